@@ -1,0 +1,21 @@
+import js from "@eslint/js";
+import { defineConfig, globalIgnores } from "eslint/config";
+import typescript from "typescript-eslint";
+
+export default defineConfig(globalIgnores([".tools", "target", "extension/protocol.d.ts"]), {
+  files: ["**/*.ts"],
+  extends: [js.configs.recommended, typescript.configs.strictTypeChecked],
+  languageOptions: { parserOptions: { projectService: true } },
+  rules: {
+    // An unhandled rejection crashes Pi, so not even `void` excuses a floating promise.
+    "@typescript-eslint/no-floating-promises": [
+      "error",
+      {
+        ignoreVoid: false,
+        allowForKnownSafeCalls: [{ from: "package", package: "node:test", name: "test" }],
+      },
+    ],
+    "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+    "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+  },
+});
