@@ -1,0 +1,122 @@
+import assert from "node:assert/strict";
+import { on, once } from "node:events";
+import { createServer, type Socket } from "node:net";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { test, type TestContext } from "node:test";
+import { scratchFolder } from "../../tests/fixtures/scratch.ts";
+import { Daemon } from "./daemon.ts";
+import { RpcError } from "./errors.ts";
+
+/** The far end of a real socket, played by the test. It listens only once told to. */
+function setUp(t: TestContext) {
+  const path = join(scratchFolder(t), "pid.sock");
+  const server = createServer((socket) => t.after(() => socket.destroy()));
+  const arrivals = on(server, "connection");
+  const whenAbsent = t.mock.fn();
+  const daemon = new Daemon(path, whenAbsent);
+  t.after(() => {
+    daemon.stop();
+    server.close();
+  });
+
+  async function accept() {
+    const [socket] = (await arrivals.next()).value as [Socket];
+    const lines = createInterface(socket)[Symbol.asyncIterator]();
+    return {
+      socket,
+      send: (message: object) => socket.write(`${JSON.stringify(message)}\n`),
+      receive: async () =>
+        JSON.parse((await lines.next()).value as string) as Record<string, unknown>,
+    };
+  }
+  return { daemon, whenAbsent, accept, listen: () => server.listen(path) };
+}
+
+test("answers find their requests in any order, and errors keep their kind", async (t) => {
+  const { daemon, listen, accept } = setUp(t);
+  listen();
+  const [first, second] = [daemon.request("hello", {}), daemon.request("hello", {})];
+  const peer = await accept();
+  const [a, b] = [await peer.receive(), await peer.receive()];
+  assert.deepEqual(a, { jsonrpc: "2.0", id: a.id, method: "hello", params: {} });
+
+  peer.send({ id: b.id, error: { code: -32000, message: "no", data: { kind: "busy" } } });
+  await assert.rejects(second, { kind: "busy", message: "no" });
+  peer.send({ id: a.id, result: { pid: 7 } });
+  assert.deepEqual(await first, { pid: 7 });
+});
+
+test("an absent daemon fails a request at once, unless it is to be awaited", async (t) => {
+  const { daemon, whenAbsent, listen, accept } = setUp(t);
+  const patient = daemon.request("hello", {}, { awaitStart: true, timeoutMs: 60_000 });
+  await assert.rejects(daemon.request("hello", {}), { kind: "unavailable" });
+  assert.ok(whenAbsent.mock.callCount() > 0);
+
+  listen();
+  const peer = await accept();
+  peer.send({ id: (await peer.receive()).id, result: "up" });
+  assert.equal(await patient, "up");
+});
+
+test("a silent daemon costs a timeout", async (t) => {
+  const { daemon, listen } = setUp(t);
+  listen();
+  await assert.rejects(daemon.request("hello", {}, { timeoutMs: 20 }), { kind: "timeout" });
+});
+
+test("garbage drops the connection and what was pending, then it comes back", async (t) => {
+  const { daemon, listen, accept } = setUp(t);
+  const seen: string[] = [];
+  daemon.onConnect(() => seen.push("up"));
+  daemon.onDisconnect(() => seen.push("down"));
+  listen();
+  const pending = daemon.request("hello", {});
+  (await accept()).socket.write("not json\n");
+  await assert.rejects(pending, { kind: "disconnected" });
+
+  const peer = await accept();
+  peer.send({ id: 1, method: "anything" });
+  await peer.receive();
+  assert.deepEqual(seen, ["up", "down", "up"]);
+});
+
+test("the daemon's requests are answered, refused or declared unknown", async (t) => {
+  const { daemon, listen, accept } = setUp(t);
+  daemon.onRequest("echo" as never, (params) => params);
+  daemon.onRequest("refuse" as never, () => Promise.reject(new RpcError("busy", "later")));
+  listen();
+  daemon.start();
+  const peer = await accept();
+
+  peer.send({ id: "a", method: "echo", params: [1] });
+  assert.deepEqual(await peer.receive(), { jsonrpc: "2.0", id: "a", result: [1] });
+  peer.send({ id: 2, method: "refuse" });
+  assert.deepEqual((await peer.receive()).error, {
+    code: -32000,
+    message: "later",
+    data: { kind: "busy" },
+  });
+  daemon.forgetHandlers();
+  peer.send({ id: 3, method: "echo" });
+  assert.equal(((await peer.receive()).error as { code: number }).code, -32601);
+});
+
+test("a second connection hears its own notifications and closes alone", async (t) => {
+  const { daemon, listen, accept } = setUp(t);
+  const lasting = t.mock.fn();
+  daemon.onNotification("instances.changed", lasting);
+  listen();
+  daemon.start();
+  await accept();
+
+  const own = await daemon.open();
+  const heard = new Promise((resolve) => own.handlers.onNotification("instances.changed", resolve));
+  const peer = await accept();
+  peer.send({ method: "instances.changed", params: { seq: 1 } });
+  assert.deepEqual(await heard, { seq: 1 });
+
+  own.close();
+  await once(peer.socket, "close");
+  assert.deepEqual([daemon.connected, lasting.mock.callCount()], [true, 0]);
+});

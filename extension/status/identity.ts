@@ -1,0 +1,64 @@
+// The part of a record that is fixed for the life of the process.
+
+import { readFileSync, readlinkSync } from "node:fs";
+import type { LiveRecord } from "./reporter.ts";
+
+export type Identity = Pick<
+  LiveRecord,
+  "v" | "id" | "pid" | "started_at" | "tmux" | "parent" | "boot_id" | "start_ticks" | "pid_ns"
+>;
+
+/** Call once: it also marks the environment, so that any Pi started from here knows its parent. */
+export function identify(env: NodeJS.ProcessEnv = process.env): Identity {
+  const id = crypto.randomUUID();
+  const parent = inheritedParent(env);
+  env.PICTL_PARENT = `${id} ${place(env)}`;
+  return {
+    v: 1,
+    id,
+    pid: process.pid,
+    started_at: Math.floor(performance.timeOrigin),
+    tmux: tmuxPane(env),
+    parent,
+    ...kernelIdentity(),
+  };
+}
+
+/**
+ * The process tree cannot say this, for a backgrounded child is reparented. The place is compared
+ * because a tmux server started by a Pi hands the variable to panes that are nobody's children.
+ */
+function inheritedParent(env: NodeJS.ProcessEnv): string | undefined {
+  const [, id, parentPlace] = /^(\S+) (.*)$/s.exec(env.PICTL_PARENT ?? "") ?? [];
+  return parentPlace === place(env) ? id : undefined;
+}
+
+function place(env: NodeJS.ProcessEnv): string {
+  return `${env.TMUX_PANE ?? ""} ${env.TMUX ?? ""}`;
+}
+
+function tmuxPane(env: NodeJS.ProcessEnv): Identity["tmux"] {
+  // Matched from the right: the socket's path may hold commas.
+  const [, socket, serverPid] = /^(.+),(\d+),-?\d+$/s.exec(env.TMUX ?? "") ?? [];
+  const pane = env.TMUX_PANE ?? "";
+  if (!socket || !/^%\d+$/.test(pane)) return undefined;
+  return { socket, server_pid: Number(serverPid), pane };
+}
+
+/** Lets the daemon tell this process from a later one with its pid, whatever the clock does. */
+function kernelIdentity(): Partial<Identity> {
+  if (process.platform !== "linux") return {};
+  try {
+    const stat = readFileSync("/proc/self/stat", "utf8");
+    // The start time is field 22; field 2, the name, may itself hold spaces and brackets.
+    const fromThirdField = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return {
+      boot_id: readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim(),
+      start_ticks: Number(fromThirdField[22 - 3]),
+      pid_ns: readlinkSync("/proc/self/ns/pid"),
+    };
+  } catch {
+    // A sandbox without /proc: the daemon compares times instead.
+    return {};
+  }
+}

@@ -1,0 +1,187 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { test } from "node:test";
+import { shown, starting, step, type Machine, type Outcome, type StatusEvent } from "./machine.ts";
+
+const TRACES = new URL("../../tests/fixtures/pi-traces/", import.meta.url);
+
+/** Each distinct status in turn, by its reason where it has one. The first is the state before. */
+const EXPECTED: Record<string, string> = {
+  "abort-retry-backoff": "editor generating error",
+  "abort-streaming": "editor generating cancelled",
+  "abort-tool": "editor generating tool generating cancelled",
+  "builtin-pickers-and-user-bash": "editor",
+  "compact-aborted": "finished compacting finished",
+  "compact-auto-overflow": "editor generating compacting generating finished",
+  "compact-auto-threshold": "editor generating compacting generating finished",
+  "compact-manual": "finished compacting finished",
+  "compact-nothing-to-do": "editor",
+  "crash-unhandled-rejection": "editor",
+  "dialog-during-tool": "editor generating tool dialog tool generating finished",
+  "dialog-overlapping": "editor generating tool dialog finished",
+  "dialog-own-overlay": "editor dialog editor",
+  "dialog-own-overlay-via-tui": "editor",
+  "dialog-two-at-once": "finished dialog finished dialog finished",
+  dialogs: "editor dialog editor dialog editor dialog editor dialog editor dialog editor",
+  "error-final": "finished generating error",
+  "error-retries-exhausted": "editor generating error",
+  fork: "finished starting editor",
+  "inject-while-idle": "editor generating finished",
+  "inject-while-running": "editor generating finished",
+  "mode-json": "starting editor generating finished",
+  "mode-print": "starting editor generating finished",
+  model: "editor",
+  name: "finished",
+  new: "finished starting editor",
+  "new-while-running": "editor generating cancelled starting editor",
+  "parallel-tools": "editor generating tool generating finished",
+  "quit-command": "editor",
+  "quit-ctrl-c-twice": "editor",
+  "quit-ctrl-d": "editor",
+  "quit-ctx-shutdown": "editor",
+  reload: "finished",
+  resume: "finished starting editor",
+  "resume-vetoed": "finished",
+  "retry-then-success": "editor generating finished",
+  "sighup-direct": "editor",
+  "sighup-kill-pane": "editor",
+  "sighup-kill-pane-running": "generating cancelled",
+  "sighup-kill-pane-with-live-handle": "editor",
+  "sighup-kill-server": "editor",
+  "sighup-kill-server-with-live-handle": "editor",
+  "sighup-while-suspended": "editor",
+  sigint: "editor",
+  sigterm: "editor",
+  "sigterm-running": "generating cancelled",
+  "simple-answer": "editor generating finished",
+  startup: "starting editor",
+  "steer-and-follow-up": "editor generating finished",
+  "suspend-and-fg": "editor",
+};
+
+/** Most traces begin mid-session. A prefix of these events leads to where each one begins. */
+const PRELUDE: StatusEvent[] = [
+  { type: "session_start" },
+  { type: "agent_start" },
+  { type: "agent_settled", aborted: false },
+];
+
+const HEARD: Record<StatusEvent["type"], true> = {
+  session_start: true,
+  session_shutdown: true,
+  agent_start: true,
+  turn_end: true,
+  agent_before_settle: true,
+  agent_settled: true,
+  tool_execution_start: true,
+  tool_execution_end: true,
+  ui_prompt_start: true,
+  ui_prompt_end: true,
+  session_before_compact: true,
+  session_compact: true,
+  session_compact_failed: true,
+};
+
+function label(machine: Machine): string {
+  const { status, reason } = shown(machine);
+  return reason ?? status;
+}
+
+function readTrace(name: string): StatusEvent[] {
+  return readFileSync(new URL(`${name}.jsonl`, TRACES), "utf8")
+    .trimEnd()
+    .split("\n")
+    .flatMap((line) => (JSON.parse(line) as { event?: StatusEvent }).event ?? [])
+    .filter((event) => event.type in HEARD);
+}
+
+const traceNames = readdirSync(TRACES).flatMap((file) => /^(.*)\.jsonl$/.exec(file)?.[1] ?? []);
+
+test("every trace has an expectation, and every expectation a trace", () => {
+  assert.deepEqual(traceNames.toSorted(), Object.keys(EXPECTED).toSorted());
+});
+
+for (const [name, sequence] of Object.entries(EXPECTED)) {
+  test(`trace ${name}`, () => {
+    const expected = sequence.split(" ");
+    let machine = starting();
+    for (const event of PRELUDE)
+      if (label(machine) !== expected[0]) machine = step(machine, event, 0);
+
+    const seen = [label(machine)];
+    for (const event of readTrace(name)) {
+      machine = step(machine, event, 0);
+      if (label(machine) !== seen.at(-1)) seen.push(label(machine));
+    }
+    assert.deepEqual(seen, expected);
+  });
+}
+
+test("a run with retries counts once and dates from its first attempt", () => {
+  const events = readTrace("retry-then-success");
+  const { lastRun } = events.reduce((machine, event, at) => step(machine, event, at), starting());
+  assert.deepEqual(lastRun, {
+    n: 1,
+    outcome: "completed",
+    started_at: 0,
+    ended_at: events.length - 1,
+  });
+});
+
+/** A linear congruential generator, so that a failure can be replayed from its seed. */
+function picker(seed: number): <T>(choices: readonly T[]) => T {
+  let state = seed;
+  return <T>(choices: readonly T[]) => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return choices[Math.floor((state / 2 ** 32) * choices.length)] as T;
+  };
+}
+
+test("the rules hold for events in any order", () => {
+  const types = Object.keys(HEARD) as StatusEvent["type"][];
+  for (let seed = 1; seed <= 500; seed++) {
+    const pick = picker(seed);
+    const calls = new Set<string>();
+    let machine = starting();
+    let [inRun, inDialog, runs] = [false, false, 0];
+
+    for (let index = 0; index < 200; index++) {
+      const event = {
+        type: pick(types),
+        reason: pick(["reload", "new", "quit"]),
+        outcome: pick<Outcome>(["completed", "error", "aborted"]),
+        aborted: pick([true, false]),
+        toolCallId: pick(["a", "b", "c"]),
+        toolName: "bash",
+      };
+      const where = `seed ${seed}, step ${index}, ${event.type}`;
+      const before = machine;
+      // The clock jumps both ways.
+      machine = step(Object.freeze(before), event, pick([0, 1000, 2000]));
+
+      const settles = event.type === "agent_settled" && inRun;
+      if (settles) runs++;
+      if (event.type === "agent_start") inRun = true;
+      if (event.type === "ui_prompt_start") inDialog = true;
+      if (event.type === "ui_prompt_end" || event.type === "session_shutdown") inDialog = false;
+      if (event.type === "tool_execution_start") calls.add(event.toolCallId);
+      if (event.type === "tool_execution_end") calls.delete(event.toolCallId);
+      if (event.type === "agent_settled" || event.type === "session_shutdown") {
+        inRun = false;
+        calls.clear();
+      }
+
+      assert.equal(label(machine) === "dialog", inDialog, where);
+      assert.equal(machine.tools.length, calls.size, where);
+      assert.equal(machine.lastRun?.n ?? 0, runs, where);
+      if (inRun && !inDialog) assert.equal(shown(machine).status, "running", where);
+      if (!settles) assert.equal(machine.lastRun, before.lastRun, where);
+      if (settles && event.aborted) assert.equal(machine.lastRun?.outcome, "aborted", where);
+      assert.ok((machine.lastRun?.started_at ?? 0) <= (machine.lastRun?.ended_at ?? 0), where);
+      if (!inDialog) {
+        const opened = step(machine, { type: "ui_prompt_start" }, 0);
+        assert.deepEqual(step(opened, { type: "ui_prompt_end" }, 0), machine, where);
+      }
+    }
+  }
+});

@@ -1,0 +1,77 @@
+// The record on disk. Writes are synchronous, which keeps them in order and lets them run in an
+// exit hook. None throws: a full or read-only disk must not trouble Pi.
+
+import { mkdirSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { LiveRecord } from "./reporter.ts";
+
+/** The daemon skips anything larger. */
+export const MAX_RECORD_BYTES = 64 * 1024;
+const MAX_PATH_LENGTH = 4096;
+const MAX_TEXT_LENGTH = 256;
+const MAX_LIST_LENGTH = 32;
+const PATH_FIELDS = new Set(["cwd", "session_file"]);
+
+export class RecordFile {
+  readonly #folder: string;
+  readonly #path: string;
+  readonly #temporary: string;
+  #text = "";
+  #saved = false;
+
+  constructor(folder: string, { pid, id }: Pick<LiveRecord, "pid" | "id">) {
+    this.#folder = folder;
+    this.#path = join(folder, `${pid}-${id}.json`);
+    this.#temporary = join(folder, `.${pid}-${id}.tmp`);
+  }
+
+  /** Returns whether the record differs from the last one. */
+  write(record: LiveRecord): boolean {
+    const text = encode(record);
+    if (text === this.#text) return false;
+    this.#text = text;
+    this.#save();
+    return true;
+  }
+
+  /** The heartbeat. It also repairs a write that failed and a file that was deleted. */
+  touch(): void {
+    const now = new Date();
+    if (!this.#saved || !succeeds(() => utimesSync(this.#path, now, now))) this.#save();
+  }
+
+  remove(): void {
+    succeeds(() => rmSync(this.#path));
+  }
+
+  #save(): void {
+    this.#saved = succeeds(() => {
+      mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+      writeFileSync(this.#temporary, this.#text, { mode: 0o600 });
+      renameSync(this.#temporary, this.#path);
+    });
+    if (!this.#saved) succeeds(() => rmSync(this.#temporary));
+  }
+}
+
+function encode(record: LiveRecord): string {
+  const text = `${JSON.stringify(record, bounded)}\n`;
+  if (Buffer.byteLength(text) <= MAX_RECORD_BYTES) return text;
+  // Reached only by text that is nearly all escapes. The status matters more than these two.
+  return `${JSON.stringify({ ...record, session_file: null, tools: [] }, bounded)}\n`;
+}
+
+function bounded(key: string, value: unknown): unknown {
+  if (Array.isArray(value)) return value.slice(0, MAX_LIST_LENGTH);
+  if (typeof value !== "string") return value;
+  return value.slice(0, PATH_FIELDS.has(key) ? MAX_PATH_LENGTH : MAX_TEXT_LENGTH).toWellFormed();
+}
+
+function succeeds(action: () => void): boolean {
+  try {
+    action();
+    return true;
+  } catch {
+    return false;
+  }
+}

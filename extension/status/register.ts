@@ -1,0 +1,61 @@
+import { resolve } from "node:path";
+import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Core } from "../core.ts";
+import { describeCheckout } from "./git.ts";
+import type { StatusEvent } from "./machine.ts";
+import type { Details } from "./reporter.ts";
+
+/** Feeds Pi's events to the reporter. */
+export function registerStatus(pi: ExtensionAPI, { reporter }: Core): void {
+  const apply = (event: StatusEvent) => reporter.apply(event);
+  pi.on("agent_start", apply);
+  pi.on("agent_before_settle", apply);
+  pi.on("tool_execution_start", apply);
+  pi.on("tool_execution_end", apply);
+  pi.on("ui_prompt_start", apply);
+  pi.on("ui_prompt_end", apply);
+  pi.on("session_before_compact", apply);
+  pi.on("session_compact_failed", apply);
+  pi.on("session_shutdown", apply);
+
+  // Usage takes a pass over the session, so it is read only where it can have changed.
+  const applyAndDescribe = (event: StatusEvent, ctx: ExtensionContext) =>
+    reporter.apply(event, describeSession(ctx));
+  pi.on("session_start", applyAndDescribe);
+  pi.on("turn_end", applyAndDescribe);
+  pi.on("agent_settled", applyAndDescribe);
+  pi.on("session_compact", applyAndDescribe);
+
+  const describe = (_event: unknown, ctx: ExtensionContext) =>
+    reporter.update(describeSession(ctx));
+  pi.on("session_info_changed", describe);
+  pi.on("session_tree", describe);
+  pi.on("model_select", describe);
+}
+
+function describeSession(ctx: ExtensionContext): Details {
+  const { cwd, mode, model, sessionManager } = ctx;
+  const file = sessionManager.getSessionFile();
+  const usage = ctx.getContextUsage();
+  return {
+    cwd,
+    mode,
+    ...describeCheckout(cwd),
+    name: sessionManager.getSessionName() ?? null,
+    model: model ? `${model.provider}/${model.id}` : null,
+    session_id: sessionManager.getSessionId(),
+    // Pi returns a relative path when its session folder is set to one.
+    session_file: file ? resolve(file) : null,
+    context: usage
+      ? { tokens: usage.tokens, window: usage.contextWindow, percent: usage.percent }
+      : null,
+    cost: sessionManager.getEntries().reduce((sum, entry) => sum + costOf(entry), 0),
+  };
+}
+
+/** Messages carry their usage inside; compactions and side calls carry it on the entry. */
+function costOf(entry: SessionEntry): number {
+  const spender = entry.type === "message" ? entry.message : entry;
+  const total = (spender as { usage?: { cost?: { total?: unknown } } }).usage?.cost?.total;
+  return typeof total === "number" ? total : 0;
+}

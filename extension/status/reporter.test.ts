@@ -1,0 +1,83 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test, type TestContext } from "node:test";
+import { scratchFolder } from "../../tests/fixtures/scratch.ts";
+import { identify } from "./identity.ts";
+import { MAX_RECORD_BYTES } from "./record-file.ts";
+import { Reporter, type LiveRecord } from "./reporter.ts";
+
+function report(t: TestContext) {
+  t.mock.timers.enable({ apis: ["setInterval", "Date"], now: 1_000_000 });
+  const live = join(scratchFolder(t), "live");
+  const identity = identify({});
+  const reporter = new Reporter(live, identity);
+  t.after(reporter.withdraw);
+  const path = join(live, `${identity.pid}-${identity.id}.json`);
+  const read = () => JSON.parse(readFileSync(path, "utf8")) as LiveRecord;
+  return { reporter, live, path, read };
+}
+
+test("the record is there at once, private, and gone for good when withdrawn", (t) => {
+  const { reporter, live, path, read } = report(t);
+  assert.deepEqual([read().status, read().reason], ["unknown", "starting"]);
+  assert.deepEqual([statSync(live).mode & 0o777, statSync(path).mode & 0o777], [0o700, 0o600]);
+
+  reporter.withdraw();
+  reporter.update({ name: "late" });
+  t.mock.timers.tick(2000);
+  assert.deepEqual(readdirSync(live), []);
+});
+
+test("a heartbeat touches the file without replacing it", (t) => {
+  const { path } = report(t);
+  const { ino } = statSync(path);
+  utimesSync(path, 0, 0);
+  t.mock.timers.tick(2000);
+  assert.deepEqual([statSync(path).mtimeMs, statSync(path).ino], [1_002_000, ino]);
+});
+
+test("a heartbeat makes up for a deleted folder and for a failed write", (t) => {
+  const { reporter, live, read } = report(t);
+  rmSync(live, { recursive: true });
+  t.mock.timers.tick(2000);
+  assert.equal(read().reason, "starting");
+
+  rmSync(live, { recursive: true });
+  writeFileSync(live, "a file where the folder should be");
+  reporter.apply({ type: "session_start" });
+  rmSync(live);
+  t.mock.timers.tick(2000);
+  assert.equal(read().reason, "editor");
+});
+
+test("a run keeps its age through tools, and a dialog starts a new one", (t) => {
+  const { reporter, read } = report(t);
+  reporter.apply({ type: "agent_start" });
+  t.mock.timers.tick(500);
+  reporter.apply({ type: "tool_execution_start", toolCallId: "1", toolName: "bash" });
+  assert.deepEqual([read().status_since, read().tools], [1_000_000, ["bash"]]);
+  reporter.apply({ type: "ui_prompt_start" });
+  assert.equal(read().status_since, 1_000_500);
+});
+
+test("listeners hear of changes only, and one that fails harms nobody", (t) => {
+  const { reporter } = report(t);
+  const names: unknown[] = [];
+  reporter.onChange(() => assert.fail("contained"));
+  reporter.onChange(() => Promise.reject(new Error("contained")));
+  reporter.onChange((record) => names.push(record.name));
+  for (const name of ["a", "a", "b"]) reporter.update({ name });
+  assert.deepEqual(names, ["a", "b"]);
+});
+
+test("no text makes the record too large or ill-formed", (t) => {
+  const { reporter, path, read } = report(t);
+  const huge = "\u0001".repeat(100_000);
+  reporter.update({ cwd: huge, session_file: huge, model: huge, name: `\ud83d${huge}` });
+  for (let call = 0; call < 100; call++) {
+    reporter.apply({ type: "tool_execution_start", toolCallId: `${call}`, toolName: huge });
+  }
+  assert.ok(statSync(path).size <= MAX_RECORD_BYTES);
+  assert.deepEqual([read().reason, read().name?.[0]], ["tool", "\ufffd"]);
+});
