@@ -1,0 +1,114 @@
+//! The one directory in which the daemon, its clients and every Pi meet.
+
+use std::fs::DirBuilder;
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+
+use crate::text::shell_word;
+
+/// The longest socket path that the kernel takes, in bytes.
+pub const MAX_SOCKET_PATH: usize = if cfg!(target_os = "linux") { 107 } else { 103 };
+
+/// `$PICTL_HOME`, else `~/.pi/pictl`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Home(PathBuf);
+
+/// Why a home cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each variant's message describes it")]
+pub enum HomeError {
+    #[error("cannot tell where your home directory is; set HOME or PICTL_HOME")]
+    Unset,
+    #[error("PICTL_HOME is the relative path {0}, which differs from folder to folder; make it absolute")]
+    Relative(PathBuf),
+    #[error(
+        "the socket path {0} is {len} bytes long and the limit is {MAX_SOCKET_PATH}; set PICTL_HOME to a shorter path",
+        len = .0.as_os_str().len()
+    )]
+    TooLong(PathBuf),
+    #[error("{0} belongs to another user; set PICTL_HOME to a directory of your own")]
+    NotOurs(PathBuf),
+    #[error("other users can write to {0}; run: chmod 700 {word}", word = shell_word(&.0.to_string_lossy()))]
+    Writable(PathBuf),
+    #[error("cannot create {0}: {1}; set PICTL_HOME to a directory that you can write to")]
+    Create(PathBuf, io::Error),
+}
+
+impl Home {
+    /// The home that the environment names. Nothing is created.
+    pub fn from_env() -> Result<Self, HomeError> {
+        let user_home = || std::env::home_dir().ok_or(HomeError::Unset);
+        let named = std::env::var_os("PICTL_HOME").filter(|value| !value.is_empty());
+        let root = match named.map(PathBuf::from) {
+            None => user_home()?.join(".pi/pictl"),
+            Some(path) => match path.strip_prefix("~") {
+                Ok(rest) => user_home()?.join(rest),
+                Err(_) => path,
+            },
+        };
+        Self::at(root)
+    }
+
+    /// The home at `root`. Nothing is created.
+    pub fn at(root: PathBuf) -> Result<Self, HomeError> {
+        let home = Self(root);
+        if home.0.is_relative() {
+            return Err(HomeError::Relative(home.0));
+        }
+        if home.socket().as_os_str().len() > MAX_SOCKET_PATH {
+            return Err(HomeError::TooLong(home.socket()));
+        }
+        Ok(home)
+    }
+
+    /// Creates what is missing, and refuses directories that someone else controls.
+    pub fn prepare(&self) -> Result<(), HomeError> {
+        [self.0.clone(), self.live(), self.state()].into_iter().try_for_each(private_directory)
+    }
+
+    /// The home itself.
+    pub fn root(&self) -> &Path {
+        &self.0
+    }
+
+    /// Where the daemon listens.
+    pub fn socket(&self) -> PathBuf {
+        self.0.join("pid.sock")
+    }
+
+    /// The registry: one record for each live Pi.
+    pub fn live(&self) -> PathBuf {
+        self.0.join("live")
+    }
+
+    /// What outlives a process.
+    pub fn state(&self) -> PathBuf {
+        self.0.join("state")
+    }
+
+    /// The optional settings file.
+    pub fn config(&self) -> PathBuf {
+        self.0.join("config.toml")
+    }
+
+    /// The log of a daemon that was started on demand.
+    pub fn log(&self) -> PathBuf {
+        self.state().join("pid.log")
+    }
+
+    /// While this file exists, extensions do not start the daemon.
+    pub fn stopped_marker(&self) -> PathBuf {
+        self.state().join("stopped")
+    }
+}
+
+fn private_directory(path: PathBuf) -> Result<(), HomeError> {
+    let created = DirBuilder::new().recursive(true).mode(0o700).create(&path);
+    match created.and_then(|()| path.metadata()) {
+        Err(error) => Err(HomeError::Create(path, error)),
+        Ok(found) if found.uid() != rustix::process::geteuid().as_raw() => Err(HomeError::NotOurs(path)),
+        Ok(found) if found.mode() & 0o022 != 0 => Err(HomeError::Writable(path)),
+        Ok(_) => Ok(()),
+    }
+}

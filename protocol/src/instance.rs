@@ -1,0 +1,176 @@
+//! One row of the list: a record, its process and its pane, joined.
+
+use std::cmp::Ordering;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::ids::{InstanceId, PaneId, Pid, TmuxSessionId, WindowId};
+use crate::record::{ContextUse, Mode};
+use crate::status::{LastRun, Reason, Status};
+use crate::time::Timestamp;
+
+/// A live Pi. What is not known is null.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Instance {
+    /// Unchanging for the life of the process.
+    pub id: InstanceId,
+    /// The process, as the daemon's machine numbers it.
+    pub pid: Pid,
+    /// What it is doing.
+    pub status: Status,
+    /// The detail of that.
+    pub reason: Option<Reason>,
+    /// When the status last changed.
+    pub status_since: Option<Timestamp>,
+    /// The latest run that ended.
+    pub last_run: Option<LastRun>,
+    /// The session's folder.
+    pub cwd: Option<String>,
+    /// The name of the repository, else of the folder.
+    pub project: Option<String>,
+    /// The git branch, or the commit when detached.
+    pub branch: Option<String>,
+    /// The session's name.
+    pub name: Option<String>,
+    /// `provider/model`.
+    pub model: Option<String>,
+    /// The session's id.
+    pub session_id: Option<String>,
+    /// Where the session is, or will be, saved.
+    pub session_file: Option<String>,
+    /// How Pi was started.
+    pub mode: Option<Mode>,
+    /// How full the context is.
+    pub context: Option<ContextUse>,
+    /// What the session has cost, in US dollars.
+    pub cost: Option<f64>,
+    /// The names of the tools that are running.
+    #[serde(default)]
+    pub tools: Vec<String>,
+    /// A run ended while nobody was viewing the pane.
+    pub unread: bool,
+    /// Why it needs a person.
+    pub attention: Option<Attention>,
+    /// The Pi that started this one.
+    pub parent: Option<InstanceId>,
+    /// What the Pis below this one are doing.
+    pub children: Children,
+    /// Its pane. A child has none.
+    pub tmux: Option<Location>,
+    /// The release that its extension came with.
+    pub extension_version: Option<String>,
+    /// The machine that it runs on; absent for this one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
+}
+
+/// Why an instance needs a person, most urgent first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Attention {
+    /// It, or a child of it, is blocked on an answer.
+    Dialog,
+    /// Its run failed, unread.
+    Error,
+    /// Its run ended, unread.
+    Result,
+}
+
+/// Counts over all of an instance's descendants.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Children {
+    /// Running, or alive and unable to say that they are not.
+    pub running: u32,
+    /// Blocked on an answer.
+    pub dialog: u32,
+}
+
+/// A tmux pane. Names are for display; only ids are fit to be targets.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Location {
+    /// The server's socket.
+    pub socket: String,
+    /// The server's process.
+    pub server_pid: Pid,
+    /// The name of the oldest session that has the window.
+    pub session: String,
+    /// That session.
+    pub session_id: TmuxSessionId,
+    /// The window's name.
+    pub window: String,
+    /// The window.
+    pub window_id: WindowId,
+    /// The window's number in the session.
+    pub window_index: u32,
+    /// The pane.
+    pub pane: PaneId,
+    /// The server is not answering, and this is where the pane was last seen.
+    pub stale: bool,
+}
+
+impl Location {
+    /// `session:index window`, as tables show it.
+    pub fn label(&self) -> String {
+        format!("{}:{} {}", self.session, self.window_index, self.window)
+    }
+
+    /// Names exactly this pane in this session, for tmux's `-t`.
+    pub fn target(&self) -> String {
+        format!("{}:{}.{}", self.session_id, self.window_id, self.pane)
+    }
+}
+
+impl Instance {
+    /// A row of which nothing is known yet.
+    pub fn unknown(id: InstanceId, pid: Pid) -> Self {
+        Self {
+            id,
+            pid,
+            status: Status::Unknown,
+            reason: None,
+            status_since: None,
+            last_run: None,
+            cwd: None,
+            project: None,
+            branch: None,
+            name: None,
+            model: None,
+            session_id: None,
+            session_file: None,
+            mode: None,
+            context: None,
+            cost: None,
+            tools: Vec::new(),
+            unread: false,
+            attention: None,
+            parent: None,
+            children: Children::default(),
+            tmux: None,
+            extension_version: None,
+            host: None,
+        }
+    }
+
+    /// The order of every list. Of those that need a person, the longest wait comes first;
+    /// of the rest, the latest news.
+    pub fn by_urgency(&self, other: &Self) -> Ordering {
+        let age = self.status_since.cmp(&other.status_since);
+        let age = if self.attention.is_some() { age } else { age.reverse() };
+        self.rank().cmp(&other.rank()).then(age).then_with(|| self.id.cmp(&other.id))
+    }
+
+    fn rank(&self) -> u8 {
+        match (self.attention, self.status) {
+            (Some(Attention::Dialog), _) => 0,
+            (Some(Attention::Error), _) => 1,
+            (Some(Attention::Result), _) => 2,
+            (None, Status::Error) => 3,
+            (None, Status::Finished) => 4,
+            (None, Status::Running) => 5,
+            (None, Status::Waiting) => 6,
+            (None, Status::Stopped) => 7,
+            (None, Status::Unknown) => 8,
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! The daemon itself.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::ids::Pid;
+
+messages! {
+    method "hello": Hello => Greeting;
+}
+
+/// Asks who is listening. No method requires it first.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Hello {}
+
+/// Who is listening.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Greeting {
+    /// The protocol's version.
+    pub protocol: u32,
+    /// The daemon's release.
+    pub version: String,
+    /// The daemon's process.
+    pub pid: Pid,
+}

@@ -1,0 +1,61 @@
+//! A source that cannot answer is a value, distinct from one that has nothing to say.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Something that may make the list incomplete or out of date.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Problem {
+    /// Where it lies.
+    pub source: Source,
+    /// What sort it is.
+    pub kind: ProblemKind,
+    /// The cause and the fix, for a person.
+    pub message: String,
+}
+
+/// Where a problem lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    /// The `live/` directory, or a record in it.
+    Registry,
+    /// The process table.
+    Processes,
+    /// A tmux server.
+    Tmux,
+    /// `config.toml`.
+    Config,
+    /// The `state/` directory.
+    State,
+    /// A source from a later release.
+    #[serde(other)]
+    Other,
+}
+
+/// What sort a problem is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ProblemKind {
+    /// A file or an answer cannot be parsed.
+    Broken,
+    /// It is over a limit.
+    TooLarge,
+    /// It comes from a later release.
+    NewerVersion,
+    /// It is not a regular file.
+    NotRegular,
+    /// A record's process is on another machine, or hidden in another pid namespace.
+    Unlocated,
+    /// Changes are found by polling, because the directory cannot be watched.
+    Polling,
+    /// A deadline passed.
+    Timeout,
+    /// A program is not installed.
+    Missing,
+    /// It could not be read, written, reached or run.
+    Failed,
+    /// A kind from a later release.
+    #[serde(other)]
+    Other,
+}

@@ -1,0 +1,181 @@
+//! `live/<pid>-<id>.json`: the whole state of one Pi, as it reports it.
+//!
+//! A record is written under a temporary name and renamed. Its mtime is the heartbeat.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::ids::{InstanceId, PaneId, Pid};
+use crate::json;
+use crate::status::{LastRun, Reason, Status};
+use crate::time::Timestamp;
+
+/// The version of the format that this release reads and writes.
+pub const VERSION: u32 = 1;
+
+/// A larger file is not read.
+pub const MAX_BYTES: u64 = 64 * 1024;
+
+/// A record that has not been touched for this long no longer vouches for its status.
+pub const STALE_AFTER: Duration = Duration::from_secs(15);
+
+/// What one Pi says about itself. Metadata only: never a prompt, an answer or a tool's arguments.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Record {
+    /// The format's version: 1.
+    pub v: u32,
+    /// Random, and kept for the life of the process.
+    pub id: InstanceId,
+    /// The process, as it sees itself.
+    pub pid: Pid,
+    /// When the process started.
+    pub started_at: Timestamp,
+    /// What it is doing.
+    pub status: Status,
+    /// The detail of that.
+    pub reason: Option<Reason>,
+    /// When the status last changed.
+    pub status_since: Option<Timestamp>,
+    /// The latest run that ended.
+    pub last_run: Option<LastRun>,
+    /// The session's folder.
+    pub cwd: String,
+    /// How Pi was started.
+    #[serde(default)]
+    pub mode: Mode,
+    /// The session's name.
+    pub name: Option<String>,
+    /// The name of the repository, else of the folder.
+    pub project: Option<String>,
+    /// The git branch, or the commit when detached.
+    pub branch: Option<String>,
+    /// `provider/model`.
+    pub model: Option<String>,
+    /// The session's id.
+    pub session_id: Option<String>,
+    /// Where the session is, or will be, saved.
+    pub session_file: Option<String>,
+    /// How full the context is.
+    pub context: Option<ContextUse>,
+    /// What the session has cost, in US dollars.
+    pub cost: Option<f64>,
+    /// The names of the tools that are running.
+    #[serde(default)]
+    pub tools: Vec<String>,
+    /// The pane that the process was started in.
+    pub tmux: Option<PaneClaim>,
+    /// The Pi that started this one; it still counts when the process has been reparented.
+    pub parent: Option<InstanceId>,
+    /// The release that the extension came with.
+    pub extension_version: Option<String>,
+    /// Linux: `/proc/sys/kernel/random/boot_id`.
+    pub boot_id: Option<String>,
+    /// Linux: field 22 of `/proc/self/stat`.
+    pub start_ticks: Option<KernelNumber>,
+    /// Linux: the target of `/proc/self/ns/pid`, or its inode number.
+    pub pid_ns: Option<KernelNumber>,
+}
+
+/// How Pi was started.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    /// Interactive.
+    #[default]
+    Tui,
+    /// `--mode rpc`.
+    Rpc,
+    /// `-p`.
+    Print,
+    /// `--mode json`.
+    Json,
+    /// A mode from a later release.
+    #[serde(other)]
+    Other,
+}
+
+/// How full the model's context is. The use is not known just after a compaction.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ContextUse {
+    /// Tokens in use.
+    pub tokens: Option<u64>,
+    /// Tokens that fit.
+    pub window: Option<u64>,
+    /// The one as a percentage of the other.
+    pub percent: Option<f64>,
+}
+
+/// `$TMUX` and `$TMUX_PANE`. Only a claim: the daemon asks the server.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct PaneClaim {
+    /// The server's socket.
+    pub socket: String,
+    /// Tells this run of the server from a later one on the same socket.
+    pub server_pid: Option<Pid>,
+    /// The pane.
+    pub pane: PaneId,
+}
+
+/// A number from `/proc`, parsed or as it was read, such as `pid:[4026531836]`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum KernelNumber {
+    /// Parsed.
+    Number(u64),
+    /// As read.
+    Text(String),
+}
+
+impl KernelNumber {
+    /// The number, if there is one in it.
+    pub fn value(&self) -> Option<u64> {
+        match self {
+            Self::Number(number) => Some(*number),
+            Self::Text(text) => text.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok(),
+        }
+    }
+}
+
+/// Why a file is not a record that this release can use.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each variant's message describes it")]
+pub enum RecordError {
+    #[error("has version {0}, and this daemon reads version {VERSION}; upgrade pictl, then run: pictl daemon restart")]
+    Newer(u32),
+    #[error("is not a valid record ({0}); fix its writer, or delete it")]
+    Broken(#[from] serde_json::Error),
+}
+
+impl Record {
+    /// Reads a record file's content.
+    pub fn parse(content: &[u8]) -> Result<Self, RecordError> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            v: u32,
+        }
+        match json::parse::<Versioned>(content)?.v {
+            newer if newer > VERSION => Err(RecordError::Newer(newer)),
+            _ => Ok(json::parse(content)?),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn six_fields_are_enough_and_unknown_ones_are_ignored() {
+        let json = r#"{"v":1,"id":"a","pid":7,"started_at":1.5,"status":"waiting","reason":"new","cwd":"/","x":[]}"#;
+        let record = Record::parse(json.as_bytes()).unwrap();
+        assert_eq!((record.mode, record.started_at, record.reason), (Mode::Tui, Timestamp(1), Some(Reason::Other)));
+    }
+
+    #[test]
+    fn a_newer_version_is_told_from_a_broken_file_whatever_its_shape() {
+        assert!(matches!(Record::parse(br#"{"v":2,"pid":"seven"}"#), Err(RecordError::Newer(2))));
+        assert!(matches!(Record::parse(br#"{"v":1,"pid":"seven"}"#), Err(RecordError::Broken(_))));
+    }
+}
