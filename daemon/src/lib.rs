@@ -1,0 +1,118 @@
+//! `pid`, the daemon that owns all shared state.
+//!
+//! [`sources`] observe, [`fleet`] joins what they saw into the live list, and [`server`] speaks
+//! JSON-RPC. Every other module is one capability, and adds its methods in [`capabilities`].
+//!
+//! One thread owns all state, in `RefCell`s that are never borrowed across an `await`.
+
+mod fleet;
+mod instances;
+mod jump;
+mod server;
+mod settings;
+mod sources;
+mod startup;
+mod store;
+
+use std::process::ExitCode;
+use std::rc::Rc;
+
+use clap::Parser;
+use pictl_protocol::home::Home;
+use pictl_protocol::methods::daemon::{Greeting, Hello};
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::fleet::Fleet;
+use crate::server::{Listener, Router};
+use crate::settings::Settings;
+use crate::sources::watcher::Watcher;
+use crate::startup::HomeLock;
+
+/// The daemon behind pictl. It runs in the foreground; pictl starts it when it is needed.
+///
+/// PICTL_HOME names its home (default ~/.pi/pictl), and PICTL_LOG its log filter (default info).
+#[derive(Parser)]
+#[command(name = "pid", version)]
+struct Arguments {
+    /// Leave the terminal's session, and log to state/pid.log in the home
+    #[arg(long)]
+    detached: bool,
+}
+
+pub fn main() -> ExitCode {
+    match start(&Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("pid: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn start(arguments: &Arguments) -> anyhow::Result<()> {
+    let home = Home::from_env()?;
+    home.prepare()?;
+    let lock = HomeLock::acquire(&home)?;
+    startup::settle_process(arguments.detached);
+    startup::log_to(arguments.detached.then(|| home.log()))?;
+
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = tokio::task::LocalSet::new().block_on(&runtime, run(home, &lock));
+    // A thread that is reading files must not delay the exit.
+    runtime.shutdown_background();
+    outcome
+}
+
+fn capabilities(home: &Home, fleet: &Rc<Fleet>, settings: &Rc<Settings>) -> Router {
+    let mut router = Router::default();
+    router.on(&Rc::new(()), async |_, _, Hello {}| {
+        let version = pictl_protocol::VERSION.into();
+        Ok(Greeting { protocol: pictl_protocol::PROTOCOL, version, pid: std::process::id() })
+    });
+    instances::serve(&mut router, fleet);
+    jump::serve(&mut router, fleet);
+    router
+}
+
+async fn run(home: Home, lock: &HomeLock) -> anyhow::Result<()> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut listener = Listener::bind(&home)?;
+    let mut watcher = Watcher::new(&home);
+    let fleet = Fleet::new(&home);
+    fleet.registry_changed(watcher.mend());
+    fleet.report("watch", watcher.problem());
+    let settings = Settings::new(&home, &fleet);
+    let router = Rc::new(capabilities(&home, &fleet, &settings));
+    tracing::info!(version = pictl_protocol::VERSION, socket = %home.socket().display(), "listening");
+
+    let upkeep = tokio::time::sleep_until(fleet.next_look().into());
+    tokio::pin!(upkeep);
+    loop {
+        tokio::select! {
+            stream = listener.accept() => server::serve(stream, &router),
+            seen = watcher.next() => {
+                if seen.home_changed {
+                    upkeep.as_mut().reset(tokio::time::Instant::now());
+                }
+                fleet.registry_changed(seen.registry);
+            }
+            () = &mut upkeep => {
+                if !lock.still_guards(&home) {
+                    tracing::warn!("the home was deleted or replaced; leaving it to the next daemon");
+                    return Ok(());
+                }
+                listener.mend();
+                settings.reload();
+                fleet.registry_changed(watcher.mend());
+                fleet.report("watch", watcher.problem());
+                fleet.look_at_heartbeats();
+                upkeep.as_mut().reset(fleet.next_look().into());
+            }
+            _ = terminate.recv() => break,
+            _ = interrupt.recv() => break,
+        }
+    }
+    tracing::info!("stopping");
+    Ok(())
+}

@@ -1,0 +1,75 @@
+//! The socket file, which comes back if it is deleted.
+
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Context;
+use pictl_protocol::home::Home;
+use tokio::net::{UnixListener, UnixStream};
+
+use crate::startup::FileId;
+
+pub struct Listener {
+    socket: UnixListener,
+    path: PathBuf,
+    bound: Option<FileId>,
+}
+
+impl Listener {
+    /// Only for the holder of the home's lock: whatever has the name is taken for a leftover.
+    pub fn bind(home: &Home) -> anyhow::Result<Self> {
+        let path = home.socket();
+        let socket = bind(&path).with_context(|| format!("cannot listen on {}", path.display()))?;
+        Ok(Self { socket, bound: FileId::at(&path), path })
+    }
+
+    pub async fn accept(&self) -> UnixStream {
+        loop {
+            match self.socket.accept().await {
+                Ok((stream, _)) => return stream,
+                Err(error) => {
+                    // Out of descriptors: the connection stays queued, and a retry at once would spin.
+                    tracing::warn!(%error, "cannot accept a client");
+                    tokio::time::sleep(Duration::from_millis(250)).await;
+                }
+            }
+        }
+    }
+
+    /// Listens again if the file is gone or is another's.
+    pub fn mend(&mut self) {
+        if self.is_ours() {
+            return;
+        }
+        match bind(&self.path) {
+            Ok(socket) => {
+                tracing::warn!("the socket was deleted; listening again");
+                self.socket = socket;
+                self.bound = FileId::at(&self.path);
+            }
+            Err(error) => tracing::error!(%error, "the socket was deleted, and cannot be made again"),
+        }
+    }
+
+    fn is_ours(&self) -> bool {
+        self.bound.is_some() && FileId::at(&self.path) == self.bound
+    }
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        if self.is_ours() {
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}
+
+fn bind(path: &Path) -> io::Result<UnixListener> {
+    let _ = fs::remove_file(path);
+    let socket = UnixListener::bind(path)?;
+    fs::set_permissions(path, Permissions::from_mode(0o600))?;
+    Ok(socket)
+}

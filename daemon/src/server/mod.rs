@@ -1,0 +1,129 @@
+//! JSON-RPC on the user-only socket.
+
+mod connection;
+mod listener;
+mod router;
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use pictl_protocol::json::mend_surrogates;
+use pictl_protocol::rpc::{self, Error, ErrorKind, MAX_LINE_BYTES, Message};
+use serde::de::IgnoredAny;
+use serde_json::Value;
+use tokio::net::UnixStream;
+use tokio::net::unix::OwnedReadHalf;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::task::spawn_local;
+use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
+
+pub use connection::Connection;
+pub use listener::Listener;
+pub use router::{Call, Router};
+
+/// A connection is not read while this many of its requests are unanswered.
+const MAX_IN_FLIGHT: usize = 256;
+
+/// Serves one client, unless it is another user.
+pub fn serve(stream: UnixStream, router: &Rc<Router>) {
+    match stream.peer_cred() {
+        Ok(peer) if peer.uid() == rustix::process::geteuid().as_raw() => {
+            let (reader, writer) = stream.into_split();
+            let peer_pid = peer.pid().and_then(|pid| pid.try_into().ok());
+            spawn_local(converse(reader, Connection::new(writer, peer_pid), router.clone()));
+        }
+        peer => tracing::warn!(uid = peer.ok().map(|peer| peer.uid()), "refused a client that is not this user"),
+    }
+}
+
+async fn converse(reader: OwnedReadHalf, connection: Rc<Connection>, router: Rc<Router>) {
+    let in_flight = Arc::new(Semaphore::new(MAX_IN_FLIGHT));
+    let mut lines = FramedRead::with_capacity(reader, LinesCodec::new_with_max_length(MAX_LINE_BYTES), 512);
+    let unreadable = loop {
+        let Ok(permit) = in_flight.clone().acquire_owned().await else { break None };
+        match lines.next().await {
+            Some(Ok(line)) if line.trim().is_empty() => {}
+            Some(Ok(line)) => receive(&line, &connection, &router, permit),
+            Some(Err(error)) => break refusal(&error),
+            None => break None,
+        }
+        // Lets other clients in, and a quick request finish before the next is read.
+        tokio::task::yield_now().await;
+    };
+    let mut reader = lines.into_inner();
+
+    if let Some(error) = unreadable {
+        let farewell = async {
+            connection.send_last(&rpc::failure(&Value::Null, &error)).await;
+            // A client that is still writing would die of the closed socket before it read why.
+            tokio::io::copy(&mut reader, &mut tokio::io::sink()).await
+        };
+        let _ = tokio::time::timeout(Duration::from_secs(2), farewell).await;
+    } else {
+        // After a half-close the client is still owed its answers and its subscriptions.
+        tokio::select! {
+            _ = in_flight.acquire_many(MAX_IN_FLIGHT as u32) => connection.shut().await,
+            () = hung_up(&reader) => {}
+        }
+    }
+    connection.mark_closed();
+}
+
+fn refusal(error: &LinesCodecError) -> Option<Error> {
+    match error {
+        LinesCodecError::MaxLineLengthExceeded => {
+            Some(Error::new(ErrorKind::TooLarge, "a request is over the limit of 8 MiB; send less at once"))
+        }
+        LinesCodecError::Io(error) if error.kind() == std::io::ErrorKind::InvalidData => {
+            Some(Error::new(ErrorKind::ParseError, "a request is not UTF-8"))
+        }
+        LinesCodecError::Io(_) => None,
+    }
+}
+
+/// Ends when the client has closed both ways, which only an empty write tells from a half-close.
+async fn hung_up(reader: &OwnedReadHalf) {
+    while rustix::io::write(reader.as_ref(), &[]) != Err(rustix::io::Errno::PIPE) {
+        tokio::time::sleep(Duration::from_secs(2)).await;
+    }
+}
+
+fn receive(line: &str, connection: &Rc<Connection>, router: &Router, permit: OwnedSemaphorePermit) {
+    let json = mend_surrogates(line.as_bytes());
+    let connection = connection.clone();
+    let (id, error) = match serde_json::from_slice::<Message>(&json) {
+        Ok(Message { id: Some(Value::Bool(_) | Value::Array(_) | Value::Object(_)), .. }) => {
+            (Value::Null, not_a_request())
+        }
+        Ok(Message { jsonrpc: Some(version), id, method: Some(method), params, .. }) if version == "2.0" => {
+            let work = router.dispatch(&method, params, id, connection);
+            spawn_local(async move {
+                work.await;
+                drop(permit);
+            });
+            return;
+        }
+        Ok(Message { id: Some(Value::Number(id)), method: None, result, error, .. })
+            if result.is_some() != error.is_some() =>
+        {
+            let answer = error.map_or_else(|| Ok(result.map(ToOwned::to_owned).unwrap_or_default()), Err);
+            return connection.answered(id.as_u64().unwrap_or(u64::MAX), answer);
+        }
+        Ok(message) => (message.id.unwrap_or_default(), not_a_request()),
+        Err(_) => match serde_json::from_slice::<IgnoredAny>(&json) {
+            Ok(_) => (Value::Null, not_a_request()),
+            Err(error) => (Value::Null, Error::new(ErrorKind::ParseError, format!("a request is not JSON: {error}"))),
+        },
+    };
+    spawn_local(async move {
+        connection.send(&rpc::failure(&id, &error)).await;
+        drop(permit);
+    });
+}
+
+fn not_a_request() -> Error {
+    let example = r#"{"jsonrpc":"2.0","id":1,"method":"hello"}"#;
+    Error::new(ErrorKind::InvalidRequest, format!("not a request; send one object a line, such as {example}"))
+}

@@ -1,0 +1,73 @@
+//! Becoming the one daemon of a home.
+
+mod logging;
+
+use std::fs::{File, Metadata, TryLockError};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use pictl_protocol::home::Home;
+use rustix::fs::Mode;
+use rustix::process::{self, Resource, Rlimit};
+
+pub use logging::log_to;
+
+/// A kernel lock on the home directory itself: there is no lock file to go stale or be deleted.
+pub struct HomeLock(File);
+
+impl HomeLock {
+    pub fn acquire(home: &Home) -> anyhow::Result<Self> {
+        let root = home.root().display();
+        let directory = File::open(home.root()).with_context(|| format!("cannot open {root}"))?;
+        // A client takes the lock for an instant to see whether a daemon has it.
+        let attempt = directory.try_lock().or_else(|_| {
+            std::thread::sleep(Duration::from_millis(50));
+            directory.try_lock()
+        });
+        match attempt {
+            Ok(()) => Ok(Self(directory)),
+            Err(TryLockError::WouldBlock) => bail!("a daemon is already running for {root}; see: pictl daemon status"),
+            Err(TryLockError::Error(error)) => {
+                Err(error).with_context(|| format!("cannot lock {root}; set PICTL_HOME to a local directory"))
+            }
+        }
+    }
+
+    /// False once the home's path leads to another directory, or to none.
+    pub fn still_guards(&self, home: &Home) -> bool {
+        self.0.metadata().is_ok_and(|locked| FileId::at(home.root()) == Some(FileId::of(&locked)))
+    }
+}
+
+/// Tells a file from one that has taken its name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct FileId(u64, u64);
+
+impl FileId {
+    pub fn at(path: &Path) -> Option<Self> {
+        path.metadata().ok().as_ref().map(Self::of)
+    }
+
+    fn of(metadata: &Metadata) -> Self {
+        Self(metadata.dev(), metadata.ino())
+    }
+}
+
+/// Makes every new file private, and allows a descriptor for each Pi and each client.
+pub fn settle_process(detached: bool) {
+    process::umask(Mode::RWXG | Mode::RWXO);
+    if detached {
+        // Fails only for a group leader, which a shell has already set apart.
+        let _ = process::setsid();
+    }
+    let limit = process::getrlimit(Resource::Nofile);
+    // macOS reports no hard limit, but refuses more than 10,240.
+    for wanted in [65_536, 10_240] {
+        let raised = Some(limit.maximum.unwrap_or(wanted).min(wanted));
+        if process::setrlimit(Resource::Nofile, Rlimit { current: raised, ..limit }).is_ok() {
+            break;
+        }
+    }
+}
