@@ -1,0 +1,54 @@
+//! The list of commands. Each declares its arguments in its own file.
+
+use clap::{Parser, Subcommand};
+
+use crate::commands;
+
+const FOOTER: &str = "\
+A TARGET is an id or four or more of its first characters, a tmux pane such as %3, a pid, or text.
+
+Exit codes: 0 done, 1 failed, 2 usage, 3 no such target or ambiguous, 4 busy, 124 timed out.";
+
+/// Mission control for many Pi coding agents: see which one needs you, and go there.
+#[derive(Parser)]
+#[command(name = "pictl", version, after_help = FOOTER, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+/// Names each command's module once, for both its arguments and its `run`.
+macro_rules! commands {
+    ($($variant:ident => $module:ident,)*) => {
+        #[derive(Subcommand)]
+        enum Command {
+            $($variant(commands::$module::Args),)*
+        }
+
+        impl Command {
+            fn run(self) -> anyhow::Result<()> {
+                match self {
+                    $(Self::$variant(args) => commands::$module::run(args),)*
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    Ls => ls,
+    Watch => watch,
+    Jump => jump,
+
+    Setup => setup,
+    Doctor => doctor,
+    Daemon => daemon,
+    Socket => socket,
+    Schema => schema,
+}
+
+impl Cli {
+    pub fn run(self) -> anyhow::Result<()> {
+        self.command.unwrap_or(Command::Ls(commands::ls::Args::default())).run()
+    }
+}

@@ -1,0 +1,118 @@
+//! What `doctor` looks at.
+
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+use std::time::Duration;
+
+use pictl_protocol::VERSION;
+use pictl_protocol::home::Home;
+use pictl_protocol::methods::daemon::Hello;
+use pictl_protocol::methods::instances::{List, Snapshot};
+use pictl_protocol::status::Reason;
+use pictl_protocol::text::shell_word;
+
+use super::Finding;
+use super::Level::{Failure, Ok as Fine, Warning};
+use crate::commands::daemon::describe;
+use crate::daemon::Daemon;
+use crate::extension::{Condition, Installation};
+use crate::program;
+
+pub fn all() -> Vec<Finding> {
+    let mut findings = vec![
+        version_of("pi", "--version", [1, 5], "npm install -g @earendil-works/pi-coding-agent"),
+        version_of("tmux", "-V", [3, 2], "install tmux with your package manager"),
+        extension().unwrap_or_else(|error| failed("extension", &error)),
+    ];
+    match permissions() {
+        Ok(finding) => findings.push(finding),
+        Err(error) => return findings.into_iter().chain([failed("permissions", &error)]).collect(),
+    }
+    findings.extend(daemon().unwrap_or_else(|error| vec![failed("daemon", &error)]));
+    findings
+}
+
+fn failed(check: &'static str, error: &anyhow::Error) -> Finding {
+    Finding::new(check, Failure, format!("{error:#}"))
+}
+
+fn version_of(name: &'static str, flag: &str, oldest: [u32; 2], install: &str) -> Finding {
+    let Ok(path) = which::which(name) else {
+        return Finding::new(name, Failure, format!("{name} is not on PATH")).fixed_by(install);
+    };
+    let answer = match program::output(Command::new(&path).arg(flag), Duration::from_secs(20)) {
+        Ok(answer) => answer,
+        Err(error) => return failed(name, &error).fixed_by(install),
+    };
+    let found = format!("{} at {}", answer.trim().trim_start_matches(name).trim(), path.display());
+    let numbers: Vec<u32> =
+        answer.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok()).take(2).collect();
+    // A build from source may have no number.
+    if numbers.is_empty() || numbers[..] >= oldest[..] {
+        Finding::new(name, Fine, found)
+    } else {
+        Finding::new(name, Failure, format!("{found}; pictl needs {}.{} or later", oldest[0], oldest[1]))
+            .fixed_by(install)
+    }
+}
+
+fn extension() -> anyhow::Result<Finding> {
+    let installation = Installation::locate()?;
+    let finding = |level, state| Finding::new("extension", level, format!("{state} {}", installation.folder.display()));
+    Ok(match installation.condition() {
+        Condition::Current => finding(Fine, "installed in"),
+        Condition::Absent => finding(Failure, "not installed in").fixed_by("pictl setup"),
+        Condition::Outdated => finding(Failure, "another version, or a changed copy, is in").fixed_by("pictl setup"),
+        Condition::Foreign => finding(Warning, "something else is in").fixed_by("move it away, then run: pictl setup"),
+    })
+}
+
+fn permissions() -> anyhow::Result<Finding> {
+    let home = Home::from_env()?;
+    home.prepare()?;
+    let root = home.root().to_string_lossy();
+    Ok(if home.root().metadata()?.permissions().mode() & 0o077 == 0 {
+        Finding::new("permissions", Fine, format!("only you can enter {root}"))
+    } else {
+        Finding::new("permissions", Warning, format!("other users can look into {root}"))
+            .fixed_by(format!("chmod 700 {}", shell_word(&root)))
+    })
+}
+
+fn daemon() -> anyhow::Result<Vec<Finding>> {
+    let mut daemon = Daemon::connect()?;
+    let Ok(greeting) = daemon.call(&Hello {}) else {
+        let finding = Finding::new("daemon", Failure, "it takes connections but does not answer; it may be suspended");
+        return Ok(vec![
+            finding.fixed_by("find `pid` in `ps`, and continue it with kill -CONT or end it with kill -KILL"),
+        ]);
+    };
+    let running = format!("running ({})", describe(&greeting));
+    let mut findings = vec![if greeting.version == VERSION {
+        Finding::new("daemon", Fine, running)
+    } else {
+        Finding::new("daemon", Failure, format!("{running}, but pictl is version {VERSION}"))
+            .fixed_by("pictl daemon restart")
+    }];
+    let snapshot = daemon.call(&List::default())?;
+    findings.push(live_pis(&snapshot));
+    findings.extend(snapshot.problems.iter().map(|problem| Finding::new("sources", Warning, &problem.message)));
+    Ok(findings)
+}
+
+fn live_pis(snapshot: &Snapshot) -> Finding {
+    let all = snapshot.instances.len();
+    let behind = snapshot.instances.iter().filter(|row| {
+        row.reason == Some(Reason::NoExtension)
+            || row.extension_version.as_ref().is_some_and(|theirs| theirs != VERSION)
+    });
+    match behind.map(|row| format!("{:.6}", row.id)).collect::<Vec<_>>() {
+        ids if ids.is_empty() => Finding::new("live Pis", Fine, format!("{all} found")),
+        ids => Finding::new(
+            "live Pis",
+            Warning,
+            format!("{} of {all} have no extension, or another version of it", ids.len()),
+        )
+        .fixed_by(format!("type /reload in: {}", ids.join(", "))),
+    }
+}

@@ -1,0 +1,64 @@
+mod checks;
+
+use anyhow::ensure;
+use pictl_protocol::text::inert;
+use serde::Serialize;
+
+use crate::view::{self, DIM, GREEN, RED, YELLOW, say};
+
+/// Check Pi, the extension, the daemon, tmux and permissions, and name each fix
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the findings as a JSON array of {check, level, message, fix}
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Finding {
+    check: &'static str,
+    level: Level,
+    message: String,
+    /// Absent when there is nothing to do, or the message already says what.
+    fix: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Level {
+    Ok,
+    Warning,
+    Failure,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let findings = checks::all();
+    if args.json {
+        view::print_json(&findings)?;
+    } else {
+        findings.iter().try_for_each(Finding::print)?;
+    }
+    let failures = findings.iter().filter(|finding| finding.level == Level::Failure).count();
+    ensure!(failures == 0, "{failures} of {} checks failed", findings.len());
+    Ok(())
+}
+
+impl Finding {
+    fn new(check: &'static str, level: Level, message: impl ToString) -> Self {
+        Self { check, level, message: message.to_string(), fix: None }
+    }
+
+    fn fixed_by(self, fix: impl ToString) -> Self {
+        Self { fix: Some(fix.to_string()), ..self }
+    }
+
+    fn print(&self) -> std::io::Result<()> {
+        let (word, style) = match self.level {
+            Level::Ok => ("ok", GREEN),
+            Level::Warning => ("warn", YELLOW),
+            Level::Failure => ("FAIL", RED.bold()),
+        };
+        say!("{style}{word:4}{style:#}  {:11}  {}", self.check, inert(&self.message))?;
+        self.fix.as_ref().map_or(Ok(()), |fix| say!("{:19}{DIM}fix:{DIM:#} {}", "", inert(fix)))
+    }
+}

@@ -1,0 +1,70 @@
+use std::io;
+use std::sync::Arc;
+
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::instances::{Changed, Scope, Snapshot, Subscribe};
+use pictl_protocol::roster::Roster;
+
+use crate::daemon::{self, Update};
+use crate::view::table::{self, Cell};
+use crate::view::{self, DIM};
+
+/// Print the list, then each change as it happens
+#[derive(clap::Args)]
+pub struct Args {
+    /// Also follow the Pis that another Pi started
+    #[arg(long)]
+    children: bool,
+    /// Print one JSON object a line: {seq, instances, problems}, then {seq, updated, removed, problems}
+    ///
+    /// After a restart of the daemon, another whole list replaces all that came before.
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let request = Subscribe { live: false, scope: Scope { children: args.children, remote: true } };
+    let mut roster = Roster::default();
+    daemon::follow(&request, |update| {
+        match update {
+            Update::Lost(cause) => view::note(&format!("pictl: {cause}")),
+            Update::Snapshot(json) | Update::Changed(json) if args.json => view::print_json(&json)?,
+            Update::Snapshot(json) => {
+                let snapshot: Snapshot = daemon::parse(&json)?;
+                view::instances::table(&snapshot.instances).print()?;
+                view::warn_of(&snapshot.problems);
+                roster = snapshot.into();
+            }
+            Update::Changed(json) => {
+                let change = daemon::parse(&json)?;
+                describe(&roster, &change)?;
+                roster.apply(change);
+            }
+        }
+        Ok(())
+    })
+}
+
+/// A line for each row that came, went or changed its status; a new cost or token count is no news.
+fn describe(before: &Roster, change: &Changed) -> io::Result<()> {
+    let state = |row: &Instance| (row.status, row.reason, row.attention, row.children);
+    let is_news = |row: &&Arc<Instance>| before.instances.get(&row.id).is_none_or(|old| state(old) != state(row));
+    for row in change.updated.iter().filter(is_news) {
+        print_line(before, row, view::instances::status(row))?;
+    }
+    for row in change.removed.iter().filter_map(|id| before.instances.get(id)) {
+        print_line(before, row, Cell::new("gone", DIM))?;
+    }
+    let new_problems = change.problems.iter().filter(|problem| !before.problems.contains(problem));
+    view::warn_of(&new_problems.cloned().collect::<Vec<_>>());
+    Ok(())
+}
+
+/// Lines up with the table of all rows.
+fn print_line(others: &Roster, row: &Arc<Instance>, status: Cell) -> io::Result<()> {
+    let rows: Vec<_> = others.instances.values().filter(|other| other.id != row.id).chain([row]).cloned().collect();
+    let mut all = view::instances::table(&rows);
+    let last = all.rows.len() - 1;
+    all.rows[last][view::instances::STATUS_COLUMN] = status;
+    view::say!("{}", table::line(&all.rows[last], &all.widths(view::terminal_width(io::stdout()))))
+}

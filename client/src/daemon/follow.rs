@@ -1,0 +1,63 @@
+//! A subscription that outlives the daemon's restarts.
+
+use std::time::Duration;
+
+use pictl_protocol::home::Home;
+use pictl_protocol::methods::instances::{Changed, Subscribe};
+use pictl_protocol::rpc::Notification;
+use serde_json::value::RawValue;
+
+use super::{Daemon, lifecycle};
+
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+
+pub enum Update {
+    /// A `Snapshot`, which replaces all that came before.
+    Snapshot(Box<RawValue>),
+    /// A `Changed`.
+    Changed(Box<RawValue>),
+    /// The daemon is gone, for this reason, until the next snapshot.
+    Lost(String),
+}
+
+/// Passes on each update until `handle` fails. A daemon that was stopped on purpose is waited for, not started.
+pub fn follow(request: &Subscribe, mut handle: impl FnMut(Update) -> anyhow::Result<()>) -> anyhow::Result<()> {
+    let home = Home::from_env()?;
+    let mut daemon = Daemon::connect()?;
+    loop {
+        let mut next = daemon.call_raw(request).map(Update::Snapshot);
+        let cause = loop {
+            match next {
+                Ok(update) => handle(update)?,
+                Err(cause) => break cause,
+            }
+            next = next_change(&mut daemon);
+        };
+        let stopped = "the daemon was stopped; any pictl command starts it again";
+        handle(Update::Lost(if home.stopped_marker().exists() { stopped.into() } else { cause.message }))?;
+        daemon = reconnect(&home);
+    }
+}
+
+fn next_change(daemon: &mut Daemon) -> Result<Update, pictl_protocol::rpc::Error> {
+    loop {
+        let notice = daemon.notice()?;
+        if notice.method == Changed::NAME {
+            return Ok(Update::Changed(notice.params));
+        }
+    }
+}
+
+fn reconnect(home: &Home) -> Daemon {
+    let mut pause = Duration::from_millis(100);
+    loop {
+        std::thread::sleep(pause);
+        pause = LONGEST_PAUSE.min(pause * 2);
+        // Nothing is created: a home that was deleted should stay so.
+        if home.root().exists()
+            && let Ok(Some(daemon)) = lifecycle::start_unless_stopped(home)
+        {
+            return daemon;
+        }
+    }
+}

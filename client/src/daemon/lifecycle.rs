@@ -1,0 +1,112 @@
+//! Starting and stopping the daemon.
+
+use std::fs::{self, File};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::OpenOptionsExt;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail};
+use pictl_protocol::home::Home;
+use pictl_protocol::methods::daemon::{Greeting, Hello};
+use pictl_protocol::rpc::{Error, ErrorKind};
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::{Daemon, PATIENCE};
+use crate::program;
+
+/// Starts the daemon, or meets the one that someone else is starting.
+pub fn start(home: &Home) -> anyhow::Result<Daemon> {
+    let _ = fs::remove_file(home.stopped_marker());
+    let mut child: Option<Child> = None;
+    let started = await_condition("start", || {
+        if let Some(daemon) = Daemon::if_running(home)? {
+            return Ok(Some(daemon));
+        }
+        if let Some(ours) = &mut child
+            && ours.try_wait()?.is_some()
+        {
+            let complaint = ours.stderr.take().map(std::io::read_to_string).transpose()?.unwrap_or_default();
+            if !complaint.contains("already running") {
+                bail!("the daemon did not start: {}", complaint.trim().trim_start_matches("pid: "));
+            }
+            child = None;
+        }
+        // Whoever has the lock is about to listen, or about to leave.
+        if child.is_none() && !is_locked(home) {
+            child = Some(spawn(home)?);
+        }
+        Ok(None)
+    });
+    if let Some(mut child) = child {
+        // A client that stays, such as the dashboard, would otherwise collect zombies.
+        std::thread::spawn(move || child.wait());
+    }
+    started
+}
+
+/// For whatever reconnects by itself: `pictl daemon stop` holds until the user's next command.
+pub fn start_unless_stopped(home: &Home) -> anyhow::Result<Option<Daemon>> {
+    match Daemon::if_running(home)? {
+        None if !home.stopped_marker().exists() => start(home).map(Some),
+        running => Ok(running),
+    }
+}
+
+/// Who is listening, if anyone is.
+pub fn greet(home: &Home) -> anyhow::Result<Option<Greeting>> {
+    // A daemon that has the lock but no socket is starting, or is about to mend it.
+    let daemon = await_condition("listen", || {
+        Ok(match Daemon::if_running(home)? {
+            None if is_locked(home) => None,
+            settled => Some(settled),
+        })
+    })?;
+    Ok(daemon.map(|mut daemon| daemon.call(&Hello {})).transpose()?)
+}
+
+/// Stops the daemon, and returns what it was. Only `hello` is used, so this works on any version.
+pub fn stop(home: &Home) -> anyhow::Result<Option<Greeting>> {
+    home.prepare()?;
+    let marker = home.stopped_marker();
+    let created = File::options().create(true).truncate(true).write(true).mode(0o600).open(&marker);
+    created.with_context(|| format!("cannot write {}", marker.display()))?;
+    let Some(greeting) = greet(home)? else { return Ok(None) };
+    let pid = Pid::from_raw(greeting.pid.try_into()?).context("the daemon gave no pid")?;
+    kill_process(pid, Signal::TERM).with_context(|| format!("cannot signal the daemon (pid {})", greeting.pid))?;
+    await_condition("stop", || Ok((!is_locked(home)).then_some(())))?;
+    Ok(Some(greeting))
+}
+
+fn spawn(home: &Home) -> anyhow::Result<Child> {
+    let pid = program::daemon_path()?;
+    let mut command = Command::new(&pid);
+    // The daemon serves every pane and every Pi, so it belongs to none.
+    for (name, _) in std::env::vars_os() {
+        if name == "TMUX" || name == "TMUX_PANE" || name == "PICTL_PARENT" || name.as_bytes().starts_with(b"PI_") {
+            command.env_remove(name);
+        }
+    }
+    command.arg("--detached").env("PICTL_HOME", home.root()).current_dir("/");
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
+    command.spawn().with_context(|| format!("cannot run {}", pid.display()))
+}
+
+fn is_locked(home: &Home) -> bool {
+    File::open(home.root())
+        .is_ok_and(|directory| matches!(directory.try_lock_shared(), Err(fs::TryLockError::WouldBlock)))
+}
+
+fn await_condition<T>(verb: &str, mut check: impl FnMut() -> anyhow::Result<Option<T>>) -> anyhow::Result<T> {
+    let began = Instant::now();
+    loop {
+        if let Some(found) = check()? {
+            return Ok(found);
+        }
+        if began.elapsed() > PATIENCE {
+            let message = format!("the daemon did not {verb} within {PATIENCE:?}; run: pictl doctor");
+            return Err(Error::new(ErrorKind::Timeout, message).into());
+        }
+        std::thread::sleep(Duration::from_millis(2).max(began.elapsed() / 10));
+    }
+}

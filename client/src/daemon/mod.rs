@@ -1,0 +1,154 @@
+//! Talking to `pid`, with blocking calls: a runtime would cost more than the round trip.
+
+mod follow;
+pub mod lifecycle;
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+use anyhow::Context;
+use interprocess::ConnectWaitMode;
+use interprocess::local_socket::{ConnectOptions, GenericFilePath, ToFsName};
+use interprocess::os::unix::uds_local_socket::Stream;
+use pictl_protocol::home::Home;
+use pictl_protocol::rpc::{self, Error, ErrorKind, Message, Method};
+use serde_json::value::RawValue;
+
+pub use follow::{Update, follow};
+
+/// Longer than anything that the daemon itself waits for.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+const MAX_ANSWER_BYTES: u64 = 256 * 1024 * 1024;
+
+pub struct Daemon {
+    stream: BufReader<UnixStream>,
+    last_id: u64,
+    /// Notifications that came while an answer was awaited.
+    early: VecDeque<Notice>,
+}
+
+/// A notification, not yet parsed.
+pub struct Notice {
+    pub method: String,
+    pub params: Box<RawValue>,
+}
+
+impl Daemon {
+    /// Connects, and first starts the daemon if nobody listens.
+    pub fn connect() -> anyhow::Result<Self> {
+        let home = Home::from_env()?;
+        match Self::if_running(&home)? {
+            Some(daemon) => Ok(daemon),
+            None => lifecycle::start(&home),
+        }
+    }
+
+    pub fn if_running(home: &Home) -> anyhow::Result<Option<Self>> {
+        home.prepare()?;
+        let socket = home.socket();
+        let options = ConnectOptions::new().name(socket.as_path().to_fs_name::<GenericFilePath>()?);
+        match options.wait_mode(ConnectWaitMode::Timeout(PATIENCE)).connect_sync_as::<Stream>() {
+            Ok(stream) => {
+                let stream = BufReader::with_capacity(64 * 1024, stream.inner().try_clone()?);
+                Ok(Some(Self { stream, last_id: 0, early: VecDeque::new() }))
+            }
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::ConnectionRefused) => {
+                Ok(None)
+            }
+            Err(error) => Err(error).with_context(|| format!("cannot reach {}; run: pictl doctor", socket.display())),
+        }
+    }
+
+    pub fn call<M: Method>(&mut self, params: &M) -> Result<M::Output, Error> {
+        self.call_within(params, Some(PATIENCE))
+    }
+
+    /// For a method that may rightly take longer, or as long as it likes.
+    pub fn call_within<M: Method>(&mut self, params: &M, patience: Option<Duration>) -> Result<M::Output, Error> {
+        self.exchange(params, patience, |result| parse(result))
+    }
+
+    /// The result as it was sent, with any fields that are newer than this client.
+    pub fn call_raw<M: Method>(&mut self, params: &M) -> Result<Box<RawValue>, Error> {
+        self.exchange(params, Some(PATIENCE), |result| Ok(result.to_owned()))
+    }
+
+    /// Waits for the next notification.
+    pub fn notice(&mut self) -> Result<Notice, Error> {
+        self.set_patience(None);
+        loop {
+            match self.early.pop_front() {
+                Some(notice) => return Ok(notice),
+                None => self.receive(|_| ())?,
+            };
+        }
+    }
+
+    fn exchange<M: Method, T>(
+        &mut self,
+        params: &M,
+        patience: Option<Duration>,
+        read: impl Fn(&RawValue) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.last_id += 1;
+        let id = self.last_id;
+        self.set_patience(patience);
+        self.stream.get_mut().write_all(&rpc::request(id, params)).map_err(lost)?;
+        loop {
+            let answer = self.receive(|message| match (message.error, message.result) {
+                // A request that could not be read is refused with no id.
+                (Some(error), _) if message.id.as_ref().is_none_or(|theirs| theirs.is_null() || *theirs == id) => {
+                    Some(Err(error))
+                }
+                (_, Some(result)) if message.id.is_some_and(|theirs| theirs == id) => Some(read(result)),
+                _ => None,
+            });
+            if let Some(outcome) = answer?.flatten() {
+                return outcome;
+            }
+        }
+    }
+
+    /// Reads one line. A notification is kept, and anything else goes to `take`.
+    fn receive<T>(&mut self, take: impl FnOnce(Message) -> T) -> Result<Option<T>, Error> {
+        let mut line = Vec::new();
+        self.stream.by_ref().take(MAX_ANSWER_BYTES).read_until(b'\n', &mut line).map_err(lost)?;
+        if !line.ends_with(b"\n") {
+            return Err(lost(io::ErrorKind::UnexpectedEof.into()));
+        }
+        match serde_json::from_slice(&line).map_err(unreadable)? {
+            Message { method: Some(method), params: Some(params), .. } => {
+                self.early.push_back(Notice { method, params: params.to_owned() });
+                Ok(None)
+            }
+            message => Ok(Some(take(message))),
+        }
+    }
+
+    fn set_patience(&self, patience: Option<Duration>) {
+        // Fails only on a closed socket, which the next read or write reports.
+        let _ = self.stream.get_ref().set_read_timeout(patience);
+        let _ = self.stream.get_ref().set_write_timeout(patience);
+    }
+}
+
+/// Reads a result, or a notification's parameters.
+pub fn parse<'a, T: serde::Deserialize<'a>>(json: &'a RawValue) -> Result<T, Error> {
+    serde_json::from_str(json.get()).map_err(unreadable)
+}
+
+fn unreadable(error: serde_json::Error) -> Error {
+    Error::new(ErrorKind::ParseError, format!("cannot read the daemon's answer ({error}); run: pictl daemon restart"))
+}
+
+fn lost(error: io::Error) -> Error {
+    match error.kind() {
+        io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => {
+            Error::new(ErrorKind::Timeout, "the daemon is not answering; it may be suspended. Run: pictl doctor")
+        }
+        _ => Error::new(ErrorKind::Disconnected, "the daemon closed the connection; try again, or run: pictl doctor"),
+    }
+}

@@ -1,0 +1,21 @@
+//! `pictl`, the command line. It asks the daemon, shows the answer, and does what needs the
+//! user's own terminal or environment.
+//!
+//! [`commands`] has one file for each verb, [`daemon`] is the way to `pid`, and [`view`] lays out text.
+
+mod caller;
+mod cli;
+mod commands;
+mod daemon;
+mod exit;
+mod extension;
+mod program;
+mod view;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+pub fn main() -> ExitCode {
+    cli::Cli::parse().run().map_or_else(|error| exit::report(&error), |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,172 @@
+//! Aligned columns that give way when the terminal is narrow.
+
+use std::fmt;
+use std::io::{self, Write};
+
+use anstyle::Style;
+use pictl_protocol::text::inert;
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use super::DIM;
+
+/// The spaces between two columns.
+pub const GAP: usize = 2;
+
+pub struct Table {
+    pub columns: Vec<Column>,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+pub struct Column {
+    pub title: &'static str,
+    /// It is never cut narrower than this; it is left out instead.
+    pub least: usize,
+    /// The lowest is left out first.
+    pub importance: u8,
+}
+
+/// Styled pieces of one line, each made inert as it is added.
+#[derive(Clone, Default)]
+pub struct Cell(Vec<(String, Style)>);
+
+impl Column {
+    /// One that is shown whole or not at all.
+    pub const fn whole(title: &'static str, importance: u8) -> Self {
+        Self { title, least: usize::MAX, importance }
+    }
+}
+
+impl Cell {
+    pub fn new(text: &str, style: Style) -> Self {
+        Self::default().and(text, style)
+    }
+
+    pub fn and(mut self, text: &str, style: Style) -> Self {
+        self.0.push((inert(text).into_owned(), style));
+        self
+    }
+
+    pub fn width(&self) -> usize {
+        self.0.iter().map(|(text, _)| text.width()).sum()
+    }
+
+    /// No wider than `width`, with an ellipsis if anything was cut.
+    pub fn cut_to(&self, width: usize) -> Self {
+        if self.width() <= width {
+            return self.clone();
+        }
+        let (mut cut, mut used) = (Self::default(), 1);
+        for (text, style) in &self.0 {
+            let fits = |grapheme: &&str| {
+                used += grapheme.width();
+                used <= width
+            };
+            cut.0.push((text.graphemes(true).take_while(fits).collect(), *style));
+        }
+        cut.and(if width > 0 { "…" } else { "" }, DIM)
+    }
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|(text, style)| write!(f, "{style}{text}{style:#}"))
+    }
+}
+
+impl Table {
+    /// Each column's width, 0 for one that is empty or left out.
+    pub fn widths(&self, room: Option<usize>) -> Vec<usize> {
+        let natural = |(at, column): (usize, &Column)| match self.rows.iter().map(|row| row[at].width()).max() {
+            Some(widest @ 1..) => widest.max(column.title.width()),
+            _ => 0,
+        };
+        let mut widths: Vec<usize> = self.columns.iter().enumerate().map(natural).collect();
+        let Some(room) = room else { return widths };
+        widths.iter_mut().for_each(|width| *width = room.min(*width));
+        let shown = |widths: &[usize]| (0..widths.len()).filter(|&at| widths[at] > 0).collect::<Vec<_>>();
+        let total = |widths: &[usize], of: &dyn Fn(usize) -> usize| {
+            shown(widths).into_iter().map(|at| of(at) + GAP).sum::<usize>().saturating_sub(GAP)
+        };
+
+        while total(&widths, &|at| widths[at].min(self.columns[at].least)) > room
+            && let Some(at) = shown(&widths).into_iter().min_by_key(|&at| self.columns[at].importance)
+        {
+            widths[at] = 0;
+        }
+        while total(&widths, &|at| widths[at]) > room
+            && let Some(at) = (0..widths.len()).max_by_key(|&at| widths[at].saturating_sub(self.columns[at].least))
+        {
+            widths[at] -= 1;
+        }
+        widths
+    }
+
+    pub fn titles(&self) -> Vec<Cell> {
+        self.columns.iter().map(|column| Cell::new(column.title, DIM)).collect()
+    }
+
+    pub fn print(&self) -> io::Result<()> {
+        self.write(&mut anstream::stdout(), super::terminal_width(io::stdout()))
+    }
+
+    pub fn write(&self, output: &mut impl Write, room: Option<usize>) -> io::Result<()> {
+        let widths = self.widths(room);
+        let lines = [&self.titles()]
+            .into_iter()
+            .chain(&self.rows)
+            .map(|row| format!("{}\n", line(row, &widths)))
+            .collect::<String>();
+        output.write_all(lines.as_bytes())
+    }
+}
+
+/// A row's cells, cut and padded into one, with no space at the end.
+pub fn line(row: &[Cell], widths: &[usize]) -> Cell {
+    let (mut line, mut owed) = (Cell::default(), 0);
+    for (cell, &width) in row.iter().zip(widths).filter(|(_, width)| **width > 0) {
+        let cell = cell.cut_to(width);
+        let used = cell.width();
+        if used > 0 {
+            line.0.push((" ".repeat(std::mem::take(&mut owed)), Style::new()));
+            line.0.extend(cell.0);
+        }
+        owed += width - used + GAP;
+    }
+    line
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::view::PLAIN;
+
+    fn render(room: Option<usize>) -> String {
+        let flexible = |title, importance| Column { title, least: 5, importance };
+        let row = |cells: [&str; 4]| cells.map(|text| Cell::new(text, PLAIN)).into();
+        let table = Table {
+            columns: vec![Column::whole("ID", 9), flexible("NAME", 5), flexible("EMPTY", 4), flexible("MODEL", 1)],
+            rows: vec![row(["a1", "日本語のテスト", "", "mock/m1"]), row(["b2", "e\u{301}\x1b[2J", "", ""])],
+        };
+        let mut output = anstream::StripStream::new(Vec::new());
+        table.write(&mut output, room).unwrap();
+        String::from_utf8(output.into_inner()).unwrap()
+    }
+
+    #[test]
+    fn columns_align_by_display_width() {
+        assert_eq!(render(None), "ID  NAME            MODEL\na1  日本語のテスト  mock/m1\nb2  e\u{301}\u{fffd}[2J\n");
+    }
+
+    #[test]
+    fn the_least_important_column_goes_first_and_the_rest_are_cut() {
+        assert_eq!(render(Some(12)), "ID  NAME\na1  日本語…\nb2  e\u{301}\u{fffd}[2J\n");
+    }
+
+    #[test]
+    fn no_line_is_wider_than_any_terminal() {
+        for room in 1..40 {
+            assert!(render(Some(room)).lines().all(|line| line.width() <= room), "{room}");
+        }
+    }
+}
