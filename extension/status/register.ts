@@ -42,7 +42,8 @@ function describeSession(ctx: ExtensionContext): Details {
     mode,
     ...describeCheckout(cwd),
     name: sessionManager.getSessionName() ?? null,
-    model: model ? `${model.provider}/${model.id}` : null,
+    // With no provider set up, Pi has a placeholder in place of a model.
+    model: model && model.provider !== "unknown" ? `${model.provider}/${model.id}` : null,
     session_id: sessionManager.getSessionId(),
     // Pi returns a relative path when its session folder is set to one.
     session_file: file ? resolve(file) : null,
