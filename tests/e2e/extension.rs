@@ -1,0 +1,135 @@
+//! The extension's life inside Pi: one record a process, and no harm done.
+
+use std::fs;
+
+use crate::support::*;
+
+#[test]
+fn the_id_and_the_run_count_outlive_reloads_and_session_changes() {
+    let sandbox = Sandbox::new();
+    let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+    let first = pi.run("one");
+
+    pi.reload();
+    pi.reload();
+    assert_eq!(pi.record(), first);
+    assert_eq!(pi.run("two")["last_run"]["n"], 2);
+
+    let fresh = pi.new_session();
+    assert_eq!(state(&fresh), "waiting/editor");
+    assert_eq!(fresh["cost"], 0);
+    assert_ne!(fresh["session_file"], first["session_file"]);
+    assert_eq!(pi.run("three")["last_run"]["n"], 3);
+    assert_eq!(sandbox.wait_rows(1)[0]["id"], first["id"]);
+}
+
+#[test]
+fn a_reload_after_an_upgrade_keeps_the_id_and_reports_the_new_version() {
+    let sandbox = Sandbox::bare();
+    sandbox.setup();
+    let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+    let id = pi.run("one")["id"].take();
+
+    let install = json!({"v": 1, "version": "99.0.0", "pictl": env!("CARGO_BIN_EXE_pictl")});
+    sandbox.write(sandbox.agent_dir().join("extensions/pictl/install.json"), install.to_string());
+    pi.reload();
+
+    let record = pi.run("two");
+    assert_eq!((&record["id"], &record["extension_version"]), (&id, &json!("99.0.0")));
+    assert_eq!(record["last_run"]["n"], 2);
+}
+
+#[test]
+fn a_reload_without_the_extension_withdraws_the_record_until_it_is_back() {
+    let sandbox = Sandbox::new();
+    let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+    let id = pi.id();
+    let (installed, aside) = (sandbox.agent_dir().join("extensions/pictl"), sandbox.path("aside"));
+
+    fs::rename(&installed, &aside).unwrap();
+    pi.reload();
+    wait_until("the record to go", || sandbox.records(), Vec::is_empty);
+    pi.wait_state("unknown/no_extension");
+
+    fs::rename(&aside, &installed).unwrap();
+    pi.reload();
+    assert_eq!(pi.wait_state("waiting/editor")["id"], id);
+}
+
+#[test]
+fn two_copies_make_one_record() {
+    let sandbox = Sandbox::new();
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/extension/index.ts");
+    let pi = sandbox.pi().args(["-e", source]).in_pane(&sandbox.tmux().window("work"));
+
+    pi.run("one");
+    pi.reload();
+    assert_eq!(pi.run("two")["last_run"]["n"], 2);
+    assert_eq!(sandbox.records().len(), 1);
+}
+
+#[test]
+fn an_agent_embedded_by_another_extension_is_not_reported_as_ours() {
+    let sandbox = Sandbox::new();
+    let pi = sandbox.pi().with_probe().in_pane(&sandbox.tmux().window("work"));
+    let before = pi.record();
+
+    pi.submit("/embed side job");
+    pi.pane.wait_screen("embedded agent done");
+    sandbox.model().wait_request("the embedded run", |request| request.prompt() == "side job");
+    assert_eq!(pi.record(), before);
+    assert_eq!(pi.run("main job")["last_run"]["n"], 1);
+}
+
+#[test]
+fn pi_removes_its_own_record_when_it_ends() {
+    let sandbox = Sandbox::new();
+    sandbox.forbid_autostart();
+    let endings: [fn(&Pi); 3] = [Pi::quit, |pi| signal(pi.pid, Signal::TERM), |pi| pi.pane.kill()];
+    for end in endings {
+        let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+        end(&pi);
+        wait_gone(pi.pid);
+        assert_eq!(fs::read_dir(sandbox.live_dir()).unwrap().count(), 0);
+    }
+    assert!(!sandbox.daemon_listens());
+}
+
+#[test]
+fn pi_starts_the_daemon_and_replaces_one_that_dies() {
+    let sandbox = Sandbox::new();
+    let _pi = sandbox.pi().rpc();
+
+    let first = sandbox.daemon_pid();
+    sandbox.kill_daemon();
+    assert_ne!(sandbox.daemon_pid(), first);
+}
+
+#[test]
+fn pi_is_unharmed_by_a_paused_daemon() {
+    let sandbox = Sandbox::new();
+    let _daemon = sandbox.start_daemon();
+    let paused = sandbox.pause_daemon();
+
+    let output = sandbox.pi().print("hello").success();
+    assert_eq!((output.stdout.as_str(), output.stderr.as_str()), ("echo: hello\n", ""));
+    let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+    pi.run("hello");
+
+    drop(paused);
+    pi.wait_state("finished");
+}
+
+#[test]
+fn pi_is_unharmed_by_a_missing_pictl_and_by_an_unusable_home() {
+    let sandbox = Sandbox::bare();
+    sandbox.setup();
+    let install = json!({"v": 1, "version": "0.0.0", "pictl": sandbox.path("missing")});
+    sandbox.write(sandbox.agent_dir().join("extensions/pictl/install.json"), install.to_string());
+
+    for home in [sandbox.pictl_home(), sandbox.write("a-file", "").join("home")] {
+        let output = sandbox.pi().env("PICTL_HOME", home).print("hello").success();
+        assert_eq!((output.stdout.as_str(), output.stderr.as_str()), ("echo: hello\n", ""));
+    }
+    assert!(!sandbox.daemon_listens());
+}

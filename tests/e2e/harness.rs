@@ -1,0 +1,48 @@
+//! The parts of the harness that other tests take on trust.
+
+use crate::support::*;
+
+#[test]
+fn a_sandbox_leaves_no_process_and_no_file_behind() {
+    let sandbox = Sandbox::new();
+    let (root, tmux) = (sandbox.path(""), sandbox.tmux());
+    let pi = sandbox.pi().in_pane(&tmux.window("work"));
+    let pids = [pi.pid, tmux.pid(), sandbox.daemon_pid()];
+    signal(pi.pid, Signal::STOP);
+
+    drop((sandbox, tmux, pi));
+    pids.into_iter().for_each(wait_gone);
+    assert!(!root.exists());
+}
+
+#[test]
+fn attached_clients_can_be_seen_and_typed_into_on_every_tmux() {
+    let sandbox = Sandbox::bare();
+    for program in ["tmux", "tmux-3.4", "tmux-latest"] {
+        let tmux = sandbox.tmux_named(program).using(program);
+        let (first, second) = (tmux.window("work"), tmux.window("work"));
+        let client = tmux.attach("work");
+        assert_eq!(client.pane_id(), first.id);
+
+        client.terminal.press(&["C-b", "n"]);
+        client.wait_viewing(&second);
+        client.terminal.run("echo $((6 * 7))!");
+        second.wait_screen("42!");
+        client.terminal.wait_screen("42!");
+    }
+}
+
+#[test]
+fn fakes_pass_for_instances() {
+    let sandbox = Sandbox::bare();
+    let pane = sandbox.tmux().window("work");
+    let mut reporting = sandbox.fake().in_pane(&pane).state("running/tool").start();
+    let silent = sandbox.fake().in_pane(&pane.split()).named_pi().without_record().start();
+
+    assert_eq!(reporting.wait_state("running/tool")["tmux"]["pane"], pane.id);
+    silent.wait_state("unknown/no_extension");
+    reporting.settle("completed");
+    assert_eq!(reporting.wait_state("finished")["last_run"]["n"], 1);
+    reporting.kill();
+    assert_eq!(sandbox.wait_rows(1)[0]["pid"], silent.pid);
+}

@@ -1,0 +1,52 @@
+//! The harness. Every test begins with a [`Sandbox`], from which all else is made:
+//!
+//! ```ignore
+//! let sandbox = Sandbox::new();
+//! let answer = sandbox.model().hold("fix it");
+//! let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+//!
+//! pi.submit("fix it");
+//! pi.wait_state("running/generating");
+//! answer.release();
+//! assert_eq!(pi.wait_state("finished")["last_run"]["n"], 1);
+//! ```
+//!
+//! | module      | gives                                                               |
+//! |-------------|---------------------------------------------------------------------|
+//! | [`sandbox`] | a private home and environment, `pictl`, clean-up, a failure report |
+//! | [`rows`]    | the list and the records, and waiting on them                       |
+//! | [`daemon`]  | starting, pausing and killing `pid`                                 |
+//! | [`socket`]  | a raw client of its socket                                          |
+//! | [`tmux`]    | private servers, panes, and attached clients                        |
+//! | [`model`]   | the scripted model                                                  |
+//! | [`pi`]      | the real Pi: in a pane, with `-p`, or over RPC                      |
+//! | [`fake`]    | a sleeping process with a hand-written record; far cheaper than Pi  |
+//! | [`process`] | children with captured output, and signals                          |
+//! | [`wait`]    | awaiting a condition; tests never sleep                             |
+//!
+//! Helpers panic when they fail. JSON stays untyped, so that tests pin the contract's own names.
+
+#![allow(dead_code, unused_imports, reason = "a toolbox: no one test uses all of it")]
+
+pub mod daemon;
+pub mod fake;
+pub mod model;
+pub mod pi;
+pub mod process;
+pub mod rows;
+pub mod sandbox;
+pub mod socket;
+pub mod tmux;
+pub mod wait;
+
+pub use fake::Fake;
+pub use model::{Gate, Reply};
+pub use pi::{Pi, RpcPi};
+pub use process::{Output, Process, is_alive, signal, wait_gone};
+pub use rows::state;
+pub use rustix::process::Signal;
+pub use sandbox::{Sandbox, fixture};
+pub use serde_json::{Value, json};
+pub use socket::Socket;
+pub use tmux::{Client, Pane, Tmux};
+pub use wait::{eventually, wait_until};

@@ -1,0 +1,91 @@
+//! As much of HTTP and of streamed chat completions as Pi uses. One request a connection.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde_json::{Value, json};
+
+use super::{Content, Reply};
+
+/// What Pi asked the model.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub body: Value,
+}
+
+impl Request {
+    /// The text of each message with that role: `system`, `user`, `assistant` or `tool`.
+    pub fn texts(&self, role: &str) -> Vec<String> {
+        let messages = self.body["messages"].as_array().into_iter().flatten();
+        messages.filter(|message| message["role"] == role).map(|message| text_of(&message["content"])).collect()
+    }
+
+    /// The latest user message.
+    pub fn prompt(&self) -> String {
+        self.texts("user").pop().unwrap_or_default()
+    }
+
+    /// The names of the tools on offer.
+    pub fn tools(&self) -> Vec<&str> {
+        let tools = self.body["tools"].as_array().into_iter().flatten();
+        tools.filter_map(|tool| tool["function"]["name"].as_str()).collect()
+    }
+
+    /// Side calls, such as a compaction's summary, offer no tools.
+    pub fn is_agent_turn(&self) -> bool {
+        !self.tools().is_empty()
+    }
+}
+
+fn text_of(content: &Value) -> String {
+    match content {
+        Value::Array(blocks) => blocks.iter().filter_map(|block| block["text"].as_str()).collect(),
+        text => text.as_str().unwrap_or_default().into(),
+    }
+}
+
+pub fn read_request(stream: &TcpStream) -> io::Result<Request> {
+    let mut reader = BufReader::new(stream);
+    let mut length = 0;
+    for header in reader.by_ref().lines() {
+        let header = header?.to_ascii_lowercase();
+        if header.is_empty() {
+            break;
+        }
+        if let Some(value) = header.strip_prefix("content-length:") {
+            length = value.trim().parse().map_err(io::Error::other)?;
+        }
+    }
+    Ok(Request { body: serde_json::from_reader(reader.take(length))? })
+}
+
+pub fn write_reply(stream: &mut TcpStream, reply: &Reply) -> io::Result<()> {
+    let (delta, finish_reason) = match &reply.content {
+        Content::Text(text) => (json!({"content": text}), "stop"),
+        Content::Tools(calls) => (json!({"tool_calls": tool_calls(calls)}), "tool_calls"),
+        Content::Failure { status, message } => {
+            return respond(stream, *status, "application/json", &json!({"error": {"message": message}}).to_string());
+        }
+    };
+    let content = json!({"choices": [{"index": 0, "delta": delta}]});
+    let end = json!({
+        "choices": [{"index": 0, "delta": {}, "finish_reason": finish_reason}],
+        "usage": {"prompt_tokens": reply.input_tokens, "completion_tokens": reply.output_tokens},
+    });
+    respond(stream, 200, "text/event-stream", &format!("data: {content}\n\ndata: {end}\n\ndata: [DONE]\n\n"))
+}
+
+fn tool_calls(calls: &[(String, Value)]) -> Vec<Value> {
+    static CALLS: AtomicUsize = AtomicUsize::new(0);
+    let call = |(index, (name, arguments)): (usize, &(String, Value))| {
+        let id = format!("call_{}", CALLS.fetch_add(1, Ordering::Relaxed));
+        json!({"index": index, "id": id, "type": "function", "function": {"name": name, "arguments": arguments.to_string()}})
+    };
+    calls.iter().enumerate().map(call).collect()
+}
+
+fn respond(stream: &mut TcpStream, status: u16, content_type: &str, body: &str) -> io::Result<()> {
+    let headers = format!("Content-Type: {content_type}\r\nContent-Length: {}\r\nConnection: close", body.len());
+    stream.write_all(format!("HTTP/1.1 {status} Scripted\r\n{headers}\r\n\r\n{body}").as_bytes())
+}

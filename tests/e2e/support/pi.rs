@@ -1,0 +1,227 @@
+//! The real Pi, talking to the scripted model.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::rows::find;
+use super::{Output, Pane, Process, Sandbox, eventually, fixture, wait_gone, wait_until};
+
+/// What a bare `/name` prints, without a name and with one.
+const NAME_ANSWERS: [&str; 2] = ["Usage: /name", "Session name:"];
+
+/// A Pi that is yet to be started.
+pub struct PiCommand {
+    sandbox: Sandbox,
+    command: Command,
+    reports: bool,
+}
+
+/// An interactive Pi.
+pub struct Pi {
+    sandbox: Sandbox,
+    pub pane: Pane,
+    pub pid: u32,
+}
+
+/// A `pi --mode rpc`, killed when dropped.
+pub struct RpcPi {
+    pub process: Process,
+    last_id: u64,
+}
+
+impl Sandbox {
+    pub fn pi(&self) -> PiCommand {
+        self.model();
+        let reports = self.agent_dir().join("extensions/pictl").exists();
+        PiCommand { sandbox: self.clone(), command: self.command("pi"), reports }
+    }
+}
+
+impl PiCommand {
+    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.command.args(args);
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    /// The folder of a headless Pi. One in a pane starts where the pane's shell is.
+    pub fn in_folder(mut self, folder: &Path) -> Self {
+        self.command.current_dir(folder);
+        self
+    }
+
+    pub fn without_extension(self) -> Self {
+        Self { reports: false, ..self.args(["--no-extensions"]) }
+    }
+
+    /// Also loads `tests/fixtures/probe.ts`, whose `confirm` tool and `/confirm` command ask
+    /// "Allow the probe?". Enter allows, Escape denies.
+    pub fn with_probe(self) -> Self {
+        self.args(["-e"]).args([fixture("probe.ts")])
+    }
+
+    /// Starts Pi from the pane's shell, and awaits its editor.
+    #[track_caller]
+    pub fn in_pane(self, pane: &Pane) -> Pi {
+        let reports = self.reports;
+        let pi = self.launch_in(pane);
+        if reports {
+            pi.wait_record("a session", |record| record["session_id"].is_string());
+        }
+        // The footer's context gauge, in the scripted model's window.
+        pane.wait_screen("/100k");
+        pi
+    }
+
+    /// Starts Pi from the pane's shell, and awaits nothing.
+    pub fn launch_in(self, pane: &Pane) -> Pi {
+        Pi { pid: pane.launch(&self.command), pane: pane.clone(), sandbox: self.sandbox }
+    }
+
+    /// Runs `pi -p` to its end.
+    #[track_caller]
+    pub fn print(self, prompt: &str) -> Output {
+        self.args(["-p", prompt]).spawn().finish()
+    }
+
+    /// Starts Pi without a terminal or any input.
+    pub fn spawn(mut self) -> Process {
+        let mut process = self.sandbox.spawn(&mut self.command);
+        process.close_input();
+        process
+    }
+
+    /// Starts `pi --mode rpc`, and awaits its first answer.
+    #[track_caller]
+    pub fn rpc(mut self) -> RpcPi {
+        let mut pi = RpcPi { process: self.sandbox.spawn(self.command.args(["--mode", "rpc"])), last_id: 0 };
+        pi.call(json!({"type": "get_state"}));
+        pi
+    }
+}
+
+impl Pi {
+    /// Enters a prompt or a slash command.
+    pub fn submit(&self, text: &str) {
+        self.pane.paste(text);
+        self.pane.press(&["Enter"]);
+    }
+
+    /// Enters a prompt, awaits the end of its run, and returns the record. Needs no daemon.
+    #[track_caller]
+    pub fn run(&self, prompt: &str) -> Value {
+        let before = self.record()["last_run"].take();
+        self.submit(prompt);
+        self.wait_record("the end of the run", |record| record["last_run"] != before)
+    }
+
+    /// `/reload`, awaited.
+    #[track_caller]
+    pub fn reload(&self) {
+        // A reload redraws the chat without the answer to this, which tells its notice from an older one.
+        self.submit("/name");
+        self.pane
+            .wait_screen_that("an answer to /name", |screen| NAME_ANSWERS.iter().any(|text| screen.contains(text)));
+        self.submit("/reload");
+        self.pane.wait_screen_that("the reload", |screen| {
+            screen.contains("Reloaded") && !NAME_ANSWERS.iter().any(|text| screen.contains(text))
+        });
+    }
+
+    /// `/new`, awaited.
+    #[track_caller]
+    pub fn new_session(&self) -> Value {
+        let before = self.record()["session_id"].take();
+        self.submit("/new");
+        self.wait_record("a new session", |record| record["session_id"] != before)
+    }
+
+    /// `/quit`, awaited.
+    #[track_caller]
+    pub fn quit(&self) {
+        self.submit("/quit");
+        wait_gone(self.pid);
+    }
+
+    #[track_caller]
+    pub fn id(&self) -> String {
+        self.record()["id"].as_str().unwrap().into()
+    }
+
+    /// Its row in `pictl ls`.
+    #[track_caller]
+    pub fn row(&self) -> Value {
+        self.wait_row("a row", |_| true)
+    }
+
+    #[track_caller]
+    pub fn wait_row(&self, what: &str, accept: impl Fn(&Value) -> bool) -> Value {
+        self.sandbox.wait_row(what, |row| row["pid"] == self.pid && accept(row))
+    }
+
+    /// Awaits its row in a [`super::state`], such as `running/tool`.
+    #[track_caller]
+    pub fn wait_state(&self, wanted: &str) -> Value {
+        self.sandbox.wait_state(self.pid, wanted)
+    }
+
+    /// Its file in `live/`.
+    #[track_caller]
+    pub fn record(&self) -> Value {
+        self.wait_record("a record", |_| true)
+    }
+
+    #[track_caller]
+    pub fn wait_record(&self, what: &str, accept: impl Fn(&Value) -> bool) -> Value {
+        self.sandbox.wait_record(what, |record| record["pid"] == self.pid && accept(record))
+    }
+
+    /// Lets Pi's own clock run, two seconds a beat: for showing that something does not happen.
+    #[track_caller]
+    pub fn wait_heartbeats(&self, count: usize) {
+        let path = self.sandbox.record_path(&self.record());
+        let touched = || fs::metadata(&path).unwrap().modified().unwrap();
+        for _ in 0..count {
+            let before = touched();
+            wait_until("a heartbeat", touched, |now| *now != before);
+        }
+    }
+}
+
+impl RpcPi {
+    pub fn pid(&self) -> u32 {
+        self.process.pid()
+    }
+
+    pub fn send(&mut self, message: &Value) {
+        self.process.write(format!("{message}\n"));
+    }
+
+    /// Sends a command, such as `{"type": "prompt", "message": "hi"}`, and returns its response.
+    #[track_caller]
+    pub fn call(&mut self, mut command: Value) -> Value {
+        self.last_id += 1;
+        command["id"] = self.last_id.to_string().into();
+        self.send(&command);
+        self.wait_message(&format!("a response to {command}"), |message| message["id"] == command["id"])
+    }
+
+    /// Everything that Pi has sent, in order.
+    pub fn messages(&self) -> Vec<Value> {
+        self.process.json_lines()
+    }
+
+    /// Awaits a message that `accept` likes; earlier ones count.
+    #[track_caller]
+    pub fn wait_message(&self, what: &str, accept: impl Fn(&Value) -> bool) -> Value {
+        eventually(what, || find(self.messages(), &accept))
+    }
+}

@@ -1,0 +1,83 @@
+//! What the daemon lists, and what Pis have written.
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::{Sandbox, eventually};
+
+/// A row's or record's `status/reason`, or its status alone if it has no reason.
+pub fn state(row: &Value) -> String {
+    let status = row["status"].as_str().unwrap_or("none");
+    row["reason"].as_str().map_or_else(|| status.into(), |reason| format!("{status}/{reason}"))
+}
+
+impl Sandbox {
+    /// `pictl ls --json`, which starts the daemon if need be.
+    #[track_caller]
+    pub fn rows(&self) -> Vec<Value> {
+        serde_json::from_value(self.pictl(["ls", "--json"]).json()).unwrap()
+    }
+
+    /// The rows, and those of children too.
+    pub fn rows_with_children(&self) -> Vec<Value> {
+        let mut list = self.connect().call("instances.list", json!({"children": true}));
+        serde_json::from_value(list["instances"].take()).unwrap()
+    }
+
+    /// The `problems` of `instances.list`.
+    pub fn problems(&self) -> Vec<Value> {
+        serde_json::from_value(self.connect().call("instances.list", json!({}))["problems"].take()).unwrap()
+    }
+
+    /// Awaits a row that `accept` likes.
+    #[track_caller]
+    pub fn wait_row(&self, what: &str, accept: impl Fn(&Value) -> bool) -> Value {
+        eventually(what, || find(self.rows(), &accept))
+    }
+
+    /// Awaits the row of process `pid` in a [`state`].
+    #[track_caller]
+    pub fn wait_state(&self, pid: u32, wanted: &str) -> Value {
+        self.wait_row(&format!("process {pid} to be {wanted}"), |row| row["pid"] == pid && state(row) == wanted)
+    }
+
+    /// Awaits a list of exactly `count` rows.
+    #[track_caller]
+    pub fn wait_rows(&self, count: usize) -> Vec<Value> {
+        eventually(&format!("{count} rows"), || {
+            let rows = self.rows();
+            if rows.len() == count { Ok(rows) } else { Err(Value::from(rows)) }
+        })
+    }
+
+    pub fn live_dir(&self) -> PathBuf {
+        self.pictl_home().join("live")
+    }
+
+    /// The readable records in `live/`. Needs no daemon, and starts none.
+    pub fn records(&self) -> Vec<Value> {
+        let paths = fs::read_dir(self.live_dir()).into_iter().flatten().flatten().map(|entry| entry.path());
+        paths
+            .filter(|path| path.is_file() && path.extension().is_some_and(|extension| extension == "json"))
+            .filter_map(|path| serde_json::from_slice(&fs::read(path).ok()?).ok())
+            .collect()
+    }
+
+    /// Awaits a record that `accept` likes.
+    #[track_caller]
+    pub fn wait_record(&self, what: &str, accept: impl Fn(&Value) -> bool) -> Value {
+        eventually(what, || find(self.records(), &accept))
+    }
+
+    /// Where `record` belongs.
+    pub fn record_path(&self, record: &Value) -> PathBuf {
+        self.live_dir().join(format!("{}-{}.json", record["pid"], record["id"].as_str().unwrap()))
+    }
+}
+
+/// The first value that `accept` likes, or else all of them, to show.
+pub(super) fn find(values: Vec<Value>, accept: impl Fn(&Value) -> bool) -> Result<Value, Value> {
+    values.iter().find(|value| accept(value)).cloned().ok_or_else(|| values.into())
+}

@@ -1,0 +1,32 @@
+//! Awaiting conditions.
+
+use std::fmt::Display;
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// Generous, because it is only ever spent by a failing test.
+pub const DEADLINE: Duration = Duration::from_secs(60);
+
+const LONGEST_PAUSE: Duration = Duration::from_millis(100);
+
+/// Repeats `attempt` until it succeeds. Its error says what it saw instead.
+#[track_caller]
+pub fn eventually<T, E: Display>(what: &str, mut attempt: impl FnMut() -> Result<T, E>) -> T {
+    let start = Instant::now();
+    loop {
+        match attempt() {
+            Ok(value) => return value,
+            Err(seen) if start.elapsed() > DEADLINE => panic!("gave up waiting for {what}; last saw:\n{seen:#}"),
+            Err(_) => thread::sleep((start.elapsed() / 4).clamp(Duration::from_millis(1), LONGEST_PAUSE)),
+        }
+    }
+}
+
+/// Repeats `observe` until `accept` likes what it sees, and returns that.
+#[track_caller]
+pub fn wait_until<T: std::fmt::Debug>(what: &str, mut observe: impl FnMut() -> T, accept: impl Fn(&T) -> bool) -> T {
+    eventually(what, || {
+        let seen = observe();
+        if accept(&seen) { Ok(seen) } else { Err(format!("{seen:#?}")) }
+    })
+}
