@@ -1,6 +1,11 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { claimCore } from "./core.ts";
 import { registerDaemon } from "./daemon/register.ts";
+import { registerDashboard } from "./dashboard/register.ts";
+import { registerLink } from "./link/register.ts";
+import { registerNaming } from "./naming/register.ts";
+import { registerRestore } from "./restore/register.ts";
+import { registerSessions } from "./sessions/register.ts";
 import { registerStatus } from "./status/register.ts";
 
 export default function pictl(pi: ExtensionAPI): void {
@@ -9,4 +14,9 @@ export default function pictl(pi: ExtensionAPI): void {
 
   registerStatus(pi, core);
   registerDaemon(pi, core);
+  registerLink(pi, core);
+  registerDashboard(pi, core);
+  registerSessions(pi, core);
+  registerRestore(pi, core);
+  registerNaming(pi, core);
 }

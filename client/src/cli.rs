@@ -36,11 +36,29 @@ macro_rules! commands {
 }
 
 commands! {
+    Dashboard => dashboard,
     Ls => ls,
     Watch => watch,
     Jump => jump,
+    Next => next,
+    Back => back,
+    Mark => mark,
+    Status => status,
+
+    Send => send,
+    Read => read,
+    Wait => wait,
+    Interrupt => interrupt,
+    Attach => attach,
+
+    Sessions => sessions,
+    Resume => resume,
+    Clean => clean,
+    Restore => restore,
 
     Setup => setup,
+    Tmux => tmux,
+    Hook => hook,
     Doctor => doctor,
     Daemon => daemon,
     Socket => socket,

@@ -7,6 +7,7 @@ mod caller;
 mod cli;
 mod commands;
 mod daemon;
+mod dashboard;
 mod exit;
 mod extension;
 mod program;

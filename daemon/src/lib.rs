@@ -5,10 +5,16 @@
 //!
 //! One thread owns all state, in `RefCell`s that are never borrowed across an `await`.
 
+mod attention;
 mod fleet;
 mod instances;
 mod jump;
+mod link;
+mod naming;
+mod preview;
+mod restore;
 mod server;
+mod sessions;
 mod settings;
 mod sources;
 mod startup;
@@ -71,6 +77,12 @@ fn capabilities(home: &Home, fleet: &Rc<Fleet>, settings: &Rc<Settings>) -> Rout
     });
     instances::serve(&mut router, fleet);
     jump::serve(&mut router, fleet);
+    attention::serve(&mut router, home, fleet, settings);
+    preview::serve(&mut router, fleet);
+    link::serve(&mut router, fleet);
+    let claims = sessions::serve(&mut router, home, fleet, settings);
+    restore::serve(&mut router, home, fleet, &claims);
+    naming::serve(&mut router, home, fleet, settings);
     router
 }
 

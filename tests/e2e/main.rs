@@ -2,8 +2,15 @@
 //!
 //! Run them with `scripts/test`. [`support`] shows how to write one.
 
+mod attention;
+mod dashboard;
 mod extension;
 mod harness;
+mod link;
+mod live;
+mod naming;
+mod restore;
+mod sessions;
 mod status;
 mod status_faults;
 mod support;

@@ -1,6 +1,8 @@
 //! `config.toml`, the one place for settings. Every setting has a default, and an unknown one is an error.
 
+pub mod naming;
 pub mod notify;
+pub mod sessions;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -23,6 +25,10 @@ pub struct Config {
     pub v: Option<u32>,
     /// When and how you are told that a Pi needs you.
     pub notify: notify::Notify,
+    /// How saved sessions are listed and tidied.
+    pub sessions: sessions::SessionsSettings,
+    /// Whether sessions and windows are named for you.
+    pub naming: naming::NamingSettings,
 }
 
 /// Why the settings cannot be used.

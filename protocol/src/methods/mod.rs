@@ -36,12 +36,24 @@ macro_rules! messages {
     };
 }
 
+pub mod attention;
 pub mod daemon;
 pub mod instances;
+pub mod link;
+pub mod naming;
+pub mod preview;
+pub mod restore;
+pub mod sessions;
 
 pub(crate) fn describe(catalogue: &mut Catalogue) {
+    attention::describe(catalogue);
     daemon::describe(catalogue);
     instances::describe(catalogue);
+    link::describe(catalogue);
+    naming::describe(catalogue);
+    preview::describe(catalogue);
+    restore::describe(catalogue);
+    sessions::describe(catalogue);
 }
 
 /// The result of a method that has nothing to report.

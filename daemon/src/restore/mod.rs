@@ -1,0 +1,14 @@
+//! Bringing back interrupted Pis.
+
+#![allow(unused)]
+
+use std::rc::Rc;
+
+use pictl_protocol::home::Home;
+
+use crate::fleet::Fleet;
+use crate::server::Router;
+use crate::sessions::Claims;
+use crate::settings::Settings;
+
+pub fn serve(router: &mut Router, home: &Home, fleet: &Rc<Fleet>, claims: &Rc<Claims>) {}

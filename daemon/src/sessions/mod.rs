@@ -1,0 +1,17 @@
+//! Saved sessions.
+
+#![allow(unused)]
+
+use std::rc::Rc;
+
+use pictl_protocol::home::Home;
+
+use crate::fleet::Fleet;
+use crate::server::Router;
+use crate::settings::Settings;
+
+pub struct Claims;
+
+pub fn serve(router: &mut Router, home: &Home, fleet: &Rc<Fleet>, settings: &Rc<Settings>) -> Rc<Claims> {
+    Rc::new(Claims)
+}

@@ -1,0 +1,4 @@
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { Core } from "../core.ts";
+
+export function registerRestore(_pi: ExtensionAPI, _core: Core): void {}

@@ -1,0 +1,3 @@
+//! Unread marks, and the way to whoever needs you.
+
+messages! {}

@@ -1,0 +1,3 @@
+//! Talking to a live Pi through its extension.
+
+messages! {}

@@ -1,0 +1,3 @@
+//! Names for sessions and windows.
+
+messages! {}

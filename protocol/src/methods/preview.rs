@@ -1,0 +1,3 @@
+//! What a Pi's pane shows.
+
+messages! {}

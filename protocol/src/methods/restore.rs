@@ -1,0 +1,3 @@
+//! Bringing back interrupted Pis.
+
+messages! {}

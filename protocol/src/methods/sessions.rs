@@ -1,0 +1,3 @@
+//! Saved sessions.
+
+messages! {}

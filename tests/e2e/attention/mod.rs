@@ -1,0 +1,1 @@
+//! Unread marks, and the way to whoever needs you.

@@ -1,0 +1,1 @@
+//! Talking to a live Pi through its extension.

@@ -1,0 +1,1 @@
+//! The live list, under faults.

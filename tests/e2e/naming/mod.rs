@@ -1,0 +1,1 @@
+//! Names for sessions and windows.

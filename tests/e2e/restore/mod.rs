@@ -1,0 +1,1 @@
+//! Bringing back interrupted Pis.
