@@ -133,9 +133,13 @@ pub fn kernel_state(pid: u32) -> Option<char> {
     }
 }
 
-/// A zombie counts as dead.
+/// A zombie counts as dead, once its last thread has let go of its sockets and locks.
 pub fn is_alive(pid: u32) -> bool {
-    !matches!(kernel_state(pid), None | Some('Z' | 'X'))
+    match kernel_state(pid) {
+        None => false,
+        Some('Z' | 'X') => fs::read_dir(format!("/proc/{pid}/task")).is_ok_and(|threads| threads.count() > 1),
+        Some(_) => true,
+    }
 }
 
 #[track_caller]
