@@ -55,3 +55,8 @@ identifier! {
     /// A tmux session, such as `$1`.
     TmuxSessionId
 }
+
+identifier! {
+    /// Names one message that was sent to a live Pi. Opaque.
+    MessageId
+}

@@ -10,6 +10,7 @@
 #![warn(missing_docs)]
 
 pub mod config;
+pub mod conversation;
 pub mod filter;
 pub mod home;
 pub mod ids;
