@@ -1,17 +1,29 @@
 // Generated from `pictl schema` by scripts/types. Do not edit.
 
 /**
+ * How a run ended.
+ */
+export type Outcome = "completed" | "error" | "aborted" | "other";
+/**
+ * What something has to wait for.
+ */
+export type Obstacle = "dialog" | "compaction" | "run";
+/**
  * Milliseconds since the epoch.
  */
 export type Timestamp = number;
 /**
+ * Why an instance needs a person, most urgent first.
+ */
+export type Attention = "dialog" | "error" | "result";
+/**
+ * How Pi was started.
+ */
+export type Mode = "tui" | "rpc" | "print" | "json" | "other";
+/**
  * Names one Pi for as long as its process lives. Opaque.
  */
 export type InstanceId = string;
-/**
- * A number from `/proc`, parsed or as it was read, such as `pid:[4026531836]`.
- */
-export type KernelNumber = number | string;
 /**
  * The detail of a status.
  */
@@ -28,6 +40,10 @@ export type Reason =
   | "no_extension"
   | "other";
 /**
+ * A number from `/proc`, parsed or as it was read, such as `pid:[4026531836]`.
+ */
+export type KernelNumber = number | string;
+/**
  * A tmux pane, such as `%3`. Unique within one run of one server only.
  */
 export type PaneId = string;
@@ -35,14 +51,6 @@ export type PaneId = string;
  * A tmux session, such as `$1`.
  */
 export type TmuxSessionId = string;
-/**
- * Why an instance needs a person, most urgent first.
- */
-export type Attention = "dialog" | "error" | "result";
-/**
- * How Pi was started.
- */
-export type Mode = "tui" | "rpc" | "print" | "json" | "other";
 /**
  * `status`, `status/reason`, or `idle` for any settled state.
  */
@@ -52,9 +60,36 @@ export type StatusPattern = string;
  * The socket messages and files of pictl, protocol 1.
  */
 export interface Protocol {
-  callbacks: {};
+  callbacks: {
+    "link.follow": {
+      params: LinkFollow;
+      result: ChatUpdate | null;
+    };
+    "link.interrupt": {
+      params: LinkInterrupt;
+      result: Interrupted;
+    };
+    "link.read": {
+      params: LinkRead;
+      result: Excerpt;
+    };
+    "link.receipt": {
+      params: LinkReceipt;
+      result: Receipt;
+    };
+    "link.send": {
+      params: LinkSend;
+      result: Receipt;
+    };
+    "link.take_back": {
+      params: LinkTakeBack;
+      result: TakenBack;
+    };
+  };
   error: RpcError;
   files: {
+    attention: MarksFile;
+    notification: Alert;
     record: Record;
   };
   methods: {
@@ -62,9 +97,25 @@ export interface Protocol {
       params: Hello;
       result: Greeting;
     };
+    "instances.attach": {
+      params: Attach;
+      result: Instance1;
+    };
+    "instances.back": {
+      params: Back;
+      result: Returned;
+    };
+    "instances.count": {
+      params: Count;
+      result: Counts;
+    };
     "instances.get": {
       params: Get;
-      result: Instance;
+      result: Instance1;
+    };
+    "instances.interrupt": {
+      params: Interrupt;
+      result: Interrupted;
     };
     "instances.jump": {
       params: Jump;
@@ -74,14 +125,388 @@ export interface Protocol {
       params: List;
       result: Snapshot;
     };
+    "instances.mark": {
+      params: Mark;
+      result: Instance1;
+    };
+    "instances.next": {
+      params: Next;
+      result: Jumped;
+    };
+    "instances.read": {
+      params: ReadChat;
+      result: Excerpt;
+    };
+    "instances.receipt": {
+      params: GetReceipt;
+      result: Receipt;
+    };
+    "instances.send": {
+      params: SendMessage;
+      result: Receipt;
+    };
     "instances.subscribe": {
       params: Subscribe;
       result: Snapshot;
     };
+    "instances.take_back": {
+      params: TakeBack;
+      result: TakenBack;
+    };
+    "instances.wait": {
+      params: WaitUntil;
+      result: Instance1;
+    };
+    "link.register": {
+      params: RegisterLink;
+      result: Done;
+    };
+    "tmux.paint": {
+      params: Paint;
+      result: Done;
+    };
   };
   notifications: {
     "instances.changed": Changed;
+    "instances.chat": Chat;
+    "instances.detached": Detached;
   };
+}
+/**
+ * Asks for what a viewer has yet to see. Null if 20 seconds pass with nothing new.
+ */
+export interface LinkFollow {
+  /**
+   * The `cursor` of the viewer's last update.
+   */
+  after?: string | null;
+}
+/**
+ * What a viewer has yet to see. Apply the fields in their order.
+ */
+export interface ChatUpdate {
+  /**
+   * All that is going on, if it has changed. The first one marks the end of the replay.
+   */
+  activity?: Activity | null;
+  /**
+   * Where this leaves the viewer. Opaque.
+   */
+  cursor: string;
+  /**
+   * More of the assistant message that is being written.
+   */
+  draft?: Draft | null;
+  /**
+   * Messages to append. An assistant message replaces the draft.
+   */
+  messages: ChatMessage[];
+  /**
+   * Forget all that came before: this is the start, or another session or branch.
+   */
+  reset: boolean;
+}
+/**
+ * What is going on in a Pi, besides the model's writing.
+ */
+export interface Activity {
+  /**
+   * The question that Pi is blocked on.
+   */
+  dialog?: OpenDialog | null;
+  /**
+   * What was sent and has not been delivered, oldest first. Pi's own queue is not shown.
+   */
+  queued: QueuedMessage[];
+  /**
+   * The output so far of the tools that are running.
+   */
+  tools: ToolProgress[];
+  /**
+   * A run or a compaction is under way.
+   */
+  working: boolean;
+}
+/**
+ * A question that an extension has put to the user.
+ */
+export interface OpenDialog {
+  /**
+   * Pi's word for it: `confirm`, `select`, `input`, `editor` or `custom`.
+   */
+  kind: string;
+  /**
+   * A custom dialog has none.
+   */
+  title?: string | null;
+}
+/**
+ * A message that is waiting for its turn.
+ */
+export interface QueuedMessage {
+  /**
+   * As in its receipt.
+   */
+  message: string;
+  /**
+   * It goes in after the present tool calls, not after the answer.
+   */
+  steer: boolean;
+  /**
+   * Its text; in an activity, only the start.
+   */
+  text: string;
+}
+/**
+ * A running tool's output.
+ */
+export interface ToolProgress {
+  /**
+   * The `id` of the call.
+   */
+  call: string;
+  /**
+   * The end of what it has printed.
+   */
+  output: string;
+}
+/**
+ * Text to append to the assistant message that is being written.
+ */
+export interface Draft {
+  /**
+   * To its text.
+   */
+  text: string;
+  /**
+   * To its thinking.
+   */
+  thinking: string;
+}
+/**
+ * One finished message.
+ */
+export interface ChatMessage {
+  /**
+   * Milliseconds since the epoch.
+   */
+  at: number;
+  /**
+   * The `id` of the call that a tool message answers.
+   */
+  call?: string | null;
+  /**
+   * The tools that an assistant message calls.
+   */
+  calls?: ToolCall[];
+  /**
+   * What Pi needs to draw a tool message, such as an edit's diff.
+   */
+  details?: {
+    [k: string]: unknown;
+  };
+  /**
+   * Why an assistant message failed.
+   */
+  error?: string | null;
+  /**
+   * How an assistant or tool message ended.
+   */
+  outcome?: Outcome | null;
+  /**
+   * Who it is from.
+   */
+  role: "user" | "assistant" | "tool" | "note";
+  /**
+   * Its text. An image is `[image]`.
+   */
+  text: string;
+  /**
+   * What the model thought first.
+   */
+  thinking?: string | null;
+  /**
+   * The text was over a million characters, and its end is missing.
+   */
+  truncated?: boolean;
+}
+/**
+ * The model's request to run a tool.
+ */
+export interface ToolCall {
+  /**
+   * As the model gave them; empty if they are too large.
+   */
+  arguments: {
+    [k: string]: unknown;
+  };
+  /**
+   * Unique within the conversation.
+   */
+  id: string;
+  /**
+   * The tool.
+   */
+  name: string;
+}
+/**
+ * Carries out `instances.interrupt`.
+ */
+export interface LinkInterrupt {
+  /**
+   * Milliseconds since the epoch.
+   */
+  expires_at: number;
+}
+/**
+ * What an interruption did.
+ */
+export interface Interrupted {
+  /**
+   * Why Pi is not yet ready for a prompt. Null once it is.
+   */
+  behind?: Obstacle | null;
+  /**
+   * There was work to stop.
+   */
+  was_working: boolean;
+  /**
+   * How many queued messages went to Pi's editor.
+   */
+  withdrawn: number;
+}
+/**
+ * Carries out `instances.read`.
+ */
+export interface LinkRead {
+  /**
+   * As in `instances.read`.
+   */
+  last?: number | null;
+}
+/**
+ * The end of a conversation.
+ */
+export interface Excerpt {
+  /**
+   * Oldest first.
+   */
+  messages: ChatMessage[];
+  /**
+   * Older messages were asked for, and left out to keep this under 4 MiB.
+   */
+  truncated: boolean;
+}
+/**
+ * Carries out `instances.receipt`.
+ */
+export interface LinkReceipt {
+  /**
+   * Which one.
+   */
+  message: string;
+  /**
+   * As in `instances.receipt`.
+   */
+  seen?: Stage | null;
+}
+/**
+ * How far a message has come.
+ */
+export interface Stage {
+  /**
+   * What it, or its answer, is held up by.
+   */
+  behind?: Obstacle | null;
+  /**
+   * Where it is.
+   */
+  delivery: "queued" | "delivered" | "answered" | "withdrawn" | "unconfirmed";
+}
+/**
+ * What has become of a message.
+ */
+export interface Receipt {
+  /**
+   * Present once it is `answered`.
+   */
+  answer?: Answer | null;
+  /**
+   * What it, or its answer, is held up by.
+   */
+  behind?: Obstacle | null;
+  /**
+   * Where it is.
+   */
+  delivery: "queued" | "delivered" | "answered" | "withdrawn" | "unconfirmed";
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+  /**
+   * Names it to `instances.receipt`.
+   */
+  message: string;
+}
+/**
+ * How the work on a message ended.
+ */
+export interface Answer {
+  /**
+   * Why it failed.
+   */
+  error?: string | null;
+  /**
+   * Only `completed` makes the text a whole answer.
+   */
+  outcome: "completed" | "error" | "aborted" | "other";
+  /**
+   * Because of a steer, this also answers another message.
+   */
+  shared: boolean;
+  /**
+   * The model's last words.
+   */
+  text: string;
+  /**
+   * The text was over a million characters, and its end is missing.
+   */
+  truncated: boolean;
+}
+/**
+ * Carries out `instances.send`.
+ */
+export interface LinkSend {
+  /**
+   * Milliseconds since the epoch.
+   */
+  expires_at: number;
+  /**
+   * As in `instances.send`.
+   */
+  steer: boolean;
+  /**
+   * The prompt.
+   */
+  text: string;
+}
+/**
+ * Carries out `instances.take_back`.
+ */
+export interface LinkTakeBack {
+  /**
+   * Milliseconds since the epoch.
+   */
+  expires_at: number;
+}
+/**
+ * What was taken back.
+ */
+export interface TakenBack {
+  /**
+   * Null if nothing was queued.
+   */
+  taken?: QueuedMessage | null;
 }
 /**
  * Why a request failed.
@@ -123,6 +548,259 @@ export interface ErrorData {
     | "storage"
     | "other";
   [k: string]: unknown;
+}
+/**
+ * `state/attention.json`.
+ */
+export interface MarksFile {
+  /**
+   * The live Pis that have ended a run or been marked.
+   */
+  instances: {
+    [k: string]: StoredMark;
+  };
+  /**
+   * The format's version: 1.
+   */
+  v: number;
+}
+/**
+ * What is remembered of one Pi.
+ */
+export interface StoredMark {
+  /**
+   * The entry goes when this process has.
+   */
+  pid: number;
+  /**
+   * The `n` of the last run whose end was noticed.
+   */
+  run?: number | null;
+  /**
+   * Since when it is unread, if it is.
+   */
+  unread_since?: Timestamp | null;
+}
+/**
+ * What `notify.command` reads on its stdin: one event, or a burst of them.
+ */
+export interface Alert {
+  /**
+   * One line.
+   */
+  body: string;
+  /**
+   * Most urgent first.
+   */
+  events: AlertEvent[];
+  /**
+   * A few words.
+   */
+  title: string;
+  /**
+   * The format's version: 1.
+   */
+  v: number;
+}
+/**
+ * One Pi that needs you.
+ */
+export interface AlertEvent {
+  instance: Instance;
+  /**
+   * Why an instance needs a person, most urgent first.
+   */
+  kind: "dialog" | "error" | "result";
+}
+/**
+ * Its row.
+ */
+export interface Instance {
+  /**
+   * Why it needs a person.
+   */
+  attention?: Attention | null;
+  /**
+   * The git branch, or the commit when detached.
+   */
+  branch?: string | null;
+  children: Children;
+  /**
+   * How full the context is.
+   */
+  context?: ContextUse | null;
+  /**
+   * What the session has cost, in US dollars.
+   */
+  cost?: number | null;
+  /**
+   * The session's folder.
+   */
+  cwd?: string | null;
+  /**
+   * The release that its extension came with.
+   */
+  extension_version?: string | null;
+  /**
+   * The machine that it runs on; absent for this one.
+   */
+  host?: string | null;
+  /**
+   * Unchanging for the life of the process.
+   */
+  id: string;
+  /**
+   * The latest run that ended.
+   */
+  last_run?: LastRun | null;
+  /**
+   * How Pi was started.
+   */
+  mode?: Mode | null;
+  /**
+   * `provider/model`.
+   */
+  model?: string | null;
+  /**
+   * The session's name.
+   */
+  name?: string | null;
+  /**
+   * The Pi that started this one.
+   */
+  parent?: InstanceId | null;
+  /**
+   * The process, as the daemon's machine numbers it.
+   */
+  pid: number;
+  /**
+   * The name of the repository, else of the folder.
+   */
+  project?: string | null;
+  /**
+   * The detail of that.
+   */
+  reason?: Reason | null;
+  /**
+   * Where the session is, or will be, saved.
+   */
+  session_file?: string | null;
+  /**
+   * The session's id.
+   */
+  session_id?: string | null;
+  /**
+   * What it is doing.
+   */
+  status: "waiting" | "running" | "finished" | "error" | "stopped" | "unknown";
+  /**
+   * When the status last changed.
+   */
+  status_since?: Timestamp | null;
+  /**
+   * Its pane. A child has none.
+   */
+  tmux?: Location | null;
+  /**
+   * The names of the tools that are running.
+   */
+  tools?: string[];
+  /**
+   * A run ended while nobody was viewing the pane.
+   */
+  unread: boolean;
+}
+/**
+ * What the Pis below this one are doing.
+ */
+export interface Children {
+  /**
+   * Blocked on an answer.
+   */
+  dialog: number;
+  /**
+   * Running, or alive and unable to say that they are not.
+   */
+  running: number;
+}
+/**
+ * How full the model's context is. The use is not known just after a compaction.
+ */
+export interface ContextUse {
+  /**
+   * The one as a percentage of the other.
+   */
+  percent?: number | null;
+  /**
+   * Tokens in use.
+   */
+  tokens?: number | null;
+  /**
+   * Tokens that fit.
+   */
+  window?: number | null;
+}
+/**
+ * The latest run that ended.
+ */
+export interface LastRun {
+  /**
+   * When it settled.
+   */
+  ended_at: number;
+  /**
+   * Grows with each run of this process.
+   */
+  n: number;
+  /**
+   * How it ended.
+   */
+  outcome: "completed" | "error" | "aborted" | "other";
+  /**
+   * When it began.
+   */
+  started_at?: Timestamp | null;
+}
+/**
+ * A tmux pane. Names are for display; only ids are fit to be targets.
+ */
+export interface Location {
+  /**
+   * The pane.
+   */
+  pane: string;
+  /**
+   * The server's process.
+   */
+  server_pid: number;
+  /**
+   * The name of the oldest session that has the window.
+   */
+  session: string;
+  /**
+   * That session.
+   */
+  session_id: string;
+  /**
+   * The server's socket.
+   */
+  socket: string;
+  /**
+   * The server is not answering, and this is where the pane was last seen.
+   */
+  stale: boolean;
+  /**
+   * The window's name.
+   */
+  window: string;
+  /**
+   * The window.
+   */
+  window_id: string;
+  /**
+   * The window's number in the session.
+   */
+  window_index: number;
 }
 /**
  * What one Pi says about itself. Metadata only: never a prompt, an answer or a tool's arguments.
@@ -230,44 +908,6 @@ export interface Record {
   v: number;
 }
 /**
- * How full the model's context is. The use is not known just after a compaction.
- */
-export interface ContextUse {
-  /**
-   * The one as a percentage of the other.
-   */
-  percent?: number | null;
-  /**
-   * Tokens in use.
-   */
-  tokens?: number | null;
-  /**
-   * Tokens that fit.
-   */
-  window?: number | null;
-}
-/**
- * The latest run that ended.
- */
-export interface LastRun {
-  /**
-   * When it settled.
-   */
-  ended_at: number;
-  /**
-   * Grows with each run of this process.
-   */
-  n: number;
-  /**
-   * How it ended.
-   */
-  outcome: "completed" | "error" | "aborted" | "other";
-  /**
-   * When it began.
-   */
-  started_at?: Timestamp | null;
-}
-/**
  * `$TMUX` and `$TMUX_PANE`. Only a claim: the daemon asks the server.
  */
 export interface PaneClaim {
@@ -306,9 +946,13 @@ export interface Greeting {
   version: string;
 }
 /**
- * Finds the one instance that a target names.
+ * Answers with a Pi's row, then sends `instances.chat` until `instances.detached` or the connection closes.
  */
-export interface Get {
+export interface Attach {
+  /**
+   * A `cursor` from an earlier attachment, to go on from there.
+   */
+  after?: string | null;
   /**
    * The tmux client to move, by `#{client_name}`.
    */
@@ -326,14 +970,14 @@ export interface Get {
    */
   from_socket?: string | null;
   /**
-   * An id, four or more of its first characters, a pane id, a pid, or text.
+   * As for `instances.get`.
    */
   target: string;
 }
 /**
  * A live Pi. What is not known is null.
  */
-export interface Instance {
+export interface Instance1 {
   /**
    * Why it needs a person.
    */
@@ -364,7 +1008,7 @@ export interface Instance {
    */
   host?: string | null;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Unchanging for the life of the process.
    */
   id: string;
   /**
@@ -429,22 +1073,40 @@ export interface Instance {
   unread: boolean;
 }
 /**
- * What the Pis below this one are doing.
+ * Undoes the client's latest jump.
  */
-export interface Children {
+export interface Back {
   /**
-   * Blocked on an answer.
+   * The tmux client to move, by `#{client_name}`.
    */
-  dialog: number;
+  client?: string | null;
   /**
-   * Running, or alive and unable to say that they are not.
+   * `$TMUX_PANE`.
    */
-  running: number;
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+}
+/**
+ * Where going back landed, which need not be at a Pi.
+ */
+export interface Returned {
+  /**
+   * The client that moved.
+   */
+  client: string;
+  tmux: Location1;
 }
 /**
  * A tmux pane. Names are for display; only ids are fit to be targets.
  */
-export interface Location {
+export interface Location1 {
   /**
    * The pane.
    */
@@ -483,6 +1145,118 @@ export interface Location {
   window_index: number;
 }
 /**
+ * Counts the live Pis.
+ */
+export interface Count {
+  /**
+   * Pis that another Pi started.
+   */
+  children?: boolean;
+  /**
+   * Pis on other machines.
+   */
+  remote?: boolean;
+}
+/**
+ * How many Pis need you, and how many have each status.
+ */
+export interface Counts {
+  /**
+   * Those with the attention `dialog`.
+   */
+  dialogs: number;
+  /**
+   * Those with the status `error`.
+   */
+  error: number;
+  /**
+   * Those with the attention `error`.
+   */
+  errors: number;
+  /**
+   * Those with the status `finished`.
+   */
+  finished: number;
+  /**
+   * Those with the attention `result`.
+   */
+  results: number;
+  /**
+   * Those with the status `running`.
+   */
+  running: number;
+  /**
+   * Those with the status `stopped`.
+   */
+  stopped: number;
+  /**
+   * All.
+   */
+  total: number;
+  /**
+   * Those with the status `unknown`.
+   */
+  unknown: number;
+  /**
+   * Those that are unread.
+   */
+  unread: number;
+  /**
+   * Those with the status `waiting`.
+   */
+  waiting: number;
+}
+/**
+ * Finds the one instance that a target names.
+ */
+export interface Get {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * An id, four or more of its first characters, a pane id, a pid, or text.
+   */
+  target: string;
+}
+/**
+ * Stops a Pi's work, as Esc does, and withdraws what is queued.
+ */
+export interface Interrupt {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * As for `instances.send`.
+   */
+  target: string;
+}
+/**
  * Moves the caller's tmux client to an instance's pane; for a child, to its parent's.
  */
 export interface Jump {
@@ -519,12 +1293,12 @@ export interface Jumped {
    * Names one Pi for as long as its process lives. Opaque.
    */
   id: string;
-  tmux: Location1;
+  tmux: Location2;
 }
 /**
  * A tmux pane. Names are for display; only ids are fit to be targets.
  */
-export interface Location1 {
+export interface Location2 {
   /**
    * The pane.
    */
@@ -599,7 +1373,7 @@ export interface Snapshot {
   /**
    * Most urgent first.
    */
-  instances: Instance[];
+  instances: Instance1[];
   /**
    * What may make the list incomplete.
    */
@@ -637,6 +1411,159 @@ export interface Problem {
   source: "registry" | "processes" | "tmux" | "config" | "state" | "other";
 }
 /**
+ * Sets or clears an instance's unread mark.
+ */
+export interface Mark {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * As for `instances.get`.
+   */
+  target: string;
+  /**
+   * Set while you view the pane, the mark stays until you have left and come back.
+   */
+  unread: boolean;
+}
+/**
+ * Jumps to the oldest dialog, else unread error, else unread result; from one of those, to the one after it.
+ */
+export interface Next {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+}
+/**
+ * Reads the end of a conversation.
+ */
+export interface ReadChat {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * This many messages. Without it, the last answer alone.
+   */
+  last?: number | null;
+  /**
+   * As for `instances.get`.
+   */
+  target: string;
+}
+/**
+ * Asks again about one of a Pi's last hundred messages. Safe to repeat, also after a daemon restart.
+ */
+export interface GetReceipt {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * The receipt's `message`.
+   */
+  message: string;
+  /**
+   * Wait, for 20 seconds at most, until the stage is another than this.
+   */
+  seen?: Stage | null;
+  /**
+   * The receipt's `id`.
+   */
+  target: string;
+}
+/**
+ * Gives a Pi a prompt, at most once. If the Pi is at work, the prompt is queued.
+ */
+export interface SendMessage {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * Deliver it after the present tool calls, not after the answer.
+   */
+  steer?: boolean;
+  /**
+   * As for `instances.get`, but text must be a whole name.
+   */
+  target: string;
+  /**
+   * Taken as it is: a slash command is not run.
+   */
+  text: string;
+  /**
+   * Ends that wait with the error `timeout`. The message stays where it is.
+   */
+  timeout_ms?: number | null;
+  /**
+   * Answer only when the receipt is final.
+   */
+  wait?: boolean;
+}
+/**
  * Lists the live Pis, then sends `instances.changed` until the connection closes.
  */
 export interface Subscribe {
@@ -653,6 +1580,81 @@ export interface Subscribe {
    */
   remote?: boolean;
 }
+/**
+ * Withdraws the newest message that is still queued.
+ */
+export interface TakeBack {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * As for `instances.send`.
+   */
+  target: string;
+}
+/**
+ * Answers with a Pi's row as soon as it is in a wanted state, which may be at once.
+ */
+export interface WaitUntil {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * As for `instances.get`.
+   */
+  target: string;
+  /**
+   * Ends the wait with the error `timeout`.
+   */
+  timeout_ms?: number | null;
+  /**
+   * Any one will do. None means `idle`.
+   */
+  until?: StatusPattern[];
+}
+/**
+ * Makes this connection the way to an instance. Only that instance's own process may.
+ */
+export interface RegisterLink {
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+}
+/**
+ * The result of a method that has nothing to report.
+ */
+export interface Done {}
+/**
+ * Has the daemon keep `@pictl_mark` and `@pictl_status` up to date on the servers where `@pictl` is `on`.
+ */
+export interface Paint {}
 /**
  * All that differs since the last message. A slow reader gets several changes as one.
  */
@@ -672,5 +1674,58 @@ export interface Changed {
   /**
    * New and changed rows, whole.
    */
-  updated: Instance[];
+  updated: Instance1[];
+}
+/**
+ * More of an attached conversation. A slow reader gets several changes as one.
+ */
+export interface Chat {
+  /**
+   * All that is going on, if it has changed. The first one marks the end of the replay.
+   */
+  activity?: Activity | null;
+  /**
+   * Where this leaves the viewer. Opaque.
+   */
+  cursor: string;
+  /**
+   * More of the assistant message that is being written.
+   */
+  draft?: Draft | null;
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+  /**
+   * Messages to append. An assistant message replaces the draft.
+   */
+  messages: ChatMessage[];
+  /**
+   * Forget all that came before: this is the start, or another session or branch.
+   */
+  reset: boolean;
+}
+/**
+ * The last word of an attachment.
+ */
+export interface Detached {
+  error: RpcError1;
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+}
+/**
+ * Why it ended. It has `data.exited` if the Pi did.
+ */
+export interface RpcError1 {
+  /**
+   * A standard JSON-RPC code, or -32000.
+   */
+  code: number;
+  data: ErrorData;
+  /**
+   * The cause and the fix, for a person.
+   */
+  message: string;
 }

@@ -76,8 +76,8 @@ fn capabilities(home: &Home, fleet: &Rc<Fleet>, settings: &Rc<Settings>) -> Rout
         Ok(Greeting { protocol: pictl_protocol::PROTOCOL, version, pid: std::process::id() })
     });
     instances::serve(&mut router, fleet);
-    jump::serve(&mut router, fleet);
-    attention::serve(&mut router, home, fleet, settings);
+    let attention = attention::serve(&mut router, home, fleet, settings);
+    jump::serve(&mut router, fleet, &attention);
     preview::serve(&mut router, fleet);
     link::serve(&mut router, fleet);
     let claims = sessions::serve(&mut router, home, fleet, settings);

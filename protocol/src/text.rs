@@ -57,6 +57,11 @@ pub fn tmux_argument(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// Text that tmux's `display-message` shows as it is: no format, style or date is expanded.
+pub fn tmux_message(text: &str) -> String {
+    inert(text).replace('#', "##").replace('%', "%%")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

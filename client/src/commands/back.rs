@@ -1,6 +1,14 @@
-#[derive(clap::Args, Default)]
-pub struct Args {}
+use pictl_protocol::methods::attention::Back;
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("back is not built yet")
+use super::jump::Travel;
+
+/// Go back to where you were before the last jump
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    travel: Travel,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    args.travel.go(|caller| Back { caller })
 }

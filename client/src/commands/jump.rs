@@ -1,6 +1,6 @@
 use std::io::{self, IsTerminal};
 
-use pictl_protocol::methods::instances::{Caller, Jump, Jumped};
+use pictl_protocol::methods::instances::{Caller, Jump};
 use pictl_protocol::rpc::Method;
 
 use crate::daemon::Daemon;
@@ -35,7 +35,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 impl Travel {
     /// Makes the request. If there is no client to move and this terminal can become one, it does.
-    pub fn go<M: Method<Output = Jumped>>(&self, request: impl FnOnce(Caller) -> M) -> anyhow::Result<()> {
+    pub fn go<M: Method>(&self, request: impl FnOnce(Caller) -> M) -> anyhow::Result<()> {
         let caller = caller::locate(self.client.clone());
         let can_attach =
             caller.from_socket.is_none() && self.client.is_none() && !self.json && io::stdin().is_terminal();

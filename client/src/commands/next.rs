@@ -1,6 +1,14 @@
-#[derive(clap::Args, Default)]
-pub struct Args {}
+use pictl_protocol::methods::attention::Next;
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("next is not built yet")
+use super::jump::Travel;
+
+/// Go to the Pi that needs you most: the oldest dialog, then unread errors, then unread results
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    travel: Travel,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    args.travel.go(|caller| Next { caller })
 }

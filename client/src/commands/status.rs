@@ -1,6 +1,26 @@
-#[derive(clap::Args, Default)]
-pub struct Args {}
+use pictl_protocol::methods::attention::Count;
+use pictl_protocol::methods::instances::Scope;
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("status is not built yet")
+use crate::daemon::Daemon;
+use crate::view;
+
+/// Print counts for a status line, such as "1 dialog, 3 running"; an empty line when all is quiet
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print signs with tmux's colours, for #(pictl status --tmux)
+    #[arg(long, conflicts_with = "json")]
+    tmux: bool,
+    /// Print every count as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let counts = Daemon::connect()?.call(&Count { scope: Scope { children: false, remote: true } })?;
+    if args.json {
+        view::print_json(&counts)?;
+    } else {
+        view::say!("{}", if args.tmux { counts.for_tmux() } else { counts.plain() })?;
+    }
+    Ok(())
 }

@@ -1,6 +1,25 @@
-#[derive(clap::Args, Default)]
-pub struct Args {}
+use pictl_protocol::methods::attention::Paint;
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("tmux is not built yet")
+use crate::daemon::Daemon;
+use crate::view;
+
+const PLUGIN: &str = include_str!("../../../packaging/tmux/pictl.conf");
+
+/// Print the tmux plugin: keys for the dashboard, next and back, and a mark on each window
+///
+/// Load it at the end of tmux.conf with: run-shell 'pictl tmux | tmux source-file -'
+#[derive(clap::Args)]
+pub struct Args {
+    /// Tell the daemon that a server has loaded the plugin
+    #[arg(long, hide = true)]
+    paint: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    if args.paint {
+        Daemon::connect()?.call(&Paint {})?;
+    } else {
+        view::say!("{}", PLUGIN.trim_end())?;
+    }
+    Ok(())
 }

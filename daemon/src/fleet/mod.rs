@@ -20,11 +20,11 @@ use std::time::{Duration, Instant};
 
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::{InstanceId, Pid};
-use pictl_protocol::instance::Instance;
+use pictl_protocol::instance::{Instance, Location};
 use pictl_protocol::methods::instances::{Caller, Changed, Scope, Snapshot};
 use pictl_protocol::problem::Problem;
 use pictl_protocol::rpc::Error;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, MutexGuard};
 use tokio::task::{AbortHandle, spawn_local};
 
 use self::facts::{Facts, Member};
@@ -44,6 +44,8 @@ pub struct Fleet {
     state: RefCell<State>,
     /// When the latest survey began. Held while one runs.
     surveyed: Mutex<Option<Instant>>,
+    /// See [`Fleet::hold_lists`].
+    held: Mutex<()>,
     lines: RefCell<HashMap<String, Rc<survey::Line>>>,
 }
 
@@ -90,7 +92,12 @@ impl Fleet {
             touched: HashSet::new(),
             reshaped: false,
         };
-        Rc::new(Self { state: RefCell::new(state), surveyed: Mutex::new(None), lines: RefCell::default() })
+        Rc::new(Self {
+            state: RefCell::new(state),
+            surveyed: Mutex::new(None),
+            held: Mutex::new(()),
+            lines: RefCell::default(),
+        })
     }
 
     /// The wanted rows as they stand; see [`refresh`](Self::refresh).
@@ -116,6 +123,28 @@ impl Fleet {
     ) -> Result<Arc<Instance>, Error> {
         self.refresh().await;
         target::resolve(&self.snapshot(|_| true).instances, target, caller.from_socket.as_deref(), text)
+    }
+
+    /// The pane of a row, or of the Pi that started it.
+    pub fn pane_of(&self, row: &Arc<Instance>) -> Option<Location> {
+        let mut lineage = std::iter::successors(Some(row.clone()), |row| self.row(row.parent.as_ref()?));
+        lineage.find_map(|row| row.tmux.clone())
+    }
+
+    pub fn set_unread(self: &Rc<Self>, id: &InstanceId, unread: bool) {
+        self.change(|state| {
+            if unread {
+                state.facts.unread.insert(id.clone());
+            } else {
+                state.facts.unread.remove(id);
+            }
+            state.touch(id);
+        });
+    }
+
+    /// Keeps [`refresh`](Self::refresh) waiting, so that a list which shows a run's end also shows whether it is unread.
+    pub async fn hold_lists(&self) -> MutexGuard<'_, ()> {
+        self.held.lock().await
     }
 
     /// The process behind a row.

@@ -39,6 +39,7 @@ impl Fleet {
         let fresh_since = Instant::now().checked_sub(FRESH_FOR);
         let outdated_at = self.state.borrow().outdated_at;
         self.survey(fresh_since.max(outdated_at)).await;
+        drop(self.hold_lists().await);
     }
 
     /// Asks everything, unless a survey that began after `since` has done so.

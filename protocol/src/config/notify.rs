@@ -1,14 +1,16 @@
 //! `[notify]`.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+
+use crate::instance::Attention;
 
 /// When and how you are told that a Pi needs you. Never while you are viewing its pane.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Notify {
     /// What you are told of; `[]` for nothing.
-    pub on: Vec<Occasion>,
+    pub on: Vec<Attention>,
     /// A run that succeeds is news only if it took this many seconds.
     pub min_run_seconds: u64,
     /// Show a desktop notification, where there is `notify-send` or `osascript`.
@@ -19,21 +21,9 @@ pub struct Notify {
     pub command: Vec<String>,
 }
 
-/// A reason to be told.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Occasion {
-    /// A dialog opened.
-    Dialog,
-    /// A run failed.
-    Error,
-    /// A run finished.
-    Result,
-}
-
 impl Default for Notify {
     fn default() -> Self {
-        let on = vec![Occasion::Dialog, Occasion::Error, Occasion::Result];
+        let on = vec![Attention::Dialog, Attention::Error, Attention::Result];
         Self { on, min_run_seconds: 30, desktop: true, tmux: true, command: Vec::new() }
     }
 }

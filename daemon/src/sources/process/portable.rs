@@ -28,6 +28,11 @@ pub fn executable(pid: Pid) -> Option<PathBuf> {
     inspect(pid, basics().with_exe(UpdateKind::Always), |process| process.exe().map(PathBuf::from))
 }
 
+/// sysinfo's CPU time is too coarse to show a single wake.
+pub fn activity(_: Pid) -> Option<u64> {
+    None
+}
+
 pub fn is_ours(pid: Pid) -> bool {
     let owner = inspect(pid, basics().with_user(UpdateKind::Always), |process| process.user_id().map(|uid| **uid));
     owner == Some(rustix::process::geteuid().as_raw())

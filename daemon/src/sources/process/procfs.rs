@@ -35,6 +35,12 @@ pub fn executable(pid: Pid) -> Option<PathBuf> {
     Some(PathBuf::from(format!("/proc/{pid}/exe"))).filter(|link| link.exists())
 }
 
+/// A number that changes whenever the process has run: its nanoseconds on a processor.
+pub fn activity(pid: Pid) -> Option<u64> {
+    let counters = fs::read_to_string(format!("/proc/{pid}/schedstat")).ok()?;
+    counters.split(' ').next()?.parse().ok().filter(|&nanoseconds| nanoseconds > 0)
+}
+
 pub fn is_ours(pid: Pid) -> bool {
     fs::metadata(format!("/proc/{pid}")).is_ok_and(|entry| entry.uid() == rustix::process::geteuid().as_raw())
 }

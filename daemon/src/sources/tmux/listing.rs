@@ -63,14 +63,16 @@ pub struct Client {
 impl Listing {
     /// `None` for anything but a whole answer to [`QUERY`].
     pub fn parse(answer: &str) -> Option<Self> {
-        let mut listing = Self::default();
-        for entry in answer.strip_prefix(MARK.as_str())?.split(MARK.as_str()) {
-            listing.add(entry.strip_suffix('\n')?)?;
-        }
+        let mut listing = Self::of_entries(answer)?;
         for pane in listing.panes.values_mut() {
             pane.links.sort_by_key(|(session, _)| (session.as_str().len(), session.clone()));
         }
         (listing.server_pid != 0).then_some(listing)
+    }
+
+    /// Reads the answer to the last command of [`QUERY`] alone.
+    pub fn parse_clients(answer: &str) -> Option<Vec<Client>> {
+        Self::of_entries(answer).map(|listing| listing.clients)
     }
 
     /// Where a pane is: in the `preferred` session if that has it, else in the oldest that does.
@@ -89,6 +91,14 @@ impl Listing {
             pane: id.clone(),
             stale: false,
         })
+    }
+
+    fn of_entries(answer: &str) -> Option<Self> {
+        let mut listing = Self::default();
+        let mut entries = answer.split(MARK.as_str());
+        entries.next().filter(|before_any| before_any.is_empty())?;
+        entries.try_for_each(|entry| listing.add(entry.strip_suffix('\n')?))?;
+        Some(listing)
     }
 
     fn add(&mut self, entry: &str) -> Option<()> {

@@ -73,6 +73,13 @@ impl Tmux {
         }
     }
 
+    /// The people attached. Costs the server the same however many panes it has.
+    pub async fn clients(&self) -> Result<Vec<Client>, TmuxError> {
+        let [.., clients] = &*listing::QUERY;
+        let answer = self.run(&[clients.each_ref().map(String::as_str)]).await?;
+        Listing::parse_clients(&answer).ok_or(TmuxError::Unreadable)
+    }
+
     /// Runs commands in one call; the first to fail ends it. tmux still expands the formats in them.
     pub async fn run<'a>(&self, commands: &[impl AsRef<[&'a str]>]) -> Result<String, TmuxError> {
         let first_try = self.run_once(commands).await;
