@@ -1,17 +1,139 @@
 //! Talking to a live Pi through its extension.
+//!
+//! The daemon only relays. Queued messages, receipts and the conversation stay in the Pi, so a
+//! restart loses none of them, and a viewer that is slow to read is only asked for less often.
 
-#![allow(unused)]
+mod links;
+mod reach;
 
 use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
 
-use pictl_protocol::home::Home;
+use pictl_protocol::filter::StatusPattern;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::instances::Scope;
+use pictl_protocol::methods::link::{
+    Attach, Chat, Detached, Excerpt, GetReceipt, Interrupt, Interrupted, LinkFollow, LinkInterrupt, LinkRead,
+    LinkReceipt, LinkSend, LinkTakeBack, MAX_TEXT_BYTES, ReadChat, Receipt, SendMessage, TakeBack, TakenBack,
+    WaitUntil,
+};
+use pictl_protocol::rpc::{self, Error, ErrorKind};
+use pictl_protocol::status::{Reason, describe};
 
-use crate::fleet::Fleet;
-use crate::server::Router;
-use crate::settings::Settings;
-
-pub struct Links;
+pub use self::links::Links;
+use crate::fleet::{Fleet, TextMatch};
+use crate::server::{Call, Connection, Router};
 
 pub fn serve(router: &mut Router, fleet: &Rc<Fleet>) -> Rc<Links> {
-    Rc::new(Links)
+    let links = Links::new(fleet);
+    router.on(&links, links::register);
+    router.on(&links, send);
+    router.on(&links, receipt);
+    router.on(&links, take_back);
+    router.on(&links, read);
+    router.on(&links, wait);
+    router.on(&links, interrupt);
+    router.on(&links, attach);
+    links
+}
+
+async fn send(links: &Rc<Links>, call: &Call, request: SendMessage) -> Result<Receipt, Error> {
+    let SendMessage { target, text, steer, wait, timeout_ms, caller } = request;
+    if text.trim().is_empty() {
+        return Err(Error::new(ErrorKind::InvalidParams, "the message is empty"));
+    }
+    if text.len() > MAX_TEXT_BYTES {
+        return Err(Error::new(ErrorKind::TooLarge, "the message is over 1 MiB; put it in a file and send the path"));
+    }
+    let id = &links.fleet.resolve(&target, &caller, TextMatch::WholeName).await?.id;
+    let mut receipt = links.ask(id, |expires_at| LinkSend { text, steer, expires_at }).await?;
+    let until_final = async {
+        while wait && !receipt.stage.delivery.is_final() {
+            receipt =
+                links.poll(id, &LinkReceipt { message: receipt.message.clone(), seen: Some(receipt.stage) }).await?;
+        }
+        Ok(())
+    };
+    match patiently(call, timeout_ms, until_final).await {
+        Some(outcome) => outcome.map(|()| receipt),
+        None => {
+            Err(Error::new(ErrorKind::Timeout, "no answer in time; that Pi keeps the message").with("receipt", receipt))
+        }
+    }
+}
+
+async fn receipt(links: &Rc<Links>, call: &Call, request: GetReceipt) -> Result<Receipt, Error> {
+    let GetReceipt { target, message, seen, caller } = request;
+    let id = &links.fleet.resolve(&target, &caller, TextMatch::WholeName).await?.id;
+    patiently(call, None, links.poll(id, &LinkReceipt { message, seen })).await.unwrap_or_else(|| Err(reach::exited()))
+}
+
+async fn take_back(links: &Rc<Links>, _: &Call, TakeBack { target, caller }: TakeBack) -> Result<TakenBack, Error> {
+    let id = &links.fleet.resolve(&target, &caller, TextMatch::WholeName).await?.id;
+    links.ask(id, |expires_at| LinkTakeBack { expires_at }).await
+}
+
+async fn read(links: &Rc<Links>, _: &Call, ReadChat { target, last, caller }: ReadChat) -> Result<Excerpt, Error> {
+    let id = &links.fleet.resolve(&target, &caller, TextMatch::Anywhere).await?.id;
+    links.ask(id, |_| LinkRead { last }).await
+}
+
+async fn interrupt(links: &Rc<Links>, _: &Call, Interrupt { target, caller }: Interrupt) -> Result<Interrupted, Error> {
+    let id = &links.fleet.resolve(&target, &caller, TextMatch::WholeName).await?.id;
+    links.ask(id, |expires_at| LinkInterrupt { expires_at }).await
+}
+
+async fn wait(links: &Rc<Links>, call: &Call, request: WaitUntil) -> Result<Arc<Instance>, Error> {
+    let WaitUntil { target, until, timeout_ms, caller } = request;
+    let until = if until.is_empty() { vec![StatusPattern::Idle] } else { until };
+    let mut row = links.fleet.resolve(&target, &caller, TextMatch::Anywhere).await?;
+    let (_, changes) = links.fleet.subscribe(Scope::LOCAL);
+    let until_wanted = async {
+        while !until.iter().any(|pattern| pattern.matches(&row)) {
+            if row.reason == Some(Reason::NoExtension) {
+                // Its status would stay unknown for ever.
+                links.reach(&row.id).await?;
+            }
+            changes.next().await;
+            row = links.fleet.row(&row.id).ok_or_else(reach::exited)?;
+        }
+        Ok(())
+    };
+    match patiently(call, timeout_ms, until_wanted).await {
+        Some(outcome) => outcome.map(|()| row),
+        None => {
+            let message = format!("timed out; that Pi is still {}", describe(row.status, row.reason));
+            Err(Error::new(ErrorKind::Timeout, message).with("instance", row))
+        }
+    }
+}
+
+async fn attach(links: &Rc<Links>, call: &Call, request: Attach) -> Result<Arc<Instance>, Error> {
+    let row = links.fleet.resolve(&request.target, &request.caller, TextMatch::Anywhere).await?;
+    links.reach(&row.id).await?;
+    call.then(relay_chat(links.clone(), row.id.clone(), request.after, call.connection.clone()));
+    Ok(row)
+}
+
+async fn relay_chat(links: Rc<Links>, id: InstanceId, mut after: Option<String>, viewer: Rc<Connection>) {
+    let error = loop {
+        match links.poll(&id, &LinkFollow { after: after.clone() }).await {
+            Ok(None) => {}
+            Ok(Some(update)) => {
+                after = Some(update.cursor.clone());
+                let line = rpc::notification(&Chat { id: id.clone(), update });
+                viewer.send(&line).await;
+            }
+            Err(error) => break error,
+        }
+    };
+    viewer.send(&rpc::notification(&Detached { id, error })).await;
+}
+
+/// `None` if the time runs out or the caller leaves first.
+async fn patiently<T>(call: &Call, timeout_ms: Option<u64>, work: impl Future<Output = T>) -> Option<T> {
+    let limit = timeout_ms.map_or(Duration::MAX, Duration::from_millis);
+    tokio::time::timeout(limit, call.connection.while_open(work)).await.ok().flatten()
 }
