@@ -20,6 +20,7 @@ const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 /// Caches that all tests share, and that last between runs.
 const SHARED: &str = env!("CARGO_TARGET_TMPDIR");
 const EXTENSION_ENTRY: &str = "extensions/pictl/index.ts";
+const SERVICE_CONTROL: &str = if cfg!(target_os = "macos") { "launchctl" } else { "systemctl" };
 
 /// A temporary home with its own daemon, tmux servers, Pi settings and model.
 ///
@@ -67,6 +68,8 @@ impl Sandbox {
         for folder in ["bin", "home/.pi/agent", "home/app", "run", "scratch", "tmp", "tmux"] {
             DirBuilder::new().recursive(true).mode(0o700).create(root.join(folder)).unwrap();
         }
+        // The user's own service manager is out of reach, whatever a test does to its environment.
+        symlink("/usr/bin/false", root.join("bin").join(SERVICE_CONTROL)).unwrap();
         let compiled = Path::new(SHARED).join("jiti");
         fs::create_dir_all(&compiled).unwrap();
         symlink(compiled, root.join("tmp/jiti")).unwrap();

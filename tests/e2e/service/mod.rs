@@ -1,0 +1,1 @@
+//! Set-up, the service, upgrades and the ways to install.
