@@ -1,4 +1,16 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 
-export function registerDashboard(_pi: ExtensionAPI, _core: Core): void {}
+export function registerDashboard(pi: ExtensionAPI, core: Core): void {
+  pi.registerCommand("dashboard", {
+    description: "See every live Pi, and jump to one",
+    async handler(filter, ctx) {
+      if (ctx.mode !== "tui") {
+        ctx.ui.notify("/dashboard needs Pi's terminal interface; run `pictl ls`", "warning");
+        return;
+      }
+      const { openDashboard } = await import("./dashboard.ts");
+      openDashboard(pi, ctx, core, filter);
+    },
+  });
+}

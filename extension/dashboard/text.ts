@@ -1,0 +1,44 @@
+// Text is measured and cut while it is plain, and coloured last: a cut through colour codes ends
+// with a reset, which would punch a hole in the background.
+
+import type { ThemeColor } from "@earendil-works/pi-coding-agent";
+import { sliceByColumn, visibleWidth } from "@earendil-works/pi-tui";
+
+export interface Piece {
+  text: string;
+  color: ThemeColor;
+  bold?: boolean;
+}
+
+export type Line = Piece[];
+
+/** Whatever `text` holds, a terminal only prints it. */
+export function piece(text: string, color: ThemeColor = "text", bold = false): Piece {
+  const inert = text.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, (control) =>
+    /\s/.test(control) ? " " : "\ufffd",
+  );
+  return { text: inert, color, bold };
+}
+
+export function widthOf(line: Line): number {
+  return line.reduce((sum, { text }) => sum + visibleWidth(text), 0);
+}
+
+/** No wider than `width`, with an ellipsis if anything was cut. */
+export function cut(line: Line, width: number): Line {
+  if (widthOf(line) <= width) return line;
+  if (width < 1) return [];
+  let room = width - 1;
+  const kept = line.map((part) => {
+    const text = room > 0 ? sliceByColumn(part.text, 0, room, true) : "";
+    room -= visibleWidth(part.text);
+    return { ...part, text };
+  });
+  return [...kept, piece("…", "muted")];
+}
+
+/** Exactly `width` wide. */
+export function fit(line: Line, width: number, filler = piece(" ")): Line {
+  const kept = cut(line, width);
+  return [...kept, { ...filler, text: filler.text.repeat(Math.max(0, width - widthOf(kept))) }];
+}
