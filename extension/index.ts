@@ -12,11 +12,12 @@ export default function pictl(pi: ExtensionAPI): void {
   const core = claimCore(pi);
   if (!core) return;
 
+  // Before the status: a session is claimed before the record says that it is open.
+  registerSessions(pi, core);
   registerStatus(pi, core);
   registerDaemon(pi, core);
   registerLink(pi, core);
   registerDashboard(pi, core);
-  registerSessions(pi, core);
   registerRestore(pi, core);
   registerNaming(pi, core);
 }

@@ -1,6 +1,7 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 
 /** The folder where every Pi, the daemon and the clients meet. All paths are absolute. */
 export interface Home {
@@ -19,7 +20,7 @@ export interface Install {
 }
 
 export function findHome(): Home {
-  const root = resolve(process.env.PICTL_HOME || join(homedir(), ".pi", "pictl"));
+  const root = expand(process.env.PICTL_HOME || "~/.pi/pictl");
   return {
     root,
     live: join(root, "live"),
@@ -37,4 +38,28 @@ export function readInstall(): Install {
     // Not installed by `pictl setup`.
   }
   return { pictl: "pictl" };
+}
+
+/** `--agent-dir` sets the variable too. */
+export function agentDir(): string {
+  return expand(process.env.PI_CODING_AGENT_DIR || "~/.pi/agent");
+}
+
+/** Absolute, with `~` read as Pi reads it. */
+export function expand(path: string): string {
+  return resolve(path.replace(/^~(?=\/|$)/, () => homedir()));
+}
+
+/** Where the session is, or will be, saved. Pi's own answer may be relative, or a link. */
+export function sessionFileOf(ctx: ExtensionContext): string | undefined {
+  const file = ctx.sessionManager.getSessionFile();
+  return file && realPath(file);
+}
+
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return resolve(path);
+  }
 }

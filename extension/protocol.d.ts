@@ -55,6 +55,10 @@ export type TmuxSessionId = string;
  * `status`, `status/reason`, or `idle` for any settled state.
  */
 export type StatusPattern = string;
+/**
+ * Why a file is not a session.
+ */
+export type Flaw = "empty" | "no_header" | "broken_header" | "unreadable";
 
 /**
  * The socket messages and files of pictl, protocol 1.
@@ -89,8 +93,11 @@ export interface Protocol {
   error: RpcError;
   files: {
     attention: MarksFile;
+    config: Config;
     notification: Alert;
     record: Record;
+    restore_entry: RestoreEntry;
+    restore_note: RestoreNote;
   };
   methods: {
     hello: {
@@ -133,6 +140,10 @@ export interface Protocol {
       params: Next;
       result: Jumped;
     };
+    "instances.preview": {
+      params: Preview;
+      result: PaneScreen;
+    };
     "instances.read": {
       params: ReadChat;
       result: Excerpt;
@@ -161,6 +172,58 @@ export interface Protocol {
       params: RegisterLink;
       result: Done;
     };
+    "restore.forget": {
+      params: ForgetEntry;
+      result: Restorable;
+    };
+    "restore.list": {
+      params: ListRestorable;
+      result: Restorable[];
+    };
+    "restore.take": {
+      params: TakeEntry;
+      result: Restorable;
+    };
+    "sessions.claim": {
+      params: ClaimSession;
+      result: Claim;
+    };
+    "sessions.clean": {
+      params: CleanTrees;
+      result: Trees;
+    };
+    "sessions.find": {
+      params: FindSession;
+      result: SavedSession;
+    };
+    "sessions.list": {
+      params: ListSessions;
+      result: SessionPage;
+    };
+    "sessions.paging": {
+      params: SetPaging;
+      result: Paging;
+    };
+    "sessions.pick": {
+      params: PickSession;
+      result: Picked;
+    };
+    "sessions.release": {
+      params: ReleaseSession;
+      result: Done;
+    };
+    "sessions.tidy": {
+      params: TidyForks;
+      result: Tidied;
+    };
+    "sessions.trees": {
+      params: ListTrees;
+      result: Trees;
+    };
+    "settings.get": {
+      params: GetSettings;
+      result: Config;
+    };
     "tmux.paint": {
       params: Paint;
       result: Done;
@@ -170,6 +233,7 @@ export interface Protocol {
     "instances.changed": Changed;
     "instances.chat": Chat;
     "instances.detached": Detached;
+    "restore.moved": Moved;
   };
 }
 /**
@@ -582,6 +646,69 @@ export interface StoredMark {
   unread_since?: Timestamp | null;
 }
 /**
+ * All settings.
+ */
+export interface Config {
+  naming?: NamingSettings;
+  notify?: Notify;
+  sessions?: SessionsSettings;
+  /**
+   * The format's version: 1, if given.
+   */
+  v?: number | null;
+}
+/**
+ * Whether sessions and windows are named for you.
+ */
+export interface NamingSettings {
+  /**
+   * On a session's first prompt, ask the model for a label, and name the window and the multiplexer's session.
+   */
+  enabled?: boolean;
+}
+/**
+ * When and how you are told that a Pi needs you.
+ */
+export interface Notify {
+  /**
+   * A program and its arguments, to be run with the notification as JSON on its stdin.
+   */
+  command?: string[];
+  /**
+   * Show a desktop notification, where there is `notify-send` or `osascript`.
+   */
+  desktop?: boolean;
+  /**
+   * A run that succeeds is news only if it took this many seconds.
+   */
+  min_run_seconds?: number;
+  /**
+   * What you are told of; `[]` for nothing.
+   */
+  on?: Attention[];
+  /**
+   * Show a message in the status line of each tmux client.
+   */
+  tmux?: boolean;
+}
+/**
+ * How saved sessions are listed and tidied.
+ */
+export interface SessionsSettings {
+  /**
+   * How many days `/rs` looks back at first: 0 (no limit) to 30. By default pi-fast-resume's setting, else 7.
+   */
+  days?: number | null;
+  /**
+   * How many sessions a page of `/rs` has: 1 to 50. By default pi-fast-resume's setting, else 20.
+   */
+  page?: number | null;
+  /**
+   * Move a project's legacy subagent forks out of the way when a Pi starts there.
+   */
+  tidy_legacy_forks?: boolean;
+}
+/**
  * What `notify.command` reads on its stdin: one event, or a burst of them.
  */
 export interface Alert {
@@ -662,7 +789,7 @@ export interface Instance {
    */
   model?: string | null;
   /**
-   * The session's name.
+   * The session's name, else the label that was generated for it.
    */
   name?: string | null;
   /**
@@ -682,6 +809,10 @@ export interface Instance {
    */
   reason?: Reason | null;
   /**
+   * Its block; absent outside Rex.
+   */
+  rex?: RexPlace | null;
+  /**
    * Where the session is, or will be, saved.
    */
   session_file?: string | null;
@@ -689,6 +820,10 @@ export interface Instance {
    * The session's id.
    */
   session_id?: string | null;
+  /**
+   * Another Pi has the same session file open, and the two are splitting its history.
+   */
+  shares_session?: boolean;
   /**
    * What it is doing.
    */
@@ -760,6 +895,19 @@ export interface LastRun {
    * When it began.
    */
   started_at?: Timestamp | null;
+}
+/**
+ * `$REX_SESSION` and `$REX_BLOCK`, outside tmux.
+ */
+export interface RexPlace {
+  /**
+   * Such as `block:…`.
+   */
+  block: string;
+  /**
+   * Such as `session:…`.
+   */
+  session: string;
 }
 /**
  * A tmux pane. Names are for display; only ids are fit to be targets.
@@ -835,6 +983,10 @@ export interface Record {
    */
   id: string;
   /**
+   * The label that was generated for the session; it stands in for a name.
+   */
+  label?: string | null;
+  /**
    * The latest run that ended.
    */
   last_run?: LastRun | null;
@@ -870,6 +1022,10 @@ export interface Record {
    * The detail of that.
    */
   reason?: Reason | null;
+  /**
+   * The Rex block that it was started in.
+   */
+  rex?: RexPlace | null;
   /**
    * Where the session is, or will be, saved.
    */
@@ -923,6 +1079,142 @@ export interface PaneClaim {
    * The server's socket.
    */
   socket: string;
+}
+/**
+ * `state/restore/<key>.json`: how to start one conversation again. It holds no prompt, secret or environment.
+ */
+export interface RestoreEntry {
+  /**
+   * Pi's agent directory.
+   */
+  agent_dir: string;
+  /**
+   * How Pi was invoked: its runtime and its script, or its binary.
+   */
+  command: string[];
+  /**
+   * Its folder.
+   */
+  cwd: string;
+  /**
+   * The options that restrict or extend it.
+   */
+  flags: string[];
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  instance: string;
+  /**
+   * Its name, or label.
+   */
+  name?: string | null;
+  /**
+   * It owned a profile, and so comes back before the windows.
+   */
+  owner?: boolean;
+  /**
+   * Its Rex block.
+   */
+  rex?: RexPlace | null;
+  /**
+   * Milliseconds since the epoch.
+   */
+  saved_at: number;
+  /**
+   * The session directory that the environment named.
+   */
+  session_dir?: string | null;
+  /**
+   * The conversation.
+   */
+  session_file: string;
+  /**
+   * Its pane.
+   */
+  tmux?: TmuxPlace | null;
+  /**
+   * The format's version: 1.
+   */
+  v: number;
+}
+/**
+ * Where in tmux a Pi was.
+ */
+export interface TmuxPlace {
+  /**
+   * Who gave it that name.
+   */
+  named_by: "tmux" | "pictl" | "user";
+  /**
+   * A tmux pane, such as `%3`. Unique within one run of one server only.
+   */
+  pane: string;
+  /**
+   * The pane's number in the window.
+   */
+  pane_index: number;
+  /**
+   * That run of the server.
+   */
+  server_pid: number;
+  /**
+   * The session's name.
+   */
+  session: string;
+  /**
+   * The server's socket.
+   */
+  socket: string;
+  /**
+   * The window's name.
+   */
+  window: string;
+  /**
+   * The window's number.
+   */
+  window_index: number;
+}
+/**
+ * `state/restore/<key>.note`: what has happened since an entry's Pi ended.
+ */
+export interface RestoreNote {
+  /**
+   * The last try at bringing it back.
+   */
+  attempt?: Attempt | null;
+  /**
+   * When that server still answered, a minute or more later.
+   */
+  closed_at?: Timestamp | null;
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  instance: string;
+  /**
+   * When its pane was first missed on a server that still ran.
+   */
+  pane_gone_at?: Timestamp | null;
+  /**
+   * The format's version: 1.
+   */
+  v: number;
+}
+/**
+ * A process that took an entry, to become its Pi.
+ */
+export interface Attempt {
+  /**
+   * Milliseconds since the epoch.
+   */
+  at: number;
+  /**
+   * The process.
+   */
+  pid: number;
+  /**
+   * The shell that started it.
+   */
+  shell: number;
 }
 /**
  * Asks who is listening. No method requires it first.
@@ -1024,7 +1316,7 @@ export interface Instance1 {
    */
   model?: string | null;
   /**
-   * The session's name.
+   * The session's name, else the label that was generated for it.
    */
   name?: string | null;
   /**
@@ -1044,6 +1336,10 @@ export interface Instance1 {
    */
   reason?: Reason | null;
   /**
+   * Its block; absent outside Rex.
+   */
+  rex?: RexPlace | null;
+  /**
    * Where the session is, or will be, saved.
    */
   session_file?: string | null;
@@ -1051,6 +1347,10 @@ export interface Instance1 {
    * The session's id.
    */
   session_id?: string | null;
+  /**
+   * Another Pi has the same session file open, and the two are splitting its history.
+   */
+  shares_session?: boolean;
   /**
    * What it is doing.
    */
@@ -1461,6 +1761,48 @@ export interface Next {
   from_socket?: string | null;
 }
 /**
+ * Reads the screen of an instance's pane, for a person to look at. Nothing of it is stored.
+ */
+export interface Preview {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * Leave out the colours too.
+   */
+  plain?: boolean;
+  /**
+   * As for `instances.get`.
+   */
+  target: string;
+}
+/**
+ * A pane's visible lines.
+ */
+export interface PaneScreen {
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+  /**
+   * Text, line feeds and colour sequences (`ESC [ … m`, which last across lines); no other control.
+   */
+  screen: string;
+}
+/**
  * Reads the end of a conversation.
  */
 export interface ReadChat {
@@ -1652,6 +1994,509 @@ export interface RegisterLink {
  */
 export interface Done {}
 /**
+ * Deletes an entry, and nothing else.
+ */
+export interface ForgetEntry {
+  /**
+   * The entry's key, or its start.
+   */
+  key: string;
+}
+/**
+ * An entry, and where it stands.
+ */
+export interface Restorable {
+  /**
+   * Pi's agent directory.
+   */
+  agent_dir: string;
+  /**
+   * The last try at bringing it back.
+   */
+  attempt?: Attempt | null;
+  /**
+   * How Pi was invoked: its runtime and its script, or its binary.
+   */
+  command: string[];
+  /**
+   * Its folder.
+   */
+  cwd: string;
+  /**
+   * The options that restrict or extend it.
+   */
+  flags: string[];
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  instance: string;
+  /**
+   * Names the entry.
+   */
+  key: string;
+  /**
+   * Its name, or label.
+   */
+  name?: string | null;
+  /**
+   * Why it cannot come back as things are.
+   */
+  obstacle?: string | null;
+  /**
+   * It owned a profile, and so comes back before the windows.
+   */
+  owner?: boolean;
+  /**
+   * Its Rex block.
+   */
+  rex?: RexPlace | null;
+  /**
+   * Milliseconds since the epoch.
+   */
+  saved_at: number;
+  /**
+   * The session directory that the environment named.
+   */
+  session_dir?: string | null;
+  /**
+   * The conversation.
+   */
+  session_file: string;
+  /**
+   * Where it stands.
+   */
+  state: "interrupted" | "closed" | "pending" | "live";
+  /**
+   * Its pane.
+   */
+  tmux?: TmuxPlace | null;
+  /**
+   * The format's version: 1.
+   */
+  v: number;
+}
+/**
+ * Lists the entries, in the order in which to bring them back.
+ */
+export interface ListRestorable {}
+/**
+ * Claims an entry's session for the calling process, which is then to become that Pi. `busy` if it is live or pending.
+ */
+export interface TakeEntry {
+  /**
+   * The entry's key, or its start.
+   */
+  key: string;
+}
+/**
+ * Reserves a session for the calling process, until a Pi has it open, the caller dies, or 30 seconds pass.
+ */
+export interface ClaimSession {
+  /**
+   * Where pi-fast-resume's records may be; by default `~/.pi/agent`.
+   */
+  agent_dir?: string | null;
+  /**
+   * The file, by any of its names.
+   */
+  path: string;
+}
+/**
+ * Of several claims at once, exactly one has no holder.
+ */
+export interface Claim {
+  /**
+   * Who has the session instead. Null if the claim was granted.
+   */
+  holder?: Holder | null;
+}
+/**
+ * A process that has a session.
+ */
+export interface Holder {
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+  /**
+   * It has only claimed the session so far.
+   */
+  opening: boolean;
+  /**
+   * The process.
+   */
+  pid: number;
+}
+/**
+ * Deletes those of the trees that are still as they were shown, and still free.
+ */
+export interface CleanTrees {
+  /**
+   * Pi's agent directory; by default `~/.pi/agent`.
+   */
+  agent_dir?: string | null;
+  /**
+   * The project: a folder's real path.
+   */
+  cwd: string;
+  /**
+   * Where sessions are, if not in the agent directory's folder for this project.
+   */
+  session_dir?: string | null;
+  /**
+   * As `sessions.trees` gave them.
+   */
+  trees: Tree[];
+}
+/**
+ * A folder that is named after a session and holds its subagents' runs.
+ */
+export interface Tree {
+  /**
+   * The size of all its files.
+   */
+  bytes: number;
+  /**
+   * Milliseconds since the epoch.
+   */
+  modified: number;
+  /**
+   * The folder.
+   */
+  path: string;
+  /**
+   * How many files in it are called `session.jsonl`.
+   */
+  runs: number;
+}
+/**
+ * What goes, or went, and what stays.
+ */
+export interface Trees {
+  /**
+   * Left alone.
+   */
+  kept: Kept[];
+  /**
+   * To be deleted, or deleted.
+   */
+  trees: Tree[];
+}
+/**
+ * Something that is left alone.
+ */
+export interface Kept {
+  /**
+   * The folder or file.
+   */
+  path: string;
+  /**
+   * For a person.
+   */
+  reason: string;
+}
+/**
+ * Finds the one sound session that a word names.
+ */
+export interface FindSession {
+  /**
+   * Pi's agent directory; by default `~/.pi/agent`.
+   */
+  agent_dir?: string | null;
+  /**
+   * The project: a folder's real path.
+   */
+  cwd: string;
+  /**
+   * An absolute path; a rank in this project, of up to three digits; or an id or its start, in any project.
+   */
+  session: string;
+  /**
+   * Where sessions are, if not in the agent directory's folder for this project.
+   */
+  session_dir?: string | null;
+}
+/**
+ * One session file. What cannot be read is null.
+ */
+export interface SavedSession {
+  /**
+   * The project in its header.
+   */
+  cwd?: string | null;
+  /**
+   * The start of the user's first message.
+   */
+  first_message?: string | null;
+  /**
+   * Why it cannot be resumed.
+   */
+  flaw?: Flaw | null;
+  /**
+   * The Pi that has it open, as a target: its id, or its pid if it has no row yet.
+   */
+  held_by?: InstanceId | null;
+  /**
+   * The id in its header.
+   */
+  id?: string | null;
+  /**
+   * The label that was generated for it.
+   */
+  label?: string | null;
+  /**
+   * Milliseconds since the epoch.
+   */
+  modified: number;
+  /**
+   * The latest name that it was given.
+   */
+  name?: string | null;
+  /**
+   * The file.
+   */
+  path: string;
+  /**
+   * In bytes.
+   */
+  size: number;
+  /**
+   * The words around what a search found.
+   */
+  snippet?: string | null;
+}
+/**
+ * Lists saved sessions, last changed first.
+ */
+export interface ListSessions {
+  /**
+   * Pi's agent directory; by default `~/.pi/agent`.
+   */
+  agent_dir?: string | null;
+  /**
+   * Those of every project.
+   */
+  all?: boolean;
+  /**
+   * The project: a folder's real path.
+   */
+  cwd: string;
+  /**
+   * At most this many; by default 20.
+   */
+  limit?: number | null;
+  /**
+   * Only those with this text, in any case, in their name or in what the user or the model said.
+   */
+  search?: string | null;
+  /**
+   * Where sessions are, if not in the agent directory's folder for this project.
+   */
+  session_dir?: string | null;
+  /**
+   * Only those that changed at or after this.
+   */
+  since?: Timestamp | null;
+}
+/**
+ * The first sessions of a list.
+ */
+export interface SessionPage {
+  /**
+   * A higher limit would give more.
+   */
+  more: boolean;
+  /**
+   * Last changed first.
+   */
+  sessions: SavedSession[];
+}
+/**
+ * Reads the settings of `/rs`, after writing to `config.toml` those that are given, clamped.
+ */
+export interface SetPaging {
+  /**
+   * Where pi-fast-resume's settings may be.
+   */
+  agent_dir?: string | null;
+  /**
+   * As in `[sessions]`.
+   */
+  days?: number | null;
+  /**
+   * As in `[sessions]`.
+   */
+  page?: number | null;
+}
+/**
+ * The settings of `/rs`.
+ */
+export interface Paging {
+  /**
+   * Days of the first tier; 0 for no limit.
+   */
+  days: number;
+  /**
+   * Sessions a page.
+   */
+  page: number;
+}
+/**
+ * Chooses a session of this project that no Pi has open, and claims it. `not_found` if there is none.
+ */
+export interface PickSession {
+  /**
+   * Pi's agent directory; by default `~/.pi/agent`.
+   */
+  agent_dir?: string | null;
+  /**
+   * Which one.
+   */
+  choice: "latest" | "second_latest" | "older" | "newer";
+  /**
+   * The caller's own session file, which is never chosen. One that is not saved yet counts as the newest.
+   */
+  current?: string | null;
+  /**
+   * The project: a folder's real path.
+   */
+  cwd: string;
+  /**
+   * Where sessions are, if not in the agent directory's folder for this project.
+   */
+  session_dir?: string | null;
+}
+/**
+ * A session that is now the caller's to open.
+ */
+export interface Picked {
+  /**
+   * Its place among the project's sessions, from 1, in the order of the choice.
+   */
+  position: number;
+  session: SavedSession1;
+  /**
+   * How many those are.
+   */
+  total: number;
+}
+/**
+ * The session.
+ */
+export interface SavedSession1 {
+  /**
+   * The project in its header.
+   */
+  cwd?: string | null;
+  /**
+   * The start of the user's first message.
+   */
+  first_message?: string | null;
+  /**
+   * Why it cannot be resumed.
+   */
+  flaw?: Flaw | null;
+  /**
+   * The Pi that has it open, as a target: its id, or its pid if it has no row yet.
+   */
+  held_by?: InstanceId | null;
+  /**
+   * The id in its header.
+   */
+  id?: string | null;
+  /**
+   * The label that was generated for it.
+   */
+  label?: string | null;
+  /**
+   * Milliseconds since the epoch.
+   */
+  modified: number;
+  /**
+   * The latest name that it was given.
+   */
+  name?: string | null;
+  /**
+   * The file.
+   */
+  path: string;
+  /**
+   * In bytes.
+   */
+  size: number;
+  /**
+   * The words around what a search found.
+   */
+  snippet?: string | null;
+}
+/**
+ * Ends the calling process's claims.
+ */
+export interface ReleaseSession {}
+/**
+ * Moves the forks that old releases of pi-subagents left among the sessions to `<parent>/forks/`.
+ */
+export interface TidyForks {
+  /**
+   * Pi's agent directory; by default `~/.pi/agent`.
+   */
+  agent_dir?: string | null;
+  /**
+   * The project: a folder's real path.
+   */
+  cwd: string;
+  /**
+   * Only say what would move.
+   */
+  dry_run?: boolean;
+  /**
+   * Do nothing unless `sessions.tidy_legacy_forks` is set.
+   */
+  if_enabled?: boolean;
+  /**
+   * Move no others than these.
+   */
+  only?: string[] | null;
+  /**
+   * Where sessions are, if not in the agent directory's folder for this project.
+   */
+  session_dir?: string | null;
+}
+/**
+ * What moves, or moved.
+ */
+export interface Tidied {
+  /**
+   * Forks that could not be moved.
+   */
+  kept: Kept[];
+  /**
+   * The files, by their old paths.
+   */
+  moved: string[];
+}
+/**
+ * Shows which subagent trees of a project could be deleted. `refused` while a Pi there cannot say what it has open.
+ */
+export interface ListTrees {
+  /**
+   * Pi's agent directory; by default `~/.pi/agent`.
+   */
+  agent_dir?: string | null;
+  /**
+   * The project: a folder's real path.
+   */
+  cwd: string;
+  /**
+   * Where sessions are, if not in the agent directory's folder for this project.
+   */
+  session_dir?: string | null;
+}
+/**
+ * Reads the settings in force, with their defaults.
+ */
+export interface GetSettings {}
+/**
  * Has the daemon keep `@pictl_mark` and `@pictl_status` up to date on the servers where `@pictl` is `on`.
  */
 export interface Paint {}
@@ -1729,3 +2574,7 @@ export interface RpcError1 {
    */
   message: string;
 }
+/**
+ * Tells a Pi, over its link, that its window or session has been moved or renamed.
+ */
+export interface Moved {}

@@ -27,3 +27,8 @@ pub fn is_own(caller: &Caller, row: &Instance) -> bool {
     let started_us = || row.tmux.is_none() && env::var("PICTL_PARENT").is_ok_and(|pi| pi.contains(row.id.as_str()));
     row.host.is_none() && (in_pane || started_us())
 }
+
+/// The process of the caller's tmux server.
+pub fn server_pid() -> Option<u32> {
+    env::var("TMUX").ok()?.rsplit(',').nth(1)?.parse().ok()
+}

@@ -67,6 +67,6 @@ commands! {
 
 impl Cli {
     pub fn run(self) -> anyhow::Result<()> {
-        self.command.unwrap_or(Command::Ls(commands::ls::Args::default())).run()
+        self.command.unwrap_or(Command::Dashboard(commands::dashboard::Args::default())).run()
     }
 }

@@ -7,22 +7,12 @@ use anyhow::{Context, ensure};
 use include_dir::{Dir, DirEntry, File, include_dir};
 use serde_json::json;
 
-use crate::program;
+use crate::{pi, program};
 
 static SOURCE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../extension");
 
 /// Tells the extension where `pictl` is, and marks the folder as ours to replace.
 const MANIFEST: &str = "install.json";
-
-/// `$PI_CODING_AGENT_DIR`, else `~/.pi/agent`, read as Pi reads it.
-pub fn agent_dir() -> anyhow::Result<PathBuf> {
-    let named = std::env::var_os("PI_CODING_AGENT_DIR").filter(|value| !value.is_empty());
-    let path = PathBuf::from(named.unwrap_or("~/.pi/agent".into()));
-    Ok(match path.strip_prefix("~") {
-        Ok(rest) => std::env::home_dir().context("cannot tell where your home directory is; set HOME")?.join(rest),
-        Err(_) => std::path::absolute(path)?,
-    })
-}
 
 pub struct Installation {
     pub folder: PathBuf,
@@ -41,7 +31,7 @@ pub enum Condition {
 
 impl Installation {
     pub fn locate() -> anyhow::Result<Self> {
-        let agent_dir = agent_dir()?;
+        let agent_dir = pi::agent_dir()?;
         let pictl = program::own_path()?;
         let manifest = json!({"v": 1, "version": pictl_protocol::VERSION, "pictl": pictl.to_string_lossy()});
         Ok(Self { folder: agent_dir.join("extensions/pictl"), agent_dir, manifest: format!("{manifest:#}\n") })

@@ -10,7 +10,9 @@ mod daemon;
 mod dashboard;
 mod exit;
 mod extension;
+mod pi;
 mod program;
+mod terminal;
 mod view;
 
 use std::process::ExitCode;

@@ -48,10 +48,15 @@ pub fn output(command: &mut Command, deadline: Duration) -> anyhow::Result<Strin
     }
 }
 
-/// Becomes `argv`, and so returns only the reason that it could not.
-pub fn replace_with(argv: &[String]) -> anyhow::Error {
+/// Becomes `command`, and so returns only the reason that it could not.
+pub fn replace_with(command: &mut Command) -> anyhow::Error {
+    let error = command.exec();
+    anyhow!("cannot run {}: {error}; is it installed, and on PATH?", command.get_program().display())
+}
+
+pub fn replace_with_argv(argv: &[String]) -> anyhow::Error {
     match argv {
-        [program, arguments @ ..] => anyhow!("cannot run {program}: {}", Command::new(program).args(arguments).exec()),
+        [program, arguments @ ..] => replace_with(Command::new(program).args(arguments)),
         [] => anyhow!("there is no command to run"),
     }
 }

@@ -10,7 +10,6 @@ mod fleet;
 mod instances;
 mod jump;
 mod link;
-mod naming;
 mod preview;
 mod restore;
 mod server;
@@ -24,8 +23,10 @@ use std::process::ExitCode;
 use std::rc::Rc;
 
 use clap::Parser;
+use pictl_protocol::config::Config;
 use pictl_protocol::home::Home;
-use pictl_protocol::methods::daemon::{Greeting, Hello};
+use pictl_protocol::methods::daemon::{GetSettings, Greeting, Hello};
+use pictl_protocol::rpc::{Error, ErrorKind};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::fleet::Fleet;
@@ -75,14 +76,14 @@ fn capabilities(home: &Home, fleet: &Rc<Fleet>, settings: &Rc<Settings>) -> Rout
         let version = pictl_protocol::VERSION.into();
         Ok(Greeting { protocol: pictl_protocol::PROTOCOL, version, pid: std::process::id() })
     });
+    router.on(settings, async |settings, _, GetSettings {}| Ok(Config::clone(&settings.current())));
     instances::serve(&mut router, fleet);
     let attention = attention::serve(&mut router, home, fleet, settings);
     jump::serve(&mut router, fleet, &attention);
     preview::serve(&mut router, fleet);
-    link::serve(&mut router, fleet);
+    let links = link::serve(&mut router, fleet);
     let claims = sessions::serve(&mut router, home, fleet, settings);
-    restore::serve(&mut router, home, fleet, &claims);
-    naming::serve(&mut router, home, fleet, settings);
+    restore::serve(&mut router, home, fleet, &claims, &links);
     router
 }
 
@@ -127,4 +128,18 @@ async fn run(home: Home, lock: &HomeLock) -> anyhow::Result<()> {
     }
     tracing::info!("stopping");
     Ok(())
+}
+
+/// Does file work on another thread, so that the live list keeps answering.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T, Error> + Send + 'static) -> Result<T, Error> {
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| Err(Error::new(ErrorKind::Other, error)))
+}
+
+/// Property tests try the same cases on every run, unless `PROPTEST_RNG_SEED` says otherwise.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    let given = Config::default();
+    let rng_seed = if given.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { given.rng_seed };
+    Config { rng_seed, failure_persistence: None, ..given }
 }

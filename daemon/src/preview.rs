@@ -35,8 +35,7 @@ fn only_colours(captured: &str) -> String {
     let mut pieces = captured.split('\x1b');
     let mut screen = inert_lines(pieces.next().unwrap_or_default());
     for piece in pieces {
-        let after_numbers =
-            piece.strip_prefix('[').map(|rest| rest.trim_start_matches(|c| matches!(c, '0'..=';')));
+        let after_numbers = piece.strip_prefix('[').map(|rest| rest.trim_start_matches(|c| matches!(c, '0'..=';')));
         let text = match after_numbers.and_then(|rest| rest.strip_prefix('m')) {
             Some(text) => {
                 screen.extend(["\x1b", &piece[..piece.len() - text.len()]]);

@@ -1,7 +1,7 @@
 //! Versioned JSON files under `state/`, which survive a crash or a power cut whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use pictl_protocol::json;
@@ -45,11 +45,16 @@ pub fn load<T: DeserializeOwned>(path: &Path, version: u32) -> Result<Option<T>,
 
 /// Replaces a file, making its folder if need be. Blocks until it is on the disk.
 pub fn save(path: &Path, value: &impl Serialize) -> Result<(), StoreError> {
-    let write = || {
+    replace(path, &serde_json::to_vec(value).map_err(|error| StoreError::Write(path.into(), error.into()))?[..])
+}
+
+/// The same for any content.
+pub fn replace(path: &Path, mut content: impl Read) -> Result<(), StoreError> {
+    let mut write = || {
         let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
         fs::create_dir_all(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(&serde_json::to_vec(value)?)?;
+        io::copy(&mut content, &mut file)?;
         file.as_file().sync_all()?;
         file.persist(path)?;
         File::open(folder)?.sync_all()

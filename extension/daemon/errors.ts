@@ -29,12 +29,16 @@ export function isRpcError(error: unknown): error is RpcError {
   return error instanceof Error && "kind" in error && "data" in error;
 }
 
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
 export function fromWire({ message, data }: WireError): RpcError {
   return new RpcError(data?.kind ?? "other", message, data);
 }
 
 export function toWire(error: unknown): WireError {
-  const message = error instanceof Error ? error.message : String(error);
+  const message = messageOf(error);
   const data = isRpcError(error) ? { ...error.data, kind: error.kind } : { kind: "other" };
   return {
     code: data.kind === "method_not_found" ? METHOD_NOT_FOUND : SERVER_ERROR,

@@ -3,39 +3,32 @@
 
 import type { Connection } from "../daemon/connection.ts";
 import type { Daemon } from "../daemon/daemon.ts";
-import type { Instance, Problem } from "../protocol.d.ts";
+import type { Instance } from "../protocol.d.ts";
+import type { Listing } from "../ui/panel.ts";
+import type { Source } from "../ui/picker.ts";
 
 const RETRY_MS = 1000;
 
-export type Listing =
-  | { state: "connecting" }
-  | { state: "lost"; cause: string }
-  | { state: "live"; filter: string; rows: Instance[]; problems: Problem[] };
-
-export class Feed {
+export class Feed implements Source {
   readonly #daemon: Daemon;
-  readonly #show: (listing: Listing) => void;
+  readonly #show: (listing: Listing<Instance>) => void;
   #connection?: Connection;
-  #filter: string;
+  #filter = "";
   #asking?: Promise<void>;
   #outdated = false;
   #retry?: NodeJS.Timeout;
   #closed = false;
 
-  constructor(daemon: Daemon, filter: string, show: (listing: Listing) => void) {
+  constructor(daemon: Daemon, show: (listing: Listing<Instance>) => void) {
     this.#daemon = daemon;
-    this.#filter = filter;
     this.#show = show;
-    this.#refresh();
   }
 
   setFilter(filter: string): void {
-    if (filter === this.#filter) return;
     this.#filter = filter;
     this.#refresh();
   }
 
-  /** Resolves once what is shown answers all that has been typed. */
   async settled(): Promise<void> {
     await this.#asking;
   }
@@ -60,7 +53,12 @@ export class Feed {
       const filter = this.#filter;
       const request = { filter: { text: filter }, remote: true };
       const { instances, problems } = await connection.request("instances.list", request);
-      this.#show({ state: "live", filter, rows: instances, problems });
+      this.#show({
+        items: instances,
+        filter,
+        empty: filter ? "No live Pi matches." : "No Pi is running.",
+        warnings: problems.map(({ source, message }) => `${source}: ${message}`),
+      });
     }
   }
 
@@ -81,7 +79,8 @@ export class Feed {
     this.#connection?.close();
     this.#connection = undefined;
     if (this.#closed) return;
-    this.#show({ state: "lost", cause });
+    const advice = "Trying again; if it was stopped, any pictl command starts it.";
+    this.#show({ items: [], failed: true, empty: `No list: ${cause}. ${advice}` });
     clearTimeout(this.#retry);
     this.#retry = setTimeout(() => this.#refresh(), RETRY_MS).unref();
   }

@@ -9,8 +9,8 @@ export function registerDashboard(pi: ExtensionAPI, core: Core): void {
         ctx.ui.notify("/dashboard needs Pi's terminal interface; run `pictl ls`", "warning");
         return;
       }
-      const { openDashboard } = await import("./dashboard.ts");
-      openDashboard(pi, ctx, core, filter);
+      const { showDashboard } = await import("./dashboard.ts");
+      await showDashboard(pi, ctx, core, filter);
     },
   });
 }

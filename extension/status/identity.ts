@@ -5,7 +5,16 @@ import type { LiveRecord } from "./reporter.ts";
 
 export type Identity = Pick<
   LiveRecord,
-  "v" | "id" | "pid" | "started_at" | "tmux" | "parent" | "boot_id" | "start_ticks" | "pid_ns"
+  | "v"
+  | "id"
+  | "pid"
+  | "started_at"
+  | "tmux"
+  | "rex"
+  | "parent"
+  | "boot_id"
+  | "start_ticks"
+  | "pid_ns"
 >;
 
 /** Call once: it also marks the environment, so that any Pi started from here knows its parent. */
@@ -19,6 +28,7 @@ export function identify(env: NodeJS.ProcessEnv = process.env): Identity {
     pid: process.pid,
     started_at: Math.floor(performance.timeOrigin),
     tmux: tmuxPane(env),
+    rex: rexBlock(env),
     parent,
     ...kernelIdentity(),
   };
@@ -43,6 +53,15 @@ function tmuxPane(env: NodeJS.ProcessEnv): Identity["tmux"] {
   const pane = env.TMUX_PANE ?? "";
   if (!socket || !/^%\d+$/.test(pane)) return undefined;
   return { socket, server_pid: Number(serverPid), pane };
+}
+
+/** A tmux inside Rex inherits these, and is the nearer place. */
+function rexBlock({
+  REX_SESSION: session,
+  REX_BLOCK: block,
+  TMUX,
+}: NodeJS.ProcessEnv): Identity["rex"] {
+  return session && block && !TMUX ? { session, block } : undefined;
 }
 
 /** Lets the daemon tell this process from a later one with its pid, whatever the clock does. */

@@ -67,7 +67,7 @@ function bounded(key: string, value: unknown): unknown {
   return value.slice(0, PATH_FIELDS.has(key) ? MAX_PATH_LENGTH : MAX_TEXT_LENGTH).toWellFormed();
 }
 
-function succeeds(action: () => void): boolean {
+export function succeeds(action: () => unknown): boolean {
   try {
     action();
     return true;

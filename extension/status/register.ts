@@ -1,6 +1,6 @@
-import { resolve } from "node:path";
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
+import { sessionFileOf } from "../paths.ts";
 import { describeCheckout } from "./git.ts";
 import type { StatusEvent } from "./machine.ts";
 import type { Details } from "./reporter.ts";
@@ -35,7 +35,6 @@ export function registerStatus(pi: ExtensionAPI, { reporter }: Core): void {
 
 function describeSession(ctx: ExtensionContext): Details {
   const { cwd, mode, model, sessionManager } = ctx;
-  const file = sessionManager.getSessionFile();
   const usage = ctx.getContextUsage();
   return {
     cwd,
@@ -45,8 +44,7 @@ function describeSession(ctx: ExtensionContext): Details {
     // With no provider set up, Pi has a placeholder in place of a model.
     model: model && model.provider !== "unknown" ? `${model.provider}/${model.id}` : null,
     session_id: sessionManager.getSessionId(),
-    // Pi returns a relative path when its session folder is set to one.
-    session_file: file ? resolve(file) : null,
+    session_file: sessionFileOf(ctx) ?? null,
     context: usage
       ? { tokens: usage.tokens, window: usage.contextWindow, percent: usage.percent }
       : null,

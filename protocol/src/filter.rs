@@ -35,7 +35,7 @@ pub fn mentions(instance: &Instance, text: &str) -> bool {
 /// The words by which a row can be found.
 pub fn searchable(instance: &Instance) -> String {
     let status = Some(describe(instance.status, instance.reason));
-    let place = instance.tmux.as_ref().map(Location::label);
+    let place = instance.tmux.as_ref().map(Location::label).or_else(|| Some(instance.rex.as_ref()?.block.clone()));
     let Instance { host, project, branch, name, model, .. } = instance;
     let fields = [host, project, branch, name, &status, model, &place];
     fields.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join(" ")

@@ -87,6 +87,11 @@ impl Home {
         self.0.join("state")
     }
 
+    /// The restore entries.
+    pub fn restore(&self) -> PathBuf {
+        self.state().join("restore")
+    }
+
     /// The optional settings file.
     pub fn config(&self) -> PathBuf {
         self.0.join("config.toml")

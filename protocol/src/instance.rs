@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{InstanceId, PaneId, Pid, TmuxSessionId, WindowId};
-use crate::record::{ContextUse, Mode};
+use crate::record::{ContextUse, Mode, RexPlace};
 use crate::status::{LastRun, Reason, Status};
 use crate::time::Timestamp;
 
@@ -31,7 +31,7 @@ pub struct Instance {
     pub project: Option<String>,
     /// The git branch, or the commit when detached.
     pub branch: Option<String>,
-    /// The session's name.
+    /// The session's name, else the label that was generated for it.
     pub name: Option<String>,
     /// `provider/model`.
     pub model: Option<String>,
@@ -39,6 +39,9 @@ pub struct Instance {
     pub session_id: Option<String>,
     /// Where the session is, or will be, saved.
     pub session_file: Option<String>,
+    /// Another Pi has the same session file open, and the two are splitting its history.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shares_session: bool,
     /// How Pi was started.
     pub mode: Option<Mode>,
     /// How full the context is.
@@ -58,6 +61,9 @@ pub struct Instance {
     pub children: Children,
     /// Its pane. A child has none.
     pub tmux: Option<Location>,
+    /// Its block; absent outside Rex.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rex: Option<RexPlace>,
     /// The release that its extension came with.
     pub extension_version: Option<String>,
     /// The machine that it runs on; absent for this one.
@@ -138,6 +144,7 @@ impl Instance {
             model: None,
             session_id: None,
             session_file: None,
+            shares_session: false,
             mode: None,
             context: None,
             cost: None,
@@ -147,6 +154,7 @@ impl Instance {
             parent: None,
             children: Children::default(),
             tmux: None,
+            rex: None,
             extension_version: None,
             host: None,
         }

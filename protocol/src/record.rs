@@ -47,6 +47,8 @@ pub struct Record {
     pub mode: Mode,
     /// The session's name.
     pub name: Option<String>,
+    /// The label that was generated for the session; it stands in for a name.
+    pub label: Option<String>,
     /// The name of the repository, else of the folder.
     pub project: Option<String>,
     /// The git branch, or the commit when detached.
@@ -66,6 +68,8 @@ pub struct Record {
     pub tools: Vec<String>,
     /// The pane that the process was started in.
     pub tmux: Option<PaneClaim>,
+    /// The Rex block that it was started in.
+    pub rex: Option<RexPlace>,
     /// The Pi that started this one; it still counts when the process has been reparented.
     pub parent: Option<InstanceId>,
     /// The release that the extension came with.
@@ -116,6 +120,15 @@ pub struct PaneClaim {
     pub server_pid: Option<Pid>,
     /// The pane.
     pub pane: PaneId,
+}
+
+/// `$REX_SESSION` and `$REX_BLOCK`, outside tmux.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct RexPlace {
+    /// Such as `session:…`.
+    pub session: String,
+    /// Such as `block:…`.
+    pub block: String,
 }
 
 /// A number from `/proc`, parsed or as it was read, such as `pid:[4026531836]`.

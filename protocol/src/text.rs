@@ -57,9 +57,14 @@ pub fn tmux_argument(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// Text that a tmux command which expands formats, such as a rename, takes as it is.
+pub fn tmux_literal(text: &str) -> String {
+    text.replace('#', "##")
+}
+
 /// Text that tmux's `display-message` shows as it is: no format, style or date is expanded.
 pub fn tmux_message(text: &str) -> String {
-    inert(text).replace('#', "##").replace('%', "%%")
+    tmux_literal(&inert(text)).replace('%', "%%")
 }
 
 #[cfg(test)]

@@ -1,6 +1,92 @@
-#[derive(clap::Args, Default)]
-pub struct Args {}
+use std::path::Path;
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("clean is not built yet")
+use pictl_protocol::methods::clean::{CleanTrees, Kept, ListTrees, TidyForks, Tree, Trees};
+use pictl_protocol::methods::sessions::Shelf;
+use pictl_protocol::text::inert;
+
+use super::sessions::Place;
+use crate::daemon::Daemon;
+use crate::view::{self, DIM, count, say};
+
+/// Delete the session trees that subagents left in this project; your own sessions stay
+#[derive(clap::Args)]
+pub struct Args {
+    /// Instead, move the forks that old pi-subagents left among the sessions to PARENT/forks/
+    #[arg(long)]
+    legacy_forks: bool,
+    /// Only show what would be done
+    #[arg(long, short = 'n')]
+    dry_run: bool,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+    /// Print {trees, kept}, or {moved, kept}; needs --dry-run or --yes
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    place: Place,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    anyhow::ensure!(!args.json || args.yes || args.dry_run, "--json cannot ask; add --dry-run or --yes");
+    let (mut daemon, shelf) = (Daemon::connect()?, args.place.shelf()?);
+    if args.legacy_forks { move_forks(&args, &mut daemon, shelf) } else { delete_trees(&args, &mut daemon, shelf) }
+}
+
+fn delete_trees(args: &Args, daemon: &mut Daemon, shelf: Shelf) -> anyhow::Result<()> {
+    let plan = daemon.call_slow(&ListTrees { shelf: shelf.clone() })?;
+    let mut delete = || daemon.call_slow(&CleanTrees { shelf: shelf.clone(), trees: plan.trees.clone() });
+    if args.json {
+        let mut done = if args.dry_run { Trees { trees: plan.trees.clone(), kept: Vec::new() } } else { delete()? };
+        done.kept.extend(plan.kept);
+        return Ok(view::print_json(&done)?);
+    }
+    for tree in &plan.trees {
+        say!("{}  {DIM}{}, {}{DIM:#}", name(&tree.path), count(tree.runs, "run"), view::size(tree.bytes))?;
+    }
+    show_kept(&plan.kept)?;
+    if plan.trees.is_empty() {
+        say!("There are no subagent trees to delete in this project.")?;
+    } else if args.dry_run {
+        say!("Would delete {}.", total(&plan.trees))?;
+    } else if args.yes || view::confirm(&format!("Delete {}?", total(&plan.trees)))? {
+        let done = delete()?;
+        show_kept(&done.kept)?;
+        say!("Deleted {}.", total(&done.trees))?;
+    }
+    Ok(())
+}
+
+fn move_forks(args: &Args, daemon: &mut Daemon, shelf: Shelf) -> anyhow::Result<()> {
+    let request = TidyForks { shelf, dry_run: true, only: None, if_enabled: false };
+    if args.json {
+        return Ok(view::print_json(&daemon.call_slow(&TidyForks { dry_run: args.dry_run, ..request })?)?);
+    }
+    let plan = daemon.call_slow(&request)?;
+    plan.moved.iter().try_for_each(|path| say!("{}", name(path)))?;
+    show_kept(&plan.kept)?;
+    let forks = count(plan.moved.len() as u64, "legacy fork");
+    if plan.moved.is_empty() {
+        say!("There are no legacy forks to move in this project.")?;
+    } else if args.dry_run {
+        say!("Would move {forks}.")?;
+    } else if args.yes || view::confirm(&format!("Move {forks}?"))? {
+        let done = daemon.call_slow(&TidyForks { dry_run: false, only: Some(plan.moved), ..request })?;
+        show_kept(&done.kept)?;
+        say!("Moved {}.", count(done.moved.len() as u64, "legacy fork"))?;
+    }
+    Ok(())
+}
+
+fn show_kept(kept: &[Kept]) -> std::io::Result<()> {
+    kept.iter().try_for_each(|kept| say!("{DIM}{}  kept: {}{DIM:#}", name(&kept.path), inert(&kept.reason)))
+}
+
+fn name(path: &str) -> String {
+    inert(&Path::new(path).file_name().unwrap_or_default().to_string_lossy()).into_owned()
+}
+
+fn total(trees: &[Tree]) -> String {
+    let (runs, bytes) = trees.iter().fold((0, 0), |(runs, bytes), tree| (runs + tree.runs, bytes + tree.bytes));
+    format!("{} ({}, {})", count(trees.len() as u64, "subagent tree"), count(runs, "run"), view::size(bytes))
 }

@@ -1,6 +1,29 @@
-#[derive(clap::Args, Default)]
-pub struct Args {}
+use crate::view;
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("hook is not built yet")
+/// Print the shell hook that resumes a pane's Pi after tmux or Rex has recreated the pane
+///
+/// Add to ~/.bashrc:  eval "$(pictl hook bash)"
+/// To ~/.zshrc:       eval "$(pictl hook zsh)"
+/// To config.fish:    pictl hook fish | source
+#[derive(clap::Args)]
+#[command(verbatim_doc_comment)]
+pub struct Args {
+    /// The shell that will read it
+    shell: Shell,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Shell {
+    Bash,
+    Zsh,
+    Fish,
+}
+
+pub fn run(Args { shell }: Args) -> anyhow::Result<()> {
+    let hook = match shell {
+        Shell::Bash => include_str!("../../../packaging/hooks/pictl.bash"),
+        Shell::Zsh => include_str!("../../../packaging/hooks/pictl.zsh"),
+        Shell::Fish => include_str!("../../../packaging/hooks/pictl.fish"),
+    };
+    Ok(view::say!("{}", hook.trim_end())?)
 }

@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 // The options of every command that moves a tmux client.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Travel {
     /// The tmux client to move; in a key binding, pass '#{client_name}'
     ///
@@ -43,7 +43,7 @@ impl Travel {
             Ok(landed) if self.json => Ok(view::print_json(&landed)?),
             Ok(_) => Ok(()),
             Err(refusal) => Err(match refusal.detail::<Vec<String>>("argv") {
-                Some(attach) if can_attach => program::replace_with(&attach),
+                Some(attach) if can_attach => program::replace_with_argv(&attach),
                 _ => refusal.into(),
             }),
         }

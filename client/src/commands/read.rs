@@ -1,6 +1,39 @@
-#[derive(clap::Args, Default)]
-pub struct Args {}
+use anyhow::bail;
+use pictl_protocol::methods::link::ReadChat;
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("read is not built yet")
+use crate::daemon::Daemon;
+use crate::{caller, view};
+
+/// Print a live Pi's last answer, or its last messages
+#[derive(clap::Args)]
+pub struct Args {
+    /// An id or its start, a pane such as %3, a pid, or words from `pictl ls`
+    #[arg(required = true)]
+    target: Vec<String>,
+    /// Print this many messages, with tool calls and who said what
+    #[arg(long, short = 'n', value_name = "N")]
+    last: Option<u32>,
+    /// Print the messages as a JSON array
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let request = ReadChat { target: args.target.join(" "), last: args.last, caller: caller::locate(None) };
+    let excerpt = Daemon::connect()?.call(&request)?;
+    if excerpt.truncated {
+        view::note("pictl: older messages are left out, to stay under 4 MiB; `pictl attach` replays them all");
+    }
+    match &excerpt.messages[..] {
+        messages if args.json => view::print_json(messages)?,
+        messages if args.last.is_some() => {
+            messages.iter().flat_map(view::chat::lines).try_for_each(|line| view::say!("{line}"))?;
+        }
+        [] => bail!("that Pi has not answered anything yet"),
+        [.., answer] => {
+            view::print_text(&answer.text)?;
+            view::chat::failure(answer).inspect(|failure| view::note(&format!("pictl: that answer {failure}")));
+        }
+    }
+    Ok(())
 }

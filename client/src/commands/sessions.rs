@@ -1,6 +1,61 @@
-#[derive(clap::Args, Default)]
-pub struct Args {}
+use std::path::PathBuf;
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("sessions is not built yet")
+use pictl_protocol::methods::sessions::{ListSessions, Shelf};
+
+use crate::daemon::Daemon;
+use crate::{pi, view};
+
+const SHOWN_BY_DEFAULT: usize = 20;
+
+/// List or search saved sessions, last changed first; ⦿ marks one that a Pi has open
+#[derive(clap::Args)]
+pub struct Args {
+    /// List those of every project, not only of this folder
+    #[arg(long, short)]
+    all: bool,
+    /// Find this text, in any case, in names and in what was said, across all projects
+    #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
+    search: Option<String>,
+    /// List at most this many [default: 20 in a table, all as JSON]
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
+    /// Print the sessions as a JSON array
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    place: Place,
+}
+
+// The options of every command that looks at saved sessions.
+#[derive(clap::Args, Default)]
+pub struct Place {
+    /// Look where `pi --session-dir DIR` would
+    #[arg(long, value_name = "DIR")]
+    pub session_dir: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let (all, searched) = (args.all || args.search.is_some(), args.search.is_some());
+    let limit = args.limit.unwrap_or(if args.json { usize::MAX } else { SHOWN_BY_DEFAULT });
+    let request =
+        ListSessions { shelf: args.place.shelf()?, all, search: args.search, since: None, limit: Some(limit) };
+    let page = Daemon::connect()?.call_slow(&request)?;
+    match &page.sessions[..] {
+        sessions if args.json => return Ok(view::print_json(sessions)?),
+        [] if page.more => {}
+        [] if searched => view::say!("No saved session matches.")?,
+        [] if all => view::say!("There are no saved sessions.")?,
+        [] => view::say!("This folder has no saved sessions. Run `pictl sessions --all` for every project's.")?,
+        sessions => view::sessions::table(sessions, !all, all).print()?,
+    }
+    if page.more && args.limit.is_none() {
+        view::note("There are more; see them with --limit.");
+    }
+    Ok(())
+}
+
+impl Place {
+    pub fn shelf(&self) -> anyhow::Result<Shelf> {
+        pi::shelf(self.session_dir.clone())
+    }
 }

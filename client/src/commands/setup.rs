@@ -32,6 +32,8 @@ fn install(home: &Home, extension: &Installation) -> anyhow::Result<()> {
         say!("Installed the extension in {folder}.")?;
         say!("New Pis load it by themselves; in those that are open, type /reload.")?;
     }
+    say!("On a session's first prompt, Pi makes one more call to its model, to name the window.")?;
+    say!("To turn that off, put `naming.enabled = false` in {}.", home.config().display())?;
     Ok(say!("The daemon starts when it is needed.")?)
 }
 

@@ -1,6 +1,6 @@
 //! A subscription that outlives the daemon's restarts.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::instances::{Changed, Subscribe};
@@ -35,7 +35,8 @@ pub fn follow(request: &Subscribe, mut handle: impl FnMut(Update) -> anyhow::Res
         };
         let stopped = "the daemon was stopped; any pictl command starts it again";
         handle(Update::Lost(if home.stopped_marker().exists() { stopped.into() } else { cause.message }))?;
-        daemon = reconnect(&home);
+        let Some(next) = reconnect(&home, None) else { return Ok(()) };
+        daemon = next;
     }
 }
 
@@ -48,16 +49,18 @@ fn next_change(daemon: &mut Daemon) -> Result<Update, pictl_protocol::rpc::Error
     }
 }
 
-fn reconnect(home: &Home) -> Daemon {
+/// Waits for a daemon, until the deadline if there is one.
+pub fn reconnect(home: &Home, deadline: Option<Instant>) -> Option<Daemon> {
     let mut pause = Duration::from_millis(100);
-    loop {
+    while deadline.is_none_or(|deadline| Instant::now() < deadline) {
         std::thread::sleep(pause);
         pause = LONGEST_PAUSE.min(pause * 2);
         // Nothing is created: a home that was deleted should stay so.
         if home.root().exists()
             && let Ok(Some(daemon)) = lifecycle::start_unless_stopped(home)
         {
-            return daemon;
+            return Some(daemon);
         }
     }
+    None
 }

@@ -6,7 +6,7 @@ pub mod lifecycle;
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::net::UnixStream;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use interprocess::ConnectWaitMode;
@@ -19,11 +19,13 @@ use serde_json::value::RawValue;
 pub use follow::{Update, follow};
 
 /// Longer than anything that the daemon itself waits for.
-const PATIENCE: Duration = Duration::from_secs(10);
+const PATIENCE: Duration = Duration::from_secs(20);
 
+const SLOW_PATIENCE: Duration = Duration::from_secs(300);
 const MAX_ANSWER_BYTES: u64 = 256 * 1024 * 1024;
 
 pub struct Daemon {
+    home: Home,
     stream: BufReader<UnixStream>,
     last_id: u64,
     /// Notifications that came while an answer was awaited.
@@ -53,7 +55,7 @@ impl Daemon {
         match options.wait_mode(ConnectWaitMode::Timeout(PATIENCE)).connect_sync_as::<Stream>() {
             Ok(stream) => {
                 let stream = BufReader::with_capacity(64 * 1024, stream.inner().try_clone()?);
-                Ok(Some(Self { stream, last_id: 0, early: VecDeque::new() }))
+                Ok(Some(Self { home: home.clone(), stream, last_id: 0, early: VecDeque::new() }))
             }
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::ConnectionRefused) => {
                 Ok(None)
@@ -66,9 +68,36 @@ impl Daemon {
         self.call_within(params, Some(PATIENCE))
     }
 
+    /// For a method that reads as many files as there are.
+    pub fn call_slow<M: Method>(&mut self, params: &M) -> Result<M::Output, Error> {
+        self.call_within(params, Some(SLOW_PATIENCE))
+    }
+
     /// For a method that may rightly take longer, or as long as it likes.
     pub fn call_within<M: Method>(&mut self, params: &M, patience: Option<Duration>) -> Result<M::Output, Error> {
         self.exchange(params, patience, |result| parse(result))
+    }
+
+    /// For a long wait that is safe to begin again. `None` if the deadline comes first.
+    pub fn call_across_restarts<M: Method>(
+        &mut self,
+        params: &M,
+        deadline: Option<Instant>,
+    ) -> Result<Option<M::Output>, Error> {
+        loop {
+            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            if left.is_some_and(|left| left.is_zero()) {
+                return Ok(None);
+            }
+            match self.call_within(params, left) {
+                Err(error) if is_ours(&error) && error.kind() == ErrorKind::Timeout => return Ok(None),
+                Err(error) if is_ours(&error) => match follow::reconnect(&self.home, deadline) {
+                    Some(daemon) => *self = daemon,
+                    None => return Ok(None),
+                },
+                outcome => return outcome.map(Some),
+            }
+        }
     }
 
     /// The result as it was sent, with any fields that are newer than this client.
@@ -144,11 +173,17 @@ fn unreadable(error: serde_json::Error) -> Error {
     Error::new(ErrorKind::ParseError, format!("cannot read the daemon's answer ({error}); run: pictl daemon restart"))
 }
 
+/// Whether the connection to the daemon failed, rather than something beyond it.
+fn is_ours(error: &Error) -> bool {
+    error.detail("connection") == Some(true)
+}
+
 fn lost(error: io::Error) -> Error {
-    match error.kind() {
+    let error = match error.kind() {
         io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => {
             Error::new(ErrorKind::Timeout, "the daemon is not answering; it may be suspended. Run: pictl doctor")
         }
         _ => Error::new(ErrorKind::Disconnected, "the daemon closed the connection; try again, or run: pictl doctor"),
-    }
+    };
+    error.with("connection", true)
 }

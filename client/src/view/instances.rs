@@ -67,6 +67,9 @@ pub fn status(row: &Instance) -> Cell {
     if row.unread {
         cell = cell.and(" ●", style);
     }
+    if row.shares_session {
+        cell = cell.and(" shared session", RED.bold());
+    }
     for (count, state, style) in
         [(row.children.dialog, "waiting", YELLOW.bold()), (row.children.running, "running", CYAN)]
     {
@@ -104,7 +107,9 @@ pub fn place(row: &Instance) -> Cell {
         (Some(at), ..) => Cell::new(&at.label(), PLAIN),
         (None, Some(parent), _) => Cell::new(&format!("child of {parent:.SHORT_ID$}"), DIM),
         (None, None, Some(Mode::Rpc | Mode::Print | Mode::Json)) => Cell::new("headless", DIM),
-        (None, None, _) => Cell::new("no pane", DIM),
+        (None, None, _) => {
+            row.rex.as_ref().map_or(Cell::new("no pane", DIM), |at| Cell::new(&format!("rex {}", at.block), PLAIN))
+        }
     }
 }
 

@@ -47,6 +47,15 @@ impl Cell {
         self
     }
 
+    pub fn join(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
+    pub fn pieces(&self) -> impl Iterator<Item = (&str, Style)> {
+        self.0.iter().map(|(text, style)| (text.as_str(), *style))
+    }
+
     pub fn width(&self) -> usize {
         self.0.iter().map(|(text, _)| text.width()).sum()
     }
@@ -100,6 +109,13 @@ impl Table {
             widths[at] -= 1;
         }
         widths
+    }
+
+    pub fn without(mut self, title: &str) -> Self {
+        if let Some(at) = self.columns.iter().position(|column| column.title == title) {
+            self.rows.iter_mut().for_each(|row| row[at] = Cell::default());
+        }
+        self
     }
 
     pub fn titles(&self) -> Vec<Cell> {

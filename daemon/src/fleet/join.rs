@@ -1,6 +1,6 @@
 //! Decides what each row says. Pure: facts in, rows out.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use pictl_protocol::ids::{InstanceId, PaneId, Pid};
@@ -19,6 +19,8 @@ pub struct Index {
     descendants: HashMap<InstanceId, Vec<InstanceId>>,
     /// For members that claim no pane.
     panes: HashMap<InstanceId, (String, PaneId)>,
+    /// Members whose session file another member has too.
+    sharers: HashSet<InstanceId>,
 }
 
 impl Index {
@@ -42,6 +44,13 @@ impl Index {
             }
         }
 
+        let mut holders = HashMap::new();
+        for (id, member) in &facts.members {
+            let file = member.record().and_then(|record| record.session_file.as_ref());
+            if let Some(other) = file.and_then(|file| holders.insert(file, id)) {
+                index.sharers.extend([id.clone(), other.clone()]);
+            }
+        }
         let panes = panes_by_pid(facts);
         for (id, member) in
             facts.members.iter().filter(|(_, pi)| pi.record().is_none_or(|record| record.tmux.is_none()))
@@ -84,6 +93,7 @@ pub fn row(facts: &Facts, index: &Index, id: &InstanceId) -> Option<Instance> {
     row.parent = index.parents.get(id).cloned();
     row.children = children(facts, index, id);
     row.tmux = if row.parent.is_none() { location(facts, index, id, member) } else { None };
+    row.shares_session = index.sharers.contains(id);
     row.unread = facts.unread.contains(id);
     row.attention = attention(&row);
     Some(row)
@@ -94,7 +104,8 @@ fn copy_report(record: &Record, row: &mut Instance) {
     row.cwd = Some(record.cwd.clone());
     row.project.clone_from(&record.project);
     row.branch.clone_from(&record.branch);
-    row.name.clone_from(&record.name);
+    row.name = record.name.clone().or_else(|| record.label.clone());
+    row.rex.clone_from(&record.rex);
     row.model.clone_from(&record.model);
     row.session_id.clone_from(&record.session_id);
     row.session_file.clone_from(&record.session_file);

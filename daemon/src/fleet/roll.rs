@@ -133,6 +133,7 @@ impl State {
                 return Err(self.registry.problem(name, ProblemKind::Broken, complaint));
             }
             Some(member) if member.record().is_some_and(is_same_writer) && !member.process.suspended => {
+                self.reshaped |= member.record().is_some_and(|old| old.session_file != record.session_file);
                 member.account = Account::Reported { record: Box::new(record), heartbeat, stale };
                 self.touch(&id);
             }

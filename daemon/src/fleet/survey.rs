@@ -34,12 +34,18 @@ pub struct Line {
 impl Fleet {
     /// Brings the list up to date for someone who is about to look at it.
     pub async fn refresh(self: &Rc<Self>) {
-        // An event may still be on its way for a record that the caller knows to be written.
-        self.change(|state| state.scan_registry(false));
+        self.scan_registry();
         let fresh_since = Instant::now().checked_sub(FRESH_FOR);
         let outdated_at = self.state.borrow().outdated_at;
         self.survey(fresh_since.max(outdated_at)).await;
+        // Lets attention see what the scan found, and take its hold.
+        tokio::task::yield_now().await;
         drop(self.hold_lists().await);
+    }
+
+    /// Catches up with `live/`: an event may still be on its way for a record that a caller knows to be written.
+    pub fn scan_registry(self: &Rc<Self>) {
+        self.change(|state| state.scan_registry(false));
     }
 
     /// Asks everything, unless a survey that began after `since` has done so.

@@ -7,26 +7,24 @@ use std::rc::Rc;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::Done;
 use pictl_protocol::methods::link::RegisterLink;
-use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::rpc::{Error, ErrorKind, Notification};
 use tokio::sync::Notify;
+use tokio::task::spawn_local;
 
 use crate::fleet::Fleet;
 use crate::server::{Call, Connection};
 use crate::sources::watcher::Changes;
 
-type Listener = Box<dyn Fn(&InstanceId)>;
-
 pub struct Links {
     pub(super) fleet: Rc<Fleet>,
     connections: RefCell<HashMap<InstanceId, Rc<Connection>>>,
-    listeners: RefCell<Vec<Listener>>,
     came_up: Notify,
 }
 
 impl Links {
     pub(super) fn new(fleet: &Rc<Fleet>) -> Rc<Self> {
-        let (connections, listeners, came_up) = Default::default();
-        Rc::new(Self { fleet: fleet.clone(), connections, listeners, came_up })
+        let (connections, came_up) = Default::default();
+        Rc::new(Self { fleet: fleet.clone(), connections, came_up })
     }
 
     /// A Pi with no link may well be alive: only the [`Fleet`] knows.
@@ -44,21 +42,11 @@ impl Links {
         }
     }
 
-    /// The Pi whose link `connection` is.
-    #[allow(dead_code)]
-    pub fn instance_on(&self, connection: &Rc<Connection>) -> Option<InstanceId> {
-        let connections = self.connections.borrow();
-        connections.iter().find(|(_, known)| Rc::ptr_eq(known, connection)).map(|(id, _)| id.clone())
-    }
-
-    /// Calls `listener` when a link comes up or goes, and when its Pi has reloaded or changed session.
-    #[allow(dead_code)]
-    pub fn on_change(&self, listener: impl Fn(&InstanceId) + 'static) {
-        self.listeners.borrow_mut().push(Box::new(listener));
-    }
-
-    fn announce(&self, id: &InstanceId) {
-        self.listeners.borrow().iter().for_each(|listener| listener(id));
+    /// Tells a Pi something, if it has a link, without waiting for it to read.
+    pub fn notify(&self, id: &InstanceId, news: &impl Notification) {
+        if let Some(connection) = self.get(id) {
+            connection.hint(news);
+        }
     }
 }
 
@@ -76,14 +64,12 @@ pub(super) async fn register(links: &Rc<Links>, call: &Call, RegisterLink { id }
     let connection = call.connection.clone();
     let before = links.connections.borrow_mut().insert(id.clone(), connection.clone());
     links.came_up.notify_waiters();
-    links.announce(&id);
     if before.is_none_or(|before| !Rc::ptr_eq(&before, &connection)) {
         let links = links.clone();
-        tokio::task::spawn_local(async move {
+        spawn_local(async move {
             connection.closed().await;
             if links.get(&id).is_some_and(|current| Rc::ptr_eq(&current, &connection)) {
                 links.connections.borrow_mut().remove(&id);
-                links.announce(&id);
             }
         });
     }

@@ -1,11 +1,11 @@
 //! The way back to one client.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use pictl_protocol::ids::Pid;
-use pictl_protocol::rpc::{self, Error, ErrorKind, Method};
+use pictl_protocol::rpc::{self, Error, ErrorKind, Method, Notification};
 use serde_json::value::RawValue;
 use tokio::io::AsyncWriteExt;
 use tokio::net::unix::OwnedWriteHalf;
@@ -21,14 +21,16 @@ pub struct Connection {
     last_id: Cell<u64>,
     /// The requests that the client has yet to answer.
     awaited: RefCell<HashMap<u64, oneshot::Sender<Answer>>>,
+    /// The hints that are waiting to be sent.
+    hinted: RefCell<HashSet<&'static str>>,
     /// The client's process, as the kernel names it.
     pub peer_pid: Option<Pid>,
 }
 
 impl Connection {
     pub(super) fn new(writer: OwnedWriteHalf, peer_pid: Option<Pid>) -> Rc<Self> {
-        let (closed, last_id, awaited) = Default::default();
-        Rc::new(Self { writer: Mutex::new(writer), closed, last_id, awaited, peer_pid })
+        let (closed, last_id, awaited, hinted) = Default::default();
+        Rc::new(Self { writer: Mutex::new(writer), closed, last_id, awaited, hinted, peer_pid })
     }
 
     pub async fn send(&self, line: &[u8]) {
@@ -46,6 +48,16 @@ impl Connection {
             }
         };
         self.while_open(write).await;
+    }
+
+    /// Sends a notification that says only "look again", so that one still unsent stands for the next.
+    pub fn hint<N: Notification>(self: &Rc<Self>, params: &N) {
+        if self.hinted.borrow_mut().insert(N::NAME) {
+            let (connection, line) = (self.clone(), rpc::notification(params));
+            tokio::task::spawn_local(async move {
+                connection.send_latest(|| connection.hinted.borrow_mut().remove(N::NAME).then_some(line)).await;
+            });
+        }
     }
 
     /// Asks something of the client. There is no deadline, and the wait may be dropped at any point.

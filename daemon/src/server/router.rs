@@ -12,6 +12,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::Connection;
+use crate::sources::process::{self, Process};
 
 type Task = LocalBoxFuture<'static, ()>;
 type Handler = Box<dyn Fn(Call, &str) -> Task>;
@@ -29,6 +30,12 @@ pub struct Call {
 }
 
 impl Call {
+    /// The process at the other end.
+    pub fn process(&self) -> Result<Process, Error> {
+        let found = self.connection.peer_pid.and_then(process::find);
+        found.ok_or_else(|| Error::new(ErrorKind::Refused, "the calling process cannot be seen from the daemon"))
+    }
+
     /// Runs `stream` from when the answer has been sent until the client goes away.
     pub fn then(&self, stream: impl Future<Output = ()> + 'static) {
         self.sequel.set(Some(stream.boxed_local()));

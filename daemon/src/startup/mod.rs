@@ -42,7 +42,7 @@ impl HomeLock {
 }
 
 /// Tells a file from one that has taken its name.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FileId(u64, u64);
 
 impl FileId {
@@ -50,7 +50,7 @@ impl FileId {
         path.metadata().ok().as_ref().map(Self::of)
     }
 
-    fn of(metadata: &Metadata) -> Self {
+    pub fn of(metadata: &Metadata) -> Self {
         Self(metadata.dev(), metadata.ino())
     }
 }

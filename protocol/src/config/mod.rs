@@ -9,7 +9,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// The version of the format that this release reads.
 pub const VERSION: u32 = 1;
@@ -18,7 +18,7 @@ pub const VERSION: u32 = 1;
 pub const MAX_BYTES: u64 = 1024 * 1024;
 
 /// All settings.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     /// The format's version: 1, if given.

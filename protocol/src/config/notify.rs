@@ -1,12 +1,12 @@
 //! `[notify]`.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::instance::Attention;
 
 /// When and how you are told that a Pi needs you. Never while you are viewing its pane.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Notify {
     /// What you are told of; `[]` for nothing.

@@ -3,10 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::config::Config;
 use crate::ids::Pid;
 
 messages! {
     method "hello": Hello => Greeting;
+    method "settings.get": GetSettings => Config;
+    file "config": Config;
 }
 
 /// Asks who is listening. No method requires it first.
@@ -23,3 +26,7 @@ pub struct Greeting {
     /// The daemon's process.
     pub pid: Pid,
 }
+
+/// Reads the settings in force, with their defaults.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct GetSettings {}

@@ -37,10 +37,10 @@ macro_rules! messages {
 }
 
 pub mod attention;
+pub mod clean;
 pub mod daemon;
 pub mod instances;
 pub mod link;
-pub mod naming;
 pub mod preview;
 pub mod restore;
 pub mod sessions;
@@ -50,7 +50,7 @@ pub(crate) fn describe(catalogue: &mut Catalogue) {
     daemon::describe(catalogue);
     instances::describe(catalogue);
     link::describe(catalogue);
-    naming::describe(catalogue);
+    clean::describe(catalogue);
     preview::describe(catalogue);
     restore::describe(catalogue);
     sessions::describe(catalogue);

@@ -16,7 +16,7 @@ use super::Level::{Failure, Ok as Fine, Warning};
 use crate::commands::daemon::describe;
 use crate::daemon::Daemon;
 use crate::extension::{Condition, Installation};
-use crate::program;
+use crate::{pi, program};
 
 pub fn all() -> Vec<Finding> {
     let mut findings = vec![
@@ -24,6 +24,7 @@ pub fn all() -> Vec<Finding> {
         version_of("tmux", "-V", [3, 2], "install tmux with your package manager"),
         extension().unwrap_or_else(|error| failed("extension", &error)),
     ];
+    findings.extend(neighbours());
     match permissions() {
         Ok(finding) => findings.push(finding),
         Err(error) => return findings.into_iter().chain([failed("permissions", &error)]).collect(),
@@ -65,6 +66,27 @@ fn extension() -> anyhow::Result<Finding> {
         Condition::Outdated => finding(Failure, "another version, or a changed copy, is in").fixed_by("pictl setup"),
         Condition::Foreign => finding(Warning, "something else is in").fixed_by("move it away, then run: pictl setup"),
     })
+}
+
+/// Extensions that do some of our work, and that we leave it to.
+fn neighbours() -> Vec<Finding> {
+    let Ok(agent_dir) = pi::agent_dir() else { return Vec::new() };
+    let settings = pi::settings(&agent_dir);
+    let sources = format!("{}{}", settings["packages"], settings["extensions"]);
+    let is_installed = |name: &&str| {
+        let folder = agent_dir.join("extensions").join(name);
+        sources.split(['"', '/', ':', '@']).any(|part| part == *name)
+            || ["index.ts", "index.js", "package.json"].iter().any(|entry| folder.join(entry).exists())
+    };
+    let known = [
+        (&["pi-fast-resume", "pi-resume"][..], "/r1, /r2, /rn, /rp, /rs, /rds and the hop of `pi -c`"),
+        (&["pi-rex"], "the prompt section, the names and the resume records in Rex"),
+    ];
+    let finding = |(names, work): (&[&str], &str)| {
+        let message = format!("{} is installed, so it does {work}", names[0]);
+        names.iter().any(is_installed).then(|| Finding::new("neighbours", Fine, message))
+    };
+    known.into_iter().filter_map(finding).collect()
 }
 
 fn permissions() -> anyhow::Result<Finding> {

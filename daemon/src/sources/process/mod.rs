@@ -65,6 +65,11 @@ impl Process {
         system::started_at(self)
     }
 
+    /// Whether it can be the process that did something at `moment`, rather than a later one with its pid.
+    pub fn predates(&self, moment: Timestamp) -> bool {
+        self.started_at().0 <= moment.0 + START_TOLERANCE_MS
+    }
+
     /// This same process as it is now, unless it has gone.
     pub fn again(&self) -> Option<Self> {
         find(self.pid).filter(|now| now.birth == self.birth)
@@ -86,7 +91,7 @@ pub fn writer_of(record: &Record, heartbeat: Timestamp) -> Writer {
     let Some(pid) = system::local_pid(record) else { return Writer::Elsewhere };
     let is_the_writer = |process: &Process| match system::birth_of(record) {
         Some(birth) => birth == process.birth,
-        None => process.started_at().0 <= heartbeat.0 + START_TOLERANCE_MS,
+        None => process.predates(heartbeat),
     };
     find(pid).filter(|process| system::is_ours(pid) && is_the_writer(process)).map_or(Writer::Gone, Writer::Alive)
 }

@@ -86,6 +86,8 @@ impl Model {
             "defaultProvider": "mock",
             "defaultModel": "m1",
             "quietStartup": true,
+            // Naming would add a call to every session.
+            "rex": {"autoName": false},
             "retry": {"baseDelayMs": 10},
             "compaction": {"keepRecentTokens": 1},
         });

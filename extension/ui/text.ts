@@ -3,6 +3,7 @@
 
 import type { ThemeColor } from "@earendil-works/pi-coding-agent";
 import { sliceByColumn, visibleWidth } from "@earendil-works/pi-tui";
+import { inert } from "../notice.ts";
 
 export interface Piece {
   text: string;
@@ -14,10 +15,7 @@ export type Line = Piece[];
 
 /** Whatever `text` holds, a terminal only prints it. */
 export function piece(text: string, color: ThemeColor = "text", bold = false): Piece {
-  const inert = text.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, (control) =>
-    /\s/.test(control) ? " " : "\ufffd",
-  );
-  return { text: inert, color, bold };
+  return { text: inert(text), color, bold };
 }
 
 export function widthOf(line: Line): number {

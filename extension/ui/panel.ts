@@ -1,20 +1,50 @@
-// Draws the overlay. Pure: a view and a size in, lines out.
+// Draws a picker. Pure: a view and a size in, lines out.
 
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { sliceByColumn, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import type { Listing } from "./feed.ts";
-import { detail, table } from "./rows.ts";
+import { table, type Column } from "./table.ts";
 import { cut, fit, piece, widthOf, type Line } from "./text.ts";
 
-export interface View {
-  listing: Listing;
+/** How one kind of list is shown. */
+export interface Look<Item> {
+  name: string;
+  placeholder: string;
+  /** The last are left out first. */
+  hints: string[];
+  columns: Column<Item>[];
+  /** The selection follows this, not the position. */
+  key(item: Item): string | undefined;
+  /** The moment that its age counts from. */
+  since(item: Item): number | null | undefined;
+  /** One character before the row. */
+  mark(item: Item): string;
+  /** A line about the selected row. */
+  detail(item: Item): Line;
+  /** More for the title. */
+  summary(items: Item[]): Line;
+  /** A row that is not laid out in columns. */
+  banner?(item: Item): Line | undefined;
+}
+
+export interface Listing<Item> {
+  items: Item[];
+  /** The filter that they answer. */
+  filter?: string;
+  /** What to say if there are none. */
+  empty: string;
+  failed?: boolean;
+  warnings?: string[];
+}
+
+export interface View<Item> {
+  look: Look<Item>;
+  listing: Listing<Item>;
   filter: string;
   selected: number;
   /** The most rows that there have been, so that the panel keeps still while it is filtered. */
   mostRows: number;
-  /** Why the last jump failed. */
+  /** Why the last choice failed. */
   refusal?: string;
-  ownId: string;
   now: number;
 }
 
@@ -31,23 +61,27 @@ interface Slot {
 const CHROME = 8;
 const FEWEST_ROWS = 3;
 const BLANK: Slot = { line: [], importance: 0 };
-const HINTS = ["enter jump", "esc close", "↑↓ move", "* this Pi"];
 
-export function drawPanel(view: View, theme: Paints, width: number, height: number): string[] {
+export function drawPanel<Item>(
+  view: View<Item>,
+  theme: Paints,
+  width: number,
+  height: number,
+): string[] {
   const padding = " ".repeat(width >= 70 ? 2 : 1);
   const room = Math.max(1, width - 2 - 2 * padding.length);
   const notes = notices(view, room);
   const spare = Math.max(height - CHROME - notes.length - 2, Math.min(height - 5, 6), 1);
   const capacity = Math.min(spare, Math.max(FEWEST_ROWS, view.mostRows));
-  const chosen = view.listing.state === "live" ? view.listing.rows[view.selected] : undefined;
+  const chosen = view.listing.items[view.selected];
 
   const slots: Slot[] = [
     BLANK,
-    { line: filterLine(view.filter, room), importance: 4 },
+    { line: filterLine(view, room), importance: 4 },
     BLANK,
     ...body(view, room, capacity),
     BLANK,
-    { line: chosen ? detail(chosen) : [], importance: 2 },
+    { line: chosen ? view.look.detail(chosen) : [], importance: 2 },
     ...notes,
   ];
   while (slots.length > Math.max(1, height - 2)) {
@@ -76,50 +110,37 @@ export function drawPanel(view: View, theme: Paints, width: number, height: numb
   return [
     tint(edge("╭", title(view), "╮", width)),
     ...slots.map(inside),
-    tint(edge("╰", hints(width - 6), "╯", width)),
+    tint(edge("╰", hints(view.look.hints, width - 6), "╯", width)),
   ];
 }
 
 /** The titles, and `capacity` lines for the rows or for why there are none. */
-function body(view: View, room: number, capacity: number): Slot[] {
-  const { listing, selected, ownId, now } = view;
-  const rows = listing.state === "live" ? listing.rows : [];
-  const first = Math.max(0, Math.min(selected - (capacity >> 1), rows.length - capacity));
-  const [titles = [], ...lines] = table(rows, Math.max(1, room - 2), now);
-  const listed = rows.slice(first, first + capacity).map((row, offset): Slot => {
+function body<Item>(
+  { look, listing, selected, now }: View<Item>,
+  room: number,
+  capacity: number,
+): Slot[] {
+  const { items } = listing;
+  const first = Math.max(0, Math.min(selected - (capacity >> 1), items.length - capacity));
+  const tabular = items.filter((item) => !look.banner?.(item));
+  const [titles = [], ...lines] = table(look.columns, tabular, Math.max(1, room - 2), now);
+  const listed = items.slice(first, first + capacity).map((item, offset): Slot => {
     const highlighted = first + offset === selected;
-    const mark = piece(row.id === ownId ? "* " : "  ", "accent", true);
-    const line = [mark, ...(lines[first + offset] ?? [])];
+    const cells = look.banner?.(item) ?? lines[tabular.indexOf(item)] ?? [];
+    const line = [piece(look.mark(item).padEnd(2), "accent", true), ...cells];
     return { line, highlighted, importance: highlighted ? 6 : 3 };
   });
   const slots =
-    rows.length > 0 ? [{ line: [piece("  "), ...titles], importance: 1 }, ...listed] : absence(view, room);
+    items.length > 0
+      ? [{ line: [piece("  "), ...titles], importance: 1 }, ...listed]
+      : paragraph(listing.empty, listing.failed ? "error" : "muted", room);
   return [...slots, ...Array<Slot>(Math.max(0, capacity + 1 - slots.length)).fill(BLANK)];
 }
 
-function absence({ listing }: View, room: number): Slot[] {
-  switch (listing.state) {
-    case "connecting":
-      return paragraph("Connecting…", "muted", room);
-    case "lost": {
-      const advice = "Trying again. If it was stopped, any pictl command starts it.";
-      return [
-        ...paragraph(`No list: ${listing.cause}.`, "error", room),
-        ...paragraph(advice, "muted", room),
-      ];
-    }
-    case "live":
-      return paragraph(listing.filter ? "No live Pi matches." : "No Pi is running.", "muted", room);
-  }
-}
-
-function notices({ listing, refusal }: View, room: number): Slot[] {
+function notices<Item>({ listing, refusal }: View<Item>, room: number): Slot[] {
   if (refusal) return paragraph(refusal, "error", room);
-  const problems = listing.state === "live" ? listing.problems : [];
-  return problems.slice(0, 2).map(({ source, message }) => ({
-    line: [piece(`${source}: ${message}`, "warning")],
-    importance: 2,
-  }));
+  const warnings = listing.warnings?.slice(0, 2) ?? [];
+  return warnings.map((warning) => ({ line: [piece(warning, "warning")], importance: 2 }));
 }
 
 function paragraph(text: string, color: "muted" | "error", room: number): Slot[] {
@@ -128,25 +149,21 @@ function paragraph(text: string, color: "muted" | "error", room: number): Slot[]
 }
 
 /** Pi's input component edits the text, but would draw a cursor that competes with the highlight. */
-function filterLine(filter: string, room: number): Line {
-  if (!filter) return [piece("/ ", "accent"), piece("type to filter", "muted")];
+function filterLine<Item>({ filter, look }: View<Item>, room: number): Line {
+  if (!filter) return [piece("/ ", "accent"), piece(look.placeholder, "muted")];
   const { text } = piece(filter);
   const hidden = Math.max(0, visibleWidth(text) - (room - 2));
   return [piece("/ ", "accent"), piece(sliceByColumn(text, hidden, room, true))];
 }
 
-function title({ listing, selected }: View): Line {
-  const rows = listing.state === "live" ? listing.rows : [];
-  const urgent = rows.filter((row) => row.attention).length;
-  return [
-    piece("Pi dashboard", "accent", true),
-    piece(rows.length > 0 ? ` · ${selected + 1} of ${rows.length}` : "", "muted"),
-    piece(urgent > 0 ? ` · ${urgent} need${urgent === 1 ? "s" : ""} you` : "", "warning"),
-  ];
+function title<Item>({ look, listing: { items }, selected }: View<Item>): Line {
+  const count = items.filter((item) => !look.banner?.(item)).length;
+  const place = count > 0 ? ` · ${Math.min(selected + 1, count)} of ${count}` : "";
+  return [piece(look.name, "accent", true), piece(place, "muted"), ...look.summary(items)];
 }
 
-function hints(room: number): Line {
-  const joined = HINTS.map((_, at) => [piece(HINTS.slice(0, at + 1).join(" · "), "muted")]);
+function hints(all: string[], room: number): Line {
+  const joined = all.map((_, at) => [piece(all.slice(0, at + 1).join(" · "), "muted")]);
   return joined.findLast((line) => widthOf(line) <= room) ?? [];
 }
 

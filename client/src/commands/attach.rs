@@ -1,6 +1,0 @@
-#[derive(clap::Args, Default)]
-pub struct Args {}
-
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("attach is not built yet")
-}

@@ -1,0 +1,134 @@
+mod screen;
+
+use std::io::{self, IsTerminal};
+use std::sync::mpsc::{self, Sender};
+use std::thread;
+
+use pictl_protocol::conversation::ChatUpdate;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::methods::instances::Caller;
+use pictl_protocol::methods::link::{Attach, Chat, Detached, Interrupt, SendMessage, TakeBack};
+use pictl_protocol::rpc::{Error, Notification};
+use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
+
+use self::screen::Screen;
+use super::interrupt;
+use crate::caller;
+use crate::daemon::{self, Daemon};
+use crate::terminal::{Raw, control, edit};
+
+/// Show a live Pi's conversation, follow it, and send what you type
+///
+/// Enter sends; while Pi works, that steers it, and Alt+Enter queues a follow-up. Esc interrupts,
+/// Alt+Up takes back a queued message, and Ctrl+C or Ctrl+D only detaches.
+#[derive(clap::Args)]
+pub struct Args {
+    /// An id or its start, a pane such as %3, a pid, or words from `pictl ls`
+    #[arg(required = true)]
+    target: Vec<String>,
+}
+
+enum News {
+    Update(ChatUpdate),
+    Key(Event),
+    /// From standard input, when that is not a terminal.
+    Line(String),
+    Ended(Error),
+    Detach,
+}
+
+impl From<Option<Event>> for News {
+    fn from(event: Option<Event>) -> Self {
+        event.map_or(Self::Detach, Self::Key)
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let mut daemon = Daemon::connect()?;
+    let row = daemon.call(&Attach { target: args.target.join(" "), after: None, caller: caller::locate(None) })?;
+    let (sender, news) = mpsc::channel();
+    let interactive = io::stdin().is_terminal() && io::stdout().is_terminal();
+    let _raw = interactive.then(|| Raw::enter(false, &sender)).transpose()?;
+    if !interactive {
+        let sender = sender.clone();
+        thread::spawn(move || {
+            io::stdin().lines().map_while(Result::ok).all(|line| sender.send(News::Line(line)).is_ok())
+        });
+    }
+    let id = row.id.clone();
+    thread::spawn(move || sender.send(News::Ended(follow(daemon, &id, &sender))).is_ok());
+
+    let mut screen = Screen::new(interactive);
+    for item in news {
+        let outcome = match item {
+            News::Update(update) => Ok(screen.update(update)?),
+            News::Line(text) => send(&row.id, text, false),
+            News::Key(Event::Key(key)) if matches!(control(&key), Some('c' | 'd')) => break,
+            News::Key(event) => act(&row.id, &event, &mut screen),
+            News::Ended(cause) if cause.detail("exited") == Some(true) => return Ok(screen.remark(&cause.message)?),
+            News::Ended(cause) => return Err(cause.into()),
+            News::Detach => break,
+        };
+        if let Err(error) = outcome {
+            screen.remark(&format!("{error:#}"))?;
+        }
+        screen.draw_prompt()?;
+    }
+    Ok(())
+}
+
+fn act(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Result<()> {
+    let (target, caller) = (id.to_string(), Caller::default());
+    match event.as_key_event().map(|key| (key.code, key.modifiers.contains(KeyModifiers::ALT))) {
+        Some((KeyCode::Enter, follow_up)) => {
+            // The text stays if it could not be sent.
+            send(id, screen.input.value().into(), !follow_up)?;
+            screen.input.reset();
+        }
+        Some((KeyCode::Esc, _)) => {
+            screen.remark(&interrupt::describe(&Daemon::connect()?.call(&Interrupt { target, caller })?))?;
+        }
+        Some((KeyCode::Up, true)) => {
+            if let Some(taken) = Daemon::connect()?.call(&TakeBack { target, caller })?.taken {
+                screen.input = [&taken.text, screen.input.value()].join(" ").trim().into();
+            }
+        }
+        _ => drop(edit(&mut screen.input, event)),
+    }
+    Ok(())
+}
+
+fn send(id: &InstanceId, text: String, steer: bool) -> anyhow::Result<()> {
+    if !text.trim().is_empty() {
+        Daemon::connect()?.call(&SendMessage { target: id.to_string(), text, steer, ..SendMessage::default() })?;
+    }
+    Ok(())
+}
+
+/// Passes on the conversation, across restarts of the daemon, and returns what ended it.
+fn follow(mut daemon: Daemon, id: &InstanceId, news: &Sender<News>) -> Error {
+    let mut after = None;
+    let mut step = || -> Result<(), Error> {
+        match daemon.notice() {
+            Ok(notice) if notice.method == Chat::NAME => {
+                let Chat { update, .. } = daemon::parse(&notice.params)?;
+                after = Some(update.cursor.clone());
+                let _ = news.send(News::Update(update));
+            }
+            Ok(notice) if notice.method == Detached::NAME => {
+                return Err(daemon::parse::<Detached>(&notice.params)?.error);
+            }
+            Ok(_) => {}
+            Err(_) => {
+                let again = Attach { target: id.to_string(), after: after.clone(), caller: Caller::default() };
+                daemon.call_across_restarts(&again, None)?;
+            }
+        }
+        Ok(())
+    };
+    loop {
+        if let Err(cause) = step() {
+            return cause;
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The conversation scrolls up as ordinary output, above a few lines that are drawn again.
+
+use std::io::{self, Write};
+
+use pictl_protocol::conversation::{Activity, ChatMessage, ChatUpdate, Speaker};
+use ratatui::crossterm::cursor::{MoveToColumn, MoveUp};
+use ratatui::crossterm::queue;
+use ratatui::crossterm::terminal::{Clear, ClearType};
+use tui_input::Input;
+
+use crate::view::table::Cell;
+use crate::view::{self, CYAN, DIM, PLAIN, YELLOW};
+
+const MOST_QUEUED_SHOWN: usize = 3;
+
+pub struct Screen {
+    pub input: Input,
+    pub activity: Activity,
+    interactive: bool,
+    /// The answer that is being written, and how much of it has been printed for good.
+    draft: String,
+    printed: usize,
+    has_begun: bool,
+    /// How many lines stand above the prompt.
+    above_prompt: u16,
+}
+
+impl Screen {
+    pub fn new(interactive: bool) -> Self {
+        let (input, activity, draft) = Default::default();
+        Self { input, activity, interactive, draft, printed: 0, has_begun: false, above_prompt: 0 }
+    }
+
+    pub fn update(&mut self, ChatUpdate { reset, messages, draft, activity, .. }: ChatUpdate) -> io::Result<()> {
+        if std::mem::replace(&mut self.has_begun, true) && reset {
+            (self.draft, self.printed) = (String::new(), 0);
+            self.remark("the Pi has moved to another session or branch")?;
+        }
+        for mut message in messages {
+            if message.role == Speaker::Assistant {
+                let draft = std::mem::take(&mut self.draft);
+                let rest = message.text.strip_prefix(&draft[..std::mem::take(&mut self.printed)]);
+                message = ChatMessage { text: rest.unwrap_or(&message.text).into(), ..message };
+            }
+            self.print(&view::chat::lines(&message))?;
+        }
+        self.draft.extend(draft.map(|draft| draft.text));
+        if let Some(end) = self.draft[self.printed..].rfind('\n').map(|at| self.printed + at + 1) {
+            self.print(&view::chat::prefixed("", &self.draft[self.printed..end], PLAIN))?;
+            self.printed = end;
+        }
+        if let Some(activity) = activity {
+            if !self.interactive && activity.dialog != self.activity.dialog {
+                self.print(&Vec::from_iter(dialog_line(&activity)))?;
+            }
+            self.activity = activity;
+        }
+        Ok(())
+    }
+
+    pub fn remark(&mut self, text: &str) -> io::Result<()> {
+        self.print(&[Cell::new(&format!("[{text}]"), DIM)])
+    }
+
+    pub fn draw_prompt(&mut self) -> io::Result<()> {
+        if !self.interactive {
+            return Ok(());
+        }
+        let width = view::terminal_width(io::stdout()).unwrap_or(80).saturating_sub(1);
+        let Activity { working, tools, queued, .. } = &self.activity;
+        let unfinished = Some(&self.draft[self.printed..]).filter(|line| !line.is_empty());
+        let latest = unfinished.or_else(|| tools.last()?.output.lines().next_back());
+        let mut lines = Vec::from_iter(latest.map(|line| Cell::new(view::tail(line, width), PLAIN)));
+        let waiting = queued.iter().rev().take(MOST_QUEUED_SHOWN).rev();
+        lines.extend(waiting.map(|message| Cell::new(&format!("queued: {}", message.text), DIM)));
+        lines.push(dialog_line(&self.activity).unwrap_or_else(|| match working {
+            true => Cell::new("working", CYAN).and(" · enter steers · esc interrupts · ^D detaches", DIM),
+            false => Cell::new("ready · enter sends · ^D detaches", DIM),
+        }));
+
+        let mut output = self.erase()?;
+        self.above_prompt = lines.len() as u16;
+        lines.iter().try_for_each(|line| write!(output, "{}\r\n", view::styled(&line.cut_to(width))))?;
+        let (typed, cursor) = view::input_line(&self.input, width.saturating_sub(2));
+        write!(output, "{}", view::styled(&Cell::new("› ", CYAN).join(typed)))?;
+        queue!(output, MoveToColumn(2 + cursor as u16))?;
+        flush(&output)
+    }
+
+    fn print(&mut self, lines: &[Cell]) -> io::Result<()> {
+        let mut output = self.erase()?;
+        let end = if self.interactive { "\r\n" } else { "\n" };
+        lines.iter().try_for_each(|line| write!(output, "{}{end}", view::styled(line)))?;
+        flush(&output)
+    }
+
+    /// The start of some output, which first removes the prompt and the lines above it.
+    fn erase(&mut self) -> io::Result<Vec<u8>> {
+        let mut output = Vec::new();
+        if self.above_prompt > 0 {
+            queue!(output, MoveUp(std::mem::take(&mut self.above_prompt)), MoveToColumn(0))?;
+            queue!(output, Clear(ClearType::FromCursorDown))?;
+        }
+        Ok(output)
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        let _ = self.print(&[]);
+    }
+}
+
+fn dialog_line(activity: &Activity) -> Option<Cell> {
+    let title = activity.dialog.as_ref()?.title.as_deref().unwrap_or("a dialog is open");
+    Some(Cell::new(&format!("needs an answer in its own pane: {title}"), YELLOW))
+}
+
+fn flush(output: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(output)?;
+    stdout.flush()
+}

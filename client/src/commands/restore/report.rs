@@ -1,0 +1,113 @@
+//! Progress, results and the list of entries.
+
+use std::io;
+
+use anyhow::ensure;
+use pictl_protocol::methods::restore::{Restorable, RestoreState};
+use pictl_protocol::text::inert;
+use pictl_protocol::time::Timestamp;
+use serde::Serialize;
+
+use crate::view::table::{Cell, Column, Table};
+use crate::view::{self, CYAN, DIM, GREEN, PLAIN, RED, YELLOW, say};
+
+/// With where, or with why not.
+#[derive(Serialize)]
+#[serde(tag = "outcome", content = "detail", rename_all = "snake_case")]
+pub enum Outcome {
+    Planned(String),
+    Restored(String),
+    Pending(String),
+    Failed(String),
+}
+
+#[derive(Serialize)]
+struct Line {
+    #[serde(flatten)]
+    entry: Restorable,
+    #[serde(flatten)]
+    outcome: Outcome,
+}
+
+pub struct Report {
+    total: usize,
+    json: bool,
+    lines: Vec<Line>,
+}
+
+impl Report {
+    pub fn new(total: usize, json: bool) -> Self {
+        Self { total, json, lines: Vec::new() }
+    }
+
+    pub fn add(&mut self, entry: Restorable, outcome: Outcome) -> io::Result<()> {
+        let (word, style, detail) = match &outcome {
+            Outcome::Planned(place) => ("would go", CYAN, format!("to {place}")),
+            Outcome::Restored(place) => ("restored", GREEN, format!("in {place}")),
+            Outcome::Pending(place) => ("pending", YELLOW, format!("in {place}; it may be asking a question")),
+            Outcome::Failed(cause) => ("failed", RED, cause.clone()),
+        };
+        if !self.json {
+            let (number, total) = (self.lines.len() + 1, self.total);
+            say!(
+                "{DIM}[{number}/{total}]{DIM:#} {}: {style}{word}{style:#} {}",
+                inert(&title(&entry)),
+                inert(&detail)
+            )?;
+        }
+        self.lines.push(Line { entry, outcome });
+        Ok(())
+    }
+
+    /// `left` is how many only `--all` would have brought back.
+    pub fn finish(self, left: usize) -> anyhow::Result<()> {
+        if self.json {
+            view::print_json(&self.lines)?;
+        } else if self.lines.is_empty() {
+            say!("There is nothing to restore.")?;
+        }
+        if left > 0 {
+            view::note(&format!("Left out {left}, closed on purpose or from Rex; --all brings those back too."));
+        }
+        let failed = self.lines.iter().filter(|line| matches!(line.outcome, Outcome::Failed(_))).count();
+        ensure!(failed == 0, "{failed} of {} could not be restored; their entries stay", self.total);
+        Ok(())
+    }
+}
+
+pub fn title(Restorable { entry, .. }: &Restorable) -> String {
+    let folder = view::tilde(&entry.cwd);
+    entry.name.as_ref().map_or_else(|| folder.clone(), |name| format!("{name} ({folder})"))
+}
+
+pub fn list(entries: &[Restorable], json: bool) -> io::Result<()> {
+    if json {
+        return view::print_json(entries);
+    }
+    if entries.is_empty() {
+        return say!("There are no entries. An interactive Pi makes one with its first prompt.");
+    }
+    let columns = vec![
+        Column::whole("KEY", 9),
+        Column::whole("STATE", 8),
+        Column::whole("SAVED", 2),
+        Column { title: "CONVERSATION", least: 20, importance: 7 },
+        Column { title: "WHERE", least: 10, importance: 3 },
+    ];
+    let cells = |restorable @ Restorable { key, state, entry, .. }: &Restorable| {
+        let pane = entry.tmux.as_ref().map(|at| format!("{}:{} {}", at.session, at.window_index, at.window));
+        vec![
+            Cell::new(&format!("{key:.8}"), DIM),
+            match state {
+                RestoreState::Interrupted => Cell::new("interrupted", YELLOW),
+                RestoreState::Closed => Cell::new("closed", DIM),
+                RestoreState::Pending => Cell::new("pending", CYAN),
+                RestoreState::Live => Cell::new("live", GREEN),
+            },
+            Cell::new(&view::brief(Timestamp::now().since(entry.saved_at)), DIM),
+            Cell::new(&title(restorable), PLAIN),
+            Cell::new(&pane.or_else(|| Some(entry.rex.as_ref()?.block.clone())).unwrap_or_default(), PLAIN),
+        ]
+    };
+    Table { columns, rows: entries.iter().map(cells).collect() }.print()
+}

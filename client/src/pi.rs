@@ -1,0 +1,55 @@
+//! The caller's Pi: where it keeps things, and how it is started.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, ensure};
+use pictl_protocol::methods::sessions::Shelf;
+use serde_json::Value;
+
+/// `$PI_CODING_AGENT_DIR`, else `~/.pi/agent`.
+pub fn agent_dir() -> anyhow::Result<PathBuf> {
+    expand(&variable("PI_CODING_AGENT_DIR").unwrap_or("~/.pi/agent".into()))
+}
+
+/// Where a Pi that was started here would keep its sessions.
+pub fn shelf(session_dir: Option<PathBuf>) -> anyhow::Result<Shelf> {
+    let cwd = std::env::current_dir().context("the current folder is gone; change to another")?;
+    let agent_dir = agent_dir()?;
+    let setting = |folder: &Path| Some(settings(folder)["sessionDir"].as_str()?.into());
+    let named = session_dir.or_else(|| variable("PI_CODING_AGENT_SESSION_DIR"));
+    let named = named.or_else(|| setting(&cwd.join(".pi"))).or_else(|| setting(&agent_dir));
+    let text = |path: PathBuf| path.to_string_lossy().into_owned();
+    let session_dir = named.map(|folder| expand(&folder)).transpose()?.map(text);
+    Ok(Shelf { cwd: text(cwd), agent_dir: Some(text(agent_dir)), session_dir })
+}
+
+/// Pi's `settings.json` in `folder`. Null where Pi would have none either.
+pub fn settings(folder: &Path) -> Value {
+    let text = std::fs::read_to_string(folder.join("settings.json")).unwrap_or_default();
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default()
+}
+
+/// `program` in a conversation's own folder, and nowhere else.
+pub fn command_in(program: &str, cwd: &str) -> anyhow::Result<Command> {
+    check_folder(cwd)?;
+    let mut command = Command::new(program);
+    command.current_dir(cwd).env("PWD", cwd);
+    Ok(command)
+}
+
+pub fn check_folder(cwd: &str) -> anyhow::Result<()> {
+    ensure!(Path::new(cwd).is_dir(), "the folder {cwd} is missing; put it back and try again");
+    Ok(())
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+fn expand(path: &Path) -> anyhow::Result<PathBuf> {
+    Ok(match path.strip_prefix("~") {
+        Ok(rest) => std::env::home_dir().context("cannot tell where your home directory is; set HOME")?.join(rest),
+        Err(_) => std::path::absolute(path)?,
+    })
+}

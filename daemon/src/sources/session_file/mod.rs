@@ -1,0 +1,167 @@
+//! Pi's session files. They are only ever read, and in bounded memory however long a line is.
+
+mod entry;
+mod search;
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::path::Path;
+
+use memchr::memmem::Finder;
+use pictl_protocol::json;
+use pictl_protocol::methods::sessions::Flaw;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+pub use self::entry::{Entry, Role};
+pub use self::search::{Hit, Query};
+
+const MAX_HEADER_BYTES: u64 = 64 * 1024;
+const CHUNK_BYTES: usize = 128 * 1024;
+/// An entry's type and id are within this many bytes of its start, unless it has a long text before them.
+const LINE_STEP: u64 = 4096;
+const PREVIEW_CHARS: usize = 200;
+
+pub struct SessionFile(File);
+
+/// The first line.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Header {
+    pub id: String,
+    /// UTC, in ISO 8601: later sorts after earlier.
+    #[serde(default)]
+    pub timestamp: String,
+    pub cwd: Option<String>,
+    pub parent_session: Option<String>,
+}
+
+impl SessionFile {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        // A pipe of that name must not block.
+        let flags = rustix::fs::OFlags::NONBLOCK.bits().cast_signed();
+        let file = File::options().read(true).custom_flags(flags).open(path)?;
+        if file.metadata()?.is_file() { Ok(Self(file)) } else { Err(io::Error::other("not a regular file")) }
+    }
+
+    pub fn header_at(path: &Path) -> Result<Header, Flaw> {
+        Self::open(path).map_err(|_| Flaw::Unreadable)?.header()
+    }
+
+    pub fn header(&self) -> Result<Header, Flaw> {
+        #[derive(Deserialize)]
+        struct Typed {
+            r#type: Option<String>,
+        }
+        let mut line = Vec::new();
+        let mut lines = self.reader_at(0, 512).map_err(|_| Flaw::Unreadable)?.take(MAX_HEADER_BYTES);
+        // Pi skips blank lines too.
+        while line.trim_ascii().is_empty() {
+            if lines.read_until(b'\n', &mut line).map_err(|_| Flaw::Unreadable)? == 0 {
+                return Err(Flaw::Empty);
+            }
+        }
+        match json::parse::<Typed>(&line).map_err(|_| Flaw::BrokenHeader)?.r#type.as_deref() {
+            Some("session") => json::parse(&line).map_err(|_| Flaw::NoHeader),
+            _ => Err(Flaw::NoHeader),
+        }
+    }
+
+    pub fn size(&self) -> io::Result<u64> {
+        Ok(self.0.metadata()?.len())
+    }
+
+    pub fn sync(&self) -> io::Result<()> {
+        self.0.sync_all()
+    }
+
+    /// Up to `length` bytes that end at `end`.
+    pub fn bytes_before(&self, end: u64, length: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; end.min(length) as usize];
+        self.0.read_exact_at(&mut bytes, end.saturating_sub(length))?;
+        Ok(bytes)
+    }
+
+    /// Gives each entry from `start` on to `visit`, with the first `chars` characters that were said in it,
+    /// until `visit` finds something.
+    pub fn find_entry<T>(
+        &self,
+        start: u64,
+        chars: usize,
+        mut visit: impl FnMut(Entry, String) -> Option<T>,
+    ) -> io::Result<Option<T>> {
+        let mut reader = self.reader_at(start, 16 * 1024)?;
+        loop {
+            let (mut said, mut room) = (String::new(), chars);
+            let keep = |piece: &str| said.extend(piece.chars().take(room).inspect(|_| room -= 1));
+            let Some(entry) = entry::read(&mut reader, keep)? else { return Ok(None) };
+            if let Some(found) = visit(entry, said) {
+                return Ok(Some(found));
+            }
+        }
+    }
+
+    /// The start of the first thing that the user said after `start`, on one line.
+    pub fn first_message(&self, start: u64) -> io::Result<Option<String>> {
+        self.find_entry(start, 10 * PREVIEW_CHARS, |entry, said| {
+            let words = said.split_whitespace().collect::<Vec<_>>().join(" ");
+            let preview = if words.is_empty() && entry.has_image { "[image]" } else { &words };
+            (entry.role == Role::User && !preview.is_empty()).then(|| preview.chars().take(PREVIEW_CHARS).collect())
+        })
+    }
+
+    /// What `pick` makes of the last line after `start` that has `needle` in it, parses as `L`, and is picked.
+    /// Lines over `max_line` bytes are passed over. Read from the end, so a recent line costs little.
+    pub fn last_line<L: DeserializeOwned, T>(
+        &self,
+        start: u64,
+        needle: &str,
+        max_line: u64,
+        pick: impl Fn(L) -> Option<T>,
+    ) -> io::Result<Option<T>> {
+        let finder = Finder::new(needle);
+        let mut end = self.size()?;
+        let mut buffer = vec![0; CHUNK_BYTES.min(end.saturating_sub(start) as usize)];
+        let mut tried_from = u64::MAX;
+        while end > start {
+            let from = start.max(end.saturating_sub(buffer.len() as u64));
+            let chunk = &mut buffer[..(end - from) as usize];
+            self.0.read_exact_at(chunk, from)?;
+            let hits: Vec<usize> = finder.find_iter(chunk).collect();
+            for at in hits.into_iter().rev().map(|at| from + at as u64) {
+                if at >= tried_from {
+                    continue;
+                }
+                tried_from = self.line_start(at)?;
+                let mut line = Vec::new();
+                self.reader_at(tried_from, 4096)?.take(max_line).read_until(b'\n', &mut line)?;
+                if let Some(found) = json::parse(&line).ok().and_then(&pick) {
+                    return Ok(Some(found));
+                }
+            }
+            // Chunks overlap, for a needle that lies across two.
+            end = if from == start { start } else { from + needle.len() as u64 };
+        }
+        Ok(None)
+    }
+
+    /// Where the line begins that the byte at `offset` is in.
+    pub fn line_start(&self, mut offset: u64) -> io::Result<u64> {
+        let mut step = LINE_STEP;
+        while offset > 0 {
+            let before = self.bytes_before(offset, step)?;
+            offset -= before.len() as u64;
+            if let Some(at) = memchr::memrchr(b'\n', &before) {
+                return Ok(offset + at as u64 + 1);
+            }
+            step = CHUNK_BYTES as u64;
+        }
+        Ok(0)
+    }
+
+    fn reader_at(&self, start: u64, capacity: usize) -> io::Result<BufReader<&File>> {
+        (&self.0).seek(SeekFrom::Start(start))?;
+        Ok(BufReader::with_capacity(capacity, &self.0))
+    }
+}

@@ -1,0 +1,64 @@
+// What happens when another Pi has the session that was wanted.
+
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Core } from "../core.ts";
+import { messageOf } from "../daemon/errors.ts";
+import { jumpTo } from "../dashboard/jump.ts";
+import { runErrand } from "../errand.ts";
+import { notify } from "../notice.ts";
+import { sessionFileOf } from "../paths.ts";
+import type { Holder } from "../protocol.d.ts";
+import { shelfOf } from "./claim.ts";
+
+const PICK_MS = 2000;
+
+export async function offerJump(
+  core: Core,
+  ctx: ExtensionContext,
+  { id }: Pick<Holder, "id">,
+): Promise<void> {
+  const fact = "That session is open in another Pi";
+  try {
+    if (ctx.mode !== "tui") notify(ctx, `${fact} (${id}).`, "warning");
+    else if (await ctx.ui.confirm(fact, "Jump to it?")) await jumpTo(core, id);
+  } catch (error) {
+    notify(ctx, messageOf(error), "warning");
+  }
+}
+
+/** `pi -c` moves on. Any other way to a session was a choice of that very one. */
+export async function afterLandingInHeld(
+  pi: ExtensionAPI,
+  core: Core,
+  ctx: ExtensionContext,
+  holder: Holder,
+  hopIsOurs: boolean | undefined,
+): Promise<void> {
+  const options = process.argv.slice(
+    2,
+    process.argv.includes("--") ? process.argv.indexOf("--") : undefined,
+  );
+  const fact = `open in another Pi (pid ${holder.pid})`;
+  if (!options.includes("-c") && !options.includes("--continue")) {
+    // A claim may be that of whatever started this Pi.
+    const risk = "Writing in both splits its history; /fork gives you a copy.";
+    if (!holder.opening) notify(ctx, `This session is also ${fact}. ${risk}`, "warning");
+    return;
+  }
+  if (!hopIsOurs) return;
+
+  const request = { ...shelfOf(ctx), current: sessionFileOf(ctx), choice: "latest" } as const;
+  const free = await core.daemon
+    .request("sessions.pick", request, { timeoutMs: PICK_MS })
+    .catch(() => undefined);
+  const withSession = (arrived: ExtensionContext) => {
+    const instead = free ? "the latest free one" : "a new one";
+    notify(arrived, `The latest session is ${fact}, so this is ${instead}.`);
+    return Promise.resolve();
+  };
+  await runErrand(pi, "r1", (command) =>
+    free
+      ? command.switchSession(free.session.path, { withSession })
+      : command.newSession({ withSession }),
+  );
+}

@@ -1,0 +1,11 @@
+# Resumes the Pi that was in this pane before a restart. In config.fish: pictl hook fish | source
+# The command is entered as if typed, so that it is an ordinary job and Ctrl+Z works.
+if status is-interactive; and test -n "$TMUX_PANE$REX_BLOCK"
+    function __pictl_resume --on-event fish_prompt
+        functions --erase __pictl_resume
+        set --local key (command pictl restore --which-here $fish_pid 2>/dev/null)
+        test -n "$key"; or return 0
+        commandline --replace " pictl restore --here "(string escape -- $key)
+        commandline --function execute
+    end
+end

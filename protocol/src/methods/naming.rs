@@ -1,3 +1,0 @@
-//! Names for sessions and windows.
-
-messages! {}
