@@ -23,6 +23,14 @@ export function notify(
   else writeSync(process.stderr.fd, `pictl: ${inertLines(text)}\n`);
 }
 
+/** For `withSession`: the old context is void once the session has changed. */
+export function noticeOnArrival(text: string): (ctx: ExtensionContext) => Promise<void> {
+  return (ctx) => {
+    notify(ctx, text);
+    return Promise.resolve();
+  };
+}
+
 export function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }

@@ -17,8 +17,8 @@ export function registerRestore(pi: ExtensionAPI, core: Core): void {
     locate();
   });
   // The session's file appears between the first prompt and its answer.
-  pi.on("before_provider_request", () => void save());
-  pi.on("turn_end", () => void save());
+  pi.on("before_provider_request", save);
+  pi.on("turn_end", save);
   pi.on("agent_settled", locate);
   core.daemon.onNotification("restore.moved", locate);
   core.reporter.onChange((now, before) => {

@@ -45,10 +45,9 @@ function holderInRegistry({ home, id }: Core, file: string): Holder | undefined 
       if (!stats.isFile() || stats.size > MAX_RECORD_BYTES) return [];
       const record = JSON.parse(readFileSync(path, "utf8")) as LiveRecord;
       const holds = record.id !== id && realPath(record.session_file ?? "") === file;
-      // Signal 0 only asks whether the process exists.
-      return holds && process.kill(record.pid, 0)
-        ? [{ id: record.id, pid: record.pid, opening: false }]
-        : [];
+      // Signal 0 only asks whether the process exists, and throws if not.
+      if (holds) process.kill(record.pid, 0);
+      return holds ? [{ id: record.id, pid: record.pid, opening: false }] : [];
     } catch {
       return [];
     }

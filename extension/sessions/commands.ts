@@ -2,7 +2,7 @@
 
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { count, notify } from "../notice.ts";
+import { count, noticeOnArrival, notify } from "../notice.ts";
 import { agentDir, sessionFileOf } from "../paths.ts";
 import type { PickSession, SavedSession, Tree } from "../protocol.d.ts";
 import { shelfOf } from "./claim.ts";
@@ -50,7 +50,7 @@ async function browse(scene: Scene, search: string): Promise<void> {
 
 async function resume({ core, ctx }: Scene, session: SavedSession, lead: string): Promise<void> {
   const { cancelled } = await ctx.switchSession(session.path, {
-    withSession: (arrived) => Promise.resolve(notify(arrived, `${lead}: ${titleOf(session)}`)),
+    withSession: noticeOnArrival(`${lead}: ${titleOf(session)}`),
   });
   if (cancelled) await core.daemon.request("sessions.release", {});
 }

@@ -5,7 +5,7 @@ import type { Core } from "../core.ts";
 import { messageOf } from "../daemon/errors.ts";
 import { jumpTo } from "../dashboard/jump.ts";
 import { runErrand } from "../errand.ts";
-import { notify } from "../notice.ts";
+import { noticeOnArrival, notify } from "../notice.ts";
 import { sessionFileOf } from "../paths.ts";
 import type { Holder } from "../protocol.d.ts";
 import { shelfOf } from "./claim.ts";
@@ -51,11 +51,8 @@ export async function afterLandingInHeld(
   const free = await core.daemon
     .request("sessions.pick", request, { timeoutMs: PICK_MS })
     .catch(() => undefined);
-  const withSession = (arrived: ExtensionContext) => {
-    const instead = free ? "the latest free one" : "a new one";
-    notify(arrived, `The latest session is ${fact}, so this is ${instead}.`);
-    return Promise.resolve();
-  };
+  const instead = free ? "the latest free one" : "a new one";
+  const withSession = noticeOnArrival(`The latest session is ${fact}, so this is ${instead}.`);
   await runErrand(pi, "r1", (command) =>
     free
       ? command.switchSession(free.session.path, { withSession })

@@ -1,1 +1,4 @@
-//! The two dashboards.
+//! Both dashboards, read from the screen.
+
+mod in_pi;
+mod in_terminal;

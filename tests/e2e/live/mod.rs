@@ -1,1 +1,8 @@
-//! The live list, under faults.
+//! The live list and the jump.
+
+mod daemon;
+mod jump;
+mod list;
+mod records;
+mod requests;
+mod tmux;

@@ -1,1 +1,56 @@
-//! Bringing back interrupted Pis.
+//! Restore entries, `pictl restore` and the shell hooks.
+
+mod entries;
+mod placing;
+mod shells;
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::support::*;
+
+const SHELLS: [&str; 3] = ["bash", "zsh", "fish"];
+
+fn entry_files(sandbox: &Sandbox) -> Vec<PathBuf> {
+    let files = fs::read_dir(sandbox.pictl_home().join("state/restore")).into_iter().flatten().flatten();
+    files.map(|file| file.path()).filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect()
+}
+
+/// The entry that `pi` has written, once it has its place. Needs no daemon.
+fn wait_entry(sandbox: &Sandbox, pi: &Pi) -> Value {
+    let record = pi.record();
+    let is_its = |entry: &Value| entry["session_file"] == record["session_file"] && entry["instance"] == record["id"];
+    eventually("an entry", || {
+        let mut entries =
+            entry_files(sandbox).into_iter().filter_map(|path| fs::read_to_string(path).ok()?.parse().ok());
+        entries.find(|entry| is_its(entry) && entry["tmux"].is_object()).ok_or("none")
+    })
+}
+
+/// Ends the server, its Pis and the daemon, as a reboot does.
+fn shut_down(sandbox: &Sandbox, tmux: &Tmux, pis: &[&Pi]) {
+    sandbox.forbid_autostart();
+    tmux.kill();
+    pis.iter().for_each(|pi| wait_gone(pi.pid));
+    if sandbox.daemon_listens() {
+        sandbox.kill_daemon();
+    }
+}
+
+/// Has each new pane run `shell`, after its start-up file `rc`.
+fn use_shell(sandbox: &Sandbox, shell: &str, rc: &str) {
+    sandbox.write("home/.tmux.conf", format!("set -g default-command 'exec {shell}'\nset -g default-size 120x40\n"));
+    let file = match shell {
+        "bash" => "home/.bashrc",
+        "zsh" => "home/.zshrc",
+        _ => "home/.config/fish/config.fish",
+    };
+    // Or fish would read every manual page in the background.
+    sandbox.folder(".local/share/fish/generated_completions");
+    sandbox.folder(".cache/fish/generated_completions");
+    sandbox.write(file, rc);
+}
+
+fn listed(sandbox: &Sandbox) -> Vec<Value> {
+    serde_json::from_value(sandbox.pictl(["restore", "--list", "--json"]).json()).unwrap()
+}

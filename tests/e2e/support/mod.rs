@@ -21,6 +21,7 @@
 //! | [`model`]   | the scripted model                                                  |
 //! | [`pi`]      | the real Pi: in a pane, with `-p`, or over RPC                      |
 //! | [`fake`]    | a sleeping process with a hand-written record; far cheaper than Pi  |
+//! | [`session`] | saved sessions that no Pi had to write                              |
 //! | [`process`] | children with captured output, and signals                          |
 //! | [`wait`]    | awaiting a condition; tests never sleep                             |
 //!
@@ -35,6 +36,7 @@ pub mod pi;
 pub mod process;
 pub mod rows;
 pub mod sandbox;
+pub mod session;
 pub mod socket;
 pub mod tmux;
 pub mod wait;

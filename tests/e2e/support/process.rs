@@ -160,3 +160,15 @@ pub(super) fn read_lossy(path: &Path) -> String {
 pub(super) fn parse_json(text: &str) -> Value {
     serde_json::from_str(text).unwrap_or_else(|error| panic!("not JSON ({error}): {text:?}"))
 }
+
+/// The most resident memory that a process has had; off Linux, what it has now.
+pub fn peak_memory_kib(pid: u32) -> u64 {
+    let figure = match fs::read_to_string(format!("/proc/{pid}/status")) {
+        Ok(status) => status.split("VmHWM:").nth(1).unwrap().into(),
+        Err(_) => {
+            String::from_utf8(Command::new("ps").args(["-o", "rss=", "-p", &pid.to_string()]).output().unwrap().stdout)
+                .unwrap()
+        }
+    };
+    figure.split_whitespace().next().unwrap().parse().unwrap()
+}

@@ -246,7 +246,9 @@ impl Inner {
             let entries = fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
             let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
             paths.retain(|path| path.is_file() && path.extension().is_some_and(|found| found == extension));
+            paths.retain(|path| path.metadata().is_ok_and(|file| file.len() > 0));
             paths.sort();
+            paths.drain(..paths.len().saturating_sub(5));
             for path in paths {
                 let text = read_lossy(&path);
                 let tail = &text[text.ceil_char_boundary(text.len().saturating_sub(4000))..];

@@ -5,6 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use rustix::fs::{Mode, OFlags};
+use rustix::termios::tcgetwinsize;
+
 use super::process::quote;
 use super::sandbox::tools;
 use super::{Output, Sandbox, eventually, wait_gone, wait_until};
@@ -107,6 +110,10 @@ impl Tmux {
     /// A pane that something else made.
     pub fn pane(&self, id: &str) -> Pane {
         Pane { tmux: self.clone(), id: id.into() }
+    }
+
+    pub fn sandbox(&self) -> &Sandbox {
+        &self.sandbox
     }
 
     pub fn pid(&self) -> u32 {
@@ -221,6 +228,9 @@ impl Pane {
     /// Resizes the pane's window.
     pub fn resize(&self, columns: u16, lines: u16) {
         self.tmux.run(["resize-window", "-t", &self.id, "-x", &columns.to_string(), "-y", &lines.to_string()]);
+        // tmux tells the terminal a moment later.
+        let tty = rustix::fs::open(self.format("#{pane_tty}"), OFlags::RDONLY | OFlags::NOCTTY, Mode::empty()).unwrap();
+        wait_until("the new size", || tcgetwinsize(&tty).unwrap().ws_col, |width| *width == columns);
     }
 
     pub fn kill(&self) {

@@ -42,7 +42,8 @@ impl Program {
     fn named(name: &[u8]) -> Self {
         match name {
             b"pi" | b"pi-rpc" => Self::Pi,
-            b"tmux" | b"tmux: server" => Self::Tmux,
+            // Also `tmux: server`, and a build that was installed as `tmux-3.6`.
+            _ if name.starts_with(b"tmux") => Self::Tmux,
             _ => Self::Other,
         }
     }

@@ -1,1 +1,0 @@
-//! Unread marks, and the way to whoever needs you.

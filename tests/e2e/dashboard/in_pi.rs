@@ -1,0 +1,112 @@
+//! `/dashboard`.
+
+use unicode_width::UnicodeWidthStr;
+
+use crate::support::*;
+
+const TITLE: &str = "Pi dashboard";
+
+fn wait_selected(pane: &Pane, name: &str) -> String {
+    pane.wait_screen_that(name, |screen| screen.lines().any(|line| line.contains("│›") && line.contains(name)))
+}
+
+fn wait_closed(pane: &Pane) -> String {
+    pane.wait_screen_that("the dashboard to close", |screen| !screen.contains(TITLE))
+}
+
+#[test]
+fn it_follows_the_list_filters_and_jumps_without_changing_this_pis_status() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux();
+    let pi = sandbox.pi().args(["--name", "myself"]).in_pane(&tmux.window("work"));
+    let pane = tmux.window("work");
+    let _asks = sandbox.fake().in_pane(&pane).state("waiting/dialog").with(json!({"name": "asks"})).start();
+    let mut busy = sandbox.fake().state("running/tool").with(json!({"name": "busy"})).start();
+    let client = tmux.attach("work");
+
+    pi.submit("/dashboard");
+    let screen = wait_selected(&pi.pane, "asks");
+    assert!(screen.contains("╭─") && screen.contains("Blocked on a dialog"), "{screen}");
+    assert!(screen.lines().any(|line| line.contains("* waiting/editor") && line.contains("myself")), "{screen}");
+    assert_eq!(state(&pi.row()), "waiting/editor");
+
+    pi.pane.press(&["Down"]);
+    wait_selected(&pi.pane, "busy");
+    busy.set_state("stopped/cancelled");
+    assert!(wait_selected(&pi.pane, "stopped/cancelled").contains("3 of 3"));
+    pi.pane.press(&["Enter"]);
+    pi.pane.wait_screen("no tmux pane");
+    pi.pane.press(&["Up"]);
+    pi.pane.wait_screen("Idle, ready for a prompt");
+
+    pi.pane.type_text("ASKS\r");
+    client.wait_viewing(&pane);
+    wait_closed(&pi.pane);
+
+    pi.submit("/dashboard");
+    pi.pane.wait_screen(TITLE);
+    pi.pane.press(&["Escape"]);
+    wait_closed(&pi.pane);
+}
+
+#[test]
+fn losing_the_daemon_clears_the_rows_and_a_failed_source_is_only_named() {
+    let sandbox = Sandbox::new();
+    let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+    pi.submit("/dashboard");
+    wait_selected(&pi.pane, "waiting/editor");
+
+    sandbox.write(sandbox.live_dir().join("1-broken.json"), "{");
+    assert!(pi.pane.wait_screen("registry: ").contains("waiting/editor"));
+    sandbox.pictl(["daemon", "stop"]).success();
+    assert!(!pi.pane.wait_screen("No list: ").contains("waiting/editor"));
+    sandbox.pictl(["daemon", "start"]).success();
+    wait_selected(&pi.pane, "waiting/editor");
+}
+
+#[test]
+fn it_fits_any_size_and_script() {
+    let sandbox = Sandbox::new();
+    let name = |n| json!({"name": format!("日本語 {n} \x1b[2J\n{}", "長い名前".repeat(20)), "project": "проект"});
+    let _fakes: Vec<_> = (0..30).map(|n| sandbox.fake().state("error").with(name(n)).start()).collect();
+    let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+    pi.submit("/dashboard");
+
+    for (columns, lines) in [(200, 50), (61, 15), (24, 6), (90, 24)] {
+        pi.pane.resize(columns, lines);
+        pi.pane.wait_screen_that("a whole frame", |screen| {
+            let framed: Vec<_> =
+                screen.lines().filter_map(|line| Some(&line[..line.rfind(['╮', '│', '╯'])?])).collect();
+            let is_straight = framed.iter().all(|line| line.width() == framed[0].width());
+            let has_the_width = framed.first().is_some_and(|top| top.width() + 3 >= usize::from(columns).min(116));
+            is_straight && has_the_width && ["╭", "╯", "│›"].iter().all(|part| screen.contains(part))
+        });
+    }
+}
+
+#[test]
+fn a_dialog_closes_it_and_an_enter_in_flight_approves_nothing() {
+    let sandbox = Sandbox::new();
+    let turn = Gate::default();
+    sandbox.model().on("work", [Reply::tool("confirm", json!({})).held(&turn)]);
+    // Enter arrives with the dialog, and before any handler of its event has ended.
+    let hasty = r#"export default (pi) => { pi.on("ui_prompt_start", async () => {
+        setImmediate(() => process.stdin.emit("data", "\r"));
+        await new Promise((resolve) => setTimeout(resolve, 300));
+    }); };"#;
+    let pi = sandbox.pi().args(["-e"]).args([sandbox.write("hasty.ts", hasty)]).with_probe();
+    let pi = pi.in_pane(&sandbox.tmux().window("work"));
+    pi.submit("work");
+    turn.wait_reached();
+    pi.submit("/dashboard");
+    pi.pane.wait_screen("running/generating");
+
+    turn.release();
+
+    wait_closed(&pi.pane);
+    pi.wait_state("waiting/dialog");
+    pi.wait_heartbeats(2);
+    pi.pane.press(&["Escape"]);
+    let result = sandbox.model().wait_request("the tool's result", |request| !request.texts("tool").is_empty());
+    assert_eq!(result.texts("tool"), ["denied"]);
+}

@@ -1,0 +1,140 @@
+//! `pictl` with no arguments.
+
+use crate::support::*;
+
+fn open(pane: &Pane) -> u32 {
+    let pid = pane.launch(&pane.tmux.sandbox().command("pictl"));
+    pane.wait_screen("type to filter");
+    pid
+}
+
+fn wait_selected(pane: &Pane, name: &str) {
+    let is_selected = |line: &str| line.contains("7m") && line.contains(name) && !line.contains("Live");
+    wait_until(name, || pane.styled_screen(), |screen| screen.lines().any(is_selected));
+}
+
+fn click(pane: &Pane, text: &str) {
+    let screen = pane.wait_screen(text);
+    let (y, line) = screen.lines().enumerate().find(|(_, line)| line.contains(text)).unwrap();
+    let (x, y) = (line[..line.find(text).unwrap()].chars().count() + 1, y + 1);
+    pane.type_text(&format!("\x1b[<0;{x};{y}M\x1b[<0;{x};{y}m"));
+}
+
+#[test]
+fn it_previews_replies_interrupts_and_jumps() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux();
+    let pane = tmux.window("work");
+    let pi = sandbox.pi().args(["--name", "fix upload"]).in_pane(&tmux.window("work"));
+    let _other = sandbox.fake().state("waiting/dialog").with(json!({"name": "other"})).start();
+    pi.run("hello");
+    let client = tmux.attach("work");
+    open(&pane);
+
+    pane.type_text("fxupl");
+    let screen = pane.wait_screen("echo: hello");
+    assert!(screen.contains("1% context · $0.01") && !screen.contains("other"), "{screen}");
+
+    let answer = sandbox.model().hold("more please");
+    pane.press(&["C-r"]);
+    pane.wait_screen("to fix upload ›");
+    pane.run("more please");
+    answer.wait_reached();
+    pane.wait_screen("running/generating");
+    pane.press(&["C-x"]);
+    pane.wait_screen("stopped/cancelled");
+
+    pane.press(&["Enter"]);
+    client.wait_viewing(&pi.pane);
+    wait_until("the dashboard to close", || pane.format("#{alternate_on}"), |on| on == "0");
+}
+
+#[test]
+fn keys_and_the_mouse_work_at_60_by_15_and_the_selection_follows_its_row() {
+    let sandbox = Sandbox::bare();
+    let tmux = sandbox.tmux();
+    let (pane, target) = (tmux.window("work"), tmux.window("work"));
+    let named = |name: &str| json!({"name": name});
+    let _first = sandbox.fake().state("waiting/dialog").with(named("first")).start();
+    let mut second = sandbox.fake().state("running/tool").with(named("second")).start();
+    let _third = sandbox.fake().in_pane(&target).with(named("third")).start();
+    let client = tmux.attach("work");
+    pane.resize(60, 15);
+    open(&pane);
+
+    pane.press(&["Down"]);
+    wait_selected(&pane, "second");
+    second.set_state("stopped/cancelled");
+    wait_selected(&pane, "stopped");
+    pane.press(&["C-t"]);
+    pane.wait_screen("marked unread");
+    pane.press(&["C-r"]);
+    pane.run("kept when it fails");
+    let screen = pane.wait_screen("/reload");
+    assert!(screen.contains("kept when it fails"), "{screen}");
+    pane.press(&["Escape"]);
+    pane.wait_screen("type to filter");
+
+    pane.press(&["?"]);
+    pane.wait_screen("mark as read or unread");
+    pane.press(&["x"]);
+    pane.wait_screen_that("the help to go", |screen| !screen.contains("Keys"));
+    click(&pane, "third");
+    wait_selected(&pane, "third");
+    click(&pane, "third");
+    client.wait_viewing(&target);
+}
+
+#[test]
+fn it_says_why_the_list_is_gone_and_reconnects() {
+    let sandbox = Sandbox::bare();
+    let _fake = sandbox.fake().start();
+    let pane = sandbox.tmux().window("work");
+    open(&pane);
+    pane.wait_screen("waiting/editor");
+
+    sandbox.pictl(["daemon", "stop"]).success();
+    assert!(!pane.wait_screen("the daemon was stopped").contains("waiting/editor"));
+    sandbox.pictl(["daemon", "start"]).success();
+    pane.wait_screen("waiting/editor");
+}
+
+#[test]
+fn every_way_out_restores_the_terminal() {
+    let sandbox = Sandbox::bare();
+    let pane = sandbox.tmux().window("work");
+    let ways: [&dyn Fn(u32); 4] =
+        [&|_| pane.press(&["Escape"]), &|_| pane.press(&["C-c"]), &|pid| signal(pid, Signal::TERM), &|pid| {
+            signal(pid, Signal::HUP)
+        }];
+    for (n, leave) in ways.into_iter().enumerate() {
+        let pid = open(&pane);
+        leave(pid);
+        wait_gone(pid);
+        pane.run(&format!("stty -a | grep -q -- -icanon || echo cooked $(({n}))"));
+        pane.wait_screen(&format!("cooked {n}"));
+        assert_eq!(pane.format("#{alternate_on} #{mouse_any_flag} #{cursor_flag}"), "0 0 1");
+    }
+
+    let pid = open(&pane);
+    pane.kill();
+    wait_gone(pid);
+}
+
+#[test]
+fn the_second_tab_searches_and_resumes_saved_sessions() {
+    let sandbox = Sandbox::new();
+    sandbox.model();
+    sandbox.session("app").user("about apples").save();
+    let wanted = sandbox.session("shop").user("about pears").save();
+    let pane = sandbox.tmux().window("work");
+    let pid = open(&pane);
+
+    click(&pane, "Saved");
+    assert!(!pane.wait_screen("about apples").contains("pears"));
+    pane.press(&["C-g"]);
+    pane.type_text("PEARS\r");
+
+    let row = sandbox.wait_row("the resumed Pi", |row| row["session_file"] == json!(wanted));
+    assert_eq!((&row["pid"], &row["project"]), (&json!(pid), &json!("shop")));
+}

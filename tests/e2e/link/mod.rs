@@ -1,1 +1,0 @@
-//! Talking to a live Pi through its extension.

@@ -1,0 +1,105 @@
+//! One daemon for each home, whatever happens to it.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::*;
+
+#[test]
+fn clients_that_start_at_once_meet_one_daemon_whatever_their_environment() {
+    let sandbox = Sandbox::bare();
+    let start = |n: usize| {
+        let mut command = sandbox.command("pictl");
+        command.args(["daemon", "start"]).env("TMPDIR", sandbox.folder(format!("tmp{n}")));
+        if n.is_multiple_of(2) {
+            command.env_remove("XDG_RUNTIME_DIR").env_remove("PICTL_HOME");
+        }
+        sandbox.spawn(&mut command)
+    };
+    let mut clients: Vec<_> = (0..6).map(start).collect();
+
+    let daemon = format!("pid {}", sandbox.daemon_pid());
+    clients.iter_mut().for_each(|client| assert!(client.finish().success().stdout.contains(&daemon)));
+    let second = sandbox.run(&mut sandbox.command("pid"));
+    assert!(second.code == 1 && second.stderr.contains("already running"), "{second:?}");
+}
+
+#[test]
+fn a_stale_or_deleted_socket_is_mended() {
+    let sandbox = Sandbox::bare();
+    sandbox.rows();
+    sandbox.kill_daemon();
+    assert!(sandbox.socket_path().exists());
+    sandbox.rows();
+
+    let daemon = sandbox.daemon_pid();
+    fs::remove_file(sandbox.socket_path()).unwrap();
+    assert_eq!(sandbox.daemon_pid(), daemon);
+}
+
+#[test]
+fn sigterm_is_a_clean_exit_and_only_the_user_can_reach_anything() {
+    let sandbox = Sandbox::bare();
+    let mut daemon = sandbox.start_daemon();
+    let mode = |path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    assert_eq!([sandbox.pictl_home(), sandbox.live_dir(), sandbox.socket_path()].map(mode), [0o700, 0o700, 0o600]);
+
+    signal(daemon.pid(), Signal::TERM);
+
+    assert!(daemon.finish().success().stderr.contains("listening"));
+    assert!(!sandbox.socket_path().exists());
+}
+
+#[test]
+fn status_stop_and_restart_say_what_they_did() {
+    let sandbox = Sandbox::bare();
+    assert_eq!(sandbox.pictl(["daemon", "status"]).code, 1);
+    assert_eq!(sandbox.pictl(["socket"]).success().stdout.trim_end(), sandbox.socket_path().to_str().unwrap());
+    let first = sandbox.pictl(["daemon", "status", "--json"]).json()["pid"].take();
+
+    sandbox.pictl(["daemon", "restart"]).success();
+    assert_ne!(first, sandbox.daemon_pid());
+    assert!(sandbox.pictl(["daemon", "stop"]).success().stdout.contains("stopped"));
+    sandbox.pictl(["daemon", "start", "--unless-stopped"]).success();
+    assert!(!sandbox.daemon_listens());
+}
+
+#[test]
+fn a_home_too_long_for_a_socket_is_named_with_the_limit() {
+    let sandbox = Sandbox::bare();
+    let home = sandbox.path("é".repeat(50));
+    for program in ["pictl", "pid"] {
+        let output = sandbox.run(sandbox.command(program).env("PICTL_HOME", &home));
+        assert_eq!(output.code, 1);
+        for part in [home.to_str().unwrap(), "the limit is 10", "PICTL_HOME"] {
+            assert!(output.stderr.contains(part), "{output:?}");
+        }
+    }
+}
+
+#[test]
+fn a_home_that_others_can_write_is_refused() {
+    let sandbox = Sandbox::bare();
+    fs::set_permissions(sandbox.folder(sandbox.pictl_home()), fs::Permissions::from_mode(0o777)).unwrap();
+    for program in ["pictl", "pid"] {
+        let output = sandbox.run(&mut sandbox.command(program));
+        assert!(output.code == 1 && output.stderr.contains("chmod 700"), "{output:?}");
+    }
+}
+
+#[test]
+fn doctor_names_each_fix() {
+    let sandbox = Sandbox::bare();
+    sandbox.script("bin/tmux", "echo tmux 2.9");
+    let findings = |output: Output| serde_json::from_str::<Vec<Value>>(&output.stdout).unwrap();
+    let failing = findings(sandbox.pictl(["doctor", "--json"]));
+    let fix = |check| failing.iter().find(|finding| finding["check"] == check).unwrap()["fix"].to_string();
+    assert!(fix("extension").contains("pictl setup") && fix("tmux").contains("install tmux"), "{failing:#?}");
+
+    fs::remove_file(sandbox.path("bin/tmux")).unwrap();
+    sandbox.setup();
+    let sound = findings(sandbox.pictl(["doctor", "--json"]).success());
+    for check in ["pi", "tmux", "extension", "permissions", "daemon"] {
+        assert!(sound.iter().any(|finding| finding["check"] == check && finding["level"] == "ok"), "{check}");
+    }
+}

@@ -1,0 +1,69 @@
+//! The socket's rules.
+
+use crate::support::*;
+
+#[test]
+fn a_bad_request_gets_an_error_and_the_connection_goes_on() {
+    let sandbox = Sandbox::bare();
+    let mut socket = sandbox.connect();
+    for (line, code, kind) in [
+        ("not json", -32700, "parse_error"),
+        ("[1]", -32600, "invalid_request"),
+        (r#"{"id":1,"method":"hello"}"#, -32600, "invalid_request"),
+        (r#"{"jsonrpc":"2.0","id":1,"method":"nope"}"#, -32601, "method_not_found"),
+        (r#"{"jsonrpc":"2.0","id":1,"method":"instances.jump","params":{"target":7}}"#, -32602, "invalid_params"),
+        (r#"{"jsonrpc":"2.0","id":1,"method":"instances.jump","params":{"target":"\ud83d"}}"#, -32000, "not_found"),
+    ] {
+        socket.send_bytes(format!("{line}\n")).unwrap();
+        let error = socket.receive().unwrap()["error"].take();
+        assert_eq!((&error["code"], &error["data"]["kind"]), (&json!(code), &json!(kind)), "{line}");
+    }
+    assert_eq!(socket.call("hello", json!({"unknown": 1}))["protocol"], 1);
+}
+
+#[test]
+fn an_overlong_line_closes_only_its_own_connection() {
+    let sandbox = Sandbox::bare();
+    let (mut greedy, mut other) = (sandbox.connect(), sandbox.connect());
+    other.subscribe();
+
+    greedy.send_bytes(vec![b'x'; 8 * 1024 * 1024 + 1]).unwrap();
+
+    assert_eq!(greedy.receive().unwrap()["error"]["data"]["kind"], "too_large");
+    assert_eq!(greedy.receive(), None);
+    let _fake = sandbox.fake().state("error").start();
+    other.updates_until(|row| state(row) == "error");
+}
+
+#[test]
+fn pipelined_requests_are_answered_after_a_half_close_and_a_slow_one_holds_up_none() {
+    let sandbox = Sandbox::bare();
+    let mut fake = sandbox.fake().state("running/tool").start();
+    let mut socket = sandbox.connect();
+    let slow = socket.request("instances.wait", json!({"target": fake.id}));
+    let quick = [socket.request("hello", json!({})), socket.request("instances.list", json!({}))];
+    socket.half_close();
+
+    quick.into_iter().for_each(|id| assert!(socket.response(id).is_ok()));
+    fake.set_state("finished");
+    assert_eq!(socket.response(slow).unwrap()["status"], "finished");
+    assert_eq!(socket.receive(), None);
+}
+
+#[test]
+fn a_slow_reader_gets_merged_changes_and_the_last_state() {
+    let sandbox = Sandbox::bare();
+    let mut fake = sandbox.fake().start();
+    let (mut slow, mut quick) = (sandbox.connect(), sandbox.connect());
+    slow.subscribe();
+    quick.subscribe();
+
+    for n in 0..200 {
+        let name = format!("{n} {}", "x".repeat(20_000));
+        fake.update(json!({"name": name}));
+        quick.updates_until(|row| row["name"] == name);
+    }
+
+    let heard = slow.updates_until(|row| row["name"] == fake.record["name"]).len();
+    assert!(heard < 100, "{heard}");
+}

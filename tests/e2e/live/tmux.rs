@@ -1,0 +1,112 @@
+//! Servers of every sort, and what is left when one fails.
+
+use std::fs;
+
+use crate::support::process::quote;
+use crate::support::sandbox::tools;
+use crate::support::*;
+
+/// Puts a tmux first on PATH that runs `before`, and then the real one.
+fn stand_in(sandbox: &Sandbox, before: &str) {
+    sandbox.script("bin/tmux", &format!("{before}\nexec {} \"$@\"", quote(tools().join("tmux"))));
+}
+
+#[test]
+fn every_server_is_in_one_list() {
+    let sandbox = Sandbox::bare();
+    let servers = [sandbox.tmux(), sandbox.tmux_named("side"), sandbox.tmux_at("own,path.sock")];
+    let _reporting = sandbox.fake().in_pane(&servers[2].window("c")).start();
+    let _silent = [0, 1].map(|n| sandbox.fake().named_pi().without_record().in_pane(&servers[n].window("w")).start());
+
+    let mut sockets: Vec<_> = sandbox.wait_rows(3).iter().map(|row| row["tmux"]["socket"].to_string()).collect();
+    sockets.sort();
+    sockets.dedup();
+    assert_eq!(sockets.len(), 3, "{sockets:?}");
+}
+
+#[test]
+fn odd_names_and_folders_are_listed_on_every_version() {
+    for version in ["tmux", "tmux-3.4", "tmux-latest"] {
+        let sandbox = Sandbox::bare();
+        let tmux = sandbox.tmux().using(version);
+        let folders = ["new\nline", "t\tab", "p|pe", "back\\slash", "#S", "日本"].map(|name| sandbox.folder(name));
+        let start = |folder: &std::path::PathBuf| {
+            let pane = tmux.window_in("work", folder);
+            tmux.run(["rename-window", "-t", &pane.id, "a|##S 日本"]);
+            sandbox.fake().named_pi().without_record().in_pane(&pane).start()
+        };
+        let _fakes = folders.each_ref().map(start);
+
+        let rows = sandbox.wait_rows(folders.len());
+        for folder in &folders {
+            let found = rows.iter().find(|row| row["cwd"] == json!(folder));
+            assert_eq!(found.map(|row| &row["tmux"]["window"]), Some(&json!("a|#S 日本")), "{version} {folder:?}");
+        }
+        assert_eq!(sandbox.problems(), [] as [Value; 0], "{version}");
+    }
+}
+
+#[test]
+fn a_closed_pane_is_gone_but_a_failing_tmux_is_only_named() {
+    let sandbox = Sandbox::bare();
+    let panes = [(); 3].map(|()| sandbox.tmux().window("work"));
+    let fakes = panes.each_ref().map(|pane| sandbox.fake().in_pane(pane).start());
+    panes[0].kill();
+    wait_gone(fakes[0].pid);
+    stand_in(&sandbox, "[ ! -e \"$HOME/fault\" ] || . \"$HOME/fault\"");
+    assert_eq!(sandbox.rows().len(), 2);
+
+    for (fault, kind, advice) in [
+        ("echo out of memory >&2; exit 1", "failed", "out of memory"),
+        ("echo rubbish; exit", "broken", "cannot be read"),
+        ("echo half; sleep 600 & exit", "timeout", "another version"),
+        ("exec sleep 600", "timeout", "another version"),
+    ] {
+        let fault = sandbox.write("home/fault", fault);
+        let is_named = |problem: &Value| problem["kind"] == kind && problem["message"].to_string().contains(advice);
+        wait_until(kind, || sandbox.problems(), |problems| problems.iter().any(is_named));
+        assert!(sandbox.wait_rows(2).iter().all(|row| row["tmux"]["stale"] == true && row["status"] == "waiting"));
+
+        fs::remove_file(fault).unwrap();
+        sandbox.wait_row("tmux to answer again", |row| row["tmux"]["stale"] == false);
+    }
+}
+
+#[test]
+fn a_hung_server_hides_no_other() {
+    let sandbox = Sandbox::bare();
+    let (hung, sound) = (sandbox.tmux_named("hung"), sandbox.tmux());
+    let fakes = [&hung, &sound].map(|tmux| sandbox.fake().in_pane(&tmux.window("work")).start());
+    signal(hung.pid(), Signal::STOP);
+
+    let rows = sandbox.rows();
+
+    assert!(rows.iter().any(|row| row["pid"] == fakes[0].pid));
+    assert!(rows.iter().any(|row| row["pid"] == fakes[1].pid && row["tmux"]["stale"] == false));
+    assert!(matches!(&sandbox.problems()[..], [only] if only["message"].to_string().contains("/hung gave no answer")));
+}
+
+#[test]
+fn an_idle_daemon_asks_tmux_nothing_and_a_list_asks_it_once() {
+    let sandbox = Sandbox::bare();
+    let panes: Vec<_> = (0..10).map(|_| sandbox.tmux().window("work")).collect();
+    let fakes: Vec<_> = panes.iter().map(|pane| sandbox.fake().in_pane(pane).start()).collect();
+    stand_in(&sandbox, "echo >>\"$HOME/calls\"");
+    let calls = || fs::read(sandbox.path("home/calls")).unwrap().len();
+    let wait_beats = |count| {
+        let touched = || fs::metadata(fakes[0].record_path()).unwrap().modified().unwrap();
+        for _ in 0..count {
+            let before = touched();
+            wait_until("a heartbeat", touched, |now| *now != before);
+        }
+    };
+    let mut subscriber = sandbox.connect();
+    subscriber.subscribe();
+    wait_beats(2);
+    let settled = calls();
+
+    wait_beats(4);
+    assert_eq!(calls(), settled);
+    sandbox.rows();
+    assert_eq!(calls(), settled + 1);
+}

@@ -1,0 +1,193 @@
+//! Names in tmux, and everything in Rex. Rex cannot be installed here: a script stands in for it.
+
+use std::fs;
+
+use crate::support::*;
+
+fn with_naming() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write(sandbox.agent_dir().join("settings.json"), r#"{"rex": {}}"#);
+    sandbox
+}
+
+/// Answers the naming call for the prompt that contains `task`.
+fn label(sandbox: &Sandbox, task: &'static str, reply: Reply) {
+    sandbox
+        .model()
+        .rule(move |request| (!request.is_agent_turn() && request.prompt().contains(task)).then(|| reply.clone()));
+}
+
+fn wait_names(pane: &Pane, wanted: &str) {
+    wait_until("the names", || pane.format("#{session_name} #{window_name}"), |names| names == wanted);
+}
+
+fn naming_calls(sandbox: &Sandbox) -> usize {
+    sandbox.model().requests().iter().filter(|request| !request.is_agent_turn()).count()
+}
+
+#[test]
+fn the_first_prompt_names_session_window_and_row_in_the_background() {
+    let sandbox = with_naming();
+    let call = Gate::default();
+    label(&sandbox, "login", Reply::text("Fix-Login\n").held(&call));
+    label(&sandbox, "upload", Reply::text("speed-up-upload"));
+    let tmux = sandbox.tmux();
+    tmux.window("my_#(touch ran)".replace('#', "##").as_str());
+    let pi = sandbox.pi().in_pane(&tmux.window_in("7", &sandbox.folder("my.#(touch ran)")));
+
+    pi.run("mend the login");
+    call.release();
+    wait_names(&pi.pane, "my_#(touch ran)-2 fix-login");
+    pi.wait_row("the label", |row| row["name"] == "fix-login");
+    assert_eq!(sandbox.pictl(["sessions", "--all", "--json"]).json()[0]["label"], "fix-login");
+    pi.run("a second prompt about the login");
+    pi.reload();
+    assert_eq!((naming_calls(&sandbox), &pi.row()["name"]), (1, &json!("fix-login")));
+
+    pi.new_session();
+    pi.run("the upload is slow");
+    wait_names(&pi.pane, "my_#(touch ran)-2 speed-up-upload");
+    pi.quit();
+    assert_eq!(pi.pane.format("#{automatic-rename}"), "1");
+    assert!(!sandbox.folder("my.#(touch ran)").join("ran").exists() && !sandbox.path("home/app/ran").exists());
+}
+
+#[test]
+fn a_persons_name_a_shared_window_and_a_later_window_are_left_alone() {
+    let sandbox = with_naming();
+    let call = Gate::default();
+    label(&sandbox, "one", Reply::text("first-label").held(&call));
+    label(&sandbox, "two", Reply::text("second-label"));
+    let tmux = sandbox.tmux();
+    let renamed = sandbox.pi().in_pane(&tmux.window("1"));
+    tmux.window("2");
+    let shared = sandbox.pi().in_pane(&tmux.window("2"));
+    let _neighbour = sandbox.fake().in_pane(&shared.pane.split()).start();
+
+    renamed.run("one");
+    call.wait_reached();
+    tmux.run(["rename-window", "-t", &renamed.pane.id, "mine", ";", "rename-session", "-t", "1", "chosen"]);
+    call.release();
+    shared.run("two");
+
+    renamed.wait_row("the label", |row| row["name"] == "first-label");
+    shared.wait_row("the label", |row| row["name"] == "second-label");
+    assert_eq!(renamed.pane.format("#{session_name} #{window_name}"), "chosen mine");
+    assert_eq!(shared.pane.format("#{session_name} #{automatic-rename}"), "2 1");
+    renamed.quit();
+    assert_eq!(renamed.pane.format("#{automatic-rename}"), "0");
+}
+
+#[test]
+fn prose_or_a_failed_call_names_only_the_session_here_after_its_worktree() {
+    let sandbox = with_naming();
+    label(&sandbox, "prose", Reply::text("Sure! How about fix-login?"));
+    label(&sandbox, "fails", Reply::final_error());
+    let git = "git init -q shop && cd shop && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a \
+               && git worktree add -q -b docs/spec ../tree";
+    sandbox.run(sandbox.command("sh").args(["-c", git]).current_dir(sandbox.path("home"))).success();
+
+    for (prompt, folder, name) in [("prose", "tree", "Wrktree—shop—docs/spec"), ("fails", "shop", "shop")] {
+        let pi = sandbox.pi().in_pane(&sandbox.tmux().window_in("0", &sandbox.folder(folder)));
+        pi.run(prompt);
+        wait_until("the name", || pi.pane.format("#{session_name}"), |now| now == name);
+        assert_eq!((pi.pane.format("#{automatic-rename}"), &pi.row()["name"]), ("1".into(), &Value::Null));
+    }
+}
+
+#[test]
+fn either_setting_turns_naming_off_and_set_up_tells_of_the_call() {
+    let by_pi = Sandbox::new();
+    let by_config = with_naming();
+    by_config.write(by_config.pictl_home().join("config.toml"), "naming.enabled = false");
+    assert!(by_pi.pictl(["setup", "--no-service"]).success().stdout.contains("one more call to its model"));
+
+    for sandbox in [by_pi, by_config] {
+        let pi = sandbox.pi().in_pane(&sandbox.tmux().window("0"));
+        pi.run("hello");
+        pi.wait_heartbeats(2);
+        assert_eq!((naming_calls(&sandbox), pi.pane.format("#{session_name}")), (0, "0".into()));
+    }
+}
+
+const REX: &str = r#"echo "$*" >>"$HOME/rex.log"
+[ ! -e "$HOME/rex.down" ] || { echo server unreachable >&2; exit 4; }
+case "$1 $2" in
+"__internal session-start") printf 'You are in Rex.\n\nUse rex session rename to name it.\n\nBe brief.\n' ;;
+"whoami --json") echo '{"window_id": "window:a1", "session_id": "session:s", "block_id": "block:b1"}' ;;
+"session inspect") echo '{"label": "shy-strait", "windows": [{"window_id": "window:b2"}, {"window_id": "window:a1", "label": "Window 629d2113"}]}' ;;
+esac"#;
+
+fn in_rex(sandbox: &Sandbox) -> Pane {
+    sandbox.script("bin/rex", REX);
+    let block = sandbox.terminal();
+    block.run("export REX_SESSION=session:s REX_BLOCK=block:b1");
+    block
+}
+
+#[test]
+fn in_rex_the_prompt_the_names_the_place_and_the_resume_record_are_rexs() {
+    let sandbox = with_naming();
+    label(&sandbox, "login", Reply::text("fix-login"));
+    let block = in_rex(&sandbox);
+    let pi = sandbox.pi().args(["--model", "mock/m2"]).in_pane(&block);
+
+    let file = pi.run("mend the login")["session_file"].take();
+
+    let system = sandbox.model().wait_request("a turn", model::Request::is_agent_turn).texts("system").concat();
+    assert!(system.contains("<rex>\nYou are in Rex.\n\nThe session and its tabs are named auto"), "{system}");
+    assert!(system.contains("Be brief.") && !system.contains("rex session rename"), "{system}");
+    let renames = "window rename -s session:s window:a1 fix-login\nsession rename session:s app\n";
+    wait_until(
+        "the renames",
+        || fs::read_to_string(sandbox.path("home/rex.log")).unwrap(),
+        |log| log.ends_with(renames),
+    );
+    assert!(sandbox.pictl(["ls"]).success().stdout.contains("rex block:b1"));
+    let record = sandbox.agent_dir().join("rex-resume/b1");
+    let published = format!("{}\npi\n--session\n{}\n", sandbox.folder("app").display(), file.as_str().unwrap());
+    assert_eq!(fs::read_to_string(&record).unwrap(), published);
+
+    // With our entry the flags return; with the published record alone, the conversation does.
+    let mut pid = pi.pid;
+    sandbox.write("home/.bashrc", "eval \"$(pictl hook bash)\"");
+    for has_entry in [true, false] {
+        signal(pid, Signal::HUP);
+        wait_gone(pid);
+        if !has_entry {
+            fs::remove_dir_all(sandbox.pictl_home().join("state/restore")).unwrap();
+        }
+        block.run("clear; bash");
+        pid = sandbox.wait_row("the Pi", |row| row["session_file"] == file)["pid"].as_u64().unwrap() as u32;
+        block.wait_screen("/100k");
+    }
+    block.run("/quit");
+    wait_gone(pid);
+    assert!(!record.exists());
+}
+
+#[test]
+fn a_failing_rex_costs_a_warning_and_pi_rex_is_left_to_its_work() {
+    let sandbox = with_naming();
+    let block = in_rex(&sandbox);
+    let down = sandbox.write("home/rex.down", "");
+    let pi = sandbox.pi().in_pane(&block);
+    block.wait_screen("server unreachable");
+    pi.run("hello");
+    assert!(
+        !sandbox
+            .model()
+            .wait_request("a turn", model::Request::is_agent_turn)
+            .texts("system")
+            .concat()
+            .contains("<rex>")
+    );
+    pi.quit();
+
+    [down, sandbox.path("home/rex.log")].iter().for_each(|file| fs::remove_file(file).unwrap());
+    sandbox.write(sandbox.agent_dir().join("extensions/pi-rex/index.ts"), "export default () => {};");
+    let pi = sandbox.pi().in_pane(&block);
+    pi.run("hello");
+    pi.wait_heartbeats(2);
+    assert!(!sandbox.path("home/rex.log").exists() && !sandbox.agent_dir().join("rex-resume/b1").exists());
+}

@@ -1,1 +1,0 @@
-//! Names for sessions and windows.

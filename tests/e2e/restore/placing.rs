@@ -1,0 +1,130 @@
+//! Where Pis come back, and what happens when one cannot.
+
+use std::fs;
+
+use super::{listed, shut_down, use_shell, wait_entry};
+use crate::support::*;
+
+/// A Pi that has had one prompt, and has written its entry.
+fn converse(sandbox: &Sandbox, pane: &Pane, args: &[&str]) -> (Pi, Value) {
+    let pi = sandbox.pi().args(args).args(["hello"]).in_pane(pane);
+    pi.wait_state("finished");
+    let entry = wait_entry(sandbox, &pi);
+    (pi, entry)
+}
+
+fn row_of(sandbox: &Sandbox, entry: &Value) -> Value {
+    sandbox.wait_row("its row", |row| row["session_file"] == entry["session_file"] && row["tmux"].is_object())
+}
+
+#[test]
+fn four_of_five_pis_come_back_on_their_own_conversations_with_their_flags() {
+    let sandbox = Sandbox::new();
+    use_shell(&sandbox, "bash", "");
+    let tmux = sandbox.tmux_at("run/gone at reboot/tmux.sock");
+    sandbox.folder(tmux.socket.parent().unwrap());
+    let first = tmux.window("work");
+    tmux.run(["rename-window", "-t", &first.id, "my ##(touch ran) window;"]);
+    let far = tmux.window_in("side", &sandbox.folder("shop"));
+    tmux.run(["move-window", "-s", &far.id, "-t", "side:5"]);
+    let launches = [
+        (first.split(), &["--model", "mock/m2"][..]),
+        (first, &["--tools", "read"]),
+        (tmux.window("work"), &[]),
+        (far, &["--tools", "read,bash"]),
+        (tmux.window("side"), &[]),
+    ];
+    let pis = launches.each_ref().map(|(pane, args)| converse(&sandbox, pane, args));
+    pis[2].0.quit();
+    shut_down(&sandbox, &tmux, &pis.each_ref().map(|(pi, _)| pi));
+    fs::remove_dir_all(tmux.socket.parent().unwrap()).unwrap();
+
+    assert_eq!(sandbox.pictl(["restore", "--dry-run"]).success().stdout.matches("would go").count(), 4);
+    assert!(!tmux.socket.exists());
+    let mut both = [(); 2].map(|()| sandbox.spawn(sandbox.command("pictl").arg("restore")));
+    let printed = both.each_mut().map(|restore| restore.finish().success().stdout).concat();
+    assert!(printed.contains("[4/4]") && printed.matches(": restored in").count() == 4, "{printed}");
+
+    assert_eq!(sandbox.rows().len(), 4);
+    for (at, tools) in [(0, 4), (1, 1), (3, 2), (4, 4)] {
+        let (entry, row) = (&pis[at].1, row_of(&sandbox, &pis[at].1));
+        for key in ["socket", "session", "window_index"] {
+            assert_eq!(row["tmux"][key], entry["tmux"][key], "{key}");
+        }
+        assert_eq!(row["cwd"], entry["cwd"]);
+        sandbox.pictl(["send", row["id"].as_str().unwrap(), "again", "--wait"]).success();
+        let request = sandbox.model().requests().pop().unwrap();
+        assert_eq!((request.texts("user").join(" "), request.tools().len()), ("hello again".into(), tools));
+        assert_eq!(request.body["model"], if at == 0 { "m2" } else { "m1" });
+    }
+    assert_eq!(row_of(&sandbox, &pis[0].1)["tmux"]["window"], pis[0].1["tmux"]["window"]);
+    assert_eq!(tmux.run(["list-windows", "-a"]).lines().count(), 3);
+    assert_eq!(sandbox.pictl(["restore"]).success().stdout, "There is nothing to restore.\n");
+}
+
+#[test]
+fn a_recreated_pane_is_used_only_if_it_matches_and_is_free() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux();
+    let pis = [(); 4].map(|()| converse(&sandbox, &tmux.window("work"), &[]));
+    shut_down(&sandbox, &tmux, &pis.each_ref().map(|(pi, _)| pi));
+
+    let (busy, free, moved, callers) = (
+        tmux.window("work"),
+        tmux.window("work"),
+        tmux.window_in("work", &sandbox.folder("shop")),
+        tmux.window("work"),
+    );
+    assert_eq!(busy.id, pis[0].0.pane.id);
+    busy.launch(&sandbox.command("cat"));
+    callers.run("pictl restore; echo exit $?");
+    callers.wait_screen("exit 0");
+
+    let panes = pis.each_ref().map(|(_, entry)| row_of(&sandbox, entry)["tmux"]["pane"].take());
+    assert_eq!(panes[1], free.id);
+    assert!([&busy, &moved, &callers].iter().all(|pane| !panes.contains(&json!(pane.id))), "{panes:?}");
+    assert!(!busy.screen().contains("restore"));
+}
+
+#[test]
+fn a_missing_folder_or_file_is_named_and_its_entry_stays() {
+    let sandbox = Sandbox::new();
+    // With nobody attached, this would end each new session at once.
+    sandbox.write("home/.tmux.conf", "set -g default-command 'exec bash --norc'\nset -g destroy-unattached on\n");
+    let tmux = sandbox.tmux();
+    let pis =
+        ["moved", "emptied", "sound"].map(|name| converse(&sandbox, &tmux.window_in(name, &sandbox.folder(name)), &[]));
+    shut_down(&sandbox, &tmux, &pis.each_ref().map(|(pi, _)| pi));
+    fs::rename(sandbox.path("home/moved"), sandbox.path("home/away")).unwrap();
+    fs::remove_file(pis[1].1["session_file"].as_str().unwrap()).unwrap();
+
+    let output = sandbox.pictl(["restore"]);
+    assert_eq!((output.code, sandbox.rows().len(), listed(&sandbox).len()), (1, 1, 3), "{output:?}");
+    assert!(
+        output.stdout.contains("home/moved is missing") && output.stdout.contains(".jsonl is missing"),
+        "{output:?}"
+    );
+
+    fs::rename(sandbox.path("home/away"), sandbox.path("home/moved")).unwrap();
+    sandbox.pictl(["restore"]);
+    assert_eq!(row_of(&sandbox, &pis[0].1)["project"], "moved");
+    assert_eq!((sandbox.rows().len(), tmux.run(["show", "-gv", "destroy-unattached"])), (2, "on".into()));
+}
+
+#[test]
+fn a_pi_that_is_asking_a_question_is_pending_and_is_not_started_again() {
+    let sandbox = Sandbox::new();
+    use_shell(&sandbox, "bash", "");
+    let tmux = sandbox.tmux();
+    let (pi, entry) = converse(&sandbox, &tmux.window("work"), &[]);
+    shut_down(&sandbox, &tmux, &[&pi]);
+    sandbox.write("home/app/.pi/extensions/new.ts", "export default () => {};");
+
+    assert_eq!(sandbox.pictl(["restore", "--json"]).json()[0]["outcome"], "pending");
+    sandbox.kill_daemon();
+    assert_eq!(sandbox.pictl(["restore", "--json"]).json()[0]["outcome"], "pending");
+
+    let pane = tmux.pane(&tmux.run(["list-panes", "-aF", "#{pane_id}"]));
+    pane.press(&["Enter"]);
+    assert_eq!(row_of(&sandbox, &entry)["tmux"]["pane"], pane.id);
+}

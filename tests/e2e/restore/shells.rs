@@ -1,0 +1,108 @@
+//! Restoring through bash, zsh and fish.
+
+use std::fs;
+
+use super::{SHELLS, entry_files, shut_down, use_shell, wait_entry};
+use crate::support::*;
+
+fn pane_of(sandbox: &Sandbox, entry: &Value) -> (Pane, u32) {
+    let row =
+        sandbox.wait_row("its row", |row| row["session_file"] == entry["session_file"] && row["tmux"].is_object());
+    let pane = sandbox.tmux().pane(row["tmux"]["pane"].as_str().unwrap());
+    pane.wait_screen("/100k");
+    (pane, row["pid"].as_u64().unwrap() as u32)
+}
+
+fn assert_is_an_ordinary_job(sandbox: &Sandbox, pane: &Pane, pid: u32) {
+    pane.press(&["C-z"]);
+    sandbox.wait_state(pid, "stopped/suspended");
+    pane.run("echo 'shell' here");
+    pane.wait_screen("shell here");
+    pane.run("fg");
+    sandbox.wait_state(pid, "waiting/editor");
+    pane.wait_screen("/100k");
+}
+
+#[test]
+fn exact_arguments_reach_pi_through_a_slow_shell_that_drains_its_input() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.folder("own agent");
+    sandbox.model().configure(&agent);
+    fs::create_dir(agent.join("extensions")).unwrap();
+    std::os::unix::fs::symlink(sandbox.agent_dir().join("extensions/pictl"), agent.join("extensions/pictl")).unwrap();
+    let spy = r#"import { writeFileSync } from "node:fs";
+        export default () => writeFileSync("argv.json", JSON.stringify(process.argv.slice(2)));"#;
+    let spy = sandbox.write("home/app/spy.ts", spy);
+    let sessions = sandbox.folder("it's a\t$HOME folder");
+    let launch = ["--model", "mock/m2", "-e", "spy.ts", "--api-key", "hunter2", "--session-id", "old", "--session-dir"];
+    let tmux = sandbox.tmux();
+    let pi = sandbox.pi().env("PI_CODING_AGENT_DIR", &agent).env("MY_TOKEN", "hunter2").args(launch).args([&sessions]);
+    let pi = pi.args(["the opening prompt"]).in_pane(&tmux.window("work"));
+    pi.wait_state("finished");
+    let entry = wait_entry(&sandbox, &pi);
+    let stored = fs::read_to_string(&entry_files(&sandbox)[0]).unwrap();
+    assert!(!stored.contains("hunter2") && !stored.contains("opening"), "{stored}");
+
+    let mut pid = pi.pid;
+    for shell in SHELLS {
+        shut_down(&sandbox, &tmux, &[]);
+        wait_gone(pid);
+        let drain =
+            sandbox.script("drain", "old=$(stty -g); stty -icanon min 0 time 30; cat >/dev/null; stty \"$old\"");
+        let in_the_shell = if shell == "bash" { "read -r -s -t 3 -N 9999" } else { drain.to_str().unwrap() };
+        use_shell(&sandbox, shell, in_the_shell);
+
+        assert_eq!(sandbox.pictl(["restore", "--json"]).json()[0]["outcome"], "restored", "{shell}");
+
+        assert_eq!(sandbox.records()[0]["session_file"], entry["session_file"]);
+        let argv: Value = fs::read_to_string(sandbox.path("home/app/argv.json")).unwrap().parse().unwrap();
+        assert_eq!(
+            argv,
+            json!(["--model", "mock/m2", "-e", spy, "--session-dir", sessions, "--session", entry["session_file"]])
+        );
+        let pane;
+        (pane, pid) = pane_of(&sandbox, &entry);
+        assert_eq!(super::listed(&sandbox)[0]["agent_dir"], json!(agent));
+        assert_is_an_ordinary_job(&sandbox, &pane, pid);
+        signal(pid, Signal::TERM);
+        wait_gone(pid);
+        pane.run("echo 'still' here");
+        pane.wait_screen("still here");
+    }
+    assert_eq!(sandbox.model().requests().len(), 1);
+}
+
+#[test]
+fn the_hook_resumes_a_recreated_pane_once_and_not_in_a_nested_shell() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux();
+    let pi = sandbox.pi().in_pane(&tmux.window("work"));
+    let mut pid = pi.run("hello")["pid"].as_u64().unwrap() as u32;
+    let entry = wait_entry(&sandbox, &pi);
+
+    for shell in SHELLS {
+        shut_down(&sandbox, &tmux, &[]);
+        wait_gone(pid);
+        let hook =
+            if shell == "fish" { "pictl hook fish | source".into() } else { format!("eval \"$(pictl hook {shell})\"") };
+        use_shell(&sandbox, shell, &hook);
+        let pane = tmux.window("work");
+        pane.run(shell);
+        pane.run("echo 'nested' $SHLVL; exit");
+        pane.wait_screen("nested ");
+        assert_eq!(sandbox.records().len(), 0, "{shell}");
+
+        tmux.run(["respawn-pane", "-k", "-t", &pane.id, shell]);
+        let resumed;
+        (resumed, pid) = pane_of(&sandbox, &entry);
+        assert_eq!(resumed.id, pane.id);
+        assert_is_an_ordinary_job(&sandbox, &pane, pid);
+
+        signal(pid, Signal::TERM);
+        wait_gone(pid);
+        pane.run(&format!("clear; exec {shell}"));
+        pane.run("echo 'only' once");
+        pane.wait_screen("only once");
+        assert_eq!(sandbox.records().len(), 0, "{shell}");
+    }
+}

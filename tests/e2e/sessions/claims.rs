@@ -1,0 +1,169 @@
+//! Never two Pis on one file.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use super::{holding, wait_on};
+use crate::support::*;
+
+#[test]
+fn resume_takes_a_rank_an_id_or_a_path_and_starts_pi_in_the_sessions_folder() {
+    let sandbox = Sandbox::bare();
+    sandbox.script("bin/pi", "printf '%s|' \"$PWD\" \"$@\"");
+    let second = sandbox.session("app").user("a").hours_old(1).save();
+    sandbox.session("app").user("b").with("id", json!("twin-1")).save();
+    let odd = "new\nline\t|\\#S";
+    let elsewhere = sandbox.session(odd).user("c").with("id", json!("twin-2")).save();
+
+    let started =
+        |folder, file: &std::path::Path| format!("{}|--session|{}|", sandbox.folder(folder).display(), file.display());
+    assert_eq!(sandbox.pictl(["resume", "2", "--", "-nt"]).success().stdout, started("app", &second) + "-nt|");
+    assert_eq!(sandbox.pictl(["resume", "twin-2"]).success().stdout, started(odd, &elsewhere));
+    assert_eq!(sandbox.pictl(["resume", second.to_str().unwrap()]).success().stdout, started("app", &second));
+    for missing in ["twin", "9", "0", "./gone.jsonl"] {
+        assert_eq!(sandbox.pictl(["resume", missing]).code, 3, "{missing}");
+    }
+    fs::remove_dir(sandbox.path("home").join(odd)).unwrap();
+    assert!(sandbox.pictl(["resume", "twin-2"]).stderr.contains("is missing"));
+}
+
+#[test]
+fn resuming_a_live_session_goes_to_its_holder_even_through_a_link() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux();
+    let shell = tmux.window("work");
+    let pi = sandbox.pi().in_pane(&tmux.window("work"));
+    let file = pi.run("hello")["session_file"].take();
+    symlink(file.as_str().unwrap(), sandbox.path("home/app/link.jsonl")).unwrap();
+    assert_eq!(sandbox.pictl(["sessions", "--json"]).json()[0]["held_by"], pi.id());
+
+    assert_eq!(sandbox.pictl(["resume", "1"]).code, 4);
+    let client = tmux.attach("work");
+    shell.run("pictl resume link.jsonl");
+
+    client.wait_viewing(&pi.pane);
+    assert_eq!(sandbox.rows().len(), 1);
+}
+
+#[test]
+fn of_many_resumes_at_once_one_wins_until_it_dies() {
+    let sandbox = Sandbox::bare();
+    sandbox.script("bin/pi", "echo started; exec sleep 600");
+    sandbox.session("app").user("hello").save();
+    let resume = || sandbox.spawn(sandbox.command("pictl").args(["resume", "1"]));
+    let racers: Vec<_> = (0..6).map(|_| resume()).collect();
+
+    wait_until("each to be told", || racers.iter().all(|one| !(one.stdout() + &one.stderr()).is_empty()), |all| *all);
+    let (winners, losers): (Vec<_>, Vec<_>) = racers.into_iter().partition(|one| one.stdout() == "started\n");
+    assert_eq!(winners.len(), 1);
+    losers.into_iter().for_each(|mut loser| assert_eq!(loser.finish().code, 4));
+
+    drop(winners);
+    let next = resume();
+    wait_until("the next to start", || next.stdout(), |text| text == "started\n");
+}
+
+#[test]
+fn a_claim_ends_when_a_pi_registers_and_otherwise_after_half_a_minute() {
+    let sandbox = Sandbox::bare();
+    let files = [0, 1].map(|hours| sandbox.session("app").user("hello").hours_old(hours).save());
+    let holders = || {
+        sandbox
+            .pictl(["sessions", "--json"])
+            .json()
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|s| s["held_by"].is_string())
+            .collect::<Vec<_>>()
+    };
+    for file in &files {
+        assert_eq!(sandbox.connect().call("sessions.claim", json!({"path": file}))["holder"], Value::Null);
+    }
+    let claimed_at = std::time::Instant::now();
+
+    let mut pi = holding(&sandbox, &files[0]).start();
+    pi.wait_state("waiting/editor");
+    pi.kill();
+    wait_until("the first claim to end", holders, |held| *held == [false, true]);
+    wait_until("the second claim to end", holders, |held| *held == [false, false]);
+    assert!(claimed_at.elapsed().as_secs() >= 29);
+}
+
+#[test]
+fn continuing_into_a_held_session_hops_with_the_prompt_and_leaves_the_file_alone() {
+    let sandbox = Sandbox::new();
+    let free = sandbox.session("app").user("the free one").hours_old(2).save();
+    let held = sandbox
+        .session("app")
+        .user("the held one")
+        .entry(json!({"type": "thinking_level_change", "thinkingLevel": "off"}))
+        .hours_old(1)
+        .save();
+    let before = fs::read(&held).unwrap();
+    let _holder = holding(&sandbox, &held).start();
+
+    let pi = sandbox.pi().args(["-c", "my opening prompt"]).in_pane(&sandbox.tmux().window("work"));
+    pi.pane.wait_screen("echo: my opening prompt");
+    assert_eq!(pi.wait_state("finished")["session_file"], json!(free));
+
+    assert_eq!(sandbox.pi().args(["-c"]).print("alone").success().stdout, "echo: alone\n");
+    assert_eq!(sandbox.model().requests().pop().unwrap().texts("user"), ["alone"]);
+    assert_eq!(fs::read(&held).unwrap(), before);
+}
+
+#[test]
+fn naming_a_held_session_warns_and_shows_on_both_rows() {
+    let sandbox = Sandbox::new();
+    let held = sandbox.session("app").user("hello").save();
+    let link = sandbox.path("home/link.jsonl");
+    symlink(&held, &link).unwrap();
+    let holder = holding(&sandbox, &held).start();
+
+    let pi = sandbox.pi().args(["--session"]).args([&link]).in_pane(&sandbox.tmux().window("work"));
+
+    pi.pane.wait_screen("also open in another Pi");
+    wait_on(&pi, &held);
+    assert_eq!(sandbox.pictl(["ls"]).success().stdout.matches("shared session").count(), 2);
+    drop(holder);
+    pi.wait_row("the warning to go", |row| row["shares_session"].is_null());
+}
+
+#[test]
+fn without_an_answer_from_the_daemon_pi_warns_and_reads_the_registry() {
+    let sandbox = Sandbox::new();
+    let held = sandbox.session("app").user("hello").save();
+    let _holder = holding(&sandbox, &held).start();
+    sandbox.rows();
+    let _paused = sandbox.pause_daemon();
+
+    let output = sandbox.pi().args(["-c"]).print("mine").success();
+
+    assert!(output.stderr.contains("did not answer"), "{output:?}");
+    assert!(!fs::read_to_string(&held).unwrap().contains("mine"));
+}
+
+#[test]
+fn pi_fast_resumes_records_count_and_its_commands_are_left_to_it() {
+    let sandbox = Sandbox::new();
+    let theirs = sandbox.agent_dir().join("extensions/pi-fast-resume");
+    let files = [0, 1].map(|hours| sandbox.session("app").user("hello").hours_old(hours).save());
+    let holder = sandbox.fake().without_record().start();
+    sandbox.write(theirs.join(format!("active/{}.json", holder.pid)), json!({"file": files[0]}).to_string());
+    let dead = sandbox.write(theirs.join("active/4194304.json"), json!({"file": files[1]}).to_string());
+    sandbox.write(theirs.join("config.json"), r#"{"pageSize": 99, "maxDays": 0}"#);
+
+    let listed = sandbox.pictl(["sessions", "--json"]).json();
+    assert_eq!((&listed[0]["held_by"], &listed[1]["held_by"]), (&json!(holder.pid.to_string()), &Value::Null));
+    assert_eq!(sandbox.connect().call("sessions.paging", json!({})), json!({"page": 50, "days": 0}));
+    assert!(dead.exists());
+
+    // A stand-in for the extension itself.
+    let command = r#"export default (pi) => pi.registerCommand("r1", { description: "theirs", handler() {} });"#;
+    sandbox.write(theirs.join("index.ts"), command);
+    let mut pi = sandbox.pi().args(["-c"]).rpc();
+    let commands = pi.call(json!({"type": "get_commands"}))["data"]["commands"].to_string();
+    assert!(commands.contains("theirs") && !commands.contains("\"rs\""), "{commands}");
+    assert_eq!(pi.call(json!({"type": "get_state"}))["data"]["sessionFile"], json!(files[0]));
+    assert!(sandbox.pictl(["doctor"]).stdout.contains("pi-fast-resume is installed"));
+}
