@@ -4,6 +4,7 @@ import { registerDaemon } from "./daemon/register.ts";
 import { registerDashboard } from "./dashboard/register.ts";
 import { registerLink } from "./link/register.ts";
 import { registerNaming } from "./naming/register.ts";
+import { registerProfiles } from "./profiles/register.ts";
 import { registerRestore } from "./restore/register.ts";
 import { registerSessions } from "./sessions/register.ts";
 import { registerStatus } from "./status/register.ts";
@@ -20,4 +21,5 @@ export default function pictl(pi: ExtensionAPI): void {
   registerDashboard(pi, core);
   registerRestore(pi, core);
   registerNaming(pi, core);
+  registerProfiles(pi, core);
 }

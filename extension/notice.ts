@@ -2,6 +2,7 @@
 
 import { writeSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { succeeds } from "./status/record-file.ts";
 
 /** One line that a terminal only prints. */
 export function inert(text: string): string {
@@ -11,7 +12,7 @@ export function inert(text: string): string {
 }
 
 export function inertLines(text: string): string {
-  return text.split(/\r?\n/).map(inert).join("\n");
+  return text.replaceAll("\t", "    ").split(/\r?\n/).map(inert).join("\n");
 }
 
 export function notify(
@@ -26,7 +27,8 @@ export function notify(
 /** For `withSession`: the old context is void once the session has changed. */
 export function noticeOnArrival(text: string): (ctx: ExtensionContext) => Promise<void> {
   return (ctx) => {
-    notify(ctx, text);
+    // A moment later, for Pi's own "Resumed session" would take its place.
+    setImmediate(() => succeeds(() => notify(ctx, text)));
     return Promise.resolve();
   };
 }

@@ -25,6 +25,10 @@ export type Mode = "tui" | "rpc" | "print" | "json" | "other";
  */
 export type InstanceId = string;
 /**
+ * Names one message; a window has the id of the handoff that it will leave. Opaque.
+ */
+export type MessageId = string;
+/**
  * The detail of a status.
  */
 export type Reason =
@@ -65,6 +69,10 @@ export type Flaw = "empty" | "no_header" | "broken_header" | "unreadable";
  */
 export interface Protocol {
   callbacks: {
+    "link.answer": {
+      params: LinkAnswer;
+      result: Done;
+    };
     "link.follow": {
       params: LinkFollow;
       result: ChatUpdate | null;
@@ -72,6 +80,10 @@ export interface Protocol {
     "link.interrupt": {
       params: LinkInterrupt;
       result: Interrupted;
+    };
+    "link.question": {
+      params: LinkQuestion;
+      result: Question | null;
     };
     "link.read": {
       params: LinkRead;
@@ -94,7 +106,9 @@ export interface Protocol {
   files: {
     attention: MarksFile;
     config: Config;
+    handoff: Handoff;
     notification: Alert;
+    profile: Ledger;
     record: Record;
     restore_entry: RestoreEntry;
     restore_note: RestoreNote;
@@ -103,6 +117,10 @@ export interface Protocol {
     hello: {
       params: Hello;
       result: Greeting;
+    };
+    "instances.answer": {
+      params: AnswerQuestion;
+      result: Done;
     };
     "instances.attach": {
       params: Attach;
@@ -144,6 +162,10 @@ export interface Protocol {
       params: Preview;
       result: PaneScreen;
     };
+    "instances.question": {
+      params: GetQuestion;
+      result: Question | null;
+    };
     "instances.read": {
       params: ReadChat;
       result: Excerpt;
@@ -172,6 +194,26 @@ export interface Protocol {
       params: RegisterLink;
       result: Done;
     };
+    "profiles.create": {
+      params: CreateProfile;
+      result: Profile;
+    };
+    "profiles.handoffs": {
+      params: ListHandoffs;
+      result: FiledHandoff[];
+    };
+    "profiles.list": {
+      params: ListProfiles;
+      result: Profile[];
+    };
+    "profiles.remove": {
+      params: RemoveProfile;
+      result: Done;
+    };
+    "profiles.tell": {
+      params: Tell;
+      result: Accepted;
+    };
     "restore.forget": {
       params: ForgetEntry;
       result: Restorable;
@@ -183,6 +225,26 @@ export interface Protocol {
     "restore.take": {
       params: TakeEntry;
       result: Restorable;
+    };
+    "seats.complete": {
+      params: CompleteWindow;
+      result: Done;
+    };
+    "seats.leave": {
+      params: LeaveSeat;
+      result: Done;
+    };
+    "seats.open": {
+      params: OpenSeat;
+      result: Seated;
+    };
+    "seats.summarise": {
+      params: Summarise;
+      result: Done;
+    };
+    "seats.sync": {
+      params: SyncSeat;
+      result: Synced;
     };
     "sessions.claim": {
       params: ClaimSession;
@@ -234,8 +296,26 @@ export interface Protocol {
     "instances.chat": Chat;
     "instances.detached": Detached;
     "restore.moved": Moved;
+    "seats.changed": SeatsChanged;
   };
 }
+/**
+ * Carries out `instances.answer`, in the Pi that started the agent.
+ */
+export interface LinkAnswer {
+  /**
+   * As in `instances.answer`.
+   */
+  question: string;
+  /**
+   * As in `instances.answer`.
+   */
+  reply?: string | null;
+}
+/**
+ * The result of a method that has nothing to report.
+ */
+export interface Done {}
 /**
  * Asks for what a viewer has yet to see. Null if 20 seconds pass with nothing new.
  */
@@ -440,6 +520,32 @@ export interface Interrupted {
   withdrawn: number;
 }
 /**
+ * Carries out `instances.question`, in the Pi that started the agent.
+ */
+export interface LinkQuestion {
+  /**
+   * The agent's process.
+   */
+  pid: number;
+}
+/**
+ * A background agent's dialog, whole.
+ */
+export interface Question {
+  /**
+   * Names it to `instances.answer`.
+   */
+  id: string;
+  /**
+   * What may be answered: `Yes` and `No` for a confirmation, none for free text.
+   */
+  options: string[];
+  /**
+   * Its title, and on further lines its message.
+   */
+  text: string;
+}
+/**
  * Carries out `instances.read`.
  */
 export interface LinkRead {
@@ -466,7 +572,7 @@ export interface Excerpt {
  */
 export interface LinkReceipt {
   /**
-   * Which one.
+   * Names one message; a window has the id of the handoff that it will leave. Opaque.
    */
   message: string;
   /**
@@ -508,7 +614,7 @@ export interface Receipt {
    */
   id: string;
   /**
-   * Names it to `instances.receipt`.
+   * Names one message; a window has the id of the handoff that it will leave. Opaque.
    */
   message: string;
 }
@@ -651,6 +757,7 @@ export interface StoredMark {
 export interface Config {
   naming?: NamingSettings;
   notify?: Notify;
+  profiles?: ProfilesSettings;
   sessions?: SessionsSettings;
   /**
    * The format's version: 1, if given.
@@ -692,6 +799,15 @@ export interface Notify {
   tmux?: boolean;
 }
 /**
+ * Limits for profiles.
+ */
+export interface ProfilesSettings {
+  /**
+   * How many background agents an owner may have at once.
+   */
+  max_agents?: number;
+}
+/**
  * How saved sessions are listed and tidied.
  */
 export interface SessionsSettings {
@@ -707,6 +823,47 @@ export interface SessionsSettings {
    * Move a project's legacy subagent forks out of the way when a Pi starts there.
    */
   tidy_legacy_forks?: boolean;
+}
+/**
+ * `handoffs/<id>.json`: what a window left.
+ */
+export interface Handoff {
+  /**
+   * The window was a background agent.
+   */
+  agent: boolean;
+  /**
+   * Who wrote it.
+   */
+  author: "window" | "owner" | "fallback";
+  /**
+   * The window's folder.
+   */
+  cwd: string;
+  /**
+   * Milliseconds since the epoch.
+   */
+  ended_at: number;
+  /**
+   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   */
+  id: string;
+  /**
+   * How the window ended.
+   */
+  outcome: "completed" | "interrupted";
+  /**
+   * The window's first message.
+   */
+  task: string;
+  /**
+   * The handoff.
+   */
+  text: string;
+  /**
+   * The format's version: 1.
+   */
+  v: number;
 }
 /**
  * What `notify.command` reads on its stdin: one event, or a burst of them.
@@ -800,6 +957,10 @@ export interface Instance {
    * The process, as the daemon's machine numbers it.
    */
   pid: number;
+  /**
+   * Its part in a profile; absent if it has none.
+   */
+  profile?: Membership | null;
   /**
    * The name of the repository, else of the folder.
    */
@@ -897,6 +1058,23 @@ export interface LastRun {
   started_at?: Timestamp | null;
 }
 /**
+ * A Pi's part in a profile, as its record and its row have it.
+ */
+export interface Membership {
+  /**
+   * The profile.
+   */
+  name: string;
+  /**
+   * Its part.
+   */
+  role: "owner" | "agent" | "window";
+  /**
+   * Its window's id, which its handoff will have too. A target.
+   */
+  window?: MessageId | null;
+}
+/**
  * `$REX_SESSION` and `$REX_BLOCK`, outside tmux.
  */
 export interface RexPlace {
@@ -949,6 +1127,153 @@ export interface Location {
    * The window's number in the session.
    */
   window_index: number;
+}
+/**
+ * `profile.json`: who is in a profile, and what has yet to reach them.
+ */
+export interface Ledger {
+  /**
+   * Milliseconds since the epoch.
+   */
+  created_at: number;
+  /**
+   * The last that were found, so that one which is sent again is known.
+   */
+  delivered: MessageId[];
+  /**
+   * Accepted and not yet found in its reader's session, oldest first.
+   */
+  mail: Letter[];
+  /**
+   * The main conversation.
+   */
+  main?: Conversation | null;
+  /**
+   * Who has the lease.
+   */
+  owner?: Occupant | null;
+  /**
+   * The format's version: 1.
+   */
+  v: number;
+  /**
+   * The windows that have not been handed off.
+   */
+  windows: OpenWindow[];
+}
+/**
+ * One accepted message.
+ */
+export interface Letter {
+  /**
+   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   */
+  id: string;
+  /**
+   * The session files that it may be in. Each is noted before it is offered there.
+   */
+  offered_in: string[];
+  /**
+   * What it says; null for a handoff, which has the same id.
+   */
+  text?: string | null;
+  /**
+   * A window; null for the owner.
+   */
+  to?: MessageId | null;
+  /**
+   * It is a handoff that waits for the owner to summarise its transcript.
+   */
+  unwritten?: boolean;
+  /**
+   * It starts a turn.
+   */
+  wake: boolean;
+}
+/**
+ * A session, saved or yet to be.
+ */
+export interface Conversation {
+  /**
+   * Its folder.
+   */
+  cwd: string;
+  /**
+   * Null under `--no-session`.
+   */
+  session_file?: string | null;
+}
+/**
+ * A process, named so that no later one can pass for it.
+ */
+export interface Occupant {
+  /**
+   * Its start, on a clock that never steps.
+   */
+  birth: number;
+  /**
+   * The boot that the clock counts from, where it does.
+   */
+  boot_id?: string | null;
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  instance: string;
+  /**
+   * Its number.
+   */
+  pid: number;
+}
+/**
+ * A window that has not ended.
+ */
+export interface OpenWindow {
+  /**
+   * It is a background agent.
+   */
+  agent?: boolean;
+  /**
+   * Its folder.
+   */
+  cwd: string;
+  /**
+   * How long its session file was when it opened. What came before is not its transcript.
+   */
+  from?: number;
+  /**
+   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   */
+  id: string;
+  occupant: Occupant1;
+  /**
+   * Null under `--no-session`.
+   */
+  session_file?: string | null;
+  /**
+   * Its first message.
+   */
+  task?: string | null;
+}
+/**
+ * A process, named so that no later one can pass for it.
+ */
+export interface Occupant1 {
+  /**
+   * Its start, on a clock that never steps.
+   */
+  birth: number;
+  /**
+   * The boot that the clock counts from, where it does.
+   */
+  boot_id?: string | null;
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  instance: string;
+  /**
+   * Its number.
+   */
+  pid: number;
 }
 /**
  * What one Pi says about itself. Metadata only: never a prompt, an answer or a tool's arguments.
@@ -1014,6 +1339,10 @@ export interface Record {
    * Linux: the target of `/proc/self/ns/pid`, or its inode number.
    */
   pid_ns?: KernelNumber | null;
+  /**
+   * Its part in a profile.
+   */
+  profile?: Membership | null;
   /**
    * The name of the repository, else of the folder.
    */
@@ -1238,6 +1567,23 @@ export interface Greeting {
   version: string;
 }
 /**
+ * Answers that dialog for a person.
+ */
+export interface AnswerQuestion {
+  /**
+   * The question's `id`, so that no later one is answered unseen.
+   */
+  question: string;
+  /**
+   * One of its options, or any text if it has none. Null cancels it.
+   */
+  reply?: string | null;
+  /**
+   * As for `instances.send`.
+   */
+  target: string;
+}
+/**
  * Answers with a Pi's row, then sends `instances.chat` until `instances.detached` or the connection closes.
  */
 export interface Attach {
@@ -1327,6 +1673,10 @@ export interface Instance1 {
    * The process, as the daemon's machine numbers it.
    */
   pid: number;
+  /**
+   * Its part in a profile; absent if it has none.
+   */
+  profile?: Membership | null;
   /**
    * The name of the repository, else of the folder.
    */
@@ -1803,6 +2153,15 @@ export interface PaneScreen {
   screen: string;
 }
 /**
+ * Reads the dialog that a background agent is blocked on. Null for any other Pi, whose dialogs are its terminal's or its host's.
+ */
+export interface GetQuestion {
+  /**
+   * As for `instances.get`.
+   */
+  target: string;
+}
+/**
  * Reads the end of a conversation.
  */
 export interface ReadChat {
@@ -1852,7 +2211,7 @@ export interface GetReceipt {
    */
   from_socket?: string | null;
   /**
-   * The receipt's `message`.
+   * Names one message; a window has the id of the handoff that it will leave. Opaque.
    */
   message: string;
   /**
@@ -1990,9 +2349,169 @@ export interface RegisterLink {
   id: string;
 }
 /**
- * The result of a method that has nothing to report.
+ * Makes a profile.
  */
-export interface Done {}
+export interface CreateProfile {
+  /**
+   * Up to 64 letters, digits, `-`, `_` and `.`, starting with a letter or digit.
+   */
+  name: string;
+}
+/**
+ * A profile as it stands.
+ */
+export interface Profile {
+  /**
+   * The main conversation.
+   */
+  main?: Conversation | null;
+  /**
+   * Its name.
+   */
+  name: string;
+  /**
+   * The Pi that has the lease.
+   */
+  owner?: InstanceId | null;
+  /**
+   * How many messages and handoffs have not been delivered.
+   */
+  pending: number;
+  /**
+   * Its windows and background agents.
+   */
+  windows: OpenWindow[];
+}
+/**
+ * Lists handoffs, newest first.
+ */
+export interface ListHandoffs {
+  /**
+   * Only those whose id starts with this.
+   */
+  id?: string | null;
+  /**
+   * At most this many.
+   */
+  limit?: number | null;
+  /**
+   * Of this profile; by default of all.
+   */
+  profile?: string | null;
+  /**
+   * Only those with this text, in any case, in the handoff or in what was said in its transcript.
+   */
+  search?: string | null;
+}
+/**
+ * A handoff, and where it stands.
+ */
+export interface FiledHandoff {
+  /**
+   * The window was a background agent.
+   */
+  agent: boolean;
+  /**
+   * Who wrote it.
+   */
+  author: "window" | "owner" | "fallback";
+  /**
+   * The window's folder.
+   */
+  cwd: string;
+  /**
+   * It is in an owner's session file.
+   */
+  delivered: boolean;
+  /**
+   * Milliseconds since the epoch.
+   */
+  ended_at: number;
+  /**
+   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   */
+  id: string;
+  /**
+   * How the window ended.
+   */
+  outcome: "completed" | "interrupted";
+  /**
+   * The profile.
+   */
+  profile: string;
+  /**
+   * The words around what a search found in the transcript.
+   */
+  snippet?: string | null;
+  /**
+   * The window's first message.
+   */
+  task: string;
+  /**
+   * The handoff.
+   */
+  text: string;
+  /**
+   * The profile's copy of the window's session.
+   */
+  transcript?: string | null;
+  /**
+   * The format's version: 1.
+   */
+  v: number;
+}
+/**
+ * Lists the profiles, by name.
+ */
+export interface ListProfiles {
+  /**
+   * Only this one; `not_found` if there is none.
+   */
+  name?: string | null;
+}
+/**
+ * Deletes a profile with its handoffs and transcripts. `busy` while it has an owner, a window or pending mail.
+ */
+export interface RemoveProfile {
+  /**
+   * Its name.
+   */
+  name: string;
+}
+/**
+ * Sends a message, exactly once. The answer comes when it is on the disk.
+ */
+export interface Tell {
+  /**
+   * Random, and the sender's choice: a request with the same id is the same message, so it is safe to repeat.
+   */
+  id?: MessageId | null;
+  /**
+   * The profile.
+   */
+  profile: string;
+  /**
+   * At most 1 MiB.
+   */
+  text: string;
+  /**
+   * A window's id; by default the message is for the owner, or for the next one.
+   */
+  to?: MessageId | null;
+}
+/**
+ * A message that will not be lost.
+ */
+export interface Accepted {
+  /**
+   * Its reader is running now.
+   */
+  connected: boolean;
+  /**
+   * Its id.
+   */
+  id: string;
+}
 /**
  * Deletes an entry, and nothing else.
  */
@@ -2087,6 +2606,179 @@ export interface TakeEntry {
    * The entry's key, or its start.
    */
   key: string;
+}
+/**
+ * Ends the caller's window as completed. Safe to repeat.
+ */
+export interface CompleteWindow {
+  /**
+   * The profile.
+   */
+  profile: string;
+  /**
+   * The handoff; null if the window could not write one.
+   */
+  text?: string | null;
+  /**
+   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   */
+  window: string;
+}
+/**
+ * Gives up the caller's lease, and hands off its window as interrupted.
+ */
+export interface LeaveSeat {
+  /**
+   * The profile.
+   */
+  profile: string;
+}
+/**
+ * Takes a profile's lease, or leave to be a window. `busy` has `data.joinable`.
+ */
+export interface OpenSeat {
+  /**
+   * Which it is to be.
+   */
+  connect: "auto" | "join" | "off" | "rejoin";
+  /**
+   * Its folder.
+   */
+  cwd: string;
+  /**
+   * For `-p` and `--mode json`: the window that it is even with the lease, so that it accepts no joins.
+   */
+  headless?: Window | null;
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  instance: string;
+  /**
+   * The profile.
+   */
+  profile: string;
+  /**
+   * Null under `--no-session`.
+   */
+  session_file?: string | null;
+}
+/**
+ * A window, as its Pi describes it.
+ */
+export interface Window {
+  /**
+   * It is a background agent.
+   */
+  agent?: boolean;
+  /**
+   * How long its session file was when it opened. What came before is not its transcript.
+   */
+  from?: number;
+  /**
+   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   */
+  id: string;
+  /**
+   * Its first message.
+   */
+  task?: string | null;
+}
+/**
+ * What the caller has become.
+ */
+export interface Seated {
+  /**
+   * The main conversation.
+   */
+  main?: Conversation | null;
+  /**
+   * It has the lease.
+   */
+  owner: boolean;
+}
+/**
+ * Gives an unwritten handoff its text, and lets it be delivered.
+ */
+export interface Summarise {
+  /**
+   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   */
+  id: string;
+  /**
+   * The profile.
+   */
+  profile: string;
+  /**
+   * Null if that failed, and the fallback is to stand.
+   */
+  text?: string | null;
+}
+/**
+ * Says how the caller stands, and fetches its mail. Safe to repeat, and the only way to change a window or the main conversation.
+ */
+export interface SyncSeat {
+  /**
+   * Its folder.
+   */
+  cwd: string;
+  /**
+   * The mail that it has already.
+   */
+  have: MessageId[];
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  instance: string;
+  /**
+   * The profile.
+   */
+  profile: string;
+  /**
+   * Null under `--no-session`.
+   */
+  session_file?: string | null;
+  /**
+   * The window that it is. Any other of its windows is handed off as interrupted.
+   */
+  window?: Window | null;
+}
+/**
+ * What there is for the caller.
+ */
+export interface Synced {
+  /**
+   * The profile has an owner that takes mail.
+   */
+  connected: boolean;
+  /**
+   * To be added to the session, in this order, each as a `custom_message` with `details.id`.
+   */
+  mail: Mail[];
+  /**
+   * For the owner: the next handoff to summarise.
+   */
+  unwritten?: FiledHandoff | null;
+  /**
+   * The latest handoffs, for the system prompt.
+   */
+  view: string;
+}
+/**
+ * One message to add to the session.
+ */
+export interface Mail {
+  /**
+   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   */
+  id: string;
+  /**
+   * What it says.
+   */
+  text: string;
+  /**
+   * It starts a turn.
+   */
+  wake: boolean;
 }
 /**
  * Reserves a session for the calling process, until a Pi has it open, the caller dies, or 30 seconds pass.
@@ -2578,3 +3270,7 @@ export interface RpcError1 {
  * Tells a Pi, over its link, that its window or session has been moved or renamed.
  */
 export interface Moved {}
+/**
+ * Tells a Pi, over its link, to sync.
+ */
+export interface SeatsChanged {}

@@ -56,6 +56,11 @@ commands! {
     Clean => clean,
     Restore => restore,
 
+    Profile => profile,
+    Connect => connect,
+    Ask => ask,
+    Tell => tell,
+    Handoffs => handoffs,
     Setup => setup,
     Tmux => tmux,
     Hook => hook,

@@ -11,6 +11,7 @@ mod instances;
 mod jump;
 mod link;
 mod preview;
+mod profiles;
 mod restore;
 mod server;
 mod sessions;
@@ -84,6 +85,7 @@ fn capabilities(home: &Home, fleet: &Rc<Fleet>, settings: &Rc<Settings>) -> Rout
     let links = link::serve(&mut router, fleet);
     let claims = sessions::serve(&mut router, home, fleet, settings);
     restore::serve(&mut router, home, fleet, &claims, &links);
+    profiles::serve(&mut router, home, fleet, &links);
     router
 }
 

@@ -52,7 +52,7 @@ pub fn save(path: &Path, value: &impl Serialize) -> Result<(), StoreError> {
 pub fn replace(path: &Path, mut content: impl Read) -> Result<(), StoreError> {
     let mut write = || {
         let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-        fs::create_dir_all(folder)?;
+        make_folder(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         io::copy(&mut content, &mut file)?;
         file.as_file().sync_all()?;
@@ -60,6 +60,14 @@ pub fn replace(path: &Path, mut content: impl Read) -> Result<(), StoreError> {
         File::open(folder)?.sync_all()
     };
     write().map_err(|error| StoreError::Write(path.into(), error))
+}
+
+/// A new folder's own name has to reach the disk too.
+fn make_folder(folder: &Path) -> io::Result<()> {
+    let Some(parent) = folder.parent().filter(|_| !folder.is_dir()) else { return Ok(()) };
+    make_folder(parent)?;
+    fs::create_dir_all(folder)?;
+    File::open(parent)?.sync_all()
 }
 
 impl StoreError {

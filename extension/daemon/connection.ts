@@ -73,6 +73,10 @@ export class Connection {
     });
   }
 
+  get isOpen(): boolean {
+    return !this.#socket.destroyed;
+  }
+
   /** Rejects with an `RpcError`. */
   request<Method extends keyof Methods>(
     method: Method,

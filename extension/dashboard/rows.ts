@@ -16,6 +16,12 @@ const COLUMNS: Column<Instance>[] = [
   },
   { title: "PROJECT", least: 10, importance: 4, cell: project },
   { title: "NAME", least: 12, importance: 3, cell: name },
+  {
+    title: "PROFILE",
+    least: 12,
+    importance: 0,
+    cell: ({ profile }) => [piece(profile ? `${profile.name}/${profile.role}` : "")],
+  },
   { title: "WHERE", least: 10, importance: 2, cell: place },
 ];
 

@@ -42,7 +42,7 @@ export class Memory {
       this.#forget();
       return;
     }
-    const { name, label, rex } = reporter.record;
+    const { name, label, rex, profile } = reporter.record;
     const sessionDir = process.env.PI_CODING_AGENT_SESSION_DIR;
     writeEntry(join(home.state, "restore"), this.#lasting, {
       v: 1,
@@ -54,7 +54,7 @@ export class Memory {
       session_dir: sessionDir ? expand(sessionDir) : null,
       command: piCommand(),
       flags: without(options, ...dropped),
-      owner: false,
+      owner: profile?.role === "owner",
       tmux: place,
       rex,
     });

@@ -23,6 +23,7 @@ export function registerRestore(pi: ExtensionAPI, core: Core): void {
   core.daemon.onNotification("restore.moved", locate);
   core.reporter.onChange((now, before) => {
     if (now.name !== before.name || now.label !== before.label) locate();
+    else if (now.profile?.role !== before.profile?.role) save();
   });
 
   // The session file has these, and a flag would overrule it.

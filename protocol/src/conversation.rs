@@ -131,3 +131,14 @@ pub struct OpenDialog {
     /// A custom dialog has none.
     pub title: Option<String>,
 }
+
+/// A background agent's dialog, whole.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Question {
+    /// Names it to `instances.answer`.
+    pub id: String,
+    /// Its title, and on further lines its message.
+    pub text: String,
+    /// What may be answered: `Yes` and `No` for a confirmation, none for free text.
+    pub options: Vec<String>,
+}

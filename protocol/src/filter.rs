@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::instance::{Instance, Location};
+use crate::profile::Membership;
 use crate::status::{Reason, Status, describe};
 
 /// A row passes when it meets every condition given.
@@ -37,7 +38,8 @@ pub fn searchable(instance: &Instance) -> String {
     let status = Some(describe(instance.status, instance.reason));
     let place = instance.tmux.as_ref().map(Location::label).or_else(|| Some(instance.rex.as_ref()?.block.clone()));
     let Instance { host, project, branch, name, model, .. } = instance;
-    let fields = [host, project, branch, name, &status, model, &place];
+    let profile = instance.profile.as_ref().map(Membership::label);
+    let fields = [host, project, branch, name, &status, model, &place, &profile];
     fields.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join(" ")
 }
 

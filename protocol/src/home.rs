@@ -92,6 +92,11 @@ impl Home {
         self.state().join("restore")
     }
 
+    /// A folder for each profile.
+    pub fn profiles(&self) -> PathBuf {
+        self.state().join("profiles")
+    }
+
     /// The optional settings file.
     pub fn config(&self) -> PathBuf {
         self.0.join("config.toml")

@@ -1,6 +1,7 @@
 //! Identifiers, each a type of its own so that one cannot be passed for another.
 
 use std::fmt;
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -57,6 +58,14 @@ identifier! {
 }
 
 identifier! {
-    /// Names one message that was sent to a live Pi. Opaque.
+    /// Names one message; a window has the id of the handoff that it will leave. Opaque.
     MessageId
+}
+
+impl MessageId {
+    /// One that no other message has.
+    pub fn random() -> Self {
+        let half = || RandomState::new().hash_one(std::time::SystemTime::now());
+        format!("{:016x}{:016x}", half(), half()).as_str().into()
+    }
 }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{InstanceId, PaneId, Pid, TmuxSessionId, WindowId};
+use crate::profile::Membership;
 use crate::record::{ContextUse, Mode, RexPlace};
 use crate::status::{LastRun, Reason, Status};
 use crate::time::Timestamp;
@@ -64,6 +65,9 @@ pub struct Instance {
     /// Its block; absent outside Rex.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rex: Option<RexPlace>,
+    /// Its part in a profile; absent if it has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub profile: Option<Membership>,
     /// The release that its extension came with.
     pub extension_version: Option<String>,
     /// The machine that it runs on; absent for this one.
@@ -155,6 +159,7 @@ impl Instance {
             children: Children::default(),
             tmux: None,
             rex: None,
+            profile: None,
             extension_version: None,
             host: None,
         }

@@ -18,6 +18,7 @@ pub mod instance;
 pub mod json;
 pub mod methods;
 pub mod problem;
+pub mod profile;
 pub mod record;
 pub mod roster;
 pub mod rpc;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ids::{InstanceId, PaneId, Pid};
 use crate::json;
+use crate::profile::Membership;
 use crate::status::{LastRun, Reason, Status};
 use crate::time::Timestamp;
 
@@ -70,6 +71,8 @@ pub struct Record {
     pub tmux: Option<PaneClaim>,
     /// The Rex block that it was started in.
     pub rex: Option<RexPlace>,
+    /// Its part in a profile.
+    pub profile: Option<Membership>,
     /// The Pi that started this one; it still counts when the process has been reparented.
     pub parent: Option<InstanceId>,
     /// The release that the extension came with.

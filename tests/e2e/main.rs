@@ -8,6 +8,7 @@ mod extension;
 mod harness;
 mod live;
 mod naming;
+mod profiles;
 mod restore;
 mod service;
 mod sessions;

@@ -12,9 +12,9 @@ fn with_naming() -> Sandbox {
 
 /// Answers the naming call for the prompt that contains `task`.
 fn label(sandbox: &Sandbox, task: &'static str, reply: Reply) {
-    sandbox
-        .model()
-        .rule(move |request| (!request.is_agent_turn() && request.prompt().contains(task)).then(|| reply.clone()));
+    sandbox.model().rule(move |request| {
+        (!request.is_agent_turn() && request.prompt().split("<task>").last()?.contains(task)).then(|| reply.clone())
+    });
 }
 
 fn wait_names(pane: &Pane, wanted: &str) {

@@ -1,17 +1,21 @@
 //! One module for each command: its `Args`, whose doc comment is its help, and its `run`.
 
+pub mod ask;
 pub mod attach;
 pub mod back;
 pub mod clean;
+pub mod connect;
 pub mod daemon;
 pub mod dashboard;
 pub mod doctor;
+pub mod handoffs;
 pub mod hook;
 pub mod interrupt;
 pub mod jump;
 pub mod ls;
 pub mod mark;
 pub mod next;
+pub mod profile;
 pub mod read;
 pub mod restore;
 pub mod resume;
@@ -21,6 +25,7 @@ pub mod sessions;
 pub mod setup;
 pub mod socket;
 pub mod status;
+pub mod tell;
 pub mod tmux;
 pub mod wait;
 pub mod watch;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anstyle::Style;
 use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::methods::instances::Caller;
+use pictl_protocol::profile::Membership;
 use pictl_protocol::record::Mode;
 use pictl_protocol::status::Status;
 use pictl_protocol::time::Timestamp;
@@ -25,6 +26,7 @@ pub fn table(rows: &[Arc<Instance>]) -> Table {
         Column::whole("FOR", 4),
         Column { title: "PROJECT", least: 12, importance: 7 },
         Column { title: "NAME", least: 14, importance: 6 },
+        Column { title: "PROFILE", least: 12, importance: 3 },
         Column { title: "WHERE", least: 10, importance: 5 },
         Column { title: "MODEL", least: 12, importance: 1 },
     ];
@@ -36,6 +38,7 @@ pub fn table(rows: &[Arc<Instance>]) -> Table {
             Cell::new(&row.status_since.map(|since| brief(now.since(since))).unwrap_or_default(), DIM),
             project(row),
             Cell::new(row.name.as_deref().unwrap_or_default(), if row.unread { BOLD } else { PLAIN }),
+            Cell::new(&row.profile.as_ref().map(Membership::label).unwrap_or_default(), PLAIN),
             place(row),
             Cell::new(row.model.as_deref().unwrap_or_default(), DIM),
         ]

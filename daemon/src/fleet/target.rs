@@ -40,9 +40,11 @@ pub fn resolve(
             pane_socket(row).is_some_and(|socket| !on_callers_server || Some(socket.as_str()) == caller_socket);
         let by_pid = local(row) && target.parse() == Ok(row.pid);
         let by_name = row.name.as_deref() == Some(target);
+        let by_window =
+            row.profile.as_ref().and_then(|seat| seat.window.as_ref()).is_some_and(|id| id.as_str() == target);
         // A child shares its parent's project and model, and would make every such word ambiguous.
         let by_words = text_match == TextMatch::Anywhere && row.parent.is_none() && mentions(row, target);
-        !target.trim().is_empty() && (by_prefix || by_pane || by_pid || by_name || by_words)
+        !target.trim().is_empty() && (by_prefix || by_pane || by_pid || by_name || by_window || by_words)
     };
 
     let quoted = format!("\"{:.80}\"", inert(target));

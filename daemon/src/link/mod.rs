@@ -10,15 +10,18 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
+use pictl_protocol::conversation::Question;
 use pictl_protocol::filter::StatusPattern;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::Scope;
+use pictl_protocol::methods::Done;
+use pictl_protocol::methods::instances::{Caller, Scope};
 use pictl_protocol::methods::link::{
-    Attach, Chat, Detached, Excerpt, GetReceipt, Interrupt, Interrupted, LinkFollow, LinkInterrupt, LinkRead,
-    LinkReceipt, LinkSend, LinkTakeBack, MAX_TEXT_BYTES, ReadChat, Receipt, SendMessage, TakeBack, TakenBack,
-    WaitUntil,
+    AnswerQuestion, Attach, Chat, Detached, Excerpt, GetQuestion, GetReceipt, Interrupt, Interrupted, LinkAnswer,
+    LinkFollow, LinkInterrupt, LinkQuestion, LinkRead, LinkReceipt, LinkSend, LinkTakeBack, MAX_TEXT_BYTES, ReadChat,
+    Receipt, SendMessage, TakeBack, TakenBack, WaitUntil,
 };
+use pictl_protocol::profile::Role;
 use pictl_protocol::rpc::{self, Error, ErrorKind};
 use pictl_protocol::status::{Reason, describe};
 
@@ -36,6 +39,8 @@ pub fn serve(router: &mut Router, fleet: &Rc<Fleet>) -> Rc<Links> {
     router.on(&links, wait);
     router.on(&links, interrupt);
     router.on(&links, attach);
+    router.on(&links, question);
+    router.on(&links, answer);
     links
 }
 
@@ -115,6 +120,26 @@ async fn attach(links: &Rc<Links>, call: &Call, request: Attach) -> Result<Arc<I
     links.reach(&row.id).await?;
     call.then(relay_chat(links.clone(), row.id.clone(), request.after, call.connection.clone()));
     Ok(row)
+}
+
+async fn question(links: &Rc<Links>, _: &Call, GetQuestion { target }: GetQuestion) -> Result<Option<Question>, Error> {
+    let row = links.fleet.resolve(&target, &Caller::default(), TextMatch::Anywhere).await?;
+    match host_of_agent(&row) {
+        Some(owner) => links.ask(owner, |_| LinkQuestion { pid: row.pid }).await,
+        None => Ok(None),
+    }
+}
+
+async fn answer(links: &Rc<Links>, _: &Call, request: AnswerQuestion) -> Result<Done, Error> {
+    let AnswerQuestion { target, question, reply } = request;
+    let row = links.fleet.resolve(&target, &Caller::default(), TextMatch::WholeName).await?;
+    let not_an_agent = || Error::new(ErrorKind::Refused, "only a background agent's dialog can be answered from here");
+    links.ask(host_of_agent(&row).ok_or_else(not_an_agent)?, |_| LinkAnswer { question, reply }).await
+}
+
+/// An agent's dialogs go to the Pi that started it, as its RPC host.
+fn host_of_agent(row: &Instance) -> Option<&InstanceId> {
+    row.parent.as_ref().filter(|_| row.profile.as_ref().is_some_and(|seat| seat.role == Role::Agent))
 }
 
 async fn relay_chat(links: Rc<Links>, id: InstanceId, mut after: Option<String>, viewer: Rc<Connection>) {

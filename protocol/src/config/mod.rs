@@ -2,6 +2,7 @@
 
 pub mod naming;
 pub mod notify;
+pub mod profiles;
 pub mod sessions;
 
 use std::fs::File;
@@ -29,6 +30,8 @@ pub struct Config {
     pub sessions: sessions::SessionsSettings,
     /// Whether sessions and windows are named for you.
     pub naming: naming::NamingSettings,
+    /// Limits for profiles.
+    pub profiles: profiles::ProfilesSettings,
 }
 
 /// Why the settings cannot be used.

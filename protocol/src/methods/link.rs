@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Done;
 use super::instances::Caller;
-use crate::conversation::{ChatMessage, ChatUpdate, QueuedMessage};
+use crate::conversation::{ChatMessage, ChatUpdate, Question, QueuedMessage};
 use crate::filter::StatusPattern;
-use crate::ids::{InstanceId, MessageId};
+use crate::ids::{InstanceId, MessageId, Pid};
 use crate::instance::Instance;
 use crate::rpc;
 use crate::status::Outcome;
@@ -26,6 +26,8 @@ messages! {
     method "instances.wait": WaitUntil => Arc<Instance>;
     method "instances.interrupt": Interrupt => Interrupted;
     method "instances.attach": Attach => Arc<Instance>;
+    method "instances.question": GetQuestion => Option<Question>;
+    method "instances.answer": AnswerQuestion => Done;
     notification "instances.chat": Chat;
     notification "instances.detached": Detached;
 
@@ -36,6 +38,8 @@ messages! {
     callback "link.read": LinkRead => Excerpt;
     callback "link.interrupt": LinkInterrupt => Interrupted;
     callback "link.follow": LinkFollow => Option<ChatUpdate>;
+    callback "link.question": LinkQuestion => Option<Question>;
+    callback "link.answer": LinkAnswer => Done;
 }
 
 /// A longer message is refused.
@@ -255,6 +259,24 @@ pub struct Detached {
     pub error: rpc::Error,
 }
 
+/// Reads the dialog that a background agent is blocked on. Null for any other Pi, whose dialogs are its terminal's or its host's.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct GetQuestion {
+    /// As for `instances.get`.
+    pub target: String,
+}
+
+/// Answers that dialog for a person.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct AnswerQuestion {
+    /// As for `instances.send`.
+    pub target: String,
+    /// The question's `id`, so that no later one is answered unseen.
+    pub question: String,
+    /// One of its options, or any text if it has none. Null cancels it.
+    pub reply: Option<String>,
+}
+
 /// Makes this connection the way to an instance. Only that instance's own process may.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct RegisterLink {
@@ -308,4 +330,20 @@ pub struct LinkInterrupt {
 pub struct LinkFollow {
     /// The `cursor` of the viewer's last update.
     pub after: Option<String>,
+}
+
+/// Carries out `instances.question`, in the Pi that started the agent.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkQuestion {
+    /// The agent's process.
+    pub pid: Pid,
+}
+
+/// Carries out `instances.answer`, in the Pi that started the agent.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkAnswer {
+    /// As in `instances.answer`.
+    pub question: String,
+    /// As in `instances.answer`.
+    pub reply: Option<String>,
 }

@@ -42,7 +42,9 @@ pub mod daemon;
 pub mod instances;
 pub mod link;
 pub mod preview;
+pub mod profiles;
 pub mod restore;
+pub mod seats;
 pub mod sessions;
 
 pub(crate) fn describe(catalogue: &mut Catalogue) {
@@ -52,7 +54,9 @@ pub(crate) fn describe(catalogue: &mut Catalogue) {
     link::describe(catalogue);
     clean::describe(catalogue);
     preview::describe(catalogue);
+    profiles::describe(catalogue);
     restore::describe(catalogue);
+    seats::describe(catalogue);
     sessions::describe(catalogue);
 }
 

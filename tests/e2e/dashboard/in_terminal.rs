@@ -62,6 +62,7 @@ fn keys_and_the_mouse_work_at_60_by_15_and_the_selection_follows_its_row() {
     pane.resize(60, 15);
     open(&pane);
 
+    wait_selected(&pane, "first");
     pane.press(&["Down"]);
     wait_selected(&pane, "second");
     second.set_state("stopped/cancelled");

@@ -64,6 +64,12 @@ impl Sandbox {
     }
 }
 
+impl Paused {
+    pub fn pid(&self) -> u32 {
+        self.0
+    }
+}
+
 impl Drop for Paused {
     fn drop(&mut self) {
         if super::is_alive(self.0) {

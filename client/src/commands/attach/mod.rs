@@ -4,15 +4,18 @@ use std::io::{self, IsTerminal};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 
-use pictl_protocol::conversation::ChatUpdate;
+use pictl_protocol::conversation::{ChatUpdate, Question};
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::instances::Caller;
-use pictl_protocol::methods::link::{Attach, Chat, Detached, Interrupt, SendMessage, TakeBack};
-use pictl_protocol::rpc::{Error, Notification};
+use pictl_protocol::methods::link::{
+    AnswerQuestion, Attach, Chat, Detached, GetQuestion, Interrupt, SendMessage, TakeBack,
+};
+use pictl_protocol::methods::profiles::ListHandoffs;
+use pictl_protocol::rpc::{Error, ErrorKind, Notification};
 use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
 
 use self::screen::Screen;
-use super::interrupt;
+use super::{handoffs, interrupt};
 use crate::caller;
 use crate::daemon::{self, Daemon};
 use crate::terminal::{Raw, control, edit};
@@ -45,7 +48,15 @@ impl From<Option<Event>> for News {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut daemon = Daemon::connect()?;
-    let row = daemon.call(&Attach { target: args.target.join(" "), after: None, caller: caller::locate(None) })?;
+    let target = args.target.join(" ");
+    let row = match daemon.call(&Attach { target: target.clone(), after: None, caller: caller::locate(None) }) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            // A background agent that has finished is read, not restarted.
+            let left = daemon.call(&ListHandoffs { id: Some(target.clone()), ..ListHandoffs::default() })?;
+            return Ok(handoffs::show(left.iter().find(|filed| filed.handoff.id.as_str() == target).ok_or(error)?)?);
+        }
+        attached => attached?,
+    };
     let (sender, news) = mpsc::channel();
     let interactive = io::stdin().is_terminal() && io::stdout().is_terminal();
     let _raw = interactive.then(|| Raw::enter(false, &sender)).transpose()?;
@@ -61,7 +72,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut screen = Screen::new(interactive);
     for item in news {
         let outcome = match item {
-            News::Update(update) => Ok(screen.update(update)?),
+            News::Update(update) => {
+                let is_about_dialogs =
+                    update.activity.as_ref().is_some_and(|now| now.dialog.is_some() || screen.question.is_some());
+                screen.update(update)?;
+                if is_about_dialogs { fetch_question(&row.id, &mut screen) } else { Ok(()) }
+            }
             News::Line(text) => send(&row.id, text, false),
             News::Key(Event::Key(key)) if matches!(control(&key), Some('c' | 'd')) => break,
             News::Key(event) => act(&row.id, &event, &mut screen),
@@ -80,6 +96,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 fn act(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Result<()> {
     let (target, caller) = (id.to_string(), Caller::default());
     match event.as_key_event().map(|key| (key.code, key.modifiers.contains(KeyModifiers::ALT))) {
+        Some((KeyCode::Enter | KeyCode::Esc, _)) if screen.question.is_some() => {
+            let is_cancelled = event.as_key_event().is_some_and(|key| key.code == KeyCode::Esc);
+            answer(id, is_cancelled, screen)?;
+        }
         Some((KeyCode::Enter, follow_up)) => {
             // The text stays if it could not be sent.
             send(id, screen.input.value().into(), !follow_up)?;
@@ -96,6 +116,27 @@ fn act(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Result<()
         _ => drop(edit(&mut screen.input, event)),
     }
     Ok(())
+}
+
+fn fetch_question(id: &InstanceId, screen: &mut Screen) -> anyhow::Result<()> {
+    Ok(screen.ask(Daemon::connect()?.call(&GetQuestion { target: id.to_string() })?)?)
+}
+
+/// An option is chosen by its number or its whole text, so that no stray line approves anything.
+fn answer(id: &InstanceId, is_cancelled: bool, screen: &mut Screen) -> anyhow::Result<()> {
+    let Some(Question { id: question, options, .. }) = screen.question.clone() else { return Ok(()) };
+    let typed = screen.input.value().trim();
+    let is_typed =
+        |(number, option): &(usize, &String)| typed.parse() == Ok(*number) || option.eq_ignore_ascii_case(typed);
+    let reply = match (1..).zip(&options).find(is_typed) {
+        _ if is_cancelled => None,
+        Some((_, option)) => Some(option.clone()),
+        None if options.is_empty() => Some(typed.into()),
+        None => anyhow::bail!("type the number of an option, or Esc to cancel"),
+    };
+    Daemon::connect()?.call(&AnswerQuestion { target: id.to_string(), question, reply })?;
+    screen.input.reset();
+    fetch_question(id, screen)
 }
 
 fn send(id: &InstanceId, text: String, steer: bool) -> anyhow::Result<()> {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use pictl_protocol::conversation::{Activity, ChatMessage, ChatUpdate, Speaker};
+use pictl_protocol::conversation::{Activity, ChatMessage, ChatUpdate, Question, Speaker};
 use ratatui::crossterm::cursor::{MoveToColumn, MoveUp};
 use ratatui::crossterm::queue;
 use ratatui::crossterm::terminal::{Clear, ClearType};
@@ -15,7 +15,9 @@ const MOST_QUEUED_SHOWN: usize = 3;
 
 pub struct Screen {
     pub input: Input,
-    pub activity: Activity,
+    /// The dialog that can be answered from here.
+    pub question: Option<Question>,
+    activity: Activity,
     interactive: bool,
     /// The answer that is being written, and how much of it has been printed for good.
     draft: String,
@@ -28,7 +30,7 @@ pub struct Screen {
 impl Screen {
     pub fn new(interactive: bool) -> Self {
         let (input, activity, draft) = Default::default();
-        Self { input, activity, interactive, draft, printed: 0, has_begun: false, above_prompt: 0 }
+        Self { input, question: None, activity, interactive, draft, printed: 0, has_begun: false, above_prompt: 0 }
     }
 
     pub fn update(&mut self, ChatUpdate { reset, messages, draft, activity, .. }: ChatUpdate) -> io::Result<()> {
@@ -58,6 +60,16 @@ impl Screen {
         Ok(())
     }
 
+    pub fn ask(&mut self, question: Option<Question>) -> io::Result<()> {
+        if let Some(Question { text, options, .. }) = question.as_ref().filter(|_| question != self.question) {
+            let numbered =
+                (1..).zip(options).map(|(number, option)| Cell::new(&format!("  {number}. {option}"), PLAIN));
+            self.print(&view::chat::prefixed("? ", text, YELLOW).into_iter().chain(numbered).collect::<Vec<_>>())?;
+        }
+        self.question = question;
+        Ok(())
+    }
+
     pub fn remark(&mut self, text: &str) -> io::Result<()> {
         self.print(&[Cell::new(&format!("[{text}]"), DIM)])
     }
@@ -73,7 +85,8 @@ impl Screen {
         let mut lines = Vec::from_iter(latest.map(|line| Cell::new(view::tail(line, width), PLAIN)));
         let waiting = queued.iter().rev().take(MOST_QUEUED_SHOWN).rev();
         lines.extend(waiting.map(|message| Cell::new(&format!("queued: {}", message.text), DIM)));
-        lines.push(dialog_line(&self.activity).unwrap_or_else(|| match working {
+        let asked = self.question.as_ref().map(|_| Cell::new("type your answer", YELLOW).and(" · esc cancels", DIM));
+        lines.push(asked.or_else(|| dialog_line(&self.activity)).unwrap_or_else(|| match working {
             true => Cell::new("working", CYAN).and(" · enter steers · esc interrupts · ^D detaches", DIM),
             false => Cell::new("ready · enter sends · ^D detaches", DIM),
         }));
@@ -113,7 +126,7 @@ impl Drop for Screen {
 
 fn dialog_line(activity: &Activity) -> Option<Cell> {
     let title = activity.dialog.as_ref()?.title.as_deref().unwrap_or("a dialog is open");
-    Some(Cell::new(&format!("needs an answer in its own pane: {title}"), YELLOW))
+    Some(Cell::new(&format!("waiting for an answer to a dialog: {title}"), YELLOW))
 }
 
 fn flush(output: &[u8]) -> io::Result<()> {

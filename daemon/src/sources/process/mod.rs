@@ -18,7 +18,7 @@ pub use exit::exited;
 use portable as system;
 #[cfg(target_os = "linux")]
 use procfs as system;
-pub use system::{activity, cwd, executable, find};
+pub use system::{activity, boot_id, cwd, executable, find};
 
 /// A live process. Zombies are not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -47,6 +47,11 @@ pub fn started_at(process: &Process) -> Timestamp {
     Timestamp(process.birth * 1000)
 }
 
+/// Births count from the epoch here, so no boot repeats one.
+pub fn boot_id() -> Option<String> {
+    None
+}
+
 pub fn birth_of(_: &Record) -> Option<u64> {
     None
 }

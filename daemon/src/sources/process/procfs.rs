@@ -60,6 +60,11 @@ pub fn started_at(process: &Process) -> Timestamp {
     Timestamp(Timestamp::now().0.saturating_sub(age_ms))
 }
 
+/// Births count from the boot.
+pub fn boot_id() -> Option<String> {
+    BOOT_ID.as_ref().map(|id| id.trim().into())
+}
+
 pub fn birth_of(record: &Record) -> Option<u64> {
     record.start_ticks.as_ref()?.value()
 }

@@ -76,6 +76,14 @@ impl SessionFile {
         self.0.sync_all()
     }
 
+    /// A session of its own: this one's header, and its lines from `start` on.
+    pub fn header_and_rest(&self, start: u64) -> io::Result<impl Read> {
+        let mut header = Vec::new();
+        self.reader_at(0, 512)?.take(MAX_HEADER_BYTES).read_until(b'\n', &mut header)?;
+        let rest = self.reader_at(start.max(header.len() as u64), CHUNK_BYTES)?;
+        Ok(io::Cursor::new(header).chain(rest))
+    }
+
     /// Up to `length` bytes that end at `end`.
     pub fn bytes_before(&self, end: u64, length: u64) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; end.min(length) as usize];

@@ -1,0 +1,28 @@
+use std::io::{Seek, Write};
+use std::process::Command;
+
+use pictl_protocol::methods::profiles::ListProfiles;
+
+use super::send::words_or_stdin;
+use crate::daemon::Daemon;
+use crate::program;
+
+/// Have a headless Pi in a profile do one task here, print its reply, and leave a handoff
+#[derive(clap::Args)]
+pub struct Args {
+    /// The profile
+    profile: String,
+    /// The task; without it, or with -, standard input
+    text: Vec<String>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    Daemon::connect()?.call(&ListProfiles { name: Some(args.profile.clone()) })?;
+    let text = words_or_stdin(&args.text)?;
+    anyhow::ensure!(!text.trim().is_empty(), "the task is empty");
+    // As input, where Pi takes no word of it for an option or a file, and `ps` does not show it.
+    let mut task = tempfile::tempfile()?;
+    task.write_all(text.as_bytes())?;
+    task.rewind()?;
+    Err(program::replace_with(Command::new("pi").args(["--pictl-profile", &args.profile, "-p"]).stdin(task)))
+}

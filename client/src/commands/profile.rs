@@ -1,0 +1,88 @@
+use pictl_protocol::methods::profiles::{CreateProfile, ListProfiles, Profile, RemoveProfile};
+use pictl_protocol::rpc::{Error, ErrorKind};
+
+use crate::daemon::Daemon;
+use crate::view::table::{Cell, Column, Table};
+use crate::view::{self, BOLD, DIM, PLAIN, YELLOW, say};
+
+/// Make, list or remove profiles: named main conversations that other Pis hand their work to
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Make a profile
+    Create {
+        /// Letters, digits, -, _ and .
+        name: String,
+    },
+    /// List the profiles, with their owners, windows and pending mail
+    Ls {
+        /// Print them as a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Delete a profile with its handoffs and transcripts; its sessions stay
+    Rm {
+        /// The profile
+        profile: String,
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+    },
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let mut daemon = Daemon::connect()?;
+    match args.action {
+        Action::Create { name } => {
+            let name = daemon.call(&CreateProfile { name })?.name;
+            say!("Made the profile {name}. Open it with: pictl connect {name}")?;
+        }
+        Action::Ls { json } => match &daemon.call(&ListProfiles { name: None })?[..] {
+            profiles if json => view::print_json(profiles)?,
+            [] => say!("There are no profiles. Make one with: pictl profile create NAME")?,
+            profiles => table(profiles).print()?,
+        },
+        Action::Rm { profile: name, yes } => {
+            let is_in_use =
+                |profile: &Profile| profile.owner.is_some() || !profile.windows.is_empty() || profile.pending > 0;
+            // There is no point in asking about one that the daemon will refuse.
+            let is_refused = daemon.call(&ListProfiles { name: Some(name.clone()) })?.iter().any(is_in_use);
+            if is_refused && !yes {
+                let message =
+                    format!("the profile {name} has an owner, a window or pending mail; see: pictl profile ls");
+                return Err(Error::new(ErrorKind::Busy, message).into());
+            }
+            if yes || view::confirm(&format!("Delete the profile {name}, with its handoffs and transcripts?"))? {
+                daemon.call(&RemoveProfile { name: name.clone() })?;
+                say!("Deleted the profile {name}.")?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn table(profiles: &[Profile]) -> Table {
+    let columns = vec![
+        Column::whole("PROFILE", 9),
+        Column::whole("OWNER", 8),
+        Column { title: "WINDOWS", least: 8, importance: 6 },
+        Column::whole("PENDING", 7),
+        Column { title: "FOLDER", least: 12, importance: 1 },
+    ];
+    let cells = |profile: &Profile| {
+        let windows: Vec<_> = profile.windows.iter().map(|open| open.window.id.as_str()).collect();
+        vec![
+            Cell::new(&profile.name, BOLD),
+            profile.owner.as_ref().map_or(Cell::new("free", DIM), |id| Cell::new(&format!("{id:.6}"), PLAIN)),
+            Cell::new(&windows.join(" "), PLAIN),
+            Cell::new(&profile.pending.to_string(), if profile.pending > 0 { YELLOW } else { DIM }),
+            Cell::new(&profile.main.as_ref().map(|main| view::tilde(&main.cwd)).unwrap_or_default(), DIM),
+        ]
+    };
+    Table { columns, rows: profiles.iter().map(cells).collect() }
+}

@@ -1,0 +1,39 @@
+// The agent's own side: it reports its final reply, and never outlives its owner.
+
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Core } from "../core.ts";
+import { excerpt } from "../link/transcript.ts";
+import type { Member } from "../profiles/member.ts";
+import { tell } from "../profiles/tell.ts";
+
+/** With a dialog open, Pi does not end by itself when its input does. */
+const EXIT_DEADLINE_MS = 2000;
+const RETRY_MS = 2000;
+
+export function work(pi: ExtensionAPI, core: Core, member: Member): void {
+  process.stdin.once("end", () => setTimeout(() => process.exit(), EXIT_DEADLINE_MS));
+
+  async function report(ctx: ExtensionContext): Promise<void> {
+    // Mail or guidance has started another run, or is about to.
+    if (!ctx.isIdle() || member.inbox.wouldWake) return;
+    member.inbox.isPaused = true;
+    const [answer] = excerpt(ctx.sessionManager.getBranch()).messages;
+    if (answer?.outcome === "completed") {
+      await member.handOff(answer.text);
+    } else {
+      // It is handed off as interrupted, which alone would leave the owner waiting.
+      await tell(core, {
+        profile: member.seat.profile,
+        text: `I failed, and have stopped: ${answer?.error ?? "no reply"}`,
+      });
+    }
+    ctx.shutdown();
+    setTimeout(() => process.exit(), EXIT_DEADLINE_MS).unref();
+  }
+
+  pi.on("agent_settled", ({ aborted }, ctx) => {
+    const attempt = () => void report(ctx).catch(() => setTimeout(attempt, RETRY_MS).unref());
+    // Someone who interrupted it has more to say.
+    if (!aborted) setTimeout(attempt, 0);
+  });
+}

@@ -1,0 +1,92 @@
+// The tools that a profile gives its agents. Windows only read its memory.
+
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { Type } from "typebox";
+import type { Core } from "../core.ts";
+import { PATIENTLY } from "./opening.ts";
+import type { Seat } from "./seat.ts";
+import { tell } from "./tell.ts";
+import { readTranscript, transcriptText } from "./transcript.ts";
+
+const MOST_FOUND = 20;
+const PREVIEW_LENGTH = 300;
+const PAGE_LENGTH = 40_000;
+
+export function result(text: string) {
+  return { content: [{ type: "text" as const, text }], details: undefined };
+}
+
+export function registerTools(pi: ExtensionAPI, core: Core, { profile, window }: Seat): void {
+  const message = Type.String({ description: "The whole message." });
+  if (window) {
+    pi.registerTool({
+      name: "tell_parent",
+      label: "Tell main",
+      description: "Sends a message to the profile's main agent, and wakes it.",
+      parameters: Type.Object({ message }),
+      execute: async (_call, { message }) => result(await tell(core, { profile, text: message })),
+    });
+  } else {
+    pi.registerTool({
+      name: "tell",
+      label: "Tell",
+      description: "Sends a message to an open window or background agent of this profile.",
+      parameters: Type.Object({
+        id: Type.String({ description: "The window's or agent's id." }),
+        message,
+      }),
+      execute: async (_call, { id, message }) =>
+        result(await tell(core, { profile, to: id, text: message })),
+    });
+  }
+
+  pi.registerTool({
+    name: "search_handoffs",
+    label: "Search handoffs",
+    description:
+      "Finds a phrase in the profile's handoffs and their transcripts, newest first. An empty one lists them.",
+    parameters: Type.Object({ text: Type.String() }),
+    async execute(_call, { text }) {
+      const request = { profile, search: text, limit: MOST_FOUND };
+      const found = await core.daemon.request("profiles.handoffs", request, {
+        ...PATIENTLY,
+        timeoutMs: 60_000,
+      });
+      const lines = found.map(({ id, outcome, ended_at, text, snippet }) => {
+        const gist = snippet ? `in its transcript: ${snippet}` : text.slice(0, PREVIEW_LENGTH);
+        return `${id} (${outcome}, ${new Date(ended_at).toISOString()}): ${gist}`;
+      });
+      return result(lines.join("\n\n") || "No handoff matches.");
+    },
+  });
+
+  pi.registerTool({
+    name: "read_handoff",
+    label: "Read handoff",
+    description: "Reads a whole handoff, or the transcript of the window that left it.",
+    parameters: Type.Object({
+      id: Type.String(),
+      transcript: Type.Optional(Type.Boolean()),
+      offset: Type.Optional(
+        Type.Integer({ minimum: 0, description: "The character to start at." }),
+      ),
+    }),
+    async execute(_call, { id, transcript, offset = 0 }) {
+      const [found] = await core.daemon.request(
+        "profiles.handoffs",
+        { profile, id, limit: 1 },
+        PATIENTLY,
+      );
+      if (!found) throw new Error(`No handoff has the id ${id}.`);
+      if (transcript && !found.transcript) throw new Error("That window saved no transcript.");
+      const text = transcript
+        ? transcriptText(await readTranscript(found.transcript ?? ""))
+        : `Task: ${found.task}\n\n${found.text}`;
+      const end = offset + PAGE_LENGTH;
+      return result(
+        text.slice(offset, end).toWellFormed() +
+          (end < text.length ? `\n[More from offset ${end}]` : ""),
+      );
+    },
+  });
+}

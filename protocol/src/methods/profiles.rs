@@ -1,0 +1,105 @@
+//! Profiles, their mail and their handoffs, as any client sees them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Done;
+use crate::ids::{InstanceId, MessageId};
+use crate::profile::{Conversation, Handoff, Ledger, OpenWindow};
+
+messages! {
+    method "profiles.create": CreateProfile => Profile;
+    method "profiles.list": ListProfiles => Vec<Profile>;
+    method "profiles.remove": RemoveProfile => Done;
+    method "profiles.tell": Tell => Accepted;
+    method "profiles.handoffs": ListHandoffs => Vec<FiledHandoff>;
+    file "profile": Ledger;
+    file "handoff": Handoff;
+}
+
+/// Makes a profile.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct CreateProfile {
+    /// Up to 64 letters, digits, `-`, `_` and `.`, starting with a letter or digit.
+    pub name: String,
+}
+
+/// Lists the profiles, by name.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ListProfiles {
+    /// Only this one; `not_found` if there is none.
+    pub name: Option<String>,
+}
+
+/// A profile as it stands.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Profile {
+    /// Its name.
+    pub name: String,
+    /// The Pi that has the lease.
+    pub owner: Option<InstanceId>,
+    /// The main conversation.
+    pub main: Option<Conversation>,
+    /// Its windows and background agents.
+    pub windows: Vec<OpenWindow>,
+    /// How many messages and handoffs have not been delivered.
+    pub pending: usize,
+}
+
+/// Deletes a profile with its handoffs and transcripts. `busy` while it has an owner, a window or pending mail.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct RemoveProfile {
+    /// Its name.
+    pub name: String,
+}
+
+/// Sends a message, exactly once. The answer comes when it is on the disk.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Tell {
+    /// The profile.
+    pub profile: String,
+    /// A window's id; by default the message is for the owner, or for the next one.
+    pub to: Option<MessageId>,
+    /// At most 1 MiB.
+    pub text: String,
+    /// Random, and the sender's choice: a request with the same id is the same message, so it is safe to repeat.
+    pub id: Option<MessageId>,
+}
+
+/// A message that will not be lost.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Accepted {
+    /// Its id.
+    pub id: MessageId,
+    /// Its reader is running now.
+    pub connected: bool,
+}
+
+/// Lists handoffs, newest first.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct ListHandoffs {
+    /// Of this profile; by default of all.
+    pub profile: Option<String>,
+    /// Only those whose id starts with this.
+    pub id: Option<String>,
+    /// Only those with this text, in any case, in the handoff or in what was said in its transcript.
+    pub search: Option<String>,
+    /// At most this many.
+    pub limit: Option<usize>,
+}
+
+/// A handoff, and where it stands.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct FiledHandoff {
+    /// The profile.
+    pub profile: String,
+    /// It is in an owner's session file.
+    pub delivered: bool,
+    /// The profile's copy of the window's session.
+    pub transcript: Option<String>,
+    /// The words around what a search found in the transcript.
+    pub snippet: Option<String>,
+    /// The handoff.
+    #[serde(flatten)]
+    pub handoff: Handoff,
+}

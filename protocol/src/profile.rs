@@ -1,0 +1,192 @@
+//! What is stored of a profile, in `state/profiles/<name>/`.
+//!
+//! `profile.json` is the [`Ledger`]. It is replaced whole, so that a window's end and its handoff's
+//! place in the mail are one step. Each handoff is `handoffs/<id>.json`, with its transcript in
+//! `transcripts/<id>.jsonl`.
+
+use std::collections::VecDeque;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::ids::{InstanceId, MessageId, Pid};
+use crate::time::Timestamp;
+
+/// The version of both formats that this release reads and writes.
+pub const VERSION: u32 = 1;
+
+/// A Pi's part in a profile, as its record and its row have it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Membership {
+    /// The profile.
+    pub name: String,
+    /// Its part.
+    pub role: Role,
+    /// Its window's id, which its handoff will have too. A target.
+    pub window: Option<MessageId>,
+}
+
+/// A part in a profile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// It has the lease.
+    Owner,
+    /// It is a window that the owner started, with no terminal.
+    Agent,
+    /// It runs its own conversation, and ends with a handoff.
+    #[serde(other)]
+    Window,
+}
+
+/// `profile.json`: who is in a profile, and what has yet to reach them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Ledger {
+    /// The format's version: 1.
+    pub v: u32,
+    /// When the profile was made.
+    pub created_at: Timestamp,
+    /// The main conversation.
+    pub main: Option<Conversation>,
+    /// Who has the lease.
+    pub owner: Option<Occupant>,
+    /// The windows that have not been handed off.
+    pub windows: Vec<OpenWindow>,
+    /// Accepted and not yet found in its reader's session, oldest first.
+    pub mail: Vec<Letter>,
+    /// The last that were found, so that one which is sent again is known.
+    pub delivered: VecDeque<MessageId>,
+}
+
+/// A session, saved or yet to be.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Conversation {
+    /// Null under `--no-session`.
+    pub session_file: Option<String>,
+    /// Its folder.
+    pub cwd: String,
+}
+
+/// A process, named so that no later one can pass for it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Occupant {
+    /// Its row.
+    pub instance: InstanceId,
+    /// Its number.
+    pub pid: Pid,
+    /// Its start, on a clock that never steps.
+    pub birth: u64,
+    /// The boot that the clock counts from, where it does.
+    pub boot_id: Option<String>,
+}
+
+/// A window, as its Pi describes it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Window {
+    /// Letters, digits and dashes.
+    pub id: MessageId,
+    /// It is a background agent.
+    #[serde(default)]
+    pub agent: bool,
+    /// How long its session file was when it opened. What came before is not its transcript.
+    #[serde(default)]
+    pub from: u64,
+    /// Its first message.
+    pub task: Option<String>,
+}
+
+/// A window that has not ended.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct OpenWindow {
+    /// The window.
+    #[serde(flatten)]
+    pub window: Window,
+    /// Its session.
+    #[serde(flatten)]
+    pub conversation: Conversation,
+    /// Its process.
+    pub occupant: Occupant,
+}
+
+/// One accepted message.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Letter {
+    /// It is in the `details` of the entry that it becomes.
+    pub id: MessageId,
+    /// A window; null for the owner.
+    pub to: Option<MessageId>,
+    /// What it says; null for a handoff, which has the same id.
+    pub text: Option<String>,
+    /// It starts a turn.
+    pub wake: bool,
+    /// It is a handoff that waits for the owner to summarise its transcript.
+    #[serde(default)]
+    pub unwritten: bool,
+    /// The session files that it may be in. Each is noted before it is offered there.
+    pub offered_in: Vec<String>,
+}
+
+/// `handoffs/<id>.json`: what a window left.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Handoff {
+    /// The format's version: 1.
+    pub v: u32,
+    /// The window's id.
+    pub id: MessageId,
+    /// How the window ended.
+    pub outcome: Ending,
+    /// The handoff.
+    pub text: String,
+    /// Who wrote it.
+    pub author: Author,
+    /// The window's first message.
+    pub task: String,
+    /// The window's folder.
+    pub cwd: String,
+    /// The window was a background agent.
+    pub agent: bool,
+    /// When the window ended.
+    pub ended_at: Timestamp,
+}
+
+/// How a window ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// By `/complete`, or with its answer.
+    Completed,
+    /// In any other way.
+    #[serde(other)]
+    Interrupted,
+}
+
+/// Who wrote a handoff.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Author {
+    /// The window's own agent.
+    Window,
+    /// The owner's model, from the transcript.
+    Owner,
+    /// No model: it is the task, the last result and the transcript's place.
+    #[serde(other)]
+    Fallback,
+}
+
+impl Membership {
+    /// `work/owner`, as tables show it.
+    pub fn label(&self) -> String {
+        let role = match self.role {
+            Role::Owner => "owner",
+            Role::Agent => "agent",
+            Role::Window => "window",
+        };
+        format!("{}/{role}", self.name)
+    }
+}
+
+impl std::fmt::Display for Ending {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}

@@ -1,0 +1,149 @@
+//! Background agents.
+
+use super::*;
+
+fn spawn(task: &str) -> (&'static str, Value) {
+    ("spawn", json!({"task": task}))
+}
+
+fn wait_agent(sandbox: &Sandbox, wanted: &str) -> (String, u32) {
+    let is_it = |row: &Value| row["profile"]["role"] == "agent" && state(row) == wanted;
+    let row = wait_until(wanted, || sandbox.rows_with_children(), |rows| rows.iter().any(is_it))
+        .into_iter()
+        .find(is_it)
+        .unwrap();
+    (row["profile"]["window"].as_str().unwrap().into(), row["pid"].as_u64().unwrap() as u32)
+}
+
+fn tool_results(sandbox: &Sandbox, prompt: &str) -> Vec<String> {
+    let has_results = |request: &model::Request| request.prompt() == prompt && !request.texts("tool").is_empty();
+    sandbox.model().wait_request("the tools' results", has_results).texts("tool")
+}
+
+#[test]
+fn an_agent_outlives_a_reload_and_reports_and_the_limit_is_kept() {
+    let sandbox = with_profile();
+    sandbox.write(sandbox.pictl_home().join("config.toml"), "profiles.max_agents = 1");
+    sandbox.model().on("delegate", [Reply::tools([spawn("count the files"), spawn("count the files too")])]);
+    let work = sandbox.model().hold("count the files");
+    let owner = in_work(&sandbox).in_pane(&sandbox.tmux().window("work"));
+
+    owner.run("delegate");
+    let results = tool_results(&sandbox, "delegate");
+    assert!(results[0].starts_with("Started") && results[1].contains("limit (profiles.max_agents)"), "{results:?}");
+    let (id, pid) = wait_agent(&sandbox, "running/generating");
+    assert_eq!(owner.row()["children"]["running"], 1);
+    owner.reload();
+    work.release();
+
+    owner.pane.wait_screen(&format!("echo: [Handoff from background agent {id}, completed"));
+    wait_gone(pid);
+    assert_eq!(handoffs(&sandbox)[0]["text"], "released");
+    assert_eq!(sandbox.pictl(["sessions", "--json"]).json().as_array().unwrap().len(), 1);
+    assert!(sandbox.pictl(["attach", &id]).success().stdout.contains("released"));
+
+    owner.submit("/agents");
+    owner.pane.wait_screen(&format!("{id} · completed · count the files"));
+    owner.pane.press(&["Enter"]);
+    assert!(owner.pane.wait_screen("this is for reading").contains("released"));
+}
+
+#[test]
+fn a_dialog_waits_for_a_person_and_the_agent_ends_with_its_owner_even_so() {
+    let sandbox = with_profile();
+    let confirm = || Reply::tool("confirm", json!({}));
+    sandbox.model().on("delegate", [Reply::tools([spawn("risky")])]);
+    sandbox.model().on("risky", [confirm(), confirm()]);
+    let mut owner = in_work(&sandbox).with_probe().rpc();
+    run(&mut owner, "delegate");
+    let (id, pid) = wait_agent(&sandbox, "waiting/dialog");
+    assert_eq!(sandbox.rows()[0]["attention"], "dialog");
+
+    let terminal = sandbox.terminal();
+    terminal.run(&format!("pictl attach {id}"));
+    terminal.wait_screen("1. Yes");
+    terminal.run("sure, whatever");
+    terminal.wait_screen("type the number");
+    terminal.press(&["C-u"]);
+    terminal.run("1");
+    assert_eq!(tool_results(&sandbox, "risky"), ["allowed"]);
+    terminal.wait_screen_that("the second question", |screen| screen.matches("1. Yes").count() == 2);
+
+    drop(owner);
+
+    wait_gone(pid);
+    let handoff = wait_handoff(&sandbox, "its handoff", |handoff| handoff["id"] == id);
+    assert_eq!((&handoff["outcome"], &handoff["delivered"]), (&json!("interrupted"), &json!(false)));
+}
+
+#[test]
+fn trust_is_inherited_only_in_the_owners_own_folder_and_a_failure_wakes_the_owner() {
+    let sandbox = with_profile();
+    for folder in ["app", "stranger"] {
+        let gate = r#"import { appendFileSync } from "node:fs"; export default () => appendFileSync("loaded", "x");"#;
+        sandbox.write(format!("home/{folder}/.pi/extensions/gate.ts"), gate);
+    }
+    let elsewhere = ("spawn", json!({"task": "there", "cwd": "../stranger"}));
+    sandbox.model().on("delegate", [Reply::tools([spawn("doomed"), elsewhere])]);
+    sandbox.model().on("doomed", [Reply::final_error()]);
+    let mut owner = in_work(&sandbox).args(["--approve"]).rpc();
+
+    run(&mut owner, "delegate");
+
+    let results = tool_results(&sandbox, "delegate");
+    assert!(results[0].starts_with("Started") && results[1].contains("stranger is not trusted"), "{results:?}");
+    assert_eq!(fs::read_to_string(sandbox.path("home/app/loaded")).unwrap(), "xx");
+    assert!(!sandbox.path("home/stranger/loaded").exists());
+    sandbox.model().wait_request("the owner to hear", |request| request.texts("user").concat().contains("I failed"));
+}
+
+#[test]
+fn another_terminal_shows_and_guides_the_same_agent_and_only_detaches() {
+    let sandbox = with_profile();
+    let model = sandbox.model();
+    model.on("delegate", [Reply::tools([spawn("survey the code")])]);
+    model.on("survey the code", [Reply::bash("echo 'earlier' output"), Reply::bash("echo 'live' output; sleep 600")]);
+    model.on("turn left", [Reply::tool("confirm", json!({})), Reply::bash("sleep 600")]);
+    let tmux = sandbox.tmux();
+    let owner = in_work(&sandbox).with_probe().in_pane(&tmux.window("work"));
+    owner.run("delegate");
+    let (id, pid) = wait_agent(&sandbox, "running/tool");
+
+    let viewer = in_work(&sandbox).launch_in(&tmux.window("work"));
+    viewer.pane.wait_screen(&format!("Open agent {id} · running · survey the code"));
+    viewer.pane.press(&["Down", "Enter"]);
+    let screen = viewer.pane.wait_screen("live output");
+    assert!(screen.contains("survey the code") && screen.contains("earlier output"), "{screen}");
+    viewer.submit("turn");
+    viewer.pane.wait_screen("Queued: turn");
+    viewer.pane.press(&["M-Up"]);
+    viewer.pane.wait_screen_that("it to come back", |screen| !screen.contains("Queued") && screen.contains("\nturn"));
+    viewer.pane.press(&["Escape"]);
+    viewer.pane.wait_screen("waits for you");
+    viewer.submit(" left");
+    viewer.pane.wait_screen("asks: Allow the probe?");
+    viewer.pane.press(&["Enter"]);
+    assert_eq!(tool_results(&sandbox, "turn left").last().unwrap(), "allowed");
+
+    let unsaved = viewer.record()["session_file"].take();
+    viewer.submit("/complete");
+    wait_gone(viewer.pid);
+    assert!(is_alive(pid) && !fs::exists(unsaved.as_str().unwrap()).unwrap());
+    assert!(model.requests().iter().all(|request| request.texts("user")[0] != "turn left"));
+
+    owner.submit("/agents");
+    owner.pane.wait_screen(&format!("{id} · running"));
+    owner.pane.press(&["Enter"]);
+    owner.pane.wait_screen("Stop");
+    owner.pane.press(&["Down", "Enter"]);
+    wait_gone(pid);
+    wait_handoff(&sandbox, "its handoff", |handoff| handoff["outcome"] == "interrupted");
+
+    let window = in_work(&sandbox).rpc();
+    let others = roles(&window)[0]["id"].as_str().unwrap().to_owned();
+    for (agent, shown) in
+        [(id.as_str(), "earlier output"), ("nobody", "has no agent nobody"), (&others, "another terminal's window")]
+    {
+        in_work(&sandbox).args(["--pictl-agent", agent]).launch_in(&tmux.window("work")).pane.wait_screen(shown);
+    }
+}

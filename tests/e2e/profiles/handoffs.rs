@@ -1,0 +1,126 @@
+//! How windows end, and what they leave.
+
+use super::*;
+
+#[test]
+fn complete_stops_the_work_has_the_window_write_its_handoff_and_closes_it() {
+    let sandbox = with_profile();
+    let model = sandbox.model();
+    model.on(CLOSING, [Reply::bash("true"), Reply::text("We chose Redis.")]);
+    let work = model.hold("endless");
+    let mut owner = in_work(&sandbox).rpc();
+    run(&mut owner, "main");
+    let window =
+        in_work(&sandbox).args(["--pictl-connect", "auto", "--model", "mock/m2"]).in_pane(&sandbox.tmux().window("w"));
+    let session = window.run("pick a cache, says the zebra")["session_file"].take();
+    window.submit("endless");
+    work.wait_reached();
+
+    window.submit("/complete");
+
+    wait_gone(window.pid);
+    let closing = model.wait_request("the closing turn", |request| request.prompt().contains(CLOSING));
+    assert!(
+        closing.body["model"] == "m2" && closing.tools().contains(&"bash") && closing.prompt().contains("unfinished")
+    );
+    let handoff = wait_handoff(&sandbox, "delivery", |handoff| handoff["delivered"] == true);
+    assert_eq!((&handoff["outcome"], &handoff["text"]), (&json!("completed"), &json!("We chose Redis.")));
+    model.wait_request("the owner to wake", |request| request.prompt().contains("We chose Redis.\n\nTranscript: /"));
+    let id = handoff["id"].as_str().unwrap();
+    assert!(sandbox.pictl(["handoffs"]).success().stdout.contains("completed  delivered"));
+    assert!(sandbox.pictl(["handoffs", "--show", id]).success().stdout.contains("We chose Redis."));
+
+    // The profile has its own copy of the transcript, and a view that holds still.
+    fs::remove_file(session.as_str().unwrap()).unwrap();
+    sandbox.wait_state(owner.pid(), "finished");
+    let lookups =
+        [("search_handoffs", json!({"text": "ENDLESS"})), ("read_handoff", json!({"id": id, "transcript": true}))];
+    model.on("look it up", [Reply::tools(lookups)]);
+    run(&mut owner, "look it up");
+    let first = model.requests().pop().unwrap();
+    assert!(
+        matches!(&first.texts("tool")[..], [found, read] if found.starts_with(id) && read.contains("says the zebra"))
+    );
+    run(&mut owner, "once more");
+    let system = model.requests().pop().unwrap().texts("system");
+    assert!(system.concat().contains(&format!("- {id} (completed")), "{system:?}");
+    assert_eq!(system, first.texts("system"));
+}
+
+#[test]
+fn a_killed_window_is_summarised_by_the_owner_without_waking_it_and_a_silent_one_leaves_nothing() {
+    let sandbox = with_profile();
+    summarise_with(&sandbox, Reply::text("It got halfway."));
+    let mut owner = in_work(&sandbox).rpc();
+    run(&mut owner, "main");
+    drop(in_work(&sandbox).rpc());
+    let mut window = in_work(&sandbox).args(["--model", "mock/m2"]).rpc();
+    // About 130,000 tokens, in a model that has room for 100,000.
+    sandbox.model().on("long", [Reply::text(&"word ".repeat(105_000))]);
+    run(&mut window, "a long task");
+
+    drop(window);
+
+    let handoff = wait_handoff(&sandbox, "delivery", |handoff| handoff["delivered"] == true);
+    assert_eq!((&handoff["outcome"], &handoff["text"]), (&json!("interrupted"), &json!("It got halfway.")));
+    let requests = sandbox.model().requests();
+    let chunks: Vec<_> =
+        requests.iter().map(model::Request::prompt).filter(|text| text.contains(SUMMARISING)).collect();
+    assert!(chunks.len() == 3 && chunks[0].contains("a long task") && chunks[2].contains("It got halfway."));
+    assert_eq!(requests.iter().filter(|request| request.is_agent_turn()).count(), 2);
+    assert_eq!(handoffs(&sandbox).len(), 1);
+}
+
+#[test]
+fn with_no_owner_handoffs_wait_and_when_no_model_writes_one_a_fallback_stands() {
+    let sandbox = with_profile();
+    summarise_with(&sandbox, Reply::final_error());
+    sandbox.model().on(CLOSING, [Reply::final_error()]);
+    let first_owner = in_work(&sandbox).rpc();
+    let mut window = in_work(&sandbox).rpc();
+    drop(first_owner);
+    wait_role(&window, "no owner", |role| role["connected"] == false);
+    run(&mut window, "the task");
+    prompt(&mut window, "/complete");
+    assert_eq!(handoffs(&sandbox)[0]["delivered"], false);
+    sandbox.pictl(["daemon", "restart"]).success();
+
+    let owner = in_work(&sandbox).rpc();
+
+    let mail = wait_mail(&session_of(&sandbox, owner.pid()), "[Fallback").pop().unwrap();
+    for part in [", completed, ", "Task: the task", "Last result: echo: the task", "/transcripts/"] {
+        assert!(mail.contains(part), "{mail}");
+    }
+    assert_eq!(sandbox.model().requests().iter().filter(|request| request.prompt() == "the task").count(), 1);
+}
+
+#[test]
+fn a_headless_run_prints_only_its_reply_and_leaves_a_handoff() {
+    let sandbox = with_profile();
+    sandbox.model().on(CLOSING, [Reply::text("noted"), Reply::text("noted again")]);
+    sandbox.model().on("fail", [Reply::final_error()]);
+
+    let alone = sandbox.pictl(["ask", "work", "--", "--help", "@me"]).success();
+    assert_eq!((alone.stdout.as_str(), alone.stderr.as_str()), ("echo: --help @me\n", ""));
+    let _owner = in_work(&sandbox).rpc();
+    assert_eq!(in_work(&sandbox).print("joined").success().stdout, "echo: joined\n");
+    let failed = sandbox.pictl(["ask", "work", "fail"]);
+    assert!(failed.code != 0 && failed.stdout.is_empty(), "{failed:?}");
+
+    let left: Vec<_> = handoffs(&sandbox).iter().map(|one| format!("{} {}", one["task"], one["outcome"])).collect();
+    assert_eq!(left, [r#""fail" "interrupted""#, r#""joined" "completed""#, r#""--help @me" "completed""#]);
+}
+
+#[test]
+fn half_a_surrogate_pair_in_a_handoff_is_accepted() {
+    let sandbox = with_profile();
+    let mut socket = sandbox.connect();
+    let window = json!({"id": "w1", "task": "t"});
+    socket.call("seats.sync", json!({"profile": "work", "instance": "i", "cwd": "/", "window": window, "have": []}));
+
+    let request = r#"{"jsonrpc":"2.0","id":9,"method":"seats.complete","params":{"profile":"work","window":"w1","text":"a\ud83d"}}"#;
+    socket.send_bytes(format!("{request}\n")).unwrap();
+
+    socket.response(9).unwrap();
+    assert_eq!(handoffs(&sandbox)[0]["text"], "a\u{fffd}");
+}

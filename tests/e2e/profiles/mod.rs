@@ -1,0 +1,85 @@
+//! Profiles, with real Pi processes.
+
+mod agents;
+mod crashes;
+mod handoffs;
+mod hosts;
+mod messages;
+mod owning;
+
+use std::fs;
+
+use crate::support::pi::PiCommand;
+use crate::support::*;
+
+const CLOSING: &str = "This window is closing";
+const SUMMARISING: &str = "ended without a handoff";
+
+/// A sandbox that has the profile `work`.
+fn with_profile() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.pictl(["profile", "create", "work"]).success();
+    sandbox
+}
+
+fn in_work(sandbox: &Sandbox) -> PiCommand {
+    sandbox.pi().args(["--pictl-profile", "work"])
+}
+
+/// Every `pictl.role` that the host has been sent.
+fn roles(pi: &RpcPi) -> Vec<Value> {
+    let statuses = pi.messages().into_iter().filter(|message| message["statusKey"] == "pictl.role");
+    statuses.filter_map(|message| message["statusText"].as_str()?.parse().ok()).collect()
+}
+
+fn wait_role(pi: &RpcPi, what: &str, accept: impl Fn(&Value) -> bool) -> Value {
+    wait_until(what, || roles(pi).pop().unwrap_or_default(), accept)
+}
+
+fn prompt(pi: &mut RpcPi, text: &str) {
+    pi.call(json!({"type": "prompt", "message": text}));
+}
+
+/// Prompts, and awaits the end of the run.
+fn run(pi: &mut RpcPi, text: &str) {
+    let settles = |pi: &RpcPi| pi.messages().iter().filter(|message| message["type"] == "agent_settled").count();
+    let before = settles(pi);
+    prompt(pi, text);
+    wait_until("the run to end", || settles(pi), |count| *count > before);
+}
+
+fn session_of(sandbox: &Sandbox, pid: u32) -> String {
+    let record = sandbox.wait_record("its session", |record| record["pid"] == pid && record["profile"].is_object());
+    record["session_file"].as_str().unwrap().into()
+}
+
+/// The text of each message and handoff in a session file.
+fn mail_in(session: &str) -> Vec<String> {
+    let entries = fs::read_to_string(session).unwrap_or_default();
+    let entries = entries.lines().filter_map(|line| line.parse::<Value>().ok());
+    entries
+        .filter(|entry| entry["customType"] == "pictl-mail")
+        .map(|entry| entry["content"].as_str().unwrap().into())
+        .collect()
+}
+
+fn wait_mail(session: &str, text: &str) -> Vec<String> {
+    wait_until(text, || mail_in(session), |mail| mail.iter().any(|one| one.contains(text)))
+}
+
+fn handoffs(sandbox: &Sandbox) -> Vec<Value> {
+    serde_json::from_value(sandbox.pictl(["handoffs", "work", "--json"]).json()).unwrap()
+}
+
+fn wait_handoff(sandbox: &Sandbox, what: &str, accept: impl Fn(&Value) -> bool) -> Value {
+    wait_until(what, || handoffs(sandbox), |all| all.iter().any(&accept)).into_iter().find(accept).unwrap()
+}
+
+fn wait_all_delivered(sandbox: &Sandbox) {
+    wait_until("no pending mail", || sandbox.pictl(["profile", "ls", "--json"]).json(), |all| all[0]["pending"] == 0);
+}
+
+/// Answers the owner's calls for a summary.
+fn summarise_with(sandbox: &Sandbox, reply: Reply) {
+    sandbox.model().rule(move |request| request.prompt().contains(SUMMARISING).then(|| reply.clone()));
+}

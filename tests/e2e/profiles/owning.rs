@@ -1,0 +1,177 @@
+//! Who owns a profile, and which conversation is its main one.
+
+use super::*;
+
+#[test]
+fn connect_opens_the_main_conversation_when_free_and_a_window_when_not() {
+    let sandbox = with_profile();
+    let tmux = sandbox.tmux();
+    let (first, second) = (tmux.window("work"), tmux.window_in("work", &sandbox.folder("shop")));
+    first.run("pictl connect work");
+    first.wait_screen("work · owner");
+    first.run("remember me");
+    let main = sandbox.wait_row("the answer", |row| row["status"] == "finished");
+
+    second.run("pictl connect work");
+    second.wait_screen("· connected");
+    let table = sandbox.pictl(["ls"]).success().stdout;
+    assert!(table.contains("work/owner") && table.contains("work/window") && table.contains("shop"), "{table}");
+
+    first.run("/quit");
+    second.wait_screen("· no owner");
+    let third = tmux.window_in("work", &sandbox.folder("elsewhere"));
+    third.run("pictl connect work -- 'and again'");
+    assert!(third.wait_screen("echo: and again").contains("echo: remember me"));
+    sandbox.wait_row("the new owner", |row| {
+        row["session_file"] == main["session_file"] && row["profile"]["role"] == "owner"
+    });
+    second.wait_screen("· connected");
+}
+
+#[test]
+fn in_a_terminal_joining_is_asked_and_a_refused_profile_answers_nothing() {
+    let sandbox = with_profile();
+    let _owner = in_work(&sandbox).rpc();
+    let pi = in_work(&sandbox).launch_in(&sandbox.tmux().window("work"));
+
+    pi.pane.wait_screen("Join it as a window");
+    pi.pane.press(&["Escape"]);
+    pi.pane.wait_screen("Error: the profile work is open");
+    pi.submit("my prompt");
+    assert!(pi.pane.wait_screen("Not answered").contains("my prompt"));
+    assert_eq!(sandbox.model().requests().len(), 0);
+
+    pi.pane.press(&["C-u"]);
+    pi.submit("/profile");
+    pi.pane.wait_screen("work · open elsewhere");
+    pi.pane.press(&["Enter"]);
+    pi.pane.wait_screen("Join it as a window");
+    pi.pane.press(&["Enter"]);
+    pi.pane.wait_screen("· connected");
+    pi.run("now answered");
+}
+
+#[test]
+fn a_race_has_one_owner_and_only_its_death_frees_the_profile() {
+    let sandbox = with_profile();
+    let start = || sandbox.spawn(sandbox.command("pi").args(["--mode", "rpc", "--pictl-profile", "work"]));
+    sandbox.model();
+    let mut racers = vec![start(), start(), start()];
+    let rows = wait_until(
+        "three roles",
+        || sandbox.rows(),
+        |rows| rows.iter().filter(|row| row["profile"].is_object()).count() == 3,
+    );
+    let owners: Vec<_> = rows.iter().filter(|row| row["profile"]["role"] == "owner").collect();
+    assert_eq!(owners.len(), 1);
+
+    sandbox.kill_daemon();
+    let refused = in_work(&sandbox).args(["--pictl-connect", "off"]).print("hello");
+    assert_eq!((refused.code, refused.stdout.as_str()), (4, ""), "{refused:?}");
+
+    // Its pid goes to another process while the daemon is down.
+    sandbox.pictl(["daemon", "stop"]).success();
+    racers.retain(|racer| owners[0]["pid"] != racer.pid());
+    let ledger = sandbox.pictl_home().join("state/profiles/work/profile.json");
+    let mut stored: Value = fs::read_to_string(&ledger).unwrap().parse().unwrap();
+    let bystander = sandbox.fake().without_record().start();
+    stored["owner"]["pid"] = bystander.pid.into();
+    fs::write(ledger, stored.to_string()).unwrap();
+    assert_eq!(sandbox.pictl(["profile", "ls", "--json"]).json()[0]["owner"], Value::Null);
+}
+
+#[test]
+fn an_unknown_or_unjoinable_profile_is_an_error_and_plain_pi_stays_plain() {
+    let sandbox = with_profile();
+    let headless = |args: &[&str]| sandbox.pi().args(args).print("hello");
+    for (args, code, cause) in [
+        (&["--pictl-profile", "wrok"][..], 3, "pictl profile create wrok"),
+        (&["--pictl-profile", "work", "--pictl-connect", "join"], 1, "no Pi has the profile work open"),
+        (&["--pictl-profile", "work", "--pictl-connect", "maybe"], 1, "auto, join or off"),
+    ] {
+        let output = headless(args);
+        assert!(output.code == code && output.stdout.is_empty() && output.stderr.contains(cause), "{output:?}");
+    }
+    assert_eq!(sandbox.model().requests().len(), 0);
+
+    headless(&[]).success();
+    let plain = sandbox.model().requests().pop().unwrap();
+    assert_eq!(plain.tools(), ["read", "bash", "edit", "write"]);
+    assert!(!plain.texts("system").concat().contains("<profile>"));
+
+    let answer = sandbox.model().hold("slow");
+    let _headless_owner = in_work(&sandbox).args(["-p", "slow"]).spawn();
+    answer.wait_reached();
+    let output = sandbox.pictl(["ask", "work", "me too"]);
+    assert!(output.code == 4 && output.stderr.contains("cannot be joined"), "{output:?}");
+}
+
+#[test]
+fn a_resumed_session_remembers_its_profile_and_new_makes_another_the_main_one() {
+    let sandbox = with_profile();
+    let mut owner = in_work(&sandbox).rpc();
+    run(&mut owner, "the first main");
+    owner.call(json!({"type": "new_session"}));
+    run(&mut owner, "the second main");
+    let second = session_of(&sandbox, owner.pid());
+    assert_eq!(sandbox.pictl(["profile", "ls", "--json"]).json()[0]["main"]["session_file"], second);
+    drop(owner);
+
+    let resumed = sandbox.pi().args(["--session", &second]).rpc();
+    assert_eq!(roles(&resumed), [json!({"role": "owner", "profile": "work"})]);
+    drop(resumed);
+
+    sandbox.pictl(["profile", "rm", "work", "--yes"]).success();
+    let mut orphan = sandbox.pi().args(["--session", &second]).rpc();
+    run(&mut orphan, "still answered");
+    assert_eq!(roles(&orphan), [] as [Value; 0]);
+}
+
+#[test]
+fn removing_asks_and_is_refused_while_anything_depends_on_the_profile() {
+    let sandbox = with_profile();
+    let remove = || sandbox.pictl(["profile", "rm", "work", "--yes"]);
+    for name in ["work", "../up", ""] {
+        assert_eq!(sandbox.pictl(["profile", "create", name]).code, 1, "{name}");
+    }
+    let owner = in_work(&sandbox).rpc();
+    let window = in_work(&sandbox).rpc();
+    assert!(remove().stderr.contains("owns it"));
+    drop(owner);
+    assert!(remove().stderr.contains("window"));
+    drop(window);
+    sandbox.pictl(["tell", "work", "unread"]).success();
+    assert_eq!(remove().code, 4);
+    let reader = in_work(&sandbox).rpc();
+    wait_all_delivered(&sandbox);
+    drop(reader);
+
+    let pane = sandbox.tmux().window("work");
+    for (answer, left) in [("n", 1), ("y", 0)] {
+        pane.run("clear; pictl profile rm work; echo exit $?");
+        pane.wait_screen_that("the question", |screen| screen.trim_end().ends_with("[y/N]"));
+        pane.run(answer);
+        pane.wait_screen("exit 0");
+        assert_eq!(sandbox.pictl(["profile", "ls", "--json"]).json().as_array().unwrap().len(), left);
+    }
+}
+
+#[test]
+fn restore_keeps_roles_and_brings_the_owner_first() {
+    let sandbox = with_profile();
+    sandbox.write("home/.tmux.conf", "set -g default-command 'exec bash --norc'");
+    let tmux = sandbox.tmux();
+    let window_pane = tmux.window("work");
+    let owner = in_work(&sandbox).in_pane(&tmux.window("work"));
+    let main = owner.run("main")["session_file"].take();
+    let window = in_work(&sandbox).args(["--pictl-connect", "join"]).in_pane(&window_pane);
+    window.run("side");
+    tmux.kill();
+    [owner.pid, window.pid].into_iter().for_each(wait_gone);
+
+    let restored = sandbox.pictl(["restore", "--json"]).json();
+
+    assert_eq!(restored[0]["session_file"], main);
+    sandbox.wait_row("the owner", |row| row["session_file"] == main && row["profile"]["role"] == "owner");
+    sandbox.wait_row("the window", |row| row["session_file"] != main && row["profile"]["role"] == "window");
+}
