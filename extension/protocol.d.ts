@@ -186,6 +186,10 @@ export interface Protocol {
       params: TakeBack;
       result: TakenBack;
     };
+    "instances.viewed": {
+      params: IsViewed;
+      result: boolean;
+    };
     "instances.wait": {
       params: WaitUntil;
       result: Instance1;
@@ -193,6 +197,10 @@ export interface Protocol {
     "link.register": {
       params: RegisterLink;
       result: Done;
+    };
+    "link.relay": {
+      params: Relay;
+      result: unknown;
     };
     "profiles.create": {
       params: CreateProfile;
@@ -755,6 +763,12 @@ export interface StoredMark {
  * All settings.
  */
 export interface Config {
+  /**
+   * Other machines, by the name that their rows are to have.
+   */
+  hosts?: {
+    [k: string]: Host;
+  };
   naming?: NamingSettings;
   notify?: Notify;
   profiles?: ProfilesSettings;
@@ -763,6 +777,19 @@ export interface Config {
    * The format's version: 1, if given.
    */
   v?: number | null;
+}
+/**
+ * Another machine whose Pis are listed here. It is reached by ssh, with your own configuration.
+ */
+export interface Host {
+  /**
+   * What ssh is given, such as `me@box.example`; by default the host's name.
+   */
+  address?: string | null;
+  /**
+   * The command that runs pictl there, for its shell to read; by default `pictl`.
+   */
+  pictl?: string | null;
 }
 /**
  * Whether sessions and windows are named for you.
@@ -2058,7 +2085,7 @@ export interface Problem {
   /**
    * Where it lies.
    */
-  source: "registry" | "processes" | "tmux" | "config" | "state" | "other";
+  source: "registry" | "processes" | "tmux" | "config" | "state" | "host" | "other";
 }
 /**
  * Sets or clears an instance's unread mark.
@@ -2307,6 +2334,15 @@ export interface TakeBack {
   target: string;
 }
 /**
+ * Asks whether a person is looking at an instance's pane.
+ */
+export interface IsViewed {
+  /**
+   * As for `instances.get`.
+   */
+  target: string;
+}
+/**
  * Answers with a Pi's row as soon as it is in a wanted state, which may be at once.
  */
 export interface WaitUntil {
@@ -2347,6 +2383,29 @@ export interface RegisterLink {
    * Names one Pi for as long as its process lives. Opaque.
    */
   id: string;
+}
+/**
+ * For another machine's daemon: passes a callback to one of this machine's Pis.
+ */
+export interface Relay {
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+  /**
+   * The callback's name.
+   */
+  method: string;
+  /**
+   * Its parameters. `expires_at` is set here, by this machine's clock.
+   */
+  params: {
+    [k: string]: unknown;
+  };
+  /**
+   * It is safe to ask again, and may take as long as it likes.
+   */
+  repeatable: boolean;
 }
 /**
  * Makes a profile.

@@ -64,10 +64,14 @@ commands! {
     Setup => setup,
     Tmux => tmux,
     Hook => hook,
+    Completions => completions,
+    Service => service,
     Doctor => doctor,
     Daemon => daemon,
     Socket => socket,
     Schema => schema,
+    Proxy => proxy,
+    Man => man,
 }
 
 impl Cli {

@@ -12,6 +12,7 @@ mod jump;
 mod link;
 mod preview;
 mod profiles;
+mod remote;
 mod restore;
 mod server;
 mod sessions;
@@ -79,10 +80,12 @@ fn capabilities(home: &Home, fleet: &Rc<Fleet>, settings: &Rc<Settings>) -> Rout
     });
     router.on(settings, async |settings, _, GetSettings {}| Ok(Config::clone(&settings.current())));
     instances::serve(&mut router, fleet);
-    let attention = attention::serve(&mut router, home, fleet, settings);
-    jump::serve(&mut router, fleet, &attention);
-    preview::serve(&mut router, fleet);
-    let links = link::serve(&mut router, fleet);
+    let hosts = remote::Hosts::new(settings);
+    let attention = attention::serve(&mut router, home, fleet, settings, &hosts);
+    tokio::task::spawn_local(remote::follow_hosts(hosts.clone(), fleet.clone(), attention.clone()));
+    jump::serve(&mut router, fleet, &attention, &hosts);
+    preview::serve(&mut router, fleet, &hosts);
+    let links = link::serve(&mut router, fleet, &hosts);
     let claims = sessions::serve(&mut router, home, fleet, settings);
     restore::serve(&mut router, home, fleet, &claims, &links);
     profiles::serve(&mut router, home, fleet, &links);
@@ -100,6 +103,7 @@ async fn run(home: Home, lock: &HomeLock) -> anyhow::Result<()> {
     let settings = Settings::new(&home, &fleet);
     let router = Rc::new(capabilities(&home, &fleet, &settings));
     tracing::info!(version = pictl_protocol::VERSION, socket = %home.socket().display(), "listening");
+    let _ = sd_notify::notify(&[sd_notify::NotifyState::Ready]);
 
     let upkeep = tokio::time::sleep_until(fleet.next_look().into());
     tokio::pin!(upkeep);

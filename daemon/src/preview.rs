@@ -2,22 +2,27 @@
 
 use std::rc::Rc;
 
+use pictl_protocol::methods::instances::Caller;
 use pictl_protocol::methods::preview::{PaneScreen, Preview};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::inert_lines;
 
 use crate::fleet::{Fleet, TextMatch};
+use crate::remote::Hosts;
 use crate::server::{Call, Router};
 
-pub fn serve(router: &mut Router, fleet: &Rc<Fleet>) {
-    router.on(fleet, preview);
+pub fn serve(router: &mut Router, fleet: &Rc<Fleet>, hosts: &Rc<Hosts>) {
+    router.on(&Rc::new((fleet.clone(), hosts.clone())), preview);
 }
 
-async fn preview(fleet: &Rc<Fleet>, _: &Call, Preview { target, plain, caller }: Preview) -> Result<PaneScreen, Error> {
+async fn preview(state: &Rc<(Rc<Fleet>, Rc<Hosts>)>, _: &Call, request: Preview) -> Result<PaneScreen, Error> {
+    let ((fleet, hosts), Preview { target, plain, caller }) = (&**state, request);
     let row = fleet.resolve(&target, &caller, TextMatch::Anywhere).await?;
-    let Some(at) = row.tmux.as_ref().filter(|_| row.host.is_none()) else {
-        return Err(Error::new(ErrorKind::NoPane, "that Pi is not in a tmux pane on this machine"));
-    };
+    if let Some(afar) = hosts.find(&row)? {
+        let theirs = afar.ask(|target| Preview { target, plain, caller: Caller::default() }).await?;
+        return Ok(PaneScreen { id: row.id.clone(), screen: only_colours(&theirs.screen) });
+    }
+    let at = row.tmux.as_ref().ok_or_else(|| Error::new(ErrorKind::NoPane, "that Pi is not in a tmux pane"))?;
     let tmux = fleet.tmux(&at.socket);
     let which_server: &[&str] = &["display-message", "-p", "#{pid}"];
     let capture = ["capture-pane", if plain { "-p" } else { "-pe" }, "-t", at.pane.as_str()];

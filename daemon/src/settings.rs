@@ -39,6 +39,10 @@ impl Settings {
         self.last_good.borrow().clone()
     }
 
+    pub fn subscribe(&self) -> watch::Receiver<Rc<Config>> {
+        self.last_good.subscribe()
+    }
+
     /// Changes one number in the file, and keeps the rest of it, comments too.
     pub fn write(&self, table: &str, key: &str, value: i64) -> Result<(), Error> {
         let refuse = |error: &dyn std::fmt::Display| Error::new(ErrorKind::Storage, inert(&error.to_string()));

@@ -21,9 +21,10 @@ interface Cursor {
 
 export class Follower {
   #draft: Draft = { thinking: "", text: "" };
-  readonly #toolOutput = new Map<string, string>();
+  readonly #partialResults: Map<string, unknown>;
 
-  constructor(pi: ExtensionAPI, onChange: () => void) {
+  constructor(pi: ExtensionAPI, partialResults: Map<string, unknown>, onChange: () => void) {
+    this.#partialResults = partialResults;
     pi.on("message_update", ({ message }) => {
       if (message.role !== "assistant") return;
       this.#draft = { thinking: thinkingOf(message.content), text: textOf(message.content) };
@@ -33,14 +34,7 @@ export class Follower {
       this.#draft = { thinking: "", text: "" };
       onChange();
     });
-    pi.on("tool_execution_update", ({ toolCallId, partialResult }) => {
-      const { content = "" } = (partialResult ?? {}) as { content?: string };
-      this.#toolOutput.set(toolCallId, textOf(content).slice(-TOOL_TAIL_LENGTH));
-      onChange();
-    });
-    pi.on("tool_execution_end", ({ toolCallId }) => {
-      this.#toolOutput.delete(toolCallId);
-    });
+    pi.on("tool_execution_update", onChange);
   }
 
   /** Null if nothing is new. */
@@ -76,7 +70,10 @@ export class Follower {
     cursor.thinking += thinking.length;
     cursor.text += text.length;
 
-    const tools = [...this.#toolOutput].map(([call, output]) => ({ call, output }));
+    const tools = [...this.#partialResults].map(([call, result]) => {
+      const { content = "" } = (result ?? {}) as { content?: string };
+      return { call, output: textOf(content).slice(-TOOL_TAIL_LENGTH) };
+    });
     const activity = { ...going, tools };
     const before = cursor.activity;
     cursor.activity = createHash("sha256").update(JSON.stringify(activity)).digest("base64");

@@ -38,7 +38,7 @@ export class Link {
         this.#bell.ring();
       }, FRAME_MS).unref();
     };
-    this.#follower = new Follower(pi, ringSoon);
+    this.#follower = new Follower(pi, present.partialResults, ringSoon);
     core.reporter.onChange(ringSoon);
   }
 

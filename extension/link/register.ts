@@ -10,11 +10,13 @@ export interface Present {
   /** Absent between two sessions. */
   ctx?: ExtensionContext;
   dialog?: OpenDialog;
+  /** What each running tool has given so far, by its call. */
+  partialResults: Map<string, unknown>;
 }
 
 export function registerLink(pi: ExtensionAPI, core: Core): void {
   const { daemon } = core;
-  const present: Present = {};
+  const present: Present = { partialResults: new Map() };
   let loaded: Promise<Link> | undefined;
   // Most Pis are never talked to, and should not pay for it at start-up.
   const link = () => (loaded ??= import("./link.ts").then((m) => new m.Link(pi, core, present)));
@@ -32,6 +34,12 @@ export function registerLink(pi: ExtensionAPI, core: Core): void {
   });
   pi.on("ui_prompt_end", () => {
     present.dialog = undefined;
+  });
+  pi.on("tool_execution_update", ({ toolCallId, partialResult }) => {
+    present.partialResults.set(toolCallId, partialResult);
+  });
+  pi.on("tool_execution_end", ({ toolCallId }) => {
+    present.partialResults.delete(toolCallId);
   });
 
   daemon.onRequest("link.send", async (request) => (await link()).send(request));

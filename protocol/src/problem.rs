@@ -28,6 +28,8 @@ pub enum Source {
     Config,
     /// The `state/` directory.
     State,
+    /// Another machine.
+    Host,
     /// A source from a later release.
     #[serde(other)]
     Other,

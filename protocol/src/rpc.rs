@@ -70,7 +70,12 @@ impl<T: Serialize> Body<'_, T> {
 
 /// The line that makes a request.
 pub fn request<M: Method>(id: u64, params: &M) -> Vec<u8> {
-    Body::Request { id, method: M::NAME, params }.line()
+    request_by_name(id, M::NAME, params)
+}
+
+/// The same for a request that is only passed on.
+pub fn request_by_name(id: u64, method: &str, params: &impl Serialize) -> Vec<u8> {
+    Body::Request { id, method, params }.line()
 }
 
 /// The line that notifies.

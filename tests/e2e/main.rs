@@ -4,11 +4,14 @@
 
 mod attention;
 mod dashboard;
+mod editor;
 mod extension;
+mod formats;
 mod harness;
 mod live;
 mod naming;
 mod profiles;
+mod remote;
 mod restore;
 mod service;
 mod sessions;

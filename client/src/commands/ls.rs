@@ -40,6 +40,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         view::instances::table(&snapshot.instances).print()?;
     }
     view::warn_of(&snapshot.problems);
+    daemon::skew::warn_of_extensions(&snapshot.instances);
     Ok(())
 }
 

@@ -1,10 +1,12 @@
 use pictl_protocol::home::Home;
 
+use super::service;
 use crate::daemon::lifecycle;
 use crate::extension::{Condition, Installation};
+use crate::service::Manager;
 use crate::view::say;
 
-/// Install the Pi extension; safe to run again
+/// Install the Pi extension and the user service; safe to run again
 #[derive(clap::Args)]
 pub struct Args {
     /// Leave the service manager alone; the daemon starts on demand
@@ -17,13 +19,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (home, extension) = (Home::from_env()?, Installation::locate()?);
-    if args.remove { remove(&home, &extension) } else { install(&home, &extension) }
+    if args.remove { remove(&home, &extension) } else { install(&home, &extension, !args.no_service) }
 }
 
-fn install(home: &Home, extension: &Installation) -> anyhow::Result<()> {
+fn install(home: &Home, extension: &Installation, with_service: bool) -> anyhow::Result<()> {
     home.prepare()?;
-    // Left by `--remove`, it would keep the extension from starting the daemon.
-    let _ = std::fs::remove_file(home.stopped_marker());
+    lifecycle::allow_start(home);
     let folder = extension.folder.display();
     if extension.condition() == Condition::Current {
         say!("The extension in {folder} is up to date.")?;
@@ -34,7 +35,19 @@ fn install(home: &Home, extension: &Installation) -> anyhow::Result<()> {
     }
     say!("On a session's first prompt, Pi makes one more call to its model, to name the window.")?;
     say!("To turn that off, put `naming.enabled = false` in {}.", home.config().display())?;
-    Ok(say!("The daemon starts when it is needed.")?)
+    if let Some(old) = lifecycle::greet(home)?.filter(|daemon| daemon.version != pictl_protocol::VERSION) {
+        lifecycle::stop(home)?;
+        lifecycle::start(home)?;
+        say!("Replaced the daemon of version {}.", old.version)?;
+    }
+    match with_service.then(|| Manager::NATIVE.answers()) {
+        Some(true) => service::install(home)?,
+        Some(false) => {
+            say!("{} is not running for this user, so the daemon starts when it is needed.", Manager::NATIVE.name())?
+        }
+        None => say!("The daemon starts when it is needed.")?,
+    }
+    Ok(())
 }
 
 fn remove(home: &Home, extension: &Installation) -> anyhow::Result<()> {
@@ -42,6 +55,7 @@ fn remove(home: &Home, extension: &Installation) -> anyhow::Result<()> {
         extension.remove()?;
         say!("Removed the extension from {}.", extension.folder.display())?;
     }
+    service::uninstall(home)?;
     if lifecycle::stop(home)?.is_some() {
         say!("Stopped the daemon.")?;
     }

@@ -14,10 +14,13 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::{Daemon, PATIENCE};
 use crate::program;
+use crate::service::Service;
 
 /// Starts the daemon, or meets the one that someone else is starting.
 pub fn start(home: &Home) -> anyhow::Result<Daemon> {
-    let _ = fs::remove_file(home.stopped_marker());
+    allow_start(home);
+    // If the manager has gone or refuses, as in a container that shares the home directory, one is started here.
+    let is_managed = Service::of(home).is_some_and(|service| service.start().is_ok());
     let mut child: Option<Child> = None;
     let started = await_condition("start", || {
         if let Some(daemon) = Daemon::if_running(home)? {
@@ -33,7 +36,7 @@ pub fn start(home: &Home) -> anyhow::Result<Daemon> {
             child = None;
         }
         // Whoever has the lock is about to listen, or about to leave.
-        if child.is_none() && !is_locked(home) {
+        if child.is_none() && !is_managed && !is_locked(home) {
             child = Some(spawn(home)?);
         }
         Ok(None)
@@ -43,6 +46,11 @@ pub fn start(home: &Home) -> anyhow::Result<Daemon> {
         std::thread::spawn(move || child.wait());
     }
     started
+}
+
+/// Lifts what `pictl daemon stop` left to keep extensions from starting the daemon.
+pub fn allow_start(home: &Home) {
+    let _ = fs::remove_file(home.stopped_marker());
 }
 
 /// For whatever reconnects by itself: `pictl daemon stop` holds until the user's next command.
@@ -71,9 +79,14 @@ pub fn stop(home: &Home) -> anyhow::Result<Option<Greeting>> {
     let marker = home.stopped_marker();
     let created = File::options().create(true).truncate(true).write(true).mode(0o600).open(&marker);
     created.with_context(|| format!("cannot write {}", marker.display()))?;
-    let Some(greeting) = greet(home)? else { return Ok(None) };
+    let greeting = greet(home)?;
+    // Its socket would start it again. A daemon that it does not manage is signalled below.
+    let _ = Service::of(home).map(|service| service.hold());
+    let Some(greeting) = greeting else { return Ok(None) };
     let pid = Pid::from_raw(greeting.pid.try_into()?).context("the daemon gave no pid")?;
-    kill_process(pid, Signal::TERM).with_context(|| format!("cannot signal the daemon (pid {})", greeting.pid))?;
+    if is_locked(home) {
+        kill_process(pid, Signal::TERM).with_context(|| format!("cannot signal the daemon (pid {})", greeting.pid))?;
+    }
     await_condition("stop", || Ok((!is_locked(home)).then_some(())))?;
     Ok(Some(greeting))
 }

@@ -2,6 +2,7 @@
 
 mod follow;
 pub mod lifecycle;
+pub mod skew;
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -13,6 +14,7 @@ use interprocess::ConnectWaitMode;
 use interprocess::local_socket::{ConnectOptions, GenericFilePath, ToFsName};
 use interprocess::os::unix::uds_local_socket::Stream;
 use pictl_protocol::home::Home;
+use pictl_protocol::methods::daemon::{Greeting, Hello};
 use pictl_protocol::rpc::{self, Error, ErrorKind, Message, Method};
 use serde_json::value::RawValue;
 
@@ -22,6 +24,7 @@ pub use follow::{Update, follow};
 const PATIENCE: Duration = Duration::from_secs(20);
 
 const SLOW_PATIENCE: Duration = Duration::from_secs(300);
+const GREETING_ID: u64 = 0;
 const MAX_ANSWER_BYTES: u64 = 256 * 1024 * 1024;
 
 pub struct Daemon {
@@ -42,10 +45,10 @@ impl Daemon {
     /// Connects, and first starts the daemon if nobody listens.
     pub fn connect() -> anyhow::Result<Self> {
         let home = Home::from_env()?;
-        match Self::if_running(&home)? {
-            Some(daemon) => Ok(daemon),
-            None => lifecycle::start(&home),
-        }
+        let mut daemon = Self::if_running(&home)?.map_or_else(|| lifecycle::start(&home), Ok)?;
+        // Its answer comes with that of the first request, and so costs no round trip.
+        let _ = daemon.stream.get_mut().write_all(&rpc::request(GREETING_ID, &Hello {}));
+        Ok(daemon)
     }
 
     pub fn if_running(home: &Home) -> anyhow::Result<Option<Self>> {
@@ -151,6 +154,10 @@ impl Daemon {
         match serde_json::from_slice(&line).map_err(unreadable)? {
             Message { method: Some(method), params: Some(params), .. } => {
                 self.early.push_back(Notice { method, params: params.to_owned() });
+                Ok(None)
+            }
+            Message { id: Some(id), result: Some(greeting), .. } if id == GREETING_ID => {
+                skew::warn_of_daemon(&parse::<Greeting>(greeting)?.version);
                 Ok(None)
             }
             message => Ok(Some(take(message))),

@@ -14,8 +14,8 @@ use std::sync::Arc;
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Attention as Need, Instance};
-use pictl_protocol::methods::attention::{Count, Counts, Mark};
-use pictl_protocol::methods::instances::Scope;
+use pictl_protocol::methods::attention::{Count, Counts, IsViewed, Mark};
+use pictl_protocol::methods::instances::{Caller, Scope};
 use pictl_protocol::rpc::Error;
 use pictl_protocol::time::Timestamp;
 use tokio::task::spawn_local;
@@ -25,11 +25,13 @@ use self::marks::Marks;
 use self::news::{Dialogs, Ending};
 use self::viewers::Viewers;
 use crate::fleet::{FRESH_FOR, Fleet, TextMatch};
+use crate::remote::Hosts;
 use crate::server::{Call, Router};
 use crate::settings::Settings;
 
 pub struct Attention {
     fleet: Rc<Fleet>,
+    hosts: Rc<Hosts>,
     marks: Rc<Marks>,
     viewers: Viewers,
     alerts: Rc<Alerts>,
@@ -37,9 +39,16 @@ pub struct Attention {
     pinned: RefCell<HashSet<InstanceId>>,
 }
 
-pub fn serve(router: &mut Router, home: &Home, fleet: &Rc<Fleet>, settings: &Rc<Settings>) -> Rc<Attention> {
+pub fn serve(
+    router: &mut Router,
+    home: &Home,
+    fleet: &Rc<Fleet>,
+    settings: &Rc<Settings>,
+    hosts: &Rc<Hosts>,
+) -> Rc<Attention> {
     let attention = Rc::new(Attention {
         fleet: fleet.clone(),
+        hosts: hosts.clone(),
         marks: Marks::load(home, fleet),
         viewers: Viewers::new(fleet),
         alerts: Alerts::start(fleet, settings),
@@ -49,18 +58,31 @@ pub fn serve(router: &mut Router, home: &Home, fleet: &Rc<Fleet>, settings: &Rc<
     spawn_local(attention.clone().follow_visits());
     painter::serve(router, fleet);
     router.on(&attention, mark);
+    router.on(&attention, is_viewed);
     router.on(fleet, count);
     attention
 }
 
 async fn mark(attention: &Rc<Attention>, _: &Call, request: Mark) -> Result<Arc<Instance>, Error> {
     let row = attention.fleet.resolve(&request.target, &request.caller, TextMatch::Anywhere).await?;
+    if let Some(afar) = attention.hosts.find(&row)? {
+        let marked = afar.ask(|target| Mark { target, unread: request.unread, caller: Caller::default() }).await?;
+        return Ok(Arc::new(Instance { unread: marked.unread, attention: marked.attention, ..(*row).clone() }));
+    }
     if request.unread && !attention.viewers.viewed(std::slice::from_ref(&row)).await.is_empty() {
         attention.pinned.borrow_mut().insert(row.id.clone());
     }
     attention.marks.set_unread(&row, request.unread.then(Timestamp::now));
     attention.marks.save().await?;
     Ok(attention.fleet.row(&row.id).unwrap_or(row))
+}
+
+async fn is_viewed(attention: &Rc<Attention>, _: &Call, IsViewed { target }: IsViewed) -> Result<bool, Error> {
+    let row = attention.fleet.resolve(&target, &Caller::default(), TextMatch::Anywhere).await?;
+    match attention.hosts.find(&row)? {
+        Some(afar) => afar.ask(|target| IsViewed { target }).await,
+        None => Ok(!attention.viewers.viewed(&[row]).await.is_empty()),
+    }
 }
 
 async fn count(fleet: &Rc<Fleet>, _: &Call, Count { scope }: Count) -> Result<Counts, Error> {
@@ -71,6 +93,11 @@ async fn count(fleet: &Rc<Fleet>, _: &Call, Count { scope }: Count) -> Result<Co
 impl Attention {
     pub fn mark_read(&self, row: &Instance) {
         self.marks.set_unread(row, None);
+    }
+
+    /// For another machine's row, whose marks are that machine's.
+    pub fn announce(&self, row: Arc<Instance>, need: Need) {
+        self.alerts.raise(row, need);
     }
 
     async fn follow_runs(self: Rc<Self>) {

@@ -142,6 +142,11 @@ impl Fleet {
         });
     }
 
+    /// Adds, replaces or removes another machine's row, which that machine has joined.
+    pub fn set_remote(&self, id: &InstanceId, row: Option<Instance>) {
+        self.state.borrow_mut().feed.publish(id, row);
+    }
+
     /// Keeps [`refresh`](Self::refresh) waiting, so that a list which shows a run's end also shows whether it is unread.
     pub async fn hold_lists(&self) -> MutexGuard<'_, ()> {
         self.held.lock().await

@@ -45,9 +45,12 @@ pub async fn go(fleet: &Fleet, seat: &Seat, to: &Location) -> Result<(), Error> 
     let question = ["display-message", "-p", "-t", seat.session.as_str(), "#{destroy-unattached} #{exit-unattached}"];
     let options = from.run(&[question]).await.map_err(failed)?;
     if options.split_whitespace().any(|option| !matches!(option, "0" | "off")) {
-        return Err(no_client(fleet, to, "that pane is on another tmux server, and leaving would end this session"));
+        return Err(no_client(
+            argv_to(fleet, to),
+            "that pane is on another tmux server, and leaving would end this session",
+        ));
     }
-    let there = shell_line(&attach_argv(&fleet.tmux(&to.socket), &to.target()));
+    let there = shell_line(&argv_to(fleet, to));
     let or_back = shell_line(&attach_argv(&from, seat.session.as_str()));
     from.run(&[["detach-client", "-t", &seat.client, "-E", &format!("{there} || {or_back}")]])
         .await
@@ -56,10 +59,13 @@ pub async fn go(fleet: &Fleet, seat: &Seat, to: &Location) -> Result<(), Error> 
 }
 
 /// The refusal that tells how to get there without a client.
-pub fn no_client(fleet: &Fleet, to: &Location, cause: &str) -> Error {
-    let argv = attach_argv(&fleet.tmux(&to.socket), &to.target());
+pub fn no_client(argv: Vec<String>, cause: &str) -> Error {
     let message = format!("{cause}; to get there, run outside tmux: {}", inert(&shell_line(&argv)));
     Error::new(ErrorKind::NoClient, message).with("argv", argv)
+}
+
+pub fn argv_to(fleet: &Fleet, to: &Location) -> Vec<String> {
+    attach_argv(&fleet.tmux(&to.socket), &to.target())
 }
 
 fn attach_argv(tmux: &Tmux, target: &str) -> Vec<String> {

@@ -12,19 +12,21 @@ use tokio::sync::Notify;
 use tokio::task::spawn_local;
 
 use crate::fleet::Fleet;
+use crate::remote::Hosts;
 use crate::server::{Call, Connection};
 use crate::sources::watcher::Changes;
 
 pub struct Links {
     pub(super) fleet: Rc<Fleet>,
+    pub(super) hosts: Rc<Hosts>,
     connections: RefCell<HashMap<InstanceId, Rc<Connection>>>,
     came_up: Notify,
 }
 
 impl Links {
-    pub(super) fn new(fleet: &Rc<Fleet>) -> Rc<Self> {
+    pub(super) fn new(fleet: &Rc<Fleet>, hosts: &Rc<Hosts>) -> Rc<Self> {
         let (connections, came_up) = Default::default();
-        Rc::new(Self { fleet: fleet.clone(), connections, came_up })
+        Rc::new(Self { fleet: fleet.clone(), hosts: hosts.clone(), connections, came_up })
     }
 
     /// A Pi with no link may well be alive: only the [`Fleet`] knows.

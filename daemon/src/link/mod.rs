@@ -19,19 +19,22 @@ use pictl_protocol::methods::instances::{Caller, Scope};
 use pictl_protocol::methods::link::{
     AnswerQuestion, Attach, Chat, Detached, Excerpt, GetQuestion, GetReceipt, Interrupt, Interrupted, LinkAnswer,
     LinkFollow, LinkInterrupt, LinkQuestion, LinkRead, LinkReceipt, LinkSend, LinkTakeBack, MAX_TEXT_BYTES, ReadChat,
-    Receipt, SendMessage, TakeBack, TakenBack, WaitUntil,
+    Receipt, Relay, SendMessage, TakeBack, TakenBack, WaitUntil,
 };
 use pictl_protocol::profile::Role;
 use pictl_protocol::rpc::{self, Error, ErrorKind};
 use pictl_protocol::status::{Reason, describe};
+use pictl_protocol::time::Timestamp;
 
 pub use self::links::Links;
 use crate::fleet::{Fleet, TextMatch};
+use crate::remote::Hosts;
 use crate::server::{Call, Connection, Router};
 
-pub fn serve(router: &mut Router, fleet: &Rc<Fleet>) -> Rc<Links> {
-    let links = Links::new(fleet);
+pub fn serve(router: &mut Router, fleet: &Rc<Fleet>, hosts: &Rc<Hosts>) -> Rc<Links> {
+    let links = Links::new(fleet, hosts);
     router.on(&links, links::register);
+    router.on(&links, async |links, _, relay: Relay| links.relay(&relay).await);
     router.on(&links, send);
     router.on(&links, receipt);
     router.on(&links, take_back);
@@ -53,7 +56,7 @@ async fn send(links: &Rc<Links>, call: &Call, request: SendMessage) -> Result<Re
         return Err(Error::new(ErrorKind::TooLarge, "the message is over 1 MiB; put it in a file and send the path"));
     }
     let id = &links.fleet.resolve(&target, &caller, TextMatch::WholeName).await?.id;
-    let mut receipt = links.ask(id, |expires_at| LinkSend { text, steer, expires_at }).await?;
+    let mut receipt = links.ask(id, &LinkSend { text, steer, expires_at: Timestamp::default() }).await?;
     let until_final = async {
         while wait && !receipt.stage.delivery.is_final() {
             receipt =
@@ -61,7 +64,10 @@ async fn send(links: &Rc<Links>, call: &Call, request: SendMessage) -> Result<Re
         }
         Ok(())
     };
-    match patiently(call, timeout_ms, until_final).await {
+    let waited = patiently(call, timeout_ms, until_final).await;
+    // A Pi on another machine does not know what it is called here.
+    receipt.id = id.clone();
+    match waited {
         Some(outcome) => outcome.map(|()| receipt),
         None => {
             Err(Error::new(ErrorKind::Timeout, "no answer in time; that Pi keeps the message").with("receipt", receipt))
@@ -72,34 +78,36 @@ async fn send(links: &Rc<Links>, call: &Call, request: SendMessage) -> Result<Re
 async fn receipt(links: &Rc<Links>, call: &Call, request: GetReceipt) -> Result<Receipt, Error> {
     let GetReceipt { target, message, seen, caller } = request;
     let id = &links.fleet.resolve(&target, &caller, TextMatch::WholeName).await?.id;
-    patiently(call, None, links.poll(id, &LinkReceipt { message, seen })).await.unwrap_or_else(|| Err(reach::exited()))
+    let receipt =
+        patiently(call, None, links.poll(id, &LinkReceipt { message, seen })).await.ok_or_else(reach::exited)??;
+    Ok(Receipt { id: id.clone(), ..receipt })
 }
 
 async fn take_back(links: &Rc<Links>, _: &Call, TakeBack { target, caller }: TakeBack) -> Result<TakenBack, Error> {
     let id = &links.fleet.resolve(&target, &caller, TextMatch::WholeName).await?.id;
-    links.ask(id, |expires_at| LinkTakeBack { expires_at }).await
+    links.ask(id, &LinkTakeBack { expires_at: Timestamp::default() }).await
 }
 
 async fn read(links: &Rc<Links>, _: &Call, ReadChat { target, last, caller }: ReadChat) -> Result<Excerpt, Error> {
     let id = &links.fleet.resolve(&target, &caller, TextMatch::Anywhere).await?.id;
-    links.ask(id, |_| LinkRead { last }).await
+    links.ask(id, &LinkRead { last }).await
 }
 
 async fn interrupt(links: &Rc<Links>, _: &Call, Interrupt { target, caller }: Interrupt) -> Result<Interrupted, Error> {
     let id = &links.fleet.resolve(&target, &caller, TextMatch::WholeName).await?.id;
-    links.ask(id, |expires_at| LinkInterrupt { expires_at }).await
+    links.ask(id, &LinkInterrupt { expires_at: Timestamp::default() }).await
 }
 
 async fn wait(links: &Rc<Links>, call: &Call, request: WaitUntil) -> Result<Arc<Instance>, Error> {
     let WaitUntil { target, until, timeout_ms, caller } = request;
     let until = if until.is_empty() { vec![StatusPattern::Idle] } else { until };
     let mut row = links.fleet.resolve(&target, &caller, TextMatch::Anywhere).await?;
-    let (_, changes) = links.fleet.subscribe(Scope::LOCAL);
+    let (_, changes) = links.fleet.subscribe(Scope::ALL);
     let until_wanted = async {
         while !until.iter().any(|pattern| pattern.matches(&row)) {
             if row.reason == Some(Reason::NoExtension) {
                 // Its status would stay unknown for ever.
-                links.reach(&row.id).await?;
+                links.check(&row).await?;
             }
             changes.next().await;
             row = links.fleet.row(&row.id).ok_or_else(reach::exited)?;
@@ -117,7 +125,7 @@ async fn wait(links: &Rc<Links>, call: &Call, request: WaitUntil) -> Result<Arc<
 
 async fn attach(links: &Rc<Links>, call: &Call, request: Attach) -> Result<Arc<Instance>, Error> {
     let row = links.fleet.resolve(&request.target, &request.caller, TextMatch::Anywhere).await?;
-    links.reach(&row.id).await?;
+    links.check(&row).await?;
     call.then(relay_chat(links.clone(), row.id.clone(), request.after, call.connection.clone()));
     Ok(row)
 }
@@ -125,7 +133,7 @@ async fn attach(links: &Rc<Links>, call: &Call, request: Attach) -> Result<Arc<I
 async fn question(links: &Rc<Links>, _: &Call, GetQuestion { target }: GetQuestion) -> Result<Option<Question>, Error> {
     let row = links.fleet.resolve(&target, &Caller::default(), TextMatch::Anywhere).await?;
     match host_of_agent(&row) {
-        Some(owner) => links.ask(owner, |_| LinkQuestion { pid: row.pid }).await,
+        Some(owner) => links.ask(owner, &LinkQuestion { pid: row.pid }).await,
         None => Ok(None),
     }
 }
@@ -134,7 +142,7 @@ async fn answer(links: &Rc<Links>, _: &Call, request: AnswerQuestion) -> Result<
     let AnswerQuestion { target, question, reply } = request;
     let row = links.fleet.resolve(&target, &Caller::default(), TextMatch::WholeName).await?;
     let not_an_agent = || Error::new(ErrorKind::Refused, "only a background agent's dialog can be answered from here");
-    links.ask(host_of_agent(&row).ok_or_else(not_an_agent)?, |_| LinkAnswer { question, reply }).await
+    links.ask(host_of_agent(&row).ok_or_else(not_an_agent)?, &LinkAnswer { question, reply }).await
 }
 
 /// An agent's dialogs go to the Pi that started it, as its RPC host.

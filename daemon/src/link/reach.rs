@@ -6,9 +6,12 @@ use std::time::Duration;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::Scope;
+use pictl_protocol::methods::link::Relay;
 use pictl_protocol::rpc::{Error, ErrorKind, Method};
 use pictl_protocol::status::Reason;
 use pictl_protocol::time::Timestamp;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::Links;
@@ -23,15 +26,47 @@ const RETURN_TRIP: Duration = Duration::from_secs(3);
 const EXITS_WITHIN: Duration = Duration::from_secs(1);
 
 impl Links {
-    /// Asks a Pi to act. `request` is given the time after which it must not.
-    pub async fn ask<M: Method>(
+    /// Asks a Pi to act, once. The request's `expires_at` is filled in on the Pi's machine.
+    pub async fn ask<M: Method>(&self, id: &InstanceId, request: &M) -> Result<M::Output, Error> {
+        self.relay(&Relay { id: id.clone(), method: M::NAME.into(), params: json!(request), repeatable: false }).await
+    }
+
+    /// Asks what is safe to ask again, for as long as the Pi takes and over as many links.
+    pub async fn poll<M: Method>(&self, id: &InstanceId, request: &M) -> Result<M::Output, Error> {
+        self.relay(&Relay { id: id.clone(), method: M::NAME.into(), params: json!(request), repeatable: true }).await
+    }
+
+    pub async fn relay<T: DeserializeOwned>(&self, relay: &Relay) -> Result<T, Error> {
+        let Relay { id, method, params, repeatable } = relay;
+        match self.hosts.find(&*self.fleet.row(id).ok_or_else(exited)?)? {
+            Some(afar) => {
+                afar.connection.request_by_name(Relay::NAME, &Relay { id: afar.id.clone(), ..relay.clone() }).await
+            }
+            None if *repeatable => self.ask_until_answered(id, method, params).await,
+            None => self.ask_once(id, method, params.clone()).await,
+        }
+    }
+
+    /// Why a Pi cannot be talked to, if that is known without asking it anything.
+    pub(super) async fn check(&self, row: &Instance) -> Result<(), Error> {
+        match self.hosts.find(row)? {
+            Some(_) if row.reason == Some(Reason::NoExtension) => Err(unreachable(row)),
+            Some(_) => Ok(()),
+            None => self.reach(&row.id).await.map(drop),
+        }
+    }
+
+    async fn ask_once<T: DeserializeOwned>(
         &self,
         id: &InstanceId,
-        request: impl FnOnce(Timestamp) -> M,
-    ) -> Result<M::Output, Error> {
+        method: &str,
+        mut params: Value,
+    ) -> Result<T, Error> {
         let connection = self.reach(id).await?;
-        let expires_at = Timestamp(Timestamp::now().0 + (ANSWERS_WITHIN - RETURN_TRIP).as_millis() as u64);
-        match timeout(ANSWERS_WITHIN, connection.request(&request(expires_at))).await {
+        if let Some(expires_at) = params.get_mut("expires_at") {
+            *expires_at = json!(Timestamp::now().0 + (ANSWERS_WITHIN - RETURN_TRIP).as_millis() as u64);
+        }
+        match timeout(ANSWERS_WITHIN, connection.request_by_name(method, &params)).await {
             Ok(answer) => self.explain(id, answer).await,
             Err(_) => Err(Error::new(
                 ErrorKind::Timeout,
@@ -40,14 +75,18 @@ impl Links {
         }
     }
 
-    /// Asks what is safe to ask again, for as long as the Pi takes and over as many links.
-    pub async fn poll<M: Method>(&self, id: &InstanceId, request: &M) -> Result<M::Output, Error> {
+    async fn ask_until_answered<T: DeserializeOwned>(
+        &self,
+        id: &InstanceId,
+        method: &str,
+        params: &Value,
+    ) -> Result<T, Error> {
         loop {
             let connection = match self.get(id) {
                 Some(connection) => connection,
                 None => self.reach(id).await?,
             };
-            match self.explain(id, connection.request(request).await).await {
+            match self.explain(id, connection.request_by_name(method, params).await).await {
                 Err(error) if error.kind() == ErrorKind::Disconnected && self.fleet.row(id).is_some() => {}
                 answer => return answer,
             }
@@ -55,7 +94,7 @@ impl Links {
     }
 
     /// A listed Pi is a reachable one, even if the daemon has only just started.
-    pub(super) async fn reach(&self, id: &InstanceId) -> Result<Rc<Connection>, Error> {
+    async fn reach(&self, id: &InstanceId) -> Result<Rc<Connection>, Error> {
         let row = self.fleet.row(id).ok_or_else(exited)?;
         if row.reason == Some(Reason::Suspended) || (row.extension_version.is_none() && self.get(id).is_none()) {
             return Err(unreachable(&row));

@@ -6,6 +6,8 @@ use std::rc::Rc;
 
 use pictl_protocol::ids::Pid;
 use pictl_protocol::rpc::{self, Error, ErrorKind, Method, Notification};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use tokio::io::AsyncWriteExt;
 use tokio::net::unix::OwnedWriteHalf;
@@ -62,21 +64,28 @@ impl Connection {
 
     /// Asks something of the client. There is no deadline, and the wait may be dropped at any point.
     pub async fn request<M: Method>(self: &Rc<Self>, params: &M) -> Result<M::Output, Error> {
+        self.request_by_name(M::NAME, params).await
+    }
+
+    pub async fn request_by_name<T: DeserializeOwned>(
+        self: &Rc<Self>,
+        method: &str,
+        params: &impl Serialize,
+    ) -> Result<T, Error> {
         let id = self.last_id.replace(self.last_id.get() + 1);
         let (sender, answer) = oneshot::channel();
         self.awaited.borrow_mut().retain(|_, sender| !sender.is_closed());
         self.awaited.borrow_mut().insert(id, sender);
         // A task of its own, so that giving up never leaves half a line.
-        let (connection, line) = (self.clone(), rpc::request(id, params));
+        let (connection, line) = (self.clone(), rpc::request_by_name(id, method, params));
         tokio::task::spawn_local(async move {
             connection.send_latest(|| (!connection.awaited.borrow().get(&id)?.is_closed()).then_some(line)).await;
         });
         let Some(Ok(answer)) = self.while_open(answer).await else {
             return Err(Error::new(ErrorKind::Disconnected, "the connection closed before an answer came"));
         };
-        serde_json::from_str(answer?.get()).map_err(|error| {
-            Error::new(ErrorKind::ParseError, format!("cannot read the answer to {}: {error}", M::NAME))
-        })
+        serde_json::from_str(answer?.get())
+            .map_err(|error| Error::new(ErrorKind::ParseError, format!("cannot read the answer to {method}: {error}")))
     }
 
     pub(super) fn answered(&self, id: u64, answer: Answer) {

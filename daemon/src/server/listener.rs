@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
+use listenfd::ListenFd;
 use pictl_protocol::home::Home;
 use tokio::net::{UnixListener, UnixStream};
 
@@ -16,14 +17,24 @@ pub struct Listener {
     socket: UnixListener,
     path: PathBuf,
     bound: Option<FileId>,
+    /// systemd made the file, and goes on listening there when the daemon has gone.
+    is_lent: bool,
 }
 
 impl Listener {
     /// Only for the holder of the home's lock: whatever has the name is taken for a leftover.
     pub fn bind(home: &Home) -> anyhow::Result<Self> {
         let path = home.socket();
-        let socket = bind(&path).with_context(|| format!("cannot listen on {}", path.display()))?;
-        Ok(Self { socket, bound: FileId::at(&path), path })
+        let lent = ListenFd::from_env().take_unix_listener(0).context("the service manager passed no Unix socket")?;
+        // The file may have been deleted since systemd made it.
+        let lent = lent.filter(|_| std::os::unix::net::UnixStream::connect(&path).is_ok());
+        let is_lent = lent.is_some();
+        let socket = match lent {
+            Some(socket) => socket.set_nonblocking(true).and_then(|()| UnixListener::from_std(socket)),
+            None => bind(&path),
+        };
+        let socket = socket.with_context(|| format!("cannot listen on {}", path.display()))?;
+        Ok(Self { socket, bound: FileId::at(&path), path, is_lent })
     }
 
     pub async fn accept(&self) -> UnixStream {
@@ -47,7 +58,7 @@ impl Listener {
         match bind(&self.path) {
             Ok(socket) => {
                 tracing::warn!("the socket was deleted; listening again");
-                self.socket = socket;
+                (self.socket, self.is_lent) = (socket, false);
                 self.bound = FileId::at(&self.path);
             }
             Err(error) => tracing::error!(%error, "the socket was deleted, and cannot be made again"),
@@ -61,7 +72,7 @@ impl Listener {
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        if self.is_ours() {
+        if self.is_ours() && !self.is_lent {
             let _ = fs::remove_file(&self.path);
         }
     }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::StreamExt;
+use pictl_protocol::ids::Pid;
 use pictl_protocol::json::mend_surrogates;
 use pictl_protocol::rpc::{self, Error, ErrorKind, MAX_LINE_BYTES, Message};
 use serde::de::IgnoredAny;
@@ -30,12 +31,18 @@ const MAX_IN_FLIGHT: usize = 256;
 pub fn serve(stream: UnixStream, router: &Rc<Router>) {
     match stream.peer_cred() {
         Ok(peer) if peer.uid() == rustix::process::geteuid().as_raw() => {
-            let (reader, writer) = stream.into_split();
-            let peer_pid = peer.pid().and_then(|pid| pid.try_into().ok());
-            spawn_local(converse(reader, Connection::new(writer, peer_pid), router.clone()));
+            converse_with(stream, peer.pid().and_then(|pid| pid.try_into().ok()), router);
         }
         peer => tracing::warn!(uid = peer.ok().map(|peer| peer.uid()), "refused a client that is not this user"),
     }
+}
+
+/// Answers the other side's requests from `router`, and returns the way to make requests of it.
+pub fn converse_with(stream: UnixStream, peer_pid: Option<Pid>, router: &Rc<Router>) -> Rc<Connection> {
+    let (reader, writer) = stream.into_split();
+    let connection = Connection::new(writer, peer_pid);
+    spawn_local(converse(reader, connection.clone(), router.clone()));
+    connection
 }
 
 async fn converse(reader: OwnedReadHalf, connection: Rc<Connection>, router: Rc<Router>) {

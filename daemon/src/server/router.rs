@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
-use pictl_protocol::rpc::{self, Error, ErrorKind, Method};
+use pictl_protocol::rpc::{self, Error, ErrorKind, Method, Notification};
 use pictl_protocol::text::inert;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -80,6 +80,16 @@ impl Router {
             work.boxed_local()
         };
         self.handlers.insert(M::NAME, Box::new(handle));
+    }
+
+    /// Gives each notification `N` to `listener`, in the order in which they came.
+    pub fn hear<N: Notification, F: Future<Output = ()> + 'static>(&mut self, listener: impl Fn(N) -> F + 'static) {
+        let handle = move |call: Call, params: &str| match serde_json::from_str(params) {
+            Ok(news) => listener(news).boxed_local(),
+            // After one that is lost, the rest would mislead.
+            Err(_) => async move { call.connection.mark_closed() }.boxed_local(),
+        };
+        self.handlers.insert(N::NAME, Box::new(handle));
     }
 
     pub(super) fn dispatch(

@@ -1,10 +1,12 @@
 //! `config.toml`, the one place for settings. Every setting has a default, and an unknown one is an error.
 
+pub mod hosts;
 pub mod naming;
 pub mod notify;
 pub mod profiles;
 pub mod sessions;
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -32,6 +34,8 @@ pub struct Config {
     pub naming: naming::NamingSettings,
     /// Limits for profiles.
     pub profiles: profiles::ProfilesSettings,
+    /// Other machines, by the name that their rows are to have.
+    pub hosts: BTreeMap<String, hosts::Host>,
 }
 
 /// Why the settings cannot be used.

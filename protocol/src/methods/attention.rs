@@ -15,6 +15,7 @@ use crate::time::Timestamp;
 
 messages! {
     method "instances.mark": Mark => Arc<Instance>;
+    method "instances.viewed": IsViewed => bool;
     method "instances.next": Next => Jumped;
     method "instances.back": Back => Returned;
     method "instances.count": Count => Counts;
@@ -33,6 +34,13 @@ pub struct Mark {
     /// Decides which server a pane id is on.
     #[serde(flatten)]
     pub caller: Caller,
+}
+
+/// Asks whether a person is looking at an instance's pane.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct IsViewed {
+    /// As for `instances.get`.
+    pub target: String,
 }
 
 /// Jumps to the oldest dialog, else unread error, else unread result; from one of those, to the one after it.

@@ -32,6 +32,9 @@ impl Scope {
     /// Every row on this machine.
     pub const LOCAL: Self = Self { children: true, remote: false };
 
+    /// Every row.
+    pub const ALL: Self = Self { children: true, remote: true };
+
     /// Whether `instance` is wanted.
     pub fn covers(self, instance: &Instance) -> bool {
         (self.children || instance.parent.is_none()) && (self.remote || instance.host.is_none())

@@ -8,6 +8,8 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use serde_json::Value;
+
 use super::Done;
 use super::instances::Caller;
 use crate::conversation::{ChatMessage, ChatUpdate, Question, QueuedMessage};
@@ -32,6 +34,7 @@ messages! {
     notification "instances.detached": Detached;
 
     method "link.register": RegisterLink => Done;
+    method "link.relay": Relay => Value;
     callback "link.send": LinkSend => Receipt;
     callback "link.receipt": LinkReceipt => Receipt;
     callback "link.take_back": LinkTakeBack => TakenBack;
@@ -282,6 +285,19 @@ pub struct AnswerQuestion {
 pub struct RegisterLink {
     /// The id in its record.
     pub id: InstanceId,
+}
+
+/// For another machine's daemon: passes a callback to one of this machine's Pis.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Relay {
+    /// The Pi.
+    pub id: InstanceId,
+    /// The callback's name.
+    pub method: String,
+    /// Its parameters. `expires_at` is set here, by this machine's clock.
+    pub params: Value,
+    /// It is safe to ask again, and may take as long as it likes.
+    pub repeatable: bool,
 }
 
 /// Carries out `instances.send`.

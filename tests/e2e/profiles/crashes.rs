@@ -44,7 +44,7 @@ fn every_accepted_message_and_handoff_lands_exactly_once() {
         eprintln!("case {n}: {victim:?} at {step:?}");
         run(&mut window, &format!("task {n}."));
         wait_all_delivered(&sandbox);
-        sandbox.wait_state(owner.pid(), "finished");
+        sandbox.pictl(["wait", &owner.pid().to_string()]).success();
         let busy = sandbox.model().hold(&format!("busy {n}."));
         if matches!(step, Step::Offered | Step::Landed) {
             prompt(&mut owner, &format!("busy {n}."));

@@ -18,6 +18,7 @@ const SUMMARISING: &str = "ended without a handoff";
 /// A sandbox that has the profile `work`.
 fn with_profile() -> Sandbox {
     let sandbox = Sandbox::new();
+    sandbox.model();
     sandbox.pictl(["profile", "create", "work"]).success();
     sandbox
 }

@@ -55,7 +55,6 @@ fn in_a_terminal_joining_is_asked_and_a_refused_profile_answers_nothing() {
 fn a_race_has_one_owner_and_only_its_death_frees_the_profile() {
     let sandbox = with_profile();
     let start = || sandbox.spawn(sandbox.command("pi").args(["--mode", "rpc", "--pictl-profile", "work"]));
-    sandbox.model();
     let mut racers = vec![start(), start(), start()];
     let rows = wait_until(
         "three roles",

@@ -16,9 +16,9 @@ use super::Output;
 use super::model::Model;
 use super::process::read_lossy;
 
-const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
+pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 /// Caches that all tests share, and that last between runs.
-const SHARED: &str = env!("CARGO_TARGET_TMPDIR");
+pub const SHARED: &str = env!("CARGO_TARGET_TMPDIR");
 const EXTENSION_ENTRY: &str = "extensions/pictl/index.ts";
 const SERVICE_CONTROL: &str = if cfg!(target_os = "macos") { "launchctl" } else { "systemctl" };
 

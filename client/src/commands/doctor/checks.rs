@@ -14,8 +14,9 @@ use pictl_protocol::text::shell_word;
 use super::Finding;
 use super::Level::{Failure, Ok as Fine, Warning};
 use crate::commands::daemon::describe;
-use crate::daemon::Daemon;
+use crate::daemon::{Daemon, skew};
 use crate::extension::{Condition, Installation};
+use crate::service::{Manager, Service};
 use crate::{pi, program};
 
 pub fn all() -> Vec<Finding> {
@@ -30,6 +31,7 @@ pub fn all() -> Vec<Finding> {
         Err(error) => return findings.into_iter().chain([failed("permissions", &error)]).collect(),
     }
     findings.extend(daemon().unwrap_or_else(|error| vec![failed("daemon", &error)]));
+    findings.extend(service());
     findings
 }
 
@@ -89,6 +91,16 @@ fn neighbours() -> Vec<Finding> {
     known.into_iter().filter_map(finding).collect()
 }
 
+fn service() -> Option<Finding> {
+    let (service, manager) = (Service::of(&Home::from_env().ok()?)?, Manager::NATIVE.name());
+    Some(if service.is_running() {
+        Finding::new("service", Fine, format!("{manager} runs the daemon"))
+    } else {
+        Finding::new("service", Warning, format!("it is installed, but {manager} is not running the daemon"))
+            .fixed_by("pictl service install")
+    })
+}
+
 fn permissions() -> anyhow::Result<Finding> {
     let home = Home::from_env()?;
     home.prepare()?;
@@ -113,8 +125,7 @@ fn daemon() -> anyhow::Result<Vec<Finding>> {
     let mut findings = vec![if greeting.version == VERSION {
         Finding::new("daemon", Fine, running)
     } else {
-        Finding::new("daemon", Failure, format!("{running}, but pictl is version {VERSION}"))
-            .fixed_by("pictl daemon restart")
+        Finding::new("daemon", Failure, skew::about_daemon(&greeting.version))
     }];
     let snapshot = daemon.call(&List::default())?;
     findings.push(live_pis(&snapshot));

@@ -1,0 +1,76 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::Command;
+use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
+use clap_complete::{ArgValueCandidates, CompletionCandidate};
+use pictl_protocol::home::Home;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::instances::{List, Scope};
+use pictl_protocol::methods::profiles::ListProfiles;
+use pictl_protocol::rpc::Method;
+use pictl_protocol::text::{inert, shell_word};
+
+use super::hook::Shell;
+use crate::daemon::Daemon;
+use crate::view;
+
+/// Set by the scripts when they call `pictl` for candidates.
+pub const VARIABLE: &str = "PICTL_COMPLETE";
+
+/// Print shell completions, which know the live ids and the profiles
+///
+/// Add to ~/.bashrc:  eval "$(pictl completions bash)"
+/// To ~/.zshrc:       eval "$(pictl completions zsh)"
+/// To config.fish:    pictl completions fish | source
+#[derive(clap::Args)]
+#[command(verbatim_doc_comment)]
+pub struct Args {
+    /// The shell that will read them
+    shell: Shell,
+}
+
+pub fn run(Args { shell }: Args) -> anyhow::Result<()> {
+    let completer: &dyn EnvCompleter = match shell {
+        Shell::Bash => &Bash,
+        Shell::Zsh => &Zsh,
+        Shell::Fish => &Fish,
+    };
+    Ok(completer.write_registration(VARIABLE, "pictl", "pictl", "pictl", &mut std::io::stdout())?)
+}
+
+/// Gives every argument that is called `target` or `profile` its candidates.
+pub fn with_candidates(command: Command) -> Command {
+    let command = command.mut_args(|argument| match argument.get_id().as_str() {
+        "target" => argument.add(ArgValueCandidates::new(live_ids)),
+        "profile" => argument.add(ArgValueCandidates::new(profiles)),
+        _ => argument,
+    });
+    command.mut_subcommands(with_candidates)
+}
+
+fn live_ids() -> Vec<CompletionCandidate> {
+    let request = List { filter: None, scope: Scope { children: false, remote: true } };
+    let rows = ask(&request).map(|list| list.instances).unwrap_or_default();
+    // Any program may write a record, and a shell does not quote what it completes.
+    let plain = rows.iter().zip(view::instances::short_ids(&rows)).filter(|(_, id)| shell_word(id) == *id);
+    let candidate = |(row, id): (&Arc<Instance>, &str)| {
+        let about = row.name.as_ref().or(row.project.as_ref()).map(|name| format!("{} ({})", inert(name), row.status));
+        CompletionCandidate::new(id).help(about.map(Into::into))
+    };
+    plain.map(candidate).collect()
+}
+
+fn profiles() -> Vec<CompletionCandidate> {
+    ask(&ListProfiles { name: None })
+        .into_iter()
+        .flatten()
+        .map(|profile| CompletionCandidate::new(profile.name))
+        .collect()
+}
+
+/// A tab starts no daemon, and waits for none.
+fn ask<M: Method>(request: &M) -> Option<M::Output> {
+    let mut daemon = Daemon::if_running(&Home::from_env().ok()?).ok()??;
+    daemon.call_within(request, Some(Duration::from_secs(1))).ok()
+}

@@ -1,0 +1,37 @@
+use std::io::{self, Read, Write};
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+
+use anyhow::Context;
+use pictl_protocol::home::Home;
+
+use crate::daemon::lifecycle;
+
+/// Join standard input and output to the daemon's socket; another machine's daemon runs this over ssh
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(Args {}: Args) -> anyhow::Result<()> {
+    let home = Home::from_env()?;
+    // The other machine tries again and again, and must not undo a stop.
+    lifecycle::start_unless_stopped(&home)?.context("the daemon was stopped; any other pictl command starts it")?;
+    let mut socket = UnixStream::connect(home.socket())?;
+    let mut requests = socket.try_clone()?;
+    std::thread::spawn(move || {
+        let _ = io::copy(&mut io::stdin(), &mut requests);
+        let _ = requests.shutdown(Shutdown::Write);
+    });
+    // A subscription may be silent for days, so a write would be late to find that nobody reads.
+    std::thread::spawn(|| {
+        let stdout = io::stdout();
+        let mut watched = [rustix::event::PollFd::new(&stdout, rustix::event::PollFlags::empty())];
+        if rustix::event::poll(&mut watched, None).is_ok() {
+            std::process::exit(0);
+        }
+    });
+    let mut buffer = vec![0; 64 * 1024];
+    while let length @ 1.. = socket.read(&mut buffer)? {
+        io::stdout().write_all(&buffer[..length])?;
+    }
+    Ok(())
+}

@@ -1,0 +1,98 @@
+use anyhow::{bail, ensure};
+use pictl_protocol::home::Home;
+
+use crate::daemon::lifecycle;
+use crate::service::{Manager, Service};
+use crate::view::{self, say};
+
+/// Have systemd or launchd keep the daemon running; `pictl setup` does this too
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Install and start the user service, with this shell's PATH
+    Install,
+    /// Stop and remove it; the daemon then starts on demand
+    Uninstall,
+    /// Say whether it is installed and running; exit 1 if not
+    Status {
+        /// Print {manager, installed, running, file}
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show the unit files, and install nothing
+    Print {
+        /// Whose files; by default this system's
+        #[arg(long)]
+        manager: Option<Manager>,
+    },
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let (home, name) = (Home::from_env()?, Manager::NATIVE.name());
+    match args.action {
+        Action::Install => {
+            ensure!(
+                Manager::NATIVE.answers(),
+                "{name} is not running for this user; the daemon starts on demand instead"
+            );
+            install(&home)?;
+        }
+        Action::Uninstall if !uninstall(&home)? => say!("There is no service for this home.")?,
+        Action::Uninstall => {}
+        Action::Status { json } => status(&home, json)?,
+        Action::Print { manager } => match &Service::new(manager.unwrap_or(Manager::NATIVE), &home)?.render()?[..] {
+            [(_, only)] => say!("{}", only.trim_end())?,
+            several => several.iter().try_for_each(|(path, content)| say!("# {}\n{content}", path.display()))?,
+        },
+    }
+    Ok(())
+}
+
+pub fn install(home: &Home) -> anyhow::Result<()> {
+    let (service, name) = (Service::new(Manager::NATIVE, home)?, Manager::NATIVE.name());
+    let file = service.main_file().display();
+    if service.is_current() && service.is_running() {
+        return Ok(say!("The {name} service in {file} is up to date.")?);
+    }
+    let is_anothers = service.main_file().exists() && Service::of(home).is_none();
+    ensure!(!is_anothers, "{file} is for another PICTL_HOME; uninstall it from there, or pass --no-service");
+    // Before anything is stopped.
+    service.render()?;
+    lifecycle::stop(home)?;
+    let installed = service.install();
+    lifecycle::allow_start(home);
+    installed?;
+    Ok(say!("Installed and started the {name} service in {file}.")?)
+}
+
+/// False if there was none.
+pub fn uninstall(home: &Home) -> anyhow::Result<bool> {
+    let Some(service) = Service::of(home) else { return Ok(false) };
+    service.uninstall()?;
+    say!("Removed the {} service.", Manager::NATIVE.name())?;
+    Ok(true)
+}
+
+fn status(home: &Home, json: bool) -> anyhow::Result<()> {
+    let (service, manager) = (Service::of(home), Manager::NATIVE.name());
+    let (file, running) = (
+        service.as_ref().map(|found| found.main_file().to_string_lossy()),
+        service.as_ref().is_some_and(Service::is_running),
+    );
+    if json {
+        view::print_json(
+            &serde_json::json!({"manager": manager, "installed": file.is_some(), "running": running, "file": file}),
+        )?;
+    }
+    match file {
+        None => bail!("there is no service for this home; the daemon starts on demand"),
+        Some(file) if !running => bail!("the {manager} service in {file} is not running; run: pictl daemon start"),
+        Some(_) if json => Ok(()),
+        Some(file) => Ok(say!("The {manager} service in {file} is running.")?),
+    }
+}

@@ -1,0 +1,39 @@
+//! After an upgrade, the three programs may be of different releases. The older one is named.
+
+use std::sync::{Arc, Once};
+
+use pictl_protocol::VERSION;
+use pictl_protocol::instance::Instance;
+
+use crate::view;
+
+pub fn warn_of_daemon(version: &str) {
+    static ONCE: Once = Once::new();
+    if version != VERSION {
+        ONCE.call_once(|| view::note(&format!("warning: {}", about_daemon(version))));
+    }
+}
+
+pub fn about_daemon(version: &str) -> String {
+    if is_older(version) {
+        format!("the daemon ({version}) is older than pictl ({VERSION}); run: pictl setup")
+    } else {
+        format!("this pictl ({VERSION}) is older than the daemon ({version}); upgrade it, or run: pictl daemon restart")
+    }
+}
+
+pub fn warn_of_extensions(rows: &[Arc<Instance>]) {
+    let has_older = |row: &&Arc<Instance>| row.host.is_none() && row.extension_version.as_deref().is_some_and(is_older);
+    if let count @ 1.. = rows.iter().filter(has_older).count() {
+        let fix = "run `pictl setup`, then type /reload in each";
+        view::note(&format!(
+            "warning: the extension is older than pictl in {}; {fix}",
+            view::count(count as u64, "Pi")
+        ));
+    }
+}
+
+fn is_older(version: &str) -> bool {
+    let numbers = |version: &str| version.split(['.', '-']).map_while(|part| part.parse().ok()).collect::<Vec<u32>>();
+    numbers(version) < numbers(VERSION)
+}

@@ -1,0 +1,7 @@
+vim.api.nvim_create_user_command("Pictl", function()
+  require("pictl").pick()
+end, { desc = "Pick a live Pi and jump to it" })
+
+vim.api.nvim_create_user_command("PictlSend", function(command)
+  require("pictl").send(command)
+end, { range = true, nargs = "*", desc = "Send the selection, after any words given, to a live Pi" })

@@ -1,0 +1,14 @@
+//! `[hosts.NAME]`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Another machine whose Pis are listed here. It is reached by ssh, with your own configuration.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Host {
+    /// What ssh is given, such as `me@box.example`; by default the host's name.
+    pub address: Option<String>,
+    /// The command that runs pictl there, for its shell to read; by default `pictl`.
+    pub pictl: Option<String>,
+}

@@ -1,0 +1,96 @@
+//! The Neovim plugin, in real Neovim.
+
+use std::path::Path;
+
+use crate::support::sandbox::REPOSITORY;
+use crate::support::*;
+
+/// Picks the row that has `name` in it, and gives `await` a deadline that fails.
+const PRELUDE: &str = r#"
+function choose(name)
+  vim.ui.select = function(rows, options, on_choice)
+    on_choice(vim.iter(rows):find(function(row) return options.format_item(row):find(name) end))
+  end
+end
+function await(what, condition) assert(vim.wait(60000, condition, 10), what) end
+notices = {}
+vim.notify = function(text) table.insert(notices, text) end
+"#;
+
+fn neovim(sandbox: &Sandbox, script: &str) -> std::process::Command {
+    let plugin = Path::new(REPOSITORY).join("editors/nvim");
+    let start = format!("vim.opt.runtimepath:prepend({}) vim.cmd.runtime('plugin/pictl.lua')", json!(plugin));
+    let file = sandbox.write(sandbox.unique_path("test.lua"), format!("{start}{PRELUDE}{script}"));
+    let mut command = sandbox.command("nvim");
+    command.args(["--headless", "--clean", "-l"]).arg(file);
+    command
+}
+
+#[test]
+fn the_picker_jumps() {
+    let sandbox = Sandbox::bare();
+    let tmux = sandbox.tmux();
+    let (editor, pane) = (tmux.window("work"), tmux.window("work"));
+    let _fakes =
+        [sandbox.fake().state("error").start(), sandbox.fake().in_pane(&pane).with(json!({"name": "wanted"})).start()];
+    let client = tmux.attach("work");
+    sandbox.wait_rows(2);
+
+    editor.launch(&neovim(&sandbox, "choose('wanted') vim.cmd('Pictl') await('the end', function() end)"));
+
+    client.wait_viewing(&pane);
+}
+
+#[test]
+fn the_status_line_follows_the_subscription_and_reconnects() {
+    let sandbox = Sandbox::bare();
+    let mut fake = sandbox.fake().state("running/tool").start();
+    let script = r#"
+        local function show() io.stdout:write(require("pictl").statusline(), "\n"):flush() end
+        vim.api.nvim_create_autocmd("User", { pattern = "PictlChanged", callback = show })
+        show()
+        await("the end", function() end)"#;
+    let editor = sandbox.spawn(&mut neovim(&sandbox, script));
+    let wait_line = |wanted: &str| wait_until(wanted, || editor.stdout(), |text| text.lines().last() == Some(wanted));
+
+    wait_line("pictl off");
+    sandbox.pictl(["daemon", "start"]).success();
+    wait_line("▸1");
+    fake.set_state("waiting/dialog");
+    wait_line("?1");
+    sandbox.pictl(["daemon", "stop"]).success();
+    wait_line("pictl off");
+    fake.settle("error");
+    sandbox.pictl(["daemon", "start"]).success();
+    wait_line("✗1");
+}
+
+#[test]
+fn the_selection_is_sent_to_a_real_pi() {
+    let sandbox = Sandbox::new();
+    let pi = sandbox.pi().args(["--name", "helper"]).rpc();
+    sandbox.wait_state(pi.pid(), "waiting/editor");
+    let file = sandbox.write("home/app/a.lua", "one\nnot this: två ```\nthree, nor this\n");
+    let script = r#"
+        vim.cmd("edit a.lua | set filetype=lua")
+        choose("helper")
+        vim.api.nvim_feedkeys(vim.keycode("j10|lvj0e:PictlSend why?<CR>"), "x", false)
+        await("a receipt", function() return notices[1] end)
+        io.stdout:write(notices[1])"#;
+
+    assert_eq!(sandbox.run(&mut neovim(&sandbox, script)).success().stdout, "pictl: delivered");
+
+    let asked = sandbox.model().wait_request("the prompt", |_| true).prompt();
+    assert_eq!(asked, format!("why?\n\n{}:2-3\n````lua\ntvå ```\nthree\n````", file.display()));
+}
+
+#[test]
+fn checkhealth_names_the_daemon_or_the_fix() {
+    let sandbox = Sandbox::bare();
+    let script = r#"vim.cmd("checkhealth pictl") io.stdout:write(table.concat(vim.fn.getline(1, "$"), "\n"))"#;
+    let report = || sandbox.run(&mut neovim(&sandbox, script)).success().stdout;
+
+    assert!(report().contains("run: pictl daemon start"));
+    sandbox.pictl(["daemon", "start"]).success();
+    assert!(report().contains("OK the daemon is running"));
+}

@@ -1,0 +1,152 @@
+//! Several machines. Each is a sandbox, and a real sshd on loopback lets one into another.
+
+use std::fs;
+use std::net::{TcpListener, TcpStream};
+
+use crate::support::process::quote;
+use crate::support::sandbox::tools;
+use crate::support::*;
+
+/// The way from one sandbox into another, for as long as it lives.
+struct Sshd {
+    process: Process,
+    port: u16,
+}
+
+impl Sshd {
+    /// `near` then knows `far` as the host `name`.
+    fn start(near: &Sandbox, name: &str, far: &Sandbox) -> Self {
+        let [host_key, user_key] = ["host", "user"].map(|name| far.path(format!("{name}-key")));
+        for key in [&host_key, &user_key] {
+            far.run(far.command("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(key)).success();
+        }
+        // sshd would give a session the account's real home, and a shell that reads it.
+        let environment = far.command("");
+        let variables =
+            environment.get_envs().map(|(name, value)| format!("{}={}", name.display(), quote(value.unwrap())));
+        let session = far.script(
+            "session",
+            &format!("exec env -i {} sh -c \"$SSH_ORIGINAL_COMMAND\"", variables.collect::<Vec<_>>().join(" ")),
+        );
+        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let (host_key, user_key, session, home) =
+            (host_key.display(), user_key.display(), session.display(), far.path("home"));
+        let server = format!(
+            "ListenAddress 127.0.0.1:{port}\nHostKey {host_key}\nAuthorizedKeysFile {user_key}.pub\nPidFile none\nStrictModes no\n\
+             PasswordAuthentication no\nPermitUserRC no\nForceCommand {session}\nSetEnv HOME={}\n",
+            home.display()
+        );
+        far.write("sshd.conf", server);
+
+        let known = near.write(
+            "known_hosts",
+            format!("[127.0.0.1]:{port} {}", fs::read_to_string(format!("{host_key}.pub")).unwrap()),
+        );
+        let client = format!(
+            "Host {name}\nHostName 127.0.0.1\nPort {port}\nIdentityFile {user_key}\nUserKnownHostsFile {}\n",
+            known.display()
+        );
+        // ssh finds its configuration by the account, not by $HOME.
+        near.script(
+            "bin/ssh",
+            &format!("exec {} -F {} \"$@\"", quote(tools().join("ssh")), quote(near.write("ssh.conf", client))),
+        );
+        let process = Self::listen(far, port);
+        near.write(near.pictl_home().join("config.toml"), format!("[hosts.{name}]\n"));
+        Self { process, port }
+    }
+
+    fn listen(far: &Sandbox, port: u16) -> Process {
+        // Debian's sshd wants this folder when it is root.
+        let _ = fs::create_dir("/run/sshd");
+        let sshd = tools().join("sshd").canonicalize().unwrap();
+        let process = far.spawn(far.command(sshd).args(["-D", "-e", "-f"]).arg(far.path("sshd.conf")));
+        eventually("sshd", || TcpStream::connect(("127.0.0.1", port)));
+        process
+    }
+}
+
+fn host_problems(sandbox: &Sandbox) -> String {
+    sandbox
+        .problems()
+        .iter()
+        .filter(|problem| problem["source"] == "host")
+        .map(|problem| problem["message"].to_string())
+        .collect()
+}
+
+#[test]
+fn a_remote_pi_is_listed_counted_talked_to_and_jumped_to() {
+    let (near, far) = (Sandbox::bare(), Sandbox::new());
+    let _sshd = Sshd::start(&near, "box", &far);
+    far.tmux().window("work");
+    let pi = far.pi().in_pane(&far.tmux().window("work"));
+
+    let row = near.wait_row("the remote row", |row| state(row) == "waiting/editor");
+    assert_eq!((&row["host"], &row["id"]), (&json!("box"), &json!(format!("box:{}", pi.id()))));
+    assert_eq!(near.connect().call("instances.list", json!({}))["instances"], json!([]));
+    let target = format!("box:{}", &pi.id()[..6]);
+    assert!(near.pictl(["ls"]).success().stdout.contains(&target));
+
+    let viewer = near.spawn(near.command("pictl").args(["attach", &target]));
+    assert_eq!(near.pictl(["send", &target, "hello", "--wait"]).success().stdout, "echo: hello\n");
+    near.pictl(["wait", &target, "--until", "finished"]).success();
+    assert_eq!(near.pictl(["read", &target]).success().stdout, "echo: hello\n");
+    wait_until("the viewer", || viewer.stdout(), |text| text.contains("echo: hello"));
+    wait_until("the count", || near.pictl(["status"]).stdout, |text| text == "1 unread\n");
+
+    let shell = near.tmux().window("main");
+    let client = near.tmux().attach("main");
+    shell.run("pictl");
+    client.terminal.wait_screen("echo: hello");
+    shell.press(&["Enter"]);
+    wait_until("a client there", || far.tmux().run(["list-clients", "-F", "#{pane_id}"]), |pane| *pane == pi.pane.id);
+    near.wait_row("the mark to go", |row| row["unread"] == false);
+    let window = client.pane_id();
+    near.pictl(["back", "--client", &client.name]).success();
+    near.pictl(["jump", &target, "--client", &client.name]).success();
+    assert_eq!((client.pane_id(), near.tmux().run(["list-windows"]).lines().count()), (window, 2));
+    client.terminal.wait_screen("/100k");
+}
+
+#[test]
+fn a_host_that_is_slow_or_down_is_named_and_tried_again() {
+    let (near, far) = (Sandbox::bare(), Sandbox::bare());
+    let Sshd { process, port } = Sshd::start(&near, "box", &far);
+    let _fakes = [&near, &far].map(|sandbox| sandbox.fake().state("waiting/dialog").start());
+    let remote = |wanted: &str| near.wait_row(wanted, |row| row["host"] == "box" && state(row) == wanted);
+    remote("waiting/dialog");
+
+    let paused = far.pause_daemon();
+    assert_eq!(remote("unknown/stale")["attention"], Value::Null);
+    assert!(host_problems(&near).contains("the host box cannot be reached: no answer"));
+    assert!(near.rows().iter().any(|row| row["host"].is_null() && state(row) == "waiting/dialog"));
+    assert!(near.pictl(["read", "box"]).stderr.contains("box is not answering"));
+
+    drop(process);
+    drop(paused);
+    far.kill_daemon();
+    wait_until("the refusal", || host_problems(&near), |text| text.contains("Connection refused"));
+    let _sshd = Sshd::listen(&far, port);
+    remote("waiting/dialog");
+    assert_eq!(host_problems(&near), "");
+
+    fs::remove_file(near.pictl_home().join("config.toml")).unwrap();
+    near.wait_rows(1);
+}
+
+#[test]
+fn hosts_that_name_each_other_do_not_loop_and_a_remote_dialog_is_notified() {
+    let (one, other) = (Sandbox::bare(), Sandbox::bare());
+    let _sshds = [Sshd::start(&one, "other", &other), Sshd::start(&other, "one", &one)];
+    let log = one.write("notifications", "");
+    one.write(one.pictl_home().join("config.toml"), format!("notify.command = ['tee', {}]\n[hosts.other]", json!(log)));
+    let (_mine, mut theirs) = (one.fake().start(), other.fake().start());
+    other.wait_rows(2);
+    one.wait_rows(2);
+
+    theirs.set_state("waiting/dialog");
+
+    wait_until("the notification", || fs::read_to_string(&log).unwrap(), |text| text.contains(r#""body":"other app""#));
+    assert_eq!((one.rows().len(), other.rows().len()), (2, 2));
+}
