@@ -7,6 +7,8 @@
 
 mod attention;
 mod fleet;
+#[cfg(test)]
+mod fuzz;
 mod instances;
 mod jump;
 mod link;

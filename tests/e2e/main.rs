@@ -11,6 +11,7 @@ mod harness;
 mod live;
 mod naming;
 mod profiles;
+mod properties;
 mod remote;
 mod restore;
 mod service;

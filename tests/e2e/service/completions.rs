@@ -8,7 +8,9 @@ fn a_tab_completes_commands_live_ids_and_profiles() {
     let fake = sandbox.fake().with(json!({"id": "c0ffee-1234"})).start();
     sandbox.pictl(["profile", "create", "gardening"]).success();
     fake.wait_state("waiting/editor");
-    [".local/share", ".cache"].map(|folder| sandbox.folder(format!("{folder}/fish/generated_completions")));
+    for folder in [".local/share", ".cache"] {
+        sandbox.folder(format!("{folder}/fish/generated_completions"));
+    }
 
     for (shell, load) in [
         ("bash --norc", "eval \"$(pictl completions bash)\""),

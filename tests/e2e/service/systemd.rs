@@ -12,10 +12,9 @@ impl UserManager {
     fn start(sandbox: &Sandbox) -> Self {
         fs::remove_file(sandbox.path("bin/systemctl")).unwrap();
         // None of the machine's own user units is to be started.
-        sandbox.write("home/.config/systemd/user/default.target", "[Unit]\nDefaultDependencies=no\n");
-        ["basic", "sockets"].map(|name| {
-            sandbox.write(format!("home/.config/systemd/user/{name}.target"), "[Unit]\nDefaultDependencies=no\n")
-        });
+        for name in ["default", "basic", "sockets"] {
+            sandbox.write(format!("home/.config/systemd/user/{name}.target"), "[Unit]\nDefaultDependencies=no\n");
+        }
         let manager = Self(sandbox.clone(), sandbox.spawn(sandbox.command("sh").arg(fixture("user-manager.sh"))));
         wait_until("the manager", || manager.control(&["show-environment"]), |output| output.code == 0);
         manager

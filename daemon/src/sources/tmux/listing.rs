@@ -157,6 +157,20 @@ mod tests {
         assert_eq!(label(Some(&"$10".into())), "view:3 a\tb\nP\t");
     }
 
+    proptest::proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_damaged_answer_is_refused_or_usable(
+            bytes in crate::fuzz::damaged(answer(&["S\t7\t$0\tw", "P\t%1\t8\t$0\t@1\t3\ta", "C\t$0\t%1\t5\tfocused\tc"]))
+        ) {
+            if let Some(listing) = Listing::parse(&String::from_utf8_lossy(&bytes)) {
+                let mut places = listing.panes.keys().filter_map(|pane| listing.locate("s", pane, None));
+                proptest::prop_assert!(places.all(|at| at.server_pid != 0 && listing.panes.contains_key(&at.pane)));
+            }
+        }
+    }
+
     #[test]
     fn control_clients_are_not_people() {
         let entries =

@@ -15,6 +15,8 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::{inert, tmux_argument};
 use tokio::net::UnixStream;
 
+#[cfg(test)]
+pub use self::listing::Pane;
 pub use self::listing::{Client, Listing};
 use super::process;
 use super::subprocess::{self, Failure};

@@ -1,5 +1,8 @@
 //! Decides what each row says. Pure: facts in, rows out.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 

@@ -1,0 +1,66 @@
+//! ATM 0.2.7, fed as its own Pi extension feeds it.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::support::sandbox::REPOSITORY;
+use crate::support::*;
+
+pub struct Atm {
+    sandbox: Sandbox,
+    pub daemon: Process,
+    agents: Vec<(Socket, Value)>,
+}
+
+impl Atm {
+    /// Before any agent exists, for it scans the process table as it starts.
+    pub fn start(sandbox: &Sandbox) -> Self {
+        let daemon = sandbox.spawn(command(sandbox, "atmd").arg("start"));
+        eventually("ATM", || Socket::connect(&sandbox.path("atm.sock")));
+        Self { sandbox: sandbox.clone(), daemon, agents: Vec::new() }
+    }
+
+    pub fn add(&mut self, record: &Value) {
+        let data = json!({"payload": {}, "session_id": record["id"], "pid": record["pid"], "tmux_pane": record["tmux"]["pane"]});
+        self.agents.push((self.connect(record["id"].as_str().unwrap()), data));
+        self.tell(self.agents.len() - 1, "session_start");
+    }
+
+    pub fn tell(&mut self, agent: usize, event: &str) {
+        let (socket, data) = &mut self.agents[agent];
+        data["event"] = event.into();
+        socket.send(&message("pi_event", json!({"data": data})));
+    }
+
+    pub fn subscribe(&self) -> Socket {
+        let mut socket = self.connect("subscriber");
+        socket.send(&message("subscribe", json!({})));
+        while socket.receive().unwrap()["type"] != "session_list" {}
+        socket
+    }
+
+    pub fn list(&self) -> Command {
+        let mut list = command(&self.sandbox, "atm");
+        list.args(["list", "-f", "json"]);
+        list
+    }
+
+    fn connect(&self, name: &str) -> Socket {
+        let mut socket = Socket::connect(&self.sandbox.path("atm.sock")).unwrap();
+        socket.send(&message("connect", json!({"client_id": name})));
+        assert_eq!(socket.receive().unwrap()["type"], "connected");
+        socket
+    }
+}
+
+fn command(sandbox: &Sandbox, program: &str) -> Command {
+    let mut command = sandbox.command(PathBuf::from(REPOSITORY).join(".tools/atm/bin").join(program));
+    command.env("ATM_SOCKET", sandbox.path("atm.sock"));
+    command
+}
+
+fn message(kind: &str, mut body: Value) -> Value {
+    body["type"] = kind.into();
+    body["protocol_version"] = json!({"major": 1, "minor": 0});
+    body
+}

@@ -1,0 +1,63 @@
+//! Many panes, each with a sleeping process called `pi` and a record whose heartbeat runs.
+
+use std::fs::{self, File};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, SystemTime};
+
+use crate::support::fake::now_ms;
+use crate::support::*;
+
+const WINDOWS_A_CALL: usize = 40;
+const BEATS_IN_STEPS: usize = 20;
+
+pub struct Fleet {
+    pub records: Vec<Value>,
+    pub tmux_pid: u32,
+    _heartbeat: mpsc::Sender<()>,
+}
+
+impl Fleet {
+    pub fn start(sandbox: &Sandbox, count: usize) -> Self {
+        let (tmux, pi, started) = (sandbox.tmux(), sandbox.folder("fake").join("pi"), sandbox.write("started", ""));
+        fs::copy("/bin/sleep", &pi).unwrap();
+        tmux.window("bench");
+        // The pane outlives its Pi.
+        let script = format!("{} 99999 & echo $TMUX_PANE $! >>{}; wait; read _", pi.display(), started.display());
+        for done in (0..count).step_by(WINDOWS_A_CALL) {
+            tmux.run(["new-window", "-d", "sh", "-c", &script, ";"].repeat(WINDOWS_A_CALL.min(count - done)));
+        }
+        let lines =
+            wait_until("the panes", || fs::read_to_string(&started).unwrap(), |text| text.lines().count() == count);
+        let tmux_pid = tmux.pid();
+        let record = |(n, line): (usize, &str)| {
+            let (pane, pid) = line.split_once(' ').unwrap();
+            let (id, project) = (
+                format!("{:08x}-5c1f-4f0e-9d57-0b6f1c1f3a10", (n as u32).wrapping_mul(0x9e37_79b1)),
+                format!("project-{n}"),
+            );
+            json!({
+                "v": 1, "id": id, "pid": pid.parse::<u32>().unwrap(), "started_at": now_ms(), "status": "waiting", "reason": "editor",
+                "status_since": now_ms() - 3_600_000, "cwd": format!("/home/u/{project}"), "project": project, "branch": "main",
+                "name": format!("task number {n}"), "model": "mock/m1", "session_id": id, "cost": 0.25,
+                "session_file": format!("/home/u/.pi/agent/sessions/--home-u-{project}--/2026-12-25T17-11-17-201Z_{id}.jsonl"),
+                "context": {"tokens": 11_000, "window": 100_000, "percent": 11.0},
+                "tmux": {"socket": tmux.socket, "server_pid": tmux_pid, "pane": pane},
+            })
+        };
+        let records: Vec<Value> = lines.lines().enumerate().map(record).collect();
+        records.iter().for_each(|record| sandbox.write_record(record));
+
+        let paths: Vec<_> = records.iter().map(|record| sandbox.record_path(record)).collect();
+        let (heartbeat, stopped) = mpsc::channel();
+        std::thread::spawn(move || {
+            let pause = Duration::from_secs(2) / BEATS_IN_STEPS as u32;
+            let steps = (0..BEATS_IN_STEPS)
+                .cycle()
+                .take_while(|_| stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout));
+            for path in steps.flat_map(|step| paths.iter().skip(step).step_by(BEATS_IN_STEPS)) {
+                let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+            }
+        });
+        Self { records, tmux_pid, _heartbeat: heartbeat }
+    }
+}

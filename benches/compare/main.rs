@@ -1,0 +1,22 @@
+//! pictl beside ATM, `tmux` plus `ps`, Pi's own session list and ripgrep, interleaved in one run. Linux only.
+//!
+//! `scripts/bench` installs the rivals and runs this. An argument picks one part: `live`, `sessions` or `startup`.
+
+mod atm;
+mod dashboard;
+mod fleet;
+mod live;
+mod measure;
+mod sessions;
+mod startup;
+#[path = "../../tests/e2e/support/mod.rs"]
+mod support;
+
+fn main() {
+    let named: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let parts: [(&str, fn()); 3] = [("live", live::run), ("sessions", sessions::run), ("startup", startup::run)];
+    println!("| measure | pictl | beside | ratio | target |\n|---|---|---|---|---|");
+    for (_, run) in parts.iter().filter(|(name, _)| named.is_empty() || named.iter().any(|word| word == name)) {
+        run();
+    }
+}

@@ -1,0 +1,70 @@
+//! Timing, resource use, and a row of the table.
+
+use std::fs;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+#[derive(Default)]
+pub struct Samples(pub Vec<f64>);
+
+impl Samples {
+    pub fn median(&self) -> f64 {
+        self.quantile(0.5)
+    }
+
+    pub fn quantile(&self, share: f64) -> f64 {
+        let mut sorted = self.0.clone();
+        sorted.sort_by(f64::total_cmp);
+        sorted[((sorted.len() - 1) as f64 * share).round() as usize]
+    }
+}
+
+pub fn ms_since(start: Instant) -> f64 {
+    start.elapsed().as_secs_f64() * 1000.0
+}
+
+/// From spawn to exit, with the output discarded.
+pub fn time(command: &mut Command) -> f64 {
+    let start = Instant::now();
+    let status = command.stdin(Stdio::null()).stdout(Stdio::null()).status().unwrap();
+    // ripgrep exits with 1 when it finds nothing.
+    assert!(status.success() || command.get_program() == "rg" && status.code() == Some(1), "{command:?}");
+    ms_since(start)
+}
+
+/// Takes turns, so that each meets the same load.
+pub fn interleave<const N: usize>(rounds: usize, mut trials: [&mut dyn FnMut() -> f64; N]) -> [Samples; N] {
+    let mut samples = [(); N].map(|()| Samples::default());
+    for _ in 0..rounds {
+        samples.iter_mut().zip(&mut trials).for_each(|(samples, trial)| samples.0.push(trial()));
+    }
+    samples
+}
+
+/// Of all its threads, and of the children that it has reaped.
+pub fn cpu_ms(pid: u32) -> f64 {
+    let number = |text: &str| text.parse::<f64>().unwrap();
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
+    let own = threads.filter_map(|thread| fs::read_to_string(thread.path().join("schedstat")).ok());
+    let nanoseconds: f64 = own.map(|counters| number(counters.split(' ').next().unwrap())).sum();
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
+    let child_ticks: f64 = stat.rsplit_once(") ").unwrap().1.split(' ').skip(13).take(2).map(number).sum();
+    nanoseconds / 1e6 + child_ticks * 10.0
+}
+
+pub fn resident_mib(pid: u32) -> f64 {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    status.split("VmRSS:").nth(1).unwrap().split_whitespace().next().unwrap().parse::<f64>().unwrap() / 1024.0
+}
+
+pub fn report(measure: &str, unit: &str, ours: f64, (rival, theirs): (&str, f64), target: Option<f64>) {
+    let ratio = ours / theirs;
+    let verdict = target.map(|most| format!("at most {most}: {}", if ratio <= most { "met" } else { "**missed**" }));
+    let (ours, theirs, ratio) = (figure(ours), figure(theirs), figure(ratio));
+    println!("| {measure} | {ours} {unit} | {rival}: {theirs} {unit} | {ratio} | {} |", verdict.unwrap_or_default());
+}
+
+/// Three significant digits, or all before the point.
+fn figure(value: f64) -> String {
+    format!("{value:.*}", (2.0 - value.max(1e-4).log10().floor()).max(0.0) as usize)
+}

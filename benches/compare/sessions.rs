@@ -1,0 +1,80 @@
+//! Saved sessions: 1,000 of 200 kB, and ten times as many.
+
+use crate::measure::{interleave, report, time};
+use crate::support::sandbox::REPOSITORY;
+use crate::support::*;
+
+/// Said in the oldest session only, so that a search reads everything.
+pub const RARE: &str = "quixotic zeppelin";
+const WORDS: &str = "the request fails when upload retry cache token handler test module should return error value \
+                     function because config query index server client buffer queue zone parse quickly";
+const PI_LIST: &str = r#"const { SessionManager } = await import("@earendil-works/pi-coding-agent");
+    const start = performance.now();
+    const sessions = await SessionManager.list(process.argv[1]);
+    console.log(JSON.stringify([sessions.length, performance.now() - start]));"#;
+
+/// Each has 86 lines, like Pi's: prompts, answers, and tool output in about two thirds of the bytes.
+pub fn fill(sandbox: &Sandbox, project: &str, count: usize) {
+    let words: Vec<&str> = WORDS.split_whitespace().collect();
+    let mut state = 1_u64;
+    let mut prose = |length: usize| {
+        let mut word = |n: usize| {
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            [words[(state >> 33) as usize % words.len()], if n % 12 == 11 { "\n" } else { " " }]
+        };
+        json!([{"type": "text", "text": (0..length).flat_map(&mut word).collect::<String>()}])
+    };
+    for n in 0..count {
+        let mut session =
+            sandbox.session(project).hours_old(n as u64).user(if n + 1 == count { RARE } else { "hello" });
+        for _ in 0..28 {
+            session =
+                session.message("user", prose(50)).message("assistant", prose(220)).message("toolResult", prose(700));
+        }
+        if n % 4 == 0 { session.named("a name") } else { session }.save();
+    }
+}
+
+pub fn run() {
+    let [smaller, larger] = [1000, 10_000].map(measure);
+    for (at, name) in ["first page", "full search"].into_iter().enumerate() {
+        report(&format!("{name} of 10,000 sessions"), "ms", larger[at], ("of 1,000", smaller[at]), Some(10.0));
+    }
+}
+
+/// Returns the times of the first page and of a search.
+fn measure(count: usize) -> [f64; 2] {
+    let sandbox = Sandbox::bare();
+    fill(&sandbox, "app", count);
+    rustix::fs::sync();
+    let (page, search) = (["sessions", "--limit", "20", "--json"], ["sessions", "--search", RARE, "--json"]);
+    assert_eq!([page, search].map(|args| sandbox.pictl(args).json().as_array().unwrap().len()), [20, 1]);
+    let pictl = |args| time(sandbox.command(env!("CARGO_BIN_EXE_pictl")).args(args));
+    let mut first_page = || {
+        sandbox.pictl(["daemon", "restart"]).success();
+        pictl(page)
+    };
+    let mut ripgrep = || time(sandbox.command("rg").args(["-i", "-l", "-F", RARE]).arg(sandbox.sessions_of("app")));
+    let [pages, searches, greps] = interleave(15, [&mut first_page, &mut || pictl(search), &mut ripgrep]);
+
+    if count == 1000 {
+        let mut pi_list = || {
+            let mut node = sandbox.command("node");
+            node.args(["--input-type=module", "-e", PI_LIST]).arg(sandbox.folder("app")).current_dir(REPOSITORY);
+            let answer = sandbox.run(&mut node).json();
+            assert_eq!(answer[0], count);
+            answer[1].as_f64().unwrap()
+        };
+        let [pi, ours] = interleave(5, [&mut pi_list, &mut first_page]);
+        report(
+            "first page of 1,000 sessions, fresh daemon",
+            "ms",
+            ours.median(),
+            ("`SessionManager.list`", pi.median()),
+            Some(0.01),
+        );
+        report("the same", "ms", ours.median(), ("the limit", 50.0), Some(1.0));
+        report("full search of 1,000 sessions", "ms", searches.median(), ("ripgrep", greps.median()), Some(2.0));
+    }
+    [pages.median(), searches.median()]
+}
