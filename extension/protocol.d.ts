@@ -1,6 +1,10 @@
 // Generated from `pictl schema` by scripts/types. Do not edit.
 
 /**
+ * Milliseconds since the epoch.
+ */
+export type Timestamp = number;
+/**
  * How a run ended.
  */
 export type Outcome = "completed" | "error" | "aborted" | "other";
@@ -8,10 +12,6 @@ export type Outcome = "completed" | "error" | "aborted" | "other";
  * What something has to wait for.
  */
 export type Obstacle = "dialog" | "compaction" | "run";
-/**
- * Milliseconds since the epoch.
- */
-export type Timestamp = number;
 /**
  * Why an instance needs a person, most urgent first.
  */
@@ -387,6 +387,10 @@ export interface OpenDialog {
    * Pi's word for it: `confirm`, `select`, `input`, `editor` or `custom`.
    */
   kind: string;
+  /**
+   * Tells it from a like one just before it.
+   */
+  opened_at?: Timestamp | null;
   /**
    * A custom dialog has none.
    */
@@ -1068,7 +1072,7 @@ export interface ContextUse {
  */
 export interface LastRun {
   /**
-   * When it settled.
+   * Milliseconds since the epoch.
    */
   ended_at: number;
   /**

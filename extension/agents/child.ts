@@ -2,6 +2,7 @@
 
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Socket } from "node:net";
+import { Bell } from "../bell.ts";
 import { RpcError } from "../daemon/errors.ts";
 import { LineSplitter } from "../daemon/lines.ts";
 import { AGENT_VARIABLE } from "../profiles/opening.ts";
@@ -10,6 +11,7 @@ import type { Question } from "../protocol.d.ts";
 import { piCommand } from "../restore/launch.ts";
 
 const START_MS = 60_000;
+const QUESTION_LAG_MS = 500;
 const STDERR_KEPT = 2000;
 const DIALOGS = ["confirm", "select", "input", "editor"];
 
@@ -37,6 +39,7 @@ export class Child {
   readonly id = newWindowId();
   readonly #process: ChildProcessWithoutNullStreams;
   readonly #started = Promise.withResolvers<string | undefined>();
+  readonly #asked = new Bell();
   #dialogs: Dialog[] = [];
   #task = "";
   #complaint = "";
@@ -96,9 +99,12 @@ export class Child {
     this.#process.stdin.end();
   }
 
-  questions(): Question[] {
-    this.#dialogs = this.#dialogs.filter(({ expiresAt }) => performance.now() < expiresAt);
-    return this.#dialogs.map(({ id, text, options }) => ({ id, text, options }));
+  /** The oldest that is open. A viewer may hear of it from the agent just before we do. */
+  async question(): Promise<Question | undefined> {
+    const oldest = () => this.#dialogs.find(({ expiresAt }) => performance.now() < expiresAt);
+    await this.#asked.until(() => oldest() !== undefined, QUESTION_LAG_MS);
+    const dialog = oldest();
+    return dialog && { id: dialog.id, text: dialog.text, options: dialog.options };
   }
 
   /** False if the question is not this agent's. No reply cancels it. */
@@ -144,6 +150,7 @@ export class Child {
         isConfirm,
         expiresAt: performance.now() + (said.timeout ?? Infinity),
       });
+      this.#asked.ring();
     }
   }
 

@@ -39,7 +39,7 @@ export function lead(pi: ExtensionAPI, core: Core, profile: string): void {
   const { children } = teamOf(core);
   core.daemon.onRequest(
     "link.question",
-    ({ pid }) => [...children].find((child) => child.pid === pid)?.questions()[0] ?? null,
+    async ({ pid }) => (await [...children].find((child) => child.pid === pid)?.question()) ?? null,
   );
   core.daemon.onRequest("link.answer", ({ question, reply }) => {
     if ([...children].some((child) => child.answer(question, reply ?? undefined))) return {};

@@ -30,7 +30,7 @@ export function registerLink(pi: ExtensionAPI, core: Core): void {
     present.ctx = undefined;
   });
   pi.on("ui_prompt_start", ({ kind, title }) => {
-    present.dialog = { kind, title };
+    present.dialog = { kind, title, opened_at: Date.now() };
   });
   pi.on("ui_prompt_end", () => {
     present.dialog = undefined;

@@ -62,8 +62,8 @@ export class Tmux implements Multiplexer {
     const taken = (await lines(claim, "list-sessions", "-F", "#{session_name}")).filter(
       (name) => name !== session_name,
     );
-    // tmux itself would replace the first two, and escape the others.
-    const wanted = inert(session).replace(/[.:\\$]/g, "_");
+    // tmux itself would replace the first two, escape the next two, and draw the last as a style.
+    const wanted = inert(session).replace(/[.:\\$]|#(?=\[)/g, "_");
     let name = wanted;
     for (let suffix = 2; taken.includes(name); suffix++) name = `${wanted}-${suffix}`;
     await tmux(

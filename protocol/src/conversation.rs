@@ -130,6 +130,8 @@ pub struct OpenDialog {
     pub kind: String,
     /// A custom dialog has none.
     pub title: Option<String>,
+    /// Tells it from a like one just before it.
+    pub opened_at: Option<Timestamp>,
 }
 
 /// A background agent's dialog, whole.

@@ -59,12 +59,13 @@ pub fn tmux_argument(text: &str) -> Cow<'_, str> {
 
 /// Text that a tmux command which expands formats, such as a rename, takes as it is.
 pub fn tmux_literal(text: &str) -> String {
-    text.replace('#', "##")
+    // tmux leaves any run of `#` before a `[` as it is, for a style. An empty format ends the run.
+    text.replace('#', "##").replace("#[", "##{l:}[")
 }
 
 /// Text that tmux's `display-message` shows as it is: no format, style or date is expanded.
 pub fn tmux_message(text: &str) -> String {
-    tmux_literal(&inert(text)).replace('%', "%%")
+    inert(text).replace('#', "##").replace('%', "%%")
 }
 
 #[cfg(test)]

@@ -46,7 +46,7 @@ fn the_status_line_follows_the_subscription_and_reconnects() {
     let sandbox = Sandbox::bare();
     let mut fake = sandbox.fake().state("running/tool").start();
     let script = r#"
-        local function show() io.stdout:write(require("pictl").statusline(), "\n"):flush() end
+        local function show() io.stdout:write(require("pictl").statusline(), "\n") io.stdout:flush() end
         vim.api.nvim_create_autocmd("User", { pattern = "PictlChanged", callback = show })
         show()
         await("the end", function() end)"#;

@@ -132,7 +132,7 @@ async fn attach(links: &Rc<Links>, call: &Call, request: Attach) -> Result<Arc<I
 
 async fn question(links: &Rc<Links>, _: &Call, GetQuestion { target }: GetQuestion) -> Result<Option<Question>, Error> {
     let row = links.fleet.resolve(&target, &Caller::default(), TextMatch::Anywhere).await?;
-    match host_of_agent(&row) {
+    match host_of_agent(&row).filter(|_| row.reason == Some(Reason::Dialog)) {
         Some(owner) => links.ask(owner, &LinkQuestion { pid: row.pid }).await,
         None => Ok(None),
     }

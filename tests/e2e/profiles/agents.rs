@@ -123,7 +123,7 @@ fn another_terminal_shows_and_guides_the_same_agent_and_only_detaches() {
     viewer.submit(" left");
     viewer.pane.wait_screen("asks: Allow the probe?");
     viewer.pane.press(&["Enter"]);
-    assert_eq!(tool_results(&sandbox, "turn left").last().unwrap(), "allowed");
+    viewer.pane.wait_screen("allowed");
 
     let unsaved = viewer.record()["session_file"].take();
     viewer.submit("/complete");

@@ -83,7 +83,6 @@ fn the_hook_resumes_a_recreated_pane_once_and_not_in_a_nested_shell() {
     for shell in SHELLS {
         shut_down(&sandbox, &tmux, &[]);
         wait_gone(pid);
-        eprintln!("in {shell}");
         let hook =
             if shell == "fish" { "pictl hook fish | source".into() } else { format!("eval \"$(pictl hook {shell})\"") };
         use_shell(&sandbox, shell, &hook);
