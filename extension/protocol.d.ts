@@ -1,4 +1,4 @@
-// Generated from `pictl schema` by scripts/types. Do not edit.
+// Generated from the protocol crate by scripts/types. Do not edit.
 
 /**
  * Milliseconds since the epoch.

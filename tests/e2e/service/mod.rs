@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use crate::support::*;
 
 /// Copies both programs into `folder`, with each occurrence of our version replaced, and returns `pictl`.
+#[cfg(target_os = "linux")]
 fn install_copy(sandbox: &Sandbox, folder: &Path, version: &str) -> PathBuf {
     for program in [env!("CARGO_BIN_EXE_pid"), env!("CARGO_BIN_EXE_pictl")].map(Path::new) {
         let mut bytes = fs::read(program).unwrap();
