@@ -16,8 +16,8 @@ use super::model::{List, Model, Tab};
 use crate::view::table::{self, Cell, Table};
 use crate::view::{self, BOLD, CYAN, DIM, GREEN, PLAIN, RED, YELLOW};
 
-/// With fewer lines than this, a preview shows too little to be worth its rows.
-const LEAST_PREVIEW: u16 = 6;
+/// With fewer lines than this, a preview shows only Pi's editor and footer.
+const LEAST_PREVIEW: u16 = 9;
 const LIVE_KEYS: [(&str, &str); 6] =
     [("enter", "jump"), ("?", "help"), ("^R", "reply"), ("^X", "interrupt"), ("tab", "saved"), ("esc", "close")];
 const SAVED_KEYS: [(&str, &str); 5] =
