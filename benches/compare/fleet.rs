@@ -1,6 +1,6 @@
 //! Many panes, each with a sleeping process called `pi` and a record whose heartbeat runs.
 
-use std::fs::{self, File};
+use std::fs::{self, File, FileTimes};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, SystemTime};
 
@@ -55,7 +55,9 @@ impl Fleet {
                 .cycle()
                 .take_while(|_| stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout));
             for path in steps.flat_map(|step| paths.iter().skip(step).step_by(BEATS_IN_STEPS)) {
-                let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+                // Both times, as the extension sets them: Linux reports the mtime alone as a write.
+                let times = FileTimes::new().set_accessed(SystemTime::now()).set_modified(SystemTime::now());
+                let _ = File::open(path).and_then(|file| file.set_times(times));
             }
         });
         Self { records, tmux_pid, _heartbeat: heartbeat }

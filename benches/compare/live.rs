@@ -1,6 +1,6 @@
 //! The live list, at 20, 200 and 2,000 instances.
 
-use std::fs;
+use std::fs::{self, File};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -110,6 +110,8 @@ impl Bench {
                 self.sandbox.write(self.sandbox.live_dir().join(".draft"), record.to_string()),
                 self.sandbox.record_path(record),
             );
+            // Else the rename would first flush the new file and free the old, which is the writer's time.
+            let _held = [&draft, &path].map(|file| File::open(file).inspect(|file| file.sync_all().unwrap()).unwrap());
             sleep(Duration::from_millis(10));
             let start = Instant::now();
             fs::rename(draft, path).unwrap();

@@ -1,6 +1,6 @@
 //! The list of commands. Each declares its arguments in its own file.
 
-use clap::{Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
 
 use crate::commands;
 
@@ -26,6 +26,14 @@ macro_rules! commands {
         }
 
         impl Command {
+            /// Declares only the command that is named, for declaring all would take a tenth of `ls`.
+            fn parse_alone() -> Option<Self> {
+                match std::env::args_os().nth(1)?.to_str()? {
+                    $(stringify!($module) => parse_args().map(Self::$variant),)*
+                    _ => None,
+                }
+            }
+
             fn run(self) -> anyhow::Result<()> {
                 match self {
                     $(Self::$variant(args) => commands::$module::run(args),)*
@@ -74,8 +82,13 @@ commands! {
     Man => man,
 }
 
-impl Cli {
-    pub fn run(self) -> anyhow::Result<()> {
-        self.command.unwrap_or(Command::Dashboard(commands::dashboard::Args::default())).run()
-    }
+pub fn run() -> anyhow::Result<()> {
+    // Help and mistakes are left to the whole parser.
+    let command = Command::parse_alone().or_else(|| Cli::parse().command);
+    command.unwrap_or(Command::Dashboard(commands::dashboard::Args::default())).run()
+}
+
+fn parse_args<A: Args>() -> Option<A> {
+    let matches = A::augment_args(clap::Command::new("pictl")).try_get_matches_from(std::env::args_os().skip(1));
+    A::from_arg_matches(&matches.ok()?).ok()
 }

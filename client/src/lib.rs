@@ -18,12 +18,12 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use crate::commands::completions;
 
 pub fn main() -> ExitCode {
     let for_completion = || completions::with_candidates(cli::Cli::command());
     clap_complete::CompleteEnv::with_factory(for_completion).var(completions::VARIABLE).complete();
-    cli::Cli::parse().run().map_or_else(|error| exit::report(&error), |()| ExitCode::SUCCESS)
+    cli::run().map_or_else(|error| exit::report(&error), |()| ExitCode::SUCCESS)
 }

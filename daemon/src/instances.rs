@@ -5,10 +5,21 @@ use std::sync::Arc;
 
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Get, List, Snapshot, Subscribe};
-use pictl_protocol::rpc::{self, Error};
+use pictl_protocol::rpc::{self, Error, Method};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::fleet::{FRESH_FOR, Fleet, TextMatch};
 use crate::server::{Call, Router};
+
+/// `instances.list`, answered with rows that are already JSON.
+#[derive(Serialize, Deserialize)]
+struct ListEncoded(List);
+
+impl Method for ListEncoded {
+    const NAME: &str = List::NAME;
+    type Output = Snapshot<Rc<RawValue>>;
+}
 
 pub fn serve(router: &mut Router, fleet: &Rc<Fleet>) {
     router.on(fleet, list);
@@ -16,9 +27,10 @@ pub fn serve(router: &mut Router, fleet: &Rc<Fleet>) {
     router.on(fleet, get);
 }
 
-async fn list(fleet: &Rc<Fleet>, _: &Call, List { filter, scope }: List) -> Result<Snapshot, Error> {
+async fn list(fleet: &Rc<Fleet>, _: &Call, request: ListEncoded) -> Result<Snapshot<Rc<RawValue>>, Error> {
+    let List { filter, scope } = request.0;
     fleet.refresh().await;
-    Ok(fleet.snapshot(|row| scope.covers(row) && filter.as_ref().is_none_or(|filter| filter.matches(row))))
+    Ok(fleet.encoded_snapshot(|row| scope.covers(row) && filter.as_ref().is_none_or(|filter| filter.matches(row))))
 }
 
 async fn get(fleet: &Rc<Fleet>, _: &Call, Get { target, caller }: Get) -> Result<Arc<Instance>, Error> {

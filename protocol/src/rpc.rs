@@ -88,6 +88,11 @@ pub fn success<T: Serialize>(id: &Value, result: &T) -> Vec<u8> {
     Body::Success { id, result }.line()
 }
 
+/// The unparsed result in a line that [`success`] made for `id`. It saves a pass over a long answer.
+pub fn result_in(line: &str, id: u64) -> Option<&str> {
+    line.strip_prefix(&format!(r#"{{"jsonrpc":"2.0","id":{id},"result":"#))?.strip_suffix("}\n")
+}
+
 /// The line that refuses a request.
 pub fn failure(id: &Value, error: &Error) -> Vec<u8> {
     Body::Failure { id, error }.line()
@@ -185,5 +190,16 @@ impl Error {
     /// What sort of failure it was.
     pub fn kind(&self) -> ErrorKind {
         self.data.kind
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_result_is_found_in_its_own_answer_only() {
+        let line = String::from_utf8(success(&12.into(), &["}"])).unwrap();
+        assert_eq!([12, 1].map(|id| result_in(&line, id)), [Some(r#"["}"]"#), None]);
     }
 }

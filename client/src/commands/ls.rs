@@ -1,3 +1,5 @@
+use std::io::{self, Write};
+
 use pictl_protocol::filter::{Filter, StatusPattern};
 use pictl_protocol::methods::instances::{List, Scope};
 use pictl_protocol::problem::Problem;
@@ -30,7 +32,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let request = List { filter: Some(filter), scope: Scope { children: args.children, remote: true } };
     let mut daemon = Daemon::connect()?;
     if args.json {
-        return print_json(&daemon.call_raw(&request)?);
+        return print_json(&mut daemon, &request);
     }
 
     let snapshot = daemon.call(&request)?;
@@ -44,17 +46,18 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn print_json(snapshot: &RawValue) -> anyhow::Result<()> {
+/// The rows are passed on as they came, unparsed and uncopied.
+fn print_json(daemon: &mut Daemon, request: &List) -> anyhow::Result<()> {
     #[derive(Deserialize)]
     struct Unparsed<'a> {
         #[serde(borrow)]
         instances: &'a RawValue,
         problems: Vec<Problem>,
     }
-    let snapshot: Unparsed = daemon::parse(snapshot)?;
-    view::print_json(snapshot.instances)?;
-    view::warn_of(&snapshot.problems);
-    Ok(())
+    let print = |snapshot: Unparsed| {
+        writeln!(io::stdout(), "{}", snapshot.instances.get()).map(|()| view::warn_of(&snapshot.problems))
+    };
+    Ok(daemon.call_raw(request, |snapshot| serde_json::from_str(snapshot).map(print))??)
 }
 
 fn advice(filtered: bool) -> &'static str {

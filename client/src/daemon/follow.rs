@@ -25,7 +25,7 @@ pub fn follow(request: &Subscribe, mut handle: impl FnMut(Update) -> anyhow::Res
     let home = Home::from_env()?;
     let mut daemon = Daemon::connect()?;
     loop {
-        let mut next = daemon.call_raw(request).map(Update::Snapshot);
+        let mut next = daemon.call_raw(request, |result| serde_json::from_str(result)).map(Update::Snapshot);
         let cause = loop {
             match next {
                 Ok(update) => handle(update)?,

@@ -57,7 +57,7 @@ impl Daemon {
         let options = ConnectOptions::new().name(socket.as_path().to_fs_name::<GenericFilePath>()?);
         match options.wait_mode(ConnectWaitMode::Timeout(PATIENCE)).connect_sync_as::<Stream>() {
             Ok(stream) => {
-                let stream = BufReader::with_capacity(64 * 1024, stream.inner().try_clone()?);
+                let stream = BufReader::with_capacity(16 * 1024, stream.inner().try_clone()?);
                 Ok(Some(Self { home: home.clone(), stream, last_id: 0, early: VecDeque::new() }))
             }
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::ConnectionRefused) => {
@@ -78,7 +78,7 @@ impl Daemon {
 
     /// For a method that may rightly take longer, or as long as it likes.
     pub fn call_within<M: Method>(&mut self, params: &M, patience: Option<Duration>) -> Result<M::Output, Error> {
-        self.exchange(params, patience, |result| parse(result))
+        self.exchange(params, patience, |result| serde_json::from_str(result).map_err(unreadable))
     }
 
     /// For a long wait that is safe to begin again. `None` if the deadline comes first.
@@ -103,9 +103,13 @@ impl Daemon {
         }
     }
 
-    /// The result as it was sent, with any fields that are newer than this client.
-    pub fn call_raw<M: Method>(&mut self, params: &M) -> Result<Box<RawValue>, Error> {
-        self.exchange(params, Some(PATIENCE), |result| Ok(result.to_owned()))
+    /// Lends `read` the result as it was sent, with any fields that are newer than this client.
+    pub fn call_raw<M: Method, T>(
+        &mut self,
+        params: &M,
+        read: impl Fn(&str) -> serde_json::Result<T>,
+    ) -> Result<T, Error> {
+        self.exchange(params, Some(PATIENCE), |result| read(result).map_err(unreadable))
     }
 
     /// Waits for the next notification.
@@ -114,7 +118,7 @@ impl Daemon {
         loop {
             match self.early.pop_front() {
                 Some(notice) => return Ok(notice),
-                None => self.receive(|_| ())?,
+                None => self.read_line().and_then(|line| self.receive(&line, |_| ()))?,
             };
         }
     }
@@ -123,19 +127,23 @@ impl Daemon {
         &mut self,
         params: &M,
         patience: Option<Duration>,
-        read: impl Fn(&RawValue) -> Result<T, Error>,
+        read: impl Fn(&str) -> Result<T, Error>,
     ) -> Result<T, Error> {
         self.last_id += 1;
         let id = self.last_id;
         self.set_patience(patience);
         self.stream.get_mut().write_all(&rpc::request(id, params)).map_err(lost)?;
         loop {
-            let answer = self.receive(|message| match (message.error, message.result) {
+            let line = self.read_line()?;
+            if let Some(result) = rpc::result_in(&line, id) {
+                return read(result);
+            }
+            let answer = self.receive(&line, |message| match (message.error, message.result) {
                 // A request that could not be read is refused with no id.
                 (Some(error), _) if message.id.as_ref().is_none_or(|theirs| theirs.is_null() || *theirs == id) => {
                     Some(Err(error))
                 }
-                (_, Some(result)) if message.id.is_some_and(|theirs| theirs == id) => Some(read(result)),
+                (_, Some(result)) if message.id.is_some_and(|theirs| theirs == id) => Some(read(result.get())),
                 _ => None,
             });
             if let Some(outcome) = answer?.flatten() {
@@ -144,14 +152,15 @@ impl Daemon {
         }
     }
 
-    /// Reads one line. A notification is kept, and anything else goes to `take`.
-    fn receive<T>(&mut self, take: impl FnOnce(Message) -> T) -> Result<Option<T>, Error> {
-        let mut line = Vec::new();
-        self.stream.by_ref().take(MAX_ANSWER_BYTES).read_until(b'\n', &mut line).map_err(lost)?;
-        if !line.ends_with(b"\n") {
-            return Err(lost(io::ErrorKind::UnexpectedEof.into()));
-        }
-        match serde_json::from_slice(&line).map_err(unreadable)? {
+    fn read_line(&mut self) -> Result<String, Error> {
+        let mut line = String::new();
+        self.stream.by_ref().take(MAX_ANSWER_BYTES).read_line(&mut line).map_err(lost)?;
+        if line.ends_with('\n') { Ok(line) } else { Err(lost(io::ErrorKind::UnexpectedEof.into())) }
+    }
+
+    /// A notification is kept, and anything else goes to `take`.
+    fn receive<T>(&mut self, line: &str, take: impl FnOnce(Message) -> T) -> Result<Option<T>, Error> {
+        match serde_json::from_str(line).map_err(unreadable)? {
             Message { method: Some(method), params: Some(params), .. } => {
                 self.early.push_back(Notice { method, params: params.to_owned() });
                 Ok(None)

@@ -9,6 +9,7 @@ use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Changed, Scope, Snapshot};
 use pictl_protocol::problem::Problem;
+use serde_json::value::{RawValue, to_raw_value};
 use tokio::sync::Notify;
 
 /// More would bury the list, and ride along with every change.
@@ -18,6 +19,8 @@ const MAX_PROBLEMS: usize = 100;
 pub struct Feed {
     seq: u64,
     rows: HashMap<InstanceId, Arc<Instance>>,
+    /// The JSON of each row that has been listed since it last changed.
+    encoded: HashMap<InstanceId, Rc<RawValue>>,
     /// By what each is about, so that a later report replaces an earlier one.
     problems: BTreeMap<String, Problem>,
     inboxes: Vec<Weak<Inbox>>,
@@ -42,6 +45,7 @@ impl Feed {
         if self.rows.get(id).map(Arc::as_ref) == row.as_ref() {
             return;
         }
+        self.encoded.remove(id);
         let after = row.map(Arc::new);
         let before = match &after {
             Some(row) => self.rows.insert(id.clone(), row.clone()),
@@ -82,6 +86,16 @@ impl Feed {
         Snapshot { seq: self.seq, instances, problems: self.problems() }
     }
 
+    /// Most rows are as they were at the last list, and encoding them would be most of its cost.
+    pub fn encoded_snapshot(&mut self, wanted: impl Fn(&Instance) -> bool) -> Snapshot<Rc<RawValue>> {
+        let Snapshot { seq, instances, problems } = self.snapshot(wanted);
+        let encode = |row: &Arc<Instance>| {
+            let afresh = || to_raw_value(row).expect("a row holds only UTF-8 text and string keys").into();
+            self.encoded.entry(row.id.clone()).or_insert_with(afresh).clone()
+        };
+        Snapshot { seq, instances: instances.iter().map(encode).collect(), problems }
+    }
+
     /// Collects changes from now until it is dropped.
     pub fn open_inbox(&mut self, scope: Scope) -> Rc<Inbox> {
         let (changed, problems_changed) = Default::default();
@@ -113,7 +127,8 @@ impl Feed {
 
     fn announce(&mut self, concerns: impl Fn(&Inbox) -> bool) {
         self.seq += 1;
-        for inbox in self.inboxes.iter().filter_map(Weak::upgrade) {
+        // Clients came after the daemon's own subscribers, and should not wait for their work.
+        for inbox in self.inboxes.iter().rev().filter_map(Weak::upgrade) {
             if concerns(&inbox) {
                 inbox.bell.notify_one();
             }

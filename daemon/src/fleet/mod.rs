@@ -24,6 +24,7 @@ use pictl_protocol::instance::{Instance, Location};
 use pictl_protocol::methods::instances::{Caller, Changed, Scope, Snapshot};
 use pictl_protocol::problem::Problem;
 use pictl_protocol::rpc::Error;
+use serde_json::value::RawValue;
 use tokio::sync::{Mutex, MutexGuard};
 use tokio::task::{AbortHandle, spawn_local};
 
@@ -103,6 +104,11 @@ impl Fleet {
     /// The wanted rows as they stand; see [`refresh`](Self::refresh).
     pub fn snapshot(&self, wanted: impl Fn(&Instance) -> bool) -> Snapshot {
         self.state.borrow().feed.snapshot(wanted)
+    }
+
+    /// The same, ready to send.
+    pub fn encoded_snapshot(&self, wanted: impl Fn(&Instance) -> bool) -> Snapshot<Rc<RawValue>> {
+        self.state.borrow_mut().feed.encoded_snapshot(wanted)
     }
 
     pub fn row(&self, id: &InstanceId) -> Option<Arc<Instance>> {

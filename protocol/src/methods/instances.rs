@@ -64,11 +64,12 @@ pub struct Subscribe {
 
 /// The list at one moment.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Snapshot {
+#[schemars(rename = "Snapshot")]
+pub struct Snapshot<Row = Arc<Instance>> {
     /// Larger is later. Comparable within one connection only, and not consecutive.
     pub seq: u64,
     /// Most urgent first.
-    pub instances: Vec<Arc<Instance>>,
+    pub instances: Vec<Row>,
     /// What may make the list incomplete.
     pub problems: Vec<Problem>,
 }
