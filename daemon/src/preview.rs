@@ -25,7 +25,8 @@ async fn preview(state: &Rc<(Rc<Fleet>, Rc<Hosts>)>, _: &Call, request: Preview)
     let at = row.tmux.as_ref().ok_or_else(|| Error::new(ErrorKind::NoPane, "that Pi is not in a tmux pane"))?;
     let tmux = fleet.tmux(&at.socket);
     let which_server: &[&str] = &["display-message", "-p", "#{pid}"];
-    let capture = ["capture-pane", if plain { "-p" } else { "-pe" }, "-t", at.pane.as_str()];
+    // `-N` keeps the spaces that end a line, which carry its background.
+    let capture = ["capture-pane", if plain { "-p" } else { "-peN" }, "-t", at.pane.as_str()];
     let answer = tmux.run(&[which_server, &capture]).await.map_err(|error| tmux.refusal(&error))?;
     // A server that was started since gives the same pane id to something else.
     match answer.strip_prefix(&format!("{}\n", at.server_pid)) {

@@ -13,12 +13,17 @@ use svg::{DARK, LIGHT, Palette};
 fn main() {
     let sandbox = Sandbox::new();
     let (tmux, model) = (sandbox.tmux(), sandbox.model());
+    // Pi opens with a warning for each of these that it does not find. Nothing here runs them.
+    for tool in ["fd", "rg"] {
+        sandbox.script(sandbox.agent_dir().join("bin").join(tool), "exit 1");
+    }
+    let themed = |theme: &str| sandbox.pi().env("COLORTERM", "truecolor").args(["--use-theme", theme]);
     let start = |session: &str, project: &str, branch: &str, name: &str, replies: Vec<Reply>| {
         sandbox.write(format!("home/{project}/.git/HEAD"), format!("ref: refs/heads/{branch}\n"));
         let pane = tmux.window_in(session, &sandbox.folder(project));
         tmux.run(["rename-window", "-t", &pane.id, &name.replace(' ', "-")]);
         pane.resize(104, 30);
-        let pi = sandbox.pi().with_probe().args(["--name", name]).in_pane(&pane);
+        let pi = themed("dark").with_probe().args(["--name", name]).in_pane(&pane);
         if !replies.is_empty() {
             model.on(name, replies);
             pi.submit(&format!("Please {name}."));
@@ -57,7 +62,7 @@ fn main() {
     save("saved", &dashboard, &DARK);
 
     let (pi, _) = &pis[0];
-    pi.pane.resize(112, 20);
+    pi.pane.resize(112, 24);
     pi.submit("/dashboard");
     pi.pane.wait_screen("1 of 6");
     save("in-pi", &pi.pane, &DARK);
@@ -67,7 +72,7 @@ fn main() {
 
     let pane = tmux.window("docs");
     pane.resize(112, 22);
-    sandbox.pi().args(["--use-theme", "light"]).in_pane(&pane).submit("/dashboard");
+    themed("light").in_pane(&pane).submit("/dashboard");
     pane.wait_screen("1 of 7");
     save("in-pi-light", &pane, &LIGHT);
 }

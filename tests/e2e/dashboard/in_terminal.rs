@@ -50,6 +50,18 @@ fn it_previews_replies_interrupts_and_jumps() {
 }
 
 #[test]
+fn a_previewed_line_keeps_its_background_to_the_end() {
+    let sandbox = Sandbox::bare();
+    let pane = sandbox.tmux().window("work");
+    pane.run(r"printf '\033[44m%s-band    \033[m\n' blue");
+    pane.wait_screen("blue-band");
+    let pi = sandbox.fake().in_pane(&pane).start();
+    pi.wait_state("waiting/editor");
+    let preview = sandbox.connect().call("instances.preview", json!({"target": pi.id}));
+    assert!(preview["screen"].as_str().unwrap().contains("[44mblue-band    "), "{preview}");
+}
+
+#[test]
 fn keys_and_the_mouse_work_at_60_by_15_and_the_selection_follows_its_row() {
     let sandbox = Sandbox::bare();
     let tmux = sandbox.tmux();
