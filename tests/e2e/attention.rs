@@ -216,6 +216,23 @@ fn names_stay_text_on_the_desktop_and_in_tmux() {
 }
 
 #[test]
+fn panes_keep_drawing_under_a_message_where_tmux_allows_it() {
+    let sandbox = Sandbox::bare();
+    let tmux = sandbox.tmux().using("tmux-latest");
+    let pane = tmux.window("work");
+    let client = tmux.attach("work");
+    let mut fake = sandbox.fake().start();
+    sandbox.wait_rows(1);
+    fake.set_state("waiting/dialog");
+    client.terminal.wait_screen("Pi needs an answer");
+
+    pane.run("echo 'drawn' meanwhile");
+
+    let screen = client.terminal.wait_screen("drawn meanwhile");
+    assert!(screen.contains("Pi needs an answer"), "{screen}");
+}
+
+#[test]
 fn a_typo_in_the_settings_is_reported_with_its_line() {
     let sandbox = Sandbox::bare();
     let config = sandbox.pictl_home().join("config.toml");

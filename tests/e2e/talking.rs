@@ -41,7 +41,8 @@ fn a_prompt_is_delivered_answered_and_read_back() {
 
     let failed = sandbox.pictl(["send", &id, "fail", "--wait"]);
     assert!(failed.code == 1 && failed.stderr.contains("the model refuses"), "{failed:?}");
-    assert_eq!(sandbox.pictl(["wait", &id, "--until", "running", "--timeout", "0.2"]).code, 124);
+    let late = sandbox.pictl(["wait", &id, "--until", "running,stopped", "--timeout", "0.2"]);
+    assert!(late.code == 124 && late.stderr.contains("was running or stopped"), "{late:?}");
     assert_eq!(sandbox.pictl(["send", "app", "part of a project's name is no target"]).code, 3);
 }
 

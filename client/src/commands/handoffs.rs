@@ -31,7 +31,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     match (&Daemon::connect()?.call_slow(&request)?[..], args.show) {
         ([], Some(id)) => return Err(Error::new(ErrorKind::NotFound, format!("no handoff has the id {id}")).into()),
         (found, _) if args.json => view::print_json(found)?,
-        ([], None) => say!("There are no such handoffs. A window leaves one when it ends.")?,
+        ([], None) => say!("No handoffs were found. A window leaves one when it ends.")?,
         (found, Some(_)) => found.iter().try_for_each(show)?,
         (found, None) => table(found).print()?,
     }

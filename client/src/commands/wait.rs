@@ -35,7 +35,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut row = daemon.call(&Get { target: args.target.join(" "), caller: caller::locate(None) })?;
     if !args.until.iter().any(|wanted| wanted.matches(&row)) {
         let request = WaitUntil { target: row.id.to_string(), until: args.until, ..WaitUntil::default() };
-        let late = || Error::new(ErrorKind::Timeout, "timed out before that Pi had the status");
+        let late = || {
+            let wanted: Vec<_> = request.until.iter().map(ToString::to_string).collect();
+            Error::new(ErrorKind::Timeout, format!("timed out before that Pi was {}", wanted.join(" or ")))
+        };
         row = daemon.call_across_restarts(&request, deadline)?.ok_or_else(late)?;
     }
     Ok(if args.json { view::print_json(&row) } else { view::say!("{}", describe(row.status, row.reason)) }?)

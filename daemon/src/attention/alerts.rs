@@ -20,7 +20,9 @@ use tokio::sync::Notify;
 use crate::fleet::Fleet;
 use crate::settings::Settings;
 use crate::sources::subprocess::{self, Failure};
+use crate::sources::tmux::TmuxError;
 
+const SHOWN_MS: &str = "3000";
 const BURST: Duration = Duration::from_secs(1);
 const DEADLINE: Duration = Duration::from_secs(10);
 const MOST_NAMED: usize = 4;
@@ -92,8 +94,11 @@ impl Alerts {
             self.fleet.with_listings(|all| all.iter().map(|(socket, _)| self.fleet.tmux(socket)).collect());
         let show = servers.iter().map(async |tmux| {
             for client in tmux.clients().await.unwrap_or_default() {
-                let message = ["display-message", "-d", "5000", "-c", &client.name, "--", &text];
-                let _ = tmux.run(&[message]).await;
+                let message = |flags| [["display-message", flags, SHOWN_MS, "-c", &client.name, "--", &text]];
+                // `-C` keeps the panes drawing meanwhile. Before 3.6, tmux refuses it.
+                if let Err(TmuxError::Failed(_)) = tmux.run(&message("-Cd")).await {
+                    let _ = tmux.run(&message("-d")).await;
+                }
             }
         });
         join_all(show).await;

@@ -47,6 +47,9 @@ pub async fn find(fleet: &Rc<Fleet>, call: &Call, caller: &Caller, just_asked: O
     }
     seats.pop().ok_or_else(|| match &caller.client {
         Some(name) => format!("tmux has no client called \"{:.80}\"", inert(name)),
+        None if caller.from_pane.is_none() && caller.from_session.is_none() => {
+            "this did not come from a tmux client, and --client names none".into()
+        }
         None => "no tmux client is showing the session that this came from".into(),
     })
 }

@@ -38,7 +38,8 @@ pub fn start(daemon: &mut Daemon, entry: &Restorable, pane: &Pane) -> anyhow::Re
         };
         if is_due {
             let keys = ["send-keys", "-t", &pane.id];
-            let (clear, enter) = ([&keys[..], &["C-u"]].concat(), [&keys[..], &["Enter"]].concat());
+            // The space gives Ctrl+U something to delete: on an empty line, bash rings the bell.
+            let (clear, enter) = ([&keys[..], &["Space", "C-u"]].concat(), [&keys[..], &["Enter"]].concat());
             pane.server.run(&[&clear, &[&keys[..], &["-l", &line]].concat(), &enter])?;
             typed_at = Some(Instant::now());
         }
