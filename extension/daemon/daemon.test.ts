@@ -81,6 +81,21 @@ test("garbage drops the connection and what was pending, then it comes back", as
   assert.deepEqual(seen, ["up", "down", "up"]);
 });
 
+test("a repeatable request outlasts any number of lost connections", async (t) => {
+  const { daemon, listen, accept } = setUp(t);
+  listen();
+  const pending = daemon.request("hello", {}, { repeatable: true, timeoutMs: 60_000 });
+  for (let lost = 0; lost < 3; lost++) {
+    const dying = await accept();
+    await dying.receive();
+    dying.socket.destroy();
+  }
+
+  const peer = await accept();
+  peer.send({ id: (await peer.receive()).id, result: "through" });
+  assert.equal(await pending, "through");
+});
+
 test("the daemon's requests are answered, refused or declared unknown", async (t) => {
   const { daemon, listen, accept } = setUp(t);
   daemon.onRequest("echo" as never, (params) => params);

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { Listeners } from "../listeners.ts";
 import { Connection, DEFAULT_TIMEOUT_MS, type Methods, type RequestOptions } from "./connection.ts";
-import { RpcError } from "./errors.ts";
+import { isKind, RpcError } from "./errors.ts";
 import { Handlers } from "./handlers.ts";
 
 const FIRST_RETRY_MS = 50;
@@ -12,6 +12,8 @@ const STEADY_MS = 1000;
 export interface DialOptions extends RequestOptions {
   /** Spend the timeout waiting for an absent daemon to come up, instead of failing at once. */
   awaitStart?: boolean;
+  /** The request is safe to repeat, so send it again whenever its connection is lost. */
+  repeatable?: boolean;
 }
 
 /** The process's lasting connection to the daemon, which comes back by itself. */
@@ -49,16 +51,28 @@ export class Daemon extends Handlers {
     this.#connection?.close();
   }
 
-  /** Rejects with an `RpcError`. A request is never repeated on a later connection. */
+  /** Rejects with an `RpcError`. Unless it is `repeatable`, a request is sent at most once. */
   async request<Method extends keyof Methods>(
     method: Method,
     params: Methods[Method]["params"],
     options: DialOptions = {},
   ): Promise<Methods[Method]["result"]> {
     const deadline = deadlineOf(options);
-    const connection = this.#connection ?? (await persist(() => this.#dial(), deadline, options));
-    const timeoutMs = Math.max(1, deadline - performance.now());
-    return connection.request(method, params, { ...options, timeoutMs });
+    const attempt = async () => {
+      const connection = this.#connection ?? (await persist(() => this.#dial(), deadline, options));
+      const timeoutMs = Math.max(1, deadline - performance.now());
+      return connection.request(method, params, { ...options, timeoutMs });
+    };
+    // One repeat is not enough: a daemon that is dying still takes connections for a moment.
+    const repeat = async (lost: unknown): ReturnType<typeof attempt> => {
+      if (!isKind(lost, "disconnected") || performance.now() >= deadline) throw lost;
+      await delay(FIRST_RETRY_MS, undefined, { ref: !options.background });
+      // `unavailable` would say that it was never sent.
+      return attempt().catch((error: unknown) =>
+        repeat(isKind(error, "unavailable") ? lost : error),
+      );
+    };
+    return options.repeatable ? attempt().catch(repeat) : attempt();
   }
 
   /** A connection of the caller's own, to close when done. Its subscriptions end with it. */

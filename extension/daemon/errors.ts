@@ -29,6 +29,10 @@ export function isRpcError(error: unknown): error is RpcError {
   return error instanceof Error && "kind" in error && "data" in error;
 }
 
+export function isKind(error: unknown, ...kinds: string[]): boolean {
+  return isRpcError(error) && kinds.includes(error.kind);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

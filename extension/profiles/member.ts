@@ -8,7 +8,7 @@ import { notify } from "../notice.ts";
 import type { FiledHandoff } from "../protocol.d.ts";
 import { completeHeadless } from "./closing.ts";
 import { Inbox } from "./inbox.ts";
-import { PATIENTLY } from "./opening.ts";
+import { INSISTENTLY } from "./opening.ts";
 import { promptSection } from "./prompt.ts";
 import {
   conversationOf,
@@ -97,19 +97,9 @@ export class Member {
   /** Resolves when the handoff is on the daemon's disk. Without `text`, the owner writes it. */
   async handOff(text?: string): Promise<void> {
     const { profile, window } = this.seat;
-    const attempt = async () => {
-      await this.#sync(PATIENTLY);
-      await this.#core.daemon.request(
-        "seats.complete",
-        { profile, window: window?.id ?? "", text },
-        PATIENTLY,
-      );
-    };
-    // Safe to repeat, and the daemon may have died with the answer unsent.
-    await attempt().catch((error: unknown) => {
-      if (isRpcError(error) && error.kind === "disconnected") return attempt();
-      throw error;
-    });
+    await this.#sync(INSISTENTLY);
+    const request = { profile, window: window?.id ?? "", text };
+    await this.#core.daemon.request("seats.complete", request, INSISTENTLY);
     this.seat.completed = true;
   }
 
@@ -190,7 +180,7 @@ export class Member {
         await this.#core.daemon.request(
           "seats.summarise",
           { profile: this.seat.profile, id, text },
-          { ...PATIENTLY, background: true },
+          { ...INSISTENTLY, background: true },
         );
         this.syncSoon();
       })

@@ -12,6 +12,8 @@ import { conversationOf, isHeadless, newWindow, rememberedIn, type Lasting } fro
 
 /** Five seconds, including the daemon's start. */
 export const PATIENTLY = { awaitStart: true };
+/** For what must get through even if the daemon dies meanwhile. */
+export const INSISTENTLY = { awaitStart: true, repeatable: true, timeoutMs: 10_000 };
 /** Set by an owner for the background agent that it starts. */
 export const AGENT_VARIABLE = "PICTL_AGENT";
 const JOIN = "Join it as a window";

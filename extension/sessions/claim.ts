@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { isRpcError } from "../daemon/errors.ts";
+import { isKind } from "../daemon/errors.ts";
 import { notify } from "../notice.ts";
 import { agentDir, realPath } from "../paths.ts";
 import type { Holder, ListTrees } from "../protocol.d.ts";
@@ -31,7 +31,7 @@ export async function claim(
     return (await core.daemon.request("sessions.claim", request, options)).holder ?? undefined;
   } catch (error) {
     // A missing or damaged file is Pi's to deal with.
-    if (isRpcError(error) && ["not_found", "refused"].includes(error.kind)) return undefined;
+    if (isKind(error, "not_found", "refused")) return undefined;
     notify(ctx, "The pictl daemon did not answer, so this session is not reserved.", "warning");
     return holderInRegistry(core, realPath(file));
   }

@@ -124,7 +124,7 @@ fn next_goes_to_dialogs_then_errors_then_results_and_back_returns() {
 
 #[test]
 fn the_tmux_plugin_marks_windows_and_its_keys_move_the_client_that_pressed_them() {
-    for version in ["tmux", "tmux-latest"] {
+    for version in ["tmux", "tmux-3.2", "tmux-latest"] {
         let sandbox = Sandbox::bare();
         let tmux = sandbox.tmux().using(version);
         std::os::unix::fs::symlink(sandbox::tools().join(version), sandbox.path("bin/tmux")).unwrap();
@@ -132,6 +132,7 @@ fn the_tmux_plugin_marks_windows_and_its_keys_move_the_client_that_pressed_them(
         let mut fake = sandbox.fake().in_pane(&pane).start();
         let (me, other) = (tmux.attach("work"), tmux.attach("theirs"));
         tmux.run(["run-shell", "pictl tmux | tmux source-file -"]);
+        tmux.run(["set-option", "-g", "display-time", "0"]);
 
         fake.set_state("waiting/dialog");
         me.terminal.wait_screen_that("the mark", |screen| screen.lines().last().unwrap().contains(" ? "));
@@ -151,6 +152,8 @@ fn the_tmux_plugin_marks_windows_and_its_keys_move_the_client_that_pressed_them(
 
         fake.set_state("waiting/editor");
         me.terminal.wait_screen_that("no mark", |screen| !screen.lines().last().unwrap().contains(" ? "));
+        me.terminal.press(&["C-b", "g"]);
+        me.terminal.wait_screen("No Pi needs you");
     }
 }
 
@@ -213,6 +216,20 @@ fn names_stay_text_on_the_desktop_and_in_tmux() {
     client.terminal.wait_screen(&format!("Pi needs an answer: app {name}"));
     wait_until("the desktop", || fs::read_to_string(&shown).unwrap_or_default(), |text| text.contains(name));
     assert!(!sandbox.path("home/app/ran").exists());
+}
+
+#[test]
+fn the_oldest_tmux_shows_a_notification_too() {
+    let sandbox = Sandbox::bare();
+    let tmux = sandbox.tmux().using("tmux-3.2");
+    tmux.window("work");
+    let client = tmux.attach("work");
+    let mut fake = sandbox.fake().start();
+    sandbox.wait_rows(1);
+
+    fake.set_state("waiting/dialog");
+
+    client.terminal.wait_screen("Pi needs an answer");
 }
 
 #[test]

@@ -23,6 +23,8 @@ use crate::sources::subprocess::{self, Failure};
 use crate::sources::tmux::TmuxError;
 
 const SHOWN_MS: &str = "3000";
+/// Tried in turn. `-C` keeps the panes drawing, from tmux 3.6; 3.2 refuses `-c`, and picks a client itself.
+const MESSAGE_FLAGS: [(&str, &str); 3] = [("-Cd", "-c"), ("-d", "-c"), ("-d", "-t")];
 const BURST: Duration = Duration::from_secs(1);
 const DEADLINE: Duration = Duration::from_secs(10);
 const MOST_NAMED: usize = 4;
@@ -94,10 +96,11 @@ impl Alerts {
             self.fleet.with_listings(|all| all.iter().map(|(socket, _)| self.fleet.tmux(socket)).collect());
         let show = servers.iter().map(async |tmux| {
             for client in tmux.clients().await.unwrap_or_default() {
-                let message = |flags| [["display-message", flags, SHOWN_MS, "-c", &client.name, "--", &text]];
-                // `-C` keeps the panes drawing meanwhile. Before 3.6, tmux refuses it.
-                if let Err(TmuxError::Failed(_)) = tmux.run(&message("-Cd")).await {
-                    let _ = tmux.run(&message("-d")).await;
+                for (delay, to) in MESSAGE_FLAGS {
+                    let message = ["display-message", delay, SHOWN_MS, to, &client.name, "--", &text];
+                    if !matches!(tmux.run(&[message]).await, Err(TmuxError::Failed(_))) {
+                        break;
+                    }
                 }
             }
         });

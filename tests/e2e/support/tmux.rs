@@ -74,7 +74,7 @@ impl Sandbox {
 }
 
 impl Tmux {
-    /// Uses another program in `.tools/bin`: `tmux-3.4` or `tmux-latest`.
+    /// Uses another program in `.tools/bin`: `tmux-3.2`, `tmux-3.4` or `tmux-latest`.
     pub fn using(self, program: &str) -> Self {
         Self { program: tools().join(program), ..self }
     }
