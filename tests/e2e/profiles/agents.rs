@@ -16,7 +16,10 @@ fn wait_agent(sandbox: &Sandbox, wanted: &str) -> (String, u32) {
 }
 
 fn tool_results(sandbox: &Sandbox, prompt: &str) -> Vec<String> {
-    let has_results = |request: &model::Request| request.prompt() == prompt && !request.texts("tool").is_empty();
+    // A quick agent's report can come with the results, so the prompt need not be the last.
+    let has_results = |request: &model::Request| {
+        request.texts("user").iter().any(|text| text == prompt) && !request.texts("tool").is_empty()
+    };
     sandbox.model().wait_request("the tools' results", has_results).texts("tool")
 }
 
