@@ -12,7 +12,7 @@ fn frozen(name: &str) -> Value {
 
 /// Everything in `old` is in `new`, which may have more.
 #[track_caller]
-fn assert_keeps(old: &Value, new: &Value, path: &str) {
+pub fn assert_keeps(old: &Value, new: &Value, path: &str) {
     match old {
         Value::Object(fields) => {
             fields.iter().for_each(|(key, old)| assert_keeps(old, &new[key], &format!("{path}.{key}")))

@@ -12,6 +12,7 @@ mod live;
 mod naming;
 mod profiles;
 mod properties;
+mod releases;
 mod remote;
 mod restore;
 mod service;

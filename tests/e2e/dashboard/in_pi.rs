@@ -25,6 +25,8 @@ fn it_follows_the_list_filters_and_jumps_without_changing_this_pis_status() {
     let client = tmux.attach("work");
 
     pi.submit("/dashboard");
+    // The last line that Pi draws of it.
+    pi.pane.wait_screen("Blocked on a dialog");
     let screen = wait_selected(&pi.pane, "asks");
     assert!(screen.contains("╭─") && screen.contains("Blocked on a dialog"), "{screen}");
     assert!(screen.lines().any(|line| line.contains("* waiting/editor") && line.contains("myself")), "{screen}");

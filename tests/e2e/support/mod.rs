@@ -16,12 +16,14 @@
 //! | [`sandbox`] | a private home and environment, `pictl`, clean-up, a failure report |
 //! | [`rows`]    | the list and the records, and waiting on them                       |
 //! | [`daemon`]  | starting, pausing and killing `pid`                                 |
+//! | [`release`] | the first release's programs, beside today's                        |
 //! | [`socket`]  | a raw client of its socket                                          |
 //! | [`tmux`]    | private servers, panes, and attached clients                        |
 //! | [`model`]   | the scripted model                                                  |
 //! | [`pi`]      | the real Pi: in a pane, with `-p`, or over RPC                      |
 //! | [`fake`]    | a sleeping process with a hand-written record; far cheaper than Pi  |
 //! | [`session`] | saved sessions that no Pi had to write                              |
+//! | [`ssh`]     | a real sshd, which makes one sandbox a host of another              |
 //! | [`process`] | children with captured output, and signals                          |
 //! | [`wait`]    | awaiting a condition; tests never sleep                             |
 //!
@@ -34,10 +36,12 @@ pub mod fake;
 pub mod model;
 pub mod pi;
 pub mod process;
+pub mod release;
 pub mod rows;
 pub mod sandbox;
 pub mod session;
 pub mod socket;
+pub mod ssh;
 pub mod tmux;
 pub mod wait;
 
@@ -45,10 +49,12 @@ pub use fake::Fake;
 pub use model::{Gate, Reply};
 pub use pi::{Pi, RpcPi};
 pub use process::{Output, Process, is_alive, signal, wait_gone};
+pub use release::Release;
 pub use rows::state;
 pub use rustix::process::Signal;
 pub use sandbox::{Sandbox, fixture};
 pub use serde_json::{Value, json};
 pub use socket::Socket;
+pub use ssh::Sshd;
 pub use tmux::{Client, Pane, Tmux};
 pub use wait::{eventually, wait_until};

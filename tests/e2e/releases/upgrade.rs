@@ -1,0 +1,85 @@
+//! Upgrading while Pis are running.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
+
+use super::*;
+
+#[test]
+fn the_older_part_is_named_and_set_up_replaces_it() {
+    let sandbox = Sandbox::bare();
+    let old = sandbox.copy_programs(First, "v1").join("pictl");
+    sandbox.copy_programs(Current, "v2");
+    let current = sandbox.path("current");
+    symlink("v1", &current).unwrap();
+    let run = |program: &Path, args: &[&str]| sandbox.run(sandbox.command(program).args(args)).success();
+    let pictl = |args: &[&str]| run(&current.join("pictl"), args);
+    pictl(&["setup", "--no-service"]);
+    let unit = pictl(&["service", "print"]).stdout;
+    assert!(unit.contains("current/pid"), "{unit}");
+    let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+    let id = pi.id();
+    assert_eq!(pictl(&["ls"]).stderr, "");
+
+    fs::remove_file(&current).unwrap();
+    symlink("v2", &current).unwrap();
+    let warnings = pictl(&["ls"]).stderr;
+    assert!(warnings.contains("the daemon (0.1.0) is older") && warnings.contains("extension is older"), "{warnings}");
+    assert!(pictl(&["setup", "--no-service"]).stdout.contains("Replaced the daemon of version 0.1.0"));
+    assert!(run(&old, &["ls"]).stderr.contains("this pictl (0.1.0) is older"));
+    pictl(&["send", &id, "to the old extension", "--wait"]);
+
+    run(&old, &["daemon", "restart"]);
+    fs::remove_dir_all(sandbox.path("v1")).unwrap();
+    pictl(&["daemon", "restart"]);
+    pi.reload();
+    assert_eq!((pictl(&["ls"]).stderr, pictl(&["service", "print"]).stdout), (String::new(), unit));
+    assert_eq!((pi.id(), &pi.record()["last_run"]["n"]), (id, &json!(1)));
+    sandbox.kill_daemon();
+    sandbox.daemon_pid();
+}
+
+/// The old extension leaves its state in the process, and the new one has to go on from there.
+#[test]
+fn a_reload_into_the_new_extension_keeps_roles_agents_receipts_and_flags() {
+    let sandbox = installed(First);
+    sandbox.pictl(["profile", "create", "work"]).success();
+    sandbox.model().on("delegate", [Reply::tool("spawn", json!({"task": "risky"}))]);
+    sandbox.model().on("risky", [Reply::tool("confirm", json!({})), Reply::text("the agent's report")]);
+    let tmux = sandbox.tmux();
+    let start = |options: &[&str]| sandbox.pi().args(["--pictl-profile", "work"]).args(options);
+    let owner = start(&["--thinking", "off"]).with_probe().in_pane(&tmux.window("work"));
+    owner.wait_row("the owner", |row| row["profile"]["role"] == "owner");
+    let window = start(&["--pictl-connect", "join"]).in_pane(&tmux.window("work"));
+    window.run("the window's task");
+    let receipt = sandbox.pictl(["send", &owner.id(), "delegate", "--wait", "--json"]).json();
+    owner.wait_row("the agent's dialog", |row| row["children"]["dialog"] == 1);
+    let roles = || [&owner, &window].map(|pi| pi.record()["profile"].take());
+    let before = roles();
+
+    sandbox.use_programs(Current);
+    sandbox.setup();
+    for pi in [&owner, &window] {
+        pi.reload();
+        pi.wait_record("its role", |record| {
+            record["extension_version"] == Current.version() && record["profile"].is_object()
+        });
+    }
+
+    assert_eq!(roles(), before);
+    let mut socket = sandbox.connect();
+    let again = socket.call("instances.receipt", json!({"target": owner.id(), "message": receipt["message"]}));
+    assert_eq!(again["answer"], receipt["answer"]);
+    let agent = sandbox.rows_with_children().into_iter().find(|row| row["profile"]["role"] == "agent").unwrap();
+    let question = socket.call("instances.question", json!({"target": agent["id"]}));
+    socket.call("instances.answer", json!({"target": agent["id"], "question": question["id"], "reply": "Yes"}));
+    owner.pane.wait_screen("the agent's report");
+
+    window.submit("/complete");
+    let is_handed_off = |handoff: &Value| handoff["id"] == before[1]["window"] && handoff["outcome"] == "completed";
+    let handoffs = || sandbox.pictl(["handoffs", "--json"]).json();
+    wait_until("the window's handoff", handoffs, |all| all.as_array().unwrap().iter().any(is_handed_off));
+    let entry = &sandbox.pictl(["restore", "--list", "--json"]).json()[0];
+    assert_eq!((&entry["owner"], &entry["flags"][0]), (&json!(true), &json!("--thinking")));
+}
