@@ -15,7 +15,7 @@ export type Obstacle = "dialog" | "compaction" | "run";
 /**
  * Why an instance needs a person, most urgent first.
  */
-export type Attention = "dialog" | "error" | "result";
+export type Attention = "dialog" | "error" | "result" | "other";
 /**
  * How Pi was started.
  */
@@ -25,9 +25,9 @@ export type Mode = "tui" | "rpc" | "print" | "json" | "other";
  */
 export type InstanceId = string;
 /**
- * Names one message; a window has the id of the handoff that it will leave. Opaque.
+ * Names a window or a background agent of a profile. Opaque.
  */
-export type MessageId = string;
+export type ProfileWindowId = string;
 /**
  * The detail of a status.
  */
@@ -43,6 +43,12 @@ export type Reason =
   | "starting"
   | "no_extension"
   | "other";
+export type Damage = "empty" | "no_header" | "broken_header" | "unreadable";
+export type Damage1 = string;
+/**
+ * Names a message or a handoff in a profile's mail. It is written like the id of either.
+ */
+export type MailId = string;
 /**
  * A number from `/proc`, parsed or as it was read, such as `pid:[4026531836]`.
  */
@@ -60,9 +66,9 @@ export type TmuxSessionId = string;
  */
 export type StatusPattern = string;
 /**
- * Why a file is not a session.
+ * Names one message, to a live Pi or to a profile. Opaque.
  */
-export type Flaw = "empty" | "no_header" | "broken_header" | "unreadable";
+export type MessageId = string;
 
 /**
  * The socket messages and files of pictl, protocol 1.
@@ -107,8 +113,8 @@ export interface Protocol {
     attention: MarksFile;
     config: Config;
     handoff: Handoff;
-    notification: Alert;
-    profile: Ledger;
+    notification: Notification;
+    profile: ProfileState;
     record: Record;
     restore_entry: RestoreEntry;
     restore_note: RestoreNote;
@@ -116,7 +122,7 @@ export interface Protocol {
   methods: {
     hello: {
       params: Hello;
-      result: Greeting;
+      result: DaemonInfo;
     };
     "instances.answer": {
       params: AnswerQuestion;
@@ -124,7 +130,7 @@ export interface Protocol {
     };
     "instances.attach": {
       params: Attach;
-      result: Instance1;
+      result: Instance;
     };
     "instances.back": {
       params: Back;
@@ -136,7 +142,7 @@ export interface Protocol {
     };
     "instances.get": {
       params: Get;
-      result: Instance1;
+      result: Instance;
     };
     "instances.interrupt": {
       params: Interrupt;
@@ -152,7 +158,7 @@ export interface Protocol {
     };
     "instances.mark": {
       params: Mark;
-      result: Instance1;
+      result: Instance;
     };
     "instances.next": {
       params: Next;
@@ -192,7 +198,7 @@ export interface Protocol {
     };
     "instances.wait": {
       params: WaitUntil;
-      result: Instance1;
+      result: Instance;
     };
     "link.register": {
       params: RegisterLink;
@@ -208,7 +214,7 @@ export interface Protocol {
     };
     "profiles.handoffs": {
       params: ListHandoffs;
-      result: FiledHandoff[];
+      result: ListedHandoff[];
     };
     "profiles.list": {
       params: ListProfiles;
@@ -239,20 +245,20 @@ export interface Protocol {
       result: Done;
     };
     "seats.leave": {
-      params: LeaveSeat;
+      params: LeaveProfile;
       result: Done;
     };
     "seats.open": {
-      params: OpenSeat;
-      result: Seated;
+      params: OpenProfile;
+      result: OpenedProfile;
     };
     "seats.summarise": {
-      params: Summarise;
+      params: SummariseHandoff;
       result: Done;
     };
     "seats.sync": {
-      params: SyncSeat;
-      result: Synced;
+      params: SyncProfile;
+      result: SyncedProfile;
     };
     "sessions.claim": {
       params: ClaimSession;
@@ -294,8 +300,12 @@ export interface Protocol {
       params: GetSettings;
       result: Config;
     };
+    "tmux.name": {
+      params: NameInTmux;
+      result: Done;
+    };
     "tmux.paint": {
-      params: Paint;
+      params: UpdateTmuxStatus;
       result: Done;
     };
   };
@@ -304,7 +314,7 @@ export interface Protocol {
     "instances.chat": Chat;
     "instances.detached": Detached;
     "restore.moved": Moved;
-    "seats.changed": SeatsChanged;
+    "seats.changed": ProfileChanged;
   };
 }
 /**
@@ -584,7 +594,7 @@ export interface Excerpt {
  */
 export interface LinkReceipt {
   /**
-   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   * Which one.
    */
   message: string;
   /**
@@ -626,7 +636,7 @@ export interface Receipt {
    */
   id: string;
   /**
-   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   * Names it to `instances.receipt`.
    */
   message: string;
 }
@@ -709,6 +719,30 @@ export interface RpcError {
  */
 export interface ErrorData {
   /**
+   * With `no_client`: the command that attaches a terminal to the pane.
+   */
+  argv?: string[] | null;
+  /**
+   * With `ambiguous`: the live Pis that match.
+   */
+  candidates?: Instance[] | null;
+  /**
+   * With `disconnected`: true if the Pi has exited.
+   */
+  exited?: boolean | null;
+  /**
+   * With `busy`: who has the session.
+   */
+  holder?: Holder | null;
+  /**
+   * With `timeout`, from `instances.wait`: the row as it is now.
+   */
+  instance?: Instance | null;
+  /**
+   * With `busy`, from `seats.open`: whether the caller could be a window instead.
+   */
+  joinable?: boolean | null;
+  /**
    * Stable across releases.
    */
   kind:
@@ -729,206 +763,17 @@ export interface ErrorData {
     | "refused"
     | "storage"
     | "other";
-  [k: string]: unknown;
+  /**
+   * With `timeout`, from `instances.send`: how far the message has come.
+   */
+  receipt?: Receipt | null;
+  /**
+   * With `ambiguous`: the saved sessions that match.
+   */
+  sessions?: SavedSession[] | null;
 }
 /**
- * `state/attention.json`.
- */
-export interface MarksFile {
-  /**
-   * The live Pis that have ended a run or been marked.
-   */
-  instances: {
-    [k: string]: StoredMark;
-  };
-  /**
-   * The format's version: 1.
-   */
-  v: number;
-}
-/**
- * What is remembered of one Pi.
- */
-export interface StoredMark {
-  /**
-   * The entry goes when this process has.
-   */
-  pid: number;
-  /**
-   * The `n` of the last run whose end was noticed.
-   */
-  run?: number | null;
-  /**
-   * Since when it is unread, if it is.
-   */
-  unread_since?: Timestamp | null;
-}
-/**
- * All settings.
- */
-export interface Config {
-  /**
-   * Other machines, by the name that their rows are to have.
-   */
-  hosts?: {
-    [k: string]: Host;
-  };
-  naming?: NamingSettings;
-  notify?: Notify;
-  profiles?: ProfilesSettings;
-  sessions?: SessionsSettings;
-  /**
-   * The format's version: 1, if given.
-   */
-  v?: number | null;
-}
-/**
- * Another machine whose Pis are listed here. It is reached by ssh, with your own configuration.
- */
-export interface Host {
-  /**
-   * What ssh is given, such as `me@box.example`; by default the host's name.
-   */
-  address?: string | null;
-  /**
-   * The command that runs pictl there, for its shell to read; by default `pictl`.
-   */
-  pictl?: string | null;
-}
-/**
- * Whether sessions and windows are named for you.
- */
-export interface NamingSettings {
-  /**
-   * On a session's first prompt, ask the model for a label, and name the window and the multiplexer's session.
-   */
-  enabled?: boolean;
-}
-/**
- * When and how you are told that a Pi needs you.
- */
-export interface Notify {
-  /**
-   * A program and its arguments, to be run with the notification as JSON on its stdin.
-   */
-  command?: string[];
-  /**
-   * Show a desktop notification, where there is `notify-send` or `osascript`.
-   */
-  desktop?: boolean;
-  /**
-   * A run that succeeds is news only if it took this many seconds.
-   */
-  min_run_seconds?: number;
-  /**
-   * What you are told of; `[]` for nothing.
-   */
-  on?: Attention[];
-  /**
-   * Show a message in the status line of each tmux client.
-   */
-  tmux?: boolean;
-}
-/**
- * Limits for profiles.
- */
-export interface ProfilesSettings {
-  /**
-   * How many background agents an owner may have at once.
-   */
-  max_agents?: number;
-}
-/**
- * How saved sessions are listed and tidied.
- */
-export interface SessionsSettings {
-  /**
-   * How many days `/rs` looks back at first: 0 (no limit) to 30. By default pi-fast-resume's setting, else 7.
-   */
-  days?: number | null;
-  /**
-   * How many sessions a page of `/rs` has: 1 to 50. By default pi-fast-resume's setting, else 20.
-   */
-  page?: number | null;
-  /**
-   * Move a project's legacy subagent forks out of the way when a Pi starts there.
-   */
-  tidy_legacy_forks?: boolean;
-}
-/**
- * `handoffs/<id>.json`: what a window left.
- */
-export interface Handoff {
-  /**
-   * The window was a background agent.
-   */
-  agent: boolean;
-  /**
-   * Who wrote it.
-   */
-  author: "window" | "owner" | "fallback";
-  /**
-   * The window's folder.
-   */
-  cwd: string;
-  /**
-   * Milliseconds since the epoch.
-   */
-  ended_at: number;
-  /**
-   * Names one message; a window has the id of the handoff that it will leave. Opaque.
-   */
-  id: string;
-  /**
-   * How the window ended.
-   */
-  outcome: "completed" | "interrupted";
-  /**
-   * The window's first message.
-   */
-  task: string;
-  /**
-   * The handoff.
-   */
-  text: string;
-  /**
-   * The format's version: 1.
-   */
-  v: number;
-}
-/**
- * What `notify.command` reads on its stdin: one event, or a burst of them.
- */
-export interface Alert {
-  /**
-   * One line.
-   */
-  body: string;
-  /**
-   * Most urgent first.
-   */
-  events: AlertEvent[];
-  /**
-   * A few words.
-   */
-  title: string;
-  /**
-   * The format's version: 1.
-   */
-  v: number;
-}
-/**
- * One Pi that needs you.
- */
-export interface AlertEvent {
-  instance: Instance;
-  /**
-   * Why an instance needs a person, most urgent first.
-   */
-  kind: "dialog" | "error" | "result";
-}
-/**
- * Its row.
+ * A live Pi. What is not known is null.
  */
 export interface Instance {
   /**
@@ -1103,7 +948,7 @@ export interface Membership {
   /**
    * Its window's id, which its handoff will have too. A target.
    */
-  window?: MessageId | null;
+  window?: ProfileWindowId | null;
 }
 /**
  * `$REX_SESSION` and `$REX_BLOCK`, outside tmux.
@@ -1160,21 +1005,393 @@ export interface Location {
   window_index: number;
 }
 /**
+ * A process that has a session.
+ */
+export interface Holder {
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+  /**
+   * It has only claimed the session so far.
+   */
+  opening: boolean;
+  /**
+   * The process.
+   */
+  pid: number;
+}
+/**
+ * One session file. What cannot be read is null.
+ */
+export interface SavedSession {
+  /**
+   * The project in its header.
+   */
+  cwd?: string | null;
+  /**
+   * The start of the user's first message.
+   */
+  first_message?: string | null;
+  /**
+   * Why it cannot be resumed.
+   */
+  flaw?: (Damage & Damage1) | null;
+  /**
+   * The Pi that has it open, as a target: its id, or its pid if it has no row yet.
+   */
+  held_by?: InstanceId | null;
+  /**
+   * The id in its header.
+   */
+  id?: string | null;
+  /**
+   * The label that was generated for it.
+   */
+  label?: string | null;
+  /**
+   * Milliseconds since the epoch.
+   */
+  modified: number;
+  /**
+   * The latest name that it was given.
+   */
+  name?: string | null;
+  /**
+   * The file.
+   */
+  path: string;
+  /**
+   * In bytes.
+   */
+  size: number;
+  /**
+   * The words around what a search found.
+   */
+  snippet?: string | null;
+}
+/**
+ * The whole file.
+ */
+export interface MarksFile {
+  /**
+   * The live Pis that have ended a run or been marked.
+   */
+  instances: {
+    [k: string]: StoredMark;
+  };
+  /**
+   * The format's version: 1.
+   */
+  v: number;
+}
+/**
+ * What is remembered of one Pi.
+ */
+export interface StoredMark {
+  /**
+   * The entry goes when this process has.
+   */
+  pid: number;
+  /**
+   * The `n` of the last run whose end was noticed.
+   */
+  run?: number | null;
+  /**
+   * Since when it is unread, if it is.
+   */
+  unread_since?: Timestamp | null;
+}
+/**
+ * All settings.
+ */
+export interface Config {
+  /**
+   * Other machines, by the name that their rows are to have.
+   */
+  hosts?: {
+    [k: string]: Host;
+  };
+  naming?: NamingSettings;
+  notify?: NotifySettings;
+  profiles?: ProfilesSettings;
+  sessions?: SessionsSettings;
+  /**
+   * The format's version: 1, if given.
+   */
+  v?: number | null;
+}
+/**
+ * Another machine whose Pis are listed here. It is reached by ssh, with your own configuration.
+ */
+export interface Host {
+  /**
+   * What ssh is given, such as `me@box.example`; by default the host's name.
+   */
+  address?: string | null;
+  /**
+   * The command that runs pictl there, for its shell to read; by default `pictl`.
+   */
+  pictl?: string | null;
+}
+/**
+ * Whether sessions and windows are named for you.
+ */
+export interface NamingSettings {
+  /**
+   * On a session's first prompt, ask the model for a label, and name the window and the multiplexer's session.
+   */
+  enabled?: boolean;
+}
+/**
+ * When and how you are told that a Pi needs you.
+ */
+export interface NotifySettings {
+  /**
+   * A program and its arguments, to be run with the notification as JSON on its stdin.
+   */
+  command?: string[];
+  /**
+   * Show a desktop notification, where there is `notify-send` or `osascript`.
+   */
+  desktop?: boolean;
+  /**
+   * A run that succeeds is notified only if it took this many seconds.
+   */
+  min_run_seconds?: number;
+  /**
+   * What you are told of; `[]` for nothing.
+   */
+  on?: Attention[];
+  /**
+   * Show a message in the status line of each tmux client.
+   */
+  tmux?: boolean;
+}
+/**
+ * Limits for profiles.
+ */
+export interface ProfilesSettings {
+  /**
+   * How many background agents an owner may have at once.
+   */
+  max_agents?: number;
+}
+/**
+ * How saved sessions are listed and tidied.
+ */
+export interface SessionsSettings {
+  /**
+   * How many days `/rs` looks back at first: 0 (no limit) to 30. By default pi-fast-resume's setting, else 7.
+   */
+  days?: number | null;
+  /**
+   * How many sessions a page of `/rs` has: 1 to 50. By default pi-fast-resume's setting, else 20.
+   */
+  page?: number | null;
+  /**
+   * Move a project's legacy subagent forks out of the way when a Pi starts there.
+   */
+  tidy_legacy_forks?: boolean;
+}
+/**
+ * `handoffs/<id>.json`: what a window left.
+ */
+export interface Handoff {
+  /**
+   * The window was a background agent.
+   */
+  agent: boolean;
+  /**
+   * Who wrote it.
+   */
+  author: "window" | "owner" | "fallback";
+  /**
+   * The window's folder.
+   */
+  cwd: string;
+  /**
+   * Milliseconds since the epoch.
+   */
+  ended_at: number;
+  /**
+   * The window's id.
+   */
+  id: string;
+  /**
+   * How the window ended.
+   */
+  outcome: "completed" | "interrupted";
+  /**
+   * The window's first message.
+   */
+  task: string;
+  /**
+   * The handoff.
+   */
+  text: string;
+  /**
+   * The format's version: 1.
+   */
+  v: number;
+}
+/**
+ * What `notify.command` reads on its stdin: one event, or a burst of them.
+ */
+export interface Notification {
+  /**
+   * One line.
+   */
+  body: string;
+  /**
+   * Most urgent first.
+   */
+  events: NotificationEvent[];
+  /**
+   * A few words.
+   */
+  title: string;
+  /**
+   * The format's version: 1.
+   */
+  v: number;
+}
+/**
+ * One Pi that needs you.
+ */
+export interface NotificationEvent {
+  instance: Instance1;
+  /**
+   * Why an instance needs a person, most urgent first.
+   */
+  kind: "dialog" | "error" | "result" | "other";
+}
+/**
+ * Its row.
+ */
+export interface Instance1 {
+  /**
+   * Why it needs a person.
+   */
+  attention?: Attention | null;
+  /**
+   * The git branch, or the commit when detached.
+   */
+  branch?: string | null;
+  children: Children;
+  /**
+   * How full the context is.
+   */
+  context?: ContextUse | null;
+  /**
+   * What the session has cost, in US dollars.
+   */
+  cost?: number | null;
+  /**
+   * The session's folder.
+   */
+  cwd?: string | null;
+  /**
+   * The release that its extension came with.
+   */
+  extension_version?: string | null;
+  /**
+   * The machine that it runs on; absent for this one.
+   */
+  host?: string | null;
+  /**
+   * Unchanging for the life of the process.
+   */
+  id: string;
+  /**
+   * The latest run that ended.
+   */
+  last_run?: LastRun | null;
+  /**
+   * How Pi was started.
+   */
+  mode?: Mode | null;
+  /**
+   * `provider/model`.
+   */
+  model?: string | null;
+  /**
+   * The session's name, else the label that was generated for it.
+   */
+  name?: string | null;
+  /**
+   * The Pi that started this one.
+   */
+  parent?: InstanceId | null;
+  /**
+   * The process, as the daemon's machine numbers it.
+   */
+  pid: number;
+  /**
+   * Its part in a profile; absent if it has none.
+   */
+  profile?: Membership | null;
+  /**
+   * The name of the repository, else of the folder.
+   */
+  project?: string | null;
+  /**
+   * The detail of that.
+   */
+  reason?: Reason | null;
+  /**
+   * Its block; absent outside Rex.
+   */
+  rex?: RexPlace | null;
+  /**
+   * Where the session is, or will be, saved.
+   */
+  session_file?: string | null;
+  /**
+   * The session's id.
+   */
+  session_id?: string | null;
+  /**
+   * Another Pi has the same session file open, and the two are splitting its history.
+   */
+  shares_session?: boolean;
+  /**
+   * What it is doing.
+   */
+  status: "waiting" | "running" | "finished" | "error" | "stopped" | "unknown";
+  /**
+   * When the status last changed.
+   */
+  status_since?: Timestamp | null;
+  /**
+   * Its pane. A child has none.
+   */
+  tmux?: Location | null;
+  /**
+   * The names of the tools that are running.
+   */
+  tools?: string[];
+  /**
+   * A run ended while nobody was viewing the pane.
+   */
+  unread: boolean;
+}
+/**
  * `profile.json`: who is in a profile, and what has yet to reach them.
  */
-export interface Ledger {
+export interface ProfileState {
   /**
    * Milliseconds since the epoch.
    */
   created_at: number;
   /**
-   * The last that were found, so that one which is sent again is known.
+   * The ids of the latest delivered mail, so that a message which is sent again is recognised.
    */
-  delivered: MessageId[];
+  delivered: MailId[];
   /**
    * Accepted and not yet found in its reader's session, oldest first.
    */
-  mail: Letter[];
+  mail: PendingMail[];
   /**
    * The main conversation.
    */
@@ -1182,7 +1399,7 @@ export interface Ledger {
   /**
    * Who has the lease.
    */
-  owner?: Occupant | null;
+  owner?: MemberProcess | null;
   /**
    * The format's version: 1.
    */
@@ -1193,11 +1410,11 @@ export interface Ledger {
   windows: OpenWindow[];
 }
 /**
- * One accepted message.
+ * Mail that has been accepted, and has not yet been found in its reader's session file.
  */
-export interface Letter {
+export interface PendingMail {
   /**
-   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   * Names a message or a handoff in a profile's mail. It is written like the id of either.
    */
   id: string;
   /**
@@ -1205,13 +1422,13 @@ export interface Letter {
    */
   offered_in: string[];
   /**
-   * What it says; null for a handoff, which has the same id.
+   * What it says; null for a handoff.
    */
   text?: string | null;
   /**
    * A window; null for the owner.
    */
-  to?: MessageId | null;
+  to?: ProfileWindowId | null;
   /**
    * It is a handoff that waits for the owner to summarise its transcript.
    */
@@ -1235,9 +1452,9 @@ export interface Conversation {
   session_file?: string | null;
 }
 /**
- * A process, named so that no later one can pass for it.
+ * The process of a member, described so that no later process with the same pid matches.
  */
-export interface Occupant {
+export interface MemberProcess {
   /**
    * Its start, on a clock that never steps.
    */
@@ -1272,10 +1489,10 @@ export interface OpenWindow {
    */
   from?: number;
   /**
-   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   * Names a window or a background agent of a profile. Opaque.
    */
   id: string;
-  occupant: Occupant1;
+  occupant: MemberProcess1;
   /**
    * Null under `--no-session`.
    */
@@ -1286,9 +1503,9 @@ export interface OpenWindow {
   task?: string | null;
 }
 /**
- * A process, named so that no later one can pass for it.
+ * The process of a member, described so that no later process with the same pid matches.
  */
-export interface Occupant1 {
+export interface MemberProcess1 {
   /**
    * Its start, on a clock that never steps.
    */
@@ -1583,7 +1800,7 @@ export interface Hello {}
 /**
  * Who is listening.
  */
-export interface Greeting {
+export interface DaemonInfo {
   /**
    * The daemon's process.
    */
@@ -1642,116 +1859,6 @@ export interface Attach {
    * As for `instances.get`.
    */
   target: string;
-}
-/**
- * A live Pi. What is not known is null.
- */
-export interface Instance1 {
-  /**
-   * Why it needs a person.
-   */
-  attention?: Attention | null;
-  /**
-   * The git branch, or the commit when detached.
-   */
-  branch?: string | null;
-  children: Children;
-  /**
-   * How full the context is.
-   */
-  context?: ContextUse | null;
-  /**
-   * What the session has cost, in US dollars.
-   */
-  cost?: number | null;
-  /**
-   * The session's folder.
-   */
-  cwd?: string | null;
-  /**
-   * The release that its extension came with.
-   */
-  extension_version?: string | null;
-  /**
-   * The machine that it runs on; absent for this one.
-   */
-  host?: string | null;
-  /**
-   * Unchanging for the life of the process.
-   */
-  id: string;
-  /**
-   * The latest run that ended.
-   */
-  last_run?: LastRun | null;
-  /**
-   * How Pi was started.
-   */
-  mode?: Mode | null;
-  /**
-   * `provider/model`.
-   */
-  model?: string | null;
-  /**
-   * The session's name, else the label that was generated for it.
-   */
-  name?: string | null;
-  /**
-   * The Pi that started this one.
-   */
-  parent?: InstanceId | null;
-  /**
-   * The process, as the daemon's machine numbers it.
-   */
-  pid: number;
-  /**
-   * Its part in a profile; absent if it has none.
-   */
-  profile?: Membership | null;
-  /**
-   * The name of the repository, else of the folder.
-   */
-  project?: string | null;
-  /**
-   * The detail of that.
-   */
-  reason?: Reason | null;
-  /**
-   * Its block; absent outside Rex.
-   */
-  rex?: RexPlace | null;
-  /**
-   * Where the session is, or will be, saved.
-   */
-  session_file?: string | null;
-  /**
-   * The session's id.
-   */
-  session_id?: string | null;
-  /**
-   * Another Pi has the same session file open, and the two are splitting its history.
-   */
-  shares_session?: boolean;
-  /**
-   * What it is doing.
-   */
-  status: "waiting" | "running" | "finished" | "error" | "stopped" | "unknown";
-  /**
-   * When the status last changed.
-   */
-  status_since?: Timestamp | null;
-  /**
-   * Its pane. A child has none.
-   */
-  tmux?: Location | null;
-  /**
-   * The names of the tools that are running.
-   */
-  tools?: string[];
-  /**
-   * A run ended while nobody was viewing the pane.
-   */
-  unread: boolean;
 }
 /**
  * Undoes the client's latest jump.
@@ -1886,6 +1993,10 @@ export interface Counts {
    * Those with the status `waiting`.
    */
   waiting: number;
+  /**
+   * Those that need nobody, and are running or have a child that is. Null from release 0.1.
+   */
+  working?: number | null;
 }
 /**
  * Finds the one instance that a target names.
@@ -2054,7 +2165,7 @@ export interface Snapshot {
   /**
    * Most urgent first.
    */
-  instances: Instance1[];
+  instances: Instance[];
   /**
    * What may make the list incomplete.
    */
@@ -2242,7 +2353,7 @@ export interface GetReceipt {
    */
   from_socket?: string | null;
   /**
-   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   * The receipt's `message`.
    */
   message: string;
   /**
@@ -2401,7 +2512,7 @@ export interface Relay {
    */
   method: string;
   /**
-   * Its parameters. `expires_at` is set here, by this machine's clock.
+   * Its parameters. An `expires_at` among them is replaced, because the two machines' clocks may differ.
    */
   params: {
     [k: string]: unknown;
@@ -2469,7 +2580,7 @@ export interface ListHandoffs {
 /**
  * A handoff, and where it stands.
  */
-export interface FiledHandoff {
+export interface ListedHandoff {
   /**
    * The window was a background agent.
    */
@@ -2491,7 +2602,7 @@ export interface FiledHandoff {
    */
   ended_at: number;
   /**
-   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   * The window's id.
    */
   id: string;
   /**
@@ -2560,7 +2671,7 @@ export interface Tell {
   /**
    * A window's id; by default the message is for the owner, or for the next one.
    */
-  to?: MessageId | null;
+  to?: ProfileWindowId | null;
 }
 /**
  * A message that will not be lost.
@@ -2683,23 +2794,23 @@ export interface CompleteWindow {
    */
   text?: string | null;
   /**
-   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   * Names a window or a background agent of a profile. Opaque.
    */
   window: string;
 }
 /**
  * Gives up the caller's lease, and hands off its window as interrupted.
  */
-export interface LeaveSeat {
+export interface LeaveProfile {
   /**
    * The profile.
    */
   profile: string;
 }
 /**
- * Takes a profile's lease, or leave to be a window. `busy` has `data.joinable`.
+ * Makes the caller a profile's owner, or allows it to be a window. `busy` has `data.joinable`.
  */
-export interface OpenSeat {
+export interface OpenProfile {
   /**
    * Which it is to be.
    */
@@ -2726,7 +2837,7 @@ export interface OpenSeat {
   session_file?: string | null;
 }
 /**
- * A window, as its Pi describes it.
+ * A window: a Pi that works in its own conversation, and ends with a handoff to the owner.
  */
 export interface Window {
   /**
@@ -2738,7 +2849,7 @@ export interface Window {
    */
   from?: number;
   /**
-   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   * Names a window or a background agent of a profile. Opaque.
    */
   id: string;
   /**
@@ -2749,7 +2860,7 @@ export interface Window {
 /**
  * What the caller has become.
  */
-export interface Seated {
+export interface OpenedProfile {
   /**
    * The main conversation.
    */
@@ -2762,9 +2873,9 @@ export interface Seated {
 /**
  * Gives an unwritten handoff its text, and lets it be delivered.
  */
-export interface Summarise {
+export interface SummariseHandoff {
   /**
-   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   * The handoff.
    */
   id: string;
   /**
@@ -2779,7 +2890,7 @@ export interface Summarise {
 /**
  * Says how the caller stands, and fetches its mail. Safe to repeat, and the only way to change a window or the main conversation.
  */
-export interface SyncSeat {
+export interface SyncProfile {
   /**
    * Its folder.
    */
@@ -2787,7 +2898,7 @@ export interface SyncSeat {
   /**
    * The mail that it has already.
    */
-  have: MessageId[];
+  have: MailId[];
   /**
    * Names one Pi for as long as its process lives. Opaque.
    */
@@ -2808,7 +2919,7 @@ export interface SyncSeat {
 /**
  * What there is for the caller.
  */
-export interface Synced {
+export interface SyncedProfile {
   /**
    * The profile has an owner that takes mail.
    */
@@ -2820,18 +2931,18 @@ export interface Synced {
   /**
    * For the owner: the next handoff to summarise.
    */
-  unwritten?: FiledHandoff | null;
+  unwritten?: ListedHandoff | null;
   /**
    * The latest handoffs, for the system prompt.
    */
   view: string;
 }
 /**
- * One message to add to the session.
+ * A message or a handoff, as the text to add to the session.
  */
 export interface Mail {
   /**
-   * Names one message; a window has the id of the handoff that it will leave. Opaque.
+   * Names a message or a handoff in a profile's mail. It is written like the id of either.
    */
   id: string;
   /**
@@ -2864,23 +2975,6 @@ export interface Claim {
    * Who has the session instead. Null if the claim was granted.
    */
   holder?: Holder | null;
-}
-/**
- * A process that has a session.
- */
-export interface Holder {
-  /**
-   * Names one Pi for as long as its process lives. Opaque.
-   */
-  id: string;
-  /**
-   * It has only claimed the session so far.
-   */
-  opening: boolean;
-  /**
-   * The process.
-   */
-  pid: number;
 }
 /**
  * Deletes those of the trees that are still as they were shown, and still free.
@@ -2951,7 +3045,7 @@ export interface Kept {
   reason: string;
 }
 /**
- * Finds the one sound session that a word names.
+ * Finds the one valid session that a word names.
  */
 export interface FindSession {
   /**
@@ -2970,55 +3064,6 @@ export interface FindSession {
    * Where sessions are, if not in the agent directory's folder for this project.
    */
   session_dir?: string | null;
-}
-/**
- * One session file. What cannot be read is null.
- */
-export interface SavedSession {
-  /**
-   * The project in its header.
-   */
-  cwd?: string | null;
-  /**
-   * The start of the user's first message.
-   */
-  first_message?: string | null;
-  /**
-   * Why it cannot be resumed.
-   */
-  flaw?: Flaw | null;
-  /**
-   * The Pi that has it open, as a target: its id, or its pid if it has no row yet.
-   */
-  held_by?: InstanceId | null;
-  /**
-   * The id in its header.
-   */
-  id?: string | null;
-  /**
-   * The label that was generated for it.
-   */
-  label?: string | null;
-  /**
-   * Milliseconds since the epoch.
-   */
-  modified: number;
-  /**
-   * The latest name that it was given.
-   */
-  name?: string | null;
-  /**
-   * The file.
-   */
-  path: string;
-  /**
-   * In bytes.
-   */
-  size: number;
-  /**
-   * The words around what a search found.
-   */
-  snippet?: string | null;
 }
 /**
  * Lists saved sessions, last changed first.
@@ -3136,7 +3181,7 @@ export interface Picked {
   total: number;
 }
 /**
- * The session.
+ * One session file. What cannot be read is null.
  */
 export interface SavedSession1 {
   /**
@@ -3150,7 +3195,7 @@ export interface SavedSession1 {
   /**
    * Why it cannot be resumed.
    */
-  flaw?: Flaw | null;
+  flaw?: (Damage & Damage1) | null;
   /**
    * The Pi that has it open, as a target: its id, or its pid if it has no row yet.
    */
@@ -3252,9 +3297,26 @@ export interface ListTrees {
  */
 export interface GetSettings {}
 /**
+ * Names a Pi's window and its tmux session. A name that a person chose is never replaced.
+ */
+export interface NameInTmux {
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+  /**
+   * The session's new name. Only a session's oldest window names it, and a name that is taken gets a number.
+   */
+  session: string;
+  /**
+   * The window's new name. A window that has another Pi in it keeps its name.
+   */
+  window?: string | null;
+}
+/**
  * Has the daemon keep `@pictl_mark` and `@pictl_status` up to date on the servers where `@pictl` is `on`.
  */
-export interface Paint {}
+export interface UpdateTmuxStatus {}
 /**
  * All that differs since the last message. A slow reader gets several changes as one.
  */
@@ -3274,7 +3336,7 @@ export interface Changed {
   /**
    * New and changed rows, whole.
    */
-  updated: Instance1[];
+  updated: Instance[];
 }
 /**
  * More of an attached conversation. A slow reader gets several changes as one.
@@ -3336,4 +3398,4 @@ export interface Moved {}
 /**
  * Tells a Pi, over its link, to sync.
  */
-export interface SeatsChanged {}
+export interface ProfileChanged {}

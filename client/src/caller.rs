@@ -4,31 +4,21 @@ use std::env;
 
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::Caller;
+use pictl_tmux::environment::Enclosing;
 
-/// The caller's place in tmux, from `$TMUX` (`socket,server pid,session number`) and `$TMUX_PANE`.
+/// The caller's place in tmux. `client` is the tmux client that the user has named, if any.
 pub fn locate(client: Option<String>) -> Caller {
-    let tmux = env::var("TMUX").unwrap_or_default();
-    let [session, _, socket] = tmux.rsplitn(3, ',').collect::<Vec<_>>()[..] else {
-        return Caller { client, ..Caller::default() };
-    };
-    Caller {
-        client,
-        from_pane: env::var("TMUX_PANE").ok().filter(|pane| !pane.is_empty()).map(|pane| pane.as_str().into()),
-        from_socket: Some(socket.into()),
-        from_session: Some(format!("${session}").as_str().into()),
-    }
+    let Some(tmux) = Enclosing::from_env() else { return Caller { client, ..Caller::default() } };
+    Caller { client, from_pane: tmux.pane, from_socket: Some(tmux.socket), from_session: Some(tmux.session) }
 }
 
 /// Whether `row` is in the caller's pane, or is the Pi whose shell this is.
 pub fn is_own(caller: &Caller, row: &Instance) -> bool {
-    let in_pane = row.tmux.as_ref().is_some_and(|at| {
-        caller.from_pane.as_ref() == Some(&at.pane) && caller.from_socket.as_ref() == Some(&at.socket)
-    });
-    let started_us = || row.tmux.is_none() && env::var("PICTL_PARENT").is_ok_and(|pi| pi.contains(row.id.as_str()));
-    row.host.is_none() && (in_pane || started_us())
-}
-
-/// The process of the caller's tmux server.
-pub fn server_pid() -> Option<u32> {
-    env::var("TMUX").ok()?.rsplit(',').nth(1)?.parse().ok()
+    if row.host.is_some() {
+        return false;
+    }
+    match &row.tmux {
+        Some(at) => caller.from_pane.as_ref() == Some(&at.pane) && caller.from_socket.as_ref() == Some(&at.socket),
+        None => env::var("PICTL_PARENT").is_ok_and(|parent| parent.contains(row.id.as_str())),
+    }
 }

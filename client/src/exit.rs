@@ -2,12 +2,9 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::sync::Arc;
 
-use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::sessions::SavedSession;
-use pictl_protocol::rpc::{self, ErrorKind};
-use pictl_protocol::text::inert_lines;
+use pictl_protocol::rpc::{self, ErrorDetails, ErrorKind};
+use pictl_protocol::text::sanitize_lines;
 
 use crate::view;
 
@@ -16,22 +13,29 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    let refusal = error.downcast_ref::<rpc::Error>();
     let mut stderr = anstream::stderr();
-    let _ = writeln!(stderr, "pictl: {}", inert_lines(&format!("{error:#}")));
-    if let Some(candidates) = refusal.and_then(|refusal| refusal.detail::<Vec<Arc<Instance>>>("candidates")) {
-        let _ = view::instances::table(&candidates).write(&mut stderr, view::terminal_width(io::stderr()));
+    // There is nowhere left to report a failure to write.
+    let _ = writeln!(stderr, "pictl: {}", sanitize_lines(&format!("{error:#}")));
+    let rpc_error = error.downcast_ref::<rpc::Error>();
+    if let Some(rpc_error) = rpc_error {
+        let _ = write_candidates(&mut stderr, rpc_error.details());
     }
-    if let Some(sessions) = refusal.and_then(|refusal| refusal.detail::<Vec<SavedSession>>("sessions")) {
-        for session in sessions {
-            let (id, title) = (session.id.as_deref().unwrap_or_default(), view::sessions::title(&session));
-            let _ = writeln!(stderr, "  {}  {title}", inert_lines(id));
-        }
-    }
-    ExitCode::from(match refusal.map(rpc::Error::kind) {
+    ExitCode::from(match rpc_error.map(rpc::Error::kind) {
         Some(ErrorKind::NotFound | ErrorKind::Ambiguous) => 3,
         Some(ErrorKind::Busy) => 4,
         Some(ErrorKind::Timeout) => 124,
         _ => 1,
     })
+}
+
+/// Lists what an ambiguous word could have meant.
+fn write_candidates(output: &mut impl Write, details: ErrorDetails) -> io::Result<()> {
+    if let Some(rows) = details.candidates {
+        view::instances::table(&rows).write(output, view::terminal_width(io::stderr()))?;
+    }
+    for session in details.sessions.unwrap_or_default() {
+        let id = sanitize_lines(session.id.as_deref().unwrap_or_default());
+        writeln!(output, "  {id}  {}", view::sessions::title(&session))?;
+    }
+    Ok(())
 }

@@ -1,8 +1,11 @@
 //! `pictl`, the command line. It asks the daemon, shows the answer, and does what needs the
 //! user's own terminal or environment.
 //!
-//! [`commands`] has one file for each verb, [`daemon`] is the way to `pid`, and [`view`] lays out text.
+//! [`cli`] lists the commands, and [`commands`] has one file for each. [`daemon`] is the way to `pid`,
+//! [`view`] lays out text, and [`dashboard`] is the full-screen list.
 
+mod actions;
+mod arguments;
 mod caller;
 mod cli;
 mod commands;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, ensure};
-use pictl_protocol::methods::sessions::Shelf;
+use pictl_protocol::methods::sessions::SessionDirs;
 use serde_json::Value;
 
 /// `$PI_CODING_AGENT_DIR`, else `~/.pi/agent`.
@@ -13,21 +13,38 @@ pub fn agent_dir() -> anyhow::Result<PathBuf> {
 }
 
 /// Where a Pi that was started here would keep its sessions.
-pub fn shelf(session_dir: Option<PathBuf>) -> anyhow::Result<Shelf> {
+pub fn session_dirs(session_dir: Option<PathBuf>) -> anyhow::Result<SessionDirs> {
     let cwd = std::env::current_dir().context("the current folder is gone; change to another")?;
     let agent_dir = agent_dir()?;
     let setting = |folder: &Path| Some(settings(folder)["sessionDir"].as_str()?.into());
+    // This is the order in which Pi looks.
     let named = session_dir.or_else(|| variable("PI_CODING_AGENT_SESSION_DIR"));
     let named = named.or_else(|| setting(&cwd.join(".pi"))).or_else(|| setting(&agent_dir));
     let text = |path: PathBuf| path.to_string_lossy().into_owned();
     let session_dir = named.map(|folder| expand(&folder)).transpose()?.map(text);
-    Ok(Shelf { cwd: text(cwd), agent_dir: Some(text(agent_dir)), session_dir })
+    Ok(SessionDirs { cwd: text(cwd), agent_dir: Some(text(agent_dir)), session_dir })
 }
 
 /// Pi's `settings.json` in `folder`. Null where Pi would have none either.
 pub fn settings(folder: &Path) -> Value {
     let text = std::fs::read_to_string(folder.join("settings.json")).unwrap_or_default();
     serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default()
+}
+
+/// Whether another extension is installed: as a package, by a path in the settings, or in Pi's own folder.
+pub fn has_extension(agent_dir: &Path, name: &str) -> bool {
+    let settings = settings(agent_dir);
+    let sources = ["packages", "extensions"].iter().filter_map(|key| settings[key].as_array()).flatten();
+    // A package is its source, or an object that has one.
+    let mut sources = sources.filter_map(|source| source.as_str().or(source["source"].as_str()));
+    let folder = agent_dir.join("extensions").join(name);
+    sources.any(|source| names_extension(source, name))
+        || ["index.ts", "index.js", "package.json"].iter().any(|entry| folder.join(entry).exists())
+}
+
+/// `source` is such as `npm:pi-rex@1.2`, `git:github.com/me/pi-rex` or a path.
+fn names_extension(source: &str, name: &str) -> bool {
+    source.split(['/', ':', '@']).any(|part| part == name)
 }
 
 /// `program` in a conversation's own folder, and nowhere else.

@@ -1,15 +1,13 @@
 //! Finding and running other programs.
 
-use std::io::{self, Read};
+use std::io;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, bail};
-
-const MAX_OUTPUT_BYTES: u64 = 16 * 1024 * 1024;
+use anyhow::{Context, anyhow};
+use pictl_os::subprocess::{self, Failure};
 
 /// This program by the path it was called by: a link to it outlives an upgrade, and its target may not.
 pub fn own_path() -> io::Result<PathBuf> {
@@ -25,27 +23,15 @@ pub fn daemon_path() -> anyhow::Result<PathBuf> {
     found.with_context(|| format!("cannot find pid, at {} or on PATH; install it beside pictl", beside[0].display()))
 }
 
-/// A program's stdout, if it succeeds in time; otherwise the error has its stderr.
-pub fn output(command: &mut Command, deadline: Duration) -> anyhow::Result<String> {
+/// A program's stdout, if it succeeds in time. Otherwise the error names it, and has its stderr.
+pub fn output(command: &mut Command, timeout: Duration) -> anyhow::Result<String> {
     let name = command.get_program().display().to_string();
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().with_context(|| format!("cannot run {name}"))?;
-    let pid = rustix::process::Pid::from_child(&child);
-    let (sender, finished) = mpsc::channel();
-    std::thread::spawn(move || {
-        let stderr = child.stderr.take();
-        let stderr = std::thread::spawn(|| read(stderr));
-        sender.send((read(child.stdout.take()), stderr.join().unwrap_or_default(), child.wait()))
-    });
-    let Ok((stdout, stderr, status)) = finished.recv_timeout(deadline) else {
-        let _ = rustix::process::kill_process(pid, rustix::process::Signal::KILL);
-        bail!("{name} gave no answer within {deadline:?}");
-    };
-    match status? {
-        status if status.success() => Ok(stdout),
-        status if stderr.trim().is_empty() => bail!("{name} failed with {status}"),
-        _ => bail!("{name}: {}", stderr.trim()),
-    }
+    subprocess::run(command, &[], timeout).map_err(|failure| match failure {
+        Failure::Io(error) => anyhow!("cannot run {name}: {error}"),
+        Failure::Timeout(_) => anyhow!("{name} gave no answer within {timeout:?}"),
+        Failure::Exit { status, stderr } if stderr.trim().is_empty() => anyhow!("{name} failed with {status}"),
+        Failure::Exit { stderr, .. } => anyhow!("{name}: {}", stderr.trim()),
+    })
 }
 
 /// Becomes `command`, and so returns only the reason that it could not.
@@ -59,10 +45,4 @@ pub fn replace_with_argv(argv: &[String]) -> anyhow::Error {
         [program, arguments @ ..] => replace_with(Command::new(program).args(arguments)),
         [] => anyhow!("there is no command to run"),
     }
-}
-
-fn read(pipe: Option<impl Read>) -> String {
-    let mut bytes = Vec::new();
-    let _ = pipe.map(|pipe| pipe.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes));
-    String::from_utf8_lossy(&bytes).into_owned()
 }

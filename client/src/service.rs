@@ -10,7 +10,7 @@ use pictl_protocol::home::Home;
 
 use crate::program;
 
-const DEADLINE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 const UNITS: [&str; 2] = ["pictl.socket", "pictl.service"];
 const LABEL: &str = "pictl";
 
@@ -20,6 +20,7 @@ pub enum Manager {
     Launchd,
 }
 
+/// The unit files of one home, whether or not they are installed.
 pub struct Service {
     manager: Manager,
     home: String,
@@ -38,7 +39,7 @@ impl Manager {
     }
 
     /// Whether it runs for this user.
-    pub fn answers(self) -> bool {
+    pub fn is_running(self) -> bool {
         match self {
             Self::Systemd => self.run(&["show-environment"]).is_ok(),
             Self::Launchd => self.run(&["print", &domain()]).is_ok(),
@@ -47,8 +48,8 @@ impl Manager {
 
     fn run(self, arguments: &[&str]) -> anyhow::Result<String> {
         match self {
-            Self::Systemd => program::output(Command::new("systemctl").arg("--user").args(arguments), DEADLINE),
-            Self::Launchd => program::output(Command::new("launchctl").args(arguments), DEADLINE),
+            Self::Systemd => program::output(Command::new("systemctl").arg("--user").args(arguments), TIMEOUT),
+            Self::Launchd => program::output(Command::new("launchctl").args(arguments), TIMEOUT),
         }
     }
 
@@ -89,11 +90,13 @@ impl Service {
     /// The installed service, if it is this home's.
     pub fn of(home: &Home) -> Option<Self> {
         let service = Self::new(Manager::NATIVE, home).ok()?;
-        let (unit, home) = (fs::read_to_string(service.main_file()).ok()?, service.manager.escape(&service.home).ok()?);
-        [format!("\"PICTL_HOME={home}\""), format!("<string>{home}</string>")]
-            .iter()
-            .any(|line| unit.contains(line))
-            .then_some(service)
+        let unit = fs::read_to_string(service.main_file()).ok()?;
+        let home = service.manager.escape(&service.home).ok()?;
+        let names_the_home = match service.manager {
+            Manager::Systemd => unit.contains(&format!("\"PICTL_HOME={home}\"")),
+            Manager::Launchd => unit.contains(&format!("<string>{home}</string>")),
+        };
+        names_the_home.then_some(service)
     }
 
     pub fn main_file(&self) -> &PathBuf {
@@ -110,7 +113,7 @@ impl Service {
             "PATH" => Ok(usable.clone().collect::<Vec<_>>().join(":")),
             _ => anyhow::Ok(std::env::var(name).unwrap_or_default()),
         };
-        // In one pass, so that a value is never taken for a placeholder.
+        // A placeholder is `@NAME@`, so every second part is a name. One pass keeps a value from being taken for one.
         let fill = |(at, part)| if at % 2 == 0 { Ok(String::from(part)) } else { self.manager.escape(&value(part)?) };
         let render =
             |template: &'static str| template.split('@').enumerate().map(fill).collect::<anyhow::Result<String>>();
@@ -123,7 +126,7 @@ impl Service {
         self.render().is_ok_and(|files| files.iter().all(is_as))
     }
 
-    /// No daemon may be running for the home.
+    /// The caller has to stop any running daemon first.
     pub fn install(&self) -> anyhow::Result<()> {
         for (path, content) in self.render()? {
             let write = || path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, content));
@@ -132,7 +135,9 @@ impl Service {
         match self.manager {
             Manager::Systemd => self.run_each(&[&["daemon-reload"], &["enable", UNITS[0], UNITS[1]]])?,
             // It has to be unloaded to be read again, and may not be loaded.
-            Manager::Launchd => drop(self.manager.run(&["bootout", &job()])),
+            Manager::Launchd => {
+                let _ = self.manager.run(&["bootout", &job()]);
+            }
         }
         self.start()
     }
@@ -165,7 +170,7 @@ impl Service {
     }
 
     /// Sees to it that nothing starts the daemon again. launchd leaves one that exits cleanly alone.
-    pub fn hold(&self) -> anyhow::Result<()> {
+    pub fn prevent_restart(&self) -> anyhow::Result<()> {
         match self.manager {
             Manager::Systemd => self.run_each(&[&["stop", UNITS[0], UNITS[1]]]),
             Manager::Launchd => Ok(()),

@@ -1,6 +1,6 @@
-//! Raw mode, for commands that take over the terminal. It is given back however they end.
+//! RawMode mode, for commands that take over the terminal. It is given back however they end.
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::sync::mpsc::Sender;
 use std::thread;
 
@@ -15,15 +15,17 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};
 
-pub struct Raw {
+/// The terminal is in raw mode until this is dropped.
+pub struct RawMode {
     full_screen: bool,
 }
 
-impl Raw {
+impl RawMode {
     /// Each event goes to `events`; `None` when a signal, or the terminal's end, says to leave.
     pub fn enter<M: From<Option<Event>> + Send + 'static>(full_screen: bool, events: &Sender<M>) -> io::Result<Self> {
         let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-        let (on_signal, on_key) = (events.clone(), events.clone());
+        let on_signal = events.clone();
+        let on_key = events.clone();
         thread::spawn(move || signals.forever().try_for_each(|_| on_signal.send(None.into())).is_ok());
         // A release build aborts on a panic, and drops nothing.
         let report = std::panic::take_hook();
@@ -39,19 +41,26 @@ impl Raw {
             execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture)?;
         }
         thread::spawn(move || {
-            while let Ok(event) = event::read()
-                && on_key.send(Some(event).into()).is_ok()
-            {}
+            while let Ok(event) = event::read() {
+                if on_key.send(Some(event).into()).is_err() {
+                    return;
+                }
+            }
             let _ = on_key.send(None.into());
         });
         Ok(raw)
     }
 }
 
-impl Drop for Raw {
+impl Drop for RawMode {
     fn drop(&mut self) {
         leave(self.full_screen);
     }
+}
+
+/// Whether a person can both type and see.
+pub fn is_interactive() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
 }
 
 /// Applies typing or a paste to a line of text. Returns whether the text changed.

@@ -1,23 +1,28 @@
 //! `pid`, the daemon that owns all shared state.
 //!
-//! [`sources`] observe, [`fleet`] joins what they saw into the live list, and [`server`] speaks
-//! JSON-RPC. Every other module is one capability, and adds its methods in [`capabilities`].
+//! Data flows one way: [`sources`] observe, [`live_list`] joins what they saw into rows, and each of
+//! the [`capabilities`] answers some methods from those rows. [`server`] speaks JSON-RPC for them.
 //!
-//! One thread owns all state, in `RefCell`s that are never borrowed across an `await`.
+//! # Threads and locks
+//!
+//! One thread owns all state, in `RefCell`s that are never borrowed across an `await`. Work that may
+//! block goes to [`blocking`]. A few async locks keep two tasks from interleaving. A task that
+//! takes several takes them in this order:
+//!
+//! 1. `Restorer::lock`, from reading the restore notes to writing them
+//! 2. `Claims::lock`, while it is decided who gets a session
+//! 3. `LiveList::check_lock`, while tmux is asked who has seen a run end
+//! 4. `LiveList::poll_lock`, while tmux and the process table are polled
+//! 5. `TmuxServer::query_lock`, while one server is listed
+//!
+//! No lock is taken under `ProfileStore::lock`, `LiveList::marks_lock` or `Connection::writer`.
 
-mod attention;
-mod fleet;
-#[cfg(test)]
-mod fuzz;
-mod instances;
-mod jump;
-mod link;
-mod preview;
-mod profiles;
-mod remote;
-mod restore;
+mod blocking;
+mod capabilities;
+mod clock;
+mod live_list;
+mod problems;
 mod server;
-mod sessions;
 mod settings;
 mod sources;
 mod startup;
@@ -27,15 +32,17 @@ use std::process::ExitCode;
 use std::rc::Rc;
 
 use clap::Parser;
-use pictl_protocol::config::Config;
 use pictl_protocol::home::Home;
-use pictl_protocol::methods::daemon::{GetSettings, Greeting, Hello};
-use pictl_protocol::rpc::{Error, ErrorKind};
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::time::Instant;
 
-use crate::fleet::Fleet;
-use crate::server::{Listener, Router};
+use crate::capabilities::Services;
+use crate::live_list::LiveList;
+use crate::problems::Problems;
+use crate::server::Listener;
 use crate::settings::Settings;
+use crate::sources::hosts::Hosts;
+use crate::sources::tmux_servers::TmuxServers;
 use crate::sources::watcher::Watcher;
 use crate::startup::HomeLock;
 
@@ -64,7 +71,7 @@ fn start(arguments: &Arguments) -> anyhow::Result<()> {
     let home = Home::from_env()?;
     home.prepare()?;
     let lock = HomeLock::acquire(&home)?;
-    startup::settle_process(arguments.detached);
+    startup::configure_process(arguments.detached);
     startup::log_to(arguments.detached.then(|| home.log()))?;
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -74,61 +81,52 @@ fn start(arguments: &Arguments) -> anyhow::Result<()> {
     outcome
 }
 
-fn capabilities(home: &Home, fleet: &Rc<Fleet>, settings: &Rc<Settings>) -> Router {
-    let mut router = Router::default();
-    router.on(&Rc::new(()), async |_, _, Hello {}| {
-        let version = pictl_protocol::VERSION.into();
-        Ok(Greeting { protocol: pictl_protocol::PROTOCOL, version, pid: std::process::id() })
-    });
-    router.on(settings, async |settings, _, GetSettings {}| Ok(Config::clone(&settings.current())));
-    instances::serve(&mut router, fleet);
-    let hosts = remote::Hosts::new(settings);
-    let attention = attention::serve(&mut router, home, fleet, settings, &hosts);
-    tokio::task::spawn_local(remote::follow_hosts(hosts.clone(), fleet.clone(), attention.clone()));
-    jump::serve(&mut router, fleet, &attention, &hosts);
-    preview::serve(&mut router, fleet, &hosts);
-    let links = link::serve(&mut router, fleet, &hosts);
-    let claims = sessions::serve(&mut router, home, fleet, settings);
-    restore::serve(&mut router, home, fleet, &claims, &links);
-    profiles::serve(&mut router, home, fleet, &links);
-    router
+/// Starts the sources, and connects them to the live list.
+fn start_services(home: &Home) -> Services {
+    let problems = Rc::new(Problems::default());
+    let settings = Settings::load(home, &problems);
+    let tmux = TmuxServers::new(&problems);
+    let live_list = LiveList::start(home, &tmux, &problems);
+    let list = live_list.clone();
+    let hosts = Hosts::start(&settings, &problems, Rc::new(move |id, row| list.apply_remote_row(id, row)));
+    Services { home: home.clone(), problems, settings, tmux, hosts, live_list }
 }
 
 async fn run(home: Home, lock: &HomeLock) -> anyhow::Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut listener = Listener::bind(&home)?;
+    // The watch begins before the records are read, so that no change falls in between.
     let mut watcher = Watcher::new(&home);
-    let fleet = Fleet::new(&home);
-    fleet.registry_changed(watcher.mend());
-    fleet.report("watch", watcher.problem());
-    let settings = Settings::new(&home, &fleet);
-    let router = Rc::new(capabilities(&home, &fleet, &settings));
+    watcher.rewatch_if_needed();
+    let services = start_services(&home);
+    let router = Rc::new(capabilities::start(&services));
+    let Services { problems, settings, live_list, .. } = services;
+    problems.set("watch", watcher.problem());
     tracing::info!(version = pictl_protocol::VERSION, socket = %home.socket().display(), "listening");
     let _ = sd_notify::notify(&[sd_notify::NotifyState::Ready]);
 
-    let upkeep = tokio::time::sleep_until(fleet.next_look().into());
-    tokio::pin!(upkeep);
+    let tick = tokio::time::sleep_until(live_list.check_heartbeats());
+    tokio::pin!(tick);
     loop {
         tokio::select! {
             stream = listener.accept() => server::serve(stream, &router),
-            seen = watcher.next() => {
-                if seen.home_changed {
-                    upkeep.as_mut().reset(tokio::time::Instant::now());
+            events = watcher.next() => {
+                if events.home_changed {
+                    tick.as_mut().reset(Instant::now());
                 }
-                fleet.registry_changed(seen.registry);
+                live_list.apply_registry_changes(events.registry);
             }
-            () = &mut upkeep => {
+            () = &mut tick => {
                 if !lock.still_guards(&home) {
                     tracing::warn!("the home was deleted or replaced; leaving it to the next daemon");
                     return Ok(());
                 }
-                listener.mend();
+                listener.rebind_if_lost();
                 settings.reload();
-                fleet.registry_changed(watcher.mend());
-                fleet.report("watch", watcher.problem());
-                fleet.look_at_heartbeats();
-                upkeep.as_mut().reset(fleet.next_look().into());
+                live_list.apply_registry_changes(watcher.rewatch_if_needed());
+                problems.set("watch", watcher.problem());
+                tick.as_mut().reset(live_list.check_heartbeats());
             }
             _ = terminate.recv() => break,
             _ = interrupt.recv() => break,
@@ -136,18 +134,4 @@ async fn run(home: Home, lock: &HomeLock) -> anyhow::Result<()> {
     }
     tracing::info!("stopping");
     Ok(())
-}
-
-/// Does file work on another thread, so that the live list keeps answering.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T, Error> + Send + 'static) -> Result<T, Error> {
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| Err(Error::new(ErrorKind::Other, error)))
-}
-
-/// Property tests try the same cases on every run, unless `PROPTEST_RNG_SEED` says otherwise.
-#[cfg(test)]
-fn seeded() -> proptest::test_runner::Config {
-    use proptest::test_runner::{Config, RngSeed};
-    let given = Config::default();
-    let rng_seed = if given.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { given.rng_seed };
-    Config { rng_seed, failure_persistence: None, ..given }
 }

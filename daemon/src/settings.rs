@@ -9,28 +9,38 @@ use pictl_protocol::config::Config;
 use pictl_protocol::home::Home;
 use pictl_protocol::problem::{Problem, ProblemKind, Source};
 use pictl_protocol::rpc::{Error, ErrorKind};
-use pictl_protocol::text::inert;
+use pictl_protocol::text::sanitize;
 use tokio::sync::watch;
 
-use crate::fleet::Fleet;
+use crate::problems::Problems;
 use crate::store;
 
-/// Inode, size and change time; `None` without a file.
-type Stamp = Option<(u64, u64, i64, i64)>;
+/// Differs after any change to the file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct FileStamp {
+    inode: u64,
+    size: u64,
+    changed_at: (i64, i64),
+}
 
 pub struct Settings {
     path: PathBuf,
-    fleet: Rc<Fleet>,
-    read_at: Cell<Stamp>,
+    problems: Rc<Problems>,
+    /// The file as it was last read; `None` without one.
+    stamp: Cell<Option<FileStamp>>,
     last_good: watch::Sender<Rc<Config>>,
 }
 
 impl Settings {
-    pub fn new(home: &Home, fleet: &Rc<Fleet>) -> Rc<Self> {
-        let (read_at, last_good) = Default::default();
-        let settings = Rc::new(Self { path: home.config(), fleet: fleet.clone(), read_at, last_good });
+    pub fn load(home: &Home, problems: &Rc<Problems>) -> Rc<Self> {
+        let settings = Self {
+            path: home.config(),
+            problems: problems.clone(),
+            stamp: Cell::new(None),
+            last_good: watch::Sender::default(),
+        };
         settings.reload();
-        settings
+        Rc::new(settings)
     }
 
     /// While the file has a mistake, the last settings that had none.
@@ -45,28 +55,36 @@ impl Settings {
 
     /// Changes one number in the file, and keeps the rest of it, comments too.
     pub fn write(&self, table: &str, key: &str, value: i64) -> Result<(), Error> {
-        let refuse = |error: &dyn std::fmt::Display| Error::new(ErrorKind::Storage, inert(&error.to_string()));
+        let refuse = |error: &dyn std::fmt::Display| Error::new(ErrorKind::Storage, sanitize(&error.to_string()));
         Config::read(&self.path).map_err(|error| refuse(&error))?;
-        let text = if self.path.exists() { std::fs::read_to_string(&self.path) } else { Ok(String::new()) };
-        let mut file: toml_edit::DocumentMut =
-            text.map_err(|error| refuse(&error))?.parse().map_err(|error| refuse(&error))?;
+        let text = match std::fs::read_to_string(&self.path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
+            read => read.map_err(|error| refuse(&error))?,
+        };
+        let mut file: toml_edit::DocumentMut = text.parse().map_err(|error| refuse(&error))?;
         file.entry(table).or_insert(toml_edit::table())[key] = toml_edit::value(value);
-        // Through a link, as into a repository of dotfiles.
+        // The file may be a link into a repository of dotfiles, and the link has to stay.
         let target = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
         Ok(store::replace(&target, file.to_string().as_bytes())?)
     }
 
+    /// Reads the file, if it has changed.
     pub fn reload(&self) {
-        let stamp = self.path.metadata().ok().map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec()));
-        if self.read_at.replace(stamp) == stamp {
+        let stamp = self.path.metadata().ok().map(|file| FileStamp {
+            inode: file.ino(),
+            size: file.len(),
+            changed_at: (file.ctime(), file.ctime_nsec()),
+        });
+        if stamp == self.stamp.get() {
             return;
         }
-        let problem = Config::read(&self.path).map(|config| self.last_good.send_replace(Rc::new(config))).err();
-        let problem = problem.map(|error| Problem {
-            source: Source::Config,
-            kind: ProblemKind::Broken,
-            message: inert(&error.to_string()).into_owned(),
-        });
-        self.fleet.report("config", problem);
+        self.stamp.set(stamp);
+        match Config::read(&self.path) {
+            Ok(config) => {
+                self.last_good.send_replace(Rc::new(config));
+                self.problems.set("config", None);
+            }
+            Err(error) => self.problems.set("config", Some(Problem::new(Source::Config, ProblemKind::Broken, error))),
+        }
     }
 }

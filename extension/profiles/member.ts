@@ -5,7 +5,7 @@ import type { Core } from "../core.ts";
 import { isRpcError } from "../daemon/errors.ts";
 import { watchSignals } from "../ending.ts";
 import { notify } from "../notice.ts";
-import type { FiledHandoff } from "../protocol.d.ts";
+import type { ListedHandoff } from "../protocol.d.ts";
 import { completeHeadless } from "./closing.ts";
 import { Inbox } from "./inbox.ts";
 import { INSISTENTLY } from "./opening.ts";
@@ -167,7 +167,7 @@ export class Member {
     this.#retry = setTimeout(() => this.syncSoon(), RETRY_MS).unref();
   }
 
-  #summarise({ id, transcript }: FiledHandoff): void {
+  #summarise({ id, transcript }: ListedHandoff): void {
     if (this.#summarising) return;
     this.#summarising = id;
     const { signal } = this.#stopped;

@@ -6,7 +6,7 @@ import type { Core } from "../core.ts";
 import { isRpcError, RpcError } from "../daemon/errors.ts";
 import { inert } from "../notice.ts";
 import { realPath, sessionFileOf } from "../paths.ts";
-import type { OpenSeat, Seated } from "../protocol.d.ts";
+import type { OpenProfile, OpenedProfile } from "../protocol.d.ts";
 import { claim } from "../sessions/claim.ts";
 import { conversationOf, isHeadless, newWindow, rememberedIn, type Lasting } from "./seat.ts";
 
@@ -47,7 +47,7 @@ export async function open(
   const remembered = rememberedIn(ctx);
   const wasWindow = remembered?.profile === profile && remembered.role === "window";
   const window = newWindow(ctx, agentId);
-  const ask = (connect: OpenSeat["connect"]) => {
+  const ask = (connect: OpenProfile["connect"]) => {
     const request = {
       profile,
       instance: core.id,
@@ -56,8 +56,8 @@ export async function open(
     };
     return core.daemon.request("seats.open", { ...request, ...conversationOf(ctx) }, PATIENTLY);
   };
-  const given = wish.connect as OpenSeat["connect"] | undefined;
-  let answer: Seated | string;
+  const given = wish.connect as OpenProfile["connect"] | undefined;
+  let answer: OpenedProfile | string;
   if (wish.agent !== undefined) answer = wish.agent;
   else if (wasWindow && (given ?? "auto") === "auto") answer = await ask("rejoin");
   else if (given || ctx.mode !== "tui") answer = await ask(given ?? "auto");

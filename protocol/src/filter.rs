@@ -6,7 +6,8 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::instance::{Instance, Location};
+pub use crate::deprecated::filter::*;
+use crate::instance::Instance;
 use crate::profile::Membership;
 use crate::status::{Reason, Status, describe};
 
@@ -23,20 +24,20 @@ impl Filter {
     /// Whether `instance` passes.
     pub fn matches(&self, instance: &Instance) -> bool {
         self.status.is_none_or(|pattern| pattern.matches(instance))
-            && self.text.as_deref().is_none_or(|text| mentions(instance, text))
+            && self.text.as_deref().is_none_or(|text| matches_words(instance, text))
     }
 }
 
 /// Whether each word of `text` occurs in what a table shows of `instance`.
-pub fn mentions(instance: &Instance, text: &str) -> bool {
-    let words = searchable(instance).to_lowercase();
+pub fn matches_words(instance: &Instance, text: &str) -> bool {
+    let words = search_text(instance).to_lowercase();
     text.to_lowercase().split_whitespace().all(|word| words.contains(word))
 }
 
 /// The words by which a row can be found.
-pub fn searchable(instance: &Instance) -> String {
+pub fn search_text(instance: &Instance) -> String {
     let status = Some(describe(instance.status, instance.reason));
-    let place = instance.tmux.as_ref().map(Location::label).or_else(|| Some(instance.rex.as_ref()?.block.clone()));
+    let place = instance.place_label();
     let Instance { host, project, branch, name, model, .. } = instance;
     let profile = instance.profile.as_ref().map(Membership::label);
     let fields = [host, project, branch, name, &status, model, &place, &profile];
@@ -90,7 +91,8 @@ impl FromStr for StatusPattern {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        Self::all().find(|pattern| pattern.to_string().eq_ignore_ascii_case(text.trim())).ok_or_else(|| {
+        let found = Self::all().find(|pattern| pattern.to_string().eq_ignore_ascii_case(text.trim()));
+        found.ok_or_else(|| {
             let known: Vec<String> = Self::all().map(String::from).collect();
             format!("{text:?} is not a status; use one of: {}", known.join(", "))
         })
@@ -127,8 +129,8 @@ mod tests {
 
     #[test]
     fn every_word_must_occur_in_some_field() {
-        assert!(mentions(&dialog(), "ÜBER  dialog sho"));
-        assert!(!mentions(&dialog(), "shop running"));
+        assert!(matches_words(&dialog(), "ÜBER  dialog sho"));
+        assert!(!matches_words(&dialog(), "shop running"));
     }
 
     #[test]

@@ -1,11 +1,12 @@
 //! Identifiers, each a type of its own so that one cannot be passed for another.
 
 use std::fmt;
-use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+pub use crate::deprecated::ids::*;
 
 /// A process id.
 pub type Pid = u32;
@@ -25,6 +26,12 @@ macro_rules! identifier {
 
         impl From<&str> for $name {
             fn from(text: &str) -> Self {
+                Self(text.into())
+            }
+        }
+
+        impl From<String> for $name {
+            fn from(text: String) -> Self {
                 Self(text.into())
             }
         }
@@ -49,7 +56,7 @@ identifier! {
 
 identifier! {
     /// A tmux window, such as `@2`.
-    WindowId
+    TmuxWindowId
 }
 
 identifier! {
@@ -58,14 +65,47 @@ identifier! {
 }
 
 identifier! {
-    /// Names one message; a window has the id of the handoff that it will leave. Opaque.
+    /// Names one message, to a live Pi or to a profile. Opaque.
     MessageId
+}
+
+identifier! {
+    /// Names a window or a background agent of a profile. Opaque.
+    ProfileWindowId
+}
+
+identifier! {
+    /// Names a handoff. It is written like the id of the window that left it.
+    HandoffId
+}
+
+identifier! {
+    /// Names a message or a handoff in a profile's mail. It is written like the id of either.
+    MailId
 }
 
 impl MessageId {
     /// One that no other message has.
     pub fn random() -> Self {
-        let half = || RandomState::new().hash_one(std::time::SystemTime::now());
-        format!("{:016x}{:016x}", half(), half()).as_str().into()
+        uuid::Uuid::new_v4().simple().to_string().into()
+    }
+}
+
+impl ProfileWindowId {
+    /// The id of the handoff that this window leaves.
+    pub fn handoff(&self) -> HandoffId {
+        HandoffId(self.0.clone())
+    }
+}
+
+impl From<&MessageId> for MailId {
+    fn from(id: &MessageId) -> Self {
+        Self(id.0.clone())
+    }
+}
+
+impl From<&HandoffId> for MailId {
+    fn from(id: &HandoffId) -> Self {
+        Self(id.0.clone())
     }
 }

@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::ids::{InstanceId, PaneId, Pid, TmuxSessionId, WindowId};
+use crate::ids::{InstanceId, PaneId, Pid, TmuxSessionId, TmuxWindowId};
+use crate::multiplexer::window_label;
 use crate::profile::Membership;
 use crate::record::{ContextUse, Mode, RexPlace};
 use crate::status::{LastRun, Reason, Status};
@@ -78,6 +79,7 @@ pub struct Instance {
 /// Why an instance needs a person, most urgent first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Attention {
     /// It, or a child of it, is blocked on an answer.
     Dialog,
@@ -85,6 +87,9 @@ pub enum Attention {
     Error,
     /// Its run ended, unread.
     Result,
+    /// A cause from a later release.
+    #[serde(other)]
+    Other,
 }
 
 /// Counts over all of an instance's descendants.
@@ -110,7 +115,7 @@ pub struct Location {
     /// The window's name.
     pub window: String,
     /// The window.
-    pub window_id: WindowId,
+    pub window_id: TmuxWindowId,
     /// The window's number in the session.
     pub window_index: u32,
     /// The pane.
@@ -122,7 +127,7 @@ pub struct Location {
 impl Location {
     /// `session:index window`, as tables show it.
     pub fn label(&self) -> String {
-        format!("{}:{} {}", self.session, self.window_index, self.window)
+        window_label(&self.session, self.window_index, &self.window)
     }
 
     /// Names exactly this pane in this session, for tmux's `-t`.
@@ -166,7 +171,7 @@ impl Instance {
     }
 
     /// The order of every list. Of those that need a person, the longest wait comes first;
-    /// of the rest, the latest news.
+    /// of the rest, the latest change.
     pub fn by_urgency(&self, other: &Self) -> Ordering {
         let age = self.status_since.cmp(&other.status_since);
         let age = if self.attention.is_some() { age } else { age.reverse() };
@@ -177,7 +182,7 @@ impl Instance {
         match (self.attention, self.status) {
             (Some(Attention::Dialog), _) => 0,
             (Some(Attention::Error), _) => 1,
-            (Some(Attention::Result), _) => 2,
+            (Some(Attention::Result | Attention::Other), _) => 2,
             (None, Status::Error) => 3,
             (None, Status::Finished) => 4,
             (None, Status::Running) => 5,

@@ -4,29 +4,31 @@ use std::borrow::Cow;
 
 use serde::de::DeserializeOwned;
 
+pub use crate::deprecated::json::*;
+
 /// Parses JSON, reading half a surrogate pair as U+FFFD.
 pub fn parse<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
-    serde_json::from_slice(&mend_surrogates(json))
+    serde_json::from_slice(&replace_lone_surrogates(json))
 }
 
 /// Replaces each unpaired `\uD800`–`\uDFFF` escape by `\ufffd`.
 ///
 /// JavaScript makes them whenever it cuts a string inside an emoji; Rust's strings cannot hold them.
-pub fn mend_surrogates(json: &[u8]) -> Cow<'_, [u8]> {
-    let mut mended = Cow::Borrowed(json);
+pub fn replace_lone_surrogates(json: &[u8]) -> Cow<'_, [u8]> {
+    let mut repaired = Cow::Borrowed(json);
     let mut at = 0;
     while let Some(offset) = json.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
         at += offset;
         at += match escaped_unit(json, at) {
             Some(0xD800..=0xDBFF) if matches!(escaped_unit(json, at + 6), Some(0xDC00..=0xDFFF)) => 12,
             Some(0xD800..=0xDFFF) => {
-                mended.to_mut()[at + 2..at + 6].copy_from_slice(b"fffd");
+                repaired.to_mut()[at + 2..at + 6].copy_from_slice(b"fffd");
                 6
             }
             _ => 2,
         };
     }
-    mended
+    repaired
 }
 
 fn escaped_unit(json: &[u8], at: usize) -> Option<u16> {

@@ -1,31 +1,78 @@
-//! What `pid`, `pictl`, the Pi extension and editor plugins agree on.
+//! The contract between `pid`, `pictl`, the Pi extension and any other program.
 //!
-//! - [`home`] says where the files are, and [`record`] what a live Pi writes there.
-//! - [`rpc`] is the envelope on the socket, and [`methods`] is everything one can ask.
-//! - [`instance`] is a row of the list; [`roster`] folds a subscription back into one.
+//! # Files
 //!
-//! Changes only add: readers ignore fields they do not know, and read an unknown
-//! reason or kind as `Other`.
+//! Everything is in one directory, the [`home`], which only its user can enter.
+//!
+//! | file | written by | format |
+//! |---|---|---|
+//! | `live/<pid>-<id>.json` | each live Pi, or any other program | [`record`] |
+//! | `config.toml` | the user | [`config`] |
+//! | `state/attention.json` | the daemon | [`marks`] |
+//! | `state/restore/` | each interactive Pi, and the daemon | [`restore`] |
+//! | `state/profiles/` | the daemon | [`profile`], [`mail`] |
+//!
+//! A record holds a Pi's whole state, and no conversation text. Its writer replaces it by a rename,
+//! and touches it every 2 seconds. After 15 seconds without a touch, the Pi's status is `unknown`.
+//!
+//! # Socket
+//!
+//! `pid.sock` speaks JSON-RPC 2.0, one message a line ([`rpc`]). [`methods`] has every request,
+//! and `pictl schema` prints their [`schema`].
+//!
+//! - There is no handshake, and only the same user may connect.
+//! - Requests may be pipelined. They are begun in the order sent, and answered as each ends.
+//! - A request is still answered after the client has closed its writing side.
+//! - A failure has a stable [`rpc::ErrorKind`], and may have [`rpc::ErrorDetails`].
+//! - A subscriber gets the whole list of rows ([`instance`]), then every change with no gap.
+//!   [`live_list`] folds the changes back into a list.
+//!
+//! # What later releases keep
+//!
+//! - No method, key, value or file is renamed or removed. Any of them may be added.
+//! - So a reader ignores a key that it does not know. It reads an unknown status as `unknown`, and
+//!   any other unknown word as the variant that is marked `#[serde(other)]`.
+//! - Every stored format has a version, `v`. A file from a later release is named as a problem, and
+//!   is left as it is ([`versioned`]).
+//! - A Rust name that has changed keeps a deprecated alias. Rust has no alias for a field, so fields
+//!   keep their first names: `shelf` holds `SessionDirs`, `flaw` a `Damage`, and `occupant` a `MemberProcess`.
+//!
+//! # What is not promised
+//!
+//! - A subscriber does not see every state. A slow one gets several changes as one.
+//! - `seq` has gaps, and means nothing on another connection.
+//! - The wording of messages, and of all other output for people, may change.
 
 #![warn(missing_docs)]
 
 pub mod config;
 pub mod conversation;
+pub mod counts;
+mod deprecated;
+mod error;
 pub mod filter;
 pub mod home;
 pub mod ids;
 pub mod instance;
 pub mod json;
+pub mod live_list;
+pub mod mail;
+pub mod marks;
 pub mod methods;
+mod multiplexer;
+pub mod notification;
 pub mod problem;
 pub mod profile;
 pub mod record;
-pub mod roster;
+pub mod restore;
 pub mod rpc;
 pub mod schema;
 pub mod status;
 pub mod text;
 pub mod time;
+pub mod versioned;
+
+pub use crate::deprecated::root::*;
 
 /// The socket protocol's version, as `hello` reports it.
 pub const PROTOCOL: u32 = 1;

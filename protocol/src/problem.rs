@@ -1,7 +1,11 @@
 //! A source that cannot answer is a value, distinct from one that has nothing to say.
 
+use std::fmt::Display;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::text::sanitize;
 
 /// Something that may make the list incomplete or out of date.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -14,9 +18,17 @@ pub struct Problem {
     pub message: String,
 }
 
+impl Problem {
+    /// The message is made safe to print, because it often quotes a path or another program.
+    pub fn new(source: Source, kind: ProblemKind, message: impl Display) -> Self {
+        Self { source, kind, message: sanitize(&message.to_string()).into_owned() }
+    }
+}
+
 /// Where a problem lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Source {
     /// The `live/` directory, or a record in it.
     Registry,
@@ -38,6 +50,7 @@ pub enum Source {
 /// What sort a problem is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(transform = crate::schema::allow_later_values)]
 pub enum ProblemKind {
     /// A file or an answer cannot be parsed.
     Broken,

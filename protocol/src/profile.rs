@@ -1,6 +1,6 @@
 //! What is stored of a profile, in `state/profiles/<name>/`.
 //!
-//! `profile.json` is the [`Ledger`]. It is replaced whole, so that a window's end and its handoff's
+//! `profile.json` is the [`ProfileState`]. It is replaced whole, so that a window's end and its handoff's
 //! place in the mail are one step. Each handoff is `handoffs/<id>.json`, with its transcript in
 //! `transcripts/<id>.jsonl`.
 
@@ -9,7 +9,9 @@ use std::collections::VecDeque;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::ids::{InstanceId, MessageId, Pid};
+pub use crate::deprecated::profile::*;
+use crate::ids::{HandoffId, InstanceId, MailId, Pid, ProfileWindowId};
+use crate::mail::PendingMail;
 use crate::time::Timestamp;
 
 /// The version of both formats that this release reads and writes.
@@ -23,12 +25,13 @@ pub struct Membership {
     /// Its part.
     pub role: Role,
     /// Its window's id, which its handoff will have too. A target.
-    pub window: Option<MessageId>,
+    pub window: Option<ProfileWindowId>,
 }
 
 /// A part in a profile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Role {
     /// It has the lease.
     Owner,
@@ -41,7 +44,7 @@ pub enum Role {
 
 /// `profile.json`: who is in a profile, and what has yet to reach them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Ledger {
+pub struct ProfileState {
     /// The format's version: 1.
     pub v: u32,
     /// When the profile was made.
@@ -49,13 +52,13 @@ pub struct Ledger {
     /// The main conversation.
     pub main: Option<Conversation>,
     /// Who has the lease.
-    pub owner: Option<Occupant>,
+    pub owner: Option<MemberProcess>,
     /// The windows that have not been handed off.
     pub windows: Vec<OpenWindow>,
     /// Accepted and not yet found in its reader's session, oldest first.
-    pub mail: Vec<Letter>,
-    /// The last that were found, so that one which is sent again is known.
-    pub delivered: VecDeque<MessageId>,
+    pub mail: Vec<PendingMail>,
+    /// The ids of the latest delivered mail, so that a message which is sent again is recognised.
+    pub delivered: VecDeque<MailId>,
 }
 
 /// A session, saved or yet to be.
@@ -67,9 +70,9 @@ pub struct Conversation {
     pub cwd: String,
 }
 
-/// A process, named so that no later one can pass for it.
+/// The process of a member, described so that no later process with the same pid matches.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Occupant {
+pub struct MemberProcess {
     /// Its row.
     pub instance: InstanceId,
     /// Its number.
@@ -80,11 +83,11 @@ pub struct Occupant {
     pub boot_id: Option<String>,
 }
 
-/// A window, as its Pi describes it.
+/// A window: a Pi that works in its own conversation, and ends with a handoff to the owner.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Window {
     /// Letters, digits and dashes.
-    pub id: MessageId,
+    pub id: ProfileWindowId,
     /// It is a background agent.
     #[serde(default)]
     pub agent: bool,
@@ -105,25 +108,7 @@ pub struct OpenWindow {
     #[serde(flatten)]
     pub conversation: Conversation,
     /// Its process.
-    pub occupant: Occupant,
-}
-
-/// One accepted message.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Letter {
-    /// It is in the `details` of the entry that it becomes.
-    pub id: MessageId,
-    /// A window; null for the owner.
-    pub to: Option<MessageId>,
-    /// What it says; null for a handoff, which has the same id.
-    pub text: Option<String>,
-    /// It starts a turn.
-    pub wake: bool,
-    /// It is a handoff that waits for the owner to summarise its transcript.
-    #[serde(default)]
-    pub unwritten: bool,
-    /// The session files that it may be in. Each is noted before it is offered there.
-    pub offered_in: Vec<String>,
+    pub occupant: MemberProcess,
 }
 
 /// `handoffs/<id>.json`: what a window left.
@@ -132,9 +117,9 @@ pub struct Handoff {
     /// The format's version: 1.
     pub v: u32,
     /// The window's id.
-    pub id: MessageId,
+    pub id: HandoffId,
     /// How the window ended.
-    pub outcome: Ending,
+    pub outcome: HandoffOutcome,
     /// The handoff.
     pub text: String,
     /// Who wrote it.
@@ -152,7 +137,8 @@ pub struct Handoff {
 /// How a window ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Ending {
+#[schemars(transform = crate::schema::allow_later_values)]
+pub enum HandoffOutcome {
     /// By `/complete`, or with its answer.
     Completed,
     /// In any other way.
@@ -163,6 +149,7 @@ pub enum Ending {
 /// Who wrote a handoff.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Author {
     /// The window's own agent.
     Window,
@@ -171,6 +158,21 @@ pub enum Author {
     /// No model: it is the task, the last result and the transcript's place.
     #[serde(other)]
     Fallback,
+}
+
+impl ProfileState {
+    /// A profile that nobody has opened yet.
+    pub fn new(created_at: Timestamp) -> Self {
+        Self {
+            v: VERSION,
+            created_at,
+            main: None,
+            owner: None,
+            windows: Vec::new(),
+            mail: Vec::new(),
+            delivered: VecDeque::new(),
+        }
+    }
 }
 
 impl Membership {
@@ -185,7 +187,7 @@ impl Membership {
     }
 }
 
-impl std::fmt::Display for Ending {
+impl std::fmt::Display for HandoffOutcome {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.serialize(f)
     }

@@ -8,10 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{InstanceId, PaneId, Pid};
-use crate::json;
 use crate::profile::Membership;
 use crate::status::{LastRun, Reason, Status};
 use crate::time::Timestamp;
+use crate::versioned::{self, ParseError};
 
 /// The version of the format that this release reads and writes.
 pub const VERSION: u32 = 1;
@@ -19,7 +19,7 @@ pub const VERSION: u32 = 1;
 /// A larger file is not read.
 pub const MAX_BYTES: u64 = 64 * 1024;
 
-/// A record that has not been touched for this long no longer vouches for its status.
+/// A record that has not been touched for this long is stale, and its status counts as unknown.
 pub const STALE_AFTER: Duration = Duration::from_secs(15);
 
 /// What one Pi says about itself. Metadata only: never a prompt, an answer or a tool's arguments.
@@ -88,6 +88,7 @@ pub struct Record {
 /// How Pi was started.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Mode {
     /// Interactive.
     #[default]
@@ -167,14 +168,10 @@ pub enum RecordError {
 impl Record {
     /// Reads a record file's content.
     pub fn parse(content: &[u8]) -> Result<Self, RecordError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            v: u32,
-        }
-        match json::parse::<Versioned>(content)?.v {
-            newer if newer > VERSION => Err(RecordError::Newer(newer)),
-            _ => Ok(json::parse(content)?),
-        }
+        versioned::parse(content, VERSION).map_err(|error| match error {
+            ParseError::Newer(version) => RecordError::Newer(version),
+            ParseError::Damaged(error) => RecordError::Broken(error),
+        })
     }
 }
 

@@ -1,12 +1,12 @@
 //! JSON-RPC 2.0, one message a line. Only a line feed ends a line.
 
-use std::fmt;
-
-use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
+
+pub use crate::deprecated::rpc::*;
+pub use crate::error::{Error, ErrorData, ErrorDetails, ErrorKind};
 
 /// A longer request gets an error, and its connection is closed.
 pub const MAX_LINE_BYTES: usize = 8 * 1024 * 1024;
@@ -40,6 +40,7 @@ pub struct Message<'a> {
     pub error: Option<Error>,
 }
 
+/// Tells a member that is null from one that is absent.
 fn even_if_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
     T::deserialize(deserializer).map(Some)
 }
@@ -88,118 +89,7 @@ pub fn success<T: Serialize>(id: &Value, result: &T) -> Vec<u8> {
     Body::Success { id, result }.line()
 }
 
-/// The unparsed result in a line that [`success`] made for `id`. It saves a pass over a long answer.
-pub fn result_in(line: &str, id: u64) -> Option<&str> {
-    line.strip_prefix(&format!(r#"{{"jsonrpc":"2.0","id":{id},"result":"#))?.strip_suffix("}\n")
-}
-
 /// The line that refuses a request.
 pub fn failure(id: &Value, error: &Error) -> Vec<u8> {
     Body::Failure { id, error }.line()
-}
-
-/// Why a request failed.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema, thiserror::Error)]
-#[error("{message}")]
-#[schemars(rename = "RpcError")]
-pub struct Error {
-    /// A standard JSON-RPC code, or -32000.
-    pub code: i32,
-    /// The cause and the fix, for a person.
-    pub message: String,
-    /// What a program should look at.
-    pub data: ErrorData,
-}
-
-/// The part of an error that is for programs.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct ErrorData {
-    /// Stable across releases.
-    pub kind: ErrorKind,
-    /// Whatever the kind says that it carries.
-    #[serde(flatten)]
-    pub details: Map<String, Value>,
-}
-
-/// What sort of failure it was.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum ErrorKind {
-    /// The line is not JSON.
-    ParseError,
-    /// It is not a JSON-RPC request.
-    InvalidRequest,
-    /// This daemon has no such method.
-    MethodNotFound,
-    /// The parameters do not fit the method.
-    InvalidParams,
-    /// The input is over a limit.
-    TooLarge,
-    /// Nothing matches the target.
-    NotFound,
-    /// Several things match; `candidates` lists them.
-    Ambiguous,
-    /// Something else holds what was asked for.
-    Busy,
-    /// A deadline passed.
-    Timeout,
-    /// No tmux client is the caller's to move; `argv` attaches one.
-    NoClient,
-    /// The instance is not in a tmux pane.
-    NoPane,
-    /// tmux failed.
-    Tmux,
-    /// The instance has not loaded the extension.
-    NoExtension,
-    /// The other side went away before it answered.
-    Disconnected,
-    /// The request is sound, but not allowed in this state.
-    Refused,
-    /// A file could not be read or written.
-    Storage,
-    /// A kind from a later release.
-    #[serde(other)]
-    Other,
-}
-
-impl Error {
-    /// An error with the code that goes with `kind`.
-    pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        let code = match kind {
-            ErrorKind::ParseError => -32700,
-            ErrorKind::InvalidRequest | ErrorKind::TooLarge => -32600,
-            ErrorKind::MethodNotFound => -32601,
-            ErrorKind::InvalidParams => -32602,
-            _ => -32000,
-        };
-        Self { code, message: message.to_string(), data: ErrorData { kind, details: Map::new() } }
-    }
-
-    /// Adds a member to `data`.
-    #[must_use]
-    pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
-        self.data.details.insert(key.into(), serde_json::json!(value));
-        self
-    }
-
-    /// Reads a member of `data`.
-    pub fn detail<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
-        T::deserialize(self.data.details.get(key)?).ok()
-    }
-
-    /// What sort of failure it was.
-    pub fn kind(&self) -> ErrorKind {
-        self.data.kind
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_result_is_found_in_its_own_answer_only() {
-        let line = String::from_utf8(success(&12.into(), &["}"])).unwrap();
-        assert_eq!([12, 1].map(|id| result_in(&line, id)), [Some(r#"["}"]"#), None]);
-    }
 }

@@ -1,42 +1,65 @@
 //! One JSON Schema for every method, notification and file.
 
 use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, SchemaGenerator};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
+use crate::config::Config;
+use crate::marks::MarksFile;
+use crate::profile::{Handoff, ProfileState};
 use crate::record::Record;
+use crate::restore::{RestoreEntry, RestoreNote};
 use crate::rpc::{self, Method, Notification};
-use crate::{PROTOCOL, methods};
+use crate::{PROTOCOL, deprecated, methods, notification};
 
 /// The whole schema.
 pub fn generate() -> Value {
-    let mut catalogue = Catalogue {
+    let mut builder = SchemaBuilder {
         generator: SchemaSettings::draft2020_12().into_generator(),
         methods: Map::new(),
         callbacks: Map::new(),
         notifications: Map::new(),
         files: Map::new(),
     };
-    catalogue.file::<Record>("record");
-    methods::describe(&mut catalogue);
-    let error = catalogue.reference::<rpc::Error>();
+    methods::describe(&mut builder);
+    builder.file::<Record>("record");
+    builder.file::<Config>("config");
+    builder.file::<MarksFile>("attention");
+    builder.file::<notification::Notification>("notification");
+    builder.file::<ProfileState>("profile");
+    builder.file::<Handoff>("handoff");
+    builder.file::<RestoreEntry>("restore_entry");
+    builder.file::<RestoreNote>("restore_note");
+    let error = builder.reference::<rpc::Error>();
+    let mut definitions = builder.generator.take_definitions(true);
+    definitions.extend(deprecated::schema_definitions());
 
     let mut root = object(Map::from_iter([
-        ("methods".into(), object(catalogue.methods)),
-        ("callbacks".into(), object(catalogue.callbacks)),
-        ("notifications".into(), object(catalogue.notifications)),
-        ("files".into(), object(catalogue.files)),
+        ("methods".into(), object(builder.methods)),
+        ("callbacks".into(), object(builder.callbacks)),
+        ("notifications".into(), object(builder.notifications)),
+        ("files".into(), object(builder.files)),
         ("error".into(), error),
     ]));
     root["$schema"] = "https://json-schema.org/draft/2020-12/schema".into();
     root["title"] = "Protocol".into();
     root["description"] = format!("The socket messages and files of pictl, protocol {PROTOCOL}.").into();
-    root["$defs"] = catalogue.generator.take_definitions(true).into();
+    root["$defs"] = definitions.into();
     root
 }
 
+/// Lets an enum's schema accept any string, because a later release may add a value.
+pub(crate) fn allow_later_values(schema: &mut Schema) {
+    let known = match (schema.remove("oneOf"), schema.remove("enum")) {
+        (Some(Value::Array(described)), _) => described,
+        (_, listed) => vec![json!({"type": "string", "enum": listed})],
+    };
+    let later = json!({"type": "string", "$comment": "A value from a later release."});
+    schema.insert("anyOf".into(), known.into_iter().chain([later]).collect());
+}
+
 /// Collects the parts of the schema.
-pub(crate) struct Catalogue {
+pub(crate) struct SchemaBuilder {
     generator: SchemaGenerator,
     methods: Map<String, Value>,
     callbacks: Map<String, Value>,
@@ -44,7 +67,7 @@ pub(crate) struct Catalogue {
     files: Map<String, Value>,
 }
 
-impl Catalogue {
+impl SchemaBuilder {
     /// A request that the daemon answers.
     pub fn method<M: Method<Output: JsonSchema> + JsonSchema>(&mut self) {
         let exchange = self.exchange::<M>();
@@ -62,13 +85,14 @@ impl Catalogue {
         self.notifications.insert(N::NAME.into(), params);
     }
 
-    pub fn file<F: JsonSchema>(&mut self, name: &str) {
+    fn file<F: JsonSchema>(&mut self, name: &str) {
         let content = self.reference::<F>();
         self.files.insert(name.into(), content);
     }
 
     fn exchange<M: Method<Output: JsonSchema> + JsonSchema>(&mut self) -> Value {
-        let (params, result) = (self.reference::<M>(), self.reference::<M::Output>());
+        let params = self.reference::<M>();
+        let result = self.reference::<M::Output>();
         object(Map::from_iter([("params".into(), params), ("result".into(), result)]))
     }
 

@@ -10,6 +10,7 @@ use crate::time::Timestamp;
 /// What a Pi is doing, in one word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Status {
     /// Needs input.
     Waiting,
@@ -21,13 +22,15 @@ pub enum Status {
     Error,
     /// Cancelled or suspended.
     Stopped,
-    /// No source can say.
+    /// No source can say, or the status is from a later release.
+    #[serde(other)]
     Unknown,
 }
 
 /// The detail of a status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Reason {
     /// Waiting: ready for a prompt.
     Editor,
@@ -71,6 +74,7 @@ pub struct LastRun {
 /// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Outcome {
     /// With an answer.
     #[serde(alias = "finished")]

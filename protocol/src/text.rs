@@ -1,28 +1,30 @@
-//! Keeps people's text from becoming a command in a terminal, a shell or tmux.
+//! Keeps people's text from becoming a command in a terminal or a shell.
 
 use std::borrow::Cow;
 
+pub use crate::deprecated::text::*;
+
 /// One line that a terminal only prints: no escape sequence, line break or change of direction.
-pub fn inert(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_active) {
+pub fn sanitize(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unprintable) {
         return Cow::Borrowed(text);
     }
-    let defuse = |c: char| match c {
-        c if !is_active(c) => c,
+    let replace = |c: char| match c {
+        c if !is_unprintable(c) => c,
         c if c.is_whitespace() => ' ',
         _ => char::REPLACEMENT_CHARACTER,
     };
-    text.chars().map(defuse).collect()
+    text.chars().map(replace).collect()
 }
 
-/// Like [`inert`], but keeps line feeds and tabs.
-pub fn inert_lines(text: &str) -> String {
-    let keep_tabs = |line: &str| line.split('\t').map(inert).collect::<Vec<_>>().join("\t");
+/// Like [`sanitize`], but keeps line feeds and tabs.
+pub fn sanitize_lines(text: &str) -> String {
+    let keep_tabs = |line: &str| line.split('\t').map(sanitize).collect::<Vec<_>>().join("\t");
     let lines = text.split('\n').map(|line| keep_tabs(line.trim_end_matches('\r')));
     lines.collect::<Vec<_>>().join("\n")
 }
 
-fn is_active(c: char) -> bool {
+fn is_unprintable(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
@@ -49,33 +51,14 @@ pub fn shell_line<S: AsRef<str>>(argv: &[S]) -> String {
     words.join(" ")
 }
 
-/// An argument that tmux passes on whole: it takes a final `;` for the end of the command.
-pub fn tmux_argument(text: &str) -> Cow<'_, str> {
-    match text.strip_suffix(';') {
-        Some(start) => Cow::Owned(format!("{start}\\;")),
-        None => Cow::Borrowed(text),
-    }
-}
-
-/// Text that a tmux command which expands formats, such as a rename, takes as it is.
-pub fn tmux_literal(text: &str) -> String {
-    // tmux leaves any run of `#` before a `[` as it is, for a style. An empty format ends the run.
-    text.replace('#', "##").replace("#[", "##{l:}[")
-}
-
-/// Text that tmux's `display-message` shows as it is: no format, style or date is expanded.
-pub fn tmux_message(text: &str) -> String {
-    inert(text).replace('#', "##").replace('%', "%%")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn escapes_and_line_breaks_are_defused() {
-        assert_eq!(inert("a\x1b[2J\nb\u{202e}\u{9b}日本"), "a\u{fffd}[2J b\u{fffd}\u{fffd}日本");
-        assert_eq!(inert_lines("a\tb\r\n\x07c\n"), "a\tb\n\u{fffd}c\n");
+    fn escapes_and_line_breaks_are_replaced() {
+        assert_eq!(sanitize("a\x1b[2J\nb\u{202e}\u{9b}日本"), "a\u{fffd}[2J b\u{fffd}\u{fffd}日本");
+        assert_eq!(sanitize_lines("a\tb\r\n\x07c\n"), "a\tb\n\u{fffd}c\n");
     }
 
     #[test]

@@ -112,6 +112,24 @@ fn the_schema_has_all_that_version_1_had_and_demands_no_more() {
     assert_eq!((lost, demanded), (vec![], vec![]));
 }
 
+#[test]
+fn the_schema_keeps_its_first_names_allows_later_words_and_has_the_details_of_errors() {
+    let schema = Sandbox::bare().pictl(["schema"]).json();
+    let definitions = &schema["$defs"];
+    for name in frozen("schema.json")["$defs"].as_object().unwrap().keys() {
+        let target = definitions[name]["$ref"].as_str().map_or(name.as_str(), |path| path.rsplit('/').next().unwrap());
+        assert!(definitions[target].is_object(), "{name}");
+    }
+    for name in ["Status", "Reason", "Attention", "ErrorKind", "ProblemKind", "Source", "Outcome", "Mode"] {
+        let is_any_word =
+            |option: &Value| option["type"] == "string" && option.get("const").or(option.get("enum")).is_none();
+        assert!(definitions[name]["anyOf"].as_array().unwrap().iter().any(is_any_word), "{name}");
+    }
+    for key in ["candidates", "sessions", "argv", "receipt", "instance", "holder", "joinable", "exited"] {
+        assert!(definitions["ErrorData"]["properties"][key].is_object(), "{key}");
+    }
+}
+
 /// In the page, `→` is sent, and `←` is part of what comes back.
 #[test]
 fn the_protocol_pages_examples_hold_and_it_names_every_method() {

@@ -2,7 +2,8 @@
 
 use std::cell::RefCell;
 
-use pictl_protocol::text::{shell_line, tmux_argument, tmux_literal, tmux_message};
+use pictl_protocol::text::shell_line;
+use pictl_tmux::quote;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
@@ -28,18 +29,19 @@ fn tmux_takes_quoted_text_as_it_is() {
         let tmux = sandbox.tmux().using(version);
         let pane = tmux.window("work");
         check(80, TRICKY, |text| {
-            tmux.run(["set", "-g", "--", "@text", &tmux_argument(&text)]);
+            tmux.run(["set", "-g", "--", "@text", &quote::argument(&text)]);
             assert_eq!(tmux.run(["show", "-gv", "@text"]), text);
 
             let folder = sandbox.folder(format!("f{text}"));
-            let literal = tmux_literal(folder.to_str().unwrap());
-            let made = tmux.run(["new-window", "-dPF", "#{pane_id}", "-c", &tmux_argument(&literal), "cat", "-"]);
+            let literal = quote::literal(folder.to_str().unwrap());
+            let made = tmux.run(["new-window", "-dPF", "#{pane_id}", "-c", &quote::argument(&literal), "cat", "-"]);
             wait_until("the folder", || tmux.pane(&made).format("#{pane_current_command}"), |command| command == "cat");
             assert_eq!(tmux.pane(&made).format("#{pane_current_path}"), folder.to_str().unwrap());
             tmux.pane(&made).kill();
 
             // Styles are left doubled until the message is drawn.
-            let shown = tmux.run(["display-message", "-p", "-t", &pane.id, "--", &tmux_argument(&tmux_message(&text))]);
+            let shown =
+                tmux.run(["display-message", "-p", "-t", &pane.id, "--", &quote::argument(&quote::message(&text))]);
             assert!(shown == text || text.contains("#["), "{shown:?}");
         });
         assert!(!sandbox.path("home/app/ran").exists());

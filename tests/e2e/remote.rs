@@ -88,3 +88,25 @@ fn hosts_that_name_each_other_do_not_loop_and_a_remote_dialog_is_notified() {
     wait_until("the notification", || fs::read_to_string(&log).unwrap(), |text| text.contains(r#""body":"other app""#));
     assert_eq!((one.rows().len(), other.rows().len()), (2, 2));
 }
+
+/// No later release exists yet, so a script stands in for ssh and for the daemon behind it.
+#[test]
+fn a_host_of_a_later_release_stays_listed_with_words_that_are_new() {
+    let sandbox = Sandbox::bare();
+    let row = |id: &str| {
+        json!({"id": id, "pid": 1, "status": "paused", "reason": "quota", "attention": "review", "mode": "web",
+            "unread": false, "children": {"running": 0, "dialog": 0}, "colour": "red"})
+    };
+    let problems = json!([{"source": "cloud", "kind": "billing", "message": "pay"}]);
+    let snapshot = json!({"seq": 1, "instances": [row("first")], "problems": problems});
+    let change = json!({"seq": 2, "updated": [row("second")], "removed": [], "problems": problems});
+    let answer = json!({"jsonrpc": "2.0", "id": 0, "result": snapshot});
+    let notification = json!({"jsonrpc": "2.0", "method": "instances.changed", "params": change});
+    sandbox.script("bin/ssh", &format!("read -r request; echo '{answer}'; echo '{notification}'; cat >/dev/null"));
+    sandbox.write(sandbox.pictl_home().join("config.toml"), "[hosts.box]");
+
+    for row in sandbox.wait_rows(2) {
+        assert_eq!((state(&row).as_str(), &row["attention"]), ("unknown/other", &json!("other")));
+    }
+    assert!(host_problems(&sandbox).contains("the host box says: pay"));
+}

@@ -3,7 +3,7 @@ use std::process::Command;
 
 use pictl_protocol::methods::profiles::ListProfiles;
 
-use super::send::words_or_stdin;
+use crate::arguments::words_or_stdin;
 use crate::daemon::Daemon;
 use crate::program;
 
@@ -20,7 +20,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Daemon::connect()?.call(&ListProfiles { name: Some(args.profile.clone()) })?;
     let text = words_or_stdin(&args.text)?;
     anyhow::ensure!(!text.trim().is_empty(), "the task is empty");
-    // As input, where Pi takes no word of it for an option or a file, and `ps` does not show it.
+    // The task goes in as input. There Pi takes no word of it for an option or a file, and `ps` does not show it.
     let mut task = tempfile::tempfile()?;
     task.write_all(text.as_bytes())?;
     task.rewind()?;

@@ -1,14 +1,14 @@
-use pictl_protocol::methods::attention::Back;
+use pictl_protocol::methods::instances::Back;
 
-use super::jump::Travel;
+use crate::actions::jump::JumpOptions;
 
 /// Go back to where you were before the last jump
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    travel: Travel,
+    options: JumpOptions,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    args.travel.go(|caller| Back { caller })
+    args.options.jump(|caller| Back { caller })
 }

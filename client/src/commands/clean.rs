@@ -1,10 +1,10 @@
 use std::path::Path;
 
-use pictl_protocol::methods::clean::{CleanTrees, Kept, ListTrees, TidyForks, Tree, Trees};
-use pictl_protocol::methods::sessions::Shelf;
-use pictl_protocol::text::inert;
+use pictl_protocol::methods::sessions::SessionDirs;
+use pictl_protocol::methods::sessions::{CleanTrees, Kept, ListTrees, TidyForks, Tree, Trees};
+use pictl_protocol::text::sanitize;
 
-use super::sessions::Place;
+use crate::arguments::SessionDirOption;
 use crate::daemon::Daemon;
 use crate::view::{self, DIM, count, say};
 
@@ -24,18 +24,19 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    place: Place,
+    dirs: SessionDirOption,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     anyhow::ensure!(!args.json || args.yes || args.dry_run, "--json cannot ask; add --dry-run or --yes");
-    let (mut daemon, shelf) = (Daemon::connect()?, args.place.shelf()?);
-    if args.legacy_forks { move_forks(&args, &mut daemon, shelf) } else { delete_trees(&args, &mut daemon, shelf) }
+    let mut daemon = Daemon::connect()?;
+    let dirs = args.dirs.session_dirs()?;
+    if args.legacy_forks { move_forks(&args, &mut daemon, dirs) } else { delete_trees(&args, &mut daemon, dirs) }
 }
 
-fn delete_trees(args: &Args, daemon: &mut Daemon, shelf: Shelf) -> anyhow::Result<()> {
-    let plan = daemon.call_slow(&ListTrees { shelf: shelf.clone() })?;
-    let mut delete = || daemon.call_slow(&CleanTrees { shelf: shelf.clone(), trees: plan.trees.clone() });
+fn delete_trees(args: &Args, daemon: &mut Daemon, dirs: SessionDirs) -> anyhow::Result<()> {
+    let plan = daemon.call_slow(&ListTrees { shelf: dirs.clone() })?;
+    let mut delete = || daemon.call_slow(&CleanTrees { shelf: dirs.clone(), trees: plan.trees.clone() });
     if args.json {
         let mut done = if args.dry_run { Trees { trees: plan.trees.clone(), kept: Vec::new() } } else { delete()? };
         done.kept.extend(plan.kept);
@@ -57,8 +58,8 @@ fn delete_trees(args: &Args, daemon: &mut Daemon, shelf: Shelf) -> anyhow::Resul
     Ok(())
 }
 
-fn move_forks(args: &Args, daemon: &mut Daemon, shelf: Shelf) -> anyhow::Result<()> {
-    let request = TidyForks { shelf, dry_run: true, only: None, if_enabled: false };
+fn move_forks(args: &Args, daemon: &mut Daemon, dirs: SessionDirs) -> anyhow::Result<()> {
+    let request = TidyForks { shelf: dirs, dry_run: true, only: None, if_enabled: false };
     if args.json {
         return Ok(view::print_json(&daemon.call_slow(&TidyForks { dry_run: args.dry_run, ..request })?)?);
     }
@@ -79,14 +80,15 @@ fn move_forks(args: &Args, daemon: &mut Daemon, shelf: Shelf) -> anyhow::Result<
 }
 
 fn show_kept(kept: &[Kept]) -> std::io::Result<()> {
-    kept.iter().try_for_each(|kept| say!("{DIM}{}  kept: {}{DIM:#}", name(&kept.path), inert(&kept.reason)))
+    kept.iter().try_for_each(|kept| say!("{DIM}{}  kept: {}{DIM:#}", name(&kept.path), sanitize(&kept.reason)))
 }
 
 fn name(path: &str) -> String {
-    inert(&Path::new(path).file_name().unwrap_or_default().to_string_lossy()).into_owned()
+    sanitize(&Path::new(path).file_name().unwrap_or_default().to_string_lossy()).into_owned()
 }
 
 fn total(trees: &[Tree]) -> String {
-    let (runs, bytes) = trees.iter().fold((0, 0), |(runs, bytes), tree| (runs + tree.runs, bytes + tree.bytes));
+    let runs = trees.iter().map(|tree| tree.runs).sum();
+    let bytes = trees.iter().map(|tree| tree.bytes).sum();
     format!("{} ({}, {})", count(trees.len() as u64, "subagent tree"), count(runs, "run"), view::size(bytes))
 }

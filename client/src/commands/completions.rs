@@ -9,9 +9,9 @@ use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{List, Scope};
 use pictl_protocol::methods::profiles::ListProfiles;
 use pictl_protocol::rpc::Method;
-use pictl_protocol::text::{inert, shell_word};
+use pictl_protocol::text::{sanitize, shell_word};
 
-use super::hook::Shell;
+use crate::arguments::Shell;
 use crate::daemon::Daemon;
 use crate::view;
 
@@ -50,27 +50,28 @@ pub fn with_candidates(command: Command) -> Command {
 }
 
 fn live_ids() -> Vec<CompletionCandidate> {
-    let request = List { filter: None, scope: Scope { children: false, remote: true } };
-    let rows = ask(&request).map(|list| list.instances).unwrap_or_default();
+    let request = List { filter: None, scope: Scope::TOP_LEVEL };
+    let rows = call_if_running(&request).map(|list| list.instances).unwrap_or_default();
     // Any program may write a record, and a shell does not quote what it completes.
     let plain = rows.iter().zip(view::instances::short_ids(&rows)).filter(|(_, id)| shell_word(id) == *id);
     let candidate = |(row, id): (&Arc<Instance>, &str)| {
-        let about = row.name.as_ref().or(row.project.as_ref()).map(|name| format!("{} ({})", inert(name), row.status));
+        let about =
+            row.name.as_ref().or(row.project.as_ref()).map(|name| format!("{} ({})", sanitize(name), row.status));
         CompletionCandidate::new(id).help(about.map(Into::into))
     };
     plain.map(candidate).collect()
 }
 
 fn profiles() -> Vec<CompletionCandidate> {
-    ask(&ListProfiles { name: None })
+    call_if_running(&ListProfiles { name: None })
         .into_iter()
         .flatten()
         .map(|profile| CompletionCandidate::new(profile.name))
         .collect()
 }
 
-/// A tab starts no daemon, and waits for none.
-fn ask<M: Method>(request: &M) -> Option<M::Output> {
+/// Pressing Tab must neither start a daemon nor wait long for one.
+fn call_if_running<M: Method>(request: &M) -> Option<M::Output> {
     let mut daemon = Daemon::if_running(&Home::from_env().ok()?).ok()??;
     daemon.call_within(request, Some(Duration::from_secs(1))).ok()
 }

@@ -15,7 +15,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let found = Daemon::connect()?.call(&ListProfiles { name: Some(args.profile.clone()) })?.pop();
-    // Only where to start. Which Pi gets the lease is decided when each asks for it.
+    // This only decides the folder to start in. Which Pi gets the lease is decided when each asks for it.
     let main = found.filter(|profile| profile.owner.is_none()).and_then(|profile| profile.main);
     let saved =
         main.filter(|main| main.session_file.as_ref().is_some_and(|file| std::fs::exists(file).unwrap_or(false)));

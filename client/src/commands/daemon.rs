@@ -1,6 +1,6 @@
 use anyhow::bail;
 use pictl_protocol::home::Home;
-use pictl_protocol::methods::daemon::{Greeting, Hello};
+use pictl_protocol::methods::daemon::{DaemonInfo, Hello};
 use serde_json::json;
 
 use crate::daemon::{Daemon, lifecycle};
@@ -37,7 +37,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let home = Home::from_env()?;
     match args.action {
         Action::Status { json } => status(&home, json)?,
-        Action::Start { unless_stopped: true } => drop(lifecycle::start_unless_stopped(&home)?),
+        Action::Start { unless_stopped: true } => {
+            lifecycle::start_unless_stopped(&home)?;
+        }
         Action::Start { unless_stopped: false } => start()?,
         Action::Stop => match lifecycle::stop(&home)? {
             Some(daemon) => say!("stopped the daemon ({})", describe(&daemon))?,
@@ -56,7 +58,7 @@ fn start() -> anyhow::Result<()> {
 }
 
 fn status(home: &Home, json: bool) -> anyhow::Result<()> {
-    let daemon = lifecycle::greet(home)?;
+    let daemon = lifecycle::running_daemon(home)?;
     if json {
         let daemon = daemon.as_ref();
         view::print_json(&json!({
@@ -74,6 +76,6 @@ fn status(home: &Home, json: bool) -> anyhow::Result<()> {
     }
 }
 
-pub fn describe(daemon: &Greeting) -> String {
+pub fn describe(daemon: &DaemonInfo) -> String {
     format!("pid {}, version {}", daemon.pid, daemon.version)
 }

@@ -1,7 +1,5 @@
-use std::io::{self, IsTerminal};
-
 use crate::dashboard::{self, Tab};
-use crate::pi;
+use crate::{pi, terminal};
 
 /// Open the dashboard, as `pictl` alone does; without a terminal, this is `ls`
 #[derive(clap::Args, Default)]
@@ -12,8 +10,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    if io::stdin().is_terminal() && io::stdout().is_terminal() {
-        dashboard::run(Tab::Live, args.client, pi::shelf(None)?, &[])
+    if terminal::is_interactive() {
+        dashboard::run(Tab::Live, args.client, pi::session_dirs(None)?, &[])
     } else {
         super::ls::run(super::ls::Args::default())
     }

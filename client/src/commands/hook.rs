@@ -1,3 +1,4 @@
+use crate::arguments::Shell;
 use crate::view;
 
 /// Print the shell hook that resumes a pane's Pi after tmux or Rex has recreated the pane
@@ -10,13 +11,6 @@ use crate::view;
 pub struct Args {
     /// The shell that will read it
     shell: Shell,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Shell {
-    Bash,
-    Zsh,
-    Fish,
 }
 
 pub fn run(Args { shell }: Args) -> anyhow::Result<()> {

@@ -1,4 +1,4 @@
-use pictl_protocol::methods::link::{Interrupt, Interrupted, Obstacle};
+use pictl_protocol::methods::instances::Interrupt;
 
 use crate::daemon::Daemon;
 use crate::{caller, view};
@@ -15,19 +15,5 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let done = Daemon::connect()?.call(&Interrupt { target: args.target, caller: caller::locate(None) })?;
-    Ok(if args.json { view::print_json(&done) } else { view::say!("{}", describe(&done)) }?)
-}
-
-pub fn describe(done: &Interrupted) -> String {
-    let effect = match (done.was_working, done.behind) {
-        (false, Some(Obstacle::Dialog)) => "nothing was running, but a dialog is open",
-        (false, _) => "nothing was running",
-        (true, None) => "interrupted",
-        (true, Some(Obstacle::Dialog)) => "told to stop; it will once its dialog is answered",
-        (true, Some(_)) => "told to stop; it has not stopped yet",
-    };
-    match done.withdrawn {
-        0 => effect.into(),
-        count => format!("{effect}; moved {} to its editor", view::count(count.into(), "queued message")),
-    }
+    Ok(if args.json { view::print_json(&done) } else { view::say!("{}", view::receipts::interruption(&done)) }?)
 }

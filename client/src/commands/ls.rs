@@ -41,23 +41,22 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     } else {
         view::instances::table(&snapshot.instances).print()?;
     }
-    view::warn_of(&snapshot.problems);
-    daemon::skew::warn_of_extensions(&snapshot.instances);
+    view::warn_of_problems(&snapshot.problems);
+    daemon::versions::warn_of_extensions(&snapshot.instances);
     Ok(())
 }
 
-/// The rows are passed on as they came, unparsed and uncopied.
+/// The rows are passed on as they came, with any keys of a later release.
 fn print_json(daemon: &mut Daemon, request: &List) -> anyhow::Result<()> {
     #[derive(Deserialize)]
-    struct Unparsed<'a> {
-        #[serde(borrow)]
-        instances: &'a RawValue,
+    struct Unparsed {
+        instances: Box<RawValue>,
         problems: Vec<Problem>,
     }
-    let print = |snapshot: Unparsed| {
-        writeln!(io::stdout(), "{}", snapshot.instances.get()).map(|()| view::warn_of(&snapshot.problems))
-    };
-    Ok(daemon.call_raw(request, |snapshot| serde_json::from_str(snapshot).map(print))??)
+    let snapshot: Unparsed = daemon.call_as(request)?;
+    writeln!(io::stdout(), "{}", snapshot.instances.get())?;
+    view::warn_of_problems(&snapshot.problems);
+    Ok(())
 }
 
 fn advice(filtered: bool) -> &'static str {

@@ -1,4 +1,4 @@
-use pictl_protocol::methods::attention::Mark;
+use pictl_protocol::methods::instances::Mark;
 use pictl_protocol::methods::instances::{Caller, List, Scope};
 
 use crate::caller;
@@ -24,12 +24,13 @@ enum State {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let (mut daemon, unread) = (Daemon::connect()?, args.state == State::Unread);
+    let mut daemon = Daemon::connect()?;
+    let unread = args.state == State::Unread;
     if !args.all {
         daemon.call(&Mark { target: args.target.join(" "), unread, caller: caller::locate(None) })?;
         return Ok(());
     }
-    let rows = daemon.call(&List { filter: None, scope: Scope { children: false, remote: true } })?.instances;
+    let rows = daemon.call(&List { filter: None, scope: Scope::TOP_LEVEL })?.instances;
     for row in rows.iter().filter(|row| row.unread != unread) {
         daemon.call(&Mark { target: row.id.to_string(), unread, caller: Caller::default() })?;
     }

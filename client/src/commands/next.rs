@@ -1,14 +1,14 @@
-use pictl_protocol::methods::attention::Next;
+use pictl_protocol::methods::instances::Next;
 
-use super::jump::Travel;
+use crate::actions::jump::JumpOptions;
 
 /// Go to the Pi that needs you most: the oldest dialog, then unread errors, then unread results
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    travel: Travel,
+    options: JumpOptions,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    args.travel.go(|caller| Next { caller })
+    args.options.jump(|caller| Next { caller })
 }

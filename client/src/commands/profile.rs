@@ -70,9 +70,9 @@ fn table(profiles: &[Profile]) -> Table {
     let columns = vec![
         Column::whole("PROFILE", 9),
         Column::whole("OWNER", 8),
-        Column { title: "WINDOWS", least: 8, importance: 6 },
+        Column { title: "WINDOWS", min_width: 8, importance: 6 },
         Column::whole("PENDING", 7),
-        Column { title: "FOLDER", least: 12, importance: 1 },
+        Column { title: "FOLDER", min_width: 12, importance: 1 },
     ];
     let cells = |profile: &Profile| {
         let windows: Vec<_> = profile.windows.iter().map(|open| open.window.id.as_str()).collect();

@@ -1,5 +1,5 @@
 use anyhow::bail;
-use pictl_protocol::methods::link::ReadChat;
+use pictl_protocol::methods::instances::ReadChat;
 
 use crate::daemon::Daemon;
 use crate::{caller, view};
@@ -32,7 +32,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         [] => bail!("that Pi has not answered anything yet"),
         [.., answer] => {
             view::print_text(&answer.text)?;
-            view::chat::failure(answer).inspect(|failure| view::note(&format!("pictl: that answer {failure}")));
+            if let Some(failure) = view::chat::failure(answer) {
+                view::note(&format!("pictl: that answer {failure}"));
+            }
         }
     }
     Ok(())

@@ -33,17 +33,21 @@ enum Action {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let (home, name) = (Home::from_env()?, Manager::NATIVE.name());
+    let home = Home::from_env()?;
+    let name = Manager::NATIVE.name();
     match args.action {
         Action::Install => {
             ensure!(
-                Manager::NATIVE.answers(),
+                Manager::NATIVE.is_running(),
                 "{name} is not running for this user; the daemon starts on demand instead"
             );
             install(&home)?;
         }
-        Action::Uninstall if !uninstall(&home)? => say!("There is no service for this home.")?,
-        Action::Uninstall => {}
+        Action::Uninstall => {
+            if !uninstall(&home)? {
+                say!("There is no service for this home.")?;
+            }
+        }
         Action::Status { json } => status(&home, json)?,
         Action::Print { manager } => match &Service::new(manager.unwrap_or(Manager::NATIVE), &home)?.render()?[..] {
             [(_, only)] => say!("{}", only.trim_end())?,
@@ -54,14 +58,15 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 pub fn install(home: &Home) -> anyhow::Result<()> {
-    let (service, name) = (Service::new(Manager::NATIVE, home)?, Manager::NATIVE.name());
+    let service = Service::new(Manager::NATIVE, home)?;
+    let name = Manager::NATIVE.name();
     let file = service.main_file().display();
     if service.is_current() && service.is_running() {
         return Ok(say!("The {name} service in {file} is up to date.")?);
     }
     let is_anothers = service.main_file().exists() && Service::of(home).is_none();
     ensure!(!is_anothers, "{file} is for another PICTL_HOME; uninstall it from there, or pass --no-service");
-    // Before anything is stopped.
+    // A path that the manager cannot take has to fail before anything is stopped.
     service.render()?;
     lifecycle::stop(home)?;
     let installed = service.install();
@@ -79,11 +84,10 @@ pub fn uninstall(home: &Home) -> anyhow::Result<bool> {
 }
 
 fn status(home: &Home, json: bool) -> anyhow::Result<()> {
-    let (service, manager) = (Service::of(home), Manager::NATIVE.name());
-    let (file, running) = (
-        service.as_ref().map(|found| found.main_file().to_string_lossy()),
-        service.as_ref().is_some_and(Service::is_running),
-    );
+    let manager = Manager::NATIVE.name();
+    let service = Service::of(home);
+    let file = service.as_ref().map(|service| service.main_file().to_string_lossy());
+    let running = service.as_ref().is_some_and(Service::is_running);
     if json {
         view::print_json(
             &serde_json::json!({"manager": manager, "installed": file.is_some(), "running": running, "file": file}),

@@ -1,9 +1,10 @@
-use std::path::PathBuf;
+use pictl_protocol::methods::sessions::ListSessions;
 
-use pictl_protocol::methods::sessions::{ListSessions, Shelf};
-
+use crate::arguments::SessionDirOption;
 use crate::daemon::Daemon;
-use crate::{pi, view};
+use crate::view;
+use crate::view::sessions::Columns;
+use pictl_protocol::time::Timestamp;
 
 const SHOWN_BY_DEFAULT: usize = 20;
 
@@ -23,22 +24,15 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    place: Place,
-}
-
-// The options of every command that looks at saved sessions.
-#[derive(clap::Args, Default)]
-pub struct Place {
-    /// Look where `pi --session-dir DIR` would
-    #[arg(long, value_name = "DIR")]
-    pub session_dir: Option<PathBuf>,
+    dirs: SessionDirOption,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let (all, searched) = (args.all || args.search.is_some(), args.search.is_some());
+    let searched = args.search.is_some();
+    let all = args.all || searched;
     let limit = args.limit.unwrap_or(if args.json { usize::MAX } else { SHOWN_BY_DEFAULT });
     let request =
-        ListSessions { shelf: args.place.shelf()?, all, search: args.search, since: None, limit: Some(limit) };
+        ListSessions { shelf: args.dirs.session_dirs()?, all, search: args.search, since: None, limit: Some(limit) };
     let page = Daemon::connect()?.call_slow(&request)?;
     match &page.sessions[..] {
         sessions if args.json => return Ok(view::print_json(sessions)?),
@@ -46,16 +40,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         [] if searched => view::say!("No saved session matches.")?,
         [] if all => view::say!("There are no saved sessions.")?,
         [] => view::say!("This folder has no saved sessions. Run `pictl sessions --all` for every project's.")?,
-        sessions => view::sessions::table(sessions, !all, all).print()?,
+        sessions => {
+            view::sessions::table(sessions, Columns { rank: !all, id: true, folder: all }, Timestamp::now()).print()?
+        }
     }
     if page.more && args.limit.is_none() {
         view::note("There are more; see them with --limit.");
     }
     Ok(())
-}
-
-impl Place {
-    pub fn shelf(&self) -> anyhow::Result<Shelf> {
-        pi::shelf(self.session_dir.clone())
-    }
 }

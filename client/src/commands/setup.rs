@@ -18,7 +18,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let (home, extension) = (Home::from_env()?, Installation::locate()?);
+    let home = Home::from_env()?;
+    let extension = Installation::locate()?;
     if args.remove { remove(&home, &extension) } else { install(&home, &extension, !args.no_service) }
 }
 
@@ -35,17 +36,17 @@ fn install(home: &Home, extension: &Installation, with_service: bool) -> anyhow:
     }
     say!("On a session's first prompt, Pi makes one more call to its model, to name the window.")?;
     say!("To turn that off, put `naming.enabled = false` in {}.", home.config().display())?;
-    if let Some(old) = lifecycle::greet(home)?.filter(|daemon| daemon.version != pictl_protocol::VERSION) {
+    if let Some(old) = lifecycle::running_daemon(home)?.filter(|daemon| daemon.version != pictl_protocol::VERSION) {
         lifecycle::stop(home)?;
         lifecycle::start(home)?;
         say!("Replaced the daemon of version {}.", old.version)?;
     }
-    match with_service.then(|| Manager::NATIVE.answers()) {
-        Some(true) => service::install(home)?,
-        Some(false) => {
-            say!("{} is not running for this user, so the daemon starts when it is needed.", Manager::NATIVE.name())?
-        }
-        None => say!("The daemon starts when it is needed.")?,
+    if !with_service {
+        say!("The daemon starts when it is needed.")?;
+    } else if Manager::NATIVE.is_running() {
+        service::install(home)?;
+    } else {
+        say!("{} is not running for this user, so the daemon starts when it is needed.", Manager::NATIVE.name())?;
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-use pictl_protocol::methods::attention::Count;
+use pictl_protocol::methods::instances::Count;
 use pictl_protocol::methods::instances::Scope;
 
 use crate::daemon::Daemon;
@@ -16,11 +16,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let counts = Daemon::connect()?.call(&Count { scope: Scope { children: false, remote: true } })?;
+    let counts = Daemon::connect()?.call(&Count { scope: Scope::TOP_LEVEL })?;
     if args.json {
         view::print_json(&counts)?;
     } else {
-        view::say!("{}", if args.tmux { counts.for_tmux() } else { counts.plain() })?;
+        view::say!("{}", if args.tmux { pictl_tmux::status_line::counts(counts) } else { counts.plain() })?;
     }
     Ok(())
 }

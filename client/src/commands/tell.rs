@@ -1,14 +1,14 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use pictl_protocol::ids::MessageId;
+use pictl_protocol::ids::{MessageId, ProfileWindowId};
 use pictl_protocol::methods::profiles::Tell;
 
-use super::send::words_or_stdin;
+use crate::arguments::words_or_stdin;
 use crate::daemon::Daemon;
 use crate::view;
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Send a message to a profile's main agent, exactly once; with no owner it waits for the next
 #[derive(clap::Args)]
@@ -26,9 +26,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let (text, to) = (words_or_stdin(&args.text)?, args.to.as_deref().map(MessageId::from));
+    let text = words_or_stdin(&args.text)?;
+    let to = args.to.map(ProfileWindowId::from);
+    // With an id, the request is safe to repeat.
     let request = Tell { profile: args.profile, to, text, id: Some(MessageId::random()) };
-    let accepted = Daemon::connect()?.call_across_restarts(&request, Some(Instant::now() + PATIENCE))?;
+    let accepted = Daemon::connect()?.call_across_restarts(&request, Some(Instant::now() + TIMEOUT))?;
     let accepted = accepted.context("the daemon did not answer, so the message may or may not be queued")?;
     let told = if accepted.connected { "queued" } else { "queued for the next owner" };
     Ok(if args.json { view::print_json(&accepted) } else { view::say!("{told}") }?)

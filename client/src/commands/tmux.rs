@@ -1,4 +1,4 @@
-use pictl_protocol::methods::attention::Paint;
+use pictl_protocol::methods::tmux::UpdateTmuxStatus;
 
 use crate::daemon::Daemon;
 use crate::view;
@@ -17,7 +17,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     if args.paint {
-        Daemon::connect()?.call(&Paint {})?;
+        Daemon::connect()?.call(&UpdateTmuxStatus {})?;
     } else {
         view::say!("{}", PLUGIN.trim_end())?;
     }

@@ -2,14 +2,13 @@ use std::time::{Duration, Instant};
 
 use pictl_protocol::filter::StatusPattern;
 use pictl_protocol::methods::instances::Get;
-use pictl_protocol::methods::link::WaitUntil;
+use pictl_protocol::methods::instances::WaitUntil;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::status::describe;
 
+use crate::arguments::parse_duration;
 use crate::daemon::Daemon;
 use crate::{caller, view};
-
-const LONGEST: Duration = Duration::from_secs(365 * 86_400);
 
 /// Wait until a live Pi has a status, and print it
 #[derive(clap::Args)]
@@ -42,24 +41,4 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         row = daemon.call_across_restarts(&request, deadline)?.ok_or_else(late)?;
     }
     Ok(if args.json { view::print_json(&row) } else { view::say!("{}", describe(row.status, row.reason)) }?)
-}
-
-/// Seconds, or a number with `ms`, `s`, `m` or `h`.
-pub fn parse_duration(text: &str) -> Result<Duration, String> {
-    let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0), ("", 1.0)];
-    let seconds = |(unit, length): (&str, f64)| Some(text.trim().strip_suffix(unit)?.parse::<f64>().ok()? * length);
-    let duration = units.into_iter().find_map(seconds).and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|&duration| duration <= LONGEST).ok_or("use a time of up to a year, such as 30, 1.5s or 10m".into())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_time_is_seconds_or_has_a_unit() {
-        let millis = |text| parse_duration(text).ok().map(|duration| duration.as_millis());
-        assert_eq!(["90", "1.5s", "250ms", "2m"].map(millis), [90_000, 1500, 250, 120_000].map(Some));
-        assert_eq!(["", "-1", "nan", "1e30", "soon"].map(millis), [None; 5]);
-    }
 }

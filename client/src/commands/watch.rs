@@ -2,8 +2,8 @@ use std::io;
 use std::sync::Arc;
 
 use pictl_protocol::instance::Instance;
+use pictl_protocol::live_list::LiveListCopy;
 use pictl_protocol::methods::instances::{Changed, Scope, Snapshot, Subscribe};
-use pictl_protocol::roster::Roster;
 
 use crate::daemon::{self, Update};
 use crate::view::table::{self, Cell};
@@ -24,7 +24,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let request = Subscribe { live: false, scope: Scope { children: args.children, remote: true } };
-    let mut roster = Roster::default();
+    let mut live_list = LiveListCopy::default();
     daemon::follow(&request, |update| {
         match update {
             Update::Lost(cause) => view::note(&format!("pictl: {cause}")),
@@ -32,36 +32,37 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             Update::Snapshot(json) => {
                 let snapshot: Snapshot = daemon::parse(&json)?;
                 view::instances::table(&snapshot.instances).print()?;
-                view::warn_of(&snapshot.problems);
-                roster = snapshot.into();
+                view::warn_of_problems(&snapshot.problems);
+                live_list = snapshot.into();
             }
             Update::Changed(json) => {
                 let change = daemon::parse(&json)?;
-                describe(&roster, &change)?;
-                roster.apply(change);
+                print_change(&live_list, &change)?;
+                live_list.apply(change);
             }
         }
         Ok(())
     })
 }
 
-/// A line for each row that came, went or changed its status; a new cost or token count is no news.
-fn describe(before: &Roster, change: &Changed) -> io::Result<()> {
+/// A line for each row that came, went or changed its status; a new cost or token count gets none.
+fn print_change(before: &LiveListCopy, change: &Changed) -> io::Result<()> {
     let state = |row: &Instance| (row.status, row.reason, row.attention, row.children);
-    let is_news = |row: &&Arc<Instance>| before.instances.get(&row.id).is_none_or(|old| state(old) != state(row));
-    for row in change.updated.iter().filter(is_news) {
+    let is_worth_a_line =
+        |row: &&Arc<Instance>| before.instances.get(&row.id).is_none_or(|old| state(old) != state(row));
+    for row in change.updated.iter().filter(is_worth_a_line) {
         print_line(before, row, view::instances::status(row))?;
     }
     for row in change.removed.iter().filter_map(|id| before.instances.get(id)) {
         print_line(before, row, Cell::new("gone", DIM))?;
     }
     let new_problems = change.problems.iter().filter(|problem| !before.problems.contains(problem));
-    view::warn_of(&new_problems.cloned().collect::<Vec<_>>());
+    view::warn_of_problems(&new_problems.cloned().collect::<Vec<_>>());
     Ok(())
 }
 
 /// Lines up with the table of all rows.
-fn print_line(others: &Roster, row: &Arc<Instance>, status: Cell) -> io::Result<()> {
+fn print_line(others: &LiveListCopy, row: &Arc<Instance>, status: Cell) -> io::Result<()> {
     let rows: Vec<_> = others.instances.values().filter(|other| other.id != row.id).chain([row]).cloned().collect();
     let mut all = view::instances::table(&rows);
     let last = all.rows.len() - 1;

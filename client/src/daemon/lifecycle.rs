@@ -8,13 +8,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
 use pictl_protocol::home::Home;
-use pictl_protocol::methods::daemon::{Greeting, Hello};
+use pictl_protocol::methods::daemon::{DaemonInfo, Hello};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::{Daemon, PATIENCE};
+use super::{CALL_TIMEOUT, Daemon};
 use crate::program;
 use crate::service::Service;
+
+/// A start also fails when another daemon takes the lock first, so one failure is no proof of a fault.
+const MAX_STARTS: u32 = 3;
 
 /// Starts the daemon, or meets the one that someone else is starting.
 pub fn start(home: &Home) -> anyhow::Result<Daemon> {
@@ -22,6 +25,7 @@ pub fn start(home: &Home) -> anyhow::Result<Daemon> {
     // If the manager has gone or refuses, as in a container that shares the home directory, one is started here.
     let is_managed = Service::of(home).is_some_and(|service| service.start().is_ok());
     let mut child: Option<Child> = None;
+    let mut failed_starts = 0;
     let started = await_condition("start", || {
         if let Some(daemon) = Daemon::if_running(home)? {
             return Ok(Some(daemon));
@@ -29,9 +33,10 @@ pub fn start(home: &Home) -> anyhow::Result<Daemon> {
         if let Some(ours) = &mut child
             && ours.try_wait()?.is_some()
         {
-            let complaint = ours.stderr.take().map(std::io::read_to_string).transpose()?.unwrap_or_default();
-            if !complaint.contains("already running") {
-                bail!("the daemon did not start: {}", complaint.trim().trim_start_matches("pid: "));
+            failed_starts += 1;
+            if failed_starts == MAX_STARTS {
+                let stderr = ours.stderr.take().map(std::io::read_to_string).transpose()?.unwrap_or_default();
+                bail!("the daemon did not start: {}", stderr.trim());
             }
             child = None;
         }
@@ -48,7 +53,7 @@ pub fn start(home: &Home) -> anyhow::Result<Daemon> {
     started
 }
 
-/// Lifts what `pictl daemon stop` left to keep extensions from starting the daemon.
+/// Removes the file with which `pictl daemon stop` keeps extensions from starting the daemon.
 pub fn allow_start(home: &Home) {
     let _ = fs::remove_file(home.stopped_marker());
 }
@@ -62,8 +67,8 @@ pub fn start_unless_stopped(home: &Home) -> anyhow::Result<Option<Daemon>> {
 }
 
 /// Who is listening, if anyone is.
-pub fn greet(home: &Home) -> anyhow::Result<Option<Greeting>> {
-    // A daemon that has the lock but no socket is starting, or is about to mend it.
+pub fn running_daemon(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
+    // A daemon that has the lock but no socket is starting, or is about to make it again.
     let daemon = await_condition("listen", || {
         Ok(match Daemon::if_running(home)? {
             None if is_locked(home) => None,
@@ -74,21 +79,23 @@ pub fn greet(home: &Home) -> anyhow::Result<Option<Greeting>> {
 }
 
 /// Stops the daemon, and returns what it was. Only `hello` is used, so this works on any version.
-pub fn stop(home: &Home) -> anyhow::Result<Option<Greeting>> {
+pub fn stop(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
     home.prepare()?;
     let marker = home.stopped_marker();
     let created = File::options().create(true).truncate(true).write(true).mode(0o600).open(&marker);
     created.with_context(|| format!("cannot write {}", marker.display()))?;
-    let greeting = greet(home)?;
-    // Its socket would start it again. A daemon that it does not manage is signalled below.
-    let _ = Service::of(home).map(|service| service.hold());
-    let Some(greeting) = greeting else { return Ok(None) };
-    let pid = Pid::from_raw(greeting.pid.try_into()?).context("the daemon gave no pid")?;
+    let info = running_daemon(home)?;
+    if let Some(service) = Service::of(home) {
+        // If the manager fails, or the daemon is not its own, the signal below still stops it.
+        let _ = service.prevent_restart();
+    }
+    let Some(info) = info else { return Ok(None) };
+    let pid = Pid::from_raw(info.pid.try_into()?).context("the daemon gave no pid")?;
     if is_locked(home) {
-        kill_process(pid, Signal::TERM).with_context(|| format!("cannot signal the daemon (pid {})", greeting.pid))?;
+        kill_process(pid, Signal::TERM).with_context(|| format!("cannot signal the daemon (pid {})", info.pid))?;
     }
     await_condition("stop", || Ok((!is_locked(home)).then_some(())))?;
-    Ok(Some(greeting))
+    Ok(Some(info))
 }
 
 fn spawn(home: &Home) -> anyhow::Result<Child> {
@@ -116,8 +123,8 @@ fn await_condition<T>(verb: &str, mut check: impl FnMut() -> anyhow::Result<Opti
         if let Some(found) = check()? {
             return Ok(found);
         }
-        if began.elapsed() > PATIENCE {
-            let message = format!("the daemon did not {verb} within {PATIENCE:?}; run: pictl doctor");
+        if began.elapsed() > CALL_TIMEOUT {
+            let message = format!("the daemon did not {verb} within {CALL_TIMEOUT:?}; run: pictl doctor");
             return Err(Error::new(ErrorKind::Timeout, message).into());
         }
         std::thread::sleep(Duration::from_millis(2).max(began.elapsed() / 10));

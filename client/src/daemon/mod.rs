@@ -1,8 +1,8 @@
 //! Talking to `pid`, with blocking calls: a runtime would cost more than the round trip.
 
-mod follow;
 pub mod lifecycle;
-pub mod skew;
+mod subscription;
+pub mod versions;
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -14,31 +14,49 @@ use interprocess::ConnectWaitMode;
 use interprocess::local_socket::{ConnectOptions, GenericFilePath, ToFsName};
 use interprocess::os::unix::uds_local_socket::Stream;
 use pictl_protocol::home::Home;
-use pictl_protocol::methods::daemon::{Greeting, Hello};
+use pictl_protocol::methods::daemon::{DaemonInfo, Hello};
 use pictl_protocol::rpc::{self, Error, ErrorKind, Message, Method};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-pub use follow::{Update, follow};
+pub use subscription::{Update, follow};
 
 /// Longer than anything that the daemon itself waits for.
-const PATIENCE: Duration = Duration::from_secs(20);
+const CALL_TIMEOUT: Duration = Duration::from_secs(20);
 
-const SLOW_PATIENCE: Duration = Duration::from_secs(300);
-const GREETING_ID: u64 = 0;
+const SLOW_CALL_TIMEOUT: Duration = Duration::from_secs(300);
+const HELLO_ID: u64 = 0;
 const MAX_ANSWER_BYTES: u64 = 256 * 1024 * 1024;
 
+/// One connection.
 pub struct Daemon {
     home: Home,
     stream: BufReader<UnixStream>,
     last_id: u64,
     /// Notifications that came while an answer was awaited.
-    early: VecDeque<Notice>,
+    notifications: VecDeque<RawNotification>,
 }
 
 /// A notification, not yet parsed.
-pub struct Notice {
+pub struct RawNotification {
     pub method: String,
     pub params: Box<RawValue>,
+}
+
+/// Why a call gave no result.
+enum Failure {
+    /// The connection to the daemon failed, so the call may be worth repeating on a new one.
+    Connection(io::Error),
+    /// The daemon refused it, or its answer cannot be read.
+    Answer(Error),
+}
+
+/// A line that is the answer to a request that succeeded.
+#[derive(Deserialize)]
+struct Success<T> {
+    id: u64,
+    result: T,
 }
 
 impl Daemon {
@@ -47,7 +65,7 @@ impl Daemon {
         let home = Home::from_env()?;
         let mut daemon = Self::if_running(&home)?.map_or_else(|| lifecycle::start(&home), Ok)?;
         // Its answer comes with that of the first request, and so costs no round trip.
-        let _ = daemon.stream.get_mut().write_all(&rpc::request(GREETING_ID, &Hello {}));
+        let _ = daemon.stream.get_mut().write_all(&rpc::request(HELLO_ID, &Hello {}));
         Ok(daemon)
     }
 
@@ -55,10 +73,10 @@ impl Daemon {
         home.prepare()?;
         let socket = home.socket();
         let options = ConnectOptions::new().name(socket.as_path().to_fs_name::<GenericFilePath>()?);
-        match options.wait_mode(ConnectWaitMode::Timeout(PATIENCE)).connect_sync_as::<Stream>() {
+        match options.wait_mode(ConnectWaitMode::Timeout(CALL_TIMEOUT)).connect_sync_as::<Stream>() {
             Ok(stream) => {
                 let stream = BufReader::with_capacity(16 * 1024, stream.inner().try_clone()?);
-                Ok(Some(Self { home: home.clone(), stream, last_id: 0, early: VecDeque::new() }))
+                Ok(Some(Self { home: home.clone(), stream, last_id: 0, notifications: VecDeque::new() }))
             }
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::ConnectionRefused) => {
                 Ok(None)
@@ -68,120 +86,117 @@ impl Daemon {
     }
 
     pub fn call<M: Method>(&mut self, params: &M) -> Result<M::Output, Error> {
-        self.call_within(params, Some(PATIENCE))
+        self.call_within(params, Some(CALL_TIMEOUT))
     }
 
     /// For a method that reads as many files as there are.
     pub fn call_slow<M: Method>(&mut self, params: &M) -> Result<M::Output, Error> {
-        self.call_within(params, Some(SLOW_PATIENCE))
+        self.call_within(params, Some(SLOW_CALL_TIMEOUT))
     }
 
-    /// For a method that may rightly take longer, or as long as it likes.
-    pub fn call_within<M: Method>(&mut self, params: &M, patience: Option<Duration>) -> Result<M::Output, Error> {
-        self.exchange(params, patience, |result| serde_json::from_str(result).map_err(unreadable))
+    /// With `None`, the call may take as long as it likes.
+    pub fn call_within<M: Method>(&mut self, params: &M, timeout: Option<Duration>) -> Result<M::Output, Error> {
+        Ok(self.exchange(params, timeout)?)
     }
 
-    /// For a long wait that is safe to begin again. `None` if the deadline comes first.
+    /// Reads the result as `T` instead of its own type, as is needed to pass it on unchanged.
+    pub fn call_as<M: Method, T: DeserializeOwned>(&mut self, params: &M) -> Result<T, Error> {
+        Ok(self.exchange(params, Some(CALL_TIMEOUT))?)
+    }
+
+    /// For a long wait that is safe to begin again. Returns `None` if the deadline comes first.
     pub fn call_across_restarts<M: Method>(
         &mut self,
         params: &M,
         deadline: Option<Instant>,
     ) -> Result<Option<M::Output>, Error> {
         loop {
-            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-            if left.is_some_and(|left| left.is_zero()) {
+            let time_left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            if time_left == Some(Duration::ZERO) {
                 return Ok(None);
             }
-            match self.call_within(params, left) {
-                Err(error) if is_ours(&error) && error.kind() == ErrorKind::Timeout => return Ok(None),
-                Err(error) if is_ours(&error) => match follow::reconnect(&self.home, deadline) {
+            match self.exchange(params, time_left) {
+                Ok(result) => return Ok(Some(result)),
+                Err(Failure::Answer(error)) => return Err(error),
+                Err(Failure::Connection(error)) if is_timeout(&error) => return Ok(None),
+                Err(Failure::Connection(_)) => match subscription::reconnect(&self.home, deadline) {
                     Some(daemon) => *self = daemon,
                     None => return Ok(None),
                 },
-                outcome => return outcome.map(Some),
             }
         }
     }
 
-    /// Lends `read` the result as it was sent, with any fields that are newer than this client.
-    pub fn call_raw<M: Method, T>(
-        &mut self,
-        params: &M,
-        read: impl Fn(&str) -> serde_json::Result<T>,
-    ) -> Result<T, Error> {
-        self.exchange(params, Some(PATIENCE), |result| read(result).map_err(unreadable))
-    }
-
-    /// Waits for the next notification.
-    pub fn notice(&mut self) -> Result<Notice, Error> {
-        self.set_patience(None);
+    /// Waits for it, with no deadline.
+    pub fn next_notification(&mut self) -> Result<RawNotification, Error> {
+        self.set_timeout(None);
         loop {
-            match self.early.pop_front() {
-                Some(notice) => return Ok(notice),
-                None => self.read_line().and_then(|line| self.receive(&line, |_| ()))?,
-            };
+            if let Some(notification) = self.notifications.pop_front() {
+                return Ok(notification);
+            }
+            let line = self.read_line()?;
+            self.receive_unasked(serde_json::from_str(&line).map_err(unreadable)?)?;
         }
     }
 
-    fn exchange<M: Method, T>(
+    fn exchange<M: Method, T: DeserializeOwned>(
         &mut self,
         params: &M,
-        patience: Option<Duration>,
-        read: impl Fn(&str) -> Result<T, Error>,
-    ) -> Result<T, Error> {
+        timeout: Option<Duration>,
+    ) -> Result<T, Failure> {
         self.last_id += 1;
         let id = self.last_id;
-        self.set_patience(patience);
-        self.stream.get_mut().write_all(&rpc::request(id, params)).map_err(lost)?;
+        self.set_timeout(timeout);
+        self.stream.get_mut().write_all(&rpc::request(id, params)).map_err(Failure::Connection)?;
         loop {
             let line = self.read_line()?;
-            if let Some(result) = rpc::result_in(&line, id) {
-                return read(result);
+            // Nearly every line is the awaited answer, and a long list is worth parsing only once.
+            if let Ok(success) = serde_json::from_str::<Success<T>>(&line)
+                && success.id == id
+            {
+                return Ok(success.result);
             }
-            let answer = self.receive(&line, |message| match (message.error, message.result) {
-                // A request that could not be read is refused with no id.
-                (Some(error), _) if message.id.as_ref().is_none_or(|theirs| theirs.is_null() || *theirs == id) => {
-                    Some(Err(error))
-                }
-                (_, Some(result)) if message.id.is_some_and(|theirs| theirs == id) => Some(read(result.get())),
-                _ => None,
-            });
-            if let Some(outcome) = answer?.flatten() {
-                return outcome;
+            let message: Message = serde_json::from_str(&line).map_err(unreadable)?;
+            let is_ours = message.id.as_ref().is_some_and(|theirs| *theirs == id);
+            // A request that could not be read is refused with no id.
+            let has_no_id = message.id.as_ref().is_none_or(serde_json::Value::is_null);
+            match message {
+                Message { error: Some(error), .. } if is_ours || has_no_id => return Err(error.into()),
+                Message { result: Some(result), .. } if is_ours => return Ok(parse(result)?),
+                other => self.receive_unasked(other)?,
             }
         }
     }
 
-    fn read_line(&mut self) -> Result<String, Error> {
+    fn read_line(&mut self) -> Result<String, Failure> {
         let mut line = String::new();
-        self.stream.by_ref().take(MAX_ANSWER_BYTES).read_line(&mut line).map_err(lost)?;
-        if line.ends_with('\n') { Ok(line) } else { Err(lost(io::ErrorKind::UnexpectedEof.into())) }
+        self.stream.by_ref().take(MAX_ANSWER_BYTES).read_line(&mut line).map_err(Failure::Connection)?;
+        if line.ends_with('\n') { Ok(line) } else { Err(Failure::Connection(io::ErrorKind::UnexpectedEof.into())) }
     }
 
-    /// A notification is kept, and anything else goes to `take`.
-    fn receive<T>(&mut self, line: &str, take: impl FnOnce(Message) -> T) -> Result<Option<T>, Error> {
-        match serde_json::from_str(line).map_err(unreadable)? {
+    /// Keeps a notification, and looks at the answer to `hello`. The answer to a call that timed out is dropped.
+    fn receive_unasked(&mut self, message: Message) -> Result<(), Error> {
+        match message {
             Message { method: Some(method), params: Some(params), .. } => {
-                self.early.push_back(Notice { method, params: params.to_owned() });
-                Ok(None)
+                self.notifications.push_back(RawNotification { method, params: params.to_owned() });
             }
-            Message { id: Some(id), result: Some(greeting), .. } if id == GREETING_ID => {
-                skew::warn_of_daemon(&parse::<Greeting>(greeting)?.version);
-                Ok(None)
+            Message { id: Some(id), result: Some(info), .. } if id == HELLO_ID => {
+                versions::warn_of_daemon(&parse::<DaemonInfo>(info)?.version);
             }
-            message => Ok(Some(take(message))),
+            _ => {}
         }
+        Ok(())
     }
 
-    fn set_patience(&self, patience: Option<Duration>) {
+    fn set_timeout(&self, timeout: Option<Duration>) {
         // Fails only on a closed socket, which the next read or write reports.
-        let _ = self.stream.get_ref().set_read_timeout(patience);
-        let _ = self.stream.get_ref().set_write_timeout(patience);
+        let _ = self.stream.get_ref().set_read_timeout(timeout);
+        let _ = self.stream.get_ref().set_write_timeout(timeout);
     }
 }
 
 /// Reads a result, or a notification's parameters.
-pub fn parse<'a, T: serde::Deserialize<'a>>(json: &'a RawValue) -> Result<T, Error> {
+pub fn parse<'a, T: Deserialize<'a>>(json: &'a RawValue) -> Result<T, Error> {
     serde_json::from_str(json.get()).map_err(unreadable)
 }
 
@@ -189,17 +204,26 @@ fn unreadable(error: serde_json::Error) -> Error {
     Error::new(ErrorKind::ParseError, format!("cannot read the daemon's answer ({error}); run: pictl daemon restart"))
 }
 
-/// Whether the connection to the daemon failed, rather than something beyond it.
-fn is_ours(error: &Error) -> bool {
-    error.detail("connection") == Some(true)
+fn is_timeout(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut)
 }
 
-fn lost(error: io::Error) -> Error {
-    let error = match error.kind() {
-        io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => {
-            Error::new(ErrorKind::Timeout, "the daemon is not answering; it may be suspended. Run: pictl doctor")
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Answer(error)
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Answer(error) => error,
+            Failure::Connection(error) if is_timeout(&error) => {
+                Self::new(ErrorKind::Timeout, "the daemon is not answering; it may be suspended. Run: pictl doctor")
+            }
+            Failure::Connection(_) => {
+                Self::new(ErrorKind::Disconnected, "the daemon closed the connection; try again, or run: pictl doctor")
+            }
         }
-        _ => Error::new(ErrorKind::Disconnected, "the daemon closed the connection; try again, or run: pictl doctor"),
-    };
-    error.with("connection", true)
+    }
 }

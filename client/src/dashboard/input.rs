@@ -30,33 +30,45 @@ impl Model {
             Event::Key(_) | Event::Paste(_) if self.reply.is_some() => self.type_reply(event),
             Event::Key(key) => {
                 self.notice = None;
-                if !self.command(key) {
+                if !self.handle_command_key(key) {
                     self.type_filter(event);
                 }
             }
             Event::Paste(_) => self.type_filter(event),
-            Event::Mouse(mouse) if self.reply.is_none() => self.point(*mouse),
+            Event::Mouse(mouse) if self.reply.is_none() => self.handle_mouse(*mouse),
             _ => {}
         }
     }
 
     pub(super) fn choose(&mut self) {
-        let target = match (self.tab, self.live.current(), self.saved.current()) {
-            (Tab::Live, ..) if !self.live.loaded => return self.choice_waits = true,
-            (Tab::Saved, ..) if !self.saved.loaded => return self.choice_waits = true,
-            (Tab::Live, Some(row), _) => row.id.clone(),
-            (Tab::Saved, _, Some(session)) => match (&session.held_by, session.flaw) {
-                (Some(holder), _) => holder.clone(),
-                (None, Some(flaw)) => return self.notice = Some(Err(format!("it cannot be resumed: {flaw}"))),
-                (None, None) => return self.exit = Some(Exit::Resume(Box::new(session.clone()))),
-            },
-            _ => return,
-        };
-        self.tasks.push(Task::Jump(Jump { target: target.to_string(), caller: self.caller.clone() }));
+        match self.tab {
+            Tab::Live if self.live.loaded => self.choose_live(),
+            Tab::Saved if self.saved.loaded => self.choose_saved(),
+            _ => self.enter_is_pending = true,
+        }
+    }
+
+    fn choose_live(&mut self) {
+        if let Some(row) = self.live.current() {
+            self.jump_to(row.id.to_string());
+        }
+    }
+
+    fn choose_saved(&mut self) {
+        let Some(session) = self.saved.current() else { return };
+        match (&session.held_by, session.flaw) {
+            (Some(holder), _) => self.jump_to(holder.to_string()),
+            (None, Some(damage)) => self.notice = Some(Err(format!("it cannot be resumed: {damage}"))),
+            (None, None) => self.exit = Some(Exit::Resume(Box::new(session.clone()))),
+        }
+    }
+
+    fn jump_to(&mut self, target: String) {
+        self.tasks.push(Task::Jump(Jump { target, caller: self.caller.clone() }));
     }
 
     /// False for a key that is the filter's.
-    fn command(&mut self, key: &KeyEvent) -> bool {
+    fn handle_command_key(&mut self, key: &KeyEvent) -> bool {
         let page = isize::from(self.regions.rows.height.max(1).cast_signed());
         let row = self.live.current().filter(|_| self.tab == Tab::Live).cloned();
         let is_unfiltered = self.filter().value().is_empty();
@@ -111,25 +123,27 @@ impl Model {
         }
     }
 
-    fn point(&mut self, mouse: MouseEvent) {
+    fn handle_mouse(&mut self, mouse: MouseEvent) {
         let at = Position::new(mouse.column, mouse.row);
         match mouse.kind {
             MouseEventKind::ScrollUp => self.move_by(-1),
             MouseEventKind::ScrollDown => self.move_by(1),
             MouseEventKind::Down(MouseButton::Left) if self.help => self.help = false,
             MouseEventKind::Down(MouseButton::Left) if self.regions.rows.contains(at) => {
-                let (scrolled, selected, count) = match self.tab {
-                    Tab::Live => (self.live.scrolled, &mut self.live.selected, self.live.rows.len()),
-                    Tab::Saved => (self.saved.scrolled, &mut self.saved.selected, self.saved.rows.len()),
+                let line = usize::from(at.y - self.regions.rows.y);
+                let was_selected = match self.tab {
+                    Tab::Live => self.live.click(line),
+                    Tab::Saved => self.saved.click(line),
                 };
-                let clicked = scrolled + usize::from(at.y - self.regions.rows.y);
-                if clicked < count && std::mem::replace(selected, clicked) == clicked {
+                if was_selected {
                     self.choose();
                 }
             }
             MouseEventKind::Down(MouseButton::Left) => {
                 let mut tabs = [Tab::Live, Tab::Saved].into_iter().zip(self.regions.tabs);
-                tabs.find(|(_, area)| area.contains(at)).inspect(|(tab, _)| self.open(*tab));
+                if let Some((tab, _)) = tabs.find(|(_, area)| area.contains(at)) {
+                    self.open(tab);
+                }
             }
             _ => {}
         }

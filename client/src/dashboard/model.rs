@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Matcher, Utf32Str};
-use pictl_protocol::filter::{mentions, searchable};
+use pictl_protocol::filter::{matches_words, search_text};
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
+use pictl_protocol::live_list::LiveListCopy;
 use pictl_protocol::methods::instances::{Caller, Changed, Snapshot};
-use pictl_protocol::methods::sessions::{ListSessions, SavedSession, SessionPage, Shelf};
-use pictl_protocol::roster::Roster;
+use pictl_protocol::methods::sessions::{ListSessions, SavedSession, SessionDirs, SessionPage};
 use pictl_protocol::status::Status;
 use pictl_protocol::time::Timestamp;
 use ratatui::crossterm::event::Event;
@@ -23,8 +23,8 @@ use super::tasks::Task;
 
 const SAVED_PAGE: usize = 100;
 /// tmux has no event for a pane's output, so the pane that is shown is read again: often while its Pi works.
-const BUSY_PREVIEW: Duration = Duration::from_millis(500);
-const IDLE_PREVIEW: Duration = Duration::from_secs(5);
+const BUSY_PREVIEW_INTERVAL: Duration = Duration::from_millis(500);
+const IDLE_PREVIEW_INTERVAL: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
@@ -32,13 +32,15 @@ pub enum Tab {
     Saved,
 }
 
+/// What happens once the dashboard has closed.
 pub enum Exit {
     Quit,
     Attach(Vec<String>),
     Resume(Box<SavedSession>),
 }
 
-pub enum News {
+/// Whatever the model has to react to.
+pub enum Message {
     Input(Event),
     Snapshot(Snapshot),
     Changed(Changed),
@@ -52,7 +54,7 @@ pub enum News {
     Exit(Exit),
 }
 
-impl From<Option<Event>> for News {
+impl From<Option<Event>> for Message {
     fn from(event: Option<Event>) -> Self {
         event.map_or(Self::Exit(Exit::Quit), Self::Input)
     }
@@ -79,9 +81,11 @@ pub struct Regions {
 }
 
 pub struct Model {
+    /// The time that ages are counted to.
+    pub now: Timestamp,
     pub tab: Tab,
     pub caller: Caller,
-    pub roster: Roster,
+    pub live_list: LiveListCopy,
     pub live: List<Arc<Instance>>,
     pub saved: List<SavedSession>,
     pub all_projects: bool,
@@ -89,25 +93,28 @@ pub struct Model {
     /// Whom a reply is being typed to. It stays theirs whatever the list does.
     pub reply: Option<(Arc<Instance>, Input)>,
     pub preview: Option<(InstanceId, Result<Text<'static>, String>)>,
+    /// What the last action came to.
     pub notice: Option<Result<String, String>>,
     pub help: bool,
     pub regions: Regions,
     pub exit: Option<Exit>,
     /// Enter came before the rows that it is meant for.
-    pub(super) choice_waits: bool,
+    pub(super) enter_is_pending: bool,
     pub(super) tasks: Vec<Task>,
-    shelf: Shelf,
+    dirs: SessionDirs,
     saved_limit: usize,
+    /// The row whose preview was last asked for, and when.
     previewed: Option<(Arc<Instance>, Instant)>,
     matcher: Matcher,
 }
 
 impl Model {
-    pub fn new(tab: Tab, caller: Caller, shelf: Shelf) -> Self {
+    pub fn new(tab: Tab, caller: Caller, dirs: SessionDirs) -> Self {
         let mut model = Self {
+            now: Timestamp::default(),
             tab,
             caller,
-            roster: Roster::default(),
+            live_list: LiveListCopy::default(),
             live: List::default(),
             saved: List::default(),
             all_projects: false,
@@ -118,9 +125,9 @@ impl Model {
             help: false,
             regions: Regions::default(),
             exit: None,
-            choice_waits: false,
+            enter_is_pending: false,
             tasks: Vec::new(),
-            shelf,
+            dirs,
             saved_limit: SAVED_PAGE,
             previewed: None,
             matcher: Matcher::default(),
@@ -129,30 +136,32 @@ impl Model {
         model
     }
 
-    pub fn apply(&mut self, news: News) {
-        match news {
-            News::Input(event) => self.handle(&event),
-            News::Snapshot(snapshot) => self.set_roster(snapshot.into(), None),
-            News::Lost(cause) => self.set_roster(Roster::default(), Some(cause)),
-            News::Changed(change) => {
-                self.roster.apply(change);
+    pub fn apply(&mut self, message: Message) {
+        match message {
+            Message::Input(event) => self.handle(&event),
+            Message::Snapshot(snapshot) => self.set_live_list(snapshot.into(), None),
+            Message::Lost(cause) => self.set_live_list(LiveListCopy::default(), Some(cause)),
+            Message::Changed(change) => {
+                self.live_list.apply(change);
                 self.filter_live();
             }
-            News::Preview(id, screen) => self.preview = Some((id, screen)),
-            News::Saved(search, _) if search != self.saved.filter.value() => {}
-            News::Saved(_, page) => {
+            Message::Preview(id, screen) => self.preview = Some((id, screen)),
+            // More has been typed since, and its answer is on the way.
+            Message::Saved(search, _) if search != self.saved.filter.value() => {}
+            Message::Saved(_, page) => {
                 self.more_saved = page.as_ref().is_ok_and(|page| page.more);
-                (self.saved.failure, self.saved.loaded) = (page.as_ref().err().cloned(), true);
+                self.saved.failure = page.as_ref().err().cloned();
+                self.saved.loaded = true;
                 self.saved.replace(page.map(|page| page.sessions).unwrap_or_default(), |a, b| a.path == b.path);
             }
-            News::Notice(notice) => self.notice = Some(notice),
-            News::Unsent(row, text, cause) => {
+            Message::Notice(notice) => self.notice = Some(notice),
+            Message::Unsent(row, text, cause) => {
                 self.reply.get_or_insert((row, text.into()));
                 self.notice = Some(Err(cause));
             }
-            News::Exit(exit) => self.exit = Some(exit),
+            Message::Exit(exit) => self.exit = Some(exit),
         }
-        if std::mem::take(&mut self.choice_waits) {
+        if std::mem::take(&mut self.enter_is_pending) {
             self.choose();
         }
     }
@@ -167,9 +176,10 @@ impl Model {
     /// Asks for the saved sessions again; or for a page more of them.
     pub fn load_saved(&mut self, more: bool) {
         self.saved_limit = if more { self.saved_limit + SAVED_PAGE } else { SAVED_PAGE };
-        (self.more_saved, self.saved.loaded) = (false, more);
+        self.more_saved = false;
+        self.saved.loaded = more;
         self.tasks.push(Task::Saved(ListSessions {
-            shelf: self.shelf.clone(),
+            shelf: self.dirs.clone(),
             all: self.all_projects,
             search: Some(self.saved.filter.value().into()),
             since: None,
@@ -181,12 +191,12 @@ impl Model {
     pub fn filter_live(&mut self) {
         let text = self.live.filter.value();
         let pattern = Pattern::parse(text, CaseMatching::Ignore, Normalization::Smart);
-        let mut rows = self.roster.sorted();
+        let mut rows = self.live_list.sorted();
         if !text.trim().is_empty() {
             let mut buffer = Vec::new();
-            let mut score = |row: Arc<Instance>| match mentions(&row, text) {
+            let mut score = |row: Arc<Instance>| match matches_words(&row, text) {
                 true => Some((u32::MAX, row)),
-                false => Some((pattern.score(Utf32Str::new(&searchable(&row), &mut buffer), &mut self.matcher)?, row)),
+                false => Some((pattern.score(Utf32Str::new(&search_text(&row), &mut buffer), &mut self.matcher)?, row)),
             };
             let mut scored: Vec<_> = rows.into_iter().filter_map(&mut score).collect();
             scored.sort_by_key(|(score, _)| Reverse(*score));
@@ -197,7 +207,7 @@ impl Model {
 
     /// What has been asked for, and a preview if the one shown may be out of date.
     pub fn take_tasks(&mut self, now: Instant) -> Vec<Task> {
-        if let Some((row, every)) = self.preview_pace()
+        if let Some((row, every)) = self.wanted_preview()
             && self.previewed.as_ref().is_none_or(|(was, at)| *was != row || now >= *at + every)
         {
             self.tasks.push(Task::Preview(row.id.clone()));
@@ -207,23 +217,33 @@ impl Model {
     }
 
     /// How long nothing on the screen changes by itself.
-    pub fn rest(&self) -> Duration {
+    pub fn time_until_redraw(&self) -> Duration {
         let on_screen = self.live.rows.iter().skip(self.live.scrolled).take(self.regions.rows.height.into());
-        let ages = on_screen.filter_map(|row| Some(Timestamp::now().since(row.status_since?)));
+        let ages = on_screen.filter_map(|row| Some(self.now.since(row.status_since?)));
         let tick = Duration::from_secs(if ages.min().is_some_and(|age| age.as_secs() < 60) { 1 } else { 20 });
-        self.preview_pace().map_or(tick, |(_, every)| every.min(tick))
+        self.wanted_preview().map_or(tick, |(_, every)| every.min(tick))
     }
 
-    fn preview_pace(&self) -> Option<(Arc<Instance>, Duration)> {
+    /// The row to preview, and how often.
+    fn wanted_preview(&self) -> Option<(Arc<Instance>, Duration)> {
         let is_shown = self.tab == Tab::Live && !self.regions.preview.is_empty();
         let row = self.live.current().filter(|row| is_shown && row.tmux.is_some())?;
         // A record changes a moment before its screen does.
-        let has_just_changed = row.status_since.is_some_and(|since| Timestamp::now().since(since).as_secs() < 2);
-        Some((row.clone(), if row.status == Status::Running || has_just_changed { BUSY_PREVIEW } else { IDLE_PREVIEW }))
+        let has_just_changed = row.status_since.is_some_and(|since| self.now.since(since).as_secs() < 2);
+        Some((
+            row.clone(),
+            if row.status == Status::Running || has_just_changed {
+                BUSY_PREVIEW_INTERVAL
+            } else {
+                IDLE_PREVIEW_INTERVAL
+            },
+        ))
     }
 
-    fn set_roster(&mut self, roster: Roster, failure: Option<String>) {
-        (self.roster, self.live.failure, self.live.loaded) = (roster, failure, true);
+    fn set_live_list(&mut self, live_list: LiveListCopy, failure: Option<String>) {
+        self.live_list = live_list;
+        self.live.failure = failure;
+        self.live.loaded = true;
         self.filter_live();
     }
 }
@@ -241,6 +261,17 @@ impl<T> List<T> {
 
     pub fn move_by(&mut self, rows: isize) {
         self.selected = self.selected.saturating_add_signed(rows).min(self.rows.len().saturating_sub(1));
+    }
+
+    /// Selects the row on that line of the screen. Returns whether it was selected already.
+    pub fn click(&mut self, line: usize) -> bool {
+        let clicked = self.scrolled + line;
+        if clicked >= self.rows.len() {
+            return false;
+        }
+        let was_selected = self.selected == clicked;
+        self.selected = clicked;
+        was_selected
     }
 
     /// After the filter has changed, the best match is the one to select.

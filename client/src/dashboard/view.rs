@@ -1,8 +1,8 @@
 //! Draws the model, in the terminal's own colours so that it suits any theme.
 
 use anstyle::Style;
+use pictl_protocol::counts::Counts;
 use pictl_protocol::instance::{Attention, Instance};
-use pictl_protocol::methods::attention::Counts;
 use pictl_protocol::methods::sessions::SavedSession;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
@@ -13,11 +13,12 @@ use tui_input::Input;
 
 use super::input::HELP;
 use super::model::{List, Model, Tab};
+use crate::view::sessions::Columns;
 use crate::view::table::{self, Cell, Table};
 use crate::view::{self, BOLD, CYAN, DIM, GREEN, PLAIN, RED, YELLOW};
 
 /// With fewer lines than this, a preview shows only Pi's editor and footer.
-const LEAST_PREVIEW: u16 = 9;
+const MIN_PREVIEW_LINES: u16 = 9;
 const LIVE_KEYS: [(&str, &str); 6] =
     [("enter", "jump"), ("?", "help"), ("^R", "reply"), ("^X", "interrupt"), ("tab", "saved"), ("esc", "close")];
 const SAVED_KEYS: [(&str, &str); 5] =
@@ -27,7 +28,7 @@ const REPLY_KEYS: [(&str, &str); 2] = [("enter", "send"), ("esc", "cancel")];
 pub fn draw(frame: &mut Frame, model: &mut Model) {
     let area = frame.area().inner(Margin::new(u16::from(frame.area().width >= 70), 0));
     let notes = notes(model).wrap(Wrap { trim: true });
-    let notes_height = model.notice.as_ref().map_or(model.roster.problems.len().min(2), |notice| {
+    let notes_height = model.notice.as_ref().map_or(model.live_list.problems.len().min(2), |notice| {
         notice.as_ref().unwrap_or_else(|failure| failure).len().div_ceil(area.width.max(1).into()).min(3)
     });
     let gap = u16::from(area.height >= 20);
@@ -61,47 +62,55 @@ pub fn draw(frame: &mut Frame, model: &mut Model) {
             &SAVED_KEYS
         }
     };
-    let with =
-        |line: &Cell, (key, action): &(&str, &str)| line.clone().and(key, BOLD).and(&format!(" {action}  "), DIM);
-    let fits = |line: Cell, key| {
-        Some(with(&line, key)).filter(|more| more.width() <= usize::from(keys.width) + 2).unwrap_or(line)
-    };
-    frame.render_widget(line(&shown_keys.iter().fold(Cell::default(), fits)), keys);
+    frame.render_widget(line(&key_hints(shown_keys, keys.width.into())), keys);
     if model.help {
         draw_help(frame);
     }
 }
 
+/// Those that do not fit are left out.
+fn key_hints(keys: &[(&str, &str)], room: usize) -> Cell {
+    let mut hints = Cell::default();
+    for (key, action) in keys {
+        let longer = hints.clone().and(key, BOLD).and(&format!(" {action}  "), DIM);
+        // The last two spaces need no room.
+        if longer.width() <= room + 2 {
+            hints = longer;
+        }
+    }
+    hints
+}
+
 fn draw_tabs(frame: &mut Frame, model: &mut Model, area: Rect) {
-    let titles = [(Tab::Live, format!(" Live {} ", model.roster.instances.len())), (Tab::Saved, " Saved ".into())];
+    let titles = [(Tab::Live, format!(" Live {} ", model.live_list.instances.len())), (Tab::Saved, " Saved ".into())];
     let widths = titles.each_ref().map(|(_, title)| Constraint::Length(title.len() as u16));
     let [live, saved, rest] = Layout::horizontal([widths[0], widths[1], Constraint::Fill(1)]).areas(area);
     model.regions.tabs = [live, saved];
     for ((tab, title), area) in titles.into_iter().zip(model.regions.tabs) {
         frame.render_widget(if tab == model.tab { title.bold().reversed() } else { title.dim() }, area);
     }
-    let counts = Counts::of(&model.roster.sorted());
+    let counts = Counts::of(&model.live_list.sorted());
     let summary = Cell::new(&counts.plain(), if counts.dialogs > 0 { YELLOW } else { DIM });
     frame.render_widget(line(&summary.cut_to(rest.width.into())).right_aligned(), rest);
 }
 
 fn draw_live(frame: &mut Frame, model: &mut Model, area: Rect) {
-    // By all rows, so that the preview keeps still while they are filtered.
-    let wanted = u16::try_from(model.roster.instances.len().max(2) + 1).unwrap_or(u16::MAX);
+    // The height goes by all rows, so that the preview keeps still while they are filtered.
+    let wanted = u16::try_from(model.live_list.instances.len().max(2) + 1).unwrap_or(u16::MAX);
     let list_height = wanted.min(area.height.div_ceil(2));
     let list_height =
-        if area.height - list_height < LEAST_PREVIEW { area.height.saturating_sub(1) } else { list_height };
+        if area.height - list_height < MIN_PREVIEW_LINES { area.height.saturating_sub(1) } else { list_height };
     let [list, below] = Layout::vertical([Constraint::Length(list_height), Constraint::Fill(1)]).areas(area);
-    let empty = match model.roster.instances.is_empty() {
+    let empty = match model.live_list.instances.is_empty() {
         true => "No Pi is running. Start `pi`, or press tab for the saved sessions.",
         false => "No live Pi matches.",
     };
-    let table = view::instances::table(&model.live.rows);
+    let table = view::instances::table_for(&model.live.rows, &model.caller, model.now);
     model.regions.rows = draw_list(frame, &mut model.live, &table, empty, list);
     model.regions.preview = Rect::ZERO;
     let Some(row) = model.live.current() else { return };
     let detail = detail(row).cut_to(usize::from(below.width).saturating_sub(4));
-    if below.height < LEAST_PREVIEW {
+    if below.height < MIN_PREVIEW_LINES {
         return frame.render_widget(line(&detail), below);
     }
     let frame_around = panel().title(line(&Cell::new(" ", PLAIN).join(detail).and(" ", PLAIN)));
@@ -124,7 +133,11 @@ fn draw_saved(frame: &mut Frame, model: &mut Model, area: Rect) {
         (false, true) => "No saved session matches.",
         (false, false) => "No session of this folder matches. Press ^G to search every project.",
     };
-    let table = view::sessions::table(&model.saved.rows, false, model.all_projects).without("ID");
+    let table = view::sessions::table(
+        &model.saved.rows,
+        Columns { rank: false, id: false, folder: model.all_projects },
+        model.now,
+    );
     model.regions.rows = draw_list(frame, &mut model.saved, &table, empty, list);
     if let Some(SavedSession { snippet, first_message, .. }) = model.saved.current() {
         let said = Cell::new(snippet.as_ref().or(first_message.as_ref()).map_or("", String::as_str), DIM);
@@ -144,7 +157,9 @@ fn draw_list<T>(frame: &mut Frame, list: &mut List<T>, table: &Table, empty: &st
     }
     let [titles, rows] =
         Layout::vertical([Constraint::Length((area.height > 2).into()), Constraint::Fill(1)]).areas(area);
-    let (height, selected) = (usize::from(rows.height), list.selected.min(list.rows.len() - 1));
+    let height = usize::from(rows.height);
+    let selected = list.selected.min(list.rows.len() - 1);
+    // The list scrolls just far enough to show the selection, and never past its end.
     list.scrolled = list.scrolled.max((selected + 1).saturating_sub(height)).min(selected);
     list.scrolled = list.scrolled.min(list.rows.len().saturating_sub(height));
     let widths = table.widths(Some(area.width.into()));
@@ -152,7 +167,7 @@ fn draw_list<T>(frame: &mut Frame, list: &mut List<T>, table: &Table, empty: &st
     for (at, area) in (list.scrolled..list.rows.len()).zip(rows.rows()) {
         let mut shown = line(&table::line(&table.rows[at], &widths));
         if at == list.selected {
-            // One colour: reversed, each would be a patch of background.
+            // The colours are dropped, because reversed each would be a patch of background.
             shown.spans.iter_mut().for_each(|span| span.style = (span.style.add_modifier & Modifier::BOLD).into());
             shown = shown.reversed();
         }
@@ -178,7 +193,7 @@ fn draw_help(frame: &mut Frame) {
 }
 
 fn notes(model: &Model) -> Paragraph<'static> {
-    let problems = model.roster.problems.iter().map(|problem| Cell::new(&problem.message, YELLOW));
+    let problems = model.live_list.problems.iter().map(|problem| Cell::new(&problem.message, YELLOW));
     let cells: Vec<Cell> = match &model.notice {
         Some(Ok(done)) => vec![Cell::new(done, GREEN)],
         Some(Err(failure)) => vec![Cell::new(failure, RED)],

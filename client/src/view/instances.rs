@@ -11,7 +11,7 @@ use pictl_protocol::status::Status;
 use pictl_protocol::time::Timestamp;
 
 use super::table::{Cell, Column, Table};
-use super::{BOLD, CYAN, DIM, GREEN, MAGENTA, PLAIN, RED, YELLOW, brief};
+use super::{BOLD, CYAN, DIM, GREEN, MAGENTA, PLAIN, RED, YELLOW, short_duration};
 use crate::caller;
 
 /// Long enough that an id is seldom also a pid or a word.
@@ -20,22 +20,26 @@ const SHORT_ID: usize = 6;
 pub const STATUS_COLUMN: usize = 1;
 
 pub fn table(rows: &[Arc<Instance>]) -> Table {
+    table_for(rows, &caller::locate(None), Timestamp::now())
+}
+
+/// The table as `caller` sees it at `now`.
+pub fn table_for(rows: &[Arc<Instance>], caller: &Caller, now: Timestamp) -> Table {
     let columns = vec![
         Column::whole("  ID", 8),
-        Column { title: "STATUS", least: 16, importance: 9 },
+        Column { title: "STATUS", min_width: 16, importance: 9 },
         Column::whole("FOR", 4),
-        Column { title: "PROJECT", least: 12, importance: 7 },
-        Column { title: "NAME", least: 14, importance: 6 },
-        Column { title: "PROFILE", least: 12, importance: 3 },
-        Column { title: "WHERE", least: 10, importance: 5 },
-        Column { title: "MODEL", least: 12, importance: 1 },
+        Column { title: "PROJECT", min_width: 12, importance: 7 },
+        Column { title: "NAME", min_width: 14, importance: 6 },
+        Column { title: "PROFILE", min_width: 12, importance: 3 },
+        Column { title: "WHERE", min_width: 10, importance: 5 },
+        Column { title: "MODEL", min_width: 12, importance: 1 },
     ];
-    let (caller, now) = (caller::locate(None), Timestamp::now());
     let cells = |(row, id): (&Arc<Instance>, &str)| {
         vec![
-            marked_id(row, id, &caller),
+            marked_id(row, id, caller),
             status(row),
-            Cell::new(&row.status_since.map(|since| brief(now.since(since))).unwrap_or_default(), DIM),
+            Cell::new(&row.status_since.map(|since| short_duration(now.since(since))).unwrap_or_default(), DIM),
             project(row),
             Cell::new(row.name.as_deref().unwrap_or_default(), if row.unread { BOLD } else { PLAIN }),
             Cell::new(&row.profile.as_ref().map(Membership::label).unwrap_or_default(), PLAIN),
@@ -54,6 +58,7 @@ pub fn short_ids(rows: &[Arc<Instance>]) -> Vec<&str> {
         let id = row.id.as_str();
         let at = sorted.partition_point(|other| *other < id);
         let shared = |other: &&str| id.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+        // In sorted order, the ids that share most with this one are next to it.
         let neighbours = [at.checked_sub(1), Some(at + 1)].into_iter().filter_map(|at| sorted.get(at?));
         let host = row.host.as_ref().map_or(0, |host| host.len() + 1);
         id.ceil_char_boundary(neighbours.map(|other| shared(other) + 1).fold(host + SHORT_ID, usize::max))
@@ -73,12 +78,11 @@ pub fn status(row: &Instance) -> Cell {
     if row.shares_session {
         cell = cell.and(" shared session", RED.bold());
     }
-    for (count, state, style) in
-        [(row.children.dialog, "waiting", YELLOW.bold()), (row.children.running, "running", CYAN)]
-    {
-        if count > 0 {
-            cell = cell.and(&format!(" +{count} {state}"), style);
-        }
+    if row.children.dialog > 0 {
+        cell = cell.and(&format!(" +{} waiting", row.children.dialog), YELLOW.bold());
+    }
+    if row.children.running > 0 {
+        cell = cell.and(&format!(" +{} running", row.children.running), CYAN);
     }
     cell
 }
@@ -105,14 +109,14 @@ pub fn project(row: &Instance) -> Cell {
 }
 
 pub fn place(row: &Instance) -> Cell {
-    match (&row.tmux, &row.parent, row.mode) {
-        (Some(at), ..) if at.stale => Cell::new(&format!("{}?", at.label()), DIM),
-        (Some(at), ..) => Cell::new(&at.label(), PLAIN),
-        (None, Some(parent), _) => Cell::new(&format!("child of {parent:.SHORT_ID$}"), DIM),
-        (None, None, Some(Mode::Rpc | Mode::Print | Mode::Json)) => Cell::new("headless", DIM),
-        (None, None, _) => {
-            row.rex.as_ref().map_or(Cell::new("no pane", DIM), |at| Cell::new(&format!("rex {}", at.block), PLAIN))
-        }
+    let is_stale = row.tmux.as_ref().is_some_and(|at| at.stale);
+    let is_headless = matches!(row.mode, Some(Mode::Rpc | Mode::Print | Mode::Json));
+    match (&row.parent, row.place_label()) {
+        (Some(parent), _) => Cell::new(&format!("child of {parent:.SHORT_ID$}"), DIM),
+        (None, _) if is_headless && row.tmux.is_none() => Cell::new("headless", DIM),
+        (None, Some(label)) if is_stale => Cell::new(&format!("{label}?"), DIM),
+        (None, Some(label)) => Cell::new(&label, PLAIN),
+        (None, None) => Cell::new("no pane", DIM),
     }
 }
 

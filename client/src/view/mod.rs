@@ -1,9 +1,15 @@
 //! Text for people: tables that fit, colours that suit any theme, and times in a few characters.
 
 pub mod chat;
+pub mod handoffs;
 pub mod instances;
+pub mod receipts;
+#[cfg(test)]
+pub mod samples;
 pub mod sessions;
 pub mod table;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
@@ -11,7 +17,7 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use pictl_protocol::problem::Problem;
-use pictl_protocol::text::{inert, inert_lines};
+use pictl_protocol::text::{sanitize, sanitize_lines};
 use serde::Serialize;
 use tui_input::Input;
 use unicode_segmentation::UnicodeSegmentation;
@@ -44,9 +50,9 @@ pub fn print_json(value: &(impl Serialize + ?Sized)) -> io::Result<()> {
     io::stdout().write_all(&line)
 }
 
-/// Someone's text and a line feed: exact in a pipe, inert on a terminal.
+/// Someone's text and a line feed: exact in a pipe, sanitized on a terminal.
 pub fn print_text(text: &str) -> io::Result<()> {
-    let shown = if io::stdout().is_terminal() { inert_lines(text) } else { text.into() };
+    let shown = if io::stdout().is_terminal() { sanitize_lines(text) } else { text.into() };
     writeln!(io::stdout(), "{shown}")
 }
 
@@ -57,12 +63,12 @@ pub fn count(number: u64, noun: &str) -> String {
 
 /// A remark on stderr, where it cannot get into a script's input.
 pub fn note(text: &str) {
-    let _ = writeln!(anstream::stderr(), "{}", inert(text));
+    let _ = writeln!(anstream::stderr(), "{}", sanitize(text));
 }
 
-pub fn warn_of(problems: &[Problem]) {
+pub fn warn_of_problems(problems: &[Problem]) {
     for problem in problems {
-        let _ = writeln!(anstream::stderr(), "{YELLOW}warning:{YELLOW:#} {}", inert(&problem.message));
+        let _ = writeln!(anstream::stderr(), "{YELLOW}warning:{YELLOW:#} {}", sanitize(&problem.message));
     }
 }
 
@@ -72,7 +78,7 @@ pub fn terminal_width(output: impl AsFd) -> Option<usize> {
 }
 
 /// The largest whole unit: `40s`, `7m`, `3h`, `12d`.
-pub fn brief(duration: Duration) -> String {
+pub fn short_duration(duration: Duration) -> String {
     match duration.as_secs() {
         seconds @ ..60 => format!("{seconds}s"),
         seconds @ ..3600 => format!("{}m", seconds / 60),
@@ -126,7 +132,7 @@ pub fn styled(line: &Cell) -> String {
 /// Asks on the terminal. Anything but a yes is a no.
 pub fn confirm(question: &str) -> anyhow::Result<bool> {
     anyhow::ensure!(io::stdin().is_terminal(), "there is no terminal to ask on; add --yes to go ahead");
-    write!(io::stderr(), "{} [y/N] ", inert(question))?;
+    write!(io::stderr(), "{} [y/N] ", sanitize(question))?;
     let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
     Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
 }

@@ -4,30 +4,38 @@ use pictl_protocol::methods::sessions::SavedSession;
 use pictl_protocol::time::Timestamp;
 
 use super::table::{Cell, Column, Table};
-use super::{BOLD, CYAN, DIM, PLAIN, RED, brief, size, tilde};
+use super::{BOLD, CYAN, DIM, PLAIN, RED, short_duration, size, tilde};
 
 /// The start of a session's id is its time, so fewer characters seldom tell two apart.
 const SHORT_ID: usize = 13;
 
-/// `ranked` numbers the rows as `pictl resume` counts them.
-pub fn table(sessions: &[SavedSession], ranked: bool, with_folder: bool) -> Table {
+/// Which of the optional columns a table has.
+#[derive(Clone, Copy)]
+pub struct Columns {
+    /// Numbers the rows as `pictl resume` counts them.
+    pub rank: bool,
+    pub id: bool,
+    pub folder: bool,
+}
+
+pub fn table(sessions: &[SavedSession], shown: Columns, now: Timestamp) -> Table {
     let columns = vec![
         Column::whole("#", 9),
-        Column::whole("ID", if ranked { 1 } else { 8 }),
+        Column::whole("ID", if shown.rank { 1 } else { 8 }),
         Column::whole("AGE", 6),
         Column::whole("SIZE", 2),
-        Column { title: "FOLDER", least: 12, importance: 5 },
-        Column { title: "SESSION", least: 20, importance: 10 },
-        Column { title: "FOUND", least: 24, importance: 7 },
+        Column { title: "FOLDER", min_width: 12, importance: 5 },
+        Column { title: "SESSION", min_width: 20, importance: 10 },
+        Column { title: "FOUND", min_width: 24, importance: 7 },
     ];
-    let now = Timestamp::now();
+    let cell_if = |is_shown: bool, cell: Cell| if is_shown { cell } else { Cell::default() };
     let cells = |(rank, session): (usize, &SavedSession)| {
         vec![
-            if ranked { Cell::new(&rank.to_string(), DIM) } else { Cell::default() },
-            Cell::new(&format!("{:.SHORT_ID$}", session.id.as_deref().unwrap_or_default()), DIM),
-            Cell::new(&brief(now.since(session.modified)), DIM),
+            cell_if(shown.rank, Cell::new(&rank.to_string(), DIM)),
+            cell_if(shown.id, Cell::new(&format!("{:.SHORT_ID$}", session.id.as_deref().unwrap_or_default()), DIM)),
+            Cell::new(&short_duration(now.since(session.modified)), DIM),
             Cell::new(&size(session.size), DIM),
-            Cell::new(&session.cwd.as_deref().filter(|_| with_folder).map(tilde).unwrap_or_default(), PLAIN),
+            cell_if(shown.folder, Cell::new(&session.cwd.as_deref().map(tilde).unwrap_or_default(), PLAIN)),
             title(session),
             Cell::new(session.snippet.as_deref().unwrap_or_default(), DIM),
         ]
@@ -38,7 +46,7 @@ pub fn table(sessions: &[SavedSession], ranked: bool, with_folder: bool) -> Tabl
 pub fn title(session: &SavedSession) -> Cell {
     let held = Cell::new(if session.held_by.is_some() { "⦿ " } else { "" }, CYAN);
     match session.flaw {
-        Some(flaw) => held.and(&format!("damaged ({flaw}): "), RED).and(session.title(), DIM),
+        Some(damage) => held.and(&format!("damaged ({damage}): "), RED).and(session.title(), DIM),
         None => held.and(session.title(), if session.name.is_some() { BOLD } else { PLAIN }).cut_to(80),
     }
 }

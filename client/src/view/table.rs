@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use anstyle::Style;
-use pictl_protocol::text::inert;
+use pictl_protocol::text::sanitize;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
@@ -21,19 +21,19 @@ pub struct Table {
 pub struct Column {
     pub title: &'static str,
     /// It is never cut narrower than this; it is left out instead.
-    pub least: usize,
+    pub min_width: usize,
     /// The lowest is left out first.
     pub importance: u8,
 }
 
-/// Styled pieces of one line, each made inert as it is added.
+/// Styled pieces of one line, each sanitized as it is added.
 #[derive(Clone, Default)]
 pub struct Cell(Vec<(String, Style)>);
 
 impl Column {
     /// One that is shown whole or not at all.
     pub const fn whole(title: &'static str, importance: u8) -> Self {
-        Self { title, least: usize::MAX, importance }
+        Self { title, min_width: usize::MAX, importance }
     }
 }
 
@@ -43,7 +43,7 @@ impl Cell {
     }
 
     pub fn and(mut self, text: &str, style: Style) -> Self {
-        self.0.push((inert(text).into_owned(), style));
+        self.0.push((sanitize(text).into_owned(), style));
         self
     }
 
@@ -65,7 +65,9 @@ impl Cell {
         if self.width() <= width {
             return self.clone();
         }
-        let (mut cut, mut used) = (Self::default(), 1);
+        let mut cut = Self::default();
+        // The ellipsis takes one column.
+        let mut used = 1;
         for (text, style) in &self.0 {
             let fits = |grapheme: &&str| {
                 used += grapheme.width();
@@ -84,38 +86,31 @@ impl fmt::Display for Cell {
 }
 
 impl Table {
-    /// Each column's width, 0 for one that is empty or left out.
+    /// Each column's width, 0 for one that is empty or left out. With no `room`, nothing is cut.
     pub fn widths(&self, room: Option<usize>) -> Vec<usize> {
-        let natural = |(at, column): (usize, &Column)| match self.rows.iter().map(|row| row[at].width()).max() {
-            Some(widest @ 1..) => widest.max(column.title.width()),
-            _ => 0,
-        };
-        let mut widths: Vec<usize> = self.columns.iter().enumerate().map(natural).collect();
-        let Some(room) = room else { return widths };
-        widths.iter_mut().for_each(|width| *width = room.min(*width));
-        let shown = |widths: &[usize]| (0..widths.len()).filter(|&at| widths[at] > 0).collect::<Vec<_>>();
-        let total = |widths: &[usize], of: &dyn Fn(usize) -> usize| {
-            shown(widths).into_iter().map(|at| of(at) + GAP).sum::<usize>().saturating_sub(GAP)
-        };
+        let room = room.unwrap_or(usize::MAX);
+        let mut widths: Vec<usize> = (0..self.columns.len()).map(|at| self.natural_width(at).min(room)).collect();
 
-        while total(&widths, &|at| widths[at].min(self.columns[at].least)) > room
-            && let Some(at) = shown(&widths).into_iter().min_by_key(|&at| self.columns[at].importance)
-        {
-            widths[at] = 0;
+        // First, columns are left out until the rest would fit at their narrowest.
+        while total_width(widths.iter().zip(&self.columns).map(|(&width, column)| width.min(column.min_width))) > room {
+            let shown = (0..widths.len()).filter(|&at| widths[at] > 0);
+            let Some(least_important) = shown.min_by_key(|&at| self.columns[at].importance) else { break };
+            widths[least_important] = 0;
         }
-        while total(&widths, &|at| widths[at]) > room
-            && let Some(at) = (0..widths.len()).max_by_key(|&at| widths[at].saturating_sub(self.columns[at].least))
-        {
-            widths[at] -= 1;
+        // Then the column with the most to spare is narrowed, one character at a time.
+        while total_width(widths.iter().copied()) > room {
+            let spare = |&at: &usize| widths[at].saturating_sub(self.columns[at].min_width);
+            let Some(widest) = (0..widths.len()).max_by_key(spare) else { break };
+            widths[widest] -= 1;
         }
         widths
     }
 
-    pub fn without(mut self, title: &str) -> Self {
-        if let Some(at) = self.columns.iter().position(|column| column.title == title) {
-            self.rows.iter_mut().for_each(|row| row[at] = Cell::default());
+    fn natural_width(&self, at: usize) -> usize {
+        match self.rows.iter().map(|row| row[at].width()).max() {
+            None | Some(0) => 0,
+            Some(widest) => widest.max(self.columns[at].title.width()),
         }
-        self
     }
 
     pub fn titles(&self) -> Vec<Cell> {
@@ -137,17 +132,24 @@ impl Table {
     }
 }
 
+/// Of the columns that are shown, with the gaps between them.
+fn total_width(widths: impl Iterator<Item = usize>) -> usize {
+    widths.filter(|&width| width > 0).map(|width| width + GAP).sum::<usize>().saturating_sub(GAP)
+}
+
 /// A row's cells, cut and padded into one, with no space at the end.
 pub fn line(row: &[Cell], widths: &[usize]) -> Cell {
-    let (mut line, mut owed) = (Cell::default(), 0);
+    let mut line = Cell::default();
+    // Spaces are added only once something follows them.
+    let mut padding = 0;
     for (cell, &width) in row.iter().zip(widths).filter(|(_, width)| **width > 0) {
         let cell = cell.cut_to(width);
         let used = cell.width();
         if used > 0 {
-            line.0.push((" ".repeat(std::mem::take(&mut owed)), Style::new()));
+            line.0.push((" ".repeat(std::mem::take(&mut padding)), Style::new()));
             line.0.extend(cell.0);
         }
-        owed += width - used + GAP;
+        padding += width - used + GAP;
     }
     line
 }
@@ -158,7 +160,7 @@ mod tests {
     use crate::view::PLAIN;
 
     fn render(room: Option<usize>) -> String {
-        let flexible = |title, importance| Column { title, least: 5, importance };
+        let flexible = |title, importance| Column { title, min_width: 5, importance };
         let row = |cells: [&str; 4]| cells.map(|text| Cell::new(text, PLAIN)).into();
         let table = Table {
             columns: vec![Column::whole("ID", 9), flexible("NAME", 5), flexible("EMPTY", 4), flexible("MODEL", 1)],

@@ -20,26 +20,32 @@ type Answer = Result<Box<RawValue>, Error>;
 pub struct Connection {
     writer: Mutex<OwnedWriteHalf>,
     closed: CancellationToken,
-    last_id: Cell<u64>,
+    next_id: Cell<u64>,
     /// The requests that the client has yet to answer.
     awaited: RefCell<HashMap<u64, oneshot::Sender<Answer>>>,
-    /// The hints that are waiting to be sent.
-    hinted: RefCell<HashSet<&'static str>>,
+    /// The names of the notifications that [`notify_merged`](Self::notify_merged) has yet to send.
+    unsent: RefCell<HashSet<&'static str>>,
     /// The client's process, as the kernel names it.
     pub peer_pid: Option<Pid>,
 }
 
 impl Connection {
     pub(super) fn new(writer: OwnedWriteHalf, peer_pid: Option<Pid>) -> Rc<Self> {
-        let (closed, last_id, awaited, hinted) = Default::default();
-        Rc::new(Self { writer: Mutex::new(writer), closed, last_id, awaited, hinted, peer_pid })
+        Rc::new(Self {
+            writer: Mutex::new(writer),
+            closed: CancellationToken::new(),
+            next_id: Cell::new(0),
+            awaited: RefCell::default(),
+            unsent: RefCell::default(),
+            peer_pid,
+        })
     }
 
     pub async fn send(&self, line: &[u8]) {
         self.send_latest(|| Some(line)).await;
     }
 
-    /// Makes the line only when its turn has come, so that it is up to date and waits in no queue.
+    /// Makes the line only once the socket is free, so that it is up to date and takes no memory while it waits.
     pub async fn send_latest<L: AsRef<[u8]>>(&self, line: impl FnOnce() -> Option<L>) {
         let write = async {
             let mut writer = self.writer.lock().await;
@@ -52,14 +58,20 @@ impl Connection {
         self.while_open(write).await;
     }
 
-    /// Sends a notification that says only "look again", so that one still unsent stands for the next.
-    pub fn hint<N: Notification>(self: &Rc<Self>, params: &N) {
-        if self.hinted.borrow_mut().insert(N::NAME) {
-            let (connection, line) = (self.clone(), rpc::notification(params));
-            tokio::task::spawn_local(async move {
-                connection.send_latest(|| connection.hinted.borrow_mut().remove(N::NAME).then_some(line)).await;
-            });
+    /// Sends a notification that only means "look again". While one is still unsent, a second is dropped.
+    pub fn notify_merged<N: Notification>(self: &Rc<Self>, params: &N) {
+        if !self.unsent.borrow_mut().insert(N::NAME) {
+            return;
         }
+        let connection = self.clone();
+        let line = rpc::notification(params);
+        tokio::task::spawn_local(async move {
+            let take_line = || {
+                connection.unsent.borrow_mut().remove(N::NAME);
+                Some(line)
+            };
+            connection.send_latest(take_line).await;
+        });
     }
 
     /// Asks something of the client. There is no deadline, and the wait may be dropped at any point.
@@ -72,14 +84,17 @@ impl Connection {
         method: &str,
         params: &impl Serialize,
     ) -> Result<T, Error> {
-        let id = self.last_id.replace(self.last_id.get() + 1);
+        let id = self.next_id.get();
+        self.next_id.set(id + 1);
         let (sender, answer) = oneshot::channel();
         self.awaited.borrow_mut().retain(|_, sender| !sender.is_closed());
         self.awaited.borrow_mut().insert(id, sender);
-        // A task of its own, so that giving up never leaves half a line.
-        let (connection, line) = (self.clone(), rpc::request_by_name(id, method, params));
+        let connection = self.clone();
+        let line = rpc::request_by_name(id, method, params);
+        // The line is written by a task of its own, so that a caller who gives up never leaves half of it.
         tokio::task::spawn_local(async move {
-            connection.send_latest(|| (!connection.awaited.borrow().get(&id)?.is_closed()).then_some(line)).await;
+            let is_awaited = || connection.awaited.borrow().get(&id).is_some_and(|sender| !sender.is_closed());
+            connection.send_latest(|| is_awaited().then_some(line)).await;
         });
         let Some(Ok(answer)) = self.while_open(answer).await else {
             return Err(Error::new(ErrorKind::Disconnected, "the connection closed before an answer came"));
@@ -88,10 +103,15 @@ impl Connection {
             .map_err(|error| Error::new(ErrorKind::ParseError, format!("cannot read the answer to {method}: {error}")))
     }
 
-    pub(super) fn answered(&self, id: u64, answer: Answer) {
-        if let Some(sender) = self.awaited.borrow_mut().remove(&id) {
+    pub(super) fn answered(&self, id: &serde_json::Number, answer: Answer) {
+        if let Some(sender) = id.as_u64().and_then(|id| self.awaited.borrow_mut().remove(&id)) {
+            // The caller may have given up.
             let _ = sender.send(answer);
         }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed.is_cancelled()
     }
 
     /// Ends when the client has gone away.
@@ -104,12 +124,12 @@ impl Connection {
         self.closed.run_until_cancelled(work).await
     }
 
-    pub(super) async fn send_last(&self, line: &[u8]) {
+    pub(super) async fn send_and_shut_down(&self, line: &[u8]) {
         self.send(line).await;
-        self.shut().await;
+        self.shut_down().await;
     }
 
-    pub(super) async fn shut(&self) {
+    pub(super) async fn shut_down(&self) {
         let _ = self.writer.lock().await.shutdown().await;
     }
 

@@ -11,30 +11,31 @@ use listenfd::ListenFd;
 use pictl_protocol::home::Home;
 use tokio::net::{UnixListener, UnixStream};
 
-use crate::startup::FileId;
+use pictl_os::FileId;
 
 pub struct Listener {
     socket: UnixListener,
     path: PathBuf,
+    /// The file that leads to `socket`.
     bound: Option<FileId>,
     /// systemd made the file, and goes on listening there when the daemon has gone.
-    is_lent: bool,
+    socket_activated: bool,
 }
 
 impl Listener {
     /// Only for the holder of the home's lock: whatever has the name is taken for a leftover.
     pub fn bind(home: &Home) -> anyhow::Result<Self> {
         let path = home.socket();
-        let lent = ListenFd::from_env().take_unix_listener(0).context("the service manager passed no Unix socket")?;
+        let passed = ListenFd::from_env().take_unix_listener(0).context("the service manager passed no Unix socket")?;
         // The file may have been deleted since systemd made it.
-        let lent = lent.filter(|_| std::os::unix::net::UnixStream::connect(&path).is_ok());
-        let is_lent = lent.is_some();
-        let socket = match lent {
+        let passed = passed.filter(|_| std::os::unix::net::UnixStream::connect(&path).is_ok());
+        let socket_activated = passed.is_some();
+        let socket = match passed {
             Some(socket) => socket.set_nonblocking(true).and_then(|()| UnixListener::from_std(socket)),
             None => bind(&path),
         };
         let socket = socket.with_context(|| format!("cannot listen on {}", path.display()))?;
-        Ok(Self { socket, bound: FileId::at(&path), path, is_lent })
+        Ok(Self { socket, bound: FileId::at(&path), path, socket_activated })
     }
 
     pub async fn accept(&self) -> UnixStream {
@@ -51,14 +52,15 @@ impl Listener {
     }
 
     /// Listens again if the file is gone or is another's.
-    pub fn mend(&mut self) {
+    pub fn rebind_if_lost(&mut self) {
         if self.is_ours() {
             return;
         }
         match bind(&self.path) {
             Ok(socket) => {
                 tracing::warn!("the socket was deleted; listening again");
-                (self.socket, self.is_lent) = (socket, false);
+                self.socket = socket;
+                self.socket_activated = false;
                 self.bound = FileId::at(&self.path);
             }
             Err(error) => tracing::error!(%error, "the socket was deleted, and cannot be made again"),
@@ -72,7 +74,7 @@ impl Listener {
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        if self.is_ours() && !self.is_lent {
+        if self.is_ours() && !self.socket_activated {
             let _ = fs::remove_file(&self.path);
         }
     }

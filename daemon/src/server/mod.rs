@@ -8,9 +8,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::StreamExt;
+use futures_util::{FutureExt, StreamExt};
 use pictl_protocol::ids::Pid;
-use pictl_protocol::json::mend_surrogates;
+use pictl_protocol::json::replace_lone_surrogates;
 use pictl_protocol::rpc::{self, Error, ErrorKind, MAX_LINE_BYTES, Message};
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -22,6 +22,7 @@ use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
 
 pub use connection::Connection;
 pub use listener::Listener;
+use router::Task;
 pub use router::{Call, Router};
 
 /// A connection is not read while this many of its requests are unanswered.
@@ -31,21 +32,21 @@ const MAX_IN_FLIGHT: usize = 256;
 pub fn serve(stream: UnixStream, router: &Rc<Router>) {
     match stream.peer_cred() {
         Ok(peer) if peer.uid() == rustix::process::geteuid().as_raw() => {
-            converse_with(stream, peer.pid().and_then(|pid| pid.try_into().ok()), router);
+            open_connection(stream, peer.pid().and_then(|pid| pid.try_into().ok()), router);
         }
         peer => tracing::warn!(uid = peer.ok().map(|peer| peer.uid()), "refused a client that is not this user"),
     }
 }
 
 /// Answers the other side's requests from `router`, and returns the way to make requests of it.
-pub fn converse_with(stream: UnixStream, peer_pid: Option<Pid>, router: &Rc<Router>) -> Rc<Connection> {
+pub fn open_connection(stream: UnixStream, peer_pid: Option<Pid>, router: &Rc<Router>) -> Rc<Connection> {
     let (reader, writer) = stream.into_split();
     let connection = Connection::new(writer, peer_pid);
-    spawn_local(converse(reader, connection.clone(), router.clone()));
+    spawn_local(serve_connection(reader, connection.clone(), router.clone()));
     connection
 }
 
-async fn converse(reader: OwnedReadHalf, connection: Rc<Connection>, router: Rc<Router>) {
+async fn serve_connection(reader: OwnedReadHalf, connection: Rc<Connection>, router: Rc<Router>) {
     let in_flight = Arc::new(Semaphore::new(MAX_IN_FLIGHT));
     let mut lines = FramedRead::with_capacity(reader, LinesCodec::new_with_max_length(MAX_LINE_BYTES), 512);
     let unreadable = loop {
@@ -53,32 +54,32 @@ async fn converse(reader: OwnedReadHalf, connection: Rc<Connection>, router: Rc<
         match lines.next().await {
             Some(Ok(line)) if line.trim().is_empty() => {}
             Some(Ok(line)) => receive(&line, &connection, &router, permit),
-            Some(Err(error)) => break refusal(&error),
+            Some(Err(error)) => break unreadable_line(&error),
             None => break None,
         }
-        // Lets other clients in, and a quick request finish before the next is read.
+        // A client that pipelines without end must not keep the thread from the others.
         tokio::task::yield_now().await;
     };
     let mut reader = lines.into_inner();
 
     if let Some(error) = unreadable {
-        let farewell = async {
-            connection.send_last(&rpc::failure(&Value::Null, &error)).await;
+        let send_error = async {
+            connection.send_and_shut_down(&rpc::failure(&Value::Null, &error)).await;
             // A client that is still writing would die of the closed socket before it read why.
             tokio::io::copy(&mut reader, &mut tokio::io::sink()).await
         };
-        let _ = tokio::time::timeout(Duration::from_secs(2), farewell).await;
+        let _ = tokio::time::timeout(Duration::from_secs(2), send_error).await;
     } else {
         // After a half-close the client is still owed its answers and its subscriptions.
         tokio::select! {
-            _ = in_flight.acquire_many(MAX_IN_FLIGHT as u32) => connection.shut().await,
-            () = hung_up(&reader) => {}
+            _ = in_flight.acquire_many(MAX_IN_FLIGHT as u32) => connection.shut_down().await,
+            () = fully_closed(&reader) => {}
         }
     }
     connection.mark_closed();
 }
 
-fn refusal(error: &LinesCodecError) -> Option<Error> {
+fn unreadable_line(error: &LinesCodecError) -> Option<Error> {
     match error {
         LinesCodecError::MaxLineLengthExceeded => {
             Some(Error::new(ErrorKind::TooLarge, "a request is over the limit of 8 MiB; send less at once"))
@@ -91,43 +92,60 @@ fn refusal(error: &LinesCodecError) -> Option<Error> {
 }
 
 /// Ends when the client has closed both ways, which only an empty write tells from a half-close.
-async fn hung_up(reader: &OwnedReadHalf) {
+async fn fully_closed(reader: &OwnedReadHalf) {
     while rustix::io::write(reader.as_ref(), &[]) != Err(rustix::io::Errno::PIPE) {
         tokio::time::sleep(Duration::from_secs(2)).await;
     }
 }
 
+/// Handles one line: a request, a notification, or the answer to a request of ours.
 fn receive(line: &str, connection: &Rc<Connection>, router: &Router, permit: OwnedSemaphorePermit) {
-    let json = mend_surrogates(line.as_bytes());
-    let connection = connection.clone();
-    let (id, error) = match serde_json::from_slice::<Message>(&json) {
-        Ok(Message { id: Some(Value::Bool(_) | Value::Array(_) | Value::Object(_)), .. }) => {
-            (Value::Null, not_a_request())
-        }
-        Ok(Message { jsonrpc: Some(version), id, method: Some(method), params, .. }) if version == "2.0" => {
-            let work = router.dispatch(&method, params, id, connection);
-            spawn_local(async move {
-                work.await;
-                drop(permit);
-            });
-            return;
-        }
-        Ok(Message { id: Some(Value::Number(id)), method: None, result, error, .. })
-            if result.is_some() != error.is_some() =>
-        {
-            let answer = error.map_or_else(|| Ok(result.map(ToOwned::to_owned).unwrap_or_default()), Err);
-            return connection.answered(id.as_u64().unwrap_or(u64::MAX), answer);
-        }
-        Ok(message) => (message.id.unwrap_or_default(), not_a_request()),
-        Err(_) => match serde_json::from_slice::<IgnoredAny>(&json) {
-            Ok(_) => (Value::Null, not_a_request()),
-            Err(error) => (Value::Null, Error::new(ErrorKind::ParseError, format!("a request is not JSON: {error}"))),
-        },
+    let json = replace_lone_surrogates(line.as_bytes());
+    let message = match parse(&json) {
+        Ok(message) => message,
+        Err(error) => return begin(refuse(connection, Value::Null, error), permit),
     };
-    spawn_local(async move {
-        connection.send(&rpc::failure(&id, &error)).await;
-        drop(permit);
-    });
+    match message {
+        Message { jsonrpc: Some(version), id, method: Some(method), params, .. } if version == "2.0" => {
+            begin(router.dispatch(&method, params, id, connection.clone()), permit);
+        }
+        Message { id: Some(Value::Number(id)), method: None, result: Some(result), error: None, .. } => {
+            connection.answered(&id, Ok(result.to_owned()));
+        }
+        Message { id: Some(Value::Number(id)), method: None, result: None, error: Some(error), .. } => {
+            connection.answered(&id, Err(error));
+        }
+        other => begin(refuse(connection, other.id.unwrap_or_default(), not_a_request()), permit),
+    }
+}
+
+fn parse(json: &[u8]) -> Result<Message<'_>, Error> {
+    match serde_json::from_slice(json) {
+        Ok(Message { id: Some(Value::Bool(_) | Value::Array(_) | Value::Object(_)), .. }) => Err(not_a_request()),
+        Ok(message) => Ok(message),
+        Err(_) => match serde_json::from_slice::<IgnoredAny>(json) {
+            Ok(_) => Err(not_a_request()),
+            Err(error) => Err(Error::new(ErrorKind::ParseError, format!("a request is not JSON: {error}"))),
+        },
+    }
+}
+
+/// Runs `task` up to its first wait at once, and the rest of it beside other tasks.
+///
+/// So a connection's requests begin in the order sent, and queue for any lock in that order,
+/// whichever task the scheduler would have run first.
+fn begin(mut task: Task, permit: OwnedSemaphorePermit) {
+    if tokio::task::unconstrained(&mut task).now_or_never().is_none() {
+        spawn_local(async move {
+            task.await;
+            drop(permit);
+        });
+    }
+}
+
+fn refuse(connection: &Rc<Connection>, id: Value, error: Error) -> Task {
+    let connection = connection.clone();
+    async move { connection.send(&rpc::failure(&id, &error)).await }.boxed_local()
 }
 
 fn not_a_request() -> Error {

@@ -3,18 +3,20 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
+use pictl_protocol::VERSION;
 use pictl_protocol::rpc::{self, Error, ErrorKind, Method, Notification};
-use pictl_protocol::text::inert;
+use pictl_protocol::text::sanitize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::Connection;
-use crate::sources::process::{self, Process};
+use pictl_os::process::{self, Process};
 
-type Task = LocalBoxFuture<'static, ()>;
+pub(super) type Task = LocalBoxFuture<'static, ()>;
 type Handler = Box<dyn Fn(Call, &str) -> Task>;
 
 #[derive(Default)]
@@ -25,8 +27,10 @@ pub struct Router {
 /// One request, as its handler sees it.
 pub struct Call {
     pub connection: Rc<Connection>,
+    /// A notification has none, and gets no answer.
     id: Option<Value>,
-    sequel: Cell<Option<Task>>,
+    /// What goes on after the answer, such as a subscription.
+    stream: Cell<Option<Task>>,
 }
 
 impl Call {
@@ -36,9 +40,15 @@ impl Call {
         found.ok_or_else(|| Error::new(ErrorKind::Refused, "the calling process cannot be seen from the daemon"))
     }
 
+    /// Runs `work`. Returns `None` if `timeout_ms` runs out first, or the caller goes away.
+    pub async fn with_timeout<T>(&self, timeout_ms: Option<u64>, work: impl Future<Output = T>) -> Option<T> {
+        let timeout = timeout_ms.map_or(Duration::MAX, Duration::from_millis);
+        tokio::time::timeout(timeout, self.connection.while_open(work)).await.ok().flatten()
+    }
+
     /// Runs `stream` from when the answer has been sent until the client goes away.
-    pub fn then(&self, stream: impl Future<Output = ()> + 'static) {
-        self.sequel.set(Some(stream.boxed_local()));
+    pub fn then_stream(&self, stream: impl Future<Output = ()> + 'static) {
+        self.stream.set(Some(stream.boxed_local()));
     }
 
     async fn answer<T: serde::Serialize>(self, outcome: Result<T, Error>) {
@@ -49,8 +59,8 @@ impl Call {
             };
             self.connection.send_latest(line).await;
         }
-        if let Some(sequel) = self.sequel.take() {
-            self.connection.while_open(sequel).await;
+        if let Some(stream) = self.stream.take() {
+            self.connection.while_open(stream).await;
         }
     }
 }
@@ -59,7 +69,7 @@ impl Router {
     /// Answers `M` by calling `handler` with the capability's `state`.
     ///
     /// A handler runs to its end even if the client leaves. One that may wait long
-    /// should do so inside [`Connection::while_open`].
+    /// should do so inside [`Call::with_timeout`].
     pub fn on<S: 'static, M: Method>(
         &mut self,
         state: &Rc<S>,
@@ -83,10 +93,13 @@ impl Router {
     }
 
     /// Gives each notification `N` to `listener`, in the order in which they came.
-    pub fn hear<N: Notification, F: Future<Output = ()> + 'static>(&mut self, listener: impl Fn(N) -> F + 'static) {
+    pub fn on_notification<N: Notification, F: Future<Output = ()> + 'static>(
+        &mut self,
+        listener: impl Fn(N) -> F + 'static,
+    ) {
         let handle = move |call: Call, params: &str| match serde_json::from_str(params) {
-            Ok(news) => listener(news).boxed_local(),
-            // After one that is lost, the rest would mislead.
+            Ok(params) => listener(params).boxed_local(),
+            // Each notification builds on the one before, so after an unreadable one the connection is useless.
             Err(_) => async move { call.connection.mark_closed() }.boxed_local(),
         };
         self.handlers.insert(N::NAME, Box::new(handle));
@@ -99,14 +112,14 @@ impl Router {
         id: Option<Value>,
         connection: Rc<Connection>,
     ) -> Task {
-        let call = Call { connection, id, sequel: Cell::new(None) };
+        let call = Call { connection, id, stream: Cell::new(None) };
         // Lua cannot tell an empty object from an empty array.
         let params = params.map(RawValue::get).filter(|&params| params != "[]").unwrap_or("{}");
         match self.handlers.get(method) {
             Some(handler) => handler(call, params),
             None => {
-                let (name, version) = (inert(method), pictl_protocol::VERSION);
-                let message = format!("pid {version} has no method {name:.80}; `pictl schema` lists them");
+                let message =
+                    format!("pid {VERSION} has no method {:.80}; `pictl schema` lists them", sanitize(method));
                 call.answer::<()>(Err(Error::new(ErrorKind::MethodNotFound, message))).boxed_local()
             }
         }

@@ -9,11 +9,12 @@ use pictl_protocol::json;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::process;
+use pictl_os::process;
 
 const FOLDER: &str = "extensions/pi-fast-resume";
 const MAX_BYTES: u64 = 64 * 1024;
 
+/// Its own paging, which is ours too until the user sets ours.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Settings {
@@ -41,7 +42,10 @@ pub fn open_sessions(agent_dir: &Path) -> Vec<(Pid, PathBuf)> {
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    if !path.is_file() {
+        return None;
+    }
     let mut content = Vec::new();
-    path.is_file().then(|| File::open(path))?.ok()?.take(MAX_BYTES).read_to_end(&mut content).ok()?;
+    File::open(path).ok()?.take(MAX_BYTES).read_to_end(&mut content).ok()?;
     json::parse(&content).ok()
 }

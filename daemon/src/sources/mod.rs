@@ -1,9 +1,12 @@
-//! The observers. Each parses one foreign format, and none decides what a row says.
+//! Where the daemon's knowledge comes from. Each module reads one thing, and none decides what a row says.
 
 pub mod fast_resume;
-pub mod process;
+pub mod hosts;
+pub mod marks_file;
+pub mod process_exit;
 pub mod registry;
+pub mod session_dirs;
 pub mod session_file;
-pub mod subprocess;
-pub mod tmux;
+pub mod tmux_servers;
+pub mod viewers;
 pub mod watcher;

@@ -1,5 +1,6 @@
 //! The files in `live/`.
 
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
@@ -9,14 +10,14 @@ use std::path::PathBuf;
 
 use pictl_protocol::problem::{Problem, ProblemKind, Source};
 use pictl_protocol::record::{MAX_BYTES, Record, RecordError};
-use pictl_protocol::text::inert;
 use pictl_protocol::time::Timestamp;
 use rustix::fs::OFlags;
 
+/// The `live/` directory.
 pub struct Registry(pub PathBuf);
 
 /// A file as it was found.
-pub struct Reading {
+pub struct RecordFile {
     pub inode: u64,
     pub heartbeat: Timestamp,
     pub record: Result<Record, Problem>,
@@ -28,22 +29,22 @@ pub fn is_record_name(name: &OsStr) -> bool {
 }
 
 impl Registry {
-    /// Each record's name and inode. A missing directory has none.
-    pub fn list(&self) -> Result<Vec<(OsString, u64)>, Problem> {
+    /// Each record's inode, by name. A missing directory has none.
+    pub fn list(&self) -> Result<HashMap<OsString, u64>, Problem> {
         match fs::read_dir(&self.0) {
             Ok(entries) => {
                 let files = entries.flatten().map(|entry| (entry.file_name(), entry.ino()));
                 Ok(files.filter(|(name, _)| is_record_name(name)).collect())
             }
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(HashMap::new()),
             Err(error) => Err(self.problem("".as_ref(), ProblemKind::Failed, &format!("cannot be read: {error}"))),
         }
     }
 
     /// `None` if there is no such file.
-    pub fn read(&self, name: &OsStr) -> Option<Reading> {
+    pub fn read(&self, name: &OsStr) -> Option<RecordFile> {
         let found = self.0.join(name).symlink_metadata().ok()?;
-        let refuse = |kind, complaint: &str| Err(self.problem(name, kind, complaint));
+        let refuse = |kind, cause: &str| Err(self.problem(name, kind, cause));
         let record = if !found.is_file() {
             refuse(ProblemKind::NotRegular, "is not a regular file; delete it")
         } else if found.len() > MAX_BYTES {
@@ -57,7 +58,7 @@ impl Registry {
                 Err(error) => refuse(ProblemKind::Failed, &format!("cannot be read: {error}")),
             }
         };
-        Some(Reading { inode: found.ino(), heartbeat: modified(&found), record })
+        Some(RecordFile { inode: found.ino(), heartbeat: modified(&found), record })
     }
 
     pub fn heartbeat(&self, name: &OsStr) -> Option<Timestamp> {
@@ -69,9 +70,8 @@ impl Registry {
         let _ = fs::remove_file(self.0.join(name));
     }
 
-    pub fn problem(&self, name: &OsStr, kind: ProblemKind, complaint: &str) -> Problem {
-        let message = format!("{} {complaint:.300}", self.0.join(name).display());
-        Problem { source: Source::Registry, kind, message: inert(&message).into_owned() }
+    pub fn problem(&self, name: &OsStr, kind: ProblemKind, cause: &str) -> Problem {
+        Problem::new(Source::Registry, kind, format!("{} {cause:.300}", self.0.join(name).display()))
     }
 
     fn content(&self, name: &OsStr, size: u64) -> io::Result<Vec<u8>> {

@@ -12,7 +12,9 @@ use pictl_protocol::problem::{Problem, ProblemKind, Source};
 use tokio::sync::mpsc;
 
 use super::registry::is_record_name;
-use crate::startup::FileId;
+use pictl_os::FileId;
+
+const MAX_QUEUED_EVENTS: usize = 1024;
 
 /// The records that need to be read again.
 pub enum Changes {
@@ -21,9 +23,9 @@ pub enum Changes {
 }
 
 /// A batch of events.
-pub struct Seen {
+pub struct Events {
     pub registry: Changes,
-    /// Something directly in the home changed, so the socket or `live/` may need mending.
+    /// Something directly in the home changed, so the socket or `live/` may have been deleted.
     pub home_changed: bool,
 }
 
@@ -36,78 +38,95 @@ enum Event {
 
 pub struct Watcher {
     home: Home,
-    watch: Result<(RecommendedWatcher, Option<FileId>), String>,
+    watch: Option<Watch>,
+    /// Why there is no watch.
+    failure: Option<String>,
     sender: mpsc::Sender<Event>,
     events: mpsc::Receiver<Event>,
     /// Events were lost, or `live/` may be a new directory that has the old one's inode.
-    suspect: Arc<AtomicBool>,
+    needs_rewatch: Arc<AtomicBool>,
+}
+
+struct Watch {
+    /// Dropping it ends the watch.
+    _watcher: RecommendedWatcher,
+    /// The directory that was `live/` when it began.
+    directory: Option<FileId>,
 }
 
 impl Watcher {
-    /// Watches nothing until the first [`mend`](Self::mend).
+    /// Watches nothing until the first [`rewatch_if_needed`](Self::rewatch_if_needed).
     pub fn new(home: &Home) -> Self {
-        let (sender, events) = mpsc::channel(1024);
-        Self { home: home.clone(), watch: Err(String::new()), sender, events, suspect: Arc::default() }
+        let (sender, events) = mpsc::channel(MAX_QUEUED_EVENTS);
+        Self { home: home.clone(), watch: None, failure: None, sender, events, needs_rewatch: Arc::default() }
     }
 
     /// Waits for an event, and takes all that have come with it.
-    pub async fn next(&mut self) -> Seen {
+    pub async fn next(&mut self) -> Events {
         let mut events = Vec::new();
-        self.events.recv_many(&mut events, 1024).await;
-        let (mut names, mut home_changed) = (HashSet::new(), false);
+        self.events.recv_many(&mut events, MAX_QUEUED_EVENTS).await;
+        let mut names = HashSet::new();
+        let mut home_changed = false;
         for event in events {
             match event {
-                Event::Record(name) => drop(names.insert(name)),
+                Event::Record(name) => {
+                    names.insert(name);
+                }
                 Event::Home => home_changed = true,
-                Event::Lost => self.suspect.store(true, SeqCst),
+                Event::Lost => self.needs_rewatch.store(true, SeqCst),
             }
         }
-        Seen { registry: Changes::These(names), home_changed: home_changed || self.suspect.load(SeqCst) }
+        Events { registry: Changes::These(names), home_changed: home_changed || self.needs_rewatch.load(SeqCst) }
     }
 
     /// Makes and watches `live/` again if it was deleted or replaced, or if the watch failed.
-    pub fn mend(&mut self) -> Changes {
-        let live = self.home.live();
-        if !self.suspect.swap(false, SeqCst)
-            && self.watch.as_ref().is_ok_and(|(_, watched)| *watched == FileId::at(&live))
-        {
+    pub fn rewatch_if_needed(&mut self) -> Changes {
+        let was_asked = self.needs_rewatch.swap(false, SeqCst);
+        let is_watching = self.watch.as_ref().is_some_and(|watch| watch.directory == FileId::at(&self.home.live()));
+        if is_watching && !was_asked {
             return Changes::These(HashSet::new());
         }
         // The old watch is given back first, in case it is the last to be had.
-        self.watch = Err(String::new());
-        self.watch = self.start().map_err(|error| error.to_string());
+        self.watch = None;
+        self.failure = None;
+        match self.start() {
+            Ok(watch) => self.watch = Some(watch),
+            Err(error) => self.failure = Some(error.to_string()),
+        }
         Changes::All
     }
 
     pub fn problem(&self) -> Option<Problem> {
-        let cause = self.watch.as_ref().err()?;
+        let cause = self.failure.as_ref()?;
         let message = format!(
             "cannot watch {} ({cause}), so changes show up to 2 s late; on Linux, raise \
              fs.inotify.max_user_watches and max_user_instances",
             self.home.live().display()
         );
-        Some(Problem { source: Source::Registry, kind: ProblemKind::Polling, message })
+        Some(Problem::new(Source::Registry, ProblemKind::Polling, message))
     }
 
-    fn start(&self) -> anyhow::Result<(RecommendedWatcher, Option<FileId>)> {
+    fn start(&self) -> anyhow::Result<Watch> {
         self.home.prepare()?;
         // macOS reports real paths.
-        let (root, live) = (self.home.root().canonicalize()?, self.home.live().canonicalize()?);
-        let identity = FileId::at(&live);
+        let root = self.home.root().canonicalize()?;
+        let live = self.home.live().canonicalize()?;
+        let directory = FileId::at(&live);
         // Without attribute events, a heartbeat does not wake the daemon.
         let config = Config::default().with_event_kinds(EventKindMask::CORE - EventKindMask::MODIFY_META);
         let mut watcher = RecommendedWatcher::new(self.forwarder(live.clone()), config)?;
         watcher.watch(&live, RecursiveMode::NonRecursive)?;
         watcher.watch(&root, RecursiveMode::NonRecursive)?;
-        Ok((watcher, identity))
+        Ok(Watch { _watcher: watcher, directory })
     }
 
     fn forwarder(&self, live: PathBuf) -> impl notify::EventHandler {
-        let (sender, suspect) = (self.sender.clone(), self.suspect.clone());
+        let sender = self.sender.clone();
+        let needs_rewatch = self.needs_rewatch.clone();
         // Never waits for room: the daemon's thread waits for notify's when it adds a watch.
         let send = move |event| {
             if sender.try_send(event).is_err() {
-                suspect.store(true, SeqCst);
+                needs_rewatch.store(true, SeqCst);
                 let _ = sender.try_send(Event::Lost);
             }
         };

@@ -16,7 +16,7 @@ const MAX_LOG_BYTES: u64 = 1024 * 1024;
 pub fn log_to(file: Option<PathBuf>) -> anyhow::Result<()> {
     let setting = std::env::var("PICTL_LOG").ok().filter(|setting| !setting.is_empty());
     let filter: Targets = (setting.as_deref().unwrap_or("info").parse())
-        .context("PICTL_LOG is not a log filter; try debug, or pictl_daemon::fleet=trace")?;
+        .context("PICTL_LOG is not a log filter; try debug, or pictl_daemon::live_list=trace")?;
     let writer = match file {
         Some(path) => BoxMakeWriter::new(Mutex::new(RotatingLog(path))),
         None => BoxMakeWriter::new(io::stderr),

@@ -2,12 +2,11 @@
 
 mod logging;
 
-use std::fs::{File, Metadata, TryLockError};
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::fs::{File, TryLockError};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
+use pictl_os::FileId;
 use pictl_protocol::home::Home;
 use rustix::fs::Mode;
 use rustix::process::{self, Resource, Rlimit};
@@ -41,22 +40,8 @@ impl HomeLock {
     }
 }
 
-/// Tells a file from one that has taken its name.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct FileId(u64, u64);
-
-impl FileId {
-    pub fn at(path: &Path) -> Option<Self> {
-        path.metadata().ok().as_ref().map(Self::of)
-    }
-
-    pub fn of(metadata: &Metadata) -> Self {
-        Self(metadata.dev(), metadata.ino())
-    }
-}
-
 /// Makes every new file private, and allows a descriptor for each Pi and each client.
-pub fn settle_process(detached: bool) {
+pub fn configure_process(detached: bool) {
     process::umask(Mode::RWXG | Mode::RWXO);
     if detached {
         // Fails only for a group leader, which a shell has already set apart.

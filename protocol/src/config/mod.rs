@@ -27,7 +27,7 @@ pub struct Config {
     /// The format's version: 1, if given.
     pub v: Option<u32>,
     /// When and how you are told that a Pi needs you.
-    pub notify: notify::Notify,
+    pub notify: notify::NotifySettings,
     /// How saved sessions are listed and tidied.
     pub sessions: sessions::SessionsSettings,
     /// Whether sessions and windows are named for you.

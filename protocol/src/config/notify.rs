@@ -1,17 +1,20 @@
 //! `[notify]`.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
+pub use crate::deprecated::notify::*;
 use crate::instance::Attention;
 
 /// When and how you are told that a Pi needs you. Never while you are viewing its pane.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Notify {
+pub struct NotifySettings {
     /// What you are told of; `[]` for nothing.
+    #[serde(deserialize_with = "known_causes")]
     pub on: Vec<Attention>,
-    /// A run that succeeds is news only if it took this many seconds.
+    /// A run that succeeds is notified only if it took this many seconds.
     pub min_run_seconds: u64,
     /// Show a desktop notification, where there is `notify-send` or `osascript`.
     pub desktop: bool,
@@ -21,9 +24,20 @@ pub struct Notify {
     pub command: Vec<String>,
 }
 
-impl Default for Notify {
+impl Default for NotifySettings {
     fn default() -> Self {
         let on = vec![Attention::Dialog, Attention::Error, Attention::Result];
         Self { on, min_run_seconds: 30, desktop: true, tmux: true, command: Vec::new() }
     }
+}
+
+/// In a row, an unknown cause is from a later release. In the settings it is a typing mistake.
+fn known_causes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Attention>, D::Error> {
+    let known = |word: &String| match word.as_str() {
+        "dialog" => Ok(Attention::Dialog),
+        "error" => Ok(Attention::Error),
+        "result" => Ok(Attention::Result),
+        _ => Err(D::Error::unknown_variant(word, &["dialog", "error", "result"])),
+    };
+    Vec::<String>::deserialize(deserializer)?.iter().map(known).collect()
 }

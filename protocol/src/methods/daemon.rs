@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
+pub use crate::deprecated::daemon::*;
 use crate::ids::Pid;
 
 messages! {
-    method "hello": Hello => Greeting;
+    method "hello": Hello => DaemonInfo;
     method "settings.get": GetSettings => Config;
-    file "config": Config;
 }
 
 /// Asks who is listening. No method requires it first.
@@ -18,7 +18,7 @@ pub struct Hello {}
 
 /// Who is listening.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Greeting {
+pub struct DaemonInfo {
     /// The protocol's version.
     pub protocol: u32,
     /// The daemon's release.

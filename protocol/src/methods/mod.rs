@@ -1,28 +1,22 @@
-//! Everything that can be asked on the socket, one module for each capability.
+//! Everything that can be asked on the socket, with one module for each prefix of the methods' names.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::schema::Catalogue;
+pub use crate::deprecated::methods::*;
+use crate::schema::SchemaBuilder;
 
-/// Names a module's messages, and lists them for the schema.
+/// Gives each type its name on the wire, and lists it for the schema.
 ///
-/// A `method` is asked of the daemon, and a `callback` by it, of an extension.
+/// A `method` is a request to the daemon. A `callback` is the daemon's request to an extension.
 macro_rules! messages {
     ($($sort:ident $name:literal: $params:ty $(=> $output:ty)?;)*) => {
         $(messages!(@$sort $name $params $(=> $output)?);)*
 
-        pub(super) fn describe(catalogue: &mut crate::schema::Catalogue) {
-            $(messages!(@describe catalogue $sort $name $params);)*
+        pub(super) fn describe(schema: &mut crate::schema::SchemaBuilder) {
+            $(schema.$sort::<$params>();)*
         }
     };
-    (@describe $catalogue:ident file $name:literal $content:ty) => {
-        $catalogue.file::<$content>($name)
-    };
-    (@describe $catalogue:ident $sort:ident $name:literal $params:ty) => {
-        $catalogue.$sort::<$params>()
-    };
-    (@file $name:literal $content:ty) => {};
     (@notification $name:literal $params:ty) => {
         impl crate::rpc::Notification for $params {
             const NAME: &str = $name;
@@ -36,28 +30,27 @@ macro_rules! messages {
     };
 }
 
-pub mod attention;
-pub mod clean;
 pub mod daemon;
 pub mod instances;
 pub mod link;
-pub mod preview;
+pub mod membership;
 pub mod profiles;
 pub mod restore;
-pub mod seats;
 pub mod sessions;
+pub mod tmux;
 
-pub(crate) fn describe(catalogue: &mut Catalogue) {
-    attention::describe(catalogue);
-    daemon::describe(catalogue);
-    instances::describe(catalogue);
-    link::describe(catalogue);
-    clean::describe(catalogue);
-    preview::describe(catalogue);
-    profiles::describe(catalogue);
-    restore::describe(catalogue);
-    seats::describe(catalogue);
-    sessions::describe(catalogue);
+/// A longer prompt, message or handoff is refused.
+pub const MAX_TEXT_BYTES: usize = 1024 * 1024;
+
+pub(crate) fn describe(schema: &mut SchemaBuilder) {
+    daemon::describe(schema);
+    instances::describe(schema);
+    link::describe(schema);
+    membership::describe(schema);
+    profiles::describe(schema);
+    restore::describe(schema);
+    sessions::describe(schema);
+    tmux::describe(schema);
 }
 
 /// The result of a method that has nothing to report.

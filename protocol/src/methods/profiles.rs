@@ -1,20 +1,19 @@
-//! Profiles, their mail and their handoffs, as any client sees them.
+//! `profiles.*`: profiles, their mail and their handoffs, as any client sees them.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Done;
-use crate::ids::{InstanceId, MessageId};
-use crate::profile::{Conversation, Handoff, Ledger, OpenWindow};
+pub use crate::deprecated::profiles::*;
+use crate::ids::{InstanceId, MessageId, ProfileWindowId};
+use crate::profile::{Conversation, Handoff, OpenWindow};
 
 messages! {
     method "profiles.create": CreateProfile => Profile;
     method "profiles.list": ListProfiles => Vec<Profile>;
     method "profiles.remove": RemoveProfile => Done;
     method "profiles.tell": Tell => Accepted;
-    method "profiles.handoffs": ListHandoffs => Vec<FiledHandoff>;
-    file "profile": Ledger;
-    file "handoff": Handoff;
+    method "profiles.handoffs": ListHandoffs => Vec<ListedHandoff>;
 }
 
 /// Makes a profile.
@@ -59,7 +58,7 @@ pub struct Tell {
     /// The profile.
     pub profile: String,
     /// A window's id; by default the message is for the owner, or for the next one.
-    pub to: Option<MessageId>,
+    pub to: Option<ProfileWindowId>,
     /// At most 1 MiB.
     pub text: String,
     /// Random, and the sender's choice: a request with the same id is the same message, so it is safe to repeat.
@@ -90,7 +89,7 @@ pub struct ListHandoffs {
 
 /// A handoff, and where it stands.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct FiledHandoff {
+pub struct ListedHandoff {
     /// The profile.
     pub profile: String,
     /// It is in an owner's session file.

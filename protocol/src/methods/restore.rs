@@ -1,117 +1,16 @@
-//! Bringing back interrupted Pis.
-//!
-//! Each interactive Pi keeps a [`RestoreEntry`] in `state/restore/`, named after its session file,
-//! so there is one for each conversation. The daemon keeps its own [`RestoreNote`] beside it.
+//! `restore.*`: bringing back interrupted Pis.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::ids::{InstanceId, PaneId, Pid};
-use crate::record::RexPlace;
-use crate::time::Timestamp;
+pub use crate::deprecated::restore::*;
+use crate::restore;
 
 messages! {
     method "restore.list": ListRestorable => Vec<Restorable>;
     method "restore.take": TakeEntry => Restorable;
     method "restore.forget": ForgetEntry => Restorable;
     notification "restore.moved": Moved;
-    file "restore_entry": RestoreEntry;
-    file "restore_note": RestoreNote;
-}
-
-/// The version of both files that this release reads and writes.
-pub const VERSION: u32 = 1;
-
-/// `state/restore/<key>.json`: how to start one conversation again. It holds no prompt, secret or environment.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct RestoreEntry {
-    /// The format's version: 1.
-    pub v: u32,
-    /// The Pi that wrote it.
-    pub instance: InstanceId,
-    /// When.
-    pub saved_at: Timestamp,
-    /// The conversation.
-    pub session_file: String,
-    /// Its folder.
-    pub cwd: String,
-    /// Its name, or label.
-    pub name: Option<String>,
-    /// Pi's agent directory.
-    pub agent_dir: String,
-    /// The session directory that the environment named.
-    pub session_dir: Option<String>,
-    /// How Pi was invoked: its runtime and its script, or its binary.
-    pub command: Vec<String>,
-    /// The options that restrict or extend it.
-    pub flags: Vec<String>,
-    /// It owned a profile, and so comes back before the windows.
-    #[serde(default)]
-    pub owner: bool,
-    /// Its pane.
-    pub tmux: Option<TmuxPlace>,
-    /// Its Rex block.
-    pub rex: Option<RexPlace>,
-}
-
-/// Where in tmux a Pi was.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct TmuxPlace {
-    /// The server's socket.
-    pub socket: String,
-    /// That run of the server.
-    pub server_pid: Pid,
-    /// The session's name.
-    pub session: String,
-    /// The window's number.
-    pub window_index: u32,
-    /// The window's name.
-    pub window: String,
-    /// Who gave it that name.
-    pub named_by: Namer,
-    /// The pane.
-    pub pane: PaneId,
-    /// The pane's number in the window.
-    pub pane_index: u32,
-}
-
-/// Who named a window.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Namer {
-    /// tmux, after the program in it.
-    Tmux,
-    /// The extension.
-    Pictl,
-    /// A person.
-    #[serde(other)]
-    User,
-}
-
-/// `state/restore/<key>.note`: what has happened since an entry's Pi ended.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct RestoreNote {
-    /// The format's version: 1.
-    pub v: u32,
-    /// The note is void once another Pi has written the entry.
-    pub instance: InstanceId,
-    /// When its pane was first missed on a server that still ran.
-    pub pane_gone_at: Option<Timestamp>,
-    /// When that server still answered, a minute or more later.
-    pub closed_at: Option<Timestamp>,
-    /// The last try at bringing it back.
-    pub attempt: Option<Attempt>,
-}
-
-/// A process that took an entry, to become its Pi.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Attempt {
-    /// The process.
-    pub pid: Pid,
-    /// The shell that started it.
-    pub shell: Pid,
-    /// When it took the entry.
-    pub at: Timestamp,
 }
 
 /// An entry, and where it stands.
@@ -124,15 +23,16 @@ pub struct Restorable {
     /// Why it cannot come back as things are.
     pub obstacle: Option<String>,
     /// The last try at bringing it back.
-    pub attempt: Option<Attempt>,
+    pub attempt: Option<restore::Attempt>,
     /// The entry.
     #[serde(flatten)]
-    pub entry: RestoreEntry,
+    pub entry: restore::RestoreEntry,
 }
 
 /// Where an entry stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(transform = crate::schema::allow_later_values)]
 pub enum RestoreState {
     /// Its Pi ended without being quit.
     Interrupted,

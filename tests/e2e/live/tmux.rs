@@ -73,6 +73,31 @@ fn a_closed_pane_is_gone_but_a_failing_tmux_is_only_named() {
 }
 
 #[test]
+fn a_server_that_the_tmux_on_path_cannot_talk_to_is_reached_by_its_own_binary() {
+    let sandbox = Sandbox::bare();
+    let tmux = sandbox.tmux().using("tmux-latest");
+    let panes = [(); 2].map(|()| tmux.window("work"));
+    let fake = sandbox.fake().in_pane(&panes[1]).start();
+    let client = tmux.attach("work");
+    std::os::unix::fs::symlink(tools().join("tmux-3.2"), sandbox.path("bin/tmux")).unwrap();
+    assert_ne!(sandbox.run(sandbox.command("tmux").arg("list-sessions")).code, 0, "these two versions do talk");
+
+    assert_eq!(fake.wait_state("waiting/editor")["tmux"]["pane"], panes[1].id);
+    sandbox.pictl(["jump", &fake.id, "--client", &client.name]).success();
+    client.wait_viewing(&panes[1]);
+    assert_eq!(sandbox.problems(), [] as [Value; 0]);
+}
+
+#[test]
+fn a_server_with_no_session_is_no_problem() {
+    let sandbox = Sandbox::bare();
+    let pane = sandbox.tmux().window("work");
+    pane.tmux.run(["set", "-s", "exit-empty", "off"]);
+    pane.kill();
+    assert_eq!(sandbox.problems(), [] as [Value; 0]);
+}
+
+#[test]
 fn a_hung_server_hides_no_other() {
     let sandbox = Sandbox::bare();
     let (hung, sound) = (sandbox.tmux_named("hung"), sandbox.tmux());

@@ -1,13 +1,13 @@
 mod screen;
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 
 use pictl_protocol::conversation::{ChatUpdate, Question};
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::instances::Caller;
-use pictl_protocol::methods::link::{
+use pictl_protocol::methods::instances::{
     AnswerQuestion, Attach, Chat, Detached, GetQuestion, Interrupt, SendMessage, TakeBack,
 };
 use pictl_protocol::methods::profiles::ListHandoffs;
@@ -15,10 +15,9 @@ use pictl_protocol::rpc::{Error, ErrorKind, Notification};
 use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
 
 use self::screen::Screen;
-use super::{handoffs, interrupt};
-use crate::caller;
 use crate::daemon::{self, Daemon};
-use crate::terminal::{Raw, control, edit};
+use crate::terminal::{self, RawMode, control, edit};
+use crate::{caller, view};
 
 /// Show a live Pi's conversation, follow it, and send what you type
 ///
@@ -31,7 +30,8 @@ pub struct Args {
     target: Vec<String>,
 }
 
-enum News {
+/// Whatever the loop has to react to.
+enum Input {
     Update(ChatUpdate),
     Key(Event),
     /// From standard input, when that is not a terminal.
@@ -40,7 +40,7 @@ enum News {
     Detach,
 }
 
-impl From<Option<Event>> for News {
+impl From<Option<Event>> for Input {
     fn from(event: Option<Event>) -> Self {
         event.map_or(Self::Detach, Self::Key)
     }
@@ -52,38 +52,39 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let row = match daemon.call(&Attach { target: target.clone(), after: None, caller: caller::locate(None) }) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             // A background agent that has finished is read, not restarted.
-            let left = daemon.call(&ListHandoffs { id: Some(target.clone()), ..ListHandoffs::default() })?;
-            return Ok(handoffs::show(left.iter().find(|filed| filed.handoff.id.as_str() == target).ok_or(error)?)?);
+            let handoffs = daemon.call(&ListHandoffs { id: Some(target.clone()), ..ListHandoffs::default() })?;
+            let handoff = handoffs.iter().find(|listed| listed.handoff.id.as_str() == target).ok_or(error)?;
+            return Ok(view::handoffs::print(handoff)?);
         }
         attached => attached?,
     };
-    let (sender, news) = mpsc::channel();
-    let interactive = io::stdin().is_terminal() && io::stdout().is_terminal();
-    let _raw = interactive.then(|| Raw::enter(false, &sender)).transpose()?;
+    let (sender, inputs) = mpsc::channel();
+    let interactive = terminal::is_interactive();
+    let _raw = interactive.then(|| RawMode::enter(false, &sender)).transpose()?;
     if !interactive {
         let sender = sender.clone();
         thread::spawn(move || {
-            io::stdin().lines().map_while(Result::ok).all(|line| sender.send(News::Line(line)).is_ok())
+            io::stdin().lines().map_while(Result::ok).all(|line| sender.send(Input::Line(line)).is_ok())
         });
     }
     let id = row.id.clone();
-    thread::spawn(move || sender.send(News::Ended(follow(daemon, &id, &sender))).is_ok());
+    thread::spawn(move || sender.send(Input::Ended(follow(daemon, &id, &sender))).is_ok());
 
     let mut screen = Screen::new(interactive);
-    for item in news {
+    for item in inputs {
         let outcome = match item {
-            News::Update(update) => {
+            Input::Update(update) => {
                 let is_about_dialogs =
                     update.activity.as_ref().is_some_and(|now| now.dialog.is_some() || screen.question.is_some());
                 screen.update(update)?;
                 if is_about_dialogs { fetch_question(&row.id, &mut screen) } else { Ok(()) }
             }
-            News::Line(text) => send(&row.id, text, false),
-            News::Key(Event::Key(key)) if matches!(control(&key), Some('c' | 'd')) => break,
-            News::Key(event) => act(&row.id, &event, &mut screen),
-            News::Ended(cause) if cause.detail("exited") == Some(true) => return Ok(screen.remark(&cause.message)?),
-            News::Ended(cause) => return Err(cause.into()),
-            News::Detach => break,
+            Input::Line(text) => send(&row.id, text, false),
+            Input::Key(Event::Key(key)) if matches!(control(&key), Some('c' | 'd')) => break,
+            Input::Key(event) => handle_key(&row.id, &event, &mut screen),
+            Input::Ended(cause) if cause.details().exited == Some(true) => return Ok(screen.remark(&cause.message)?),
+            Input::Ended(cause) => return Err(cause.into()),
+            Input::Detach => break,
         };
         if let Err(error) = outcome {
             screen.remark(&format!("{error:#}"))?;
@@ -93,8 +94,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn act(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Result<()> {
-    let (target, caller) = (id.to_string(), Caller::default());
+fn handle_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Result<()> {
+    let target = id.to_string();
+    let caller = Caller::default();
     match event.as_key_event().map(|key| (key.code, key.modifiers.contains(KeyModifiers::ALT))) {
         Some((KeyCode::Enter | KeyCode::Esc, _)) if screen.question.is_some() => {
             let is_cancelled = event.as_key_event().is_some_and(|key| key.code == KeyCode::Esc);
@@ -106,20 +108,22 @@ fn act(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Result<()
             screen.input.reset();
         }
         Some((KeyCode::Esc, _)) => {
-            screen.remark(&interrupt::describe(&Daemon::connect()?.call(&Interrupt { target, caller })?))?;
+            screen.remark(&view::receipts::interruption(&Daemon::connect()?.call(&Interrupt { target, caller })?))?;
         }
         Some((KeyCode::Up, true)) => {
             if let Some(taken) = Daemon::connect()?.call(&TakeBack { target, caller })?.taken {
                 screen.input = [&taken.text, screen.input.value()].join(" ").trim().into();
             }
         }
-        _ => drop(edit(&mut screen.input, event)),
+        _ => {
+            edit(&mut screen.input, event);
+        }
     }
     Ok(())
 }
 
 fn fetch_question(id: &InstanceId, screen: &mut Screen) -> anyhow::Result<()> {
-    Ok(screen.ask(Daemon::connect()?.call(&GetQuestion { target: id.to_string() })?)?)
+    Ok(screen.show_question(Daemon::connect()?.call(&GetQuestion { target: id.to_string() })?)?)
 }
 
 /// An option is chosen by its number or its whole text, so that no stray line approves anything.
@@ -147,17 +151,17 @@ fn send(id: &InstanceId, text: String, steer: bool) -> anyhow::Result<()> {
 }
 
 /// Passes on the conversation, across restarts of the daemon, and returns what ended it.
-fn follow(mut daemon: Daemon, id: &InstanceId, news: &Sender<News>) -> Error {
+fn follow(mut daemon: Daemon, id: &InstanceId, inputs: &Sender<Input>) -> Error {
     let mut after = None;
     let mut step = || -> Result<(), Error> {
-        match daemon.notice() {
-            Ok(notice) if notice.method == Chat::NAME => {
-                let Chat { update, .. } = daemon::parse(&notice.params)?;
+        match daemon.next_notification() {
+            Ok(notification) if notification.method == Chat::NAME => {
+                let Chat { update, .. } = daemon::parse(&notification.params)?;
                 after = Some(update.cursor.clone());
-                let _ = news.send(News::Update(update));
+                let _ = inputs.send(Input::Update(update));
             }
-            Ok(notice) if notice.method == Detached::NAME => {
-                return Err(daemon::parse::<Detached>(&notice.params)?.error);
+            Ok(notification) if notification.method == Detached::NAME => {
+                return Err(daemon::parse::<Detached>(&notification.params)?.error);
             }
             Ok(_) => {}
             Err(_) => {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use pictl_protocol::conversation::{Activity, ChatMessage, ChatUpdate, Question, Speaker};
+use pictl_protocol::conversation::{Activity, ChatUpdate, Question, Speaker};
 use ratatui::crossterm::cursor::{MoveToColumn, MoveUp};
 use ratatui::crossterm::queue;
 use ratatui::crossterm::terminal::{Clear, ClearType};
@@ -11,7 +11,7 @@ use tui_input::Input;
 use crate::view::table::Cell;
 use crate::view::{self, CYAN, DIM, PLAIN, YELLOW};
 
-const MOST_QUEUED_SHOWN: usize = 3;
+const MAX_QUEUED_SHOWN: usize = 3;
 
 pub struct Screen {
     pub input: Input,
@@ -29,20 +29,31 @@ pub struct Screen {
 
 impl Screen {
     pub fn new(interactive: bool) -> Self {
-        let (input, activity, draft) = Default::default();
-        Self { input, question: None, activity, interactive, draft, printed: 0, has_begun: false, above_prompt: 0 }
+        Self {
+            input: Input::default(),
+            question: None,
+            activity: Activity::default(),
+            interactive,
+            draft: String::new(),
+            printed: 0,
+            has_begun: false,
+            above_prompt: 0,
+        }
     }
 
     pub fn update(&mut self, ChatUpdate { reset, messages, draft, activity, .. }: ChatUpdate) -> io::Result<()> {
-        if std::mem::replace(&mut self.has_begun, true) && reset {
-            (self.draft, self.printed) = (String::new(), 0);
+        if reset && self.has_begun {
+            self.clear_draft();
             self.remark("the Pi has moved to another session or branch")?;
         }
+        self.has_begun = true;
         for mut message in messages {
             if message.role == Speaker::Assistant {
-                let draft = std::mem::take(&mut self.draft);
-                let rest = message.text.strip_prefix(&draft[..std::mem::take(&mut self.printed)]);
-                message = ChatMessage { text: rest.unwrap_or(&message.text).into(), ..message };
+                // Its first lines have been printed already, as a draft.
+                if let Some(rest) = message.text.strip_prefix(&self.draft[..self.printed]) {
+                    message.text = rest.into();
+                }
+                self.clear_draft();
             }
             self.print(&view::chat::lines(&message))?;
         }
@@ -60,7 +71,8 @@ impl Screen {
         Ok(())
     }
 
-    pub fn ask(&mut self, question: Option<Question>) -> io::Result<()> {
+    /// Prints a question the first time that it is given.
+    pub fn show_question(&mut self, question: Option<Question>) -> io::Result<()> {
         if let Some(Question { text, options, .. }) = question.as_ref().filter(|_| question != self.question) {
             let numbered =
                 (1..).zip(options).map(|(number, option)| Cell::new(&format!("  {number}. {option}"), PLAIN));
@@ -83,7 +95,7 @@ impl Screen {
         let unfinished = Some(&self.draft[self.printed..]).filter(|line| !line.is_empty());
         let latest = unfinished.or_else(|| tools.last()?.output.lines().next_back());
         let mut lines = Vec::from_iter(latest.map(|line| Cell::new(view::tail(line, width), PLAIN)));
-        let waiting = queued.iter().rev().take(MOST_QUEUED_SHOWN).rev();
+        let waiting = queued.iter().rev().take(MAX_QUEUED_SHOWN).rev();
         lines.extend(waiting.map(|message| Cell::new(&format!("queued: {}", message.text), DIM)));
         let asked = self.question.as_ref().map(|_| Cell::new("type your answer", YELLOW).and(" · esc cancels", DIM));
         lines.push(asked.or_else(|| dialog_line(&self.activity)).unwrap_or_else(|| match working {
@@ -98,6 +110,11 @@ impl Screen {
         write!(output, "{}", view::styled(&Cell::new("› ", CYAN).join(typed)))?;
         queue!(output, MoveToColumn(2 + cursor as u16))?;
         flush(&output)
+    }
+
+    fn clear_draft(&mut self) {
+        self.draft.clear();
+        self.printed = 0;
     }
 
     fn print(&mut self, lines: &[Cell]) -> io::Result<()> {

@@ -1,6 +1,7 @@
 //! What `doctor` looks at.
 
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
@@ -10,21 +11,42 @@ use pictl_protocol::methods::daemon::Hello;
 use pictl_protocol::methods::instances::{List, Snapshot};
 use pictl_protocol::status::Reason;
 use pictl_protocol::text::shell_word;
+use pictl_tmux::environment::Version;
 
 use super::Finding;
 use super::Level::{Failure, Ok as Fine, Warning};
 use crate::commands::daemon::describe;
-use crate::daemon::{Daemon, skew};
+use crate::daemon::{Daemon, versions};
 use crate::extension::{Condition, Installation};
 use crate::service::{Manager, Service};
 use crate::{pi, program};
 
+const VERSION_TIMEOUT: Duration = Duration::from_secs(20);
+
+/// A program that pictl works with.
+struct Requirement {
+    name: &'static str,
+    oldest: (u32, u32),
+    read_version: fn(&Path) -> anyhow::Result<Version>,
+    how_to_install: &'static str,
+}
+
+const PI: Requirement = Requirement {
+    name: "pi",
+    oldest: (1, 5),
+    read_version: pi_version,
+    how_to_install: "npm install -g @earendil-works/pi-coding-agent",
+};
+const TMUX: Requirement = Requirement {
+    name: "tmux",
+    oldest: pictl_tmux::environment::OLDEST_VERSION,
+    read_version: |path| Ok(Version::of(path, VERSION_TIMEOUT)?),
+    how_to_install: "install tmux with your package manager",
+};
+
 pub fn all() -> Vec<Finding> {
-    let mut findings = vec![
-        version_of("pi", "--version", [1, 5], "npm install -g @earendil-works/pi-coding-agent"),
-        version_of("tmux", "-V", [3, 2], "install tmux with your package manager"),
-        extension().unwrap_or_else(|error| failed("extension", &error)),
-    ];
+    let mut findings =
+        vec![installed(&PI), installed(&TMUX), extension().unwrap_or_else(|error| failed("extension", &error))];
     findings.extend(neighbours());
     match permissions() {
         Ok(finding) => findings.push(finding),
@@ -39,24 +61,26 @@ fn failed(check: &'static str, error: &anyhow::Error) -> Finding {
     Finding::new(check, Failure, format!("{error:#}"))
 }
 
-fn version_of(name: &'static str, flag: &str, oldest: [u32; 2], install: &str) -> Finding {
+fn installed(&Requirement { name, oldest, read_version, how_to_install }: &Requirement) -> Finding {
     let Ok(path) = which::which(name) else {
-        return Finding::new(name, Failure, format!("{name} is not on PATH")).fixed_by(install);
+        return Finding::new(name, Failure, format!("{name} is not on PATH")).fixed_by(how_to_install);
     };
-    let answer = match program::output(Command::new(&path).arg(flag), Duration::from_secs(20)) {
-        Ok(answer) => answer,
-        Err(error) => return failed(name, &error).fixed_by(install),
+    let version = match read_version(&path) {
+        Ok(version) => version,
+        Err(error) => return failed(name, &error).fixed_by(how_to_install),
     };
-    let found = format!("{} at {}", answer.trim().trim_start_matches(name).trim(), path.display());
-    let numbers: Vec<u32> =
-        answer.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok()).take(2).collect();
-    // A build from source may have no number.
-    if numbers.is_empty() || numbers[..] >= oldest[..] {
-        Finding::new(name, Fine, found)
-    } else {
-        Finding::new(name, Failure, format!("{found}; pictl needs {}.{} or later", oldest[0], oldest[1]))
-            .fixed_by(install)
+    let found = format!("{} at {}", version.text, path.display());
+    if version.numbers.is_none_or(|numbers| numbers >= oldest) {
+        return Finding::new(name, Fine, found);
     }
+    let (major, minor) = oldest;
+    Finding::new(name, Failure, format!("{found}; pictl needs {major}.{minor} or later")).fixed_by(how_to_install)
+}
+
+fn pi_version(path: &Path) -> anyhow::Result<Version> {
+    let text = program::output(Command::new(path).arg("--version"), VERSION_TIMEOUT)?.trim().to_owned();
+    let numbers = semver::Version::parse(&text).ok().map(|version| (version.major as u32, version.minor as u32));
+    Ok(Version { text, numbers })
 }
 
 fn extension() -> anyhow::Result<Finding> {
@@ -73,26 +97,20 @@ fn extension() -> anyhow::Result<Finding> {
 /// Extensions that do some of our work, and that we leave it to.
 fn neighbours() -> Vec<Finding> {
     let Ok(agent_dir) = pi::agent_dir() else { return Vec::new() };
-    let settings = pi::settings(&agent_dir);
-    let sources = format!("{}{}", settings["packages"], settings["extensions"]);
-    let is_installed = |name: &&str| {
-        let folder = agent_dir.join("extensions").join(name);
-        sources.split(['"', '/', ':', '@']).any(|part| part == *name)
-            || ["index.ts", "index.js", "package.json"].iter().any(|entry| folder.join(entry).exists())
-    };
     let known = [
         (&["pi-fast-resume", "pi-resume"][..], "/r1, /r2, /rn, /rp, /rs, /rds and the hop of `pi -c`"),
         (&["pi-rex"], "the prompt section, the names and the resume records in Rex"),
     ];
     let finding = |(names, work): (&[&str], &str)| {
         let message = format!("{} is installed, so it does {work}", names[0]);
-        names.iter().any(is_installed).then(|| Finding::new("neighbours", Fine, message))
+        names.iter().any(|name| pi::has_extension(&agent_dir, name)).then(|| Finding::new("neighbours", Fine, message))
     };
     known.into_iter().filter_map(finding).collect()
 }
 
 fn service() -> Option<Finding> {
-    let (service, manager) = (Service::of(&Home::from_env().ok()?)?, Manager::NATIVE.name());
+    let service = Service::of(&Home::from_env().ok()?)?;
+    let manager = Manager::NATIVE.name();
     Some(if service.is_running() {
         Finding::new("service", Fine, format!("{manager} runs the daemon"))
     } else {
@@ -115,17 +133,17 @@ fn permissions() -> anyhow::Result<Finding> {
 
 fn daemon() -> anyhow::Result<Vec<Finding>> {
     let mut daemon = Daemon::connect()?;
-    let Ok(greeting) = daemon.call(&Hello {}) else {
+    let Ok(info) = daemon.call(&Hello {}) else {
         let finding = Finding::new("daemon", Failure, "it takes connections but does not answer; it may be suspended");
         return Ok(vec![
             finding.fixed_by("find `pid` in `ps`, and continue it with kill -CONT or end it with kill -KILL"),
         ]);
     };
-    let running = format!("running ({})", describe(&greeting));
-    let mut findings = vec![if greeting.version == VERSION {
+    let running = format!("running ({})", describe(&info));
+    let mut findings = vec![if info.version == VERSION {
         Finding::new("daemon", Fine, running)
     } else {
-        Finding::new("daemon", Failure, skew::about_daemon(&greeting.version))
+        Finding::new("daemon", Failure, versions::about_daemon(&info.version))
     }];
     let snapshot = daemon.call(&List::default())?;
     findings.push(live_pis(&snapshot));

@@ -1,7 +1,7 @@
 mod checks;
 
 use anyhow::ensure;
-use pictl_protocol::text::inert;
+use pictl_protocol::text::sanitize;
 use serde::Serialize;
 
 use crate::view::{self, DIM, GREEN, RED, YELLOW, say};
@@ -58,7 +58,7 @@ impl Finding {
             Level::Warning => ("warn", YELLOW),
             Level::Failure => ("FAIL", RED.bold()),
         };
-        say!("{style}{word:4}{style:#}  {:11}  {}", self.check, inert(&self.message))?;
-        self.fix.as_ref().map_or(Ok(()), |fix| say!("{:19}{DIM}fix:{DIM:#} {}", "", inert(fix)))
+        say!("{style}{word:4}{style:#}  {:11}  {}", self.check, sanitize(&self.message))?;
+        self.fix.as_ref().map_or(Ok(()), |fix| say!("{:19}{DIM}fix:{DIM:#} {}", "", sanitize(fix)))
     }
 }

@@ -4,6 +4,8 @@
 mod here;
 mod panes;
 mod report;
+mod rex;
+mod shell_hook;
 mod typing;
 
 use std::fs::File;
@@ -11,7 +13,7 @@ use std::fs::File;
 use anyhow::ensure;
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::restore::{ForgetEntry, ListRestorable, Restorable, RestoreState};
-use pictl_protocol::text::inert;
+use pictl_protocol::text::sanitize;
 
 use self::panes::Panes;
 use self::report::{Outcome, Report};
@@ -49,17 +51,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     if let Some(shell) = args.which_here {
-        return here::print_key(shell);
+        if let Some(key) = shell_hook::key_for_shell(shell)? {
+            view::say!("{key}")?;
+        }
+        return Ok(());
     }
     if let Some(key) = &args.here {
         return here::start(key);
     }
     let mut daemon = Daemon::connect()?;
     if args.forget {
-        let forgotten: Result<Vec<_>, _> = args.keys.into_iter().map(|key| daemon.call(&ForgetEntry { key })).collect();
-        let forgotten = forgotten?;
-        let told = |entry: &Restorable| view::say!("Forgot {}.", inert(&report::title(entry)));
-        return Ok(if args.json { view::print_json(&forgotten) } else { forgotten.iter().try_for_each(told) }?);
+        return forget(args, &mut daemon);
     }
     if args.list {
         return Ok(report::list(&daemon.call(&ListRestorable {})?, args.json)?);
@@ -67,8 +69,22 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     restore(&args, &mut daemon)
 }
 
+fn forget(args: Args, daemon: &mut Daemon) -> anyhow::Result<()> {
+    let mut forgotten = Vec::new();
+    for key in args.keys {
+        forgotten.push(daemon.call(&ForgetEntry { key })?);
+    }
+    if args.json {
+        return Ok(view::print_json(&forgotten)?);
+    }
+    for entry in &forgotten {
+        view::say!("Forgot {}.", sanitize(&report::title(entry)))?;
+    }
+    Ok(())
+}
+
 fn restore(args: &Args, daemon: &mut Daemon) -> anyhow::Result<()> {
-    let _alone = (!args.dry_run).then(wait_for_other_restores).transpose()?;
+    let _lock = (!args.dry_run).then(wait_for_other_restores).transpose()?;
     let entries = daemon.call(&ListRestorable {})?;
     for key in &args.keys {
         ensure!(entries.iter().any(|entry| entry.key.starts_with(key)), "no entry has the key {key}; see --list");
@@ -76,31 +92,32 @@ fn restore(args: &Args, daemon: &mut Daemon) -> anyhow::Result<()> {
     let ended = entries.into_iter().filter(|entry| entry.state != RestoreState::Live);
     let (wanted, left): (Vec<_>, Vec<_>) = ended.partition(|entry| args.wants(entry));
 
-    let mut panes = Panes::new(args.dry_run);
+    let mut panes = Panes::default();
     let mut report = Report::new(wanted.len(), args.json);
     for entry in wanted {
-        let outcome =
-            bring_back(&entry, &mut panes, daemon).unwrap_or_else(|error| Outcome::Failed(format!("{error:#}")));
+        let outcome = restore_one(&entry, &mut panes, daemon, args.dry_run)
+            .unwrap_or_else(|error| Outcome::Failed(format!("{error:#}")));
         report.add(entry, outcome)?;
     }
     report.finish(if args.keys.is_empty() { left.len() } else { 0 })
 }
 
-fn bring_back(entry: &Restorable, panes: &mut Panes, daemon: &mut Daemon) -> anyhow::Result<Outcome> {
+fn restore_one(entry: &Restorable, panes: &mut Panes, daemon: &mut Daemon, dry_run: bool) -> anyhow::Result<Outcome> {
     // A shell hook, or a person, may have been quicker.
-    let entry = &typing::current(daemon, entry)?;
+    let entry = &typing::reread(daemon, entry)?;
     match (entry.state, &entry.obstacle) {
         (RestoreState::Live, _) => return Ok(Outcome::Restored("where it is".into())),
         (RestoreState::Pending, _) => return Ok(Outcome::Pending("where it was started".into())),
         (_, Some(obstacle)) => return Ok(Outcome::Failed(obstacle.clone())),
         _ => pi::check_folder(&entry.entry.cwd)?,
     }
-    let berth = panes.find(&entry.entry)?;
-    match &berth.shell {
-        None => Ok(Outcome::Planned(berth.place)),
-        Some(shell) if typing::start(daemon, entry, shell)? => Ok(Outcome::Restored(berth.place)),
-        Some(_) => Ok(Outcome::Pending(berth.place)),
+    if dry_run {
+        return Ok(Outcome::Planned(panes.plan(&entry.entry)));
     }
+    let target = panes.find_or_create(&entry.entry)?;
+    typing::start(daemon, entry, &target)?;
+    let has_opened = typing::wait_until_open(daemon, entry)?;
+    Ok(if has_opened { Outcome::Restored(target.label()) } else { Outcome::Pending(target.label()) })
 }
 
 /// The lock goes with the process, and is on the folder so that there is no file to go stale.
@@ -116,7 +133,7 @@ fn wait_for_other_restores() -> anyhow::Result<File> {
 impl Args {
     fn wants(&self, entry: &Restorable) -> bool {
         match &self.keys[..] {
-            [] => self.all || entry.state != RestoreState::Closed && entry.entry.rex.is_none(),
+            [] => self.all || entry.state != RestoreState::Closed && !entry.entry.is_restored_by_its_multiplexer(),
             keys => keys.iter().any(|key| entry.key.starts_with(key)),
         }
     }

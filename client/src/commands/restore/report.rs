@@ -4,14 +4,14 @@ use std::io;
 
 use anyhow::ensure;
 use pictl_protocol::methods::restore::{Restorable, RestoreState};
-use pictl_protocol::text::inert;
+use pictl_protocol::text::sanitize;
 use pictl_protocol::time::Timestamp;
 use serde::Serialize;
 
 use crate::view::table::{Cell, Column, Table};
 use crate::view::{self, CYAN, DIM, GREEN, PLAIN, RED, YELLOW, say};
 
-/// With where, or with why not.
+/// What became of an entry. Each has the place, except that a failure has its cause.
 #[derive(Serialize)]
 #[serde(tag = "outcome", content = "detail", rename_all = "snake_case")]
 pub enum Outcome {
@@ -48,12 +48,8 @@ impl Report {
             Outcome::Failed(cause) => ("failed", RED, cause.clone()),
         };
         if !self.json {
-            let (number, total) = (self.lines.len() + 1, self.total);
-            say!(
-                "{DIM}[{number}/{total}]{DIM:#} {}: {style}{word}{style:#} {}",
-                inert(&title(&entry)),
-                inert(&detail)
-            )?;
+            let progress = format!("[{}/{}]", self.lines.len() + 1, self.total);
+            say!("{DIM}{progress}{DIM:#} {}: {style}{word}{style:#} {}", sanitize(&title(&entry)), sanitize(&detail))?;
         }
         self.lines.push(Line { entry, outcome });
         Ok(())
@@ -91,11 +87,10 @@ pub fn list(entries: &[Restorable], json: bool) -> io::Result<()> {
         Column::whole("KEY", 9),
         Column::whole("STATE", 8),
         Column::whole("SAVED", 2),
-        Column { title: "CONVERSATION", least: 20, importance: 7 },
-        Column { title: "WHERE", least: 10, importance: 3 },
+        Column { title: "CONVERSATION", min_width: 20, importance: 7 },
+        Column { title: "WHERE", min_width: 10, importance: 3 },
     ];
     let cells = |restorable @ Restorable { key, state, entry, .. }: &Restorable| {
-        let pane = entry.tmux.as_ref().map(|at| format!("{}:{} {}", at.session, at.window_index, at.window));
         vec![
             Cell::new(&format!("{key:.8}"), DIM),
             match state {
@@ -104,9 +99,9 @@ pub fn list(entries: &[Restorable], json: bool) -> io::Result<()> {
                 RestoreState::Pending => Cell::new("pending", CYAN),
                 RestoreState::Live => Cell::new("live", GREEN),
             },
-            Cell::new(&view::brief(Timestamp::now().since(entry.saved_at)), DIM),
+            Cell::new(&view::short_duration(Timestamp::now().since(entry.saved_at)), DIM),
             Cell::new(&title(restorable), PLAIN),
-            Cell::new(&pane.or_else(|| Some(entry.rex.as_ref()?.block.clone())).unwrap_or_default(), PLAIN),
+            Cell::new(&entry.place_label().unwrap_or_default(), PLAIN),
         ]
     };
     Table { columns, rows: entries.iter().map(cells).collect() }.print()

@@ -9,6 +9,7 @@ const PIECE_BYTES: usize = 32 * 1024;
 /// The deepest that a wanted value lies: `message.content[].text`.
 const DEPTH: usize = 4;
 
+/// What is known of a line besides its text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Entry {
     pub role: Role,
@@ -27,6 +28,7 @@ pub enum Role {
     Other,
 }
 
+/// The JSON keys that lead to a wanted value.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Key {
     Type,
@@ -47,8 +49,11 @@ pub fn read(input: &mut impl BufRead, mut on_said: impl FnMut(&str)) -> io::Resu
         return Ok(None);
     }
     let mut entry = Entry::default();
-    let (mut path, mut depth) = ([Key::Other; DEPTH], 0_usize);
-    let (mut expects_key, mut has_said) = (false, false);
+    // The key at each level of nesting, down to where the reader is.
+    let mut path = [Key::Other; DEPTH];
+    let mut depth = 0_usize;
+    let mut expects_key = false;
+    let mut has_said = false;
     while let Some(byte) = next_in_line(input)? {
         match byte {
             b'{' | b'[' => {
@@ -76,9 +81,10 @@ pub fn read(input: &mut impl BufRead, mut on_said: impl FnMut(&str)) -> io::Resu
                 },
                 [Key::Message, Key::Content, Key::Item, Key::Type] => entry.has_image |= word(input)? == b"image",
                 [Key::Message, Key::Content] | [Key::Message, Key::Content, Key::Item, Key::Text] => {
-                    if std::mem::replace(&mut has_said, true) {
+                    if has_said {
                         on_said("\n");
                     }
+                    has_said = true;
                     text(input, &mut on_said)?;
                 }
                 _ => string(input, |_| ())?,
@@ -117,7 +123,9 @@ fn string(input: &mut impl BufRead, mut take: impl FnMut(&[u8])) -> io::Result<(
             take(&buffer[..plain]);
             input.consume(plain);
         } else if next_in_line(input)? == Some(b'\\') {
-            let (mut escape, mut length) = ([b'\\'; 6], 1);
+            // An escape is two bytes long, or six for `\uXXXX`.
+            let mut escape = [b'\\'; 6];
+            let mut length = 1;
             while length < if escape[1] == b'u' { 6 } else { 2 } {
                 let Some(byte) = next_in_line(input)? else { return Ok(()) };
                 escape[length] = byte;
@@ -137,6 +145,7 @@ fn word(input: &mut impl BufRead) -> io::Result<Vec<u8>> {
     Ok(word)
 }
 
+/// Decodes a string of any length, and passes it on in pieces.
 fn text(input: &mut impl BufRead, on_said: &mut impl FnMut(&str)) -> io::Result<()> {
     let mut decode = |raw: &[u8]| {
         let quoted = format!("\"{}\"", String::from_utf8_lossy(raw));
@@ -144,10 +153,14 @@ fn text(input: &mut impl BufRead, on_said: &mut impl FnMut(&str)) -> io::Result<
     };
     let mut raw = Vec::new();
     string(input, |mut bytes| {
-        // Never inside a character, or between the halves of a surrogate pair.
+        // A piece never ends inside a character, or between the halves of a surrogate pair.
         let is_low_half = matches!(bytes, [b'\\', b'u', b'd' | b'D', b'c'..=b'f' | b'C'..=b'F', ..]);
         let boundary = bytes.iter().position(|byte| byte & 0xc0 != 0x80).filter(|_| !is_low_half);
-        if let Some(at) = boundary.or((raw.len() > 2 * PIECE_BYTES).then_some(0)).filter(|_| raw.len() > PIECE_BYTES) {
+        // Text that is not UTF-8 may have no boundary, and must not be held without limit.
+        let boundary = boundary.or((raw.len() > 2 * PIECE_BYTES).then_some(0));
+        if raw.len() > PIECE_BYTES
+            && let Some(at) = boundary
+        {
             raw.extend(&bytes[..at]);
             decode(&raw);
             raw.clear();
@@ -167,7 +180,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::seeded;
+    use pictl_fuzz::seeded;
 
     fn read_all(bytes: &[u8]) -> Vec<(Entry, String)> {
         let mut input = BufReader::with_capacity(7, bytes);

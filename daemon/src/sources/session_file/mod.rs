@@ -1,6 +1,9 @@
 //! Pi's session files. They are only ever read, and in bounded memory however long a line is.
 
 mod entry;
+#[cfg(test)]
+mod fuzz;
+mod lookup;
 mod search;
 
 use std::fs::File;
@@ -10,7 +13,9 @@ use std::path::Path;
 
 use memchr::memmem::Finder;
 use pictl_protocol::json;
-use pictl_protocol::methods::sessions::Flaw;
+use pictl_protocol::methods::sessions::Damage;
+use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::text::sanitize;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -45,26 +50,26 @@ impl SessionFile {
         if file.metadata()?.is_file() { Ok(Self(file)) } else { Err(io::Error::other("not a regular file")) }
     }
 
-    pub fn header_at(path: &Path) -> Result<Header, Flaw> {
-        Self::open(path).map_err(|_| Flaw::Unreadable)?.header()
+    pub fn header_at(path: &Path) -> Result<Header, Damage> {
+        Self::open(path).map_err(|_| Damage::Unreadable)?.header()
     }
 
-    pub fn header(&self) -> Result<Header, Flaw> {
+    pub fn header(&self) -> Result<Header, Damage> {
         #[derive(Deserialize)]
         struct Typed {
             r#type: Option<String>,
         }
         let mut line = Vec::new();
-        let mut lines = self.reader_at(0, 512).map_err(|_| Flaw::Unreadable)?.take(MAX_HEADER_BYTES);
+        let mut lines = self.reader_at(0, 512).map_err(|_| Damage::Unreadable)?.take(MAX_HEADER_BYTES);
         // Pi skips blank lines too.
         while line.trim_ascii().is_empty() {
-            if lines.read_until(b'\n', &mut line).map_err(|_| Flaw::Unreadable)? == 0 {
-                return Err(Flaw::Empty);
+            if lines.read_until(b'\n', &mut line).map_err(|_| Damage::Unreadable)? == 0 {
+                return Err(Damage::Empty);
             }
         }
-        match json::parse::<Typed>(&line).map_err(|_| Flaw::BrokenHeader)?.r#type.as_deref() {
-            Some("session") => json::parse(&line).map_err(|_| Flaw::NoHeader),
-            _ => Err(Flaw::NoHeader),
+        match json::parse::<Typed>(&line).map_err(|_| Damage::BrokenHeader)?.r#type.as_deref() {
+            Some("session") => json::parse(&line).map_err(|_| Damage::NoHeader),
+            _ => Err(Damage::NoHeader),
         }
     }
 
@@ -101,8 +106,14 @@ impl SessionFile {
     ) -> io::Result<Option<T>> {
         let mut reader = self.reader_at(start, 16 * 1024)?;
         loop {
-            let (mut said, mut room) = (String::new(), chars);
-            let keep = |piece: &str| said.extend(piece.chars().take(room).inspect(|_| room -= 1));
+            let mut said = String::new();
+            let mut room = chars;
+            let keep = |piece: &str| {
+                for c in piece.chars().take(room) {
+                    said.push(c);
+                    room -= 1;
+                }
+            };
             let Some(entry) = entry::read(&mut reader, keep)? else { return Ok(None) };
             if let Some(found) = visit(entry, said) {
                 return Ok(Some(found));
@@ -119,9 +130,11 @@ impl SessionFile {
         })
     }
 
-    /// What `pick` makes of the last line after `start` that has `needle` in it, parses as `L`, and is picked.
-    /// Lines over `max_line` bytes are passed over. Read from the end, so a recent line costs little.
-    pub fn last_line<L: DeserializeOwned, T>(
+    /// Searches from the end of the file back to `start`, so that a recent line costs little.
+    ///
+    /// Each line that has `needle` in it and parses as `L` is given to `pick`, until that returns
+    /// something. Lines over `max_line` bytes are passed over.
+    fn last_line<L: DeserializeOwned, T>(
         &self,
         start: u64,
         needle: &str,
@@ -172,4 +185,10 @@ impl SessionFile {
         (&self.0).seek(SeekFrom::Start(start))?;
         Ok(BufReader::with_capacity(capacity, &self.0))
     }
+}
+
+/// The answer to a request for a session that is damaged.
+pub fn damaged_session_error(path: &Path, damage: Damage) -> Error {
+    let message = format!("{} cannot be resumed: {damage}. It is left as it is", path.display());
+    Error::new(ErrorKind::Refused, sanitize(&message))
 }

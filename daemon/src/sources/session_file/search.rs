@@ -3,6 +3,8 @@
 use std::io::{self, Seek};
 use std::os::unix::fs::FileExt;
 
+use pictl_protocol::methods::sessions::MAX_SEARCH_BYTES;
+use pictl_protocol::rpc::{Error, ErrorKind};
 use regex::{Regex, RegexBuilder, bytes};
 
 use super::{CHUNK_BYTES, Role, SessionFile, entry};
@@ -19,6 +21,7 @@ pub struct Query {
     raw: bytes::Regex,
 }
 
+/// How a session matches.
 pub enum Hit {
     /// With the words around it.
     Said(String),
@@ -26,8 +29,26 @@ pub enum Hit {
     Name,
 }
 
+/// A line that the raw scan pointed to, after it was decoded.
+struct SearchedLine {
+    role: Role,
+    snippet: Option<String>,
+    /// Where the next line begins.
+    end: u64,
+}
+
 impl Query {
-    pub fn new(text: &str) -> Result<Self, regex::Error> {
+    /// The query for a request's `search`; `None` if that has no text.
+    pub fn from_request(text: Option<&str>) -> Result<Option<Self>, Error> {
+        let Some(text) = text.filter(|text| !text.trim().is_empty()) else { return Ok(None) };
+        let too_long = || Error::new(ErrorKind::TooLarge, "the search is over 1,000 bytes; search for a part of it");
+        if text.len() > MAX_SEARCH_BYTES {
+            return Err(too_long());
+        }
+        Self::new(text).map(Some).map_err(|_| too_long())
+    }
+
+    pub(super) fn new(text: &str) -> Result<Self, regex::Error> {
         let words = || text.split_whitespace();
         let said = words().map(regex::escape).collect::<Vec<_>>().join(r"\s+");
         let raw: Vec<String> = words().map(|word| word.chars().map(as_written).collect()).collect();
@@ -46,7 +67,8 @@ impl Query {
     /// The first thing said that matches; else whether a name may. `buffer` is only for reuse.
     pub fn search(&self, file: &SessionFile, buffer: &mut Vec<u8>) -> io::Result<Option<Hit>> {
         buffer.resize(CHUNK_BYTES, 0);
-        let (mut from, mut named) = (0, false);
+        let mut from = 0;
+        let mut named = false;
         loop {
             let length = file.0.read_at(buffer, from)?;
             let chunk = &buffer[..length];
@@ -56,12 +78,12 @@ impl Query {
                     Some(line_feed) => from + line_feed as u64 + 1,
                     None => file.line_start(from)?,
                 };
-                let (role, snippet, end) = self.search_line(file, start)?;
-                match (role, snippet) {
+                let line = self.search_line(file, start)?;
+                match (line.role, line.snippet) {
                     (Role::User | Role::Assistant, Some(snippet)) => return Ok(Some(Hit::Said(snippet))),
-                    _ => named |= role == Role::Name,
+                    _ => named |= line.role == Role::Name,
                 }
-                at = (end.saturating_sub(from) as usize).max(found.start() + 1);
+                at = (line.end.saturating_sub(from) as usize).max(found.start() + 1);
             }
             if length < buffer.len() {
                 return Ok(named.then_some(Hit::Name));
@@ -70,9 +92,10 @@ impl Query {
         }
     }
 
-    fn search_line(&self, file: &SessionFile, start: u64) -> io::Result<(Role, Option<String>, u64)> {
+    fn search_line(&self, file: &SessionFile, start: u64) -> io::Result<SearchedLine> {
         let mut reader = file.reader_at(start, 8 * 1024)?;
-        let (mut window, mut snippet) = (String::new(), None);
+        let mut window = String::new();
+        let mut snippet = None;
         let entry = entry::read(&mut reader, |piece| {
             if snippet.is_none() {
                 window.drain(..window.floor_char_boundary(window.len().saturating_sub(OVERLAP_BYTES)));
@@ -80,7 +103,7 @@ impl Query {
                 snippet = self.said.find(&window).map(|found| around(&window, found.start()));
             }
         })?;
-        Ok((entry.unwrap_or_default().role, snippet, reader.stream_position()?))
+        Ok(SearchedLine { role: entry.unwrap_or_default().role, snippet, end: reader.stream_position()? })
     }
 }
 

@@ -1,0 +1,4 @@
+//! What several commands, and the dashboard, do with the user's terminal.
+
+pub mod jump;
+pub mod resume;

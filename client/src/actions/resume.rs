@@ -1,0 +1,31 @@
+//! Reopening a saved session in this terminal.
+
+use pictl_protocol::methods::instances::Jump;
+use pictl_protocol::methods::sessions::{ClaimSession, Holder, SavedSession};
+use pictl_protocol::rpc::{Error, ErrorKind};
+
+use super::jump::JumpOptions;
+use crate::daemon::Daemon;
+use crate::{pi, program, view};
+
+/// Becomes the Pi of `session`. If a Pi has it open already, goes there instead.
+pub fn resume(session: &SavedSession, pi_options: &[String]) -> anyhow::Result<()> {
+    let agent_dir = pi::agent_dir()?.to_string_lossy().into_owned();
+    let claim = Daemon::connect()?.call(&ClaimSession { path: session.path.clone(), agent_dir: Some(agent_dir) })?;
+    if let Some(holder) = claim.holder {
+        return Ok(jump_to_holder(&holder)?);
+    }
+    let mut command = pi::command_in("pi", session.cwd.as_deref().unwrap_or("."))?;
+    Err(program::replace_with(command.args(["--session", &session.path]).args(pi_options)))
+}
+
+fn jump_to_holder(holder: &Holder) -> Result<(), Error> {
+    let held = format!("another Pi (pid {}) has that session", holder.pid);
+    if holder.opening {
+        return Err(Error::new(ErrorKind::Busy, held));
+    }
+    let jumped = JumpOptions::default().jump(|caller| Jump { target: holder.id.to_string(), caller });
+    jumped.map_err(|error| Error::new(ErrorKind::Busy, format!("{held}, and {error}")))?;
+    view::note(&format!("pictl: {held}; went there"));
+    Ok(())
+}

@@ -1,0 +1,40 @@
+//! After an upgrade, the three programs may be of different releases. The older one is named.
+
+use std::sync::{Arc, Once};
+
+use pictl_protocol::VERSION;
+use pictl_protocol::instance::Instance;
+use semver::Version;
+
+use crate::view;
+
+pub fn warn_of_daemon(version: &str) {
+    static ONCE: Once = Once::new();
+    if version != VERSION {
+        ONCE.call_once(|| view::note(&format!("warning: {}", about_daemon(version))));
+    }
+}
+
+pub fn about_daemon(version: &str) -> String {
+    if is_older(version) {
+        format!("the daemon ({version}) is older than pictl ({VERSION}); run: pictl setup")
+    } else {
+        format!("this pictl ({VERSION}) is older than the daemon ({version}); upgrade it, or run: pictl daemon restart")
+    }
+}
+
+pub fn warn_of_extensions(rows: &[Arc<Instance>]) {
+    let has_older = |row: &&Arc<Instance>| row.host.is_none() && row.extension_version.as_deref().is_some_and(is_older);
+    let count = rows.iter().filter(has_older).count();
+    if count > 0 {
+        let pis = view::count(count as u64, "Pi");
+        view::note(&format!(
+            "warning: the extension is older than pictl in {pis}; run `pictl setup`, then type /reload in each"
+        ));
+    }
+}
+
+/// A version that cannot be read counts as older than any that can.
+fn is_older(version: &str) -> bool {
+    Version::parse(version).ok() < Version::parse(VERSION).ok()
+}

@@ -1,0 +1,53 @@
+//! Rows and sessions for the tests of tables and screens.
+
+use std::sync::Arc;
+
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::sessions::SavedSession;
+use pictl_protocol::time::Timestamp;
+use serde_json::{Value, json};
+
+pub const NOW: Timestamp = Timestamp(1_000_000_000);
+
+/// A row of which only `keys` are known.
+pub fn row(keys: &Value) -> Instance {
+    let mut row = json!(Instance::unknown("00000000".into(), 1));
+    row.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
+    serde_json::from_value(row).unwrap()
+}
+
+/// Most urgent first.
+pub fn rows() -> Vec<Arc<Instance>> {
+    let rows = [
+        json!({"id": "a1a1a1a1", "status": "waiting", "reason": "dialog", "attention": "dialog", "project": "storefront",
+            "branch": "fix-upload", "name": "fix-upload-retry", "cost": 0.34, "context": {"percent": 27}}),
+        json!({"id": "b2b2b2b2", "status": "error", "attention": "error", "unread": true, "project": "billing-api",
+            "branch": "main", "name": "migrate-invoices"}),
+        json!({"id": "c3c3c3c3", "status": "finished", "attention": "result", "unread": true, "project": "billing-api",
+            "branch": "refunds", "name": "refunds"}),
+        json!({"id": "d4d4d4d4", "status": "running", "reason": "tool", "tools": ["bash"], "project": "storefront",
+            "branch": "checkout", "name": "checkout-redesign", "children": {"running": 2, "dialog": 0}}),
+        json!({"id": "e5e5e5e5", "status": "waiting", "reason": "editor", "project": "日本語", "name": "notes", "tmux": null}),
+    ];
+    let complete = |(at, mut keys): (u64, Value)| {
+        keys["status_since"] = json!(NOW.0 - 40_000 * at * at);
+        keys["model"] = "acme/large-2".into();
+        let tmux = json!({"socket": "/s", "server_pid": 1, "session": "work", "session_id": "$0", "window": keys["name"],
+            "window_id": format!("@{at}"), "window_index": at, "pane": format!("%{at}"), "stale": false});
+        keys.as_object_mut().unwrap().entry("tmux").or_insert(tmux);
+        Arc::new(row(&keys))
+    };
+    (1..).zip(rows).map(complete).collect()
+}
+
+/// Last changed first.
+pub fn sessions() -> Vec<SavedSession> {
+    let sessions = json!([
+        {"path": "/s/1.jsonl", "id": "01a2ae2f-7bc8", "cwd": "/src/shop", "name": "fix upload", "first_message": "the upload fails",
+            "modified": NOW.0 - 90_000, "size": 940},
+        {"path": "/s/2.jsonl", "id": "01a2ae2f-8697", "cwd": "/src/shop", "first_message": "explain the cart", "held_by": "a1a1a1a1",
+            "modified": NOW.0 - 7_200_000, "size": 1_250_000},
+        {"path": "/s/3.jsonl", "flaw": "empty", "modified": NOW.0 - 259_200_000, "size": 0},
+    ]);
+    serde_json::from_value(sessions).unwrap()
+}

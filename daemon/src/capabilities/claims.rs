@@ -1,0 +1,170 @@
+//! Who has each session file: a Pi that has it open, or a process that has claimed it and is about to open it.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use pictl_os::FileId;
+use pictl_os::process::Process;
+use pictl_protocol::ids::Pid;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::Done;
+use pictl_protocol::methods::sessions::{Claim, ClaimSession, Holder, ReleaseSession};
+use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
+use tokio::sync::{Mutex, MutexGuard};
+use tokio::task::spawn_local;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::blocking::blocking;
+use crate::live_list::LiveList;
+use crate::server::{Call, Router};
+use crate::sources::fast_resume;
+use crate::sources::process_exit::exited;
+use crate::sources::session_dirs::{self, Listed};
+use crate::sources::session_file::{SessionFile, damaged_session_error};
+
+const CLAIM_EXPIRES_AFTER: Duration = Duration::from_secs(30);
+
+/// By file rather than by name, so that a link counts as the file that it leads to.
+pub type Holders = HashMap<FileId, Holder>;
+
+pub struct Claims {
+    live_list: Rc<LiveList>,
+    by_file: RefCell<HashMap<FileId, ActiveClaim>>,
+    lock: Mutex<()>,
+}
+
+struct ActiveClaim {
+    claimant: Process,
+    /// The task that ends the claim.
+    _expiry: AbortOnDropHandle<()>,
+}
+
+/// The right to decide who gets a session. Nobody else has it meanwhile.
+pub struct LockedClaims<'a> {
+    claims: &'a Rc<Claims>,
+    _guard: MutexGuard<'a, ()>,
+}
+
+pub fn serve(router: &mut Router, live_list: &Rc<LiveList>) -> Rc<Claims> {
+    let claims = Rc::new(Claims { live_list: live_list.clone(), by_file: RefCell::default(), lock: Mutex::new(()) });
+    router.on(&claims, claim);
+    router.on(&claims, release);
+    claims
+}
+
+async fn claim(claims: &Rc<Claims>, call: &Call, request: ClaimSession) -> Result<Claim, Error> {
+    let path = session_dirs::absolute(&request.path)?;
+    let agent_dir = session_dirs::agent_dir(request.agent_dir.as_deref())?;
+    let locked = claims.lock().await;
+    Ok(Claim { holder: locked.claim(&path, call.process()?, Some(agent_dir)).await? })
+}
+
+async fn release(claims: &Rc<Claims>, call: &Call, _: ReleaseSession) -> Result<Done, Error> {
+    let caller = call.process()?;
+    claims.by_file.borrow_mut().retain(|_, claim| claim.claimant.pid != caller.pid);
+    Ok(Done {})
+}
+
+impl Claims {
+    pub async fn lock(self: &Rc<Self>) -> LockedClaims<'_> {
+        LockedClaims { claims: self, _guard: self.lock.lock().await }
+    }
+
+    /// All holders but the process `except`. `agent_dir` is where pi-fast-resume's records may be.
+    pub async fn holders(&self, agent_dir: Option<PathBuf>, except: Option<Pid>) -> Holders {
+        self.live_list.load_changed_records();
+        let rows = self.live_list.rows(|row| row.host.is_none());
+        let claims: Vec<_> = self.by_file.borrow().iter().map(|(file, claim)| (*file, claim.claimant)).collect();
+        let holders = blocking(move || list_holders(&rows, &claims, agent_dir.as_deref())).await;
+        holders.into_iter().filter(|(_, holder)| Some(holder.pid) != except).collect()
+    }
+
+    /// A claim ends when a Pi has the file open, when its claimant exits, or when its time is up.
+    async fn expire(self: Rc<Self>, file: FileId, claimant: Process) {
+        let opened = async {
+            let changes = self.live_list.subscribe(|row| row.host.is_none());
+            let mut rows = self.live_list.rows(|row| row.host.is_none());
+            while !rows.iter().any(|row| session_of(row) == Some(file)) {
+                rows = changes.next().await.updated;
+            }
+        };
+        tokio::select! {
+            () = opened => {}
+            () = exited(claimant) => {}
+            () = tokio::time::sleep(CLAIM_EXPIRES_AFTER) => {}
+        }
+        self.by_file.borrow_mut().remove(&file);
+    }
+}
+
+impl LockedClaims<'_> {
+    /// Claims a valid session for `claimant`. If someone else has it, returns who.
+    pub async fn claim(
+        &self,
+        path: &Path,
+        claimant: Process,
+        agent_dir: Option<PathBuf>,
+    ) -> Result<Option<Holder>, Error> {
+        let path = path.to_owned();
+        let file = blocking(move || valid_session(&path)).await?;
+        if let Some(holder) = self.claims.holders(agent_dir, Some(claimant.pid)).await.remove(&file) {
+            return Ok(Some(holder));
+        }
+        let expiry = AbortOnDropHandle::new(spawn_local(self.claims.clone().expire(file, claimant)));
+        self.claims.by_file.borrow_mut().insert(file, ActiveClaim { claimant, _expiry: expiry });
+        Ok(None)
+    }
+}
+
+/// The answer to a request for a session that `holder` has.
+pub fn held_error(holder: Holder) -> Error {
+    let verb = if holder.opening { "is opening" } else { "has" };
+    let error = Error::new(ErrorKind::Busy, format!("another Pi (pid {}) {verb} that session", holder.pid));
+    error.with_details(ErrorDetails { holder: Some(holder), ..ErrorDetails::default() })
+}
+
+/// Of several holders of one file, a later one in this list is the surer.
+fn list_holders(
+    rows: &[Arc<Instance>],
+    claims: &[(FileId, Process)],
+    agent_dir: Option<&Path>,
+) -> Vec<(FileId, Holder)> {
+    let row_of = |pid: Pid| rows.iter().find(|row| row.pid == pid);
+    let holder = |pid: Pid, opening| {
+        let id = row_of(pid).map_or_else(|| pid.to_string().into(), |row| row.id.clone());
+        Holder { id, pid, opening }
+    };
+    let mut holders = Vec::new();
+    for (file, claimant) in claims {
+        if claimant.reread().is_some() {
+            holders.push((*file, holder(claimant.pid, true)));
+        }
+    }
+    for (pid, path) in agent_dir.map(fast_resume::open_sessions).unwrap_or_default() {
+        // Where a Pi has both extensions, our own record is the more recent.
+        let has_our_record = row_of(pid).is_some_and(|row| row.mode.is_some());
+        if !has_our_record && let Some(file) = FileId::at(&path) {
+            holders.push((file, holder(pid, false)));
+        }
+    }
+    for row in rows {
+        if let Some(file) = session_of(row) {
+            holders.push((file, Holder { id: row.id.clone(), pid: row.pid, opening: false }));
+        }
+    }
+    holders
+}
+
+fn valid_session(path: &Path) -> Result<FileId, Error> {
+    let file = Listed::at(path)?;
+    SessionFile::header_at(path).map_err(|damage| damaged_session_error(path, damage))?;
+    Ok(file.id)
+}
+
+fn session_of(row: &Instance) -> Option<FileId> {
+    FileId::at(Path::new(row.session_file.as_ref()?))
+}

@@ -1,0 +1,86 @@
+//! Forks that pi-subagents left among the sessions before its release 0.53, and that belong in `<parent>/forks/`.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use pictl_protocol::methods::sessions::{Kept, Tidied};
+use pictl_protocol::rpc::Error;
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+
+use super::InUse;
+use crate::sources::session_dirs::Folders;
+use crate::sources::session_file::{Entry, Role, SessionFile};
+
+/// The day of that release. File names begin with their date.
+const FIXED_ON: &str = "2026-08-20";
+const TASK_MARKER: &str = "You are a delegated subagent";
+/// How the messages begin that an orchestrator sends after the task.
+const ORCHESTRATED: [&str; 4] = ["Task:", "Mid-run steering", "<file ", "<attachment"];
+const MARKER_WITHIN_CHARS: usize = 1024 * 1024;
+
+pub(super) fn tidy(
+    folders: &Folders,
+    in_use: &InUse,
+    only: Option<Vec<String>>,
+    dry_run: bool,
+) -> Result<Tidied, Error> {
+    let mut tidied = Tidied::default();
+    for file in folders.list(false)? {
+        let path = file.path.to_string_lossy().into_owned();
+        if only.as_ref().is_some_and(|only| !only.contains(&path)) {
+            continue;
+        }
+        let Some(target) = destination(folders, &file.path) else { continue };
+        let is_link = |path: &Path| path.starts_with(&folders.project) && path != folders.project && path.is_symlink();
+        let outcome = if let Some(reason) = in_use.reason(file.id) {
+            Err(reason.into())
+        } else if target.symlink_metadata().is_ok() {
+            Err(format!("{} exists", target.display()))
+        } else if target.ancestors().any(is_link) {
+            Err(format!("{} lies behind a link", target.display()))
+        } else if dry_run {
+            Ok(())
+        } else {
+            move_without_replacing(&file.path, &target).map_err(|error| format!("it cannot be moved: {error}"))
+        };
+        match outcome {
+            Ok(()) => tidied.moved.push(path),
+            Err(reason) => tidied.kept.push(Kept { path, reason }),
+        }
+    }
+    Ok(tidied)
+}
+
+/// `None` unless the file is such a fork.
+fn destination(folders: &Folders, path: &Path) -> Option<PathBuf> {
+    let name = path.file_name()?.to_str().filter(|name| *name < FIXED_ON && !path.is_symlink())?;
+    let file = SessionFile::open(path).ok()?;
+    let header = file.header().ok().filter(|header| header.cwd.as_ref() == Some(&folders.cwd))?;
+    let parent = Path::new(header.parent_session.as_ref()?).file_name()?.to_str()?.strip_suffix(".jsonl")?;
+    // A parent called `..` would lead out of the project's folder.
+    let is_a_name = !parent.trim_matches('.').is_empty();
+    (is_a_name && ends_with_delegated_task(&file).ok()?).then(|| folders.project.join(parent).join("forks").join(name))
+}
+
+/// A person's own fork may have inherited the task, but then has a person's message after it.
+fn ends_with_delegated_task(file: &SessionFile) -> io::Result<bool> {
+    let mut delegated = false;
+    let visit = |entry: Entry, said: String| {
+        let said = said.trim_start();
+        let is_human = entry.has_image || !said.is_empty() && !ORCHESTRATED.iter().any(|start| said.starts_with(start));
+        if entry.role == Role::User {
+            delegated = said.contains(TASK_MARKER) || delegated && !is_human;
+        }
+        None::<()>
+    };
+    file.find_entry(0, MARKER_WITHIN_CHARS, visit)?;
+    Ok(delegated)
+}
+
+fn move_without_replacing(from: &Path, to: &Path) -> io::Result<()> {
+    if let Some(folder) = to.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    Ok(renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE)?)
+}

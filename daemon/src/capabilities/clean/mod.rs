@@ -1,0 +1,112 @@
+//! Removing what subagents left among a project's sessions. It goes ahead only while it is known
+//! what every Pi of the project has open.
+
+mod forks;
+mod trees;
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use pictl_os::FileId;
+use pictl_protocol::home::Home;
+use pictl_protocol::methods::sessions::{CleanTrees, ListTrees, Tidied, TidyForks, Trees};
+use pictl_protocol::rpc::{Error, ErrorKind};
+
+use super::claims::Claims;
+use super::restore;
+use crate::blocking::blocking;
+use crate::live_list::LiveList;
+use crate::server::{Call, Router};
+use crate::settings::Settings;
+use crate::sources::session_dirs::Folders;
+
+struct Cleaner {
+    home: Home,
+    live_list: Rc<LiveList>,
+    settings: Rc<Settings>,
+    claims: Rc<Claims>,
+}
+
+/// The files that must stay where they are.
+struct InUse {
+    open: HashSet<FileId>,
+    restorable: HashSet<FileId>,
+}
+
+pub fn serve(router: &mut Router, home: &Home, live_list: &Rc<LiveList>, settings: &Rc<Settings>, claims: &Rc<Claims>) {
+    let cleaner = Rc::new(Cleaner {
+        home: home.clone(),
+        live_list: live_list.clone(),
+        settings: settings.clone(),
+        claims: claims.clone(),
+    });
+    router.on(&cleaner, list_trees);
+    router.on(&cleaner, clean_trees);
+    router.on(&cleaner, tidy_forks);
+}
+
+async fn list_trees(cleaner: &Rc<Cleaner>, _: &Call, request: ListTrees) -> Result<Trees, Error> {
+    let folders = Folders::of(&request.shelf)?;
+    let in_use = cleaner.in_use(&folders).await?;
+    blocking(move || trees::list(&folders, &in_use)).await
+}
+
+async fn clean_trees(cleaner: &Rc<Cleaner>, _: &Call, request: CleanTrees) -> Result<Trees, Error> {
+    let folders = Folders::of(&request.shelf)?;
+    let _no_claims_meanwhile = cleaner.claims.lock().await;
+    let in_use = cleaner.in_use(&folders).await?;
+    blocking(move || trees::delete(&folders, &in_use, request.trees)).await
+}
+
+async fn tidy_forks(cleaner: &Rc<Cleaner>, _: &Call, request: TidyForks) -> Result<Tidied, Error> {
+    if request.if_enabled && !cleaner.settings.current().sessions.tidy_legacy_forks {
+        return Ok(Tidied::default());
+    }
+    let folders = Folders::of(&request.shelf)?;
+    let tidy = async |only, dry_run| {
+        let in_use = cleaner.in_use(&folders).await?;
+        let folders = folders.clone();
+        blocking(move || forks::tidy(&folders, &in_use, only, dry_run)).await
+    };
+    // Reading takes long, so claims are held up only for the few files that then move.
+    let plan = tidy(request.only, true).await?;
+    if request.dry_run {
+        return Ok(plan);
+    }
+    let _no_claims_meanwhile = cleaner.claims.lock().await;
+    let mut done = tidy(Some(plan.moved), false).await?;
+    done.kept.extend(plan.kept);
+    Ok(done)
+}
+
+impl Cleaner {
+    async fn in_use(&self, folders: &Folders) -> Result<InUse, Error> {
+        self.live_list.poll_now().await;
+        let here =
+            self.live_list.rows(|row| row.host.is_none() && row.cwd.as_ref().is_none_or(|cwd| *cwd == folders.cwd));
+        if let Some(row) = here.iter().find(|row| row.session_id.is_none() && row.session_file.is_none()) {
+            let message = format!(
+                "a Pi in this project (pid {}) has not said which session it has open; type /reload in it, or quit it",
+                row.pid
+            );
+            return Err(Error::new(ErrorKind::Refused, message));
+        }
+        let open = self.claims.holders(Some(folders.agent_dir.clone()), None).await.into_keys().collect();
+        let home = self.home.clone();
+        let restorable = blocking(move || restore::remembered_sessions(&home)).await?;
+        Ok(InUse { open, restorable })
+    }
+}
+
+impl InUse {
+    /// Why a file must stay, if it must.
+    fn reason(&self, file: FileId) -> Option<&'static str> {
+        if self.open.contains(&file) {
+            Some("a Pi has it open")
+        } else if self.restorable.contains(&file) {
+            Some("`pictl restore` would bring it back")
+        } else {
+            None
+        }
+    }
+}

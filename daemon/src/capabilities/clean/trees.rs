@@ -1,0 +1,95 @@
+//! Subagent trees: the folders beside a project's sessions that are named after one of them.
+
+use std::fs::{self, Metadata};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use pictl_protocol::methods::sessions::{Kept, Tree, Trees};
+use pictl_protocol::rpc::Error;
+use pictl_protocol::time::Timestamp;
+use regex::Regex;
+use walkdir::WalkDir;
+
+use super::InUse;
+use crate::sources::session_dirs::{Folders, entries};
+use crate::sources::session_file::SessionFile;
+use pictl_os::FileId;
+
+/// A session file's name without its ending: a time and an id.
+const TREE_NAME: &str = r"(?i)^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9Z.-]+_[0-9a-f-]{8,}$";
+/// A subagent that has no extension may be at work in a tree that changed this recently.
+const MIN_AGE: Duration = Duration::from_secs(3600);
+
+/// The trees that could be deleted, and those that must be kept.
+pub(super) fn list(folders: &Folders, in_use: &InUse) -> Result<Trees, Error> {
+    let name = Regex::new(TREE_NAME).expect("the pattern is fixed");
+    let mut found = Trees::default();
+    let mut candidates = entries(&folders.project)?;
+    // `file_type` does not follow a link.
+    candidates.retain(|entry| {
+        entry.file_type().is_ok_and(|kind| kind.is_dir()) && name.is_match(&entry.file_name().to_string_lossy())
+    });
+    candidates.sort_by_key(fs::DirEntry::file_name);
+    for folder in candidates.iter().map(fs::DirEntry::path) {
+        let path = folder.to_string_lossy().into_owned();
+        let contents = match walk(&folder) {
+            Ok(contents) => contents,
+            Err(error) => {
+                found.kept.push(Kept { path, reason: format!("it cannot be read: {error}") });
+                continue;
+            }
+        };
+        let parent = folder.with_added_extension("jsonl");
+        let runs: Vec<&Path> =
+            contents.iter().map(|(path, _)| path.as_path()).filter(|path| path.ends_with("session.jsonl")).collect();
+        if !is_of_project(folders, &parent, &runs) {
+            continue;
+        }
+        let changes = contents.iter().filter_map(|(_, found)| found.modified().ok());
+        let modified = changes.max().map_or_else(Timestamp::now, Timestamp::from);
+        let mut files = contents.iter().map(|(_, found)| FileId::of(found)).chain(FileId::at(&parent));
+        let recent = (Timestamp::now().since(modified) < MIN_AGE).then_some("it changed in the last hour");
+        match files.find_map(|file| in_use.reason(file)).or(recent) {
+            Some(reason) => found.kept.push(Kept { path, reason: reason.into() }),
+            None => {
+                let bytes = contents.iter().filter(|(_, found)| found.is_file()).map(|(_, file)| file.len()).sum();
+                found.trees.push(Tree { path, runs: runs.len() as u64, bytes, modified });
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// Deletes only the trees that are still exactly as they were shown.
+pub(super) fn delete(folders: &Folders, in_use: &InUse, shown: Vec<Tree>) -> Result<Trees, Error> {
+    let now = list(folders, in_use)?;
+    let mut done = Trees::default();
+    for tree in shown {
+        let outcome = if now.trees.contains(&tree) {
+            fs::remove_dir_all(&tree.path).map_err(|error| format!("it cannot be deleted: {error}"))
+        } else {
+            let kept = now.kept.iter().find(|kept| kept.path == tree.path);
+            Err(kept.map_or("it is not as it was shown", |kept| &kept.reason).into())
+        };
+        match outcome {
+            Ok(()) => done.trees.push(tree),
+            Err(reason) => done.kept.push(Kept { path: tree.path, reason }),
+        }
+    }
+    Ok(done)
+}
+
+/// Projects can share a session folder. The parent's header decides; without a parent, the runs' do.
+fn is_of_project(folders: &Folders, parent: &Path, runs: &[&Path]) -> bool {
+    let cwd = |session: &Path| SessionFile::header_at(session).ok()?.cwd;
+    match cwd(parent) {
+        Some(cwd) => cwd == folders.cwd,
+        None => runs.iter().filter_map(|run| cwd(run)).any(|cwd| cwd == folders.cwd),
+    }
+}
+
+/// The folder and everything in it, following no link.
+fn walk(folder: &Path) -> walkdir::Result<Vec<(PathBuf, Metadata)>> {
+    let with_metadata = |entry: walkdir::DirEntry| Ok((entry.path().to_owned(), entry.metadata()?));
+    WalkDir::new(folder).follow_root_links(false).into_iter().map(|entry| with_metadata(entry?)).collect()
+}

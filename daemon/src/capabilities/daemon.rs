@@ -1,0 +1,17 @@
+//! What the daemon says about itself.
+
+use std::rc::Rc;
+
+use pictl_protocol::config::Config;
+use pictl_protocol::methods::daemon::{DaemonInfo, GetSettings, Hello};
+use pictl_protocol::{PROTOCOL, VERSION};
+
+use crate::server::Router;
+use crate::settings::Settings;
+
+pub fn serve(router: &mut Router, settings: &Rc<Settings>) {
+    router.on(&Rc::new(()), async |_, _, Hello {}| {
+        Ok(DaemonInfo { protocol: PROTOCOL, version: VERSION.into(), pid: std::process::id() })
+    });
+    router.on(settings, async |settings, _, GetSettings {}| Ok(Config::clone(&settings.current())));
+}

@@ -1,0 +1,129 @@
+//! Listing, counting and following the live Pis.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use pictl_protocol::counts::Counts;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::instances::{Changed, Count, Get, List, Snapshot, Subscribe};
+use pictl_protocol::rpc::{self, Error, Method};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::live_list::{LiveList, MAX_POLL_AGE, Subscription, TextMatch};
+use crate::problems::Problems;
+use crate::server::{Call, Connection, Router};
+
+struct Instances {
+    live_list: Rc<LiveList>,
+    problems: Rc<Problems>,
+}
+
+/// `instances.list`, answered with rows that are already JSON.
+#[derive(Serialize, Deserialize)]
+struct ListAsJson(List);
+
+impl Method for ListAsJson {
+    const NAME: &str = List::NAME;
+    type Output = Snapshot<Rc<RawValue>>;
+}
+
+/// What one client has yet to be told.
+struct Subscriber {
+    instances: Rc<Instances>,
+    rows: Subscription,
+    /// The version of the problems that it was last sent.
+    problems_version: Cell<u64>,
+}
+
+pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, problems: &Rc<Problems>) {
+    let instances = Rc::new(Instances { live_list: live_list.clone(), problems: problems.clone() });
+    router.on(&instances, list);
+    router.on(&instances, subscribe);
+    router.on(live_list, get);
+    router.on(live_list, count);
+}
+
+async fn list(instances: &Rc<Instances>, _: &Call, request: ListAsJson) -> Result<Snapshot<Rc<RawValue>>, Error> {
+    let List { filter, scope } = request.0;
+    let filter = filter.unwrap_or_default();
+    instances.live_list.refresh().await;
+    Ok(instances.snapshot(instances.live_list.rows_as_json(|row| scope.covers(row) && filter.matches(row))))
+}
+
+async fn get(live_list: &Rc<LiveList>, _: &Call, Get { target, caller }: Get) -> Result<Arc<Instance>, Error> {
+    live_list.resolve(&target, &caller, TextMatch::Anywhere).await
+}
+
+async fn count(live_list: &Rc<LiveList>, _: &Call, Count { scope }: Count) -> Result<Counts, Error> {
+    live_list.refresh().await;
+    Ok(Counts::of(&live_list.rows(|row| scope.covers(row))))
+}
+
+async fn subscribe(instances: &Rc<Instances>, call: &Call, request: Subscribe) -> Result<Snapshot, Error> {
+    let Subscribe { live, scope } = request;
+    let live_list = instances.live_list.clone();
+    live_list.refresh().await;
+    // Nothing is awaited between these two, so no change falls in between.
+    let snapshot = instances.snapshot(live_list.rows(|row| scope.covers(row)));
+    let subscriber = Subscriber {
+        instances: instances.clone(),
+        rows: live_list.subscribe(move |row| scope.covers(row)),
+        problems_version: Cell::new(instances.problems.version()),
+    };
+    let connection = call.connection.clone();
+    call.then_stream(async move {
+        tokio::select! {
+            () = subscriber.forward_to(&connection) => {}
+            () = keep_fresh(&live_list), if live => {}
+        }
+    });
+    Ok(snapshot)
+}
+
+/// Finds what raises no event, such as a renamed window.
+async fn keep_fresh(live_list: &Rc<LiveList>) {
+    loop {
+        tokio::time::sleep(MAX_POLL_AGE).await;
+        live_list.refresh().await;
+    }
+}
+
+impl Instances {
+    fn snapshot<Row>(&self, instances: Vec<Row>) -> Snapshot<Row> {
+        Snapshot { seq: self.seq(), instances, problems: self.problems.list() }
+    }
+
+    fn seq(&self) -> u64 {
+        self.live_list.version() + self.problems.version()
+    }
+}
+
+impl Subscriber {
+    async fn forward_to(&self, connection: &Connection) {
+        while !connection.is_closed() {
+            tokio::select! {
+                () = self.rows.ready() => {}
+                () = self.instances.problems.changed_since(self.problems_version.get()) => {}
+            }
+            connection.send_latest(|| self.take_change().as_ref().map(rpc::notification)).await;
+        }
+    }
+
+    /// All that has changed since the last call, unless nothing has.
+    fn take_change(&self) -> Option<Changed> {
+        let problems = &self.instances.problems;
+        let rows = self.rows.take();
+        if rows.is_empty() && problems.version() == self.problems_version.get() {
+            return None;
+        }
+        self.problems_version.set(problems.version());
+        Some(Changed {
+            seq: self.instances.seq(),
+            updated: rows.updated,
+            removed: rows.removed,
+            problems: problems.list(),
+        })
+    }
+}

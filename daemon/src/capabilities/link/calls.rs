@@ -1,0 +1,184 @@
+//! Making a request of a Pi, on this machine or another, or saying why it cannot be reached.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::link::Relay;
+use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind, Method};
+use pictl_protocol::status::Reason;
+use pictl_protocol::time::Timestamp;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use tokio::time::timeout;
+
+use super::Links;
+use crate::server::Connection;
+use crate::sources::hosts::RemoteInstance;
+
+/// An extension that has lost the daemon connects again every five seconds.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(8);
+/// A Pi that reads a request later than this drops it. The rest of the timeout is for the answer's way back.
+const REQUEST_EXPIRES_AFTER: Duration = Duration::from_secs(5);
+/// A dying process closes its sockets just before the kernel reports its end.
+const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// The parameters of any callback, as another machine has relayed them.
+#[derive(Serialize, Deserialize)]
+struct RelayedParams {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expires_at: Option<Timestamp>,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+impl Links {
+    /// Asks a Pi to act, at most once. `request` is given the time at which it is to expire.
+    pub async fn call_once<M: Method>(
+        &self,
+        id: &InstanceId,
+        request: impl FnOnce(Timestamp) -> M,
+    ) -> Result<M::Output, Error> {
+        self.send_once(id, M::NAME, |expires_at| json!(request(expires_at))).await
+    }
+
+    /// Asks what is safe to ask again, for as long as the Pi takes and over as many links.
+    pub async fn call_repeatable<M: Method>(&self, id: &InstanceId, request: &M) -> Result<M::Output, Error> {
+        self.send_until_answered(id, M::NAME, json!(request)).await
+    }
+
+    /// Fails if it is known, without asking the Pi anything, that it cannot be reached.
+    pub async fn check_reachable(&self, row: &Instance) -> Result<(), Error> {
+        if self.hosts.remote(row)?.is_none() {
+            self.connection_to(&row.id).await?;
+        } else if row.reason == Some(Reason::NoExtension) {
+            return Err(unreachable_error(row));
+        }
+        Ok(())
+    }
+
+    /// Carries out another machine's request.
+    pub(super) async fn relay(&self, Relay { id, method, params, repeatable }: Relay) -> Result<Value, Error> {
+        if repeatable {
+            return self.send_until_answered(&id, &method, params).await;
+        }
+        let relayed =
+            RelayedParams::deserialize(params).map_err(|error| Error::new(ErrorKind::InvalidParams, error))?;
+        // The Pi compares the time with this machine's clock, so the other machine's is of no use.
+        let with_our_time = |ours| json!(RelayedParams { expires_at: relayed.expires_at.and(Some(ours)), ..relayed });
+        self.send_once(&id, &method, with_our_time).await
+    }
+
+    async fn send_once<T: DeserializeOwned>(
+        &self,
+        id: &InstanceId,
+        method: &str,
+        params: impl FnOnce(Timestamp) -> Value,
+    ) -> Result<T, Error> {
+        let params_from_now = || params(Timestamp::now() + REQUEST_EXPIRES_AFTER);
+        if let Some(remote) = self.remote(id)? {
+            return remote.relay(method, params_from_now(), false).await;
+        }
+        let connection = self.connection_to(id).await?;
+        match timeout(ANSWER_TIMEOUT, connection.request_by_name(method, &params_from_now())).await {
+            Ok(Ok(answer)) => Ok(answer),
+            Ok(Err(error)) => Err(self.explain(id, error).await),
+            Err(_) => Err(Error::new(
+                ErrorKind::Timeout,
+                "that Pi did not answer; it may be suspended or overloaded. Look at it before you try again",
+            )),
+        }
+    }
+
+    async fn send_until_answered<T: DeserializeOwned>(
+        &self,
+        id: &InstanceId,
+        method: &str,
+        params: Value,
+    ) -> Result<T, Error> {
+        if let Some(remote) = self.remote(id)? {
+            return remote.relay(method, params, true).await;
+        }
+        loop {
+            // A Pi that is suspended keeps its link, and is waited for.
+            let connection = match self.get(id) {
+                Some(connection) => connection,
+                None => self.connection_to(id).await?,
+            };
+            let error = match connection.request_by_name(method, &params).await {
+                Ok(answer) => return Ok(answer),
+                Err(error) => self.explain(id, error).await,
+            };
+            let may_reconnect = error.kind() == ErrorKind::Disconnected && self.live_list.row(id).is_some();
+            if !may_reconnect {
+                return Err(error);
+            }
+        }
+    }
+
+    fn remote(&self, id: &InstanceId) -> Result<Option<RemoteInstance>, Error> {
+        let row = self.live_list.row(id).ok_or_else(exited_error)?;
+        self.hosts.remote(&row)
+    }
+
+    /// Waits a while for the link, so that a listed Pi can be reached even if the daemon has only just started.
+    async fn connection_to(&self, id: &InstanceId) -> Result<Rc<Connection>, Error> {
+        let row = self.live_list.row(id).ok_or_else(exited_error)?;
+        let will_never_connect = row.extension_version.is_none() && self.get(id).is_none();
+        if row.reason == Some(Reason::Suspended) || will_never_connect {
+            return Err(unreachable_error(&row));
+        }
+        tokio::select! {
+            connection = timeout(CONNECT_TIMEOUT, self.when_registered(id)) => {
+                connection.map_err(|_| unreachable_error(&self.live_list.row(id).unwrap_or(row)))
+            }
+            () = self.when_gone(id) => Err(exited_error()),
+        }
+    }
+
+    async fn when_gone(&self, id: &InstanceId) {
+        let changes = self.live_list.subscribe_to(id);
+        while self.live_list.row(id).is_some() {
+            changes.next().await;
+        }
+    }
+
+    /// Turns a failure of the link into what it means for the Pi.
+    async fn explain(&self, id: &InstanceId, error: Error) -> Error {
+        match error.kind() {
+            ErrorKind::MethodNotFound => {
+                Error::new(ErrorKind::NoExtension, "that Pi's extension is too old; type /reload in it")
+            }
+            ErrorKind::Disconnected => match timeout(EXIT_TIMEOUT, self.when_gone(id)).await {
+                Ok(()) => exited_error(),
+                Err(_) => Error::new(
+                    ErrorKind::Disconnected,
+                    "the link to that Pi broke before it answered. Look at it before you try again",
+                ),
+            },
+            _ => error,
+        }
+    }
+}
+
+pub fn exited_error() -> Error {
+    let details = ErrorDetails { exited: Some(true), ..ErrorDetails::default() };
+    Error::new(ErrorKind::Disconnected, "that Pi has exited").with_details(details)
+}
+
+fn unreachable_error(row: &Instance) -> Error {
+    let (kind, message) = match row.reason {
+        Some(Reason::Suspended) => (ErrorKind::Refused, "that Pi is suspended; type fg in its shell"),
+        Some(Reason::Starting) => (ErrorKind::Refused, "that Pi is starting, or asking whether to trust its folder"),
+        Some(Reason::Stale) => (ErrorKind::Timeout, "that Pi has stopped responding"),
+        _ if row.extension_version.is_none() => (
+            ErrorKind::NoExtension,
+            "that Pi has not loaded the pictl extension; type /reload in it (after `pictl setup`, if you have not run that)",
+        ),
+        _ => (ErrorKind::NoExtension, "that Pi's extension has not connected; type /reload in it"),
+    };
+    Error::new(kind, message)
+}

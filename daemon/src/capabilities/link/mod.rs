@@ -1,0 +1,94 @@
+//! Links: the connections on which each Pi's extension can be reached.
+
+mod calls;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::methods::Done;
+use pictl_protocol::methods::link::{RegisterLink, Relay};
+use pictl_protocol::rpc::{Error, ErrorKind, Notification};
+use tokio::sync::Notify;
+use tokio::task::spawn_local;
+
+pub use self::calls::exited_error;
+use crate::live_list::LiveList;
+use crate::server::{Call, Connection, Router};
+use crate::sources::hosts::Hosts;
+use crate::sources::watcher::Changes;
+
+pub struct Links {
+    live_list: Rc<LiveList>,
+    hosts: Rc<Hosts>,
+    connections: RefCell<HashMap<InstanceId, Rc<Connection>>>,
+    registered: Notify,
+}
+
+pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, hosts: &Rc<Hosts>) -> Rc<Links> {
+    let links = Rc::new(Links {
+        live_list: live_list.clone(),
+        hosts: hosts.clone(),
+        connections: RefCell::default(),
+        registered: Notify::new(),
+    });
+    router.on(&links, register);
+    router.on(&links, async |links, _, relay: Relay| links.relay(relay).await);
+    links
+}
+
+/// It awaits nothing, so the link is in place before the connection's next request begins.
+async fn register(links: &Rc<Links>, call: &Call, RegisterLink { id }: RegisterLink) -> Result<Done, Error> {
+    if links.live_list.process(&id).is_none() {
+        // The record was written first, but its event may come second.
+        links.live_list.apply_registry_changes(Changes::All);
+    }
+    let process =
+        links.live_list.process(&id).ok_or_else(|| Error::new(ErrorKind::NotFound, "no record has this id"))?;
+    if call.connection.peer_pid != Some(process.pid) {
+        return Err(Error::new(ErrorKind::Refused, "only an instance's own process may register its link"));
+    }
+    if !links.is_link_of(&id, &call.connection) {
+        links.connections.borrow_mut().insert(id.clone(), call.connection.clone());
+        links.registered.notify_waiters();
+        spawn_local(links.clone().forget_when_closed(id, call.connection.clone()));
+    }
+    Ok(Done {})
+}
+
+impl Links {
+    /// Tells a Pi something, if it has a link, without waiting for it to read.
+    pub fn notify(&self, id: &InstanceId, params: &impl Notification) {
+        if let Some(connection) = self.get(id) {
+            connection.notify_merged(params);
+        }
+    }
+
+    /// A Pi with no link may well be alive. Only the live list knows.
+    fn get(&self, id: &InstanceId) -> Option<Rc<Connection>> {
+        self.connections.borrow().get(id).cloned()
+    }
+
+    /// Waits for a link, with no deadline.
+    async fn when_registered(&self, id: &InstanceId) -> Rc<Connection> {
+        loop {
+            match self.get(id) {
+                Some(connection) => return connection,
+                None => self.registered.notified().await,
+            }
+        }
+    }
+
+    fn is_link_of(&self, id: &InstanceId, connection: &Rc<Connection>) -> bool {
+        self.get(id).is_some_and(|current| Rc::ptr_eq(&current, connection))
+    }
+
+    async fn forget_when_closed(self: Rc<Self>, id: InstanceId, connection: Rc<Connection>) {
+        connection.closed().await;
+        // The Pi may have registered another connection by now.
+        if self.is_link_of(&id, &connection) {
+            self.connections.borrow_mut().remove(&id);
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! What the daemon does for its clients. Each module adds its methods to the router, and keeps
+//! only the services that it uses.
+
+mod claims;
+mod clean;
+mod daemon;
+mod instances;
+mod jump;
+mod link;
+mod marks;
+mod notifications;
+mod preview;
+mod profiles;
+mod restore;
+mod sessions;
+mod talk;
+#[cfg(feature = "test-clock")]
+mod test_clock;
+mod tmux_names;
+mod tmux_status;
+
+use std::rc::Rc;
+
+use pictl_protocol::home::Home;
+
+use crate::live_list::LiveList;
+use crate::problems::Problems;
+use crate::server::Router;
+use crate::settings::Settings;
+use crate::sources::hosts::Hosts;
+use crate::sources::tmux_servers::TmuxServers;
+
+/// What a capability may be built from.
+pub struct Services {
+    pub home: Home,
+    pub problems: Rc<Problems>,
+    pub settings: Rc<Settings>,
+    pub tmux: Rc<TmuxServers>,
+    pub hosts: Rc<Hosts>,
+    pub live_list: Rc<LiveList>,
+}
+
+/// Starts every capability, and returns the router that has their methods.
+pub fn start(services: &Services) -> Router {
+    let Services { home, problems, settings, tmux, hosts, live_list } = services;
+    let mut router = Router::default();
+    daemon::serve(&mut router, settings);
+    instances::serve(&mut router, live_list, problems);
+    marks::serve(&mut router, live_list, hosts);
+    jump::serve(&mut router, live_list, tmux, hosts);
+    preview::serve(&mut router, live_list, tmux, hosts);
+    tmux_status::serve(&mut router, live_list, tmux);
+    tmux_names::serve(&mut router, live_list, tmux);
+    notifications::start(live_list, tmux, hosts, settings, problems);
+
+    let links = link::serve(&mut router, live_list, hosts);
+    talk::serve(&mut router, live_list, &links);
+    profiles::serve(&mut router, home, problems, &links);
+
+    let claims = claims::serve(&mut router, live_list);
+    sessions::serve(&mut router, settings, &claims);
+    clean::serve(&mut router, home, live_list, settings, &claims);
+    restore::serve(&mut router, home, live_list, tmux, problems, &claims, &links);
+
+    #[cfg(feature = "test-clock")]
+    test_clock::serve(&mut router);
+    router
+}

@@ -1,0 +1,109 @@
+//! Notifications. They are gathered for a moment, so that a burst becomes one, and then sent on each channel.
+
+mod channels;
+mod message;
+mod remote;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::time::Duration;
+
+use pictl_protocol::config::notify::NotifySettings;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::instance::{Attention, Instance};
+use pictl_protocol::notification::{Notification, NotificationEvent};
+use tokio::sync::Notify;
+use tokio::task::spawn_local;
+
+use crate::live_list::LiveList;
+use crate::problems::Problems;
+use crate::settings::Settings;
+use crate::sources::hosts::Hosts;
+use crate::sources::tmux_servers::TmuxServers;
+
+const GATHER_FOR: Duration = Duration::from_secs(1);
+
+struct Notifier {
+    live_list: Rc<LiveList>,
+    tmux: Rc<TmuxServers>,
+    settings: Rc<Settings>,
+    problems: Rc<Problems>,
+    pending: RefCell<HashMap<InstanceId, Attention>>,
+    added: Notify,
+}
+
+pub fn start(
+    live_list: &Rc<LiveList>,
+    tmux: &Rc<TmuxServers>,
+    hosts: &Rc<Hosts>,
+    settings: &Rc<Settings>,
+    problems: &Rc<Problems>,
+) {
+    let notifier = Rc::new(Notifier {
+        live_list: live_list.clone(),
+        tmux: tmux.clone(),
+        settings: settings.clone(),
+        problems: problems.clone(),
+        pending: RefCell::default(),
+        added: Notify::new(),
+    });
+    spawn_local(notifier.clone().send_bursts());
+    let add = move |row: &Instance, attention| notifier.add(row, attention);
+    live_list.on_unseen(add.clone());
+    spawn_local(remote::follow_unseen(live_list.clone(), hosts.clone(), add));
+}
+
+impl Notifier {
+    fn add(&self, row: &Instance, kind: Attention) {
+        if is_wanted(&self.settings.current().notify, row, kind) {
+            self.pending.borrow_mut().insert(row.id.clone(), kind);
+            self.added.notify_one();
+        }
+    }
+
+    async fn send_bursts(self: Rc<Self>) {
+        loop {
+            self.added.notified().await;
+            tokio::time::sleep(GATHER_FOR).await;
+            if let Some(notification) = message::compose(self.take_pending()) {
+                self.send(&notification).await;
+            }
+        }
+    }
+
+    /// What has been answered or read in the meantime is left out.
+    fn take_pending(&self) -> Vec<NotificationEvent> {
+        let if_still_needed = |(id, kind)| {
+            let instance = self.live_list.row(&id).filter(|row| row.attention == Some(kind))?;
+            Some(NotificationEvent { kind, instance })
+        };
+        self.pending.take().into_iter().filter_map(if_still_needed).collect()
+    }
+
+    async fn send(&self, notification: &Notification) {
+        let settings = &self.settings.current().notify;
+        let on_desktop = async {
+            if settings.desktop {
+                channels::show_on_desktop(notification).await;
+            }
+        };
+        let in_tmux = async {
+            if settings.tmux {
+                self.live_list.refresh().await;
+                channels::show_in_tmux(&self.tmux, notification).await;
+            }
+        };
+        let by_command = async {
+            let outcome = channels::run_command(&settings.command, notification).await;
+            self.problems.set("notify", outcome.err());
+        };
+        tokio::join!(on_desktop, in_tmux, by_command);
+    }
+}
+
+fn is_wanted(settings: &NotifySettings, row: &Instance, kind: Attention) -> bool {
+    let took = row.last_run.and_then(|run| Some(run.ended_at.since(run.started_at?))).unwrap_or_default();
+    let is_a_quick_result = kind == Attention::Result && took.as_secs() < settings.min_run_seconds;
+    settings.on.contains(&kind) && !is_a_quick_result
+}

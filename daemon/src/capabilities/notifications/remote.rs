@@ -1,0 +1,47 @@
+//! Finds when another machine's Pi comes to need a person.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use pictl_protocol::instance::{Attention, Instance};
+use pictl_protocol::methods::instances::IsViewed;
+use pictl_protocol::status::Reason;
+use tokio::task::spawn_local;
+
+use crate::live_list::LiveList;
+use crate::sources::hosts::Hosts;
+
+/// Calls `on_unseen` for each remote row whose attention has changed while nobody views it.
+pub async fn follow_unseen(
+    live_list: Rc<LiveList>,
+    hosts: Rc<Hosts>,
+    on_unseen: impl Fn(&Instance, Attention) + Clone + 'static,
+) {
+    let changes = live_list.subscribe(|row| row.host.is_some() && row.parent.is_none());
+    // A row that appears or recovers has no entry here, for what it shows then may be long past.
+    let mut last_attention = HashMap::new();
+    loop {
+        let change = changes.next().await;
+        for id in &change.removed {
+            last_attention.remove(id);
+        }
+        for row in change.updated {
+            let before = last_attention.remove(&row.id);
+            if !matches!(row.reason, Some(Reason::Stale | Reason::Suspended)) {
+                last_attention.insert(row.id.clone(), row.attention);
+            }
+            if before.is_some_and(|before| before != row.attention)
+                && let Some(attention) = row.attention
+                && let Ok(Some(remote)) = hosts.remote(&row)
+            {
+                let on_unseen = on_unseen.clone();
+                spawn_local(async move {
+                    // Only its own machine knows whether its pane is being viewed.
+                    if !remote.call(|target| IsViewed { target }).await.unwrap_or(false) {
+                        on_unseen(&row, attention);
+                    }
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! One profile's folder. Everything here blocks.
+
+use std::cmp::Reverse;
+use std::fs;
+use std::path::PathBuf;
+
+use pictl_protocol::home::Home;
+use pictl_protocol::ids::HandoffId;
+use pictl_protocol::methods::profiles::ListedHandoff;
+use pictl_protocol::profile::{Handoff, ProfileState, VERSION, Window};
+use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::text::sanitize;
+
+use crate::sources::session_file::SessionFile;
+use crate::store::{self, StoreError};
+
+const MAX_NAME_BYTES: usize = 64;
+
+/// `state/profiles/<name>/`, whether or not it exists.
+#[derive(Clone)]
+pub struct ProfileDir {
+    pub name: String,
+    folder: PathBuf,
+}
+
+/// Names and ids become file names, so they must be plain.
+pub fn check_name(name: &str) -> Result<(), Error> {
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    if is_plain && name.starts_with(char::is_alphanumeric) && name.len() <= MAX_NAME_BYTES {
+        return Ok(());
+    }
+    let rule = "use up to 64 letters, digits, -, _ and ., starting with a letter or digit";
+    Err(Error::new(ErrorKind::InvalidParams, format!("\"{:.80}\" cannot be a name; {rule}", sanitize(name))))
+}
+
+impl ProfileDir {
+    pub fn of(home: &Home, name: &str) -> Result<Self, Error> {
+        check_name(name)?;
+        Ok(Self { name: name.into(), folder: home.profiles().join(name) })
+    }
+
+    pub fn all(home: &Home) -> Vec<Self> {
+        let folders = fs::read_dir(home.profiles()).into_iter().flatten().flatten();
+        let mut all: Vec<_> = folders.filter_map(|folder| Self::of(home, folder.file_name().to_str()?).ok()).collect();
+        all.retain(Self::exists);
+        all.sort_by(|a, b| a.name.cmp(&b.name));
+        all
+    }
+
+    pub fn exists(&self) -> bool {
+        self.state_path().exists()
+    }
+
+    pub fn load(&self) -> Result<ProfileState, Error> {
+        store::load(&self.state_path(), VERSION)?.ok_or_else(|| {
+            let name = &self.name;
+            Error::new(
+                ErrorKind::NotFound,
+                format!("there is no profile {name}; make it with: pictl profile create {name}"),
+            )
+        })
+    }
+
+    pub fn save(&self, state: &ProfileState) -> Result<(), StoreError> {
+        store::save(&self.state_path(), state)
+    }
+
+    pub fn remove(&self) -> Result<(), StoreError> {
+        fs::remove_dir_all(&self.folder).map_err(|error| StoreError::Write(self.folder.clone(), error))
+    }
+
+    pub fn handoff(&self, id: &HandoffId) -> Result<Option<Handoff>, StoreError> {
+        store::load(&self.handoff_path(id), VERSION)
+    }
+
+    pub fn save_handoff(&self, handoff: &Handoff) -> Result<(), StoreError> {
+        store::save(&self.handoff_path(&handoff.id), handoff)
+    }
+
+    /// The `count` that were last written, newest first.
+    pub fn handoffs(&self, count: usize) -> Vec<Result<Handoff, StoreError>> {
+        let modified = |path: &PathBuf| path.metadata().and_then(|file| file.modified()).ok();
+        let mut paths = store::json_files(&self.folder.join("handoffs"));
+        paths.sort_by_cached_key(|path| Reverse((modified(path), path.clone())));
+        paths.iter().take(count).filter_map(|path| store::load(path, VERSION).transpose()).collect()
+    }
+
+    /// A handoff as clients see it.
+    pub fn listed(&self, handoff: Handoff, state: &ProfileState) -> ListedHandoff {
+        let id = &handoff.id;
+        let is_in_mail = state.mail.iter().any(|mail| mail.id() == id.into());
+        // The daemon was killed between writing the handoff and writing the state.
+        let is_about_to_be = state.windows.iter().any(|open| open.window.id.handoff() == *id);
+        ListedHandoff {
+            profile: self.name.clone(),
+            delivered: !is_in_mail && !is_about_to_be,
+            transcript: self.transcript(id),
+            snippet: None,
+            handoff,
+        }
+    }
+
+    pub fn transcript(&self, id: &HandoffId) -> Option<String> {
+        Some(self.transcript_path(id)).filter(|path| path.exists()).map(|path| path.to_string_lossy().into_owned())
+    }
+
+    /// Copies the window's part of its session, which its user or its host may delete.
+    pub fn keep_transcript(&self, session: &SessionFile, window: &Window) -> Result<(), StoreError> {
+        let path = self.transcript_path(&window.id.handoff());
+        let part = session.header_and_rest(window.from).map_err(|error| StoreError::Write(path.clone(), error))?;
+        store::replace(&path, part)
+    }
+
+    fn state_path(&self) -> PathBuf {
+        self.folder.join("profile.json")
+    }
+
+    fn handoff_path(&self, id: &HandoffId) -> PathBuf {
+        self.folder.join(format!("handoffs/{id}.json"))
+    }
+
+    fn transcript_path(&self, id: &HandoffId) -> PathBuf {
+        self.folder.join(format!("transcripts/{id}.jsonl"))
+    }
+}

@@ -1,0 +1,96 @@
+//! Ending a window with its handoff.
+
+use std::path::Path;
+
+use pictl_protocol::ids::ProfileWindowId;
+use pictl_protocol::mail::{MailKind, PendingMail};
+use pictl_protocol::profile::{Author, Handoff, HandoffOutcome, OpenWindow, ProfileState, VERSION};
+use pictl_protocol::rpc::Error;
+use pictl_protocol::time::Timestamp;
+
+use super::dir::ProfileDir;
+use super::{mailbox, wording};
+use crate::sources::session_file::{Role, SessionFile};
+
+const MAX_RESULT_CHARS: usize = 4000;
+
+/// Takes a window out of the state, and puts its handoff in the mail. A window that had no task leaves none.
+///
+/// The handoff is written first. If the state then is not, this is done again, and finds the handoff.
+pub fn hand_off(
+    dir: &ProfileDir,
+    state: &mut ProfileState,
+    id: &ProfileWindowId,
+    outcome: HandoffOutcome,
+    text: Option<String>,
+) -> Result<(), Error> {
+    let Some(at) = state.windows.iter().position(|open| open.window.id == *id) else { return Ok(()) };
+    let handoff = match dir.handoff(&id.handoff())? {
+        Some(written) => Some(written),
+        None => write(dir, &state.windows[at], outcome, text)?,
+    };
+    state.windows.remove(at);
+    mailbox::return_unread(state, id);
+    if let Some(handoff) = handoff {
+        let needs_summary = handoff.author == Author::Fallback && dir.transcript(&handoff.id).is_some();
+        let wake = handoff.outcome == HandoffOutcome::Completed;
+        mailbox::post(state, PendingMail::new(MailKind::Handoff { id: handoff.id, needs_summary }, wake));
+    }
+    Ok(())
+}
+
+/// Hands off as interrupted each window that `has_ended`.
+pub fn interrupt(
+    dir: &ProfileDir,
+    state: &mut ProfileState,
+    has_ended: impl Fn(&OpenWindow) -> bool,
+) -> Result<(), Error> {
+    let ended: Vec<_> =
+        state.windows.iter().filter(|open| has_ended(open)).map(|open| open.window.id.clone()).collect();
+    for id in ended {
+        hand_off(dir, state, &id, HandoffOutcome::Interrupted, None)?;
+    }
+    Ok(())
+}
+
+fn write(
+    dir: &ProfileDir,
+    open: &OpenWindow,
+    outcome: HandoffOutcome,
+    text: Option<String>,
+) -> Result<Option<Handoff>, Error> {
+    let OpenWindow { window, conversation, .. } = open;
+    let id = window.id.handoff();
+    let session = conversation.session_file.as_ref().and_then(|file| SessionFile::open(Path::new(file)).ok());
+    // The daemon may have been down when the first message came.
+    let first_message = || session.as_ref()?.first_message(window.from).ok()?;
+    let Some(task) = window.task.clone().or_else(first_message) else { return Ok(None) };
+    if let Some(session) = &session {
+        dir.keep_transcript(session, window)?;
+    }
+    let (author, text) = match text.filter(|text| !text.trim().is_empty()) {
+        Some(text) => (Author::Window, text),
+        None => {
+            let result = session.and_then(|session| last_result(&session, window.from));
+            (Author::Fallback, wording::fallback_handoff(&task, result, dir.transcript(&id)))
+        }
+    };
+    let cwd = conversation.cwd.clone();
+    let handoff =
+        Handoff { v: VERSION, id, outcome, text, author, task, cwd, agent: window.agent, ended_at: Timestamp::now() };
+    dir.save_handoff(&handoff)?;
+    Ok(Some(handoff))
+}
+
+/// The last thing that the model said after `from`.
+fn last_result(session: &SessionFile, from: u64) -> Option<String> {
+    let mut last = None;
+    // If the file cannot be read to its end, what was found until then will do.
+    let _ = session.find_entry(from, MAX_RESULT_CHARS, |entry, said| {
+        if entry.role == Role::Assistant && !said.trim().is_empty() {
+            last = Some(said);
+        }
+        None::<()>
+    });
+    last
+}

@@ -1,0 +1,235 @@
+//! The rules for a profile's members: the lease, the windows, and sending and fetching mail.
+//!
+//! Each function is one edit of a profile's state, and blocks.
+
+use pictl_os::process::Process;
+use pictl_protocol::ids::{HandoffId, MessageId, ProfileWindowId};
+use pictl_protocol::mail::{MailKind, PendingMail, Recipient};
+use pictl_protocol::methods::membership::{Connect, Mail, OpenProfile, OpenedProfile, SyncProfile, SyncedProfile};
+use pictl_protocol::methods::profiles::{Accepted, ListedHandoff};
+use pictl_protocol::profile::{Author, Handoff, HandoffOutcome, MemberProcess, OpenWindow, ProfileState};
+use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
+use pictl_protocol::text::sanitize;
+
+use super::dir::{ProfileDir, check_name};
+use super::store::{is_process, member_process};
+use super::wording::{self, Sender};
+use super::{handoffs, mailbox};
+
+const MAX_TASK_CHARS: usize = 2000;
+/// Keeps an answer, escaped, within a line on the socket. The rest comes with the next sync.
+const MAX_BATCH_BYTES: usize = 64 * 1024;
+
+/// Gives the caller the lease, or allows it to be a window.
+pub fn open(
+    dir: &ProfileDir,
+    state: &mut ProfileState,
+    caller: Process,
+    request: OpenProfile,
+) -> Result<OpenedProfile, Error> {
+    let caller = member_process(request.instance, caller);
+    let other_owner = state.owner.as_ref().filter(|owner| **owner != caller);
+    let is_owner = match (other_owner, request.connect) {
+        (_, Connect::Rejoin) => false,
+        (Some(owner), _) if !takes_mail(state) => return Err(busy_error(dir, owner, false)),
+        (Some(owner), Connect::Off) => return Err(busy_error(dir, owner, true)),
+        (Some(_), Connect::Auto | Connect::Join) => false,
+        (None, Connect::Auto | Connect::Off) => true,
+        (None, Connect::Join) => {
+            let message = format!("no Pi has the profile {0} open; start one with: pictl connect {0}", dir.name);
+            return Err(Error::new(ErrorKind::Refused, message));
+        }
+    };
+    if is_owner {
+        state.owner = Some(caller.clone());
+    }
+    if let Some(window) = request.headless {
+        register_window(dir, state, OpenWindow { window, conversation: request.conversation, occupant: caller })?;
+    }
+    Ok(OpenedProfile { owner: is_owner, main: state.main.clone() })
+}
+
+/// Notes how the caller stands, and returns its mail.
+pub fn sync(
+    dir: &ProfileDir,
+    state: &mut ProfileState,
+    caller: Process,
+    request: SyncProfile,
+) -> Result<SyncedProfile, Error> {
+    let SyncProfile { instance, window, conversation, have, .. } = request;
+    let caller = member_process(instance, caller);
+    let reader = Recipient::from(window.as_ref().map(|window| window.id.clone()));
+    let session_file = conversation.session_file.clone();
+    match window {
+        Some(window) => register_window(dir, state, OpenWindow { window, conversation, occupant: caller })?,
+        None if state.owner == Some(caller) => state.main = Some(conversation),
+        None => return Err(Error::new(ErrorKind::Refused, "this Pi does not own that profile")),
+    }
+    // With no session file, mail could never be known to have arrived.
+    let mut offered = session_file.map(|file| mailbox::offer(state, &reader, &file)).unwrap_or_default();
+    offered.retain(|mail| !have.contains(&mail.id()));
+    let mail = first_batch(dir, &offered);
+    let unwritten = if reader == Recipient::Owner { next_to_summarise(dir, state) } else { None };
+    Ok(SyncedProfile { connected: takes_mail(state), mail, unwritten, view: wording::latest_handoffs(dir) })
+}
+
+/// Accepts a message. One whose id has been accepted before is not added again.
+pub fn tell(
+    state: &mut ProfileState,
+    caller: Option<Process>,
+    id: MessageId,
+    to: Recipient,
+    text: &str,
+) -> Result<Accepted, Error> {
+    let accepted = Accepted { id: id.clone(), connected: to != Recipient::Owner || takes_mail(state) };
+    // A reader tells mail apart by its id alone, so this message would take the place of that window's handoff.
+    if window_with_id(state, &id.as_str().into()).is_some() {
+        return Err(Error::new(ErrorKind::InvalidParams, "a window has this id; give the message a random one"));
+    }
+    if mailbox::has_id(state, &(&id).into()) {
+        return Ok(accepted);
+    }
+    if let Recipient::Window(window) = &to
+        && window_with_id(state, window).is_none()
+    {
+        return Err(Error::new(
+            ErrorKind::NotFound,
+            format!("no open window has the id {:.80}", sanitize(window.as_str())),
+        ));
+    }
+    mailbox::check_room(state, text)?;
+    let sender = caller.map_or(Sender::User, |caller| sender_of(state, &caller));
+    mailbox::post(state, PendingMail::new(MailKind::Message { id, to, text: wording::message(&sender, text) }, true));
+    Ok(accepted)
+}
+
+/// Ends the caller's window as completed.
+pub fn complete(
+    dir: &ProfileDir,
+    state: &mut ProfileState,
+    caller: Process,
+    window: &ProfileWindowId,
+    text: Option<String>,
+) -> Result<(), Error> {
+    if window_with_id(state, window).is_some_and(|open| !is_process(&open.occupant, &caller)) {
+        return Err(Error::new(ErrorKind::Refused, "that window is another Pi's"));
+    }
+    // A headless run gives up its lease too. With no window left, it would pass for an owner that takes mail.
+    state.owner.take_if(|owner| is_process(owner, &caller));
+    handoffs::hand_off(dir, state, window, HandoffOutcome::Completed, text)
+}
+
+/// Lets a handoff that waited for the owner's summary be delivered. Without `text`, its fallback stands.
+pub fn summarise(
+    dir: &ProfileDir,
+    state: &mut ProfileState,
+    caller: Process,
+    handoff: &HandoffId,
+    text: Option<String>,
+) -> Result<(), Error> {
+    if !is_owner(state, &caller) {
+        return Err(Error::new(ErrorKind::Refused, "only the owner writes to a profile's handoffs"));
+    }
+    let waiting = MailKind::Handoff { id: handoff.clone(), needs_summary: true };
+    let Some(mail) = state.mail.iter_mut().find(|mail| mail.kind == waiting) else { return Ok(()) };
+    mail.kind = MailKind::Handoff { id: handoff.clone(), needs_summary: false };
+    if let Some(fallback) = dir.handoff(handoff)?
+        && let Some(text) = text
+    {
+        dir.save_handoff(&Handoff { text, author: Author::Owner, ..fallback })?;
+    }
+    Ok(())
+}
+
+/// Gives up the caller's lease, and hands off its window as interrupted.
+pub fn leave(dir: &ProfileDir, state: &mut ProfileState, caller: Process) -> Result<(), Error> {
+    state.owner.take_if(|owner| is_process(owner, &caller));
+    handoffs::interrupt(dir, state, |open| is_process(&open.occupant, &caller))
+}
+
+/// Whether there is an owner that takes mail. A headless run may have the lease, but is a window, and takes none.
+fn takes_mail(state: &ProfileState) -> bool {
+    state.owner.as_ref().is_some_and(|owner| state.windows.iter().all(|open| open.occupant != *owner))
+}
+
+fn is_owner(state: &ProfileState, caller: &Process) -> bool {
+    state.owner.as_ref().is_some_and(|owner| is_process(owner, caller))
+}
+
+fn window_with_id<'a>(state: &'a ProfileState, id: &ProfileWindowId) -> Option<&'a OpenWindow> {
+    state.windows.iter().find(|open| open.window.id == *id)
+}
+
+fn sender_of(state: &ProfileState, caller: &Process) -> Sender {
+    match state.windows.iter().find(|open| is_process(&open.occupant, caller)) {
+        Some(OpenWindow { window, .. }) if window.agent => Sender::Agent(window.id.clone()),
+        Some(OpenWindow { window, .. }) => Sender::Window(window.id.clone()),
+        None if is_owner(state, caller) => Sender::Owner,
+        None => Sender::User,
+    }
+}
+
+fn busy_error(dir: &ProfileDir, owner: &MemberProcess, joinable: bool) -> Error {
+    let how = if joinable { "" } else { ", a headless run that cannot be joined" };
+    let message = format!("the profile {} is open in another Pi (pid {}){how}", dir.name, owner.pid);
+    Error::new(ErrorKind::Busy, message)
+        .with_details(ErrorDetails { joinable: Some(joinable), ..ErrorDetails::default() })
+}
+
+/// Adds a window, or updates it. A process is one window at a time, so any other of its windows is handed off.
+fn register_window(dir: &ProfileDir, state: &mut ProfileState, mut new: OpenWindow) -> Result<(), Error> {
+    let id = new.window.id.clone();
+    check_name(id.as_str())?;
+    handoffs::interrupt(dir, state, |open| open.occupant == new.occupant && open.window.id != id)?;
+    let had_task = match window_with_id(state, &id) {
+        Some(known) if known.occupant != new.occupant => {
+            return Err(Error::new(ErrorKind::Refused, "that window is another Pi's"));
+        }
+        Some(known) => known.window.task.is_some(),
+        // It has been handed off, and its Pi only wants the latest handoffs.
+        None if dir.handoff(&id.handoff())?.is_some() => return Ok(()),
+        // Its handoff would be taken for that message, and dropped.
+        None if mailbox::has_id(state, &(&id.handoff()).into()) => {
+            return Err(Error::new(ErrorKind::Refused, "a message has this id; give the window a random one"));
+        }
+        None => false,
+    };
+    new.window.task = new.window.task.map(|task| task.chars().take(MAX_TASK_CHARS).collect());
+    // The owner hears of a window once it has a task. It started an agent itself, and needs no telling.
+    if !had_task
+        && !new.window.agent
+        && let Some(task) = &new.window.task
+    {
+        let text = wording::window_started(&id, &new.conversation.cwd, task);
+        let notice = MailKind::Message { id: format!("{id}-start").into(), to: Recipient::Owner, text };
+        mailbox::post(state, PendingMail::new(notice, false));
+    }
+    match state.windows.iter_mut().find(|open| open.window.id == id) {
+        Some(known) => *known = new,
+        None => state.windows.push(new),
+    }
+    Ok(())
+}
+
+fn first_batch(dir: &ProfileDir, offered: &[&PendingMail]) -> Vec<Mail> {
+    let mut batch = Vec::new();
+    let mut bytes = 0;
+    for mail in offered {
+        if bytes >= MAX_BATCH_BYTES {
+            break;
+        }
+        let text = wording::mail_text(dir, &mail.kind);
+        bytes += text.len();
+        batch.push(Mail { id: mail.id(), text, wake: mail.wake });
+    }
+    batch
+}
+
+fn next_to_summarise(dir: &ProfileDir, state: &ProfileState) -> Option<ListedHandoff> {
+    let id = state.mail.iter().find_map(|mail| match &mail.kind {
+        MailKind::Handoff { id, needs_summary: true } => Some(id),
+        _ => None,
+    })?;
+    let handoff = dir.handoff(id).ok()??;
+    Some(dir.listed(handoff, state))
+}

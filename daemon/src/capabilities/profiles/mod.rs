@@ -1,0 +1,166 @@
+//! Profiles. A profile is a named main conversation with a lease, a durable mailbox and its handoffs.
+//!
+//! This file has the `profiles.*` methods, and [`member_methods`] those for the Pis in a profile.
+//! Both change a profile through the [`store`], by the rules in [`members`], [`mailbox`] and [`handoffs`].
+
+mod dir;
+mod handoffs;
+mod mailbox;
+mod member_methods;
+mod members;
+mod store;
+#[cfg(test)]
+mod tests;
+mod wording;
+
+use std::cmp::Reverse;
+use std::path::Path;
+use std::rc::Rc;
+
+use pictl_protocol::home::Home;
+use pictl_protocol::ids::MessageId;
+use pictl_protocol::methods::membership::ProfileChanged;
+use pictl_protocol::methods::profiles::{
+    Accepted, CreateProfile, ListHandoffs, ListProfiles, ListedHandoff, Profile, RemoveProfile, Tell,
+};
+use pictl_protocol::methods::{Done, MAX_TEXT_BYTES};
+use pictl_protocol::profile::ProfileState;
+use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::time::Timestamp;
+
+use self::dir::{ProfileDir, check_name};
+use self::store::ProfileStore;
+use super::link::Links;
+use crate::blocking::blocking;
+use crate::problems::Problems;
+use crate::server::{Call, Router};
+use crate::sources::session_file::{Hit, Query, SessionFile};
+
+pub fn serve(router: &mut Router, home: &Home, problems: &Rc<Problems>, links: &Rc<Links>) {
+    let links = links.clone();
+    let store = ProfileStore::start(home, problems, move |member| links.notify(member, &ProfileChanged {}));
+    router.on(&store, create);
+    router.on(&store, list);
+    router.on(&store, remove);
+    router.on(&store, tell);
+    router.on(&store, list_handoffs);
+    router.on(&store, member_methods::open);
+    router.on(&store, member_methods::sync);
+    router.on(&store, member_methods::complete);
+    router.on(&store, member_methods::summarise);
+    router.on(&store, member_methods::leave);
+}
+
+async fn create(store: &Rc<ProfileStore>, _: &Call, CreateProfile { name }: CreateProfile) -> Result<Profile, Error> {
+    let create = |dir: &ProfileDir| {
+        if dir.exists() {
+            return Err(Error::new(ErrorKind::Refused, format!("there is already a profile {}", dir.name)));
+        }
+        let state = ProfileState::new(Timestamp::now());
+        dir.save(&state)?;
+        Ok(describe(dir, state))
+    };
+    store.with_lock(&name, create).await
+}
+
+async fn list(store: &Rc<ProfileStore>, _: &Call, ListProfiles { name }: ListProfiles) -> Result<Vec<Profile>, Error> {
+    let profiles = read_profiles(store, name.as_deref()).await?;
+    Ok(profiles.into_iter().map(|(dir, state)| describe(&dir, state)).collect())
+}
+
+async fn remove(store: &Rc<ProfileStore>, _: &Call, RemoveProfile { name }: RemoveProfile) -> Result<Done, Error> {
+    // This first ends the leases and windows of the members that have exited.
+    store.read(&ProfileDir::of(&store.home, &name)?).await?;
+    let remove = |dir: &ProfileDir| {
+        if let Some(obstacle) = why_in_use(&dir.name, &dir.load()?) {
+            return Err(Error::new(ErrorKind::Busy, format!("the profile {} stays: {obstacle}", dir.name)));
+        }
+        dir.remove()?;
+        Ok(Done {})
+    };
+    store.with_lock(&name, remove).await
+}
+
+async fn tell(store: &Rc<ProfileStore>, call: &Call, Tell { profile, to, text, id }: Tell) -> Result<Accepted, Error> {
+    check_length(&text)?;
+    if text.trim().is_empty() {
+        return Err(Error::new(ErrorKind::InvalidParams, "the message is empty"));
+    }
+    let id = id.unwrap_or_else(MessageId::random);
+    check_name(id.as_str())?;
+    let caller = call.process().ok();
+    store.edit(&profile, move |_, state| members::tell(state, caller, id, to.into(), &text)).await
+}
+
+async fn list_handoffs(store: &Rc<ProfileStore>, _: &Call, request: ListHandoffs) -> Result<Vec<ListedHandoff>, Error> {
+    let profiles = read_profiles(store, request.profile.as_deref()).await?;
+    blocking(move || {
+        let mut all = Vec::new();
+        for (dir, state) in &profiles {
+            for handoff in dir.handoffs(usize::MAX) {
+                all.push(dir.listed(handoff?, state));
+            }
+        }
+        let id_prefix = request.id.unwrap_or_default();
+        all.retain(|listed| listed.handoff.id.as_str().starts_with(&id_prefix));
+        all.sort_by_key(|listed| Reverse(listed.handoff.ended_at));
+        let query = Query::from_request(request.search.as_deref())?;
+        let found = all.into_iter().filter_map(|listed| match &query {
+            Some(query) => search_handoff(listed, query),
+            None => Some(listed),
+        });
+        Ok(found.take(request.limit.unwrap_or(usize::MAX)).collect())
+    })
+    .await
+}
+
+/// The handoff, if it or its transcript matches.
+fn search_handoff(listed: ListedHandoff, query: &Query) -> Option<ListedHandoff> {
+    if query.matches(&listed.handoff.text) || query.matches(&listed.handoff.task) {
+        return Some(listed);
+    }
+    let transcript = SessionFile::open(Path::new(listed.transcript.as_ref()?)).ok()?;
+    match query.search(&transcript, &mut Vec::new()) {
+        Ok(Some(Hit::Said(snippet))) => Some(ListedHandoff { snippet: Some(snippet), ..listed }),
+        _ => None,
+    }
+}
+
+/// The named profile, or all. Among all, one that cannot be read is left out, and named among the problems.
+async fn read_profiles(store: &Rc<ProfileStore>, name: Option<&str>) -> Result<Vec<(ProfileDir, ProfileState)>, Error> {
+    if let Some(name) = name {
+        let dir = ProfileDir::of(&store.home, name)?;
+        let state = store.read(&dir).await?;
+        return Ok(vec![(dir, state)]);
+    }
+    let mut all = Vec::new();
+    for dir in ProfileDir::all(&store.home) {
+        if let Ok(state) = store.read(&dir).await {
+            all.push((dir, state));
+        }
+    }
+    Ok(all)
+}
+
+fn describe(dir: &ProfileDir, ProfileState { owner, main, windows, mail, .. }: ProfileState) -> Profile {
+    Profile { name: dir.name.clone(), owner: owner.map(|owner| owner.instance), main, windows, pending: mail.len() }
+}
+
+fn why_in_use(name: &str, state: &ProfileState) -> Option<String> {
+    if let Some(owner) = &state.owner {
+        Some(format!("a Pi (pid {}) owns it; quit that first", owner.pid))
+    } else if !state.windows.is_empty() {
+        Some("it has a window open; end that first".into())
+    } else if !state.mail.is_empty() {
+        Some(format!("it has mail pending; read that with: pictl connect {name}"))
+    } else {
+        None
+    }
+}
+
+fn check_length(text: &str) -> Result<(), Error> {
+    if text.len() > MAX_TEXT_BYTES {
+        return Err(Error::new(ErrorKind::TooLarge, "the text is over 1 MiB; put it in a file and send the path"));
+    }
+    Ok(())
+}

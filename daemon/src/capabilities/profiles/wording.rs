@@ -1,0 +1,69 @@
+//! The words in which a model reads its mail and its profile's handoffs.
+
+use pictl_protocol::ids::{HandoffId, ProfileWindowId};
+use pictl_protocol::mail::MailKind;
+use pictl_protocol::profile::Handoff;
+
+use super::dir::ProfileDir;
+
+const HANDOFFS_IN_PROMPT: usize = 20;
+const CHARS_IN_PROMPT: usize = 600;
+
+/// Who a message is from.
+pub enum Sender {
+    User,
+    Owner,
+    Window(ProfileWindowId),
+    Agent(ProfileWindowId),
+}
+
+/// The text that some mail has in its reader's session.
+pub fn mail_text(dir: &ProfileDir, kind: &MailKind) -> String {
+    match kind {
+        MailKind::Message { text, .. } => text.clone(),
+        MailKind::Handoff { id, .. } => handoff_text(dir, id),
+    }
+}
+
+pub fn message(sender: &Sender, text: &str) -> String {
+    let from = match sender {
+        Sender::User => "the user".into(),
+        Sender::Owner => "the main agent".into(),
+        Sender::Window(id) => format!("window {id}"),
+        Sender::Agent(id) => format!("background agent {id}"),
+    };
+    format!("[Message from {from}]\n{text}")
+}
+
+pub fn window_started(id: &ProfileWindowId, cwd: &str, task: &str) -> String {
+    format!("[Window {id} has started in {cwd}]\n{task}")
+}
+
+pub fn fallback_handoff(task: &str, result: Option<String>, transcript: Option<String>) -> String {
+    let result = result.unwrap_or("none".into());
+    let transcript = transcript.unwrap_or("none was saved".into());
+    format!("[Fallback: no model wrote this handoff]\nTask: {task}\nLast result: {result}\nTranscript: {transcript}")
+}
+
+/// For the system prompt. It is the same for as long as no handoff changes, so that the provider's prompt cache holds.
+pub fn latest_handoffs(dir: &ProfileDir) -> String {
+    let line = |handoff: Handoff| {
+        let words = handoff.text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let task = handoff.task.lines().next().unwrap_or_default();
+        format!("- {} ({}; task: {task:.120}): {words:.CHARS_IN_PROMPT$}", handoff.id, handoff.outcome)
+    };
+    let oldest_first = dir.handoffs(HANDOFFS_IN_PROMPT).into_iter().flatten().rev();
+    oldest_first.map(line).collect::<Vec<_>>().join("\n")
+}
+
+fn handoff_text(dir: &ProfileDir, id: &HandoffId) -> String {
+    let Handoff { outcome, text, task, cwd, agent, .. } = match dir.handoff(id) {
+        Ok(Some(handoff)) => handoff,
+        // The mail behind it must not wait for a file that may never be repaired.
+        Ok(None) => return format!("[The handoff of window {id} has been deleted]"),
+        Err(error) => return format!("[The handoff of window {id} cannot be read: {error}]"),
+    };
+    let from = if agent { "background agent" } else { "window" };
+    let transcript = dir.transcript(id).map(|path| format!("\n\nTranscript: {path}")).unwrap_or_default();
+    format!("[Handoff from {from} {id}, {outcome}, in {cwd}]\nTask: {task:.200}\n\n{text}{transcript}")
+}

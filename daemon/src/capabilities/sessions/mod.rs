@@ -1,0 +1,88 @@
+//! Listing, finding and picking saved sessions. Pi's files are the only truth, and are read off the daemon's thread.
+
+mod listing;
+mod summary;
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use pictl_protocol::ids::Pid;
+use pictl_protocol::methods::sessions::{
+    FindSession, ListSessions, Paging, PickSession, Picked, SavedSession, SessionDirs, SessionPage, SetPaging,
+};
+use pictl_protocol::rpc::Error;
+
+use self::listing::Reader;
+use self::summary::Summaries;
+use super::claims::{Claims, held_error};
+use crate::blocking::blocking;
+use crate::server::{Call, Router};
+use crate::settings::Settings;
+use crate::sources::fast_resume;
+use crate::sources::session_dirs::{self, Folders};
+
+const PAGE_SIZES: RangeInclusive<i64> = 1..=50;
+const DEFAULT_PAGE_SIZE: i64 = 20;
+const DAYS: RangeInclusive<i64> = 0..=30;
+const DEFAULT_DAYS: i64 = 7;
+
+struct Sessions {
+    claims: Rc<Claims>,
+    summaries: Arc<Summaries>,
+}
+
+pub fn serve(router: &mut Router, settings: &Rc<Settings>, claims: &Rc<Claims>) {
+    let sessions = Rc::new(Sessions { claims: claims.clone(), summaries: Arc::default() });
+    router.on(&sessions, list);
+    router.on(&sessions, find);
+    router.on(&sessions, pick);
+    router.on(settings, paging);
+}
+
+async fn list(sessions: &Rc<Sessions>, _: &Call, request: ListSessions) -> Result<SessionPage, Error> {
+    let reader = sessions.reader(&request.shelf, None).await?;
+    blocking(move || reader.page(&request)).await
+}
+
+async fn find(sessions: &Rc<Sessions>, _: &Call, request: FindSession) -> Result<SavedSession, Error> {
+    let reader = sessions.reader(&request.shelf, None).await?;
+    blocking(move || reader.find(&request.session)).await
+}
+
+async fn pick(sessions: &Rc<Sessions>, call: &Call, request: PickSession) -> Result<Picked, Error> {
+    let claimant = call.process()?;
+    let claims = sessions.claims.lock().await;
+    let reader = sessions.reader(&request.shelf, Some(claimant.pid)).await?;
+    let picked = blocking(move || reader.pick(request.current.as_deref(), request.choice)).await?;
+    match claims.claim(Path::new(&picked.session.path), claimant, None).await? {
+        Some(holder) => Err(held_error(holder)),
+        None => Ok(picked),
+    }
+}
+
+async fn paging(settings: &Rc<Settings>, _: &Call, request: SetPaging) -> Result<Paging, Error> {
+    let clamp = |value: i64, range: RangeInclusive<i64>| value.clamp(*range.start(), *range.end());
+    if let Some(page) = request.page {
+        settings.write("sessions", "page", clamp(page, PAGE_SIZES))?;
+    }
+    if let Some(days) = request.days {
+        settings.write("sessions", "days", clamp(days, DAYS))?;
+    }
+    let ours = &settings.current().sessions;
+    let theirs = fast_resume::settings(&session_dirs::agent_dir(request.agent_dir.as_deref())?);
+    Ok(Paging {
+        page: clamp(ours.page.or(theirs.page_size).unwrap_or(DEFAULT_PAGE_SIZE), PAGE_SIZES),
+        days: clamp(ours.days.or(theirs.max_days).unwrap_or(DEFAULT_DAYS), DAYS),
+    })
+}
+
+impl Sessions {
+    /// What the process `caller` holds does not count as held.
+    async fn reader(&self, dirs: &SessionDirs, caller: Option<Pid>) -> Result<Reader, Error> {
+        let folders = Folders::of(dirs)?;
+        let holders = self.claims.holders(Some(folders.agent_dir.clone()), caller).await;
+        Ok(Reader { folders, summaries: self.summaries.clone(), holders })
+    }
+}

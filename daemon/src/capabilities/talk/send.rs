@@ -1,0 +1,62 @@
+//! Giving a Pi a prompt, following it, and stopping the Pi's work.
+
+use std::rc::Rc;
+
+use pictl_protocol::methods::MAX_TEXT_BYTES;
+use pictl_protocol::methods::instances::{
+    GetReceipt, Interrupt, Interrupted, Receipt, SendMessage, TakeBack, TakenBack,
+};
+use pictl_protocol::methods::link::{LinkInterrupt, LinkReceipt, LinkSend, LinkTakeBack};
+use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
+
+use super::Talk;
+use crate::capabilities::link::exited_error;
+use crate::live_list::TextMatch;
+use crate::server::Call;
+
+pub async fn send(talk: &Rc<Talk>, call: &Call, request: SendMessage) -> Result<Receipt, Error> {
+    let SendMessage { target, text, steer, wait, timeout_ms, caller } = request;
+    if text.trim().is_empty() {
+        return Err(Error::new(ErrorKind::InvalidParams, "the message is empty"));
+    }
+    if text.len() > MAX_TEXT_BYTES {
+        return Err(Error::new(ErrorKind::TooLarge, "the message is over 1 MiB; put it in a file and send the path"));
+    }
+    let id = &talk.live_list.resolve(&target, &caller, TextMatch::WholeName).await?.id;
+    let mut receipt = talk.links.call_once(id, |expires_at| LinkSend { text, steer, expires_at }).await?;
+    let until_final = async {
+        while wait && !receipt.stage.delivery.is_final() {
+            let next_stage = LinkReceipt { message: receipt.message.clone(), seen: Some(receipt.stage) };
+            receipt = talk.links.call_repeatable(id, &next_stage).await?;
+        }
+        Ok(())
+    };
+    let waited = call.with_timeout(timeout_ms, until_final).await;
+    // A Pi on another machine does not know what it is called here.
+    receipt.id = id.clone();
+    match waited {
+        Some(outcome) => outcome.map(|()| receipt),
+        None => {
+            let error = Error::new(ErrorKind::Timeout, "no answer in time; that Pi keeps the message");
+            Err(error.with_details(ErrorDetails { receipt: Some(receipt), ..ErrorDetails::default() }))
+        }
+    }
+}
+
+pub async fn receipt(talk: &Rc<Talk>, call: &Call, request: GetReceipt) -> Result<Receipt, Error> {
+    let GetReceipt { target, message, seen, caller } = request;
+    let id = &talk.live_list.resolve(&target, &caller, TextMatch::WholeName).await?.id;
+    let answer = call.connection.while_open(talk.links.call_repeatable(id, &LinkReceipt { message, seen })).await;
+    let receipt = answer.unwrap_or_else(|| Err(exited_error()))?;
+    Ok(Receipt { id: id.clone(), ..receipt })
+}
+
+pub async fn take_back(talk: &Rc<Talk>, _: &Call, TakeBack { target, caller }: TakeBack) -> Result<TakenBack, Error> {
+    let row = talk.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
+    talk.links.call_once(&row.id, |expires_at| LinkTakeBack { expires_at }).await
+}
+
+pub async fn interrupt(talk: &Rc<Talk>, _: &Call, request: Interrupt) -> Result<Interrupted, Error> {
+    let row = talk.live_list.resolve(&request.target, &request.caller, TextMatch::WholeName).await?;
+    talk.links.call_once(&row.id, |expires_at| LinkInterrupt { expires_at }).await
+}

@@ -1,0 +1,104 @@
+//! All that the sources have said, as plain data.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::rc::Rc;
+
+use pictl_os::process::Process;
+use pictl_protocol::ids::{InstanceId, Pid};
+use pictl_protocol::record::Record;
+use pictl_protocol::time::Timestamp;
+
+use crate::sources::tmux_servers::LastAnswer;
+
+#[derive(Debug, Default)]
+pub struct Facts {
+    pub instances: HashMap<InstanceId, InstanceFacts>,
+    /// By socket.
+    pub servers: BTreeMap<String, LastAnswer>,
+    /// Whoever changes a fact notes here what has to be done about it.
+    pub dirty: Dirty,
+}
+
+/// What has changed since the rows were last joined.
+#[derive(Debug, Default)]
+pub struct Dirty {
+    /// These instances have changed, or have gone.
+    pub rows: HashSet<InstanceId>,
+    /// Instances or panes came or went, so any row may have changed.
+    pub index: bool,
+    /// These instances are new, so their exit is not awaited yet.
+    pub inserted: Vec<InstanceId>,
+    /// A new record may name a pane that tmux has not been asked about.
+    pub needs_poll: bool,
+}
+
+/// A Pi whose process is alive.
+#[derive(Clone, Debug)]
+pub struct InstanceFacts {
+    pub process: Process,
+    /// As they were when it was first seen, parent first.
+    pub ancestors: Vec<Pid>,
+    pub report: Report,
+}
+
+/// What a Pi says of itself.
+#[derive(Clone, Debug)]
+pub enum Report {
+    Record {
+        record: Box<Record>,
+        heartbeat: Timestamp,
+        stale: bool,
+    },
+    /// It has not loaded the extension. This much is known from the process table.
+    NoRecord {
+        cwd: Option<String>,
+        started_at: Timestamp,
+    },
+}
+
+impl Facts {
+    pub fn insert(&mut self, id: InstanceId, instance: InstanceFacts) {
+        tracing::debug!(%id, pid = instance.process.pid, "found a Pi");
+        self.dirty.inserted.push(id.clone());
+        self.dirty.index = true;
+        self.instances.insert(id, instance);
+    }
+
+    pub fn remove(&mut self, id: &InstanceId) -> Option<InstanceFacts> {
+        let instance = self.instances.remove(id)?;
+        tracing::debug!(%id, pid = instance.process.pid, "lost a Pi");
+        self.dirty.rows.insert(id.clone());
+        self.dirty.index = true;
+        Some(instance)
+    }
+
+    pub fn apply_tmux_answers(&mut self, servers: BTreeMap<String, LastAnswer>) {
+        let is_unchanged = |(socket, new): (&String, &LastAnswer)| {
+            let Some(old) = self.servers.get(socket) else { return false };
+            old.stale == new.stale
+                && (Rc::ptr_eq(&old.listing, &new.listing) || old.listing.has_same_layout(&new.listing))
+        };
+        self.dirty.index |= servers.len() != self.servers.len() || !servers.iter().all(is_unchanged);
+        self.servers = servers;
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = &Record> {
+        self.instances.values().filter_map(InstanceFacts::record)
+    }
+}
+
+impl InstanceFacts {
+    pub fn record(&self) -> Option<&Record> {
+        match &self.report {
+            Report::Record { record, .. } => Some(record),
+            Report::NoRecord { .. } => None,
+        }
+    }
+}
+
+/// The id of a Pi without a record. Every daemon derives the same one for a process.
+pub fn derived_id(process: &Process) -> InstanceId {
+    // The multiplication mixes the bits, so that the ids of two neighbours differ from their first digit.
+    let mixed = (process.birth << 24 ^ u64::from(process.pid)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    format!("{mixed:016x}").into()
+}

@@ -1,0 +1,96 @@
+//! Decides what each row says. Pure: facts in, rows out.
+
+mod index;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::instance::{Attention, Children, Instance, Location};
+use pictl_protocol::record::Record;
+use pictl_protocol::status::{Reason, Status};
+use pictl_protocol::time::Timestamp;
+
+pub use self::index::{Index, panes_by_pid};
+use super::facts::{Facts, InstanceFacts, Report};
+
+/// The row of one instance, as yet without its unread mark.
+pub fn row(facts: &Facts, index: &Index, id: &InstanceId) -> Option<Instance> {
+    let instance = facts.instances.get(id)?;
+    let mut row = Instance::unknown(id.clone(), instance.process.pid);
+    match &instance.report {
+        Report::Record { record, .. } => copy_record(record, &mut row),
+        Report::NoRecord { cwd, .. } => row.cwd.clone_from(cwd),
+    }
+    row.project = row.project.or_else(|| folder_name(row.cwd.as_deref()?));
+    (row.status, row.reason, row.status_since) = status(instance);
+    row.parent = index.parents.get(id).cloned();
+    row.children = children(facts, index, id);
+    // A child inherits its parent's `$TMUX_PANE`, but the pane is not its own.
+    if row.parent.is_none() {
+        row.tmux = location(facts, index, id, instance);
+    }
+    row.shares_session = index.sharing_a_session.contains(id);
+    if row.reason == Some(Reason::Dialog) || row.children.dialog > 0 {
+        row.attention = Some(Attention::Dialog);
+    }
+    Some(row)
+}
+
+fn copy_record(record: &Record, row: &mut Instance) {
+    row.last_run = record.last_run;
+    row.cwd = Some(record.cwd.clone());
+    row.project.clone_from(&record.project);
+    row.branch.clone_from(&record.branch);
+    row.name = record.name.clone().or_else(|| record.label.clone());
+    row.profile.clone_from(&record.profile);
+    row.rex.clone_from(&record.rex);
+    row.model.clone_from(&record.model);
+    row.session_id.clone_from(&record.session_id);
+    row.session_file.clone_from(&record.session_file);
+    row.mode = Some(record.mode);
+    row.context = record.context;
+    row.cost = record.cost;
+    row.tools.clone_from(&record.tools);
+    row.extension_version.clone_from(&record.extension_version);
+}
+
+fn folder_name(cwd: &str) -> Option<String> {
+    Some(Path::new(cwd).file_name()?.to_string_lossy().into_owned())
+}
+
+/// A suspended process overrules a late heartbeat, and a late heartbeat overrules the record's own status.
+fn status(instance: &InstanceFacts) -> (Status, Option<Reason>, Option<Timestamp>) {
+    match (&instance.report, instance.process.suspended) {
+        (Report::Record { heartbeat, .. }, true) => (Status::Stopped, Some(Reason::Suspended), Some(*heartbeat)),
+        (Report::NoRecord { .. }, true) => (Status::Stopped, Some(Reason::Suspended), None),
+        (Report::Record { heartbeat, stale: true, .. }, _) => (Status::Unknown, Some(Reason::Stale), Some(*heartbeat)),
+        (Report::Record { record, .. }, _) => (record.status, record.reason, record.status_since),
+        (Report::NoRecord { started_at, .. }, _) => (Status::Unknown, Some(Reason::NoExtension), Some(*started_at)),
+    }
+}
+
+fn children(facts: &Facts, index: &Index, id: &InstanceId) -> Children {
+    let mut counts = Children::default();
+    for child in index.descendants.get(id).into_iter().flatten().filter_map(|child| facts.instances.get(child)) {
+        match status(child) {
+            (Status::Running | Status::Unknown, ..) => counts.running += 1,
+            (Status::Waiting, Some(Reason::Dialog), _) => counts.dialog += 1,
+            _ => {}
+        }
+    }
+    counts
+}
+
+fn location(facts: &Facts, index: &Index, id: &InstanceId, instance: &InstanceFacts) -> Option<Location> {
+    let (socket, pane, server_pid) = match instance.record().and_then(|record| record.tmux.as_ref()) {
+        Some(claim) => (&claim.socket, &claim.pane, claim.server_pid),
+        None => index.unclaimed_panes.get(id).map(|(socket, pane)| (socket, pane, None))?,
+    };
+    let server = facts.servers.get(socket)?;
+    let location = server.listing.locate(socket, pane, None)?;
+    // A later server on the same socket gives the same pane ids to other panes.
+    let is_same_server = server_pid.is_none_or(|pid| pid == location.server_pid);
+    is_same_server.then_some(Location { stale: server.stale, ..location })
+}

@@ -1,0 +1,297 @@
+//! The live list. Data flows one way through it:
+//!
+//! 1. [`records`], [`processes`] and [`poll`] turn what the sources say into [`facts`].
+//! 2. [`join`] turns the facts into rows, and [`unread`] adds each row's mark.
+//! 3. [`rows`] publishes them. Capabilities read them there, and subscribe to them as clients do.
+
+mod facts;
+mod heartbeat;
+mod join;
+mod poll;
+mod processes;
+mod records;
+mod rows;
+mod target;
+mod unread;
+mod viewing;
+
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use pictl_os::process::Process;
+use pictl_protocol::home::Home;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::instance::{Attention, Instance, Location};
+use pictl_protocol::methods::instances::Caller;
+use pictl_protocol::rpc::Error;
+use serde_json::value::RawValue;
+use tokio::sync::{Mutex, Notify};
+use tokio::task::spawn_local;
+use tokio::time::Instant;
+use tokio_util::task::AbortOnDropHandle;
+
+use self::facts::{Dirty, Facts};
+pub use self::poll::MAX_POLL_AGE;
+use self::records::Records;
+use self::rows::{Inbox, RowChanges, Rows};
+pub use self::target::TextMatch;
+use self::unread::Unread;
+use crate::clock::Moment;
+use crate::problems::Problems;
+use crate::sources::marks_file::MarksStore;
+use crate::sources::process_exit::exited;
+use crate::sources::registry::Registry;
+use crate::sources::tmux_servers::TmuxServers;
+use crate::sources::viewers::Viewers;
+use crate::sources::watcher::Changes;
+
+type UnseenListener = Box<dyn Fn(&Instance, Attention)>;
+
+pub struct LiveList {
+    state: RefCell<State>,
+    tmux: Rc<TmuxServers>,
+    problems: Rc<Problems>,
+    viewers: Viewers,
+    marks_store: MarksStore,
+    /// Held while a poll runs. It holds when the latest one began.
+    poll_lock: Mutex<Option<Instant>>,
+    /// A poll that began before this has missed an instance.
+    poll_needed_since: Cell<Instant>,
+    /// Held while tmux is asked who has seen a transition.
+    check_lock: Mutex<()>,
+    /// Held while the marks are written. It holds the version that is on the disk.
+    marks_lock: Mutex<u64>,
+    transition_noted: Notify,
+    marks_changed: Notify,
+    unseen_listeners: RefCell<Vec<UnseenListener>>,
+}
+
+struct State {
+    records: Records,
+    facts: Facts,
+    index: join::Index,
+    unread: Unread,
+    rows: Rows,
+    /// The task that awaits each instance's exit.
+    exit_watches: HashMap<InstanceId, AbortOnDropHandle<()>>,
+}
+
+/// The changes of some rows since it was made. Dropping it ends it.
+pub struct Subscription {
+    list: Rc<LiveList>,
+    inbox: Rc<Inbox>,
+}
+
+impl LiveList {
+    /// Reads every record, and begins to follow the other sources.
+    pub fn start(home: &Home, tmux: &Rc<TmuxServers>, problems: &Rc<Problems>) -> Rc<Self> {
+        let marks_store = MarksStore::new(home, problems);
+        let state = State {
+            records: Records::new(Registry(home.live()), problems, Moment::now()),
+            facts: Facts::default(),
+            index: join::Index::default(),
+            unread: Unread::new(marks_store.load()),
+            rows: Rows::default(),
+            exit_watches: HashMap::new(),
+        };
+        let list = Rc::new(Self {
+            state: RefCell::new(state),
+            tmux: tmux.clone(),
+            problems: problems.clone(),
+            viewers: Viewers::new(tmux),
+            marks_store,
+            poll_lock: Mutex::new(None),
+            poll_needed_since: Cell::new(Instant::now()),
+            check_lock: Mutex::new(()),
+            marks_lock: Mutex::new(0),
+            transition_noted: Notify::new(),
+            marks_changed: Notify::new(),
+            unseen_listeners: RefCell::default(),
+        });
+        list.apply_registry_changes(Changes::All);
+        list.state.borrow_mut().unread.silence_unchecked();
+        spawn_local(list.clone().follow_tmux_answers());
+        spawn_local(list.clone().follow_transitions());
+        spawn_local(list.clone().follow_visits());
+        list
+    }
+
+    /// Brings the list up to date for someone who is about to look at it.
+    ///
+    /// Afterwards, a row that shows the end of a run also shows whether that is unread.
+    pub async fn refresh(self: &Rc<Self>) {
+        self.load_changed_records();
+        self.poll_if_old().await;
+        self.check_transitions().await;
+        self.apply_tmux_answers();
+    }
+
+    /// The wanted rows as they stand, most urgent first. See [`refresh`](Self::refresh).
+    pub fn rows(&self, is_wanted: impl Fn(&Instance) -> bool) -> Vec<Arc<Instance>> {
+        self.state.borrow().rows.sorted(is_wanted)
+    }
+
+    /// The same, ready to send.
+    pub fn rows_as_json(&self, is_wanted: impl Fn(&Instance) -> bool) -> Vec<Rc<RawValue>> {
+        self.state.borrow_mut().rows.sorted_json(is_wanted)
+    }
+
+    pub fn row(&self, id: &InstanceId) -> Option<Arc<Instance>> {
+        self.state.borrow().rows.get(id).cloned()
+    }
+
+    /// Grows with each change of a row.
+    pub fn version(&self) -> u64 {
+        self.state.borrow().rows.version()
+    }
+
+    pub fn subscribe(self: &Rc<Self>, is_wanted: impl Fn(&Instance) -> bool + 'static) -> Subscription {
+        let inbox = self.state.borrow_mut().rows.open_inbox(is_wanted);
+        Subscription { list: self.clone(), inbox }
+    }
+
+    /// Follows a single row.
+    pub fn subscribe_to(self: &Rc<Self>, id: &InstanceId) -> Subscription {
+        let id = id.clone();
+        self.subscribe(move |row| row.id == id)
+    }
+
+    /// The one row that `target` means, in a refreshed list.
+    pub async fn resolve(
+        self: &Rc<Self>,
+        target: &str,
+        caller: &Caller,
+        text: TextMatch,
+    ) -> Result<Arc<Instance>, Error> {
+        self.refresh().await;
+        target::resolve(&self.rows(|_| true), target, caller.from_socket.as_deref(), text)
+    }
+
+    /// The pane of a row, or of the Pi that started it.
+    pub fn pane_of(&self, row: &Arc<Instance>) -> Option<Location> {
+        let mut self_and_ancestors = std::iter::successors(Some(row.clone()), |row| self.row(row.parent.as_ref()?));
+        self_and_ancestors.find_map(|row| row.tmux.clone())
+    }
+
+    /// The process behind a row of this machine.
+    pub fn process(&self, id: &InstanceId) -> Option<Process> {
+        self.state.borrow().facts.instances.get(id).map(|instance| instance.process)
+    }
+
+    /// Catches up with `live/`. The event for a record that a caller has just written may still be on its way.
+    pub fn load_changed_records(self: &Rc<Self>) {
+        self.update(|state| state.records.load_changed(&mut state.facts));
+    }
+
+    pub fn apply_registry_changes(self: &Rc<Self>, changes: Changes) {
+        self.update(|state| match changes {
+            Changes::These(names) => {
+                for name in names {
+                    state.records.load_record(&name, &mut state.facts);
+                }
+            }
+            Changes::All => state.records.load_all(&mut state.facts),
+        });
+    }
+
+    /// Adds, replaces or removes another machine's row, which that machine has joined already.
+    pub fn apply_remote_row(&self, id: &InstanceId, row: Option<Arc<Instance>>) {
+        self.state.borrow_mut().rows.publish(id, row);
+    }
+
+    /// Returns when it is next due.
+    pub fn check_heartbeats(self: &Rc<Self>) -> Instant {
+        self.update(|state| {
+            state.records.check_due_heartbeats(&mut state.facts);
+            state.records.next_check()
+        })
+    }
+
+    /// The only way to change the facts or the marks. Afterwards the rows agree with them again.
+    fn update<T>(self: &Rc<Self>, edit: impl FnOnce(&mut State) -> T) -> T {
+        let state = &mut *self.state.borrow_mut();
+        let marks_version = state.unread.version();
+        state.records.set_time(Moment::now());
+        let result = edit(state);
+
+        let dirty = std::mem::take(&mut state.facts.dirty);
+        state.publish(&dirty);
+        for id in &dirty.inserted {
+            self.watch_exit(id, state);
+        }
+        if dirty.needs_poll {
+            self.poll_needed_since.set(Instant::now());
+            let list = self.clone();
+            spawn_local(async move { list.poll_if_needed().await });
+        }
+        if state.unread.has_unchecked() {
+            self.transition_noted.notify_one();
+        }
+        if state.unread.version() != marks_version {
+            self.marks_changed.notify_one();
+            let list = self.clone();
+            // A failure is named among the problems.
+            spawn_local(async move { list.save_marks().await });
+        }
+        result
+    }
+
+    fn watch_exit(self: &Rc<Self>, id: &InstanceId, state: &mut State) {
+        let Some(process) = state.facts.instances.get(id).map(|instance| instance.process) else { return };
+        let list = self.clone();
+        let watched = id.clone();
+        let watch = spawn_local(async move {
+            exited(process).await;
+            list.update(|state| state.records.on_exit(&watched, &mut state.facts));
+        });
+        state.exit_watches.insert(id.clone(), AbortOnDropHandle::new(watch));
+    }
+}
+
+impl State {
+    /// Joins and publishes the rows that may have changed.
+    fn publish(&mut self, dirty: &Dirty) {
+        // A parent's row counts what its children are doing.
+        let mut ids: HashSet<InstanceId> =
+            dirty.rows.iter().flat_map(|id| self.index.self_and_ancestors(id)).cloned().collect();
+        if dirty.index {
+            self.index = join::Index::of(&self.facts);
+            ids.extend(self.facts.instances.keys().cloned());
+        }
+        for id in &ids {
+            match join::row(&self.facts, &self.index, id) {
+                Some(row) => self.rows.publish(id, Some(Arc::new(self.unread.apply(row)))),
+                None => {
+                    self.rows.publish(id, None);
+                    self.unread.on_row_removed(id);
+                    self.exit_watches.remove(id);
+                }
+            }
+        }
+    }
+}
+
+impl Subscription {
+    /// Waits for the next change.
+    pub async fn next(&self) -> RowChanges {
+        loop {
+            let changes = self.take();
+            if !changes.is_empty() {
+                return changes;
+            }
+            self.ready().await;
+        }
+    }
+
+    /// Waits until there may be something to [`take`](Self::take).
+    pub async fn ready(&self) {
+        self.inbox.notify.notified().await;
+    }
+
+    /// All that has changed since the last time.
+    pub fn take(&self) -> RowChanges {
+        self.list.state.borrow().rows.take_changes(&self.inbox)
+    }
+}

@@ -1,0 +1,132 @@
+//! Which row a TARGET means.
+
+use std::sync::Arc;
+
+use pictl_protocol::filter::matches_words;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
+use pictl_protocol::text::sanitize;
+
+const MIN_ID_PREFIX: usize = 4;
+
+/// How a target that is text is compared.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TextMatch {
+    /// As `pictl ls TEXT` does.
+    Anywhere,
+    /// With a whole name only: for actions that must not hit a near miss.
+    WholeName,
+}
+
+/// A whole id wins. Otherwise every reading of `target` is tried, and they must agree on one row.
+pub fn resolve(
+    rows: &[Arc<Instance>],
+    target: &str,
+    caller_socket: Option<&str>,
+    text_match: TextMatch,
+) -> Result<Arc<Instance>, Error> {
+    if let Some(row) = rows.iter().find(|row| row.id.as_str() == target) {
+        return Ok(row.clone());
+    }
+    // Every server has a `%3`. The caller means their own server's, if a Pi is in it.
+    let preferred_socket = caller_socket.filter(|&socket| rows.iter().any(|row| is_pane(row, target, Some(socket))));
+    let is_meant = |row: &&Arc<Instance>| {
+        is_id_prefix(row, target)
+            || is_pane(row, target, preferred_socket)
+            || is_pid(row, target)
+            || is_profile_window(row, target)
+            || is_text(row, target, text_match)
+    };
+    let candidates: Vec<_> =
+        if target.trim().is_empty() { Vec::new() } else { rows.iter().filter(is_meant).cloned().collect() };
+
+    let quoted = format!("\"{:.80}\"", sanitize(target));
+    match &candidates[..] {
+        [row] => Ok(row.clone()),
+        [] => {
+            let hint = if text_match == TextMatch::WholeName { "an id, a pane, a pid or a whole name" } else { "one" };
+            Err(Error::new(ErrorKind::NotFound, format!("no live Pi matches {quoted}; take {hint} from `pictl ls`")))
+        }
+        several => {
+            let error =
+                Error::new(ErrorKind::Ambiguous, format!("{quoted} matches {} live Pis; use an id", several.len()));
+            Err(error.with_details(ErrorDetails { candidates: Some(candidates), ..ErrorDetails::default() }))
+        }
+    }
+}
+
+/// The host's name at the start of a remote row's id does not count towards the length.
+fn is_id_prefix(row: &Instance, target: &str) -> bool {
+    let after_host = target.rsplit(':').next().unwrap_or_default();
+    after_host.len() >= MIN_ID_PREFIX && row.id.as_str().starts_with(target)
+}
+
+fn is_pane(row: &Instance, target: &str, socket: Option<&str>) -> bool {
+    let Some(at) = &row.tmux else { return false };
+    row.host.is_none() && at.pane.as_str() == target && socket.is_none_or(|socket| at.socket == socket)
+}
+
+fn is_pid(row: &Instance, target: &str) -> bool {
+    row.host.is_none() && target.parse() == Ok(row.pid)
+}
+
+fn is_profile_window(row: &Instance, target: &str) -> bool {
+    let window = row.profile.as_ref().and_then(|membership| membership.window.as_ref());
+    window.is_some_and(|id| id.as_str() == target)
+}
+
+fn is_text(row: &Instance, target: &str, text_match: TextMatch) -> bool {
+    // A child shares its parent's project and model, and would make every such word ambiguous.
+    let takes_words = text_match == TextMatch::Anywhere && row.parent.is_none();
+    row.name.as_deref() == Some(target) || takes_words && matches_words(row, target)
+}
+
+#[cfg(test)]
+mod tests {
+    use pictl_protocol::instance::Location;
+
+    use super::*;
+
+    fn row(id: &str, pid: u32, name: &str, socket: &str) -> Arc<Instance> {
+        let tmux = Location {
+            socket: socket.into(),
+            server_pid: 1,
+            session: "work".into(),
+            session_id: "$0".into(),
+            window: "w".into(),
+            window_id: "@0".into(),
+            window_index: 0,
+            pane: "%3".into(),
+            stale: false,
+        };
+        Arc::new(Instance { name: Some(name.into()), tmux: Some(tmux), ..Instance::unknown(id.into(), pid) })
+    }
+
+    fn find(target: &str, socket: Option<&str>, text_match: TextMatch) -> Result<u32, ErrorKind> {
+        let rows = [row("abcd", 41, "fix upload", "/a"), row("abcdef", 4242, "issue 41", "/b")];
+        resolve(&rows, target, socket, text_match).map(|row| row.pid).map_err(|error| error.kind())
+    }
+
+    #[test]
+    fn each_reading_finds_its_row_and_two_rows_are_ambiguous() {
+        for (target, socket, expected) in [
+            ("abcd", None, Ok(41)),
+            ("abcde", None, Ok(4242)),
+            ("abc", None, Err(ErrorKind::NotFound)),
+            ("4242", None, Ok(4242)),
+            ("41", None, Err(ErrorKind::Ambiguous)),
+            ("%3", Some("/b"), Ok(4242)),
+            ("%3", Some("/c"), Err(ErrorKind::Ambiguous)),
+            ("UPLOAD", None, Ok(41)),
+            (" ", None, Err(ErrorKind::NotFound)),
+        ] {
+            assert_eq!(find(target, socket, TextMatch::Anywhere), expected, "{target}");
+        }
+    }
+
+    #[test]
+    fn an_action_takes_only_a_whole_name() {
+        assert_eq!(find("upload", None, TextMatch::WholeName), Err(ErrorKind::NotFound));
+        assert_eq!(find("fix upload", None, TextMatch::WholeName), Ok(41));
+    }
+}

@@ -1,0 +1,53 @@
+//! What is wrong at the moment. Any part of the daemon may set a problem, and every list shows them.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+
+use pictl_protocol::problem::Problem;
+use tokio::sync::Notify;
+
+/// They are sent with every change of the list, so their number is limited.
+const MAX_LISTED: usize = 100;
+
+#[derive(Default)]
+pub struct Problems {
+    by_subject: RefCell<BTreeMap<String, Problem>>,
+    version: Cell<u64>,
+    changed: Notify,
+}
+
+impl Problems {
+    /// Sets, replaces or clears the one problem with `subject`, such as `config` or `tmux/<socket>`.
+    pub fn set(&self, subject: &str, problem: Option<Problem>) {
+        let mut by_subject = self.by_subject.borrow_mut();
+        if by_subject.get(subject) == problem.as_ref() {
+            return;
+        }
+        match problem {
+            Some(problem) => {
+                tracing::warn!("{}", problem.message);
+                by_subject.insert(subject.into(), problem);
+            }
+            None => {
+                by_subject.remove(subject);
+            }
+        }
+        self.version.update(|version| version + 1);
+        self.changed.notify_waiters();
+    }
+
+    pub fn list(&self) -> Vec<Problem> {
+        self.by_subject.borrow().values().take(MAX_LISTED).cloned().collect()
+    }
+
+    /// Grows with each change.
+    pub fn version(&self) -> u64 {
+        self.version.get()
+    }
+
+    pub async fn changed_since(&self, version: u64) {
+        while self.version() == version {
+            self.changed.notified().await;
+        }
+    }
+}

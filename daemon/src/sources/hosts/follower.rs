@@ -1,0 +1,199 @@
+//! Keeps one host connected, and passes on its rows.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, bail, ensure};
+use pictl_protocol::config::hosts::Host;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::instance::{Instance, Location};
+use pictl_protocol::methods::daemon::Hello;
+use pictl_protocol::methods::instances::{Changed, Scope, Snapshot, Subscribe};
+use pictl_protocol::problem::{Problem, ProblemKind, Source};
+use pictl_protocol::rpc::Method;
+use pictl_protocol::status::{Reason, Status};
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep, timeout};
+
+use super::{ANSWER_TIMEOUT, Hosts, RowSink, ssh};
+use crate::server::{self, Connection, Router};
+
+const FIRST_RETRY: Duration = Duration::from_secs(1);
+const MAX_RETRY: Duration = Duration::from_secs(60);
+/// A connection that has died silently shows only when something is asked.
+const PING_INTERVAL: Duration = Duration::from_secs(5);
+/// How long ssh gets to say why, after its connection has closed.
+const SSH_EXIT_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// When it is dropped, the host's rows and its problem go.
+pub struct Follower {
+    name: String,
+    host: Host,
+    hosts: Rc<Hosts>,
+    sink: RowSink,
+    /// The rows that have been passed on, by their ids here.
+    rows: RefCell<HashMap<InstanceId, Arc<Instance>>>,
+}
+
+impl Follower {
+    pub fn new(name: String, host: Host, hosts: &Rc<Hosts>, sink: &RowSink) -> Self {
+        Self { name, host, hosts: hosts.clone(), sink: sink.clone(), rows: RefCell::default() }
+    }
+
+    pub async fn run(self) {
+        self.set_problem(ProblemKind::Timeout, "has not answered yet");
+        let mut retry = FIRST_RETRY;
+        loop {
+            let began = Instant::now();
+            let Err(cause) = self.follow().await;
+            self.hosts.connections.borrow_mut().remove(&self.name);
+            self.mark_rows_stale();
+            self.set_problem(ProblemKind::Failed, &format!("cannot be reached: {cause:#}"));
+            if began.elapsed() > MAX_RETRY {
+                retry = FIRST_RETRY;
+            }
+            sleep(retry).await;
+            retry = MAX_RETRY.min(retry * 2);
+        }
+    }
+
+    /// Connects, and returns only when the connection has failed.
+    async fn follow(&self) -> anyhow::Result<Infallible> {
+        let is_valid_name = !self.name.is_empty() && !self.name.contains([':', ' ']);
+        ensure!(is_valid_name, "a host's name in config.toml may have no colon or space");
+        let (mut ssh, stream) = ssh::connect(&self.name, &self.host)?;
+        // This router has no methods, so the other machine can ask nothing of this one.
+        let mut router = Router::default();
+        let (sender, changes) = mpsc::channel(16);
+        router.on_notification(move |change: Changed| {
+            let sender = sender.clone();
+            async move { drop(sender.send(change).await) }
+        });
+        let connection = server::open_connection(stream, None, &Rc::new(router));
+        let ssh_error = ssh::last_error(&mut ssh);
+        tokio::pin!(ssh_error);
+        let cause = tokio::select! {
+            cause = &mut ssh_error => cause,
+            () = connection.closed() => timeout(SSH_EXIT_TIMEOUT, ssh_error).await.unwrap_or_default(),
+            Err(error) = self.mirror(&connection, changes) => return Err(error),
+        };
+        bail!(cause.unwrap_or("the connection closed".into()))
+    }
+
+    async fn mirror(
+        &self,
+        connection: &Rc<Connection>,
+        mut changes: mpsc::Receiver<Changed>,
+    ) -> anyhow::Result<Infallible> {
+        let snapshot = request(connection, &Subscribe { live: false, scope: Scope::LOCAL }).await?;
+        self.hosts.connections.borrow_mut().insert(self.name.clone(), connection.clone());
+        self.apply_snapshot(&snapshot);
+        let listen = async {
+            while let Some(change) = changes.recv().await {
+                self.apply_change(&change);
+            }
+            std::future::pending().await
+        };
+        let ping = async {
+            loop {
+                sleep(PING_INTERVAL).await;
+                request(connection, &Hello {}).await?;
+            }
+        };
+        tokio::select! {
+            never = listen => never,
+            failure = ping => failure,
+        }
+    }
+
+    fn apply_snapshot(&self, snapshot: &Snapshot) {
+        let present: Vec<_> = snapshot.instances.iter().map(|row| self.local_id(&row.id)).collect();
+        self.remove_rows(|id| !present.contains(id));
+        for row in &snapshot.instances {
+            self.publish(self.local_row(row));
+        }
+        self.pass_on_problems(&snapshot.problems);
+    }
+
+    fn apply_change(&self, change: &Changed) {
+        let removed: Vec<_> = change.removed.iter().map(|id| self.local_id(id)).collect();
+        self.remove_rows(|id| removed.contains(id));
+        for row in &change.updated {
+            self.publish(self.local_row(row));
+        }
+        self.pass_on_problems(&change.problems);
+    }
+
+    fn mark_rows_stale(&self) {
+        for row in self.rows.take().into_values().map(Arc::unwrap_or_clone) {
+            let tmux = row.tmux.map(|at| Location { stale: true, ..at });
+            self.publish(Instance {
+                status: Status::Unknown,
+                reason: Some(Reason::Stale),
+                attention: None,
+                tmux,
+                ..row
+            });
+        }
+    }
+
+    fn publish(&self, row: Instance) {
+        let row = Arc::new(row);
+        (self.sink)(&row.id, Some(row.clone()));
+        self.rows.borrow_mut().insert(row.id.clone(), row);
+    }
+
+    fn remove_rows(&self, is_gone: impl Fn(&InstanceId) -> bool) {
+        for (id, _) in self.rows.borrow_mut().extract_if(|id, _| is_gone(id)) {
+            (self.sink)(&id, None);
+        }
+    }
+
+    /// A host gets one problem here, so only its first is shown. Those about its own hosts are left out.
+    fn pass_on_problems(&self, problems: &[Problem]) {
+        match problems.iter().find(|problem| problem.source != Source::Host) {
+            Some(first) => self.set_problem(first.kind, &format!("says: {}", first.message)),
+            None => self.hosts.problems.set(&self.problem_subject(), None),
+        }
+    }
+
+    fn set_problem(&self, kind: ProblemKind, cause: &str) {
+        let problem = Problem::new(Source::Host, kind, format!("the host {} {cause:.500}", self.name));
+        self.hosts.problems.set(&self.problem_subject(), Some(problem));
+    }
+
+    fn problem_subject(&self) -> String {
+        format!("host/{}", self.name)
+    }
+
+    fn local_row(&self, row: &Instance) -> Instance {
+        Instance {
+            id: self.local_id(&row.id),
+            parent: row.parent.as_ref().map(|parent| self.local_id(parent)),
+            host: Some(self.name.clone()),
+            ..row.clone()
+        }
+    }
+
+    /// Here, a remote row's id starts with its host's name.
+    fn local_id(&self, id: &InstanceId) -> InstanceId {
+        format!("{}:{id}", self.name).into()
+    }
+}
+
+impl Drop for Follower {
+    fn drop(&mut self) {
+        self.hosts.connections.borrow_mut().remove(&self.name);
+        self.remove_rows(|_| true);
+        self.hosts.problems.set(&self.problem_subject(), None);
+    }
+}
+
+async fn request<M: Method>(connection: &Rc<Connection>, params: &M) -> anyhow::Result<M::Output> {
+    let answer = timeout(ANSWER_TIMEOUT, connection.request(params)).await;
+    Ok(answer.with_context(|| format!("no answer within {ANSWER_TIMEOUT:?}"))??)
+}

@@ -1,0 +1,119 @@
+//! Other machines' Pis. Each host's daemon is a subscription over `ssh HOST pictl proxy`.
+//!
+//! Only a host's own rows are asked for, so hosts that name each other do not loop. Its rows are
+//! pushed into the live list, which therefore never waits for a host.
+
+mod follower;
+mod ssh;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use pictl_protocol::config::hosts::Host;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::link::Relay;
+use pictl_protocol::rpc::{Error, ErrorKind, Method};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::task::spawn_local;
+use tokio_util::task::AbortOnDropHandle;
+
+use self::follower::Follower;
+use crate::problems::Problems;
+use crate::server::Connection;
+use crate::settings::Settings;
+
+/// Longer than anything that the other daemon waits for, except for what waits on a Pi.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Is given each remote row that has changed, or `None` for one that has gone.
+pub type RowSink = Rc<dyn Fn(&InstanceId, Option<Arc<Instance>>)>;
+
+/// The way to each host that is answering.
+pub struct Hosts {
+    settings: Rc<Settings>,
+    problems: Rc<Problems>,
+    connections: RefCell<HashMap<String, Rc<Connection>>>,
+}
+
+/// A Pi on another machine, as that machine knows it.
+pub struct RemoteInstance {
+    pub host: String,
+    /// Its id there, which lacks the host's name.
+    id: InstanceId,
+    connection: Rc<Connection>,
+}
+
+struct RunningFollower {
+    host: Host,
+    task: AbortOnDropHandle<()>,
+}
+
+impl Hosts {
+    pub fn start(settings: &Rc<Settings>, problems: &Rc<Problems>, sink: RowSink) -> Rc<Self> {
+        let hosts =
+            Rc::new(Self { settings: settings.clone(), problems: problems.clone(), connections: RefCell::default() });
+        spawn_local(hosts.clone().follow_settings(sink));
+        hosts
+    }
+
+    /// `None` for a row of this machine.
+    pub fn remote(&self, row: &Instance) -> Result<Option<RemoteInstance>, Error> {
+        let Some(host) = row.host.clone() else { return Ok(None) };
+        let Some(connection) = self.connections.borrow().get(&host).cloned() else {
+            return Err(Error::new(ErrorKind::Disconnected, format!("{host} is not answering; `pictl ls` says why")));
+        };
+        let id = row.id.as_str()[host.len() + 1..].into();
+        Ok(Some(RemoteInstance { host, id, connection }))
+    }
+
+    /// The command that attaches a terminal to a remote Pi's pane.
+    pub fn attach_argv(&self, remote: &RemoteInstance) -> Vec<String> {
+        let host = self.settings.current().hosts.get(&remote.host).cloned().unwrap_or_default();
+        ssh::jump_argv(&remote.host, &host, &remote.id)
+    }
+
+    /// Keeps one follower running for each host in the settings.
+    async fn follow_settings(self: Rc<Self>, sink: RowSink) {
+        let mut settings = self.settings.subscribe();
+        let mut running: HashMap<String, RunningFollower> = HashMap::new();
+        loop {
+            let wanted = settings.borrow_and_update().hosts.clone();
+            let outdated: Vec<_> =
+                running.extract_if(|name, follower| wanted.get(name) != Some(&follower.host)).collect();
+            for (_, follower) in outdated {
+                follower.task.abort();
+                // Its rows must have gone before another follower of that name begins.
+                let _ = follower.task.await;
+            }
+            for (name, host) in wanted {
+                running.entry(name.clone()).or_insert_with(|| {
+                    let follower = Follower::new(name, host.clone(), &self, &sink);
+                    RunningFollower { host, task: AbortOnDropHandle::new(spawn_local(follower.run())) }
+                });
+            }
+            if settings.changed().await.is_err() {
+                return;
+            }
+        }
+    }
+}
+
+impl RemoteInstance {
+    /// Makes a request of its machine. `request` is given the Pi's id there, as a target.
+    pub async fn call<M: Method>(&self, request: impl FnOnce(String) -> M) -> Result<M::Output, Error> {
+        let request = request(self.id.to_string());
+        let answer = tokio::time::timeout(ANSWER_TIMEOUT, self.connection.request(&request)).await;
+        answer.unwrap_or_else(|_| Err(Error::new(ErrorKind::Timeout, "that Pi's machine did not answer")))
+    }
+
+    /// Has its machine pass a callback on to it. That machine keeps the deadline, if there is to be one.
+    pub async fn relay<T: DeserializeOwned>(&self, method: &str, params: Value, repeatable: bool) -> Result<T, Error> {
+        let relay = Relay { id: self.id.clone(), method: method.into(), params, repeatable };
+        self.connection.request_by_name(Relay::NAME, &relay).await
+    }
+}

@@ -1,0 +1,59 @@
+//! The entries that are looked for by their type: a session's name, its label, and delivered mail.
+
+use std::io;
+
+use pictl_protocol::ids::MailId;
+use serde::Deserialize;
+
+use super::SessionFile;
+
+const MAX_NAME_LINE_BYTES: u64 = 64 * 1024;
+const MAX_NAME_CHARS: usize = 256;
+const MAX_MAIL_LINE_BYTES: u64 = 8 * 1024 * 1024;
+
+/// The type of the `custom` entry in which the extension keeps a generated label.
+const LABEL_TYPE: &str = "pictl.label";
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
+enum TypedEntry {
+    SessionInfo { name: Option<String> },
+    Custom { custom_type: String, data: String },
+    CustomMessage { details: MailDetails },
+}
+
+#[derive(Deserialize)]
+struct MailDetails {
+    id: MailId,
+}
+
+impl SessionFile {
+    /// The last name that was given after `start`. It is empty if the name was cleared.
+    pub fn last_name(&self, start: u64) -> io::Result<Option<String>> {
+        self.last_line(start, "\"session_info\"", MAX_NAME_LINE_BYTES, |entry| match entry {
+            TypedEntry::SessionInfo { name } => Some(shorten(&name.unwrap_or_default())),
+            _ => None,
+        })
+    }
+
+    /// The last label that was generated after `start`.
+    pub fn last_label(&self, start: u64) -> io::Result<Option<String>> {
+        self.last_line(start, &format!("\"{LABEL_TYPE}\""), MAX_NAME_LINE_BYTES, |entry| match entry {
+            TypedEntry::Custom { custom_type, data } if custom_type == LABEL_TYPE => Some(shorten(&data)),
+            _ => None,
+        })
+    }
+
+    /// Whether the mail is in the file, as a whole entry.
+    pub fn has_mail(&self, id: &MailId) -> io::Result<bool> {
+        let found = self.last_line(0, &format!("\"{id}\""), MAX_MAIL_LINE_BYTES, |entry| match entry {
+            TypedEntry::CustomMessage { details } if details.id == *id => Some(()),
+            _ => None,
+        })?;
+        Ok(found.is_some())
+    }
+}
+
+fn shorten(name: &str) -> String {
+    name.trim().chars().take(MAX_NAME_CHARS).collect()
+}

@@ -1,0 +1,8 @@
+//! What pictl asks of the operating system, on Linux and on macOS. Everything here blocks.
+
+mod file_id;
+pub mod process;
+pub mod socket;
+pub mod subprocess;
+
+pub use file_id::FileId;

@@ -1,0 +1,154 @@
+//! The process table: who exists, since when, and under whom.
+
+#[cfg(any(test, not(target_os = "linux")))]
+#[cfg_attr(target_os = "linux", allow(dead_code, reason = "built here only to be compared with procfs"))]
+mod portable;
+#[cfg(target_os = "linux")]
+mod procfs;
+
+use std::collections::HashMap;
+
+use pictl_protocol::ids::Pid;
+use pictl_protocol::record::Record;
+use pictl_protocol::time::Timestamp;
+
+#[cfg(not(target_os = "linux"))]
+use portable as system;
+#[cfg(target_os = "linux")]
+use procfs as system;
+pub use system::{activity, boot_id, cwd, executable, find};
+
+/// A live process. Zombies are not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Process {
+    pub pid: Pid,
+    pub parent: Pid,
+    /// Its start on a clock that never steps. With the pid, this names a process for good.
+    pub birth: u64,
+    pub suspended: bool,
+    pub program: Program,
+}
+
+/// The programs that pictl tells apart, by their names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Program {
+    Pi,
+    Tmux,
+    Shell,
+    Other,
+}
+
+impl Program {
+    fn named(name: &[u8]) -> Self {
+        // A login shell's name starts with a dash.
+        match name.strip_prefix(b"-").unwrap_or(name) {
+            b"pi" | b"pi-rpc" => Self::Pi,
+            b"bash" | b"zsh" | b"fish" | b"sh" | b"dash" | b"ksh" | b"tcsh" | b"nu" => Self::Shell,
+            // Also `tmux: server`, and a build that was installed as `tmux-3.6`.
+            _ if name.starts_with(b"tmux") => Self::Tmux,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// What became of the process that wrote a record.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Writer {
+    Alive(Process),
+    Gone,
+    /// On another machine, in an earlier boot, or in a pid namespace where it cannot be found.
+    Elsewhere,
+}
+
+/// Clocks and file times are coarse; a pid is not reused this quickly.
+const START_TOLERANCE_MS: u64 = 1000;
+/// Parents are read one by one, so a reused pid could make them loop.
+const MAX_ANCESTORS: usize = 64;
+
+impl Process {
+    pub fn started_at(&self) -> Timestamp {
+        system::started_at(self)
+    }
+
+    /// Whether it can be the process that did something at `moment`, rather than a later one with its pid.
+    pub fn predates(&self, moment: Timestamp) -> bool {
+        self.started_at().0 <= moment.0 + START_TOLERANCE_MS
+    }
+
+    /// This same process as it is now, unless it has gone.
+    pub fn reread(&self) -> Option<Self> {
+        find(self.pid).filter(|now| now.birth == self.birth)
+    }
+
+    /// Parent first, up to and including a tmux server.
+    pub fn ancestors(&self) -> Vec<Pid> {
+        self.ancestors_by(find)
+    }
+
+    fn ancestors_by(&self, find: impl Fn(Pid) -> Option<Self>) -> Vec<Pid> {
+        let up = |below: &Self| find(below.parent).filter(|_| below.program != Program::Tmux);
+        std::iter::successors(up(self), up).take(MAX_ANCESTORS).map(|ancestor| ancestor.pid).collect()
+    }
+}
+
+/// Finds a record's process, and never an unrelated one that has the same number.
+pub fn writer_of(record: &Record, heartbeat: Timestamp) -> Writer {
+    let Some(pid) = system::local_pid(record) else { return Writer::Elsewhere };
+    let Some(process) = find(pid) else { return Writer::Gone };
+    let is_the_writer = match system::birth_of(record) {
+        Some(birth) => birth == process.birth,
+        None => process.predates(heartbeat),
+    };
+    if is_the_writer && system::is_ours(pid) { Writer::Alive(process) } else { Writer::Gone }
+}
+
+/// Every process at one moment.
+pub struct Table(HashMap<Pid, Process>);
+
+impl Table {
+    /// Blocks for as long as there are processes to read.
+    pub fn read() -> std::io::Result<Self> {
+        Ok(Self(system::all()?.into_iter().map(|process| (process.pid, process)).collect()))
+    }
+
+    pub fn get(&self, pid: Pid) -> Option<Process> {
+        self.0.get(&pid).copied()
+    }
+
+    pub fn ancestors(&self, process: &Process) -> Vec<Pid> {
+        process.ancestors_by(|pid| self.get(pid))
+    }
+
+    pub fn has_children(&self, pid: Pid) -> bool {
+        self.0.values().any(|process| process.parent == pid)
+    }
+
+    /// This user's Pis, but for those that `known` accepts.
+    pub fn pis_except(&self, known: impl Fn(Pid) -> bool) -> impl Iterator<Item = Process> {
+        let named_pi = self.0.values().copied().filter(|process| process.program == Program::Pi);
+        named_pi.filter(move |pi| !known(pi.pid) && system::is_ours(pi.pid) && !system::is_script(pi.pid))
+    }
+}
+
+/// The pid as system calls take it.
+pub fn raw_pid(pid: Pid) -> Option<rustix::process::Pid> {
+    rustix::process::Pid::from_raw(pid.try_into().ok()?)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_portable_reader_agrees_with_procfs() {
+        let pid = std::process::id();
+        let direct = procfs::find(pid).unwrap();
+        let through_sysinfo = portable::find(pid).unwrap();
+        assert_eq!(Process { birth: 0, ..direct }, Process { birth: 0, ..through_sysinfo });
+        assert!(procfs::started_at(&direct).0.abs_diff(portable::started_at(&through_sysinfo).0) < 3000);
+        assert!(portable::all().unwrap().contains(&through_sysinfo));
+        assert_eq!(portable::cwd(pid), procfs::cwd(pid));
+        assert_eq!(portable::executable(pid), std::env::current_exe().ok());
+        assert!(portable::is_ours(pid) && procfs::is_ours(pid));
+    }
+}

@@ -1,0 +1,132 @@
+//! Linux: `/proc`, read directly. It costs a third of what sysinfo does, and keeps exact start times.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use pictl_protocol::ids::Pid;
+use pictl_protocol::record::Record;
+use pictl_protocol::time::Timestamp;
+use rustix::time::{ClockId, clock_gettime};
+
+use super::{Process, Program};
+
+static BOOT_ID: LazyLock<Option<String>> = LazyLock::new(|| fs::read_to_string("/proc/sys/kernel/random/boot_id").ok());
+static OUR_NAMESPACE: LazyLock<Option<u64>> = LazyLock::new(|| namespace(std::process::id()));
+
+pub fn find(pid: Pid) -> Option<Process> {
+    let mut stat = [0; 512];
+    let length = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut stat).ok()?;
+    parse_stat(pid, &stat[..length])
+}
+
+pub fn all() -> io::Result<Vec<Process>> {
+    Ok(pids()?.filter_map(find).collect())
+}
+
+pub fn cwd(pid: Pid) -> Option<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/cwd")).ok()
+}
+
+/// The link itself, which still runs after an upgrade has replaced the file.
+pub fn executable(pid: Pid) -> Option<PathBuf> {
+    Some(PathBuf::from(format!("/proc/{pid}/exe"))).filter(|link| link.exists())
+}
+
+/// A number that changes whenever the process has run: its nanoseconds on a processor.
+pub fn activity(pid: Pid) -> Option<u64> {
+    let counters = fs::read_to_string(format!("/proc/{pid}/schedstat")).ok()?;
+    counters.split(' ').next()?.parse().ok().filter(|&nanoseconds| nanoseconds > 0)
+}
+
+pub fn is_ours(pid: Pid) -> bool {
+    fs::metadata(format!("/proc/{pid}")).is_ok_and(|entry| entry.uid() == rustix::process::geteuid().as_raw())
+}
+
+/// A wrapper script called `pi` has that name too, but its interpreter as its first argument.
+pub fn is_script(pid: Pid) -> bool {
+    let mut arguments = Vec::new();
+    let _ = File::open(format!("/proc/{pid}/cmdline")).and_then(|file| file.take(4096).read_to_end(&mut arguments));
+    let first = arguments.split(|&byte| byte == 0).next().unwrap_or_default();
+    first.rsplit(|&byte| byte == b'/').next().map(Program::named) != Some(Program::Pi)
+}
+
+pub fn started_at(process: &Process) -> Timestamp {
+    let uptime = clock_gettime(ClockId::Boottime);
+    let uptime_ms = uptime.tv_sec.unsigned_abs() * 1000 + uptime.tv_nsec.unsigned_abs() / 1_000_000;
+    let age_ms = uptime_ms.saturating_sub(process.birth * 1000 / rustix::param::clock_ticks_per_second());
+    Timestamp(Timestamp::now().0.saturating_sub(age_ms))
+}
+
+/// Births count from the boot.
+pub fn boot_id() -> Option<String> {
+    BOOT_ID.as_ref().map(|id| id.trim().into())
+}
+
+pub fn birth_of(record: &Record) -> Option<u64> {
+    record.start_ticks.as_ref()?.value()
+}
+
+/// The number that a record's process has here, if it is here.
+pub fn local_pid(record: &Record) -> Option<Pid> {
+    if let (Some(theirs), Some(ours)) = (&record.boot_id, &*BOOT_ID)
+        && theirs.trim() != ours.trim()
+    {
+        return None;
+    }
+    match record.pid_ns.as_ref().map(|theirs| theirs.value()) {
+        Some(theirs) if theirs != *OUR_NAMESPACE => {
+            pids().ok()?.find(|&pid| namespace(pid) == theirs && innermost_pid(pid) == Some(record.pid))
+        }
+        _ => Some(record.pid),
+    }
+}
+
+fn pids() -> io::Result<impl Iterator<Item = Pid>> {
+    Ok(fs::read_dir("/proc")?.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok()))
+}
+
+fn namespace(pid: Pid) -> Option<u64> {
+    fs::metadata(format!("/proc/{pid}/ns/pid")).ok().map(|namespace| namespace.ino())
+}
+
+fn innermost_pid(pid: Pid) -> Option<Pid> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    status.lines().find_map(|line| line.strip_prefix("NSpid:"))?.split_whitespace().last()?.parse().ok()
+}
+
+/// `pid (name) state parent … start`, where the name may hold anything, brackets too.
+fn parse_stat(pid: Pid, stat: &[u8]) -> Option<Process> {
+    let open = memchr::memchr(b'(', stat)?;
+    let close = memchr::memrchr(b')', stat)?;
+    let mut fields = str::from_utf8(&stat[close + 1..]).ok()?.split_ascii_whitespace();
+    let state = fields.next().filter(|state| !matches!(*state, "Z" | "X"))?;
+    let parent = fields.next()?.parse().ok()?;
+    let birth = fields.nth(17)?.parse().ok()?;
+    let program = Program::named(stat.get(open + 1..close)?);
+    Some(Process { pid, parent, birth, suspended: state == "T", program })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn stat(name: &str, state: &str) -> Option<Process> {
+        let line = format!("9 ({name}) {state} 4 9 9 0 -1 0 1 0 0 0 0 0 0 0 20 0 1 0 777 100 1");
+        parse_stat(9, line.as_bytes())
+    }
+
+    #[test]
+    fn a_name_cannot_pass_for_the_fields_after_it() {
+        let expected = Process { pid: 9, parent: 4, birth: 777, suspended: false, program: Program::Other };
+        assert_eq!(stat("pi) T 1 (", "S"), Some(expected));
+    }
+
+    #[test]
+    fn a_stopped_process_is_suspended_and_a_zombie_is_gone() {
+        assert!(stat("pi", "T").is_some_and(|pi| pi.suspended && pi.program == Program::Pi));
+        assert_eq!(stat("pi", "Z"), None);
+    }
+}

@@ -1,0 +1,150 @@
+//! Running another program, with a deadline and a limit on what it may print.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Pid, Signal, kill_process_group};
+
+const MAX_OUTPUT_BYTES: usize = 16 * 1024 * 1024;
+
+/// Why a program gave no output to use.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    #[error("no answer within {0:?}")]
+    Timeout(Duration),
+    #[error("{}", stderr.lines().next().map_or(status.to_string(), String::from))]
+    Exit { status: ExitStatus, stderr: String },
+}
+
+/// One of a program's outputs, and what has been read of it.
+struct Output {
+    /// `None` once it has ended, or has passed the limit.
+    pipe: Option<File>,
+    bytes: Vec<u8>,
+}
+
+/// Returns the program's stdout, if it succeeds within `timeout`.
+///
+/// The time covers the pipes too, which a child of the program can hold open. When it runs out,
+/// the program and its children are killed.
+pub fn run(command: &mut Command, input: &[u8], timeout: Duration) -> Result<String, Failure> {
+    let deadline = Instant::now() + timeout;
+    let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
+    let mut child = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).spawn()?;
+    if let Some(mut stdin) = child.stdin.take() {
+        let input = input.to_vec();
+        // A program need not read its input, so the write may fail.
+        thread::spawn(move || stdin.write_all(&input));
+    }
+
+    let mut outputs = [Output::new(child.stdout.take()), Output::new(child.stderr.take())];
+    // The program is reaped last, so that its group's id is still ours to signal.
+    let ended = read_to_end(&mut outputs, deadline).and_then(|()| wait(&mut child, deadline));
+    let [stdout, stderr] = outputs.map(|output| String::from_utf8_lossy(&output.bytes).into_owned());
+    match ended {
+        Ok(status) if status.success() => Ok(stdout),
+        Ok(status) => Err(Failure::Exit { status, stderr }),
+        Err(error) => {
+            let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
+            thread::spawn(move || child.wait());
+            Err(if error.kind() == io::ErrorKind::TimedOut { Failure::Timeout(timeout) } else { error.into() })
+        }
+    }
+}
+
+impl Failure {
+    pub fn is_not_installed(&self) -> bool {
+        matches!(self, Self::Io(error) if error.kind() == io::ErrorKind::NotFound)
+    }
+}
+
+impl Output {
+    fn new(pipe: Option<impl Into<OwnedFd>>) -> Self {
+        Self { pipe: pipe.map(|pipe| File::from(pipe.into())), bytes: Vec::new() }
+    }
+
+    /// Only for a pipe that `poll` has found ready, so that it does not block.
+    fn read_some(&mut self) -> io::Result<()> {
+        let Some(pipe) = &mut self.pipe else { return Ok(()) };
+        let mut buffer = [0; 16 * 1024];
+        let length = pipe.read(&mut buffer)?;
+        self.bytes.extend(&buffer[..length]);
+        if length == 0 || self.bytes.len() >= MAX_OUTPUT_BYTES {
+            self.pipe = None;
+        }
+        Ok(())
+    }
+}
+
+fn read_to_end(outputs: &mut [Output], deadline: Instant) -> io::Result<()> {
+    while outputs.iter().any(|output| output.pipe.is_some()) {
+        let pipes = outputs.iter().filter_map(|output| output.pipe.as_ref());
+        let mut watched: Vec<_> = pipes.map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
+        match poll(&mut watched, Timespec::try_from(time_left(deadline)?).ok().as_ref()) {
+            Ok(_) | Err(rustix::io::Errno::INTR) => {}
+            Err(error) => return Err(error.into()),
+        }
+        let ready: Vec<bool> = watched.iter().map(|pipe| !pipe.revents().is_empty()).collect();
+        let open = outputs.iter_mut().filter(|output| output.pipe.is_some());
+        for (output, is_ready) in open.zip(ready) {
+            if is_ready {
+                output.read_some()?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A program's pipes close a few microseconds before it can be reaped, so the first pause is short.
+fn wait(child: &mut Child, deadline: Instant) -> io::Result<ExitStatus> {
+    let mut pause = Duration::from_micros(20);
+    loop {
+        if let Some(status) = child.try_wait()? {
+            return Ok(status);
+        }
+        thread::sleep(pause.min(time_left(deadline)?));
+        pause = Duration::from_millis(50).min(pause * 2);
+    }
+}
+
+fn time_left(deadline: Instant) -> io::Result<Duration> {
+    deadline.checked_duration_since(Instant::now()).ok_or(io::ErrorKind::TimedOut.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sh(script: &str, input: &[u8], timeout: Duration) -> Result<String, Failure> {
+        run(Command::new("sh").args(["-c", script]), input, timeout)
+    }
+
+    #[test]
+    fn input_and_both_outputs_may_be_larger_than_a_pipe() {
+        let input = "x".repeat(300_000);
+        let output = sh("head -c 300000 /dev/zero >&2; cat", input.as_bytes(), Duration::from_secs(60));
+        assert_eq!(output.unwrap(), input);
+    }
+
+    #[test]
+    fn a_failure_is_the_first_line_of_stderr_or_the_status() {
+        let failure = |script| sh(script, b"", Duration::from_secs(60)).unwrap_err().to_string();
+        assert_eq!(failure("echo one >&2; echo two >&2; exit 3"), "one");
+        assert_eq!(failure("exit 3"), "exit status: 3");
+    }
+
+    #[test]
+    fn the_deadline_covers_the_exit_and_a_child_that_keeps_a_pipe() {
+        for script in ["exec sleep 600", "sleep 600 & exit", "exec sleep 600 >&- 2>&-"] {
+            assert!(matches!(sh(script, b"", Duration::from_millis(50)), Err(Failure::Timeout(_))), "{script}");
+        }
+    }
+}

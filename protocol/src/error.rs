@@ -1,0 +1,132 @@
+//! The `error` member of an answer.
+
+use std::fmt;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::instance::Instance;
+use crate::methods::instances::Receipt;
+use crate::methods::sessions::{Holder, SavedSession};
+
+/// Why a request failed.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema, thiserror::Error)]
+#[error("{message}")]
+#[schemars(rename = "RpcError")]
+pub struct Error {
+    /// A standard JSON-RPC code, or -32000.
+    pub code: i32,
+    /// The cause and the fix, for a person.
+    pub message: String,
+    /// What a program should look at.
+    pub data: ErrorData,
+}
+
+/// The part of an error that is for programs.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ErrorData {
+    /// Stable across releases.
+    pub kind: ErrorKind,
+    /// The [`ErrorDetails`]. They are kept as JSON, so that those of a later release are passed on too.
+    #[serde(flatten)]
+    #[schemars(with = "ErrorDetails")]
+    pub details: Map<String, Value>,
+}
+
+/// What an error may carry besides its kind.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct ErrorDetails {
+    /// With `ambiguous`: the live Pis that match.
+    pub candidates: Option<Vec<Arc<Instance>>>,
+    /// With `ambiguous`: the saved sessions that match.
+    pub sessions: Option<Vec<SavedSession>>,
+    /// With `no_client`: the command that attaches a terminal to the pane.
+    pub argv: Option<Vec<String>>,
+    /// With `timeout`, from `instances.send`: how far the message has come.
+    pub receipt: Option<Receipt>,
+    /// With `timeout`, from `instances.wait`: the row as it is now.
+    pub instance: Option<Arc<Instance>>,
+    /// With `busy`: who has the session.
+    pub holder: Option<Holder>,
+    /// With `busy`, from `seats.open`: whether the caller could be a window instead.
+    pub joinable: Option<bool>,
+    /// With `disconnected`: true if the Pi has exited.
+    pub exited: Option<bool>,
+}
+
+/// What sort of failure it was.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(transform = crate::schema::allow_later_values)]
+pub enum ErrorKind {
+    /// The line is not JSON.
+    ParseError,
+    /// It is not a JSON-RPC request.
+    InvalidRequest,
+    /// This daemon has no such method.
+    MethodNotFound,
+    /// The parameters do not fit the method.
+    InvalidParams,
+    /// The input is over a limit.
+    TooLarge,
+    /// Nothing matches the target.
+    NotFound,
+    /// Several things match; `candidates` lists them.
+    Ambiguous,
+    /// Something else holds what was asked for.
+    Busy,
+    /// A deadline passed.
+    Timeout,
+    /// No tmux client is the caller's to move; `argv` attaches one.
+    NoClient,
+    /// The instance is not in a tmux pane.
+    NoPane,
+    /// tmux failed.
+    Tmux,
+    /// The instance has not loaded the extension.
+    NoExtension,
+    /// The other side went away before it answered.
+    Disconnected,
+    /// The request is valid, but not allowed in this state.
+    Refused,
+    /// A file could not be read or written.
+    Storage,
+    /// A kind from a later release.
+    #[serde(other)]
+    Other,
+}
+
+impl Error {
+    /// An error with the code that goes with `kind`.
+    pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        let code = match kind {
+            ErrorKind::ParseError => -32700,
+            ErrorKind::InvalidRequest | ErrorKind::TooLarge => -32600,
+            ErrorKind::MethodNotFound => -32601,
+            ErrorKind::InvalidParams => -32602,
+            _ => -32000,
+        };
+        Self { code, message: message.to_string(), data: ErrorData { kind, details: Map::new() } }
+    }
+
+    /// Adds the details that are present.
+    #[must_use]
+    pub fn with_details(mut self, details: ErrorDetails) -> Self {
+        if let Value::Object(members) = json!(details) {
+            self.data.details.extend(members.into_iter().filter(|(_, value)| !value.is_null()));
+        }
+        self
+    }
+
+    /// The details that this release knows.
+    pub fn details(&self) -> ErrorDetails {
+        ErrorDetails::deserialize(&self.data.details).unwrap_or_default()
+    }
+
+    /// What sort of failure it was.
+    pub fn kind(&self) -> ErrorKind {
+        self.data.kind
+    }
+}

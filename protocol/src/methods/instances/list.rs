@@ -1,0 +1,102 @@
+//! Reading and following the live list.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Caller;
+use crate::filter::Filter;
+use crate::ids::InstanceId;
+use crate::instance::Instance;
+use crate::problem::Problem;
+
+/// Which rows are wanted besides this machine's top-level ones.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Scope {
+    /// Pis that another Pi started.
+    pub children: bool,
+    /// Pis on other machines.
+    pub remote: bool,
+}
+
+impl Scope {
+    /// What a person is shown: every machine's rows, without children.
+    pub const TOP_LEVEL: Self = Self { children: false, remote: true };
+
+    /// Every row on this machine.
+    pub const LOCAL: Self = Self { children: true, remote: false };
+
+    /// Every row.
+    pub const ALL: Self = Self { children: true, remote: true };
+
+    /// Whether `instance` is wanted.
+    pub fn covers(self, instance: &Instance) -> bool {
+        (self.children || instance.parent.is_none()) && (self.remote || instance.host.is_none())
+    }
+}
+
+/// Lists the live Pis. What tmux and the process table say is at most two seconds old.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct List {
+    /// Keeps only the rows that pass.
+    pub filter: Option<Filter>,
+    /// Which rows are wanted.
+    #[serde(flatten)]
+    pub scope: Scope,
+}
+
+/// Lists the live Pis, then sends `instances.changed` until the connection closes.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Subscribe {
+    /// Someone is looking: also poll for what raises no event, such as a renamed window.
+    #[serde(default)]
+    pub live: bool,
+    /// Which rows are wanted.
+    #[serde(flatten)]
+    pub scope: Scope,
+}
+
+/// The list at one moment.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Snapshot")]
+pub struct Snapshot<Row = Arc<Instance>> {
+    /// Larger is later. Comparable within one connection only, and not consecutive.
+    pub seq: u64,
+    /// Most urgent first.
+    pub instances: Vec<Row>,
+    /// What may make the list incomplete.
+    pub problems: Vec<Problem>,
+}
+
+/// All that differs since the last message. A slow reader gets several changes as one.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Changed {
+    /// As in the snapshot.
+    pub seq: u64,
+    /// New and changed rows, whole.
+    pub updated: Vec<Arc<Instance>>,
+    /// Rows that are gone.
+    pub removed: Vec<InstanceId>,
+    /// All present problems.
+    pub problems: Vec<Problem>,
+}
+
+/// Finds the one instance that a target names.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Get {
+    /// An id, four or more of its first characters, a pane id, a pid, or text.
+    pub target: String,
+    /// Decides which server a pane id is on.
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+/// Counts the live Pis.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Count {
+    /// Which rows count.
+    #[serde(flatten)]
+    pub scope: Scope,
+}

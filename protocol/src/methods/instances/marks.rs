@@ -1,0 +1,25 @@
+//! Unread marks.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Caller;
+
+/// Sets or clears an instance's unread mark.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Mark {
+    /// As for `instances.get`.
+    pub target: String,
+    /// Set while you view the pane, the mark stays until you have left and come back.
+    pub unread: bool,
+    /// Decides which server a pane id is on.
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+/// Asks whether a person is looking at an instance's pane.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct IsViewed {
+    /// As for `instances.get`.
+    pub target: String,
+}

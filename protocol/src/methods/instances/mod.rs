@@ -1,0 +1,71 @@
+//! `instances.*`: the live list, and all that can be done with one of its rows.
+
+mod jump;
+mod list;
+mod marks;
+mod preview;
+mod questions;
+mod read;
+mod send;
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::jump::*;
+pub use self::list::*;
+pub use self::marks::*;
+pub use self::preview::*;
+pub use self::questions::*;
+pub use self::read::*;
+pub use self::send::*;
+use super::Done;
+use crate::conversation::Question;
+use crate::counts::Counts;
+use crate::ids::{PaneId, TmuxSessionId};
+use crate::instance::Instance;
+
+messages! {
+    method "instances.list": List => Snapshot;
+    method "instances.subscribe": Subscribe => Snapshot;
+    notification "instances.changed": Changed;
+    method "instances.get": Get => Arc<Instance>;
+    method "instances.count": Count => Counts;
+
+    method "instances.jump": Jump => Jumped;
+    method "instances.next": Next => Jumped;
+    method "instances.back": Back => Returned;
+
+    method "instances.mark": Mark => Arc<Instance>;
+    method "instances.viewed": IsViewed => bool;
+
+    method "instances.preview": Preview => PaneScreen;
+
+    method "instances.send": SendMessage => Receipt;
+    method "instances.receipt": GetReceipt => Receipt;
+    method "instances.take_back": TakeBack => TakenBack;
+    method "instances.interrupt": Interrupt => Interrupted;
+
+    method "instances.read": ReadChat => Excerpt;
+    method "instances.wait": WaitUntil => Arc<Instance>;
+    method "instances.attach": Attach => Arc<Instance>;
+    notification "instances.chat": Chat;
+    notification "instances.detached": Detached;
+
+    method "instances.question": GetQuestion => Option<Question>;
+    method "instances.answer": AnswerQuestion => Done;
+}
+
+/// Where in tmux a request comes from. All of it is optional.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Caller {
+    /// The tmux client to move, by `#{client_name}`.
+    pub client: Option<String>,
+    /// `$TMUX_PANE`.
+    pub from_pane: Option<PaneId>,
+    /// The first part of `$TMUX`.
+    pub from_socket: Option<String>,
+    /// `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+    pub from_session: Option<TmuxSessionId>,
+}

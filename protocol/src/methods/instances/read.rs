@@ -1,0 +1,77 @@
+//! Reading a live Pi's conversation, and waiting for it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Caller;
+use crate::conversation::{ChatMessage, ChatUpdate};
+use crate::filter::StatusPattern;
+use crate::ids::InstanceId;
+use crate::rpc;
+
+/// Reads the end of a conversation.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct ReadChat {
+    /// As for `instances.get`.
+    pub target: String,
+    /// This many messages. Without it, the last answer alone.
+    pub last: Option<u32>,
+    /// Decides which server a pane id is on.
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+/// The end of a conversation.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Excerpt {
+    /// Oldest first.
+    pub messages: Vec<ChatMessage>,
+    /// Older messages were asked for, and left out to keep this under 4 MiB.
+    pub truncated: bool,
+}
+
+/// Answers with a Pi's row as soon as it is in a wanted state, which may be at once.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct WaitUntil {
+    /// As for `instances.get`.
+    pub target: String,
+    /// Any one will do. None means `idle`.
+    #[serde(default)]
+    pub until: Vec<StatusPattern>,
+    /// Ends the wait with the error `timeout`.
+    pub timeout_ms: Option<u64>,
+    /// Decides which server a pane id is on.
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+/// Answers with a Pi's row, then sends `instances.chat` until `instances.detached` or the connection closes.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Attach {
+    /// As for `instances.get`.
+    pub target: String,
+    /// A `cursor` from an earlier attachment, to go on from there.
+    pub after: Option<String>,
+    /// Decides which server a pane id is on.
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+/// More of an attached conversation. A slow reader gets several changes as one.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Chat {
+    /// Whose it is.
+    pub id: InstanceId,
+    /// What is new.
+    #[serde(flatten)]
+    pub update: ChatUpdate,
+}
+
+/// The last word of an attachment.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Detached {
+    /// Whose it was.
+    pub id: InstanceId,
+    /// Why it ended. It has `data.exited` if the Pi did.
+    pub error: rpc::Error,
+}

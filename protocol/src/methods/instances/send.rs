@@ -1,0 +1,158 @@
+//! Giving a live Pi a prompt, and following what becomes of it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Caller;
+use crate::conversation::QueuedMessage;
+use crate::ids::{InstanceId, MessageId};
+use crate::status::Outcome;
+
+/// Gives a Pi a prompt, at most once. If the Pi is at work, the prompt is queued.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct SendMessage {
+    /// As for `instances.get`, but text must be a whole name.
+    pub target: String,
+    /// Taken as it is: a slash command is not run.
+    pub text: String,
+    /// Deliver it after the present tool calls, not after the answer.
+    #[serde(default)]
+    pub steer: bool,
+    /// Answer only when the receipt is final.
+    #[serde(default)]
+    pub wait: bool,
+    /// Ends that wait with the error `timeout`. The message stays where it is.
+    pub timeout_ms: Option<u64>,
+    /// Decides which server a pane id is on.
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+/// What has become of a message.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Receipt {
+    /// The Pi that has it.
+    pub id: InstanceId,
+    /// Names it to `instances.receipt`.
+    pub message: MessageId,
+    /// How far it has come.
+    #[serde(flatten)]
+    pub stage: Stage,
+    /// Present once it is `answered`.
+    pub answer: Option<Answer>,
+}
+
+/// How far a message has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Stage {
+    /// Where it is.
+    pub delivery: Delivery,
+    /// What it, or its answer, is held up by.
+    pub behind: Option<Obstacle>,
+}
+
+/// Where a message is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(transform = crate::schema::allow_later_values)]
+pub enum Delivery {
+    /// In the Pi's memory, waiting for its turn.
+    Queued,
+    /// In the conversation.
+    Delivered,
+    /// In the conversation, and the work on it has ended.
+    Answered,
+    /// Never delivered: taken back, or overtaken by an interruption or a change of session.
+    Withdrawn,
+    /// Pi was given it and did not start on it, as when another extension handles the input.
+    #[serde(other)]
+    Unconfirmed,
+}
+
+impl Delivery {
+    /// Whether the receipt will never change again.
+    pub fn is_final(self) -> bool {
+        !matches!(self, Self::Queued | Self::Delivered)
+    }
+}
+
+/// What something has to wait for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(transform = crate::schema::allow_later_values)]
+pub enum Obstacle {
+    /// A person's answer to a dialog.
+    Dialog,
+    /// The end of a compaction.
+    Compaction,
+    /// The work that Pi is doing.
+    #[serde(other)]
+    Run,
+}
+
+/// How the work on a message ended.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Answer {
+    /// Only `completed` makes the text a whole answer.
+    pub outcome: Outcome,
+    /// The model's last words.
+    pub text: String,
+    /// Why it failed.
+    pub error: Option<String>,
+    /// Because of a steer, this also answers another message.
+    pub shared: bool,
+    /// The text was over a million characters, and its end is missing.
+    pub truncated: bool,
+}
+
+/// Asks again about one of a Pi's last hundred messages. Safe to repeat, also after a daemon restart.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct GetReceipt {
+    /// The receipt's `id`.
+    pub target: String,
+    /// The receipt's `message`.
+    pub message: MessageId,
+    /// Wait, for 20 seconds at most, until the stage is another than this.
+    pub seen: Option<Stage>,
+    /// Decides which server a pane id is on.
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+/// Withdraws the newest message that is still queued.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct TakeBack {
+    /// As for `instances.send`.
+    pub target: String,
+    /// Decides which server a pane id is on.
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+/// What was taken back.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct TakenBack {
+    /// Null if nothing was queued.
+    pub taken: Option<QueuedMessage>,
+}
+
+/// Stops a Pi's work, as Esc does, and withdraws what is queued.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Interrupt {
+    /// As for `instances.send`.
+    pub target: String,
+    /// Decides which server a pane id is on.
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+/// What an interruption did.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Interrupted {
+    /// There was work to stop.
+    pub was_working: bool,
+    /// Why Pi is not yet ready for a prompt. Null once it is.
+    pub behind: Option<Obstacle>,
+    /// How many queued messages went to Pi's editor.
+    pub withdrawn: u32,
+}

@@ -1,0 +1,120 @@
+//! Listing and finding saved sessions.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::SessionDirs;
+use crate::ids::InstanceId;
+use crate::time::Timestamp;
+
+/// A longer search is refused.
+pub const MAX_SEARCH_BYTES: usize = 1000;
+
+/// Lists saved sessions, last changed first.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ListSessions {
+    /// Where to look.
+    #[serde(flatten)]
+    pub shelf: SessionDirs,
+    /// Those of every project.
+    #[serde(default)]
+    pub all: bool,
+    /// Only those with this text, in any case, in their name or in what the user or the model said.
+    pub search: Option<String>,
+    /// Only those that changed at or after this.
+    pub since: Option<Timestamp>,
+    /// At most this many; by default 20.
+    pub limit: Option<usize>,
+}
+
+/// The first sessions of a list.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SessionPage {
+    /// Last changed first.
+    pub sessions: Vec<SavedSession>,
+    /// A higher limit would give more.
+    pub more: bool,
+}
+
+/// One session file. What cannot be read is null.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct SavedSession {
+    /// The file.
+    pub path: String,
+    /// The id in its header.
+    pub id: Option<String>,
+    /// The project in its header.
+    pub cwd: Option<String>,
+    /// The latest name that it was given.
+    pub name: Option<String>,
+    /// The label that was generated for it.
+    pub label: Option<String>,
+    /// The start of the user's first message.
+    pub first_message: Option<String>,
+    /// When the file last changed.
+    pub modified: Timestamp,
+    /// In bytes.
+    pub size: u64,
+    /// The Pi that has it open, as a target: its id, or its pid if it has no row yet.
+    pub held_by: Option<InstanceId>,
+    /// The words around what a search found.
+    pub snippet: Option<String>,
+    /// Why it cannot be resumed.
+    pub flaw: Option<Damage>,
+}
+
+/// Why a file is not a session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+#[allow(missing_docs, reason = "each variant's message describes it")]
+#[schemars(transform = crate::schema::allow_later_values)]
+pub enum Damage {
+    #[error("the file is empty")]
+    Empty,
+    #[error("its first line is not a session header")]
+    NoHeader,
+    #[error("its first line is not valid JSON")]
+    BrokenHeader,
+    #[error("the file cannot be read")]
+    #[serde(other)]
+    Unreadable,
+}
+
+/// Finds the one valid session that a word names.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct FindSession {
+    /// Where to look.
+    #[serde(flatten)]
+    pub shelf: SessionDirs,
+    /// An absolute path; a rank in this project, of up to three digits; or an id or its start, in any project.
+    pub session: String,
+}
+
+/// Reads the settings of `/rs`, after writing to `config.toml` those that are given, clamped.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SetPaging {
+    /// Where pi-fast-resume's settings may be.
+    pub agent_dir: Option<String>,
+    /// As in `[sessions]`.
+    pub page: Option<i64>,
+    /// As in `[sessions]`.
+    pub days: Option<i64>,
+}
+
+/// The settings of `/rs`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Paging {
+    /// Sessions a page.
+    pub page: i64,
+    /// Days of the first tier; 0 for no limit.
+    pub days: i64,
+}
+
+impl SavedSession {
+    /// What a list calls it.
+    pub fn title(&self) -> &str {
+        let names = [&self.name, &self.label, &self.first_message, &self.id];
+        let file_name = self.path.rsplit('/').next().unwrap_or_default();
+        names.into_iter().find_map(Option::as_deref).unwrap_or(file_name)
+    }
+}

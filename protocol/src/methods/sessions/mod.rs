@@ -1,0 +1,39 @@
+//! `sessions.*`: the conversations that Pi has saved.
+
+mod claims;
+mod clean;
+mod list;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::claims::*;
+pub use self::clean::*;
+pub use self::list::*;
+use super::Done;
+pub use crate::deprecated::sessions::*;
+
+messages! {
+    method "sessions.list": ListSessions => SessionPage;
+    method "sessions.find": FindSession => SavedSession;
+    method "sessions.paging": SetPaging => Paging;
+
+    method "sessions.pick": PickSession => Picked;
+    method "sessions.claim": ClaimSession => Claim;
+    method "sessions.release": ReleaseSession => Done;
+
+    method "sessions.trees": ListTrees => Trees;
+    method "sessions.clean": CleanTrees => Trees;
+    method "sessions.tidy": TidyForks => Tidied;
+}
+
+/// Where the caller's Pi keeps sessions. All paths are absolute.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SessionDirs {
+    /// The project: a folder's real path.
+    pub cwd: String,
+    /// Pi's agent directory; by default `~/.pi/agent`.
+    pub agent_dir: Option<String>,
+    /// Where sessions are, if not in the agent directory's folder for this project.
+    pub session_dir: Option<String>,
+}

@@ -1,0 +1,33 @@
+//! What the user's `notify.command` is given.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::instance::{Attention, Instance};
+
+/// The version of the format that this release writes.
+pub const VERSION: u32 = 1;
+
+/// What `notify.command` reads on its stdin: one event, or a burst of them.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Notification {
+    /// The format's version: 1.
+    pub v: u32,
+    /// A few words.
+    pub title: String,
+    /// One line.
+    pub body: String,
+    /// Most urgent first.
+    pub events: Vec<NotificationEvent>,
+}
+
+/// One Pi that needs you.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct NotificationEvent {
+    /// Why.
+    pub kind: Attention,
+    /// Its row.
+    pub instance: Arc<Instance>,
+}

@@ -1,0 +1,199 @@
+//! What a server says of its sessions, panes and clients.
+
+use std::collections::HashMap;
+
+use pictl_protocol::ids::{PaneId, Pid, TmuxSessionId, TmuxWindowId};
+use pictl_protocol::instance::Location;
+use pictl_protocol::time::Timestamp;
+
+use crate::format::{Answer, Format};
+use crate::{Cause, Error, Server};
+
+const SESSION: Format<3> = Format { tag: "S", fields: ["pid", "session_id", "session_name"] };
+const PANE: Format<6> =
+    Format { tag: "P", fields: ["pane_id", "pane_pid", "session_id", "window_id", "window_index", "window_name"] };
+const CLIENT: Format<5> =
+    Format { tag: "C", fields: ["session_id", "pane_id", "client_activity", "client_flags", "client_name"] };
+
+/// One server at one moment.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Listing {
+    pub server_pid: Pid,
+    pub session_names: HashMap<TmuxSessionId, String>,
+    pub panes: HashMap<PaneId, Pane>,
+    /// People only: control-mode clients are left out.
+    pub clients: Vec<Client>,
+}
+
+/// A pane, and the window that it is in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pane {
+    /// The process that tmux started in it.
+    pub pid: Pid,
+    pub window_id: TmuxWindowId,
+    pub window: String,
+    /// Each session that has the window, oldest first, with the window's number there.
+    pub links: Vec<(TmuxSessionId, u32)>,
+}
+
+/// A terminal that is attached to the server.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Client {
+    pub name: String,
+    pub session: TmuxSessionId,
+    /// The active pane of the window that it shows.
+    pub pane: PaneId,
+    /// Its last input, in whole seconds.
+    pub active_at: Timestamp,
+    pub focused: bool,
+}
+
+impl Server {
+    /// The server's sessions, panes and clients. One that has no session counts as not running.
+    pub fn list(&self) -> Result<Listing, Error> {
+        let sessions = ["list-sessions", "-F", &SESSION.text()];
+        let panes = ["list-panes", "-aF", &PANE.text()];
+        let clients = ["list-clients", "-F", &CLIENT.text()];
+        match self.run(&[&sessions, &panes, &clients]) {
+            Ok(output) => Listing::parse(&output).ok_or_else(|| self.error(Cause::Unreadable)),
+            Err(Error { cause: Cause::Failed(_), .. }) if self.is_empty() => Err(self.error(Cause::NotRunning)),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The people attached. This costs the server the same however many panes it has.
+    pub fn clients(&self) -> Result<Vec<Client>, Error> {
+        let output = self.run(&[&["list-clients", "-F", &CLIENT.text()]])?;
+        let clients = Answer::parse(&output).and_then(|answer| parse_clients(&answer));
+        clients.ok_or_else(|| self.error(Cause::Unreadable))
+    }
+}
+
+impl Listing {
+    /// Where a pane is: in the `preferred` session if that has it, else in the oldest that does.
+    pub fn locate(&self, socket: &str, id: &PaneId, preferred: Option<&TmuxSessionId>) -> Option<Location> {
+        let pane = self.panes.get(id)?;
+        let in_preferred = pane.links.iter().find(|(session, _)| Some(session) == preferred);
+        let (session_id, window_index) = in_preferred.or(pane.links.first())?;
+        Some(Location {
+            socket: socket.into(),
+            server_pid: self.server_pid,
+            session: self.session_names.get(session_id)?.clone(),
+            session_id: session_id.clone(),
+            window: pane.window.clone(),
+            window_id: pane.window_id.clone(),
+            window_index: *window_index,
+            pane: id.clone(),
+            stale: false,
+        })
+    }
+
+    /// Whether every pane is in the same place in both. Clients come and go all the time, and do not count.
+    pub fn has_same_layout(&self, other: &Self) -> bool {
+        self.server_pid == other.server_pid && self.panes == other.panes && self.session_names == other.session_names
+    }
+
+    /// `None` for anything but a whole answer.
+    fn parse(output: &str) -> Option<Self> {
+        let answer = Answer::parse(output)?;
+        let sessions = answer.entries(&SESSION)?;
+        let [server_pid, ..] = sessions.first()?;
+        Some(Self {
+            server_pid: server_pid.parse().ok().filter(|&pid| pid != 0)?,
+            session_names: sessions.iter().map(|&[_, id, name]| (id.into(), name.into())).collect(),
+            panes: parse_panes(&answer)?,
+            clients: parse_clients(&answer)?,
+        })
+    }
+}
+
+/// A pane is listed once for each session that has its window.
+fn parse_panes(answer: &Answer) -> Option<HashMap<PaneId, Pane>> {
+    let mut panes = HashMap::new();
+    for [id, pid, session, window_id, window_index, window] in answer.entries(&PANE)? {
+        let links = Vec::with_capacity(1);
+        let pane = Pane { pid: pid.parse().ok()?, window_id: window_id.into(), window: window.into(), links };
+        let pane = panes.entry(PaneId::from(id)).or_insert(pane);
+        pane.links.push((session.into(), window_index.parse().ok()?));
+        // Ids count up, so `$9` is older than `$10`.
+        pane.links.sort_by_key(|(session, _)| (session.as_str().len(), session.clone()));
+    }
+    Some(panes)
+}
+
+fn parse_clients(answer: &Answer) -> Option<Vec<Client>> {
+    let mut clients = Vec::new();
+    for [session, pane, activity, flags, name] in answer.entries(&CLIENT)? {
+        let has_flag = |flag| flags.split(',').any(|set| set == flag);
+        if has_flag("control-mode") {
+            continue;
+        }
+        clients.push(Client {
+            name: name.into(),
+            session: session.into(),
+            pane: pane.into(),
+            active_at: Timestamp(activity.parse::<u64>().ok()?.saturating_mul(1000)),
+            focused: has_flag("focused"),
+        });
+    }
+    Some(clients)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn output(entries: &[String]) -> String {
+        entries.iter().map(|entry| format!("{entry}\n")).collect()
+    }
+
+    fn sample() -> String {
+        output(&[
+            SESSION.entry(["7", "$0", "w"]),
+            PANE.entry(["%1", "8", "$0", "@1", "3", "a"]),
+            CLIENT.entry(["$0", "%1", "5", "attached,control-mode", "c"]),
+            CLIENT.entry(["$0", "%1", "5", "attached,focused", "/dev/a"]),
+        ])
+    }
+
+    #[test]
+    fn a_linked_window_is_one_pane_in_the_oldest_or_the_preferred_session() {
+        let listing = Listing::parse(&output(&[
+            SESSION.entry(["7", "$10", "view"]),
+            SESSION.entry(["7", "$9", "work"]),
+            PANE.entry(["%1", "8", "$10", "@1", "3", "a\tb\nP\t"]),
+            PANE.entry(["%1", "8", "$9", "@1", "0", "x"]),
+        ]));
+        let label = |preferred| listing.as_ref().unwrap().locate("s", &"%1".into(), preferred).unwrap().label();
+        assert_eq!(label(None), "work:0 a\tb\nP\t");
+        assert_eq!(label(Some(&"$10".into())), "view:3 a\tb\nP\t");
+    }
+
+    #[test]
+    fn control_clients_are_not_people() {
+        let clients = Listing::parse(&sample()).unwrap().clients;
+        assert!(matches!(&clients[..], [person] if person.name == "/dev/a" && person.focused));
+    }
+
+    #[test]
+    fn what_cannot_be_read_is_not_an_empty_server() {
+        let short_pane = Format { tag: PANE.tag, fields: ["pane_id"] }.entry(["%1"]);
+        let too_few_fields = output(&[SESSION.entry(["7", "$0", "w"]), short_pane]);
+        for output in [String::new(), "hello\n".into(), too_few_fields, sample().trim_end().into()] {
+            assert_eq!(Listing::parse(&output), None, "{output:?}");
+        }
+    }
+
+    proptest::proptest! {
+        #![proptest_config(pictl_fuzz::seeded())]
+
+        #[test]
+        fn damage_after_a_whole_answer_never_moves_its_pane(damaged in pictl_fuzz::damaged(sample())) {
+            let whole = output(&[SESSION.entry(["9", "$55", "kept"]), PANE.entry(["%55", "8", "$55", "@55", "2", "a"])]);
+            if let Some(listing) = Listing::parse(&(whole + &String::from_utf8_lossy(&damaged))) {
+                let at = listing.locate("s", &"%55".into(), None).unwrap();
+                proptest::prop_assert_eq!((at.server_pid, at.target(), at.window_index), (9, "$55:@55.%55".into(), 2));
+            }
+        }
+    }
+}

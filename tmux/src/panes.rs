@@ -1,0 +1,135 @@
+//! Making panes, and typing into them.
+
+use std::fs::DirBuilder;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::Path;
+
+use pictl_protocol::ids::{PaneId, Pid, TmuxSessionId};
+
+use crate::format::{Answer, Format};
+use crate::{Cause, Error, Server, quote};
+
+const DETAILS: Format<8> = Format {
+    tag: "D",
+    fields: [
+        "pane_id",
+        "pane_pid",
+        "pane_tty",
+        "pane_index",
+        "pane_current_path",
+        "window_index",
+        "session_id",
+        "session_name",
+    ],
+};
+
+/// This pane option names the machine that a pane shows over ssh.
+const HOST_PANE: Format<2> = Format { tag: "H", fields: ["pane_id", "@pictl_host"] };
+
+/// More about a pane than a listing has. The folder costs the server a look at the pane's process.
+#[derive(Clone, Debug)]
+pub struct PaneDetails {
+    pub id: PaneId,
+    /// The process that tmux started in it, which is usually a shell.
+    pub pid: Pid,
+    pub tty: String,
+    /// Its number in its window.
+    pub index: u32,
+    pub cwd: String,
+    pub window_index: u32,
+    pub session_id: TmuxSessionId,
+    pub session: String,
+}
+
+impl Server {
+    /// Every pane, once for each session that has it.
+    pub fn all_panes(&self) -> Result<Vec<PaneDetails>, Error> {
+        self.parse_details(&self.run(&[&["list-panes", "-aF", &DETAILS.text()]])?)
+    }
+
+    pub fn pane(&self, id: &PaneId) -> Result<PaneDetails, Error> {
+        self.parse_one(&self.run(&[&["display-message", "-p", "-t", id.as_str(), "-F", &DETAILS.text()]])?)
+    }
+
+    /// Adds a pane with a shell beside `sibling`, and evens out their widths.
+    pub fn split_window(&self, sibling: &PaneId, cwd: &str) -> Result<PaneDetails, Error> {
+        let split = ["split-window", "-h", "-t", sibling.as_str(), "-dPF", &DETAILS.text(), "-c", &quote::literal(cwd)];
+        let pane = self.parse_one(&self.run(&[&split])?)?;
+        self.run(&[&["select-layout", "-E", "-t", pane.id.as_str()]])?;
+        Ok(pane)
+    }
+
+    /// Adds a window with a shell. No client's view changes.
+    pub fn new_window(&self, session: &TmuxSessionId, cwd: &str) -> Result<PaneDetails, Error> {
+        let create = ["new-window", "-t", &format!("{session}:"), "-dPF", &DETAILS.text(), "-c", &quote::literal(cwd)];
+        self.parse_one(&self.run(&[&create])?)
+    }
+
+    /// Makes a session with a shell, and first the server if need be. Nobody is attached to it.
+    pub fn new_session(&self, name: &str, cwd: &str) -> Result<PaneDetails, Error> {
+        self.make_socket_folder()?;
+        let create = ["new-session", "-s", &quote::literal(name), "-dPF", &DETAILS.text(), "-c", &quote::literal(cwd)];
+        // This is in the same call, so that it comes before tmux can end the unattached session.
+        let keep_alive = ["if", "-F", "#{m/r:^(0|off)$,#{destroy-unattached}}", "", "set destroy-unattached off"];
+        self.parse_one(&self.run_or_start(&[&create, &keep_alive])?)
+    }
+
+    /// Gives a pane's window another number. Fails if the number is taken, also by that window.
+    pub fn renumber_window(&self, pane: &PaneDetails, index: u32) -> Result<(), Error> {
+        self.run(&[&["move-window", "-d", "-s", pane.id.as_str(), "-t", &format!("{}:{index}", pane.session_id)]])?;
+        Ok(())
+    }
+
+    /// Replaces what has been typed at a shell's prompt by `line`, and presses Enter.
+    pub fn type_line(&self, pane: &PaneId, line: &str) -> Result<(), Error> {
+        let pane = pane.as_str();
+        // The space gives Ctrl+U something to delete: on an empty line, bash rings the bell.
+        let clear = ["send-keys", "-t", pane, "Space", "C-u"];
+        self.run(&[&clear, &["send-keys", "-t", pane, "-l", line], &["send-keys", "-t", pane, "Enter"]])?;
+        Ok(())
+    }
+
+    /// Runs `argv` in the one pane that a session has for `host`. What that pane ran before is ended.
+    pub fn run_in_host_pane(&self, session: &TmuxSessionId, host: &str, argv: &[String]) -> Result<PaneId, Error> {
+        let session = format!("{session}:");
+        let argv: Vec<&str> = argv.iter().map(String::as_str).collect();
+        let output = self.run(&[&["list-panes", "-s", "-t", &session, "-F", &HOST_PANE.text()]])?;
+        let panes = Answer::parse(&output).and_then(|answer| answer.entries(&HOST_PANE)).unwrap_or_default();
+        if let Some(&[pane, _]) = panes.iter().find(|[_, shown]| *shown == host) {
+            self.run(&[&[&["respawn-pane", "-k", "-t", pane], &argv[..]].concat()])?;
+            return Ok(pane.into());
+        }
+        let created = self.run(&[&[&["new-window", "-dPF", "#{pane_id}", "-t", &session], &argv[..]].concat()])?;
+        let [_, option] = HOST_PANE.fields;
+        self.run(&[&["set", "-p", "-t", created.trim(), "--", option, host]])?;
+        Ok(created.trim().into())
+    }
+
+    /// A reboot takes the socket's folder with it, and `tmux -S` does not make one.
+    fn make_socket_folder(&self) -> Result<(), Error> {
+        let Some(folder) = Path::new(self.socket()).parent() else { return Ok(()) };
+        let created = DirBuilder::new().recursive(true).mode(0o700).create(folder);
+        created.map_err(|error| self.error(Cause::Failed(format!("cannot make {}: {error}", folder.display()))))
+    }
+
+    fn parse_one(&self, output: &str) -> Result<PaneDetails, Error> {
+        self.parse_details(output)?.pop().ok_or_else(|| self.error(Cause::Unreadable))
+    }
+
+    fn parse_details(&self, output: &str) -> Result<Vec<PaneDetails>, Error> {
+        let pane = |[id, pid, tty, index, cwd, window_index, session_id, session]: [&str; 8]| {
+            Some(PaneDetails {
+                id: id.into(),
+                pid: pid.parse().ok()?,
+                tty: tty.into(),
+                index: index.parse().ok()?,
+                cwd: cwd.into(),
+                window_index: window_index.parse().ok()?,
+                session_id: session_id.into(),
+                session: session.into(),
+            })
+        };
+        let parse = || Answer::parse(output)?.entries(&DETAILS)?.into_iter().map(pane).collect::<Option<_>>();
+        parse().ok_or_else(|| self.error(Cause::Unreadable))
+    }
+}

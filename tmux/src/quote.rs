@@ -1,0 +1,39 @@
+//! Keeps people's text from being read as a tmux command, format or style.
+
+use std::borrow::Cow;
+
+use pictl_protocol::text::sanitize;
+
+/// An argument that tmux passes on whole. Unquoted, a final `;` would end the command.
+pub fn argument(text: &str) -> Cow<'_, str> {
+    match text.strip_suffix(';') {
+        Some(start) => Cow::Owned(format!("{start}\\;")),
+        None => Cow::Borrowed(text),
+    }
+}
+
+/// Text for a command that expands formats, such as a rename. Unquoted, `#(…)` would run a program.
+pub fn literal(text: &str) -> String {
+    // tmux leaves any run of `#` before a `[` as it is, for a style. An empty format ends the run.
+    text.replace('#', "##").replace("#[", "##{l:}[")
+}
+
+/// Text that `display-message` shows as it is: no format, style or date is expanded.
+pub fn message(text: &str) -> String {
+    sanitize(text).replace('#', "##").replace('%', "%%")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[allow(deprecated, reason = "it compares the deprecated copies")]
+    fn the_copies_in_the_protocol_crate_agree() {
+        use pictl_protocol::text::{tmux_argument, tmux_literal, tmux_message};
+        let text = "a#[b]##(c) %d\x1b;";
+        assert_eq!(argument(text), tmux_argument(text));
+        assert_eq!(literal(text), tmux_literal(text));
+        assert_eq!(message(text), tmux_message(text));
+    }
+}
