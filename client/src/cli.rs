@@ -1,6 +1,8 @@
 //! The list of commands. Each declares its arguments in its own file.
 
-use clap::{Args, Parser, Subcommand};
+use std::path::PathBuf;
+
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::commands;
 
@@ -23,6 +25,9 @@ macro_rules! commands {
         #[derive(Subcommand)]
         enum Command {
             $($variant(commands::$module::Args),)*
+            /// Write the manual pages, for the release archive
+            #[command(hide = true)]
+            Man { folder: PathBuf },
         }
 
         impl Command {
@@ -37,6 +42,7 @@ macro_rules! commands {
             fn run(self) -> anyhow::Result<()> {
                 match self {
                     $(Self::$variant(args) => commands::$module::run(args),)*
+                    Self::Man { folder } => Ok(clap_mangen::generate_to(Cli::command(), folder)?),
                 }
             }
         }
@@ -79,7 +85,6 @@ commands! {
     Socket => socket,
     Schema => schema,
     Proxy => proxy,
-    Man => man,
 }
 
 pub fn run() -> anyhow::Result<()> {

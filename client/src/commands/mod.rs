@@ -14,7 +14,6 @@ pub mod hook;
 pub mod interrupt;
 pub mod jump;
 pub mod ls;
-pub mod man;
 pub mod mark;
 pub mod next;
 pub mod profile;
