@@ -21,7 +21,8 @@ pub fn run(sandbox: &Sandbox) {
     tcsetwinsize(&terminal, Winsize { ws_row: 50, ws_col: 160, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
     let tty = ptsname(&terminal, Vec::new()).unwrap().into_string().unwrap();
     let dashboard = sandbox.spawn(sandbox.command("setsid").args(["sh", "-c", "exec pictl <\"$0\" >\"$0\"", &tty]));
-    let (mut screen, (drawn, draws)) = (terminal.try_clone().unwrap(), mpsc::channel());
+    let mut screen = terminal.try_clone().unwrap();
+    let (drawn, draws) = mpsc::channel();
     sleep(Duration::from_secs(1));
     std::thread::spawn(move || while screen.read(&mut [0; 65536]).is_ok() && drawn.send(Instant::now()).is_ok() {});
 

@@ -18,7 +18,9 @@ pub struct Fleet {
 
 impl Fleet {
     pub fn start(sandbox: &Sandbox, count: usize) -> Self {
-        let (tmux, pi, started) = (sandbox.tmux(), sandbox.folder("fake").join("pi"), sandbox.write("started", ""));
+        let tmux = sandbox.tmux();
+        let pi = sandbox.folder("fake").join("pi");
+        let started = sandbox.write("started", "");
         fs::copy("/bin/sleep", &pi).unwrap();
         tmux.window("bench");
         // The pane outlives its Pi.
@@ -31,10 +33,8 @@ impl Fleet {
         let tmux_pid = tmux.pid();
         let record = |(n, line): (usize, &str)| {
             let (pane, pid) = line.split_once(' ').unwrap();
-            let (id, project) = (
-                format!("{:08x}-5c1f-4f0e-9d57-0b6f1c1f3a10", (n as u32).wrapping_mul(0x9e37_79b1)),
-                format!("project-{n}"),
-            );
+            let id = format!("{:08x}-5c1f-4f0e-9d57-0b6f1c1f3a10", (n as u32).wrapping_mul(0x9e37_79b1));
+            let project = format!("project-{n}");
             json!({
                 "v": 1, "id": id, "pid": pid.parse::<u32>().unwrap(), "started_at": now_ms(), "status": "waiting", "reason": "editor",
                 "status_since": now_ms() - 3_600_000, "cwd": format!("/home/u/{project}"), "project": project, "branch": "main",
@@ -45,7 +45,9 @@ impl Fleet {
             })
         };
         let records: Vec<Value> = lines.lines().enumerate().map(record).collect();
-        records.iter().for_each(|record| sandbox.write_record(record));
+        for record in &records {
+            sandbox.write_record(record);
+        }
 
         let paths: Vec<_> = records.iter().map(|record| sandbox.record_path(record)).collect();
         let (heartbeat, stopped) = mpsc::channel();

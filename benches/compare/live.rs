@@ -37,9 +37,12 @@ pub fn run() {
 impl Bench {
     fn start(count: usize) -> Self {
         let sandbox = Sandbox::bare();
-        let (mut atm, daemon) = (Atm::start(&sandbox), sandbox.start_daemon());
+        let mut atm = Atm::start(&sandbox);
+        let daemon = sandbox.start_daemon();
         let fleet = Fleet::start(&sandbox, count);
-        fleet.records.iter().for_each(|record| atm.add(record));
+        for record in &fleet.records {
+            atm.add(record);
+        }
         let located =
             || sandbox.rows().iter().filter(|row| row["tmux"].is_object() && row["status"] == "waiting").count();
         wait_until("our rows", located, |rows| *rows == count);
@@ -54,7 +57,8 @@ impl Bench {
     /// Returns the list's time, the memory and a change's time.
     fn run(mut self) -> [f64; 3] {
         let list = self.lists();
-        let (mut ours, mut theirs) = (self.sandbox.connect(), self.atm.subscribe());
+        let mut ours = self.sandbox.connect();
+        let mut theirs = self.atm.subscribe();
         ours.subscribe();
         self.idle();
         let change = self.changes(&mut ours, &mut theirs);
@@ -100,16 +104,16 @@ impl Bench {
     }
 
     fn changes(&mut self, ours: &mut Socket, theirs: &mut Socket) -> f64 {
-        let (mut told, mut atm) = (Samples::default(), Samples::default());
+        let mut told = Samples::default();
+        let mut atm = Samples::default();
         for round in 0..300 {
-            let (agent, working) = (round / 2 % self.count, round % 2 == 0);
+            let agent = round / 2 % self.count;
+            let working = round % 2 == 0;
             let record = &mut self.fleet.records[agent];
             (record["status"], record["reason"]) =
                 if working { (json!("running"), json!("tool")) } else { (json!("waiting"), json!("editor")) };
-            let (draft, path) = (
-                self.sandbox.write(self.sandbox.live_dir().join(".draft"), record.to_string()),
-                self.sandbox.record_path(record),
-            );
+            let draft = self.sandbox.write(self.sandbox.live_dir().join(".draft"), record.to_string());
+            let path = self.sandbox.record_path(record);
             // Else the rename would first flush the new file and free the old, which is the writer's time.
             let _held = [&draft, &path].map(|file| File::open(file).inspect(|file| file.sync_all().unwrap()).unwrap());
             sleep(Duration::from_millis(10));
@@ -139,7 +143,8 @@ impl Bench {
     }
 
     fn kills(&self, ours: &mut Socket, theirs: &mut Socket) {
-        let (mut gone, mut atm) = (Samples::default(), Samples::default());
+        let mut gone = Samples::default();
+        let mut atm = Samples::default();
         for (n, record) in self.fleet.records.iter().take(KILLS).enumerate() {
             // Evenly over the two seconds between ATM's checks.
             sleep(Duration::from_secs(2).mul_f64((n as f64 + 0.5) / KILLS as f64));

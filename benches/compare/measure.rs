@@ -36,7 +36,9 @@ pub fn time(command: &mut Command) -> f64 {
 pub fn interleave<const N: usize>(rounds: usize, mut trials: [&mut dyn FnMut() -> f64; N]) -> [Samples; N] {
     let mut samples = [(); N].map(|()| Samples::default());
     for _ in 0..rounds {
-        samples.iter_mut().zip(&mut trials).for_each(|(samples, trial)| samples.0.push(trial()));
+        for (samples, trial) in samples.iter_mut().zip(&mut trials) {
+            samples.0.push(trial());
+        }
     }
     samples
 }
@@ -60,7 +62,9 @@ pub fn resident_mib(pid: u32) -> f64 {
 pub fn report(measure: &str, unit: &str, ours: f64, (rival, theirs): (&str, f64), target: Option<f64>) {
     let ratio = ours / theirs;
     let verdict = target.map(|most| format!("at most {most}: {}", if ratio <= most { "met" } else { "**missed**" }));
-    let (ours, theirs, ratio) = (figure(ours), figure(theirs), figure(ratio));
+    let ours = figure(ours);
+    let theirs = figure(theirs);
+    let ratio = figure(ratio);
     println!("| {measure} | {ours} {unit} | {rival}: {theirs} {unit} | {ratio} | {} |", verdict.unwrap_or_default());
 }
 

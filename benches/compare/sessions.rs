@@ -47,7 +47,8 @@ fn measure(count: usize) -> [f64; 2] {
     let sandbox = Sandbox::bare();
     fill(&sandbox, "app", count);
     rustix::fs::sync();
-    let (page, search) = (["sessions", "--limit", "20", "--json"], ["sessions", "--search", RARE, "--json"]);
+    let page = ["sessions", "--limit", "20", "--json"];
+    let search = ["sessions", "--search", RARE, "--json"];
     assert_eq!([page, search].map(|args| sandbox.pictl(args).json().as_array().unwrap().len()), [20, 1]);
     let pictl = |args| time(sandbox.command(env!("CARGO_BIN_EXE_pictl")).args(args));
     let mut first_page = || {

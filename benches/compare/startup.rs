@@ -9,7 +9,8 @@ use crate::measure::{interleave, ms_since, report};
 use crate::support::*;
 
 pub fn run() {
-    let (ours, empty) = (Sandbox::bare(), Sandbox::bare());
+    let ours = Sandbox::bare();
+    let empty = Sandbox::bare();
     ours.setup();
     ours.pictl(["daemon", "start"]).success();
     empty.write(empty.agent_dir().join("extensions/empty/index.ts"), "export default function (): void {}");

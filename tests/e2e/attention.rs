@@ -32,10 +32,9 @@ fn a_run_that_ends_unseen_is_unread_until_a_jump_a_visit_or_a_prompt() {
 
     pi.run("one");
     let row = pi.row();
-    assert_eq!(
-        (&row["unread"], &row["attention"], &row["status"]),
-        (&json!(true), &json!("result"), &json!("finished"))
-    );
+    assert_eq!(row["unread"], true);
+    assert_eq!(row["attention"], "result");
+    assert_eq!(row["status"], "finished");
     sandbox.pictl(["jump", &pi.id(), "--client", &client.name]).success();
     assert!(!unread(&sandbox, pi.pid));
 
@@ -128,9 +127,12 @@ fn the_tmux_plugin_marks_windows_and_its_keys_move_the_client_that_pressed_them(
         let sandbox = Sandbox::bare();
         let tmux = sandbox.tmux().using(version);
         std::os::unix::fs::symlink(sandbox::tools().join(version), sandbox.path("bin/tmux")).unwrap();
-        let (shell, theirs, pane) = (tmux.window("work"), tmux.window("theirs"), tmux.window("work"));
+        let shell = tmux.window("work");
+        let theirs = tmux.window("theirs");
+        let pane = tmux.window("work");
         let mut fake = sandbox.fake().in_pane(&pane).start();
-        let (me, other) = (tmux.attach("work"), tmux.attach("theirs"));
+        let me = tmux.attach("work");
+        let other = tmux.attach("theirs");
         tmux.run(["run-shell", "pictl tmux | tmux source-file -"]);
         tmux.run(["set-option", "-g", "display-time", "0"]);
 
@@ -259,6 +261,7 @@ fn a_typo_in_the_settings_is_reported_with_its_line() {
     sandbox.write(&config, "[notify]\ndesktop = true\ndesktpo = false\n");
 
     let warning = wait_until("the warning", || sandbox.pictl(["ls"]).stderr, |text| !text.is_empty());
-    assert!(warning.contains("config.toml, line 3") && warning.contains("desktpo"), "{warning}");
+    assert!(warning.contains("config.toml, line 3"), "{warning}");
+    assert!(warning.contains("desktpo"), "{warning}");
     assert_eq!(sandbox.connect().call("settings.get", json!({}))["notify"]["desktop"], false);
 }

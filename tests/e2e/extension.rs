@@ -35,7 +35,8 @@ fn a_reload_after_an_upgrade_keeps_the_id_and_reports_the_new_version() {
     pi.reload();
 
     let record = pi.run("two");
-    assert_eq!((&record["id"], &record["extension_version"]), (&id, &json!("99.0.0")));
+    assert_eq!(record["id"], id);
+    assert_eq!(record["extension_version"], "99.0.0");
     assert_eq!(record["last_run"]["n"], 2);
 }
 
@@ -44,7 +45,8 @@ fn a_reload_without_the_extension_withdraws_the_record_until_it_is_back() {
     let sandbox = Sandbox::new();
     let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
     let id = pi.id();
-    let (installed, aside) = (sandbox.agent_dir().join("extensions/pictl"), sandbox.path("aside"));
+    let installed = sandbox.agent_dir().join("extensions/pictl");
+    let aside = sandbox.path("aside");
 
     fs::rename(&installed, &aside).unwrap();
     pi.reload();
@@ -112,7 +114,8 @@ fn pi_is_unharmed_by_a_paused_daemon() {
     let paused = sandbox.pause_daemon();
 
     let output = sandbox.pi().print("hello").success();
-    assert_eq!((output.stdout.as_str(), output.stderr.as_str()), ("echo: hello\n", ""));
+    assert_eq!(output.stdout, "echo: hello\n");
+    assert_eq!(output.stderr, "");
     let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
     pi.run("hello");
 
@@ -129,7 +132,8 @@ fn pi_is_unharmed_by_a_missing_pictl_and_by_an_unusable_home() {
 
     for home in [sandbox.pictl_home(), sandbox.write("a-file", "").join("home")] {
         let output = sandbox.pi().env("PICTL_HOME", home).print("hello").success();
-        assert_eq!((output.stdout.as_str(), output.stderr.as_str()), ("echo: hello\n", ""));
+        assert_eq!(output.stdout, "echo: hello\n");
+        assert_eq!(output.stderr, "");
     }
     assert!(!sandbox.daemon_listens());
 }

@@ -75,7 +75,9 @@ fn a_file_from_a_later_release_is_named_and_left_alone() {
 
     assert!(sandbox.pictl(["tell", "work", "hello"]).stderr.contains("upgrade pictl"));
     wait_until("three problems", || sandbox.problems(), |problems| problems.len() == 3);
-    paths.iter().for_each(|path| assert_eq!(fs::read_to_string(path).unwrap(), newer));
+    for path in &paths {
+        assert_eq!(fs::read_to_string(path).unwrap(), newer);
+    }
 }
 
 /// Each place in a schema as a line, such as `.methods.hello.result.pid: integer`.
@@ -87,8 +89,12 @@ fn outline(schema: &Value, definitions: &Value, path: &str, lines: &mut Vec<Stri
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
         outline(property, definitions, &format!("{path}.{name}"), lines);
     }
-    list("items").iter().for_each(|item| outline(item, definitions, &format!("{path}[]"), lines));
-    ["oneOf", "anyOf"].into_iter().flat_map(list).for_each(|option| outline(&option, definitions, path, lines));
+    for item in list("items").iter() {
+        outline(item, definitions, &format!("{path}[]"), lines);
+    }
+    for option in ["oneOf", "anyOf"].into_iter().flat_map(list) {
+        outline(&option, definitions, path, lines);
+    }
     lines.extend(["type", "enum", "const"].into_iter().flat_map(list).map(|kind| format!("{path}: {kind}")));
     lines.extend(list("required").iter().map(|name| format!("{path} requires {name}")));
 }
@@ -100,7 +106,8 @@ fn the_schema_has_all_that_version_1_had_and_demands_no_more() {
         outline(schema, &schema["$defs"], "", &mut lines);
         lines.into_iter().collect::<std::collections::BTreeSet<_>>()
     };
-    let (old, new) = (lines(&frozen("schema.json")), lines(&Sandbox::bare().pictl(["schema"]).json()));
+    let old = lines(&frozen("schema.json"));
+    let new = lines(&Sandbox::bare().pictl(["schema"]).json());
     assert!(old.contains(r#".methods.hello.result.pid: "integer""#));
 
     let is_input =
@@ -109,7 +116,8 @@ fn the_schema_has_all_that_version_1_had_and_demands_no_more() {
     let lost: Vec<_> = old.difference(&new).filter(|line| !demands(line)).collect();
     let existed = |line: &&String| old.contains(&format!("{}: \"object\"", line.split(' ').next().unwrap()));
     let demanded: Vec<_> = new.difference(&old).filter(demands).filter(existed).collect();
-    assert_eq!((lost, demanded), (vec![], vec![]));
+    assert!(lost.is_empty(), "{lost:#?}");
+    assert!(demanded.is_empty(), "{demanded:#?}");
 }
 
 #[test]
@@ -175,7 +183,9 @@ fn assert_shows(example: &Value, real: &Value) {
         Value::Object(fields) => fields.iter().for_each(|(key, part)| assert_shows(part, &real[key])),
         Value::Array(items) => {
             assert_eq!(items.len(), real.as_array().unwrap().len(), "{real}");
-            items.iter().enumerate().for_each(|(at, item)| assert_shows(item, &real[at]));
+            for (at, item) in items.iter().enumerate() {
+                assert_shows(item, &real[at]);
+            }
         }
         _ => assert_eq!(example, real),
     }

@@ -5,7 +5,8 @@ use crate::support::*;
 #[test]
 fn a_sandbox_leaves_no_process_and_no_file_behind() {
     let sandbox = Sandbox::new();
-    let (root, tmux) = (sandbox.path(""), sandbox.tmux());
+    let root = sandbox.path("");
+    let tmux = sandbox.tmux();
     let pi = sandbox.pi().in_pane(&tmux.window("work"));
     let pids = [pi.pid, tmux.pid(), sandbox.daemon_pid()];
     signal(pi.pid, Signal::STOP);
@@ -20,7 +21,8 @@ fn attached_clients_can_be_seen_and_typed_into_on_every_tmux() {
     let sandbox = Sandbox::bare();
     for program in ["tmux", "tmux-3.4", "tmux-latest"] {
         let tmux = sandbox.tmux_named(program).using(program);
-        let (first, second) = (tmux.window("work"), tmux.window("work"));
+        let first = tmux.window("work");
+        let second = tmux.window("work");
         let client = tmux.attach("work");
         assert_eq!(client.pane_id(), first.id);
 

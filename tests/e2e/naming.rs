@@ -42,14 +42,16 @@ fn the_first_prompt_names_session_window_and_row_in_the_background() {
     assert_eq!(sandbox.pictl(["sessions", "--all", "--json"]).json()[0]["label"], "fix-login");
     pi.run("a second prompt about the login");
     pi.reload();
-    assert_eq!((naming_calls(&sandbox), &pi.row()["name"]), (1, &json!("fix-login")));
+    assert_eq!(naming_calls(&sandbox), 1);
+    assert_eq!(pi.row()["name"], "fix-login");
 
     pi.new_session();
     pi.run("the upload is slow");
     wait_names(&pi.pane, "my_#(touch ran)-2 speed-up-upload");
     pi.quit();
     assert_eq!(pi.pane.format("#{automatic-rename}"), "1");
-    assert!(!sandbox.folder("my.#(touch ran)").join("ran").exists() && !sandbox.path("home/app/ran").exists());
+    assert!(!sandbox.folder("my.#(touch ran)").join("ran").exists());
+    assert!(!sandbox.path("home/app/ran").exists());
 }
 
 #[test]
@@ -91,7 +93,8 @@ fn prose_or_a_failed_call_names_only_the_session_here_after_its_worktree() {
         let pi = sandbox.pi().in_pane(&sandbox.tmux().window_in("0", &sandbox.folder(folder)));
         pi.run(prompt);
         wait_until("the name", || pi.pane.format("#{session_name}"), |now| now == name);
-        assert_eq!((pi.pane.format("#{automatic-rename}"), &pi.row()["name"]), ("1".into(), &Value::Null));
+        assert_eq!(pi.pane.format("#{automatic-rename}"), "1");
+        assert_eq!(pi.row()["name"], Value::Null);
     }
 }
 
@@ -106,7 +109,8 @@ fn either_setting_turns_naming_off_and_set_up_tells_of_the_call() {
         let pi = sandbox.pi().in_pane(&sandbox.tmux().window("0"));
         pi.run("hello");
         pi.wait_heartbeats(2);
-        assert_eq!((naming_calls(&sandbox), pi.pane.format("#{session_name}")), (0, "0".into()));
+        assert_eq!(naming_calls(&sandbox), 0);
+        assert_eq!(pi.pane.format("#{session_name}"), "0");
     }
 }
 
@@ -136,7 +140,8 @@ fn in_rex_the_prompt_the_names_the_place_and_the_resume_record_are_rexs() {
 
     let system = sandbox.model().wait_request("a turn", model::Request::is_agent_turn).texts("system").concat();
     assert!(system.contains("<rex>\nYou are in Rex.\n\nThe session and its tabs are named auto"), "{system}");
-    assert!(system.contains("Be brief.") && !system.contains("rex session rename"), "{system}");
+    assert!(system.contains("Be brief."), "{system}");
+    assert!(!system.contains("rex session rename"), "{system}");
     let renames = "window rename -s session:s window:a1 fix-login\nsession rename session:s app\n";
     wait_until(
         "the renames",
@@ -184,10 +189,13 @@ fn a_failing_rex_costs_a_warning_and_pi_rex_is_left_to_its_work() {
     );
     pi.quit();
 
-    [down, sandbox.path("home/rex.log")].iter().for_each(|file| fs::remove_file(file).unwrap());
+    for file in [down, sandbox.path("home/rex.log")].iter() {
+        fs::remove_file(file).unwrap();
+    }
     sandbox.write(sandbox.agent_dir().join("extensions/pi-rex/index.ts"), "export default () => {};");
     let pi = sandbox.pi().in_pane(&block);
     pi.run("hello");
     pi.wait_heartbeats(2);
-    assert!(!sandbox.path("home/rex.log").exists() && !sandbox.agent_dir().join("rex-resume/b1").exists());
+    assert!(!sandbox.path("home/rex.log").exists());
+    assert!(!sandbox.agent_dir().join("rex-resume/b1").exists());
 }

@@ -15,13 +15,15 @@ fn host_problems(sandbox: &Sandbox) -> String {
 
 #[test]
 fn a_remote_pi_is_listed_counted_talked_to_and_jumped_to() {
-    let (near, far) = (Sandbox::bare(), Sandbox::new());
+    let near = Sandbox::bare();
+    let far = Sandbox::new();
     let _sshd = Sshd::start(&near, "box", &far);
     far.tmux().window("work");
     let pi = far.pi().in_pane(&far.tmux().window("work"));
 
     let row = near.wait_row("the remote row", |row| state(row) == "waiting/editor");
-    assert_eq!((&row["host"], &row["id"]), (&json!("box"), &json!(format!("box:{}", pi.id()))));
+    assert_eq!(row["host"], "box");
+    assert_eq!(row["id"], json!(format!("box:{}", pi.id())));
     assert_eq!(near.connect().call("instances.list", json!({}))["instances"], json!([]));
     let target = format!("box:{}", &pi.id()[..6]);
     assert!(near.pictl(["ls"]).success().stdout.contains(&target));
@@ -43,13 +45,15 @@ fn a_remote_pi_is_listed_counted_talked_to_and_jumped_to() {
     let window = client.pane_id();
     near.pictl(["back", "--client", &client.name]).success();
     near.pictl(["jump", &target, "--client", &client.name]).success();
-    assert_eq!((client.pane_id(), near.tmux().run(["list-windows"]).lines().count()), (window, 2));
+    assert_eq!(client.pane_id(), window);
+    assert_eq!(near.tmux().run(["list-windows"]).lines().count(), 2);
     client.terminal.wait_screen("/100k");
 }
 
 #[test]
 fn a_host_that_is_slow_or_down_is_named_and_tried_again() {
-    let (near, far) = (Sandbox::bare(), Sandbox::bare());
+    let near = Sandbox::bare();
+    let far = Sandbox::bare();
     let Sshd { process, port } = Sshd::start(&near, "box", &far);
     let _fakes = [&near, &far].map(|sandbox| sandbox.fake().state("waiting/dialog").start());
     let remote = |wanted: &str| near.wait_row(wanted, |row| row["host"] == "box" && state(row) == wanted);
@@ -75,18 +79,21 @@ fn a_host_that_is_slow_or_down_is_named_and_tried_again() {
 
 #[test]
 fn hosts_that_name_each_other_do_not_loop_and_a_remote_dialog_is_notified() {
-    let (one, other) = (Sandbox::bare(), Sandbox::bare());
+    let one = Sandbox::bare();
+    let other = Sandbox::bare();
     let _sshds = [Sshd::start(&one, "other", &other), Sshd::start(&other, "one", &one)];
     let log = one.write("notifications", "");
     one.write(one.pictl_home().join("config.toml"), format!("notify.command = ['tee', {}]\n[hosts.other]", json!(log)));
-    let (_mine, mut theirs) = (one.fake().start(), other.fake().start());
+    let _mine = one.fake().start();
+    let mut theirs = other.fake().start();
     other.wait_rows(2);
     one.wait_rows(2);
 
     theirs.set_state("waiting/dialog");
 
     wait_until("the notification", || fs::read_to_string(&log).unwrap(), |text| text.contains(r#""body":"other app""#));
-    assert_eq!((one.rows().len(), other.rows().len()), (2, 2));
+    assert_eq!(one.rows().len(), 2);
+    assert_eq!(other.rows().len(), 2);
 }
 
 /// No later release exists yet, so a script stands in for ssh and for the daemon behind it.
@@ -106,7 +113,8 @@ fn a_host_of_a_later_release_stays_listed_with_words_that_are_new() {
     sandbox.write(sandbox.pictl_home().join("config.toml"), "[hosts.box]");
 
     for row in sandbox.wait_rows(2) {
-        assert_eq!((state(&row).as_str(), &row["attention"]), ("unknown/other", &json!("other")));
+        assert_eq!(state(&row), "unknown/other");
+        assert_eq!(row["attention"], "other");
     }
     assert!(host_problems(&sandbox).contains("the host box says: pay"));
 }

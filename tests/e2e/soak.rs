@@ -112,7 +112,9 @@ impl World {
                 server.window("work");
                 let is_on_it =
                     |actor: &mut Actor| actor.pane.as_ref().is_some_and(|pane| pane.tmux.socket == server.socket);
-                self.actors.extract_if(.., is_on_it).for_each(|mut actor| actor.fake.kill());
+                for mut actor in self.actors.extract_if(.., is_on_it) {
+                    actor.fake.kill();
+                }
                 server.kill();
             }
             (12, _) => {
@@ -129,7 +131,9 @@ impl World {
             }
             (14, _) => {
                 fs::remove_dir_all(self.sandbox.live_dir()).unwrap();
-                self.actors.iter_mut().for_each(|actor| actor.fake.update(json!({})));
+                for actor in &mut self.actors {
+                    actor.fake.update(json!({}));
+                }
             }
             _ => {
                 fs::remove_file(self.sandbox.socket_path()).unwrap();
@@ -185,10 +189,14 @@ fn after_every_quiet_moment_the_list_is_the_truth_and_each_stream_is_the_list() 
     let crowd = (0..60).map(|_| Actor { fake: world.sandbox.fake().start(), pane: None, suspended: false });
     world.actors = crowd.collect();
     world.check();
-    world.actors.drain(4..).for_each(|mut actor| actor.fake.kill());
+    for mut actor in world.actors.drain(4..) {
+        actor.fake.kill();
+    }
 
     for round in 0..setting("PICTL_SOAK_ROUNDS", 10) {
-        (0..STEPS_A_ROUND).for_each(|_| world.step(&mut dice));
+        for _ in 0..STEPS_A_ROUND {
+            world.step(&mut dice);
+        }
         world.check();
         eprintln!(
             "round {round}: {} instances, peak {} KiB",

@@ -11,11 +11,13 @@ fn a_run_goes_from_waiting_through_running_to_finished() {
 
     let row = pi.wait_state("waiting/editor");
     assert_eq!(row["last_run"], Value::Null);
-    assert_eq!((&row["tmux"]["session"], &row["tmux"]["pane"]), (&json!("work"), &json!(pane.id)));
+    assert_eq!(row["tmux"]["session"], "work");
+    assert_eq!(row["tmux"]["pane"], pane.id);
 
     pi.submit("first");
     let first = pi.wait_state("finished")["last_run"].take();
-    assert_eq!((&first["n"], &first["outcome"]), (&json!(1), &json!("completed")));
+    assert_eq!(first["n"], 1);
+    assert_eq!(first["outcome"], "completed");
 
     pi.submit("second");
     assert_eq!(pi.wait_state("running/generating")["last_run"], first);
@@ -138,7 +140,8 @@ fn an_interactive_pi_outside_tmux_is_listed_without_a_place() {
     let pi = sandbox.pi().in_pane(&sandbox.terminal());
 
     let row = pi.wait_state("waiting/editor");
-    assert_eq!((&row["mode"], &row["tmux"]), (&json!("tui"), &Value::Null));
+    assert_eq!(row["mode"], "tui");
+    assert_eq!(row["tmux"], Value::Null);
 }
 
 #[test]

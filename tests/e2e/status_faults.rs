@@ -132,12 +132,14 @@ fn a_suspended_pi_is_stopped_and_comes_back_as_it_was() {
     let silence = || fs::metadata(&record).unwrap().modified().unwrap().elapsed().unwrap_or_default();
     wait_until("the heartbeat to be overdue", silence, |silence| silence.as_secs() >= 20);
     let row = pi.row();
-    assert_eq!((state(&row).as_str(), &row["tmux"]["pane"]), ("stopped/suspended", &json!(pi.pane.id)));
+    assert_eq!(state(&row), "stopped/suspended");
+    assert_eq!(row["tmux"]["pane"], pi.pane.id);
 
     pi.pane.press(&["C-d"]);
     pi.pane.run("fg");
     let row = pi.wait_state("finished");
-    assert_eq!((&row["id"], &row["session_file"]), (&before["id"], &before["session_file"]));
+    assert_eq!(row["id"], before["id"]);
+    assert_eq!(row["session_file"], before["session_file"]);
 }
 
 #[test]

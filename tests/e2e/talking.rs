@@ -40,9 +40,11 @@ fn a_prompt_is_delivered_answered_and_read_back() {
     assert_eq!(sandbox.pictl(["read", &id, "-n", "2"]).success().stdout, "> two\n> lines\n\necho: two\nlines\n\n");
 
     let failed = sandbox.pictl(["send", &id, "fail", "--wait"]);
-    assert!(failed.code == 1 && failed.stderr.contains("the model refuses"), "{failed:?}");
+    assert_eq!(failed.code, 1, "{failed:?}");
+    assert!(failed.stderr.contains("the model refuses"), "{failed:?}");
     let late = sandbox.pictl(["wait", &id, "--until", "running,stopped", "--timeout", "0.2"]);
-    assert!(late.code == 124 && late.stderr.contains("was running or stopped"), "{late:?}");
+    assert_eq!(late.code, 124, "{late:?}");
+    assert!(late.stderr.contains("was running or stopped"), "{late:?}");
     assert_eq!(sandbox.pictl(["send", "app", "part of a project's name is no target"]).code, 3);
 }
 
@@ -59,7 +61,8 @@ fn each_waiting_sender_gets_the_answer_to_its_own_prompt_even_across_a_restart()
     pi.pane.press(&["M-Enter"]);
     pi.pane.wait_screen("Follow-up: the user's own");
     let receipt = sandbox.pictl(["send", &id, "third", "--json"]).json();
-    assert_eq!((&receipt["delivery"], &receipt["behind"]), (&json!("queued"), &json!("run")));
+    assert_eq!(receipt["delivery"], "queued");
+    assert_eq!(receipt["behind"], "run");
 
     sandbox.kill_daemon();
     answer.release();
@@ -111,7 +114,8 @@ fn an_interruption_fails_the_waiting_sender_and_loses_no_queued_text() {
     assert_eq!(state(&pi.row()), "stopped/cancelled");
     for (sender, cause) in [(&mut running, "interrupted"), (&mut queued, "withdrawn")] {
         let output = sender.finish();
-        assert!(output.code == 1 && output.stderr.contains(cause), "{output:?}");
+        assert_eq!(output.code, 1, "{output:?}");
+        assert!(output.stderr.contains(cause), "{output:?}");
     }
     pi.pane.wait_screen("and then this");
     assert_eq!(sandbox.pictl(["interrupt", &id]).success().stdout, "nothing was running\n");
@@ -139,7 +143,8 @@ fn a_prompt_that_another_extension_swallows_is_not_called_delivered() {
 
     let output = sandbox.pictl(["send", &pi.pid().to_string(), "hello", "--wait"]);
 
-    assert!(output.code == 1 && output.stderr.contains("did not start on it"), "{output:?}");
+    assert_eq!(output.code, 1, "{output:?}");
+    assert!(output.stderr.contains("did not start on it"), "{output:?}");
 }
 
 #[test]
@@ -151,7 +156,9 @@ fn line_separators_and_emoji_cross_unchanged_a_byte_at_a_time() {
     let mut socket = sandbox.connect();
 
     let line = format!("{}\n", json!({"jsonrpc": "2.0", "id": 1, "method": "instances.send", "params": params}));
-    line.bytes().for_each(|byte| socket.send_bytes([byte]).unwrap());
+    for byte in line.bytes() {
+        socket.send_bytes([byte]).unwrap();
+    }
 
     assert_eq!(socket.response(1).unwrap()["answer"]["text"], format!("echo: {text}"));
 }
@@ -166,7 +173,8 @@ fn a_pi_without_the_extension_is_told_to_reload() {
         [&["send", &pid, "hello"][..], &["read", &pid], &["interrupt", &pid], &["attach", &pid], &["wait", &pid]]
     {
         let output = sandbox.pictl(command);
-        assert!(output.code == 1 && output.stderr.contains("/reload"), "{command:?}: {output:?}");
+        assert_eq!(output.code, 1, "{command:?}: {output:?}");
+        assert!(output.stderr.contains("/reload"), "{command:?}: {output:?}");
     }
 }
 
@@ -201,6 +209,8 @@ fn viewers_replay_follow_and_type_and_leaving_only_detaches() {
     wait_until("the answer", || piped.stdout(), |text| text.contains("echo: from a pipe"));
     pi.quit();
     let seen = piped.finish().success().stdout;
-    assert!(seen.contains("• bash echo so far") && seen.ends_with("[that Pi has exited]\n"), "{seen}");
-    assert!(!seen.contains('\x1b') && !seen.contains("second thought"), "{seen}");
+    assert!(seen.contains("• bash echo so far"), "{seen}");
+    assert!(seen.ends_with("[that Pi has exited]\n"), "{seen}");
+    assert!(!seen.contains('\x1b'), "{seen}");
+    assert!(!seen.contains("second thought"), "{seen}");
 }

@@ -12,7 +12,8 @@ use svg::{DARK, LIGHT, Palette};
 
 fn main() {
     let sandbox = Sandbox::new();
-    let (tmux, model) = (sandbox.tmux(), sandbox.model());
+    let tmux = sandbox.tmux();
+    let model = sandbox.model();
     // Pi opens with a warning for each of these that it does not find. Nothing here runs them.
     for tool in ["fd", "rg"] {
         sandbox.script(sandbox.agent_dir().join("bin").join(tool), "exit 1");
@@ -43,7 +44,9 @@ fn main() {
         ),
         (start("docs", "handbook", "main", "plan the release", vec![]), "waiting/editor"),
     ];
-    pis.iter().for_each(|(pi, state)| drop(pi.wait_state(state)));
+    for (pi, state) in &pis {
+        pi.wait_state(state);
+    }
 
     let dashboard = tmux.window_in("docs", &sandbox.folder("storefront"));
     dashboard.resize(112, 28);

@@ -31,19 +31,24 @@ impl Palette {
 }
 
 pub fn draw(screen: &str, columns: usize, palette: &Palette) -> String {
-    let (text, [paper, .., ink]) = (screen.into_text().unwrap(), palette.0);
-    let (mut backgrounds, mut letters) = (String::new(), String::new());
+    let text = screen.into_text().unwrap();
+    let [paper, .., ink] = palette.0;
+    let mut backgrounds = String::new();
+    let mut letters = String::new();
     for (row, line) in text.lines.iter().enumerate() {
-        let (mut x, y) = (MARGIN, MARGIN + row * CELL.1);
+        let mut x = MARGIN;
+        let y = MARGIN + row * CELL.1;
         for (letter, style) in
             line.spans.iter().flat_map(|span| span.content.chars().map(|letter| (letter, span.style)))
         {
             let has = |modifier| style.add_modifier.contains(modifier);
             let colour =
                 |colour: Option<Color>, default| colour.and_then(|colour| palette.rgb(colour)).unwrap_or(default);
-            let (fore, back) = (colour(style.fg, ink), colour(style.bg, paper));
+            let fore = colour(style.fg, ink);
+            let back = colour(style.bg, paper);
             let (fore, back) = if has(Modifier::REVERSED) { (back, fore) } else { (fore, back) };
-            let (width, height) = (letter.width().unwrap_or(0) * CELL.0, CELL.1);
+            let width = letter.width().unwrap_or(0) * CELL.0;
+            let height = CELL.1;
             backgrounds +=
                 &format!(r##"<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="#{back:06x}"/>"##);
             letters += &format!(
@@ -56,7 +61,8 @@ pub fn draw(screen: &str, columns: usize, palette: &Palette) -> String {
             x += width;
         }
     }
-    let (width, height) = (columns * CELL.0 + 2 * MARGIN, text.lines.len() * CELL.1 + 2 * MARGIN);
+    let width = columns * CELL.0 + 2 * MARGIN;
+    let height = text.lines.len() * CELL.1 + 2 * MARGIN;
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" font-family="DejaVu Sans Mono" font-size="20">
         <rect width="100%" height="100%" rx="12" fill="#{paper:06x}"/>{backgrounds}{letters}</svg>"##

@@ -28,7 +28,8 @@ fn it_follows_the_list_filters_and_jumps_without_changing_this_pis_status() {
     // The last line that Pi draws of it.
     pi.pane.wait_screen("Blocked on a dialog");
     let screen = wait_selected(&pi.pane, "asks");
-    assert!(screen.contains("╭─") && screen.contains("Blocked on a dialog"), "{screen}");
+    assert!(screen.contains("╭─"), "{screen}");
+    assert!(screen.contains("Blocked on a dialog"), "{screen}");
     assert!(screen.lines().any(|line| line.contains("* waiting/editor") && line.contains("myself")), "{screen}");
     assert_eq!(state(&pi.row()), "waiting/editor");
 

@@ -16,7 +16,8 @@ fn wait_selected(pane: &Pane, name: &str) {
 fn click(pane: &Pane, text: &str) {
     let screen = pane.wait_screen(text);
     let (y, line) = screen.lines().enumerate().find(|(_, line)| line.contains(text)).unwrap();
-    let (x, y) = (line[..line.find(text).unwrap()].chars().count() + 1, y + 1);
+    let x = line[..line.find(text).unwrap()].chars().count() + 1;
+    let y = y + 1;
     pane.type_text(&format!("\x1b[<0;{x};{y}M\x1b[<0;{x};{y}m"));
 }
 
@@ -33,7 +34,8 @@ fn it_previews_replies_interrupts_and_jumps() {
 
     pane.type_text("fxupl");
     let screen = pane.wait_screen("echo: hello");
-    assert!(screen.contains("1% context · $0.01") && !screen.contains("other"), "{screen}");
+    assert!(screen.contains("1% context · $0.01"), "{screen}");
+    assert!(!screen.contains("other"), "{screen}");
 
     let answer = sandbox.model().hold("more please");
     pane.press(&["C-r"]);
@@ -65,7 +67,8 @@ fn a_previewed_line_keeps_its_background_to_the_end() {
 fn keys_and_the_mouse_work_at_60_by_15_and_the_selection_follows_its_row() {
     let sandbox = Sandbox::bare();
     let tmux = sandbox.tmux();
-    let (pane, target) = (tmux.window("work"), tmux.window("work"));
+    let pane = tmux.window("work");
+    let target = tmux.window("work");
     let named = |name: &str| json!({"name": name});
     let _first = sandbox.fake().state("waiting/dialog").with(named("first")).start();
     let mut second = sandbox.fake().state("running/tool").with(named("second")).start();
@@ -149,5 +152,6 @@ fn the_second_tab_searches_and_resumes_saved_sessions() {
     pane.type_text("PEARS\r");
 
     let row = sandbox.wait_row("the resumed Pi", |row| row["session_file"] == json!(wanted));
-    assert_eq!((&row["pid"], &row["project"]), (&json!(pid), &json!("shop")));
+    assert_eq!(row["pid"], pid);
+    assert_eq!(row["project"], "shop");
 }

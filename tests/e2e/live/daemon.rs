@@ -19,9 +19,12 @@ fn clients_that_start_at_once_meet_one_daemon_whatever_their_environment() {
     let mut clients: Vec<_> = (0..6).map(start).collect();
 
     let daemon = format!("pid {}", sandbox.daemon_pid());
-    clients.iter_mut().for_each(|client| assert!(client.finish().success().stdout.contains(&daemon)));
+    for client in &mut clients {
+        assert!(client.finish().success().stdout.contains(&daemon));
+    }
     let second = sandbox.run(&mut sandbox.command("pid"));
-    assert!(second.code == 1 && second.stderr.contains("already running"), "{second:?}");
+    assert_eq!(second.code, 1, "{second:?}");
+    assert!(second.stderr.contains("already running"), "{second:?}");
 }
 
 #[test]
@@ -83,7 +86,8 @@ fn a_home_that_others_can_write_is_refused() {
     fs::set_permissions(sandbox.folder(sandbox.pictl_home()), fs::Permissions::from_mode(0o777)).unwrap();
     for program in ["pictl", "pid"] {
         let output = sandbox.run(&mut sandbox.command(program));
-        assert!(output.code == 1 && output.stderr.contains("chmod 700"), "{output:?}");
+        assert_eq!(output.code, 1, "{output:?}");
+        assert!(output.stderr.contains("chmod 700"), "{output:?}");
     }
 }
 
@@ -94,7 +98,8 @@ fn doctor_names_each_fix() {
     let findings = |output: Output| serde_json::from_str::<Vec<Value>>(&output.stdout).unwrap();
     let failing = findings(sandbox.pictl(["doctor", "--json"]));
     let fix = |check| failing.iter().find(|finding| finding["check"] == check).unwrap()["fix"].to_string();
-    assert!(fix("extension").contains("pictl setup") && fix("tmux").contains("install tmux"), "{failing:#?}");
+    assert!(fix("extension").contains("pictl setup"), "{failing:#?}");
+    assert!(fix("tmux").contains("install tmux"), "{failing:#?}");
 
     fs::remove_file(sandbox.path("bin/tmux")).unwrap();
     sandbox.setup();

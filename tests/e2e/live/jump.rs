@@ -6,10 +6,12 @@ use crate::support::*;
 fn a_jump_moves_the_callers_client_to_the_exact_pane_and_no_other() {
     let sandbox = Sandbox::new();
     let tmux = sandbox.tmux();
-    let (mine, theirs) = (tmux.window("mine"), tmux.window("theirs"));
+    let mine = tmux.window("mine");
+    let theirs = tmux.window("theirs");
     tmux.window("work");
     let pi = sandbox.pi().in_pane(&tmux.window("work").split());
-    let (me, other) = (tmux.attach("mine"), tmux.attach("theirs"));
+    let me = tmux.attach("mine");
+    let other = tmux.attach("theirs");
 
     other.terminal.run("echo the latest to type");
     theirs.wait_screen("the latest to type");
@@ -23,9 +25,11 @@ fn a_jump_moves_the_callers_client_to_the_exact_pane_and_no_other() {
 fn of_two_clients_on_one_session_the_last_to_type_moves() {
     let sandbox = Sandbox::bare();
     let tmux = sandbox.tmux();
-    let (shell, pane) = (tmux.window("shared"), tmux.window("work"));
+    let shell = tmux.window("shared");
+    let pane = tmux.window("work");
     let fake = sandbox.fake().in_pane(&pane).start();
-    let (first, second) = (tmux.attach("shared"), tmux.attach("shared"));
+    let first = tmux.attach("shared");
+    let second = tmux.attach("shared");
 
     first.terminal.run(&format!("pictl jump {}", fake.id));
 
@@ -37,7 +41,9 @@ fn of_two_clients_on_one_session_the_last_to_type_moves() {
 fn with_nobody_viewing_the_callers_session_nobody_moves() {
     let sandbox = Sandbox::bare();
     let tmux = sandbox.tmux();
-    let (unseen, elsewhere, pane) = (tmux.window("unseen"), tmux.window("elsewhere"), tmux.window("work"));
+    let unseen = tmux.window("unseen");
+    let elsewhere = tmux.window("elsewhere");
+    let pane = tmux.window("work");
     let fake = sandbox.fake().in_pane(&pane).start();
     let client = tmux.attach("elsewhere");
 
@@ -50,7 +56,8 @@ fn with_nobody_viewing_the_callers_session_nobody_moves() {
     assert_eq!(client.pane_id(), elsewhere.id);
 
     let landed = sandbox.pictl(["jump", &fake.id, "--client", &client.name, "--json"]).json();
-    assert_eq!((&landed["client"], &landed["tmux"]["pane"]), (&json!(client.name), &json!(pane.id)));
+    assert_eq!(landed["client"], client.name);
+    assert_eq!(landed["tmux"]["pane"], pane.id);
     assert_eq!(client.pane_id(), pane.id);
 }
 
@@ -70,8 +77,10 @@ fn outside_tmux_a_jump_attaches() {
 #[test]
 fn a_jump_crosses_to_another_server_and_back() {
     let sandbox = Sandbox::bare();
-    let (here, there) = (sandbox.tmux(), sandbox.tmux_at("else where.sock"));
-    let (shell, pane) = (here.window("main"), there.window("work"));
+    let here = sandbox.tmux();
+    let there = sandbox.tmux_at("else where.sock");
+    let shell = here.window("main");
+    let pane = there.window("work");
     let fake = sandbox.fake().in_pane(&pane).start();
     let client = here.attach("main");
 
@@ -104,7 +113,8 @@ fn a_window_in_three_sessions_is_one_row_and_the_client_keeps_its_session() {
 fn tmux_sees_no_client_of_ours_and_a_monitor_is_never_moved() {
     let sandbox = Sandbox::bare();
     let tmux = sandbox.tmux();
-    let (shell, pane) = (tmux.window("main"), tmux.window("work"));
+    let shell = tmux.window("main");
+    let pane = tmux.window("work");
     let fake = sandbox.fake().in_pane(&pane).start();
     let person = tmux.attach("main");
     let monitor = ["-C", "attach", "-t", "main", "-f", "no-output,ignore-size"];
@@ -117,7 +127,8 @@ fn tmux_sees_no_client_of_ours_and_a_monitor_is_never_moved() {
         sandbox.wait_rows(1);
         sandbox.kill_daemon();
     }
-    assert_eq!((shape(), tmux.clients().len()), (before, 2));
+    assert_eq!(shape(), before);
+    assert_eq!(tmux.clients().len(), 2);
 
     shell.run(&format!("pictl jump {}", fake.id));
     person.wait_viewing(&pane);
@@ -134,12 +145,14 @@ fn a_reused_pane_id_is_not_the_old_pis() {
     assert_eq!(sandbox.rows()[0]["tmux"]["pane"], old.id);
 
     tmux.kill();
-    let (editor, shell) = (tmux.window("new"), tmux.window("other"));
+    let editor = tmux.window("new");
+    let shell = tmux.window("other");
     assert_eq!(editor.id, old.id);
     let client = tmux.attach("other");
 
     let refusal = sandbox.pictl(["jump", &survivor.id, "--client", &client.name]);
-    assert_eq!((refusal.code, client.pane_id()), (1, shell.id));
+    assert_eq!(refusal.code, 1);
+    assert_eq!(client.pane_id(), shell.id);
     sandbox.wait_row("no place", |row| row["tmux"].is_null());
 }
 
@@ -150,7 +163,8 @@ fn an_unknown_or_ambiguous_target_exits_with_3() {
 
     let ambiguous = sandbox.pictl(["jump", "fix"]);
     assert_eq!(ambiguous.code, 3);
-    assert!(ambiguous.stderr.contains("fix login") && ambiguous.stderr.contains("fix upload"), "{ambiguous:?}");
+    assert!(ambiguous.stderr.contains("fix login"), "{ambiguous:?}");
+    assert!(ambiguous.stderr.contains("fix upload"), "{ambiguous:?}");
     assert_eq!(sandbox.pictl(["jump", "nothing"]).code, 3);
     assert_eq!(sandbox.pictl(["jump"]).code, 2);
 }

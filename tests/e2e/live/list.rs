@@ -42,9 +42,13 @@ fn a_row_has_every_key_of_the_contract() {
 
     let keys = "id pid status reason status_since last_run cwd project name model session_file mode unread attention \
                 parent children tmux";
-    keys.split_whitespace().for_each(|key| assert!(row.get(key).is_some(), "{key}"));
+    for key in keys.split_whitespace() {
+        assert!(row.get(key).is_some(), "{key}");
+    }
     let place = "socket server_pid session session_id window window_id window_index pane stale";
-    place.split(' ').for_each(|key| assert!(!row["tmux"][key].is_null(), "{key}"));
+    for key in place.split(' ') {
+        assert!(!row["tmux"][key].is_null(), "{key}");
+    }
 }
 
 #[test]
@@ -62,7 +66,8 @@ fn the_table_fits_the_terminal_and_marks_the_callers_own_pi() {
         let lines: Vec<_> = screen.lines().take_while(|line| !line.starts_with("done")).collect();
         assert_eq!(lines.len(), 3, "{screen}");
         assert!(lines.iter().all(|line| line.width() <= width.into()), "{screen}");
-        assert!(lines[1].starts_with(&format!("* {}", &own.id[..6])) && lines[1].contains("app (main)"), "{screen}");
+        assert!(lines[1].starts_with(&format!("* {}", &own.id[..6])), "{screen}");
+        assert!(lines[1].contains("app (main)"), "{screen}");
     }
     assert!(pane.styled_screen().contains("\x1b[31m"));
 
@@ -70,7 +75,8 @@ fn the_table_fits_the_terminal_and_marks_the_callers_own_pi() {
     pane.wait_screen("plain 0");
     assert!(!pane.styled_screen().contains('\x1b'));
     let piped = sandbox.pictl(["ls"]).success().stdout;
-    assert!(!piped.contains('\x1b') && piped.contains(&"日本語の名前".repeat(9)), "{piped}");
+    assert!(!piped.contains('\x1b'), "{piped}");
+    assert!(piped.contains(&"日本語の名前".repeat(9)), "{piped}");
 }
 
 #[test]
@@ -82,7 +88,8 @@ fn a_closed_pipe_is_no_error() {
 
     let output = sandbox.command("pictl").arg("ls").stdout(writer).output().unwrap();
 
-    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+    assert_eq!(output.status.code(), Some(0));
+    assert_eq!(output.stderr, b"");
 }
 
 #[test]
@@ -105,7 +112,8 @@ fn names_stay_text_in_the_terminal() {
     pane.run("pictl ls; echo exit $?");
 
     let screen = pane.wait_screen("exit 0");
-    assert!(screen.starts_with("$ pictl ls") && screen.contains("[2J b #(touch ran)"), "{screen}");
+    assert!(screen.starts_with("$ pictl ls"), "{screen}");
+    assert!(screen.contains("[2J b #(touch ran)"), "{screen}");
     assert_ne!(pane.format("#{pane_title}"), "taken");
     assert_eq!(sandbox.rows()[0]["name"], name);
 }

@@ -65,7 +65,8 @@ fn a_record_with_a_reused_pid_makes_no_row_and_no_signal() {
     assert_eq!(sandbox.rows(), [] as [Value; 0]);
     sandbox.pictl(["daemon", "stop"]).success();
 
-    assert!(is_alive(bystander.pid) && !bystander.record_path().exists());
+    assert!(is_alive(bystander.pid));
+    assert!(!bystander.record_path().exists());
 }
 
 #[test]
@@ -169,7 +170,8 @@ fn a_pi_in_its_own_pid_namespace_is_listed_under_its_host_pid() {
     pane.run("unshare --user --map-current-user --pid --fork --mount-proc pi");
 
     let row = sandbox.wait_row("the sandboxed Pi", |row| state(row) == "waiting/editor");
-    assert_eq!((&sandbox.records()[0]["pid"], &row["tmux"]["pane"]), (&json!(1), &json!(pane.id)));
+    assert_eq!(sandbox.records()[0]["pid"], 1);
+    assert_eq!(row["tmux"]["pane"], pane.id);
     assert_eq!(fs::read_to_string(format!("/proc/{}/comm", row["pid"])).unwrap(), "pi\n");
     assert_eq!(sandbox.rows().len(), 1);
 }

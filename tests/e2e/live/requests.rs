@@ -16,7 +16,8 @@ fn a_bad_request_gets_an_error_and_the_connection_goes_on() {
     ] {
         socket.send_bytes(format!("{line}\n")).unwrap();
         let error = socket.receive().unwrap()["error"].take();
-        assert_eq!((&error["code"], &error["data"]["kind"]), (&json!(code), &json!(kind)), "{line}");
+        assert_eq!(error["code"], code, "{line}");
+        assert_eq!(error["data"]["kind"], kind, "{line}");
     }
     assert_eq!(socket.call("hello", json!({"unknown": 1}))["protocol"], 1);
 }
@@ -24,7 +25,8 @@ fn a_bad_request_gets_an_error_and_the_connection_goes_on() {
 #[test]
 fn an_overlong_line_closes_only_its_own_connection() {
     let sandbox = Sandbox::bare();
-    let (mut greedy, mut other) = (sandbox.connect(), sandbox.connect());
+    let mut greedy = sandbox.connect();
+    let mut other = sandbox.connect();
     other.subscribe();
 
     greedy.send_bytes(vec![b'x'; 8 * 1024 * 1024 + 1]).unwrap();
@@ -44,7 +46,9 @@ fn pipelined_requests_are_answered_after_a_half_close_and_a_slow_one_holds_up_no
     let quick = [socket.request("hello", json!({})), socket.request("instances.list", json!({}))];
     socket.half_close();
 
-    quick.into_iter().for_each(|id| assert!(socket.response(id).is_ok()));
+    for id in quick {
+        assert!(socket.response(id).is_ok());
+    }
     fake.set_state("finished");
     assert_eq!(socket.response(slow).unwrap()["status"], "finished");
     assert_eq!(socket.receive(), None);
@@ -54,7 +58,8 @@ fn pipelined_requests_are_answered_after_a_half_close_and_a_slow_one_holds_up_no
 fn a_slow_reader_gets_merged_changes_and_the_last_state() {
     let sandbox = Sandbox::bare();
     let mut fake = sandbox.fake().start();
-    let (mut slow, mut quick) = (sandbox.connect(), sandbox.connect());
+    let mut slow = sandbox.connect();
+    let mut quick = sandbox.connect();
     slow.subscribe();
     quick.subscribe();
 

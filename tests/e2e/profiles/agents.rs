@@ -33,7 +33,8 @@ fn an_agent_outlives_a_reload_and_reports_and_the_limit_is_kept() {
 
     owner.run("delegate");
     let results = tool_results(&sandbox, "delegate");
-    assert!(results[0].starts_with("Started") && results[1].contains("limit (profiles.max_agents)"), "{results:?}");
+    assert!(results[0].starts_with("Started"), "{results:?}");
+    assert!(results[1].contains("limit (profiles.max_agents)"), "{results:?}");
     let (id, pid) = wait_agent(&sandbox, "running/generating");
     assert_eq!(owner.row()["children"]["running"], 1);
     owner.reload();
@@ -76,7 +77,8 @@ fn a_dialog_waits_for_a_person_and_the_agent_ends_with_its_owner_even_so() {
 
     wait_gone(pid);
     let handoff = wait_handoff(&sandbox, "its handoff", |handoff| handoff["id"] == id);
-    assert_eq!((&handoff["outcome"], &handoff["delivered"]), (&json!("interrupted"), &json!(false)));
+    assert_eq!(handoff["outcome"], "interrupted");
+    assert_eq!(handoff["delivered"], false);
 }
 
 #[test]
@@ -94,7 +96,8 @@ fn trust_is_inherited_only_in_the_owners_own_folder_and_a_failure_wakes_the_owne
     run(&mut owner, "delegate");
 
     let results = tool_results(&sandbox, "delegate");
-    assert!(results[0].starts_with("Started") && results[1].contains("stranger is not trusted"), "{results:?}");
+    assert!(results[0].starts_with("Started"), "{results:?}");
+    assert!(results[1].contains("stranger is not trusted"), "{results:?}");
     assert_eq!(fs::read_to_string(sandbox.path("home/app/loaded")).unwrap(), "xx");
     assert!(!sandbox.path("home/stranger/loaded").exists());
     sandbox.model().wait_request("the owner to hear", |request| request.texts("user").concat().contains("I failed"));
@@ -116,7 +119,8 @@ fn another_terminal_shows_and_guides_the_same_agent_and_only_detaches() {
     viewer.pane.wait_screen(&format!("Open agent {id} · running · survey the code"));
     viewer.pane.press(&["Down", "Enter"]);
     let screen = viewer.pane.wait_screen("live output");
-    assert!(screen.contains("survey the code") && screen.contains("earlier output"), "{screen}");
+    assert!(screen.contains("survey the code"), "{screen}");
+    assert!(screen.contains("earlier output"), "{screen}");
     viewer.submit("turn");
     viewer.pane.wait_screen("Queued: turn");
     viewer.pane.press(&["M-Up"]);
@@ -131,7 +135,8 @@ fn another_terminal_shows_and_guides_the_same_agent_and_only_detaches() {
     let unsaved = viewer.record()["session_file"].take();
     viewer.submit("/complete");
     wait_gone(viewer.pid);
-    assert!(is_alive(pid) && !fs::exists(unsaved.as_str().unwrap()).unwrap());
+    assert!(is_alive(pid));
+    assert!(!fs::exists(unsaved.as_str().unwrap()).unwrap());
     assert!(model.requests().iter().all(|request| request.texts("user")[0] != "turn left"));
 
     owner.submit("/agents");

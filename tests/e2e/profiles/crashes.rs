@@ -36,7 +36,8 @@ fn every_accepted_message_and_handoff_lands_exactly_once() {
         .flat_map(|&step| [Victim::Daemon, Victim::Window, Victim::Owner].map(|victim| (step, victim)))
         .collect();
     let cases = Just(all).prop_shuffle().new_tree(&mut TestRunner::deterministic()).unwrap().current();
-    let (mut owner, mut window) = (in_work(&sandbox).rpc(), in_work(&sandbox).rpc());
+    let mut owner = in_work(&sandbox).rpc();
+    let mut window = in_work(&sandbox).rpc();
     run(&mut owner, "main");
     let main = session_of(&sandbox, owner.pid());
 

@@ -20,11 +20,12 @@ fn complete_stops_the_work_has_the_window_write_its_handoff_and_closes_it() {
 
     wait_gone(window.pid);
     let closing = model.wait_request("the closing turn", |request| request.prompt().contains(CLOSING));
-    assert!(
-        closing.body["model"] == "m2" && closing.tools().contains(&"bash") && closing.prompt().contains("unfinished")
-    );
+    assert_eq!(closing.body["model"], "m2");
+    assert!(closing.tools().contains(&"bash"));
+    assert!(closing.prompt().contains("unfinished"));
     let handoff = wait_handoff(&sandbox, "delivery", |handoff| handoff["delivered"] == true);
-    assert_eq!((&handoff["outcome"], &handoff["text"]), (&json!("completed"), &json!("We chose Redis.")));
+    assert_eq!(handoff["outcome"], "completed");
+    assert_eq!(handoff["text"], "We chose Redis.");
     model.wait_request("the owner to wake", |request| request.prompt().contains("We chose Redis.\n\nTranscript: /"));
     let id = handoff["id"].as_str().unwrap();
     assert!(sandbox.pictl(["handoffs"]).success().stdout.contains("completed  delivered"));
@@ -62,11 +63,14 @@ fn a_killed_window_is_summarised_by_the_owner_without_waking_it_and_a_silent_one
     drop(window);
 
     let handoff = wait_handoff(&sandbox, "delivery", |handoff| handoff["delivered"] == true);
-    assert_eq!((&handoff["outcome"], &handoff["text"]), (&json!("interrupted"), &json!("It got halfway.")));
+    assert_eq!(handoff["outcome"], "interrupted");
+    assert_eq!(handoff["text"], "It got halfway.");
     let requests = sandbox.model().requests();
     let chunks: Vec<_> =
         requests.iter().map(model::Request::prompt).filter(|text| text.contains(SUMMARISING)).collect();
-    assert!(chunks.len() == 3 && chunks[0].contains("a long task") && chunks[2].contains("It got halfway."));
+    assert_eq!(chunks.len(), 3);
+    assert!(chunks[0].contains("a long task"));
+    assert!(chunks[2].contains("It got halfway."));
     assert_eq!(requests.iter().filter(|request| request.is_agent_turn()).count(), 2);
     assert_eq!(handoffs(&sandbox).len(), 1);
 }
@@ -101,11 +105,13 @@ fn a_headless_run_prints_only_its_reply_and_leaves_a_handoff() {
     sandbox.model().on("fail", [Reply::final_error()]);
 
     let alone = sandbox.pictl(["ask", "work", "--", "--help", "@me"]).success();
-    assert_eq!((alone.stdout.as_str(), alone.stderr.as_str()), ("echo: --help @me\n", ""));
+    assert_eq!(alone.stdout, "echo: --help @me\n");
+    assert_eq!(alone.stderr, "");
     let _owner = in_work(&sandbox).rpc();
     assert_eq!(in_work(&sandbox).print("joined").success().stdout, "echo: joined\n");
     let failed = sandbox.pictl(["ask", "work", "fail"]);
-    assert!(failed.code != 0 && failed.stdout.is_empty(), "{failed:?}");
+    assert!(failed.code != 0, "{failed:?}");
+    assert!(failed.stdout.is_empty(), "{failed:?}");
 
     let left: Vec<_> = handoffs(&sandbox).iter().map(|one| format!("{} {}", one["task"], one["outcome"])).collect();
     assert_eq!(left, [r#""fail" "interrupted""#, r#""joined" "completed""#, r#""--help @me" "completed""#]);

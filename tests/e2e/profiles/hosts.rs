@@ -46,13 +46,16 @@ fn after_complete_the_next_prompt_is_a_new_window_without_the_old_context() {
     assert_eq!(done.get("after"), None);
     run(&mut window, "fresh start");
     let fresh = roles(&window).pop().unwrap();
-    assert!(fresh["id"] != done["id"] && fresh["completed"] == false && fresh["after"].is_u64(), "{fresh}");
+    assert!(fresh["id"] != done["id"], "{fresh}");
+    assert_eq!(fresh["completed"], false, "{fresh}");
+    assert!(fresh["after"].is_u64(), "{fresh}");
     assert_eq!(conversation("fresh start"), ["fresh start"]);
 
     prompt(&mut window, "/complete");
     let second = wait_handoff(&sandbox, "the second", |handoff| handoff["id"] == fresh["id"]);
     let transcript = fs::read_to_string(second["transcript"].as_str().unwrap()).unwrap();
-    assert!(transcript.contains("echo: fresh start") && !transcript.contains("echo: old secret"), "{transcript}");
+    assert!(transcript.contains("echo: fresh start"), "{transcript}");
+    assert!(!transcript.contains("echo: old secret"), "{transcript}");
 
     let session = session_of(&sandbox, window.pid());
     drop(window);

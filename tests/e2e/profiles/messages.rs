@@ -42,7 +42,9 @@ fn mail_waits_for_an_owner_and_for_the_next_safe_point_and_keeps_its_order() {
     sandbox.wait_state(owner.pid(), "running/tool");
 
     let texts = ["one \u{2028} 👩‍👩‍👧", "two", "three"];
-    texts.iter().for_each(|text| assert_eq!(sandbox.pictl(["tell", "work", text]).success().stdout, "queued\n"));
+    for text in &texts {
+        assert_eq!(sandbox.pictl(["tell", "work", text]).success().stdout, "queued\n");
+    }
     assert_eq!(sandbox.pictl(["profile", "ls", "--json"]).json()[0]["pending"], 3);
     sandbox.write("home/app/go", "");
 
@@ -66,7 +68,8 @@ fn escape_loses_no_mail_and_is_not_undone_by_it() {
     wait_all_delivered(&sandbox);
     assert_eq!(mail_in(&session_of(&sandbox, owner.pid)).len(), 1);
     owner.pane.wait_screen("kept \u{fffd}[2J");
-    assert_eq!((state(&owner.row()).as_str(), sandbox.model().requests().len()), ("stopped/cancelled", 1));
+    assert_eq!(state(&owner.row()), "stopped/cancelled");
+    assert_eq!(sandbox.model().requests().len(), 1);
 }
 
 #[test]
@@ -95,7 +98,8 @@ fn a_handoff_during_a_reload_or_after_new_reaches_the_owner_once() {
     let second = owner.new_session()["session_file"].take();
     sandbox.pictl(["ask", "work", "after"]).success();
     wait_all_delivered(&sandbox);
-    assert_eq!((count(&first), count(second.as_str().unwrap())), (1, 1));
+    assert_eq!(count(&first), 1);
+    assert_eq!(count(second.as_str().unwrap()), 1);
 }
 
 #[test]
@@ -113,6 +117,8 @@ fn a_full_disk_is_an_error_and_never_a_false_queued() {
 
     let output = sandbox.pictl(["tell", "work", &"x".repeat(100_000)]);
 
-    assert!(output.code == 1 && output.stdout.is_empty() && output.stderr.contains("No space left"), "{output:?}");
+    assert_eq!(output.code, 1, "{output:?}");
+    assert!(output.stdout.is_empty(), "{output:?}");
+    assert!(output.stderr.contains("No space left"), "{output:?}");
     assert_eq!(sandbox.pictl(["profile", "ls", "--json"]).json()[0]["pending"], 1);
 }

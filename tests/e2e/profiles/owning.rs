@@ -6,7 +6,8 @@ use super::*;
 fn connect_opens_the_main_conversation_when_free_and_a_window_when_not() {
     let sandbox = with_profile();
     let tmux = sandbox.tmux();
-    let (first, second) = (tmux.window("work"), tmux.window_in("work", &sandbox.folder("shop")));
+    let first = tmux.window("work");
+    let second = tmux.window_in("work", &sandbox.folder("shop"));
     first.run("pictl connect work");
     first.wait_screen("work · owner");
     first.run("remember me");
@@ -15,7 +16,9 @@ fn connect_opens_the_main_conversation_when_free_and_a_window_when_not() {
     second.run("pictl connect work");
     second.wait_screen("· connected");
     let table = sandbox.pictl(["ls"]).success().stdout;
-    assert!(table.contains("work/owner") && table.contains("work/window") && table.contains("shop"), "{table}");
+    assert!(table.contains("work/owner"), "{table}");
+    assert!(table.contains("work/window"), "{table}");
+    assert!(table.contains("shop"), "{table}");
 
     first.run("/quit");
     second.wait_screen("· no owner");
@@ -66,7 +69,8 @@ fn a_race_has_one_owner_and_only_its_death_frees_the_profile() {
 
     sandbox.kill_daemon();
     let refused = in_work(&sandbox).args(["--pictl-connect", "off"]).print("hello");
-    assert_eq!((refused.code, refused.stdout.as_str()), (4, ""), "{refused:?}");
+    assert_eq!(refused.code, 4, "{refused:?}");
+    assert_eq!(refused.stdout, "", "{refused:?}");
 
     // Its pid goes to another process while the daemon is down.
     sandbox.pictl(["daemon", "stop"]).success();
@@ -89,7 +93,9 @@ fn an_unknown_or_unjoinable_profile_is_an_error_and_plain_pi_stays_plain() {
         (&["--pictl-profile", "work", "--pictl-connect", "maybe"], 1, "auto, join or off"),
     ] {
         let output = headless(args);
-        assert!(output.code == code && output.stdout.is_empty() && output.stderr.contains(cause), "{output:?}");
+        assert_eq!(output.code, code, "{output:?}");
+        assert!(output.stdout.is_empty(), "{output:?}");
+        assert!(output.stderr.contains(cause), "{output:?}");
     }
     assert_eq!(sandbox.model().requests().len(), 0);
 
@@ -102,7 +108,8 @@ fn an_unknown_or_unjoinable_profile_is_an_error_and_plain_pi_stays_plain() {
     let _headless_owner = in_work(&sandbox).args(["-p", "slow"]).spawn();
     answer.wait_reached();
     let output = sandbox.pictl(["ask", "work", "me too"]);
-    assert!(output.code == 4 && output.stderr.contains("cannot be joined"), "{output:?}");
+    assert_eq!(output.code, 4, "{output:?}");
+    assert!(output.stderr.contains("cannot be joined"), "{output:?}");
 }
 
 #[test]

@@ -44,7 +44,8 @@ fn assert_work_together(parts: Parts) {
     wait_until("the handoff", || sandbox.pictl(["handoffs", "--json"]).json(), is_delivered);
 
     let ambiguous = sandbox.pictl(["jump", "app"]);
-    assert!(ambiguous.code == 3 && ambiguous.stderr.contains(&id[..6]), "{ambiguous:?}");
+    assert_eq!(ambiguous.code, 3, "{ambiguous:?}");
+    assert!(ambiguous.stderr.contains(&id[..6]), "{ambiguous:?}");
     let client = tmux.attach("work");
     stdout(&["jump", &id, "--client", &client.name]);
     client.wait_viewing(&pi.pane);
@@ -69,7 +70,8 @@ fn an_old_extension_works_with_the_rest() {
 }
 
 fn assert_hosts_work_together(near: Release, far: Release) {
-    let (near, far) = (installed(near), installed(far));
+    let near = installed(near);
+    let far = installed(far);
     let _sshd = Sshd::start(&near, "box", &far);
     let pi = far.pi().in_pane(&far.tmux().window("work"));
     let id = format!("box:{}", pi.id());

@@ -43,6 +43,7 @@ fn its_profiles_mail_handoffs_entries_marks_and_settings_all_open() {
     let _owner = sandbox.pi().args(["--pictl-profile", "work"]).rpc();
     let request = sandbox.model().wait_request("the mail", |request| request.prompt().contains("waiting mail"));
     let mail = request.texts("user");
-    assert!(mail.len() == 3 && mail[1].contains("Task: a finished task"), "{mail:?}");
+    assert_eq!(mail.len(), 3, "{mail:?}");
+    assert!(mail[1].contains("Task: a finished task"), "{mail:?}");
     wait_until("no pending mail", read_lists, |lists| lists[0][0]["pending"] == 0);
 }

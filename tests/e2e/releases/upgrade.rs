@@ -25,7 +25,8 @@ fn the_older_part_is_named_and_set_up_replaces_it() {
     fs::remove_file(&current).unwrap();
     symlink("v2", &current).unwrap();
     let warnings = pictl(&["ls"]).stderr;
-    assert!(warnings.contains("the daemon (0.1.0) is older") && warnings.contains("extension is older"), "{warnings}");
+    assert!(warnings.contains("the daemon (0.1.0) is older"), "{warnings}");
+    assert!(warnings.contains("extension is older"), "{warnings}");
     assert!(pictl(&["setup", "--no-service"]).stdout.contains("Replaced the daemon of version 0.1.0"));
     assert!(run(&old, &["ls"]).stderr.contains("this pictl (0.1.0) is older"));
     pictl(&["send", &id, "to the old extension", "--wait"]);
@@ -34,8 +35,10 @@ fn the_older_part_is_named_and_set_up_replaces_it() {
     fs::remove_dir_all(sandbox.path("v1")).unwrap();
     pictl(&["daemon", "restart"]);
     pi.reload();
-    assert_eq!((pictl(&["ls"]).stderr, pictl(&["service", "print"]).stdout), (String::new(), unit));
-    assert_eq!((pi.id(), &pi.record()["last_run"]["n"]), (id, &json!(1)));
+    assert_eq!(pictl(&["ls"]).stderr, String::new());
+    assert_eq!(pictl(&["service", "print"]).stdout, unit);
+    assert_eq!(pi.id(), id);
+    assert_eq!(pi.record()["last_run"]["n"], 1);
     sandbox.kill_daemon();
     sandbox.daemon_pid();
 }
@@ -81,5 +84,6 @@ fn a_reload_into_the_new_extension_keeps_roles_agents_receipts_and_flags() {
     let handoffs = || sandbox.pictl(["handoffs", "--json"]).json();
     wait_until("the window's handoff", handoffs, |all| all.as_array().unwrap().iter().any(is_handed_off));
     let entry = &sandbox.pictl(["restore", "--list", "--json"]).json()[0];
-    assert_eq!((&entry["owner"], &entry["flags"][0]), (&json!(true), &json!("--thinking")));
+    assert_eq!(entry["owner"], true);
+    assert_eq!(entry["flags"][0], "--thinking");
 }

@@ -111,8 +111,10 @@ fn a_pane_is_closed_on_purpose_once_its_server_has_outlived_it_by_a_minute() {
 
     tmux.kill();
     let plain = sandbox.pictl(["restore", "--dry-run", "--json"]);
-    assert!(plain.stderr.contains("--all") && plain.json() == json!([]));
+    assert!(plain.stderr.contains("--all"));
+    assert_eq!(plain.json(), json!([]));
     assert_eq!(sandbox.pictl(["restore", "--all", "--dry-run", "--json"]).json()[0]["outcome"], "planned");
     backdate("closed_at", 31 * 86_400);
-    assert_eq!((listed(&sandbox).len(), entry_files(&sandbox).len()), (0, 0));
+    assert_eq!(listed(&sandbox).len(), 0);
+    assert_eq!(entry_files(&sandbox).len(), 0);
 }

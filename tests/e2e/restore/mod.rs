@@ -31,7 +31,9 @@ fn wait_entry(sandbox: &Sandbox, pi: &Pi) -> Value {
 fn shut_down(sandbox: &Sandbox, tmux: &Tmux, pis: &[&Pi]) {
     sandbox.forbid_autostart();
     tmux.kill();
-    pis.iter().for_each(|pi| wait_gone(pi.pid));
+    for pi in pis {
+        wait_gone(pi.pid);
+    }
     if sandbox.daemon_listens() {
         sandbox.kill_daemon();
     }

@@ -43,18 +43,21 @@ fn four_of_five_pis_come_back_on_their_own_conversations_with_their_flags() {
     assert!(!tmux.socket.exists());
     let mut both = [(); 2].map(|()| sandbox.spawn(sandbox.command("pictl").arg("restore")));
     let printed = both.each_mut().map(|restore| restore.finish().success().stdout).concat();
-    assert!(printed.contains("[4/4]") && printed.matches(": restored in").count() == 4, "{printed}");
+    assert!(printed.contains("[4/4]"), "{printed}");
+    assert_eq!(printed.matches(": restored in").count(), 4, "{printed}");
 
     assert_eq!(sandbox.rows().len(), 4);
     for (at, tools) in [(0, 4), (1, 1), (3, 2), (4, 4)] {
-        let (entry, row) = (&pis[at].1, row_of(&sandbox, &pis[at].1));
+        let entry = &pis[at].1;
+        let row = row_of(&sandbox, &pis[at].1);
         for key in ["socket", "session", "window_index"] {
             assert_eq!(row["tmux"][key], entry["tmux"][key], "{key}");
         }
         assert_eq!(row["cwd"], entry["cwd"]);
         sandbox.pictl(["send", row["id"].as_str().unwrap(), "again", "--wait"]).success();
         let request = sandbox.model().requests().pop().unwrap();
-        assert_eq!((request.texts("user").join(" "), request.tools().len()), ("hello again".into(), tools));
+        assert_eq!(request.texts("user").join(" "), "hello again");
+        assert_eq!(request.tools().len(), tools);
         assert_eq!(request.body["model"], if at == 0 { "m2" } else { "m1" });
     }
     assert_eq!(row_of(&sandbox, &pis[0].1)["tmux"]["window"], pis[0].1["tmux"]["window"]);
@@ -69,12 +72,10 @@ fn a_recreated_pane_is_used_only_if_it_matches_and_is_free() {
     let pis = [(); 4].map(|()| converse(&sandbox, &tmux.window("work"), &[]));
     shut_down(&sandbox, &tmux, &pis.each_ref().map(|(pi, _)| pi));
 
-    let (busy, free, moved, callers) = (
-        tmux.window("work"),
-        tmux.window("work"),
-        tmux.window_in("work", &sandbox.folder("shop")),
-        tmux.window("work"),
-    );
+    let busy = tmux.window("work");
+    let free = tmux.window("work");
+    let moved = tmux.window_in("work", &sandbox.folder("shop"));
+    let callers = tmux.window("work");
     assert_eq!(busy.id, pis[0].0.pane.id);
     busy.launch(&sandbox.command("cat"));
     callers.run("pictl restore; echo exit $?");
@@ -99,16 +100,17 @@ fn a_missing_folder_or_file_is_named_and_its_entry_stays() {
     fs::remove_file(pis[1].1["session_file"].as_str().unwrap()).unwrap();
 
     let output = sandbox.pictl(["restore"]);
-    assert_eq!((output.code, sandbox.rows().len(), listed(&sandbox).len()), (1, 1, 3), "{output:?}");
-    assert!(
-        output.stdout.contains("home/moved is missing") && output.stdout.contains(".jsonl is missing"),
-        "{output:?}"
-    );
+    assert_eq!(output.code, 1, "{output:?}");
+    assert_eq!(sandbox.rows().len(), 1, "{output:?}");
+    assert_eq!(listed(&sandbox).len(), 3, "{output:?}");
+    assert!(output.stdout.contains("home/moved is missing"), "{output:?}");
+    assert!(output.stdout.contains(".jsonl is missing"), "{output:?}");
 
     fs::rename(sandbox.path("home/away"), sandbox.path("home/moved")).unwrap();
     sandbox.pictl(["restore"]);
     assert_eq!(row_of(&sandbox, &pis[0].1)["project"], "moved");
-    assert_eq!((sandbox.rows().len(), tmux.run(["show", "-gv", "destroy-unattached"])), (2, "on".into()));
+    assert_eq!(sandbox.rows().len(), 2);
+    assert_eq!(tmux.run(["show", "-gv", "destroy-unattached"]), "on");
 }
 
 #[test]

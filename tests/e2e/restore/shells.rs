@@ -41,7 +41,8 @@ fn exact_arguments_reach_pi_through_a_slow_shell_that_drains_its_input() {
     pi.wait_state("finished");
     let entry = wait_entry(&sandbox, &pi);
     let stored = fs::read_to_string(&entry_files(&sandbox)[0]).unwrap();
-    assert!(!stored.contains("hunter2") && !stored.contains("opening"), "{stored}");
+    assert!(!stored.contains("hunter2"), "{stored}");
+    assert!(!stored.contains("opening"), "{stored}");
 
     let mut pid = pi.pid;
     for shell in SHELLS {

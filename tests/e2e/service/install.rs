@@ -44,7 +44,8 @@ fn assert_runs_the_main_job(bin: &Path) {
 #[test]
 fn cargo_install_and_the_release_archive_both_work_with_the_checkout_gone() {
     let sandbox = Sandbox::bare();
-    let (checkout, installed) = (sandbox.path("checkout"), sandbox.path("installed"));
+    let checkout = sandbox.path("checkout");
+    let installed = sandbox.path("installed");
     build(Command::new("sh").args(["-c", COPY, "sh"]).arg(&checkout).current_dir(REPOSITORY));
     let url = format!("file://{}", checkout.display());
     build(

@@ -7,13 +7,16 @@ fn without_a_manager_set_up_says_so_and_removal_keeps_the_data() {
     let sandbox = Sandbox::bare();
     let extension = sandbox.agent_dir().join("extensions/pictl/index.ts");
     assert!(sandbox.pictl(["setup"]).success().stdout.contains("is not running for this user, so the daemon starts"));
-    assert!(sandbox.pictl(["setup"]).success().stdout.contains("is up to date") && extension.exists());
-    assert_eq!((sandbox.pictl(["service", "install"]).code, sandbox.pictl(["service", "status"]).code), (1, 1));
+    assert!(sandbox.pictl(["setup"]).success().stdout.contains("is up to date"));
+    assert!(extension.exists());
+    assert_eq!(sandbox.pictl(["service", "install"]).code, 1);
+    assert_eq!(sandbox.pictl(["service", "status"]).code, 1);
     sandbox.pictl(["profile", "create", "kept"]).success();
 
     sandbox.pictl(["setup", "--remove"]).success();
 
-    assert!(!extension.parent().unwrap().exists() && !sandbox.daemon_listens());
+    assert!(!extension.parent().unwrap().exists());
+    assert!(!sandbox.daemon_listens());
     assert_eq!(sandbox.pictl(["profile", "ls", "--json"]).json()[0]["name"], "kept");
 }
 
@@ -46,7 +49,8 @@ fn the_launchd_agent_is_a_plist_that_keeps_odd_paths() {
     };
     assert_eq!(value("PICTL_HOME").text(), home.to_str());
     assert_eq!(value("ProgramArguments").first_element_child().unwrap().text(), Some(env!("CARGO_BIN_EXE_pid")));
-    assert!(value("RunAtLoad").has_tag_name("true") && value("SuccessfulExit").has_tag_name("false"));
+    assert!(value("RunAtLoad").has_tag_name("true"));
+    assert!(value("SuccessfulExit").has_tag_name("false"));
     assert!(value("PATH").text().unwrap().contains(".tools/bin"));
 }
 

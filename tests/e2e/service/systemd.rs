@@ -43,7 +43,9 @@ fn the_units_verify_and_the_daemon_takes_an_activated_socket() {
     let unit = |part: &str| part.split_once('\n').map(|(path, content)| sandbox.write(path, content));
     let units: Vec<_> = printed.split("# ").filter_map(unit).collect();
     let verdict = sandbox.run(sandbox.command("systemd-analyze").args(["--user", "--man=no", "verify"]).args(&units));
-    assert!(units.len() == 2 && verdict.code == 0 && !verdict.stderr.contains("pictl."), "{verdict:?}");
+    assert_eq!(units.len(), 2, "{verdict:?}");
+    assert_eq!(verdict.code, 0, "{verdict:?}");
+    assert!(!verdict.stderr.contains("pictl."), "{verdict:?}");
 
     sandbox.folder(sandbox.pictl_home());
     let mut activator = sandbox.command("systemd-socket-activate");
@@ -66,8 +68,10 @@ fn the_service_is_installed_activated_restarted_stopped_and_removed() {
 
     assert!(run(&["setup"]).success().stdout.contains("Installed and started the systemd service"));
     let first = manager.main_pid();
-    assert_eq!((sandbox.daemon_pid(), &run(&["service", "status", "--json"]).json()["running"]), (first, &json!(true)));
-    assert!(run(&["setup"]).success().stdout.contains("pictl.service is up to date") && manager.main_pid() == first);
+    assert_eq!(sandbox.daemon_pid(), first);
+    assert_eq!(run(&["service", "status", "--json"]).json()["running"], true);
+    assert!(run(&["setup"]).success().stdout.contains("pictl.service is up to date"));
+    assert_eq!(manager.main_pid(), first);
 
     sandbox.kill_daemon();
     wait_until("a restart", || manager.main_pid(), |pid| ![0, first].contains(pid));
@@ -75,12 +79,14 @@ fn the_service_is_installed_activated_restarted_stopped_and_removed() {
     assert_eq!(sandbox.daemon_pid(), manager.main_pid());
 
     run(&["daemon", "stop"]).success();
-    assert!(!sandbox.daemon_listens() && run(&["service", "status"]).code == 1);
+    assert!(!sandbox.daemon_listens());
+    assert_eq!(run(&["service", "status"]).code, 1);
     run(&["ls"]).success();
     assert_eq!(sandbox.daemon_pid(), manager.main_pid());
 
     run(&["setup", "--remove"]).success();
-    assert!(!sandbox.daemon_listens() && !sandbox.path("home/.config/systemd/user/pictl.service").exists());
+    assert!(!sandbox.daemon_listens());
+    assert!(!sandbox.path("home/.config/systemd/user/pictl.service").exists());
     assert_ne!(manager.control(&["is-enabled", "pictl.socket"]).code, 0);
 }
 
@@ -99,7 +105,8 @@ fn restored_pis_and_their_server_are_not_the_services_and_outlive_its_restart() 
     tmux.kill();
     wait_gone(pi.pid);
     sandbox.pictl(["restore"]).success();
-    let (server, restored) = (tmux.pid(), sandbox.wait_row("its pane", |row| row["tmux"].is_object()));
+    let server = tmux.pid();
+    let restored = sandbox.wait_row("its pane", |row| row["tmux"].is_object());
     let watch = sandbox.spawn(sandbox.command("pictl").args(["watch", "--json"]));
     let lists = || watch.json_lines().iter().filter(|line| line["instances"].is_array()).count();
     wait_until("a list", lists, |count| *count == 1);
@@ -107,6 +114,7 @@ fn restored_pis_and_their_server_are_not_the_services_and_outlive_its_restart() 
     manager.control(&["restart", "pictl.service"]).success();
 
     assert!(!fs::read_to_string(format!("/proc/{server}/cgroup")).unwrap().contains("pictl.service"));
-    assert_eq!((tmux.pid(), &sandbox.rows()[0]["id"]), (server, &restored["id"]));
+    assert_eq!(tmux.pid(), server);
+    assert_eq!(sandbox.rows()[0]["id"], restored["id"]);
     wait_until("the subscriber to come back", lists, |count| *count == 2);
 }

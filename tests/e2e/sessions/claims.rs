@@ -56,7 +56,9 @@ fn of_many_resumes_at_once_one_wins_until_it_dies() {
     wait_until("each to be told", || racers.iter().all(|one| !(one.stdout() + &one.stderr()).is_empty()), |all| *all);
     let (winners, losers): (Vec<_>, Vec<_>) = racers.into_iter().partition(|one| one.stdout() == "started\n");
     assert_eq!(winners.len(), 1);
-    losers.into_iter().for_each(|mut loser| assert_eq!(loser.finish().code, 4));
+    for mut loser in losers {
+        assert_eq!(loser.finish().code, 4);
+    }
 
     drop(winners);
     let next = resume();
@@ -154,7 +156,8 @@ fn pi_fast_resumes_records_count_and_its_commands_are_left_to_it() {
     sandbox.write(theirs.join("config.json"), r#"{"pageSize": 99, "maxDays": 0}"#);
 
     let listed = sandbox.pictl(["sessions", "--json"]).json();
-    assert_eq!((&listed[0]["held_by"], &listed[1]["held_by"]), (&json!(holder.pid.to_string()), &Value::Null));
+    assert_eq!(listed[0]["held_by"], json!(holder.pid.to_string()));
+    assert_eq!(listed[1]["held_by"], Value::Null);
     assert_eq!(sandbox.connect().call("sessions.paging", json!({})), json!({"page": 50, "days": 0}));
     assert!(dead.exists());
 
@@ -163,7 +166,8 @@ fn pi_fast_resumes_records_count_and_its_commands_are_left_to_it() {
     sandbox.write(theirs.join("index.ts"), command);
     let mut pi = sandbox.pi().args(["-c"]).rpc();
     let commands = pi.call(json!({"type": "get_commands"}))["data"]["commands"].to_string();
-    assert!(commands.contains("theirs") && !commands.contains("\"rs\""), "{commands}");
+    assert!(commands.contains("theirs"), "{commands}");
+    assert!(!commands.contains("\"rs\""), "{commands}");
     assert_eq!(pi.call(json!({"type": "get_state"}))["data"]["sessionFile"], json!(files[0]));
     assert!(sandbox.pictl(["doctor"]).stdout.contains("pi-fast-resume is installed"));
 }

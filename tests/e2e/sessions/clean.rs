@@ -50,8 +50,10 @@ fn only_free_quiet_trees_of_this_project_go() {
     sandbox.write(sandbox.pictl_home().join("state/restore/a.json"), entry.to_string());
 
     let plan = sandbox.pictl(["clean", "--dry-run"]).success().stdout;
-    assert!(plan.contains("Would delete 1 subagent tree (1 run, ") && plan.matches("kept: ").count() == 4, "{plan}");
-    assert!(sandbox.pictl(["clean"]).stderr.contains("--yes") && free.exists());
+    assert!(plan.contains("Would delete 1 subagent tree (1 run, "), "{plan}");
+    assert_eq!(plan.matches("kept: ").count(), 4, "{plan}");
+    assert!(sandbox.pictl(["clean"]).stderr.contains("--yes"));
+    assert!(free.exists());
     sandbox.pictl(["clean", "--yes"]).success();
 
     assert!(!free.exists());
@@ -88,7 +90,9 @@ fn nothing_goes_while_the_project_has_a_pi_without_the_extension() {
 
     let output = sandbox.pictl(["clean", "--yes"]);
 
-    assert!(output.code == 1 && output.stderr.contains("/reload") && tree.exists(), "{output:?}");
+    assert_eq!(output.code, 1, "{output:?}");
+    assert!(output.stderr.contains("/reload"), "{output:?}");
+    assert!(tree.exists(), "{output:?}");
 }
 
 #[test]
@@ -106,7 +110,8 @@ fn rds_asks_and_deletes_and_a_setting_tidies_forks_at_start_up() {
         pi.wait_state("waiting/editor");
         answer.map(|answer| pi.pane.wait_screen(answer));
     }
-    assert!(!tree.exists() && fork.exists());
+    assert!(!tree.exists());
+    assert!(fork.exists());
 
     pi.quit();
     sandbox.write(sandbox.pictl_home().join("config.toml"), "sessions.tidy_legacy_forks = true");

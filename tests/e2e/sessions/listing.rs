@@ -35,8 +35,10 @@ fn files_that_pi_wrote_are_listed_with_their_latest_names() {
             .map(|l| l.parse().unwrap())
             .collect();
         let name = lines.iter().rfind(|line| line["type"] == "session_info").map(|line| line["name"].clone());
-        assert_eq!((&session["id"], &session["cwd"]), (&lines[0]["id"], &lines[0]["cwd"]));
-        assert_eq!((&session["name"], &session["flaw"]), (&name.unwrap_or_default(), &Value::Null));
+        assert_eq!(session["id"], lines[0]["id"]);
+        assert_eq!(session["cwd"], lines[0]["cwd"]);
+        assert_eq!(session["name"], name.unwrap_or_default());
+        assert_eq!(session["flaw"], Value::Null);
     }
     assert!(all.iter().any(|session| session["first_message"] == "Why does login fail?"));
 }
@@ -82,7 +84,8 @@ fn the_callers_own_directories_are_used() {
 fn only_what_was_appended_is_read_again_unless_the_file_was_rewritten() {
     let sandbox = Sandbox::bare();
     let session = sandbox.session("app").user("before").message("assistant", json!("x".repeat(200)));
-    let (text, path) = (session.text(), session.save());
+    let text = session.text();
+    let path = session.save();
     assert_eq!(titles(&sandbox, &[]), ["before"]);
 
     fs::write(&path, text.replace("before", "unread")).unwrap();
@@ -131,13 +134,16 @@ fn damaged_files_are_flagged_unchanged_and_never_given_to_pi() {
         ("broken", good()[5..].into(), Some("broken_header")),
     ];
     let path = |name: &str| sandbox.sessions_of("app").join(format!("{name}.jsonl"));
-    files.iter().for_each(|(name, content, _)| drop(sandbox.write(path(name), content)));
+    for (name, content, _) in &files {
+        sandbox.write(path(name), content);
+    }
 
     let listed = list(&sandbox, &[]);
     for (name, content, flaw) in &files {
         let session = listed.iter().find(|session| session["path"] == json!(path(name))).unwrap();
         let resumed = sandbox.pictl(["resume", path(name).to_str().unwrap()]);
-        assert_eq!((session["flaw"].as_str(), resumed.stdout.contains("started")), (*flaw, flaw.is_none()), "{name}");
+        assert_eq!(session["flaw"].as_str(), *flaw, "{name}");
+        assert_eq!(resumed.stdout.contains("started"), flaw.is_none(), "{name}");
         assert!(flaw.is_some() || session["first_message"].as_str().unwrap().starts_with("hello"), "{name}");
         assert_eq!(&fs::read_to_string(path(name)).unwrap(), content);
     }
@@ -147,7 +153,9 @@ fn damaged_files_are_flagged_unchanged_and_never_given_to_pi() {
 #[test]
 fn thousands_of_files_and_a_huge_one_take_little_memory_and_hold_up_no_list() {
     let sandbox = Sandbox::bare();
-    (0..3000).for_each(|n| drop(sandbox.session("app").user(&format!("small {n}")).hours_old(1).save()));
+    for n in 0..3000 {
+        sandbox.session("app").user(&format!("small {n}")).hours_old(1).save();
+    }
     let huge = sandbox.session("app").save();
     let mut file = File::options().write(true).open(&huge).unwrap();
     file.seek(SeekFrom::End(0)).unwrap();
@@ -158,7 +166,8 @@ fn thousands_of_files_and_a_huge_one_take_little_memory_and_hold_up_no_list() {
     writeln!(file, "\n{{\"type\":\"session_info\",\"name\":\"late rename\"}}").unwrap();
 
     let page = list(&sandbox, &["--limit", "20"]);
-    assert_eq!((page.len(), &page[0]["name"]), (20, &json!("late rename")));
+    assert_eq!(page.len(), 20);
+    assert_eq!(page[0]["name"], "late rename");
     let mut socket = sandbox.connect();
     let search = socket.request("sessions.list", json!({"cwd": sandbox.folder("app"), "search": "needle"}));
     let quick = socket.request("instances.list", json!({}));

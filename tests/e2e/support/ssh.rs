@@ -29,8 +29,10 @@ impl Sshd {
             &format!("exec env -i {} sh -c \"$SSH_ORIGINAL_COMMAND\"", variables.collect::<Vec<_>>().join(" ")),
         );
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let (host_key, user_key, session, home) =
-            (host_key.display(), user_key.display(), session.display(), far.path("home"));
+        let host_key = host_key.display();
+        let user_key = user_key.display();
+        let session = session.display();
+        let home = far.path("home");
         let server = format!(
             "ListenAddress 127.0.0.1:{port}\nHostKey {host_key}\nAuthorizedKeysFile {user_key}.pub\nPidFile none\nStrictModes no\n\
              PasswordAuthentication no\nPermitUserRC no\nForceCommand {session}\nSetEnv HOME={}\n",

@@ -180,7 +180,8 @@ impl Pane {
     /// and returns its process id.
     pub fn launch(&self, command: &Command) -> u32 {
         let sandbox = &self.tmux.sandbox;
-        let (script, pid_file) = (sandbox.unique_path("launch"), sandbox.unique_path("pid"));
+        let script = sandbox.unique_path("launch");
+        let pid_file = sandbox.unique_path("pid");
         // The pane has the sandbox's environment already, and a TERM of its own.
         let inherited = sandbox.command("");
         let changes = command.get_envs().filter(|change| inherited.get_envs().all(|same| same != *change));

@@ -101,7 +101,8 @@ impl Model {
     /// Gives `replies`, one a request, to agent turns whose latest prompt contains `text`. A tool
     /// call or a retry leads to another such turn. Summaries and other side calls do not match.
     pub fn on(&self, text: &str, replies: impl IntoIterator<Item = Reply>) {
-        let (text, mut replies) = (text.to_owned(), VecDeque::from_iter(replies));
+        let text = text.to_owned();
+        let mut replies = VecDeque::from_iter(replies);
         self.rule(
             move |request| {
                 if request.is_agent_turn() && request.prompt().contains(&text) { replies.pop_front() } else { None }
