@@ -166,13 +166,14 @@ fn a_real_pis_dialog_and_failure_are_notified_once_each() {
     sandbox.model().on("work", [Reply::retryable_error(), Reply::tool("confirm", json!({})), Reply::final_error()]);
     let pi = sandbox.pi().with_probe().in_pane(&sandbox.tmux().window("work"));
 
-    pi.run("a short run is no news");
+    pi.run("a short run is not notified");
+    pi.wait_label();
     pi.submit("work");
     wait_until("the dialog", &told, |told| told.len() == 1);
     pi.pane.press(&["Enter"]);
 
     let all = wait_until("the failure", &told, |told| told.len() > 1);
-    assert_eq!(all, ["Pi needs an answer: app (work:0)", "Pi failed: app (work:0)"]);
+    assert_eq!(all, ["Pi needs an answer: app scripted-label (work:0)", "Pi failed: app scripted-label (work:0)"]);
 }
 
 #[test]

@@ -8,7 +8,12 @@ use crate::support::*;
 fn the_id_and_the_run_count_outlive_reloads_and_session_changes() {
     let sandbox = Sandbox::new();
     let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
-    let first = pi.run("one");
+    // The label comes first, so that the run's end leaves the record with the whole cost.
+    let answer = sandbox.model().hold("one");
+    pi.submit("one");
+    pi.wait_label();
+    answer.release();
+    let first = pi.wait_record("the end of the run", |record| record["last_run"]["n"] == 1);
 
     pi.reload();
     pi.reload();

@@ -4,45 +4,28 @@ use std::fs;
 
 use crate::support::*;
 
-fn with_naming() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write(sandbox.agent_dir().join("settings.json"), r#"{"rex": {}}"#);
-    sandbox
-}
-
-/// Answers the naming call for the prompt that contains `task`.
-fn label(sandbox: &Sandbox, task: &'static str, reply: Reply) {
-    sandbox.model().rule(move |request| {
-        (!request.is_agent_turn() && request.prompt().split("<task>").last()?.contains(task)).then(|| reply.clone())
-    });
-}
-
 fn wait_names(pane: &Pane, wanted: &str) {
     wait_until("the names", || pane.format("#{session_name} #{window_name}"), |names| names == wanted);
 }
 
-fn naming_calls(sandbox: &Sandbox) -> usize {
-    sandbox.model().requests().iter().filter(|request| !request.is_agent_turn()).count()
-}
-
 #[test]
 fn the_first_prompt_names_session_window_and_row_in_the_background() {
-    let sandbox = with_naming();
+    let sandbox = Sandbox::new();
     let call = Gate::default();
-    label(&sandbox, "login", Reply::text("Fix-Login\n").held(&call));
-    label(&sandbox, "upload", Reply::text("speed-up-upload"));
+    sandbox.model().on_label("login", Reply::text("Fix-Login\n").held(&call));
+    sandbox.model().on_label("upload", Reply::text("speed-up-upload"));
     let tmux = sandbox.tmux();
     tmux.window("my_#(touch ran)".replace('#', "##").as_str());
     let pi = sandbox.pi().in_pane(&tmux.window_in("7", &sandbox.folder("my.#(touch ran)")));
 
-    pi.run("mend the login");
+    pi.run("repair the login");
     call.release();
     wait_names(&pi.pane, "my_#(touch ran)-2 fix-login");
     pi.wait_row("the label", |row| row["name"] == "fix-login");
     assert_eq!(sandbox.pictl(["sessions", "--all", "--json"]).json()[0]["label"], "fix-login");
     pi.run("a second prompt about the login");
     pi.reload();
-    assert_eq!(naming_calls(&sandbox), 1);
+    assert_eq!(sandbox.model().labelled_tasks(), ["repair the login"]);
     assert_eq!(pi.row()["name"], "fix-login");
 
     pi.new_session();
@@ -56,10 +39,10 @@ fn the_first_prompt_names_session_window_and_row_in_the_background() {
 
 #[test]
 fn a_persons_name_a_shared_window_and_a_later_window_are_left_alone() {
-    let sandbox = with_naming();
+    let sandbox = Sandbox::new();
     let call = Gate::default();
-    label(&sandbox, "one", Reply::text("first-label").held(&call));
-    label(&sandbox, "two", Reply::text("second-label"));
+    sandbox.model().on_label("one", Reply::text("first-label").held(&call));
+    sandbox.model().on_label("two", Reply::text("second-label"));
     let tmux = sandbox.tmux();
     let renamed = sandbox.pi().in_pane(&tmux.window("1"));
     tmux.window("2");
@@ -82,9 +65,9 @@ fn a_persons_name_a_shared_window_and_a_later_window_are_left_alone() {
 
 #[test]
 fn prose_or_a_failed_call_names_only_the_session_here_after_its_worktree() {
-    let sandbox = with_naming();
-    label(&sandbox, "prose", Reply::text("Sure! How about fix-login?"));
-    label(&sandbox, "fails", Reply::final_error());
+    let sandbox = Sandbox::new();
+    sandbox.model().on_label("prose", Reply::text("Sure! How about fix-login?"));
+    sandbox.model().on_label("fails", Reply::final_error());
     let git = "git init -q shop && cd shop && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a \
                && git worktree add -q -b docs/spec ../tree";
     sandbox.run(sandbox.command("sh").args(["-c", git]).current_dir(sandbox.path("home"))).success();
@@ -101,7 +84,8 @@ fn prose_or_a_failed_call_names_only_the_session_here_after_its_worktree() {
 #[test]
 fn either_setting_turns_naming_off_and_set_up_tells_of_the_call() {
     let by_pi = Sandbox::new();
-    let by_config = with_naming();
+    by_pi.write(by_pi.agent_dir().join("settings.json"), r#"{"rex": {"autoName": false}}"#);
+    let by_config = Sandbox::new();
     by_config.write(by_config.pictl_home().join("config.toml"), "naming.enabled = false");
     assert!(by_pi.pictl(["setup", "--no-service"]).success().stdout.contains("one more call to its model"));
 
@@ -109,7 +93,7 @@ fn either_setting_turns_naming_off_and_set_up_tells_of_the_call() {
         let pi = sandbox.pi().in_pane(&sandbox.tmux().window("0"));
         pi.run("hello");
         pi.wait_heartbeats(2);
-        assert_eq!(naming_calls(&sandbox), 0);
+        assert_eq!(sandbox.model().labelled_tasks(), [""; 0]);
         assert_eq!(pi.pane.format("#{session_name}"), "0");
     }
 }
@@ -131,12 +115,12 @@ fn in_rex(sandbox: &Sandbox) -> Pane {
 
 #[test]
 fn in_rex_the_prompt_the_names_the_place_and_the_resume_record_are_rexs() {
-    let sandbox = with_naming();
-    label(&sandbox, "login", Reply::text("fix-login"));
+    let sandbox = Sandbox::new();
+    sandbox.model().on_label("login", Reply::text("fix-login"));
     let block = in_rex(&sandbox);
     let pi = sandbox.pi().args(["--model", "mock/m2"]).in_pane(&block);
 
-    let file = pi.run("mend the login")["session_file"].take();
+    let file = pi.run("repair the login")["session_file"].take();
 
     let system = sandbox.model().wait_request("a turn", model::Request::is_agent_turn).texts("system").concat();
     assert!(system.contains("<rex>\nYou are in Rex.\n\nThe session and its tabs are named auto"), "{system}");
@@ -173,7 +157,7 @@ fn in_rex_the_prompt_the_names_the_place_and_the_resume_record_are_rexs() {
 
 #[test]
 fn a_failing_rex_costs_a_warning_and_pi_rex_is_left_to_its_work() {
-    let sandbox = with_naming();
+    let sandbox = Sandbox::new();
     let block = in_rex(&sandbox);
     let down = sandbox.write("home/rex.down", "");
     let pi = sandbox.pi().in_pane(&block);
@@ -187,6 +171,8 @@ fn a_failing_rex_costs_a_warning_and_pi_rex_is_left_to_its_work() {
             .concat()
             .contains("<rex>")
     );
+    // Naming runs `rex` too, and must be over before the log is removed.
+    pi.wait_label();
     pi.quit();
 
     for file in [down, sandbox.path("home/rex.log")].iter() {

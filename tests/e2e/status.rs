@@ -86,6 +86,8 @@ fn compacting_by_hand_returns_to_the_result_before() {
     let sandbox = Sandbox::new();
     let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
     pi.run("one");
+    // The label has a cost of its own, and the rule below would hold its call too.
+    pi.wait_label();
     let before = pi.run("two");
     let summary = Gate::default();
     let held = Reply::text("summary").held(&summary);
@@ -99,7 +101,7 @@ fn compacting_by_hand_returns_to_the_result_before() {
     let after = pi.record();
     assert_eq!(after["last_run"], before["last_run"]);
     assert_eq!(after["context"], json!({"tokens": null, "window": 100_000, "percent": null}));
-    assert!(after["cost"].as_f64() > before["cost"].as_f64());
+    assert!(after["cost"].as_f64().unwrap() > before["cost"].as_f64().unwrap());
 }
 
 #[test]
@@ -107,18 +109,26 @@ fn the_record_describes_the_session_and_holds_no_conversation() {
     let sandbox = Sandbox::new();
     let git = |args: &[&str]| sandbox.run(sandbox.command("git").args(args)).success();
     git(&["init", "--initial-branch=trunk"]);
-    sandbox.model().on("SECRET", [Reply::bash("echo SECRET"), Reply::text("SECRET").usage(4000, 1000)]);
+    let answer = Gate::default();
+    sandbox.model().on("SECRET", [Reply::bash("echo SECRET"), Reply::text("SECRET").usage(4000, 1000).held(&answer)]);
     let folder = sandbox.folder("app/src");
     let pi = sandbox.pi().in_pane(&sandbox.tmux().window_in("work", &folder));
 
     pi.submit("/name fix upload");
-    let record = pi.run("a SECRET prompt");
+    pi.submit("a SECRET prompt");
+    pi.wait_label();
+    answer.release();
+    let record = pi.wait_record("the end of the run", |record| record["last_run"].is_object());
     assert!(!record.to_string().contains("SECRET"), "{record:#}");
     assert_eq!(record["context"], json!({"tokens": 5000, "window": 100_000, "percent": 5}));
-    assert!((record["cost"].as_f64().unwrap() - 0.072).abs() < 1e-9, "{record:#}");
     assert_eq!(record["extension_version"], env!("CARGO_PKG_VERSION"));
     let session = std::fs::read_to_string(record["session_file"].as_str().unwrap()).unwrap();
     assert!(session.contains(record["session_id"].as_str().unwrap()));
+    // Before 1.8, Pi gives an extension no way to record the cost of a side call.
+    let version = sandbox.run(sandbox.command("pi").arg("--version")).success().stdout;
+    let counts_the_label = !["1.5.", "1.6.", "1.7."].iter().any(|old| version.starts_with(old));
+    let cost = if counts_the_label { 0.084 } else { 0.072 };
+    assert!((record["cost"].as_f64().unwrap() - cost).abs() < 1e-9, "{record:#}");
 
     let row = pi.wait_state("finished");
     let expected = json!({

@@ -84,7 +84,7 @@ fn retries_compaction_and_follow_ups_are_all_one_run() {
 
     pi.submit("retry");
     assert_one_run(1);
-    assert_eq!(model.requests().iter().filter(|request| request.is_agent_turn()).count(), 3);
+    assert_eq!(model.turns().len(), 3);
 
     pi.submit("overflow");
     assert_one_run(2);
@@ -97,7 +97,7 @@ fn retries_compaction_and_follow_ups_are_all_one_run() {
     pi.pane.wait_screen("Follow-up: and then this");
     answer.release();
     assert_one_run(3);
-    assert_eq!(model.requests().last().unwrap().prompt(), "and then this");
+    assert_eq!(model.last_turn().prompt(), "and then this");
 }
 
 #[test]

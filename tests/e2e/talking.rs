@@ -70,7 +70,7 @@ fn each_waiting_sender_gets_the_answer_to_its_own_prompt_even_across_a_restart()
     assert_eq!(first.finish().success().stdout, "released\n");
     assert_eq!(second.finish().success().stdout, "echo: second\n");
     assert_eq!(pi.wait_state("finished")["last_run"]["n"], 1);
-    let asked = sandbox.model().requests().pop().unwrap().texts("user");
+    let asked = sandbox.model().last_turn().texts("user");
     assert_eq!(asked, ["first", "the user's own", "second", "third"]);
 }
 
@@ -92,7 +92,7 @@ fn steers_arrive_in_order_at_the_next_safe_point_and_share_the_answer() {
     let output = long.finish().success();
     assert_eq!(output.stdout, "echo: right\n");
     assert!(output.stderr.contains("because of a steer"), "{output:?}");
-    assert_eq!(sandbox.model().requests().pop().unwrap().texts("user"), ["long", "left", "right"]);
+    assert_eq!(sandbox.model().last_turn().texts("user"), ["long", "left", "right"]);
     assert!(!sandbox.path("home/app/too-late").exists());
 }
 

@@ -26,6 +26,8 @@ fn main() {
         pane.resize(104, 30);
         let pi = themed("dark").with_probe().args(["--name", name]).in_pane(&pane);
         if !replies.is_empty() {
+            // A label's cost would show in the picture or not, by which call happened to end first.
+            model.on_label(name, Reply::text(&name.replace(' ', "-")).usage(0, 0));
             model.on(name, replies);
             pi.submit(&format!("Please {name}."));
         }

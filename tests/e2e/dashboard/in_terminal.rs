@@ -28,6 +28,8 @@ fn it_previews_replies_interrupts_and_jumps() {
     let pane = tmux.window("work");
     let pi = sandbox.pi().args(["--name", "fix upload"]).in_pane(&tmux.window("work"));
     let _other = sandbox.fake().state("waiting/dialog").with(json!({"name": "other"})).start();
+    // The cost that is shown is then the same whichever call ends first.
+    sandbox.model().on_label("hello", Reply::text(model::LABEL).usage(0, 0));
     pi.run("hello");
     let client = tmux.attach("work");
     open(&pane);

@@ -38,12 +38,12 @@ fn complete_stops_the_work_has_the_window_write_its_handoff_and_closes_it() {
         [("search_handoffs", json!({"text": "ENDLESS"})), ("read_handoff", json!({"id": id, "transcript": true}))];
     model.on("look it up", [Reply::tools(lookups)]);
     run(&mut owner, "look it up");
-    let first = model.requests().pop().unwrap();
+    let first = model.last_turn();
     assert!(
         matches!(&first.texts("tool")[..], [found, read] if found.starts_with(id) && read.contains("says the zebra"))
     );
     run(&mut owner, "once more");
-    let system = model.requests().pop().unwrap().texts("system");
+    let system = model.last_turn().texts("system");
     assert!(system.concat().contains(&format!("- {id} (completed")), "{system:?}");
     assert_eq!(system, first.texts("system"));
 }

@@ -17,7 +17,7 @@ fn messages_pass_both_ways_and_only_those_meant_to_wake_the_owner_do() {
     run(&mut window, "a routine turn");
     assert!(matches!(&wait_mail(&main, "look into the cache")[..], [only] if only.contains("has started")));
     assert_eq!(model.requests().len(), 3);
-    let offered = model.requests().pop().unwrap();
+    let offered = model.last_turn();
     assert_eq!(offered.tools()[4..], ["tell_parent", "search_handoffs", "read_handoff"]);
 
     model.on("by hand", [Reply::tool("tell", json!({"id": id, "message": "go on"}))]);
@@ -60,6 +60,7 @@ fn escape_loses_no_mail_and_is_not_undone_by_it() {
     let owner = in_work(&sandbox).in_pane(&sandbox.tmux().window("work"));
     owner.submit("work");
     answer.wait_reached();
+    owner.wait_label();
     sandbox.pictl(["tell", "work", "kept \x1b[2J"]).success();
     owner.wait_heartbeats(1);
 
@@ -69,7 +70,7 @@ fn escape_loses_no_mail_and_is_not_undone_by_it() {
     assert_eq!(mail_in(&session_of(&sandbox, owner.pid)).len(), 1);
     owner.pane.wait_screen("kept \u{fffd}[2J");
     assert_eq!(state(&owner.row()), "stopped/cancelled");
-    assert_eq!(sandbox.model().requests().len(), 1);
+    assert_eq!(sandbox.model().requests().len(), 2, "only the first turn and its label");
 }
 
 #[test]

@@ -100,7 +100,7 @@ fn an_unknown_or_unjoinable_profile_is_an_error_and_plain_pi_stays_plain() {
     assert_eq!(sandbox.model().requests().len(), 0);
 
     headless(&[]).success();
-    let plain = sandbox.model().requests().pop().unwrap();
+    let plain = sandbox.model().last_turn();
     assert_eq!(plain.tools(), ["read", "bash", "edit", "write"]);
     assert!(!plain.texts("system").concat().contains("<profile>"));
 

@@ -9,6 +9,7 @@ use crate::support::*;
 fn converse(sandbox: &Sandbox, pane: &Pane, args: &[&str]) -> (Pi, Value) {
     let pi = sandbox.pi().args(args).args(["hello"]).in_pane(pane);
     pi.wait_state("finished");
+    pi.wait_label();
     let entry = wait_entry(sandbox, &pi);
     (pi, entry)
 }
@@ -55,7 +56,7 @@ fn four_of_five_pis_come_back_on_their_own_conversations_with_their_flags() {
         }
         assert_eq!(row["cwd"], entry["cwd"]);
         sandbox.pictl(["send", row["id"].as_str().unwrap(), "again", "--wait"]).success();
-        let request = sandbox.model().requests().pop().unwrap();
+        let request = sandbox.model().last_turn();
         assert_eq!(request.texts("user").join(" "), "hello again");
         assert_eq!(request.tools().len(), tools);
         assert_eq!(request.body["model"], if at == 0 { "m2" } else { "m1" });

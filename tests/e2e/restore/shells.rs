@@ -39,6 +39,7 @@ fn exact_arguments_reach_pi_through_a_slow_shell_that_drains_its_input() {
     let pi = sandbox.pi().env("PI_CODING_AGENT_DIR", &agent).env("MY_TOKEN", "hunter2").args(launch).args([&sessions]);
     let pi = pi.args(["the opening prompt"]).in_pane(&tmux.window("work"));
     pi.wait_state("finished");
+    pi.wait_label();
     let entry = wait_entry(&sandbox, &pi);
     let stored = fs::read_to_string(&entry_files(&sandbox)[0]).unwrap();
     assert!(!stored.contains("hunter2"), "{stored}");
@@ -71,7 +72,8 @@ fn exact_arguments_reach_pi_through_a_slow_shell_that_drains_its_input() {
         pane.run("echo 'still' here");
         pane.wait_screen("still here");
     }
-    assert_eq!(sandbox.model().requests().len(), 1);
+    assert_eq!(sandbox.model().labelled_tasks(), ["the opening prompt"]);
+    assert_eq!(sandbox.model().requests().len(), 2, "only the first turn and its label");
 }
 
 #[test]

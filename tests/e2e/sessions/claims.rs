@@ -110,7 +110,7 @@ fn continuing_into_a_held_session_hops_with_the_prompt_and_leaves_the_file_alone
     assert_eq!(pi.wait_state("finished")["session_file"], json!(free));
 
     assert_eq!(sandbox.pi().args(["-c"]).print("alone").success().stdout, "echo: alone\n");
-    assert_eq!(sandbox.model().requests().pop().unwrap().texts("user"), ["alone"]);
+    assert_eq!(sandbox.model().last_turn().texts("user"), ["alone"]);
     assert_eq!(fs::read(&held).unwrap(), before);
 }
 

@@ -123,6 +123,12 @@ impl Pi {
         self.wait_record("the end of the run", |record| record["last_run"] != before)
     }
 
+    /// Awaits the end of the naming that a session's first prompt sets off, and returns the record.
+    #[track_caller]
+    pub fn wait_label(&self) -> Value {
+        self.wait_record("a label", |record| record["label"].is_string())
+    }
+
     /// `/reload`, awaited.
     #[track_caller]
     pub fn reload(&self) {

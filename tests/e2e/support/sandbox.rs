@@ -31,7 +31,7 @@ pub struct Sandbox(Arc<Inner>);
 
 struct Inner {
     root: PathBuf,
-    janitor: Child,
+    clean_up: Child,
     model: OnceLock<Model>,
     next_number: AtomicUsize,
     /// The program of each server, by its socket.
@@ -75,7 +75,7 @@ impl Sandbox {
         symlink(compiled, root.join("tmp/jiti")).unwrap();
 
         Self(Arc::new(Inner {
-            janitor: start_janitor(&root),
+            clean_up: start_clean_up(&root),
             root,
             model: OnceLock::new(),
             next_number: AtomicUsize::new(1),
@@ -189,13 +189,13 @@ pub fn tools() -> PathBuf {
     Path::new(REPOSITORY).join(".tools/bin")
 }
 
-fn start_janitor(root: &Path) -> Child {
+fn start_clean_up(root: &Path) -> Child {
     let mut command = Command::new("/bin/sh");
     // In a group of its own, so that Ctrl+C spares it.
-    command.arg(fixture("janitor.sh")).stdin(Stdio::piped()).stdout(Stdio::null()).process_group(0);
-    let mut janitor = command.spawn().unwrap();
-    writeln!(janitor.stdin.as_mut().unwrap(), "{}", root.display()).unwrap();
-    janitor
+    command.arg(fixture("clean-up.sh")).stdin(Stdio::piped()).stdout(Stdio::null()).process_group(0);
+    let mut clean_up = command.spawn().unwrap();
+    writeln!(clean_up.stdin.as_mut().unwrap(), "{}", root.display()).unwrap();
+    clean_up
 }
 
 impl Drop for Inner {
@@ -205,7 +205,7 @@ impl Drop for Inner {
             self.print_files();
         }
         // Closes its input first, which is its cue.
-        let _ = self.janitor.wait();
+        let _ = self.clean_up.wait();
     }
 }
 

@@ -2,6 +2,9 @@
 //!
 //! Pi knows it as `mock/m1` (the default) and `mock/m2`. Each has a window of 100,000 tokens. A
 //! reply uses 1,000 tokens in and 100 out, at a cost of $0.012.
+//!
+//! Naming is on, as it ships. So an interactive session's first prompt also leads to a call for a
+//! label, which runs beside the first turn. Its answer is [`LABEL`], unless a rule gives another.
 
 mod wire;
 
@@ -17,6 +20,9 @@ use serde_json::{Value, json};
 
 use super::{eventually, wait_until};
 pub use wire::Request;
+
+/// What the model calls every task.
+pub const LABEL: &str = "scripted-label";
 
 type Rule = Box<dyn FnMut(&Request) -> Option<Reply> + Send>;
 
@@ -86,8 +92,6 @@ impl Model {
             "defaultProvider": "mock",
             "defaultModel": "m1",
             "quietStartup": true,
-            // Naming would add a call to every session.
-            "rex": {"autoName": false},
             "retry": {"baseDelayMs": 10},
             "compaction": {"keepRecentTokens": 1},
         });
@@ -99,15 +103,20 @@ impl Model {
     }
 
     /// Gives `replies`, one a request, to agent turns whose latest prompt contains `text`. A tool
-    /// call or a retry leads to another such turn. Summaries and other side calls do not match.
+    /// call or a retry leads to another such turn. Labels, summaries and other side calls do not match.
     pub fn on(&self, text: &str, replies: impl IntoIterator<Item = Reply>) {
         let text = text.to_owned();
         let mut replies = VecDeque::from_iter(replies);
-        self.rule(
-            move |request| {
-                if request.is_agent_turn() && request.prompt().contains(&text) { replies.pop_front() } else { None }
-            },
-        );
+        self.rule(move |request| {
+            let matches = request.is_agent_turn() && request.prompt().contains(&text);
+            if matches { replies.pop_front() } else { None }
+        });
+    }
+
+    /// Gives `reply` to the call for a label of the prompt that contains `text`.
+    pub fn on_label(&self, text: &str, reply: Reply) {
+        let text = text.to_owned();
+        self.rule(move |request| request.task_to_label()?.contains(&text).then(|| reply.clone()));
     }
 
     /// Keeps the run whose prompt contains `text` generating until released; it then says `released`.
@@ -122,11 +131,27 @@ impl Model {
         self.script.rules.lock().unwrap().push(Box::new(rule));
     }
 
-    /// Every request so far, in order.
+    /// Every request so far, in order, side calls included.
     pub fn requests(&self) -> Vec<Request> {
         self.script.requests.lock().unwrap().clone()
     }
 
+    /// The agents' own turns so far, in order.
+    pub fn turns(&self) -> Vec<Request> {
+        self.requests().into_iter().filter(Request::is_agent_turn).collect()
+    }
+
+    #[track_caller]
+    pub fn last_turn(&self) -> Request {
+        self.turns().pop().expect("the model has had no turn")
+    }
+
+    /// The prompts for which a label has been asked so far, in order.
+    pub fn labelled_tasks(&self) -> Vec<String> {
+        self.requests().iter().filter_map(Request::task_to_label).collect()
+    }
+
+    /// Awaits a request that `accept` likes. Earlier ones count.
     #[track_caller]
     pub fn wait_request(&self, what: &str, accept: impl Fn(&Request) -> bool) -> Request {
         eventually(what, || {
@@ -150,7 +175,7 @@ impl Script {
         let request = wire::read_request(&stream)?;
         self.requests.lock().unwrap().push(request.clone());
         let scripted = self.rules.lock().unwrap().iter_mut().find_map(|rule| rule(&request));
-        let reply = scripted.unwrap_or_else(|| Reply::text(&format!("echo: {}", request.prompt())));
+        let reply = scripted.unwrap_or_else(|| default_reply(&request));
 
         if let Some(gate) = &reply.gate {
             gate.reached.store(true, Ordering::SeqCst);
@@ -159,6 +184,13 @@ impl Script {
             }
         }
         wire::write_reply(&mut stream, &reply)
+    }
+}
+
+fn default_reply(request: &Request) -> Reply {
+    match request.task_to_label() {
+        Some(_) => Reply::text(LABEL),
+        None => Reply::text(&format!("echo: {}", request.prompt())),
     }
 }
 

@@ -36,6 +36,13 @@ impl Request {
     pub fn is_agent_turn(&self) -> bool {
         !self.tools().is_empty()
     }
+
+    /// The user's prompt, if this is the side call that asks for a label of it.
+    pub fn task_to_label(&self) -> Option<String> {
+        let prompt = self.prompt();
+        let (_instruction, task) = prompt.strip_suffix("</task>")?.split_once("<task>")?;
+        (!self.is_agent_turn()).then(|| task.trim().to_owned())
+    }
 }
 
 fn text_of(content: &Value) -> String {
