@@ -48,15 +48,20 @@ fn a_reload_after_an_upgrade_keeps_the_id_and_reports_the_new_version() {
 #[test]
 fn a_reload_without_the_extension_withdraws_the_record_until_it_is_back() {
     let sandbox = Sandbox::new();
-    let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+    let pi = sandbox.pi().with_clock().in_pane(&sandbox.tmux().window("work"));
     let id = pi.id();
+    sandbox.wait_rows(1);
     let installed = sandbox.agent_dir().join("extensions/pictl");
     let aside = sandbox.path("aside");
 
     fs::rename(&installed, &aside).unwrap();
     pi.reload();
-    wait_until("the record to go", || sandbox.records(), Vec::is_empty);
-    pi.wait_state("unknown/no_extension");
+    pi.clock().advance(seconds(5));
+    assert_eq!(sandbox.records(), [] as [Value; 0]);
+    // For a few seconds, the daemon takes a Pi whose record has gone for one that is exiting.
+    let is_listed =
+        |rows: &Vec<Value>| rows.iter().any(|row| row["pid"] == pi.pid && state(row) == "unknown/no_extension");
+    sandbox.daemon_clock().advance_until("its new row", seconds(6), || sandbox.rows(), is_listed);
 
     fs::rename(&aside, &installed).unwrap();
     pi.reload();
@@ -105,10 +110,17 @@ fn pi_removes_its_own_record_when_it_ends() {
 #[test]
 fn pi_starts_the_daemon_and_replaces_one_that_dies() {
     let sandbox = Sandbox::new();
-    let _pi = sandbox.pi().rpc();
+    let pi = sandbox.pi().with_clock().rpc();
 
     let first = sandbox.daemon_pid();
     sandbox.kill_daemon();
+    // A Pi pauses between two starts.
+    sandbox.pi_clock(pi.pid()).advance_until(
+        "a new daemon",
+        seconds(10),
+        || sandbox.daemon_listens(),
+        |listens| *listens,
+    );
     assert_ne!(sandbox.daemon_pid(), first);
 }
 

@@ -35,6 +35,30 @@ fn attached_clients_can_be_seen_and_typed_into_on_every_tmux() {
 }
 
 #[test]
+fn a_pis_clock_moves_its_timers_in_order_and_its_date_apart() {
+    let sandbox = Sandbox::bare();
+    let timers = r#"import { appendFileSync } from "node:fs";
+        export default () => {
+            const began = { steady: performance.now(), wall: Date.now() };
+            const hours = (ms) => Math.round(ms / 3600_000);
+            const note = (name) => () =>
+                appendFileSync("fired", `${name} ${hours(performance.now() - began.steady)} ${hours(new Date() - began.wall)}\n`);
+            setInterval(note("interval"), 2 * 3600_000);
+            setTimeout(note("timeout"), 3 * 3600_000);
+            setTimeout(note("too late"), 9 * 3600_000);
+            clearTimeout(setTimeout(note("cleared"), 3600_000));
+        };"#;
+    let pi = sandbox.pi().with_clock().args(["-e"]).args([sandbox.write("timers.ts", timers)]).rpc();
+    let clock = sandbox.pi_clock(pi.pid());
+
+    clock.shift_wall(-3600);
+    clock.jump(seconds(5 * 3600));
+
+    let fired = std::fs::read_to_string(sandbox.path("home/app/fired")).unwrap();
+    assert_eq!(fired, "interval 2 4\ntimeout 3 4\ninterval 4 4\n");
+}
+
+#[test]
 fn fakes_pass_for_instances() {
     let sandbox = Sandbox::bare();
     let pane = sandbox.tmux().window("work");

@@ -3,6 +3,7 @@
 //! Run them with `scripts/test`. [`support`] shows how to write one.
 
 mod attention;
+mod clock_jumps;
 mod dashboard;
 mod editor;
 mod extension;

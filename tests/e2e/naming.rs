@@ -8,6 +8,14 @@ fn wait_names(pane: &Pane, wanted: &str) {
     wait_until("the names", || pane.format("#{session_name} #{window_name}"), |names| names == wanted);
 }
 
+/// After a first prompt, returns when any call for a label would have been made.
+fn let_naming_run(pi: &Pi) {
+    // The daemon's answer about the setting comes first, or the time that passes would cut that request off.
+    pi.round_trip();
+    pi.clock().advance(seconds(4));
+    pi.run("a later call to the model");
+}
+
 #[test]
 fn the_first_prompt_names_session_window_and_row_in_the_background() {
     let sandbox = Sandbox::new();
@@ -90,9 +98,9 @@ fn either_setting_turns_naming_off_and_set_up_tells_of_the_call() {
     assert!(by_pi.pictl(["setup", "--no-service"]).success().stdout.contains("one more call to its model"));
 
     for sandbox in [by_pi, by_config] {
-        let pi = sandbox.pi().in_pane(&sandbox.tmux().window("0"));
+        let pi = sandbox.pi().with_clock().in_pane(&sandbox.tmux().window("0"));
         pi.run("hello");
-        pi.wait_heartbeats(2);
+        let_naming_run(&pi);
         assert_eq!(sandbox.model().labelled_tasks(), [""; 0]);
         assert_eq!(pi.pane.format("#{session_name}"), "0");
     }
@@ -179,9 +187,10 @@ fn a_failing_rex_costs_a_warning_and_pi_rex_is_left_to_its_work() {
         fs::remove_file(file).unwrap();
     }
     sandbox.write(sandbox.agent_dir().join("extensions/pi-rex/index.ts"), "export default () => {};");
-    let pi = sandbox.pi().in_pane(&block);
+    let pi = sandbox.pi().with_clock().in_pane(&block);
     pi.run("hello");
-    pi.wait_heartbeats(2);
+    let_naming_run(&pi);
+    assert_eq!(sandbox.model().labelled_tasks(), ["hello"], "only the first Pi's");
     assert!(!sandbox.path("home/rex.log").exists());
     assert!(!sandbox.agent_dir().join("rex-resume/b1").exists());
 }

@@ -55,12 +55,20 @@ fn a_host_that_is_slow_or_down_is_named_and_tried_again() {
     let near = Sandbox::bare();
     let far = Sandbox::bare();
     let Sshd { process, port } = Sshd::start(&near, "box", &far);
-    let _fakes = [&near, &far].map(|sandbox| sandbox.fake().state("waiting/dialog").start());
-    let remote = |wanted: &str| near.wait_row(wanted, |row| row["host"] == "box" && state(row) == wanted);
-    remote("waiting/dialog");
+    let local = near.fake().state("waiting/dialog").start();
+    let _remote = far.fake().state("waiting/dialog").start();
+    let remote_row = || near.rows().into_iter().find(|row| row["host"] == "box").unwrap_or_default();
+    wait_until("the remote row", remote_row, |row| state(row) == "waiting/dialog");
+    let clock = near.daemon_clock();
 
     let paused = far.pause_daemon();
-    assert_eq!(remote("unknown/stale")["attention"], Value::Null);
+    // A ping is sent within five seconds, and has ten to be answered.
+    let beat_and_list = || {
+        local.beat();
+        remote_row()
+    };
+    let stale = clock.advance_until("a stale row", seconds(17), beat_and_list, |row| state(row) == "unknown/stale");
+    assert_eq!(stale["attention"], Value::Null);
     assert!(host_problems(&near).contains("the host box cannot be reached: no answer"));
     assert!(near.rows().iter().any(|row| row["host"].is_null() && state(row) == "waiting/dialog"));
     assert!(near.pictl(["read", "box"]).stderr.contains("box is not answering"));
@@ -68,9 +76,10 @@ fn a_host_that_is_slow_or_down_is_named_and_tried_again() {
     drop(process);
     drop(paused);
     far.kill_daemon();
-    wait_until("the refusal", || host_problems(&near), |text| text.contains("Connection refused"));
+    // The pause between two tries doubles each time.
+    clock.advance_until("the refusal", seconds(4), || host_problems(&near), |text| text.contains("Connection refused"));
     let _sshd = Sshd::listen(&far, port);
-    remote("waiting/dialog");
+    clock.advance_until("the row to return", seconds(8), beat_and_list, |row| state(row) == "waiting/dialog");
     assert_eq!(host_problems(&near), "");
 
     fs::remove_file(near.pictl_home().join("config.toml")).unwrap();

@@ -5,9 +5,6 @@ use std::fs;
 use crate::support::sandbox::tools;
 use crate::support::*;
 
-/// Twenty seconds: longer than a record stays fresh without a heartbeat.
-const BEATS_PAST_STALE: usize = 10;
-
 #[test]
 fn a_blocked_event_loop_loses_no_status() {
     let sandbox = Sandbox::new();
@@ -44,16 +41,20 @@ fn a_daemon_that_was_down_learns_of_a_start_and_of_a_settle() {
 #[test]
 fn a_dialog_shows_for_as_long_as_it_is_open_and_then_the_run_returns() {
     let sandbox = Sandbox::new();
-    let pi = sandbox.pi().with_probe().in_pane(&sandbox.tmux().window("work"));
+    let pi = sandbox.pi().with_clock().with_probe().in_pane(&sandbox.tmux().window("work"));
 
-    for (key, result, beats) in [("Enter", "allowed", BEATS_PAST_STALE), ("Escape", "denied", 0)] {
+    for (key, result) in [("Enter", "allowed"), ("Escape", "denied")] {
         let answer = Gate::default();
         sandbox.model().on(key, [Reply::tool("confirm", json!({})), Reply::text("done").held(&answer)]);
         pi.submit(key);
         pi.pane.wait_screen("Allow the probe?");
         pi.wait_state("waiting/dialog");
-        pi.wait_heartbeats(beats);
-        assert_eq!(state(&pi.row()), "waiting/dialog");
+        // This is longer than a record stays fresh without a heartbeat.
+        for _ in 0..20 {
+            pi.clock().advance(seconds(1));
+            sandbox.daemon_clock().advance(seconds(1));
+            assert_eq!(state(&pi.row()), "waiting/dialog");
+        }
 
         pi.pane.press(&[key]);
         pi.wait_state("running/generating");
@@ -127,13 +128,15 @@ fn a_suspended_pi_is_stopped_and_comes_back_as_it_was() {
     pi.pane.press(&["C-z"]);
     pi.pane.wait_screen("Stopped");
     pi.pane.run("cat");
+    sandbox.expire_last_poll();
     pi.wait_state("stopped/suspended");
-    let record = sandbox.record_path(&before);
-    let silence = || fs::metadata(&record).unwrap().modified().unwrap().elapsed().unwrap_or_default();
-    wait_until("the heartbeat to be overdue", silence, |silence| silence.as_secs() >= 20);
+    sandbox.daemon_clock().advance(seconds(20));
     let row = pi.row();
     assert_eq!(state(&row), "stopped/suspended");
     assert_eq!(row["tmux"]["pane"], pi.pane.id);
+    let entry = sandbox.restore_entries().pop().unwrap();
+    assert_eq!(entry["state"], "live");
+    assert_eq!(entry["session_file"], before["session_file"]);
 
     pi.pane.press(&["C-d"]);
     pi.pane.run("fg");

@@ -138,10 +138,18 @@ fn a_message_waits_for_a_dialog_and_never_answers_it() {
 #[test]
 fn a_prompt_that_another_extension_swallows_is_not_called_delivered() {
     let sandbox = Sandbox::new();
-    let swallow = r#"export default (pi) => { pi.on("input", () => ({ action: "handled" })); };"#;
-    let pi = sandbox.pi().args(["-e"]).args([sandbox.write("swallow.ts", swallow)]).rpc();
+    let swallow = r#"import { writeFileSync } from "node:fs";
+        export default (pi) => { pi.on("input", () => {
+            writeFileSync("swallowed", "");
+            return { action: "handled" };
+        }); };"#;
+    let pi = sandbox.pi().with_clock().args(["-e"]).args([sandbox.write("swallow.ts", swallow)]).rpc();
+    let mut sender = in_background(&sandbox, &["send", &pi.pid().to_string(), "hello", "--wait"]);
+    wait_until("the prompt to be swallowed", || sandbox.path("home/app/swallowed").exists(), |exists| *exists);
 
-    let output = sandbox.pictl(["send", &pi.pid().to_string(), "hello", "--wait"]);
+    sandbox.pi_clock(pi.pid()).advance_until("Pi to give up", seconds(6), || sender.has_exited(), |exited| *exited);
+
+    let output = sender.finish();
 
     assert_eq!(output.code, 1, "{output:?}");
     assert!(output.stderr.contains("did not start on it"), "{output:?}");

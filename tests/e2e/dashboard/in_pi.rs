@@ -93,11 +93,11 @@ fn a_dialog_closes_it_and_an_enter_in_flight_approves_nothing() {
     let turn = Gate::default();
     sandbox.model().on("work", [Reply::tool("confirm", json!({})).held(&turn)]);
     // Enter arrives with the dialog, and before any handler of its event has ended.
-    let hasty = r#"export default (pi) => { pi.on("ui_prompt_start", async () => {
+    let early_enter = r#"export default (pi) => { pi.on("ui_prompt_start", async () => {
         setImmediate(() => process.stdin.emit("data", "\r"));
         await new Promise((resolve) => setTimeout(resolve, 300));
     }); };"#;
-    let pi = sandbox.pi().args(["-e"]).args([sandbox.write("hasty.ts", hasty)]).with_probe();
+    let pi = sandbox.pi().with_clock().args(["-e"]).args([sandbox.write("early-enter.ts", early_enter)]).with_probe();
     let pi = pi.in_pane(&sandbox.tmux().window("work"));
     pi.submit("work");
     turn.wait_reached();
@@ -108,7 +108,8 @@ fn a_dialog_closes_it_and_an_enter_in_flight_approves_nothing() {
 
     wait_closed(&pi.pane);
     pi.wait_state("waiting/dialog");
-    pi.wait_heartbeats(2);
+    // Keys are ignored until the keyboard has been still for a moment.
+    pi.clock().advance(seconds(4));
     pi.pane.press(&["Escape"]);
     let result = sandbox.model().wait_request("the tool's result", |request| !request.texts("tool").is_empty());
     assert_eq!(result.texts("tool"), ["denied"]);

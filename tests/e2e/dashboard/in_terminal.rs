@@ -88,7 +88,9 @@ fn keys_and_the_mouse_work_at_60_by_15_and_the_selection_follows_its_row() {
     pane.wait_screen("marked unread");
     pane.press(&["C-r"]);
     pane.run("kept when it fails");
-    let screen = pane.wait_screen("/reload");
+    // The daemon gives an extension eight seconds to connect.
+    let has_failed = |screen: &String| screen.contains("/reload");
+    let screen = sandbox.daemon_clock().advance_until("the failure", seconds(9), || pane.screen(), has_failed);
     assert!(screen.contains("kept when it fails"), "{screen}");
     pane.press(&["Escape"]);
     pane.wait_screen("type to filter");

@@ -1,9 +1,8 @@
 //! The registry: what makes a row, and what is only named as a problem.
 
-use std::fs;
-
-use crate::support::fake::now_ms;
 use crate::support::*;
+use std::fs;
+use std::time::Duration;
 
 fn wait_problem(sandbox: &Sandbox, kind: &str) -> Value {
     let found = |problems: &Vec<Value>| problems.iter().find(|problem| problem["kind"] == kind).cloned();
@@ -69,38 +68,44 @@ fn a_record_with_a_reused_pid_makes_no_row_and_no_signal() {
     assert!(!bystander.record_path().exists());
 }
 
+/// Awaits the news, unasked, that a row has turned stale.
+fn advance_until_stale(clock: &Clock, changes: &mut Socket) {
+    let has_stale = |rows: &Vec<Value>| rows.iter().any(|row| state(row) == "unknown/stale");
+    clock.advance_until("a stale row", seconds(15), || changes.updates_so_far(), has_stale);
+}
+
+/// Fifteen seconds, less what a file's coarse clock may lose.
+const MIN_TIME_TO_STALE: Duration = Duration::from_millis(14_900);
+
 #[test]
 fn a_late_heartbeat_is_stale_until_it_beats_again() {
     let sandbox = Sandbox::bare();
-    let mut fake = sandbox.fake().state("running/tool").without_heartbeat().start();
     let mut changes = sandbox.connect();
     changes.subscribe();
+    let clock = sandbox.daemon_clock();
+    let mut fake = sandbox.fake().state("running/tool").without_heartbeat().start();
+    changes.updates_until(|row| state(row) == "running/tool");
 
-    changes.updates_until(|row| state(row) == "unknown/stale");
-    assert!(now_ms() - fake.record["status_since"].as_u64().unwrap() >= 14_900);
+    advance_until_stale(&clock, &mut changes);
+
+    assert!(clock.passed() >= MIN_TIME_TO_STALE, "{:?}", clock.passed());
     fake.update(json!({}));
     changes.updates_until(|row| state(row) == "running/tool");
 }
 
 #[test]
-fn a_pause_of_daemon_and_pi_loses_no_row() {
-    let sandbox = Sandbox::new();
-    let pi = sandbox.pi().rpc();
-    let before = sandbox.wait_state(pi.pid(), "waiting/editor");
+fn after_the_machine_has_slept_a_record_has_its_full_time_again() {
+    let sandbox = Sandbox::bare();
+    let _fake = sandbox.fake().without_heartbeat().start();
     let mut changes = sandbox.connect();
     changes.subscribe();
+    let clock = sandbox.daemon_clock();
+    let sleep = seconds(3600);
 
-    let paused = sandbox.pause_daemon();
-    signal(pi.pid(), Signal::STOP);
-    let silence =
-        || fs::metadata(sandbox.record_path(&before)).unwrap().modified().unwrap().elapsed().unwrap_or_default();
-    wait_until("twenty seconds", silence, |silence| silence.as_secs() >= 20);
-    drop(paused);
-    sandbox.wait_state(pi.pid(), "stopped/suspended");
-    signal(pi.pid(), Signal::CONT);
+    clock.jump(sleep);
+    advance_until_stale(&clock, &mut changes);
 
-    let seen = changes.updates_until(|row| state(row) == "waiting/editor");
-    assert!(seen.iter().all(|row| row["id"] == before["id"] && row["status"] != "unknown"), "{seen:#?}");
+    assert!(clock.passed() >= sleep + MIN_TIME_TO_STALE, "{:?}", clock.passed());
 }
 
 #[test]

@@ -63,11 +63,13 @@ fn a_closed_pane_is_gone_but_a_failing_tmux_is_only_named() {
         ("exec sleep 600", "timeout", "another version"),
     ] {
         let fault = sandbox.write("home/fault", fault);
+        sandbox.expire_last_poll();
         let is_named = |problem: &Value| problem["kind"] == kind && problem["message"].to_string().contains(advice);
         wait_until(kind, || sandbox.problems(), |problems| problems.iter().any(is_named));
         assert!(sandbox.wait_rows(2).iter().all(|row| row["tmux"]["stale"] == true && row["status"] == "waiting"));
 
         fs::remove_file(fault).unwrap();
+        sandbox.expire_last_poll();
         sandbox.wait_row("tmux to answer again", |row| row["tmux"]["stale"] == false);
     }
 }
@@ -117,21 +119,26 @@ fn an_idle_daemon_asks_tmux_nothing_and_a_list_asks_it_once() {
     let sandbox = Sandbox::bare();
     let panes: Vec<_> = (0..10).map(|_| sandbox.tmux().window("work")).collect();
     let fakes: Vec<_> = panes.iter().map(|pane| sandbox.fake().in_pane(pane).start()).collect();
-    stand_in(&sandbox, "echo >>\"$HOME/calls\"");
-    let calls = || fs::read(sandbox.path("home/calls")).unwrap().len();
-    let wait_beats = |count| {
-        let touched = || fs::metadata(fakes[0].record_path()).unwrap().modified().unwrap();
-        for _ in 0..count {
-            let before = touched();
-            wait_until("a heartbeat", touched, |now| *now != before);
-        }
-    };
+    stand_in(&sandbox, "echo \"$*\" | head -n 1 >>\"$HOME/calls\"");
+    let log = || fs::read_to_string(sandbox.path("home/calls")).unwrap();
+    let calls = || log().lines().count();
+    let _unplaced = sandbox.fake().without_heartbeat().start();
     let mut subscriber = sandbox.connect();
     subscriber.subscribe();
-    wait_beats(2);
+    // The daemon's start ends with asking whether the tmux plugin is loaded.
+    wait_until("the question about the plugin", log, |log| log.contains("show -gqv @pictl"));
     let settled = calls();
 
-    wait_beats(4);
+    // The one fake without a heartbeat turns stale, which shows that the daemon has dealt with 15 seconds.
+    let beat_and_listen = || {
+        for fake in &fakes {
+            fake.beat();
+        }
+        subscriber.updates_so_far()
+    };
+    let has_stale = |rows: &Vec<Value>| rows.iter().any(|row| state(row) == "unknown/stale");
+    sandbox.daemon_clock().advance_until("a stale row", seconds(15), beat_and_listen, has_stale);
+
     assert_eq!(calls(), settled);
     sandbox.rows();
     assert_eq!(calls(), settled + 1);

@@ -62,7 +62,8 @@ fn escape_loses_no_mail_and_is_not_undone_by_it() {
     answer.wait_reached();
     owner.wait_label();
     sandbox.pictl(["tell", "work", "kept \x1b[2J"]).success();
-    owner.wait_heartbeats(1);
+    wait_all_offered(&sandbox);
+    owner.round_trip();
 
     owner.pane.press(&["Escape"]);
 

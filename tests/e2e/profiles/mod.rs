@@ -8,6 +8,7 @@ mod messages;
 mod owning;
 
 use std::fs;
+use std::path::PathBuf;
 
 use crate::support::pi::PiCommand;
 use crate::support::*;
@@ -78,6 +79,23 @@ fn wait_handoff(sandbox: &Sandbox, what: &str, accept: impl Fn(&Value) -> bool) 
 
 fn wait_all_delivered(sandbox: &Sandbox) {
     wait_until("no pending mail", || sandbox.pictl(["profile", "ls", "--json"]).json(), |all| all[0]["pending"] == 0);
+}
+
+fn state_file(sandbox: &Sandbox) -> PathBuf {
+    sandbox.pictl_home().join("state/profiles/work/profile.json")
+}
+
+/// The profile's state, as the daemon has stored it.
+fn stored_state(sandbox: &Sandbox) -> Value {
+    fs::read_to_string(state_file(sandbox)).unwrap().parse().unwrap()
+}
+
+/// Returns when the daemon has sent all pending mail to its reader.
+fn wait_all_offered(sandbox: &Sandbox) {
+    let is_offered = |mail: &Value| mail["offered_in"] != json!([]);
+    wait_until("the offer", || stored_state(sandbox), |state| state["mail"].as_array().unwrap().iter().all(is_offered));
+    // The offer is stored before it is sent. This request queues behind it.
+    sandbox.pictl(["profile", "ls"]).success();
 }
 
 /// Answers the owner's calls for a summary.

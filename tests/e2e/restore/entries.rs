@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{entry_files, listed, wait_entry};
+use super::{entry_files, wait_entry};
 use crate::support::*;
 
 #[test]
@@ -55,7 +55,7 @@ fn a_quit_removes_the_entry_and_any_signal_keeps_it() {
         pane.run("stty sane; clear");
     }
 
-    let entries = listed(&sandbox);
+    let entries = sandbox.restore_entries();
     assert_eq!(entries.len(), 3);
     assert!(entries.iter().all(|entry| entry["state"] == "interrupted" && entry["name"] != "None"), "{entries:#?}");
 
@@ -76,12 +76,15 @@ fn headless_runs_and_children_leave_none_and_suspension_and_renames_keep_it_true
     pi.run("delegate");
 
     pi.pane.tmux.run(["rename-session", "-t", "work", "renamed"]);
+    sandbox.expire_last_poll();
     pi.wait_row("the new name", |row| row["tmux"]["session"] == "renamed");
     wait_until("the entry's new name", || wait_entry(&sandbox, &pi), |entry| entry["tmux"]["session"] == "renamed");
     pi.pane.press(&["C-z"]);
+    pi.pane.wait_screen("Stopped");
+    sandbox.expire_last_poll();
     pi.wait_state("stopped/suspended");
 
-    assert!(matches!(&listed(&sandbox)[..], [only] if only["instance"] == pi.id() && only["state"] == "live"));
+    assert!(matches!(&sandbox.restore_entries()[..], [only] if only["instance"] == pi.id() && only["state"] == "live"));
     assert_eq!(sandbox.pictl(["restore", "--json"]).json(), json!([]));
 }
 
@@ -95,26 +98,34 @@ fn a_pane_is_closed_on_purpose_once_its_server_has_outlived_it_by_a_minute() {
     wait_entry(&sandbox, &pi);
     let path = entry_files(&sandbox)[0].with_extension("note");
     let note = || fs::read_to_string(&path).unwrap_or_default().parse().unwrap_or(Value::Null);
-    let backdate = |key: &str, seconds: u64| {
-        let mut note = note();
-        note[key] = json!(fake::now_ms() - seconds * 1000);
-        sandbox.kill_daemon();
-        fs::write(&path, note.to_string()).unwrap();
-        sandbox.pictl(["daemon", "start"]).success();
-    };
+    let clock = sandbox.daemon_clock();
 
     pi.pane.kill();
     wait_until("the daemon to notice by itself", note, |note| note["pane_gone_at"].is_u64());
-    assert_eq!(listed(&sandbox)[0]["state"], "interrupted");
-    backdate("pane_gone_at", 57);
-    wait_until("the minute to end", note, |note| note["closed_at"].is_u64());
+    assert_eq!(sandbox.restore_entries()[0]["state"], "interrupted");
+    // The note has to outlive the daemon, and the next one has to end the minute unasked.
+    sandbox.kill_daemon();
+    assert_eq!(sandbox.restore_entries()[0]["state"], "interrupted");
+    let mut jumped = 0;
+    let pass_a_second = || {
+        // The minute is measured on the wall clock.
+        if jumped < 61 {
+            clock.jump(seconds(1));
+            jumped += 1;
+        }
+        note()
+    };
+    let closed = wait_until("the minute to end", pass_a_second, |note| note["closed_at"].is_u64());
+    assert!(closed["closed_at"].as_u64().unwrap() - closed["pane_gone_at"].as_u64().unwrap() >= 60_000, "{closed}");
 
     tmux.kill();
     let plain = sandbox.pictl(["restore", "--dry-run", "--json"]);
     assert!(plain.stderr.contains("--all"));
     assert_eq!(plain.json(), json!([]));
     assert_eq!(sandbox.pictl(["restore", "--all", "--dry-run", "--json"]).json()[0]["outcome"], "planned");
-    backdate("closed_at", 31 * 86_400);
-    assert_eq!(listed(&sandbox).len(), 0);
+    clock.jump(seconds(29 * 86_400));
+    assert_eq!(sandbox.restore_entries()[0]["state"], "closed");
+    clock.jump(seconds(2 * 86_400));
+    assert_eq!(sandbox.restore_entries().len(), 0);
     assert_eq!(entry_files(&sandbox).len(), 0);
 }

@@ -52,7 +52,3 @@ fn use_shell(sandbox: &Sandbox, shell: &str, rc: &str) {
     sandbox.folder(".cache/fish/generated_completions");
     sandbox.write(file, rc);
 }
-
-fn listed(sandbox: &Sandbox) -> Vec<Value> {
-    serde_json::from_value(sandbox.pictl(["restore", "--list", "--json"]).json()).unwrap()
-}

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{listed, shut_down, use_shell, wait_entry};
+use super::{shut_down, use_shell, wait_entry};
 use crate::support::*;
 
 /// A Pi that has had one prompt, and has written its entry.
@@ -103,7 +103,7 @@ fn a_missing_folder_or_file_is_named_and_its_entry_stays() {
     let output = sandbox.pictl(["restore"]);
     assert_eq!(output.code, 1, "{output:?}");
     assert_eq!(sandbox.rows().len(), 1, "{output:?}");
-    assert_eq!(listed(&sandbox).len(), 3, "{output:?}");
+    assert_eq!(sandbox.restore_entries().len(), 3, "{output:?}");
     assert!(output.stdout.contains("home/moved is missing"), "{output:?}");
     assert!(output.stdout.contains(".jsonl is missing"), "{output:?}");
 
@@ -123,7 +123,13 @@ fn a_pi_that_is_asking_a_question_is_pending_and_is_not_started_again() {
     shut_down(&sandbox, &tmux, &[&pi]);
     sandbox.write("home/app/.pi/extensions/new.ts", "export default () => {};");
 
-    assert_eq!(sandbox.pictl(["restore", "--json"]).json()[0]["outcome"], "pending");
+    let clock = sandbox.client_clock();
+    let mut restore = sandbox.spawn(sandbox.command("pictl").args(["restore", "--json"]));
+    sandbox.wait_record("Pi to be at the question", |record| state(record) == "unknown/starting");
+    clock.advance_until("restore to stop waiting", seconds(16), || restore.has_exited(), |exited| *exited);
+    assert_eq!(restore.finish().json()[0]["outcome"], "pending");
+    assert!(clock.passed() >= seconds(15), "{:?}", clock.passed());
+
     sandbox.kill_daemon();
     assert_eq!(sandbox.pictl(["restore", "--json"]).json()[0]["outcome"], "pending");
 

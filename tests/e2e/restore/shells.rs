@@ -64,7 +64,7 @@ fn exact_arguments_reach_pi_through_a_slow_shell_that_drains_its_input() {
         );
         let pane;
         (pane, pid) = pane_of(&sandbox, &entry);
-        assert_eq!(super::listed(&sandbox)[0]["agent_dir"], json!(agent));
+        assert_eq!(sandbox.restore_entries()[0]["agent_dir"], json!(agent));
         assert_eq!(pane.format("#{window_bell_flag}"), "0", "{shell}");
         assert_is_an_ordinary_job(&sandbox, &pane, pid);
         signal(pid, Signal::TERM);

@@ -39,6 +39,17 @@ fn assert_runs_the_main_job(bin: &Path) {
     let daemon =
         sandbox.run(sandbox.command("ps").args(["-o", "args=", "-p", &sandbox.daemon_pid().to_string()])).stdout;
     assert!(daemon.starts_with(bin.to_str().unwrap()), "{daemon}");
+    assert_has_no_test_clock(&sandbox, bin);
+}
+
+fn assert_has_no_test_clock(sandbox: &Sandbox, bin: &Path) {
+    let refusal = sandbox.connect().try_call("test.advance_clock", json!({"steady_ms": 0, "wall_ms": 0})).unwrap_err();
+    assert_eq!(refusal["data"]["kind"], "method_not_found");
+
+    let knows_the_variable =
+        |pictl: &Path| memchr::memmem::find(&fs::read(pictl).unwrap(), b"PICTL_TEST_CLOCK").is_some();
+    assert!(knows_the_variable(&Release::Current.program("pictl")), "the build under test has the clock");
+    assert!(!knows_the_variable(&bin.join("pictl")));
 }
 
 #[test]

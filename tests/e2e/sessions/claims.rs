@@ -69,27 +69,22 @@ fn of_many_resumes_at_once_one_wins_until_it_dies() {
 fn a_claim_ends_when_a_pi_registers_and_otherwise_after_half_a_minute() {
     let sandbox = Sandbox::bare();
     let files = [0, 1].map(|hours| sandbox.session("app").user("hello").hours_old(hours).save());
-    let holders = || {
-        sandbox
-            .pictl(["sessions", "--json"])
-            .json()
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|s| s["held_by"].is_string())
-            .collect::<Vec<_>>()
+    let which_are_held = || {
+        let sessions = sandbox.pictl(["sessions", "--json"]).json();
+        sessions.as_array().unwrap().iter().map(|session| session["held_by"].is_string()).collect::<Vec<_>>()
     };
+    let mut claimant = sandbox.connect();
+    let clock = sandbox.daemon_clock();
     for file in &files {
-        assert_eq!(sandbox.connect().call("sessions.claim", json!({"path": file}))["holder"], Value::Null);
+        assert_eq!(claimant.call("sessions.claim", json!({"path": file}))["holder"], Value::Null);
     }
-    let claimed_at = std::time::Instant::now();
 
     let mut pi = holding(&sandbox, &files[0]).start();
     pi.wait_state("waiting/editor");
     pi.kill();
-    wait_until("the first claim to end", holders, |held| *held == [false, true]);
-    wait_until("the second claim to end", holders, |held| *held == [false, false]);
-    assert!(claimed_at.elapsed().as_secs() >= 29);
+    wait_until("the first claim to end", which_are_held, |held| *held == [false, true]);
+    clock.advance_until("the second claim to end", seconds(30), which_are_held, |held| *held == [false, false]);
+    assert!(clock.passed() >= seconds(30), "{:?}", clock.passed());
 }
 
 #[test]

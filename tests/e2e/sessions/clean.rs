@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::holding;
-use crate::support::session::{Session, make_old};
+use crate::support::session::Session;
 use crate::support::*;
 
 const LONG_AGO: Duration = Duration::from_secs(7200);
@@ -16,7 +16,7 @@ const TASK: &str = "You are a delegated subagent. Do it.";
 fn tree(sandbox: &Sandbox, parent: &Path) -> PathBuf {
     let tree = parent.with_extension("");
     sandbox.write(tree.join("r1/run-0/session.jsonl"), sandbox.session("app").user("task").text());
-    make_old(&tree, LONG_AGO);
+    backdate(&tree, LONG_AGO);
     tree
 }
 
@@ -40,7 +40,7 @@ fn only_free_quiet_trees_of_this_project_go() {
     symlink(precious.parent().unwrap(), parents[5].with_extension("")).unwrap();
     symlink(precious.parent().unwrap(), free.join("link")).unwrap();
     sandbox.run(sandbox.command("touch").args(["-h", "-t", "202001010000"]).arg(free.join("link"))).success();
-    make_old(&free, LONG_AGO);
+    backdate(&free, LONG_AGO);
     let other = sandbox.write(folder.join("notes/session.jsonl"), "");
     sandbox.write(recent.join("r1/log"), "");
     let _holders =
@@ -73,7 +73,7 @@ fn what_changes_while_the_question_is_open_stays() {
 
     let _holder = holding(&sandbox, &parents[1]).start();
     sandbox.write(grown.join("more"), "work");
-    make_old(&grown, LONG_AGO);
+    backdate(&grown, LONG_AGO);
     let unshown = tree(&sandbox, &parents[3]);
     pane.run("y");
 

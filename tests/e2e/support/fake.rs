@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -98,7 +98,7 @@ impl FakeBuilder {
         if self.reports {
             sandbox.write_record(&record);
         }
-        let heartbeat = self.beats.then(|| beat(sandbox.record_path(&record)));
+        let heartbeat = self.beats.then(|| start_heartbeat(sandbox.record_path(&record)));
         let id = record["id"].as_str().unwrap().into();
         Fake { sandbox, pid, id, record, heartbeat, _child: child }
     }
@@ -136,7 +136,12 @@ impl Fake {
         self.sandbox.record_path(&self.record)
     }
 
-    /// No beat follows the return.
+    /// One heartbeat, now.
+    pub fn beat(&self) {
+        touch(&self.record_path()).unwrap();
+    }
+
+    /// There is no further beat once this has returned.
     pub fn stop_heartbeat(&mut self) {
         if let Some((stop, thread)) = self.heartbeat.take() {
             drop(stop);
@@ -156,12 +161,16 @@ pub fn now_ms() -> u64 {
     UNIX_EPOCH.elapsed().unwrap().as_millis().try_into().unwrap()
 }
 
-fn beat(record: PathBuf) -> (mpsc::Sender<()>, JoinHandle<()>) {
+fn touch(record: &Path) -> std::io::Result<()> {
+    File::open(record)?.set_modified(SystemTime::now())
+}
+
+fn start_heartbeat(record: PathBuf) -> (mpsc::Sender<()>, JoinHandle<()>) {
     let (stop, stopped) = mpsc::channel();
     let thread = thread::spawn(move || {
         while stopped.recv_timeout(Duration::from_secs(2)) == Err(RecvTimeoutError::Timeout) {
             // The test may have removed the file.
-            let _ = File::open(&record).and_then(|file| file.set_modified(SystemTime::now()));
+            let _ = touch(&record);
         }
     });
     (stop, thread)

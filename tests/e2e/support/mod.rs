@@ -25,12 +25,14 @@
 //! | [`session`] | saved sessions that no Pi had to write                              |
 //! | [`ssh`]     | a real sshd, which makes one sandbox a host of another              |
 //! | [`process`] | children with captured output, and signals                          |
+//! | [`clock`]   | moving the clocks of the daemon, of a Pi and of `pictl`             |
 //! | [`wait`]    | awaiting a condition; tests never sleep                             |
 //!
 //! Helpers panic when they fail. JSON stays untyped, so that tests pin the contract's own names.
 
 #![allow(dead_code, unused_imports, reason = "a toolbox: no one test uses all of it")]
 
+pub mod clock;
 pub mod daemon;
 pub mod fake;
 pub mod model;
@@ -45,6 +47,7 @@ pub mod ssh;
 pub mod tmux;
 pub mod wait;
 
+pub use clock::{Clock, backdate, seconds};
 pub use fake::Fake;
 pub use model::{Gate, Reply};
 pub use pi::{Pi, RpcPi};

@@ -1,14 +1,14 @@
 //! The real Pi, talking to the scripted model.
 
 use std::ffi::OsStr;
-use std::fs;
+
 use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
 use super::rows::find;
-use super::{Output, Pane, Process, Sandbox, eventually, fixture, wait_gone, wait_until};
+use super::{Clock, Output, Pane, Process, Sandbox, eventually, fixture, wait_gone};
 
 /// What a bare `/name` prints, without a name and with one.
 const NAME_ANSWERS: [&str; 2] = ["Usage: /name", "Session name:"];
@@ -66,6 +66,11 @@ impl PiCommand {
     /// "Allow the probe?". Enter allows, Escape denies.
     pub fn with_probe(self) -> Self {
         self.args(["-e"]).args([fixture("probe.ts")])
+    }
+
+    /// Also loads `tests/fixtures/clock.ts`, so that the test can move this Pi's [`Clock`].
+    pub fn with_clock(self) -> Self {
+        self.args(["-e"]).args([fixture("clock.ts")])
     }
 
     /// Starts Pi from the pane's shell, and awaits its editor.
@@ -190,15 +195,15 @@ impl Pi {
         self.sandbox.wait_record(what, |record| record["pid"] == self.pid && accept(record))
     }
 
-    /// Lets Pi's own clock run, two seconds a beat: for showing that something does not happen.
+    /// Only for a Pi that was started [`PiCommand::with_clock`].
+    pub fn clock(&self) -> Clock {
+        self.sandbox.pi_clock(self.pid)
+    }
+
+    /// Has the daemon ask this Pi something. When that is answered, Pi has read all that the daemon sent before.
     #[track_caller]
-    pub fn wait_heartbeats(&self, count: usize) {
-        let path = self.sandbox.record_path(&self.record());
-        let touched = || fs::metadata(&path).unwrap().modified().unwrap();
-        for _ in 0..count {
-            let before = touched();
-            wait_until("a heartbeat", touched, |now| *now != before);
-        }
+    pub fn round_trip(&self) {
+        self.sandbox.connect().call("instances.read", json!({"target": self.id()}));
     }
 }
 

@@ -82,6 +82,10 @@ impl Process {
         stdout.split_inclusive('\n').filter(|line| line.ends_with('\n')).map(parse_json).collect()
     }
 
+    pub fn has_exited(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_some()
+    }
+
     /// Closes the input and awaits the end.
     #[track_caller]
     pub fn finish(&mut self) -> Output {

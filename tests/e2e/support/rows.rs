@@ -31,6 +31,12 @@ impl Sandbox {
         serde_json::from_value(self.connect().call("instances.list", json!({}))["problems"].take()).unwrap()
     }
 
+    /// `pictl restore --list --json`.
+    #[track_caller]
+    pub fn restore_entries(&self) -> Vec<Value> {
+        serde_json::from_value(self.pictl(["restore", "--list", "--json"]).json()).unwrap()
+    }
+
     /// Awaits a row that `accept` likes.
     #[track_caller]
     pub fn wait_row(&self, what: &str, accept: impl Fn(&Value) -> bool) -> Value {

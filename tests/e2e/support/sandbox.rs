@@ -143,6 +143,7 @@ impl Sandbox {
             .env("PATH", self.search_path())
             .env("HOME", self.path("home"))
             .env("PICTL_HOME", self.pictl_home())
+            .env("PICTL_TEST_CLOCK", self.client_clock_file())
             .env("PI_CODING_AGENT_DIR", self.agent_dir())
             .env("TMPDIR", self.path("tmp"))
             .env("TMUX_TMPDIR", self.path("tmux"))

@@ -1,13 +1,13 @@
 //! Saved sessions that no Pi had to write.
 
-use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::Sandbox;
+use super::clock::backdate;
 
 /// A session that is yet to be saved. Each is created later than the one before.
 pub struct Session {
@@ -84,15 +84,7 @@ impl Session {
         let word = |key: &str| self.header[key].as_str().unwrap().replace([':', '.'], "-");
         let path =
             self.sandbox.write(self.folder.join(format!("{}_{}.jsonl", word("timestamp"), word("id"))), self.text());
-        make_old(&path, self.age);
+        backdate(&path, self.age);
         path
     }
-}
-
-/// Sets back the time of a file, or of a folder and all in it.
-pub fn make_old(path: &Path, age: Duration) {
-    for entry in fs::read_dir(path).into_iter().flatten().flatten().filter(|entry| !entry.path().is_symlink()) {
-        make_old(&entry.path(), age);
-    }
-    File::open(path).unwrap().set_modified(SystemTime::now() - age).unwrap();
 }

@@ -74,6 +74,23 @@ impl Socket {
         rows
     }
 
+    /// The `params` of each `instances.changed` that the daemon has sent by now, and that has not been taken.
+    #[track_caller]
+    pub fn changes_so_far(&mut self) -> Vec<Value> {
+        // Whatever was sent before the answer to this is passed over, and so kept.
+        self.call("hello", json!({}));
+        let (changes, others): (VecDeque<_>, _) =
+            self.passed_over.drain(..).partition(|message| message["method"] == "instances.changed");
+        self.passed_over = others;
+        changes.into_iter().map(|mut change| change["params"].take()).collect()
+    }
+
+    /// Every updated row of [`Socket::changes_so_far`], in turn.
+    #[track_caller]
+    pub fn updates_so_far(&mut self) -> Vec<Value> {
+        self.changes_so_far().iter().flat_map(|change| change["updated"].as_array().unwrap().clone()).collect()
+    }
+
     pub fn send(&mut self, message: &Value) {
         self.send_bytes(format!("{message}\n")).unwrap();
     }

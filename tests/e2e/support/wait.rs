@@ -7,17 +7,26 @@ use std::time::{Duration, Instant};
 /// Generous, because it is only ever spent by a failing test.
 pub const DEADLINE: Duration = Duration::from_secs(60);
 
-const LONGEST_PAUSE: Duration = Duration::from_millis(100);
+const MAX_PAUSE: Duration = Duration::from_millis(100);
 
 /// Repeats `attempt` until it succeeds. Its error says what it saw instead.
 #[track_caller]
-pub fn eventually<T, E: Display>(what: &str, mut attempt: impl FnMut() -> Result<T, E>) -> T {
+pub fn eventually<T, E: Display>(what: &str, attempt: impl FnMut() -> Result<T, E>) -> T {
+    eventually_within(DEADLINE, what, attempt)
+}
+
+#[track_caller]
+pub(super) fn eventually_within<T, E: Display>(
+    deadline: Duration,
+    what: &str,
+    mut attempt: impl FnMut() -> Result<T, E>,
+) -> T {
     let start = Instant::now();
     loop {
         match attempt() {
             Ok(value) => return value,
-            Err(seen) if start.elapsed() > DEADLINE => panic!("gave up waiting for {what}; last saw:\n{seen:#}"),
-            Err(_) => thread::sleep((start.elapsed() / 4).clamp(Duration::from_millis(1), LONGEST_PAUSE)),
+            Err(seen) if start.elapsed() > deadline => panic!("gave up waiting for {what}; last saw:\n{seen:#}"),
+            Err(_) => thread::sleep((start.elapsed() / 4).clamp(Duration::from_millis(1), MAX_PAUSE)),
         }
     }
 }

@@ -4,7 +4,7 @@
 //! shell's editor is reading, and again until the daemon says that the entry was taken.
 
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, bail};
 use pictl_protocol::methods::restore::{ListRestorable, Restorable, RestoreState};
@@ -14,6 +14,7 @@ use rustix::fs::{Mode, OFlags};
 use rustix::termios::{LocalModes, tcgetattr};
 
 use super::panes::{RestoreTarget, is_idle_shell};
+use crate::clock::Stopwatch;
 use crate::daemon::Daemon;
 use crate::program;
 
@@ -28,23 +29,23 @@ const PI_TIMEOUT: Duration = Duration::from_secs(15);
 pub fn start(daemon: &mut Daemon, entry: &Restorable, target: &RestoreTarget) -> anyhow::Result<()> {
     let pane = &target.pane;
     let line = command_line(&entry.key)?;
-    let began = Instant::now();
-    let mut typed_at: Option<Instant> = None;
+    let waiting = Stopwatch::start();
+    let mut since_typed: Option<Stopwatch> = None;
     loop {
         let now = reread(daemon, entry)?;
         if now.attempt != entry.attempt || now.state == RestoreState::Live {
             return Ok(());
         }
-        if began.elapsed() > SHELL_TIMEOUT {
+        if waiting.elapsed() > SHELL_TIMEOUT {
             bail!("the shell in its pane did not start it; type there: {line}");
         }
-        let is_due = match typed_at {
-            Some(typed_at) => typed_at.elapsed() > RETYPE_AFTER && is_idle_shell(pane),
-            None => began.elapsed() > TYPE_ANYWAY_AFTER || is_editing(pane) && is_idle_shell(pane),
+        let is_due = match &since_typed {
+            Some(since_typed) => since_typed.elapsed() > RETYPE_AFTER && is_idle_shell(pane),
+            None => waiting.elapsed() > TYPE_ANYWAY_AFTER || is_editing(pane) && is_idle_shell(pane),
         };
         if is_due {
             target.server.type_line(&pane.id, &line)?;
-            typed_at = Some(Instant::now());
+            since_typed = Some(Stopwatch::start());
         }
         sleep(POLL_INTERVAL);
     }
@@ -52,11 +53,11 @@ pub fn start(daemon: &mut Daemon, entry: &Restorable, target: &RestoreTarget) ->
 
 /// Whether the Pi has opened the session in time. If not, it is alive and may yet.
 pub fn wait_until_open(daemon: &mut Daemon, entry: &Restorable) -> anyhow::Result<bool> {
-    let taken = Instant::now();
+    let waiting = Stopwatch::start();
     loop {
         match reread(daemon, entry)?.state {
             RestoreState::Live => return Ok(true),
-            RestoreState::Pending if taken.elapsed() > PI_TIMEOUT => return Ok(false),
+            RestoreState::Pending if waiting.elapsed() > PI_TIMEOUT => return Ok(false),
             RestoreState::Pending => sleep(POLL_INTERVAL),
             _ => bail!("Pi ended before it had opened the session; its pane shows why"),
         }
