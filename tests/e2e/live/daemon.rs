@@ -1,7 +1,8 @@
 //! One daemon for each home, whatever happens to it.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Command;
 
 use crate::support::*;
 
@@ -25,6 +26,38 @@ fn clients_that_start_at_once_meet_one_daemon_whatever_their_environment() {
     let second = sandbox.run(&mut sandbox.command("pid"));
     assert_eq!(second.code, 1, "{second:?}");
     assert!(second.stderr.contains("already running"), "{second:?}");
+}
+
+#[test]
+fn pi_and_pictl_reach_a_daemon_that_has_another_runtime_and_temporary_folder() {
+    for daemon_has_runtime_dir in [true, false] {
+        let sandbox = Sandbox::new();
+        let other_tmp = sandbox.folder("other tmp");
+        // This is Pi's cache of compiled extensions.
+        symlink(sandbox.path("tmp/jiti"), other_tmp.join("jiti")).unwrap();
+        let set_environment = |command: &mut Command, has_runtime_dir: bool| {
+            command.env_remove("PICTL_HOME");
+            if !has_runtime_dir {
+                command.env_remove("XDG_RUNTIME_DIR").env("TMPDIR", &other_tmp);
+            }
+        };
+        let mut pid = sandbox.command("pid");
+        set_environment(&mut pid, daemon_has_runtime_dir);
+        let daemon = sandbox.spawn(&mut pid);
+        assert_eq!(sandbox.daemon_pid(), daemon.pid());
+        let pictl = |args: &[&str]| {
+            let mut command = sandbox.command("pictl");
+            set_environment(&mut command, !daemon_has_runtime_dir);
+            sandbox.run(command.args(args)).success()
+        };
+
+        let pi = sandbox.pi().adjust(|command| set_environment(command, !daemon_has_runtime_dir)).rpc();
+
+        // The prompt can arrive only if Pi and pictl are connected to the same daemon.
+        assert_eq!(pictl(&["send", &pi.pid().to_string(), "hello", "--wait"]).stdout, "echo: hello\n");
+        assert_eq!(pictl(&["daemon", "status", "--json"]).json()["pid"], daemon.pid());
+        assert_eq!(pi.process.stderr(), "");
+    }
 }
 
 #[test]
@@ -71,13 +104,37 @@ fn status_stop_and_restart_say_what_they_did() {
 fn a_home_too_long_for_a_socket_is_named_with_the_limit() {
     let sandbox = Sandbox::bare();
     let home = sandbox.path("é".repeat(50));
+    let tmux = tmux_with_a_long_socket(&sandbox);
+    let inside_tmux = format!("{},{},0", tmux.socket.display(), tmux.pid());
     for program in ["pictl", "pid"] {
-        let output = sandbox.run(sandbox.command(program).env("PICTL_HOME", &home));
+        let output = sandbox.run(sandbox.command(program).env("PICTL_HOME", &home).env("TMUX", &inside_tmux));
         assert_eq!(output.code, 1);
         for part in [home.to_str().unwrap(), "the limit is 10", "PICTL_HOME"] {
             assert!(output.stderr.contains(part), "{output:?}");
         }
     }
+}
+
+#[test]
+fn a_long_tmux_socket_name_adds_nothing_to_our_own_socket_path() {
+    let sandbox = Sandbox::new();
+    let tmux = tmux_with_a_long_socket(&sandbox);
+    let pi = sandbox.pi().in_pane(&tmux.window("work"));
+    let shell = tmux.window("work");
+
+    shell.run(&format!("pictl send {} hello --wait", pi.id()));
+
+    shell.wait_screen("echo: hello");
+    pi.wait_row("its server", |row| row["tmux"]["socket"] == json!(tmux.socket));
+    assert_eq!(sandbox.problems(), [] as [Value; 0]);
+}
+
+/// A running server whose socket's path has 103 bytes, which is the most that macOS allows.
+fn tmux_with_a_long_socket(sandbox: &Sandbox) -> Tmux {
+    let folder_length = sandbox.tmux_named("").socket.as_os_str().len();
+    let tmux = sandbox.tmux_named(&"s".repeat(103 - folder_length));
+    tmux.window("work");
+    tmux
 }
 
 #[test]

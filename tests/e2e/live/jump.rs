@@ -38,6 +38,36 @@ fn of_two_clients_on_one_session_the_last_to_type_moves() {
 }
 
 #[test]
+fn when_two_clients_could_be_the_callers_that_is_reported_and_neither_moves() {
+    let sandbox = Sandbox::bare();
+    let tmux = sandbox.tmux();
+    let shell = tmux.window("shared");
+    tmux.run(["new-session", "-d", "-s", "view", "-t", "shared"]);
+    let pane = tmux.window("work");
+    let fake = sandbox.fake().in_pane(&pane).start();
+    let clients = ["shared", "view"].map(|session| tmux.attach(session));
+    // Across sessions, tmux tells only in which second a client was last active.
+    let type_in_both = || {
+        for client in &clients {
+            let mark = sandbox.unique_path("typed");
+            client.terminal.run(&format!("touch {}", mark.display()));
+            wait_until("the typed command to run", || mark.exists(), |exists| *exists);
+        }
+        clients.each_ref().map(|client| client.format("#{client_activity}"))
+    };
+    wait_until("both to type within one second", type_in_both, |[one, other]| one == other);
+
+    shell.run(&format!("clear; pictl jump {}; echo exit $?", fake.id));
+
+    let screen = shell.wait_screen("exit 1").replace('\n', "");
+    assert!(screen.contains("several tmux clients"), "{screen}");
+    assert!(screen.contains("--client"), "{screen}");
+    for client in &clients {
+        assert_eq!(client.pane_id(), shell.id);
+    }
+}
+
+#[test]
 fn with_nobody_viewing_the_callers_session_nobody_moves() {
     let sandbox = Sandbox::bare();
     let tmux = sandbox.tmux();

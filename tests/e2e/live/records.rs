@@ -1,8 +1,9 @@
 //! The registry: what makes a row, and what is only named as a problem.
 
-use crate::support::*;
 use std::fs;
 use std::time::Duration;
+
+use crate::support::*;
 
 fn wait_problem(sandbox: &Sandbox, kind: &str) -> Value {
     let found = |problems: &Vec<Value>| problems.iter().find(|problem| problem["kind"] == kind).cloned();
@@ -52,14 +53,13 @@ fn a_killed_pis_row_and_record_go_unasked() {
     assert!(!fake.record_path().exists());
 }
 
+/// Only a record can hold a reused pid. The daemon has no pid file: `stop` asks it over the socket.
 #[test]
 fn a_record_with_a_reused_pid_makes_no_row_and_no_signal() {
     let sandbox = Sandbox::bare();
     let bystander = sandbox.fake().without_record().start();
     sandbox.write_record(&bystander.record);
-    let long_ago = std::time::SystemTime::now() - std::time::Duration::from_secs(600);
-    fs::File::open(bystander.record_path()).unwrap().set_modified(long_ago).unwrap();
-    sandbox.write(sandbox.pictl_home().join("pid.pid"), bystander.pid.to_string());
+    backdate(&bystander.record_path(), seconds(600));
 
     assert_eq!(sandbox.rows(), [] as [Value; 0]);
     sandbox.pictl(["daemon", "stop"]).success();

@@ -67,12 +67,9 @@ fn every_accepted_message_and_handoff_lands_exactly_once() {
                 || sandbox.model().requests().iter().filter(|request| request.prompt().starts_with(CLOSING)).count();
             wait_until("the closing turn", closings, |count| *count > n);
         } else if step != Step::Accepted {
-            let offered = |letter: &Value| letter["offered_in"] != json!([]);
-            wait_until("the offer", || ledger(&sandbox), |now| now["mail"].as_array().unwrap().iter().all(offered));
+            wait_all_offered(&sandbox);
         }
         if step == Step::Landed {
-            // The answer to that offer may still be on its way.
-            sandbox.pictl(["profile", "ls"]).success();
             paused = Some(sandbox.pause_daemon());
             busy.release();
             wait_mail(&main, &format!("message {n}."));
@@ -112,6 +109,42 @@ fn every_accepted_message_and_handoff_lands_exactly_once() {
     }
 }
 
-fn ledger(sandbox: &Sandbox) -> Value {
-    fs::read_to_string(sandbox.pictl_home().join("state/profiles/work/profile.json")).unwrap().parse().unwrap()
+#[test]
+fn a_message_whose_acknowledgement_was_lost_is_not_repeated_after_a_reload() {
+    let sandbox = with_profile();
+    let owner = in_work(&sandbox).in_pane(&sandbox.tmux().window("work"));
+    owner.run("main");
+    owner.wait_label();
+    let main = session_of(&sandbox, owner.pid);
+
+    // Reloaded first, the extension has only the session file to tell it what has arrived.
+    for (message, reloads_first) in [("first message", false), ("second message", true)] {
+        let work = format!("work {reloads_first}");
+        let busy = sandbox.model().hold(&work);
+        owner.submit(&work);
+        busy.wait_reached();
+        sandbox.pictl(["tell", "work", message]).success();
+        wait_all_offered(&sandbox);
+        owner.round_trip();
+        sandbox.forbid_autostart();
+        let paused = sandbox.pause_daemon();
+        busy.release();
+        wait_mail(&main, message);
+        signal(paused.pid(), Signal::KILL);
+        wait_gone(paused.pid());
+        assert!(stored_state(&sandbox)["mail"].to_string().contains(message), "the daemon still has it as pending");
+        owner.wait_record("the end of the run", |record| state(record) == "finished");
+
+        if reloads_first {
+            owner.reload();
+        }
+        sandbox.pictl(["daemon", "start"]).success();
+        owner.reload();
+        wait_all_delivered(&sandbox);
+        owner.run("a later prompt");
+
+        assert_eq!(mail_in(&main).iter().filter(|mail| mail.contains(message)).count(), 1);
+        let turns = sandbox.model().turns();
+        assert_eq!(turns.iter().filter(|turn| turn.prompt().contains(message)).count(), 1);
+    }
 }

@@ -75,11 +75,10 @@ fn a_race_has_one_owner_and_only_its_death_frees_the_profile() {
     // Its pid goes to another process while the daemon is down.
     sandbox.pictl(["daemon", "stop"]).success();
     racers.retain(|racer| owners[0]["pid"] != racer.pid());
-    let ledger = sandbox.pictl_home().join("state/profiles/work/profile.json");
-    let mut stored: Value = fs::read_to_string(&ledger).unwrap().parse().unwrap();
+    let mut stored = stored_state(&sandbox);
     let bystander = sandbox.fake().without_record().start();
     stored["owner"]["pid"] = bystander.pid.into();
-    fs::write(ledger, stored.to_string()).unwrap();
+    fs::write(state_file(&sandbox), stored.to_string()).unwrap();
     assert_eq!(sandbox.pictl(["profile", "ls", "--json"]).json()[0]["owner"], Value::Null);
 }
 

@@ -16,7 +16,8 @@ fn the_older_part_is_named_and_set_up_replaces_it() {
     let run = |program: &Path, args: &[&str]| sandbox.run(sandbox.command(program).args(args)).success();
     let pictl = |args: &[&str]| run(&current.join("pictl"), args);
     pictl(&["setup", "--no-service"]);
-    let unit = pictl(&["service", "print"]).stdout;
+    let print_unit = || pictl(&["service", "print", "--manager", "systemd"]).stdout;
+    let unit = print_unit();
     assert!(unit.contains("current/pid"), "{unit}");
     let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
     let id = pi.id();
@@ -26,21 +27,40 @@ fn the_older_part_is_named_and_set_up_replaces_it() {
     symlink("v2", &current).unwrap();
     let warnings = pictl(&["ls"]).stderr;
     assert!(warnings.contains("the daemon (0.1.0) is older"), "{warnings}");
+    assert!(warnings.contains("run: pictl setup"), "{warnings}");
     assert!(warnings.contains("extension is older"), "{warnings}");
+    assert!(warnings.contains("then type /reload"), "{warnings}");
     assert!(pictl(&["setup", "--no-service"]).stdout.contains("Replaced the daemon of version 0.1.0"));
-    assert!(run(&old, &["ls"]).stderr.contains("this pictl (0.1.0) is older"));
+    let warning = run(&old, &["ls"]).stderr;
+    assert!(warning.contains("this pictl (0.1.0) is older"), "{warning}");
+    assert!(warning.contains("upgrade it"), "{warning}");
     pictl(&["send", &id, "to the old extension", "--wait"]);
 
+    run(&old, &["daemon", "stop"]);
+    assert!(!sandbox.daemon_listens());
+    run(&old, &["daemon", "start"]);
+    assert_eq!(daemon_version(&sandbox), First.version());
+    pictl(&["daemon", "stop"]);
+    assert!(!sandbox.daemon_listens());
+    pictl(&["daemon", "start"]);
     run(&old, &["daemon", "restart"]);
+    assert_eq!(daemon_version(&sandbox), First.version());
     fs::remove_dir_all(sandbox.path("v1")).unwrap();
     pictl(&["daemon", "restart"]);
+    assert_eq!(daemon_version(&sandbox), Current.version());
     pi.reload();
     assert_eq!(pictl(&["ls"]).stderr, String::new());
-    assert_eq!(pictl(&["service", "print"]).stdout, unit);
+    assert_eq!(print_unit(), unit);
     assert_eq!(pi.id(), id);
     assert_eq!(pi.record()["last_run"]["n"], 1);
     sandbox.kill_daemon();
     sandbox.daemon_pid();
+
+    // The unit that the first release wrote starts today's daemon.
+    pictl(&["daemon", "stop"]);
+    let _service = sandbox.start_daemon_from_unit(&unit);
+    assert_eq!(daemon_version(&sandbox), Current.version());
+    assert_eq!(pi.row()["id"], id);
 }
 
 /// The old extension leaves its state in the process, and the new one has to go on from there.

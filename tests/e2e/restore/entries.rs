@@ -18,19 +18,11 @@ fn the_entry_follows_the_session_with_no_daemon() {
     };
     assert_eq!(entry_files(&sandbox).len(), 0);
 
-    pi.submit("/resume");
-    pi.pane.wait_screen("an earlier conversation");
-    pi.pane.press(&["Enter"]);
-    pi.wait_record("the resume", |record| record["session_file"] == json!(saved));
+    pi.resume("an earlier conversation", &saved);
     assert_eq!(only_entry(), json!(saved));
 
     pi.run("one more");
-    pi.submit("/fork");
-    pi.pane.wait_screen("Fork from");
-    pi.pane.press(&["Enter"]);
-    pi.wait_record("the fork", |record| record["session_file"] != json!(saved));
-    pi.pane.wait_screen("Forked");
-    pi.pane.press(&["C-u"]);
+    pi.fork();
     let fork = only_entry();
     pi.reload();
     assert_eq!(only_entry(), fork);

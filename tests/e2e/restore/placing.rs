@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{shut_down, use_shell, wait_entry};
+use super::{entry_files, shut_down, use_shell, wait_entry};
 use crate::support::*;
 
 /// A Pi that has had one prompt, and has written its entry.
@@ -67,6 +67,64 @@ fn four_of_five_pis_come_back_on_their_own_conversations_with_their_flags() {
 }
 
 #[test]
+fn a_window_in_three_sessions_comes_back_as_one_pi() {
+    let sandbox = Sandbox::new();
+    use_shell(&sandbox, "bash", "");
+    let tmux = sandbox.tmux();
+    let pane = tmux.window("work");
+    tmux.run(["new-session", "-d", "-s", "view", "-t", "work"]);
+    tmux.window("third");
+    tmux.run(["link-window", "-d", "-s", &pane.id, "-t", "third:7"]);
+    let (pi, entry) = converse(&sandbox, &pane, &[]);
+    assert_eq!(sandbox.rows().len(), 1);
+    assert_eq!(sandbox.restore_entries().len(), 1);
+    shut_down(&sandbox, &tmux, &[&pi]);
+
+    let outcomes = sandbox.pictl(["restore", "--json"]).json();
+
+    assert_eq!(outcomes.as_array().unwrap().len(), 1, "{outcomes:#}");
+    assert_eq!(outcomes[0]["outcome"], "restored");
+    let row = row_of(&sandbox, &entry);
+    assert_eq!(sandbox.rows().len(), 1);
+    assert_eq!(row["tmux"]["pane"], tmux.run(["list-panes", "-aF", "#{pane_id}"]));
+}
+
+#[test]
+fn each_pane_of_one_folder_gets_its_last_session_and_an_unsaved_one_gets_none() {
+    let sandbox = Sandbox::new();
+    use_shell(&sandbox, "bash", "");
+    let saved = sandbox.session("app").user("an earlier conversation").save();
+    let tmux = sandbox.tmux();
+    let [resuming, forking, leaving] = [(); 3].map(|()| converse(&sandbox, &tmux.window("work"), &[]).0);
+
+    resuming.resume("an earlier conversation", &saved);
+    resuming.reload();
+    leaving.new_session();
+    forking.new_session();
+    forking.run("first");
+    forking.wait_label();
+    forking.run("second");
+    sandbox.pictl(["daemon", "stop"]).success();
+    let fork = forking.fork()["session_file"].take();
+    forking.reload();
+    assert!(!sandbox.daemon_listens());
+    for pi in [&resuming, &forking] {
+        wait_entry(&sandbox, pi);
+    }
+    shut_down(&sandbox, &tmux, &[&resuming, &forking, &leaving]);
+    let panes = [(); 3].map(|()| tmux.window("work"));
+
+    sandbox.pictl(["restore"]).success();
+
+    for (pane, session) in [(&panes[0], json!(saved)), (&panes[1], fork)] {
+        let row = sandbox.wait_row("a Pi in the pane", |row| row["tmux"]["pane"] == pane.id);
+        assert_eq!(row["session_file"], session);
+    }
+    assert_eq!(sandbox.rows().len(), 2);
+    assert_eq!(sandbox.restore_entries().len(), 2);
+}
+
+#[test]
 fn a_recreated_pane_is_used_only_if_it_matches_and_is_free() {
     let sandbox = Sandbox::new();
     let tmux = sandbox.tmux();
@@ -112,6 +170,28 @@ fn a_missing_folder_or_file_is_named_and_its_entry_stays() {
     assert_eq!(row_of(&sandbox, &pis[0].1)["project"], "moved");
     assert_eq!(sandbox.rows().len(), 2);
     assert_eq!(tmux.run(["show", "-gv", "destroy-unattached"]), "on");
+}
+
+#[test]
+fn a_missing_pi_program_is_named_and_its_entry_stays() {
+    let sandbox = Sandbox::new();
+    use_shell(&sandbox, "bash", "");
+    let tmux = sandbox.tmux();
+    let (pi, mut entry) = converse(&sandbox, &tmux.window("work"), &[]);
+    shut_down(&sandbox, &tmux, &[&pi]);
+    entry["command"] = json!([sandbox.path("uninstalled/pi")]);
+    fs::write(&entry_files(&sandbox)[0], entry.to_string()).unwrap();
+    let key = sandbox.restore_entries()[0]["key"].take();
+
+    let mut without_pi = sandbox.command(Release::Current.program("pictl"));
+    without_pi.args(["restore", "--here", key.as_str().unwrap()]).env("PATH", sandbox.path("bin"));
+    let output = sandbox.run(&mut without_pi);
+
+    assert_eq!(output.code, 1, "{output:?}");
+    assert!(output.stderr.contains("cannot run pi:"), "{output:?}");
+    assert!(output.stderr.contains("PATH"), "{output:?}");
+    assert_eq!(sandbox.restore_entries()[0]["state"], "interrupted");
+    assert_eq!(sandbox.pictl(["restore", "--json"]).json()[0]["outcome"], "restored");
 }
 
 #[test]

@@ -1,6 +1,10 @@
 //! Set-up where there is no service manager, and the unit files as text.
 
+use std::os::unix::fs::{PermissionsExt, symlink};
+
 use super::*;
+use crate::support::process::quote;
+use crate::support::sandbox::tools;
 
 #[test]
 fn without_a_manager_set_up_says_so_and_removal_keeps_the_data() {
@@ -64,4 +68,49 @@ fn with_no_locale_and_no_tmux_on_path_the_daemon_still_finds_panes() {
     sandbox.daemon_pid();
 
     assert_eq!(sandbox.rows()[0]["tmux"]["session"], "wörk");
+}
+
+#[test]
+fn the_service_finds_tmux_where_the_installing_shell_did() {
+    let sandbox = Sandbox::new();
+    // The daemon can also use a server's own binary, so only this script's log shows that PATH was used.
+    let logging_tmux = format!("echo \"$@\" >>\"$HOME/tmux.log\"\nexec {} \"$@\"", quote(tools().join("tmux")));
+    sandbox.script("own/tmux", &logging_tmux);
+    let mut print = sandbox.command(Release::Current.program("pictl"));
+    print.args(["service", "print", "--manager", "systemd"]).env("PATH", sandbox.path("own"));
+    let unit = sandbox.run(&mut print).success().stdout;
+    let _daemon = sandbox.start_daemon_from_unit(&unit);
+
+    let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+
+    pi.wait_row("its pane", |row| row["tmux"]["session"] == "work");
+    assert!(fs::read_to_string(sandbox.path("home/tmux.log")).unwrap().contains("list-panes"));
+    assert_eq!(sandbox.problems(), [] as [Value; 0]);
+}
+
+#[test]
+fn a_tmux_that_cannot_be_run_is_named_and_no_pi_is_taken_for_dead() {
+    let sandbox = Sandbox::new();
+    let real = tools().join("tmux").canonicalize().unwrap();
+    let copy = sandbox.folder("own/bin").join("tmux");
+    sandbox.run(sandbox.command("install").args(["-m", "755"]).args([&real, &copy])).success();
+    // A tmux from conda-forge looks for its libraries beside its folder.
+    symlink(real.parent().unwrap().with_file_name("lib"), sandbox.path("home/own/lib")).unwrap();
+    let first_pane = sandbox.tmux().using(copy.to_str().unwrap()).window("work");
+    let pane = sandbox.tmux().pane(&first_pane.id);
+    // Otherwise the daemon would fall back to the server's own binary.
+    fs::set_permissions(&copy, fs::Permissions::from_mode(0o644)).unwrap();
+    let mut daemon = sandbox.command(Release::Current.program("pid"));
+    let _daemon = sandbox.spawn(daemon.env("PATH", "/nonexistent"));
+    sandbox.daemon_pid();
+
+    let pi = sandbox.pi().in_pane(&pane);
+    pi.run("hello");
+
+    let names_tmux = |problem: &Value| problem["message"].to_string().contains("tmux is not on PATH");
+    let problems = wait_until("the problem", || sandbox.problems(), |problems| problems.iter().any(names_tmux));
+    assert_eq!(problems[0]["kind"], "missing");
+    pi.wait_state("finished");
+    wait_until("its entry", || sandbox.restore_entries(), |entries| entries.len() == 1);
+    assert_eq!(sandbox.restore_entries()[0]["state"], "live");
 }

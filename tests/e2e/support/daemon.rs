@@ -29,6 +29,21 @@ impl Sandbox {
         daemon
     }
 
+    /// Runs what a printed systemd unit would: its program, with its variables and a minimal PATH.
+    #[must_use = "the daemon is killed when this is dropped"]
+    pub fn start_daemon_from_unit(&self, unit: &str) -> Process {
+        let values = |key: &'static str| {
+            let after_key = unit.lines().filter_map(move |line| line.strip_prefix(key));
+            after_key.map(|value| value.trim_matches('"'))
+        };
+        let mut command = self.command(values("ExecStart=").next().unwrap());
+        command.env_clear().env("HOME", self.path("home")).env("PATH", "/nonexistent");
+        command.envs(values("Environment=").map(|variable| variable.split_once('=').unwrap()));
+        let daemon = self.spawn(&mut command);
+        assert_eq!(self.daemon_pid(), daemon.pid(), "another daemon was there first");
+        daemon
+    }
+
     /// Awaits a daemon, without starting one, and asks it for its process id.
     #[track_caller]
     pub fn daemon_pid(&self) -> u32 {

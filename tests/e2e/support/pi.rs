@@ -1,7 +1,6 @@
 //! The real Pi, talking to the scripted model.
 
 use std::ffi::OsStr;
-
 use std::path::Path;
 use std::process::Command;
 
@@ -49,6 +48,12 @@ impl PiCommand {
 
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
+        self
+    }
+
+    /// Makes any other change to the command.
+    pub fn adjust(mut self, change: impl FnOnce(&mut Command)) -> Self {
+        change(&mut self.command);
         self
     }
 
@@ -153,6 +158,32 @@ impl Pi {
         let before = self.record()["session_id"].take();
         self.submit("/new");
         self.wait_record("a new session", |record| record["session_id"] != before)
+    }
+
+    /// `/resume` of the session in `file`, awaited. `text` is its first prompt, which no other session has.
+    #[track_caller]
+    pub fn resume(&self, text: &str, file: &Path) {
+        self.submit("/resume");
+        self.pane.wait_screen(text);
+        self.pane.type_text(&format!("\"{text}\""));
+        self.pane.wait_screen(&format!("\"{text}\""));
+        self.pane.press(&["Enter"]);
+        self.wait_record("the resume", |record| record["session_file"] == json!(file));
+        self.pane.wait_screen("Resumed session");
+    }
+
+    /// `/fork` from the latest prompt, awaited.
+    #[track_caller]
+    pub fn fork(&self) -> Value {
+        let before = self.record()["session_file"].take();
+        self.submit("/fork");
+        self.pane.wait_screen("Fork from");
+        self.pane.press(&["Enter"]);
+        let record = self.wait_record("the fork", |record| record["session_file"] != before);
+        self.pane.wait_screen("Forked");
+        // Pi puts that prompt back in the editor.
+        self.pane.press(&["C-u"]);
+        record
     }
 
     /// `/quit`, awaited.
