@@ -5,13 +5,13 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use crate::atm::Atm;
-use crate::fleet::Fleet;
+use crate::fake_pis::FakePis;
 use crate::measure::{Samples, cpu_ms, interleave, ms_since, report, resident_mib, time};
 use crate::support::*;
 use crate::{dashboard, sessions};
 
 /// The size that the targets are set for.
-const JUDGED: usize = 200;
+const TARGET_SIZE: usize = 200;
 const IDLE: Duration = Duration::from_secs(30);
 const KILLS: usize = 9;
 const PANES: &str =
@@ -22,11 +22,11 @@ struct Bench {
     count: usize,
     daemon: Process,
     atm: Atm,
-    fleet: Fleet,
+    pis: FakePis,
 }
 
 pub fn run() {
-    let [_, smaller, larger] = [20, JUDGED, 2000].map(|count| Bench::start(count).run());
+    let [_, smaller, larger] = [20, TARGET_SIZE, 2000].map(|count| Bench::start(count).run());
     for (at, (measure, unit, most)) in
         [("list", "ms", 10.0), ("memory", "MiB", 10.0), ("change", "ms", 2.0)].into_iter().enumerate()
     {
@@ -39,8 +39,8 @@ impl Bench {
         let sandbox = Sandbox::bare();
         let mut atm = Atm::start(&sandbox);
         let daemon = sandbox.start_daemon();
-        let fleet = Fleet::start(&sandbox, count);
-        for record in &fleet.records {
+        let pis = FakePis::start(&sandbox, count);
+        for record in &pis.records {
             atm.add(record);
         }
         let located =
@@ -51,7 +51,7 @@ impl Bench {
             || sandbox.run(&mut atm.list()).json().as_array().unwrap().len(),
             |rows| *rows == count,
         );
-        Self { sandbox, count, daemon, atm, fleet }
+        Self { sandbox, count, daemon, atm, pis }
     }
 
     /// Returns the list's time, the memory and a change's time.
@@ -63,7 +63,7 @@ impl Bench {
         self.idle();
         let change = self.changes(&mut ours, &mut theirs);
         let memory = self.memory("daemon memory");
-        if self.count == JUDGED {
+        if self.count == TARGET_SIZE {
             sessions::fill(&self.sandbox, "app", 1000);
             self.sandbox.pictl(["sessions", "--search", sessions::RARE]).success();
             self.memory("daemon memory after searching 200 MB");
@@ -92,9 +92,9 @@ impl Bench {
         fresh.median()
     }
 
-    /// All that tmux uses is charged to us.
+    /// The tmux server's processor time counts as the daemon's.
     fn idle(&self) {
-        let used = || [cpu_ms(self.daemon.pid()) + cpu_ms(self.fleet.tmux_pid), cpu_ms(self.atm.daemon.pid())];
+        let used = || [cpu_ms(self.daemon.pid()) + cpu_ms(self.pis.tmux_pid), cpu_ms(self.atm.daemon.pid())];
         // Threads that have been idle for ten seconds end, and take their counts with them.
         sleep(Duration::from_secs(11));
         let before = used();
@@ -104,14 +104,14 @@ impl Bench {
     }
 
     fn changes(&mut self, ours: &mut Socket, theirs: &mut Socket) -> f64 {
-        let mut told = Samples::default();
+        let mut notified = Samples::default();
         let mut atm = Samples::default();
         for round in 0..300 {
             let agent = round / 2 % self.count;
             let working = round % 2 == 0;
-            let record = &mut self.fleet.records[agent];
-            (record["status"], record["reason"]) =
-                if working { (json!("running"), json!("tool")) } else { (json!("waiting"), json!("editor")) };
+            let record = &mut self.pis.records[agent];
+            record["status"] = json!(if working { "running" } else { "waiting" });
+            record["reason"] = json!(if working { "tool" } else { "editor" });
             let draft = self.sandbox.write(self.sandbox.live_dir().join(".draft"), record.to_string());
             let path = self.sandbox.record_path(record);
             // Else the rename would first flush the new file and free the old, which is the writer's time.
@@ -120,7 +120,7 @@ impl Bench {
             let start = Instant::now();
             fs::rename(draft, path).unwrap();
             ours.updates_until(|row| row["id"] == record["id"] && row["status"] == record["status"]);
-            told.0.push(ms_since(start));
+            notified.0.push(ms_since(start));
 
             sleep(Duration::from_millis(10));
             let start = Instant::now();
@@ -131,9 +131,9 @@ impl Bench {
             while !is_it(&theirs.receive().unwrap()["session"]) {}
             atm.0.push(ms_since(start));
         }
-        self.report("change to subscriber, median", "ms", told.median(), ("ATM", atm.median()), 1.0);
-        self.report("change to subscriber, p95", "ms", told.quantile(0.95), ("ATM", atm.quantile(0.95)), 1.0);
-        told.median()
+        self.report("change to subscriber, median", "ms", notified.median(), ("ATM", atm.median()), 1.0);
+        self.report("change to subscriber, p95", "ms", notified.quantile(0.95), ("ATM", atm.quantile(0.95)), 1.0);
+        notified.median()
     }
 
     fn memory(&self, measure: &str) -> f64 {
@@ -145,7 +145,7 @@ impl Bench {
     fn kills(&self, ours: &mut Socket, theirs: &mut Socket) {
         let mut gone = Samples::default();
         let mut atm = Samples::default();
-        for (n, record) in self.fleet.records.iter().take(KILLS).enumerate() {
+        for (n, record) in self.pis.records.iter().take(KILLS).enumerate() {
             // Evenly over the two seconds between ATM's checks.
             sleep(Duration::from_secs(2).mul_f64((n as f64 + 0.5) / KILLS as f64));
             let start = Instant::now();
@@ -158,7 +158,8 @@ impl Bench {
         self.report("SIGKILL to row gone", "ms", gone.median(), ("ATM", atm.median()), 0.01);
     }
 
-    fn report(&self, measure: &str, unit: &str, ours: f64, rival: (&str, f64), target: f64) {
-        report(&format!("{measure}, {}", self.count), unit, ours, rival, (self.count == JUDGED).then_some(target));
+    fn report(&self, measure: &str, unit: &str, ours: f64, baseline: (&str, f64), target: f64) {
+        let target = (self.count == TARGET_SIZE).then_some(target);
+        report(&format!("{measure}, {}", self.count), unit, ours, baseline, target);
     }
 }

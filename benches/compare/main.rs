@@ -1,10 +1,11 @@
 //! pictl beside ATM, `tmux` plus `ps`, Pi's own session list and ripgrep, interleaved in one run. Linux only.
 //!
-//! `scripts/bench` installs the rivals and runs this. An argument picks one part: `live`, `sessions` or `startup`.
+//! `scripts/bench` installs those programs and runs this.
+//! An argument picks one part: `live`, `sessions` or `startup`.
 
 mod atm;
 mod dashboard;
-mod fleet;
+mod fake_pis;
 mod live;
 mod measure;
 mod sessions;

@@ -28,7 +28,8 @@ pub fn time(command: &mut Command) -> f64 {
     let start = Instant::now();
     let status = command.stdin(Stdio::null()).stdout(Stdio::null()).status().unwrap();
     // ripgrep exits with 1 when it finds nothing.
-    assert!(status.success() || command.get_program() == "rg" && status.code() == Some(1), "{command:?}");
+    let found_nothing = command.get_program() == "rg" && status.code() == Some(1);
+    assert!(status.success() || found_nothing, "{command:?}");
     ms_since(start)
 }
 
@@ -59,13 +60,13 @@ pub fn resident_mib(pid: u32) -> f64 {
     status.split("VmRSS:").nth(1).unwrap().split_whitespace().next().unwrap().parse::<f64>().unwrap() / 1024.0
 }
 
-pub fn report(measure: &str, unit: &str, ours: f64, (rival, theirs): (&str, f64), target: Option<f64>) {
+pub fn report(measure: &str, unit: &str, ours: f64, (baseline, theirs): (&str, f64), target: Option<f64>) {
     let ratio = ours / theirs;
-    let verdict = target.map(|most| format!("at most {most}: {}", if ratio <= most { "met" } else { "**missed**" }));
+    let result = target.map(|most| format!("at most {most}: {}", if ratio <= most { "met" } else { "**missed**" }));
     let ours = figure(ours);
     let theirs = figure(theirs);
     let ratio = figure(ratio);
-    println!("| {measure} | {ours} {unit} | {rival}: {theirs} {unit} | {ratio} | {} |", verdict.unwrap_or_default());
+    println!("| {measure} | {ours} {unit} | {baseline}: {theirs} {unit} | {ratio} | {} |", result.unwrap_or_default());
 }
 
 /// Three significant digits, or all before the point.

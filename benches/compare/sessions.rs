@@ -31,7 +31,10 @@ pub fn fill(sandbox: &Sandbox, project: &str, count: usize) {
             session =
                 session.message("user", prose(50)).message("assistant", prose(220)).message("toolResult", prose(700));
         }
-        if n % 4 == 0 { session.named("a name") } else { session }.save();
+        if n % 4 == 0 {
+            session = session.named("a name");
+        }
+        session.save();
     }
 }
 

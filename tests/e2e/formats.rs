@@ -50,14 +50,14 @@ fn stored_files_open_whole() {
     let found = sandbox.pictl(["handoffs", "--search", "zebra", "--json"]).json();
     assert_keeps(&frozen("profiles/work/handoffs/3f2a9c11.json"), &found[0], "handoff");
     let mut owner = sandbox.connect();
-    let seat =
+    let membership =
         json!({"profile": "work", "instance": "i", "connect": "off", "cwd": "/", "session_file": "/s", "have": []});
     assert_keeps(
         &frozen("profiles/work/profile.json")["main"],
-        &owner.call("seats.open", seat.clone())["main"],
+        &owner.call("seats.open", membership.clone())["main"],
         "main",
     );
-    let mail = owner.call("seats.sync", seat)["mail"].to_string();
+    let mail = owner.call("seats.sync", membership)["mail"].to_string();
     assert!(
         ["still to be read", "We chose Redis.", "count the files"].iter().all(|text| mail.contains(text)),
         "{mail}"

@@ -1,4 +1,4 @@
-//! The parts of the harness that other tests take on trust.
+//! The parts of the harness that other tests rely on.
 
 use crate::support::*;
 

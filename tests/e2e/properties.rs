@@ -89,7 +89,7 @@ fn every_request_gets_one_answer_whatever_its_parameters() {
         (prop::sample::select(methods.map(with_keys).collect::<Vec<_>>()), values, any::<prop::sample::Index>()),
         |((method, keys), values, cut)| {
             let mut socket = socket.borrow_mut();
-            // A missing key is sound more often than an odd value, and so reaches further.
+            // A missing key is valid more often than an odd value, and so reaches further.
             let params: serde_json::Map<_, _> =
                 keys.into_iter().zip(values).filter(|(_, value)| !value.is_null()).collect();
             let line = json!({"jsonrpc": "2.0", "id": "cut", "method": method, "params": params}).to_string();

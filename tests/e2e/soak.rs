@@ -8,23 +8,58 @@ use std::fs;
 use crate::support::*;
 
 const READERS: usize = 150;
-const DEAF: usize = 50;
-const STEPS_A_ROUND: usize = 6;
+const NON_READERS: usize = 50;
+const STEPS_PER_ROUND: usize = 6;
 const STATES: [&str; 4] = ["waiting/editor", "waiting/dialog", "running/tool", "stopped/cancelled"];
 
 /// Each row's state and place, by id.
-type Picture = BTreeMap<String, String>;
+type Summaries = BTreeMap<String, String>;
 
-struct Dice(u64);
+/// A linear congruential generator, so that a seed gives the same run everywhere.
+struct Random(u64);
 
-impl Dice {
-    fn roll(&mut self, sides: usize) -> usize {
+impl Random {
+    fn below(&mut self, limit: usize) -> usize {
         self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % sides
+        (self.0 >> 33) as usize % limit
     }
 }
 
-struct Actor {
+#[derive(Clone, Copy)]
+enum Event {
+    Start,
+    ChangeState,
+    SuspendOrContinue,
+    Crash,
+    Quit,
+    MovePane,
+    KillTmux,
+    HangTmux,
+    KillDaemon,
+    DeleteRegistry,
+    DeleteSocket,
+}
+
+impl Event {
+    /// Starts and changes are the likeliest, so that the list does not run empty.
+    fn pick(random: &mut Random) -> Self {
+        match random.below(16) {
+            0..4 => Self::Start,
+            4..7 => Self::ChangeState,
+            7 => Self::SuspendOrContinue,
+            8 => Self::Crash,
+            9 => Self::Quit,
+            10 => Self::MovePane,
+            11 => Self::KillTmux,
+            12 => Self::HangTmux,
+            13 => Self::KillDaemon,
+            14 => Self::DeleteRegistry,
+            _ => Self::DeleteSocket,
+        }
+    }
+}
+
+struct Instance {
     fake: Fake,
     pane: Option<Pane>,
     suspended: bool,
@@ -32,19 +67,19 @@ struct Actor {
 
 struct Subscriber {
     socket: Socket,
-    picture: Picture,
+    summaries: Summaries,
     seq: u64,
 }
 
-struct World {
+struct Soak {
     sandbox: Sandbox,
     servers: [Tmux; 2],
-    actors: Vec<Actor>,
+    instances: Vec<Instance>,
     daemon: Process,
     subscribers: Vec<Subscriber>,
 }
 
-fn sketch(row: &Value) -> (String, String) {
+fn summarise(row: &Value) -> (String, String) {
     (row["id"].as_str().unwrap().into(), format!("{} {} {}", state(row), row["tmux"]["pane"], row["tmux"]["window_id"]))
 }
 
@@ -52,122 +87,127 @@ impl Subscriber {
     fn new(sandbox: &Sandbox) -> Self {
         let mut socket = sandbox.connect();
         let snapshot = socket.subscribe();
-        let picture = snapshot["instances"].as_array().unwrap().iter().map(sketch).collect();
-        Self { socket, picture, seq: snapshot["seq"].as_u64().unwrap() }
+        let summaries = snapshot["instances"].as_array().unwrap().iter().map(summarise).collect();
+        Self { socket, summaries, seq: snapshot["seq"].as_u64().unwrap() }
     }
 
-    /// Folds in all that was sent before the answer to a request.
-    fn catch_up(&mut self) -> &Picture {
+    /// Applies every change that was sent before the answer to a request.
+    fn catch_up(&mut self) -> &Summaries {
         self.socket.request("hello", json!({}));
         while let Some(change) = self.socket.receive().unwrap().get("params") {
-            assert!(std::mem::replace(&mut self.seq, change["seq"].as_u64().unwrap()) < self.seq);
+            let seq = change["seq"].as_u64().unwrap();
+            assert!(self.seq < seq);
+            self.seq = seq;
             for id in change["removed"].as_array().unwrap() {
-                assert!(self.picture.remove(id.as_str().unwrap()).is_some(), "{id} was never announced");
+                assert!(self.summaries.remove(id.as_str().unwrap()).is_some(), "{id} was never announced");
             }
-            self.picture.extend(change["updated"].as_array().unwrap().iter().map(sketch));
+            self.summaries.extend(change["updated"].as_array().unwrap().iter().map(summarise));
         }
-        &self.picture
+        &self.summaries
     }
 }
 
-impl World {
+impl Soak {
     fn start_daemon(sandbox: &Sandbox) -> (Process, Vec<Subscriber>) {
         let daemon = sandbox.spawn(sandbox.command("sh").args(["-c", "ulimit -Sn 256 && exec pid --detached"]));
         sandbox.daemon_pid();
-        (daemon, (0..READERS + DEAF).map(|_| Subscriber::new(sandbox)).collect())
+        (daemon, (0..READERS + NON_READERS).map(|_| Subscriber::new(sandbox)).collect())
     }
 
-    fn step(&mut self, dice: &mut Dice) {
-        let server = self.servers[dice.roll(2)].clone();
-        let at = dice.roll(self.actors.len().max(1));
-        match (dice.roll(16), self.actors.get_mut(at)) {
-            (0..4, _) | (_, None) => {
-                let pane = (dice.roll(3) > 0).then(|| server.window("work"));
+    fn step(&mut self, random: &mut Random) {
+        let server = self.servers[random.below(2)].clone();
+        let at = random.below(self.instances.len().max(1));
+        match (Event::pick(random), self.instances.get_mut(at)) {
+            (Event::Start, _) | (_, None) => {
+                let pane = (random.below(3) > 0).then(|| server.window("work"));
                 let fake = pane.iter().fold(self.sandbox.fake(), |fake, pane| fake.in_pane(pane)).start();
-                self.actors.push(Actor { fake, pane, suspended: false });
+                self.instances.push(Instance { fake, pane, suspended: false });
             }
-            (4..7, Some(actor)) => {
+            (Event::ChangeState, Some(instance)) => {
                 for _ in 0..20 {
                     // Long enough to fill the sockets of those who never read.
-                    actor.fake.record["name"] = "n".repeat(dice.roll(8000)).into();
-                    actor.fake.set_state(STATES[dice.roll(STATES.len())]);
+                    instance.fake.record["name"] = "n".repeat(random.below(8000)).into();
+                    instance.fake.set_state(STATES[random.below(STATES.len())]);
                 }
             }
-            (7, Some(actor)) => {
-                actor.suspended = !actor.suspended;
-                signal(actor.fake.pid, if actor.suspended { Signal::STOP } else { Signal::CONT });
+            (Event::SuspendOrContinue, Some(instance)) => {
+                instance.suspended = !instance.suspended;
+                signal(instance.fake.pid, if instance.suspended { Signal::STOP } else { Signal::CONT });
             }
-            (8, _) => self.actors.swap_remove(at).fake.kill(),
-            (9, _) => {
-                let mut leaving = self.actors.swap_remove(at).fake;
+            (Event::Crash, _) => self.instances.swap_remove(at).fake.kill(),
+            (Event::Quit, _) => {
+                let mut leaving = self.instances.swap_remove(at).fake;
                 let _ = fs::remove_file(leaving.record_path());
                 leaving.kill();
             }
-            (10, Some(Actor { pane, .. })) => {
-                pane.iter().for_each(|pane| {
-                    drop(pane.tmux.run(["join-pane", "-d", "-s", &pane.id, "-t", &pane.tmux.window("other").id]))
-                });
+            (Event::MovePane, Some(Instance { pane, .. })) => {
+                if let Some(pane) = pane {
+                    let destination = pane.tmux.window("other");
+                    pane.tmux.run(["join-pane", "-d", "-s", &pane.id, "-t", &destination.id]);
+                }
             }
-            (11, _) => {
+            (Event::KillTmux, _) => {
                 server.window("work");
-                let is_on_it =
-                    |actor: &mut Actor| actor.pane.as_ref().is_some_and(|pane| pane.tmux.socket == server.socket);
-                for mut actor in self.actors.extract_if(.., is_on_it) {
-                    actor.fake.kill();
+                let is_on_it = |instance: &mut Instance| {
+                    instance.pane.as_ref().is_some_and(|pane| pane.tmux.socket == server.socket)
+                };
+                for mut instance in self.instances.extract_if(.., is_on_it) {
+                    instance.fake.kill();
                 }
                 server.kill();
             }
-            (12, _) => {
+            (Event::HangTmux, _) => {
                 server.window("work");
                 let pid = server.pid();
                 signal(pid, Signal::STOP);
                 wait_until("the hang to be named", || self.sandbox.problems(), |problems| !problems.is_empty());
                 signal(pid, Signal::CONT);
             }
-            (13, _) => {
+            (Event::KillDaemon, _) => {
                 self.sandbox.kill_daemon();
                 self.subscribers.clear();
                 (self.daemon, self.subscribers) = Self::start_daemon(&self.sandbox);
             }
-            (14, _) => {
+            (Event::DeleteRegistry, _) => {
                 fs::remove_dir_all(self.sandbox.live_dir()).unwrap();
-                for actor in &mut self.actors {
-                    actor.fake.update(json!({}));
+                for instance in &mut self.instances {
+                    instance.fake.update(json!({}));
                 }
             }
-            _ => {
+            (Event::DeleteSocket, _) => {
                 fs::remove_file(self.sandbox.socket_path()).unwrap();
                 assert_eq!(self.sandbox.daemon_pid(), self.daemon.pid());
             }
         }
     }
 
-    fn truth(&self) -> Picture {
-        let row = |Actor { fake, pane, suspended }: &Actor| {
+    fn expected(&self) -> Summaries {
+        let row = |Instance { fake, pane, suspended }: &Instance| {
             let mut row = fake.record.clone();
             row["tmux"] =
                 json!(pane.as_ref().map(|pane| json!({"pane": pane.id, "window_id": pane.format("#{window_id}")})));
             if *suspended {
-                (row["status"], row["reason"]) = (json!("stopped"), json!("suspended"));
+                row["status"] = json!("stopped");
+                row["reason"] = json!("suspended");
             }
-            sketch(&row)
+            summarise(&row)
         };
-        self.actors.iter().map(row).collect()
+        self.instances.iter().map(row).collect()
     }
 
     fn check(&mut self) {
-        let truth = self.truth();
-        let list = || (self.sandbox.rows().iter().map(sketch).collect::<Picture>(), self.sandbox.problems());
-        wait_until(&format!("{truth:#?}"), list, |(list, problems)| *list == truth && problems.is_empty());
+        let expected = self.expected();
+        let list = || (self.sandbox.rows().iter().map(summarise).collect::<Summaries>(), self.sandbox.problems());
+        wait_until(&format!("{expected:#?}"), list, |(list, problems)| *list == expected && problems.is_empty());
         for subscriber in &mut self.subscribers[..READERS] {
-            wait_until("a folded stream", || subscriber.catch_up().clone(), |folded| *folded == truth);
+            wait_until("a reader's stream", || subscriber.catch_up().clone(), |seen| *seen == expected);
         }
 
         let daemon = self.daemon.pid();
         if cfg!(target_os = "linux") {
             let descriptors = || fs::read_dir(format!("/proc/{daemon}/fd")).unwrap().count();
             wait_until("descriptors to be closed", descriptors, |open| {
-                *open <= READERS + DEAF + self.actors.len() + 16
+                *open <= READERS + NON_READERS + self.instances.len() + 16
             });
         }
         let children = || self.sandbox.run(self.sandbox.command("pgrep").args(["-P", &daemon.to_string()])).stdout;
@@ -178,35 +218,35 @@ impl World {
 }
 
 #[test]
-fn after_every_quiet_moment_the_list_is_the_truth_and_each_stream_is_the_list() {
+fn after_every_round_the_list_is_as_expected_and_each_stream_adds_up_to_it() {
     let setting = |name: &str, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
-    let mut dice = Dice(setting("PICTL_SOAK_SEED", 1));
+    let mut random = Random(setting("PICTL_SOAK_SEED", 1));
     let sandbox = Sandbox::bare();
-    let (daemon, subscribers) = World::start_daemon(&sandbox);
+    let (daemon, subscribers) = Soak::start_daemon(&sandbox);
     let servers = [sandbox.tmux(), sandbox.tmux_named("second")];
-    let mut world = World { sandbox, servers, actors: Vec::new(), daemon, subscribers };
+    let mut soak = Soak { sandbox, servers, instances: Vec::new(), daemon, subscribers };
     // More than the soft limit has descriptors for, with the subscribers.
-    let crowd = (0..60).map(|_| Actor { fake: world.sandbox.fake().start(), pane: None, suspended: false });
-    world.actors = crowd.collect();
-    world.check();
-    for mut actor in world.actors.drain(4..) {
-        actor.fake.kill();
+    let many = (0..60).map(|_| Instance { fake: soak.sandbox.fake().start(), pane: None, suspended: false });
+    soak.instances = many.collect();
+    soak.check();
+    for mut instance in soak.instances.drain(4..) {
+        instance.fake.kill();
     }
 
     for round in 0..setting("PICTL_SOAK_ROUNDS", 10) {
-        for _ in 0..STEPS_A_ROUND {
-            world.step(&mut dice);
+        for _ in 0..STEPS_PER_ROUND {
+            soak.step(&mut random);
         }
-        world.check();
+        soak.check();
         eprintln!(
             "round {round}: {} instances, peak {} KiB",
-            world.actors.len(),
-            process::peak_memory_kib(world.daemon.pid())
+            soak.instances.len(),
+            process::peak_memory_kib(soak.daemon.pid())
         );
     }
-    let truth = world.truth();
-    for subscriber in &mut world.subscribers[READERS..] {
-        wait_until("a late reader's stream", || subscriber.catch_up().clone(), |folded| *folded == truth);
+    let expected = soak.expected();
+    for subscriber in &mut soak.subscribers[READERS..] {
+        wait_until("a late reader's stream", || subscriber.catch_up().clone(), |seen| *seen == expected);
     }
 }
 

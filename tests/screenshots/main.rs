@@ -1,4 +1,4 @@
-//! Stages real Pis with the scripted model, and saves what the dashboards show. `scripts/screenshots` runs it.
+//! Runs real Pis with the scripted model, and saves what the dashboards show. `scripts/screenshots` runs it.
 
 #[path = "../e2e/support/mod.rs"]
 mod support;

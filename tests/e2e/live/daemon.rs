@@ -61,7 +61,7 @@ fn pi_and_pictl_reach_a_daemon_that_has_another_runtime_and_temporary_folder() {
 }
 
 #[test]
-fn a_stale_or_deleted_socket_is_mended() {
+fn a_stale_or_deleted_socket_is_replaced() {
     let sandbox = Sandbox::bare();
     sandbox.rows();
     sandbox.kill_daemon();
@@ -160,8 +160,8 @@ fn doctor_names_each_fix() {
 
     fs::remove_file(sandbox.path("bin/tmux")).unwrap();
     sandbox.setup();
-    let sound = findings(sandbox.pictl(["doctor", "--json"]).success());
+    let passing = findings(sandbox.pictl(["doctor", "--json"]).success());
     for check in ["pi", "tmux", "extension", "permissions", "daemon"] {
-        assert!(sound.iter().any(|finding| finding["check"] == check && finding["level"] == "ok"), "{check}");
+        assert!(passing.iter().any(|finding| finding["check"] == check && finding["level"] == "ok"), "{check}");
     }
 }

@@ -85,9 +85,9 @@ fn with_nobody_viewing_the_callers_session_nobody_moves() {
     assert!(refusal["message"].as_str().unwrap().contains("did not come from a tmux client"), "{refusal}");
     assert_eq!(client.pane_id(), elsewhere.id);
 
-    let landed = sandbox.pictl(["jump", &fake.id, "--client", &client.name, "--json"]).json();
-    assert_eq!(landed["client"], client.name);
-    assert_eq!(landed["tmux"]["pane"], pane.id);
+    let jumped = sandbox.pictl(["jump", &fake.id, "--client", &client.name, "--json"]).json();
+    assert_eq!(jumped["client"], client.name);
+    assert_eq!(jumped["tmux"]["pane"], pane.id);
     assert_eq!(client.pane_id(), pane.id);
 }
 

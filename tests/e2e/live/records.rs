@@ -57,18 +57,18 @@ fn a_killed_pis_row_and_record_go_unasked() {
 #[test]
 fn a_record_with_a_reused_pid_makes_no_row_and_no_signal() {
     let sandbox = Sandbox::bare();
-    let bystander = sandbox.fake().without_record().start();
-    sandbox.write_record(&bystander.record);
-    backdate(&bystander.record_path(), seconds(600));
+    let unrelated = sandbox.fake().without_record().start();
+    sandbox.write_record(&unrelated.record);
+    backdate(&unrelated.record_path(), seconds(600));
 
     assert_eq!(sandbox.rows(), [] as [Value; 0]);
     sandbox.pictl(["daemon", "stop"]).success();
 
-    assert!(is_alive(bystander.pid));
-    assert!(!bystander.record_path().exists());
+    assert!(is_alive(unrelated.pid));
+    assert!(!unrelated.record_path().exists());
 }
 
-/// Awaits the news, unasked, that a row has turned stale.
+/// Awaits a notification of a stale row. No list is asked for, since that would make the daemon look.
 fn advance_until_stale(clock: &Clock, changes: &mut Socket) {
     let has_stale = |rows: &Vec<Value>| rows.iter().any(|row| state(row) == "unknown/stale");
     clock.advance_until("a stale row", seconds(15), || changes.updates_so_far(), has_stale);
@@ -135,8 +135,9 @@ fn a_change_lost_in_an_overflow_is_found() {
 
     let paused = sandbox.pause_daemon();
     for n in 0..queue / 2 + 100 {
-        let noise = sandbox.live_dir().join(format!(".noise{}", n % 2));
-        fs::write(&noise, "").and_then(|()| fs::remove_file(noise)).unwrap();
+        let ignored_file = sandbox.live_dir().join(format!(".ignored{}", n % 2));
+        fs::write(&ignored_file, "").unwrap();
+        fs::remove_file(ignored_file).unwrap();
     }
     fake.set_state("error");
     drop(paused);

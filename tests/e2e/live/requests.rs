@@ -25,14 +25,14 @@ fn a_bad_request_gets_an_error_and_the_connection_goes_on() {
 #[test]
 fn an_overlong_line_closes_only_its_own_connection() {
     let sandbox = Sandbox::bare();
-    let mut greedy = sandbox.connect();
+    let mut overlong = sandbox.connect();
     let mut other = sandbox.connect();
     other.subscribe();
 
-    greedy.send_bytes(vec![b'x'; 8 * 1024 * 1024 + 1]).unwrap();
+    overlong.send_bytes(vec![b'x'; 8 * 1024 * 1024 + 1]).unwrap();
 
-    assert_eq!(greedy.receive().unwrap()["error"]["data"]["kind"], "too_large");
-    assert_eq!(greedy.receive(), None);
+    assert_eq!(overlong.receive().unwrap()["error"]["data"]["kind"], "too_large");
+    assert_eq!(overlong.receive(), None);
     let _fake = sandbox.fake().state("error").start();
     other.updates_until(|row| state(row) == "error");
 }

@@ -103,8 +103,8 @@ fn a_server_with_no_session_is_no_problem() {
 fn a_hung_server_hides_no_other() {
     let sandbox = Sandbox::bare();
     let hung = sandbox.tmux_named("hung");
-    let sound = sandbox.tmux();
-    let fakes = [&hung, &sound].map(|tmux| sandbox.fake().in_pane(&tmux.window("work")).start());
+    let healthy = sandbox.tmux();
+    let fakes = [&hung, &healthy].map(|tmux| sandbox.fake().in_pane(&tmux.window("work")).start());
     signal(hung.pid(), Signal::STOP);
 
     let rows = sandbox.rows();

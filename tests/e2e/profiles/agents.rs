@@ -84,22 +84,22 @@ fn a_dialog_waits_for_a_person_and_the_agent_ends_with_its_owner_even_so() {
 #[test]
 fn trust_is_inherited_only_in_the_owners_own_folder_and_a_failure_wakes_the_owner() {
     let sandbox = with_profile();
-    for folder in ["app", "stranger"] {
+    for folder in ["app", "untrusted"] {
         let gate = r#"import { appendFileSync } from "node:fs"; export default () => appendFileSync("loaded", "x");"#;
         sandbox.write(format!("home/{folder}/.pi/extensions/gate.ts"), gate);
     }
-    let elsewhere = ("spawn", json!({"task": "there", "cwd": "../stranger"}));
-    sandbox.model().on("delegate", [Reply::tools([spawn("doomed"), elsewhere])]);
-    sandbox.model().on("doomed", [Reply::final_error()]);
+    let elsewhere = ("spawn", json!({"task": "there", "cwd": "../untrusted"}));
+    sandbox.model().on("delegate", [Reply::tools([spawn("failing"), elsewhere])]);
+    sandbox.model().on("failing", [Reply::final_error()]);
     let mut owner = in_work(&sandbox).args(["--approve"]).rpc();
 
     run(&mut owner, "delegate");
 
     let results = tool_results(&sandbox, "delegate");
     assert!(results[0].starts_with("Started"), "{results:?}");
-    assert!(results[1].contains("stranger is not trusted"), "{results:?}");
+    assert!(results[1].contains("untrusted is not trusted"), "{results:?}");
     assert_eq!(fs::read_to_string(sandbox.path("home/app/loaded")).unwrap(), "xx");
-    assert!(!sandbox.path("home/stranger/loaded").exists());
+    assert!(!sandbox.path("home/untrusted/loaded").exists());
     sandbox.model().wait_request("the owner to hear", |request| request.texts("user").concat().contains("I failed"));
 }
 

@@ -6,7 +6,7 @@ use proptest::test_runner::TestRunner;
 
 use super::*;
 
-/// How far a window's message and handoff have come when the victim is killed.
+/// How far a window's message and handoff have come when a process is killed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Step {
     /// Sent to a daemon that has not read them.
@@ -16,24 +16,24 @@ enum Step {
     /// In the queue of an owner that is at work.
     Offered,
     /// In the owner's session, unknown to the daemon.
-    Landed,
+    Delivered,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Victim {
+enum Killed {
     Daemon,
     Window,
     Owner,
 }
 
 #[test]
-fn every_accepted_message_and_handoff_lands_exactly_once() {
+fn every_accepted_message_and_handoff_is_delivered_exactly_once() {
     let sandbox = with_profile();
     summarise_with(&sandbox, Reply::text("summary"));
-    let steps = [Step::Sent, Step::Accepted, Step::Offered, Step::Landed];
+    let steps = [Step::Sent, Step::Accepted, Step::Offered, Step::Delivered];
     let all: Vec<_> = steps
         .iter()
-        .flat_map(|&step| [Victim::Daemon, Victim::Window, Victim::Owner].map(|victim| (step, victim)))
+        .flat_map(|&step| [Killed::Daemon, Killed::Window, Killed::Owner].map(|killed| (step, killed)))
         .collect();
     let cases = Just(all).prop_shuffle().new_tree(&mut TestRunner::deterministic()).unwrap().current();
     let mut owner = in_work(&sandbox).rpc();
@@ -41,13 +41,13 @@ fn every_accepted_message_and_handoff_lands_exactly_once() {
     run(&mut owner, "main");
     let main = session_of(&sandbox, owner.pid());
 
-    for (n, &(step, victim)) in cases.iter().enumerate() {
-        eprintln!("case {n}: {victim:?} at {step:?}");
+    for (n, &(step, killed)) in cases.iter().enumerate() {
+        eprintln!("case {n}: {killed:?} at {step:?}");
         run(&mut window, &format!("task {n}."));
         wait_all_delivered(&sandbox);
         sandbox.pictl(["wait", &owner.pid().to_string()]).success();
         let busy = sandbox.model().hold(&format!("busy {n}."));
-        if matches!(step, Step::Offered | Step::Landed) {
+        if matches!(step, Step::Offered | Step::Delivered) {
             prompt(&mut owner, &format!("busy {n}."));
             busy.wait_reached();
         }
@@ -69,33 +69,33 @@ fn every_accepted_message_and_handoff_lands_exactly_once() {
         } else if step != Step::Accepted {
             wait_all_offered(&sandbox);
         }
-        if step == Step::Landed {
+        if step == Step::Delivered {
             paused = Some(sandbox.pause_daemon());
             busy.release();
             wait_mail(&main, &format!("message {n}."));
         }
 
-        match victim {
-            Victim::Daemon => {
+        match killed {
+            Killed::Daemon => {
                 signal(paused.as_ref().map_or_else(|| sandbox.daemon_pid(), daemon::Paused::pid), Signal::KILL)
             }
-            Victim::Window => signal(window.pid(), Signal::KILL),
-            Victim::Owner => signal(owner.pid(), Signal::KILL),
+            Killed::Window => signal(window.pid(), Signal::KILL),
+            Killed::Owner => signal(owner.pid(), Signal::KILL),
         }
         drop(paused);
         busy.release();
         signal(owner.pid(), Signal::CONT);
         wait_until("a daemon", || sandbox.pictl(["daemon", "start"]).code, |code| *code == 0);
-        match victim {
-            Victim::Daemon => {}
-            Victim::Window => window = in_work(&sandbox).rpc(),
-            Victim::Owner => {
+        match killed {
+            Killed::Daemon => {}
+            Killed::Window => window = in_work(&sandbox).rpc(),
+            Killed::Owner => {
                 wait_gone(owner.pid());
                 owner = in_work(&sandbox).rpc();
             }
         }
         wait_mail(&main, &format!("Task: task {n}."));
-        if victim != Victim::Window {
+        if killed != Killed::Window {
             wait_role(&window, "the window's end", |role| role["completed"] == true);
         }
     }

@@ -58,7 +58,7 @@ fn in_a_terminal_joining_is_asked_and_a_refused_profile_answers_nothing() {
 fn a_race_has_one_owner_and_only_its_death_frees_the_profile() {
     let sandbox = with_profile();
     let start = || sandbox.spawn(sandbox.command("pi").args(["--mode", "rpc", "--pictl-profile", "work"]));
-    let mut racers = vec![start(), start(), start()];
+    let mut candidates = vec![start(), start(), start()];
     let rows = wait_until(
         "three roles",
         || sandbox.rows(),
@@ -74,10 +74,10 @@ fn a_race_has_one_owner_and_only_its_death_frees_the_profile() {
 
     // Its pid goes to another process while the daemon is down.
     sandbox.pictl(["daemon", "stop"]).success();
-    racers.retain(|racer| owners[0]["pid"] != racer.pid());
+    candidates.retain(|candidate| owners[0]["pid"] != candidate.pid());
     let mut stored = stored_state(&sandbox);
-    let bystander = sandbox.fake().without_record().start();
-    stored["owner"]["pid"] = bystander.pid.into();
+    let unrelated = sandbox.fake().without_record().start();
+    stored["owner"]["pid"] = unrelated.pid.into();
     fs::write(state_file(&sandbox), stored.to_string()).unwrap();
     assert_eq!(sandbox.pictl(["profile", "ls", "--json"]).json()[0]["owner"], Value::Null);
 }
@@ -127,9 +127,9 @@ fn a_resumed_session_remembers_its_profile_and_new_makes_another_the_main_one() 
     drop(resumed);
 
     sandbox.pictl(["profile", "rm", "work", "--yes"]).success();
-    let mut orphan = sandbox.pi().args(["--session", &second]).rpc();
-    run(&mut orphan, "still answered");
-    assert_eq!(roles(&orphan), [] as [Value; 0]);
+    let mut without_profile = sandbox.pi().args(["--session", &second]).rpc();
+    run(&mut without_profile, "still answered");
+    assert_eq!(roles(&without_profile), [] as [Value; 0]);
 }
 
 #[test]
@@ -172,7 +172,8 @@ fn restore_keeps_roles_and_brings_the_owner_first() {
     let window = in_work(&sandbox).args(["--pictl-connect", "join"]).in_pane(&window_pane);
     window.run("side");
     tmux.kill();
-    [owner.pid, window.pid].into_iter().for_each(wait_gone);
+    wait_gone(owner.pid);
+    wait_gone(window.pid);
 
     let restored = sandbox.pictl(["restore", "--json"]).json();
 

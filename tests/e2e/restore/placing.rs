@@ -6,7 +6,7 @@ use super::{entry_files, shut_down, use_shell, wait_entry};
 use crate::support::*;
 
 /// A Pi that has had one prompt, and has written its entry.
-fn converse(sandbox: &Sandbox, pane: &Pane, args: &[&str]) -> (Pi, Value) {
+fn start_and_prompt(sandbox: &Sandbox, pane: &Pane, args: &[&str]) -> (Pi, Value) {
     let pi = sandbox.pi().args(args).args(["hello"]).in_pane(pane);
     pi.wait_state("finished");
     pi.wait_label();
@@ -35,7 +35,7 @@ fn four_of_five_pis_come_back_on_their_own_conversations_with_their_flags() {
         (far, &["--tools", "read,bash"]),
         (tmux.window("side"), &[]),
     ];
-    let pis = launches.each_ref().map(|(pane, args)| converse(&sandbox, pane, args));
+    let pis = launches.each_ref().map(|(pane, args)| start_and_prompt(&sandbox, pane, args));
     pis[2].0.quit();
     shut_down(&sandbox, &tmux, &pis.each_ref().map(|(pi, _)| pi));
     fs::remove_dir_all(tmux.socket.parent().unwrap()).unwrap();
@@ -75,7 +75,7 @@ fn a_window_in_three_sessions_comes_back_as_one_pi() {
     tmux.run(["new-session", "-d", "-s", "view", "-t", "work"]);
     tmux.window("third");
     tmux.run(["link-window", "-d", "-s", &pane.id, "-t", "third:7"]);
-    let (pi, entry) = converse(&sandbox, &pane, &[]);
+    let (pi, entry) = start_and_prompt(&sandbox, &pane, &[]);
     assert_eq!(sandbox.rows().len(), 1);
     assert_eq!(sandbox.restore_entries().len(), 1);
     shut_down(&sandbox, &tmux, &[&pi]);
@@ -95,7 +95,7 @@ fn each_pane_of_one_folder_gets_its_last_session_and_an_unsaved_one_gets_none() 
     use_shell(&sandbox, "bash", "");
     let saved = sandbox.session("app").user("an earlier conversation").save();
     let tmux = sandbox.tmux();
-    let [resuming, forking, leaving] = [(); 3].map(|()| converse(&sandbox, &tmux.window("work"), &[]).0);
+    let [resuming, forking, leaving] = [(); 3].map(|()| start_and_prompt(&sandbox, &tmux.window("work"), &[]).0);
 
     resuming.resume("an earlier conversation", &saved);
     resuming.reload();
@@ -128,7 +128,7 @@ fn each_pane_of_one_folder_gets_its_last_session_and_an_unsaved_one_gets_none() 
 fn a_recreated_pane_is_used_only_if_it_matches_and_is_free() {
     let sandbox = Sandbox::new();
     let tmux = sandbox.tmux();
-    let pis = [(); 4].map(|()| converse(&sandbox, &tmux.window("work"), &[]));
+    let pis = [(); 4].map(|()| start_and_prompt(&sandbox, &tmux.window("work"), &[]));
     shut_down(&sandbox, &tmux, &pis.each_ref().map(|(pi, _)| pi));
 
     let busy = tmux.window("work");
@@ -152,8 +152,8 @@ fn a_missing_folder_or_file_is_named_and_its_entry_stays() {
     // With nobody attached, this would end each new session at once.
     sandbox.write("home/.tmux.conf", "set -g default-command 'exec bash --norc'\nset -g destroy-unattached on\n");
     let tmux = sandbox.tmux();
-    let pis =
-        ["moved", "emptied", "sound"].map(|name| converse(&sandbox, &tmux.window_in(name, &sandbox.folder(name)), &[]));
+    let pis = ["moved", "emptied", "intact"]
+        .map(|name| start_and_prompt(&sandbox, &tmux.window_in(name, &sandbox.folder(name)), &[]));
     shut_down(&sandbox, &tmux, &pis.each_ref().map(|(pi, _)| pi));
     fs::rename(sandbox.path("home/moved"), sandbox.path("home/away")).unwrap();
     fs::remove_file(pis[1].1["session_file"].as_str().unwrap()).unwrap();
@@ -177,7 +177,7 @@ fn a_missing_pi_program_is_named_and_its_entry_stays() {
     let sandbox = Sandbox::new();
     use_shell(&sandbox, "bash", "");
     let tmux = sandbox.tmux();
-    let (pi, mut entry) = converse(&sandbox, &tmux.window("work"), &[]);
+    let (pi, mut entry) = start_and_prompt(&sandbox, &tmux.window("work"), &[]);
     shut_down(&sandbox, &tmux, &[&pi]);
     entry["command"] = json!([sandbox.path("uninstalled/pi")]);
     fs::write(&entry_files(&sandbox)[0], entry.to_string()).unwrap();
@@ -199,7 +199,7 @@ fn a_pi_that_is_asking_a_question_is_pending_and_is_not_started_again() {
     let sandbox = Sandbox::new();
     use_shell(&sandbox, "bash", "");
     let tmux = sandbox.tmux();
-    let (pi, entry) = converse(&sandbox, &tmux.window("work"), &[]);
+    let (pi, entry) = start_and_prompt(&sandbox, &tmux.window("work"), &[]);
     shut_down(&sandbox, &tmux, &[&pi]);
     sandbox.write("home/app/.pi/extensions/new.ts", "export default () => {};");
 

@@ -42,10 +42,10 @@ fn the_units_verify_and_the_daemon_takes_an_activated_socket() {
     let printed = sandbox.pictl(["service", "print"]).success().stdout;
     let unit = |part: &str| part.split_once('\n').map(|(path, content)| sandbox.write(path, content));
     let units: Vec<_> = printed.split("# ").filter_map(unit).collect();
-    let verdict = sandbox.run(sandbox.command("systemd-analyze").args(["--user", "--man=no", "verify"]).args(&units));
-    assert_eq!(units.len(), 2, "{verdict:?}");
-    assert_eq!(verdict.code, 0, "{verdict:?}");
-    assert!(!verdict.stderr.contains("pictl."), "{verdict:?}");
+    let verified = sandbox.run(sandbox.command("systemd-analyze").args(["--user", "--man=no", "verify"]).args(&units));
+    assert_eq!(units.len(), 2, "{verified:?}");
+    assert_eq!(verified.code, 0, "{verified:?}");
+    assert!(!verified.stderr.contains("pictl."), "{verified:?}");
 
     sandbox.folder(sandbox.pictl_home());
     let mut activator = sandbox.command("systemd-socket-activate");

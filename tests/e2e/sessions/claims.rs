@@ -51,10 +51,10 @@ fn of_many_resumes_at_once_one_wins_until_it_dies() {
     sandbox.script("bin/pi", "echo started; exec sleep 600");
     sandbox.session("app").user("hello").save();
     let resume = || sandbox.spawn(sandbox.command("pictl").args(["resume", "1"]));
-    let racers: Vec<_> = (0..6).map(|_| resume()).collect();
+    let resumes: Vec<_> = (0..6).map(|_| resume()).collect();
 
-    wait_until("each to be told", || racers.iter().all(|one| !(one.stdout() + &one.stderr()).is_empty()), |all| *all);
-    let (winners, losers): (Vec<_>, Vec<_>) = racers.into_iter().partition(|one| one.stdout() == "started\n");
+    wait_until("each to be told", || resumes.iter().all(|one| !(one.stdout() + &one.stderr()).is_empty()), |all| *all);
+    let (winners, losers): (Vec<_>, Vec<_>) = resumes.into_iter().partition(|one| one.stdout() == "started\n");
     assert_eq!(winners.len(), 1);
     for mut loser in losers {
         assert_eq!(loser.finish().code, 4);
@@ -88,7 +88,7 @@ fn a_claim_ends_when_a_pi_registers_and_otherwise_after_half_a_minute() {
 }
 
 #[test]
-fn continuing_into_a_held_session_hops_with_the_prompt_and_leaves_the_file_alone() {
+fn continuing_into_a_held_session_takes_the_prompt_to_a_free_one_and_leaves_the_file_alone() {
     let sandbox = Sandbox::new();
     let free = sandbox.session("app").user("the free one").hours_old(2).save();
     let held = sandbox

@@ -36,9 +36,9 @@ fn only_free_quiet_trees_of_this_project_go() {
     let parents = [(); 6].map(|()| sandbox.session("app").user("hello").save());
     let [free, parent_open, child_open, recent, restorable] = [0, 1, 2, 3, 4].map(|n| tree(&sandbox, &parents[n]));
     let foreign = tree(&sandbox, &sandbox.session("shop").in_folder(&folder).save());
-    let precious = sandbox.write("home/precious/session.jsonl", "mine");
-    symlink(precious.parent().unwrap(), parents[5].with_extension("")).unwrap();
-    symlink(precious.parent().unwrap(), free.join("link")).unwrap();
+    let link_target = sandbox.write("home/linked/session.jsonl", "mine");
+    symlink(link_target.parent().unwrap(), parents[5].with_extension("")).unwrap();
+    symlink(link_target.parent().unwrap(), free.join("link")).unwrap();
     sandbox.run(sandbox.command("touch").args(["-h", "-t", "202001010000"]).arg(free.join("link"))).success();
     backdate(&free, LONG_AGO);
     let other = sandbox.write(folder.join("notes/session.jsonl"), "");
@@ -57,7 +57,8 @@ fn only_free_quiet_trees_of_this_project_go() {
     sandbox.pictl(["clean", "--yes"]).success();
 
     assert!(!free.exists());
-    for kept in parents.iter().chain([&parent_open, &child_open, &recent, &restorable, &foreign, &precious, &other]) {
+    for kept in parents.iter().chain([&parent_open, &child_open, &recent, &restorable, &foreign, &link_target, &other])
+    {
         assert!(kept.exists(), "{kept:?}");
     }
 }

@@ -139,12 +139,12 @@ fn damaged_files_are_flagged_unchanged_and_never_given_to_pi() {
     }
 
     let listed = list(&sandbox, &[]);
-    for (name, content, flaw) in &files {
+    for (name, content, damage) in &files {
         let session = listed.iter().find(|session| session["path"] == json!(path(name))).unwrap();
         let resumed = sandbox.pictl(["resume", path(name).to_str().unwrap()]);
-        assert_eq!(session["flaw"].as_str(), *flaw, "{name}");
-        assert_eq!(resumed.stdout.contains("started"), flaw.is_none(), "{name}");
-        assert!(flaw.is_some() || session["first_message"].as_str().unwrap().starts_with("hello"), "{name}");
+        assert_eq!(session["flaw"].as_str(), *damage, "{name}");
+        assert_eq!(resumed.stdout.contains("started"), damage.is_none(), "{name}");
+        assert!(damage.is_some() || session["first_message"].as_str().unwrap().starts_with("hello"), "{name}");
         assert_eq!(&fs::read_to_string(path(name)).unwrap(), content);
     }
     assert!(listed.iter().any(|session| session["name"] == "\u{fffd}" && session["first_message"] == "hello\u{fffd}"));

@@ -88,7 +88,7 @@ impl Clock {
         }
     }
 
-    /// Advances by at most `limit`, until `accept` likes what `observe` sees, and returns that.
+    /// Advances by at most `limit`, until what `observe` returns passes `accept`, and returns that.
     ///
     /// This is for a timer that may not have been set yet. The added time counts towards the [`DEADLINE`].
     #[track_caller]

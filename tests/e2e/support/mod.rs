@@ -30,7 +30,7 @@
 //!
 //! Helpers panic when they fail. JSON stays untyped, so that tests pin the contract's own names.
 
-#![allow(dead_code, unused_imports, reason = "a toolbox: no one test uses all of it")]
+#![allow(dead_code, unused_imports, reason = "no one test program uses every helper")]
 
 pub mod clock;
 pub mod daemon;

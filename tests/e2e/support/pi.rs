@@ -261,7 +261,7 @@ impl RpcPi {
         self.process.json_lines()
     }
 
-    /// Awaits a message that `accept` likes; earlier ones count.
+    /// Awaits a message that passes `accept`; earlier ones count.
     #[track_caller]
     pub fn wait_message(&self, what: &str, accept: impl Fn(&Value) -> bool) -> Value {
         eventually(what, || find(self.messages(), &accept))

@@ -37,7 +37,7 @@ impl Sandbox {
         serde_json::from_value(self.pictl(["restore", "--list", "--json"]).json()).unwrap()
     }
 
-    /// Awaits a row that `accept` likes.
+    /// Awaits a row that passes `accept`.
     #[track_caller]
     pub fn wait_row(&self, what: &str, accept: impl Fn(&Value) -> bool) -> Value {
         eventually(what, || find(self.rows(), &accept))
@@ -71,7 +71,7 @@ impl Sandbox {
             .collect()
     }
 
-    /// Awaits a record that `accept` likes.
+    /// Awaits a record that passes `accept`.
     #[track_caller]
     pub fn wait_record(&self, what: &str, accept: impl Fn(&Value) -> bool) -> Value {
         eventually(what, || find(self.records(), &accept))
@@ -83,7 +83,7 @@ impl Sandbox {
     }
 }
 
-/// The first value that `accept` likes, or else all of them, to show.
+/// The first value that passes `accept`, or else all of them, to show.
 pub(super) fn find(values: Vec<Value>, accept: impl Fn(&Value) -> bool) -> Result<Value, Value> {
     values.iter().find(|value| accept(value)).cloned().ok_or_else(|| values.into())
 }

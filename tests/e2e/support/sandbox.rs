@@ -1,4 +1,4 @@
-//! A private world for one test.
+//! A private home and environment for one test.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -205,7 +205,7 @@ impl Drop for Inner {
             self.print_panes();
             self.print_files();
         }
-        // Closes its input first, which is its cue.
+        // This first closes the script's input, which makes it clean up.
         let _ = self.clean_up.wait();
     }
 }

@@ -64,7 +64,7 @@ impl Socket {
         self.take(|message| message["method"] == method)["params"].take()
     }
 
-    /// Every updated row in turn, to the end of the first change with one that `last` likes.
+    /// Every updated row in turn, to the end of the first change with one that passes `last`.
     #[track_caller]
     pub fn updates_until(&mut self, last: impl Fn(&Value) -> bool) -> Vec<Value> {
         let mut rows = Vec::new();

@@ -63,7 +63,7 @@ impl Sandbox {
         Tmux { sandbox: self.clone(), program: tools().join("tmux"), socket: self.path(socket) }
     }
 
-    /// A terminal with a shell that believes itself outside tmux. It is a pane of a server that
+    /// A terminal with a shell that has none of tmux's variables. It is a pane of a server that
     /// the daemon does not know, which is how its screen can be read.
     pub fn terminal(&self) -> Pane {
         let terminal = self.tmux_at("terminals.sock").window("terminals");

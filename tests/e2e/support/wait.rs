@@ -31,7 +31,7 @@ pub(super) fn eventually_within<T, E: Display>(
     }
 }
 
-/// Repeats `observe` until `accept` likes what it sees, and returns that.
+/// Repeats `observe` until its result passes `accept`, and returns that.
 #[track_caller]
 pub fn wait_until<T: std::fmt::Debug>(what: &str, mut observe: impl FnMut() -> T, accept: impl Fn(&T) -> bool) -> T {
     eventually(what, || {

@@ -151,7 +151,7 @@ impl Model {
         self.requests().iter().filter_map(Request::task_to_label).collect()
     }
 
-    /// Awaits a request that `accept` likes. Earlier ones count.
+    /// Awaits a request that passes `accept`. Earlier ones count.
     #[track_caller]
     pub fn wait_request(&self, what: &str, accept: impl Fn(&Request) -> bool) -> Request {
         eventually(what, || {

@@ -7,16 +7,16 @@ use std::time::{Duration, SystemTime};
 use crate::support::fake::now_ms;
 use crate::support::*;
 
-const WINDOWS_A_CALL: usize = 40;
-const BEATS_IN_STEPS: usize = 20;
+const WINDOWS_PER_CALL: usize = 40;
+const HEARTBEAT_BATCHES: usize = 20;
 
-pub struct Fleet {
+pub struct FakePis {
     pub records: Vec<Value>,
     pub tmux_pid: u32,
     _heartbeat: mpsc::Sender<()>,
 }
 
-impl Fleet {
+impl FakePis {
     pub fn start(sandbox: &Sandbox, count: usize) -> Self {
         let tmux = sandbox.tmux();
         let pi = sandbox.folder("fake").join("pi");
@@ -25,8 +25,8 @@ impl Fleet {
         tmux.window("bench");
         // The pane outlives its Pi.
         let script = format!("{} 99999 & echo $TMUX_PANE $! >>{}; wait; read _", pi.display(), started.display());
-        for done in (0..count).step_by(WINDOWS_A_CALL) {
-            tmux.run(["new-window", "-d", "sh", "-c", &script, ";"].repeat(WINDOWS_A_CALL.min(count - done)));
+        for done in (0..count).step_by(WINDOWS_PER_CALL) {
+            tmux.run(["new-window", "-d", "sh", "-c", &script, ";"].repeat(WINDOWS_PER_CALL.min(count - done)));
         }
         let lines =
             wait_until("the panes", || fs::read_to_string(&started).unwrap(), |text| text.lines().count() == count);
@@ -52,11 +52,11 @@ impl Fleet {
         let paths: Vec<_> = records.iter().map(|record| sandbox.record_path(record)).collect();
         let (heartbeat, stopped) = mpsc::channel();
         std::thread::spawn(move || {
-            let pause = Duration::from_secs(2) / BEATS_IN_STEPS as u32;
-            let steps = (0..BEATS_IN_STEPS)
+            let pause = Duration::from_secs(2) / HEARTBEAT_BATCHES as u32;
+            let batches = (0..HEARTBEAT_BATCHES)
                 .cycle()
                 .take_while(|_| stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout));
-            for path in steps.flat_map(|step| paths.iter().skip(step).step_by(BEATS_IN_STEPS)) {
+            for path in batches.flat_map(|batch| paths.iter().skip(batch).step_by(HEARTBEAT_BATCHES)) {
                 // Both times, as the extension sets them: Linux reports the mtime alone as a write.
                 let times = FileTimes::new().set_accessed(SystemTime::now()).set_modified(SystemTime::now());
                 let _ = File::open(path).and_then(|file| file.set_times(times));
