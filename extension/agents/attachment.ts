@@ -4,12 +4,12 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { matchesKey, type TUI } from "@earendil-works/pi-tui";
 import type { Core } from "../core.ts";
 import type { Connection } from "../daemon/connection.ts";
-import { messageOf } from "../daemon/errors.ts";
-import { inert, inertLines, notify } from "../notice.ts";
+import { messageOf } from "../errors.ts";
+import { inert, inertLines, notify } from "../pi/notify.ts";
 import { PATIENTLY } from "../profiles/opening.ts";
 import { readTranscript } from "../profiles/transcript.ts";
 import type { Activity, ChatUpdate } from "../protocol.d.ts";
-import { Chat } from "./chat.ts";
+import { Chat } from "./chat-view.ts";
 
 const RETRY_MS = 500;
 /** Longer than the daemon waits for an agent. */

@@ -3,12 +3,12 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Input, matchesKey, truncateToWidth, type Component } from "@earendil-works/pi-tui";
 import type { Core } from "../core.ts";
-import { messageOf } from "../daemon/errors.ts";
-import { inert, notify } from "../notice.ts";
+import { messageOf } from "../errors.ts";
+import { inert, notify } from "../pi/notify.ts";
 import { PATIENTLY } from "../profiles/opening.ts";
 import { screenOf, showOverlay } from "../ui/overlay.ts";
 import { Attachment } from "./attachment.ts";
-import { teamOf } from "./team.ts";
+import { teamOf } from "./pool.ts";
 
 const FINISHED_SHOWN = 10;
 const TASK_LENGTH = 60;

@@ -2,9 +2,9 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { messageOf } from "../daemon/errors.ts";
-import { notify } from "../notice.ts";
-import type { Lasting } from "../profiles/seat.ts";
+import { messageOf } from "../errors.ts";
+import { notify } from "../pi/notify.ts";
+import type { Lasting } from "../profiles/role.ts";
 import { screenOf } from "../ui/overlay.ts";
 import { Attachment } from "./attachment.ts";
 

@@ -3,7 +3,7 @@
 import { createConnection, type Socket } from "node:net";
 import { Listeners } from "../listeners.ts";
 import type { Protocol } from "../protocol.d.ts";
-import { fromWire, RpcError, toWire, type WireError } from "./errors.ts";
+import { fromWire, RpcError, toWire, type WireError } from "../errors.ts";
 import { Handlers } from "./handlers.ts";
 import { LineSplitter, MAX_LINE_BYTES } from "./lines.ts";
 

@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import { test, type TestContext } from "node:test";
 import { scratchFolder } from "../../tests/fixtures/scratch.ts";
 import { Daemon } from "./daemon.ts";
-import { RpcError } from "./errors.ts";
+import { RpcError } from "../errors.ts";
 
 /** The far end of a real socket, played by the test. It listens only once told to. */
 function setUp(t: TestContext) {

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { Listeners } from "../listeners.ts";
 import { Connection, DEFAULT_TIMEOUT_MS, type Methods, type RequestOptions } from "./connection.ts";
-import { isKind, RpcError } from "./errors.ts";
+import { isKind, RpcError } from "../errors.ts";
 import { Handlers } from "./handlers.ts";
 
 const FIRST_RETRY_MS = 50;

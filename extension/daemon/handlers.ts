@@ -1,6 +1,6 @@
 import { Listeners } from "../listeners.ts";
 import type { Protocol } from "../protocol.d.ts";
-import { RpcError } from "./errors.ts";
+import { RpcError } from "../errors.ts";
 
 type Notifications = Protocol["notifications"];
 type Callbacks = Protocol["callbacks"];

@@ -1,8 +1,8 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import type { Instance } from "../protocol.d.ts";
-import { pick } from "../ui/picker.ts";
-import { Feed } from "./feed.ts";
+import { pick } from "../ui/picker/picker.ts";
+import { Feed } from "./live-list.ts";
 import { jumpTo } from "./jump.ts";
 import { instanceLook } from "./rows.ts";
 

@@ -2,9 +2,9 @@
 
 import type { ThemeColor } from "@earendil-works/pi-coding-agent";
 import type { Instance } from "../protocol.d.ts";
-import type { Look } from "../ui/panel.ts";
-import { age, type Column } from "../ui/table.ts";
-import { piece, type Line } from "../ui/text.ts";
+import type { Look } from "../ui/picker/panel.ts";
+import { age, type Column } from "../ui/picker/table.ts";
+import { piece, type Line } from "../ui/picker/line.ts";
 
 const COLUMNS: Column<Instance>[] = [
   { title: "STATUS", least: 14, importance: 5, cell: status },

@@ -4,7 +4,7 @@
 import { createHash } from "node:crypto";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Activity, ChatUpdate, Draft } from "../protocol.d.ts";
-import { chatEntry, countThatFit, textOf, thinkingOf } from "./transcript.ts";
+import { chatEntry, countThatFit, textOf, thinkingOf } from "../pi/messages.ts";
 
 const TOOL_TAIL_LENGTH = 4000;
 

@@ -1,14 +1,14 @@
 // Answers the daemon's `link.*` requests.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { Bell } from "../bell.ts";
+import { Bell } from "../change-signal.ts";
 import type { Core } from "../core.ts";
-import { RpcError } from "../daemon/errors.ts";
+import { RpcError } from "../errors.ts";
 import type * as Wire from "../protocol.d.ts";
 import { Follower } from "./follower.ts";
 import { Prompts, type Sent } from "./prompts.ts";
 import type { Present } from "./register.ts";
-import { excerpt } from "./transcript.ts";
+import { excerpt } from "../pi/messages.ts";
 
 /** How long a request waits for its effect, so that the answer can tell of it. */
 const EFFECT_MS = 2500;

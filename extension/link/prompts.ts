@@ -6,12 +6,12 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setTimeout as delay } from "node:timers/promises";
 import type { ExtensionAPI, TurnEndEvent } from "@earendil-works/pi-coding-agent";
-import type { Bell } from "../bell.ts";
+import type { Bell } from "../change-signal.ts";
 import type { Core } from "../core.ts";
-import { RpcError } from "../daemon/errors.ts";
+import { RpcError } from "../errors.ts";
 import type { Answer, ChatMessage, Obstacle, Receipt } from "../protocol.d.ts";
 import type { Present } from "./register.ts";
-import { chatMessage, promptsAwaitingAnswer, textOf } from "./transcript.ts";
+import { chatMessage, promptsAwaitingAnswer, textOf } from "../pi/messages.ts";
 
 const REMEMBERED = 100;
 /** Pi says nothing when it drops a prompt, so one that starts no run for this long is given up. */

@@ -2,13 +2,13 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { messageOf } from "../daemon/errors.ts";
-import { textOf } from "../link/transcript.ts";
-import { run, type Multiplexer } from "../multiplexer/multiplexer.ts";
-import { hasPiRex, piSettings } from "../multiplexer/rex-resume.ts";
-import { Rex, rexPrompt } from "../multiplexer/rex.ts";
-import { Tmux } from "../multiplexer/tmux.ts";
-import { notify } from "../notice.ts";
+import { messageOf } from "../errors.ts";
+import { textOf } from "../pi/messages.ts";
+import { run, type Multiplexer } from "../subprocess.ts";
+import { hasPiRex, piSettings } from "../multiplexer/rex-block.ts";
+import { Rex, rexPrompt } from "../multiplexer/rex-commands.ts";
+import { Tmux } from "../multiplexer/tmux-pane.ts";
+import { notify } from "../pi/notify.ts";
 import { realPath } from "../paths.ts";
 import { labelIn, sessionName } from "./names.ts";
 import { LABEL_ENTRY } from "./register.ts";

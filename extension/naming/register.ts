@@ -1,6 +1,6 @@
 import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { giveWindowBack } from "../multiplexer/tmux.ts";
+import { giveWindowBack } from "../multiplexer/tmux-pane.ts";
 
 export const LABEL_ENTRY = "pictl.label";
 

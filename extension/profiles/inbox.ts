@@ -10,8 +10,8 @@ import type {
   TurnEndEventResult,
 } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
-import { textOf } from "../link/transcript.ts";
-import { inertLines } from "../notice.ts";
+import { textOf } from "../pi/messages.ts";
+import { inertLines } from "../pi/notify.ts";
 import type { Mail } from "../protocol.d.ts";
 
 const MAIL_ENTRY = "pictl-mail";

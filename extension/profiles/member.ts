@@ -2,14 +2,14 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { isRpcError } from "../daemon/errors.ts";
-import { watchSignals } from "../ending.ts";
-import { notify } from "../notice.ts";
+import { isRpcError } from "../errors.ts";
+import { watchSignals } from "../pi/exit-signals.ts";
+import { notify } from "../pi/notify.ts";
 import type { ListedHandoff } from "../protocol.d.ts";
-import { completeHeadless } from "./closing.ts";
+import { completeHeadless } from "./complete.ts";
 import { Inbox } from "./inbox.ts";
 import { INSISTENTLY } from "./opening.ts";
-import { promptSection } from "./prompt.ts";
+import { promptSection } from "./wording.ts";
 import {
   conversationOf,
   isHeadless,
@@ -18,7 +18,7 @@ import {
   SEAT_ENTRY,
   type Remembered,
   type Seat,
-} from "./seat.ts";
+} from "./role.ts";
 import { registerTools } from "./tools.ts";
 
 const RETRY_MS = 5000;
@@ -65,8 +65,8 @@ export class Member {
       this.stop();
     });
     registerTools(pi, core, seat);
-    if (seat.window?.agent) (await import("../agents/worker.ts")).work(pi, core, this);
-    else if (!seat.window) (await import("../agents/team.ts")).lead(pi, core, seat.profile);
+    if (seat.window?.agent) (await import("./background-agent.ts")).work(pi, core, this);
+    else if (!seat.window) (await import("../agents/pool.ts")).lead(pi, core, seat.profile);
 
     this.remember();
     // The role is shown with its first answer. Without a daemon, that is after half a second.

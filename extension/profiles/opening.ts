@@ -3,12 +3,12 @@
 import { existsSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { isRpcError, RpcError } from "../daemon/errors.ts";
-import { inert } from "../notice.ts";
+import { isRpcError, RpcError } from "../errors.ts";
+import { inert } from "../pi/notify.ts";
 import { realPath, sessionFileOf } from "../paths.ts";
 import type { OpenProfile, OpenedProfile } from "../protocol.d.ts";
-import { claim } from "../sessions/claim.ts";
-import { conversationOf, isHeadless, newWindow, rememberedIn, type Lasting } from "./seat.ts";
+import { claim } from "../sessions/claims.ts";
+import { conversationOf, isHeadless, newWindow, rememberedIn, type Lasting } from "./role.ts";
 
 /** Five seconds, including the daemon's start. */
 export const PATIENTLY = { awaitStart: true };

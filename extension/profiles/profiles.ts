@@ -7,14 +7,14 @@ import type {
   SessionStartEvent,
 } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { isRpcError, messageOf } from "../daemon/errors.ts";
-import { runErrand } from "../errand.ts";
-import { notify } from "../notice.ts";
-import { complete } from "./closing.ts";
+import { isRpcError, messageOf } from "../errors.ts";
+import { runErrand } from "../pi/commands.ts";
+import { notify } from "../pi/notify.ts";
+import { complete } from "./complete.ts";
 import { Member } from "./member.ts";
 import { open, PATIENTLY, type Destination, type Wish } from "./opening.ts";
 import type { CommandName } from "./register.ts";
-import { isHeadless, newWindow, rememberedIn, SEAT_ENTRY, type Lasting } from "./seat.ts";
+import { isHeadless, newWindow, rememberedIn, SEAT_ENTRY, type Lasting } from "./role.ts";
 import { tell } from "./tell.ts";
 
 const NO_PROFILE = "(no profile)";
@@ -174,7 +174,7 @@ export class Profiles {
   async #leave(): Promise<void> {
     const { seat } = this.#lasting;
     if (!seat) return;
-    if (!seat.window) (await import("../agents/team.ts")).teamOf(this.#core).stopAll();
+    if (!seat.window) (await import("../agents/pool.ts")).teamOf(this.#core).stopAll();
     await this.#core.daemon.request("seats.leave", { profile: seat.profile }, PATIENTLY);
     this.#member?.stop();
     this.#member = this.#lasting.seat = undefined;

@@ -1,10 +1,10 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { messageOf } from "../daemon/errors.ts";
-import { takeErrand } from "../errand.ts";
-import { notify } from "../notice.ts";
+import { messageOf } from "../errors.ts";
+import { takeErrand } from "../pi/commands.ts";
+import { notify } from "../pi/notify.ts";
 import type { Profiles } from "./profiles.ts";
-import { rememberedIn, type Lasting } from "./seat.ts";
+import { rememberedIn, type Lasting } from "./role.ts";
 
 const FLAGS = {
   "pictl-profile": "Open this pictl profile: as its owner if it is free, else as a window",

@@ -1,9 +1,9 @@
 // The owner's model writes the handoff of a window that could not.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { textOf } from "../link/transcript.ts";
-import { CLOSING_MS } from "./closing.ts";
-import { HANDOFF_CONTENTS } from "./prompt.ts";
+import { textOf } from "../pi/messages.ts";
+import { CLOSING_MS } from "./complete.ts";
+import { HANDOFF_CONTENTS } from "./wording.ts";
 import { readTranscript, transcriptText } from "./transcript.ts";
 
 const MOST_INPUT_TOKENS = 128_000;

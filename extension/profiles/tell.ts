@@ -1,5 +1,5 @@
 import type { Core } from "../core.ts";
-import { isKind } from "../daemon/errors.ts";
+import { isKind } from "../errors.ts";
 import type { Tell } from "../protocol.d.ts";
 import { INSISTENTLY } from "./opening.ts";
 

@@ -4,7 +4,7 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import type { Core } from "../core.ts";
 import { PATIENTLY } from "./opening.ts";
-import type { Seat } from "./seat.ts";
+import type { Seat } from "./role.ts";
 import { tell } from "./tell.ts";
 import { readTranscript, transcriptText } from "./transcript.ts";
 

@@ -2,7 +2,7 @@
 
 import { readFile, stat } from "node:fs/promises";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { chatEntry } from "../link/transcript.ts";
+import { chatEntry } from "../pi/messages.ts";
 import type { ChatMessage } from "../protocol.d.ts";
 
 const MAX_BYTES = 256 * 1024 * 1024;

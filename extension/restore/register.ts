@@ -1,7 +1,7 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { watchSignals } from "../ending.ts";
-import { Memory } from "./memory.ts";
+import { watchSignals } from "../pi/exit-signals.ts";
+import { Memory } from "./writer.ts";
 
 /** Keeps an interactive Pi's restore entry true until the Pi is quit on purpose. */
 export function registerRestore(pi: ExtensionAPI, core: Core): void {

@@ -2,10 +2,10 @@
 
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { count, noticeOnArrival, notify } from "../notice.ts";
+import { count, noticeOnArrival, notify } from "../pi/notify.ts";
 import { agentDir, sessionFileOf } from "../paths.ts";
 import type { PickSession, SavedSession, Tree } from "../protocol.d.ts";
-import { shelfOf } from "./claim.ts";
+import { shelfOf } from "./claims.ts";
 import { pickSession, size, titleOf } from "./picker.ts";
 import type { CommandName } from "./register.ts";
 import { offerJump } from "./shared.ts";

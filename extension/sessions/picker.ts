@@ -1,14 +1,14 @@
 // The list of /rs: a page at a time, recent days first, and all of them for a search.
 
 import { basename } from "node:path";
-import { messageOf } from "../daemon/errors.ts";
+import { messageOf } from "../errors.ts";
 import { agentDir } from "../paths.ts";
 import type { SavedSession } from "../protocol.d.ts";
-import type { Listing, Look } from "../ui/panel.ts";
-import { pick } from "../ui/picker.ts";
-import { age } from "../ui/table.ts";
-import { piece } from "../ui/text.ts";
-import { shelfOf } from "./claim.ts";
+import type { Listing, Look } from "../ui/picker/panel.ts";
+import { pick } from "../ui/picker/picker.ts";
+import { age } from "../ui/picker/table.ts";
+import { piece } from "../ui/picker/line.ts";
+import { shelfOf } from "./claims.ts";
 import type { Scene } from "./commands.ts";
 
 const DAY_MS = 86_400_000;

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { messageOf } from "../daemon/errors.ts";
-import { takeErrand } from "../errand.ts";
-import { notify } from "../notice.ts";
+import { messageOf } from "../errors.ts";
+import { takeErrand } from "../pi/commands.ts";
+import { notify } from "../pi/notify.ts";
 import { sessionFileOf } from "../paths.ts";
 import type { Holder } from "../protocol.d.ts";
-import { claim, shelfOf } from "./claim.ts";
+import { claim, shelfOf } from "./claims.ts";
 
 const COMMANDS = {
   r1: "Resume the latest other session",

@@ -2,13 +2,13 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { messageOf } from "../daemon/errors.ts";
+import { messageOf } from "../errors.ts";
 import { jumpTo } from "../dashboard/jump.ts";
-import { runErrand } from "../errand.ts";
-import { noticeOnArrival, notify } from "../notice.ts";
+import { runErrand } from "../pi/commands.ts";
+import { noticeOnArrival, notify } from "../pi/notify.ts";
 import { sessionFileOf } from "../paths.ts";
 import type { Holder } from "../protocol.d.ts";
-import { shelfOf } from "./claim.ts";
+import { shelfOf } from "./claims.ts";
 
 const PICK_MS = 2000;
 

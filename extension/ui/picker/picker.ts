@@ -2,8 +2,8 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Input, matchesKey, type Component, type KeyId } from "@earendil-works/pi-tui";
-import { messageOf } from "../daemon/errors.ts";
-import { screenOf, showOverlay } from "./overlay.ts";
+import { messageOf } from "../../errors.ts";
+import { screenOf, showOverlay } from "../overlay.ts";
 import { drawPanel, type Listing, type Look } from "./panel.ts";
 
 const WIDEST = 116;

@@ -1,6 +1,6 @@
 // Aligned columns that give way when the terminal is narrow.
 
-import { fit, piece, widthOf, type Line } from "./text.ts";
+import { fit, piece, widthOf, type Line } from "./line.ts";
 
 const GAP = 2;
 

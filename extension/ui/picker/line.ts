@@ -3,7 +3,7 @@
 
 import type { ThemeColor } from "@earendil-works/pi-coding-agent";
 import { sliceByColumn, visibleWidth } from "@earendil-works/pi-tui";
-import { inert } from "../notice.ts";
+import { inert } from "../../pi/notify.ts";
 
 export interface Piece {
   text: string;

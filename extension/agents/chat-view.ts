@@ -3,7 +3,7 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import * as Pi from "@earendil-works/pi-coding-agent";
 import { Container, Spacer, Text, type TUI } from "@earendil-works/pi-tui";
-import { inertLines } from "../notice.ts";
+import { inertLines } from "../pi/notify.ts";
 import type { ChatMessage, ChatUpdate, Draft } from "../protocol.d.ts";
 
 /** Without its definition, a tool's arguments show as JSON. */

@@ -1,7 +1,7 @@
 // Pi gives the reason `quit` for a signal too, so the signals are watched here.
 
 import { isatty } from "node:tty";
-import type { Core } from "./core.ts";
+import type { Core } from "../core.ts";
 
 /** Returns a function that tells whether Pi is ending against its user's will. */
 export function watchSignals(core: Core): () => boolean {

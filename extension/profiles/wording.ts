@@ -1,6 +1,6 @@
 // What a model is told of its profile.
 
-import type { Seat } from "./seat.ts";
+import type { Seat } from "./role.ts";
 
 export const HANDOFF_CONTENTS =
   "the decisions and their reasons, what was changed, the evidence that it works, what failed, " +

@@ -5,13 +5,13 @@ import type {
   ExtensionCommandContext,
   ExtensionContext,
 } from "@earendil-works/pi-coding-agent";
-import { messageOf } from "../daemon/errors.ts";
-import { chatEntry, textOf } from "../link/transcript.ts";
-import { notify } from "../notice.ts";
+import { messageOf } from "../errors.ts";
+import { chatEntry, textOf } from "../pi/messages.ts";
+import { notify } from "../pi/notify.ts";
 import { sessionFileOf } from "../paths.ts";
 import type { Member } from "./member.ts";
-import { HANDOFF_CONTENTS } from "./prompt.ts";
-import { rememberedIn, SEAT_ENTRY } from "./seat.ts";
+import { HANDOFF_CONTENTS } from "./wording.ts";
+import { rememberedIn, SEAT_ENTRY } from "./role.ts";
 
 export const CLOSING_MS = 5 * 60_000;
 /** Pi says nothing when a message starts no run, as without a model. */

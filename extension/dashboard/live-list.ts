@@ -4,8 +4,8 @@
 import type { Connection } from "../daemon/connection.ts";
 import type { Daemon } from "../daemon/daemon.ts";
 import type { Instance } from "../protocol.d.ts";
-import type { Listing } from "../ui/panel.ts";
-import type { Source } from "../ui/picker.ts";
+import type { Listing } from "../ui/picker/panel.ts";
+import type { Source } from "../ui/picker/picker.ts";
 
 const RETRY_MS = 1000;
 

@@ -2,7 +2,7 @@
 
 import { writeSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { succeeds } from "./status/record-file.ts";
+import { succeeds } from "../status/record-file.ts";
 
 /** One line that a terminal only prints. */
 export function inert(text: string): string {

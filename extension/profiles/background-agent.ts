@@ -2,9 +2,9 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { excerpt } from "../link/transcript.ts";
-import type { Member } from "../profiles/member.ts";
-import { tell } from "../profiles/tell.ts";
+import { excerpt } from "../pi/messages.ts";
+import type { Member } from "./member.ts";
+import { tell } from "./tell.ts";
 
 /** With a dialog open, Pi does not end by itself when its input does. */
 const EXIT_DEADLINE_MS = 2000;

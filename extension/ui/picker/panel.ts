@@ -3,7 +3,7 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { sliceByColumn, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { table, type Column } from "./table.ts";
-import { cut, fit, piece, widthOf, type Line } from "./text.ts";
+import { cut, fit, piece, widthOf, type Line } from "./line.ts";
 
 /** How one kind of list is shown. */
 export interface Look<Item> {

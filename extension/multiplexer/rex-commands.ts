@@ -1,6 +1,6 @@
 // The Rex terminal multiplexer, by its published commands.
 
-import { run, type Multiplexer, type Names } from "./multiplexer.ts";
+import { run, type Multiplexer, type Names } from "../subprocess.ts";
 
 const GENERATED_SESSION = /^[a-z]+-[a-z]+$|^Wrktree—/;
 const GENERATED_WINDOW = /^Window [0-9a-f]{4,}$/;

@@ -5,12 +5,12 @@ import { join, resolve } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import type { Core } from "../core.ts";
-import { RpcError } from "../daemon/errors.ts";
+import { RpcError } from "../errors.ts";
 import { realPath } from "../paths.ts";
 import { PATIENTLY } from "../profiles/opening.ts";
 import { result } from "../profiles/tools.ts";
-import { lastingOptions, without } from "../restore/launch.ts";
-import { Child } from "./child.ts";
+import { lastingOptions, without } from "../pi/command-line.ts";
+import { Child } from "./agent-process.ts";
 
 const NOT_INHERITED = [
   "--approve",

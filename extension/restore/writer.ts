@@ -4,12 +4,12 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { rexResumeRecord } from "../multiplexer/rex-resume.ts";
-import { tmuxPlace } from "../multiplexer/tmux.ts";
+import { rexResumeRecord } from "../multiplexer/rex-block.ts";
+import { tmuxPlace } from "../multiplexer/tmux-pane.ts";
 import { agentDir, expand, sessionFileOf } from "../paths.ts";
 import type { TmuxPlace } from "../protocol.d.ts";
 import { removeEntry, writeEntry, type Written } from "./entry-file.ts";
-import { lastingOptions, piCommand, without } from "./launch.ts";
+import { lastingOptions, piCommand, without } from "../pi/command-line.ts";
 
 /** What holds for the whole process. */
 interface Lasting extends Written {

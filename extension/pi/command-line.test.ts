@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { lastingOptions } from "./launch.ts";
+import { lastingOptions } from "./command-line.ts";
 
 const kept = (line: string) => lastingOptions(line.split(" ")).flat().join(" ");
 

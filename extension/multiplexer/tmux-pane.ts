@@ -1,9 +1,9 @@
 // This Pi's pane. Asked directly, so that a restore entry needs no daemon.
 
 import { spawnSync } from "node:child_process";
-import { inert } from "../notice.ts";
+import { inert } from "../pi/notify.ts";
 import type { PaneClaim, TmuxPlace } from "../protocol.d.ts";
-import { run, type Multiplexer, type Names } from "./multiplexer.ts";
+import { run, type Multiplexer, type Names } from "../subprocess.ts";
 
 /** Options that hold the names we gave, so that any other name is known to be a person's. */
 const OUR_WINDOW_NAME = "@pictl_window_name";

@@ -2,13 +2,13 @@
 
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Socket } from "node:net";
-import { Bell } from "../bell.ts";
-import { RpcError } from "../daemon/errors.ts";
+import { Bell } from "../change-signal.ts";
+import { RpcError } from "../errors.ts";
 import { LineSplitter } from "../daemon/lines.ts";
 import { AGENT_VARIABLE } from "../profiles/opening.ts";
-import { newWindowId } from "../profiles/seat.ts";
+import { newWindowId } from "../profiles/role.ts";
 import type { Question } from "../protocol.d.ts";
-import { piCommand } from "../restore/launch.ts";
+import { piCommand } from "../pi/command-line.ts";
 
 const START_MS = 60_000;
 const QUESTION_LAG_MS = 500;
