@@ -16,6 +16,13 @@ export default defineConfig(globalIgnores([".tools", "target", "extension/protoc
       },
     ],
     "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+    // One idea a statement.
+    curly: ["error", "multi-line"],
+    "no-multi-assign": "error",
+    "no-nested-ternary": "error",
+    "no-return-assign": ["error", "always"],
+    "no-sequences": "error",
+    "no-void": "error",
     "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
   },
 });

@@ -1,35 +1,36 @@
-/** The `error` member of a JSON-RPC response. */
-export interface WireError {
-  code: number;
-  message: string;
-  data?: { kind?: string } & Record<string, unknown>;
-}
+// Errors: those of requests, and what is done with any other.
 
-const METHOD_NOT_FOUND = -32601;
-const SERVER_ERROR = -32000;
+import type { ErrorData } from "./protocol.d.ts";
 
 /**
- * A failed request, in either direction. `kind` is the daemon's `data.kind`, or one of ours:
+ * The protocol's kinds, and `unavailable` for a daemon that cannot be reached. A newer daemon may
+ * send others, so treat every kind that you do not name alike.
  * - `unavailable`, `too_large`: the request was never sent.
  * - `timeout`, `disconnected`: it may or may not have been carried out.
  */
-export class RpcError extends Error {
-  readonly kind: string;
-  readonly data: Record<string, unknown>;
+export type ErrorKind = ErrorData["kind"] | "unavailable";
 
-  constructor(kind: string, message: string, data: Record<string, unknown> = {}) {
+/** What an error says besides its kind. */
+export type ErrorDetails = Omit<ErrorData, "kind">;
+
+/** A failed request, to the daemon or from it. */
+export class RpcError extends Error {
+  readonly kind: ErrorKind;
+  readonly data: ErrorDetails;
+
+  constructor(kind: ErrorKind, message: string, data: ErrorDetails = {}) {
     super(message);
     this.kind = kind;
     this.data = data;
   }
 }
 
-/** Use instead of `instanceof`: the connection outlives a reload, which makes the class anew. */
+/** Use this, not `instanceof`: a reload defines the class again, while the connection lives on. */
 export function isRpcError(error: unknown): error is RpcError {
   return error instanceof Error && "kind" in error && "data" in error;
 }
 
-export function isKind(error: unknown, ...kinds: string[]): boolean {
+export function isKind(error: unknown, ...kinds: ErrorKind[]): boolean {
   return isRpcError(error) && kinds.includes(error.kind);
 }
 
@@ -37,16 +38,12 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-export function fromWire({ message, data }: WireError): RpcError {
-  return new RpcError(data?.kind ?? "other", message, data);
-}
-
-export function toWire(error: unknown): WireError {
-  const message = messageOf(error);
-  const data = isRpcError(error) ? { ...error.data, kind: error.kind } : { kind: "other" };
-  return {
-    code: data.kind === "method_not_found" ? METHOD_NOT_FOUND : SERVER_ERROR,
-    message,
-    data,
-  };
+/** Runs `action`, and returns false instead of throwing. */
+export function succeeds(action: () => unknown): boolean {
+  try {
+    action();
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -1,6 +1,10 @@
+// The entry point, which only wires.
+//
+// Each capability is a folder with a small `register.ts`, which imports the rest at first use to
+// keep Pi's start quick. The other folders and files serve the capabilities.
+
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { claimCore } from "./core.ts";
-import { registerDaemon } from "./daemon/register.ts";
 import { registerDashboard } from "./dashboard/register.ts";
 import { registerLink } from "./link/register.ts";
 import { registerNaming } from "./naming/register.ts";
@@ -13,10 +17,11 @@ export default function pictl(pi: ExtensionAPI): void {
   const core = claimCore(pi);
   if (!core) return;
 
-  // Before the status: a session is claimed before the record says that it is open.
+  // Sessions come first, so that a session is claimed before the record says that it is open.
   registerSessions(pi, core);
-  registerStatus(pi, core);
-  registerDaemon(pi, core);
+  registerStatus(pi, core.reporter);
+  // Connecting waits for a session: `pi --help` loads extensions too, and should start no daemon.
+  pi.on("session_start", () => core.daemon.start());
   registerLink(pi, core);
   registerDashboard(pi, core);
   registerRestore(pi, core);

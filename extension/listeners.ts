@@ -5,7 +5,9 @@ export class Listeners<Args extends unknown[]> {
   /** Returns a function that removes the listener. */
   add(listener: (...args: Args) => unknown): () => void {
     this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
+    return () => {
+      this.#listeners.delete(listener);
+    };
   }
 
   clear(): void {
@@ -14,6 +16,7 @@ export class Listeners<Args extends unknown[]> {
 
   emit(...args: Args): void {
     for (const listener of [...this.#listeners]) {
+      // The promise catches a throw and a rejection alike.
       new Promise((resolve) => resolve(listener(...args))).catch(() => undefined);
     }
   }

@@ -1,7 +1,10 @@
-import { readFileSync, realpathSync } from "node:fs";
+// Where pictl and Pi keep their files.
+
+import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { readJson } from "./files.ts";
 
 /** The folder where every Pi, the daemon and the clients meet. All paths are absolute. */
 export interface Home {
@@ -11,7 +14,7 @@ export interface Home {
   socket: string;
 }
 
-/** What `pictl setup` noted beside the extension. */
+/** What `pictl setup` noted in the folder above this code. */
 export interface Install {
   /** Absent when Pi loads the extension from a source tree. */
   version?: string;
@@ -30,22 +33,19 @@ export function findHome(): Home {
 }
 
 export function readInstall(): Install {
-  try {
-    const text = readFileSync(new URL("install.json", import.meta.url), "utf8");
-    const { version, pictl } = JSON.parse(text) as Record<string, unknown>;
-    if (typeof version === "string" && typeof pictl === "string") return { version, pictl };
-  } catch {
-    // Not installed by `pictl setup`.
-  }
+  const manifest = readJson(new URL("../install.json", import.meta.url)) ?? {};
+  const { version, pictl } = manifest as { version?: unknown; pictl?: unknown };
+  if (typeof version === "string" && typeof pictl === "string") return { version, pictl };
+  // `pictl setup` did not install this copy.
   return { pictl: "pictl" };
 }
 
-/** `--agent-dir` sets the variable too. */
+/** Pi's agent directory. Its `--agent-dir` option sets the variable too. */
 export function agentDir(): string {
   return expand(process.env.PI_CODING_AGENT_DIR || "~/.pi/agent");
 }
 
-/** Absolute, with `~` read as Pi reads it. */
+/** Makes a path absolute, and reads `~` as Pi does. */
 export function expand(path: string): string {
   return resolve(path.replace(/^~(?=\/|$)/, () => homedir()));
 }
@@ -56,6 +56,7 @@ export function sessionFileOf(ctx: ExtensionContext): string | undefined {
   return file && realPath(file);
 }
 
+/** Resolves links. A path that does not exist is only made absolute. */
 export function realPath(path: string): string {
   try {
     return realpathSync.native(path);

@@ -1,21 +1,21 @@
-// One background agent's process, to which its owner is the RPC host.
+// One background agent's process. Its owner is the RPC host.
 
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Socket } from "node:net";
-import { Bell } from "../change-signal.ts";
-import { RpcError } from "../errors.ts";
+import { ChangeSignal } from "../change-signal.ts";
 import { LineSplitter } from "../daemon/lines.ts";
-import { AGENT_VARIABLE } from "../profiles/opening.ts";
-import { newWindowId } from "../profiles/role.ts";
-import type { Question } from "../protocol.d.ts";
+import { RpcError, succeeds } from "../errors.ts";
 import { piCommand } from "../pi/command-line.ts";
+import type { Question } from "../protocol.d.ts";
+import { AGENT_VARIABLE, newWindowId } from "./ids.ts";
 
-const START_MS = 60_000;
-const QUESTION_LAG_MS = 500;
-const STDERR_KEPT = 2000;
-const DIALOGS = ["confirm", "select", "input", "editor"];
+const START_TIMEOUT_MS = 60_000;
+/** A viewer may learn of a dialog from the agent just before we read of it. */
+const QUESTION_WAIT_MS = 500;
+const MAX_ERROR_LENGTH = 2000;
+const DIALOG_METHODS = ["confirm", "select", "input", "editor"];
 
-/** What is used of Pi's RPC output. */
+/** What is used of a line of Pi's RPC output. */
 interface Output {
   type?: string;
   id?: string;
@@ -35,60 +35,55 @@ interface Dialog extends Question {
   expiresAt: number;
 }
 
-export class Child {
+export class AgentProcess {
   readonly id = newWindowId();
   readonly #process: ChildProcessWithoutNullStreams;
-  readonly #started = Promise.withResolvers<string | undefined>();
-  readonly #asked = new Bell();
+  /** Resolves to why the agent did not start, or to nothing if it did. */
+  readonly #startFailure = Promise.withResolvers<string | undefined>();
+  readonly #dialogOpened = new ChangeSignal();
   #dialogs: Dialog[] = [];
   #task = "";
-  #complaint = "";
-  #hasSeat = false;
+  #lastError = "";
+  #hasJoinedProfile = false;
 
   constructor(cwd: string, options: string[], onExit: () => void) {
     const [program = "pi", ...script] = piCommand();
     const env = { ...process.env, [AGENT_VARIABLE]: this.id };
-    // In a session of its own, out of reach of the terminal's Ctrl+Z. It ends when its input does.
+    // It is detached, so that the terminal's Ctrl+Z does not reach it. It ends when its input does.
     const child = spawn(program, [...script, "--mode", "rpc", ...options], {
       cwd,
       env,
       detached: true,
     });
     this.#process = child;
-    const end = (cause?: Error) => {
+
+    const onEnd = (cause?: Error) => {
       onExit();
-      this.#started.resolve(cause?.message ?? (this.#complaint.trim() || "its Pi ended"));
+      this.#startFailure.resolve(cause?.message ?? (this.#lastError.trim() || "its Pi ended"));
     };
-    child.on("error", end).on("close", () => end());
+    child.on("error", onEnd);
+    child.on("close", () => onEnd());
     child.stdin.on("error", () => undefined);
-    child.stderr.on(
-      "data",
-      (chunk: Buffer) =>
-        (this.#complaint = (this.#complaint + chunk.toString()).slice(-STDERR_KEPT)),
-    );
-    let lines = new LineSplitter();
-    child.stdout.on("data", (chunk: Buffer) => {
-      try {
-        for (const line of lines.push(chunk)) this.#hear(line);
-      } catch {
-        // Only a message's own text is that long, and none of it is needed here.
-        lines = new LineSplitter();
-      }
+    child.stderr.on("data", (chunk: Buffer) => {
+      this.#lastError = (this.#lastError + chunk.toString()).slice(-MAX_ERROR_LENGTH);
     });
-    for (const handle of [child, child.stdin, child.stdout, child.stderr])
+    this.#readOutput();
+    for (const handle of [child, child.stdin, child.stdout, child.stderr]) {
       (handle as Socket).unref();
+    }
   }
 
   get pid(): number | undefined {
     return this.#process.pid;
   }
 
-  /** Resolves when the agent has its seat and its task. */
-  async begin(task: string): Promise<void> {
+  /** Resolves when the agent has joined its profile and taken its task. */
+  async start(task: string): Promise<void> {
     this.#task = task;
     this.#write({ type: "get_state", id: "ready" });
-    const timer = setTimeout(() => this.#started.resolve("its Pi took too long"), START_MS);
-    const failure = await this.#started.promise;
+    const giveUp = () => this.#startFailure.resolve("its Pi took too long");
+    const timer = setTimeout(giveUp, START_TIMEOUT_MS);
+    const failure = await this.#startFailure.promise;
     clearTimeout(timer);
     if (failure === undefined) return;
     this.stop();
@@ -99,62 +94,86 @@ export class Child {
     this.#process.stdin.end();
   }
 
-  /** The oldest that is open. A viewer may hear of it from the agent just before we do. */
+  /** The oldest question that is open. */
   async question(): Promise<Question | undefined> {
     const oldest = () => this.#dialogs.find(({ expiresAt }) => performance.now() < expiresAt);
-    await this.#asked.until(() => oldest() !== undefined, QUESTION_LAG_MS);
+    await this.#dialogOpened.waitUntil(() => oldest() !== undefined, QUESTION_WAIT_MS);
     const dialog = oldest();
     return dialog && { id: dialog.id, text: dialog.text, options: dialog.options };
   }
 
-  /** False if the question is not this agent's. No reply cancels it. */
+  /** Returns false if the question is not this agent's. Without a reply, the dialog is cancelled. */
   answer(id: string, reply?: string): boolean {
     const dialog = this.#dialogs.find((open) => open.id === id);
     if (!dialog) return false;
-    if (reply !== undefined && dialog.options.length > 0 && !dialog.options.includes(reply)) {
-      throw new RpcError("invalid_params", `answer one of: ${dialog.options.join(", ")}`);
-    }
-    const body =
-      reply === undefined
-        ? { cancelled: true }
-        : dialog.isConfirm
-          ? { confirmed: reply === "Yes" }
-          : { value: reply };
-    this.#write({ type: "extension_ui_response", id, ...body });
+    this.#write({ type: "extension_ui_response", id, ...responseTo(dialog, reply) });
     this.#dialogs = this.#dialogs.filter((open) => open !== dialog);
     return true;
   }
 
-  #hear(line: string): void {
-    if (!/"type":"(response|extension_ui_request)"/.test(line.slice(0, 200))) return;
-    const { type, id = "", method = "", ...said } = JSON.parse(line) as Output;
-    if (type === "response" && id === "ready") {
+  #readOutput(): void {
+    let lines = new LineSplitter();
+    this.#process.stdout.on("data", (chunk: Buffer) => {
+      try {
+        // Another extension may print lines that are not JSON.
+        for (const line of lines.push(chunk)) {
+          succeeds(() => this.#onOutput(JSON.parse(line) as Output));
+        }
+      } catch {
+        // Only a message's own text is over the limit, and none of it is needed here.
+        lines = new LineSplitter();
+      }
+    });
+  }
+
+  #onOutput(output: Output): void {
+    if (output.type === "response") this.#onResponse(output);
+    else if (output.type === "extension_ui_request") this.#onUiRequest(output);
+  }
+
+  #onResponse({ id, success, error }: Output): void {
+    if (id === "task") {
+      this.#startFailure.resolve(success ? undefined : error);
+    } else if (id === "ready" && this.#hasJoinedProfile) {
       // A slash at its start would make the task a command.
-      if (this.#hasSeat)
-        this.#write({ type: "prompt", id: "task", message: this.#task.replace(/^\//, " /") });
-      else this.#started.resolve(this.#complaint.trim() || "it has not loaded the pictl extension");
-    } else if (type === "response" && id === "task") {
-      this.#started.resolve(said.success ? undefined : said.error);
-    } else if (method === "setStatus" && said.statusKey === "pictl.role") {
-      this.#hasSeat = true;
-    } else if (method === "notify" && said.notifyType === "error") {
-      this.#complaint = said.message ?? "";
-    } else if (DIALOGS.includes(method)) {
-      const isConfirm = method === "confirm";
-      const text = [said.title, said.message].filter(Boolean).join("\n");
-      const options = isConfirm ? ["Yes", "No"] : (said.options ?? []);
-      this.#dialogs.push({
-        id,
-        text,
-        options,
-        isConfirm,
-        expiresAt: performance.now() + (said.timeout ?? Infinity),
-      });
-      this.#asked.ring();
+      this.#write({ type: "prompt", id: "task", message: this.#task.replace(/^\//, " /") });
+    } else if (id === "ready") {
+      this.#startFailure.resolve(this.#lastError.trim() || "it has not loaded the pictl extension");
+    }
+  }
+
+  #onUiRequest(request: Output): void {
+    const { method = "" } = request;
+    if (method === "setStatus" && request.statusKey === "pictl.role") {
+      this.#hasJoinedProfile = true;
+    } else if (method === "notify" && request.notifyType === "error") {
+      this.#lastError = request.message ?? "";
+    } else if (DIALOG_METHODS.includes(method)) {
+      this.#dialogs.push(dialogFrom(request));
+      this.#dialogOpened.emit();
     }
   }
 
   #write(message: object): void {
     this.#process.stdin.write(`${JSON.stringify(message)}\n`);
   }
+}
+
+function dialogFrom({ id = "", method, title, message, options = [], timeout }: Output): Dialog {
+  const isConfirm = method === "confirm";
+  return {
+    id,
+    text: [title, message].filter(Boolean).join("\n"),
+    options: isConfirm ? ["Yes", "No"] : options,
+    isConfirm,
+    expiresAt: performance.now() + (timeout ?? Infinity),
+  };
+}
+
+function responseTo({ options, isConfirm }: Dialog, reply: string | undefined): object {
+  if (reply === undefined) return { cancelled: true };
+  if (options.length > 0 && !options.includes(reply)) {
+    throw new RpcError("invalid_params", `answer one of: ${options.join(", ")}`);
+  }
+  return isConfirm ? { confirmed: reply === "Yes" } : { value: reply };
 }

@@ -4,19 +4,21 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { matchesKey, type TUI } from "@earendil-works/pi-tui";
 import type { Core } from "../core.ts";
 import type { Connection } from "../daemon/connection.ts";
+import type { RequestPolicy } from "../daemon/daemon.ts";
+import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import { messageOf } from "../errors.ts";
-import { inert, inertLines, notify } from "../pi/notify.ts";
-import { PATIENTLY } from "../profiles/opening.ts";
-import { readTranscript } from "../profiles/transcript.ts";
-import type { Activity, ChatUpdate } from "../protocol.d.ts";
-import { Chat } from "./chat-view.ts";
+import { notify } from "../pi/notify.ts";
+import { readChatMessages } from "../pi/session-file.ts";
+import type { Activity, ChatUpdate, Question } from "../protocol.d.ts";
+import { sanitize, sanitizeLines } from "../text.ts";
+import { ChatView } from "./chat-view.ts";
 
-const RETRY_MS = 500;
-/** Longer than the daemon waits for an agent. */
-const SLOWLY = { ...PATIENTLY, timeoutMs: 20_000 };
+const RECONNECT_INTERVAL_MS = 500;
+/** Its timeout is longer than the daemon's own wait for the agent. */
+const WAIT_FOR_AGENT: RequestPolicy = { ...WAIT_FOR_DAEMON, timeoutMs: 20_000 };
 
 export class Attachment {
-  readonly chat: Chat;
+  readonly chat: ChatView;
   /** Called when `statusLines` may have changed. */
   onChange: () => void = () => undefined;
   readonly #core: Core;
@@ -27,15 +29,16 @@ export class Attachment {
   #activity?: Activity;
   #cursor?: string;
   #connection?: Connection;
+  /** Set while one of the agent's questions is on our screen. */
   #asking?: AbortController;
-  #leaving = false;
-  #closed = false;
+  #closesOnceAnswered = false;
+  #isClosed = false;
 
   constructor(core: Core, ctx: ExtensionContext, tui: TUI, agent: string) {
     this.#core = core;
     this.#ctx = ctx;
     this.#agent = agent;
-    this.chat = new Chat(tui, ctx.ui.theme);
+    this.chat = new ChatView(tui, ctx.ui.theme);
   }
 
   get isWorking(): boolean {
@@ -45,29 +48,31 @@ export class Attachment {
   async open(profile: string): Promise<void> {
     const { daemon } = this.#core;
     const id = this.#agent;
-    const [found] = await daemon.request("profiles.list", { name: profile }, PATIENTLY);
-    const open = found?.windows.find((window) => window.id === id);
-    const left = open
-      ? undefined
-      : (await daemon.request("profiles.handoffs", { profile, id })).find((one) => one.id === id);
-    const agent = open ?? left;
+    const [found] = await daemon.request("profiles.list", { name: profile }, WAIT_FOR_DAEMON);
+    const window = found?.windows.find((open) => open.id === id);
+    const handoffs = window ? [] : await daemon.request("profiles.handoffs", { profile, id });
+    const handoff = handoffs.find((finished) => finished.id === id);
+    const agent = window ?? handoff;
     if (!agent) throw new Error(`the profile ${profile} has no agent ${id}`);
     if (!agent.agent) throw new Error(`${id} is another terminal's window, not a background agent`);
+
     this.chat.cwd = agent.cwd;
-    this.#instance = open?.occupant.instance;
-    if (open) await this.#follow();
-    else if (left?.transcript)
-      this.chat.apply({ reset: true, messages: await readTranscript(left.transcript) });
+    this.#instance = window?.occupant.instance;
+    if (window) {
+      await this.#follow();
+    } else if (handoff?.transcript) {
+      this.chat.apply({ reset: true, messages: await readChatMessages(handoff.transcript) });
+    }
   }
 
   close(): void {
-    this.#closed = true;
+    this.#isClosed = true;
     this.#asking?.abort();
     this.#connection?.close();
   }
 
   closeOnceAnswered(): void {
-    this.#leaving = true;
+    this.#closesOnceAnswered = true;
     if (!this.#asking) this.close();
   }
 
@@ -76,14 +81,9 @@ export class Attachment {
     const name = `agent ${this.#agent}`;
     if (!this.#instance) return [theme.fg("muted", `${name} has finished; this is for reading`)];
     const queued = (this.#activity?.queued ?? []).map(({ text }) =>
-      theme.fg("dim", `Queued: ${inert(text)}`),
+      theme.fg("dim", `Queued: ${sanitize(text)}`),
     );
-    const state = this.#activity?.dialog
-      ? "needs an answer"
-      : this.isWorking
-        ? "is working · Esc interrupts"
-        : "waits for you";
-    return [...queued, theme.fg("accent", `${name} ${state}`)];
+    return [...queued, theme.fg("accent", `${name} ${this.#stateInWords()}`)];
   }
 
   /** Rejects if the agent did not get it. */
@@ -92,22 +92,22 @@ export class Attachment {
     await this.#core.daemon.request(
       "instances.send",
       { target: this.#instance, text, steer: true },
-      SLOWLY,
+      WAIT_FOR_AGENT,
     );
   }
 
-  /** Esc and Alt+Up. False for a key that means nothing to the agent now. */
-  press(data: string, takenBack: (text: string) => void): boolean {
+  /** Handles Esc and Alt+Up. Returns false for a key that means nothing to the agent now. */
+  handleKey(data: string, onTakenBack: (text: string) => void): boolean {
+    if (this.#asking || !this.isWorking) return false;
     const { daemon } = this.#core;
     const target = this.#instance ?? "";
     let done: Promise<unknown>;
-    if (this.#asking || !this.isWorking) return false;
     if (matchesKey(data, "escape")) {
-      done = daemon.request("instances.interrupt", { target }, SLOWLY);
+      done = daemon.request("instances.interrupt", { target }, WAIT_FOR_AGENT);
     } else if (matchesKey(data, "alt+up")) {
-      done = daemon
-        .request("instances.take_back", { target }, SLOWLY)
-        .then(({ taken }) => taken && takenBack(taken.text));
+      done = daemon.request("instances.take_back", { target }, WAIT_FOR_AGENT).then(({ taken }) => {
+        if (taken) onTakenBack(taken.text);
+      });
     } else {
       return false;
     }
@@ -115,22 +115,33 @@ export class Attachment {
     return true;
   }
 
+  #stateInWords(): string {
+    if (this.#activity?.dialog) return "needs an answer";
+    return this.isWorking ? "is working · Esc interrupts" : "waits for you";
+  }
+
   async #follow(): Promise<void> {
-    const connection = await this.#core.daemon.open(PATIENTLY);
+    const connection = await this.#core.daemon.open(WAIT_FOR_DAEMON);
     this.#connection = connection;
-    if (this.#closed) connection.close();
+    if (this.#isClosed) connection.close();
     connection.handlers.onNotification("instances.chat", (update) => this.#apply(update));
     connection.handlers.onNotification("instances.detached", () => this.#finish());
     connection.onClose(() => this.#followLater());
     const request = { target: this.#instance ?? "", after: this.#cursor };
-    await connection
-      .request("instances.attach", request, SLOWLY)
-      .catch(() => connection.isOpen && this.#finish());
+    try {
+      await connection.request("instances.attach", request, WAIT_FOR_AGENT);
+    } catch {
+      // A lost connection is tried again. A refusal means that the agent has gone.
+      if (connection.isOpen) this.#finish();
+    }
   }
 
   #followLater(): void {
-    if (this.#closed || !this.#instance) return;
-    setTimeout(() => void this.#follow().catch(() => this.#followLater()), RETRY_MS).unref();
+    if (this.#isClosed || !this.#instance) return;
+    const retry = () => {
+      this.#follow().catch(() => this.#followLater());
+    };
+    setTimeout(retry, RECONNECT_INTERVAL_MS).unref();
   }
 
   #apply(update: ChatUpdate): void {
@@ -140,40 +151,52 @@ export class Attachment {
     this.onChange();
     // Someone else may have answered it.
     if (!this.#activity?.dialog) this.#asking?.abort();
-    else if (!this.#asking) this.#ask().catch((error: unknown) => this.#warn(error));
+    else if (!this.#asking) this.#askOpenQuestions().catch((error: unknown) => this.#warn(error));
   }
 
-  async #ask(): Promise<void> {
-    const [{ daemon }, { ui }, target] = [this.#core, this.#ctx, this.#instance ?? ""];
-    const { signal } = (this.#asking = new AbortController());
+  async #askOpenQuestions(): Promise<void> {
+    const { daemon } = this.#core;
+    const target = this.#instance ?? "";
+    this.#asking = new AbortController();
+    const { signal } = this.#asking;
     try {
-      for (
-        let question;
-        (question = await daemon.request("instances.question", { target }, SLOWLY));
-      ) {
-        const title = inertLines(`Agent ${this.#agent} asks: ${question.text}`);
-        const shown = question.options.map(inert);
-        const chosen = await (shown.length > 0
-          ? ui.select(title, shown, { signal })
-          : ui.input(title, "", { signal }));
+      for (;;) {
+        const question = await daemon.request("instances.question", { target }, WAIT_FOR_AGENT);
+        if (!question) return;
+        const reply = await this.#showQuestion(question, signal);
         if (signal.aborted) return;
-        const reply = question.options[shown.indexOf(chosen ?? "")] ?? chosen;
-        await daemon.request("instances.answer", { target, question: question.id, reply }, SLOWLY);
+        await daemon.request(
+          "instances.answer",
+          { target, question: question.id, reply },
+          WAIT_FOR_AGENT,
+        );
       }
     } finally {
       this.#asking = undefined;
-      if (this.#leaving) this.close();
+      if (this.#closesOnceAnswered) this.close();
     }
+  }
+
+  async #showQuestion(
+    { text, options }: Question,
+    signal: AbortSignal,
+  ): Promise<string | undefined> {
+    const { ui } = this.#ctx;
+    const title = sanitizeLines(`Agent ${this.#agent} asks: ${text}`);
+    if (options.length === 0) return ui.input(title, "", { signal });
+    const labels = options.map(sanitize);
+    const chosen = await ui.select(title, labels, { signal });
+    return chosen === undefined ? undefined : options[labels.indexOf(chosen)];
   }
 
   #finish(): void {
     this.#instance = undefined;
     this.#asking?.abort();
     this.#connection?.close();
-    if (!this.#closed) this.onChange();
+    if (!this.#isClosed) this.onChange();
   }
 
   #warn(error: unknown): void {
-    if (!this.#closed) notify(this.#ctx, messageOf(error), "warning");
+    if (!this.#isClosed) notify(this.#ctx, messageOf(error), "warning");
   }
 }

@@ -3,11 +3,11 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import * as Pi from "@earendil-works/pi-coding-agent";
 import { Container, Spacer, Text, type TUI } from "@earendil-works/pi-tui";
-import { inertLines } from "../pi/notify.ts";
 import type { ChatMessage, ChatUpdate, Draft } from "../protocol.d.ts";
+import { sanitizeLines } from "../text.ts";
 
 /** Without its definition, a tool's arguments show as JSON. */
-const TOOLS: Partial<Record<string, (cwd: string) => unknown>> = {
+const TOOL_DEFINITIONS: Partial<Record<string, (cwd: string) => unknown>> = {
   bash: Pi.createBashToolDefinition,
   read: Pi.createReadToolDefinition,
   edit: Pi.createEditToolDefinition,
@@ -17,7 +17,7 @@ const TOOLS: Partial<Record<string, (cwd: string) => unknown>> = {
   ls: Pi.createLsToolDefinition,
 };
 
-export class Chat extends Container {
+export class ChatView extends Container {
   cwd = "/";
   readonly #tui: TUI;
   readonly #theme: Pi.Theme;
@@ -37,13 +37,14 @@ export class Chat extends Container {
     }
     for (const message of messages) this.#add(message);
     if (draft) {
-      const now = (this.#draft ??= { thinking: "", text: "", shown: this.#newAnswer() });
-      now.thinking += draft.thinking;
-      now.text += draft.text;
-      now.shown.updateContent(asAnswer(now), true);
+      this.#draft ??= { thinking: "", text: "", shown: this.#newAnswer() };
+      this.#draft.thinking += draft.thinking;
+      this.#draft.text += draft.text;
+      this.#draft.shown.updateContent(asAnswer(this.#draft), true);
     }
-    for (const { call, output } of activity?.tools ?? [])
+    for (const { call, output } of activity?.tools ?? []) {
       this.#calls.get(call)?.updateResult(asResult(output), true);
+    }
     this.#tui.requestRender();
   }
 
@@ -58,23 +59,24 @@ export class Chat extends Container {
         .get(message.call ?? "")
         ?.updateResult({ ...asResult(text), details, isError: outcome === "error" });
     } else if (role === "assistant") {
-      (this.#draft?.shown ?? this.#newAnswer()).updateContent(asAnswer(message));
+      const answer = this.#draft?.shown ?? this.#newAnswer();
+      answer.updateContent(asAnswer(message));
       this.#draft = undefined;
     } else {
       this.addChild(new Spacer(1));
-      const said = inertLines(text);
+      const shown = sanitizeLines(text);
       this.addChild(
         role === "user"
-          ? new Pi.UserMessageComponent(said)
-          : new Text(this.#theme.fg("muted", said), 1, 0),
+          ? new Pi.UserMessageComponent(shown)
+          : new Text(this.#theme.fg("muted", shown), 1, 0),
       );
     }
-    for (const { id, name, arguments: given } of calls) {
-      const definition = TOOLS[name]?.(this.cwd) as Pi.ToolDefinition | undefined;
+    for (const { id, name, arguments: args } of calls) {
+      const definition = TOOL_DEFINITIONS[name]?.(this.cwd) as Pi.ToolDefinition | undefined;
       const call = new Pi.ToolExecutionComponent(
         name,
         id,
-        given,
+        args,
         {},
         definition,
         this.#tui,
@@ -99,8 +101,8 @@ function asAnswer({
   error,
 }: Pick<ChatMessage, "thinking" | "text" | "outcome" | "error">): AssistantMessage {
   const content = [
-    { type: "thinking", thinking: inertLines(thinking ?? "") },
-    { type: "text", text: inertLines(text) },
+    { type: "thinking", thinking: sanitizeLines(thinking ?? "") },
+    { type: "text", text: sanitizeLines(text) },
   ];
   const stopReason = outcome === "error" || outcome === "aborted" ? outcome : "stop";
   return {

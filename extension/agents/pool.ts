@@ -5,12 +5,12 @@ import { join, resolve } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import type { Core } from "../core.ts";
+import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import { RpcError } from "../errors.ts";
 import { realPath } from "../paths.ts";
-import { PATIENTLY } from "../profiles/opening.ts";
-import { result } from "../profiles/tools.ts";
-import { lastingOptions, without } from "../pi/command-line.ts";
-import { Child } from "./agent-process.ts";
+import { argumentsWithout, reusableOptions } from "../pi/command-line.ts";
+import { textResult } from "../pi/tools.ts";
+import { AgentProcess } from "./agent-process.ts";
 
 const NOT_INHERITED = [
   "--approve",
@@ -22,28 +22,32 @@ const NOT_INHERITED = [
   "--tui-mode",
 ];
 
-class Team {
-  readonly children = new Set<Child>();
+/** The agents that run. They outlive the owner's reloads and changes of session. */
+function agentsOf(core: Core): Set<AgentProcess> {
+  return core.keep("agents", () => ({ children: new Set<AgentProcess>() })).children;
+}
 
-  stopAll(): void {
-    for (const child of this.children) child.stop();
+export function stopAgent(core: Core, id: string): void {
+  for (const agent of agentsOf(core)) {
+    if (agent.id === id) agent.stop();
   }
 }
 
-/** It outlives the owner's reloads and changes of session. */
-export function teamOf(core: Core): Team {
-  return core.keep("agents", () => new Team());
+export function stopAllAgents(core: Core): void {
+  for (const agent of agentsOf(core)) agent.stop();
 }
 
-export function lead(pi: ExtensionAPI, core: Core, profile: string): void {
-  const { children } = teamOf(core);
-  core.daemon.onRequest(
-    "link.question",
-    async ({ pid }) => (await [...children].find((child) => child.pid === pid)?.question()) ?? null,
-  );
+/** Gives the owner its `spawn` tool, and relays its agents' questions. */
+export function registerAgentPool(pi: ExtensionAPI, core: Core, profile: string): void {
+  const agents = agentsOf(core);
+  core.daemon.onRequest("link.question", async ({ pid }) => {
+    const asker = [...agents].find((agent) => agent.pid === pid);
+    return (await asker?.question()) ?? null;
+  });
   core.daemon.onRequest("link.answer", ({ question, reply }) => {
-    if ([...children].some((child) => child.answer(question, reply ?? undefined))) return {};
-    throw new RpcError("not_found", "that question is no longer open");
+    const isAnswered = [...agents].some((agent) => agent.answer(question, reply ?? undefined));
+    if (!isAnswered) throw new RpcError("not_found", "that question is no longer open");
+    return {};
   });
 
   pi.registerTool({
@@ -58,39 +62,36 @@ export function lead(pi: ExtensionAPI, core: Core, profile: string): void {
     }),
     async execute(_call, { task, cwd = "." }, _signal, _onUpdate, ctx) {
       const folder = realPath(resolve(ctx.cwd, cwd));
-      if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+      if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
         throw new Error(`There is no folder ${folder}.`);
-      const most =
-        (await core.daemon.request("settings.get", {}, PATIENTLY)).profiles?.max_agents ?? 0;
-      if (children.size >= most) {
+      }
+      const settings = await core.daemon.request("settings.get", {}, WAIT_FOR_DAEMON);
+      const maxAgents = settings.profiles?.max_agents ?? 0;
+      if (agents.size >= maxAgents) {
         throw new Error(
-          `${most} agents are active, which is the limit (profiles.max_agents). Wait for a report first.`,
+          `${maxAgents} agents are active, which is the limit (profiles.max_agents). Wait for a report first.`,
         );
       }
-      // With the profile, so that `pi -c` never takes one for the user's own.
-      const sessions = join(core.home.state, "profiles", profile, "sessions");
-      const options = [
-        ...optionsFor(ctx, folder),
-        "--session-dir",
-        sessions,
-        "--pictl-profile",
-        profile,
-        "--pictl-connect",
-        "join",
-      ];
-      const child: Child = new Child(folder, options, () => children.delete(child));
-      children.add(child);
-      await child.begin(task);
-      return result(`Started the background agent ${child.id}.`);
+      const options = [...inheritedOptions(ctx, folder), ...profileOptions(core, profile)];
+      const agent: AgentProcess = new AgentProcess(folder, options, () => agents.delete(agent));
+      agents.add(agent);
+      await agent.start(task);
+      return textResult(`Started the background agent ${agent.id}.`);
     },
   });
 }
 
+function profileOptions({ home }: Core, profile: string): string[] {
+  // Its session is kept with the profile, so that `pi -c` never takes it for the user's own.
+  const sessions = join(home.state, "profiles", profile, "sessions");
+  return ["--session-dir", sessions, "--pictl-profile", profile, "--pictl-connect", "join"];
+}
+
 /** The owner's own limits and model. Its trust holds for its own folder only. */
-function optionsFor(ctx: ExtensionContext, folder: string): string[] {
+function inheritedOptions(ctx: ExtensionContext, folder: string): string[] {
   const { model, thinkingLevel } = ctx;
   return [
-    ...without(lastingOptions(process.argv.slice(2)), ...NOT_INHERITED),
+    ...argumentsWithout(reusableOptions(), NOT_INHERITED),
     ...(folder === realPath(ctx.cwd) && ctx.isProjectTrusted() ? ["--approve"] : []),
     ...(model ? ["--model", `${model.provider}/${model.id}`] : []),
     ...(thinkingLevel ? ["--thinking", thinkingLevel] : []),

@@ -3,29 +3,22 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import { messageOf } from "../errors.ts";
+import { prependToEditor } from "../pi/editor.ts";
 import { notify } from "../pi/notify.ts";
-import type { Lasting } from "../profiles/role.ts";
 import { screenOf } from "../ui/overlay.ts";
 import { Attachment } from "./attachment.ts";
 
 const CHAT_ENTRY = "pictl.chat";
 
+/** Rejects if the profile has no such agent. */
 export async function viewAgent(
   pi: ExtensionAPI,
   core: Core,
   ctx: ExtensionContext,
-  lasting: Lasting,
+  { profile, agent }: { profile: string; agent: string },
 ): Promise<void> {
-  const { profile = "", agent = "" } = lasting.viewing ?? {};
   const attachment = new Attachment(core, ctx, screenOf(ctx), agent);
-  try {
-    await attachment.open(profile);
-  } catch (error) {
-    lasting.viewing = undefined;
-    lasting.refusal = messageOf(error);
-    notify(ctx, lasting.refusal, "error");
-    return;
-  }
+  await attachment.open(profile);
 
   pi.registerEntryRenderer(CHAT_ENTRY, (_entry, { expanded }) => {
     attachment.chat.setExpanded(expanded);
@@ -38,10 +31,9 @@ export async function viewAgent(
   attachment.onChange = () => ctx.ui.setWidget("pictl.agent", attachment.statusLines());
   attachment.onChange();
 
-  const toEditor = (text: string) =>
-    ctx.ui.setEditorText([text, ctx.ui.getEditorText()].filter(Boolean).join("\n\n"));
+  const toEditor = (text: string) => prependToEditor(ctx.ui, [text]);
   const stopListening = ctx.ui.onTerminalInput((data) => ({
-    consume: attachment.press(data, toEditor),
+    consume: attachment.handleKey(data, toEditor),
   }));
   pi.on("input", async ({ text }) => {
     await attachment.guide(text).catch((error: unknown) => {

@@ -1,24 +1,33 @@
 // One JSON-RPC 2.0 connection, with requests going both ways. It never keeps Node alive by itself.
 
 import { createConnection, type Socket } from "node:net";
+import { isRpcError, messageOf, RpcError, type ErrorDetails, type ErrorKind } from "../errors.ts";
 import { Listeners } from "../listeners.ts";
-import type { Protocol } from "../protocol.d.ts";
-import { fromWire, RpcError, toWire, type WireError } from "../errors.ts";
+import type * as Wire from "../protocol.d.ts";
 import { Handlers } from "./handlers.ts";
 import { LineSplitter, MAX_LINE_BYTES } from "./lines.ts";
 
 export const DEFAULT_TIMEOUT_MS = 5000;
 /** Unsent bytes keep Node alive, so a daemon that stops reading loses the connection. */
-const STALLED_WRITE_MS = 2000;
+const WRITE_TIMEOUT_MS = 2000;
+const METHOD_NOT_FOUND_CODE = -32601;
+const SERVER_ERROR_CODE = -32000;
 
-export type Methods = Protocol["methods"];
+export type Methods = Wire.Protocol["methods"];
 
+/** How long a request may take, and whether Pi waits for it. */
 export interface RequestOptions {
   timeoutMs?: number;
   /** Let Pi exit with the request unanswered. Set it whenever nothing awaits the result. */
   background?: boolean;
 }
 
+/** The `error` member of an answer. JSON-RPC itself does not promise `data`. */
+interface WireError extends Omit<Wire.RpcError, "data"> {
+  data?: ErrorDetails & { kind?: ErrorKind };
+}
+
+/** Any line: a request, a notification or an answer. */
 interface Message {
   id?: number | string | null;
   method?: string;
@@ -27,7 +36,7 @@ interface Message {
   error?: WireError;
 }
 
-interface Pending {
+interface PendingRequest {
   resolve(result: unknown): void;
   reject(error: RpcError): void;
 }
@@ -35,16 +44,16 @@ interface Pending {
 export class Connection {
   readonly handlers: Handlers;
   readonly #socket: Socket;
-  readonly #pending = new Map<Message["id"], Pending>();
+  readonly #pending = new Map<Message["id"], PendingRequest>();
   readonly #closed = new Listeners<[]>();
   #nextId = 1;
-  #stalled?: NodeJS.Timeout;
+  #writeTimer?: NodeJS.Timeout;
 
   /** Rejects with the system's error when nobody listens at `path`. */
   static open(path: string, handlers = new Handlers()): Promise<Connection> {
     return new Promise((resolve, reject) => {
       const socket = createConnection(path).unref();
-      // Stays on as the listener that Node demands; later errors are followed by `close`.
+      // This listener stays, because Node throws without one. `close` follows any later error.
       socket.on("error", reject);
       socket.once("connect", () => resolve(new Connection(socket, handlers)));
     });
@@ -63,8 +72,8 @@ export class Connection {
       }
     });
     socket.on("drain", () => {
-      clearTimeout(this.#stalled);
-      this.#stalled = undefined;
+      clearTimeout(this.#writeTimer);
+      this.#writeTimer = undefined;
     });
     socket.on("close", () => {
       const error = new RpcError("disconnected", "lost the connection to the pictl daemon");
@@ -83,7 +92,8 @@ export class Connection {
     params: Methods[Method]["params"],
     { timeoutMs = DEFAULT_TIMEOUT_MS, background = false }: RequestOptions = {},
   ): Promise<Methods[Method]["result"]> {
-    const id = this.#nextId++;
+    const id = this.#nextId;
+    this.#nextId += 1;
     let timer: NodeJS.Timeout | undefined;
     return new Promise<Methods[Method]["result"]>((resolve, reject) => {
       this.#send({ id, method, params });
@@ -98,7 +108,7 @@ export class Connection {
     });
   }
 
-  /** Called once, whichever side closed. */
+  /** `listener` is called once, whichever side closed. */
   onClose(listener: () => unknown): void {
     this.#closed.add(listener);
   }
@@ -130,7 +140,19 @@ export class Connection {
       throw new RpcError("too_large", "the message is over 8 MiB");
     }
     if (!this.#socket.write(line)) {
-      this.#stalled ??= setTimeout(() => this.close(), STALLED_WRITE_MS).unref();
+      this.#writeTimer ??= setTimeout(() => this.close(), WRITE_TIMEOUT_MS).unref();
     }
   }
+}
+
+function fromWire({ message, data }: WireError): RpcError {
+  return new RpcError(data?.kind ?? "other", message, data);
+}
+
+function toWire(error: unknown): WireError {
+  const { kind, data, message } = isRpcError(error)
+    ? error
+    : new RpcError("other", messageOf(error));
+  const code = kind === "method_not_found" ? METHOD_NOT_FOUND_CODE : SERVER_ERROR_CODE;
+  return { code, message, data: { ...data, kind } };
 }

@@ -5,40 +5,45 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test, type TestContext } from "node:test";
 import { scratchFolder } from "../../tests/fixtures/scratch.ts";
-import { Daemon } from "./daemon.ts";
 import { RpcError } from "../errors.ts";
+import { Daemon } from "./daemon.ts";
 
 /** The far end of a real socket, played by the test. It listens only once told to. */
 function setUp(t: TestContext) {
   const path = join(scratchFolder(t), "pid.sock");
   const server = createServer((socket) => t.after(() => socket.destroy()));
   const arrivals = on(server, "connection");
-  const whenAbsent = t.mock.fn();
-  const daemon = new Daemon(path, whenAbsent);
+  const onAbsent = t.mock.fn();
+  const daemon = new Daemon(path, onAbsent);
   t.after(() => {
     daemon.stop();
     server.close();
   });
 
   async function accept() {
-    const [socket] = (await arrivals.next()).value as [Socket];
+    const arrival = await arrivals.next();
+    const [socket] = arrival.value as [Socket];
     const lines = createInterface(socket)[Symbol.asyncIterator]();
     return {
       socket,
       send: (message: object) => socket.write(`${JSON.stringify(message)}\n`),
-      receive: async () =>
-        JSON.parse((await lines.next()).value as string) as Record<string, unknown>,
+      async receive() {
+        const line = await lines.next();
+        return JSON.parse(line.value as string) as Record<string, unknown>;
+      },
     };
   }
-  return { daemon, whenAbsent, accept, listen: () => server.listen(path) };
+  return { daemon, onAbsent, accept, listen: () => server.listen(path) };
 }
 
 test("answers find their requests in any order, and errors keep their kind", async (t) => {
   const { daemon, listen, accept } = setUp(t);
   listen();
-  const [first, second] = [daemon.request("hello", {}), daemon.request("hello", {})];
+  const first = daemon.request("hello", {});
+  const second = daemon.request("hello", {});
   const peer = await accept();
-  const [a, b] = [await peer.receive(), await peer.receive()];
+  const a = await peer.receive();
+  const b = await peer.receive();
   assert.deepEqual(a, { jsonrpc: "2.0", id: a.id, method: "hello", params: {} });
 
   peer.send({ id: b.id, error: { code: -32000, message: "no", data: { kind: "busy" } } });
@@ -47,16 +52,28 @@ test("answers find their requests in any order, and errors keep their kind", asy
   assert.deepEqual(await first, { pid: 7 });
 });
 
+test("an error keeps its details, and a kind from a later release is passed on", async (t) => {
+  const { daemon, listen, accept } = setUp(t);
+  listen();
+  const pending = daemon.request("hello", {});
+  const peer = await accept();
+  const { id } = await peer.receive();
+
+  const data = { kind: "from_a_later_release", joinable: true };
+  peer.send({ id, error: { code: -32000, message: "no", data } });
+  await assert.rejects(pending, { kind: data.kind, message: "no", data });
+});
+
 test("an absent daemon fails a request at once, unless it is to be awaited", async (t) => {
-  const { daemon, whenAbsent, listen, accept } = setUp(t);
-  const patient = daemon.request("hello", {}, { awaitStart: true, timeoutMs: 60_000 });
+  const { daemon, onAbsent, listen, accept } = setUp(t);
+  const awaited = daemon.request("hello", {}, { awaitStart: true, timeoutMs: 60_000 });
   await assert.rejects(daemon.request("hello", {}), { kind: "unavailable" });
-  assert.ok(whenAbsent.mock.callCount() > 0);
+  assert.ok(onAbsent.mock.callCount() > 0);
 
   listen();
   const peer = await accept();
   peer.send({ id: (await peer.receive()).id, result: "up" });
-  assert.equal(await patient, "up");
+  assert.equal(await awaited, "up");
 });
 
 test("a silent daemon costs a timeout", async (t) => {
@@ -117,21 +134,23 @@ test("the daemon's requests are answered, refused or declared unknown", async (t
   assert.equal(((await peer.receive()).error as { code: number }).code, -32601);
 });
 
-test("a second connection hears its own notifications and closes alone", async (t) => {
+test("a second connection gets its own notifications and closes alone", async (t) => {
   const { daemon, listen, accept } = setUp(t);
-  const lasting = t.mock.fn();
-  daemon.onNotification("instances.changed", lasting);
+  const onShared = t.mock.fn();
+  daemon.onNotification("instances.changed", onShared);
   listen();
   daemon.start();
   await accept();
 
   const own = await daemon.open();
-  const heard = new Promise((resolve) => own.handlers.onNotification("instances.changed", resolve));
+  const received = new Promise((resolve) =>
+    own.handlers.onNotification("instances.changed", resolve),
+  );
   const peer = await accept();
   peer.send({ method: "instances.changed", params: { seq: 1 } });
-  assert.deepEqual(await heard, { seq: 1 });
+  assert.deepEqual(await received, { seq: 1 });
 
   own.close();
   await once(peer.socket, "close");
-  assert.deepEqual([daemon.connected, lasting.mock.callCount()], [true, 0]);
+  assert.deepEqual([daemon.connected, onShared.mock.callCount()], [true, 0]);
 });

@@ -1,53 +1,54 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { isKind, RpcError } from "../errors.ts";
 import { Listeners } from "../listeners.ts";
 import { Connection, DEFAULT_TIMEOUT_MS, type Methods, type RequestOptions } from "./connection.ts";
-import { isKind, RpcError } from "../errors.ts";
 import { Handlers } from "./handlers.ts";
 
-const FIRST_RETRY_MS = 50;
-const SLOWEST_RETRY_MS = 5000;
+const MIN_RETRY_INTERVAL_MS = 50;
+const MAX_RETRY_INTERVAL_MS = 5000;
 /** A connection that lasted this long was no crash loop, so the next retry is quick again. */
-const STEADY_MS = 1000;
+const STABLE_AFTER_MS = 1000;
 
-export interface DialOptions extends RequestOptions {
+/** How hard to try with a request. The common ones are named in `policies.ts`. */
+export interface RequestPolicy extends RequestOptions {
   /** Spend the timeout waiting for an absent daemon to come up, instead of failing at once. */
   awaitStart?: boolean;
   /** The request is safe to repeat, so send it again whenever its connection is lost. */
   repeatable?: boolean;
 }
 
-/** The process's lasting connection to the daemon, which comes back by itself. */
+/** The connection to the daemon that the whole process shares. It reconnects by itself. */
 export class Daemon extends Handlers {
   readonly #path: string;
-  readonly #whenAbsent: () => void;
+  readonly #onAbsent: () => void;
   readonly #connected = new Listeners<[]>();
   readonly #disconnected = new Listeners<[]>();
   #connection?: Connection;
-  #dialling?: Promise<Connection>;
-  #retry?: NodeJS.Timeout;
-  #retryMs = FIRST_RETRY_MS;
-  #stopped = false;
+  #connecting?: Promise<Connection>;
+  #retryTimer?: NodeJS.Timeout;
+  #retryIntervalMs = MIN_RETRY_INTERVAL_MS;
+  #isStopped = false;
 
-  /** `whenAbsent` is called each time that nobody listens at `path`. */
-  constructor(path: string, whenAbsent: () => void) {
+  /** `onAbsent` is called each time that nobody listens at `path`. */
+  constructor(path: string, onAbsent: () => void) {
     super();
     this.#path = path;
-    this.#whenAbsent = whenAbsent;
+    this.#onAbsent = onAbsent;
   }
 
   get connected(): boolean {
     return this.#connection !== undefined;
   }
 
-  /** Starts connecting, and keeps at it until `stop`. */
+  /** Starts connecting, and reconnects until `stop`. */
   start(): void {
-    this.#dial().catch(() => undefined);
+    this.#connectShared().catch(() => undefined);
   }
 
   stop(): void {
-    this.#stopped = true;
+    this.#isStopped = true;
     this.forgetHandlers();
-    clearTimeout(this.#retry);
+    clearTimeout(this.#retryTimer);
     this.#connection?.close();
   }
 
@@ -55,29 +56,30 @@ export class Daemon extends Handlers {
   async request<Method extends keyof Methods>(
     method: Method,
     params: Methods[Method]["params"],
-    options: DialOptions = {},
+    policy: RequestPolicy = {},
   ): Promise<Methods[Method]["result"]> {
-    const deadline = deadlineOf(options);
-    const attempt = async () => {
-      const connection = this.#connection ?? (await persist(() => this.#dial(), deadline, options));
-      const timeoutMs = Math.max(1, deadline - performance.now());
-      return connection.request(method, params, { ...options, timeoutMs });
-    };
+    const deadline = deadlineOf(policy);
+    let failure: unknown;
     // One repeat is not enough: a daemon that is dying still takes connections for a moment.
-    const repeat = async (lost: unknown): ReturnType<typeof attempt> => {
-      if (!isKind(lost, "disconnected") || performance.now() >= deadline) throw lost;
-      await delay(FIRST_RETRY_MS, undefined, { ref: !options.background });
-      // `unavailable` would say that it was never sent.
-      return attempt().catch((error: unknown) =>
-        repeat(isKind(error, "unavailable") ? lost : error),
-      );
-    };
-    return options.repeatable ? attempt().catch(repeat) : attempt();
+    for (;;) {
+      try {
+        const connection =
+          this.#connection ?? (await connectBy(deadline, policy, () => this.#connectShared()));
+        const timeoutMs = Math.max(1, deadline - performance.now());
+        return await connection.request(method, params, { ...policy, timeoutMs });
+      } catch (error) {
+        // After a first try, `unavailable` would wrongly say that the request was never sent.
+        if (failure === undefined || !isKind(error, "unavailable")) failure = error;
+      }
+      const mayRepeat = policy.repeatable && isKind(failure, "disconnected");
+      if (!mayRepeat || performance.now() >= deadline) throw failure;
+      await delay(MIN_RETRY_INTERVAL_MS, undefined, { ref: !policy.background });
+    }
   }
 
   /** A connection of the caller's own, to close when done. Its subscriptions end with it. */
-  open(options: DialOptions = {}): Promise<Connection> {
-    return persist(() => this.#connect(new Handlers()), deadlineOf(options), options);
+  open(policy: RequestPolicy = {}): Promise<Connection> {
+    return connectBy(deadlineOf(policy), policy, () => this.#connect(new Handlers()));
   }
 
   /** Not called for a connection that is already there, as after a reload: see `connected`. */
@@ -95,68 +97,71 @@ export class Daemon extends Handlers {
     this.#disconnected.clear();
   }
 
-  #dial(): Promise<Connection> {
-    this.#dialling ??= this.#connect(this).then(
-      (connection) => this.#adopt(connection),
+  #connectShared(): Promise<Connection> {
+    this.#connecting ??= this.#connect(this).then(
+      (connection) => this.#useAsShared(connection),
       (error: unknown) => {
         this.#retryLater();
         throw error;
       },
     );
-    return this.#dialling;
+    return this.#connecting;
   }
 
   async #connect(handlers: Handlers): Promise<Connection> {
-    if (this.#stopped) throw new RpcError("unavailable", "the pictl extension was unloaded");
+    if (this.#isStopped) throw new RpcError("unavailable", "the pictl extension was unloaded");
     try {
       return await Connection.open(this.#path, handlers);
     } catch (error) {
       const { code = "failed" } = error as NodeJS.ErrnoException;
-      if (code === "ENOENT" || code === "ECONNREFUSED") this.#whenAbsent();
+      if (code === "ENOENT" || code === "ECONNREFUSED") this.#onAbsent();
       throw new RpcError("unavailable", `cannot reach the pictl daemon (${code})`);
     }
   }
 
-  #adopt(connection: Connection): Connection {
+  #useAsShared(connection: Connection): Connection {
     const openedAt = performance.now();
     connection.onClose(() => {
       this.#connection = undefined;
-      if (performance.now() - openedAt > STEADY_MS) this.#retryMs = FIRST_RETRY_MS;
+      if (performance.now() - openedAt > STABLE_AFTER_MS) {
+        this.#retryIntervalMs = MIN_RETRY_INTERVAL_MS;
+      }
       this.#retryLater();
       this.#disconnected.emit();
     });
     this.#connection = connection;
-    if (this.#stopped) connection.close();
+    if (this.#isStopped) connection.close();
     else this.#connected.emit();
     return connection;
   }
 
   #retryLater(): void {
-    this.#dialling = undefined;
-    clearTimeout(this.#retry);
-    if (this.#stopped) return;
+    this.#connecting = undefined;
+    clearTimeout(this.#retryTimer);
+    if (this.#isStopped) return;
     // Spread out, so that all the Pis that lost one daemon do not act at the same instant.
-    const wait = this.#retryMs * (0.5 + Math.random() / 2);
-    this.#retry = setTimeout(() => this.start(), wait).unref();
-    this.#retryMs = Math.min(this.#retryMs * 2, SLOWEST_RETRY_MS);
+    const delayMs = this.#retryIntervalMs * (0.5 + Math.random() / 2);
+    this.#retryTimer = setTimeout(() => this.start(), delayMs).unref();
+    this.#retryIntervalMs = Math.min(this.#retryIntervalMs * 2, MAX_RETRY_INTERVAL_MS);
   }
 }
 
-function deadlineOf({ timeoutMs = DEFAULT_TIMEOUT_MS }: DialOptions): number {
+function deadlineOf({ timeoutMs = DEFAULT_TIMEOUT_MS }: RequestPolicy): number {
   return performance.now() + timeoutMs;
 }
 
-async function persist(
-  connect: () => Promise<Connection>,
+/** Calls `connect`, and again until the deadline if the policy waits for a daemon to start. */
+async function connectBy(
   deadline: number,
-  { awaitStart, background }: DialOptions,
+  { awaitStart, background }: RequestPolicy,
+  connect: () => Promise<Connection>,
 ): Promise<Connection> {
   for (;;) {
     try {
       return await connect();
     } catch (error) {
-      if (!awaitStart || performance.now() + FIRST_RETRY_MS >= deadline) throw error;
-      await delay(FIRST_RETRY_MS, undefined, { ref: !background });
+      if (!awaitStart || performance.now() + MIN_RETRY_INTERVAL_MS >= deadline) throw error;
+      await delay(MIN_RETRY_INTERVAL_MS, undefined, { ref: !background });
     }
   }
 }

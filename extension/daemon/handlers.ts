@@ -1,22 +1,23 @@
+import { RpcError } from "../errors.ts";
 import { Listeners } from "../listeners.ts";
 import type { Protocol } from "../protocol.d.ts";
-import { RpcError } from "../errors.ts";
 
 type Notifications = Protocol["notifications"];
 type Callbacks = Protocol["callbacks"];
-type Member<Call, Key extends string> = Call extends Record<Key, infer Value> ? Value : never;
+type Params<Method extends keyof Callbacks> = Callbacks[Method]["params"];
+type Result<Method extends keyof Callbacks> = Callbacks[Method]["result"];
 
-/** What to do with the messages that the daemon sends unasked. */
+/** What to do with the messages that the daemon sends by itself: notifications and requests. */
 export class Handlers {
-  readonly #notified = new Listeners<[name: string, params: unknown]>();
-  readonly #answerers = new Map<string, (params: never) => unknown>();
+  readonly #notificationListeners = new Listeners<[name: string, params: unknown]>();
+  readonly #requestHandlers = new Map<string, (params: never) => unknown>();
 
   /** Returns a function that removes the listener. */
   onNotification<Name extends keyof Notifications>(
     name: Name,
     listener: (params: Notifications[Name]) => unknown,
   ): () => void {
-    return this.#notified.add(
+    return this.#notificationListeners.add(
       (received, params) => received === name && listener(params as Notifications[Name]),
     );
   }
@@ -24,25 +25,23 @@ export class Handlers {
   /** Sets the one handler of `method`. To refuse, throw an `RpcError`. */
   onRequest<Method extends keyof Callbacks>(
     method: Method,
-    handler: (
-      params: Member<Callbacks[Method], "params">,
-    ) => Member<Callbacks[Method], "result"> | Promise<Member<Callbacks[Method], "result">>,
+    handler: (params: Params<Method>) => Result<Method> | Promise<Result<Method>>,
   ): void {
-    this.#answerers.set(method, handler);
+    this.#requestHandlers.set(method, handler);
   }
 
   forgetHandlers(): void {
-    this.#notified.clear();
-    this.#answerers.clear();
+    this.#notificationListeners.clear();
+    this.#requestHandlers.clear();
   }
 
   deliver(name: string, params: unknown): void {
-    this.#notified.emit(name, params);
+    this.#notificationListeners.emit(name, params);
   }
 
   async answer(method: string, params: unknown): Promise<unknown> {
-    const answerer = this.#answerers.get(method);
-    if (!answerer) throw new RpcError("method_not_found", `this Pi does not answer ${method}`);
-    return await answerer(params as never);
+    const handler = this.#requestHandlers.get(method);
+    if (!handler) throw new RpcError("method_not_found", `this Pi does not answer ${method}`);
+    return await handler(params as never);
   }
 }

@@ -12,17 +12,20 @@ export class LineSplitter {
   push(chunk: Buffer): string[] {
     const lines = [];
     let start = 0;
-    for (let end; (end = chunk.indexOf(LINE_FEED, start)) !== -1; start = end + 1) {
-      this.#hold(chunk.subarray(start, end));
+    let end = chunk.indexOf(LINE_FEED);
+    while (end !== -1) {
+      this.#append(chunk.subarray(start, end));
       lines.push(Buffer.concat(this.#parts).toString());
       this.#parts = [];
       this.#length = 0;
+      start = end + 1;
+      end = chunk.indexOf(LINE_FEED, start);
     }
-    this.#hold(chunk.subarray(start));
+    this.#append(chunk.subarray(start));
     return lines;
   }
 
-  #hold(part: Buffer): void {
+  #append(part: Buffer): void {
     this.#length += part.length;
     if (this.#length > MAX_LINE_BYTES) throw new RangeError("line too long");
     this.#parts.push(part);

@@ -3,21 +3,23 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Home, Install } from "../paths.ts";
 
-const SHORTEST_PAUSE_MS = 5000;
-const LONGEST_PAUSE_MS = 5 * 60_000;
+const MIN_START_INTERVAL_MS = 5000;
+const MAX_START_INTERVAL_MS = 5 * 60_000;
 
 /** Returns a function that asks `pictl` to start the daemon, ever more rarely if that fails. */
 export function daemonStarter(home: Home, install: Install): () => void {
-  let pauseMs = SHORTEST_PAUSE_MS;
+  let intervalMs = MIN_START_INTERVAL_MS;
   let notBefore = 0;
 
   return () => {
     const now = performance.now();
-    if (now < notBefore || existsSync(join(home.state, "stopped"))) return;
-    // Nobody asked for a whole further pause, so the last start worked.
-    if (now > notBefore + pauseMs) pauseMs = SHORTEST_PAUSE_MS;
-    notBefore = now + pauseMs;
-    pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS);
+    if (now < notBefore) return;
+    // `pictl daemon stop` leaves this file, so that no Pi undoes the stop.
+    if (existsSync(join(home.state, "stopped"))) return;
+    // No start was needed for a whole further interval, so the last one worked.
+    if (now > notBefore + intervalMs) intervalMs = MIN_START_INTERVAL_MS;
+    notBefore = now + intervalMs;
+    intervalMs = Math.min(intervalMs * 2, MAX_START_INTERVAL_MS);
 
     try {
       spawn(install.pictl, ["daemon", "start", "--unless-stopped"], {

@@ -1,10 +1,10 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
+import { jumpTo } from "../multiplexer/index.ts";
 import type { Instance } from "../protocol.d.ts";
 import { pick } from "../ui/picker/picker.ts";
-import { Feed } from "./live-list.ts";
-import { jumpTo } from "./jump.ts";
-import { instanceLook } from "./rows.ts";
+import { LiveList } from "./live-list.ts";
+import { instanceListStyle } from "./rows.ts";
 
 export async function showDashboard(
   pi: ExtensionAPI,
@@ -13,9 +13,9 @@ export async function showDashboard(
   filter: string,
 ): Promise<void> {
   await pick<Instance>(pi, ctx, {
-    look: instanceLook(core.id),
+    style: instanceListStyle(core.id),
     filter,
-    open: (show) => new Feed(core.daemon, show),
+    open: (show) => new LiveList(core.daemon, show),
     async choose({ id }) {
       if (id !== core.id) await jumpTo(core, id);
       return true;

@@ -3,21 +3,22 @@
 
 import type { Connection } from "../daemon/connection.ts";
 import type { Daemon } from "../daemon/daemon.ts";
+import { messageOf } from "../errors.ts";
 import type { Instance } from "../protocol.d.ts";
 import type { Listing } from "../ui/picker/panel.ts";
 import type { Source } from "../ui/picker/picker.ts";
 
-const RETRY_MS = 1000;
+const RETRY_INTERVAL_MS = 1000;
 
-export class Feed implements Source {
+export class LiveList implements Source {
   readonly #daemon: Daemon;
   readonly #show: (listing: Listing<Instance>) => void;
   #connection?: Connection;
   #filter = "";
-  #asking?: Promise<void>;
-  #outdated = false;
-  #retry?: NodeJS.Timeout;
-  #closed = false;
+  #loading?: Promise<void>;
+  #isOutdated = false;
+  #retryTimer?: NodeJS.Timeout;
+  #isClosed = false;
 
   constructor(daemon: Daemon, show: (listing: Listing<Instance>) => void) {
     this.#daemon = daemon;
@@ -30,26 +31,28 @@ export class Feed implements Source {
   }
 
   async settled(): Promise<void> {
-    await this.#asking;
+    await this.#loading;
   }
 
   close(): void {
-    this.#closed = true;
-    clearTimeout(this.#retry);
+    this.#isClosed = true;
+    clearTimeout(this.#retryTimer);
     this.#connection?.close();
   }
 
   #refresh(): void {
-    this.#outdated = true;
-    this.#asking ??= this.#ask()
-      .catch((error: unknown) => this.#lose((error as Error).message))
-      .finally(() => (this.#asking = undefined));
+    this.#isOutdated = true;
+    this.#loading ??= this.#load()
+      .catch((error: unknown) => this.#onFailure(messageOf(error)))
+      .finally(() => {
+        this.#loading = undefined;
+      });
   }
 
-  async #ask(): Promise<void> {
+  async #load(): Promise<void> {
     const connection = this.#connection ?? (await this.#subscribe());
-    while (this.#outdated && !this.#closed) {
-      this.#outdated = false;
+    while (this.#isOutdated && !this.#isClosed) {
+      this.#isOutdated = false;
       const filter = this.#filter;
       const request = { filter: { text: filter }, remote: true };
       const { instances, problems } = await connection.request("instances.list", request);
@@ -62,26 +65,28 @@ export class Feed implements Source {
     }
   }
 
-  /** On a connection of its own, for the daemon polls tmux until a live subscription ends. */
+  /** It has a connection of its own, because the daemon polls tmux until a live subscription ends. */
   async #subscribe(): Promise<Connection> {
     const connection = await this.#daemon.open();
     this.#connection = connection;
-    if (this.#closed) connection.close();
+    if (this.#isClosed) connection.close();
     connection.handlers.onNotification("instances.changed", () => this.#refresh());
     connection.onClose(() => {
-      if (this.#connection === connection) this.#lose("lost the connection to the pictl daemon");
+      if (this.#connection === connection) {
+        this.#onFailure("lost the connection to the pictl daemon");
+      }
     });
     await connection.request("instances.subscribe", { live: true, remote: true });
     return connection;
   }
 
-  #lose(cause: string): void {
+  #onFailure(cause: string): void {
     this.#connection?.close();
     this.#connection = undefined;
-    if (this.#closed) return;
+    if (this.#isClosed) return;
     const advice = "Trying again; if it was stopped, any pictl command starts it.";
     this.#show({ items: [], failed: true, empty: `No list: ${cause}. ${advice}` });
-    clearTimeout(this.#retry);
-    this.#retry = setTimeout(() => this.#refresh(), RETRY_MS).unref();
+    clearTimeout(this.#retryTimer);
+    this.#retryTimer = setTimeout(() => this.#refresh(), RETRY_INTERVAL_MS).unref();
   }
 }

@@ -1,29 +1,32 @@
 // A row in words and colours, as `pictl ls` has it.
 
 import type { ThemeColor } from "@earendil-works/pi-coding-agent";
+import { placeLabel } from "../multiplexer/place-label.ts";
 import type { Instance } from "../protocol.d.ts";
-import type { Look } from "../ui/picker/panel.ts";
+import type { ListStyle } from "../ui/picker/panel.ts";
 import { age, type Column } from "../ui/picker/table.ts";
 import { piece, type Line } from "../ui/picker/line.ts";
 
 const COLUMNS: Column<Instance>[] = [
-  { title: "STATUS", least: 14, importance: 5, cell: status },
+  { title: "STATUS", minWidth: 14, importance: 5, cell: status },
   {
     title: "FOR",
-    least: 4,
+    minWidth: 4,
     importance: 1,
     cell: (row, now) => [piece(age(row.status_since, now), "muted")],
   },
-  { title: "PROJECT", least: 10, importance: 4, cell: project },
-  { title: "NAME", least: 12, importance: 3, cell: name },
+  { title: "PROJECT", minWidth: 10, importance: 4, cell: project },
+  { title: "NAME", minWidth: 12, importance: 3, cell: name },
   {
     title: "PROFILE",
-    least: 12,
+    minWidth: 12,
     importance: 0,
     cell: ({ profile }) => [piece(profile ? `${profile.name}/${profile.role}` : "")],
   },
-  { title: "WHERE", least: 10, importance: 2, cell: place },
+  { title: "WHERE", minWidth: 10, importance: 2, cell: place },
 ];
+
+const SHORT_ID_LENGTH = 6;
 
 const COLORS: Record<Instance["status"], ThemeColor> = {
   waiting: "text",
@@ -49,7 +52,7 @@ const MEANINGS: Record<string, string> = {
   no_extension: "Has not loaded pictl; run /reload in it",
 };
 
-export function instanceLook(ownId: string): Look<Instance> {
+export function instanceListStyle(ownId: string): ListStyle<Instance> {
   return {
     name: "Pi dashboard",
     placeholder: "type to filter",
@@ -83,24 +86,30 @@ function detail(row: Instance): Line {
   return [piece(meaning, colorOf(row)), ...rest];
 }
 
-function colorOf(row: Instance): ThemeColor {
-  return row.attention === "dialog" ? "warning" : COLORS[row.status];
+/** A status from a newer release counts as `unknown`. */
+function knownStatus({ status }: Instance): Instance["status"] {
+  return status in COLORS ? status : "unknown";
 }
 
-function status(row: Instance): Line {
-  const [color, urgent] = [colorOf(row), Boolean(row.attention)];
+function colorOf(row: Instance): ThemeColor {
+  return row.attention === "dialog" ? "warning" : COLORS[knownStatus(row)];
+}
+
+export function status(row: Instance): Line {
+  const color = colorOf(row);
+  const isUrgent = Boolean(row.attention);
   const { dialog, running } = row.children;
   return [
-    piece(row.status, color, urgent),
-    piece(row.reason ? `/${row.reason}` : "", urgent ? color : "muted", urgent),
+    piece(knownStatus(row), color, isUrgent),
+    piece(row.reason ? `/${row.reason}` : "", isUrgent ? color : "muted", isUrgent),
     piece(row.unread ? " ●" : "", color),
-    piece(dialog > 0 ? ` +${dialog} waiting` : "", "warning", true),
     piece(row.shares_session ? " shared session" : "", "error", true),
+    piece(dialog > 0 ? ` +${dialog} waiting` : "", "warning", true),
     piece(running > 0 ? ` +${running} running` : "", "accent"),
   ];
 }
 
-function project(row: Instance): Line {
+export function project(row: Instance): Line {
   return [
     piece(row.project ?? row.cwd ?? ""),
     piece(row.branch ? ` (${row.branch})` : "", "muted"),
@@ -111,10 +120,12 @@ function name(row: Instance): Line {
   return [piece(row.name ?? "", "text", row.unread)];
 }
 
-function place({ tmux, rex, host, mode }: Instance): Line {
+export function place(row: Instance): Line {
+  const { host, mode, parent } = row;
   const machine = piece(host ? `${host} ` : "", "muted");
-  if (rex && !tmux) return [machine, piece(`rex ${rex.block}`)];
-  if (!tmux) return [machine, piece(mode && mode !== "tui" ? "headless" : "no pane", "muted")];
-  const label = `${tmux.session}:${tmux.window_index} ${tmux.window}`;
-  return [machine, tmux.stale ? piece(`${label}?`, "muted") : piece(label)];
+  const isHeadless = mode === "rpc" || mode === "json" || mode === "print";
+  const label = placeLabel(row, isHeadless);
+  if (parent) return [machine, piece(`child of ${parent.slice(0, SHORT_ID_LENGTH)}`, "muted")];
+  if (!label) return [machine, piece(isHeadless ? "headless" : "no pane", "muted")];
+  return [machine, label.isStale ? piece(`${label.text}?`, "muted") : piece(label.text)];
 }

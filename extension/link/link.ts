@@ -1,109 +1,116 @@
 // Answers the daemon's `link.*` requests.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { Bell } from "../change-signal.ts";
+import { ChangeSignal } from "../change-signal.ts";
 import type { Core } from "../core.ts";
 import { RpcError } from "../errors.ts";
 import type * as Wire from "../protocol.d.ts";
-import { Follower } from "./follower.ts";
-import { Prompts, type Sent } from "./prompts.ts";
-import type { Present } from "./register.ts";
-import { excerpt } from "../pi/messages.ts";
+import { ChatUpdates } from "./chat-updates.ts";
+import { excerpt } from "./excerpt.ts";
+import type { LiveState } from "./live-state.ts";
+import { Prompts, type SentPrompt } from "./prompts.ts";
 
 /** How long a request waits for its effect, so that the answer can tell of it. */
-const EFFECT_MS = 2500;
+const EFFECT_TIMEOUT_MS = 2500;
 const LONG_POLL_MS = 20_000;
 /** While the model writes, viewers are told this often. */
 const FRAME_MS = 30;
 /** Pi has no event for some entries, such as the output of a `!command`. */
-const GLANCE_MS = 1000;
-const QUEUED_PREVIEW = 200;
+const POLL_INTERVAL_MS = 1000;
+const QUEUED_PREVIEW_LENGTH = 200;
 
 export class Link {
   readonly #core: Core;
-  readonly #present: Present;
-  readonly #bell: Bell;
+  readonly #live: LiveState;
+  readonly #changed: ChangeSignal;
   readonly #prompts: Prompts;
-  readonly #follower: Follower;
+  readonly #updates: ChatUpdates;
 
-  constructor(pi: ExtensionAPI, core: Core, present: Present) {
+  constructor(pi: ExtensionAPI, core: Core, live: LiveState) {
     this.#core = core;
-    this.#present = present;
-    this.#bell = new Bell();
-    this.#prompts = new Prompts(pi, core, present, this.#bell);
+    this.#live = live;
+    this.#changed = new ChangeSignal();
+    this.#prompts = new Prompts(pi, core, live, this.#changed);
     let frame: NodeJS.Timeout | undefined;
-    const ringSoon = () => {
+    const emitSoon = () => {
       frame ??= setTimeout(() => {
         frame = undefined;
-        this.#bell.ring();
+        this.#changed.emit();
       }, FRAME_MS).unref();
     };
-    this.#follower = new Follower(pi, present.partialResults, ringSoon);
-    core.reporter.onChange(ringSoon);
+    this.#updates = new ChatUpdates(pi, live.partialResults, emitSoon);
+    core.reporter.onChange(emitSoon);
   }
 
   async send({ text, steer, expires_at }: Wire.LinkSend): Promise<Wire.Receipt> {
-    this.#sessionBefore(expires_at);
+    this.#contextUnlessExpired(expires_at);
     const sent = this.#prompts.add(text, steer);
-    await this.#bell.until(() => sent.delivery !== "queued" || !sent.handedAt, EFFECT_MS);
+    await this.#changed.waitUntil(
+      () => sent.delivery !== "queued" || !sent.handedAt,
+      EFFECT_TIMEOUT_MS,
+    );
     return this.#receiptOf(sent);
   }
 
   async receipt({ message, seen }: Wire.LinkReceipt): Promise<Wire.Receipt> {
     const sent = this.#prompts.find(message);
     if (!sent) throw new RpcError("not_found", "that Pi knows of no such message");
-    const isNews = () => {
+    const hasChanged = () => {
       const { delivery, behind } = this.#receiptOf(sent);
       return delivery !== seen?.delivery || behind !== (seen.behind ?? null);
     };
-    await this.#bell.until(isNews, LONG_POLL_MS);
+    await this.#changed.waitUntil(hasChanged, LONG_POLL_MS);
     return this.#receiptOf(sent);
   }
 
   takeBack({ expires_at }: Wire.LinkTakeBack): Wire.TakenBack {
-    this.#sessionBefore(expires_at);
+    this.#contextUnlessExpired(expires_at);
     const sent = this.#prompts.takeBack();
     return { taken: sent && { message: sent.message, text: sent.text, steer: sent.steer } };
   }
 
   async interrupt({ expires_at }: Wire.LinkInterrupt): Promise<Wire.Interrupted> {
-    const ctx = this.#sessionBefore(expires_at);
+    const ctx = this.#contextUnlessExpired(expires_at);
     const was_working = !ctx.isIdle();
     const withdrawn = this.#prompts.withdrawQueued();
     if (was_working) ctx.abort();
     const isStopping = () => ["run", "compaction"].includes(this.#prompts.obstacle() ?? "");
-    await this.#bell.until(() => !isStopping(), EFFECT_MS, FRAME_MS);
+    await this.#changed.waitUntil(() => !isStopping(), EFFECT_TIMEOUT_MS, FRAME_MS);
     return { was_working, withdrawn, behind: this.#prompts.obstacle() };
   }
 
   read({ last }: Wire.LinkRead): Wire.Excerpt {
-    return excerpt(this.#sessionBefore(Infinity).sessionManager.getBranch(), last ?? undefined);
+    return excerpt(
+      this.#contextUnlessExpired(Infinity).sessionManager.getBranch(),
+      last ?? undefined,
+    );
   }
 
   async follow({ after }: Wire.LinkFollow): Promise<Wire.ChatUpdate | null> {
     let update: Wire.ChatUpdate | null = null;
-    const isNews = () => {
-      const { ctx, dialog } = this.#present;
+    const hasChanged = () => {
+      const { ctx, dialog } = this.#live;
       // Between two sessions. The viewer asks again, of whichever load comes next.
       if (!ctx) return true;
       const queued = this.#prompts.queued().map(({ message, text, steer }) => {
-        return { message, steer, text: text.slice(0, QUEUED_PREVIEW) };
+        return { message, steer, text: text.slice(0, QUEUED_PREVIEW_LENGTH) };
       });
-      update = this.#follower.since(after, ctx, { working: !ctx.isIdle(), queued, dialog });
+      update = this.#updates.since(after, ctx, { working: !ctx.isIdle(), queued, dialog });
       return update !== null;
     };
-    await this.#bell.until(isNews, LONG_POLL_MS, GLANCE_MS);
-    if (!this.#present.ctx) await this.#bell.next(FRAME_MS);
+    await this.#changed.waitUntil(hasChanged, LONG_POLL_MS, POLL_INTERVAL_MS);
+    if (!this.#live.ctx) await this.#changed.next(FRAME_MS);
     return update;
   }
 
-  #sessionBefore(expiry: number): ExtensionContext {
+  /** A request that was read too late is refused, because its sender has given up on it. */
+  #contextUnlessExpired(expiry: number): ExtensionContext {
     if (Date.now() > expiry) throw new RpcError("timeout", "that Pi read the request too late");
-    if (this.#present.ctx) return this.#present.ctx;
+    if (this.#live.ctx) return this.#live.ctx;
     throw new RpcError("busy", "that Pi is changing its session; try again");
   }
 
-  #receiptOf({ message, delivery, answer }: Sent): Wire.Receipt {
+  #receiptOf({ message, delivery, answer }: SentPrompt): Wire.Receipt {
     const obstacle = this.#prompts.obstacle();
     const isHeldUp = delivery === "queued" || (delivery === "delivered" && obstacle === "dialog");
     return { id: this.#core.id, message, delivery, answer, behind: isHeldUp ? obstacle : null };

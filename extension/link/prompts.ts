@@ -5,24 +5,27 @@
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setTimeout as delay } from "node:timers/promises";
-import type { ExtensionAPI, TurnEndEvent } from "@earendil-works/pi-coding-agent";
-import type { Bell } from "../change-signal.ts";
+import type { ExtensionAPI, SessionEntry, TurnEndEvent } from "@earendil-works/pi-coding-agent";
+import type { ChangeSignal } from "../change-signal.ts";
 import type { Core } from "../core.ts";
 import { RpcError } from "../errors.ts";
+import { prependToEditor } from "../pi/editor.ts";
+import { textOf, toChatMessage } from "../pi/messages.ts";
 import type { Answer, ChatMessage, Obstacle, Receipt } from "../protocol.d.ts";
-import type { Present } from "./register.ts";
-import { chatMessage, promptsAwaitingAnswer, textOf } from "../pi/messages.ts";
+import type { LiveState } from "./live-state.ts";
 
-const REMEMBERED = 100;
+/** The limit for the queue, and for the receipts that are kept. */
+export const MAX_PROMPTS = 100;
 /** Pi says nothing when it drops a prompt, so one that starts no run for this long is given up. */
 const UNCONFIRMED_AFTER_MS = 5000;
-const RETRY_MS = 100;
+const RETRY_INTERVAL_MS = 100;
 /** How long a run is held for other extensions' input handlers to pass a prompt on. */
-const QUEUEING_MS = 250;
+const QUEUEING_TIMEOUT_MS = 250;
 
 type Delivery = Receipt["delivery"];
 
-export interface Sent {
+/** These are kept through reloads and upgrades, so no key may be renamed. */
+export interface SentPrompt {
   readonly message: string;
   readonly text: string;
   readonly steer: boolean;
@@ -35,54 +38,56 @@ export interface Sent {
 export class Prompts {
   readonly #pi: ExtensionAPI;
   readonly #core: Core;
-  readonly #present: Present;
-  readonly #bell: Bell;
-  readonly #sent: Sent[];
+  readonly #live: LiveState;
+  readonly #changed: ChangeSignal;
+  readonly #sent: SentPrompt[];
   /** Tells our prompt from any other, even after another extension has rewritten it. */
-  readonly #handing = new AsyncLocalStorage<Sent>();
+  readonly #beingHandedOver = new AsyncLocalStorage<SentPrompt>();
   #lastTurn?: { reply?: ChatMessage; shared: boolean };
-  #retry?: NodeJS.Timeout;
+  #retryTimer?: NodeJS.Timeout;
 
-  constructor(pi: ExtensionAPI, core: Core, present: Present, bell: Bell) {
+  constructor(pi: ExtensionAPI, core: Core, live: LiveState, changed: ChangeSignal) {
     this.#pi = pi;
     this.#core = core;
-    this.#present = present;
-    this.#bell = bell;
+    this.#live = live;
+    this.#changed = changed;
     this.#sent = core.keep("link.sent", () => []);
-    core.reporter.onChange(() => this.#pumpIn(0));
+    core.reporter.onChange(() => this.#deliverIn(0));
     pi.on("message_start", ({ message }) => {
-      if (message.role === "user") this.#noteStart(textOf(message.content));
+      if (message.role === "user") this.#onPromptStart(textOf(message.content));
     });
-    pi.on("turn_end", (event) => this.#endTurn(event));
+    pi.on("turn_end", (event) => this.#onTurnEnd(event));
     pi.on("agent_before_settle", async ({ outcome }) => {
       if (outcome === "completed") await this.#queueInRun(this.#waiting().slice(0, 1), "followUp");
     });
-    pi.on("agent_settled", ({ aborted }) => this.#settle(aborted));
-    pi.on("session_shutdown", () => this.#settle(true));
+    pi.on("agent_settled", ({ aborted }) => this.#onSettled(aborted));
+    pi.on("session_shutdown", () => this.#onSettled(true));
   }
 
-  add(text: string, steer: boolean): Sent {
-    if (this.queued().length >= REMEMBERED) {
-      throw new RpcError("busy", `that Pi already has ${REMEMBERED} messages queued`);
+  add(text: string, steer: boolean): SentPrompt {
+    if (this.queued().length >= MAX_PROMPTS) {
+      throw new RpcError("busy", `that Pi already has ${MAX_PROMPTS} messages queued`);
     }
-    const sent: Sent = { message: crypto.randomUUID(), text, steer, delivery: "queued" };
+    const sent: SentPrompt = { message: crypto.randomUUID(), text, steer, delivery: "queued" };
     this.#sent.push(sent);
-    const oldest = this.#sent.findIndex(({ delivery }) => !/^(queued|delivered)$/.test(delivery));
-    if (this.#sent.length > REMEMBERED && oldest >= 0) this.#sent.splice(oldest, 1);
-    this.#pump();
-    this.#bell.ring();
+    const oldest = this.#sent.findIndex(
+      ({ delivery }) => delivery !== "queued" && delivery !== "delivered",
+    );
+    if (this.#sent.length > MAX_PROMPTS && oldest >= 0) this.#sent.splice(oldest, 1);
+    this.#deliverNext();
+    this.#changed.emit();
     return sent;
   }
 
-  find(message: string): Sent | undefined {
+  find(message: string): SentPrompt | undefined {
     return this.#sent.find((sent) => sent.message === message);
   }
 
-  queued(): Sent[] {
+  queued(): SentPrompt[] {
     return this.#sent.filter(({ delivery }) => delivery === "queued");
   }
 
-  takeBack(): Sent | undefined {
+  takeBack(): SentPrompt | undefined {
     const newest = this.#waiting().at(-1);
     if (newest) this.#mark([newest], "withdrawn");
     return newest;
@@ -91,90 +96,90 @@ export class Prompts {
   /** Moves what is waiting to the editor, as Esc does with Pi's own queue. Returns how many. */
   withdrawQueued(): number {
     const waiting = this.#waiting();
-    const ui = this.#present.ctx?.ui;
-    if (waiting.length > 0 && ui) {
-      const texts = [...waiting.map(({ text }) => text), ui.getEditorText()];
-      ui.setEditorText(texts.filter(Boolean).join("\n\n"));
-    }
+    const ui = this.#live.ctx?.ui;
+    const texts = waiting.map(({ text }) => text);
+    if (ui && texts.length > 0) prependToEditor(ui, texts);
     this.#mark(waiting, "withdrawn");
     return waiting.length;
   }
 
   /** What keeps Pi from starting on a prompt. */
   obstacle(): Obstacle | null {
-    const { ctx, dialog } = this.#present;
+    const { ctx, dialog } = this.#live;
     if (dialog) return "dialog";
     if (this.#core.reporter.record.reason === "compacting") return "compaction";
     return ctx && !ctx.isIdle() ? "run" : null;
   }
 
-  #waiting(): Sent[] {
+  #waiting(): SentPrompt[] {
     return this.queued().filter(({ handedAt }) => !handedAt);
   }
 
-  #handed(): Sent[] {
+  #handed(): SentPrompt[] {
     return this.queued().filter(({ handedAt }) => handedAt);
   }
 
-  #pump(): void {
+  #deliverNext(): void {
     const [next] = [...this.#handed(), ...this.#waiting()];
-    if (!next || !this.#present.ctx) return;
+    if (!next || !this.#live.ctx) return;
     // The record changes a moment before Pi is idle, and not at all if Pi drops a prompt.
-    if (this.#core.reporter.record.status !== "running") this.#pumpIn(RETRY_MS);
+    if (this.#core.reporter.record.status !== "running") this.#deliverIn(RETRY_INTERVAL_MS);
     if (this.obstacle()) {
+      // The time for which Pi cannot start does not count against the prompt.
       if (next.handedAt) next.handedAt = performance.now();
     } else if (!next.handedAt) {
-      this.#handing.run(next, () => this.#handOver(next, "followUp"));
+      this.#beingHandedOver.run(next, () => this.#handOver(next, "followUp"));
     } else if (performance.now() - next.handedAt > UNCONFIRMED_AFTER_MS) {
       this.#mark([next], "unconfirmed");
     }
   }
 
-  #pumpIn(ms: number): void {
-    clearTimeout(this.#retry);
-    this.#retry = setTimeout(() => this.#pump(), ms).unref();
+  #deliverIn(ms: number): void {
+    clearTimeout(this.#retryTimer);
+    this.#retryTimer = setTimeout(() => this.#deliverNext(), ms).unref();
   }
 
-  #handOver(sent: Sent, deliverAs: "steer" | "followUp"): void {
+  #handOver(sent: SentPrompt, deliverAs: "steer" | "followUp"): void {
     sent.handedAt = performance.now();
     this.#pi.sendUserMessage(sent.text, { deliverAs });
   }
 
-  async #queueInRun(prompts: Sent[], deliverAs: "steer" | "followUp"): Promise<void> {
+  /** Holds the run until Pi's own queue has the prompts, or else the run would end without them. */
+  async #queueInRun(prompts: SentPrompt[], deliverAs: "steer" | "followUp"): Promise<void> {
     if (prompts.length === 0) return;
     for (const sent of prompts) this.#handOver(sent, deliverAs);
-    const deadline = performance.now() + QUEUEING_MS;
+    const deadline = performance.now() + QUEUEING_TIMEOUT_MS;
     do await delay(1);
-    while (!this.#present.ctx?.hasPendingMessages() && performance.now() < deadline);
+    while (!this.#live.ctx?.hasPendingMessages() && performance.now() < deadline);
   }
 
-  #noteStart(text: string): void {
-    const own = this.#handing.getStore();
-    this.#handing.disable();
+  #onPromptStart(text: string): void {
+    const own = this.#beingHandedOver.getStore();
+    this.#beingHandedOver.disable();
     const sent = this.#handed().find((sent) => sent === own || text.includes(sent.text));
     if (sent) this.#mark([sent], "delivered");
   }
 
-  async #endTurn({ message, outcome, toolResults }: TurnEndEvent): Promise<void> {
+  async #onTurnEnd({ message, outcome, toolResults }: TurnEndEvent): Promise<void> {
     if (this.#sent.some(({ delivery }) => delivery === "delivered")) {
-      const branch = this.#present.ctx?.sessionManager.getBranch() ?? [];
-      this.#lastTurn = { reply: chatMessage(message), shared: promptsAwaitingAnswer(branch) > 1 };
+      const branch = this.#live.ctx?.sessionManager.getBranch() ?? [];
+      this.#lastTurn = { reply: toChatMessage(message), shared: promptsAwaitingAnswer(branch) > 1 };
     }
     if (outcome !== "completed") return;
-    if (toolResults.length === 0) this.#answer(false);
+    if (toolResults.length === 0) this.#answerDelivered(false);
     const steers = this.#waiting().filter(({ steer }) => steer);
     await this.#queueInRun(steers, "steer");
   }
 
-  #settle(aborted: boolean): void {
-    this.#answer(aborted);
+  #onSettled(aborted: boolean): void {
+    this.#answerDelivered(aborted);
     if (!aborted) return;
     // Pi itself has moved these to the editor.
     this.#mark(this.#handed(), "withdrawn");
     this.withdrawQueued();
   }
 
-  #answer(aborted: boolean): void {
+  #answerDelivered(aborted: boolean): void {
     const { reply, shared = false } = this.#lastTurn ?? {};
     this.#lastTurn = undefined;
     const open = this.#sent.filter(({ delivery }) => delivery === "delivered");
@@ -186,8 +191,19 @@ export class Prompts {
     this.#mark(open, "answered");
   }
 
-  #mark(prompts: Sent[], delivery: Delivery): void {
+  #mark(prompts: SentPrompt[], delivery: Delivery): void {
     for (const sent of prompts) sent.delivery = delivery;
-    this.#bell.ring();
+    this.#changed.emit();
   }
+}
+
+/** How many prompts the branch's last assistant message is a reply to. */
+function promptsAwaitingAnswer(branch: SessionEntry[]): number {
+  const messages = branch.flatMap((entry) => (entry.type === "message" ? [entry.message] : []));
+  const lastPrompt = messages.findLastIndex(({ role }) => role === "user");
+  const before = messages.slice(0, lastPrompt + 1);
+  const lastAnswer = before.findLastIndex(
+    (message) => message.role === "assistant" && message.stopReason !== "toolUse",
+  );
+  return before.slice(lastAnswer + 1).filter(({ role }) => role === "user").length;
 }

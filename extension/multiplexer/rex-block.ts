@@ -1,53 +1,106 @@
-// `rex-resume/<block id>` in the agent directory, in the format that pi-rex published.
+// This Pi's block in the Rex multiplexer. Where the pi-rex extension is installed, the names, the
+// resume record and the system prompt are left to it.
 
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { messageOf, succeeds } from "../errors.ts";
+import { replaceFile } from "../files.ts";
 import { agentDir } from "../paths.ts";
+import { notify } from "../pi/notify.ts";
+import { hasExtension, piSettings } from "../pi/settings.ts";
 import type { RexPlace } from "../protocol.d.ts";
-import { replaceFile } from "../restore/entry-file.ts";
-import { succeeds } from "../status/record-file.ts";
+import type { Multiplexer, Names } from "./index.ts";
 
-export interface ResumeRecord {
-  write(cwd: string, sessionFile: string): void;
-  remove(): void;
+const PI_REX = "pi-rex";
+/** A block's id becomes a file's name, so it must not be a path. */
+const SAFE_BLOCK_ID = /^[A-Za-z0-9][A-Za-z0-9._-]*$/;
+
+export function rexBlockFromEnvironment(env: NodeJS.ProcessEnv): RexPlace | undefined {
+  const { REX_SESSION: session, REX_BLOCK: block } = env;
+  return session && block ? { session, block } : undefined;
 }
 
-/** Nothing outside Rex, or where pi-rex writes the record. */
-export function rexResumeRecord(place: RexPlace | null | undefined): ResumeRecord | undefined {
-  const id = place?.block.replace(/^block:/, "") ?? "";
-  if (!/^[A-Za-z0-9][A-Za-z0-9._-]*$/.test(id) || hasPiRex()) return undefined;
-  const path = join(agentDir(), "rex-resume", id);
-  const remove = () => void succeeds(() => rmSync(path));
-  return {
-    remove,
-    write(cwd, sessionFile) {
-      const text = `${cwd}\npi\n--session\n${sessionFile}\n`;
-      if (/[\r\n]/.test(cwd + sessionFile)) remove();
-      else
-        succeeds(
-          () =>
-            (existsSync(path) && readFileSync(path, "utf8") === text) || replaceFile(path, text),
-        );
-    },
-  };
-}
+export class RexBlock implements Multiplexer {
+  readonly #place: RexPlace;
 
-export function hasPiRex(): boolean {
-  const sources = JSON.stringify([piSettings().packages, piSettings().extensions, process.argv]);
-  return /[/":]pi-rex[/"@]/.test(sources) || existsSync(join(agentDir(), "extensions", "pi-rex"));
-}
-
-/** Pi's global settings, of which pi-rex has a section. */
-export function piSettings(): {
-  packages?: unknown;
-  extensions?: unknown;
-  rex?: { autoName?: unknown } | null;
-} {
-  try {
-    return (
-      (JSON.parse(readFileSync(join(agentDir(), "settings.json"), "utf8")) as object | null) ?? {}
-    );
-  } catch {
-    return {};
+  constructor(place: RexPlace) {
+    this.#place = place;
   }
+
+  isNamedByAnotherExtension(): boolean {
+    return hasExtension(PI_REX);
+  }
+
+  async rename(names: Names): Promise<void> {
+    const { renameInRex } = await import("./rex-commands.ts");
+    await renameInRex(this.#place.session, names);
+  }
+
+  restorePlace() {
+    return { rex: this.#place };
+  }
+
+  /** The format is the one that pi-rex published: the folder, then a line for each argument. */
+  saveResumeRecord(cwd: string, sessionFile: string): void {
+    const lines = [cwd, "pi", "--session", sessionFile];
+    if (lines.some((line) => /[\r\n]/.test(line))) {
+      this.removeResumeRecord();
+      return;
+    }
+    const path = this.#resumeRecordPath();
+    if (path) succeeds(() => writeIfChanged(path, `${lines.join("\n")}\n`));
+  }
+
+  removeResumeRecord(): void {
+    const path = this.#resumeRecordPath();
+    if (path) succeeds(() => rmSync(path));
+  }
+
+  /** Returns nothing where the record is not ours to write. */
+  #resumeRecordPath(): string | undefined {
+    const id = this.#place.block.replace(/^block:/, "");
+    if (!SAFE_BLOCK_ID.test(id) || hasExtension(PI_REX)) return undefined;
+    return join(agentDir(), "rex-resume", id);
+  }
+}
+
+/** pi-rex's setting turns our naming off too, in any multiplexer. */
+export function isNamingOffInPiSettings(): boolean {
+  const section = piSettings().rex as { autoName?: unknown } | null | undefined;
+  return section?.autoName === false;
+}
+
+/** Adds what the multiplexer has to tell the model to the system prompt. Only Rex has anything. */
+export function registerPromptSection(
+  pi: ExtensionAPI,
+  isNamingEnabled: () => Promise<boolean>,
+): void {
+  if (!process.env.REX_SESSION) return;
+  let section: Promise<string | undefined> | undefined;
+
+  async function loadSection(ctx: ExtensionContext): Promise<string | undefined> {
+    if (hasExtension(PI_REX)) return undefined;
+    try {
+      const { readRexPrompt } = await import("./rex-commands.ts");
+      return await readRexPrompt(await isNamingEnabled());
+    } catch (error) {
+      notify(ctx, `Rex gave no text for the system prompt: ${messageOf(error)}`, "warning");
+      return undefined;
+    }
+  }
+
+  pi.on("session_start", (_event, ctx) => {
+    // The warning throws if the session has changed meanwhile.
+    section = loadSection(ctx).catch(() => undefined);
+  });
+  pi.on("before_agent_start", async ({ systemPromptOptions }) => {
+    const text = await section;
+    if (text) systemPromptOptions.sections.rex = text;
+  });
+}
+
+function writeIfChanged(path: string, text: string): void {
+  const isCurrent = existsSync(path) && readFileSync(path, "utf8") === text;
+  if (!isCurrent) replaceFile(path, text);
 }

@@ -1,48 +1,54 @@
-// The Rex terminal multiplexer, by its published commands.
+// Runs the `rex` program, with the commands that it publishes.
 
-import { run, type Multiplexer, type Names } from "../subprocess.ts";
+import { runProgram } from "../subprocess.ts";
+import type { Names } from "./index.ts";
 
-const GENERATED_SESSION = /^[a-z]+-[a-z]+$|^Wrktree—/;
-const GENERATED_WINDOW = /^Window [0-9a-f]{4,}$/;
+/** The names that Rex or pictl makes up. Any other name is a person's. */
+const GENERATED_SESSION_NAME = /^[a-z]+-[a-z]+$|^Wrktree—/;
+const GENERATED_WINDOW_NAME = /^Window [0-9a-f]{4,}$/;
 const NAMING_ADVICE = "rex session rename";
 const NAMES_ARE_AUTOMATIC =
   "The session and its tabs are named automatically. Rename them only if the user asks.";
 
-interface Inspection {
+interface RexWindow {
+  window_id: string;
   label?: string;
-  windows?: { window_id: string; label?: string }[];
 }
 
-export class Rex implements Multiplexer {
-  readonly #session: string;
+interface RexSession {
+  label?: string;
+  windows?: RexWindow[];
+}
 
-  constructor(session: string) {
-    this.#session = session;
+export async function renameInRex(sessionId: string, names: Names): Promise<void> {
+  const { window_id: windowId } = (await queryRex("whoami")) as RexWindow;
+  const session = (await queryRex("session", "inspect", sessionId)) as RexSession;
+  const { label = "", windows = [] } = session;
+  const window = windows.find(({ window_id }) => window_id === windowId);
+  if (!window) return;
+
+  const isWindowUnnamed = !window.label || GENERATED_WINDOW_NAME.test(window.label);
+  if (names.window && isWindowUnnamed) {
+    await runProgram("rex", ["window", "rename", "-s", sessionId, windowId, names.window]);
   }
-
-  async rename({ session, window }: Names): Promise<void> {
-    const { window_id } = JSON.parse(await run("rex", ["whoami", "--json"])) as {
-      window_id: string;
-    };
-    const inspection = await run("rex", ["session", "inspect", this.#session, "--json"]);
-    const { label = "", windows = [] } = JSON.parse(inspection) as Inspection;
-    const own = windows.find((other) => other.window_id === window_id);
-    if (!own) return;
-    if (window && (!own.label || GENERATED_WINDOW.test(own.label))) {
-      await run("rex", ["window", "rename", "-s", this.#session, window_id, window]);
-    }
-    const isFirst = windows.every((other) => other.window_id >= window_id);
+  const isFirstWindow = windows.every(({ window_id }) => window_id >= windowId);
+  if (isFirstWindow && GENERATED_SESSION_NAME.test(label)) {
     // A leading dash would be read as an option.
-    if (isFirst && GENERATED_SESSION.test(label))
-      await run("rex", ["session", "rename", this.#session, session.replace(/^-/, "_")]);
+    const name = names.session.replace(/^-/, "_");
+    await runProgram("rex", ["session", "rename", sessionId, name]);
   }
 }
 
 /** What Rex has to tell the model. While we do the naming, its advice on that is replaced. */
-export async function rexPrompt(namesAreOurs: boolean): Promise<string> {
-  const text = await run("rex", ["__internal", "session-start", "--agent", "pi"]);
+export async function readRexPrompt(isNamingOurs: boolean): Promise<string> {
+  const text = await runProgram("rex", ["__internal", "session-start", "--agent", "pi"]);
   const paragraphs = text.trim().split(/\r?\n\s*\n/);
+  const isReplaced = (paragraph: string) => isNamingOurs && paragraph.includes(NAMING_ADVICE);
   return paragraphs
-    .map((one) => (namesAreOurs && one.includes(NAMING_ADVICE) ? NAMES_ARE_AUTOMATIC : one))
+    .map((paragraph) => (isReplaced(paragraph) ? NAMES_ARE_AUTOMATIC : paragraph))
     .join("\n\n");
+}
+
+async function queryRex(...args: string[]): Promise<unknown> {
+  return JSON.parse(await runProgram("rex", [...args, "--json"]));
 }

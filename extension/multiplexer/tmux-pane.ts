@@ -1,120 +1,104 @@
-// This Pi's pane. Asked directly, so that a restore entry needs no daemon.
+// This Pi's tmux pane. The daemon runs tmux for us, except for two things that must work with no
+// daemon or an old one: locating the pane for the restore entry, and releasing the window's name.
 
 import { spawnSync } from "node:child_process";
-import { inert } from "../pi/notify.ts";
-import type { PaneClaim, TmuxPlace } from "../protocol.d.ts";
-import { run, type Multiplexer, type Names } from "../subprocess.ts";
+import type { Daemon } from "../daemon/daemon.ts";
+import type { InstanceId, PaneClaim, TmuxPlace } from "../protocol.d.ts";
+import { runProgram } from "../subprocess.ts";
+import type { Multiplexer, Names, Position } from "./index.ts";
 
-/** Options that hold the names we gave, so that any other name is known to be a person's. */
+/** The window option in which the daemon notes the name it gave. Any other name is a person's. */
 const OUR_WINDOW_NAME = "@pictl_window_name";
-const OUR_SESSION_NAME = "@pictl_session_name";
 const FIELDS = [
   "pid",
-  "pane_index",
+  "session_name",
   "window_id",
   "window_index",
   "window_name",
   OUR_WINDOW_NAME,
-  "session_id",
-  "session_name",
-  OUR_SESSION_NAME,
+  "pane_index",
 ] as const;
-const GIVE_BACK_MS = 1000;
+const RELEASE_TIMEOUT_MS = 1000;
 
-type Facts = Record<(typeof FIELDS)[number], string> & { namedBy: TmuxPlace["named_by"] };
+/** What tmux says of a pane: each of `FIELDS`, and its window's own `automatic-rename` option. */
+type PaneFacts = Record<(typeof FIELDS)[number] | "automatic-rename", string>;
 
-export async function tmuxPlace(claim: PaneClaim): Promise<TmuxPlace> {
-  const facts = await describe(claim);
-  return {
-    socket: claim.socket,
-    server_pid: Number(facts.pid),
-    session: facts.session_name,
-    window_index: Number(facts.window_index),
-    window: facts.window_name,
-    named_by: facts.namedBy,
-    pane: claim.pane,
-    pane_index: Number(facts.pane_index),
-  };
+export function tmuxPaneFromEnvironment(env: NodeJS.ProcessEnv): PaneClaim | undefined {
+  // `$TMUX` is `socket,server pid,session number`, and the socket's path may hold commas.
+  const [, socket, serverPid] = /^(.+),(\d+),-?\d+$/s.exec(env.TMUX ?? "") ?? [];
+  const pane = env.TMUX_PANE ?? "";
+  if (!socket || !/^%\d+$/.test(pane)) return undefined;
+  return { socket, server_pid: Number(serverPid), pane };
 }
 
-export class Tmux implements Multiplexer {
+export class TmuxPane implements Multiplexer {
   readonly #claim: PaneClaim;
+  readonly #id: InstanceId;
+  readonly #daemon: Daemon;
 
-  constructor(claim: PaneClaim) {
+  constructor(claim: PaneClaim, id: InstanceId, daemon: Daemon) {
     this.#claim = claim;
+    this.#id = id;
+    this.#daemon = daemon;
   }
 
-  async rename({ session, window }: Names): Promise<void> {
-    const claim = this.#claim;
-    const facts = await describe(claim);
-    const { window_id, session_id, session_name } = facts;
-    if (window && facts.namedBy !== "user") {
-      await tmux(
-        claim,
-        ["rename-window", "-t", window_id, "--", literal(window)],
-        ["set", "-w", "-t", window_id, OUR_WINDOW_NAME, window],
-      );
-    }
+  get jumpOrigin() {
+    return { from_pane: this.#claim.pane, from_socket: this.#claim.socket };
+  }
 
-    if (!/^\d+$/.test(session_name) && session_name !== facts[OUR_SESSION_NAME]) return;
-    const windows = await lines(claim, "list-windows", "-t", session_id, "-F", "#{window_id}");
-    if (windows.some((other) => Number(other.slice(1)) < Number(window_id.slice(1)))) return;
-    const taken = (await lines(claim, "list-sessions", "-F", "#{session_name}")).filter(
-      (name) => name !== session_name,
-    );
-    // tmux itself would replace the first two, escape the next two, and draw the last as a style.
-    const wanted = inert(session).replace(/[.:\\$]|#(?=\[)/g, "_");
-    let name = wanted;
-    for (let suffix = 2; taken.includes(name); suffix++) name = `${wanted}-${suffix}`;
-    await tmux(
-      claim,
-      ["rename-session", "-t", session_id, "--", literal(name)],
-      ["set", "-t", session_id, "--", OUR_SESSION_NAME, name],
-    );
+  /** Rejects with `method_not_found` if the daemon is of release 0.1. */
+  async rename(names: Names): Promise<void> {
+    await this.#daemon.request("tmux.name", { id: this.#id, ...names }, { background: true });
+  }
+
+  releaseWindowName(): void {
+    const { socket, pane } = this.#claim;
+    const hasOurName = `#{&&:#{${OUR_WINDOW_NAME}},#{==:#{window_name},#{${OUR_WINDOW_NAME}}}}`;
+    const release = `set -wu -t ${pane} automatic-rename ; set -wu -t ${pane} ${OUR_WINDOW_NAME}`;
+    spawnSync("tmux", ["-S", socket, "if", "-F", "-t", pane, hasOurName, release], {
+      stdio: "ignore",
+      timeout: RELEASE_TIMEOUT_MS,
+      killSignal: "SIGKILL",
+    });
+  }
+
+  async locate(): Promise<Position> {
+    const { socket, server_pid, pane } = this.#claim;
+    const facts = await readPaneFacts(this.#claim);
+    // A new server on the same socket may have a pane with the same id.
+    if (!facts.window_id || Number(facts.pid) !== server_pid) throw new Error("the pane is gone");
+    return {
+      socket,
+      server_pid,
+      session: facts.session_name,
+      window_index: Number(facts.window_index),
+      window: facts.window_name,
+      named_by: windowNamedBy(facts),
+      pane,
+      pane_index: Number(facts.pane_index),
+    };
+  }
+
+  restorePlace(lastKnown: Position | undefined) {
+    return { tmux: lastKnown };
   }
 }
 
-/** Lets tmux name the window again, if it still has our name. Synchronous, for Pi is leaving. */
-export function giveWindowBack({ socket, pane }: PaneClaim): void {
-  const isOurs = `#{&&:#{${OUR_WINDOW_NAME}},#{==:#{window_name},#{${OUR_WINDOW_NAME}}}}`;
-  const unset = `set -wu -t ${pane} automatic-rename ; set -wu -t ${pane} ${OUR_WINDOW_NAME}`;
-  const options = { stdio: "ignore", timeout: GIVE_BACK_MS, killSignal: "SIGKILL" } as const;
-  spawnSync("tmux", ["-S", socket, "if", "-F", "-t", pane, isOurs, unset], options);
+async function readPaneFacts({ socket, pane }: PaneClaim): Promise<PaneFacts> {
+  // The separator is random, because names may hold tabs and line breaks.
+  const separator = crypto.randomUUID();
+  const format = FIELDS.map((field) => `#{${field}}${separator}`).join("");
+  const showFields = ["display-message", "-p", "-t", pane, format];
+  // A rename sets the window's own option. A format would also show a global "off".
+  const showOption = ["show", "-wqv", "-t", pane, "automatic-rename"];
+  const output = await runProgram("tmux", ["-u", "-S", socket, ...showFields, ";", ...showOption]);
+
+  const values = output.split(separator);
+  const fields = Object.fromEntries(FIELDS.map((field, at) => [field, values[at] ?? ""]));
+  return { ...fields, "automatic-rename": values.at(-1)?.trim() ?? "" } as PaneFacts;
 }
 
-async function describe(claim: PaneClaim): Promise<Facts> {
-  // Names may hold tabs and line breaks.
-  const mark = crypto.randomUUID();
-  const format = FIELDS.map((field) => `#{${field}}${mark}`).join("");
-  const { pane, server_pid } = claim;
-  const answer = await tmux(
-    claim,
-    ["display-message", "-p", "-t", pane, format],
-    ["show", "-wqv", "-t", pane, "automatic-rename"],
-  );
-  const values = answer.split(mark);
-  const facts = Object.fromEntries(FIELDS.map((field, at) => [field, values[at] ?? ""])) as Facts;
-  if (!facts.window_id || Number(facts.pid) !== server_pid) throw new Error("the pane is gone");
-  // The window's own option, which only a rename sets; the format would also show a global "off".
-  const wasRenamed = values.at(-1)?.trim() === "off";
-  const isOurs = facts.window_name === facts[OUR_WINDOW_NAME];
-  return { ...facts, namedBy: !wasRenamed ? "tmux" : isOurs ? "pictl" : "user" };
-}
-
-async function lines(claim: PaneClaim, ...command: string[]): Promise<string[]> {
-  return (await tmux(claim, command)).trimEnd().split("\n");
-}
-
-function tmux({ socket }: PaneClaim, ...commands: string[][]): Promise<string> {
-  // tmux takes a final `;` for the end of the command.
-  const words = commands.flatMap((command) => [
-    ...command.map((word) => word.replace(/;$/, "\\;")),
-    ";",
-  ]);
-  return run("tmux", ["-u", "-S", socket, ...words]);
-}
-
-/** Renames expand formats, and `#(…)` would run a command. */
-function literal(name: string): string {
-  return name.replaceAll("#", "##");
+function windowNamedBy(facts: PaneFacts): TmuxPlace["named_by"] {
+  if (facts["automatic-rename"] !== "off") return "tmux";
+  return facts.window_name === facts[OUR_WINDOW_NAME] ? "pictl" : "user";
 }

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { labelIn, sessionName } from "./names.ts";
+import { parseLabel, sessionName } from "./names.ts";
 
 test("a label is two to four hyphenated words and nothing else", () => {
-  assert.equal(labelIn(" `Fix-Login-2`\n"), "fix-login-2");
+  assert.equal(parseLabel(" `Fix-Login-2`\n"), "fix-login-2");
   for (const reply of ["fix", "a-b-c-d-e", "Sure: fix-login", "fix-#(id)", `a-${"b".repeat(39)}`]) {
-    assert.equal(labelIn(reply), undefined, reply);
+    assert.equal(parseLabel(reply), undefined, reply);
   }
 });
 

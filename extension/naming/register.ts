@@ -1,53 +1,52 @@
 import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { giveWindowBack } from "../multiplexer/tmux-pane.ts";
+import { multiplexerOf, registerPromptSection } from "../multiplexer/index.ts";
 
+/** The type of the session entry that stores a label. */
 export const LABEL_ENTRY = "pictl.label";
 
+/** Labels an interactive session at its first prompt, and releases the window's name at quit. */
 export function registerNaming(pi: ExtensionAPI, core: Core): void {
-  const left = new AbortController();
-  let isUnnamed = false;
+  const { reporter } = core;
+  const sessionEnd = new AbortController();
+  let awaitsFirstPrompt = false;
 
   pi.on("session_start", (_event, ctx) => {
     const entries = ctx.sessionManager.getEntries();
-    core.reporter.update({ label: entries.map(labelIn).findLast(Boolean) });
-    const isPrompt = (entry: SessionEntry) =>
-      entry.type === "message" && entry.message.role === "user";
-    isUnnamed = ctx.mode === "tui" && !core.reporter.record.parent && !entries.some(isPrompt);
+    reporter.update({ label: entries.map(storedLabel).findLast(Boolean) });
+    const ownsItsWindow = ctx.mode === "tui" && !reporter.record.parent;
+    awaitsFirstPrompt = ownsItsWindow && !entries.some(isPrompt);
   });
 
   pi.on("before_agent_start", (event, ctx) => {
-    if (!isUnnamed || !("prompt" in event)) return;
-    isUnnamed = false;
+    if (!awaitsFirstPrompt || !("prompt" in event)) return;
+    awaitsFirstPrompt = false;
     import("./naming.ts")
-      .then(({ nameSession }) => nameSession(pi, core, ctx, event.prompt, left.signal))
-      // The old names stay.
+      .then(({ nameSession }) => nameSession(pi, core, ctx, event.prompt, sessionEnd.signal))
+      // If naming fails, the old names stay.
       .catch(() => undefined);
   });
 
   pi.on("session_shutdown", ({ reason }) => {
-    left.abort();
-    const { tmux, label, parent } = core.reporter.record;
+    sessionEnd.abort();
+    const { label, parent } = reporter.record;
+    // The window may still have the label of an earlier session of this process.
     const named = core.keep("naming", () => ({ window: false }));
-    named.window ||= Boolean(label);
-    if (reason === "quit" && named.window && tmux && !parent) giveWindowBack(tmux);
+    if (label) named.window = true;
+    if (reason === "quit" && named.window && !parent) multiplexerOf(core).releaseWindowName?.();
   });
 
-  if (process.env.REX_SESSION) {
-    let section: Promise<string | undefined> | undefined;
-    pi.on("session_start", (_event, ctx) => {
-      section = import("./naming.ts")
-        .then(({ rexSection }) => rexSection(core, ctx))
-        .catch(() => undefined);
-    });
-    pi.on("before_agent_start", async ({ systemPromptOptions }) => {
-      const text = await section;
-      if (text) systemPromptOptions.sections.rex = text;
-    });
-  }
+  registerPromptSection(pi, async () => {
+    const { isNamingEnabled } = await import("./naming.ts");
+    return isNamingEnabled(core);
+  });
 }
 
-function labelIn(entry: SessionEntry): string | undefined {
+function storedLabel(entry: SessionEntry): string | undefined {
   const isLabel = entry.type === "custom" && entry.customType === LABEL_ENTRY;
   return isLabel && typeof entry.data === "string" ? entry.data : undefined;
+}
+
+function isPrompt(entry: SessionEntry): boolean {
+  return entry.type === "message" && entry.message.role === "user";
 }

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { lastingOptions } from "./command-line.ts";
+import { reusableOptions } from "./command-line.ts";
 
-const kept = (line: string) => lastingOptions(line.split(" ")).flat().join(" ");
+const kept = (line: string) => reusableOptions(line.split(" ")).flat().join(" ");
 
 test("options that restrict or extend Pi are kept with their values", () => {
   const line = "--model a/b -t read,grep -ne --approve -e npm:x --plan --depth 3 --level=2";

@@ -1,60 +1,91 @@
-// How this Pi was started, as far as it may be kept.
+// How this Pi was started, so that another can be started like it.
 
 import { existsSync } from "node:fs";
 import { expand } from "../paths.ts";
 
-const words = (text: string) => new Set(text.split(" "));
+/** An option's name, and then its value if it has one. */
+export type Option = string[];
 
-const SWITCHES = words(
+const setOfWords = (text: string) => new Set(text.split(" "));
+
+const SWITCHES = setOfWords(
   "--no-tools -nt --no-builtin-tools -nbt --no-extensions -ne --no-mcp --no-skills -ns --no-prompt-templates -np " +
     "--no-themes --no-context-files -nc --approve -a --no-approve -na --offline --verbose",
 );
-const WITH_TEXT = words(
+const WITH_TEXT = setOfWords(
   "--provider --model --models --thinking --tools -t --exclude-tools -xt --use-theme --tui-mode",
 );
 /** Their value may be a path, which has to mean the same from another folder. */
-const WITH_PATH = words(
+const WITH_PATH = setOfWords(
   "--extension -e --skill --prompt-template --theme --session-dir --system-prompt --append-system-prompt",
 );
-/** These choose a session or a mode, and are spent. */
-const SPENT_SWITCHES = words("--continue -c --resume -r --no-session --print -p");
-const SPENT_WITH_TEXT = words(
+/** These choose a session or a mode, or hold a secret, so they apply to one start only. */
+const ONE_TIME_SWITCHES = setOfWords("--continue -c --resume -r --no-session --print -p");
+const ONE_TIME_WITH_TEXT = setOfWords(
   "--session --session-id --fork --name -n --mode --agent-dir --api-key",
 );
-const SECRET = /key|token|secret|password|credential|auth/i;
+const SECRET_NAME = /key|token|secret|password|credential|auth/i;
 
 /** The runtime and its script, or the standalone binary. */
 export function piCommand(): string[] {
   const script = process.argv[1] ?? "";
-  return script.startsWith("/$bunfs/") || !existsSync(script)
-    ? [process.execPath]
-    : [process.execPath, script];
+  const isStandalone = script.startsWith("/$bunfs/") || !existsSync(script);
+  return isStandalone ? [process.execPath] : [process.execPath, script];
 }
 
-/** The options that restrict or extend Pi, each with its value. Prompts and files for them are left out. */
-export function lastingOptions(argv: string[]): string[][] {
-  const rest = [...argv];
-  const kept: string[][] = [];
-  for (let word; (word = rest.shift()) !== undefined && word !== "--";) {
-    if (SWITCHES.has(word)) {
-      kept.push([word]);
-    } else if (WITH_TEXT.has(word) || WITH_PATH.has(word) || SPENT_WITH_TEXT.has(word)) {
-      const value = rest.shift() ?? "";
-      const isPath =
-        WITH_PATH.has(word) &&
-        (word === "--session-dir" || (value !== "" && existsSync(expand(value))));
-      if (!SPENT_WITH_TEXT.has(word)) kept.push([word, isPath ? expand(value) : value]);
-    } else if (word.startsWith("--") && !SPENT_SWITCHES.has(word)) {
-      // An extension's flag. Pi gives it the next word, unless that is an option or a file.
-      const [name = ""] = word.split("=");
-      const value = name === word && /^[^-@]/.test(rest[0] ?? "") ? rest.splice(0, 1) : [];
-      const isOurs = name.startsWith("--pictl-");
-      if (!SECRET.test(name) && !isOurs && !SPENT_WITH_TEXT.has(name)) kept.push([word, ...value]);
-    }
+/** Whether Pi was started with `-c`. */
+export function isContinuing(args = process.argv.slice(2)): boolean {
+  const words = beforeSeparator(args);
+  return words.includes("-c") || words.includes("--continue");
+}
+
+/** The options that restrict or extend Pi. Prompts, files for them and secrets are left out. */
+export function reusableOptions(args = process.argv.slice(2)): Option[] {
+  const words = [...args];
+  const options: Option[] = [];
+  while (words.length > 0 && words[0] !== "--") {
+    const option = takeOption(words);
+    if (option) options.push(option);
   }
-  return kept;
+  return options;
 }
 
-export function without(options: string[][], ...names: string[]): string[] {
+/** The options as arguments again, but for those with one of the names. */
+export function argumentsWithout(options: Option[], names: string[]): string[] {
   return options.filter(([name = ""]) => !names.includes(name)).flat();
+}
+
+/** After `--`, every word is a prompt. */
+function beforeSeparator(args: string[]): string[] {
+  return args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+}
+
+/** Removes the first word from `words`, with its value. Returns them if they are reusable. */
+function takeOption(words: string[]): Option | undefined {
+  const word = words.shift() ?? "";
+  if (SWITCHES.has(word)) return [word];
+  if (WITH_TEXT.has(word)) return [word, words.shift() ?? ""];
+  if (WITH_PATH.has(word)) return [word, absoluteIfPath(word, words.shift() ?? "")];
+  if (ONE_TIME_WITH_TEXT.has(word)) {
+    words.shift();
+    return undefined;
+  }
+  const isExtensionFlag = word.startsWith("--") && !ONE_TIME_SWITCHES.has(word);
+  return isExtensionFlag ? takeExtensionFlag(word, words) : undefined;
+}
+
+function absoluteIfPath(name: string, value: string): string {
+  // A session folder need not exist yet.
+  const isPath = name === "--session-dir" || (value !== "" && existsSync(expand(value)));
+  return isPath ? expand(value) : value;
+}
+
+function takeExtensionFlag(flag: string, words: string[]): Option | undefined {
+  const [name = ""] = flag.split("=");
+  // Pi gives such a flag the next word, unless that is an option or a file.
+  const takesNextWord = name === flag && /^[^-@]/.test(words[0] ?? "");
+  const value = takesNextWord ? words.splice(0, 1) : [];
+  const isOurs = name.startsWith("--pictl-");
+  if (isOurs || SECRET_NAME.test(name) || ONE_TIME_WITH_TEXT.has(name)) return undefined;
+  return [flag, ...value];
 }

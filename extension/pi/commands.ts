@@ -1,29 +1,64 @@
-// Only a command may switch sessions. An event handler that has to sends one of our commands, and
-// has it run an errand in place of its usual work.
+// Slash commands.
+//
+// Pi lets only a command switch sessions. An event handler that has to switch therefore defers the
+// work: it sends one of our commands with a random ticket, and that command runs the work instead.
 
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { messageOf } from "../errors.ts";
+import { notify, type NoticeLevel } from "./notify.ts";
 
-type Errand = (ctx: ExtensionCommandContext) => Promise<unknown>;
+/** Work that needs a command's context. */
+type DeferredCommand = (ctx: ExtensionCommandContext) => Promise<unknown>;
 
-const waiting = new Map<string, Errand>();
-
-/**
- * Resolves when the errand is done. Awaited in `resources_discover`, that keeps Pi's opening
- * prompts back until there is a session fit for them.
- */
-export function runErrand(pi: ExtensionAPI, command: string, errand: Errand): Promise<unknown> {
-  const ticket = crypto.randomUUID();
-  return new Promise((resolve, reject) => {
-    waiting.set(ticket, (ctx) => errand(ctx).then(resolve, reject));
-    const isOurs = pi.getCommands().some(({ name }) => name === command);
-    if (isOurs) pi.sendUserMessage(`/${command} ${ticket}`, { expandPromptTemplates: true });
-    else reject(new Error(`another extension has taken /${command}`));
-  });
+/** A capability's commands. */
+interface Commands<Name extends string> {
+  descriptions: Record<Name, string>;
+  /** A rejection is shown to the user, at `failureLevel`. */
+  run(name: Name, text: string, ctx: ExtensionCommandContext): Promise<void>;
+  failureLevel: NoticeLevel;
 }
 
-/** For that command's handler: the errand that its argument stands for, if any. */
-export function takeErrand(argument: string): Errand | undefined {
-  const errand = waiting.get(argument);
-  waiting.delete(argument);
-  return errand;
+const deferredByTicket = new Map<string, DeferredCommand>();
+
+export function registerCommands<Name extends string>(
+  pi: ExtensionAPI,
+  commands: Commands<Name>,
+): void {
+  for (const [name, description] of Object.entries<string>(commands.descriptions)) {
+    pi.registerCommand(name, {
+      description,
+      async handler(text, ctx) {
+        const deferred = deferredByTicket.get(text);
+        if (deferred) {
+          deferredByTicket.delete(text);
+          await deferred(ctx);
+          return;
+        }
+        try {
+          await commands.run(name as Name, text.trim(), ctx);
+        } catch (error) {
+          notify(ctx, `/${name}: ${messageOf(error)}`, commands.failureLevel);
+        }
+      },
+    });
+  }
+}
+
+/**
+ * Runs `work` inside `command`, which must come from `registerCommands`. Await this in
+ * `resources_discover`, and Pi holds its opening prompts back until the session has changed.
+ */
+export function runAsCommand(
+  pi: ExtensionAPI,
+  command: string,
+  work: DeferredCommand,
+): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    // Pi renames a command that two extensions register.
+    const isOurs = pi.getCommands().some(({ name }) => name === command);
+    if (!isOurs) throw new Error(`another extension has taken /${command}`);
+    const ticket = crypto.randomUUID();
+    deferredByTicket.set(ticket, (ctx) => work(ctx).then(resolve, reject));
+    pi.sendUserMessage(`/${command} ${ticket}`, { expandPromptTemplates: true });
+  });
 }

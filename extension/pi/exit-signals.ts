@@ -1,20 +1,26 @@
-// Pi gives the reason `quit` for a signal too, so the signals are watched here.
+// Why Pi is exiting. It gives the reason `quit` for a signal too, so the signals are watched here.
 
 import { isatty } from "node:tty";
-import type { Core } from "../core.ts";
+import type { KeptState } from "../kept-state.ts";
 
-/** Returns a function that tells whether Pi is ending against its user's will. */
-export function watchSignals(core: Core): () => boolean {
-  const seen = core.keep("signals", () => {
-    const state = { signalled: false, hadTerminal: isatty(0) };
-    for (const signal of ["SIGHUP", "SIGTERM"] as const) {
-      // Removed before Pi's own listeners run, for some of them act only if they are the last.
-      process.prependOnceListener(signal, () => {
-        state.signalled = true;
-        if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-      });
-    }
-    return state;
-  });
-  return () => seen.signalled || (seen.hadTerminal && !isatty(0));
+/** Returns a function that tells whether a signal or a lost terminal is what ends Pi. */
+export function watchExitSignals(kept: KeptState): () => boolean {
+  const seen = kept.keep("signals", startWatching);
+  return () => {
+    const hasLostTerminal = seen.hadTerminal && !isatty(0);
+    return seen.signalled || hasLostTerminal;
+  };
+}
+
+function startWatching(): { signalled: boolean; hadTerminal: boolean } {
+  const seen = { signalled: false, hadTerminal: isatty(0) };
+  for (const signal of ["SIGHUP", "SIGTERM"] as const) {
+    // This one is removed before Pi's listeners run, as some of them act only if they are the last.
+    process.prependOnceListener(signal, () => {
+      seen.signalled = true;
+      // Listening has turned off the signal's default action, which is to end the process.
+      if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+    });
+  }
+  return seen;
 }

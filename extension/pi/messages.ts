@@ -1,15 +1,16 @@
-// Pi's session entries as the protocol's chat messages. Pure.
+// Turns Pi's messages and session entries into the protocol's chat messages. It is pure.
 
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
+import type { StopReason } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import type { ChatMessage, Excerpt } from "../protocol.d.ts";
+import type { ChatMessage, Outcome } from "../protocol.d.ts";
 
 const MAX_TEXT_LENGTH = 1_000_000;
-/** For thinking, a call's arguments and a result's details. */
+/** The limit for thinking, for a call's arguments and for a result's details. */
 const MAX_EXTRA_LENGTH = 100_000;
-const MAX_BATCH_BYTES = 4 * 1024 * 1024;
 
-type Content = string | readonly { type: string; text?: string; thinking?: string }[];
+type ContentBlocks = readonly { type: string; text?: string; thinking?: string }[];
+export type Content = string | ContentBlocks;
 
 export function textOf(content: Content): string {
   if (typeof content === "string") return content;
@@ -17,13 +18,13 @@ export function textOf(content: Content): string {
   return parts.filter(Boolean).join("\n");
 }
 
-export function thinkingOf(content: Exclude<Content, string>): string {
+export function thinkingOf(content: ContentBlocks): string {
   return content.flatMap(({ thinking }) => thinking ?? []).join("\n");
 }
 
-/** Nothing for what Pi does not show either. */
-export function chatMessage(message: AgentMessage): ChatMessage | undefined {
-  const said = (role: ChatMessage["role"], text: string): ChatMessage => ({
+/** Returns nothing for a message that Pi does not show either. */
+export function toChatMessage(message: AgentMessage): ChatMessage | undefined {
+  const withText = (role: ChatMessage["role"], text: string): ChatMessage => ({
     role,
     at: message.timestamp,
     text: text.slice(0, MAX_TEXT_LENGTH),
@@ -31,44 +32,48 @@ export function chatMessage(message: AgentMessage): ChatMessage | undefined {
   });
   switch (message.role) {
     case "user":
-      return said("user", textOf(message.content));
+      return withText("user", textOf(message.content));
     case "assistant": {
       const { content, stopReason, errorMessage } = message;
       const calls = content.filter((block) => block.type === "toolCall");
       return {
-        ...said("assistant", textOf(content)),
+        ...withText("assistant", textOf(content)),
         thinking: thinkingOf(content).slice(0, MAX_EXTRA_LENGTH) || undefined,
-        calls: calls.map(({ id, name, arguments: given }) => {
-          return { id, name, arguments: unlessLarge(given) ?? {} };
-        }),
-        outcome: stopReason === "error" || stopReason === "aborted" ? stopReason : "completed",
+        calls: calls.map((call) => ({
+          id: call.id,
+          name: call.name,
+          arguments: unlessTooLarge(call.arguments) ?? {},
+        })),
+        outcome: outcomeOf(stopReason),
         error: errorMessage,
       };
     }
     case "toolResult":
       return {
-        ...said("tool", textOf(message.content)),
+        ...withText("tool", textOf(message.content)),
         call: message.toolCallId,
-        details: unlessLarge(message.details) as ChatMessage["details"],
+        details: unlessTooLarge(message.details) as ChatMessage["details"],
         outcome: message.isError ? "error" : "completed",
       };
     case "bashExecution":
-      return said("note", `$ ${message.command}\n${message.output}`);
+      return withText("note", `$ ${message.command}\n${message.output}`);
     case "custom":
-      return message.display ? said("note", textOf(message.content)) : undefined;
+      return message.display ? withText("note", textOf(message.content)) : undefined;
     default:
       return undefined;
   }
 }
 
-export function chatEntry(entry: SessionEntry): ChatMessage | undefined {
-  const note = (content: Content) => {
-    const text = textOf(content).slice(0, MAX_TEXT_LENGTH);
-    return { role: "note", at: Date.parse(entry.timestamp), text } as const;
-  };
+/** Returns nothing for an entry that Pi does not show either. */
+export function entryToChatMessage(entry: SessionEntry): ChatMessage | undefined {
+  const note = (content: Content): ChatMessage => ({
+    role: "note",
+    at: Date.parse(entry.timestamp),
+    text: textOf(content).slice(0, MAX_TEXT_LENGTH),
+  });
   switch (entry.type) {
     case "message":
-      return chatMessage(entry.message);
+      return toChatMessage(entry.message);
     case "custom_message":
       return entry.display ? note(entry.content) : undefined;
     case "compaction":
@@ -79,36 +84,21 @@ export function chatEntry(entry: SessionEntry): ChatMessage | undefined {
   }
 }
 
-/** The last `count` messages; without a count, the last answer alone. */
-export function excerpt(branch: SessionEntry[], count?: number): Excerpt {
-  const all = branch.flatMap((entry) => chatEntry(entry) ?? []);
-  const answers = all.filter(({ role, calls }) => role === "assistant" && !calls?.length);
-  const wanted =
-    count === undefined ? answers.slice(-1) : all.slice(Math.max(0, all.length - count));
-  const fitting = countThatFit(wanted.toReversed());
-  return { messages: wanted.slice(wanted.length - fitting), truncated: fitting < wanted.length };
+export function chatMessagesIn(entries: SessionEntry[]): ChatMessage[] {
+  return entries.flatMap((entry) => entryToChatMessage(entry) ?? []);
 }
 
-/** How many of `items`, from the first, go into one line on the socket. At least one. */
-export function countThatFit(items: unknown[]): number {
-  let bytes = 0;
-  const over = items.findIndex(
-    (item) => (bytes += Buffer.byteLength(JSON.stringify(item ?? null))) > MAX_BATCH_BYTES,
+/** An answer is an assistant message that calls no tool. */
+export function lastAnswerIn(entries: SessionEntry[]): ChatMessage | undefined {
+  return chatMessagesIn(entries).findLast(
+    ({ role, calls }) => role === "assistant" && !calls?.length,
   );
-  return over < 0 ? items.length : Math.max(1, over);
 }
 
-/** How many prompts the branch's last assistant message is a reply to. */
-export function promptsAwaitingAnswer(branch: SessionEntry[]): number {
-  const messages = branch.flatMap((entry) => (entry.type === "message" ? [entry.message] : []));
-  const lastPrompt = messages.findLastIndex(({ role }) => role === "user");
-  const before = messages.slice(0, lastPrompt + 1);
-  const lastEnd = before.findLastIndex(
-    (message) => message.role === "assistant" && message.stopReason !== "toolUse",
-  );
-  return before.slice(lastEnd + 1).filter(({ role }) => role === "user").length;
+export function outcomeOf(stopReason: StopReason): Outcome {
+  return stopReason === "error" || stopReason === "aborted" ? stopReason : "completed";
 }
 
-function unlessLarge<T>(value: T): T | undefined {
+function unlessTooLarge<T>(value: T): T | undefined {
   return JSON.stringify(value ?? null).length <= MAX_EXTRA_LENGTH ? value : undefined;
 }

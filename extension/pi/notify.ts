@@ -2,37 +2,21 @@
 
 import { writeSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { succeeds } from "../status/record-file.ts";
+import { succeeds } from "../errors.ts";
+import { sanitizeLines } from "../text.ts";
 
-/** One line that a terminal only prints. */
-export function inert(text: string): string {
-  return text.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, (control) =>
-    /\s/.test(control) ? " " : "\ufffd",
-  );
+export type NoticeLevel = "info" | "warning" | "error";
+
+export function notify(ctx: ExtensionContext, text: string, level: NoticeLevel = "info"): void {
+  if (ctx.hasUI) ctx.ui.notify(sanitizeLines(text), level);
+  else writeSync(process.stderr.fd, `pictl: ${sanitizeLines(text)}\n`);
 }
 
-export function inertLines(text: string): string {
-  return text.replaceAll("\t", "    ").split(/\r?\n/).map(inert).join("\n");
-}
-
-export function notify(
-  ctx: ExtensionContext,
-  text: string,
-  level: "info" | "warning" | "error" = "info",
-): void {
-  if (ctx.hasUI) ctx.ui.notify(inertLines(text), level);
-  else writeSync(process.stderr.fd, `pictl: ${inertLines(text)}\n`);
-}
-
-/** For `withSession`: the old context is void once the session has changed. */
-export function noticeOnArrival(text: string): (ctx: ExtensionContext) => Promise<void> {
+/** Returns a `withSession` callback, as the old context throws once the session has changed. */
+export function notifyInNextSession(text: string): (ctx: ExtensionContext) => Promise<void> {
   return (ctx) => {
-    // A moment later, for Pi's own "Resumed session" would take its place.
+    // Shown any sooner, it would be replaced by Pi's own "Resumed session".
     setImmediate(() => succeeds(() => notify(ctx, text)));
     return Promise.resolve();
   };
-}
-
-export function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }

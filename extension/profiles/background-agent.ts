@@ -2,28 +2,34 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { excerpt } from "../pi/messages.ts";
+import { lastAnswerIn } from "../pi/messages.ts";
 import type { Member } from "./member.ts";
+import type { WindowRole } from "./role.ts";
 import { tell } from "./tell.ts";
 
 /** With a dialog open, Pi does not end by itself when its input does. */
 const EXIT_DEADLINE_MS = 2000;
-const RETRY_MS = 2000;
+const RETRY_INTERVAL_MS = 2000;
 
-export function work(pi: ExtensionAPI, core: Core, member: Member): void {
+export function reportWhenDone(
+  pi: ExtensionAPI,
+  core: Core,
+  member: Member,
+  role: WindowRole,
+): void {
   process.stdin.once("end", () => setTimeout(() => process.exit(), EXIT_DEADLINE_MS));
 
   async function report(ctx: ExtensionContext): Promise<void> {
     // Mail or guidance has started another run, or is about to.
     if (!ctx.isIdle() || member.inbox.wouldWake) return;
     member.inbox.isPaused = true;
-    const [answer] = excerpt(ctx.sessionManager.getBranch()).messages;
+    const answer = lastAnswerIn(ctx.sessionManager.getBranch());
     if (answer?.outcome === "completed") {
-      await member.handOff(answer.text);
+      await member.handOff(role, answer.text);
     } else {
       // It is handed off as interrupted, which alone would leave the owner waiting.
       await tell(core, {
-        profile: member.seat.profile,
+        profile: role.profile,
         text: `I failed, and have stopped: ${answer?.error ?? "no reply"}`,
       });
     }
@@ -32,7 +38,9 @@ export function work(pi: ExtensionAPI, core: Core, member: Member): void {
   }
 
   pi.on("agent_settled", ({ aborted }, ctx) => {
-    const attempt = () => void report(ctx).catch(() => setTimeout(attempt, RETRY_MS).unref());
+    const attempt = () => {
+      report(ctx).catch(() => setTimeout(attempt, RETRY_INTERVAL_MS).unref());
+    };
     // Someone who interrupted it has more to say.
     if (!aborted) setTimeout(attempt, 0);
   });

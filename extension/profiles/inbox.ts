@@ -6,22 +6,23 @@
 import type {
   ExtensionAPI,
   ExtensionContext,
+  SessionEntry,
   TurnEndEvent,
   TurnEndEventResult,
 } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
 import { textOf } from "../pi/messages.ts";
-import { inertLines } from "../pi/notify.ts";
 import type { Mail } from "../protocol.d.ts";
+import { sanitizeLines } from "../text.ts";
 
 const MAIL_ENTRY = "pictl-mail";
 /** Twice what the daemon may have pending. */
-const MOST_REPORTED = 2000;
-const RETRY_MS = 200;
+const MAX_REPORTED_IDS = 2000;
+const RETRY_INTERVAL_MS = 200;
 /** Pi says nothing when a waking message starts no run, as without a model. */
 const GIVE_UP_WAKING_MS = 5000;
 
-interface Queued extends Mail {
+interface QueuedMail extends Mail {
   /** When Pi was given it. */
   handedAt?: number;
 }
@@ -30,32 +31,32 @@ export class Inbox {
   /** While a window is being handed off. */
   isPaused = false;
   readonly #pi: ExtensionAPI;
-  readonly #onLanded: () => void;
+  readonly #onAppended: () => void;
   #ctx?: ExtensionContext;
-  #queue: Queued[] = [];
+  #queue: QueuedMail[] = [];
   /** In the session's entries, and perhaps not yet in its file. */
-  readonly #landed = new Set<string>();
+  readonly #appended = new Set<string>();
   #timer?: NodeJS.Timeout;
 
-  constructor(pi: ExtensionAPI, ctx: ExtensionContext, onLanded: () => void) {
+  constructor(pi: ExtensionAPI, ctx: ExtensionContext, onAppended: () => void) {
     this.#pi = pi;
     this.#ctx = ctx;
-    this.#onLanded = onLanded;
+    this.#onAppended = onAppended;
     // The model gets the text as it is, and the terminal only prints it.
     pi.registerMessageRenderer(MAIL_ENTRY, ({ content }, _options, theme) => {
       const tint = (line: string) => theme.bg("customMessageBg", line);
-      return new Text(theme.fg("customMessageText", inertLines(textOf(content))), 1, 1, tint);
+      return new Text(theme.fg("customMessageText", sanitizeLines(textOf(content))), 1, 1, tint);
     });
     pi.on("turn_end", (event) => this.#betweenTurns(event));
-    pi.on("turn_start", () => this.#noteLanded());
+    pi.on("turn_start", () => this.#removeAppended());
     pi.on("agent_settled", ({ aborted }) => {
       // Whoever pressed Esc wants quiet.
       if (aborted) for (const mail of this.#queue) mail.wake = false;
-      this.#noteLanded();
+      this.#removeAppended();
       for (const mail of this.#queue) mail.handedAt = undefined;
       // A new session's file appears only with its first run.
-      if (this.#landed.size > 0) onLanded();
-      this.pumpSoon();
+      if (this.#appended.size > 0) onAppended();
+      this.deliverSoon();
     });
   }
 
@@ -68,13 +69,13 @@ export class Inbox {
   }
 
   ids(): string[] {
-    return [...this.#landed, ...this.#queue.map(({ id }) => id)].slice(-MOST_REPORTED);
+    return [...this.#appended, ...this.#queue.map(({ id }) => id)].slice(-MAX_REPORTED_IDS);
   }
 
   add(mail: Mail[]): void {
     const known = new Set(this.ids());
     this.#queue.push(...mail.filter(({ id }) => !known.has(id)));
-    this.#pump();
+    this.#deliver();
   }
 
   close(): void {
@@ -82,19 +83,21 @@ export class Inbox {
     clearTimeout(this.#timer);
   }
 
-  pumpSoon(ms = 0): void {
+  deliverSoon(ms = 0): void {
     clearTimeout(this.#timer);
-    if (this.#ctx && !this.isEmpty) this.#timer = setTimeout(() => this.#pump(), ms).unref();
+    if (!this.#ctx || this.isEmpty) return;
+    this.#timer = setTimeout(() => this.#deliver(), ms).unref();
   }
 
-  #pump(): void {
-    this.#noteLanded();
+  #deliver(): void {
+    this.#removeAppended();
     if (!this.#ctx || this.isEmpty || this.isPaused) return;
     // Also covers a compaction, which ends with no event that finds Pi idle.
-    this.pumpSoon(RETRY_MS);
+    this.deliverSoon(RETRY_INTERVAL_MS);
     if (!this.#ctx.isIdle()) return;
     const handedAt = this.#queue.find((mail) => mail.handedAt)?.handedAt;
     if (handedAt && performance.now() - handedAt < GIVE_UP_WAKING_MS) return;
+    // A second try wakes nobody, or a Pi without a model would be woken for ever.
     const wakes = !handedAt && this.wouldWake;
     for (const [at, mail] of this.#queue.entries()) {
       mail.handedAt = performance.now();
@@ -102,35 +105,36 @@ export class Inbox {
         triggerTurn: wakes && at === this.#queue.length - 1,
       });
     }
-    this.#noteLanded();
+    this.#removeAppended();
   }
 
   #betweenTurns({
     outcome,
     entries,
-    continue: goesOn,
+    continue: continues,
   }: TurnEndEvent): TurnEndEventResult | undefined {
-    this.#noteLanded();
+    this.#removeAppended();
     if (!this.#ctx || this.isEmpty || this.isPaused || outcome !== "completed") return undefined;
     const drafts = this.#queue.map(
       (mail) => ({ type: "custom_message", ...asMessage(mail) }) as const,
     );
-    return { entries: [...entries, ...drafts], continue: goesOn || this.wouldWake };
+    return { entries: [...entries, ...drafts], continue: continues || this.wouldWake };
   }
 
-  #noteLanded(): void {
+  #removeAppended(): void {
     if (!this.#ctx || this.isEmpty) return;
-    const isMail = (entry: { type: string; customType?: string }) =>
-      entry.type === "custom_message" && entry.customType === MAIL_ENTRY;
-    const entries = this.#ctx.sessionManager.getEntries().filter(isMail) as {
-      details?: { id?: string };
-    }[];
-    const inSession = new Set(entries.map(({ details }) => details?.id));
-    const landed = this.#queue.filter(({ id }) => inSession.has(id));
+    const entries = this.#ctx.sessionManager.getEntries();
+    const inSession = new Set(entries.map(mailIdOf));
+    const appended = this.#queue.filter(({ id }) => inSession.has(id));
     this.#queue = this.#queue.filter(({ id }) => !inSession.has(id));
-    for (const { id } of landed) this.#landed.add(id);
-    if (landed.length > 0) this.#onLanded();
+    for (const { id } of appended) this.#appended.add(id);
+    if (appended.length > 0) this.#onAppended();
   }
+}
+
+function mailIdOf(entry: SessionEntry): string | undefined {
+  if (entry.type !== "custom_message" || entry.customType !== MAIL_ENTRY) return undefined;
+  return (entry.details as { id?: string } | undefined)?.id;
 }
 
 function asMessage({ id, text }: Mail) {

@@ -1,78 +1,68 @@
-// One session's life in a profile: staying in step with the daemon, and showing it.
+// One session's life in a profile: it stays in step with the daemon, and shows its role.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { isRpcError } from "../errors.ts";
-import { watchSignals } from "../pi/exit-signals.ts";
+import type { RequestPolicy } from "../daemon/daemon.ts";
+import { REPEAT_UNTIL_ANSWERED } from "../daemon/policies.ts";
+import { isKind, isRpcError } from "../errors.ts";
+import { watchExitSignals } from "../pi/exit-signals.ts";
 import { notify } from "../pi/notify.ts";
 import type { ListedHandoff } from "../protocol.d.ts";
 import { completeHeadless } from "./complete.ts";
 import { Inbox } from "./inbox.ts";
-import { INSISTENTLY } from "./opening.ts";
-import { promptSection } from "./wording.ts";
+import { membershipOf, statusForHost, statusForPerson } from "./role-status.ts";
 import {
   conversationOf,
   isHeadless,
-  newWindow,
-  rememberedIn,
-  SEAT_ENTRY,
-  type Remembered,
-  type Seat,
+  isWindow,
+  PROFILE_ENTRY,
+  startNextWindow,
+  storedRoleIn,
+  type MemberRole,
+  type StoredRole,
+  type WindowRole,
 } from "./role.ts";
 import { registerTools } from "./tools.ts";
+import { promptSection } from "./wording.ts";
 
-const RETRY_MS = 5000;
+const RETRY_INTERVAL_MS = 5000;
 const MAX_TASK_LENGTH = 2000;
+/** Pi's start waits for the first sync, so that the role is shown with its answer. */
+const FIRST_SYNC_TIMEOUT_MS = 2000;
+const FIRST_SYNC_TIMEOUT_WITHOUT_DAEMON_MS = 500;
 
 export class Member {
-  readonly seat: Seat;
   readonly inbox: Inbox;
+  readonly #role: MemberRole;
   readonly #pi: ExtensionAPI;
   readonly #core: Core;
   readonly #ctx: ExtensionContext;
   readonly #stopped = new AbortController();
-  #connected = false;
-  #view = "";
-  #status?: string;
-  #syncing: Promise<unknown> = Promise.resolve();
-  #isSyncDue = false;
-  #retry?: NodeJS.Timeout;
-  #summarising?: string;
-  #failure?: string;
+  #profileHasOwner = false;
+  /** The latest handoffs, in words for the system prompt. */
+  #recentHandoffs = "";
+  #shownStatus?: string;
+  #shownFailure?: string;
+  #lastSync: Promise<unknown> = Promise.resolve();
+  #isSyncQueued = false;
+  #retryTimer?: NodeJS.Timeout;
+  #isSummarising = false;
 
-  constructor(pi: ExtensionAPI, core: Core, ctx: ExtensionContext, seat: Seat) {
+  constructor(pi: ExtensionAPI, core: Core, ctx: ExtensionContext, role: MemberRole) {
     this.#pi = pi;
     this.#core = core;
     this.#ctx = ctx;
-    this.seat = seat;
-    this.inbox = new Inbox(pi, ctx, () => this.syncSoon());
+    this.#role = role;
+    this.inbox = new Inbox(pi, ctx, () => this.#syncSoon());
   }
 
   async start(): Promise<void> {
-    const [pi, core, seat] = [this.#pi, this.#core, this.seat];
-    const wasInterrupted = watchSignals(core);
-    core.daemon.onConnect(() => this.syncSoon());
-    core.daemon.onNotification("seats.changed", () => this.syncSoon());
-    core.daemon.onDisconnect(() => this.#show(false));
-    core.reporter.onChange(() => this.inbox.pumpSoon());
-    pi.on("before_agent_start", (event, ctx) => {
-      if ("prompt" in event) this.#notePrompt(ctx, event.prompt);
-      event.systemPromptOptions.sections.profile = promptSection(seat, this.#view);
-    });
-    pi.on("session_shutdown", async ({ reason }, ctx) => {
-      if (reason === "quit" && isHeadless(ctx) && !wasInterrupted())
-        await completeHeadless(pi, ctx, this);
-      this.stop();
-    });
-    registerTools(pi, core, seat);
-    if (seat.window?.agent) (await import("./background-agent.ts")).work(pi, core, this);
-    else if (!seat.window) (await import("../agents/pool.ts")).lead(pi, core, seat.profile);
-
-    this.remember();
-    // The role is shown with its first answer. Without a daemon, that is after half a second.
-    await this.#sync({ timeoutMs: core.daemon.connected ? 2000 : 500 }).catch(() =>
-      this.#show(false),
-    );
+    this.#listen();
+    await this.#registerAbilities();
+    this.#storeRole();
+    const { connected } = this.#core.daemon;
+    const timeoutMs = connected ? FIRST_SYNC_TIMEOUT_MS : FIRST_SYNC_TIMEOUT_WITHOUT_DAEMON_MS;
+    await this.#sync({ timeoutMs }).catch(() => this.showRole());
   }
 
   stop(): void {
@@ -80,128 +70,152 @@ export class Member {
     this.inbox.close();
   }
 
-  /** Lets the session find its profile again when it is resumed. */
-  remember(): void {
-    const { profile, window, after } = this.seat;
-    const now: Remembered = { profile, role: window ? "window" : "owner", after };
-    if (JSON.stringify(now) !== JSON.stringify(rememberedIn(this.#ctx)))
-      this.#pi.appendEntry(SEAT_ENTRY, now);
+  /** Resolves when the handoff is on the daemon's disk. Without `text`, the owner writes it. */
+  async handOff(role: WindowRole, text?: string): Promise<void> {
+    await this.#sync(REPEAT_UNTIL_ANSWERED);
+    const request = { profile: role.profile, window: role.window.id, text };
+    await this.#core.daemon.request("seats.complete", request, REPEAT_UNTIL_ANSWERED);
+    role.isCompleted = true;
   }
 
-  syncSoon(): void {
-    if (this.#isSyncDue) return;
-    this.#isSyncDue = true;
+  /** Updates the record, and the footer or the RPC host. */
+  showRole(): void {
+    if (this.#stopped.signal.aborted) return;
+    this.#core.reporter.update({ profile: membershipOf(this.#role) });
+    const describe = this.#ctx.mode === "rpc" ? statusForHost : statusForPerson;
+    const status = describe(this.#role, this.#profileHasOwner);
+    if (status !== this.#shownStatus) this.#ctx.ui.setStatus("pictl.role", status);
+    this.#shownStatus = status;
+  }
+
+  #listen(): void {
+    const { daemon, reporter } = this.#core;
+    const role = this.#role;
+    daemon.onConnect(() => this.#syncSoon());
+    daemon.onNotification("seats.changed", () => this.#syncSoon());
+    daemon.onDisconnect(() => {
+      this.#profileHasOwner = false;
+      this.showRole();
+    });
+    reporter.onChange(() => this.inbox.deliverSoon());
+
+    this.#pi.on("before_agent_start", (event, ctx) => {
+      if ("prompt" in event && isWindow(role)) this.#onPrompt(role, ctx, event.prompt);
+      event.systemPromptOptions.sections.profile = promptSection(role, this.#recentHandoffs);
+    });
+    const wasInterrupted = watchExitSignals(this.#core);
+    this.#pi.on("session_shutdown", async ({ reason }, ctx) => {
+      const isEndOfHeadlessRun = reason === "quit" && isHeadless(ctx) && !wasInterrupted();
+      if (isEndOfHeadlessRun && isWindow(role)) await completeHeadless(this.#pi, ctx, this, role);
+      this.stop();
+    });
+  }
+
+  async #registerAbilities(): Promise<void> {
+    const role = this.#role;
+    registerTools(this.#pi, this.#core, role);
+    if (role.kind === "agent") {
+      const { reportWhenDone } = await import("./background-agent.ts");
+      reportWhenDone(this.#pi, this.#core, this, role);
+    } else if (role.kind === "owner") {
+      const { registerAgentPool } = await import("../agents/pool.ts");
+      registerAgentPool(this.#pi, this.#core, role.profile);
+    }
+  }
+
+  /** Lets the session find its profile again when it is resumed. */
+  #storeRole(): void {
+    const role = this.#role;
+    const wanted: StoredRole = isWindow(role)
+      ? { profile: role.profile, role: "window", after: role.after }
+      : { profile: role.profile, role: "owner" };
+    const stored = storedRoleIn(this.#ctx);
+    const isStored =
+      stored?.profile === wanted.profile &&
+      stored.role === wanted.role &&
+      stored.after === wanted.after;
+    if (!isStored) this.#pi.appendEntry(PROFILE_ENTRY, wanted);
+  }
+
+  /** A window's first prompt is its task. */
+  #onPrompt(role: WindowRole, ctx: ExtensionContext, prompt: string): void {
+    if (role.isCompleted) {
+      startNextWindow(role, ctx);
+      this.inbox.isPaused = false;
+      this.showRole();
+    }
+    if (role.window.task) return;
+    role.window.task = prompt.slice(0, MAX_TASK_LENGTH) || "[image]";
+    this.#syncSoon();
+  }
+
+  #syncSoon(): void {
+    if (this.#isSyncQueued) return;
+    this.#isSyncQueued = true;
     this.#sync({ background: true }).catch(() => undefined);
   }
 
-  /** Resolves when the handoff is on the daemon's disk. Without `text`, the owner writes it. */
-  async handOff(text?: string): Promise<void> {
-    const { profile, window } = this.seat;
-    await this.#sync(INSISTENTLY);
-    const request = { profile, window: window?.id ?? "", text };
-    await this.#core.daemon.request("seats.complete", request, INSISTENTLY);
-    this.seat.completed = true;
-  }
-
-  /** Tells the host and the lists how things stand, if that has changed. */
-  show(): void {
-    this.#show(this.#connected);
-  }
-
-  #notePrompt(ctx: ExtensionContext, prompt: string): void {
-    const { seat } = this;
-    if (seat.completed) {
-      Object.assign(seat, {
-        window: newWindow(ctx),
-        completed: false,
-        after: rememberedIn(ctx)?.after,
-      });
-      this.inbox.isPaused = false;
-      this.show();
-    }
-    if (!seat.window || seat.window.task) return;
-    seat.window.task = prompt.slice(0, MAX_TASK_LENGTH) || "[image]";
-    this.syncSoon();
-  }
-
-  /** One at a time, so that the daemon never hears of an older state after a newer. */
-  #sync(options: object): Promise<void> {
-    const next = this.#syncing.then(() => this.#exchange(options));
-    this.#syncing = next.catch((error: unknown) => this.#retryLater(error)).catch(() => undefined);
+  /** Syncs run one at a time, so that the daemon never gets an older state after a newer. */
+  #sync(policy: RequestPolicy): Promise<void> {
+    const next = this.#lastSync.then(() => this.#syncNow(policy));
+    this.#lastSync = next.catch((error: unknown) => this.#retryLater(error)).catch(() => undefined);
     return next;
   }
 
-  async #exchange(options: object): Promise<void> {
+  async #syncNow(policy: RequestPolicy): Promise<void> {
     const isStopped = () => this.#stopped.signal.aborted;
-    this.#isSyncDue = false;
+    this.#isSyncQueued = false;
     if (isStopped()) return;
-    const { profile, window } = this.seat;
     const request = {
-      profile,
+      profile: this.#role.profile,
       instance: this.#core.id,
-      window,
+      window: isWindow(this.#role) ? this.#role.window : undefined,
       have: this.inbox.ids(),
       ...conversationOf(this.#ctx),
     };
-    const { connected, mail, unwritten, view } = await this.#core.daemon.request(
-      "seats.sync",
-      request,
-      options,
-    );
+    const answer = await this.#core.daemon.request("seats.sync", request, policy);
     if (isStopped()) return;
-    this.#view = view;
-    this.#failure = undefined;
-    this.#show(connected);
-    this.inbox.add(mail);
-    if (mail.length > 0) this.syncSoon();
-    if (unwritten) this.#summarise(unwritten);
+
+    this.#recentHandoffs = answer.view;
+    this.#profileHasOwner = answer.connected;
+    this.#shownFailure = undefined;
+    this.showRole();
+    this.inbox.add(answer.mail);
+    if (answer.mail.length > 0) this.#syncSoon();
+    // If the summary cannot be stored, the next sync offers the handoff again.
+    if (answer.unwritten) this.#writeHandoff(answer.unwritten).catch(() => undefined);
   }
 
   #retryLater(error: unknown): void {
-    // A lost connection is mended by itself, and syncs when it is.
-    if (!isRpcError(error) || ["unavailable", "disconnected"].includes(error.kind)) return;
-    if (error.kind !== "timeout" && error.message !== this.#failure)
-      notify(this.#ctx, error.message, "error");
-    this.#failure = error.message;
-    clearTimeout(this.#retry);
-    this.#retry = setTimeout(() => this.syncSoon(), RETRY_MS).unref();
+    // A lost connection comes back by itself, and that starts a sync.
+    if (!isRpcError(error) || isKind(error, "unavailable", "disconnected")) return;
+    const isNewFailure = error.kind !== "timeout" && error.message !== this.#shownFailure;
+    if (isNewFailure) notify(this.#ctx, error.message, "error");
+    this.#shownFailure = error.message;
+    clearTimeout(this.#retryTimer);
+    this.#retryTimer = setTimeout(() => this.#syncSoon(), RETRY_INTERVAL_MS).unref();
   }
 
-  #summarise({ id, transcript }: ListedHandoff): void {
-    if (this.#summarising) return;
-    this.#summarising = id;
+  /** Has the owner's model write the handoff of a window that ended without one. */
+  async #writeHandoff({ id, transcript }: ListedHandoff): Promise<void> {
+    if (this.#isSummarising) return;
+    this.#isSummarising = true;
     const { signal } = this.#stopped;
-    import("./summary.ts")
-      .then(({ summarise }) => summarise(this.#ctx, transcript ?? "", signal))
-      .catch(() => undefined)
-      .then(async (text) => {
-        // The next session or the next owner starts on it again.
-        if (signal.aborted) return;
-        await this.#core.daemon.request(
-          "seats.summarise",
-          { profile: this.seat.profile, id, text },
-          { ...INSISTENTLY, background: true },
-        );
-        this.syncSoon();
-      })
-      .catch(() => undefined)
-      .finally(() => (this.#summarising = undefined));
-  }
-
-  #show(connected: boolean): void {
-    if (this.#stopped.signal.aborted) return;
-    this.#connected = connected;
-    const { profile, owner, window, completed = false, after } = this.seat;
-    const role = owner ? "owner" : window?.agent ? "agent" : "window";
-    this.#core.reporter.update({ profile: { name: profile, role, window: window?.id } });
-    const forHost = window
-      ? { role: "window", profile, id: window.id, connected, completed, after }
-      : { role, profile };
-    const forPerson = window
-      ? `${profile} · window ${window.id} · ${connected ? "connected" : "no owner"}`
-      : `${profile} · owner`;
-    const status = this.#ctx.mode === "rpc" ? JSON.stringify(forHost) : forPerson;
-    if (status !== this.#status) this.#ctx.ui.setStatus("pictl.role", status);
-    this.#status = status;
+    try {
+      const { summarise } = await import("./summary.ts");
+      // Without a text, the daemon stores a handoff that says that none could be written.
+      const text = await summarise(this.#ctx, transcript ?? "", signal).catch(() => undefined);
+      // The next session or the next owner starts on it again.
+      if (signal.aborted) return;
+      const policy = { ...REPEAT_UNTIL_ANSWERED, background: true };
+      await this.#core.daemon.request(
+        "seats.summarise",
+        { profile: this.#role.profile, id, text },
+        policy,
+      );
+      this.#syncSoon();
+    } finally {
+      this.#isSummarising = false;
+    }
   }
 }

@@ -1,104 +1,84 @@
-// Asking for a seat in a profile, and deciding which session it calls for.
+// Asks the daemon for a role in a profile, and decides which session that role calls for.
 
 import { existsSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { takeAgentId } from "../agents/ids.ts";
+import { activeAgents } from "../agents/list.ts";
 import type { Core } from "../core.ts";
+import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import { isRpcError, RpcError } from "../errors.ts";
-import { inert } from "../pi/notify.ts";
 import { realPath, sessionFileOf } from "../paths.ts";
-import type { OpenProfile, OpenedProfile } from "../protocol.d.ts";
+import type { OpenedProfile, OpenProfile, Window } from "../protocol.d.ts";
 import { claim } from "../sessions/claims.ts";
-import { conversationOf, isHeadless, newWindow, rememberedIn, type Lasting } from "./role.ts";
+import { conversationOf, isHeadless, newWindow, storedRoleIn, type Role } from "./role.ts";
 
-/** Five seconds, including the daemon's start. */
-export const PATIENTLY = { awaitStart: true };
-/** For what must get through even if the daemon dies meanwhile. */
-export const INSISTENTLY = { awaitStart: true, repeatable: true, timeoutMs: 10_000 };
-/** Set by an owner for the background agent that it starts. */
-export const AGENT_VARIABLE = "PICTL_AGENT";
+const CONNECT_CHOICES = ["auto", "join", "off"];
 const JOIN = "Join it as a window";
 
-export interface Wish {
+export interface OpenRequest {
   profile: string;
+  /** The value of `--pictl-connect`. */
   connect?: string;
   /** Show this agent instead. */
   agent?: string;
-  /** By the session, not by a flag or a command. */
-  isRemembered: boolean;
-  /** By a command, in a session that was not chosen for this profile. */
-  isTyped?: boolean;
+  /** What asked for the profile. */
+  source: "flag" | "session" | "command";
 }
 
+/** A session that Pi has to change to. */
 export type Destination = "new" | { file: string };
 
-/** Fills in `lasting`, or rejects. Resolves to where Pi has to go, if it cannot stay. */
-export async function open(
-  core: Core,
-  ctx: ExtensionContext,
-  lasting: Lasting,
-  wish: Wish,
-): Promise<Destination | undefined> {
-  const { profile } = wish;
-  const agentId = process.env[AGENT_VARIABLE];
-  // Or a Pi that the agent starts would take itself for the agent.
-  Reflect.deleteProperty(process.env, AGENT_VARIABLE);
-  check(ctx, wish, agentId);
-
-  const remembered = rememberedIn(ctx);
-  const wasWindow = remembered?.profile === profile && remembered.role === "window";
-  const window = newWindow(ctx, agentId);
-  const ask = (connect: OpenProfile["connect"]) => {
-    const request = {
-      profile,
-      instance: core.id,
-      connect,
-      headless: isHeadless(ctx) ? window : null,
-    };
-    return core.daemon.request("seats.open", { ...request, ...conversationOf(ctx) }, PATIENTLY);
-  };
-  const given = wish.connect as OpenProfile["connect"] | undefined;
-  let answer: OpenedProfile | string;
-  if (wish.agent !== undefined) answer = wish.agent;
-  else if (wasWindow && (given ?? "auto") === "auto") answer = await ask("rejoin");
-  else if (given || ctx.mode !== "tui") answer = await ask(given ?? "auto");
-  else
-    answer = await ask("off").catch(
-      async (error: unknown) => (await offerMenu(core, ctx, profile, error)) ?? ask("auto"),
-    );
-
-  const isSaved = existsSync(sessionFileOf(ctx) ?? "");
-  if (typeof answer === "string") {
-    lasting.viewing = { profile, agent: answer };
-    return isSaved ? "new" : undefined;
-  }
-  const { owner } = answer;
-  const main = realPath(answer.main?.session_file ?? "/nonexistent");
-  const isOnMain = main === sessionFileOf(ctx);
-  if (!owner || isHeadless(ctx)) {
-    lasting.seat = { profile, owner, window, after: wasWindow ? remembered.after : undefined };
-    return isOnMain && !owner ? "new" : undefined;
-  }
-  // A session that was asked for by name becomes the main conversation, as by /resume.
-  const stays = isOnMain || !existsSync(main) || (isSaved && !wish.isTyped);
-  const holder = stays ? undefined : await claim(core, ctx, main);
-  if (holder) {
-    await core.daemon.request("seats.leave", { profile });
-    throw new RpcError(
-      "busy",
-      `the main conversation of ${profile} is open in another Pi (pid ${holder.pid})`,
-    );
-  }
-  lasting.seat = { profile, owner };
-  return stays ? undefined : { file: main };
+export interface Opened {
+  role: Role;
+  /** Absent if Pi stays in its session. */
+  destination?: Destination;
 }
 
-function check(ctx: ExtensionContext, { profile, connect, agent }: Wish, agentId?: string): void {
+/** Rejects if this Pi gets no role. */
+export async function openProfile(
+  core: Core,
+  ctx: ExtensionContext,
+  request: OpenRequest,
+): Promise<Opened> {
+  const agentId = takeAgentId();
+  checkRequest(ctx, request, agentId);
+  const { profile } = request;
+  if (request.agent !== undefined) return asViewer(ctx, profile, request.agent);
+
+  const stored = storedRoleIn(ctx);
+  const wasWindow = stored?.profile === profile && stored.role === "window";
+  const window = newWindow(ctx, agentId);
+  const answer = await requestRole(core, ctx, request, window, wasWindow);
+  if ("agent" in answer) return asViewer(ctx, profile, answer.agent);
+
+  const mainFile = answer.main?.session_file;
+  const main = mainFile ? realPath(mainFile) : undefined;
+  if (answer.owner && !isHeadless(ctx)) return asOwner(core, ctx, request, main);
+
+  const role: Role = {
+    kind: window.agent ? "agent" : "window",
+    profile,
+    window,
+    holdsProfile: answer.owner,
+    isCompleted: false,
+    after: wasWindow ? stored.after : undefined,
+  };
+  const isOnOwnersSession = !answer.owner && main !== undefined && main === sessionFileOf(ctx);
+  return { role, destination: isOnOwnersSession ? "new" : undefined };
+}
+
+function checkRequest(
+  ctx: ExtensionContext,
+  { profile, connect, agent }: OpenRequest,
+  agentId?: string,
+): void {
   if (!profile) throw new Error("name the profile: --pictl-profile NAME");
-  if (connect !== undefined && !["auto", "join", "off"].includes(connect)) {
+  if (connect !== undefined && !CONNECT_CHOICES.includes(connect)) {
     throw new Error(`--pictl-connect takes auto, join or off, not "${connect}"`);
   }
-  if (agent !== undefined && ctx.mode !== "tui")
+  if (agent !== undefined && ctx.mode !== "tui") {
     throw new Error("--pictl-agent needs a terminal; use `pictl attach`");
+  }
   if (agentId && !ctx.isProjectTrusted()) {
     throw new Error(
       `${ctx.cwd} is not trusted, so its own extensions and settings would be skipped; open Pi there and trust it first`,
@@ -106,23 +86,77 @@ function check(ctx: ExtensionContext, { profile, connect, agent }: Wish, agentId
   }
 }
 
-/** For a busy profile: resolves to an agent to show, or to nothing for a window. */
-async function offerMenu(
+/** Resolves to the daemon's answer, or to an agent that the user would rather look at. */
+async function requestRole(
   core: Core,
   ctx: ExtensionContext,
+  request: OpenRequest,
+  window: Window,
+  wasWindow: boolean,
+): Promise<OpenedProfile | { agent: string }> {
+  const { profile } = request;
+  const headless = isHeadless(ctx) ? window : null;
+  const openAs = (connect: OpenProfile["connect"]) => {
+    const params = { profile, instance: core.id, connect, headless, ...conversationOf(ctx) };
+    return core.daemon.request("seats.open", params, WAIT_FOR_DAEMON);
+  };
+  const given = request.connect as OpenProfile["connect"] | undefined;
+  if (wasWindow && (given ?? "auto") === "auto") return openAs("rejoin");
+  if (given || ctx.mode !== "tui") return openAs(given ?? "auto");
+
+  // A person is asked before their Pi becomes a window.
+  try {
+    return await openAs("off");
+  } catch (refusal) {
+    if (!isRpcError(refusal) || !refusal.data.joinable) throw refusal;
+    const choice = await chooseInBusyProfile(core, ctx, profile);
+    if (!choice) throw refusal;
+    return choice === "join" ? openAs("auto") : choice;
+  }
+}
+
+async function chooseInBusyProfile(
+  { daemon }: Core,
+  ctx: ExtensionContext,
   profile: string,
-  refusal: unknown,
-): Promise<string | undefined> {
-  if (!isRpcError(refusal) || !refusal.data.joinable) throw refusal;
-  const { activeAgents } = await import("../agents/menu.ts");
-  const agents = await activeAgents(core, profile);
-  const rows = agents.map(({ label }) => inert(`Open agent ${label}`));
-  const chosen = await ctx.ui.select(`The profile ${profile} is open in another Pi`, [
-    JOIN,
-    ...rows,
-    "Cancel",
-  ]);
-  const agent = agents[rows.indexOf(chosen ?? "")];
-  if (chosen !== JOIN && !agent) throw refusal;
-  return agent?.id;
+): Promise<"join" | { agent: string } | undefined> {
+  const agents = await activeAgents(daemon, profile);
+  const labels = agents.map(({ label }) => `Open agent ${label}`);
+  const title = `The profile ${profile} is open in another Pi`;
+  const chosen = await ctx.ui.select(title, [JOIN, ...labels, "Cancel"]);
+  if (chosen === JOIN) return "join";
+  const agent = agents[labels.indexOf(chosen ?? "")];
+  return agent && { agent: agent.id };
+}
+
+function asViewer(ctx: ExtensionContext, profile: string, agent: string): Opened {
+  // A viewer must not draw another's conversation into a saved session.
+  return {
+    role: { kind: "viewer", profile, agent },
+    destination: isSaved(ctx) ? "new" : undefined,
+  };
+}
+
+async function asOwner(
+  core: Core,
+  ctx: ExtensionContext,
+  { profile, source }: OpenRequest,
+  main: string | undefined,
+): Promise<Opened> {
+  const role: Role = { kind: "owner", profile };
+  if (!main || !existsSync(main) || main === sessionFileOf(ctx)) return { role };
+  // A session that was asked for by name becomes the main conversation, as by /resume.
+  if (isSaved(ctx) && source !== "command") return { role };
+
+  const holder = await claim(core, ctx, main);
+  if (!holder) return { role, destination: { file: main } };
+  await core.daemon.request("seats.leave", { profile });
+  throw new RpcError(
+    "busy",
+    `the main conversation of ${profile} is open in another Pi (pid ${holder.pid})`,
+  );
+}
+
+function isSaved(ctx: ExtensionContext): boolean {
+  return existsSync(sessionFileOf(ctx) ?? "");
 }

@@ -7,38 +7,48 @@ import type {
   SessionStartEvent,
 } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { isRpcError, messageOf } from "../errors.ts";
-import { runErrand } from "../pi/commands.ts";
+import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
+import { isKind, isRpcError, messageOf, type ErrorKind } from "../errors.ts";
+import { runAsCommand } from "../pi/commands.ts";
 import { notify } from "../pi/notify.ts";
 import { complete } from "./complete.ts";
 import { Member } from "./member.ts";
-import { open, PATIENTLY, type Destination, type Wish } from "./opening.ts";
+import { openProfile, type Destination, type OpenRequest } from "./opening.ts";
 import type { CommandName } from "./register.ts";
-import { isHeadless, newWindow, rememberedIn, SEAT_ENTRY, type Lasting } from "./role.ts";
+import {
+  isHeadless,
+  isMember,
+  isWindow,
+  PROFILE_ENTRY,
+  startNextWindow,
+  storedRoleIn,
+  type ProfileState,
+  type ViewerRole,
+} from "./role.ts";
 import { tell } from "./tell.ts";
 
 const NO_PROFILE = "(no profile)";
-/** As `pictl` has them. */
-const EXIT_CODES: Record<string, number> = { not_found: 3, busy: 4 };
+/** They are the same as those of `pictl`. */
+const EXIT_CODES: Partial<Record<ErrorKind, number>> = { not_found: 3, busy: 4 };
 
 export class Profiles {
   readonly #pi: ExtensionAPI;
   readonly #core: Core;
-  readonly #lasting: Lasting;
+  readonly #state: ProfileState;
   #member?: Member;
   #destination?: Destination;
   #hasStarted = false;
 
-  constructor(pi: ExtensionAPI, core: Core, lasting: Lasting) {
+  constructor(pi: ExtensionAPI, core: Core, state: ProfileState) {
     this.#pi = pi;
     this.#core = core;
-    this.#lasting = lasting;
+    this.#state = state;
     pi.on("session_shutdown", () => {
       this.#destination = undefined;
     });
     pi.on("input", ({ text }, ctx) => {
-      if (!lasting.refusal) return { action: "continue" };
-      notify(ctx, `Not answered: ${lasting.refusal}. Choose with /profile.`, "error");
+      if (state.role?.kind !== "refused") return { action: "continue" };
+      notify(ctx, `Not answered: ${state.role.reason}. Choose with /profile.`, "error");
       if (ctx.mode === "tui") ctx.ui.setEditorText(text);
       return { action: "handled" };
     });
@@ -48,136 +58,168 @@ export class Profiles {
     // Pi 1.5 starts an RPC session twice.
     if (this.#hasStarted) return;
     this.#hasStarted = true;
-    const { seat, viewing, refusal } = this.#lasting;
-    if (seat?.window && reason !== "reload") {
-      // The daemon hands off the old window when it hears of this one.
-      Object.assign(seat, {
-        window: newWindow(ctx),
-        completed: false,
-        after: rememberedIn(ctx)?.after,
-      });
-    }
-    const wish = seat || viewing || refusal ? undefined : this.#wishAt(reason, ctx);
-    if (wish) await this.#open(ctx, wish);
-    if (!this.#destination) await this.#settle(ctx);
+    const { role } = this.#state;
+    if (isWindow(role) && reason !== "reload") startNextWindow(role, ctx);
+    const request = role ? undefined : this.#requestAtStart(reason, ctx);
+    if (request) await this.#open(ctx, request);
+    if (!this.#destination) await this.#takeUpRole(ctx);
   }
 
   /** Goes to the session that the role calls for, before Pi sends its opening prompts. */
-  async moveIn(): Promise<void> {
+  async goToDestination(): Promise<void> {
     const destination = this.#destination;
-    if (destination) await runErrand(this.#pi, "profile", (ctx) => this.#move(ctx, destination));
+    if (!destination) return;
+    await runAsCommand(this.#pi, "profile", (ctx) => this.#changeSession(ctx, destination));
   }
 
-  async command(name: CommandName, text: string, ctx: ExtensionCommandContext): Promise<void> {
-    const { seat, viewing } = this.#lasting;
-    const profile = seat?.profile ?? viewing?.profile;
+  async runCommand(name: CommandName, text: string, ctx: ExtensionCommandContext): Promise<void> {
     if (name === "profile") {
-      await this.#choose(ctx, text);
-    } else if (!profile) {
+      await this.#changeProfile(ctx, text);
+      return;
+    }
+    const { role } = this.#state;
+    if (!role || role.kind === "refused") {
       throw new Error("this Pi is in no profile; open one with /profile");
-    } else if (name === "agents") {
-      if (!seat || seat.window) throw new Error("only a profile's owner has background agents");
-      await (await import("../agents/menu.ts")).showAgents(this.#pi, this.#core, ctx, profile);
-    } else if (seat && !seat.window) {
+    }
+    const { profile } = role;
+    if (name === "agents") {
+      if (role.kind !== "owner") throw new Error("only a profile's owner has background agents");
+      const { showAgentsMenu } = await import("../agents/menu.ts");
+      await showAgentsMenu(this.#pi, this.#core, ctx, profile);
+    } else if (role.kind === "owner") {
       throw new Error("this is the profile's main conversation, not a window");
     } else if (name === "tell-main") {
       if (!text) throw new Error("say what: /tell-main MESSAGE");
       notify(ctx, await tell(this.#core, { profile, text }));
-    } else if (this.#member) {
-      await complete(this.#pi, ctx, this.#member);
+    } else if (isWindow(role) && this.#member) {
+      await complete(this.#pi, ctx, this.#member, role);
     } else {
       // A viewer only detaches.
       ctx.shutdown();
     }
   }
 
-  #wishAt(reason: SessionStartEvent["reason"], ctx: ExtensionContext): Wish | undefined {
+  #requestAtStart(
+    reason: SessionStartEvent["reason"],
+    ctx: ExtensionContext,
+  ): OpenRequest | undefined {
     const flag = (name: string) =>
       reason === "startup" ? (this.#pi.getFlag(name) as string | undefined) : undefined;
-    const [asked, connect, agent] = ["pictl-profile", "pictl-connect", "pictl-agent"].map(flag);
-    const profile = asked ?? rememberedIn(ctx)?.profile ?? (agent === undefined ? undefined : "");
-    return profile === undefined
-      ? undefined
-      : { profile, connect, agent, isRemembered: asked === undefined };
+    const options = { connect: flag("pictl-connect"), agent: flag("pictl-agent") };
+    const flagged = flag("pictl-profile");
+    if (flagged !== undefined) return { ...options, profile: flagged, source: "flag" };
+    const stored = storedRoleIn(ctx)?.profile;
+    if (stored) return { ...options, profile: stored, source: "session" };
+    // The empty name gets the error that says what is missing.
+    return options.agent === undefined ? undefined : { ...options, profile: "", source: "flag" };
   }
 
-  async #open(ctx: ExtensionContext, wish: Wish): Promise<void> {
+  async #open(ctx: ExtensionContext, request: OpenRequest): Promise<void> {
     try {
-      this.#destination = await open(this.#core, ctx, this.#lasting, wish);
+      const { role, destination } = await openProfile(this.#core, ctx, request);
+      this.#state.role = role;
+      this.#destination = destination;
     } catch (error) {
-      const kind = isRpcError(error) ? error.kind : "";
-      if (isHeadless(ctx)) {
-        notify(ctx, messageOf(error), "error");
-        // Pi would go on to print a resumed session's last answer.
-        process.exit(EXIT_CODES[kind] ?? 1);
+      if (isHeadless(ctx)) exitWith(ctx, error);
+      if (request.source === "session" && isKind(error, "not_found")) {
+        // A conversation must not die with its profile.
+        this.#pi.appendEntry(PROFILE_ENTRY, { profile: null });
+        notify(ctx, messageOf(error), "warning");
+      } else {
+        this.#refuse(ctx, messageOf(error));
       }
-      // A conversation must not die with its profile.
-      const isOrphan = wish.isRemembered && kind === "not_found";
-      if (isOrphan) this.#pi.appendEntry(SEAT_ENTRY, { profile: null });
-      else this.#lasting.refusal = messageOf(error);
-      notify(ctx, messageOf(error), isOrphan ? "warning" : "error");
     }
   }
 
-  async #settle(ctx: ExtensionContext): Promise<void> {
-    const { seat, viewing } = this.#lasting;
-    if (viewing)
-      await (
-        await import("../agents/viewer.ts")
-      ).viewAgent(this.#pi, this.#core, ctx, this.#lasting);
-    if (!seat) return;
-    this.#member = new Member(this.#pi, this.#core, ctx, seat);
-    await this.#member.start();
+  #refuse(ctx: ExtensionContext, reason: string): void {
+    this.#state.role = { kind: "refused", reason };
+    notify(ctx, reason, "error");
   }
 
-  async #move(ctx: ExtensionCommandContext, destination: Destination): Promise<void> {
-    const { cancelled } = await (destination === "new"
-      ? ctx.newSession()
-      : ctx.switchSession(destination.file));
+  async #takeUpRole(ctx: ExtensionContext): Promise<void> {
+    const { role } = this.#state;
+    if (role?.kind === "viewer") {
+      await this.#view(ctx, role);
+    } else if (isMember(role)) {
+      this.#member = new Member(this.#pi, this.#core, ctx, role);
+      await this.#member.start();
+    }
+  }
+
+  async #view(ctx: ExtensionContext, role: ViewerRole): Promise<void> {
+    const { viewAgent } = await import("../agents/viewer.ts");
+    try {
+      await viewAgent(this.#pi, this.#core, ctx, role);
+    } catch (error) {
+      this.#refuse(ctx, messageOf(error));
+    }
+  }
+
+  async #changeSession(ctx: ExtensionCommandContext, destination: Destination): Promise<void> {
+    const change = destination === "new" ? ctx.newSession() : ctx.switchSession(destination.file);
+    const { cancelled } = await change;
     if (!cancelled) return;
     await this.#leave();
-    this.#lasting.refusal = "the profile's conversation could not be opened";
-    notify(ctx, this.#lasting.refusal, "error");
+    this.#refuse(ctx, "the profile's conversation could not be opened");
   }
 
-  async #choose(ctx: ExtensionCommandContext, named: string): Promise<void> {
-    const { seat, viewing } = this.#lasting;
-    if (viewing) throw new Error("this terminal only shows an agent; start another Pi");
+  /** `/profile`. */
+  async #changeProfile(ctx: ExtensionCommandContext, named: string): Promise<void> {
+    const { role } = this.#state;
+    if (role?.kind === "viewer") {
+      throw new Error("this terminal only shows an agent; start another Pi");
+    }
     if (!ctx.isIdle()) throw new Error("wait until the run has ended, or interrupt it");
+    const current = isMember(role) ? role.profile : undefined;
     const profile = named || (await this.#pickProfile(ctx));
-    if (!profile || profile === seat?.profile) return;
-    // Asked first, so that a typo does not cost the present seat.
-    if (profile !== NO_PROFILE && seat)
-      await this.#core.daemon.request("profiles.list", { name: profile }, PATIENTLY);
+    if (!profile || profile === current) return;
+
+    if (current && profile !== NO_PROFILE) {
+      // This is asked first, so that a typo does not cost the present role.
+      await this.#core.daemon.request("profiles.list", { name: profile }, WAIT_FOR_DAEMON);
+    }
     await this.#leave();
-    this.#lasting.refusal = undefined;
-    if (profile !== NO_PROFILE)
-      await this.#open(ctx, { profile, isRemembered: false, isTyped: true });
+    if (profile !== NO_PROFILE) await this.#open(ctx, { profile, source: "command" });
     // The conversation of the profile that was left stays that profile's.
-    const destination = this.#destination ?? (seat && "new");
-    if (destination) await this.#move(ctx, destination);
-    else await this.#settle(ctx);
+    const destination = this.#destination ?? (current ? "new" : undefined);
+    if (destination) await this.#changeSession(ctx, destination);
+    else await this.#takeUpRole(ctx);
   }
 
   async #pickProfile(ctx: ExtensionContext): Promise<string | undefined> {
-    const all = await this.#core.daemon.request("profiles.list", {}, PATIENTLY);
-    if (all.length === 0 && !this.#lasting.refusal)
+    const all = await this.#core.daemon.request("profiles.list", {}, WAIT_FOR_DAEMON);
+    if (all.length === 0 && this.#state.role?.kind !== "refused") {
       throw new Error("there are none; make one with: pictl profile create NAME");
-    const rows = all.map(
-      ({ name, owner }) =>
-        `${name} · ${!owner ? "free" : owner === this.#core.id ? "yours" : "open elsewhere"}`,
-    );
-    const chosen = await ctx.ui.select("Open a profile", [...rows, NO_PROFILE]);
-    return chosen && (all[rows.indexOf(chosen)]?.name ?? NO_PROFILE);
+    }
+    const labels = all.map(({ name, owner }) => `${name} · ${this.#availability(owner)}`);
+    const chosen = await ctx.ui.select("Open a profile", [...labels, NO_PROFILE]);
+    return chosen && (all[labels.indexOf(chosen)]?.name ?? NO_PROFILE);
+  }
+
+  #availability(owner: string | null | undefined): string {
+    if (!owner) return "free";
+    return owner === this.#core.id ? "yours" : "open elsewhere";
   }
 
   async #leave(): Promise<void> {
-    const { seat } = this.#lasting;
-    if (!seat) return;
-    if (!seat.window) (await import("../agents/pool.ts")).teamOf(this.#core).stopAll();
-    await this.#core.daemon.request("seats.leave", { profile: seat.profile }, PATIENTLY);
+    const { role } = this.#state;
+    if (role?.kind === "owner") {
+      const { stopAllAgents } = await import("../agents/pool.ts");
+      stopAllAgents(this.#core);
+    }
+    if (isMember(role)) {
+      await this.#core.daemon.request("seats.leave", { profile: role.profile }, WAIT_FOR_DAEMON);
+    }
     this.#member?.stop();
-    this.#member = this.#lasting.seat = undefined;
+    this.#member = undefined;
+    this.#state.role = undefined;
     this.#core.reporter.update({ profile: undefined });
   }
+}
+
+/** Left to itself, a headless Pi would go on to print a resumed session's last answer. */
+function exitWith(ctx: ExtensionContext, error: unknown): never {
+  notify(ctx, messageOf(error), "error");
+  const code = isRpcError(error) ? EXIT_CODES[error.kind] : undefined;
+  process.exit(code ?? 1);
 }

@@ -1,10 +1,9 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { messageOf } from "../errors.ts";
-import { takeErrand } from "../pi/commands.ts";
-import { notify } from "../pi/notify.ts";
+import { registerCommands } from "../pi/commands.ts";
+import { migrate } from "./migrate.ts";
 import type { Profiles } from "./profiles.ts";
-import { rememberedIn, type Lasting } from "./role.ts";
+import { storedRoleIn, type ProfileState } from "./role.ts";
 
 const FLAGS = {
   "pictl-profile": "Open this pictl profile: as its owner if it is free, else as a window",
@@ -21,40 +20,33 @@ const COMMANDS = {
 
 export type CommandName = keyof typeof COMMANDS;
 
-/** Without a profile, nothing but this file is loaded. */
+/** Without a profile, the rest of this folder is not loaded. */
 export function registerProfiles(pi: ExtensionAPI, core: Core): void {
-  const lasting = core.keep<Lasting>("profiles", () => ({}));
+  const state = core.keep<ProfileState>("profiles", () => ({}));
+  migrate(state);
   let loaded: Promise<Profiles> | undefined;
-  const profiles = () =>
-    (loaded ??= import("./profiles.ts").then((m) => new m.Profiles(pi, core, lasting)));
+  const profiles = () => {
+    loaded ??= import("./profiles.ts").then(({ Profiles }) => new Profiles(pi, core, state));
+    return loaded;
+  };
 
-  for (const [name, description] of Object.entries(FLAGS))
+  for (const [name, description] of Object.entries(FLAGS)) {
     pi.registerFlag(name, { description, type: "string" });
-  for (const [name, description] of Object.entries(COMMANDS)) {
-    pi.registerCommand(name, {
-      description,
-      async handler(text, ctx) {
-        const errand = takeErrand(text);
-        if (errand) {
-          await errand(ctx);
-          return;
-        }
-        await (
-          await profiles()
-        )
-          .command(name as CommandName, text.trim(), ctx)
-          .catch((error: unknown) => notify(ctx, `/${name}: ${messageOf(error)}`, "error"));
-      },
-    });
   }
+  registerCommands(pi, {
+    descriptions: COMMANDS,
+    run: async (name, text, ctx) => (await profiles()).runCommand(name, text, ctx),
+    failureLevel: "error",
+  });
 
   pi.on("session_start", async ({ reason }, ctx) => {
-    const isAsked =
-      reason === "startup" && Object.keys(FLAGS).some((flag) => pi.getFlag(flag) !== undefined);
-    const isInvolved = Object.values(lasting).some(Boolean) || rememberedIn(ctx)?.profile;
-    if (isAsked || isInvolved) await (await profiles()).start(reason, ctx);
+    const hasFlag = Object.keys(FLAGS).some((flag) => pi.getFlag(flag) !== undefined);
+    const isAsked = reason === "startup" && hasFlag;
+    if (isAsked || state.role || storedRoleIn(ctx)?.profile) {
+      await (await profiles()).start(reason, ctx);
+    }
   });
   pi.on("resources_discover", async () => {
-    await (await loaded)?.moveIn();
+    await (await loaded)?.goToDestination();
   });
 }

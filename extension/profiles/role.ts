@@ -1,44 +1,74 @@
-// This Pi's place in a profile. Plain data, so that it outlives reloads and upgrades.
+// This Pi's role in a profile. It is plain data, so that it outlives reloads and upgrades.
 
 import { statSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { newWindowId } from "../agents/ids.ts";
 import { sessionFileOf } from "../paths.ts";
 import type { Window } from "../protocol.d.ts";
 
-/** The type of the entries by which a session remembers its profile. */
-export const SEAT_ENTRY = "pictl.profile";
+/** The type of the session entries by which a session remembers its profile. */
+export const PROFILE_ENTRY = "pictl.profile";
 
-export interface Lasting {
-  seat?: Seat;
-  /** Why the profile that was asked for is not open. No prompt is answered while this stands. */
-  refusal?: string;
-  /** The background agent that this terminal only shows. */
-  viewing?: { profile: string; agent: string };
+/** It has the profile's main conversation. */
+export interface OwnerRole {
+  kind: "owner";
+  profile: string;
 }
 
-export interface Seat {
+/** It has a conversation of its own, which ends with a handoff. An agent is one that the owner runs. */
+export interface WindowRole {
+  kind: "window" | "agent";
   profile: string;
-  /** It has the lease. A headless run may, and is a window all the same. */
-  owner: boolean;
-  window?: Window;
+  window: Window;
+  /** A headless run may hold a free profile, and is a window all the same. */
+  holdsProfile: boolean;
   /** The window has been handed off. The next prompt starts another. */
-  completed?: boolean;
+  isCompleted: boolean;
   /** When the window before it in this session was completed. */
   after?: number;
 }
 
-export interface Remembered {
+/** Its terminal only shows a background agent. */
+export interface ViewerRole {
+  kind: "viewer";
+  profile: string;
+  agent: string;
+}
+
+/** The profile that was asked for is not open. No prompt is answered until another is chosen. */
+export interface Refused {
+  kind: "refused";
+  reason: string;
+}
+
+export type MemberRole = OwnerRole | WindowRole;
+export type Role = MemberRole | ViewerRole | Refused;
+
+/** What is kept for the life of the process. */
+export interface ProfileState {
+  role?: Role;
+}
+
+/** The data of a `PROFILE_ENTRY`. */
+export interface StoredRole {
   /** Null once the session has left its profile. */
   profile: string | null;
   role?: "owner" | "window";
   after?: number;
 }
 
-export function rememberedIn(ctx: ExtensionContext): Remembered | undefined {
-  const entry = ctx.sessionManager
-    .getEntries()
-    .findLast((entry) => entry.type === "custom" && entry.customType === SEAT_ENTRY);
-  return entry?.type === "custom" ? (entry.data as Remembered) : undefined;
+export function isWindow(role: Role | undefined): role is WindowRole {
+  return role?.kind === "window" || role?.kind === "agent";
+}
+
+export function isMember(role: Role | undefined): role is MemberRole {
+  return role?.kind === "owner" || isWindow(role);
+}
+
+export function storedRoleIn(ctx: ExtensionContext): StoredRole | undefined {
+  const entries = ctx.sessionManager.getEntries().filter((entry) => entry.type === "custom");
+  const last = entries.findLast(({ customType }) => customType === PROFILE_ENTRY);
+  return last?.data as StoredRole | undefined;
 }
 
 /** A window that begins at the present end of the session. */
@@ -47,8 +77,12 @@ export function newWindow(ctx: ExtensionContext, agentId?: string): Window {
   return { id: agentId ?? newWindowId(), agent: agentId !== undefined, from };
 }
 
-export function newWindowId(): string {
-  return crypto.randomUUID().slice(0, 8);
+/** The daemon hands off the old window, if need be, when it learns of the new one. */
+export function startNextWindow(role: WindowRole, ctx: ExtensionContext): void {
+  role.kind = "window";
+  role.window = newWindow(ctx);
+  role.isCompleted = false;
+  role.after = storedRoleIn(ctx)?.after;
 }
 
 export function conversationOf(ctx: ExtensionContext): { session_file?: string; cwd: string } {

@@ -2,15 +2,16 @@
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { textOf } from "../pi/messages.ts";
-import { CLOSING_MS } from "./complete.ts";
+import { readChatMessages } from "../pi/session-file.ts";
+import { HANDOFF_TIMEOUT_MS } from "./complete.ts";
 import { HANDOFF_CONTENTS } from "./wording.ts";
-import { readTranscript, transcriptText } from "./transcript.ts";
+import { transcriptText } from "./transcript.ts";
 
-const MOST_INPUT_TOKENS = 128_000;
-const MOST_OUTPUT_TOKENS = 16_000;
-const BYTES_A_TOKEN = 4;
-/** Of a smaller model's window; the rest is for the handoff so far, and for the answer. */
-const WINDOW_SHARE = 0.6;
+const MAX_INPUT_TOKENS = 128_000;
+const MAX_OUTPUT_TOKENS = 16_000;
+const BYTES_PER_TOKEN = 4;
+/** The share of a smaller model's context that the transcript takes. The rest is for the handoff so far, and for the answer. */
+const CONTEXT_SHARE = 0.6;
 
 /** A long transcript is read a chunk at a time, each call revising the last one's handoff. Rejects if any fails. */
 export async function summarise(
@@ -19,33 +20,35 @@ export async function summarise(
   stopped: AbortSignal,
 ): Promise<string> {
   if (!model) throw new Error("there is no model");
-  const transcript = Buffer.from(transcriptText(await readTranscript(path)));
-  const chunk =
-    Math.floor(Math.min(MOST_INPUT_TOKENS, model.contextWindow * WINDOW_SHARE)) * BYTES_A_TOKEN;
-  if (!(chunk > 0 && transcript.length > 0))
+  const transcript = Buffer.from(transcriptText(await readChatMessages(path)));
+  const chunkBytes =
+    Math.floor(Math.min(MAX_INPUT_TOKENS, model.contextWindow * CONTEXT_SHARE)) * BYTES_PER_TOKEN;
+  if (!(chunkBytes > 0 && transcript.length > 0)) {
     throw new Error("there is nothing to read, or no room to");
+  }
   let handoff = "";
-  for (let start = 0; start < transcript.length; start += chunk) {
+  for (let start = 0; start < transcript.length; start += chunkBytes) {
     const content = [
       `An agent's conversation ended without a handoff. Write one from its transcript, and do none of its work: ${HANDOFF_CONTENTS}`,
       handoff && `The handoff of the earlier part, which yours replaces:\n${handoff}`,
-      `<transcript>\n${transcript.toString("utf8", start, start + chunk)}\n</transcript>`,
+      `<transcript>\n${transcript.toString("utf8", start, start + chunkBytes)}\n</transcript>`,
     ];
     const message = {
       role: "user",
       content: content.filter(Boolean).join("\n\n"),
       timestamp: Date.now(),
     } as const;
-    const signal = AbortSignal.any([stopped, AbortSignal.timeout(CLOSING_MS)]);
-    const maxTokens = Math.min(MOST_OUTPUT_TOKENS, model.maxTokens);
+    const signal = AbortSignal.any([stopped, AbortSignal.timeout(HANDOFF_TIMEOUT_MS)]);
+    const maxTokens = Math.min(MAX_OUTPUT_TOKENS, model.maxTokens);
     const reply = await modelRegistry.complete(
       model,
       { messages: [message] },
       { signal, maxTokens },
     );
     handoff = textOf(reply.content).trim();
-    if (!handoff || reply.stopReason === "error" || reply.stopReason === "aborted")
+    if (!handoff || reply.stopReason === "error" || reply.stopReason === "aborted") {
       throw new Error("the model wrote none");
+    }
   }
   return handoff;
 }

@@ -3,28 +3,28 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import type { Core } from "../core.ts";
-import { PATIENTLY } from "./opening.ts";
-import type { Seat } from "./role.ts";
+import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
+import { readChatMessages } from "../pi/session-file.ts";
+import { textResult } from "../pi/tools.ts";
+import type { MemberRole } from "./role.ts";
 import { tell } from "./tell.ts";
-import { readTranscript, transcriptText } from "./transcript.ts";
+import { transcriptText } from "./transcript.ts";
 
-const MOST_FOUND = 20;
+const MAX_RESULTS = 20;
 const PREVIEW_LENGTH = 300;
+const SEARCH_TIMEOUT_MS = 60_000;
 const PAGE_LENGTH = 40_000;
 
-export function result(text: string) {
-  return { content: [{ type: "text" as const, text }], details: undefined };
-}
-
-export function registerTools(pi: ExtensionAPI, core: Core, { profile, window }: Seat): void {
+export function registerTools(pi: ExtensionAPI, core: Core, { kind, profile }: MemberRole): void {
   const message = Type.String({ description: "The whole message." });
-  if (window) {
+  if (kind !== "owner") {
     pi.registerTool({
       name: "tell_parent",
       label: "Tell main",
       description: "Sends a message to the profile's main agent, and wakes it.",
       parameters: Type.Object({ message }),
-      execute: async (_call, { message }) => result(await tell(core, { profile, text: message })),
+      execute: async (_call, { message }) =>
+        textResult(await tell(core, { profile, text: message })),
     });
   } else {
     pi.registerTool({
@@ -36,7 +36,7 @@ export function registerTools(pi: ExtensionAPI, core: Core, { profile, window }:
         message,
       }),
       execute: async (_call, { id, message }) =>
-        result(await tell(core, { profile, to: id, text: message })),
+        textResult(await tell(core, { profile, to: id, text: message })),
     });
   }
 
@@ -47,16 +47,16 @@ export function registerTools(pi: ExtensionAPI, core: Core, { profile, window }:
       "Finds a phrase in the profile's handoffs and their transcripts, newest first. An empty one lists them.",
     parameters: Type.Object({ text: Type.String() }),
     async execute(_call, { text }) {
-      const request = { profile, search: text, limit: MOST_FOUND };
+      const request = { profile, search: text, limit: MAX_RESULTS };
       const found = await core.daemon.request("profiles.handoffs", request, {
-        ...PATIENTLY,
-        timeoutMs: 60_000,
+        ...WAIT_FOR_DAEMON,
+        timeoutMs: SEARCH_TIMEOUT_MS,
       });
       const lines = found.map(({ id, outcome, ended_at, text, snippet }) => {
-        const gist = snippet ? `in its transcript: ${snippet}` : text.slice(0, PREVIEW_LENGTH);
-        return `${id} (${outcome}, ${new Date(ended_at).toISOString()}): ${gist}`;
+        const preview = snippet ? `in its transcript: ${snippet}` : text.slice(0, PREVIEW_LENGTH);
+        return `${id} (${outcome}, ${new Date(ended_at).toISOString()}): ${preview}`;
       });
-      return result(lines.join("\n\n") || "No handoff matches.");
+      return textResult(lines.join("\n\n") || "No handoff matches.");
     },
   });
 
@@ -75,15 +75,15 @@ export function registerTools(pi: ExtensionAPI, core: Core, { profile, window }:
       const [found] = await core.daemon.request(
         "profiles.handoffs",
         { profile, id, limit: 1 },
-        PATIENTLY,
+        WAIT_FOR_DAEMON,
       );
       if (!found) throw new Error(`No handoff has the id ${id}.`);
       if (transcript && !found.transcript) throw new Error("That window saved no transcript.");
       const text = transcript
-        ? transcriptText(await readTranscript(found.transcript ?? ""))
+        ? transcriptText(await readChatMessages(found.transcript ?? ""))
         : `Task: ${found.task}\n\n${found.text}`;
       const end = offset + PAGE_LENGTH;
-      return result(
+      return textResult(
         text.slice(offset, end).toWellFormed() +
           (end < text.length ? `\n[More from offset ${end}]` : ""),
       );

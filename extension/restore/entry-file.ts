@@ -1,76 +1,53 @@
 // This Pi's restore entry on disk. It needs no daemon, and never throws.
 
 import { createHash } from "node:crypto";
-import {
-  closeSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { RestoreEntry } from "../protocol.d.ts";
-import { succeeds } from "../status/record-file.ts";
+import { isDeepStrictEqual } from "node:util";
+import { succeeds } from "../errors.ts";
+import { readJson, replaceFile, syncFolder } from "../files.ts";
+import type { InstanceId, RestoreEntry } from "../protocol.d.ts";
 
-/** What has been written. It outlives reloads and changes of session. */
-export interface Written {
+const KEY_LENGTH = 16;
+
+/** An entry without the time of its writing. */
+type EntryContent = Omit<RestoreEntry, "saved_at">;
+
+/** What this process wrote last. Both keys are absent while it has no entry. */
+export interface LastWrite {
   path?: string;
-  /** The entry without its time. */
-  content?: string;
+  entry?: EntryContent;
 }
 
-/** Named after the session, so that a conversation's new entry takes the place of its old one. */
-export function writeEntry(
-  folder: string,
-  written: Written,
-  entry: Omit<RestoreEntry, "saved_at">,
-): void {
-  const key = createHash("sha256").update(entry.session_file).digest("hex").slice(0, 16);
+/** The file is named after the session, so that a session's new entry replaces its old one. */
+export function writeEntry(folder: string, last: LastWrite, entry: EntryContent): void {
+  const key = createHash("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
   const path = join(folder, `${key}.json`);
-  const content = JSON.stringify(entry);
-  if (written.content === content && isWrittenBy(path, entry.instance)) return;
-  if (!succeeds(() => replaceFile(path, `${JSON.stringify({ ...entry, saved_at: Date.now() })}\n`)))
-    return;
-  if (written.path !== path) removeEntry(written, entry.instance);
-  Object.assign(written, { path, content });
+  if (isDeepStrictEqual(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
+
+  const text = `${JSON.stringify({ ...entry, saved_at: Date.now() })}\n`;
+  const isWritten = succeeds(() => replaceFile(path, text));
+  if (!isWritten) return;
+  if (last.path !== path) removeEntry(last, entry.instance);
+  last.path = path;
+  last.entry = entry;
 }
 
-export function removeEntry(written: Written, instance: string): void {
-  const { path } = written;
-  written.path = written.content = undefined;
+/** Also removes the note that the daemon keeps beside the entry. */
+export function removeEntry(last: LastWrite, instance: InstanceId): void {
+  const { path } = last;
+  last.path = undefined;
+  last.entry = undefined;
   // Another Pi may have opened the session since.
   if (!path || !isWrittenBy(path, instance)) return;
   succeeds(() => {
     rmSync(path);
     rmSync(path.replace(/\.json$/, ".note"), { force: true });
-    sync(dirname(path));
+    syncFolder(dirname(path));
   });
 }
 
-/** Whole or not at all, also after a power cut. */
-export function replaceFile(path: string, text: string): void {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(`${path}.tmp`, text, { mode: 0o600, flush: true });
-  renameSync(`${path}.tmp`, path);
-  sync(dirname(path));
-}
-
-function isWrittenBy(path: string, instance: string): boolean {
-  try {
-    return (JSON.parse(readFileSync(path, "utf8")) as RestoreEntry).instance === instance;
-  } catch {
-    return false;
-  }
-}
-
-function sync(folder: string): void {
-  const descriptor = openSync(folder, "r");
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
+function isWrittenBy(path: string, instance: InstanceId): boolean {
+  const entry = readJson(path) as RestoreEntry | undefined;
+  return entry?.instance === instance;
 }

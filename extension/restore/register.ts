@@ -1,40 +1,41 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { watchSignals } from "../pi/exit-signals.ts";
-import { Memory } from "./writer.ts";
+import { watchExitSignals } from "../pi/exit-signals.ts";
+import { RestoreWriter } from "./writer.ts";
 
-/** Keeps an interactive Pi's restore entry true until the Pi is quit on purpose. */
+/** Keeps an interactive Pi's restore entry up to date, until the Pi is quit on purpose. */
 export function registerRestore(pi: ExtensionAPI, core: Core): void {
-  const wasInterrupted = watchSignals(core);
-  let memory: Memory | undefined;
-  const save = () => memory?.save();
-  const locate = () => memory?.locate();
+  const wasInterrupted = watchExitSignals(core);
+  let writer: RestoreWriter | undefined;
+  const save = () => writer?.save();
+  const saveAndLocate = () => writer?.saveAndLocate();
 
   pi.on("session_start", (_event, ctx) => {
     if (ctx.mode !== "tui" || core.reporter.record.parent) return;
-    memory = new Memory(core, ctx);
-    save();
-    locate();
+    writer = new RestoreWriter(core, ctx);
+    saveAndLocate();
   });
   // The session's file appears between the first prompt and its answer.
   pi.on("before_provider_request", save);
   pi.on("turn_end", save);
-  pi.on("agent_settled", locate);
-  core.daemon.onNotification("restore.moved", locate);
-  core.reporter.onChange((now, before) => {
-    if (now.name !== before.name || now.label !== before.label) locate();
-    else if (now.profile?.role !== before.profile?.role) save();
+  pi.on("agent_settled", saveAndLocate);
+  core.daemon.onNotification("restore.moved", saveAndLocate);
+  core.reporter.onChange((record, previous) => {
+    const isRenamed = record.name !== previous.name || record.label !== previous.label;
+    if (isRenamed) saveAndLocate();
+    else if (record.profile?.role !== previous.profile?.role) save();
   });
 
-  // The session file has these, and a flag would overrule it.
+  // The session file has the user's later choice, which the option would overrule.
   pi.on("model_select", ({ source }) => {
-    if (source !== "restore") memory?.drop("--model", "--provider");
+    if (source !== "restore") writer?.dropOptions("--model", "--provider");
   });
-  pi.on("thinking_level_select", () => memory?.drop("--thinking"));
+  pi.on("thinking_level_select", () => writer?.dropOptions("--thinking"));
 
   pi.on("session_shutdown", ({ reason }) => {
-    const isOver = reason === "new" || (reason === "quit" && !wasInterrupted());
-    memory?.close(isOver);
-    memory = undefined;
+    const isEndedOnPurpose = reason === "new" || (reason === "quit" && !wasInterrupted());
+    writer?.stop();
+    if (isEndedOnPurpose) writer?.remove();
+    writer = undefined;
   });
 }

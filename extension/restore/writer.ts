@@ -1,50 +1,52 @@
-// What is remembered of one interactive session.
+// Decides what the restore entry of one interactive session says, and writes it.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { rexResumeRecord } from "../multiplexer/rex-block.ts";
-import { tmuxPlace } from "../multiplexer/tmux-pane.ts";
+import { multiplexerOf, type Multiplexer, type Position } from "../multiplexer/index.ts";
 import { agentDir, expand, sessionFileOf } from "../paths.ts";
-import type { TmuxPlace } from "../protocol.d.ts";
-import { removeEntry, writeEntry, type Written } from "./entry-file.ts";
-import { lastingOptions, piCommand, without } from "../pi/command-line.ts";
+import { argumentsWithout, piCommand, reusableOptions, type Option } from "../pi/command-line.ts";
+import { removeEntry, writeEntry, type LastWrite } from "./entry-file.ts";
 
-/** What holds for the whole process. */
-interface Lasting extends Written {
-  options: string[][];
+/** What holds for the whole process, whichever session it has open. */
+interface KeptRestoreState extends LastWrite {
+  /** The options that Pi was started with. */
+  options: Option[];
+  /** The names of those that no longer apply. */
   dropped: string[];
-  place?: TmuxPlace;
+  /** Where its pane was last found. */
+  place?: Position;
 }
 
-export class Memory {
+export class RestoreWriter {
   readonly #core: Core;
-  readonly #lasting: Lasting;
+  readonly #multiplexer: Multiplexer;
+  readonly #kept: KeptRestoreState;
+  /** Absent once the session has ended. */
   #ctx?: ExtensionContext;
 
   constructor(core: Core, ctx: ExtensionContext) {
     this.#core = core;
     this.#ctx = ctx;
-    this.#lasting = core.keep("restore", () => ({
-      options: lastingOptions(process.argv.slice(2)),
-      dropped: [],
-    }));
+    this.#multiplexer = multiplexerOf(core);
+    this.#kept = core.keep("restore", () => ({ options: reusableOptions(), dropped: [] }));
   }
 
+  /** Writes the entry, or removes it if the session has no file to come back to. */
   save(): void {
     if (!this.#ctx) return;
-    const { id, home, reporter } = this.#core;
-    const { options, dropped, place } = this.#lasting;
-    const { cwd } = this.#ctx;
     const file = sessionFileOf(this.#ctx);
     if (!file || !existsSync(file)) {
-      this.#forget();
+      this.remove();
       return;
     }
-    const { name, label, rex, profile } = reporter.record;
+    const { id, home, reporter } = this.#core;
+    const { options, dropped, place } = this.#kept;
+    const { cwd } = this.#ctx;
+    const { name, label, profile } = reporter.record;
     const sessionDir = process.env.PI_CODING_AGENT_SESSION_DIR;
-    writeEntry(join(home.state, "restore"), this.#lasting, {
+    writeEntry(join(home.state, "restore"), this.#kept, {
       v: 1,
       instance: id,
       session_file: file,
@@ -53,41 +55,39 @@ export class Memory {
       agent_dir: agentDir(),
       session_dir: sessionDir ? expand(sessionDir) : null,
       command: piCommand(),
-      flags: without(options, ...dropped),
+      flags: argumentsWithout(options, dropped),
       owner: profile?.role === "owner",
-      tmux: place,
-      rex,
+      ...this.#multiplexer.restorePlace?.(place),
     });
-    rexResumeRecord(rex)?.write(cwd, file);
+    this.#multiplexer.saveResumeRecord?.(cwd, file);
   }
 
-  /** Asks tmux where this Pi is by now, in the background, and saves. */
-  locate(): void {
-    const { tmux } = this.#core.reporter.record;
+  /** Saves now, and again when the multiplexer has said where this Pi is. */
+  saveAndLocate(): void {
     this.save();
-    if (!tmux) return;
-    tmuxPlace(tmux).then(
-      (place) => {
-        this.#lasting.place = place;
-        this.save();
-      },
-      // The last known place stays.
-      () => undefined,
-    );
+    // If that fails, the last known place stays.
+    this.#locate().catch(() => undefined);
   }
 
-  drop(...options: string[]): void {
-    this.#lasting.dropped = [...new Set([...this.#lasting.dropped, ...options])];
+  /** A restored Pi will not be given these options. */
+  dropOptions(...names: string[]): void {
+    this.#kept.dropped = [...new Set([...this.#kept.dropped, ...names])];
     this.save();
   }
 
-  close(isOver: boolean): void {
+  /** Writes nothing more, and leaves the entry as it is. */
+  stop(): void {
     this.#ctx = undefined;
-    if (isOver) this.#forget();
   }
 
-  #forget(): void {
-    if (this.#lasting.path) rexResumeRecord(this.#core.reporter.record.rex)?.remove();
-    removeEntry(this.#lasting, this.#core.id);
+  remove(): void {
+    if (this.#kept.path) this.#multiplexer.removeResumeRecord?.();
+    removeEntry(this.#kept, this.#core.id);
+  }
+
+  async #locate(): Promise<void> {
+    if (!this.#multiplexer.locate) return;
+    this.#kept.place = await this.#multiplexer.locate();
+    this.save();
   }
 }

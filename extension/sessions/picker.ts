@@ -1,148 +1,126 @@
 // The list of /rs: a page at a time, recent days first, and all of them for a search.
 
-import { basename } from "node:path";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Core } from "../core.ts";
 import { messageOf } from "../errors.ts";
 import { agentDir } from "../paths.ts";
-import type { SavedSession } from "../protocol.d.ts";
-import type { Listing, Look } from "../ui/picker/panel.ts";
-import { pick } from "../ui/picker/picker.ts";
-import { age } from "../ui/picker/table.ts";
-import { piece } from "../ui/picker/line.ts";
-import { shelfOf } from "./claims.ts";
-import type { Scene } from "./commands.ts";
+import type { ListTrees, SavedSession } from "../protocol.d.ts";
+import type { Listing } from "../ui/picker/panel.ts";
+import { pick, type Source } from "../ui/picker/picker.ts";
+import { sessionDirsOf } from "./claims.ts";
+import { isSession, sessionListStyle, type Row } from "./rows.ts";
 
 const DAY_MS = 86_400_000;
-const SECOND_TIER_DAYS = 14;
-const SEARCH_MS = 60_000;
-
-/** A row that widens the list. */
-interface More {
-  text: string;
-  widen(): void;
-}
-
-type Row = SavedSession | More;
+const SECOND_SPAN_DAYS = 14;
+const ALL_DAYS = 0;
+const SEARCH_TIMEOUT_MS = 60_000;
 
 export async function pickSession(
-  { pi, core, ctx }: Scene,
+  pi: ExtensionAPI,
+  core: Core,
+  ctx: ExtensionContext,
   search: string,
 ): Promise<SavedSession | undefined> {
   const { page, days } = await core.daemon.request("sessions.paging", { agent_dir: agentDir() });
-  const tiers =
-    days === 0 ? [0] : days < SECOND_TIER_DAYS ? [days, SECOND_TIER_DAYS, 0] : [days, 0];
-  const shelf = shelfOf(ctx);
-  let [tier, limit, filter] = [0, page, search];
-  let show: (listing: Listing<Row>) => void;
-  let asking = Promise.resolve();
-  let latest = 0;
-
-  const daysShown = () => (filter.trim() ? 0 : (tiers[tier] ?? 0));
-
-  async function load(): Promise<Listing<Row>> {
-    const [asked, span] = [filter, daysShown()];
-    const request = {
-      ...shelf,
-      limit,
-      search: asked,
-      since: span ? Date.now() - span * DAY_MS : null,
-    };
-    const { sessions, more } = await core.daemon.request("sessions.list", request, {
-      timeoutMs: SEARCH_MS,
-    });
-    // This Pi's own session is no reason to stay on a tier.
-    if (span && !more && sessions.every(({ held_by }) => held_by === core.id)) {
-      tier++;
-      return load();
-    }
-    const items: Row[] = sessions;
-    if (more) items.push({ text: "Load more", widen: () => (limit += page) });
-    for (const [next, wider] of span ? [...tiers.entries()].slice(tier + 1) : []) {
-      items.push({ text: wider ? `Show ${wider} days` : "Show all", widen: () => (tier = next) });
-    }
-    return {
-      items,
-      filter: asked,
-      empty: asked ? "No session matches." : "No saved sessions here.",
-    };
-  }
-
-  /** One question at a time, and none for letters that more have followed. */
-  function refresh(): void {
-    const own = ++latest;
-    const failure = (error: unknown) => ({ items: [], failed: true, empty: messageOf(error) });
-    asking = asking.then(async () =>
-      own === latest ? show(await load().catch(failure)) : undefined,
-    );
-  }
-
+  const list = new SessionList(core, sessionDirsOf(ctx), page, spansFrom(days));
   const chosen = await pick<Row>(pi, ctx, {
-    look: lookOf(core.id, daysShown),
-    filter,
-    open(onListing) {
-      show = onListing;
-      const setFilter = (typed: string) => {
-        [filter, limit] = [typed, page];
-        refresh();
-      };
-      return { setFilter, settled: () => asking };
+    style: sessionListStyle(core.id, () => list.days),
+    filter: search,
+    open(show) {
+      list.show = show;
+      return list;
     },
     choose(row) {
-      if ("path" in row) {
-        return row.flaw
-          ? Promise.reject(new Error("That file is damaged, and is left as it is."))
-          : Promise.resolve(true);
+      if (isSession(row) && row.flaw) {
+        throw new Error("That file is damaged, and is left as it is.");
       }
-      row.widen();
-      refresh();
-      return Promise.resolve(false);
+      if (!isSession(row)) row.extend();
+      return isSession(row);
     },
   });
-  return chosen && "path" in chosen ? chosen : undefined;
+  return chosen && isSession(chosen) ? chosen : undefined;
 }
 
-export function titleOf({ name, label, first_message, id, path }: SavedSession): string {
-  return name ?? label ?? first_message ?? id ?? basename(path);
+/** The numbers of days that the list can reach back, the shortest first. */
+function spansFrom(days: number): number[] {
+  if (days === ALL_DAYS) return [ALL_DAYS];
+  return days < SECOND_SPAN_DAYS ? [days, SECOND_SPAN_DAYS, ALL_DAYS] : [days, ALL_DAYS];
 }
 
-export function size(bytes: number): string {
-  const units = Object.entries({ GB: 1e9, MB: 1e6, kB: 1e3 });
-  const [unit, length] = units.find(([, length]) => bytes >= length) ?? ["B", 1];
-  const amount = bytes / length;
-  return `${amount.toFixed(amount < 10 && length > 1 ? 1 : 0)} ${unit}`;
-}
+class SessionList implements Source {
+  show: (listing: Listing<Row>) => void = () => undefined;
+  readonly #core: Core;
+  readonly #dirs: ListTrees;
+  readonly #pageSize: number;
+  /** The first is the one in use. */
+  #spans: number[];
+  #limit: number;
+  #filter = "";
+  #lastLoad = Promise.resolve();
+  #refreshCount = 0;
 
-function lookOf(ownId: string, days: () => number): Look<Row> {
-  const saved = (row: Row) => row as SavedSession;
-  const title = (row: Row) =>
-    saved(row).flaw
-      ? [piece("damaged: ", "error"), piece(titleOf(saved(row)), "muted")]
-      : [piece(titleOf(saved(row)), "text", Boolean(saved(row).name))];
-  return {
-    name: "Saved sessions",
-    placeholder: "type to search",
-    hints: ["enter resume", "esc close", "↑↓ move", "⦿ open elsewhere", "* this Pi"],
-    columns: [
-      {
-        title: "AGE",
-        least: 4,
-        importance: 2,
-        cell: (row, now) => [piece(age(saved(row).modified, now), "muted")],
-      },
-      {
-        title: "SIZE",
-        least: 7,
-        importance: 1,
-        cell: (row) => [piece(size(saved(row).size), "muted")],
-      },
-      { title: "SESSION", least: 10, importance: 3, cell: title },
-    ],
-    // Where a row that widens the list was, the first new session is selected.
-    key: (row) => ("path" in row ? row.path : undefined),
-    since: (row) => ("path" in row ? row.modified : null),
-    mark: (row) => ("text" in row ? "▼" : !row.held_by ? "" : row.held_by === ownId ? "*" : "⦿"),
-    detail: (row) =>
-      "path" in row ? [piece(row.snippet ?? row.first_message ?? "", "muted")] : [],
-    summary: () => [piece(days() ? ` · last ${days()} days` : " · all", "muted")],
-    banner: (row) => ("text" in row ? [piece(row.text, "accent")] : undefined),
-  };
+  constructor(core: Core, dirs: ListTrees, pageSize: number, spans: number[]) {
+    this.#core = core;
+    this.#dirs = dirs;
+    this.#pageSize = pageSize;
+    this.#limit = pageSize;
+    this.#spans = spans;
+  }
+
+  get days(): number {
+    return this.#filter.trim() ? ALL_DAYS : (this.#spans[0] ?? ALL_DAYS);
+  }
+
+  setFilter(filter: string): void {
+    this.#filter = filter;
+    this.#limit = this.#pageSize;
+    this.#refresh();
+  }
+
+  settled(): Promise<void> {
+    return this.#lastLoad;
+  }
+
+  /** There is one request at a time, and none for letters that more letters have followed. */
+  #refresh(): void {
+    this.#refreshCount += 1;
+    const own = this.#refreshCount;
+    const failure = (error: unknown) => ({ items: [], failed: true, empty: messageOf(error) });
+    this.#lastLoad = this.#lastLoad.then(async () => {
+      if (own === this.#refreshCount) this.show(await this.#load().catch(failure));
+    });
+  }
+
+  async #load(): Promise<Listing<Row>> {
+    const filter = this.#filter;
+    const { days } = this;
+    const since = days === ALL_DAYS ? null : Date.now() - days * DAY_MS;
+    const request = { ...this.#dirs, limit: this.#limit, search: filter, since };
+    const policy = { timeoutMs: SEARCH_TIMEOUT_MS };
+    const { sessions, more } = await this.#core.daemon.request("sessions.list", request, policy);
+
+    const hasOnlyOwnSession = !more && sessions.every(({ held_by }) => held_by === this.#core.id);
+    if (days !== ALL_DAYS && hasOnlyOwnSession) {
+      this.#spans = this.#spans.slice(1);
+      return this.#load();
+    }
+    const items: Row[] = sessions;
+    if (more) items.push({ text: "Load more", extend: () => this.#addPage() });
+    const longerSpans = days === ALL_DAYS ? [] : this.#spans.slice(1);
+    for (const span of longerSpans) {
+      const text = span === ALL_DAYS ? "Show all" : `Show ${span} days`;
+      items.push({ text, extend: () => this.#useSpan(span) });
+    }
+    return { items, filter, empty: filter ? "No session matches." : "No saved sessions here." };
+  }
+
+  #addPage(): void {
+    this.#limit += this.#pageSize;
+    this.#refresh();
+  }
+
+  #useSpan(days: number): void {
+    this.#spans = this.#spans.slice(Math.max(0, this.#spans.indexOf(days)));
+    this.#refresh();
+  }
 }

@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { messageOf } from "../errors.ts";
-import { takeErrand } from "../pi/commands.ts";
-import { notify } from "../pi/notify.ts";
+import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import { sessionFileOf } from "../paths.ts";
+import { registerCommands } from "../pi/commands.ts";
 import type { Holder } from "../protocol.d.ts";
-import { claim, shelfOf } from "./claims.ts";
+import { claim, sessionDirsOf } from "./claims.ts";
 
 const COMMANDS = {
   r1: "Resume the latest other session",
@@ -19,54 +18,54 @@ const COMMANDS = {
 
 export type CommandName = keyof typeof COMMANDS;
 
+/** Adds the commands that resume sessions, and keeps two Pis out of one session. */
 export function registerSessions(pi: ExtensionAPI, core: Core): void {
-  let ours: boolean | undefined;
-  let sharedWith: Holder | undefined;
+  let hasOwnCommands: boolean | undefined;
+  let holderAtStartup: Holder | undefined;
 
   pi.on("session_start", async ({ reason }, ctx) => {
     // Only now can Pi say whether pi-fast-resume has these commands.
-    if (ours === undefined) {
-      ours = !pi.getCommands().some(({ name, source }) => name === "r1" && source === "extension");
-      if (ours) registerCommands(pi, core);
-    }
+    hasOwnCommands ??= registerCommandsIfFree(pi, core);
     if (reason !== "startup") return;
     const file = sessionFileOf(ctx);
-    if (file && existsSync(file)) sharedWith = await claim(core, ctx, file);
-    const tidy = { ...shelfOf(ctx), if_enabled: true };
-    if (ours && ctx.mode === "tui") {
-      const patiently = { background: true, awaitStart: true };
-      core.daemon.request("sessions.tidy", tidy, patiently).catch(() => undefined);
+    if (file && existsSync(file)) holderAtStartup = await claim(core, ctx, file);
+    if (hasOwnCommands && ctx.mode === "tui") {
+      const request = { ...sessionDirsOf(ctx), if_enabled: true };
+      const policy = { ...WAIT_FOR_DAEMON, background: true };
+      core.daemon.request("sessions.tidy", request, policy).catch(() => undefined);
     }
   });
 
   pi.on("resources_discover", async (_event, ctx) => {
-    const holder = sharedWith;
-    sharedWith = undefined;
-    if (holder) await (await import("./shared.ts")).afterLandingInHeld(pi, core, ctx, holder, ours);
+    const holder = holderAtStartup;
+    holderAtStartup = undefined;
+    if (!holder) return;
+    const { onStartInHeldSession } = await import("./held.ts");
+    await onStartInHeldSession(pi, core, ctx, holder, hasOwnCommands === true);
   });
 
   pi.on("session_before_switch", async ({ reason, targetSessionFile: file }, ctx) => {
     const holder = reason === "resume" && file ? await claim(core, ctx, file) : undefined;
-    if (holder) await (await import("./shared.ts")).offerJump(core, ctx, holder);
-    return { cancel: holder !== undefined };
+    if (!holder) return { cancel: false };
+    const { offerJump } = await import("./held.ts");
+    await offerJump(core, ctx, holder);
+    return { cancel: true };
   });
 }
 
-function registerCommands(pi: ExtensionAPI, core: Core): void {
-  for (const [name, description] of Object.entries(COMMANDS)) {
-    pi.registerCommand(name, {
-      description,
-      async handler(text, ctx) {
-        const errand = takeErrand(text);
-        if (errand) {
-          await errand(ctx);
-          return;
-        }
-        const { runCommand } = await import("./commands.ts");
-        await runCommand(name as CommandName, text.trim(), { pi, core, ctx }).catch(
-          (error: unknown) => notify(ctx, `/${name}: ${messageOf(error)}`, "warning"),
-        );
-      },
-    });
-  }
+/** Returns false if another extension has the commands. */
+function registerCommandsIfFree(pi: ExtensionAPI, core: Core): boolean {
+  const isTaken = pi
+    .getCommands()
+    .some(({ name, source }) => name === "r1" && source === "extension");
+  if (isTaken) return false;
+  registerCommands(pi, {
+    descriptions: COMMANDS,
+    async run(name, text, ctx) {
+      const { runCommand } = await import("./commands.ts");
+      await runCommand(name, text, { pi, core, ctx });
+    },
+    failureLevel: "warning",
+  });
+  return true;
 }

@@ -1,11 +1,12 @@
-// Reads git's own files: a subprocess would be too dear to repeat on every heartbeat.
+// Reads git's own files: a subprocess would be too costly to repeat on every heartbeat.
 
 import { closeSync, constants, openSync, readSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 
-const MAX_POINTER_BYTES = 4096;
+const MAX_FILE_BYTES = 4096;
 const SHORT_COMMIT_LENGTH = 7;
 
+/** The project that a folder belongs to. */
 export interface Checkout {
   /** The name of the repository's top folder, else of the folder itself. */
   project: string;
@@ -30,10 +31,10 @@ function readHead(folder: string): string | undefined {
     const dotGit = join(folder, ".git");
     const stats = statSync(dotGit, { throwIfNoEntry: false });
     if (!stats) return undefined;
-    if (stats.isDirectory()) return readPointer(join(dotGit, "HEAD"));
+    if (stats.isDirectory()) return readSmallFile(join(dotGit, "HEAD"));
     // In a linked worktree or a submodule, .git is a file that names the real folder.
-    const gitDir = /^gitdir: (.+)$/s.exec(readPointer(dotGit))?.[1];
-    return gitDir && readPointer(resolve(folder, gitDir, "HEAD"));
+    const gitDir = /^gitdir: (.+)$/s.exec(readSmallFile(dotGit))?.[1];
+    return gitDir && readSmallFile(resolve(folder, gitDir, "HEAD"));
   } catch {
     return undefined;
   }
@@ -46,12 +47,13 @@ function parseHead(head: string): string | null {
   return branch === undefined || branch === ".invalid" ? null : branch;
 }
 
-function readPointer(path: string): string {
+function readSmallFile(path: string): string {
   // Non-blocking, so that a named pipe in the file's place cannot freeze Pi.
   const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
-    const buffer = Buffer.allocUnsafe(MAX_POINTER_BYTES);
-    return buffer.toString("utf8", 0, readSync(file, buffer)).trimEnd();
+    const buffer = Buffer.allocUnsafe(MAX_FILE_BYTES);
+    const length = readSync(file, buffer);
+    return buffer.toString("utf8", 0, length).trimEnd();
   } finally {
     closeSync(file);
   }

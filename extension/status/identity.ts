@@ -1,67 +1,38 @@
 // The part of a record that is fixed for the life of the process.
 
 import { readFileSync, readlinkSync } from "node:fs";
+import { placeFromEnvironment, placeKey, type Place } from "../multiplexer/index.ts";
 import type { LiveRecord } from "./reporter.ts";
 
-export type Identity = Pick<
-  LiveRecord,
-  | "v"
-  | "id"
-  | "pid"
-  | "started_at"
-  | "tmux"
-  | "rex"
-  | "parent"
-  | "boot_id"
-  | "start_ticks"
-  | "pid_ns"
->;
+export type Identity = Place &
+  Pick<
+    LiveRecord,
+    "v" | "id" | "pid" | "started_at" | "parent" | "boot_id" | "start_ticks" | "pid_ns"
+  >;
 
 /** Call once: it also marks the environment, so that any Pi started from here knows its parent. */
 export function identify(env: NodeJS.ProcessEnv = process.env): Identity {
   const id = crypto.randomUUID();
   const parent = inheritedParent(env);
-  env.PICTL_PARENT = `${id} ${place(env)}`;
+  env.PICTL_PARENT = `${id} ${placeKey(env)}`;
   return {
     v: 1,
     id,
     pid: process.pid,
     started_at: Math.floor(performance.timeOrigin),
-    tmux: tmuxPane(env),
-    rex: rexBlock(env),
+    ...placeFromEnvironment(env),
     parent,
     ...kernelIdentity(),
   };
 }
 
 /**
- * The process tree cannot say this, for a backgrounded child is reparented. The place is compared
- * because a tmux server started by a Pi hands the variable to panes that are nobody's children.
+ * The process tree cannot say this, as a backgrounded child is reparented. The place is compared
+ * because a multiplexer that a Pi starts hands the variable to panes that are nobody's children.
  */
 function inheritedParent(env: NodeJS.ProcessEnv): string | undefined {
   const [, id, parentPlace] = /^(\S+) (.*)$/s.exec(env.PICTL_PARENT ?? "") ?? [];
-  return parentPlace === place(env) ? id : undefined;
-}
-
-function place(env: NodeJS.ProcessEnv): string {
-  return `${env.TMUX_PANE ?? ""} ${env.TMUX ?? ""}`;
-}
-
-function tmuxPane(env: NodeJS.ProcessEnv): Identity["tmux"] {
-  // Matched from the right: the socket's path may hold commas.
-  const [, socket, serverPid] = /^(.+),(\d+),-?\d+$/s.exec(env.TMUX ?? "") ?? [];
-  const pane = env.TMUX_PANE ?? "";
-  if (!socket || !/^%\d+$/.test(pane)) return undefined;
-  return { socket, server_pid: Number(serverPid), pane };
-}
-
-/** A tmux inside Rex inherits these, and is the nearer place. */
-function rexBlock({
-  REX_SESSION: session,
-  REX_BLOCK: block,
-  TMUX,
-}: NodeJS.ProcessEnv): Identity["rex"] {
-  return session && block && !TMUX ? { session, block } : undefined;
+  return parentPlace === placeKey(env) ? id : undefined;
 }
 
 /** Lets the daemon tell this process from a later one with its pid, whatever the clock does. */

@@ -1,7 +1,14 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { shown, starting, step, type Machine, type Outcome, type StatusEvent } from "./machine.ts";
+import {
+  initialState,
+  nextState,
+  statusOf,
+  type StatusState,
+  type Outcome,
+  type StatusEvent,
+} from "./machine.ts";
 
 const TRACES = new URL("../../tests/fixtures/pi-traces/", import.meta.url);
 
@@ -66,7 +73,7 @@ const PRELUDE: StatusEvent[] = [
   { type: "agent_settled", aborted: false },
 ];
 
-const HEARD: Record<StatusEvent["type"], true> = {
+const STATUS_EVENTS: Record<StatusEvent["type"], true> = {
   session_start: true,
   session_shutdown: true,
   agent_start: true,
@@ -82,8 +89,8 @@ const HEARD: Record<StatusEvent["type"], true> = {
   session_compact_failed: true,
 };
 
-function label(machine: Machine): string {
-  const { status, reason } = shown(machine);
+function label(state: StatusState): string {
+  const { status, reason } = statusOf(state);
   return reason ?? status;
 }
 
@@ -92,7 +99,7 @@ function readTrace(name: string): StatusEvent[] {
     .trimEnd()
     .split("\n")
     .flatMap((line) => (JSON.parse(line) as { event?: StatusEvent }).event ?? [])
-    .filter((event) => event.type in HEARD);
+    .filter((event) => event.type in STATUS_EVENTS);
 }
 
 const traceNames = readdirSync(TRACES).flatMap((file) => /^(.*)\.jsonl$/.exec(file)?.[1] ?? []);
@@ -104,14 +111,15 @@ test("every trace has an expectation, and every expectation a trace", () => {
 for (const [name, sequence] of Object.entries(EXPECTED)) {
   test(`trace ${name}`, () => {
     const expected = sequence.split(" ");
-    let machine = starting();
-    for (const event of PRELUDE)
-      if (label(machine) !== expected[0]) machine = step(machine, event, 0);
+    let state = initialState();
+    for (const event of PRELUDE) {
+      if (label(state) !== expected[0]) state = nextState(state, event, 0);
+    }
 
-    const seen = [label(machine)];
+    const seen = [label(state)];
     for (const event of readTrace(name)) {
-      machine = step(machine, event, 0);
-      if (label(machine) !== seen.at(-1)) seen.push(label(machine));
+      state = nextState(state, event, 0);
+      if (label(state) !== seen.at(-1)) seen.push(label(state));
     }
     assert.deepEqual(seen, expected);
   });
@@ -119,7 +127,10 @@ for (const [name, sequence] of Object.entries(EXPECTED)) {
 
 test("a run with retries counts once and dates from its first attempt", () => {
   const events = readTrace("retry-then-success");
-  const { lastRun } = events.reduce((machine, event, at) => step(machine, event, at), starting());
+  const { lastRun } = events.reduce(
+    (state, event, at) => nextState(state, event, at),
+    initialState(),
+  );
   assert.deepEqual(lastRun, {
     n: 1,
     outcome: "completed",
@@ -129,7 +140,7 @@ test("a run with retries counts once and dates from its first attempt", () => {
 });
 
 /** A linear congruential generator, so that a failure can be replayed from its seed. */
-function picker(seed: number): <T>(choices: readonly T[]) => T {
+function randomChooser(seed: number): <T>(choices: readonly T[]) => T {
   let state = seed;
   return <T>(choices: readonly T[]) => {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
@@ -138,12 +149,14 @@ function picker(seed: number): <T>(choices: readonly T[]) => T {
 }
 
 test("the rules hold for events in any order", () => {
-  const types = Object.keys(HEARD) as StatusEvent["type"][];
+  const types = Object.keys(STATUS_EVENTS) as StatusEvent["type"][];
   for (let seed = 1; seed <= 500; seed++) {
-    const pick = picker(seed);
+    const pick = randomChooser(seed);
     const calls = new Set<string>();
-    let machine = starting();
-    let [inRun, inDialog, runs] = [false, false, 0];
+    let state = initialState();
+    let inRun = false;
+    let inDialog = false;
+    let runs = 0;
 
     for (let index = 0; index < 200; index++) {
       const event = {
@@ -155,9 +168,9 @@ test("the rules hold for events in any order", () => {
         toolName: "bash",
       };
       const where = `seed ${seed}, step ${index}, ${event.type}`;
-      const before = machine;
+      const before = state;
       // The clock jumps both ways.
-      machine = step(Object.freeze(before), event, pick([0, 1000, 2000]));
+      state = nextState(Object.freeze(before), event, pick([0, 1000, 2000]));
 
       const settles = event.type === "agent_settled" && inRun;
       if (settles) runs++;
@@ -171,16 +184,16 @@ test("the rules hold for events in any order", () => {
         calls.clear();
       }
 
-      assert.equal(label(machine) === "dialog", inDialog, where);
-      assert.equal(machine.tools.length, calls.size, where);
-      assert.equal(machine.lastRun?.n ?? 0, runs, where);
-      if (inRun && !inDialog) assert.equal(shown(machine).status, "running", where);
-      if (!settles) assert.equal(machine.lastRun, before.lastRun, where);
-      if (settles && event.aborted) assert.equal(machine.lastRun?.outcome, "aborted", where);
-      assert.ok((machine.lastRun?.started_at ?? 0) <= (machine.lastRun?.ended_at ?? 0), where);
+      assert.equal(label(state) === "dialog", inDialog, where);
+      assert.equal(state.tools.length, calls.size, where);
+      assert.equal(state.lastRun?.n ?? 0, runs, where);
+      if (inRun && !inDialog) assert.equal(statusOf(state).status, "running", where);
+      if (!settles) assert.equal(state.lastRun, before.lastRun, where);
+      if (settles && event.aborted) assert.equal(state.lastRun?.outcome, "aborted", where);
+      assert.ok((state.lastRun?.started_at ?? 0) <= (state.lastRun?.ended_at ?? 0), where);
       if (!inDialog) {
-        const opened = step(machine, { type: "ui_prompt_start" }, 0);
-        assert.deepEqual(step(opened, { type: "ui_prompt_end" }, 0), machine, where);
+        const opened = nextState(state, { type: "ui_prompt_start" }, 0);
+        assert.deepEqual(nextState(opened, { type: "ui_prompt_end" }, 0), state, where);
       }
     }
   }

@@ -3,6 +3,7 @@
 
 import { mkdirSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { succeeds } from "../errors.ts";
 import type { LiveRecord } from "./reporter.ts";
 
 /** The daemon skips anything larger. */
@@ -17,7 +18,7 @@ export class RecordFile {
   readonly #path: string;
   readonly #temporary: string;
   #text = "";
-  #saved = false;
+  #isSaved = false;
 
   constructor(folder: string, { pid, id }: Pick<LiveRecord, "pid" | "id">) {
     this.#folder = folder;
@@ -37,7 +38,8 @@ export class RecordFile {
   /** The heartbeat. It also repairs a write that failed and a file that was deleted. */
   touch(): void {
     const now = new Date();
-    if (!this.#saved || !succeeds(() => utimesSync(this.#path, now, now))) this.#save();
+    const isTouched = this.#isSaved && succeeds(() => utimesSync(this.#path, now, now));
+    if (!isTouched) this.#save();
   }
 
   remove(): void {
@@ -45,33 +47,25 @@ export class RecordFile {
   }
 
   #save(): void {
-    this.#saved = succeeds(() => {
+    this.#isSaved = succeeds(() => {
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
       writeFileSync(this.#temporary, this.#text, { mode: 0o600 });
       renameSync(this.#temporary, this.#path);
     });
-    if (!this.#saved) succeeds(() => rmSync(this.#temporary));
+    if (!this.#isSaved) succeeds(() => rmSync(this.#temporary));
   }
 }
 
 function encode(record: LiveRecord): string {
-  const text = `${JSON.stringify(record, bounded)}\n`;
+  const text = `${JSON.stringify(record, truncateField)}\n`;
   if (Buffer.byteLength(text) <= MAX_RECORD_BYTES) return text;
-  // Reached only by text that is nearly all escapes. The status matters more than these two.
-  return `${JSON.stringify({ ...record, session_file: null, tools: [] }, bounded)}\n`;
+  // Only text that is nearly all escapes gets here. The status matters more than these two fields.
+  return `${JSON.stringify({ ...record, session_file: null, tools: [] }, truncateField)}\n`;
 }
 
-function bounded(key: string, value: unknown): unknown {
+function truncateField(key: string, value: unknown): unknown {
   if (Array.isArray(value)) return value.slice(0, MAX_LIST_LENGTH);
   if (typeof value !== "string") return value;
-  return value.slice(0, PATH_FIELDS.has(key) ? MAX_PATH_LENGTH : MAX_TEXT_LENGTH).toWellFormed();
-}
-
-export function succeeds(action: () => unknown): boolean {
-  try {
-    action();
-    return true;
-  } catch {
-    return false;
-  }
+  const maxLength = PATH_FIELDS.has(key) ? MAX_PATH_LENGTH : MAX_TEXT_LENGTH;
+  return value.slice(0, maxLength).toWellFormed();
 }

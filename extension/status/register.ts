@@ -1,12 +1,11 @@
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
 import { sessionFileOf } from "../paths.ts";
 import { describeCheckout } from "./git.ts";
 import type { StatusEvent } from "./machine.ts";
-import type { Details } from "./reporter.ts";
+import type { Details, Reporter } from "./reporter.ts";
 
-/** Feeds Pi's events to the reporter. */
-export function registerStatus(pi: ExtensionAPI, { reporter }: Core): void {
+/** Passes Pi's events to the reporter. */
+export function registerStatus(pi: ExtensionAPI, reporter: Reporter): void {
   const apply = (event: StatusEvent) => reporter.apply(event);
   pi.on("agent_start", apply);
   pi.on("agent_before_settle", apply);
@@ -54,7 +53,7 @@ function describeSession(ctx: ExtensionContext): Details {
 
 /** Messages carry their usage inside; compactions and side calls carry it on the entry. */
 function costOf(entry: SessionEntry): number {
-  const spender = entry.type === "message" ? entry.message : entry;
-  const total = (spender as { usage?: { cost?: { total?: unknown } } }).usage?.cost?.total;
+  const source = entry.type === "message" ? entry.message : entry;
+  const total = (source as { usage?: { cost?: { total?: unknown } } }).usage?.cost?.total;
   return typeof total === "number" ? total : 0;
 }

@@ -61,7 +61,7 @@ test("a run keeps its age through tools, and a dialog starts a new one", (t) => 
   assert.equal(read().status_since, 1_000_500);
 });
 
-test("listeners hear of changes only, and one that fails harms nobody", (t) => {
+test("listeners are told of changes only, and one that fails harms nobody", (t) => {
   const { reporter } = report(t);
   const names: unknown[] = [];
   reporter.onChange(() => assert.fail("contained"));

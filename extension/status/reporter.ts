@@ -2,11 +2,18 @@ import { Listeners } from "../listeners.ts";
 import type { LastRun, Protocol } from "../protocol.d.ts";
 import { describeCheckout } from "./git.ts";
 import type { Identity } from "./identity.ts";
-import { shown, starting, step, type Machine, type StatusEvent } from "./machine.ts";
+import {
+  initialState,
+  nextState,
+  statusOf,
+  type StatusState,
+  type StatusEvent,
+} from "./machine.ts";
 import { RecordFile } from "./record-file.ts";
 
-const HEARTBEAT_MS = 2000;
+const HEARTBEAT_INTERVAL_MS = 2000;
 
+/** The file in `live/` in which this Pi reports its state. */
 export type LiveRecord = Protocol["files"]["record"];
 
 /** What a capability may set. The rest is fixed, or follows from Pi's events. */
@@ -14,21 +21,21 @@ export type Details = Partial<
   Omit<LiveRecord, keyof Identity | "status" | "reason" | "status_since" | "tools" | "last_run">
 >;
 
-/** Keeps this process's record true, from construction until `stop` or exit. */
+/** Keeps this process's record up to date, from construction until `stop` or exit. */
 export class Reporter {
   readonly #file: RecordFile;
   readonly #changed = new Listeners<[record: LiveRecord, previous: LiveRecord]>();
   readonly #heartbeat: NodeJS.Timeout;
-  #machine: Machine;
+  #state: StatusState;
   #record: LiveRecord;
-  #stopped = false;
+  #isStopped = false;
 
   constructor(folder: string, fixed: Identity & Details, lastRun?: LastRun) {
     const cwd = process.cwd();
-    this.#machine = starting(lastRun);
+    this.#state = initialState(lastRun);
     this.#record = {
       ...fixed,
-      ...shown(this.#machine),
+      ...statusOf(this.#state),
       status_since: Date.now(),
       last_run: lastRun,
       cwd,
@@ -36,7 +43,7 @@ export class Reporter {
     };
     this.#file = new RecordFile(folder, fixed);
     this.#file.write(this.#record);
-    this.#heartbeat = setInterval(() => this.#beat(), HEARTBEAT_MS).unref();
+    this.#heartbeat = setInterval(() => this.#onHeartbeat(), HEARTBEAT_INTERVAL_MS).unref();
     // Not `session_shutdown`: Pi skips it when its pane is killed, and may work on after it.
     process.on("exit", this.withdraw);
   }
@@ -54,8 +61,8 @@ export class Reporter {
   apply(event: StatusEvent, details: Details = {}): void {
     const now = Date.now();
     const before = this.#record;
-    this.#machine = step(this.#machine, event, now);
-    const { status, reason } = shown(this.#machine);
+    this.#state = nextState(this.#state, event, now);
+    const { status, reason } = statusOf(this.#state);
     // A run's age counts from its start, not from each switch between model and tool.
     const continues =
       status === before.status && (status === "running" || reason === before.reason);
@@ -65,8 +72,8 @@ export class Reporter {
       status,
       reason,
       status_since: continues ? before.status_since : now,
-      tools: this.#machine.tools.map((tool) => tool.name),
-      last_run: this.#machine.lastRun,
+      tools: this.#state.tools.map((tool) => tool.name),
+      last_run: this.#state.lastRun,
     });
   }
 
@@ -81,7 +88,7 @@ export class Reporter {
 
   /** Stops writing and leaves the file. */
   stop(): void {
-    this.#stopped = true;
+    this.#isStopped = true;
     clearInterval(this.#heartbeat);
     process.off("exit", this.withdraw);
   }
@@ -92,7 +99,7 @@ export class Reporter {
     this.#file.remove();
   };
 
-  #beat(): void {
+  #onHeartbeat(): void {
     // Pi has no event for a branch switched in another terminal.
     this.update(describeCheckout(this.#record.cwd));
     this.#file.touch();
@@ -101,6 +108,8 @@ export class Reporter {
   #publish(record: LiveRecord): void {
     const previous = this.#record;
     this.#record = record;
-    if (!this.#stopped && this.#file.write(record)) this.#changed.emit(record, previous);
+    if (this.#isStopped) return;
+    const hasChanged = this.#file.write(record);
+    if (hasChanged) this.#changed.emit(record, previous);
   }
 }

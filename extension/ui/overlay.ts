@@ -33,8 +33,8 @@ export function showOverlay(
   options: OverlayOptions,
   onClose: () => void,
 ): Overlay {
-  let open = true;
-  let quiet: NodeJS.Timeout | undefined;
+  let isOpen = true;
+  let quietTimer: NodeJS.Timeout | undefined;
 
   const handle = tui.showOverlay(
     {
@@ -44,34 +44,34 @@ export function showOverlay(
       render(width) {
         if (handle.isFocused()) return content.render(width);
         // The focus tells at once. `ui_prompt_start` waits for other extensions' handlers.
-        queueMicrotask(giveWay);
+        queueMicrotask(closeForDialog);
         return [];
       },
     },
     options,
   );
   const stopGuarding = tui.addInputListener(() => {
-    if (!handle.isFocused()) giveWay();
-    quiet?.refresh();
-    return quiet && { consume: true };
+    if (!handle.isFocused()) closeForDialog();
+    quietTimer?.refresh();
+    return quietTimer && { consume: true };
   });
   const stopAwaitingShutdown = pi.on("session_shutdown", close);
 
   function hide(): void {
-    open = false;
+    isOpen = false;
     handle.hide();
     stopAwaitingShutdown();
     onClose();
   }
 
-  function giveWay(): void {
-    if (!open) return;
-    quiet = setTimeout(stopGuarding, QUIET_MS).unref();
+  function closeForDialog(): void {
+    if (!isOpen) return;
+    quietTimer = setTimeout(stopGuarding, QUIET_MS).unref();
     hide();
   }
 
   function close(): void {
-    if (!open) return;
+    if (!isOpen) return;
     stopGuarding();
     hide();
   }

@@ -94,3 +94,24 @@ fn checkhealth_names_the_daemon_or_the_fix() {
     sandbox.pictl(["daemon", "start"]).success();
     assert!(report().contains("OK the daemon is running"));
 }
+
+#[test]
+fn text_and_counts_are_as_in_the_examples() {
+    let sandbox = Sandbox::bare();
+    let examples = Path::new(REPOSITORY).join("tests/fixtures/examples.json");
+    let script = format!(
+        r#"
+        local view = require("pictl.view")
+        local examples = vim.json.decode(io.open({}):read("*a"))
+        for _, example in ipairs(examples.sanitize) do example.shown = view.sanitize(example.text) end
+        for _, example in ipairs(examples.counts) do example.badges = view.badges(example.rows) end
+        io.stdout:write(vim.json.encode(examples))"#,
+        json!(examples)
+    );
+
+    let computed = sandbox.run(&mut neovim(&sandbox, &script)).success().json();
+
+    let expected: Value = std::fs::read_to_string(examples).unwrap().parse().unwrap();
+    assert_eq!(computed["sanitize"], expected["sanitize"]);
+    assert_eq!(computed["counts"], expected["counts"]);
+}

@@ -3,7 +3,7 @@
 
 import type { ThemeColor } from "@earendil-works/pi-coding-agent";
 import { sliceByColumn, visibleWidth } from "@earendil-works/pi-tui";
-import { inert } from "../../pi/notify.ts";
+import { sanitize } from "../../text.ts";
 
 export interface Piece {
   text: string;
@@ -15,7 +15,7 @@ export type Line = Piece[];
 
 /** Whatever `text` holds, a terminal only prints it. */
 export function piece(text: string, color: ThemeColor = "text", bold = false): Piece {
-  return { text: inert(text), color, bold };
+  return { text: sanitize(text), color, bold };
 }
 
 export function widthOf(line: Line): number {

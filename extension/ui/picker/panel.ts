@@ -6,7 +6,7 @@ import { table, type Column } from "./table.ts";
 import { cut, fit, piece, widthOf, type Line } from "./line.ts";
 
 /** How one kind of list is shown. */
-export interface Look<Item> {
+export interface ListStyle<Item> {
   name: string;
   placeholder: string;
   /** The last are left out first. */
@@ -37,56 +37,56 @@ export interface Listing<Item> {
 }
 
 export interface View<Item> {
-  look: Look<Item>;
+  style: ListStyle<Item>;
   listing: Listing<Item>;
   filter: string;
   selected: number;
   /** The most rows that there have been, so that the panel keeps still while it is filtered. */
-  mostRows: number;
+  maxRows: number;
   /** Why the last choice failed. */
-  refusal?: string;
+  failure?: string;
   now: number;
 }
 
-export type Paints = Pick<Theme, "fg" | "bg" | "bold" | "inverse" | "getBgAnsi">;
+export type Colors = Pick<Theme, "fg" | "bg" | "bold" | "inverse" | "getBgAnsi">;
 
 /** A line inside the border. When the terminal is short, the least important go first. */
-interface Slot {
+interface PanelLine {
   line: Line;
   importance: number;
   highlighted?: boolean;
 }
 
 /** The lines around the rows: border, filter, titles, detail and three blank ones. */
-const CHROME = 8;
-const FEWEST_ROWS = 3;
-const BLANK: Slot = { line: [], importance: 0 };
+const FRAME_HEIGHT = 8;
+const MIN_ROWS = 3;
+const BLANK: PanelLine = { line: [], importance: 0 };
 
 export function drawPanel<Item>(
   view: View<Item>,
-  theme: Paints,
+  theme: Colors,
   width: number,
   height: number,
 ): string[] {
   const padding = " ".repeat(width >= 70 ? 2 : 1);
   const room = Math.max(1, width - 2 - 2 * padding.length);
   const notes = notices(view, room);
-  const spare = Math.max(height - CHROME - notes.length - 2, Math.min(height - 5, 6), 1);
-  const capacity = Math.min(spare, Math.max(FEWEST_ROWS, view.mostRows));
+  const spare = Math.max(height - FRAME_HEIGHT - notes.length - 2, Math.min(height - 5, 6), 1);
+  const capacity = Math.min(spare, Math.max(MIN_ROWS, view.maxRows));
   const chosen = view.listing.items[view.selected];
 
-  const slots: Slot[] = [
+  const panelLines: PanelLine[] = [
     BLANK,
     { line: filterLine(view, room), importance: 4 },
     BLANK,
     ...body(view, room, capacity),
     BLANK,
-    { line: chosen ? view.look.detail(chosen) : [], importance: 2 },
+    { line: chosen ? view.style.detail(chosen) : [], importance: 2 },
     ...notes,
   ];
-  while (slots.length > Math.max(1, height - 2)) {
-    const lowest = slots.reduce((a, b) => (b.importance < a.importance ? b : a));
-    slots.splice(slots.lastIndexOf(lowest), 1);
+  while (panelLines.length > Math.max(1, height - 2)) {
+    const lowest = panelLines.reduce((a, b) => (b.importance < a.importance ? b : a));
+    panelLines.splice(panelLines.lastIndexOf(lowest), 1);
   }
 
   const paint = (line: Line) =>
@@ -98,68 +98,71 @@ export function drawPanel<Item>(
       ? theme.inverse(line.map(({ text }) => text).join(""))
       : theme.bg("selectedBg", paint(line));
   if (width < 8 || height < 3) {
-    return slots.slice(0, height).map(({ line }) => tint(fit(line, width)));
+    return panelLines.slice(0, height).map(({ line }) => tint(fit(line, width)));
   }
 
   const side = tint([piece("│", "borderAccent")]);
-  const inside = ({ line, highlighted }: Slot) => {
+  const inside = ({ line, highlighted }: PanelLine) => {
     const lead = piece(highlighted ? "›".padEnd(padding.length) : padding, "accent", true);
     const padded = [lead, ...fit(line, room), piece(padding)];
     return side + (highlighted ? highlight(padded) : tint(padded)) + side;
   };
   return [
-    tint(edge("╭", title(view), "╮", width)),
-    ...slots.map(inside),
-    tint(edge("╰", hints(view.look.hints, width - 6), "╯", width)),
+    tint(border("╭", title(view), "╮", width)),
+    ...panelLines.map(inside),
+    tint(border("╰", hints(view.style.hints, width - 6), "╯", width)),
   ];
 }
 
 /** The titles, and `capacity` lines for the rows or for why there are none. */
 function body<Item>(
-  { look, listing, selected, now }: View<Item>,
+  { style, listing, selected, now }: View<Item>,
   room: number,
   capacity: number,
-): Slot[] {
+): PanelLine[] {
   const { items } = listing;
   const first = Math.max(0, Math.min(selected - (capacity >> 1), items.length - capacity));
-  const tabular = items.filter((item) => !look.banner?.(item));
-  const [titles = [], ...lines] = table(look.columns, tabular, Math.max(1, room - 2), now);
-  const listed = items.slice(first, first + capacity).map((item, offset): Slot => {
+  const tabular = items.filter((item) => !style.banner?.(item));
+  const [titles = [], ...lines] = table(style.columns, tabular, Math.max(1, room - 2), now);
+  const listed = items.slice(first, first + capacity).map((item, offset): PanelLine => {
     const highlighted = first + offset === selected;
-    const cells = look.banner?.(item) ?? lines[tabular.indexOf(item)] ?? [];
-    const line = [piece(look.mark(item).padEnd(2), "accent", true), ...cells];
+    const cells = style.banner?.(item) ?? lines[tabular.indexOf(item)] ?? [];
+    const line = [piece(style.mark(item).padEnd(2), "accent", true), ...cells];
     return { line, highlighted, importance: highlighted ? 6 : 3 };
   });
-  const slots =
+  const panelLines =
     items.length > 0
       ? [{ line: [piece("  "), ...titles], importance: 1 }, ...listed]
       : paragraph(listing.empty, listing.failed ? "error" : "muted", room);
-  return [...slots, ...Array<Slot>(Math.max(0, capacity + 1 - slots.length)).fill(BLANK)];
+  return [
+    ...panelLines,
+    ...Array<PanelLine>(Math.max(0, capacity + 1 - panelLines.length)).fill(BLANK),
+  ];
 }
 
-function notices<Item>({ listing, refusal }: View<Item>, room: number): Slot[] {
-  if (refusal) return paragraph(refusal, "error", room);
+function notices<Item>({ listing, failure }: View<Item>, room: number): PanelLine[] {
+  if (failure) return paragraph(failure, "error", room);
   const warnings = listing.warnings?.slice(0, 2) ?? [];
   return warnings.map((warning) => ({ line: [piece(warning, "warning")], importance: 2 }));
 }
 
-function paragraph(text: string, color: "muted" | "error", room: number): Slot[] {
+function paragraph(text: string, color: "muted" | "error", room: number): PanelLine[] {
   const lines = wrapTextWithAnsi(piece(text).text, room).slice(0, 4);
   return lines.map((line) => ({ line: [piece(line, color)], importance: 5 }));
 }
 
 /** Pi's input component edits the text, but would draw a cursor that competes with the highlight. */
-function filterLine<Item>({ filter, look }: View<Item>, room: number): Line {
-  if (!filter) return [piece("/ ", "accent"), piece(look.placeholder, "muted")];
+function filterLine<Item>({ filter, style }: View<Item>, room: number): Line {
+  if (!filter) return [piece("/ ", "accent"), piece(style.placeholder, "muted")];
   const { text } = piece(filter);
   const hidden = Math.max(0, visibleWidth(text) - (room - 2));
   return [piece("/ ", "accent"), piece(sliceByColumn(text, hidden, room, true))];
 }
 
-function title<Item>({ look, listing: { items }, selected }: View<Item>): Line {
-  const count = items.filter((item) => !look.banner?.(item)).length;
+function title<Item>({ style, listing: { items }, selected }: View<Item>): Line {
+  const count = items.filter((item) => !style.banner?.(item)).length;
   const place = count > 0 ? ` · ${Math.min(selected + 1, count)} of ${count}` : "";
-  return [piece(look.name, "accent", true), piece(place, "muted"), ...look.summary(items)];
+  return [piece(style.name, "accent", true), piece(place, "muted"), ...style.summary(items)];
 }
 
 function hints(all: string[], room: number): Line {
@@ -167,7 +170,7 @@ function hints(all: string[], room: number): Line {
   return joined.findLast((line) => widthOf(line) <= room) ?? [];
 }
 
-function edge(left: string, label: Line, right: string, width: number): Line {
+function border(left: string, label: Line, right: string, width: number): Line {
   const rule = (text: string) => piece(text, "borderAccent");
   const spaced = label.length > 0 ? [piece(" "), ...cut(label, width - 6), piece(" ")] : [];
   return [rule(`${left}─`), ...fit(spaced, width - 3, rule("─")), rule(right)];

@@ -4,9 +4,9 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { Input, matchesKey, type Component, type KeyId } from "@earendil-works/pi-tui";
 import { messageOf } from "../../errors.ts";
 import { screenOf, showOverlay } from "../overlay.ts";
-import { drawPanel, type Listing, type Look } from "./panel.ts";
+import { drawPanel, type Listing, type ListStyle } from "./panel.ts";
 
-const WIDEST = 116;
+const MAX_WIDTH = 116;
 const MOVES: [KeyId, number][] = [
   ["up", -1],
   ["ctrl+p", -1],
@@ -25,11 +25,11 @@ export interface Source {
 }
 
 export interface Picker<Item> {
-  look: Look<Item>;
+  style: ListStyle<Item>;
   filter: string;
   open(show: (listing: Listing<Item>) => void): Source;
-  /** Resolves to whether that is the end of the picker. A rejection is shown in it. */
-  choose(item: Item): Promise<boolean>;
+  /** Returns whether that is the end of the picker. An error is shown in it. */
+  choose(item: Item): boolean | Promise<boolean>;
 }
 
 /** Resolves when it closes, to the item that closed it. */
@@ -41,42 +41,45 @@ export function pick<Item>(
   const { promise, resolve } = Promise.withResolvers<Item | undefined>();
   const tui = screenOf(ctx);
   const { theme } = ctx.ui;
-  const { look } = picker;
+  const { style } = picker;
   const input = new Input();
   input.handleInput(picker.filter.trim());
   let listing: Listing<Item> = { items: [], empty: "Loading…" };
   let selected = 0;
-  let mostRows = 0;
-  let refusal: string | undefined;
+  let maxRows = 0;
+  let failure: string | undefined;
   let ageTimer: NodeJS.Timeout | undefined;
-  let open = true;
+  let isOpen = true;
 
-  const select = (at: number) => (selected = Math.max(0, Math.min(at, listing.items.length - 1)));
+  function select(index: number): void {
+    selected = Math.max(0, Math.min(index, listing.items.length - 1));
+  }
 
   function show(next: Listing<Item>): void {
     const before = listing.items[selected];
-    const key = before && look.key(before);
+    const key = before && style.key(before);
     const refiltered = next.filter !== listing.filter;
     listing = next;
-    const moved = next.items.findIndex((item) => key && look.key(item) === key);
-    select(refiltered ? 0 : moved >= 0 ? moved : selected);
-    mostRows = Math.max(mostRows, next.items.length);
+    const moved = next.items.findIndex((item) => key && style.key(item) === key);
+    if (refiltered) select(0);
+    else select(moved >= 0 ? moved : selected);
+    maxRows = Math.max(maxRows, next.items.length);
     redraw();
   }
 
   /** Now, and again when an age on the screen will have changed. */
   function redraw(): void {
     tui.requestRender();
-    const isYoung = (item: Item) => Date.now() - (look.since(item) ?? 0) < 60_000;
+    const isYoung = (item: Item) => Date.now() - (style.since(item) ?? 0) < 60_000;
     clearTimeout(ageTimer);
-    if (open) ageTimer = setTimeout(redraw, listing.items.some(isYoung) ? 1000 : 30_000).unref();
+    if (isOpen) ageTimer = setTimeout(redraw, listing.items.some(isYoung) ? 1000 : 30_000).unref();
   }
 
   async function choose(): Promise<void> {
     // Enter may have come faster than the answer to the letters before it.
     if (listing.filter !== input.getValue()) await source.settled();
     const item = listing.items[selected];
-    if (!item || !open || !(await picker.choose(item))) return;
+    if (!item || !isOpen || !(await picker.choose(item))) return;
     resolve(item);
     overlay.close();
   }
@@ -84,11 +87,11 @@ export function pick<Item>(
   const panel: Component = {
     invalidate: () => undefined,
     render(width) {
-      const view = { look, listing, selected, mostRows, refusal, now: Date.now() };
+      const view = { style, listing, selected, maxRows, failure, now: Date.now() };
       return drawPanel({ ...view, filter: input.getValue() }, theme, width, tui.terminal.rows);
     },
     handleInput(data) {
-      refusal = undefined;
+      failure = undefined;
       const move = MOVES.find(([key]) => matchesKey(data, key));
       if (move) {
         select(selected + move[1]);
@@ -96,7 +99,7 @@ export function pick<Item>(
         overlay.close();
       } else if (matchesKey(data, "enter")) {
         choose().catch((error: unknown) => {
-          refusal = messageOf(error);
+          failure = messageOf(error);
           redraw();
         });
       } else {
@@ -108,8 +111,8 @@ export function pick<Item>(
 
   const source = picker.open(show);
   source.setFilter(input.getValue());
-  const overlay = showOverlay(pi, tui, panel, { width: WIDEST }, () => {
-    open = false;
+  const overlay = showOverlay(pi, tui, panel, { width: MAX_WIDTH }, () => {
+    isOpen = false;
     clearTimeout(ageTimer);
     source.close?.();
     resolve(undefined);

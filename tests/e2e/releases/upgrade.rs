@@ -40,6 +40,25 @@ fn the_older_part_is_named_and_set_up_replaces_it() {
     sandbox.daemon_pid();
 }
 
+/// A Pi loads most of the extension at first use, which may be long after an upgrade.
+#[test]
+fn a_pi_that_is_not_reloaded_keeps_the_whole_of_its_old_extension() {
+    let sandbox = installed(First);
+    sandbox.pictl(["profile", "create", "work"]).success();
+    let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+    pi.wait_state("waiting/editor");
+
+    sandbox.use_programs(Current);
+    sandbox.setup();
+
+    pi.submit("/profile work");
+    let row = pi.wait_row("its role", |row| row["profile"]["role"] == "owner");
+    assert_eq!(row["extension_version"], First.version());
+    sandbox.pictl(["send", &pi.id(), "hello", "--wait"]).success();
+    pi.submit("/dashboard");
+    pi.pane.wait_screen("Pi dashboard · 1 of 1");
+}
+
 /// The old extension leaves its state in the process, and the new one has to go on from there.
 #[test]
 fn a_reload_into_the_new_extension_keeps_roles_agents_receipts_and_flags() {

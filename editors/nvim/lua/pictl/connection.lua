@@ -106,7 +106,7 @@ end
 ---@param method string
 ---@param params table
 ---@param callback pictl.Callback
-function Connection.ask(method, params, callback)
+function Connection.request_once(method, params, callback)
   local connection = Connection.open()
   connection:request(method, params, function(error, result)
     connection:close()

@@ -1,7 +1,7 @@
 local Connection = require("pictl.connection")
 
 local PROTOCOL = 1
-local PATIENCE_MS = 3000
+local TIMEOUT_MS = 3000
 
 local M = {}
 
@@ -12,10 +12,10 @@ local function await(method)
   ---@type pictl.Error?, any
   local error, result = { message = "the daemon does not answer; run: pictl doctor" }, nil
   local answered = false
-  Connection.ask(method, {}, function(...)
+  Connection.request_once(method, {}, function(...)
     answered, error, result = true, ...
   end)
-  vim.wait(PATIENCE_MS, function()
+  vim.wait(TIMEOUT_MS, function()
     return answered
   end)
   return error, result

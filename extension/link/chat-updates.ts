@@ -3,8 +3,9 @@
 
 import { createHash } from "node:crypto";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { entryToChatMessage, textOf, thinkingOf } from "../pi/messages.ts";
 import type { Activity, ChatUpdate, Draft } from "../protocol.d.ts";
-import { chatEntry, countThatFit, textOf, thinkingOf } from "../pi/messages.ts";
+import { countThatFit } from "./excerpt.ts";
 
 const TOOL_TAIL_LENGTH = 4000;
 
@@ -12,14 +13,14 @@ interface Cursor {
   session: string;
   /** The last entry that was sent. */
   entry: string | null;
-  /** How much of the draft was. */
+  /** How many characters of the draft were sent. */
   thinking: number;
   text: number;
-  /** A digest of the last activity that was. */
+  /** A digest of the last activity that was sent. */
   activity: string;
 }
 
-export class Follower {
+export class ChatUpdates {
   #draft: Draft = { thinking: "", text: "" };
   readonly #partialResults: Map<string, unknown>;
 
@@ -37,34 +38,41 @@ export class Follower {
     pi.on("tool_execution_update", onChange);
   }
 
-  /** Null if nothing is new. */
+  /** What has happened since the cursor `after`. Returns null if nothing has. */
   since(
     after: string | null | undefined,
     { sessionManager }: ExtensionContext,
-    going: Omit<Activity, "tools">,
+    current: Omit<Activity, "tools">,
   ): ChatUpdate | null {
     const session = sessionManager.getSessionId();
-    const seen = readCursor(after);
-    const isCurrent = seen?.session === session && seen.entry === sessionManager.getLeafId();
-    const branch = isCurrent ? [] : sessionManager.getBranch();
-    const place = branch.findIndex(({ id }) => id === seen?.entry);
-    const reset = !isCurrent && (seen?.session !== session || (seen.entry !== null && place < 0));
-    const cursor: Cursor =
-      seen && !reset ? seen : { session, entry: null, thinking: 0, text: 0, activity: "" };
+    const given = parseCursor(after);
+    const seen = given?.session === session ? given : undefined;
+    // Reading the branch takes a pass over the session, which a viewer that is up to date is spared.
+    const isUpToDate = seen?.entry === sessionManager.getLeafId();
+    const branch = isUpToDate ? [] : sessionManager.getBranch();
+    const seenIndex = branch.findIndex(({ id }) => id === seen?.entry);
+    const isOnBranch = isUpToDate || seen?.entry === null || seenIndex >= 0;
+    const cursor = seen && isOnBranch ? seen : startOf(session);
+    const reset = cursor !== seen;
 
-    const unseen = branch.slice(reset ? 0 : place + 1);
-    const converted = unseen.map(chatEntry);
+    const unseen = branch.slice(seenIndex + 1);
+    const converted = unseen.map(entryToChatMessage);
     const count = countThatFit(converted);
     const messages = converted.slice(0, count).flatMap((message) => message ?? []);
     cursor.entry = unseen[count - 1]?.id ?? cursor.entry;
-    if (messages.some(({ role }) => role === "assistant")) cursor.thinking = cursor.text = 0;
+    if (messages.some(({ role }) => role === "assistant")) {
+      // The draft has become that message.
+      cursor.thinking = 0;
+      cursor.text = 0;
+    }
 
-    const live = count === unseen.length ? this.#advance(cursor, going) : {};
+    const live = count === unseen.length ? this.#advance(cursor, current) : {};
     const update = { reset, messages, ...live, cursor: JSON.stringify(cursor) };
     return update.cursor === after ? null : update;
   }
 
-  #advance(cursor: Cursor, going: Omit<Activity, "tools">): Partial<ChatUpdate> {
+  /** Moves the cursor past the draft and the activity, and returns what is new in them. */
+  #advance(cursor: Cursor, current: Omit<Activity, "tools">): Partial<ChatUpdate> {
     const thinking = this.#draft.thinking.slice(cursor.thinking);
     const text = this.#draft.text.slice(cursor.text);
     cursor.thinking += thinking.length;
@@ -74,7 +82,7 @@ export class Follower {
       const { content = "" } = (result ?? {}) as { content?: string };
       return { call, output: textOf(content).slice(-TOOL_TAIL_LENGTH) };
     });
-    const activity = { ...going, tools };
+    const activity = { ...current, tools };
     const before = cursor.activity;
     cursor.activity = createHash("sha256").update(JSON.stringify(activity)).digest("base64");
     return {
@@ -84,7 +92,11 @@ export class Follower {
   }
 }
 
-function readCursor(text: string | null | undefined): Cursor | undefined {
+function startOf(session: string): Cursor {
+  return { session, entry: null, thinking: 0, text: 0, activity: "" };
+}
+
+function parseCursor(text: string | null | undefined): Cursor | undefined {
   try {
     return (JSON.parse(text ?? "") as Cursor | null) ?? undefined;
   } catch {

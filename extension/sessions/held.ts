@@ -3,14 +3,15 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import { messageOf } from "../errors.ts";
-import { jumpTo } from "../dashboard/jump.ts";
-import { runErrand } from "../pi/commands.ts";
-import { noticeOnArrival, notify } from "../pi/notify.ts";
+import { jumpTo } from "../multiplexer/index.ts";
+import { isContinuing } from "../pi/command-line.ts";
+import { runAsCommand } from "../pi/commands.ts";
+import { notifyInNextSession, notify } from "../pi/notify.ts";
 import { sessionFileOf } from "../paths.ts";
 import type { Holder } from "../protocol.d.ts";
-import { shelfOf } from "./claims.ts";
+import { sessionDirsOf } from "./claims.ts";
 
-const PICK_MS = 2000;
+const PICK_TIMEOUT_MS = 2000;
 
 export async function offerJump(
   core: Core,
@@ -27,33 +28,30 @@ export async function offerJump(
 }
 
 /** `pi -c` moves on. Any other way to a session was a choice of that very one. */
-export async function afterLandingInHeld(
+export async function onStartInHeldSession(
   pi: ExtensionAPI,
   core: Core,
   ctx: ExtensionContext,
   holder: Holder,
-  hopIsOurs: boolean | undefined,
+  hasOwnCommands: boolean,
 ): Promise<void> {
-  const options = process.argv.slice(
-    2,
-    process.argv.includes("--") ? process.argv.indexOf("--") : undefined,
-  );
   const fact = `open in another Pi (pid ${holder.pid})`;
-  if (!options.includes("-c") && !options.includes("--continue")) {
+  if (!isContinuing()) {
     // A claim may be that of whatever started this Pi.
     const risk = "Writing in both splits its history; /fork gives you a copy.";
     if (!holder.opening) notify(ctx, `This session is also ${fact}. ${risk}`, "warning");
     return;
   }
-  if (!hopIsOurs) return;
+  // pi-fast-resume does the same, where it is installed.
+  if (!hasOwnCommands) return;
 
-  const request = { ...shelfOf(ctx), current: sessionFileOf(ctx), choice: "latest" } as const;
+  const request = { ...sessionDirsOf(ctx), current: sessionFileOf(ctx), choice: "latest" } as const;
   const free = await core.daemon
-    .request("sessions.pick", request, { timeoutMs: PICK_MS })
+    .request("sessions.pick", request, { timeoutMs: PICK_TIMEOUT_MS })
     .catch(() => undefined);
   const instead = free ? "the latest free one" : "a new one";
-  const withSession = noticeOnArrival(`The latest session is ${fact}, so this is ${instead}.`);
-  await runErrand(pi, "r1", (command) =>
+  const withSession = notifyInNextSession(`The latest session is ${fact}, so this is ${instead}.`);
+  await runAsCommand(pi, "r1", (command) =>
     free
       ? command.switchSession(free.session.path, { withSession })
       : command.newSession({ withSession }),

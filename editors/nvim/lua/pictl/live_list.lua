@@ -7,12 +7,14 @@ local Connection = require("pictl.connection")
 ---@field status string
 ---@field reason? string
 ---@field attention? "dialog"|"error"|"result"
+---@field children? { running: integer, dialog: integer }
 ---@field project? string
 ---@field name? string
 ---@field host? string
 ---@field tmux? { session: string, window_index: integer }
 
-local FIRST_RETRY_MS, SLOWEST_RETRY_MS = 100, 5000
+local MIN_RETRY_MS = 100
+local MAX_RETRY_MS = 5000
 
 local M = {}
 
@@ -33,7 +35,7 @@ local function apply(updated, removed)
   end
 end
 
-local function announce()
+local function emit_change()
   vim.api.nvim_exec_autocmds("User", { pattern = "PictlChanged", modeline = false })
   vim.cmd("redrawstatus!")
 end
@@ -44,16 +46,17 @@ local function subscribe(retry_ms)
   connection.on_notification = function(method, change)
     if method == "instances.changed" then
       apply(change.updated, change.removed)
-      announce()
+      emit_change()
     end
   end
   connection.on_close = function()
     if rows then
-      rows, retry_ms = nil, FIRST_RETRY_MS
-      announce()
+      rows = nil
+      retry_ms = MIN_RETRY_MS
+      emit_change()
     end
     vim.defer_fn(function()
-      subscribe(math.min(retry_ms * 2, SLOWEST_RETRY_MS))
+      subscribe(math.min(retry_ms * 2, MAX_RETRY_MS))
     end, retry_ms)
   end
   connection:request("instances.subscribe", { remote = true }, function(error, snapshot)
@@ -61,7 +64,7 @@ local function subscribe(retry_ms)
       connection:close()
     else
       apply(snapshot.instances, {})
-      announce()
+      emit_change()
     end
   end)
 end
@@ -71,7 +74,7 @@ end
 function M.rows()
   if not following then
     following = true
-    subscribe(FIRST_RETRY_MS)
+    subscribe(MIN_RETRY_MS)
   end
   return rows
 end

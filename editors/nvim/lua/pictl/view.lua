@@ -1,0 +1,79 @@
+-- How rows are shown. It is pure, and follows the examples that the client is tested with.
+
+local M = {}
+
+---Each badge with its sign, most urgent first.
+local BADGES = { { "dialog", "?" }, { "error", "✗" }, { "result", "●" }, { "running", "▸" } }
+
+---@param code integer
+---@return boolean
+local function is_line_break_or_tab(code)
+  return (code >= 0x09 and code <= 0x0d) or code == 0x85 or code == 0x2028 or code == 0x2029
+end
+
+---Control characters, and those that change the direction of text.
+---@param code integer
+---@return boolean
+local function is_unprintable(code)
+  local is_control = code < 0x20 or (code >= 0x7f and code <= 0x9f)
+  return is_control or (code >= 0x202a and code <= 0x202e) or (code >= 0x2066 and code <= 0x2069)
+end
+
+---One line that is only printed: no escape sequence, line break or change of direction.
+---@param text string
+---@return string
+function M.sanitize(text)
+  local sanitized = text:gsub("[%z\1-\127\194-\244][\128-\191]*", function(character)
+    local code = #character == 1 and character:byte() or vim.fn.char2nr(character)
+    if is_line_break_or_tab(code) then
+      return " "
+    end
+    return is_unprintable(code) and "\u{fffd}" or character
+  end)
+  return sanitized
+end
+
+---A row as one line of a picker.
+---@param row pictl.Instance
+---@return string
+function M.describe(row)
+  local status = row.status .. (row.reason and "/" .. row.reason or "")
+  local place = row.tmux and ("%s:%d"):format(row.tmux.session, row.tmux.window_index)
+  local cells = { ("%-18s"):format(status), row.host or "", row.project or "", row.name or "", place or "" }
+  local filled = vim.tbl_filter(function(cell)
+    return cell ~= ""
+  end, cells)
+  return M.sanitize(table.concat(filled, "  "))
+end
+
+---@param row pictl.Instance
+---@return string?
+local function badge_of(row)
+  if row.attention == "dialog" or row.attention == "error" then
+    return row.attention
+  elseif row.attention then
+    -- An attention from a newer release counts as a result too.
+    return "result"
+  end
+  local is_working = row.status == "running" or (row.children and row.children.running > 0)
+  return is_working and "running" or nil
+end
+
+---Counts such as `?1 ▸3`. It is empty when all is quiet.
+---@param rows pictl.Instance[]
+---@return string
+function M.badges(rows)
+  local parts = {}
+  for _, badge in ipairs(BADGES) do
+    local name, sign = unpack(badge)
+    local with_badge = vim.tbl_filter(function(row)
+      return badge_of(row) == name
+    end, rows)
+    if #with_badge > 0 then
+      table.insert(parts, sign .. #with_badge)
+    end
+  end
+  return table.concat(parts, " ")
+end
+
+return M

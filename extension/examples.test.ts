@@ -1,0 +1,67 @@
+// The examples that the client and the Neovim plugin are tested with too.
+
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import examples from "../tests/fixtures/examples.json" with { type: "json" };
+import { scratchFolder } from "../tests/fixtures/scratch.ts";
+import { place, project, status } from "./dashboard/rows.ts";
+import { tmuxPaneFromEnvironment } from "./multiplexer/tmux-pane.ts";
+import { hasExtension } from "./pi/settings.ts";
+import type { Instance } from "./protocol.d.ts";
+import { size, titleOf } from "./sessions/rows.ts";
+import { sanitize } from "./text.ts";
+import { piece, type Line } from "./ui/picker/line.ts";
+import { age, table } from "./ui/picker/table.ts";
+
+const plain = (line: Line) => line.map(({ text }) => text).join("");
+
+test("text is sanitized as in the examples", () => {
+  for (const { text, shown } of examples.sanitize) assert.equal(sanitize(text), shown);
+});
+
+test("cells are as in the examples", () => {
+  for (const { row: keys, ...expected } of examples.cells) {
+    const row = { status: "unknown", children: { running: 0, dialog: 0 }, ...keys } as Instance;
+    const cells = {
+      status: plain(status(row)),
+      project: plain(project(row)),
+      place: plain(place(row)),
+    };
+    assert.deepEqual(cells, expected);
+  }
+  for (const { ms, shown } of examples.ages) assert.equal(age(0, ms), shown);
+  for (const { bytes, shown } of examples.sizes) assert.equal(size(bytes), shown);
+  for (const { session, title } of examples.session_titles) assert.equal(titleOf(session), title);
+});
+
+test("tables are fitted as in the examples", () => {
+  for (const example of examples.tables) {
+    const columns = example.columns.map(({ title, min_width, importance }, index) => ({
+      title,
+      minWidth: min_width,
+      importance,
+      cell: (row: string[]) => [piece(row[index] ?? "")],
+    }));
+    for (const [room, expected] of Object.entries(example.lines_by_room)) {
+      const lines = table(columns, example.rows, Number(room), 0).map((line) =>
+        plain(line).trimEnd(),
+      );
+      assert.deepEqual(lines, expected, `${room} columns`);
+    }
+  }
+});
+
+test("the environment is read as in the examples", (t) => {
+  for (const { value, parsed } of examples.tmux_variable) {
+    const claim = tmuxPaneFromEnvironment({ TMUX: value, TMUX_PANE: "%1" });
+    assert.deepEqual(claim, parsed ? { ...parsed, pane: "%1" } : undefined);
+  }
+  const agentDir = scratchFolder(t);
+  process.env.PI_CODING_AGENT_DIR = agentDir;
+  for (const { settings, installed } of examples.pi_rex_settings) {
+    writeFileSync(join(agentDir, "settings.json"), JSON.stringify(settings));
+    assert.equal(hasExtension("pi-rex"), installed, JSON.stringify(settings));
+  }
+});

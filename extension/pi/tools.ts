@@ -1,0 +1,4 @@
+/** A tool's result that is only text. */
+export function textResult(text: string) {
+  return { content: [{ type: "text" as const, text }], details: undefined };
+}

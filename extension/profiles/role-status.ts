@@ -1,0 +1,26 @@
+// How a member's role is shown: in its record, to a person, and to an RPC host. It is pure.
+
+import type { Membership } from "../protocol.d.ts";
+import type { MemberRole } from "./role.ts";
+
+export function membershipOf(role: MemberRole): Membership {
+  if (role.kind === "owner") return { name: role.profile, role: "owner" };
+  return {
+    name: role.profile,
+    role: role.holdsProfile ? "owner" : role.kind,
+    window: role.window.id,
+  };
+}
+
+/** `connected` says whether the profile has an owner. */
+export function statusForPerson(role: MemberRole, connected: boolean): string {
+  if (role.kind === "owner") return `${role.profile} · owner`;
+  return `${role.profile} · window ${role.window.id} · ${connected ? "connected" : "no owner"}`;
+}
+
+export function statusForHost(role: MemberRole, connected: boolean): string {
+  const { profile } = role;
+  if (role.kind === "owner") return JSON.stringify({ role: "owner", profile });
+  const { window, isCompleted: completed, after } = role;
+  return JSON.stringify({ role: "window", profile, id: window.id, connected, completed, after });
+}
