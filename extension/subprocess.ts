@@ -1,0 +1,20 @@
+import { execFile } from "node:child_process";
+
+const SUBPROCESS_TIMEOUT_MS = 3000;
+
+/** Resolves to a program's output. Rejects if it fails, or does not end in time. */
+export function runProgram(program: string, args: string[], cwd?: string): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const options = { cwd, timeout: SUBPROCESS_TIMEOUT_MS, killSignal: "SIGKILL" } as const;
+    const child = execFile(program, args, options, (error, stdout, stderr) => {
+      if (!error) {
+        resolve(stdout);
+        return;
+      }
+      // The program's own words tell a person more than Node's "Command failed".
+      const [firstLine] = stderr.trim().split("\n");
+      reject(new Error(firstLine || error.message));
+    });
+    child.stdin?.end();
+  });
+}

@@ -1,0 +1,121 @@
+// A list in an overlay, with a filter: what the keys do.
+
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { Input, matchesKey, type Component, type KeyId } from "@earendil-works/pi-tui";
+import { messageOf } from "../../errors.ts";
+import { screenOf, showOverlay } from "../overlay.ts";
+import { drawPanel, type Listing, type ListStyle } from "./panel.ts";
+
+const MAX_WIDTH = 116;
+const MOVES: [KeyId, number][] = [
+  ["up", -1],
+  ["ctrl+p", -1],
+  ["down", 1],
+  ["ctrl+n", 1],
+  ["pageUp", -10],
+  ["pageDown", 10],
+];
+
+/** Where the rows come from. */
+export interface Source {
+  setFilter(filter: string): void;
+  /** Resolves once what is shown answers all that has been typed. */
+  settled(): Promise<void>;
+  close?(): void;
+}
+
+export interface Picker<Item> {
+  style: ListStyle<Item>;
+  filter: string;
+  open(show: (listing: Listing<Item>) => void): Source;
+  /** Returns whether that is the end of the picker. An error is shown in it. */
+  choose(item: Item): boolean | Promise<boolean>;
+}
+
+/** Resolves when it closes, to the item that closed it. */
+export function pick<Item>(
+  pi: ExtensionAPI,
+  ctx: ExtensionContext,
+  picker: Picker<Item>,
+): Promise<Item | undefined> {
+  const { promise, resolve } = Promise.withResolvers<Item | undefined>();
+  const tui = screenOf(ctx);
+  const { theme } = ctx.ui;
+  const { style } = picker;
+  const input = new Input();
+  input.handleInput(picker.filter.trim());
+  let listing: Listing<Item> = { items: [], empty: "Loading…" };
+  let selected = 0;
+  let maxRows = 0;
+  let failure: string | undefined;
+  let ageTimer: NodeJS.Timeout | undefined;
+  let isOpen = true;
+
+  function select(index: number): void {
+    selected = Math.max(0, Math.min(index, listing.items.length - 1));
+  }
+
+  function show(next: Listing<Item>): void {
+    const before = listing.items[selected];
+    const key = before && style.key(before);
+    const refiltered = next.filter !== listing.filter;
+    listing = next;
+    const moved = next.items.findIndex((item) => key && style.key(item) === key);
+    if (refiltered) select(0);
+    else select(moved >= 0 ? moved : selected);
+    maxRows = Math.max(maxRows, next.items.length);
+    redraw();
+  }
+
+  /** Now, and again when an age on the screen will have changed. */
+  function redraw(): void {
+    tui.requestRender();
+    const isYoung = (item: Item) => Date.now() - (style.since(item) ?? 0) < 60_000;
+    clearTimeout(ageTimer);
+    if (isOpen) ageTimer = setTimeout(redraw, listing.items.some(isYoung) ? 1000 : 30_000).unref();
+  }
+
+  async function choose(): Promise<void> {
+    // Enter may have come faster than the answer to the letters before it.
+    if (listing.filter !== input.getValue()) await source.settled();
+    const item = listing.items[selected];
+    if (!item || !isOpen || !(await picker.choose(item))) return;
+    resolve(item);
+    overlay.close();
+  }
+
+  const panel: Component = {
+    invalidate: () => undefined,
+    render(width) {
+      const view = { style, listing, selected, maxRows, failure, now: Date.now() };
+      return drawPanel({ ...view, filter: input.getValue() }, theme, width, tui.terminal.rows);
+    },
+    handleInput(data) {
+      failure = undefined;
+      const move = MOVES.find(([key]) => matchesKey(data, key));
+      if (move) {
+        select(selected + move[1]);
+      } else if (matchesKey(data, "escape") || matchesKey(data, "ctrl+c")) {
+        overlay.close();
+      } else if (matchesKey(data, "enter")) {
+        choose().catch((error: unknown) => {
+          failure = messageOf(error);
+          redraw();
+        });
+      } else {
+        input.handleInput(data);
+        source.setFilter(input.getValue());
+      }
+    },
+  };
+
+  const source = picker.open(show);
+  source.setFilter(input.getValue());
+  const overlay = showOverlay(pi, tui, panel, { width: MAX_WIDTH }, () => {
+    isOpen = false;
+    clearTimeout(ageTimer);
+    source.close?.();
+    resolve(undefined);
+  });
+  return promise;
+}
