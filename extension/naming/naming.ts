@@ -2,7 +2,7 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import type { RequestPolicy } from "../daemon/daemon.ts";
+import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import { isNamingOffInPiSettings, multiplexerOf } from "../multiplexer/index.ts";
 import { realPath } from "../paths.ts";
 import { textOf } from "../pi/messages.ts";
@@ -15,8 +15,8 @@ const INSTRUCTION =
   "2 to 4 lowercase English words joined by hyphens, such as fix-login-redirect.";
 const MAX_PROMPT_LENGTH = 2000;
 const MODEL_TIMEOUT_MS = 60_000;
-/** It is short, because the first prompt may be waiting for the answer. */
-const SETTINGS_POLICY: RequestPolicy = { awaitStart: true, timeoutMs: 1000 };
+/** Naming runs in the background, so it can wait for a daemon on a busy machine. */
+const SETTINGS_TIMEOUT_MS = 10_000;
 
 /** Rejects if the multiplexer could not be renamed. The row gets its label all the same. */
 export async function nameSession(
@@ -28,7 +28,7 @@ export async function nameSession(
 ): Promise<void> {
   const multiplexer = multiplexerOf(core);
   if (multiplexer.isNamedByAnotherExtension?.()) return;
-  if (!(await isNamingEnabled(core))) return;
+  if (!(await isNamingEnabled(core, SETTINGS_TIMEOUT_MS))) return;
   const hasSessionEnded = () => sessionEnd.aborted;
   const { cwd } = ctx;
   const label = await generateLabel(pi, ctx, prompt, sessionEnd).catch(() => undefined);
@@ -44,9 +44,10 @@ export async function nameSession(
 }
 
 /** Without a daemon to read the setting, nothing is named. */
-export async function isNamingEnabled({ daemon }: Core): Promise<boolean> {
+export async function isNamingEnabled({ daemon }: Core, timeoutMs: number): Promise<boolean> {
   if (isNamingOffInPiSettings()) return false;
-  const settings = await daemon.request("settings.get", {}, SETTINGS_POLICY).catch(() => undefined);
+  const policy = { ...WAIT_FOR_DAEMON, timeoutMs };
+  const settings = await daemon.request("settings.get", {}, policy).catch(() => undefined);
   return settings?.naming?.enabled ?? false;
 }
 

@@ -4,6 +4,8 @@ import { multiplexerOf, registerPromptSection } from "../multiplexer/index.ts";
 
 /** The type of the session entry that stores a label. */
 export const LABEL_ENTRY = "pictl.label";
+/** It is short, because the first prompt may be waiting for the answer. */
+const PROMPT_SECTION_TIMEOUT_MS = 1000;
 
 /** Labels an interactive session at its first prompt, and releases the window's name at quit. */
 export function registerNaming(pi: ExtensionAPI, core: Core): void {
@@ -38,7 +40,7 @@ export function registerNaming(pi: ExtensionAPI, core: Core): void {
 
   registerPromptSection(pi, async () => {
     const { isNamingEnabled } = await import("./naming.ts");
-    return isNamingEnabled(core);
+    return isNamingEnabled(core, PROMPT_SECTION_TIMEOUT_MS);
   });
 }
 
