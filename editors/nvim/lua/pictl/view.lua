@@ -28,7 +28,7 @@ function M.sanitize(text)
     if is_line_break_or_tab(code) then
       return " "
     end
-    return is_unprintable(code) and "\u{fffd}" or character
+    return is_unprintable(code) and "�" or character
   end)
   return sanitized
 end
