@@ -30,10 +30,16 @@ impl Model {
             Event::Key(_) | Event::Paste(_) if self.reply.is_some() => self.type_reply(event),
             Event::Key(key) => {
                 self.notice = None;
-                if !self.handle_command_key(key) {
+                if self.handle_shared_key(key) {
+                    return;
+                }
+                if self.tab == Tab::Saved {
+                    self.saved.handle_key(event);
+                } else if !self.handle_live_key(key) {
                     self.type_filter(event);
                 }
             }
+            Event::Paste(_) if self.tab == Tab::Saved => self.saved.handle_key(event),
             Event::Paste(_) => self.type_filter(event),
             Event::Mouse(mouse) if self.reply.is_none() => self.handle_mouse(*mouse),
             _ => {}
@@ -41,72 +47,50 @@ impl Model {
     }
 
     pub(super) fn choose(&mut self) {
-        match self.tab {
-            Tab::Live if self.live.loaded => self.choose_live(),
-            Tab::Saved if self.saved.loaded => self.choose_saved(),
-            _ => self.enter_is_pending = true,
+        if !self.live.loaded {
+            self.enter_is_pending = true;
+        } else if let Some(row) = self.live.current() {
+            self.tasks.push(Task::Jump(Jump { target: row.id.to_string(), caller: self.caller.clone() }));
         }
     }
 
-    fn choose_live(&mut self) {
-        if let Some(row) = self.live.current() {
-            self.jump_to(row.id.to_string());
+    /// False for a key that is the open tab's.
+    fn handle_shared_key(&mut self, key: &KeyEvent) -> bool {
+        let is_unfiltered = match self.tab {
+            Tab::Live => self.live.filter.value().is_empty(),
+            Tab::Saved => self.saved.is_unfiltered(),
+        };
+        match key.code {
+            KeyCode::Esc => self.exit = Some(Exit::Quit),
+            KeyCode::Tab | KeyCode::BackTab => self.open(if self.tab == Tab::Live { Tab::Saved } else { Tab::Live }),
+            KeyCode::Char('?') if is_unfiltered => self.help = true,
+            KeyCode::F(1) => self.help = true,
+            _ => return false,
         }
-    }
-
-    fn choose_saved(&mut self) {
-        let Some(session) = self.saved.current() else { return };
-        match (&session.held_by, session.flaw) {
-            (Some(holder), _) => self.jump_to(holder.to_string()),
-            (None, Some(damage)) => self.notice = Some(Err(format!("it cannot be resumed: {damage}"))),
-            (None, None) => self.exit = Some(Exit::Resume(Box::new(session.clone()))),
-        }
-    }
-
-    fn jump_to(&mut self, target: String) {
-        self.tasks.push(Task::Jump(Jump { target, caller: self.caller.clone() }));
+        true
     }
 
     /// False for a key that is the filter's.
-    fn handle_command_key(&mut self, key: &KeyEvent) -> bool {
+    fn handle_live_key(&mut self, key: &KeyEvent) -> bool {
         let page = isize::from(self.regions.rows.height.max(1).cast_signed());
-        let row = self.live.current().filter(|_| self.tab == Tab::Live).cloned();
-        let is_unfiltered = self.filter().value().is_empty();
-        match (key.code, control(key), row) {
-            (KeyCode::Esc, ..) => self.exit = Some(Exit::Quit),
+        match (key.code, control(key), self.live.current().cloned()) {
             (KeyCode::Enter, ..) => self.choose(),
-            (KeyCode::Tab | KeyCode::BackTab, ..) => {
-                self.open(if self.tab == Tab::Live { Tab::Saved } else { Tab::Live })
-            }
-            (KeyCode::Up, ..) | (_, Some('p'), _) => self.move_by(-1),
-            (KeyCode::Down, ..) | (_, Some('n'), _) => self.move_by(1),
-            (KeyCode::PageUp, ..) => self.move_by(-page),
-            (KeyCode::PageDown, ..) => self.move_by(page),
-            (KeyCode::Char('?'), ..) if is_unfiltered => self.help = true,
-            (KeyCode::F(1), ..) => self.help = true,
+            (KeyCode::Up, ..) | (_, Some('p'), _) => self.live.move_by(-1),
+            (KeyCode::Down, ..) | (_, Some('n'), _) => self.live.move_by(1),
+            (KeyCode::PageUp, ..) => self.live.move_by(-page),
+            (KeyCode::PageDown, ..) => self.live.move_by(page),
             (_, Some('r'), Some(row)) => self.reply = Some((row, Input::default())),
             (_, Some('x'), Some(row)) => self.tasks.push(Task::Interrupt(row.id.clone())),
             (_, Some('t'), Some(row)) => self.tasks.push(Task::Mark(row.id.clone(), !row.unread)),
-            (_, Some('g'), _) if self.tab == Tab::Saved => {
-                self.all_projects = !self.all_projects;
-                self.load_saved(false);
-            }
             _ => return false,
         }
         true
     }
 
     fn type_filter(&mut self, event: &Event) {
-        if !edit(self.filter(), event) {
-            return;
-        }
-        if self.tab == Tab::Live {
+        if edit(&mut self.live.filter, event) {
             self.live.start_over();
             self.filter_live();
-        } else {
-            // The old rows stay on the screen until the answer comes, but the selection does not.
-            self.saved.selected = usize::MAX;
-            self.load_saved(false);
         }
     }
 
@@ -125,44 +109,21 @@ impl Model {
 
     fn handle_mouse(&mut self, mouse: MouseEvent) {
         let at = Position::new(mouse.column, mouse.row);
-        match mouse.kind {
-            MouseEventKind::ScrollUp => self.move_by(-1),
-            MouseEventKind::ScrollDown => self.move_by(1),
-            MouseEventKind::Down(MouseButton::Left) if self.help => self.help = false,
-            MouseEventKind::Down(MouseButton::Left) if self.regions.rows.contains(at) => {
-                let line = usize::from(at.y - self.regions.rows.y);
-                let was_selected = match self.tab {
-                    Tab::Live => self.live.click(line),
-                    Tab::Saved => self.saved.click(line),
-                };
+        let mut tabs = [Tab::Live, Tab::Saved].into_iter().zip(self.regions.tabs);
+        let tab_under_pointer = tabs.find(|(_, area)| area.contains(at)).map(|(tab, _)| tab);
+        match (mouse.kind, tab_under_pointer) {
+            (MouseEventKind::Down(MouseButton::Left), _) if self.help => self.help = false,
+            (MouseEventKind::Down(MouseButton::Left), Some(tab)) => self.open(tab),
+            _ if self.tab == Tab::Saved => self.saved.handle_mouse(mouse),
+            (MouseEventKind::ScrollUp, _) => self.live.move_by(-1),
+            (MouseEventKind::ScrollDown, _) => self.live.move_by(1),
+            (MouseEventKind::Down(MouseButton::Left), _) if self.regions.rows.contains(at) => {
+                let was_selected = self.live.click(usize::from(at.y - self.regions.rows.y));
                 if was_selected {
                     self.choose();
                 }
             }
-            MouseEventKind::Down(MouseButton::Left) => {
-                let mut tabs = [Tab::Live, Tab::Saved].into_iter().zip(self.regions.tabs);
-                if let Some((tab, _)) = tabs.find(|(_, area)| area.contains(at)) {
-                    self.open(tab);
-                }
-            }
             _ => {}
-        }
-    }
-
-    fn move_by(&mut self, rows: isize) {
-        match self.tab {
-            Tab::Live => self.live.move_by(rows),
-            Tab::Saved => self.saved.move_by(rows),
-        }
-        if self.tab == Tab::Saved && self.more_saved && self.saved.selected + 1 == self.saved.rows.len() {
-            self.load_saved(true);
-        }
-    }
-
-    pub(super) fn filter(&mut self) -> &mut Input {
-        match self.tab {
-            Tab::Live => &mut self.live.filter,
-            Tab::Saved => &mut self.saved.filter,
         }
     }
 }

@@ -1,14 +1,19 @@
 //! The dashboard in the terminal.
 //!
 //! [`model`] holds what is shown, [`input`] turns keys into changes of it and into [`tasks`] for
-//! other threads, and [`view`] draws it. The loop here sleeps until a message comes.
+//! other threads, and [`view`] draws it. The Saved tab does all that for itself, in [`saved`].
+//! The loop here sleeps until a message comes.
 
 mod input;
+mod list;
 mod model;
+mod saved;
 mod tasks;
 #[cfg(test)]
 mod tests;
 mod view;
+mod widgets;
+mod worker;
 
 use std::io;
 use std::sync::mpsc::{self, RecvTimeoutError};

@@ -11,7 +11,7 @@ use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::live_list::LiveListCopy;
 use pictl_protocol::methods::instances::{Caller, Changed, Snapshot};
-use pictl_protocol::methods::sessions::{ListSessions, SavedSession, SessionDirs, SessionPage};
+use pictl_protocol::methods::sessions::{SavedSession, SessionDirs};
 use pictl_protocol::status::Status;
 use pictl_protocol::time::Timestamp;
 use ratatui::crossterm::event::Event;
@@ -19,9 +19,10 @@ use ratatui::layout::Rect;
 use ratatui::text::Text;
 use tui_input::Input;
 
+use super::list::List;
+use super::saved::{self, SavedTab};
 use super::tasks::Task;
 
-const SAVED_PAGE: usize = 100;
 /// tmux has no event for a pane's output, so the pane that is shown is read again: often while its Pi works.
 const BUSY_PREVIEW_INTERVAL: Duration = Duration::from_millis(500);
 const IDLE_PREVIEW_INTERVAL: Duration = Duration::from_secs(5);
@@ -46,8 +47,7 @@ pub enum Message {
     Changed(Changed),
     Lost(String),
     Preview(InstanceId, Result<Text<'static>, String>),
-    /// With the search that it answers.
-    Saved(String, Result<SessionPage, String>),
+    Saved(saved::Message),
     Notice(Result<String, String>),
     /// A reply that failed, and why.
     Unsent(Arc<Instance>, String, String),
@@ -58,18 +58,6 @@ impl From<Option<Event>> for Message {
     fn from(event: Option<Event>) -> Self {
         event.map_or(Self::Exit(Exit::Quit), Self::Input)
     }
-}
-
-/// A filtered list, and the place in it.
-pub struct List<T> {
-    pub filter: Input,
-    pub rows: Vec<T>,
-    pub selected: usize,
-    /// The first row on the screen.
-    pub scrolled: usize,
-    /// Why there are no rows, if that is a failure.
-    pub failure: Option<String>,
-    pub loaded: bool,
 }
 
 /// Where things were last drawn, for the mouse.
@@ -87,9 +75,7 @@ pub struct Model {
     pub caller: Caller,
     pub live_list: LiveListCopy,
     pub live: List<Arc<Instance>>,
-    pub saved: List<SavedSession>,
-    pub all_projects: bool,
-    pub more_saved: bool,
+    pub saved: SavedTab,
     /// Whom a reply is being typed to. It stays theirs whatever the list does.
     pub reply: Option<(Arc<Instance>, Input)>,
     pub preview: Option<(InstanceId, Result<Text<'static>, String>)>,
@@ -101,8 +87,6 @@ pub struct Model {
     /// Enter came before the rows that it is meant for.
     pub(super) enter_is_pending: bool,
     pub(super) tasks: Vec<Task>,
-    dirs: SessionDirs,
-    saved_limit: usize,
     /// The row whose preview was last asked for, and when.
     previewed: Option<(Arc<Instance>, Instant)>,
     matcher: Matcher,
@@ -113,12 +97,10 @@ impl Model {
         let mut model = Self {
             now: Timestamp::default(),
             tab,
+            saved: SavedTab::new(dirs, caller.clone()),
             caller,
             live_list: LiveListCopy::default(),
             live: List::default(),
-            saved: List::default(),
-            all_projects: false,
-            more_saved: false,
             reply: None,
             preview: None,
             notice: None,
@@ -127,8 +109,6 @@ impl Model {
             exit: None,
             enter_is_pending: false,
             tasks: Vec::new(),
-            dirs,
-            saved_limit: SAVED_PAGE,
             previewed: None,
             matcher: Matcher::default(),
         };
@@ -146,14 +126,7 @@ impl Model {
                 self.filter_live();
             }
             Message::Preview(id, screen) => self.preview = Some((id, screen)),
-            // More has been typed since, and its answer is on the way.
-            Message::Saved(search, _) if search != self.saved.filter.value() => {}
-            Message::Saved(_, page) => {
-                self.more_saved = page.as_ref().is_ok_and(|page| page.more);
-                self.saved.failure = page.as_ref().err().cloned();
-                self.saved.loaded = true;
-                self.saved.replace(page.map(|page| page.sessions).unwrap_or_default(), |a, b| a.path == b.path);
-            }
+            Message::Saved(message) => self.saved.apply(message),
             Message::Notice(notice) => self.notice = Some(notice),
             Message::Unsent(row, text, cause) => {
                 self.reply.get_or_insert((row, text.into()));
@@ -164,27 +137,19 @@ impl Model {
         if std::mem::take(&mut self.enter_is_pending) {
             self.choose();
         }
+        match self.saved.take_outcome() {
+            Some(saved::Outcome::Jump(request)) => self.tasks.push(Task::Jump(request)),
+            Some(saved::Outcome::Notice(notice)) => self.notice = Some(notice),
+            Some(saved::Outcome::Exit(exit)) => self.exit = Some(exit),
+            None => {}
+        }
     }
 
     pub fn open(&mut self, tab: Tab) {
         self.tab = tab;
         if tab == Tab::Saved {
-            self.load_saved(false);
+            self.saved.open();
         }
-    }
-
-    /// Asks for the saved sessions again; or for a page more of them.
-    pub fn load_saved(&mut self, more: bool) {
-        self.saved_limit = if more { self.saved_limit + SAVED_PAGE } else { SAVED_PAGE };
-        self.more_saved = false;
-        self.saved.loaded = more;
-        self.tasks.push(Task::Saved(ListSessions {
-            shelf: self.dirs.clone(),
-            all: self.all_projects,
-            search: Some(self.saved.filter.value().into()),
-            since: None,
-            limit: Some(self.saved_limit),
-        }));
     }
 
     /// Rows that have the words themselves come first, by urgency; then the near ones, nearest first.
@@ -213,6 +178,7 @@ impl Model {
             self.tasks.push(Task::Preview(row.id.clone()));
             self.previewed = Some((row, now));
         }
+        self.tasks.extend(self.saved.take_tasks().into_iter().map(Task::Saved));
         std::mem::take(&mut self.tasks)
     }
 
@@ -245,46 +211,5 @@ impl Model {
         self.live.failure = failure;
         self.live.loaded = true;
         self.filter_live();
-    }
-}
-
-impl<T> Default for List<T> {
-    fn default() -> Self {
-        Self { filter: Input::default(), rows: Vec::new(), selected: 0, scrolled: 0, failure: None, loaded: false }
-    }
-}
-
-impl<T> List<T> {
-    pub fn current(&self) -> Option<&T> {
-        self.rows.get(self.selected)
-    }
-
-    pub fn move_by(&mut self, rows: isize) {
-        self.selected = self.selected.saturating_add_signed(rows).min(self.rows.len().saturating_sub(1));
-    }
-
-    /// Selects the row on that line of the screen. Returns whether it was selected already.
-    pub fn click(&mut self, line: usize) -> bool {
-        let clicked = self.scrolled + line;
-        if clicked >= self.rows.len() {
-            return false;
-        }
-        let was_selected = self.selected == clicked;
-        self.selected = clicked;
-        was_selected
-    }
-
-    /// After the filter has changed, the best match is the one to select.
-    pub fn start_over(&mut self) {
-        self.rows.clear();
-        self.selected = 0;
-    }
-
-    /// The selection stays on its row, wherever that has gone.
-    fn replace(&mut self, rows: Vec<T>, is_same: impl Fn(&T, &T) -> bool) {
-        let moved = self.current().and_then(|was| rows.iter().position(|row| is_same(row, was)));
-        self.selected = moved.unwrap_or(if self.current().is_some() { self.selected } else { 0 });
-        self.rows = rows;
-        self.move_by(0);
     }
 }

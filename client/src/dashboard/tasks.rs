@@ -1,29 +1,29 @@
 //! Whatever waits for the daemon does so on a thread of its own, so that keys never do.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::Sender;
 use std::thread;
 
 use ansi_to_tui::IntoText;
-use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::Mark;
 use pictl_protocol::methods::instances::Preview;
 use pictl_protocol::methods::instances::{Caller, Jump, Scope, Subscribe};
 use pictl_protocol::methods::instances::{Interrupt, SendMessage};
-use pictl_protocol::methods::sessions::ListSessions;
-use pictl_protocol::rpc::{Error, ErrorKind, Method};
+use pictl_protocol::rpc::Error;
 
 use super::model::{Exit, Message};
-use crate::daemon::{self, Daemon, Update};
+use super::saved;
+use super::worker::{self, Backlog, call};
+use crate::daemon::{self, Update};
 use crate::view::receipts;
 
 /// Something to ask of the daemon.
 #[derive(Debug)]
 pub enum Task {
     Preview(InstanceId),
-    Saved(ListSessions),
+    Saved(saved::Task),
     Jump(Jump),
     Send(Arc<Instance>, String),
     Interrupt(InstanceId),
@@ -32,7 +32,7 @@ pub enum Task {
 
 pub struct Workers {
     previews: Sender<Task>,
-    searches: Sender<Task>,
+    saved: saved::Workers,
     actions: Sender<Task>,
 }
 
@@ -44,13 +44,17 @@ impl Workers {
                 let _ = subscriber.send(Message::Lost(format!("{error:#}")));
             }
         });
-        Self { previews: worker(messages, true), searches: worker(messages, true), actions: worker(messages, false) }
+        Self {
+            previews: worker::start(messages, Backlog::RunLatest, Task::run),
+            saved: saved::Workers::start(messages),
+            actions: worker::start(messages, Backlog::RunAll, Task::run),
+        }
     }
 
     pub fn send(&self, task: Task) {
         let worker = match task {
+            Task::Saved(task) => return self.saved.send(task),
             Task::Preview(_) => &self.previews,
-            Task::Saved(_) => &self.searches,
             _ => &self.actions,
         };
         let _ = worker.send(task);
@@ -68,19 +72,6 @@ fn subscribe(messages: &Sender<Message>) -> anyhow::Result<()> {
     })
 }
 
-/// With `latest_only`, a task that another has followed is dropped.
-fn worker(messages: &Sender<Message>, latest_only: bool) -> Sender<Task> {
-    let (sender, tasks) = mpsc::channel::<Task>();
-    let messages = messages.clone();
-    thread::spawn(move || {
-        while let Ok(next) = tasks.recv() {
-            let task = if latest_only { tasks.try_iter().last().unwrap_or(next) } else { next };
-            let _ = messages.send(task.run());
-        }
-    });
-    sender
-}
-
 impl Task {
     fn run(self) -> Message {
         let caller = Caller::default();
@@ -91,10 +82,7 @@ impl Task {
                 let shown = call(&Preview { target: id.to_string(), plain, caller }).map_err(|error| error.message);
                 Message::Preview(id, shown.map(|shown| shown.screen.into_text().unwrap_or_default()))
             }
-            Self::Saved(request) => Message::Saved(
-                request.search.clone().unwrap_or_default(),
-                call(&request).map_err(|error| error.message),
-            ),
+            Self::Saved(task) => Message::Saved(task.run()),
             Self::Jump(request) => match call(&request) {
                 Ok(_) => Message::Exit(Exit::Quit),
                 Err(error) => match error.details().argv {
@@ -117,10 +105,4 @@ impl Task {
             }
         }
     }
-}
-
-/// Starts no daemon: whether to is the subscription's to decide.
-fn call<M: Method>(request: &M) -> Result<M::Output, Error> {
-    let daemon = Home::from_env().ok().and_then(|home| Daemon::if_running(&home).ok()?);
-    daemon.ok_or_else(|| Error::new(ErrorKind::Disconnected, "the daemon is not running"))?.call_slow(request)
 }

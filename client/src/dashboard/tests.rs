@@ -5,12 +5,12 @@ use std::time::Instant;
 
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Caller, Changed, Snapshot};
-use pictl_protocol::methods::sessions::{SessionDirs, SessionPage};
+use pictl_protocol::methods::sessions::SessionDirs;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 
-use super::model::{Exit, Message, Model, Tab};
+use super::model::{Message, Model, Tab};
 use super::tasks::Task;
 use super::view;
 use crate::view::samples;
@@ -30,10 +30,6 @@ fn with_rows() -> Model {
 
 fn snapshot() -> Message {
     Message::Snapshot(Snapshot { seq: 1, instances: samples::rows(), problems: vec![] })
-}
-
-fn saved_page(search: &str) -> Message {
-    Message::Saved(search.into(), Ok(SessionPage { sessions: samples::sessions(), more: false }))
 }
 
 fn press(model: &mut Model, code: KeyCode) {
@@ -106,17 +102,6 @@ fn a_reply_goes_to_its_row_whatever_the_list_does_and_comes_back_if_it_fails() {
 }
 
 #[test]
-fn the_answer_to_an_older_search_is_dropped_and_enter_waits_for_the_newer() {
-    let mut model = opened(Tab::Saved);
-    type_text(&mut model, "up");
-    press(&mut model, KeyCode::Enter);
-    model.apply(saved_page("u"));
-    assert!(model.saved.rows.is_empty() && model.exit.is_none());
-    model.apply(saved_page("up"));
-    assert!(matches!(model.exit, Some(Exit::Resume(_))));
-}
-
-#[test]
 fn a_preview_is_asked_for_once_until_it_is_due_again() {
     let mut model = with_rows();
     screen(&mut model, 100, 30);
@@ -131,7 +116,4 @@ fn screens() {
     model.apply(Message::Preview("a1a1a1a1".into(), Ok("Allow: rm -rf dist\n\n→ Yes\n  No".into())));
     insta::assert_snapshot!("live_100x24", screen(&mut model, 100, 24));
     insta::assert_snapshot!("live_60x15", screen(&mut model, 60, 15));
-    press(&mut model, KeyCode::Tab);
-    model.apply(saved_page(""));
-    insta::assert_snapshot!("saved_80x12", screen(&mut model, 80, 12));
 }

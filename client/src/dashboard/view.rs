@@ -1,28 +1,23 @@
 //! Draws the model, in the terminal's own colours so that it suits any theme.
 
-use anstyle::Style;
 use pictl_protocol::counts::Counts;
 use pictl_protocol::instance::{Attention, Instance};
-use pictl_protocol::methods::sessions::SavedSession;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
-use ratatui::style::{Modifier, Stylize};
-use ratatui::text::{Line, Span, Text};
-use ratatui::widgets::{Block, BorderType, Clear, Padding, Paragraph, Wrap};
-use tui_input::Input;
+use ratatui::style::Stylize;
+use ratatui::text::{Line, Text};
+use ratatui::widgets::{Clear, Paragraph, Wrap};
 
 use super::input::HELP;
-use super::model::{List, Model, Tab};
-use crate::view::sessions::Columns;
-use crate::view::table::{self, Cell, Table};
+use super::model::{Model, Tab};
+use super::widgets::{draw_input, draw_list, key_hints, line, panel};
+use crate::view::table::Cell;
 use crate::view::{self, BOLD, CYAN, DIM, GREEN, PLAIN, RED, YELLOW};
 
 /// With fewer lines than this, a preview shows only Pi's editor and footer.
 const MIN_PREVIEW_LINES: u16 = 9;
 const LIVE_KEYS: [(&str, &str); 6] =
     [("enter", "jump"), ("?", "help"), ("^R", "reply"), ("^X", "interrupt"), ("tab", "saved"), ("esc", "close")];
-const SAVED_KEYS: [(&str, &str); 5] =
-    [("enter", "resume"), ("?", "help"), ("^G", "all projects"), ("tab", "live"), ("esc", "close")];
 const REPLY_KEYS: [(&str, &str); 2] = [("enter", "send"), ("esc", "cancel")];
 
 pub fn draw(frame: &mut Frame, model: &mut Model) {
@@ -43,7 +38,7 @@ pub fn draw(frame: &mut Frame, model: &mut Model) {
     draw_tabs(frame, model, tabs);
     match model.tab {
         Tab::Live => draw_live(frame, model, body),
-        Tab::Saved => draw_saved(frame, model, body),
+        Tab::Saved => model.saved.draw(frame, body, model.now),
     }
     frame.render_widget(notes, noted);
     let shown_keys: &[_] = match (&model.reply, model.tab) {
@@ -57,28 +52,14 @@ pub fn draw(frame: &mut Frame, model: &mut Model) {
             &LIVE_KEYS
         }
         (None, Tab::Saved) => {
-            let hint = if model.all_projects { "type to search all projects" } else { "type to search this folder" };
-            draw_input(frame, Cell::new("› ", CYAN), &model.saved.filter, hint, typed);
-            &SAVED_KEYS
+            model.saved.draw_search(frame, typed);
+            model.saved.keys()
         }
     };
     frame.render_widget(line(&key_hints(shown_keys, keys.width.into())), keys);
     if model.help {
         draw_help(frame);
     }
-}
-
-/// Those that do not fit are left out.
-fn key_hints(keys: &[(&str, &str)], room: usize) -> Cell {
-    let mut hints = Cell::default();
-    for (key, action) in keys {
-        let longer = hints.clone().and(key, BOLD).and(&format!(" {action}  "), DIM);
-        // The last two spaces need no room.
-        if longer.width() <= room + 2 {
-            hints = longer;
-        }
-    }
-    hints
 }
 
 fn draw_tabs(frame: &mut Frame, model: &mut Model, area: Rect) {
@@ -125,66 +106,6 @@ fn draw_live(frame: &mut Frame, model: &mut Model, area: Rect) {
     }
 }
 
-fn draw_saved(frame: &mut Frame, model: &mut Model, area: Rect) {
-    let [list, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(2)]).areas(area);
-    let empty = match (model.saved.filter.value().is_empty(), model.all_projects) {
-        (true, true) => "There are no saved sessions.",
-        (true, false) => "This folder has no saved sessions. Press ^G for every project's.",
-        (false, true) => "No saved session matches.",
-        (false, false) => "No session of this folder matches. Press ^G to search every project.",
-    };
-    let table = view::sessions::table(
-        &model.saved.rows,
-        Columns { rank: false, id: false, folder: model.all_projects },
-        model.now,
-    );
-    model.regions.rows = draw_list(frame, &mut model.saved, &table, empty, list);
-    if let Some(SavedSession { snippet, first_message, .. }) = model.saved.current() {
-        let said = Cell::new(snippet.as_ref().or(first_message.as_ref()).map_or("", String::as_str), DIM);
-        frame.render_widget(Paragraph::new(line(&said)).wrap(Wrap { trim: true }), below);
-    }
-}
-
-/// Returns where the rows are.
-fn draw_list<T>(frame: &mut Frame, list: &mut List<T>, table: &Table, empty: &str, area: Rect) -> Rect {
-    if list.rows.is_empty() {
-        let said = match &list.failure {
-            Some(cause) => Cell::new(&format!("No list: {cause}"), RED),
-            None => Cell::new(if list.loaded { empty } else { "" }, DIM),
-        };
-        frame.render_widget(Paragraph::new(line(&said)).wrap(Wrap { trim: true }), area);
-        return Rect::ZERO;
-    }
-    let [titles, rows] =
-        Layout::vertical([Constraint::Length((area.height > 2).into()), Constraint::Fill(1)]).areas(area);
-    let height = usize::from(rows.height);
-    let selected = list.selected.min(list.rows.len() - 1);
-    // The list scrolls just far enough to show the selection, and never past its end.
-    list.scrolled = list.scrolled.max((selected + 1).saturating_sub(height)).min(selected);
-    list.scrolled = list.scrolled.min(list.rows.len().saturating_sub(height));
-    let widths = table.widths(Some(area.width.into()));
-    frame.render_widget(line(&table::line(&table.titles(), &widths)), titles);
-    for (at, area) in (list.scrolled..list.rows.len()).zip(rows.rows()) {
-        let mut shown = line(&table::line(&table.rows[at], &widths));
-        if at == list.selected {
-            // The colours are dropped, because reversed each would be a patch of background.
-            shown.spans.iter_mut().for_each(|span| span.style = (span.style.add_modifier & Modifier::BOLD).into());
-            shown = shown.reversed();
-        }
-        frame.render_widget(shown, area);
-    }
-    rows
-}
-
-fn draw_input(frame: &mut Frame, prompt: Cell, input: &Input, hint: &str, area: Rect) {
-    let [before, field] =
-        Layout::horizontal([Constraint::Length(prompt.width() as u16), Constraint::Fill(1)]).areas(area);
-    frame.render_widget(line(&prompt), before);
-    let (shown, cursor) = view::input_line(input, field.width.into());
-    frame.render_widget(if input.value().is_empty() { line(&Cell::new(hint, DIM)) } else { line(&shown) }, field);
-    frame.set_cursor_position((field.x + cursor as u16, field.y));
-}
-
 fn draw_help(frame: &mut Frame) {
     let lines = HELP.map(|(key, action)| line(&Cell::new(&format!("{key:11}"), BOLD).and(action, PLAIN)));
     let area = frame.area().centered(Constraint::Length(66), Constraint::Length(HELP.len() as u16 + 2));
@@ -222,16 +143,4 @@ fn end_of(screen: &Text<'static>, height: usize) -> Text<'static> {
     let mut lines: Vec<_> = screen.lines.iter().rev().skip_while(|line| is_blank(line)).collect();
     lines.dedup_by(|a, b| is_blank(a) && is_blank(b));
     lines.into_iter().take(height).rev().cloned().collect()
-}
-
-fn panel() -> Block<'static> {
-    Block::bordered().border_type(BorderType::Rounded).border_style(Modifier::DIM).padding(Padding::horizontal(1))
-}
-
-fn line(cell: &Cell) -> Line<'static> {
-    // The border's dimness would otherwise show through a title.
-    let span = |(text, style): (&str, Style)| {
-        Span::styled(text.to_owned(), ratatui::style::Style::new().not_dim().patch(style))
-    };
-    cell.pieces().map(span).collect()
 }

@@ -1,0 +1,59 @@
+//! What the keys and the mouse do in the Saved tab.
+
+use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::Position;
+
+use super::SavedTab;
+use crate::terminal::{control, edit};
+
+impl SavedTab {
+    /// Takes a key or a paste.
+    pub fn handle_key(&mut self, event: &Event) {
+        let is_command = event.as_key_event().is_some_and(|key| self.handle_command_key(&key));
+        if !is_command && edit(&mut self.list.filter, event) {
+            // The old rows stay on the screen until the answer comes, but the selection does not.
+            self.list.selected = usize::MAX;
+            self.load(false);
+        }
+    }
+
+    pub fn handle_mouse(&mut self, mouse: MouseEvent) {
+        let at = Position::new(mouse.column, mouse.row);
+        match mouse.kind {
+            MouseEventKind::ScrollUp => self.move_by(-1),
+            MouseEventKind::ScrollDown => self.move_by(1),
+            MouseEventKind::Down(MouseButton::Left) if self.rows_area.contains(at) => {
+                let was_selected = self.list.click(usize::from(at.y - self.rows_area.y));
+                if was_selected {
+                    self.choose();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// False for a key that is the search's.
+    fn handle_command_key(&mut self, key: &KeyEvent) -> bool {
+        let page = isize::from(self.rows_area.height.max(1).cast_signed());
+        match (key.code, control(key)) {
+            (KeyCode::Enter, _) => self.choose(),
+            (KeyCode::Up, _) | (_, Some('p')) => self.move_by(-1),
+            (KeyCode::Down, _) | (_, Some('n')) => self.move_by(1),
+            (KeyCode::PageUp, _) => self.move_by(-page),
+            (KeyCode::PageDown, _) => self.move_by(page),
+            (_, Some('g')) => {
+                self.all_projects = !self.all_projects;
+                self.load(false);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn move_by(&mut self, rows: isize) {
+        self.list.move_by(rows);
+        if self.has_more && self.list.selected + 1 == self.list.rows.len() {
+            self.load(true);
+        }
+    }
+}

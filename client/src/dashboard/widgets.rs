@@ -1,0 +1,78 @@
+//! What both tabs are drawn with.
+
+use anstyle::Style;
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::{Modifier, Stylize};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, BorderType, Padding, Paragraph, Wrap};
+use tui_input::Input;
+
+use super::list::List;
+use crate::view::table::{self, Cell, Table};
+use crate::view::{self, BOLD, DIM, RED};
+
+/// Those that do not fit are left out.
+pub fn key_hints(keys: &[(&str, &str)], room: usize) -> Cell {
+    let mut hints = Cell::default();
+    for (key, action) in keys {
+        let longer = hints.clone().and(key, BOLD).and(&format!(" {action}  "), DIM);
+        // The last two spaces need no room.
+        if longer.width() <= room + 2 {
+            hints = longer;
+        }
+    }
+    hints
+}
+
+/// Returns where the rows are.
+pub fn draw_list<T>(frame: &mut Frame, list: &mut List<T>, table: &Table, empty: &str, area: Rect) -> Rect {
+    if list.rows.is_empty() {
+        let said = match &list.failure {
+            Some(cause) => Cell::new(&format!("No list: {cause}"), RED),
+            None => Cell::new(if list.loaded { empty } else { "" }, DIM),
+        };
+        frame.render_widget(Paragraph::new(line(&said)).wrap(Wrap { trim: true }), area);
+        return Rect::ZERO;
+    }
+    let [titles, rows] =
+        Layout::vertical([Constraint::Length((area.height > 2).into()), Constraint::Fill(1)]).areas(area);
+    let height = usize::from(rows.height);
+    let selected = list.selected.min(list.rows.len() - 1);
+    // The list scrolls just far enough to show the selection, and never past its end.
+    list.scrolled = list.scrolled.max((selected + 1).saturating_sub(height)).min(selected);
+    list.scrolled = list.scrolled.min(list.rows.len().saturating_sub(height));
+    let widths = table.widths(Some(area.width.into()));
+    frame.render_widget(line(&table::line(&table.titles(), &widths)), titles);
+    for (at, area) in (list.scrolled..list.rows.len()).zip(rows.rows()) {
+        let mut shown = line(&table::line(&table.rows[at], &widths));
+        if at == list.selected {
+            // The colours are dropped, because reversed each would be a patch of background.
+            shown.spans.iter_mut().for_each(|span| span.style = (span.style.add_modifier & Modifier::BOLD).into());
+            shown = shown.reversed();
+        }
+        frame.render_widget(shown, area);
+    }
+    rows
+}
+
+pub fn draw_input(frame: &mut Frame, prompt: Cell, input: &Input, hint: &str, area: Rect) {
+    let [before, field] =
+        Layout::horizontal([Constraint::Length(prompt.width() as u16), Constraint::Fill(1)]).areas(area);
+    frame.render_widget(line(&prompt), before);
+    let (shown, cursor) = view::input_line(input, field.width.into());
+    frame.render_widget(if input.value().is_empty() { line(&Cell::new(hint, DIM)) } else { line(&shown) }, field);
+    frame.set_cursor_position((field.x + cursor as u16, field.y));
+}
+
+pub fn panel() -> Block<'static> {
+    Block::bordered().border_type(BorderType::Rounded).border_style(Modifier::DIM).padding(Padding::horizontal(1))
+}
+
+pub fn line(cell: &Cell) -> Line<'static> {
+    // The border's dimness would otherwise show through a title.
+    let span = |(text, style): (&str, Style)| {
+        Span::styled(text.to_owned(), ratatui::style::Style::new().not_dim().patch(style))
+    };
+    cell.pieces().map(span).collect()
+}
