@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use pictl_protocol::rpc::{self, ErrorDetails, ErrorKind};
 use pictl_protocol::text::sanitize_lines;
+use pictl_protocol::time::Timestamp;
 
 use crate::view;
 
@@ -34,8 +35,7 @@ fn write_candidates(output: &mut impl Write, details: ErrorDetails) -> io::Resul
         view::instances::table(&rows).write(output, view::terminal_width(io::stderr()))?;
     }
     for session in details.sessions.unwrap_or_default() {
-        let id = sanitize_lines(session.id.as_deref().unwrap_or_default());
-        writeln!(output, "  {id}  {}", view::sessions::title(&session))?;
+        writeln!(output, "  {}", view::sessions::candidate(&session, Timestamp::now()))?;
     }
     Ok(())
 }

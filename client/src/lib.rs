@@ -8,6 +8,7 @@ mod actions;
 mod arguments;
 mod caller;
 mod cli;
+mod clock;
 mod commands;
 mod daemon;
 mod dashboard;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, ensure};
-use pictl_protocol::methods::sessions::SessionDirs;
+use pictl_protocol::methods::sessions::{SavedSession, SessionDirs};
 use serde_json::Value;
 
 /// `$PI_CODING_AGENT_DIR`, else `~/.pi/agent`.
@@ -12,16 +12,25 @@ pub fn agent_dir() -> anyhow::Result<PathBuf> {
     expand(&variable("PI_CODING_AGENT_DIR").unwrap_or("~/.pi/agent".into()))
 }
 
+/// Fails if it has been deleted.
+pub fn current_folder() -> anyhow::Result<PathBuf> {
+    std::env::current_dir().context("the current folder is gone; change to another")
+}
+
 /// Where a Pi that was started here would keep its sessions.
+///
+/// This works in a deleted folder too. Whatever is about this folder alone checks [`current_folder`] first.
 pub fn session_dirs(session_dir: Option<PathBuf>) -> anyhow::Result<SessionDirs> {
-    let cwd = std::env::current_dir().context("the current folder is gone; change to another")?;
+    let deleted_folder = || variable("PWD").filter(|folder| folder.is_absolute() && !folder.exists());
+    let cwd = current_folder().ok().or_else(deleted_folder).unwrap_or("/".into());
     let agent_dir = agent_dir()?;
     let setting = |folder: &Path| Some(settings(folder)["sessionDir"].as_str()?.into());
     // This is the order in which Pi looks.
     let named = session_dir.or_else(|| variable("PI_CODING_AGENT_SESSION_DIR"));
     let named = named.or_else(|| setting(&cwd.join(".pi"))).or_else(|| setting(&agent_dir));
     let text = |path: PathBuf| path.to_string_lossy().into_owned();
-    let session_dir = named.map(|folder| expand(&folder)).transpose()?.map(text);
+    let in_cwd = |folder: PathBuf| if folder.starts_with("~") { folder } else { cwd.join(folder) };
+    let session_dir = named.map(|folder| expand(&in_cwd(folder))).transpose()?.map(text);
     Ok(SessionDirs { cwd: text(cwd), agent_dir: Some(text(agent_dir)), session_dir })
 }
 
@@ -53,6 +62,13 @@ pub fn command_in(program: &str, cwd: &str) -> anyhow::Result<Command> {
     let mut command = Command::new(program);
     command.current_dir(cwd).env("PWD", cwd);
     Ok(command)
+}
+
+/// The session's own folder. If that has gone, the current one, or else the home directory.
+pub fn folder_to_resume_in(session: &SavedSession) -> String {
+    let own = session.cwd.as_ref().map(PathBuf::from).filter(|folder| folder.is_dir());
+    let folder = own.or_else(|| current_folder().ok()).or_else(std::env::home_dir).unwrap_or("/".into());
+    folder.to_string_lossy().into_owned()
 }
 
 pub fn check_folder(cwd: &str) -> anyhow::Result<()> {

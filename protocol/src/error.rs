@@ -40,7 +40,7 @@ pub struct ErrorData {
 pub struct ErrorDetails {
     /// With `ambiguous`: the live Pis that match.
     pub candidates: Option<Vec<Arc<Instance>>>,
-    /// With `ambiguous`: the saved sessions that match.
+    /// With `ambiguous`: the saved sessions that match. With `not_found`: those that nearly do.
     pub sessions: Option<Vec<SavedSession>>,
     /// With `no_client`: the command that attaches a terminal to the pane.
     pub argv: Option<Vec<String>>,

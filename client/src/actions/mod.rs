@@ -2,3 +2,5 @@
 
 pub mod jump;
 pub mod resume;
+pub mod resume_in_pane;
+pub mod shell;

@@ -1,5 +1,7 @@
 //! Reopening a saved session in this terminal.
 
+use std::path::Path;
+
 use pictl_protocol::methods::instances::Jump;
 use pictl_protocol::methods::sessions::{ClaimSession, Holder, SavedSession};
 use pictl_protocol::rpc::{Error, ErrorKind};
@@ -15,7 +17,11 @@ pub fn resume(session: &SavedSession, pi_options: &[String]) -> anyhow::Result<(
     if let Some(holder) = claim.holder {
         return Ok(jump_to_holder(&holder)?);
     }
-    let mut command = pi::command_in("pi", session.cwd.as_deref().unwrap_or("."))?;
+    let folder = pi::folder_to_resume_in(session);
+    if let Some(missing) = session.cwd.as_ref().filter(|own| !Path::new(own).is_dir()) {
+        view::note(&format!("pictl: the folder {missing} is missing; Pi will offer to go on in {folder}"));
+    }
+    let mut command = pi::command_in("pi", &folder)?;
     Err(program::replace_with(command.args(["--session", &session.path]).args(pi_options)))
 }
 

@@ -6,6 +6,7 @@ use pictl_protocol::text::sanitize;
 
 use crate::arguments::SessionDirOption;
 use crate::daemon::Daemon;
+use crate::pi;
 use crate::view::{self, DIM, count, say};
 
 /// Delete the session trees that subagents left in this project; your own sessions stay
@@ -30,6 +31,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     anyhow::ensure!(!args.json || args.yes || args.dry_run, "--json cannot ask; add --dry-run or --yes");
     let mut daemon = Daemon::connect()?;
+    pi::current_folder()?;
     let dirs = args.dirs.session_dirs()?;
     if args.legacy_forks { move_forks(&args, &mut daemon, dirs) } else { delete_trees(&args, &mut daemon, dirs) }
 }

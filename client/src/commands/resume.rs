@@ -1,19 +1,23 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use pictl_protocol::methods::sessions::FindSession;
+use pictl_protocol::methods::sessions::{FindSession, MAX_RANK_DIGITS};
 
 use crate::actions::resume::resume;
+use crate::actions::resume_in_pane::ResumeRequest;
 use crate::arguments::SessionDirOption;
 use crate::daemon::Daemon;
 use crate::dashboard::{self, Tab};
-use crate::terminal;
+use crate::{pi, terminal};
 
 /// Reopen a saved session in its own folder; if a Pi has it open, go there
 #[derive(clap::Args)]
 pub struct Args {
-    /// A number from `pictl sessions`, an id or its start, or a file; without it, a picker opens
-    session: Option<String>,
+    /// A name, a number from `pictl sessions`, an id or its start, or a file; without it, a picker opens
+    session: Vec<String>,
+    /// Resume what the dashboard has written to this file, and delete the file
+    #[arg(long, value_name = "FILE", hide = true)]
+    request: Option<PathBuf>,
     #[command(flatten)]
     dirs: SessionDirOption,
     /// More options for Pi
@@ -22,6 +26,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
+    if let Some(file) = &args.request {
+        let request = ResumeRequest::take(file)?;
+        return resume(&request.session, &request.pi_options);
+    }
     let dirs = args.dirs.session_dirs()?;
     let mut pi_options = Vec::new();
     // Pi finds the variable and its own setting by itself, but has to be told of our flag.
@@ -32,13 +40,23 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     pi_options.extend(args.options);
 
-    let Some(mut session) = args.session else {
+    if args.session.is_empty() {
         ensure!(terminal::is_interactive(), "the picker needs a terminal; name a session from `pictl sessions`");
         return dashboard::run(Tab::Saved, None, dirs, &pi_options);
-    };
-    if session.contains('/') || session.ends_with(".jsonl") {
+    }
+    let mut session = args.session.join(" ");
+    if is_path(&session) {
         session = std::path::absolute(Path::new(&session))?.to_string_lossy().into_owned();
+    } else if session.len() <= MAX_RANK_DIGITS && session.parse::<usize>().is_ok() {
+        // A rank counts within this folder.
+        pi::current_folder()?;
     }
     let found = Daemon::connect()?.call_slow(&FindSession { shelf: dirs, session })?;
     resume(&found, &pi_options)
+}
+
+/// A name may have a slash too, as `fix/upload` does.
+fn is_path(word: &str) -> bool {
+    let starts_as_path = ["/", "./", "../"].iter().any(|start| word.starts_with(start));
+    starts_as_path || word.ends_with(".jsonl") || word.contains('/') && Path::new(word).is_file()
 }

@@ -36,7 +36,9 @@ use crate::{caller, program};
 pub fn run(tab: Tab, client: Option<String>, dirs: SessionDirs, pi_options: &[String]) -> anyhow::Result<()> {
     // A daemon that cannot start says why on an ordinary screen.
     Daemon::connect()?;
-    match show(Model::new(tab, caller::locate(client), dirs))? {
+    let mut model = Model::new(tab, caller::locate(client), dirs);
+    model.saved.pi_options = pi_options.to_vec();
+    match show(model)? {
         Exit::Quit => Ok(()),
         Exit::Attach(argv) => Err(program::replace_with_argv(&argv)),
         Exit::Resume(session) => resume(&session, pi_options),

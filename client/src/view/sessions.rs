@@ -4,10 +4,11 @@ use pictl_protocol::methods::sessions::SavedSession;
 use pictl_protocol::time::Timestamp;
 
 use super::table::{Cell, Column, Table};
-use super::{BOLD, CYAN, DIM, PLAIN, RED, short_duration, size, tilde};
+use super::{BOLD, CYAN, DIM, MAGENTA, PLAIN, RED, short_duration, size, tilde};
 
 /// The start of a session's id is its time, so fewer characters seldom tell two apart.
 const SHORT_ID: usize = 13;
+const MAX_BRANCH_WIDTH: usize = 28;
 
 /// Which of the optional columns a table has.
 #[derive(Clone, Copy)]
@@ -41,6 +42,23 @@ pub fn table(sessions: &[SavedSession], shown: Columns, now: Timestamp) -> Table
         ]
     };
     Table { columns, rows: (1..).zip(sessions).map(cells).collect() }
+}
+
+/// Adds a column before the sessions' titles, with one branch for each row.
+pub fn add_branches<'a>(table: &mut Table, branches: impl Iterator<Item = Option<&'a str>>) {
+    let at = table.columns.iter().position(|column| column.title == "SESSION").unwrap_or_default();
+    table.columns.insert(at, Column { title: "BRANCH", min_width: 10, importance: 8 });
+    for (row, branch) in table.rows.iter_mut().zip(branches) {
+        row.insert(at, Cell::new(branch.unwrap_or_default(), MAGENTA).cut_to(MAX_BRANCH_WIDTH));
+    }
+}
+
+/// One of the sessions that a word could mean. They may share a name, so the folder and the age are there too.
+pub fn candidate(session: &SavedSession, now: Timestamp) -> Cell {
+    let folder = session.cwd.as_deref().map(tilde).unwrap_or_default();
+    let age = short_duration(now.since(session.modified));
+    let id = Cell::new(session.id.as_deref().unwrap_or_default(), PLAIN).and("  ", PLAIN);
+    id.join(title(session)).and(&format!("  {folder}  {age} ago"), DIM)
 }
 
 pub fn title(session: &SavedSession) -> Cell {

@@ -1,5 +1,6 @@
 //! Which session files there are. None of them is opened here.
 
+use std::collections::HashSet;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 
@@ -17,6 +18,8 @@ pub struct Folders {
     pub agent_dir: PathBuf,
     /// Where this project's sessions are. Others' may be there too.
     pub project: PathBuf,
+    /// The projects that are listed with this one.
+    other_cwds: Vec<String>,
 }
 
 /// A session file, as `stat` describes it.
@@ -30,26 +33,48 @@ pub struct Listed {
 impl Folders {
     pub fn of(dirs: &SessionDirs) -> Result<Self, Error> {
         let agent_dir = agent_dir(dirs.agent_dir.as_deref())?;
-        absolute(&dirs.cwd)?;
+        let cwd = project_path(&dirs.cwd)?;
         let project = match &dirs.session_dir {
             Some(folder) => absolute(folder)?,
-            None => agent_dir.join(format!("sessions/--{}--", dirs.cwd[1..].replace(['/', '\\', ':'], "-"))),
+            None => default_folder(&agent_dir, &cwd),
         };
-        Ok(Self { cwd: dirs.cwd.clone(), agent_dir, project })
+        Ok(Self { cwd, agent_dir, project, other_cwds: Vec::new() })
+    }
+
+    /// Counts the sessions of more projects as this one's. Their own folders are not opened.
+    pub fn include(&mut self, other_cwds: &[String]) -> Result<(), Error> {
+        self.other_cwds = other_cwds.iter().map(|cwd| project_path(cwd)).collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    /// Whether a session that was started in `cwd` is this project's.
+    pub fn has_project(&self, cwd: &str) -> bool {
+        self.cwd == cwd || self.other_cwds.iter().any(|other| other == cwd)
     }
 
     /// The session files of this project's folder, or of all; last changed first.
     pub fn list(&self, all: bool) -> Result<Vec<Listed>, Error> {
         let mut files = session_files(&self.project)?;
-        if all {
-            for folder in entries(&self.agent_dir.join("sessions"))?.iter().map(fs::DirEntry::path) {
-                if folder.is_dir() && FileId::at(&folder) != FileId::at(&self.project) {
-                    files.extend(session_files(&folder)?);
-                }
+        // Two projects may share a folder, and a folder may have two names.
+        let mut seen = HashSet::from([FileId::at(&self.project)]);
+        for folder in self.other_folders(all)? {
+            if folder.is_dir() && seen.insert(FileId::at(&folder)) {
+                files.extend(session_files(&folder)?);
             }
         }
         files.sort_unstable_by(|a, b| (b.modified, &b.path).cmp(&(a.modified, &a.path)));
         Ok(files)
+    }
+
+    fn other_folders(&self, all: bool) -> Result<Vec<PathBuf>, Error> {
+        if all {
+            return Ok(entries(&self.agent_dir.join("sessions"))?.iter().map(fs::DirEntry::path).collect());
+        }
+        // A folder that the user has chosen holds the sessions of every project.
+        if self.project != default_folder(&self.agent_dir, &self.cwd) {
+            return Ok(Vec::new());
+        }
+        Ok(self.other_cwds.iter().map(|cwd| default_folder(&self.agent_dir, cwd)).collect())
     }
 }
 
@@ -79,6 +104,16 @@ pub fn absolute(path: &str) -> Result<PathBuf, Error> {
     let relative =
         || Error::new(ErrorKind::InvalidParams, format!("\"{:.200}\" is not an absolute path", sanitize(path)));
     path.starts_with('/').then(|| path.into()).ok_or_else(relative)
+}
+
+/// A project's path as Pi writes it, with no doubled or trailing slash.
+fn project_path(cwd: &str) -> Result<String, Error> {
+    Ok(absolute(cwd)?.components().collect::<PathBuf>().to_string_lossy().into_owned())
+}
+
+/// Where Pi keeps a project's sessions unless it is told otherwise.
+fn default_folder(agent_dir: &Path, cwd: &str) -> PathBuf {
+    agent_dir.join(format!("sessions/--{}--", cwd.trim_start_matches('/').replace(['/', '\\', ':'], "-")))
 }
 
 /// A folder that does not exist has none.

@@ -5,11 +5,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use pictl_os::FileId;
-use pictl_os::process::{Program, Table};
 use pictl_protocol::ids::PaneId;
 use pictl_protocol::restore::{RestoreEntry, TmuxPlace};
 use pictl_tmux::environment::{self, Enclosing};
 use pictl_tmux::{PaneDetails, Server};
+
+use crate::actions::shell::is_idle_shell;
 
 /// Starting a server runs the user's configuration, plugins and all.
 pub const TMUX_TIMEOUT: Duration = Duration::from_secs(20);
@@ -135,10 +136,4 @@ pub fn is_in_old_place(pane: &PaneDetails, entry: &RestoreEntry) -> bool {
 
 pub fn is_same_folder(one: &Path, other: &Path) -> bool {
     FileId::at(one).is_some_and(|one| Some(one) == FileId::at(other))
-}
-
-/// Whether the pane runs a shell, and the shell has no child.
-pub fn is_idle_shell(pane: &PaneDetails) -> bool {
-    let Ok(table) = Table::read() else { return false };
-    table.get(pane.pid).is_some_and(|process| process.program == Program::Shell) && !table.has_children(pane.pid)
 }

@@ -1,10 +1,12 @@
 //! What the keys and the mouse do in the Saved tab.
 
-use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
 use super::SavedTab;
 use crate::terminal::{control, edit};
+
+const WHEEL_LINES: isize = 3;
 
 impl SavedTab {
     /// Takes a key or a paste.
@@ -20,6 +22,8 @@ impl SavedTab {
     pub fn handle_mouse(&mut self, mouse: MouseEvent) {
         let at = Position::new(mouse.column, mouse.row);
         match mouse.kind {
+            MouseEventKind::ScrollUp if self.preview_area.contains(at) => self.scroll_preview_back(WHEEL_LINES),
+            MouseEventKind::ScrollDown if self.preview_area.contains(at) => self.scroll_preview_back(-WHEEL_LINES),
             MouseEventKind::ScrollUp => self.move_by(-1),
             MouseEventKind::ScrollDown => self.move_by(1),
             MouseEventKind::Down(MouseButton::Left) if self.rows_area.contains(at) => {
@@ -35,8 +39,11 @@ impl SavedTab {
     /// False for a key that is the search's.
     fn handle_command_key(&mut self, key: &KeyEvent) -> bool {
         let page = isize::from(self.rows_area.height.max(1).cast_signed());
+        let has_shift = key.modifiers.contains(KeyModifiers::SHIFT);
         match (key.code, control(key)) {
             (KeyCode::Enter, _) => self.choose(),
+            (KeyCode::Up, _) if has_shift => self.scroll_preview_back(1),
+            (KeyCode::Down, _) if has_shift => self.scroll_preview_back(-1),
             (KeyCode::Up, _) | (_, Some('p')) => self.move_by(-1),
             (KeyCode::Down, _) | (_, Some('n')) => self.move_by(1),
             (KeyCode::PageUp, _) => self.move_by(-page),
@@ -48,6 +55,12 @@ impl SavedTab {
             _ => return false,
         }
         true
+    }
+
+    fn scroll_preview_back(&mut self, lines: isize) {
+        if let Some(preview) = &mut self.preview {
+            preview.scroll_back(lines);
+        }
     }
 
     fn move_by(&mut self, rows: isize) {

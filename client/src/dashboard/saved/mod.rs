@@ -2,18 +2,28 @@
 //!
 //! The state here does no I/O. It asks for that with a [`Task`], and hears back in a [`Message`].
 
+mod git;
 mod input;
+mod preview;
 mod tasks;
 #[cfg(test)]
 mod tests;
 mod view;
 
-use pictl_protocol::methods::instances::{Caller, Jump};
-use pictl_protocol::methods::sessions::{ListSessions, SavedSession, SessionDirs};
+use std::collections::HashMap;
+use std::path::Path;
 
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::methods::instances::{Caller, Jump};
+use pictl_protocol::methods::sessions::{ListSessions, SavedSession, SessionDirs, SessionPage};
+use ratatui::layout::Rect;
+
+use self::git::{Folder, Worktree};
+use self::preview::Preview;
 pub use self::tasks::{Message, Task, Workers};
 use super::list::List;
 use super::model::Exit;
+use crate::actions::resume_in_pane::ResumeRequest;
 
 const PAGE: usize = 100;
 
@@ -25,16 +35,32 @@ pub enum Outcome {
 }
 
 pub struct SavedTab {
+    /// More options for a Pi that is resumed in a new pane.
+    pub pi_options: Vec<String>,
     dirs: SessionDirs,
     caller: Caller,
     list: List<SavedSession>,
     all_projects: bool,
     has_more: bool,
+    /// The most rows that the list has had, which its height goes by.
+    most_rows: usize,
     limit: usize,
+    /// The number of the latest request for the list. The answer to any other is dropped.
+    list_number: u64,
+    /// The daemon is of the first release, which knows of neither words nor worktrees.
+    is_daemon_older: bool,
+    /// `None` until git has answered. The list waits for that.
+    worktrees: Option<Vec<Worktree>>,
+    /// Every folder that git has been asked about, by its path.
+    folders: HashMap<String, Folder>,
+    preview: Option<Preview>,
     /// Enter came before the rows that it is meant for.
     enter_is_pending: bool,
-    /// Where the rows were last drawn, for the mouse.
-    rows_area: ratatui::layout::Rect,
+    /// A Pi is starting in a new pane. Another Enter must not start a second.
+    is_resuming: bool,
+    /// Where things were last drawn, for the mouse.
+    rows_area: Rect,
+    preview_area: Rect,
     tasks: Vec<Task>,
     outcome: Option<Outcome>,
 }
@@ -42,14 +68,23 @@ pub struct SavedTab {
 impl SavedTab {
     pub fn new(dirs: SessionDirs, caller: Caller) -> Self {
         Self {
+            pi_options: Vec::new(),
             dirs,
             caller,
             list: List::default(),
             all_projects: false,
             has_more: false,
+            most_rows: 0,
             limit: PAGE,
+            list_number: 0,
+            is_daemon_older: false,
+            worktrees: None,
+            folders: HashMap::new(),
+            preview: None,
             enter_is_pending: false,
-            rows_area: ratatui::layout::Rect::ZERO,
+            is_resuming: false,
+            rows_area: Rect::ZERO,
+            preview_area: Rect::ZERO,
             tasks: Vec::new(),
             outcome: None,
         }
@@ -57,18 +92,29 @@ impl SavedTab {
 
     /// The list is read again each time that the tab is opened.
     pub fn open(&mut self) {
+        if self.list_number == 0 {
+            self.tasks.push(Task::Worktrees(self.dirs.cwd.clone()));
+        }
         self.load(false);
     }
 
     pub fn apply(&mut self, message: Message) {
         match message {
-            // More has been typed since, and its answer is on the way.
-            Message::Page(search, _) if search != self.list.filter.value() => {}
-            Message::Page(_, page) => {
-                self.has_more = page.as_ref().is_ok_and(|page| page.more);
-                self.list.failure = page.as_ref().err().cloned();
-                self.list.loaded = true;
-                self.list.replace(page.map(|page| page.sessions).unwrap_or_default(), |a, b| a.path == b.path);
+            Message::Worktrees(worktrees) => {
+                self.worktrees = Some(worktrees);
+                self.load(false);
+            }
+            Message::Page(number, page) if number == self.list_number => self.show_page(page),
+            Message::Page(..) => {}
+            Message::Folder(path, folder) => drop(self.folders.insert(path, folder)),
+            Message::Preview(path, messages) => {
+                if let Some(preview) = self.preview.as_mut().filter(|preview| preview.path == path) {
+                    preview.messages = Some(messages);
+                }
+            }
+            Message::Resumed(started) => {
+                self.is_resuming = false;
+                self.outcome = Some(started.map_or_else(|cause| Outcome::Notice(Err(cause)), |id| self.jump_to(&id)));
             }
         }
         if std::mem::take(&mut self.enter_is_pending) {
@@ -80,7 +126,14 @@ impl SavedTab {
         self.list.filter.value().is_empty()
     }
 
+    /// What has been asked for, and the selected session's preview if that is not the one shown.
     pub fn take_tasks(&mut self) -> Vec<Task> {
+        if let Some(session) = self.list.current()
+            && self.preview.as_ref().is_none_or(|preview| !preview.is_of(session))
+        {
+            self.preview = Some(Preview::awaiting(session));
+            self.tasks.push(Task::Preview(session.path.clone()));
+        }
         std::mem::take(&mut self.tasks)
     }
 
@@ -93,25 +146,85 @@ impl SavedTab {
         self.limit = if more { self.limit + PAGE } else { PAGE };
         self.has_more = false;
         self.list.loaded = more;
-        self.tasks.push(Task::List(ListSessions {
-            shelf: self.dirs.clone(),
+        self.list_number += 1;
+        if self.worktrees.is_none() {
+            return;
+        }
+        let request = ListSessions {
             all: self.all_projects,
-            search: Some(self.list.filter.value().into()),
-            since: None,
+            words: Some(self.list.filter.value().into()),
+            other_cwds: Some(self.related_folders()),
             limit: Some(self.limit),
-        }));
+            ..ListSessions::of(self.dirs.clone())
+        };
+        self.tasks.push(Task::List(self.list_number, Box::new(request)));
+    }
+
+    fn show_page(&mut self, page: Result<SessionPage, String>) {
+        self.has_more = page.as_ref().is_ok_and(|page| page.more);
+        self.is_daemon_older = page.as_ref().is_ok_and(|page| page.words.is_none());
+        self.list.failure = page.as_ref().err().cloned();
+        self.list.loaded = true;
+        self.list.replace(page.map(|page| page.sessions).unwrap_or_default(), |a, b| a.path == b.path);
+        self.most_rows = self.most_rows.max(self.list.rows.len());
+        for cwd in self.list.rows.iter().filter_map(|session| session.cwd.as_ref()) {
+            if !self.folders.contains_key(cwd) {
+                self.folders.insert(cwd.clone(), Folder::default());
+                self.tasks.push(Task::Folder(cwd.clone()));
+            }
+        }
+    }
+
+    fn related_folders(&self) -> Vec<String> {
+        git::related_folders(&self.dirs.cwd, self.worktrees.as_deref().unwrap_or_default())
+    }
+
+    fn folder_of(&self, session: &SavedSession) -> Option<&Folder> {
+        self.folders.get(session.cwd.as_ref()?)
+    }
+
+    /// Of a worktree whose folder was deleted, the repository still knows the branch.
+    fn branch_of(&self, session: &SavedSession) -> Option<&str> {
+        let cwd = Path::new(session.cwd.as_ref()?);
+        let folder = self.folder_of(session)?;
+        if folder.is_gone {
+            return self.worktrees.as_ref()?.iter().find(|worktree| worktree.path == cwd)?.branch.as_deref();
+        }
+        folder.branch_at(session.modified)
     }
 
     fn choose(&mut self) {
+        if self.is_resuming {
+            return;
+        }
         if !self.list.loaded {
             self.enter_is_pending = true;
             return;
         }
         let Some(session) = self.list.current() else { return };
-        self.outcome = Some(match (&session.held_by, session.flaw) {
-            (Some(holder), _) => Outcome::Jump(Jump { target: holder.to_string(), caller: self.caller.clone() }),
-            (None, Some(damage)) => Outcome::Notice(Err(format!("it cannot be resumed: {damage}"))),
-            (None, None) => Outcome::Exit(Exit::Resume(Box::new(session.clone()))),
-        });
+        match (&session.held_by, session.flaw) {
+            (Some(holder), _) => self.outcome = Some(self.jump_to(holder)),
+            (None, Some(damage)) => {
+                self.outcome = Some(Outcome::Notice(Err(format!("it cannot be resumed: {damage}"))))
+            }
+            (None, None) => self.resume(session.clone()),
+        }
+    }
+
+    /// A popup is in tmux but in no pane. A Pi that ran there could not be jumped to, and would end with it.
+    fn resume(&mut self, session: SavedSession) {
+        let Caller { from_pane: None, from_socket: Some(socket), from_session: Some(tmux_session), .. } =
+            self.caller.clone()
+        else {
+            self.outcome = Some(Outcome::Exit(Exit::Resume(Box::new(session))));
+            return;
+        };
+        let request = Box::new(ResumeRequest { session, pi_options: self.pi_options.clone() });
+        self.tasks.push(Task::ResumeInPane { request, socket, tmux_session });
+        self.is_resuming = true;
+    }
+
+    fn jump_to(&self, id: &InstanceId) -> Outcome {
+        Outcome::Jump(Jump { target: id.to_string(), caller: self.caller.clone() })
     }
 }

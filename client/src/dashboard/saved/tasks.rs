@@ -2,42 +2,94 @@
 
 use std::sync::mpsc::Sender;
 
-use pictl_protocol::methods::sessions::{ListSessions, SessionPage};
+use pictl_protocol::ids::{InstanceId, TmuxSessionId};
+use pictl_protocol::methods::sessions::{ListSessions, PreviewSession, SavedMessage, SessionPage};
+use pictl_protocol::rpc::Error;
 
+use super::git::{self, Folder, Worktree};
+use crate::actions::resume_in_pane::{ResumeRequest, resume_in_pane};
 use crate::dashboard::model;
 use crate::dashboard::worker::{self, Backlog, call};
 
 #[derive(Debug)]
 pub enum Task {
-    List(ListSessions),
+    /// Of the repository that this folder is in.
+    Worktrees(String),
+    /// With the request's number.
+    List(u64, Box<ListSessions>),
+    Folder(String),
+    /// Of the session in this file.
+    Preview(String),
+    ResumeInPane {
+        request: Box<ResumeRequest>,
+        socket: String,
+        tmux_session: TmuxSessionId,
+    },
 }
 
-/// What a [`Task`] came to.
+/// What a [`Task`] came to. Each has the key of the task that it answers.
 pub enum Message {
-    /// With the search that it answers.
-    Page(String, Result<SessionPage, String>),
+    Worktrees(Vec<Worktree>),
+    Page(u64, Result<SessionPage, String>),
+    Folder(String, Folder),
+    Preview(String, Result<Vec<SavedMessage>, String>),
+    Resumed(Result<InstanceId, String>),
 }
 
 pub struct Workers {
     lists: Sender<Task>,
+    previews: Sender<Task>,
+    folders: Sender<Task>,
+    resumes: Sender<Task>,
 }
 
 impl Workers {
     pub fn start(messages: &Sender<model::Message>) -> Self {
-        Self { lists: worker::start(messages, Backlog::RunLatest, |task: Task| model::Message::Saved(task.run())) }
+        let start = |backlog| worker::start(messages, backlog, |task: Task| model::Message::Saved(task.run()));
+        Self {
+            lists: start(Backlog::RunLatest),
+            previews: start(Backlog::RunLatest),
+            folders: start(Backlog::RunAll),
+            resumes: start(Backlog::RunAll),
+        }
     }
 
     pub fn send(&self, task: Task) {
-        let _ = self.lists.send(task);
+        let worker = match task {
+            Task::List(..) => &self.lists,
+            Task::Preview(_) => &self.previews,
+            Task::Worktrees(_) | Task::Folder(_) => &self.folders,
+            Task::ResumeInPane { .. } => &self.resumes,
+        };
+        let _ = worker.send(task);
     }
 }
 
 impl Task {
     pub fn run(self) -> Message {
         match self {
-            Self::List(request) => {
-                Message::Page(request.search.clone().unwrap_or_default(), call(&request).map_err(|error| error.message))
+            Self::Worktrees(folder) => Message::Worktrees(git::worktrees(&folder)),
+            Self::List(number, request) => Message::Page(number, list(*request).map_err(|error| error.message)),
+            Self::Folder(path) => {
+                let folder = Folder::read(&path);
+                Message::Folder(path, folder)
+            }
+            Self::Preview(path) => {
+                let preview = call(&PreviewSession { path: path.clone() });
+                Message::Preview(path, preview.map(|preview| preview.messages).map_err(|error| error.message))
+            }
+            Self::ResumeInPane { request, socket, tmux_session } => {
+                Message::Resumed(resume_in_pane(&request, &socket, &tmux_session).map_err(|error| format!("{error:#}")))
             }
         }
     }
+}
+
+/// The first release's daemon ignores `words`, so it is asked again for one phrase.
+fn list(request: ListSessions) -> Result<SessionPage, Error> {
+    let page = call(&request)?;
+    if page.words.is_some() {
+        return Ok(page);
+    }
+    call(&ListSessions { search: request.words, words: None, ..request })
 }

@@ -1,24 +1,43 @@
 //! Keys and messages in; tasks, outcomes and screens out.
 
+use pictl_protocol::conversation::Speaker;
 use pictl_protocol::methods::instances::Caller;
-use pictl_protocol::methods::sessions::{SessionDirs, SessionPage};
+use pictl_protocol::methods::sessions::{SavedMessage, SessionDirs, SessionPage};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
-use ratatui::crossterm::event::{Event, KeyCode};
+use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
 
-use super::{Message, Outcome, SavedTab};
+use super::git::Folder;
+use super::{Message, Outcome, SavedTab, Task};
 use crate::dashboard::model::Exit;
 use crate::view::samples;
 
-fn opened() -> SavedTab {
+fn opened(caller: Caller) -> SavedTab {
     let dirs = SessionDirs { cwd: "/src/shop".into(), agent_dir: None, session_dir: None };
-    let mut tab = SavedTab::new(dirs, Caller::default());
+    let mut tab = SavedTab::new(dirs, caller);
     tab.open();
+    tab.apply(Message::Worktrees(Vec::new()));
     tab
 }
 
-fn page(search: &str) -> Message {
-    Message::Page(search.into(), Ok(SessionPage { sessions: samples::sessions(), more: false }))
+fn page(number: u64) -> Message {
+    Message::Page(
+        number,
+        Ok(SessionPage { sessions: samples::sessions(), more: false, cursor: None, words: Some(vec![]) }),
+    )
+}
+
+fn with_preview() -> SavedTab {
+    let mut tab = opened(Caller::default());
+    tab.apply(page(tab.list_number));
+    tab.take_tasks();
+    tab.apply(Message::Folder("/src/shop".into(), Folder { branch: Some("fix-upload".into()), ..Folder::default() }));
+    let answer = "The client gave up after one try.\n\n\tretry(3)\n\nIt now tries three times, \
+        and waits twice as long before each. The tests pass.\x1b[2J";
+    let messages = [(Speaker::User, "the upload fails whenever the network is slow"), (Speaker::Assistant, answer)];
+    let messages = messages.map(|(role, text)| SavedMessage { role, text: text.into() });
+    tab.apply(Message::Preview("/s/1.jsonl".into(), Ok(messages.into())));
+    tab
 }
 
 fn press(tab: &mut SavedTab, code: KeyCode) {
@@ -33,18 +52,67 @@ fn screen(tab: &mut SavedTab, width: u16, height: u16) -> TestBackend {
 
 #[test]
 fn the_answer_to_an_older_search_is_dropped_and_enter_waits_for_the_newer() {
-    let mut tab = opened();
+    let mut tab = opened(Caller::default());
     "up".chars().for_each(|c| press(&mut tab, KeyCode::Char(c)));
     press(&mut tab, KeyCode::Enter);
-    tab.apply(page("u"));
+    tab.apply(page(tab.list_number - 1));
     assert!(tab.list.rows.is_empty() && tab.take_outcome().is_none());
-    tab.apply(page("up"));
+    tab.apply(page(tab.list_number));
     assert!(matches!(tab.take_outcome(), Some(Outcome::Exit(Exit::Resume(_)))));
 }
 
 #[test]
+fn in_a_popup_one_pi_is_started_however_often_enter_is_pressed_and_the_jump_waits_for_it() {
+    let in_popup = Caller { from_socket: Some("/s".into()), from_session: Some("$0".into()), ..Caller::default() };
+    let mut tab = opened(in_popup);
+    tab.apply(page(tab.list_number));
+    press(&mut tab, KeyCode::Enter);
+    press(&mut tab, KeyCode::Enter);
+    assert_eq!(tab.take_tasks().iter().filter(|task| matches!(task, Task::ResumeInPane { .. })).count(), 1);
+    assert!(tab.take_outcome().is_none());
+
+    tab.apply(Message::Resumed(Ok("a1a1a1a1".into())));
+    assert!(matches!(tab.take_outcome(), Some(Outcome::Jump(jump)) if jump.target == "a1a1a1a1"));
+}
+
+#[test]
+fn the_preview_scrolls_no_further_than_its_ends_and_the_selection_stays() {
+    let mut tab = with_preview();
+    let shown = |tab: &mut SavedTab| screen(tab, 34, 12).to_string();
+    let at_the_end = shown(&mut tab);
+    assert!(at_the_end.contains("pass.") && !at_the_end.contains("> the upload"), "{at_the_end}");
+
+    (0..50).for_each(|_| tab.handle_key(&Event::Key(KeyEvent::new(KeyCode::Up, KeyModifiers::SHIFT))));
+    assert!(shown(&mut tab).contains("> the upload"));
+
+    let wheel = MouseEvent { kind: MouseEventKind::ScrollDown, column: 5, row: 8, modifiers: KeyModifiers::NONE };
+    (0..3).for_each(|_| tab.handle_mouse(wheel));
+    assert_eq!((shown(&mut tab), tab.list.selected), (at_the_end, 0));
+}
+
+#[test]
+fn the_preview_of_one_session_is_never_shown_under_another() {
+    let mut tab = with_preview();
+    press(&mut tab, KeyCode::Down);
+    assert!(!screen(&mut tab, 80, 20).to_string().contains("three times"));
+    assert!(matches!(&tab.take_tasks()[..], [Task::Preview(path)] if path == "/s/2.jsonl"));
+
+    tab.apply(Message::Preview("/s/1.jsonl".into(), Err("a late answer".into())));
+    assert!(!screen(&mut tab, 80, 20).to_string().contains("a late answer"));
+}
+
+#[test]
+fn nothing_is_drawn_outside_a_screen_of_any_size() {
+    let mut tab = with_preview();
+    for (width, height) in (0..12).flat_map(|width| (0..14).map(move |height| (width, height))) {
+        assert_eq!(screen(&mut tab, width, height).buffer().content.len(), usize::from(width * height));
+    }
+}
+
+#[test]
 fn screens() {
-    let mut tab = opened();
-    tab.apply(page(""));
+    let mut tab = with_preview();
+    insta::assert_snapshot!("saved_80x16", screen(&mut tab, 80, 16));
+    insta::assert_snapshot!("saved_34x16", screen(&mut tab, 34, 16));
     insta::assert_snapshot!("saved_80x9", screen(&mut tab, 80, 9));
 }

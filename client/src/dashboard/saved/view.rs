@@ -7,36 +7,121 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::widgets::{Paragraph, Wrap};
 
 use super::SavedTab;
-use crate::dashboard::widgets::{draw_input, draw_list, line};
+use crate::dashboard::widgets::{draw_input, draw_list, line, panel};
 use crate::view::sessions::Columns;
 use crate::view::table::Cell;
-use crate::view::{self, CYAN, DIM};
+use crate::view::{self, CYAN, DIM, MAGENTA, PLAIN, YELLOW};
+
+/// With fewer lines than this, the list has them all.
+const MIN_HEIGHT_FOR_PREVIEW: u16 = 10;
+const MIN_LIST_HEIGHT: u16 = 4;
+const OLDER_DAEMON: &str = "The daemon is older: one phrase, and no worktrees. Run: pictl setup";
 
 impl SavedTab {
     /// For the last line of the screen.
     pub fn keys(&self) -> &'static [(&'static str, &'static str)] {
-        &[("enter", "resume"), ("?", "help"), ("^G", "all projects"), ("tab", "live"), ("esc", "close")]
+        const fn with_scope(scope: &'static str) -> [(&'static str, &'static str); 6] {
+            [("enter", "resume"), ("?", "help"), ("^G", scope), ("tab", "live"), ("⇧↑↓", "scroll"), ("esc", "close")]
+        }
+        if self.all_projects { &const { with_scope("this project") } } else { &const { with_scope("all projects") } }
     }
 
     pub fn draw_search(&self, frame: &mut Frame, area: Rect) {
-        let hint = if self.all_projects { "type to search all projects" } else { "type to search this folder" };
-        draw_input(frame, Cell::new("› ", CYAN), &self.list.filter, hint, area);
+        let scope = if self.all_projects { "all projects" } else { self.own_scope() };
+        draw_input(frame, Cell::new("› ", CYAN), &self.list.filter, &format!("type to search {scope}"), area);
     }
 
     pub fn draw(&mut self, frame: &mut Frame, area: Rect, now: Timestamp) {
-        let [list, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(2)]).areas(area);
-        let empty = match (self.is_unfiltered(), self.all_projects) {
-            (true, true) => "There are no saved sessions.",
-            (true, false) => "This folder has no saved sessions. Press ^G for every project's.",
-            (false, true) => "No saved session matches.",
-            (false, false) => "No session of this folder matches. Press ^G to search every project.",
-        };
+        let status = self.status();
+        let [area, status_area] =
+            Layout::vertical([Constraint::Fill(1), Constraint::Length(status.is_some().into())]).areas(area);
+        if let Some(status) = status {
+            frame.render_widget(line(&Cell::new(status, YELLOW).cut_to(area.width.into())), status_area);
+        }
+        let [list, below] =
+            Layout::vertical([Constraint::Length(self.list_height(area.height)), Constraint::Fill(1)]).areas(area);
         let columns = Columns { rank: false, id: false, folder: self.all_projects };
-        let table = view::sessions::table(&self.list.rows, columns, now);
-        self.rows_area = draw_list(frame, &mut self.list, &table, empty, list);
-        if let Some(SavedSession { snippet, first_message, .. }) = self.list.current() {
-            let said = Cell::new(snippet.as_ref().or(first_message.as_ref()).map_or("", String::as_str), DIM);
-            frame.render_widget(Paragraph::new(line(&said)).wrap(Wrap { trim: true }), below);
+        let mut table = view::sessions::table(&self.list.rows, columns, now);
+        view::sessions::add_branches(&mut table, self.list.rows.iter().map(|session| self.branch_of(session)));
+        let empty = self.text_for_no_rows();
+        self.rows_area = draw_list(frame, &mut self.list, &table, &empty, list);
+        self.preview_area = Rect::ZERO;
+        // While a search is on its way nothing is selected, and the last preview stays.
+        let previewed = self.list.rows.iter().find(|row| self.preview.as_ref().is_some_and(|shown| shown.is_of(row)));
+        let Some(session) = self.list.current().or(previewed).cloned() else { return };
+        if area.height >= MIN_HEIGHT_FOR_PREVIEW {
+            self.draw_preview(frame, &session, below);
+        } else {
+            let said = session.snippet.or(session.first_message).unwrap_or_default();
+            frame.render_widget(Paragraph::new(line(&Cell::new(&said, DIM))).wrap(Wrap { trim: true }), below);
         }
     }
+
+    /// The list does not shrink during a search, so that the preview keeps still.
+    fn list_height(&self, height: u16) -> u16 {
+        if height < MIN_HEIGHT_FOR_PREVIEW {
+            return height.saturating_sub(2);
+        }
+        let wanted = u16::try_from(self.most_rows + 1).unwrap_or(u16::MAX);
+        wanted.max(MIN_LIST_HEIGHT).min(height / 2)
+    }
+
+    fn draw_preview(&mut self, frame: &mut Frame, session: &SavedSession, area: Rect) {
+        let room = usize::from(area.width).saturating_sub(4);
+        let mut border = panel().title(line(&padded(self.place(session, room))));
+        let inside = border.inner(area);
+        let found_height = u16::from(session.snippet.is_some());
+        let [found, conversation] =
+            Layout::vertical([Constraint::Length(found_height), Constraint::Fill(1)]).areas(inside);
+        let snippet = Cell::new("found ", CYAN).and(session.snippet.as_deref().unwrap_or_default(), DIM);
+        frame.render_widget(line(&snippet.cut_to(inside.width.into())), found);
+        if let Some(preview) = self.preview.as_mut().filter(|preview| preview.is_of(session)) {
+            let lines = preview.visible_lines(conversation.width.into(), conversation.height.into());
+            frame.render_widget(Paragraph::new(lines.iter().map(line).collect::<Vec<_>>()), conversation);
+            if preview.lines_below() > 0 {
+                let below = Cell::new(&format!("↓ {} more", preview.lines_below()), DIM);
+                border = border.title_bottom(line(&padded(below)).right_aligned());
+            }
+        }
+        frame.render_widget(border, area);
+        self.preview_area = area;
+    }
+
+    /// The session's folder and branch. A long path loses its start, which says the least.
+    fn place(&self, session: &SavedSession, room: usize) -> Cell {
+        let is_gone = self.folder_of(session).is_some_and(|folder| folder.is_gone);
+        let mut after = Cell::new(if is_gone { " (gone)" } else { "" }, YELLOW);
+        if let Some(branch) = self.branch_of(session) {
+            after = after.and(" · ", DIM).and(branch, MAGENTA);
+        }
+        let folder = view::tilde(session.cwd.as_ref().unwrap_or(&session.path));
+        let end = view::tail(&folder, room.saturating_sub(after.width() + 1).max(room / 2));
+        let ellipsis = if end.len() < folder.len() { "…" } else { "" };
+        Cell::new(ellipsis, DIM).and(end, PLAIN).join(after).cut_to(room)
+    }
+
+    fn status(&self) -> Option<&'static str> {
+        if self.is_resuming {
+            return Some("Starting Pi in a new window…");
+        }
+        self.is_daemon_older.then_some(OLDER_DAEMON)
+    }
+
+    fn own_scope(&self) -> &'static str {
+        if self.related_folders().is_empty() { "this folder" } else { "this repository" }
+    }
+
+    fn text_for_no_rows(&self) -> String {
+        let scope = self.own_scope();
+        match (self.is_unfiltered(), self.all_projects) {
+            (true, true) => "There are no saved sessions.".into(),
+            (true, false) => format!("There are no saved sessions of {scope}. Press ^G for every project's."),
+            (false, true) => "No saved session matches.".into(),
+            (false, false) => format!("No session of {scope} matches. Press ^G to search every project."),
+        }
+    }
+}
+
+fn padded(title: Cell) -> Cell {
+    Cell::new(" ", PLAIN).join(title).and(" ", PLAIN)
 }

@@ -1,6 +1,9 @@
 //! Listing, finding and picking saved sessions. Pi's files are the only truth, and are read off the daemon's thread.
 
+mod cursor;
+mod finding;
 mod listing;
+mod search;
 mod summary;
 
 use std::ops::RangeInclusive;
@@ -10,9 +13,11 @@ use std::sync::Arc;
 
 use pictl_protocol::ids::Pid;
 use pictl_protocol::methods::sessions::{
-    FindSession, ListSessions, Paging, PickSession, Picked, SavedSession, SessionDirs, SessionPage, SetPaging,
+    FindSession, ListSessions, Paging, PickSession, Picked, PreviewSession, SavedSession, SessionDirs, SessionPage,
+    SessionPreview, SetPaging,
 };
-use pictl_protocol::rpc::Error;
+use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::text::sanitize;
 
 use self::listing::Reader;
 use self::summary::Summaries;
@@ -21,7 +26,8 @@ use crate::blocking::blocking;
 use crate::server::{Call, Router};
 use crate::settings::Settings;
 use crate::sources::fast_resume;
-use crate::sources::session_dirs::{self, Folders};
+use crate::sources::session_dirs::{self, Folders, Listed};
+use crate::sources::session_file::SessionFile;
 
 const PAGE_SIZES: RangeInclusive<i64> = 1..=50;
 const DEFAULT_PAGE_SIZE: i64 = 20;
@@ -37,18 +43,32 @@ pub fn serve(router: &mut Router, settings: &Rc<Settings>, claims: &Rc<Claims>) 
     let sessions = Rc::new(Sessions { claims: claims.clone(), summaries: Arc::default() });
     router.on(&sessions, list);
     router.on(&sessions, find);
+    router.on(&sessions, preview);
     router.on(&sessions, pick);
     router.on(settings, paging);
 }
 
 async fn list(sessions: &Rc<Sessions>, _: &Call, request: ListSessions) -> Result<SessionPage, Error> {
-    let reader = sessions.reader(&request.shelf, None).await?;
+    let mut reader = sessions.reader(&request.shelf, None).await?;
+    reader.folders.include(request.other_cwds.as_deref().unwrap_or_default())?;
     blocking(move || reader.page(&request)).await
 }
 
 async fn find(sessions: &Rc<Sessions>, _: &Call, request: FindSession) -> Result<SavedSession, Error> {
     let reader = sessions.reader(&request.shelf, None).await?;
     blocking(move || reader.find(&request.session)).await
+}
+
+async fn preview(_: &Rc<Sessions>, _: &Call, request: PreviewSession) -> Result<SessionPreview, Error> {
+    let path = session_dirs::absolute(&request.path)?;
+    blocking(move || {
+        Listed::at(&path)?;
+        let messages = SessionFile::open(&path).and_then(|file| file.last_messages());
+        let unreadable =
+            |error| Error::new(ErrorKind::Storage, sanitize(&format!("cannot read {}: {error}", request.path)));
+        Ok(SessionPreview { messages: messages.map_err(unreadable)? })
+    })
+    .await
 }
 
 async fn pick(sessions: &Rc<Sessions>, call: &Call, request: PickSession) -> Result<Picked, Error> {

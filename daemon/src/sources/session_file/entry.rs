@@ -8,6 +8,10 @@ use pictl_protocol::json;
 const PIECE_BYTES: usize = 32 * 1024;
 /// The deepest that a wanted value lies: `message.content[].text`.
 const DEPTH: usize = 4;
+const WORD_BYTES: usize = 16;
+
+/// The type of the `custom` entry in which the extension keeps a generated label.
+pub const LABEL_TYPE: &str = "pictl.label";
 
 /// What is known of a line besides its text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,7 +20,14 @@ pub struct Entry {
     pub has_image: bool,
     /// False for a line that was cut off, or is not JSON.
     pub whole: bool,
+    pub id: Option<EntryId>,
+    /// The entry that it follows. In a session with branches, that need not be the line before it.
+    pub parent: Option<EntryId>,
 }
+
+/// The start of an id, padded with zeros. Pi's own have eight characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EntryId([u8; WORD_BYTES]);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
@@ -24,6 +35,8 @@ pub enum Role {
     Assistant,
     /// A `session_info` entry.
     Name,
+    /// A generated label.
+    Label,
     #[default]
     Other,
 }
@@ -32,6 +45,9 @@ pub enum Role {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Key {
     Type,
+    CustomType,
+    Id,
+    ParentId,
     Message,
     Role,
     Content,
@@ -73,7 +89,10 @@ pub fn read(input: &mut impl BufRead, mut on_said: impl FnMut(&str)) -> io::Resu
             b'"' => match path.get(..depth).unwrap_or_default() {
                 [_, ..] if expects_key => path[depth - 1] = key(&word(input)?),
                 [Key::Type] if word(input)? == b"session_info" => entry.role = Role::Name,
-                [Key::Type] => {}
+                [Key::CustomType] if word(input)? == LABEL_TYPE.as_bytes() => entry.role = Role::Label,
+                [Key::Type | Key::CustomType] => {}
+                [Key::Id] => entry.id = Some(entry_id(input)?),
+                [Key::ParentId] => entry.parent = Some(entry_id(input)?),
                 [Key::Message, Key::Role] => match &word(input)?[..] {
                     b"user" => entry.role = Role::User,
                     b"assistant" => entry.role = Role::Assistant,
@@ -99,6 +118,9 @@ pub fn read(input: &mut impl BufRead, mut on_said: impl FnMut(&str)) -> io::Resu
 fn key(name: &[u8]) -> Key {
     match name {
         b"type" => Key::Type,
+        b"customType" => Key::CustomType,
+        b"id" => Key::Id,
+        b"parentId" => Key::ParentId,
         b"message" => Key::Message,
         b"role" => Key::Role,
         b"content" => Key::Content,
@@ -141,8 +163,15 @@ fn string(input: &mut impl BufRead, mut take: impl FnMut(&[u8])) -> io::Result<(
 /// The start of a string that is only to be compared.
 fn word(input: &mut impl BufRead) -> io::Result<Vec<u8>> {
     let mut word = Vec::new();
-    string(input, |bytes| word.extend(bytes.iter().take(16 - word.len())))?;
+    string(input, |bytes| word.extend(bytes.iter().take(WORD_BYTES - word.len())))?;
     Ok(word)
+}
+
+fn entry_id(input: &mut impl BufRead) -> io::Result<EntryId> {
+    let word = word(input)?;
+    let mut id = [0; WORD_BYTES];
+    id[..word.len()].copy_from_slice(&word);
+    Ok(EntryId(id))
 }
 
 /// Decodes a string of any length, and passes it on in pieces.
@@ -201,7 +230,7 @@ mod tests {
             {"text": "c", "type": "text"},
         ]);
         let line = json!({"type": "message", "message": {"role": "assistant", "content": content}});
-        let entry = Entry { role: Role::Assistant, has_image: true, whole: true };
+        let entry = Entry { role: Role::Assistant, has_image: true, whole: true, ..Entry::default() };
         assert_eq!(read_all(format!("{line:#}").replace('\n', "").as_bytes()), [(entry, "a\"b\nc".into())]);
     }
 

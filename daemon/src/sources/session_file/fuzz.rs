@@ -21,6 +21,7 @@ proptest! {
 
         let _ = session.header();
         prop_assert!(session.first_message(0).unwrap().is_some());
+        prop_assert_eq!(&session.last_messages().unwrap().pop().unwrap().text, "valid");
         for text in ["zebra", "VALID"] {
             let hit = Query::new(text).unwrap().search(&session, &mut Vec::new()).unwrap();
             prop_assert!(hit.is_some() || text == "zebra");

@@ -6,13 +6,11 @@ use pictl_protocol::ids::MailId;
 use serde::Deserialize;
 
 use super::SessionFile;
+use super::entry::LABEL_TYPE;
 
 const MAX_NAME_LINE_BYTES: u64 = 64 * 1024;
 const MAX_NAME_CHARS: usize = 256;
 const MAX_MAIL_LINE_BYTES: u64 = 8 * 1024 * 1024;
-
-/// The type of the `custom` entry in which the extension keeps a generated label.
-const LABEL_TYPE: &str = "pictl.label";
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]

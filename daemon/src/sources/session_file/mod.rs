@@ -4,6 +4,7 @@ mod entry;
 #[cfg(test)]
 mod fuzz;
 mod lookup;
+mod preview;
 mod search;
 
 use std::fs::File;

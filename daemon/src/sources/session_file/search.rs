@@ -25,7 +25,7 @@ pub struct Query {
 pub enum Hit {
     /// With the words around it.
     Said(String),
-    /// The session has, or once had, a name that may match.
+    /// The session has, or once had, a name or a label that may match.
     Name,
 }
 
@@ -41,11 +41,12 @@ impl Query {
     /// The query for a request's `search`; `None` if that has no text.
     pub fn from_request(text: Option<&str>) -> Result<Option<Self>, Error> {
         let Some(text) = text.filter(|text| !text.trim().is_empty()) else { return Ok(None) };
-        let too_long = || Error::new(ErrorKind::TooLarge, "the search is over 1,000 bytes; search for a part of it");
-        if text.len() > MAX_SEARCH_BYTES {
-            return Err(too_long());
-        }
-        Self::new(text).map(Some).map_err(|_| too_long())
+        Self::check_length(text)?;
+        Self::new(text).map(Some).map_err(|_| too_long_error())
+    }
+
+    pub fn check_length(text: &str) -> Result<(), Error> {
+        if text.len() > MAX_SEARCH_BYTES { Err(too_long_error()) } else { Ok(()) }
     }
 
     pub(super) fn new(text: &str) -> Result<Self, regex::Error> {
@@ -81,7 +82,7 @@ impl Query {
                 let line = self.search_line(file, start)?;
                 match (line.role, line.snippet) {
                     (Role::User | Role::Assistant, Some(snippet)) => return Ok(Some(Hit::Said(snippet))),
-                    _ => named |= line.role == Role::Name,
+                    _ => named |= matches!(line.role, Role::Name | Role::Label),
                 }
                 at = (line.end.saturating_sub(from) as usize).max(found.start() + 1);
             }
@@ -105,6 +106,10 @@ impl Query {
         })?;
         Ok(SearchedLine { role: entry.unwrap_or_default().role, snippet, end: reader.stream_position()? })
     }
+}
+
+fn too_long_error() -> Error {
+    Error::new(ErrorKind::TooLarge, "the search is over 1,000 bytes; search for a part of it")
 }
 
 /// Each way in which JSON may spell a character, in either case.

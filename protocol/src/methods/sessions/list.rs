@@ -4,11 +4,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::SessionDirs;
+use crate::conversation::Speaker;
 use crate::ids::InstanceId;
 use crate::time::Timestamp;
 
 /// A longer search is refused.
 pub const MAX_SEARCH_BYTES: usize = 1000;
+/// A longer number is not a rank, but the start of an id.
+pub const MAX_RANK_DIGITS: usize = 3;
 
 /// Lists saved sessions, last changed first.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -25,6 +28,28 @@ pub struct ListSessions {
     pub since: Option<Timestamp>,
     /// At most this many; by default 20.
     pub limit: Option<usize>,
+    /// Only those with all of these words, each anywhere in a name or in what was said. Double quotes make a phrase.
+    pub words: Option<String>,
+    /// More projects to list with `cwd`, such as its repository's worktrees.
+    pub other_cwds: Option<Vec<String>>,
+    /// Only those after the page that gave this.
+    pub cursor: Option<String>,
+}
+
+impl ListSessions {
+    /// Asks for the first page of one project, with no search.
+    pub fn of(dirs: SessionDirs) -> Self {
+        Self {
+            shelf: dirs,
+            all: false,
+            search: None,
+            since: None,
+            limit: None,
+            words: None,
+            other_cwds: None,
+            cursor: None,
+        }
+    }
 }
 
 /// The first sessions of a list.
@@ -34,6 +59,10 @@ pub struct SessionPage {
     pub sessions: Vec<SavedSession>,
     /// A higher limit would give more.
     pub more: bool,
+    /// With `more`: send it with the same request for the next page. Opaque.
+    pub cursor: Option<String>,
+    /// The request's `words`, split into words and phrases. A daemon that ignores `words` leaves this key out.
+    pub words: Option<Vec<String>>,
 }
 
 /// One session file. What cannot be read is null.
@@ -86,8 +115,31 @@ pub struct FindSession {
     /// Where to look.
     #[serde(flatten)]
     pub shelf: SessionDirs,
-    /// An absolute path; a rank in this project, of up to three digits; or an id or its start, in any project.
+    /// An absolute path; a rank in this project, of up to three digits; or an id, its start or a whole name, in any project.
     pub session: String,
+}
+
+/// Reads the end of a saved conversation, on the branch that Pi would open.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct PreviewSession {
+    /// The file.
+    pub path: String,
+}
+
+/// The end of a saved conversation.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SessionPreview {
+    /// Up to 30, oldest first. Tool calls, their output and thinking are left out.
+    pub messages: Vec<SavedMessage>,
+}
+
+/// What the user or the model said.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SavedMessage {
+    /// Who said it.
+    pub role: Speaker,
+    /// Of a long text, `…` and its last 8 KiB.
+    pub text: String,
 }
 
 /// Reads the settings of `/rs`, after writing to `config.toml` those that are given, clamped.

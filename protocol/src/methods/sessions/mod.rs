@@ -16,6 +16,7 @@ pub use crate::deprecated::sessions::*;
 messages! {
     method "sessions.list": ListSessions => SessionPage;
     method "sessions.find": FindSession => SavedSession;
+    method "sessions.preview": PreviewSession => SessionPreview;
     method "sessions.paging": SetPaging => Paging;
 
     method "sessions.pick": PickSession => Picked;

@@ -1,0 +1,74 @@
+//! Has the shell in a tmux pane run a pictl command, which then has the environment that the user's own would.
+//!
+//! A start-up file may take its time and throw away what was typed. So the line is typed when the
+//! shell's editor is reading, and again until it is seen to have run.
+
+use std::thread::sleep;
+use std::time::Duration;
+
+use anyhow::bail;
+use pictl_os::process::{Program, Table};
+use pictl_protocol::text::shell_line;
+use pictl_tmux::{PaneDetails, Server};
+use rustix::fs::{Mode, OFlags};
+use rustix::termios::{LocalModes, tcgetattr};
+
+use crate::clock::Stopwatch;
+use crate::program;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+const RETYPE_AFTER: Duration = Duration::from_secs(2);
+/// Some shells have no line editor, and some prompts keep a child.
+const TYPE_ANYWAY_AFTER: Duration = Duration::from_secs(6);
+const SHELL_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Types `pictl` with `arguments`, and returns once `has_run` says so.
+pub fn run_pictl(
+    server: &Server,
+    pane: &PaneDetails,
+    arguments: &[&str],
+    mut has_run: impl FnMut() -> anyhow::Result<bool>,
+) -> anyhow::Result<()> {
+    let line = command_line(arguments)?;
+    let waiting = Stopwatch::start();
+    let mut since_typed: Option<Stopwatch> = None;
+    while !has_run()? {
+        if waiting.elapsed() > SHELL_TIMEOUT {
+            bail!("the shell in its pane did not start it; type there: {line}");
+        }
+        let is_due = match &since_typed {
+            Some(since_typed) => since_typed.elapsed() > RETYPE_AFTER && is_idle_shell(pane),
+            None => waiting.elapsed() > TYPE_ANYWAY_AFTER || is_editing(pane) && is_idle_shell(pane),
+        };
+        if is_due {
+            server.type_line(&pane.id, &line)?;
+            since_typed = Some(Stopwatch::start());
+        }
+        sleep(POLL_INTERVAL);
+    }
+    Ok(())
+}
+
+/// Whether the pane runs a shell, and the shell has no child.
+pub fn is_idle_shell(pane: &PaneDetails) -> bool {
+    let Ok(table) = Table::read() else { return false };
+    table.get(pane.pid).is_some_and(|process| process.program == Program::Shell) && !table.has_children(pane.pid)
+}
+
+/// The leading space keeps it out of the history.
+fn command_line(arguments: &[&str]) -> anyhow::Result<String> {
+    let mut argv = Vec::new();
+    // The pane's shell has the tmux server's environment, not ours.
+    if let Ok(home) = std::env::var("PICTL_HOME") {
+        argv.extend(["env".into(), format!("PICTL_HOME={home}")]);
+    }
+    argv.push(program::own_path()?.to_string_lossy().into_owned());
+    argv.extend(arguments.iter().map(|argument| argument.to_string()));
+    Ok(format!(" {}", shell_line(&argv)))
+}
+
+/// A line editor takes the terminal out of canonical mode.
+fn is_editing(pane: &PaneDetails) -> bool {
+    let tty = rustix::fs::open(&pane.tty, OFlags::RDONLY | OFlags::NOCTTY | OFlags::NONBLOCK, Mode::empty());
+    tty.and_then(tcgetattr).is_ok_and(|modes| !modes.local_modes.contains(LocalModes::ICANON))
+}

@@ -1,0 +1,29 @@
+//! Measures a wait. In the build that the end-to-end tests run, they can make time pass.
+
+use std::time::{Duration, Instant};
+
+pub struct Stopwatch {
+    started: Instant,
+}
+
+impl Stopwatch {
+    pub fn start() -> Self {
+        Self { started: now() }
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        now().saturating_duration_since(self.started)
+    }
+}
+
+#[cfg(not(feature = "test-clock"))]
+fn now() -> Instant {
+    Instant::now()
+}
+
+/// `$PICTL_TEST_CLOCK` names a file that holds how many milliseconds the test has added so far.
+#[cfg(feature = "test-clock")]
+fn now() -> Instant {
+    let added_ms = || std::fs::read_to_string(std::env::var_os("PICTL_TEST_CLOCK")?).ok()?.parse().ok();
+    Instant::now() + Duration::from_millis(added_ms().unwrap_or(0))
+}

@@ -1,0 +1,65 @@
+//! The end of the selected session's conversation.
+
+use pictl_protocol::conversation::Speaker;
+use pictl_protocol::methods::sessions::{SavedMessage, SavedSession};
+use pictl_protocol::text::sanitize_lines;
+use pictl_protocol::time::Timestamp;
+use textwrap::Options;
+
+use crate::view::table::Cell;
+use crate::view::{BOLD, DIM, PLAIN};
+
+pub struct Preview {
+    pub path: String,
+    modified: Timestamp,
+    /// `None` until the daemon has answered.
+    pub messages: Option<Result<Vec<SavedMessage>, String>>,
+    /// How many lines are below the last one shown.
+    scrolled_back: usize,
+}
+
+impl Preview {
+    pub fn awaiting(session: &SavedSession) -> Self {
+        Self { path: session.path.clone(), modified: session.modified, messages: None, scrolled_back: 0 }
+    }
+
+    pub fn is_of(&self, session: &SavedSession) -> bool {
+        self.path == session.path && self.modified == session.modified
+    }
+
+    /// Negative goes towards the end.
+    pub fn scroll_back(&mut self, lines: isize) {
+        self.scrolled_back = self.scrolled_back.saturating_add_signed(lines);
+    }
+
+    pub fn lines_below(&self) -> usize {
+        self.scrolled_back
+    }
+
+    /// The lines in view. Scrolling stops here at the first line, because only the width tells how many there are.
+    pub fn visible_lines(&mut self, width: usize, height: usize) -> Vec<Cell> {
+        let messages = match &self.messages {
+            None => return Vec::new(),
+            Some(Err(cause)) => return vec![Cell::new(&format!("No preview: {cause}"), DIM)],
+            Some(Ok(messages)) if messages.is_empty() => return vec![Cell::new("Nothing has been said in it.", DIM)],
+            Some(Ok(messages)) => messages,
+        };
+        // An empty line comes between two messages.
+        let from_the_end = messages.iter().rev().flat_map(|message| {
+            let lines = wrap(message, width).into_iter().rev();
+            [Cell::default()].into_iter().chain(lines)
+        });
+        let lines: Vec<Cell> = from_the_end.skip(1).take(height.saturating_add(self.scrolled_back)).collect();
+        self.scrolled_back = lines.len().saturating_sub(height);
+        lines.into_iter().skip(self.scrolled_back).rev().collect()
+    }
+}
+
+fn wrap(message: &SavedMessage, width: usize) -> Vec<Cell> {
+    let (options, style) = match message.role {
+        Speaker::User => (Options::new(width).initial_indent("> ").subsequent_indent("  "), BOLD),
+        _ => (Options::new(width), PLAIN),
+    };
+    let text = sanitize_lines(&message.text).replace('\t', "    ");
+    textwrap::wrap(&text, options).iter().map(|line| Cell::new(line, style)).collect()
+}

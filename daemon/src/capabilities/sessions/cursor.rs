@@ -1,0 +1,38 @@
+//! A place in the list of sessions. Unlike a count, it holds while sessions are added and removed.
+
+use std::path::PathBuf;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use pictl_protocol::rpc::{Error, ErrorKind};
+
+use crate::sources::session_dirs::Listed;
+
+/// The time and the path of a page's last file, which are what the list is ordered by.
+pub struct Cursor {
+    nanoseconds: i128,
+    path: PathBuf,
+}
+
+impl Cursor {
+    pub fn text_after(file: &Listed) -> String {
+        format!("{}:{}", nanoseconds(file.modified), file.path.display())
+    }
+
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        let parse = |(time, path): (&str, &str)| Some(Self { nanoseconds: time.parse().ok()?, path: path.into() });
+        let invalid = || Error::new(ErrorKind::InvalidParams, "the cursor is not valid; send the one that a page gave");
+        text.split_once(':').and_then(parse).ok_or_else(invalid)
+    }
+
+    /// Whether the file belongs to a later page.
+    pub fn precedes(&self, file: &Listed) -> bool {
+        (nanoseconds(file.modified), &file.path) < (self.nanoseconds, &self.path)
+    }
+}
+
+fn nanoseconds(time: SystemTime) -> i128 {
+    match time.duration_since(UNIX_EPOCH) {
+        Ok(after) => after.as_nanos().cast_signed(),
+        Err(before) => -before.duration().as_nanos().cast_signed(),
+    }
+}

@@ -1,0 +1,94 @@
+//! The one session that a path, a rank, an id or a name means. Blocks, so it runs off the daemon's thread.
+
+use std::path::Path;
+
+use pictl_protocol::methods::sessions::{MAX_RANK_DIGITS, SavedSession};
+use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
+use pictl_protocol::text::sanitize;
+
+use super::listing::Reader;
+use crate::sources::session_dirs::Listed;
+use crate::sources::session_file::{SessionFile, damaged_session_error};
+
+const MAX_CANDIDATES: usize = 20;
+
+impl Reader {
+    /// A name counts only if `word` is not the path, the rank or the start of the id of exactly one session.
+    pub fn find(&self, word: &str) -> Result<SavedSession, Error> {
+        let rank = word.parse::<usize>().ok().filter(|_| word.len() <= MAX_RANK_DIGITS);
+        let mut found = match rank {
+            Some(rank) => self.with_rank(rank)?.into_iter().collect(),
+            None if word.starts_with('/') => vec![self.at_path(Path::new(word))?],
+            None => self.with_id_prefix(word)?,
+        };
+        let mut near_misses = Vec::new();
+        if found.len() != 1 {
+            let name = comparable(word);
+            let named;
+            (named, near_misses) = self.with_name_containing(&name)?.into_iter().partition(|one| name_of(one) == name);
+            if !named.is_empty() {
+                found = named;
+            }
+        }
+        let quoted = format!("\"{:.80}\"", sanitize(word));
+        match &found[..] {
+            [SavedSession { flaw: Some(damage), path, .. }] => Err(damaged_session_error(Path::new(path), *damage)),
+            [session] => Ok(session.clone()),
+            [] if near_misses.is_empty() || rank.is_some() => {
+                let advice = "take a number, an id or a name from `pictl sessions`";
+                Err(Error::new(ErrorKind::NotFound, format!("no saved session matches {quoted}; {advice}")))
+            }
+            [] => {
+                let message = format!("no saved session is named {quoted}; give a whole name, or an id");
+                Err(with_candidates(Error::new(ErrorKind::NotFound, message), near_misses))
+            }
+            _ => {
+                let message = format!("{quoted} matches several saved sessions; give the id of one");
+                Err(with_candidates(Error::new(ErrorKind::Ambiguous, message), found))
+            }
+        }
+    }
+
+    fn at_path(&self, path: &Path) -> Result<SavedSession, Error> {
+        Ok(self.describe(&Listed::at(path)?, SessionFile::header_at(path)))
+    }
+
+    /// Ranks count from 1, within this project.
+    fn with_rank(&self, rank: usize) -> Result<Option<SavedSession>, Error> {
+        let files = self.folders.list(false)?;
+        let mut own = files.iter().filter_map(|file| Some((file, self.header(file, false)?)));
+        let found = rank.checked_sub(1).and_then(|skipped| own.nth(skipped));
+        Ok(found.map(|(file, header)| self.describe(file, header)))
+    }
+
+    /// A whole id wins over longer ones that start with it.
+    fn with_id_prefix(&self, prefix: &str) -> Result<Vec<SavedSession>, Error> {
+        let mut found = self.valid(true)?;
+        found.retain(|(_, header)| !prefix.is_empty() && header.id.starts_with(prefix));
+        if found.iter().any(|(_, header)| header.id == prefix) {
+            found.retain(|(_, header)| header.id == prefix);
+        }
+        Ok(found.into_iter().take(MAX_CANDIDATES).map(|(file, header)| self.describe(&file, Ok(header))).collect())
+    }
+
+    /// `part` is [`comparable`].
+    fn with_name_containing(&self, part: &str) -> Result<Vec<SavedSession>, Error> {
+        let sessions = self.valid(true)?.into_iter().map(|(file, header)| self.describe(&file, Ok(header)));
+        Ok(sessions.filter(|session| !part.is_empty() && name_of(session).contains(part)).collect())
+    }
+}
+
+/// A list shows a generated label in the place of a name, so the label counts as one.
+fn name_of(session: &SavedSession) -> String {
+    comparable(session.name.as_deref().or(session.label.as_deref()).unwrap_or_default())
+}
+
+/// In lower case, with one space between words.
+fn comparable(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+fn with_candidates(error: Error, mut sessions: Vec<SavedSession>) -> Error {
+    sessions.truncate(MAX_CANDIDATES);
+    error.with_details(ErrorDetails { sessions: Some(sessions), ..ErrorDetails::default() })
+}
