@@ -4,6 +4,9 @@ mod claims;
 mod clean;
 mod in_pi;
 mod listing;
+mod resuming;
+mod saved_tab;
+mod words;
 
 use std::path::Path;
 
