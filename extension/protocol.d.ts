@@ -284,6 +284,10 @@ export interface Protocol {
       params: PickSession;
       result: Picked;
     };
+    "sessions.preview": {
+      params: PreviewSession;
+      result: SessionPreview;
+    };
     "sessions.release": {
       params: ReleaseSession;
       result: Done;
@@ -768,7 +772,7 @@ export interface ErrorData {
    */
   receipt?: Receipt | null;
   /**
-   * With `ambiguous`: the saved sessions that match.
+   * With `ambiguous`: the saved sessions that match. With `not_found`: those that nearly do.
    */
   sessions?: SavedSession[] | null;
 }
@@ -3057,7 +3061,7 @@ export interface FindSession {
    */
   cwd: string;
   /**
-   * An absolute path; a rank in this project, of up to three digits; or an id or its start, in any project.
+   * An absolute path; a rank in this project, of up to three digits; or an id, its start or a whole name, in any project.
    */
   session: string;
   /**
@@ -3078,6 +3082,10 @@ export interface ListSessions {
    */
   all?: boolean;
   /**
+   * Only those after the page that gave this.
+   */
+  cursor?: string | null;
+  /**
    * The project: a folder's real path.
    */
   cwd: string;
@@ -3085,6 +3093,10 @@ export interface ListSessions {
    * At most this many; by default 20.
    */
   limit?: number | null;
+  /**
+   * More projects to list with `cwd`, such as its repository's worktrees.
+   */
+  other_cwds?: string[] | null;
   /**
    * Only those with this text, in any case, in their name or in what the user or the model said.
    */
@@ -3097,11 +3109,19 @@ export interface ListSessions {
    * Only those that changed at or after this.
    */
   since?: Timestamp | null;
+  /**
+   * Only those with all of these words, each anywhere in a name or in what was said. Double quotes make a phrase.
+   */
+  words?: string | null;
 }
 /**
  * The first sessions of a list.
  */
 export interface SessionPage {
+  /**
+   * With `more`: send it with the same request for the next page. Opaque.
+   */
+  cursor?: string | null;
   /**
    * A higher limit would give more.
    */
@@ -3110,6 +3130,10 @@ export interface SessionPage {
    * Last changed first.
    */
   sessions: SavedSession[];
+  /**
+   * The request's `words`, split into words and phrases. A daemon that ignores `words` leaves this key out.
+   */
+  words?: string[] | null;
 }
 /**
  * Reads the settings of `/rs`, after writing to `config.toml` those that are given, clamped.
@@ -3228,6 +3252,37 @@ export interface SavedSession1 {
    * The words around what a search found.
    */
   snippet?: string | null;
+}
+/**
+ * Reads the end of a saved conversation, on the branch that Pi would open.
+ */
+export interface PreviewSession {
+  /**
+   * The file.
+   */
+  path: string;
+}
+/**
+ * The end of a saved conversation.
+ */
+export interface SessionPreview {
+  /**
+   * Up to 30, oldest first. Tool calls, their output and thinking are left out.
+   */
+  messages: SavedMessage[];
+}
+/**
+ * What the user or the model said.
+ */
+export interface SavedMessage {
+  /**
+   * Who said it.
+   */
+  role: "user" | "assistant" | "tool" | "note";
+  /**
+   * Of a long text, `…` and its last 8 KiB.
+   */
+  text: string;
 }
 /**
  * Ends the calling process's claims.
