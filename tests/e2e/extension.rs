@@ -8,7 +8,12 @@ use crate::support::*;
 fn the_id_and_the_run_count_outlive_reloads_and_session_changes() {
     let sandbox = Sandbox::new();
     let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
-    let first = pi.run("one");
+    // The label comes first, so that the run's end leaves the record with the whole cost.
+    let answer = sandbox.model().hold("one");
+    pi.submit("one");
+    pi.wait_label();
+    answer.release();
+    let first = pi.wait_record("the end of the run", |record| record["last_run"]["n"] == 1);
 
     pi.reload();
     pi.reload();
@@ -35,21 +40,28 @@ fn a_reload_after_an_upgrade_keeps_the_id_and_reports_the_new_version() {
     pi.reload();
 
     let record = pi.run("two");
-    assert_eq!((&record["id"], &record["extension_version"]), (&id, &json!("99.0.0")));
+    assert_eq!(record["id"], id);
+    assert_eq!(record["extension_version"], "99.0.0");
     assert_eq!(record["last_run"]["n"], 2);
 }
 
 #[test]
 fn a_reload_without_the_extension_withdraws_the_record_until_it_is_back() {
     let sandbox = Sandbox::new();
-    let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+    let pi = sandbox.pi().with_clock().in_pane(&sandbox.tmux().window("work"));
     let id = pi.id();
-    let (installed, aside) = (sandbox.agent_dir().join("extensions/pictl"), sandbox.path("aside"));
+    sandbox.wait_rows(1);
+    let installed = sandbox.agent_dir().join("extensions/pictl");
+    let aside = sandbox.path("aside");
 
     fs::rename(&installed, &aside).unwrap();
     pi.reload();
-    wait_until("the record to go", || sandbox.records(), Vec::is_empty);
-    pi.wait_state("unknown/no_extension");
+    pi.clock().advance(seconds(5));
+    assert_eq!(sandbox.records(), [] as [Value; 0]);
+    // For a few seconds, the daemon takes a Pi whose record has gone for one that is exiting.
+    let is_listed =
+        |rows: &Vec<Value>| rows.iter().any(|row| row["pid"] == pi.pid && state(row) == "unknown/no_extension");
+    sandbox.daemon_clock().advance_until("its new row", seconds(6), || sandbox.rows(), is_listed);
 
     fs::rename(&aside, &installed).unwrap();
     pi.reload();
@@ -98,10 +110,17 @@ fn pi_removes_its_own_record_when_it_ends() {
 #[test]
 fn pi_starts_the_daemon_and_replaces_one_that_dies() {
     let sandbox = Sandbox::new();
-    let _pi = sandbox.pi().rpc();
+    let pi = sandbox.pi().with_clock().rpc();
 
     let first = sandbox.daemon_pid();
     sandbox.kill_daemon();
+    // A Pi pauses between two starts.
+    sandbox.pi_clock(pi.pid()).advance_until(
+        "a new daemon",
+        seconds(10),
+        || sandbox.daemon_listens(),
+        |listens| *listens,
+    );
     assert_ne!(sandbox.daemon_pid(), first);
 }
 
@@ -112,7 +131,8 @@ fn pi_is_unharmed_by_a_paused_daemon() {
     let paused = sandbox.pause_daemon();
 
     let output = sandbox.pi().print("hello").success();
-    assert_eq!((output.stdout.as_str(), output.stderr.as_str()), ("echo: hello\n", ""));
+    assert_eq!(output.stdout, "echo: hello\n");
+    assert_eq!(output.stderr, "");
     let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
     pi.run("hello");
 
@@ -129,7 +149,8 @@ fn pi_is_unharmed_by_a_missing_pictl_and_by_an_unusable_home() {
 
     for home in [sandbox.pictl_home(), sandbox.write("a-file", "").join("home")] {
         let output = sandbox.pi().env("PICTL_HOME", home).print("hello").success();
-        assert_eq!((output.stdout.as_str(), output.stderr.as_str()), ("echo: hello\n", ""));
+        assert_eq!(output.stdout, "echo: hello\n");
+        assert_eq!(output.stderr, "");
     }
     assert!(!sandbox.daemon_listens());
 }

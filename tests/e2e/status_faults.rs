@@ -5,9 +5,6 @@ use std::fs;
 use crate::support::sandbox::tools;
 use crate::support::*;
 
-/// Twenty seconds: longer than a record stays fresh without a heartbeat.
-const BEATS_PAST_STALE: usize = 10;
-
 #[test]
 fn a_blocked_event_loop_loses_no_status() {
     let sandbox = Sandbox::new();
@@ -44,16 +41,20 @@ fn a_daemon_that_was_down_learns_of_a_start_and_of_a_settle() {
 #[test]
 fn a_dialog_shows_for_as_long_as_it_is_open_and_then_the_run_returns() {
     let sandbox = Sandbox::new();
-    let pi = sandbox.pi().with_probe().in_pane(&sandbox.tmux().window("work"));
+    let pi = sandbox.pi().with_clock().with_probe().in_pane(&sandbox.tmux().window("work"));
 
-    for (key, result, beats) in [("Enter", "allowed", BEATS_PAST_STALE), ("Escape", "denied", 0)] {
+    for (key, result) in [("Enter", "allowed"), ("Escape", "denied")] {
         let answer = Gate::default();
         sandbox.model().on(key, [Reply::tool("confirm", json!({})), Reply::text("done").held(&answer)]);
         pi.submit(key);
         pi.pane.wait_screen("Allow the probe?");
         pi.wait_state("waiting/dialog");
-        pi.wait_heartbeats(beats);
-        assert_eq!(state(&pi.row()), "waiting/dialog");
+        // This is longer than a record stays fresh without a heartbeat.
+        for _ in 0..20 {
+            pi.clock().advance(seconds(1));
+            sandbox.daemon_clock().advance(seconds(1));
+            assert_eq!(state(&pi.row()), "waiting/dialog");
+        }
 
         pi.pane.press(&[key]);
         pi.wait_state("running/generating");
@@ -84,7 +85,7 @@ fn retries_compaction_and_follow_ups_are_all_one_run() {
 
     pi.submit("retry");
     assert_one_run(1);
-    assert_eq!(model.requests().iter().filter(|request| request.is_agent_turn()).count(), 3);
+    assert_eq!(model.turns().len(), 3);
 
     pi.submit("overflow");
     assert_one_run(2);
@@ -97,7 +98,7 @@ fn retries_compaction_and_follow_ups_are_all_one_run() {
     pi.pane.wait_screen("Follow-up: and then this");
     answer.release();
     assert_one_run(3);
-    assert_eq!(model.requests().last().unwrap().prompt(), "and then this");
+    assert_eq!(model.last_turn().prompt(), "and then this");
 }
 
 #[test]
@@ -127,17 +128,21 @@ fn a_suspended_pi_is_stopped_and_comes_back_as_it_was() {
     pi.pane.press(&["C-z"]);
     pi.pane.wait_screen("Stopped");
     pi.pane.run("cat");
+    sandbox.expire_last_poll();
     pi.wait_state("stopped/suspended");
-    let record = sandbox.record_path(&before);
-    let silence = || fs::metadata(&record).unwrap().modified().unwrap().elapsed().unwrap_or_default();
-    wait_until("the heartbeat to be overdue", silence, |silence| silence.as_secs() >= 20);
+    sandbox.daemon_clock().advance(seconds(20));
     let row = pi.row();
-    assert_eq!((state(&row).as_str(), &row["tmux"]["pane"]), ("stopped/suspended", &json!(pi.pane.id)));
+    assert_eq!(state(&row), "stopped/suspended");
+    assert_eq!(row["tmux"]["pane"], pi.pane.id);
+    let entry = sandbox.restore_entries().pop().unwrap();
+    assert_eq!(entry["state"], "live");
+    assert_eq!(entry["session_file"], before["session_file"]);
 
     pi.pane.press(&["C-d"]);
     pi.pane.run("fg");
     let row = pi.wait_state("finished");
-    assert_eq!((&row["id"], &row["session_file"]), (&before["id"], &before["session_file"]));
+    assert_eq!(row["id"], before["id"]);
+    assert_eq!(row["session_file"], before["session_file"]);
 }
 
 #[test]

@@ -28,7 +28,8 @@ fn it_follows_the_list_filters_and_jumps_without_changing_this_pis_status() {
     // The last line that Pi draws of it.
     pi.pane.wait_screen("Blocked on a dialog");
     let screen = wait_selected(&pi.pane, "asks");
-    assert!(screen.contains("╭─") && screen.contains("Blocked on a dialog"), "{screen}");
+    assert!(screen.contains("╭─"), "{screen}");
+    assert!(screen.contains("Blocked on a dialog"), "{screen}");
     assert!(screen.lines().any(|line| line.contains("* waiting/editor") && line.contains("myself")), "{screen}");
     assert_eq!(state(&pi.row()), "waiting/editor");
 
@@ -92,11 +93,11 @@ fn a_dialog_closes_it_and_an_enter_in_flight_approves_nothing() {
     let turn = Gate::default();
     sandbox.model().on("work", [Reply::tool("confirm", json!({})).held(&turn)]);
     // Enter arrives with the dialog, and before any handler of its event has ended.
-    let hasty = r#"export default (pi) => { pi.on("ui_prompt_start", async () => {
+    let early_enter = r#"export default (pi) => { pi.on("ui_prompt_start", async () => {
         setImmediate(() => process.stdin.emit("data", "\r"));
         await new Promise((resolve) => setTimeout(resolve, 300));
     }); };"#;
-    let pi = sandbox.pi().args(["-e"]).args([sandbox.write("hasty.ts", hasty)]).with_probe();
+    let pi = sandbox.pi().with_clock().args(["-e"]).args([sandbox.write("early-enter.ts", early_enter)]).with_probe();
     let pi = pi.in_pane(&sandbox.tmux().window("work"));
     pi.submit("work");
     turn.wait_reached();
@@ -107,7 +108,8 @@ fn a_dialog_closes_it_and_an_enter_in_flight_approves_nothing() {
 
     wait_closed(&pi.pane);
     pi.wait_state("waiting/dialog");
-    pi.wait_heartbeats(2);
+    // Keys are ignored until the keyboard has been still for a moment.
+    pi.clock().advance(seconds(4));
     pi.pane.press(&["Escape"]);
     let result = sandbox.model().wait_request("the tool's result", |request| !request.texts("tool").is_empty());
     assert_eq!(result.texts("tool"), ["denied"]);

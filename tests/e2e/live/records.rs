@@ -1,8 +1,8 @@
 //! The registry: what makes a row, and what is only named as a problem.
 
 use std::fs;
+use std::time::Duration;
 
-use crate::support::fake::now_ms;
 use crate::support::*;
 
 fn wait_problem(sandbox: &Sandbox, kind: &str) -> Value {
@@ -53,53 +53,59 @@ fn a_killed_pis_row_and_record_go_unasked() {
     assert!(!fake.record_path().exists());
 }
 
+/// Only a record can hold a reused pid. The daemon has no pid file: `stop` asks it over the socket.
 #[test]
 fn a_record_with_a_reused_pid_makes_no_row_and_no_signal() {
     let sandbox = Sandbox::bare();
-    let bystander = sandbox.fake().without_record().start();
-    sandbox.write_record(&bystander.record);
-    let long_ago = std::time::SystemTime::now() - std::time::Duration::from_secs(600);
-    fs::File::open(bystander.record_path()).unwrap().set_modified(long_ago).unwrap();
-    sandbox.write(sandbox.pictl_home().join("pid.pid"), bystander.pid.to_string());
+    let unrelated = sandbox.fake().without_record().start();
+    sandbox.write_record(&unrelated.record);
+    backdate(&unrelated.record_path(), seconds(600));
 
     assert_eq!(sandbox.rows(), [] as [Value; 0]);
     sandbox.pictl(["daemon", "stop"]).success();
 
-    assert!(is_alive(bystander.pid) && !bystander.record_path().exists());
+    assert!(is_alive(unrelated.pid));
+    assert!(!unrelated.record_path().exists());
 }
+
+/// Awaits a notification of a stale row. No list is asked for, since that would make the daemon look.
+fn advance_until_stale(clock: &Clock, changes: &mut Socket) {
+    let has_stale = |rows: &Vec<Value>| rows.iter().any(|row| state(row) == "unknown/stale");
+    clock.advance_until("a stale row", seconds(15), || changes.updates_so_far(), has_stale);
+}
+
+/// Fifteen seconds, less what a file's coarse clock may lose.
+const MIN_TIME_TO_STALE: Duration = Duration::from_millis(14_900);
 
 #[test]
 fn a_late_heartbeat_is_stale_until_it_beats_again() {
     let sandbox = Sandbox::bare();
-    let mut fake = sandbox.fake().state("running/tool").without_heartbeat().start();
     let mut changes = sandbox.connect();
     changes.subscribe();
+    let clock = sandbox.daemon_clock();
+    let mut fake = sandbox.fake().state("running/tool").without_heartbeat().start();
+    changes.updates_until(|row| state(row) == "running/tool");
 
-    changes.updates_until(|row| state(row) == "unknown/stale");
-    assert!(now_ms() - fake.record["status_since"].as_u64().unwrap() >= 14_900);
+    advance_until_stale(&clock, &mut changes);
+
+    assert!(clock.passed() >= MIN_TIME_TO_STALE, "{:?}", clock.passed());
     fake.update(json!({}));
     changes.updates_until(|row| state(row) == "running/tool");
 }
 
 #[test]
-fn a_pause_of_daemon_and_pi_loses_no_row() {
-    let sandbox = Sandbox::new();
-    let pi = sandbox.pi().rpc();
-    let before = sandbox.wait_state(pi.pid(), "waiting/editor");
+fn after_the_machine_has_slept_a_record_has_its_full_time_again() {
+    let sandbox = Sandbox::bare();
+    let _fake = sandbox.fake().without_heartbeat().start();
     let mut changes = sandbox.connect();
     changes.subscribe();
+    let clock = sandbox.daemon_clock();
+    let sleep = seconds(3600);
 
-    let paused = sandbox.pause_daemon();
-    signal(pi.pid(), Signal::STOP);
-    let silence =
-        || fs::metadata(sandbox.record_path(&before)).unwrap().modified().unwrap().elapsed().unwrap_or_default();
-    wait_until("twenty seconds", silence, |silence| silence.as_secs() >= 20);
-    drop(paused);
-    sandbox.wait_state(pi.pid(), "stopped/suspended");
-    signal(pi.pid(), Signal::CONT);
+    clock.jump(sleep);
+    advance_until_stale(&clock, &mut changes);
 
-    let seen = changes.updates_until(|row| state(row) == "waiting/editor");
-    assert!(seen.iter().all(|row| row["id"] == before["id"] && row["status"] != "unknown"), "{seen:#?}");
+    assert!(clock.passed() >= sleep + MIN_TIME_TO_STALE, "{:?}", clock.passed());
 }
 
 #[test]
@@ -129,8 +135,9 @@ fn a_change_lost_in_an_overflow_is_found() {
 
     let paused = sandbox.pause_daemon();
     for n in 0..queue / 2 + 100 {
-        let noise = sandbox.live_dir().join(format!(".noise{}", n % 2));
-        fs::write(&noise, "").and_then(|()| fs::remove_file(noise)).unwrap();
+        let ignored_file = sandbox.live_dir().join(format!(".ignored{}", n % 2));
+        fs::write(&ignored_file, "").unwrap();
+        fs::remove_file(ignored_file).unwrap();
     }
     fake.set_state("error");
     drop(paused);
@@ -169,7 +176,8 @@ fn a_pi_in_its_own_pid_namespace_is_listed_under_its_host_pid() {
     pane.run("unshare --user --map-current-user --pid --fork --mount-proc pi");
 
     let row = sandbox.wait_row("the sandboxed Pi", |row| state(row) == "waiting/editor");
-    assert_eq!((&sandbox.records()[0]["pid"], &row["tmux"]["pane"]), (&json!(1), &json!(pane.id)));
+    assert_eq!(sandbox.records()[0]["pid"], 1);
+    assert_eq!(row["tmux"]["pane"], pane.id);
     assert_eq!(fs::read_to_string(format!("/proc/{}/comm", row["pid"])).unwrap(), "pi\n");
     assert_eq!(sandbox.rows().len(), 1);
 }

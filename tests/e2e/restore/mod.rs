@@ -31,7 +31,9 @@ fn wait_entry(sandbox: &Sandbox, pi: &Pi) -> Value {
 fn shut_down(sandbox: &Sandbox, tmux: &Tmux, pis: &[&Pi]) {
     sandbox.forbid_autostart();
     tmux.kill();
-    pis.iter().for_each(|pi| wait_gone(pi.pid));
+    for pi in pis {
+        wait_gone(pi.pid);
+    }
     if sandbox.daemon_listens() {
         sandbox.kill_daemon();
     }
@@ -49,8 +51,4 @@ fn use_shell(sandbox: &Sandbox, shell: &str, rc: &str) {
     sandbox.folder(".local/share/fish/generated_completions");
     sandbox.folder(".cache/fish/generated_completions");
     sandbox.write(file, rc);
-}
-
-fn listed(sandbox: &Sandbox) -> Vec<Value> {
-    serde_json::from_value(sandbox.pictl(["restore", "--list", "--json"]).json()).unwrap()
 }

@@ -39,9 +39,11 @@ fn exact_arguments_reach_pi_through_a_slow_shell_that_drains_its_input() {
     let pi = sandbox.pi().env("PI_CODING_AGENT_DIR", &agent).env("MY_TOKEN", "hunter2").args(launch).args([&sessions]);
     let pi = pi.args(["the opening prompt"]).in_pane(&tmux.window("work"));
     pi.wait_state("finished");
+    pi.wait_label();
     let entry = wait_entry(&sandbox, &pi);
     let stored = fs::read_to_string(&entry_files(&sandbox)[0]).unwrap();
-    assert!(!stored.contains("hunter2") && !stored.contains("opening"), "{stored}");
+    assert!(!stored.contains("hunter2"), "{stored}");
+    assert!(!stored.contains("opening"), "{stored}");
 
     let mut pid = pi.pid;
     for shell in SHELLS {
@@ -62,7 +64,7 @@ fn exact_arguments_reach_pi_through_a_slow_shell_that_drains_its_input() {
         );
         let pane;
         (pane, pid) = pane_of(&sandbox, &entry);
-        assert_eq!(super::listed(&sandbox)[0]["agent_dir"], json!(agent));
+        assert_eq!(sandbox.restore_entries()[0]["agent_dir"], json!(agent));
         assert_eq!(pane.format("#{window_bell_flag}"), "0", "{shell}");
         assert_is_an_ordinary_job(&sandbox, &pane, pid);
         signal(pid, Signal::TERM);
@@ -70,7 +72,8 @@ fn exact_arguments_reach_pi_through_a_slow_shell_that_drains_its_input() {
         pane.run("echo 'still' here");
         pane.wait_screen("still here");
     }
-    assert_eq!(sandbox.model().requests().len(), 1);
+    assert_eq!(sandbox.model().labelled_tasks(), ["the opening prompt"]);
+    assert_eq!(sandbox.model().requests().len(), 2, "only the first turn and its label");
 }
 
 #[test]

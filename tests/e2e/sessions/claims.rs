@@ -51,12 +51,14 @@ fn of_many_resumes_at_once_one_wins_until_it_dies() {
     sandbox.script("bin/pi", "echo started; exec sleep 600");
     sandbox.session("app").user("hello").save();
     let resume = || sandbox.spawn(sandbox.command("pictl").args(["resume", "1"]));
-    let racers: Vec<_> = (0..6).map(|_| resume()).collect();
+    let resumes: Vec<_> = (0..6).map(|_| resume()).collect();
 
-    wait_until("each to be told", || racers.iter().all(|one| !(one.stdout() + &one.stderr()).is_empty()), |all| *all);
-    let (winners, losers): (Vec<_>, Vec<_>) = racers.into_iter().partition(|one| one.stdout() == "started\n");
+    wait_until("each to be told", || resumes.iter().all(|one| !(one.stdout() + &one.stderr()).is_empty()), |all| *all);
+    let (winners, losers): (Vec<_>, Vec<_>) = resumes.into_iter().partition(|one| one.stdout() == "started\n");
     assert_eq!(winners.len(), 1);
-    losers.into_iter().for_each(|mut loser| assert_eq!(loser.finish().code, 4));
+    for mut loser in losers {
+        assert_eq!(loser.finish().code, 4);
+    }
 
     drop(winners);
     let next = resume();
@@ -67,31 +69,26 @@ fn of_many_resumes_at_once_one_wins_until_it_dies() {
 fn a_claim_ends_when_a_pi_registers_and_otherwise_after_half_a_minute() {
     let sandbox = Sandbox::bare();
     let files = [0, 1].map(|hours| sandbox.session("app").user("hello").hours_old(hours).save());
-    let holders = || {
-        sandbox
-            .pictl(["sessions", "--json"])
-            .json()
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|s| s["held_by"].is_string())
-            .collect::<Vec<_>>()
+    let which_are_held = || {
+        let sessions = sandbox.pictl(["sessions", "--json"]).json();
+        sessions.as_array().unwrap().iter().map(|session| session["held_by"].is_string()).collect::<Vec<_>>()
     };
+    let mut claimant = sandbox.connect();
+    let clock = sandbox.daemon_clock();
     for file in &files {
-        assert_eq!(sandbox.connect().call("sessions.claim", json!({"path": file}))["holder"], Value::Null);
+        assert_eq!(claimant.call("sessions.claim", json!({"path": file}))["holder"], Value::Null);
     }
-    let claimed_at = std::time::Instant::now();
 
     let mut pi = holding(&sandbox, &files[0]).start();
     pi.wait_state("waiting/editor");
     pi.kill();
-    wait_until("the first claim to end", holders, |held| *held == [false, true]);
-    wait_until("the second claim to end", holders, |held| *held == [false, false]);
-    assert!(claimed_at.elapsed().as_secs() >= 29);
+    wait_until("the first claim to end", which_are_held, |held| *held == [false, true]);
+    clock.advance_until("the second claim to end", seconds(30), which_are_held, |held| *held == [false, false]);
+    assert!(clock.passed() >= seconds(30), "{:?}", clock.passed());
 }
 
 #[test]
-fn continuing_into_a_held_session_hops_with_the_prompt_and_leaves_the_file_alone() {
+fn continuing_into_a_held_session_takes_the_prompt_to_a_free_one_and_leaves_the_file_alone() {
     let sandbox = Sandbox::new();
     let free = sandbox.session("app").user("the free one").hours_old(2).save();
     let held = sandbox
@@ -108,7 +105,7 @@ fn continuing_into_a_held_session_hops_with_the_prompt_and_leaves_the_file_alone
     assert_eq!(pi.wait_state("finished")["session_file"], json!(free));
 
     assert_eq!(sandbox.pi().args(["-c"]).print("alone").success().stdout, "echo: alone\n");
-    assert_eq!(sandbox.model().requests().pop().unwrap().texts("user"), ["alone"]);
+    assert_eq!(sandbox.model().last_turn().texts("user"), ["alone"]);
     assert_eq!(fs::read(&held).unwrap(), before);
 }
 
@@ -154,7 +151,8 @@ fn pi_fast_resumes_records_count_and_its_commands_are_left_to_it() {
     sandbox.write(theirs.join("config.json"), r#"{"pageSize": 99, "maxDays": 0}"#);
 
     let listed = sandbox.pictl(["sessions", "--json"]).json();
-    assert_eq!((&listed[0]["held_by"], &listed[1]["held_by"]), (&json!(holder.pid.to_string()), &Value::Null));
+    assert_eq!(listed[0]["held_by"], json!(holder.pid.to_string()));
+    assert_eq!(listed[1]["held_by"], Value::Null);
     assert_eq!(sandbox.connect().call("sessions.paging", json!({})), json!({"page": 50, "days": 0}));
     assert!(dead.exists());
 
@@ -163,7 +161,8 @@ fn pi_fast_resumes_records_count_and_its_commands_are_left_to_it() {
     sandbox.write(theirs.join("index.ts"), command);
     let mut pi = sandbox.pi().args(["-c"]).rpc();
     let commands = pi.call(json!({"type": "get_commands"}))["data"]["commands"].to_string();
-    assert!(commands.contains("theirs") && !commands.contains("\"rs\""), "{commands}");
+    assert!(commands.contains("theirs"), "{commands}");
+    assert!(!commands.contains("\"rs\""), "{commands}");
     assert_eq!(pi.call(json!({"type": "get_state"}))["data"]["sessionFile"], json!(files[0]));
     assert!(sandbox.pictl(["doctor"]).stdout.contains("pi-fast-resume is installed"));
 }

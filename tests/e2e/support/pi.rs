@@ -1,14 +1,13 @@
 //! The real Pi, talking to the scripted model.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
 use super::rows::find;
-use super::{Output, Pane, Process, Sandbox, eventually, fixture, wait_gone, wait_until};
+use super::{Clock, Output, Pane, Process, Sandbox, eventually, fixture, wait_gone};
 
 /// What a bare `/name` prints, without a name and with one.
 const NAME_ANSWERS: [&str; 2] = ["Usage: /name", "Session name:"];
@@ -52,6 +51,12 @@ impl PiCommand {
         self
     }
 
+    /// Makes any other change to the command.
+    pub fn adjust(mut self, change: impl FnOnce(&mut Command)) -> Self {
+        change(&mut self.command);
+        self
+    }
+
     /// The folder of a headless Pi. One in a pane starts where the pane's shell is.
     pub fn in_folder(mut self, folder: &Path) -> Self {
         self.command.current_dir(folder);
@@ -66,6 +71,11 @@ impl PiCommand {
     /// "Allow the probe?". Enter allows, Escape denies.
     pub fn with_probe(self) -> Self {
         self.args(["-e"]).args([fixture("probe.ts")])
+    }
+
+    /// Also loads `tests/fixtures/clock.ts`, so that the test can move this Pi's [`Clock`].
+    pub fn with_clock(self) -> Self {
+        self.args(["-e"]).args([fixture("clock.ts")])
     }
 
     /// Starts Pi from the pane's shell, and awaits its editor.
@@ -123,6 +133,12 @@ impl Pi {
         self.wait_record("the end of the run", |record| record["last_run"] != before)
     }
 
+    /// Awaits the end of the naming that a session's first prompt sets off, and returns the record.
+    #[track_caller]
+    pub fn wait_label(&self) -> Value {
+        self.wait_record("a label", |record| record["label"].is_string())
+    }
+
     /// `/reload`, awaited.
     #[track_caller]
     pub fn reload(&self) {
@@ -142,6 +158,32 @@ impl Pi {
         let before = self.record()["session_id"].take();
         self.submit("/new");
         self.wait_record("a new session", |record| record["session_id"] != before)
+    }
+
+    /// `/resume` of the session in `file`, awaited. `text` is its first prompt, which no other session has.
+    #[track_caller]
+    pub fn resume(&self, text: &str, file: &Path) {
+        self.submit("/resume");
+        self.pane.wait_screen(text);
+        self.pane.type_text(&format!("\"{text}\""));
+        self.pane.wait_screen(&format!("\"{text}\""));
+        self.pane.press(&["Enter"]);
+        self.wait_record("the resume", |record| record["session_file"] == json!(file));
+        self.pane.wait_screen("Resumed session");
+    }
+
+    /// `/fork` from the latest prompt, awaited.
+    #[track_caller]
+    pub fn fork(&self) -> Value {
+        let before = self.record()["session_file"].take();
+        self.submit("/fork");
+        self.pane.wait_screen("Fork from");
+        self.pane.press(&["Enter"]);
+        let record = self.wait_record("the fork", |record| record["session_file"] != before);
+        self.pane.wait_screen("Forked");
+        // Pi puts that prompt back in the editor.
+        self.pane.press(&["C-u"]);
+        record
     }
 
     /// `/quit`, awaited.
@@ -184,15 +226,15 @@ impl Pi {
         self.sandbox.wait_record(what, |record| record["pid"] == self.pid && accept(record))
     }
 
-    /// Lets Pi's own clock run, two seconds a beat: for showing that something does not happen.
+    /// Only for a Pi that was started [`PiCommand::with_clock`].
+    pub fn clock(&self) -> Clock {
+        self.sandbox.pi_clock(self.pid)
+    }
+
+    /// Has the daemon ask this Pi something. When that is answered, Pi has read all that the daemon sent before.
     #[track_caller]
-    pub fn wait_heartbeats(&self, count: usize) {
-        let path = self.sandbox.record_path(&self.record());
-        let touched = || fs::metadata(&path).unwrap().modified().unwrap();
-        for _ in 0..count {
-            let before = touched();
-            wait_until("a heartbeat", touched, |now| *now != before);
-        }
+    pub fn round_trip(&self) {
+        self.sandbox.connect().call("instances.read", json!({"target": self.id()}));
     }
 }
 
@@ -219,7 +261,7 @@ impl RpcPi {
         self.process.json_lines()
     }
 
-    /// Awaits a message that `accept` likes; earlier ones count.
+    /// Awaits a message that passes `accept`; earlier ones count.
     #[track_caller]
     pub fn wait_message(&self, what: &str, accept: impl Fn(&Value) -> bool) -> Value {
         eventually(what, || find(self.messages(), &accept))

@@ -1,4 +1,4 @@
-//! A private world for one test.
+//! A private home and environment for one test.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -31,7 +31,7 @@ pub struct Sandbox(Arc<Inner>);
 
 struct Inner {
     root: PathBuf,
-    janitor: Child,
+    clean_up: Child,
     model: OnceLock<Model>,
     next_number: AtomicUsize,
     /// The program of each server, by its socket.
@@ -75,7 +75,7 @@ impl Sandbox {
         symlink(compiled, root.join("tmp/jiti")).unwrap();
 
         Self(Arc::new(Inner {
-            janitor: start_janitor(&root),
+            clean_up: start_clean_up(&root),
             root,
             model: OnceLock::new(),
             next_number: AtomicUsize::new(1),
@@ -143,6 +143,7 @@ impl Sandbox {
             .env("PATH", self.search_path())
             .env("HOME", self.path("home"))
             .env("PICTL_HOME", self.pictl_home())
+            .env("PICTL_TEST_CLOCK", self.client_clock_file())
             .env("PI_CODING_AGENT_DIR", self.agent_dir())
             .env("TMPDIR", self.path("tmp"))
             .env("TMUX_TMPDIR", self.path("tmux"))
@@ -189,13 +190,13 @@ pub fn tools() -> PathBuf {
     Path::new(REPOSITORY).join(".tools/bin")
 }
 
-fn start_janitor(root: &Path) -> Child {
+fn start_clean_up(root: &Path) -> Child {
     let mut command = Command::new("/bin/sh");
     // In a group of its own, so that Ctrl+C spares it.
-    command.arg(fixture("janitor.sh")).stdin(Stdio::piped()).stdout(Stdio::null()).process_group(0);
-    let mut janitor = command.spawn().unwrap();
-    writeln!(janitor.stdin.as_mut().unwrap(), "{}", root.display()).unwrap();
-    janitor
+    command.arg(fixture("clean-up.sh")).stdin(Stdio::piped()).stdout(Stdio::null()).process_group(0);
+    let mut clean_up = command.spawn().unwrap();
+    writeln!(clean_up.stdin.as_mut().unwrap(), "{}", root.display()).unwrap();
+    clean_up
 }
 
 impl Drop for Inner {
@@ -204,8 +205,8 @@ impl Drop for Inner {
             self.print_panes();
             self.print_files();
         }
-        // Closes its input first, which is its cue.
-        let _ = self.janitor.wait();
+        // This first closes the script's input, which makes it clean up.
+        let _ = self.clean_up.wait();
     }
 }
 
