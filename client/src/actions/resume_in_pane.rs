@@ -60,23 +60,37 @@ pub fn resume_in_pane(
     let mut daemon = Daemon::connect()?;
     let server = Server::new(socket, TMUX_TIMEOUT);
     let pane = server.new_window(tmux_session, &pi::folder_to_resume_in(&request.session))?;
-    let window = format!("window {}:{}", pane.session, pane.window_index);
+    let window = window_name(&pane);
 
     let arguments = ["resume", "--request", &file.path().to_string_lossy()];
     let typed = shell::run_pictl(&server, &pane, &arguments, || Ok(!file.path().exists()));
     // The cause would advise typing a line whose file is about to be deleted.
     typed.ok().with_context(|| format!("the shell in {window} did not start Pi; run `pictl resume` in a pane"))?;
-    wait_for_pi(&mut daemon, socket, &pane, &window)
+    // Where the folder has gone, Pi asks about that before it loads any extension.
+    let will_report = request.session.cwd.as_ref().is_none_or(|cwd| Path::new(cwd).is_dir());
+    let report_wait = if will_report { SILENT_PI_WAIT } else { Duration::ZERO };
+    wait_for_pi(&mut daemon, socket, &pane, report_wait)
 }
 
-fn wait_for_pi(daemon: &mut Daemon, socket: &str, pane: &PaneDetails, window: &str) -> anyhow::Result<InstanceId> {
+fn window_name(pane: &PaneDetails) -> String {
+    format!("window {}:{}", pane.session, pane.window_index)
+}
+
+/// A Pi that is running but has reported nothing counts only after `report_wait`.
+fn wait_for_pi(
+    daemon: &mut Daemon,
+    socket: &str,
+    pane: &PaneDetails,
+    report_wait: Duration,
+) -> anyhow::Result<InstanceId> {
+    let window = window_name(pane);
     let is_in_pane = |row: &Instance| row.tmux.as_ref().is_some_and(|at| at.pane == pane.id && at.socket == socket);
     let waiting = Stopwatch::start();
     loop {
         let row = daemon.call(&List::default())?.instances.into_iter().find(|row| is_in_pane(row));
         match row {
             Some(row) if row.session_file.is_some() || row.attention.is_some() => return Ok(row.id.clone()),
-            Some(row) if waiting.elapsed() > SILENT_PI_WAIT => return Ok(row.id.clone()),
+            Some(row) if waiting.elapsed() > report_wait => return Ok(row.id.clone()),
             _ if shell::is_idle_shell(pane) => bail!("Pi ended before it had opened the session; {window} shows why"),
             _ if waiting.elapsed() > PI_TIMEOUT => bail!("no Pi has started yet; look at {window}"),
             _ => sleep(POLL_INTERVAL),

@@ -102,11 +102,13 @@ fn the_preview_of_one_session_is_never_shown_under_another() {
 }
 
 #[test]
-fn nothing_is_drawn_outside_a_screen_of_any_size() {
+fn it_looks_the_same_after_the_terminal_has_been_tiny() {
     let mut tab = with_preview();
+    let before = screen(&mut tab, 80, 16).to_string();
     for (width, height) in (0..12).flat_map(|width| (0..14).map(move |height| (width, height))) {
-        assert_eq!(screen(&mut tab, width, height).buffer().content.len(), usize::from(width * height));
+        screen(&mut tab, width, height);
     }
+    assert_eq!(screen(&mut tab, 80, 16).to_string(), before);
 }
 
 #[test]
