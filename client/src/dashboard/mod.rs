@@ -1,14 +1,19 @@
 //! The dashboard in the terminal.
 //!
 //! [`model`] holds what is shown, [`input`] turns keys into changes of it and into [`tasks`] for
-//! other threads, and [`view`] draws it. The loop here sleeps until a message comes.
+//! other threads, and [`view`] draws it. The Saved tab does all that for itself, in [`saved`].
+//! The loop here sleeps until a message comes.
 
 mod input;
+mod list;
 mod model;
+mod saved;
 mod tasks;
 #[cfg(test)]
 mod tests;
 mod view;
+mod widgets;
+mod worker;
 
 use std::io;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -31,7 +36,9 @@ use crate::{caller, program};
 pub fn run(tab: Tab, client: Option<String>, dirs: SessionDirs, pi_options: &[String]) -> anyhow::Result<()> {
     // A daemon that cannot start says why on an ordinary screen.
     Daemon::connect()?;
-    match show(Model::new(tab, caller::locate(client), dirs))? {
+    let mut model = Model::new(tab, caller::locate(client), dirs);
+    model.saved.pi_options = pi_options.to_vec();
+    match show(model)? {
         Exit::Quit => Ok(()),
         Exit::Attach(argv) => Err(program::replace_with_argv(&argv)),
         Exit::Resume(session) => resume(&session, pi_options),
