@@ -57,6 +57,7 @@ commands! {
     Next => next,
     Back => back,
     Mark => mark,
+    Mute => mute,
     Status => status,
 
     Send => send,

@@ -15,7 +15,8 @@
 //! 4. `LiveList::poll_lock`, while tmux and the process table are polled
 //! 5. `TmuxServer::query_lock`, while one server is listed
 //!
-//! No lock is taken under `ProfileStore::lock`, `LiveList::marks_lock` or `Connection::writer`.
+//! `Jumps::round_lock` is taken before any of them.
+//! No lock is taken under `Viewers::shared_looks`, `ProfileStore::lock`, `LiveList::marks_lock` or `Connection::writer`.
 
 mod blocking;
 mod capabilities;

@@ -38,7 +38,7 @@ pub struct ErrorData {
 /// What an error may carry besides its kind.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ErrorDetails {
-    /// With `ambiguous`: the live Pis that match.
+    /// With `ambiguous`: the live Pis that match. With `not_found`: the near misses, or those that cannot be jumped to.
     pub candidates: Option<Vec<Arc<Instance>>>,
     /// With `ambiguous`: the saved sessions that match.
     pub sessions: Option<Vec<SavedSession>>,

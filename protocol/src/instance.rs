@@ -23,6 +23,8 @@ pub struct Instance {
     pub status: Status,
     /// The detail of that.
     pub reason: Option<Reason>,
+    /// Why it needs you, or what it is doing, in one line. It is never stored.
+    pub detail: Option<String>,
     /// When the status last changed.
     pub status_since: Option<Timestamp>,
     /// The latest run that ended.
@@ -57,6 +59,9 @@ pub struct Instance {
     pub unread: bool,
     /// Why it needs a person.
     pub attention: Option<Attention>,
+    /// Notifications and `instances.next` pass it by, and its children too.
+    #[serde(default)]
+    pub muted: bool,
     /// The Pi that started this one.
     pub parent: Option<InstanceId>,
     /// What the Pis below this one are doing.
@@ -144,6 +149,7 @@ impl Instance {
             pid,
             status: Status::Unknown,
             reason: None,
+            detail: None,
             status_since: None,
             last_run: None,
             cwd: None,
@@ -160,6 +166,7 @@ impl Instance {
             tools: Vec::new(),
             unread: false,
             attention: None,
+            muted: false,
             parent: None,
             children: Children::default(),
             tmux: None,

@@ -1,4 +1,4 @@
-//! `state/attention.json`: which Pis are unread.
+//! `state/attention.json`: which Pis are unread, and which are muted.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ pub const VERSION: u32 = 1;
 pub struct MarksFile {
     /// The format's version: 1.
     pub v: u32,
-    /// The live Pis that have ended a run or been marked.
+    /// The live Pis that have ended a run, or been marked or muted.
     pub instances: BTreeMap<InstanceId, StoredMark>,
 }
 
@@ -29,4 +29,7 @@ pub struct StoredMark {
     pub run: Option<u64>,
     /// Since when it is unread, if it is.
     pub unread_since: Option<Timestamp>,
+    /// Whether it is muted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub muted: bool,
 }

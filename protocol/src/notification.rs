@@ -28,6 +28,9 @@ pub struct Notification {
 pub struct NotificationEvent {
     /// Why.
     pub kind: Attention,
-    /// Its row.
+    /// The dialog is still open, some time after it was first notified.
+    #[serde(default)]
+    pub reminder: bool,
+    /// Its row. Its `detail` is null unless the setting `notify.detail` is on.
     pub instance: Arc<Instance>,
 }

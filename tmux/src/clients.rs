@@ -1,12 +1,18 @@
 //! Moving a client, and showing it a message.
 
+use std::path::PathBuf;
+use std::time::Duration;
+
 use pictl_protocol::ids::TmuxSessionId;
 use pictl_protocol::instance::Location;
 use pictl_protocol::text::shell_line;
 
+use crate::format::{Answer, Format};
 use crate::{Cause, Error, Server, quote};
 
-const MESSAGE_MS: &str = "3000";
+const MESSAGE_TIME: Duration = Duration::from_secs(3);
+
+const TERMINAL: Format<2> = Format { tag: "T", fields: ["client_control_mode", "client_tty"] };
 
 /// The flags for the delay and for the client, tried in turn. `-C` keeps the panes drawing under
 /// the message, from tmux 3.6. tmux 3.2 refuses `-c`, and picks a client itself.
@@ -42,17 +48,29 @@ impl Server {
 
     /// Shows `text` in the status line of every person who is attached.
     pub fn show_message(&self, text: &str) -> Result<(), Error> {
+        self.clients()?.iter().try_for_each(|client| self.show_message_to(&client.name, text, MESSAGE_TIME))
+    }
+
+    /// Shows `text` in one client's status line, for `time` or until a key is pressed. The client may have left.
+    pub fn show_message_to(&self, client: &str, text: &str, time: Duration) -> Result<(), Error> {
         let text = quote::message(text);
-        for client in self.clients()? {
-            for (delay_flag, client_flag) in MESSAGE_FLAGS {
-                match self.run(&[&["display-message", delay_flag, MESSAGE_MS, client_flag, &client.name, "--", &text]])
-                {
-                    Ok(_) => break,
-                    Err(Error { cause: Cause::Failed(_), .. }) => {}
-                    Err(error) => return Err(error),
-                }
+        let delay = time.as_millis().to_string();
+        for (delay_flag, client_flag) in MESSAGE_FLAGS {
+            match self.run(&[&["display-message", delay_flag, &delay, client_flag, client, "--", &text]]) {
+                Ok(_) => break,
+                Err(Error { cause: Cause::Failed(_), .. }) => {}
+                Err(error) => return Err(error),
             }
         }
         Ok(())
+    }
+
+    /// The terminal device of every person who is attached. A control-mode client's carries a protocol, so it is left out.
+    pub fn client_terminals(&self) -> Result<Vec<PathBuf>, Error> {
+        let output = self.run(&[&["list-clients", "-F", &TERMINAL.text()]])?;
+        let clients = Answer::parse(&output).and_then(|answer| answer.entries(&TERMINAL));
+        let clients = clients.ok_or_else(|| self.error(Cause::Unreadable))?;
+        let people = clients.into_iter().filter(|[control_mode, tty]| *control_mode != "1" && !tty.is_empty());
+        Ok(people.map(|[_, tty]| tty.into()).collect())
     }
 }

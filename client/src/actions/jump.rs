@@ -15,7 +15,7 @@ pub struct JumpOptions {
     ///
     /// By default, the client that was last active in this session.
     #[arg(long, value_name = "NAME")]
-    client: Option<String>,
+    pub client: Option<String>,
     /// Print where it landed as JSON, and never attach
     #[arg(long)]
     json: bool,
@@ -24,12 +24,17 @@ pub struct JumpOptions {
 impl JumpOptions {
     /// Makes the request. If there is no client to move and this terminal can become one, it does.
     pub fn jump<M: Method>(&self, request: impl FnOnce(Caller) -> M) -> anyhow::Result<()> {
+        self.jump_for_answer(request).map(drop)
+    }
+
+    /// The same, and returns where it landed.
+    pub fn jump_for_answer<M: Method>(&self, request: impl FnOnce(Caller) -> M) -> anyhow::Result<M::Output> {
         let caller = caller::locate(self.client.clone());
         let is_outside_tmux = caller.from_socket.is_none() && self.client.is_none();
         let can_attach = is_outside_tmux && !self.json && io::stdin().is_terminal();
         match Daemon::connect()?.call(&request(caller)) {
-            Ok(landed) if self.json => Ok(view::print_json(&landed)?),
-            Ok(_) => Ok(()),
+            Ok(landed) if self.json => Ok(view::print_json(&landed).map(|()| landed)?),
+            Ok(landed) => Ok(landed),
             Err(error) => match error.details().argv {
                 Some(attach) if can_attach => Err(program::replace_with_argv(&attach)),
                 _ => Err(error.into()),

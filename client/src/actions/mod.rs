@@ -2,3 +2,4 @@
 
 pub mod jump;
 pub mod resume;
+pub mod status_line;

@@ -1,14 +1,21 @@
 use pictl_protocol::methods::instances::Back;
 
 use crate::actions::jump::JumpOptions;
+use crate::actions::status_line;
 
-/// Go back to where you were before the last jump
+/// Go back to where you were before the last jump, or before a whole round of `next`
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     options: JumpOptions,
+    /// For a key binding: with nowhere to go, say so in the client's status line, and succeed
+    #[arg(long, requires = "client")]
+    status_line: bool,
 }
 
-pub fn run(args: Args) -> anyhow::Result<()> {
-    args.options.jump(|caller| Back { caller })
+pub fn run(Args { options, status_line }: Args) -> anyhow::Result<()> {
+    match options.jump(|caller| Back { caller }) {
+        Err(error) if status_line => status_line::show_if_not_found(error, options.client.as_deref()),
+        outcome => outcome,
+    }
 }

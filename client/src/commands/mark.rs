@@ -1,5 +1,7 @@
-use pictl_protocol::methods::instances::Mark;
-use pictl_protocol::methods::instances::{Caller, List, Scope};
+use std::collections::BTreeMap;
+
+use pictl_protocol::methods::instances::{Caller, List, Mark, Scope};
+use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 
 use crate::caller;
 use crate::daemon::Daemon;
@@ -30,9 +32,33 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         daemon.call(&Mark { target: args.target.join(" "), unread, caller: caller::locate(None) })?;
         return Ok(());
     }
+    mark_all(&mut daemon, unread)
+}
+
+/// Marks every row that can be marked. The error lists the others.
+fn mark_all(daemon: &mut Daemon, unread: bool) -> anyhow::Result<()> {
     let rows = daemon.call(&List { filter: None, scope: Scope::TOP_LEVEL })?.instances;
-    for row in rows.iter().filter(|row| row.unread != unread) {
-        daemon.call(&Mark { target: row.id.to_string(), unread, caller: Caller::default() })?;
+    let mut failures: BTreeMap<String, Error> = BTreeMap::new();
+    let mut left = Vec::new();
+    for row in rows.into_iter().filter(|row| row.unread != unread) {
+        // A host that has failed is not asked again, for each of its rows might take the whole timeout.
+        if row.host.as_ref().is_some_and(|host| failures.contains_key(host)) {
+            left.push(row);
+            continue;
+        }
+        let request = Mark { target: row.id.to_string(), unread, caller: Caller::default() };
+        let Err(error) = daemon.call(&request) else { continue };
+        // It has exited since the list was made.
+        if error.kind() == ErrorKind::NotFound {
+            continue;
+        }
+        let Some(host) = row.host.clone() else { return Err(error.into()) };
+        failures.insert(host, error);
+        left.push(row);
     }
-    Ok(())
+    let Some(first) = failures.values().next() else { return Ok(()) };
+    let causes: Vec<_> = failures.values().map(|error| error.message.as_str()).collect();
+    let message = format!("all are marked but those below: {}", causes.join("; "));
+    let details = ErrorDetails { candidates: Some(left), ..ErrorDetails::default() };
+    Err(Error::new(first.kind(), message).with_details(details).into())
 }

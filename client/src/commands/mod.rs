@@ -15,6 +15,7 @@ pub mod interrupt;
 pub mod jump;
 pub mod ls;
 pub mod mark;
+pub mod mute;
 pub mod next;
 pub mod profile;
 pub mod proxy;

@@ -1,11 +1,11 @@
-//! Marking a Pi as read or unread by hand. A remote row's mark is kept by its own machine.
+//! Marking a Pi as read or unread by hand, and muting it. A remote row's marks are kept by its own machine.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Caller, IsViewed, Mark};
-use pictl_protocol::rpc::Error;
+use pictl_protocol::methods::instances::{Caller, IsViewed, Mark, Mute};
+use pictl_protocol::rpc::{Error, ErrorKind};
 
 use crate::live_list::{LiveList, TextMatch};
 use crate::server::{Call, Router};
@@ -19,6 +19,7 @@ struct Marks {
 pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, hosts: &Rc<Hosts>) {
     let marks = Rc::new(Marks { live_list: live_list.clone(), hosts: hosts.clone() });
     router.on(&marks, mark);
+    router.on(&marks, mute);
     router.on(&marks, is_viewed);
 }
 
@@ -34,6 +35,24 @@ async fn mark(marks: &Rc<Marks>, _: &Call, Mark { target, unread, caller }: Mark
     } else {
         live_list.mark_read(&row);
     }
+    live_list.save_marks().await?;
+    Ok(live_list.row(&row.id).unwrap_or(row))
+}
+
+async fn mute(marks: &Rc<Marks>, _: &Call, Mute { target, muted, caller }: Mute) -> Result<Arc<Instance>, Error> {
+    let live_list = &marks.live_list;
+    let row = live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
+    if let Some(remote) = marks.hosts.remote(&row)? {
+        return match remote.call(|target| Mute { target, muted, caller: Caller::default() }).await {
+            Ok(changed) => Ok(Arc::new(Instance { muted: changed.muted, ..(*row).clone() })),
+            Err(error) if error.kind() == ErrorKind::MethodNotFound => {
+                let message = format!("pictl on {} is too old to mute a Pi; upgrade it there", remote.host);
+                Err(Error::new(ErrorKind::Refused, message))
+            }
+            Err(error) => Err(error),
+        };
+    }
+    live_list.set_muted(&row, muted);
     live_list.save_marks().await?;
     Ok(live_list.row(&row.id).unwrap_or(row))
 }

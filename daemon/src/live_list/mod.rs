@@ -38,6 +38,7 @@ use self::records::Records;
 use self::rows::{Inbox, RowChanges, Rows};
 pub use self::target::TextMatch;
 use self::unread::Unread;
+pub use self::viewing::has_own_dialog;
 use crate::clock::Moment;
 use crate::problems::Problems;
 use crate::sources::marks_file::MarksStore;
@@ -171,8 +172,14 @@ impl LiveList {
 
     /// The pane of a row, or of the Pi that started it.
     pub fn pane_of(&self, row: &Arc<Instance>) -> Option<Location> {
-        let mut self_and_ancestors = std::iter::successors(Some(row.clone()), |row| self.row(row.parent.as_ref()?));
-        self_and_ancestors.find_map(|row| row.tmux.clone())
+        self.self_and_ancestors(row).find_map(|row| row.tmux.clone())
+    }
+
+    /// The row, the Pi that started it, and so on upwards.
+    pub fn self_and_ancestors(&self, row: &Arc<Instance>) -> impl Iterator<Item = Arc<Instance>> {
+        // Another machine's rows could name each other as parents.
+        const MAX_DEPTH: usize = 100;
+        std::iter::successors(Some(row.clone()), |row| self.row(row.parent.as_ref()?)).take(MAX_DEPTH)
     }
 
     /// The process behind a row of this machine.

@@ -43,16 +43,27 @@ pub fn resolve(
     let quoted = format!("\"{:.80}\"", sanitize(target));
     match &candidates[..] {
         [row] => Ok(row.clone()),
-        [] => {
-            let hint = if text_match == TextMatch::WholeName { "an id, a pane, a pid or a whole name" } else { "one" };
-            Err(Error::new(ErrorKind::NotFound, format!("no live Pi matches {quoted}; take {hint} from `pictl ls`")))
-        }
+        [] if text_match == TextMatch::WholeName => Err(no_whole_name(rows, target, &quoted)),
+        [] => Err(Error::new(ErrorKind::NotFound, format!("no live Pi matches {quoted}; take one from `pictl ls`"))),
         several => {
             let error =
                 Error::new(ErrorKind::Ambiguous, format!("{quoted} matches {} live Pis; use an id", several.len()));
             Err(error.with_details(ErrorDetails { candidates: Some(candidates), ..ErrorDetails::default() }))
         }
     }
+}
+
+/// Refuses a near miss, and lists the rows that it may have meant.
+fn no_whole_name(rows: &[Arc<Instance>], target: &str, quoted: &str) -> Error {
+    let near: Vec<_> = rows.iter().filter(|row| matches_words(row, target)).cloned().collect();
+    if near.is_empty() || target.trim().is_empty() {
+        let message = format!("no live Pi matches {quoted}; take an id, a pane, a pid or a whole name from `pictl ls`");
+        return Error::new(ErrorKind::NotFound, message);
+    }
+    let message =
+        format!("{quoted} is not the whole name of a live Pi; use the id or the whole name of the one you mean");
+    let details = ErrorDetails { candidates: Some(near), ..ErrorDetails::default() };
+    Error::new(ErrorKind::NotFound, message).with_details(details)
 }
 
 /// The host's name at the start of a remote row's id does not count towards the length.
@@ -128,5 +139,14 @@ mod tests {
     fn an_action_takes_only_a_whole_name() {
         assert_eq!(find("upload", None, TextMatch::WholeName), Err(ErrorKind::NotFound));
         assert_eq!(find("fix upload", None, TextMatch::WholeName), Ok(41));
+    }
+
+    #[test]
+    fn a_near_miss_lists_the_near_rows() {
+        let rows = [row("abcd", 41, "checkout-redesign", "/a"), row("efgh", 42, "refunds", "/a")];
+        let near = |target| resolve(&rows, target, None, TextMatch::WholeName).unwrap_err().details().candidates;
+        assert_eq!(near("Checkout"), Some(rows[..1].to_vec()));
+        assert_eq!(near("nothing"), None);
+        assert_eq!(near(" "), None);
     }
 }

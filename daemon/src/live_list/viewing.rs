@@ -1,18 +1,31 @@
 //! Gives the unread marks what they need from outside: who is viewing a pane, and the disk.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 use pictl_os::process;
-use pictl_protocol::instance::{Attention, Instance};
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::instance::{Attention, Instance, Location};
+use pictl_protocol::status::Reason;
 use pictl_protocol::time::Timestamp;
 
 use super::{LiveList, MAX_POLL_AGE};
 use crate::sources::viewers::ViewedPanes;
 use crate::store::StoreError;
 
+/// A pane is read once it has been viewed at this many looks in a row, which span a second.
+const LOOKS_TO_READ: u32 = 5;
+
+/// This is short, so that someone who pages round and round is not seen in the same pane each time.
+const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
+
+/// For each unread row that is being visited, at how many looks in a row it was.
+type Visits = HashMap<InstanceId, u32>;
+
 impl LiveList {
-    /// Calls `listener` whenever a run ends or a dialog opens on this machine, and nobody sees it.
+    /// Calls `listener` whenever a run ends on this machine, and nobody sees it.
     pub fn on_unseen(&self, listener: impl Fn(&Instance, Attention) + 'static) {
         self.unseen_listeners.borrow_mut().push(Box::new(listener));
     }
@@ -20,7 +33,7 @@ impl LiveList {
     /// Whether a person is looking at the row's pane.
     pub async fn is_viewed(&self, row: &Arc<Instance>) -> bool {
         let Some(pane) = self.pane_of(row) else { return false };
-        self.viewers.viewed(std::slice::from_ref(&pane)).await.contains(&pane)
+        self.viewers.is_viewed(&pane).await
     }
 
     pub fn mark_read(self: &Rc<Self>, row: &Instance) {
@@ -41,6 +54,18 @@ impl LiveList {
         });
     }
 
+    pub fn set_muted(self: &Rc<Self>, row: &Instance, muted: bool) {
+        self.update(|state| {
+            state.unread.set_muted(row, muted);
+            state.facts.dirty.rows.insert(row.id.clone());
+        });
+    }
+
+    /// Whether the row is muted, or a Pi above it is.
+    pub fn is_muted(&self, row: &Arc<Instance>) -> bool {
+        self.self_and_ancestors(row).any(|row| row.muted)
+    }
+
     /// Returns once the marks, as they are now, are on the disk.
     pub async fn save_marks(&self) -> Result<(), StoreError> {
         let mut saved_version = self.marks_lock.lock().await;
@@ -54,7 +79,7 @@ impl LiveList {
         Ok(())
     }
 
-    /// Decides, for each run that has ended and each dialog that has opened, whether it was seen.
+    /// Decides, for each run that has ended, whether it was seen.
     ///
     /// When this returns, all that was published before the call has been decided.
     pub(super) async fn check_transitions(self: &Rc<Self>) {
@@ -63,21 +88,20 @@ impl LiveList {
             return;
         }
         self.poll_if_needed().await;
-        let transitions = self.update(|state| state.unread.begin_check(|id| state.rows.get(id).cloned()));
-        let concerning = transitions.iter().filter(|transition| transition.concerns_a_person());
-        let panes: Vec<_> = concerning.filter_map(|transition| self.pane_of(&transition.row)).collect();
+        let ended_runs = self.update(|state| state.unread.begin_check(|id| state.rows.get(id).cloned()));
+        let to_be_read = ended_runs.iter().filter(|ended| ended.is_to_be_read());
+        let panes: Vec<_> = to_be_read.filter_map(|ended| self.pane_of(&ended.row)).collect();
         let viewed = self.viewers.viewed(&panes).await;
 
-        for transition in &transitions {
-            let is_viewed = self.is_among(&viewed, &transition.row);
+        for ended in &ended_runs {
+            let is_viewed = self.is_among(&viewed, &ended.row);
             let unseen = self.update(|state| {
-                state.facts.dirty.rows.insert(transition.row.id.clone());
-                state.unread.finish_check(transition, is_viewed)
+                state.facts.dirty.rows.insert(ended.row.id.clone());
+                state.unread.finish_check(ended, is_viewed)
             });
-            for attention in unseen {
-                for listener in self.unseen_listeners.borrow().iter() {
-                    listener(&transition.row, attention);
-                }
+            let Some(attention) = unseen else { continue };
+            for listener in self.unseen_listeners.borrow().iter() {
+                listener(&ended.row, attention);
             }
         }
     }
@@ -97,17 +121,40 @@ impl LiveList {
             }
             tokio::time::sleep(MAX_POLL_AGE).await;
             self.forget_exited_marks();
-            let unread = self.rows(|row| row.unread && row.host.is_none());
-            let panes: Vec<_> = unread.iter().filter_map(|row| self.pane_of(row)).collect();
-            let Some(viewed) = self.viewers.viewed_if_active(&panes).await else { continue };
-            for row in &unread {
-                let is_viewed = self.is_among(&viewed, row);
-                self.update(|state| {
-                    state.unread.note_visit(row, is_viewed);
-                    state.facts.dirty.rows.insert(row.id.clone());
-                });
+            let Some(viewed) = self.viewers.viewed_if_active(&self.unread_panes()).await else { continue };
+            let mut visits = self.count_visits(&viewed, &Visits::new());
+            while !visits.is_empty() {
+                tokio::time::sleep(BETWEEN_LOOKS).await;
+                let viewed = self.viewers.viewed(&self.unread_panes()).await;
+                visits = self.count_visits(&viewed, &visits);
             }
         }
+    }
+
+    /// Takes in one look. The rows that have been visited for long enough are read, and the other visits are returned.
+    fn count_visits(self: &Rc<Self>, viewed: &ViewedPanes, before: &Visits) -> Visits {
+        let mut visits = Visits::new();
+        for row in self.unread_rows() {
+            let is_viewed = self.is_among(viewed, &row);
+            if !self.update(|state| state.unread.note_viewing(&row.id, is_viewed)) {
+                continue;
+            }
+            let looks = before.get(&row.id).map_or(1, |looks| looks + 1);
+            if looks < LOOKS_TO_READ {
+                visits.insert(row.id.clone(), looks);
+            } else {
+                self.mark_read(&row);
+            }
+        }
+        visits
+    }
+
+    fn unread_rows(&self) -> Vec<Arc<Instance>> {
+        self.rows(|row| row.unread && row.host.is_none())
+    }
+
+    fn unread_panes(&self) -> Vec<Location> {
+        self.unread_rows().iter().filter_map(|row| self.pane_of(row)).collect()
     }
 
     fn is_among(&self, viewed: &ViewedPanes, row: &Arc<Instance>) -> bool {
@@ -119,4 +166,9 @@ impl LiveList {
         let state = &mut *self.state.borrow_mut();
         state.unread.forget_exited(|id, pid| state.rows.get(id).is_none() && process::find(pid).is_none());
     }
+}
+
+/// Whether the row itself is blocked on an answer, and not only a child of it. Pi's trust question has another reason.
+pub fn has_own_dialog(row: &Instance) -> bool {
+    row.attention == Some(Attention::Dialog) && (row.reason == Some(Reason::Dialog) || row.children.dialog == 0)
 }

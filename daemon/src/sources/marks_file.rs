@@ -1,4 +1,4 @@
-//! `state/attention.json`, which keeps the unread marks across a restart.
+//! `state/attention.json`, which keeps the unread and muted marks across a restart.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

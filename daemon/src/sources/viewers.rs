@@ -11,6 +11,8 @@ use pictl_protocol::ids::{PaneId, Pid};
 use pictl_protocol::instance::Location;
 use pictl_protocol::time::Timestamp;
 use pictl_tmux::{Client, Server};
+use tokio::sync::Mutex;
+use tokio::time::Instant;
 
 use super::tmux_servers::TmuxServers;
 
@@ -24,6 +26,14 @@ pub struct Viewers {
     tmux: Rc<TmuxServers>,
     /// How much processor time each server had used when it was last polled.
     last_activity: RefCell<BTreeMap<Pid, Option<u64>>>,
+    /// By socket, for each server that [`Self::is_viewed`] is asking. It is locked while the server is asked.
+    shared_looks: RefCell<BTreeMap<String, Rc<Mutex<Option<Look>>>>>,
+}
+
+/// One answer of one server.
+struct Look {
+    began: Instant,
+    viewed: ViewedPanes,
 }
 
 /// The panes that are being viewed, each with its server's socket.
@@ -31,7 +41,19 @@ pub struct ViewedPanes(HashSet<(String, PaneId)>);
 
 impl Viewers {
     pub fn new(tmux: &Rc<TmuxServers>) -> Self {
-        Self { tmux: tmux.clone(), last_activity: RefCell::default() }
+        Self { tmux: tmux.clone(), last_activity: RefCell::default(), shared_looks: RefCell::default() }
+    }
+
+    /// Asks the pane's server. Callers who wait together share an answer, so a burst of dialogs starts few processes.
+    pub async fn is_viewed(&self, pane: &Location) -> bool {
+        let asked_at = Instant::now();
+        let shared = self.shared_look(&pane.socket);
+        let mut latest = shared.lock().await;
+        if latest.as_ref().is_none_or(|look| look.began < asked_at) {
+            let began = Instant::now();
+            *latest = Some(Look { began, viewed: self.viewed(std::slice::from_ref(pane)).await });
+        }
+        latest.as_ref().is_some_and(|look| look.viewed.contains(pane))
     }
 
     /// Asks the servers of `panes`. A server that cannot say has no viewers.
@@ -57,6 +79,12 @@ impl Viewers {
         tokio::time::sleep(AFTER_OUR_QUESTION).await;
         self.last_activity.replace(read_activity());
         Some(viewed)
+    }
+
+    fn shared_look(&self, socket: &str) -> Rc<Mutex<Option<Look>>> {
+        let mut looks = self.shared_looks.borrow_mut();
+        looks.retain(|_, look| Rc::strong_count(look) > 1);
+        looks.entry(socket.into()).or_default().clone()
     }
 }
 

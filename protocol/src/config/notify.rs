@@ -16,18 +16,49 @@ pub struct NotifySettings {
     pub on: Vec<Attention>,
     /// A run that succeeds is notified only if it took this many seconds.
     pub min_run_seconds: u64,
+    /// A dialog that stays open is notified again after this many seconds; 0 for never.
+    pub remind_after_seconds: u64,
+    /// The most reminders of one dialog.
+    pub max_reminders: u32,
+    /// Include the row's `detail`, which is text from the conversation.
+    pub detail: bool,
     /// Show a desktop notification, where there is `notify-send` or `osascript`.
     pub desktop: bool,
     /// Show a message in the status line of each tmux client.
     pub tmux: bool,
+    /// What to send to the terminal of each tmux client. This works over ssh.
+    pub terminal: Vec<TerminalSignal>,
     /// A program and its arguments, to be run with the notification as JSON on its stdin.
     pub command: Vec<String>,
 }
 
+/// A way to have a terminal alert its user.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TerminalSignal {
+    /// The bell, which every terminal has.
+    Bell,
+    /// iTerm2's notification.
+    Osc9,
+    /// kitty's notification.
+    Osc99,
+    /// rxvt's notification.
+    Osc777,
+}
+
 impl Default for NotifySettings {
     fn default() -> Self {
-        let on = vec![Attention::Dialog, Attention::Error, Attention::Result];
-        Self { on, min_run_seconds: 30, desktop: true, tmux: true, command: Vec::new() }
+        Self {
+            on: vec![Attention::Dialog, Attention::Error, Attention::Result],
+            min_run_seconds: 30,
+            remind_after_seconds: 300,
+            max_reminders: 3,
+            detail: false,
+            desktop: true,
+            tmux: true,
+            terminal: Vec::new(),
+            command: Vec::new(),
+        }
     }
 }
 

@@ -11,6 +11,7 @@ use crate::server::Call;
 use crate::sources::tmux_servers::TmuxServers;
 
 /// A client, and what it shows.
+#[derive(Clone)]
 pub struct TmuxClient {
     pub name: String,
     pub session: TmuxSessionId,

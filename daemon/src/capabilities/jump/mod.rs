@@ -1,10 +1,11 @@
 //! Moving the caller's tmux client, and never anyone else's: to a Pi, to the next that needs a person, and back.
 
 mod client;
+mod history;
+mod needs;
 mod switch;
 
 use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -12,22 +13,23 @@ use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Instance, Location};
 use pictl_protocol::methods::instances::{Back, Caller, Jump, Jumped, Mark, Next, Returned};
 use pictl_protocol::rpc::{Error, ErrorKind};
+use tokio::sync::Mutex;
 
 use self::client::{PaneRef, TmuxClient};
+use self::history::{History, Round};
+use self::needs::Needs;
 use crate::live_list::{LiveList, TextMatch};
 use crate::server::{Call, Router};
 use crate::sources::hosts::{Hosts, RemoteInstance};
 use crate::sources::tmux_servers::TmuxServers;
 
-/// How many jumps are remembered, over all clients.
-const MAX_HISTORY: usize = 100;
-
 struct Jumps {
     live_list: Rc<LiveList>,
     tmux: Rc<TmuxServers>,
     hosts: Rc<Hosts>,
-    /// Each client as it was before a jump, latest last.
-    history: RefCell<VecDeque<TmuxClient>>,
+    history: RefCell<History>,
+    /// Held while `next` or `back` moves a client, so that each quick key press begins where the last one ended.
+    round_lock: Mutex<()>,
     /// The last remote row that was jumped to, and the local pane that shows it.
     remote_window: RefCell<Option<(InstanceId, PaneRef)>>,
 }
@@ -38,6 +40,7 @@ pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, tmux: &Rc<TmuxServer
         tmux: tmux.clone(),
         hosts: hosts.clone(),
         history: RefCell::default(),
+        round_lock: Mutex::new(()),
         remote_window: RefCell::default(),
     });
     router.on(&jumps, jump);
@@ -48,32 +51,43 @@ pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, tmux: &Rc<TmuxServer
 async fn jump(jumps: &Rc<Jumps>, call: &Call, Jump { target, caller }: Jump) -> Result<Jumped, Error> {
     let row = jumps.live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
     let client = jumps.client_for(&row, call, &caller).await?;
-    jumps.move_client(client, &row).await
+    let destination = jumps.move_client(&client, &row).await?;
+    jumps.history.borrow_mut().note_jump(&client, &destination);
+    jumps.mark_read(&row).await;
+    Ok(Jumped { id: row.id.clone(), tmux: destination, client: client.name, note: None })
 }
 
 async fn next(jumps: &Rc<Jumps>, call: &Call, Next { caller }: Next) -> Result<Jumped, Error> {
+    let lock = jumps.round_lock.lock().await;
     jumps.live_list.refresh().await;
-    let needing = jumps.live_list.rows(|row| row.attention.is_some() && row.parent.is_none());
-    if needing.is_empty() {
-        return Err(Error::new(ErrorKind::NotFound, "no Pi needs you"));
-    }
-    let queue: Vec<_> = needing.iter().filter(|row| row.tmux.as_ref().is_some_and(|at| !at.stale)).collect();
-    let Some(first) = queue.first() else {
-        return Err(Error::new(ErrorKind::NotFound, "those that need you are in no pane that can be reached"));
-    };
+    let needs = Needs::of(&jumps.live_list);
+    let Some(first) = needs.reachable.first() else { return Err(needs.nowhere_to_go()) };
     let client = jumps.client_for(first, call, &caller).await?;
-    // A dialog stays in the queue until it is answered, so from one of these the jump goes to the one after it.
-    let here = queue.iter().position(|row| jumps.local_pane_showing(row).as_ref() == Some(&client.pane));
-    let row = here.and_then(|here| queue.get(here + 1)).unwrap_or(first);
-    jumps.move_client(client, row).await
+
+    let mut round = jumps.round_of(&client);
+    let is_here = |row: &Instance| jumps.local_pane_showing(row).as_ref() == Some(&client.pane);
+    let row = round.visit_next(&needs.reachable, is_here).unwrap_or(first);
+    let note = if round.has_visited_all(&needs.reachable) { needs.describe_unreachable() } else { None };
+    // A Pi counts as visited even if the jump fails, so that it cannot hold up the others.
+    let moved = jumps.move_client(&client, row).await;
+    jumps.history.borrow_mut().note_next(&client, round, moved.as_ref().ok());
+    let destination = moved?;
+    if row.host.is_some() {
+        // Another machine may be slow to answer.
+        drop(lock);
+    }
+    jumps.mark_read(row).await;
+    Ok(Jumped { id: row.id.clone(), tmux: destination, client: client.name, note })
 }
 
 async fn back(jumps: &Rc<Jumps>, call: &Call, Back { caller }: Back) -> Result<Returned, Error> {
+    let _lock = jumps.round_lock.lock().await;
     jumps.live_list.poll_now().await;
     let client = client::find(&jumps.tmux, call, &caller, None).await;
     let client = client.map_err(|cause| Error::new(ErrorKind::NoClient, cause))?;
     // Panes that have been closed since are passed over.
-    while let Some(origin) = jumps.pop_history(&client.name) {
+    let pop_origin = || jumps.history.borrow_mut().pop_origin(&client.name);
+    while let Some(origin) = pop_origin() {
         if let Ok(destination) = origin.pane.locate(&jumps.tmux, Some(&origin.session)) {
             switch::switch_client(&jumps.tmux, &client, &destination).await?;
             return Ok(Returned { tmux: destination, client: client.name });
@@ -96,26 +110,31 @@ impl Jumps {
         client.map_err(|cause| switch::no_client(self.tmux.attach_argv(&pane.socket, &destination.target()), &cause))
     }
 
-    /// Takes the client to the row, which is then read.
-    async fn move_client(&self, client: TmuxClient, row: &Arc<Instance>) -> Result<Jumped, Error> {
-        let remote = self.hosts.remote(row)?;
-        let destination = match &remote {
-            Some(remote) => self.open_remote_window(&client, row, remote).await?,
-            None => self.local_destination(&client, row)?,
+    /// The round that the client is in, or a new one if it has left the window where the last `next` took it.
+    fn round_of(&self, client: &TmuxClient) -> Round {
+        let window_of = |pane: &PaneRef| pane.locate(&self.tmux, None).ok().map(|at| (at.socket, at.window_id));
+        let is_still_there = |round: &Round| window_of(round.pane()) == window_of(&client.pane);
+        let round = self.history.borrow_mut().take_round(&client.name);
+        round.filter(is_still_there).unwrap_or_else(|| Round::new(client))
+    }
+
+    /// Takes the client to the row, and returns where that is.
+    async fn move_client(&self, client: &TmuxClient, row: &Arc<Instance>) -> Result<Location, Error> {
+        let destination = match self.hosts.remote(row)? {
+            Some(remote) => self.open_remote_window(client, row, &remote).await?,
+            None => self.local_destination(client, row)?,
         };
-        switch::switch_client(&self.tmux, &client, &destination).await?;
-        match &remote {
-            Some(remote) => {
-                // The jump has been made, whatever becomes of the mark.
-                let _ = remote.call(|target| Mark { target, unread: false, caller: Caller::default() }).await;
-            }
-            None => self.live_list.mark_read(row),
+        switch::switch_client(&self.tmux, client, &destination).await?;
+        Ok(destination)
+    }
+
+    /// The jump has been made, whatever becomes of the mark.
+    async fn mark_read(&self, row: &Instance) {
+        if row.host.is_none() {
+            self.live_list.mark_read(row);
+        } else if let Ok(Some(remote)) = self.hosts.remote(row) {
+            let _ = remote.call(|target| Mark { target, unread: false, caller: Caller::default() }).await;
         }
-        let name = client.name.clone();
-        if PaneRef::from(&destination) != client.pane {
-            self.push_history(client);
-        }
-        Ok(Jumped { id: row.id.clone(), tmux: destination, client: name })
     }
 
     /// The client stays in its own session if that has the pane.
@@ -162,19 +181,5 @@ impl Jumps {
                 format!("that Pi (pid {}) is in no tmux pane that can be found, so there is nowhere to jump", row.pid);
             Error::new(ErrorKind::NoPane, message)
         })
-    }
-
-    fn push_history(&self, client: TmuxClient) {
-        let mut history = self.history.borrow_mut();
-        history.push_back(client);
-        if history.len() > MAX_HISTORY {
-            history.pop_front();
-        }
-    }
-
-    fn pop_history(&self, client_name: &str) -> Option<TmuxClient> {
-        let mut history = self.history.borrow_mut();
-        let latest = history.iter().rposition(|client| client.name == client_name)?;
-        history.remove(latest)
     }
 }

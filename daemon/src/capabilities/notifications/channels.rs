@@ -4,7 +4,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use pictl_os::subprocess;
+use pictl_os::subprocess::{self, Failure};
 use pictl_protocol::notification::Notification;
 use pictl_protocol::problem::{Problem, ProblemKind, Source};
 
@@ -19,7 +19,7 @@ pub async fn show_on_desktop(notification: &Notification) {
     if let Err(failure) = blocking(move || subprocess::run(&mut command, &[], TIMEOUT)).await
         && !failure.is_not_installed()
     {
-        tracing::info!(%failure, "cannot show a desktop notification");
+        tracing::info!(failure = loggable(&failure, notification), "cannot show a desktop notification");
     }
 }
 
@@ -41,9 +41,19 @@ pub async fn run_command(argv: &[String], notification: &Notification) -> Result
     match blocking(move || subprocess::run(&mut command, json.as_bytes(), TIMEOUT)).await {
         Ok(_) => Ok(()),
         Err(failure) => {
+            let failure = loggable(&failure, notification);
             let message = format!("notify.command in config.toml failed ({program}: {failure}); fix or remove it");
             Err(Problem::new(Source::Config, ProblemKind::Failed, message))
         }
+    }
+}
+
+/// A program that fails may print what it was given, and conversation text must not reach the log.
+fn loggable(failure: &Failure, notification: &Notification) -> String {
+    let has_detail = notification.events.iter().any(|event| event.instance.detail.is_some());
+    match failure {
+        Failure::Exit { status, .. } if has_detail => status.to_string(),
+        failure => failure.to_string(),
     }
 }
 
@@ -61,4 +71,27 @@ fn desktop_command(notification: &Notification) -> Command {
         command.args(["--app-name=pictl", "--", &notification.title, &body]);
     }
     command
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use pictl_protocol::instance::{Attention, Instance};
+    use pictl_protocol::notification::NotificationEvent;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_command_that_fails_cannot_put_the_detail_in_a_problem() {
+        let problem_with = async |detail: Option<&str>| {
+            let instance = Arc::new(Instance { detail: detail.map(String::from), ..Instance::unknown("a".into(), 1) });
+            let events = vec![NotificationEvent { kind: Attention::Dialog, reminder: false, instance }];
+            let notification = Notification { v: 1, title: "the title".into(), body: String::new(), events };
+            let argv = ["sh", "-c", "cat >&2; exit 7"].map(String::from);
+            run_command(&argv, &notification).await.unwrap_err().message
+        };
+        assert!(problem_with(None).await.contains("(sh: {"));
+        assert!(problem_with(Some("secret")).await.contains("(sh: exit status: 7)"));
+    }
 }

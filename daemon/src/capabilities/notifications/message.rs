@@ -1,33 +1,43 @@
 //! A notification's words. Pure.
 
+use std::sync::Arc;
+
+use pictl_protocol::config::notify::NotifySettings;
 use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::notification::{Notification, NotificationEvent, VERSION};
 use pictl_protocol::text::sanitize;
 
 const MAX_NAMED: usize = 4;
 
-/// `None` for no events.
-pub fn compose(mut events: Vec<NotificationEvent>) -> Option<Notification> {
+/// `None` for no events. Every channel is given what this returns, so only this has to withhold the details.
+pub fn compose(mut events: Vec<NotificationEvent>, settings: &NotifySettings) -> Option<Notification> {
+    if !settings.detail {
+        for event in &mut events {
+            Arc::make_mut(&mut event.instance).detail = None;
+        }
+    }
     events.sort_by(|a, b| a.instance.by_urgency(&b.instance));
     let (title, body) = match &events[..] {
         [] => return None,
-        [event] => (format!("Pi {}", verb(event.kind)), describe(&event.instance)),
+        [event] => (format!("Pi {}", verb(event)), describe(&event.instance) + &detail(&event.instance)),
         several => (format!("{} Pis need you", several.len()), describe_several(several)),
     };
     Some(Notification { v: VERSION, title, body, events })
 }
 
 fn describe_several(events: &[NotificationEvent]) -> String {
-    let named = events.iter().take(MAX_NAMED);
-    let mut parts: Vec<_> = named.map(|event| format!("{} {}", describe(&event.instance), verb(event.kind))).collect();
+    let sentence =
+        |event: &NotificationEvent| format!("{} {}{}", describe(&event.instance), verb(event), detail(&event.instance));
+    let mut parts: Vec<_> = events.iter().take(MAX_NAMED).map(sentence).collect();
     if events.len() > MAX_NAMED {
         parts.push(format!("{} more", events.len() - MAX_NAMED));
     }
     parts.join("; ")
 }
 
-fn verb(kind: Attention) -> &'static str {
-    match kind {
+fn verb(event: &NotificationEvent) -> &'static str {
+    match event.kind {
+        Attention::Dialog if event.reminder => "still needs an answer",
         Attention::Dialog => "needs an answer",
         Attention::Error => "failed",
         Attention::Result => "finished",
@@ -40,4 +50,38 @@ fn describe(row: &Instance) -> String {
         [&row.host, &row.project, &row.name].into_iter().flatten().map(|word| format!("{:.60}", sanitize(word)));
     let place = row.tmux.as_ref().map(|at| format!("({:.30}:{})", sanitize(&at.session), at.window_index));
     words.chain(place).collect::<Vec<_>>().join(" ")
+}
+
+fn detail(row: &Instance) -> String {
+    row.detail.as_ref().map(|detail| format!(": {:.200}", sanitize(detail))).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn dialog(name: &str) -> NotificationEvent {
+        let detail = Some("Allow: rm -rf\ndist".into());
+        let instance = Instance { name: Some(name.into()), detail, ..Instance::unknown(name.into(), 1) };
+        NotificationEvent { kind: Attention::Dialog, reminder: false, instance: Arc::new(instance) }
+    }
+
+    #[test]
+    fn by_default_the_detail_is_nowhere_in_a_notification() {
+        for events in [vec![dialog("a")], vec![dialog("a"), dialog("b")]] {
+            let notification = compose(events, &NotifySettings::default()).unwrap();
+            let json = serde_json::to_string(&notification).unwrap();
+            assert!(!json.contains("Allow"), "{json}");
+        }
+    }
+
+    #[test]
+    fn a_setting_puts_the_detail_in_the_body_and_the_rows() {
+        let settings = NotifySettings { detail: true, ..NotifySettings::default() };
+        let one = compose(vec![dialog("a")], &settings).unwrap();
+        assert_eq!(one.body, "a: Allow: rm -rf dist");
+        assert_eq!(one.events[0].instance, dialog("a").instance);
+        let two = compose(vec![dialog("a"), dialog("b")], &settings).unwrap();
+        assert_eq!(two.body, "a needs an answer: Allow: rm -rf dist; b needs an answer: Allow: rm -rf dist");
+    }
 }

@@ -1,11 +1,13 @@
 //! Notifications. They are gathered for a moment, so that a burst becomes one, and then sent on each channel.
 
 mod channels;
+mod dialogs;
 mod message;
 mod remote;
+mod terminal;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -29,7 +31,8 @@ struct Notifier {
     tmux: Rc<TmuxServers>,
     settings: Rc<Settings>,
     problems: Rc<Problems>,
-    pending: RefCell<HashMap<InstanceId, Attention>>,
+    /// What is to be notified, and whether each is a reminder.
+    pending: RefCell<BTreeMap<(InstanceId, Attention), bool>>,
     added: Notify,
 }
 
@@ -49,15 +52,17 @@ pub fn start(
         added: Notify::new(),
     });
     spawn_local(notifier.clone().send_bursts());
-    let add = move |row: &Instance, attention| notifier.add(row, attention);
-    live_list.on_unseen(add.clone());
-    spawn_local(remote::follow_unseen(live_list.clone(), hosts.clone(), add));
+    let on_dialog = notifier.clone();
+    dialogs::start(live_list, hosts, settings, move |row, reminder| on_dialog.add(row, Attention::Dialog, reminder));
+    let on_run = move |row: &Instance, attention| notifier.add(row, attention, false);
+    live_list.on_unseen(on_run.clone());
+    spawn_local(remote::follow_unseen(live_list.clone(), hosts.clone(), on_run));
 }
 
 impl Notifier {
-    fn add(&self, row: &Instance, kind: Attention) {
+    fn add(&self, row: &Instance, kind: Attention, reminder: bool) {
         if is_wanted(&self.settings.current().notify, row, kind) {
-            self.pending.borrow_mut().insert(row.id.clone(), kind);
+            self.pending.borrow_mut().insert((row.id.clone(), kind), reminder);
             self.added.notify_one();
         }
     }
@@ -66,23 +71,24 @@ impl Notifier {
         loop {
             self.added.notified().await;
             tokio::time::sleep(GATHER_FOR).await;
-            if let Some(notification) = message::compose(self.take_pending()) {
-                self.send(&notification).await;
+            let settings = &self.settings.current().notify;
+            if let Some(notification) = message::compose(self.take_pending(), settings) {
+                self.send(&notification, settings).await;
             }
         }
     }
 
-    /// What has been answered or read in the meantime is left out.
+    /// What is muted, or has been answered or read in the meantime, is left out.
     fn take_pending(&self) -> Vec<NotificationEvent> {
-        let if_still_needed = |(id, kind)| {
-            let instance = self.live_list.row(&id).filter(|row| row.attention == Some(kind))?;
-            Some(NotificationEvent { kind, instance })
+        let if_still_needed = |((id, kind), reminder)| {
+            let instance = self.live_list.row(&id)?;
+            let is_needed = instance.attention == Some(kind) && !self.live_list.is_muted(&instance);
+            is_needed.then_some(NotificationEvent { kind, reminder, instance })
         };
         self.pending.take().into_iter().filter_map(if_still_needed).collect()
     }
 
-    async fn send(&self, notification: &Notification) {
-        let settings = &self.settings.current().notify;
+    async fn send(&self, notification: &Notification, settings: &NotifySettings) {
         let on_desktop = async {
             if settings.desktop {
                 channels::show_on_desktop(notification).await;
@@ -94,11 +100,17 @@ impl Notifier {
                 channels::show_in_tmux(&self.tmux, notification).await;
             }
         };
+        let in_terminals = async {
+            if !settings.terminal.is_empty() {
+                self.live_list.refresh().await;
+                terminal::send(&self.tmux, &settings.terminal, notification).await;
+            }
+        };
         let by_command = async {
             let outcome = channels::run_command(&settings.command, notification).await;
             self.problems.set("notify", outcome.err());
         };
-        tokio::join!(on_desktop, in_tmux, by_command);
+        tokio::join!(on_desktop, in_tmux, in_terminals, by_command);
     }
 }
 

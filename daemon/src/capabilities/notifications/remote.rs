@@ -1,4 +1,4 @@
-//! Finds when another machine's Pi comes to need a person.
+//! Finds when another machine's Pi ends a run that nobody sees.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -11,7 +11,7 @@ use tokio::task::spawn_local;
 use crate::live_list::LiveList;
 use crate::sources::hosts::Hosts;
 
-/// Calls `on_unseen` for each remote row whose attention has changed while nobody views it.
+/// Calls `on_unseen` for each remote row that has turned unread while nobody views it.
 pub async fn follow_unseen(
     live_list: Rc<LiveList>,
     hosts: Rc<Hosts>,
@@ -32,6 +32,7 @@ pub async fn follow_unseen(
             }
             if before.is_some_and(|before| before != row.attention)
                 && let Some(attention) = row.attention
+                && attention != Attention::Dialog
                 && let Ok(Some(remote)) = hosts.remote(&row)
             {
                 let on_unseen = on_unseen.clone();

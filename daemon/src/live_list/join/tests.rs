@@ -68,7 +68,7 @@ proptest! {
 
     #[test]
     fn rows_never_say_more_than_the_facts(facts in facts(), unread in prop::collection::hash_set((0..MAX_INSTANCES).prop_map(id), 0..4)) {
-        let mark = StoredMark { pid: 1, run: None, unread_since: Some(Timestamp(2)) };
+        let mark = StoredMark { pid: 1, run: None, unread_since: Some(Timestamp(2)), muted: false };
         let mut marks = Unread::new(unread.iter().map(|id| (id.clone(), mark)).collect());
         let index = Index::of(&facts);
         let rows: HashMap<_, _> = facts.instances.keys().map(|id| (id, marks.apply(row(&facts, &index, id).unwrap()))).collect();

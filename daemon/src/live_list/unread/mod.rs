@@ -1,11 +1,11 @@
-//! The unread marks: the last step from a joined row to a published one. It does no I/O.
+//! The unread and muted marks: the last step from a joined row to a published one. It does no I/O.
 //!
 //! A run that ends is unread unless someone is viewing its pane, and only tmux knows that. So
-//! [`Unread::apply`] notes each such [`Transition`], and [`Unread::finish_check`] is given the answer.
+//! [`Unread::apply`] notes each such [`EndedRun`], and [`Unread::finish_check`] is given the answer.
 
+mod runs;
 #[cfg(test)]
 mod tests;
-mod transitions;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -16,7 +16,6 @@ use pictl_protocol::marks::StoredMark;
 use pictl_protocol::status::{LastRun, Outcome, Status};
 use pictl_protocol::time::Timestamp;
 
-use self::transitions::OpenDialogs;
 use crate::sources::marks_file::Marks;
 
 #[derive(Default)]
@@ -24,24 +23,21 @@ pub struct Unread {
     marks: Marks,
     /// Grows with each change of `marks` that has to be saved.
     version: u64,
-    dialogs: OpenDialogs,
     unchecked: HashMap<InstanceId, Unchecked>,
     /// Marked unread by hand while being viewed. Only a later visit reads these.
     pinned: HashSet<InstanceId>,
 }
 
-/// A row that has a new run or dialog, and whose pane has yet to be checked for viewers.
+/// A row that has a new run, and whose pane has yet to be checked for viewers.
 #[derive(Default)]
 struct Unchecked {
-    has_new_dialog: bool,
     is_silent: bool,
 }
 
-/// What has happened to a row since it was last checked.
-pub struct Transition {
+/// A run that has ended since its row was last checked.
+pub struct EndedRun {
     pub row: Arc<Instance>,
-    new_run: Option<LastRun>,
-    has_new_dialog: bool,
+    run: LastRun,
     /// It happened while no daemon ran, so it is marked but not notified.
     is_silent: bool,
 }
@@ -59,15 +55,15 @@ impl Unread {
         self.version
     }
 
-    /// Gives a joined row its mark, and notes what is new in it.
+    /// Gives a joined row its marks, and notes what is new in it.
     pub fn apply(&mut self, mut row: Instance) -> Instance {
-        if self.unread_since(&row.id).is_some_and(|since| transitions::prompted_after(&row, since)) {
+        if self.unread_since(&row.id).is_some_and(|since| runs::prompted_after(&row, since)) {
             self.set_unread(&row, None);
         }
-        let has_new_dialog = self.dialogs.has_opened(&row);
-        if has_new_dialog || self.new_run(&row).is_some() {
-            self.unchecked.entry(row.id.clone()).or_default().has_new_dialog |= has_new_dialog;
+        if self.new_run(&row).is_some() {
+            self.unchecked.entry(row.id.clone()).or_default();
         }
+        row.muted = self.is_muted(&row.id);
         row.unread = self.unread_since(&row.id).is_some();
         if row.unread && row.attention.is_none() {
             let has_failed =
@@ -79,7 +75,6 @@ impl Unread {
 
     /// The mark stays, because a record that was deleted comes back.
     pub fn on_row_removed(&mut self, id: &InstanceId) {
-        self.dialogs.forget(id);
         self.unchecked.remove(id);
     }
 
@@ -105,38 +100,30 @@ impl Unread {
     }
 
     /// Takes what has been noted, with each row as it is now.
-    pub fn begin_check(&mut self, row_of: impl Fn(&InstanceId) -> Option<Arc<Instance>>) -> Vec<Transition> {
+    pub fn begin_check(&mut self, row_of: impl Fn(&InstanceId) -> Option<Arc<Instance>>) -> Vec<EndedRun> {
         let all = std::mem::take(&mut self.unchecked);
-        let transition = |(id, unchecked): (InstanceId, Unchecked)| {
+        let ended_run = |(id, unchecked): (InstanceId, Unchecked)| {
             let row = row_of(&id)?;
-            Some(Transition {
-                new_run: self.new_run(&row),
-                row,
-                has_new_dialog: unchecked.has_new_dialog,
-                is_silent: unchecked.is_silent,
-            })
+            Some(EndedRun { run: self.new_run(&row)?, row, is_silent: unchecked.is_silent })
         };
-        all.into_iter().filter_map(transition).collect()
+        all.into_iter().filter_map(ended_run).collect()
     }
 
     /// Sets the row's mark, and returns what to notify of.
-    pub fn finish_check(&mut self, transition: &Transition, is_viewed: bool) -> Vec<Attention> {
-        let row = &transition.row;
-        if let Some(run) = transition.new_run {
-            self.edit(row).run = Some(run.n);
+    pub fn finish_check(&mut self, ended: &EndedRun, is_viewed: bool) -> Option<Attention> {
+        self.edit(&ended.row).run = Some(ended.run.n);
+        if is_viewed || !ended.is_to_be_read() {
+            return None;
         }
-        if is_viewed {
-            return Vec::new();
+        self.set_unread(&ended.row, Some(ended.run.ended_at));
+        let attention = if ended.run.outcome == Outcome::Error { Attention::Error } else { Attention::Result };
+        (!ended.is_silent).then_some(attention)
+    }
+
+    pub fn set_muted(&mut self, row: &Instance, muted: bool) {
+        if self.is_muted(&row.id) != muted {
+            self.edit(row).muted = muted;
         }
-        let mut unseen = Vec::new();
-        if let Some(run) = transition.run_to_read() {
-            self.set_unread(row, Some(run.ended_at));
-            unseen.extend(transitions::attention_for(run));
-        }
-        if transition.has_new_dialog {
-            unseen.push(Attention::Dialog);
-        }
-        if transition.is_silent { Vec::new() } else { unseen }
     }
 
     /// With `None`, the row has been read.
@@ -154,13 +141,16 @@ impl Unread {
         self.pinned.insert(id.clone());
     }
 
-    /// Takes in whether an unread row's pane is being viewed at the moment.
-    pub fn note_visit(&mut self, row: &Instance, is_viewed: bool) {
+    /// Takes in whether an unread row's pane is being viewed at the moment. Returns whether that is a visit.
+    pub fn note_viewing(&mut self, id: &InstanceId, is_viewed: bool) -> bool {
         if !is_viewed {
-            self.pinned.remove(&row.id);
-        } else if !self.pinned.contains(&row.id) {
-            self.set_unread(row, None);
+            self.pinned.remove(id);
         }
+        is_viewed && !self.pinned.contains(id)
+    }
+
+    fn is_muted(&self, id: &InstanceId) -> bool {
+        self.marks.get(id).is_some_and(|mark| mark.muted)
     }
 
     fn unread_since(&self, id: &InstanceId) -> Option<Timestamp> {
@@ -175,17 +165,14 @@ impl Unread {
 
     fn edit(&mut self, row: &Instance) -> &mut StoredMark {
         self.version += 1;
-        self.marks.entry(row.id.clone()).or_insert(StoredMark { pid: row.pid, run: None, unread_since: None })
+        let blank = StoredMark { pid: row.pid, run: None, unread_since: None, muted: false };
+        self.marks.entry(row.id.clone()).or_insert(blank)
     }
 }
 
-impl Transition {
+impl EndedRun {
     /// If not, nothing follows from it, and tmux need not be asked.
-    pub fn concerns_a_person(&self) -> bool {
-        self.has_new_dialog || self.run_to_read().is_some()
-    }
-
-    fn run_to_read(&self) -> Option<LastRun> {
-        self.new_run.filter(|&run| transitions::is_to_be_read(&self.row, run))
+    pub fn is_to_be_read(&self) -> bool {
+        runs::is_to_be_read(&self.row, self.run)
     }
 }

@@ -1,5 +1,3 @@
-use pictl_protocol::status::Reason;
-
 use super::*;
 
 fn finished(n: u64, outcome: Outcome) -> Instance {
@@ -15,22 +13,22 @@ fn finished(n: u64, outcome: Outcome) -> Instance {
 /// Does what the live list does with a changed row, and returns what would be notified.
 fn check(unread: &mut Unread, row: &Instance, is_viewed: bool) -> Vec<Attention> {
     let row = Arc::new(unread.apply(row.clone()));
-    let transitions = unread.begin_check(|_| Some(row.clone()));
-    transitions.iter().flat_map(|transition| unread.finish_check(transition, is_viewed)).collect()
+    let ended_runs = unread.begin_check(|_| Some(row.clone()));
+    ended_runs.iter().filter_map(|ended| unread.finish_check(ended, is_viewed)).collect()
 }
 
 #[test]
-fn a_run_that_nobody_saw_is_unread_and_notified_once() {
+fn a_run_that_nobody_saw_is_unread_and_notified_once_unless_it_was_interrupted() {
     for (outcome, notified, attention) in [
-        (Outcome::Completed, vec![Attention::Result], Attention::Result),
-        (Outcome::Error, vec![Attention::Error], Attention::Error),
-        (Outcome::Aborted, vec![], Attention::Result),
+        (Outcome::Completed, vec![Attention::Result], Some(Attention::Result)),
+        (Outcome::Error, vec![Attention::Error], Some(Attention::Error)),
+        (Outcome::Aborted, vec![], None),
     ] {
         let mut unread = Unread::default();
         let row = finished(1, outcome);
         assert_eq!(check(&mut unread, &row, false), notified);
         assert_eq!(check(&mut unread, &row, false), []);
-        assert_eq!(unread.apply(row).attention, Some(attention));
+        assert_eq!(unread.apply(row).attention, attention);
     }
 }
 
@@ -53,7 +51,7 @@ fn a_new_prompt_reads_the_last_result() {
 #[test]
 fn what_happened_without_a_daemon_is_marked_but_not_notified() {
     let mut unread = Unread::default();
-    let row = Instance { reason: Some(Reason::Dialog), ..finished(1, Outcome::Completed) };
+    let row = finished(1, Outcome::Completed);
     unread.apply(row.clone());
     unread.silence_unchecked();
     assert_eq!(check(&mut unread, &row, false), []);
@@ -80,9 +78,6 @@ fn a_pinned_mark_is_read_only_by_a_later_visit() {
     let row = finished(1, Outcome::Completed);
     unread.set_unread(&row, Some(Timestamp(20)));
     unread.pin(&row.id);
-    let after_each = [true, false, true].map(|is_viewed| {
-        unread.note_visit(&row, is_viewed);
-        unread.has_any_unread()
-    });
-    assert_eq!(after_each, [true, true, false]);
+    let is_a_visit = [true, false, true].map(|is_viewed| unread.note_viewing(&row.id, is_viewed));
+    assert_eq!(is_a_visit, [false, false, true]);
 }

@@ -26,9 +26,12 @@ pub struct Jumped {
     pub tmux: Location,
     /// The client that moved.
     pub client: String,
+    /// At the end of a round of `instances.next`, for a person: who else needs them, and cannot be jumped to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
 }
 
-/// Jumps to the oldest dialog, else unread error, else unread result; from one of those, to the one after it.
+/// Jumps to the oldest dialog, else unread error, else unread result. Repeated, it visits each before any again.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Next {
     /// Decides which client moves.
@@ -36,7 +39,7 @@ pub struct Next {
     pub caller: Caller,
 }
 
-/// Undoes the client's latest jump.
+/// Undoes the client's latest jump, or its whole round of `instances.next`.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Back {
     /// Decides which client moves.

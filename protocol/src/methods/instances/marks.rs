@@ -1,4 +1,4 @@
-//! Unread marks.
+//! Unread marks, and muting.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,18 @@ pub struct Mark {
     pub target: String,
     /// Set while you view the pane, the mark stays until you have left and come back.
     pub unread: bool,
+    /// Decides which server a pane id is on.
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+/// Has notifications and `instances.next` pass an instance and its children by, or stop doing so.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Mute {
+    /// As for `instances.get`.
+    pub target: String,
+    /// It lasts until it is undone, or the process exits.
+    pub muted: bool,
     /// Decides which server a pane id is on.
     #[serde(flatten)]
     pub caller: Caller,

@@ -38,6 +38,7 @@ messages! {
     method "instances.back": Back => Returned;
 
     method "instances.mark": Mark => Arc<Instance>;
+    method "instances.mute": Mute => Arc<Instance>;
     method "instances.viewed": IsViewed => bool;
 
     method "instances.preview": Preview => PaneScreen;

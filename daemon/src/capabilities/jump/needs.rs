@@ -1,0 +1,119 @@
+//! Who needs a person, and what to say of those that cannot be jumped to.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use pictl_protocol::instance::{Attention, Instance};
+use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
+use pictl_protocol::status::Reason;
+use pictl_protocol::text::{sanitize, shell_word};
+
+use crate::live_list::{LiveList, has_own_dialog};
+
+const MAX_NAMED: usize = 3;
+const SHORT_ID: usize = 8;
+
+pub struct Needs {
+    /// The rows to jump to, most urgent first. A child's dialog is at the topmost Pi above it.
+    pub reachable: Vec<Arc<Instance>>,
+    unreachable: Vec<Unreachable>,
+    /// How many would need a person, were they not muted.
+    muted: usize,
+    all_rows: Vec<Arc<Instance>>,
+}
+
+struct Unreachable {
+    row: Arc<Instance>,
+    cause: &'static str,
+}
+
+impl Needs {
+    pub fn of(live_list: &LiveList) -> Self {
+        let all_rows = live_list.rows(|_| true);
+        let mut unreachable = Vec::new();
+        let mut muted = 0;
+        let mut to_visit = HashSet::new();
+        for row in all_rows.iter().filter(|row| needs_a_person(row)) {
+            if live_list.is_muted(row) {
+                muted += 1;
+                continue;
+            }
+            let Some(topmost) = live_list.self_and_ancestors(row).last() else { continue };
+            match &topmost.tmux {
+                None => unreachable.push(Unreachable { row: row.clone(), cause: "outside tmux" }),
+                Some(at) if at.stale => {
+                    unreachable.push(Unreachable { row: row.clone(), cause: "in a tmux that does not answer" })
+                }
+                Some(_) => {
+                    to_visit.insert(topmost.id.clone());
+                }
+            }
+        }
+        let reachable = all_rows.iter().filter(|row| to_visit.contains(&row.id)).cloned().collect();
+        Self { reachable, unreachable, muted, all_rows }
+    }
+
+    /// The error for when none is reachable. It says that nobody needs you only if that is known to be so.
+    pub fn nowhere_to_go(&self) -> Error {
+        if let Some(message) = self.describe_unreachable() {
+            let rows = self.unreachable.iter().map(|need| need.row.clone()).collect();
+            let details = ErrorDetails { candidates: Some(rows), ..ErrorDetails::default() };
+            return Error::new(ErrorKind::NotFound, message).with_details(details);
+        }
+        let is_stale = |row: &&Arc<Instance>| row.reason == Some(Reason::Stale);
+        let message = match (self.muted, self.all_rows.iter().filter(is_stale).count()) {
+            (0, 0) => "no Pi needs you".into(),
+            (1, 0) => "only a muted Pi needs you; see `pictl ls`".into(),
+            (muted, 0) => format!("only {muted} muted Pis need you; see `pictl ls`"),
+            (_, 1) => "there is nowhere to go, but a Pi is not reporting; see `pictl ls`".into(),
+            (_, stale) => format!("there is nowhere to go, but {stale} Pis are not reporting; see `pictl ls`"),
+        };
+        Error::new(ErrorKind::NotFound, message)
+    }
+
+    /// One line that says who cannot be jumped to, and what to do instead.
+    pub fn describe_unreachable(&self) -> Option<String> {
+        let mut parts: Vec<_> = self.unreachable.iter().take(MAX_NAMED).map(|need| self.describe(need)).collect();
+        if self.unreachable.len() > MAX_NAMED {
+            parts.push(format!("see `pictl ls` for {} more", self.unreachable.len() - MAX_NAMED));
+        }
+        (!parts.is_empty()).then(|| parts.join("; "))
+    }
+
+    /// The command comes first, because a status line cuts off the end.
+    fn describe(&self, Unreachable { row, cause }: &Unreachable) -> String {
+        let id = sanitize(&shell_word(self.short_id(row))).into_owned();
+        let words = [&row.project, &row.name].into_iter().flatten().map(|word| format!("{:.40}", sanitize(word)));
+        let words: Vec<_> = words.collect();
+        let who = if words.is_empty() { "a Pi".into() } else { words.join(" ") };
+        let read = format!("run `pictl read {id}`, then `pictl mark read {id}`");
+        match row.attention {
+            Some(Attention::Dialog) if row.reason == Some(Reason::Starting) => {
+                format!("answer in its own terminal: {who} ({id}) asks for trust {cause}")
+            }
+            Some(Attention::Dialog) if has_own_dialog(row) => {
+                format!("run `pictl answer {id}`: {who} needs an answer {cause}")
+            }
+            Some(Attention::Error) => format!("{read}: {who} failed {cause}"),
+            _ => format!("{read}: {who} finished {cause}"),
+        }
+    }
+
+    /// The start of the row's id, or all of it if another id starts in the same way.
+    fn short_id<'a>(&self, row: &'a Instance) -> &'a str {
+        let id = row.id.as_str();
+        let host_length = row.host.as_ref().map_or(0, |host| host.len() + 1);
+        let start = &id[..id.ceil_char_boundary(host_length + SHORT_ID)];
+        let is_shared = self.all_rows.iter().any(|other| other.id != row.id && other.id.as_str().starts_with(start));
+        if is_shared { id } else { start }
+    }
+}
+
+/// For itself, and not only for a child. A child's result is for its parent.
+fn needs_a_person(row: &Instance) -> bool {
+    match row.attention {
+        None => false,
+        Some(Attention::Dialog) => has_own_dialog(row) || row.unread,
+        Some(_) => row.parent.is_none(),
+    }
+}
