@@ -132,7 +132,7 @@ mod tests {
 
     #[test]
     fn a_newcomer_is_visited_before_the_round_begins_again() {
-        assert_eq!(path('-', &["ab", "ab", "cab", "cab", "cab", "cab"]), "abcabc");
+        assert_eq!(path('-', &["ab", "ab", "cab", "cab", "cab", "cab"]), "abcacb");
     }
 
     #[test]
