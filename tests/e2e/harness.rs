@@ -1,11 +1,12 @@
-//! The parts of the harness that other tests take on trust.
+//! The parts of the harness that other tests rely on.
 
 use crate::support::*;
 
 #[test]
 fn a_sandbox_leaves_no_process_and_no_file_behind() {
     let sandbox = Sandbox::new();
-    let (root, tmux) = (sandbox.path(""), sandbox.tmux());
+    let root = sandbox.path("");
+    let tmux = sandbox.tmux();
     let pi = sandbox.pi().in_pane(&tmux.window("work"));
     let pids = [pi.pid, tmux.pid(), sandbox.daemon_pid()];
     signal(pi.pid, Signal::STOP);
@@ -20,7 +21,8 @@ fn attached_clients_can_be_seen_and_typed_into_on_every_tmux() {
     let sandbox = Sandbox::bare();
     for program in ["tmux", "tmux-3.4", "tmux-latest"] {
         let tmux = sandbox.tmux_named(program).using(program);
-        let (first, second) = (tmux.window("work"), tmux.window("work"));
+        let first = tmux.window("work");
+        let second = tmux.window("work");
         let client = tmux.attach("work");
         assert_eq!(client.pane_id(), first.id);
 
@@ -30,6 +32,30 @@ fn attached_clients_can_be_seen_and_typed_into_on_every_tmux() {
         second.wait_screen("42!");
         client.terminal.wait_screen("42!");
     }
+}
+
+#[test]
+fn a_pis_clock_moves_its_timers_in_order_and_its_date_apart() {
+    let sandbox = Sandbox::bare();
+    let timers = r#"import { appendFileSync } from "node:fs";
+        export default () => {
+            const began = { steady: performance.now(), wall: Date.now() };
+            const hours = (ms) => Math.round(ms / 3600_000);
+            const note = (name) => () =>
+                appendFileSync("fired", `${name} ${hours(performance.now() - began.steady)} ${hours(new Date() - began.wall)}\n`);
+            setInterval(note("interval"), 2 * 3600_000);
+            setTimeout(note("timeout"), 3 * 3600_000);
+            setTimeout(note("too late"), 9 * 3600_000);
+            clearTimeout(setTimeout(note("cleared"), 3600_000));
+        };"#;
+    let pi = sandbox.pi().with_clock().args(["-e"]).args([sandbox.write("timers.ts", timers)]).rpc();
+    let clock = sandbox.pi_clock(pi.pid());
+
+    clock.shift_wall(-3600);
+    clock.jump(seconds(5 * 3600));
+
+    let fired = std::fs::read_to_string(sandbox.path("home/app/fired")).unwrap();
+    assert_eq!(fired, "interval 2 4\ntimeout 3 4\ninterval 4 4\n");
 }
 
 #[test]

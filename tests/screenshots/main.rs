@@ -1,4 +1,4 @@
-//! Stages real Pis with the scripted model, and saves what the dashboards show. `scripts/screenshots` runs it.
+//! Runs real Pis with the scripted model, and saves what the dashboards show. `scripts/screenshots` runs it.
 
 #[path = "../e2e/support/mod.rs"]
 mod support;
@@ -12,7 +12,8 @@ use svg::{DARK, LIGHT, Palette};
 
 fn main() {
     let sandbox = Sandbox::new();
-    let (tmux, model) = (sandbox.tmux(), sandbox.model());
+    let tmux = sandbox.tmux();
+    let model = sandbox.model();
     // Pi opens with a warning for each of these that it does not find. Nothing here runs them.
     for tool in ["fd", "rg"] {
         sandbox.script(sandbox.agent_dir().join("bin").join(tool), "exit 1");
@@ -25,6 +26,8 @@ fn main() {
         pane.resize(104, 30);
         let pi = themed("dark").with_probe().args(["--name", name]).in_pane(&pane);
         if !replies.is_empty() {
+            // A label's cost would show in the picture or not, by which call happened to end first.
+            model.on_label(name, Reply::text(&name.replace(' ', "-")).usage(0, 0));
             model.on(name, replies);
             pi.submit(&format!("Please {name}."));
         }
@@ -43,7 +46,9 @@ fn main() {
         ),
         (start("docs", "handbook", "main", "plan the release", vec![]), "waiting/editor"),
     ];
-    pis.iter().for_each(|(pi, state)| drop(pi.wait_state(state)));
+    for (pi, state) in &pis {
+        pi.wait_state(state);
+    }
 
     let dashboard = tmux.window_in("docs", &sandbox.folder("storefront"));
     dashboard.resize(112, 28);

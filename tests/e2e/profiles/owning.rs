@@ -6,7 +6,8 @@ use super::*;
 fn connect_opens_the_main_conversation_when_free_and_a_window_when_not() {
     let sandbox = with_profile();
     let tmux = sandbox.tmux();
-    let (first, second) = (tmux.window("work"), tmux.window_in("work", &sandbox.folder("shop")));
+    let first = tmux.window("work");
+    let second = tmux.window_in("work", &sandbox.folder("shop"));
     first.run("pictl connect work");
     first.wait_screen("work · owner");
     first.run("remember me");
@@ -15,7 +16,9 @@ fn connect_opens_the_main_conversation_when_free_and_a_window_when_not() {
     second.run("pictl connect work");
     second.wait_screen("· connected");
     let table = sandbox.pictl(["ls"]).success().stdout;
-    assert!(table.contains("work/owner") && table.contains("work/window") && table.contains("shop"), "{table}");
+    assert!(table.contains("work/owner"), "{table}");
+    assert!(table.contains("work/window"), "{table}");
+    assert!(table.contains("shop"), "{table}");
 
     first.run("/quit");
     second.wait_screen("· no owner");
@@ -55,7 +58,7 @@ fn in_a_terminal_joining_is_asked_and_a_refused_profile_answers_nothing() {
 fn a_race_has_one_owner_and_only_its_death_frees_the_profile() {
     let sandbox = with_profile();
     let start = || sandbox.spawn(sandbox.command("pi").args(["--mode", "rpc", "--pictl-profile", "work"]));
-    let mut racers = vec![start(), start(), start()];
+    let mut candidates = vec![start(), start(), start()];
     let rows = wait_until(
         "three roles",
         || sandbox.rows(),
@@ -66,16 +69,16 @@ fn a_race_has_one_owner_and_only_its_death_frees_the_profile() {
 
     sandbox.kill_daemon();
     let refused = in_work(&sandbox).args(["--pictl-connect", "off"]).print("hello");
-    assert_eq!((refused.code, refused.stdout.as_str()), (4, ""), "{refused:?}");
+    assert_eq!(refused.code, 4, "{refused:?}");
+    assert_eq!(refused.stdout, "", "{refused:?}");
 
     // Its pid goes to another process while the daemon is down.
     sandbox.pictl(["daemon", "stop"]).success();
-    racers.retain(|racer| owners[0]["pid"] != racer.pid());
-    let ledger = sandbox.pictl_home().join("state/profiles/work/profile.json");
-    let mut stored: Value = fs::read_to_string(&ledger).unwrap().parse().unwrap();
-    let bystander = sandbox.fake().without_record().start();
-    stored["owner"]["pid"] = bystander.pid.into();
-    fs::write(ledger, stored.to_string()).unwrap();
+    candidates.retain(|candidate| owners[0]["pid"] != candidate.pid());
+    let mut stored = stored_state(&sandbox);
+    let unrelated = sandbox.fake().without_record().start();
+    stored["owner"]["pid"] = unrelated.pid.into();
+    fs::write(state_file(&sandbox), stored.to_string()).unwrap();
     assert_eq!(sandbox.pictl(["profile", "ls", "--json"]).json()[0]["owner"], Value::Null);
 }
 
@@ -89,12 +92,14 @@ fn an_unknown_or_unjoinable_profile_is_an_error_and_plain_pi_stays_plain() {
         (&["--pictl-profile", "work", "--pictl-connect", "maybe"], 1, "auto, join or off"),
     ] {
         let output = headless(args);
-        assert!(output.code == code && output.stdout.is_empty() && output.stderr.contains(cause), "{output:?}");
+        assert_eq!(output.code, code, "{output:?}");
+        assert!(output.stdout.is_empty(), "{output:?}");
+        assert!(output.stderr.contains(cause), "{output:?}");
     }
     assert_eq!(sandbox.model().requests().len(), 0);
 
     headless(&[]).success();
-    let plain = sandbox.model().requests().pop().unwrap();
+    let plain = sandbox.model().last_turn();
     assert_eq!(plain.tools(), ["read", "bash", "edit", "write"]);
     assert!(!plain.texts("system").concat().contains("<profile>"));
 
@@ -102,7 +107,8 @@ fn an_unknown_or_unjoinable_profile_is_an_error_and_plain_pi_stays_plain() {
     let _headless_owner = in_work(&sandbox).args(["-p", "slow"]).spawn();
     answer.wait_reached();
     let output = sandbox.pictl(["ask", "work", "me too"]);
-    assert!(output.code == 4 && output.stderr.contains("cannot be joined"), "{output:?}");
+    assert_eq!(output.code, 4, "{output:?}");
+    assert!(output.stderr.contains("cannot be joined"), "{output:?}");
 }
 
 #[test]
@@ -121,9 +127,9 @@ fn a_resumed_session_remembers_its_profile_and_new_makes_another_the_main_one() 
     drop(resumed);
 
     sandbox.pictl(["profile", "rm", "work", "--yes"]).success();
-    let mut orphan = sandbox.pi().args(["--session", &second]).rpc();
-    run(&mut orphan, "still answered");
-    assert_eq!(roles(&orphan), [] as [Value; 0]);
+    let mut without_profile = sandbox.pi().args(["--session", &second]).rpc();
+    run(&mut without_profile, "still answered");
+    assert_eq!(roles(&without_profile), [] as [Value; 0]);
 }
 
 #[test]
@@ -166,7 +172,8 @@ fn restore_keeps_roles_and_brings_the_owner_first() {
     let window = in_work(&sandbox).args(["--pictl-connect", "join"]).in_pane(&window_pane);
     window.run("side");
     tmux.kill();
-    [owner.pid, window.pid].into_iter().for_each(wait_gone);
+    wait_gone(owner.pid);
+    wait_gone(window.pid);
 
     let restored = sandbox.pictl(["restore", "--json"]).json();
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::holding;
-use crate::support::session::{Session, make_old};
+use crate::support::session::Session;
 use crate::support::*;
 
 const LONG_AGO: Duration = Duration::from_secs(7200);
@@ -16,7 +16,7 @@ const TASK: &str = "You are a delegated subagent. Do it.";
 fn tree(sandbox: &Sandbox, parent: &Path) -> PathBuf {
     let tree = parent.with_extension("");
     sandbox.write(tree.join("r1/run-0/session.jsonl"), sandbox.session("app").user("task").text());
-    make_old(&tree, LONG_AGO);
+    backdate(&tree, LONG_AGO);
     tree
 }
 
@@ -36,11 +36,11 @@ fn only_free_quiet_trees_of_this_project_go() {
     let parents = [(); 6].map(|()| sandbox.session("app").user("hello").save());
     let [free, parent_open, child_open, recent, restorable] = [0, 1, 2, 3, 4].map(|n| tree(&sandbox, &parents[n]));
     let foreign = tree(&sandbox, &sandbox.session("shop").in_folder(&folder).save());
-    let precious = sandbox.write("home/precious/session.jsonl", "mine");
-    symlink(precious.parent().unwrap(), parents[5].with_extension("")).unwrap();
-    symlink(precious.parent().unwrap(), free.join("link")).unwrap();
+    let link_target = sandbox.write("home/linked/session.jsonl", "mine");
+    symlink(link_target.parent().unwrap(), parents[5].with_extension("")).unwrap();
+    symlink(link_target.parent().unwrap(), free.join("link")).unwrap();
     sandbox.run(sandbox.command("touch").args(["-h", "-t", "202001010000"]).arg(free.join("link"))).success();
-    make_old(&free, LONG_AGO);
+    backdate(&free, LONG_AGO);
     let other = sandbox.write(folder.join("notes/session.jsonl"), "");
     sandbox.write(recent.join("r1/log"), "");
     let _holders =
@@ -50,12 +50,15 @@ fn only_free_quiet_trees_of_this_project_go() {
     sandbox.write(sandbox.pictl_home().join("state/restore/a.json"), entry.to_string());
 
     let plan = sandbox.pictl(["clean", "--dry-run"]).success().stdout;
-    assert!(plan.contains("Would delete 1 subagent tree (1 run, ") && plan.matches("kept: ").count() == 4, "{plan}");
-    assert!(sandbox.pictl(["clean"]).stderr.contains("--yes") && free.exists());
+    assert!(plan.contains("Would delete 1 subagent tree (1 run, "), "{plan}");
+    assert_eq!(plan.matches("kept: ").count(), 4, "{plan}");
+    assert!(sandbox.pictl(["clean"]).stderr.contains("--yes"));
+    assert!(free.exists());
     sandbox.pictl(["clean", "--yes"]).success();
 
     assert!(!free.exists());
-    for kept in parents.iter().chain([&parent_open, &child_open, &recent, &restorable, &foreign, &precious, &other]) {
+    for kept in parents.iter().chain([&parent_open, &child_open, &recent, &restorable, &foreign, &link_target, &other])
+    {
         assert!(kept.exists(), "{kept:?}");
     }
 }
@@ -71,7 +74,7 @@ fn what_changes_while_the_question_is_open_stays() {
 
     let _holder = holding(&sandbox, &parents[1]).start();
     sandbox.write(grown.join("more"), "work");
-    make_old(&grown, LONG_AGO);
+    backdate(&grown, LONG_AGO);
     let unshown = tree(&sandbox, &parents[3]);
     pane.run("y");
 
@@ -88,7 +91,9 @@ fn nothing_goes_while_the_project_has_a_pi_without_the_extension() {
 
     let output = sandbox.pictl(["clean", "--yes"]);
 
-    assert!(output.code == 1 && output.stderr.contains("/reload") && tree.exists(), "{output:?}");
+    assert_eq!(output.code, 1, "{output:?}");
+    assert!(output.stderr.contains("/reload"), "{output:?}");
+    assert!(tree.exists(), "{output:?}");
 }
 
 #[test]
@@ -106,7 +111,8 @@ fn rds_asks_and_deletes_and_a_setting_tidies_forks_at_start_up() {
         pi.wait_state("waiting/editor");
         answer.map(|answer| pi.pane.wait_screen(answer));
     }
-    assert!(!tree.exists() && fork.exists());
+    assert!(!tree.exists());
+    assert!(fork.exists());
 
     pi.quit();
     sandbox.write(sandbox.pictl_home().join("config.toml"), "sessions.tidy_legacy_forks = true");
