@@ -57,7 +57,7 @@ fn the_first_release_reads_marks_with_a_mute_and_as_a_host_is_said_to_be_too_old
     let fake = far.fake().start();
     far.pictl(["mark", "unread", &fake.id]).success();
     far.pictl(["mute", &fake.id]).success();
-    far.pictl(["daemon", "stop"]).success();
+    far.kill_daemon();
 
     far.use_programs(Release::First);
     let _sshd = Sshd::start(&near, "box", &far);

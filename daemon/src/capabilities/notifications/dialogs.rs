@@ -2,7 +2,7 @@
 //!
 //! Each open dialog has a task, so nothing runs while there is none.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
@@ -33,6 +33,8 @@ struct Dialogs {
 /// Tells which rows show a dialog that they did not show before. Pure.
 struct DialogChanges {
     daemon_started: Timestamp,
+    /// The rows that this machine had then. Those of other machines come later.
+    rows_at_start: HashSet<InstanceId>,
     /// For each row that has been seen, the `status_since` of its open dialog, if it has one.
     open: HashMap<InstanceId, Option<Option<Timestamp>>>,
 }
@@ -63,7 +65,8 @@ pub fn start(
 
 impl Dialogs {
     async fn follow_rows(self: Rc<Self>, at_start: Vec<Arc<Instance>>, subscription: Subscription) {
-        let mut changes = DialogChanges { daemon_started: Timestamp::now(), open: HashMap::new() };
+        let rows_at_start = at_start.iter().map(|row| row.id.clone()).collect();
+        let mut changes = DialogChanges { daemon_started: Timestamp::now(), rows_at_start, open: HashMap::new() };
         let mut tasks = HashMap::new();
         let follow = |row: &Instance, is_new| {
             AbortOnDropHandle::new(spawn_local(self.clone().follow_dialog(row.id.clone(), is_new)))
@@ -150,10 +153,11 @@ impl DialogChanges {
         }
         let dialog = has_own_dialog(row).then_some(row.status_since);
         let before = self.open.insert(row.id.clone(), dialog);
+        let may_be_old = row.host.is_some() || self.rows_at_start.contains(&row.id);
         match (before, dialog) {
             (Some(before), _) if before == dialog => Change::Unchanged,
             (_, None) => Change::Closed,
-            (None, Some(Some(since))) if since < self.daemon_started => Change::FoundOpen,
+            (None, Some(Some(since))) if may_be_old && since < self.daemon_started => Change::FoundOpen,
             (_, Some(_)) => Change::Opened,
         }
     }
@@ -176,7 +180,8 @@ mod tests {
     }
 
     fn changes<const N: usize>(rows: [Instance; N]) -> [Change; N] {
-        let mut changes = DialogChanges { daemon_started: Timestamp(10), open: HashMap::new() };
+        let mut changes =
+            DialogChanges { daemon_started: Timestamp(10), rows_at_start: HashSet::new(), open: HashMap::new() };
         rows.map(|row| changes.note(&row))
     }
 
@@ -188,7 +193,10 @@ mod tests {
 
     #[test]
     fn only_a_first_sight_depends_on_the_other_machines_clock() {
-        assert_eq!(changes([dialog(1), dialog(2)]), [FoundOpen, Opened]);
+        let remote = |since| Instance { host: Some("box".into()), ..dialog(since) };
+        assert_eq!(changes([remote(1), remote(2)]), [FoundOpen, Opened]);
+        assert_eq!(changes([remote(11)]), [Opened]);
+        assert_eq!(changes([dialog(1)]), [Opened]);
     }
 
     #[test]
