@@ -46,6 +46,10 @@ export type Reason =
 export type Damage = "empty" | "no_header" | "broken_header" | "unreadable";
 export type Damage1 = string;
 /**
+ * A way to have a terminal alert its user.
+ */
+export type TerminalSignal = "bell" | "osc9" | "osc99" | "osc777";
+/**
  * Names a message or a handoff in a profile's mail. It is written like the id of either.
  */
 export type MailId = string;
@@ -158,6 +162,10 @@ export interface Protocol {
     };
     "instances.mark": {
       params: Mark;
+      result: Instance;
+    };
+    "instances.mute": {
+      params: Mute;
       result: Instance;
     };
     "instances.next": {
@@ -723,7 +731,7 @@ export interface ErrorData {
    */
   argv?: string[] | null;
   /**
-   * With `ambiguous`: the live Pis that match.
+   * With `ambiguous`: the live Pis that match. With `not_found`: the near misses, or those that cannot be jumped to.
    */
   candidates?: Instance[] | null;
   /**
@@ -798,6 +806,10 @@ export interface Instance {
    */
   cwd?: string | null;
   /**
+   * Why it needs you, or what it is doing, in one line. It is never stored.
+   */
+  detail?: string | null;
+  /**
    * The release that its extension came with.
    */
   extension_version?: string | null;
@@ -821,6 +833,10 @@ export interface Instance {
    * `provider/model`.
    */
   model?: string | null;
+  /**
+   * Notifications and `instances.next` pass it by, and its children too.
+   */
+  muted?: boolean;
   /**
    * The session's name, else the label that was generated for it.
    */
@@ -1075,7 +1091,7 @@ export interface SavedSession {
  */
 export interface MarksFile {
   /**
-   * The live Pis that have ended a run or been marked.
+   * The live Pis that have ended a run, or been marked or muted.
    */
   instances: {
     [k: string]: StoredMark;
@@ -1089,6 +1105,10 @@ export interface MarksFile {
  * What is remembered of one Pi.
  */
 export interface StoredMark {
+  /**
+   * Whether it is muted.
+   */
+  muted?: boolean;
   /**
    * The entry goes when this process has.
    */
@@ -1156,6 +1176,14 @@ export interface NotifySettings {
    */
   desktop?: boolean;
   /**
+   * Include the row's `detail`, which is text from the conversation.
+   */
+  detail?: boolean;
+  /**
+   * The most reminders of one dialog.
+   */
+  max_reminders?: number;
+  /**
    * A run that succeeds is notified only if it took this many seconds.
    */
   min_run_seconds?: number;
@@ -1163,6 +1191,14 @@ export interface NotifySettings {
    * What you are told of; `[]` for nothing.
    */
   on?: Attention[];
+  /**
+   * A dialog that stays open is notified again after this many seconds; 0 for never.
+   */
+  remind_after_seconds?: number;
+  /**
+   * What to send to the terminal of each tmux client. This works over ssh.
+   */
+  terminal?: TerminalSignal[];
   /**
    * Show a message in the status line of each tmux client.
    */
@@ -1265,9 +1301,13 @@ export interface NotificationEvent {
    * Why an instance needs a person, most urgent first.
    */
   kind: "dialog" | "error" | "result" | "other";
+  /**
+   * The dialog is still open, some time after it was first notified.
+   */
+  reminder?: boolean;
 }
 /**
- * Its row.
+ * Its row. Its `detail` is null unless the setting `notify.detail` is on.
  */
 export interface Instance1 {
   /**
@@ -1292,6 +1332,10 @@ export interface Instance1 {
    */
   cwd?: string | null;
   /**
+   * Why it needs you, or what it is doing, in one line. It is never stored.
+   */
+  detail?: string | null;
+  /**
    * The release that its extension came with.
    */
   extension_version?: string | null;
@@ -1315,6 +1359,10 @@ export interface Instance1 {
    * `provider/model`.
    */
   model?: string | null;
+  /**
+   * Notifications and `instances.next` pass it by, and its children too.
+   */
+  muted?: boolean;
   /**
    * The session's name, else the label that was generated for it.
    */
@@ -1861,7 +1909,7 @@ export interface Attach {
   target: string;
 }
 /**
- * Undoes the client's latest jump.
+ * Undoes the client's latest jump, or its whole round of `instances.next`.
  */
 export interface Back {
   /**
@@ -2085,6 +2133,10 @@ export interface Jumped {
    * Names one Pi for as long as its process lives. Opaque.
    */
   id: string;
+  /**
+   * At the end of a round of `instances.next`, for a person: who else needs them, and cannot be jumped to.
+   */
+  note?: string | null;
   tmux: Location2;
 }
 /**
@@ -2232,7 +2284,36 @@ export interface Mark {
   unread: boolean;
 }
 /**
- * Jumps to the oldest dialog, else unread error, else unread result; from one of those, to the one after it.
+ * Has notifications and `instances.next` pass an instance and its children by, or stop doing so.
+ */
+export interface Mute {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * It lasts until it is undone, or the process exits.
+   */
+  muted: boolean;
+  /**
+   * As for `instances.get`.
+   */
+  target: string;
+}
+/**
+ * Jumps to the oldest dialog, else unread error, else unread result. Repeated, it visits each before any again.
  */
 export interface Next {
   /**
