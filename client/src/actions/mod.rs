@@ -4,3 +4,4 @@ pub mod jump;
 pub mod resume;
 pub mod resume_in_pane;
 pub mod shell;
+pub mod status_line;
