@@ -6,7 +6,7 @@ import { Daemon } from "./daemon/daemon.ts";
 import { daemonStarter } from "./daemon/starter.ts";
 import type { KeptKey, KeptState } from "./kept-state.ts";
 import { findHome, readInstall, type Home, type Install } from "./paths.ts";
-import type { LastRun } from "./protocol.d.ts";
+import type { LastRun, ReportState } from "./protocol.d.ts";
 import { identify, type Identity } from "./status/identity.ts";
 import { Reporter } from "./status/reporter.ts";
 
@@ -32,6 +32,8 @@ interface ProcessState {
   kept: Map<string, unknown>;
   /** Carries the count of runs from one core to the next. */
   lastRun?: LastRun;
+  /** Carries the count of changes likewise. */
+  rev?: number;
   core?: Core;
   /** Where the code that made the core was loaded from. Each release has its own folder. */
   codeUrl?: string;
@@ -60,6 +62,7 @@ export function claimCore(pi: ExtensionAPI): Core | undefined {
   const { core } = state;
   core.reporter.forgetListeners();
   core.daemon.forgetHandlers();
+  core.daemon.onConnect(() => core.reporter.report());
 
   pi.on("session_shutdown", () => stopUnlessLoadedAgain(state, pi));
   return core;
@@ -72,14 +75,17 @@ function processState(): ProcessState {
 }
 
 function createCore(state: ProcessState, install: Install): Core {
-  const { identity, kept, lastRun } = state;
+  const { identity, kept, lastRun, rev } = state;
   const home = findHome();
+  const daemon = new Daemon(home.socket, daemonStarter(home, install));
+  const fixed = { ...identity, extension_version: install.version };
+  const send = (report: ReportState) => daemon.notify("instances.report", report);
   return {
     id: identity.id,
     home,
     install,
-    reporter: new Reporter(home.live, { ...identity, extension_version: install.version }, lastRun),
-    daemon: new Daemon(home.socket, daemonStarter(home, install)),
+    reporter: new Reporter(home.live, fixed, send, { rev, last_run: lastRun }),
+    daemon,
     keep<T>(key: KeptKey, create: () => T): T {
       if (!kept.has(key)) kept.set(key, create());
       return kept.get(key) as T;
@@ -90,6 +96,7 @@ function createCore(state: ProcessState, install: Install): Core {
 function stopCore(state: ProcessState): void {
   if (!state.core) return;
   state.lastRun = state.core.reporter.record.last_run ?? undefined;
+  state.rev = state.core.reporter.record.rev;
   state.core.reporter.stop();
   state.core.daemon.stop();
   state.core = undefined;

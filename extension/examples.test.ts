@@ -6,12 +6,12 @@ import { join } from "node:path";
 import { test } from "node:test";
 import examples from "../tests/fixtures/examples.json" with { type: "json" };
 import { scratchFolder } from "../tests/fixtures/scratch.ts";
-import { place, project, status } from "./dashboard/rows.ts";
+import { changes, detail, mark, place, task } from "./dashboard/cells.ts";
 import { tmuxPaneFromEnvironment } from "./multiplexer/tmux-pane.ts";
 import { hasExtension } from "./pi/settings.ts";
 import type { Instance } from "./protocol.d.ts";
 import { size, titleOf } from "./sessions/rows.ts";
-import { sanitize } from "./text.ts";
+import { revealHidden, sanitize } from "./text.ts";
 import { piece, type Line } from "./ui/picker/line.ts";
 import { age, table } from "./ui/picker/table.ts";
 
@@ -21,15 +21,32 @@ test("text is sanitized as in the examples", () => {
   for (const { text, shown } of examples.sanitize) assert.equal(sanitize(text), shown);
 });
 
+test("every character that cannot be seen is spelt out", () => {
+  const command = "ls\r\x1b[2K\u202e\u200b\u00a0\u{e0041}\u3164\tend\n日本 é";
+  assert.equal(
+    revealHidden(command),
+    "ls<U+000D><U+001B>[2K<U+202E><U+200B><U+00A0><U+E0041><U+3164>⇥end\n日本 é",
+  );
+});
+
 test("cells are as in the examples", () => {
-  for (const { row: keys, ...expected } of examples.cells) {
-    const row = { status: "unknown", children: { running: 0, dialog: 0 }, ...keys } as Instance;
+  for (const example of examples.cells) {
+    const row = {
+      status: "unknown",
+      children: { running: 0, dialog: 0 },
+      ...example.row,
+    } as Instance;
     const cells = {
-      status: plain(status(row)),
-      project: plain(project(row)),
-      place: plain(place(row)),
+      mark: mark(row),
+      task: task(row, 30),
+      detail: detail(row, 600_000),
+      changes: changes(row),
+      place: place(row),
     };
-    assert.deepEqual(cells, expected);
+    const shown = Object.fromEntries(
+      Object.entries(cells).map(([name, line]) => [name, plain(line)]),
+    );
+    assert.partialDeepStrictEqual(shown, example.cells);
   }
   for (const { ms, shown } of examples.ages) assert.equal(age(0, ms), shown);
   for (const { bytes, shown } of examples.sizes) assert.equal(size(bytes), shown);

@@ -4,8 +4,10 @@
 // keep Pi's start quick. The other folders and files serve the capabilities.
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { registerChanges } from "./changes/register.ts";
 import { claimCore } from "./core.ts";
 import { registerDashboard } from "./dashboard/register.ts";
+import { registerDialogs } from "./dialogs/register.ts";
 import { registerLink } from "./link/register.ts";
 import { registerNaming } from "./naming/register.ts";
 import { registerProfiles } from "./profiles/register.ts";
@@ -17,12 +19,15 @@ export default function pictl(pi: ExtensionAPI): void {
   const core = claimCore(pi);
   if (!core) return;
 
-  // Sessions come first, so that a session is claimed before the record says that it is open.
+  // Dialogs come first, so that our own are seen too.
+  const dialogs = registerDialogs(pi, core);
+  // Sessions come before status, so that a session is claimed before the record says that it is open.
   registerSessions(pi, core);
   registerStatus(pi, core.reporter);
   // Connecting waits for a session: `pi --help` loads extensions too, and should start no daemon.
   pi.on("session_start", () => core.daemon.start());
-  registerLink(pi, core);
+  registerChanges(pi, core);
+  registerLink(pi, core, dialogs);
   registerDashboard(pi, core);
   registerRestore(pi, core);
   registerNaming(pi, core);

@@ -2,7 +2,8 @@
  * The keys of all that is kept. After an upgrade, the new code finds the values that the old code
  * left. So a value's shape may only grow, or else it is migrated, as in `profiles/migrate.ts`.
  */
-export type KeptKey = "agents" | "link.sent" | "naming" | "profiles" | "restore" | "signals";
+export type KeptKey =
+  "agents" | "changes" | "link.sent" | "naming" | "profiles" | "restore" | "signals";
 
 /** State that lasts as long as the process: through reloads, changes of session and upgrades. */
 export interface KeptState {

@@ -1,6 +1,10 @@
 // Generated from the protocol crate by scripts/types. Do not edit.
 
 /**
+ * Names one Pi for as long as its process lives. Opaque.
+ */
+export type InstanceId = string;
+/**
  * Milliseconds since the epoch.
  */
 export type Timestamp = number;
@@ -20,10 +24,6 @@ export type Attention = "dialog" | "error" | "result" | "other";
  * How Pi was started.
  */
 export type Mode = "tui" | "rpc" | "print" | "json" | "other";
-/**
- * Names one Pi for as long as its process lives. Opaque.
- */
-export type InstanceId = string;
 /**
  * Names a window or a background agent of a profile. Opaque.
  */
@@ -83,6 +83,10 @@ export interface Protocol {
       params: LinkAnswer;
       result: Done;
     };
+    "link.dialog": {
+      params: LinkDialog;
+      result: Question | null;
+    };
     "link.follow": {
       params: LinkFollow;
       result: ChatUpdate | null;
@@ -90,6 +94,10 @@ export interface Protocol {
     "link.interrupt": {
       params: LinkInterrupt;
       result: Interrupted;
+    };
+    "link.press": {
+      params: LinkPress;
+      result: Question | null;
     };
     "link.question": {
       params: LinkQuestion;
@@ -102,6 +110,10 @@ export interface Protocol {
     "link.receipt": {
       params: LinkReceipt;
       result: Receipt;
+    };
+    "link.reply": {
+      params: LinkReply;
+      result: Done;
     };
     "link.send": {
       params: LinkSend;
@@ -172,6 +184,10 @@ export interface Protocol {
       params: Next;
       result: Jumped;
     };
+    "instances.press": {
+      params: PressKeys;
+      result: Question | null;
+    };
     "instances.preview": {
       params: Preview;
       result: PaneScreen;
@@ -187,6 +203,10 @@ export interface Protocol {
     "instances.receipt": {
       params: GetReceipt;
       result: Receipt;
+    };
+    "instances.report": {
+      params: ReportState;
+      result: Done;
     };
     "instances.send": {
       params: SendMessage;
@@ -330,7 +350,7 @@ export interface Protocol {
   };
 }
 /**
- * Carries out `instances.answer`, in the Pi that started the agent.
+ * Like `link.reply`, for a question that came from `link.question`.
  */
 export interface LinkAnswer {
   /**
@@ -346,6 +366,52 @@ export interface LinkAnswer {
  * The result of a method that has nothing to report.
  */
 export interface Done {}
+/**
+ * Carries out `instances.question`.
+ */
+export interface LinkDialog {
+  /**
+   * As in `instances.question`.
+   */
+  width?: number | null;
+}
+/**
+ * A dialog, whole. In all its text, a character that cannot be seen is spelt out, as `<U+200B>`.
+ */
+export interface Question {
+  /**
+   * The tool calls that wait on it, whole and latest first. Show them before you take an answer.
+   */
+  commands?: string[];
+  /**
+   * Names it to `instances.answer` and `instances.press`.
+   */
+  id: string;
+  /**
+   * The Pi that asks, which may be a child of the target.
+   */
+  instance?: InstanceId | null;
+  /**
+   * How it is answered.
+   */
+  kind?: "confirm" | "select" | "input" | "editor" | "custom" | "in_pane";
+  /**
+   * What may be answered: `Yes` and `No` for a confirmation, none for free text or a custom dialog.
+   */
+  options: string[];
+  /**
+   * The text that an editor dialog starts with.
+   */
+  prefill?: string | null;
+  /**
+   * What a custom dialog draws: text, line feeds and colour sequences.
+   */
+  screen?: string | null;
+  /**
+   * Its title, and on further lines its message. For a custom dialog, it is all that it draws.
+   */
+  text: string;
+}
 /**
  * Asks for what a viewer has yet to see. Null if 20 seconds pass with nothing new.
  */
@@ -554,30 +620,34 @@ export interface Interrupted {
   withdrawn: number;
 }
 /**
- * Carries out `instances.question`, in the Pi that started the agent.
+ * Carries out `instances.press`.
+ */
+export interface LinkPress {
+  /**
+   * Milliseconds since the epoch.
+   */
+  expires_at: number;
+  /**
+   * As in `instances.press`.
+   */
+  keys: string[];
+  /**
+   * As in `instances.press`.
+   */
+  question: string;
+  /**
+   * As in `instances.press`.
+   */
+  width?: number | null;
+}
+/**
+ * Like `link.dialog`, but asks the owner of a background agent that cannot answer for itself.
  */
 export interface LinkQuestion {
   /**
    * The agent's process.
    */
   pid: number;
-}
-/**
- * A background agent's dialog, whole.
- */
-export interface Question {
-  /**
-   * Names it to `instances.answer`.
-   */
-  id: string;
-  /**
-   * What may be answered: `Yes` and `No` for a confirmation, none for free text.
-   */
-  options: string[];
-  /**
-   * Its title, and on further lines its message.
-   */
-  text: string;
 }
 /**
  * Carries out `instances.read`.
@@ -676,6 +746,23 @@ export interface Answer {
    * The text was over a million characters, and its end is missing.
    */
   truncated: boolean;
+}
+/**
+ * Carries out `instances.answer`.
+ */
+export interface LinkReply {
+  /**
+   * Milliseconds since the epoch.
+   */
+  expires_at: number;
+  /**
+   * As in `instances.answer`.
+   */
+  question: string;
+  /**
+   * As in `instances.answer`.
+   */
+  reply?: string | null;
 }
 /**
  * Carries out `instances.send`.
@@ -796,6 +883,10 @@ export interface Instance {
    * The git branch, or the commit when detached.
    */
   branch?: string | null;
+  /**
+   * What differs from the commit that its work began at.
+   */
+  changes?: Changes | null;
   children: Children;
   /**
    * How full the context is.
@@ -862,9 +953,17 @@ export interface Instance {
    */
   project?: string | null;
   /**
+   * The `id` of its open question, or of a child's.
+   */
+  question?: string | null;
+  /**
    * The detail of that.
    */
   reason?: Reason | null;
+  /**
+   * The name of the main repository, also in a linked worktree.
+   */
+  repo?: string | null;
   /**
    * Its block; absent outside Rex.
    */
@@ -881,6 +980,10 @@ export interface Instance {
    * Another Pi has the same session file open, and the two are splitting its history.
    */
   shares_session?: boolean;
+  /**
+   * When its tools last gave any output, if that was over five minutes ago.
+   */
+  silent_since?: Timestamp | null;
   /**
    * What it is doing.
    */
@@ -901,6 +1004,23 @@ export interface Instance {
    * A run ended while nobody was viewing the pane.
    */
   unread: boolean;
+}
+/**
+ * The size of a diff. Untracked files count, and ignored ones do not.
+ */
+export interface Changes {
+  /**
+   * Lines added.
+   */
+  added: number;
+  /**
+   * Files that differ.
+   */
+  files: number;
+  /**
+   * Lines removed.
+   */
+  removed: number;
 }
 /**
  * What the Pis below this one are doing.
@@ -1130,6 +1250,7 @@ export interface StoredMark {
  * All settings.
  */
 export interface Config {
+  answer?: AnswerSettings;
   /**
    * Other machines, by the name that their rows are to have.
    */
@@ -1144,6 +1265,15 @@ export interface Config {
    * The format's version: 1, if given.
    */
   v?: number | null;
+}
+/**
+ * Who may answer dialogs.
+ */
+export interface AnswerSettings {
+  /**
+   * Let a program that an agent has started answer too.
+   */
+  allow_agents?: boolean;
 }
 /**
  * Another machine whose Pis are listed here. It is reached by ssh, with your own configuration.
@@ -1322,6 +1452,10 @@ export interface Instance1 {
    * The git branch, or the commit when detached.
    */
   branch?: string | null;
+  /**
+   * What differs from the commit that its work began at.
+   */
+  changes?: Changes | null;
   children: Children;
   /**
    * How full the context is.
@@ -1388,9 +1522,17 @@ export interface Instance1 {
    */
   project?: string | null;
   /**
+   * The `id` of its open question, or of a child's.
+   */
+  question?: string | null;
+  /**
    * The detail of that.
    */
   reason?: Reason | null;
+  /**
+   * The name of the main repository, also in a linked worktree.
+   */
+  repo?: string | null;
   /**
    * Its block; absent outside Rex.
    */
@@ -1407,6 +1549,10 @@ export interface Instance1 {
    * Another Pi has the same session file open, and the two are splitting its history.
    */
   shares_session?: boolean;
+  /**
+   * When its tools last gave any output, if that was over five minutes ago.
+   */
+  silent_since?: Timestamp | null;
   /**
    * What it is doing.
    */
@@ -1588,6 +1734,10 @@ export interface Record {
    */
   branch?: string | null;
   /**
+   * What differs from the commit that its work began at.
+   */
+  changes?: Changes | null;
+  /**
    * How full the context is.
    */
   context?: ContextUse | null;
@@ -1648,9 +1798,21 @@ export interface Record {
    */
   project?: string | null;
   /**
+   * The id of its open question. With the reason `starting`, it asks whether to trust its folder.
+   */
+  question?: string | null;
+  /**
    * The detail of that.
    */
   reason?: Reason | null;
+  /**
+   * The name of the main repository, also in a linked worktree.
+   */
+  repo?: string | null;
+  /**
+   * Counts the writer's changes. Of a file and an `instances.report`, the higher one wins.
+   */
+  rev?: number;
   /**
    * The Rex block that it was started in.
    */
@@ -1663,6 +1825,10 @@ export interface Record {
    * The session's id.
    */
   session_id?: string | null;
+  /**
+   * When its tools last gave any output, if that was over five minutes ago.
+   */
+  silent_since?: Timestamp | null;
   /**
    * Linux: field 22 of `/proc/self/stat`.
    */
@@ -1867,9 +2033,25 @@ export interface DaemonInfo {
   version: string;
 }
 /**
- * Answers that dialog for a person.
+ * Answers that dialog for a person. If it has gone or another has opened, the error is `not_found`.
  */
 export interface AnswerQuestion {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
   /**
    * The question's `id`, so that no later one is answered unseen.
    */
@@ -2206,11 +2388,15 @@ export interface List {
  */
 export interface Filter {
   /**
+   * List the rows that match `text` best first. Rows that match alike stay in order of urgency.
+   */
+  best_first?: boolean;
+  /**
    * The status that it must have.
    */
   status?: StatusPattern | null;
   /**
-   * Words that must each occur, in any case, in its project, branch, name, status, model or location.
+   * Words that must each occur, in any case, in its repository, project, branch, name, status, model or location.
    */
   text?: string | null;
 }
@@ -2338,6 +2524,45 @@ export interface Next {
   from_socket?: string | null;
 }
 /**
+ * Presses keys in a custom dialog, and answers with it as it then is. Null if the keys closed it.
+ *
+ * The keys go to that dialog alone. Those that are left when it closes are dropped.
+ */
+export interface PressKeys {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * Each is one character, or a name such as `enter`, `escape`, `up`, `shift+tab` or `ctrl+a`.
+   */
+  keys: string[];
+  /**
+   * As for `instances.answer`.
+   */
+  question: string;
+  /**
+   * As for `instances.send`.
+   */
+  target: string;
+  /**
+   * As for `instances.question`.
+   */
+  width?: number | null;
+}
+/**
  * Reads the screen of an instance's pane, for a person to look at. Nothing of it is stored.
  */
 export interface Preview {
@@ -2380,13 +2605,37 @@ export interface PaneScreen {
   screen: string;
 }
 /**
- * Reads the dialog that a background agent is blocked on. Null for any other Pi, whose dialogs are its terminal's or its host's.
+ * Reads the dialog that a Pi, or else a child of it, is blocked on. Null if there is none.
  */
 export interface GetQuestion {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
   /**
    * As for `instances.get`.
    */
   target: string;
+  /**
+   * Match the target as `instances.answer` does, for a question that is about to be answered.
+   */
+  whole_name?: boolean;
+  /**
+   * The columns that a custom dialog may draw in; by default 80.
+   */
+  width?: number | null;
 }
 /**
  * Reads the end of a conversation.
@@ -2449,6 +2698,155 @@ export interface GetReceipt {
    * The receipt's `id`.
    */
   target: string;
+}
+/**
+ * A writer's whole new state, sent ahead of its file, and again whenever it reconnects.
+ *
+ * The file is still what makes a row, and what has the heartbeat.
+ */
+export interface ReportState {
+  /**
+   * The row's `detail`.
+   */
+  detail?: string | null;
+  record: Record1;
+}
+/**
+ * It is ignored if the daemon has one with a higher `rev`.
+ */
+export interface Record1 {
+  /**
+   * Linux: `/proc/sys/kernel/random/boot_id`.
+   */
+  boot_id?: string | null;
+  /**
+   * The git branch, or the commit when detached.
+   */
+  branch?: string | null;
+  /**
+   * What differs from the commit that its work began at.
+   */
+  changes?: Changes | null;
+  /**
+   * How full the context is.
+   */
+  context?: ContextUse | null;
+  /**
+   * What the session has cost, in US dollars.
+   */
+  cost?: number | null;
+  /**
+   * The session's folder.
+   */
+  cwd: string;
+  /**
+   * The release that the extension came with.
+   */
+  extension_version?: string | null;
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+  /**
+   * The label that was generated for the session; it stands in for a name.
+   */
+  label?: string | null;
+  /**
+   * The latest run that ended.
+   */
+  last_run?: LastRun | null;
+  /**
+   * How Pi was started.
+   */
+  mode?: "tui" | "rpc" | "print" | "json" | "other";
+  /**
+   * `provider/model`.
+   */
+  model?: string | null;
+  /**
+   * The session's name.
+   */
+  name?: string | null;
+  /**
+   * The Pi that started this one; it still counts when the process has been reparented.
+   */
+  parent?: InstanceId | null;
+  /**
+   * The process, as it sees itself.
+   */
+  pid: number;
+  /**
+   * Linux: the target of `/proc/self/ns/pid`, or its inode number.
+   */
+  pid_ns?: KernelNumber | null;
+  /**
+   * Its part in a profile.
+   */
+  profile?: Membership | null;
+  /**
+   * The name of the repository, else of the folder.
+   */
+  project?: string | null;
+  /**
+   * The id of its open question. With the reason `starting`, it asks whether to trust its folder.
+   */
+  question?: string | null;
+  /**
+   * The detail of that.
+   */
+  reason?: Reason | null;
+  /**
+   * The name of the main repository, also in a linked worktree.
+   */
+  repo?: string | null;
+  /**
+   * Counts the writer's changes. Of a file and an `instances.report`, the higher one wins.
+   */
+  rev?: number;
+  /**
+   * The Rex block that it was started in.
+   */
+  rex?: RexPlace | null;
+  /**
+   * Where the session is, or will be, saved.
+   */
+  session_file?: string | null;
+  /**
+   * The session's id.
+   */
+  session_id?: string | null;
+  /**
+   * When its tools last gave any output, if that was over five minutes ago.
+   */
+  silent_since?: Timestamp | null;
+  /**
+   * Linux: field 22 of `/proc/self/stat`.
+   */
+  start_ticks?: KernelNumber | null;
+  /**
+   * Milliseconds since the epoch.
+   */
+  started_at: number;
+  /**
+   * What it is doing.
+   */
+  status: "waiting" | "running" | "finished" | "error" | "stopped" | "unknown";
+  /**
+   * When the status last changed.
+   */
+  status_since?: Timestamp | null;
+  /**
+   * The pane that the process was started in.
+   */
+  tmux?: PaneClaim | null;
+  /**
+   * The names of the tools that are running.
+   */
+  tools?: string[];
+  /**
+   * The format's version: 1.
+   */
+  v: number;
 }
 /**
  * Gives a Pi a prompt, at most once. If the Pi is at work, the prompt is queued.

@@ -2,6 +2,16 @@ import { execFile } from "node:child_process";
 
 const SUBPROCESS_TIMEOUT_MS = 3000;
 
+export class ProgramError extends Error {
+  /** Absent if the program did not exit by itself. */
+  readonly exitCode?: number;
+
+  constructor(message: string, exitCode: unknown) {
+    super(message);
+    this.exitCode = typeof exitCode === "number" ? exitCode : undefined;
+  }
+}
+
 /** Resolves to a program's output. Rejects if it fails, or does not end in time. */
 export function runProgram(program: string, args: string[], cwd?: string): Promise<string> {
   return new Promise((resolve, reject) => {
@@ -13,7 +23,7 @@ export function runProgram(program: string, args: string[], cwd?: string): Promi
       }
       // The program's own words tell a person more than Node's "Command failed".
       const [firstLine] = stderr.trim().split("\n");
-      reject(new Error(firstLine || error.message));
+      reject(new ProgramError(firstLine || error.message, error.code));
     });
     child.stdin?.end();
   });

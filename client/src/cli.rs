@@ -51,6 +51,7 @@ macro_rules! commands {
 
 commands! {
     Dashboard => dashboard,
+    Sidebar => sidebar,
     Ls => ls,
     Watch => watch,
     Jump => jump,
@@ -60,6 +61,7 @@ commands! {
     Mute => mute,
     Status => status,
 
+    Answer => answer,
     Send => send,
     Read => read,
     Wait => wait,

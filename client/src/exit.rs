@@ -8,6 +8,19 @@ use pictl_protocol::text::sanitize_lines;
 use pictl_protocol::time::Timestamp;
 
 use crate::view;
+use crate::view::instances::ListStyle;
+
+/// A wrong use of a command that its arguments alone do not show.
+#[derive(Debug)]
+pub struct UsageError(pub String);
+
+impl std::fmt::Display for UsageError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for UsageError {}
 
 pub fn report(error: &anyhow::Error) -> ExitCode {
     // Whoever was reading, such as `head`, has had enough.
@@ -21,6 +34,9 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     if let Some(rpc_error) = rpc_error {
         let _ = write_candidates(&mut stderr, rpc_error.details());
     }
+    if error.is::<UsageError>() {
+        return ExitCode::from(2);
+    }
     ExitCode::from(match rpc_error.map(rpc::Error::kind) {
         Some(ErrorKind::NotFound | ErrorKind::Ambiguous) => 3,
         Some(ErrorKind::Busy) => 4,
@@ -32,7 +48,7 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
 /// Lists what an ambiguous word could have meant.
 fn write_candidates(output: &mut impl Write, details: ErrorDetails) -> io::Result<()> {
     if let Some(rows) = details.candidates {
-        view::instances::table(&rows).write(output, view::terminal_width(io::stderr()))?;
+        ListStyle::printed(view::terminal_width(io::stderr())).write(output, &rows)?;
     }
     for session in details.sessions.unwrap_or_default() {
         writeln!(output, "  {}", view::sessions::candidate(&session, Timestamp::now()))?;

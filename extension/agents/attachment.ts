@@ -178,12 +178,12 @@ export class Attachment {
   }
 
   async #showQuestion(
-    { text, options }: Question,
+    { text, options, commands = [], prefill }: Question,
     signal: AbortSignal,
   ): Promise<string | undefined> {
     const { ui } = this.#ctx;
-    const title = sanitizeLines(`Agent ${this.#agent} asks: ${text}`);
-    if (options.length === 0) return ui.input(title, "", { signal });
+    const title = sanitizeLines([...commands, `Agent ${this.#agent} asks: ${text}`].join("\n"));
+    if (options.length === 0) return ui.input(title, prefill ?? "", { signal });
     const labels = options.map(sanitize);
     const chosen = await ui.select(title, labels, { signal });
     return chosen === undefined ? undefined : options[labels.indexOf(chosen)];

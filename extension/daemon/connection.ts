@@ -108,6 +108,10 @@ export class Connection {
     });
   }
 
+  notify(method: keyof Methods, params: unknown): void {
+    this.#send({ method, params });
+  }
+
   /** `listener` is called once, whichever side closed. */
   onClose(listener: () => unknown): void {
     this.#closed.add(listener);

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { isKind, RpcError } from "../errors.ts";
+import { isKind, RpcError, succeeds } from "../errors.ts";
 import { Listeners } from "../listeners.ts";
 import { Connection, DEFAULT_TIMEOUT_MS, type Methods, type RequestOptions } from "./connection.ts";
 import { Handlers } from "./handlers.ts";
@@ -75,6 +75,11 @@ export class Daemon extends Handlers {
       if (!mayRepeat || performance.now() >= deadline) throw failure;
       await delay(MIN_RETRY_INTERVAL_MS, undefined, { ref: !policy.background });
     }
+  }
+
+  /** Sends a request that gets no answer. Without a connection it is dropped. */
+  notify<Method extends keyof Methods>(method: Method, params: Methods[Method]["params"]): void {
+    succeeds(() => this.#connection?.notify(method, params));
   }
 
   /** A connection of the caller's own, to close when done. Its subscriptions end with it. */

@@ -4,6 +4,7 @@ import { jumpTo } from "../multiplexer/index.ts";
 import type { Instance } from "../protocol.d.ts";
 import { pick } from "../ui/picker/picker.ts";
 import { LiveList } from "./live-list.ts";
+import { InstancePreview } from "./preview.ts";
 import { instanceListStyle } from "./rows.ts";
 
 export async function showDashboard(
@@ -16,6 +17,7 @@ export async function showDashboard(
     style: instanceListStyle(core.id),
     filter,
     open: (show) => new LiveList(core.daemon, show),
+    preview: (picker) => new InstancePreview(core.daemon, picker),
     async choose({ id }) {
       if (id !== core.id) await jumpTo(core, id);
       return true;

@@ -1,12 +1,14 @@
-// The rows that match a filter, kept fresh. Order and matching are the daemon's: a pushed change
-// is only the cue to ask again.
+// The rows that match a filter, kept fresh. Matching is the daemon's: a pushed change is only
+// the cue to ask again.
 
+import { matchesKey } from "@earendil-works/pi-tui";
 import type { Connection } from "../daemon/connection.ts";
 import type { Daemon } from "../daemon/daemon.ts";
 import { messageOf } from "../errors.ts";
 import type { Instance } from "../protocol.d.ts";
 import type { Listing } from "../ui/picker/panel.ts";
 import type { Source } from "../ui/picker/picker.ts";
+import { repository } from "./cells.ts";
 
 const RETRY_INTERVAL_MS = 1000;
 
@@ -15,6 +17,10 @@ export class LiveList implements Source {
   readonly #show: (listing: Listing<Instance>) => void;
   #connection?: Connection;
   #filter = "";
+  /** Each row's place. It is the daemon's when first seen, and then stays, so that no row moves under the cursor. */
+  readonly #places = new Map<string, number>();
+  #placesFilter = "";
+  #isGrouped = false;
   #loading?: Promise<void>;
   #isOutdated = false;
   #retryTimer?: NodeJS.Timeout;
@@ -28,6 +34,13 @@ export class LiveList implements Source {
   setFilter(filter: string): void {
     this.#filter = filter;
     this.#refresh();
+  }
+
+  handleInput(data: string): boolean {
+    if (!matchesKey(data, "ctrl+g")) return false;
+    this.#isGrouped = !this.#isGrouped;
+    this.#refresh();
+    return true;
   }
 
   async settled(): Promise<void> {
@@ -54,15 +67,28 @@ export class LiveList implements Source {
     while (this.#isOutdated && !this.#isClosed) {
       this.#isOutdated = false;
       const filter = this.#filter;
-      const request = { filter: { text: filter }, remote: true };
+      const request = { filter: { text: filter, best_first: true }, remote: true };
       const { instances, problems } = await connection.request("instances.list", request);
       this.#show({
-        items: instances,
+        items: this.#arrange(instances, filter),
         filter,
         empty: filter ? "No live Pi matches." : "No Pi is running.",
         warnings: problems.map(({ source, message }) => `${source}: ${message}`),
       });
     }
+  }
+
+  #arrange(rows: Instance[], filter: string): Instance[] {
+    if (filter !== this.#placesFilter) this.#places.clear();
+    this.#placesFilter = filter;
+    for (const { id } of rows) {
+      if (!this.#places.has(id)) this.#places.set(id, this.#places.size);
+    }
+    const placeOf = ({ id }: Instance) => this.#places.get(id) ?? 0;
+    const placed = rows.toSorted((a, b) => placeOf(a) - placeOf(b));
+    return this.#isGrouped
+      ? placed.toSorted((a, b) => repository(a).localeCompare(repository(b)))
+      : placed;
   }
 
   /** It has a connection of its own, because the daemon polls tmux until a live subscription ends. */

@@ -1,6 +1,9 @@
 import { test } from "node:test";
+import { Input } from "@earendil-works/pi-tui";
 import type { Instance } from "../protocol.d.ts";
+import { stripMarkers } from "../text.ts";
 import { drawPanel, type Colors } from "../ui/picker/panel.ts";
+import { questionLines } from "./preview-lines.ts";
 import { instanceListStyle } from "./rows.ts";
 
 const NOW = 10_000_000;
@@ -11,6 +14,12 @@ const NO_COLORS: Colors = {
   inverse: (text) => text,
   getBgAnsi: (color) => color,
 };
+const QUESTION = {
+  id: "q",
+  text: "Allow this?",
+  options: ["Yes", "No"],
+  commands: ["bash: rm -rf dist"],
+};
 const ROWS = [
   {
     id: "a",
@@ -18,7 +27,9 @@ const ROWS = [
     reason: "dialog",
     attention: "dialog",
     project: "shop",
-    branch: "main",
+    branch: "fix-upload",
+    detail: "Allow this?",
+    changes: { files: 1, added: 14, removed: 1 },
   },
   {
     id: "b",
@@ -35,7 +46,7 @@ const ROWS = [
 );
 
 for (const [width, height] of [
-  [100, 24],
+  [80, 24],
   [60, 12],
   [34, 8],
 ] as const) {
@@ -44,12 +55,13 @@ for (const [width, height] of [
     const view = {
       style: instanceListStyle("own"),
       listing,
-      filter: "",
+      filter: new Input(),
+      preview: { page: (room: number) => ({ lines: questionLines(QUESTION, -1, room), note: "" }) },
       selected: 0,
       maxRows: 3,
       now: NOW,
     };
-    t.assert.snapshot(drawPanel(view, NO_COLORS, width, height).join("\n"), {
+    t.assert.snapshot(stripMarkers(drawPanel(view, NO_COLORS, width, height).join("\n")), {
       serializers: [String],
     });
   });

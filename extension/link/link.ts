@@ -73,7 +73,10 @@ export class Link {
     const ctx = this.#contextUnlessExpired(expires_at);
     const was_working = !ctx.isIdle();
     const withdrawn = this.#prompts.withdrawQueued();
-    if (was_working) ctx.abort();
+    if (was_working) {
+      this.#core.reporter.apply({ type: "interrupt" });
+      ctx.abort();
+    }
     const isStopping = () => ["run", "compaction"].includes(this.#prompts.obstacle() ?? "");
     await this.#changed.waitUntil(() => !isStopping(), EFFECT_TIMEOUT_MS, FRAME_MS);
     return { was_working, withdrawn, behind: this.#prompts.obstacle() };

@@ -1,12 +1,13 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
+import type { DialogTracker } from "../dialogs/tracker.ts";
 import type { Link } from "./link.ts";
 import type { LiveState } from "./live-state.ts";
 
 const RETRY_INTERVAL_MS = 5000;
 
 /** Lets the daemon send this Pi prompts, and read its conversation. */
-export function registerLink(pi: ExtensionAPI, core: Core): void {
+export function registerLink(pi: ExtensionAPI, core: Core, dialogs: DialogTracker): void {
   const { daemon } = core;
   const live: LiveState = { partialResults: new Map() };
   let loaded: Promise<Link> | undefined;
@@ -24,11 +25,12 @@ export function registerLink(pi: ExtensionAPI, core: Core): void {
   pi.on("session_shutdown", () => {
     live.ctx = undefined;
   });
-  pi.on("ui_prompt_start", ({ kind, title }) => {
-    live.dialog = { kind, title, opened_at: Date.now() };
-  });
-  pi.on("ui_prompt_end", () => {
-    live.dialog = undefined;
+  dialogs.onChange((dialog) => {
+    // One of Pi's own screens holds up no prompt.
+    const holdsUp = dialog && dialog.kind !== "screen";
+    live.dialog = holdsUp
+      ? { kind: dialog.kind, title: dialog.title || undefined, opened_at: dialog.openedAt }
+      : undefined;
   });
   pi.on("tool_execution_update", ({ toolCallId, partialResult }) => {
     live.partialResults.set(toolCallId, partialResult);

@@ -1,6 +1,6 @@
 // Reads git's own files: a subprocess would be too costly to repeat on every heartbeat.
 
-import { closeSync, constants, openSync, readSync, statSync } from "node:fs";
+import { closeSync, constants, existsSync, openSync, readSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 
 const MAX_FILE_BYTES = 4096;
@@ -10,15 +10,17 @@ const SHORT_COMMIT_LENGTH = 7;
 export interface Checkout {
   /** The name of the repository's top folder, else of the folder itself. */
   project: string;
+  /** The name of the main repository, also in a linked worktree. */
+  repo: string | null;
   /** The branch, or the start of the commit id when detached. */
   branch: string | null;
 }
 
 export function describeCheckout(cwd: string): Checkout {
   for (let folder = cwd; ; folder = dirname(folder)) {
-    const head = readHead(folder);
-    if (head !== undefined) return { project: nameOf(folder), branch: parseHead(head) };
-    if (folder === dirname(folder)) return { project: nameOf(cwd), branch: null };
+    const checkout = readCheckout(folder);
+    if (checkout) return checkout;
+    if (folder === dirname(folder)) return { project: nameOf(cwd), repo: null, branch: null };
   }
 }
 
@@ -26,18 +28,35 @@ function nameOf(folder: string): string {
   return basename(folder) || folder;
 }
 
-function readHead(folder: string): string | undefined {
+/** Returns nothing unless `folder` is the top of a checkout. */
+function readCheckout(folder: string): Checkout | undefined {
   try {
     const dotGit = join(folder, ".git");
     const stats = statSync(dotGit, { throwIfNoEntry: false });
     if (!stats) return undefined;
-    if (stats.isDirectory()) return readSmallFile(join(dotGit, "HEAD"));
+    const project = nameOf(folder);
+    const branchIn = (gitDir: string) => parseHead(readSmallFile(resolve(folder, gitDir, "HEAD")));
+    if (stats.isDirectory()) return { project, repo: project, branch: branchIn(dotGit) };
     // In a linked worktree or a submodule, .git is a file that names the real folder.
     const gitDir = /^gitdir: (.+)$/s.exec(readSmallFile(dotGit))?.[1];
-    return gitDir && readSmallFile(resolve(folder, gitDir, "HEAD"));
+    if (!gitDir) return undefined;
+    return {
+      project,
+      repo: mainRepository(resolve(folder, gitDir)) ?? project,
+      branch: branchIn(gitDir),
+    };
   } catch {
     return undefined;
   }
+}
+
+/** Returns nothing for a submodule, which is a repository of its own. */
+function mainRepository(gitDir: string): string | undefined {
+  const pointer = join(gitDir, "commondir");
+  if (!existsSync(pointer)) return undefined;
+  const common = resolve(gitDir, readSmallFile(pointer));
+  // It is such as `shop/.git`, `shop/.bare` or `shop.git`.
+  return basename(common).startsWith(".") ? nameOf(dirname(common)) : basename(common, ".git");
 }
 
 function parseHead(head: string): string | null {

@@ -2,9 +2,11 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import {
+  detailOf,
   initialState,
   nextState,
   statusOf,
+  type StatusDialog,
   type StatusState,
   type Outcome,
   type StatusEvent,
@@ -73,7 +75,15 @@ const PRELUDE: StatusEvent[] = [
   { type: "agent_settled", aborted: false },
 ];
 
-const STATUS_EVENTS: Record<StatusEvent["type"], true> = {
+const QUESTION: StatusDialog = { id: "q", kind: "question", summary: "Sure?" };
+
+/** In these traces, the dialogs begin and end where Pi's events say. */
+const DIALOG_EVENTS: Record<string, StatusEvent> = {
+  ui_prompt_start: { type: "dialog_changed", dialog: QUESTION },
+  ui_prompt_end: { type: "dialog_changed" },
+};
+
+const STATUS_EVENTS: Partial<Record<StatusEvent["type"], true>> = {
   session_start: true,
   session_shutdown: true,
   agent_start: true,
@@ -82,8 +92,7 @@ const STATUS_EVENTS: Record<StatusEvent["type"], true> = {
   agent_settled: true,
   tool_execution_start: true,
   tool_execution_end: true,
-  ui_prompt_start: true,
-  ui_prompt_end: true,
+  dialog_changed: true,
   session_before_compact: true,
   session_compact: true,
   session_compact_failed: true,
@@ -95,11 +104,16 @@ function label(state: StatusState): string {
 }
 
 function readTrace(name: string): StatusEvent[] {
-  return readFileSync(new URL(`${name}.jsonl`, TRACES), "utf8")
-    .trimEnd()
-    .split("\n")
-    .flatMap((line) => (JSON.parse(line) as { event?: StatusEvent }).event ?? [])
-    .filter((event) => event.type in STATUS_EVENTS);
+  return (
+    readFileSync(new URL(`${name}.jsonl`, TRACES), "utf8")
+      .trimEnd()
+      .split("\n")
+      .flatMap((line) => (JSON.parse(line) as { event?: StatusEvent }).event ?? [])
+      .map((event) => DIALOG_EVENTS[event.type] ?? event)
+      .filter((event) => event.type in STATUS_EVENTS)
+      // The traces have no conversation text.
+      .map((event) => ({ ...event, message: undefined }))
+  );
 }
 
 const traceNames = readdirSync(TRACES).flatMap((file) => /^(.*)\.jsonl$/.exec(file)?.[1] ?? []);
@@ -139,6 +153,57 @@ test("a run with retries counts once and dates from its first attempt", () => {
   });
 });
 
+function after(...events: (StatusEvent | object)[]): [string, string | undefined] {
+  const all = [{ type: "session_start" }, ...events] as StatusEvent[];
+  const state = all.reduce((before, event) => nextState(before, event, 0), initialState());
+  return [label(state), detailOf(state)];
+}
+
+const START = { type: "agent_start" };
+const SETTLE = { type: "agent_settled", aborted: false };
+const turn = (outcome: Outcome, text: string, errorMessage?: string) => ({
+  type: "turn_end",
+  outcome,
+  message: { role: "assistant", content: [{ type: "text", text }], errorMessage },
+});
+
+test("the detail is the answer's last line, the error, the tool or the question", () => {
+  const answer = turn("completed", "Done.\n\nKeep the old one?\n```\n");
+  assert.deepEqual(after(START, answer, SETTLE), ["finished", "Keep the old one?"]);
+  assert.deepEqual(after(START, answer, SETTLE, START), ["generating", undefined]);
+
+  const failure = turn("error", "", '400 {"error":{"message":"credit is \\"low\\""}}');
+  assert.deepEqual(after(START, failure, SETTLE), ["error", '400: credit is "low"']);
+
+  const tool = {
+    type: "tool_execution_start",
+    toolCallId: "1",
+    toolName: "grep",
+    args: { path: "src", pattern: "x" },
+  };
+  assert.deepEqual(after(START, tool), ["tool", "grep: x"]);
+  assert.deepEqual(after(START, tool, { type: "dialog_changed", dialog: QUESTION }), [
+    "dialog",
+    "Sure?",
+  ]);
+});
+
+test("one of Pi's own screens hides no run, and the trust question leaves Pi starting", () => {
+  const screen = { type: "dialog_changed", dialog: { kind: "screen", summary: "Model" } };
+  assert.deepEqual(after(screen), ["dialog", "Model"]);
+  assert.deepEqual(after(START, screen), ["generating", undefined]);
+  const trust = { type: "dialog_changed", dialog: { kind: "trust", summary: "Trust?" } };
+  assert.deepEqual(after(trust), ["starting", "Trust?"]);
+});
+
+test("Esc between retries is an interruption, unless another attempt follows it", () => {
+  const failure = turn("error", "", "overloaded");
+  const escape = { type: "interrupt" };
+  assert.deepEqual(after(START, failure, escape, SETTLE), ["cancelled", undefined]);
+  assert.deepEqual(after(START, failure, escape, START, failure, SETTLE), ["error", "overloaded"]);
+  assert.deepEqual(after(START, escape, turn("completed", "ok"), SETTLE), ["finished", "ok"]);
+});
+
 /** A linear congruential generator, so that a failure can be replayed from its seed. */
 function randomChooser(seed: number): <T>(choices: readonly T[]) => T {
   let state = seed;
@@ -166,6 +231,7 @@ test("the rules hold for events in any order", () => {
         aborted: pick([true, false]),
         toolCallId: pick(["a", "b", "c"]),
         toolName: "bash",
+        dialog: pick([QUESTION, undefined]),
       };
       const where = `seed ${seed}, step ${index}, ${event.type}`;
       const before = state;
@@ -175,8 +241,7 @@ test("the rules hold for events in any order", () => {
       const settles = event.type === "agent_settled" && inRun;
       if (settles) runs++;
       if (event.type === "agent_start") inRun = true;
-      if (event.type === "ui_prompt_start") inDialog = true;
-      if (event.type === "ui_prompt_end" || event.type === "session_shutdown") inDialog = false;
+      if (event.type === "dialog_changed") inDialog = event.dialog !== undefined;
       if (event.type === "tool_execution_start") calls.add(event.toolCallId);
       if (event.type === "tool_execution_end") calls.delete(event.toolCallId);
       if (event.type === "agent_settled" || event.type === "session_shutdown") {
@@ -192,8 +257,12 @@ test("the rules hold for events in any order", () => {
       if (settles && event.aborted) assert.equal(state.lastRun?.outcome, "aborted", where);
       assert.ok((state.lastRun?.started_at ?? 0) <= (state.lastRun?.ended_at ?? 0), where);
       if (!inDialog) {
-        const opened = nextState(state, { type: "ui_prompt_start" }, 0);
-        assert.deepEqual(nextState(opened, { type: "ui_prompt_end" }, 0), state, where);
+        const opened = nextState(state, { type: "dialog_changed", dialog: QUESTION }, 0);
+        assert.deepEqual(
+          nextState(opened, { type: "dialog_changed" }, 0),
+          { ...state, dialog: undefined },
+          where,
+        );
       }
     }
   }

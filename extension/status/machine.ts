@@ -1,31 +1,54 @@
 // Turns Pi's events into a status. It is pure: the caller passes the time.
 
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
+import { describeCall } from "../pi/tool-calls.ts";
 import type { LastRun, Protocol, Reason } from "../protocol.d.ts";
 
 export type Outcome = "completed" | "error" | "aborted";
 
-/** The events that bear on status, reduced to the fields that do. */
+/** What has the keyboard and waits. */
+export interface StatusDialog {
+  id?: string;
+  /** A `screen` is one of Pi's own, which holds up no run. */
+  kind: "question" | "screen" | "trust";
+  summary: string;
+}
+
+/** Pi's events that bear on status, reduced to the fields that do, and some that Pi lacks. */
 export type StatusEvent =
   | { type: "session_start" }
   | { type: "session_shutdown"; reason: string }
   | { type: "agent_start" }
-  | { type: "turn_end" | "agent_before_settle"; outcome: Outcome }
+  | { type: "turn_end" | "agent_before_settle"; outcome: Outcome; message?: AgentMessage }
   | { type: "agent_settled"; aborted: boolean }
-  | { type: "tool_execution_start"; toolCallId: string; toolName: string }
+  | { type: "tool_execution_start"; toolCallId: string; toolName: string; args?: unknown }
   | { type: "tool_execution_end"; toolCallId: string }
-  | { type: "ui_prompt_start" | "ui_prompt_end" }
-  | { type: "session_before_compact" | "session_compact" | "session_compact_failed" };
+  | { type: "session_before_compact" | "session_compact" | "session_compact_failed" }
+  | { type: "dialog_changed"; dialog?: StatusDialog }
+  | { type: "shell_command_changed"; command?: string }
+  | { type: "interrupt" };
 
 /** All that the status follows from. */
 export interface StatusState {
   /** What the status is while nothing is going on. */
   readonly whenIdle: "starting" | "editor" | Outcome;
   /** The run in progress, and how it would end if it settled now. */
-  readonly run?: { readonly startedAt: number; readonly outcome: Outcome };
-  readonly tools: readonly { readonly callId: string; readonly name: string }[];
+  readonly run?: {
+    readonly startedAt: number;
+    readonly outcome: Outcome;
+    readonly isInterrupted?: boolean;
+  };
+  readonly tools: readonly {
+    readonly callId: string;
+    readonly name: string;
+    readonly summary: string;
+  }[];
   readonly compacting: boolean;
-  /** A flag, not a count: Pi merges overlapping dialogs into one pair of events. */
-  readonly dialog: boolean;
+  readonly dialog?: StatusDialog;
+  /** The `!command` that the user is running. */
+  readonly shellCommand?: string;
+  /** The error or the last line of the model's latest message. */
+  readonly lastWords?: string;
   readonly lastRun?: LastRun;
 }
 
@@ -44,7 +67,7 @@ const IDLE_STATUS: Record<StatusState["whenIdle"], Status> = {
 };
 
 export function initialState(lastRun?: LastRun): StatusState {
-  return { whenIdle: "starting", tools: [], compacting: false, dialog: false, lastRun };
+  return { whenIdle: "starting", tools: [], compacting: false, lastRun };
 }
 
 export function nextState(state: StatusState, event: StatusEvent, now: number): StatusState {
@@ -58,6 +81,8 @@ export function nextState(state: StatusState, event: StatusEvent, now: number): 
       return {
         ...initialState(state.lastRun),
         whenIdle: sameSession ? state.whenIdle : "starting",
+        lastWords: state.lastWords,
+        dialog: state.dialog,
       };
     }
     case "agent_start":
@@ -65,22 +90,34 @@ export function nextState(state: StatusState, event: StatusEvent, now: number): 
       return {
         ...state,
         whenIdle: "editor",
+        lastWords: undefined,
         run: { startedAt: run?.startedAt ?? now, outcome: "completed" },
       };
     case "turn_end":
-    case "agent_before_settle":
-      return run ? { ...state, run: { ...run, outcome: event.outcome } } : state;
+    case "agent_before_settle": {
+      if (!run) return state;
+      const lastWords = event.message ? lastWordsOf(event.message) : state.lastWords;
+      return { ...state, run: { ...run, outcome: event.outcome }, lastWords };
+    }
+    case "interrupt":
+      // Pi reports Esc between two retries exactly as it reports a final failure.
+      return run?.outcome === "error" ? { ...state, run: { ...run, isInterrupted: true } } : state;
     case "agent_settled":
       return settle(state, event.aborted, now);
     case "tool_execution_start": {
       const others = tools.filter((tool) => tool.callId !== event.toolCallId);
-      return { ...state, tools: [...others, { callId: event.toolCallId, name: event.toolName }] };
+      const { toolCallId: callId, toolName: name, args } = event;
+      return {
+        ...state,
+        tools: [...others, { callId, name, summary: describeCall({ name, args }) }],
+      };
     }
     case "tool_execution_end":
       return { ...state, tools: tools.filter((tool) => tool.callId !== event.toolCallId) };
-    case "ui_prompt_start":
-    case "ui_prompt_end":
-      return { ...state, dialog: event.type === "ui_prompt_start" };
+    case "dialog_changed":
+      return { ...state, dialog: event.dialog };
+    case "shell_command_changed":
+      return { ...state, shellCommand: event.command };
     case "session_before_compact":
     case "session_compact":
     case "session_compact_failed":
@@ -89,13 +126,12 @@ export function nextState(state: StatusState, event: StatusEvent, now: number): 
   }
 }
 
-/** Esc between retries ends as `error`: Pi reports it exactly as it does a final failure. */
 function settle(state: StatusState, aborted: boolean, now: number): StatusState {
   const { run, lastRun } = state;
   const settled = { ...state, run: undefined, tools: [], compacting: false };
   if (!run) return settled;
 
-  const outcome = aborted ? "aborted" : run.outcome;
+  const outcome = aborted || run.isInterrupted ? "aborted" : run.outcome;
   const n = (lastRun?.n ?? 0) + 1;
   // The clock may have been set back during the run.
   const started_at = Math.min(run.startedAt, now);
@@ -103,9 +139,47 @@ function settle(state: StatusState, aborted: boolean, now: number): StatusState 
 }
 
 export function statusOf(state: StatusState): Status {
-  if (state.dialog) return { status: "waiting", reason: "dialog" };
+  const dialog = blockingDialog(state);
+  if (dialog)
+    return dialog.kind === "trust" ? IDLE_STATUS.starting : { status: "waiting", reason: "dialog" };
   if (state.compacting) return { status: "running", reason: "compacting" };
   if (state.tools.length > 0) return { status: "running", reason: "tool" };
   if (state.run) return { status: "running", reason: "generating" };
+  if (state.shellCommand !== undefined) return { status: "running", reason: "tool" };
   return IDLE_STATUS[state.whenIdle];
+}
+
+/** Why the status is what it is, in words from the conversation. */
+export function detailOf(state: StatusState): string | undefined {
+  const { status, reason } = statusOf(state);
+  const dialog = blockingDialog(state);
+  if (dialog) return dialog.summary;
+  if (reason === "tool") return state.tools.at(-1)?.summary ?? `! ${state.shellCommand ?? ""}`;
+  return status === "finished" || status === "error" ? state.lastWords : undefined;
+}
+
+export function blockingDialog({
+  dialog,
+  run,
+  compacting,
+  whenIdle,
+}: StatusState): StatusDialog | undefined {
+  const isBusy = run !== undefined || compacting || whenIdle === "starting";
+  return dialog?.kind === "screen" && isBusy ? undefined : dialog;
+}
+
+function lastWordsOf(message: AgentMessage): string | undefined {
+  if (message.role !== "assistant") return undefined;
+  if (message.errorMessage) return errorInBrief(message.errorMessage);
+  const lines = message.content.flatMap((block) =>
+    block.type === "text" ? block.text.split("\n") : [],
+  );
+  // A closing fence or a rule says nothing.
+  return lines.findLast((line) => /[^\s`~*_=|-]/.test(line));
+}
+
+/** Providers answer such as `400 {"error":{"message":"no credit"}}`, which becomes `400: no credit`. */
+function errorInBrief(error: string): string {
+  const [, code, message] = /^(\d{3})\b.*?"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(error) ?? [];
+  return code && message ? `${code}: ${message.replaceAll('\\"', '"')}` : error;
 }

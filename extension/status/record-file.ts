@@ -26,20 +26,17 @@ export class RecordFile {
     this.#temporary = join(folder, `.${pid}-${id}.tmp`);
   }
 
-  /** Returns whether the record differs from the last one. */
-  write(record: LiveRecord): boolean {
-    const text = encode(record);
-    if (text === this.#text) return false;
-    this.#text = text;
+  write(record: LiveRecord): void {
+    this.#text = encode(record);
     this.#save();
-    return true;
   }
 
-  /** The heartbeat. It also repairs a write that failed and a file that was deleted. */
-  touch(): void {
+  /** The heartbeat. It also repairs a write that failed and a file that was deleted, and then returns true. */
+  touch(): boolean {
     const now = new Date();
     const isTouched = this.#isSaved && succeeds(() => utimesSync(this.#path, now, now));
     if (!isTouched) this.#save();
+    return !isTouched;
   }
 
   remove(): void {
@@ -54,6 +51,11 @@ export class RecordFile {
     });
     if (!this.#isSaved) succeeds(() => rmSync(this.#temporary));
   }
+}
+
+/** The record as its file has it. */
+export function withinLimits(record: LiveRecord): LiveRecord {
+  return JSON.parse(encode(record)) as LiveRecord;
 }
 
 function encode(record: LiveRecord): string {

@@ -2,6 +2,7 @@ import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-wor
 import { sessionFileOf } from "../paths.ts";
 import { describeCheckout } from "./git.ts";
 import type { StatusEvent } from "./machine.ts";
+import { flagSilentTools, reportUnannouncedWork } from "./missing-events.ts";
 import type { Details, Reporter } from "./reporter.ts";
 
 /** Passes Pi's events to the reporter. */
@@ -9,10 +10,7 @@ export function registerStatus(pi: ExtensionAPI, reporter: Reporter): void {
   const apply = (event: StatusEvent) => reporter.apply(event);
   pi.on("agent_start", apply);
   pi.on("agent_before_settle", apply);
-  pi.on("tool_execution_start", apply);
   pi.on("tool_execution_end", apply);
-  pi.on("ui_prompt_start", apply);
-  pi.on("ui_prompt_end", apply);
   pi.on("session_before_compact", apply);
   pi.on("session_compact_failed", apply);
   pi.on("session_shutdown", apply);
@@ -21,6 +19,7 @@ export function registerStatus(pi: ExtensionAPI, reporter: Reporter): void {
   const applyAndDescribe = (event: StatusEvent, ctx: ExtensionContext) =>
     reporter.apply(event, describeSession(ctx));
   pi.on("session_start", applyAndDescribe);
+  pi.on("tool_execution_start", applyAndDescribe);
   pi.on("turn_end", applyAndDescribe);
   pi.on("agent_settled", applyAndDescribe);
   pi.on("session_compact", applyAndDescribe);
@@ -30,6 +29,27 @@ export function registerStatus(pi: ExtensionAPI, reporter: Reporter): void {
   pi.on("session_info_changed", describe);
   pi.on("session_tree", describe);
   pi.on("model_select", describe);
+  describeWhenSessionGrows(pi, reporter);
+
+  reportUnannouncedWork(pi, reporter);
+  flagSilentTools(pi, reporter);
+}
+
+/** Side calls and cache warming add to the cost with no event. */
+function describeWhenSessionGrows(pi: ExtensionAPI, reporter: Reporter): void {
+  let current: ExtensionContext | undefined;
+  let lastEntry: string | null | undefined;
+  pi.on("session_start", (_event, ctx) => {
+    current = ctx;
+  });
+  pi.on("session_shutdown", () => {
+    current = undefined;
+  });
+  reporter.onHeartbeat(() => {
+    if (!current || current.sessionManager.getLeafId() === lastEntry) return;
+    lastEntry = current.sessionManager.getLeafId();
+    reporter.update(describeSession(current));
+  });
 }
 
 function describeSession(ctx: ExtensionContext): Details {

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync 
 import { join } from "node:path";
 import { test, type TestContext } from "node:test";
 import { scratchFolder } from "../../tests/fixtures/scratch.ts";
+import type { ReportState } from "../protocol.d.ts";
 import { identify } from "./identity.ts";
 import { MAX_RECORD_BYTES } from "./record-file.ts";
 import { Reporter, type LiveRecord } from "./reporter.ts";
@@ -11,11 +12,12 @@ function report(t: TestContext) {
   t.mock.timers.enable({ apis: ["setInterval", "Date"], now: 1_000_000 });
   const live = join(scratchFolder(t), "live");
   const identity = identify({});
-  const reporter = new Reporter(live, identity);
+  const sent: ReportState[] = [];
+  const reporter = new Reporter(live, identity, (state) => sent.push(state));
   t.after(reporter.withdraw);
   const path = join(live, `${identity.pid}-${identity.id}.json`);
   const read = () => JSON.parse(readFileSync(path, "utf8")) as LiveRecord;
-  return { reporter, live, path, read };
+  return { reporter, live, path, read, sent };
 }
 
 test("the record is there at once, private, and gone for good when withdrawn", (t) => {
@@ -57,8 +59,24 @@ test("a run keeps its age through tools, and a dialog starts a new one", (t) => 
   t.mock.timers.tick(500);
   reporter.apply({ type: "tool_execution_start", toolCallId: "1", toolName: "bash" });
   assert.deepEqual([read().status_since, read().tools], [1_000_000, ["bash"]]);
-  reporter.apply({ type: "ui_prompt_start" });
+  reporter.apply({
+    type: "dialog_changed",
+    dialog: { id: "q", kind: "question", summary: "Sure?" },
+  });
   assert.equal(read().status_since, 1_000_500);
+});
+
+test("the detail is sent with the record's rev, and is never written", (t) => {
+  const { reporter, live, path, read, sent } = report(t);
+  const args = { timeout: 5, command: "make secret" };
+  reporter.apply({ type: "tool_execution_start", toolCallId: "1", toolName: "bash", args });
+  assert.deepEqual(sent, [{ record: read(), detail: "bash: make secret" }]);
+  assert.equal(read().rev, 2);
+  assert.doesNotMatch(readFileSync(path, "utf8"), /secret/);
+
+  rmSync(live, { recursive: true });
+  t.mock.timers.tick(2000);
+  assert.deepEqual(sent[1], sent[0]);
 });
 
 test("listeners are told of changes only, and one that fails harms nobody", (t) => {

@@ -1,43 +1,72 @@
+import { isDeepStrictEqual } from "node:util";
 import { Listeners } from "../listeners.ts";
-import type { LastRun, Protocol } from "../protocol.d.ts";
+import type { Protocol, ReportState } from "../protocol.d.ts";
 import { describeCheckout } from "./git.ts";
 import type { Identity } from "./identity.ts";
 import {
+  blockingDialog,
+  detailOf,
   initialState,
   nextState,
   statusOf,
   type StatusState,
   type StatusEvent,
 } from "./machine.ts";
-import { RecordFile } from "./record-file.ts";
+import { RecordFile, withinLimits } from "./record-file.ts";
 
 const HEARTBEAT_INTERVAL_MS = 2000;
+/** The daemon makes one shorter line of it. */
+const MAX_DETAIL_LENGTH = 1000;
 
 /** The file in `live/` in which this Pi reports its state. */
 export type LiveRecord = Protocol["files"]["record"];
 
 /** What a capability may set. The rest is fixed, or follows from Pi's events. */
 export type Details = Partial<
-  Omit<LiveRecord, keyof Identity | "status" | "reason" | "status_since" | "tools" | "last_run">
+  Omit<
+    LiveRecord,
+    | keyof Identity
+    | "rev"
+    | "status"
+    | "reason"
+    | "status_since"
+    | "question"
+    | "tools"
+    | "last_run"
+  >
 >;
+
+/** What one reporter hands to the next, when an upgrade replaces it. */
+export type Counters = Pick<LiveRecord, "rev" | "last_run">;
 
 /** Keeps this process's record up to date, from construction until `stop` or exit. */
 export class Reporter {
   readonly #file: RecordFile;
+  readonly #send: (report: ReportState) => void;
   readonly #changed = new Listeners<[record: LiveRecord, previous: LiveRecord]>();
+  readonly #heartbeatListeners = new Listeners<[]>();
   readonly #heartbeat: NodeJS.Timeout;
   #state: StatusState;
   #record: LiveRecord;
+  #detail?: string;
   #isStopped = false;
 
-  constructor(folder: string, fixed: Identity & Details, lastRun?: LastRun) {
+  /** `send` takes each state to the daemon ahead of the file, with the detail that no file may hold. */
+  constructor(
+    folder: string,
+    fixed: Identity & Details,
+    send: (report: ReportState) => void,
+    counters: Counters = {},
+  ) {
     const cwd = process.cwd();
-    this.#state = initialState(lastRun);
+    this.#send = send;
+    this.#state = initialState(counters.last_run ?? undefined);
     this.#record = {
       ...fixed,
       ...statusOf(this.#state),
+      rev: (counters.rev ?? 0) + 1,
       status_since: Date.now(),
-      last_run: lastRun,
+      last_run: counters.last_run,
       cwd,
       ...describeCheckout(cwd),
     };
@@ -63,14 +92,17 @@ export class Reporter {
     const before = this.#record;
     this.#state = nextState(this.#state, event, now);
     const { status, reason } = statusOf(this.#state);
+    const question = blockingDialog(this.#state)?.id;
     // A run's age counts from its start, not from each switch between model and tool.
-    const continues =
+    const isSameState =
       status === before.status && (status === "running" || reason === before.reason);
+    const continues = isSameState && question === before.question;
     this.#publish({
       ...before,
       ...details,
       status,
       reason,
+      question,
       status_since: continues ? before.status_since : now,
       tools: this.#state.tools.map((tool) => tool.name),
       last_run: this.#state.lastRun,
@@ -82,7 +114,18 @@ export class Reporter {
     return this.#changed.add(listener);
   }
 
+  /** For what Pi has no event for. */
+  onHeartbeat(listener: () => unknown): void {
+    this.#heartbeatListeners.add(listener);
+  }
+
+  /** Sends the present state to the daemon, as a daemon that has just started needs. */
+  report(): void {
+    if (!this.#isStopped) this.#send({ record: withinLimits(this.#record), detail: this.#detail });
+  }
+
   forgetListeners(): void {
+    this.#heartbeatListeners.clear();
     this.#changed.clear();
   }
 
@@ -102,14 +145,20 @@ export class Reporter {
   #onHeartbeat(): void {
     // Pi has no event for a branch switched in another terminal.
     this.update(describeCheckout(this.#record.cwd));
-    this.#file.touch();
+    this.#heartbeatListeners.emit();
+    const wasWrittenAgain = this.#file.touch();
+    // The daemon forgets the detail of a record that was deleted.
+    if (wasWrittenAgain) this.report();
   }
 
   #publish(record: LiveRecord): void {
     const previous = this.#record;
-    this.#record = record;
-    if (this.#isStopped) return;
-    const hasChanged = this.#file.write(record);
-    if (hasChanged) this.#changed.emit(record, previous);
+    const detail = detailOf(this.#state)?.trim().slice(0, MAX_DETAIL_LENGTH).toWellFormed();
+    if (this.#isStopped || (detail === this.#detail && isDeepStrictEqual(record, previous))) return;
+    this.#record = { ...record, rev: (previous.rev ?? 0) + 1 };
+    this.#detail = detail;
+    this.report();
+    this.#file.write(this.#record);
+    this.#changed.emit(this.#record, previous);
   }
 }

@@ -9,6 +9,8 @@ import type { Component, OverlayOptions, TUI } from "@earendil-works/pi-tui";
 /** How long the keyboard must be still before a dialog that displaced us gets a key. */
 const QUIET_MS = 500;
 
+const ownOverlays = new WeakSet<Component>();
+
 export interface Overlay {
   close(): void;
 }
@@ -25,6 +27,10 @@ export function screenOf(ctx: ExtensionContext): TUI {
   return screen;
 }
 
+export function isOwnOverlay(component: Component): boolean {
+  return ownOverlays.has(component);
+}
+
 /** `onClose` is called once, whatever closed it. */
 export function showOverlay(
   pi: ExtensionAPI,
@@ -36,20 +42,19 @@ export function showOverlay(
   let isOpen = true;
   let quietTimer: NodeJS.Timeout | undefined;
 
-  const handle = tui.showOverlay(
-    {
-      capturesViewportInput: true,
-      handleInput: (data) => content.handleInput?.(data),
-      invalidate: () => content.invalidate(),
-      render(width) {
-        if (handle.isFocused()) return content.render(width);
-        // The focus tells at once. `ui_prompt_start` waits for other extensions' handlers.
-        queueMicrotask(closeForDialog);
-        return [];
-      },
+  const component: Component = {
+    capturesViewportInput: true,
+    handleInput: (data) => content.handleInput?.(data),
+    invalidate: () => content.invalidate(),
+    render(width) {
+      if (handle.isFocused()) return content.render(width);
+      // The focus tells at once. `ui_prompt_start` waits for other extensions' handlers.
+      queueMicrotask(closeForDialog);
+      return [];
     },
-    options,
-  );
+  };
+  ownOverlays.add(component);
+  const handle = tui.showOverlay(component, options);
   const stopGuarding = tui.addInputListener(() => {
     if (!handle.isFocused()) closeForDialog();
     quietTimer?.refresh();

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::ids::MessageId;
+pub use crate::question::Question;
 use crate::status::Outcome;
 use crate::time::Timestamp;
 
@@ -133,15 +134,4 @@ pub struct OpenDialog {
     pub title: Option<String>,
     /// Tells it from a like one just before it.
     pub opened_at: Option<Timestamp>,
-}
-
-/// A background agent's dialog, whole.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Question {
-    /// Names it to `instances.answer`.
-    pub id: String,
-    /// Its title, and on further lines its message.
-    pub text: String,
-    /// What may be answered: `Yes` and `No` for a confirmation, none for free text.
-    pub options: Vec<String>,
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::ids::{InstanceId, PaneId, Pid, TmuxSessionId, TmuxWindowId};
 use crate::multiplexer::window_label;
 use crate::profile::Membership;
-use crate::record::{ContextUse, Mode, RexPlace};
+use crate::record::{Changes, ContextUse, Mode, RexPlace};
 use crate::status::{LastRun, Reason, Status};
 use crate::time::Timestamp;
 
@@ -33,6 +33,10 @@ pub struct Instance {
     pub cwd: Option<String>,
     /// The name of the repository, else of the folder.
     pub project: Option<String>,
+    /// The name of the main repository, also in a linked worktree.
+    pub repo: Option<String>,
+    /// What differs from the commit that its work began at.
+    pub changes: Option<Changes>,
     /// The git branch, or the commit when detached.
     pub branch: Option<String>,
     /// The session's name, else the label that was generated for it.
@@ -55,6 +59,10 @@ pub struct Instance {
     /// The names of the tools that are running.
     #[serde(default)]
     pub tools: Vec<String>,
+    /// When its tools last gave any output, if that was over five minutes ago.
+    pub silent_since: Option<Timestamp>,
+    /// The `id` of its open question, or of a child's.
+    pub question: Option<String>,
     /// A run ended while nobody was viewing the pane.
     pub unread: bool,
     /// Why it needs a person.
@@ -154,6 +162,8 @@ impl Instance {
             last_run: None,
             cwd: None,
             project: None,
+            repo: None,
+            changes: None,
             branch: None,
             name: None,
             model: None,
@@ -164,6 +174,8 @@ impl Instance {
             context: None,
             cost: None,
             tools: Vec::new(),
+            silent_since: None,
+            question: None,
             unread: false,
             attention: None,
             muted: false,
@@ -175,6 +187,12 @@ impl Instance {
             extension_version: None,
             host: None,
         }
+    }
+
+    /// Whether it waits for an answer itself, and not only a child of it.
+    pub fn is_asking(&self) -> bool {
+        // The trust question has another reason, and shows only in the attention.
+        self.attention == Some(Attention::Dialog) && (self.reason == Some(Reason::Dialog) || self.children.dialog == 0)
     }
 
     /// The order of every list. Of those that need a person, the longest wait comes first;

@@ -34,6 +34,7 @@
 //!   any other unknown word as the variant that is marked `#[serde(other)]`.
 //! - Every stored format has a version, `v`. A file from a later release is named as a problem, and
 //!   is left as it is ([`versioned`]).
+//! - A key that is added is a new field of its Rust struct, so build a request with `..Default::default()` or from JSON.
 //! - A Rust name that has changed keeps a deprecated alias. Rust has no alias for a field, so fields
 //!   keep their first names: `shelf` holds `SessionDirs`, `flaw` a `Damage`, and `occupant` a `MemberProcess`.
 //!
@@ -63,6 +64,7 @@ mod multiplexer;
 pub mod notification;
 pub mod problem;
 pub mod profile;
+pub mod question;
 pub mod record;
 pub mod restore;
 pub mod rpc;

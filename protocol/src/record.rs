@@ -29,6 +29,9 @@ pub struct Record {
     pub v: u32,
     /// Random, and kept for the life of the process.
     pub id: InstanceId,
+    /// Counts the writer's changes. Of a file and an `instances.report`, the higher one wins.
+    #[serde(default)]
+    pub rev: u64,
     /// The process, as it sees itself.
     pub pid: Pid,
     /// When the process started.
@@ -52,6 +55,10 @@ pub struct Record {
     pub label: Option<String>,
     /// The name of the repository, else of the folder.
     pub project: Option<String>,
+    /// The name of the main repository, also in a linked worktree.
+    pub repo: Option<String>,
+    /// What differs from the commit that its work began at.
+    pub changes: Option<Changes>,
     /// The git branch, or the commit when detached.
     pub branch: Option<String>,
     /// `provider/model`.
@@ -67,6 +74,10 @@ pub struct Record {
     /// The names of the tools that are running.
     #[serde(default)]
     pub tools: Vec<String>,
+    /// When its tools last gave any output, if that was over five minutes ago.
+    pub silent_since: Option<Timestamp>,
+    /// The id of its open question. With the reason `starting`, it asks whether to trust its folder.
+    pub question: Option<String>,
     /// The pane that the process was started in.
     pub tmux: Option<PaneClaim>,
     /// The Rex block that it was started in.
@@ -102,6 +113,17 @@ pub enum Mode {
     /// A mode from a later release.
     #[serde(other)]
     Other,
+}
+
+/// The size of a diff. Untracked files count, and ignored ones do not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Changes {
+    /// Files that differ.
+    pub files: u64,
+    /// Lines added.
+    pub added: u64,
+    /// Lines removed.
+    pub removed: u64,
 }
 
 /// How full the model's context is. The use is not known just after a compaction.

@@ -115,3 +115,33 @@ fn text_and_counts_are_as_in_the_examples() {
     assert_eq!(computed["sanitize"], expected["sanitize"]);
     assert_eq!(computed["counts"], expected["counts"]);
 }
+
+#[test]
+fn a_question_is_shown_whole_and_answered() {
+    let sandbox = Sandbox::new();
+    sandbox.model().on("work", [Reply::bash("echo first"), Reply::text("done")]);
+    let pi = sandbox.pi().with_permission_system().with_probe().in_pane(&sandbox.tmux().window("work"));
+    let answer = |words: &str, keys: &str| {
+        sandbox.wait_question(&pi.id(), words);
+        let script = format!(
+            r#"choose("app")
+            vim.cmd("PictlAnswer")
+            await("the question", function() return vim.fn.winnr("$") == 2 end)
+            io.stdout:write(table.concat(vim.fn.getline(1, "$"), "\n"))
+            vim.api.nvim_feedkeys(vim.keycode({}), "x", false)
+            await("the answer", function() return vim.tbl_contains(notices, "pictl: answered") end)"#,
+            json!(keys)
+        );
+        sandbox.run(&mut neovim(&sandbox, &script)).success().stdout
+    };
+
+    pi.submit("work");
+    assert!(answer("echo first", "yy").starts_with("bash: echo first\n"));
+    pi.wait_state("finished");
+    pi.submit("/ask select");
+    assert!(answer("Which colour?", "3").contains("  3. blue"));
+    pi.pane.wait_screen(r#"result: "blue""#);
+    pi.submit("/ask editor");
+    answer("Edit the plan", "<CR>Gothird<Esc>:write<CR>");
+    pi.pane.wait_screen(r#"result: "first\nsecond\nthird""#);
+}

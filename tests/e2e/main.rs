@@ -2,9 +2,11 @@
 //!
 //! Run them with `scripts/test`. [`support`] shows how to write one.
 
+mod answering;
 mod attention;
 mod clock_jumps;
 mod dashboard;
+mod details;
 mod editor;
 mod extension;
 mod formats;

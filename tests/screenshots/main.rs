@@ -5,81 +5,154 @@ mod support;
 mod svg;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use support::pi::PiCommand;
 use support::*;
 use svg::{DARK, LIGHT, Palette};
 
+const ANSWER: &str = "Refunds now go through the ledger, so a partial refund can no longer exceed what was paid.\n\n\
+    - `refunds.ts` checks the balance inside the transaction\n- two new tests cover partial refunds\n\n\
+    All 48 tests pass. Should I keep the old endpoint?";
+
 fn main() {
     let sandbox = Sandbox::new();
-    let tmux = sandbox.tmux();
-    let model = sandbox.model();
+    sandbox.write(sandbox.pictl_home().join("config.toml"), "[notify]\ntmux = false\n");
     // Pi opens with a warning for each of these that it does not find. Nothing here runs them.
     for tool in ["fd", "rg"] {
         sandbox.script(sandbox.agent_dir().join("bin").join(tool), "exit 1");
     }
-    let themed = |theme: &str| sandbox.pi().env("COLORTERM", "truecolor").args(["--use-theme", theme]);
-    let start = |session: &str, project: &str, branch: &str, name: &str, replies: Vec<Reply>| {
-        sandbox.write(format!("home/{project}/.git/HEAD"), format!("ref: refs/heads/{branch}\n"));
-        let pane = tmux.window_in(session, &sandbox.folder(project));
-        tmux.run(["rename-window", "-t", &pane.id, &name.replace(' ', "-")]);
-        pane.resize(104, 30);
-        let pi = themed("dark").with_probe().args(["--name", name]).in_pane(&pane);
-        if !replies.is_empty() {
-            // A label's cost would show in the picture or not, by which call happened to end first.
-            model.on_label(name, Reply::text(&name.replace(' ', "-")).usage(0, 0));
-            model.on(name, replies);
-            pi.submit(&format!("Please {name}."));
-        }
-        pi
-    };
-    let answer = "Uploads over 5 MB failed because the retry sent an **empty body**: the stream was already spent.\n\n\
-        - `upload.ts` now reopens the file for each attempt\n- a new test covers the second attempt\n\nAll 48 tests pass.";
-    let pis = [
-        (start("web", "storefront", "fix/upload", "fix the upload", vec![Reply::text(answer)]), "finished"),
-        (start("web", "checkout", "main", "add refunds", vec![Reply::bash("sleep 600")]), "running/tool"),
-        (start("api", "gateway", "v2", "rotate the keys", vec![Reply::tool("confirm", json!({}))]), "waiting/dialog"),
-        (start("api", "billing", "main", "migrate invoices", vec![Reply::final_error()]), "error"),
-        (
-            start("api", "search", "perf", "tune ranking", vec![Reply::text("").held(&Gate::default())]),
-            "running/generating",
-        ),
-        (start("docs", "handbook", "main", "plan the release", vec![]), "waiting/editor"),
-    ];
-    for (pi, state) in &pis {
-        pi.wait_state(state);
+    let pis = start_pis(&sandbox);
+
+    let pane = sandbox.tmux().window_in("docs", &sandbox.folder("storefront"));
+    pane.resize(112, 22);
+    pane.run("clear; pictl");
+    pane.wait_screen("2. No");
+    save_in_both("dashboard", &pane);
+    pane.resize(80, 24);
+    pane.press(&["Down", "C-r"]);
+    pane.wait_screen("(y) Yes");
+    save_in_both("custom-dialog", &pane);
+    pane.press(&["C-c"]);
+    wait_until("the shell", || pane.format("#{alternate_on}"), |on| on == "0");
+
+    for (width, height) in [(160, 10), (80, 10), (34, 18)] {
+        pane.resize(width, height);
+        pane.run("clear; pictl ls");
+        pane.wait_screen_that("a new list", |screen| screen.starts_with('?') && screen.contains("idle"));
+        save_in_both(&format!("ls-{width}"), &pane);
+        pane.run("clear");
+        pane.wait_screen_that("an empty screen", |screen| !screen.contains("idle"));
+    }
+    pane.resize(34, 24);
+    pane.run("pictl sidebar");
+    pane.wait_screen("idle");
+    save_in_both("sidebar", &pane);
+    pane.press(&["C-c"]);
+    wait_until("the shell", || pane.format("#{alternate_on}"), |on| on == "0");
+
+    for (theme, name, palette) in [("dark", "in-pi", &DARK), ("light", "in-pi-light", &LIGHT)] {
+        let pane = sandbox.tmux().window_in("docs", &sandbox.folder("handbook"));
+        pane.resize(112, 26);
+        let pi = themed(&sandbox, theme).in_pane(&pane);
+        pi.submit("/dashboard");
+        pane.wait_screen("2. No");
+        save(name, &pane, palette);
+        pane.kill();
+        sandbox.wait_rows(pis.len());
     }
 
-    let dashboard = tmux.window_in("docs", &sandbox.folder("storefront"));
-    dashboard.resize(112, 28);
-    dashboard.run("pictl");
-    dashboard.wait_screen("Allow the probe?");
-    dashboard.press(&["Down", "Down"]);
-    dashboard.wait_screen("All 48 tests pass");
-    save("dashboard", &dashboard, &DARK);
-    save("dashboard-light", &dashboard, &LIGHT);
-    dashboard.resize(60, 15);
-    dashboard.wait_screen_that("a narrow list", |screen| !screen.contains("MODEL") && screen.contains("enter jump"));
-    save("dashboard-small", &dashboard, &DARK);
-    dashboard.resize(112, 16);
-    dashboard.press(&["Tab"]);
-    dashboard.wait_screen("⦿");
-    save("saved", &dashboard, &DARK);
+    // These come last, because a preview reads the result that it shows.
+    pane.resize(112, 26);
+    pane.run("pictl");
+    pane.wait_screen("2. No");
+    pane.press(&["C-o", "C-o", "C-o", "C-g"]);
+    pane.wait_screen("> Please refunds");
+    save_in_both("grouped", &pane);
+    pane.press(&["Tab"]);
+    pane.wait_screen("> Please");
+    pane.wait_screen("⦿");
+    save_in_both("saved", &pane);
+}
 
-    let (pi, _) = &pis[0];
-    pi.pane.resize(112, 24);
-    pi.submit("/dashboard");
-    pi.pane.wait_screen("1 of 6");
-    save("in-pi", &pi.pane, &DARK);
-    pi.pane.resize(60, 15);
-    pi.pane.wait_screen_that("a narrow overlay", |screen| !screen.contains("FOR") && screen.contains('╯'));
-    save("in-pi-small", &pi.pane, &DARK);
+fn themed(sandbox: &Sandbox, theme: &str) -> PiCommand {
+    sandbox.pi().env("COLORTERM", "truecolor").args(["--use-theme", theme])
+}
 
-    let pane = tmux.window("docs");
-    pane.resize(112, 22);
-    themed("light").in_pane(&pane).submit("/dashboard");
-    pane.wait_screen("1 of 7");
-    save("in-pi-light", &pane, &LIGHT);
+/// Eight Pis in three repositories, each awaited in the state that the pictures show.
+fn start_pis(sandbox: &Sandbox) -> Vec<Pi> {
+    let start = |command: PiCommand, place: &str, name: &str, replies: Vec<Reply>, state: &str| {
+        let (repo, branch) = place.split_once('/').unwrap();
+        let pane = sandbox.tmux().window_in(repo, &checkout(sandbox, repo, branch));
+        let pi = command.args(["--name", name]).in_pane(&pane);
+        if !replies.is_empty() {
+            // A label's cost would show in the picture or not, by which call happened to end first.
+            sandbox.model().on_label(name, Reply::text("a-label").usage(0, 0));
+            sandbox.model().on(name, replies);
+            pi.submit(&format!("Please {name}."));
+        }
+        pi.wait_state(state);
+        pi
+    };
+    let plain = || themed(sandbox, "dark");
+    let edit = |lines: usize| Reply::tool("write", json!({"path": "main.ts", "content": "new\n".repeat(lines)}));
+    let clean = Reply::bash("rm -rf dist node_modules/.cache");
+    let push = Reply::bash("git push --force-with-lease origin v2");
+    let no_credit = Reply::http_error(400, "credit balance is too low");
+    let thinking = Reply::text("").held(&Gate::default());
+    sandbox.script("bin/npm", "sleep 600");
+    vec![
+        start(
+            plain().with_gate(),
+            "storefront/fix-upload-retry",
+            "fix upload",
+            vec![edit(14), clean],
+            "waiting/dialog",
+        ),
+        start(
+            plain().with_permission_system(),
+            "billing-api/v2",
+            "rotate keys",
+            vec![edit(31), push],
+            "waiting/dialog",
+        ),
+        start(plain(), "billing-api/main", "migrate invoices", vec![no_credit], "error"),
+        start(plain(), "billing-api/refunds", "refunds", vec![edit(52), Reply::text(ANSWER)], "finished"),
+        start(
+            plain(),
+            "storefront/checkout-redesign",
+            "checkout",
+            vec![edit(120), Reply::bash("npm test")],
+            "running/tool",
+        ),
+        start(plain(), "storefront/main", "audit the cart", vec![thinking], "running/generating"),
+        start(plain(), "handbook/onboarding", "onboarding", vec![], "waiting/editor"),
+        start(plain(), "handbook/main", "plan the release", vec![], "waiting/editor"),
+    ]
+}
+
+/// The repository's own folder for `main`, and a linked worktree for any other branch.
+fn checkout(sandbox: &Sandbox, repo: &str, branch: &str) -> PathBuf {
+    let main = sandbox.folder(repo);
+    let git = |args: &str| {
+        let mut command = sandbox.command("git");
+        command.args(["-c", "user.name=T", "-c", "user.email=t@example.com"]).args(args.split(' '));
+        sandbox.run(command.current_dir(&main)).success();
+    };
+    if !main.join(".git").exists() {
+        sandbox.write(main.join("main.ts"), "old\n".repeat(3));
+        ["init -qb main", "add .", "commit -qm first"].into_iter().for_each(git);
+    }
+    if branch == "main" {
+        return main;
+    }
+    git(&format!("worktree add -qb {branch} ../trees/{branch}"));
+    sandbox.folder("trees").join(branch)
+}
+
+fn save_in_both(name: &str, pane: &Pane) {
+    save(name, pane, &DARK);
+    save(&format!("{name}-light"), pane, &LIGHT);
 }
 
 fn save(name: &str, pane: &Pane, palette: &Palette) {

@@ -74,6 +74,14 @@ impl Server {
         self.parse_one(&self.run_or_start(&[&create, &keep_alive])?)
     }
 
+    /// Makes `pane` the left edge of the window that has `other`, where the keyboard then is.
+    pub fn move_to_left_edge(&self, pane: &PaneId, other: &PaneId, width: u16) -> Result<(), Error> {
+        let width = width.to_string();
+        let join = ["join-pane", "-dfhb", "-l", &width, "-s", pane.as_str(), "-t", other.as_str()];
+        self.run(&[&join, &["select-pane", "-t", other.as_str()]])?;
+        Ok(())
+    }
+
     /// Gives a pane's window another number. Fails if the number is taken, also by that window.
     pub fn renumber_window(&self, pane: &PaneDetails, index: u32) -> Result<(), Error> {
         self.run(&[&["move-window", "-d", "-s", pane.id.as_str(), "-t", &format!("{}:{index}", pane.session_id)]])?;

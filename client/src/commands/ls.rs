@@ -9,11 +9,14 @@ use serde_json::value::RawValue;
 use crate::daemon::{self, Daemon};
 use crate::extension::{Condition, Installation};
 use crate::view;
+use crate::view::instances::{ListStyle, group_by_repository};
 
 /// List the live Pis, most urgent first
+///
+/// The marks are: ? asks, ✗ failed, ● unread, ▸ working, ✓ done, · idle, ■ stopped, ~ unknown.
 #[derive(clap::Args, Default)]
 pub struct Args {
-    /// Keep rows that have all these words in their project, branch, name, status, model or place
+    /// Keep rows that have all these words in their repository, branch, name, status, model or place
     text: Vec<String>,
     /// Keep rows with this status, such as running, waiting/dialog or idle
     #[arg(long, short)]
@@ -21,13 +24,17 @@ pub struct Args {
     /// Also list the Pis that another Pi started
     #[arg(long)]
     children: bool,
+    /// Put the rows under the names of their repositories
+    #[arg(long, short, conflicts_with = "json")]
+    group: bool,
     /// Print the rows as a JSON array
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let filter = Filter { text: (!args.text.is_empty()).then(|| args.text.join(" ")), status: args.status };
+    let text = (!args.text.is_empty()).then(|| args.text.join(" "));
+    let filter = Filter { text, status: args.status, best_first: !args.json };
     let filtered = filter.text.is_some() || filter.status.is_some();
     let request = List { filter: Some(filter), scope: Scope { children: args.children, remote: true } };
     let mut daemon = Daemon::connect()?;
@@ -35,11 +42,15 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return print_json(&mut daemon, &request);
     }
 
-    let snapshot = daemon.call(&request)?;
+    let mut snapshot = daemon.call(&request)?;
+    if args.group {
+        group_by_repository(&mut snapshot.instances);
+    }
     if snapshot.instances.is_empty() {
         view::say!("{}", advice(filtered))?;
     } else {
-        view::instances::table(&snapshot.instances).print()?;
+        let style = ListStyle { is_grouped: args.group, ..ListStyle::printed(view::terminal_width(io::stdout())) };
+        style.write(&mut anstream::stdout(), &snapshot.instances)?;
     }
     view::warn_of_problems(&snapshot.problems);
     daemon::versions::warn_of_extensions(&snapshot.instances);

@@ -1,5 +1,6 @@
 //! One module for each command: its `Args`, whose doc comment is its help, and its `run`.
 
+pub mod answer;
 pub mod ask;
 pub mod attach;
 pub mod back;
@@ -27,6 +28,7 @@ pub mod send;
 pub mod service;
 pub mod sessions;
 pub mod setup;
+pub mod sidebar;
 pub mod socket;
 pub mod status;
 pub mod tell;

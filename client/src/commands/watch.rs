@@ -6,8 +6,8 @@ use pictl_protocol::live_list::LiveListCopy;
 use pictl_protocol::methods::instances::{Changed, Scope, Snapshot, Subscribe};
 
 use crate::daemon::{self, Update};
-use crate::view::table::{self, Cell};
-use crate::view::{self, DIM};
+use crate::view;
+use crate::view::instances::ListStyle;
 
 /// Print the list, then each change as it happens
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             Update::Snapshot(json) | Update::Changed(json) if args.json => view::print_json(&json)?,
             Update::Snapshot(json) => {
                 let snapshot: Snapshot = daemon::parse(&json)?;
-                view::instances::table(&snapshot.instances).print()?;
+                view::instances::print(&snapshot.instances)?;
                 view::warn_of_problems(&snapshot.problems);
                 live_list = snapshot.into();
             }
@@ -45,27 +45,42 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     })
 }
 
-/// A line for each row that came, went or changed its status; a new cost or token count gets none.
+/// A line for each row that came, went or changed its status or detail; a new cost or token count gets none.
 fn print_change(before: &LiveListCopy, change: &Changed) -> io::Result<()> {
-    let state = |row: &Instance| (row.status, row.reason, row.attention, row.children);
+    let state = |row: &Instance| (row.status, row.reason, row.attention, row.children, row.detail.clone());
     let is_worth_a_line =
         |row: &&Arc<Instance>| before.instances.get(&row.id).is_none_or(|old| state(old) != state(row));
     for row in change.updated.iter().filter(is_worth_a_line) {
-        print_line(before, row, view::instances::status(row))?;
+        print_row(before, row)?;
     }
     for row in change.removed.iter().filter_map(|id| before.instances.get(id)) {
-        print_line(before, row, Cell::new("gone", DIM))?;
+        print_row(before, &as_gone(row))?;
     }
     let new_problems = change.problems.iter().filter(|problem| !before.problems.contains(problem));
     view::warn_of_problems(&new_problems.cloned().collect::<Vec<_>>());
     Ok(())
 }
 
-/// Lines up with the table of all rows.
-fn print_line(others: &LiveListCopy, row: &Arc<Instance>, status: Cell) -> io::Result<()> {
+/// Lines up with the list of all rows.
+fn print_row(others: &LiveListCopy, row: &Arc<Instance>) -> io::Result<()> {
     let rows: Vec<_> = others.instances.values().filter(|other| other.id != row.id).chain([row]).cloned().collect();
-    let mut all = view::instances::table(&rows);
-    let last = all.rows.len() - 1;
-    all.rows[last][view::instances::STATUS_COLUMN] = status;
-    view::say!("{}", table::line(&all.rows[last], &all.widths(view::terminal_width(io::stdout()))))
+    let lines = ListStyle::printed(view::terminal_width(io::stdout())).lines(&rows);
+    lines.iter().filter(|line| line.row == Some(rows.len() - 1)).try_for_each(|line| view::say!("{}", line.text))
+}
+
+/// A row that says only which Pi has gone.
+fn as_gone(row: &Instance) -> Arc<Instance> {
+    let Instance { repo, project, branch, name, host, tmux, mode, .. } = row.clone();
+    let detail = Some("gone".into());
+    Arc::new(Instance {
+        repo,
+        project,
+        branch,
+        name,
+        host,
+        tmux,
+        mode,
+        detail,
+        ..Instance::unknown(row.id.clone(), row.pid)
+    })
 }

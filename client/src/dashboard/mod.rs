@@ -1,16 +1,12 @@
-//! The dashboard in the terminal.
+//! The dashboard in the terminal, and the sidebar.
 //!
-//! [`model`] holds what is shown, [`input`] turns keys into changes of it and into [`tasks`] for
-//! other threads, and [`view`] draws it. The Saved tab does all that for itself, in [`saved`].
-//! The loop here sleeps until a message comes.
+//! Each of the two tabs, [`live`] and [`saved`], holds its own state, keys, drawing and tasks for
+//! other threads. [`model`] and [`view`] are what they share. The loop here sleeps until a message comes.
 
-mod input;
 mod list;
+mod live;
 mod model;
 mod saved;
-mod tasks;
-#[cfg(test)]
-mod tests;
 mod view;
 mod widgets;
 mod worker;
@@ -24,9 +20,9 @@ use pictl_protocol::time::Timestamp;
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 
+use self::live::Form;
 pub use self::model::Tab;
 use self::model::{Exit, Message, Model};
-use self::tasks::Workers;
 use crate::actions::resume::resume;
 use crate::daemon::Daemon;
 use crate::terminal::RawMode;
@@ -36,7 +32,7 @@ use crate::{caller, program};
 pub fn run(tab: Tab, client: Option<String>, dirs: SessionDirs, pi_options: &[String]) -> anyhow::Result<()> {
     // A daemon that cannot start says why on an ordinary screen.
     Daemon::connect()?;
-    let mut model = Model::new(tab, caller::locate(client), dirs);
+    let mut model = Model::new(Form::Dashboard, tab, caller::locate(client), dirs);
     model.saved.pi_options = pi_options.to_vec();
     match show(model)? {
         Exit::Quit => Ok(()),
@@ -45,22 +41,34 @@ pub fn run(tab: Tab, client: Option<String>, dirs: SessionDirs, pi_options: &[St
     }
 }
 
+/// If it `follows`, its pane moves to the window of each jump.
+pub fn run_sidebar(follows: bool) -> anyhow::Result<()> {
+    Daemon::connect()?;
+    // It has no Saved tab, so it needs no folder.
+    let dirs = SessionDirs { cwd: "/".into(), agent_dir: None, session_dir: None };
+    match show(Model::new(Form::Sidebar { follows }, Tab::Live, caller::locate(None), dirs))? {
+        Exit::Attach(argv) => Err(program::replace_with_argv(&argv)),
+        Exit::Quit | Exit::Resume(_) => Ok(()),
+    }
+}
+
 fn show(mut model: Model) -> anyhow::Result<Exit> {
     let (sender, messages) = mpsc::channel::<Message>();
     let _raw = RawMode::enter(true, &sender)?;
     let mut terminal = Terminal::new(CrosstermBackend::new(io::BufWriter::with_capacity(64 * 1024, io::stdout())))?;
-    let workers = Workers::start(&sender);
+    let live_workers = live::Workers::start(&sender);
+    let saved_workers = saved::Workers::start(&sender);
     loop {
         model.now = Timestamp::now();
         terminal.draw(|frame| view::draw(frame, &mut model))?;
-        for task in model.take_tasks(Instant::now()) {
-            workers.send(task);
-        }
-        let first = match messages.recv_timeout(model.time_until_redraw()) {
+        model.live.take_tasks().into_iter().for_each(|task| live_workers.send(task));
+        model.saved.take_tasks().into_iter().for_each(|task| saved_workers.send(task));
+        let first = match messages.recv_timeout(model.live.time_until_redraw(model.now)) {
             Ok(first) => Some(first),
             Err(RecvTimeoutError::Timeout) => None,
             Err(RecvTimeoutError::Disconnected) => return Ok(Exit::Quit),
         };
+        model.live.set_time(Instant::now());
         // A burst is drawn once.
         for item in first.into_iter().chain(messages.try_iter().take(256)) {
             model.apply(item);

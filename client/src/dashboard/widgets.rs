@@ -7,6 +7,7 @@ use ratatui::style::{Modifier, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Padding, Paragraph, Wrap};
 use tui_input::Input;
+use unicode_width::UnicodeWidthStr;
 
 use super::list::List;
 use crate::view::table::{self, Cell, Table};
@@ -28,11 +29,7 @@ pub fn key_hints(keys: &[(&str, &str)], room: usize) -> Cell {
 /// Returns where the rows are.
 pub fn draw_list<T>(frame: &mut Frame, list: &mut List<T>, table: &Table, empty: &str, area: Rect) -> Rect {
     if list.rows.is_empty() {
-        let said = match &list.failure {
-            Some(cause) => Cell::new(&format!("No list: {cause}"), RED),
-            None => Cell::new(if list.loaded { empty } else { "" }, DIM),
-        };
-        frame.render_widget(Paragraph::new(line(&said)).wrap(Wrap { trim: true }), area);
+        draw_no_rows(frame, list, empty, area);
         return Rect::ZERO;
     }
     let [titles, rows] =
@@ -45,15 +42,51 @@ pub fn draw_list<T>(frame: &mut Frame, list: &mut List<T>, table: &Table, empty:
     let widths = table.widths(Some(area.width.into()));
     frame.render_widget(line(&table::line(&table.titles(), &widths)), titles);
     for (at, area) in (list.scrolled..list.rows.len()).zip(rows.rows()) {
-        let mut shown = line(&table::line(&table.rows[at], &widths));
-        if at == list.selected {
-            // The colours are dropped, because reversed each would be a patch of background.
-            shown.spans.iter_mut().for_each(|span| span.style = (span.style.add_modifier & Modifier::BOLD).into());
-            shown = shown.reversed();
-        }
-        frame.render_widget(shown, area);
+        let text = table::line(&table.rows[at], &widths);
+        frame.render_widget(if at == list.selected { highlighted(&text) } else { line(&text) }, area);
     }
     rows
+}
+
+/// Says why a list is empty. `empty` is for one that simply has no rows.
+pub fn draw_no_rows<T>(frame: &mut Frame, list: &List<T>, empty: &str, area: Rect) {
+    let said = match &list.failure {
+        Some(cause) => Cell::new(&format!("No list: {cause}"), RED),
+        None => Cell::new(if list.loaded { empty } else { "" }, DIM),
+    };
+    frame.render_widget(Paragraph::new(line(&said)).wrap(Wrap { trim: true }), area);
+}
+
+/// The selected row. Its colours are dropped, because reversed each would be a patch of background.
+pub fn highlighted(cell: &Cell) -> Line<'static> {
+    let mut shown = line(cell);
+    for span in &mut shown.spans {
+        span.style = (span.style.add_modifier & Modifier::BOLD).into();
+    }
+    shown.reversed()
+}
+
+/// Breaks a line after spaces where it can. Nothing but the spaces at its very end is dropped.
+pub fn wrap(line: &Line, width: usize) -> Vec<Line<'static>> {
+    let mut graphemes: Vec<_> = line.styled_graphemes(ratatui::style::Style::new()).collect();
+    while graphemes.pop_if(|last| last.symbol == " ").is_some() {}
+    let mut lines = Vec::new();
+    let mut rest = &graphemes[..];
+    while !rest.is_empty() || lines.is_empty() {
+        let mut used = 0;
+        let overflow = rest.iter().position(|grapheme| {
+            used += grapheme.symbol.width();
+            used > width
+        });
+        let after_last_space = |end: usize| Some(rest[..end].iter().rposition(|grapheme| grapheme.symbol == " ")? + 1);
+        let end = overflow.map_or(rest.len(), |end| after_last_space(end).unwrap_or(end.max(1)));
+        let runs = rest[..end].chunk_by(|a, b| a.style == b.style);
+        lines.push(
+            runs.map(|run| Span::styled(run.iter().map(|one| one.symbol).collect::<String>(), run[0].style)).collect(),
+        );
+        rest = &rest[end..];
+    }
+    lines
 }
 
 pub fn draw_input(frame: &mut Frame, prompt: Cell, input: &Input, hint: &str, area: Rect) {

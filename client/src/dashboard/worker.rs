@@ -33,8 +33,12 @@ pub fn start<T: Send + 'static, M: Send + 'static>(
     sender
 }
 
-/// Starts no daemon: whether to is the subscription's to decide.
 pub fn call<M: Method>(request: &M) -> Result<M::Output, Error> {
+    connect()?.call_slow(request)
+}
+
+/// Starts no daemon: whether to is the subscription's to decide.
+pub fn connect() -> Result<Daemon, Error> {
     let daemon = Home::from_env().ok().and_then(|home| Daemon::if_running(&home).ok()?);
-    daemon.ok_or_else(|| Error::new(ErrorKind::Disconnected, "the daemon is not running"))?.call_slow(request)
+    daemon.ok_or_else(|| Error::new(ErrorKind::Disconnected, "the daemon is not running"))
 }

@@ -3,6 +3,7 @@
 pub mod chat;
 pub mod handoffs;
 pub mod instances;
+pub mod question;
 pub mod receipts;
 #[cfg(test)]
 pub mod samples;

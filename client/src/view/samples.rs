@@ -18,21 +18,27 @@ pub fn row(keys: &Value) -> Instance {
 
 /// Most urgent first.
 pub fn rows() -> Vec<Arc<Instance>> {
+    let changes = |added, removed| json!({"files": 2, "added": added, "removed": removed});
     let rows = [
-        json!({"id": "a1a1a1a1", "status": "waiting", "reason": "dialog", "attention": "dialog", "project": "storefront",
-            "branch": "fix-upload", "name": "fix-upload-retry", "cost": 0.34, "context": {"percent": 27}}),
-        json!({"id": "b2b2b2b2", "status": "error", "attention": "error", "unread": true, "project": "billing-api",
-            "branch": "main", "name": "migrate-invoices"}),
-        json!({"id": "c3c3c3c3", "status": "finished", "attention": "result", "unread": true, "project": "billing-api",
-            "branch": "refunds", "name": "refunds"}),
-        json!({"id": "d4d4d4d4", "status": "running", "reason": "tool", "tools": ["bash"], "project": "storefront",
-            "branch": "checkout", "name": "checkout-redesign", "children": {"running": 2, "dialog": 0}}),
-        json!({"id": "e5e5e5e5", "status": "waiting", "reason": "editor", "project": "日本語", "name": "notes", "tmux": null}),
+        json!({"id": "a1a1a1a1", "status": "waiting", "reason": "dialog", "attention": "dialog", "repo": "storefront",
+            "branch": "fix-upload-retry", "name": "fix-upload-retry", "cost": 0.34, "context": {"percent": 27},
+            "question": "q1", "detail": "Allow: rm -rf dist node_modules/.cache", "changes": changes(14, 1)}),
+        json!({"id": "b2b2b2b2", "status": "error", "attention": "error", "unread": true, "repo": "billing-api",
+            "branch": "main", "name": "migrate-invoices", "detail": "400: credit balance is too low"}),
+        json!({"id": "c3c3c3c3", "status": "finished", "attention": "result", "unread": true, "repo": "billing-api",
+            "branch": "refunds", "name": "refunds", "detail": "Should I keep the old endpoint?", "changes": changes(2, 1)}),
+        json!({"id": "d4d4d4d4", "status": "running", "reason": "tool", "tools": ["bash"], "repo": "storefront",
+            "branch": "checkout-redesign", "detail": "bash: sleep 1500; npm test", "silent_since": NOW.0 - 600_000}),
+        json!({"id": "e5e5e5e5", "status": "running", "reason": "generating", "repo": "storefront", "branch": "main",
+            "name": "audit", "children": {"running": 2, "dialog": 0}}),
+        json!({"id": "f6f6f6f6", "status": "waiting", "reason": "editor", "repo": "billing-api", "branch": "latest-sdk"}),
+        json!({"id": "g7g7g7g7", "status": "waiting", "reason": "editor", "project": "日本語", "name": "test notes", "tmux": null}),
+        json!({"id": "h8h8h8h8", "status": "stopped", "reason": "cancelled", "repo": "handbook", "muted": true}),
     ];
     let complete = |(at, mut keys): (u64, Value)| {
         keys["status_since"] = json!(NOW.0 - 40_000 * at * at);
         keys["model"] = "acme/large-2".into();
-        let tmux = json!({"socket": "/s", "server_pid": 1, "session": "work", "session_id": "$0", "window": keys["name"],
+        let tmux = json!({"socket": "/s", "server_pid": 1, "session": "work", "session_id": "$0", "window": "pi",
             "window_id": format!("@{at}"), "window_index": at, "pane": format!("%{at}"), "stale": false});
         keys.as_object_mut().unwrap().entry("tmux").or_insert(tmux);
         Arc::new(row(&keys))

@@ -27,7 +27,7 @@ pub struct Column {
 }
 
 /// Styled pieces of one line, each sanitized as it is added.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Cell(Vec<(String, Style)>);
 
 impl Column {
@@ -104,6 +104,18 @@ impl Table {
             widths[widest] -= 1;
         }
         widths
+    }
+
+    /// Whether there are several rows, and a column is the same in all of them.
+    pub fn is_uniform(&self, column: usize) -> bool {
+        self.rows.len() > 1 && self.rows.iter().all(|row| row[column] == self.rows[0][column])
+    }
+
+    /// An empty column takes no room.
+    pub fn clear(&mut self, column: usize) {
+        for row in &mut self.rows {
+            row[column] = Cell::default();
+        }
     }
 
     fn natural_width(&self, at: usize) -> usize {

@@ -4,12 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pictl_protocol::counts::Counts;
+use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::Caller;
 use pictl_protocol::methods::sessions::SavedSession;
 use pictl_protocol::text::sanitize;
+use pictl_protocol::time::Timestamp;
 use pictl_tmux::environment::Enclosing;
 use serde_json::{Value, json};
 
+use super::instances::{ListStyle, cells};
 use super::sessions::Columns;
 use super::table::{Cell, Column, Table};
 use super::*;
@@ -34,10 +37,30 @@ fn render(table: &Table, room: Option<usize>) -> String {
 
 #[test]
 fn tables() {
-    let live = instances::table_for(&samples::rows(), &Caller::default(), samples::NOW);
+    let list = |width, rows: &[Arc<Instance>]| {
+        let style = ListStyle {
+            caller: Caller::default(),
+            now: samples::NOW,
+            shows_ids: true,
+            is_grouped: false,
+            room: Some(width),
+        };
+        style.lines(rows).iter().map(|line| plain(&line.text) + "\n").collect::<String>()
+    };
+    let mut rows = samples::rows();
     for width in [160, 80, 34] {
-        insta::assert_snapshot!(format!("ls_{width}"), render(&live, Some(width)));
+        insta::assert_snapshot!(format!("ls_{width}"), list(width, &rows));
     }
+    for width in 1..170 {
+        assert!(list(width, &rows).lines().all(|line| line.width() <= width), "{width}");
+    }
+    // A column that is the same in every row goes first, even before a less important one.
+    let work = serde_json::from_value(json!({"name": "work", "role": "window"})).ok();
+    rows.iter_mut().for_each(|row| Arc::make_mut(row).profile.clone_from(&work));
+    Arc::make_mut(&mut rows[0]).model = Some("acme/small".into());
+    assert!(list(160, &rows).contains("work/window"));
+    assert!(!list(120, &rows).contains("work/window"));
+    assert!(list(120, &rows).contains("acme/small"));
     let saved = sessions::table(&samples::sessions(), Columns { rank: true, id: true, folder: true }, samples::NOW);
     insta::assert_snapshot!("sessions", render(&saved, None));
 }
@@ -64,11 +87,16 @@ fn rows_are_counted_as_in_the_examples() {
 fn cells_are_as_in_the_examples() {
     for example in examples("cells") {
         let row = samples::row(&example["row"]);
-        let cells = [instances::status(&row), instances::project(&row), instances::place(&row)];
-        assert_eq!(
-            json!(cells.each_ref().map(plain)),
-            json!([example["status"], example["project"], example["place"]])
-        );
+        let shown = json!({
+            "mark": plain(&cells::mark(&row)),
+            "task": plain(&cells::task(&row, true, 30)),
+            "detail": plain(&cells::detail(&row, Timestamp(600_000))),
+            "changes": plain(&cells::changes(&row)),
+            "place": plain(&cells::place(&row)),
+        });
+        for (cell, expected) in example["cells"].as_object().unwrap() {
+            assert_eq!(shown[cell], *expected, "{example}");
+        }
     }
     for example in examples("ages") {
         assert_eq!(short_duration(Duration::from_millis(example["ms"].as_u64().unwrap())), example["shown"]);

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use pictl_protocol::counts::Counts;
+use pictl_protocol::filter::rank;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Changed, Count, Get, List, Snapshot, Subscribe};
 use pictl_protocol::rpc::{self, Error, Method};
@@ -49,7 +50,11 @@ async fn list(instances: &Rc<Instances>, _: &Call, request: ListAsJson) -> Resul
     let List { filter, scope } = request.0;
     let filter = filter.unwrap_or_default();
     instances.live_list.refresh().await;
-    Ok(instances.snapshot(instances.live_list.rows_as_json(|row| scope.covers(row) && filter.matches(row))))
+    let mut rows = instances.live_list.rows(|row| scope.covers(row) && filter.matches(row));
+    if let Some(text) = filter.text.filter(|_| filter.best_first) {
+        rows.sort_by_cached_key(|row| rank(row, &text));
+    }
+    Ok(instances.snapshot(instances.live_list.as_json(&rows)))
 }
 
 async fn get(live_list: &Rc<LiveList>, _: &Call, Get { target, caller }: Get) -> Result<Arc<Instance>, Error> {

@@ -11,6 +11,8 @@ mod marks;
 mod notifications;
 mod preview;
 mod profiles;
+mod questions;
+mod reports;
 mod restore;
 mod sessions;
 mod talk;
@@ -46,6 +48,7 @@ pub fn start(services: &Services) -> Router {
     let mut router = Router::default();
     daemon::serve(&mut router, settings);
     instances::serve(&mut router, live_list, problems);
+    reports::serve(&mut router, live_list);
     marks::serve(&mut router, live_list, hosts);
     jump::serve(&mut router, live_list, tmux, hosts);
     preview::serve(&mut router, live_list, tmux, hosts);
@@ -55,6 +58,7 @@ pub fn start(services: &Services) -> Router {
 
     let links = link::serve(&mut router, live_list, hosts);
     talk::serve(&mut router, live_list, &links);
+    questions::serve(&mut router, live_list, settings, &links);
     profiles::serve(&mut router, home, problems, &links);
 
     let claims = claims::serve(&mut router, live_list);

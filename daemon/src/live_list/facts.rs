@@ -46,14 +46,13 @@ pub struct InstanceFacts {
 pub enum Report {
     Record {
         record: Box<Record>,
+        /// It comes only over the socket, and is never written down.
+        detail: Option<String>,
         heartbeat: Timestamp,
         stale: bool,
     },
     /// It has not loaded the extension. This much is known from the process table.
-    NoRecord {
-        cwd: Option<String>,
-        started_at: Timestamp,
-    },
+    NoRecord { cwd: Option<String>, started_at: Timestamp },
 }
 
 impl Facts {

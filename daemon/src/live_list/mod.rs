@@ -24,7 +24,7 @@ use pictl_os::process::Process;
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Attention, Instance, Location};
-use pictl_protocol::methods::instances::Caller;
+use pictl_protocol::methods::instances::{Caller, ReportState};
 use pictl_protocol::rpc::Error;
 use serde_json::value::RawValue;
 use tokio::sync::{Mutex, Notify};
@@ -38,7 +38,6 @@ use self::records::Records;
 use self::rows::{Inbox, RowChanges, Rows};
 pub use self::target::TextMatch;
 use self::unread::Unread;
-pub use self::viewing::has_own_dialog;
 use crate::clock::Moment;
 use crate::problems::Problems;
 use crate::sources::marks_file::MarksStore;
@@ -134,9 +133,9 @@ impl LiveList {
         self.state.borrow().rows.sorted(is_wanted)
     }
 
-    /// The same, ready to send.
-    pub fn rows_as_json(&self, is_wanted: impl Fn(&Instance) -> bool) -> Vec<Rc<RawValue>> {
-        self.state.borrow_mut().rows.sorted_json(is_wanted)
+    /// Rows that [`rows`](Self::rows) has just returned, ready to send.
+    pub fn as_json(&self, rows: &[Arc<Instance>]) -> Vec<Rc<RawValue>> {
+        self.state.borrow_mut().rows.as_json(rows)
     }
 
     pub fn row(&self, id: &InstanceId) -> Option<Arc<Instance>> {
@@ -201,6 +200,10 @@ impl LiveList {
             }
             Changes::All => state.records.load_all(&mut state.facts),
         });
+    }
+
+    pub fn apply_report(self: &Rc<Self>, report: ReportState) {
+        self.update(|state| state.records.apply_report(report, &mut state.facts));
     }
 
     /// Adds, replaces or removes another machine's row, which that machine has joined already.

@@ -68,9 +68,8 @@ impl Rows {
         rows
     }
 
-    /// The same as JSON. Most rows are as they were at the last list, and encoding them would be most of its cost.
-    pub fn sorted_json(&mut self, is_wanted: impl Fn(&Instance) -> bool) -> Vec<Rc<RawValue>> {
-        let rows = self.sorted(is_wanted);
+    /// Current rows as JSON. Most rows are as they were at the last list, and encoding them would be most of its cost.
+    pub fn as_json(&mut self, rows: &[Arc<Instance>]) -> Vec<Rc<RawValue>> {
         let encode = |row: &Arc<Instance>| {
             let afresh = || to_raw_value(row).expect("a row holds only UTF-8 text and string keys").into();
             self.encoded.entry(row.id.clone()).or_insert_with(afresh).clone()
@@ -174,7 +173,7 @@ mod tests {
         let mut rows = Rows::default();
         for name in ["before", "after"] {
             publish(&mut rows, "a", Some(name));
-            assert!(rows.sorted_json(|_| true)[0].get().contains(name));
+            assert!(rows.as_json(&rows.sorted(|_| true))[0].get().contains(name));
         }
     }
 }

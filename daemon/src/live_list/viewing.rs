@@ -8,7 +8,6 @@ use std::time::Duration;
 use pictl_os::process;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Attention, Instance, Location};
-use pictl_protocol::status::Reason;
 use pictl_protocol::time::Timestamp;
 
 use super::{LiveList, MAX_POLL_AGE};
@@ -166,9 +165,4 @@ impl LiveList {
         let state = &mut *self.state.borrow_mut();
         state.unread.forget_exited(|id, pid| state.rows.get(id).is_none() && process::find(pid).is_none());
     }
-}
-
-/// Whether the row itself is blocked on an answer, and not only a child of it. Pi's trust question has another reason.
-pub fn has_own_dialog(row: &Instance) -> bool {
-    row.attention == Some(Attention::Dialog) && (row.reason == Some(Reason::Dialog) || row.children.dialog == 0)
 }

@@ -2,8 +2,13 @@
 // with a reset, which would punch a hole in the background.
 
 import type { ThemeColor } from "@earendil-works/pi-coding-agent";
-import { sliceByColumn, visibleWidth } from "@earendil-works/pi-tui";
-import { sanitize } from "../../text.ts";
+import {
+  CURSOR_MARKER,
+  sliceByColumn,
+  visibleWidth,
+  wrapTextWithAnsi,
+} from "@earendil-works/pi-tui";
+import { sanitize, sanitizeLines } from "../../text.ts";
 
 export interface Piece {
   text: string;
@@ -16,6 +21,26 @@ export type Line = Piece[];
 /** Whatever `text` holds, a terminal only prints it. */
 export function piece(text: string, color: ThemeColor = "text", bold = false): Piece {
   return { text: sanitize(text), color, bold };
+}
+
+/** Where the terminal's cursor goes, which is where an input method draws. It takes no room. */
+export const CURSOR: Piece = { text: CURSOR_MARKER, color: "text" };
+
+/** For a line of a screen in which the daemon has left no escape sequence but colours. */
+export function coloredPiece(text: string): Piece {
+  // A reset must leave the panel's background alone.
+  return { text: text.replaceAll("\x1b[0m", "\x1b[22;23;24;27;39m"), color: "text" };
+}
+
+/** Empty text has no lines. */
+export function wrap(
+  text: string,
+  width: number,
+  color: ThemeColor = "text",
+  bold = false,
+): Line[] {
+  const lines = text ? wrapTextWithAnsi(sanitizeLines(text), width) : [];
+  return lines.map((line) => [piece(line, color, bold)]);
 }
 
 export function widthOf(line: Line): number {

@@ -1,9 +1,10 @@
 // Draws a picker. Pure: a view and a size in, lines out.
 
 import type { Theme } from "@earendil-works/pi-coding-agent";
-import { sliceByColumn, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { CURSOR_MARKER, sliceByColumn, visibleWidth, type Input } from "@earendil-works/pi-tui";
+import { stripEscapes } from "../../text.ts";
 import { table, type Column } from "./table.ts";
-import { cut, fit, piece, widthOf, type Line } from "./line.ts";
+import { CURSOR, cut, fit, piece, widthOf, wrap, type Line } from "./line.ts";
 
 /** How one kind of list is shown. */
 export interface ListStyle<Item> {
@@ -36,10 +37,26 @@ export interface Listing<Item> {
   warnings?: string[];
 }
 
+/** A line that is being typed. */
+export interface Prompt {
+  label: string;
+  input: Input;
+  placeholder: string;
+}
+
+/** More about the selected row, under the list. */
+export interface PreviewView {
+  /** These take the place of the filter and the list's hints, while the preview has the keys. */
+  prompt?: Prompt;
+  hints?: string[];
+  page(width: number, height: number): { lines: Line[]; note: string };
+}
+
 export interface View<Item> {
   style: ListStyle<Item>;
   listing: Listing<Item>;
-  filter: string;
+  filter: Input;
+  preview?: PreviewView;
   selected: number;
   /** The most rows that there have been, so that the panel keeps still while it is filtered. */
   maxRows: number;
@@ -60,6 +77,11 @@ interface PanelLine {
 /** The lines around the rows: border, filter, titles, detail and three blank ones. */
 const FRAME_HEIGHT = 8;
 const MIN_ROWS = 3;
+const MIN_HEIGHT_FOR_PREVIEW = 14;
+const MAX_PREVIEW_HEIGHT = 12;
+/** What Pi's input component draws before its text, and room for that and its cursor. */
+const INPUT_PROMPT = "> ";
+const INPUT_MARGIN = 10;
 const BLANK: PanelLine = { line: [], importance: 0 };
 
 export function drawPanel<Item>(
@@ -71,17 +93,27 @@ export function drawPanel<Item>(
   const padding = " ".repeat(width >= 70 ? 2 : 1);
   const room = Math.max(1, width - 2 - 2 * padding.length);
   const notes = notices(view, room);
-  const spare = Math.max(height - FRAME_HEIGHT - notes.length - 2, Math.min(height - 5, 6), 1);
-  const capacity = Math.min(spare, Math.max(MIN_ROWS, view.maxRows));
   const chosen = view.listing.items[view.selected];
+  const { capacity, previewHeight } = shareHeight(view, height - notes.length);
+  const preview = view.preview?.page(room, previewHeight);
+  const previewLines = Array.from(
+    { length: previewHeight },
+    (_, index) => preview?.lines[index] ?? [],
+  );
+  const detail = chosen ? view.style.detail(chosen) : [];
+  const filter = { label: "/ ", input: view.filter, placeholder: view.style.placeholder };
 
   const panelLines: PanelLine[] = [
     BLANK,
-    { line: filterLine(view, room), importance: 4 },
+    { line: inputLine(view.preview?.prompt ?? filter, room), importance: 4 },
     BLANK,
     ...body(view, room, capacity),
     BLANK,
-    { line: chosen ? view.style.detail(chosen) : [], importance: 2 },
+    {
+      line: previewHeight > 0 ? divider(detail, preview?.note ?? "", room) : detail,
+      importance: 2,
+    },
+    ...previewLines.map((line) => ({ line, importance: 5 })),
     ...notes,
   ];
   while (panelLines.length > Math.max(1, height - 2)) {
@@ -110,7 +142,7 @@ export function drawPanel<Item>(
   return [
     tint(border("╭", title(view), "╮", width)),
     ...panelLines.map(inside),
-    tint(border("╰", hints(view.style.hints, width - 6), "╯", width)),
+    tint(border("╰", hints(view.preview?.hints ?? view.style.hints, width - 6), "╯", width)),
   ];
 }
 
@@ -130,13 +162,15 @@ function body<Item>(
     const line = [piece(style.mark(item).padEnd(2), "accent", true), ...cells];
     return { line, highlighted, importance: highlighted ? 6 : 3 };
   });
+  const hasTitles = style.columns.some(({ title }) => title);
+  const titleLines = hasTitles ? [{ line: [piece("  "), ...titles], importance: 1 }] : [];
   const panelLines =
     items.length > 0
-      ? [{ line: [piece("  "), ...titles], importance: 1 }, ...listed]
+      ? [...titleLines, ...listed]
       : paragraph(listing.empty, listing.failed ? "error" : "muted", room);
   return [
     ...panelLines,
-    ...Array<PanelLine>(Math.max(0, capacity + 1 - panelLines.length)).fill(BLANK),
+    ...Array<PanelLine>(Math.max(0, capacity + titleLines.length - panelLines.length)).fill(BLANK),
   ];
 }
 
@@ -147,16 +181,58 @@ function notices<Item>({ listing, failure }: View<Item>, room: number): PanelLin
 }
 
 function paragraph(text: string, color: "muted" | "error", room: number): PanelLine[] {
-  const lines = wrapTextWithAnsi(piece(text).text, room).slice(0, 4);
-  return lines.map((line) => ({ line: [piece(line, color)], importance: 5 }));
+  return wrap(text, room, color)
+    .slice(0, 4)
+    .map((line) => ({ line, importance: 5 }));
 }
 
 /** Pi's input component edits the text, but would draw a cursor that competes with the highlight. */
-function filterLine<Item>({ filter, style }: View<Item>, room: number): Line {
-  if (!filter) return [piece("/ ", "accent"), piece(style.placeholder, "muted")];
-  const { text } = piece(filter);
-  const hidden = Math.max(0, visibleWidth(text) - (room - 2));
-  return [piece("/ ", "accent"), piece(sliceByColumn(text, hidden, room, true))];
+function inputLine({ label, input, placeholder }: Prompt, room: number): Line {
+  const lead = piece(label, "accent");
+  const text = input.getValue();
+  if (!text) return [lead, CURSOR, ...cut([piece(placeholder, "muted")], room - label.length)];
+  // Only its drawing tells where the input's cursor is.
+  input.focused = true;
+  const [drawn = ""] = input.render(visibleWidth(text) + INPUT_MARGIN);
+  const cursor = stripEscapes(drawn.split(CURSOR_MARKER)[0] ?? "").length - INPUT_PROMPT.length;
+  const before = piece(text.slice(0, cursor)).text;
+  const space = Math.max(1, room - label.length - 1);
+  const shown = piece(
+    sliceByColumn(before, Math.max(0, visibleWidth(before) - space), space, true),
+  );
+  return [
+    lead,
+    shown,
+    CURSOR,
+    ...cut([piece(text.slice(cursor))], space - visibleWidth(shown.text)),
+  ];
+}
+
+/** How many lines the rows get, and how many the preview. */
+function shareHeight<Item>(
+  { preview, maxRows }: View<Item>,
+  height: number,
+): { capacity: number; previewHeight: number } {
+  const wantedRows = Math.max(MIN_ROWS, maxRows);
+  if (!preview || (height < MIN_HEIGHT_FOR_PREVIEW && !preview.prompt)) {
+    const spare = Math.max(height - FRAME_HEIGHT - 2, Math.min(height - 5, 6), 1);
+    return { capacity: Math.min(spare, wantedRows), previewHeight: 0 };
+  }
+  // The border, the filter and the divider take four lines.
+  const spare = height - 4;
+  // A question that is being answered takes the room of all rows but its own.
+  if (preview.prompt)
+    return {
+      capacity: 1,
+      previewHeight: Math.max(1, Math.min(spare - 1, wantedRows + MAX_PREVIEW_HEIGHT - 1)),
+    };
+  const capacity = Math.min(wantedRows, Math.floor(spare / 2));
+  return { capacity, previewHeight: Math.min(spare - capacity, MAX_PREVIEW_HEIGHT) };
+}
+
+function divider(detail: Line, note: string, room: number): Line {
+  const end = note ? [piece(` ${note}`, "warning")] : [];
+  return [...fit([...detail, piece(" ")], room - widthOf(end), piece("─", "borderMuted")), ...end];
 }
 
 function title<Item>({ style, listing: { items }, selected }: View<Item>): Line {

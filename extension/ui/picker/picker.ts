@@ -4,7 +4,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { Input, matchesKey, type Component, type KeyId } from "@earendil-works/pi-tui";
 import { messageOf } from "../../errors.ts";
 import { screenOf, showOverlay } from "../overlay.ts";
-import { drawPanel, type Listing, type ListStyle } from "./panel.ts";
+import { drawPanel, type Listing, type ListStyle, type PreviewView } from "./panel.ts";
 
 const MAX_WIDTH = 116;
 const MOVES: [KeyId, number][] = [
@@ -21,13 +21,34 @@ export interface Source {
   setFilter(filter: string): void;
   /** Resolves once what is shown answers all that has been typed. */
   settled(): Promise<void>;
+  /** Returns false for a key that means nothing to it. */
+  handleInput?(data: string): boolean;
   close?(): void;
+}
+
+/** Shows more about the selected row, and may take the keys for it. */
+export interface Preview<Item> {
+  /** `isByUser` is false if a change of the list has caused it. */
+  select(item: Item | undefined, isByUser: boolean): void;
+  view(): PreviewView;
+  /** Returns false for a key that is the list's. */
+  handleInput(data: string): boolean;
+  close(): void;
+}
+
+/** What a preview may ask of its picker. */
+export interface PickerControls {
+  redraw(): void;
+  showFailure(text: string): void;
+  /** As Enter does. */
+  choose(): void;
 }
 
 export interface Picker<Item> {
   style: ListStyle<Item>;
   filter: string;
   open(show: (listing: Listing<Item>) => void): Source;
+  preview?(picker: PickerControls): Preview<Item>;
   /** Returns whether that is the end of the picker. An error is shown in it. */
   choose(item: Item): boolean | Promise<boolean>;
 }
@@ -51,8 +72,9 @@ export function pick<Item>(
   let ageTimer: NodeJS.Timeout | undefined;
   let isOpen = true;
 
-  function select(index: number): void {
+  function select(index: number, isByUser: boolean): void {
     selected = Math.max(0, Math.min(index, listing.items.length - 1));
+    preview?.select(listing.items[selected], isByUser);
   }
 
   function show(next: Listing<Item>): void {
@@ -61,8 +83,8 @@ export function pick<Item>(
     const refiltered = next.filter !== listing.filter;
     listing = next;
     const moved = next.items.findIndex((item) => key && style.key(item) === key);
-    if (refiltered) select(0);
-    else select(moved >= 0 ? moved : selected);
+    if (refiltered) select(0, true);
+    else select(moved >= 0 ? moved : selected, false);
     maxRows = Math.max(maxRows, next.items.length);
     redraw();
   }
@@ -84,24 +106,39 @@ export function pick<Item>(
     overlay.close();
   }
 
+  const controls: PickerControls = {
+    redraw,
+    showFailure(text) {
+      failure = text;
+      redraw();
+    },
+    choose() {
+      choose().catch((error: unknown) => controls.showFailure(messageOf(error)));
+    },
+  };
+  const preview = picker.preview?.(controls);
+
   const panel: Component = {
     invalidate: () => undefined,
     render(width) {
       const view = { style, listing, selected, maxRows, failure, now: Date.now() };
-      return drawPanel({ ...view, filter: input.getValue() }, theme, width, tui.terminal.rows);
+      return drawPanel(
+        { ...view, filter: input, preview: preview?.view() },
+        theme,
+        width,
+        tui.terminal.rows,
+      );
     },
     handleInput(data) {
       failure = undefined;
+      if (preview?.handleInput(data) || source.handleInput?.(data)) return;
       const move = MOVES.find(([key]) => matchesKey(data, key));
       if (move) {
-        select(selected + move[1]);
+        select(selected + move[1], true);
       } else if (matchesKey(data, "escape") || matchesKey(data, "ctrl+c")) {
         overlay.close();
       } else if (matchesKey(data, "enter")) {
-        choose().catch((error: unknown) => {
-          failure = messageOf(error);
-          redraw();
-        });
+        controls.choose();
       } else {
         input.handleInput(data);
         source.setFilter(input.getValue());
@@ -115,6 +152,7 @@ export function pick<Item>(
     isOpen = false;
     clearTimeout(ageTimer);
     source.close?.();
+    preview?.close();
     resolve(undefined);
   });
   return promise;

@@ -1,25 +1,30 @@
 // Aligned columns that give way when the terminal is narrow.
 
+import { isDeepStrictEqual } from "node:util";
 import { fit, piece, widthOf, type Line } from "./line.ts";
 
 const GAP = 2;
+/** No cell is cut shorter than this to make room for an extra column. */
+const COMFORTABLE_WIDTH = 48;
 const AGE_UNITS = Object.entries({ d: 86_400, h: 3600, m: 60 });
 
 export interface Column<Item> {
-  title: string;
+  /** A table in which no column has one has no line of titles. */
+  title?: string;
   /** It is never cut narrower than this; it is left out instead. */
   minWidth: number;
   /** The lowest is left out first. */
   importance: number;
-  cell(row: Item, now: number): Line;
+  /** It is shown only where there is room to spare, and goes first if it is the same in every row. */
+  isExtra?: boolean;
+  /** What is wider than `width` is cut. A cell may choose where. */
+  cell(row: Item, now: number, width: number): Line;
 }
 
-/** A column with its cells, the title first. */
-interface FilledColumn {
-  cells: Line[];
+/** A column with the width that it has been given. */
+interface SizedColumn<Item> extends Column<Item> {
   width: number;
-  minWidth: number;
-  importance: number;
+  isUniform: boolean;
 }
 
 /** The titles, then a line for each row. */
@@ -29,12 +34,15 @@ export function table<Item>(
   room: number,
   now: number,
 ): Line[] {
-  const filled = wanted.flatMap((column) => fill(column, rows, room, now) ?? []);
-  const columns = fitColumns(filled, room);
+  const columns = fitColumns(
+    wanted.flatMap((column) => measure(column, rows, room, now) ?? []),
+    room,
+  );
   const gap = piece(" ".repeat(GAP));
-  const lineAt = (index: number) =>
-    columns.flatMap(({ cells, width }) => [gap, ...fit(cells[index] ?? [], width)]).slice(1);
-  return Array.from({ length: rows.length + 1 }, (_, index) => lineAt(index));
+  const lineOf = (cell: (column: SizedColumn<Item>) => Line) =>
+    columns.flatMap((column) => [gap, ...fit(cell(column), column.width)]).slice(1);
+  const titles = lineOf(({ title = "" }) => [piece(title, "muted")]);
+  return [titles, ...rows.map((row) => lineOf((column) => column.cell(row, now, column.width)))];
 }
 
 /** The largest whole unit since `moment`: `40s`, `7m`, `3h`, `12d`. */
@@ -46,35 +54,38 @@ export function age(moment: number | null | undefined, now: number): string {
 }
 
 /** Returns nothing for a column that is empty in every row. */
-function fill<Item>(
+function measure<Item>(
   column: Column<Item>,
   rows: Item[],
   room: number,
   now: number,
-): FilledColumn | undefined {
-  const cells = rows.map((row) => column.cell(row, now));
+): SizedColumn<Item> | undefined {
+  const cells = rows.map((row) => column.cell(row, now, Infinity));
   const widest = Math.max(0, ...cells.map(widthOf));
   if (widest === 0) return undefined;
-  const width = Math.min(room, Math.max(widest, column.title.length));
-  return {
-    cells: [[piece(column.title, "muted")], ...cells],
-    width,
-    minWidth: Math.min(width, column.minWidth),
-    importance: column.importance,
-  };
+  const width = Math.min(room, Math.max(widest, column.title?.length ?? 0));
+  const isUniform = cells.length > 1 && cells.every((cell) => isDeepStrictEqual(cell, cells[0]));
+  return { ...column, width, minWidth: Math.min(width, column.minWidth), isUniform };
 }
 
-function fitColumns(all: FilledColumn[], room: number): FilledColumn[] {
-  const columns = [...all];
+function fitColumns<Item>(all: SizedColumn<Item>[], room: number): SizedColumn<Item>[] {
+  let columns = [...all];
   const total = (key: "width" | "minWidth") =>
     columns.reduce((sum, column) => sum + column[key] + GAP, -GAP);
+  if (total("width") > room)
+    columns = columns.filter(({ isExtra, isUniform }) => !(isExtra && isUniform));
+  const comfortable = columns.reduce(
+    (sum, { width }) => sum + Math.min(width, COMFORTABLE_WIDTH) + GAP,
+    -GAP,
+  );
+  if (comfortable > room) columns = columns.filter(({ isExtra }) => !isExtra);
   // First, columns are left out until the rest would fit at their narrowest.
   while (columns.length > 1 && total("minWidth") > room) {
     const leastImportant = columns.reduce((a, b) => (b.importance < a.importance ? b : a));
     columns.splice(columns.indexOf(leastImportant), 1);
   }
   // Then the column with the most to spare is narrowed, one character at a time.
-  const spare = (column: FilledColumn) => column.width - column.minWidth;
+  const spare = (column: SizedColumn<Item>) => column.width - column.minWidth;
   while (columns.length > 0 && total("width") > room) {
     const widest = columns.reduce((a, b) => (spare(b) >= spare(a) ? b : a));
     widest.width -= 1;

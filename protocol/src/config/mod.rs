@@ -1,5 +1,6 @@
 //! `config.toml`, the one place for settings. Every setting has a default, and an unknown one is an error.
 
+pub mod answer;
 pub mod hosts;
 pub mod naming;
 pub mod notify;
@@ -28,6 +29,8 @@ pub struct Config {
     pub v: Option<u32>,
     /// When and how you are told that a Pi needs you.
     pub notify: notify::NotifySettings,
+    /// Who may answer dialogs.
+    pub answer: answer::AnswerSettings,
     /// How saved sessions are listed and tidied.
     pub sessions: sessions::SessionsSettings,
     /// Whether sessions and windows are named for you.

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Done, instances};
-use crate::conversation::{ChatUpdate, Question};
+use crate::conversation::ChatUpdate;
 pub use crate::deprecated::link::*;
 use crate::ids::{InstanceId, MessageId, Pid};
+use crate::question::Question;
 use crate::time::Timestamp;
 
 messages! {
@@ -22,6 +23,9 @@ messages! {
     callback "link.read": LinkRead => instances::Excerpt;
     callback "link.interrupt": LinkInterrupt => instances::Interrupted;
     callback "link.follow": LinkFollow => Option<ChatUpdate>;
+    callback "link.dialog": LinkDialog => Option<Question>;
+    callback "link.reply": LinkReply => Done;
+    callback "link.press": LinkPress => Option<Question>;
     callback "link.question": LinkQuestion => Option<Question>;
     callback "link.answer": LinkAnswer => Done;
 }
@@ -94,14 +98,45 @@ pub struct LinkFollow {
     pub after: Option<String>,
 }
 
-/// Carries out `instances.question`, in the Pi that started the agent.
+/// Carries out `instances.question`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkDialog {
+    /// As in `instances.question`.
+    pub width: Option<u16>,
+}
+
+/// Carries out `instances.answer`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkReply {
+    /// As in `instances.answer`.
+    pub question: String,
+    /// As in `instances.answer`.
+    pub reply: Option<String>,
+    /// As in `link.send`.
+    pub expires_at: Timestamp,
+}
+
+/// Carries out `instances.press`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkPress {
+    /// As in `instances.press`.
+    pub question: String,
+    /// As in `instances.press`.
+    pub keys: Vec<String>,
+    /// As in `instances.press`.
+    pub width: Option<u16>,
+    /// As in `link.send`.
+    pub expires_at: Timestamp,
+}
+
+/// Like `link.dialog`, but asks the owner of a background agent that cannot answer for itself.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LinkQuestion {
     /// The agent's process.
     pub pid: Pid,
 }
 
-/// Carries out `instances.answer`, in the Pi that started the agent.
+/// Like `link.reply`, for a question that came from `link.question`.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LinkAnswer {
     /// As in `instances.answer`.

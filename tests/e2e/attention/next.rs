@@ -56,7 +56,7 @@ fn the_tmux_plugin_marks_windows_and_its_keys_move_the_client_that_pressed_them(
         me.wait_viewing(&shell);
 
         me.terminal.press(&["C-b", "a"]);
-        me.terminal.wait_screen("waiting/dialog");
+        me.terminal.wait_screen("asks a question");
         other.terminal.run("echo the latest to type");
         theirs.wait_screen("the latest to type");
         me.terminal.press(&["Enter"]);

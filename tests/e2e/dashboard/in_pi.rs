@@ -26,21 +26,21 @@ fn it_follows_the_list_filters_and_jumps_without_changing_this_pis_status() {
 
     pi.submit("/dashboard");
     // The last line that Pi draws of it.
-    pi.pane.wait_screen("Blocked on a dialog");
+    pi.pane.wait_screen("A dialog is open");
     let screen = wait_selected(&pi.pane, "asks");
     assert!(screen.contains("╭─"), "{screen}");
-    assert!(screen.contains("Blocked on a dialog"), "{screen}");
-    assert!(screen.lines().any(|line| line.contains("* waiting/editor") && line.contains("myself")), "{screen}");
+    assert!(screen.contains("answer in its pane"), "{screen}");
+    assert!(screen.lines().any(|line| ["* ·", "myself", "idle"].iter().all(|part| line.contains(part))), "{screen}");
     assert_eq!(state(&pi.row()), "waiting/editor");
 
     pi.pane.press(&["Down"]);
     wait_selected(&pi.pane, "busy");
     busy.set_state("stopped/cancelled");
-    assert!(wait_selected(&pi.pane, "stopped/cancelled").contains("3 of 3"));
+    assert!(wait_selected(&pi.pane, "interrupted").contains("2 of 3"), "the row keeps its place");
     pi.pane.press(&["Enter"]);
     pi.pane.wait_screen("no tmux pane");
-    pi.pane.press(&["Up"]);
-    pi.pane.wait_screen("Idle, ready for a prompt");
+    pi.pane.press(&["Down"]);
+    pi.pane.wait_screen("Nothing has been said yet");
 
     pi.pane.type_text("ASKS\r");
     client.wait_viewing(&pane);
@@ -57,14 +57,14 @@ fn losing_the_daemon_clears_the_rows_and_a_failed_source_is_only_named() {
     let sandbox = Sandbox::new();
     let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
     pi.submit("/dashboard");
-    wait_selected(&pi.pane, "waiting/editor");
+    wait_selected(&pi.pane, "idle");
 
     sandbox.write(sandbox.live_dir().join("1-broken.json"), "{");
-    assert!(pi.pane.wait_screen("registry: ").contains("waiting/editor"));
+    assert!(pi.pane.wait_screen("registry: ").contains("idle"));
     sandbox.pictl(["daemon", "stop"]).success();
-    assert!(!pi.pane.wait_screen("No list: ").contains("waiting/editor"));
+    assert!(!pi.pane.wait_screen("No list: ").contains("idle"));
     sandbox.pictl(["daemon", "start"]).success();
-    wait_selected(&pi.pane, "waiting/editor");
+    wait_selected(&pi.pane, "idle");
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn a_dialog_closes_it_and_an_enter_in_flight_approves_nothing() {
     pi.submit("work");
     turn.wait_reached();
     pi.submit("/dashboard");
-    pi.pane.wait_screen("running/generating");
+    pi.pane.wait_screen("thinking");
 
     turn.release();
 

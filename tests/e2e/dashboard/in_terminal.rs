@@ -34,7 +34,7 @@ fn it_previews_replies_interrupts_and_jumps() {
     let client = tmux.attach("work");
     open(&pane);
 
-    pane.type_text("fxupl");
+    pane.type_text("upl fix");
     let screen = pane.wait_screen("echo: hello");
     assert!(screen.contains("1% context · $0.01"), "{screen}");
     assert!(!screen.contains("other"), "{screen}");
@@ -44,9 +44,9 @@ fn it_previews_replies_interrupts_and_jumps() {
     pane.wait_screen("to fix upload ›");
     pane.run("more please");
     answer.wait_reached();
-    pane.wait_screen("running/generating");
+    pane.wait_screen("thinking");
     pane.press(&["C-x"]);
-    pane.wait_screen("stopped/cancelled");
+    pane.wait_screen("■");
 
     pane.press(&["Enter"]);
     client.wait_viewing(&pi.pane);
@@ -83,7 +83,7 @@ fn keys_and_the_mouse_work_at_60_by_15_and_the_selection_follows_its_row() {
     pane.press(&["Down"]);
     wait_selected(&pane, "second");
     second.set_state("stopped/cancelled");
-    wait_selected(&pane, "stopped");
+    wait_selected(&pane, "interrupted");
     pane.press(&["C-t"]);
     pane.wait_screen("marked unread");
     pane.press(&["C-r"]);
@@ -111,12 +111,12 @@ fn it_says_why_the_list_is_gone_and_reconnects() {
     let _fake = sandbox.fake().start();
     let pane = sandbox.tmux().window("work");
     open(&pane);
-    pane.wait_screen("waiting/editor");
+    pane.wait_screen("idle");
 
     sandbox.pictl(["daemon", "stop"]).success();
-    assert!(!pane.wait_screen("the daemon was stopped").contains("waiting/editor"));
+    assert!(!pane.wait_screen("the daemon was stopped").contains("idle"));
     sandbox.pictl(["daemon", "start"]).success();
-    pane.wait_screen("waiting/editor");
+    pane.wait_screen("idle");
 }
 
 #[test]

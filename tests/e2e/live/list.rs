@@ -128,11 +128,11 @@ fn watch_prints_the_list_then_each_change_and_outlives_the_daemon() {
     };
     wait_line("the list", &|line| line["instances"][0]["id"] == fake.id);
     let words = sandbox.spawn(sandbox.command("pictl").arg("watch"));
-    wait_until("the table", || words.stdout(), |text| text.contains("waiting/editor"));
+    wait_until("the table", || words.stdout(), |text| text.contains("idle"));
 
     fake.set_state("running/tool");
     wait_line("the change", &|line| line["updated"][0]["reason"] == "tool");
-    wait_until("the change in words", || words.stdout(), |text| text.contains("running/tool"));
+    wait_until("the change in words", || words.stdout(), |text| text.contains("working"));
     sandbox.kill_daemon();
     wait_line("a new list", &|line| line["instances"][0]["reason"] == "tool");
     fake.kill();

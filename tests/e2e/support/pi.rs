@@ -7,6 +7,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::rows::find;
+use super::sandbox::tools;
 use super::{Clock, Output, Pane, Process, Sandbox, eventually, fixture, wait_gone};
 
 /// What a bare `/name` prints, without a name and with one.
@@ -71,6 +72,25 @@ impl PiCommand {
     /// "Allow the probe?". Enter allows, Escape denies.
     pub fn with_probe(self) -> Self {
         self.args(["-e"]).args([fixture("probe.ts")])
+    }
+
+    /// Also loads `tests/fixtures/gate.ts`, which asks "Run this command?" before each bash call.
+    pub fn with_gate(self) -> Self {
+        self.args(["-e"]).args([fixture("gate.ts")])
+    }
+
+    /// Also loads one of the npm packages in `tests/extensions/package.json`.
+    pub fn with_package(self, name: &str) -> Self {
+        let package = tools().with_file_name("extensions/node_modules").join(name);
+        assert!(package.exists(), "{name} is missing; run scripts/extensions");
+        self.args(["-e"]).args([package])
+    }
+
+    /// Also loads the real permission extension, which then asks before each bash call.
+    pub fn with_permission_system(self) -> Self {
+        let config = self.sandbox.agent_dir().join("extensions/pi-permission-system/config.json");
+        self.sandbox.write(config, json!({"permission": {"*": "allow", "bash": {"*": "ask"}}}).to_string());
+        self.with_package("@gotgenes/pi-permission-system")
     }
 
     /// Also loads `tests/fixtures/clock.ts`, so that the test can move this Pi's [`Clock`].

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{Sandbox, eventually};
+use super::{Output, Sandbox, eventually};
 
 /// A row's or record's `status/reason`, or its status alone if it has no reason.
 pub fn state(row: &Value) -> String {
@@ -47,6 +47,24 @@ impl Sandbox {
     #[track_caller]
     pub fn wait_state(&self, pid: u32, wanted: &str) -> Value {
         self.wait_row(&format!("process {pid} to be {wanted}"), |row| row["pid"] == pid && state(row) == wanted)
+    }
+
+    /// Awaits an open question of `target` whose text has `words`, and returns it.
+    #[track_caller]
+    pub fn wait_question(&self, target: &str, words: &str) -> Value {
+        eventually(&format!("a question with {words:?}"), || {
+            let question = self.pictl(["answer", target, "--json"]).json();
+            if question["text"].as_str().is_some_and(|text| text.contains(words)) {
+                Ok(question)
+            } else {
+                Err(question)
+            }
+        })
+    }
+
+    /// `pictl answer`, as a script gives it.
+    pub fn answer(&self, target: &str, question: &Value, response: &[&str]) -> Output {
+        self.pictl([&["answer", target, "--question", question["id"].as_str().unwrap()], response].concat())
     }
 
     /// Awaits a list of exactly `count` rows.

@@ -4,17 +4,18 @@ use std::io;
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 
-use pictl_protocol::conversation::{ChatUpdate, Question};
+use anyhow::ensure;
+use pictl_protocol::conversation::ChatUpdate;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::instances::Caller;
-use pictl_protocol::methods::instances::{
-    AnswerQuestion, Attach, Chat, Detached, GetQuestion, Interrupt, SendMessage, TakeBack,
-};
+use pictl_protocol::methods::instances::{Attach, Chat, Detached, GetQuestion, Interrupt, Jump, SendMessage, TakeBack};
 use pictl_protocol::methods::profiles::ListHandoffs;
+use pictl_protocol::question::QuestionKind;
 use pictl_protocol::rpc::{Error, ErrorKind, Notification};
 use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
 
 use self::screen::Screen;
+use crate::answering::Response;
 use crate::daemon::{self, Daemon};
 use crate::terminal::{self, RawMode, control, edit};
 use crate::{caller, view};
@@ -22,7 +23,8 @@ use crate::{caller, view};
 /// Show a live Pi's conversation, follow it, and send what you type
 ///
 /// Enter sends; while Pi works, that steers it, and Alt+Enter queues a follow-up. Esc interrupts,
-/// Alt+Up takes back a queued message, and Ctrl+C or Ctrl+D only detaches.
+/// Alt+Up takes back a queued message, and Ctrl+C or Ctrl+D only detaches. While Pi asks a
+/// question, what you type answers it.
 #[derive(clap::Args)]
 pub struct Args {
     /// An id or its start, a pane such as %3, a pid, or words from `pictl ls`
@@ -75,12 +77,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let outcome = match item {
             Input::Update(update) => {
                 let is_about_dialogs =
-                    update.activity.as_ref().is_some_and(|now| now.dialog.is_some() || screen.question.is_some());
+                    update.activity.as_ref().is_some_and(|now| now.dialog.is_some() || screen.answering.is_some());
                 screen.update(update)?;
                 if is_about_dialogs { fetch_question(&row.id, &mut screen) } else { Ok(()) }
             }
-            Input::Line(text) => send(&row.id, text, false),
+            Input::Line(text) => send_line(&row.id, text, &screen),
             Input::Key(Event::Key(key)) if matches!(control(&key), Some('c' | 'd')) => break,
+            Input::Key(_) if screen.ignores_key() => Ok(()),
+            Input::Key(event) if screen.answering.is_some() => handle_answer_key(&row.id, &event, &mut screen),
             Input::Key(event) => handle_key(&row.id, &event, &mut screen),
             Input::Ended(cause) if cause.details().exited == Some(true) => return Ok(screen.remark(&cause.message)?),
             Input::Ended(cause) => return Err(cause.into()),
@@ -98,10 +102,6 @@ fn handle_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Re
     let target = id.to_string();
     let caller = Caller::default();
     match event.as_key_event().map(|key| (key.code, key.modifiers.contains(KeyModifiers::ALT))) {
-        Some((KeyCode::Enter | KeyCode::Esc, _)) if screen.question.is_some() => {
-            let is_cancelled = event.as_key_event().is_some_and(|key| key.code == KeyCode::Esc);
-            answer(id, is_cancelled, screen)?;
-        }
         Some((KeyCode::Enter, follow_up)) => {
             // The text stays if it could not be sent.
             send(id, screen.input.value().into(), !follow_up)?;
@@ -123,24 +123,38 @@ fn handle_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Re
 }
 
 fn fetch_question(id: &InstanceId, screen: &mut Screen) -> anyhow::Result<()> {
-    Ok(screen.show_question(Daemon::connect()?.call(&GetQuestion { target: id.to_string() })?)?)
+    let request = GetQuestion { target: id.to_string(), width: screen.question_width(), ..GetQuestion::default() };
+    let question = Daemon::connect()?.call(&request)?;
+    // A child's question leaves this Pi free to take prompts.
+    Ok(screen.show_question(question.filter(|question| question.instance.as_ref().is_none_or(|asker| asker == id)))?)
 }
 
-/// An option is chosen by its number or its whole text, so that no stray line approves anything.
-fn answer(id: &InstanceId, is_cancelled: bool, screen: &mut Screen) -> anyhow::Result<()> {
-    let Some(Question { id: question, options, .. }) = screen.question.clone() else { return Ok(()) };
-    let typed = screen.input.value().trim();
-    let is_typed =
-        |(number, option): &(usize, &String)| typed.parse() == Ok(*number) || option.eq_ignore_ascii_case(typed);
-    let reply = match (1..).zip(&options).find(is_typed) {
-        _ if is_cancelled => None,
-        Some((_, option)) => Some(option.clone()),
-        None if options.is_empty() => Some(typed.into()),
-        None => anyhow::bail!("type the number of an option, or Esc to cancel"),
+fn handle_answer_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Result<()> {
+    let width = screen.question_width();
+    let Some(answering) = &mut screen.answering else { return Ok(()) };
+    let code = event.as_key_event().map(|key| key.code);
+    let response = match (answering.question.kind, code) {
+        (QuestionKind::InPane, Some(KeyCode::Enter)) => {
+            Daemon::connect()?.call(&Jump { target: id.to_string(), caller: caller::locate(None) })?;
+            None
+        }
+        (QuestionKind::InPane, _) => None,
+        (kind, Some(KeyCode::Esc)) if kind != QuestionKind::Custom => Some(Response::Cancel),
+        _ => answering.handle(event).map_err(anyhow::Error::msg)?,
     };
-    Daemon::connect()?.call(&AnswerQuestion { target: id.to_string(), question, reply })?;
-    screen.input.reset();
+    let Some(response) = response else { return Ok(()) };
+    let still_open = response.send(&mut Daemon::connect()?, id.as_str(), &answering.question.id, width)?;
+    if still_open.is_some() {
+        return Ok(screen.show_question(still_open)?);
+    }
+    screen.close_answered_question();
     fetch_question(id, screen)
+}
+
+/// A line from a pipe names no question, so it answers none. Nor may a `yes` for one become a prompt.
+fn send_line(id: &InstanceId, text: String, screen: &Screen) -> anyhow::Result<()> {
+    ensure!(screen.answering.is_none(), "not sent, because a question is open; answer it with: pictl answer {id}");
+    send(id, text, false)
 }
 
 fn send(id: &InstanceId, text: String, steer: bool) -> anyhow::Result<()> {

@@ -1,22 +1,27 @@
 //! The conversation scrolls up as ordinary output, above a few lines that are drawn again.
 
 use std::io::{self, Write};
+use std::time::Instant;
 
-use pictl_protocol::conversation::{Activity, ChatUpdate, Question, Speaker};
+use pictl_protocol::conversation::{Activity, ChatUpdate, Speaker};
+use pictl_protocol::question::{Question, QuestionKind};
 use ratatui::crossterm::cursor::{MoveToColumn, MoveUp};
 use ratatui::crossterm::queue;
-use ratatui::crossterm::terminal::{Clear, ClearType};
+use ratatui::crossterm::terminal::{Clear, ClearType, DisableLineWrap, EnableLineWrap};
 use tui_input::Input;
 
+use crate::answering::{Answering, IGNORE_KEYS_FOR, TYPING_PAUSE};
+use crate::view::question::ANSWER_IN_PANE;
 use crate::view::table::Cell;
 use crate::view::{self, CYAN, DIM, PLAIN, YELLOW};
 
 const MAX_QUEUED_SHOWN: usize = 3;
 
 pub struct Screen {
+    /// The prompt that is being typed. It waits while a question is open.
     pub input: Input,
-    /// The dialog that can be answered from here.
-    pub question: Option<Question>,
+    pub answering: Option<Answering>,
+    ignores_keys_until: Instant,
     activity: Activity,
     interactive: bool,
     /// The answer that is being written, and how much of it has been printed for good.
@@ -31,7 +36,8 @@ impl Screen {
     pub fn new(interactive: bool) -> Self {
         Self {
             input: Input::default(),
-            question: None,
+            answering: None,
+            ignores_keys_until: Instant::now(),
             activity: Activity::default(),
             interactive,
             draft: String::new(),
@@ -71,15 +77,44 @@ impl Screen {
         Ok(())
     }
 
-    /// Prints a question the first time that it is given.
+    /// Prints a question the first time that it is given. What was typed for the one before is dropped.
     pub fn show_question(&mut self, question: Option<Question>) -> io::Result<()> {
-        if let Some(Question { text, options, .. }) = question.as_ref().filter(|_| question != self.question) {
-            let numbered =
-                (1..).zip(options).map(|(number, option)| Cell::new(&format!("  {number}. {option}"), PLAIN));
-            self.print(&view::chat::prefixed("? ", text, YELLOW).into_iter().chain(numbered).collect::<Vec<_>>())?;
+        let id_of = |question: &Question| question.id.clone();
+        let is_same = question.as_ref().map(id_of) == self.answering.as_ref().map(|open| id_of(&open.question));
+        if is_same {
+            if let Some((answering, redrawn)) = self.answering.as_mut().zip(question) {
+                answering.question = redrawn;
+            }
+            return Ok(());
         }
-        self.question = question;
+        if self.answering.take().is_some() {
+            self.remark("that question has closed")?;
+        }
+        self.ignores_keys_until = Instant::now() + IGNORE_KEYS_FOR;
+        let Some(question) = question else { return Ok(()) };
+        let is_redrawn = self.interactive && question.screen.is_some();
+        self.print(&if is_redrawn { view::question::commands(&question) } else { view::question::lines(&question) })?;
+        self.answering = Some(Answering::new(question));
         Ok(())
+    }
+
+    /// The question was answered from here, so no key can be on its way to it.
+    pub fn close_answered_question(&mut self) {
+        self.answering = None;
+    }
+
+    /// Whether a key that comes now was meant for what was on the screen before. Typing on keeps it so.
+    pub fn ignores_key(&mut self) -> bool {
+        let now = Instant::now();
+        let is_ignored = now < self.ignores_keys_until;
+        if is_ignored {
+            self.ignores_keys_until = self.ignores_keys_until.max(now + TYPING_PAUSE);
+        }
+        is_ignored
+    }
+
+    pub fn question_width(&self) -> Option<u16> {
+        view::terminal_width(io::stdout()).and_then(|width| width.saturating_sub(1).try_into().ok())
     }
 
     pub fn remark(&mut self, text: &str) -> io::Result<()> {
@@ -97,16 +132,22 @@ impl Screen {
         let mut lines = Vec::from_iter(latest.map(|line| Cell::new(view::tail(line, width), PLAIN)));
         let waiting = queued.iter().rev().take(MAX_QUEUED_SHOWN).rev();
         lines.extend(waiting.map(|message| Cell::new(&format!("queued: {}", message.text), DIM)));
-        let asked = self.question.as_ref().map(|_| Cell::new("type your answer", YELLOW).and(" · esc cancels", DIM));
+        let asked = self.answering.as_ref().map(how_to_answer);
         lines.push(asked.or_else(|| dialog_line(&self.activity)).unwrap_or_else(|| match working {
             true => Cell::new("working", CYAN).and(" · enter steers · esc interrupts · ^D detaches", DIM),
             false => Cell::new("ready · enter sends · ^D detaches", DIM),
         }));
 
         let mut output = self.erase()?;
-        self.above_prompt = lines.len() as u16;
+        // The daemon has left only colours in a dialog's screen.
+        let dialog = self.answering.as_ref().and_then(|open| open.question.screen.as_deref()).unwrap_or_default();
+        queue!(output, DisableLineWrap)?;
+        dialog.lines().try_for_each(|line| write!(output, "{line}\r\n"))?;
+        queue!(output, EnableLineWrap)?;
+        self.above_prompt = u16::try_from(dialog.lines().count() + lines.len()).unwrap_or(u16::MAX);
         lines.iter().try_for_each(|line| write!(output, "{}\r\n", view::styled(&line.cut_to(width))))?;
-        let (typed, cursor) = view::input_line(&self.input, width.saturating_sub(2));
+        let input = self.answering.as_ref().map_or(&self.input, |open| &open.input);
+        let (typed, cursor) = view::input_line(input, width.saturating_sub(2));
         write!(output, "{}", view::styled(&Cell::new("› ", CYAN).join(typed)))?;
         queue!(output, MoveToColumn(2 + cursor as u16))?;
         flush(&output)
@@ -138,6 +179,14 @@ impl Screen {
 impl Drop for Screen {
     fn drop(&mut self) {
         let _ = self.print(&[]);
+    }
+}
+
+fn how_to_answer(answering: &Answering) -> Cell {
+    match answering.question.kind {
+        QuestionKind::InPane => Cell::new(ANSWER_IN_PANE, YELLOW).and(" · enter jumps there", DIM),
+        QuestionKind::Custom => Cell::new(answering.hint(), YELLOW).and(" · ^D detaches", DIM),
+        _ => Cell::new(answering.hint(), YELLOW).and(" · esc cancels", DIM),
     }
 }
 

@@ -8,7 +8,7 @@ use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 use pictl_protocol::status::Reason;
 use pictl_protocol::text::{sanitize, shell_word};
 
-use crate::live_list::{LiveList, has_own_dialog};
+use crate::live_list::LiveList;
 
 const MAX_NAMED: usize = 3;
 const SHORT_ID: usize = 8;
@@ -91,7 +91,7 @@ impl Needs {
             Some(Attention::Dialog) if row.reason == Some(Reason::Starting) => {
                 format!("answer in its own terminal: {who} ({id}) asks for trust {cause}")
             }
-            Some(Attention::Dialog) if has_own_dialog(row) => {
+            Some(Attention::Dialog) if row.is_asking() => {
                 format!("run `pictl answer {id}`: {who} needs an answer {cause}")
             }
             Some(Attention::Error) => format!("{read}: {who} failed {cause}"),
@@ -113,7 +113,7 @@ impl Needs {
 fn needs_a_person(row: &Instance) -> bool {
     match row.attention {
         None => false,
-        Some(Attention::Dialog) => has_own_dialog(row) || row.unread,
+        Some(Attention::Dialog) => row.is_asking() || row.unread,
         Some(_) => row.parent.is_none(),
     }
 }

@@ -16,7 +16,7 @@ use tokio::task::spawn_local;
 use tokio::time::{Instant, sleep};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::live_list::{LiveList, MAX_POLL_AGE, Subscription, has_own_dialog};
+use crate::live_list::{LiveList, MAX_POLL_AGE, Subscription};
 use crate::settings::Settings;
 use crate::sources::hosts::Hosts;
 
@@ -151,7 +151,7 @@ impl DialogChanges {
         if matches!(row.reason, Some(Reason::Stale | Reason::Suspended)) {
             return Change::Unchanged;
         }
-        let dialog = has_own_dialog(row).then_some(row.status_since);
+        let dialog = row.is_asking().then_some(row.status_since);
         let before = self.open.insert(row.id.clone(), dialog);
         let may_be_old = row.host.is_some() || self.rows_at_start.contains(&row.id);
         match (before, dialog) {

@@ -3,7 +3,6 @@
 //! The daemon only relays. Queued messages, receipts and the conversation stay in the Pi, so a
 //! restart loses none of them, and a viewer that is slow to read is only asked for less often.
 
-mod questions;
 mod read;
 mod send;
 
@@ -27,6 +26,4 @@ pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, links: &Rc<Links>) {
     router.on(&talk, read::read);
     router.on(&talk, read::wait);
     router.on(&talk, read::attach);
-    router.on(&talk, questions::question);
-    router.on(&talk, questions::answer);
 }

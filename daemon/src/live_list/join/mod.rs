@@ -32,9 +32,17 @@ pub fn row(facts: &Facts, index: &Index, id: &InstanceId) -> Option<Instance> {
         row.tmux = location(facts, index, id, instance);
     }
     row.shares_session = index.sharing_a_session.contains(id);
-    if row.reason == Some(Reason::Dialog) || row.children.dialog > 0 {
+
+    let asker = Some(instance).filter(|instance| is_asking(instance)).or_else(|| asking_child(facts, index, id));
+    if asker.is_some() {
         row.attention = Some(Attention::Dialog);
     }
+    // A child's question is why its parent's row needs you.
+    if let Some((record, detail)) = current_report(asker.unwrap_or(instance)) {
+        row.detail.clone_from(detail);
+        row.question = record.question.clone().filter(|_| asker.is_some());
+    }
+    row.silent_since = current_report(instance).and_then(|(record, _)| record.silent_since);
     Some(row)
 }
 
@@ -42,6 +50,8 @@ fn copy_record(record: &Record, row: &mut Instance) {
     row.last_run = record.last_run;
     row.cwd = Some(record.cwd.clone());
     row.project.clone_from(&record.project);
+    row.repo.clone_from(&record.repo);
+    row.changes = record.changes;
     row.branch.clone_from(&record.branch);
     row.name = record.name.clone().or_else(|| record.label.clone());
     row.profile.clone_from(&record.profile);
@@ -73,14 +83,42 @@ fn status(instance: &InstanceFacts) -> (Status, Option<Reason>, Option<Timestamp
 
 fn children(facts: &Facts, index: &Index, id: &InstanceId) -> Children {
     let mut counts = Children::default();
-    for child in index.descendants.get(id).into_iter().flatten().filter_map(|child| facts.instances.get(child)) {
-        match status(child) {
-            (Status::Running | Status::Unknown, ..) => counts.running += 1,
-            (Status::Waiting, Some(Reason::Dialog), _) => counts.dialog += 1,
-            _ => {}
+    for child in descendants(facts, index, id) {
+        if is_asking(child) {
+            counts.dialog += 1;
+        } else if matches!(status(child), (Status::Running | Status::Unknown, ..)) {
+            counts.running += 1;
         }
     }
     counts
+}
+
+fn descendants<'a>(facts: &'a Facts, index: &'a Index, id: &InstanceId) -> impl Iterator<Item = &'a InstanceFacts> {
+    index.descendants.get(id).into_iter().flatten().filter_map(|child| facts.instances.get(child))
+}
+
+/// The one that has waited longest.
+fn asking_child<'a>(facts: &'a Facts, index: &'a Index, id: &InstanceId) -> Option<&'a InstanceFacts> {
+    descendants(facts, index, id)
+        .filter(|child| is_asking(child))
+        .min_by_key(|child| (status(child).2, child.process.pid))
+}
+
+/// A Pi that has a question while it starts is asking whether to trust its folder.
+fn is_asking(instance: &InstanceFacts) -> bool {
+    current_report(instance).is_some_and(|(record, _)| match record.reason {
+        Some(Reason::Dialog) => true,
+        Some(Reason::Starting) => record.question.is_some(),
+        _ => false,
+    })
+}
+
+/// The record and its detail, unless they may no longer be true.
+fn current_report(instance: &InstanceFacts) -> Option<(&Record, &Option<String>)> {
+    match &instance.report {
+        Report::Record { record, detail, stale: false, .. } if !instance.process.suspended => Some((record, detail)),
+        _ => None,
+    }
 }
 
 fn location(facts: &Facts, index: &Index, id: &InstanceId, instance: &InstanceFacts) -> Option<Location> {

@@ -39,7 +39,7 @@ prop_compose! {
         let tmux = claim.map(|(number, server)| PaneClaim { socket: "s".into(), server_pid: Some(server), pane: pane(number) });
         let record = Box::new(Record { parent: parent.map(id), tmux, ..Record::parse(json.as_bytes()).unwrap() });
         let report = match reports {
-            true => Report::Record { record, heartbeat: Timestamp(1), stale },
+            true => Report::Record { record, detail: None, heartbeat: Timestamp(1), stale },
             false => Report::NoRecord { cwd: None, started_at: Timestamp(1) },
         };
         InstanceFacts { process: Process { pid, parent: 0, birth, suspended, program: Program::Pi }, ancestors, report }

@@ -1,5 +1,6 @@
 //! Turns the files in `live/` into facts: follows each record from first sight to its process's exit.
 
+mod reports;
 #[cfg(test)]
 mod tests;
 
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 use pictl_os::process::{self, Writer};
 use pictl_protocol::ids::{InstanceId, Pid};
+use pictl_protocol::methods::instances::ReportState;
 use pictl_protocol::problem::{Problem, ProblemKind};
 use pictl_protocol::record::{Record, STALE_AFTER};
 use pictl_protocol::time::Timestamp;
@@ -23,6 +25,7 @@ use crate::sources::registry::{RecordFile, Registry};
 
 /// As a Pi exits, its process outlives its record by a moment. It must not be taken for a Pi without the extension.
 const EXITING_FOR: Duration = Duration::from_secs(3);
+const MAX_EARLY_REPORTS: usize = 256;
 
 pub struct Records {
     registry: Registry,
@@ -32,6 +35,8 @@ pub struct Records {
     files: HashMap<OsString, KnownFile>,
     /// The processes whose record has just gone, and when it went.
     exiting: HashMap<Pid, Instant>,
+    /// The reports whose file has yet to appear, and when they came.
+    early_reports: HashMap<InstanceId, (ReportState, Instant)>,
 }
 
 struct KnownFile {
@@ -56,6 +61,7 @@ impl Records {
             clock: HeartbeatClock::new(now),
             files: HashMap::new(),
             exiting: HashMap::new(),
+            early_reports: HashMap::new(),
         }
     }
 
@@ -63,6 +69,7 @@ impl Records {
     pub fn set_time(&mut self, now: Moment) {
         self.clock.advance(now);
         self.exiting.retain(|_, since| now.steady - *since < EXITING_FOR);
+        self.early_reports.retain(|_, (_, since)| now.steady - *since < STALE_AFTER);
     }
 
     pub fn is_exiting(&self, pid: Pid) -> bool {
@@ -108,6 +115,26 @@ impl Records {
         }
         if let Some(file) = file {
             self.files.insert(name.into(), file);
+        }
+    }
+
+    /// Takes a record that came over the socket. It is no heartbeat, and makes no row by itself.
+    pub fn apply_report(&mut self, ReportState { record, detail }: ReportState, facts: &mut Facts) {
+        let id = record.id.clone();
+        let detail = detail.as_deref().and_then(reports::tidy_detail);
+        let known = facts.instances.get_mut(&id).map(|instance| &mut instance.report);
+        match known {
+            Some(Report::Record { record: old, .. }) if old.rev > record.rev => {}
+            Some(Report::Record { record: old, detail: old_detail, .. }) if has_same_writer(old, &record) => {
+                facts.dirty.index |= old.session_file != record.session_file;
+                facts.dirty.rows.insert(id);
+                **old = record;
+                *old_detail = detail;
+            }
+            _ if self.early_reports.len() < MAX_EARLY_REPORTS => {
+                self.early_reports.insert(id, (ReportState { record, detail }, self.clock.now()));
+            }
+            _ => {}
         }
     }
 
@@ -157,7 +184,7 @@ impl Records {
 
     /// Returns `None` for the record of a process that is gone, whose file is removed.
     fn apply_record(
-        &self,
+        &mut self,
         name: &OsStr,
         record: Record,
         heartbeat: Timestamp,
@@ -167,6 +194,7 @@ impl Records {
         let id = record.id.clone();
         let deadline = self.clock.deadline_for(heartbeat);
         let stale = self.clock.has_passed(deadline);
+        let ReportState { record, detail } = self.with_reported(record, facts);
         let defer = |kind, cause| Some(FileState::Deferred(self.registry.problem(name, kind, cause)));
 
         if let Some(known) = facts.instances.get_mut(&id) {
@@ -180,7 +208,7 @@ impl Records {
             {
                 facts.dirty.index |= old.session_file != record.session_file;
                 facts.dirty.rows.insert(id.clone());
-                known.report = Report::Record { record: Box::new(record), heartbeat, stale };
+                known.report = Report::Record { record: Box::new(record), detail, heartbeat, stale };
                 return Some(FileState::InUse { id, deadline });
             }
         }
@@ -188,7 +216,7 @@ impl Records {
             Writer::Alive(process) => {
                 // Until now it may have been listed as a Pi without the extension.
                 facts.remove(&derived_id(&process));
-                let report = Report::Record { record: Box::new(record), heartbeat, stale };
+                let report = Report::Record { record: Box::new(record), detail, heartbeat, stale };
                 facts.insert(id.clone(), InstanceFacts { process, ancestors: process.ancestors(), report });
                 facts.dirty.needs_poll = true;
                 Some(FileState::InUse { id, deadline })
@@ -201,6 +229,21 @@ impl Records {
                 self.registry.remove(name);
                 None
             }
+        }
+    }
+
+    /// Combines a file's record with what its writer has reported.
+    fn with_reported(&mut self, file: Record, facts: &Facts) -> ReportState {
+        let early = self.early_reports.remove(&file.id).map(|(report, _)| report);
+        let known = early.or_else(|| match &facts.instances.get(&file.id)?.report {
+            Report::Record { record, detail, .. } => {
+                Some(ReportState { record: (**record).clone(), detail: detail.clone() })
+            }
+            Report::NoRecord { .. } => None,
+        });
+        match known.filter(|known| has_same_writer(&known.record, &file)) {
+            Some(known) => reports::merge_file(known, file),
+            None => ReportState { record: file, detail: None },
         }
     }
 

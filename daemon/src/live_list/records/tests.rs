@@ -19,6 +19,13 @@ struct Fixture {
     now: Moment,
 }
 
+fn record_with(mut changes: Value) -> Value {
+    let mut record =
+        json!({"v": 1, "id": "a", "pid": std::process::id(), "started_at": 1, "status": "running", "cwd": "/"});
+    record.as_object_mut().unwrap().append(changes.as_object_mut().unwrap());
+    record
+}
+
 impl Fixture {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
@@ -29,11 +36,18 @@ impl Fixture {
     }
 
     /// Writes a record of the instance `a` with `changes`, and has it read.
-    fn write(&mut self, name: &str, mut changes: Value) {
-        let mut record =
-            json!({"v": 1, "id": "a", "pid": std::process::id(), "started_at": 1, "status": "running", "cwd": "/"});
-        record.as_object_mut().unwrap().append(changes.as_object_mut().unwrap());
-        self.write_bytes(name, record.to_string().as_bytes());
+    fn write(&mut self, name: &str, changes: Value) {
+        self.write_bytes(name, record_with(changes).to_string().as_bytes());
+    }
+
+    fn report(&mut self, changes: Value, detail: &str) {
+        let record = serde_json::from_value(record_with(changes)).unwrap();
+        self.records.apply_report(ReportState { record, detail: Some(detail.into()) }, &mut self.facts);
+    }
+
+    fn rev_and_detail(&self) -> (u64, Option<&str>) {
+        let Report::Record { record, detail, .. } = &self.facts.instances[&"a".into()].report else { unreachable!() };
+        (record.rev, detail.as_deref())
     }
 
     fn write_bytes(&mut self, name: &str, content: &[u8]) {
@@ -139,6 +153,35 @@ fn another_machines_record_is_kept_while_it_is_fresh() {
     assert_eq!(fixture.problem_kinds(), [ProblemKind::Unlocated]);
     fixture.pass_seconds(1);
     assert!(!fixture.has_file(NAME) && fixture.problem_kinds().is_empty());
+}
+
+#[test]
+fn the_higher_rev_wins_whichever_way_it_came_and_a_detail_lasts_as_long_as_its_state() {
+    let mut fixture = Fixture::new();
+    fixture.report(json!({"rev": 1}), "ahead of the first file");
+    assert!(fixture.facts.instances.is_empty());
+    fixture.write(NAME, json!({"rev": 1}));
+    assert_eq!(fixture.rev_and_detail(), (1, Some("ahead of the first file")));
+
+    fixture.report(json!({"rev": 3}), "third");
+    fixture.write(NAME, json!({"rev": 2, "status": "error"}));
+    fixture.report(json!({"rev": 2}), "late");
+    assert_eq!(fixture.rev_and_detail(), (3, Some("third")));
+
+    fixture.write(NAME, json!({"rev": 4, "cost": 1}));
+    assert_eq!(fixture.rev_and_detail(), (4, Some("third")));
+    fixture.write(NAME, json!({"rev": 5, "status": "finished"}));
+    assert_eq!(fixture.rev_and_detail(), (5, None));
+}
+
+#[test]
+fn a_report_is_no_heartbeat() {
+    let mut fixture = Fixture::new();
+    fixture.write(NAME, json!({}));
+    fixture.pass_seconds(14);
+    fixture.report(json!({"rev": 1}), "still here");
+    fixture.pass_seconds(1);
+    assert!(fixture.is_stale());
 }
 
 proptest! {

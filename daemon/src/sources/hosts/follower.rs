@@ -135,6 +135,9 @@ impl Follower {
                 status: Status::Unknown,
                 reason: Some(Reason::Stale),
                 attention: None,
+                detail: None,
+                question: None,
+                silent_since: None,
                 tmux,
                 ..row
             });

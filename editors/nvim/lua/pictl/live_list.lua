@@ -8,10 +8,12 @@ local Connection = require("pictl.connection")
 ---@field reason? string
 ---@field attention? "dialog"|"error"|"result"
 ---@field children? { running: integer, dialog: integer }
+---@field detail? string
+---@field repo? string
+---@field branch? string
 ---@field project? string
 ---@field name? string
 ---@field host? string
----@field tmux? { session: string, window_index: integer }
 
 local MIN_RETRY_MS = 100
 local MAX_RETRY_MS = 5000

@@ -1,9 +1,10 @@
--- How rows are shown. It is pure, and follows the examples that the client is tested with.
+-- How rows and notices are shown. It follows the examples that the client is tested with.
 
 local M = {}
 
 ---Each badge with its sign, most urgent first.
 local BADGES = { { "dialog", "?" }, { "error", "✗" }, { "result", "●" }, { "running", "▸" } }
+local STATE_WORDS = { waiting = "idle", running = "working", finished = "done", error = "failed", stopped = "stopped" }
 
 ---@param code integer
 ---@return boolean
@@ -33,17 +34,10 @@ function M.sanitize(text)
   return sanitized
 end
 
----A row as one line of a picker.
----@param row pictl.Instance
----@return string
-function M.describe(row)
-  local status = row.status .. (row.reason and "/" .. row.reason or "")
-  local place = row.tmux and ("%s:%d"):format(row.tmux.session, row.tmux.window_index)
-  local cells = { ("%-18s"):format(status), row.host or "", row.project or "", row.name or "", place or "" }
-  local filled = vim.tbl_filter(function(cell)
-    return cell ~= ""
-  end, cells)
-  return M.sanitize(table.concat(filled, "  "))
+---@param text string
+---@param level? integer
+function M.notify(text, level)
+  vim.notify("pictl: " .. M.sanitize(text), level)
 end
 
 ---@param row pictl.Instance
@@ -57,6 +51,22 @@ local function badge_of(row)
   end
   local is_working = row.status == "running" or (row.children and row.children.running > 0)
   return is_working and "running" or nil
+end
+
+---A row as one line of a picker.
+---@param row pictl.Instance
+---@return string
+function M.describe(row)
+  local badge = vim.iter(BADGES):find(function(candidate)
+    return candidate[1] == badge_of(row)
+  end)
+  local repository = (row.host and row.host .. ":" or "") .. (row.repo or row.project or "")
+  local state = row.attention == "dialog" and "asks a question" or STATE_WORDS[row.status] or "unknown"
+  local cells = { badge and badge[2] or "·", repository, row.name or row.branch or "", row.detail or state }
+  local filled = vim.tbl_filter(function(cell)
+    return cell ~= ""
+  end, cells)
+  return M.sanitize(table.concat(filled, "  "))
 end
 
 ---Counts such as `?1 ▸3`. It is empty when all is quiet.

@@ -6,6 +6,7 @@ mod marks;
 mod preview;
 mod questions;
 mod read;
+mod report;
 mod send;
 
 use std::sync::Arc;
@@ -19,12 +20,13 @@ pub use self::marks::*;
 pub use self::preview::*;
 pub use self::questions::*;
 pub use self::read::*;
+pub use self::report::*;
 pub use self::send::*;
 use super::Done;
-use crate::conversation::Question;
 use crate::counts::Counts;
 use crate::ids::{PaneId, TmuxSessionId};
 use crate::instance::Instance;
+use crate::question::Question;
 
 messages! {
     method "instances.list": List => Snapshot;
@@ -56,6 +58,9 @@ messages! {
 
     method "instances.question": GetQuestion => Option<Question>;
     method "instances.answer": AnswerQuestion => Done;
+    method "instances.press": PressKeys => Option<Question>;
+
+    method "instances.report": ReportState => Done;
 }
 
 /// Where in tmux a request comes from. All of it is optional.

@@ -3,15 +3,28 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Reads the dialog that a background agent is blocked on. Null for any other Pi, whose dialogs are its terminal's or its host's.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+use super::Caller;
+
+/// More keys than this in one request are refused.
+pub const MAX_KEYS: usize = 10_000;
+
+/// Reads the dialog that a Pi, or else a child of it, is blocked on. Null if there is none.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct GetQuestion {
     /// As for `instances.get`.
     pub target: String,
+    /// Match the target as `instances.answer` does, for a question that is about to be answered.
+    #[serde(default)]
+    pub whole_name: bool,
+    /// The columns that a custom dialog may draw in; by default 80.
+    pub width: Option<u16>,
+    /// Decides which server a pane id is on.
+    #[serde(flatten)]
+    pub caller: Caller,
 }
 
-/// Answers that dialog for a person.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+/// Answers that dialog for a person. If it has gone or another has opened, the error is `not_found`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct AnswerQuestion {
     /// As for `instances.send`.
     pub target: String,
@@ -19,4 +32,25 @@ pub struct AnswerQuestion {
     pub question: String,
     /// One of its options, or any text if it has none. Null cancels it.
     pub reply: Option<String>,
+    /// Decides which server a pane id is on.
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+/// Presses keys in a custom dialog, and answers with it as it then is. Null if the keys closed it.
+///
+/// The keys go to that dialog alone. Those that are left when it closes are dropped.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct PressKeys {
+    /// As for `instances.send`.
+    pub target: String,
+    /// As for `instances.answer`.
+    pub question: String,
+    /// Each is one character, or a name such as `enter`, `escape`, `up`, `shift+tab` or `ctrl+a`.
+    pub keys: Vec<String>,
+    /// As for `instances.question`.
+    pub width: Option<u16>,
+    /// Decides which server a pane id is on.
+    #[serde(flatten)]
+    pub caller: Caller,
 }

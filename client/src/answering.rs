@@ -1,0 +1,162 @@
+//! Answering a question with the keyboard, in the dashboard and in `attach`.
+
+use std::env;
+use std::time::Duration;
+
+use pictl_protocol::config::answer::AGENT_REFUSAL;
+use pictl_protocol::methods::daemon::GetSettings;
+use pictl_protocol::methods::instances::{AnswerQuestion, PressKeys};
+use pictl_protocol::question::{Question, QuestionKind};
+use pictl_protocol::rpc::{Error, ErrorKind};
+use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use tui_input::{Input, InputRequest};
+
+use crate::daemon::Daemon;
+use crate::terminal::{control, edit};
+
+/// How long keys are ignored after the question under them has changed.
+pub const IGNORE_KEYS_FOR: Duration = Duration::from_millis(700);
+/// Someone who types on has not seen the change, so keys are ignored until they pause for this long.
+pub const TYPING_PAUSE: Duration = Duration::from_millis(300);
+
+/// A question, and what has been typed for it.
+pub struct Answering {
+    pub question: Question,
+    pub input: Input,
+}
+
+/// What is sent to a dialog.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Response {
+    Reply(String),
+    Cancel,
+    /// For a custom dialog.
+    Keys(Vec<String>),
+}
+
+impl Answering {
+    pub fn new(question: Question) -> Self {
+        Self { input: question.prefill.clone().unwrap_or_default().into(), question }
+    }
+
+    /// The index of the option that has been typed. None is chosen at first, so that a stray Enter approves nothing.
+    pub fn chosen(&self) -> Option<usize> {
+        let reply = self.question.reply_for(self.input.value())?;
+        self.question.options.iter().position(|option| *option == reply)
+    }
+
+    /// What to type, in a few words.
+    pub fn hint(&self) -> &'static str {
+        match self.question.kind {
+            QuestionKind::Custom => "your keys go to the dialog",
+            QuestionKind::Editor => "type the text; ^J starts a new line",
+            _ if self.question.options.is_empty() => "type your answer",
+            _ => "type an option or its number, or use ↑ ↓",
+        }
+    }
+
+    /// Returns what to send, if anything, or else why Enter sent nothing.
+    pub fn handle(&mut self, event: &Event) -> Result<Option<Response>, &'static str> {
+        let key = event.as_key_event();
+        let letter = key.as_ref().and_then(control);
+        if self.question.kind == QuestionKind::Custom {
+            let keys = if letter == Some('x') { vec!["escape".into()] } else { key_names(event) };
+            return Ok((!keys.is_empty()).then_some(Response::Keys(keys)));
+        }
+        match (key.map(|key| key.code), letter) {
+            (_, Some('x')) => return Ok(Some(Response::Cancel)),
+            (Some(KeyCode::Enter), _) => {
+                let reply =
+                    self.question.reply_for(self.input.value()).ok_or("type one of the options, or its number")?;
+                return Ok(Some(Response::Reply(reply)));
+            }
+            (Some(KeyCode::Up), _) | (_, Some('p')) => self.move_choice(-1),
+            (Some(KeyCode::Down), _) | (_, Some('n')) => self.move_choice(1),
+            (_, Some('j')) if self.question.kind == QuestionKind::Editor => {
+                self.input.handle(InputRequest::InsertChar('\n'));
+            }
+            _ => {
+                edit(&mut self.input, event);
+            }
+        }
+        Ok(None)
+    }
+
+    fn move_choice(&mut self, step: isize) {
+        let options = &self.question.options;
+        let Some(last) = options.len().checked_sub(1) else { return };
+        let first_choice = if step > 0 { 0 } else { last };
+        let index = self.chosen().map_or(first_choice, |index| index.saturating_add_signed(step).min(last));
+        self.input = options[index].as_str().into();
+    }
+}
+
+impl Response {
+    /// Sends it to the question `id` of `target`. Returns the dialog as it then is, if it is still open.
+    pub fn send(
+        self,
+        daemon: &mut Daemon,
+        target: &str,
+        id: &str,
+        width: Option<u16>,
+    ) -> Result<Option<Question>, Error> {
+        // The daemon goes by ancestry, which a command that was put in the background has lost.
+        if is_run_by_an_agent() && !daemon.call(&GetSettings {})?.answer.allow_agents {
+            return Err(Error::new(ErrorKind::Refused, AGENT_REFUSAL));
+        }
+        let target = target.to_owned();
+        let question = id.to_owned();
+        let reply = match self {
+            Self::Keys(keys) => {
+                return daemon.call(&PressKeys { target, question, keys, width, ..PressKeys::default() });
+            }
+            Self::Reply(reply) => Some(reply),
+            Self::Cancel => None,
+        };
+        daemon.call(&AnswerQuestion { target, question, reply, ..AnswerQuestion::default() })?;
+        Ok(None)
+    }
+}
+
+/// A Pi puts its id and its pane in `PICTL_PARENT`. In another pane, the variable was merely inherited.
+fn is_run_by_an_agent() -> bool {
+    let variable = |name| env::var(name).unwrap_or_default();
+    let own_place = format!("{} {}", variable("TMUX_PANE"), variable("TMUX"));
+    variable("PICTL_PARENT").split_once(' ').is_some_and(|(_, place)| place == own_place)
+}
+
+/// The names that `instances.press` takes.
+fn key_names(event: &Event) -> Vec<String> {
+    match event {
+        Event::Key(key) => Vec::from_iter(key_name(key)),
+        // A pasted line break must not press Enter.
+        Event::Paste(text) => text.chars().map(|c| if c.is_control() { ' ' } else { c }.to_string()).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn key_name(key: &KeyEvent) -> Option<String> {
+    if let Some(letter) = control(key) {
+        return letter.is_ascii_alphabetic().then(|| format!("ctrl+{letter}"));
+    }
+    let name = match key.code {
+        _ if key.modifiers.contains(KeyModifiers::ALT) => return None,
+        KeyCode::Char(character) => return Some(character.into()),
+        KeyCode::Enter => "enter",
+        KeyCode::Esc => "escape",
+        KeyCode::Tab => "tab",
+        KeyCode::BackTab => "shift+tab",
+        KeyCode::Backspace => "backspace",
+        KeyCode::Delete => "delete",
+        KeyCode::Up => "up",
+        KeyCode::Down => "down",
+        KeyCode::Left => "left",
+        KeyCode::Right => "right",
+        KeyCode::Home => "home",
+        KeyCode::End => "end",
+        KeyCode::PageUp => "pageup",
+        KeyCode::PageDown => "pagedown",
+        _ => return None,
+    };
+    Some(name.into())
+}

@@ -1,0 +1,175 @@
+use std::io::{self, IsTerminal, Write};
+
+use anyhow::{anyhow, bail, ensure};
+use pictl_protocol::methods::instances::{GetQuestion, Jump};
+use pictl_protocol::question::{Question, QuestionKind};
+use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::text::{sanitize, shell_word};
+use serde_json::json;
+
+use crate::actions::jump::JumpOptions;
+use crate::answering::Response;
+use crate::arguments::words_or_stdin;
+use crate::daemon::Daemon;
+use crate::exit::UsageError;
+use crate::view::question::ANSWER_IN_PANE;
+use crate::view::table::Cell;
+use crate::view::{self, DIM};
+use crate::{caller, terminal};
+
+/// Show the question that a Pi is blocked on, or answer it
+///
+/// On a terminal, an answer is confirmed beside its question. A script passes --question instead,
+/// so that it never answers one that it has not read.
+#[derive(clap::Args)]
+pub struct Args {
+    /// An id or its start, a pane such as %3, a pid, or a whole name
+    target: String,
+    /// yes or no, an option, its number, or free text; - reads standard input
+    #[arg(group = "response")]
+    answer: Vec<String>,
+    /// Answer only the question with this id
+    #[arg(long, short, value_name = "ID")]
+    question: Option<String>,
+    /// Cancel the dialog, as Esc does
+    #[arg(long, group = "response")]
+    cancel: bool,
+    /// Press keys in a custom dialog: characters, or names such as enter, down and tab
+    #[arg(long, group = "response", num_args = 1.., value_name = "KEY")]
+    keys: Vec<String>,
+    /// Print the question as {id, text, options, kind, commands}, or null if there is none
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let is_answering = !args.answer.is_empty() || args.cancel || !args.keys.is_empty();
+    if is_answering && args.question.is_none() && !can_confirm() {
+        let target = shell_word(&args.target);
+        let fix = format!("read the question with `pictl answer {target} --json`, and pass its id with --question");
+        bail!(UsageError(format!("there is no terminal to confirm the answer on; {fix}")));
+    }
+    let mut daemon = Daemon::connect()?;
+    let question = read_question(&mut daemon, &args)?;
+    if !is_answering {
+        return Ok(print(question.as_ref(), &args)?);
+    }
+    let question = question.ok_or_else(|| not_open("that Pi has no open question, so nothing was answered"))?;
+    if question.kind == QuestionKind::InPane {
+        return Err(go_to_pane(&question, &args));
+    }
+    let response = response_to(&question, &args)?;
+    if args.question.is_none() {
+        ensure!(confirm(&question, &response)?, "nothing was answered");
+    }
+    let after = response.clone().send(&mut daemon, &asker_of(&question, &args), &question.id, terminal_width())?;
+    Ok(print_outcome(&question, &response, after.as_ref(), &args)?)
+}
+
+fn read_question(daemon: &mut Daemon, args: &Args) -> Result<Option<Question>, Error> {
+    let request = GetQuestion {
+        target: args.target.clone(),
+        whole_name: true,
+        width: terminal_width(),
+        caller: caller::locate(None),
+    };
+    let question = daemon.call(&request)?;
+    match (&args.question, &question) {
+        (Some(wanted), Some(open)) if *wanted == open.id => Ok(question),
+        (Some(_), Some(_)) => Err(not_open("that question is no longer open, and another is; nothing was answered")),
+        (Some(_), None) => Err(not_open("that question is no longer open, so nothing was answered")),
+        (None, _) => Ok(question),
+    }
+}
+
+fn response_to(question: &Question, args: &Args) -> anyhow::Result<Response> {
+    if args.cancel {
+        return Ok(Response::Cancel);
+    }
+    match (question.kind == QuestionKind::Custom, args.keys.is_empty()) {
+        (true, false) => return Ok(Response::Keys(args.keys.clone())),
+        (true, true) => bail!(UsageError("that dialog takes keys; use --keys, such as --keys down enter".into())),
+        (false, false) => bail!(UsageError("that dialog takes an answer, not --keys".into())),
+        (false, true) => {}
+    }
+    let reply = question.reply_for(&words_or_stdin(&args.answer)?).ok_or_else(|| {
+        let numbered: Vec<_> =
+            (1..).zip(&question.options).map(|(number, option)| format!("{number}. {option}")).collect();
+        UsageError(format!("answer with one of the options, or its number: {}", numbered.join("  ")))
+    })?;
+    Ok(Response::Reply(reply))
+}
+
+/// The question goes to stderr with the prompt, so that it is seen even if the output is taken.
+fn confirm(question: &Question, response: &Response) -> anyhow::Result<bool> {
+    write_lines(&mut anstream::stderr(), &view::question::lines(question))?;
+    view::confirm(&match response {
+        Response::Reply(reply) => format!("Answer \"{reply}\"?"),
+        Response::Cancel => "Cancel it?".into(),
+        Response::Keys(keys) => format!("Press {}?", keys.join(" ")),
+    })
+}
+
+fn go_to_pane(question: &Question, args: &Args) -> anyhow::Error {
+    let title = sanitize(question.text.trim().lines().next().unwrap_or_default());
+    let refusal = anyhow!("{ANSWER_IN_PANE}: {title}");
+    // A script must not move anyone's screen.
+    if args.json || !terminal::is_interactive() {
+        return refusal;
+    }
+    match JumpOptions::default().jump(|caller| Jump { target: asker_of(question, args), caller }) {
+        Ok(()) => refusal,
+        Err(error) => error.context(refusal),
+    }
+}
+
+fn print(question: Option<&Question>, args: &Args) -> io::Result<()> {
+    if args.json {
+        return view::print_json(&question);
+    }
+    let Some(question) = question else { return view::say!("That Pi has no open question.") };
+    let command = format!("pictl answer {} --question {}", shell_word(&args.target), shell_word(&question.id));
+    let advice = match question.kind {
+        QuestionKind::InPane => format!("To {ANSWER_IN_PANE}: pictl jump {}", shell_word(&args.target)),
+        QuestionKind::Custom => format!("To answer: {command} --keys KEY…"),
+        _ => format!("To answer: {command} ANSWER"),
+    };
+    let mut lines = view::question::lines(question);
+    lines.extend(question.prefill.iter().flat_map(|prefill| view::chat::prefixed("│ ", prefill, DIM)));
+    lines.push(Cell::new(&advice, DIM));
+    write_lines(&mut anstream::stdout(), &lines)
+}
+
+/// `after` is a custom dialog that the keys have left open.
+fn print_outcome(question: &Question, response: &Response, after: Option<&Question>, args: &Args) -> io::Result<()> {
+    if args.json {
+        let reply = if let Response::Reply(reply) = response { Some(reply) } else { None };
+        return view::print_json(&json!({"question": question.id, "reply": reply, "open": after}));
+    }
+    match response {
+        _ if after.is_some() => print(after, args),
+        Response::Cancel => view::say!("cancelled"),
+        _ => view::say!("answered"),
+    }
+}
+
+/// The Pi itself, by its id, so that the target cannot come to mean another. Release 0.1 does not say.
+fn asker_of(question: &Question, args: &Args) -> String {
+    question.instance.as_ref().map_or_else(|| args.target.clone(), ToString::to_string)
+}
+
+fn write_lines(output: &mut impl Write, lines: &[Cell]) -> io::Result<()> {
+    lines.iter().try_for_each(|line| writeln!(output, "{line}"))
+}
+
+fn can_confirm() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+fn terminal_width() -> Option<u16> {
+    view::terminal_width(io::stderr()).and_then(|width| width.try_into().ok())
+}
+
+fn not_open(message: &str) -> Error {
+    Error::new(ErrorKind::NotFound, message)
+}

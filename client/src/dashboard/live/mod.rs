@@ -1,0 +1,273 @@
+//! The Live tab, which is also the whole of the sidebar: the live Pis, and a preview of one.
+//!
+//! The state here does no I/O. It asks for that with a [`Task`], and hears back in a [`Message`].
+
+mod input;
+mod preview;
+mod tasks;
+#[cfg(test)]
+mod tests;
+mod view;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use pictl_protocol::filter::rank;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::live_list::LiveListCopy;
+use pictl_protocol::methods::instances::Caller;
+use pictl_protocol::time::Timestamp;
+use ratatui::layout::Rect;
+use tui_input::Input;
+
+use self::preview::{Content, Preview, question_key};
+pub use self::tasks::{Message, Task, Workers};
+use super::list::List;
+use super::model::Exit;
+use crate::answering::{Answering, IGNORE_KEYS_FOR};
+use crate::view::instances::group_by_repository;
+
+/// A result is read once its preview has been on the screen for this long.
+const READ_AFTER: Duration = Duration::from_millis(1500);
+/// Nobody may be looking at a dashboard that has had no key for this long.
+const ATTENDED_FOR: Duration = Duration::from_secs(30);
+
+/// Where the list is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// It has a preview, and closes after a jump.
+    Dashboard,
+    /// It stays open. If it `follows`, its pane moves to the window of each jump.
+    Sidebar { follows: bool },
+}
+
+/// What the keys are for.
+enum Mode {
+    Filter,
+    /// A prompt for this Pi. It stays theirs whatever the list does.
+    Reply(Arc<Instance>, Input),
+    /// An answer is wanted, and the question has yet to be read.
+    AwaitingQuestion,
+    /// The selected row's question.
+    Answer(Box<Answering>),
+}
+
+/// Keeps a key that was meant for one question from acting on another.
+struct KeyGuard {
+    until: Instant,
+    /// An answer was being typed, and the rest of it must not go to the filter either.
+    covers_typing: bool,
+}
+
+pub struct LiveTab {
+    pub form: Form,
+    pub live_list: LiveListCopy,
+    /// What the last action came to.
+    pub notice: Option<Result<String, String>>,
+    pub exit: Option<Exit>,
+    caller: Caller,
+    list: List<Arc<Instance>>,
+    /// Each row's place. It is by urgency when first seen, and then stays, so that no row moves under the cursor.
+    places: HashMap<InstanceId, usize>,
+    is_grouped: bool,
+    mode: Mode,
+    preview: Option<Preview>,
+    guard: Option<KeyGuard>,
+    now: Instant,
+    last_key: Instant,
+    /// The user has marked this row unread, so its preview does not read it.
+    kept_unread: Option<InstanceId>,
+    /// Enter came before the rows that it is meant for.
+    enter_is_pending: bool,
+    /// Where things were last drawn, and the row on each line of the list.
+    rows_area: Rect,
+    rows_by_line: Vec<Option<usize>>,
+    preview_area: Rect,
+    tasks: Vec<Task>,
+}
+
+impl LiveTab {
+    pub fn new(form: Form, caller: Caller, now: Instant) -> Self {
+        Self {
+            form,
+            live_list: LiveListCopy::default(),
+            notice: None,
+            exit: None,
+            caller,
+            list: List::default(),
+            places: HashMap::new(),
+            is_grouped: form != Form::Dashboard,
+            mode: Mode::Filter,
+            preview: None,
+            guard: None,
+            now,
+            last_key: now,
+            kept_unread: None,
+            enter_is_pending: false,
+            rows_area: Rect::ZERO,
+            rows_by_line: Vec::new(),
+            preview_area: Rect::ZERO,
+            tasks: Vec::new(),
+        }
+    }
+
+    /// Everything else here goes by the time that was last given to this.
+    pub fn set_time(&mut self, now: Instant) {
+        self.now = now;
+    }
+
+    /// Whether the tab wants every key, also those that would close the dashboard or change tabs.
+    pub fn is_typing(&self) -> bool {
+        !matches!(self.mode, Mode::Filter) || self.active_guard().is_some_and(|guard| guard.covers_typing)
+    }
+
+    pub fn is_unfiltered(&self) -> bool {
+        self.list.filter.value().is_empty()
+    }
+
+    /// The tab is no longer on the screen.
+    pub fn hide(&mut self) {
+        self.preview = None;
+        self.preview_area = Rect::ZERO;
+    }
+
+    pub fn push_task(&mut self, task: Task) {
+        self.tasks.push(task);
+    }
+
+    pub fn apply(&mut self, message: Message) {
+        match message {
+            Message::Snapshot(snapshot) => self.change_rows(None, |rows| *rows = snapshot.into()),
+            Message::Changed(change) => self.change_rows(None, |rows| rows.apply(change)),
+            Message::Lost(cause) => self.change_rows(Some(cause), |rows| *rows = LiveListCopy::default()),
+            Message::Preview(row, content) => self.show_preview(&row, content),
+            Message::Pressed(question) => {
+                if let Some(row) = self.list.current().cloned().filter(|_| self.is_answering(&question.id)) {
+                    self.show_preview(&row, Content::Question(question));
+                }
+            }
+            Message::Notice(notice) => self.notice = Some(notice),
+            Message::Unsent(row, text, cause) => {
+                if matches!(self.mode, Mode::Filter) {
+                    self.mode = Mode::Reply(row, text.into());
+                }
+                self.notice = Some(Err(cause));
+            }
+            Message::Exit(exit) => self.exit = Some(exit),
+            Message::Nothing => {}
+        }
+        if std::mem::take(&mut self.enter_is_pending) {
+            self.jump();
+        }
+    }
+
+    /// What has been asked for, a preview if the one shown may be out of date, and the mark of one that was read.
+    pub fn take_tasks(&mut self) -> Vec<Task> {
+        self.refresh_preview();
+        if self.time_until_read() == Some(Duration::ZERO)
+            && let Some(preview) = &mut self.preview
+        {
+            preview.shown_since = None;
+            self.tasks.push(Task::MarkRead(preview.row.id.clone()));
+        }
+        std::mem::take(&mut self.tasks)
+    }
+
+    /// How long nothing on the screen changes by itself.
+    pub fn time_until_redraw(&self, now: Timestamp) -> Duration {
+        let on_screen = self.rows_by_line.iter().flatten().filter_map(|&index| self.list.rows.get(index));
+        let youngest = on_screen.filter_map(|row| Some(now.since(row.status_since?))).min();
+        let tick = Duration::from_secs(if youngest.is_some_and(|age| age.as_secs() < 60) { 1 } else { 20 });
+        let refresh = self.preview.as_ref().map(Preview::refresh_interval);
+        [refresh, self.time_until_read()].into_iter().flatten().fold(tick, Duration::min)
+    }
+
+    fn change_rows(&mut self, failure: Option<String>, change: impl FnOnce(&mut LiveListCopy)) {
+        let before = self.list.current().map(|row| question_key(row));
+        change(&mut self.live_list);
+        self.list.failure = failure;
+        self.list.loaded = true;
+        self.arrange();
+        let after = self.list.current().map(|row| question_key(row));
+        if before.is_some_and(|before| before != after.flatten()) {
+            self.on_question_changed();
+        }
+    }
+
+    /// Filters the rows and puts them in their places, the best matches first.
+    fn arrange(&mut self) {
+        let mut rows = self.live_list.sorted();
+        for row in &rows {
+            let next = self.places.len();
+            self.places.entry(row.id.clone()).or_insert(next);
+        }
+        let text = self.list.filter.value();
+        // The row under the cursor stays, even if a change of its state means that it no longer matches.
+        let selected = self.list.current().map(|row| &row.id);
+        rows.retain(|row| rank(row, text).is_some() || Some(&row.id) == selected);
+        rows.sort_by_cached_key(|row| (rank(row, text).unwrap_or(0), self.places[&row.id]));
+        if self.shows_groups() {
+            group_by_repository(&mut rows);
+        }
+        self.list.replace(rows, |a, b| a.id == b.id);
+    }
+
+    /// A filter lists its best matches first, which groups would undo.
+    fn shows_groups(&self) -> bool {
+        self.is_grouped && self.is_unfiltered()
+    }
+
+    fn on_question_changed(&mut self) {
+        let was_answering = matches!(self.mode, Mode::Answer(_) | Mode::AwaitingQuestion);
+        if was_answering {
+            self.mode = Mode::Filter;
+            self.notice = Some(Err("that question has closed".into()));
+        }
+        let covers_typing = was_answering || self.active_guard().is_some_and(|guard| guard.covers_typing);
+        self.guard = Some(KeyGuard { until: self.now + IGNORE_KEYS_FOR, covers_typing });
+    }
+
+    fn active_guard(&self) -> Option<&KeyGuard> {
+        self.guard.as_ref().filter(|guard| self.now < guard.until)
+    }
+
+    fn is_answering(&self, question: &str) -> bool {
+        matches!(&self.mode, Mode::Answer(answering) if answering.question.id == question)
+    }
+
+    fn refresh_preview(&mut self) {
+        let Some(row) = self.list.current().filter(|_| !self.preview_area.is_empty()) else {
+            self.preview = None;
+            return;
+        };
+        self.kept_unread.take_if(|id| *id != row.id);
+        self.preview.take_if(|preview| !preview.is_of(row));
+        let preview = self.preview.get_or_insert_with(|| Preview::awaiting(row));
+        if preview.request(row, self.preview_area.width, self.now) {
+            self.tasks.push(Task::Preview(row.clone(), self.preview_area.width));
+        }
+    }
+
+    fn show_preview(&mut self, row: &Instance, content: Content) {
+        let is_selected = self.list.current().is_some_and(|selected| question_key(selected) == question_key(row));
+        let Some(preview) = self.preview.as_mut().filter(|preview| is_selected && preview.is_of(row)) else { return };
+        // The Pi may have moved on to another question before its row has.
+        let is_another_question = preview.show(content, row.unread, self.now);
+        if is_another_question {
+            self.on_question_changed();
+        } else if matches!(self.mode, Mode::AwaitingQuestion) {
+            self.begin_answer();
+            self.guard = Some(KeyGuard { until: self.now + IGNORE_KEYS_FOR, covers_typing: true });
+        }
+    }
+
+    /// `None` if the preview is not on its way to being read.
+    fn time_until_read(&self) -> Option<Duration> {
+        let preview = self.preview.as_ref().filter(|preview| preview.row.unread && preview.question().is_none())?;
+        let is_attended = self.now - self.last_key < ATTENDED_FOR;
+        let shown_for = self.now - preview.shown_since?;
+        (is_attended && self.kept_unread.is_none()).then(|| READ_AFTER.saturating_sub(shown_for))
+    }
+}

@@ -1,0 +1,174 @@
+//! What is shown of the selected Pi: its question, the end of its conversation, or else its pane.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use ansi_to_tui::IntoText;
+use pictl_protocol::conversation::ChatMessage;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::instance::{Attention, Instance};
+use pictl_protocol::question::{Question, QuestionKind};
+use pictl_protocol::status::Status;
+use pictl_protocol::time::Timestamp;
+use ratatui::text::Line;
+
+use crate::answering::Answering;
+use crate::dashboard::widgets::{line, wrap};
+use crate::view::table::Cell;
+use crate::view::{self, DIM, PLAIN};
+
+/// Neither a pane's output nor a custom dialog's drawing raises an event, so they are read again.
+const BUSY_INTERVAL: Duration = Duration::from_secs(1);
+const IDLE_INTERVAL: Duration = Duration::from_secs(5);
+
+pub enum Content {
+    Question(Question),
+    Chat(Vec<ChatMessage>),
+    /// With its colours.
+    Pane(String),
+    Failure(String),
+}
+
+pub struct Preview {
+    /// As it was when its content was last asked for.
+    pub row: Arc<Instance>,
+    pub content: Option<Content>,
+    /// Since when it has shown an unread result.
+    pub shown_since: Option<Instant>,
+    /// Whether its last line has been on the screen.
+    pub has_shown_end: bool,
+    /// The width that was last asked for, and when.
+    requested: Option<(u16, Instant)>,
+    /// How far it has been scrolled from where it starts: a question's first line, or else the last.
+    scrolled: usize,
+}
+
+/// The part of a preview that is on the screen.
+pub struct Page {
+    pub lines: Vec<Line<'static>>,
+    pub above: usize,
+    pub below: usize,
+}
+
+/// Tells one question from another. Release 0.1 gives no id, but the time at which it opened.
+pub fn question_key(row: &Instance) -> Option<(InstanceId, Option<String>, Option<Timestamp>)> {
+    let opened_at = row.status_since.filter(|_| row.question.is_none());
+    (row.attention == Some(Attention::Dialog)).then(|| (row.id.clone(), row.question.clone(), opened_at))
+}
+
+impl Preview {
+    pub fn awaiting(row: &Arc<Instance>) -> Self {
+        Self { row: row.clone(), content: None, shown_since: None, has_shown_end: false, requested: None, scrolled: 0 }
+    }
+
+    pub fn is_of(&self, row: &Instance) -> bool {
+        self.row.id == row.id && question_key(&self.row) == question_key(row)
+    }
+
+    pub fn question(&self) -> Option<&Question> {
+        match &self.content {
+            Some(Content::Question(question)) => Some(question),
+            _ => None,
+        }
+    }
+
+    pub fn refresh_interval(&self) -> Duration {
+        let draws_itself = self.question().is_some_and(|question| question.screen.is_some());
+        if draws_itself || self.row.status == Status::Running { BUSY_INTERVAL } else { IDLE_INTERVAL }
+    }
+
+    /// Returns whether the content is due to be read, and if so notes that it has been asked for.
+    pub fn request(&mut self, row: &Arc<Instance>, width: u16, now: Instant) -> bool {
+        let is_fresh = |(asked_width, at)| asked_width == width && now < at + self.refresh_interval();
+        if self.row == *row && self.requested.is_some_and(is_fresh) {
+            return false;
+        }
+        if self.row.last_run != row.last_run {
+            self.shown_since = None;
+            self.scrolled = 0;
+        }
+        self.row = row.clone();
+        self.requested = Some((width, now));
+        true
+    }
+
+    /// Returns whether it takes the place of a question that is not the same one.
+    pub fn show(&mut self, content: Content, is_unread: bool, now: Instant) -> bool {
+        let before = self.question().map(|question| question.id.clone());
+        let shows_result = is_unread && matches!(content, Content::Chat(_) | Content::Pane(_));
+        self.shown_since = shows_result.then(|| self.shown_since.unwrap_or(now));
+        self.content = Some(content);
+        let is_another = before.is_some_and(|before| self.question().is_none_or(|question| question.id != before));
+        if is_another {
+            self.scrolled = 0;
+            self.has_shown_end = false;
+        }
+        is_another
+    }
+
+    /// Negative goes up.
+    pub fn scroll(&mut self, lines: isize) {
+        let away_from_start = if self.question().is_some() { lines } else { -lines };
+        self.scrolled = self.scrolled.saturating_add_signed(away_from_start);
+    }
+
+    /// Every line, wrapped.
+    pub fn lines(&self, width: usize, answering: Option<&Answering>) -> Vec<Line<'static>> {
+        let lines = match &self.content {
+            None => Vec::new(),
+            Some(Content::Question(question)) => question_lines(question, answering),
+            Some(Content::Chat(messages)) if messages.is_empty() => {
+                vec![line(&Cell::new("Nothing has been said yet.", DIM))]
+            }
+            Some(Content::Chat(messages)) => to_lines(&messages.iter().flat_map(view::chat::lines).collect::<Vec<_>>()),
+            Some(Content::Pane(screen)) => from_ansi(screen),
+            Some(Content::Failure(cause)) => vec![line(&Cell::new(cause, DIM))],
+        };
+        without_spare_blank_lines(lines).iter().flat_map(|line| wrap(line, width)).collect()
+    }
+
+    /// Scrolling stops here at either end, because only the width tells how many lines there are.
+    pub fn page(&mut self, mut lines: Vec<Line<'static>>, height: usize) -> Page {
+        let hidden = lines.len().saturating_sub(height);
+        self.scrolled = self.scrolled.min(hidden);
+        let above = if self.question().is_some() { self.scrolled } else { hidden - self.scrolled };
+        let below = hidden - above;
+        self.has_shown_end |= self.content.is_some() && below == 0;
+        Page { lines: lines.drain(above..).take(height).collect(), above, below }
+    }
+}
+
+fn question_lines(question: &Question, answering: Option<&Answering>) -> Vec<Line<'static>> {
+    let mut lines = to_lines(&view::question::commands(question));
+    match &question.screen {
+        Some(screen) => lines.extend(without_spare_blank_lines(from_ansi(screen))),
+        None => lines.extend(to_lines(&view::question::text(question))),
+    }
+    lines.extend(to_lines(&view::question::options(question, answering.and_then(Answering::chosen))));
+    if question.kind == QuestionKind::Editor {
+        let text = answering.map_or(question.prefill.as_deref().unwrap_or_default(), |typed| typed.input.value());
+        lines.extend(to_lines(&view::chat::prefixed("│ ", text, PLAIN)));
+    }
+    lines
+}
+
+fn to_lines(cells: &[Cell]) -> Vec<Line<'static>> {
+    cells.iter().map(line).collect()
+}
+
+fn from_ansi(screen: &str) -> Vec<Line<'static>> {
+    let mut lines = screen.into_text().unwrap_or_default().lines;
+    let is_plain = std::env::var_os("NO_COLOR").is_some_and(|set| !set.is_empty());
+    for span in lines.iter_mut().filter(|_| is_plain).flat_map(|line| &mut line.spans) {
+        span.style = span.style.add_modifier.into();
+    }
+    lines
+}
+
+/// No empty line at either end, and no two in a row.
+fn without_spare_blank_lines(mut lines: Vec<Line<'static>>) -> Vec<Line<'static>> {
+    let is_blank = |line: &Line| line.spans.iter().all(|span| span.content.trim().is_empty());
+    lines.dedup_by(|a, b| is_blank(a) && is_blank(b));
+    lines.pop_if(|line| is_blank(line));
+    lines.into_iter().skip_while(is_blank).collect()
+}

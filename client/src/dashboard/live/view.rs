@@ -1,0 +1,172 @@
+//! Draws the Live tab.
+
+use pictl_protocol::instance::{Attention, Instance};
+use pictl_protocol::question::QuestionKind;
+use pictl_protocol::time::Timestamp;
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::widgets::{Borders, Padding, Paragraph};
+
+use super::preview::Preview;
+use super::{Form, LiveTab, Mode};
+use crate::answering::Answering;
+use crate::dashboard::widgets::{draw_input, draw_no_rows, highlighted, line, panel};
+use crate::view::instances::{ListStyle, cells};
+use crate::view::question::ANSWER_IN_PANE;
+use crate::view::table::Cell;
+use crate::view::{self, CYAN, DIM, PLAIN, YELLOW};
+
+/// The preview, with its title, is never shorter than this unless the list would have no room.
+const MIN_PREVIEW_HEIGHT: u16 = 9;
+const MIN_LIST_HEIGHT: u16 = 3;
+/// Below this, there is a preview only while a question is answered.
+const MIN_HEIGHT_FOR_PREVIEW: u16 = 8;
+const MAX_PROMPT_WIDTH: u16 = 28;
+
+type Keys = Vec<(&'static str, &'static str)>;
+
+impl LiveTab {
+    /// For the last line of the screen. Those at the end are left out first.
+    pub fn keys(&self) -> Keys {
+        match &self.mode {
+            Mode::Reply(..) => vec![("enter", "send"), ("esc", "cancel")],
+            Mode::AwaitingQuestion => vec![("esc", "back")],
+            Mode::Answer(answering) if answering.question.kind == QuestionKind::Custom => {
+                vec![("esc", "back"), ("^X", "send Esc"), ("⇧↑↓", "scroll")]
+            }
+            Mode::Answer(_) => vec![("enter", "answer"), ("esc", "back"), ("^X", "cancel it"), ("⇧↑↓", "scroll")],
+            Mode::Filter => self.list_keys(),
+        }
+    }
+
+    pub fn draw_input(&self, frame: &mut Frame, area: Rect) {
+        let prompt = |verb: &str, row: &Instance| {
+            let width = MAX_PROMPT_WIDTH.min(area.width / 2).into();
+            let whom = row.name.clone().unwrap_or_else(|| cells::repository(row));
+            Cell::new(&format!("{verb} {whom}"), YELLOW).cut_to(width).and(" › ", YELLOW)
+        };
+        match (&self.mode, self.list.current()) {
+            (Mode::Reply(row, text), _) => draw_input(frame, prompt("to", row), text, "", area),
+            (Mode::Answer(answering), Some(row)) => {
+                draw_input(frame, prompt("answer", row), &answering.input, answering.hint(), area);
+            }
+            _ => draw_input(frame, Cell::new("› ", CYAN), &self.list.filter, "type to filter", area),
+        }
+    }
+
+    pub fn draw(&mut self, frame: &mut Frame, area: Rect, now: Timestamp) {
+        let style = ListStyle {
+            caller: self.caller.clone(),
+            now,
+            shows_ids: false,
+            is_grouped: self.shows_groups(),
+            room: Some(area.width.into()),
+        };
+        let lines = style.lines(&self.list.rows);
+        let previewed =
+            self.preview.as_ref().filter(|preview| self.list.current().is_some_and(|row| preview.is_of(row)));
+        let preview_lines =
+            previewed.map(|preview| preview.lines(area.width.into(), self.answering())).unwrap_or_default();
+        let lines_per_row = lines.iter().filter(|line| line.row == Some(0)).count();
+        let list_height = self.list_height(area.height, lines.len(), lines_per_row, preview_lines.len());
+        let [list, below] = Layout::vertical([Constraint::Length(list_height), Constraint::Fill(1)]).areas(area);
+
+        let rows_by_line: Vec<_> = lines.iter().map(|line| line.row).collect();
+        self.scroll_to_selection(&rows_by_line, list.height.into());
+        self.rows_area = list;
+        self.rows_by_line = rows_by_line.into_iter().skip(self.list.scrolled).take(list.height.into()).collect();
+        for (shown, area) in lines.iter().skip(self.list.scrolled).zip(list.rows()) {
+            let is_selected = shown.row == Some(self.list.selected);
+            frame.render_widget(if is_selected { highlighted(&shown.text) } else { line(&shown.text) }, area);
+        }
+
+        self.preview_area = Rect::ZERO;
+        let Some(row) = self.list.current().cloned() else {
+            return draw_no_rows(frame, &self.list, self.text_for_no_rows(), area);
+        };
+        if below.is_empty() {
+            return;
+        }
+        let mut border = panel().borders(Borders::TOP).padding(Padding::ZERO);
+        self.preview_area = border.inner(below);
+        let mut note = Cell::default();
+        if let Some(preview) = self.preview.as_mut().filter(|preview| preview.is_of(&row)) {
+            let page = preview.page(preview_lines, self.preview_area.height.into());
+            note = preview_note(preview, page.above, page.below);
+            frame.render_widget(Paragraph::new(page.lines), self.preview_area);
+        }
+        let title = facts(&row).cut_to(usize::from(below.width).saturating_sub(note.width() + 2)).and(" ", PLAIN);
+        border = border.title(line(&title)).title(line(&note).right_aligned());
+        frame.render_widget(border, below);
+    }
+
+    fn list_keys(&self) -> Keys {
+        let is_asking = self.list.current().is_some_and(|row| row.attention == Some(Attention::Dialog));
+        let respond = ("^R", if is_asking { "answer" } else { "reply" });
+        let mut keys = vec![("enter", "jump"), respond, ("?", "help"), ("^O", "next in need"), ("^X", "interrupt")];
+        if self.form == Form::Dashboard {
+            keys.extend([("tab", "saved"), ("^G", "group"), ("esc", "close")]);
+        }
+        keys
+    }
+
+    fn answering(&self) -> Option<&Answering> {
+        match &self.mode {
+            Mode::Answer(answering) => Some(answering),
+            _ => None,
+        }
+    }
+
+    fn list_height(&self, height: u16, list_lines: usize, lines_per_row: usize, preview_lines: usize) -> u16 {
+        let as_height = |lines: usize| u16::try_from(lines).unwrap_or(u16::MAX);
+        let is_answering = matches!(self.mode, Mode::Answer(_) | Mode::AwaitingQuestion);
+        if !is_answering && (self.form != Form::Dashboard || height < MIN_HEIGHT_FOR_PREVIEW) {
+            return height;
+        }
+        // It goes by all rows, so that the preview keeps still while they are filtered.
+        let wanted = as_height(list_lines.max(self.live_list.instances.len() * lines_per_row));
+        let most = height.saturating_sub(MIN_PREVIEW_HEIGHT).min(height * 3 / 5).max(MIN_LIST_HEIGHT);
+        let usual = wanted.min(most);
+        if !is_answering {
+            return usual;
+        }
+        // A question that is being answered takes all the room that it needs.
+        usual.min(height.saturating_sub(as_height(preview_lines + 1))).max(as_height(lines_per_row))
+    }
+
+    /// The list scrolls just far enough to show the selection and its heading, and never past its end.
+    fn scroll_to_selection(&mut self, rows_by_line: &[Option<usize>], height: usize) {
+        let is_selected = |row: &Option<usize>| *row == Some(self.list.selected);
+        let first = rows_by_line.iter().position(is_selected).unwrap_or(0);
+        let last = rows_by_line.iter().rposition(is_selected).unwrap_or(0);
+        let heading = first.checked_sub(1).filter(|&above| rows_by_line[above].is_none());
+        let scrolled = self.list.scrolled.min(heading.unwrap_or(first)).max((last + 1).saturating_sub(height));
+        self.list.scrolled = scrolled.min(rows_by_line.len().saturating_sub(height));
+    }
+
+    fn text_for_no_rows(&self) -> &'static str {
+        match (self.live_list.instances.is_empty(), self.form) {
+            (false, _) => "No live Pi matches.",
+            (true, Form::Dashboard) => "No Pi is running. Start `pi`, or press tab for the saved sessions.",
+            (true, Form::Sidebar { .. }) => "No Pi is running.",
+        }
+    }
+}
+
+/// What the list has no room for.
+fn facts(row: &Instance) -> Cell {
+    let context = row.context.and_then(|context| context.percent).map(|percent| format!("{percent:.0}% context"));
+    let cost = row.cost.filter(|cost| *cost > 0.0).map(|cost| format!("${cost:.2}"));
+    let facts = [context, cost, row.model.clone(), row.cwd.as_deref().map(view::tilde)];
+    facts.into_iter().flatten().fold(cells::place(row), |cell, fact| cell.and(" · ", DIM).and(&fact, DIM))
+}
+
+fn preview_note(preview: &Preview, above: usize, below: usize) -> Cell {
+    match preview.question() {
+        Some(question) if question.kind == QuestionKind::InPane => Cell::new(&format!(" {ANSWER_IN_PANE}"), YELLOW),
+        Some(_) if below > 0 => Cell::new(&format!(" ↓ {below} more"), YELLOW),
+        _ if below > 0 => Cell::new(&format!(" ↓ {below} more"), DIM),
+        _ if above > 0 => Cell::new(&format!(" ↑ {above} more"), DIM),
+        _ => Cell::default(),
+    }
+}

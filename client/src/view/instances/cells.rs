@@ -1,0 +1,148 @@
+//! What is said of one live Pi. `tests/fixtures/examples.json` keeps the extension's copy in step.
+
+use anstyle::Style;
+use pictl_protocol::counts::Badge;
+use pictl_protocol::instance::{Attention, Instance};
+use pictl_protocol::record::Mode;
+use pictl_protocol::status::{Reason, Status};
+use pictl_protocol::time::Timestamp;
+
+use super::SHORT_ID;
+use crate::view::table::Cell;
+use crate::view::{BOLD, CYAN, DIM, GREEN, MAGENTA, PLAIN, RED, YELLOW, count, short_duration, tilde};
+
+/// A branch with one of these names says nothing about the task.
+const DEFAULT_BRANCHES: [&str; 3] = ["main", "master", "trunk"];
+/// A repository's name is shortened to this before anything is cut from the task.
+const MIN_REPO_WIDTH: usize = 6;
+
+/// One character for its state.
+pub fn mark(row: &Instance) -> Cell {
+    let (sign, style) = match Badge::of(row) {
+        Some(badge @ Badge::Dialog) => (badge.sign(), YELLOW.bold()),
+        Some(badge @ Badge::Error) => (badge.sign(), RED.bold()),
+        Some(badge @ Badge::Result) => (badge.sign(), GREEN),
+        Some(badge @ Badge::Running) => (badge.sign(), CYAN),
+        None => match row.status {
+            Status::Error => (Badge::Error.sign(), DIM),
+            Status::Finished => ('✓', DIM),
+            Status::Stopped => ('■', MAGENTA),
+            Status::Unknown => ('~', DIM),
+            Status::Waiting | Status::Running => ('·', DIM),
+        },
+    };
+    Cell::new(&sign.to_string(), style)
+}
+
+pub fn mark_and_age(row: &Instance, now: Timestamp) -> Cell {
+    let age = row.status_since.map(|since| short_duration(now.since(since))).unwrap_or_default();
+    mark(row).and(&format!(" {age:>3}"), DIM)
+}
+
+/// Its repository, or else its folder, after the name of its machine if that is another.
+pub fn repository(row: &Instance) -> String {
+    let name = row.repo.clone().or_else(|| row.project.clone()).or_else(|| row.cwd.as_deref().map(tilde));
+    let host = row.host.as_ref().map(|host| format!("{host}:"));
+    [host, name].into_iter().flatten().collect()
+}
+
+/// Such as `shop/fix-upload` or `shop add refunds`. A name that repeats the branch is said once.
+pub fn task(row: &Instance, shows_repo: bool, max_width: usize) -> Cell {
+    let (branch, name) = distinct_branch_and_name(row);
+    let words = [branch, name].into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let style = if row.attention.is_some() { BOLD } else { PLAIN };
+    if words.is_empty() {
+        let instead = if shows_repo { None } else { row.branch.clone() };
+        return Cell::new(&instead.unwrap_or_else(|| repository(row)), style).cut_to(max_width);
+    }
+    let words = Cell::new(&words, style);
+    if !shows_repo || repository(row).is_empty() {
+        return words.cut_to(max_width);
+    }
+    let repo_width = max_width.saturating_sub(words.width() + 1).max(MIN_REPO_WIDTH);
+    let repo = Cell::new(&repository(row), DIM).cut_to(repo_width);
+    repo.and(if branch.is_some() { "/" } else { " " }, DIM).join(words).cut_to(max_width)
+}
+
+fn distinct_branch_and_name(row: &Instance) -> (Option<&str>, Option<&str>) {
+    let branch = row.branch.as_deref().filter(|branch| !DEFAULT_BRANCHES.contains(branch));
+    match (branch, row.name.as_deref()) {
+        (Some(branch), Some(name)) if has_words_of(branch, name) => (Some(branch), None),
+        (Some(branch), Some(name)) if has_words_of(name, branch) => (None, Some(name)),
+        both => both,
+    }
+}
+
+fn has_words_of(text: &str, part: &str) -> bool {
+    let spaced = |text: &str| format!(" {} ", text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), " "));
+    spaced(text).contains(&spaced(part))
+}
+
+/// Why it needs you or what it is doing, after anything unusual about it.
+pub fn detail(row: &Instance, now: Timestamp) -> Cell {
+    let silence = row.silent_since.map(|since| format!("silent {}", short_duration(now.since(since))));
+    let children = |number: u32, verb: &str| (number > 0).then(|| format!("{} {verb}", count(number.into(), "agent")));
+    let flags = [
+        (row.shares_session.then(|| "shared session".into()), RED.bold()),
+        (row.muted.then(|| "muted".into()), DIM),
+        (silence, YELLOW),
+        (children(row.children.dialog, "asking"), YELLOW),
+        (children(row.children.running, "working"), CYAN),
+    ];
+    let mut cell = Cell::default();
+    for (flag, style) in flags {
+        if let Some(flag) = flag {
+            cell = cell.and(&flag, style).and(" · ", DIM);
+        }
+    }
+    cell.and(row.detail.as_deref().unwrap_or(state_in_words(row)), detail_style(row))
+}
+
+fn detail_style(row: &Instance) -> Style {
+    match row.attention {
+        Some(Attention::Dialog) => YELLOW,
+        Some(Attention::Error) => RED,
+        Some(_) => PLAIN,
+        None if row.status == Status::Running && row.detail.is_some() => PLAIN,
+        None => DIM,
+    }
+}
+
+fn state_in_words(row: &Instance) -> &'static str {
+    match (row.status, row.reason) {
+        _ if row.attention == Some(Attention::Dialog) => "asks a question",
+        (Status::Waiting, _) => "idle",
+        (Status::Running, Some(Reason::Compacting)) => "compacting",
+        (Status::Running, Some(Reason::Generating)) => "thinking",
+        (Status::Running, _) => "working",
+        (Status::Finished, _) => "done",
+        (Status::Error, _) => "failed",
+        (Status::Stopped, Some(Reason::Suspended)) => "suspended",
+        (Status::Stopped, _) => "interrupted",
+        (Status::Unknown, Some(Reason::Stale)) => "not responding",
+        (Status::Unknown, Some(Reason::Starting)) => "starting",
+        (Status::Unknown, Some(Reason::NoExtension)) => "no extension; type /reload in it",
+        (Status::Unknown, _) => "unknown",
+    }
+}
+
+/// Such as `+14 -1`.
+pub fn changes(row: &Instance) -> Cell {
+    match row.changes.filter(|changes| changes.files > 0) {
+        None => Cell::default(),
+        Some(changes) if changes.added == 0 && changes.removed == 0 => Cell::new(&count(changes.files, "file"), DIM),
+        Some(changes) => Cell::new(&format!("+{}", changes.added), GREEN).and(&format!(" -{}", changes.removed), RED),
+    }
+}
+
+/// A window's name is left out, because it is usually the task's.
+pub fn place(row: &Instance) -> Cell {
+    let is_headless = matches!(row.mode, Some(Mode::Rpc | Mode::Print | Mode::Json));
+    let text = match (&row.parent, &row.tmux) {
+        (Some(parent), _) => format!("child of {parent:.SHORT_ID$}"),
+        (None, Some(at)) => format!("{}:{}{}", at.session, at.window_index, if at.stale { "?" } else { "" }),
+        (None, None) if is_headless => "headless".into(),
+        (None, None) => row.place_label().unwrap_or_else(|| "no pane".into()),
+    };
+    Cell::new(&text, DIM)
+}

@@ -1,0 +1,133 @@
+//! Reading and answering a Pi's dialog. The Pi itself decides which of two answers came first.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use pictl_protocol::config::answer::AGENT_REFUSAL;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::instances::{AnswerQuestion, GetQuestion, MAX_KEYS, PressKeys};
+use pictl_protocol::methods::link::{LinkAnswer, LinkDialog, LinkPress, LinkQuestion, LinkReply};
+use pictl_protocol::methods::{Done, MAX_TEXT_BYTES};
+use pictl_protocol::profile::Role;
+use pictl_protocol::question::{Question, QuestionKind};
+use pictl_protocol::rpc::{Error, ErrorKind};
+
+use super::link::Links;
+use crate::live_list::{LiveList, TextMatch};
+use crate::server::{Call, Router};
+use crate::settings::Settings;
+
+struct Questions {
+    live_list: Rc<LiveList>,
+    settings: Rc<Settings>,
+    links: Rc<Links>,
+}
+
+pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, settings: &Rc<Settings>, links: &Rc<Links>) {
+    let questions =
+        Rc::new(Questions { live_list: live_list.clone(), settings: settings.clone(), links: links.clone() });
+    router.on(&questions, question);
+    router.on(&questions, answer);
+    router.on(&questions, press);
+}
+
+async fn question(questions: &Rc<Questions>, _: &Call, request: GetQuestion) -> Result<Option<Question>, Error> {
+    let GetQuestion { target, whole_name, width, caller } = request;
+    let text_match = if whole_name { TextMatch::WholeName } else { TextMatch::Anywhere };
+    let row = questions.live_list.resolve(&target, &caller, text_match).await?;
+    let Some(asker) = questions.asker(&row, row.question.as_deref()) else { return Ok(None) };
+    let question = match owner_to_ask(&asker) {
+        Some(owner) => questions.links.call_once(owner, |_| LinkQuestion { pid: asker.pid }).await?,
+        None if asker.question.is_none() => Some(only_in_pane(&asker)),
+        None => match questions.links.call_once(&asker.id, |_| LinkDialog { width }).await {
+            Err(error) if error.kind() == ErrorKind::NoExtension => Some(only_in_pane(&asker)),
+            answer => answer?,
+        },
+    };
+    Ok(question.map(|question| as_shown(question, &asker)))
+}
+
+async fn answer(questions: &Rc<Questions>, call: &Call, request: AnswerQuestion) -> Result<Done, Error> {
+    let AnswerQuestion { target, question, reply, caller } = request;
+    questions.refuse_agents(call)?;
+    if reply.as_ref().is_some_and(|reply| reply.len() > MAX_TEXT_BYTES) {
+        return Err(Error::new(ErrorKind::TooLarge, "the answer is over 1 MiB; put it in a file and give the path"));
+    }
+    let row = questions.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
+    let asker = questions.asker(&row, Some(&question)).ok_or_else(no_longer_open)?;
+    match owner_to_ask(&asker) {
+        Some(owner) => questions.links.call_once(owner, |_| LinkAnswer { question, reply }).await,
+        None if asker.question.is_none() => Err(answer_in_pane()),
+        None => questions.links.call_once(&asker.id, |expires_at| LinkReply { question, reply, expires_at }).await,
+    }
+}
+
+async fn press(questions: &Rc<Questions>, call: &Call, request: PressKeys) -> Result<Option<Question>, Error> {
+    let PressKeys { target, question, keys, width, caller } = request;
+    questions.refuse_agents(call)?;
+    if keys.len() > MAX_KEYS {
+        return Err(Error::new(ErrorKind::TooLarge, "that is over 10,000 keys; send them in parts"));
+    }
+    let row = questions.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
+    let asker = questions.asker(&row, Some(&question)).ok_or_else(no_longer_open)?;
+    if asker.question.is_none() {
+        return Err(answer_in_pane());
+    }
+    let after =
+        questions.links.call_once(&asker.id, |expires_at| LinkPress { question, keys, width, expires_at }).await?;
+    Ok(after.map(|question| as_shown(question, &asker)))
+}
+
+impl Questions {
+    /// Of `row` and the Pis below it, the one that has the question `id`; else the first that asks anything.
+    fn asker(&self, row: &Arc<Instance>, id: Option<&str>) -> Option<Arc<Instance>> {
+        let is_below = |other: &Instance| {
+            let parent_of = |id: &InstanceId| self.live_list.row(id)?.parent.clone();
+            std::iter::successors(other.parent.clone(), parent_of).any(|ancestor| ancestor == row.id)
+        };
+        let mut asking = self.live_list.rows(Instance::is_asking);
+        asking.retain(|other| other.id == row.id || is_below(other));
+        asking.into_iter().min_by_key(|other| (other.question.as_deref() != id, other.id != row.id))
+    }
+
+    /// A Pi's own process may answer, for that is a person in its `/dashboard`. What a Pi has started may not.
+    fn refuse_agents(&self, call: &Call) -> Result<(), Error> {
+        if self.settings.current().answer.allow_agents {
+            return Ok(());
+        }
+        let ancestors = call.process().map(|caller| caller.ancestors()).unwrap_or_default();
+        let agents_above = self.live_list.rows(|row| row.host.is_none() && ancestors.contains(&row.pid));
+        if agents_above.is_empty() { Ok(()) } else { Err(Error::new(ErrorKind::Refused, AGENT_REFUSAL)) }
+    }
+}
+
+/// The extension of release 0.1 names no question. An agent's is then known to its owner, which is its RPC host.
+fn owner_to_ask(asker: &Instance) -> Option<&InstanceId> {
+    let is_agent = asker.profile.as_ref().is_some_and(|membership| membership.role == Role::Agent);
+    asker.parent.as_ref().filter(|_| is_agent && asker.question.is_none())
+}
+
+/// For a Pi whose extension is too old to be asked, or a record that another program wrote.
+fn only_in_pane(asker: &Instance) -> Question {
+    Question {
+        id: asker.question.clone().unwrap_or_else(|| asker.status_since.unwrap_or_default().0.to_string()),
+        text: asker.detail.clone().unwrap_or_else(|| "A dialog is open.".into()),
+        kind: QuestionKind::InPane,
+        ..Question::default()
+    }
+}
+
+/// Another extension drew the screen, so it may hold any escape sequence.
+fn as_shown(question: Question, asker: &Instance) -> Question {
+    let screen = question.screen.as_deref().map(pictl_tmux::keep_only_colours);
+    Question { screen, instance: Some(asker.id.clone()), ..question }
+}
+
+fn no_longer_open() -> Error {
+    Error::new(ErrorKind::NotFound, "that question is no longer open, so nothing was answered")
+}
+
+fn answer_in_pane() -> Error {
+    Error::new(ErrorKind::Refused, "that question cannot be answered from here; answer in its pane")
+}

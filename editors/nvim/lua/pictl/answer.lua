@@ -1,0 +1,174 @@
+-- Shows a Pi's question whole, in a window of its own, and answers it.
+
+local Connection = require("pictl.connection")
+local view = require("pictl.view")
+
+---@class pictl.Question
+---@field id string
+---@field instance? string
+---@field kind? "confirm"|"select"|"input"|"editor"|"custom"|"in_pane"
+---@field text string
+---@field options string[]
+---@field commands? string[]
+---@field prefill? string
+
+local M = {}
+
+---Neovim's names for the keys that a custom dialog gets, other than characters.
+local NAMED_KEYS = {
+  ["<CR>"] = "enter",
+  ["<Tab>"] = "tab",
+  ["<S-Tab>"] = "shift+tab",
+  ["<BS>"] = "backspace",
+  ["<Up>"] = "up",
+  ["<Down>"] = "down",
+  ["<Left>"] = "left",
+  ["<Right>"] = "right",
+  ["<C-x>"] = "escape",
+}
+local HINTS = {
+  custom = "Your keys go to the dialog. <C-x> sends it Esc, and <Esc> closes this.",
+  options = "Press an option's number, or <CR> on it. <C-x> cancels it, and <Esc> closes this.",
+  text = "Press <CR> to write the answer. <C-x> cancels it, and <Esc> closes this.",
+}
+local MAX_NUMBER_KEY = 9
+
+---@param question pictl.Question
+---@return "custom"|"options"|"text"
+local function way_to_answer(question)
+  if question.kind == "custom" then
+    return "custom"
+  end
+  return #question.options > 0 and "options" or "text"
+end
+
+---Returns the line of the first option.
+---@param buffer integer
+---@param question pictl.Question
+---@return integer
+local function draw(buffer, question)
+  local text = table.concat(vim.list_extend(vim.deepcopy(question.commands or {}), { question.text }), "\n")
+  local lines = vim.split(text, "\n", { plain = true })
+  local first_option = #lines + 1
+  for number, option in ipairs(question.options) do
+    table.insert(lines, ("  %d. %s"):format(number, option))
+  end
+  vim.list_extend(lines, { "", HINTS[way_to_answer(question)] })
+  vim.bo[buffer].modifiable = true
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.tbl_map(view.sanitize, lines))
+  vim.bo[buffer].modifiable = false
+  return first_option
+end
+
+---Opens a scratch buffer in a new window at the bottom.
+---@return integer
+local function open_buffer()
+  local buffer = vim.api.nvim_create_buf(false, true)
+  vim.bo[buffer].bufhidden = "wipe"
+  vim.cmd("botright sbuffer " .. buffer)
+  vim.wo.wrap = true
+  return buffer
+end
+
+---An editor dialog's text may have many lines, so it gets a buffer, and `:write` sends it.
+---@param question pictl.Question
+---@param on_text fun(text: string)
+local function write_answer(question, on_text)
+  if question.kind ~= "editor" then
+    return vim.ui.input({ prompt = "Answer: " }, function(text)
+      if text then
+        on_text(text)
+      end
+    end)
+  end
+  local buffer = open_buffer()
+  vim.bo[buffer].buftype = "acwrite"
+  vim.api.nvim_buf_set_name(buffer, "pictl://answer/" .. question.id)
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(question.prefill or "", "\n", { plain = true }))
+  vim.api.nvim_create_autocmd("BufWriteCmd", {
+    buffer = buffer,
+    callback = function()
+      vim.bo[buffer].modified = false
+      on_text(table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\n"))
+    end,
+  })
+  view.notify("write the buffer to send it")
+end
+
+---@param target string
+---@param question pictl.Question
+function M.show(target, question)
+  local buffer = open_buffer()
+  local first_option = draw(buffer, question)
+  -- One connection keeps the keys in their order.
+  local connection = Connection.open()
+  vim.api.nvim_create_autocmd("BufWipeout", {
+    buffer = buffer,
+    callback = function()
+      connection:close()
+    end,
+  })
+
+  local function close()
+    if vim.api.nvim_buf_is_valid(buffer) then
+      vim.api.nvim_buf_delete(buffer, { force = true })
+    end
+  end
+  ---@param method string
+  ---@param params table
+  local function send(method, params)
+    local request = vim.tbl_extend("force", { target = target, question = question.id }, params)
+    connection:request(method, request, function(error, still_open)
+      if not vim.api.nvim_buf_is_valid(buffer) then
+        return
+      elseif not error and still_open and still_open.id then
+        draw(buffer, still_open)
+        return
+      end
+      view.notify(error and error.message or "answered", error and vim.log.levels.ERROR)
+      close()
+    end)
+  end
+  ---@param key string
+  ---@param action function
+  local function map(key, action)
+    vim.keymap.set("n", key, action, { buffer = buffer, nowait = true })
+  end
+  ---@param reply? string
+  local function answer(reply)
+    if reply then
+      send("instances.answer", { reply = reply })
+    end
+  end
+
+  map("<Esc>", close)
+  if question.kind == "custom" then
+    local keys = vim.deepcopy(NAMED_KEYS)
+    for code = (" "):byte(), ("~"):byte() do
+      keys[("<Char-%d>"):format(code)] = string.char(code)
+    end
+    for key, name in pairs(keys) do
+      map(key, function()
+        send("instances.press", { keys = { name }, width = vim.api.nvim_win_get_width(0) })
+      end)
+    end
+    return
+  end
+  map("<C-x>", function()
+    send("instances.answer", {})
+  end)
+  map("<CR>", function()
+    if #question.options == 0 then
+      write_answer(question, answer)
+    else
+      answer(question.options[vim.fn.line(".") - first_option + 1])
+    end
+  end)
+  for number = 1, math.min(#question.options, MAX_NUMBER_KEY) do
+    map(tostring(number), function()
+      answer(question.options[number])
+    end)
+  end
+end
+
+return M

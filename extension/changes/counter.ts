@@ -1,0 +1,51 @@
+// Decides when the changes are counted: one count at a time, and rarely where counting fails.
+
+import { setTimeout as delay } from "node:timers/promises";
+import type { Core } from "../core.ts";
+import { countChanges, headOf } from "./git-diff.ts";
+
+/** Counting takes a fifth of the time at most, however many tools end. */
+const PAUSE_FACTOR = 4;
+/** A count that failed after this long has met a huge repository. */
+const SLOW_FAILURE_MS = 2000;
+const PAUSE_AFTER_SLOW_FAILURE_MS = 10 * 60_000;
+
+export class ChangeCounter {
+  readonly #core: Core;
+  readonly #cwd: string;
+  readonly #isStopped: () => boolean;
+  #isOutdated = false;
+  #isCounting = false;
+
+  constructor(core: Core, cwd: string, isStopped: () => boolean) {
+    this.#core = core;
+    this.#cwd = cwd;
+    this.#isStopped = isStopped;
+  }
+
+  async recount(): Promise<void> {
+    this.#isOutdated = true;
+    if (this.#isCounting) return;
+    this.#isCounting = true;
+    while (this.#isOutdated && !this.#isStopped()) {
+      this.#isOutdated = false;
+      const startedAt = performance.now();
+      const changes = await this.#count().catch(() => undefined);
+      if (!this.#isStopped()) this.#core.reporter.update({ changes });
+
+      const tookMs = performance.now() - startedAt;
+      const hasGivenUp = !changes && tookMs > SLOW_FAILURE_MS;
+      await delay(hasGivenUp ? PAUSE_AFTER_SLOW_FAILURE_MS : tookMs * PAUSE_FACTOR, undefined, {
+        ref: false,
+      });
+    }
+    this.#isCounting = false;
+  }
+
+  async #count() {
+    const startingHeads = this.#core.keep("changes", () => new Map<string, string>());
+    const startingHead = startingHeads.get(this.#cwd) ?? (await headOf(this.#cwd));
+    startingHeads.set(this.#cwd, startingHead);
+    return countChanges(this.#cwd, startingHead);
+  }
+}

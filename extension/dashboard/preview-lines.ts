@@ -1,0 +1,42 @@
+// A question or a conversation as lines. It is pure.
+
+import { describeCall } from "../pi/tool-calls.ts";
+import type { ChatMessage, Question } from "../protocol.d.ts";
+import { coloredPiece, piece, wrap, type Line } from "../ui/picker/line.ts";
+
+const MAX_TOOL_LINES = 5;
+
+/** The commands come first. `chosen` is the index of the option that Enter would give. */
+export function questionLines(question: Question, chosen: number, width: number): Line[] {
+  const { text, options, commands = [], screen } = question;
+  const [title = "", ...message] = text.split("\n");
+  const body = screen
+    ? screen.split("\n").map((line) => [coloredPiece(line)])
+    : [...wrap(title, width, "warning", true), ...message.flatMap((line) => wrap(line, width))];
+  const optionLines = options.flatMap((option, index) => {
+    const isChosen = index === chosen;
+    return wrap(
+      `${isChosen ? "›" : " "} ${index + 1}. ${option}`,
+      width,
+      isChosen ? "accent" : "text",
+      isChosen,
+    );
+  });
+  return [
+    ...commands.flatMap((command) => wrap(command, width, "accent")),
+    ...body,
+    ...optionLines,
+  ];
+}
+
+export function chatLines(messages: ChatMessage[], width: number): Line[] {
+  if (messages.length === 0) return [[piece("Nothing has been said yet.", "muted")]];
+  return messages.flatMap(({ role, text, calls = [], error }) => {
+    if (role === "user") return wrap(`> ${text}`, width, "text", true);
+    if (role !== "assistant") return wrap(text, width, "muted").slice(0, MAX_TOOL_LINES);
+    const callLines = calls.map((call) => [
+      piece(`• ${describeCall({ name: call.name, args: call.arguments })}`, "accent"),
+    ]);
+    return [...wrap(text, width), ...callLines, ...wrap(error ?? "", width, "error")];
+  });
+}

@@ -1,0 +1,95 @@
+// Knows which dialog, if any, this Pi is waiting on.
+//
+// Pi's events cannot say: they merge dialogs that overlap, count a sidebar as one, and leave out
+// Pi's own screens. So the open dialogs are noted here, and the keyboard decides among them.
+
+import type { Component, TUI } from "@earendil-works/pi-tui";
+import { Listeners } from "../listeners.ts";
+import type { ToolCall } from "../pi/tool-calls.ts";
+import { isLoader, waitsForAnswer } from "./components.ts";
+import type { Dialog, DialogDetails } from "./dialog.ts";
+
+const ID_LENGTH = 8;
+
+/** Pi's screen has this method, but does not promise it. */
+export type TuiWithFocus = TUI & { getFocusedComponent(): Component | null };
+
+export class DialogTracker {
+  /** Absent without a terminal. */
+  tui?: TuiWithFocus;
+  /** The tool calls that are under way, by their ids, oldest first. */
+  readonly calls = new Map<string, ToolCall>();
+  /** Oldest first. */
+  #open: Dialog[] = [];
+  #screen?: Dialog;
+  #current?: Dialog;
+  readonly #changed = new Listeners<[dialog: Dialog | undefined]>();
+
+  /** The dialog that a person would answer now. */
+  get current(): Dialog | undefined {
+    this.refresh();
+    return this.#current;
+  }
+
+  get hasOpenDialogs(): boolean {
+    return this.#open.length > 0;
+  }
+
+  get focused(): Component | undefined {
+    return this.tui?.getFocusedComponent() ?? undefined;
+  }
+
+  onChange(listener: (dialog: Dialog | undefined) => unknown): void {
+    this.#changed.add(listener);
+  }
+
+  add(details: DialogDetails): Dialog {
+    const dialog = this.#create(details);
+    this.#open.push(dialog);
+    return dialog;
+  }
+
+  remove(dialog: Dialog): void {
+    this.#open = this.#open.filter((other) => other !== dialog);
+    this.refresh();
+  }
+
+  /** Call it whenever the keyboard may have moved. */
+  refresh(): void {
+    const before = this.#current;
+    this.#current = this.#find();
+    if (this.#current !== before) this.#changed.emit(this.#current);
+  }
+
+  #find(): Dialog | undefined {
+    const { focused } = this;
+    const candidates = this.#open.filter(({ component }) => !component || !isLoader(component));
+    const withKeyboard = focused && candidates.find(({ component }) => component === focused);
+    return (
+      withKeyboard ??
+      candidates.findLast((dialog) => dialog.waitsWithoutKeyboard()) ??
+      this.#screenOf(focused)
+    );
+  }
+
+  #screenOf(focused: Component | undefined): Dialog | undefined {
+    if (!focused || !waitsForAnswer(focused)) {
+      this.#screen = undefined;
+    } else if (this.#screen?.component !== focused) {
+      this.#screen = this.#create({ kind: "screen", component: focused });
+    }
+    return this.#screen;
+  }
+
+  #create(details: DialogDetails): Dialog {
+    return {
+      waitsWithoutKeyboard: () => true,
+      ...details,
+      id: crypto.randomUUID().slice(0, ID_LENGTH),
+      openedAt: Date.now(),
+      title: details.title ?? "",
+      options: details.options ?? [],
+      calls: details.kind === "screen" ? [] : [...this.calls.values()].reverse(),
+    };
+  }
+}

@@ -1,0 +1,45 @@
+// A tool call in words. It is pure.
+
+/** The argument that says most about a call is the first of these that it has. */
+const MAIN_ARGUMENTS = [
+  "command",
+  "pattern",
+  "path",
+  "file_path",
+  "url",
+  "query",
+  "task",
+  "prompt",
+];
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  args: unknown;
+}
+
+/** Such as `bash: npm test`. */
+export function describeCall({ name, args }: Omit<ToolCall, "id">): string {
+  const [main] = argumentsOf(args);
+  return typeof main?.[1] === "string" ? `${name}: ${main[1]}` : name;
+}
+
+/** With every argument. Returns nothing for a tool that only puts a question, which its dialog shows. */
+export function describeCallInFull({ name, args }: ToolCall): string | undefined {
+  const all = argumentsOf(args);
+  if (all.length === 0 || all.some(([key]) => key === "question" || key === "questions"))
+    return undefined;
+  const lines = all.map(([key, value], index) => {
+    const label = index === 0 && MAIN_ARGUMENTS.includes(key) ? "" : `${key}: `;
+    return label + (typeof value === "string" ? value : JSON.stringify(value));
+  });
+  return `${name}: ${lines.join("\n")}`;
+}
+
+/** The main argument comes first. */
+function argumentsOf(args: unknown): [string, unknown][] {
+  const all = typeof args === "object" && args !== null ? Object.entries(args) : [];
+  const rank = ([key]: [string, unknown]) =>
+    MAIN_ARGUMENTS.includes(key) ? MAIN_ARGUMENTS.indexOf(key) : MAIN_ARGUMENTS.length;
+  return all.toSorted((a, b) => rank(a) - rank(b));
+}

@@ -1,0 +1,90 @@
+//! A dialog that a Pi is blocked on, as it is shown and answered outside its pane.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::ids::InstanceId;
+
+/// A dialog, whole. In all its text, a character that cannot be seen is spelt out, as `<U+200B>`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Question {
+    /// Names it to `instances.answer` and `instances.press`.
+    pub id: String,
+    /// Its title, and on further lines its message. For a custom dialog, it is all that it draws.
+    pub text: String,
+    /// What may be answered: `Yes` and `No` for a confirmation, none for free text or a custom dialog.
+    pub options: Vec<String>,
+    /// How it is answered.
+    #[serde(default)]
+    pub kind: QuestionKind,
+    /// The tool calls that wait on it, whole and latest first. Show them before you take an answer.
+    #[serde(default)]
+    pub commands: Vec<String>,
+    /// The text that an editor dialog starts with.
+    pub prefill: Option<String>,
+    /// What a custom dialog draws: text, line feeds and colour sequences.
+    pub screen: Option<String>,
+    /// The Pi that asks, which may be a child of the target.
+    pub instance: Option<InstanceId>,
+}
+
+/// How a question is answered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(transform = crate::schema::allow_later_values)]
+pub enum QuestionKind {
+    /// With `Yes` or `No`.
+    Confirm,
+    /// With one of its options. Release 0.1 gives no kind, and means free text if there are no options.
+    #[default]
+    Select,
+    /// With a line of text.
+    Input,
+    /// With any text.
+    Editor,
+    /// With keys, by `instances.press`.
+    Custom,
+    /// Only in its pane: the trust question, one of Pi's own screens, or a kind from a later release.
+    #[serde(other)]
+    InPane,
+}
+
+impl Question {
+    /// The reply that a person means by `typed`: an option, an option's number, or free text.
+    ///
+    /// Only a whole option counts, so that no stray word approves anything.
+    pub fn reply_for(&self, typed: &str) -> Option<String> {
+        if self.options.is_empty() {
+            return Some(typed.into());
+        }
+        let wanted = typed.trim();
+        let exact = self.options.iter().find(|option| *option == typed || *option == wanted);
+        let in_any_case = || self.options.iter().find(|option| option.trim().to_lowercase() == wanted.to_lowercase());
+        let by_number = || self.options.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
+        exact.or_else(in_any_case).or_else(by_number).cloned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_option_is_chosen_by_its_whole_text_or_else_its_number() {
+        let question =
+            Question { options: ["Yes", "Yes, always", "1", "yes"].map(Into::into).into(), ..Question::default() };
+        for (typed, expected) in [
+            ("YES ", Some("Yes")),
+            ("yes", Some("yes")),
+            ("2", Some("Yes, always")),
+            ("1", Some("1")),
+            ("y", None),
+            ("0", None),
+            ("5", None),
+            ("", None),
+        ] {
+            assert_eq!(question.reply_for(typed).as_deref(), expected, "{typed}");
+        }
+        assert_eq!(Question::default().reply_for(" 2 ").as_deref(), Some(" 2 "));
+    }
+}

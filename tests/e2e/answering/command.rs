@@ -1,0 +1,156 @@
+//! `pictl answer`.
+
+use super::*;
+
+/// A dialog's kind, words of its text, an answer, and the result that its extension gets.
+const DIALOGS: [(&str, &str, &str, &str); 6] = [
+    ("confirm", "Deploy\nto production?", "YES", "true"),
+    ("confirm", "Deploy", "--cancel", "false"),
+    ("select", "Which colour?", "2", r#""\u001b[32mgreen\u001b[39m""#),
+    ("select", "Which colour?", "blue", r#""blue""#),
+    ("input", "Your name?", "Ada 日本", r#""Ada 日本""#),
+    ("editor", "Edit the plan", "one\ntwo", r#""one\ntwo""#),
+];
+
+#[test]
+fn each_kind_of_dialog_is_answered_in_a_terminal_pi() {
+    let sandbox = Sandbox::new();
+    let pi = sandbox.pi().with_probe().in_pane(&sandbox.tmux().window("work"));
+    for (kind, words, answer, result) in DIALOGS {
+        pi.submit(&format!("/ask {kind}"));
+        let question = sandbox.wait_question(&pi.pane.id, words);
+        assert_eq!(question["kind"], kind);
+        sandbox.answer(&pi.pane.id, &question, &[answer]).success();
+        pi.pane.wait_screen(&format!("result: {result}"));
+        pi.wait_state("waiting/editor");
+    }
+    assert!(sandbox.model().turns().is_empty());
+}
+
+#[test]
+fn each_kind_of_dialog_is_answered_in_an_rpc_pi_on_another_machine() {
+    let near = Sandbox::bare();
+    let far = Sandbox::new();
+    let _sshd = Sshd::start(&near, "box", &far);
+    let mut pi = far.pi().with_probe().rpc();
+    let row = near.wait_row("the remote row", |row| state(row) == "waiting/editor");
+    let id = row["id"].as_str().unwrap();
+    for (kind, words, answer, result) in DIALOGS {
+        pi.send(&json!({"type": "prompt", "message": format!("/ask {kind}")}));
+        let question = near.wait_question(id, words);
+        assert_eq!(question["instance"], id);
+        near.answer(id, &question, &[answer]).success();
+        pi.wait_message(result, |message| message["message"] == format!("result: {result}"));
+        near.wait_row("the dialog to close", |row| state(row) == "waiting/editor");
+    }
+}
+
+#[test]
+fn an_answer_names_its_question_and_never_becomes_a_prompt() {
+    let sandbox = Sandbox::new();
+    let pi = sandbox.pi().with_probe().args(["--name", "the deploy"]).in_pane(&sandbox.tmux().window("work"));
+    let id = &pi.id();
+    assert_eq!(sandbox.pictl(["answer", id, "--json"]).json(), Value::Null);
+    pi.submit("/ask confirm");
+    let first = sandbox.wait_question(id, "Deploy");
+    assert_eq!(first["options"], json!(["Yes", "No"]));
+
+    let unnamed = sandbox.pictl(["answer", id, "yes"]);
+    assert_eq!(unnamed.code, 2);
+    assert!(unnamed.stderr.contains("--question"), "{}", unnamed.stderr);
+    assert_eq!(sandbox.answer(id, &first, &["perhaps"]).code, 2);
+    assert_eq!(sandbox.answer("deploy", &first, &["yes"]).code, 3, "a part of a name");
+
+    pi.pane.press(&["Escape"]);
+    pi.pane.wait_screen("result: false");
+    assert_eq!(sandbox.answer(id, &first, &["yes"]).code, 3);
+    pi.submit("/ask input");
+    let second = sandbox.wait_question(id, "Your name?");
+    assert_eq!(sandbox.answer(id, &first, &["yes"]).code, 3);
+    let late = json!({"target": id, "question": first["id"], "reply": "Yes"});
+    assert_eq!(sandbox.connect().try_call("instances.answer", late).unwrap_err()["data"]["kind"], "not_found");
+
+    assert_eq!(sandbox.wait_question(id, "Your name?"), second);
+    assert!(sandbox.model().turns().is_empty());
+}
+
+#[test]
+fn on_a_terminal_an_approval_is_confirmed_beside_the_whole_command() {
+    let sandbox = Sandbox::new();
+    let command = format!("echo {} #\r\u{202e}\u{1b}[8m\necho the\u{200b}end", "long ".repeat(60));
+    sandbox.model().on("work", [Reply::bash(&command), Reply::text("done")]);
+    let pi = sandbox.pi().with_gate().in_pane(&sandbox.tmux().window("work"));
+    pi.submit("work");
+    pi.wait_state("waiting/dialog");
+    let shell = sandbox.tmux().window("work");
+
+    shell.run(&format!("pictl answer {} yes", pi.pane.id));
+    let screen = shell.wait_screen("Answer \"Yes\"? [y/N]");
+    let in_order = ["bash: echo long", "<U+202E><U+001B>[8m", "echo the<U+200B>end", "Run this command?", "1. Yes"];
+    let unwrapped = screen.replace('\n', "");
+    assert!(in_order.map(|text| unwrapped.find(text).expect(&screen)).is_sorted(), "{screen}");
+    shell.run("");
+    shell.wait_screen("nothing was answered");
+    assert_eq!(state(&pi.row()), "waiting/dialog");
+
+    shell.run(&format!("clear; pictl answer {} 1", pi.pane.id));
+    shell.wait_screen_that("a second prompt", |screen| screen.contains("[y/N]") && !screen.contains("nothing was"));
+    shell.run("y");
+    wait_tool_result(&sandbox, "long long");
+}
+
+#[test]
+fn an_agents_own_tools_may_not_answer_unless_a_setting_allows_it() {
+    let sandbox = Sandbox::new();
+    let asker = sandbox.pi().with_probe().in_pane(&sandbox.tmux().window("work"));
+    asker.submit("/ask confirm");
+    let question = sandbox.wait_question(&asker.id(), "Deploy");
+    let answer = format!("pictl answer {} --question {} yes", asker.id(), question["id"]);
+    let output = sandbox.path("orphan.txt");
+    let ways = [
+        // Only its ancestry tells.
+        format!("env -u PICTL_PARENT {answer}"),
+        // Only its environment tells, once its shell has gone.
+        format!(
+            "( (read < {0}.fifo; {answer}) > {0} 2>&1 & ); echo > {0}.fifo; until [ -s {0} ]; do :; done; cat {0}",
+            output.display()
+        ),
+    ];
+    sandbox.run(sandbox.command("mkfifo").arg(sandbox.path("orphan.txt.fifo"))).success();
+    let agent = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+    for (number, way) in ways.iter().enumerate() {
+        sandbox.model().on(&format!("try {number}"), [Reply::bash(way), Reply::text("tried")]);
+        agent.run(&format!("try {number}"));
+        let result = sandbox.model().last_turn().texts("tool").pop().unwrap();
+        assert!(result.contains("answer.allow_agents"), "{result}");
+    }
+    assert_eq!(state(&asker.row()), "waiting/dialog");
+
+    sandbox.write(sandbox.pictl_home().join("config.toml"), "[answer]\nallow_agents = true\n");
+    let mut socket = sandbox.connect();
+    wait_until("the setting", || socket.call("settings.get", json!({})), |all| all["answer"]["allow_agents"] == true);
+    sandbox.model().on("allowed", [Reply::bash(&answer), Reply::text("tried")]);
+    agent.run("allowed");
+    asker.pane.wait_screen("result: true");
+}
+
+#[test]
+fn a_background_agents_question_is_on_its_owners_row_and_is_answered_through_it() {
+    let sandbox = Sandbox::new();
+    sandbox.pictl(["profile", "create", "work"]).success();
+    sandbox.model().on("delegate", [Reply::tool("spawn", json!({"task": "risky"}))]);
+    sandbox.model().on("risky", [Reply::bash("echo from the agent"), Reply::text("the report")]);
+    let owner = sandbox.pi().with_gate().args(["--pictl-profile", "work"]).in_pane(&sandbox.tmux().window("work"));
+    owner.submit("delegate");
+
+    let row = owner.wait_row("the agent's question", |row| row["detail"] == "Permission: Run this command?");
+    let question = sandbox.wait_question(&owner.id(), "Run this command?");
+    assert_eq!(row["question"], question["id"]);
+    assert_eq!(question["commands"], json!(["bash: echo from the agent"]));
+    assert_ne!(question["instance"], owner.id());
+
+    sandbox
+        .connect()
+        .call("instances.answer", json!({"target": owner.id(), "question": question["id"], "reply": "Yes"}));
+    wait_tool_result(&sandbox, "from the agent");
+}
