@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::ids::{InstanceId, PaneId, Pid, TmuxSessionId, TmuxWindowId};
 use crate::multiplexer::window_label;
 use crate::profile::Membership;
-use crate::record::{Changes, ContextUse, Mode, RexPlace};
+use crate::record::{Changes, ContextUse, Launch, Mode, RexPlace};
 use crate::status::{LastRun, Reason, Status};
 use crate::time::Timestamp;
 
@@ -82,6 +82,8 @@ pub struct Instance {
     /// Its part in a profile; absent if it has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub profile: Option<Membership>,
+    /// How `pictl new` started it; null for any other Pi.
+    pub launch: Option<Launch>,
     /// The release that its extension came with.
     pub extension_version: Option<String>,
     /// The machine that it runs on; absent for this one.
@@ -184,6 +186,7 @@ impl Instance {
             tmux: None,
             rex: None,
             profile: None,
+            launch: None,
             extension_version: None,
             host: None,
         }

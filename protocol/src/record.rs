@@ -84,6 +84,8 @@ pub struct Record {
     pub rex: Option<RexPlace>,
     /// Its part in a profile.
     pub profile: Option<Membership>,
+    /// How `pictl new` started it; null for any other Pi.
+    pub launch: Option<Launch>,
     /// The Pi that started this one; it still counts when the process has been reparented.
     pub parent: Option<InstanceId>,
     /// The release that the extension came with.
@@ -124,6 +126,19 @@ pub struct Changes {
     pub added: u64,
     /// Lines removed.
     pub removed: u64,
+}
+
+/// What `pictl new` did for a Pi.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Launch {
+    /// The branch that its work started from, or the commit if no branch was named or checked out.
+    pub base: Option<String>,
+    /// Its pane was made for it.
+    #[serde(default)]
+    pub made_pane: bool,
+    /// The files that were copied from the main checkout, relative to the top of its worktree.
+    #[serde(default)]
+    pub copied: Vec<String>,
 }
 
 /// How full the model's context is. The use is not known just after a compaction.

@@ -55,6 +55,7 @@ fn copy_record(record: &Record, row: &mut Instance) {
     row.branch.clone_from(&record.branch);
     row.name = record.name.clone().or_else(|| record.label.clone());
     row.profile.clone_from(&record.profile);
+    row.launch.clone_from(&record.launch);
     row.rex.clone_from(&record.rex);
     row.model.clone_from(&record.model);
     row.session_id.clone_from(&record.session_id);
