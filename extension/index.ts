@@ -8,6 +8,7 @@ import { registerChanges } from "./changes/register.ts";
 import { claimCore } from "./core.ts";
 import { registerDashboard } from "./dashboard/register.ts";
 import { registerDialogs } from "./dialogs/register.ts";
+import { registerLaunch } from "./launch/register.ts";
 import { registerLink } from "./link/register.ts";
 import { registerNaming } from "./naming/register.ts";
 import { registerProfiles } from "./profiles/register.ts";
@@ -27,9 +28,11 @@ export default function pictl(pi: ExtensionAPI): void {
   // Connecting waits for a session: `pi --help` loads extensions too, and should start no daemon.
   pi.on("session_start", () => core.daemon.start());
   registerChanges(pi, core);
-  registerLink(pi, core, dialogs);
+  const link = registerLink(pi, core, dialogs);
   registerDashboard(pi, core);
   registerRestore(pi, core);
   registerNaming(pi, core);
   registerProfiles(pi, core);
+  // This comes last, so that the first prompt waits for any change of session at start-up.
+  registerLaunch(pi, core, link);
 }

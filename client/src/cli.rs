@@ -61,6 +61,7 @@ commands! {
     Mute => mute,
     Status => status,
 
+    New => new,
     Answer => answer,
     Send => send,
     Read => read,

@@ -46,6 +46,6 @@ export class ChangeCounter {
     const startingHeads = this.#core.keep("changes", () => new Map<string, string>());
     const startingHead = startingHeads.get(this.#cwd) ?? (await headOf(this.#cwd));
     startingHeads.set(this.#cwd, startingHead);
-    return countChanges(this.#cwd, startingHead);
+    return countChanges(this.#cwd, startingHead, this.#core.reporter.record.launch?.base);
   }
 }

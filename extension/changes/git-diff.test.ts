@@ -47,6 +47,19 @@ test("on another branch, the base is where it left the default one", async (t) =
   assert.deepEqual(await countChanges(top, await headOf(top)), { files: 1, added: 2, removed: 0 });
 });
 
+test("the branch that a Pi was started from is the base, for as long as it exists", async (t) => {
+  const { top, git, commit } = repository(t);
+  commit("a", "1\n");
+  git("switch", "--quiet", "--create", "release");
+  commit("b", "1\n2\n");
+  git("switch", "--quiet", "--create", "work");
+  commit("c", "1\n");
+  const head = await headOf(top);
+  assert.deepEqual(await countChanges(top, head, "release"), { files: 1, added: 1, removed: 0 });
+  git("branch", "-D", "release");
+  assert.deepEqual(await countChanges(top, head, "release"), { files: 2, added: 3, removed: 0 });
+});
+
 test("without commits, everything is new", async (t) => {
   const { top, write } = repository(t);
   write("empty", "");

@@ -28,7 +28,8 @@ export function registerChanges(pi: ExtensionAPI, core: Core): void {
     if (!READING_TOOLS.includes(toolName)) recount();
   });
   core.reporter.onChange((record, previous) => {
-    if (loaded && !isStopped && record.branch !== previous.branch) recount();
+    const hasNewBase = record.branch !== previous.branch || record.launch?.base !== previous.launch?.base;
+    if (loaded && !isStopped && hasNewBase) recount();
   });
   pi.on("session_shutdown", () => {
     isStopped = true;

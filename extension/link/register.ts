@@ -6,8 +6,8 @@ import type { LiveState } from "./live-state.ts";
 
 const RETRY_INTERVAL_MS = 5000;
 
-/** Lets the daemon send this Pi prompts, and read its conversation. */
-export function registerLink(pi: ExtensionAPI, core: Core, dialogs: DialogTracker): void {
+/** Lets the daemon send this Pi prompts, and read its conversation. Returns what loads the link. */
+export function registerLink(pi: ExtensionAPI, core: Core, dialogs: DialogTracker): () => Promise<Link> {
   const { daemon } = core;
   const live: LiveState = { partialResults: new Map() };
   let loaded: Promise<Link> | undefined;
@@ -45,6 +45,7 @@ export function registerLink(pi: ExtensionAPI, core: Core, dialogs: DialogTracke
   daemon.onRequest("link.interrupt", async (request) => (await link()).interrupt(request));
   daemon.onRequest("link.read", async (request) => (await link()).read(request));
   daemon.onRequest("link.follow", async (request) => (await link()).follow(request));
+  return link;
 }
 
 /** Tells the daemon that this connection is the way to this Pi. */

@@ -13,6 +13,7 @@ mod formats;
 mod harness;
 mod live;
 mod naming;
+mod new;
 mod profiles;
 mod properties;
 mod releases;

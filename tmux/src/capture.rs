@@ -26,6 +26,11 @@ impl Server {
         };
         parse().ok_or_else(|| self.error(Cause::Unreadable))
     }
+
+    /// A pane's text with a hundred lines of its history, without colours, and with wrapped lines joined.
+    pub fn capture_with_history(&self, pane: &PaneId) -> Result<String, Error> {
+        Ok(sanitize_lines(&self.run(&[&["capture-pane", "-pJ", "-S", "-100", "-t", pane.as_str()]])?))
+    }
 }
 
 /// Drops every control but colours, line feeds and tabs. tmux also writes hyperlinks and changes of character set.

@@ -74,6 +74,12 @@ impl Server {
         self.parse_one(&self.run_or_start(&[&create, &keep_alive])?)
     }
 
+    /// Closes a pane, which hangs up on whatever runs in it.
+    pub fn kill_pane(&self, pane: &PaneId) -> Result<(), Error> {
+        self.run(&[&["kill-pane", "-t", pane.as_str()]])?;
+        Ok(())
+    }
+
     /// Makes `pane` the left edge of the window that has `other`, where the keyboard then is.
     pub fn move_to_left_edge(&self, pane: &PaneId, other: &PaneId, width: u16) -> Result<(), Error> {
         let width = width.to_string();

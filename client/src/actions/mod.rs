@@ -1,6 +1,7 @@
 //! What several commands, and the dashboard, do with the user's terminal.
 
 pub mod jump;
+pub mod new;
 pub mod resume;
 pub mod resume_in_pane;
 pub mod shell;

@@ -17,6 +17,7 @@ pub mod jump;
 pub mod ls;
 pub mod mark;
 pub mod mute;
+pub mod new;
 pub mod next;
 pub mod profile;
 pub mod proxy;

@@ -1,6 +1,7 @@
 //! What the daemon does for its clients. Each module adds its methods to the router, and keeps
 //! only the services that it uses.
 
+mod begin;
 mod claims;
 mod clean;
 mod daemon;
@@ -57,6 +58,7 @@ pub fn start(services: &Services) -> Router {
     notifications::start(live_list, tmux, hosts, settings, problems);
 
     let links = link::serve(&mut router, live_list, hosts);
+    begin::serve(&mut router, &links);
     talk::serve(&mut router, live_list, &links);
     questions::serve(&mut router, live_list, settings, &links);
     profiles::serve(&mut router, home, problems, &links);

@@ -6,6 +6,7 @@ pub mod naming;
 pub mod notify;
 pub mod profiles;
 pub mod sessions;
+pub mod worktrees;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -37,6 +38,8 @@ pub struct Config {
     pub naming: naming::NamingSettings,
     /// Limits for profiles.
     pub profiles: profiles::ProfilesSettings,
+    /// Where `pictl new -w` puts worktrees, and how it makes them ready.
+    pub worktrees: worktrees::WorktreesSettings,
     /// Other machines, by the name that their rows are to have.
     pub hosts: BTreeMap<String, hosts::Host>,
 }

@@ -12,11 +12,13 @@ use crate::conversation::ChatUpdate;
 pub use crate::deprecated::link::*;
 use crate::ids::{InstanceId, MessageId, Pid};
 use crate::question::Question;
+use crate::record::Launch;
 use crate::time::Timestamp;
 
 messages! {
     method "link.register": RegisterLink => Done;
     method "link.relay": Relay => Value;
+    callback "link.begin": LinkBegin => instances::Begun;
     callback "link.send": LinkSend => instances::Receipt;
     callback "link.receipt": LinkReceipt => instances::Receipt;
     callback "link.take_back": LinkTakeBack => instances::TakenBack;
@@ -48,6 +50,15 @@ pub struct Relay {
     pub params: Value,
     /// It is safe to ask again, and may take as long as it likes.
     pub repeatable: bool,
+}
+
+/// Carries out `instances.begin`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkBegin {
+    /// As in `instances.begin`.
+    pub launch: Launch,
+    /// As in `instances.begin`.
+    pub prompt: Option<String>,
 }
 
 /// Carries out `instances.send`.

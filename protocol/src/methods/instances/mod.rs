@@ -1,5 +1,6 @@
 //! `instances.*`: the live list, and all that can be done with one of its rows.
 
+mod begin;
 mod jump;
 mod list;
 mod marks;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::begin::*;
 pub use self::jump::*;
 pub use self::list::*;
 pub use self::marks::*;
@@ -45,6 +47,7 @@ messages! {
 
     method "instances.preview": Preview => PaneScreen;
 
+    method "instances.begin": Begin => Begun;
     method "instances.send": SendMessage => Receipt;
     method "instances.receipt": GetReceipt => Receipt;
     method "instances.take_back": TakeBack => TakenBack;

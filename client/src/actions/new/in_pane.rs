@@ -1,0 +1,128 @@
+//! The half of `pictl new` that runs in the new pane, and the folder through which the two halves talk.
+//!
+//! Options go by a file, because a shell's editor would act on a control character in a typed one.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use anyhow::{Context, ensure};
+use pictl_protocol::ids::Pid;
+use rustix::termios::{QueueSelector, tcflush};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tempfile::{NamedTempFile, TempDir};
+
+use crate::extension::{Condition, Installation};
+use crate::{pi, program};
+
+const REQUEST_FILE: &str = "request.json";
+const PROGRESS_FILE: &str = "progress.json";
+const MAX_FILE_BYTES: u64 = 4 * 1024 * 1024;
+const CLEAR_SCREEN_AND_HISTORY: &[u8] = b"\x1b[H\x1b[2J\x1b[3J";
+
+/// What the pane is to run. It never holds the prompt.
+#[derive(Serialize, Deserialize)]
+pub struct PaneRequest {
+    pub cwd: String,
+    pub setup: Option<Setup>,
+    pub pi_options: Vec<String>,
+}
+
+/// The user's command that makes a new worktree ready.
+#[derive(Serialize, Deserialize)]
+pub struct Setup {
+    pub command: String,
+    pub main_checkout: PathBuf,
+}
+
+/// How far the pane's half has come.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Progress {
+    /// The process that becomes Pi.
+    pub pid: Pid,
+    pub is_setting_up: bool,
+}
+
+/// A private temporary folder, which is deleted when this is dropped.
+pub struct RequestFolder(TempDir);
+
+impl RequestFolder {
+    pub fn create(request: &PaneRequest) -> anyhow::Result<Self> {
+        let private = fs::Permissions::from_mode(0o700);
+        let folder = tempfile::Builder::new().prefix("pictl-new-").permissions(private).tempdir();
+        let folder = folder.context("cannot make a temporary folder; check TMPDIR")?;
+        write_json(folder.path(), REQUEST_FILE, request)?;
+        Ok(Self(folder))
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// `None` until the pane has taken the request.
+    pub fn progress(&self) -> Option<Progress> {
+        read_json(self.path(), PROGRESS_FILE).ok()
+    }
+}
+
+/// Runs the set-up command, if there is one, and becomes Pi. What this prints on failure is shown to the user.
+pub fn become_pi(folder: &Path) -> anyhow::Result<()> {
+    let request = take_request(folder)
+        .with_context(|| format!("cannot use the request in {}; run `pictl new` again", folder.display()))?;
+    let report =
+        |is_setting_up| write_json(folder, PROGRESS_FILE, &Progress { pid: std::process::id(), is_setting_up });
+    report(request.setup.is_some())?;
+    io::stdout().write_all(CLEAR_SCREEN_AND_HISTORY)?;
+    io::stdout().flush()?;
+    check_extension(&request.pi_options)?;
+    if let Some(setup) = &request.setup {
+        run_setup(setup, &request.cwd)?;
+        report(false)?;
+    }
+    // A slow shell may have had this command typed twice, and Pi would take the second for a prompt.
+    let _ = tcflush(io::stdin(), QueueSelector::IFlush);
+    Err(program::replace_with(pi::command_in("pi", &request.cwd)?.args(&request.pi_options)))
+}
+
+/// The file is deleted, so that it is used once and an option such as `--api-key` does not stay on disk.
+fn take_request(folder: &Path) -> anyhow::Result<PaneRequest> {
+    let request = read_json(folder, REQUEST_FILE)?;
+    fs::remove_file(folder.join(REQUEST_FILE))?;
+    Ok(request)
+}
+
+/// This is checked here, because the pane's shell decides which agent directory Pi has.
+fn check_extension(pi_options: &[String]) -> anyhow::Result<()> {
+    let has_option = |names: [&str; 2]| pi_options.iter().any(|option| names.contains(&option.as_str()));
+    if has_option(["--extension", "-e"]) {
+        return Ok(());
+    }
+    let installation = Installation::locate()?;
+    let folder = installation.folder.display();
+    ensure!(installation.condition() != Condition::Absent, "the extension is not in {folder}; run: pictl setup");
+    ensure!(!has_option(["--no-extensions", "-ne"]), "Pi needs pictl's extension; add the option: -e {folder}");
+    Ok(())
+}
+
+/// The other half keeps the deadline, and closes the pane when it has passed.
+fn run_setup(setup: &Setup, cwd: &str) -> anyhow::Result<()> {
+    let mut command = pi::command_in("sh", cwd)?;
+    command.args(["-c", &setup.command]).env("PICTL_MAIN_CHECKOUT", &setup.main_checkout).stdin(Stdio::null());
+    let status = command.status().context("cannot run sh for the set-up command")?;
+    ensure!(status.success(), "`{}` ended with {status}; it is the `setup` of config.toml", setup.command);
+    Ok(())
+}
+
+fn read_json<T: DeserializeOwned>(folder: &Path, name: &str) -> anyhow::Result<T> {
+    Ok(serde_json::from_reader(BufReader::new(File::open(folder.join(name))?.take(MAX_FILE_BYTES)))?)
+}
+
+fn write_json(folder: &Path, name: &str, value: &impl Serialize) -> anyhow::Result<()> {
+    let mut draft = NamedTempFile::new_in(folder)?;
+    draft.write_all(&serde_json::to_vec(value)?)?;
+    draft.persist(folder.join(name))?;
+    Ok(())
+}

@@ -1,0 +1,194 @@
+//! Follows a new Pi from its shell's prompt until it has taken its own, and says why if it does not get there.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::{anyhow, bail, ensure};
+use pictl_os::process;
+use pictl_protocol::VERSION;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::instances::{Begin, Delivery, List};
+use pictl_protocol::record::Launch;
+use pictl_protocol::rpc::{Error, ErrorKind, Method};
+
+use super::Started;
+use super::in_pane::RequestFolder;
+use super::window::Window;
+use crate::actions::shell;
+use crate::clock::Stopwatch;
+use crate::daemon::Daemon;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+const CALL_TIMEOUT: Duration = Duration::from_secs(20);
+const SETUP_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+/// One Pi needs two seconds, but twenty may be sharing two cores.
+const PI_TIMEOUT: Duration = Duration::from_secs(120);
+/// A prompt that Pi seems to have dropped may only be held up by a slow extension.
+const UNCONFIRMED_WAIT: Duration = Duration::from_secs(5);
+
+/// What a Pi whose start failed may have done, which decides how much is safe to undo.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Work {
+    /// It has run no prompt.
+    None,
+    /// It may have begun on the prompt, and has ended.
+    MayBeDone,
+    /// It is alive and may have the prompt.
+    MayGoOn,
+}
+
+pub struct Startup<'a> {
+    window: &'a Window,
+    request: &'a RequestFolder,
+    daemon: &'a mut Daemon,
+    is_cancelled: &'a AtomicBool,
+    pub work: Work,
+}
+
+impl<'a> Startup<'a> {
+    pub fn new(
+        window: &'a Window,
+        request: &'a RequestFolder,
+        daemon: &'a mut Daemon,
+        is_cancelled: &'a AtomicBool,
+    ) -> Self {
+        Self { window, request, daemon, is_cancelled, work: Work::None }
+    }
+
+    pub fn run(&mut self, launch: Launch, prompt: Option<String>) -> anyhow::Result<Started> {
+        self.type_command()?;
+        self.wait_for_setup()?;
+        let row = self.wait_for_row()?;
+        self.give_prompt(&row, launch, prompt).map_err(|error| match self.work {
+            Work::MayGoOn => error.context(format!("Pi {} stays open, and may still run the prompt", row.id)),
+            Work::None | Work::MayBeDone => error,
+        })
+    }
+
+    fn type_command(&self) -> anyhow::Result<()> {
+        let arguments = ["new", "--request", &self.request.path().to_string_lossy()];
+        let has_run = || self.check_not_cancelled().map(|()| self.request.progress().is_some());
+        let typed = shell::run_pictl(&self.window.server, &self.window.pane, &arguments, has_run);
+        self.check_not_cancelled()?;
+        // The cause would advise typing a line into a pane that is about to be closed.
+        typed.map_err(|_| anyhow!(self.window.with_last_words("the new window's shell did not start Pi")))
+    }
+
+    fn wait_for_setup(&mut self) -> anyhow::Result<()> {
+        let waiting = Stopwatch::start();
+        loop {
+            // This is read first: a process that has ended changes its progress no more.
+            let has_ended = self.has_ended();
+            if self.request.progress().is_none_or(|progress| !progress.is_setting_up) {
+                return Ok(());
+            }
+            ensure!(!has_ended, self.window.with_last_words("the set-up command failed"));
+            self.pause(&waiting, SETUP_TIMEOUT, "the set-up command did not end")?;
+        }
+    }
+
+    /// Waits for a row that has a link, which a Pi makes at its first session or question.
+    fn wait_for_row(&mut self) -> anyhow::Result<Arc<Instance>> {
+        let waiting = Stopwatch::start();
+        loop {
+            let rows = self.call(&List::default())?.instances;
+            let has_link = |row: &Instance| row.session_id.is_some() || row.is_asking();
+            if let Some(row) = rows.into_iter().find(|row| self.window.has(row) && has_link(row)) {
+                return Ok(row);
+            }
+            ensure!(!self.has_ended(), self.window.with_last_words("Pi did not start"));
+            self.pause(&waiting, PI_TIMEOUT, "Pi did not report that it had started")?;
+        }
+    }
+
+    fn give_prompt(&mut self, pi: &Instance, launch: Launch, prompt: Option<String>) -> anyhow::Result<Started> {
+        if prompt.is_some() {
+            self.work = Work::MayGoOn;
+        }
+        let mut begin = Begin { id: pi.id.clone(), launch, prompt };
+        let waiting = Stopwatch::start();
+        let mut since_unconfirmed: Option<Stopwatch> = None;
+        loop {
+            let delay = match self.call(&begin) {
+                Ok(begun) => {
+                    // Pi has it now, and a megabyte need not be sent again.
+                    begin.prompt = None;
+                    if let Some(started) = self.started(pi, begun.delivery)? {
+                        return Ok(started);
+                    }
+                    if begun.delivery == Some(Delivery::Unconfirmed) {
+                        self.wait_for_unconfirmed(since_unconfirmed.get_or_insert_with(Stopwatch::start))?;
+                    }
+                    "Pi did not become ready".into()
+                }
+                Err(error) => self.check_may_repeat(pi, error)?,
+            };
+            if self.has_ended() {
+                self.work = Work::MayBeDone;
+                bail!(self.window.with_last_words("Pi ended as it started"));
+            }
+            self.pause(&waiting, PI_TIMEOUT, &delay)?;
+        }
+    }
+
+    /// `None` while there is more to wait for.
+    fn started(&mut self, pi: &Instance, delivery: Option<Delivery>) -> anyhow::Result<Option<Started>> {
+        let rows = self.call(&List::default())?.instances;
+        let Some(row) = rows.into_iter().find(|row| row.id == pi.id && row.launch.is_some()) else { return Ok(None) };
+        let is_done = match delivery {
+            None | Some(Delivery::Delivered | Delivery::Answered) => true,
+            Some(Delivery::Queued | Delivery::Unconfirmed) => row.is_asking(),
+            Some(Delivery::Withdrawn) => bail!("the prompt was taken back into Pi's editor"),
+        };
+        let holds_prompt = delivery == Some(Delivery::Queued);
+        Ok(is_done.then(|| Started { row, holds_prompt, notes: Vec::new() }))
+    }
+
+    /// Pi drops a prompt if it has no model or no key, and says so only on its screen.
+    fn wait_for_unconfirmed(&mut self, waiting: &Stopwatch) -> anyhow::Result<()> {
+        if waiting.elapsed() > UNCONFIRMED_WAIT {
+            self.work = Work::None;
+            bail!(self.window.with_last_words("Pi did not take the prompt"));
+        }
+        Ok(())
+    }
+
+    /// Returns the error's words if it may pass, as when Pi has yet to find a daemon that was restarted.
+    fn check_may_repeat(&mut self, pi: &Instance, error: Error) -> anyhow::Result<String> {
+        let is_other_release = pi.extension_version.as_deref() != Some(VERSION);
+        let refusal = match error.kind() {
+            ErrorKind::NoExtension if is_other_release => anyhow!("Pi's extension is too old; run: pictl setup"),
+            ErrorKind::InvalidParams | ErrorKind::TooLarge => error.into(),
+            _ => return Ok(error.message),
+        };
+        self.work = Work::None;
+        Err(refusal)
+    }
+
+    fn call<M: Method>(&mut self, request: &M) -> Result<M::Output, Error> {
+        let answer = self.daemon.call_across_restarts(request, Some(Instant::now() + CALL_TIMEOUT))?;
+        answer.ok_or_else(|| Error::new(ErrorKind::Timeout, "the daemon or Pi is not answering; run: pictl doctor"))
+    }
+
+    fn has_ended(&self) -> bool {
+        self.request.progress().is_some_and(|progress| process::find(progress.pid).is_none())
+    }
+
+    /// Sleeps until the next look. `delay` says what was wrong, should the time be up.
+    fn pause(&self, waiting: &Stopwatch, timeout: Duration, delay: &str) -> anyhow::Result<()> {
+        self.check_not_cancelled()?;
+        if waiting.elapsed() > timeout {
+            let heading = format!("gave up after {} seconds: {delay}", timeout.as_secs());
+            return Err(Error::new(ErrorKind::Timeout, self.window.with_last_words(&heading)).into());
+        }
+        sleep(POLL_INTERVAL);
+        Ok(())
+    }
+
+    fn check_not_cancelled(&self) -> anyhow::Result<()> {
+        ensure!(!self.is_cancelled.load(Ordering::Relaxed), "the start was cancelled");
+        Ok(())
+    }
+}

@@ -1,0 +1,104 @@
+//! The tmux window of a new Pi.
+
+use std::path::Path;
+use std::thread::sleep;
+use std::time::Duration;
+
+use pictl_os::process;
+use pictl_protocol::ids::Pid;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::restore::NamedBy;
+use pictl_protocol::text::sanitize;
+use pictl_tmux::environment::{self, Enclosing};
+use pictl_tmux::{Cause, PaneDetails, Server};
+
+use crate::clock::Stopwatch;
+
+/// Starting a server runs the user's configuration, plugins and all.
+const TMUX_TIMEOUT: Duration = Duration::from_secs(20);
+const MAX_OPEN_ATTEMPTS: u32 = 5;
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_SHOWN_LINES: usize = 40;
+
+pub struct Window {
+    pub server: Server,
+    pub pane: PaneDetails,
+}
+
+impl Window {
+    /// Adds a window to the caller's session. Outside tmux, the session is named after the folder `project`.
+    pub fn open(cwd: &str, project: &Path) -> anyhow::Result<Self> {
+        let server = Server::new(&environment::default_socket(), TMUX_TIMEOUT);
+        let mut attempts = 1;
+        loop {
+            match open_pane(&server, cwd, project) {
+                Ok(pane) => return Ok(Self { server, pane }),
+                Err(error) if error.cause == Cause::NotInstalled => anyhow::bail!("tmux is not on PATH; install it"),
+                // Another `pictl new` may have made the session, or closed it, since it was looked for.
+                Err(error)
+                    if attempts < MAX_OPEN_ATTEMPTS && matches!(error.cause, Cause::Failed(_) | Cause::NotRunning) => {}
+                Err(error) => return Err(error.into()),
+            }
+            attempts += 1;
+            sleep(POLL_INTERVAL);
+        }
+    }
+
+    /// It counts as a person's name, so that no generated label replaces it.
+    pub fn set_name(&self, name: &str) -> anyhow::Result<()> {
+        Ok(self.server.set_window_name(&self.pane.id, &sanitize(name), NamedBy::User)?)
+    }
+
+    pub fn has(&self, row: &Instance) -> bool {
+        row.tmux.as_ref().is_some_and(|at| at.pane == self.pane.id && at.socket == self.server.socket())
+    }
+
+    /// `heading`, and under it the last lines that the pane shows.
+    pub fn with_last_words(&self, heading: &str) -> String {
+        // tmux may not yet have read what a program wrote as it ended.
+        sleep(POLL_INTERVAL);
+        let text = self.server.capture_with_history(&self.pane.id).unwrap_or_default();
+        let lines: Vec<&str> = text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+        if lines.is_empty() {
+            return heading.into();
+        }
+        let shown = &lines[lines.len().saturating_sub(MAX_SHOWN_LINES)..];
+        format!("{heading}. Its pane showed:\n  {}", shown.join("\n  "))
+    }
+
+    /// Closes the pane, and waits a while for the process `pid` in it to end.
+    pub fn close(&self, pid: Option<Pid>) {
+        // It fails if the pane has gone already.
+        let _ = self.server.kill_pane(&self.pane.id);
+        let waiting = Stopwatch::start();
+        while pid.and_then(process::find).is_some() && waiting.elapsed() < EXIT_TIMEOUT {
+            sleep(POLL_INTERVAL);
+        }
+    }
+}
+
+fn open_pane(server: &Server, cwd: &str, project: &Path) -> Result<PaneDetails, pictl_tmux::Error> {
+    // With no server there are no panes, and any other failure shows again below.
+    let panes = server.all_panes().unwrap_or_default();
+    let name = session_name(project);
+    match callers_pane(&panes).or_else(|| panes.iter().find(|pane| pane.session == name)) {
+        Some(pane) => server.new_window(&pane.session_id, cwd),
+        None => server.new_session(&name, cwd),
+    }
+}
+
+/// A pane of the caller's session. `$TMUX` names the session that a pane began in, which it may have left.
+fn callers_pane(panes: &[PaneDetails]) -> Option<&PaneDetails> {
+    let caller = Enclosing::from_env()?;
+    let is_own = |pane: &PaneDetails| caller.pane.as_ref() == Some(&pane.id);
+    let is_in_session = |pane: &PaneDetails| pane.session_id == caller.session;
+    let candidates = panes.iter().filter(|pane| is_own(pane) || is_in_session(pane));
+    candidates.max_by_key(|pane| (is_own(pane), is_in_session(pane)))
+}
+
+/// tmux would change some other characters, and the session would not be found again.
+fn session_name(project: &Path) -> String {
+    let folder = project.file_name().map_or("pi".into(), |name| name.to_string_lossy());
+    folder.replace(|c: char| !c.is_alphanumeric() && c != '-', "_")
+}

@@ -1,0 +1,115 @@
+use std::io::{self, IsTerminal, Read};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use anyhow::{Context, ensure};
+use pictl_protocol::methods::MAX_TEXT_BYTES;
+use pictl_protocol::methods::instances::Jump;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use crate::actions::jump::JumpOptions;
+use crate::actions::new::{self, NewPi, Started, WorktreeChoice};
+use crate::exit::UsageError;
+use crate::{pi, view};
+
+/// Start Pi in a background tmux window, and print its id
+#[derive(clap::Args)]
+pub struct Args {
+    /// Its first prompt; with -, or when piped, standard input
+    prompt: Vec<String>,
+    /// Start in this folder
+    #[arg(short = 'C', long = "cwd", value_name = "DIR")]
+    folder: Option<PathBuf>,
+    /// Work in a git worktree of this branch; either is made if need be
+    #[arg(short, long, value_name = "BRANCH")]
+    worktree: Option<String>,
+    /// Start a new branch from here, and count changes against it; by default, the present branch
+    #[arg(long, value_name = "REF", requires = "worktree")]
+    base: Option<String>,
+    /// Name its session and its window
+    #[arg(long, short, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    name: Option<String>,
+    /// Go to its pane
+    #[arg(long)]
+    jump: bool,
+    /// Print its row as JSON
+    #[arg(long)]
+    json: bool,
+    /// Become the Pi that another `pictl new` has described in this folder
+    #[arg(long, value_name = "DIR", hide = true)]
+    request: Option<PathBuf>,
+    /// More options for Pi
+    #[arg(last = true, value_name = "PI OPTIONS")]
+    options: Vec<String>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    if let Some(folder) = &args.request {
+        return new::become_pi(folder);
+    }
+    let wanted = NewPi {
+        prompt: read_prompt(&args.prompt)?,
+        folder: args.folder.map_or_else(pi::current_folder, Ok)?,
+        worktree: args.worktree.map(|branch| WorktreeChoice { branch, base: args.base }),
+        name: args.name,
+        pi_options: args.options,
+    };
+    let is_cancelled = cancel_on_signals()?;
+    let started = new::start(&wanted, &is_cancelled)?;
+    for note in &started.notes {
+        view::note(&format!("pictl: {note}"));
+    }
+    tell_of_question(&started);
+    if args.json {
+        view::print_json(&started.row)?;
+    } else {
+        view::print_text(started.row.id.as_str())?;
+    }
+    if args.jump {
+        JumpOptions::default().jump(|caller| Jump { target: started.row.id.to_string(), caller })?;
+    }
+    Ok(())
+}
+
+/// Nothing is trimmed, not even a last line break.
+fn read_prompt(words: &[String]) -> anyhow::Result<Option<String>> {
+    let prompt = match words {
+        [] if io::stdin().is_terminal() => return Ok(None),
+        [] => return Ok(Some(read_stdin()?).filter(|prompt| !prompt.trim().is_empty())),
+        [only] if only == "-" => read_stdin()?,
+        _ => words.join(" "),
+    };
+    ensure!(!prompt.trim().is_empty(), UsageError("the prompt is empty; leave it out to start Pi without one".into()));
+    Ok(Some(prompt))
+}
+
+fn read_stdin() -> anyhow::Result<String> {
+    if io::stdin().is_terminal() {
+        view::note("Type the prompt, then Ctrl+D on a line of its own.");
+    }
+    let mut bytes = Vec::new();
+    io::stdin().take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() <= MAX_TEXT_BYTES, "the prompt is over 1 MiB; put it in a file and give the path");
+    String::from_utf8(bytes).context("standard input is not UTF-8 text; convert it, or give its path")
+}
+
+/// The first signal lets the start be undone. A second ends this process at once.
+fn cancel_on_signals() -> io::Result<Arc<AtomicBool>> {
+    let is_cancelled = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM, SIGHUP] {
+        signal_hook::flag::register_conditional_default(signal, is_cancelled.clone())?;
+        signal_hook::flag::register(signal, is_cancelled.clone())?;
+    }
+    Ok(is_cancelled)
+}
+
+fn tell_of_question(Started { row, holds_prompt, .. }: &Started) {
+    if !row.is_asking() {
+        return;
+    }
+    let question = row.detail.as_deref().unwrap_or("A dialog is open");
+    view::note(&format!("pictl: Pi is waiting on a question: {question}"));
+    let afterwards = if *holds_prompt { "; it will then run the prompt" } else { "" };
+    view::note(&format!("pictl: answer it with `pictl answer {0}` or `pictl jump {0}`{afterwards}", row.id));
+}

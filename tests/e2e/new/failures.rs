@@ -1,0 +1,70 @@
+//! A start that fails says why, and is undone.
+
+use super::*;
+
+#[test]
+fn a_pi_that_exits_has_its_own_words_shown() {
+    let sandbox = sandbox();
+    assert_refused(&sandbox, &["work", "--", "--zeppelin"], "Unknown option: --zeppelin");
+    assert_refused(&sandbox, &["-C", "nowhere"], "there is no folder nowhere");
+    assert_refused(&sandbox, &["--", "--no-extensions"], "Pi needs pictl's extension");
+    assert_eq!(sandbox.pictl(["new", " "]).code, 2);
+    assert_eq!(sandbox.pictl(["new", "--base", "main"]).code, 2);
+
+    let mut too_long = sandbox.spawn(sandbox.command("pictl").arg("new"));
+    too_long.write("x".repeat(1024 * 1024 + 1));
+    assert!(too_long.finish().stderr.contains("over 1 MiB"));
+}
+
+#[test]
+fn a_pi_without_a_model_does_not_count_as_started() {
+    let sandbox = sandbox();
+    fs::remove_file(sandbox.agent_dir().join("models.json")).unwrap();
+    assert_refused(&sandbox, &["work"], "/login");
+}
+
+#[test]
+fn a_missing_or_old_extension_and_an_old_daemon_are_named() {
+    let sandbox = with_plain_shell(Sandbox::bare());
+    assert_refused(&sandbox, &["work"], "run: pictl setup");
+
+    let old_pictl = || sandbox.command(Release::First.program("pictl"));
+    sandbox.run(old_pictl().args(["setup", "--no-service"])).success();
+    sandbox.pictl(["daemon", "restart"]).success();
+    assert_refused(&sandbox, &["work"], "extension is too old");
+
+    sandbox.run(old_pictl().args(["daemon", "restart"])).success();
+    assert_refused(&sandbox, &["work"], "daemon is too old");
+}
+
+#[test]
+fn a_pi_that_never_reports_is_ended_by_the_deadline_or_by_ctrl_c() {
+    let sandbox = sandbox();
+    let pid_file = sandbox.path("scratch/pi.pid");
+    sandbox.script("bin/pi", &format!("echo stuck here; echo $$ > {}; exec sleep 600", pid_file.display()));
+    let clock = sandbox.client_clock();
+    let start = || {
+        let process = sandbox.spawn(sandbox.command("pictl").args(["new", "work"]));
+        let pid =
+            eventually("the stand-in", || fs::read_to_string(&pid_file).unwrap_or_default().trim().parse::<u32>());
+        fs::remove_file(&pid_file).unwrap();
+        (process, pid)
+    };
+
+    let (mut cancelled, pid) = start();
+    signal(cancelled.pid(), Signal::INT);
+    assert!(cancelled.finish().stderr.contains("cancelled"));
+    assert!(!is_alive(pid));
+    assert_nothing_left(&sandbox);
+
+    let (mut timed_out, pid) = start();
+    let has_exited_later = || {
+        clock.advance(seconds(10));
+        timed_out.has_exited()
+    };
+    wait_until("it to give up", has_exited_later, |&has_exited| has_exited);
+    let output = timed_out.finish();
+    assert!(output.code == 124 && output.stderr.contains("stuck here"), "{output:?}");
+    wait_gone(pid);
+    assert_nothing_left(&sandbox);
+}

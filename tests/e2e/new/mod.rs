@@ -1,0 +1,58 @@
+//! `pictl new`.
+
+mod failures;
+mod prompts;
+mod windows;
+mod worktrees;
+
+use std::fs;
+
+use crate::support::*;
+
+/// A sandbox whose model is set up, and whose tmux has a plain shell even if `pictl new` starts it.
+fn sandbox() -> Sandbox {
+    with_plain_shell(Sandbox::new())
+}
+
+fn with_plain_shell(sandbox: Sandbox) -> Sandbox {
+    sandbox.model();
+    // A login shell would reset PATH.
+    sandbox.write("home/.tmux.conf", "set -g default-command 'exec env PS1=\"$ \" bash --noprofile --norc'\n");
+    sandbox
+}
+
+/// Runs `pictl new --json`, and returns the row.
+#[track_caller]
+fn new(sandbox: &Sandbox, arguments: &[&str]) -> Value {
+    sandbox.pictl([&["new", "--json"], arguments].concat()).json()
+}
+
+/// Runs a `pictl new` that must fail with `words`, print no id, and leave no pane, row or request.
+#[track_caller]
+fn assert_refused(sandbox: &Sandbox, arguments: &[&str], words: &str) {
+    let output = sandbox.pictl([&["new"], arguments].concat());
+    assert!(output.code == 1 && output.stdout.is_empty() && output.stderr.contains(words), "{output:?}");
+    assert_nothing_left(sandbox);
+}
+
+#[track_caller]
+fn assert_nothing_left(sandbox: &Sandbox) {
+    assert_eq!(sandbox.tmux().try_run(["list-panes", "-a"]).stdout, "");
+    sandbox.wait_rows(0);
+    let names = fs::read_dir(sandbox.path("tmp")).unwrap().map(|entry| entry.unwrap().file_name());
+    assert_eq!(names.filter(|name| name.to_string_lossy().starts_with("pictl-")).count(), 0);
+}
+
+fn pane_of(sandbox: &Sandbox, row: &Value) -> Pane {
+    sandbox.tmux().pane(row["tmux"]["pane"].as_str().unwrap())
+}
+
+/// The prompt of each of the model's turns so far.
+fn prompts_run(sandbox: &Sandbox) -> Vec<String> {
+    sandbox.model().turns().iter().map(|turn| turn.prompt()).collect()
+}
+
+#[track_caller]
+fn wait_finished(sandbox: &Sandbox, row: &Value) -> Value {
+    sandbox.wait_row("its run to end", |now| now["id"] == row["id"] && state(now) == "finished")
+}
