@@ -117,7 +117,7 @@ function stopUnlessLoadedAgain(state: ProcessState, pi: ExtensionAPI): void {
 }
 
 /** Pi makes every call on an unloaded extension's API throw, and offers no other way to ask. */
-function isLoaded(pi: ExtensionAPI): boolean {
+export function isLoaded(pi: ExtensionAPI): boolean {
   try {
     pi.getFlag("pictl");
     return true;

@@ -384,7 +384,8 @@ export interface Question {
    */
   commands?: string[];
   /**
-   * Names it to `instances.answer` and `instances.press`.
+   * Names it to `instances.answer` and `instances.press`. Each key that a custom dialog takes gives
+   * it a new id, which is its first one with a dot and a number.
    */
   id: string;
   /**
@@ -635,6 +636,10 @@ export interface LinkPress {
    * As in `instances.press`.
    */
   question: string;
+  /**
+   * As in `instances.press`.
+   */
+  sender?: string | null;
   /**
    * As in `instances.press`.
    */
@@ -2553,6 +2558,11 @@ export interface PressKeys {
    * As for `instances.answer`.
    */
   question: string;
+  /**
+   * Any unique text. With it, `question` still counts after keys that had the same `sender`, so a
+   * person can type ahead. Anyone else's key makes it `not_found`.
+   */
+  sender?: string | null;
   /**
    * As for `instances.send`.
    */

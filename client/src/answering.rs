@@ -106,9 +106,11 @@ impl Response {
         }
         let target = target.to_owned();
         let question = id.to_owned();
+        // Within one process, the keys are one person's. A command sends only once.
+        let sender = Some(format!("pictl {}", std::process::id()));
         let reply = match self {
             Self::Keys(keys) => {
-                return daemon.call(&PressKeys { target, question, keys, width, ..PressKeys::default() });
+                return daemon.call(&PressKeys { target, question, keys, sender, width, ..PressKeys::default() });
             }
             Self::Reply(reply) => Some(reply),
             Self::Cancel => None,

@@ -6,7 +6,7 @@ import type { Core } from "../core.ts";
 import type { Connection } from "../daemon/connection.ts";
 import type { RequestPolicy } from "../daemon/daemon.ts";
 import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
-import { messageOf } from "../errors.ts";
+import { isKind, messageOf } from "../errors.ts";
 import { notify } from "../pi/notify.ts";
 import { readChatMessages } from "../pi/session-file.ts";
 import type { Activity, ChatUpdate, Question } from "../protocol.d.ts";
@@ -146,30 +146,32 @@ export class Attachment {
 
   #apply(update: ChatUpdate): void {
     this.#cursor = update.cursor;
+    const dialogBefore = this.#activity?.dialog?.opened_at;
     this.#activity = update.activity ?? this.#activity;
     this.chat.apply(update);
     this.onChange();
     // Someone else may have answered it.
-    if (!this.#activity?.dialog) this.#asking?.abort();
-    else if (!this.#asking) this.#askOpenQuestions().catch((error: unknown) => this.#warn(error));
+    if (this.#activity?.dialog?.opened_at !== dialogBefore) this.#asking?.abort();
+    if (this.#activity?.dialog && !this.#asking)
+      {this.#askOpenQuestions().catch((error: unknown) => this.#warn(error));}
   }
 
   async #askOpenQuestions(): Promise<void> {
     const { daemon } = this.#core;
     const target = this.#instance ?? "";
-    this.#asking = new AbortController();
-    const { signal } = this.#asking;
     try {
-      for (;;) {
+      while (this.#instance && !this.#isClosed) {
+        this.#asking = new AbortController();
+        const { signal } = this.#asking;
         const question = await daemon.request("instances.question", { target }, WAIT_FOR_AGENT);
         if (!question) return;
         const reply = await this.#showQuestion(question, signal);
-        if (signal.aborted) return;
-        await daemon.request(
-          "instances.answer",
-          { target, question: question.id, reply },
-          WAIT_FOR_AGENT,
-        );
+        if (signal.aborted) continue;
+        const answer = { target, question: question.id, reply };
+        await daemon.request("instances.answer", answer, WAIT_FOR_AGENT).catch((error: unknown) => {
+          if (!isKind(error, "not_found")) throw error;
+          this.#warn(error);
+        });
       }
     } finally {
       this.#asking = undefined;
@@ -178,12 +180,13 @@ export class Attachment {
   }
 
   async #showQuestion(
-    { text, options, commands = [], prefill }: Question,
+    { kind, text, options, commands = [], prefill }: Question,
     signal: AbortSignal,
   ): Promise<string | undefined> {
     const { ui } = this.#ctx;
     const title = sanitizeLines([...commands, `Agent ${this.#agent} asks: ${text}`].join("\n"));
-    if (options.length === 0) return ui.input(title, prefill ?? "", { signal });
+    if (kind === "editor") return ui.editor(title, prefill ?? "");
+    if (options.length === 0) return ui.input(title, "", { signal });
     const labels = options.map(sanitize);
     const chosen = await ui.select(title, labels, { signal });
     return chosen === undefined ? undefined : options[labels.indexOf(chosen)];

@@ -15,6 +15,8 @@ export type Response = { reply: string | null } | { keys: string[] };
 
 export class Answer {
   readonly question: Question;
+  /** Lets a custom dialog tell our keys from those of anyone else. */
+  readonly sender = crypto.randomUUID();
   readonly input = new Input();
 
   constructor(question: Question) {
@@ -36,6 +38,7 @@ export class Answer {
 
   get hint(): string {
     if (this.question.kind === "custom") return "your keys go to the dialog";
+    if (this.question.kind === "editor") return "type the text; ^J starts a new line";
     return this.question.options.length > 0
       ? "type an option or its number, or use ↑ ↓"
       : "type your answer";
@@ -47,6 +50,10 @@ export class Answer {
     const isCancel = matchesKey(data, "ctrl+x");
     if (kind === "custom") return { keys: isCancel ? ["escape"] : keyNames(data) };
     if (isCancel) return { reply: null };
+    if (kind === "editor" && matchesKey(data, "ctrl+j")) {
+      this.#setText(`${this.input.getValue()}\n`);
+      return undefined;
+    }
     if (matchesKey(data, "enter")) {
       const reply = options.length > 0 ? options[this.chosen] : this.input.getValue();
       return reply === undefined ? undefined : { reply };

@@ -7,12 +7,18 @@ import { coloredPiece, piece, wrap, type Line } from "../ui/picker/line.ts";
 const MAX_TOOL_LINES = 5;
 
 /** The commands come first. `chosen` is the index of the option that Enter would give. */
-export function questionLines(question: Question, chosen: number, width: number): Line[] {
+export function questionLines(
+  question: Question,
+  chosen: number,
+  width: number,
+  typed = question.prefill,
+): Line[] {
   const { text, options, commands = [], screen } = question;
   const [title = "", ...message] = text.split("\n");
   const body = screen
     ? screen.split("\n").map((line) => [coloredPiece(line)])
     : [...wrap(title, width, "warning", true), ...message.flatMap((line) => wrap(line, width))];
+  const editorLines = question.kind === "editor" ? wrap(typed ?? "", width, "muted") : [];
   const optionLines = options.flatMap((option, index) => {
     const isChosen = index === chosen;
     return wrap(
@@ -25,6 +31,7 @@ export function questionLines(question: Question, chosen: number, width: number)
   return [
     ...commands.flatMap((command) => wrap(command, width, "accent")),
     ...body,
+    ...editorLines,
     ...optionLines,
   ];
 }

@@ -116,8 +116,13 @@ export class InstancePreview implements Preview<Instance> {
   #ignores(data: string): boolean {
     const now = performance.now();
     if (now >= this.#ignoresKeysUntil || matchesKey(data, "up") || matchesKey(data, "down"))
-      return false;
-    if (!this.#ignoresTyping) return matchesKey(data, "enter") || matchesKey(data, "ctrl+r");
+      {return false;}
+    if (!this.#ignoresTyping) {
+      // What follows a Ctrl+R is an answer, and must not go to the filter.
+      this.#ignoresTyping = matchesKey(data, "ctrl+r");
+      if (!this.#ignoresTyping && !matchesKey(data, "enter")) return false;
+      this.#picker.showFailure("Its question has just changed. Look, and press that again.");
+    }
     this.#ignoresKeysUntil = Math.max(this.#ignoresKeysUntil, now + TYPING_PAUSE_MS);
     return true;
   }
@@ -142,7 +147,7 @@ export class InstancePreview implements Preview<Instance> {
     }
   }
 
-  #respond({ question }: Answer, response: Response | undefined): void {
+  #respond({ question, sender }: Answer, response: Response | undefined): void {
     if (!response || !this.#row) return;
     const isRefusal = "keys" in response ? response.keys[0] === "escape" : response.reply === null;
     if (!this.#hasShownEnd && !isRefusal) {
@@ -153,12 +158,15 @@ export class InstancePreview implements Preview<Instance> {
     const request = { target: this.#row.id, question: question.id };
     const sent =
       "keys" in response
-        ? this.#daemon.request("instances.press", { ...request, ...response })
+        ? this.#daemon.request("instances.press", { ...request, ...response, sender })
         : this.#daemon.request("instances.answer", { ...request, ...response });
     if ("reply" in response) this.#answer = undefined;
     sent
       .then(() => this.#load())
-      .catch((error: unknown) => this.#picker.showFailure(messageOf(error)));
+      .catch((error: unknown) => {
+        this.#onQuestionChanged();
+        this.#picker.showFailure(messageOf(error));
+      });
   }
 
   #load(): void {
@@ -191,16 +199,18 @@ export class InstancePreview implements Preview<Instance> {
   #show(row: Instance, content: Content): void {
     const before = this.#question;
     // The Pi may have moved on to another question before its row has.
-    if (before && !("question" in content && content.question.id === before.id)) {
+    if (before && !("question" in content && dialogId(content.question) === dialogId(before))) {
       this.#startOver();
       this.#onQuestionChanged();
     }
+    // A custom dialog may have turned to another page.
+    if ("question" in content && content.question.text !== before?.text) this.#hasShownEnd = false;
     this.#content = content;
     if (row.status === "running" || this.#question?.screen) {
       this.#refreshTimer = setTimeout(() => this.#load(), REFRESH_INTERVAL_MS).unref();
     }
     if (row.unread && "messages" in content)
-      this.#readTimer ??= setTimeout(() => this.#markRead(row), READ_AFTER_MS).unref();
+      {this.#readTimer ??= setTimeout(() => this.#markRead(row), READ_AFTER_MS).unref();}
     this.#picker.redraw();
   }
 
@@ -235,11 +245,21 @@ export class InstancePreview implements Preview<Instance> {
     const content = this.#content;
     if (!content) return [];
     if ("question" in content)
-      return questionLines(content.question, this.#answer?.chosen ?? -1, width);
+      {return questionLines(
+        content.question,
+        this.#answer?.chosen ?? -1,
+        width,
+        this.#answer?.input.getValue(),
+      );}
     return "messages" in content
       ? chatLines(content.messages, width)
       : wrap(content.failure, width, "muted");
   }
+}
+
+/** The part of an id that stays the same while a custom dialog takes keys. */
+function dialogId({ id }: Question): string | undefined {
+  return id.split(".")[0];
 }
 
 /** Tells one question from another. Release 0.1 gives no id, but the time at which it opened. */

@@ -42,8 +42,9 @@ export class Answering {
   async reply({ question, reply, expires_at }: LinkReply): Promise<Done> {
     const dialog = this.#openDialog(question, expires_at);
     if (dialog.kind === "custom") {
-      if (reply != null)
+      if (reply != null) {
         throw new RpcError("invalid_params", "that dialog takes keys, not an answer");
+      }
       const after = await this.press({ question, keys: ["escape"], expires_at });
       if (after) throw new RpcError("refused", "that dialog took Esc, and is still open");
       return {};
@@ -57,12 +58,15 @@ export class Answering {
     return {};
   }
 
-  async press({ question, keys, width, expires_at }: LinkPress): Promise<Question | null> {
-    const dialog = this.#openDialog(question, expires_at);
-    if (dialog.kind !== "custom")
+  async press({ question, keys, sender, width, expires_at }: LinkPress): Promise<Question | null> {
+    const dialog = this.#openDialog(question, expires_at, sender ?? undefined);
+    if (dialog.kind !== "custom") {
       throw new RpcError("invalid_params", "that dialog takes an answer, not keys");
+    }
     const isOpen = () => this.#tracker.current === dialog;
-    for (const sequence of keys.map(sequenceFor)) {
+    const sequences = keys.map(sequenceFor);
+    dialog.keySenders.push(sender ?? undefined);
+    for (const sequence of sequences) {
       if (isOpen()) dialog.component?.handleInput?.(sequence);
     }
     this.#tracker.tui?.requestRender();
@@ -73,12 +77,22 @@ export class Answering {
     return null;
   }
 
-  #openDialog(id: string, expiresAt: number): Dialog {
-    if (Date.now() > expiresAt)
+  #openDialog(questionId: string, expiresAt: number, sender?: string): Dialog {
+    if (Date.now() > expiresAt) {
       throw new RpcError("timeout", "that Pi read the answer too late, and dropped it");
+    }
+    const [id, keysSeen = "0"] = questionId.split(".");
     const dialog = this.#tracker.current;
-    if (dialog?.id !== id)
+    if (!dialog || dialog.id !== id) {
       throw new RpcError("not_found", "that question is no longer open, so nothing was answered");
+    }
+    // A key may have turned a custom dialog to another page, or moved its choice.
+    if (dialog.keySenders.slice(Number(keysSeen)).some((other) => !other || other !== sender)) {
+      throw new RpcError(
+        "not_found",
+        "that dialog has taken other keys since you read it, so none was pressed",
+      );
+    }
     if (toQuestion(dialog, undefined).kind === "in_pane") {
       throw new RpcError(
         "refused",
@@ -113,7 +127,8 @@ function valueFor(dialog: Dialog, reply: string): string {
   if (dialog.kind === "input" || dialog.kind === "editor") return reply;
   const shown = optionsOf(dialog);
   const value = dialog.options[shown.indexOf(reply)];
-  if (value === undefined)
+  if (value === undefined) {
     throw new RpcError("invalid_params", `answer one of: ${shown.join(", ")}`);
+  }
   return value;
 }

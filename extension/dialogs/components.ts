@@ -25,7 +25,7 @@ interface StandardDialog {
 export function waitsForAnswer(component: Component): boolean {
   const isPromptEditor = "getText" in component && "setText" in component;
   return (
-    Boolean(component.handleInput) &&
+    component.handleInput !== undefined &&
     !isPromptEditor &&
     !isOwnOverlay(component) &&
     !isLoader(component)

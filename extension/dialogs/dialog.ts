@@ -20,6 +20,8 @@ export interface Dialog {
   readonly prefill?: string;
   /** The tool calls that were under way when it opened, latest first. */
   readonly calls: ToolCall[];
+  /** For a custom dialog: who sent each batch of keys that it has taken. The pane has no name. */
+  readonly keySenders: (string | undefined)[];
   /** What it draws with, in a terminal Pi. */
   component?: Component;
   /** Whether it holds Pi up even while something else has the keyboard. A sidebar does not. */
@@ -29,4 +31,4 @@ export interface Dialog {
 }
 
 export type DialogDetails = Pick<Dialog, "kind"> &
-  Partial<Omit<Dialog, "id" | "openedAt" | "calls">>;
+  Partial<Omit<Dialog, "id" | "openedAt" | "calls" | "keySenders">>;

@@ -28,8 +28,9 @@ const CONTROL_MASK = 0x1f;
 export function sequenceFor(key: string): string {
   if (/^\P{Cc}$/u.test(key)) return key;
   const name = key.toLowerCase();
-  if (/^ctrl\+[a-z]$/.test(name))
+  if (/^ctrl\+[a-z]$/.test(name)) {
     return String.fromCharCode(name.charCodeAt(name.length - 1) & CONTROL_MASK);
+  }
   const sequence = SEQUENCES.get(name);
   if (sequence) return sequence;
   const names = [...SEQUENCES.keys()].join(", ");

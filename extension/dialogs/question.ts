@@ -14,7 +14,8 @@ const MAX_QUESTION_LENGTH = 1_000_000;
 const TOO_LONG = "This question is over a million characters long, which is too long to show here.";
 
 export function toQuestion(dialog: Dialog, width: number | null | undefined): Question {
-  const { id, title, message, prefill, component } = dialog;
+  const { title, message, prefill, component, keySenders } = dialog;
+  const id = keySenders.length > 0 ? `${dialog.id}.${keySenders.length}` : dialog.id;
   const ownText = [title, message].filter(Boolean).join("\n");
   const screen = !ownText && component ? draw(component, width ?? DEFAULT_WIDTH) : undefined;
   const text = revealHidden(screen === undefined ? stripColors(ownText) : stripEscapes(screen));
@@ -33,7 +34,8 @@ export function optionsOf({ options }: Dialog): string[] {
 
 function kindOf({ kind, component, resolve }: Dialog): Question["kind"] {
   if (kind === "trust" || kind === "screen" || kind === "unknown") return "in_pane";
-  const canBeAnswered = kind === "custom" ? component?.handleInput : resolve;
+  const canBeAnswered =
+    kind === "custom" ? component?.handleInput !== undefined : resolve !== undefined;
   return canBeAnswered ? kind : "in_pane";
 }
 

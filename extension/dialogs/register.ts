@@ -3,7 +3,7 @@ import type {
   ExtensionContext,
   UIPromptStartEvent,
 } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
+import { isLoaded, type Core } from "../core.ts";
 import { succeeds } from "../errors.ts";
 import type { StatusDialog } from "../status/machine.ts";
 import { stripEscapes } from "../text.ts";
@@ -35,6 +35,8 @@ export function registerDialogs(pi: ExtensionAPI, core: Core): DialogTracker {
     // Pi has no event for its own screens, but a key opens and closes nearly all of them.
     ui.onTerminalInput(() => {
       lastKeyAt = performance.now();
+      const { current } = tracker;
+      if (current?.kind === "custom") current.keySenders.push(undefined);
       setImmediate(() => tracker.refresh());
       return undefined;
     });
@@ -43,6 +45,8 @@ export function registerDialogs(pi: ExtensionAPI, core: Core): DialogTracker {
   // Pi drops the dialogs of an earlier load without closing them.
   reporter.apply({ type: "dialog_changed" });
   tracker.onChange((dialog) => {
+    // Such a dialog may still close later, when its signal is aborted.
+    if (!isLoaded(pi)) return;
     reporter.apply({ type: "dialog_changed", dialog: dialog && statusDialog(dialog) });
     // It may have opened before any session has.
     if (dialog) daemon.start();
@@ -75,10 +79,13 @@ function trackUnwrappedDialogs(
   attach: (ctx: ExtensionContext) => void,
 ): void {
   let dialog: Dialog | undefined;
+  // Other extensions' handlers can delay a start until after its end.
+  let startsLessEnds = 0;
   let pending: NodeJS.Immediate | undefined;
   pi.on("ui_prompt_start", (event, ctx) => {
     attach(ctx);
-    if (tracker.hasOpenDialogs) return;
+    startsLessEnds += 1;
+    if (startsLessEnds <= 0 || tracker.hasOpenDialogs) return;
     // A custom dialog gets the keyboard a moment after its event.
     pending = setImmediate(() => {
       const details = unwrappedDialog(event, tracker);
@@ -87,6 +94,7 @@ function trackUnwrappedDialogs(
     });
   });
   pi.on("ui_prompt_end", () => {
+    startsLessEnds -= 1;
     clearImmediate(pending);
     if (dialog) tracker.remove(dialog);
     dialog = undefined;

@@ -87,6 +87,7 @@ export class DialogTracker {
       ...details,
       id: crypto.randomUUID().slice(0, ID_LENGTH),
       openedAt: Date.now(),
+      keySenders: [],
       title: details.title ?? "",
       options: details.options ?? [],
       calls: details.kind === "screen" ? [] : [...this.calls.values()].reverse(),

@@ -27,13 +27,25 @@ export function describeCall({ name, args }: Omit<ToolCall, "id">): string {
 /** With every argument. Returns nothing for a tool that only puts a question, which its dialog shows. */
 export function describeCallInFull({ name, args }: ToolCall): string | undefined {
   const all = argumentsOf(args);
-  if (all.length === 0 || all.some(([key]) => key === "question" || key === "questions"))
-    return undefined;
+  if (
+    all.length === 0 ||
+    onlyAsks(
+      name,
+      all.map(([key]) => key),
+    )
+  )
+    {return undefined;}
   const lines = all.map(([key, value], index) => {
     const label = index === 0 && MAIN_ARGUMENTS.includes(key) ? "" : `${key}: `;
     return label + (typeof value === "string" ? value : JSON.stringify(value));
   });
   return `${name}: ${lines.join("\n")}`;
+}
+
+/** The model chooses the arguments, so they alone must not hide a call. */
+function onlyAsks(name: string, keys: string[]): boolean {
+  const hasQuestion = keys.includes("question") || keys.includes("questions");
+  return hasQuestion && /^(ask[_-]?user|question)/i.test(name);
 }
 
 /** The main argument comes first. */

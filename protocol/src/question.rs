@@ -8,7 +8,8 @@ use crate::ids::InstanceId;
 /// A dialog, whole. In all its text, a character that cannot be seen is spelt out, as `<U+200B>`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Question {
-    /// Names it to `instances.answer` and `instances.press`.
+    /// Names it to `instances.answer` and `instances.press`. Each key that a custom dialog takes gives
+    /// it a new id, which is its first one with a dot and a number.
     pub id: String,
     /// Its title, and on further lines its message. For a custom dialog, it is all that it draws.
     pub text: String,
@@ -49,7 +50,17 @@ pub enum QuestionKind {
     InPane,
 }
 
+/// The part of a question's id that stays the same while its dialog is open. A row has only this part.
+pub fn dialog_id(question_id: &str) -> &str {
+    question_id.split('.').next().unwrap_or_default()
+}
+
 impl Question {
+    /// Whether both are of one dialog, which may have taken keys in between.
+    pub fn is_same_dialog(&self, other: &Self) -> bool {
+        dialog_id(&self.id) == dialog_id(&other.id)
+    }
+
     /// The reply that a person means by `typed`: an option, an option's number, or free text.
     ///
     /// Only a whole option counts, so that no stray word approves anything.

@@ -139,7 +139,7 @@ fn a_question_is_shown_whole_and_answered() {
     assert!(answer("echo first", "yy").starts_with("bash: echo first\n"));
     pi.wait_state("finished");
     pi.submit("/ask select");
-    assert!(answer("Which colour?", "3").contains("  3. blue"));
+    assert!(answer("Which colour?", "10j3<CR>").contains("  3. blue"));
     pi.pane.wait_screen(r#"result: "blue""#);
     pi.submit("/ask editor");
     answer("Edit the plan", "<CR>Gothird<Esc>:write<CR>");

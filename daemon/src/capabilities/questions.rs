@@ -10,7 +10,7 @@ use pictl_protocol::methods::instances::{AnswerQuestion, GetQuestion, MAX_KEYS, 
 use pictl_protocol::methods::link::{LinkAnswer, LinkDialog, LinkPress, LinkQuestion, LinkReply};
 use pictl_protocol::methods::{Done, MAX_TEXT_BYTES};
 use pictl_protocol::profile::Role;
-use pictl_protocol::question::{Question, QuestionKind};
+use pictl_protocol::question::{Question, QuestionKind, dialog_id};
 use pictl_protocol::rpc::{Error, ErrorKind};
 
 use super::link::Links;
@@ -55,7 +55,7 @@ async fn answer(questions: &Rc<Questions>, call: &Call, request: AnswerQuestion)
         return Err(Error::new(ErrorKind::TooLarge, "the answer is over 1 MiB; put it in a file and give the path"));
     }
     let row = questions.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
-    let asker = questions.asker(&row, Some(&question)).ok_or_else(no_longer_open)?;
+    let asker = questions.asker(&row, Some(dialog_id(&question))).ok_or_else(no_longer_open)?;
     match owner_to_ask(&asker) {
         Some(owner) => questions.links.call_once(owner, |_| LinkAnswer { question, reply }).await,
         None if asker.question.is_none() => Err(answer_in_pane()),
@@ -64,18 +64,20 @@ async fn answer(questions: &Rc<Questions>, call: &Call, request: AnswerQuestion)
 }
 
 async fn press(questions: &Rc<Questions>, call: &Call, request: PressKeys) -> Result<Option<Question>, Error> {
-    let PressKeys { target, question, keys, width, caller } = request;
+    let PressKeys { target, question, keys, sender, width, caller } = request;
     questions.refuse_agents(call)?;
     if keys.len() > MAX_KEYS {
         return Err(Error::new(ErrorKind::TooLarge, "that is over 10,000 keys; send them in parts"));
     }
     let row = questions.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
-    let asker = questions.asker(&row, Some(&question)).ok_or_else(no_longer_open)?;
+    let asker = questions.asker(&row, Some(dialog_id(&question))).ok_or_else(no_longer_open)?;
     if asker.question.is_none() {
         return Err(answer_in_pane());
     }
-    let after =
-        questions.links.call_once(&asker.id, |expires_at| LinkPress { question, keys, width, expires_at }).await?;
+    let after = questions
+        .links
+        .call_once(&asker.id, |expires_at| LinkPress { question, keys, sender, width, expires_at })
+        .await?;
     Ok(after.map(|question| as_shown(question, &asker)))
 }
 

@@ -222,10 +222,10 @@ function shareHeight<Item>(
   const spare = height - 4;
   // A question that is being answered takes the room of all rows but its own.
   if (preview.prompt)
-    return {
+    {return {
       capacity: 1,
       previewHeight: Math.max(1, Math.min(spare - 1, wantedRows + MAX_PREVIEW_HEIGHT - 1)),
-    };
+    };}
   const capacity = Math.min(wantedRows, Math.floor(spare / 2));
   return { capacity, previewHeight: Math.min(spare - capacity, MAX_PREVIEW_HEIGHT) };
 }

@@ -124,6 +124,8 @@ pub struct LinkPress {
     /// As in `instances.press`.
     pub keys: Vec<String>,
     /// As in `instances.press`.
+    pub sender: Option<String>,
+    /// As in `instances.press`.
     pub width: Option<u16>,
     /// As in `link.send`.
     pub expires_at: Timestamp,

@@ -16,6 +16,10 @@ fn the_permission_systems_own_dialog_takes_keys_and_none_reaches_the_next() {
     assert!(pi.row()["detail"].as_str().unwrap().contains("echo first"), "{}", pi.row());
     assert_eq!(sandbox.answer(id, &first, &["yes"]).code, 2);
     assert!(sandbox.answer(id, &first, &["--keys", "down"]).success().stdout.contains("▶ (s)"));
+    assert_eq!(sandbox.answer(id, &first, &["--keys", "enter"]).code, 3, "it has moved since it was read");
+    let stale = json!({"target": id, "question": first["id"], "keys": ["enter"], "sender": "another"});
+    assert_eq!(sandbox.connect().try_call("instances.press", stale).unwrap_err()["data"]["kind"], "not_found");
+    let first = sandbox.wait_question(id, "▶ (s)");
     // The first two approve. The rest would approve the next command too.
     assert_eq!(sandbox.answer(id, &first, &["--keys", "y", "y", "y", "y", "enter"]).success().stdout, "answered\n");
     wait_tool_result(&sandbox, "first");
@@ -61,7 +65,7 @@ fn the_ask_user_overlay_is_shown_as_it_draws_itself_and_still_counts_when_it_is_
     pi.pane.press(&["C-]"]);
     pi.pane.wait_screen("A file on disk");
 
-    sandbox.answer(id, &question, &["--keys", "down", "enter"]).success();
+    sandbox.answer(id, &sandbox.wait_question(id, "Which database?"), &["--keys", "down", "enter"]).success();
     wait_tool_result(&sandbox, "SQLite");
 }
 

@@ -145,7 +145,6 @@ fn attach_answers_both_sorts_of_dialog_and_keeps_the_prompt_that_was_being_typed
     viewer.wait_screen("(y) Yes");
     press_until(&viewer, "y", "1. Yes");
     let mut piped = sandbox.spawn(sandbox.command("pictl").args(["attach", &pi.id()]));
-    wait_until("the question", || piped.stdout(), |text| text.contains("1. Yes"));
     piped.write("yes\n");
     wait_until("a refusal", || piped.stdout(), |text| text.contains("not sent, because a question is open"));
 

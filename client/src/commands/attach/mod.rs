@@ -18,6 +18,7 @@ use self::screen::Screen;
 use crate::answering::Response;
 use crate::daemon::{self, Daemon};
 use crate::terminal::{self, RawMode, control, edit};
+use crate::view::question::ANSWER_IN_PANE;
 use crate::{caller, view};
 
 /// Show a live Pi's conversation, follow it, and send what you type
@@ -63,12 +64,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let (sender, inputs) = mpsc::channel();
     let interactive = terminal::is_interactive();
     let _raw = interactive.then(|| RawMode::enter(false, &sender)).transpose()?;
-    if !interactive {
-        let sender = sender.clone();
-        thread::spawn(move || {
-            io::stdin().lines().map_while(Result::ok).all(|line| sender.send(Input::Line(line)).is_ok())
-        });
-    }
+    // Its lines are read only once it is known whether a question is open.
+    let mut line_sender = (!interactive).then(|| sender.clone());
     let id = row.id.clone();
     thread::spawn(move || sender.send(Input::Ended(follow(daemon, &id, &sender))).is_ok());
 
@@ -78,6 +75,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             Input::Update(update) => {
                 let is_about_dialogs =
                     update.activity.as_ref().is_some_and(|now| now.dialog.is_some() || screen.answering.is_some());
+                if let Some(sender) = line_sender.take_if(|_| update.activity.is_some()) {
+                    thread::spawn(move || read_lines(&sender));
+                }
                 screen.update(update)?;
                 if is_about_dialogs { fetch_question(&row.id, &mut screen) } else { Ok(()) }
             }
@@ -98,10 +98,23 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Ok(())
 }
 
+fn read_lines(inputs: &Sender<Input>) {
+    for line in io::stdin().lines().map_while(Result::ok) {
+        if inputs.send(Input::Line(line)).is_err() {
+            return;
+        }
+    }
+}
+
 fn handle_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Result<()> {
     let target = id.to_string();
     let caller = Caller::default();
     match event.as_key_event().map(|key| (key.code, key.modifiers.contains(KeyModifiers::ALT))) {
+        Some((KeyCode::Enter, _)) if screen.is_at_dialog() => {
+            // The question could not be read before. What has been typed may be its answer, and so is no prompt.
+            fetch_question(id, screen)?;
+            ensure!(screen.answering.is_some(), "not sent, because a dialog is open; {ANSWER_IN_PANE}");
+        }
         Some((KeyCode::Enter, follow_up)) => {
             // The text stays if it could not be sent.
             send(id, screen.input.value().into(), !follow_up)?;
@@ -143,17 +156,20 @@ fn handle_answer_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> any
         _ => answering.handle(event).map_err(anyhow::Error::msg)?,
     };
     let Some(response) = response else { return Ok(()) };
-    let still_open = response.send(&mut Daemon::connect()?, id.as_str(), &answering.question.id, width)?;
+    let was_a_key = matches!(response, Response::Keys(_));
+    let still_open = response.send(&mut Daemon::connect()?, id.as_str(), &answering.question.id, width);
+    // Someone else's key may have changed the dialog.
+    let still_open = still_open.or_else(|refusal| fetch_question(id, screen).and(Err(refusal.into())))?;
     if still_open.is_some() {
         return Ok(screen.show_question(still_open)?);
     }
-    screen.close_answered_question();
+    screen.close_answered_question(was_a_key);
     fetch_question(id, screen)
 }
 
 /// A line from a pipe names no question, so it answers none. Nor may a `yes` for one become a prompt.
 fn send_line(id: &InstanceId, text: String, screen: &Screen) -> anyhow::Result<()> {
-    ensure!(screen.answering.is_none(), "not sent, because a question is open; answer it with: pictl answer {id}");
+    ensure!(!screen.is_at_dialog(), "not sent, because a question is open; answer it with: pictl answer {id}");
     send(id, text, false)
 }
 

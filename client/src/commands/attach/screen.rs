@@ -79,13 +79,13 @@ impl Screen {
 
     /// Prints a question the first time that it is given. What was typed for the one before is dropped.
     pub fn show_question(&mut self, question: Option<Question>) -> io::Result<()> {
-        let id_of = |question: &Question| question.id.clone();
-        let is_same = question.as_ref().map(id_of) == self.answering.as_ref().map(|open| id_of(&open.question));
-        if is_same {
-            if let Some((answering, redrawn)) = self.answering.as_mut().zip(question) {
-                answering.question = redrawn;
+        match (&mut self.answering, &question) {
+            (None, None) => return Ok(()),
+            (Some(open), Some(redrawn)) if open.question.is_same_dialog(redrawn) => {
+                open.question.clone_from(redrawn);
+                return Ok(());
             }
-            return Ok(());
+            _ => {}
         }
         if self.answering.take().is_some() {
             self.remark("that question has closed")?;
@@ -98,9 +98,17 @@ impl Screen {
         Ok(())
     }
 
-    /// The question was answered from here, so no key can be on its way to it.
-    pub fn close_answered_question(&mut self) {
+    /// If it was a custom dialog that closed on a key, the rest of a word may be on its way.
+    pub fn close_answered_question(&mut self, was_by_a_key: bool) {
         self.answering = None;
+        self.activity.dialog = None;
+        if was_by_a_key {
+            self.ignores_keys_until = Instant::now() + IGNORE_KEYS_FOR;
+        }
+    }
+
+    pub fn is_at_dialog(&self) -> bool {
+        self.answering.is_some() || self.activity.dialog.is_some()
     }
 
     /// Whether a key that comes now was meant for what was on the screen before. Typing on keeps it so.

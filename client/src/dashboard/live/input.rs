@@ -7,6 +7,7 @@ use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseBut
 use ratatui::layout::Position;
 use tui_input::Input;
 
+use super::preview::question_key;
 use super::{LiveTab, Mode, Task};
 use crate::answering::{Answering, Response, TYPING_PAUSE};
 use crate::terminal::{control, edit};
@@ -29,7 +30,7 @@ impl LiveTab {
         match &self.mode {
             Mode::Filter => self.type_filter(event),
             _ if key.is_some_and(|key| key.code == KeyCode::Esc) => self.mode = Mode::Filter,
-            Mode::Reply(..) => self.type_reply(event),
+            Mode::Prompt(..) => self.type_prompt(event),
             Mode::Answer(_) => self.type_answer(event),
             Mode::AwaitingQuestion => {}
         }
@@ -88,12 +89,19 @@ impl LiveTab {
         let Some(guard) = self.guard.as_mut().filter(|guard| self.now < guard.until) else { return false };
         let letter = key.and_then(control);
         let code = key.map(|key| key.code);
-        if guard.covers_typing {
+        if guard.ignores_typing {
             guard.until = guard.until.max(self.now + TYPING_PAUSE);
             let is_moving = matches!(code, Some(KeyCode::Up | KeyCode::Down)) || letter == Some('o');
             return !(is_moving && matches!(self.mode, Mode::Filter));
         }
-        matches!(self.mode, Mode::Filter) && (code == Some(KeyCode::Enter) || matches!(letter, Some('r' | 'x')))
+        let is_action = code == Some(KeyCode::Enter) || matches!(letter, Some('r' | 'x'));
+        if !is_action || !matches!(self.mode, Mode::Filter) {
+            return false;
+        }
+        // What follows a Ctrl+R is an answer, and must not go to the filter.
+        guard.ignores_typing = letter == Some('r');
+        self.notice = Some(Err("its question has just changed; look, and press that again".into()));
+        true
     }
 
     fn scroll_by_key(&mut self, key: &KeyEvent) -> bool {
@@ -128,7 +136,7 @@ impl LiveTab {
                 self.arrange();
             }
             (_, Some('r'), Some(row)) if row.attention == Some(Attention::Dialog) => self.begin_answer(),
-            (_, Some('r'), Some(row)) => self.mode = Mode::Reply(row, Input::default()),
+            (_, Some('r'), Some(row)) => self.mode = Mode::Prompt(row, Input::default()),
             (_, Some('x'), Some(row)) => self.tasks.push(Task::Interrupt(row.id.clone())),
             (_, Some('s'), Some(row)) => self.tasks.push(Task::Mute(row.id.clone(), !row.muted)),
             (_, Some('t'), Some(row)) => {
@@ -157,10 +165,17 @@ impl LiveTab {
         }
     }
 
-    fn type_reply(&mut self, event: &Event) {
-        let Mode::Reply(row, text) = &mut self.mode else { return };
+    fn type_prompt(&mut self, event: &Event) {
+        let Mode::Prompt(row, text) = &mut self.mode else { return };
         if event.as_key_event().is_none_or(|key| key.code != KeyCode::Enter) {
             edit(text, event);
+            return;
+        }
+        let asking_now = self.live_list.instances.get(&row.id).filter(|now| now.is_asking());
+        if let Some(asking) = asking_now.filter(|now| question_key(now) != question_key(row)) {
+            *row = asking.clone();
+            self.notice =
+                Some(Err("it asks a question now; enter queues this as a prompt, or esc and ^R answers".into()));
             return;
         }
         if !text.value().trim().is_empty() {

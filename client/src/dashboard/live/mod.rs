@@ -18,6 +18,7 @@ use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::live_list::LiveListCopy;
 use pictl_protocol::methods::instances::Caller;
+use pictl_protocol::question::Question;
 use pictl_protocol::time::Timestamp;
 use ratatui::layout::Rect;
 use tui_input::Input;
@@ -47,7 +48,7 @@ pub enum Form {
 enum Mode {
     Filter,
     /// A prompt for this Pi. It stays theirs whatever the list does.
-    Reply(Arc<Instance>, Input),
+    Prompt(Arc<Instance>, Input),
     /// An answer is wanted, and the question has yet to be read.
     AwaitingQuestion,
     /// The selected row's question.
@@ -58,7 +59,7 @@ enum Mode {
 struct KeyGuard {
     until: Instant,
     /// An answer was being typed, and the rest of it must not go to the filter either.
-    covers_typing: bool,
+    ignores_typing: bool,
 }
 
 pub struct LiveTab {
@@ -120,7 +121,7 @@ impl LiveTab {
 
     /// Whether the tab wants every key, also those that would close the dashboard or change tabs.
     pub fn is_typing(&self) -> bool {
-        !matches!(self.mode, Mode::Filter) || self.active_guard().is_some_and(|guard| guard.covers_typing)
+        !matches!(self.mode, Mode::Filter) || self.active_guard().is_some_and(|guard| guard.ignores_typing)
     }
 
     pub fn is_unfiltered(&self) -> bool {
@@ -144,14 +145,18 @@ impl LiveTab {
             Message::Lost(cause) => self.change_rows(Some(cause), |rows| *rows = LiveListCopy::default()),
             Message::Preview(row, content) => self.show_preview(&row, content),
             Message::Pressed(question) => {
-                if let Some(row) = self.list.current().cloned().filter(|_| self.is_answering(&question.id)) {
+                if let Some(row) = self.list.current().cloned().filter(|_| self.is_answering(&question)) {
                     self.show_preview(&row, Content::Question(question));
                 }
+            }
+            Message::Refused(cause) => {
+                self.on_question_changed();
+                self.notice = Some(Err(cause));
             }
             Message::Notice(notice) => self.notice = Some(notice),
             Message::Unsent(row, text, cause) => {
                 if matches!(self.mode, Mode::Filter) {
-                    self.mode = Mode::Reply(row, text.into());
+                    self.mode = Mode::Prompt(row, text.into());
                 }
                 self.notice = Some(Err(cause));
             }
@@ -225,16 +230,16 @@ impl LiveTab {
             self.mode = Mode::Filter;
             self.notice = Some(Err("that question has closed".into()));
         }
-        let covers_typing = was_answering || self.active_guard().is_some_and(|guard| guard.covers_typing);
-        self.guard = Some(KeyGuard { until: self.now + IGNORE_KEYS_FOR, covers_typing });
+        let ignores_typing = was_answering || self.active_guard().is_some_and(|guard| guard.ignores_typing);
+        self.guard = Some(KeyGuard { until: self.now + IGNORE_KEYS_FOR, ignores_typing });
     }
 
     fn active_guard(&self) -> Option<&KeyGuard> {
         self.guard.as_ref().filter(|guard| self.now < guard.until)
     }
 
-    fn is_answering(&self, question: &str) -> bool {
-        matches!(&self.mode, Mode::Answer(answering) if answering.question.id == question)
+    fn is_answering(&self, question: &Question) -> bool {
+        matches!(&self.mode, Mode::Answer(answering) if answering.question.is_same_dialog(question))
     }
 
     fn refresh_preview(&mut self) {
@@ -259,7 +264,7 @@ impl LiveTab {
             self.on_question_changed();
         } else if matches!(self.mode, Mode::AwaitingQuestion) {
             self.begin_answer();
-            self.guard = Some(KeyGuard { until: self.now + IGNORE_KEYS_FOR, covers_typing: true });
+            self.guard = Some(KeyGuard { until: self.now + IGNORE_KEYS_FOR, ignores_typing: true });
         }
     }
 

@@ -94,14 +94,14 @@ impl Preview {
 
     /// Returns whether it takes the place of a question that is not the same one.
     pub fn show(&mut self, content: Content, is_unread: bool, now: Instant) -> bool {
-        let before = self.question().map(|question| question.id.clone());
         let shows_result = is_unread && matches!(content, Content::Chat(_) | Content::Pane(_));
         self.shown_since = shows_result.then(|| self.shown_since.unwrap_or(now));
-        self.content = Some(content);
-        let is_another = before.is_some_and(|before| self.question().is_none_or(|question| question.id != before));
+        let Some(Content::Question(before)) = self.content.replace(content) else { return false };
+        // A custom dialog may have turned to another page.
+        self.has_shown_end &= self.question() == Some(&before);
+        let is_another = self.question().is_none_or(|question| !question.is_same_dialog(&before));
         if is_another {
             self.scrolled = 0;
-            self.has_shown_end = false;
         }
         is_another
     }

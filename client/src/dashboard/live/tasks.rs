@@ -55,6 +55,8 @@ pub enum Message {
     Preview(Arc<Instance>, Content),
     /// A custom dialog, as it is after some keys.
     Pressed(Question),
+    /// An answer or a key was not taken, for this reason.
+    Refused(String),
     Notice(Result<String, String>),
     /// A reply that failed, and why.
     Unsent(Arc<Instance>, String, String),
@@ -119,7 +121,8 @@ impl Task {
                 let send = |mut daemon| response.send(&mut daemon, target.as_str(), &question, Some(width));
                 match worker::connect().and_then(send) {
                     Ok(Some(still_open)) => Message::Pressed(still_open),
-                    outcome => notice(outcome.map(|_| done.into())),
+                    Ok(None) => notice(Ok(done.into())),
+                    Err(error) => Message::Refused(error.message),
                 }
             }
             Self::Interrupt(id) => {

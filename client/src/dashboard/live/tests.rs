@@ -177,7 +177,7 @@ fn a_reply_goes_to_its_row_whatever_the_list_does_and_comes_back_if_it_fails() {
     assert_eq!((row.id.as_str(), text.as_str()), ("b2b2b2b2", "go on?"));
 
     screen.receive(Message::Unsent(row, text, "that Pi has exited".into()));
-    assert!(matches!(&screen.model.live.mode, Mode::Reply(_, text) if text.value() == "go on?"));
+    assert!(matches!(&screen.model.live.mode, Mode::Prompt(_, text) if text.value() == "go on?"));
 }
 
 #[test]
@@ -214,8 +214,21 @@ fn an_answer_to_a_question_that_has_just_gone_becomes_no_prompt() {
     let mut screen = Screen::asking(json!({}));
     screen.update(Instance { attention: None, question: None, ..(*screen.selected()).clone() });
     screen.control('r');
+    screen.type_text("1\n");
+    assert!(screen.actions().is_empty());
+    assert!(screen.model.live.is_unfiltered());
+}
+
+#[test]
+fn a_prompt_that_a_question_has_overtaken_needs_a_second_enter() {
+    let mut screen = Screen::with_rows(Form::Dashboard, (80, 24));
+    screen.press(KeyCode::Down);
+    screen.control('r');
+    screen.update(Instance { id: screen.selected().id.clone(), ..(*samples::rows()[0]).clone() });
     screen.type_text("yes\n");
     assert!(screen.actions().is_empty());
+    screen.press(KeyCode::Enter);
+    assert!(matches!(&screen.actions()[..], [Task::Send(_, text)] if text == "yes"));
 }
 
 #[test]

@@ -29,7 +29,7 @@ impl LiveTab {
     /// For the last line of the screen. Those at the end are left out first.
     pub fn keys(&self) -> Keys {
         match &self.mode {
-            Mode::Reply(..) => vec![("enter", "send"), ("esc", "cancel")],
+            Mode::Prompt(..) => vec![("enter", "send"), ("esc", "cancel")],
             Mode::AwaitingQuestion => vec![("esc", "back")],
             Mode::Answer(answering) if answering.question.kind == QuestionKind::Custom => {
                 vec![("esc", "back"), ("^X", "send Esc"), ("⇧↑↓", "scroll")]
@@ -46,7 +46,7 @@ impl LiveTab {
             Cell::new(&format!("{verb} {whom}"), YELLOW).cut_to(width).and(" › ", YELLOW)
         };
         match (&self.mode, self.list.current()) {
-            (Mode::Reply(row, text), _) => draw_input(frame, prompt("to", row), text, "", area),
+            (Mode::Prompt(row, text), _) => draw_input(frame, prompt("to", row), text, "", area),
             (Mode::Answer(answering), Some(row)) => {
                 draw_input(frame, prompt("answer", row), &answering.input, answering.hint(), area);
             }
@@ -87,6 +87,9 @@ impl LiveTab {
         if below.is_empty() {
             return;
         }
+        // An empty line sets the preview apart, where it costs nothing.
+        let is_roomy = below.height > MIN_PREVIEW_HEIGHT + 2 && self.answering().is_none();
+        let [_, below] = Layout::vertical([Constraint::Length(is_roomy.into()), Constraint::Fill(1)]).areas(below);
         let mut border = panel().borders(Borders::TOP).padding(Padding::ZERO);
         self.preview_area = border.inner(below);
         let mut note = Cell::default();

@@ -28,7 +28,7 @@ local NAMED_KEYS = {
 }
 local HINTS = {
   custom = "Your keys go to the dialog. <C-x> sends it Esc, and <Esc> closes this.",
-  options = "Press an option's number, or <CR> on it. <C-x> cancels it, and <Esc> closes this.",
+  options = "Go to an option, as by its number, and press <CR>. <C-x> cancels it, and <Esc> closes this.",
   text = "Press <CR> to write the answer. <C-x> cancels it, and <Esc> closes this.",
 }
 local MAX_NUMBER_KEY = 9
@@ -114,19 +114,23 @@ function M.show(target, question)
       vim.api.nvim_buf_delete(buffer, { force = true })
     end
   end
-  ---@param method string
-  ---@param params table
-  local function send(method, params)
-    local request = vim.tbl_extend("force", { target = target, question = question.id }, params)
-    connection:request(method, request, function(error, still_open)
+  ---@param error? pictl.Error
+  local function finish(error)
+    view.notify(error and error.message or "answered", error and vim.log.levels.ERROR)
+    close()
+  end
+  ---@param key string
+  local function press(key)
+    local params = { target = target, question = question.id, keys = { key }, width = vim.api.nvim_win_get_width(0) }
+    params.sender = ("nvim %d %d"):format(vim.fn.getpid(), buffer)
+    connection:request("instances.press", params, function(error, still_open)
       if not vim.api.nvim_buf_is_valid(buffer) then
         return
-      elseif not error and still_open and still_open.id then
+      elseif still_open then
         draw(buffer, still_open)
-        return
+      else
+        finish(error)
       end
-      view.notify(error and error.message or "answered", error and vim.log.levels.ERROR)
-      close()
     end)
   end
   ---@param key string
@@ -136,9 +140,8 @@ function M.show(target, question)
   end
   ---@param reply? string
   local function answer(reply)
-    if reply then
-      send("instances.answer", { reply = reply })
-    end
+    -- It has a connection of its own, because an editor's buffer may outlive the question's window.
+    Connection.request_once("instances.answer", { target = target, question = question.id, reply = reply }, finish)
   end
 
   map("<Esc>", close)
@@ -149,24 +152,30 @@ function M.show(target, question)
     end
     for key, name in pairs(keys) do
       map(key, function()
-        send("instances.press", { keys = { name }, width = vim.api.nvim_win_get_width(0) })
+        if vim.fn.line("w$") < vim.fn.line("$") and name ~= "escape" then
+          vim.cmd.normal({ vim.keycode("<C-d>"), bang = true })
+          return view.notify("there is more to read first; then press that key again")
+        end
+        press(name)
       end)
     end
     return
   end
   map("<C-x>", function()
-    send("instances.answer", {})
+    answer(nil)
   end)
   map("<CR>", function()
+    local option = question.options[vim.fn.line(".") - first_option + 1]
     if #question.options == 0 then
       write_answer(question, answer)
-    else
-      answer(question.options[vim.fn.line(".") - first_option + 1])
+    elseif option then
+      answer(option)
     end
   end)
   for number = 1, math.min(#question.options, MAX_NUMBER_KEY) do
+    -- A digit does not answer, because it may be the count of a motion such as `10j`.
     map(tostring(number), function()
-      answer(question.options[number])
+      vim.fn.cursor(first_option + number - 1, 1)
     end)
   end
 end

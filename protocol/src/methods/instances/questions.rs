@@ -48,6 +48,9 @@ pub struct PressKeys {
     pub question: String,
     /// Each is one character, or a name such as `enter`, `escape`, `up`, `shift+tab` or `ctrl+a`.
     pub keys: Vec<String>,
+    /// Any unique text. With it, `question` still counts after keys that had the same `sender`, so a
+    /// person can type ahead. Anyone else's key makes it `not_found`.
+    pub sender: Option<String>,
     /// As for `instances.question`.
     pub width: Option<u16>,
     /// Decides which server a pane id is on.
