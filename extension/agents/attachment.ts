@@ -152,8 +152,9 @@ export class Attachment {
     this.onChange();
     // Someone else may have answered it.
     if (this.#activity?.dialog?.opened_at !== dialogBefore) this.#asking?.abort();
-    if (this.#activity?.dialog && !this.#asking)
-      {this.#askOpenQuestions().catch((error: unknown) => this.#warn(error));}
+    if (this.#activity?.dialog && !this.#asking) {
+      this.#askOpenQuestions().catch((error: unknown) => this.#warn(error));
+    }
   }
 
   async #askOpenQuestions(): Promise<void> {

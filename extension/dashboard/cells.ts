@@ -55,8 +55,9 @@ export function task(row: Instance, maxWidth: number): Line {
   const { branch, name } = distinctBranchAndName(row);
   const isUrgent = Boolean(row.attention);
   const text = [branch, name].filter(Boolean).join(" ");
-  if (!text || !repository(row))
-    {return cut([piece(text || repository(row), "text", isUrgent)], maxWidth);}
+  if (!text || !repository(row)) {
+    return cut([piece(text || repository(row), "text", isUrgent)], maxWidth);
+  }
   const words = [piece(text, "text", isUrgent)];
   const repo = cut(
     [piece(repository(row), "muted")],

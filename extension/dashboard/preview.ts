@@ -115,8 +115,9 @@ export class InstancePreview implements Preview<Instance> {
 
   #ignores(data: string): boolean {
     const now = performance.now();
-    if (now >= this.#ignoresKeysUntil || matchesKey(data, "up") || matchesKey(data, "down"))
-      {return false;}
+    if (now >= this.#ignoresKeysUntil || matchesKey(data, "up") || matchesKey(data, "down")) {
+      return false;
+    }
     if (!this.#ignoresTyping) {
       // What follows a Ctrl+R is an answer, and must not go to the filter.
       this.#ignoresTyping = matchesKey(data, "ctrl+r");
@@ -209,8 +210,9 @@ export class InstancePreview implements Preview<Instance> {
     if (row.status === "running" || this.#question?.screen) {
       this.#refreshTimer = setTimeout(() => this.#load(), REFRESH_INTERVAL_MS).unref();
     }
-    if (row.unread && "messages" in content)
-      {this.#readTimer ??= setTimeout(() => this.#markRead(row), READ_AFTER_MS).unref();}
+    if (row.unread && "messages" in content) {
+      this.#readTimer ??= setTimeout(() => this.#markRead(row), READ_AFTER_MS).unref();
+    }
     this.#picker.redraw();
   }
 
@@ -244,13 +246,14 @@ export class InstancePreview implements Preview<Instance> {
   #lines(width: number): Line[] {
     const content = this.#content;
     if (!content) return [];
-    if ("question" in content)
-      {return questionLines(
+    if ("question" in content) {
+      return questionLines(
         content.question,
         this.#answer?.chosen ?? -1,
         width,
         this.#answer?.input.getValue(),
-      );}
+      );
+    }
     return "messages" in content
       ? chatLines(content.messages, width)
       : wrap(content.failure, width, "muted");

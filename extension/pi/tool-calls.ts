@@ -33,8 +33,9 @@ export function describeCallInFull({ name, args }: ToolCall): string | undefined
       name,
       all.map(([key]) => key),
     )
-  )
-    {return undefined;}
+  ) {
+    return undefined;
+  }
   const lines = all.map(([key, value], index) => {
     const label = index === 0 && MAIN_ARGUMENTS.includes(key) ? "" : `${key}: `;
     return label + (typeof value === "string" ? value : JSON.stringify(value));

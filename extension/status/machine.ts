@@ -140,8 +140,9 @@ function settle(state: StatusState, aborted: boolean, now: number): StatusState 
 
 export function statusOf(state: StatusState): Status {
   const dialog = blockingDialog(state);
-  if (dialog)
-    {return dialog.kind === "trust" ? IDLE_STATUS.starting : { status: "waiting", reason: "dialog" };}
+  if (dialog) {
+    return dialog.kind === "trust" ? IDLE_STATUS.starting : { status: "waiting", reason: "dialog" };
+  }
   if (state.compacting) return { status: "running", reason: "compacting" };
   if (state.tools.length > 0) return { status: "running", reason: "tool" };
   if (state.run) return { status: "running", reason: "generating" };

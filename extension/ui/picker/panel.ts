@@ -221,11 +221,12 @@ function shareHeight<Item>(
   // The border, the filter and the divider take four lines.
   const spare = height - 4;
   // A question that is being answered takes the room of all rows but its own.
-  if (preview.prompt)
-    {return {
+  if (preview.prompt) {
+    return {
       capacity: 1,
       previewHeight: Math.max(1, Math.min(spare - 1, wantedRows + MAX_PREVIEW_HEIGHT - 1)),
-    };}
+    };
+  }
   const capacity = Math.min(wantedRows, Math.floor(spare / 2));
   return { capacity, previewHeight: Math.min(spare - capacity, MAX_PREVIEW_HEIGHT) };
 }

@@ -72,8 +72,9 @@ function fitColumns<Item>(all: SizedColumn<Item>[], room: number): SizedColumn<I
   let columns = [...all];
   const total = (key: "width" | "minWidth") =>
     columns.reduce((sum, column) => sum + column[key] + GAP, -GAP);
-  if (total("width") > room)
-    {columns = columns.filter(({ isExtra, isUniform }) => !(isExtra && isUniform));}
+  if (total("width") > room) {
+    columns = columns.filter(({ isExtra, isUniform }) => !(isExtra && isUniform));
+  }
   const comfortable = columns.reduce(
     (sum, { width }) => sum + Math.min(width, COMFORTABLE_WIDTH) + GAP,
     -GAP,
