@@ -36,15 +36,24 @@ struct Output {
 /// The time covers the pipes too, which a child of the program can hold open. When it runs out,
 /// the program and its children are killed.
 pub fn run(command: &mut Command, input: &[u8], timeout: Duration) -> Result<String, Failure> {
-    let deadline = Instant::now() + timeout;
     let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
-    let mut child = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).spawn()?;
+    let mut child = start(command, stdin)?;
     if let Some(mut stdin) = child.stdin.take() {
         let input = input.to_vec();
         // A program need not read its input, so the write may fail.
         thread::spawn(move || stdin.write_all(&input));
     }
+    finish(child, timeout)
+}
 
+/// The first half of [`run`], for a caller that keeps the program's input open.
+pub fn start(command: &mut Command, stdin: Stdio) -> io::Result<Child> {
+    command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).spawn()
+}
+
+/// The second half of [`run`], for a program from [`start`].
+pub fn finish(mut child: Child, timeout: Duration) -> Result<String, Failure> {
+    let deadline = Instant::now() + timeout;
     let mut outputs = [Output::new(child.stdout.take()), Output::new(child.stderr.take())];
     // The program is reaped last, so that its group's id is still ours to signal.
     let ended = read_to_end(&mut outputs, deadline).and_then(|()| wait(&mut child, deadline));

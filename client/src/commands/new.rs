@@ -30,6 +30,9 @@ pub struct Args {
     /// Name its session and its window
     #[arg(long, short, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     name: Option<String>,
+    /// Start it on this host of config.toml; DIR is then relative to your home there
+    #[arg(long)]
+    host: Option<String>,
     /// Go to its pane
     #[arg(long)]
     jump: bool,
@@ -39,6 +42,9 @@ pub struct Args {
     /// Become the Pi that another `pictl new` has described in this folder
     #[arg(long, value_name = "DIR", hide = true)]
     request: Option<PathBuf>,
+    /// Start the Pi that another machine's `pictl new` describes on standard input
+    #[arg(long, hide = true)]
+    stdio: bool,
     /// More options for Pi
     #[arg(last = true, value_name = "PI OPTIONS")]
     options: Vec<String>,
@@ -48,9 +54,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if let Some(folder) = &args.request {
         return new::become_pi(folder);
     }
+    if args.stdio {
+        return Ok(view::print_json(&new::start_for_other_machine(cancel_on_signals()?)?)?);
+    }
+    let default_folder = || if args.host.is_some() { Ok("~".into()) } else { pi::current_folder() };
     let wanted = NewPi {
         prompt: read_prompt(&args.prompt)?,
-        folder: args.folder.map_or_else(pi::current_folder, Ok)?,
+        folder: args.folder.map_or_else(default_folder, Ok)?,
+        host: args.host,
         worktree: args.worktree.map(|branch| WorktreeChoice { branch, base: args.base }),
         name: args.name,
         pi_options: args.options,
@@ -80,6 +91,7 @@ fn read_prompt(words: &[String]) -> anyhow::Result<Option<String>> {
         [only] if only == "-" => read_stdin()?,
         _ => words.join(" "),
     };
+    check_length(prompt.len())?;
     ensure!(!prompt.trim().is_empty(), UsageError("the prompt is empty; leave it out to start Pi without one".into()));
     Ok(Some(prompt))
 }
@@ -90,8 +102,13 @@ fn read_stdin() -> anyhow::Result<String> {
     }
     let mut bytes = Vec::new();
     io::stdin().take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() <= MAX_TEXT_BYTES, "the prompt is over 1 MiB; put it in a file and give the path");
+    check_length(bytes.len())?;
     String::from_utf8(bytes).context("standard input is not UTF-8 text; convert it, or give its path")
+}
+
+fn check_length(bytes: usize) -> anyhow::Result<()> {
+    ensure!(bytes <= MAX_TEXT_BYTES, "the prompt is over 1 MiB; put it in a file and give the path");
+    Ok(())
 }
 
 /// The first signal lets the start be undone. A second ends this process at once.

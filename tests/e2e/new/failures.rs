@@ -1,6 +1,29 @@
 //! A start that fails says why, and is undone.
 
+use std::path::PathBuf;
+
 use super::*;
+
+/// A stand-in for a Pi that hangs as it starts.
+pub struct StuckPi {
+    pid_file: PathBuf,
+}
+
+impl StuckPi {
+    pub fn install(sandbox: &Sandbox) -> Self {
+        let pid_file = sandbox.path("scratch/pi.pid");
+        sandbox.script("bin/pi", &format!("echo stuck here; echo $$ > {}; exec sleep 600", pid_file.display()));
+        Self { pid_file }
+    }
+
+    /// Returns its pid.
+    pub fn wait_started(&self) -> u32 {
+        let read_pid = || fs::read_to_string(&self.pid_file).unwrap_or_default().trim().parse::<u32>();
+        let pid = eventually("the stand-in", read_pid);
+        fs::remove_file(&self.pid_file).unwrap();
+        pid
+    }
+}
 
 #[test]
 fn a_pi_that_exits_has_its_own_words_shown() {
@@ -40,16 +63,9 @@ fn a_missing_or_old_extension_and_an_old_daemon_are_named() {
 #[test]
 fn a_pi_that_never_reports_is_ended_by_the_deadline_or_by_ctrl_c() {
     let sandbox = sandbox();
-    let pid_file = sandbox.path("scratch/pi.pid");
-    sandbox.script("bin/pi", &format!("echo stuck here; echo $$ > {}; exec sleep 600", pid_file.display()));
+    let stuck = StuckPi::install(&sandbox);
     let clock = sandbox.client_clock();
-    let start = || {
-        let process = sandbox.spawn(sandbox.command("pictl").args(["new", "work"]));
-        let pid =
-            eventually("the stand-in", || fs::read_to_string(&pid_file).unwrap_or_default().trim().parse::<u32>());
-        fs::remove_file(&pid_file).unwrap();
-        (process, pid)
-    };
+    let start = || (sandbox.spawn(sandbox.command("pictl").args(["new", "work"])), stuck.wait_started());
 
     let (mut cancelled, pid) = start();
     signal(cancelled.pid(), Signal::INT);

@@ -2,12 +2,16 @@
 
 mod failures;
 mod prompts;
+mod remote;
+mod shells;
 mod windows;
 mod worktrees;
 
 use std::fs;
 
 use crate::support::*;
+
+const CONFIG: &str = "home/.pi/pictl/config.toml";
 
 /// A sandbox whose model is set up, and whose tmux has a plain shell even if `pictl new` starts it.
 fn sandbox() -> Sandbox {
@@ -39,8 +43,12 @@ fn assert_refused(sandbox: &Sandbox, arguments: &[&str], words: &str) {
 fn assert_nothing_left(sandbox: &Sandbox) {
     assert_eq!(sandbox.tmux().try_run(["list-panes", "-a"]).stdout, "");
     sandbox.wait_rows(0);
+    assert_eq!(requests_left(sandbox), 0);
+}
+
+fn requests_left(sandbox: &Sandbox) -> usize {
     let names = fs::read_dir(sandbox.path("tmp")).unwrap().map(|entry| entry.unwrap().file_name());
-    assert_eq!(names.filter(|name| name.to_string_lossy().starts_with("pictl-")).count(), 0);
+    names.filter(|name| name.to_string_lossy().starts_with("pictl-")).count()
 }
 
 fn pane_of(sandbox: &Sandbox, row: &Value) -> Pane {

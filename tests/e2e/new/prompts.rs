@@ -2,7 +2,7 @@
 
 use super::*;
 
-const AWKWARD: &str = "/quit it's \"$HOME\" `id` $(id) #{pane_id} @file !x \\ ;\n\tzeppelin 日本\x1b[2J\n\n";
+pub const AWKWARD: &str = "/quit it's \"$HOME\" `id` $(id) #{pane_id} @file !x \\ ;\n\tzeppelin 日本\x1b[2J\n\n";
 
 #[test]
 fn a_megabyte_from_stdin_arrives_exactly_and_only_the_session_stores_it() {

@@ -5,8 +5,6 @@ use std::path::{Path, PathBuf};
 
 use super::*;
 
-const CONFIG: &str = "home/.pi/pictl/config.toml";
-
 #[track_caller]
 fn git(sandbox: &Sandbox, folder: &Path, words: &str) -> String {
     let mut git = sandbox.command("git");
@@ -61,6 +59,7 @@ fn a_worktree_is_made_from_the_base_set_up_once_and_then_reused() {
 
     let again = new(&sandbox, &["-w", "fix/upload"]);
     assert_eq!((&again["cwd"], &again["launch"]["copied"][0]), (&json!(tree), &json!("api/.env")));
+    assert_eq!(again["launch"]["base"], Value::Null);
     assert_eq!(fs::read_to_string(tree.join("log")).unwrap(), format!("KEY=1\n{}\n", app.display()));
 
     let from_inside = new(&sandbox, &["-w", "fix-upload", "-C", tree.join("api").to_str().unwrap()]);
@@ -139,8 +138,25 @@ fn a_failed_start_removes_the_worktree_and_branch_that_it_made_and_no_others() {
     sandbox.write(CONFIG, "[worktrees.repos.'~/app']\ncopy = ['api/.env']\nsetup = 'touch junk; expr 6 \\* 7; exit 3'");
     assert_refused(&sandbox, &["-w", "x"], "set-up command failed. Its pane showed:\n  42\n");
     assert_refused(&sandbox, &["-w", "linked"], "symbolic link");
+    sandbox.write(CONFIG, "[worktrees.repos.'~/app']\nsetup = 'touch junk'");
+    assert_refused(&sandbox, &["-w", "x", "--", "--zeppelin"], "Unknown option");
 
     assert_eq!(git(&sandbox, &app, "branch --format=%(refname:short)"), "linked\nmain\nmine");
     assert_eq!(git(&sandbox, &app, "worktree list").lines().count(), 2);
     assert!(unsaved.exists() && !sandbox.path("home/app-worktrees").exists() && !elsewhere.join(".env").exists());
+}
+
+#[test]
+fn a_failed_start_keeps_a_worktree_that_pi_has_written_in() {
+    let sandbox = sandbox();
+    repository(&sandbox, "app");
+    sandbox.write(
+        "home/.pi/agent/extensions/x.ts",
+        r#"import { writeFileSync } from "node:fs";
+        export default () => { writeFileSync("work", "1"); process.exit(1); };"#,
+    );
+
+    assert_refused(&sandbox, &["-w", "x"], "stays (it has been worked in)");
+
+    assert!(sandbox.path("home/app-worktrees/x/work").exists());
 }

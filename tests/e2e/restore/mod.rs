@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use crate::support::*;
 
-const SHELLS: [&str; 3] = ["bash", "zsh", "fish"];
+pub const SHELLS: [&str; 3] = ["bash", "zsh", "fish"];
 
 fn entry_files(sandbox: &Sandbox) -> Vec<PathBuf> {
     let files = fs::read_dir(sandbox.pictl_home().join("state/restore")).into_iter().flatten().flatten();
@@ -40,7 +40,7 @@ fn shut_down(sandbox: &Sandbox, tmux: &Tmux, pis: &[&Pi]) {
 }
 
 /// Has each new pane run `shell`, after its start-up file `rc`.
-fn use_shell(sandbox: &Sandbox, shell: &str, rc: &str) {
+pub fn use_shell(sandbox: &Sandbox, shell: &str, rc: &str) {
     sandbox.write("home/.tmux.conf", format!("set -g default-command 'exec {shell}'\nset -g default-size 120x40\n"));
     let file = match shell {
         "bash" => "home/.bashrc",

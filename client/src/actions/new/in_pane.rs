@@ -7,6 +7,8 @@ use std::io::{self, BufReader, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::thread::sleep;
+use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use pictl_protocol::ids::Pid;
@@ -15,11 +17,15 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempDir};
 
+use crate::clock::Stopwatch;
 use crate::extension::{Condition, Installation};
 use crate::{pi, program};
 
 const REQUEST_FILE: &str = "request.json";
 const PROGRESS_FILE: &str = "progress.json";
+const PERMIT_FILE: &str = "permit";
+const PERMIT_TIMEOUT: Duration = Duration::from_secs(10 * 60);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const MAX_FILE_BYTES: u64 = 4 * 1024 * 1024;
 const CLEAR_SCREEN_AND_HISTORY: &[u8] = b"\x1b[H\x1b[2J\x1b[3J";
 
@@ -66,6 +72,11 @@ impl RequestFolder {
     pub fn progress(&self) -> Option<Progress> {
         read_json(self.path(), PROGRESS_FILE).ok()
     }
+
+    /// Lets the pane's half become Pi. Nothing may be typed into the pane after this.
+    pub fn permit_pi(&self) -> io::Result<()> {
+        fs::write(self.path().join(PERMIT_FILE), "")
+    }
 }
 
 /// Runs the set-up command, if there is one, and becomes Pi. What this prints on failure is shown to the user.
@@ -82,7 +93,8 @@ pub fn become_pi(folder: &Path) -> anyhow::Result<()> {
         run_setup(setup, &request.cwd)?;
         report(false)?;
     }
-    // A slow shell may have had this command typed twice, and Pi would take the second for a prompt.
+    wait_for_permit(folder)?;
+    // A slow shell may have had this command typed twice. The second Enter would answer Pi's question of trust.
     let _ = tcflush(io::stdin(), QueueSelector::IFlush);
     Err(program::replace_with(pi::command_in("pi", &request.cwd)?.args(&request.pi_options)))
 }
@@ -92,6 +104,16 @@ fn take_request(folder: &Path) -> anyhow::Result<PaneRequest> {
     let request = read_json(folder, REQUEST_FILE)?;
     fs::remove_file(folder.join(REQUEST_FILE))?;
     Ok(request)
+}
+
+fn wait_for_permit(folder: &Path) -> anyhow::Result<()> {
+    let waiting = Stopwatch::start();
+    while !folder.join(PERMIT_FILE).exists() {
+        let is_awaited = folder.exists() && waiting.elapsed() < PERMIT_TIMEOUT;
+        ensure!(is_awaited, "the `pictl new` that opened this pane has ended; run it again");
+        sleep(POLL_INTERVAL);
+    }
+    Ok(())
 }
 
 /// This is checked here, because the pane's shell decides which agent directory Pi has.

@@ -5,6 +5,7 @@
 
 mod copies;
 mod in_pane;
+mod remote;
 mod repository;
 mod startup;
 mod window;
@@ -19,52 +20,73 @@ use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Begin, List};
 use pictl_protocol::record::Launch;
 use pictl_protocol::rpc::ErrorKind;
+use serde::{Deserialize, Serialize};
 
 pub use self::in_pane::become_pi;
 use self::in_pane::{PaneRequest, RequestFolder};
-use self::startup::{Startup, Work};
+pub use self::remote::start_for_other_machine;
+use self::startup::Startup;
 use self::window::Window;
 use self::worktree::Worktree;
 pub use self::worktree::WorktreeChoice;
 use crate::daemon::Daemon;
 
-/// The Pi that is wanted.
+/// The Pi that is wanted. This and [`Started`] pass between machines, so their keys may only be added to.
+#[derive(Serialize, Deserialize)]
 pub struct NewPi {
+    /// A host of the settings, or `None` for this machine.
+    #[serde(skip)]
+    pub host: Option<String>,
     pub prompt: Option<String>,
-    /// Where it starts. With a worktree, any folder of the repository.
+    /// Where it starts. With a worktree, any folder of the repository. It may begin with `~`.
     pub folder: PathBuf,
     pub worktree: Option<WorktreeChoice>,
     pub name: Option<String>,
     pub pi_options: Vec<String>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Started {
     pub row: Arc<Instance>,
     /// Pi is asking a question, and will run the prompt after the answer.
     pub holds_prompt: bool,
-    /// What the user should know about the worktree.
+    /// What the user should know, such as of the worktree.
     pub notes: Vec<String>,
+}
+
+struct Failure {
+    error: anyhow::Error,
+    /// The Pi may be at work, so its window was left open.
+    is_pi_kept: bool,
+}
+
+impl From<anyhow::Error> for Failure {
+    fn from(error: anyhow::Error) -> Self {
+        Self { error, is_pi_kept: false }
+    }
 }
 
 /// Returns once Pi has taken the prompt, or is asking a question. A start that fails is undone.
 pub fn start(wanted: &NewPi, is_cancelled: &AtomicBool) -> anyhow::Result<Started> {
-    let folder = wanted.folder.canonicalize().ok().filter(|folder| folder.is_dir());
+    if let Some(host) = &wanted.host {
+        return remote::start_on(host, wanted, is_cancelled);
+    }
+    let folder = expand_home(&wanted.folder).canonicalize().ok().filter(|folder| folder.is_dir());
     let folder = folder.with_context(|| format!("there is no folder {}", wanted.folder.display()))?;
     let mut daemon = Daemon::connect()?;
     check_daemon(&mut daemon)?;
-    let worktree = wanted.worktree.as_ref().map(|choice| Worktree::find_or_make(&folder, choice)).transpose()?;
+    let mut worktree = wanted.worktree.as_ref().map(|choice| Worktree::find_or_make(&folder, choice)).transpose()?;
 
-    let mut work = Work::None;
-    let outcome = start_in_window(wanted, &folder, worktree.as_ref(), &mut daemon, is_cancelled, &mut work);
+    let outcome = start_in_window(wanted, &folder, worktree.as_mut(), &mut daemon, is_cancelled);
     match (outcome, worktree) {
         (Ok(started), Some(worktree)) => Ok(Started { notes: worktree.notes, ..started }),
-        (Err(error), Some(worktree)) if worktree.is_new && work != Work::MayGoOn => {
-            match remove_unless_used(&worktree, &mut daemon, work) {
+        (Err(Failure { error, is_pi_kept: false }), Some(worktree)) if worktree.is_new => {
+            match remove_unless_used(&worktree, &mut daemon) {
                 Ok(()) => Err(error),
                 Err(cause) => Err(error.context(format!("the worktree {} stays ({cause:#})", worktree.path.display()))),
             }
         }
-        (outcome, _) => outcome,
+        (outcome, _) => outcome.map_err(|failure| failure.error),
     }
 }
 
@@ -80,47 +102,67 @@ fn check_daemon(daemon: &mut Daemon) -> anyhow::Result<()> {
     }
 }
 
-/// On failure, `work` tells what Pi may have done in its folder.
 fn start_in_window(
     wanted: &NewPi,
     folder: &Path,
-    worktree: Option<&Worktree>,
+    worktree: Option<&mut Worktree>,
     daemon: &mut Daemon,
     is_cancelled: &AtomicBool,
-    work: &mut Work,
-) -> anyhow::Result<Started> {
-    let launch = Launch {
+) -> Result<Started, Failure> {
+    let launch = launch_in(worktree.as_deref())?;
+    let request = pane_request(wanted, folder, worktree.as_deref())?;
+    let request_folder = RequestFolder::create(&request)?;
+    let project = worktree.as_deref().map_or(folder, Worktree::main_checkout);
+    let window = Window::open(&request.cwd, project)?;
+
+    let mut startup = Startup::new(&window, &request_folder, daemon, is_cancelled);
+    let run = || {
+        wanted.name.as_ref().map_or(Ok(()), |name| window.set_name(name))?;
+        startup.prepare()?;
+        worktree.map_or(Ok(()), Worktree::note_status_before_pi)?;
+        startup.run_pi(launch, wanted.prompt.clone())
+    };
+    let outcome = run();
+    let is_pi_kept = startup.may_be_working;
+    if outcome.is_err() && !is_pi_kept {
+        window.close(request_folder.progress().map(|progress| progress.pid));
+    }
+    outcome.map_err(|error| Failure { error, is_pi_kept })
+}
+
+/// Copies the user's files into a new worktree, and returns what Pi's record is to say.
+fn launch_in(worktree: Option<&Worktree>) -> anyhow::Result<Launch> {
+    Ok(Launch {
         base: worktree.and_then(|worktree| worktree.base.clone()),
         made_pane: true,
         copied: worktree.map(Worktree::copy_files).transpose()?.unwrap_or_default(),
-    };
+    })
+}
+
+fn pane_request(wanted: &NewPi, folder: &Path, worktree: Option<&Worktree>) -> anyhow::Result<PaneRequest> {
     let cwd = worktree.map_or(folder, |worktree| &worktree.path);
     let cwd = cwd.to_str().with_context(|| format!("the path {} is not UTF-8 text; rename it", cwd.display()))?;
     let name_option = wanted.name.iter().flat_map(|name| ["--name".into(), name.clone()]);
-    let request = RequestFolder::create(&PaneRequest {
+    Ok(PaneRequest {
         cwd: cwd.into(),
         setup: worktree.and_then(Worktree::setup),
         pi_options: name_option.chain(wanted.pi_options.iter().cloned()).collect(),
-    })?;
-
-    let project = worktree.map_or(folder, Worktree::main_checkout);
-    let window = Window::open(cwd, project)?;
-    let mut startup = Startup::new(&window, &request, daemon, is_cancelled);
-    let named = wanted.name.as_ref().map_or(Ok(()), |name| window.set_name(name));
-    let outcome = named.and_then(|()| startup.run(launch, wanted.prompt.clone()));
-    *work = startup.work;
-    if outcome.is_err() && *work != Work::MayGoOn {
-        window.close(request.progress().map(|progress| progress.pid));
-    }
-    outcome
+    })
 }
 
-fn remove_unless_used(worktree: &Worktree, daemon: &mut Daemon, work: Work) -> anyhow::Result<()> {
+fn remove_unless_used(worktree: &Worktree, daemon: &mut Daemon) -> anyhow::Result<()> {
     // Another `pictl new` may have found the worktree since it was made.
     let rows = daemon.call(&List::default())?.instances;
     let is_inside =
         |row: &&Arc<Instance>| row.cwd.as_ref().is_some_and(|cwd| Path::new(cwd).starts_with(&worktree.path));
     let is_used = rows.iter().filter(is_inside).any(|row| pictl_os::process::find(row.pid).is_some());
     ensure!(!is_used, "a Pi is using it");
-    worktree.remove(work == Work::None)
+    worktree.remove()
+}
+
+fn expand_home(path: impl AsRef<Path>) -> PathBuf {
+    match (path.as_ref().strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.as_ref().into(),
+    }
 }

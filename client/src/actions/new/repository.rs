@@ -95,6 +95,11 @@ pub fn outermost_checkout(checkout: &Path) -> PathBuf {
     }
 }
 
+/// A text that changes with a checkout's commit, and with which of its files differ from that.
+pub fn status(checkout: &Path) -> anyhow::Result<String> {
+    git(checkout, &["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=all"])
+}
+
 /// What git prints, without the last line break.
 fn git(folder: &Path, arguments: &[&str]) -> anyhow::Result<String> {
     let mut command = Command::new("git");

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use anyhow::{anyhow, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use pictl_os::process;
 use pictl_protocol::VERSION;
 use pictl_protocol::instance::Instance;
@@ -28,23 +28,13 @@ const PI_TIMEOUT: Duration = Duration::from_secs(120);
 /// A prompt that Pi seems to have dropped may only be held up by a slow extension.
 const UNCONFIRMED_WAIT: Duration = Duration::from_secs(5);
 
-/// What a Pi whose start failed may have done, which decides how much is safe to undo.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Work {
-    /// It has run no prompt.
-    None,
-    /// It may have begun on the prompt, and has ended.
-    MayBeDone,
-    /// It is alive and may have the prompt.
-    MayGoOn,
-}
-
 pub struct Startup<'a> {
     window: &'a Window,
     request: &'a RequestFolder,
     daemon: &'a mut Daemon,
     is_cancelled: &'a AtomicBool,
-    pub work: Work,
+    /// Pi is alive and may have the prompt, so a failure must not be undone.
+    pub may_be_working: bool,
 }
 
 impl<'a> Startup<'a> {
@@ -54,29 +44,39 @@ impl<'a> Startup<'a> {
         daemon: &'a mut Daemon,
         is_cancelled: &'a AtomicBool,
     ) -> Self {
-        Self { window, request, daemon, is_cancelled, work: Work::None }
+        Self { window, request, daemon, is_cancelled, may_be_working: false }
     }
 
-    pub fn run(&mut self, launch: Launch, prompt: Option<String>) -> anyhow::Result<Started> {
+    /// Returns once the pane has nothing left to do but become Pi.
+    pub fn prepare(&self) -> anyhow::Result<()> {
         self.type_command()?;
-        self.wait_for_setup()?;
+        self.wait_for_setup()
+    }
+
+    pub fn run_pi(&mut self, launch: Launch, prompt: Option<String>) -> anyhow::Result<Started> {
+        self.request.permit_pi()?;
         let row = self.wait_for_row()?;
-        self.give_prompt(&row, launch, prompt).map_err(|error| match self.work {
-            Work::MayGoOn => error.context(format!("Pi {} stays open, and may still run the prompt", row.id)),
-            Work::None | Work::MayBeDone => error,
-        })
+        let outcome = self.give_prompt(&row, launch, prompt);
+        if self.may_be_working {
+            return outcome.with_context(|| format!("Pi {} stays open, and may still run the prompt", row.id));
+        }
+        outcome
     }
 
     fn type_command(&self) -> anyhow::Result<()> {
         let arguments = ["new", "--request", &self.request.path().to_string_lossy()];
-        let has_run = || self.check_not_cancelled().map(|()| self.request.progress().is_some());
+        let has_run = || {
+            self.check_not_cancelled()?;
+            ensure!(process::find(self.window.pane.pid).is_some(), "it has exited");
+            Ok(self.request.progress().is_some())
+        };
         let typed = shell::run_pictl(&self.window.server, &self.window.pane, &arguments, has_run);
         self.check_not_cancelled()?;
         // The cause would advise typing a line into a pane that is about to be closed.
         typed.map_err(|_| anyhow!(self.window.with_last_words("the new window's shell did not start Pi")))
     }
 
-    fn wait_for_setup(&mut self) -> anyhow::Result<()> {
+    fn wait_for_setup(&self) -> anyhow::Result<()> {
         let waiting = Stopwatch::start();
         loop {
             // This is read first: a process that has ended changes its progress no more.
@@ -104,9 +104,7 @@ impl<'a> Startup<'a> {
     }
 
     fn give_prompt(&mut self, pi: &Instance, launch: Launch, prompt: Option<String>) -> anyhow::Result<Started> {
-        if prompt.is_some() {
-            self.work = Work::MayGoOn;
-        }
+        self.may_be_working = prompt.is_some();
         let mut begin = Begin { id: pi.id.clone(), launch, prompt };
         let waiting = Stopwatch::start();
         let mut since_unconfirmed: Option<Stopwatch> = None;
@@ -126,7 +124,7 @@ impl<'a> Startup<'a> {
                 Err(error) => self.check_may_repeat(pi, error)?,
             };
             if self.has_ended() {
-                self.work = Work::MayBeDone;
+                self.may_be_working = false;
                 bail!(self.window.with_last_words("Pi ended as it started"));
             }
             self.pause(&waiting, PI_TIMEOUT, &delay)?;
@@ -149,7 +147,7 @@ impl<'a> Startup<'a> {
     /// Pi drops a prompt if it has no model or no key, and says so only on its screen.
     fn wait_for_unconfirmed(&mut self, waiting: &Stopwatch) -> anyhow::Result<()> {
         if waiting.elapsed() > UNCONFIRMED_WAIT {
-            self.work = Work::None;
+            self.may_be_working = false;
             bail!(self.window.with_last_words("Pi did not take the prompt"));
         }
         Ok(())
@@ -163,7 +161,7 @@ impl<'a> Startup<'a> {
             ErrorKind::InvalidParams | ErrorKind::TooLarge => error.into(),
             _ => return Ok(error.message),
         };
-        self.work = Work::None;
+        self.may_be_working = false;
         Err(refusal)
     }
 

@@ -7,11 +7,13 @@ use anyhow::{Context, bail, ensure};
 use pictl_protocol::config::Config;
 use pictl_protocol::config::worktrees::{DEFAULT_FOLDER, RepoSettings};
 use pictl_protocol::home::Home;
+use serde::{Deserialize, Serialize};
 
-use super::copies;
 use super::in_pane::Setup;
-use super::repository::{Checkout, Repository, outermost_checkout};
+use super::repository::{Checkout, Repository, outermost_checkout, status};
+use super::{copies, expand_home};
 
+#[derive(Serialize, Deserialize)]
 pub struct WorktreeChoice {
     pub branch: String,
     /// Where a new branch starts, and what its changes are counted against. By default, `HEAD`.
@@ -29,6 +31,8 @@ pub struct Worktree {
     main_checkout: PathBuf,
     settings: RepoSettings,
     new_branch: Option<NewBranch>,
+    /// What `git status` said as Pi was about to run.
+    status_before_pi: Option<String>,
 }
 
 struct NewBranch {
@@ -44,7 +48,7 @@ impl Worktree {
         // git would expand a name such as `@{-1}`, so its answer is compared.
         let is_valid = repository.git(&["check-ref-format", "--branch", branch]).is_ok_and(|name| name == branch);
         ensure!(is_valid, "git does not allow \"{branch}\" as the name of a branch; choose another");
-        let base = base_of(&repository, choice)?;
+        let base = choice.base.as_deref().map(|revision| base_named(&repository, revision)).transpose()?;
 
         let _lock = repository.lock()?;
         let (main, linked) = repository.checkouts()?;
@@ -53,8 +57,17 @@ impl Worktree {
         let is_new = existing.is_none();
         let path = existing.map_or_else(|| free_path(&main.path, &settings, &linked, branch), Ok)?;
         let main_checkout = main.path;
-        let mut worktree =
-            Self { path, base, is_new, notes: Vec::new(), repository, main_checkout, settings, new_branch: None };
+        let mut worktree = Self {
+            path,
+            base,
+            is_new,
+            notes: Vec::new(),
+            repository,
+            main_checkout,
+            settings,
+            new_branch: None,
+            status_before_pi: None,
+        };
         if is_new && let Err(error) = worktree.add(choice) {
             // git makes the branch first, and keeps it if the rest fails.
             let _ = worktree.delete_new_branch();
@@ -81,11 +94,21 @@ impl Worktree {
         Some(Setup { command, main_checkout: self.main_checkout.clone() })
     }
 
-    /// Undoes what was made. Unless it `is_unused`, git refuses a worktree that has changes.
-    pub fn remove(&self, is_unused: bool) -> anyhow::Result<()> {
+    /// Whatever changes after this is work, and not the doing of the copies or the set-up command.
+    pub fn note_status_before_pi(&mut self) -> anyhow::Result<()> {
+        if self.is_new {
+            self.status_before_pi = Some(status(&self.path)?);
+        }
+        Ok(())
+    }
+
+    /// Undoes what was made, unless there is work in it.
+    pub fn remove(&self) -> anyhow::Result<()> {
         let _lock = self.repository.lock()?;
-        let force: &[&str] = if is_unused { &["--force"] } else { &[] };
-        self.repository.git(&[&["worktree", "remove"], force, &[&self.path.to_string_lossy()]].concat())?;
+        if let Some(before) = &self.status_before_pi {
+            ensure!(status(&self.path)? == *before, "it has been worked in");
+        }
+        self.repository.git(&["worktree", "remove", "--force", &self.path.to_string_lossy()])?;
         if let Some(parent) = self.path.parent() {
             // It fails unless the folder is empty.
             let _ = fs::remove_dir(parent);
@@ -107,6 +130,9 @@ impl Worktree {
             let first_commit = self.repository.commit(start);
             let first_commit =
                 first_commit.context("there is no commit to start a branch from; commit something first")?;
+            if remote.is_none() {
+                self.base = Some(base_named(&self.repository, start)?);
+            }
             self.new_branch = Some(NewBranch { name: branch.into(), first_commit: first_commit.clone() });
             let (tracking, start) = remote.map_or(("--no-track", first_commit), |remote| ("--track", remote));
             self.repository.git(&["worktree", "add", "--quiet", tracking, "-b", branch, &path, &start])?;
@@ -140,14 +166,10 @@ impl Worktree {
 }
 
 /// A branch's name where there is one, so that the base follows a later merge or rebase.
-fn base_of(repository: &Repository, choice: &WorktreeChoice) -> anyhow::Result<Option<String>> {
-    let revision = choice.base.as_deref().unwrap_or("HEAD");
-    let Some(commit) = repository.commit(revision) else {
-        ensure!(choice.base.is_none(), "--base {revision} is no branch or commit of this repository");
-        return Ok(None);
-    };
-    let base = repository.ref_name(revision).unwrap_or(commit);
-    Ok(Some(base).filter(|base| *base != choice.branch))
+fn base_named(repository: &Repository, revision: &str) -> anyhow::Result<String> {
+    let commit = repository.commit(revision);
+    let commit = commit.with_context(|| format!("--base {revision} is no branch or commit of this repository"))?;
+    Ok(repository.ref_name(revision).unwrap_or(commit))
 }
 
 fn existing_worktree(
@@ -190,7 +212,7 @@ fn free_path(
     branch: &str,
 ) -> anyhow::Result<PathBuf> {
     let setting = settings.folder.as_deref().unwrap_or(DEFAULT_FOLDER);
-    let folder = expand_home(&setting.replace("{repo}", &repository_name(main_checkout)));
+    let folder = expand_home(setting.replace("{repo}", &repository_name(main_checkout)));
     // Beside a submodule, a worktree would be untracked files in the repository around it.
     let folder = outermost_checkout(main_checkout).join(folder);
     let stem = branch.replace('/', "-");
@@ -209,11 +231,4 @@ fn repository_name(main_checkout: &Path) -> String {
     let names = main_checkout.iter().rev().map(|name| name.to_string_lossy());
     let name = names.into_iter().find(|name| ![".git", ".bare"].contains(&name.as_ref())).unwrap_or_default();
     name.trim_end_matches(".git").into()
-}
-
-fn expand_home(path: &str) -> PathBuf {
-    match (Path::new(path).strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => path.into(),
-    }
 }

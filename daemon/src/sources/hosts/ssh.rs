@@ -4,15 +4,12 @@ use std::os::fd::OwnedFd;
 use std::process::Stdio;
 
 use anyhow::Context;
-use pictl_protocol::config::hosts::Host;
+use pictl_protocol::config::hosts::{BATCH_OPTIONS, Host};
 use pictl_protocol::ids::InstanceId;
-use pictl_protocol::text::shell_line;
 use tokio::io::{AsyncReadExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::process::{Child, Command};
 
-/// No question is ever asked, and no port is opened, whatever the user's configuration forwards.
-const PROXY_OPTIONS: [&str; 5] = ["-T", "-o", "BatchMode=yes", "-o", "ClearAllForwardings=yes"];
 const MAX_STDERR_BYTES: u64 = 64 * 1024;
 
 /// Starts `pictl proxy` on the host. The stream leads to its daemon, for as long as the child is kept.
@@ -20,7 +17,7 @@ pub fn connect(name: &str, host: &Host) -> anyhow::Result<(Child, UnixStream)> {
     let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
     ours.set_nonblocking(true)?;
     let theirs = OwnedFd::from(theirs);
-    let argv = argv(name, host, &PROXY_OPTIONS, &["proxy"]);
+    let argv = host.ssh_argv(name, &BATCH_OPTIONS, &["proxy"]);
     let mut ssh = Command::new(&argv[0]);
     ssh.args(&argv[1..]).stdin(theirs.try_clone()?).stdout(theirs).stderr(Stdio::piped()).kill_on_drop(true);
     Ok((ssh.spawn().context("cannot run ssh")?, UnixStream::from_std(ours)?))
@@ -41,11 +38,5 @@ pub async fn last_error(ssh: &mut Child) -> Option<String> {
 
 /// The command that attaches a terminal to the Pi `id` on the host.
 pub fn jump_argv(name: &str, host: &Host, id: &InstanceId) -> Vec<String> {
-    argv(name, host, &["-t"], &["jump", "--", id.as_str()])
-}
-
-fn argv(name: &str, host: &Host, options: &[&str], pictl_arguments: &[&str]) -> Vec<String> {
-    let command = format!("{} {}", host.pictl.as_deref().unwrap_or("pictl"), shell_line(pictl_arguments));
-    let address = host.address.as_deref().unwrap_or(name);
-    [&["ssh"], options, &["--", address, &command]].concat().into_iter().map(String::from).collect()
+    host.ssh_argv(name, &["-t"], &["jump", "--", id.as_str()])
 }

@@ -1,0 +1,112 @@
+//! Starting a Pi on another machine, by running `pictl new --stdio` there.
+//!
+//! The request is one line of JSON on standard input, so that no shell or argument list sees any of it.
+//! The input then stays open, and closing it cancels the start.
+
+use std::io::{self, BufRead, Read, Write};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, sleep};
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use pictl_os::subprocess::{self, Failure};
+use pictl_protocol::config::Config;
+use pictl_protocol::config::hosts::BATCH_OPTIONS;
+use pictl_protocol::home::Home;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::instances::{List, Scope};
+use pictl_protocol::rpc::{Error, ErrorKind};
+
+use super::{NewPi, Started};
+use crate::clock::Stopwatch;
+use crate::daemon::Daemon;
+
+/// A set-up command may be silent for long, so ssh itself has to notice a host that has gone.
+const LIVENESS_OPTIONS: [&str; 4] = ["-o", "ConnectTimeout=10", "-o", "ServerAliveInterval=10"];
+/// Longer than all that the other side waits for.
+const SSH_TIMEOUT: Duration = Duration::from_secs(90 * 60);
+/// The daemon tries a host that was down again within a minute.
+const ROW_TIMEOUT: Duration = Duration::from_secs(70);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+const MAX_REQUEST_BYTES: u64 = 16 * 1024 * 1024;
+
+/// Returns once this machine lists the row too, so that its id can be used at once.
+pub fn start_on(host: &str, wanted: &NewPi, is_cancelled: &AtomicBool) -> anyhow::Result<Started> {
+    let hosts = Config::read(&Home::from_env()?.config())?.hosts;
+    let settings =
+        hosts.get(host).with_context(|| format!("there is no host {host}; add [hosts.{host}] to config.toml"))?;
+    let mut daemon = Daemon::connect()?;
+
+    let argv = settings.ssh_argv(host, &[&BATCH_OPTIONS[..], &LIVENESS_OPTIONS].concat(), &["new", "--stdio"]);
+    let request = serde_json::to_string(wanted)? + "\n";
+    let output = run_ssh(&argv, &request, is_cancelled).map_err(|failure| explain(host, failure))?;
+    // A shell's start-up file may have printed something first.
+    let answer = serde_json::from_str(output.lines().next_back().unwrap_or_default());
+    let mut started: Started = answer.with_context(|| format!("cannot read what {host} answered; see: pictl ls"))?;
+
+    let row = Arc::make_mut(&mut started.row);
+    row.id = format!("{host}:{}", row.id).into();
+    row.host = Some(host.into());
+    if !wait_until_listed(&mut daemon, row, is_cancelled) {
+        started.notes.push(format!("Pi has started on {host}, but is not listed here yet; run: pictl doctor"));
+    }
+    Ok(started)
+}
+
+/// The other end of [`start_on`].
+pub fn start_for_other_machine(is_cancelled: Arc<AtomicBool>) -> anyhow::Result<Started> {
+    let mut request = String::new();
+    io::stdin().lock().take(MAX_REQUEST_BYTES).read_line(&mut request)?;
+    let wanted =
+        serde_json::from_str(&request).context("cannot read the request; install the same pictl on both machines")?;
+    let has_input_ended = is_cancelled.clone();
+    thread::spawn(move || {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        has_input_ended.store(true, Ordering::Relaxed);
+    });
+    super::start(&wanted, &is_cancelled)
+}
+
+fn run_ssh(argv: &[String], request: &str, is_cancelled: &AtomicBool) -> Result<String, Failure> {
+    let mut ssh = subprocess::start(Command::new(&argv[0]).args(&argv[1..]), Stdio::piped())?;
+    let mut input = ssh.stdin.take();
+    thread::scope(|scope| {
+        let running = scope.spawn(|| subprocess::finish(ssh, SSH_TIMEOUT));
+        // If this fails, ssh has ended, and says why.
+        let _ = input.as_mut().map(|input| input.write_all(request.as_bytes()));
+        while !running.is_finished() && !is_cancelled.load(Ordering::Relaxed) {
+            sleep(POLL_INTERVAL);
+        }
+        drop(input);
+        running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn explain(host: &str, failure: Failure) -> anyhow::Error {
+    let Failure::Exit { status, stderr } = failure else { return anyhow!("cannot run ssh to {host}: {failure}") };
+    let words = stderr.trim().trim_start_matches("pictl: ");
+    match status.code() {
+        Some(2) => anyhow!("pictl on {host} is too old for `pictl new`; upgrade it"),
+        Some(124) => Error::new(ErrorKind::Timeout, format!("on {host}: {words}")).into(),
+        Some(127) => anyhow!("on {host}: {words}; install pictl there, or set hosts.{host}.pictl in config.toml"),
+        Some(255) => anyhow!("the connection to {host} failed: {words}"),
+        _ => anyhow!("on {host}: {words}"),
+    }
+}
+
+fn wait_until_listed(daemon: &mut Daemon, row: &Instance, is_cancelled: &AtomicBool) -> bool {
+    let with_remote = List { filter: None, scope: Scope { remote: true, ..Scope::default() } };
+    let waiting = Stopwatch::start();
+    while let Ok(list) = daemon.call(&with_remote) {
+        if list.instances.iter().any(|listed| listed.id == row.id && listed.launch.is_some()) {
+            return true;
+        }
+        if waiting.elapsed() > ROW_TIMEOUT || is_cancelled.load(Ordering::Relaxed) {
+            break;
+        }
+        sleep(POLL_INTERVAL);
+    }
+    false
+}
