@@ -59,19 +59,29 @@ impl Server {
         Ok(pane)
     }
 
-    /// Adds a window with a shell. No client's view changes.
-    pub fn new_window(&self, session: &TmuxSessionId, cwd: &str) -> Result<PaneDetails, Error> {
-        let create = ["new-window", "-t", &format!("{session}:"), "-dPF", &DETAILS.text(), "-c", &quote::literal(cwd)];
+    /// Adds a window with a shell. No client's view changes. The variable `marker` is set for that shell alone.
+    pub fn new_window(&self, session: &TmuxSessionId, cwd: &str, marker: Option<&str>) -> Result<PaneDetails, Error> {
+        let session = format!("{session}:");
+        let options = shell_options(cwd, marker);
+        let create: Vec<&str> =
+            ["new-window", "-t", &session].into_iter().chain(options.iter().map(String::as_str)).collect();
         self.parse_one(&self.run(&[&create])?)
     }
 
-    /// Makes a session with a shell, and first the server if need be. Nobody is attached to it.
-    pub fn new_session(&self, name: &str, cwd: &str) -> Result<PaneDetails, Error> {
+    /// Like [`new_window`](Self::new_window), but makes a session, and first the server if need be.
+    pub fn new_session(&self, name: &str, cwd: &str, marker: Option<&str>) -> Result<PaneDetails, Error> {
         self.make_socket_folder()?;
-        let create = ["new-session", "-s", &quote::literal(name), "-dPF", &DETAILS.text(), "-c", &quote::literal(cwd)];
+        let name = quote::literal(name);
+        let options = shell_options(cwd, marker);
+        let create: Vec<&str> =
+            ["new-session", "-s", &name].into_iter().chain(options.iter().map(String::as_str)).collect();
         // This is in the same call, so that it comes before tmux can end the unattached session.
         let keep_alive = ["if", "-F", "#{m/r:^(0|off)$,#{destroy-unattached}}", "", "set destroy-unattached off"];
-        self.parse_one(&self.run_or_start(&[&create, &keep_alive])?)
+        let mut commands: Vec<&[&str]> = vec![&create, &keep_alive];
+        // The session would hand it to its later panes too.
+        let unmark = marker.map(|marker| ["set-environment", "-u", marker]);
+        commands.extend(unmark.as_ref().map(<[_; 3]>::as_slice));
+        self.parse_one(&self.run_or_start(&commands)?)
     }
 
     /// Closes a pane, which hangs up on whatever runs in it.
@@ -146,4 +156,11 @@ impl Server {
         let parse = || Answer::parse(output)?.entries(&DETAILS)?.into_iter().map(pane).collect::<Option<_>>();
         parse().ok_or_else(|| self.error(Cause::Unreadable))
     }
+}
+
+/// Has tmux start a shell in the background, and print its pane's details.
+fn shell_options(cwd: &str, marker: Option<&str>) -> Vec<String> {
+    let mut options = vec!["-dPF".into(), DETAILS.text(), "-c".into(), quote::literal(cwd).into()];
+    options.extend(marker.map(|marker| format!("-e{marker}=1")));
+    options
 }

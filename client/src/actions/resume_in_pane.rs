@@ -59,7 +59,7 @@ pub fn resume_in_pane(
     file.write_all(&serde_json::to_vec(request)?)?;
     let mut daemon = Daemon::connect()?;
     let server = Server::new(socket, TMUX_TIMEOUT);
-    let pane = server.new_window(tmux_session, &pi::folder_to_resume_in(&request.session))?;
+    let pane = server.new_window(tmux_session, &pi::folder_to_resume_in(&request.session), Some(shell::PANE_MARKER))?;
     let window = window_name(&pane);
 
     let arguments = ["resume", "--request", &file.path().to_string_lossy()];

@@ -16,6 +16,9 @@ use rustix::termios::{LocalModes, tcgetattr};
 use crate::clock::Stopwatch;
 use crate::program;
 
+/// This variable is set in a pane that is made for a certain Pi, so that a shell hook resumes no other there.
+pub const PANE_MARKER: &str = "PICTL_NEW_PANE";
+
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const RETYPE_AFTER: Duration = Duration::from_secs(2);
 /// Some shells have no line editor, and some prompts keep a child.

@@ -128,5 +128,6 @@ fn tell_of_question(Started { row, holds_prompt, .. }: &Started) {
     let question = row.detail.as_deref().unwrap_or("A dialog is open");
     view::note(&format!("pictl: Pi is waiting on a question: {question}"));
     let afterwards = if *holds_prompt { "; it will then run the prompt" } else { "" };
-    view::note(&format!("pictl: answer it with `pictl answer {0}` or `pictl jump {0}`{afterwards}", row.id));
+    let id = view::instances::short_ids(std::slice::from_ref(row))[0];
+    view::note(&format!("pictl: answer it with `pictl answer {id}` or `pictl jump {id}`{afterwards}"));
 }

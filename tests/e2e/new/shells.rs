@@ -2,7 +2,7 @@
 
 use super::prompts::AWKWARD;
 use super::*;
-use crate::restore::{SHELLS, use_shell};
+use crate::restore::{SHELLS, shut_down, use_shell};
 
 #[test]
 fn a_slow_shell_that_drains_its_input_gives_pi_its_environment_and_never_sees_the_prompt() {
@@ -63,9 +63,36 @@ fn a_tmux_conf_with_its_own_sessions_numbers_and_mistakes_is_obeyed() {
 }
 
 #[test]
+fn after_a_reboot_the_shell_hook_leaves_the_new_pane_alone_though_an_old_pi_had_its_place() {
+    let sandbox = sandbox();
+    use_shell(&sandbox, "bash", r#"eval "$(pictl hook bash)""#);
+    let old = wait_finished(&sandbox, &new(&sandbox, &["old"]));
+    wait_until("its entry", || sandbox.restore_entries(), |all| all.iter().any(|entry| entry["tmux"].is_object()));
+    shut_down(&sandbox, &sandbox.tmux(), &[]);
+    wait_gone(old["pid"].as_u64().unwrap() as u32);
+
+    let row = wait_finished(&sandbox, &new(&sandbox, &["new"]));
+
+    assert_eq!((&row["tmux"]["session"], &row["tmux"]["window_index"]), (&json!("app"), &json!(0)));
+    assert_ne!(row["session_file"], old["session_file"]);
+    assert_eq!(prompts_run(&sandbox), ["old", "new"]);
+    assert!(!sandbox.tmux().run(["show-environment", "-t", "app"]).contains("PICTL_NEW_PANE"));
+}
+
+#[test]
+fn the_oldest_and_the_latest_tmux_get_a_session_and_a_window() {
+    for program in ["tmux-3.2", "tmux-latest"] {
+        let sandbox = sandbox();
+        std::os::unix::fs::symlink(sandbox::tools().join(program), sandbox.path("bin/tmux")).unwrap();
+        let indexes = [(); 2].map(|()| new(&sandbox, &[])["tmux"]["window_index"].clone());
+        assert_eq!(indexes, [0, 1], "{program}");
+    }
+}
+
+#[test]
 fn a_shell_that_exits_or_has_no_pi_is_reported() {
     let sandbox = sandbox();
-    use_shell(&sandbox, "bash", "PATH=/nowhere");
+    use_shell(&sandbox, "bash", "PATH=/usr/bin");
     assert_refused(&sandbox, &["work"], "cannot run pi");
     use_shell(&sandbox, "bash", "read -t 1; exit");
     assert_refused(&sandbox, &["work"], "shell did not start Pi");

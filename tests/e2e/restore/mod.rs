@@ -28,7 +28,7 @@ fn wait_entry(sandbox: &Sandbox, pi: &Pi) -> Value {
 }
 
 /// Ends the server, its Pis and the daemon, as a reboot does.
-fn shut_down(sandbox: &Sandbox, tmux: &Tmux, pis: &[&Pi]) {
+pub fn shut_down(sandbox: &Sandbox, tmux: &Tmux, pis: &[&Pi]) {
     sandbox.forbid_autostart();
     tmux.kill();
     for pi in pis {

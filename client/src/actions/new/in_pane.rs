@@ -17,6 +17,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempDir};
 
+use crate::actions::shell::PANE_MARKER;
 use crate::clock::Stopwatch;
 use crate::extension::{Condition, Installation};
 use crate::{pi, program};
@@ -96,7 +97,7 @@ pub fn become_pi(folder: &Path) -> anyhow::Result<()> {
     wait_for_permit(folder)?;
     // A slow shell may have had this command typed twice. The second Enter would answer Pi's question of trust.
     let _ = tcflush(io::stdin(), QueueSelector::IFlush);
-    Err(program::replace_with(pi::command_in("pi", &request.cwd)?.args(&request.pi_options)))
+    Err(program::replace_with(pi::command_in("pi", &request.cwd)?.args(&request.pi_options).env_remove(PANE_MARKER)))
 }
 
 /// The file is deleted, so that it is used once and an option such as `--api-key` does not stay on disk.

@@ -19,7 +19,7 @@ use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{List, Scope};
 use pictl_protocol::rpc::{Error, ErrorKind};
 
-use super::{NewPi, Started};
+use super::{NewPi, Started, expand_home};
 use crate::clock::Stopwatch;
 use crate::daemon::Daemon;
 
@@ -61,6 +61,7 @@ pub fn start_for_other_machine(is_cancelled: Arc<AtomicBool>) -> anyhow::Result<
     io::stdin().lock().take(MAX_REQUEST_BYTES).read_line(&mut request)?;
     let wanted =
         serde_json::from_str(&request).context("cannot read the request; install the same pictl on both machines")?;
+    std::env::set_current_dir(expand_home("~")).context("cannot enter the home folder")?;
     let has_input_ended = is_cancelled.clone();
     thread::spawn(move || {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());

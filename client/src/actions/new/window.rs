@@ -12,6 +12,7 @@ use pictl_protocol::text::sanitize;
 use pictl_tmux::environment::{self, Enclosing};
 use pictl_tmux::{Cause, PaneDetails, Server};
 
+use crate::actions::shell::PANE_MARKER;
 use crate::clock::Stopwatch;
 
 /// Starting a server runs the user's configuration, plugins and all.
@@ -83,8 +84,8 @@ fn open_pane(server: &Server, cwd: &str, project: &Path) -> Result<PaneDetails, 
     let panes = server.all_panes().unwrap_or_default();
     let name = session_name(project);
     match callers_pane(&panes).or_else(|| panes.iter().find(|pane| pane.session == name)) {
-        Some(pane) => server.new_window(&pane.session_id, cwd),
-        None => server.new_session(&name, cwd),
+        Some(pane) => server.new_window(&pane.session_id, cwd, Some(PANE_MARKER)),
+        None => server.new_session(&name, cwd, Some(PANE_MARKER)),
     }
 }
 

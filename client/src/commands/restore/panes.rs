@@ -93,8 +93,8 @@ impl Panes {
             return Ok(pane);
         }
         let mut pane = match existing.iter().find(|pane| pane.session == window.session) {
-            Some(other) => server.new_window(&other.session_id, &entry.cwd)?,
-            None => server.new_session(&window.session, &entry.cwd)?,
+            Some(other) => server.new_window(&other.session_id, &entry.cwd, None)?,
+            None => server.new_session(&window.session, &entry.cwd, None)?,
         };
         if server.renumber_window(&pane, window.index).is_ok() {
             pane.window_index = window.index;
