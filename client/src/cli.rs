@@ -63,6 +63,7 @@ commands! {
 
     Answer => answer,
     Send => send,
+    Receipt => receipt,
     Read => read,
     Wait => wait,
     Interrupt => interrupt,

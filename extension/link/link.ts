@@ -5,6 +5,7 @@ import { ChangeSignal } from "../change-signal.ts";
 import type { Core } from "../core.ts";
 import { RpcError } from "../errors.ts";
 import type * as Wire from "../protocol.d.ts";
+import { hasGoneOnSinceAnswer } from "./answers.ts";
 import { ChatUpdates } from "./chat-updates.ts";
 import { excerpt } from "./excerpt.ts";
 import type { LiveState } from "./live-state.ts";
@@ -83,10 +84,10 @@ export class Link {
   }
 
   read({ last }: Wire.LinkRead): Wire.Excerpt {
-    return excerpt(
-      this.#contextUnlessExpired(Infinity).sessionManager.getBranch(),
-      last ?? undefined,
-    );
+    const branch = this.#contextUnlessExpired(Infinity).sessionManager.getBranch();
+    const isAtWork = this.#prompts.obstacle() === "run" || this.#prompts.queued().length > 0;
+    const outdated = isAtWork || hasGoneOnSinceAnswer(branch);
+    return { ...excerpt(branch, last ?? undefined), outdated };
   }
 
   async follow({ after }: Wire.LinkFollow): Promise<Wire.ChatUpdate | null> {

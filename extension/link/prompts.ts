@@ -5,13 +5,14 @@
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setTimeout as delay } from "node:timers/promises";
-import type { ExtensionAPI, SessionEntry, TurnEndEvent } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import type { ChangeSignal } from "../change-signal.ts";
 import type { Core } from "../core.ts";
 import { RpcError } from "../errors.ts";
 import { prependToEditor } from "../pi/editor.ts";
 import { textOf, toChatMessage } from "../pi/messages.ts";
 import type { Answer, ChatMessage, Obstacle, Receipt } from "../protocol.d.ts";
+import { isSharedAnswer } from "./answers.ts";
 import type { LiveState } from "./live-state.ts";
 
 /** The limit for the queue, and for the receipts that are kept. */
@@ -163,7 +164,7 @@ export class Prompts {
   async #onTurnEnd({ message, outcome, toolResults }: TurnEndEvent): Promise<void> {
     if (this.#sent.some(({ delivery }) => delivery === "delivered")) {
       const branch = this.#live.ctx?.sessionManager.getBranch() ?? [];
-      this.#lastTurn = { reply: toChatMessage(message), shared: promptsAwaitingAnswer(branch) > 1 };
+      this.#lastTurn = { reply: toChatMessage(message), shared: isSharedAnswer(branch) };
     }
     if (outcome !== "completed") return;
     if (toolResults.length === 0) this.#answerDelivered(false);
@@ -195,15 +196,4 @@ export class Prompts {
     for (const sent of prompts) sent.delivery = delivery;
     this.#changed.emit();
   }
-}
-
-/** How many prompts the branch's last assistant message is a reply to. */
-function promptsAwaitingAnswer(branch: SessionEntry[]): number {
-  const messages = branch.flatMap((entry) => (entry.type === "message" ? [entry.message] : []));
-  const lastPrompt = messages.findLastIndex(({ role }) => role === "user");
-  const before = messages.slice(0, lastPrompt + 1);
-  const lastAnswer = before.findLastIndex(
-    (message) => message.role === "assistant" && message.stopReason !== "toolUse",
-  );
-  return before.slice(lastAnswer + 1).filter(({ role }) => role === "user").length;
 }

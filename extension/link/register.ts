@@ -3,6 +3,7 @@ import type { Core } from "../core.ts";
 import type { DialogTracker } from "../dialogs/tracker.ts";
 import type { Link } from "./link.ts";
 import type { LiveState } from "./live-state.ts";
+import { pendingWork } from "./pending.ts";
 
 const RETRY_INTERVAL_MS = 5000;
 
@@ -44,6 +45,7 @@ export function registerLink(pi: ExtensionAPI, core: Core, dialogs: DialogTracke
   daemon.onRequest("link.take_back", async (request) => (await link()).takeBack(request));
   daemon.onRequest("link.interrupt", async (request) => (await link()).interrupt(request));
   daemon.onRequest("link.read", async (request) => (await link()).read(request));
+  daemon.onRequest("link.pending", () => pendingWork(pi, core, live.ctx));
   daemon.onRequest("link.follow", async (request) => (await link()).follow(request));
 }
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { reusableOptions } from "./command-line.ts";
+import { openingPrompts, reusableOptions } from "./command-line.ts";
 
 const kept = (line: string) => reusableOptions(line.split(" ")).flat().join(" ");
 
@@ -20,4 +20,11 @@ test("a path is made absolute, and other text is left alone", () => {
     kept("-e . --session-dir new --system-prompt terse"),
     `-e ${cwd} --session-dir ${cwd}/new --system-prompt terse`,
   );
+});
+
+test("the opening prompts are the words that no option takes", () => {
+  const prompts = (line: string) => openingPrompts(line.split(" "));
+  assert.deepEqual(prompts("--model a/b -c --name x -n y --pictl-profile work -e x.ts"), []);
+  assert.deepEqual(prompts("-p one @notes.md --approve two -- --three"), ["one", "two", "--three"]);
+  assert.deepEqual(prompts("@a.md @b.md"), ["@a.md"]);
 });

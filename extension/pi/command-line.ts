@@ -50,6 +50,19 @@ export function reusableOptions(args = process.argv.slice(2)): Option[] {
   return options;
 }
 
+/** The prompts that Pi runs as it starts. Files are part of the first, or else they are one. */
+export function openingPrompts(args = process.argv.slice(2)): string[] {
+  const words = [...args];
+  const plain: string[] = [];
+  while (words.length > 0 && words[0] !== "--") {
+    if (words[0]?.startsWith("-")) takeOption(words);
+    else plain.push(...words.splice(0, 1));
+  }
+  const given = [...plain, ...words.slice(1)].filter((word) => word !== "");
+  const prompts = given.filter((word) => !word.startsWith("@"));
+  return prompts.length > 0 ? prompts : given.slice(0, 1);
+}
+
 /** The options as arguments again, but for those with one of the names. */
 export function argumentsWithout(options: Option[], names: string[]): string[] {
   return options.filter(([name = ""]) => !names.includes(name)).flat();

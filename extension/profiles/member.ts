@@ -93,6 +93,11 @@ export class Member {
     const role = this.#role;
     daemon.onConnect(() => this.#syncSoon());
     daemon.onNotification("seats.changed", () => this.#syncSoon());
+    daemon.onRequest("link.mail", async () => {
+      // The notice of new mail may still be on its way.
+      await this.#sync({ background: true }).catch(() => undefined);
+      return this.inbox.wouldWake && !this.inbox.isPaused ? "message" : null;
+    });
     daemon.onDisconnect(() => {
       this.#profileHasOwner = false;
       this.showRole();

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::instance::Instance;
-use crate::methods::instances::Receipt;
+use crate::methods::instances::{Pending, Receipt};
 use crate::methods::sessions::{Holder, SavedSession};
 
 /// Why a request failed.
@@ -44,10 +44,12 @@ pub struct ErrorDetails {
     pub sessions: Option<Vec<SavedSession>>,
     /// With `no_client`: the command that attaches a terminal to the pane.
     pub argv: Option<Vec<String>>,
-    /// With `timeout`, from `instances.send`: how far the message has come.
+    /// From `instances.send`, if its wait has failed: how far the message has come.
     pub receipt: Option<Receipt>,
     /// With `timeout`, from `instances.wait`: the row as it is now.
     pub instance: Option<Arc<Instance>>,
+    /// With `timeout`, from `instances.wait`: what holds that Pi up.
+    pub waiting_on: Option<Pending>,
     /// With `busy`: who has the session.
     pub holder: Option<Holder>,
     /// With `busy`, from `seats.open`: whether the caller could be a window instead.

@@ -1,7 +1,9 @@
 //! What several commands, and the dashboard, do with the user's terminal.
 
 pub mod jump;
+pub mod receipt;
 pub mod resume;
 pub mod resume_in_pane;
 pub mod shell;
 pub mod status_line;
+pub mod wait;

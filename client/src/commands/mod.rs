@@ -21,6 +21,7 @@ pub mod next;
 pub mod profile;
 pub mod proxy;
 pub mod read;
+pub mod receipt;
 pub mod restore;
 pub mod resume;
 pub mod schema;

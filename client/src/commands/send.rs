@@ -1,13 +1,13 @@
 use std::time::{Duration, Instant};
 
-use anyhow::{bail, ensure};
-use pictl_protocol::methods::instances::Caller;
-use pictl_protocol::methods::instances::{Delivery, GetReceipt, Obstacle, Receipt, SendMessage};
+use pictl_protocol::methods::daemon::Hello;
+use pictl_protocol::methods::instances::{Receipt, SendMessage};
 use pictl_protocol::rpc::{Error, ErrorKind};
-use pictl_protocol::status::Outcome;
+use serde_json::json;
 
+use crate::actions::receipt::{check_delivery, print_when_final};
 use crate::arguments::{parse_duration, words_or_stdin};
-use crate::daemon::Daemon;
+use crate::daemon::{ANSWER_GRACE, CALL_TIMEOUT, Daemon, NOT_ANSWERING};
 use crate::{caller, view};
 
 /// Give a live Pi a prompt; if it is at work, the prompt waits for its turn
@@ -33,55 +33,58 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let text = words_or_stdin(&args.text)?;
-    let caller = caller::locate(None);
     let deadline = args.timeout.map(|timeout| Instant::now() + timeout);
-    let mut daemon = Daemon::connect()?;
-    let request = SendMessage { target: args.target, text, steer: args.steer, caller, ..SendMessage::default() };
-    let mut receipt = daemon.call(&request)?;
-    while args.wait && !receipt.stage.delivery.is_final() {
-        let was = receipt.stage;
-        receipt = next_stage(&mut daemon, &receipt, deadline)?;
-        if receipt.stage.behind == Some(Obstacle::Dialog) && was.behind != receipt.stage.behind {
-            view::note("pictl: that Pi is waiting for an answer to a dialog");
-        }
+    let caller = caller::locate(None);
+    let request =
+        SendMessage { target: args.target.clone(), text, steer: args.steer, caller, ..SendMessage::default() };
+    let (mut daemon, receipt) = send(&request, deadline, &args)?;
+    if args.wait {
+        return print_when_final(&mut daemon, receipt, deadline, args.json);
     }
     if args.json {
         view::print_json(&receipt)?;
-    } else if let Some(answer) = receipt.answer.as_ref().filter(|answer| args.wait && !answer.text.is_empty()) {
-        view::print_text(&answer.text)?;
-    } else if !args.wait {
+    } else {
         view::say!("{}", view::receipts::delivery(&receipt))?;
     }
-    check_outcome(&receipt, args.wait)
+    check_delivery(&receipt)
 }
 
-/// The next stage. The Pi keeps the receipt, so a restart of the daemon only means asking again.
-fn next_stage(daemon: &mut Daemon, receipt: &Receipt, deadline: Option<Instant>) -> anyhow::Result<Receipt> {
-    let (target, message) = (receipt.id.to_string(), receipt.message.clone());
-    let request = GetReceipt { target, message, seen: Some(receipt.stage), caller: Caller::default() };
-    daemon.call_across_restarts(&request, deadline)?.ok_or_else(|| {
-        Error::new(
-            ErrorKind::Timeout,
-            format!("no answer in time; the message is {}", view::receipts::delivery(receipt)),
-        )
-        .into()
-    })
+fn send(request: &SendMessage, deadline: Option<Instant>, args: &Args) -> anyhow::Result<(Daemon, Receipt)> {
+    let time_left = || {
+        let until_deadline = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()) + ANSWER_GRACE);
+        until_deadline.map_or(CALL_TIMEOUT, |time| time.min(CALL_TIMEOUT))
+    };
+    let greeted_by = Some(Instant::now() + time_left());
+    let silent = || report_failure(Error::new(ErrorKind::Timeout, NOT_ANSWERING), false, args);
+    let mut daemon = Daemon::connect_by(greeted_by)?.ok_or_else(silent)?;
+    // A daemon that is suspended would deliver the message whenever it goes on, so it must answer first.
+    daemon.call_across_restarts(&Hello {}, greeted_by)?.ok_or_else(silent)?;
+    match daemon.call_within(request, Some(time_left())) {
+        Ok(receipt) => Ok((daemon, receipt)),
+        Err(mut error) => {
+            if error.message == NOT_ANSWERING {
+                error.message = "that Pi, or the daemon, did not answer in time".into();
+            }
+            let is_unknown =
+                matches!(error.kind(), ErrorKind::Timeout | ErrorKind::Disconnected | ErrorKind::ParseError);
+            let may_arrive = is_unknown && error.details().exited != Some(true);
+            Err(report_failure(error, may_arrive, args))
+        }
+    }
 }
 
-/// Fails unless the message was delivered and, if it was waited for, answered.
-fn check_outcome(receipt: &Receipt, waited: bool) -> anyhow::Result<()> {
-    let failed = matches!(receipt.stage.delivery, Delivery::Withdrawn | Delivery::Unconfirmed);
-    ensure!(!failed, "the message was {}", view::receipts::delivery(receipt));
-    let Some(answer) = receipt.answer.as_ref().filter(|_| waited) else { return Ok(()) };
-    if answer.shared {
-        view::note("pictl: because of a steer, this answers another message too");
+/// Adds to `error` whether it is safe to send the message again.
+fn report_failure(mut error: Error, may_arrive: bool, args: &Args) -> anyhow::Error {
+    let timed_out = error.kind() == ErrorKind::Timeout;
+    if args.json && (timed_out || may_arrive) {
+        // The error says more than a failure to print could.
+        let _ = view::print_json(&json!({"delivery": null, "may_arrive": may_arrive, "timed_out": timed_out}));
     }
-    if answer.truncated {
-        view::note("pictl: the answer is cut at a million characters");
+    if may_arrive {
+        error.message +=
+            "\nThe message may have arrived, or may still. Look with `pictl read -n 3` before you send it again.";
+    } else if error.details().exited != Some(true) {
+        error.message += "\nThe message was not sent.";
     }
-    match answer.outcome {
-        Outcome::Completed => Ok(()),
-        Outcome::Aborted => bail!("the run was interrupted"),
-        Outcome::Error | Outcome::Other => bail!("the run failed: {}", answer.error.as_deref().unwrap_or("no reply")),
-    }
+    error.into()
 }

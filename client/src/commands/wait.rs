@@ -1,44 +1,142 @@
+use std::fmt;
 use std::time::{Duration, Instant};
 
+use anyhow::bail;
 use pictl_protocol::filter::StatusPattern;
-use pictl_protocol::methods::instances::Get;
-use pictl_protocol::methods::instances::WaitUntil;
+use pictl_protocol::methods::instances::{WaitOutcome, Waited};
 use pictl_protocol::rpc::{Error, ErrorKind};
-use pictl_protocol::status::describe;
+use pictl_protocol::text::sanitize;
+use serde_json::json;
 
+use crate::actions::wait::Wait;
 use crate::arguments::parse_duration;
-use crate::daemon::Daemon;
-use crate::{caller, view};
+use crate::daemon::NOT_ANSWERING;
+use crate::view::{self, waits};
 
 /// Wait until a live Pi has a status, and print it
+///
+/// A settled Pi is still waited for while it has a task that it has not begun, a queued message or
+/// working agents.
 #[derive(clap::Args)]
 pub struct Args {
     /// An id or its start, a pane such as %3, a pid, or words from `pictl ls`
     #[arg(required = true)]
     target: Vec<String>,
-    /// A status, a status/reason, or idle for any settled state; with several, any one will do
-    #[arg(long, short, value_name = "STATUS", value_delimiter = ',', default_value = "idle")]
-    until: Vec<StatusPattern>,
+    /// Take each word as a target, wait for them all, and print each id with its status
+    #[arg(long, conflicts_with = "any")]
+    all: bool,
+    /// Take each word as a target, wait for the first, and print its id with its status
+    #[arg(long)]
+    any: bool,
+    /// A status, a status/reason, idle for any settled state, or exited; with several, any one will do
+    #[arg(long, short, value_name = "STATUS", value_delimiter = ',', default_value = "idle", value_parser = parse_until)]
+    until: Vec<Until>,
     /// Give up after this long, such as 90 or 5m, and exit 124
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     timeout: Option<Duration>,
-    /// Print its row as JSON
+    /// Print its row as JSON, with `outcome` and `waiting_on`; an array with --all or --any
     #[arg(long)]
     json: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Until {
+    Status(StatusPattern),
+    Exited,
+}
+
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let deadline = args.timeout.map(|timeout| Instant::now() + timeout);
-    let mut daemon = Daemon::connect()?;
-    // By id from here on: words such as "running" would stop matching.
-    let mut row = daemon.call(&Get { target: args.target.join(" "), caller: caller::locate(None) })?;
-    if !args.until.iter().any(|wanted| wanted.matches(&row)) {
-        let request = WaitUntil { target: row.id.to_string(), until: args.until, ..WaitUntil::default() };
-        let late = || {
-            let wanted: Vec<_> = request.until.iter().map(ToString::to_string).collect();
-            Error::new(ErrorKind::Timeout, format!("timed out before that Pi was {}", wanted.join(" or ")))
-        };
-        row = daemon.call_across_restarts(&request, deadline)?.ok_or_else(late)?;
+    let wait = Wait {
+        until: args.until.iter().filter_map(|until| until.status()).collect(),
+        exited: args.until.contains(&Until::Exited),
+        any: args.any,
+        deadline: args.timeout.map(|timeout| Instant::now() + timeout),
+    };
+    let targets = if args.is_many() { args.target.clone() } else { vec![args.target.join(" ")] };
+    let Some(mut entries) = wait.run(&targets)? else {
+        if args.json {
+            let unknown =
+                |target| json!({"id": null, "target": target, "outcome": "waiting", "waiting_on": "no_answer"});
+            args.print_json(targets.iter().map(unknown).collect())?;
+        }
+        bail!(Error::new(ErrorKind::Timeout, format!("timed out: {NOT_ANSWERING}")));
+    };
+    let has_ended = |entry: &Waited| entry.outcome != WaitOutcome::Waiting;
+    if args.any && entries.iter().any(has_ended) {
+        entries.retain(has_ended);
     }
-    Ok(if args.json { view::print_json(&row) } else { view::say!("{}", describe(row.status, row.reason)) }?)
+    print(&entries, &args)?;
+    check_outcomes(&entries, &args)
+}
+
+fn print(entries: &[Waited], args: &Args) -> std::io::Result<()> {
+    if args.json {
+        return args.print_json(entries.iter().map(waits::as_json).collect());
+    }
+    for entry in entries.iter().filter(|entry| entry.outcome != WaitOutcome::Waiting) {
+        if args.is_many() {
+            view::say!("{} {}", sanitize(entry.id.as_str()), waits::state(entry))?;
+        } else if !args.is_unwanted_exit(entry) {
+            view::say!("{}", waits::state(entry))?;
+        }
+    }
+    Ok(())
+}
+
+fn check_outcomes(entries: &[Waited], args: &Args) -> anyhow::Result<()> {
+    let name = |entry: &Waited| if args.is_many() { entry.id.to_string() } else { "that Pi".into() };
+    let wanted: Vec<_> = args.until.iter().map(ToString::to_string).collect();
+    let describe_late = |entry: &Waited| {
+        format!("timed out before {} was {}: {}", name(entry), wanted.join(" or "), waits::cause(entry))
+    };
+    let late: Vec<_> =
+        entries.iter().filter(|entry| entry.outcome == WaitOutcome::Waiting).map(describe_late).collect();
+    if !late.is_empty() {
+        bail!(Error::new(ErrorKind::Timeout, late.join("\n")));
+    }
+    let gone: Vec<_> = entries.iter().filter(|entry| args.is_unwanted_exit(entry)).map(name).collect();
+    match gone.len() {
+        0 => Ok(()),
+        1 => bail!("{} has exited", gone.concat()),
+        _ => bail!("{} have exited", gone.join(", ")),
+    }
+}
+
+impl Args {
+    fn is_many(&self) -> bool {
+        self.all || self.any
+    }
+
+    fn is_unwanted_exit(&self, entry: &Waited) -> bool {
+        entry.outcome == WaitOutcome::Exited && !self.until.contains(&Until::Exited)
+    }
+
+    fn print_json(&self, entries: Vec<serde_json::Value>) -> std::io::Result<()> {
+        if self.is_many() { view::print_json(&entries) } else { view::print_json(&entries.first()) }
+    }
+}
+
+impl Until {
+    fn status(self) -> Option<StatusPattern> {
+        match self {
+            Self::Status(pattern) => Some(pattern),
+            Self::Exited => None,
+        }
+    }
+}
+
+impl fmt::Display for Until {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Status(pattern) => pattern.fmt(f),
+            Self::Exited => f.write_str("exited"),
+        }
+    }
+}
+
+fn parse_until(text: &str) -> Result<Until, String> {
+    if text.trim().eq_ignore_ascii_case("exited") {
+        return Ok(Until::Exited);
+    }
+    text.parse().map(Until::Status).map_err(|known: String| format!("{known}, exited"))
 }

@@ -1,12 +1,14 @@
 //! Talking to `pid`, with blocking calls: a runtime would cost more than the round trip.
 
+mod deadline;
 pub mod lifecycle;
+mod reading;
 mod subscription;
 pub mod versions;
 
+use std::borrow::Borrow;
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
@@ -20,10 +22,14 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
+use deadline::TimedStream;
 pub use subscription::{Update, follow};
 
 /// Longer than anything that the daemon itself waits for.
-const CALL_TIMEOUT: Duration = Duration::from_secs(20);
+pub const CALL_TIMEOUT: Duration = Duration::from_secs(20);
+/// How long after a user's time-out the daemon may still answer, so that even a time-out of 0 gets one look.
+pub const ANSWER_GRACE: Duration = Duration::from_millis(750);
+pub const NOT_ANSWERING: &str = "the daemon is not answering; it may be suspended. Run: pictl doctor";
 
 const SLOW_CALL_TIMEOUT: Duration = Duration::from_secs(300);
 const HELLO_ID: u64 = 0;
@@ -32,7 +38,9 @@ const MAX_ANSWER_BYTES: u64 = 256 * 1024 * 1024;
 /// One connection.
 pub struct Daemon {
     home: Home,
-    stream: BufReader<UnixStream>,
+    stream: BufReader<TimedStream>,
+    /// The start of a line, if a deadline passed in the middle of it.
+    partial_line: Vec<u8>,
     last_id: u64,
     /// Notifications that came while an answer was awaited.
     notifications: VecDeque<RawNotification>,
@@ -69,14 +77,25 @@ impl Daemon {
         Ok(daemon)
     }
 
+    /// Like [`connect`](Self::connect). Returns `None` if the deadline comes first.
+    pub fn connect_by(deadline: Option<Instant>) -> anyhow::Result<Option<Self>> {
+        deadline::run_until(deadline, Self::connect).transpose()
+    }
+
     pub fn if_running(home: &Home) -> anyhow::Result<Option<Self>> {
         home.prepare()?;
         let socket = home.socket();
         let options = ConnectOptions::new().name(socket.as_path().to_fs_name::<GenericFilePath>()?);
         match options.wait_mode(ConnectWaitMode::Timeout(CALL_TIMEOUT)).connect_sync_as::<Stream>() {
             Ok(stream) => {
-                let stream = BufReader::with_capacity(16 * 1024, stream.inner().try_clone()?);
-                Ok(Some(Self { home: home.clone(), stream, last_id: 0, notifications: VecDeque::new() }))
+                let stream = BufReader::with_capacity(16 * 1024, TimedStream::new(stream.inner().try_clone()?));
+                Ok(Some(Self {
+                    home: home.clone(),
+                    stream,
+                    partial_line: Vec::new(),
+                    last_id: 0,
+                    notifications: VecDeque::new(),
+                }))
             }
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::ConnectionRefused) => {
                 Ok(None)
@@ -96,12 +115,34 @@ impl Daemon {
 
     /// With `None`, the call may take as long as it likes.
     pub fn call_within<M: Method>(&mut self, params: &M, timeout: Option<Duration>) -> Result<M::Output, Error> {
-        Ok(self.exchange(params, timeout)?)
+        self.call_as_within(params, timeout)
     }
 
     /// Reads the result as `T` instead of its own type, as is needed to pass it on unchanged.
     pub fn call_as<M: Method, T: DeserializeOwned>(&mut self, params: &M) -> Result<T, Error> {
-        Ok(self.exchange(params, Some(CALL_TIMEOUT))?)
+        self.call_as_within(params, Some(CALL_TIMEOUT))
+    }
+
+    /// A method that only reads is asked again of the daemon that takes a lost one's place.
+    fn call_as_within<M: Method, T: DeserializeOwned>(
+        &mut self,
+        params: &M,
+        timeout: Option<Duration>,
+    ) -> Result<T, Error> {
+        let deadline = timeout.map(|timeout| Instant::now() + timeout);
+        let mut repeats_left = if reading::only_reads(M::NAME) { reading::MAX_REPEATS } else { 0 };
+        loop {
+            match self.exchange(params, deadline) {
+                Err(Failure::Connection(error)) if repeats_left > 0 && !is_timeout(&error) => {
+                    repeats_left -= 1;
+                    let restarted_by = Instant::now() + reading::RESTART_TIMEOUT;
+                    let restarted_by = deadline.map_or(restarted_by, |deadline| deadline.min(restarted_by));
+                    *self =
+                        subscription::reconnect(&self.home, Some(restarted_by)).ok_or(Failure::Connection(error))?;
+                }
+                outcome => return Ok(outcome?),
+            }
+        }
     }
 
     /// For a long wait that is safe to begin again. Returns `None` if the deadline comes first.
@@ -110,12 +151,17 @@ impl Daemon {
         params: &M,
         deadline: Option<Instant>,
     ) -> Result<Option<M::Output>, Error> {
+        self.repeat_across_restarts::<M, _>(|| params, deadline)
+    }
+
+    /// The same, for a request that is made anew each time, as one that names the time left must be.
+    pub fn repeat_across_restarts<M: Method, P: Borrow<M>>(
+        &mut self,
+        params: impl Fn() -> P,
+        deadline: Option<Instant>,
+    ) -> Result<Option<M::Output>, Error> {
         loop {
-            let time_left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-            if time_left == Some(Duration::ZERO) {
-                return Ok(None);
-            }
-            match self.exchange(params, time_left) {
+            match self.exchange::<M, _>(params().borrow(), deadline) {
                 Ok(result) => return Ok(Some(result)),
                 Err(Failure::Answer(error)) => return Err(error),
                 Err(Failure::Connection(error)) if is_timeout(&error) => return Ok(None),
@@ -129,12 +175,11 @@ impl Daemon {
 
     /// Waits for it, with no deadline.
     pub fn next_notification(&mut self) -> Result<RawNotification, Error> {
-        self.set_timeout(None);
         loop {
             if let Some(notification) = self.notifications.pop_front() {
                 return Ok(notification);
             }
-            let line = self.read_line()?;
+            let line = self.read_line(None)?;
             self.receive_unasked(serde_json::from_str(&line).map_err(unreadable)?)?;
         }
     }
@@ -142,14 +187,14 @@ impl Daemon {
     fn exchange<M: Method, T: DeserializeOwned>(
         &mut self,
         params: &M,
-        timeout: Option<Duration>,
+        deadline: Option<Instant>,
     ) -> Result<T, Failure> {
         self.last_id += 1;
         let id = self.last_id;
-        self.set_timeout(timeout);
+        self.stream.get_mut().deadline = deadline;
         self.stream.get_mut().write_all(&rpc::request(id, params)).map_err(Failure::Connection)?;
         loop {
-            let line = self.read_line()?;
+            let line = self.read_line(deadline)?;
             // Nearly every line is the awaited answer, and a long list is worth parsing only once.
             if let Ok(success) = serde_json::from_str::<Success<T>>(&line)
                 && success.id == id
@@ -168,10 +213,12 @@ impl Daemon {
         }
     }
 
-    fn read_line(&mut self) -> Result<String, Failure> {
-        let mut line = String::new();
-        self.stream.by_ref().take(MAX_ANSWER_BYTES).read_line(&mut line).map_err(Failure::Connection)?;
-        if line.ends_with('\n') { Ok(line) } else { Err(Failure::Connection(io::ErrorKind::UnexpectedEof.into())) }
+    fn read_line(&mut self, deadline: Option<Instant>) -> Result<String, Failure> {
+        self.stream.get_mut().deadline = deadline;
+        let room = MAX_ANSWER_BYTES.saturating_sub(self.partial_line.len() as u64);
+        self.stream.by_ref().take(room).read_until(b'\n', &mut self.partial_line).map_err(Failure::Connection)?;
+        let line = String::from_utf8(std::mem::take(&mut self.partial_line)).ok().filter(|line| line.ends_with('\n'));
+        line.ok_or_else(|| Failure::Connection(io::ErrorKind::UnexpectedEof.into()))
     }
 
     /// Keeps a notification, and looks at the answer to `hello`. The answer to a call that timed out is dropped.
@@ -186,12 +233,6 @@ impl Daemon {
             _ => {}
         }
         Ok(())
-    }
-
-    fn set_timeout(&self, timeout: Option<Duration>) {
-        // Fails only on a closed socket, which the next read or write reports.
-        let _ = self.stream.get_ref().set_read_timeout(timeout);
-        let _ = self.stream.get_ref().set_write_timeout(timeout);
     }
 }
 
@@ -218,9 +259,7 @@ impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
         match failure {
             Failure::Answer(error) => error,
-            Failure::Connection(error) if is_timeout(&error) => {
-                Self::new(ErrorKind::Timeout, "the daemon is not answering; it may be suspended. Run: pictl doctor")
-            }
+            Failure::Connection(error) if is_timeout(&error) => Self::new(ErrorKind::Timeout, NOT_ANSWERING),
             Failure::Connection(_) => {
                 Self::new(ErrorKind::Disconnected, "the daemon closed the connection; try again, or run: pictl doctor")
             }

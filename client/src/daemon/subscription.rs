@@ -8,6 +8,7 @@ use pictl_protocol::methods::instances::{Changed, Subscribe};
 use pictl_protocol::rpc::Notification;
 use serde_json::value::RawValue;
 
+use super::deadline::run_until;
 use super::{Daemon, lifecycle};
 
 const MAX_RETRY: Duration = Duration::from_secs(2);
@@ -52,6 +53,11 @@ fn next_change(daemon: &mut Daemon) -> Result<Update, pictl_protocol::rpc::Error
 
 /// Waits for a daemon, until the deadline if there is one.
 pub fn reconnect(home: &Home, deadline: Option<Instant>) -> Option<Daemon> {
+    let home = home.clone();
+    run_until(deadline, move || retry_connecting(&home, deadline)).flatten()
+}
+
+fn retry_connecting(home: &Home, deadline: Option<Instant>) -> Option<Daemon> {
     let mut pause = Duration::from_millis(100);
     while deadline.is_none_or(|deadline| Instant::now() < deadline) {
         std::thread::sleep(pause);

@@ -11,6 +11,7 @@ pub mod sessions;
 pub mod table;
 #[cfg(test)]
 mod tests;
+pub mod waits;
 
 use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;

@@ -7,14 +7,18 @@ use std::sync::Arc;
 use pictl_protocol::counts::Counts;
 use pictl_protocol::filter::rank;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Changed, Count, Get, List, Snapshot, Subscribe};
+use pictl_protocol::methods::Done;
+use pictl_protocol::methods::instances::{Changed, Count, Get, List, Snapshot, Subscribe, Unsubscribe};
 use pictl_protocol::rpc::{self, Error, Method};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use tokio_util::sync::CancellationToken;
 
 use crate::live_list::{LiveList, MAX_POLL_AGE, Subscription, TextMatch};
 use crate::problems::Problems;
 use crate::server::{Call, Connection, Router};
+
+const SUBSCRIPTIONS: &str = "subscriptions";
 
 struct Instances {
     live_list: Rc<LiveList>,
@@ -36,12 +40,14 @@ struct Subscriber {
     rows: Subscription,
     /// The version of the problems that it was last sent.
     problems_version: Cell<u64>,
+    unsubscribed: CancellationToken,
 }
 
 pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, problems: &Rc<Problems>) {
     let instances = Rc::new(Instances { live_list: live_list.clone(), problems: problems.clone() });
     router.on(&instances, list);
     router.on(&instances, subscribe);
+    router.on(&instances, unsubscribe);
     router.on(live_list, get);
     router.on(live_list, count);
 }
@@ -68,6 +74,8 @@ async fn count(live_list: &Rc<LiveList>, _: &Call, Count { scope }: Count) -> Re
 
 async fn subscribe(instances: &Rc<Instances>, call: &Call, request: Subscribe) -> Result<Snapshot, Error> {
     let Subscribe { live, scope } = request;
+    // This comes before any await, so that an `unsubscribe` that was sent right behind the request ends it.
+    let unsubscribed = call.connection.end_of_streams(SUBSCRIPTIONS);
     let live_list = instances.live_list.clone();
     live_list.refresh().await;
     // Nothing is awaited between these two, so no change falls in between.
@@ -76,6 +84,7 @@ async fn subscribe(instances: &Rc<Instances>, call: &Call, request: Subscribe) -
         instances: instances.clone(),
         rows: live_list.subscribe(move |row| scope.covers(row)),
         problems_version: Cell::new(instances.problems.version()),
+        unsubscribed,
     };
     let connection = call.connection.clone();
     call.then_stream(async move {
@@ -85,6 +94,11 @@ async fn subscribe(instances: &Rc<Instances>, call: &Call, request: Subscribe) -
         }
     });
     Ok(snapshot)
+}
+
+async fn unsubscribe(_: &Rc<Instances>, call: &Call, _: Unsubscribe) -> Result<Done, Error> {
+    call.connection.end_streams(SUBSCRIPTIONS);
+    Ok(Done {})
 }
 
 /// Finds what raises no event, such as a renamed window.
@@ -109,6 +123,7 @@ impl Subscriber {
     async fn forward_to(&self, connection: &Connection) {
         while !connection.is_closed() {
             tokio::select! {
+                () = self.unsubscribed.cancelled() => return,
                 () = self.rows.ready() => {}
                 () = self.instances.problems.changed_since(self.problems_version.get()) => {}
             }
@@ -118,6 +133,9 @@ impl Subscriber {
 
     /// All that has changed since the last call, unless nothing has.
     fn take_change(&self) -> Option<Changed> {
+        if self.unsubscribed.is_cancelled() {
+            return None;
+        }
         let problems = &self.instances.problems;
         let rows = self.rows.take();
         if rows.is_empty() && problems.version() == self.problems_version.get() {

@@ -57,7 +57,7 @@ pub fn start(services: &Services) -> Router {
     notifications::start(live_list, tmux, hosts, settings, problems);
 
     let links = link::serve(&mut router, live_list, hosts);
-    talk::serve(&mut router, live_list, &links);
+    talk::serve(&mut router, live_list, hosts, &links);
     questions::serve(&mut router, live_list, settings, &links);
     profiles::serve(&mut router, home, problems, &links);
 

@@ -25,6 +25,8 @@ pub struct Connection {
     awaited: RefCell<HashMap<u64, oneshot::Sender<Answer>>>,
     /// The names of the notifications that [`notify_merged`](Self::notify_merged) has yet to send.
     unsent: RefCell<HashSet<&'static str>>,
+    /// What ends the streams of each name, such as the subscriptions.
+    stream_ends: RefCell<HashMap<String, CancellationToken>>,
     /// The client's process, as the kernel names it.
     pub peer_pid: Option<Pid>,
 }
@@ -37,6 +39,7 @@ impl Connection {
             next_id: Cell::new(0),
             awaited: RefCell::default(),
             unsent: RefCell::default(),
+            stream_ends: RefCell::default(),
             peer_pid,
         })
     }
@@ -107,6 +110,17 @@ impl Connection {
         if let Some(sender) = id.as_u64().and_then(|id| self.awaited.borrow_mut().remove(&id)) {
             // The caller may have given up.
             let _ = sender.send(answer);
+        }
+    }
+
+    /// Is cancelled by the next [`end_streams`](Self::end_streams) with this name.
+    pub fn end_of_streams(&self, name: &str) -> CancellationToken {
+        self.stream_ends.borrow_mut().entry(name.into()).or_default().clone()
+    }
+
+    pub fn end_streams(&self, name: &str) {
+        if let Some(end) = self.stream_ends.borrow_mut().remove(name) {
+            end.cancel();
         }
     }
 

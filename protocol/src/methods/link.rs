@@ -21,6 +21,8 @@ messages! {
     callback "link.receipt": LinkReceipt => instances::Receipt;
     callback "link.take_back": LinkTakeBack => instances::TakenBack;
     callback "link.read": LinkRead => instances::Excerpt;
+    callback "link.pending": LinkPending => Option<instances::Pending>;
+    callback "link.mail": LinkMail => Option<instances::Pending>;
     callback "link.interrupt": LinkInterrupt => instances::Interrupted;
     callback "link.follow": LinkFollow => Option<ChatUpdate>;
     callback "link.dialog": LinkDialog => Option<Question>;
@@ -83,6 +85,14 @@ pub struct LinkRead {
     /// As in `instances.read`.
     pub last: Option<u32>,
 }
+
+/// Asks whether a Pi has work that its status may not show yet. Null if it has none.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkPending {}
+
+/// Has a member of a profile fetch its mail. Null unless some of it is about to start a run.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkMail {}
 
 /// Carries out `instances.interrupt`.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

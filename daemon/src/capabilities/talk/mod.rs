@@ -3,27 +3,36 @@
 //! The daemon only relays. Queued messages, receipts and the conversation stay in the Pi, so a
 //! restart loses none of them, and a viewer that is slow to read is only asked for less often.
 
+mod cycles;
 mod read;
 mod send;
+mod wait;
 
 use std::rc::Rc;
 
+use self::cycles::Cycles;
 use super::link::Links;
 use crate::live_list::LiveList;
 use crate::server::Router;
+use crate::sources::hosts::Hosts;
 
 struct Talk {
     live_list: Rc<LiveList>,
+    hosts: Rc<Hosts>,
     links: Rc<Links>,
+    cycles: Cycles,
 }
 
-pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, links: &Rc<Links>) {
-    let talk = Rc::new(Talk { live_list: live_list.clone(), links: links.clone() });
+pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, hosts: &Rc<Hosts>, links: &Rc<Links>) {
+    let cycles = Cycles::new(live_list);
+    let talk = Rc::new(Talk { live_list: live_list.clone(), hosts: hosts.clone(), links: links.clone(), cycles });
     router.on(&talk, send::send);
     router.on(&talk, send::receipt);
     router.on(&talk, send::take_back);
     router.on(&talk, send::interrupt);
     router.on(&talk, read::read);
-    router.on(&talk, read::wait);
     router.on(&talk, read::attach);
+    router.on(&talk, read::detach);
+    router.on(&talk, wait::wait);
+    router.on(&talk, wait::wait_many);
 }

@@ -1,70 +1,88 @@
-//! Reading a Pi's conversation, following it, and waiting for a status.
+//! Reading a Pi's conversation, and following it.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-use pictl_protocol::filter::StatusPattern;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Attach, Chat, Detached, Excerpt, ReadChat, WaitUntil};
+use pictl_protocol::methods::Done;
+use pictl_protocol::methods::instances::{Attach, Chat, Detach, Detached, Excerpt, Pending, ReadChat};
 use pictl_protocol::methods::link::{LinkFollow, LinkRead};
-use pictl_protocol::rpc::{self, Error, ErrorDetails, ErrorKind};
-use pictl_protocol::status::{Reason, describe};
+use pictl_protocol::rpc::{self, Error};
+use tokio_util::sync::CancellationToken;
 
 use super::Talk;
-use crate::capabilities::link::{Links, exited_error};
+use super::wait::ask_mail;
+use crate::capabilities::link::Links;
 use crate::live_list::TextMatch;
 use crate::server::{Call, Connection};
 
-pub async fn read(talk: &Rc<Talk>, _: &Call, ReadChat { target, last, caller }: ReadChat) -> Result<Excerpt, Error> {
-    let row = talk.live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
-    talk.links.call_once(&row.id, |_| LinkRead { last }).await
+const ALL_ATTACHMENTS: &str = "attachments";
+
+/// One viewer of one Pi.
+struct Attachment {
+    links: Rc<Links>,
+    id: InstanceId,
+    viewer: Rc<Connection>,
+    /// Either ends it: one is for all of the viewer's attachments, and one for those to this Pi.
+    ends: [CancellationToken; 2],
 }
 
-pub async fn wait(talk: &Rc<Talk>, call: &Call, request: WaitUntil) -> Result<Arc<Instance>, Error> {
-    let WaitUntil { target, until, timeout_ms, caller } = request;
-    let until = if until.is_empty() { vec![StatusPattern::Idle] } else { until };
-    let mut row = talk.live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
-    let changes = talk.live_list.subscribe_to(&row.id);
-    let until_wanted = async {
-        while !until.iter().any(|pattern| pattern.matches(&row)) {
-            if row.reason == Some(Reason::NoExtension) {
-                // Its status would stay unknown for ever.
-                talk.links.check_reachable(&row).await?;
-            }
-            changes.next().await;
-            row = talk.live_list.row(&row.id).ok_or_else(exited_error)?;
-        }
-        Ok(())
-    };
-    match call.with_timeout(timeout_ms, until_wanted).await {
-        Some(outcome) => outcome.map(|()| row),
-        None => {
-            let message = format!("timed out; that Pi is still {}", describe(row.status, row.reason));
-            let details = ErrorDetails { instance: Some(row), ..ErrorDetails::default() };
-            Err(Error::new(ErrorKind::Timeout, message).with_details(details))
-        }
-    }
+pub async fn read(talk: &Rc<Talk>, _: &Call, ReadChat { target, last, caller }: ReadChat) -> Result<Excerpt, Error> {
+    let row = talk.live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
+    talk.links.check_reachable(&row).await?;
+    let has_mail = ask_mail(talk, &row).await == Some(Pending::Message);
+    let excerpt = talk.links.call_once(&row.id, |_| LinkRead { last }).await?;
+    Ok(Excerpt { outdated: excerpt.outdated.map(|outdated| outdated || has_mail), ..excerpt })
 }
 
 pub async fn attach(talk: &Rc<Talk>, call: &Call, request: Attach) -> Result<Arc<Instance>, Error> {
+    let viewer = call.connection.clone();
+    // This comes before any await, so that a `detach` that was sent right behind the request ends it.
+    let end_of_all = viewer.end_of_streams(ALL_ATTACHMENTS);
     let row = talk.live_list.resolve(&request.target, &request.caller, TextMatch::Anywhere).await?;
     talk.links.check_reachable(&row).await?;
-    call.then_stream(relay_chat(talk.links.clone(), row.id.clone(), request.after, call.connection.clone()));
+    let ends = [end_of_all, viewer.end_of_streams(&attachments_to(&row.id))];
+    let attachment = Attachment { links: talk.links.clone(), id: row.id.clone(), viewer, ends };
+    call.then_stream(attachment.relay_chat(request.after));
     Ok(row)
 }
 
-/// The Pi is asked for more only once the viewer has taken the last update.
-async fn relay_chat(links: Rc<Links>, id: InstanceId, mut after: Option<String>, viewer: Rc<Connection>) {
-    let error = loop {
-        match links.call_repeatable(&id, &LinkFollow { after: after.clone() }).await {
-            Ok(None) => {}
-            Ok(Some(update)) => {
-                after = Some(update.cursor.clone());
-                viewer.send(&rpc::notification(&Chat { id: id.clone(), update })).await;
+pub async fn detach(_: &Rc<Talk>, call: &Call, Detach { id }: Detach) -> Result<Done, Error> {
+    call.connection.end_streams(&id.as_ref().map_or(ALL_ATTACHMENTS.into(), attachments_to));
+    Ok(Done {})
+}
+
+fn attachments_to(id: &InstanceId) -> String {
+    format!("{ALL_ATTACHMENTS}/{id}")
+}
+
+impl Attachment {
+    /// The Pi is asked for more only once the viewer has taken the last update.
+    async fn relay_chat(self, mut after: Option<String>) {
+        let error = loop {
+            let request = LinkFollow { after: after.clone() };
+            let answer = tokio::select! {
+                biased;
+                () = self.ends[0].cancelled() => return,
+                () = self.ends[1].cancelled() => return,
+                answer = self.links.call_repeatable(&self.id, &request) => answer,
+            };
+            match answer {
+                Ok(None) => {}
+                Ok(Some(update)) => {
+                    after = Some(update.cursor.clone());
+                    self.send(rpc::notification(&Chat { id: self.id.clone(), update })).await;
+                }
+                Err(error) => break error,
             }
-            Err(error) => break error,
-        }
-    };
-    viewer.send(&rpc::notification(&Detached { id, error })).await;
+        };
+        self.send(rpc::notification(&Detached { id: self.id.clone(), error })).await;
+    }
+
+    /// A line that has been begun is finished, even if the viewer detaches meanwhile.
+    async fn send(&self, line: impl AsRef<[u8]>) {
+        let has_ended = || self.ends.iter().any(CancellationToken::is_cancelled);
+        self.viewer.send_latest(|| (!has_ended()).then_some(line)).await;
+    }
 }

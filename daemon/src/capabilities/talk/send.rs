@@ -10,6 +10,7 @@ use pictl_protocol::methods::link::{LinkInterrupt, LinkReceipt, LinkSend, LinkTa
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 
 use super::Talk;
+use super::cycles::Awaited;
 use crate::capabilities::link::exited_error;
 use crate::live_list::TextMatch;
 use crate::server::Call;
@@ -31,22 +32,25 @@ pub async fn send(talk: &Rc<Talk>, call: &Call, request: SendMessage) -> Result<
         }
         Ok(())
     };
-    let waited = call.with_timeout(timeout_ms, until_final).await;
+    let awaited = Awaited::answer_of(id);
+    let waited = call.with_timeout(timeout_ms, talk.cycles.refuse_endless(call, &awaited, until_final)).await;
     // A Pi on another machine does not know what it is called here.
     receipt.id = id.clone();
-    match waited {
-        Some(outcome) => outcome.map(|()| receipt),
-        None => {
-            let error = Error::new(ErrorKind::Timeout, "no answer in time; that Pi keeps the message");
-            Err(error.with_details(ErrorDetails { receipt: Some(receipt), ..ErrorDetails::default() }))
-        }
-    }
+    let error = match waited {
+        Some(Ok(())) => return Ok(receipt),
+        Some(Err(error)) => error,
+        None => Error::new(ErrorKind::Timeout, "no answer in time; that Pi keeps the message"),
+    };
+    Err(error.with_details(ErrorDetails { receipt: Some(receipt), ..ErrorDetails::default() }))
 }
 
 pub async fn receipt(talk: &Rc<Talk>, call: &Call, request: GetReceipt) -> Result<Receipt, Error> {
     let GetReceipt { target, message, seen, caller } = request;
     let id = &talk.live_list.resolve(&target, &caller, TextMatch::WholeName).await?.id;
-    let answer = call.connection.while_open(talk.links.call_repeatable(id, &LinkReceipt { message, seen })).await;
+    let awaited = Awaited::answer_of(id);
+    let request = LinkReceipt { message, seen };
+    let next_stage = talk.cycles.refuse_endless(call, &awaited, talk.links.call_repeatable(id, &request));
+    let answer = call.connection.while_open(next_stage).await;
     let receipt = answer.unwrap_or_else(|| Err(exited_error()))?;
     Ok(Receipt { id: id.clone(), ..receipt })
 }

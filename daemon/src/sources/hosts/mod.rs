@@ -71,6 +71,12 @@ impl Hosts {
         Ok(Some(RemoteInstance { host, id, connection }))
     }
 
+    /// Whether `id` names a Pi of a host that is not connected, so that a missing row proves nothing.
+    pub fn is_on_silent_host(&self, id: &InstanceId) -> bool {
+        let Some((host, _)) = id.as_str().split_once(':') else { return false };
+        self.settings.current().hosts.contains_key(host) && !self.connections.borrow().contains_key(host)
+    }
+
     /// The command that attaches a terminal to a remote Pi's pane.
     pub fn attach_argv(&self, remote: &RemoteInstance) -> Vec<String> {
         let host = self.settings.current().hosts.get(&remote.host).cloned().unwrap_or_default();

@@ -47,7 +47,7 @@ pub struct List {
     pub scope: Scope,
 }
 
-/// Lists the live Pis, then sends `instances.changed` until the connection closes.
+/// Lists the live Pis, then sends `instances.changed` until `instances.unsubscribe` or the connection closes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Subscribe {
     /// Someone is looking: also poll for what raises no event, such as a renamed window.
@@ -57,6 +57,10 @@ pub struct Subscribe {
     #[serde(flatten)]
     pub scope: Scope,
 }
+
+/// Ends this connection's subscriptions, if it has any. No `instances.changed` follows the answer.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Unsubscribe {}
 
 /// The list at one moment.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -8,6 +8,7 @@ mod questions;
 mod read;
 mod report;
 mod send;
+mod wait;
 
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ pub use self::questions::*;
 pub use self::read::*;
 pub use self::report::*;
 pub use self::send::*;
+pub use self::wait::*;
 use super::Done;
 use crate::counts::Counts;
 use crate::ids::{PaneId, TmuxSessionId};
@@ -31,6 +33,7 @@ use crate::question::Question;
 messages! {
     method "instances.list": List => Snapshot;
     method "instances.subscribe": Subscribe => Snapshot;
+    method "instances.unsubscribe": Unsubscribe => Done;
     notification "instances.changed": Changed;
     method "instances.get": Get => Arc<Instance>;
     method "instances.count": Count => Counts;
@@ -52,7 +55,9 @@ messages! {
 
     method "instances.read": ReadChat => Excerpt;
     method "instances.wait": WaitUntil => Arc<Instance>;
+    method "instances.wait_many": WaitMany => Vec<Waited>;
     method "instances.attach": Attach => Arc<Instance>;
+    method "instances.detach": Detach => Done;
     notification "instances.chat": Chat;
     notification "instances.detached": Detached;
 

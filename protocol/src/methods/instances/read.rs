@@ -28,9 +28,14 @@ pub struct Excerpt {
     pub messages: Vec<ChatMessage>,
     /// Older messages were asked for, and left out to keep this under 4 MiB.
     pub truncated: bool,
+    /// The last answer is older than the work that is under way or queued. Release 0.1 does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outdated: Option<bool>,
 }
 
 /// Answers with a Pi's row as soon as it is in a wanted state, which may be at once.
+///
+/// A settled Pi is still waited for while it has a task that it has not begun, a queued message or working agents.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct WaitUntil {
     /// As for `instances.get`.
@@ -55,6 +60,13 @@ pub struct Attach {
     /// Decides which server a pane id is on.
     #[serde(flatten)]
     pub caller: Caller,
+}
+
+/// Ends this connection's attachments, if it has any. No `instances.chat` of theirs follows the answer.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Detach {
+    /// Only those to this Pi, by the `id` that `instances.attach` answered with.
+    pub id: Option<InstanceId>,
 }
 
 /// More of an attached conversation. A slow reader gets several changes as one.

@@ -99,7 +99,7 @@ pub struct Answer {
     pub text: String,
     /// Why it failed.
     pub error: Option<String>,
-    /// Because of a steer, this also answers another message.
+    /// Because of a steer or a profile's mail, this also answers another message.
     pub shared: bool,
     /// The text was over a million characters, and its end is missing.
     pub truncated: bool,

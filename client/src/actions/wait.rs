@@ -1,0 +1,125 @@
+//! Waiting for Pis, to a deadline that holds whatever the daemon does.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use pictl_protocol::filter::StatusPattern;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::instances::{Get, Pending, WaitMany, WaitOutcome, WaitUntil, Waited};
+use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::status::Reason;
+use pictl_protocol::time::Timestamp;
+
+use crate::daemon::{ANSWER_GRACE, Daemon};
+use crate::{caller, view};
+
+/// A Pi is in the process table for a few seconds before it has loaded the extension.
+const EXTENSION_LOAD_TIME: Duration = Duration::from_secs(8);
+const RETRY_INTERVAL: Duration = Duration::from_millis(50);
+
+pub struct Wait {
+    pub until: Vec<StatusPattern>,
+    /// The end of the process will do too.
+    pub exited: bool,
+    /// One of the targets will do.
+    pub any: bool,
+    pub deadline: Option<Instant>,
+}
+
+impl Wait {
+    /// One entry for each Pi that is named. Returns `None` if the daemon did not find them in time.
+    pub fn run(&self, targets: &[String]) -> anyhow::Result<Option<Vec<Waited>>> {
+        let Some(mut daemon) = Daemon::connect_by(self.last_moment())? else { return Ok(None) };
+        let mut found: Vec<Waited> = Vec::new();
+        for target in targets {
+            let Some(entry) = self.find(&mut daemon, target)? else { return Ok(None) };
+            if found.iter().all(|other| other.id != entry.id) {
+                found.push(entry);
+            }
+        }
+        // By id from here on: words such as "running" would stop matching.
+        let request = || WaitMany {
+            ids: found.iter().map(|entry| entry.id.clone()).collect(),
+            until: self.until.clone(),
+            exited: self.exited,
+            any: self.any,
+            timeout_ms: self.time_left_ms(),
+        };
+        let answer = match daemon.repeat_across_restarts::<WaitMany, _>(request, self.last_moment()) {
+            Err(error) if error.kind() == ErrorKind::MethodNotFound => self.with_older_daemon(&mut daemon, &found)?,
+            answer => answer?,
+        };
+        let Some(answer) = answer else { return Ok(Some(found)) };
+        let with_last_row =
+            |(entry, first): (Waited, Waited)| Waited { instance: entry.instance.or(first.instance), ..entry };
+        Ok(Some(answer.into_iter().zip(found).map(with_last_row).collect()))
+    }
+
+    /// The entry that stands if the daemon says no more.
+    fn find(&self, daemon: &mut Daemon, target: &str) -> Result<Option<Waited>, Error> {
+        let request = Get { target: target.into(), caller: caller::locate(None) };
+        let unanswered = |id: InstanceId, instance: Option<Arc<Instance>>| {
+            Some(Waited { id, outcome: WaitOutcome::Waiting, waiting_on: Some(Pending::NoAnswer), instance })
+        };
+        loop {
+            match daemon.call_across_restarts(&request, self.last_moment()) {
+                // Its id changes when it loads the extension.
+                Ok(Some(row)) if self.is_loading(&row) => std::thread::sleep(RETRY_INTERVAL),
+                Ok(Some(row)) => return Ok(unanswered(row.id.clone(), Some(row))),
+                Ok(None) => return Ok(None),
+                // A Pi may exit before the wait for that begins. Any other word may be a typing error.
+                Err(error) if error.kind() == ErrorKind::NotFound && self.exited && is_whole_id(target) => {
+                    return Ok(unanswered(target.into(), None));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    fn is_loading(&self, row: &Instance) -> bool {
+        let is_young = row.status_since.is_some_and(|started| Timestamp::now().since(started) < EXTENSION_LOAD_TIME);
+        let is_wanted = self.until.iter().any(|pattern| pattern.matches(row));
+        let is_local = row.host.is_none();
+        row.reason == Some(Reason::NoExtension) && is_local && is_young && !is_wanted && self.time_left_ms() != Some(0)
+    }
+
+    /// Release 0.1 waits for one Pi's status, and for nothing else.
+    fn with_older_daemon(&self, daemon: &mut Daemon, found: &[Waited]) -> Result<Option<Vec<Waited>>, Error> {
+        let ([first], false) = (found, self.exited) else {
+            let message = "the daemon is too old to wait for several Pis, or for an exit; run: pictl setup";
+            return Err(Error::new(ErrorKind::MethodNotFound, message));
+        };
+        view::note("warning: the daemon is too old to wait for queued work and agents; run: pictl setup");
+        let request = || WaitUntil {
+            target: first.id.to_string(),
+            until: self.until.clone(),
+            timeout_ms: self.time_left_ms(),
+            ..WaitUntil::default()
+        };
+        let (outcome, instance) = match daemon.repeat_across_restarts::<WaitUntil, _>(request, self.last_moment()) {
+            Ok(None) => return Ok(None),
+            Ok(row) => (WaitOutcome::Reached, row),
+            Err(error) if error.kind() == ErrorKind::Timeout => (WaitOutcome::Waiting, error.details().instance),
+            Err(error) => return Err(error),
+        };
+        Ok(Some(vec![Waited { id: first.id.clone(), outcome, waiting_on: None, instance }]))
+    }
+
+    fn time_left_ms(&self) -> Option<u64> {
+        let time_left = self.deadline?.saturating_duration_since(Instant::now());
+        Some(time_left.as_millis().try_into().unwrap_or(u64::MAX))
+    }
+
+    /// The daemon keeps the deadline itself, and then says what was waited on.
+    fn last_moment(&self) -> Option<Instant> {
+        self.deadline.map(|deadline| deadline + ANSWER_GRACE)
+    }
+}
+
+/// Whether it is a UUID, as the extension's ids are, with or without a host's name before it.
+fn is_whole_id(target: &str) -> bool {
+    let id = target.rsplit(':').next().unwrap_or_default();
+    let is_hexadecimal = id.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+    is_hexadecimal && id.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+}

@@ -1,0 +1,205 @@
+//! Waiting until Pis are in a wanted state, and have no work left that their status does not show.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use pictl_protocol::filter::StatusPattern;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::instance::{Attention, Instance};
+use pictl_protocol::methods::instances::{Pending, WaitMany, WaitOutcome, WaitUntil, Waited};
+use pictl_protocol::methods::link::{LinkMail, LinkPending};
+use pictl_protocol::profile::Role;
+use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
+use pictl_protocol::status::{Reason, Status, describe};
+use tokio::time::timeout;
+
+use super::Talk;
+use super::cycles::Awaited;
+use crate::capabilities::link::exited_error;
+use crate::live_list::TextMatch;
+use crate::server::Call;
+use crate::sources::process_exit;
+
+const MAX_IDS: usize = 1000;
+/// Even the shortest wait leaves a settled Pi the time to say that it has nothing queued.
+const MIN_TIMEOUT_MS: u64 = 250;
+/// Work that a Pi gives up before it has begun changes no row, so the Pi is asked again.
+const ASK_INTERVAL: Duration = Duration::from_millis(200);
+const DIALOG: StatusPattern = StatusPattern::Is(Status::Waiting, Some(Reason::Dialog));
+
+pub async fn wait(talk: &Rc<Talk>, call: &Call, request: WaitUntil) -> Result<Arc<Instance>, Error> {
+    let WaitUntil { target, until, timeout_ms, caller } = request;
+    let row = talk.live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
+    let request = WaitMany { ids: vec![row.id.clone()], until, timeout_ms, ..WaitMany::default() };
+    match wait_many(talk, call, request).await?.pop() {
+        Some(Waited { outcome: WaitOutcome::Reached, instance: Some(row), .. }) => Ok(row),
+        Some(Waited { outcome: WaitOutcome::Waiting, instance, waiting_on, .. }) => {
+            let row = instance.unwrap_or(row);
+            let message = format!("timed out; that Pi is still {}", describe(row.status, row.reason));
+            let details = ErrorDetails { instance: Some(row), waiting_on, ..ErrorDetails::default() };
+            Err(Error::new(ErrorKind::Timeout, message).with_details(details))
+        }
+        _ => Err(exited_error()),
+    }
+}
+
+pub async fn wait_many(talk: &Rc<Talk>, call: &Call, mut request: WaitMany) -> Result<Vec<Waited>, Error> {
+    if request.ids.len() > MAX_IDS {
+        return Err(Error::new(ErrorKind::TooLarge, "that is over 1,000 Pis; wait for them in parts"));
+    }
+    if request.until.is_empty() && !request.exited {
+        request.until.push(StatusPattern::Idle);
+    }
+    talk.live_list.refresh().await;
+    let awaited = Awaited::until_done(request.ids.clone(), request.any);
+    let watches: Vec<_> = request.ids.iter().map(|id| Watch::new(talk, &request, id)).collect();
+    let until_ended = async {
+        let mut open: FuturesUnordered<_> = watches.iter().map(Watch::until_ended).collect();
+        while let Some(ended) = open.next().await.transpose()? {
+            awaited.forget(ended);
+            if request.any {
+                break;
+            }
+        }
+        Ok(())
+    };
+    let guarded = talk.cycles.refuse_endless(call, &awaited, until_ended);
+    let timeout_ms = request.timeout_ms.map(|timeout_ms| timeout_ms.max(MIN_TIMEOUT_MS));
+    call.with_timeout(timeout_ms, guarded).await.transpose()?;
+    Ok(watches.into_iter().map(|watch| watch.state.into_inner()).collect())
+}
+
+/// The wait for one Pi.
+struct Watch<'a> {
+    talk: &'a Talk,
+    request: &'a WaitMany,
+    id: &'a InstanceId,
+    state: RefCell<Waited>,
+}
+
+impl<'a> Watch<'a> {
+    fn new(talk: &'a Talk, request: &'a WaitMany, id: &'a InstanceId) -> Self {
+        let state = Waited { id: id.clone(), outcome: WaitOutcome::Waiting, waiting_on: None, instance: None };
+        Self { talk, request, id, state: RefCell::new(state) }
+    }
+
+    /// Returns the id, so that the caller can tell which of many has ended.
+    async fn until_ended(&self) -> Result<&InstanceId, Error> {
+        let Talk { live_list, hosts, .. } = self.talk;
+        let id = self.id.clone();
+        let changes = live_list.subscribe(move |row| row.id == id || row.parent.as_ref() == Some(&id));
+        let process = live_list.process(self.id);
+        loop {
+            let row = live_list.row(self.id);
+            if row.is_none() && !hosts.is_on_silent_host(self.id) {
+                break;
+            }
+            if let Some(row) = row
+                && self.has_reached(row).await?
+            {
+                self.state.borrow_mut().outcome = WaitOutcome::Reached;
+                return Ok(self.id);
+            }
+            if self.state.borrow().instance.is_none() {
+                self.note(Some(Pending::NoAnswer));
+            }
+            let _ = timeout(if self.must_ask_again() { ASK_INTERVAL } else { Duration::MAX }, changes.next()).await;
+        }
+        self.note(None);
+        if let Some(process) = process.filter(|_| self.request.exited) {
+            // A Pi removes its record a moment before its process ends.
+            process_exit::exited(process).await;
+        }
+        self.state.borrow_mut().outcome = WaitOutcome::Exited;
+        Ok(self.id)
+    }
+
+    async fn has_reached(&self, row: Arc<Instance>) -> Result<bool, Error> {
+        let until = &self.request.until;
+        let shown = self.pending_in_rows(&row);
+        let is_wanted = until.iter().any(|pattern| pattern.matches(&row));
+        let is_settled = StatusPattern::Idle.matches(&row);
+        self.state.borrow_mut().instance = Some(row.clone());
+        if is_wanted && is_settled && shown.is_none() {
+            return Ok(self.confirm_done(&row).await);
+        }
+        self.note(shown);
+        if !is_wanted && row.reason == Some(Reason::NoExtension) && !self.request.exited {
+            // Its status would stay unknown for ever.
+            self.talk.links.check_reachable(&row).await?;
+        }
+        // Whoever also waits for a question is not held by an agent that has one.
+        let is_awaited_question = shown == Some(Pending::Dialog) && until.contains(&DIALOG);
+        Ok(is_wanted && (!is_settled || is_awaited_question))
+    }
+
+    /// Only the Pi knows of work that it has not begun.
+    async fn confirm_done(&self, row: &Instance) -> bool {
+        if !self.must_ask_again() {
+            self.note(Some(Pending::NoAnswer));
+        }
+        let answer = ask_pending(self.talk, row).await;
+        // A Pi in print mode exits as soon as it is done.
+        let Some(now) = self.talk.live_list.row(self.id) else {
+            self.note(None);
+            return row.last_run.is_some();
+        };
+        let is_same_state = (now.status, now.reason, now.last_run) == (row.status, row.reason, row.last_run);
+        let pending = self.pending_in_rows(&now).or(answer);
+        self.note(pending);
+        is_same_state && pending.is_none()
+    }
+
+    fn pending_in_rows(&self, row: &Instance) -> Option<Pending> {
+        if row.attention == Some(Attention::Dialog) {
+            return Some(Pending::Dialog);
+        }
+        if row.status == Status::Running {
+            return Some(Pending::Run);
+        }
+        let reporting = self.talk.live_list.rows(|other| is_about_to_report(other, row));
+        (row.children.running > 0 || !reporting.is_empty()).then_some(Pending::Agents)
+    }
+
+    fn must_ask_again(&self) -> bool {
+        matches!(self.state.borrow().waiting_on, Some(Pending::Task | Pending::Message | Pending::NoAnswer))
+    }
+
+    fn note(&self, waiting_on: Option<Pending>) {
+        self.state.borrow_mut().waiting_on = waiting_on;
+    }
+}
+
+/// A background agent whose run has ended posts its report, and only then exits.
+fn is_about_to_report(agent: &Instance, owner: &Instance) -> bool {
+    agent.parent.as_ref() == Some(&owner.id)
+        && agent.profile.as_ref().is_some_and(|membership| membership.role == Role::Agent)
+        && matches!(agent.status, Status::Finished | Status::Error)
+}
+
+/// Mail comes first, because fetching it may start a run.
+async fn ask_pending(talk: &Talk, row: &Instance) -> Option<Pending> {
+    match ask_mail(talk, row).await {
+        None => pending_from(talk.links.call_once(&row.id, |_| LinkPending {}).await),
+        mail => mail,
+    }
+}
+
+/// Has a member of a profile fetch its mail, and say whether that will wake it.
+pub async fn ask_mail(talk: &Talk, row: &Instance) -> Option<Pending> {
+    row.profile.as_ref()?;
+    pending_from(talk.links.call_once(&row.id, |_| LinkMail {}).await)
+}
+
+fn pending_from(answer: Result<Option<Pending>, Error>) -> Option<Pending> {
+    match answer {
+        Ok(pending) => pending,
+        // For an older extension, or a record that another program wrote, the status is all there is.
+        Err(error) if error.kind() == ErrorKind::NoExtension => None,
+        Err(_) => Some(Pending::NoAnswer),
+    }
+}

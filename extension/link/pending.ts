@@ -1,0 +1,45 @@
+// The work that a Pi has, of which its status may say nothing yet.
+
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Core } from "../core.ts";
+import { openingPrompts } from "../pi/command-line.ts";
+import type { Pending } from "../protocol.d.ts";
+import type { SentPrompt } from "./prompts.ts";
+
+/** Pi says nothing when it drops a prompt of its command line, as it does without a model. */
+const TASK_START_TIMEOUT_MS = 15_000;
+
+/** `ctx` is absent between two sessions. */
+export function pendingWork(
+  pi: ExtensionAPI,
+  core: Core,
+  ctx: ExtensionContext | undefined,
+): Pending | null {
+  if (!ctx) return "no_answer";
+  if (hasQueuedPrompt(core)) return "message";
+  if (hasUnbegunTask(pi, core, ctx)) return "task";
+  if (core.reporter.record.status === "running") return "run";
+  // A run is under way for a moment before its first event, and after its last.
+  return ctx.isIdle() ? null : "message";
+}
+
+function hasQueuedPrompt(core: Core): boolean {
+  const sent = core.keep<SentPrompt[]>("link.sent", () => []);
+  return sent.some(({ delivery }) => delivery === "queued");
+}
+
+/** Pi runs the prompts of its command line one after another, before any other. */
+function hasUnbegunTask(pi: ExtensionAPI, core: Core, { mode }: ExtensionContext): boolean {
+  const { status, status_since, last_run } = core.reporter.record;
+  const idleForMs = Math.abs(Date.now() - (status_since ?? 0));
+  if (mode === "rpc" || status === "running" || idleForMs > TASK_START_TIMEOUT_MS) return false;
+  const tasks = openingPrompts().filter((prompt) => !isExtensionCommand(pi, prompt));
+  // Without a terminal, the task may have come from standard input.
+  const expectedRuns = Math.max(tasks.length, mode === "tui" ? 0 : 1);
+  return (last_run?.n ?? 0) < expectedRuns;
+}
+
+function isExtensionCommand(pi: ExtensionAPI, prompt: string): boolean {
+  const [word] = prompt.split(" ", 1);
+  return pi.getCommands().some(({ name, source }) => source === "extension" && `/${name}` === word);
+}
