@@ -9,6 +9,7 @@ import { hasGoneOnSinceAnswer } from "./answers.ts";
 import { ChatUpdates } from "./chat-updates.ts";
 import { excerpt } from "./excerpt.ts";
 import type { LiveState } from "./live-state.ts";
+import { pendingWork } from "./pending.ts";
 import { Prompts, type SentPrompt } from "./prompts.ts";
 
 /** How long a request waits for its effect, so that the answer can tell of it. */
@@ -21,6 +22,7 @@ const POLL_INTERVAL_MS = 1000;
 const QUEUED_PREVIEW_LENGTH = 200;
 
 export class Link {
+  readonly #pi: ExtensionAPI;
   readonly #core: Core;
   readonly #live: LiveState;
   readonly #changed: ChangeSignal;
@@ -28,6 +30,7 @@ export class Link {
   readonly #updates: ChatUpdates;
 
   constructor(pi: ExtensionAPI, core: Core, live: LiveState) {
+    this.#pi = pi;
     this.#core = core;
     this.#live = live;
     this.#changed = new ChangeSignal();
@@ -84,9 +87,12 @@ export class Link {
   }
 
   read({ last }: Wire.LinkRead): Wire.Excerpt {
-    const branch = this.#contextUnlessExpired(Infinity).sessionManager.getBranch();
-    const isAtWork = this.#prompts.obstacle() === "run" || this.#prompts.queued().length > 0;
-    const outdated = isAtWork || hasGoneOnSinceAnswer(branch);
+    const ctx = this.#contextUnlessExpired(Infinity);
+    const branch = ctx.sessionManager.getBranch();
+    const pending = pendingWork(this.#pi, this.#core, ctx);
+    // A compaction or a `!command` is work too, but brings no new answer.
+    const isAnswerDue = pending === "task" || pending === "message" || this.#prompts.obstacle() === "run";
+    const outdated = isAnswerDue || hasGoneOnSinceAnswer(branch);
     return { ...excerpt(branch, last ?? undefined), outdated };
   }
 

@@ -9,18 +9,28 @@ import type { SentPrompt } from "./prompts.ts";
 /** Pi says nothing when it drops a prompt of its command line, as it does without a model. */
 const TASK_START_TIMEOUT_MS = 15_000;
 
+/** Says that this Pi has a task that is in no queue yet, or no longer has one. A wait holds for it. */
+export function setTaskHeld(core: Core, isHeld: boolean): void {
+  heldTask(core).isHeld = isHeld;
+}
+
 /** `ctx` is absent between two sessions. */
 export function pendingWork(
   pi: ExtensionAPI,
   core: Core,
   ctx: ExtensionContext | undefined,
 ): Pending | null {
+  if (heldTask(core).isHeld) return "task";
   if (!ctx) return "no_answer";
   if (hasQueuedPrompt(core)) return "message";
   if (hasUnbegunTask(pi, core, ctx)) return "task";
   if (core.reporter.record.status === "running") return "run";
   // A run is under way for a moment before its first event, and after its last.
   return ctx.isIdle() ? null : "message";
+}
+
+function heldTask(core: Core): { isHeld: boolean } {
+  return core.keep("link.task", () => ({ isHeld: false }));
 }
 
 function hasQueuedPrompt(core: Core): boolean {

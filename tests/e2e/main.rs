@@ -25,3 +25,4 @@ mod status;
 mod status_faults;
 mod support;
 mod talking;
+mod waiting;

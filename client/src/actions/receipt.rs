@@ -1,7 +1,7 @@
 //! Following a message that a Pi has been sent, and reporting what became of it.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{bail, ensure};
 use pictl_protocol::instance::Instance;
@@ -12,6 +12,8 @@ use serde_json::json;
 
 use crate::daemon::{ANSWER_GRACE, Daemon};
 use crate::view;
+
+const RETRY_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Prints the receipt once it is final, and fails unless the message was answered.
 pub fn print_when_final(
@@ -48,11 +50,17 @@ pub fn check_delivery(receipt: &Receipt) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The Pi keeps the receipt, so a restart of the daemon only means asking again.
+/// The Pi keeps the receipt, so a restart of either machine's daemon only means asking again.
 fn next_stage(daemon: &mut Daemon, receipt: &Receipt, deadline: Option<Instant>) -> Result<Option<Receipt>, Error> {
     let (target, message) = (receipt.id.to_string(), receipt.message.clone());
     let request = GetReceipt { target, message, seen: Some(receipt.stage), caller: Caller::default() };
-    daemon.call_across_restarts(&request, deadline)
+    let is_link_lost = |error: &Error| error.kind() == ErrorKind::Disconnected && error.details().exited != Some(true);
+    loop {
+        match daemon.call_across_restarts(&request, deadline) {
+            Err(error) if is_link_lost(&error) => std::thread::sleep(RETRY_INTERVAL),
+            outcome => return outcome,
+        }
+    }
 }
 
 fn report_timeout(daemon: &mut Daemon, receipt: &Receipt, as_json: bool) -> anyhow::Result<()> {

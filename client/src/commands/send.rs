@@ -83,7 +83,9 @@ fn report_failure(mut error: Error, may_arrive: bool, args: &Args) -> anyhow::Er
     if may_arrive {
         error.message +=
             "\nThe message may have arrived, or may still. Look with `pictl read -n 3` before you send it again.";
-    } else if error.details().exited != Some(true) {
+    } else if error.details().exited == Some(true) {
+        error.message += "\nThe message can no longer arrive.";
+    } else {
         error.message += "\nThe message was not sent.";
     }
     error.into()

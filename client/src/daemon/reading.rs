@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use pictl_protocol::methods::daemon::GetSettings;
 use pictl_protocol::methods::instances::{Count, Get, GetQuestion, List, Preview, ReadChat};
 use pictl_protocol::methods::profiles::{ListHandoffs, ListProfiles};
 use pictl_protocol::methods::restore::ListRestorable;
-use pictl_protocol::methods::sessions::{FindSession, ListSessions};
+use pictl_protocol::methods::sessions::{FindSession, ListSessions, ListTrees};
 use pictl_protocol::rpc::Method;
 
 /// The request itself may be what ends the daemon.
@@ -13,7 +14,8 @@ pub const MAX_REPEATS: u32 = 3;
 /// A daemon that is not back by then was stopped on purpose.
 pub const RESTART_TIMEOUT: Duration = Duration::from_secs(10);
 
-const NAMES: [&str; 11] = [
+const NAMES: &[&str] = &[
+    GetSettings::NAME,
     List::NAME,
     Get::NAME,
     Count::NAME,
@@ -22,6 +24,7 @@ const NAMES: [&str; 11] = [
     GetQuestion::NAME,
     ListSessions::NAME,
     FindSession::NAME,
+    ListTrees::NAME,
     ListRestorable::NAME,
     ListProfiles::NAME,
     ListHandoffs::NAME,

@@ -17,11 +17,13 @@ use tokio_util::sync::CancellationToken;
 use crate::live_list::{LiveList, MAX_POLL_AGE, Subscription, TextMatch};
 use crate::problems::Problems;
 use crate::server::{Call, Connection, Router};
+use crate::sources::hosts::Hosts;
 
 const SUBSCRIPTIONS: &str = "subscriptions";
 
 struct Instances {
     live_list: Rc<LiveList>,
+    hosts: Rc<Hosts>,
     problems: Rc<Problems>,
 }
 
@@ -43,12 +45,13 @@ struct Subscriber {
     unsubscribed: CancellationToken,
 }
 
-pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, problems: &Rc<Problems>) {
-    let instances = Rc::new(Instances { live_list: live_list.clone(), problems: problems.clone() });
+pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, hosts: &Rc<Hosts>, problems: &Rc<Problems>) {
+    let instances =
+        Rc::new(Instances { live_list: live_list.clone(), hosts: hosts.clone(), problems: problems.clone() });
     router.on(&instances, list);
     router.on(&instances, subscribe);
     router.on(&instances, unsubscribe);
-    router.on(live_list, get);
+    router.on(&instances, get);
     router.on(live_list, count);
 }
 
@@ -63,8 +66,9 @@ async fn list(instances: &Rc<Instances>, _: &Call, request: ListAsJson) -> Resul
     Ok(instances.snapshot(instances.live_list.as_json(&rows)))
 }
 
-async fn get(live_list: &Rc<LiveList>, _: &Call, Get { target, caller }: Get) -> Result<Arc<Instance>, Error> {
-    live_list.resolve(&target, &caller, TextMatch::Anywhere).await
+async fn get(instances: &Rc<Instances>, _: &Call, Get { target, caller }: Get) -> Result<Arc<Instance>, Error> {
+    instances.hosts.until_tried(&target).await;
+    instances.live_list.resolve(&target, &caller, TextMatch::Anywhere).await
 }
 
 async fn count(live_list: &Rc<LiveList>, _: &Call, Count { scope }: Count) -> Result<Counts, Error> {

@@ -47,7 +47,7 @@ pub fn start(services: &Services) -> Router {
     let Services { home, problems, settings, tmux, hosts, live_list } = services;
     let mut router = Router::default();
     daemon::serve(&mut router, settings);
-    instances::serve(&mut router, live_list, problems);
+    instances::serve(&mut router, live_list, hosts, problems);
     reports::serve(&mut router, live_list);
     marks::serve(&mut router, live_list, hosts);
     jump::serve(&mut router, live_list, tmux, hosts);

@@ -3,6 +3,7 @@
 mod mixed;
 mod stored;
 mod upgrade;
+mod waiting;
 
 use crate::support::Release::{Current, First};
 use crate::support::*;

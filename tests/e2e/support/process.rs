@@ -118,6 +118,13 @@ impl Output {
     pub fn json(self) -> Value {
         parse_json(&self.success().stdout)
     }
+
+    /// Asserts exit code 124, and parses the output as one JSON value.
+    #[track_caller]
+    pub fn timed_out(self) -> Value {
+        assert_eq!(self.code, 124, "{self:#?}");
+        parse_json(&self.stdout)
+    }
 }
 
 /// Signals a process that this test started.

@@ -12,9 +12,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Once, OnceLock};
 use std::thread;
 
-use super::Output;
 use super::model::Model;
 use super::process::read_lossy;
+use super::{Output, Process};
 
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 /// Caches that all tests share, and that last between runs.
@@ -162,6 +162,12 @@ impl Sandbox {
     #[track_caller]
     pub fn pictl(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Output {
         self.run(self.command("pictl").args(args))
+    }
+
+    /// Starts `pictl` in the background, with its input open.
+    #[track_caller]
+    pub fn start_pictl(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Process {
+        self.spawn(self.command("pictl").args(args))
     }
 
     /// The model that this sandbox's Pis talk to.

@@ -9,10 +9,15 @@ mod send;
 mod wait;
 
 use std::rc::Rc;
+use std::sync::Arc;
+
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::instances::Caller;
+use pictl_protocol::rpc::Error;
 
 use self::cycles::Cycles;
 use super::link::Links;
-use crate::live_list::LiveList;
+use crate::live_list::{LiveList, TextMatch};
 use crate::server::Router;
 use crate::sources::hosts::Hosts;
 
@@ -35,4 +40,12 @@ pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, hosts: &Rc<Hosts>, l
     router.on(&talk, read::detach);
     router.on(&talk, wait::wait);
     router.on(&talk, wait::wait_many);
+}
+
+impl Talk {
+    /// For a request that a client repeats after a restart, when a host's rows may not be back yet.
+    async fn resolve(&self, target: &str, caller: &Caller, text: TextMatch) -> Result<Arc<Instance>, Error> {
+        self.hosts.until_tried(target).await;
+        self.live_list.resolve(target, caller, text).await
+    }
 }

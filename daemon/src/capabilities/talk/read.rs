@@ -29,7 +29,7 @@ struct Attachment {
 }
 
 pub async fn read(talk: &Rc<Talk>, _: &Call, ReadChat { target, last, caller }: ReadChat) -> Result<Excerpt, Error> {
-    let row = talk.live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
+    let row = talk.resolve(&target, &caller, TextMatch::Anywhere).await?;
     talk.links.check_reachable(&row).await?;
     let has_mail = ask_mail(talk, &row).await == Some(Pending::Message);
     let excerpt = talk.links.call_once(&row.id, |_| LinkRead { last }).await?;
@@ -40,7 +40,7 @@ pub async fn attach(talk: &Rc<Talk>, call: &Call, request: Attach) -> Result<Arc
     let viewer = call.connection.clone();
     // This comes before any await, so that a `detach` that was sent right behind the request ends it.
     let end_of_all = viewer.end_of_streams(ALL_ATTACHMENTS);
-    let row = talk.live_list.resolve(&request.target, &request.caller, TextMatch::Anywhere).await?;
+    let row = talk.resolve(&request.target, &request.caller, TextMatch::Anywhere).await?;
     talk.links.check_reachable(&row).await?;
     let ends = [end_of_all, viewer.end_of_streams(&attachments_to(&row.id))];
     let attachment = Attachment { links: talk.links.clone(), id: row.id.clone(), viewer, ends };

@@ -46,7 +46,7 @@ pub async fn send(talk: &Rc<Talk>, call: &Call, request: SendMessage) -> Result<
 
 pub async fn receipt(talk: &Rc<Talk>, call: &Call, request: GetReceipt) -> Result<Receipt, Error> {
     let GetReceipt { target, message, seen, caller } = request;
-    let id = &talk.live_list.resolve(&target, &caller, TextMatch::WholeName).await?.id;
+    let id = &talk.resolve(&target, &caller, TextMatch::WholeName).await?.id;
     let awaited = Awaited::answer_of(id);
     let request = LinkReceipt { message, seen };
     let next_stage = talk.cycles.refuse_endless(call, &awaited, talk.links.call_repeatable(id, &request));

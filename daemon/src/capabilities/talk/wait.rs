@@ -29,11 +29,10 @@ const MAX_IDS: usize = 1000;
 const MIN_TIMEOUT_MS: u64 = 250;
 /// Work that a Pi gives up before it has begun changes no row, so the Pi is asked again.
 const ASK_INTERVAL: Duration = Duration::from_millis(200);
-const DIALOG: StatusPattern = StatusPattern::Is(Status::Waiting, Some(Reason::Dialog));
 
 pub async fn wait(talk: &Rc<Talk>, call: &Call, request: WaitUntil) -> Result<Arc<Instance>, Error> {
     let WaitUntil { target, until, timeout_ms, caller } = request;
-    let row = talk.live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
+    let row = talk.resolve(&target, &caller, TextMatch::Anywhere).await?;
     let request = WaitMany { ids: vec![row.id.clone()], until, timeout_ms, ..WaitMany::default() };
     match wait_many(talk, call, request).await?.pop() {
         Some(Waited { outcome: WaitOutcome::Reached, instance: Some(row), .. }) => Ok(row),
@@ -94,20 +93,17 @@ impl<'a> Watch<'a> {
         let changes = live_list.subscribe(move |row| row.id == id || row.parent.as_ref() == Some(&id));
         let process = live_list.process(self.id);
         loop {
-            let row = live_list.row(self.id);
-            if row.is_none() && !hosts.is_on_silent_host(self.id) {
-                break;
+            match live_list.row(self.id) {
+                Some(row) if self.has_reached(&row).await? => {
+                    self.state.borrow_mut().outcome = WaitOutcome::Reached;
+                    return Ok(self.id);
+                }
+                Some(_) => {}
+                None if hosts.is_on_silent_host(self.id) => self.note(Some(Pending::NoAnswer)),
+                None => break,
             }
-            if let Some(row) = row
-                && self.has_reached(row).await?
-            {
-                self.state.borrow_mut().outcome = WaitOutcome::Reached;
-                return Ok(self.id);
-            }
-            if self.state.borrow().instance.is_none() {
-                self.note(Some(Pending::NoAnswer));
-            }
-            let _ = timeout(if self.must_ask_again() { ASK_INTERVAL } else { Duration::MAX }, changes.next()).await;
+            let pause = if self.must_ask_again() { ASK_INTERVAL } else { Duration::MAX };
+            let _ = timeout(pause, changes.next()).await;
         }
         self.note(None);
         if let Some(process) = process.filter(|_| self.request.exited) {
@@ -118,27 +114,28 @@ impl<'a> Watch<'a> {
         Ok(self.id)
     }
 
-    async fn has_reached(&self, row: Arc<Instance>) -> Result<bool, Error> {
+    async fn has_reached(&self, row: &Arc<Instance>) -> Result<bool, Error> {
         let until = &self.request.until;
-        let shown = self.pending_in_rows(&row);
-        let is_wanted = until.iter().any(|pattern| pattern.matches(&row));
-        let is_settled = StatusPattern::Idle.matches(&row);
+        let shown = self.pending_in_rows(row);
+        let is_wanted = until.iter().any(|pattern| pattern.matches(row));
+        let is_settled = StatusPattern::Idle.matches(row);
         self.state.borrow_mut().instance = Some(row.clone());
         if is_wanted && is_settled && shown.is_none() {
-            return Ok(self.confirm_done(&row).await);
+            return Ok(self.confirm_done(row).await);
         }
         self.note(shown);
         if !is_wanted && row.reason == Some(Reason::NoExtension) && !self.request.exited {
             // Its status would stay unknown for ever.
-            self.talk.links.check_reachable(&row).await?;
+            self.talk.links.check_reachable(row).await?;
         }
         // Whoever also waits for a question is not held by an agent that has one.
-        let is_awaited_question = shown == Some(Pending::Dialog) && until.contains(&DIALOG);
+        let is_awaited_question = shown == Some(Pending::Dialog) && until.iter().any(includes_dialog);
         Ok(is_wanted && (!is_settled || is_awaited_question))
     }
 
     /// Only the Pi knows of work that it has not begun.
     async fn confirm_done(&self, row: &Instance) -> bool {
+        // If the time runs out during a repeated question, the last answer stands.
         if !self.must_ask_again() {
             self.note(Some(Pending::NoAnswer));
         }
@@ -161,8 +158,8 @@ impl<'a> Watch<'a> {
         if row.status == Status::Running {
             return Some(Pending::Run);
         }
-        let reporting = self.talk.live_list.rows(|other| is_about_to_report(other, row));
-        (row.children.running > 0 || !reporting.is_empty()).then_some(Pending::Agents)
+        let agents = self.talk.live_list.rows(|other| has_yet_to_report(other, row));
+        (row.children.running > 0 || !agents.is_empty()).then_some(Pending::Agents)
     }
 
     fn must_ask_again(&self) -> bool {
@@ -174,11 +171,15 @@ impl<'a> Watch<'a> {
     }
 }
 
-/// A background agent whose run has ended posts its report, and only then exits.
-fn is_about_to_report(agent: &Instance, owner: &Instance) -> bool {
+fn includes_dialog(pattern: &StatusPattern) -> bool {
+    matches!(pattern, StatusPattern::Is(Status::Waiting, None | Some(Reason::Dialog)))
+}
+
+/// A background agent exits once it has reported. Until then it is at work, unless someone has stopped it.
+fn has_yet_to_report(agent: &Instance, owner: &Instance) -> bool {
     agent.parent.as_ref() == Some(&owner.id)
         && agent.profile.as_ref().is_some_and(|membership| membership.role == Role::Agent)
-        && matches!(agent.status, Status::Finished | Status::Error)
+        && agent.status != Status::Stopped
 }
 
 /// Mail comes first, because fetching it may start a run.

@@ -52,6 +52,7 @@ impl Follower {
             let Err(cause) = self.follow().await;
             self.hosts.connections.borrow_mut().remove(&self.name);
             self.mark_rows_stale();
+            self.mark_tried();
             self.set_problem(ProblemKind::Failed, &format!("cannot be reached: {cause:#}"));
             if began.elapsed() > MAX_RETRY {
                 retry = FIRST_RETRY;
@@ -92,6 +93,7 @@ impl Follower {
         let snapshot = request(connection, &Subscribe { live: false, scope: Scope::LOCAL }).await?;
         self.hosts.connections.borrow_mut().insert(self.name.clone(), connection.clone());
         self.apply_snapshot(&snapshot);
+        self.mark_tried();
         let listen = async {
             while let Some(change) = changes.recv().await {
                 self.apply_change(&change);
@@ -126,6 +128,10 @@ impl Follower {
             self.publish(self.local_row(row));
         }
         self.pass_on_problems(&change.problems);
+    }
+
+    fn mark_tried(&self) {
+        self.hosts.tried.send_if_modified(|tried| tried.insert(self.name.clone()));
     }
 
     fn mark_rows_stale(&self) {

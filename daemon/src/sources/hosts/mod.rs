@@ -7,7 +7,7 @@ mod follower;
 mod ssh;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,6 +19,7 @@ use pictl_protocol::methods::link::Relay;
 use pictl_protocol::rpc::{Error, ErrorKind, Method};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tokio::sync::watch;
 use tokio::task::spawn_local;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -38,6 +39,8 @@ pub struct Hosts {
     settings: Rc<Settings>,
     problems: Rc<Problems>,
     connections: RefCell<HashMap<String, Rc<Connection>>>,
+    /// The hosts whose first connection has been made, or has failed.
+    tried: watch::Sender<HashSet<String>>,
 }
 
 /// A Pi on another machine, as that machine knows it.
@@ -55,8 +58,12 @@ struct RunningFollower {
 
 impl Hosts {
     pub fn start(settings: &Rc<Settings>, problems: &Rc<Problems>, sink: RowSink) -> Rc<Self> {
-        let hosts =
-            Rc::new(Self { settings: settings.clone(), problems: problems.clone(), connections: RefCell::default() });
+        let hosts = Rc::new(Self {
+            settings: settings.clone(),
+            problems: problems.clone(),
+            connections: RefCell::default(),
+            tried: watch::Sender::default(),
+        });
         spawn_local(hosts.clone().follow_settings(sink));
         hosts
     }
@@ -73,14 +80,25 @@ impl Hosts {
 
     /// Whether `id` names a Pi of a host that is not connected, so that a missing row proves nothing.
     pub fn is_on_silent_host(&self, id: &InstanceId) -> bool {
-        let Some((host, _)) = id.as_str().split_once(':') else { return false };
-        self.settings.current().hosts.contains_key(host) && !self.connections.borrow().contains_key(host)
+        self.host_in(id.as_str()).is_some_and(|host| !self.connections.borrow().contains_key(host))
+    }
+
+    /// A daemon that has just started lacks a host's rows. This waits for them, if `target` names that host.
+    pub async fn until_tried(&self, target: &str) {
+        let Some(host) = self.host_in(target) else { return };
+        let mut tried = self.tried.subscribe();
+        let _ = tokio::time::timeout(ANSWER_TIMEOUT, tried.wait_for(|tried| tried.contains(host))).await;
     }
 
     /// The command that attaches a terminal to a remote Pi's pane.
     pub fn attach_argv(&self, remote: &RemoteInstance) -> Vec<String> {
         let host = self.settings.current().hosts.get(&remote.host).cloned().unwrap_or_default();
         ssh::jump_argv(&remote.host, &host, &remote.id)
+    }
+
+    fn host_in<'a>(&self, target: &'a str) -> Option<&'a str> {
+        let (host, _) = target.split_once(':')?;
+        self.settings.current().hosts.contains_key(host).then_some(host)
     }
 
     /// Keeps one follower running for each host in the settings.

@@ -63,7 +63,7 @@ pub enum WaitOutcome {
 pub enum Pending {
     /// It, or a child of it, is blocked on an answer. The row's `detail` has the question.
     Dialog,
-    /// Its command line has a task that it has not begun.
+    /// It was started with a task that it has not begun.
     Task,
     /// A message that was sent to it, or its profile's mail, is queued.
     Message,

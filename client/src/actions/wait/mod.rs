@@ -1,18 +1,20 @@
 //! Waiting for Pis, to a deadline that holds whatever the daemon does.
 
+mod older_daemon;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use pictl_protocol::filter::StatusPattern;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Get, Pending, WaitMany, WaitOutcome, WaitUntil, Waited};
+use pictl_protocol::methods::instances::{Get, Pending, WaitMany, WaitOutcome, Waited};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::status::Reason;
 use pictl_protocol::time::Timestamp;
 
+use crate::caller;
 use crate::daemon::{ANSWER_GRACE, Daemon};
-use crate::{caller, view};
 
 /// A Pi is in the process table for a few seconds before it has loaded the extension.
 const EXTENSION_LOAD_TIME: Duration = Duration::from_secs(8);
@@ -32,8 +34,10 @@ impl Wait {
     pub fn run(&self, targets: &[String]) -> anyhow::Result<Option<Vec<Waited>>> {
         let Some(mut daemon) = Daemon::connect_by(self.last_moment())? else { return Ok(None) };
         let mut found: Vec<Waited> = Vec::new();
+        // One Pi that has gone must not keep the others' outcomes from being told.
+        let may_have_exited = self.exited || targets.len() > 1;
         for target in targets {
-            let Some(entry) = self.find(&mut daemon, target)? else { return Ok(None) };
+            let Some(entry) = self.find(&mut daemon, target, may_have_exited)? else { return Ok(None) };
             if found.iter().all(|other| other.id != entry.id) {
                 found.push(entry);
             }
@@ -47,7 +51,9 @@ impl Wait {
             timeout_ms: self.time_left_ms(),
         };
         let answer = match daemon.repeat_across_restarts::<WaitMany, _>(request, self.last_moment()) {
-            Err(error) if error.kind() == ErrorKind::MethodNotFound => self.with_older_daemon(&mut daemon, &found)?,
+            Err(error) if error.kind() == ErrorKind::MethodNotFound => {
+                older_daemon::wait(self, &mut daemon, found.clone())?
+            }
             answer => answer?,
         };
         let Some(answer) = answer else { return Ok(Some(found)) };
@@ -57,7 +63,7 @@ impl Wait {
     }
 
     /// The entry that stands if the daemon says no more.
-    fn find(&self, daemon: &mut Daemon, target: &str) -> Result<Option<Waited>, Error> {
+    fn find(&self, daemon: &mut Daemon, target: &str, may_have_exited: bool) -> Result<Option<Waited>, Error> {
         let request = Get { target: target.into(), caller: caller::locate(None) };
         let unanswered = |id: InstanceId, instance: Option<Arc<Instance>>| {
             Some(Waited { id, outcome: WaitOutcome::Waiting, waiting_on: Some(Pending::NoAnswer), instance })
@@ -68,8 +74,8 @@ impl Wait {
                 Ok(Some(row)) if self.is_loading(&row) => std::thread::sleep(RETRY_INTERVAL),
                 Ok(Some(row)) => return Ok(unanswered(row.id.clone(), Some(row))),
                 Ok(None) => return Ok(None),
-                // A Pi may exit before the wait for that begins. Any other word may be a typing error.
-                Err(error) if error.kind() == ErrorKind::NotFound && self.exited && is_whole_id(target) => {
+                // Any other word than a whole id may be a typing error.
+                Err(error) if error.kind() == ErrorKind::NotFound && may_have_exited && is_whole_id(target) => {
                     return Ok(unanswered(target.into(), None));
                 }
                 Err(error) => return Err(error),
@@ -82,28 +88,6 @@ impl Wait {
         let is_wanted = self.until.iter().any(|pattern| pattern.matches(row));
         let is_local = row.host.is_none();
         row.reason == Some(Reason::NoExtension) && is_local && is_young && !is_wanted && self.time_left_ms() != Some(0)
-    }
-
-    /// Release 0.1 waits for one Pi's status, and for nothing else.
-    fn with_older_daemon(&self, daemon: &mut Daemon, found: &[Waited]) -> Result<Option<Vec<Waited>>, Error> {
-        let ([first], false) = (found, self.exited) else {
-            let message = "the daemon is too old to wait for several Pis, or for an exit; run: pictl setup";
-            return Err(Error::new(ErrorKind::MethodNotFound, message));
-        };
-        view::note("warning: the daemon is too old to wait for queued work and agents; run: pictl setup");
-        let request = || WaitUntil {
-            target: first.id.to_string(),
-            until: self.until.clone(),
-            timeout_ms: self.time_left_ms(),
-            ..WaitUntil::default()
-        };
-        let (outcome, instance) = match daemon.repeat_across_restarts::<WaitUntil, _>(request, self.last_moment()) {
-            Ok(None) => return Ok(None),
-            Ok(row) => (WaitOutcome::Reached, row),
-            Err(error) if error.kind() == ErrorKind::Timeout => (WaitOutcome::Waiting, error.details().instance),
-            Err(error) => return Err(error),
-        };
-        Ok(Some(vec![Waited { id: first.id.clone(), outcome, waiting_on: None, instance }]))
     }
 
     fn time_left_ms(&self) -> Option<u64> {

@@ -1,0 +1,64 @@
+//! Commands that only read outlive the daemon.
+
+use std::io::{BufRead, BufReader};
+use std::os::unix::net::UnixListener;
+
+use super::*;
+
+#[test]
+fn a_wait_for_several_goes_on_with_the_next_daemon() {
+    let sandbox = Sandbox::new();
+    let answer = sandbox.model().hold("slow");
+    let (_slow, slow) = start(&sandbox);
+    let (_idle, idle) = start(&sandbox);
+    sandbox.pictl(["send", &slow, "slow"]).success();
+    let mut wait = sandbox.start_pictl(["wait", "--all", &slow, &idle]);
+    wait_held_by(&sandbox, &slow, "run");
+
+    sandbox.kill_daemon();
+    wait_held_by(&sandbox, &slow, "run");
+    answer.release();
+
+    assert_eq!(wait.finish().success().stdout, format!("{slow} finished\n{idle} waiting/editor\n"));
+}
+
+/// Runs `pictl` against a socket that closes once it has a request, as a daemon's does when it dies.
+fn with_dying_daemon(sandbox: &Sandbox, args: &[&str]) -> Output {
+    sandbox.pictl(["daemon", "stop"]).success();
+    let _ = std::fs::remove_file(sandbox.socket_path());
+    let listener = UnixListener::bind(sandbox.socket_path()).unwrap();
+    let mut command = sandbox.start_pictl(args);
+    let mut connection = loop {
+        let mut lines = BufReader::new(listener.accept().unwrap().0).lines();
+        // A Pi may connect too. It does not begin with `hello`.
+        if lines.next().is_some_and(|line| line.unwrap().contains(r#""hello""#)) {
+            break lines;
+        }
+    };
+    connection.next().unwrap().unwrap();
+    drop(listener);
+    sandbox.pictl(["daemon", "start"]).success();
+    drop(connection);
+    command.finish()
+}
+
+#[test]
+fn a_command_that_reads_is_asked_again_and_one_that_acts_is_not() {
+    let sandbox = Sandbox::new();
+    let (pi, id) = start_owner(&sandbox);
+    pi.run("hello");
+
+    for (command, expected) in [
+        (&["ls", "--json"][..], id.as_str()),
+        (&["status"], "1 unread"),
+        (&["read", &id], "echo: hello"),
+        (&["sessions", "--json"], "hello"),
+        (&["restore", "--list", "--json"], "live"),
+        (&["profile", "ls"], "work"),
+    ] {
+        let output = with_dying_daemon(&sandbox, command).success();
+        assert!(output.stdout.contains(expected), "{command:?}: {output:?}");
+    }
+    let interrupt = with_dying_daemon(&sandbox, &["interrupt", &id]);
+    assert!(interrupt.stderr.contains("closed the connection"), "{interrupt:?}");
+}
