@@ -17,6 +17,10 @@ export type Outcome = "completed" | "error" | "aborted" | "other";
  */
 export type Obstacle = "dialog" | "compaction" | "run";
 /**
+ * What keeps a Pi from being done.
+ */
+export type Pending = "dialog" | "task" | "message" | "agents" | "no_answer" | "run";
+/**
  * Why an instance needs a person, most urgent first.
  */
 export type Attention = "dialog" | "error" | "result" | "other";
@@ -95,6 +99,14 @@ export interface Protocol {
       params: LinkInterrupt;
       result: Interrupted;
     };
+    "link.mail": {
+      params: LinkMail;
+      result: Pending | null;
+    };
+    "link.pending": {
+      params: LinkPending;
+      result: Pending | null;
+    };
     "link.press": {
       params: LinkPress;
       result: Question | null;
@@ -155,6 +167,10 @@ export interface Protocol {
     "instances.count": {
       params: Count;
       result: Counts;
+    };
+    "instances.detach": {
+      params: Detach;
+      result: Done;
     };
     "instances.get": {
       params: Get;
@@ -220,6 +236,10 @@ export interface Protocol {
       params: TakeBack;
       result: TakenBack;
     };
+    "instances.unsubscribe": {
+      params: Unsubscribe;
+      result: Done;
+    };
     "instances.viewed": {
       params: IsViewed;
       result: boolean;
@@ -227,6 +247,10 @@ export interface Protocol {
     "instances.wait": {
       params: WaitUntil;
       result: Instance;
+    };
+    "instances.wait_many": {
+      params: WaitMany;
+      result: Waited[];
     };
     "link.register": {
       params: RegisterLink;
@@ -621,6 +645,14 @@ export interface Interrupted {
   withdrawn: number;
 }
 /**
+ * Has a member of a profile fetch its mail. Null unless some of it is about to start a run.
+ */
+export interface LinkMail {}
+/**
+ * Asks whether a Pi has work that its status may not show yet. Null if it has none.
+ */
+export interface LinkPending {}
+/**
  * Carries out `instances.press`.
  */
 export interface LinkPress {
@@ -671,6 +703,10 @@ export interface Excerpt {
    * Oldest first.
    */
   messages: ChatMessage[];
+  /**
+   * The last answer is older than the work that is under way or queued. Release 0.1 does not say.
+   */
+  outdated?: boolean | null;
   /**
    * Older messages were asked for, and left out to keep this under 4 MiB.
    */
@@ -740,7 +776,7 @@ export interface Answer {
    */
   outcome: "completed" | "error" | "aborted" | "other";
   /**
-   * Because of a steer, this also answers another message.
+   * Because of a steer or a profile's mail, this also answers another message.
    */
   shared: boolean;
   /**
@@ -868,13 +904,17 @@ export interface ErrorData {
     | "storage"
     | "other";
   /**
-   * With `timeout`, from `instances.send`: how far the message has come.
+   * From `instances.send`, if its wait has failed: how far the message has come.
    */
   receipt?: Receipt | null;
   /**
    * With `ambiguous`: the saved sessions that match. With `not_found`: those that nearly do.
    */
   sessions?: SavedSession[] | null;
+  /**
+   * With `timeout`, from `instances.wait`: what holds that Pi up.
+   */
+  waiting_on?: Pending | null;
 }
 /**
  * A live Pi. What is not known is null.
@@ -2238,6 +2278,15 @@ export interface Counts {
   working?: number | null;
 }
 /**
+ * Ends this connection's attachments, if it has any. No `instances.chat` of theirs follows the answer.
+ */
+export interface Detach {
+  /**
+   * Only those to this Pi, by the `id` that `instances.attach` answered with.
+   */
+  id?: InstanceId | null;
+}
+/**
  * Finds the one instance that a target names.
  */
 export interface Get {
@@ -2900,7 +2949,7 @@ export interface SendMessage {
   wait?: boolean;
 }
 /**
- * Lists the live Pis, then sends `instances.changed` until the connection closes.
+ * Lists the live Pis, then sends `instances.changed` until `instances.unsubscribe` or the connection closes.
  */
 export interface Subscribe {
   /**
@@ -2942,6 +2991,10 @@ export interface TakeBack {
   target: string;
 }
 /**
+ * Ends this connection's subscriptions, if it has any. No `instances.changed` follows the answer.
+ */
+export interface Unsubscribe {}
+/**
  * Asks whether a person is looking at an instance's pane.
  */
 export interface IsViewed {
@@ -2952,6 +3005,8 @@ export interface IsViewed {
 }
 /**
  * Answers with a Pi's row as soon as it is in a wanted state, which may be at once.
+ *
+ * A settled Pi is still waited for while it has a task that it has not begun, a queued message or working agents.
  */
 export interface WaitUntil {
   /**
@@ -2982,6 +3037,54 @@ export interface WaitUntil {
    * Any one will do. None means `idle`.
    */
   until?: StatusPattern[];
+}
+/**
+ * Waits as `instances.wait` does, for several Pis. Answers with one entry for each id, in their order.
+ *
+ * It takes ids, not targets, so that it means the same when it is repeated after a daemon restart.
+ */
+export interface WaitMany {
+  /**
+   * Answer when the wait for one of them has ended, not for all.
+   */
+  any?: boolean;
+  /**
+   * The end of the process will do too.
+   */
+  exited?: boolean;
+  /**
+   * Whole ids. One that no live Pi has counts as exited.
+   */
+  ids: InstanceId[];
+  /**
+   * Answer after this long at the latest. That is no error: the late entries are `waiting`.
+   */
+  timeout_ms?: number | null;
+  /**
+   * Any one will do. None means `idle`, unless `exited` is set.
+   */
+  until?: StatusPattern[];
+}
+/**
+ * How the wait for one Pi stands.
+ */
+export interface Waited {
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+  /**
+   * Its row when that wait ended, or else the last one that was seen.
+   */
+  instance?: Instance | null;
+  /**
+   * Whether the wait for it has ended, and how.
+   */
+  outcome: "reached" | "exited" | "waiting";
+  /**
+   * What holds it up, if that is known.
+   */
+  waiting_on?: Pending | null;
 }
 /**
  * Makes this connection the way to an instance. Only that instance's own process may.

@@ -91,7 +91,8 @@ export class Link {
     const branch = ctx.sessionManager.getBranch();
     const pending = pendingWork(this.#pi, this.#core, ctx);
     // A compaction or a `!command` is work too, but brings no new answer.
-    const isAnswerDue = pending === "task" || pending === "message" || this.#prompts.obstacle() === "run";
+    const isAnswerDue =
+      pending === "task" || pending === "message" || this.#prompts.obstacle() === "run";
     const outdated = isAnswerDue || hasGoneOnSinceAnswer(branch);
     return { ...excerpt(branch, last ?? undefined), outdated };
   }
