@@ -64,6 +64,7 @@ commands! {
     New => new,
     Answer => answer,
     Send => send,
+    Receipt => receipt,
     Read => read,
     Wait => wait,
     Interrupt => interrupt,

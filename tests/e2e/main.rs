@@ -26,3 +26,4 @@ mod status;
 mod status_faults;
 mod support;
 mod talking;
+mod waiting;

@@ -2,7 +2,9 @@
 
 pub mod jump;
 pub mod new;
+pub mod receipt;
 pub mod resume;
 pub mod resume_in_pane;
 pub mod shell;
 pub mod status_line;
+pub mod wait;

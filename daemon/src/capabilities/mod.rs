@@ -48,7 +48,7 @@ pub fn start(services: &Services) -> Router {
     let Services { home, problems, settings, tmux, hosts, live_list } = services;
     let mut router = Router::default();
     daemon::serve(&mut router, settings);
-    instances::serve(&mut router, live_list, problems);
+    instances::serve(&mut router, live_list, hosts, problems);
     reports::serve(&mut router, live_list);
     marks::serve(&mut router, live_list, hosts);
     jump::serve(&mut router, live_list, tmux, hosts);
@@ -59,7 +59,7 @@ pub fn start(services: &Services) -> Router {
 
     let links = link::serve(&mut router, live_list, hosts);
     begin::serve(&mut router, &links);
-    talk::serve(&mut router, live_list, &links);
+    talk::serve(&mut router, live_list, hosts, &links);
     questions::serve(&mut router, live_list, settings, &links);
     profiles::serve(&mut router, home, problems, &links);
 
