@@ -1,6 +1,10 @@
 // Generated from the protocol crate by scripts/types. Do not edit.
 
 /**
+ * Where a message is.
+ */
+export type Delivery = "queued" | "delivered" | "answered" | "withdrawn" | "unconfirmed";
+/**
  * Names one Pi for as long as its process lives. Opaque.
  */
 export type InstanceId = string;
@@ -87,6 +91,10 @@ export interface Protocol {
       params: LinkAnswer;
       result: Done;
     };
+    "link.begin": {
+      params: LinkBegin;
+      result: Begun;
+    };
     "link.dialog": {
       params: LinkDialog;
       result: Question | null;
@@ -163,6 +171,10 @@ export interface Protocol {
     "instances.back": {
       params: Back;
       result: Returned;
+    };
+    "instances.begin": {
+      params: Begin;
+      result: Begun;
     };
     "instances.count": {
       params: Count;
@@ -390,6 +402,42 @@ export interface LinkAnswer {
  * The result of a method that has nothing to report.
  */
 export interface Done {}
+/**
+ * Carries out `instances.begin`.
+ */
+export interface LinkBegin {
+  launch: Launch;
+  /**
+   * As in `instances.begin`.
+   */
+  prompt?: string | null;
+}
+/**
+ * What `pictl new` did for a Pi.
+ */
+export interface Launch {
+  /**
+   * The branch that its work started from, or the commit if no branch was named or checked out.
+   */
+  base?: string | null;
+  /**
+   * The files that were copied from the main checkout, relative to the top of its worktree.
+   */
+  copied?: string[];
+  /**
+   * Its pane was made for it.
+   */
+  made_pane?: boolean;
+}
+/**
+ * What has become of the first prompt.
+ */
+export interface Begun {
+  /**
+   * Null if there was no prompt. While the Pi holds it, it is `queued`.
+   */
+  delivery?: Delivery | null;
+}
 /**
  * Carries out `instances.question`.
  */
@@ -734,7 +782,7 @@ export interface Stage {
    */
   behind?: Obstacle | null;
   /**
-   * Where it is.
+   * Where a message is.
    */
   delivery: "queued" | "delivered" | "answered" | "withdrawn" | "unconfirmed";
 }
@@ -751,7 +799,7 @@ export interface Receipt {
    */
   behind?: Obstacle | null;
   /**
-   * Where it is.
+   * Where a message is.
    */
   delivery: "queued" | "delivered" | "answered" | "withdrawn" | "unconfirmed";
   /**
@@ -966,6 +1014,10 @@ export interface Instance {
    */
   last_run?: LastRun | null;
   /**
+   * How `pictl new` started it; null for any other Pi.
+   */
+  launch?: Launch1 | null;
+  /**
    * How Pi was started.
    */
   mode?: Mode | null;
@@ -1117,6 +1169,23 @@ export interface LastRun {
    * When it began.
    */
   started_at?: Timestamp | null;
+}
+/**
+ * What `pictl new` did for a Pi.
+ */
+export interface Launch1 {
+  /**
+   * The branch that its work started from, or the commit if no branch was named or checked out.
+   */
+  base?: string | null;
+  /**
+   * The files that were copied from the main checkout, relative to the top of its worktree.
+   */
+  copied?: string[];
+  /**
+   * Its pane was made for it.
+   */
+  made_pane?: boolean;
 }
 /**
  * A Pi's part in a profile, as its record and its row have it.
@@ -1310,6 +1379,7 @@ export interface Config {
    * The format's version: 1, if given.
    */
   v?: number | null;
+  worktrees?: WorktreesSettings;
 }
 /**
  * Who may answer dialogs.
@@ -1408,6 +1478,38 @@ export interface SessionsSettings {
    * Move a project's legacy subagent forks out of the way when a Pi starts there.
    */
   tidy_legacy_forks?: boolean;
+}
+/**
+ * Where `pictl new -w` puts worktrees, and how it makes them ready.
+ */
+export interface WorktreesSettings {
+  /**
+   * The folder that holds them, relative to the main checkout. `{repo}` stands for the repository's name.
+   */
+  folder?: string | null;
+  /**
+   * Settings for one repository, by the path of its main checkout.
+   */
+  repos?: {
+    [k: string]: RepoSettings;
+  };
+}
+/**
+ * How a new worktree of one repository is made ready.
+ */
+export interface RepoSettings {
+  /**
+   * Files to copy from the main checkout, by their relative paths.
+   */
+  copy?: string[];
+  /**
+   * Overrides `worktrees.folder`.
+   */
+  folder?: string | null;
+  /**
+   * A command for `sh`, which is run in the worktree before Pi starts.
+   */
+  setup?: string | null;
 }
 /**
  * `handoffs/<id>.json`: what a window left.
@@ -1534,6 +1636,10 @@ export interface Instance1 {
    * The latest run that ended.
    */
   last_run?: LastRun | null;
+  /**
+   * How `pictl new` started it; null for any other Pi.
+   */
+  launch?: Launch1 | null;
   /**
    * How Pi was started.
    */
@@ -1810,6 +1916,10 @@ export interface Record {
    * The latest run that ended.
    */
   last_run?: LastRun | null;
+  /**
+   * How `pictl new` started it; null for any other Pi.
+   */
+  launch?: Launch1 | null;
   /**
    * How Pi was started.
    */
@@ -2210,6 +2320,39 @@ export interface Location1 {
    * The window's number in the session.
    */
   window_index: number;
+}
+/**
+ * Tells a Pi how it was started, and gives it a prompt, which it holds until it has finished starting.
+ *
+ * Only the first call to a Pi has any effect. So it is safe to repeat, and later calls tell how far the prompt is.
+ */
+export interface Begin {
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+  launch: Launch2;
+  /**
+   * As `text` in `instances.send`.
+   */
+  prompt?: string | null;
+}
+/**
+ * What `pictl new` did for a Pi.
+ */
+export interface Launch2 {
+  /**
+   * The branch that its work started from, or the commit if no branch was named or checked out.
+   */
+  base?: string | null;
+  /**
+   * The files that were copied from the main checkout, relative to the top of its worktree.
+   */
+  copied?: string[];
+  /**
+   * Its pane was made for it.
+   */
+  made_pane?: boolean;
 }
 /**
  * Counts the live Pis.
@@ -2814,6 +2957,10 @@ export interface Record1 {
    * The latest run that ended.
    */
   last_run?: LastRun | null;
+  /**
+   * How `pictl new` started it; null for any other Pi.
+   */
+  launch?: Launch1 | null;
   /**
    * How Pi was started.
    */

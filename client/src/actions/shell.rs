@@ -7,7 +7,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::bail;
-use pictl_os::process::{Program, Table};
+use pictl_os::process::{self, Program, Table};
 use pictl_protocol::text::shell_line;
 use pictl_tmux::{PaneDetails, Server};
 use rustix::fs::{Mode, OFlags};
@@ -41,7 +41,7 @@ pub fn run_pictl(
         }
         let is_due = match &since_typed {
             Some(since_typed) => since_typed.elapsed() > RETYPE_AFTER && is_idle_shell(pane),
-            None => waiting.elapsed() > TYPE_ANYWAY_AFTER || is_editing(pane) && is_idle_shell(pane),
+            None => waiting.elapsed() > TYPE_ANYWAY_AFTER || (is_editing(pane) || is_dash(pane)) && is_idle_shell(pane),
         };
         if is_due {
             server.type_line(&pane.id, &line)?;
@@ -68,6 +68,11 @@ fn command_line(arguments: &[&str]) -> anyhow::Result<String> {
     argv.push(program::own_path()?.to_string_lossy().into_owned());
     argv.extend(arguments.iter().map(|argument| argument.to_string()));
     Ok(format!(" {}", shell_line(&argv)))
+}
+
+/// dash, which is `sh` on Debian, has no line editor to wait for.
+fn is_dash(pane: &PaneDetails) -> bool {
+    process::executable(pane.pid).is_some_and(|program| program.ends_with("dash"))
 }
 
 /// A line editor takes the terminal out of canonical mode.

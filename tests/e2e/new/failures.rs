@@ -31,6 +31,7 @@ fn a_pi_that_exits_has_its_own_words_shown() {
     assert_refused(&sandbox, &["work", "--", "--zeppelin"], "Unknown option: --zeppelin");
     assert_refused(&sandbox, &["-C", "nowhere"], "there is no folder nowhere");
     assert_refused(&sandbox, &["--", "--no-extensions"], "Pi needs pictl's extension");
+    assert_refused(&sandbox, &["--", "--resume"], "run: pictl resume");
     assert_eq!(sandbox.pictl(["new", " "]).code, 2);
     assert_eq!(sandbox.pictl(["new", "--base", "main"]).code, 2);
 

@@ -68,6 +68,9 @@ impl From<anyhow::Error> for Failure {
 
 /// Returns once Pi has taken the prompt, or is asking a question. A start that fails is undone.
 pub fn start(wanted: &NewPi, is_cancelled: &AtomicBool) -> anyhow::Result<Started> {
+    // Pi shows that picker before it loads any extension, so nothing would be heard from it.
+    let opens_picker = wanted.pi_options.iter().any(|option| option == "--resume" || option == "-r");
+    ensure!(!opens_picker, "Pi's --resume would wait unseen for a choice; give it --session ID, or run: pictl resume");
     if let Some(host) = &wanted.host {
         return remote::start_on(host, wanted, is_cancelled);
     }
