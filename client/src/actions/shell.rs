@@ -72,7 +72,9 @@ fn command_line(arguments: &[&str]) -> anyhow::Result<String> {
 
 /// dash, which is `sh` on Debian, has no line editor to wait for.
 fn is_dash(pane: &PaneDetails) -> bool {
-    process::executable(pane.pid).is_some_and(|program| program.ends_with("dash"))
+    process::executable(pane.pid)
+        .and_then(|link| link.canonicalize().ok())
+        .is_some_and(|program| program.ends_with("dash"))
 }
 
 /// A line editor takes the terminal out of canonical mode.
