@@ -160,7 +160,7 @@ impl Server {
 
 /// Has tmux start a shell in the background, and print its pane's details.
 fn shell_options(cwd: &str, marker: Option<&str>) -> Vec<String> {
-    let mut options = vec!["-dPF".into(), DETAILS.text(), "-c".into(), quote::literal(cwd).into()];
+    let mut options = vec!["-dPF".into(), DETAILS.text(), "-c".into(), quote::literal(cwd)];
     options.extend(marker.map(|marker| format!("-e{marker}=1")));
     options
 }
