@@ -63,13 +63,11 @@ impl TwoPis {
         }
     }
 
-    /// What `pictl ls` shows in the column FOR.
+    /// What `pictl ls` shows after the mark.
     fn age_of(&self, pi: &Pi) -> String {
         let table = self.sandbox.pictl(["ls"]).success().stdout;
         let line = table.lines().find(|line| line.contains(&pi.id()[..6])).unwrap();
-        let after_status = line.split_whitespace().skip_while(|word| *word != "finished").skip(1);
-        let mut without_unread_mark = after_status.filter(|word| *word != "●");
-        without_unread_mark.next().unwrap_or_else(|| panic!("{table}")).into()
+        line.split_whitespace().nth(1).unwrap_or_else(|| panic!("{table}")).into()
     }
 
     #[track_caller]

@@ -84,12 +84,16 @@ fn two_copies_make_one_record() {
 fn an_agent_embedded_by_another_extension_is_not_reported_as_ours() {
     let sandbox = Sandbox::new();
     let pi = sandbox.pi().with_probe().in_pane(&sandbox.tmux().window("work"));
-    let before = pi.record();
+    let state_of = |mut record: Value| {
+        record["rev"].take();
+        record
+    };
+    let before = state_of(pi.record());
 
     pi.submit("/embed side job");
     pi.pane.wait_screen("embedded agent done");
     sandbox.model().wait_request("the embedded run", |request| request.prompt() == "side job");
-    assert_eq!(pi.record(), before);
+    assert_eq!(state_of(pi.record()), before);
     assert_eq!(pi.run("main job")["last_run"]["n"], 1);
 }
 

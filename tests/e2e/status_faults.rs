@@ -113,7 +113,7 @@ fn a_backgrounded_child_still_counts_after_its_parent_settles() {
     pi.wait_row("a running child", |row| state(row) == "finished" && row["children"]["running"] == 1);
     assert_eq!(sandbox.rows().len(), 1);
     let table = sandbox.pictl(["ls"]).success().stdout;
-    assert!(table.contains("1 running"), "{table}");
+    assert!(table.contains("1 agent working"), "{table}");
 
     child_answer.release();
     pi.wait_row("no running child", |row| row["children"]["running"] == 0);

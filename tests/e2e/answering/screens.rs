@@ -52,7 +52,7 @@ fn eight_pis_behind_a_permission_gate_are_run_from_the_popup_without_visiting_a_
     for (number, pi) in pis.iter().enumerate() {
         select(number);
         screen.wait_screen(&format!("bash: touch made-{number}"));
-        press_until(screen, "C-r", &format!("answer job{number} ›"));
+        screen.press_until("C-r", &format!("answer job{number} ›"));
         if number % 2 == 0 {
             screen.wait_screen("(y) Yes");
             screen.press(&["y", "y"]);
@@ -84,12 +84,12 @@ fn the_sidebar_opens_answers_follows_a_jump_and_closes() {
     screen.wait_screen("Which colour?");
     screen.press(&["C-r"]);
     screen.wait_screen("3. blue");
-    press_until(screen, "3", "› 3. blue");
+    screen.press_until("3", "› 3. blue");
     screen.press(&["Enter"]);
     pi.pane.wait_screen("result: \"blue\"");
 
     screen.wait_screen("idle");
-    press_until(screen, "Enter", "/100k");
+    screen.press_until("Enter", "/100k");
     client.wait_viewing(&pi.pane);
     wait_until(
         "the sidebar to follow",
@@ -116,11 +116,11 @@ fn the_dashboard_in_pi_shows_a_question_and_answers_it() {
     own.submit("/dashboard");
     own.pane.wait_screen("bash: echo first");
     own.pane.wait_screen("(y) Yes");
-    press_until(&own.pane, "C-r", "your keys go to the dialog");
+    own.pane.press_until("C-r", "your keys go to the dialog");
     own.pane.press(&["y", "y"]);
 
     own.pane.wait_screen("2. No");
-    press_until(&own.pane, "C-r", "answer ›");
+    own.pane.press_until("C-r", "answer ›");
     own.pane.run("no");
     wait_tool_result(&sandbox, "denied");
     own.pane.wait_screen("> work");
@@ -143,12 +143,12 @@ fn attach_answers_both_sorts_of_dialog_and_keeps_the_prompt_that_was_being_typed
     turn.release();
 
     viewer.wait_screen("(y) Yes");
-    press_until(&viewer, "y", "1. Yes");
+    viewer.press_until("y", "1. Yes");
     let mut piped = sandbox.spawn(sandbox.command("pictl").args(["attach", &pi.id()]));
     piped.write("yes\n");
     wait_until("a refusal", || piped.stdout(), |text| text.contains("not sent, because a question is open"));
 
-    press_until(&viewer, "2", "› 2");
+    viewer.press_until("2", "› 2");
     viewer.press(&["Enter"]);
     wait_tool_result(&sandbox, "denied");
     viewer.wait_screen("› half a thought");

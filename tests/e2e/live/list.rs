@@ -64,12 +64,13 @@ fn the_table_fits_the_terminal_and_marks_the_callers_own_pi() {
         pane.run(&format!("clear; pictl ls; echo done {width}"));
         let screen = pane.wait_screen_that("the table", |screen| screen.contains(&format!("\ndone {width}")));
         let lines: Vec<_> = screen.lines().take_while(|line| !line.starts_with("done")).collect();
-        assert_eq!(lines.len(), 3, "{screen}");
+        // A narrow terminal gives each row a second line.
+        assert_eq!(lines.len(), if width == 120 { 2 } else { 4 }, "{screen}");
         assert!(lines.iter().all(|line| line.width() <= width.into()), "{screen}");
-        assert!(lines[1].starts_with(&format!("* {}", &own.id[..6])), "{screen}");
-        assert!(lines[1].contains("app (main)"), "{screen}");
+        assert!(lines[0].contains("app own *"), "{screen}");
+        assert!(screen.contains(&own.id[..6]), "{screen}");
     }
-    assert!(pane.styled_screen().contains("\x1b[31m"));
+    assert!(pane.styled_screen().contains("\x1b[2m"));
 
     pane.run("clear; NO_COLOR=1 pictl ls; echo plain $?");
     pane.wait_screen("plain 0");

@@ -66,8 +66,9 @@ fn a_dialog_waits_for_a_person_and_the_agent_ends_with_its_owner_even_so() {
     let terminal = sandbox.terminal();
     terminal.run(&format!("pictl attach {id}"));
     terminal.wait_screen("1. Yes");
-    terminal.run("sure, whatever");
-    terminal.wait_screen("type the number");
+    terminal.press_until("x", "› x");
+    terminal.run("");
+    terminal.wait_screen("type one of the options");
     terminal.press(&["C-u"]);
     terminal.run("1");
     assert_eq!(tool_results(&sandbox, "risky"), ["allowed"]);

@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use rustix::fs::{Mode, OFlags};
 use rustix::termios::tcgetwinsize;
@@ -205,6 +206,22 @@ impl Pane {
     /// The screen with its colour and style escapes.
     pub fn styled_screen(&self) -> String {
         self.tmux.run(["capture-pane", "-p", "-e", "-t", &self.id])
+    }
+
+    /// Presses `key` until the screen has `text`. Keys are ignored for a moment after a question has changed.
+    #[track_caller]
+    pub fn press_until(&self, key: &str, text: &str) -> String {
+        let is_shown = || self.screen().contains(text);
+        let press = || {
+            if !is_shown() {
+                self.press(&[key]);
+            }
+            // Only a pause ends that moment, for keys that go on coming are taken for typing in flight.
+            let pause_end = Instant::now() + Duration::from_millis(400);
+            wait_until("a pause or the text", || is_shown() || Instant::now() > pause_end, |done| *done);
+            self.screen()
+        };
+        wait_until(text, press, |screen| screen.contains(text))
     }
 
     /// Awaits `text` on the screen, and returns the screen.

@@ -57,6 +57,10 @@ local function draw(buffer, question)
   vim.bo[buffer].modifiable = true
   vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.tbl_map(view.sanitize, lines))
   vim.bo[buffer].modifiable = false
+  local window = vim.fn.bufwinid(buffer)
+  if window ~= -1 then
+    vim.api.nvim_win_set_height(window, vim.api.nvim_win_text_height(window, {}).all)
+  end
   return first_option
 end
 
