@@ -5,6 +5,7 @@
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { registerChanges } from "./changes/register.ts";
+import { registerClosing } from "./closing/register.ts";
 import { claimCore } from "./core.ts";
 import { registerDashboard } from "./dashboard/register.ts";
 import { registerDialogs } from "./dialogs/register.ts";
@@ -29,6 +30,7 @@ export default function pictl(pi: ExtensionAPI): void {
   pi.on("session_start", () => core.daemon.start());
   registerChanges(pi, core);
   const link = registerLink(pi, core, dialogs);
+  registerClosing(pi, core, dialogs);
   registerDashboard(pi, core);
   registerRestore(pi, core);
   registerNaming(pi, core);

@@ -68,6 +68,9 @@ commands! {
     Wait => wait,
     Interrupt => interrupt,
     Attach => attach,
+    Diff => diff,
+    Rename => rename,
+    Close => close,
 
     Sessions => sessions,
     Resume => resume,

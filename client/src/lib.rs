@@ -15,6 +15,7 @@ mod daemon;
 mod dashboard;
 mod exit;
 mod extension;
+mod git_pager;
 mod pi;
 mod program;
 mod service;

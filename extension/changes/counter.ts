@@ -2,7 +2,8 @@
 
 import { setTimeout as delay } from "node:timers/promises";
 import type { Core } from "../core.ts";
-import { countChanges, headOf } from "./git-diff.ts";
+import type { DiffBase } from "../protocol.d.ts";
+import { countChanges, findBase, headOf } from "./git-diff.ts";
 
 /** Counting takes a fifth of the time at most, however many tools end. */
 const PAUSE_FACTOR = 4;
@@ -30,7 +31,7 @@ export class ChangeCounter {
     while (this.#isOutdated && !this.#isStopped()) {
       this.#isOutdated = false;
       const startedAt = performance.now();
-      const changes = await this.#count().catch(() => undefined);
+      const changes = await this.base().then(countChanges).catch(() => undefined);
       if (!this.#isStopped()) this.#core.reporter.update({ changes });
 
       const tookMs = performance.now() - startedAt;
@@ -42,10 +43,11 @@ export class ChangeCounter {
     this.#isCounting = false;
   }
 
-  async #count() {
+  /** What the changes are counted against, and so what `pictl diff` compares with. */
+  async base(): Promise<DiffBase> {
     const startingHeads = this.#core.keep("changes", () => new Map<string, string>());
     const startingHead = startingHeads.get(this.#cwd) ?? (await headOf(this.#cwd));
     startingHeads.set(this.#cwd, startingHead);
-    return countChanges(this.#cwd, startingHead, this.#core.reporter.record.launch?.base);
+    return findBase(this.#cwd, startingHead, this.#core.reporter.record.launch?.base);
   }
 }

@@ -4,7 +4,11 @@ import { mkdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test, type TestContext } from "node:test";
 import { scratchFolder } from "../../tests/fixtures/scratch.ts";
-import { countChanges, headOf } from "./git-diff.ts";
+import { countChanges, findBase, headOf } from "./git-diff.ts";
+
+async function count(...where: Parameters<typeof findBase>) {
+  return countChanges(await findBase(...where));
+}
 
 function repository(t: TestContext) {
   const top = scratchFolder(t);
@@ -34,7 +38,7 @@ test("on the default branch, commits since the start count, and so do edits and 
   write("binary", "\0\n");
   write("ignored", "1\n");
   mkdirSync(join(top, "sub"));
-  assert.deepEqual(await countChanges(join(top, "sub"), start), { files: 4, added: 5, removed: 1 });
+  assert.deepEqual(await count(join(top, "sub"), start), { files: 4, added: 5, removed: 1 });
 });
 
 test("on another branch, the base is where it left the default one", async (t) => {
@@ -44,7 +48,7 @@ test("on another branch, the base is where it left the default one", async (t) =
   commit("later on main", "1\n2\n3\n");
   git("switch", "--quiet", "work");
   commit("b", "1\n2\n");
-  assert.deepEqual(await countChanges(top, await headOf(top)), { files: 1, added: 2, removed: 0 });
+  assert.deepEqual(await count(top, await headOf(top)), { files: 1, added: 2, removed: 0 });
 });
 
 test("the branch that a Pi was started from is the base, for as long as it exists", async (t) => {
@@ -55,15 +59,15 @@ test("the branch that a Pi was started from is the base, for as long as it exist
   git("switch", "--quiet", "--create", "work");
   commit("c", "1\n");
   const head = await headOf(top);
-  assert.deepEqual(await countChanges(top, head, "release"), { files: 1, added: 1, removed: 0 });
+  assert.deepEqual(await count(top, head, "release"), { files: 1, added: 1, removed: 0 });
   git("branch", "-D", "release");
-  assert.deepEqual(await countChanges(top, head, "release"), { files: 2, added: 3, removed: 0 });
+  assert.deepEqual(await count(top, head, "release"), { files: 2, added: 3, removed: 0 });
 });
 
 test("without commits, everything is new", async (t) => {
   const { top, write } = repository(t);
   write("empty", "");
-  assert.deepEqual(await countChanges(top, await headOf(top)), { files: 1, added: 0, removed: 0 });
+  assert.deepEqual(await count(top, await headOf(top)), { files: 1, added: 0, removed: 0 });
 });
 
 test("a touched file is no change, and the index is neither locked nor written", async (t) => {
@@ -73,14 +77,14 @@ test("a touched file is no change, and the index is neither locked nor written",
   const index = () => statSync(join(top, ".git/index")).ino;
   const before = index();
   const none = { files: 0, added: 0, removed: 0 };
-  assert.deepEqual(await countChanges(top, await headOf(top)), none);
+  assert.deepEqual(await count(top, await headOf(top)), none);
   assert.equal(index(), before);
   write(".git/index.lock", "");
-  assert.deepEqual(await countChanges(top, await headOf(top)), none);
+  assert.deepEqual(await count(top, await headOf(top)), none);
 });
 
 test("it gives up on a thousand untracked files", async (t) => {
   const { top, write } = repository(t);
   for (let number = 0; number <= 1000; number++) write(`${number}`, "");
-  await assert.rejects(countChanges(top, await headOf(top)), /too many/);
+  await assert.rejects(count(top, await headOf(top)), /too many/);
 });

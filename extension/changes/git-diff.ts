@@ -1,7 +1,7 @@
 // Has git count what differs from the base. Only commands that take no lock are used: `git diff`
 // and `git status` refresh the index, and would make the user's own commit fail meanwhile.
 
-import type { Changes } from "../protocol.d.ts";
+import type { Changes, DiffBase } from "../protocol.d.ts";
 import { ProgramError, runProgram } from "../subprocess.ts";
 
 /** More than this is a folder that should have been ignored, and is not counted. */
@@ -17,12 +17,17 @@ export async function headOf(cwd: string): Promise<string> {
 }
 
 /**
- * Rejects if git fails or takes too long. `startingHead` is the base on the default branch.
+ * Rejects outside a checkout. `startingHead` is the base on the default branch.
  * `launchBase` is the branch that `pictl new` started from, which comes before either.
  */
-export async function countChanges(cwd: string, startingHead: string, launchBase?: string | null): Promise<Changes> {
+export async function findBase(cwd: string, startingHead: string, launchBase?: string | null): Promise<DiffBase> {
   const top = (await git(cwd, "rev-parse", "--show-toplevel")).replace(/\n$/, "");
   const base = (await mergeBaseWithLaunch(top, launchBase)) ?? (await mergeBaseWithDefault(top)) ?? startingHead;
+  return { folder: top, base };
+}
+
+/** Rejects if git fails or takes too long. */
+export async function countChanges({ folder: top, base }: DiffBase): Promise<Changes> {
   const tracked = await countTracked(top, base);
   const untracked = await countUntracked(top);
   return {

@@ -1,5 +1,6 @@
 import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
+import { RpcError } from "../errors.ts";
 import { multiplexerOf, registerPromptSection } from "../multiplexer/index.ts";
 
 /** The type of the session entry that stores a label. */
@@ -36,6 +37,17 @@ export function registerNaming(pi: ExtensionAPI, core: Core): void {
     const named = core.keep("naming", () => ({ window: false }));
     if (label) named.window = true;
     if (reason === "quit" && named.window && !parent) multiplexerOf(core).releaseWindowName?.();
+  });
+
+  core.daemon.onRequest("link.rename", ({ name, expires_at }) => {
+    if (Date.now() > expires_at) throw new RpcError("timeout", "that Pi read the request too late");
+    if (!reporter.record.session_id || sessionEnd.signal.aborted) {
+      throw new RpcError("busy", "that Pi is starting, or changing its session; try again");
+    }
+    pi.setSessionName(name);
+    // Pi's event for this comes after the answer.
+    reporter.update({ name: pi.getSessionName() });
+    return {};
   });
 
   registerPromptSection(pi, async () => {

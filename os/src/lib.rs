@@ -1,6 +1,7 @@
 //! What pictl asks of the operating system, on Linux and on macOS. Everything here blocks.
 
 mod file_id;
+pub mod git;
 pub mod process;
 pub mod socket;
 pub mod subprocess;

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process_group};
 
-const MAX_OUTPUT_BYTES: usize = 16 * 1024 * 1024;
+pub const MAX_OUTPUT_BYTES: usize = 16 * 1024 * 1024;
 
 /// Why a program gave no output to use.
 #[derive(Debug, thiserror::Error)]
@@ -29,6 +29,7 @@ struct Output {
     /// `None` once it has ended, or has passed the limit.
     pipe: Option<File>,
     bytes: Vec<u8>,
+    max_bytes: usize,
 }
 
 /// Returns the program's stdout, if it succeeds within `timeout`.
@@ -53,13 +54,23 @@ pub fn start(command: &mut Command, stdin: Stdio) -> io::Result<Child> {
 
 /// The second half of [`run`], for a program from [`start`].
 pub fn finish(mut child: Child, timeout: Duration) -> Result<String, Failure> {
+    run_reading(command, input, timeout, None)
+}
+
+/// Like [`run`], but a program that has printed `max_bytes` is not read further, and counts as a success.
+pub fn run_cut(command: &mut Command, input: &[u8], timeout: Duration, max_bytes: usize) -> Result<String, Failure> {
+    run_reading(command, input, timeout, Some(max_bytes))
+}
+
+fn run_reading(command: &mut Command, input: &[u8], timeout: Duration, cut: Option<usize>) -> Result<String, Failure> {
     let deadline = Instant::now() + timeout;
-    let mut outputs = [Output::new(child.stdout.take()), Output::new(child.stderr.take())];
+    let stdout = Output::new(child.stdout.take(), cut.unwrap_or(MAX_OUTPUT_BYTES));
+    let mut outputs = [stdout, Output::new(child.stderr.take(), MAX_OUTPUT_BYTES)];
     // The program is reaped last, so that its group's id is still ours to signal.
     let ended = read_to_end(&mut outputs, deadline).and_then(|()| wait(&mut child, deadline));
     let [stdout, stderr] = outputs.map(|output| String::from_utf8_lossy(&output.bytes).into_owned());
     match ended {
-        Ok(status) if status.success() => Ok(stdout),
+        Ok(status) if status.success() || cut.is_some_and(|max_bytes| stdout.len() >= max_bytes) => Ok(stdout),
         Ok(status) => Err(Failure::Exit { status, stderr }),
         Err(error) => {
             let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
@@ -76,8 +87,8 @@ impl Failure {
 }
 
 impl Output {
-    fn new(pipe: Option<impl Into<OwnedFd>>) -> Self {
-        Self { pipe: pipe.map(|pipe| File::from(pipe.into())), bytes: Vec::new() }
+    fn new(pipe: Option<impl Into<OwnedFd>>, max_bytes: usize) -> Self {
+        Self { pipe: pipe.map(|pipe| File::from(pipe.into())), bytes: Vec::new(), max_bytes }
     }
 
     /// Only for a pipe that `poll` has found ready, so that it does not block.
@@ -86,7 +97,7 @@ impl Output {
         let mut buffer = [0; 16 * 1024];
         let length = pipe.read(&mut buffer)?;
         self.bytes.extend(&buffer[..length]);
-        if length == 0 || self.bytes.len() >= MAX_OUTPUT_BYTES {
+        if length == 0 || self.bytes.len() >= self.max_bytes {
             self.pipe = None;
         }
         Ok(())

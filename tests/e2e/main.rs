@@ -9,6 +9,7 @@ mod dashboard;
 mod details;
 mod editor;
 mod extension;
+mod finishing;
 mod formats;
 mod harness;
 mod live;

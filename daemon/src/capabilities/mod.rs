@@ -4,7 +4,9 @@
 mod begin;
 mod claims;
 mod clean;
+mod close;
 mod daemon;
+mod diff;
 mod instances;
 mod jump;
 mod link;
@@ -13,6 +15,7 @@ mod notifications;
 mod preview;
 mod profiles;
 mod questions;
+mod rename;
 mod reports;
 mod restore;
 mod sessions;
@@ -61,6 +64,9 @@ pub fn start(services: &Services) -> Router {
     begin::serve(&mut router, &links);
     talk::serve(&mut router, live_list, &links);
     questions::serve(&mut router, live_list, settings, &links);
+    diff::serve(&mut router, live_list, hosts, &links);
+    rename::serve(&mut router, live_list, tmux, hosts, &links);
+    close::serve(&mut router, live_list, tmux, hosts, &links);
     profiles::serve(&mut router, home, problems, &links);
 
     let claims = claims::serve(&mut router, live_list);

@@ -24,6 +24,9 @@ messages! {
     callback "link.take_back": LinkTakeBack => instances::TakenBack;
     callback "link.read": LinkRead => instances::Excerpt;
     callback "link.interrupt": LinkInterrupt => instances::Interrupted;
+    callback "link.base": LinkBase => instances::DiffBase;
+    callback "link.rename": LinkRename => Done;
+    callback "link.close": LinkClose => Done;
     callback "link.follow": LinkFollow => Option<ChatUpdate>;
     callback "link.dialog": LinkDialog => Option<Question>;
     callback "link.reply": LinkReply => Done;
@@ -98,6 +101,30 @@ pub struct LinkRead {
 /// Carries out `instances.interrupt`.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LinkInterrupt {
+    /// As in `link.send`.
+    pub expires_at: Timestamp,
+}
+
+/// Asks what the row's `changes` are counted against now, and has them counted again.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkBase {}
+
+/// Carries out `instances.rename`, but for the window.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkRename {
+    /// The session's new name.
+    pub name: String,
+    /// As in `link.send`.
+    pub expires_at: Timestamp,
+}
+
+/// Has a Pi begin its own shutdown.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkClose {
+    /// As in `instances.close`.
+    pub force: bool,
+    /// Only refuse, if it would.
+    pub dry_run: bool,
     /// As in `link.send`.
     pub expires_at: Timestamp,
 }

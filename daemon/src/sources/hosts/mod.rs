@@ -111,6 +111,21 @@ impl RemoteInstance {
         answer.unwrap_or_else(|_| Err(Error::new(ErrorKind::Timeout, "that Pi's machine did not answer")))
     }
 
+    /// What its machine knows it by.
+    pub fn target(&self) -> String {
+        self.id.to_string()
+    }
+
+    /// Makes a request that may take its machine long. That machine keeps the deadline, and errors name it.
+    pub async fn call_slow<M: Method>(&self, request: &M) -> Result<M::Output, Error> {
+        self.connection.request(request).await.map_err(|error| match error.kind() {
+            ErrorKind::MethodNotFound => {
+                Error::new(ErrorKind::Refused, format!("pictl on {} is too old for this; upgrade it there", self.host))
+            }
+            _ => Error { message: format!("on {}: {}", self.host, error.message), ..error },
+        })
+    }
+
     /// Has its machine pass a callback on to it. That machine keeps the deadline, if there is to be one.
     pub async fn relay<T: DeserializeOwned>(&self, method: &str, params: Value, repeatable: bool) -> Result<T, Error> {
         let relay = Relay { id: self.id.clone(), method: method.into(), params, repeatable };

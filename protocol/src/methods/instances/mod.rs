@@ -1,6 +1,7 @@
 //! `instances.*`: the live list, and all that can be done with one of its rows.
 
 mod begin;
+mod finish;
 mod jump;
 mod list;
 mod marks;
@@ -16,6 +17,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::begin::*;
+pub use self::finish::*;
 pub use self::jump::*;
 pub use self::list::*;
 pub use self::marks::*;
@@ -62,6 +64,10 @@ messages! {
     method "instances.question": GetQuestion => Option<Question>;
     method "instances.answer": AnswerQuestion => Done;
     method "instances.press": PressKeys => Option<Question>;
+
+    method "instances.diff": GetDiff => Diff;
+    method "instances.rename": Rename => Arc<Instance>;
+    method "instances.close": Close => Vec<Closed>;
 
     method "instances.report": ReportState => Done;
 }

@@ -1,0 +1,79 @@
+use std::collections::BTreeSet;
+
+use anyhow::ensure;
+use pictl_protocol::methods::instances::{Close, Closed};
+use pictl_protocol::text::sanitize;
+
+use crate::daemon::Daemon;
+use crate::view::{self, say};
+use crate::{caller, exit};
+
+/// End live Pis on purpose; their conversations stay saved
+#[derive(clap::Args)]
+pub struct Args {
+    /// Each is an id or its start, a pane such as %3, a pid, or a whole name
+    #[arg(required = true)]
+    target: Vec<String>,
+    /// Also remove each one's git worktree, unless that would lose work; the branch stays
+    #[arg(long, short)]
+    worktree: bool,
+    /// End a Pi that is working, or has a question, too
+    #[arg(long, short)]
+    force: bool,
+    /// Delete a worktree's ignored files without asking
+    #[arg(long, short)]
+    yes: bool,
+    /// Print [{id, worktree, ignored, exited, removed, error}]
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let mut daemon = Daemon::connect()?;
+    let mut request = Close {
+        targets: args.target,
+        force: args.force,
+        worktree: args.worktree,
+        delete_all_ignored: args.yes,
+        caller: caller::locate(None),
+        ..Close::default()
+    };
+    if args.worktree {
+        let plans = daemon.call_slow(&Close { dry_run: true, ..request.clone() })?;
+        request.delete_ignored = agree_on_ignored(&plans, args.yes)?;
+        // A name could mean another Pi by the time that the question is answered.
+        request.targets = plans.iter().map(|plan| plan.id.to_string()).collect();
+    }
+    let outcomes = daemon.call_slow(&request)?;
+    // A closed pipe must not hide a failure.
+    let shown = if args.json { view::print_json(&outcomes) } else { show(&outcomes) };
+
+    let mut errors: Vec<_> = outcomes.into_iter().filter_map(|outcome| outcome.error).collect();
+    errors.dedup_by(|one, other| one.message == other.message);
+    let last = errors.pop();
+    for error in errors {
+        exit::report(&error.into());
+    }
+    last.map_or_else(|| Ok(shown?), |error| Err(error.into()))
+}
+
+/// Lists the ignored files, and returns them if they may be deleted.
+fn agree_on_ignored(plans: &[Closed], is_agreed: bool) -> anyhow::Result<Vec<String>> {
+    let ignored: BTreeSet<&String> = plans.iter().flat_map(|plan| &plan.ignored).collect();
+    if !ignored.is_empty() {
+        view::note("These are ignored by git, and go with their worktree:");
+        for path in &ignored {
+            view::note(&format!("  {path}"));
+        }
+        ensure!(is_agreed || view::confirm("Delete them?")?, "nothing was closed");
+    }
+    Ok(ignored.into_iter().cloned().collect())
+}
+
+fn show(outcomes: &[Closed]) -> std::io::Result<()> {
+    for outcome in outcomes.iter().filter(|outcome| outcome.exited) {
+        say!("Closed {}.", sanitize(outcome.id.as_str()))?;
+    }
+    let removed = outcomes.iter().filter(|outcome| outcome.removed).filter_map(|outcome| outcome.worktree.as_ref());
+    removed.collect::<BTreeSet<_>>().into_iter().try_for_each(|path| say!("Removed {}.", sanitize(path)))
+}

@@ -1,0 +1,26 @@
+use pictl_protocol::methods::instances::Rename;
+
+use crate::daemon::Daemon;
+use crate::{caller, view};
+
+/// Name a live Pi and its tmux window
+#[derive(clap::Args)]
+pub struct Args {
+    /// An id or its start, a pane such as %3, a pid, or a whole name
+    target: String,
+    /// The new name
+    #[arg(required = true)]
+    name: Vec<String>,
+    /// Print its row as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let request = Rename { target: args.target, name: args.name.join(" "), caller: caller::locate(None) };
+    let row = Daemon::connect()?.call(&request)?;
+    if args.json {
+        view::print_json(&row)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,198 @@
+//! Closing Pis of this machine: the checks, their exit, the checks again, and their worktrees.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use pictl_protocol::instance::{Instance, Location};
+use pictl_protocol::methods::instances::{Close, Closed};
+use pictl_protocol::methods::link::LinkClose;
+use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_tmux::{Cause, Server};
+use tokio::time::timeout;
+
+use super::worktree::{self, OtherPi, Worktree};
+use crate::blocking::blocking;
+use crate::capabilities::link::Links;
+use crate::live_list::LiveList;
+use crate::sources::process_exit::exited;
+use crate::sources::tmux_servers::TmuxServers;
+
+/// Pi waits for every extension's shutdown handler.
+const EXIT_TIMEOUT: Duration = Duration::from_secs(60);
+/// The Pis that a Pi has started end a moment after it.
+const CHILD_EXIT_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub struct LocalPis {
+    pub live_list: Rc<LiveList>,
+    pub tmux: Rc<TmuxServers>,
+    pub links: Rc<Links>,
+}
+
+/// A Pi that has passed the checks.
+struct Plan {
+    row: Arc<Instance>,
+    worktree: Option<Worktree>,
+    outcome: Closed,
+}
+
+impl LocalPis {
+    /// The outcomes are in the order of `rows`.
+    pub async fn close(&self, rows: &[Arc<Instance>], request: &Close) -> Result<Vec<Closed>, Error> {
+        let mut plans = self.plan(rows, request).await?;
+        if !request.dry_run {
+            plans.iter().try_for_each(|plan| worktree::check_ignored(&plan.outcome.ignored, request))?;
+            let leaving = self.live_list.rows(|_| true).into_iter().filter(|row| self.ends_with(row, rows));
+            let leaving: Vec<_> = leaving.filter_map(|row| self.live_list.process(&row.id)).collect();
+            join_all(plans.iter_mut().map(|plan| self.end(plan, request.force))).await;
+            if request.worktree {
+                // One that stays is then found in its worktree, which is kept.
+                let _ = timeout(CHILD_EXIT_TIMEOUT, join_all(leaving.into_iter().map(exited))).await;
+                self.remove_worktrees(&mut plans, request).await;
+            }
+        }
+        Ok(plans.into_iter().map(|plan| plan.outcome).collect())
+    }
+
+    async fn plan(&self, rows: &[Arc<Instance>], request: &Close) -> Result<Vec<Plan>, Error> {
+        let mut plans = Vec::new();
+        for row in rows {
+            self.check_may_end(row, request.force).await.map_err(|error| about(row, error))?;
+            let id = row.id.clone();
+            let outcome =
+                Closed { id, worktree: None, ignored: Vec::new(), exited: false, removed: false, error: None };
+            plans.push(Plan { row: row.clone(), worktree: None, outcome });
+        }
+        if !request.worktree {
+            return Ok(plans);
+        }
+        for plan in &mut plans {
+            let row = plan.row.clone();
+            let worktree = blocking(move || Worktree::of(&row)).await.map_err(|error| about(&plan.row, error))?;
+            plan.outcome.worktree = Some(worktree.top.to_string_lossy().into_owned());
+            plan.worktree = Some(worktree);
+        }
+        let others = self.other_pis(rows).await;
+        for worktree in distinct_worktrees(&plans) {
+            let (checked, others) = (worktree.clone(), others.clone());
+            let ignored = blocking(move || checked.check(&others)).await?.ignored;
+            for plan in plans.iter_mut().filter(|plan| plan.is_in(&worktree)) {
+                plan.outcome.ignored.clone_from(&ignored);
+            }
+        }
+        Ok(plans)
+    }
+
+    async fn check_may_end(&self, row: &Instance, force: bool) -> Result<(), Error> {
+        if !force && row.children.running + row.children.dialog > 0 {
+            return Err(Error::new(ErrorKind::Busy, "Pis that it started are working; wait for them, or add --force"));
+        }
+        self.links.call_once(&row.id, |expires_at| LinkClose { force, dry_run: true, expires_at }).await?;
+        Ok(())
+    }
+
+    async fn end(&self, plan: &mut Plan, force: bool) {
+        let row = &plan.row;
+        let mut outcome = self.shut_down(row, force).await;
+        plan.outcome.exited = outcome.is_ok();
+        let has_own_pane = row.launch.as_ref().is_some_and(|launch| launch.made_pane);
+        if let Some(at) = row.tmux.as_ref().filter(|_| has_own_pane && plan.outcome.exited) {
+            outcome = self.close_pane(row, at).await;
+        }
+        plan.outcome.error = outcome.err().map(|error| about(row, error));
+    }
+
+    async fn shut_down(&self, row: &Instance, force: bool) -> Result<(), Error> {
+        let Some(process) = self.live_list.process(&row.id) else { return Ok(()) };
+        let asked = self.links.call_once(&row.id, |expires_at| LinkClose { force, dry_run: false, expires_at }).await;
+        match asked {
+            // It may exit before it has answered.
+            Err(error) if error.kind() != ErrorKind::Disconnected => Err(error),
+            _ => timeout(EXIT_TIMEOUT, exited(process)).await.map_err(|_| {
+                Error::new(
+                    ErrorKind::Timeout,
+                    "it was told to end, but is still there a minute later; look at its pane",
+                )
+            }),
+        }
+    }
+
+    /// A pane that has another Pi in it, such as a suspended one, is left open.
+    async fn close_pane(&self, row: &Instance, at: &Location) -> Result<(), Error> {
+        let is_same_pane = |other: &Location| other.socket == at.socket && other.pane == at.pane;
+        let shares_pane = |other: &Instance| {
+            other.host.is_none() && other.id != row.id && other.tmux.as_ref().is_some_and(is_same_pane)
+        };
+        if !self.live_list.rows(shares_pane).is_empty() {
+            return Ok(());
+        }
+        let location = at.clone();
+        match self.tmux.run(&at.socket, move |server| kill_pane_if_there(server, &location)).await {
+            Err(error) if error.cause != Cause::NotRunning => {
+                Err(Error::new(ErrorKind::Tmux, format!("it has ended, but its pane is still open: {error}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn remove_worktrees(&self, plans: &mut [Plan], request: &Close) {
+        for worktree in distinct_worktrees(plans) {
+            let (doomed, pis, request) = (worktree.clone(), self.other_pis(&[]).await, request.clone());
+            let removed = blocking(move || doomed.remove(&pis, &request)).await;
+            for Plan { outcome, .. } in plans.iter_mut().filter(|plan| plan.is_in(&worktree)) {
+                outcome.removed = removed.is_ok();
+                outcome.error = outcome.error.take().or(removed.clone().err());
+            }
+        }
+    }
+
+    /// Every Pi of this machine, with or without the extension, that does not end with `closing`.
+    async fn other_pis(&self, closing: &[Arc<Instance>]) -> Vec<OtherPi> {
+        self.live_list.load_changed_records();
+        self.live_list.poll_now().await;
+        let rows = self.live_list.rows(|row| row.host.is_none()).into_iter();
+        let others = rows.filter(|row| !self.ends_with(row, closing));
+        others.filter_map(|row| Some(OtherPi { process: self.live_list.process(&row.id)?, row })).collect()
+    }
+
+    /// Whether `row` is one of `closing`, or was started by one.
+    fn ends_with(&self, row: &Arc<Instance>, closing: &[Arc<Instance>]) -> bool {
+        let mut family = self.live_list.self_and_ancestors(row);
+        family.any(|member| closing.iter().any(|closing| closing.id == member.id))
+    }
+}
+
+impl Plan {
+    fn is_in(&self, worktree: &Worktree) -> bool {
+        self.worktree.as_ref().is_some_and(|own| own.top == worktree.top)
+    }
+}
+
+/// Each worktree once, with the copies that were made for any of the Pis in it.
+fn distinct_worktrees(plans: &[Plan]) -> Vec<Worktree> {
+    let mut distinct: Vec<Worktree> = Vec::new();
+    for worktree in plans.iter().filter_map(|plan| plan.worktree.as_ref()) {
+        match distinct.iter_mut().find(|known| known.top == worktree.top) {
+            Some(known) => known.copied.extend(worktree.copied.iter().cloned()),
+            None => distinct.push(worktree.clone()),
+        }
+    }
+    distinct
+}
+
+fn kill_pane_if_there(server: &Server, at: &Location) -> Result<(), pictl_tmux::Error> {
+    // A later server on the same socket gives the same id to another pane.
+    if server.probe()? != at.server_pid {
+        return Ok(());
+    }
+    server.kill_pane(&at.pane).or_else(|error| {
+        let is_there = server.all_panes().is_ok_and(|panes| panes.iter().any(|pane| pane.id == at.pane));
+        if is_there || matches!(error.cause, Cause::Timeout(_)) { Err(error) } else { Ok(()) }
+    })
+}
+
+/// Says which of several Pis an error is about.
+fn about(row: &Instance, error: Error) -> Error {
+    Error { message: format!("{}: {}", worktree::label(row), error.message), ..error }
+}

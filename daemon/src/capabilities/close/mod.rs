@@ -1,0 +1,92 @@
+//! Ending Pis on purpose. Each machine checks its own, and none acts until all checks have passed.
+
+mod local;
+mod unsaved;
+mod worktree;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use futures_util::future::join_all;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::instances::{Caller, Close, Closed};
+use pictl_protocol::rpc::{Error, ErrorKind};
+
+use self::local::LocalPis;
+use super::link::Links;
+use crate::live_list::{LiveList, TextMatch};
+use crate::server::{Call, Router};
+use crate::sources::hosts::Hosts;
+use crate::sources::tmux_servers::TmuxServers;
+
+const MAX_TARGETS: usize = 1000;
+
+struct Closer {
+    live_list: Rc<LiveList>,
+    hosts: Rc<Hosts>,
+    local: LocalPis,
+}
+
+pub fn serve(
+    router: &mut Router,
+    live_list: &Rc<LiveList>,
+    tmux: &Rc<TmuxServers>,
+    hosts: &Rc<Hosts>,
+    links: &Rc<Links>,
+) {
+    let local = LocalPis { live_list: live_list.clone(), tmux: tmux.clone(), links: links.clone() };
+    router.on(&Rc::new(Closer { live_list: live_list.clone(), hosts: hosts.clone(), local }), close);
+}
+
+async fn close(closer: &Rc<Closer>, _: &Call, request: Close) -> Result<Vec<Closed>, Error> {
+    let machines = closer.rows_by_machine(&request).await?;
+    if let [rows] = &machines[..] {
+        return closer.close_on_machine(rows, &request).await;
+    }
+    let dry_run = Close { dry_run: true, ..request.clone() };
+    let mut planned = Vec::new();
+    for rows in &machines {
+        planned.extend(closer.close_on_machine(rows, &dry_run).await?);
+    }
+    if request.dry_run {
+        return Ok(planned);
+    }
+    planned.iter().try_for_each(|plan| worktree::check_ignored(&plan.ignored, &request))?;
+
+    // By now another machine may have acted, so a failure is reported beside what was done.
+    let close_or_report = async |rows: &Vec<Arc<Instance>>| {
+        closer.close_on_machine(rows, &request).await.unwrap_or_else(|error| {
+            let plans = planned.iter().filter(|plan| rows.iter().any(|row| row.id == plan.id));
+            plans.map(|plan| Closed { error: Some(error.clone()), ..plan.clone() }).collect()
+        })
+    };
+    Ok(join_all(machines.iter().map(close_or_report)).await.concat())
+}
+
+impl Closer {
+    /// Each row is there once, and no machine's list is empty.
+    async fn rows_by_machine(&self, request: &Close) -> Result<Vec<Vec<Arc<Instance>>>, Error> {
+        if request.targets.len() > MAX_TARGETS {
+            return Err(Error::new(ErrorKind::TooLarge, format!("close {MAX_TARGETS} Pis at most at a time")));
+        }
+        let mut machines: BTreeMap<_, Vec<Arc<Instance>>> = BTreeMap::new();
+        for target in &request.targets {
+            let row = self.live_list.resolve(target, &request.caller, TextMatch::WholeName).await?;
+            let rows = machines.entry(row.host.clone()).or_default();
+            if !rows.iter().any(|other| other.id == row.id) {
+                rows.push(row);
+            }
+        }
+        Ok(machines.into_values().collect())
+    }
+
+    async fn close_on_machine(&self, rows: &[Arc<Instance>], request: &Close) -> Result<Vec<Closed>, Error> {
+        let remotes: Vec<_> =
+            rows.iter().filter_map(|row| self.hosts.remote(row).transpose()).collect::<Result<_, _>>()?;
+        let Some(machine) = remotes.first() else { return self.local.close(rows, request).await };
+        let targets = remotes.iter().map(|remote| remote.target()).collect();
+        let theirs = machine.call_slow(&Close { targets, caller: Caller::default(), ..request.clone() }).await?;
+        Ok(rows.iter().zip(theirs).map(|(row, closed)| Closed { id: row.id.clone(), ..closed }).collect())
+    }
+}

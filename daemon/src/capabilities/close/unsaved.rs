@@ -1,0 +1,199 @@
+//! Finding the work that exists only in a worktree. What cannot be read counts as work.
+//!
+//! `git worktree remove` overlooks much of it: commits, files that git was told not to look at,
+//! and repositories inside ignored or tracked folders.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, bail, ensure};
+use pictl_os::git;
+use pictl_protocol::text::sanitize;
+use walkdir::WalkDir;
+
+const MAX_NAMED: usize = 10;
+const FILES_PER_COMMAND: usize = 100;
+/// What git keeps in a git directory while an operation is unfinished.
+const OPERATIONS: [(&str, &str); 8] = [
+    ("rebase-merge", "a rebase"),
+    ("rebase-apply", "a rebase or `git am`"),
+    ("MERGE_HEAD", "a merge"),
+    ("CHERRY_PICK_HEAD", "a cherry-pick"),
+    ("REVERT_HEAD", "a revert"),
+    ("sequencer", "a cherry-pick or revert"),
+    ("BISECT_LOG", "a bisection"),
+    ("index.lock", "a git command"),
+];
+
+/// The files of a checkout that are not as its last commit has them, by their paths in it.
+#[derive(Default)]
+pub struct Files {
+    changed: Vec<String>,
+    pub untracked: Vec<String>,
+    pub ignored: Vec<String>,
+}
+
+/// The submodules and other repositories in a worktree, none of which holds work.
+#[derive(Default)]
+pub struct Nested {
+    pub is_any: bool,
+    /// Their ignored files, by whole paths.
+    pub ignored: Vec<PathBuf>,
+}
+
+impl Files {
+    pub fn of(top: &Path) -> anyhow::Result<Self> {
+        // These options also overrule every setting that would hide something.
+        let options = ["--untracked-files=all", "--ignored=matching", "--ignore-submodules=none", "--no-renames"];
+        let status = git::output(top, &[&["status", "--porcelain", "-z"], &options[..]].concat())?;
+        let mut files = Self { changed: hidden_changes(top)?, ..Self::default() };
+        for entry in status.split_terminator('\0') {
+            match entry.split_at_checked(3).context("cannot read what `git status` printed")? {
+                ("?? ", path) => files.untracked.push(path.into()),
+                ("!! ", path) => files.ignored.push(path.into()),
+                (_, path) => files.changed.push(path.into()),
+            }
+        }
+        Ok(files)
+    }
+
+    pub fn check_committed(&self) -> anyhow::Result<()> {
+        let paths = [&self.changed[..], &self.untracked].concat();
+        ensure!(paths.is_empty(), "it has uncommitted work in {}; commit or delete that", some_of(&paths));
+        Ok(())
+    }
+}
+
+pub fn check_no_operation(git_dir: &Path) -> anyhow::Result<()> {
+    match OPERATIONS.iter().find(|(name, _)| git_dir.join(name).exists()) {
+        Some((_, operation)) => bail!("{operation} is under way in it; finish or abort that"),
+        None => Ok(()),
+    }
+}
+
+/// Fails if only this worktree's `HEAD`, its own refs or its reflog lead to some commit.
+pub fn check_worktree_commits(top: &Path) -> anyhow::Result<()> {
+    let own_refs = git::output(top, &["for-each-ref", "--format=%(objectname)", "refs/worktree"])?;
+    let abandoned = abandoned_commits(top)?;
+    let tips = ["HEAD"].into_iter().chain(own_refs.lines()).chain(abandoned.iter().map(String::as_str));
+    let input: String = tips.map(|tip| format!("{tip}\n")).collect();
+    let list = ["rev-list", "-1", "--abbrev-commit", "--ignore-missing", "--stdin"];
+    let kept_by = ["--not", "--branches", "--remotes", "--tags"];
+    let commit = git::output_for_input(top, &[&list[..], &kept_by].concat(), &input)?;
+    ensure!(commit.is_empty(), "no branch has its commit {commit}; keep that with: git branch NAME {commit}");
+    Ok(())
+}
+
+/// Fails if a repository inside the worktree, which would be deleted whole, has anything that its remotes lack.
+pub fn check_nested_repositories(top: &Path, git_dir: &Path) -> anyhow::Result<Nested> {
+    let mut nested = Nested::default();
+    for checkout in folders_with(".git", top)?.into_iter().filter(|folder| folder != top) {
+        let ignored = check_nested_checkout(&checkout).with_context(|| inside(&checkout))?;
+        nested.ignored.extend(ignored.iter().map(|path| checkout.join(path)));
+        nested.is_any = true;
+    }
+    // A submodule keeps its commits here, also after its folder has been emptied.
+    let modules = git_dir.join("modules");
+    if modules.exists() {
+        for module in folders_with("HEAD", &modules)?.iter().filter(|folder| folder.join("objects").is_dir()) {
+            check_whole_repository(module).with_context(|| inside(module))?;
+        }
+        nested.is_any = true;
+    }
+    Ok(nested)
+}
+
+/// `a, b and 12 more`.
+pub fn some_of(paths: &[impl AsRef<str>]) -> String {
+    let named: Vec<_> = paths.iter().take(MAX_NAMED).map(|path| sanitize(path.as_ref())).collect();
+    match paths.len() - named.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}
+
+/// The changed files that are marked `assume-unchanged` or `skip-worktree`, which `git status` leaves out.
+fn hidden_changes(top: &Path) -> anyhow::Result<Vec<String>> {
+    let index = git::output(top, &["ls-files", "-v", "--stage", "-z"])?;
+    let mut marked = Vec::new();
+    // An entry is `TAG MODE ID STAGE`, a tab and the path. A marked file's tag is `S` or in lower case.
+    for entry in index.split_terminator('\0').filter(|entry| entry.starts_with(['S', 's', 'h'])) {
+        let (fields, path) = entry.split_once('\t').context("cannot read what `git ls-files` printed")?;
+        // A sparse checkout lacks most of its marked files, and a name that is not UTF-8 cannot be looked up.
+        if top.join(path).is_file() || path.contains(char::REPLACEMENT_CHARACTER) {
+            marked.push((path, fields.split(' ').nth(2)));
+        }
+    }
+    let mut changed = Vec::new();
+    for some in marked.chunks(FILES_PER_COMMAND) {
+        let arguments: Vec<_> = ["hash-object", "--"].into_iter().chain(some.iter().map(|(path, _)| *path)).collect();
+        let ids = git::output(top, &arguments)?;
+        let differing = some.iter().zip(ids.lines()).filter(|((_, staged), now)| *staged != Some(now));
+        changed.extend(differing.map(|((path, _), _)| path.to_string()));
+    }
+    Ok(changed)
+}
+
+/// The commits at which a detached `HEAD` was left, unless a branch has once been there too.
+///
+/// The rest of the reflog is what an amend, a rebase or a reset has replaced on purpose.
+fn abandoned_commits(top: &Path) -> anyhow::Result<Vec<String>> {
+    let reflog = git::output(top, &["log", "--walk-reflogs", "--no-show-signature", "--format=%gs", "HEAD", "--"])?;
+    let left = reflog.lines().filter_map(|line| line.strip_prefix("checkout: moving from ")?.split(' ').next());
+    let is_commit_id = |word: &&str| word.len() >= 40 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let mut commits: HashSet<&str> = left.filter(is_commit_id).collect();
+    if !commits.is_empty() {
+        for once_on_a_branch in git::output(top, &["rev-list", "--walk-reflogs", "--branches"])?.lines() {
+            commits.remove(once_on_a_branch);
+        }
+    }
+    Ok(commits.into_iter().map(String::from).collect())
+}
+
+/// Returns its ignored files.
+fn check_nested_checkout(checkout: &Path) -> anyhow::Result<Vec<String>> {
+    // Some tools leave an empty file of that name, to keep git out of a cache.
+    if checkout.join(".git").metadata().is_ok_and(|found| found.is_file() && found.len() == 0) {
+        return Ok(Vec::new());
+    }
+    // Named outright, a damaged repository is an error. Otherwise git would answer for the one around it.
+    let git_dir = PathBuf::from(git::output(checkout, &["--git-dir=.git", "rev-parse", "--absolute-git-dir"])?);
+    ensure!(!git_dir.join("commondir").exists(), "it is a worktree too; remove it first");
+    let files = Files::of(checkout)?;
+    files.check_committed()?;
+    check_whole_repository(&git_dir)?;
+    Ok(files.ignored)
+}
+
+fn check_whole_repository(git_dir: &Path) -> anyhow::Result<()> {
+    check_no_operation(git_dir)?;
+    let has_worktrees = git_dir.join("worktrees").read_dir().is_ok_and(|mut entries| entries.next().is_some());
+    ensure!(!has_worktrees, "it has worktrees of its own; remove them first");
+    // The folder that its settings name as its work tree may be gone. `--all` includes `HEAD` and the stash.
+    let list = ["--git-dir=.", "--work-tree=.", "rev-list", "-1", "--abbrev-commit", "--all", "--not", "--remotes"];
+    let commit = git::output(git_dir, &list)?;
+    ensure!(commit.is_empty(), "no remote has its commit or stash {commit}; push that");
+    Ok(())
+}
+
+/// The folders at or below `root` that have an entry called `name`. No link is followed.
+fn folders_with(name: &str, root: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let deadline = Instant::now() + git::TIMEOUT;
+    let mut folders = Vec::new();
+    let mut entries = WalkDir::new(root).into_iter();
+    while let Some(entry) = entries.next().transpose()? {
+        ensure!(Instant::now() < deadline, "it has too many files to look through; delete some first");
+        if entry.file_name() == name && entry.depth() > 0 {
+            folders.extend(entry.path().parent().map(PathBuf::from));
+            if entry.file_type().is_dir() {
+                entries.skip_current_dir();
+            }
+        }
+    }
+    Ok(folders)
+}
+
+fn inside(repository: &Path) -> String {
+    format!("the repository {} would go with it", repository.display())
+}

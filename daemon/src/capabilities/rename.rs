@@ -1,0 +1,70 @@
+//! Giving a Pi, and its window, the name that a person has chosen.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::instances::{Caller, Rename};
+use pictl_protocol::methods::link::LinkRename;
+use pictl_protocol::restore::NamedBy;
+use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::text::sanitize;
+
+use super::link::Links;
+use crate::live_list::{LiveList, TextMatch};
+use crate::server::{Call, Router};
+use crate::sources::hosts::Hosts;
+use crate::sources::tmux_servers::TmuxServers;
+
+const MAX_NAME_CHARS: usize = 200;
+
+struct Renamer {
+    live_list: Rc<LiveList>,
+    tmux: Rc<TmuxServers>,
+    hosts: Rc<Hosts>,
+    links: Rc<Links>,
+}
+
+pub fn serve(
+    router: &mut Router,
+    live_list: &Rc<LiveList>,
+    tmux: &Rc<TmuxServers>,
+    hosts: &Rc<Hosts>,
+    links: &Rc<Links>,
+) {
+    let renamer =
+        Renamer { live_list: live_list.clone(), tmux: tmux.clone(), hosts: hosts.clone(), links: links.clone() };
+    router.on(&Rc::new(renamer), rename);
+}
+
+async fn rename(renamer: &Rc<Renamer>, _: &Call, request: Rename) -> Result<Arc<Instance>, Error> {
+    let Renamer { live_list, tmux, hosts, links } = &**renamer;
+    let name = checked_name(&request.name)?;
+    let row = live_list.resolve(&request.target, &request.caller, TextMatch::WholeName).await?;
+    if let Some(remote) = hosts.remote(&row)? {
+        let renamed = remote.call_slow(&Rename { target: remote.target(), name, caller: Caller::default() }).await?;
+        return Ok(Arc::new(Instance { name: renamed.name.clone(), tmux: renamed.tmux.clone(), ..(*row).clone() }));
+    }
+    links.call_once(&row.id, |expires_at| LinkRename { name: name.clone(), expires_at }).await?;
+    if let Some(at) = &row.tmux {
+        let pane = at.pane.clone();
+        // It counts as a person's name, so that no generated label replaces it.
+        let named = tmux.run(&at.socket, move |server| server.set_window_name(&pane, &name, NamedBy::User)).await;
+        named
+            .map_err(|error| Error::new(ErrorKind::Tmux, format!("the Pi is renamed, but not its window: {error}")))?;
+        live_list.poll_now().await;
+    }
+    live_list.refresh().await;
+    Ok(live_list.row(&row.id).unwrap_or(row))
+}
+
+fn checked_name(name: &str) -> Result<String, Error> {
+    let name = name.trim();
+    if name.chars().count() > MAX_NAME_CHARS {
+        return Err(Error::new(ErrorKind::TooLarge, format!("a name may have {MAX_NAME_CHARS} characters at most")));
+    }
+    if name.is_empty() || sanitize(name) != name {
+        return Err(Error::new(ErrorKind::InvalidParams, "a name must be one line of text, with no control character"));
+    }
+    Ok(name.into())
+}

@@ -1,0 +1,65 @@
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Core } from "../core.ts";
+import type { DialogTracker } from "../dialogs/tracker.ts";
+import { RpcError, succeeds } from "../errors.ts";
+
+/** Pi shuts down only once it is idle, and does not look again after a compaction. */
+const RETRY_INTERVAL_MS = 100;
+
+/** Lets `pictl close` end this Pi as `/quit` would, so that it is not restored. */
+export function registerClosing(pi: ExtensionAPI, core: Core, dialogs: DialogTracker): void {
+  let current: ExtensionContext | undefined;
+  let retry: NodeJS.Timeout | undefined;
+
+  function checkIsIdle(): void {
+    const dialog = dialogs.current;
+    if (dialog && dialog.kind !== "screen") {
+      throw new RpcError("busy", "it has a question open; answer that, or add --force");
+    }
+    if (core.reporter.record.status === "running" || current?.isIdle() === false) {
+      throw new RpcError("busy", "it is working; wait for it, or add --force");
+    }
+  }
+
+  function shutDown(ctx: ExtensionContext): void {
+    ctx.shutdown();
+    if (ctx.isIdle()) return;
+    core.reporter.apply({ type: "interrupt" });
+    ctx.abort();
+    // A run that waits on a dialog does not end until that has closed.
+    const dialog = dialogs.current;
+    if (dialog?.resolve) dialog.resolve(undefined);
+    else dialog?.component?.handleInput?.("\x1b");
+  }
+
+  function end(): void {
+    const ctx = current;
+    if (ctx?.mode !== "tui" && ctx?.mode !== "rpc") {
+      // Under `-p`, and before its first session, Pi ends on a signal only. It has no restore entry then.
+      process.kill(process.pid, "SIGTERM");
+      return;
+    }
+    const attempt = () => succeeds(() => shutDown(ctx));
+    retry ??= setInterval(attempt, RETRY_INTERVAL_MS).unref();
+    attempt();
+  }
+
+  pi.on("session_start", (_event, ctx) => {
+    current = ctx;
+  });
+  pi.on("session_shutdown", () => {
+    current = undefined;
+    clearInterval(retry);
+  });
+
+  core.daemon.onRequest("link.close", ({ force, dry_run, expires_at }) => {
+    if (Date.now() > expires_at) throw new RpcError("timeout", "that Pi read the request too late");
+    // The record has a session from the first one on. A signal would now leave its restore entry.
+    if (!current && core.reporter.record.session_id) {
+      throw new RpcError("busy", "it is changing its session, or ending; try again");
+    }
+    if (!force) checkIsIdle();
+    if (!dry_run) end();
+    return {};
+  });
+}

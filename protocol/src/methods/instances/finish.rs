@@ -1,0 +1,107 @@
+//! Reviewing a Pi's work, naming it, and ending it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Caller;
+use crate::ids::InstanceId;
+use crate::rpc::Error;
+
+/// Shows all that differs from the base of an instance's `changes`: committed, uncommitted and untracked.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct GetDiff {
+    /// As for `instances.get`.
+    pub target: String,
+    /// Only a line for each file, as `git diff --stat` gives.
+    #[serde(default)]
+    pub stat: bool,
+    /// The columns that those lines may take.
+    pub width: Option<u16>,
+    /// Add git's colours, and replace every other control character but line feeds and tabs.
+    #[serde(default)]
+    pub colour: bool,
+    /// Leave out the lines beyond this size. The most, and the default, is 6 MiB. With 0, only the base is found.
+    pub max_bytes: Option<usize>,
+    /// Decides which server a pane id is on.
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+/// What an instance has changed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Diff {
+    /// The instance that was asked for.
+    pub id: InstanceId,
+    /// The machine that it runs on; null for this one.
+    pub host: Option<String>,
+    /// What was compared.
+    #[serde(flatten)]
+    pub compared: DiffBase,
+    /// What git printed; empty if nothing differs. Without `colour`, it has the files' own control characters.
+    pub text: String,
+    /// There is more than `max_bytes` allowed.
+    pub truncated: bool,
+}
+
+/// A checkout, and what it is compared with.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct DiffBase {
+    /// The checkout's top folder.
+    pub folder: String,
+    /// The id of the commit that the work began at, or of the empty tree if there was none.
+    pub base: String,
+}
+
+/// Names an instance's session, and its tmux window.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Rename {
+    /// As for `instances.send`.
+    pub target: String,
+    /// One line of at most 200 characters.
+    pub name: String,
+    /// Decides which server a pane id is on.
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+/// Ends instances on purpose, and answers once they have exited. If any fails a check, none is ended.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Close {
+    /// Each as for `instances.send`.
+    pub targets: Vec<String>,
+    /// End one that is working, or has a question, too. It lifts no other check.
+    #[serde(default)]
+    pub force: bool,
+    /// Also remove the linked worktree of each, unless that would lose work. Branches are kept.
+    #[serde(default)]
+    pub worktree: bool,
+    /// The ignored files that may be deleted with a worktree, as a dry run listed them.
+    #[serde(default)]
+    pub delete_ignored: Vec<String>,
+    /// Every ignored file may be deleted with its worktree.
+    #[serde(default)]
+    pub delete_all_ignored: bool,
+    /// Only make the checks, and list the ignored files.
+    #[serde(default)]
+    pub dry_run: bool,
+    /// Decides which server a pane id is on.
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+/// What became of one instance, or after a dry run, what would.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Closed {
+    /// Which one.
+    pub id: InstanceId,
+    /// The top folder of its worktree, if that was to be removed.
+    pub worktree: Option<String>,
+    /// The ignored files in that worktree, by their whole paths. A folder ends with a slash.
+    pub ignored: Vec<String>,
+    /// Its process has ended.
+    pub exited: bool,
+    /// Its worktree has been removed.
+    pub removed: bool,
+    /// Why some of what was asked has not been done.
+    pub error: Option<Error>,
+}
