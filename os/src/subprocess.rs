@@ -37,14 +37,12 @@ struct Output {
 /// The time covers the pipes too, which a child of the program can hold open. When it runs out,
 /// the program and its children are killed.
 pub fn run(command: &mut Command, input: &[u8], timeout: Duration) -> Result<String, Failure> {
-    let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
-    let mut child = start(command, stdin)?;
-    if let Some(mut stdin) = child.stdin.take() {
-        let input = input.to_vec();
-        // A program need not read its input, so the write may fail.
-        thread::spawn(move || stdin.write_all(&input));
-    }
-    finish(child, timeout)
+    finish(start_with_input(command, input)?, timeout)
+}
+
+/// Like [`run`], but a program that has printed `max_bytes` is not read further, and counts as a success.
+pub fn run_cut(command: &mut Command, input: &[u8], timeout: Duration, max_bytes: usize) -> Result<String, Failure> {
+    read_and_reap(start_with_input(command, input)?, timeout, Some(max_bytes))
 }
 
 /// The first half of [`run`], for a caller that keeps the program's input open.
@@ -53,16 +51,22 @@ pub fn start(command: &mut Command, stdin: Stdio) -> io::Result<Child> {
 }
 
 /// The second half of [`run`], for a program from [`start`].
-pub fn finish(mut child: Child, timeout: Duration) -> Result<String, Failure> {
-    run_reading(command, input, timeout, None)
+pub fn finish(child: Child, timeout: Duration) -> Result<String, Failure> {
+    read_and_reap(child, timeout, None)
 }
 
-/// Like [`run`], but a program that has printed `max_bytes` is not read further, and counts as a success.
-pub fn run_cut(command: &mut Command, input: &[u8], timeout: Duration, max_bytes: usize) -> Result<String, Failure> {
-    run_reading(command, input, timeout, Some(max_bytes))
+fn start_with_input(command: &mut Command, input: &[u8]) -> io::Result<Child> {
+    let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
+    let mut child = start(command, stdin)?;
+    if let Some(mut stdin) = child.stdin.take() {
+        let input = input.to_vec();
+        // A program need not read its input, so the write may fail.
+        thread::spawn(move || stdin.write_all(&input));
+    }
+    Ok(child)
 }
 
-fn run_reading(command: &mut Command, input: &[u8], timeout: Duration, cut: Option<usize>) -> Result<String, Failure> {
+fn read_and_reap(mut child: Child, timeout: Duration, cut: Option<usize>) -> Result<String, Failure> {
     let deadline = Instant::now() + timeout;
     let stdout = Output::new(child.stdout.take(), cut.unwrap_or(MAX_OUTPUT_BYTES));
     let mut outputs = [stdout, Output::new(child.stderr.take(), MAX_OUTPUT_BYTES)];
