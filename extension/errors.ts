@@ -34,6 +34,11 @@ export function isKind(error: unknown, ...kinds: ErrorKind[]): boolean {
   return isRpcError(error) && kinds.includes(error.kind);
 }
 
+/** Refuses a request that was read too late, because its sender has given up on it. */
+export function checkNotExpired(expiresAt: number): void {
+  if (Date.now() > expiresAt) throw new RpcError("timeout", "that Pi read the request too late");
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

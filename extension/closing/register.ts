@@ -1,7 +1,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import type { DialogTracker } from "../dialogs/tracker.ts";
-import { RpcError, succeeds } from "../errors.ts";
+import { checkNotExpired, RpcError, succeeds } from "../errors.ts";
 
 /** Pi shuts down only once it is idle, and does not look again after a compaction. */
 const RETRY_INTERVAL_MS = 100;
@@ -53,7 +53,7 @@ export function registerClosing(pi: ExtensionAPI, core: Core, dialogs: DialogTra
   });
 
   core.daemon.onRequest("link.close", ({ force, dry_run, expires_at }) => {
-    if (Date.now() > expires_at) throw new RpcError("timeout", "that Pi read the request too late");
+    checkNotExpired(expires_at);
     // The record has a session from the first one on. A signal would now leave its restore entry.
     if (!current && core.reporter.record.session_id) {
       throw new RpcError("busy", "it is changing its session, or ending; try again");

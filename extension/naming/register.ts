@@ -1,6 +1,6 @@
 import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { RpcError } from "../errors.ts";
+import { checkNotExpired, RpcError } from "../errors.ts";
 import { multiplexerOf, registerPromptSection } from "../multiplexer/index.ts";
 
 /** The type of the session entry that stores a label. */
@@ -40,7 +40,7 @@ export function registerNaming(pi: ExtensionAPI, core: Core): void {
   });
 
   core.daemon.onRequest("link.rename", ({ name, expires_at }) => {
-    if (Date.now() > expires_at) throw new RpcError("timeout", "that Pi read the request too late");
+    checkNotExpired(expires_at);
     if (!reporter.record.session_id || sessionEnd.signal.aborted) {
       throw new RpcError("busy", "that Pi is starting, or changing its session; try again");
     }

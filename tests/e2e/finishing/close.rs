@@ -66,6 +66,17 @@ fn force_ends_a_shell_command_a_print_run_and_a_trust_question() {
 }
 
 #[test]
+fn force_ends_a_pi_whose_run_waits_on_the_real_permission_extension() {
+    let sandbox = Sandbox::new();
+    sandbox.model().on("ask", [Reply::bash("touch allowed")]);
+    let pi = sandbox.pi().with_permission_system().in_pane(&sandbox.tmux().window("work"));
+    pi.submit("ask");
+    pi.wait_state("waiting/dialog");
+    sandbox.pictl(["close", "--force", &pi.id()]).success();
+    assert!(!is_alive(pi.pid) && !sandbox.path("home/app/allowed").exists());
+}
+
+#[test]
 fn a_pi_that_cannot_answer_is_left_alone() {
     let sandbox = Sandbox::new();
     let pi = sandbox.pi().without_extension().in_pane(&sandbox.tmux().window("work"));

@@ -194,6 +194,21 @@ fn another_pi_keeps_a_worktree_unless_it_is_closed_too() {
 }
 
 #[test]
+fn a_child_that_ends_with_its_parent_does_not_keep_the_worktree() {
+    let sandbox = with_repository();
+    let tree = add_worktree(&sandbox);
+    let _answer = sandbox.model().hold("slow");
+    sandbox.model().on("delegate", [Reply::bash("pi -p slow")]);
+    let pi = pi_in(&sandbox, &tree);
+    pi.submit("delegate");
+    pi.wait_row("a working child", |row| row["children"]["running"] == 1);
+
+    assert_fails(&sandbox.pictl(["close", "-w", &pi.id()]), 4, "Pis that it started are working");
+    sandbox.pictl(["close", "-wf", &pi.id()]).success();
+    assert!(!tree.exists() && sandbox.rows_with_children().is_empty());
+}
+
+#[test]
 fn what_appears_during_the_shutdown_keeps_the_worktree() {
     let sandbox = with_repository();
     let tree = add_worktree(&sandbox);
