@@ -20,9 +20,16 @@ export async function headOf(cwd: string): Promise<string> {
  * Rejects if git fails or takes too long. `startingHead` is the base on the default branch.
  * `launchBase` is the branch that `pictl new` started from, which comes before either.
  */
-export async function countChanges(cwd: string, startingHead: string, launchBase?: string | null): Promise<Changes> {
+export async function countChanges(
+  cwd: string,
+  startingHead: string,
+  launchBase?: string | null,
+): Promise<Changes> {
   const top = (await git(cwd, "rev-parse", "--show-toplevel")).replace(/\n$/, "");
-  const base = (await mergeBaseWithLaunch(top, launchBase)) ?? (await mergeBaseWithDefault(top)) ?? startingHead;
+  const base =
+    (await mergeBaseWithLaunch(top, launchBase)) ??
+    (await mergeBaseWithDefault(top)) ??
+    startingHead;
   const tracked = await countTracked(top, base);
   const untracked = await countUntracked(top);
   return {
@@ -33,7 +40,10 @@ export async function countChanges(cwd: string, startingHead: string, launchBase
 }
 
 /** Returns nothing if that branch has gone, or is the one that is checked out. */
-async function mergeBaseWithLaunch(top: string, branch?: string | null): Promise<string | undefined> {
+async function mergeBaseWithLaunch(
+  top: string,
+  branch?: string | null,
+): Promise<string | undefined> {
   if (!branch || (await symbolicRef(top, "HEAD")) === `refs/heads/${branch}`) return undefined;
   const base = await git(top, "merge-base", "--end-of-options", "HEAD", branch).catch(() => "");
   return base.trim() || undefined;

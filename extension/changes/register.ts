@@ -28,7 +28,8 @@ export function registerChanges(pi: ExtensionAPI, core: Core): void {
     if (!READING_TOOLS.includes(toolName)) recount();
   });
   core.reporter.onChange((record, previous) => {
-    const hasNewBase = record.branch !== previous.branch || record.launch?.base !== previous.launch?.base;
+    const hasNewBase =
+      record.branch !== previous.branch || record.launch?.base !== previous.launch?.base;
     if (loaded && !isStopped && hasNewBase) recount();
   });
   pi.on("session_shutdown", () => {

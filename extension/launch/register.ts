@@ -1,6 +1,7 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import type { Link } from "../link/link.ts";
+import { setTaskHeld } from "../link/pending.ts";
 import type { Begun, Launch, LinkBegin } from "../protocol.d.ts";
 
 /** This is kept through reloads and upgrades, so no key may be renamed. */
@@ -27,13 +28,18 @@ export function registerLaunch(pi: ExtensionAPI, core: Core, link: () => Promise
   // An upgrade begins a new record.
   if (state.launch) core.reporter.update({ launch: state.launch });
 
+  function hold(prompt: string | undefined): void {
+    state.heldPrompt = prompt;
+    setTaskHeld(core, prompt !== undefined);
+  }
+
   async function queueHeldPrompt(): Promise<void> {
     if (state.heldPrompt === undefined || !isReady()) return;
     const queue = await link();
     // The session may have changed while the link's code was loading.
     const text = state.heldPrompt as string | undefined;
     if (text === undefined || !isReady()) return;
-    state.heldPrompt = undefined;
+    hold(undefined);
     const receipt = await queue.send({ text, steer: false, expires_at: Infinity });
     state.message = receipt.message;
   }
@@ -41,6 +47,7 @@ export function registerLaunch(pi: ExtensionAPI, core: Core, link: () => Promise
   function queueSoon(): void {
     setImmediate(() => {
       queueHeldPrompt().catch(() => {
+        hold(undefined);
         state.delivery = "unconfirmed";
       });
     });
@@ -49,7 +56,7 @@ export function registerLaunch(pi: ExtensionAPI, core: Core, link: () => Promise
   async function begin({ launch, prompt }: LinkBegin): Promise<Begun> {
     if (!state.launch) {
       state.launch = launch;
-      state.heldPrompt = prompt ?? undefined;
+      hold(prompt ?? undefined);
       state.delivery = prompt ? "queued" : null;
       core.reporter.update({ launch });
       queueSoon();

@@ -8,7 +8,11 @@ import { pendingWork } from "./pending.ts";
 const RETRY_INTERVAL_MS = 5000;
 
 /** Lets the daemon send this Pi prompts, and read its conversation. Returns what loads the link. */
-export function registerLink(pi: ExtensionAPI, core: Core, dialogs: DialogTracker): () => Promise<Link> {
+export function registerLink(
+  pi: ExtensionAPI,
+  core: Core,
+  dialogs: DialogTracker,
+): () => Promise<Link> {
   const { daemon } = core;
   const live: LiveState = { partialResults: new Map() };
   let loaded: Promise<Link> | undefined;

@@ -50,9 +50,12 @@ fn a_pi_at_its_trust_question_holds_the_prompt_across_a_restart_of_the_daemon() 
 }
 
 #[test]
-fn pis_own_option_grants_trust_and_the_prompt_waits_for_a_later_extensions_question() {
+fn pis_own_option_grants_trust_and_the_prompt_and_a_wait_hold_for_a_later_extension() {
     let sandbox = sandbox();
-    let asks = r#"export default (pi) => pi.on("session_start", (_, ctx) => ctx.ui.confirm("Ready?", "Say so"));"#;
+    let asks = r#"export default (pi) => pi.on("session_start", async (_, ctx) => {
+        await ctx.ui.confirm("Ready?", "Say so");
+        await new Promise((resolve) => setTimeout(resolve, 2000));
+    });"#;
     sandbox.write("home/app/.pi/extensions/asks.ts", asks);
     let row = new(&sandbox, &["work", "--", "--approve"]);
     let id = row["id"].as_str().unwrap();
@@ -60,7 +63,9 @@ fn pis_own_option_grants_trust_and_the_prompt_waits_for_a_later_extensions_quest
     let question = sandbox.wait_question(id, "Ready?");
     assert!(prompts_run(&sandbox).is_empty());
     sandbox.answer(id, &question, &["yes"]).success();
-    wait_finished(&sandbox, &row);
+    // Pi looks idle while that extension dawdles.
+    sandbox.pictl(["wait", id]).success();
+    assert_eq!(sandbox.pictl(["read", id]).stdout, "echo: work\n");
     assert_eq!(prompts_run(&sandbox), ["work"]);
 }
 
