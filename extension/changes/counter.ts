@@ -31,7 +31,9 @@ export class ChangeCounter {
     while (this.#isOutdated && !this.#isStopped()) {
       this.#isOutdated = false;
       const startedAt = performance.now();
-      const changes = await this.base().then(countChanges).catch(() => undefined);
+      const changes = await this.base()
+        .then(countChanges)
+        .catch(() => undefined);
       if (!this.#isStopped()) this.#core.reporter.update({ changes });
 
       const tookMs = performance.now() - startedAt;

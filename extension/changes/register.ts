@@ -25,7 +25,9 @@ export function registerChanges(pi: ExtensionAPI, core: Core): void {
       core.reporter.update({ changes: undefined });
       return;
     }
-    counter().then((changes) => changes.recount()).catch(() => undefined);
+    counter()
+      .then((changes) => changes.recount())
+      .catch(() => undefined);
   }
 
   core.daemon.onRequest("link.base", async () => {
@@ -46,7 +48,8 @@ export function registerChanges(pi: ExtensionAPI, core: Core): void {
     if (!READING_TOOLS.includes(toolName)) recount();
   });
   core.reporter.onChange((record, previous) => {
-    const hasNewBase = record.branch !== previous.branch || record.launch?.base !== previous.launch?.base;
+    const hasNewBase =
+      record.branch !== previous.branch || record.launch?.base !== previous.launch?.base;
     if (loaded && !isStopped && hasNewBase) recount();
   });
   pi.on("session_shutdown", () => {

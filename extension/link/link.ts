@@ -5,9 +5,11 @@ import { ChangeSignal } from "../change-signal.ts";
 import type { Core } from "../core.ts";
 import { RpcError } from "../errors.ts";
 import type * as Wire from "../protocol.d.ts";
+import { hasGoneOnSinceAnswer } from "./answers.ts";
 import { ChatUpdates } from "./chat-updates.ts";
 import { excerpt } from "./excerpt.ts";
 import type { LiveState } from "./live-state.ts";
+import { pendingWork } from "./pending.ts";
 import { Prompts, type SentPrompt } from "./prompts.ts";
 
 /** How long a request waits for its effect, so that the answer can tell of it. */
@@ -20,6 +22,7 @@ const POLL_INTERVAL_MS = 1000;
 const QUEUED_PREVIEW_LENGTH = 200;
 
 export class Link {
+  readonly #pi: ExtensionAPI;
   readonly #core: Core;
   readonly #live: LiveState;
   readonly #changed: ChangeSignal;
@@ -27,6 +30,7 @@ export class Link {
   readonly #updates: ChatUpdates;
 
   constructor(pi: ExtensionAPI, core: Core, live: LiveState) {
+    this.#pi = pi;
     this.#core = core;
     this.#live = live;
     this.#changed = new ChangeSignal();
@@ -83,10 +87,14 @@ export class Link {
   }
 
   read({ last }: Wire.LinkRead): Wire.Excerpt {
-    return excerpt(
-      this.#contextUnlessExpired(Infinity).sessionManager.getBranch(),
-      last ?? undefined,
-    );
+    const ctx = this.#contextUnlessExpired(Infinity);
+    const branch = ctx.sessionManager.getBranch();
+    const pending = pendingWork(this.#pi, this.#core, ctx);
+    // A compaction or a `!command` is work too, but brings no new answer.
+    const isAnswerDue =
+      pending === "task" || pending === "message" || this.#prompts.obstacle() === "run";
+    const outdated = isAnswerDue || hasGoneOnSinceAnswer(branch);
+    return { ...excerpt(branch, last ?? undefined), outdated };
   }
 
   async follow({ after }: Wire.LinkFollow): Promise<Wire.ChatUpdate | null> {

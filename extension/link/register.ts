@@ -3,11 +3,16 @@ import type { Core } from "../core.ts";
 import type { DialogTracker } from "../dialogs/tracker.ts";
 import type { Link } from "./link.ts";
 import type { LiveState } from "./live-state.ts";
+import { pendingWork } from "./pending.ts";
 
 const RETRY_INTERVAL_MS = 5000;
 
 /** Lets the daemon send this Pi prompts, and read its conversation. Returns what loads the link. */
-export function registerLink(pi: ExtensionAPI, core: Core, dialogs: DialogTracker): () => Promise<Link> {
+export function registerLink(
+  pi: ExtensionAPI,
+  core: Core,
+  dialogs: DialogTracker,
+): () => Promise<Link> {
   const { daemon } = core;
   const live: LiveState = { partialResults: new Map() };
   let loaded: Promise<Link> | undefined;
@@ -44,6 +49,7 @@ export function registerLink(pi: ExtensionAPI, core: Core, dialogs: DialogTracke
   daemon.onRequest("link.take_back", async (request) => (await link()).takeBack(request));
   daemon.onRequest("link.interrupt", async (request) => (await link()).interrupt(request));
   daemon.onRequest("link.read", async (request) => (await link()).read(request));
+  daemon.onRequest("link.pending", () => pendingWork(pi, core, live.ctx));
   daemon.onRequest("link.follow", async (request) => (await link()).follow(request));
   return link;
 }

@@ -27,3 +27,4 @@ mod status;
 mod status_faults;
 mod support;
 mod talking;
+mod waiting;

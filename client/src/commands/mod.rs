@@ -24,6 +24,7 @@ pub mod next;
 pub mod profile;
 pub mod proxy;
 pub mod read;
+pub mod receipt;
 pub mod rename;
 pub mod restore;
 pub mod resume;
