@@ -1,6 +1,10 @@
 // Generated from the protocol crate by scripts/types. Do not edit.
 
 /**
+ * Where a message is.
+ */
+export type Delivery = "queued" | "delivered" | "answered" | "withdrawn" | "unconfirmed";
+/**
  * Names one Pi for as long as its process lives. Opaque.
  */
 export type InstanceId = string;
@@ -87,6 +91,18 @@ export interface Protocol {
       params: LinkAnswer;
       result: Done;
     };
+    "link.base": {
+      params: LinkBase;
+      result: DiffBase;
+    };
+    "link.begin": {
+      params: LinkBegin;
+      result: Begun;
+    };
+    "link.close": {
+      params: LinkClose;
+      result: Done;
+    };
     "link.dialog": {
       params: LinkDialog;
       result: Question | null;
@@ -122,6 +138,10 @@ export interface Protocol {
     "link.receipt": {
       params: LinkReceipt;
       result: Receipt;
+    };
+    "link.rename": {
+      params: LinkRename;
+      result: Done;
     };
     "link.reply": {
       params: LinkReply;
@@ -164,6 +184,14 @@ export interface Protocol {
       params: Back;
       result: Returned;
     };
+    "instances.begin": {
+      params: Begin;
+      result: Begun;
+    };
+    "instances.close": {
+      params: Close;
+      result: Closed[];
+    };
     "instances.count": {
       params: Count;
       result: Counts;
@@ -171,6 +199,10 @@ export interface Protocol {
     "instances.detach": {
       params: Detach;
       result: Done;
+    };
+    "instances.diff": {
+      params: GetDiff;
+      result: Diff;
     };
     "instances.get": {
       params: Get;
@@ -219,6 +251,10 @@ export interface Protocol {
     "instances.receipt": {
       params: GetReceipt;
       result: Receipt;
+    };
+    "instances.rename": {
+      params: Rename;
+      result: Instance;
     };
     "instances.report": {
       params: ReportState;
@@ -390,6 +426,76 @@ export interface LinkAnswer {
  * The result of a method that has nothing to report.
  */
 export interface Done {}
+/**
+ * Asks what the row's `changes` are counted against now, and has them counted again.
+ */
+export interface LinkBase {}
+/**
+ * A checkout, and what it is compared with.
+ */
+export interface DiffBase {
+  /**
+   * The id of the commit that the work began at, or of the empty tree if there was none.
+   */
+  base: string;
+  /**
+   * The checkout's top folder.
+   */
+  folder: string;
+}
+/**
+ * Carries out `instances.begin`.
+ */
+export interface LinkBegin {
+  launch: Launch;
+  /**
+   * As in `instances.begin`.
+   */
+  prompt?: string | null;
+}
+/**
+ * What `pictl new` did for a Pi.
+ */
+export interface Launch {
+  /**
+   * The branch that its work started from, or the commit if no branch was named or checked out.
+   */
+  base?: string | null;
+  /**
+   * The files that were copied from the main checkout, relative to the top of its worktree.
+   */
+  copied?: string[];
+  /**
+   * Its pane was made for it.
+   */
+  made_pane?: boolean;
+}
+/**
+ * What has become of the first prompt.
+ */
+export interface Begun {
+  /**
+   * Null if there was no prompt. While the Pi holds it, it is `queued`.
+   */
+  delivery?: Delivery | null;
+}
+/**
+ * Has a Pi begin its own shutdown.
+ */
+export interface LinkClose {
+  /**
+   * Only refuse, if it would.
+   */
+  dry_run: boolean;
+  /**
+   * Milliseconds since the epoch.
+   */
+  expires_at: number;
+  /**
+   * As in `instances.close`.
+   */
+  force: boolean;
+}
 /**
  * Carries out `instances.question`.
  */
@@ -734,7 +840,7 @@ export interface Stage {
    */
   behind?: Obstacle | null;
   /**
-   * Where it is.
+   * Where a message is.
    */
   delivery: "queued" | "delivered" | "answered" | "withdrawn" | "unconfirmed";
 }
@@ -751,7 +857,7 @@ export interface Receipt {
    */
   behind?: Obstacle | null;
   /**
-   * Where it is.
+   * Where a message is.
    */
   delivery: "queued" | "delivered" | "answered" | "withdrawn" | "unconfirmed";
   /**
@@ -787,6 +893,19 @@ export interface Answer {
    * The text was over a million characters, and its end is missing.
    */
   truncated: boolean;
+}
+/**
+ * Carries out `instances.rename`, but for the window.
+ */
+export interface LinkRename {
+  /**
+   * Milliseconds since the epoch.
+   */
+  expires_at: number;
+  /**
+   * The session's new name.
+   */
+  name: string;
 }
 /**
  * Carries out `instances.answer`.
@@ -966,6 +1085,10 @@ export interface Instance {
    */
   last_run?: LastRun | null;
   /**
+   * How `pictl new` started it; null for any other Pi.
+   */
+  launch?: Launch1 | null;
+  /**
    * How Pi was started.
    */
   mode?: Mode | null;
@@ -1117,6 +1240,23 @@ export interface LastRun {
    * When it began.
    */
   started_at?: Timestamp | null;
+}
+/**
+ * What `pictl new` did for a Pi.
+ */
+export interface Launch1 {
+  /**
+   * The branch that its work started from, or the commit if no branch was named or checked out.
+   */
+  base?: string | null;
+  /**
+   * The files that were copied from the main checkout, relative to the top of its worktree.
+   */
+  copied?: string[];
+  /**
+   * Its pane was made for it.
+   */
+  made_pane?: boolean;
 }
 /**
  * A Pi's part in a profile, as its record and its row have it.
@@ -1310,6 +1450,7 @@ export interface Config {
    * The format's version: 1, if given.
    */
   v?: number | null;
+  worktrees?: WorktreesSettings;
 }
 /**
  * Who may answer dialogs.
@@ -1408,6 +1549,38 @@ export interface SessionsSettings {
    * Move a project's legacy subagent forks out of the way when a Pi starts there.
    */
   tidy_legacy_forks?: boolean;
+}
+/**
+ * Where `pictl new -w` puts worktrees, and how it makes them ready.
+ */
+export interface WorktreesSettings {
+  /**
+   * The folder that holds them, relative to the main checkout. `{repo}` stands for the repository's name.
+   */
+  folder?: string | null;
+  /**
+   * Settings for one repository, by the path of its main checkout.
+   */
+  repos?: {
+    [k: string]: RepoSettings;
+  };
+}
+/**
+ * How a new worktree of one repository is made ready.
+ */
+export interface RepoSettings {
+  /**
+   * Files to copy from the main checkout, by their relative paths.
+   */
+  copy?: string[];
+  /**
+   * Overrides `worktrees.folder`.
+   */
+  folder?: string | null;
+  /**
+   * A command for `sh`, which is run in the worktree before Pi starts.
+   */
+  setup?: string | null;
 }
 /**
  * `handoffs/<id>.json`: what a window left.
@@ -1534,6 +1707,10 @@ export interface Instance1 {
    * The latest run that ended.
    */
   last_run?: LastRun | null;
+  /**
+   * How `pictl new` started it; null for any other Pi.
+   */
+  launch?: Launch1 | null;
   /**
    * How Pi was started.
    */
@@ -1810,6 +1987,10 @@ export interface Record {
    * The latest run that ended.
    */
   last_run?: LastRun | null;
+  /**
+   * How `pictl new` started it; null for any other Pi.
+   */
+  launch?: Launch1 | null;
   /**
    * How Pi was started.
    */
@@ -2212,6 +2393,113 @@ export interface Location1 {
   window_index: number;
 }
 /**
+ * Tells a Pi how it was started, and gives it a prompt, which it holds until it has finished starting.
+ *
+ * Only the first call to a Pi has any effect. So it is safe to repeat, and later calls tell how far the prompt is.
+ */
+export interface Begin {
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+  launch: Launch2;
+  /**
+   * As `text` in `instances.send`.
+   */
+  prompt?: string | null;
+}
+/**
+ * What `pictl new` did for a Pi.
+ */
+export interface Launch2 {
+  /**
+   * The branch that its work started from, or the commit if no branch was named or checked out.
+   */
+  base?: string | null;
+  /**
+   * The files that were copied from the main checkout, relative to the top of its worktree.
+   */
+  copied?: string[];
+  /**
+   * Its pane was made for it.
+   */
+  made_pane?: boolean;
+}
+/**
+ * Ends instances on purpose, and answers once they have exited. If any fails a check, none is ended.
+ */
+export interface Close {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * Every ignored file may be deleted with its worktree.
+   */
+  delete_all_ignored?: boolean;
+  /**
+   * The ignored files that may be deleted with a worktree, as a dry run listed them.
+   */
+  delete_ignored?: string[];
+  /**
+   * Only make the checks, and list the ignored files.
+   */
+  dry_run?: boolean;
+  /**
+   * End one that is working, or has a question, too. It lifts no other check.
+   */
+  force?: boolean;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * Each as for `instances.send`.
+   */
+  targets: string[];
+  /**
+   * Also remove the linked worktree of each, unless that would lose work. Branches are kept.
+   */
+  worktree?: boolean;
+}
+/**
+ * What became of one instance, or after a dry run, what would.
+ */
+export interface Closed {
+  /**
+   * Why some of what was asked has not been done.
+   */
+  error?: RpcError | null;
+  /**
+   * Its process has ended.
+   */
+  exited: boolean;
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+  /**
+   * The ignored files in that worktree, by their whole paths. A folder ends with a slash.
+   */
+  ignored: string[];
+  /**
+   * Its worktree has been removed.
+   */
+  removed: boolean;
+  /**
+   * The top folder of its worktree, if that was to be removed.
+   */
+  worktree?: string | null;
+}
+/**
  * Counts the live Pis.
  */
 export interface Count {
@@ -2285,6 +2573,76 @@ export interface Detach {
    * Only those to this Pi, by the `id` that `instances.attach` answered with.
    */
   id?: InstanceId | null;
+}
+/**
+ * Shows all that differs from the base of an instance's `changes`: committed, uncommitted and untracked.
+ */
+export interface GetDiff {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * Add git's colours, and replace every other control character but line feeds and tabs.
+   */
+  colour?: boolean;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * Leave out the lines beyond this size. The most, and the default, is 6 MiB. With 0, only the base is found.
+   */
+  max_bytes?: number | null;
+  /**
+   * Only a line for each file, as `git diff --stat` gives.
+   */
+  stat?: boolean;
+  /**
+   * As for `instances.get`.
+   */
+  target: string;
+  /**
+   * The columns that those lines may take.
+   */
+  width?: number | null;
+}
+/**
+ * What an instance has changed.
+ */
+export interface Diff {
+  /**
+   * The id of the commit that the work began at, or of the empty tree if there was none.
+   */
+  base: string;
+  /**
+   * The checkout's top folder.
+   */
+  folder: string;
+  /**
+   * The machine that it runs on; null for this one.
+   */
+  host?: string | null;
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+  /**
+   * What git printed; empty if nothing differs. Without `colour`, it has the files' own control characters.
+   */
+  text: string;
+  /**
+   * There is more than `max_bytes` allowed.
+   */
+  truncated: boolean;
 }
 /**
  * Finds the one instance that a target names.
@@ -2759,6 +3117,35 @@ export interface GetReceipt {
   target: string;
 }
 /**
+ * Names an instance's session, and its tmux window.
+ */
+export interface Rename {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * One line of at most 200 characters.
+   */
+  name: string;
+  /**
+   * As for `instances.send`.
+   */
+  target: string;
+}
+/**
  * A writer's whole new state, sent ahead of its file, and again whenever it reconnects.
  *
  * The file is still what makes a row, and what has the heartbeat.
@@ -2814,6 +3201,10 @@ export interface Record1 {
    * The latest run that ended.
    */
   last_run?: LastRun | null;
+  /**
+   * How `pictl new` started it; null for any other Pi.
+   */
+  launch?: Launch1 | null;
   /**
    * How Pi was started.
    */
@@ -4025,7 +4416,7 @@ export interface Detached {
   id: string;
 }
 /**
- * Why it ended. It has `data.exited` if the Pi did.
+ * Why a request failed.
  */
 export interface RpcError1 {
   /**

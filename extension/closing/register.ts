@@ -2,6 +2,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import type { Core } from "../core.ts";
 import type { DialogTracker } from "../dialogs/tracker.ts";
 import { checkNotExpired, RpcError, succeeds } from "../errors.ts";
+import { pendingWork } from "../link/pending.ts";
 
 /** Pi shuts down only once it is idle, and does not look again after a compaction. */
 const RETRY_INTERVAL_MS = 100;
@@ -16,7 +17,7 @@ export function registerClosing(pi: ExtensionAPI, core: Core, dialogs: DialogTra
     if (dialog && dialog.kind !== "screen") {
       throw new RpcError("busy", "it has a question open; answer that, or add --force");
     }
-    if (core.reporter.record.status === "running" || current?.isIdle() === false) {
+    if (pendingWork(pi, core, current)) {
       throw new RpcError("busy", "it is working; wait for it, or add --force");
     }
   }

@@ -3,7 +3,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { ChangeSignal } from "../change-signal.ts";
 import type { Core } from "../core.ts";
-import { RpcError } from "../errors.ts";
+import { checkNotExpired, RpcError } from "../errors.ts";
 import type * as Wire from "../protocol.d.ts";
 import { hasGoneOnSinceAnswer } from "./answers.ts";
 import { ChatUpdates } from "./chat-updates.ts";
@@ -114,9 +114,8 @@ export class Link {
     return update;
   }
 
-  /** A request that was read too late is refused, because its sender has given up on it. */
   #contextUnlessExpired(expiry: number): ExtensionContext {
-    if (Date.now() > expiry) throw new RpcError("timeout", "that Pi read the request too late");
+    checkNotExpired(expiry);
     if (this.#live.ctx) return this.#live.ctx;
     throw new RpcError("busy", "that Pi is changing its session; try again");
   }
