@@ -61,6 +61,7 @@ commands! {
     Mute => mute,
     Status => status,
 
+    New => new,
     Answer => answer,
     Send => send,
     Receipt => receipt,
@@ -68,6 +69,9 @@ commands! {
     Wait => wait,
     Interrupt => interrupt,
     Attach => attach,
+    Diff => diff,
+    Rename => rename,
+    Close => close,
 
     Sessions => sessions,
     Resume => resume,

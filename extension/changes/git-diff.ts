@@ -1,7 +1,7 @@
 // Has git count what differs from the base. Only commands that take no lock are used: `git diff`
 // and `git status` refresh the index, and would make the user's own commit fail meanwhile.
 
-import type { Changes } from "../protocol.d.ts";
+import type { Changes, DiffBase } from "../protocol.d.ts";
 import { ProgramError, runProgram } from "../subprocess.ts";
 
 /** More than this is a folder that should have been ignored, and is not counted. */
@@ -16,10 +16,25 @@ export async function headOf(cwd: string): Promise<string> {
   return (head || (await git(cwd, "hash-object", "-t", "tree", "/dev/null"))).trim();
 }
 
-/** Rejects if git fails or takes too long. `startingHead` is the base on the default branch. */
-export async function countChanges(cwd: string, startingHead: string): Promise<Changes> {
+/**
+ * Rejects outside a checkout. `startingHead` is the base on the default branch.
+ * `launchBase` is the branch that `pictl new` started from, which comes before either.
+ */
+export async function findBase(
+  cwd: string,
+  startingHead: string,
+  launchBase?: string | null,
+): Promise<DiffBase> {
   const top = (await git(cwd, "rev-parse", "--show-toplevel")).replace(/\n$/, "");
-  const base = (await mergeBaseWithDefault(top)) ?? startingHead;
+  const base =
+    (await mergeBaseWithLaunch(top, launchBase)) ??
+    (await mergeBaseWithDefault(top)) ??
+    startingHead;
+  return { folder: top, base };
+}
+
+/** Rejects if git fails or takes too long. */
+export async function countChanges({ folder: top, base }: DiffBase): Promise<Changes> {
   const tracked = await countTracked(top, base);
   const untracked = await countUntracked(top);
   return {
@@ -27,6 +42,16 @@ export async function countChanges(cwd: string, startingHead: string): Promise<C
     added: tracked.added + untracked.added,
     removed: tracked.removed,
   };
+}
+
+/** Returns nothing if that branch has gone, or is the one that is checked out. */
+async function mergeBaseWithLaunch(
+  top: string,
+  branch?: string | null,
+): Promise<string | undefined> {
+  if (!branch || (await symbolicRef(top, "HEAD")) === `refs/heads/${branch}`) return undefined;
+  const base = await git(top, "merge-base", "--end-of-options", "HEAD", branch).catch(() => "");
+  return base.trim() || undefined;
 }
 
 /** Returns nothing on the default branch itself, and where there is none. */

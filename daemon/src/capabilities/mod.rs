@@ -1,9 +1,12 @@
 //! What the daemon does for its clients. Each module adds its methods to the router, and keeps
 //! only the services that it uses.
 
+mod begin;
 mod claims;
 mod clean;
+mod close;
 mod daemon;
+mod diff;
 mod instances;
 mod jump;
 mod link;
@@ -12,6 +15,7 @@ mod notifications;
 mod preview;
 mod profiles;
 mod questions;
+mod rename;
 mod reports;
 mod restore;
 mod sessions;
@@ -57,8 +61,12 @@ pub fn start(services: &Services) -> Router {
     notifications::start(live_list, tmux, hosts, settings, problems);
 
     let links = link::serve(&mut router, live_list, hosts);
+    begin::serve(&mut router, &links);
     talk::serve(&mut router, live_list, hosts, &links);
     questions::serve(&mut router, live_list, settings, &links);
+    diff::serve(&mut router, live_list, hosts, &links);
+    rename::serve(&mut router, live_list, tmux, hosts, &links);
+    close::serve(&mut router, live_list, tmux, hosts, &links);
     profiles::serve(&mut router, home, problems, &links);
 
     let claims = claims::serve(&mut router, live_list);

@@ -12,11 +12,13 @@ use crate::conversation::ChatUpdate;
 pub use crate::deprecated::link::*;
 use crate::ids::{InstanceId, MessageId, Pid};
 use crate::question::Question;
+use crate::record::Launch;
 use crate::time::Timestamp;
 
 messages! {
     method "link.register": RegisterLink => Done;
     method "link.relay": Relay => Value;
+    callback "link.begin": LinkBegin => instances::Begun;
     callback "link.send": LinkSend => instances::Receipt;
     callback "link.receipt": LinkReceipt => instances::Receipt;
     callback "link.take_back": LinkTakeBack => instances::TakenBack;
@@ -24,6 +26,9 @@ messages! {
     callback "link.pending": LinkPending => Option<instances::Pending>;
     callback "link.mail": LinkMail => Option<instances::Pending>;
     callback "link.interrupt": LinkInterrupt => instances::Interrupted;
+    callback "link.base": LinkBase => instances::DiffBase;
+    callback "link.rename": LinkRename => Done;
+    callback "link.close": LinkClose => Done;
     callback "link.follow": LinkFollow => Option<ChatUpdate>;
     callback "link.dialog": LinkDialog => Option<Question>;
     callback "link.reply": LinkReply => Done;
@@ -50,6 +55,15 @@ pub struct Relay {
     pub params: Value,
     /// It is safe to ask again, and may take as long as it likes.
     pub repeatable: bool,
+}
+
+/// Carries out `instances.begin`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkBegin {
+    /// As in `instances.begin`.
+    pub launch: Launch,
+    /// As in `instances.begin`.
+    pub prompt: Option<String>,
 }
 
 /// Carries out `instances.send`.
@@ -97,6 +111,30 @@ pub struct LinkMail {}
 /// Carries out `instances.interrupt`.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LinkInterrupt {
+    /// As in `link.send`.
+    pub expires_at: Timestamp,
+}
+
+/// Asks what the row's `changes` are counted against now, and has them counted again.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkBase {}
+
+/// Carries out `instances.rename`, but for the window.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkRename {
+    /// The session's new name.
+    pub name: String,
+    /// As in `link.send`.
+    pub expires_at: Timestamp,
+}
+
+/// Has a Pi begin its own shutdown.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkClose {
+    /// As in `instances.close`.
+    pub force: bool,
+    /// Only refuse, if it would.
+    pub dry_run: bool,
     /// As in `link.send`.
     pub expires_at: Timestamp,
 }
