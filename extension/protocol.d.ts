@@ -91,9 +91,17 @@ export interface Protocol {
       params: LinkAnswer;
       result: Done;
     };
+    "link.base": {
+      params: LinkBase;
+      result: DiffBase;
+    };
     "link.begin": {
       params: LinkBegin;
       result: Begun;
+    };
+    "link.close": {
+      params: LinkClose;
+      result: Done;
     };
     "link.dialog": {
       params: LinkDialog;
@@ -130,6 +138,10 @@ export interface Protocol {
     "link.receipt": {
       params: LinkReceipt;
       result: Receipt;
+    };
+    "link.rename": {
+      params: LinkRename;
+      result: Done;
     };
     "link.reply": {
       params: LinkReply;
@@ -176,6 +188,10 @@ export interface Protocol {
       params: Begin;
       result: Begun;
     };
+    "instances.close": {
+      params: Close;
+      result: Closed[];
+    };
     "instances.count": {
       params: Count;
       result: Counts;
@@ -183,6 +199,10 @@ export interface Protocol {
     "instances.detach": {
       params: Detach;
       result: Done;
+    };
+    "instances.diff": {
+      params: GetDiff;
+      result: Diff;
     };
     "instances.get": {
       params: Get;
@@ -231,6 +251,10 @@ export interface Protocol {
     "instances.receipt": {
       params: GetReceipt;
       result: Receipt;
+    };
+    "instances.rename": {
+      params: Rename;
+      result: Instance;
     };
     "instances.report": {
       params: ReportState;
@@ -403,6 +427,23 @@ export interface LinkAnswer {
  */
 export interface Done {}
 /**
+ * Asks what the row's `changes` are counted against now, and has them counted again.
+ */
+export interface LinkBase {}
+/**
+ * A checkout, and what it is compared with.
+ */
+export interface DiffBase {
+  /**
+   * The id of the commit that the work began at, or of the empty tree if there was none.
+   */
+  base: string;
+  /**
+   * The checkout's top folder.
+   */
+  folder: string;
+}
+/**
  * Carries out `instances.begin`.
  */
 export interface LinkBegin {
@@ -437,6 +478,23 @@ export interface Begun {
    * Null if there was no prompt. While the Pi holds it, it is `queued`.
    */
   delivery?: Delivery | null;
+}
+/**
+ * Has a Pi begin its own shutdown.
+ */
+export interface LinkClose {
+  /**
+   * Only refuse, if it would.
+   */
+  dry_run: boolean;
+  /**
+   * Milliseconds since the epoch.
+   */
+  expires_at: number;
+  /**
+   * As in `instances.close`.
+   */
+  force: boolean;
 }
 /**
  * Carries out `instances.question`.
@@ -835,6 +893,19 @@ export interface Answer {
    * The text was over a million characters, and its end is missing.
    */
   truncated: boolean;
+}
+/**
+ * Carries out `instances.rename`, but for the window.
+ */
+export interface LinkRename {
+  /**
+   * Milliseconds since the epoch.
+   */
+  expires_at: number;
+  /**
+   * The session's new name.
+   */
+  name: string;
 }
 /**
  * Carries out `instances.answer`.
@@ -2355,6 +2426,80 @@ export interface Launch2 {
   made_pane?: boolean;
 }
 /**
+ * Ends instances on purpose, and answers once they have exited. If any fails a check, none is ended.
+ */
+export interface Close {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * Every ignored file may be deleted with its worktree.
+   */
+  delete_all_ignored?: boolean;
+  /**
+   * The ignored files that may be deleted with a worktree, as a dry run listed them.
+   */
+  delete_ignored?: string[];
+  /**
+   * Only make the checks, and list the ignored files.
+   */
+  dry_run?: boolean;
+  /**
+   * End one that is working, or has a question, too. It lifts no other check.
+   */
+  force?: boolean;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * Each as for `instances.send`.
+   */
+  targets: string[];
+  /**
+   * Also remove the linked worktree of each, unless that would lose work. Branches are kept.
+   */
+  worktree?: boolean;
+}
+/**
+ * What became of one instance, or after a dry run, what would.
+ */
+export interface Closed {
+  /**
+   * Why some of what was asked has not been done.
+   */
+  error?: RpcError | null;
+  /**
+   * Its process has ended.
+   */
+  exited: boolean;
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+  /**
+   * The ignored files in that worktree, by their whole paths. A folder ends with a slash.
+   */
+  ignored: string[];
+  /**
+   * Its worktree has been removed.
+   */
+  removed: boolean;
+  /**
+   * The top folder of its worktree, if that was to be removed.
+   */
+  worktree?: string | null;
+}
+/**
  * Counts the live Pis.
  */
 export interface Count {
@@ -2428,6 +2573,76 @@ export interface Detach {
    * Only those to this Pi, by the `id` that `instances.attach` answered with.
    */
   id?: InstanceId | null;
+}
+/**
+ * Shows all that differs from the base of an instance's `changes`: committed, uncommitted and untracked.
+ */
+export interface GetDiff {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * Add git's colours, and replace every other control character but line feeds and tabs.
+   */
+  colour?: boolean;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * Leave out the lines beyond this size. The most, and the default, is 6 MiB. With 0, only the base is found.
+   */
+  max_bytes?: number | null;
+  /**
+   * Only a line for each file, as `git diff --stat` gives.
+   */
+  stat?: boolean;
+  /**
+   * As for `instances.get`.
+   */
+  target: string;
+  /**
+   * The columns that those lines may take.
+   */
+  width?: number | null;
+}
+/**
+ * What an instance has changed.
+ */
+export interface Diff {
+  /**
+   * The id of the commit that the work began at, or of the empty tree if there was none.
+   */
+  base: string;
+  /**
+   * The checkout's top folder.
+   */
+  folder: string;
+  /**
+   * The machine that it runs on; null for this one.
+   */
+  host?: string | null;
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+  /**
+   * What git printed; empty if nothing differs. Without `colour`, it has the files' own control characters.
+   */
+  text: string;
+  /**
+   * There is more than `max_bytes` allowed.
+   */
+  truncated: boolean;
 }
 /**
  * Finds the one instance that a target names.
@@ -2898,6 +3113,35 @@ export interface GetReceipt {
   seen?: Stage | null;
   /**
    * The receipt's `id`.
+   */
+  target: string;
+}
+/**
+ * Names an instance's session, and its tmux window.
+ */
+export interface Rename {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * One line of at most 200 characters.
+   */
+  name: string;
+  /**
+   * As for `instances.send`.
    */
   target: string;
 }
@@ -4172,7 +4416,7 @@ export interface Detached {
   id: string;
 }
 /**
- * Why it ended. It has `data.exited` if the Pi did.
+ * Why a request failed.
  */
 export interface RpcError1 {
   /**

@@ -26,6 +26,9 @@ messages! {
     callback "link.pending": LinkPending => Option<instances::Pending>;
     callback "link.mail": LinkMail => Option<instances::Pending>;
     callback "link.interrupt": LinkInterrupt => instances::Interrupted;
+    callback "link.base": LinkBase => instances::DiffBase;
+    callback "link.rename": LinkRename => Done;
+    callback "link.close": LinkClose => Done;
     callback "link.follow": LinkFollow => Option<ChatUpdate>;
     callback "link.dialog": LinkDialog => Option<Question>;
     callback "link.reply": LinkReply => Done;
@@ -108,6 +111,30 @@ pub struct LinkMail {}
 /// Carries out `instances.interrupt`.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LinkInterrupt {
+    /// As in `link.send`.
+    pub expires_at: Timestamp,
+}
+
+/// Asks what the row's `changes` are counted against now, and has them counted again.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkBase {}
+
+/// Carries out `instances.rename`, but for the window.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkRename {
+    /// The session's new name.
+    pub name: String,
+    /// As in `link.send`.
+    pub expires_at: Timestamp,
+}
+
+/// Has a Pi begin its own shutdown.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkClose {
+    /// As in `instances.close`.
+    pub force: bool,
+    /// Only refuse, if it would.
+    pub dry_run: bool,
     /// As in `link.send`.
     pub expires_at: Timestamp,
 }
