@@ -2,7 +2,6 @@
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -14,10 +13,6 @@ use crate::program;
 /// A checkout may be large.
 const GIT_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 const LOCK_POLL_INTERVAL: Duration = Duration::from_millis(50);
-/// A hook may be a file of the repository, as with husky, and nothing of a repository is run unasked.
-const GIT_OPTIONS: [&str; 4] = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
-/// A caller that is a git hook or alias has these, and they would overrule the folder.
-const GIT_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
 
 pub struct Repository {
     /// The folder that the user named, which decides what `HEAD` is.
@@ -102,12 +97,7 @@ pub fn status(checkout: &Path) -> anyhow::Result<String> {
 
 /// What git prints, without the last line break.
 fn git(folder: &Path, arguments: &[&str]) -> anyhow::Result<String> {
-    let mut command = Command::new("git");
-    command.current_dir(folder).args(GIT_OPTIONS).args(arguments);
-    for name in GIT_VARIABLES {
-        command.env_remove(name);
-    }
-    let output = program::output(&mut command, GIT_TIMEOUT)?;
+    let output = program::output(pictl_os::git::command(folder).args(arguments), GIT_TIMEOUT)?;
     Ok(output.strip_suffix('\n').unwrap_or(&output).into())
 }
 
