@@ -13,6 +13,9 @@ import type { Question } from "../protocol.d.ts";
 /** What is sent to a dialog. A null reply cancels it. */
 export type Response = { reply: string | null } | { keys: string[] };
 
+/** Pressed after a text has been set, so that typing adds to it. */
+export const END_KEY = "\x1b[F";
+
 export class Answer {
   readonly question: Question;
   /** Lets a custom dialog tell our keys from those of anyone else. */
@@ -70,8 +73,7 @@ export class Answer {
 
   #setText(text: string): void {
     this.input.setValue(text);
-    // End, so that typing adds to the text.
-    this.input.handleInput("\x1b[F");
+    this.input.handleInput(END_KEY);
   }
 }
 

@@ -17,7 +17,7 @@ export async function showDashboard(
     style: instanceListStyle(core.id),
     filter,
     open: (show) => new LiveList(core.daemon, show),
-    preview: (picker) => new InstancePreview(core.daemon, picker),
+    preview: (picker) => new InstancePreview(core, picker),
     async choose({ id }) {
       if (id !== core.id) await jumpTo(core, id);
       return true;

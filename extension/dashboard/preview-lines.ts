@@ -1,8 +1,8 @@
-// A question or a conversation as lines. It is pure.
+// A question, a conversation or a diff as lines. It is pure.
 
 import { describeCall } from "../pi/tool-calls.ts";
-import type { ChatMessage, Question } from "../protocol.d.ts";
-import { coloredPiece, piece, wrap, type Line } from "../ui/picker/line.ts";
+import type { ChatMessage, Diff, Question } from "../protocol.d.ts";
+import { coloredPiece, piece, wrap, type Line, type Piece } from "../ui/picker/line.ts";
 
 const MAX_TOOL_LINES = 5;
 
@@ -46,4 +46,20 @@ export function chatLines(messages: ChatMessage[], width: number): Line[] {
     ]);
     return [...wrap(text, width), ...callLines, ...wrap(error ?? "", width, "error")];
   });
+}
+
+/** The diff is without git's colours, so that it can have the theme's. */
+export function diffLines({ text, truncated }: Diff, width: number): Line[] {
+  if (!text) return [[piece("It has changed nothing.", "muted")]];
+  const lines = text.replaceAll("\t", "    ").trimEnd().split("\n");
+  return [
+    ...lines.flatMap((line) => wrap(line || " ", width, diffColor(line), line.startsWith("diff "))),
+    ...wrap(truncated ? "The diff is cut here. `pictl diff` has it all." : "", width, "warning"),
+  ];
+}
+
+function diffColor(line: string): Piece["color"] {
+  if (line.startsWith("+")) return "toolDiffAdded";
+  if (line.startsWith("-")) return "toolDiffRemoved";
+  return line.startsWith("@@") ? "accent" : "toolDiffContext";
 }

@@ -1,16 +1,21 @@
-// The preview under /dashboard's list: the selected Pi's question, or the end of its conversation.
+// The preview under /dashboard's list: a Pi's question, the end of its conversation, or its diff.
 
+import { isDeepStrictEqual } from "node:util";
 import { matchesKey } from "@earendil-works/pi-tui";
+import type { Core } from "../core.ts";
 import type { Daemon } from "../daemon/daemon.ts";
 import { messageOf } from "../errors.ts";
-import type { ChatMessage, Instance, Question } from "../protocol.d.ts";
+import type { ChatMessage, Diff, Instance, Question } from "../protocol.d.ts";
 import { wrap, type Line } from "../ui/picker/line.ts";
 import type { PreviewView } from "../ui/picker/panel.ts";
 import type { PickerControls, Preview } from "../ui/picker/picker.ts";
+import { Actions } from "./actions.ts";
 import { Answer, type Response } from "./answer.ts";
-import { chatLines, questionLines } from "./preview-lines.ts";
+import { chatLines, diffLines, questionLines } from "./preview-lines.ts";
 
 const PREVIEW_MESSAGES = 12;
+/** More would make each redraw slow. */
+const PREVIEW_DIFF_BYTES = 64 * 1024;
 /** A custom dialog's drawing and a run's progress raise no event, so they are read again. */
 const REFRESH_INTERVAL_MS = 1000;
 /** How long keys are ignored after the question under them has changed. */
@@ -22,17 +27,20 @@ const READ_AFTER_MS = 1500;
 /** Nobody may be looking at a dashboard that has had no key for this long. */
 const ATTENDED_FOR_MS = 30_000;
 
-type Content = { question: Question } | { messages: ChatMessage[] } | { failure: string };
+type Content =
+  { question: Question } | { messages: ChatMessage[] } | { diff: Diff } | { failure: string };
 
 export class InstancePreview implements Preview<Instance> {
   readonly #daemon: Daemon;
   readonly #picker: PickerControls;
+  readonly #actions: Actions;
+  #showsDiff = false;
   #row?: Instance;
   #content?: Content;
   #answer?: Answer;
   #width = 0;
   #height = 0;
-  /** How far it is scrolled from where it starts: a question's first line, or else the last. */
+  /** How far it is scrolled from where it starts: the top of a question or a diff, or else the end. */
   #scrolled = 0;
   #hasShownEnd = false;
   #ignoresKeysUntil = 0;
@@ -43,8 +51,9 @@ export class InstancePreview implements Preview<Instance> {
   #refreshTimer?: NodeJS.Timeout;
   #readTimer?: NodeJS.Timeout;
 
-  constructor(daemon: Daemon, picker: PickerControls) {
-    this.#daemon = daemon;
+  constructor(core: Core, picker: PickerControls) {
+    this.#daemon = core.daemon;
+    this.#actions = new Actions(core, picker);
     this.#picker = picker;
   }
 
@@ -56,10 +65,18 @@ export class InstancePreview implements Preview<Instance> {
     if (hasQuestionChanged || row?.id !== before?.id) this.#startOver();
     if (isByUser) this.#ignoresKeysUntil = 0;
     else if (hasQuestionChanged && before) this.#onQuestionChanged();
-    this.#load();
+    // A diff costs several runs of git, so not every change of the row brings one.
+    const hasSameDiff = this.#showsDiff && isDeepStrictEqual(row?.changes, before?.changes);
+    if (!hasSameDiff || !this.#content) this.#load();
   }
 
   view(): PreviewView {
+    const page = (width: number, height: number) => this.#page(width, height);
+    const { entry } = this.#actions;
+    if (entry) {
+      const isTall = entry.warning !== undefined;
+      return { prompt: entry, hints: ["enter go on", "esc cancel"], isTall, page };
+    }
     const answer = this.#answer;
     const isCustom = answer?.question.kind === "custom";
     return {
@@ -70,21 +87,26 @@ export class InstancePreview implements Preview<Instance> {
         isCustom ? "^X send Esc" : "^X cancel it",
         "⇧↑↓ scroll",
       ],
-      page: (width, height) => this.#page(width, height),
+      isTall: answer !== undefined || this.#showsDiff,
+      page,
     };
   }
 
   /** Returns false for a key that is the list's. */
   handleInput(data: string): boolean {
     this.#lastKeyAt = performance.now();
-    if (this.#scrollBy(data) || this.#ignores(data)) return true;
+    if (this.#scrollBy(data)) return true;
+    if (!this.#actions.entry && this.#ignores(data)) return true;
     if (this.#answer) {
       if (matchesKey(data, "escape") || matchesKey(data, "ctrl+c")) this.#answer = undefined;
       else this.#respond(this.#answer, this.#answer.handleInput(data));
       return true;
     }
-    if (!matchesKey(data, "ctrl+r")) return false;
-    this.#beginAnswer();
+    if (this.#actions.handleInput(data, this.#row)) return true;
+    const isAnswerKey = matchesKey(data, "ctrl+r");
+    if (matchesKey(data, "ctrl+d") || (isAnswerKey && this.#showsDiff)) this.#switchSubject();
+    else if (isAnswerKey) this.#beginAnswer();
+    else return false;
     return true;
   }
 
@@ -96,6 +118,16 @@ export class InstancePreview implements Preview<Instance> {
 
   get #question(): Question | undefined {
     return this.#content && "question" in this.#content ? this.#content.question : undefined;
+  }
+
+  get #startsAtTop(): boolean {
+    return !this.#actions.entry?.warning && (this.#showsDiff || this.#question !== undefined);
+  }
+
+  #switchSubject(): void {
+    this.#showsDiff = !this.#showsDiff;
+    this.#startOver();
+    this.#load();
   }
 
   #startOver(): void {
@@ -131,7 +163,7 @@ export class InstancePreview implements Preview<Instance> {
   #scrollBy(data: string): boolean {
     const isUp = matchesKey(data, "shift+up");
     if (!isUp && !matchesKey(data, "shift+down")) return false;
-    const isAwayFromStart = this.#question ? !isUp : isUp;
+    const isAwayFromStart = this.#startsAtTop ? !isUp : isUp;
     this.#scrolled += Math.ceil(this.#height / 2) * (isAwayFromStart ? 1 : -1);
     return true;
   }
@@ -186,6 +218,10 @@ export class InstancePreview implements Preview<Instance> {
 
   async #read({ id: target, attention }: Instance): Promise<Content> {
     const policy = { background: true };
+    if (this.#showsDiff) {
+      const request = { target, max_bytes: PREVIEW_DIFF_BYTES };
+      return { diff: await this.#daemon.request("instances.diff", request, policy) };
+    }
     if (attention === "dialog") {
       const question = await this.#daemon.request(
         "instances.question",
@@ -207,7 +243,7 @@ export class InstancePreview implements Preview<Instance> {
     // A custom dialog may have turned to another page.
     if ("question" in content && content.question.text !== before?.text) this.#hasShownEnd = false;
     this.#content = content;
-    if (row.status === "running" || this.#question?.screen) {
+    if ((row.status === "running" && !this.#showsDiff) || this.#question?.screen) {
       this.#refreshTimer = setTimeout(() => this.#load(), REFRESH_INTERVAL_MS).unref();
     }
     if (row.unread && "messages" in content) {
@@ -233,10 +269,11 @@ export class InstancePreview implements Preview<Instance> {
     const lines = this.#lines(width);
     const hidden = Math.max(0, lines.length - height);
     this.#scrolled = Math.max(0, Math.min(this.#scrolled, hidden));
-    const above = this.#question ? this.#scrolled : hidden - this.#scrolled;
+    const above = this.#startsAtTop ? this.#scrolled : hidden - this.#scrolled;
     const below = hidden - above;
     this.#hasShownEnd ||= this.#content !== undefined && below === 0;
-    const more = below > 0 ? `↓ ${below} more` : "";
+    const isWarningCut = above > 0 && this.#actions.entry?.warning;
+    const more = below > 0 ? `↓ ${below} more` : isWarningCut ? `↑ ${above} more` : "";
     return {
       lines: lines.slice(above, above + height),
       note: this.#question?.kind === "in_pane" ? "answer in its pane" : more,
@@ -244,8 +281,11 @@ export class InstancePreview implements Preview<Instance> {
   }
 
   #lines(width: number): Line[] {
+    const warning = this.#actions.entry?.warning;
+    if (warning) return warning.flatMap((text) => wrap(text, width, "warning"));
     const content = this.#content;
     if (!content) return [];
+    if ("diff" in content) return diffLines(content.diff, width);
     if ("question" in content) {
       return questionLines(
         content.question,

@@ -5,27 +5,6 @@ use std::path::Path;
 use crate::support::sandbox::REPOSITORY;
 use crate::support::*;
 
-/// Picks the row that has `name` in it, and gives `await` a deadline that fails.
-const PRELUDE: &str = r#"
-function choose(name)
-  vim.ui.select = function(rows, options, on_choice)
-    on_choice(vim.iter(rows):find(function(row) return options.format_item(row):find(name) end))
-  end
-end
-function await(what, condition) assert(vim.wait(60000, condition, 10), what) end
-notices = {}
-vim.notify = function(text) table.insert(notices, text) end
-"#;
-
-fn neovim(sandbox: &Sandbox, script: &str) -> std::process::Command {
-    let plugin = Path::new(REPOSITORY).join("editors/nvim");
-    let start = format!("vim.opt.runtimepath:prepend({}) vim.cmd.runtime('plugin/pictl.lua')", json!(plugin));
-    let file = sandbox.write(sandbox.unique_path("test.lua"), format!("{start}{PRELUDE}{script}"));
-    let mut command = sandbox.command("nvim");
-    command.args(["--headless", "--clean", "-l"]).arg(file);
-    command
-}
-
 #[test]
 fn the_picker_jumps() {
     let sandbox = Sandbox::bare();
@@ -36,7 +15,7 @@ fn the_picker_jumps() {
     let client = tmux.attach("work");
     sandbox.wait_rows(2);
 
-    editor.launch(&neovim(&sandbox, "choose('wanted') vim.cmd('Pictl') await('the end', function() end)"));
+    editor.launch(&sandbox.neovim("choose('wanted') vim.cmd('Pictl') await('the end', function() end)"));
 
     client.wait_viewing(&pane);
 }
@@ -50,7 +29,7 @@ fn the_status_line_follows_the_subscription_and_reconnects() {
         vim.api.nvim_create_autocmd("User", { pattern = "PictlChanged", callback = show })
         show()
         await("the end", function() end)"#;
-    let editor = sandbox.spawn(&mut neovim(&sandbox, script));
+    let editor = sandbox.spawn(&mut sandbox.neovim(script));
     let wait_line = |wanted: &str| wait_until(wanted, || editor.stdout(), |text| text.lines().last() == Some(wanted));
 
     wait_line("pictl off");
@@ -78,7 +57,7 @@ fn the_selection_is_sent_to_a_real_pi() {
         await("a receipt", function() return notices[1] end)
         io.stdout:write(notices[1])"#;
 
-    assert_eq!(sandbox.run(&mut neovim(&sandbox, script)).success().stdout, "pictl: delivered");
+    assert_eq!(sandbox.run(&mut sandbox.neovim(script)).success().stdout, "pictl: delivered");
 
     let asked = sandbox.model().wait_request("the prompt", |_| true).prompt();
     assert_eq!(asked, format!("why?\n\n{}:2-3\n````lua\ntvå ```\nthree\n````", file.display()));
@@ -88,7 +67,7 @@ fn the_selection_is_sent_to_a_real_pi() {
 fn checkhealth_names_the_daemon_or_the_fix() {
     let sandbox = Sandbox::bare();
     let script = r#"vim.cmd("checkhealth pictl") io.stdout:write(table.concat(vim.fn.getline(1, "$"), "\n"))"#;
-    let report = || sandbox.run(&mut neovim(&sandbox, script)).success().stdout;
+    let report = || sandbox.run(&mut sandbox.neovim(script)).success().stdout;
 
     assert!(report().contains("run: pictl daemon start"));
     sandbox.pictl(["daemon", "start"]).success();
@@ -109,7 +88,7 @@ fn text_and_counts_are_as_in_the_examples() {
         json!(examples)
     );
 
-    let computed = sandbox.run(&mut neovim(&sandbox, &script)).success().json();
+    let computed = sandbox.run(&mut sandbox.neovim(&script)).success().json();
 
     let expected: Value = std::fs::read_to_string(examples).unwrap().parse().unwrap();
     assert_eq!(computed["sanitize"], expected["sanitize"]);
@@ -132,7 +111,7 @@ fn a_question_is_shown_whole_and_answered() {
             await("the answer", function() return vim.tbl_contains(notices, "pictl: answered") end)"#,
             json!(keys)
         );
-        sandbox.run(&mut neovim(&sandbox, &script)).success().stdout
+        sandbox.run(&mut sandbox.neovim(&script)).success().stdout
     };
 
     pi.submit("work");

@@ -16,11 +16,15 @@ use crate::view::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, YELLOW};
 const MAX_NOTE_LINES: usize = 3;
 const MAX_PROBLEMS: usize = 2;
 const HELP_WIDTH: u16 = 64;
-const HELP: [(&str, &str); 14] = [
+const HELP: [(&str, &str); 18] = [
     ("type", "filter the Pis, or search the saved sessions"),
     ("↑ ↓", "move; so do ^P, ^N, the wheel and a click"),
     ("enter", "jump or resume"),
     ("^R", "answer its question, or else send it a prompt"),
+    ("+ ^A", "start another Pi beside it, or in a worktree"),
+    ("^D", "show or hide its diff"),
+    ("^E", "rename it"),
+    ("^Q", "close it, and perhaps remove its worktree"),
     ("^O", "go to the next that needs you"),
     ("⇧↑ ⇧↓", "scroll the preview; so does the wheel"),
     ("^X", "interrupt"),
@@ -29,7 +33,7 @@ const HELP: [(&str, &str); 14] = [
     ("^G", "group by repository; on Saved, all projects"),
     ("^L", "sort by urgency again"),
     ("tab", "switch between live Pis and saved sessions"),
-    ("esc ^C", "close"),
+    ("esc ^C", "leave"),
     ("marks", "? asks  ✗ failed  ● unread  ▸ working  ✓ done"),
 ];
 

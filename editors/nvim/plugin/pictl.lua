@@ -9,3 +9,30 @@ end, { range = true, nargs = "*", desc = "Send the selection, after any words gi
 vim.api.nvim_create_user_command("PictlAnswer", function()
   require("pictl").answer()
 end, { desc = "Pick a Pi that asks something, and answer it" })
+
+vim.api.nvim_create_user_command("PictlNew", function(command)
+  require("pictl.manage").new(command)
+end, { nargs = "*", desc = "Start a Pi, with options such as -w BRANCH and then a prompt" })
+
+vim.api.nvim_create_user_command("PictlWait", function()
+  require("pictl.manage").wait()
+end, { desc = "Pick a Pi, and be told when it is done or asks something" })
+
+vim.api.nvim_create_user_command("PictlDiff", function()
+  require("pictl.manage").diff()
+end, { desc = "Pick a Pi, and show all that it changed" })
+
+vim.api.nvim_create_user_command("PictlRename", function(command)
+  require("pictl.manage").rename(command)
+end, { nargs = "+", desc = "Pick a Pi, and give it this name" })
+
+vim.api.nvim_create_user_command("PictlClose", function(command)
+  require("pictl.manage").close(command)
+end, {
+  bang = true,
+  nargs = "?",
+  complete = function()
+    return { "worktree" }
+  end,
+  desc = "Pick a Pi and close it; with `worktree`, remove that too",
+})

@@ -49,6 +49,8 @@ export interface PreviewView {
   /** These take the place of the filter and the list's hints, while the preview has the keys. */
   prompt?: Prompt;
   hints?: string[];
+  /** It takes the room of all rows but its own. */
+  isTall?: boolean;
   page(width: number, height: number): { lines: Line[]; note: string };
 }
 
@@ -62,6 +64,8 @@ export interface View<Item> {
   maxRows: number;
   /** Why the last choice failed. */
   failure?: string;
+  /** What the last action came to, if it did not fail. */
+  notice?: string;
   now: number;
 }
 
@@ -174,8 +178,9 @@ function body<Item>(
   ];
 }
 
-function notices<Item>({ listing, failure }: View<Item>, room: number): PanelLine[] {
+function notices<Item>({ listing, failure, notice }: View<Item>, room: number): PanelLine[] {
   if (failure) return paragraph(failure, "error", room);
+  if (notice) return paragraph(notice, "muted", room);
   const warnings = listing.warnings?.slice(0, 2) ?? [];
   return warnings.map((warning) => ({ line: [piece(warning, "warning")], importance: 2 }));
 }
@@ -214,14 +219,13 @@ function shareHeight<Item>(
   height: number,
 ): { capacity: number; previewHeight: number } {
   const wantedRows = Math.max(MIN_ROWS, maxRows);
-  if (!preview || (height < MIN_HEIGHT_FOR_PREVIEW && !preview.prompt)) {
+  if (!preview || (height < MIN_HEIGHT_FOR_PREVIEW && !preview.isTall)) {
     const spare = Math.max(height - FRAME_HEIGHT - 2, Math.min(height - 5, 6), 1);
     return { capacity: Math.min(spare, wantedRows), previewHeight: 0 };
   }
   // The border, the filter and the divider take four lines.
   const spare = height - 4;
-  // A question that is being answered takes the room of all rows but its own.
-  if (preview.prompt) {
+  if (preview.isTall) {
     return {
       capacity: 1,
       previewHeight: Math.max(1, Math.min(spare - 1, wantedRows + MAX_PREVIEW_HEIGHT - 1)),

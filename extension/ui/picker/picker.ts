@@ -40,6 +40,7 @@ export interface Preview<Item> {
 export interface PickerControls {
   redraw(): void;
   showFailure(text: string): void;
+  showNotice(text: string): void;
   /** As Enter does. */
   choose(): void;
 }
@@ -69,6 +70,7 @@ export function pick<Item>(
   let selected = 0;
   let maxRows = 0;
   let failure: string | undefined;
+  let notice: string | undefined;
   let ageTimer: NodeJS.Timeout | undefined;
   let isOpen = true;
 
@@ -112,6 +114,10 @@ export function pick<Item>(
       failure = text;
       redraw();
     },
+    showNotice(text) {
+      notice = text;
+      redraw();
+    },
     choose() {
       choose().catch((error: unknown) => controls.showFailure(messageOf(error)));
     },
@@ -121,7 +127,7 @@ export function pick<Item>(
   const panel: Component = {
     invalidate: () => undefined,
     render(width) {
-      const view = { style, listing, selected, maxRows, failure, now: Date.now() };
+      const view = { style, listing, selected, maxRows, failure, notice, now: Date.now() };
       return drawPanel(
         { ...view, filter: input, preview: preview?.view() },
         theme,
@@ -131,6 +137,7 @@ export function pick<Item>(
     },
     handleInput(data) {
       failure = undefined;
+      notice = undefined;
       if (preview?.handleInput(data) || source.handleInput?.(data)) return;
       const move = MOVES.find(([key]) => matchesKey(data, key));
       if (move) {

@@ -4,6 +4,8 @@ mod close;
 mod diff;
 mod remote;
 mod rename;
+mod screens;
+mod script;
 mod worktrees;
 
 use std::path::{Path, PathBuf};

@@ -36,6 +36,7 @@ pub mod clock;
 pub mod daemon;
 pub mod fake;
 pub mod model;
+mod neovim;
 pub mod pi;
 pub mod process;
 pub mod release;

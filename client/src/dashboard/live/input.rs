@@ -7,7 +7,9 @@ use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseBut
 use ratatui::layout::Position;
 use tui_input::Input;
 
-use super::preview::question_key;
+use super::entry::{Entry, Next, Purpose};
+use super::preview::{Subject, question_key};
+use super::tasks::NewPi;
 use super::{LiveTab, Mode, Task};
 use crate::answering::{Answering, Response, TYPING_PAUSE};
 use crate::terminal::{control, edit};
@@ -32,7 +34,8 @@ impl LiveTab {
             _ if key.is_some_and(|key| key.code == KeyCode::Esc) => self.mode = Mode::Filter,
             Mode::Prompt(..) => self.type_prompt(event),
             Mode::Answer(_) => self.type_answer(event),
-            Mode::AwaitingQuestion => {}
+            Mode::Entry(_) => self.type_entry(event),
+            Mode::AwaitingQuestion | Mode::Closing => {}
         }
     }
 
@@ -68,6 +71,7 @@ impl LiveTab {
 
     /// Starts on the question that the preview shows, or waits for it to be shown.
     pub(super) fn begin_answer(&mut self) {
+        self.show(Subject::Conversation);
         let selected = self.list.current();
         let preview = self.preview.as_ref().filter(|preview| selected.is_some_and(|row| preview.is_of(row)));
         let Some(preview) = preview.filter(|preview| preview.content.is_some()) else {
@@ -137,6 +141,14 @@ impl LiveTab {
             }
             (_, Some('r'), Some(row)) if row.attention == Some(Attention::Dialog) => self.begin_answer(),
             (_, Some('r'), Some(row)) => self.mode = Mode::Prompt(row, Input::default()),
+            (_, Some('a'), row) => self.ask(Purpose::FirstPrompt(NewPi::beside(row.as_deref()))),
+            (KeyCode::Char('+'), None, row) if self.is_unfiltered() => {
+                self.ask(Purpose::FirstPrompt(NewPi::beside(row.as_deref())));
+            }
+            (_, Some('d'), _) if self.subject == Subject::Diff => self.show(Subject::Conversation),
+            (_, Some('d'), _) => self.show(Subject::Diff),
+            (_, Some('e'), Some(row)) => self.ask(Purpose::Name(row)),
+            (_, Some('q'), Some(row)) => self.ask(Purpose::Close(row)),
             (_, Some('x'), Some(row)) => self.tasks.push(Task::Interrupt(row.id.clone())),
             (_, Some('s'), Some(row)) => self.tasks.push(Task::Mute(row.id.clone(), !row.muted)),
             (_, Some('t'), Some(row)) => {
@@ -146,6 +158,37 @@ impl LiveTab {
             _ => return false,
         }
         true
+    }
+
+    fn show(&mut self, subject: Subject) {
+        self.subject = subject;
+        self.preview.take_if(|preview| preview.subject != subject);
+    }
+
+    fn ask(&mut self, purpose: Purpose) {
+        self.show(Subject::Conversation);
+        self.mode = Mode::Entry(Entry::new(purpose));
+    }
+
+    fn type_entry(&mut self, event: &Event) {
+        let Mode::Entry(mut entry) = std::mem::replace(&mut self.mode, Mode::Filter) else { return };
+        if event.as_key_event().is_none_or(|key| key.code != KeyCode::Enter) {
+            edit(&mut entry.input, event);
+            self.mode = Mode::Entry(entry);
+            return;
+        }
+        match entry.submit() {
+            Next::Ask(next) => self.mode = Mode::Entry(next),
+            Next::Run(task) => {
+                match task {
+                    Task::Start(_) => self.notice = Some(Ok("starting…".into())),
+                    Task::Close(..) => self.mode = Mode::Closing,
+                    _ => {}
+                }
+                self.tasks.push(task);
+            }
+            Next::Nothing => {}
+        }
     }
 
     fn type_filter(&mut self, event: &Event) {

@@ -2,6 +2,7 @@
 //!
 //! The state here does no I/O. It asks for that with a [`Task`], and hears back in a [`Message`].
 
+mod entry;
 mod input;
 mod preview;
 mod tasks;
@@ -23,7 +24,8 @@ use pictl_protocol::time::Timestamp;
 use ratatui::layout::Rect;
 use tui_input::Input;
 
-use self::preview::{Content, Preview, question_key};
+use self::entry::{Entry, Purpose};
+use self::preview::{Content, Preview, Subject, question_key};
 pub use self::tasks::{Message, Task, Workers};
 use super::list::List;
 use super::model::Exit;
@@ -53,6 +55,9 @@ enum Mode {
     AwaitingQuestion,
     /// The selected row's question.
     Answer(Box<Answering>),
+    Entry(Box<Entry>),
+    /// A close is under way, and may yet have a question.
+    Closing,
 }
 
 /// Keeps a key that was meant for one question from acting on another.
@@ -74,6 +79,7 @@ pub struct LiveTab {
     places: HashMap<InstanceId, usize>,
     is_grouped: bool,
     mode: Mode,
+    subject: Subject,
     preview: Option<Preview>,
     guard: Option<KeyGuard>,
     now: Instant,
@@ -101,6 +107,7 @@ impl LiveTab {
             places: HashMap::new(),
             is_grouped: form != Form::Dashboard,
             mode: Mode::Filter,
+            subject: Subject::Conversation,
             preview: None,
             guard: None,
             now,
@@ -143,7 +150,7 @@ impl LiveTab {
             Message::Snapshot(snapshot) => self.change_rows(None, |rows| *rows = snapshot.into()),
             Message::Changed(change) => self.change_rows(None, |rows| rows.apply(change)),
             Message::Lost(cause) => self.change_rows(Some(cause), |rows| *rows = LiveListCopy::default()),
-            Message::Preview(row, content) => self.show_preview(&row, content),
+            Message::Preview(row, subject, content) if subject == self.subject => self.show_preview(&row, content),
             Message::Pressed(question) => {
                 if let Some(row) = self.list.current().cloned().filter(|_| self.is_answering(&question)) {
                     self.show_preview(&row, Content::Question(question));
@@ -160,8 +167,25 @@ impl LiveTab {
                 }
                 self.notice = Some(Err(cause));
             }
+            Message::NotStarted(wanted, cause) => {
+                if matches!(self.mode, Mode::Filter) {
+                    self.mode = Mode::Entry(Entry::new(Purpose::FirstPrompt(wanted)));
+                }
+                self.notice = Some(Err(cause));
+            }
+            Message::NeedsConsent(consent) if matches!(self.mode, Mode::Closing) => {
+                self.mode = Mode::Entry(Entry::new(Purpose::Consent(consent)));
+                self.notice = None;
+            }
+            Message::NeedsConsent(_) => self.notice = Some(Err("not closed, because that needs a further yes".into())),
+            Message::Closed(outcome) => {
+                if matches!(self.mode, Mode::Closing) {
+                    self.mode = Mode::Filter;
+                }
+                self.notice = Some(outcome);
+            }
             Message::Exit(exit) => self.exit = Some(exit),
-            Message::Nothing => {}
+            Message::Preview(..) | Message::Nothing => {}
         }
         if std::mem::take(&mut self.enter_is_pending) {
             self.jump();
@@ -248,10 +272,10 @@ impl LiveTab {
             return;
         };
         self.kept_unread.take_if(|id| *id != row.id);
-        self.preview.take_if(|preview| !preview.is_of(row));
-        let preview = self.preview.get_or_insert_with(|| Preview::awaiting(row));
+        self.preview.take_if(|preview| !preview.is_of(row) || preview.subject != self.subject);
+        let preview = self.preview.get_or_insert_with(|| Preview::awaiting(row, self.subject));
         if preview.request(row, self.preview_area.width, self.now) {
-            self.tasks.push(Task::Preview(row.clone(), self.preview_area.width));
+            self.tasks.push(Task::Preview(row.clone(), self.subject, self.preview_area.width));
         }
     }
 

@@ -1,4 +1,4 @@
-//! What is shown of the selected Pi: its question, the end of its conversation, or else its pane.
+//! What is shown of the selected Pi: its question, the end of its conversation, its pane, or its diff.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -7,6 +7,7 @@ use ansi_to_tui::IntoText;
 use pictl_protocol::conversation::ChatMessage;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Attention, Instance};
+use pictl_protocol::methods::instances::Diff;
 use pictl_protocol::question::{Question, QuestionKind};
 use pictl_protocol::status::Status;
 use pictl_protocol::time::Timestamp;
@@ -15,23 +16,32 @@ use ratatui::text::Line;
 use crate::answering::Answering;
 use crate::dashboard::widgets::{line, wrap};
 use crate::view::table::Cell;
-use crate::view::{self, DIM, PLAIN};
+use crate::view::{self, DIM, PLAIN, YELLOW};
 
 /// Neither a pane's output nor a custom dialog's drawing raises an event, so they are read again.
 const BUSY_INTERVAL: Duration = Duration::from_secs(1);
 const IDLE_INTERVAL: Duration = Duration::from_secs(5);
+
+/// Which of its two previews the user has chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Conversation,
+    Diff,
+}
 
 pub enum Content {
     Question(Question),
     Chat(Vec<ChatMessage>),
     /// With its colours.
     Pane(String),
+    Diff(Diff),
     Failure(String),
 }
 
 pub struct Preview {
     /// As it was when its content was last asked for.
     pub row: Arc<Instance>,
+    pub subject: Subject,
     pub content: Option<Content>,
     /// Since when it has shown an unread result.
     pub shown_since: Option<Instant>,
@@ -39,7 +49,7 @@ pub struct Preview {
     pub has_shown_end: bool,
     /// The width that was last asked for, and when.
     requested: Option<(u16, Instant)>,
-    /// How far it has been scrolled from where it starts: a question's first line, or else the last.
+    /// How far it has been scrolled from where it starts: the first line of a question or a diff, or else the last.
     scrolled: usize,
 }
 
@@ -57,8 +67,16 @@ pub fn question_key(row: &Instance) -> Option<(InstanceId, Option<String>, Optio
 }
 
 impl Preview {
-    pub fn awaiting(row: &Arc<Instance>) -> Self {
-        Self { row: row.clone(), content: None, shown_since: None, has_shown_end: false, requested: None, scrolled: 0 }
+    pub fn awaiting(row: &Arc<Instance>, subject: Subject) -> Self {
+        Self {
+            row: row.clone(),
+            subject,
+            content: None,
+            shown_since: None,
+            has_shown_end: false,
+            requested: None,
+            scrolled: 0,
+        }
     }
 
     pub fn is_of(&self, row: &Instance) -> bool {
@@ -74,16 +92,20 @@ impl Preview {
 
     pub fn refresh_interval(&self) -> Duration {
         let draws_itself = self.question().is_some_and(|question| question.screen.is_some());
-        if draws_itself || self.row.status == Status::Running { BUSY_INTERVAL } else { IDLE_INTERVAL }
+        let is_streaming = self.subject == Subject::Conversation && self.row.status == Status::Running;
+        if draws_itself || is_streaming { BUSY_INTERVAL } else { IDLE_INTERVAL }
     }
 
     /// Returns whether the content is due to be read, and if so notes that it has been asked for.
     pub fn request(&mut self, row: &Arc<Instance>, width: u16, now: Instant) -> bool {
         let is_fresh = |(asked_width, at)| asked_width == width && now < at + self.refresh_interval();
-        if self.row == *row && self.requested.is_some_and(is_fresh) {
+        // A diff costs several runs of git, so not every change of the row brings one.
+        let is_unchanged =
+            if self.subject == Subject::Diff { self.row.changes == row.changes } else { self.row == *row };
+        if is_unchanged && self.requested.is_some_and(is_fresh) {
             return false;
         }
-        if self.row.last_run != row.last_run {
+        if self.row.last_run != row.last_run && self.subject == Subject::Conversation {
             self.shown_since = None;
             self.scrolled = 0;
         }
@@ -108,7 +130,7 @@ impl Preview {
 
     /// Negative goes up.
     pub fn scroll(&mut self, lines: isize) {
-        let away_from_start = if self.question().is_some() { lines } else { -lines };
+        let away_from_start = if self.starts_at_top() { lines } else { -lines };
         self.scrolled = self.scrolled.saturating_add_signed(away_from_start);
     }
 
@@ -122,6 +144,7 @@ impl Preview {
             }
             Some(Content::Chat(messages)) => to_lines(&messages.iter().flat_map(view::chat::lines).collect::<Vec<_>>()),
             Some(Content::Pane(screen)) => from_ansi(screen),
+            Some(Content::Diff(diff)) => diff_lines(diff),
             Some(Content::Failure(cause)) => vec![line(&Cell::new(cause, DIM))],
         };
         without_spare_blank_lines(lines).iter().flat_map(|line| wrap(line, width)).collect()
@@ -131,11 +154,24 @@ impl Preview {
     pub fn page(&mut self, mut lines: Vec<Line<'static>>, height: usize) -> Page {
         let hidden = lines.len().saturating_sub(height);
         self.scrolled = self.scrolled.min(hidden);
-        let above = if self.question().is_some() { self.scrolled } else { hidden - self.scrolled };
+        let above = if self.starts_at_top() { self.scrolled } else { hidden - self.scrolled };
         let below = hidden - above;
         self.has_shown_end |= self.content.is_some() && below == 0;
         Page { lines: lines.drain(above..).take(height).collect(), above, below }
     }
+
+    fn starts_at_top(&self) -> bool {
+        self.subject == Subject::Diff || self.question().is_some()
+    }
+}
+
+fn diff_lines(diff: &Diff) -> Vec<Line<'static>> {
+    if diff.text.is_empty() {
+        return vec![line(&Cell::new("It has changed nothing.", DIM))];
+    }
+    let mut lines = from_ansi(&diff.text.replace('\t', "    "));
+    lines.extend(diff.truncated.then(|| line(&Cell::new("The diff is cut here. `pictl diff` has it all.", YELLOW))));
+    lines
 }
 
 fn question_lines(question: &Question, answering: Option<&Answering>) -> Vec<Line<'static>> {

@@ -59,7 +59,7 @@ impl Screen {
     }
 
     fn preview(&mut self, content: Content) {
-        self.receive(Message::Preview(self.selected(), content));
+        self.receive(Message::Preview(self.selected(), self.model.live.subject, content));
     }
 
     fn update(&mut self, row: Instance) {

@@ -5,12 +5,13 @@ use pictl_protocol::question::QuestionKind;
 use pictl_protocol::time::Timestamp;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::Line;
 use ratatui::widgets::{Borders, Padding, Paragraph};
 
-use super::preview::Preview;
+use super::preview::{Preview, Subject};
 use super::{Form, LiveTab, Mode};
 use crate::answering::Answering;
-use crate::dashboard::widgets::{draw_input, draw_no_rows, highlighted, line, panel};
+use crate::dashboard::widgets::{draw_input, draw_no_rows, highlighted, line, panel, wrap};
 use crate::view::instances::{ListStyle, cells};
 use crate::view::question::ANSWER_IN_PANE;
 use crate::view::table::Cell;
@@ -19,7 +20,7 @@ use crate::view::{self, CYAN, DIM, PLAIN, YELLOW};
 /// The preview, with its title, is never shorter than this unless the list would have no room.
 const MIN_PREVIEW_HEIGHT: u16 = 9;
 const MIN_LIST_HEIGHT: u16 = 3;
-/// Below this, there is a preview only while a question is answered.
+/// Below this, there is a preview only when one is asked for.
 const MIN_HEIGHT_FOR_PREVIEW: u16 = 8;
 const MAX_PROMPT_WIDTH: u16 = 28;
 
@@ -30,7 +31,8 @@ impl LiveTab {
     pub fn keys(&self) -> Keys {
         match &self.mode {
             Mode::Prompt(..) => vec![("enter", "send"), ("esc", "cancel")],
-            Mode::AwaitingQuestion => vec![("esc", "back")],
+            Mode::Entry(_) => vec![("enter", "go on"), ("esc", "cancel")],
+            Mode::AwaitingQuestion | Mode::Closing => vec![("esc", "back")],
             Mode::Answer(answering) if answering.question.kind == QuestionKind::Custom => {
                 vec![("esc", "back"), ("^X", "send Esc"), ("⇧↑↓", "scroll")]
             }
@@ -40,13 +42,13 @@ impl LiveTab {
     }
 
     pub fn draw_input(&self, frame: &mut Frame, area: Rect) {
-        let prompt = |verb: &str, row: &Instance| {
-            let width = MAX_PROMPT_WIDTH.min(area.width / 2).into();
-            let whom = row.name.clone().unwrap_or_else(|| cells::repository(row));
-            Cell::new(&format!("{verb} {whom}"), YELLOW).cut_to(width).and(" › ", YELLOW)
-        };
+        let width = MAX_PROMPT_WIDTH.min(area.width / 2).into();
+        let label = |text: &str| Cell::new(text, YELLOW).cut_to(width).and(" › ", YELLOW);
+        let prompt = |verb: &str, row: &Instance| label(&format!("{verb} {}", cells::name(row)));
         match (&self.mode, self.list.current()) {
             (Mode::Prompt(row, text), _) => draw_input(frame, prompt("to", row), text, "", area),
+            (Mode::Entry(entry), _) => draw_input(frame, label(&entry.label()), &entry.input, &entry.hint(), area),
+            (Mode::Closing, _) => frame.render_widget(line(&Cell::new("closing…", DIM)), area),
             (Mode::Answer(answering), Some(row)) => {
                 draw_input(frame, prompt("answer", row), &answering.input, answering.hint(), area);
             }
@@ -63,10 +65,7 @@ impl LiveTab {
             room: Some(area.width.into()),
         };
         let lines = style.lines(&self.list.rows);
-        let previewed =
-            self.preview.as_ref().filter(|preview| self.list.current().is_some_and(|row| preview.is_of(row)));
-        let preview_lines =
-            previewed.map(|preview| preview.lines(area.width.into(), self.answering())).unwrap_or_default();
+        let preview_lines = self.preview_lines(area.width.into());
         let lines_per_row = lines.iter().filter(|line| line.row == Some(0)).count();
         let list_height = self.list_height(area.height, lines.len(), lines_per_row, preview_lines.len());
         let [list, below] = Layout::vertical([Constraint::Length(list_height), Constraint::Fill(1)]).areas(area);
@@ -103,13 +102,30 @@ impl LiveTab {
         frame.render_widget(border, below);
     }
 
+    fn preview_lines(&self, width: usize) -> Vec<Line<'static>> {
+        if let Some(warning) = self.warning() {
+            return warning.iter().flat_map(|text| wrap(&line(&Cell::new(text, YELLOW)), width)).collect();
+        }
+        let preview = self.preview.as_ref().filter(|preview| self.list.current().is_some_and(|row| preview.is_of(row)));
+        preview.map(|preview| preview.lines(width, self.answering())).unwrap_or_default()
+    }
+
+    fn warning(&self) -> Option<&[String]> {
+        match &self.mode {
+            Mode::Entry(entry) => entry.warning(),
+            _ => None,
+        }
+    }
+
     fn list_keys(&self) -> Keys {
         let is_asking = self.list.current().is_some_and(|row| row.attention == Some(Attention::Dialog));
         let respond = ("^R", if is_asking { "answer" } else { "reply" });
-        let mut keys = vec![("enter", "jump"), respond, ("?", "help"), ("^O", "next in need"), ("^X", "interrupt")];
+        let other_preview = ("^D", if self.subject == Subject::Diff { "hide diff" } else { "diff" });
+        let mut keys = vec![("enter", "jump"), respond, ("?", "help"), ("+", "new"), other_preview, ("^Q", "close it")];
         if self.form == Form::Dashboard {
-            keys.extend([("tab", "saved"), ("^G", "group"), ("esc", "close")]);
+            keys.push(("tab", "saved"));
         }
+        keys.extend([("^O", "next in need"), ("^X", "interrupt"), ("^E", "rename"), ("^G", "group")]);
         keys
     }
 
@@ -123,17 +139,18 @@ impl LiveTab {
     fn list_height(&self, height: u16, list_lines: usize, lines_per_row: usize, preview_lines: usize) -> u16 {
         let as_height = |lines: usize| u16::try_from(lines).unwrap_or(u16::MAX);
         let is_answering = matches!(self.mode, Mode::Answer(_) | Mode::AwaitingQuestion);
-        if !is_answering && (self.form != Form::Dashboard || height < MIN_HEIGHT_FOR_PREVIEW) {
+        let is_asked_for = is_answering || self.warning().is_some() || self.subject == Subject::Diff;
+        if !is_asked_for && (self.form != Form::Dashboard || height < MIN_HEIGHT_FOR_PREVIEW) {
             return height;
         }
         // It goes by all rows, so that the preview keeps still while they are filtered.
         let wanted = as_height(list_lines.max(self.live_list.instances.len() * lines_per_row));
         let most = height.saturating_sub(MIN_PREVIEW_HEIGHT).min(height * 3 / 5).max(MIN_LIST_HEIGHT);
         let usual = wanted.min(most);
-        if !is_answering {
+        if !is_asked_for {
             return usual;
         }
-        // A question that is being answered takes all the room that it needs.
+        // What the user has asked to see takes all the room that it needs.
         usual.min(height.saturating_sub(as_height(preview_lines + 1))).max(as_height(lines_per_row))
     }
 
@@ -150,7 +167,7 @@ impl LiveTab {
     fn text_for_no_rows(&self) -> &'static str {
         match (self.live_list.instances.is_empty(), self.form) {
             (false, _) => "No live Pi matches.",
-            (true, Form::Dashboard) => "No Pi is running. Start `pi`, or press tab for the saved sessions.",
+            (true, Form::Dashboard) => "No Pi is running. Press + to start one, or tab for the saved sessions.",
             (true, Form::Sidebar { .. }) => "No Pi is running.",
         }
     }

@@ -46,6 +46,11 @@ pub fn repository(row: &Instance) -> String {
     [host, name].into_iter().flatten().collect()
 }
 
+/// What a prompt calls it.
+pub fn name(row: &Instance) -> String {
+    row.name.clone().unwrap_or_else(|| repository(row))
+}
+
 /// Such as `shop/fix-upload` or `shop add refunds`. A name that repeats the branch is said once.
 pub fn task(row: &Instance, shows_repo: bool, max_width: usize) -> Cell {
     let (branch, name) = distinct_branch_and_name(row);

@@ -1,62 +1,26 @@
 -- pictl in Neovim: see which Pi needs you, go there, and send it what you are looking at.
 
-local Connection = require("pictl.connection")
+local ask = require("pictl.ask")
 local view = require("pictl.view")
 
 local M = {}
 
----Asks the daemon, and shows a failure.
----@param method string
----@param params table
----@param on_result? fun(result: any)
-local function request(method, params, on_result)
-  Connection.request_once(method, params, function(error, result)
-    if error then
-      view.notify(error.message, vim.log.levels.ERROR)
-    elseif on_result then
-      on_result(result)
-    end
-  end)
-end
-
----@param rows pictl.Instance[]
----@param prompt string
----@param on_choice fun(row: pictl.Instance)
-local function select_row(rows, prompt, on_choice)
-  vim.ui.select(rows, { prompt = prompt, format_item = view.describe, kind = "pictl" }, function(row)
-    if row then
-      on_choice(row)
-    end
-  end)
-end
-
----@param prompt string
----@param on_choice fun(row: pictl.Instance)
-local function choose(prompt, on_choice)
-  request("instances.list", { remote = true }, function(list)
-    if #list.instances == 0 then
-      return view.notify("no Pi is running")
-    end
-    select_row(list.instances, prompt, on_choice)
-  end)
-end
-
 ---@param target string
 local function jump(target)
   local socket = (vim.env.TMUX or ""):match("^(.*),%d+,%-?%d+$")
-  request("instances.jump", { target = target, from_pane = vim.env.TMUX_PANE, from_socket = socket })
+  ask.request("instances.jump", { target = target, from_pane = vim.env.TMUX_PANE, from_socket = socket })
 end
 
 ---Picks a live Pi, most urgent first, and moves this tmux client to it.
 function M.pick()
-  choose("Jump to Pi", function(row)
+  ask.choose("Jump to Pi", function(row)
     jump(row.id)
   end)
 end
 
 ---@param row pictl.Instance
 local function show_question(row)
-  request("instances.question", { target = row.id, width = vim.o.columns }, function(question)
+  ask.request("instances.question", { target = row.id, width = vim.o.columns }, function(question)
     if not question then
       view.notify("that question is no longer open")
     elseif question.kind == "in_pane" then
@@ -70,14 +34,14 @@ end
 
 ---Picks one of the Pis that ask something, and shows its question to be answered.
 function M.answer()
-  request("instances.list", { remote = true }, function(list)
+  ask.request("instances.list", { remote = true }, function(list)
     local asking = vim.tbl_filter(function(row)
       return row.attention == "dialog"
     end, list.instances)
     if #asking == 0 then
       return view.notify("no Pi is asking anything")
     end
-    select_row(asking, "Answer Pi", show_question)
+    ask.select_row(asking, "Answer Pi", show_question)
   end)
 end
 
@@ -103,8 +67,8 @@ function M.send(command)
   end
   local source = ("%s:%d-%d"):format(vim.api.nvim_buf_get_name(0), command.line1, command.line2)
   local text = vim.trim(table.concat({ command.args, "", source, fence .. vim.bo.filetype, code, fence }, "\n"))
-  choose("Send to Pi", function(row)
-    request("instances.send", { target = row.id, text = text }, function(receipt)
+  ask.choose("Send to Pi", function(row)
+    ask.request("instances.send", { target = row.id, text = text }, function(receipt)
       view.notify(receipt.delivery == "answered" and "delivered" or receipt.delivery)
     end)
   end)

@@ -1,5 +1,8 @@
 //! What the Live tab asks of the daemon, on threads of its own so that keys never wait.
 
+mod close;
+mod start;
+
 use std::io;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
@@ -9,16 +12,18 @@ use std::time::Duration;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Attention, Instance, Location};
 use pictl_protocol::methods::instances::{
-    Caller, Changed, GetQuestion, Interrupt, Jump, Mark, Mute, Preview, ReadChat, Scope, SendMessage, Snapshot,
-    Subscribe,
+    Caller, Changed, Close, GetDiff, GetQuestion, Interrupt, Jump, Mark, Mute, Preview, ReadChat, Rename, Scope,
+    SendMessage, Snapshot, Subscribe,
 };
 use pictl_protocol::question::{Question, QuestionKind};
 use pictl_protocol::rpc::Error;
 use pictl_protocol::status::{Reason, Status};
 use pictl_tmux::Server;
 
+pub use self::start::NewPi;
 use super::Form;
-use super::preview::Content;
+use super::entry::Consent;
+use super::preview::{Content, Subject};
 use crate::answering::Response;
 use crate::daemon::{self, Update};
 use crate::dashboard::model::{self, Exit};
@@ -26,12 +31,14 @@ use crate::dashboard::worker::{self, Backlog, call};
 use crate::view::{self, receipts};
 
 const PREVIEW_MESSAGES: u32 = 12;
+/// More would make each redraw slow.
+const PREVIEW_DIFF_BYTES: usize = 128 * 1024;
 const TMUX_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug)]
 pub enum Task {
     /// With the preview's width.
-    Preview(Arc<Instance>, u16),
+    Preview(Arc<Instance>, Subject, u16),
     Jump(Jump, Form),
     Send(Arc<Instance>, String),
     Respond {
@@ -45,6 +52,9 @@ pub enum Task {
     /// Its preview has been read. Unlike a mark by hand, this gets no notice.
     MarkRead(InstanceId),
     Mute(InstanceId, bool),
+    Start(NewPi),
+    Rename(Rename),
+    Close(Arc<Instance>, Close),
 }
 
 pub enum Message {
@@ -52,7 +62,7 @@ pub enum Message {
     Changed(Changed),
     Lost(String),
     /// With the row that it was asked for.
-    Preview(Arc<Instance>, Content),
+    Preview(Arc<Instance>, Subject, Content),
     /// A custom dialog, as it is after some keys.
     Pressed(Question),
     /// An answer or a key was not taken, for this reason.
@@ -60,6 +70,10 @@ pub enum Message {
     Notice(Result<String, String>),
     /// A reply that failed, and why.
     Unsent(Arc<Instance>, String, String),
+    /// A start that failed, and why.
+    NotStarted(NewPi, String),
+    NeedsConsent(Consent),
+    Closed(Result<String, String>),
     Exit(Exit),
     Nothing,
 }
@@ -67,6 +81,7 @@ pub enum Message {
 pub struct Workers {
     previews: Sender<Task>,
     actions: Sender<Task>,
+    messages: Sender<model::Message>,
 }
 
 impl Workers {
@@ -81,12 +96,20 @@ impl Workers {
         Self {
             previews: worker::start(messages, Backlog::RunLatest, run),
             actions: worker::start(messages, Backlog::RunAll, run),
+            messages: messages.clone(),
         }
     }
 
     pub fn send(&self, task: Task) {
-        let worker = if matches!(task, Task::Preview(..)) { &self.previews } else { &self.actions };
-        let _ = worker.send(task);
+        match task {
+            Task::Preview(..) => drop(self.previews.send(task)),
+            // These take seconds or more, and must hold up nothing else.
+            Task::Start(_) | Task::Close(..) => {
+                let messages = self.messages.clone();
+                thread::spawn(move || messages.send(model::Message::Live(task.run())).is_ok());
+            }
+            _ => drop(self.actions.send(task)),
+        }
     }
 }
 
@@ -105,10 +128,16 @@ impl Task {
     fn run(self) -> Message {
         let caller = Caller::default();
         match self {
-            Self::Preview(row, width) => {
-                let content = read_preview(&row, width).unwrap_or_else(|error| Content::Failure(error.message));
-                Message::Preview(row, content)
+            Self::Preview(row, subject, width) => {
+                let content = if subject == Subject::Diff { read_diff(&row) } else { read_preview(&row, width) };
+                Message::Preview(row, subject, content.unwrap_or_else(|error| Content::Failure(error.message)))
             }
+            Self::Start(wanted) => match wanted.start() {
+                Ok(()) => notice(Ok("started".into())),
+                Err(cause) => Message::NotStarted(wanted, cause),
+            },
+            Self::Rename(request) => notice(call(&request).map(|_| "renamed".into())),
+            Self::Close(row, request) => close::close(row, request),
             Self::Jump(request, form) => jump(&request, form),
             Self::Send(row, text) => {
                 match call(&SendMessage { target: row.id.to_string(), text: text.clone(), ..SendMessage::default() }) {
@@ -146,6 +175,11 @@ impl Task {
 
 fn notice(outcome: Result<String, Error>) -> Message {
     Message::Notice(outcome.map_err(|error| error.message))
+}
+
+fn read_diff(row: &Instance) -> Result<Content, Error> {
+    let max_bytes = Some(PREVIEW_DIFF_BYTES);
+    Ok(Content::Diff(call(&GetDiff { target: row.id.to_string(), colour: true, max_bytes, ..GetDiff::default() })?))
 }
 
 fn read_preview(row: &Instance, width: u16) -> Result<Content, Error> {

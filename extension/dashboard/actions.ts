@@ -1,0 +1,134 @@
+// Starting, renaming and closing a Pi from /dashboard, and the lines that are asked for first.
+
+import { Input, matchesKey } from "@earendil-works/pi-tui";
+import type { Core } from "../core.ts";
+import { isKind, messageOf } from "../errors.ts";
+import type { Close, Instance } from "../protocol.d.ts";
+import type { Prompt } from "../ui/picker/panel.ts";
+import type { PickerControls } from "../ui/picker/picker.ts";
+import { END_KEY } from "./answer.ts";
+import { startPi, type NewPi } from "./start.ts";
+
+/** A Pi has this long to exit, and git to remove its worktree. */
+const CLOSE_POLICY = { timeoutMs: 5 * 60_000 };
+
+/** A line that is being typed. Each ends with Enter, so that no single stray key closes a Pi. */
+export interface Entry extends Prompt {
+  /** It takes the place of the preview. */
+  warning?: string[];
+  /** Esc gives nothing. */
+  end(text: string | undefined): void;
+}
+
+export class Actions {
+  readonly #core: Core;
+  readonly #picker: PickerControls;
+  #entry?: Entry;
+  /** A start that failed, so that its prompt need not be typed again. */
+  #unstarted?: NewPi;
+
+  constructor(core: Core, picker: PickerControls) {
+    this.#core = core;
+    this.#picker = picker;
+  }
+
+  get entry(): Entry | undefined {
+    return this.#entry;
+  }
+
+  /** Returns false for a key that is none of these. */
+  handleInput(data: string, row: Instance | undefined): boolean {
+    if (this.#entry) this.#type(this.#entry, data);
+    else if (matchesKey(data, "ctrl+a")) this.#run(this.#start(row));
+    else if (row && matchesKey(data, "ctrl+e")) this.#run(this.#rename(row));
+    else if (row && matchesKey(data, "ctrl+q")) this.#run(this.#close(row));
+    else return false;
+    return true;
+  }
+
+  #type(entry: Entry, data: string): void {
+    const isEnter = matchesKey(data, "enter");
+    if (isEnter || matchesKey(data, "escape") || matchesKey(data, "ctrl+c")) {
+      this.#entry = undefined;
+      entry.end(isEnter ? entry.input.getValue().trim() : undefined);
+    } else {
+      entry.input.handleInput(data);
+    }
+  }
+
+  #run(action: Promise<void>): void {
+    action.catch((error: unknown) => this.#picker.showFailure(messageOf(error)));
+  }
+
+  #ask(
+    label: string,
+    placeholder: string,
+    { text = "", warning }: { text?: string; warning?: string[] } = {},
+  ): Promise<string | undefined> {
+    // A close that has a further question must not take over what is being typed for another Pi.
+    if (this.#entry) throw new Error("Not closed, because that needs a further yes.");
+    const input = new Input();
+    input.setValue(text);
+    input.handleInput(END_KEY);
+    const { promise, resolve } = Promise.withResolvers<string | undefined>();
+    this.#entry = { label: `${label} › `, placeholder, input, warning, end: resolve };
+    this.#picker.redraw();
+    return promise;
+  }
+
+  async #start(row: Instance | undefined): Promise<void> {
+    const { host, cwd } = row ?? {};
+    const folder = cwd ?? process.cwd();
+    const hint = `a first prompt for a Pi in ${host ? `${host}:` : ""}${folder}`;
+    const prompt = await this.#ask("new Pi", hint, { text: this.#unstarted?.prompt });
+    if (prompt === undefined) return;
+    const branch = await this.#ask("branch", "for a worktree of its own; leave it empty for none");
+    if (branch === undefined) return;
+    const wanted = { host, folder, prompt, branch };
+    this.#unstarted = undefined;
+    this.#picker.showNotice("Starting…");
+    try {
+      await startPi(this.#core, wanted);
+    } catch (error) {
+      this.#unstarted = wanted;
+      throw error;
+    }
+    this.#picker.showNotice("Started.");
+  }
+
+  async #rename(row: Instance): Promise<void> {
+    const name = await this.#ask("rename", "its new name", { text: row.name ?? "" });
+    if (name) await this.#core.daemon.request("instances.rename", { target: row.id, name });
+  }
+
+  async #close(row: Instance): Promise<void> {
+    const label = `close ${row.name ?? row.repo ?? row.project ?? "it"}`;
+    const agrees = async (...warning: string[]) =>
+      isYes(await this.#ask(label, "y goes ahead", { warning }));
+    const send = (request: Close) =>
+      this.#core.daemon.request("instances.close", request, CLOSE_POLICY);
+
+    const choice = await this.#ask(label, "y closes it; w removes its worktree too");
+    const worktree = choice?.toLowerCase() === "w";
+    if (!worktree && !isYes(choice)) return;
+    const request: Close = { targets: [row.id], worktree };
+    const plans = await send({ ...request, dry_run: true }).catch(async (error: unknown) => {
+      if (!isKind(error, "busy")) throw error;
+      request.force = await agrees("It is working, or has a question. Interrupt it, and close it?");
+      return request.force ? send({ ...request, dry_run: true }) : undefined;
+    });
+    if (!plans) return;
+    const ignored = plans.flatMap((plan) => plan.ignored);
+    const question = `Delete these ${ignored.length} with the worktree? They are ignored by git.`;
+    if (ignored.length > 0 && !(await agrees(...ignored, question))) return;
+
+    this.#picker.showNotice("Closing…");
+    const [outcome] = await send({ ...request, delete_ignored: ignored });
+    if (outcome?.error) throw new Error(outcome.error.message);
+    this.#picker.showNotice(worktree ? "Closed, and its worktree removed." : "Closed.");
+  }
+}
+
+function isYes(typed: string | undefined): boolean {
+  return /^y(es)?$/i.test(typed ?? "");
+}
