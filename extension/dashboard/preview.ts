@@ -272,8 +272,8 @@ export class InstancePreview implements Preview<Instance> {
     const above = this.#startsAtTop ? this.#scrolled : hidden - this.#scrolled;
     const below = hidden - above;
     this.#hasShownEnd ||= this.#content !== undefined && below === 0;
-    const isWarningCut = above > 0 && this.#actions.entry?.warning;
-    const more = below > 0 ? `↓ ${below} more` : isWarningCut ? `↑ ${above} more` : "";
+    const moreAbove = above > 0 && this.#actions.entry?.warning ? `↑ ${above} more` : "";
+    const more = below > 0 ? `↓ ${below} more` : moreAbove;
     return {
       lines: lines.slice(above, above + height),
       note: this.#question?.kind === "in_pane" ? "answer in its pane" : more,

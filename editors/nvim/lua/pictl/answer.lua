@@ -79,11 +79,12 @@ end
 ---@param on_text fun(text: string)
 local function write_answer(question, on_text)
   if question.kind ~= "editor" then
-    return vim.ui.input({ prompt = "Answer: " }, function(text)
+    vim.ui.input({ prompt = "Answer: " }, function(text)
       if text then
         on_text(text)
       end
     end)
+    return
   end
   local buffer = open_buffer()
   vim.bo[buffer].buftype = "acwrite"
@@ -157,7 +158,7 @@ function M.show(target, question)
     for key, name in pairs(keys) do
       map(key, function()
         if vim.fn.line("w$") < vim.fn.line("$") and name ~= "escape" then
-          vim.cmd.normal({ vim.keycode("<C-d>"), bang = true })
+          vim.cmd("normal! " .. vim.keycode("<C-d>"))
           return view.notify("there is more to read first; then press that key again")
         end
         press(name)

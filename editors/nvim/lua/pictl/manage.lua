@@ -13,7 +13,8 @@ local NEW_OPTIONS = { "-w", "--worktree", "--base", "-C", "--cwd", "-n", "--name
 ---@param command { args: string }
 function M.new(command)
   if vim.fn.executable("pictl") == 0 then
-    return view.notify("`pictl` is not on Neovim's PATH; add its folder", vim.log.levels.ERROR)
+    view.notify("`pictl` is not on Neovim's PATH; add its folder", vim.log.levels.ERROR)
+    return
   end
   local argv, prompt = { "pictl", "new" }, command.args
   while true do
@@ -98,7 +99,8 @@ end
 ---@param command { args: string, bang: boolean }
 function M.close(command)
   if command.args ~= "" and command.args ~= "worktree" then
-    return view.notify("its only argument is `worktree`", vim.log.levels.ERROR)
+    view.notify("its only argument is `worktree`", vim.log.levels.ERROR)
+    return
   end
   ask.choose("Close Pi", function(row)
     local request = { targets = { row.id }, force = command.bang, worktree = command.args == "worktree" }
