@@ -478,6 +478,10 @@ export interface Begun {
    * Null if there was no prompt. While the Pi holds it, it is `queued`.
    */
   delivery?: Delivery | null;
+  /**
+   * The Pi has no model, or no key for it. Otherwise an `unconfirmed` prompt may only be held up by an extension.
+   */
+  lacks_model?: boolean;
 }
 /**
  * Has a Pi begin its own shutdown.

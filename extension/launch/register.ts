@@ -1,4 +1,4 @@
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import type { Link } from "../link/link.ts";
 import { setTaskHeld } from "../link/pending.ts";
@@ -23,6 +23,7 @@ interface LaunchState {
 export function registerLaunch(pi: ExtensionAPI, core: Core, link: () => Promise<Link>): void {
   const state = core.keep<LaunchState>("launch", () => ({}));
   let hasStarted = false;
+  let lacksModel = false;
   let hasShutDown = false;
   const isReady = () => hasStarted && !hasShutDown;
   // An upgrade begins a new record.
@@ -63,21 +64,21 @@ export function registerLaunch(pi: ExtensionAPI, core: Core, link: () => Promise
     }
     if (state.delivery !== "queued" || !state.message) return { delivery: state.delivery };
     const { delivery } = await (await link()).receipt({ message: state.message });
-    return { delivery };
+    return { delivery, lacks_model: lacksModel };
   }
 
   core.daemon.onRequest("link.begin", begin);
   // This is the last event of Pi's start.
-  pi.on("resources_discover", () => {
+  pi.on("resources_discover", (_event, ctx) => {
+    lacksModel = !hasUsableModel(ctx);
     hasStarted = true;
     if (state.heldPrompt !== undefined) queueSoon();
-  });
-  pi.on("message_start", ({ message }) => {
-    // The queue gives up on a prompt that a slow extension holds, though Pi may still take it.
-    const isHandedOver = state.delivery === "queued" && state.heldPrompt === undefined;
-    if (isHandedOver && message.role === "user") state.delivery = "delivered";
   });
   pi.on("session_shutdown", () => {
     hasShutDown = true;
   });
+}
+
+function hasUsableModel({ model, modelRegistry }: ExtensionContext): boolean {
+  return model !== undefined && modelRegistry.hasConfiguredAuth(model);
 }

@@ -8,6 +8,8 @@ import type { SentPrompt } from "./prompts.ts";
 
 /** Pi says nothing when it drops a prompt of its command line, as it does without a model. */
 const TASK_START_TIMEOUT_MS = 15_000;
+/** Nor does it say whether another extension has taken a prompt for itself, or is only slow with it. */
+const SLOW_EXTENSION_TIMEOUT_MS = 30_000;
 
 /** Says that this Pi has a task that is in no queue yet, or no longer has one. A wait holds for it. */
 export function setTaskHeld(core: Core, isHeld: boolean): void {
@@ -35,7 +37,9 @@ function heldTask(core: Core): { isHeld: boolean } {
 
 function hasQueuedPrompt(core: Core): boolean {
   const sent = core.keep<SentPrompt[]>("link.sent", () => []);
-  return sent.some(({ delivery }) => delivery === "queued");
+  const mayYetRun = ({ delivery, handedAt = 0 }: SentPrompt) =>
+    delivery === "unconfirmed" && performance.now() - handedAt < SLOW_EXTENSION_TIMEOUT_MS;
+  return sent.some((prompt) => prompt.delivery === "queued" || mayYetRun(prompt));
 }
 
 /** Pi runs the prompts of its command line one after another, before any other. */

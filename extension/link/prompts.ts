@@ -157,7 +157,9 @@ export class Prompts {
   #onPromptStart(text: string): void {
     const own = this.#beingHandedOver.getStore();
     this.#beingHandedOver.disable();
-    const sent = this.#handed().find((sent) => sent === own || text.includes(sent.text));
+    // A slow extension may have held it for so long that it was given up.
+    const late = own?.delivery === "unconfirmed" ? own : undefined;
+    const sent = late ?? this.#handed().find((sent) => sent === own || text.includes(sent.text));
     if (sent) this.#mark([sent], "delivered");
   }
 

@@ -59,7 +59,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 /// git writes to the pipe itself, so that a patch of any size and encoding can be applied.
 fn print_exactly(DiffBase { folder, base }: &DiffBase, stat: bool) -> anyhow::Result<()> {
     let index = ScratchIndex::of(Path::new(folder)).with_context(|| format!("git cannot compare {folder}"))?;
-    let status = index.diff(base, &[if stat { "--stat" } else { "--patch" }]).status().context("cannot run git")?;
+    let options: &[&str] = if stat { &["--stat"] } else { &["--binary", "--no-textconv"] };
+    let status = index.diff(base, options).status().context("cannot run git")?;
     ensure!(status.success() || status.signal() == Some(SIGPIPE), "git cannot compare {folder}");
     Ok(())
 }

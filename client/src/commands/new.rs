@@ -16,7 +16,7 @@ use crate::{pi, view};
 /// Start Pi in a background tmux window, and print its id
 #[derive(clap::Args)]
 pub struct Args {
-    /// Its first prompt; with -, or when piped, standard input
+    /// Its first prompt; with - or no words, standard input
     prompt: Vec<String>,
     /// Start in this folder
     #[arg(short = 'C', long = "cwd", value_name = "DIR")]
@@ -57,6 +57,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.stdio {
         return Ok(view::print_json(&new::start_for_other_machine(cancel_on_signals()?)?)?);
     }
+    // The parser's own advice for a word that begins with a dash is to put it after `--`.
+    let is_sentence = |word: &String| word.split('=').next().is_some_and(|name| name.contains(char::is_whitespace));
+    ensure!(
+        !args.options.first().is_some_and(|first| first.starts_with('-') && is_sentence(first)),
+        UsageError("what follows -- is for Pi; give a prompt that begins with a dash on standard input".into())
+    );
     let default_folder = || if args.host.is_some() { Ok("~".into()) } else { pi::current_folder() };
     let wanted = NewPi {
         prompt: read_prompt(&args.prompt)?,

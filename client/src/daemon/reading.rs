@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use pictl_protocol::methods::daemon::GetSettings;
-use pictl_protocol::methods::instances::{Count, Get, GetQuestion, List, Preview, ReadChat};
+use pictl_protocol::methods::instances::{Count, Get, GetDiff, GetQuestion, List, Preview, ReadChat};
 use pictl_protocol::methods::profiles::{ListHandoffs, ListProfiles};
 use pictl_protocol::methods::restore::ListRestorable;
 use pictl_protocol::methods::sessions::{FindSession, ListSessions, ListTrees};
@@ -22,6 +22,7 @@ const NAMES: &[&str] = &[
     Preview::NAME,
     ReadChat::NAME,
     GetQuestion::NAME,
+    GetDiff::NAME,
     ListSessions::NAME,
     FindSession::NAME,
     ListTrees::NAME,

@@ -35,7 +35,7 @@ fn it_previews_replies_interrupts_and_jumps() {
     open(&pane);
 
     pane.type_text("upl fix");
-    let screen = pane.wait_screen("echo: hello");
+    let screen = pane.wait_screen("> hello");
     assert!(screen.contains("1% context · $0.01"), "{screen}");
     assert!(!screen.contains("other"), "{screen}");
 

@@ -118,11 +118,14 @@ fn a_commit_that_no_branch_has_and_an_unfinished_operation_keep_a_worktree() {
     let pi = pi_in(&sandbox, &tree);
     let commit = |name: &str| format!("git switch -q --detach; git commit -q --allow-empty -m {name}");
     let left_behind = commit("left") + "; git switch -q tree";
+    let left_by_rebase = commit("lost")
+        + "; git rev-parse HEAD > ../detached; git -C ../app commit -q --allow-empty -m on; git rebase -q main tree";
     let own_ref = "git update-ref refs/worktree/mine $(git commit-tree -m mine HEAD^{tree})";
     let rebase = "git commit -q --allow-empty -m more; GIT_SEQUENCE_EDITOR='echo break >' git rebase -qi main";
     let cases = [
         (&*commit("detached"), "no branch has its commit", "git branch kept"),
         (&left_behind, "no branch has its commit", "git branch found HEAD@{1}"),
+        (&left_by_rebase, "no branch has its commit", "git branch rebased $(cat ../detached)"),
         (own_ref, "no branch has its commit", "git update-ref -d refs/worktree/mine"),
         (rebase, "a rebase is under way", "git rebase --abort"),
         ("git merge -q --no-commit --no-ff kept", "a merge is under way", "git merge --abort"),
@@ -148,7 +151,20 @@ fn work_in_a_submodule_or_a_nested_repository_keeps_a_worktree() {
     let push = "git -C lib push -q origin HEAD:refs/heads/pushed";
     let emptied = "git -C lib branch side $(git -C lib commit-tree -m side HEAD^{tree}); git submodule deinit -q lib";
     let in_tracked = "git init -q src; git -C src add .; git -C src commit -qm own";
+    let left_behind =
+        "git -C lib switch -q --detach; git -C lib commit -q --allow-empty -m left; git submodule update -q";
+    // The main checkout's copy of the submodule has this tag too.
+    let fetched_tag = "git -C ../lib tag v1 $(git -C ../lib commit-tree -m v1 HEAD^{tree}); git -C lib fetch -q --tags
+        mkdir ../app/.git/modules; git clone -q --bare ../lib ../app/.git/modules/lib";
+    sh(&sandbox, &tree, fetched_tag);
     let cases = [
+        (left_behind, "no remote has", "git -C lib push -q origin HEAD@{1}:refs/heads/left"),
+        ("git -C lib tag own $(git -C lib commit-tree -m tag HEAD^{tree})", "no remote has", "git -C lib tag -d own"),
+        (
+            "git submodule deinit -q lib; echo x > lib/patch",
+            "uncommitted work in lib/",
+            "rm lib/patch; git submodule update -q --init",
+        ),
         ("echo x > lib/new", "uncommitted work in lib", "rm lib/new"),
         ("echo x > lib/.gitignore; git -C lib stash -q", "no remote has its commit or stash", "git -C lib stash drop"),
         (commit, "no remote has", push),

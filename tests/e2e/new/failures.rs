@@ -33,6 +33,7 @@ fn a_pi_that_exits_has_its_own_words_shown() {
     assert_refused(&sandbox, &["--", "--no-extensions"], "Pi needs pictl's extension");
     assert_refused(&sandbox, &["--", "--resume"], "run: pictl resume");
     assert_eq!(sandbox.pictl(["new", " "]).code, 2);
+    assert!(sandbox.pictl(["new", "--", "- fix this"]).stderr.contains("on standard input"));
     assert_eq!(sandbox.pictl(["new", "--base", "main"]).code, 2);
 
     let mut too_long = sandbox.spawn(sandbox.command("pictl").arg("new"));

@@ -82,3 +82,27 @@ fn the_prompt_lands_in_the_session_that_a_profile_changes_to() {
     assert_eq!(wait_finished(&sandbox, &second)["session_file"], file);
     assert_eq!(sandbox.model().last_turn().texts("user"), ["first", "second"]);
 }
+
+#[test]
+fn a_prompt_that_a_slow_extension_holds_is_waited_for_and_runs_once() {
+    let sandbox = sandbox();
+    let slow = r#"import { existsSync } from "node:fs";
+        export default (pi) => pi.on("input", async () => {
+            while (!existsSync("go")) await new Promise((resolve) => setTimeout(resolve, 50));
+        });"#;
+    sandbox.write(sandbox.agent_dir().join("extensions/slow.ts"), slow);
+    let mut start = sandbox.start_pictl(["new", "work"]);
+    let row = sandbox.wait_row("its launch", |row| !row["launch"].is_null());
+    let id = row["id"].as_str().unwrap();
+    let progress = || sandbox.connect().call("instances.begin", json!({"id": id, "launch": {}}));
+    let given_up = wait_until("the queue to give up", progress, |begun| begun["delivery"] == "unconfirmed");
+    assert_eq!(given_up["lacks_model"], false);
+    let waited = sandbox.pictl(["wait", id, "--timeout", "1s"]);
+    assert_eq!(waited.code, 124, "{waited:?}");
+
+    sandbox.write("home/app/go", "");
+
+    start.finish().success();
+    wait_finished(&sandbox, &row);
+    assert_eq!(prompts_run(&sandbox), ["work"]);
+}

@@ -132,13 +132,17 @@ fn a_failed_start_removes_the_worktree_and_branch_that_it_made_and_no_others() {
     git(&sandbox, &app, "worktree add ../mine");
     let unsaved = sandbox.write("home/mine/unsaved", "work");
     sandbox.write("home/app/api/.env", "KEY=1\n");
+    sandbox.write("home/app/.git/info/exclude", "*.log\n");
 
     assert_refused(&sandbox, &["-w", "x", "--", "--zeppelin"], "Unknown option");
     assert_refused(&sandbox, &["-w", "mine", "--", "--zeppelin"], "Unknown option");
-    sandbox.write(CONFIG, "[worktrees.repos.'~/app']\ncopy = ['api/.env']\nsetup = 'touch junk; expr 6 \\* 7; exit 3'");
+    sandbox.write(
+        CONFIG,
+        "[worktrees.repos.'~/app']\ncopy = ['api/.env']\nsetup = 'touch junk.log; expr 6 \\* 7; exit 3'",
+    );
     assert_refused(&sandbox, &["-w", "x"], "set-up command failed. Its pane showed:\n  42\n");
     assert_refused(&sandbox, &["-w", "linked"], "symbolic link");
-    sandbox.write(CONFIG, "[worktrees.repos.'~/app']\nsetup = 'touch junk'");
+    sandbox.write(CONFIG, "[worktrees.repos.'~/app']\nsetup = 'touch junk.log'");
     assert_refused(&sandbox, &["-w", "x", "--", "--zeppelin"], "Unknown option");
 
     assert_eq!(git(&sandbox, &app, "branch --format=%(refname:short)"), "linked\nmain\nmine");
@@ -147,7 +151,7 @@ fn a_failed_start_removes_the_worktree_and_branch_that_it_made_and_no_others() {
 }
 
 #[test]
-fn a_failed_start_keeps_a_worktree_that_pi_has_written_in() {
+fn a_failed_start_keeps_a_worktree_that_has_been_written_in() {
     let sandbox = sandbox();
     repository(&sandbox, "app");
     sandbox.write(
@@ -158,5 +162,8 @@ fn a_failed_start_keeps_a_worktree_that_pi_has_written_in() {
 
     assert_refused(&sandbox, &["-w", "x"], "stays (it has been worked in)");
 
-    assert!(sandbox.path("home/app-worktrees/x/work").exists());
+    sandbox.write(CONFIG, "[worktrees.repos.'~/app']\nsetup = 'touch edit; false'");
+    assert_refused(&sandbox, &["-w", "y"], "stays (it has been worked in)");
+
+    assert!(["x/work", "y/edit"].iter().all(|file| sandbox.path("home/app-worktrees").join(file).exists()));
 }

@@ -108,11 +108,12 @@ fn check_daemon(daemon: &mut Daemon) -> anyhow::Result<()> {
 fn start_in_window(
     wanted: &NewPi,
     folder: &Path,
-    worktree: Option<&mut Worktree>,
+    mut worktree: Option<&mut Worktree>,
     daemon: &mut Daemon,
     is_cancelled: &AtomicBool,
 ) -> Result<Started, Failure> {
     let launch = launch_in(worktree.as_deref())?;
+    worktree.as_deref_mut().map_or(Ok(()), Worktree::note_first_status)?;
     let request = pane_request(wanted, folder, worktree.as_deref())?;
     let request_folder = RequestFolder::create(&request)?;
     let project = worktree.as_deref().map_or(folder, Worktree::main_checkout);
@@ -122,7 +123,6 @@ fn start_in_window(
     let run = || {
         wanted.name.as_ref().map_or(Ok(()), |name| window.set_name(name))?;
         startup.prepare()?;
-        worktree.map_or(Ok(()), Worktree::note_status_before_pi)?;
         startup.run_pi(launch, wanted.prompt.clone())
     };
     let outcome = run();

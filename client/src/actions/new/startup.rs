@@ -25,7 +25,7 @@ const CALL_TIMEOUT: Duration = Duration::from_secs(20);
 const SETUP_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 /// One Pi needs two seconds, but twenty may be sharing two cores.
 const PI_TIMEOUT: Duration = Duration::from_secs(120);
-/// A prompt that Pi seems to have dropped may only be held up by a slow extension.
+/// A Pi that seems to have no key may yet find one.
 const UNCONFIRMED_WAIT: Duration = Duration::from_secs(5);
 
 pub struct Startup<'a> {
@@ -116,10 +116,10 @@ impl<'a> Startup<'a> {
                     if let Some(started) = self.started(pi, begun.delivery)? {
                         return Ok(started);
                     }
-                    if begun.delivery == Some(Delivery::Unconfirmed) {
+                    if begun.delivery == Some(Delivery::Unconfirmed) && begun.lacks_model {
                         self.wait_for_unconfirmed(since_unconfirmed.get_or_insert_with(Stopwatch::start))?;
                     }
-                    "Pi did not become ready".into()
+                    "Pi did not take the prompt".into()
                 }
                 Err(error) => self.check_may_repeat(pi, error)?,
             };

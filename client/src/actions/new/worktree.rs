@@ -31,8 +31,8 @@ pub struct Worktree {
     main_checkout: PathBuf,
     settings: RepoSettings,
     new_branch: Option<NewBranch>,
-    /// What `git status` said as Pi was about to run.
-    status_before_pi: Option<String>,
+    /// What `git status` said before anything was run in it.
+    first_status: Option<String>,
 }
 
 struct NewBranch {
@@ -66,7 +66,7 @@ impl Worktree {
             main_checkout,
             settings,
             new_branch: None,
-            status_before_pi: None,
+            first_status: None,
         };
         if is_new && let Err(error) = worktree.add(choice) {
             // git makes the branch first, and keeps it if the rest fails.
@@ -94,10 +94,10 @@ impl Worktree {
         Some(Setup { command, main_checkout: self.main_checkout.clone() })
     }
 
-    /// Whatever changes after this is work, and not the doing of the copies or the set-up command.
-    pub fn note_status_before_pi(&mut self) -> anyhow::Result<()> {
+    /// Whatever changes after this counts as work: what the set-up command writes cannot be told from what a person does.
+    pub fn note_first_status(&mut self) -> anyhow::Result<()> {
         if self.is_new {
-            self.status_before_pi = Some(status(&self.path)?);
+            self.first_status = Some(status(&self.path)?);
         }
         Ok(())
     }
@@ -105,7 +105,7 @@ impl Worktree {
     /// Undoes what was made, unless there is work in it.
     pub fn remove(&self) -> anyhow::Result<()> {
         let _lock = self.repository.lock()?;
-        if let Some(before) = &self.status_before_pi {
+        if let Some(before) = &self.first_status {
             ensure!(status(&self.path)? == *before, "it has been worked in");
         }
         self.repository.git(&["worktree", "remove", "--force", &self.path.to_string_lossy()])?;

@@ -12,6 +12,9 @@ use pictl_os::git;
 use pictl_protocol::text::sanitize;
 use walkdir::WalkDir;
 
+const SUBMODULE_MODE: &str = "160000";
+/// For a command that is run in a git directory. The folder that its settings name as its work tree may be gone.
+const IN_GIT_DIR: [&str; 2] = ["--git-dir=.", "--work-tree=."];
 const MAX_NAMED: usize = 10;
 const FILES_PER_COMMAND: usize = 100;
 /// What git keeps in a git directory while an operation is unfinished.
@@ -47,7 +50,9 @@ impl Files {
         // These options also overrule every setting that would hide something.
         let options = ["--untracked-files=all", "--ignored=matching", "--ignore-submodules=none", "--no-renames"];
         let status = git::output(top, &[&["status", "--porcelain", "-z"], &options[..]].concat())?;
-        let mut files = Self { changed: hidden_changes(top)?, ..Self::default() };
+        let index = git::output(top, &["ls-files", "-v", "--stage", "-z"])?;
+        let changed = [hidden_changes(top, &index)?, used_submodule_folders(top, &index)].concat();
+        let mut files = Self { changed, ..Self::default() };
         for entry in status.split_terminator('\0') {
             match entry.split_at_checked(3).context("cannot read what `git status` printed")? {
                 ("?? ", path) => files.untracked.push(path.into()),
@@ -75,7 +80,7 @@ pub fn check_no_operation(git_dir: &Path) -> anyhow::Result<()> {
 /// Fails if only this worktree's `HEAD`, its own refs or its reflog lead to some commit.
 pub fn check_worktree_commits(top: &Path) -> anyhow::Result<()> {
     let own_refs = git::output(top, &["for-each-ref", "--format=%(objectname)", "refs/worktree"])?;
-    let abandoned = abandoned_commits(top)?;
+    let abandoned = abandoned_commits(top, &[])?;
     let tips = ["HEAD"].into_iter().chain(own_refs.lines()).chain(abandoned.iter().map(String::as_str));
     let input: String = tips.map(|tip| format!("{tip}\n")).collect();
     let list = ["rev-list", "-1", "--abbrev-commit", "--ignore-missing", "--stdin"];
@@ -114,8 +119,7 @@ pub fn some_of(paths: &[impl AsRef<str>]) -> String {
 }
 
 /// The changed files that are marked `assume-unchanged` or `skip-worktree`, which `git status` leaves out.
-fn hidden_changes(top: &Path) -> anyhow::Result<Vec<String>> {
-    let index = git::output(top, &["ls-files", "-v", "--stage", "-z"])?;
+fn hidden_changes(top: &Path, index: &str) -> anyhow::Result<Vec<String>> {
     let mut marked = Vec::new();
     // An entry is `TAG MODE ID STAGE`, a tab and the path. A marked file's tag is `S` or in lower case.
     for entry in index.split_terminator('\0').filter(|entry| entry.starts_with(['S', 's', 'h'])) {
@@ -135,16 +139,36 @@ fn hidden_changes(top: &Path) -> anyhow::Result<Vec<String>> {
     Ok(changed)
 }
 
+/// git does not look into the folder of a submodule that has not been filled.
+fn used_submodule_folders(top: &Path, index: &str) -> Vec<String> {
+    let entries = index.split_terminator('\0').filter_map(|entry| entry.split_once('\t'));
+    let submodules = entries.filter(|(fields, _)| fields.split(' ').nth(1) == Some(SUBMODULE_MODE));
+    let has_loose_files = |folder: PathBuf| {
+        !folder.join(".git").exists() && folder.read_dir().is_ok_and(|mut entries| entries.next().is_some())
+    };
+    submodules.filter(|(_, path)| has_loose_files(top.join(path))).map(|(_, path)| format!("{path}/")).collect()
+}
+
 /// The commits at which a detached `HEAD` was left, unless a branch has once been there too.
 ///
-/// The rest of the reflog is what an amend, a rebase or a reset has replaced on purpose.
-fn abandoned_commits(top: &Path) -> anyhow::Result<Vec<String>> {
-    let reflog = git::output(top, &["log", "--walk-reflogs", "--no-show-signature", "--format=%gs", "HEAD", "--"])?;
-    let left = reflog.lines().filter_map(|line| line.strip_prefix("checkout: moving from ")?.split(' ').next());
+/// The rest of the reflog is what an amend or a reset has replaced on purpose. `options` go to git itself.
+fn abandoned_commits(folder: &Path, options: &[&str]) -> anyhow::Result<Vec<String>> {
+    let run = |arguments: &[&str]| git::output(folder, &[options, arguments].concat());
+    if run(&["rev-list", "-1", "--ignore-missing", "HEAD", "--"])?.is_empty() {
+        return Ok(Vec::new());
+    }
+    let reflog = run(&["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--"])?;
+    let newest_first: Vec<_> = reflog.lines().filter_map(|line| line.split_once(' ')).collect();
     let is_commit_id = |word: &&str| word.len() >= 40 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let mut commits: HashSet<&str> = left.filter(is_commit_id).collect();
+    let left_by_checkout = newest_first
+        .iter()
+        .filter_map(|(_, action)| action.strip_prefix("checkout: moving from ")?.split(' ').next())
+        .filter(is_commit_id);
+    // A rebase does not say where it came from, so that is the entry before it.
+    let left_by_rebase = newest_first.windows(2).filter(|pair| pair[0].1.contains("(start): ")).map(|pair| pair[1].0);
+    let mut commits: HashSet<&str> = left_by_checkout.chain(left_by_rebase).collect();
     if !commits.is_empty() {
-        for once_on_a_branch in git::output(top, &["rev-list", "--walk-reflogs", "--branches"])?.lines() {
+        for once_on_a_branch in run(&["rev-list", "--walk-reflogs", "--branches"])?.lines() {
             commits.remove(once_on_a_branch);
         }
     }
@@ -170,11 +194,27 @@ fn check_whole_repository(git_dir: &Path) -> anyhow::Result<()> {
     check_no_operation(git_dir)?;
     let has_worktrees = git_dir.join("worktrees").read_dir().is_ok_and(|mut entries| entries.next().is_some());
     ensure!(!has_worktrees, "it has worktrees of its own; remove them first");
-    // The folder that its settings name as its work tree may be gone. `--all` includes `HEAD` and the stash.
-    let list = ["--git-dir=.", "--work-tree=.", "rev-list", "-1", "--abbrev-commit", "--all", "--not", "--remotes"];
-    let commit = git::output(git_dir, &list)?;
-    ensure!(commit.is_empty(), "no remote has its commit or stash {commit}; push that");
+    let kept_elsewhere = tags_in_main_checkout(git_dir).into_iter().map(|tag| format!("^{tag}"));
+    let tips = abandoned_commits(git_dir, &IN_GIT_DIR)?.into_iter().chain(kept_elsewhere);
+    let input: String = tips.map(|tip| format!("{tip}\n")).collect();
+    // `--all` includes `HEAD` and the stash.
+    let list = ["rev-list", "-1", "--abbrev-commit", "--ignore-missing", "--stdin", "--all", "--not", "--remotes"];
+    let commit = git::output_for_input(git_dir, &[&IN_GIT_DIR[..], &list].concat(), &input)?;
+    ensure!(commit.is_empty(), "no remote has its commit or stash {commit}; push that to a branch");
     Ok(())
+}
+
+/// Nothing tells a fetched tag from one that was made here. But a tag that the main checkout's
+/// copy of this submodule has too is safe, even if it is on no remote's branch.
+fn tags_in_main_checkout(module: &Path) -> Vec<String> {
+    let list = || {
+        let worktree_dir = module.ancestors().find(|folder| folder.join("commondir").is_file())?;
+        let common_dir = worktree_dir.parent()?.parent()?;
+        let main_copy = common_dir.join(module.strip_prefix(worktree_dir).ok()?);
+        let tags = ["for-each-ref", "--format=%(objectname)", "refs/tags"];
+        git::output(&main_copy, &[&IN_GIT_DIR[..], &tags].concat()).ok()
+    };
+    list().unwrap_or_default().lines().map(String::from).collect()
 }
 
 /// The folders at or below `root` that have an entry called `name`. No link is followed.

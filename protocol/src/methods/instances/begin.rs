@@ -25,4 +25,7 @@ pub struct Begin {
 pub struct Begun {
     /// Null if there was no prompt. While the Pi holds it, it is `queued`.
     pub delivery: Option<Delivery>,
+    /// The Pi has no model, or no key for it. Otherwise an `unconfirmed` prompt may only be held up by an extension.
+    #[serde(default)]
+    pub lacks_model: bool,
 }
