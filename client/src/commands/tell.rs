@@ -6,7 +6,7 @@ use pictl_protocol::methods::profiles::Tell;
 
 use crate::arguments::words_or_stdin;
 use crate::daemon::Daemon;
-use crate::view;
+use crate::{caller, view};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -29,7 +29,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let text = words_or_stdin(&args.text)?;
     let to = args.to.map(ProfileWindowId::from);
     // With an id, the request is safe to repeat.
-    let request = Tell { profile: args.profile, to, text, id: Some(MessageId::random()) };
+    let request = Tell { profile: args.profile, to, text, id: Some(MessageId::random()), from: caller::enclosing_pi() };
     let accepted = Daemon::connect()?.call_across_restarts(&request, Some(Instant::now() + TIMEOUT))?;
     let accepted = accepted.context("the daemon did not answer, so the message may or may not be queued")?;
     let told = if accepted.connected { "queued" } else { "queued for the next owner" };

@@ -63,6 +63,8 @@ pub struct Tell {
     pub text: String,
     /// Random, and the sender's choice: a request with the same id is the same message, so it is safe to repeat.
     pub id: Option<MessageId>,
+    /// The Pi in whose tool the caller runs. The reader is told that the message is that Pi's, and not a person's.
+    pub from: Option<InstanceId>,
 }
 
 /// A message that will not be lost.

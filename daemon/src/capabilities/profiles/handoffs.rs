@@ -25,16 +25,16 @@ pub fn hand_off(
     text: Option<String>,
 ) -> Result<(), Error> {
     let Some(at) = state.windows.iter().position(|open| open.window.id == *id) else { return Ok(()) };
-    let handoff = match dir.handoff(&id.handoff())? {
-        Some(written) => Some(written),
-        None => write(dir, &state.windows[at], outcome, text)?,
+    let mail = match dir.handoff(&id.handoff()) {
+        Ok(Some(written)) => Some(as_mail(dir, written)),
+        Ok(None) => write(dir, &state.windows[at], outcome, text)?.map(|handoff| as_mail(dir, handoff)),
+        // The owner is told that it cannot be read. An error here would stop every change to the profile.
+        Err(_) => Some(PendingMail::new(MailKind::Handoff { id: id.handoff(), needs_summary: false }, false)),
     };
     state.windows.remove(at);
     mailbox::return_unread(state, id);
-    if let Some(handoff) = handoff {
-        let needs_summary = handoff.author == Author::Fallback && dir.transcript(&handoff.id).is_some();
-        let wake = handoff.outcome == HandoffOutcome::Completed;
-        mailbox::post(state, PendingMail::new(MailKind::Handoff { id: handoff.id, needs_summary }, wake));
+    if let Some(mail) = mail {
+        mailbox::post(state, mail);
     }
     Ok(())
 }
@@ -53,6 +53,12 @@ pub fn interrupt(
     Ok(())
 }
 
+fn as_mail(dir: &ProfileDir, handoff: Handoff) -> PendingMail {
+    let needs_summary = handoff.author == Author::Fallback && dir.transcript(&handoff.id).is_some();
+    let wake = handoff.outcome == HandoffOutcome::Completed;
+    PendingMail::new(MailKind::Handoff { id: handoff.id, needs_summary }, wake)
+}
+
 fn write(
     dir: &ProfileDir,
     open: &OpenWindow,
@@ -64,16 +70,17 @@ fn write(
     let session = conversation.session_file.as_ref().and_then(|file| SessionFile::open(Path::new(file)).ok());
     // The daemon may have been down when the first message came.
     let first_message = || session.as_ref()?.first_message(window.from).ok()?;
-    let Some(task) = window.task.clone().or_else(first_message) else { return Ok(None) };
-    if let Some(session) = &session {
-        dir.keep_transcript(session, window)?;
+    let result = || last_result(session.as_ref()?, window.from);
+    let unknown_task = || result().map(|_| wording::UNKNOWN_TASK.into());
+    let Some(task) = window.task.clone().or_else(first_message).or_else(unknown_task) else { return Ok(None) };
+    if let Some(session) = &session
+        && let Err(error) = dir.keep_transcript(session, window)
+    {
+        tracing::warn!("a handoff goes without its transcript: {error}");
     }
     let (author, text) = match text.filter(|text| !text.trim().is_empty()) {
         Some(text) => (Author::Window, text),
-        None => {
-            let result = session.and_then(|session| last_result(&session, window.from));
-            (Author::Fallback, wording::fallback_handoff(&task, result, dir.transcript(&id)))
-        }
+        None => (Author::Fallback, wording::fallback_handoff(&task, result(), dir.transcript(&id))),
     };
     let cwd = conversation.cwd.clone();
     let handoff =

@@ -39,9 +39,12 @@ pub fn check_room(state: &ProfileState, text: &str) -> Result<(), Error> {
 }
 
 /// The mail for `reader`, in order. Each item is first noted as offered in `session_file`.
+///
+/// Nothing overtakes a handoff that waits for its summary.
 pub fn offer<'a>(state: &'a mut ProfileState, reader: &Recipient, session_file: &str) -> Vec<&'a PendingMail> {
     let mut offered = Vec::new();
-    for mail in state.mail.iter_mut().filter(|mail| is_ready_for(mail, reader)) {
+    let readers_mail = state.mail.iter_mut().filter(|mail| is_for(mail, reader));
+    for mail in readers_mail.take_while(|mail| !matches!(mail.kind, MailKind::Handoff { needs_summary: true, .. })) {
         if !mail.offered_in.iter().any(|noted| noted == session_file) {
             mail.offered_in.push(session_file.into());
         }
@@ -71,10 +74,10 @@ pub fn return_unread(state: &mut ProfileState, window: &ProfileWindowId) {
     }
 }
 
-fn is_ready_for(mail: &PendingMail, reader: &Recipient) -> bool {
+fn is_for(mail: &PendingMail, reader: &Recipient) -> bool {
     match &mail.kind {
         MailKind::Message { to, .. } => to == reader,
-        MailKind::Handoff { needs_summary, .. } => *reader == Recipient::Owner && !needs_summary,
+        MailKind::Handoff { .. } => *reader == Recipient::Owner,
     }
 }
 

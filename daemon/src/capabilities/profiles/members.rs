@@ -12,9 +12,9 @@ use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 use pictl_protocol::text::sanitize;
 
 use super::dir::{ProfileDir, check_name};
+use super::sender::Origin;
 use super::store::{is_process, member_process};
-use super::wording::{self, Sender};
-use super::{handoffs, mailbox};
+use super::{handoffs, mailbox, wording};
 
 const MAX_TASK_CHARS: usize = 2000;
 /// Keeps an answer, escaped, within a line on the socket. The rest comes with the next sync.
@@ -65,18 +65,18 @@ pub fn sync(
         None if state.owner == Some(caller) => state.main = Some(conversation),
         None => return Err(Error::new(ErrorKind::Refused, "this Pi does not own that profile")),
     }
+    let unwritten = if reader == Recipient::Owner { next_to_summarise(dir, state) } else { None };
     // With no session file, mail could never be known to have arrived.
     let mut offered = session_file.map(|file| mailbox::offer(state, &reader, &file)).unwrap_or_default();
     offered.retain(|mail| !have.contains(&mail.id()));
     let mail = first_batch(dir, &offered);
-    let unwritten = if reader == Recipient::Owner { next_to_summarise(dir, state) } else { None };
     Ok(SyncedProfile { connected: takes_mail(state), mail, unwritten, view: wording::latest_handoffs(dir) })
 }
 
 /// Accepts a message. One whose id has been accepted before is not added again.
 pub fn tell(
     state: &mut ProfileState,
-    caller: Option<Process>,
+    origin: &Origin,
     id: MessageId,
     to: Recipient,
     text: &str,
@@ -98,7 +98,7 @@ pub fn tell(
         ));
     }
     mailbox::check_room(state, text)?;
-    let sender = caller.map_or(Sender::User, |caller| sender_of(state, &caller));
+    let sender = origin.sender(state);
     mailbox::post(state, PendingMail::new(MailKind::Message { id, to, text: wording::message(&sender, text) }, true));
     Ok(accepted)
 }
@@ -133,7 +133,7 @@ pub fn summarise(
     let waiting = MailKind::Handoff { id: handoff.clone(), needs_summary: true };
     let Some(mail) = state.mail.iter_mut().find(|mail| mail.kind == waiting) else { return Ok(()) };
     mail.kind = MailKind::Handoff { id: handoff.clone(), needs_summary: false };
-    if let Some(fallback) = dir.handoff(handoff)?
+    if let Ok(Some(fallback)) = dir.handoff(handoff)
         && let Some(text) = text
     {
         dir.save_handoff(&Handoff { text, author: Author::Owner, ..fallback })?;
@@ -158,15 +158,6 @@ fn is_owner(state: &ProfileState, caller: &Process) -> bool {
 
 fn window_with_id<'a>(state: &'a ProfileState, id: &ProfileWindowId) -> Option<&'a OpenWindow> {
     state.windows.iter().find(|open| open.window.id == *id)
-}
-
-fn sender_of(state: &ProfileState, caller: &Process) -> Sender {
-    match state.windows.iter().find(|open| is_process(&open.occupant, caller)) {
-        Some(OpenWindow { window, .. }) if window.agent => Sender::Agent(window.id.clone()),
-        Some(OpenWindow { window, .. }) => Sender::Window(window.id.clone()),
-        None if is_owner(state, caller) => Sender::Owner,
-        None => Sender::User,
-    }
 }
 
 fn busy_error(dir: &ProfileDir, owner: &MemberProcess, joinable: bool) -> Error {
@@ -225,11 +216,13 @@ fn first_batch(dir: &ProfileDir, offered: &[&PendingMail]) -> Vec<Mail> {
     batch
 }
 
-fn next_to_summarise(dir: &ProfileDir, state: &ProfileState) -> Option<ListedHandoff> {
-    let id = state.mail.iter().find_map(|mail| match &mail.kind {
-        MailKind::Handoff { id, needs_summary: true } => Some(id),
-        _ => None,
+/// The first handoff that waits for a summary. One that cannot be read stops waiting, and lets the mail behind it pass.
+fn next_to_summarise(dir: &ProfileDir, state: &mut ProfileState) -> Option<ListedHandoff> {
+    let readable = state.mail.iter_mut().find_map(|mail| {
+        let MailKind::Handoff { id, needs_summary: needs_summary @ true } = &mut mail.kind else { return None };
+        let handoff = dir.handoff(id).ok().flatten();
+        *needs_summary = handoff.is_some();
+        handoff
     })?;
-    let handoff = dir.handoff(id).ok()??;
-    Some(dir.listed(handoff, state))
+    Some(dir.listed(readable, state))
 }

@@ -8,6 +8,7 @@ mod handoffs;
 mod mailbox;
 mod member_methods;
 mod members;
+mod sender;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -29,6 +30,7 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::time::Timestamp;
 
 use self::dir::{ProfileDir, check_name};
+use self::sender::Origin;
 use self::store::ProfileStore;
 use super::link::Links;
 use crate::blocking::blocking;
@@ -81,26 +83,26 @@ async fn remove(store: &Rc<ProfileStore>, _: &Call, RemoveProfile { name }: Remo
     store.with_lock(&name, remove).await
 }
 
-async fn tell(store: &Rc<ProfileStore>, call: &Call, Tell { profile, to, text, id }: Tell) -> Result<Accepted, Error> {
+async fn tell(store: &Rc<ProfileStore>, call: &Call, request: Tell) -> Result<Accepted, Error> {
+    let Tell { profile, to, text, id, from } = request;
     check_length(&text)?;
     if text.trim().is_empty() {
         return Err(Error::new(ErrorKind::InvalidParams, "the message is empty"));
     }
     let id = id.unwrap_or_else(MessageId::random);
     check_name(id.as_str())?;
-    let caller = call.process().ok();
-    store.edit(&profile, move |_, state| members::tell(state, caller, id, to.into(), &text)).await
+    from.as_ref().map(|pi| check_name(pi.as_str())).transpose()?;
+    let origin = Origin::new(call.process().ok(), from);
+    store.edit(&profile, move |_, state| members::tell(state, &origin, id, to.into(), &text)).await
 }
 
 async fn list_handoffs(store: &Rc<ProfileStore>, _: &Call, request: ListHandoffs) -> Result<Vec<ListedHandoff>, Error> {
     let profiles = read_profiles(store, request.profile.as_deref()).await?;
+    let mut all = Vec::new();
+    for (dir, state) in profiles {
+        all.extend(store.handoffs(dir, state).await);
+    }
     blocking(move || {
-        let mut all = Vec::new();
-        for (dir, state) in &profiles {
-            for handoff in dir.handoffs(usize::MAX) {
-                all.push(dir.listed(handoff?, state));
-            }
-        }
         let id_prefix = request.id.unwrap_or_default();
         all.retain(|listed| listed.handoff.id.as_str().starts_with(&id_prefix));
         all.sort_by_key(|listed| Reverse(listed.handoff.ended_at));

@@ -10,6 +10,7 @@ use std::rc::Rc;
 use pictl_os::process::{self, Process};
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::{InstanceId, MailId, Pid};
+use pictl_protocol::methods::profiles::ListedHandoff;
 use pictl_protocol::problem::{Problem, ProblemKind, Source};
 use pictl_protocol::profile::{MemberProcess, ProfileState};
 use pictl_protocol::rpc::{Error, ErrorKind};
@@ -103,6 +104,19 @@ impl ProfileStore {
         let problem = failure.map(|error| Problem::new(Source::State, ProblemKind::Failed, error));
         self.problems.set(&format!("profiles/{}", dir.name), problem);
         current.or_else(|_| dir.load())
+    }
+
+    /// All of a profile's handoffs. One that cannot be read is left out, and named among the problems.
+    pub async fn handoffs(&self, dir: ProfileDir, state: ProfileState) -> Vec<ListedHandoff> {
+        let subject = format!("profiles/{}/handoffs", dir.name);
+        let read = move || {
+            let all = dir.handoffs(usize::MAX);
+            let problem = all.iter().find_map(|handoff| Some(handoff.as_ref().err()?.problem()));
+            (all.into_iter().flatten().map(|handoff| dir.listed(handoff, &state)).collect(), problem)
+        };
+        let (listed, problem) = blocking(read).await;
+        self.problems.set(&subject, problem);
+        listed
     }
 
     /// Catches up as soon as the member exits.

@@ -82,9 +82,9 @@ impl Fixture {
     }
 
     async fn tell(&self, from: Option<&Member>, id: &str, to: Recipient) -> Result<(), ErrorKind> {
-        let caller = from.map(|member| member.process);
+        let origin = Origin::new(from.map(|member| member.process), None);
         let id = MessageId::from(id);
-        let told = self.store.edit("work", move |_, state| members::tell(state, caller, id, to, "hello")).await;
+        let told = self.store.edit("work", move |_, state| members::tell(state, &origin, id, to, "hello")).await;
         told.map(drop).map_err(|error| error.kind())
     }
 
@@ -175,6 +175,53 @@ fn a_message_can_never_take_the_place_of_a_handoff() {
         assert_eq!(fixture.tell(None, "w1", Recipient::Owner).await, Err(ErrorKind::InvalidParams));
         fixture.tell(None, "w2", Recipient::Owner).await.unwrap();
         assert_eq!(fixture.sync(&late, Some("w2")).await.err(), Some(ErrorKind::Refused));
+    });
+}
+
+#[test]
+fn later_mail_waits_for_a_handoffs_summary_but_not_for_a_damaged_one() {
+    run(async |fixture| {
+        let owner = Member::start("owner");
+        for id in ["deleted", "damaged", "intact"] {
+            let agent = Member::start(id);
+            std::fs::write(fixture.conversation(&agent).session_file.unwrap(), "{}\n").unwrap();
+            fixture.sync(&agent, Some(id)).await.unwrap();
+        }
+        fixture.tell(None, "m1", Recipient::Owner).await.unwrap();
+        let handoffs = fixture.store.home.profiles().join("work/handoffs");
+        std::fs::remove_file(handoffs.join("deleted.json")).unwrap();
+        std::fs::write(handoffs.join("damaged.json"), "{").unwrap();
+        fixture.open(&owner, Connect::Auto).await.unwrap();
+
+        let synced = fixture.sync(&owner, None).await.unwrap();
+        assert_eq!(synced.mail.iter().map(|mail| mail.id.as_str()).collect::<Vec<_>>(), ["deleted", "damaged"]);
+        let waiting = synced.unwritten.unwrap().handoff.id;
+        let caller = owner.process;
+        let summarise = move |dir: &ProfileDir, state: &mut _| members::summarise(dir, state, caller, &waiting, None);
+        fixture.store.edit("work", summarise).await.unwrap();
+
+        let rest = ["[Handoff from background agent intact, interrupted, in /]", "[Message from the user]"];
+        assert_eq!(fixture.owners_mail(&owner).await[2..], rest);
+        assert_eq!(fixture.store.handoffs(fixture.dir(), fixture.dir().load().unwrap()).await.len(), 1);
+    });
+}
+
+#[test]
+fn a_window_whose_files_cannot_be_written_or_read_holds_up_nothing() {
+    run(async |fixture| {
+        let [owner, first, second] = ["owner", "first", "second"].map(Member::start);
+        fixture.open(&owner, Connect::Auto).await.unwrap();
+        fixture.sync(&first, Some("w1")).await.unwrap();
+        fixture.sync(&second, Some("w2")).await.unwrap();
+        let folder = fixture.store.home.profiles().join("work");
+        crate::store::replace(&folder.join("handoffs/w1.json"), &b"{"[..]).unwrap();
+        std::fs::write(fixture.conversation(&second).session_file.unwrap(), "{}\n").unwrap();
+        std::fs::write(folder.join("transcripts"), "not a folder").unwrap();
+        drop([first, second]);
+
+        let mail = fixture.owners_mail(&owner).await;
+        assert!(mail[0].starts_with("[The handoff of window w1 cannot be read"), "{mail:?}");
+        assert_eq!(mail[1..], ["[Handoff from background agent w2, interrupted, in /]"]);
     });
 }
 

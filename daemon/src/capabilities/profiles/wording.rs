@@ -5,17 +5,12 @@ use pictl_protocol::mail::MailKind;
 use pictl_protocol::profile::Handoff;
 
 use super::dir::ProfileDir;
+use super::sender::Sender;
 
+/// Stands for the task of a window that did work, but could not say on what.
+pub const UNKNOWN_TASK: &str = "[not recorded]";
 const HANDOFFS_IN_PROMPT: usize = 20;
 const CHARS_IN_PROMPT: usize = 600;
-
-/// Who a message is from.
-pub enum Sender {
-    User,
-    Owner,
-    Window(ProfileWindowId),
-    Agent(ProfileWindowId),
-}
 
 /// The text that some mail has in its reader's session.
 pub fn mail_text(dir: &ProfileDir, kind: &MailKind) -> String {
@@ -31,6 +26,7 @@ pub fn message(sender: &Sender, text: &str) -> String {
         Sender::Owner => "the main agent".into(),
         Sender::Window(id) => format!("window {id}"),
         Sender::Agent(id) => format!("background agent {id}"),
+        Sender::OtherPi(id) => format!("Pi {:.8}, which is not in this profile", id.as_str()),
     };
     format!("[Message from {from}]\n{text}")
 }
@@ -45,7 +41,7 @@ pub fn fallback_handoff(task: &str, result: Option<String>, transcript: Option<S
     format!("[Fallback: no model wrote this handoff]\nTask: {task}\nLast result: {result}\nTranscript: {transcript}")
 }
 
-/// For the system prompt. It is the same for as long as no handoff changes, so that the provider's prompt cache holds.
+/// For the system prompt.
 pub fn latest_handoffs(dir: &ProfileDir) -> String {
     let line = |handoff: Handoff| {
         let words = handoff.text.split_whitespace().collect::<Vec<_>>().join(" ");
