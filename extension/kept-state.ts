@@ -6,11 +6,14 @@ export type KeptKey =
   | "agents"
   | "changes"
   | "launch"
+  | "link.closing"
   | "link.sent"
   | "link.task"
   | "naming"
   | "profiles"
+  | "profiles.prompt"
   | "restore"
+  | "sessions.picks"
   | "signals";
 
 /** State that lasts as long as the process: through reloads, changes of session and upgrades. */

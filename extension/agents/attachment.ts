@@ -21,6 +21,10 @@ export class Attachment {
   readonly chat: ChatView;
   /** Called when `statusLines` may have changed. */
   onChange: () => void = () => undefined;
+  /** Gets guidance that the agent will never read. */
+  onGivenBack: (text: string) => void = () => undefined;
+  /** The whole text of each message that was sent from here, by its id. */
+  readonly #guidance = new Map<string, string>();
   readonly #core: Core;
   readonly #ctx: ExtensionContext;
   readonly #agent: string;
@@ -89,15 +93,16 @@ export class Attachment {
   /** Rejects if the agent did not get it. */
   async guide(text: string): Promise<void> {
     if (!this.#instance) throw new Error("this agent has finished, and is not restarted");
-    await this.#core.daemon.request(
+    const { message } = await this.#core.daemon.request(
       "instances.send",
       { target: this.#instance, text, steer: true },
       WAIT_FOR_AGENT,
     );
+    this.#guidance.set(message, text);
   }
 
   /** Handles Esc and Alt+Up. Returns false for a key that means nothing to the agent now. */
-  handleKey(data: string, onTakenBack: (text: string) => void): boolean {
+  handleKey(data: string): boolean {
     if (this.#asking || !this.isWorking) return false;
     const { daemon } = this.#core;
     const target = this.#instance ?? "";
@@ -106,7 +111,7 @@ export class Attachment {
       done = daemon.request("instances.interrupt", { target }, WAIT_FOR_AGENT);
     } else if (matchesKey(data, "alt+up")) {
       done = daemon.request("instances.take_back", { target }, WAIT_FOR_AGENT).then(({ taken }) => {
-        if (taken) onTakenBack(taken.text);
+        if (taken) this.onGivenBack(taken.text);
       });
     } else {
       return false;
@@ -197,7 +202,13 @@ export class Attachment {
     this.#instance = undefined;
     this.#asking?.abort();
     this.#connection?.close();
-    if (!this.#isClosed) this.onChange();
+    if (this.#isClosed) return;
+    const unread = (this.#activity?.queued ?? []).map(({ message }) => this.#guidance.get(message));
+    this.#guidance.clear();
+    for (const text of unread.toReversed()) {
+      if (text) this.onGivenBack(text);
+    }
+    this.onChange();
   }
 
   #warn(error: unknown): void {

@@ -23,6 +23,7 @@ export async function showAgentOverlay(
   const attachment = new Attachment(core, ctx, tui, id);
   await attachment.open(profile);
   attachment.onChange = () => tui.requestRender();
+  attachment.onGivenBack = (text) => input.setValue(`${text} ${input.getValue()}`.trim());
   let linesScrolledUp = 0;
   let failure = "";
 
@@ -45,7 +46,7 @@ export async function showAgentOverlay(
     },
     handleInput(data) {
       failure = "";
-      if (attachment.handleKey(data, (text) => input.setValue(text + input.getValue()))) return;
+      if (attachment.handleKey(data)) return;
       const halfPage = Math.floor(tui.terminal.rows / 2);
       if (matchesKey(data, "escape") || matchesKey(data, "ctrl+c")) overlay.close();
       else if (matchesKey(data, "pageUp")) linesScrolledUp += halfPage;

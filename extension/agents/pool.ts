@@ -27,6 +27,10 @@ function agentsOf(core: Core): Set<AgentProcess> {
   return core.keep("agents", () => ({ children: new Set<AgentProcess>() })).children;
 }
 
+export function runningAgents(core: Core): AgentProcess[] {
+  return [...agentsOf(core)];
+}
+
 export function stopAgent(core: Core, id: string): void {
   for (const agent of agentsOf(core)) {
     if (agent.id === id) agent.stop();

@@ -32,9 +32,8 @@ export async function viewAgent(
   attachment.onChange();
 
   const toEditor = (text: string) => prependToEditor(ctx.ui, [text]);
-  const stopListening = ctx.ui.onTerminalInput((data) => ({
-    consume: attachment.handleKey(data, toEditor),
-  }));
+  attachment.onGivenBack = toEditor;
+  const stopListening = ctx.ui.onTerminalInput((data) => ({ consume: attachment.handleKey(data) }));
   pi.on("input", async ({ text }) => {
     await attachment.guide(text).catch((error: unknown) => {
       notify(ctx, `Not sent: ${messageOf(error)}`, "warning");

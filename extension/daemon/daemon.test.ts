@@ -6,6 +6,7 @@ import { createInterface } from "node:readline";
 import { test, type TestContext } from "node:test";
 import { scratchFolder } from "../../tests/fixtures/scratch.ts";
 import { RpcError } from "../errors.ts";
+import { Connection } from "./connection.ts";
 import { Daemon } from "./daemon.ts";
 
 /** The far end of a real socket, played by the test. It listens only once told to. */
@@ -111,6 +112,25 @@ test("a repeatable request outlasts any number of lost connections", async (t) =
   const peer = await accept();
   peer.send({ id: (await peer.receive()).id, result: "through" });
   assert.equal(await pending, "through");
+});
+
+test("a request that meets a connection as it closes waits for the next", async (t) => {
+  const { daemon, listen, accept } = setUp(t);
+  listen();
+  const connect = t.mock.method(Connection, "open");
+  daemon.start();
+  await accept();
+  const dying = await connect.mock.calls[0]?.result;
+
+  dying?.close();
+  const pending = daemon.request("hello", {}, { awaitStart: true, timeoutMs: 60_000 });
+
+  const answerOnNext = async () => {
+    const peer = await accept();
+    peer.send({ id: (await peer.receive()).id, result: "through" });
+  };
+  const [answer] = await Promise.all([pending, answerOnNext()]);
+  assert.equal(answer, "through");
 });
 
 test("the daemon's requests are answered, refused or declared unknown", async (t) => {

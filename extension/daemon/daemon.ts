@@ -72,7 +72,9 @@ export class Daemon extends Handlers {
         if (failure === undefined || !isKind(error, "unavailable")) failure = error;
       }
       const mayRepeat = policy.repeatable && isKind(failure, "disconnected");
-      if (!mayRepeat || performance.now() >= deadline) throw failure;
+      // A dead daemon's connection refuses requests for a moment before it is known to be closed.
+      const mayStillSend = policy.awaitStart && isKind(failure, "unavailable");
+      if (!(mayRepeat || mayStillSend) || performance.now() >= deadline) throw failure;
       await delay(MIN_RETRY_INTERVAL_MS, undefined, { ref: !policy.background });
     }
   }

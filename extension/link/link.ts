@@ -9,7 +9,7 @@ import { hasGoneOnSinceAnswer } from "./answers.ts";
 import { ChatUpdates } from "./chat-updates.ts";
 import { excerpt } from "./excerpt.ts";
 import type { LiveState } from "./live-state.ts";
-import { pendingWork } from "./pending.ts";
+import { closingState, pendingWork } from "./pending.ts";
 import { Prompts, type SentPrompt } from "./prompts.ts";
 
 /** How long a request waits for its effect, so that the answer can tell of it. */
@@ -48,6 +48,9 @@ export class Link {
 
   async send({ text, steer, expires_at }: Wire.LinkSend): Promise<Wire.Receipt> {
     this.#contextUnlessExpired(expires_at);
+    if (closingState(this.#core).isClosing) {
+      throw new RpcError("busy", "that Pi is ending its window, and takes no more prompts");
+    }
     const sent = this.#prompts.add(text, steer);
     await this.#changed.waitUntil(
       () => sent.delivery !== "queued" || !sent.handedAt,
@@ -77,13 +80,21 @@ export class Link {
     const ctx = this.#contextUnlessExpired(expires_at);
     const was_working = !ctx.isIdle();
     const withdrawn = this.#prompts.withdrawQueued();
+    const lastRun = () => this.#core.reporter.record.last_run?.n;
+    const runBefore = lastRun();
     if (was_working) {
       this.#core.reporter.apply({ type: "interrupt" });
       ctx.abort();
     }
-    const isStopping = () => ["run", "compaction"].includes(this.#prompts.obstacle() ?? "");
+    const behind = () => {
+      const obstacle = this.#prompts.obstacle();
+      // A background agent may already be at work on what was queued.
+      const hasGoneOn = obstacle === "run" && lastRun() !== runBefore;
+      return hasGoneOn ? null : obstacle;
+    };
+    const isStopping = () => ["run", "compaction"].includes(behind() ?? "");
     await this.#changed.waitUntil(() => !isStopping(), EFFECT_TIMEOUT_MS, FRAME_MS);
-    return { was_working, withdrawn, behind: this.#prompts.obstacle() };
+    return { was_working, withdrawn, behind: behind() };
   }
 
   read({ last }: Wire.LinkRead): Wire.Excerpt {

@@ -14,6 +14,11 @@ export function setTaskHeld(core: Core, isHeld: boolean): void {
   heldTask(core).isHeld = isHeld;
 }
 
+/** While `isClosing`, prompts are refused, because this Pi would end without answering them. */
+export function closingState(core: Core): { isClosing: boolean } {
+  return core.keep("link.closing", () => ({ isClosing: false }));
+}
+
 /** `ctx` is absent between two sessions. */
 export function pendingWork(
   pi: ExtensionAPI,
@@ -33,7 +38,7 @@ function heldTask(core: Core): { isHeld: boolean } {
   return core.keep("link.task", () => ({ isHeld: false }));
 }
 
-function hasQueuedPrompt(core: Core): boolean {
+export function hasQueuedPrompt(core: Core): boolean {
   const sent = core.keep<SentPrompt[]>("link.sent", () => []);
   return sent.some(({ delivery }) => delivery === "queued");
 }

@@ -96,6 +96,7 @@ export class Prompts {
 
   /** Moves what is waiting to the editor, as Esc does with Pi's own queue. Returns how many. */
   withdrawQueued(): number {
+    if (this.#keepsQueue()) return 0;
     const waiting = this.#waiting();
     const ui = this.#live.ctx?.ui;
     const texts = waiting.map(({ text }) => text);
@@ -110,6 +111,11 @@ export class Prompts {
     if (dialog) return "dialog";
     if (this.#core.reporter.record.reason === "compacting") return "compaction";
     return ctx && !ctx.isIdle() ? "run" : null;
+  }
+
+  /** Nobody sees a background agent's editor, so it goes on to what is queued when it is interrupted. */
+  #keepsQueue(): boolean {
+    return this.#core.reporter.record.profile?.role === "agent";
   }
 
   #waiting(): SentPrompt[] {
@@ -174,7 +180,7 @@ export class Prompts {
 
   #onSettled(aborted: boolean): void {
     this.#answerDelivered(aborted);
-    if (!aborted) return;
+    if (!aborted || this.#keepsQueue()) return;
     // Pi itself has moved these to the editor.
     this.#mark(this.#handed(), "withdrawn");
     this.withdrawQueued();

@@ -2,8 +2,10 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
+import { hasQueuedPrompt } from "../link/pending.ts";
 import { lastAnswerIn } from "../pi/messages.ts";
 import type { Member } from "./member.ts";
+import { collectAnswers, resultOf } from "./result.ts";
 import type { WindowRole } from "./role.ts";
 import { tell } from "./tell.ts";
 
@@ -19,13 +21,17 @@ export function reportWhenDone(
 ): void {
   process.stdin.once("end", () => setTimeout(() => process.exit(), EXIT_DEADLINE_MS));
 
+  const answers = collectAnswers(pi);
+
   async function report(ctx: ExtensionContext): Promise<void> {
     // Mail or guidance has started another run, or is about to.
     if (!ctx.isIdle() || member.inbox.wouldWake) return;
-    member.inbox.isPaused = true;
+    if (hasQueuedPrompt(core)) throw new Error("guidance is waiting");
+    member.setClosing(true);
     const answer = lastAnswerIn(ctx.sessionManager.getBranch());
-    if (answer?.outcome === "completed") {
-      await member.handOff(role, answer.text);
+    if (answers.length > 0) {
+      const failure = answer?.outcome === "error" ? `I failed: ${answer.error ?? "no reply"}` : "";
+      await member.handOff(role, resultOf([...answers, failure]));
     } else {
       // It is handed off as interrupted, which alone would leave the owner waiting.
       await tell(core, {
@@ -37,10 +43,15 @@ export function reportWhenDone(
     setTimeout(() => process.exit(), EXIT_DEADLINE_MS).unref();
   }
 
+  let retryTimer: NodeJS.Timeout | undefined;
   pi.on("agent_settled", ({ aborted }, ctx) => {
     const attempt = () => {
-      report(ctx).catch(() => setTimeout(attempt, RETRY_INTERVAL_MS).unref());
+      // A failed report is tried again, and so is one that waits for guidance which starts no run.
+      report(ctx).catch(() => {
+        retryTimer = setTimeout(attempt, RETRY_INTERVAL_MS).unref();
+      });
     };
+    clearTimeout(retryTimer);
     // Someone who interrupted it has more to say.
     if (!aborted) setTimeout(attempt, 0);
   });

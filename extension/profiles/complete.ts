@@ -5,18 +5,25 @@ import type {
   ExtensionCommandContext,
   ExtensionContext,
 } from "@earendil-works/pi-coding-agent";
-import { messageOf } from "../errors.ts";
+import { matchesKey } from "@earendil-works/pi-tui";
+import { messageOf, succeeds } from "../errors.ts";
 import { sessionFileOf } from "../paths.ts";
-import { chatMessagesIn, entryToChatMessage, textOf } from "../pi/messages.ts";
+import { chatMessagesIn, entryToChatMessage } from "../pi/messages.ts";
 import { notify } from "../pi/notify.ts";
 import type { Member } from "./member.ts";
+import { answerOf } from "./result.ts";
 import { PROFILE_ENTRY, storedRoleIn, type WindowRole } from "./role.ts";
+import { adoptEarlierWork } from "./task.ts";
 import { HANDOFF_CONTENTS } from "./wording.ts";
 
 /** How long a model may take to write a handoff. */
 export const HANDOFF_TIMEOUT_MS = 5 * 60_000;
 /** Pi says nothing when a message starts no run, as without a model. */
 const POLL_INTERVAL_MS = 2000;
+const HANDOFF_REQUEST = "pictl-handoff-request";
+const CLOSING_WIDGET = "pictl.closing";
+/** Why a closing was cancelled, when no screen is left to say so on. */
+const SESSION_ENDED = "the session has ended";
 
 /** `/complete`. */
 export async function complete(
@@ -25,29 +32,34 @@ export async function complete(
   member: Member,
   role: WindowRole,
 ): Promise<void> {
-  const { inbox } = member;
-  if (inbox.isPaused) {
+  if (member.inbox.isPaused) {
     throw new Error(
       role.isCompleted ? "this window is already completed" : "its handoff is being written",
     );
   }
-  inbox.isPaused = true;
+  member.setClosing(true);
+  const cancel = new AbortController();
+  const stopShowing = showClosing(pi, ctx, cancel);
   try {
     if (!ctx.isIdle()) ctx.abort();
     await ctx.waitForIdle();
-    const text = role.window.task ? await runHandoffTurn(pi, ctx) : undefined;
+    adoptEarlierWork(role.window, ctx);
+    const text = role.window.task ? await runHandoffTurn(pi, ctx, cancel) : undefined;
+    cancel.signal.throwIfAborted();
     await ctx.waitForIdle();
-    await member.handOff(role, text);
+    await handOffUnlessPrompted(pi, cancel, () => member.handOff(role, text, cancel.signal));
   } catch (error) {
-    inbox.isPaused = false;
-    throw new Error(`the handoff was not taken, so this window stays open: ${messageOf(error)}`, {
-      cause: error,
-    });
+    member.setClosing(false);
+    if (cancel.signal.reason !== SESSION_ENDED) stayOpen(pi, ctx, cancel.signal, error);
+    return;
+  } finally {
+    stopShowing();
   }
   if (ctx.mode === "tui") {
     ctx.shutdown();
     return;
   }
+  member.setClosing(false);
   // The next window starts on a branch that has none of this one, where no compaction can find it either.
   const first = ctx.sessionManager
     .getBranch()
@@ -68,31 +80,80 @@ export async function completeHeadless(
     (message) => message.role === "assistant",
   );
   if (!role.window.task || last?.outcome !== "completed") return;
-  member.inbox.isPaused = true;
-  await member.handOff(role, await runHandoffTurn(pi, ctx)).catch((error: unknown) => {
+  member.setClosing(true);
+  const text = await runHandoffTurn(pi, ctx, new AbortController());
+  await member.handOff(role, text).catch((error: unknown) => {
     notify(ctx, `the handoff was not taken: ${messageOf(error)}`, "error");
     process.exitCode = 1;
   });
 }
 
-/** Resolves to the handoff, or to nothing if the turn fails, is interrupted or takes too long. */
+/** Says that the window is closing, and lets Esc cancel that. Returns a function that undoes both. */
+function showClosing(pi: ExtensionAPI, ctx: ExtensionContext, cancel: AbortController): () => void {
+  ctx.ui.setWidget(CLOSING_WIDGET, ["Writing this window's handoff · Esc cancels"]);
+  const offKeys = ctx.ui.onTerminalInput((data) => {
+    if (matchesKey(data, "escape")) cancel.abort();
+    return undefined;
+  });
+  const offShutdown = pi.on("session_shutdown", () => cancel.abort(SESSION_ENDED));
+  return () => {
+    offKeys();
+    offShutdown();
+    // The context throws if the session has ended, and the widget has gone with it.
+    succeeds(() => ctx.ui.setWidget(CLOSING_WIDGET, undefined));
+  };
+}
+
+/** The handoff would say nothing of a prompt that comes while the daemon is awaited. */
+async function handOffUnlessPrompted(
+  pi: ExtensionAPI,
+  cancel: AbortController,
+  handOff: () => Promise<void>,
+): Promise<void> {
+  const offInput = pi.on("input", () => cancel.abort());
+  await handOff().finally(offInput);
+}
+
+function stayOpen(pi: ExtensionAPI, ctx: ExtensionContext, cancel: AbortSignal, error: unknown) {
+  // The model has been told to do no more of the work.
+  const content = "The closing was called off. This window stays open, and its work may go on.";
+  pi.sendMessage({ customType: HANDOFF_REQUEST, content, display: false }, { triggerTurn: false });
+  if (!cancel.aborted) {
+    throw new Error(`the handoff was not taken, so this window stays open: ${messageOf(error)}`);
+  }
+  notify(ctx, "Cancelled. This window stays open.", "warning");
+}
+
+/**
+ * Resolves to the handoff, or to nothing if the turn fails or takes too long. Whoever interrupts
+ * the turn aborts `cancel`, and that in turn interrupts it.
+ */
 async function runHandoffTurn(
   pi: ExtensionAPI,
   ctx: ExtensionContext,
+  cancel: AbortController,
 ): Promise<string | undefined> {
+  cancel.signal.throwIfAborted();
   const { promise: ended, resolve: end } = Promise.withResolvers<undefined>();
   let reply: string | undefined;
-  const offTurnEnd = pi.on("turn_end", ({ outcome, toolResults, message }) => {
-    if (outcome !== "completed" || toolResults.length > 0 || message.role !== "assistant") return;
-    reply ??= textOf(message.content);
+  let isEndedByUs = false;
+  const endTurn = () => {
+    isEndedByUs = true;
+    ctx.abort();
+  };
+  const offTurnEnd = pi.on("turn_end", (event) => {
+    reply ??= answerOf(event);
     // An RPC host's follow-up outlives the first abort.
-    if (ctx.hasPendingMessages()) ctx.abort();
+    if (reply !== undefined && ctx.hasPendingMessages()) endTurn();
   });
-  const offSettled = pi.on("agent_settled", () => end(undefined));
+  const offSettled = pi.on("agent_settled", ({ aborted }) => {
+    if (aborted && !isEndedByUs) cancel.abort();
+    end(undefined);
+  });
   const deadline = performance.now() + HANDOFF_TIMEOUT_MS;
   const poll = setInterval(() => {
     if (ctx.isIdle()) end(undefined);
-    else if (performance.now() > deadline) ctx.abort();
+    else if (cancel.signal.aborted || performance.now() > deadline) endTurn();
   }, POLL_INTERVAL_MS);
   const offShutdown = pi.on("session_shutdown", () => end(undefined));
 
@@ -100,10 +161,7 @@ async function runHandoffTurn(
     `This window is closing. Do no more of the work. Write its handoff for the profile's main agent, ` +
     `which has seen none of this conversation: ${HANDOFF_CONTENTS} You may check things with your tools first; ` +
     `your final reply is the handoff. The transcript is ${sessionFileOf(ctx) ?? "not saved"}.`;
-  pi.sendMessage(
-    { customType: "pictl-handoff-request", content, display: false },
-    { triggerTurn: true },
-  );
+  pi.sendMessage({ customType: HANDOFF_REQUEST, content, display: false }, { triggerTurn: true });
   await ended;
   clearInterval(poll);
   for (const stop of [offTurnEnd, offSettled, offShutdown]) stop();

@@ -14,6 +14,7 @@ import { Text } from "@earendil-works/pi-tui";
 import { textOf } from "../pi/messages.ts";
 import type { Mail } from "../protocol.d.ts";
 import { sanitizeLines } from "../text.ts";
+import { isHeadless } from "./role.ts";
 
 const MAIL_ENTRY = "pictl-mail";
 /** Twice what the daemon may have pending. */
@@ -30,6 +31,8 @@ interface QueuedMail extends Mail {
 export class Inbox {
   /** While a window is being handed off. */
   isPaused = false;
+  /** Mail starts no run, and is added only between turns. Pi would refuse a prompt that is on its way. */
+  awaitsRun = false;
   readonly #pi: ExtensionAPI;
   readonly #onAppended: () => void;
   #ctx?: ExtensionContext;
@@ -46,6 +49,11 @@ export class Inbox {
     pi.registerMessageRenderer(MAIL_ENTRY, ({ content }, _options, theme) => {
       const tint = (line: string) => theme.bg("customMessageBg", line);
       return new Text(theme.fg("customMessageText", sanitizeLines(textOf(content))), 1, 1, tint);
+    });
+    // A headless Pi exits when its own runs have ended.
+    this.awaitsRun = isHeadless(ctx);
+    pi.on("agent_start", () => {
+      this.awaitsRun = isHeadless(ctx);
     });
     pi.on("turn_end", (event) => this.#betweenTurns(event));
     pi.on("turn_start", () => this.#removeAppended());
@@ -91,7 +99,7 @@ export class Inbox {
 
   #deliver(): void {
     this.#removeAppended();
-    if (!this.#ctx || this.isEmpty || this.isPaused) return;
+    if (!this.#ctx || this.isEmpty || this.isPaused || this.awaitsRun) return;
     // Also covers a compaction, which ends with no event that finds Pi idle.
     this.deliverSoon(RETRY_INTERVAL_MS);
     if (!this.#ctx.isIdle()) return;

@@ -1,16 +1,24 @@
 // One session's life in a profile: it stays in step with the daemon, and shows its role.
 
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type {
+  BeforeAgentStartEvent,
+  ExtensionAPI,
+  ExtensionContext,
+} from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import type { RequestPolicy } from "../daemon/daemon.ts";
 import { REPEAT_UNTIL_ANSWERED } from "../daemon/policies.ts";
-import { isKind, isRpcError } from "../errors.ts";
+import { isKind, isRpcError, messageOf } from "../errors.ts";
+import { closingState } from "../link/pending.ts";
 import { watchExitSignals } from "../pi/exit-signals.ts";
 import { notify } from "../pi/notify.ts";
+import { addPromptSection } from "../pi/system-prompt.ts";
 import type { ListedHandoff } from "../protocol.d.ts";
 import { completeHeadless } from "./complete.ts";
 import { Inbox } from "./inbox.ts";
-import { membershipOf, statusForHost, statusForPerson } from "./role-status.ts";
+import { forgetHandoffsInPrompt, handoffsInPrompt } from "./prompt-cache.ts";
+import { printEarlierAnswers } from "./result.ts";
+import { membershipOf, ROLE_STATUS, statusForHost, statusForPerson } from "./role-status.ts";
 import {
   conversationOf,
   isHeadless,
@@ -22,17 +30,23 @@ import {
   type StoredRole,
   type WindowRole,
 } from "./role.ts";
+import { taskOf } from "./task.ts";
 import { registerTools } from "./tools.ts";
 import { promptSection } from "./wording.ts";
 
 const RETRY_INTERVAL_MS = 5000;
-const MAX_TASK_LENGTH = 2000;
+/** A model has written the handoff, so a daemon that is slow or restarting is worth a long wait. */
+const HAND_OFF: RequestPolicy = { ...REPEAT_UNTIL_ANSWERED, timeoutMs: 60_000 };
+/** The daemon takes 1 MiB. The transcript has the rest. */
+const MAX_HANDOFF_LENGTH = 300_000;
 /** Pi's start waits for the first sync, so that the role is shown with its answer. */
 const FIRST_SYNC_TIMEOUT_MS = 2000;
 const FIRST_SYNC_TIMEOUT_WITHOUT_DAEMON_MS = 500;
 
 export class Member {
   readonly inbox: Inbox;
+  /** Called when the daemon says that this Pi has the role no longer, as when its home was deleted. */
+  onRoleLost: (reason: string) => void = () => undefined;
   readonly #role: MemberRole;
   readonly #pi: ExtensionAPI;
   readonly #core: Core;
@@ -41,6 +55,8 @@ export class Member {
   #profileHasOwner = false;
   /** The latest handoffs, in words for the system prompt. */
   #recentHandoffs = "";
+  /** The window that the daemon last took note of. */
+  #syncedWindow?: string;
   #shownStatus?: string;
   #shownFailure?: string;
   #lastSync: Promise<unknown> = Promise.resolve();
@@ -68,13 +84,30 @@ export class Member {
   stop(): void {
     this.#stopped.abort();
     this.inbox.close();
+    closingState(this.#core).isClosing = false;
+  }
+
+  /** A window that is being handed off takes no mail and no prompts. */
+  setClosing(isClosing: boolean): void {
+    closingState(this.#core).isClosing = isClosing;
+    this.inbox.isPaused = isClosing || (isWindow(this.#role) && this.#role.isCompleted);
+    this.inbox.deliverSoon();
   }
 
   /** Resolves when the handoff is on the daemon's disk. Without `text`, the owner writes it. */
-  async handOff(role: WindowRole, text?: string): Promise<void> {
-    await this.#sync(REPEAT_UNTIL_ANSWERED);
-    const request = { profile: role.profile, window: role.window.id, text };
-    await this.#core.daemon.request("seats.complete", request, REPEAT_UNTIL_ANSWERED);
+  async handOff(role: WindowRole, text?: string, cancel?: AbortSignal): Promise<void> {
+    const { profile, window } = role;
+    const request = { profile, window: window.id, text: text?.slice(0, MAX_HANDOFF_LENGTH) };
+    await unlessAborted(this.#sync(HAND_OFF), cancel);
+    try {
+      await unlessAborted(this.#core.daemon.request("seats.complete", request, HAND_OFF), cancel);
+    } catch (error) {
+      // The daemon may yet end the window, and further work in it would then be in no handoff.
+      const isUndecided = !isRpcError(error) || isKind(error, "timeout", "disconnected");
+      const goesOn = role.kind === "window" && !this.#stopped.signal.aborted;
+      if (isUndecided && goesOn) this.#startNextWindow(role);
+      throw error;
+    }
     role.isCompleted = true;
   }
 
@@ -84,7 +117,7 @@ export class Member {
     this.#core.reporter.update({ profile: membershipOf(this.#role) });
     const describe = this.#ctx.mode === "rpc" ? statusForHost : statusForPerson;
     const status = describe(this.#role, this.#profileHasOwner);
-    if (status !== this.#shownStatus) this.#ctx.ui.setStatus("pictl.role", status);
+    if (status !== this.#shownStatus) this.#ctx.ui.setStatus(ROLE_STATUS, status);
     this.#shownStatus = status;
   }
 
@@ -104,14 +137,19 @@ export class Member {
     });
     reporter.onChange(() => this.inbox.deliverSoon());
 
-    this.#pi.on("before_agent_start", (event, ctx) => {
-      if ("prompt" in event && isWindow(role)) this.#onPrompt(role, ctx, event.prompt);
-      event.systemPromptOptions.sections.profile = promptSection(role, this.#recentHandoffs);
+    this.#pi.on("before_agent_start", (event) => {
+      if (this.#stopped.signal.aborted) return;
+      if (isWindow(role)) this.#onRunStart(role, event);
+      const handoffs = handoffsInPrompt(this.#core, this.#recentHandoffs);
+      addPromptSection(event, "profile", promptSection(role, handoffs));
     });
+    this.#pi.on("session_compact", () => forgetHandoffsInPrompt(this.#core));
+    if (this.#ctx.mode === "print") printEarlierAnswers(this.#pi, () => !this.inbox.isPaused);
     const wasInterrupted = watchExitSignals(this.#core);
     this.#pi.on("session_shutdown", async ({ reason }, ctx) => {
       const isEndOfHeadlessRun = reason === "quit" && isHeadless(ctx) && !wasInterrupted();
       if (isEndOfHeadlessRun && isWindow(role)) await completeHeadless(this.#pi, ctx, this, role);
+      if (reason !== "reload" && isWindow(role)) await this.#announceBeforeEnd(role);
       this.stop();
     });
   }
@@ -131,27 +169,47 @@ export class Member {
   /** Lets the session find its profile again when it is resumed. */
   #storeRole(): void {
     const role = this.#role;
+    const session = this.#ctx.sessionManager.getSessionId();
     const wanted: StoredRole = isWindow(role)
-      ? { profile: role.profile, role: "window", after: role.after }
-      : { profile: role.profile, role: "owner" };
+      ? { profile: role.profile, role: "window", session, after: role.after }
+      : { profile: role.profile, role: "owner", session };
     const stored = storedRoleIn(this.#ctx);
     const isStored =
       stored?.profile === wanted.profile &&
       stored.role === wanted.role &&
+      stored.session === wanted.session &&
       stored.after === wanted.after;
     if (!isStored) this.#pi.appendEntry(PROFILE_ENTRY, wanted);
   }
 
-  /** A window's first prompt is its task. */
-  #onPrompt(role: WindowRole, ctx: ExtensionContext, prompt: string): void {
+  #onRunStart(role: WindowRole, event: BeforeAgentStartEvent): void {
     if (role.isCompleted) {
-      startNextWindow(role, ctx);
-      this.inbox.isPaused = false;
-      this.showRole();
+      this.#startNextWindow(role);
+      forgetHandoffsInPrompt(this.#core);
+      this.setClosing(false);
     }
     if (role.window.task) return;
-    role.window.task = prompt.slice(0, MAX_TASK_LENGTH) || "[image]";
+    role.window.task = taskOf(event);
     this.#syncSoon();
+  }
+
+  #startNextWindow(role: WindowRole): void {
+    startNextWindow(role, this.#ctx);
+    this.showRole();
+    this.#syncSoon();
+  }
+
+  /** The daemon can hand off only a window that it has heard of. */
+  async #announceBeforeEnd({ window }: WindowRole): Promise<void> {
+    if (!window.task || this.#syncedWindow === window.id || this.#stopped.signal.aborted) return;
+    await this.#sync(REPEAT_UNTIL_ANSWERED).catch((error: unknown) => {
+      const remedy = "to leave one, resume its session and complete it";
+      notify(
+        this.#ctx,
+        `This window may leave no handoff: ${messageOf(error)}; ${remedy}.`,
+        "error",
+      );
+    });
   }
 
   #syncSoon(): void {
@@ -163,7 +221,7 @@ export class Member {
   /** Syncs run one at a time, so that the daemon never gets an older state after a newer. */
   #sync(policy: RequestPolicy): Promise<void> {
     const next = this.#lastSync.then(() => this.#syncNow(policy));
-    this.#lastSync = next.catch((error: unknown) => this.#retryLater(error)).catch(() => undefined);
+    this.#lastSync = next.catch((error: unknown) => this.#onFailure(error)).catch(() => undefined);
     return next;
   }
 
@@ -181,19 +239,26 @@ export class Member {
     const answer = await this.#core.daemon.request("seats.sync", request, policy);
     if (isStopped()) return;
 
+    this.#syncedWindow = request.window?.id;
     this.#recentHandoffs = answer.view;
     this.#profileHasOwner = answer.connected;
     this.#shownFailure = undefined;
     this.showRole();
     this.inbox.add(answer.mail);
     if (answer.mail.length > 0) this.#syncSoon();
+    if (!answer.unwritten) return;
     // If the summary cannot be stored, the next sync offers the handoff again.
-    if (answer.unwritten) this.#writeHandoff(answer.unwritten).catch(() => undefined);
+    this.#writeHandoff(answer.unwritten).catch((error: unknown) => this.#onFailure(error));
   }
 
-  #retryLater(error: unknown): void {
+  #onFailure(error: unknown): void {
+    if (this.#stopped.signal.aborted || !isRpcError(error)) return;
     // A lost connection comes back by itself, and that starts a sync.
-    if (!isRpcError(error) || isKind(error, "unavailable", "disconnected")) return;
+    if (isKind(error, "unavailable", "disconnected")) return;
+    if (isKind(error, "not_found") || (isKind(error, "refused") && this.#role.kind === "owner")) {
+      this.onRoleLost(error.message);
+      return;
+    }
     const isNewFailure = error.kind !== "timeout" && error.message !== this.#shownFailure;
     if (isNewFailure) notify(this.#ctx, error.message, "error");
     this.#shownFailure = error.message;
@@ -223,4 +288,11 @@ export class Member {
       this.#isSummarising = false;
     }
   }
+}
+
+function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal?.addEventListener("abort", () => reject(new Error("cancelled")));
+    work.then(resolve, reject);
+  });
 }

@@ -9,22 +9,30 @@ import type {
 import type { Core } from "../core.ts";
 import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import { isKind, isRpcError, messageOf, type ErrorKind } from "../errors.ts";
+import { sessionFileOf } from "../paths.ts";
+import { isContinuing } from "../pi/command-line.ts";
 import { runAsCommand } from "../pi/commands.ts";
 import { notify } from "../pi/notify.ts";
+import { blindPicks, type BlindPick } from "../sessions/blind-pick.ts";
+import { claim } from "../sessions/claims.ts";
+import { count } from "../text.ts";
 import { complete } from "./complete.ts";
 import { Member } from "./member.ts";
 import { openProfile, type Destination, type OpenRequest } from "./opening.ts";
+import { forgetHandoffsInPrompt } from "./prompt-cache.ts";
 import type { CommandName } from "./register.ts";
+import { ROLE_STATUS, statusInPassing } from "./role-status.ts";
 import {
   isHeadless,
   isMember,
   isWindow,
+  ownProfileOf,
   PROFILE_ENTRY,
   startNextWindow,
-  storedRoleIn,
   type ProfileState,
   type ViewerRole,
 } from "./role.ts";
+import { adoptEarlierWork } from "./task.ts";
 import { tell } from "./tell.ts";
 
 const NO_PROFILE = "(no profile)";
@@ -37,6 +45,8 @@ export class Profiles {
   readonly #state: ProfileState;
   #member?: Member;
   #destination?: Destination;
+  /** The profile of a session that was only stepped to. A prompt opens it. */
+  #passedProfile?: string;
   #hasStarted = false;
 
   constructor(pi: ExtensionAPI, core: Core, state: ProfileState) {
@@ -46,7 +56,12 @@ export class Profiles {
     pi.on("session_shutdown", () => {
       this.#destination = undefined;
     });
-    pi.on("input", ({ text }, ctx) => {
+    pi.on("session_before_switch", async (_event, ctx) => {
+      const isLeaving = isMember(state.role) && this.#endsRole(blindPicks(core).next);
+      return { cancel: isLeaving && !(await this.#mayStopAgents(ctx)) };
+    });
+    pi.on("input", async ({ text }, ctx) => {
+      await this.#openPassedProfile(ctx);
       if (state.role?.kind !== "refused") return { action: "continue" };
       notify(ctx, `Not answered: ${state.role.reason}. Choose with /profile.`, "error");
       if (ctx.mode === "tui") ctx.ui.setEditorText(text);
@@ -58,10 +73,21 @@ export class Profiles {
     // Pi 1.5 starts an RPC session twice.
     if (this.#hasStarted) return;
     this.#hasStarted = true;
+    const pick = blindPicks(this.#core).current;
+    const isOtherConversation = reason === "new" || reason === "resume";
+    if (isOtherConversation && this.#endsRole(pick)) await this.#leaveInAnyCase(ctx);
+    if (reason !== "reload") forgetHandoffsInPrompt(this.#core);
+
     const { role } = this.#state;
     if (isWindow(role) && reason !== "reload") startNextWindow(role, ctx);
-    const request = role ? undefined : this.#requestAtStart(reason, ctx);
-    if (request) await this.#open(ctx, request);
+    const request = role ? undefined : await this.#requestAtStart(reason, ctx);
+    if (request && pick === "step") {
+      this.#passedProfile = request.profile;
+      if (ctx.mode === "tui") ctx.ui.setStatus(ROLE_STATUS, statusInPassing(request.profile));
+    } else if (request) {
+      await this.#open(ctx, request);
+      this.#state.isVisiting = reason !== "startup" && !this.#destination;
+    }
     if (!this.#destination) await this.#takeUpRole(ctx);
   }
 
@@ -99,22 +125,51 @@ export class Profiles {
     }
   }
 
-  #requestAtStart(
+  /** A role goes on to another conversation only if both the role and the conversation were chosen. */
+  #endsRole(pick: BlindPick | undefined): boolean {
+    return pick !== undefined || this.#state.isVisiting === true;
+  }
+
+  async #mayStopAgents(ctx: ExtensionContext): Promise<boolean> {
+    const { runningAgents } = await import("../agents/pool.ts");
+    const { length } = runningAgents(this.#core);
+    if (length === 0) return true;
+    return ctx.ui.confirm("Leave the profile?", `That stops ${count(length, "agent")}.`);
+  }
+
+  async #openPassedProfile(ctx: ExtensionContext): Promise<void> {
+    const profile = this.#passedProfile;
+    if (!profile) return;
+    await this.#open(ctx, { profile, connect: "auto", source: "session" });
+    this.#state.isVisiting = true;
+    await this.#takeUpRole(ctx, { isPromptDue: true });
+  }
+
+  async #requestAtStart(
     reason: SessionStartEvent["reason"],
     ctx: ExtensionContext,
-  ): OpenRequest | undefined {
+  ): Promise<OpenRequest | undefined> {
     const flag = (name: string) =>
       reason === "startup" ? (this.#pi.getFlag(name) as string | undefined) : undefined;
     const options = { connect: flag("pictl-connect"), agent: flag("pictl-agent") };
     const flagged = flag("pictl-profile");
     if (flagged !== undefined) return { ...options, profile: flagged, source: "flag" };
-    const stored = storedRoleIn(ctx)?.profile;
-    if (stored) return { ...options, profile: stored, source: "session" };
+    const profile = ownProfileOf(ctx);
+    const isPassingBy = profile && reason === "startup" && (await this.#continuesElsewhere(ctx));
+    if (profile && !isPassingBy) return { ...options, profile, source: "session" };
     // The empty name gets the error that says what is missing.
     return options.agent === undefined ? undefined : { ...options, profile: "", source: "flag" };
   }
 
+  /** `pi -c` moves on from a session that another Pi has open. */
+  async #continuesElsewhere(ctx: ExtensionContext): Promise<boolean> {
+    const file = sessionFileOf(ctx);
+    if (!file || !isContinuing()) return false;
+    return (await claim(this.#core, ctx, file)) !== undefined;
+  }
+
   async #open(ctx: ExtensionContext, request: OpenRequest): Promise<void> {
+    this.#forgetPassedProfile(ctx);
     try {
       const { role, destination } = await openProfile(this.#core, ctx, request);
       this.#state.role = role;
@@ -131,17 +186,24 @@ export class Profiles {
     }
   }
 
+  #forgetPassedProfile(ctx: ExtensionContext): void {
+    if (this.#passedProfile && ctx.mode === "tui") ctx.ui.setStatus(ROLE_STATUS, undefined);
+    this.#passedProfile = undefined;
+  }
+
   #refuse(ctx: ExtensionContext, reason: string): void {
     this.#state.role = { kind: "refused", reason };
     notify(ctx, reason, "error");
   }
 
-  async #takeUpRole(ctx: ExtensionContext): Promise<void> {
+  async #takeUpRole(ctx: ExtensionContext, { isPromptDue = false } = {}): Promise<void> {
     const { role } = this.#state;
     if (role?.kind === "viewer") {
       await this.#view(ctx, role);
     } else if (isMember(role)) {
       this.#member = new Member(this.#pi, this.#core, ctx, role);
+      this.#member.inbox.awaitsRun ||= isPromptDue;
+      this.#member.onRoleLost = (reason) => void this.#loseRole(ctx, role.profile, reason);
       await this.#member.start();
     }
   }
@@ -172,7 +234,10 @@ export class Profiles {
     if (!ctx.isIdle()) throw new Error("wait until the run has ended, or interrupt it");
     const current = isMember(role) ? role.profile : undefined;
     const profile = named || (await this.#pickProfile(ctx));
-    if (!profile || profile === current) return;
+    if (!profile) return;
+    this.#state.isVisiting = false;
+    this.#forgetPassedProfile(ctx);
+    if (profile === current) return;
 
     if (current && profile !== NO_PROFILE) {
       // This is asked first, so that a typo does not cost the present role.
@@ -182,8 +247,12 @@ export class Profiles {
     if (profile !== NO_PROFILE) await this.#open(ctx, { profile, source: "command" });
     // The conversation of the profile that was left stays that profile's.
     const destination = this.#destination ?? (current ? "new" : undefined);
-    if (destination) await this.#changeSession(ctx, destination);
-    else await this.#takeUpRole(ctx);
+    if (destination) {
+      await this.#changeSession(ctx, destination);
+      return;
+    }
+    if (isWindow(this.#state.role)) adoptEarlierWork(this.#state.role.window, ctx);
+    await this.#takeUpRole(ctx);
   }
 
   async #pickProfile(ctx: ExtensionContext): Promise<string | undefined> {
@@ -210,9 +279,32 @@ export class Profiles {
     if (isMember(role)) {
       await this.#core.daemon.request("seats.leave", { profile: role.profile }, WAIT_FOR_DAEMON);
     }
+    this.#dropRole();
+  }
+
+  /** The session has changed already, so the role cannot be kept. */
+  async #leaveInAnyCase(ctx: ExtensionContext): Promise<void> {
+    await this.#leave().catch((error: unknown) => {
+      this.#dropRole();
+      const effect = "The profile counts this Pi as a member until it exits";
+      notify(ctx, `${effect}: ${messageOf(error)}`, "warning");
+    });
+  }
+
+  async #loseRole(ctx: ExtensionContext, profile: string, reason: string): Promise<void> {
+    this.#dropRole();
+    ctx.ui.setStatus(ROLE_STATUS, undefined);
+    notify(ctx, `This Pi is no longer in the profile ${profile}: ${reason}`, "error");
+    const { stopAllAgents } = await import("../agents/pool.ts");
+    stopAllAgents(this.#core);
+  }
+
+  #dropRole(): void {
     this.#member?.stop();
     this.#member = undefined;
     this.#state.role = undefined;
+    this.#state.isVisiting = false;
+    forgetHandoffsInPrompt(this.#core);
     this.#core.reporter.update({ profile: undefined });
   }
 }

@@ -3,6 +3,8 @@
 import type { Membership } from "../protocol.d.ts";
 import type { MemberRole } from "./role.ts";
 
+export const ROLE_STATUS = "pictl.role";
+
 export function membershipOf(role: MemberRole): Membership {
   if (role.kind === "owner") return { name: role.profile, role: "owner" };
   return {
@@ -16,6 +18,10 @@ export function membershipOf(role: MemberRole): Membership {
 export function statusForPerson(role: MemberRole, connected: boolean): string {
   if (role.kind === "owner") return `${role.profile} · owner`;
   return `${role.profile} · window ${role.window.id} · ${connected ? "connected" : "no owner"}`;
+}
+
+export function statusInPassing(profile: string): string {
+  return `${profile} · a prompt opens it`;
 }
 
 export function statusForHost(role: MemberRole, connected: boolean): string {

@@ -47,6 +47,8 @@ export type Role = MemberRole | ViewerRole | Refused;
 /** What is kept for the life of the process. */
 export interface ProfileState {
   role?: Role;
+  /** The role came with a session that a plain Pi resumed, and ends when that session is left. */
+  isVisiting?: boolean;
 }
 
 /** The data of a `PROFILE_ENTRY`. */
@@ -54,6 +56,8 @@ export interface StoredRole {
   /** Null once the session has left its profile. */
   profile: string | null;
   role?: "owner" | "window";
+  /** The session that has the role. A fork copies the entry, and has another id. Release 0.1 stored none. */
+  session?: string;
   after?: number;
 }
 
@@ -69,6 +73,13 @@ export function storedRoleIn(ctx: ExtensionContext): StoredRole | undefined {
   const entries = ctx.sessionManager.getEntries().filter((entry) => entry.type === "custom");
   const last = entries.findLast(({ customType }) => customType === PROFILE_ENTRY);
   return last?.data as StoredRole | undefined;
+}
+
+/** The profile that this very session belongs to. */
+export function ownProfileOf(ctx: ExtensionContext): string | undefined {
+  const { profile, session } = storedRoleIn(ctx) ?? {};
+  const isInherited = session !== undefined && session !== ctx.sessionManager.getSessionId();
+  return isInherited ? undefined : (profile ?? undefined);
 }
 
 /** A window that begins at the present end of the session. */

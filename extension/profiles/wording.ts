@@ -6,11 +6,10 @@ export const HANDOFF_CONTENTS =
   "the decisions and their reasons, what was changed, the evidence that it works, what failed, " +
   "and what is unfinished, with the paths of files and transcripts that hold the details.";
 
-/** It changes only with the handoffs, so that the provider's prompt cache holds. */
 export function promptSection(role: MemberRole, recentHandoffs: string): string {
   const memory = recentHandoffs
     ? `The latest handoffs, oldest first and shortened (see search_handoffs and read_handoff):\n${recentHandoffs}`
-    : "There are no handoffs yet.";
+    : "There were no handoffs when this conversation was opened.";
   return `${describeRole(role)}\n\n${memory}`;
 }
 

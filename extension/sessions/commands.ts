@@ -7,6 +7,7 @@ import { agentDir, sessionFileOf } from "../paths.ts";
 import { notify, notifyInNextSession } from "../pi/notify.ts";
 import type { PickSession, SavedSession, Tree } from "../protocol.d.ts";
 import { count } from "../text.ts";
+import { pickBlindly } from "./blind-pick.ts";
 import { sessionDirsOf } from "./claims.ts";
 import { offerJump } from "./held.ts";
 import { pickSession } from "./picker.ts";
@@ -48,7 +49,10 @@ async function resumeChoice(invocation: Invocation, choice: PickSession["choice"
     request,
     WAIT_FOR_FILES,
   );
-  await resume(invocation, session, `Resumed (${position}/${total})`);
+  const pick = choice === "older" || choice === "newer" ? "step" : "latest";
+  await pickBlindly(invocation.core, pick, () =>
+    resume(invocation, session, `Resumed (${position}/${total})`),
+  );
 }
 
 async function browse(invocation: Invocation, search: string): Promise<void> {

@@ -5,6 +5,7 @@ import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import { sessionFileOf } from "../paths.ts";
 import { registerCommands } from "../pi/commands.ts";
 import type { Holder } from "../protocol.d.ts";
+import { blindPicks } from "./blind-pick.ts";
 import { claim, sessionDirsOf } from "./claims.ts";
 
 const COMMANDS = {
@@ -26,6 +27,8 @@ export function registerSessions(pi: ExtensionAPI, core: Core): void {
   pi.on("session_start", async ({ reason }, ctx) => {
     // Only now can Pi say whether pi-fast-resume has these commands.
     hasOwnCommands ??= registerCommandsIfFree(pi, core);
+    const picks = blindPicks(core);
+    if (reason !== "reload") picks.current = picks.next;
     if (reason !== "startup") return;
     const file = sessionFileOf(ctx);
     if (file && existsSync(file)) holderAtStartup = await claim(core, ctx, file);

@@ -1,0 +1,41 @@
+// The result of a task is the answer to it. What a later message draws from the model is added to that.
+
+import { Writable } from "node:stream";
+import type { ExtensionAPI, TurnEndEvent } from "@earendil-works/pi-coding-agent";
+import { textOf } from "../pi/messages.ts";
+
+/** The model's words, if the turn ended with an answer and not with a tool call or a failure. */
+export function answerOf({ outcome, toolResults, message }: TurnEndEvent): string | undefined {
+  const isAnswer = outcome === "completed" && toolResults.length === 0;
+  return isAnswer && message.role === "assistant" ? textOf(message.content) : undefined;
+}
+
+/** Returns a list that gains each answer from now on. */
+export function collectAnswers(pi: ExtensionAPI): string[] {
+  const answers: string[] = [];
+  pi.on("turn_end", (event) => {
+    const answer = answerOf(event);
+    if (answer !== undefined) answers.push(answer);
+  });
+  return answers;
+}
+
+export function resultOf(answers: string[]): string {
+  return answers.filter(Boolean).join("\n\n[Added after a later message]\n");
+}
+
+/** `pi -p` prints only a run's last answer, so this prints each one that the run goes on from. */
+export function printEarlierAnswers(pi: ExtensionAPI, isWanted: () => boolean): void {
+  let answer: string | undefined;
+  pi.on("agent_settled", () => {
+    answer = undefined;
+  });
+  pi.on("turn_end", (event) => {
+    answer = answerOf(event);
+  });
+  pi.on("turn_start", () => {
+    // Pi has replaced the stream's own `write` with one that goes to standard error.
+    if (answer && isWanted())
+      Writable.prototype.write.call(process.stdout, `${answer}\n\n`, "utf8");
+  });
+}

@@ -1,0 +1,31 @@
+// Remembers that a session was reached by its place in a list, so that nobody chose that very one.
+
+import type { KeptState } from "../kept-state.ts";
+
+/** `latest` is `/r1` or `/r2`, and `step` is `/rn` or `/rp`. */
+export type BlindPick = "latest" | "step";
+
+interface BlindPicks {
+  /** What led to the session that is open. */
+  current?: BlindPick;
+  /** What leads to the session that Pi is changing to. */
+  next?: BlindPick;
+}
+
+export function blindPicks(kept: KeptState): BlindPicks {
+  return kept.keep<BlindPicks>("sessions.picks", () => ({}));
+}
+
+export async function pickBlindly(
+  kept: KeptState,
+  pick: BlindPick,
+  changeSession: () => Promise<void>,
+): Promise<void> {
+  const picks = blindPicks(kept);
+  picks.next = pick;
+  try {
+    await changeSession();
+  } finally {
+    picks.next = undefined;
+  }
+}
