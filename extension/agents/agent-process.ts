@@ -1,15 +1,21 @@
-// One background agent's process. Its owner is the RPC host.
+// One background agent's process. Its parent is the RPC host.
 
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Socket } from "node:net";
+import type { Writable } from "node:stream";
 import { ChangeSignal } from "../change-signal.ts";
 import { LineSplitter } from "../daemon/lines.ts";
 import { RpcError, succeeds } from "../errors.ts";
 import { piCommand } from "../pi/command-line.ts";
 import type { Question } from "../protocol.d.ts";
-import { AGENT_VARIABLE, newWindowId } from "./ids.ts";
+import { KEY_VARIABLE, type ApiKey } from "./api-key.ts";
+import { environmentFor, newWindowId } from "./ids.ts";
+import { STATE_KEY, type AgentState } from "./state.ts";
 
 const START_TIMEOUT_MS = 60_000;
+/** An agent ends itself well within this time, unless it hangs. */
+const KILL_AFTER_MS = 5000;
+const KEY_DESCRIPTOR = 3;
 /** A viewer may learn of a dialog from the agent just before we read of it. */
 const QUESTION_WAIT_MS = 500;
 const MAX_ERROR_LENGTH = 2000;
@@ -26,6 +32,7 @@ interface Output {
   timeout?: number;
   notifyType?: string;
   statusKey?: string;
+  statusText?: string;
   success?: boolean;
   error?: string;
 }
@@ -35,8 +42,25 @@ interface Dialog extends Question {
   expiresAt: number;
 }
 
+/** How an agent's Pi is started. */
+export interface Launch {
+  cwd: string;
+  options: string[];
+  /** The window that starts it. Absent for the owner. */
+  parent?: string;
+  apiKey?: ApiKey;
+}
+
+export interface AgentListener {
+  onStateChange(): void;
+  onExit(): void;
+}
+
 export class AgentProcess {
   readonly id = newWindowId();
+  state: AgentState = "working";
+  readonly #listener: AgentListener;
+  readonly #exit = Promise.withResolvers<undefined>();
   readonly #process: ChildProcessWithoutNullStreams;
   /** Resolves to why the agent did not start, or to nothing if it did. */
   readonly #startFailure = Promise.withResolvers<string | undefined>();
@@ -46,19 +70,25 @@ export class AgentProcess {
   #lastError = "";
   #hasJoinedProfile = false;
 
-  constructor(cwd: string, options: string[], onExit: () => void) {
+  constructor({ cwd, options, parent, apiKey }: Launch, listener: AgentListener) {
+    this.#listener = listener;
     const [program = "pi", ...script] = piCommand();
-    const env = { ...process.env, [AGENT_VARIABLE]: this.id };
+    const env = { ...process.env, ...environmentFor({ id: this.id, parent }) };
+    if (apiKey) env[KEY_VARIABLE] = String(KEY_DESCRIPTOR);
     // It is detached, so that the terminal's Ctrl+Z does not reach it. It ends when its input does.
     const child = spawn(program, [...script, "--mode", "rpc", ...options], {
       cwd,
       env,
       detached: true,
-    });
+      stdio: ["pipe", "pipe", "pipe", apiKey ? "pipe" : "ignore"],
+    }) as ChildProcessWithoutNullStreams;
     this.#process = child;
+    const keyPipe = child.stdio[KEY_DESCRIPTOR] as Writable | null;
+    keyPipe?.on("error", () => undefined).end(JSON.stringify(apiKey));
 
     const onEnd = (cause?: Error) => {
-      onExit();
+      listener.onExit();
+      this.#exit.resolve(undefined);
       this.#startFailure.resolve(cause?.message ?? (this.#lastError.trim() || "its Pi ended"));
     };
     child.on("error", onEnd);
@@ -86,12 +116,16 @@ export class AgentProcess {
     const failure = await this.#startFailure.promise;
     clearTimeout(timer);
     if (failure === undefined) return;
-    this.stop();
+    await this.stop();
     throw new Error(`The agent was not started: ${failure}`);
   }
 
-  stop(): void {
+  /** Resolves when it has exited. */
+  async stop(): Promise<void> {
     this.#process.stdin.end();
+    const timer = setTimeout(() => this.#process.kill("SIGKILL"), KILL_AFTER_MS);
+    await this.#exit.promise;
+    clearTimeout(timer);
   }
 
   /** The oldest question that is open. */
@@ -146,6 +180,9 @@ export class AgentProcess {
     const { method = "" } = request;
     if (method === "setStatus" && request.statusKey === "pictl.role") {
       this.#hasJoinedProfile = true;
+    } else if (method === "setStatus" && request.statusKey === STATE_KEY) {
+      this.state = request.statusText as AgentState;
+      this.#listener.onStateChange();
     } else if (method === "notify" && request.notifyType === "error") {
       this.#lastError = request.message ?? "";
     } else if (DIALOG_METHODS.includes(method)) {

@@ -12,6 +12,8 @@ import { readChatMessages } from "../pi/session-file.ts";
 import type { Activity, ChatUpdate, Question } from "../protocol.d.ts";
 import { sanitize, sanitizeLines } from "../text.ts";
 import { ChatView } from "./chat-view.ts";
+import { findAgent } from "./ids.ts";
+import { findHandoff } from "./list.ts";
 
 const RECONNECT_INTERVAL_MS = 500;
 /** Its timeout is longer than the daemon's own wait for the agent. */
@@ -23,7 +25,7 @@ export class Attachment {
   onChange: () => void = () => undefined;
   readonly #core: Core;
   readonly #ctx: ExtensionContext;
-  readonly #agent: string;
+  #agent: string;
   /** Absent once the agent has finished. */
   #instance?: string;
   #activity?: Activity;
@@ -41,6 +43,11 @@ export class Attachment {
     this.chat = new ChatView(tui, ctx.ui.theme);
   }
 
+  /** The id of the agent's row, or of its window if it has finished. */
+  get id(): string {
+    return this.#instance ?? this.#agent;
+  }
+
   get isWorking(): boolean {
     return Boolean(this.#instance && this.#activity?.working);
   }
@@ -49,13 +56,13 @@ export class Attachment {
     const { daemon } = this.#core;
     const id = this.#agent;
     const [found] = await daemon.request("profiles.list", { name: profile }, WAIT_FOR_DAEMON);
-    const window = found?.windows.find((open) => open.id === id);
-    const handoffs = window ? [] : await daemon.request("profiles.handoffs", { profile, id });
-    const handoff = handoffs.find((finished) => finished.id === id);
+    const window = findAgent(found?.windows ?? [], id);
+    const handoff = window ? undefined : await findHandoff(daemon, profile, id);
     const agent = window ?? handoff;
     if (!agent) throw new Error(`the profile ${profile} has no agent ${id}`);
     if (!agent.agent) throw new Error(`${id} is another terminal's window, not a background agent`);
 
+    this.#agent = agent.id;
     this.chat.cwd = agent.cwd;
     this.#instance = window?.occupant.instance;
     if (window) {

@@ -5,7 +5,7 @@ import type { Core } from "../core.ts";
 import { notify } from "../pi/notify.ts";
 import { activeAgents, finishedAgents } from "./list.ts";
 import { showAgentOverlay } from "./overlay.ts";
-import { stopAgent } from "./pool.ts";
+import { runningAgents } from "./pool.ts";
 
 export async function showAgentsMenu(
   pi: ExtensionAPI,
@@ -16,7 +16,7 @@ export async function showAgentsMenu(
   const active = await activeAgents(core.daemon, profile);
   const all = [...active, ...(await finishedAgents(core.daemon, profile))];
   if (all.length === 0) {
-    notify(ctx, "There are no background agents. The main agent starts them with its spawn tool.");
+    notify(ctx, "There are no background agents. The model starts them with its spawn tool.");
     return;
   }
   const labels = all.map((agent) => agent.label);
@@ -24,12 +24,12 @@ export async function showAgentsMenu(
   const chosen = all.find((agent) => agent.label === label);
   if (!chosen) return;
 
-  const isActive = active.includes(chosen);
-  const action = isActive ? await ctx.ui.select(chosen.label, ["Open", "Stop"]) : "Open";
+  const own = runningAgents(core).find(({ id }) => id === chosen.id);
+  const action = own ? await ctx.ui.select(chosen.label, ["Open", "Stop"]) : "Open";
   if (!action) return;
   if (action === "Stop") {
-    stopAgent(core, chosen.id);
     notify(ctx, `Stopping the agent ${chosen.id}.`);
+    await own?.stop();
   } else if (ctx.mode === "tui") {
     await showAgentOverlay(pi, core, ctx, profile, chosen.id);
   } else {

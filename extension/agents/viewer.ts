@@ -19,6 +19,7 @@ export async function viewAgent(
 ): Promise<void> {
   const attachment = new Attachment(core, ctx, screenOf(ctx), agent);
   await attachment.open(profile);
+  core.reporter.update({ viewing: attachment.id });
 
   pi.registerEntryRenderer(CHAT_ENTRY, (_entry, { expanded }) => {
     attachment.chat.setExpanded(expanded);

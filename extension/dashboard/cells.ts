@@ -36,10 +36,12 @@ const STATE_WORDS: Partial<Record<string, string>> = {
 };
 
 /** One character for its state. */
-export function mark({ attention, status, children }: Instance): Line {
+export function mark(row: Instance): Line {
+  const { attention, status, children } = row;
   if (attention === "dialog") return [piece("?", "warning", true)];
   if (attention === "error") return [piece("✗", "error", true)];
   if (attention) return [piece("●", "success")];
+  if (awaitsReply(row)) return [piece("·", "warning")];
   if (status === "running" || children.running > 0) return [piece("▸", "accent")];
   const [sign, color] = QUIET_MARKS[status] ?? ["~", "muted"];
   return [piece(sign, color)];
@@ -51,11 +53,11 @@ export function repository({ host, repo, project, cwd }: Instance): string {
 }
 
 /** Such as `shop/fix-upload` or `shop add refunds`. A name that repeats the branch is said once. */
-export function task(row: Instance, maxWidth: number): Line {
-  const { branch, name } = distinctBranchAndName(row);
+export function task(row: Instance, maxWidth: number, showsRepo = true): Line {
+  const { branch, name } = purpose(row) ?? distinctBranchAndName(row);
   const isUrgent = Boolean(row.attention);
   const text = [branch, name].filter(Boolean).join(" ");
-  if (!text || !repository(row)) {
+  if (!text || !showsRepo || !repository(row)) {
     return cut([piece(text || repository(row), "text", isUrgent)], maxWidth);
   }
   const words = [piece(text, "text", isUrgent)];
@@ -66,7 +68,23 @@ export function task(row: Instance, maxWidth: number): Line {
   return cut([...repo, piece(branch ? "/" : " ", "muted"), ...words], maxWidth);
 }
 
-function distinctBranchAndName(row: Instance): { branch?: string; name?: string } {
+interface TaskWords {
+  branch?: string;
+  name?: string;
+}
+
+/** A background agent is known by its task, and a viewer by its agent. */
+function purpose({ task, viewing }: Instance): TaskWords | undefined {
+  const agent = viewing?.split(":").at(-1)?.slice(0, SHORT_ID_LENGTH);
+  const name = agent ? `viewing ${agent}` : task;
+  return name ? { name } : undefined;
+}
+
+function awaitsReply({ status, profile }: Instance): boolean {
+  return status === "running" && Boolean(profile?.awaits_reply);
+}
+
+function distinctBranchAndName(row: Instance): TaskWords {
   const branch = row.branch && !DEFAULT_BRANCHES.includes(row.branch) ? row.branch : undefined;
   const name = row.name ?? undefined;
   if (!branch || !name) return { branch, name };
@@ -78,15 +96,17 @@ function distinctBranchAndName(row: Instance): { branch?: string; name?: string 
 
 /** Why it needs you or what it is doing, after anything unusual about it. */
 export function detail(row: Instance, now: number): Line {
-  const { dialog, running } = row.children;
+  const { dialog, running, awaiting_reply: awaiting = 0 } = row.children;
   const flags = [
     row.shares_session && piece("shared session", "error", true),
     row.muted && piece("muted", "muted"),
     row.silent_since != null && piece(`silent ${age(row.silent_since, now)}`, "warning"),
     dialog > 0 && piece(`${count(dialog, "agent")} asking`, "warning"),
+    awaiting > 0 && piece(`${count(awaiting, "agent")} awaiting a reply`, "warning"),
     running > 0 && piece(`${count(running, "agent")} working`, "accent"),
   ];
   const lead = flags.flatMap((flag) => (flag ? [flag, piece(" · ", "muted")] : []));
+  if (awaitsReply(row)) return [...lead, piece("waits for its parent's reply", "warning")];
   return [...lead, piece(row.detail ?? stateInWords(row), detailColor(row))];
 }
 

@@ -9,6 +9,7 @@ import type { Instance } from "../protocol.d.ts";
 import type { Listing } from "../ui/picker/panel.ts";
 import type { Source } from "../ui/picker/picker.ts";
 import { repository } from "./cells.ts";
+import { nest } from "./nesting.ts";
 
 const RETRY_INTERVAL_MS = 1000;
 
@@ -67,10 +68,10 @@ export class LiveList implements Source {
     while (this.#isOutdated && !this.#isClosed) {
       this.#isOutdated = false;
       const filter = this.#filter;
-      const request = { filter: { text: filter, best_first: true }, remote: true };
+      const request = { filter: { text: filter, best_first: true }, agents: true, remote: true };
       const { instances, problems } = await connection.request("instances.list", request);
       this.#show({
-        items: this.#arrange(instances, filter),
+        items: nest(this.#arrange(instances, filter)),
         filter,
         empty: filter ? "No live Pi matches." : "No Pi is running.",
         warnings: problems.map(({ source, message }) => `${source}: ${message}`),
@@ -102,7 +103,7 @@ export class LiveList implements Source {
         this.#onFailure("lost the connection to the pictl daemon");
       }
     });
-    await connection.request("instances.subscribe", { live: true, remote: true });
+    await connection.request("instances.subscribe", { live: true, agents: true, remote: true });
     return connection;
   }
 

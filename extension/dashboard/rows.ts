@@ -5,10 +5,11 @@ import { piece, type Line } from "../ui/picker/line.ts";
 import type { ListStyle } from "../ui/picker/panel.ts";
 import { age, type Column } from "../ui/picker/table.ts";
 import { changes, detail, mark, place, task } from "./cells.ts";
+import type { NestedRow } from "./nesting.ts";
 
 const WHOLE = Infinity;
 
-const COLUMNS: Column<Instance>[] = [
+const COLUMNS: Column<NestedRow>[] = [
   {
     minWidth: WHOLE,
     importance: 9,
@@ -17,7 +18,7 @@ const COLUMNS: Column<Instance>[] = [
       piece(` ${age(row.status_since, now).padStart(3)}`, "muted"),
     ],
   },
-  { minWidth: 20, importance: 8, cell: (row, _now, width) => task(row, width) },
+  { minWidth: 20, importance: 8, cell: (row, _now, width) => indentedTask(row, width) },
   { minWidth: 24, importance: 7, cell: detail },
   { minWidth: WHOLE, importance: 5, cell: changes },
   {
@@ -51,12 +52,18 @@ export function instanceListStyle(ownId: string): ListStyle<Instance> {
     mark: (row) => (row.id === ownId ? "*" : ""),
     detail: facts,
     summary(rows) {
-      const urgent = rows.filter((row) => row.attention).length;
+      const urgent = rows.filter((row) => row.attention && !row.parent).length;
       return urgent > 0
         ? [piece(` · ${urgent} need${urgent === 1 ? "s" : ""} you`, "warning")]
         : [];
     },
   };
+}
+
+function indentedTask(row: NestedRow, width: number): Line {
+  if (!row.depth) return task(row, width);
+  const indent = `${"  ".repeat(row.depth - 1)}└ `;
+  return [piece(indent, "muted"), ...task(row, Math.max(0, width - indent.length), false)];
 }
 
 /** What the list has no room for. */

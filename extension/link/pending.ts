@@ -22,20 +22,25 @@ export function pendingWork(
 ): Pending | null {
   if (heldTask(core).isHeld) return "task";
   if (!ctx) return "no_answer";
-  if (hasQueuedPrompt(core)) return "message";
+  if (queuedPrompts(core).length > 0) return "message";
   if (hasUnbegunTask(pi, core, ctx)) return "task";
   if (core.reporter.record.status === "running") return "run";
   // A run is under way for a moment before its first event, and after its last.
   return ctx.isIdle() ? null : "message";
 }
 
+/** Whether someone's guidance waits for the end of the present turn. */
+export function hasQueuedSteer(core: Core): boolean {
+  return queuedPrompts(core).some(({ steer }) => steer);
+}
+
 function heldTask(core: Core): { isHeld: boolean } {
   return core.keep("link.task", () => ({ isHeld: false }));
 }
 
-function hasQueuedPrompt(core: Core): boolean {
+function queuedPrompts(core: Core): SentPrompt[] {
   const sent = core.keep<SentPrompt[]>("link.sent", () => []);
-  return sent.some(({ delivery }) => delivery === "queued");
+  return sent.filter(({ delivery }) => delivery === "queued");
 }
 
 /** Pi runs the prompts of its command line one after another, before any other. */

@@ -1,11 +1,11 @@
-// The agent's own side: it reports its final reply, and never outlives its owner.
+// The agent's own side: it reports its final reply, and never outlives its parent.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import { lastAnswerIn } from "../pi/messages.ts";
 import type { Member } from "./member.ts";
 import type { WindowRole } from "./role.ts";
-import { tell } from "./tell.ts";
+import { tellParent } from "./tell-parent.ts";
 
 /** With a dialog open, Pi does not end by itself when its input does. */
 const EXIT_DEADLINE_MS = 2000;
@@ -17,7 +17,10 @@ export function reportWhenDone(
   member: Member,
   role: WindowRole,
 ): void {
-  process.stdin.once("end", () => setTimeout(() => process.exit(), EXIT_DEADLINE_MS));
+  process.stdin.prependOnceListener("end", () => {
+    member.endQuietly(role);
+    setTimeout(() => process.exit(), EXIT_DEADLINE_MS);
+  });
 
   async function report(ctx: ExtensionContext): Promise<void> {
     // Mail or guidance has started another run, or is about to.
@@ -27,11 +30,9 @@ export function reportWhenDone(
     if (answer?.outcome === "completed") {
       await member.handOff(role, answer.text);
     } else {
-      // It is handed off as interrupted, which alone would leave the owner waiting.
-      await tell(core, {
-        profile: role.profile,
-        text: `I failed, and have stopped: ${answer?.error ?? "no reply"}`,
-      });
+      // Its handoff would not say why.
+      await tellParent(core, role, `I failed, and have stopped: ${answer?.error ?? "no reply"}`);
+      member.endQuietly(role);
     }
     ctx.shutdown();
     setTimeout(() => process.exit(), EXIT_DEADLINE_MS).unref();

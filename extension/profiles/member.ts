@@ -1,12 +1,14 @@
 // One session's life in a profile: it stays in step with the daemon, and shows its role.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { reportState } from "../agents/state.ts";
 import type { Core } from "../core.ts";
 import type { RequestPolicy } from "../daemon/daemon.ts";
 import { REPEAT_UNTIL_ANSWERED } from "../daemon/policies.ts";
 import { isKind, isRpcError } from "../errors.ts";
 import { watchExitSignals } from "../pi/exit-signals.ts";
 import { notify } from "../pi/notify.ts";
+import { Tools } from "../pi/tools.ts";
 import type { ListedHandoff } from "../protocol.d.ts";
 import { completeHeadless } from "./complete.ts";
 import { Inbox } from "./inbox.ts";
@@ -22,6 +24,7 @@ import {
   type StoredRole,
   type WindowRole,
 } from "./role.ts";
+import { registerTellParent } from "./tell-parent.ts";
 import { registerTools } from "./tools.ts";
 import { promptSection } from "./wording.ts";
 
@@ -36,6 +39,7 @@ export class Member {
   readonly #role: MemberRole;
   readonly #pi: ExtensionAPI;
   readonly #core: Core;
+  readonly #tools: Tools;
   readonly #ctx: ExtensionContext;
   readonly #stopped = new AbortController();
   #profileHasOwner = false;
@@ -47,10 +51,14 @@ export class Member {
   #isSyncQueued = false;
   #retryTimer?: NodeJS.Timeout;
   #isSummarising = false;
+  /** Mail that will wake it is held back for a summary. */
+  #wakesLater = false;
+  #lastWord?: Promise<unknown>;
 
   constructor(pi: ExtensionAPI, core: Core, ctx: ExtensionContext, role: MemberRole) {
     this.#pi = pi;
     this.#core = core;
+    this.#tools = new Tools(pi); // TEMP
     this.#ctx = ctx;
     this.#role = role;
     this.inbox = new Inbox(pi, ctx, () => this.#syncSoon());
@@ -78,6 +86,12 @@ export class Member {
     role.isCompleted = true;
   }
 
+  /** For an agent whose parent knows that it ends, and is not to be woken for that. */
+  endQuietly(role: WindowRole): void {
+    role.window.awaited = false;
+    this.#lastWord = this.#sync({}).catch(() => undefined);
+  }
+
   /** Updates the record, and the footer or the RPC host. */
   showRole(): void {
     if (this.#stopped.signal.aborted) return;
@@ -96,7 +110,8 @@ export class Member {
     daemon.onRequest("link.mail", async () => {
       // The notice of new mail may still be on its way.
       await this.#sync({ background: true }).catch(() => undefined);
-      return this.inbox.wouldWake && !this.inbox.isPaused ? "message" : null;
+      const willWake = this.inbox.wouldWake || this.#wakesLater;
+      return willWake && !this.inbox.isPaused ? "message" : null;
     });
     daemon.onDisconnect(() => {
       this.#profileHasOwner = false;
@@ -112,20 +127,25 @@ export class Member {
     this.#pi.on("session_shutdown", async ({ reason }, ctx) => {
       const isEndOfHeadlessRun = reason === "quit" && isHeadless(ctx) && !wasInterrupted();
       if (isEndOfHeadlessRun && isWindow(role)) await completeHeadless(this.#pi, ctx, this, role);
+      await this.#lastWord;
       this.stop();
     });
   }
 
   async #registerAbilities(): Promise<void> {
     const role = this.#role;
-    registerTools(this.#pi, this.#core, role);
+    registerTools(this.#tools, this.#core, role);
+    if (isWindow(role)) registerTellParent(this.#tools, this.#core, this, role);
     if (role.kind === "agent") {
       const { reportWhenDone } = await import("./background-agent.ts");
       reportWhenDone(this.#pi, this.#core, this, role);
-    } else if (role.kind === "owner") {
-      const { registerAgentPool } = await import("../agents/pool.ts");
-      registerAgentPool(this.#pi, this.#core, role.profile);
+      reportState(this.#core, this.#ctx);
+    } else if (!isHeadless(this.#ctx)) {
+      // A headless run would end before any agent of its own had reported.
+      const { registerAgents } = await import("../agents/register.ts");
+      registerAgents(this.#pi, this.#core, this.#tools, this.#ctx, role);
     }
+    this.#tools.chooseNames(); // TEMP
   }
 
   /** Lets the session find its profile again when it is resumed. */
@@ -183,6 +203,7 @@ export class Member {
 
     this.#recentHandoffs = answer.view;
     this.#profileHasOwner = answer.connected;
+    this.#wakesLater = answer.wakes_later ?? false;
     this.#shownFailure = undefined;
     this.showRole();
     this.inbox.add(answer.mail);
@@ -201,7 +222,7 @@ export class Member {
     this.#retryTimer = setTimeout(() => this.#syncSoon(), RETRY_INTERVAL_MS).unref();
   }
 
-  /** Has the owner's model write the handoff of a window that ended without one. */
+  /** Has this Pi's model write the handoff of a window that ended without one. */
   async #writeHandoff({ id, transcript }: ListedHandoff): Promise<void> {
     if (this.#isSummarising) return;
     this.#isSummarising = true;

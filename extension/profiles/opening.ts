@@ -2,7 +2,8 @@
 
 import { existsSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { takeAgentId } from "../agents/ids.ts";
+import { takeApiKey } from "../agents/api-key.ts";
+import { takeAgentIds } from "../agents/ids.ts";
 import { activeAgents } from "../agents/list.ts";
 import type { Core } from "../core.ts";
 import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
@@ -40,14 +41,15 @@ export async function openProfile(
   ctx: ExtensionContext,
   request: OpenRequest,
 ): Promise<Opened> {
-  const agentId = takeAgentId();
-  checkRequest(ctx, request, agentId);
+  const agent = takeAgentIds();
+  checkRequest(ctx, request, agent?.id);
+  if (agent) await takeApiKey(ctx);
   const { profile } = request;
   if (request.agent !== undefined) return asViewer(ctx, profile, request.agent);
 
   const stored = storedRoleIn(ctx);
   const wasWindow = stored?.profile === profile && stored.role === "window";
-  const window = newWindow(ctx, agentId);
+  const window = newWindow(ctx, agent);
   const answer = await requestRole(core, ctx, request, window, wasWindow);
   if ("agent" in answer) return asViewer(ctx, profile, answer.agent);
 
@@ -101,6 +103,8 @@ async function requestRole(
     return core.daemon.request("seats.open", params, WAIT_FOR_DAEMON);
   };
   const given = request.connect as OpenProfile["connect"] | undefined;
+  // A window's agent needs no owner.
+  if (window.parent) return openAs("rejoin");
   if (wasWindow && (given ?? "auto") === "auto") return openAs("rejoin");
   if (given || ctx.mode !== "tui") return openAs(given ?? "auto");
 

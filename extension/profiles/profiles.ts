@@ -83,7 +83,7 @@ export class Profiles {
     }
     const { profile } = role;
     if (name === "agents") {
-      if (role.kind !== "owner") throw new Error("only a profile's owner has background agents");
+      if (role.kind === "viewer") throw new Error("this terminal only shows an agent");
       const { showAgentsMenu } = await import("../agents/menu.ts");
       await showAgentsMenu(this.#pi, this.#core, ctx, profile);
     } else if (role.kind === "owner") {
@@ -92,6 +92,8 @@ export class Profiles {
       if (!text) throw new Error("say what: /tell-main MESSAGE");
       notify(ctx, await tell(this.#core, { profile, text }));
     } else if (isWindow(role) && this.#member) {
+      const { checkNoAgentsRun } = await import("../agents/pool.ts");
+      checkNoAgentsRun(this.#core);
       await complete(this.#pi, ctx, this.#member, role);
     } else {
       // A viewer only detaches.
@@ -203,11 +205,9 @@ export class Profiles {
 
   async #leave(): Promise<void> {
     const { role } = this.#state;
-    if (role?.kind === "owner") {
+    if (isMember(role)) {
       const { stopAllAgents } = await import("../agents/pool.ts");
       stopAllAgents(this.#core);
-    }
-    if (isMember(role)) {
       await this.#core.daemon.request("seats.leave", { profile: role.profile }, WAIT_FOR_DAEMON);
     }
     this.#member?.stop();

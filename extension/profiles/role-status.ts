@@ -9,6 +9,7 @@ export function membershipOf(role: MemberRole): Membership {
     name: role.profile,
     role: role.holdsProfile ? "owner" : role.kind,
     window: role.window.id,
+    awaits_reply: role.awaitsReply,
   };
 }
 

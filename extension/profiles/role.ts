@@ -2,7 +2,7 @@
 
 import { statSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { newWindowId } from "../agents/ids.ts";
+import { newWindowId, type AgentIds } from "../agents/ids.ts";
 import { sessionFileOf } from "../paths.ts";
 import type { Window } from "../protocol.d.ts";
 
@@ -24,6 +24,8 @@ export interface WindowRole {
   holdsProfile: boolean;
   /** The window has been handed off. The next prompt starts another. */
   isCompleted: boolean;
+  /** An agent has asked its parent a question, and has no reply yet. */
+  awaitsReply?: boolean;
   /** When the window before it in this session was completed. */
   after?: number;
 }
@@ -72,9 +74,10 @@ export function storedRoleIn(ctx: ExtensionContext): StoredRole | undefined {
 }
 
 /** A window that begins at the present end of the session. */
-export function newWindow(ctx: ExtensionContext, agentId?: string): Window {
+export function newWindow(ctx: ExtensionContext, agent?: AgentIds): Window {
   const from = statSync(sessionFileOf(ctx) ?? "", { throwIfNoEntry: false })?.size ?? 0;
-  return { id: agentId ?? newWindowId(), agent: agentId !== undefined, from };
+  if (agent) return { ...agent, agent: true, awaited: true, from };
+  return { id: newWindowId(), agent: false, from };
 }
 
 /** The daemon hands off the old window, if need be, when it learns of the new one. */

@@ -24,12 +24,12 @@ function describeRole({ kind, profile }: MemberRole): string {
     case "agent":
       return (
         `You are a background agent of the profile "${profile}". Do the task. Your final reply ends your work and is ` +
-        `your report to the main agent, so give ${HANDOFF_CONTENTS} You cannot delegate.`
+        `your report to the agent that started you, so give ${HANDOFF_CONTENTS} You cannot delegate.`
       );
     case "window":
       return (
         `You are a window of the profile "${profile}". Its main agent sees none of this conversation until your ` +
-        `handoff; use tell_parent only for what cannot wait. You cannot delegate.`
+        `handoff; use tell_parent only for what cannot wait.`
       );
   }
 }

@@ -10,9 +10,13 @@ export type Identity = Place &
     "v" | "id" | "pid" | "started_at" | "parent" | "boot_id" | "start_ticks" | "pid_ns"
   >;
 
+/** Whoever starts a Pi may choose its id with this variable. */
+export const ID_VARIABLE = "PICTL_ID";
+
 /** Call once: it also marks the environment, so that any Pi started from here knows its parent. */
 export function identify(env: NodeJS.ProcessEnv = process.env): Identity {
-  const id = crypto.randomUUID();
+  const id = env[ID_VARIABLE] ?? crypto.randomUUID();
+  Reflect.deleteProperty(env, ID_VARIABLE);
   const parent = inheritedParent(env);
   env.PICTL_PARENT = `${id} ${placeKey(env)}`;
   return {

@@ -44,8 +44,8 @@ impl Filter {
 
 /// How well `text` matches a row. Lower is better, and `None` means that a word is missing.
 pub fn rank(instance: &Instance, text: &str) -> Option<usize> {
-    let Instance { host, repo, project, branch, name, .. } = instance;
-    let names = fold(&join([host, repo, project, branch, name]));
+    let Instance { host, repo, project, branch, name, task, .. } = instance;
+    let names = fold(&join([host, repo, project, branch, name, task]));
     let all = fold(&search_text(instance));
     let match_of = |word: &str| {
         let mut name_words = names.split(|c: char| !c.is_alphanumeric()).chain(names.split(' '));

@@ -6,6 +6,9 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// The start of an id stands for the id if it is at least this long.
+pub const MIN_ID_PREFIX: usize = 4;
+
 pub use crate::deprecated::ids::*;
 
 /// A process id.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ids::{InstanceId, PaneId, Pid, TmuxSessionId, TmuxWindowId};
 use crate::multiplexer::window_label;
-use crate::profile::Membership;
+use crate::profile::{Membership, Role};
 use crate::record::{Changes, ContextUse, Launch, Mode, RexPlace};
 use crate::status::{LastRun, Reason, Status};
 use crate::time::Timestamp;
@@ -82,6 +82,12 @@ pub struct Instance {
     /// Its part in a profile; absent if it has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub profile: Option<Membership>,
+    /// A background agent's task, in one line; absent for any other Pi. It is in no record and no log.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
+    /// The background agent that its terminal shows; absent unless it was started with `--pictl-agent`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub viewing: Option<InstanceId>,
     /// How `pictl new` started it; null for any other Pi.
     pub launch: Option<Launch>,
     /// The release that its extension came with.
@@ -114,6 +120,13 @@ pub struct Children {
     pub running: u32,
     /// Blocked on an answer.
     pub dialog: u32,
+    /// Background agents that wait for their parent's reply; absent if there are none.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub awaiting_reply: u32,
+}
+
+fn is_zero(count: &u32) -> bool {
+    *count == 0
 }
 
 /// A tmux pane. Names are for display; only ids are fit to be targets.
@@ -186,6 +199,8 @@ impl Instance {
             tmux: None,
             rex: None,
             profile: None,
+            task: None,
+            viewing: None,
             launch: None,
             extension_version: None,
             host: None,
@@ -196,6 +211,16 @@ impl Instance {
     pub fn is_asking(&self) -> bool {
         // The trust question has another reason, and shows only in the attention.
         self.attention == Some(Attention::Dialog) && (self.reason == Some(Reason::Dialog) || self.children.dialog == 0)
+    }
+
+    /// Whether it is a profile's background agent.
+    pub fn is_background_agent(&self) -> bool {
+        self.profile.as_ref().is_some_and(|membership| membership.role == Role::Agent)
+    }
+
+    /// Whether it is a background agent that waits for its parent's reply.
+    pub fn awaits_reply(&self) -> bool {
+        self.status == Status::Running && self.profile.as_ref().is_some_and(|membership| membership.awaits_reply)
     }
 
     /// The order of every list. Of those that need a person, the longest wait comes first;

@@ -29,11 +29,13 @@ pub enum MailKind {
         /// What it says.
         text: String,
     },
-    /// A window's last word to the owner. Its text is in `handoffs/<id>.json`.
+    /// A window's last word. Its text is in `handoffs/<id>.json`.
     Handoff {
         /// Names that file.
         id: HandoffId,
-        /// It is held back until the owner has summarised the window's transcript.
+        /// The owner, or the window that started an agent.
+        to: Recipient,
+        /// It is held back until its reader has summarised the window's transcript.
         needs_summary: bool,
     },
 }
@@ -71,6 +73,13 @@ impl PendingMail {
         Self { kind, wake, offered_in: Vec::new() }
     }
 
+    /// Who is to read it.
+    pub fn reader(&self) -> &Recipient {
+        match &self.kind {
+            MailKind::Message { to, .. } | MailKind::Handoff { to, .. } => to,
+        }
+    }
+
     /// The id that it has in its reader's session.
     pub fn id(&self) -> MailId {
         match &self.kind {
@@ -91,7 +100,7 @@ impl From<StoredMail> for PendingMail {
         let id = stored.id.as_str();
         let kind = match stored.text {
             Some(text) => MailKind::Message { id: id.into(), to: stored.to.into(), text },
-            None => MailKind::Handoff { id: id.into(), needs_summary: stored.unwritten },
+            None => MailKind::Handoff { id: id.into(), to: stored.to.into(), needs_summary: stored.unwritten },
         };
         Self { kind, wake: stored.wake, offered_in: stored.offered_in }
     }
@@ -101,17 +110,17 @@ impl From<PendingMail> for StoredMail {
     fn from(mail: PendingMail) -> Self {
         let common = Self {
             id: mail.id(),
-            to: None,
+            to: match mail.reader() {
+                Recipient::Owner => None,
+                Recipient::Window(id) => Some(id.clone()),
+            },
             text: None,
             wake: mail.wake,
             unwritten: false,
             offered_in: mail.offered_in,
         };
         match mail.kind {
-            MailKind::Message { to: Recipient::Owner, text, .. } => Self { text: Some(text), ..common },
-            MailKind::Message { to: Recipient::Window(id), text, .. } => {
-                Self { to: Some(id), text: Some(text), ..common }
-            }
+            MailKind::Message { text, .. } => Self { text: Some(text), ..common },
             MailKind::Handoff { needs_summary, .. } => Self { unwritten: needs_summary, ..common },
         }
     }

@@ -26,6 +26,9 @@ pub struct Membership {
     pub role: Role,
     /// Its window's id, which its handoff will have too. A target.
     pub window: Option<ProfileWindowId>,
+    /// It is an agent that has asked its parent a question, and does nothing until the reply comes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub awaits_reply: bool,
 }
 
 /// A part in a profile.
@@ -35,7 +38,7 @@ pub struct Membership {
 pub enum Role {
     /// It has the lease.
     Owner,
-    /// It is a window that the owner started, with no terminal.
+    /// It is a window that another member started, with no terminal.
     Agent,
     /// It runs its own conversation, and ends with a handoff.
     #[serde(other)]
@@ -96,6 +99,12 @@ pub struct Window {
     pub from: u64,
     /// Its first message.
     pub task: Option<String>,
+    /// The window that started this agent, and gets its handoff. Absent if the owner did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<ProfileWindowId>,
+    /// Its parent counts on a report, and so is woken however it ends. An agent that is being stopped clears this.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub awaited: bool,
 }
 
 /// A window that has not ended.

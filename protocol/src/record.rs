@@ -84,6 +84,9 @@ pub struct Record {
     pub rex: Option<RexPlace>,
     /// Its part in a profile.
     pub profile: Option<Membership>,
+    /// The row of the background agent that its terminal shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub viewing: Option<InstanceId>,
     /// How `pictl new` started it; null for any other Pi.
     pub launch: Option<Launch>,
     /// The Pi that started this one; it still counts when the process has been reparented.

@@ -14,15 +14,21 @@ pub struct Args {
     profile: String,
     /// The task; without it, or with -, standard input
     text: Vec<String>,
+    /// More options for Pi; with no word before the --, these words are the task
+    #[arg(last = true, value_name = "PI OPTIONS")]
+    options: Vec<String>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     Daemon::connect()?.call(&ListProfiles { name: Some(args.profile.clone()) })?;
-    let text = words_or_stdin(&args.text)?;
+    let (words, options) = if args.text.is_empty() { (args.options, Vec::new()) } else { (args.text, args.options) };
+    let text = words_or_stdin(&words)?;
     anyhow::ensure!(!text.trim().is_empty(), "the task is empty");
     // The task goes in as input. There Pi takes no word of it for an option or a file, and `ps` does not show it.
     let mut task = tempfile::tempfile()?;
     task.write_all(text.as_bytes())?;
     task.rewind()?;
-    Err(program::replace_with(Command::new("pi").args(["--pictl-profile", &args.profile, "-p"]).stdin(task)))
+    Err(program::replace_with(
+        Command::new("pi").args(["-p", "--pictl-profile", &args.profile]).args(options).stdin(task),
+    ))
 }

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use crate::daemon::{self, Daemon};
 use crate::extension::{Condition, Installation};
 use crate::view;
-use crate::view::instances::{ListStyle, group_by_repository};
+use crate::view::instances::{ListStyle, group_by_repository, nest};
 
 /// List the live Pis, most urgent first
 ///
@@ -21,7 +21,7 @@ pub struct Args {
     /// Keep rows with this status, such as running, waiting/dialog or idle
     #[arg(long, short)]
     status: Option<StatusPattern>,
-    /// Also list the Pis that another Pi started
+    /// List every Pi that another Pi started; without this, the table has only background agents
     #[arg(long)]
     children: bool,
     /// Put the rows under the names of their repositories
@@ -36,7 +36,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let text = (!args.text.is_empty()).then(|| args.text.join(" "));
     let filter = Filter { text, status: args.status, best_first: !args.json };
     let filtered = filter.text.is_some() || filter.status.is_some();
-    let request = List { filter: Some(filter), scope: Scope { children: args.children, remote: true } };
+    let scope = Scope { children: args.children, agents: !args.json, remote: true };
+    let request = List { filter: Some(filter), scope };
     let mut daemon = Daemon::connect()?;
     if args.json {
         return print_json(&mut daemon, &request);
@@ -46,6 +47,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.group {
         group_by_repository(&mut snapshot.instances);
     }
+    nest(&mut snapshot.instances);
     if snapshot.instances.is_empty() {
         view::say!("{}", advice(filtered))?;
     } else {

@@ -17,7 +17,7 @@ pub struct Args {
     profile: String,
     /// The message; without it, or with -, standard input
     text: Vec<String>,
-    /// Send it to this window or background agent instead
+    /// Send it to this window or background agent instead; its id from `pictl ls` will do
     #[arg(long, value_name = "ID")]
     to: Option<String>,
     /// Print {id, connected}

@@ -70,7 +70,9 @@ pub fn draw(frame: &mut Frame, model: &mut Model) {
 }
 
 fn draw_tabs(frame: &mut Frame, model: &mut Model, area: Rect) {
-    let rows = model.live.live_list.sorted();
+    let mut rows = model.live.live_list.sorted();
+    // A parent's row speaks for its agents.
+    rows.retain(|row| row.parent.is_none());
     let saved_title = if model.live.form == Form::Dashboard { " Saved " } else { "" };
     let titles = [(Tab::Live, format!(" Live {} ", rows.len())), (Tab::Saved, saved_title.into())];
     let widths = titles.each_ref().map(|(_, title)| Constraint::Length(title.len() as u16));

@@ -67,7 +67,7 @@ pub fn start(services: &Services) -> Router {
     diff::serve(&mut router, live_list, hosts, &links);
     rename::serve(&mut router, live_list, tmux, hosts, &links);
     close::serve(&mut router, live_list, tmux, hosts, &links);
-    profiles::serve(&mut router, home, problems, &links);
+    profiles::serve(&mut router, home, live_list, problems, &links);
 
     let claims = claims::serve(&mut router, live_list);
     sessions::serve(&mut router, settings, &claims);

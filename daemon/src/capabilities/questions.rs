@@ -9,7 +9,6 @@ use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{AnswerQuestion, GetQuestion, MAX_KEYS, PressKeys};
 use pictl_protocol::methods::link::{LinkAnswer, LinkDialog, LinkPress, LinkQuestion, LinkReply};
 use pictl_protocol::methods::{Done, MAX_TEXT_BYTES};
-use pictl_protocol::profile::Role;
 use pictl_protocol::question::{Question, QuestionKind, dialog_id};
 use pictl_protocol::rpc::{Error, ErrorKind};
 
@@ -106,8 +105,7 @@ impl Questions {
 
 /// The extension of release 0.1 names no question. An agent's is then known to its owner, which is its RPC host.
 fn owner_to_ask(asker: &Instance) -> Option<&InstanceId> {
-    let is_agent = asker.profile.as_ref().is_some_and(|membership| membership.role == Role::Agent);
-    asker.parent.as_ref().filter(|_| is_agent && asker.question.is_none())
+    asker.parent.as_ref().filter(|_| asker.is_background_agent() && asker.question.is_none())
 }
 
 /// For a Pi whose extension is too old to be asked, or a record that another program wrote.

@@ -15,6 +15,8 @@ pub struct Facts {
     pub instances: HashMap<InstanceId, InstanceFacts>,
     /// By socket.
     pub servers: BTreeMap<String, LastAnswer>,
+    /// The tasks of the background agents, by profile.
+    pub tasks: HashMap<String, HashMap<InstanceId, String>>,
     /// Whoever changes a fact notes here what has to be done about it.
     pub dirty: Dirty,
 }
@@ -79,6 +81,17 @@ impl Facts {
         };
         self.dirty.index |= servers.len() != self.servers.len() || !servers.iter().all(is_unchanged);
         self.servers = servers;
+    }
+
+    pub fn apply_tasks(&mut self, profile: &str, tasks: HashMap<InstanceId, String>) {
+        let known = self.tasks.entry(profile.into()).or_default();
+        // An agent is handed off a moment before it exits, and its row keeps the task until then.
+        known.retain(|id, _| self.instances.contains_key(id));
+        for (id, task) in tasks {
+            if known.insert(id.clone(), task).is_none() {
+                self.dirty.rows.insert(id);
+            }
+        }
     }
 
     pub fn records(&self) -> impl Iterator<Item = &Record> {

@@ -34,7 +34,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use self::facts::{Dirty, Facts};
 pub use self::poll::MAX_POLL_AGE;
-use self::records::Records;
+use self::records::{Records, tidy_detail};
 use self::rows::{Inbox, RowChanges, Rows};
 pub use self::target::TextMatch;
 use self::unread::Unread;
@@ -204,6 +204,12 @@ impl LiveList {
 
     pub fn apply_report(self: &Rc<Self>, report: ReportState) {
         self.update(|state| state.records.apply_report(report, &mut state.facts));
+    }
+
+    /// Takes the tasks of a profile's background agents.
+    pub fn apply_tasks(self: &Rc<Self>, profile: &str, tasks: Vec<(InstanceId, String)>) {
+        let lines = tasks.into_iter().filter_map(|(id, task)| Some((id, tidy_detail(&task)?))).collect();
+        self.update(|state| state.facts.apply_tasks(profile, lines));
     }
 
     /// Adds, replaces or removes another machine's row, which that machine has joined already.

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use pictl_protocol::filter::matches_words;
+use pictl_protocol::ids::MIN_ID_PREFIX;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 use pictl_protocol::text::sanitize;
-
-const MIN_ID_PREFIX: usize = 4;
 
 /// How a target that is text is compared.
 #[derive(Clone, Copy, PartialEq, Eq)]

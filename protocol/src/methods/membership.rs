@@ -82,8 +82,11 @@ pub struct SyncedProfile {
     pub connected: bool,
     /// To be added to the session, in this order, each as a `custom_message` with `details.id`.
     pub mail: Vec<Mail>,
-    /// For the owner: the next handoff to summarise.
+    /// The next of the caller's handoffs to summarise.
     pub unwritten: Option<ListedHandoff>,
+    /// Mail that will wake the caller is held back for a summary.
+    #[serde(default)]
+    pub wakes_later: bool,
     /// The latest handoffs, for the system prompt.
     pub view: String,
 }

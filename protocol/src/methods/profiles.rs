@@ -57,7 +57,7 @@ pub struct RemoveProfile {
 pub struct Tell {
     /// The profile.
     pub profile: String,
-    /// A window's id; by default the message is for the owner, or for the next one.
+    /// A window's id or its row's, or the start of either; by default the message is for the owner, or for the next one.
     pub to: Option<ProfileWindowId>,
     /// At most 1 MiB.
     pub text: String,

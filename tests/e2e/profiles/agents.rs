@@ -2,11 +2,11 @@
 
 use super::*;
 
-fn spawn(task: &str) -> (&'static str, Value) {
+pub fn spawn(task: &str) -> (&'static str, Value) {
     ("spawn", json!({"task": task}))
 }
 
-fn wait_agent(sandbox: &Sandbox, wanted: &str) -> (String, u32) {
+pub fn wait_agent(sandbox: &Sandbox, wanted: &str) -> (String, u32) {
     let is_it = |row: &Value| row["profile"]["role"] == "agent" && state(row) == wanted;
     let row = wait_until(wanted, || sandbox.rows_with_children(), |rows| rows.iter().any(is_it))
         .into_iter()
@@ -15,7 +15,7 @@ fn wait_agent(sandbox: &Sandbox, wanted: &str) -> (String, u32) {
     (row["profile"]["window"].as_str().unwrap().into(), row["pid"].as_u64().unwrap() as u32)
 }
 
-fn tool_results(sandbox: &Sandbox, prompt: &str) -> Vec<String> {
+pub fn tool_results(sandbox: &Sandbox, prompt: &str) -> Vec<String> {
     // A quick agent's report can come with the results, so the prompt need not be the last.
     let has_results = |request: &model::Request| {
         request.texts("user").iter().any(|text| text == prompt) && !request.texts("tool").is_empty()

@@ -6,6 +6,7 @@ mod handoffs;
 mod hosts;
 mod messages;
 mod owning;
+mod team;
 
 use std::fs;
 use std::path::PathBuf;

@@ -106,7 +106,7 @@ fn an_unknown_or_unjoinable_profile_is_an_error_and_plain_pi_stays_plain() {
     let answer = sandbox.model().hold("slow");
     let _headless_owner = in_work(&sandbox).args(["-p", "slow"]).spawn();
     answer.wait_reached();
-    let output = sandbox.pictl(["ask", "work", "me too"]);
+    let output = headless(&["--pictl-profile", "work", "--pictl-connect", "join"]);
     assert_eq!(output.code, 4, "{output:?}");
     assert!(output.stderr.contains("cannot be joined"), "{output:?}");
 }

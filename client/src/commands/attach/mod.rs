@@ -6,7 +6,7 @@ use std::thread;
 
 use anyhow::ensure;
 use pictl_protocol::conversation::ChatUpdate;
-use pictl_protocol::ids::InstanceId;
+use pictl_protocol::ids::{InstanceId, MIN_ID_PREFIX};
 use pictl_protocol::methods::instances::Caller;
 use pictl_protocol::methods::instances::{Attach, Chat, Detached, GetQuestion, Interrupt, Jump, SendMessage, TakeBack};
 use pictl_protocol::methods::profiles::ListHandoffs;
@@ -56,7 +56,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             // A background agent that has finished is read, not restarted.
             let handoffs = daemon.call(&ListHandoffs { id: Some(target.clone()), ..ListHandoffs::default() })?;
-            let handoff = handoffs.iter().find(|listed| listed.handoff.id.as_str() == target).ok_or(error)?;
+            let handoff =
+                handoffs.first().filter(|_| handoffs.len() == 1 && target.len() >= MIN_ID_PREFIX).ok_or(error)?;
             return Ok(view::handoffs::print(handoff)?);
         }
         attached => attached?,

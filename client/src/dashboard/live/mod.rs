@@ -30,7 +30,7 @@ pub use self::tasks::{Message, Task, Workers};
 use super::list::List;
 use super::model::Exit;
 use crate::answering::{Answering, IGNORE_KEYS_FOR};
-use crate::view::instances::group_by_repository;
+use crate::view::instances::{group_by_repository, nest};
 
 /// A result is read once its preview has been on the screen for this long.
 const READ_AFTER: Duration = Duration::from_millis(1500);
@@ -240,6 +240,7 @@ impl LiveTab {
         if self.shows_groups() {
             group_by_repository(&mut rows);
         }
+        nest(&mut rows);
         self.list.replace(rows, |a, b| a.id == b.id);
     }
 

@@ -19,6 +19,7 @@ const MIN_REPO_WIDTH: usize = 6;
 /// One character for its state.
 pub fn mark(row: &Instance) -> Cell {
     let (sign, style) = match Badge::of(row) {
+        Some(Badge::Running) if row.awaits_reply() => ('·', YELLOW),
         Some(badge @ Badge::Dialog) => (badge.sign(), YELLOW.bold()),
         Some(badge @ Badge::Error) => (badge.sign(), RED.bold()),
         Some(badge @ Badge::Result) => (badge.sign(), GREEN),
@@ -48,12 +49,13 @@ pub fn repository(row: &Instance) -> String {
 
 /// What a prompt calls it.
 pub fn name(row: &Instance) -> String {
-    row.name.clone().unwrap_or_else(|| repository(row))
+    purpose(row).or_else(|| row.name.clone()).unwrap_or_else(|| repository(row))
 }
 
 /// Such as `shop/fix-upload` or `shop add refunds`. A name that repeats the branch is said once.
 pub fn task(row: &Instance, shows_repo: bool, max_width: usize) -> Cell {
-    let (branch, name) = distinct_branch_and_name(row);
+    let purpose = purpose(row);
+    let (branch, name) = if purpose.is_some() { (None, purpose.as_deref()) } else { distinct_branch_and_name(row) };
     let words = [branch, name].into_iter().flatten().collect::<Vec<_>>().join(" ");
     let style = if row.attention.is_some() { BOLD } else { PLAIN };
     if words.is_empty() {
@@ -67,6 +69,14 @@ pub fn task(row: &Instance, shows_repo: bool, max_width: usize) -> Cell {
     let repo_width = max_width.saturating_sub(words.width() + 1).max(MIN_REPO_WIDTH);
     let repo = Cell::new(&repository(row), DIM).cut_to(repo_width);
     repo.and(if branch.is_some() { "/" } else { " " }, DIM).join(words).cut_to(max_width)
+}
+
+/// A background agent is known by its task, and a viewer by its agent.
+fn purpose(row: &Instance) -> Option<String> {
+    match &row.viewing {
+        Some(agent) => Some(format!("viewing {:.SHORT_ID$}", agent.as_str().rsplit(':').next().unwrap_or_default())),
+        None => row.task.clone(),
+    }
 }
 
 fn distinct_branch_and_name(row: &Instance) -> (Option<&str>, Option<&str>) {
@@ -92,6 +102,7 @@ pub fn detail(row: &Instance, now: Timestamp) -> Cell {
         (row.muted.then(|| "muted".into()), DIM),
         (silence, YELLOW),
         (children(row.children.dialog, "asking"), YELLOW),
+        (children(row.children.awaiting_reply, "awaiting a reply"), YELLOW),
         (children(row.children.running, "working"), CYAN),
     ];
     let mut cell = Cell::default();
@@ -99,6 +110,9 @@ pub fn detail(row: &Instance, now: Timestamp) -> Cell {
         if let Some(flag) = flag {
             cell = cell.and(&flag, style).and(" · ", DIM);
         }
+    }
+    if row.awaits_reply() {
+        return cell.and("waits for its parent's reply", YELLOW);
     }
     cell.and(row.detail.as_deref().unwrap_or(state_in_words(row)), detail_style(row))
 }

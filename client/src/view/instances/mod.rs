@@ -1,6 +1,7 @@
 //! Lays out the list of live Pis, for `ls`, the dashboard and the sidebar.
 
 pub mod cells;
+mod nesting;
 
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use pictl_protocol::methods::instances::Caller;
 use pictl_protocol::profile::Membership;
 use pictl_protocol::time::Timestamp;
 
+pub use self::nesting::nest;
 use super::table::{self, Cell, Column, GAP, Table};
 use super::{BOLD, DIM, PLAIN};
 use crate::caller;
@@ -56,17 +58,18 @@ impl ListStyle {
         output.write_all(text.as_bytes())
     }
 
-    /// If the style is grouped, `rows` must be [`group_by_repository`].
+    /// If the style is grouped, `rows` must be [`group_by_repository`]. Rows that were [`nest`]ed are indented.
     pub fn lines(&self, rows: &[Arc<Instance>]) -> Vec<ListLine> {
+        let depths = nesting::depths(rows);
         let texts = match self.room {
-            Some(room) if room < MIN_ONE_LINE_WIDTH => self.two_lines_each(rows, room),
-            _ => self.one_line_each(rows),
+            Some(room) if room < MIN_ONE_LINE_WIDTH => self.two_lines_each(rows, &depths, room),
+            _ => self.one_line_each(rows, &depths),
         };
         let mut lines = Vec::new();
         let mut group = None;
         for (index, (row, texts)) in rows.iter().zip(texts).enumerate() {
             let repository = cells::repository(row);
-            if self.is_grouped && group.as_ref() != Some(&repository) {
+            if self.is_grouped && depths[index] == 0 && group.as_ref() != Some(&repository) {
                 let heading = Cell::new(&repository, BOLD).cut_to(self.room.unwrap_or(usize::MAX));
                 lines.push(ListLine { row: None, text: heading });
                 group = Some(repository);
@@ -76,8 +79,8 @@ impl ListStyle {
         lines
     }
 
-    fn one_line_each(&self, rows: &[Arc<Instance>]) -> Vec<Vec<Cell>> {
-        let mut table = Table { columns: self.columns(), rows: self.cells(rows) };
+    fn one_line_each(&self, rows: &[Arc<Instance>], depths: &[usize]) -> Vec<Vec<Cell>> {
+        let mut table = Table { columns: self.columns(), rows: self.cells(rows, depths) };
         let is_whole = |table: &Table| table.widths(self.room) == table.widths(None);
         // A column that is the same in every row tells them apart least, so it goes before anything is cut.
         for column in (FIRST_EXTRA_COLUMN..table.columns.len()).rev() {
@@ -91,8 +94,8 @@ impl ListStyle {
             }
         }
         let widths = table.widths(self.room);
-        for (cells, row) in table.rows.iter_mut().zip(rows) {
-            cells[TASK_COLUMN] = self.task(row, widths[TASK_COLUMN]);
+        for ((cells, row), &depth) in table.rows.iter_mut().zip(rows).zip(depths) {
+            cells[TASK_COLUMN] = self.task(row, depth, widths[TASK_COLUMN]);
         }
         table.rows.iter().map(|cells| vec![table::line(cells, &widths)]).collect()
     }
@@ -103,11 +106,11 @@ impl ListStyle {
     }
 
     /// The task and its changes, and below them the detail.
-    fn two_lines_each(&self, rows: &[Arc<Instance>], room: usize) -> Vec<Vec<Cell>> {
-        let lay_out = |(row, cells): (&Arc<Instance>, Vec<Cell>)| {
+    fn two_lines_each(&self, rows: &[Arc<Instance>], depths: &[usize], room: usize) -> Vec<Vec<Cell>> {
+        let lay_out = |((row, &depth), cells): ((&Arc<Instance>, &usize), Vec<Cell>)| {
             let state = cells[0].clone().and(" ", PLAIN);
             let indent = state.width();
-            let first = state.join(self.task(row, room.saturating_sub(indent)));
+            let first = state.join(self.task(row, depth, room.saturating_sub(indent)));
             let changes = cells::changes(row);
             let first = match room.checked_sub(first.width() + changes.width()) {
                 Some(gap) if gap >= GAP && changes.width() > 0 => first.and(&" ".repeat(gap), PLAIN).join(changes),
@@ -117,7 +120,7 @@ impl ListStyle {
                 if self.shows_ids { cells[1].clone().and(" ", PLAIN) } else { Cell::new(&" ".repeat(indent), PLAIN) };
             vec![first.cut_to(room), lead.join(cells[DETAIL_COLUMN].clone()).cut_to(room)]
         };
-        rows.iter().zip(self.cells(rows)).map(lay_out).collect()
+        rows.iter().zip(depths).zip(self.cells(rows, depths)).map(lay_out).collect()
     }
 
     fn columns(&self) -> Vec<Column> {
@@ -135,12 +138,12 @@ impl ListStyle {
         ]
     }
 
-    fn cells(&self, rows: &[Arc<Instance>]) -> Vec<Vec<Cell>> {
-        let cells = |(row, id): (&Arc<Instance>, &str)| {
+    fn cells(&self, rows: &[Arc<Instance>], depths: &[usize]) -> Vec<Vec<Cell>> {
+        let cells = |((row, &depth), id): ((&Arc<Instance>, &usize), &str)| {
             vec![
                 cells::mark_and_age(row, self.now),
                 Cell::new(if self.shows_ids { id } else { "" }, DIM),
-                self.task(row, usize::MAX),
+                self.task(row, depth, usize::MAX),
                 cells::detail(row, self.now),
                 cells::changes(row),
                 Cell::new(&row.profile.as_ref().map(Membership::label).unwrap_or_default(), DIM),
@@ -148,12 +151,14 @@ impl ListStyle {
                 Cell::new(row.model.as_deref().unwrap_or_default(), DIM),
             ]
         };
-        rows.iter().zip(short_ids(rows)).map(cells).collect()
+        rows.iter().zip(depths).zip(short_ids(rows)).map(cells).collect()
     }
 
-    fn task(&self, row: &Instance, max_width: usize) -> Cell {
+    fn task(&self, row: &Instance, depth: usize, max_width: usize) -> Cell {
         let own = Cell::new(if caller::is_own(&self.caller, row) { " *" } else { "" }, BOLD);
-        cells::task(row, !self.is_grouped, max_width.saturating_sub(own.width())).join(own)
+        let indent = nesting::indent(depth);
+        let room = max_width.saturating_sub(indent.width() + own.width());
+        indent.join(cells::task(row, !self.is_grouped && depth == 0, room)).join(own)
     }
 }
 

@@ -85,7 +85,7 @@ impl LocalPis {
     }
 
     async fn check_may_end(&self, row: &Instance, force: bool) -> Result<(), Error> {
-        if !force && row.children.running + row.children.dialog > 0 {
+        if !force && row.children.running + row.children.dialog + row.children.awaiting_reply > 0 {
             return Err(Error::new(ErrorKind::Busy, "Pis that it started are working; wait for them, or add --force"));
         }
         self.links.call_once(&row.id, |expires_at| LinkClose { force, dry_run: true, expires_at }).await?;

@@ -203,7 +203,7 @@ mod tests {
     fn the_trust_question_is_a_dialog_and_a_childs_is_not_the_parents() {
         let starting = row(Reason::Starting, None, 11);
         let trust = row(Reason::Starting, Some(Attention::Dialog), 12);
-        let children = Children { running: 0, dialog: 1 };
+        let children = Children { dialog: 1, ..Children::default() };
         let parent = Instance { children, ..row(Reason::Tool, Some(Attention::Dialog), 13) };
         assert_eq!(changes([starting, trust, parent])[1..], [Opened, Closed]);
     }

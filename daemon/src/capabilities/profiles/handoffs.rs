@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use pictl_protocol::ids::ProfileWindowId;
-use pictl_protocol::mail::{MailKind, PendingMail};
+use pictl_protocol::mail::{MailKind, PendingMail, Recipient};
 use pictl_protocol::profile::{Author, Handoff, HandoffOutcome, OpenWindow, ProfileState, VERSION};
 use pictl_protocol::rpc::Error;
 use pictl_protocol::time::Timestamp;
 
 use super::dir::ProfileDir;
-use super::{mailbox, wording};
+use super::{agents, mailbox, wording};
 use crate::sources::session_file::{Role, SessionFile};
 
 const MAX_RESULT_CHARS: usize = 4000;
@@ -29,12 +29,14 @@ pub fn hand_off(
         Some(written) => Some(written),
         None => write(dir, &state.windows[at], outcome, text)?,
     };
-    state.windows.remove(at);
+    let OpenWindow { window, .. } = state.windows.remove(at);
     mailbox::return_unread(state, id);
     if let Some(handoff) = handoff {
         let needs_summary = handoff.author == Author::Fallback && dir.transcript(&handoff.id).is_some();
-        let wake = handoff.outcome == HandoffOutcome::Completed;
-        mailbox::post(state, PendingMail::new(MailKind::Handoff { id: handoff.id, needs_summary }, wake));
+        let parent = agents::parent_of(state, &window);
+        let wake = handoff.outcome == HandoffOutcome::Completed || window.awaited && parent.is_some();
+        let to = parent.unwrap_or(Recipient::Owner);
+        mailbox::post(state, PendingMail::new(MailKind::Handoff { id: handoff.id, to, needs_summary }, wake));
     }
     Ok(())
 }

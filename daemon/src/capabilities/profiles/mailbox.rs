@@ -60,21 +60,28 @@ pub fn confirm_delivered(state: &mut ProfileState, is_in_file: impl Fn(&str, &Ma
 
 /// What a window never read before it ended goes to the owner, who is not woken for it.
 pub fn return_unread(state: &mut ProfileState, window: &ProfileWindowId) {
-    for mail in &mut state.mail {
-        if let MailKind::Message { to, text, .. } = &mut mail.kind
-            && *to == Recipient::Window(window.clone())
-        {
-            *to = Recipient::Owner;
-            *text = format!("[Window {window} ended before it read this]\n{text}");
-            mail.wake = false;
+    let reader = Recipient::Window(window.clone());
+    for mail in state.mail.iter_mut().filter(|mail| *mail.reader() == reader) {
+        mail.wake = false;
+        match &mut mail.kind {
+            MailKind::Message { to, text, .. } => {
+                *to = Recipient::Owner;
+                *text = format!("[Window {window} ended before it read this]\n{text}");
+            }
+            MailKind::Handoff { to, .. } => *to = Recipient::Owner,
         }
     }
+}
+
+/// Whether mail that will wake `reader` cannot be offered yet.
+pub fn wakes_later(state: &ProfileState, reader: &Recipient) -> bool {
+    state.mail.iter().any(|mail| mail.wake && mail.reader() == reader && !is_ready_for(mail, reader))
 }
 
 fn is_ready_for(mail: &PendingMail, reader: &Recipient) -> bool {
     match &mail.kind {
         MailKind::Message { to, .. } => to == reader,
-        MailKind::Handoff { needs_summary, .. } => *reader == Recipient::Owner && !needs_summary,
+        MailKind::Handoff { to, needs_summary, .. } => to == reader && !needs_summary,
     }
 }
 

@@ -31,6 +31,8 @@ pub fn open(
     let other_owner = state.owner.as_ref().filter(|owner| **owner != caller);
     let is_owner = match (other_owner, request.connect) {
         (_, Connect::Rejoin) => false,
+        // A headless run needs nobody to take its mail.
+        (Some(_), Connect::Auto) if request.headless.is_some() => false,
         (Some(owner), _) if !takes_mail(state) => return Err(busy_error(dir, owner, false)),
         (Some(owner), Connect::Off) => return Err(busy_error(dir, owner, true)),
         (Some(_), Connect::Auto | Connect::Join) => false,
@@ -69,8 +71,15 @@ pub fn sync(
     let mut offered = session_file.map(|file| mailbox::offer(state, &reader, &file)).unwrap_or_default();
     offered.retain(|mail| !have.contains(&mail.id()));
     let mail = first_batch(dir, &offered);
-    let unwritten = if reader == Recipient::Owner { next_to_summarise(dir, state) } else { None };
-    Ok(SyncedProfile { connected: takes_mail(state), mail, unwritten, view: wording::latest_handoffs(dir) })
+    let unwritten = next_to_summarise(dir, state, &reader);
+    let wakes_later = mailbox::wakes_later(state, &reader);
+    Ok(SyncedProfile {
+        connected: takes_mail(state),
+        mail,
+        unwritten,
+        wakes_later,
+        view: wording::latest_handoffs(dir),
+    })
 }
 
 /// Accepts a message. One whose id has been accepted before is not added again.
@@ -119,7 +128,7 @@ pub fn complete(
     handoffs::hand_off(dir, state, window, HandoffOutcome::Completed, text)
 }
 
-/// Lets a handoff that waited for the owner's summary be delivered. Without `text`, its fallback stands.
+/// Lets a handoff that waited for its reader's summary be delivered. Without `text`, its fallback stands.
 pub fn summarise(
     dir: &ProfileDir,
     state: &mut ProfileState,
@@ -127,12 +136,14 @@ pub fn summarise(
     handoff: &HandoffId,
     text: Option<String>,
 ) -> Result<(), Error> {
-    if !is_owner(state, &caller) {
-        return Err(Error::new(ErrorKind::Refused, "only the owner writes to a profile's handoffs"));
-    }
-    let waiting = MailKind::Handoff { id: handoff.clone(), needs_summary: true };
+    let to = match sender_of(state, &caller) {
+        Sender::Owner => Recipient::Owner,
+        Sender::Window(id) => Recipient::Window(id),
+        _ => return Err(Error::new(ErrorKind::Refused, "only its reader writes to a handoff")),
+    };
+    let waiting = MailKind::Handoff { id: handoff.clone(), to: to.clone(), needs_summary: true };
     let Some(mail) = state.mail.iter_mut().find(|mail| mail.kind == waiting) else { return Ok(()) };
-    mail.kind = MailKind::Handoff { id: handoff.clone(), needs_summary: false };
+    mail.kind = MailKind::Handoff { id: handoff.clone(), to, needs_summary: false };
     if let Some(fallback) = dir.handoff(handoff)?
         && let Some(text) = text
     {
@@ -225,9 +236,9 @@ fn first_batch(dir: &ProfileDir, offered: &[&PendingMail]) -> Vec<Mail> {
     batch
 }
 
-fn next_to_summarise(dir: &ProfileDir, state: &ProfileState) -> Option<ListedHandoff> {
+fn next_to_summarise(dir: &ProfileDir, state: &ProfileState, reader: &Recipient) -> Option<ListedHandoff> {
     let id = state.mail.iter().find_map(|mail| match &mail.kind {
-        MailKind::Handoff { id, needs_summary: true } => Some(id),
+        MailKind::Handoff { id, to, needs_summary: true } if to == reader => Some(id),
         _ => None,
     })?;
     let handoff = dir.handoff(id).ok()??;

@@ -3,6 +3,7 @@
 //! This file has the `profiles.*` methods, and [`member_methods`] those for the Pis in a profile.
 //! Both change a profile through the [`store`], by the rules in [`members`], [`mailbox`] and [`handoffs`].
 
+mod agents;
 mod dir;
 mod handoffs;
 mod mailbox;
@@ -32,13 +33,16 @@ use self::dir::{ProfileDir, check_name};
 use self::store::ProfileStore;
 use super::link::Links;
 use crate::blocking::blocking;
+use crate::live_list::LiveList;
 use crate::problems::Problems;
 use crate::server::{Call, Router};
 use crate::sources::session_file::{Hit, Query, SessionFile};
 
-pub fn serve(router: &mut Router, home: &Home, problems: &Rc<Problems>, links: &Rc<Links>) {
-    let links = links.clone();
-    let store = ProfileStore::start(home, problems, move |member| links.notify(member, &ProfileChanged {}));
+pub fn serve(router: &mut Router, home: &Home, live_list: &Rc<LiveList>, problems: &Rc<Problems>, links: &Rc<Links>) {
+    let (links, live_list) = (links.clone(), live_list.clone());
+    let notify_member = move |member: &_| links.notify(member, &ProfileChanged {});
+    let show_tasks = move |profile: &_, tasks| live_list.apply_tasks(profile, tasks);
+    let store = ProfileStore::start(home, problems, notify_member, show_tasks);
     router.on(&store, create);
     router.on(&store, list);
     router.on(&store, remove);
@@ -89,7 +93,12 @@ async fn tell(store: &Rc<ProfileStore>, call: &Call, Tell { profile, to, text, i
     let id = id.unwrap_or_else(MessageId::random);
     check_name(id.as_str())?;
     let caller = call.process().ok();
-    store.edit(&profile, move |_, state| members::tell(state, caller, id, to.into(), &text)).await
+    store
+        .edit(&profile, move |_, state| {
+            let to = to.map(|id| agents::window_named(state, id)).transpose()?;
+            members::tell(state, caller, id, to.into(), &text)
+        })
+        .await
 }
 
 async fn list_handoffs(store: &Rc<ProfileStore>, _: &Call, request: ListHandoffs) -> Result<Vec<ListedHandoff>, Error> {
@@ -102,7 +111,7 @@ async fn list_handoffs(store: &Rc<ProfileStore>, _: &Call, request: ListHandoffs
             }
         }
         let id_prefix = request.id.unwrap_or_default();
-        all.retain(|listed| listed.handoff.id.as_str().starts_with(&id_prefix));
+        all.retain(|listed| agents::is_id_of(&listed.handoff, &id_prefix));
         all.sort_by_key(|listed| Reverse(listed.handoff.ended_at));
         let query = Query::from_request(request.search.as_deref())?;
         let found = all.into_iter().filter_map(|listed| match &query {

@@ -16,6 +16,7 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use tokio::sync::Mutex;
 use tokio::task::spawn_local;
 
+use super::agents::{self, Tasks};
 use super::dir::ProfileDir;
 use super::{handoffs, mailbox};
 use crate::blocking::blocking;
@@ -23,11 +24,15 @@ use crate::problems::Problems;
 use crate::sources::process_exit::exited;
 use crate::sources::session_file::SessionFile;
 
+type ShowTasks = Box<dyn Fn(&str, Tasks)>;
+
 pub struct ProfileStore {
     pub home: Home,
     problems: Rc<Problems>,
     /// Tells a member that its profile has changed.
     notify_member: Box<dyn Fn(&InstanceId)>,
+    /// Puts the tasks of a profile's agents on their rows.
+    show_tasks: ShowTasks,
     /// It is granted in the order asked for, which keeps each sender's messages in order.
     lock: Mutex<()>,
     /// The members whose exit is awaited, each with its profile's name.
@@ -38,16 +43,23 @@ pub struct ProfileStore {
 struct Edited<T> {
     answer: T,
     members: Vec<MemberProcess>,
+    tasks: Tasks,
     has_changed: bool,
 }
 
 impl ProfileStore {
     /// Catches up with whatever happened to the profiles while no daemon ran.
-    pub fn start(home: &Home, problems: &Rc<Problems>, notify_member: impl Fn(&InstanceId) + 'static) -> Rc<Self> {
+    pub fn start(
+        home: &Home,
+        problems: &Rc<Problems>,
+        notify_member: impl Fn(&InstanceId) + 'static,
+        show_tasks: impl Fn(&str, Tasks) + 'static,
+    ) -> Rc<Self> {
         let store = Rc::new(Self {
             home: home.clone(),
             problems: problems.clone(),
             notify_member: Box::new(notify_member),
+            show_tasks: Box::new(show_tasks),
             lock: Mutex::new(()),
             watched: RefCell::default(),
         });
@@ -84,9 +96,10 @@ impl ProfileStore {
             if has_changed {
                 dir.save(&state)?;
             }
-            Ok(Edited { answer, members: members(&state), has_changed })
+            Ok(Edited { answer, members: members(&state), tasks: agents::tasks(&state), has_changed })
         };
         let edited = self.with_lock(name, edit_on_disk).await?;
+        (self.show_tasks)(name, edited.tasks);
         for member in &edited.members {
             self.watch_exit(name, member);
             if edited.has_changed {

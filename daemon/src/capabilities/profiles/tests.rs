@@ -47,7 +47,7 @@ impl Fixture {
         let home = Home::at(folder.path().into()).unwrap();
         let notified = Rc::new(RefCell::new(Vec::new()));
         let log = notified.clone();
-        let store = ProfileStore::start(&home, &Rc::default(), move |id| log.borrow_mut().push(id.clone()));
+        let store = ProfileStore::start(&home, &Rc::default(), move |id| log.borrow_mut().push(id.clone()), |_, _| ());
         let fixture = Self { folder, store, notified };
         fixture.dir().save(&ProfileState::new(Timestamp(0))).unwrap();
         fixture
@@ -72,7 +72,14 @@ impl Fixture {
     }
 
     async fn sync(&self, member: &Member, window: Option<&str>) -> Result<SyncedProfile, ErrorKind> {
-        let window = window.map(|id| Window { id: id.into(), agent: true, from: 0, task: Some("a task".into()) });
+        let window = window.map(|id| Window {
+            id: id.into(),
+            agent: true,
+            from: 0,
+            task: Some("a task".into()),
+            parent: None,
+            awaited: false,
+        });
         let conversation = self.conversation(member);
         let request =
             SyncProfile { profile: "work".into(), instance: member.name.into(), window, conversation, have: vec![] };

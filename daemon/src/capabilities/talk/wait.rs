@@ -12,7 +12,6 @@ use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::methods::instances::{Pending, WaitMany, WaitOutcome, WaitUntil, Waited};
 use pictl_protocol::methods::link::{LinkMail, LinkPending};
-use pictl_protocol::profile::Role;
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 use pictl_protocol::status::{Reason, Status, describe};
 use tokio::time::timeout;
@@ -175,15 +174,24 @@ fn includes_dialog(pattern: &StatusPattern) -> bool {
     matches!(pattern, StatusPattern::Is(Status::Waiting, None | Some(Reason::Dialog)))
 }
 
-/// A background agent exits once it has reported. Until then it is at work, unless someone has stopped it.
-fn has_yet_to_report(agent: &Instance, owner: &Instance) -> bool {
-    agent.parent.as_ref() == Some(&owner.id)
-        && agent.profile.as_ref().is_some_and(|membership| membership.role == Role::Agent)
-        && agent.status != Status::Stopped
+/// A background agent exits once it has reported. Until then it is at work, unless someone has stopped it,
+/// or it waits for a reply. A parent that has settled without giving one has nothing more coming.
+fn has_yet_to_report(agent: &Instance, parent: &Instance) -> bool {
+    is_agent_of(agent, parent) && agent.status != Status::Stopped && !agent.awaits_reply()
+}
+
+fn is_agent_of(agent: &Instance, parent: &Instance) -> bool {
+    agent.parent.as_ref() == Some(&parent.id) && agent.is_background_agent()
 }
 
 /// Mail comes first, because fetching it may start a run.
 async fn ask_pending(talk: &Talk, row: &Instance) -> Option<Pending> {
+    // An agent's reply may be on its way.
+    for agent in talk.live_list.rows(|agent| is_agent_of(agent, row) && agent.awaits_reply()) {
+        if let Some(pending) = ask_mail(talk, &agent).await {
+            return Some(pending);
+        }
+    }
     match ask_mail(talk, row).await {
         None => pending_from(talk.links.call_once(&row.id, |_| LinkPending {}).await),
         mail => mail,

@@ -31,6 +31,7 @@ pub fn row(facts: &Facts, index: &Index, id: &InstanceId) -> Option<Instance> {
     if row.parent.is_none() {
         row.tmux = location(facts, index, id, instance);
     }
+    row.task = row.profile.as_ref().and_then(|membership| facts.tasks.get(&membership.name)?.get(id).cloned());
     row.shares_session = index.sharing_a_session.contains(id);
 
     let asker = Some(instance).filter(|instance| is_asking(instance)).or_else(|| asking_child(facts, index, id));
@@ -55,6 +56,7 @@ fn copy_record(record: &Record, row: &mut Instance) {
     row.branch.clone_from(&record.branch);
     row.name = record.name.clone().or_else(|| record.label.clone());
     row.profile.clone_from(&record.profile);
+    row.viewing.clone_from(&record.viewing);
     row.launch.clone_from(&record.launch);
     row.rex.clone_from(&record.rex);
     row.model.clone_from(&record.model);
@@ -87,6 +89,8 @@ fn children(facts: &Facts, index: &Index, id: &InstanceId) -> Children {
     for child in descendants(facts, index, id) {
         if is_asking(child) {
             counts.dialog += 1;
+        } else if awaits_reply(child) {
+            counts.awaiting_reply += 1;
         } else if matches!(status(child), (Status::Running | Status::Unknown, ..)) {
             counts.running += 1;
         }
@@ -112,6 +116,11 @@ fn is_asking(instance: &InstanceFacts) -> bool {
         Some(Reason::Starting) => record.question.is_some(),
         _ => false,
     })
+}
+
+fn awaits_reply(instance: &InstanceFacts) -> bool {
+    let membership = current_report(instance).and_then(|(record, _)| record.profile.as_ref());
+    membership.is_some_and(|membership| membership.awaits_reply)
 }
 
 /// The record and its detail, unless they may no longer be true.

@@ -17,6 +17,7 @@ use pictl_protocol::record::{Record, STALE_AFTER};
 use pictl_protocol::time::Timestamp;
 use tokio::time::Instant;
 
+pub use self::reports::tidy_detail;
 use super::facts::{Facts, InstanceFacts, Report, derived_id};
 use super::heartbeat::{HeartbeatClock, TICK};
 use crate::clock::Moment;
@@ -121,7 +122,7 @@ impl Records {
     /// Takes a record that came over the socket. It is no heartbeat, and makes no row by itself.
     pub fn apply_report(&mut self, ReportState { record, detail }: ReportState, facts: &mut Facts) {
         let id = record.id.clone();
-        let detail = detail.as_deref().and_then(reports::tidy_detail);
+        let detail = detail.as_deref().and_then(tidy_detail);
         let known = facts.instances.get_mut(&id).map(|instance| &mut instance.report);
         match known {
             Some(Report::Record { record: old, .. }) if old.rev > record.rev => {}

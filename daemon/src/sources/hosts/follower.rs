@@ -183,6 +183,7 @@ impl Follower {
         Instance {
             id: self.local_id(&row.id),
             parent: row.parent.as_ref().map(|parent| self.local_id(parent)),
+            viewing: row.viewing.as_ref().map(|agent| self.local_id(agent)),
             host: Some(self.name.clone()),
             ..row.clone()
         }

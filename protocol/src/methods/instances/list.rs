@@ -17,23 +17,29 @@ use crate::problem::Problem;
 pub struct Scope {
     /// Pis that another Pi started.
     pub children: bool,
+    /// Of those, only the background agents of profiles.
+    pub agents: bool,
     /// Pis on other machines.
     pub remote: bool,
 }
 
 impl Scope {
     /// What a person is shown: every machine's rows, without children.
-    pub const TOP_LEVEL: Self = Self { children: false, remote: true };
+    pub const TOP_LEVEL: Self = Self { children: false, agents: false, remote: true };
+
+    /// What tables and dashboards show: those, and their background agents.
+    pub const WITH_AGENTS: Self = Self { agents: true, ..Self::TOP_LEVEL };
 
     /// Every row on this machine.
-    pub const LOCAL: Self = Self { children: true, remote: false };
+    pub const LOCAL: Self = Self { children: true, agents: true, remote: false };
 
     /// Every row.
-    pub const ALL: Self = Self { children: true, remote: true };
+    pub const ALL: Self = Self { children: true, agents: true, remote: true };
 
     /// Whether `instance` is wanted.
     pub fn covers(self, instance: &Instance) -> bool {
-        (self.children || instance.parent.is_none()) && (self.remote || instance.host.is_none())
+        let is_wanted_child = self.children || self.agents && instance.is_background_agent();
+        (instance.parent.is_none() || is_wanted_child) && (self.remote || instance.host.is_none())
     }
 }
 

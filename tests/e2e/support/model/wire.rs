@@ -12,6 +12,8 @@ use super::{Content, Reply};
 #[derive(Clone, Debug)]
 pub struct Request {
     pub body: Value,
+    /// From its `Authorization` header, in lower case.
+    pub api_key: String,
 }
 
 impl Request {
@@ -55,16 +57,20 @@ fn text_of(content: &Value) -> String {
 pub fn read_request(stream: &TcpStream) -> io::Result<Request> {
     let mut reader = BufReader::new(stream);
     let mut length = 0;
+    let mut api_key = String::new();
     for header in reader.by_ref().lines() {
         let header = header?.to_ascii_lowercase();
         if header.is_empty() {
             break;
         }
+        if let Some(value) = header.strip_prefix("authorization: bearer ") {
+            api_key = value.into();
+        }
         if let Some(value) = header.strip_prefix("content-length:") {
             length = value.trim().parse().map_err(io::Error::other)?;
         }
     }
-    Ok(Request { body: serde_json::from_reader(reader.take(length))? })
+    Ok(Request { body: serde_json::from_reader(reader.take(length))?, api_key })
 }
 
 pub fn write_reply(stream: &mut TcpStream, reply: &Reply) -> io::Result<()> {

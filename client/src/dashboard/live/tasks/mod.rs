@@ -114,7 +114,7 @@ impl Workers {
 }
 
 fn subscribe(messages: &Sender<model::Message>) -> anyhow::Result<()> {
-    daemon::follow(&Subscribe { live: true, scope: Scope::TOP_LEVEL }, |update| {
+    daemon::follow(&Subscribe { live: true, scope: Scope::WITH_AGENTS }, |update| {
         let message = match update {
             Update::Snapshot(json) => Message::Snapshot(daemon::parse(&json)?),
             Update::Changed(json) => Message::Changed(daemon::parse(&json)?),
