@@ -1,13 +1,13 @@
-// The agent's own side: it reports its final reply, and never outlives its owner.
+// The agent's own side: it reports its final reply, and never outlives its parent.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { hasQueuedPrompt } from "../link/pending.ts";
+import { queuedPrompts } from "../link/pending.ts";
 import { lastAnswerIn } from "../pi/messages.ts";
 import type { Member } from "./member.ts";
 import { collectAnswers, resultOf } from "./result.ts";
 import type { WindowRole } from "./role.ts";
-import { tell } from "./tell.ts";
+import { tellParent } from "./tell-parent.ts";
 
 /** With a dialog open, Pi does not end by itself when its input does. */
 const EXIT_DEADLINE_MS = 2000;
@@ -19,25 +19,26 @@ export function reportWhenDone(
   member: Member,
   role: WindowRole,
 ): void {
-  process.stdin.once("end", () => setTimeout(() => process.exit(), EXIT_DEADLINE_MS));
+  process.stdin.prependOnceListener("end", () => {
+    member.endQuietly(role);
+    setTimeout(() => process.exit(), EXIT_DEADLINE_MS);
+  });
 
   const answers = collectAnswers(pi);
 
   async function report(ctx: ExtensionContext): Promise<void> {
     // Mail or guidance has started another run, or is about to.
     if (!ctx.isIdle() || member.inbox.wouldWake) return;
-    if (hasQueuedPrompt(core)) throw new Error("guidance is waiting");
+    if (queuedPrompts(core).length > 0) throw new Error("guidance is waiting");
     member.setClosing(true);
     const answer = lastAnswerIn(ctx.sessionManager.getBranch());
     if (answers.length > 0) {
       const failure = answer?.outcome === "error" ? `I failed: ${answer.error ?? "no reply"}` : "";
       await member.handOff(role, resultOf([...answers, failure]));
     } else {
-      // It is handed off as interrupted, which alone would leave the owner waiting.
-      await tell(core, {
-        profile: role.profile,
-        text: `I failed, and have stopped: ${answer?.error ?? "no reply"}`,
-      });
+      // Its handoff would not say why.
+      await tellParent(core, role, `I failed, and have stopped: ${answer?.error ?? "no reply"}`);
+      member.endQuietly(role);
     }
     ctx.shutdown();
     setTimeout(() => process.exit(), EXIT_DEADLINE_MS).unref();

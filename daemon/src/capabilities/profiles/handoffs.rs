@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use pictl_protocol::ids::ProfileWindowId;
-use pictl_protocol::mail::{MailKind, PendingMail};
+use pictl_protocol::mail::{MailKind, PendingMail, Recipient};
 use pictl_protocol::profile::{Author, Handoff, HandoffOutcome, OpenWindow, ProfileState, VERSION};
 use pictl_protocol::rpc::Error;
 use pictl_protocol::time::Timestamp;
 
 use super::dir::ProfileDir;
-use super::{mailbox, wording};
+use super::{agents, mailbox, wording};
 use crate::sources::session_file::{Role, SessionFile};
 
 const MAX_RESULT_CHARS: usize = 4000;
@@ -25,17 +25,22 @@ pub fn hand_off(
     text: Option<String>,
 ) -> Result<(), Error> {
     let Some(at) = state.windows.iter().position(|open| open.window.id == *id) else { return Ok(()) };
-    let mail = match dir.handoff(&id.handoff()) {
-        Ok(Some(written)) => Some(as_mail(dir, written)),
-        Ok(None) => write(dir, &state.windows[at], outcome, text)?.map(|handoff| as_mail(dir, handoff)),
-        // The owner is told that it cannot be read. An error here would stop every change to the profile.
-        Err(_) => Some(PendingMail::new(MailKind::Handoff { id: id.handoff(), needs_summary: false }, false)),
+    let written = match dir.handoff(&id.handoff()) {
+        Ok(None) => Ok(write(dir, &state.windows[at], outcome, text)?),
+        found => found,
     };
-    state.windows.remove(at);
+    let OpenWindow { window, .. } = state.windows.remove(at);
     mailbox::return_unread(state, id);
-    if let Some(mail) = mail {
-        mailbox::post(state, mail);
-    }
+    let (needs_summary, outcome) = match written {
+        Ok(None) => return Ok(()),
+        Ok(Some(handoff)) => (handoff.author == Author::Fallback && dir.transcript(&handoff.id).is_some(), handoff.outcome),
+        // Its reader is told that it cannot be read. An error here would stop every change to the profile.
+        Err(_) => (false, outcome),
+    };
+    let parent = agents::parent_of(state, &window);
+    let wake = outcome == HandoffOutcome::Completed || window.awaited && parent.is_some();
+    let to = parent.unwrap_or(Recipient::Owner);
+    mailbox::post(state, PendingMail::new(MailKind::Handoff { id: id.handoff(), to, needs_summary }, wake));
     Ok(())
 }
 
@@ -51,12 +56,6 @@ pub fn interrupt(
         hand_off(dir, state, &id, HandoffOutcome::Interrupted, None)?;
     }
     Ok(())
-}
-
-fn as_mail(dir: &ProfileDir, handoff: Handoff) -> PendingMail {
-    let needs_summary = handoff.author == Author::Fallback && dir.transcript(&handoff.id).is_some();
-    let wake = handoff.outcome == HandoffOutcome::Completed;
-    PendingMail::new(MailKind::Handoff { id: handoff.id, needs_summary }, wake)
 }
 
 fn write(

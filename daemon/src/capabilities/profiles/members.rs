@@ -12,7 +12,7 @@ use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 use pictl_protocol::text::sanitize;
 
 use super::dir::{ProfileDir, check_name};
-use super::sender::Origin;
+use super::sender::{self, Origin, Sender};
 use super::store::{is_process, member_process};
 use super::{handoffs, mailbox, wording};
 
@@ -31,6 +31,8 @@ pub fn open(
     let other_owner = state.owner.as_ref().filter(|owner| **owner != caller);
     let is_owner = match (other_owner, request.connect) {
         (_, Connect::Rejoin) => false,
+        // A headless run needs nobody to take its mail.
+        (Some(_), Connect::Auto) if request.headless.is_some() => false,
         (Some(owner), _) if !takes_mail(state) => return Err(busy_error(dir, owner, false)),
         (Some(owner), Connect::Off) => return Err(busy_error(dir, owner, true)),
         (Some(_), Connect::Auto | Connect::Join) => false,
@@ -65,12 +67,19 @@ pub fn sync(
         None if state.owner == Some(caller) => state.main = Some(conversation),
         None => return Err(Error::new(ErrorKind::Refused, "this Pi does not own that profile")),
     }
-    let unwritten = if reader == Recipient::Owner { next_to_summarise(dir, state) } else { None };
+    let unwritten = next_to_summarise(dir, state, &reader);
     // With no session file, mail could never be known to have arrived.
     let mut offered = session_file.map(|file| mailbox::offer(state, &reader, &file)).unwrap_or_default();
     offered.retain(|mail| !have.contains(&mail.id()));
     let mail = first_batch(dir, &offered);
-    Ok(SyncedProfile { connected: takes_mail(state), mail, unwritten, view: wording::latest_handoffs(dir) })
+    let wakes_later = mailbox::wakes_later(state, &reader);
+    Ok(SyncedProfile {
+        connected: takes_mail(state),
+        mail,
+        unwritten,
+        wakes_later,
+        view: wording::latest_handoffs(dir),
+    })
 }
 
 /// Accepts a message. One whose id has been accepted before is not added again.
@@ -119,7 +128,7 @@ pub fn complete(
     handoffs::hand_off(dir, state, window, HandoffOutcome::Completed, text)
 }
 
-/// Lets a handoff that waited for the owner's summary be delivered. Without `text`, its fallback stands.
+/// Lets a handoff that waited for its reader's summary be delivered. Without `text`, its fallback stands.
 pub fn summarise(
     dir: &ProfileDir,
     state: &mut ProfileState,
@@ -127,12 +136,14 @@ pub fn summarise(
     handoff: &HandoffId,
     text: Option<String>,
 ) -> Result<(), Error> {
-    if !is_owner(state, &caller) {
-        return Err(Error::new(ErrorKind::Refused, "only the owner writes to a profile's handoffs"));
-    }
-    let waiting = MailKind::Handoff { id: handoff.clone(), needs_summary: true };
+    let to = match sender::find_member(state, |member| is_process(member, &caller)) {
+        Some(Sender::Owner) => Recipient::Owner,
+        Some(Sender::Window(id)) => Recipient::Window(id),
+        _ => return Err(Error::new(ErrorKind::Refused, "only its reader writes to a handoff")),
+    };
+    let waiting = MailKind::Handoff { id: handoff.clone(), to: to.clone(), needs_summary: true };
     let Some(mail) = state.mail.iter_mut().find(|mail| mail.kind == waiting) else { return Ok(()) };
-    mail.kind = MailKind::Handoff { id: handoff.clone(), needs_summary: false };
+    mail.kind = MailKind::Handoff { id: handoff.clone(), to, needs_summary: false };
     if let Ok(Some(fallback)) = dir.handoff(handoff)
         && let Some(text) = text
     {
@@ -150,10 +161,6 @@ pub fn leave(dir: &ProfileDir, state: &mut ProfileState, caller: Process) -> Res
 /// Whether there is an owner that takes mail. A headless run may have the lease, but is a window, and takes none.
 fn takes_mail(state: &ProfileState) -> bool {
     state.owner.as_ref().is_some_and(|owner| state.windows.iter().all(|open| open.occupant != *owner))
-}
-
-fn is_owner(state: &ProfileState, caller: &Process) -> bool {
-    state.owner.as_ref().is_some_and(|owner| is_process(owner, caller))
 }
 
 fn window_with_id<'a>(state: &'a ProfileState, id: &ProfileWindowId) -> Option<&'a OpenWindow> {
@@ -217,9 +224,9 @@ fn first_batch(dir: &ProfileDir, offered: &[&PendingMail]) -> Vec<Mail> {
 }
 
 /// The first handoff that waits for a summary. One that cannot be read stops waiting, and lets the mail behind it pass.
-fn next_to_summarise(dir: &ProfileDir, state: &mut ProfileState) -> Option<ListedHandoff> {
-    let readable = state.mail.iter_mut().find_map(|mail| {
-        let MailKind::Handoff { id, needs_summary: needs_summary @ true } = &mut mail.kind else { return None };
+fn next_to_summarise(dir: &ProfileDir, state: &mut ProfileState, reader: &Recipient) -> Option<ListedHandoff> {
+    let readable = state.mail.iter_mut().filter(|mail| mail.reader() == reader).find_map(|mail| {
+        let MailKind::Handoff { id, needs_summary: needs_summary @ true, .. } = &mut mail.kind else { return None };
         let handoff = dir.handoff(id).ok().flatten();
         *needs_summary = handoff.is_some();
         handoff

@@ -39,7 +39,7 @@ impl Origin {
     }
 }
 
-fn find_member(state: &ProfileState, is_wanted: impl Fn(&MemberProcess) -> bool) -> Option<Sender> {
+pub fn find_member(state: &ProfileState, is_wanted: impl Fn(&MemberProcess) -> bool) -> Option<Sender> {
     match state.windows.iter().find(|open| is_wanted(&open.occupant)) {
         Some(OpenWindow { window, .. }) if window.agent => Some(Sender::Agent(window.id.clone())),
         Some(OpenWindow { window, .. }) => Some(Sender::Window(window.id.clone())),
