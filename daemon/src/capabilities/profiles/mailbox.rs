@@ -39,9 +39,12 @@ pub fn check_room(state: &ProfileState, text: &str) -> Result<(), Error> {
 }
 
 /// The mail for `reader`, in order. Each item is first noted as offered in `session_file`.
+///
+/// Nothing overtakes a handoff that waits for its summary.
 pub fn offer<'a>(state: &'a mut ProfileState, reader: &Recipient, session_file: &str) -> Vec<&'a PendingMail> {
     let mut offered = Vec::new();
-    for mail in state.mail.iter_mut().filter(|mail| is_ready_for(mail, reader)) {
+    let readers_mail = state.mail.iter_mut().filter(|mail| mail.reader() == reader);
+    for mail in readers_mail.take_while(|mail| !needs_summary(mail)) {
         if !mail.offered_in.iter().any(|noted| noted == session_file) {
             mail.offered_in.push(session_file.into());
         }
@@ -75,14 +78,12 @@ pub fn return_unread(state: &mut ProfileState, window: &ProfileWindowId) {
 
 /// Whether mail that will wake `reader` cannot be offered yet.
 pub fn wakes_later(state: &ProfileState, reader: &Recipient) -> bool {
-    state.mail.iter().any(|mail| mail.wake && mail.reader() == reader && !is_ready_for(mail, reader))
+    let readers_mail = state.mail.iter().filter(|mail| mail.reader() == reader);
+    readers_mail.skip_while(|mail| !needs_summary(mail)).any(|mail| mail.wake)
 }
 
-fn is_ready_for(mail: &PendingMail, reader: &Recipient) -> bool {
-    match &mail.kind {
-        MailKind::Message { to, .. } => to == reader,
-        MailKind::Handoff { to, needs_summary, .. } => to == reader && !needs_summary,
-    }
+fn needs_summary(mail: &PendingMail) -> bool {
+    matches!(mail.kind, MailKind::Handoff { needs_summary: true, .. })
 }
 
 #[cfg(test)]
