@@ -69,8 +69,7 @@ fn an_owner_runs_two_windows_and_three_agents_of_which_one_asks_and_one_crashes(
     let crasher = agent_with(&sandbox, TASKS[2], |row| state(row) == "running/generating");
     wait_mail(&main, QUESTION);
     owner.pane.wait_screen("work · owner · agents: 2 working, 1 blocked");
-    let viewer =
-        in_work(&sandbox).args(["--pictl-agent", text(&asker, "/id")]).launch_in(&tmux.window("work"));
+    let viewer = in_work(&sandbox).args(["--pictl-agent", text(&asker, "/id")]).launch_in(&tmux.window("work"));
     assert_eq!(viewer.wait_row("its agent", |row| row["viewing"].is_string())["viewing"], asker["id"]);
     let table = sandbox.pictl(["ls"]).success().stdout;
     let line_of = |words: &str| table.lines().position(|line| line.contains(words)).expect(&table);
@@ -118,7 +117,8 @@ fn an_owner_runs_two_windows_and_three_agents_of_which_one_asks_and_one_crashes(
     }
 
     wait_all_delivered(&sandbox);
-    let left: Vec<_> = handoffs(&sandbox).iter().map(|one| ["/task", "/outcome"].map(|key| text(one, key)).join(": ")).collect();
+    let left: Vec<_> =
+        handoffs(&sandbox).iter().map(|one| ["/task", "/outcome"].map(|key| text(one, key)).join(": ")).collect();
     let expected = [
         "write the guide: completed",
         "review the API: completed",
@@ -164,7 +164,9 @@ fn the_model_chooses_lists_stops_and_continues_its_agents_which_have_its_api_key
     assert!(!is_alive(pid_of(&agent)));
     wait_mail(&main, "It was stopped.");
     assert_eq!(call("list_agents", json!({})), format!("{id} · interrupted · first task"));
-    assert!(model.turns().iter().all(|turn| !turn.prompt().contains("It was stopped.") || !turn.texts("tool").is_empty()));
+    assert!(
+        model.turns().iter().all(|turn| !turn.prompt().contains("It was stopped.") || !turn.texts("tool").is_empty())
+    );
     assert!(sandbox.pictl(["handoffs", "--show", row_id]).success().stdout.contains("It was stopped."));
     assert!(sandbox.pictl(["attach", &id[..6]]).success().stdout.contains("It was stopped."));
 
@@ -196,7 +198,8 @@ fn a_window_without_an_owner_runs_agents_that_report_to_it() {
     model.on("risky", [note, Reply::tool("confirm", json!({})), question]);
     let _doomed = model.hold("doomed");
     let owner = in_work(&sandbox).rpc();
-    let window = in_work(&sandbox).with_probe().args(["--pictl-connect", "join"]).in_pane(&sandbox.tmux().window("work"));
+    let window =
+        in_work(&sandbox).with_probe().args(["--pictl-connect", "join"]).in_pane(&sandbox.tmux().window("work"));
     let session = session_of(&sandbox, window.pid);
     drop(owner);
 

@@ -25,22 +25,21 @@ pub fn hand_off(
     text: Option<String>,
 ) -> Result<(), Error> {
     let Some(at) = state.windows.iter().position(|open| open.window.id == *id) else { return Ok(()) };
-    let written = match dir.handoff(&id.handoff()) {
-        Ok(None) => Ok(write(dir, &state.windows[at], outcome, text)?),
-        found => found,
-    };
-    let OpenWindow { window, .. } = state.windows.remove(at);
-    mailbox::return_unread(state, id);
-    let (needs_summary, outcome) = match written {
-        Ok(None) => return Ok(()),
-        Ok(Some(handoff)) => (handoff.author == Author::Fallback && dir.transcript(&handoff.id).is_some(), handoff.outcome),
-        // Its reader is told that it cannot be read. An error here would stop every change to the profile.
-        Err(_) => (false, outcome),
-    };
-    let parent = agents::parent_of(state, &window);
-    let wake = outcome == HandoffOutcome::Completed || window.awaited && parent.is_some();
+    let open = &state.windows[at];
+    let parent = agents::parent_of(state, &open.window);
+    let is_awaited = open.window.awaited && parent.is_some();
     let to = parent.unwrap_or(Recipient::Owner);
-    mailbox::post(state, PendingMail::new(MailKind::Handoff { id: id.handoff(), to, needs_summary }, wake));
+    let mail = match dir.handoff(&id.handoff()) {
+        Ok(Some(written)) => Some(as_mail(dir, written, to)),
+        Ok(None) => write(dir, open, outcome, text)?.map(|handoff| as_mail(dir, handoff, to)),
+        // Its reader is told that it cannot be read. An error here would stop every change to the profile.
+        Err(_) => Some(PendingMail::new(MailKind::Handoff { id: id.handoff(), to, needs_summary: false }, false)),
+    };
+    state.windows.remove(at);
+    mailbox::return_unread(state, id);
+    if let Some(mail) = mail {
+        mailbox::post(state, PendingMail { wake: mail.wake || is_awaited, ..mail });
+    }
     Ok(())
 }
 
@@ -56,6 +55,12 @@ pub fn interrupt(
         hand_off(dir, state, &id, HandoffOutcome::Interrupted, None)?;
     }
     Ok(())
+}
+
+fn as_mail(dir: &ProfileDir, handoff: Handoff, to: Recipient) -> PendingMail {
+    let needs_summary = handoff.author == Author::Fallback && dir.transcript(&handoff.id).is_some();
+    let wake = handoff.outcome == HandoffOutcome::Completed;
+    PendingMail::new(MailKind::Handoff { id: handoff.id, to, needs_summary }, wake)
 }
 
 fn write(

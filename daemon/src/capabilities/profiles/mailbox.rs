@@ -44,7 +44,7 @@ pub fn check_room(state: &ProfileState, text: &str) -> Result<(), Error> {
 pub fn offer<'a>(state: &'a mut ProfileState, reader: &Recipient, session_file: &str) -> Vec<&'a PendingMail> {
     let mut offered = Vec::new();
     let readers_mail = state.mail.iter_mut().filter(|mail| mail.reader() == reader);
-    for mail in readers_mail.take_while(|mail| !awaits_summary(mail)) {
+    for mail in readers_mail.take_while(|mail| !needs_summary(mail)) {
         if !mail.offered_in.iter().any(|noted| noted == session_file) {
             mail.offered_in.push(session_file.into());
         }
@@ -79,10 +79,10 @@ pub fn return_unread(state: &mut ProfileState, window: &ProfileWindowId) {
 /// Whether mail that will wake `reader` cannot be offered yet.
 pub fn wakes_later(state: &ProfileState, reader: &Recipient) -> bool {
     let readers_mail = state.mail.iter().filter(|mail| mail.reader() == reader);
-    readers_mail.skip_while(|mail| !awaits_summary(mail)).any(|mail| mail.wake)
+    readers_mail.skip_while(|mail| !needs_summary(mail)).any(|mail| mail.wake)
 }
 
-fn awaits_summary(mail: &PendingMail) -> bool {
+fn needs_summary(mail: &PendingMail) -> bool {
     matches!(mail.kind, MailKind::Handoff { needs_summary: true, .. })
 }
 

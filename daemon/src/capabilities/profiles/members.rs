@@ -12,7 +12,7 @@ use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 use pictl_protocol::text::sanitize;
 
 use super::dir::{ProfileDir, check_name};
-use super::sender::{self, Origin, Sender};
+use super::sender::Origin;
 use super::store::{is_process, member_process};
 use super::{handoffs, mailbox, wording};
 
@@ -136,10 +136,10 @@ pub fn summarise(
     handoff: &HandoffId,
     text: Option<String>,
 ) -> Result<(), Error> {
-    let to = match sender::find_member(state, |member| is_process(member, &caller)) {
-        Some(Sender::Owner) => Recipient::Owner,
-        Some(Sender::Window(id)) => Recipient::Window(id),
-        _ => return Err(Error::new(ErrorKind::Refused, "only its reader writes to a handoff")),
+    let to = match state.windows.iter().find(|open| is_process(&open.occupant, &caller)) {
+        Some(open) => Recipient::Window(open.window.id.clone()),
+        None if is_owner(state, &caller) => Recipient::Owner,
+        None => return Err(Error::new(ErrorKind::Refused, "only its reader writes to a handoff")),
     };
     let waiting = MailKind::Handoff { id: handoff.clone(), to: to.clone(), needs_summary: true };
     let Some(mail) = state.mail.iter_mut().find(|mail| mail.kind == waiting) else { return Ok(()) };
@@ -161,6 +161,10 @@ pub fn leave(dir: &ProfileDir, state: &mut ProfileState, caller: Process) -> Res
 /// Whether there is an owner that takes mail. A headless run may have the lease, but is a window, and takes none.
 fn takes_mail(state: &ProfileState) -> bool {
     state.owner.as_ref().is_some_and(|owner| state.windows.iter().all(|open| open.occupant != *owner))
+}
+
+fn is_owner(state: &ProfileState, caller: &Process) -> bool {
+    state.owner.as_ref().is_some_and(|owner| is_process(owner, caller))
 }
 
 fn window_with_id<'a>(state: &'a ProfileState, id: &ProfileWindowId) -> Option<&'a OpenWindow> {

@@ -97,12 +97,11 @@ async fn tell(store: &Rc<ProfileStore>, call: &Call, request: Tell) -> Result<Ac
     check_name(id.as_str())?;
     from.as_ref().map(|pi| check_name(pi.as_str())).transpose()?;
     let origin = Origin::new(call.process().ok(), from);
-    store
-        .edit(&profile, move |_, state| {
-            let to = to.map(|id| agents::window_named(state, id)).transpose()?;
-            members::tell(state, &origin, id, to.into(), &text)
-        })
-        .await
+    let accept = move |_: &ProfileDir, state: &mut ProfileState| {
+        let to = to.map(|id| agents::window_named(state, id)).transpose()?;
+        members::tell(state, &origin, id, to.into(), &text)
+    };
+    store.edit(&profile, accept).await
 }
 
 async fn list_handoffs(store: &Rc<ProfileStore>, _: &Call, request: ListHandoffs) -> Result<Vec<ListedHandoff>, Error> {
