@@ -33,6 +33,8 @@ export class Inbox {
   isPaused = false;
   /** Mail starts no run, and is added only between turns. Pi would refuse a prompt that is on its way. */
   awaitsRun = false;
+  /** The same, for as long as it says that Pi has yet to begin on the prompt of its command line. */
+  hasUnbegunTask: () => boolean = () => false;
   readonly #pi: ExtensionAPI;
   readonly #onAppended: () => void;
   #ctx?: ExtensionContext;
@@ -102,7 +104,7 @@ export class Inbox {
     if (!this.#ctx || this.isEmpty || this.isPaused || this.awaitsRun) return;
     // Also covers a compaction, which ends with no event that finds Pi idle.
     this.deliverSoon(RETRY_INTERVAL_MS);
-    if (!this.#ctx.isIdle()) return;
+    if (!this.#ctx.isIdle() || this.hasUnbegunTask()) return;
     const handedAt = this.#queue.find((mail) => mail.handedAt)?.handedAt;
     if (handedAt && performance.now() - handedAt < GIVE_UP_WAKING_MS) return;
     // A second try wakes nobody, or a Pi without a model would be woken for ever.

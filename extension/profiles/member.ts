@@ -10,7 +10,7 @@ import type { Core } from "../core.ts";
 import type { RequestPolicy } from "../daemon/daemon.ts";
 import { REPEAT_UNTIL_ANSWERED } from "../daemon/policies.ts";
 import { isKind, isRpcError, messageOf } from "../errors.ts";
-import { closingState } from "../link/pending.ts";
+import { closingState, pendingWork } from "../link/pending.ts";
 import { watchExitSignals } from "../pi/exit-signals.ts";
 import { notify } from "../pi/notify.ts";
 import { addPromptSection } from "../pi/system-prompt.ts";
@@ -78,6 +78,7 @@ export class Member {
     this.#ctx = ctx;
     this.#role = role;
     this.inbox = new Inbox(pi, ctx, () => this.#syncSoon());
+    this.inbox.hasUnbegunTask = () => pendingWork(pi, core, ctx) === "task";
   }
 
   async start(): Promise<void> {

@@ -94,7 +94,11 @@ fn every_accepted_message_and_handoff_is_delivered_exactly_once() {
                 owner = in_work(&sandbox).rpc();
             }
         }
-        wait_mail(&main, &format!("Task: task {n}."));
+        eventually("the handoff", || {
+            let mail = mail_in(&main);
+            let has_come = mail.iter().any(|one| one.contains(&format!("Task: task {n}.")));
+            has_come.then_some(()).ok_or_else(|| format!("{mail:#?}\nthe window's notices: {:#?}", notices(&window)))
+        });
         if killed != Killed::Window {
             wait_role(&window, "the window's end", |role| role["completed"] == true);
         }

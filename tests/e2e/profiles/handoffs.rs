@@ -31,7 +31,7 @@ fn complete_stops_the_work_has_the_window_write_its_handoff_and_closes_it() {
     assert!(sandbox.pictl(["handoffs"]).success().stdout.contains("completed  delivered"));
     assert!(sandbox.pictl(["handoffs", "--show", id]).success().stdout.contains("We chose Redis."));
 
-    // The profile has its own copy of the transcript, and a view that holds still.
+    // The profile has its own copy of the transcript, and the system prompt holds still.
     fs::remove_file(session.as_str().unwrap()).unwrap();
     sandbox.wait_state(owner.pid(), "finished");
     let lookups =
@@ -43,9 +43,13 @@ fn complete_stops_the_work_has_the_window_write_its_handoff_and_closes_it() {
         matches!(&first.texts("tool")[..], [found, read] if found.starts_with(id) && read.contains("says the zebra"))
     );
     run(&mut owner, "once more");
+    assert_eq!(model.last_turn().texts("system"), model.turns()[0].texts("system"));
+
+    // A compaction loses the cache anyway, so the system prompt catches up.
+    owner.call(json!({"type": "compact"}));
+    run(&mut owner, "after a compaction");
     let system = model.last_turn().texts("system");
     assert!(system.concat().contains(&format!("- {id} (completed")), "{system:?}");
-    assert_eq!(system, first.texts("system"));
 }
 
 #[test]

@@ -6,10 +6,12 @@ mod handoffs;
 mod hosts;
 mod messages;
 mod owning;
+mod random;
+mod rules;
 mod team;
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::support::pi::PiCommand;
 use crate::support::*;
@@ -35,6 +37,12 @@ fn roles(pi: &RpcPi) -> Vec<Value> {
     statuses.filter_map(|message| message["statusText"].as_str()?.parse().ok()).collect()
 }
 
+/// Every notice that the host has been sent.
+fn notices(pi: &RpcPi) -> Vec<Value> {
+    let notices = pi.messages().into_iter().filter(|message| message["method"] == "notify");
+    notices.map(|mut notice| notice["message"].take()).collect()
+}
+
 fn wait_role(pi: &RpcPi, what: &str, accept: impl Fn(&Value) -> bool) -> Value {
     wait_until(what, || roles(pi).pop().unwrap_or_default(), accept)
 }
@@ -56,11 +64,14 @@ fn session_of(sandbox: &Sandbox, pid: u32) -> String {
     record["session_file"].as_str().unwrap().into()
 }
 
+fn entries_in(session: &Path) -> Vec<Value> {
+    fs::read_to_string(session).unwrap_or_default().lines().filter_map(|line| line.parse().ok()).collect()
+}
+
 /// The text of each message and handoff in a session file.
 fn mail_in(session: &str) -> Vec<String> {
-    let entries = fs::read_to_string(session).unwrap_or_default();
-    let entries = entries.lines().filter_map(|line| line.parse::<Value>().ok());
-    entries
+    entries_in(Path::new(session))
+        .into_iter()
         .filter(|entry| entry["customType"] == "pictl-mail")
         .map(|entry| entry["content"].as_str().unwrap().into())
         .collect()
@@ -68,6 +79,10 @@ fn mail_in(session: &str) -> Vec<String> {
 
 fn wait_mail(session: &str, text: &str) -> Vec<String> {
     wait_until(text, || mail_in(session), |mail| mail.iter().any(|one| one.contains(text)))
+}
+
+fn profile(sandbox: &Sandbox) -> Value {
+    sandbox.connect().call("profiles.list", json!({"name": "work"}))[0].take()
 }
 
 fn handoffs(sandbox: &Sandbox) -> Vec<Value> {
@@ -79,7 +94,7 @@ fn wait_handoff(sandbox: &Sandbox, what: &str, accept: impl Fn(&Value) -> bool) 
 }
 
 fn wait_all_delivered(sandbox: &Sandbox) {
-    wait_until("no pending mail", || sandbox.pictl(["profile", "ls", "--json"]).json(), |all| all[0]["pending"] == 0);
+    wait_until("no pending mail", || profile(sandbox), |profile| profile["pending"] == 0);
 }
 
 fn state_file(sandbox: &Sandbox) -> PathBuf {
