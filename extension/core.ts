@@ -106,8 +106,9 @@ function stopCore(state: ProcessState): void {
 function stopUnlessLoadedAgain(state: ProcessState, pi: ExtensionAPI): void {
   const timer = setTimeout(() => {
     if (state.holder !== pi) return;
-    if (isLoaded(pi)) {
-      // Other shutdown handlers are still running.
+    const hasAgentsAtWork = state.core?.reporter.record.embedded?.some(({ running }) => running);
+    if (isLoaded(pi) || hasAgentsAtWork) {
+      // Other shutdown handlers are still running, or agents that outlast the session are.
       timer.refresh();
       return;
     }

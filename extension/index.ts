@@ -8,28 +8,34 @@ import { registerChanges } from "./changes/register.ts";
 import { claimCore } from "./core.ts";
 import { registerDashboard } from "./dashboard/register.ts";
 import { registerDialogs } from "./dialogs/register.ts";
+import { registerEmbeddedAgents } from "./embedded/register.ts";
 import { registerLink } from "./link/register.ts";
+import { registerNames } from "./names.ts";
 import { registerNaming } from "./naming/register.ts";
+import { watchAgentSessions } from "./pi/agent-sessions.ts";
 import { registerProfiles } from "./profiles/register.ts";
 import { registerRestore } from "./restore/register.ts";
 import { registerSessions } from "./sessions/register.ts";
 import { registerStatus } from "./status/register.ts";
 
 export default function pictl(pi: ExtensionAPI): void {
+  watchAgentSessions();
   const core = claimCore(pi);
   if (!core) return;
 
+  const names = registerNames(pi, core);
   // Dialogs come first, so that our own are seen too.
   const dialogs = registerDialogs(pi, core);
   // Sessions come before status, so that a session is claimed before the record says that it is open.
-  registerSessions(pi, core);
+  registerSessions(pi, core, names);
   registerStatus(pi, core.reporter);
   // Connecting waits for a session: `pi --help` loads extensions too, and should start no daemon.
   pi.on("session_start", () => core.daemon.start());
   registerChanges(pi, core);
+  registerEmbeddedAgents(pi, core);
   registerLink(pi, core, dialogs);
-  registerDashboard(pi, core);
+  registerDashboard(pi, core, names);
   registerRestore(pi, core);
   registerNaming(pi, core);
-  registerProfiles(pi, core);
+  registerProfiles(pi, core, names);
 }

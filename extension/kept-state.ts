@@ -3,7 +3,16 @@
  * left. So a value's shape may only grow, or else it is migrated, as in `profiles/migrate.ts`.
  */
 export type KeptKey =
-  "agents" | "changes" | "link.sent" | "link.task" | "naming" | "profiles" | "restore" | "signals";
+  | "agents"
+  | "changes"
+  | "commands"
+  | "embedded"
+  | "link.sent"
+  | "link.task"
+  | "naming"
+  | "profiles"
+  | "restore"
+  | "signals";
 
 /** State that lasts as long as the process: through reloads, changes of session and upgrades. */
 export interface KeptState {

@@ -950,6 +950,10 @@ export interface Instance {
    */
   detail?: string | null;
   /**
+   * The agents that other extensions run inside its process.
+   */
+  embedded?: EmbeddedAgent[];
+  /**
    * The release that its extension came with.
    */
   extension_version?: string | null;
@@ -1005,6 +1009,12 @@ export interface Instance {
    * The detail of that.
    */
   reason?: Reason | null;
+  /**
+   * The name that each of pictl's commands and tools has instead, where the usual one was taken.
+   */
+  renamed?: {
+    [k: string]: string;
+  };
   /**
    * The name of the main repository, also in a linked worktree.
    */
@@ -1096,6 +1106,19 @@ export interface ContextUse {
    * Tokens that fit.
    */
   window?: number | null;
+}
+/**
+ * An agent that another extension runs inside a Pi's process. It has no row of its own.
+ */
+export interface EmbeddedAgent {
+  /**
+   * It is at work. One that is not may be given more.
+   */
+  running: boolean;
+  /**
+   * Where its session is saved, if it is.
+   */
+  session_file?: string | null;
 }
 /**
  * The latest run that ended.
@@ -1519,6 +1542,10 @@ export interface Instance1 {
    */
   detail?: string | null;
   /**
+   * The agents that other extensions run inside its process.
+   */
+  embedded?: EmbeddedAgent[];
+  /**
    * The release that its extension came with.
    */
   extension_version?: string | null;
@@ -1574,6 +1601,12 @@ export interface Instance1 {
    * The detail of that.
    */
   reason?: Reason | null;
+  /**
+   * The name that each of pictl's commands and tools has instead, where the usual one was taken.
+   */
+  renamed?: {
+    [k: string]: string;
+  };
   /**
    * The name of the main repository, also in a linked worktree.
    */
@@ -1795,6 +1828,10 @@ export interface Record {
    */
   cwd: string;
   /**
+   * The agents that other extensions run inside its process.
+   */
+  embedded?: EmbeddedAgent[];
+  /**
    * The release that the extension came with.
    */
   extension_version?: string | null;
@@ -1850,6 +1887,12 @@ export interface Record {
    * The detail of that.
    */
   reason?: Reason | null;
+  /**
+   * The name that each of pictl's commands and tools has instead, where the usual one was taken.
+   */
+  renamed?: {
+    [k: string]: string;
+  };
   /**
    * The name of the main repository, also in a linked worktree.
    */
@@ -2799,6 +2842,10 @@ export interface Record1 {
    */
   cwd: string;
   /**
+   * The agents that other extensions run inside its process.
+   */
+  embedded?: EmbeddedAgent[];
+  /**
    * The release that the extension came with.
    */
   extension_version?: string | null;
@@ -2854,6 +2901,12 @@ export interface Record1 {
    * The detail of that.
    */
   reason?: Reason | null;
+  /**
+   * The name that each of pictl's commands and tools has instead, where the usual one was taken.
+   */
+  renamed?: {
+    [k: string]: string;
+  };
   /**
    * The name of the main repository, also in a linked worktree.
    */

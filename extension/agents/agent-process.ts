@@ -69,7 +69,8 @@ export class AgentProcess {
     });
     this.#readOutput();
     for (const handle of [child, child.stdin, child.stdout, child.stderr]) {
-      (handle as Socket).unref();
+      // The pipes of the standalone Pi lack this method.
+      (handle as Partial<Socket>).unref?.();
     }
   }
 

@@ -2,14 +2,14 @@
 
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import type { Core } from "../core.ts";
 import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import { RpcError } from "../errors.ts";
 import { realPath } from "../paths.ts";
 import { argumentsWithout, reusableOptions } from "../pi/command-line.ts";
-import { textResult } from "../pi/tools.ts";
+import { textResult, type Tools } from "../pi/tools.ts";
 import { AgentProcess } from "./agent-process.ts";
 
 const NOT_INHERITED = [
@@ -38,7 +38,7 @@ export function stopAllAgents(core: Core): void {
 }
 
 /** Gives the owner its `spawn` tool, and relays its agents' questions. */
-export function registerAgentPool(pi: ExtensionAPI, core: Core, profile: string): void {
+export function registerAgentPool(tools: Tools, core: Core, profile: string): void {
   const agents = agentsOf(core);
   core.daemon.onRequest("link.question", async ({ pid }) => {
     const asker = [...agents].find((agent) => agent.pid === pid);
@@ -50,7 +50,7 @@ export function registerAgentPool(pi: ExtensionAPI, core: Core, profile: string)
     return {};
   });
 
-  pi.registerTool({
+  tools.add({
     name: "spawn",
     label: "Spawn",
     description:

@@ -1,16 +1,15 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
+import type { Names } from "../names.ts";
 
-export function registerDashboard(pi: ExtensionAPI, core: Core): void {
-  pi.registerCommand("dashboard", {
-    description: "See every live Pi, and jump to one",
-    async handler(filter, ctx) {
-      if (ctx.mode !== "tui") {
-        ctx.ui.notify("/dashboard needs Pi's terminal interface; run `pictl ls`", "warning");
-        return;
-      }
+export function registerDashboard(pi: ExtensionAPI, core: Core, { commands }: Names): void {
+  commands.add({
+    descriptions: { dashboard: "See every live Pi, and jump to one" },
+    async run(_name, filter, ctx) {
+      if (ctx.mode !== "tui") throw new Error("this needs Pi's terminal interface; run `pictl ls`");
       const { showDashboard } = await import("./dashboard.ts");
       await showDashboard(pi, ctx, core, filter);
     },
+    failureLevel: "warning",
   });
 }

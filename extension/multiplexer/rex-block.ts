@@ -9,6 +9,7 @@ import { replaceFile } from "../files.ts";
 import { agentDir } from "../paths.ts";
 import { notify } from "../pi/notify.ts";
 import { hasExtension, piSettings } from "../pi/settings.ts";
+import { addPromptSection } from "../pi/system-prompt.ts";
 import type { RexPlace } from "../protocol.d.ts";
 import type { Multiplexer, Names } from "./index.ts";
 
@@ -94,9 +95,9 @@ export function registerPromptSection(
     // The warning throws if the session has changed meanwhile.
     section = loadSection(ctx).catch(() => undefined);
   });
-  pi.on("before_agent_start", async ({ systemPromptOptions }) => {
+  pi.on("before_agent_start", async (event) => {
     const text = await section;
-    if (text) systemPromptOptions.sections.rex = text;
+    if (text) addPromptSection(event, "rex", text);
   });
 }
 

@@ -6,6 +6,7 @@ import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import { isNamingOffInPiSettings, multiplexerOf } from "../multiplexer/index.ts";
 import { realPath } from "../paths.ts";
 import { textOf } from "../pi/messages.ts";
+import { askModel } from "../pi/side-call.ts";
 import { runProgram } from "../subprocess.ts";
 import { parseLabel, sessionName } from "./names.ts";
 import { LABEL_ENTRY } from "./register.ts";
@@ -60,25 +61,20 @@ async function sessionNameFor(cwd: string): Promise<string> {
 
 async function generateLabel(
   pi: ExtensionAPI,
-  { model, modelRegistry }: ExtensionContext,
+  ctx: ExtensionContext,
   prompt: string,
   sessionEnd: AbortSignal,
 ): Promise<string | undefined> {
-  if (!model) return undefined;
   const task = prompt.slice(0, MAX_PROMPT_LENGTH).toWellFormed();
   const content = `${INSTRUCTION}\n\n<task>\n${task}\n</task>`;
   const signal = AbortSignal.any([sessionEnd, AbortSignal.timeout(MODEL_TIMEOUT_MS)]);
-  const reply = await modelRegistry.complete(
-    model,
-    { messages: [{ role: "user", content, timestamp: Date.now() }] },
-    { signal },
-  );
+  const reply = await askModel(ctx, content, { signal });
   if (reply.stopReason !== "stop") return undefined;
   // Pi before 1.8 lacks this method.
   (pi as Partial<ExtensionAPI>).appendUsage?.({
     kind: "pictl.label",
-    provider: model.provider,
-    model: model.id,
+    provider: reply.provider,
+    model: reply.model,
     usage: reply.usage,
   });
   return parseLabel(textOf(reply.content));

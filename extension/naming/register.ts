@@ -1,6 +1,9 @@
 import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import { multiplexerOf, registerPromptSection } from "../multiplexer/index.ts";
+import { typedCommand } from "../pi/agent-sessions.ts";
+import { isPrompt } from "../pi/messages.ts";
+import { requestIn } from "../pi/request.ts";
 
 /** The type of the session entry that stores a label. */
 export const LABEL_ENTRY = "pictl.label";
@@ -23,8 +26,9 @@ export function registerNaming(pi: ExtensionAPI, core: Core): void {
   pi.on("before_agent_start", (event, ctx) => {
     if (!awaitsFirstPrompt || !("prompt" in event)) return;
     awaitsFirstPrompt = false;
+    const request = requestIn(event.prompt, typedCommand(ctx));
     import("./naming.ts")
-      .then(({ nameSession }) => nameSession(pi, core, ctx, event.prompt, sessionEnd.signal))
+      .then(({ nameSession }) => nameSession(pi, core, ctx, request, sessionEnd.signal))
       // If naming fails, the old names stay.
       .catch(() => undefined);
   });
@@ -47,8 +51,4 @@ export function registerNaming(pi: ExtensionAPI, core: Core): void {
 function storedLabel(entry: SessionEntry): string | undefined {
   const isLabel = entry.type === "custom" && entry.customType === LABEL_ENTRY;
   return isLabel && typeof entry.data === "string" ? entry.data : undefined;
-}
-
-function isPrompt(entry: SessionEntry): boolean {
-  return entry.type === "message" && entry.message.role === "user";
 }

@@ -84,6 +84,10 @@ export function entryToChatMessage(entry: SessionEntry): ChatMessage | undefined
   }
 }
 
+export function isPrompt(entry: SessionEntry): boolean {
+  return entry.type === "message" && entry.message.role === "user";
+}
+
 export function chatMessagesIn(entries: SessionEntry[]): ChatMessage[] {
   return entries.flatMap((entry) => entryToChatMessage(entry) ?? []);
 }

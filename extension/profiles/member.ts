@@ -5,8 +5,12 @@ import type { Core } from "../core.ts";
 import type { RequestPolicy } from "../daemon/daemon.ts";
 import { REPEAT_UNTIL_ANSWERED } from "../daemon/policies.ts";
 import { isKind, isRpcError } from "../errors.ts";
+import { typedCommand } from "../pi/agent-sessions.ts";
 import { watchExitSignals } from "../pi/exit-signals.ts";
 import { notify } from "../pi/notify.ts";
+import { requestIn } from "../pi/request.ts";
+import { addPromptSection } from "../pi/system-prompt.ts";
+import type { Tools } from "../pi/tools.ts";
 import type { ListedHandoff } from "../protocol.d.ts";
 import { completeHeadless } from "./complete.ts";
 import { Inbox } from "./inbox.ts";
@@ -36,6 +40,7 @@ export class Member {
   readonly #role: MemberRole;
   readonly #pi: ExtensionAPI;
   readonly #core: Core;
+  readonly #tools: Tools;
   readonly #ctx: ExtensionContext;
   readonly #stopped = new AbortController();
   #profileHasOwner = false;
@@ -48,9 +53,10 @@ export class Member {
   #retryTimer?: NodeJS.Timeout;
   #isSummarising = false;
 
-  constructor(pi: ExtensionAPI, core: Core, ctx: ExtensionContext, role: MemberRole) {
+  constructor(pi: ExtensionAPI, core: Core, tools: Tools, ctx: ExtensionContext, role: MemberRole) {
     this.#pi = pi;
     this.#core = core;
+    this.#tools = tools;
     this.#ctx = ctx;
     this.#role = role;
     this.inbox = new Inbox(pi, ctx, () => this.#syncSoon());
@@ -106,7 +112,7 @@ export class Member {
 
     this.#pi.on("before_agent_start", (event, ctx) => {
       if ("prompt" in event && isWindow(role)) this.#onPrompt(role, ctx, event.prompt);
-      event.systemPromptOptions.sections.profile = promptSection(role, this.#recentHandoffs);
+      addPromptSection(event, "profile", promptSection(role, this.#recentHandoffs, this.#tools));
     });
     const wasInterrupted = watchExitSignals(this.#core);
     this.#pi.on("session_shutdown", async ({ reason }, ctx) => {
@@ -118,13 +124,13 @@ export class Member {
 
   async #registerAbilities(): Promise<void> {
     const role = this.#role;
-    registerTools(this.#pi, this.#core, role);
+    registerTools(this.#tools, this.#core, role);
     if (role.kind === "agent") {
       const { reportWhenDone } = await import("./background-agent.ts");
       reportWhenDone(this.#pi, this.#core, this, role);
     } else if (role.kind === "owner") {
       const { registerAgentPool } = await import("../agents/pool.ts");
-      registerAgentPool(this.#pi, this.#core, role.profile);
+      registerAgentPool(this.#tools, this.#core, role.profile);
     }
   }
 
@@ -150,7 +156,7 @@ export class Member {
       this.showRole();
     }
     if (role.window.task) return;
-    role.window.task = prompt.slice(0, MAX_TASK_LENGTH) || "[image]";
+    role.window.task = requestIn(prompt, typedCommand(ctx)).slice(0, MAX_TASK_LENGTH) || "[image]";
     this.#syncSoon();
   }
 

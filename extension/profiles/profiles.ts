@@ -9,7 +9,7 @@ import type {
 import type { Core } from "../core.ts";
 import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import { isKind, isRpcError, messageOf, type ErrorKind } from "../errors.ts";
-import { runAsCommand } from "../pi/commands.ts";
+import type { Names } from "../names.ts";
 import { notify } from "../pi/notify.ts";
 import { complete } from "./complete.ts";
 import { Member } from "./member.ts";
@@ -34,21 +34,24 @@ const EXIT_CODES: Partial<Record<ErrorKind, number>> = { not_found: 3, busy: 4 }
 export class Profiles {
   readonly #pi: ExtensionAPI;
   readonly #core: Core;
+  readonly #names: Names;
   readonly #state: ProfileState;
   #member?: Member;
   #destination?: Destination;
   #hasStarted = false;
 
-  constructor(pi: ExtensionAPI, core: Core, state: ProfileState) {
+  constructor(pi: ExtensionAPI, core: Core, names: Names, state: ProfileState) {
     this.#pi = pi;
     this.#core = core;
+    this.#names = names;
     this.#state = state;
     pi.on("session_shutdown", () => {
       this.#destination = undefined;
     });
     pi.on("input", ({ text }, ctx) => {
       if (state.role?.kind !== "refused") return { action: "continue" };
-      notify(ctx, `Not answered: ${state.role.reason}. Choose with /profile.`, "error");
+      const command = names.commands.typed("profile");
+      notify(ctx, `Not answered: ${state.role.reason}. Choose with ${command}.`, "error");
       if (ctx.mode === "tui") ctx.ui.setEditorText(text);
       return { action: "handled" };
     });
@@ -69,7 +72,8 @@ export class Profiles {
   async goToDestination(): Promise<void> {
     const destination = this.#destination;
     if (!destination) return;
-    await runAsCommand(this.#pi, "profile", (ctx) => this.#changeSession(ctx, destination));
+    const { commands } = this.#names;
+    await commands.runInside("profile", (ctx) => this.#changeSession(ctx, destination));
   }
 
   async runCommand(name: CommandName, text: string, ctx: ExtensionCommandContext): Promise<void> {
@@ -78,8 +82,9 @@ export class Profiles {
       return;
     }
     const { role } = this.#state;
+    const { commands } = this.#names;
     if (!role || role.kind === "refused") {
-      throw new Error("this Pi is in no profile; open one with /profile");
+      throw new Error(`this Pi is in no profile; open one with ${commands.typed("profile")}`);
     }
     const { profile } = role;
     if (name === "agents") {
@@ -89,7 +94,7 @@ export class Profiles {
     } else if (role.kind === "owner") {
       throw new Error("this is the profile's main conversation, not a window");
     } else if (name === "tell-main") {
-      if (!text) throw new Error("say what: /tell-main MESSAGE");
+      if (!text) throw new Error(`say what: ${commands.typed(name)} MESSAGE`);
       notify(ctx, await tell(this.#core, { profile, text }));
     } else if (isWindow(role) && this.#member) {
       await complete(this.#pi, ctx, this.#member, role);
@@ -109,7 +114,10 @@ export class Profiles {
     const flagged = flag("pictl-profile");
     if (flagged !== undefined) return { ...options, profile: flagged, source: "flag" };
     const stored = storedRoleIn(ctx)?.profile;
-    if (stored) return { ...options, profile: stored, source: "session" };
+    // A subagent on a fork of its parent's session has the parent's entries, but not its role.
+    const isSubagent =
+      this.#core.reporter.record.parent && ctx.sessionManager.getHeader()?.parentSession;
+    if (stored && !isSubagent) return { ...options, profile: stored, source: "session" };
     // The empty name gets the error that says what is missing.
     return options.agent === undefined ? undefined : { ...options, profile: "", source: "flag" };
   }
@@ -141,7 +149,7 @@ export class Profiles {
     if (role?.kind === "viewer") {
       await this.#view(ctx, role);
     } else if (isMember(role)) {
-      this.#member = new Member(this.#pi, this.#core, ctx, role);
+      this.#member = new Member(this.#pi, this.#core, this.#names.tools, ctx, role);
       await this.#member.start();
     }
   }

@@ -1,6 +1,6 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { registerCommands } from "../pi/commands.ts";
+import type { Names } from "../names.ts";
 import { migrate } from "./migrate.ts";
 import type { Profiles } from "./profiles.ts";
 import { storedRoleIn, type ProfileState } from "./role.ts";
@@ -21,19 +21,19 @@ const COMMANDS = {
 export type CommandName = keyof typeof COMMANDS;
 
 /** Without a profile, the rest of this folder is not loaded. */
-export function registerProfiles(pi: ExtensionAPI, core: Core): void {
+export function registerProfiles(pi: ExtensionAPI, core: Core, names: Names): void {
   const state = core.keep<ProfileState>("profiles", () => ({}));
   migrate(state);
   let loaded: Promise<Profiles> | undefined;
   const profiles = () => {
-    loaded ??= import("./profiles.ts").then(({ Profiles }) => new Profiles(pi, core, state));
+    loaded ??= import("./profiles.ts").then(({ Profiles }) => new Profiles(pi, core, names, state));
     return loaded;
   };
 
   for (const [name, description] of Object.entries(FLAGS)) {
     pi.registerFlag(name, { description, type: "string" });
   }
-  registerCommands(pi, {
+  names.commands.add({
     descriptions: COMMANDS,
     run: async (name, text, ctx) => (await profiles()).runCommand(name, text, ctx),
     failureLevel: "error",

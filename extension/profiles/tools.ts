@@ -1,11 +1,10 @@
 // The tools that a profile gives its agents. Windows only read its memory.
 
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import type { Core } from "../core.ts";
 import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import { readChatMessages } from "../pi/session-file.ts";
-import { textResult } from "../pi/tools.ts";
+import { textResult, type Tools } from "../pi/tools.ts";
 import type { MemberRole } from "./role.ts";
 import { tell } from "./tell.ts";
 import { transcriptText } from "./transcript.ts";
@@ -15,10 +14,10 @@ const PREVIEW_LENGTH = 300;
 const SEARCH_TIMEOUT_MS = 60_000;
 const PAGE_LENGTH = 40_000;
 
-export function registerTools(pi: ExtensionAPI, core: Core, { kind, profile }: MemberRole): void {
+export function registerTools(tools: Tools, core: Core, { kind, profile }: MemberRole): void {
   const message = Type.String({ description: "The whole message." });
   if (kind !== "owner") {
-    pi.registerTool({
+    tools.add({
       name: "tell_parent",
       label: "Tell main",
       description: "Sends a message to the profile's main agent, and wakes it.",
@@ -27,7 +26,7 @@ export function registerTools(pi: ExtensionAPI, core: Core, { kind, profile }: M
         textResult(await tell(core, { profile, text: message })),
     });
   } else {
-    pi.registerTool({
+    tools.add({
       name: "tell",
       label: "Tell",
       description: "Sends a message to an open window or background agent of this profile.",
@@ -40,7 +39,7 @@ export function registerTools(pi: ExtensionAPI, core: Core, { kind, profile }: M
     });
   }
 
-  pi.registerTool({
+  tools.add({
     name: "search_handoffs",
     label: "Search handoffs",
     description:
@@ -60,7 +59,7 @@ export function registerTools(pi: ExtensionAPI, core: Core, { kind, profile }: M
     },
   });
 
-  pi.registerTool({
+  tools.add({
     name: "read_handoff",
     label: "Read handoff",
     description: "Reads a whole handoff, or the transcript of the window that left it.",

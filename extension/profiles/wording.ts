@@ -1,5 +1,6 @@
 // What a model is told of its profile.
 
+import type { Tools } from "../pi/tools.ts";
 import type { MemberRole } from "./role.ts";
 
 export const HANDOFF_CONTENTS =
@@ -7,14 +8,15 @@ export const HANDOFF_CONTENTS =
   "and what is unfinished, with the paths of files and transcripts that hold the details.";
 
 /** It changes only with the handoffs, so that the provider's prompt cache holds. */
-export function promptSection(role: MemberRole, recentHandoffs: string): string {
+export function promptSection(role: MemberRole, recentHandoffs: string, tools: Tools): string {
+  const readers = `${tools.nameOf("search_handoffs")} and ${tools.nameOf("read_handoff")}`;
   const memory = recentHandoffs
-    ? `The latest handoffs, oldest first and shortened (see search_handoffs and read_handoff):\n${recentHandoffs}`
+    ? `The latest handoffs, oldest first and shortened (see ${readers}):\n${recentHandoffs}`
     : "There are no handoffs yet.";
-  return `${describeRole(role)}\n\n${memory}`;
+  return `${describeRole(role, tools)}\n\n${memory}`;
 }
 
-function describeRole({ kind, profile }: MemberRole): string {
+function describeRole({ kind, profile }: MemberRole, tools: Tools): string {
   switch (kind) {
     case "owner":
       return (
@@ -29,7 +31,7 @@ function describeRole({ kind, profile }: MemberRole): string {
     case "window":
       return (
         `You are a window of the profile "${profile}". Its main agent sees none of this conversation until your ` +
-        `handoff; use tell_parent only for what cannot wait. You cannot delegate.`
+        `handoff; use ${tools.nameOf("tell_parent")} only for what cannot wait. You cannot delegate.`
       );
   }
 }

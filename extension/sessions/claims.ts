@@ -40,8 +40,11 @@ export async function claim(
 
 /** Reads the other Pis' records, for when the daemon cannot be asked. */
 function holderInRecords({ home, id }: Core, file: string): Holder | undefined {
+  const isOnFile = (session: { session_file?: unknown } | null) =>
+    typeof session?.session_file === "string" && realPath(session.session_file) === file;
   const holder = readRecords(home.live).find((record) => {
-    const hasFile = record.id !== id && realPath(record.session_file ?? "") === file;
+    const sessions = [record, ...(Array.isArray(record.embedded) ? record.embedded : [])];
+    const hasFile = record.id !== id && sessions.some(isOnFile);
     // Signal 0 only asks whether the process exists.
     return hasFile && succeeds(() => process.kill(record.pid, 0));
   });

@@ -22,6 +22,8 @@ interface Invocation {
   pi: ExtensionAPI;
   core: Core;
   ctx: ExtensionCommandContext;
+  /** The command as the user typed it, such as `/rs`. */
+  typed: string;
 }
 
 export async function runCommand(
@@ -73,10 +75,10 @@ async function resume(
   if (cancelled) await core.daemon.request("sessions.release", {});
 }
 
-async function setPaging({ core, ctx }: Invocation, text: string): Promise<void> {
+async function setPaging({ core, ctx, typed }: Invocation, text: string): Promise<void> {
   const [, key, value] = /^set\s+(page|days)\s+([+-]?\d+)$/.exec(text) ?? [];
   if (!key && text !== "set") {
-    throw new Error("use /rs set page N (1 to 50) or /rs set days N (0 to 30)");
+    throw new Error(`use ${typed} set page N (1 to 50) or ${typed} set days N (0 to 30)`);
   }
   // The daemon clamps the number to its range. This only keeps it within what the protocol takes.
   const change = key && { [key]: Math.max(-1, Math.min(Number(value), 1000)) };
@@ -85,7 +87,7 @@ async function setPaging({ core, ctx }: Invocation, text: string): Promise<void>
     ...change,
   });
   const span = days === 0 ? "of any age" : `of the last ${count(days, "day")} at first`;
-  notify(ctx, `/rs shows ${count(page, "session")} a page, ${span}.`);
+  notify(ctx, `${typed} shows ${count(page, "session")} a page, ${span}.`);
 }
 
 async function deleteTrees({ core, ctx }: Invocation): Promise<void> {

@@ -1,11 +1,11 @@
 // What happens when another Pi has the session that was wanted.
 
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import { messageOf } from "../errors.ts";
 import { jumpTo } from "../multiplexer/index.ts";
 import { isContinuing } from "../pi/command-line.ts";
-import { runAsCommand } from "../pi/commands.ts";
+import type { Commands } from "../pi/commands.ts";
 import { notifyInNextSession, notify } from "../pi/notify.ts";
 import { sessionFileOf } from "../paths.ts";
 import type { Holder } from "../protocol.d.ts";
@@ -20,7 +20,8 @@ export async function offerJump(
 ): Promise<void> {
   const fact = "That session is open in another Pi";
   try {
-    if (ctx.mode !== "tui") notify(ctx, `${fact} (${id}).`, "warning");
+    if (id === core.id) notify(ctx, "An agent of this Pi is working in that session.", "warning");
+    else if (ctx.mode !== "tui") notify(ctx, `${fact} (${id}).`, "warning");
     else if (await ctx.ui.confirm(fact, "Jump to it?")) await jumpTo(core, id);
   } catch (error) {
     notify(ctx, messageOf(error), "warning");
@@ -29,11 +30,11 @@ export async function offerJump(
 
 /** `pi -c` moves on. Any other way to a session was a choice of that very one. */
 export async function onStartInHeldSession(
-  pi: ExtensionAPI,
+  commands: Commands,
   core: Core,
   ctx: ExtensionContext,
   holder: Holder,
-  hasOwnCommands: boolean,
+  hasFastResume: boolean,
 ): Promise<void> {
   const fact = `open in another Pi (pid ${holder.pid})`;
   if (!isContinuing()) {
@@ -42,8 +43,7 @@ export async function onStartInHeldSession(
     if (!holder.opening) notify(ctx, `This session is also ${fact}. ${risk}`, "warning");
     return;
   }
-  // pi-fast-resume does the same, where it is installed.
-  if (!hasOwnCommands) return;
+  if (hasFastResume) return;
 
   const request = { ...sessionDirsOf(ctx), current: sessionFileOf(ctx), choice: "latest" } as const;
   const free = await core.daemon
@@ -51,7 +51,7 @@ export async function onStartInHeldSession(
     .catch(() => undefined);
   const instead = free ? "the latest free one" : "a new one";
   const withSession = notifyInNextSession(`The latest session is ${fact}, so this is ${instead}.`);
-  await runAsCommand(pi, "r1", (command) =>
+  await commands.runInside("r1", (command) =>
     free
       ? command.switchSession(free.session.path, { withSession })
       : command.newSession({ withSession }),

@@ -1,47 +1,56 @@
 import { existsSync } from "node:fs";
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
+import type { Names } from "../names.ts";
 import { sessionFileOf } from "../paths.ts";
-import { registerCommands } from "../pi/commands.ts";
 import type { Holder } from "../protocol.d.ts";
 import { claim, sessionDirsOf } from "./claims.ts";
+import { storeFirstRequest } from "./first-request.ts";
 
 const COMMANDS = {
   r1: "Resume the latest other session",
   r2: "Resume the second latest other session",
   rn: "Resume the next older session",
   rp: "Resume the next newer session",
-  rs: "Pick or search a saved session; /rs set changes the paging",
+  rs: "Pick or search a saved session; `set` changes the paging",
   rds: "Delete this project's subagent session trees",
 };
 
 export type CommandName = keyof typeof COMMANDS;
 
 /** Adds the commands that resume sessions, and keeps two Pis out of one session. */
-export function registerSessions(pi: ExtensionAPI, core: Core): void {
-  let hasOwnCommands: boolean | undefined;
+export function registerSessions(pi: ExtensionAPI, core: Core, { commands }: Names): void {
+  let isStartup = false;
   let holderAtStartup: Holder | undefined;
 
+  commands.add({
+    descriptions: COMMANDS,
+    async run(name, text, ctx) {
+      const { runCommand } = await import("./commands.ts");
+      await runCommand(name, text, { pi, core, ctx, typed: commands.typed(name) });
+    },
+    failureLevel: "warning",
+  });
+
+  storeFirstRequest(pi);
+
   pi.on("session_start", async ({ reason }, ctx) => {
-    // Only now can Pi say whether pi-fast-resume has these commands.
-    hasOwnCommands ??= registerCommandsIfFree(pi, core);
     if (reason !== "startup") return;
+    isStartup = true;
     const file = sessionFileOf(ctx);
     if (file && existsSync(file)) holderAtStartup = await claim(core, ctx, file);
-    if (hasOwnCommands && ctx.mode === "tui") {
-      const request = { ...sessionDirsOf(ctx), if_enabled: true };
-      const policy = { ...WAIT_FOR_DAEMON, background: true };
-      core.daemon.request("sessions.tidy", request, policy).catch(() => undefined);
-    }
   });
 
   pi.on("resources_discover", async (_event, ctx) => {
-    const holder = holderAtStartup;
-    holderAtStartup = undefined;
-    if (!holder) return;
+    if (!isStartup) return;
+    isStartup = false;
+    // pi-fast-resume is known by its commands. It tidies, and moves `pi -c` on, by itself.
+    const hasFastResume = ["r1", "rds"].every((name) => commands.typed(name) !== `/${name}`);
+    if (!hasFastResume && ctx.mode === "tui") tidyForks(core, ctx);
+    if (!holderAtStartup) return;
     const { onStartInHeldSession } = await import("./held.ts");
-    await onStartInHeldSession(pi, core, ctx, holder, hasOwnCommands === true);
+    await onStartInHeldSession(commands, core, ctx, holderAtStartup, hasFastResume);
   });
 
   pi.on("session_before_switch", async ({ reason, targetSessionFile: file }, ctx) => {
@@ -53,19 +62,8 @@ export function registerSessions(pi: ExtensionAPI, core: Core): void {
   });
 }
 
-/** Returns false if another extension has the commands. */
-function registerCommandsIfFree(pi: ExtensionAPI, core: Core): boolean {
-  const isTaken = pi
-    .getCommands()
-    .some(({ name, source }) => name === "r1" && source === "extension");
-  if (isTaken) return false;
-  registerCommands(pi, {
-    descriptions: COMMANDS,
-    async run(name, text, ctx) {
-      const { runCommand } = await import("./commands.ts");
-      await runCommand(name, text, { pi, core, ctx });
-    },
-    failureLevel: "warning",
-  });
-  return true;
+function tidyForks({ daemon }: Core, ctx: ExtensionContext): void {
+  const request = { ...sessionDirsOf(ctx), if_enabled: true };
+  const policy = { ...WAIT_FOR_DAEMON, background: true };
+  daemon.request("sessions.tidy", request, policy).catch(() => undefined);
 }

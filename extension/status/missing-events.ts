@@ -1,10 +1,11 @@
 // The changes of state for which Pi has no event, or an event for the start alone.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { agentSessionOf } from "../pi/agent-sessions.ts";
 import type { Reporter } from "./reporter.ts";
 
 const POLL_INTERVAL_MS = 200;
-/** By now, Pi has started a `!command`'s process. */
+/** By now, Pi has started a `!command`. */
 const SHELL_START_MS = 2000;
 const SILENT_AFTER_MS = 5 * 60_000;
 /** Esc, as a plain terminal sends it and as one with the kitty protocol does. */
@@ -38,10 +39,9 @@ export function reportUnannouncedWork(pi: ExtensionAPI, reporter: Reporter): voi
     if (!ctx.isIdle()) return;
     const startedAt = performance.now();
     const recordedBefore = countShellCommands(ctx);
-    // A command that cannot be started leaves no entry, and no process either.
+    // A command that cannot be started leaves no entry.
     const hasFailed = () =>
-      performance.now() - startedAt > SHELL_START_MS &&
-      !process.getActiveResourcesInfo().includes("ProcessWrap");
+      performance.now() - startedAt > SHELL_START_MS && !agentSessionOf(ctx)?.isBashRunning;
     reporter.apply({ type: "shell_command_changed", command });
     when(
       () => countShellCommands(ctx) > recordedBefore || !ctx.isIdle() || hasFailed(),

@@ -11,6 +11,7 @@ export const MAX_RECORD_BYTES = 64 * 1024;
 const MAX_PATH_LENGTH = 4096;
 const MAX_TEXT_LENGTH = 256;
 const MAX_LIST_LENGTH = 32;
+const MAX_EMBEDDED_AGENTS = 200;
 const PATH_FIELDS = new Set(["cwd", "session_file"]);
 
 export class RecordFile {
@@ -61,11 +62,13 @@ export function withinLimits(record: LiveRecord): LiveRecord {
 function encode(record: LiveRecord): string {
   const text = `${JSON.stringify(record, truncateField)}\n`;
   if (Buffer.byteLength(text) <= MAX_RECORD_BYTES) return text;
-  // Only text that is nearly all escapes gets here. The status matters more than these two fields.
-  return `${JSON.stringify({ ...record, session_file: null, tools: [] }, truncateField)}\n`;
+  // Only very long paths, or text that is nearly all escapes, get here. The status matters more.
+  const embedded = record.embedded?.map(({ running }) => ({ running }));
+  return `${JSON.stringify({ ...record, session_file: null, tools: [], embedded }, truncateField)}\n`;
 }
 
 function truncateField(key: string, value: unknown): unknown {
+  if (Array.isArray(value) && key === "embedded") return value.slice(0, MAX_EMBEDDED_AGENTS);
   if (Array.isArray(value)) return value.slice(0, MAX_LIST_LENGTH);
   if (typeof value !== "string") return value;
   const maxLength = PATH_FIELDS.has(key) ? MAX_PATH_LENGTH : MAX_TEXT_LENGTH;

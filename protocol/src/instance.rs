@@ -2,13 +2,15 @@
 
 use std::cmp::Ordering;
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{InstanceId, PaneId, Pid, TmuxSessionId, TmuxWindowId};
 use crate::multiplexer::window_label;
 use crate::profile::Membership;
-use crate::record::{Changes, ContextUse, Mode, RexPlace};
+use crate::record::{Changes, ContextUse, EmbeddedAgent, Mode, RexPlace};
 use crate::status::{LastRun, Reason, Status};
 use crate::time::Timestamp;
 
@@ -82,6 +84,12 @@ pub struct Instance {
     /// Its part in a profile; absent if it has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub profile: Option<Membership>,
+    /// The agents that other extensions run inside its process.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub embedded: Vec<EmbeddedAgent>,
+    /// The name that each of pictl's commands and tools has instead, where the usual one was taken.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub renamed: BTreeMap<String, String>,
     /// The release that its extension came with.
     pub extension_version: Option<String>,
     /// The machine that it runs on; absent for this one.
@@ -105,7 +113,7 @@ pub enum Attention {
     Other,
 }
 
-/// Counts over all of an instance's descendants.
+/// Counts over all of an instance's descendants, and the agents embedded in it or in them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Children {
     /// Running, or alive and unable to say that they are not.
@@ -184,6 +192,8 @@ impl Instance {
             tmux: None,
             rex: None,
             profile: None,
+            embedded: Vec::new(),
+            renamed: BTreeMap::new(),
             extension_version: None,
             host: None,
         }

@@ -2,6 +2,7 @@
 //!
 //! A record is written under a temporary name and renamed. Its mtime is the heartbeat.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -86,6 +87,12 @@ pub struct Record {
     pub profile: Option<Membership>,
     /// The Pi that started this one; it still counts when the process has been reparented.
     pub parent: Option<InstanceId>,
+    /// The agents that other extensions run inside its process.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub embedded: Vec<EmbeddedAgent>,
+    /// The name that each of pictl's commands and tools has instead, where the usual one was taken.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub renamed: BTreeMap<String, String>,
     /// The release that the extension came with.
     pub extension_version: Option<String>,
     /// Linux: `/proc/sys/kernel/random/boot_id`.
@@ -113,6 +120,15 @@ pub enum Mode {
     /// A mode from a later release.
     #[serde(other)]
     Other,
+}
+
+/// An agent that another extension runs inside a Pi's process. It has no row of its own.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct EmbeddedAgent {
+    /// It is at work. One that is not may be given more.
+    pub running: bool,
+    /// Where its session is saved, if it is.
+    pub session_file: Option<String>,
 }
 
 /// The size of a diff. Untracked files count, and ignored ones do not.

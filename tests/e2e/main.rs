@@ -13,6 +13,7 @@ mod formats;
 mod harness;
 mod live;
 mod naming;
+mod other_extensions;
 mod profiles;
 mod properties;
 mod releases;

@@ -79,8 +79,12 @@ impl Claims {
         self.live_list.load_changed_records();
         let rows = self.live_list.rows(|row| row.host.is_none());
         let claims: Vec<_> = self.by_file.borrow().iter().map(|(file, claim)| (*file, claim.claimant)).collect();
-        let holders = blocking(move || list_holders(&rows, &claims, agent_dir.as_deref())).await;
-        holders.into_iter().filter(|(_, holder)| Some(holder.pid) != except).collect()
+        blocking(move || {
+            let mut holders = list_holders(&rows, &claims, agent_dir.as_deref());
+            holders.retain(|(_, holder)| Some(holder.pid) != except);
+            embedded_holders(&rows, except).chain(holders).collect()
+        })
+        .await
     }
 
     /// A claim ends when a Pi has the file open, when its claimant exits, or when its time is up.
@@ -157,6 +161,15 @@ fn list_holders(
         }
     }
     holders
+}
+
+/// A Pi holds the sessions of the agents inside it. It may itself, as `except`, open that of one that has stopped.
+fn embedded_holders(rows: &[Arc<Instance>], except: Option<Pid>) -> impl Iterator<Item = (FileId, Holder)> {
+    rows.iter().flat_map(move |row| {
+        let agents = row.embedded.iter().filter(move |agent| agent.running || Some(row.pid) != except);
+        let files = agents.filter_map(|agent| FileId::at(Path::new(agent.session_file.as_ref()?)));
+        files.map(|file| (file, Holder { id: row.id.clone(), pid: row.pid, opening: false }))
+    })
 }
 
 fn valid_session(path: &Path) -> Result<FileId, Error> {

@@ -157,12 +157,13 @@ fn pi_fast_resumes_records_count_and_its_commands_are_left_to_it() {
     assert!(dead.exists());
 
     // A stand-in for the extension itself.
-    let command = r#"export default (pi) => pi.registerCommand("r1", { description: "theirs", handler() {} });"#;
+    let command = r#"export default (pi) => ["r1", "r2", "rn", "rp", "rs", "rds"]
+        .forEach((name) => pi.registerCommand(name, { description: "theirs", handler() {} }));"#;
     sandbox.write(theirs.join("index.ts"), command);
     let mut pi = sandbox.pi().args(["-c"]).rpc();
     let commands = pi.call(json!({"type": "get_commands"}))["data"]["commands"].to_string();
     assert!(commands.contains("theirs"), "{commands}");
-    assert!(!commands.contains("\"rs\""), "{commands}");
+    assert!(commands.contains("\"rs\"") && commands.contains("\"pictl:rs\""), "{commands}");
     assert_eq!(pi.call(json!({"type": "get_state"}))["data"]["sessionFile"], json!(files[0]));
     assert!(sandbox.pictl(["doctor"]).stdout.contains("pi-fast-resume is installed"));
 }

@@ -21,6 +21,7 @@
 //! | [`tmux`]    | private servers, panes, and attached clients                        |
 //! | [`model`]   | the scripted model                                                  |
 //! | [`pi`]      | the real Pi: in a pane, with `-p`, or over RPC                      |
+//! | [`extensions`] | other people's Pi extensions, and the standalone Pi              |
 //! | [`fake`]    | a sleeping process with a hand-written record; far cheaper than Pi  |
 //! | [`session`] | saved sessions that no Pi had to write                              |
 //! | [`ssh`]     | a real sshd, which makes one sandbox a host of another              |
@@ -34,6 +35,7 @@
 
 pub mod clock;
 pub mod daemon;
+pub mod extensions;
 pub mod fake;
 pub mod model;
 pub mod pi;

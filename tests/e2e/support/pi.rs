@@ -7,8 +7,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::rows::find;
-use super::sandbox::tools;
-use super::{Clock, Output, Pane, Process, Sandbox, eventually, fixture, wait_gone};
+use super::{Clock, Output, Pane, Process, Sandbox, eventually, extensions, fixture, wait_gone};
 
 /// What a bare `/name` prints, without a name and with one.
 const NAME_ANSWERS: [&str; 2] = ["Usage: /name", "Session name:"];
@@ -81,15 +80,12 @@ impl PiCommand {
 
     /// Also loads one of the npm packages in `tests/extensions/package.json`.
     pub fn with_package(self, name: &str) -> Self {
-        let package = tools().with_file_name("extensions/node_modules").join(name);
-        assert!(package.exists(), "{name} is missing; run scripts/extensions");
-        self.args(["-e"]).args([package])
+        self.args(["-e"]).args([extensions::package(name)])
     }
 
     /// Also loads the real permission extension, which then asks before each bash call.
     pub fn with_permission_system(self) -> Self {
-        let config = self.sandbox.agent_dir().join("extensions/pi-permission-system/config.json");
-        self.sandbox.write(config, json!({"permission": {"*": "allow", "bash": {"*": "ask"}}}).to_string());
+        self.sandbox.ask_permission_for_bash();
         self.with_package("@gotgenes/pi-permission-system")
     }
 

@@ -1,5 +1,6 @@
 //! What `doctor` looks at.
 
+use std::collections::BTreeSet;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
@@ -147,8 +148,22 @@ fn daemon() -> anyhow::Result<Vec<Finding>> {
     }];
     let snapshot = daemon.call(&List::default())?;
     findings.push(live_pis(&snapshot));
+    findings.extend(renamed(&snapshot));
     findings.extend(snapshot.problems.iter().map(|problem| Finding::new("sources", Warning, &problem.message)));
     Ok(findings)
+}
+
+/// Only a running Pi knows which names its other extensions and its prompt templates have.
+fn renamed(snapshot: &Snapshot) -> impl Iterator<Item = Finding> {
+    let names: BTreeSet<_> = snapshot.instances.iter().flat_map(|row| &row.renamed).collect();
+    names.into_iter().map(|(usual, actual)| {
+        let taken = if usual.starts_with('/') {
+            format!("another extension or a prompt template has {usual}")
+        } else {
+            format!("another extension has the tool {usual}")
+        };
+        Finding::new("names", Fine, format!("{taken}, so pictl's is {actual}"))
+    })
 }
 
 fn live_pis(snapshot: &Snapshot) -> Finding {

@@ -63,6 +63,8 @@ fn copy_record(record: &Record, row: &mut Instance) {
     row.context = record.context;
     row.cost = record.cost;
     row.tools.clone_from(&record.tools);
+    row.embedded.clone_from(&record.embedded);
+    row.renamed.clone_from(&record.renamed);
     row.extension_version.clone_from(&record.extension_version);
 }
 
@@ -82,8 +84,9 @@ fn status(instance: &InstanceFacts) -> (Status, Option<Reason>, Option<Timestamp
 }
 
 fn children(facts: &Facts, index: &Index, id: &InstanceId) -> Children {
-    let mut counts = Children::default();
+    let mut counts = Children { running: facts.instances.get(id).map_or(0, embedded_at_work), dialog: 0 };
     for child in descendants(facts, index, id) {
+        counts.running += embedded_at_work(child);
         if is_asking(child) {
             counts.dialog += 1;
         } else if matches!(status(child), (Status::Running | Status::Unknown, ..)) {
@@ -91,6 +94,11 @@ fn children(facts: &Facts, index: &Index, id: &InstanceId) -> Children {
         }
     }
     counts
+}
+
+fn embedded_at_work(instance: &InstanceFacts) -> u32 {
+    let agents = current_report(instance).into_iter().flat_map(|(record, _)| &record.embedded);
+    agents.map(|agent| u32::from(agent.running)).sum()
 }
 
 fn descendants<'a>(facts: &'a Facts, index: &'a Index, id: &InstanceId) -> impl Iterator<Item = &'a InstanceFacts> {

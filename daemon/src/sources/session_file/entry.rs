@@ -12,6 +12,8 @@ const WORD_BYTES: usize = 16;
 
 /// The type of the `custom` entry in which the extension keeps a generated label.
 pub const LABEL_TYPE: &str = "pictl.label";
+/// The type of the one in which it keeps what was typed, where Pi expanded the first prompt.
+const REQUEST_TYPE: &str = "pictl.request";
 
 /// What is known of a line besides its text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,6 +39,8 @@ pub enum Role {
     Name,
     /// A generated label.
     Label,
+    /// What was typed to make the next prompt.
+    Request,
     #[default]
     Other,
 }
@@ -46,6 +50,7 @@ pub enum Role {
 enum Key {
     Type,
     CustomType,
+    Data,
     Id,
     ParentId,
     Message,
@@ -89,8 +94,9 @@ pub fn read(input: &mut impl BufRead, mut on_said: impl FnMut(&str)) -> io::Resu
             b'"' => match path.get(..depth).unwrap_or_default() {
                 [_, ..] if expects_key => path[depth - 1] = key(&word(input)?),
                 [Key::Type] if word(input)? == b"session_info" => entry.role = Role::Name,
-                [Key::CustomType] if word(input)? == LABEL_TYPE.as_bytes() => entry.role = Role::Label,
-                [Key::Type | Key::CustomType] => {}
+                [Key::Type] => {}
+                [Key::CustomType] => entry.role = custom_role(&word(input)?),
+                [Key::Data] if entry.role == Role::Request => text(input, &mut on_said)?,
                 [Key::Id] => entry.id = Some(entry_id(input)?),
                 [Key::ParentId] => entry.parent = Some(entry_id(input)?),
                 [Key::Message, Key::Role] => match &word(input)?[..] {
@@ -115,10 +121,19 @@ pub fn read(input: &mut impl BufRead, mut on_said: impl FnMut(&str)) -> io::Resu
     Ok(Some(entry))
 }
 
+fn custom_role(custom_type: &[u8]) -> Role {
+    match str::from_utf8(custom_type) {
+        Ok(LABEL_TYPE) => Role::Label,
+        Ok(REQUEST_TYPE) => Role::Request,
+        _ => Role::Other,
+    }
+}
+
 fn key(name: &[u8]) -> Key {
     match name {
         b"type" => Key::Type,
         b"customType" => Key::CustomType,
+        b"data" => Key::Data,
         b"id" => Key::Id,
         b"parentId" => Key::ParentId,
         b"message" => Key::Message,

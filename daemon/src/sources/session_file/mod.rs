@@ -1,6 +1,7 @@
 //! Pi's session files. They are only ever read, and in bounded memory however long a line is.
 
 mod entry;
+mod first_message;
 #[cfg(test)]
 mod fuzz;
 mod lookup;
@@ -27,7 +28,6 @@ const MAX_HEADER_BYTES: u64 = 64 * 1024;
 const CHUNK_BYTES: usize = 128 * 1024;
 /// An entry's type and id are within this many bytes of its start, unless it has a long text before them.
 const LINE_STEP: u64 = 4096;
-const PREVIEW_CHARS: usize = 200;
 
 pub struct SessionFile(File);
 
@@ -120,15 +120,6 @@ impl SessionFile {
                 return Ok(Some(found));
             }
         }
-    }
-
-    /// The start of the first thing that the user said after `start`, on one line.
-    pub fn first_message(&self, start: u64) -> io::Result<Option<String>> {
-        self.find_entry(start, 10 * PREVIEW_CHARS, |entry, said| {
-            let words = said.split_whitespace().collect::<Vec<_>>().join(" ");
-            let preview = if words.is_empty() && entry.has_image { "[image]" } else { &words };
-            (entry.role == Role::User && !preview.is_empty()).then(|| preview.chars().take(PREVIEW_CHARS).collect())
-        })
     }
 
     /// Searches from the end of the file back to `start`, so that a recent line costs little.

@@ -12,6 +12,8 @@ use super::{Content, Reply};
 #[derive(Clone, Debug)]
 pub struct Request {
     pub body: Value,
+    /// Its lines before the body, in lower case.
+    pub headers: Vec<String>,
 }
 
 impl Request {
@@ -55,6 +57,7 @@ fn text_of(content: &Value) -> String {
 pub fn read_request(stream: &TcpStream) -> io::Result<Request> {
     let mut reader = BufReader::new(stream);
     let mut length = 0;
+    let mut headers = Vec::new();
     for header in reader.by_ref().lines() {
         let header = header?.to_ascii_lowercase();
         if header.is_empty() {
@@ -63,8 +66,9 @@ pub fn read_request(stream: &TcpStream) -> io::Result<Request> {
         if let Some(value) = header.strip_prefix("content-length:") {
             length = value.trim().parse().map_err(io::Error::other)?;
         }
+        headers.push(header);
     }
-    Ok(Request { body: serde_json::from_reader(reader.take(length))? })
+    Ok(Request { body: serde_json::from_reader(reader.take(length))?, headers })
 }
 
 pub fn write_reply(stream: &mut TcpStream, reply: &Reply) -> io::Result<()> {

@@ -1,0 +1,109 @@
+// Every conversation in this process is an `AgentSession`: Pi's own, and those of agents that other
+// extensions run. Pi has no event for the latter, which often load no extension, and none for what
+// was typed before a command expanded it. So the class's public methods are wrapped to tell us.
+
+import { AsyncLocalStorage } from "node:async_hooks";
+import { AgentSession, type ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { succeeds } from "../errors.ts";
+
+/** The wrappers stay through reloads and upgrades, so this shape may only grow. */
+interface Watch {
+  wrapped: WeakSet<object>;
+  /** Weak, because an extension may drop a session without disposing of it. */
+  sessions: Set<WeakRef<AgentSession>>;
+  /** The slash command that the present work began with. */
+  command: AsyncLocalStorage<{ session: AgentSession; text: string }>;
+  onChange?: () => void;
+}
+
+type Method = (this: AgentSession, ...args: unknown[]) => unknown;
+
+const WATCH = Symbol.for("pictl.agent-sessions");
+/** No session can run before one of these is called. */
+const FIRST_METHODS = ["bindExtensions", "prompt", "sendCustomMessage"];
+
+/** Call at every load: an embedded agent may come from another copy of Pi's code. */
+export function watchAgentSessions(sessionClass = AgentSession): void {
+  const { wrapped, command } = watch();
+  if (wrapped.has(sessionClass)) return;
+  wrapped.add(sessionClass);
+
+  for (const name of FIRST_METHODS) {
+    wrap(sessionClass, name, (session, call) => {
+      succeeds(() => remember(session));
+      return call();
+    });
+  }
+  wrap(sessionClass, "prompt", (session, call, [text]) => {
+    const isCommand = typeof text === "string" && text.startsWith("/");
+    return isCommand ? command.run({ session, text }, call) : call();
+  });
+  wrap(sessionClass, "dispose", (session, call) => {
+    succeeds(() => forget(session));
+    return call();
+  });
+}
+
+/** The sessions that are open, oldest first. */
+export function agentSessions(): AgentSession[] {
+  const { sessions } = watch();
+  for (const reference of sessions) {
+    if (!reference.deref()) sessions.delete(reference);
+  }
+  return [...sessions].flatMap((reference) => reference.deref() ?? []);
+}
+
+export function agentSessionOf({ sessionManager }: ExtensionContext): AgentSession | undefined {
+  return agentSessions().find((session) => session.sessionManager === sessionManager);
+}
+
+/** Sets the one listener, which is called when any session starts a run, ends one or is closed. */
+export function onAgentSessionChange(listener: () => void): void {
+  watch().onChange = listener;
+}
+
+/** In `before_agent_start`: the skill, template or command that was typed to start this run. */
+export function typedCommand({ sessionManager }: ExtensionContext): string | undefined {
+  const command = watch().command.getStore();
+  return command?.session.sessionManager === sessionManager ? command.text : undefined;
+}
+
+function watch(): Watch {
+  const globals = globalThis as { [WATCH]?: Watch };
+  globals[WATCH] ??= {
+    wrapped: new WeakSet(),
+    sessions: new Set(),
+    command: new AsyncLocalStorage(),
+  };
+  return globals[WATCH];
+}
+
+/** A method that this Pi lacks is left alone. */
+function wrap(
+  sessionClass: typeof AgentSession,
+  name: string,
+  around: (session: AgentSession, call: () => unknown, args: unknown[]) => unknown,
+): void {
+  const methods = sessionClass.prototype as unknown as Record<string, Method | undefined>;
+  const original = methods[name];
+  if (!original) return;
+  methods[name] = function (...args) {
+    return around(this, () => original.apply(this, args), args);
+  };
+}
+
+function remember(session: AgentSession): void {
+  if (agentSessions().includes(session)) return;
+  watch().sessions.add(new WeakRef(session));
+  session.subscribe(({ type }) => {
+    if (type === "agent_start" || type === "agent_settled") succeeds(() => watch().onChange?.());
+  });
+}
+
+function forget(session: AgentSession): void {
+  const { sessions, onChange } = watch();
+  for (const reference of sessions) {
+    if (reference.deref() === session) sessions.delete(reference);
+  }
+  onChange?.();
+}

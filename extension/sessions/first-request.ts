@@ -1,0 +1,25 @@
+// A list shows a session by its first message. Where Pi expanded that, it shows what was typed.
+
+import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { typedCommand } from "../pi/agent-sessions.ts";
+import { isPrompt } from "../pi/messages.ts";
+import { requestIn } from "../pi/request.ts";
+
+/** The type of the session entry that has the request. It comes before the first message. */
+const REQUEST_ENTRY = "pictl.request";
+const MAX_REQUEST_LENGTH = 200;
+
+export function storeFirstRequest(pi: ExtensionAPI): void {
+  pi.on("before_agent_start", (event, ctx) => {
+    const entries = ctx.sessionManager.getEntries();
+    if (!("prompt" in event) || entries.some(isPrompt)) return;
+    const request = requestIn(event.prompt, typedCommand(ctx));
+    // A fork from the first prompt has the request of the session that it came from.
+    if (request === event.prompt && !entries.some(isRequest)) return;
+    pi.appendEntry(REQUEST_ENTRY, request.slice(0, MAX_REQUEST_LENGTH).toWellFormed());
+  });
+}
+
+function isRequest(entry: SessionEntry): boolean {
+  return entry.type === "custom" && entry.customType === REQUEST_ENTRY;
+}
