@@ -5,10 +5,12 @@
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { registerChanges } from "./changes/register.ts";
+import { registerClosing } from "./closing/register.ts";
 import { claimCore } from "./core.ts";
 import { registerDashboard } from "./dashboard/register.ts";
 import { registerDialogs } from "./dialogs/register.ts";
 import { registerEmbeddedAgents } from "./embedded/register.ts";
+import { registerLaunch } from "./launch/register.ts";
 import { registerLink } from "./link/register.ts";
 import { registerNames } from "./names.ts";
 import { registerNaming } from "./naming/register.ts";
@@ -33,9 +35,12 @@ export default function pictl(pi: ExtensionAPI): void {
   pi.on("session_start", () => core.daemon.start());
   registerChanges(pi, core);
   registerEmbeddedAgents(pi, core);
-  registerLink(pi, core, dialogs);
+  const link = registerLink(pi, core, dialogs);
+  registerClosing(pi, core, dialogs);
   registerDashboard(pi, core, names);
   registerRestore(pi, core);
   registerNaming(pi, core);
   registerProfiles(pi, core, names);
+  // This comes last, so that the first prompt waits for any change of session at start-up.
+  registerLaunch(pi, core, link);
 }

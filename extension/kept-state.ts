@@ -7,6 +7,7 @@ export type KeptKey =
   | "changes"
   | "commands"
   | "embedded"
+  | "launch"
   | "link.sent"
   | "link.task"
   | "naming"

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::ids::{InstanceId, PaneId, Pid, TmuxSessionId, TmuxWindowId};
 use crate::multiplexer::window_label;
 use crate::profile::Membership;
-use crate::record::{Changes, ContextUse, EmbeddedAgent, Mode, RexPlace};
+use crate::record::{Changes, ContextUse, EmbeddedAgent, Launch, Mode, RexPlace};
 use crate::status::{LastRun, Reason, Status};
 use crate::time::Timestamp;
 
@@ -90,6 +90,8 @@ pub struct Instance {
     /// The name that each of pictl's commands and tools has instead, where the usual one was taken.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub renamed: BTreeMap<String, String>,
+    /// How `pictl new` started it; null for any other Pi.
+    pub launch: Option<Launch>,
     /// The release that its extension came with.
     pub extension_version: Option<String>,
     /// The machine that it runs on; absent for this one.
@@ -194,6 +196,7 @@ impl Instance {
             profile: None,
             embedded: Vec::new(),
             renamed: BTreeMap::new(),
+            launch: None,
             extension_version: None,
             host: None,
         }

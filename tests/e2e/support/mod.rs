@@ -38,6 +38,7 @@ pub mod daemon;
 pub mod extensions;
 pub mod fake;
 pub mod model;
+mod neovim;
 pub mod pi;
 pub mod process;
 pub mod release;

@@ -1,5 +1,7 @@
 //! `instances.*`: the live list, and all that can be done with one of its rows.
 
+mod begin;
+mod finish;
 mod jump;
 mod list;
 mod marks;
@@ -15,6 +17,8 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::begin::*;
+pub use self::finish::*;
 pub use self::jump::*;
 pub use self::list::*;
 pub use self::marks::*;
@@ -48,6 +52,7 @@ messages! {
 
     method "instances.preview": Preview => PaneScreen;
 
+    method "instances.begin": Begin => Begun;
     method "instances.send": SendMessage => Receipt;
     method "instances.receipt": GetReceipt => Receipt;
     method "instances.take_back": TakeBack => TakenBack;
@@ -64,6 +69,10 @@ messages! {
     method "instances.question": GetQuestion => Option<Question>;
     method "instances.answer": AnswerQuestion => Done;
     method "instances.press": PressKeys => Option<Question>;
+
+    method "instances.diff": GetDiff => Diff;
+    method "instances.rename": Rename => Arc<Instance>;
+    method "instances.close": Close => Vec<Closed>;
 
     method "instances.report": ReportState => Done;
 }
