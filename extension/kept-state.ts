@@ -5,6 +5,8 @@
 export type KeptKey =
   | "agents"
   | "changes"
+  | "commands"
+  | "embedded"
   | "launch"
   | "link.sent"
   | "link.task"

@@ -6,9 +6,12 @@ import type { Core } from "../core.ts";
 import type { RequestPolicy } from "../daemon/daemon.ts";
 import { REPEAT_UNTIL_ANSWERED } from "../daemon/policies.ts";
 import { isKind, isRpcError } from "../errors.ts";
+import { typedCommand } from "../pi/agent-sessions.ts";
 import { watchExitSignals } from "../pi/exit-signals.ts";
 import { notify } from "../pi/notify.ts";
-import { Tools } from "../pi/tools.ts";
+import { requestIn } from "../pi/request.ts";
+import { addPromptSection } from "../pi/system-prompt.ts";
+import type { Tools } from "../pi/tools.ts";
 import type { ListedHandoff } from "../protocol.d.ts";
 import { completeHeadless } from "./complete.ts";
 import { Inbox } from "./inbox.ts";
@@ -55,10 +58,10 @@ export class Member {
   #wakesLater = false;
   #lastWord?: Promise<unknown>;
 
-  constructor(pi: ExtensionAPI, core: Core, ctx: ExtensionContext, role: MemberRole) {
+  constructor(pi: ExtensionAPI, core: Core, tools: Tools, ctx: ExtensionContext, role: MemberRole) {
     this.#pi = pi;
     this.#core = core;
-    this.#tools = new Tools(pi); // TEMP
+    this.#tools = tools;
     this.#ctx = ctx;
     this.#role = role;
     this.inbox = new Inbox(pi, ctx, () => this.#syncSoon());
@@ -121,7 +124,7 @@ export class Member {
 
     this.#pi.on("before_agent_start", (event, ctx) => {
       if ("prompt" in event && isWindow(role)) this.#onPrompt(role, ctx, event.prompt);
-      event.systemPromptOptions.sections.profile = promptSection(role, this.#recentHandoffs);
+      addPromptSection(event, "profile", promptSection(role, this.#recentHandoffs, this.#tools));
     });
     const wasInterrupted = watchExitSignals(this.#core);
     this.#pi.on("session_shutdown", async ({ reason }, ctx) => {
@@ -145,7 +148,6 @@ export class Member {
       const { registerAgents } = await import("../agents/register.ts");
       registerAgents(this.#pi, this.#core, this.#tools, this.#ctx, role);
     }
-    this.#tools.chooseNames(); // TEMP
   }
 
   /** Lets the session find its profile again when it is resumed. */
@@ -170,7 +172,7 @@ export class Member {
       this.showRole();
     }
     if (role.window.task) return;
-    role.window.task = prompt.slice(0, MAX_TASK_LENGTH) || "[image]";
+    role.window.task = requestIn(prompt, typedCommand(ctx)).slice(0, MAX_TASK_LENGTH) || "[image]";
     this.#syncSoon();
   }
 

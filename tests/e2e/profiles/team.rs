@@ -183,7 +183,7 @@ fn the_model_chooses_lists_stops_and_continues_its_agents_which_have_its_api_key
     assert_eq!(third.texts("user"), ["first task", "second task", "third task"]);
     assert!(third.texts("tool")[0].contains("first result"));
     assert_eq!([&third.body["model"], &third.body["reasoning_effort"]], ["m2", "high"]);
-    assert_eq!(third.api_key, KEY);
+    assert!(third.headers.contains(&format!("authorization: bearer {KEY}")));
     assert_eq!(files_with(&sandbox, KEY, sandbox.path("home")), "");
 }
 
