@@ -8,11 +8,14 @@ export type KeptKey =
   | "commands"
   | "embedded"
   | "launch"
+  | "link.closing"
   | "link.sent"
   | "link.task"
   | "naming"
   | "profiles"
+  | "profiles.prompt"
   | "restore"
+  | "sessions.picks"
   | "signals";
 
 /** State that lasts as long as the process: through reloads, changes of session and upgrades. */

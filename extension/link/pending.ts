@@ -14,6 +14,11 @@ export function setTaskHeld(core: Core, isHeld: boolean): void {
   heldTask(core).isHeld = isHeld;
 }
 
+/** While `isClosing`, prompts are refused, because this Pi would end without answering them. */
+export function closingState(core: Core): { isClosing: boolean } {
+  return core.keep("link.closing", () => ({ isClosing: false }));
+}
+
 /** `ctx` is absent between two sessions. */
 export function pendingWork(
   pi: ExtensionAPI,
@@ -22,7 +27,7 @@ export function pendingWork(
 ): Pending | null {
   if (heldTask(core).isHeld) return "task";
   if (!ctx) return "no_answer";
-  if (queuedPrompts(core).length > 0) return "message";
+  if (hasQueuedPrompt(core)) return "message";
   if (hasUnbegunTask(pi, core, ctx)) return "task";
   if (core.reporter.record.status === "running") return "run";
   // A run is under way for a moment before its first event, and after its last.
@@ -36,6 +41,10 @@ export function hasQueuedSteer(core: Core): boolean {
 
 function heldTask(core: Core): { isHeld: boolean } {
   return core.keep("link.task", () => ({ isHeld: false }));
+}
+
+export function hasQueuedPrompt(core: Core): boolean {
+  return queuedPrompts(core).length > 0;
 }
 
 function queuedPrompts(core: Core): SentPrompt[] {

@@ -8,8 +8,18 @@ export function addPromptSection(
 ): void {
   const tag = name in options.sections ? `pictl_${name}` : name;
   options.sections[tag] = text;
-  // Pi ignores sections once an extension has replaced the whole prompt.
-  if (options.forceSystemPrompt !== undefined) {
-    options.forceSystemPrompt += `\n\n<${tag}>\n${text}\n</${tag}>`;
-  }
+
+  // Pi ignores sections once an extension has replaced the whole prompt, before or after this call.
+  const section = `<${tag}>\n${text}\n</${tag}>`;
+  let replacement = options.forceSystemPrompt;
+  Object.defineProperty(options, "forceSystemPrompt", {
+    enumerable: true,
+    get() {
+      const lacksSection = replacement !== undefined && !replacement.includes(section);
+      return lacksSection ? `${replacement}\n\n${section}` : replacement;
+    },
+    set(prompt: string | undefined) {
+      replacement = prompt;
+    },
+  });
 }

@@ -5,6 +5,7 @@ import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import type { Names } from "../names.ts";
 import { sessionFileOf } from "../paths.ts";
 import type { Holder } from "../protocol.d.ts";
+import { blindPicks } from "./blind-pick.ts";
 import { claim, sessionDirsOf } from "./claims.ts";
 import { storeFirstRequest } from "./first-request.ts";
 
@@ -36,6 +37,8 @@ export function registerSessions(pi: ExtensionAPI, core: Core, { commands }: Nam
   storeFirstRequest(pi);
 
   pi.on("session_start", async ({ reason }, ctx) => {
+    const picks = blindPicks(core);
+    if (reason !== "reload") picks.current = picks.next;
     if (reason !== "startup") return;
     isStartup = true;
     const file = sessionFileOf(ctx);

@@ -234,7 +234,7 @@ fn several_asks_at_once_all_succeed_without_an_owner_and_pass_their_options_on()
     answers.iter().for_each(Gate::wait_reached);
     answers.iter().for_each(Gate::release);
 
-    for run in runs {
+    for mut run in runs {
         assert_eq!(run.finish().success().stdout, "released\n");
     }
     assert!(sandbox.model().turns().iter().all(|turn| turn.body["model"] == "m2"));
