@@ -92,6 +92,8 @@ export class AgentProcess {
       this.#startFailure.resolve(cause?.message ?? (this.#lastError.trim() || "its Pi ended"));
     };
     child.on("error", onEnd);
+    // Something that it started may keep its output open.
+    child.on("exit", () => this.#exit.resolve(undefined));
     child.on("close", () => onEnd());
     child.stdin.on("error", () => undefined);
     child.stderr.on("data", (chunk: Buffer) => {

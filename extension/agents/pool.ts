@@ -53,7 +53,13 @@ export async function startAgent(core: Core, launch: Launch, task: string): Prom
 export function checkNoAgentsRun(core: Core): void {
   const { size } = poolOf(core).children;
   if (size === 0) return;
-  throw new Error(`this window runs ${count(size, "agent")}; wait, or stop each from /agents`);
+  const advice = `wait, or stop each from ${agentsCommand(core)}`;
+  throw new Error(`this window runs ${count(size, "agent")}; ${advice}`);
+}
+
+/** Another extension may have the usual name. */
+export function agentsCommand({ reporter }: Core): string {
+  return reporter.record.renamed?.["/agents"] ?? "/agents";
 }
 
 export function stopAllAgents(core: Core): void {

@@ -5,7 +5,7 @@ import type { Core } from "../core.ts";
 import { notify } from "../pi/notify.ts";
 import type { Tools } from "../pi/tools.ts";
 import type { Parent } from "./launch.ts";
-import { followAgents, relayQuestions, runningAgents } from "./pool.ts";
+import { agentsCommand, followAgents, relayQuestions, runningAgents } from "./pool.ts";
 import { warnBeforeQuit } from "./quit-warning.ts";
 import { countStates } from "./state.ts";
 import { registerAgentTools } from "./tools.ts";
@@ -34,7 +34,11 @@ function showInFooter(pi: ExtensionAPI, core: Core, ctx: ExtensionContext): void
   followAgents(core, (agent) => {
     show();
     if (agent.state === "dialog" && runningAgents(core).includes(agent)) {
-      notify(ctx, `The agent ${agent.id} needs your answer. Open it from /agents.`, "warning");
+      notify(
+        ctx,
+        `The agent ${agent.id} needs your answer. Open it from ${agentsCommand(core)}.`,
+        "warning",
+      );
     }
   });
   pi.on("session_shutdown", () => followAgents(core, undefined));

@@ -8,6 +8,8 @@ export const STATE_KEY = "pictl.agent";
 
 export type AgentState = "working" | "dialog" | "reply" | "paused";
 
+const BLOCKED_STATES: AgentState[] = ["dialog", "reply", "paused"];
+
 /** Takes a record or a row. */
 export function stateOf({
   status,
@@ -29,8 +31,9 @@ export function reportState({ reporter }: Core, ctx: ExtensionContext): void {
 
 /** Such as `2 working, 1 blocked`. */
 export function countStates(states: AgentState[]): string {
-  const working = states.filter((state) => state === "working").length;
-  const blocked = states.length - working;
+  // An agent that an earlier release started has no state, and counts as working.
+  const blocked = states.filter((state) => BLOCKED_STATES.includes(state)).length;
+  const working = states.length - blocked;
   const counts = [working > 0 && `${working} working`, blocked > 0 && `${blocked} blocked`];
   return counts.filter(Boolean).join(", ");
 }

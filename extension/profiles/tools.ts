@@ -19,7 +19,8 @@ export function registerTools(tools: Tools, core: Core, { kind, profile }: Membe
     tools.add({
       name: "tell",
       label: "Tell",
-      description: "Sends a message, or the reply to a question, to an open window or background agent of this profile.",
+      description:
+        "Sends a message, or the reply to a question, to an open window or background agent of this profile.",
       parameters: Type.Object({
         id: Type.String({ description: "The window's or agent's id." }),
         message: Type.String({ description: "The whole message." }),

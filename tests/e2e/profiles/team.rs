@@ -33,9 +33,7 @@ fn use_tool(sandbox: &Sandbox, pi: &mut RpcPi, name: &str, arguments: Value) -> 
 /// The files below `folder` that hold `secret`.
 fn files_with(sandbox: &Sandbox, secret: &str, folder: PathBuf) -> String {
     let mut grep = sandbox.command("grep");
-    let output = sandbox.spawn(grep.args(["-rlF", "--devices=skip", secret]).arg(folder)).finish();
-    assert!(output.code < 2, "{output:?}");
-    output.stdout
+    sandbox.run(grep.args(["-rlF", "--devices=skip", secret]).arg(folder)).stdout
 }
 
 /// The worked example of `docs/profiles.md`.
@@ -51,7 +49,8 @@ fn an_owner_runs_two_windows_and_three_agents_of_which_one_asks_and_one_crashes(
     let changelog = model.hold(TASKS[0]);
     model.on(TASKS[1], [Reply::tool("tell_parent", json!({"message": QUESTION}))]);
     model.on("Keep the old table", [Reply::text("Migrated, and the old table is kept.")]);
-    let _load_test = model.hold(TASKS[2]);
+    let load_test = Gate::default();
+    model.on(TASKS[2], [Reply::bash("echo 500 users"), Reply::text("never said").held(&load_test)]);
     let tmux = sandbox.tmux();
     let connect = || in_work(&sandbox).args(["--pictl-connect", "auto"]).in_pane(&tmux.window("work"));
     let owner = connect();
@@ -66,12 +65,14 @@ fn an_owner_runs_two_windows_and_three_agents_of_which_one_asks_and_one_crashes(
 
     // One asks, and waits. The owner's model leaves the question to its person.
     let asker = agent_with(&sandbox, TASKS[1], |row| row["profile"]["awaits_reply"] == true);
+    load_test.wait_reached();
     let crasher = agent_with(&sandbox, TASKS[2], |row| state(row) == "running/generating");
     wait_mail(&main, QUESTION);
     owner.pane.wait_screen("work · owner · agents: 2 working, 1 blocked");
     let viewer = in_work(&sandbox).args(["--pictl-agent", text(&asker, "/id")]).launch_in(&tmux.window("work"));
     assert_eq!(viewer.wait_row("its agent", |row| row["viewing"].is_string())["viewing"], asker["id"]);
     let table = sandbox.pictl(["ls"]).success().stdout;
+    println!("{table}");
     let line_of = |words: &str| table.lines().position(|line| line.contains(words)).expect(&table);
     let below_owner = line_of("work/owner") + 1..=line_of("work/owner") + 4;
     assert!(TASKS.iter().all(|task| below_owner.contains(&line_of(&format!("└ {task}")))), "{table}");
@@ -85,6 +86,7 @@ fn an_owner_runs_two_windows_and_three_agents_of_which_one_asks_and_one_crashes(
     windows[0].pane.press(&["Escape"]);
     windows[0].pane.wait_screen_that("the dashboard to close", |screen| !screen.contains("Pi dashboard"));
     let holders = files_with(&sandbox, TASKS[2], sandbox.pictl_home());
+    assert!(holders.contains("profile.json"), "{holders}");
     assert!(holders.lines().all(|file| file.contains("/state/profiles/work/")), "{holders}");
 
     owner.submit("/quit");
@@ -164,9 +166,7 @@ fn the_model_chooses_lists_stops_and_continues_its_agents_which_have_its_api_key
     assert!(!is_alive(pid_of(&agent)));
     wait_mail(&main, "It was stopped.");
     assert_eq!(call("list_agents", json!({})), format!("{id} · interrupted · first task"));
-    assert!(
-        model.turns().iter().all(|turn| !turn.prompt().contains("It was stopped.") || !turn.texts("tool").is_empty())
-    );
+    assert!(model.turns().iter().all(|turn| !turn.prompt().contains("It was stopped.")), "it woke the owner");
     assert!(sandbox.pictl(["handoffs", "--show", row_id]).success().stdout.contains("It was stopped."));
     assert!(sandbox.pictl(["attach", &id[..6]]).success().stdout.contains("It was stopped."));
 
@@ -191,12 +191,11 @@ fn the_model_chooses_lists_stops_and_continues_its_agents_which_have_its_api_key
 fn a_window_without_an_owner_runs_agents_that_report_to_it() {
     let sandbox = with_profile();
     let model = sandbox.model();
-    summarise_with(&sandbox, Reply::text("It had crashed."));
     model.on("delegate", [Reply::tools([spawn("risky"), spawn("doomed")])]);
     let note = Reply::tool("tell_parent", json!({"message": "I have begun."}));
     let question = Reply::tool("tell_parent", json!({"message": "Name a port.", "wait": true}));
     model.on("risky", [note, Reply::tool("confirm", json!({})), question]);
-    let _doomed = model.hold("doomed");
+    let doomed = model.hold("doomed");
     let owner = in_work(&sandbox).rpc();
     let window =
         in_work(&sandbox).with_probe().args(["--pictl-connect", "join"]).in_pane(&sandbox.tmux().window("work"));
@@ -218,9 +217,10 @@ fn a_window_without_an_owner_runs_agents_that_report_to_it() {
     sandbox.pictl(["tell", "work", "--to", text(&asker, "/id"), "8080"]).success();
     wait_mail(&session, &format!("[Handoff from background agent {id}, completed"));
 
+    doomed.wait_reached();
     signal(pid_of(&agent_with(&sandbox, "doomed", |_| true)), Signal::KILL);
     sandbox.pictl(["wait", &window.id()]).success();
-    assert!(model.last_turn().prompt().contains("It had crashed."));
+    assert!(model.last_turn().prompt().contains(", interrupted, in "));
 }
 
 #[test]
