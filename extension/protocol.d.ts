@@ -1069,6 +1069,10 @@ export interface Instance {
    */
   detail?: string | null;
   /**
+   * The agents that other extensions run inside its process.
+   */
+  embedded?: EmbeddedAgent[];
+  /**
    * The release that its extension came with.
    */
   extension_version?: string | null;
@@ -1128,6 +1132,12 @@ export interface Instance {
    * The detail of that.
    */
   reason?: Reason | null;
+  /**
+   * The name that each of pictl's commands and tools has instead, where the usual one was taken.
+   */
+  renamed?: {
+    [k: string]: string;
+  };
   /**
    * The name of the main repository, also in a linked worktree.
    */
@@ -1219,6 +1229,19 @@ export interface ContextUse {
    * Tokens that fit.
    */
   window?: number | null;
+}
+/**
+ * An agent that another extension runs inside a Pi's process. It has no row of its own.
+ */
+export interface EmbeddedAgent {
+  /**
+   * It is at work. One that is not may be given more.
+   */
+  running: boolean;
+  /**
+   * Where its session is saved, if it is.
+   */
+  session_file?: string | null;
 }
 /**
  * The latest run that ended.
@@ -1692,6 +1715,10 @@ export interface Instance1 {
    */
   detail?: string | null;
   /**
+   * The agents that other extensions run inside its process.
+   */
+  embedded?: EmbeddedAgent[];
+  /**
    * The release that its extension came with.
    */
   extension_version?: string | null;
@@ -1751,6 +1778,12 @@ export interface Instance1 {
    * The detail of that.
    */
   reason?: Reason | null;
+  /**
+   * The name that each of pictl's commands and tools has instead, where the usual one was taken.
+   */
+  renamed?: {
+    [k: string]: string;
+  };
   /**
    * The name of the main repository, also in a linked worktree.
    */
@@ -1972,6 +2005,10 @@ export interface Record {
    */
   cwd: string;
   /**
+   * The agents that other extensions run inside its process.
+   */
+  embedded?: EmbeddedAgent[];
+  /**
    * The release that the extension came with.
    */
   extension_version?: string | null;
@@ -2031,6 +2068,12 @@ export interface Record {
    * The detail of that.
    */
   reason?: Reason | null;
+  /**
+   * The name that each of pictl's commands and tools has instead, where the usual one was taken.
+   */
+  renamed?: {
+    [k: string]: string;
+  };
   /**
    * The name of the main repository, also in a linked worktree.
    */
@@ -3186,6 +3229,10 @@ export interface Record1 {
    */
   cwd: string;
   /**
+   * The agents that other extensions run inside its process.
+   */
+  embedded?: EmbeddedAgent[];
+  /**
    * The release that the extension came with.
    */
   extension_version?: string | null;
@@ -3245,6 +3292,12 @@ export interface Record1 {
    * The detail of that.
    */
   reason?: Reason | null;
+  /**
+   * The name that each of pictl's commands and tools has instead, where the usual one was taken.
+   */
+  renamed?: {
+    [k: string]: string;
+  };
   /**
    * The name of the main repository, also in a linked worktree.
    */

@@ -92,6 +92,8 @@ export class AgentProcess {
       this.#startFailure.resolve(cause?.message ?? (this.#lastError.trim() || "its Pi ended"));
     };
     child.on("error", onEnd);
+    // Something that it started may keep its output open.
+    child.on("exit", () => this.#exit.resolve(undefined));
     child.on("close", () => onEnd());
     child.stdin.on("error", () => undefined);
     child.stderr.on("data", (chunk: Buffer) => {
@@ -99,7 +101,8 @@ export class AgentProcess {
     });
     this.#readOutput();
     for (const handle of [child, child.stdin, child.stdout, child.stderr]) {
-      (handle as Socket).unref();
+      // The pipes of the standalone Pi lack this method.
+      (handle as Partial<Socket>).unref?.();
     }
   }
 

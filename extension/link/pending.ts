@@ -27,7 +27,7 @@ export function pendingWork(
 ): Pending | null {
   if (heldTask(core).isHeld) return "task";
   if (!ctx) return "no_answer";
-  if (queuedPrompts(core).length > 0) return "message";
+  if (hasQueuedPrompt(core)) return "message";
   if (hasUnbegunTask(pi, core, ctx)) return "task";
   if (core.reporter.record.status === "running") return "run";
   // A run is under way for a moment before its first event, and after its last.
@@ -43,7 +43,11 @@ function heldTask(core: Core): { isHeld: boolean } {
   return core.keep("link.task", () => ({ isHeld: false }));
 }
 
-export function queuedPrompts(core: Core): SentPrompt[] {
+export function hasQueuedPrompt(core: Core): boolean {
+  return queuedPrompts(core).length > 0;
+}
+
+function queuedPrompts(core: Core): SentPrompt[] {
   const sent = core.keep<SentPrompt[]>("link.sent", () => []);
   return sent.filter(({ delivery }) => delivery === "queued");
 }

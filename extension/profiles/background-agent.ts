@@ -2,7 +2,7 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { queuedPrompts } from "../link/pending.ts";
+import { hasQueuedPrompt } from "../link/pending.ts";
 import { lastAnswerIn } from "../pi/messages.ts";
 import type { Member } from "./member.ts";
 import { collectAnswers, resultOf } from "./result.ts";
@@ -29,7 +29,7 @@ export function reportWhenDone(
   async function report(ctx: ExtensionContext): Promise<void> {
     // Mail or guidance has started another run, or is about to.
     if (!ctx.isIdle() || member.inbox.wouldWake) return;
-    if (queuedPrompts(core).length > 0) throw new Error("guidance is waiting");
+    if (hasQueuedPrompt(core)) throw new Error("guidance is waiting");
     member.setClosing(true);
     const answer = lastAnswerIn(ctx.sessionManager.getBranch());
     if (answers.length > 0) {

@@ -14,7 +14,7 @@ import { closingState, pendingWork } from "../link/pending.ts";
 import { watchExitSignals } from "../pi/exit-signals.ts";
 import { notify } from "../pi/notify.ts";
 import { addPromptSection } from "../pi/system-prompt.ts";
-import { Tools } from "../pi/tools.ts";
+import type { Tools } from "../pi/tools.ts";
 import type { ListedHandoff } from "../protocol.d.ts";
 import { completeHeadless } from "./complete.ts";
 import { Inbox } from "./inbox.ts";
@@ -71,10 +71,10 @@ export class Member {
   #wakesLater = false;
   #lastWord?: Promise<unknown>;
 
-  constructor(pi: ExtensionAPI, core: Core, ctx: ExtensionContext, role: MemberRole) {
+  constructor(pi: ExtensionAPI, core: Core, tools: Tools, ctx: ExtensionContext, role: MemberRole) {
     this.#pi = pi;
     this.#core = core;
-    this.#tools = new Tools(pi); // TEMP
+    this.#tools = tools;
     this.#ctx = ctx;
     this.#role = role;
     this.inbox = new Inbox(pi, ctx, () => this.#syncSoon());
@@ -157,7 +157,7 @@ export class Member {
       if (this.#stopped.signal.aborted) return;
       if (isWindow(role)) this.#onRunStart(role, event);
       const handoffs = handoffsInPrompt(this.#core, this.#recentHandoffs);
-      addPromptSection(event, "profile", promptSection(role, handoffs));
+      addPromptSection(event, "profile", promptSection(role, handoffs, this.#tools));
     });
     this.#pi.on("session_compact", () => forgetHandoffsInPrompt(this.#core));
     if (this.#ctx.mode === "print") printEarlierAnswers(this.#pi, () => !this.inbox.isPaused);
@@ -184,7 +184,6 @@ export class Member {
       const { registerAgents } = await import("../agents/register.ts");
       registerAgents(this.#pi, this.#core, this.#tools, this.#ctx, role);
     }
-    this.#tools.chooseNames(); // TEMP
   }
 
   /** Lets the session find its profile again when it is resumed. */
@@ -210,7 +209,7 @@ export class Member {
       this.setClosing(false);
     }
     if (role.window.task) return;
-    role.window.task = taskOf(event);
+    role.window.task = taskOf(event, this.#ctx);
     this.#syncSoon();
   }
 

@@ -9,9 +9,9 @@ import type {
 import type { Core } from "../core.ts";
 import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import { isKind, isRpcError, messageOf, type ErrorKind } from "../errors.ts";
+import type { Names } from "../names.ts";
 import { sessionFileOf } from "../paths.ts";
 import { isContinuing } from "../pi/command-line.ts";
-import { runAsCommand } from "../pi/commands.ts";
 import { notify } from "../pi/notify.ts";
 import { blindPicks, type BlindPick } from "../sessions/blind-pick.ts";
 import { claim } from "../sessions/claims.ts";
@@ -42,6 +42,7 @@ const EXIT_CODES: Partial<Record<ErrorKind, number>> = { not_found: 3, busy: 4 }
 export class Profiles {
   readonly #pi: ExtensionAPI;
   readonly #core: Core;
+  readonly #names: Names;
   readonly #state: ProfileState;
   #member?: Member;
   #destination?: Destination;
@@ -49,9 +50,10 @@ export class Profiles {
   #passedProfile?: string;
   #hasStarted = false;
 
-  constructor(pi: ExtensionAPI, core: Core, state: ProfileState) {
+  constructor(pi: ExtensionAPI, core: Core, names: Names, state: ProfileState) {
     this.#pi = pi;
     this.#core = core;
+    this.#names = names;
     this.#state = state;
     pi.on("session_shutdown", () => {
       this.#destination = undefined;
@@ -63,7 +65,8 @@ export class Profiles {
     pi.on("input", async ({ text }, ctx) => {
       await this.#openPassedProfile(ctx);
       if (state.role?.kind !== "refused") return { action: "continue" };
-      notify(ctx, `Not answered: ${state.role.reason}. Choose with /profile.`, "error");
+      const command = names.commands.typed("profile");
+      notify(ctx, `Not answered: ${state.role.reason}. Choose with ${command}.`, "error");
       if (ctx.mode === "tui") ctx.ui.setEditorText(text);
       return { action: "handled" };
     });
@@ -95,7 +98,8 @@ export class Profiles {
   async goToDestination(): Promise<void> {
     const destination = this.#destination;
     if (!destination) return;
-    await runAsCommand(this.#pi, "profile", (ctx) => this.#changeSession(ctx, destination));
+    const { commands } = this.#names;
+    await commands.runInside("profile", (ctx) => this.#changeSession(ctx, destination));
   }
 
   async runCommand(name: CommandName, text: string, ctx: ExtensionCommandContext): Promise<void> {
@@ -104,8 +108,9 @@ export class Profiles {
       return;
     }
     const { role } = this.#state;
+    const { commands } = this.#names;
     if (!role || role.kind === "refused") {
-      throw new Error("this Pi is in no profile; open one with /profile");
+      throw new Error(`this Pi is in no profile; open one with ${commands.typed("profile")}`);
     }
     const { profile } = role;
     if (name === "agents") {
@@ -115,7 +120,7 @@ export class Profiles {
     } else if (role.kind === "owner") {
       throw new Error("this is the profile's main conversation, not a window");
     } else if (name === "tell-main") {
-      if (!text) throw new Error("say what: /tell-main MESSAGE");
+      if (!text) throw new Error(`say what: ${commands.typed(name)} MESSAGE`);
       notify(ctx, await tell(this.#core, { profile, text }));
     } else if (isWindow(role) && this.#member) {
       const { checkNoAgentsRun } = await import("../agents/pool.ts");
@@ -203,7 +208,7 @@ export class Profiles {
     if (role?.kind === "viewer") {
       await this.#view(ctx, role);
     } else if (isMember(role)) {
-      this.#member = new Member(this.#pi, this.#core, ctx, role);
+      this.#member = new Member(this.#pi, this.#core, this.#names.tools, ctx, role);
       this.#member.inbox.awaitsRun ||= isPromptDue;
       this.#member.onRoleLost = (reason) => void this.#loseRole(ctx, role.profile, reason);
       await this.#member.start();

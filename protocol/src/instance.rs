@@ -2,13 +2,15 @@
 
 use std::cmp::Ordering;
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{InstanceId, PaneId, Pid, TmuxSessionId, TmuxWindowId};
 use crate::multiplexer::window_label;
 use crate::profile::{Membership, Role};
-use crate::record::{Changes, ContextUse, Launch, Mode, RexPlace};
+use crate::record::{Changes, ContextUse, EmbeddedAgent, Launch, Mode, RexPlace};
 use crate::status::{LastRun, Reason, Status};
 use crate::time::Timestamp;
 
@@ -88,6 +90,12 @@ pub struct Instance {
     /// The background agent that its terminal shows; absent unless it was started with `--pictl-agent`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub viewing: Option<InstanceId>,
+    /// The agents that other extensions run inside its process.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub embedded: Vec<EmbeddedAgent>,
+    /// The name that each of pictl's commands and tools has instead, where the usual one was taken.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub renamed: BTreeMap<String, String>,
     /// How `pictl new` started it; null for any other Pi.
     pub launch: Option<Launch>,
     /// The release that its extension came with.
@@ -113,7 +121,7 @@ pub enum Attention {
     Other,
 }
 
-/// Counts over all of an instance's descendants.
+/// Counts over all of an instance's descendants, and the agents embedded in it or in them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Children {
     /// Running, or alive and unable to say that they are not.
@@ -201,6 +209,8 @@ impl Instance {
             profile: None,
             task: None,
             viewing: None,
+            embedded: Vec::new(),
+            renamed: BTreeMap::new(),
             launch: None,
             extension_version: None,
             host: None,

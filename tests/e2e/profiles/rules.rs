@@ -45,7 +45,9 @@ fn stepping_through_sessions_neither_takes_a_role_nor_carries_one() {
 
     pi.submit("/profile work");
     pi.pane.wait_screen("work · owner");
-    step("/rn", json!(unrelated));
+    pi.submit("/rn");
+    pi.wait_record("the step", |record| record["session_file"] != main);
+    pi.pane.wait_screen("Resumed (");
     assert_untouched();
     pi.run("a plain prompt");
     assert!(!sandbox.model().last_turn().tools().contains(&"spawn"));
