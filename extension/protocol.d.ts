@@ -1171,6 +1171,10 @@ export interface Instance {
    */
   status_since?: Timestamp | null;
   /**
+   * A background agent's task, in one line; absent for any other Pi. It is in no record and no log.
+   */
+  task?: string | null;
+  /**
    * Its pane. A child has none.
    */
   tmux?: Location | null;
@@ -1182,6 +1186,10 @@ export interface Instance {
    * A run ended while nobody was viewing the pane.
    */
   unread: boolean;
+  /**
+   * The background agent that its terminal shows; absent unless it was started with `--pictl-agent`.
+   */
+  viewing?: InstanceId | null;
 }
 /**
  * The size of a diff. Untracked files count, and ignored ones do not.
@@ -1204,6 +1212,10 @@ export interface Changes {
  * What the Pis below this one are doing.
  */
 export interface Children {
+  /**
+   * Background agents that wait for their parent's reply; absent if there are none.
+   */
+  awaiting_reply?: number;
   /**
    * Blocked on an answer.
    */
@@ -1285,6 +1297,10 @@ export interface Launch1 {
  * A Pi's part in a profile, as its record and its row have it.
  */
 export interface Membership {
+  /**
+   * It is an agent that has asked its parent a question, and does nothing until the reply comes.
+   */
+  awaits_reply?: boolean;
   /**
    * The profile.
    */
@@ -1817,6 +1833,10 @@ export interface Instance1 {
    */
   status_since?: Timestamp | null;
   /**
+   * A background agent's task, in one line; absent for any other Pi. It is in no record and no log.
+   */
+  task?: string | null;
+  /**
    * Its pane. A child has none.
    */
   tmux?: Location | null;
@@ -1828,6 +1848,10 @@ export interface Instance1 {
    * A run ended while nobody was viewing the pane.
    */
   unread: boolean;
+  /**
+   * The background agent that its terminal shows; absent unless it was started with `--pictl-agent`.
+   */
+  viewing?: InstanceId | null;
 }
 /**
  * `profile.json`: who is in a profile, and what has yet to reach them.
@@ -1934,6 +1958,10 @@ export interface OpenWindow {
    */
   agent?: boolean;
   /**
+   * Its parent counts on a report, and so is woken however it ends. An agent that is being stopped clears this.
+   */
+  awaited?: boolean;
+  /**
    * Its folder.
    */
   cwd: string;
@@ -1946,6 +1974,10 @@ export interface OpenWindow {
    */
   id: string;
   occupant: MemberProcess1;
+  /**
+   * The window that started this agent, and gets its handoff. Absent if the owner did.
+   */
+  parent?: ProfileWindowId | null;
   /**
    * Null under `--no-session`.
    */
@@ -2126,6 +2158,10 @@ export interface Record {
    * The format's version: 1.
    */
   v: number;
+  /**
+   * The row of the background agent that its terminal shows.
+   */
+  viewing?: InstanceId | null;
 }
 /**
  * `$TMUX` and `$TMUX_PANE`. Only a claim: the daemon asks the server.
@@ -2547,6 +2583,10 @@ export interface Closed {
  */
 export interface Count {
   /**
+   * Of those, only the background agents of profiles.
+   */
+  agents?: boolean;
+  /**
    * Pis that another Pi started.
    */
   children?: boolean;
@@ -2825,6 +2865,10 @@ export interface Location2 {
  * Lists the live Pis. What tmux and the process table say is at most two seconds old.
  */
 export interface List {
+  /**
+   * Of those, only the background agents of profiles.
+   */
+  agents?: boolean;
   /**
    * Pis that another Pi started.
    */
@@ -3350,6 +3394,10 @@ export interface Record1 {
    * The format's version: 1.
    */
   v: number;
+  /**
+   * The row of the background agent that its terminal shows.
+   */
+  viewing?: InstanceId | null;
 }
 /**
  * Gives a Pi a prompt, at most once. If the Pi is at work, the prompt is queued.
@@ -3396,6 +3444,10 @@ export interface SendMessage {
  * Lists the live Pis, then sends `instances.changed` until `instances.unsubscribe` or the connection closes.
  */
 export interface Subscribe {
+  /**
+   * Of those, only the background agents of profiles.
+   */
+  agents?: boolean;
   /**
    * Pis that another Pi started.
    */
@@ -3697,6 +3749,10 @@ export interface RemoveProfile {
  */
 export interface Tell {
   /**
+   * The Pi in whose tool the caller runs. The reader is told that the message is that Pi's, and not a person's.
+   */
+  from?: InstanceId | null;
+  /**
    * Random, and the sender's choice: a request with the same id is the same message, so it is safe to repeat.
    */
   id?: MessageId | null;
@@ -3709,7 +3765,7 @@ export interface Tell {
    */
   text: string;
   /**
-   * A window's id; by default the message is for the owner, or for the next one.
+   * A window's id or its row's, or the start of either; by default the message is for the owner, or for the next one.
    */
   to?: ProfileWindowId | null;
 }
@@ -3885,6 +3941,10 @@ export interface Window {
    */
   agent?: boolean;
   /**
+   * Its parent counts on a report, and so is woken however it ends. An agent that is being stopped clears this.
+   */
+  awaited?: boolean;
+  /**
    * How long its session file was when it opened. What came before is not its transcript.
    */
   from?: number;
@@ -3892,6 +3952,10 @@ export interface Window {
    * Names a window or a background agent of a profile. Opaque.
    */
   id: string;
+  /**
+   * The window that started this agent, and gets its handoff. Absent if the owner did.
+   */
+  parent?: ProfileWindowId | null;
   /**
    * Its first message.
    */
@@ -3969,13 +4033,17 @@ export interface SyncedProfile {
    */
   mail: Mail[];
   /**
-   * For the owner: the next handoff to summarise.
+   * The next of the caller's handoffs to summarise.
    */
   unwritten?: ListedHandoff | null;
   /**
    * The latest handoffs, for the system prompt.
    */
   view: string;
+  /**
+   * Mail that will wake the caller is held back for a summary.
+   */
+  wakes_later?: boolean;
 }
 /**
  * A message or a handoff, as the text to add to the session.
