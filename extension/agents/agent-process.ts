@@ -119,16 +119,17 @@ export class AgentProcess {
     const failure = await this.#startFailure.promise;
     clearTimeout(timer);
     if (failure === undefined) return;
-    await this.stop();
+    this.stop();
     throw new Error(`The agent was not started: ${failure}`);
   }
 
-  /** Resolves when it has exited. */
-  async stop(): Promise<void> {
+  stop(): void {
     this.#process.stdin.end();
-    const timer = setTimeout(() => this.#process.kill("SIGKILL"), KILL_AFTER_MS);
-    await this.#exit.promise;
-    clearTimeout(timer);
+    setTimeout(() => this.#process.kill("SIGKILL"), KILL_AFTER_MS).unref();
+  }
+
+  get exited(): Promise<undefined> {
+    return this.#exit.promise;
   }
 
   /** The oldest question that is open. */

@@ -29,7 +29,7 @@ export async function showAgentsMenu(
   if (!action) return;
   if (action === "Stop") {
     notify(ctx, `Stopping the agent ${chosen.id}.`);
-    await own?.stop();
+    own?.stop();
   } else if (ctx.mode === "tui") {
     await showAgentOverlay(pi, core, ctx, profile, chosen.id);
   } else {

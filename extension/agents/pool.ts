@@ -63,7 +63,7 @@ export function agentsCommand({ reporter }: Core): string {
 }
 
 export function stopAllAgents(core: Core): void {
-  for (const agent of runningAgents(core)) void agent.stop();
+  for (const agent of runningAgents(core)) agent.stop();
 }
 
 /** Relays the questions of agents whose own extension cannot. */

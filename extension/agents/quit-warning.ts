@@ -23,14 +23,17 @@ export function warnBeforeQuit(pi: ExtensionAPI, core: Core, ctx: ExtensionConte
   const screen: Screen = screenOf(ctx);
   const agentsInWords = () => count(runningAgents(core).length, "background agent");
 
-  async function confirm(quit: () => unknown): Promise<void> {
+  function confirm(quit: () => unknown): void {
     const warning = `That stops ${agentsInWords()} before the work is done.`;
-    if (await ctx.ui.confirm("Quit?", warning)) quit();
+    ctx.ui
+      .confirm("Quit?", warning)
+      .then((isSure) => isSure && quit())
+      .catch(() => undefined);
   }
 
   const stopListening = ctx.ui.onTerminalInput(() => {
     const editor = runningAgents(core).length > 0 && screen.getFocusedComponent?.();
-    if (editor) interceptQuit(editor, (quit) => void confirm(quit));
+    if (editor) interceptQuit(editor, confirm);
     return undefined;
   });
   pi.on("session_shutdown", ({ reason }) => {

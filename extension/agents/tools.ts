@@ -55,7 +55,8 @@ export function registerAgentTools(tools: Tools, core: Core, parent: Parent): vo
     async execute(_call, { id }) {
       const agent = findAgent(runningAgents(core), id);
       if (!agent) throw new Error(`None of your running agents has the id ${id}.`);
-      await agent.stop();
+      agent.stop();
+      await agent.exited;
       return textResult(`Stopped the agent ${agent.id}. A handoff of what it did will follow.`);
     },
   });

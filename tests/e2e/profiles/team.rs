@@ -72,7 +72,6 @@ fn an_owner_runs_two_windows_and_three_agents_of_which_one_asks_and_one_crashes(
     let viewer = in_work(&sandbox).args(["--pictl-agent", text(&asker, "/id")]).launch_in(&tmux.window("work"));
     assert_eq!(viewer.wait_row("its agent", |row| row["viewing"].is_string())["viewing"], asker["id"]);
     let table = sandbox.pictl(["ls"]).success().stdout;
-    println!("{table}");
     let line_of = |words: &str| table.lines().position(|line| line.contains(words)).expect(&table);
     let below_owner = line_of("work/owner") + 1..=line_of("work/owner") + 4;
     assert!(TASKS.iter().all(|task| below_owner.contains(&line_of(&format!("└ {task}")))), "{table}");
