@@ -174,6 +174,8 @@ export class Prompts {
     }
     if (outcome !== "completed") return;
     if (toolResults.length === 0) this.#answerDelivered(false);
+    // A turn whose tool was interrupted counts as completed, but its run would answer no steer.
+    if (this.#live.ctx?.signal?.aborted) return;
     const steers = this.#waiting().filter(({ steer }) => steer);
     await this.#queueInRun(steers, "steer");
   }

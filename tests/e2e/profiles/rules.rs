@@ -110,7 +110,9 @@ fn late_mail_adds_to_what_ask_prints() {
     let window = profile(&sandbox)["windows"][0].take();
 
     sandbox.pictl(["tell", "work", "--to", window["id"].as_str().unwrap(), "late"]).success();
-    wait_all_offered(&sandbox);
+    wait_until("the offer", || stored_state(&sandbox), |state| state["mail"][1]["offered_in"][0].is_string());
+    // The offer is stored before it is sent. These two requests queue behind it.
+    profile(&sandbox);
     sandbox.connect().call("instances.read", json!({"target": window["occupant"]["instance"]}));
     answer.release();
 
@@ -153,7 +155,8 @@ fn an_opening_prompt_goes_before_waiting_mail_and_a_deleted_home_ends_the_role()
     sandbox.pictl(["wait", &owner.id()]).success();
 
     // The job outlives its shell, so that it has no Pi among its ancestors.
-    let job = "(while kill -0 $$; do sleep 0.05; done; pictl tell work aside; pictl tell other across) >/dev/null 2>&1 &";
+    let job =
+        "(while kill -0 $$; do sleep 0.05; done; pictl tell work aside; pictl tell other across) >/dev/null 2>&1 &";
     sandbox.model().on("start a job", [Reply::bash(job)]);
     owner.run("start a job");
     assert_eq!(wait_mail(&main, "aside")[1], "[Message from the main agent]\naside");

@@ -260,7 +260,8 @@ impl World {
         party.run(&text);
         let forks = self.sandbox.path("forks");
         let command = format!("pi -p --session-dir {} --fork {} subtask </dev/null", forks.display(), party.session);
-        let child = party.pi.call(json!({"type": "bash", "command": command}));
+        party.pi.send(&json!({"type": "bash", "command": command, "id": text}));
+        let child = party.pi.wait_message("its end", |message| message["id"] == text && message["type"] == "response");
         assert_eq!(child["data"]["output"], "echo: subtask\n", "{child}");
     }
 
