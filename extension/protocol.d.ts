@@ -1073,6 +1073,10 @@ export interface Instance {
    */
   detail?: string | null;
   /**
+   * The agents that other extensions run inside its process.
+   */
+  embedded?: EmbeddedAgent[];
+  /**
    * The release that its extension came with.
    */
   extension_version?: string | null;
@@ -1133,6 +1137,12 @@ export interface Instance {
    */
   reason?: Reason | null;
   /**
+   * The name that each of pictl's commands and tools has instead, where the usual one was taken.
+   */
+  renamed?: {
+    [k: string]: string;
+  };
+  /**
    * The name of the main repository, also in a linked worktree.
    */
   repo?: string | null;
@@ -1165,6 +1175,10 @@ export interface Instance {
    */
   status_since?: Timestamp | null;
   /**
+   * A background agent's task, in one line; absent for any other Pi. It is in no record and no log.
+   */
+  task?: string | null;
+  /**
    * Its pane. A child has none.
    */
   tmux?: Location | null;
@@ -1176,6 +1190,10 @@ export interface Instance {
    * A run ended while nobody was viewing the pane.
    */
   unread: boolean;
+  /**
+   * The background agent that its terminal shows; absent unless it was started with `--pictl-agent`.
+   */
+  viewing?: InstanceId | null;
 }
 /**
  * The size of a diff. Untracked files count, and ignored ones do not.
@@ -1198,6 +1216,10 @@ export interface Changes {
  * What the Pis below this one are doing.
  */
 export interface Children {
+  /**
+   * Background agents that wait for their parent's reply; absent if there are none.
+   */
+  awaiting_reply?: number;
   /**
    * Blocked on an answer.
    */
@@ -1223,6 +1245,19 @@ export interface ContextUse {
    * Tokens that fit.
    */
   window?: number | null;
+}
+/**
+ * An agent that another extension runs inside a Pi's process. It has no row of its own.
+ */
+export interface EmbeddedAgent {
+  /**
+   * It is at work. One that is not may be given more.
+   */
+  running: boolean;
+  /**
+   * Where its session is saved, if it is.
+   */
+  session_file?: string | null;
 }
 /**
  * The latest run that ended.
@@ -1266,6 +1301,10 @@ export interface Launch1 {
  * A Pi's part in a profile, as its record and its row have it.
  */
 export interface Membership {
+  /**
+   * It is an agent that has asked its parent a question, and does nothing until the reply comes.
+   */
+  awaits_reply?: boolean;
   /**
    * The profile.
    */
@@ -1696,6 +1735,10 @@ export interface Instance1 {
    */
   detail?: string | null;
   /**
+   * The agents that other extensions run inside its process.
+   */
+  embedded?: EmbeddedAgent[];
+  /**
    * The release that its extension came with.
    */
   extension_version?: string | null;
@@ -1756,6 +1799,12 @@ export interface Instance1 {
    */
   reason?: Reason | null;
   /**
+   * The name that each of pictl's commands and tools has instead, where the usual one was taken.
+   */
+  renamed?: {
+    [k: string]: string;
+  };
+  /**
    * The name of the main repository, also in a linked worktree.
    */
   repo?: string | null;
@@ -1788,6 +1837,10 @@ export interface Instance1 {
    */
   status_since?: Timestamp | null;
   /**
+   * A background agent's task, in one line; absent for any other Pi. It is in no record and no log.
+   */
+  task?: string | null;
+  /**
    * Its pane. A child has none.
    */
   tmux?: Location | null;
@@ -1799,6 +1852,10 @@ export interface Instance1 {
    * A run ended while nobody was viewing the pane.
    */
   unread: boolean;
+  /**
+   * The background agent that its terminal shows; absent unless it was started with `--pictl-agent`.
+   */
+  viewing?: InstanceId | null;
 }
 /**
  * `profile.json`: who is in a profile, and what has yet to reach them.
@@ -1905,6 +1962,10 @@ export interface OpenWindow {
    */
   agent?: boolean;
   /**
+   * Its parent counts on a report, and so is woken however it ends. An agent that is being stopped clears this.
+   */
+  awaited?: boolean;
+  /**
    * Its folder.
    */
   cwd: string;
@@ -1917,6 +1978,10 @@ export interface OpenWindow {
    */
   id: string;
   occupant: MemberProcess1;
+  /**
+   * The window that started this agent, and gets its handoff. Absent if the owner did.
+   */
+  parent?: ProfileWindowId | null;
   /**
    * Null under `--no-session`.
    */
@@ -1975,6 +2040,10 @@ export interface Record {
    * The session's folder.
    */
   cwd: string;
+  /**
+   * The agents that other extensions run inside its process.
+   */
+  embedded?: EmbeddedAgent[];
   /**
    * The release that the extension came with.
    */
@@ -2036,6 +2105,12 @@ export interface Record {
    */
   reason?: Reason | null;
   /**
+   * The name that each of pictl's commands and tools has instead, where the usual one was taken.
+   */
+  renamed?: {
+    [k: string]: string;
+  };
+  /**
    * The name of the main repository, also in a linked worktree.
    */
   repo?: string | null;
@@ -2087,6 +2162,10 @@ export interface Record {
    * The format's version: 1.
    */
   v: number;
+  /**
+   * The row of the background agent that its terminal shows.
+   */
+  viewing?: InstanceId | null;
 }
 /**
  * `$TMUX` and `$TMUX_PANE`. Only a claim: the daemon asks the server.
@@ -2508,6 +2587,10 @@ export interface Closed {
  */
 export interface Count {
   /**
+   * Of those, only the background agents of profiles.
+   */
+  agents?: boolean;
+  /**
    * Pis that another Pi started.
    */
   children?: boolean;
@@ -2786,6 +2869,10 @@ export interface Location2 {
  * Lists the live Pis. What tmux and the process table say is at most two seconds old.
  */
 export interface List {
+  /**
+   * Of those, only the background agents of profiles.
+   */
+  agents?: boolean;
   /**
    * Pis that another Pi started.
    */
@@ -3190,6 +3277,10 @@ export interface Record1 {
    */
   cwd: string;
   /**
+   * The agents that other extensions run inside its process.
+   */
+  embedded?: EmbeddedAgent[];
+  /**
    * The release that the extension came with.
    */
   extension_version?: string | null;
@@ -3250,6 +3341,12 @@ export interface Record1 {
    */
   reason?: Reason | null;
   /**
+   * The name that each of pictl's commands and tools has instead, where the usual one was taken.
+   */
+  renamed?: {
+    [k: string]: string;
+  };
+  /**
    * The name of the main repository, also in a linked worktree.
    */
   repo?: string | null;
@@ -3301,6 +3398,10 @@ export interface Record1 {
    * The format's version: 1.
    */
   v: number;
+  /**
+   * The row of the background agent that its terminal shows.
+   */
+  viewing?: InstanceId | null;
 }
 /**
  * Gives a Pi a prompt, at most once. If the Pi is at work, the prompt is queued.
@@ -3347,6 +3448,10 @@ export interface SendMessage {
  * Lists the live Pis, then sends `instances.changed` until `instances.unsubscribe` or the connection closes.
  */
 export interface Subscribe {
+  /**
+   * Of those, only the background agents of profiles.
+   */
+  agents?: boolean;
   /**
    * Pis that another Pi started.
    */
@@ -3648,6 +3753,10 @@ export interface RemoveProfile {
  */
 export interface Tell {
   /**
+   * The Pi in whose tool the caller runs. The reader is told that the message is that Pi's, and not a person's.
+   */
+  from?: InstanceId | null;
+  /**
    * Random, and the sender's choice: a request with the same id is the same message, so it is safe to repeat.
    */
   id?: MessageId | null;
@@ -3660,7 +3769,7 @@ export interface Tell {
    */
   text: string;
   /**
-   * A window's id; by default the message is for the owner, or for the next one.
+   * A window's id or its row's, or the start of either; by default the message is for the owner, or for the next one.
    */
   to?: ProfileWindowId | null;
 }
@@ -3836,6 +3945,10 @@ export interface Window {
    */
   agent?: boolean;
   /**
+   * Its parent counts on a report, and so is woken however it ends. An agent that is being stopped clears this.
+   */
+  awaited?: boolean;
+  /**
    * How long its session file was when it opened. What came before is not its transcript.
    */
   from?: number;
@@ -3843,6 +3956,10 @@ export interface Window {
    * Names a window or a background agent of a profile. Opaque.
    */
   id: string;
+  /**
+   * The window that started this agent, and gets its handoff. Absent if the owner did.
+   */
+  parent?: ProfileWindowId | null;
   /**
    * Its first message.
    */
@@ -3920,13 +4037,17 @@ export interface SyncedProfile {
    */
   mail: Mail[];
   /**
-   * For the owner: the next handoff to summarise.
+   * The next of the caller's handoffs to summarise.
    */
   unwritten?: ListedHandoff | null;
   /**
    * The latest handoffs, for the system prompt.
    */
   view: string;
+  /**
+   * Mail that will wake the caller is held back for a summary.
+   */
+  wakes_later?: boolean;
 }
 /**
  * A message or a handoff, as the text to add to the session.

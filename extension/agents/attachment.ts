@@ -12,6 +12,8 @@ import { readChatMessages } from "../pi/session-file.ts";
 import type { Activity, ChatUpdate, Question } from "../protocol.d.ts";
 import { sanitize, sanitizeLines } from "../text.ts";
 import { ChatView } from "./chat-view.ts";
+import { findAgent } from "./ids.ts";
+import { findHandoff } from "./list.ts";
 
 const RECONNECT_INTERVAL_MS = 500;
 /** Its timeout is longer than the daemon's own wait for the agent. */
@@ -21,9 +23,13 @@ export class Attachment {
   readonly chat: ChatView;
   /** Called when `statusLines` may have changed. */
   onChange: () => void = () => undefined;
+  /** Gets guidance that the agent will never read. */
+  onGivenBack: (text: string) => void = () => undefined;
+  /** The whole text of each message that was sent from here, by its id. */
+  readonly #guidance = new Map<string, string>();
   readonly #core: Core;
   readonly #ctx: ExtensionContext;
-  readonly #agent: string;
+  #agent: string;
   /** Absent once the agent has finished. */
   #instance?: string;
   #activity?: Activity;
@@ -41,6 +47,11 @@ export class Attachment {
     this.chat = new ChatView(tui, ctx.ui.theme);
   }
 
+  /** The id of the agent's row, or of its window if it has finished. */
+  get id(): string {
+    return this.#instance ?? this.#agent;
+  }
+
   get isWorking(): boolean {
     return Boolean(this.#instance && this.#activity?.working);
   }
@@ -49,13 +60,13 @@ export class Attachment {
     const { daemon } = this.#core;
     const id = this.#agent;
     const [found] = await daemon.request("profiles.list", { name: profile }, WAIT_FOR_DAEMON);
-    const window = found?.windows.find((open) => open.id === id);
-    const handoffs = window ? [] : await daemon.request("profiles.handoffs", { profile, id });
-    const handoff = handoffs.find((finished) => finished.id === id);
+    const window = findAgent(found?.windows ?? [], id);
+    const handoff = window ? undefined : await findHandoff(daemon, profile, id);
     const agent = window ?? handoff;
     if (!agent) throw new Error(`the profile ${profile} has no agent ${id}`);
     if (!agent.agent) throw new Error(`${id} is another terminal's window, not a background agent`);
 
+    this.#agent = agent.id;
     this.chat.cwd = agent.cwd;
     this.#instance = window?.occupant.instance;
     if (window) {
@@ -89,15 +100,16 @@ export class Attachment {
   /** Rejects if the agent did not get it. */
   async guide(text: string): Promise<void> {
     if (!this.#instance) throw new Error("this agent has finished, and is not restarted");
-    await this.#core.daemon.request(
+    const { message } = await this.#core.daemon.request(
       "instances.send",
       { target: this.#instance, text, steer: true },
       WAIT_FOR_AGENT,
     );
+    this.#guidance.set(message, text);
   }
 
   /** Handles Esc and Alt+Up. Returns false for a key that means nothing to the agent now. */
-  handleKey(data: string, onTakenBack: (text: string) => void): boolean {
+  handleKey(data: string): boolean {
     if (this.#asking || !this.isWorking) return false;
     const { daemon } = this.#core;
     const target = this.#instance ?? "";
@@ -106,7 +118,7 @@ export class Attachment {
       done = daemon.request("instances.interrupt", { target }, WAIT_FOR_AGENT);
     } else if (matchesKey(data, "alt+up")) {
       done = daemon.request("instances.take_back", { target }, WAIT_FOR_AGENT).then(({ taken }) => {
-        if (taken) onTakenBack(taken.text);
+        if (taken) this.onGivenBack(taken.text);
       });
     } else {
       return false;
@@ -197,7 +209,13 @@ export class Attachment {
     this.#instance = undefined;
     this.#asking?.abort();
     this.#connection?.close();
-    if (!this.#isClosed) this.onChange();
+    if (this.#isClosed) return;
+    const unread = (this.#activity?.queued ?? []).map(({ message }) => this.#guidance.get(message));
+    this.#guidance.clear();
+    for (const text of unread.toReversed()) {
+      if (text) this.onGivenBack(text);
+    }
+    this.onChange();
   }
 
   #warn(error: unknown): void {

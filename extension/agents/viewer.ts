@@ -19,6 +19,7 @@ export async function viewAgent(
 ): Promise<void> {
   const attachment = new Attachment(core, ctx, screenOf(ctx), agent);
   await attachment.open(profile);
+  core.reporter.update({ viewing: attachment.id });
 
   pi.registerEntryRenderer(CHAT_ENTRY, (_entry, { expanded }) => {
     attachment.chat.setExpanded(expanded);
@@ -32,9 +33,8 @@ export async function viewAgent(
   attachment.onChange();
 
   const toEditor = (text: string) => prependToEditor(ctx.ui, [text]);
-  const stopListening = ctx.ui.onTerminalInput((data) => ({
-    consume: attachment.handleKey(data, toEditor),
-  }));
+  attachment.onGivenBack = toEditor;
+  const stopListening = ctx.ui.onTerminalInput((data) => ({ consume: attachment.handleKey(data) }));
   pi.on("input", async ({ text }) => {
     await attachment.guide(text).catch((error: unknown) => {
       notify(ctx, `Not sent: ${messageOf(error)}`, "warning");

@@ -16,6 +16,11 @@ export function setTaskHeld(core: Core, isHeld: boolean): void {
   heldTask(core).isHeld = isHeld;
 }
 
+/** While `isClosing`, prompts are refused, because this Pi would end without answering them. */
+export function closingState(core: Core): { isClosing: boolean } {
+  return core.keep("link.closing", () => ({ isClosing: false }));
+}
+
 /** `ctx` is absent between two sessions. */
 export function pendingWork(
   pi: ExtensionAPI,
@@ -31,15 +36,24 @@ export function pendingWork(
   return ctx.isIdle() ? null : "message";
 }
 
+/** Whether someone's guidance waits for the end of the present turn. */
+export function hasQueuedSteer(core: Core): boolean {
+  return queuedPrompts(core).some(({ steer }) => steer);
+}
+
 function heldTask(core: Core): { isHeld: boolean } {
   return core.keep("link.task", () => ({ isHeld: false }));
 }
 
-function hasQueuedPrompt(core: Core): boolean {
+export function hasQueuedPrompt(core: Core): boolean {
+  return queuedPrompts(core).length > 0;
+}
+
+function queuedPrompts(core: Core): SentPrompt[] {
   const sent = core.keep<SentPrompt[]>("link.sent", () => []);
   const mayYetRun = ({ delivery, handedAt = 0 }: SentPrompt) =>
     delivery === "unconfirmed" && performance.now() - handedAt < SLOW_EXTENSION_TIMEOUT_MS;
-  return sent.some((prompt) => prompt.delivery === "queued" || mayYetRun(prompt));
+  return sent.filter((prompt) => prompt.delivery === "queued" || mayYetRun(prompt));
 }
 
 /** Pi runs the prompts of its command line one after another, before any other. */

@@ -96,6 +96,7 @@ export class Prompts {
 
   /** Moves what is waiting to the editor, as Esc does with Pi's own queue. Returns how many. */
   withdrawQueued(): number {
+    if (this.#keepsQueue()) return 0;
     const waiting = this.#waiting();
     const ui = this.#live.ctx?.ui;
     const texts = waiting.map(({ text }) => text);
@@ -110,6 +111,11 @@ export class Prompts {
     if (dialog) return "dialog";
     if (this.#core.reporter.record.reason === "compacting") return "compaction";
     return ctx && !ctx.isIdle() ? "run" : null;
+  }
+
+  /** Nobody sees a background agent's editor, so it goes on to what is queued when it is interrupted. */
+  #keepsQueue(): boolean {
+    return this.#core.reporter.record.profile?.role === "agent";
   }
 
   #waiting(): SentPrompt[] {
@@ -170,13 +176,15 @@ export class Prompts {
     }
     if (outcome !== "completed") return;
     if (toolResults.length === 0) this.#answerDelivered(false);
+    // A turn whose tool was interrupted counts as completed, but its run would answer no steer.
+    if (this.#live.ctx?.signal?.aborted) return;
     const steers = this.#waiting().filter(({ steer }) => steer);
     await this.#queueInRun(steers, "steer");
   }
 
   #onSettled(aborted: boolean): void {
     this.#answerDelivered(aborted);
-    if (!aborted) return;
+    if (!aborted || this.#keepsQueue()) return;
     // Pi itself has moved these to the editor.
     this.#mark(this.#handed(), "withdrawn");
     this.withdrawQueued();

@@ -1,11 +1,13 @@
-// The agent's own side: it reports its final reply, and never outlives its owner.
+// The agent's own side: it reports its final reply, and never outlives its parent.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
+import { hasQueuedPrompt } from "../link/pending.ts";
 import { lastAnswerIn } from "../pi/messages.ts";
 import type { Member } from "./member.ts";
+import { collectAnswers, resultOf } from "./result.ts";
 import type { WindowRole } from "./role.ts";
-import { tell } from "./tell.ts";
+import { tellParent } from "./tell-parent.ts";
 
 /** With a dialog open, Pi does not end by itself when its input does. */
 const EXIT_DEADLINE_MS = 2000;
@@ -17,30 +19,40 @@ export function reportWhenDone(
   member: Member,
   role: WindowRole,
 ): void {
-  process.stdin.once("end", () => setTimeout(() => process.exit(), EXIT_DEADLINE_MS));
+  process.stdin.prependOnceListener("end", () => {
+    member.endQuietly(role);
+    setTimeout(() => process.exit(), EXIT_DEADLINE_MS);
+  });
+
+  const answers = collectAnswers(pi);
 
   async function report(ctx: ExtensionContext): Promise<void> {
     // Mail or guidance has started another run, or is about to.
     if (!ctx.isIdle() || member.inbox.wouldWake) return;
-    member.inbox.isPaused = true;
+    if (hasQueuedPrompt(core)) throw new Error("guidance is waiting");
+    member.setClosing(true);
     const answer = lastAnswerIn(ctx.sessionManager.getBranch());
-    if (answer?.outcome === "completed") {
-      await member.handOff(role, answer.text);
+    if (answers.length > 0) {
+      const failure = answer?.outcome === "error" ? `I failed: ${answer.error ?? "no reply"}` : "";
+      await member.handOff(role, resultOf([...answers, failure]));
     } else {
-      // It is handed off as interrupted, which alone would leave the owner waiting.
-      await tell(core, {
-        profile: role.profile,
-        text: `I failed, and have stopped: ${answer?.error ?? "no reply"}`,
-      });
+      // Its handoff would not say why.
+      await tellParent(core, role, `I failed, and have stopped: ${answer?.error ?? "no reply"}`);
+      member.endQuietly(role);
     }
     ctx.shutdown();
     setTimeout(() => process.exit(), EXIT_DEADLINE_MS).unref();
   }
 
+  let retryTimer: NodeJS.Timeout | undefined;
   pi.on("agent_settled", ({ aborted }, ctx) => {
     const attempt = () => {
-      report(ctx).catch(() => setTimeout(attempt, RETRY_INTERVAL_MS).unref());
+      // A failed report is tried again, and so is one that waits for guidance which starts no run.
+      report(ctx).catch(() => {
+        retryTimer = setTimeout(attempt, RETRY_INTERVAL_MS).unref();
+      });
     };
+    clearTimeout(retryTimer);
     // Someone who interrupted it has more to say.
     if (!aborted) setTimeout(attempt, 0);
   });

@@ -2,7 +2,7 @@
 
 import { statSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { newWindowId } from "../agents/ids.ts";
+import { newWindowId, type AgentIds } from "../agents/ids.ts";
 import { sessionFileOf } from "../paths.ts";
 import type { Window } from "../protocol.d.ts";
 
@@ -24,6 +24,8 @@ export interface WindowRole {
   holdsProfile: boolean;
   /** The window has been handed off. The next prompt starts another. */
   isCompleted: boolean;
+  /** An agent has asked its parent a question, and has no reply yet. */
+  awaitsReply?: boolean;
   /** When the window before it in this session was completed. */
   after?: number;
 }
@@ -47,6 +49,8 @@ export type Role = MemberRole | ViewerRole | Refused;
 /** What is kept for the life of the process. */
 export interface ProfileState {
   role?: Role;
+  /** The role came with a session that a plain Pi resumed, and ends when that session is left. */
+  isVisiting?: boolean;
 }
 
 /** The data of a `PROFILE_ENTRY`. */
@@ -54,6 +58,8 @@ export interface StoredRole {
   /** Null once the session has left its profile. */
   profile: string | null;
   role?: "owner" | "window";
+  /** The session that has the role. A fork copies the entry, and has another id. Release 0.1 stored none. */
+  session?: string;
   after?: number;
 }
 
@@ -71,10 +77,18 @@ export function storedRoleIn(ctx: ExtensionContext): StoredRole | undefined {
   return last?.data as StoredRole | undefined;
 }
 
+/** The profile that this very session belongs to. */
+export function ownProfileOf(ctx: ExtensionContext): string | undefined {
+  const { profile, session } = storedRoleIn(ctx) ?? {};
+  const isInherited = session !== undefined && session !== ctx.sessionManager.getSessionId();
+  return isInherited ? undefined : (profile ?? undefined);
+}
+
 /** A window that begins at the present end of the session. */
-export function newWindow(ctx: ExtensionContext, agentId?: string): Window {
+export function newWindow(ctx: ExtensionContext, agent?: AgentIds): Window {
   const from = statSync(sessionFileOf(ctx) ?? "", { throwIfNoEntry: false })?.size ?? 0;
-  return { id: agentId ?? newWindowId(), agent: agentId !== undefined, from };
+  if (agent) return { ...agent, agent: true, awaited: true, from };
+  return { id: newWindowId(), agent: false, from };
 }
 
 /** The daemon hands off the old window, if need be, when it learns of the new one. */

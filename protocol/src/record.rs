@@ -2,6 +2,7 @@
 //!
 //! A record is written under a temporary name and renamed. Its mtime is the heartbeat.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -84,10 +85,19 @@ pub struct Record {
     pub rex: Option<RexPlace>,
     /// Its part in a profile.
     pub profile: Option<Membership>,
+    /// The row of the background agent that its terminal shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub viewing: Option<InstanceId>,
     /// How `pictl new` started it; null for any other Pi.
     pub launch: Option<Launch>,
     /// The Pi that started this one; it still counts when the process has been reparented.
     pub parent: Option<InstanceId>,
+    /// The agents that other extensions run inside its process.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub embedded: Vec<EmbeddedAgent>,
+    /// The name that each of pictl's commands and tools has instead, where the usual one was taken.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub renamed: BTreeMap<String, String>,
     /// The release that the extension came with.
     pub extension_version: Option<String>,
     /// Linux: `/proc/sys/kernel/random/boot_id`.
@@ -115,6 +125,15 @@ pub enum Mode {
     /// A mode from a later release.
     #[serde(other)]
     Other,
+}
+
+/// An agent that another extension runs inside a Pi's process. It has no row of its own.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct EmbeddedAgent {
+    /// It is at work. One that is not may be given more.
+    pub running: bool,
+    /// Where its session is saved, if it is.
+    pub session_file: Option<String>,
 }
 
 /// The size of a diff. Untracked files count, and ignored ones do not.

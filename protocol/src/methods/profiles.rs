@@ -57,12 +57,14 @@ pub struct RemoveProfile {
 pub struct Tell {
     /// The profile.
     pub profile: String,
-    /// A window's id; by default the message is for the owner, or for the next one.
+    /// A window's id or its row's, or the start of either; by default the message is for the owner, or for the next one.
     pub to: Option<ProfileWindowId>,
     /// At most 1 MiB.
     pub text: String,
     /// Random, and the sender's choice: a request with the same id is the same message, so it is safe to repeat.
     pub id: Option<MessageId>,
+    /// The Pi in whose tool the caller runs. The reader is told that the message is that Pi's, and not a person's.
+    pub from: Option<InstanceId>,
 }
 
 /// A message that will not be lost.

@@ -39,9 +39,12 @@ pub fn check_room(state: &ProfileState, text: &str) -> Result<(), Error> {
 }
 
 /// The mail for `reader`, in order. Each item is first noted as offered in `session_file`.
+///
+/// Nothing overtakes a handoff that waits for its summary.
 pub fn offer<'a>(state: &'a mut ProfileState, reader: &Recipient, session_file: &str) -> Vec<&'a PendingMail> {
     let mut offered = Vec::new();
-    for mail in state.mail.iter_mut().filter(|mail| is_ready_for(mail, reader)) {
+    let readers_mail = state.mail.iter_mut().filter(|mail| mail.reader() == reader);
+    for mail in readers_mail.take_while(|mail| !needs_summary(mail)) {
         if !mail.offered_in.iter().any(|noted| noted == session_file) {
             mail.offered_in.push(session_file.into());
         }
@@ -60,22 +63,27 @@ pub fn confirm_delivered(state: &mut ProfileState, is_in_file: impl Fn(&str, &Ma
 
 /// What a window never read before it ended goes to the owner, who is not woken for it.
 pub fn return_unread(state: &mut ProfileState, window: &ProfileWindowId) {
-    for mail in &mut state.mail {
-        if let MailKind::Message { to, text, .. } = &mut mail.kind
-            && *to == Recipient::Window(window.clone())
-        {
-            *to = Recipient::Owner;
-            *text = format!("[Window {window} ended before it read this]\n{text}");
-            mail.wake = false;
+    let reader = Recipient::Window(window.clone());
+    for mail in state.mail.iter_mut().filter(|mail| *mail.reader() == reader) {
+        mail.wake = false;
+        match &mut mail.kind {
+            MailKind::Message { to, text, .. } => {
+                *to = Recipient::Owner;
+                *text = format!("[Window {window} ended before it read this]\n{text}");
+            }
+            MailKind::Handoff { to, .. } => *to = Recipient::Owner,
         }
     }
 }
 
-fn is_ready_for(mail: &PendingMail, reader: &Recipient) -> bool {
-    match &mail.kind {
-        MailKind::Message { to, .. } => to == reader,
-        MailKind::Handoff { needs_summary, .. } => *reader == Recipient::Owner && !needs_summary,
-    }
+/// Whether mail that will wake `reader` cannot be offered yet.
+pub fn wakes_later(state: &ProfileState, reader: &Recipient) -> bool {
+    let readers_mail = state.mail.iter().filter(|mail| mail.reader() == reader);
+    readers_mail.skip_while(|mail| !needs_summary(mail)).any(|mail| mail.wake)
+}
+
+fn needs_summary(mail: &PendingMail) -> bool {
+    matches!(mail.kind, MailKind::Handoff { needs_summary: true, .. })
 }
 
 #[cfg(test)]

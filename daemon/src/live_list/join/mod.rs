@@ -31,6 +31,7 @@ pub fn row(facts: &Facts, index: &Index, id: &InstanceId) -> Option<Instance> {
     if row.parent.is_none() {
         row.tmux = location(facts, index, id, instance);
     }
+    row.task = row.profile.as_ref().and_then(|membership| facts.tasks.get(&membership.name)?.get(id).cloned());
     row.shares_session = index.sharing_a_session.contains(id);
 
     let asker = Some(instance).filter(|instance| is_asking(instance)).or_else(|| asking_child(facts, index, id));
@@ -55,6 +56,7 @@ fn copy_record(record: &Record, row: &mut Instance) {
     row.branch.clone_from(&record.branch);
     row.name = record.name.clone().or_else(|| record.label.clone());
     row.profile.clone_from(&record.profile);
+    row.viewing.clone_from(&record.viewing);
     row.launch.clone_from(&record.launch);
     row.rex.clone_from(&record.rex);
     row.model.clone_from(&record.model);
@@ -64,6 +66,8 @@ fn copy_record(record: &Record, row: &mut Instance) {
     row.context = record.context;
     row.cost = record.cost;
     row.tools.clone_from(&record.tools);
+    row.embedded.clone_from(&record.embedded);
+    row.renamed.clone_from(&record.renamed);
     row.extension_version.clone_from(&record.extension_version);
 }
 
@@ -83,15 +87,23 @@ fn status(instance: &InstanceFacts) -> (Status, Option<Reason>, Option<Timestamp
 }
 
 fn children(facts: &Facts, index: &Index, id: &InstanceId) -> Children {
-    let mut counts = Children::default();
+    let mut counts = Children { running: facts.instances.get(id).map_or(0, embedded_at_work), ..Children::default() };
     for child in descendants(facts, index, id) {
+        counts.running += embedded_at_work(child);
         if is_asking(child) {
             counts.dialog += 1;
+        } else if awaits_reply(child) {
+            counts.awaiting_reply += 1;
         } else if matches!(status(child), (Status::Running | Status::Unknown, ..)) {
             counts.running += 1;
         }
     }
     counts
+}
+
+fn embedded_at_work(instance: &InstanceFacts) -> u32 {
+    let agents = current_report(instance).into_iter().flat_map(|(record, _)| &record.embedded);
+    agents.map(|agent| u32::from(agent.running)).sum()
 }
 
 fn descendants<'a>(facts: &'a Facts, index: &'a Index, id: &InstanceId) -> impl Iterator<Item = &'a InstanceFacts> {
@@ -112,6 +124,11 @@ fn is_asking(instance: &InstanceFacts) -> bool {
         Some(Reason::Starting) => record.question.is_some(),
         _ => false,
     })
+}
+
+fn awaits_reply(instance: &InstanceFacts) -> bool {
+    let membership = current_report(instance).and_then(|(record, _)| record.profile.as_ref());
+    membership.is_some_and(|membership| membership.awaits_reply)
 }
 
 /// The record and its detail, unless they may no longer be true.
