@@ -11,6 +11,7 @@ export type KeptKey =
   | "naming"
   | "profiles"
   | "restore"
+  | "restored"
   | "signals";
 
 /** State that lasts as long as the process: through reloads, changes of session and upgrades. */

@@ -45,7 +45,7 @@ use crate::settings::Settings;
 use crate::sources::hosts::Hosts;
 use crate::sources::tmux_servers::TmuxServers;
 use crate::sources::watcher::Watcher;
-use crate::startup::HomeLock;
+use crate::startup::{HomeLock, Serving};
 
 /// The daemon behind pictl. It runs in the foreground; pictl starts it when it is needed.
 ///
@@ -73,10 +73,11 @@ fn start(arguments: &Arguments) -> anyhow::Result<()> {
     home.prepare()?;
     let lock = HomeLock::acquire(&home)?;
     startup::configure_process(arguments.detached);
+    let serving = Serving::begin(&home)?;
     startup::log_to(arguments.detached.then(|| home.log()))?;
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = tokio::task::LocalSet::new().block_on(&runtime, run(home, &lock));
+    let outcome = tokio::task::LocalSet::new().block_on(&runtime, run(home, &lock, &serving));
     // A thread that is reading files must not delay the exit.
     runtime.shutdown_background();
     outcome
@@ -93,7 +94,7 @@ fn start_services(home: &Home) -> Services {
     Services { home: home.clone(), problems, settings, tmux, hosts, live_list }
 }
 
-async fn run(home: Home, lock: &HomeLock) -> anyhow::Result<()> {
+async fn run(home: Home, lock: &HomeLock, serving: &Serving) -> anyhow::Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut listener = Listener::bind(&home)?;
@@ -123,6 +124,7 @@ async fn run(home: Home, lock: &HomeLock) -> anyhow::Result<()> {
                     tracing::warn!("the home was deleted or replaced; leaving it to the next daemon");
                     return Ok(());
                 }
+                serving.renew().inspect_err(|error| tracing::error!("{error}"))?;
                 listener.rebind_if_lost();
                 settings.reload();
                 live_list.apply_registry_changes(watcher.rewatch_if_needed());

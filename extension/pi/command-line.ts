@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { expand } from "../paths.ts";
+import { hasSecretName } from "./secrets.ts";
 
 /** An option's name, and then its value if it has one. */
 export type Option = string[];
@@ -13,18 +14,15 @@ const SWITCHES = setOfWords(
     "--no-themes --no-context-files -nc --approve -a --no-approve -na --offline --verbose",
 );
 const WITH_TEXT = setOfWords(
-  "--provider --model --models --thinking --tools -t --exclude-tools -xt --use-theme --tui-mode",
+  "--provider --model --models --thinking --tools -t --exclude-tools -xt --use-theme --tui-mode --api-key",
 );
 /** Their value may be a path, which has to mean the same from another folder. */
 const WITH_PATH = setOfWords(
   "--extension -e --skill --prompt-template --theme --session-dir --system-prompt --append-system-prompt",
 );
-/** These choose a session or a mode, or hold a secret, so they apply to one start only. */
+/** These choose a session or a mode, so they apply to one start only. */
 const ONE_TIME_SWITCHES = setOfWords("--continue -c --resume -r --no-session --print -p");
-const ONE_TIME_WITH_TEXT = setOfWords(
-  "--session --session-id --fork --name -n --mode --agent-dir --api-key",
-);
-const SECRET_NAME = /key|token|secret|password|credential|auth/i;
+const ONE_TIME_WITH_TEXT = setOfWords("--session --session-id --fork --name -n --mode --agent-dir");
 
 /** The runtime and its script, or the standalone binary. */
 export function piCommand(): string[] {
@@ -41,6 +39,11 @@ export function isContinuing(args = process.argv.slice(2)): boolean {
 
 /** The options that restrict or extend Pi. Prompts, files for them and secrets are left out. */
 export function reusableOptions(args = process.argv.slice(2)): Option[] {
+  return lastingOptions(args).filter((option) => !hasSecretName(option));
+}
+
+/** The same with the secrets, which must never be stored or passed on. */
+export function lastingOptions(args = process.argv.slice(2)): Option[] {
   const words = [...args];
   const options: Option[] = [];
   while (words.length > 0 && words[0] !== "--") {
@@ -99,6 +102,6 @@ function takeExtensionFlag(flag: string, words: string[]): Option | undefined {
   const takesNextWord = name === flag && /^[^-@]/.test(words[0] ?? "");
   const value = takesNextWord ? words.splice(0, 1) : [];
   const isOurs = name.startsWith("--pictl-");
-  if (isOurs || SECRET_NAME.test(name) || ONE_TIME_WITH_TEXT.has(name)) return undefined;
+  if (isOurs || ONE_TIME_WITH_TEXT.has(name)) return undefined;
   return [flag, ...value];
 }

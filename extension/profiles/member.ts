@@ -8,6 +8,7 @@ import { isKind, isRpcError } from "../errors.ts";
 import { watchExitSignals } from "../pi/exit-signals.ts";
 import { notify } from "../pi/notify.ts";
 import type { ListedHandoff } from "../protocol.d.ts";
+import { mayWake } from "../restored.ts";
 import { completeHeadless } from "./complete.ts";
 import { Inbox } from "./inbox.ts";
 import { membershipOf, statusForHost, statusForPerson } from "./role-status.ts";
@@ -185,7 +186,7 @@ export class Member {
     this.#profileHasOwner = answer.connected;
     this.#shownFailure = undefined;
     this.showRole();
-    this.inbox.add(answer.mail);
+    this.inbox.add(answer.mail.map((mail) => ({ ...mail, wake: mayWake(this.#core, mail) })));
     if (answer.mail.length > 0) this.#syncSoon();
     // If the summary cannot be stored, the next sync offers the handoff again.
     if (answer.unwritten) this.#writeHandoff(answer.unwritten).catch(() => undefined);

@@ -1,10 +1,12 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import { watchExitSignals } from "../pi/exit-signals.ts";
+import { holdUntilPrompted } from "./hold.ts";
 import { RestoreWriter } from "./writer.ts";
 
 /** Keeps an interactive Pi's restore entry up to date, until the Pi is quit on purpose. */
 export function registerRestore(pi: ExtensionAPI, core: Core): void {
+  holdUntilPrompted(pi, core);
   const wasInterrupted = watchExitSignals(core);
   let writer: RestoreWriter | undefined;
   const save = () => writer?.save();
@@ -26,11 +28,8 @@ export function registerRestore(pi: ExtensionAPI, core: Core): void {
     else if (record.profile?.role !== previous.profile?.role) save();
   });
 
-  // The session file has the user's later choice, which the option would overrule.
-  pi.on("model_select", ({ source }) => {
-    if (source !== "restore") writer?.dropOptions("--model", "--provider");
-  });
-  pi.on("thinking_level_select", () => writer?.dropOptions("--thinking"));
+  pi.on("model_select", save);
+  pi.on("thinking_level_select", save);
 
   pi.on("session_shutdown", ({ reason }) => {
     const isEndedOnPurpose = reason === "new" || (reason === "quit" && !wasInterrupted());

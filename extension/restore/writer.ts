@@ -6,15 +6,13 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import { multiplexerOf, type Multiplexer, type Position } from "../multiplexer/index.ts";
 import { agentDir, expand, sessionFileOf } from "../paths.ts";
-import { argumentsWithout, piCommand, reusableOptions, type Option } from "../pi/command-line.ts";
+import { piCommand } from "../pi/command-line.ts";
+import { restoredState } from "../restored.ts";
 import { removeEntry, writeEntry, type LastWrite } from "./entry-file.ts";
+import { entryFlags } from "./flags.ts";
 
 /** What holds for the whole process, whichever session it has open. */
 interface KeptRestoreState extends LastWrite {
-  /** The options that Pi was started with. */
-  options: Option[];
-  /** The names of those that no longer apply. */
-  dropped: string[];
   /** Where its pane was last found. */
   place?: Position;
 }
@@ -30,7 +28,7 @@ export class RestoreWriter {
     this.#core = core;
     this.#ctx = ctx;
     this.#multiplexer = multiplexerOf(core);
-    this.#kept = core.keep("restore", () => ({ options: reusableOptions(), dropped: [] }));
+    this.#kept = core.keep("restore", () => ({ place: restoredState(core).handover?.tmux ?? undefined }));
   }
 
   /** Writes the entry, or removes it if the session has no file to come back to. */
@@ -42,8 +40,8 @@ export class RestoreWriter {
       return;
     }
     const { id, home, reporter } = this.#core;
-    const { options, dropped, place } = this.#kept;
-    const { cwd } = this.#ctx;
+    const { handover } = restoredState(this.#core);
+    const { cwd, model, thinkingLevel } = this.#ctx;
     const { name, label, profile } = reporter.record;
     const sessionDir = process.env.PI_CODING_AGENT_SESSION_DIR;
     writeEntry(join(home.state, "restore"), this.#kept, {
@@ -55,9 +53,10 @@ export class RestoreWriter {
       agent_dir: agentDir(),
       session_dir: sessionDir ? expand(sessionDir) : null,
       command: piCommand(),
-      flags: argumentsWithout(options, dropped),
+      ...entryFlags({ model, thinkingLevel, leftOut: handover?.left_out }),
+      restored_from: handover?.from,
       owner: profile?.role === "owner",
-      ...this.#multiplexer.restorePlace?.(place),
+      ...this.#multiplexer.restorePlace?.(this.#kept.place),
     });
     this.#multiplexer.saveResumeRecord?.(cwd, file);
   }
@@ -67,12 +66,6 @@ export class RestoreWriter {
     this.save();
     // If that fails, the last known place stays.
     this.#locate().catch(() => undefined);
-  }
-
-  /** A restored Pi will not be given these options. */
-  dropOptions(...names: string[]): void {
-    this.#kept.dropped = [...new Set([...this.#kept.dropped, ...names])];
-    this.save();
   }
 
   /** Writes nothing more, and leaves the entry as it is. */

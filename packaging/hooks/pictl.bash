@@ -6,7 +6,7 @@ if [[ $- == *i* && -n ${TMUX_PANE-}${REX_BLOCK-} ]]; then
         if [[ -z ${__pictl_asked-} ]]; then
             __pictl_asked=1
             key=$(command pictl restore --which-here $$ 2>/dev/null)
-            [[ -z $key ]] || command pictl restore --here "$key"
+            [[ -z $key ]] || command pictl restore --here "$key" --unattended
         fi
         return "$status"
     }

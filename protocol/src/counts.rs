@@ -48,6 +48,8 @@ pub struct Counts {
     pub stopped: u32,
     /// Those with the status `unknown`.
     pub unknown: u32,
+    /// The Pis of this machine that `pictl restore` would bring back. Null from release 0.1.
+    pub interrupted: Option<u32>,
 }
 
 impl Badge {
@@ -103,6 +105,7 @@ impl Counts {
             error: with_status(Status::Error),
             stopped: with_status(Status::Stopped),
             unknown: with_status(Status::Unknown),
+            interrupted: None,
         }
     }
 
@@ -117,9 +120,15 @@ impl Counts {
         all.into_iter().filter(|(_, count)| *count > 0)
     }
 
+    /// Such as `7 interrupted: pictl restore`, if any Pi was.
+    pub fn restore_reminder(self) -> Option<String> {
+        self.interrupted.filter(|count| *count > 0).map(|count| format!("{count} interrupted: pictl restore"))
+    }
+
     /// The badges in words, such as `1 dialog, 3 running`. Empty when all is quiet.
     pub fn plain(self) -> String {
-        let words: Vec<_> = self.badges().map(|(badge, count)| format!("{count} {}", badge.word(count))).collect();
+        let badges = self.badges().map(|(badge, count)| format!("{count} {}", badge.word(count)));
+        let words: Vec<_> = badges.chain(self.restore_reminder()).collect();
         words.join(", ")
     }
 }

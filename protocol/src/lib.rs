@@ -10,6 +10,7 @@
 //! | `config.toml` | the user | [`config`] |
 //! | `state/attention.json` | the daemon | [`marks`] |
 //! | `state/restore/` | each interactive Pi, and the daemon | [`restore`] |
+//! | `state/served.json` | the daemon | [`served`] |
 //! | `state/profiles/` | the daemon | [`profile`], [`mail`] |
 //!
 //! A record holds a Pi's whole state, and no conversation text. Its writer replaces it by a rename,
@@ -69,6 +70,7 @@ pub mod record;
 pub mod restore;
 pub mod rpc;
 pub mod schema;
+pub mod served;
 pub mod status;
 pub mod text;
 pub mod time;

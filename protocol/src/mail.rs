@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{HandoffId, MailId, MessageId, ProfileWindowId};
+use crate::time::Timestamp;
 
 /// Mail that has been accepted, and has not yet been found in its reader's session file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -15,6 +16,8 @@ pub struct PendingMail {
     pub wake: bool,
     /// The session files that it may be in. Each is noted before the mail is offered there.
     pub offered_in: Vec<String>,
+    /// When it was queued. Release 0.1 did not note that.
+    pub queued_at: Option<Timestamp>,
 }
 
 /// The kinds of mail.
@@ -63,12 +66,14 @@ pub struct StoredMail {
     pub unwritten: bool,
     /// The session files that it may be in. Each is noted before it is offered there.
     pub offered_in: Vec<String>,
+    /// When it was queued. Release 0.1 did not note that.
+    pub queued_at: Option<Timestamp>,
 }
 
 impl PendingMail {
     /// Mail that has not been offered anywhere yet.
     pub fn new(kind: MailKind, wake: bool) -> Self {
-        Self { kind, wake, offered_in: Vec::new() }
+        Self { kind, wake, offered_in: Vec::new(), queued_at: Some(Timestamp::now()) }
     }
 
     /// The id that it has in its reader's session.
@@ -93,7 +98,7 @@ impl From<StoredMail> for PendingMail {
             Some(text) => MailKind::Message { id: id.into(), to: stored.to.into(), text },
             None => MailKind::Handoff { id: id.into(), needs_summary: stored.unwritten },
         };
-        Self { kind, wake: stored.wake, offered_in: stored.offered_in }
+        Self { kind, wake: stored.wake, offered_in: stored.offered_in, queued_at: stored.queued_at }
     }
 }
 
@@ -106,6 +111,7 @@ impl From<PendingMail> for StoredMail {
             wake: mail.wake,
             unwritten: false,
             offered_in: mail.offered_in,
+            queued_at: mail.queued_at,
         };
         match mail.kind {
             MailKind::Message { to: Recipient::Owner, text, .. } => Self { text: Some(text), ..common },

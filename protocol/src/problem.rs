@@ -70,6 +70,8 @@ pub enum ProblemKind {
     Missing,
     /// It could not be read, written, reached or run.
     Failed,
+    /// Pis are missing because they were interrupted, and can be restored.
+    Interrupted,
     /// A kind from a later release.
     #[serde(other)]
     Other,

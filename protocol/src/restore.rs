@@ -10,8 +10,11 @@ use crate::ids::{InstanceId, PaneId, Pid};
 use crate::record::RexPlace;
 use crate::time::Timestamp;
 
-/// The version of both files that this release reads and writes.
+/// The version of these files that this release reads and writes.
 pub const VERSION: u32 = 1;
+
+/// The variable that holds a [`Handover`], as JSON.
+pub const HANDOVER_VARIABLE: &str = "PICTL_RESTORED";
 
 /// `state/restore/<key>.json`: how to start one conversation again. It holds no prompt, secret or environment.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -34,8 +37,13 @@ pub struct RestoreEntry {
     pub session_dir: Option<String>,
     /// How Pi was invoked: its runtime and its script, or its binary.
     pub command: Vec<String>,
-    /// The options that restrict or extend it.
+    /// The options that restrict or extend it, and any that its own restore left out unasked.
     pub flags: Vec<String>,
+    /// The names of the options that are not in `flags`, because their values may be secrets.
+    #[serde(default)]
+    pub secret_flags: Vec<String>,
+    /// The Pi whose place it took, if it was itself restored.
+    pub restored_from: Option<InstanceId>,
     /// It owned a profile, and so comes back before the windows.
     #[serde(default)]
     pub owner: bool,
@@ -104,4 +112,37 @@ pub struct Attempt {
     pub shell: Pid,
     /// When it took the entry.
     pub at: Timestamp,
+}
+
+/// `state/restore-flags.json`: what the user has said of extensions' flags.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct FlagAnswers {
+    /// The format's version: 1.
+    pub v: u32,
+    /// One for each flag and value that was asked about.
+    pub answers: Vec<FlagAnswer>,
+}
+
+/// Whether a restored Pi is given one flag with one value.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct FlagAnswer {
+    /// Such as `--depth`.
+    pub flag: String,
+    /// Such as `3`.
+    pub value: String,
+    /// It is given again.
+    pub keep: bool,
+}
+
+/// What `pictl restore` tells the Pi that it starts, in `$PICTL_RESTORED`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Handover {
+    /// The Pi that was interrupted.
+    pub from: InstanceId,
+    /// Its pane, which stays in the entry until the new one is known.
+    pub tmux: Option<TmuxPlace>,
+    /// The flags that nobody could be asked about, each as its arguments. They stay in the entry.
+    pub left_out: Vec<Vec<String>>,
+    /// The names of the other flags that it is not given.
+    pub dropped: Vec<String>,
 }

@@ -8,8 +8,9 @@ use crate::config::Config;
 use crate::marks::MarksFile;
 use crate::profile::{Handoff, ProfileState};
 use crate::record::Record;
-use crate::restore::{RestoreEntry, RestoreNote};
+use crate::restore::{FlagAnswers, Handover, RestoreEntry, RestoreNote};
 use crate::rpc::{self, Method, Notification};
+use crate::served::ServedFrom;
 use crate::{PROTOCOL, deprecated, methods, notification};
 
 /// The whole schema.
@@ -30,6 +31,9 @@ pub fn generate() -> Value {
     builder.file::<Handoff>("handoff");
     builder.file::<RestoreEntry>("restore_entry");
     builder.file::<RestoreNote>("restore_note");
+    builder.file::<FlagAnswers>("restore_flags");
+    builder.file::<Handover>("restore_handover");
+    builder.file::<ServedFrom>("served");
     let error = builder.reference::<rpc::Error>();
     let mut definitions = builder.generator.take_definitions(true);
     definitions.extend(deprecated::schema_definitions());

@@ -9,17 +9,20 @@
 
 mod capture;
 mod clients;
+mod continuum;
 pub mod environment;
 mod error;
 mod format;
 mod listing;
 mod names;
+mod old_names;
 mod panes;
 pub mod quote;
 mod server;
 pub mod status_line;
 
 pub use capture::{Screen, keep_only_colours};
+pub use continuum::Continuum;
 pub use error::{Cause, Error};
 pub use listing::{Client, Listing, Pane};
 pub use panes::PaneDetails;

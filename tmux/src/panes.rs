@@ -9,7 +9,7 @@ use pictl_protocol::ids::{PaneId, Pid, TmuxSessionId};
 use crate::format::{Answer, Format};
 use crate::{Cause, Error, Server, quote};
 
-const DETAILS: Format<8> = Format {
+const DETAILS: Format<9> = Format {
     tag: "D",
     fields: [
         "pane_id",
@@ -18,6 +18,7 @@ const DETAILS: Format<8> = Format {
         "pane_index",
         "pane_current_path",
         "window_index",
+        "window_name",
         "session_id",
         "session_name",
     ],
@@ -37,6 +38,7 @@ pub struct PaneDetails {
     pub index: u32,
     pub cwd: String,
     pub window_index: u32,
+    pub window: String,
     pub session_id: TmuxSessionId,
     pub session: String,
 }
@@ -109,7 +111,10 @@ impl Server {
         let pane = pane.as_str();
         // The space gives Ctrl+U something to delete: on an empty line, bash rings the bell.
         let clear = ["send-keys", "-t", pane, "Space", "C-u"];
-        self.run(&[&clear, &["send-keys", "-t", pane, "-l", line], &["send-keys", "-t", pane, "Enter"]])?;
+        // A mistake in tmux.conf is shown in a mode, which would take the keys.
+        let leave_modes = ["copy-mode", "-q", "-t", pane];
+        let text = ["send-keys", "-t", pane, "-l", line];
+        self.run(&[&leave_modes, &clear, &text, &["send-keys", "-t", pane, "Enter"]])?;
         Ok(())
     }
 
@@ -141,7 +146,7 @@ impl Server {
     }
 
     fn parse_details(&self, output: &str) -> Result<Vec<PaneDetails>, Error> {
-        let pane = |[id, pid, tty, index, cwd, window_index, session_id, session]: [&str; 8]| {
+        let pane = |[id, pid, tty, index, cwd, window_index, window, session_id, session]: [&str; 9]| {
             Some(PaneDetails {
                 id: id.into(),
                 pid: pid.parse().ok()?,
@@ -149,6 +154,7 @@ impl Server {
                 index: index.parse().ok()?,
                 cwd: cwd.into(),
                 window_index: window_index.parse().ok()?,
+                window: window.into(),
                 session_id: session_id.into(),
                 session: session.into(),
             })

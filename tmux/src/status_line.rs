@@ -31,7 +31,8 @@ pub fn mark(badge: Badge) -> String {
 
 /// Each badge with its count, in tmux's styles.
 pub fn counts(counts: Counts) -> String {
-    counts.badges().map(|(badge, count)| styled(badge, &count.to_string())).collect()
+    let reminder = counts.restore_reminder().map(|words| format!("#[fg=black,bg=magenta] {words} #[default]"));
+    counts.badges().map(|(badge, count)| styled(badge, &count.to_string())).chain(reminder).collect()
 }
 
 /// A badge has its own background, so that it can be read on any status line.

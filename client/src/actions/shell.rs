@@ -7,10 +7,12 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::bail;
-use pictl_os::process::{self, Program, Table};
+use pictl_os::process::{self, Process, Program, Table};
+use pictl_protocol::ids::Pid;
 use pictl_protocol::text::shell_line;
 use pictl_tmux::{PaneDetails, Server};
 use rustix::fs::{Mode, OFlags};
+use rustix::process::getpgid;
 use rustix::termios::{LocalModes, tcgetattr};
 
 use crate::clock::Stopwatch;
@@ -21,7 +23,7 @@ pub const PANE_MARKER: &str = "PICTL_NEW_PANE";
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const RETYPE_AFTER: Duration = Duration::from_secs(2);
-/// Some shells have no line editor, and some prompts keep a child.
+/// Some shells have no line editor, and some are not known to be shells.
 const TYPE_ANYWAY_AFTER: Duration = Duration::from_secs(6);
 const SHELL_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -52,10 +54,30 @@ pub fn run_pictl(
     Ok(())
 }
 
-/// Whether the pane runs a shell, and the shell has no child.
+/// Whether a shell has the pane's keyboard, and is running nothing there.
+///
+/// A prompt may keep a helper, such as gitstatusd, and a start-up file may start another shell.
 pub fn is_idle_shell(pane: &PaneDetails) -> bool {
     let Ok(table) = Table::read() else { return false };
-    table.get(pane.pid).is_some_and(|process| process.program == Program::Shell) && !table.has_children(pane.pid)
+    let foreground = process::foreground_group(pane.pid).unwrap_or(pane.pid);
+    let is_shell = |pid| table.get(pid).is_some_and(|process| process.program == Program::Shell);
+    if !is_shell(pane.pid) || !is_shell(foreground) {
+        return false;
+    }
+    let children: Vec<_> = table.children(foreground).collect();
+    if foreground == pane.pid && children.is_empty() {
+        return true;
+    }
+    // A script is a shell too, and a shell may be waiting for its child. Neither is editing a line.
+    let is_at_prompt = is_editing(pane) || foreground == pane.pid && is_dash(pane);
+    is_at_prompt && children.iter().all(|child| is_helper(child, foreground, pane))
+}
+
+/// A helper is not the user's suspended job, nor a Pi, nor something that reads the keyboard.
+fn is_helper(child: &Process, foreground: Pid, pane: &PaneDetails) -> bool {
+    let group = process::raw_pid(child.pid).and_then(|pid| getpgid(Some(pid)).ok());
+    let reads_keyboard = group == process::raw_pid(foreground) && process::has_terminal_input(child.pid, &pane.tty);
+    !child.suspended && child.program != Program::Pi && !reads_keyboard
 }
 
 /// The leading space keeps it out of the history.

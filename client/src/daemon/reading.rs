@@ -5,7 +5,7 @@ use std::time::Duration;
 use pictl_protocol::methods::daemon::GetSettings;
 use pictl_protocol::methods::instances::{Count, Get, GetQuestion, List, Preview, ReadChat};
 use pictl_protocol::methods::profiles::{ListHandoffs, ListProfiles};
-use pictl_protocol::methods::restore::ListRestorable;
+use pictl_protocol::methods::restore::{GetEntry, ListRestorable};
 use pictl_protocol::methods::sessions::{FindSession, ListSessions, ListTrees};
 use pictl_protocol::rpc::Method;
 
@@ -26,6 +26,7 @@ const NAMES: &[&str] = &[
     FindSession::NAME,
     ListTrees::NAME,
     ListRestorable::NAME,
+    GetEntry::NAME,
     ListProfiles::NAME,
     ListHandoffs::NAME,
 ];

@@ -111,7 +111,10 @@ impl LockedClaims<'_> {
     ) -> Result<Option<Holder>, Error> {
         let path = path.to_owned();
         let file = blocking(move || valid_session(&path)).await?;
-        if let Some(holder) = self.claims.holders(agent_dir, Some(claimant.pid)).await.remove(&file) {
+        let holder = self.claims.holders(agent_dir, Some(claimant.pid)).await.remove(&file);
+        // A launcher may run Pi as its child. The claim was then made for that child.
+        let is_launcher = |holder: &Holder| holder.opening && claimant.ancestors().contains(&holder.pid);
+        if let Some(holder) = holder.filter(|holder| !is_launcher(holder)) {
             return Ok(Some(holder));
         }
         let expiry = AbortOnDropHandle::new(spawn_local(self.claims.clone().expire(file, claimant)));

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio_util::sync::CancellationToken;
 
+use super::restore::Restorer;
 use crate::live_list::{LiveList, MAX_POLL_AGE, Subscription, TextMatch};
 use crate::problems::Problems;
 use crate::server::{Call, Connection, Router};
@@ -25,6 +26,7 @@ struct Instances {
     live_list: Rc<LiveList>,
     hosts: Rc<Hosts>,
     problems: Rc<Problems>,
+    restorer: Rc<Restorer>,
 }
 
 /// `instances.list`, answered with rows that are already JSON.
@@ -45,20 +47,30 @@ struct Subscriber {
     unsubscribed: CancellationToken,
 }
 
-pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, hosts: &Rc<Hosts>, problems: &Rc<Problems>) {
-    let instances =
-        Rc::new(Instances { live_list: live_list.clone(), hosts: hosts.clone(), problems: problems.clone() });
+pub fn serve(
+    router: &mut Router,
+    live_list: &Rc<LiveList>,
+    hosts: &Rc<Hosts>,
+    problems: &Rc<Problems>,
+    restorer: &Rc<Restorer>,
+) {
+    let instances = Rc::new(Instances {
+        live_list: live_list.clone(),
+        hosts: hosts.clone(),
+        problems: problems.clone(),
+        restorer: restorer.clone(),
+    });
     router.on(&instances, list);
     router.on(&instances, subscribe);
     router.on(&instances, unsubscribe);
     router.on(&instances, get);
-    router.on(live_list, count);
+    router.on(&instances, count);
 }
 
 async fn list(instances: &Rc<Instances>, _: &Call, request: ListAsJson) -> Result<Snapshot<Rc<RawValue>>, Error> {
     let List { filter, scope } = request.0;
     let filter = filter.unwrap_or_default();
-    instances.live_list.refresh().await;
+    instances.refresh().await;
     let mut rows = instances.live_list.rows(|row| scope.covers(row) && filter.matches(row));
     if let Some(text) = filter.text.filter(|_| filter.best_first) {
         rows.sort_by_cached_key(|row| rank(row, &text));
@@ -71,9 +83,10 @@ async fn get(instances: &Rc<Instances>, _: &Call, Get { target, caller }: Get) -
     instances.live_list.resolve(&target, &caller, TextMatch::Anywhere).await
 }
 
-async fn count(live_list: &Rc<LiveList>, _: &Call, Count { scope }: Count) -> Result<Counts, Error> {
-    live_list.refresh().await;
-    Ok(Counts::of(&live_list.rows(|row| scope.covers(row))))
+async fn count(instances: &Rc<Instances>, _: &Call, Count { scope }: Count) -> Result<Counts, Error> {
+    instances.refresh().await;
+    let counts = Counts::of(&instances.live_list.rows(|row| scope.covers(row)));
+    Ok(Counts { interrupted: Some(instances.restorer.interrupted()), ..counts })
 }
 
 async fn subscribe(instances: &Rc<Instances>, call: &Call, request: Subscribe) -> Result<Snapshot, Error> {
@@ -81,7 +94,7 @@ async fn subscribe(instances: &Rc<Instances>, call: &Call, request: Subscribe) -
     // This comes before any await, so that an `unsubscribe` that was sent right behind the request ends it.
     let unsubscribed = call.connection.end_of_streams(SUBSCRIPTIONS);
     let live_list = instances.live_list.clone();
-    live_list.refresh().await;
+    instances.refresh().await;
     // Nothing is awaited between these two, so no change falls in between.
     let snapshot = instances.snapshot(live_list.rows(|row| scope.covers(row)));
     let subscriber = Subscriber {
@@ -114,6 +127,13 @@ async fn keep_fresh(live_list: &Rc<LiveList>) {
 }
 
 impl Instances {
+    async fn refresh(&self) {
+        self.live_list.refresh().await;
+        self.restorer.refresh().await;
+        // A run may have ended meanwhile, and its row has to say whether that is unread.
+        self.live_list.check_transitions().await;
+    }
+
     fn snapshot<Row>(&self, instances: Vec<Row>) -> Snapshot<Row> {
         Snapshot { seq: self.seq(), instances, problems: self.problems.list() }
     }

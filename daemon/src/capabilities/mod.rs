@@ -51,12 +51,10 @@ pub fn start(services: &Services) -> Router {
     let Services { home, problems, settings, tmux, hosts, live_list } = services;
     let mut router = Router::default();
     daemon::serve(&mut router, settings);
-    instances::serve(&mut router, live_list, hosts, problems);
     reports::serve(&mut router, live_list);
     marks::serve(&mut router, live_list, hosts);
     jump::serve(&mut router, live_list, tmux, hosts);
     preview::serve(&mut router, live_list, tmux, hosts);
-    tmux_status::serve(&mut router, live_list, tmux);
     tmux_names::serve(&mut router, live_list, tmux);
     notifications::start(live_list, tmux, hosts, settings, problems);
 
@@ -72,7 +70,9 @@ pub fn start(services: &Services) -> Router {
     let claims = claims::serve(&mut router, live_list);
     sessions::serve(&mut router, settings, &claims);
     clean::serve(&mut router, home, live_list, settings, &claims);
-    restore::serve(&mut router, home, live_list, tmux, problems, &claims, &links);
+    let restorer = restore::serve(&mut router, home, live_list, tmux, problems, &claims, &links);
+    instances::serve(&mut router, live_list, hosts, problems, &restorer);
+    tmux_status::serve(&mut router, live_list, tmux, problems, &restorer);
 
     #[cfg(feature = "test-clock")]
     test_clock::serve(&mut router);

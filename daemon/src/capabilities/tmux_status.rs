@@ -15,7 +15,9 @@ use pictl_tmux::status_line::{self, ShownOptions};
 use pictl_tmux::{Error, Server};
 use tokio::sync::Notify;
 
+use super::restore::Restorer;
 use crate::live_list::LiveList;
+use crate::problems::Problems;
 use crate::server::Router;
 use crate::sources::tmux_servers::TmuxServers;
 
@@ -25,6 +27,8 @@ const GATHER_FOR: Duration = Duration::from_millis(100);
 struct TmuxStatusWriter {
     live_list: Rc<LiveList>,
     tmux: Rc<TmuxServers>,
+    problems: Rc<Problems>,
+    restorer: Rc<Restorer>,
     plugin_loaded: Notify,
 }
 
@@ -34,9 +38,20 @@ enum Plugin {
     Showing(ShownOptions),
 }
 
-pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, tmux: &Rc<TmuxServers>) {
-    let writer =
-        Rc::new(TmuxStatusWriter { live_list: live_list.clone(), tmux: tmux.clone(), plugin_loaded: Notify::new() });
+pub fn serve(
+    router: &mut Router,
+    live_list: &Rc<LiveList>,
+    tmux: &Rc<TmuxServers>,
+    problems: &Rc<Problems>,
+    restorer: &Rc<Restorer>,
+) {
+    let writer = Rc::new(TmuxStatusWriter {
+        live_list: live_list.clone(),
+        tmux: tmux.clone(),
+        problems: problems.clone(),
+        restorer: restorer.clone(),
+        plugin_loaded: Notify::new(),
+    });
     router.on(&writer, async |writer, _, UpdateTmuxStatus {}| {
         writer.live_list.poll_now().await;
         writer.plugin_loaded.notify_one();
@@ -52,6 +67,7 @@ impl TmuxStatusWriter {
         self.live_list.poll_if_needed().await;
         loop {
             changes.take();
+            let problems_version = self.problems.version();
             let mut known = std::mem::take(&mut plugins);
             for (socket, listing) in self.tmux.listings() {
                 // After a failure nothing is remembered, so the server is read again next time.
@@ -61,6 +77,8 @@ impl TmuxStatusWriter {
             }
             tokio::select! {
                 () = changes.ready() => tokio::time::sleep(GATHER_FOR).await,
+                // The count of interrupted Pis is among the problems.
+                () = self.problems.changed_since(problems_version) => tokio::time::sleep(GATHER_FOR).await,
                 () = self.plugin_loaded.notified() => plugins.clear(),
             }
         }
@@ -92,6 +110,7 @@ impl TmuxStatusWriter {
                 marks.entry(at.pane.clone()).or_insert_with(|| status_line::mark(badge));
             }
         }
-        ShownOptions { status: status_line::counts(Counts::of(&rows)), marks }
+        let counts = Counts { interrupted: Some(self.restorer.interrupted()), ..Counts::of(&rows) };
+        ShownOptions { status: status_line::counts(counts), marks }
     }
 }

@@ -60,6 +60,27 @@ impl LiveList {
         });
     }
 
+    /// Gives the row `heir` the marks of the Pi `from`, if that has gone.
+    pub fn inherit_marks(self: &Rc<Self>, heir: &InstanceId, from: &InstanceId) {
+        let (Some(row), None) = (self.row(heir), self.row(from)) else { return };
+        self.update(|state| {
+            state.unread.inherit(&row, from);
+            state.facts.dirty.rows.insert(row.id.clone());
+        });
+    }
+
+    /// The Pis that have gone, and whose marks are kept for an heir.
+    pub fn ended_marks(&self) -> Vec<InstanceId> {
+        self.state.borrow().unread.ended()
+    }
+
+    /// They leave the disk with the next change that is saved.
+    pub fn forget_ended_marks<'a>(&self, ids: impl Iterator<Item = &'a InstanceId>) {
+        for id in ids {
+            self.state.borrow_mut().unread.forget_ended(id);
+        }
+    }
+
     /// Whether the row is muted, or a Pi above it is.
     pub fn is_muted(&self, row: &Arc<Instance>) -> bool {
         self.self_and_ancestors(row).any(|row| row.muted)
@@ -71,7 +92,7 @@ impl LiveList {
         let version = self.state.borrow().unread.version();
         if *saved_version != version {
             self.forget_exited_marks();
-            let marks = self.state.borrow().unread.marks().clone();
+            let marks = self.state.borrow().unread.marks();
             self.marks_store.save(marks).await?;
             *saved_version = version;
         }
@@ -81,7 +102,7 @@ impl LiveList {
     /// Decides, for each run that has ended, whether it was seen.
     ///
     /// When this returns, all that was published before the call has been decided.
-    pub(super) async fn check_transitions(self: &Rc<Self>) {
+    pub async fn check_transitions(self: &Rc<Self>) {
         let _lock = self.check_lock.lock().await;
         if !self.state.borrow().unread.has_unchecked() {
             return;

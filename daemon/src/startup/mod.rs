@@ -1,6 +1,7 @@
 //! Becoming the one daemon of a home.
 
 mod logging;
+mod serving;
 
 use std::fs::{File, TryLockError};
 use std::time::Duration;
@@ -12,6 +13,7 @@ use rustix::fs::Mode;
 use rustix::process::{self, Resource, Rlimit};
 
 pub use logging::log_to;
+pub use serving::Serving;
 
 /// A kernel lock on the home directory itself: there is no lock file to go stale or be deleted.
 pub struct HomeLock(File);

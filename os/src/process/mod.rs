@@ -16,7 +16,7 @@ use pictl_protocol::time::Timestamp;
 use portable as system;
 #[cfg(target_os = "linux")]
 use procfs as system;
-pub use system::{activity, boot_id, cwd, executable, find};
+pub use system::{activity, arguments, boot_id, cwd, executable, find, foreground_group, has_terminal_input};
 
 /// A live process. Zombies are not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +44,7 @@ impl Program {
         match name.strip_prefix(b"-").unwrap_or(name) {
             b"pi" | b"pi-rpc" => Self::Pi,
             b"bash" | b"zsh" | b"fish" | b"sh" | b"dash" | b"ksh" | b"tcsh" | b"nu" => Self::Shell,
+            b"ash" | b"csh" | b"mksh" | b"oksh" | b"yash" | b"elvish" | b"xonsh" | b"pwsh" => Self::Shell,
             // Also `tmux: server`, and a build that was installed as `tmux-3.6`.
             _ if name.starts_with(b"tmux") => Self::Tmux,
             _ => Self::Other,
@@ -119,8 +120,13 @@ impl Table {
         process.ancestors_by(|pid| self.get(pid))
     }
 
-    pub fn has_children(&self, pid: Pid) -> bool {
-        self.0.values().any(|process| process.parent == pid)
+    pub fn children(&self, pid: Pid) -> impl Iterator<Item = Process> {
+        self.0.values().copied().filter(move |process| process.parent == pid)
+    }
+
+    /// Every shell, and so every shell script.
+    pub fn shells(&self) -> impl Iterator<Item = Process> {
+        self.0.values().copied().filter(|process| process.program == Program::Shell)
     }
 
     /// This user's Pis, but for those that `known` accepts.
@@ -148,6 +154,7 @@ mod tests {
         assert!(procfs::started_at(&direct).0.abs_diff(portable::started_at(&through_sysinfo).0) < 3000);
         assert!(portable::all().unwrap().contains(&through_sysinfo));
         assert_eq!(portable::cwd(pid), procfs::cwd(pid));
+        assert_eq!(portable::arguments(pid), procfs::arguments(pid));
         assert_eq!(portable::executable(pid), std::env::current_exe().ok());
         assert!(portable::is_ours(pid) && procfs::is_ours(pid));
     }

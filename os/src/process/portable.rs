@@ -3,6 +3,8 @@
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
 use pictl_protocol::ids::Pid;
 use pictl_protocol::record::Record;
@@ -10,6 +12,9 @@ use pictl_protocol::time::Timestamp;
 use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
 use super::{Process, Program};
+use crate::subprocess;
+
+const PS_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub fn find(pid: Pid) -> Option<Process> {
     inspect(pid, basics().with_cmd(UpdateKind::Always), convert)
@@ -26,6 +31,24 @@ pub fn cwd(pid: Pid) -> Option<PathBuf> {
 
 pub fn executable(pid: Pid) -> Option<PathBuf> {
     inspect(pid, basics().with_exe(UpdateKind::Always), |process| process.exe().map(PathBuf::from))
+}
+
+pub fn arguments(pid: Pid) -> Vec<String> {
+    let as_text = |process: &sysinfo::Process| {
+        Some(process.cmd().iter().map(|argument| argument.to_string_lossy().into_owned()).collect())
+    };
+    inspect(pid, basics().with_cmd(UpdateKind::Always), as_text).unwrap_or_default()
+}
+
+/// sysinfo does not have it, and a terminal tells only its own processes.
+pub fn foreground_group(pid: Pid) -> Option<Pid> {
+    let mut ps = Command::new("ps");
+    subprocess::run(ps.args(["-o", "tpgid=", "-p", &pid.to_string()]), &[], PS_TIMEOUT).ok()?.trim().parse().ok()
+}
+
+/// Another process's descriptors cannot be seen here, so it may have.
+pub fn has_terminal_input(_: Pid, _: &str) -> bool {
+    true
 }
 
 /// sysinfo's CPU time is too coarse to show a single wake.

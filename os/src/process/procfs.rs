@@ -35,6 +35,28 @@ pub fn executable(pid: Pid) -> Option<PathBuf> {
     Some(PathBuf::from(format!("/proc/{pid}/exe"))).filter(|link| link.exists())
 }
 
+/// Its first arguments, with the program's name.
+pub fn arguments(pid: Pid) -> Vec<String> {
+    let mut bytes = Vec::new();
+    let _ = File::open(format!("/proc/{pid}/cmdline")).and_then(|file| file.take(4096).read_to_end(&mut bytes));
+    String::from_utf8_lossy(&bytes).split_terminator('\0').map(String::from).collect()
+}
+
+/// The process group that has the keyboard of this process's terminal.
+pub fn foreground_group(pid: Pid) -> Option<Pid> {
+    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let after_name = &stat[memchr::memrchr(b')', &stat)? + 1..];
+    str::from_utf8(after_name).ok()?.split_ascii_whitespace().nth(5)?.parse().ok()
+}
+
+/// Whether its standard input is the terminal `tty`. If that cannot be seen, it may be.
+pub fn has_terminal_input(pid: Pid, tty: &str) -> bool {
+    match fs::read_link(format!("/proc/{pid}/fd/0")) {
+        Ok(input) => input.as_os_str() == tty || input.as_os_str() == "/dev/tty",
+        Err(error) => error.kind() != io::ErrorKind::NotFound,
+    }
+}
+
 /// A number that changes whenever the process has run: its nanoseconds on a processor.
 pub fn activity(pid: Pid) -> Option<u64> {
     let counters = fs::read_to_string(format!("/proc/{pid}/schedstat")).ok()?;
@@ -47,10 +69,8 @@ pub fn is_ours(pid: Pid) -> bool {
 
 /// A wrapper script called `pi` has that name too, but its interpreter as its first argument.
 pub fn is_script(pid: Pid) -> bool {
-    let mut arguments = Vec::new();
-    let _ = File::open(format!("/proc/{pid}/cmdline")).and_then(|file| file.take(4096).read_to_end(&mut arguments));
-    let first = arguments.split(|&byte| byte == 0).next().unwrap_or_default();
-    first.rsplit(|&byte| byte == b'/').next().map(Program::named) != Some(Program::Pi)
+    let first = arguments(pid).into_iter().next().unwrap_or_default();
+    first.as_bytes().rsplit(|&byte| byte == b'/').next().map(Program::named) != Some(Program::Pi)
 }
 
 pub fn started_at(process: &Process) -> Timestamp {

@@ -5,6 +5,7 @@ pub mod hosts;
 pub mod naming;
 pub mod notify;
 pub mod profiles;
+pub mod restore;
 pub mod sessions;
 pub mod worktrees;
 
@@ -36,6 +37,8 @@ pub struct Config {
     pub sessions: sessions::SessionsSettings,
     /// Whether sessions and windows are named for you.
     pub naming: naming::NamingSettings,
+    /// Which flags a restored Pi is given again.
+    pub restore: restore::RestoreSettings,
     /// Limits for profiles.
     pub profiles: profiles::ProfilesSettings,
     /// Where `pictl new -w` puts worktrees, and how it makes them ready.

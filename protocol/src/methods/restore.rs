@@ -8,6 +8,7 @@ use crate::restore;
 
 messages! {
     method "restore.list": ListRestorable => Vec<Restorable>;
+    method "restore.get": GetEntry => Restorable;
     method "restore.take": TakeEntry => Restorable;
     method "restore.forget": ForgetEntry => Restorable;
     notification "restore.moved": Moved;
@@ -40,6 +41,8 @@ pub enum RestoreState {
     Closed,
     /// A Pi has been started on it, and has not opened it yet.
     Pending,
+    /// Another machine that shares the home has a fresh record of its session.
+    Elsewhere,
     /// A Pi has its session open.
     #[serde(other)]
     Live,
@@ -49,7 +52,15 @@ pub enum RestoreState {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ListRestorable {}
 
-/// Claims an entry's session for the calling process, which is then to become that Pi. `busy` if it is live or pending.
+/// Gives one entry, without reading the others.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct GetEntry {
+    /// The entry's key, or its start.
+    pub key: String,
+}
+
+/// Claims an entry's session for the calling process, which is then to become that Pi. `busy` if it is live,
+/// elsewhere, or pending for another process.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct TakeEntry {
     /// The entry's key, or its start.

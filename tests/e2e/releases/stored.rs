@@ -34,7 +34,7 @@ fn its_profiles_mail_handoffs_entries_marks_and_settings_all_open() {
     assert_eq!(daemon_version(&sandbox), Current.version());
     assert_eq!(sandbox.rows()[0]["unread"], true);
     assert_eq!(sandbox.connect().call("sessions.paging", json!({}))["page"], 33);
-    assert_eq!(sandbox.problems(), [] as [Value; 0]);
+    assert!(matches!(&sandbox.problems()[..], [only] if only["kind"] == "interrupted"));
 
     sandbox.write("home/.tmux.conf", "set -g default-command 'exec bash --noprofile --norc'\n");
     sandbox.pictl(["restore"]).success();

@@ -1,6 +1,9 @@
 //! Restore entries, `pictl restore` and the shell hooks.
 
 mod entries;
+mod flags;
+mod interrupted;
+mod layouts;
 mod placing;
 mod shells;
 
@@ -25,6 +28,40 @@ fn wait_entry(sandbox: &Sandbox, pi: &Pi) -> Value {
             entry_files(sandbox).into_iter().filter_map(|path| fs::read_to_string(path).ok()?.parse().ok());
         entries.find(|entry| is_its(entry) && entry["tmux"].is_object()).ok_or("none")
     })
+}
+
+/// A Pi that has had one prompt, and has written its entry.
+fn start_and_prompt(sandbox: &Sandbox, pane: &Pane, args: &[&str]) -> (Pi, Value) {
+    let pi = sandbox.pi().args(args).args(["hello"]).in_pane(pane);
+    pi.wait_state("finished");
+    pi.wait_label();
+    let entry = wait_entry(sandbox, &pi);
+    (pi, entry)
+}
+
+fn row_of(sandbox: &Sandbox, entry: &Value) -> Value {
+    sandbox.wait_row("its row", |row| row["session_file"] == entry["session_file"] && row["tmux"].is_object())
+}
+
+/// An entry that no Pi had to write, in window `window` of the default server. Its key is `key<window>`.
+fn write_entry(sandbox: &Sandbox, window: u32, changes: Value) -> Value {
+    let mut entry = json!({
+        "v": 1, "instance": format!("pi{window}"), "saved_at": 1, "command": [], "flags": [],
+        "session_file": sandbox.session("app").user("hello").save(),
+        "cwd": sandbox.folder("app"), "agent_dir": sandbox.agent_dir(),
+        "tmux": {
+            "socket": sandbox.tmux().socket, "server_pid": 4_194_304, "session": "work", "window_index": window,
+            "window": "old", "named_by": "user", "pane": format!("%{window}"), "pane_index": 0,
+        },
+    });
+    for (key, value) in changes.as_object().unwrap() {
+        match (&mut entry[key], value) {
+            (Value::Object(old), Value::Object(new)) => old.extend(new.clone()),
+            (old, new) => *old = new.clone(),
+        }
+    }
+    sandbox.write(sandbox.pictl_home().join(format!("state/restore/key{window}.json")), entry.to_string());
+    entry
 }
 
 /// Ends the server, its Pis and the daemon, as a reboot does.

@@ -2,21 +2,8 @@
 
 use std::fs;
 
-use super::{entry_files, shut_down, use_shell, wait_entry};
+use super::{entry_files, row_of, shut_down, start_and_prompt, use_shell, wait_entry};
 use crate::support::*;
-
-/// A Pi that has had one prompt, and has written its entry.
-fn start_and_prompt(sandbox: &Sandbox, pane: &Pane, args: &[&str]) -> (Pi, Value) {
-    let pi = sandbox.pi().args(args).args(["hello"]).in_pane(pane);
-    pi.wait_state("finished");
-    pi.wait_label();
-    let entry = wait_entry(sandbox, &pi);
-    (pi, entry)
-}
-
-fn row_of(sandbox: &Sandbox, entry: &Value) -> Value {
-    sandbox.wait_row("its row", |row| row["session_file"] == entry["session_file"] && row["tmux"].is_object())
-}
 
 #[test]
 fn four_of_five_pis_come_back_on_their_own_conversations_with_their_flags() {

@@ -19,6 +19,7 @@
 //! | [`release`] | the first release's programs, beside today's                        |
 //! | [`socket`]  | a raw client of its socket                                          |
 //! | [`tmux`]    | private servers, panes, and attached clients                        |
+//! | [`continuum`] | a stand-in for tmux-continuum and tmux-resurrect                  |
 //! | [`model`]   | the scripted model                                                  |
 //! | [`pi`]      | the real Pi: in a pane, with `-p`, or over RPC                      |
 //! | [`fake`]    | a sleeping process with a hand-written record; far cheaper than Pi  |
@@ -33,6 +34,7 @@
 #![allow(dead_code, unused_imports, reason = "no one test program uses every helper")]
 
 pub mod clock;
+pub mod continuum;
 pub mod daemon;
 pub mod fake;
 pub mod model;

@@ -1,7 +1,10 @@
 //! [`panes`] finds each entry a shell, [`typing`] has that shell run `pictl restore --here`, and
 //! [`here`] becomes the Pi. So Pi's arguments pass through no shell, and Pi is an ordinary job of one.
 
+mod continuum;
+mod flags;
 mod here;
+mod matching;
 mod panes;
 mod report;
 mod rex;
@@ -12,9 +15,11 @@ use std::fs::File;
 
 use anyhow::ensure;
 use pictl_protocol::home::Home;
+use pictl_protocol::methods::instances::List;
 use pictl_protocol::methods::restore::{ForgetEntry, ListRestorable, Restorable, RestoreState};
 use pictl_protocol::text::sanitize;
 
+use self::flags::FlagRules;
 use self::panes::Panes;
 use self::report::{Outcome, Report};
 use crate::daemon::Daemon;
@@ -29,7 +34,7 @@ pub struct Args {
     /// Also those whose pane was closed on purpose, or was a Rex block
     #[arg(long, short)]
     all: bool,
-    /// Show the plan, and start nothing
+    /// Show the plan, with every flag, and start nothing
     #[arg(long, short = 'n')]
     dry_run: bool,
     /// List every entry, whatever its state
@@ -41,6 +46,9 @@ pub struct Args {
     /// Start one entry in this terminal
     #[arg(long, value_name = "KEY", conflicts_with = "keys")]
     here: Option<String>,
+    /// Ask nothing: leave out the flags that would be asked about
+    #[arg(long)]
+    unattended: bool,
     /// For the shell hooks: print the key of the entry that belongs in the shell with this pid
     #[arg(long, hide = true, value_name = "PID")]
     which_here: Option<u32>,
@@ -57,14 +65,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return Ok(());
     }
     if let Some(key) = &args.here {
-        return here::start(key);
+        return here::start(key, !args.unattended);
     }
     let mut daemon = Daemon::connect()?;
     if args.forget {
         return forget(args, &mut daemon);
     }
     if args.list {
-        return Ok(report::list(&daemon.call(&ListRestorable {})?, args.json)?);
+        return Ok(report::list(&read_entries(&mut daemon)?, args.json)?);
     }
     restore(&args, &mut daemon)
 }
@@ -85,39 +93,71 @@ fn forget(args: Args, daemon: &mut Daemon) -> anyhow::Result<()> {
 
 fn restore(args: &Args, daemon: &mut Daemon) -> anyhow::Result<()> {
     let _lock = (!args.dry_run).then(wait_for_other_restores).transpose()?;
-    let entries = daemon.call(&ListRestorable {})?;
+    let entries = read_entries(daemon)?;
     for key in &args.keys {
         ensure!(entries.iter().any(|entry| entry.key.starts_with(key)), "no entry has the key {key}; see --list");
     }
     let ended = entries.into_iter().filter(|entry| entry.state != RestoreState::Live);
     let (wanted, left): (Vec<_>, Vec<_>) = ended.partition(|entry| args.wants(entry));
 
-    let mut panes = Panes::default();
+    let mut rules = FlagRules::load()?;
+    if !args.dry_run && !args.unattended {
+        for found in wanted.iter().filter(|found| found.obstacle.is_none() && found.state != RestoreState::Pending) {
+            rules.ask(&found.entry, &report::title(found))?;
+        }
+    }
+
+    let mut panes = Panes::new(&wanted);
     let mut report = Report::new(wanted.len(), args.json);
-    for entry in wanted {
-        let outcome = restore_one(&entry, &mut panes, daemon, args.dry_run)
-            .unwrap_or_else(|error| Outcome::Failed(format!("{error:#}")));
-        report.add(entry, outcome)?;
+    for found in &wanted {
+        let outcome = if args.dry_run { plan_one(found, &mut panes) } else { restore_one(found, &mut panes, daemon) };
+        let outcome = outcome.unwrap_or_else(|error| Outcome::Failed(format!("{error:#}")));
+        report.add(found.clone(), outcome, rules.plan(&found.entry))?;
     }
     report.finish(if args.keys.is_empty() { left.len() } else { 0 })
 }
 
-fn restore_one(entry: &Restorable, panes: &mut Panes, daemon: &mut Daemon, dry_run: bool) -> anyhow::Result<Outcome> {
+/// Also names each entry that cannot be read.
+fn read_entries(daemon: &mut Daemon) -> anyhow::Result<Vec<Restorable>> {
+    let entries = daemon.call(&ListRestorable {})?;
+    let folder = Home::from_env()?.restore().join("");
+    let mut problems = daemon.call(&List::default())?.problems;
+    problems.retain(|problem| problem.message.contains(&*sanitize(&folder.to_string_lossy())));
+    view::warn_of_problems(&problems);
+    Ok(entries)
+}
+
+fn plan_one(found: &Restorable, panes: &mut Panes) -> anyhow::Result<Outcome> {
+    Ok(outcome_without_starting(found)?.unwrap_or_else(|| Outcome::Planned(panes.plan(found))))
+}
+
+fn restore_one(found: &Restorable, panes: &mut Panes, daemon: &mut Daemon) -> anyhow::Result<Outcome> {
     // A shell hook, or a person, may have been quicker.
-    let entry = &typing::reread(daemon, entry)?;
-    match (entry.state, &entry.obstacle) {
-        (RestoreState::Live, _) => return Ok(Outcome::Restored("where it is".into())),
-        (RestoreState::Pending, _) => return Ok(Outcome::Pending("where it was started".into())),
-        (_, Some(obstacle)) => return Ok(Outcome::Failed(obstacle.clone())),
-        _ => pi::check_folder(&entry.entry.cwd)?,
+    let found = &typing::read_entry(daemon, &found.key)?;
+    if let Some(outcome) = outcome_without_starting(found)? {
+        return Ok(outcome);
     }
-    if dry_run {
-        return Ok(Outcome::Planned(panes.plan(&entry.entry)));
+    let target = panes.find_or_create(found, || typing::is_taken(daemon, found))?;
+    if let Some(target) = &target {
+        typing::start(daemon, found, target)?;
     }
-    let target = panes.find_or_create(&entry.entry)?;
-    typing::start(daemon, entry, &target)?;
-    let has_opened = typing::wait_until_open(daemon, entry)?;
-    Ok(if has_opened { Outcome::Restored(target.label()) } else { Outcome::Pending(target.label()) })
+    let place = target.map_or("its pane".into(), |target| target.label());
+    let has_opened = typing::wait_until_open(daemon, found)?;
+    Ok(if has_opened { Outcome::Restored(place) } else { Outcome::Pending(place) })
+}
+
+/// `None` if the entry is to be started.
+fn outcome_without_starting(found: &Restorable) -> anyhow::Result<Option<Outcome>> {
+    Ok(match (found.state, &found.obstacle) {
+        (RestoreState::Live, _) => Some(Outcome::Restored("the pane where it is".into())),
+        (RestoreState::Pending, _) => Some(Outcome::Pending("the pane where it was started".into())),
+        (RestoreState::Elsewhere, Some(reason)) => Some(Outcome::Skipped(reason.clone())),
+        (_, Some(obstacle)) => Some(Outcome::Failed(obstacle.clone())),
+        (_, None) => {
+            pi::check_folder(&found.entry.cwd)?;
+            None
+        }
+    })
 }
 
 /// The lock goes with the process, and is on the folder so that there is no file to go stale.

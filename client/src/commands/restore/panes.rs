@@ -2,21 +2,28 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::thread::sleep;
 use std::time::Duration;
 
-use pictl_os::FileId;
+use pictl_os::process;
 use pictl_protocol::ids::PaneId;
-use pictl_protocol::restore::{RestoreEntry, TmuxPlace};
+use pictl_protocol::methods::restore::Restorable;
+use pictl_protocol::restore::RestoreEntry;
+use pictl_protocol::time::Timestamp;
 use pictl_tmux::environment::{self, Enclosing};
 use pictl_tmux::{PaneDetails, Server};
 
-use crate::actions::shell::is_idle_shell;
+use super::{continuum, matching};
+use crate::actions::shell::{PANE_MARKER, is_idle_shell};
 
 /// Starting a server runs the user's configuration, plugins and all.
 pub const TMUX_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// The window number of a Pi that was not in tmux.
 const DEFAULT_WINDOW_INDEX: u32 = 1;
+/// A busy shell that is younger than this may only be running its start-up files.
+const SHELL_START_TIME: Duration = Duration::from_secs(15);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// The pane in which an entry is to be started.
 pub struct RestoreTarget {
@@ -24,10 +31,12 @@ pub struct RestoreTarget {
     pub pane: PaneDetails,
 }
 
-#[derive(Default)]
-pub struct Panes {
-    /// The panes that have been given to an entry, each with its socket.
-    used: HashSet<(String, PaneId)>,
+pub struct Panes<'a> {
+    wanted: &'a [Restorable],
+    /// The sockets whose panes have been matched with the entries.
+    matched: HashSet<String>,
+    /// The pane that stands for an entry's old one, by the entry's key.
+    recreated: HashMap<String, PaneDetails>,
     /// A pane of each window that was made here.
     created: HashMap<OldWindow, PaneId>,
 }
@@ -40,51 +49,65 @@ struct OldWindow {
     index: u32,
 }
 
-impl Panes {
+impl<'a> Panes<'a> {
+    pub fn new(wanted: &'a [Restorable]) -> Self {
+        Self { wanted, matched: HashSet::new(), recreated: HashMap::new(), created: HashMap::new() }
+    }
+
     /// Where the entry would go, in words. Nothing is changed.
-    pub fn plan(&self, entry: &RestoreEntry) -> String {
-        let window = OldWindow::of(entry);
-        let existing = Server::new(&window.socket, TMUX_TIMEOUT).all_panes().unwrap_or_default();
-        let which =
-            if self.recreated_pane(entry, &window.socket, &existing).is_some() { "its pane" } else { "a new pane" };
-        format!("{which} in {}:{}", window.session, window.index)
+    pub fn plan(&mut self, found: &Restorable) -> String {
+        let window = OldWindow::of(&found.entry);
+        if self.matched.insert(window.socket.clone()) {
+            self.match_panes(&Server::new(&window.socket, TMUX_TIMEOUT), None);
+        }
+        match self.recreated.get(&found.key).filter(|pane| is_idle_shell(pane)) {
+            Some(pane) => format!("its pane in {}:{}", pane.session, pane.window_index),
+            None => format!("a new pane in {}:{}", window.session, window.index),
+        }
     }
 
-    pub fn find_or_create(&mut self, entry: &RestoreEntry) -> anyhow::Result<RestoreTarget> {
-        let window = OldWindow::of(entry);
-        let server = Server::new(&window.socket, TMUX_TIMEOUT);
-        // With no server there are no panes, and any other failure shows again below.
-        let existing = server.all_panes().unwrap_or_default();
-        let pane = match self.recreated_pane(entry, &window.socket, &existing) {
-            Some(pane) => pane.clone(),
-            None => self.create(&server, entry, &window, &existing)?,
-        };
-        self.used.insert((window.socket, pane.id.clone()));
-        Ok(RestoreTarget { server, pane })
-    }
-
-    /// A pane that something such as tmux-resurrect has put in the old one's place, and that nobody is using.
-    fn recreated_pane<'a>(
-        &self,
-        entry: &RestoreEntry,
-        socket: &str,
-        existing: &'a [PaneDetails],
-    ) -> Option<&'a PaneDetails> {
-        let callers_pane = Enclosing::from_env().filter(|tmux| tmux.socket == socket).and_then(|tmux| tmux.pane);
-        let is_free = |pane: &&PaneDetails| {
-            let is_used = self.used.contains(&(socket.into(), pane.id.clone()));
-            callers_pane.as_ref() != Some(&pane.id) && !is_used && is_idle_shell(pane)
-        };
-        existing.iter().filter(|pane| is_in_old_place(pane, entry)).find(is_free)
-    }
-
-    fn create(
+    /// `None` if `is_taken` comes true first, as it does when a shell hook starts the entry.
+    pub fn find_or_create(
         &mut self,
-        server: &Server,
-        entry: &RestoreEntry,
-        window: &OldWindow,
-        existing: &[PaneDetails],
-    ) -> anyhow::Result<PaneDetails> {
+        found: &Restorable,
+        mut is_taken: impl FnMut() -> anyhow::Result<bool>,
+    ) -> anyhow::Result<Option<RestoreTarget>> {
+        let window = OldWindow::of(&found.entry);
+        let server = Server::new(&window.socket, TMUX_TIMEOUT);
+        let mut own_pane = None;
+        if !self.matched.contains(&window.socket) {
+            own_pane = start_server(&server, &found.entry, &window)?;
+            self.matched.insert(window.socket.clone());
+            self.match_panes(&server, own_pane.as_ref());
+        }
+        let recreated = self.recreated.remove(&found.key);
+        while recreated.as_ref().is_some_and(|pane| is_starting(pane) && !is_idle_shell(pane)) && !is_taken()? {
+            sleep(POLL_INTERVAL);
+        }
+        if is_taken()? {
+            return Ok(None);
+        }
+        let pane = match (recreated.filter(is_idle_shell), own_pane) {
+            (Some(pane), _) => reuse(&server, pane, &found.entry)?,
+            (None, Some(own)) => self.adopt(&server, own, &found.entry, &window)?,
+            (None, None) => self.create(&server, &found.entry, &window)?,
+        };
+        Ok(Some(RestoreTarget { server, pane }))
+    }
+
+    /// `own_pane` was made here, and so stands for no old one.
+    fn match_panes(&mut self, server: &Server, own_pane: Option<&PaneDetails>) {
+        let socket = server.socket();
+        let callers_pane = Enclosing::from_env().filter(|tmux| tmux.socket == socket).and_then(|tmux| tmux.pane);
+        // With no server there are no panes, and any other failure shows again when one is made.
+        let mut panes = server.all_panes().unwrap_or_default();
+        panes.retain(|pane| callers_pane.as_ref() != Some(&pane.id) && own_pane.is_none_or(|own| own.id != pane.id));
+        let is_on_server = |found: &&Restorable| found.entry.tmux.as_ref().is_some_and(|old| old.socket == socket);
+        let entries: Vec<_> = self.wanted.iter().filter(is_on_server).collect();
+        self.recreated.extend(matching::assign(&entries, &panes).into_iter().map(|(key, pane)| (key, pane.clone())));
+    }
+
+    fn create(&mut self, server: &Server, entry: &RestoreEntry, window: &OldWindow) -> anyhow::Result<PaneDetails> {
         // Pis that shared a window share one again, if it has room.
         if entry.tmux.is_some()
             && let Some(sibling) = self.created.get(window)
@@ -92,19 +115,57 @@ impl Panes {
         {
             return Ok(pane);
         }
-        let mut pane = match existing.iter().find(|pane| pane.session == window.session) {
-            Some(other) => server.new_window(&other.session_id, &entry.cwd, None)?,
-            None => server.new_session(&window.session, &entry.cwd, None)?,
-        };
-        if server.renumber_window(&pane, window.index).is_ok() {
-            pane.window_index = window.index;
-        }
-        if let Some(TmuxPlace { window: name, named_by, .. }) = &entry.tmux {
-            server.set_window_name(&pane.id, name, *named_by)?;
+        let pane = create_window(server, entry, window)?;
+        self.adopt(server, pane, entry, window)
+    }
+
+    /// Makes a window that was created here the entry's own.
+    fn adopt(
+        &mut self,
+        server: &Server,
+        pane: PaneDetails,
+        entry: &RestoreEntry,
+        window: &OldWindow,
+    ) -> anyhow::Result<PaneDetails> {
+        if let Some(old) = &entry.tmux {
+            server.restore_window_name(&pane, &old.window, old.named_by)?;
         }
         self.created.insert(window.clone(), pane.id.clone());
         Ok(pane)
     }
+}
+
+/// Starts the server if need be, and lets its plugins finish. Returns the pane that was made, if they have left it.
+fn start_server(server: &Server, entry: &RestoreEntry, window: &OldWindow) -> anyhow::Result<Option<PaneDetails>> {
+    let first = server.probe().is_err().then(|| create_window(server, entry, window)).transpose()?;
+    continuum::wait_until_done(server);
+    let Some(first) = first else { return Ok(None) };
+    Ok(server.all_panes().unwrap_or_default().into_iter().find(|pane| pane.id == first.id))
+}
+
+fn create_window(server: &Server, entry: &RestoreEntry, window: &OldWindow) -> anyhow::Result<PaneDetails> {
+    let existing = server.all_panes().unwrap_or_default();
+    let pane = match existing.iter().find(|pane| pane.session == window.session) {
+        Some(other) => server.new_window(&other.session_id, &entry.cwd, Some(PANE_MARKER))?,
+        None => server.recreate_session(&window.session, &entry.cwd, Some(PANE_MARKER))?,
+    };
+    // The number may be taken, and under `renumber-windows` tmux gives another.
+    Ok(match server.renumber_window(&pane, window.index) {
+        Ok(()) => server.pane(&pane.id)?,
+        Err(_) => pane,
+    })
+}
+
+/// tmux-resurrect gives a window its old name as a person would. A name that was pictl's becomes so again.
+fn reuse(server: &Server, pane: PaneDetails, entry: &RestoreEntry) -> anyhow::Result<PaneDetails> {
+    if let Some(old) = entry.tmux.as_ref().filter(|old| old.window == pane.window) {
+        server.restore_window_name(&pane, &old.window, old.named_by)?;
+    }
+    Ok(pane)
+}
+
+fn is_starting(pane: &PaneDetails) -> bool {
+    process::find(pane.pid).is_some_and(|shell| Timestamp::now().since(shell.started_at()) < SHELL_START_TIME)
 }
 
 impl RestoreTarget {
@@ -124,16 +185,4 @@ impl OldWindow {
         let session = folder.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
         Self { socket: environment::default_socket(), session, index: DEFAULT_WINDOW_INDEX }
     }
-}
-
-/// Whether a pane of the entry's server has the session name, the numbers and the folder that the entry's pane had.
-pub fn is_in_old_place(pane: &PaneDetails, entry: &RestoreEntry) -> bool {
-    let Some(old) = &entry.tmux else { return false };
-    let has_same_numbers =
-        pane.session == old.session && pane.window_index == old.window_index && pane.index == old.pane_index;
-    has_same_numbers && is_same_folder(Path::new(&pane.cwd), Path::new(&entry.cwd))
-}
-
-pub fn is_same_folder(one: &Path, other: &Path) -> bool {
-    FileId::at(one).is_some_and(|one| Some(one) == FileId::at(other))
 }

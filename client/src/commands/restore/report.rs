@@ -8,16 +8,18 @@ use pictl_protocol::text::sanitize;
 use pictl_protocol::time::Timestamp;
 use serde::Serialize;
 
+use super::flags::{Decision, PlannedFlag};
 use crate::view::table::{Cell, Column, Table};
 use crate::view::{self, CYAN, DIM, GREEN, PLAIN, RED, YELLOW, say};
 
-/// What became of an entry. Each has the place, except that a failure has its cause.
+/// What became of an entry. Each has the place, except that the last two have their cause.
 #[derive(Serialize)]
 #[serde(tag = "outcome", content = "detail", rename_all = "snake_case")]
 pub enum Outcome {
     Planned(String),
     Restored(String),
     Pending(String),
+    Skipped(String),
     Failed(String),
 }
 
@@ -27,6 +29,7 @@ struct Line {
     entry: Restorable,
     #[serde(flatten)]
     outcome: Outcome,
+    flag_plan: Vec<PlannedFlag>,
 }
 
 pub struct Report {
@@ -40,18 +43,23 @@ impl Report {
         Self { total, json, lines: Vec::new() }
     }
 
-    pub fn add(&mut self, entry: Restorable, outcome: Outcome) -> io::Result<()> {
+    pub fn add(&mut self, entry: Restorable, outcome: Outcome, flag_plan: Vec<PlannedFlag>) -> io::Result<()> {
         let (word, style, detail) = match &outcome {
             Outcome::Planned(place) => ("would go", CYAN, format!("to {place}")),
             Outcome::Restored(place) => ("restored", GREEN, format!("in {place}")),
             Outcome::Pending(place) => ("pending", YELLOW, format!("in {place}; it may be asking a question")),
+            Outcome::Skipped(cause) => ("skipped", YELLOW, format!("because {cause}")),
             Outcome::Failed(cause) => ("failed", RED, cause.clone()),
         };
         if !self.json {
             let progress = format!("[{}/{}]", self.lines.len() + 1, self.total);
             say!("{DIM}{progress}{DIM:#} {}: {style}{word}{style:#} {}", sanitize(&title(&entry)), sanitize(&detail))?;
+            let is_started = !matches!(outcome, Outcome::Skipped(_) | Outcome::Failed(_));
+            for line in describe_flags(&flag_plan).iter().filter(|_| is_started) {
+                say!("      {}", sanitize(line))?;
+            }
         }
-        self.lines.push(Line { entry, outcome });
+        self.lines.push(Line { entry, outcome, flag_plan });
         Ok(())
     }
 
@@ -69,6 +77,29 @@ impl Report {
         ensure!(failed == 0, "{failed} of {} could not be restored; their entries stay", self.total);
         Ok(())
     }
+}
+
+/// One line for the flags that Pi is given, and one for each that it is not.
+pub fn describe_flags(flags: &[PlannedFlag]) -> Vec<String> {
+    let mut kept = Vec::new();
+    let mut lines = Vec::new();
+    for flag in flags {
+        let reason = match flag.decision {
+            Decision::Keep => {
+                kept.push(flag.text());
+                continue;
+            }
+            Decision::Undecided => "it may start work, so it needs a yes, which `pictl restore` asks for on a terminal",
+            Decision::DroppedByAnswer => "you said no to it",
+            Decision::DroppedBySetting => "restore.drop_flags has it",
+            Decision::Secret => "its value may be a secret, and was not stored",
+        };
+        lines.push(format!("without {}: {reason}", flag.text()));
+    }
+    if !kept.is_empty() {
+        lines.insert(0, format!("with {}", kept.join(" ")));
+    }
+    lines
 }
 
 pub fn title(Restorable { entry, .. }: &Restorable) -> String {
@@ -97,6 +128,7 @@ pub fn list(entries: &[Restorable], json: bool) -> io::Result<()> {
                 RestoreState::Interrupted => Cell::new("interrupted", YELLOW),
                 RestoreState::Closed => Cell::new("closed", DIM),
                 RestoreState::Pending => Cell::new("pending", CYAN),
+                RestoreState::Elsewhere => Cell::new("elsewhere", DIM),
                 RestoreState::Live => Cell::new("live", GREEN),
             },
             Cell::new(&view::short_duration(Timestamp::now().since(entry.saved_at)), DIM),

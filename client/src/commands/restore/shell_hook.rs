@@ -4,16 +4,18 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+use pictl_os::process;
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::Pid;
-use pictl_protocol::methods::restore::{ListRestorable, RestoreState};
+use pictl_protocol::methods::restore::{ListRestorable, Restorable, RestoreState};
 use pictl_protocol::restore::{self, RestoreEntry};
 use pictl_protocol::versioned;
 use pictl_tmux::Server;
 use pictl_tmux::environment::Enclosing;
 
-use super::panes::{TMUX_TIMEOUT, is_in_old_place, is_same_folder};
-use super::rex;
+use super::matching::{self, is_same_folder};
+use super::panes::TMUX_TIMEOUT;
+use super::{continuum, rex};
 use crate::actions::shell::PANE_MARKER;
 use crate::daemon::Daemon;
 
@@ -25,7 +27,7 @@ pub fn key_for_shell(shell: Pid) -> anyhow::Result<Option<String>> {
     match Enclosing::from_env() {
         Some(_) if std::env::var_os(PANE_MARKER).is_some() => Ok(None),
         Some(tmux) => key_in_tmux(shell, &tmux),
-        None if has_entry(rex::was_in_this_block)? => interrupted_key(shell, rex::was_in_this_block),
+        None if has_entry(rex::was_in_this_block)? => key_in_rex(shell),
         None => rex::record_key(),
     }
 }
@@ -33,27 +35,50 @@ pub fn key_for_shell(shell: Pid) -> anyhow::Result<Option<String>> {
 fn key_in_tmux(shell: Pid, tmux: &Enclosing) -> anyhow::Result<Option<String>> {
     let Some(pane) = &tmux.pane else { return Ok(None) };
     let may_belong = |entry: &RestoreEntry| {
-        let was_on_earlier_server =
-            entry.tmux.as_ref().is_some_and(|old| old.socket == tmux.socket && old.server_pid != tmux.server_pid);
-        was_on_earlier_server && is_same_folder(Path::new(&entry.cwd), Path::new("."))
+        was_on_earlier_server(entry, tmux) && is_same_folder(Path::new(&entry.cwd), Path::new("."))
     };
     // Nearly every shell stops here, having asked neither tmux nor the daemon.
     if !has_entry(may_belong)? {
         return Ok(None);
     }
-    let pane = Server::new(&tmux.socket, TMUX_TIMEOUT).pane(pane)?;
-    if pane.pid != shell {
+    let server = Server::new(&tmux.socket, TMUX_TIMEOUT);
+    if server.pane(pane)?.pid != shell {
         return Ok(None);
     }
-    interrupted_key(shell, |entry| may_belong(entry) && is_in_old_place(&pane, entry))
+    // This pane may yet be replaced, renumbered or named.
+    continuum::wait_until_done(&server);
+    let panes = server.all_panes()?;
+    let entries = read_entries()?;
+    // An entry that is being started keeps its pane, which is then not given to another.
+    let is_rival = |found: &&Restorable| match found.state {
+        RestoreState::Interrupted | RestoreState::Pending => was_on_earlier_server(&found.entry, tmux),
+        _ => false,
+    };
+    let assigned = matching::assign(&entries.iter().filter(is_rival).collect::<Vec<_>>(), &panes);
+    let own = entries.iter().find(|found| assigned.get(&found.key).is_some_and(|given| given.id == *pane));
+    Ok(own.filter(|found| is_due(found, shell)).map(|found| found.key.clone()))
 }
 
-/// The latest entry that `belongs`. One that this shell has tried, and failed at, is not tried again.
-fn interrupted_key(shell: Pid, belongs: impl Fn(&RestoreEntry) -> bool) -> anyhow::Result<Option<String>> {
-    let mut entries = Daemon::connect()?.call_within(&ListRestorable {}, Some(DAEMON_TIMEOUT))?;
-    entries.retain(|found| found.state == RestoreState::Interrupted && belongs(&found.entry));
+fn key_in_rex(shell: Pid) -> anyhow::Result<Option<String>> {
+    let mut entries = read_entries()?;
+    entries.retain(|found| found.state == RestoreState::Interrupted && rex::was_in_this_block(&found.entry));
     let latest = entries.into_iter().max_by_key(|found| found.entry.saved_at);
-    Ok(latest.filter(|found| found.attempt.is_none_or(|tried| tried.shell != shell)).map(|found| found.key))
+    Ok(latest.filter(|found| is_due(found, shell)).map(|found| found.key))
+}
+
+/// After a reboot, the new server may have the old one's pid.
+fn was_on_earlier_server(entry: &RestoreEntry, tmux: &Enclosing) -> bool {
+    let Some(old) = entry.tmux.as_ref().filter(|old| old.socket == tmux.socket) else { return false };
+    old.server_pid != tmux.server_pid || process::find(old.server_pid).is_some_and(|now| !now.predates(entry.saved_at))
+}
+
+/// An entry that this shell has tried, and failed at, is not tried again.
+fn is_due(found: &Restorable, shell: Pid) -> bool {
+    found.state == RestoreState::Interrupted && found.attempt.is_none_or(|tried| tried.shell != shell)
+}
+
+fn read_entries() -> anyhow::Result<Vec<Restorable>> {
+    Ok(Daemon::connect()?.call_within(&ListRestorable {}, Some(DAEMON_TIMEOUT))?)
 }
 
 /// Reads the files directly, which is quicker than starting a daemon.

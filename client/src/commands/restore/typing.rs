@@ -4,7 +4,8 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use pictl_protocol::methods::restore::{ListRestorable, Restorable, RestoreState};
+use pictl_protocol::methods::restore::{GetEntry, ListRestorable, Restorable, RestoreState};
+use pictl_protocol::rpc::ErrorKind;
 
 use super::panes::RestoreTarget;
 use crate::actions::shell;
@@ -16,17 +17,21 @@ const PI_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// Returns once the shell has run `pictl restore --here`, and that has taken the entry.
 pub fn start(daemon: &mut Daemon, entry: &Restorable, target: &RestoreTarget) -> anyhow::Result<()> {
-    shell::run_pictl(&target.server, &target.pane, &["restore", "--here", &entry.key], || {
-        let now = reread(daemon, entry)?;
-        Ok(now.attempt != entry.attempt || now.state == RestoreState::Live)
-    })
+    let arguments = ["restore", "--here", &entry.key, "--unattended"];
+    shell::run_pictl(&target.server, &target.pane, &arguments, || is_taken(daemon, entry))
+}
+
+/// Whether some process has taken the entry since it was read.
+pub fn is_taken(daemon: &mut Daemon, entry: &Restorable) -> anyhow::Result<bool> {
+    let now = read_entry(daemon, &entry.key)?;
+    Ok(now.attempt != entry.attempt || now.state == RestoreState::Live)
 }
 
 /// Whether the Pi has opened the session in time. If not, it is alive and may yet.
 pub fn wait_until_open(daemon: &mut Daemon, entry: &Restorable) -> anyhow::Result<bool> {
     let waiting = Stopwatch::start();
     loop {
-        match reread(daemon, entry)?.state {
+        match read_entry(daemon, &entry.key)?.state {
             RestoreState::Live => return Ok(true),
             RestoreState::Pending if waiting.elapsed() > PI_TIMEOUT => return Ok(false),
             RestoreState::Pending => sleep(POLL_INTERVAL),
@@ -36,7 +41,13 @@ pub fn wait_until_open(daemon: &mut Daemon, entry: &Restorable) -> anyhow::Resul
 }
 
 /// The entry as it stands now.
-pub fn reread(daemon: &mut Daemon, entry: &Restorable) -> anyhow::Result<Restorable> {
-    let mut entries = daemon.call(&ListRestorable {})?.into_iter();
-    entries.find(|now| now.key == entry.key).context("its entry has been removed meanwhile")
+pub fn read_entry(daemon: &mut Daemon, key: &str) -> anyhow::Result<Restorable> {
+    match daemon.call(&GetEntry { key: key.into() }) {
+        // The daemon is of release 0.1.
+        Err(error) if error.kind() == ErrorKind::MethodNotFound => {
+            let found = daemon.call(&ListRestorable {})?.into_iter().find(|found| found.key.starts_with(key));
+            found.with_context(|| format!("no entry has the key {key}; see --list"))
+        }
+        found => Ok(found?),
+    }
 }

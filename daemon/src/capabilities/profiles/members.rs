@@ -220,7 +220,7 @@ fn first_batch(dir: &ProfileDir, offered: &[&PendingMail]) -> Vec<Mail> {
         }
         let text = wording::mail_text(dir, &mail.kind);
         bytes += text.len();
-        batch.push(Mail { id: mail.id(), text, wake: mail.wake });
+        batch.push(Mail { id: mail.id(), text, wake: mail.wake, queued_at: mail.queued_at });
     }
     batch
 }

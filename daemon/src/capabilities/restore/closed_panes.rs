@@ -5,7 +5,8 @@
 
 use std::time::Duration;
 
-use pictl_protocol::restore::{RestoreNote, TmuxPlace};
+use pictl_os::process;
+use pictl_protocol::restore::{RestoreEntry, RestoreNote};
 use pictl_protocol::time::Timestamp;
 
 use crate::sources::tmux_servers::TmuxServers;
@@ -13,8 +14,15 @@ use crate::sources::tmux_servers::TmuxServers;
 const CLOSED_AFTER: Duration = Duration::from_secs(60);
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(30 * 86_400);
 
-/// Whether the same run of the server answers, and no longer has the pane.
-pub fn is_pane_gone(tmux: &TmuxServers, place: &TmuxPlace) -> bool {
+/// Whether the entry's own run of the server goes on. After a reboot, a new server may have its pid.
+pub fn is_server_running(entry: &RestoreEntry) -> bool {
+    let server = entry.tmux.as_ref().and_then(|place| process::find(place.server_pid));
+    server.is_some_and(|server| server.predates(entry.saved_at))
+}
+
+/// Whether that run of the server answers, and no longer has the pane.
+pub fn is_pane_gone(tmux: &TmuxServers, entry: &RestoreEntry) -> bool {
+    let Some(place) = entry.tmux.as_ref().filter(|_| is_server_running(entry)) else { return false };
     let Some(listing) = tmux.listings().remove(&place.socket) else { return false };
     listing.server_pid == place.server_pid && !listing.panes.contains_key(&place.pane)
 }

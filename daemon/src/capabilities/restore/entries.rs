@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use pictl_protocol::home::Home;
 use pictl_protocol::restore::{RestoreEntry, RestoreNote, VERSION};
 use pictl_protocol::rpc::Error;
+use pictl_protocol::versioned::LoadError;
 
 use crate::store::{self, StoreError};
 use pictl_os::FileId;
@@ -17,27 +18,30 @@ pub struct StoredEntry {
     pub key: String,
     pub entry: RestoreEntry,
     pub note: RestoreNote,
+    /// Its session's file, unless that is missing.
+    pub session: Option<FileId>,
     path: PathBuf,
 }
 
-/// Every entry, or why it cannot be read.
-pub fn read_all(home: &Home) -> Vec<Result<StoredEntry, StoreError>> {
+/// Every entry whose key starts with `key`, or why it cannot be read.
+pub fn read(home: &Home, key: &str) -> Vec<Result<StoredEntry, StoreError>> {
     let mut paths = store::json_files(&home.restore());
+    paths.retain(|path| key_of(path).starts_with(key));
     paths.sort();
     paths.into_iter().filter_map(|path| StoredEntry::read(path).transpose()).collect()
 }
 
 /// The session files that entries name. An entry that cannot be read might name any, so it is an error.
 pub fn remembered_sessions(home: &Home) -> Result<HashSet<FileId>, Error> {
-    let all = read_all(home).into_iter().collect::<Result<Vec<_>, _>>()?;
-    Ok(all.iter().filter_map(StoredEntry::session).collect())
+    let all = read(home, "").into_iter().collect::<Result<Vec<_>, _>>()?;
+    Ok(all.iter().filter_map(|stored| stored.session).collect())
 }
 
 impl StoredEntry {
     fn read(path: PathBuf) -> Result<Option<Self>, StoreError> {
         let Some(entry) = store::load::<RestoreEntry>(&path, VERSION)? else { return Ok(None) };
         // A note is about one Pi, and no longer applies once another has written the entry.
-        let note = match store::load::<RestoreNote>(&path.with_extension("note"), VERSION)? {
+        let note = match read_note(&path.with_extension("note"))? {
             Some(note) if note.instance == entry.instance => note,
             _ => RestoreNote {
                 v: VERSION,
@@ -47,12 +51,8 @@ impl StoredEntry {
                 attempt: None,
             },
         };
-        let key = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Some(Self { key, entry, note, path }))
-    }
-
-    pub fn session(&self) -> Option<FileId> {
-        FileId::at(Path::new(&self.entry.session_file))
+        let session = FileId::at(Path::new(&entry.session_file));
+        Ok(Some(Self { key: key_of(&path), entry, note, session, path }))
     }
 
     pub fn save_note(&self) -> Result<(), StoreError> {
@@ -62,5 +62,17 @@ impl StoredEntry {
     pub fn forget(&self) -> Result<(), StoreError> {
         let _ = fs::remove_file(self.path.with_extension("note"));
         fs::remove_file(&self.path).map_err(|error| StoreError::Write(self.path.clone(), error))
+    }
+}
+
+fn key_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A damaged note is passed over. It holds nothing of the user's, and must not hide its entry.
+fn read_note(path: &Path) -> Result<Option<RestoreNote>, StoreError> {
+    match store::load(path, VERSION) {
+        Err(StoreError::Load(LoadError::Damaged(..))) => Ok(None),
+        loaded => loaded,
     }
 }

@@ -21,6 +21,8 @@ use crate::sources::marks_file::Marks;
 #[derive(Default)]
 pub struct Unread {
     marks: Marks,
+    /// The marks of Pis that ended unread or muted, for the Pis that may be restored in their place.
+    ended: Marks,
     /// Grows with each change of `marks` that has to be saved.
     version: u64,
     unchecked: HashMap<InstanceId, Unchecked>,
@@ -47,8 +49,9 @@ impl Unread {
         Self { marks, ..Self::default() }
     }
 
-    pub fn marks(&self) -> &Marks {
-        &self.marks
+    /// All that is to be saved.
+    pub fn marks(&self) -> Marks {
+        self.marks.iter().chain(&self.ended).map(|(id, mark)| (id.clone(), *mark)).collect()
     }
 
     pub fn version(&self) -> u64 {
@@ -78,10 +81,29 @@ impl Unread {
         self.unchecked.remove(id);
     }
 
-    /// Drops the marks of the instances that have gone for good.
+    /// Drops the marks of the instances that have gone for good, but for those that another may inherit.
     pub fn forget_exited(&mut self, has_exited: impl Fn(&InstanceId, Pid) -> bool) {
-        self.marks.retain(|id, mark| !has_exited(id, mark.pid));
+        let exited = self.marks.extract_if(.., |id, mark| has_exited(id, mark.pid));
+        self.ended.extend(exited.filter(|(_, mark)| mark.muted || mark.unread_since.is_some()));
         self.pinned.retain(|id| self.marks.contains_key(id));
+    }
+
+    pub fn ended(&self) -> Vec<InstanceId> {
+        self.ended.keys().cloned().collect()
+    }
+
+    pub fn forget_ended(&mut self, id: &InstanceId) {
+        self.ended.remove(id);
+    }
+
+    /// Moves the marks of the Pi `from`, which has gone, to `row`.
+    pub fn inherit(&mut self, row: &Instance, from: &InstanceId) {
+        let Some(old) = self.ended.remove(from).or_else(|| self.marks.remove(from)) else { return };
+        // Whoever has prompted the new Pi has read what the old one said.
+        let is_prompted = row.last_run.is_some();
+        let mark = self.edit(row);
+        mark.muted |= old.muted;
+        mark.unread_since = mark.unread_since.or(old.unread_since.filter(|_| !is_prompted));
     }
 
     pub fn has_any_unread(&self) -> bool {

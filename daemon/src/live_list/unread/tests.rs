@@ -65,7 +65,7 @@ fn marks_outlive_a_restart_and_a_deleted_record() {
     check(&mut before, &row, false);
     before.on_row_removed(&row.id);
 
-    let mut after = Unread::new(before.marks().clone());
+    let mut after = Unread::new(before.marks());
     assert_eq!(check(&mut after, &row, false), []);
     assert!(after.apply(row).unread);
     after.forget_exited(|_, pid| pid == 1);

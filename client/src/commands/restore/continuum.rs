@@ -1,0 +1,47 @@
+//! Waits while tmux-continuum recreates a new server's panes.
+//!
+//! A second after the server has started, continuum runs tmux-resurrect's script. That replaces the
+//! server's first pane, whatever runs there, and then makes the others. Neither says when it is done.
+
+use std::thread::sleep;
+use std::time::Duration;
+
+use pictl_os::process::{self, Table};
+use pictl_protocol::time::Timestamp;
+use pictl_tmux::{Continuum, Server};
+
+use crate::clock::Stopwatch;
+
+const CONTINUUM_SCRIPT: &str = "/continuum_restore.sh";
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
+/// This is longer than continuum's own pause, in case its scripts cannot be seen.
+const QUIET_FOR: Duration = Duration::from_secs(2);
+/// A server that is older than this, with no such script running, has long been restored.
+const MAY_BEGIN_WITHIN: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(120);
+
+/// Returns at once if the server is not running, or has no such plugin.
+pub fn wait_until_done(server: &Server) {
+    let Ok(Some(continuum)) = server.continuum() else { return };
+    if Timestamp::now().since(continuum.started_at) > MAY_BEGIN_WITHIN && !is_running(&continuum) {
+        return;
+    }
+    let waiting = Stopwatch::start();
+    let mut quiet = Stopwatch::start();
+    let mut layout = Vec::new();
+    while quiet.elapsed() < QUIET_FOR && waiting.elapsed() < TIMEOUT {
+        sleep(POLL_INTERVAL);
+        let panes = server.all_panes().unwrap_or_default();
+        let latest: Vec<_> = panes.into_iter().map(|pane| (pane.id, pane.window_index, pane.index)).collect();
+        if latest != layout || is_running(&continuum) {
+            quiet = Stopwatch::start();
+        }
+        layout = latest;
+    }
+}
+
+fn is_running(continuum: &Continuum) -> bool {
+    let is_its_script =
+        |word: &String| word.ends_with(CONTINUUM_SCRIPT) || !word.is_empty() && *word == continuum.restore_script;
+    Table::read().is_ok_and(|table| table.shells().any(|shell| process::arguments(shell.pid).iter().any(is_its_script)))
+}

@@ -1,0 +1,206 @@
+//! Decides which of an entry's flags its Pi is given again.
+//!
+//! An extension's flag with a value may start work, as `--workflow deploy.js` would, or may
+//! restrict Pi, as `--sandbox strict` would. Only the user knows which, and so is asked.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+
+use anyhow::Context;
+use pictl_protocol::config::Config;
+use pictl_protocol::config::restore::RestoreSettings;
+use pictl_protocol::home::Home;
+use pictl_protocol::restore::{FlagAnswer, FlagAnswers, RestoreEntry, VERSION};
+use pictl_protocol::text::{sanitize, shell_line};
+use pictl_protocol::versioned;
+use serde::Serialize;
+
+/// Those of Pi's own options that an entry may hold, and that take the next word whatever it is.
+const PI_OPTIONS_WITH_VALUE: &str = "--provider --model --models --thinking --tools -t --exclude-tools -xt \
+    --use-theme --tui-mode --extension -e --skill --prompt-template --theme --session-dir --system-prompt \
+    --append-system-prompt";
+
+/// One flag of an entry, and what becomes of it.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct PlannedFlag {
+    pub name: String,
+    /// Its one or two arguments. A secret has none.
+    pub arguments: Vec<String>,
+    pub decision: Decision,
+    /// Its value, if it is an extension's flag that has one.
+    #[serde(skip)]
+    extension_value: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Decision {
+    Keep,
+    /// Nobody has said. It is left out, and stays in the entry.
+    Undecided,
+    DroppedByAnswer,
+    DroppedBySetting,
+    /// Its value was never stored.
+    Secret,
+}
+
+/// The settings, and the answers given so far.
+pub struct FlagRules {
+    settings: RestoreSettings,
+    answers: Vec<FlagAnswer>,
+    answers_file: PathBuf,
+    /// The questions that were skipped, and are not put again in this run.
+    skipped: Vec<(String, String)>,
+}
+
+impl FlagRules {
+    /// Fails if either file cannot be read, because it may forbid a flag.
+    pub fn load() -> anyhow::Result<Self> {
+        let home = Home::from_env()?;
+        let unknown = "cannot tell which flags to give again";
+        let settings = Config::read(&home.config()).context(unknown)?.restore;
+        let answers_file = home.state().join("restore-flags.json");
+        let stored = versioned::load::<FlagAnswers>(&answers_file, VERSION).context(unknown)?;
+        let answers = stored.map(|stored| stored.answers).unwrap_or_default();
+        Ok(Self { settings, answers, answers_file, skipped: Vec::new() })
+    }
+
+    pub fn plan(&self, entry: &RestoreEntry) -> Vec<PlannedFlag> {
+        let stored = split(&entry.flags).into_iter().map(|flag| PlannedFlag { decision: self.decide(&flag), ..flag });
+        let secrets = entry.secret_flags.iter().map(|name| PlannedFlag {
+            name: name.clone(),
+            arguments: Vec::new(),
+            decision: Decision::Secret,
+            extension_value: None,
+        });
+        stored.chain(secrets).collect()
+    }
+
+    /// Asks about each undecided flag of the Pi called `title`, if there is a terminal to ask on.
+    pub fn ask(&mut self, entry: &RestoreEntry, title: &str) -> anyhow::Result<()> {
+        if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+            return Ok(());
+        }
+        for flag in split(&entry.flags) {
+            let Some(value) = flag.extension_value.clone() else { continue };
+            let question = (flag.name.clone(), value);
+            if self.decide(&flag) != Decision::Undecided || self.skipped.contains(&question) {
+                continue;
+            }
+            match ask_to_keep(title, &flag)? {
+                Some(keep) => self.remember(FlagAnswer { flag: question.0, value: question.1, keep })?,
+                None => self.skipped.push(question),
+            }
+        }
+        Ok(())
+    }
+
+    fn decide(&self, flag: &PlannedFlag) -> Decision {
+        let is_in = |names: &[String]| names.iter().any(|name| bare(name) == bare(&flag.name));
+        if is_in(&self.settings.drop_flags) {
+            return Decision::DroppedBySetting;
+        }
+        let Some(value) = flag.extension_value.as_ref().filter(|_| !is_in(&self.settings.keep_flags)) else {
+            return Decision::Keep;
+        };
+        match self.answers.iter().find(|answer| answer.flag == flag.name && answer.value == *value) {
+            Some(FlagAnswer { keep: true, .. }) => Decision::Keep,
+            Some(FlagAnswer { keep: false, .. }) => Decision::DroppedByAnswer,
+            None => Decision::Undecided,
+        }
+    }
+
+    fn remember(&mut self, answer: FlagAnswer) -> anyhow::Result<()> {
+        // Another pane may have been answered since the file was read.
+        self.answers = Self::load()?.answers;
+        self.answers.push(answer);
+        let path = &self.answers_file;
+        let write = || -> anyhow::Result<()> {
+            let mut file = tempfile::NamedTempFile::new_in(path.parent().context("it has no folder")?)?;
+            serde_json::to_writer_pretty(&mut file, &FlagAnswers { v: VERSION, answers: self.answers.clone() })?;
+            file.as_file().sync_all()?;
+            file.persist(path)?;
+            Ok(())
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+impl PlannedFlag {
+    /// As it would be typed.
+    pub fn text(&self) -> String {
+        if self.arguments.is_empty() { self.name.clone() } else { shell_line(&self.arguments) }
+    }
+}
+
+/// `None` for anything but a yes or a no.
+fn ask_to_keep(title: &str, flag: &PlannedFlag) -> io::Result<Option<bool>> {
+    let mut stderr = io::stderr();
+    writeln!(stderr, "{} had an extension's flag, which may start work: {}", sanitize(title), sanitize(&flag.text()))?;
+    write!(stderr, "Give it again, now and at later restores? [y/n, Enter to decide later] ")?;
+    let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
+    Ok(match answer.trim().to_lowercase().as_str() {
+        "y" | "yes" => Some(true),
+        "n" | "no" => Some(false),
+        _ => None,
+    })
+}
+
+/// Groups arguments into flags as Pi does.
+fn split(arguments: &[String]) -> Vec<PlannedFlag> {
+    let mut flags = Vec::new();
+    let mut words = arguments.iter().cloned().peekable();
+    while let Some(word) = words.next() {
+        let is_pis_own = PI_OPTIONS_WITH_VALUE.split_whitespace().any(|option| option == word);
+        let (name, attached) = word.split_once('=').map_or((word.as_str(), None), |(name, value)| (name, Some(value)));
+        let next_word = words.next_if(|next| is_pis_own || attached.is_none() && !next.starts_with('-'));
+        flags.push(PlannedFlag {
+            name: name.into(),
+            extension_value: attached.map(String::from).or(next_word.clone()).filter(|_| !is_pis_own),
+            arguments: std::iter::once(word.clone()).chain(next_word).collect(),
+            decision: Decision::Undecided,
+        });
+    }
+    flags
+}
+
+/// A setting may name a flag without its dashes.
+fn bare(name: &str) -> &str {
+    name.trim_start_matches('-')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Decision::{DroppedByAnswer, DroppedBySetting, Keep, Undecided};
+    use super::*;
+
+    fn words(line: &str) -> Vec<String> {
+        line.split(' ').map(String::from).collect()
+    }
+
+    #[test]
+    fn a_setting_comes_before_an_answer_and_an_answer_holds_for_one_value() {
+        let answer = |flag: &str, value: &str, keep| FlagAnswer { flag: flag.into(), value: value.into(), keep };
+        let rules = FlagRules {
+            settings: RestoreSettings { keep_flags: words("depth --both"), drop_flags: words("--both --approve") },
+            answers: vec![answer("--run", "a", true), answer("--run", "b", false), answer("--depth", "3", false)],
+            answers_file: PathBuf::new(),
+            skipped: Vec::new(),
+        };
+        let expected = [
+            ("--tools -bash", Keep),
+            ("--plan", Keep),
+            ("-nt", Keep),
+            ("--approve", DroppedBySetting),
+            ("--depth 3", Keep),
+            ("--both=1", DroppedBySetting),
+            ("--run a", Keep),
+            ("--run=a", Keep),
+            ("--run b", DroppedByAnswer),
+            ("--run=c=d", Undecided),
+        ];
+        let flags = split(&words(&expected.map(|(flag, _)| flag).join(" ")));
+        let decided: Vec<_> = flags.iter().map(|flag| (flag.arguments.join(" "), rules.decide(flag))).collect();
+        assert_eq!(decided, expected.map(|(flag, decision)| (flag.to_owned(), decision)));
+    }
+}

@@ -1,0 +1,272 @@
+//! Works out where each entry stands, and tells everyone how many Pis were interrupted.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeSet, HashSet};
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use pictl_os::process;
+use pictl_protocol::home::Home;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::methods::restore::RestoreState;
+use pictl_protocol::methods::sessions::Holder;
+use pictl_protocol::problem::{Problem, ProblemKind, Source};
+use pictl_protocol::record::STALE_AFTER;
+use pictl_protocol::restore::Attempt;
+use pictl_protocol::time::Timestamp;
+use tokio::sync::{Mutex, MutexGuard};
+use tokio::task::spawn_local;
+
+use super::entries::{self, StoredEntry};
+use super::{closed_panes, elsewhere};
+use crate::blocking::blocking;
+use crate::capabilities::claims::Claims;
+use crate::clock::Moment;
+use crate::live_list::LiveList;
+use crate::problems::Problems;
+use crate::sources::tmux_servers::TmuxServers;
+use crate::store::StoreError;
+
+/// A pane is closed by leaving its shell, which takes a moment after its Pi has gone.
+const SHELL_EXIT_DELAY: Duration = Duration::from_secs(1);
+/// A list waits no longer than this for the count, because tmux or a disk may hang.
+const COUNT_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// Each Pi of this machine, with the session that it has open.
+type OpenSessions = HashSet<(InstanceId, Option<String>)>;
+
+pub struct Restorer {
+    home: Home,
+    live_list: Rc<LiveList>,
+    tmux: Rc<TmuxServers>,
+    problems: Rc<Problems>,
+    pub(super) claims: Rc<Claims>,
+    /// Held from reading the notes to writing them.
+    pub(super) lock: Mutex<()>,
+    /// What was open at the last review of all entries.
+    reviewed_with: RefCell<Option<OpenSessions>>,
+    interrupted: Cell<u32>,
+    /// A list has already waited in vain for the review that is under way.
+    is_slow: Cell<bool>,
+    /// How many entries are named among the problems.
+    unreadable: Cell<usize>,
+}
+
+/// An entry, and where it stands now.
+pub struct Reviewed {
+    pub stored: StoredEntry,
+    pub state: RestoreState,
+}
+
+impl Restorer {
+    pub(super) fn start(
+        home: &Home,
+        live_list: &Rc<LiveList>,
+        tmux: &Rc<TmuxServers>,
+        problems: &Rc<Problems>,
+        claims: &Rc<Claims>,
+    ) -> Rc<Self> {
+        let restorer = Rc::new(Self {
+            home: home.clone(),
+            live_list: live_list.clone(),
+            tmux: tmux.clone(),
+            problems: problems.clone(),
+            claims: claims.clone(),
+            lock: Mutex::new(()),
+            reviewed_with: RefCell::default(),
+            interrupted: Cell::new(0),
+            is_slow: Cell::new(false),
+            unreadable: Cell::new(0),
+        });
+        spawn_local(restorer.clone().follow_pis());
+        restorer
+    }
+
+    /// How many Pis `pictl restore` would bring back. The problems change whenever this does.
+    pub fn interrupted(&self) -> u32 {
+        self.interrupted.get()
+    }
+
+    /// Brings that count up to date, for someone who is about to look at it.
+    pub async fn refresh(self: &Rc<Self>) {
+        if !self.is_outdated() || self.is_slow.get() {
+            return;
+        }
+        let restorer = self.clone();
+        let review = spawn_local(async move {
+            let lock = restorer.lock.lock().await;
+            if restorer.is_outdated() {
+                let _ = restorer.review_all(&lock).await;
+            }
+            restorer.is_slow.set(false);
+        });
+        self.is_slow.set(tokio::time::timeout(COUNT_TIMEOUT, review).await.is_err());
+    }
+
+    /// Reads the entries, notes which panes have gone, and drops what has expired.
+    pub(super) async fn review_all(&self, lock: &MutexGuard<'_, ()>) -> Result<Vec<Reviewed>, StoreError> {
+        let open = self.open_sessions();
+        let ended_marks = self.live_list.ended_marks();
+        let (reviewed, unreadable) = self.review(lock, "").await?;
+        self.name_unreadable(&unreadable);
+        self.count_interrupted(&reviewed);
+        // A mark is kept for as long as an entry may bring its Pi back.
+        let is_orphan = |id: &&InstanceId| reviewed.iter().all(|entry| entry.stored.entry.instance != **id);
+        self.live_list.forget_ended_marks(ended_marks.iter().filter(is_orphan));
+        self.reviewed_with.replace(Some(open));
+        Ok(reviewed)
+    }
+
+    /// The same for the entries whose keys start with `key`. Also returns why the others of them cannot be read.
+    pub(super) async fn review(
+        &self,
+        _lock: &MutexGuard<'_, ()>,
+        key: &str,
+    ) -> Result<(Vec<Reviewed>, Vec<StoreError>), StoreError> {
+        // The holders are read first, because a Pi that quits removes its entry before its record.
+        let holders = self.claims.holders(None, None).await;
+        let home = self.home.clone();
+        let key = key.to_owned();
+        let mut reviewed = Vec::new();
+        let mut ended = Vec::new();
+        let mut unreadable = Vec::new();
+        for read in blocking(move || entries::read(&home, &key)).await {
+            let stored = match read {
+                Ok(stored) => stored,
+                Err(error) => {
+                    unreadable.push(error);
+                    continue;
+                }
+            };
+            let holder = stored.session.and_then(|file| holders.get(&file)).filter(|holder| !holder.opening);
+            if let Some(holder) = holder {
+                self.hand_over_marks(&stored, holder);
+            }
+            if holder.is_some() || self.live_list.row(&stored.entry.instance).is_some() {
+                reviewed.push(Reviewed { stored, state: RestoreState::Live });
+            } else {
+                ended.push(stored);
+            }
+        }
+        if !ended.is_empty() {
+            reviewed.extend(self.review_ended(ended).await?);
+        }
+        Ok((reviewed, unreadable))
+    }
+
+    async fn review_ended(&self, ended: Vec<StoredEntry>) -> Result<Vec<Reviewed>, StoreError> {
+        self.query_servers_of(&ended).await;
+        let now = Moment::now().wall;
+        let home = self.home.clone();
+        let open_elsewhere = blocking(move || elsewhere::open_sessions(&home, now)).await;
+        let mut reviewed = Vec::new();
+        for mut stored in ended {
+            if stored.session.is_some_and(|file| open_elsewhere.contains(&file)) {
+                reviewed.push(Reviewed { stored, state: RestoreState::Elsewhere });
+                continue;
+            }
+            self.note_if_pane_gone(&mut stored, now).await?;
+            let state = state_of_ended(&stored);
+            if state == RestoreState::Closed && closed_panes::has_expired(&stored.note, now) {
+                stored.forget()?;
+            } else {
+                reviewed.push(Reviewed { stored, state });
+            }
+        }
+        Ok(reviewed)
+    }
+
+    /// Reviews the entries when a Pi has gone or may have come back, and when time alone may change one.
+    async fn follow_pis(self: Rc<Self>) {
+        let changes = self.live_list.subscribe(|row| row.host.is_none());
+        loop {
+            let entries = self.review_all(&self.lock.lock().await).await.unwrap_or_default();
+            let now = Moment::now().wall;
+            let due = entries.iter().filter_map(|entry| entry.may_change_in(now)).min();
+            let may_come_back = entries.iter().any(|entry| entry.state != RestoreState::Live);
+            let pis_have_changed =
+                async { while changes.next().await.removed.is_empty() && !(may_come_back && self.is_outdated()) {} };
+            let _ = tokio::time::timeout(due.unwrap_or(Duration::MAX), pis_have_changed).await;
+            tokio::time::sleep(SHELL_EXIT_DELAY).await;
+        }
+    }
+
+    fn open_sessions(&self) -> OpenSessions {
+        let rows = self.live_list.rows(|row| row.host.is_none() && row.parent.is_none());
+        rows.iter().map(|row| (row.id.clone(), row.session_file.clone())).collect()
+    }
+
+    fn is_outdated(&self) -> bool {
+        self.reviewed_with.borrow().as_ref() != Some(&self.open_sessions())
+    }
+
+    fn name_unreadable(&self, errors: &[StoreError]) {
+        let before = self.unreadable.replace(errors.len());
+        for at in 0..before.max(errors.len()) {
+            self.problems.set(&format!("restore/{at}"), errors.get(at).map(StoreError::problem));
+        }
+    }
+
+    fn count_interrupted(&self, entries: &[Reviewed]) {
+        let counts = |Reviewed { stored, state }: &&Reviewed| {
+            let can_come_back = stored.session.is_some() && !stored.entry.is_restored_by_its_multiplexer();
+            // Whoever has just closed a pane needs no reminder of it.
+            *state == RestoreState::Interrupted
+                && can_come_back
+                && !closed_panes::is_pane_gone(&self.tmux, &stored.entry)
+        };
+        let count = entries.iter().filter(counts).count() as u32;
+        self.interrupted.set(count);
+        let message = format!("{count} interrupted; run: pictl restore");
+        let problem = Problem::new(Source::State, ProblemKind::Interrupted, message);
+        self.problems.set("interrupted", (count > 0).then_some(problem));
+    }
+
+    /// The Pi that has an entry's session now takes the marks of the one that had it before.
+    fn hand_over_marks(&self, stored: &StoredEntry, holder: &Holder) {
+        let earlier = std::iter::once(&stored.entry.instance).chain(&stored.entry.restored_from);
+        for id in earlier {
+            self.live_list.inherit_marks(&holder.id, id);
+        }
+    }
+
+    /// Asks the servers that may still tell whether a pane was closed.
+    async fn query_servers_of(&self, entries: &[StoredEntry]) {
+        let undecided = entries.iter().filter(|stored| stored.note.closed_at.is_none());
+        let running = undecided.filter(|stored| closed_panes::is_server_running(&stored.entry));
+        let sockets: BTreeSet<_> = running.filter_map(|stored| Some(&stored.entry.tmux.as_ref()?.socket)).collect();
+        join_all(sockets.into_iter().map(|socket| self.tmux.query(socket))).await;
+    }
+
+    async fn note_if_pane_gone(&self, stored: &mut StoredEntry, now: Timestamp) -> Result<(), StoreError> {
+        let note = closed_panes::with_pane_gone(&stored.note, now);
+        if note == stored.note || !closed_panes::is_pane_gone(&self.tmux, &stored.entry) {
+            return Ok(());
+        }
+        stored.note = note;
+        let changed = stored.clone();
+        blocking(move || changed.save_note()).await
+    }
+}
+
+impl Reviewed {
+    /// How soon its state may change with no Pi of this machine coming or going.
+    fn may_change_in(&self, now: Timestamp) -> Option<Duration> {
+        match self.state {
+            RestoreState::Pending | RestoreState::Elsewhere => Some(STALE_AFTER),
+            _ => closed_panes::time_until_closed(&self.stored.note, now),
+        }
+    }
+}
+
+fn state_of_ended(stored: &StoredEntry) -> RestoreState {
+    let is_still_running = |attempt: Attempt| process::find(attempt.pid).is_some_and(|pi| pi.predates(attempt.at));
+    if stored.note.attempt.is_some_and(is_still_running) {
+        RestoreState::Pending
+    } else if stored.note.closed_at.is_some() {
+        RestoreState::Closed
+    } else {
+        RestoreState::Interrupted
+    }
+}
