@@ -165,7 +165,10 @@ export interface Protocol {
     profile: ProfileState;
     record: Record;
     restore_entry: RestoreEntry;
+    restore_flags: FlagAnswers;
+    restore_handover: Handover;
     restore_note: RestoreNote;
+    served: ServedFrom;
   };
   methods: {
     hello: {
@@ -318,6 +321,10 @@ export interface Protocol {
     };
     "restore.forget": {
       params: ForgetEntry;
+      result: Restorable;
+    };
+    "restore.get": {
+      params: GetEntry;
       result: Restorable;
     };
     "restore.list": {
@@ -1445,6 +1452,7 @@ export interface Config {
   naming?: NamingSettings;
   notify?: NotifySettings;
   profiles?: ProfilesSettings;
+  restore?: RestoreSettings;
   sessions?: SessionsSettings;
   /**
    * The format's version: 1, if given.
@@ -1532,6 +1540,19 @@ export interface ProfilesSettings {
    * How many background agents an owner may have at once.
    */
   max_agents?: number;
+}
+/**
+ * Which flags a restored Pi is given again.
+ */
+export interface RestoreSettings {
+  /**
+   * These are never given again, even if `keep_flags` has them.
+   */
+  drop_flags?: string[];
+  /**
+   * These are given again with no question, whatever their value.
+   */
+  keep_flags?: string[];
 }
 /**
  * How saved sessions are listed and tidied.
@@ -1842,6 +1863,10 @@ export interface PendingMail {
    */
   offered_in: string[];
   /**
+   * When it was queued. Release 0.1 did not note that.
+   */
+  queued_at?: Timestamp | null;
+  /**
    * What it says; null for a handoff.
    */
   text?: string | null;
@@ -2118,7 +2143,7 @@ export interface RestoreEntry {
    */
   cwd: string;
   /**
-   * The options that restrict or extend it.
+   * The options that restrict or extend it, and any that its own restore left out unasked.
    */
   flags: string[];
   /**
@@ -2134,6 +2159,10 @@ export interface RestoreEntry {
    */
   owner?: boolean;
   /**
+   * The Pi whose place it took, if it was itself restored.
+   */
+  restored_from?: InstanceId | null;
+  /**
    * Its Rex block.
    */
   rex?: RexPlace | null;
@@ -2141,6 +2170,10 @@ export interface RestoreEntry {
    * Milliseconds since the epoch.
    */
   saved_at: number;
+  /**
+   * The names of the options that are not in `flags`, because their values may be secrets.
+   */
+  secret_flags?: string[];
   /**
    * The session directory that the environment named.
    */
@@ -2196,6 +2229,57 @@ export interface TmuxPlace {
   window_index: number;
 }
 /**
+ * `state/restore-flags.json`: what the user has said of extensions' flags.
+ */
+export interface FlagAnswers {
+  /**
+   * One for each flag and value that was asked about.
+   */
+  answers: FlagAnswer[];
+  /**
+   * The format's version: 1.
+   */
+  v: number;
+}
+/**
+ * Whether a restored Pi is given one flag with one value.
+ */
+export interface FlagAnswer {
+  /**
+   * Such as `--depth`.
+   */
+  flag: string;
+  /**
+   * It is given again.
+   */
+  keep: boolean;
+  /**
+   * Such as `3`.
+   */
+  value: string;
+}
+/**
+ * What `pictl restore` tells the Pi that it starts, in `$PICTL_RESTORED`.
+ */
+export interface Handover {
+  /**
+   * The names of the other flags that it is not given.
+   */
+  dropped: string[];
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  from: string;
+  /**
+   * The flags that nobody could be asked about, each as its arguments. They stay in the entry.
+   */
+  left_out: string[][];
+  /**
+   * Its pane, which stays in the entry until the new one is known.
+   */
+  tmux?: TmuxPlace | null;
+}
+/**
  * `state/restore/<key>.note`: what has happened since an entry's Pi ended.
  */
 export interface RestoreNote {
@@ -2236,6 +2320,23 @@ export interface Attempt {
    * The shell that started it.
    */
   shell: number;
+}
+/**
+ * The whole file.
+ */
+export interface ServedFrom {
+  /**
+   * That run of the machine, on Linux.
+   */
+  boot_id?: string | null;
+  /**
+   * The machine's name when the daemon started.
+   */
+  host: string;
+  /**
+   * The format's version: 1.
+   */
+  v: number;
 }
 /**
  * Asks who is listening. No method requires it first.
@@ -2532,6 +2633,10 @@ export interface Counts {
    * Those with the status `finished`.
    */
   finished: number;
+  /**
+   * The Pis of this machine that `pictl restore` would bring back. Null from release 0.1.
+   */
+  interrupted?: number | null;
   /**
    * Those with the attention `result`.
    */
@@ -2846,6 +2951,7 @@ export interface Problem {
     | "timeout"
     | "missing"
     | "failed"
+    | "interrupted"
     | "other";
   /**
    * The cause and the fix, for a person.
@@ -3703,7 +3809,7 @@ export interface Restorable {
    */
   cwd: string;
   /**
-   * The options that restrict or extend it.
+   * The options that restrict or extend it, and any that its own restore left out unasked.
    */
   flags: string[];
   /**
@@ -3727,6 +3833,10 @@ export interface Restorable {
    */
   owner?: boolean;
   /**
+   * The Pi whose place it took, if it was itself restored.
+   */
+  restored_from?: InstanceId | null;
+  /**
    * Its Rex block.
    */
   rex?: RexPlace | null;
@@ -3734,6 +3844,10 @@ export interface Restorable {
    * Milliseconds since the epoch.
    */
   saved_at: number;
+  /**
+   * The names of the options that are not in `flags`, because their values may be secrets.
+   */
+  secret_flags?: string[];
   /**
    * The session directory that the environment named.
    */
@@ -3745,7 +3859,7 @@ export interface Restorable {
   /**
    * Where it stands.
    */
-  state: "interrupted" | "closed" | "pending" | "live";
+  state: "interrupted" | "closed" | "pending" | "elsewhere" | "live";
   /**
    * Its pane.
    */
@@ -3756,11 +3870,21 @@ export interface Restorable {
   v: number;
 }
 /**
+ * Gives one entry, without reading the others.
+ */
+export interface GetEntry {
+  /**
+   * The entry's key, or its start.
+   */
+  key: string;
+}
+/**
  * Lists the entries, in the order in which to bring them back.
  */
 export interface ListRestorable {}
 /**
- * Claims an entry's session for the calling process, which is then to become that Pi. `busy` if it is live or pending.
+ * Claims an entry's session for the calling process, which is then to become that Pi. `busy` if it is live,
+ * elsewhere, or pending for another process.
  */
 export interface TakeEntry {
   /**
@@ -3932,6 +4056,10 @@ export interface Mail {
    * Names a message or a handoff in a profile's mail. It is written like the id of either.
    */
   id: string;
+  /**
+   * When it was queued. Null from release 0.1.
+   */
+  queued_at?: Timestamp | null;
   /**
    * What it says.
    */

@@ -17,7 +17,10 @@ test("prompts, session choices and secrets are not", () => {
 test("a name that only looks like a secret's is kept", () => {
   const line = "--max-tokens 4000 --author me --keymap=vim --token-budget=50k --no-auth";
   assert.equal(kept(line), line);
-  assert.equal(kept("--tokens abc --token 123 --oauth x --authorization=y --apikey z --db-passwd p"), "");
+  assert.equal(
+    kept("--tokens abc --token 123 --oauth x --authorization=y --apikey z --db-passwd p"),
+    "",
+  );
 });
 
 test("a path is made absolute, and other text is left alone", () => {

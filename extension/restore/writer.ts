@@ -28,7 +28,9 @@ export class RestoreWriter {
     this.#core = core;
     this.#ctx = ctx;
     this.#multiplexer = multiplexerOf(core);
-    this.#kept = core.keep("restore", () => ({ place: restoredState(core).handover?.tmux ?? undefined }));
+    this.#kept = core.keep("restore", () => ({
+      place: restoredState(core).handover?.tmux ?? undefined,
+    }));
   }
 
   /** Writes the entry, or removes it if the session has no file to come back to. */
