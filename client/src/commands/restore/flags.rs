@@ -11,7 +11,7 @@ use pictl_protocol::config::Config;
 use pictl_protocol::config::restore::RestoreSettings;
 use pictl_protocol::home::Home;
 use pictl_protocol::restore::{FlagAnswer, FlagAnswers, RestoreEntry, VERSION};
-use pictl_protocol::text::{sanitize, shell_line};
+use pictl_protocol::text::{sanitize, shell_line, shell_word};
 use pictl_protocol::versioned;
 use serde::Serialize;
 
@@ -129,7 +129,11 @@ impl FlagRules {
 impl PlannedFlag {
     /// As it would be typed.
     pub fn text(&self) -> String {
-        if self.arguments.is_empty() { self.name.clone() } else { shell_line(&self.arguments) }
+        match (&self.arguments[..], &self.extension_value) {
+            ([], _) => self.name.clone(),
+            ([_], Some(value)) => format!("{}={}", shell_word(&self.name), shell_word(value)),
+            (arguments, _) => shell_line(arguments),
+        }
     }
 }
 
