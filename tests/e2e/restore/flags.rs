@@ -74,7 +74,7 @@ fn a_flag_is_asked_about_once_for_its_value() {
         terminal.run(answer);
     }
     assert!(terminal.wait_screen("exit 0").contains("without --max-tokens=9: you said no"));
-    assert_eq!(runs(&sandbox), 2);
+    wait_until("the workflow to run", || runs(&sandbox), |count| *count == 2);
     let row = row_of(&sandbox, &entry);
     tmux.pane(row["tmux"]["pane"].as_str().unwrap()).wait_screen("Restored without --max-tokens.");
 
@@ -82,7 +82,7 @@ fn a_flag_is_asked_about_once_for_its_value() {
     wait_gone(row["pid"].as_u64().unwrap() as u32);
     terminal.run("clear; pictl restore; echo again $?");
     terminal.wait_screen("again 0");
-    assert_eq!(runs(&sandbox), 3);
+    wait_until("the workflow to run", || runs(&sandbox), |count| *count == 3);
 }
 
 #[test]
