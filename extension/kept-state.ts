@@ -16,6 +16,7 @@ export type KeptKey =
   | "profiles.prompt"
   | "restore"
   | "sessions.picks"
+  | "restored"
   | "signals";
 
 /** State that lasts as long as the process: through reloads, changes of session and upgrades. */

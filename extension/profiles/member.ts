@@ -16,6 +16,7 @@ import { notify } from "../pi/notify.ts";
 import { addPromptSection } from "../pi/system-prompt.ts";
 import type { Tools } from "../pi/tools.ts";
 import type { ListedHandoff } from "../protocol.d.ts";
+import { mayWake } from "../restored.ts";
 import { completeHeadless } from "./complete.ts";
 import { Inbox } from "./inbox.ts";
 import { forgetHandoffsInPrompt, handoffsInPrompt } from "./prompt-cache.ts";
@@ -265,7 +266,7 @@ export class Member {
     this.#wakesLater = answer.wakes_later ?? false;
     this.#shownFailure = undefined;
     this.showRole();
-    this.inbox.add(answer.mail);
+    this.inbox.add(answer.mail.map((mail) => ({ ...mail, wake: mayWake(this.#core, mail) })));
     if (answer.mail.length > 0) this.#syncSoon();
     if (!answer.unwritten) return;
     // If the summary cannot be stored, the next sync offers the handoff again.
