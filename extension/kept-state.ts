@@ -8,7 +8,6 @@ export type KeptKey =
   | "launch"
   | "link.sent"
   | "link.task"
-  | "naming"
   | "profiles"
   | "restore"
   | "signals";

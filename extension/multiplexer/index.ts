@@ -29,10 +29,8 @@ export interface Multiplexer {
   isNamedByAnotherExtension?(): boolean;
   /** Replaces only names that no person chose. Only a session's first window names the session. */
   rename?(names: Names): Promise<void>;
-  /** Lets the multiplexer name the window again. It is synchronous, because Pi is exiting. */
-  releaseWindowName?(): void;
 
-  /** Needs no daemon. Rejects if the multiplexer cannot say. */
+  /** Rejects if the multiplexer cannot say, or this Pi only inherited its variables. */
   locate?(): Promise<Position>;
   /** The keys of a restore entry that say where its Pi was. */
   restorePlace?(lastKnown: Position | undefined): Pick<RestoreEntry, keyof Place>;

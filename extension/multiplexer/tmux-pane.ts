@@ -1,24 +1,28 @@
-// This Pi's tmux pane. The daemon runs tmux for us, except for two things that must work with no
-// daemon or an old one: locating the pane for the restore entry, and releasing the window's name.
+// This Pi's tmux pane. The daemon runs tmux for us, except to locate the pane for the restore entry,
+// which must work with no daemon or an old one.
 
-import { spawnSync } from "node:child_process";
+import { fstatSync } from "node:fs";
+import { stat } from "node:fs/promises";
 import type { Daemon } from "../daemon/daemon.ts";
+import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import type { InstanceId, PaneClaim, TmuxPlace } from "../protocol.d.ts";
 import { runProgram } from "../subprocess.ts";
 import type { Multiplexer, Names, Position } from "./index.ts";
 
 /** The window option in which the daemon notes the name it gave. Any other name is a person's. */
 const OUR_WINDOW_NAME = "@pictl_window_name";
+const STDIN = 0;
 const FIELDS = [
   "pid",
+  "start_time",
   "session_name",
   "window_id",
   "window_index",
   "window_name",
   OUR_WINDOW_NAME,
   "pane_index",
+  "pane_tty",
 ] as const;
-const RELEASE_TIMEOUT_MS = 1000;
 
 /** What tmux says of a pane: each of `FIELDS`, and its window's own `automatic-rename` option. */
 type PaneFacts = Record<(typeof FIELDS)[number] | "automatic-rename", string>;
@@ -51,25 +55,16 @@ export class TmuxPane implements Multiplexer {
     await this.#daemon.request("tmux.name", { id: this.#id, ...names }, { background: true });
   }
 
-  releaseWindowName(): void {
-    const { socket, pane } = this.#claim;
-    const hasOurName = `#{&&:#{${OUR_WINDOW_NAME}},#{==:#{window_name},#{${OUR_WINDOW_NAME}}}}`;
-    const release = `set -wu -t ${pane} automatic-rename ; set -wu -t ${pane} ${OUR_WINDOW_NAME}`;
-    spawnSync("tmux", ["-S", socket, "if", "-F", "-t", pane, hasOurName, release], {
-      stdio: "ignore",
-      timeout: RELEASE_TIMEOUT_MS,
-      killSignal: "SIGKILL",
-    });
-  }
-
   async locate(): Promise<Position> {
     const { socket, server_pid, pane } = this.#claim;
     const facts = await readPaneFacts(this.#claim);
     // A new server on the same socket may have a pane with the same id.
     if (!facts.window_id || Number(facts.pid) !== server_pid) throw new Error("the pane is gone");
+    if (!(await this.#isInPane(facts.pane_tty))) throw new Error("the pane is not this Pi's");
     return {
       socket,
       server_pid,
+      server_started_at: Number(facts.start_time) * 1000,
       session: facts.session_name,
       window_index: Number(facts.window_index),
       window: facts.window_name,
@@ -81,6 +76,15 @@ export class TmuxPane implements Multiplexer {
 
   restorePlace(lastKnown: Position | undefined) {
     return { tmux: lastKnown };
+  }
+
+  /** On another terminal than the pane's, only the daemon can tell `nvim :terminal` from a graphical editor. */
+  async #isInPane(tty: string): Promise<boolean> {
+    const terminal = await stat(tty).catch(() => undefined);
+    if (terminal?.rdev === fstatSync(STDIN).rdev) return true;
+    const policy = { ...WAIT_FOR_DAEMON, background: true };
+    const { instances } = await this.#daemon.request("instances.list", {}, policy);
+    return instances.some((row) => row.id === this.#id && row.tmux?.pane === this.#claim.pane);
   }
 }
 

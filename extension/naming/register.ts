@@ -1,18 +1,19 @@
 import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import { checkNotExpired, RpcError } from "../errors.ts";
-import { multiplexerOf, registerPromptSection } from "../multiplexer/index.ts";
+import { isNamingOffInPiSettings, registerPromptSection } from "../multiplexer/index.ts";
 
 /** The type of the session entry that stores a label. */
 export const LABEL_ENTRY = "pictl.label";
 /** It is short, because the first prompt may be waiting for the answer. */
 const PROMPT_SECTION_TIMEOUT_MS = 1000;
 
-/** Labels an interactive session at its first prompt, and releases the window's name at quit. */
+/** Labels an interactive session at its first prompt. The daemon names the window after it. */
 export function registerNaming(pi: ExtensionAPI, core: Core): void {
   const { reporter } = core;
   const sessionEnd = new AbortController();
   let awaitsFirstPrompt = false;
+  reporter.update({ names_window: !isNamingOffInPiSettings() });
 
   pi.on("session_start", (_event, ctx) => {
     const entries = ctx.sessionManager.getEntries();
@@ -30,14 +31,7 @@ export function registerNaming(pi: ExtensionAPI, core: Core): void {
       .catch(() => undefined);
   });
 
-  pi.on("session_shutdown", ({ reason }) => {
-    sessionEnd.abort();
-    const { label, parent } = reporter.record;
-    // The window may still have the label of an earlier session of this process.
-    const named = core.keep("naming", () => ({ window: false }));
-    if (label) named.window = true;
-    if (reason === "quit" && named.window && !parent) multiplexerOf(core).releaseWindowName?.();
-  });
+  pi.on("session_shutdown", () => sessionEnd.abort());
 
   core.daemon.onRequest("link.rename", ({ name, expires_at }) => {
     checkNotExpired(expires_at);

@@ -5,5 +5,6 @@ pub mod git;
 pub mod process;
 pub mod socket;
 pub mod subprocess;
+pub mod terminal;
 
 pub use file_id::FileId;

@@ -123,6 +123,8 @@ pub struct Location {
     pub socket: String,
     /// The server's process.
     pub server_pid: Pid,
+    /// When it started, to the second. A restarted server may have the same pid.
+    pub server_started_at: Option<Timestamp>,
     /// The name of the oldest session that has the window.
     pub session: String,
     /// That session.

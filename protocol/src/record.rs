@@ -80,6 +80,9 @@ pub struct Record {
     pub question: Option<String>,
     /// The pane that the process was started in.
     pub tmux: Option<PaneClaim>,
+    /// Its window is to be named after its session, by `name` or else `label`.
+    #[serde(default)]
+    pub names_window: bool,
     /// The Rex block that it was started in.
     pub rex: Option<RexPlace>,
     /// Its part in a profile.
@@ -152,7 +155,7 @@ pub struct ContextUse {
     pub percent: Option<f64>,
 }
 
-/// `$TMUX` and `$TMUX_PANE`. Only a claim: the daemon asks the server.
+/// `$TMUX` and `$TMUX_PANE`. Only a claim: the daemon checks that the process is in that pane.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct PaneClaim {
     /// The server's socket.

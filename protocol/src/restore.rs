@@ -52,6 +52,9 @@ pub struct TmuxPlace {
     pub socket: String,
     /// That run of the server.
     pub server_pid: Pid,
+    /// When it started, to the second. A restarted server may have the same pid.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub server_started_at: Option<Timestamp>,
     /// The session's name.
     pub session: String,
     /// The window's number.

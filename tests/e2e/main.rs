@@ -15,6 +15,7 @@ mod harness;
 mod live;
 mod naming;
 mod new;
+mod panes;
 mod profiles;
 mod properties;
 mod releases;

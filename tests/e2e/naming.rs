@@ -40,7 +40,7 @@ fn the_first_prompt_names_session_window_and_row_in_the_background() {
     pi.run("the upload is slow");
     wait_names(&pi.pane, "my_#(touch ran)-2 speed-up-upload");
     pi.quit();
-    assert_eq!(pi.pane.format("#{automatic-rename}"), "1");
+    wait_until("tmux to name the window", || pi.pane.format("#{automatic-rename}"), |automatic| automatic == "1");
     assert!(!sandbox.folder("my.#(touch ran)").join("ran").exists());
     assert!(!sandbox.path("home/app/ran").exists());
 }

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use pictl_protocol::ids::TmuxSessionId;
 use pictl_protocol::instance::Location;
-use pictl_protocol::text::shell_line;
 
 use crate::format::{Answer, Format};
 use crate::{Cause, Error, Server, quote};
@@ -36,14 +35,6 @@ impl Server {
         let format = "#{destroy-unattached} #{exit-unattached}";
         let options = self.run(&[&["display-message", "-p", "-t", session.as_str(), format]])?;
         Ok(options.split_whitespace().any(|option| !matches!(option, "0" | "off")))
-    }
-
-    /// Detaches a client into `argv`, which is how it gets to another server. If that fails, it returns to `session`.
-    pub fn detach_into(&self, client: &str, session: &TmuxSessionId, argv: &[String]) -> Result<(), Error> {
-        let there = shell_line(argv);
-        let back = shell_line(&self.attach_argv(session.as_str()));
-        self.run(&[&["detach-client", "-t", client, "-E", &format!("{there} || {back}")]])?;
-        Ok(())
     }
 
     /// Shows `text` in the status line of every person who is attached.

@@ -3,10 +3,11 @@
 //! A [`Server`] is the way to one socket. Each module adds the methods for one subject, and only
 //! `server.rs` starts a process. Callers pass plain text, which is quoted here.
 //!
-//! Every method blocks, for the server's timeout at most, and runs one short-lived tmux. A
+//! Every method blocks, and each tmux that it runs has the server's timeout at most. A
 //! control-mode client would be cheaper, but the user's hooks, attach counts and `switch-client`
 //! would see it.
 
+mod attach;
 mod capture;
 mod clients;
 pub mod environment;
@@ -15,12 +16,13 @@ mod format;
 mod listing;
 mod names;
 mod panes;
+pub mod plugin;
 pub mod quote;
 mod server;
 pub mod status_line;
 
 pub use capture::{Screen, keep_only_colours};
 pub use error::{Cause, Error};
-pub use listing::{Client, Listing, Pane};
+pub use listing::{Client, Listing, Pane, ServerRun};
 pub use panes::PaneDetails;
 pub use server::Server;

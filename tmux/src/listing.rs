@@ -7,18 +7,42 @@ use pictl_protocol::instance::Location;
 use pictl_protocol::time::Timestamp;
 
 use crate::format::{Answer, Format};
+use crate::names::OUR_WINDOW_NAME;
 use crate::{Cause, Error, Server};
 
-const SESSION: Format<3> = Format { tag: "S", fields: ["pid", "session_id", "session_name"] };
-const PANE: Format<6> =
-    Format { tag: "P", fields: ["pane_id", "pane_pid", "session_id", "window_id", "window_index", "window_name"] };
+const SESSION: Format<4> = Format { tag: "S", fields: ["pid", "start_time", "session_id", "session_name"] };
+const PANE: Format<8> = Format {
+    tag: "P",
+    fields: [
+        "pane_id",
+        "pane_pid",
+        "pane_tty",
+        "session_id",
+        "window_id",
+        "window_index",
+        "window_name",
+        OUR_WINDOW_NAME,
+    ],
+};
 const CLIENT: Format<5> =
     Format { tag: "C", fields: ["session_id", "pane_id", "client_activity", "client_flags", "client_name"] };
+
+/// Tells a server from a later one on its socket, which gives the same ids to other panes.
+///
+/// The pid alone does not: in a container, and after a reboot, it often comes again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ServerRun {
+    pub pid: Pid,
+    /// In whole seconds. Only another machine's release 0.1 leaves it out.
+    pub started_at: Option<Timestamp>,
+}
 
 /// One server at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Listing {
     pub server_pid: Pid,
+    /// In whole seconds.
+    pub server_started_at: Timestamp,
     pub session_names: HashMap<TmuxSessionId, String>,
     pub panes: HashMap<PaneId, Pane>,
     /// People only: control-mode clients are left out.
@@ -30,8 +54,12 @@ pub struct Listing {
 pub struct Pane {
     /// The process that tmux started in it.
     pub pid: Pid,
+    /// The path of its terminal.
+    pub tty: String,
     pub window_id: TmuxWindowId,
     pub window: String,
+    /// The window has the name that pictl gave it.
+    pub has_our_name: bool,
     /// Each session that has the window, oldest first, with the window's number there.
     pub links: Vec<(TmuxSessionId, u32)>,
 }
@@ -69,7 +97,17 @@ impl Server {
     }
 }
 
+impl From<&Location> for ServerRun {
+    fn from(at: &Location) -> Self {
+        Self { pid: at.server_pid, started_at: at.server_started_at }
+    }
+}
+
 impl Listing {
+    pub fn server_run(&self) -> ServerRun {
+        ServerRun { pid: self.server_pid, started_at: Some(self.server_started_at) }
+    }
+
     /// Where a pane is: in the `preferred` session if that has it, else in the oldest that does.
     pub fn locate(&self, socket: &str, id: &PaneId, preferred: Option<&TmuxSessionId>) -> Option<Location> {
         let pane = self.panes.get(id)?;
@@ -78,6 +116,7 @@ impl Listing {
         Some(Location {
             socket: socket.into(),
             server_pid: self.server_pid,
+            server_started_at: Some(self.server_started_at),
             session: self.session_names.get(session_id)?.clone(),
             session_id: session_id.clone(),
             window: pane.window.clone(),
@@ -90,17 +129,20 @@ impl Listing {
 
     /// Whether every pane is in the same place in both. Clients come and go all the time, and do not count.
     pub fn has_same_layout(&self, other: &Self) -> bool {
-        self.server_pid == other.server_pid && self.panes == other.panes && self.session_names == other.session_names
+        self.server_run() == other.server_run()
+            && self.panes == other.panes
+            && self.session_names == other.session_names
     }
 
     /// `None` for anything but a whole answer.
     fn parse(output: &str) -> Option<Self> {
         let answer = Answer::parse(output)?;
         let sessions = answer.entries(&SESSION)?;
-        let [server_pid, ..] = sessions.first()?;
+        let [server_pid, start_time, ..] = sessions.first()?;
         Some(Self {
             server_pid: server_pid.parse().ok().filter(|&pid| pid != 0)?,
-            session_names: sessions.iter().map(|&[_, id, name]| (id.into(), name.into())).collect(),
+            server_started_at: parse_seconds(start_time)?,
+            session_names: sessions.iter().map(|&[_, _, id, name]| (id.into(), name.into())).collect(),
             panes: parse_panes(&answer)?,
             clients: parse_clients(&answer)?,
         })
@@ -110,9 +152,16 @@ impl Listing {
 /// A pane is listed once for each session that has its window.
 fn parse_panes(answer: &Answer) -> Option<HashMap<PaneId, Pane>> {
     let mut panes = HashMap::new();
-    for [id, pid, session, window_id, window_index, window] in answer.entries(&PANE)? {
+    for [id, pid, tty, session, window_id, window_index, window, our_name] in answer.entries(&PANE)? {
         let links = Vec::with_capacity(1);
-        let pane = Pane { pid: pid.parse().ok()?, window_id: window_id.into(), window: window.into(), links };
+        let pane = Pane {
+            pid: pid.parse().ok()?,
+            tty: tty.into(),
+            window_id: window_id.into(),
+            window: window.into(),
+            has_our_name: !our_name.is_empty() && window == our_name,
+            links,
+        };
         let pane = panes.entry(PaneId::from(id)).or_insert(pane);
         pane.links.push((session.into(), window_index.parse().ok()?));
         // Ids count up, so `$9` is older than `$10`.
@@ -132,11 +181,15 @@ fn parse_clients(answer: &Answer) -> Option<Vec<Client>> {
             name: name.into(),
             session: session.into(),
             pane: pane.into(),
-            active_at: Timestamp(activity.parse::<u64>().ok()?.saturating_mul(1000)),
+            active_at: parse_seconds(activity)?,
             focused: has_flag("focused"),
         });
     }
     Some(clients)
+}
+
+fn parse_seconds(since_epoch: &str) -> Option<Timestamp> {
+    Some(Timestamp(since_epoch.parse::<u64>().ok()?.saturating_mul(1000)))
 }
 
 #[cfg(test)]
@@ -149,8 +202,8 @@ mod tests {
 
     fn sample() -> String {
         output(&[
-            SESSION.entry(["7", "$0", "w"]),
-            PANE.entry(["%1", "8", "$0", "@1", "3", "a"]),
+            SESSION.entry(["7", "5", "$0", "w"]),
+            PANE.entry(["%1", "8", "/dev/p", "$0", "@1", "3", "a", ""]),
             CLIENT.entry(["$0", "%1", "5", "attached,control-mode", "c"]),
             CLIENT.entry(["$0", "%1", "5", "attached,focused", "/dev/a"]),
         ])
@@ -159,10 +212,10 @@ mod tests {
     #[test]
     fn a_linked_window_is_one_pane_in_the_oldest_or_the_preferred_session() {
         let listing = Listing::parse(&output(&[
-            SESSION.entry(["7", "$10", "view"]),
-            SESSION.entry(["7", "$9", "work"]),
-            PANE.entry(["%1", "8", "$10", "@1", "3", "a\tb\nP\t"]),
-            PANE.entry(["%1", "8", "$9", "@1", "0", "x"]),
+            SESSION.entry(["7", "5", "$10", "view"]),
+            SESSION.entry(["7", "5", "$9", "work"]),
+            PANE.entry(["%1", "8", "/dev/p", "$10", "@1", "3", "a\tb\nP\t", ""]),
+            PANE.entry(["%1", "8", "/dev/p", "$9", "@1", "0", "x", ""]),
         ]));
         let label = |preferred| listing.as_ref().unwrap().locate("s", &"%1".into(), preferred).unwrap().label();
         assert_eq!(label(None), "work:0 a\tb\nP\t");
@@ -178,7 +231,7 @@ mod tests {
     #[test]
     fn what_cannot_be_read_is_not_an_empty_server() {
         let short_pane = Format { tag: PANE.tag, fields: ["pane_id"] }.entry(["%1"]);
-        let too_few_fields = output(&[SESSION.entry(["7", "$0", "w"]), short_pane]);
+        let too_few_fields = output(&[SESSION.entry(["7", "5", "$0", "w"]), short_pane]);
         for output in [String::new(), "hello\n".into(), too_few_fields, sample().trim_end().into()] {
             assert_eq!(Listing::parse(&output), None, "{output:?}");
         }
@@ -189,7 +242,7 @@ mod tests {
 
         #[test]
         fn damage_after_a_whole_answer_never_moves_its_pane(damaged in pictl_fuzz::damaged(sample())) {
-            let whole = output(&[SESSION.entry(["9", "$55", "kept"]), PANE.entry(["%55", "8", "$55", "@55", "2", "a"])]);
+            let whole = output(&[SESSION.entry(["9", "5", "$55", "kept"]), PANE.entry(["%55", "8", "/dev/p", "$55", "@55", "2", "a", ""])]);
             if let Some(listing) = Listing::parse(&(whole + &String::from_utf8_lossy(&damaged))) {
                 let at = listing.locate("s", &"%55".into(), None).unwrap();
                 proptest::prop_assert_eq!((at.server_pid, at.target(), at.window_index), (9, "$55:@55.%55".into(), 2));

@@ -2,15 +2,16 @@
 //!
 //! A name that pictl gives is also stored in an option. Any other name is then known to be a person's.
 
-use pictl_protocol::ids::PaneId;
+use pictl_protocol::ids::{PaneId, TmuxWindowId};
 use pictl_protocol::instance::Location;
 use pictl_protocol::restore::NamedBy;
 use pictl_protocol::text::sanitize;
 
 use crate::format::{Answer, Format};
+use crate::server::lock;
 use crate::{Cause, Error, Server, quote};
 
-const OUR_WINDOW_NAME: &str = "@pictl_window_name";
+pub(crate) const OUR_WINDOW_NAME: &str = "@pictl_window_name";
 const OUR_SESSION_NAME: &str = "@pictl_session_name";
 
 const WINDOW: Format<2> = Format { tag: "W", fields: ["window_name", OUR_WINDOW_NAME] };
@@ -19,21 +20,31 @@ const SESSION: Format<3> = Format { tag: "S", fields: ["session_id", "session_na
 impl Server {
     /// Names a pane's window, unless a person has named it.
     pub fn suggest_window_name(&self, pane: &PaneId, name: &str) -> Result<(), Error> {
+        let _naming = lock(&self.naming_lock);
+        // tmux would draw `#[` as a style.
+        let name = sanitize(name).replace("#[", "_[");
         match self.window_named_by(pane)? {
             NamedBy::User => Ok(()),
-            NamedBy::Tmux | NamedBy::Pictl => self.set_window_name(pane, name, NamedBy::Pictl),
+            NamedBy::Tmux | NamedBy::Pictl => self.rename_window(pane, &name, NamedBy::Pictl),
         }
     }
 
     /// Names a pane's window as `named_by` would have. tmux's own names come back by themselves.
     pub fn set_window_name(&self, pane: &PaneId, name: &str, named_by: NamedBy) -> Result<(), Error> {
-        let rename = ["rename-window", "-t", pane.as_str(), "--", &quote::literal(name)];
-        let mark_as_ours = ["set", "-w", "-t", pane.as_str(), "--", OUR_WINDOW_NAME, name];
-        match named_by {
-            NamedBy::Tmux => return Ok(()),
-            NamedBy::User => self.run(&[&rename])?,
-            NamedBy::Pictl => self.run(&[&rename, &mark_as_ours])?,
-        };
+        let _naming = lock(&self.naming_lock);
+        self.rename_window(pane, name, named_by)
+    }
+
+    /// Lets tmux name a window again, if it has the name that pictl gave it.
+    pub fn release_window_name(&self, window: &TmuxWindowId) -> Result<(), Error> {
+        let has_our_name = format!("#{{&&:#{{{OUR_WINDOW_NAME}}},#{{==:#{{window_name}},#{{{OUR_WINDOW_NAME}}}}}}}");
+        let release = [
+            // Where `automatic-rename` is off for all windows, our name would otherwise stay.
+            format!("rename-window -t {window} -- '#{{E:automatic-rename-format}}'"),
+            format!("set -wu -t {window} automatic-rename"),
+            format!("set -wu -t {window} {OUR_WINDOW_NAME}"),
+        ];
+        self.run(&[&["if", "-F", "-t", window.as_str(), &has_our_name, &release.join(" ; ")]])?;
         Ok(())
     }
 
@@ -57,6 +68,19 @@ impl Server {
         let name = free_session_name(name, &taken);
         let rename = ["rename-session", "-t", session, "--", &quote::literal(&name)];
         self.run(&[&rename, &["set", "-t", session, "--", OUR_SESSION_NAME, &name]])?;
+        Ok(())
+    }
+
+    fn rename_window(&self, pane: &PaneId, name: &str, named_by: NamedBy) -> Result<(), Error> {
+        let rename = ["rename-window", "-t", pane.as_str(), "--", &quote::literal(name)];
+        // The name is copied from the window, because tmux stores some characters escaped.
+        let mark_as_ours = ["set", "-wF", "-t", pane.as_str(), OUR_WINDOW_NAME, "#{window_name}"];
+        let unmark = ["set", "-wqu", "-t", pane.as_str(), OUR_WINDOW_NAME];
+        match named_by {
+            NamedBy::Tmux => return Ok(()),
+            NamedBy::User => self.run(&[&rename, &unmark])?,
+            NamedBy::Pictl => self.run(&[&rename, &mark_as_ours])?,
+        };
         Ok(())
     }
 

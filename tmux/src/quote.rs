@@ -18,6 +18,11 @@ pub fn literal(text: &str) -> String {
     text.replace('#', "##").replace("#[", "##{l:}[")
 }
 
+/// One word of a command that tmux parses, as in `tmux.conf`. Unquoted, a space would split it and `$` expand.
+pub fn word(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
 /// Text that `display-message` shows as it is: no format, style or date is expanded.
 pub fn message(text: &str) -> String {
     sanitize(text).replace('#', "##").replace('%', "%%")

@@ -6,13 +6,13 @@ use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use pictl_os::process::{self, Program};
+use pictl_os::process::{self, Process, Program};
 use pictl_os::subprocess::{self, Failure};
 use pictl_protocol::ids::Pid;
 
 use crate::{Cause, Error, quote};
 
-const ON_PATH: &str = "tmux";
+pub(crate) const ON_PATH: &str = "tmux";
 
 /// Changes nothing, and succeeds on any server that can be talked to.
 const HARMLESS: &[&str] = &["list-sessions", "-F", "#{session_id}"];
@@ -22,18 +22,24 @@ const HARMLESS: &[&str] = &["list-sessions", "-F", "#{session_id}"];
 pub struct Server {
     socket: String,
     timeout: Duration,
-    /// The tmux on PATH; or the server's own binary, once the one on PATH has proved unable to talk to it.
-    program: Mutex<PathBuf>,
+    /// The server whose own binary is run, once the tmux on PATH has proved unable to talk to it.
+    uses_binary_of: Mutex<Option<Process>>,
+    /// Held between asking who named a window and naming it.
+    pub(crate) naming_lock: Mutex<()>,
 }
 
 impl Server {
     /// `timeout` is how long one command may take.
     pub fn new(socket: &str, timeout: Duration) -> Self {
-        Self { socket: socket.into(), timeout, program: Mutex::new(ON_PATH.into()) }
+        Self { socket: socket.into(), timeout, uses_binary_of: Mutex::default(), naming_lock: Mutex::default() }
     }
 
     pub fn socket(&self) -> &str {
         &self.socket
+    }
+
+    pub(crate) fn timeout(&self) -> Duration {
+        self.timeout
     }
 
     /// The server's process. This starts no program, so it is a cheap way to pass over a dead socket.
@@ -50,17 +56,11 @@ impl Server {
         Err(self.error(cause))
     }
 
-    /// The command line that attaches a terminal to `target`.
-    pub fn attach_argv(&self, target: &str) -> Vec<String> {
-        let program = self.program().to_string_lossy().into_owned();
-        [&program, "-S", &self.socket, "attach-session", "-t", target].map(String::from).into()
-    }
-
     /// Runs commands in one call, and returns what they print. The first to fail ends the call.
     ///
     /// tmux still expands the formats in an argument: see [`quote::literal`].
     pub(crate) fn run(&self, commands: &[&[&str]]) -> Result<String, Error> {
-        let program = self.program().clone();
+        let program = self.program();
         let cause = match self.run_with(&program, commands) {
             Ok(output) => return Ok(output),
             Err(cause @ Cause::Timeout(_)) => return Err(self.error(cause)),
@@ -70,13 +70,13 @@ impl Server {
         if !self.cannot_talk(&program, &cause) {
             return Err(self.error(cause));
         }
-        let Some(own_binary) = self.working_binary(server_pid) else {
+        let Some(own_binary) = self.own_binary() else {
             return Err(self.error(match cause {
                 Cause::Failed(words) => Cause::OtherVersion(words),
                 other => other,
             }));
         };
-        self.program().clone_from(&own_binary);
+        *lock(&self.uses_binary_of) = process::find(server_pid);
         self.run_with(&own_binary, commands).map_err(|cause| self.error(cause))
     }
 
@@ -85,7 +85,6 @@ impl Server {
         if self.probe().is_ok() {
             return self.run(commands);
         }
-        *self.program() = ON_PATH.into();
         self.run_with(Path::new(ON_PATH), commands).map_err(|cause| self.error(cause))
     }
 
@@ -106,9 +105,9 @@ impl Server {
     }
 
     /// The file that the server was started from, if it can still be run and the server answers it.
-    fn working_binary(&self, server_pid: Pid) -> Option<PathBuf> {
-        process::find(server_pid).filter(|server| server.program == Program::Tmux)?;
-        process::executable(server_pid).filter(|binary| self.run_with(binary, &[HARMLESS]).is_ok())
+    pub(crate) fn own_binary(&self) -> Option<PathBuf> {
+        let server = process::find(self.probe().ok()?).filter(|server| server.program == Program::Tmux)?;
+        process::executable(server.pid).filter(|binary| self.run_with(binary, &[HARMLESS]).is_ok())
     }
 
     fn run_with(&self, program: &Path, commands: &[&[&str]]) -> Result<String, Cause> {
@@ -127,7 +126,14 @@ impl Server {
         })
     }
 
-    fn program(&self) -> MutexGuard<'_, PathBuf> {
-        self.program.lock().unwrap_or_else(PoisonError::into_inner)
+    /// The process is read again, because its pid may have gone to another program since.
+    fn program(&self) -> PathBuf {
+        let server = lock(&self.uses_binary_of).and_then(|server| server.reread());
+        server.and_then(|server| process::executable(server.pid)).unwrap_or_else(|| ON_PATH.into())
     }
+}
+
+/// No lock here guards anything that a panic could leave half changed.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -48,7 +48,7 @@ fn styled(badge: Badge, count: &str) -> String {
 impl Server {
     /// What the server shows now, or `None` if it has not loaded the plugin.
     pub fn shown_options(&self) -> Result<Option<ShownOptions>, Error> {
-        if self.run(&[&["show", "-gqv", "@pictl"]])?.trim() != "on" {
+        if !self.has_plugin()? {
             return Ok(None);
         }
         let output = self.run(&[&["display-message", "-p", &STATUS.text()], &["list-panes", "-aF", &MARK.text()]])?;

@@ -1,25 +1,53 @@
+use std::time::Duration;
+
+use anyhow::Context;
+use pictl_protocol::config::Config;
+use pictl_protocol::home::Home;
 use pictl_protocol::methods::tmux::UpdateTmuxStatus;
+use pictl_protocol::text::shell_word;
+use pictl_tmux::{Server, environment, quote};
 
 use crate::daemon::Daemon;
-use crate::view;
+use crate::{program, view};
 
-const PLUGIN: &str = include_str!("../../../packaging/tmux/pictl.conf");
+/// The server may be busy with the rest of its configuration.
+const TMUX_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Print the tmux plugin: keys for the dashboard, next and back, and a mark on each window
+/// Print the line for tmux.conf that loads the tmux plugin: keys, a mark on each window, and counts
 ///
-/// Load it at the end of tmux.conf with: run-shell 'pictl tmux | tmux source-file -'
+/// Put it at the end of tmux.conf, after any theme. The keys are set under [tmux.keys] in config.toml.
 #[derive(clap::Args)]
 pub struct Args {
+    /// Load the plugin into the running tmux server, as that line does
+    #[arg(long)]
+    load: bool,
     /// Tell the daemon that a server has loaded the plugin
-    #[arg(long, hide = true)]
+    #[arg(long, hide = true, conflicts_with = "load")]
     paint: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     if args.paint {
         Daemon::connect()?.call(&UpdateTmuxStatus {})?;
-    } else {
-        view::say!("{}", PLUGIN.trim_end())?;
+        return Ok(());
     }
+    // A server that a terminal or a service has started may not have pictl on its PATH.
+    let path = program::own_path()?;
+    let pictl = path.to_str().with_context(|| format!("the path {} is not UTF-8 text; move pictl", path.display()))?;
+    if args.load {
+        return load(pictl);
+    }
+    let command = quote::literal(&format!("{} tmux --load", shell_word(pictl)));
+    Ok(view::say!("run-shell {}", quote::word(&command))?)
+}
+
+/// A mistake in the settings is reported last, so that it costs no more than it must.
+fn load(pictl: &str) -> anyhow::Result<()> {
+    let config = Config::read(&Home::from_env()?.config());
+    let settings = config.as_ref().map(|config| config.tmux.clone()).unwrap_or_default();
+    let server = Server::new(&environment::default_socket(), TMUX_TIMEOUT);
+    server.extend_status_line(pictl, settings.counts)?;
+    server.bind_plugin_keys(pictl, &settings.keys).context("cannot bind a key; check tmux.keys in config.toml")?;
+    config?;
     Ok(())
 }

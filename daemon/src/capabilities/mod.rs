@@ -57,7 +57,7 @@ pub fn start(services: &Services) -> Router {
     jump::serve(&mut router, live_list, tmux, hosts);
     preview::serve(&mut router, live_list, tmux, hosts);
     tmux_status::serve(&mut router, live_list, tmux);
-    tmux_names::serve(&mut router, live_list, tmux);
+    tmux_names::serve(&mut router, live_list, tmux, settings);
     notifications::start(live_list, tmux, hosts, settings, problems);
 
     let links = link::serve(&mut router, live_list, hosts);

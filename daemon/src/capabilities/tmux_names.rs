@@ -1,24 +1,50 @@
-//! Gives a Pi's window and tmux session the names that its extension has chosen.
+//! Keeps each window named after the conversation in it, and names a tmux session when a Pi asks.
 
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
+use std::time::Duration;
 
+use pictl_protocol::ids::{InstanceId, PaneId, TmuxWindowId};
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::Done;
 use pictl_protocol::methods::tmux::NameInTmux;
+use pictl_protocol::record::Mode;
 use pictl_protocol::rpc::{Error, ErrorKind};
-use pictl_tmux::Server;
+use pictl_protocol::status::Reason;
+use pictl_tmux::{Pane, Server};
 
 use crate::live_list::LiveList;
 use crate::server::{Call, Router};
+use crate::settings::Settings;
 use crate::sources::tmux_servers::TmuxServers;
+
+/// A Pi that changes its session reports the new name and the new label one after the other.
+const GATHER_FOR: Duration = Duration::from_millis(100);
 
 struct TmuxNames {
     live_list: Rc<LiveList>,
     tmux: Rc<TmuxServers>,
+    settings: Rc<Settings>,
 }
 
-pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, tmux: &Rc<TmuxServers>) {
-    router.on(&Rc::new(TmuxNames { live_list: live_list.clone(), tmux: tmux.clone() }), name);
+/// A server's socket, and a window of that server.
+type Window = (String, TmuxWindowId);
+
+/// What one Pi in a window has on its screen.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Conversation {
+    pi: InstanceId,
+    pane: PaneId,
+    session_id: Option<String>,
+    name: Option<String>,
+    /// False while it starts, and for a Pi that leaves its window's name to others.
+    names_window: bool,
+}
+
+pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, tmux: &Rc<TmuxServers>, settings: &Rc<Settings>) {
+    let names = Rc::new(TmuxNames { live_list: live_list.clone(), tmux: tmux.clone(), settings: settings.clone() });
+    router.on(&names, name);
+    tokio::task::spawn_local(names.follow_conversations());
 }
 
 async fn name(names: &Rc<TmuxNames>, _: &Call, NameInTmux { id, window, session }: NameInTmux) -> Result<Done, Error> {
@@ -26,21 +52,116 @@ async fn name(names: &Rc<TmuxNames>, _: &Call, NameInTmux { id, window, session 
     // The pane may have been moved a moment ago, and the wrong window must not be named.
     live_list.load_changed_records();
     live_list.poll_now().await;
-    let at = live_list.row(&id).filter(|row| row.host.is_none()).and_then(|row| row.tmux.clone());
-    let at = at.ok_or_else(|| Error::new(ErrorKind::NoPane, "no Pi with this id is in a tmux pane of this machine"))?;
-
-    let is_in_window = |row: &Instance| {
-        row.host.is_none()
-            && row.tmux.as_ref().is_some_and(|other| other.socket == at.socket && other.window_id == at.window_id)
+    let row = live_list.row(&id).filter(|row| row.host.is_none());
+    let Some((at, own_name)) = row.and_then(|row| Some((row.tmux.clone()?, row.name.clone()))) else {
+        return Err(Error::new(ErrorKind::NoPane, "no Pi with this id is in a tmux pane of this machine"));
     };
-    let is_alone = live_list.rows(is_in_window).len() == 1;
+
     let socket = at.socket.clone();
+    let shown = names.conversations().remove(&(socket.clone(), at.window_id.clone())).unwrap_or_default();
+    let is_alone = shown.iter().all(|conversation| conversation.pi == id);
+    let window = window.map(|label| own_name.unwrap_or(label)).filter(|_| is_alone);
     let rename = move |server: &Server| {
-        if is_alone && let Some(window) = &window {
+        if let Some(window) = &window {
             server.suggest_window_name(&at.pane, window)?;
         }
         server.suggest_session_name(&at, &session)
     };
-    names.tmux.run(&socket, rename).await?;
+    let renamed = names.tmux.run(&socket, rename).await;
+    names.read_names_again(&socket).await;
+    renamed?;
     Ok(Done {})
+}
+
+impl TmuxNames {
+    /// Looks at a window only when what it shows has changed.
+    async fn follow_conversations(self: Rc<Self>) {
+        let changes = self.live_list.subscribe(|row| row.host.is_none() && row.parent.is_none());
+        self.live_list.poll_if_needed().await;
+        let mut before = HashMap::new();
+        // Their Pis may have ended while no daemon ran.
+        let mut changed = self.windows_with_our_name();
+        loop {
+            changes.take();
+            let now = self.conversations();
+            let windows = now.keys().chain(before.keys());
+            changed.extend(windows.filter(|window| now.get(*window) != before.get(*window)).cloned());
+            for window in std::mem::take(&mut changed) {
+                self.update(&window, now.get(&window).map_or(&[], Vec::as_slice)).await;
+            }
+            before = now;
+            changes.ready().await;
+            tokio::time::sleep(GATHER_FOR).await;
+        }
+    }
+
+    /// A window is named after its one Pi. With several, it keeps its name for as long as one of them has that name.
+    async fn update(&self, window: &Window, shown: &[Conversation]) {
+        let Some(present) = self.any_pane_of(window) else { return };
+        let has_present_name = |conversation: &Conversation| conversation.name.as_ref() == Some(&present.window);
+        if shown.iter().any(|conversation| !conversation.names_window || has_present_name(conversation)) {
+            return;
+        }
+        let (socket, id) = window.clone();
+        // If tmux fails, the old name stays, and the next listing names the server among the problems.
+        let _ = match shown {
+            [Conversation { pane, name: Some(name), .. }] if self.settings.current().naming.enabled => {
+                let (pane, name) = (pane.clone(), name.clone());
+                self.tmux.run(&socket, move |server| server.suggest_window_name(&pane, &name)).await
+            }
+            _ if present.has_our_name => self.tmux.run(&socket, move |server| server.release_window_name(&id)).await,
+            _ => return,
+        };
+        self.read_names_again(&socket).await;
+    }
+
+    /// The interactive Pis of each window. A suspended one counts only where there is no other.
+    fn conversations(&self) -> HashMap<Window, Vec<Conversation>> {
+        let is_interactive = |row: &Instance| row.host.is_none() && row.mode.is_none_or(|mode| mode == Mode::Tui);
+        let is_suspended = |row: &Instance| row.reason == Some(Reason::Suspended);
+        let mut rows_by_window: HashMap<Window, Vec<_>> = HashMap::new();
+        for row in self.live_list.rows(is_interactive) {
+            let Some(at) = row.tmux.clone() else { continue };
+            rows_by_window.entry((at.socket, at.window_id)).or_default().push((row, at.pane));
+        }
+        let mut windows = HashMap::new();
+        for (window, mut rows) in rows_by_window {
+            if !rows.iter().all(|(row, _)| is_suspended(row)) {
+                rows.retain(|(row, _)| !is_suspended(row));
+            }
+            let mut shown: Vec<_> = rows.into_iter().map(|(row, pane)| self.conversation(&row, pane)).collect();
+            shown.sort();
+            windows.insert(window, shown);
+        }
+        windows
+    }
+
+    fn conversation(&self, row: &Instance, pane: PaneId) -> Conversation {
+        Conversation {
+            pi: row.id.clone(),
+            pane,
+            session_id: row.session_id.clone(),
+            name: row.name.clone(),
+            names_window: row.session_id.is_some() && self.live_list.names_its_window(&row.id),
+        }
+    }
+
+    fn windows_with_our_name(&self) -> BTreeSet<Window> {
+        let mut windows = BTreeSet::new();
+        for (socket, listing) in self.tmux.listings() {
+            let named = listing.panes.values().filter(|pane| pane.has_our_name);
+            windows.extend(named.map(|pane| (socket.clone(), pane.window_id.clone())));
+        }
+        windows
+    }
+
+    fn any_pane_of(&self, (socket, window): &Window) -> Option<Pane> {
+        self.tmux.listings().get(socket)?.panes.values().find(|pane| pane.window_id == *window).cloned()
+    }
+
+    /// The rows then show the new names, and each Pi puts them in its restore entry.
+    async fn read_names_again(&self, socket: &str) {
+        // A failure is named among the problems.
+        let _ = self.tmux.query(socket).await;
+    }
 }

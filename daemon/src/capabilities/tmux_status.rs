@@ -7,12 +7,11 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use pictl_protocol::counts::{Badge, Counts};
-use pictl_protocol::ids::Pid;
 use pictl_protocol::methods::Done;
 use pictl_protocol::methods::instances::Scope;
 use pictl_protocol::methods::tmux::UpdateTmuxStatus;
 use pictl_tmux::status_line::{self, ShownOptions};
-use pictl_tmux::{Error, Server};
+use pictl_tmux::{Error, Server, ServerRun};
 use tokio::sync::Notify;
 
 use crate::live_list::LiveList;
@@ -48,15 +47,15 @@ pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, tmux: &Rc<TmuxServer
 impl TmuxStatusWriter {
     async fn run(self: Rc<Self>) {
         let changes = self.live_list.subscribe(|row| Scope::TOP_LEVEL.covers(row));
-        let mut plugins: HashMap<Pid, Plugin> = HashMap::new();
+        let mut plugins: HashMap<ServerRun, Plugin> = HashMap::new();
         self.live_list.poll_if_needed().await;
         loop {
             changes.take();
             let mut known = std::mem::take(&mut plugins);
             for (socket, listing) in self.tmux.listings() {
                 // After a failure nothing is remembered, so the server is read again next time.
-                if let Ok(plugin) = self.update(&socket, known.remove(&listing.server_pid)).await {
-                    plugins.insert(listing.server_pid, plugin);
+                if let Ok(plugin) = self.update(&socket, known.remove(&listing.server_run())).await {
+                    plugins.insert(listing.server_run(), plugin);
                 }
             }
             tokio::select! {

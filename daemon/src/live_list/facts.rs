@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
 use pictl_os::process::Process;
-use pictl_protocol::ids::{InstanceId, Pid};
+use pictl_protocol::ids::{InstanceId, PaneId, Pid};
 use pictl_protocol::record::Record;
 use pictl_protocol::time::Timestamp;
+use pictl_tmux::{Listing, ServerRun};
 
 use crate::sources::tmux_servers::LastAnswer;
 
@@ -15,6 +16,10 @@ pub struct Facts {
     pub instances: HashMap<InstanceId, InstanceFacts>,
     /// By socket.
     pub servers: BTreeMap<String, LastAnswer>,
+    /// The pane that each instance has been found in.
+    pub panes: HashMap<InstanceId, FoundPane>,
+    /// The processes that are a container's client, such as `docker`, or have one below them.
+    pub above_containers: HashSet<Pid>,
     /// Whoever changes a fact notes here what has to be done about it.
     pub dirty: Dirty,
 }
@@ -41,6 +46,14 @@ pub struct InstanceFacts {
     pub report: Report,
 }
 
+/// A pane on one run of one server.
+#[derive(Clone, Debug)]
+pub struct FoundPane {
+    pub socket: String,
+    pub server: ServerRun,
+    pub id: PaneId,
+}
+
 /// What a Pi says of itself.
 #[derive(Clone, Debug)]
 pub enum Report {
@@ -60,12 +73,14 @@ impl Facts {
         tracing::debug!(%id, pid = instance.process.pid, "found a Pi");
         self.dirty.inserted.push(id.clone());
         self.dirty.index = true;
+        self.panes.remove(&id);
         self.instances.insert(id, instance);
     }
 
     pub fn remove(&mut self, id: &InstanceId) -> Option<InstanceFacts> {
         let instance = self.instances.remove(id)?;
         tracing::debug!(%id, pid = instance.process.pid, "lost a Pi");
+        self.panes.remove(id);
         self.dirty.rows.insert(id.clone());
         self.dirty.index = true;
         Some(instance)
@@ -83,6 +98,12 @@ impl Facts {
 
     pub fn records(&self) -> impl Iterator<Item = &Record> {
         self.instances.values().filter_map(InstanceFacts::record)
+    }
+}
+
+impl FoundPane {
+    pub fn new(socket: &str, listing: &Listing, id: &PaneId) -> Self {
+        Self { socket: socket.into(), server: listing.server_run(), id: id.clone() }
     }
 }
 

@@ -1,12 +1,13 @@
 //! The live list. Data flows one way through it:
 //!
-//! 1. [`records`], [`processes`] and [`poll`] turn what the sources say into [`facts`].
+//! 1. [`records`], [`processes`], [`poll`] and [`panes`] turn what the sources say into [`facts`].
 //! 2. [`join`] turns the facts into rows, and [`unread`] adds each row's mark.
 //! 3. [`rows`] publishes them. Capabilities read them there, and subscribe to them as clients do.
 
 mod facts;
 mod heartbeat;
 mod join;
+mod panes;
 mod poll;
 mod processes;
 mod records;
@@ -186,6 +187,12 @@ impl LiveList {
         self.state.borrow().facts.instances.get(id).map(|instance| instance.process)
     }
 
+    /// Whether a Pi of this machine wants its window named after its session.
+    pub fn names_its_window(&self, id: &InstanceId) -> bool {
+        let state = self.state.borrow();
+        state.facts.instances.get(id).and_then(|pi| pi.record()).is_some_and(|record| record.names_window)
+    }
+
     /// Catches up with `live/`. The event for a record that a caller has just written may still be on its way.
     pub fn load_changed_records(self: &Rc<Self>) {
         self.update(|state| state.records.load_changed(&mut state.facts));
@@ -226,6 +233,9 @@ impl LiveList {
         state.records.set_time(Moment::now());
         let result = edit(state);
 
+        if state.facts.dirty.index {
+            panes::find_missing(&mut state.facts);
+        }
         let dirty = std::mem::take(&mut state.facts.dirty);
         state.publish(&dirty);
         for id in &dirty.inserted {

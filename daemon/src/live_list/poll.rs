@@ -8,8 +8,8 @@ use pictl_protocol::problem::{Problem, ProblemKind, Source};
 use tokio::task::spawn_local;
 use tokio::time::Instant;
 
-use super::LiveList;
 use super::processes::apply_process_table;
+use super::{LiveList, panes};
 use crate::blocking::blocking;
 use crate::sources::tmux_servers::ClaimedSockets;
 
@@ -71,6 +71,8 @@ impl LiveList {
             if let Ok(table) = &table {
                 apply_process_table(&mut state.facts, table, |pid| state.records.is_exiting(pid));
             }
+            // A program may have begun to show a Pi since the last look.
+            panes::find_missing(&mut state.facts);
             state.records.check_all_heartbeats(&mut state.facts);
         });
     }

@@ -1,13 +1,13 @@
-//! Turns the process table into facts: who is suspended, and which Pis have no record.
+//! Turns the process table into facts: who is suspended, which Pis have no record, and what runs a container.
 
 use std::collections::{HashMap, HashSet};
 
-use pictl_os::process::{self, Process, Table};
+use pictl_os::process::{self, Process, Program, Table};
 use pictl_protocol::ids::{InstanceId, Pid};
 use pictl_protocol::record::Mode;
 
 use super::facts::{Facts, InstanceFacts, Report, derived_id};
-use super::join;
+use super::panes;
 
 /// `is_exiting` tells the processes whose record has only just gone.
 pub fn apply_process_table(facts: &mut Facts, table: &Table, is_exiting: impl Fn(Pid) -> bool) {
@@ -19,6 +19,8 @@ pub fn apply_process_table(facts: &mut Facts, table: &Table, is_exiting: impl Fn
             facts.dirty.index = true;
         }
     }
+
+    facts.above_containers = table.at_or_above(Program::ContainerClient);
 
     let found = pis_without_a_record(facts, table, is_exiting);
     let known = facts.instances.iter().filter(|(_, instance)| instance.record().is_none());
@@ -52,7 +54,7 @@ fn pis_without_a_record(
             launchers.extend(&instance.ancestors);
         }
     }
-    let panes = join::panes_by_pid(facts);
+    let panes = panes::panes_by_pid(facts);
 
     let is_accounted_for = |pid| with_record.contains(&pid) || launchers.contains(&pid) || is_exiting(pid);
     let is_under_pane_or_pi = |pi: &Process| {

@@ -102,6 +102,7 @@ mod tests {
         let tmux = Location {
             socket: socket.into(),
             server_pid: 1,
+            server_started_at: None,
             session: "work".into(),
             session_id: "$0".into(),
             window: "w".into(),

@@ -6,7 +6,7 @@ mod portable;
 #[cfg(target_os = "linux")]
 mod procfs;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use pictl_protocol::ids::Pid;
 use pictl_protocol::record::Record;
@@ -35,6 +35,8 @@ pub enum Program {
     Pi,
     Tmux,
     Shell,
+    /// The command that runs or enters a container.
+    ContainerClient,
     Other,
 }
 
@@ -44,6 +46,7 @@ impl Program {
         match name.strip_prefix(b"-").unwrap_or(name) {
             b"pi" | b"pi-rpc" => Self::Pi,
             b"bash" | b"zsh" | b"fish" | b"sh" | b"dash" | b"ksh" | b"tcsh" | b"nu" => Self::Shell,
+            b"docker" | b"podman" | b"nerdctl" | b"toolbox" => Self::ContainerClient,
             // Also `tmux: server`, and a build that was installed as `tmux-3.6`.
             _ if name.starts_with(b"tmux") => Self::Tmux,
             _ => Self::Other,
@@ -121,6 +124,12 @@ impl Table {
 
     pub fn has_children(&self, pid: Pid) -> bool {
         self.0.values().any(|process| process.parent == pid)
+    }
+
+    /// The processes that run `program`, and all above them.
+    pub fn at_or_above(&self, program: Program) -> HashSet<Pid> {
+        let running = self.0.values().filter(|process| process.program == program);
+        running.flat_map(|process| self.ancestors(process).into_iter().chain([process.pid])).collect()
     }
 
     /// This user's Pis, but for those that `known` accepts.

@@ -6,6 +6,7 @@ pub mod naming;
 pub mod notify;
 pub mod profiles;
 pub mod sessions;
+pub mod tmux;
 pub mod worktrees;
 
 use std::collections::BTreeMap;
@@ -36,6 +37,8 @@ pub struct Config {
     pub sessions: sessions::SessionsSettings,
     /// Whether sessions and windows are named for you.
     pub naming: naming::NamingSettings,
+    /// The tmux plugin's keys and counts.
+    pub tmux: tmux::TmuxSettings,
     /// Limits for profiles.
     pub profiles: profiles::ProfilesSettings,
     /// Where `pictl new -w` puts worktrees, and how it makes them ready.

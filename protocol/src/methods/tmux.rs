@@ -20,7 +20,7 @@ pub struct UpdateTmuxStatus {}
 pub struct NameInTmux {
     /// The Pi.
     pub id: InstanceId,
-    /// The window's new name. A window that has another Pi in it keeps its name.
+    /// The window's new name, unless the Pi has a name. A window that has another Pi in it keeps its name.
     pub window: Option<String>,
     /// The session's new name. Only a session's oldest window names it, and a name that is taken gets a number.
     pub session: String,

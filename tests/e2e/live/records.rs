@@ -183,7 +183,7 @@ fn a_pi_in_its_own_pid_namespace_is_listed_under_its_host_pid() {
 }
 
 #[test]
-fn a_reparented_pi_keeps_its_pane_and_another_machines_is_never_matched() {
+fn a_claim_that_cannot_be_checked_stands_and_another_machines_is_never_matched() {
     let sandbox = Sandbox::bare();
     let pane = sandbox.tmux().window("work");
     let claim = json!({"socket": pane.tmux.socket, "server_pid": pane.tmux.pid(), "pane": pane.id});

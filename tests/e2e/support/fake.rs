@@ -2,7 +2,9 @@
 
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -83,7 +85,7 @@ impl FakeBuilder {
         let sandbox = self.sandbox;
         let mut command = sandbox.command(&self.program);
         command.arg("86400");
-        let child = self.pane.is_none().then(|| sandbox.spawn(&mut command));
+        let child = self.pane.is_none().then(|| sandbox.spawn(without_terminal(&mut command)));
         let pid = child.as_ref().map_or_else(|| self.pane.as_ref().unwrap().launch(&command), Process::pid);
 
         // Scrambled, so that neighbouring pids do not give ids with a common prefix.
@@ -155,6 +157,13 @@ impl Fake {
         signal(self.pid, Signal::KILL);
         wait_gone(self.pid);
     }
+}
+
+/// It would otherwise be on the terminal that the tests were started from.
+#[allow(unsafe_code, reason = "the standard library has no stable way to start a session")]
+fn without_terminal(command: &mut Command) -> &mut Command {
+    // SAFETY: `setsid` is one system call, which is safe between fork and exec.
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) }
 }
 
 pub fn now_ms() -> u64 {

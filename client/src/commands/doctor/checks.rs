@@ -54,6 +54,7 @@ pub fn all() -> Vec<Finding> {
     }
     findings.extend(daemon().unwrap_or_else(|error| vec![failed("daemon", &error)]));
     findings.extend(service());
+    findings.extend(super::tmux_plugin::check());
     findings
 }
 

@@ -1,4 +1,5 @@
 mod checks;
+mod tmux_plugin;
 
 use anyhow::ensure;
 use pictl_protocol::text::sanitize;

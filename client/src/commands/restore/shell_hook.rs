@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+use pictl_os::process;
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::Pid;
 use pictl_protocol::methods::restore::{ListRestorable, RestoreState};
@@ -33,9 +34,7 @@ pub fn key_for_shell(shell: Pid) -> anyhow::Result<Option<String>> {
 fn key_in_tmux(shell: Pid, tmux: &Enclosing) -> anyhow::Result<Option<String>> {
     let Some(pane) = &tmux.pane else { return Ok(None) };
     let may_belong = |entry: &RestoreEntry| {
-        let was_on_earlier_server =
-            entry.tmux.as_ref().is_some_and(|old| old.socket == tmux.socket && old.server_pid != tmux.server_pid);
-        was_on_earlier_server && is_same_folder(Path::new(&entry.cwd), Path::new("."))
+        was_on_earlier_server(entry, tmux) && is_same_folder(Path::new(&entry.cwd), Path::new("."))
     };
     // Nearly every shell stops here, having asked neither tmux nor the daemon.
     if !has_entry(may_belong)? {
@@ -46,6 +45,13 @@ fn key_in_tmux(shell: Pid, tmux: &Enclosing) -> anyhow::Result<Option<String>> {
         return Ok(None);
     }
     interrupted_key(shell, |entry| may_belong(entry) && is_in_old_place(&pane, entry))
+}
+
+/// A restarted server may have the old one's pid, but it is younger than the entry.
+fn was_on_earlier_server(entry: &RestoreEntry, tmux: &Enclosing) -> bool {
+    let Some(old) = entry.tmux.as_ref().filter(|old| old.socket == tmux.socket) else { return false };
+    let is_younger = || process::find(tmux.server_pid).is_some_and(|server| !server.predates(entry.saved_at));
+    old.server_pid != tmux.server_pid || is_younger()
 }
 
 /// The latest entry that `belongs`. One that this shell has tried, and failed at, is not tried again.

@@ -183,7 +183,7 @@ fn distinct_worktrees(plans: &[Plan]) -> Vec<Worktree> {
 
 fn kill_pane_if_there(server: &Server, at: &Location) -> Result<(), pictl_tmux::Error> {
     // A later server on the same socket gives the same id to another pane.
-    if server.probe()? != at.server_pid {
+    if server.list()?.server_run() != at.into() {
         return Ok(());
     }
     server.kill_pane(&at.pane).or_else(|error| {

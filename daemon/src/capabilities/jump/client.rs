@@ -1,11 +1,11 @@
 //! Which tmux client is the caller's, and where it is.
 
-use pictl_protocol::ids::{PaneId, Pid, TmuxSessionId};
+use pictl_protocol::ids::{PaneId, TmuxSessionId};
 use pictl_protocol::instance::Location;
 use pictl_protocol::methods::instances::Caller;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::sanitize;
-use pictl_tmux::{Client, Listing};
+use pictl_tmux::{Client, Listing, ServerRun};
 
 use crate::server::Call;
 use crate::sources::tmux_servers::TmuxServers;
@@ -22,20 +22,20 @@ pub struct TmuxClient {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PaneRef {
     pub socket: String,
-    pub server_pid: Pid,
+    pub server: ServerRun,
     pub id: PaneId,
 }
 
 impl From<&Location> for PaneRef {
     fn from(at: &Location) -> Self {
-        Self { socket: at.socket.clone(), server_pid: at.server_pid, id: at.pane.clone() }
+        Self { socket: at.socket.clone(), server: at.into(), id: at.pane.clone() }
     }
 }
 
 impl PaneRef {
     /// Where its server last said that it is: in the `preferred` session if that has it.
     pub fn locate(&self, tmux: &TmuxServers, preferred: Option<&TmuxSessionId>) -> Result<Location, Error> {
-        let listing = tmux.listings().remove(&self.socket).filter(|listing| listing.server_pid == self.server_pid);
+        let listing = tmux.listings().remove(&self.socket).filter(|listing| listing.server_run() == self.server);
         let location = listing.and_then(|listing| listing.locate(&self.socket, &self.id, preferred));
         location.ok_or_else(|| Error::new(ErrorKind::NoPane, format!("pane {} has been closed", self.id)))
     }
@@ -105,7 +105,7 @@ fn latest_clients(socket: &str, listing: &Listing, caller: &Caller) -> Vec<TmuxC
     let describe = |client: &Client| TmuxClient {
         name: client.name.clone(),
         session: client.session.clone(),
-        pane: PaneRef { socket: socket.into(), server_pid: listing.server_pid, id: client.pane.clone() },
+        pane: PaneRef { socket: socket.into(), server: listing.server_run(), id: client.pane.clone() },
     };
     possible.filter(|client| Some(client.active_at) == latest).map(describe).collect()
 }

@@ -111,7 +111,7 @@ mod tests {
 
     /// Each queue is a word, with a letter for each row. Returns the letters that `next` goes to.
     fn path(start: char, queues: &[&str]) -> String {
-        let pane = PaneRef { socket: "s".into(), server_pid: 1, id: "%0".into() };
+        let pane = PaneRef { socket: "s".into(), server: Default::default(), id: "%0".into() };
         let mut round = Round::new(&TmuxClient { name: "c".into(), session: "$0".into(), pane });
         let mut here = start.to_string();
         let mut path = String::new();

@@ -107,7 +107,10 @@ impl Jumps {
         self.tmux.query(&pane.socket).await?;
         let destination = pane.locate(&self.tmux, None)?;
         let client = client::find(&self.tmux, call, caller, Some(&pane.socket)).await;
-        client.map_err(|cause| switch::no_client(self.tmux.attach_argv(&pane.socket, &destination.target()), &cause))
+        match client {
+            Ok(client) => Ok(client),
+            Err(cause) => Err(switch::no_client(self.tmux.attach_argv(&destination).await, &cause)),
+        }
     }
 
     /// The round that the client is in, or a new one if it has left the window where the last `next` took it.

@@ -3,27 +3,25 @@
 use pictl_protocol::instance::Location;
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 use pictl_protocol::text::{sanitize, shell_line};
-use pictl_tmux::Server;
 
 use super::client::TmuxClient;
 use crate::sources::tmux_servers::TmuxServers;
 
 pub async fn switch_client(tmux: &TmuxServers, client: &TmuxClient, to: &Location) -> Result<(), Error> {
-    let name = client.name.clone();
-    let session = client.session.clone();
-    let attach = tmux.attach_argv(&to.socket, &to.target());
-    let to = to.clone();
-    let switch = move |server: &Server| {
-        if server.socket() == to.socket {
-            return Ok(server.switch_client(&name, &to)?);
-        }
-        // A client cannot switch servers, but it can detach into a command that attaches.
-        if server.ends_when_left(&session)? {
-            return Err(no_client(attach, "that pane is on another tmux server, and leaving would end this session"));
-        }
-        Ok(server.detach_into(&name, &session, &attach)?)
-    };
-    tmux.run(&client.pane.socket, switch).await
+    let TmuxClient { name, session, pane: from } = client.clone();
+    if from.socket == to.socket {
+        let to = to.clone();
+        return Ok(tmux.run(&from.socket, move |server| server.switch_client(&name, &to)).await?);
+    }
+    // A client cannot switch servers, but it can detach into a command that attaches.
+    let leaving = session.clone();
+    if tmux.run(&from.socket, move |server| server.ends_when_left(&leaving)).await? {
+        let cause = "that pane is on another tmux server, and leaving would end this session";
+        return Err(no_client(tmux.attach_argv(to).await, cause));
+    }
+    let target = to.target();
+    let attach = tmux.run(&to.socket, move |server| server.attach_argv_for_any_path(&target)).await;
+    Ok(tmux.run(&from.socket, move |server| server.detach_into(&name, &session, &attach)).await?)
 }
 
 /// The error that tells how to get to a pane without a client.

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use pictl_protocol::restore::{RestoreNote, TmuxPlace};
+use pictl_protocol::restore::{RestoreEntry, RestoreNote};
 use pictl_protocol::time::Timestamp;
 
 use crate::sources::tmux_servers::TmuxServers;
@@ -14,9 +14,15 @@ const CLOSED_AFTER: Duration = Duration::from_secs(60);
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(30 * 86_400);
 
 /// Whether the same run of the server answers, and no longer has the pane.
-pub fn is_pane_gone(tmux: &TmuxServers, place: &TmuxPlace) -> bool {
+pub fn is_pane_gone(tmux: &TmuxServers, entry: &RestoreEntry) -> bool {
+    let Some(place) = &entry.tmux else { return false };
     let Some(listing) = tmux.listings().remove(&place.socket) else { return false };
-    listing.server_pid == place.server_pid && !listing.panes.contains_key(&place.pane)
+    let has_same_start = match place.server_started_at {
+        Some(started_at) => started_at == listing.server_started_at,
+        // Release 0.1 did not store it.
+        None => listing.server_started_at <= entry.saved_at,
+    };
+    listing.server_pid == place.server_pid && has_same_start && !listing.panes.contains_key(&place.pane)
 }
 
 /// The note after its pane has been found gone at `now`.

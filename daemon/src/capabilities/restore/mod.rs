@@ -179,7 +179,7 @@ impl Restorer {
     }
 
     async fn note_if_pane_gone(&self, stored: &mut StoredEntry, now: Timestamp) -> Result<(), StoreError> {
-        let is_gone = stored.entry.tmux.as_ref().is_some_and(|place| closed_panes::is_pane_gone(&self.tmux, place));
+        let is_gone = closed_panes::is_pane_gone(&self.tmux, &stored.entry);
         let note = closed_panes::with_pane_gone(&stored.note, now);
         if !is_gone || note == stored.note {
             return Ok(());

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::iter::successors;
 
-use pictl_protocol::ids::{InstanceId, PaneId, Pid};
+use pictl_protocol::ids::{InstanceId, Pid};
 
 use crate::live_list::facts::{Facts, InstanceFacts};
 
@@ -13,8 +13,6 @@ use crate::live_list::facts::{Facts, InstanceFacts};
 pub struct Index {
     pub(super) parents: HashMap<InstanceId, InstanceId>,
     pub(super) descendants: HashMap<InstanceId, Vec<InstanceId>>,
-    /// For each instance that claims no pane, the socket and the pane that its process is under.
-    pub(super) unclaimed_panes: HashMap<InstanceId, (String, PaneId)>,
     /// The instances whose session file another instance has open too.
     pub(super) sharing_a_session: HashSet<InstanceId>,
 }
@@ -22,29 +20,13 @@ pub struct Index {
 impl Index {
     pub fn of(facts: &Facts) -> Self {
         let parents = parents(facts);
-        Self {
-            descendants: descendants(&parents),
-            parents,
-            unclaimed_panes: unclaimed_panes(facts),
-            sharing_a_session: sharing_a_session(facts),
-        }
+        Self { descendants: descendants(&parents), parents, sharing_a_session: sharing_a_session(facts) }
     }
 
     /// `id`, and each row that counts it among its children.
     pub fn self_and_ancestors<'a>(&'a self, id: &'a InstanceId) -> impl Iterator<Item = &'a InstanceId> {
         successors(Some(id), |id| self.parents.get(*id))
     }
-}
-
-/// Each pane's socket and id, by the process that tmux started in it.
-pub fn panes_by_pid(facts: &Facts) -> HashMap<Pid, (&str, &PaneId)> {
-    let mut panes = HashMap::new();
-    for (socket, server) in &facts.servers {
-        for (id, pane) in &server.listing.panes {
-            panes.insert(pane.pid, (socket.as_str(), id));
-        }
-    }
-    panes
 }
 
 /// The nearest Pi above in the process tree, else the one that the record names.
@@ -74,21 +56,6 @@ fn descendants(parents: &HashMap<InstanceId, InstanceId>) -> HashMap<InstanceId,
         }
     }
     descendants
-}
-
-fn unclaimed_panes(facts: &Facts) -> HashMap<InstanceId, (String, PaneId)> {
-    let panes = panes_by_pid(facts);
-    let mut found = HashMap::new();
-    for (id, instance) in &facts.instances {
-        if instance.record().is_some_and(|record| record.tmux.is_some()) {
-            continue;
-        }
-        let mut pids = [&instance.process.pid].into_iter().chain(&instance.ancestors);
-        if let Some(&(socket, pane)) = pids.find_map(|pid| panes.get(pid)) {
-            found.insert(id.clone(), (socket.into(), pane.clone()));
-        }
-    }
-    found
 }
 
 fn sharing_a_session(facts: &Facts) -> HashSet<InstanceId> {

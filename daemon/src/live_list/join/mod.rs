@@ -12,7 +12,7 @@ use pictl_protocol::record::Record;
 use pictl_protocol::status::{Reason, Status};
 use pictl_protocol::time::Timestamp;
 
-pub use self::index::{Index, panes_by_pid};
+pub use self::index::Index;
 use super::facts::{Facts, InstanceFacts, Report};
 
 /// The row of one instance, as yet without its unread mark.
@@ -29,7 +29,7 @@ pub fn row(facts: &Facts, index: &Index, id: &InstanceId) -> Option<Instance> {
     row.children = children(facts, index, id);
     // A child inherits its parent's `$TMUX_PANE`, but the pane is not its own.
     if row.parent.is_none() {
-        row.tmux = location(facts, index, id, instance);
+        row.tmux = location(facts, id);
     }
     row.shares_session = index.sharing_a_session.contains(id);
 
@@ -122,14 +122,9 @@ fn current_report(instance: &InstanceFacts) -> Option<(&Record, &Option<String>)
     }
 }
 
-fn location(facts: &Facts, index: &Index, id: &InstanceId, instance: &InstanceFacts) -> Option<Location> {
-    let (socket, pane, server_pid) = match instance.record().and_then(|record| record.tmux.as_ref()) {
-        Some(claim) => (&claim.socket, &claim.pane, claim.server_pid),
-        None => index.unclaimed_panes.get(id).map(|(socket, pane)| (socket, pane, None))?,
-    };
-    let server = facts.servers.get(socket)?;
-    let location = server.listing.locate(socket, pane, None)?;
-    // A later server on the same socket gives the same pane ids to other panes.
-    let is_same_server = server_pid.is_none_or(|pid| pid == location.server_pid);
-    is_same_server.then_some(Location { stale: server.stale, ..location })
+fn location(facts: &Facts, id: &InstanceId) -> Option<Location> {
+    let pane = facts.panes.get(id)?;
+    let server = facts.servers.get(&pane.socket).filter(|server| server.listing.server_run() == pane.server)?;
+    let location = server.listing.locate(&pane.socket, &pane.id, None)?;
+    Some(Location { stale: server.stale, ..location })
 }

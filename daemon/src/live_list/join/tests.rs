@@ -7,13 +7,14 @@ use pictl_protocol::record::PaneClaim;
 use proptest::prelude::*;
 
 use super::*;
+use crate::live_list::facts::FoundPane;
 use crate::live_list::unread::Unread;
 use crate::sources::tmux_servers::LastAnswer;
 use pictl_fuzz::seeded;
 use pictl_os::process::{Process, Program};
 use pictl_protocol::ids::{PaneId, Pid};
 use pictl_protocol::marks::StoredMark;
-use pictl_tmux::{Listing, Pane};
+use pictl_tmux::{Listing, Pane, ServerRun};
 
 const MAX_INSTANCES: u32 = 8;
 const SERVER_PID: Pid = 100;
@@ -49,14 +50,28 @@ prop_compose! {
 fn facts() -> impl Strategy<Value = Facts> {
     let instances = (1..MAX_INSTANCES).prop_flat_map(|count| (0..count).map(instance).collect::<Vec<_>>());
     instances.prop_map(|instances| {
-        let listed =
-            |pid| (pane(pid), Pane { pid, window_id: "@0".into(), window: "w".into(), links: vec![("$0".into(), 0)] });
+        let listed = |pid| {
+            let links = vec![("$0".into(), 0)];
+            (
+                pane(pid),
+                Pane { pid, tty: "t".into(), window_id: "@0".into(), window: "w".into(), has_our_name: false, links },
+            )
+        };
         let session_names = [("$0".into(), "work".into())].into();
-        let listing =
-            Listing { server_pid: SERVER_PID, session_names, panes: (0..3).map(listed).collect(), clients: vec![] };
-        let instances = instances.into_iter().map(|instance| (id(instance.process.pid), instance)).collect();
+        let listing = Listing {
+            server_pid: SERVER_PID,
+            session_names,
+            panes: (0..3).map(listed).collect(),
+            ..Listing::default()
+        };
+        let found_as_claimed = |instance: &InstanceFacts| {
+            let claim = instance.record()?.tmux.clone()?;
+            let server = ServerRun { pid: claim.server_pid?, ..listing.server_run() };
+            Some((id(instance.process.pid), FoundPane { socket: claim.socket, server, id: claim.pane }))
+        };
         Facts {
-            instances,
+            panes: instances.iter().filter_map(found_as_claimed).collect(),
+            instances: instances.into_iter().map(|instance| (id(instance.process.pid), instance)).collect(),
             servers: [("s".into(), LastAnswer { listing: Rc::new(listing), stale: false })].into(),
             ..Facts::default()
         }

@@ -1,0 +1,28 @@
+//! Whether the tmux plugin got its keys.
+
+use std::time::Duration;
+
+use pictl_protocol::config::Config;
+use pictl_protocol::home::Home;
+use pictl_tmux::plugin::Action;
+use pictl_tmux::{Server, environment};
+
+use super::{Finding, Level};
+
+const CHECK: &str = "tmux plugin";
+const TMUX_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// The plugin is optional, and a failing server or a mistake in the settings is named by other checks.
+pub fn check() -> Option<Finding> {
+    let server = Server::new(&environment::default_socket(), TMUX_TIMEOUT);
+    server.has_plugin().ok().filter(|&is_loaded| is_loaded)?;
+    let config = Config::read(&Home::from_env().ok()?.config()).ok()?;
+    let missing = server.actions_without_a_key(&config.tmux.keys).ok()?;
+    if missing.is_empty() {
+        return Some(Finding::new(CHECK, Level::Ok, "loaded, with its keys"));
+    }
+    let names: Vec<_> = missing.into_iter().map(Action::setting).collect();
+    let message = format!("no key is bound for: {}; a key that was in use is left alone", names.join(", "));
+    let fix = format!("choose one in config.toml, such as tmux.keys.{} = \"C-g\", and reload tmux.conf", names[0]);
+    Some(Finding::new(CHECK, Level::Warning, message).fixed_by(fix))
+}
