@@ -3,14 +3,7 @@
  * left. So a value's shape may only grow, or else it is migrated, as in `profiles/migrate.ts`.
  */
 export type KeptKey =
-  | "agents"
-  | "changes"
-  | "launch"
-  | "link.sent"
-  | "link.task"
-  | "profiles"
-  | "restore"
-  | "signals";
+  "agents" | "changes" | "launch" | "link.sent" | "link.task" | "profiles" | "restore" | "signals";
 
 /** State that lasts as long as the process: through reloads, changes of session and upgrades. */
 export interface KeptState {

@@ -1301,6 +1301,10 @@ export interface Location {
    */
   server_pid: number;
   /**
+   * When it started, to the second. A restarted server may have the same pid.
+   */
+  server_started_at?: Timestamp | null;
+  /**
    * The name of the oldest session that has the window.
    */
   session: string;
@@ -1446,6 +1450,7 @@ export interface Config {
   notify?: NotifySettings;
   profiles?: ProfilesSettings;
   sessions?: SessionsSettings;
+  tmux?: TmuxSettings;
   /**
    * The format's version: 1, if given.
    */
@@ -1549,6 +1554,37 @@ export interface SessionsSettings {
    * Move a project's legacy subagent forks out of the way when a Pi starts there.
    */
   tidy_legacy_forks?: boolean;
+}
+/**
+ * The tmux plugin's keys and counts.
+ */
+export interface TmuxSettings {
+  /**
+   * Add the counts to the right of the status line.
+   */
+  counts?: boolean;
+  keys?: TmuxKeys;
+}
+/**
+ * The keys that follow the prefix.
+ */
+export interface TmuxKeys {
+  /**
+   * Goes back; `G` by default.
+   */
+  back?: string | null;
+  /**
+   * Opens the dashboard in a popup; `a` by default.
+   */
+  dashboard?: string | null;
+  /**
+   * Goes to the Pi that needs you most; `g` by default.
+   */
+  next?: string | null;
+  /**
+   * Opens or closes the sidebar; `A` by default.
+   */
+  sidebar?: string | null;
 }
 /**
  * Where `pictl new -w` puts worktrees, and how it makes them ready.
@@ -2004,6 +2040,10 @@ export interface Record {
    */
   name?: string | null;
   /**
+   * Its window is to be named after its session, by `name` or else `label`.
+   */
+  names_window?: boolean;
+  /**
    * The Pi that started this one; it still counts when the process has been reparented.
    */
   parent?: InstanceId | null;
@@ -2085,7 +2125,7 @@ export interface Record {
   v: number;
 }
 /**
- * `$TMUX` and `$TMUX_PANE`. Only a claim: the daemon asks the server.
+ * `$TMUX` and `$TMUX_PANE`. Only a claim: the daemon checks that the process is in that pane.
  */
 export interface PaneClaim {
   /**
@@ -2178,6 +2218,10 @@ export interface TmuxPlace {
    * That run of the server.
    */
   server_pid: number;
+  /**
+   * When it started, to the second. A restarted server may have the same pid.
+   */
+  server_started_at?: Timestamp | null;
   /**
    * The session's name.
    */
@@ -2363,6 +2407,10 @@ export interface Location1 {
    * The server's process.
    */
   server_pid: number;
+  /**
+   * When it started, to the second. A restarted server may have the same pid.
+   */
+  server_started_at?: Timestamp | null;
   /**
    * The name of the oldest session that has the window.
    */
@@ -2749,6 +2797,10 @@ export interface Location2 {
    * The server's process.
    */
   server_pid: number;
+  /**
+   * When it started, to the second. A restarted server may have the same pid.
+   */
+  server_started_at?: Timestamp | null;
   /**
    * The name of the oldest session that has the window.
    */
@@ -3217,6 +3269,10 @@ export interface Record1 {
    * The session's name.
    */
   name?: string | null;
+  /**
+   * Its window is to be named after its session, by `name` or else `label`.
+   */
+  names_window?: boolean;
   /**
    * The Pi that started this one; it still counts when the process has been reparented.
    */
@@ -4347,7 +4403,7 @@ export interface NameInTmux {
    */
   session: string;
   /**
-   * The window's new name. A window that has another Pi in it keeps its name.
+   * The window's new name, unless the Pi has a name. A window that has another Pi in it keeps its name.
    */
   window?: string | null;
 }
