@@ -56,7 +56,8 @@ impl Version {
     }
 
     fn parse(output: &str) -> Self {
-        let text = output.trim().trim_start_matches("tmux").trim();
+        // The first word is the name that the program was called by.
+        let text = output.split_whitespace().last().unwrap_or_default();
         let numbers = || {
             let (major, minor) = text.trim_matches(|c: char| !c.is_ascii_digit()).split_once('.')?;
             Some((major.parse().ok()?, minor.parse().ok()?))
@@ -90,6 +91,11 @@ fn socket_folder() -> PathBuf {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_version_is_the_same_whatever_the_program_is_called() {
+        assert_eq!(Version::parse("exe 3.3a\n"), Version::parse("tmux 3.3a\n"));
+    }
 
     #[test]
     fn a_version_may_have_letters_around_its_numbers_or_no_numbers() {
