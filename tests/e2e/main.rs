@@ -16,6 +16,7 @@ mod live;
 mod naming;
 mod new;
 mod other_extensions;
+mod panes;
 mod profiles;
 mod properties;
 mod releases;

@@ -55,7 +55,7 @@ pub fn start(services: &Services) -> Router {
     marks::serve(&mut router, live_list, hosts);
     jump::serve(&mut router, live_list, tmux, hosts);
     preview::serve(&mut router, live_list, tmux, hosts);
-    tmux_names::serve(&mut router, live_list, tmux);
+    tmux_names::serve(&mut router, live_list, tmux, settings);
     notifications::start(live_list, tmux, hosts, settings, problems);
 
     let links = link::serve(&mut router, live_list, hosts);

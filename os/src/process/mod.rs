@@ -6,7 +6,7 @@ mod portable;
 #[cfg(target_os = "linux")]
 mod procfs;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use pictl_protocol::ids::Pid;
 use pictl_protocol::record::Record;
@@ -35,6 +35,8 @@ pub enum Program {
     Pi,
     Tmux,
     Shell,
+    /// The command that runs or enters a container.
+    ContainerClient,
     Other,
 }
 
@@ -45,6 +47,7 @@ impl Program {
             b"pi" | b"pi-rpc" => Self::Pi,
             b"bash" | b"zsh" | b"fish" | b"sh" | b"dash" | b"ksh" | b"tcsh" | b"nu" => Self::Shell,
             b"ash" | b"csh" | b"mksh" | b"oksh" | b"yash" | b"elvish" | b"xonsh" | b"pwsh" => Self::Shell,
+            b"docker" | b"podman" | b"nerdctl" | b"toolbox" => Self::ContainerClient,
             // Also `tmux: server`, and a build that was installed as `tmux-3.6`.
             _ if name.starts_with(b"tmux") => Self::Tmux,
             _ => Self::Other,
@@ -127,6 +130,12 @@ impl Table {
     /// Every shell, and so every shell script.
     pub fn shells(&self) -> impl Iterator<Item = Process> {
         self.0.values().copied().filter(|process| process.program == Program::Shell)
+    }
+
+    /// The processes that run `program`, and all above them.
+    pub fn at_or_above(&self, program: Program) -> HashSet<Pid> {
+        let running = self.0.values().filter(|process| process.program == program);
+        running.flat_map(|process| self.ancestors(process).into_iter().chain([process.pid])).collect()
     }
 
     /// This user's Pis, but for those that `known` accepts.

@@ -7,6 +7,7 @@ pub mod notify;
 pub mod profiles;
 pub mod restore;
 pub mod sessions;
+pub mod tmux;
 pub mod worktrees;
 
 use std::collections::BTreeMap;
@@ -39,6 +40,8 @@ pub struct Config {
     pub naming: naming::NamingSettings,
     /// Which flags a restored Pi is given again.
     pub restore: restore::RestoreSettings,
+    /// The tmux plugin's keys and counts.
+    pub tmux: tmux::TmuxSettings,
     /// Limits for profiles.
     pub profiles: profiles::ProfilesSettings,
     /// Where `pictl new -w` puts worktrees, and how it makes them ready.

@@ -24,7 +24,12 @@ pub fn is_server_running(entry: &RestoreEntry) -> bool {
 pub fn is_pane_gone(tmux: &TmuxServers, entry: &RestoreEntry) -> bool {
     let Some(place) = entry.tmux.as_ref().filter(|_| is_server_running(entry)) else { return false };
     let Some(listing) = tmux.listings().remove(&place.socket) else { return false };
-    listing.server_pid == place.server_pid && !listing.panes.contains_key(&place.pane)
+    let has_same_start = match place.server_started_at {
+        Some(started_at) => started_at == listing.server_started_at,
+        // Release 0.1 did not store it.
+        None => listing.server_started_at <= entry.saved_at,
+    };
+    listing.server_pid == place.server_pid && has_same_start && !listing.panes.contains_key(&place.pane)
 }
 
 /// The note after its pane has been found gone at `now`.
