@@ -18,6 +18,7 @@ mod extension;
 mod git_pager;
 mod pi;
 mod program;
+mod search_path;
 mod service;
 mod terminal;
 mod view;

@@ -65,8 +65,11 @@ export function multiplexerOf({ id, daemon, reporter }: ThisPi): Multiplexer {
   return {};
 }
 
+/** The daemon waits for ssh, when the Pi is on another machine. */
+const JUMP_TIMEOUT_MS = 20_000;
+
 /** Moves whoever is viewing this Pi to another Pi. */
 export async function jumpTo(thisPi: ThisPi, target: InstanceId): Promise<void> {
   const { jumpOrigin } = multiplexerOf(thisPi);
-  await thisPi.daemon.request("instances.jump", { target, ...jumpOrigin });
+  await thisPi.daemon.request("instances.jump", { target, ...jumpOrigin }, { timeoutMs: JUMP_TIMEOUT_MS });
 }

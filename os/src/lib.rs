@@ -4,6 +4,7 @@ mod file_id;
 pub mod git;
 pub mod process;
 pub mod socket;
+pub mod ssh;
 pub mod subprocess;
 
 pub use file_id::FileId;

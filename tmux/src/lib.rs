@@ -12,6 +12,7 @@ mod clients;
 pub mod environment;
 mod error;
 mod format;
+mod host_pane;
 mod listing;
 mod names;
 mod panes;
@@ -21,6 +22,7 @@ pub mod status_line;
 
 pub use capture::{Screen, keep_only_colours};
 pub use error::{Cause, Error};
+pub use host_pane::{HostPane, HostPaneState};
 pub use listing::{Client, Listing, Pane};
 pub use panes::PaneDetails;
 pub use server::Server;

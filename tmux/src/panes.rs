@@ -23,9 +23,6 @@ const DETAILS: Format<8> = Format {
     ],
 };
 
-/// This pane option names the machine that a pane shows over ssh.
-const HOST_PANE: Format<2> = Format { tag: "H", fields: ["pane_id", "@pictl_host"] };
-
 /// More about a pane than a listing has. The folder costs the server a look at the pane's process.
 #[derive(Clone, Debug)]
 pub struct PaneDetails {
@@ -111,22 +108,6 @@ impl Server {
         let clear = ["send-keys", "-t", pane, "Space", "C-u"];
         self.run(&[&clear, &["send-keys", "-t", pane, "-l", line], &["send-keys", "-t", pane, "Enter"]])?;
         Ok(())
-    }
-
-    /// Runs `argv` in the one pane that a session has for `host`. What that pane ran before is ended.
-    pub fn run_in_host_pane(&self, session: &TmuxSessionId, host: &str, argv: &[String]) -> Result<PaneId, Error> {
-        let session = format!("{session}:");
-        let argv: Vec<&str> = argv.iter().map(String::as_str).collect();
-        let output = self.run(&[&["list-panes", "-s", "-t", &session, "-F", &HOST_PANE.text()]])?;
-        let panes = Answer::parse(&output).and_then(|answer| answer.entries(&HOST_PANE)).unwrap_or_default();
-        if let Some(&[pane, _]) = panes.iter().find(|[_, shown]| *shown == host) {
-            self.run(&[&[&["respawn-pane", "-k", "-t", pane], &argv[..]].concat()])?;
-            return Ok(pane.into());
-        }
-        let created = self.run(&[&[&["new-window", "-dPF", "#{pane_id}", "-t", &session], &argv[..]].concat()])?;
-        let [_, option] = HOST_PANE.fields;
-        self.run(&[&["set", "-p", "-t", created.trim(), "--", option, host]])?;
-        Ok(created.trim().into())
     }
 
     /// A reboot takes the socket's folder with it, and `tmux -S` does not make one.

@@ -6,7 +6,7 @@ use pictl_protocol::methods::instances::Caller;
 use pictl_protocol::rpc::Method;
 
 use crate::daemon::Daemon;
-use crate::{caller, program, view};
+use crate::{caller, search_path, view};
 
 // The options of every command that moves a tmux client.
 #[derive(clap::Args, Default)]
@@ -36,7 +36,7 @@ impl JumpOptions {
             Ok(landed) if self.json => Ok(view::print_json(&landed).map(|()| landed)?),
             Ok(landed) => Ok(landed),
             Err(error) => match error.details().argv {
-                Some(attach) if can_attach => Err(program::replace_with_argv(&attach)),
+                Some(attach) if can_attach => Err(search_path::replace_with_daemons_command(&attach)),
                 _ => Err(error.into()),
             },
         }

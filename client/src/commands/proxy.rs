@@ -5,7 +5,8 @@ use std::os::unix::net::UnixStream;
 use anyhow::Context;
 use pictl_protocol::home::Home;
 
-use crate::daemon::lifecycle;
+use crate::daemon::{Daemon, lifecycle};
+use crate::search_path;
 
 /// Join standard input and output to the daemon's socket; another machine's daemon runs this over ssh
 #[derive(clap::Args)]
@@ -13,6 +14,10 @@ pub struct Args {}
 
 pub fn run(Args {}: Args) -> anyhow::Result<()> {
     let home = Home::from_env()?;
+    if Daemon::if_running(&home)?.is_none() {
+        // A daemon that is started here keeps this PATH.
+        search_path::complete()?;
+    }
     // The other machine tries again and again, and must not undo a stop.
     lifecycle::start_unless_stopped(&home)?.context("the daemon was stopped; any other pictl command starts it")?;
     let mut socket = UnixStream::connect(home.socket())?;

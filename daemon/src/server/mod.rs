@@ -2,6 +2,7 @@
 
 mod connection;
 mod listener;
+mod other_daemon;
 mod router;
 
 use std::rc::Rc;
@@ -9,7 +10,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{FutureExt, StreamExt};
-use pictl_protocol::ids::Pid;
 use pictl_protocol::json::replace_lone_surrogates;
 use pictl_protocol::rpc::{self, Error, ErrorKind, MAX_LINE_BYTES, Message};
 use serde::de::IgnoredAny;
@@ -22,6 +22,7 @@ use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
 
 pub use connection::Connection;
 pub use listener::Listener;
+pub use other_daemon::follow_daemon;
 use router::Task;
 pub use router::{Call, Router};
 
@@ -32,18 +33,12 @@ const MAX_IN_FLIGHT: usize = 256;
 pub fn serve(stream: UnixStream, router: &Rc<Router>) {
     match stream.peer_cred() {
         Ok(peer) if peer.uid() == rustix::process::geteuid().as_raw() => {
-            open_connection(stream, peer.pid().and_then(|pid| pid.try_into().ok()), router);
+            let (reader, writer) = stream.into_split();
+            let connection = Connection::new(writer, peer.pid().and_then(|pid| pid.try_into().ok()));
+            spawn_local(serve_connection(reader, connection, router.clone()));
         }
         peer => tracing::warn!(uid = peer.ok().map(|peer| peer.uid()), "refused a client that is not this user"),
     }
-}
-
-/// Answers the other side's requests from `router`, and returns the way to make requests of it.
-pub fn open_connection(stream: UnixStream, peer_pid: Option<Pid>, router: &Rc<Router>) -> Rc<Connection> {
-    let (reader, writer) = stream.into_split();
-    let connection = Connection::new(writer, peer_pid);
-    spawn_local(serve_connection(reader, connection.clone(), router.clone()));
-    connection
 }
 
 async fn serve_connection(reader: OwnedReadHalf, connection: Rc<Connection>, router: Rc<Router>) {
@@ -115,6 +110,8 @@ fn receive(line: &str, connection: &Rc<Connection>, router: &Router, permit: Own
         Message { id: Some(Value::Number(id)), method: None, result: None, error: Some(error), .. } => {
             connection.answered(&id, Err(error));
         }
+        // An error is never answered. The first release's daemon would answer that in turn, for ever.
+        Message { method: None, error: Some(_), .. } => {}
         other => begin(refuse(connection, other.id.unwrap_or_default(), not_a_request()), permit),
     }
 }

@@ -10,6 +10,7 @@ use crate::ids::Pid;
 messages! {
     method "hello": Hello => DaemonInfo;
     method "settings.get": GetSettings => Config;
+    method "search_path.get": GetSearchPath => SearchPath;
 }
 
 /// Asks who is listening. No method requires it first.
@@ -30,3 +31,14 @@ pub struct DaemonInfo {
 /// Reads the settings in force, with their defaults.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct GetSettings {}
+
+/// Asks where the daemon looks for programs. A command that came over ssh finds tmux there.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct GetSearchPath {}
+
+/// Where the daemon looks for programs.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SearchPath {
+    /// Its `PATH`.
+    pub path: String,
+}

@@ -11,9 +11,9 @@ use std::thread::{self, sleep};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
+use pictl_os::ssh;
 use pictl_os::subprocess::{self, Failure};
 use pictl_protocol::config::Config;
-use pictl_protocol::config::hosts::BATCH_OPTIONS;
 use pictl_protocol::home::Home;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{List, Scope};
@@ -22,15 +22,17 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use super::{NewPi, Started, expand_home};
 use crate::clock::Stopwatch;
 use crate::daemon::Daemon;
+use crate::search_path;
 
-/// A set-up command may be silent for long, so ssh itself has to notice a host that has gone.
-const LIVENESS_OPTIONS: [&str; 4] = ["-o", "ConnectTimeout=10", "-o", "ServerAliveInterval=10"];
 /// Longer than all that the other side waits for.
 const SSH_TIMEOUT: Duration = Duration::from_secs(90 * 60);
 /// The daemon tries a host that was down again within a minute.
 const ROW_TIMEOUT: Duration = Duration::from_secs(70);
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const MAX_REQUEST_BYTES: u64 = 16 * 1024 * 1024;
+/// How the answer begins, and how an error does. The shell there may print anything before and after them.
+const ANSWER_START: &str = r#"{"row":"#;
+const ERROR_START: &str = "pictl: ";
 
 /// Returns once this machine lists the row too, so that its id can be used at once.
 pub fn start_on(host: &str, wanted: &NewPi, is_cancelled: &AtomicBool) -> anyhow::Result<Started> {
@@ -39,12 +41,11 @@ pub fn start_on(host: &str, wanted: &NewPi, is_cancelled: &AtomicBool) -> anyhow
         hosts.get(host).with_context(|| format!("there is no host {host}; add [hosts.{host}] to config.toml"))?;
     let mut daemon = Daemon::connect()?;
 
-    let argv = settings.ssh_argv(host, &[&BATCH_OPTIONS[..], &LIVENESS_OPTIONS].concat(), &["new", "--stdio"]);
     let request = serde_json::to_string(wanted)? + "\n";
-    let output = run_ssh(&argv, &request, is_cancelled).map_err(|failure| explain(host, failure))?;
-    // A shell's start-up file may have printed something first.
-    let answer = serde_json::from_str(output.lines().next_back().unwrap_or_default());
-    let mut started: Started = answer.with_context(|| format!("cannot read what {host} answered; see: pictl ls"))?;
+    let command = ssh::batch_command(host, settings, &["new", "--stdio"]);
+    let output = command.and_then(|command| run_ssh(command, &request, is_cancelled));
+    let answer = find_answer(&output.map_err(|failure| explain(host, failure))?);
+    let mut started = answer.with_context(|| format!("cannot read what {host} answered; see: pictl ls"))?;
 
     let row = Arc::make_mut(&mut started.row);
     row.id = format!("{host}:{}", row.id).into();
@@ -57,6 +58,7 @@ pub fn start_on(host: &str, wanted: &NewPi, is_cancelled: &AtomicBool) -> anyhow
 
 /// The other end of [`start_on`].
 pub fn start_for_other_machine(is_cancelled: Arc<AtomicBool>) -> anyhow::Result<Started> {
+    search_path::complete()?;
     let mut request = String::new();
     io::stdin().lock().take(MAX_REQUEST_BYTES).read_line(&mut request)?;
     let wanted =
@@ -70,8 +72,8 @@ pub fn start_for_other_machine(is_cancelled: Arc<AtomicBool>) -> anyhow::Result<
     super::start(&wanted, &is_cancelled)
 }
 
-fn run_ssh(argv: &[String], request: &str, is_cancelled: &AtomicBool) -> Result<String, Failure> {
-    let mut ssh = subprocess::start(Command::new(&argv[0]).args(&argv[1..]), Stdio::piped())?;
+fn run_ssh(mut command: Command, request: &str, is_cancelled: &AtomicBool) -> Result<String, Failure> {
+    let mut ssh = subprocess::start(&mut command, Stdio::piped())?;
     let mut input = ssh.stdin.take();
     thread::scope(|scope| {
         let running = scope.spawn(|| subprocess::finish(ssh, SSH_TIMEOUT));
@@ -85,14 +87,20 @@ fn run_ssh(argv: &[String], request: &str, is_cancelled: &AtomicBool) -> Result<
     })
 }
 
+fn find_answer(output: &str) -> Option<Started> {
+    let answer = &output[output.find(ANSWER_START)?..];
+    serde_json::Deserializer::from_str(answer).into_iter().next()?.ok()
+}
+
 fn explain(host: &str, failure: Failure) -> anyhow::Error {
     let Failure::Exit { status, stderr } = failure else { return anyhow!("cannot run ssh to {host}: {failure}") };
-    let words = stderr.trim().trim_start_matches("pictl: ");
+    let last_words = ssh::last_words(&stderr).unwrap_or_else(|| status.to_string());
+    let words = stderr.split_once(ERROR_START).map_or(last_words.as_str(), |(_, error)| error.trim());
     match status.code() {
         Some(2) => anyhow!("pictl on {host} is too old for `pictl new`; upgrade it"),
         Some(124) => Error::new(ErrorKind::Timeout, format!("on {host}: {words}")).into(),
-        Some(127) => anyhow!("on {host}: {words}; install pictl there, or set hosts.{host}.pictl in config.toml"),
-        Some(255) => anyhow!("the connection to {host} failed: {words}"),
+        Some(127) => anyhow!("on {host}: {last_words}; install pictl there, or set hosts.{host}.pictl in config.toml"),
+        Some(255) => anyhow!("the connection to {host} failed: {last_words}"),
         _ => anyhow!("on {host}: {words}"),
     }
 }

@@ -54,6 +54,17 @@ impl History {
         self.rounds.insert(client.name.clone(), round);
     }
 
+    /// The client is again where it was before its last move. A round goes on from there.
+    pub fn note_return(&mut self, client: &TmuxClient) {
+        let latest = self.origins.iter().rposition(|origin| origin.name == client.name);
+        let undone = latest.filter(|&latest| self.origins[latest].pane == client.pane);
+        let began_here = undone.and_then(|latest| self.origins.remove(latest)).is_some();
+        if let Some(round) = self.rounds.get_mut(&client.name) {
+            round.pane = client.pane.clone();
+            round.moved_at = round.moved_at.filter(|_| !began_here);
+        }
+    }
+
     pub fn take_round(&mut self, client_name: &str) -> Option<Round> {
         self.rounds.remove(client_name)
     }

@@ -1,5 +1,6 @@
 //! Moving the caller's tmux client, and never anyone else's: to a Pi, to the next that needs a person, and back.
 
+mod arrival;
 mod client;
 mod history;
 mod needs;
@@ -15,6 +16,7 @@ use pictl_protocol::methods::instances::{Back, Caller, Jump, Jumped, Mark, Next,
 use pictl_protocol::rpc::{Error, ErrorKind};
 use tokio::sync::Mutex;
 
+use self::arrival::Arrival;
 use self::client::{PaneRef, TmuxClient};
 use self::history::{History, Round};
 use self::needs::Needs;
@@ -34,6 +36,13 @@ struct Jumps {
     remote_window: RefCell<Option<(InstanceId, PaneRef)>>,
 }
 
+/// Where a client has been taken.
+struct Moved {
+    destination: Location,
+    /// For a Pi on another machine, what is still to be waited for.
+    arrival: Option<Arrival>,
+}
+
 pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, tmux: &Rc<TmuxServers>, hosts: &Rc<Hosts>) {
     let jumps = Rc::new(Jumps {
         live_list: live_list.clone(),
@@ -51,8 +60,9 @@ pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, tmux: &Rc<TmuxServer
 async fn jump(jumps: &Rc<Jumps>, call: &Call, Jump { target, caller }: Jump) -> Result<Jumped, Error> {
     let row = jumps.live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
     let client = jumps.client_for(&row, call, &caller).await?;
-    let destination = jumps.move_client(&client, &row).await?;
+    let Moved { destination, arrival } = jumps.move_client(&client, &row).await?;
     jumps.history.borrow_mut().note_jump(&client, &destination);
+    jumps.wait_for_arrival(&client, arrival).await?;
     jumps.mark_read(&row).await;
     Ok(Jumped { id: row.id.clone(), tmux: destination, client: client.name, note: None })
 }
@@ -70,12 +80,13 @@ async fn next(jumps: &Rc<Jumps>, call: &Call, Next { caller }: Next) -> Result<J
     let note = if round.has_visited_all(&needs.reachable) { needs.describe_unreachable() } else { None };
     // A Pi counts as visited even if the jump fails, so that it cannot hold up the others.
     let moved = jumps.move_client(&client, row).await;
-    jumps.history.borrow_mut().note_next(&client, round, moved.as_ref().ok());
-    let destination = moved?;
+    jumps.history.borrow_mut().note_next(&client, round, moved.as_ref().ok().map(|moved| &moved.destination));
+    let Moved { destination, arrival } = moved?;
     if row.host.is_some() {
         // Another machine may be slow to answer.
         drop(lock);
     }
+    jumps.wait_for_arrival(&client, arrival).await?;
     jumps.mark_read(row).await;
     Ok(Jumped { id: row.id.clone(), tmux: destination, client: client.name, note })
 }
@@ -101,8 +112,10 @@ impl Jumps {
     async fn client_for(&self, row: &Arc<Instance>, call: &Call, caller: &Caller) -> Result<TmuxClient, Error> {
         let pane = self.pane_of(row)?;
         if let Some(remote) = self.hosts.remote(row)? {
-            let client = client::find(&self.tmux, call, caller, None).await;
-            return client.map_err(|cause| switch::no_client(self.hosts.attach_argv(&remote), &cause));
+            return match client::find(&self.tmux, call, caller, None).await {
+                Ok(client) => Ok(client),
+                Err(cause) => Err(switch::no_client(self.hosts.attach_argv(&remote).await?, &cause)),
+            };
         }
         self.tmux.query(&pane.socket).await?;
         let destination = pane.locate(&self.tmux, None)?;
@@ -118,14 +131,23 @@ impl Jumps {
         round.filter(is_still_there).unwrap_or_else(|| Round::new(client))
     }
 
-    /// Takes the client to the row, and returns where that is.
-    async fn move_client(&self, client: &TmuxClient, row: &Arc<Instance>) -> Result<Location, Error> {
-        let destination = match self.hosts.remote(row)? {
+    /// Takes the client to the row. It is in a remote row's window before ssh has connected, to see any question.
+    async fn move_client(&self, client: &TmuxClient, row: &Arc<Instance>) -> Result<Moved, Error> {
+        let moved = match self.hosts.remote(row)? {
             Some(remote) => self.open_remote_window(client, row, &remote).await?,
-            None => self.local_destination(client, row)?,
+            None => Moved { destination: self.local_destination(client, row)?, arrival: None },
         };
-        switch::switch_client(&self.tmux, client, &destination).await?;
-        Ok(destination)
+        switch::switch_client(&self.tmux, client, &moved.destination).await?;
+        Ok(moved)
+    }
+
+    async fn wait_for_arrival(&self, client: &TmuxClient, arrival: Option<Arrival>) -> Result<(), Error> {
+        let Some(arrival) = arrival else { return Ok(()) };
+        let Err(failure) = arrival.wait(&self.tmux, client).await else { return Ok(()) };
+        if failure.is_client_back {
+            self.history.borrow_mut().note_return(client);
+        }
+        Err(failure.error)
     }
 
     /// The jump has been made, whatever becomes of the mark.
@@ -153,18 +175,18 @@ impl Jumps {
         client: &TmuxClient,
         row: &Instance,
         remote: &RemoteInstance,
-    ) -> Result<Location, Error> {
+    ) -> Result<Moved, Error> {
         let socket = &client.pane.socket;
         let session = client.session.clone();
         let host = remote.host.clone();
         // It attaches anew each time, because the user may have gone elsewhere on the other side since.
-        let argv = self.hosts.attach_argv(remote);
-        let id = self.tmux.run(socket, move |server| server.run_in_host_pane(&session, &host, &argv)).await?;
+        let argv = self.hosts.attach_argv(remote).await?;
+        let host_pane = self.tmux.run(socket, move |server| server.run_in_host_pane(&session, &host, &argv)).await?;
         self.tmux.query(socket).await?;
-        let pane = PaneRef { id, ..client.pane.clone() };
-        let window = pane.locate(&self.tmux, Some(&client.session))?;
+        let pane = PaneRef { id: host_pane.id.clone(), ..client.pane.clone() };
+        let destination = pane.locate(&self.tmux, Some(&client.session))?;
         self.remote_window.replace(Some((row.id.clone(), pane)));
-        Ok(window)
+        Ok(Moved { destination, arrival: Some(Arrival { host: remote.host.clone(), pane: host_pane }) })
     }
 
     fn local_pane_showing(&self, row: &Instance) -> Option<PaneRef> {

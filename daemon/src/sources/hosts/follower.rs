@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
 use pictl_protocol::config::hosts::Host;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Instance, Location};
@@ -19,15 +19,14 @@ use pictl_protocol::status::{Reason, Status};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{ANSWER_TIMEOUT, Hosts, RowSink, ssh};
-use crate::server::{self, Connection, Router};
+use super::ssh::Proxy;
+use super::{ANSWER_TIMEOUT, Hosts, RowSink};
+use crate::server::{Connection, Router};
 
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const MAX_RETRY: Duration = Duration::from_secs(60);
 /// A connection that has died silently shows only when something is asked.
 const PING_INTERVAL: Duration = Duration::from_secs(5);
-/// How long ssh gets to say why, after its connection has closed.
-const SSH_EXIT_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// When it is dropped, the host's rows and its problem go.
 pub struct Follower {
@@ -66,31 +65,22 @@ impl Follower {
     async fn follow(&self) -> anyhow::Result<Infallible> {
         let is_valid_name = !self.name.is_empty() && !self.name.contains([':', ' ']);
         ensure!(is_valid_name, "a host's name in config.toml may have no colon or space");
-        let (mut ssh, stream) = ssh::connect(&self.name, &self.host)?;
-        // This router has no methods, so the other machine can ask nothing of this one.
         let mut router = Router::default();
         let (sender, changes) = mpsc::channel(16);
         router.on_notification(move |change: Changed| {
             let sender = sender.clone();
             async move { drop(sender.send(change).await) }
         });
-        let connection = server::open_connection(stream, None, &Rc::new(router));
-        let ssh_error = ssh::last_error(&mut ssh);
-        tokio::pin!(ssh_error);
-        let cause = tokio::select! {
-            cause = &mut ssh_error => cause,
-            () = connection.closed() => timeout(SSH_EXIT_TIMEOUT, ssh_error).await.unwrap_or_default(),
-            Err(error) = self.mirror(&connection, changes) => return Err(error),
-        };
-        bail!(cause.unwrap_or("the connection closed".into()))
+        let proxy = Proxy::start(&self.name, &self.host, router).await?;
+        let outcome = proxy.connection.while_open(self.mirror(&proxy, changes)).await;
+        let Err(failure) = outcome.unwrap_or_else(|| Err(anyhow!("the connection closed")));
+        Err(proxy.explain(&self.name, failure).await)
     }
 
-    async fn mirror(
-        &self,
-        connection: &Rc<Connection>,
-        mut changes: mpsc::Receiver<Changed>,
-    ) -> anyhow::Result<Infallible> {
+    async fn mirror(&self, proxy: &Proxy, mut changes: mpsc::Receiver<Changed>) -> anyhow::Result<Infallible> {
+        let connection = &proxy.connection;
         let snapshot = request(connection, &Subscribe { live: false, scope: Scope::LOCAL }).await?;
+        proxy.forget_output();
         self.hosts.connections.borrow_mut().insert(self.name.clone(), connection.clone());
         self.apply_snapshot(&snapshot);
         self.mark_tried();
@@ -171,7 +161,7 @@ impl Follower {
     }
 
     fn set_problem(&self, kind: ProblemKind, cause: &str) {
-        let problem = Problem::new(Source::Host, kind, format!("the host {} {cause:.500}", self.name));
+        let problem = Problem::new(Source::Host, kind, format!("the host {} {cause:.600}", self.name));
         self.hosts.problems.set(&self.problem_subject(), Some(problem));
     }
 

@@ -24,6 +24,7 @@ use tokio::task::spawn_local;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::follower::Follower;
+use crate::blocking::blocking;
 use crate::problems::Problems;
 use crate::server::Connection;
 use crate::settings::Settings;
@@ -91,9 +92,12 @@ impl Hosts {
     }
 
     /// The command that attaches a terminal to a remote Pi's pane.
-    pub fn attach_argv(&self, remote: &RemoteInstance) -> Vec<String> {
-        let host = self.settings.current().hosts.get(&remote.host).cloned().unwrap_or_default();
-        ssh::jump_argv(&remote.host, &host, &remote.id)
+    pub async fn attach_argv(&self, remote: &RemoteInstance) -> Result<Vec<String>, Error> {
+        let name = remote.host.clone();
+        let host = self.settings.current().hosts.get(&name).cloned().unwrap_or_default();
+        let id = remote.target();
+        let argv = blocking(move || pictl_os::ssh::terminal_argv(&name, &host, &["jump", "--", &id])).await;
+        argv.map_err(|failure| Error::new(ErrorKind::Disconnected, format!("cannot run ssh: {failure}")))
     }
 
     fn host_in<'a>(&self, target: &'a str) -> Option<&'a str> {
