@@ -23,6 +23,7 @@ mod restore;
 mod service;
 mod sessions;
 mod soak;
+mod ssh;
 mod status;
 mod status_faults;
 mod support;

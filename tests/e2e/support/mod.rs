@@ -23,7 +23,7 @@
 //! | [`pi`]      | the real Pi: in a pane, with `-p`, or over RPC                      |
 //! | [`fake`]    | a sleeping process with a hand-written record; far cheaper than Pi  |
 //! | [`session`] | saved sessions that no Pi had to write                              |
-//! | [`ssh`]     | a real sshd, which makes one sandbox a host of another              |
+//! | [`ssh`]     | a real sshd between two sandboxes, and the user's own ssh logins    |
 //! | [`process`] | children with captured output, and signals                          |
 //! | [`clock`]   | moving the clocks of the daemon, of a Pi and of `pictl`             |
 //! | [`wait`]    | awaiting a condition; tests never sleep                             |
@@ -59,6 +59,6 @@ pub use rustix::process::Signal;
 pub use sandbox::{Sandbox, fixture};
 pub use serde_json::{Value, json};
 pub use socket::Socket;
-pub use ssh::Sshd;
+pub use ssh::{Login, SHELL_START_UP, Sshd};
 pub use tmux::{Client, Pane, Tmux};
 pub use wait::{eventually, wait_until};

@@ -1,0 +1,84 @@
+//! A jump to another machine succeeds only once it has arrived.
+
+use super::*;
+
+const UNKNOWN_TERMINAL: &str = "export TERM=xterm-zeppelin";
+
+#[test]
+fn a_jump_that_fails_says_why_leaves_the_result_unread_and_takes_the_client_back() {
+    for version in ["tmux-3.2", "tmux-latest"] {
+        let mut machines = Machines::new();
+        machines.wait_linked();
+        machines.pi.settle("completed");
+        machines.near.wait_row("the result", |row| row["unread"] == true);
+        let tmux = machines.near.tmux().using(version);
+        let shell = tmux.window("main");
+        let client = tmux.attach("main");
+
+        machines.far.write(SHELL_START_UP, UNKNOWN_TERMINAL);
+        let failed = machines.jump(&client);
+        assert_eq!(failed.code, Some(1));
+        assert!(failed.stderr.contains("the jump to box failed: "), "{failed:?}");
+        assert!(failed.stderr.ends_with("terminal: xterm-zeppelin\n"), "{failed:?}");
+        assert_eq!(tmux.run(["list-panes", "-aF", "#{pane_id}"]), shell.id);
+        assert_eq!(machines.near.rows()[0]["unread"], true);
+        assert!(machines.near.pictl(["back", "--client", &client.name]).stderr.contains("no jump to go back from"));
+
+        machines.far.write(SHELL_START_UP, "");
+        machines.assert_jump_arrives(&client);
+
+        // The window is used again, and what it showed before does not count as an arrival.
+        machines.near.configure_ssh("PubkeyAuthentication no\nBatchMode yes\nLogLevel QUIET");
+        let refused = machines.jump(&client);
+        assert!(refused.stderr.contains("Permission denied"), "{refused:?}");
+    }
+}
+
+#[test]
+fn a_question_from_ssh_is_shown_and_the_jump_arrives_after_its_answer() {
+    let machines = Machines::new();
+    machines.wait_linked();
+    let client = machines.client();
+    machines.near.configure_ssh("UserKnownHostsFile /dev/null");
+
+    let mut jump = machines.near.start_pictl(["jump", &machines.id(), "--client", &client.name]);
+    client.terminal.wait_screen("Are you sure");
+    let clock = machines.near.daemon_clock();
+    clock.advance_until("the time-out", seconds(12), || jump.stderr(), |text| text.contains("has not arrived"));
+    let output = jump.finish();
+    assert_eq!(output.code, Some(124));
+    assert!(output.stderr.contains("Are you sure"), "{output:?}");
+
+    client.terminal.run("yes");
+    wait_until("a client there", || machines.far.tmux().clients(), |clients| clients.len() == 1);
+}
+
+#[test]
+fn a_host_that_cannot_be_jumped_to_does_not_hold_up_a_round() {
+    let machines = Machines::new();
+    machines.wait_linked();
+    let client = machines.client();
+    let pane = machines.near.tmux().window("main");
+    let mut local = machines.near.fake().in_pane(&pane).start();
+    local.settle("completed");
+    machines.near.wait_row("the result", |row| row["attention"] == "result");
+    machines.far.write(SHELL_START_UP, UNKNOWN_TERMINAL);
+    let start = client.pane_id();
+
+    let next = || machines.near.pictl(["next", "--client", &client.name]);
+    assert!(next().stderr.contains("xterm-zeppelin"));
+    next().success();
+    assert_eq!(client.pane_id(), pane.id);
+    machines.near.pictl(["back", "--client", &client.name]).success();
+    assert_eq!(client.pane_id(), start);
+}
+
+#[test]
+fn outside_tmux_the_terminal_itself_is_attached() {
+    let machines = Machines::new();
+    machines.near.configure_ssh("RequestTTY no\nRemoteCommand true");
+    machines.wait_linked();
+    let terminal = machines.near.terminal();
+    terminal.run(&format!("pictl jump {}", machines.id()));
+    terminal.wait_screen("[work]");
+}
