@@ -328,6 +328,10 @@ export interface Protocol {
       params: TakeEntry;
       result: Restorable;
     };
+    "search_path.get": {
+      params: GetSearchPath;
+      result: SearchPath;
+    };
     "seats.complete": {
       params: CompleteWindow;
       result: Done;
@@ -1470,9 +1474,13 @@ export interface Host {
    */
   address?: string | null;
   /**
-   * The command that runs pictl there, for its shell to read; by default `pictl`.
+   * The command that runs pictl there, for its shell to read; by default `pictl`, on PATH or in a usual folder.
    */
   pictl?: string | null;
+  /**
+   * Go through your own shared connection (`ControlMaster`) while one is open, as a host that asks for a code needs.
+   */
+  share_connection?: boolean;
 }
 /**
  * Whether sessions and windows are named for you.
@@ -3767,6 +3775,19 @@ export interface TakeEntry {
    * The entry's key, or its start.
    */
   key: string;
+}
+/**
+ * Asks where the daemon looks for programs. A command that came over ssh finds tmux there.
+ */
+export interface GetSearchPath {}
+/**
+ * Where the daemon looks for programs.
+ */
+export interface SearchPath {
+  /**
+   * Its `PATH`.
+   */
+  path: string;
 }
 /**
  * Ends the caller's window as completed. Safe to repeat.

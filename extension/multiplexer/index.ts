@@ -71,5 +71,9 @@ const JUMP_TIMEOUT_MS = 20_000;
 /** Moves whoever is viewing this Pi to another Pi. */
 export async function jumpTo(thisPi: ThisPi, target: InstanceId): Promise<void> {
   const { jumpOrigin } = multiplexerOf(thisPi);
-  await thisPi.daemon.request("instances.jump", { target, ...jumpOrigin }, { timeoutMs: JUMP_TIMEOUT_MS });
+  await thisPi.daemon.request(
+    "instances.jump",
+    { target, ...jumpOrigin },
+    { timeoutMs: JUMP_TIMEOUT_MS },
+  );
 }

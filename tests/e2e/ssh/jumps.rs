@@ -17,7 +17,7 @@ fn a_jump_that_fails_says_why_leaves_the_result_unread_and_takes_the_client_back
 
         machines.far.write(SHELL_START_UP, UNKNOWN_TERMINAL);
         let failed = machines.jump(&client);
-        assert_eq!(failed.code, Some(1));
+        assert_eq!(failed.code, 1);
         assert!(failed.stderr.contains("the jump to box failed: "), "{failed:?}");
         assert!(failed.stderr.ends_with("terminal: xterm-zeppelin\n"), "{failed:?}");
         assert_eq!(tmux.run(["list-panes", "-aF", "#{pane_id}"]), shell.id);
@@ -46,7 +46,7 @@ fn a_question_from_ssh_is_shown_and_the_jump_arrives_after_its_answer() {
     let clock = machines.near.daemon_clock();
     clock.advance_until("the time-out", seconds(12), || jump.stderr(), |text| text.contains("has not arrived"));
     let output = jump.finish();
-    assert_eq!(output.code, Some(124));
+    assert_eq!(output.code, 124);
     assert!(output.stderr.contains("Are you sure"), "{output:?}");
 
     client.terminal.run("yes");

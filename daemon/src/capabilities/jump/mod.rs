@@ -14,6 +14,7 @@ use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Instance, Location};
 use pictl_protocol::methods::instances::{Back, Caller, Jump, Jumped, Mark, Next, Returned};
 use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::text::shell_line;
 use tokio::sync::Mutex;
 
 use self::arrival::Arrival;
@@ -114,7 +115,11 @@ impl Jumps {
         if let Some(remote) = self.hosts.remote(row)? {
             return match client::find(&self.tmux, call, caller, None).await {
                 Ok(client) => Ok(client),
-                Err(cause) => Err(switch::no_client(self.hosts.attach_argv(&remote).await?, &cause)),
+                Err(cause) => {
+                    // The ssh command is too long to read.
+                    let advice = shell_line(&["pictl", "jump", row.id.as_str()]);
+                    Err(switch::no_client_advising(&advice, self.hosts.attach_argv(&remote).await?, &cause))
+                }
             };
         }
         self.tmux.query(&pane.socket).await?;

@@ -28,6 +28,11 @@ pub async fn switch_client(tmux: &TmuxServers, client: &TmuxClient, to: &Locatio
 
 /// The error that tells how to get to a pane without a client.
 pub fn no_client(argv: Vec<String>, cause: &str) -> Error {
-    let message = format!("{cause}; to get there, run outside tmux: {}", sanitize(&shell_line(&argv)));
+    no_client_advising(&shell_line(&argv), argv, cause)
+}
+
+/// The same, where a person had better type `advice` than `argv`.
+pub fn no_client_advising(advice: &str, argv: Vec<String>, cause: &str) -> Error {
+    let message = format!("{cause}; to get there, run outside tmux: {}", sanitize(advice));
     Error::new(ErrorKind::NoClient, message).with_details(ErrorDetails { argv: Some(argv), ..ErrorDetails::default() })
 }
