@@ -143,6 +143,17 @@ impl Server {
         Ok(())
     }
 
+    /// Has tmux say when a window moves, which keeps each Pi's restore entry in step with it.
+    pub fn report_moves(&self, program: &str) -> Result<(), Error> {
+        let report = format!("{} tmux --moved >/dev/null 2>&1 || true", quote::literal(&shell_word(program)));
+        let command = format!("run-shell -b {}", quote::word(&report));
+        for event in ["window-linked", "window-unlinked", "session-renamed", "after-rename-window"] {
+            // The index leaves the user's own hooks alone.
+            self.run(&[&["set-hook", "-g", &format!("{event}[71]"), &command]])?;
+        }
+        Ok(())
+    }
+
     pub fn has_plugin(&self) -> Result<bool, Error> {
         Ok(self.global_option(LOADED_OPTION)? == "on")
     }
