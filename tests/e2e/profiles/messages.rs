@@ -18,7 +18,19 @@ fn messages_pass_both_ways_and_only_those_meant_to_wake_the_owner_do() {
     assert!(matches!(&wait_mail(&main, "look into the cache")[..], [only] if only.contains("has started")));
     assert_eq!(model.requests().len(), 3);
     let offered = model.last_turn();
-    assert_eq!(offered.tools()[4..], ["tell_parent", "search_handoffs", "read_handoff"]);
+    assert_eq!(
+        offered.tools()[4..],
+        [
+            "tell",
+            "search_handoffs",
+            "read_handoff",
+            "tell_parent",
+            "spawn",
+            "list_agents",
+            "stop_agent",
+            "continue_agent"
+        ]
+    );
 
     model.on("by hand", [Reply::tool("tell", json!({"id": id, "message": "go on"}))]);
     model.on("go on", [Reply::tool("tell_parent", json!({"message": "by tool"}))]);
