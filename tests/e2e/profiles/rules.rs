@@ -153,7 +153,8 @@ fn an_opening_prompt_goes_before_waiting_mail_and_a_deleted_home_ends_the_role()
     sandbox.pictl(["wait", &owner.id()]).success();
 
     // The job outlives its shell, so that it has no Pi among its ancestors.
-    let job = "(while kill -0 $$; do sleep 0.05; done; pictl tell work aside; pictl tell other across) >/dev/null 2>&1 &";
+    let job =
+        "(while kill -0 $$; do sleep 0.05; done; pictl tell work aside; pictl tell other across) >/dev/null 2>&1 &";
     sandbox.model().on("start a job", [Reply::bash(job)]);
     owner.run("start a job");
     assert_eq!(wait_mail(&main, "aside")[1], "[Message from the main agent]\naside");

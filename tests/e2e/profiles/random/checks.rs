@@ -55,7 +55,9 @@ impl World {
         let mut last_by_reader = BTreeMap::new();
         for sent in &self.sent {
             let (reader, place) = match sent {
-                Sent::Handoff { window } => (&None, mail.iter().position(|one| one.starts_with(&handoff_start(window)))),
+                Sent::Handoff { window } => {
+                    (&None, mail.iter().position(|one| one.starts_with(&handoff_start(window))))
+                }
                 Sent::Message { text, to } => {
                     // What a window ended without reading has gone to the owner, with a line before it.
                     let returned = to.as_ref().map(|id| format!("[Window {id} ended before it read this]\n{text}"));
