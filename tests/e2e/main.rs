@@ -13,6 +13,7 @@ mod finishing;
 mod formats;
 mod harness;
 mod live;
+mod lived_in_home;
 mod naming;
 mod new;
 mod other_extensions;

@@ -74,7 +74,11 @@ fn a_pi_that_is_not_reloaded_keeps_the_whole_of_its_old_extension() {
     sandbox.use_programs(Current);
     sandbox.setup();
 
-    wait_until("its link to the new daemon", || sandbox.pictl(["read", &pi.id(), "-n", "1"]), |output| output.code == 0);
+    wait_until(
+        "its link to the new daemon",
+        || sandbox.pictl(["read", &pi.id(), "-n", "1"]),
+        |output| output.code == 0,
+    );
     pi.submit("/profile work");
     let row = pi.wait_row("its role", |row| row["profile"]["role"] == "owner");
     assert_eq!(row["extension_version"], First.version());
