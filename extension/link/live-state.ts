@@ -8,4 +8,6 @@ export interface LiveState {
   dialog?: OpenDialog;
   /** What each running tool has given so far, by its call's id. */
   partialResults: Map<string, unknown>;
+  /** The session is still being set up, and may yet lack tools, such as those of its profile. */
+  isStarting?: boolean;
 }

@@ -131,7 +131,7 @@ export class Prompts {
     if (!next || !this.#live.ctx) return;
     // The record changes a moment before Pi is idle, and not at all if Pi drops a prompt.
     if (this.#core.reporter.record.status !== "running") this.#deliverIn(RETRY_INTERVAL_MS);
-    if (this.obstacle()) {
+    if (this.obstacle() || this.#live.isStarting) {
       // The time for which Pi cannot start does not count against the prompt.
       if (next.handedAt) next.handedAt = performance.now();
     } else if (!next.handedAt) {

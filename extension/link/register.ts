@@ -25,7 +25,11 @@ export function registerLink(
   daemon.onConnect(() => announce(core));
   pi.on("session_start", (_event, ctx) => {
     live.ctx = ctx;
+    live.isStarting = true;
     announce(core);
+  });
+  pi.on("resources_discover", () => {
+    live.isStarting = false;
   });
   pi.on("session_shutdown", () => {
     live.ctx = undefined;
