@@ -3,11 +3,18 @@
  * left. So a value's shape may only grow, or else it is migrated, as in `profiles/migrate.ts`.
  */
 export type KeptKey =
-  "agents" | "changes" | "commands"
+  | "agents"
+  | "changes"
+  | "commands"
   | "embedded"
-  | "launch" | "link.closing"
-  | "link.sent" | "link.task" | "profiles" | "profiles.prompt"
-  | "restore" | "sessions.picks"
+  | "launch"
+  | "link.closing"
+  | "link.sent"
+  | "link.task"
+  | "profiles"
+  | "profiles.prompt"
+  | "restore"
+  | "sessions.picks"
   | "restored"
   | "signals";
 

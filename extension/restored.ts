@@ -32,7 +32,9 @@ function takeHandover(): Handover | undefined {
   const text = process.env.PICTL_RESTORED;
   delete process.env.PICTL_RESTORED;
   let handover: Partial<Handover> | undefined;
-  if (text) succeeds(() => (handover = JSON.parse(text) as Partial<Handover>));
+  succeeds(() => {
+    handover = JSON.parse(text ?? "{}") as Partial<Handover>;
+  });
   const isWhole = Array.isArray(handover?.left_out) && Array.isArray(handover.dropped);
   return isWhole ? (handover as Handover) : undefined;
 }

@@ -80,5 +80,6 @@ export function registerLaunch(pi: ExtensionAPI, core: Core, link: () => Promise
 }
 
 function hasUsableModel({ model, modelRegistry }: ExtensionContext): boolean {
-  return model !== undefined && modelRegistry.hasConfiguredAuth(model);
+  const known = model && modelRegistry.find(model.provider, model.id);
+  return known !== undefined && modelRegistry.hasConfiguredAuth(known);
 }

@@ -210,7 +210,9 @@ export class Profiles {
     } else if (isMember(role)) {
       this.#member = new Member(this.#pi, this.#core, this.#names.tools, ctx, role);
       this.#member.inbox.awaitsRun ||= isPromptDue;
-      this.#member.onRoleLost = (reason) => void this.#loseRole(ctx, role.profile, reason);
+      this.#member.onRoleLost = (reason) => {
+        this.#loseRole(ctx, role.profile, reason).catch(() => undefined);
+      };
       await this.#member.start();
     }
   }

@@ -25,7 +25,6 @@ export function registerProfiles(pi: ExtensionAPI, core: Core, names: Names): vo
   const state = core.keep<ProfileState>("profiles", () => ({}));
   migrate(state);
   let loaded: Promise<Profiles> | undefined;
-  let starting: Promise<void> | undefined;
   const profiles = () => {
     loaded ??= import("./profiles.ts").then(({ Profiles }) => new Profiles(pi, core, names, state));
     return loaded;
@@ -44,13 +43,8 @@ export function registerProfiles(pi: ExtensionAPI, core: Core, names: Names): vo
     const hasFlag = Object.keys(FLAGS).some((flag) => pi.getFlag(flag) !== undefined);
     const isAsked = reason === "startup" && hasFlag;
     if (isAsked || state.role || storedRoleIn(ctx)?.profile) {
-      starting = profiles().then((all) => all.start(reason, ctx));
-      await starting;
+      await (await profiles()).start(reason, ctx);
     }
-  });
-  // Pi takes a typed prompt while it is still starting. That prompt needs the profile's tools too.
-  pi.on("input", async () => {
-    await starting?.catch(() => undefined);
   });
   pi.on("resources_discover", async () => {
     await (await loaded)?.goToDestination();

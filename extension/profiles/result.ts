@@ -35,7 +35,8 @@ export function printEarlierAnswers(pi: ExtensionAPI, isWanted: () => boolean): 
   });
   pi.on("turn_start", () => {
     // Pi has replaced the stream's own `write` with one that goes to standard error.
-    if (answer && isWanted())
+    if (answer && isWanted()) {
       Writable.prototype.write.call(process.stdout, `${answer}\n\n`, "utf8");
+    }
   });
 }
