@@ -62,7 +62,7 @@ export function onAgentSessionChange(listener: () => void): void {
   watch().onChange = listener;
 }
 
-/** In `before_agent_start`: the skill, template or command that was typed to start this run. */
+/** As a run starts: the skill, template or command that was typed to start it. */
 export function typedCommand({ sessionManager }: ExtensionContext): string | undefined {
   const command = watch().command.getStore();
   return command?.session.sessionManager === sessionManager ? command.text : undefined;

@@ -8,6 +8,10 @@ const NUMBER = /^[\d._]{1,9}[km]?$/i;
 /** A URL with a login, an HTTP credential, or a key with a well-known start. */
 const SECRET_VALUE =
   /https?:\/\/[^\s/]+@|:\/\/[^\s/:]*:[^\s/]+@|[?&]\w*(key|token|secret)=|\bBearer \S{16}|\b(sk-|gh[pousr]_|github_pat_|xox[abp]-|AKIA)[\w-]{16}/;
+/** Such as `?exaApiKey=…`, `X-Api-Key: …` or `SERVICE_TOKEN=…`. */
+const SECRET_ASSIGNMENT = /(key|token|secret|passw\w*|authorization)["']?\s*[=:]\s*\S/i;
+/** Their values are prose, in which such words are common. */
+const PROMPT_OPTIONS = ["--system-prompt", "--append-system-prompt"];
 
 /** An option's name and value, whether or not an `=` joins them. */
 export function nameAndValue([first = "", next]: string[]): [string, string | undefined] {
@@ -23,6 +27,7 @@ export function hasSecretName(option: string[]): boolean {
 }
 
 export function hasSecretValue(option: string[]): boolean {
-  const [, value = ""] = nameAndValue(option);
-  return SECRET_VALUE.test(value);
+  const [name, value = ""] = nameAndValue(option);
+  if (SECRET_VALUE.test(value)) return true;
+  return !PROMPT_OPTIONS.includes(name) && SECRET_ASSIGNMENT.test(value);
 }

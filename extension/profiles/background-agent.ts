@@ -28,7 +28,8 @@ export function reportWhenDone(
 
   async function report(ctx: ExtensionContext): Promise<void> {
     // Mail or guidance has started another run, or is about to.
-    if (!ctx.isIdle() || member.inbox.wouldWake) return;
+    // After a failed report the inbox stays paused, so its mail starts nothing.
+    if (!ctx.isIdle() || (member.inbox.wouldWake && !member.inbox.isPaused)) return;
     if (hasQueuedPrompt(core)) throw new Error("guidance is waiting");
     member.setClosing(true);
     const answer = lastAnswerIn(ctx.sessionManager.getBranch());

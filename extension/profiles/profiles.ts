@@ -60,8 +60,12 @@ export class Profiles {
     });
     pi.on("session_before_switch", async (_event, ctx) => {
       const isLeaving = isMember(state.role) && this.#endsRole(blindPicks(core).next);
-      return { cancel: isLeaving && !(await this.#mayStopAgents(ctx)) };
+      const endsAgents = isLeaving || isWindow(state.role);
+      return { cancel: endsAgents && !(await this.#mayStopAgents(ctx)) };
     });
+    pi.on("session_before_fork", async (_event, ctx) => ({
+      cancel: isWindow(state.role) && !(await this.#mayStopAgents(ctx)),
+    }));
     pi.on("input", async ({ text }, ctx) => {
       await this.#openPassedProfile(ctx);
       if (state.role?.kind !== "refused") return { action: "continue" };
@@ -82,7 +86,11 @@ export class Profiles {
     if (reason !== "reload") forgetHandoffsInPrompt(this.#core);
 
     const { role } = this.#state;
-    if (isWindow(role) && reason !== "reload") startNextWindow(role, ctx);
+    if (isWindow(role) && reason !== "reload") {
+      // The agents of the window that has ended have nobody to report to.
+      await this.#stopAgents();
+      startNextWindow(role, ctx);
+    }
     const request = role ? undefined : await this.#requestAtStart(reason, ctx);
     if (request && pick === "step") {
       this.#passedProfile = request.profile;
@@ -141,7 +149,12 @@ export class Profiles {
     const { runningAgents } = await import("../agents/pool.ts");
     const { length } = runningAgents(this.#core);
     if (length === 0) return true;
-    return ctx.ui.confirm("Leave the profile?", `That stops ${count(length, "agent")}.`);
+    return ctx.ui.confirm("Leave this conversation?", `That stops ${count(length, "agent")}.`);
+  }
+
+  async #stopAgents(): Promise<void> {
+    const { stopAllAgents } = await import("../agents/pool.ts");
+    stopAllAgents(this.#core);
   }
 
   async #openPassedProfile(ctx: ExtensionContext): Promise<void> {
@@ -282,8 +295,7 @@ export class Profiles {
   async #leave(): Promise<void> {
     const { role } = this.#state;
     if (isMember(role)) {
-      const { stopAllAgents } = await import("../agents/pool.ts");
-      stopAllAgents(this.#core);
+      await this.#stopAgents();
       await this.#core.daemon.request("seats.leave", { profile: role.profile }, WAIT_FOR_DAEMON);
     }
     this.#dropRole();
@@ -302,8 +314,7 @@ export class Profiles {
     this.#dropRole();
     ctx.ui.setStatus(ROLE_STATUS, undefined);
     notify(ctx, `This Pi is no longer in the profile ${profile}: ${reason}`, "error");
-    const { stopAllAgents } = await import("../agents/pool.ts");
-    stopAllAgents(this.#core);
+    await this.#stopAgents();
   }
 
   #dropRole(): void {

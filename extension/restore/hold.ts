@@ -1,8 +1,8 @@
 // Names the flags that a restored Pi lacks. If nobody chose that, it takes no turn until it is prompted.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { matchesKey } from "@earendil-works/pi-tui";
 import type { Core } from "../core.ts";
+import { typedCommand } from "../pi/agent-sessions.ts";
 import { notify } from "../pi/notify.ts";
 import { restoredState } from "../restored.ts";
 import { sanitize } from "../text.ts";
@@ -30,25 +30,14 @@ export function holdUntilPrompted(pi: ExtensionAPI, core: Core): void {
       WIDGET,
       lines.map((line) => ctx.ui.theme.fg("warning", line)),
     );
-    // An extension's command may start a turn too, and raises no event.
-    ctx.ui.onTerminalInput((data) => {
-      if (matchesKey(data, "enter") && isExtensionCommand(pi, ctx.ui.getEditorText())) release(ctx);
-      return undefined;
-    });
   });
   pi.on("input", ({ source }, ctx) => {
     const isFromPictlSend = core.keep<unknown[]>("link.sent", () => []).length > 0;
     if (source !== "extension" || isFromPictlSend) release(ctx);
   });
-  // Another extension has started this run. Its message stays in the session.
   pi.on("agent_start", (_event, ctx) => {
+    // A typed command may start a run too. Any other run is an extension's, whose message stays in the session.
+    if (typedCommand(ctx) !== undefined) release(ctx);
     if (state.isHeld) ctx.abort();
   });
-}
-
-/** The start of a name counts, because Enter completes it. */
-function isExtensionCommand(pi: ExtensionAPI, text: string): boolean {
-  const [, typed] = /^\/(\S+)/.exec(text) ?? [];
-  const commands = pi.getCommands().filter(({ source }) => source === "extension");
-  return typed !== undefined && commands.some(({ name }) => name.startsWith(typed));
 }

@@ -110,7 +110,7 @@ fn a_shell_command_and_a_branch_summary_are_work() {
     let sandbox = Sandbox::new();
     let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
     pi.submit("!sleep 600");
-    assert_eq!(pi.wait_state("running/tool")["detail"], "! sleep 600");
+    pi.wait_row("the command", |row| state(row) == "running/tool" && row["detail"] == "! sleep 600");
     pi.pane.press(&["Escape"]);
     pi.wait_state("waiting/editor");
 

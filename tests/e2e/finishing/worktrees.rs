@@ -174,7 +174,11 @@ fn work_in_a_submodule_or_a_nested_repository_keeps_a_worktree() {
             "git submodule update -q --init; git -C lib branch -D side",
         ),
         ("git init -q nested", "uncommitted work in nested/", "rm -rf nested"),
-        ("git clone -q --no-tags ../lib build/clone; touch build/clone/new", "uncommitted work in new", "rm build/clone/new"),
+        (
+            "git clone -q --no-tags ../lib build/clone; touch build/clone/new",
+            "uncommitted work in new",
+            "rm build/clone/new",
+        ),
         (in_tracked, "tree/src would go with it: no remote has", "rm -rf src/.git"),
         ("git worktree add -q build/inner", "it is a worktree too", "git worktree remove build/inner"),
     ];

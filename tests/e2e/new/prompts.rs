@@ -43,7 +43,7 @@ fn a_pi_at_its_trust_question_holds_the_prompt_across_a_restart_of_the_daemon() 
     pane.run("/reload");
     pane.wait_screen("Reloaded");
     let again = json!({"id": row["id"], "launch": {}, "prompt": "again"});
-    assert_eq!(sandbox.connect().call("instances.begin", again)["delivery"], "delivered");
+    assert_eq!(sandbox.connect().call("instances.begin", again)["delivery"], "answered");
     sandbox.pictl(["send", row["id"].as_str().unwrap(), "--wait", "next"]).success();
     assert_eq!(prompts_run(&sandbox), [AWKWARD, "next"]);
     assert_eq!(sandbox.rows()[0]["launch"]["made_pane"], true);

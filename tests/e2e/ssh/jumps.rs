@@ -41,7 +41,7 @@ fn a_question_from_ssh_is_shown_and_the_jump_arrives_after_its_answer() {
     let client = machines.client();
     machines.near.configure_ssh("UserKnownHostsFile /dev/null");
 
-    let mut jump = machines.near.start_pictl(["jump", &machines.id(), "--client", &client.name]);
+    let mut jump = machines.near.spawn(&mut jump_command(&machines.near, &machines.id(), &client));
     client.terminal.wait_screen("Are you sure");
     let clock = machines.near.daemon_clock();
     clock.advance_until("the time-out", seconds(12), || jump.stderr(), |text| text.contains("has not arrived"));

@@ -6,6 +6,7 @@ mod jumps;
 mod shells;
 
 use std::fs;
+use std::process::Command;
 
 use crate::support::*;
 
@@ -18,6 +19,13 @@ struct Machines {
     sshd: Sshd,
     pi: Fake,
     pane: Pane,
+}
+
+/// As typed inside the client's server, which the daemon may not know, because it has no Pi.
+fn jump_command(near: &Sandbox, id: &str, client: &Client) -> Command {
+    let mut command = near.command("pictl");
+    command.args(["jump", id, "--client", &client.name]).env("TMUX", client.format("#{socket_path},#{pid},0"));
+    command
 }
 
 impl Machines {
@@ -50,7 +58,7 @@ impl Machines {
     }
 
     fn jump(&self, client: &Client) -> Output {
-        self.near.pictl(["jump", &self.id(), "--client", &client.name])
+        self.near.run(&mut jump_command(&self.near, &self.id(), client))
     }
 
     /// Nothing is awaited: a jump that has succeeded has arrived.

@@ -64,6 +64,7 @@ fn pictl_and_tmux_are_found_in_the_usual_folders_by_a_daemon_that_ssh_starts() {
 fn a_pi_is_started_and_jumped_to_with_the_tmux_of_the_daemon_there() {
     let near = Sandbox::bare();
     let far = Sandbox::new();
+    far.model();
     let _sshd = Sshd::start(&near, "box", &far);
     far.tmux().window("work");
     far.wait_rows(0);
@@ -73,6 +74,6 @@ fn a_pi_is_started_and_jumped_to_with_the_tmux_of_the_daemon_there() {
     let client = near.tmux().attach("main");
 
     let id = near.pictl(["new", "--host", "box", "-C", "app", "hello"]).success().stdout;
-    near.pictl(["jump", id.trim(), "--client", &client.name]).success();
+    near.run(&mut jump_command(&near, id.trim(), &client)).success();
     client.terminal.wait_screen("echo: hello");
 }

@@ -222,7 +222,9 @@ fn first_batch(dir: &ProfileDir, offered: &[&PendingMail]) -> Vec<Mail> {
         }
         let text = wording::mail_text(dir, &mail.kind);
         bytes += text.len();
-        batch.push(Mail { id: mail.id(), text, wake: mail.wake, queued_at: mail.queued_at });
+        // Release 0.1 stored no time, and its mail is older than any restore.
+        let queued_at = Some(mail.queued_at.unwrap_or_default());
+        batch.push(Mail { id: mail.id(), text, wake: mail.wake, queued_at });
     }
     batch
 }
