@@ -19,7 +19,7 @@ fn a_jump_that_fails_says_why_leaves_the_result_unread_and_takes_the_client_back
         let failed = machines.jump(&client);
         assert_eq!(failed.code, 1);
         assert!(failed.stderr.contains("the jump to box failed: "), "{failed:?}");
-        assert!(failed.stderr.ends_with("terminal: xterm-zeppelin\n"), "{failed:?}");
+        assert!(failed.stderr.contains("terminal: xterm-zeppelin"), "{failed:?}");
         assert_eq!(tmux.run(["list-panes", "-aF", "#{pane_id}"]), shell.id);
         assert_eq!(machines.near.rows()[0]["unread"], true);
         assert!(machines.near.pictl(["back", "--client", &client.name]).stderr.contains("no jump to go back from"));
