@@ -3,6 +3,7 @@
 use super::*;
 
 /// A server whose binary is deleted once it has a window, as an upgrade does.
+#[cfg(target_os = "linux")]
 fn start_then_upgrade(sandbox: &Sandbox, name: &str) -> Pane {
     let tmux = sandbox.tmux_named(name);
     let binary = sandbox.path("tmux-old");
