@@ -5,7 +5,6 @@ mod names;
 mod plugin;
 mod servers;
 
-use std::fs;
 use std::os::unix::fs::symlink;
 
 use crate::support::sandbox::tools;

@@ -10,7 +10,7 @@ fn start_then_upgrade(sandbox: &Sandbox, name: &str) -> Pane {
     sandbox.run(sandbox.command("cp").arg(tools().join("tmux")).arg(&binary)).success();
     let start = ["-f", "/dev/null", "new-session", "-d", "-s", "work", "sleep 600"];
     sandbox.run(sandbox.command(&binary).arg("-S").arg(&tmux.socket).args(start)).success();
-    fs::remove_file(binary).unwrap();
+    std::fs::remove_file(binary).unwrap();
     tmux.run(["set", "-g", "default-command", "exec env PS1='$ ' bash --noprofile --norc"]);
     tmux.window("work")
 }
