@@ -67,7 +67,7 @@ fn main() {
     pane.run("pictl");
     pane.wait_screen("2. No");
     pane.press(&["C-o", "C-o", "C-o", "C-g"]);
-    pane.wait_screen("> Please refunds");
+    pane.wait_screen("Refunds now go through the ledger");
     save_in_both("grouped", &pane);
     pane.press(&["Tab"]);
     pane.wait_screen("> Please");
