@@ -56,6 +56,9 @@ struct Arguments {
     /// Leave the terminal's session, and log to state/pid.log in the home
     #[arg(long)]
     detached: bool,
+    /// Exit at once after `pictl daemon stop`
+    #[arg(long)]
+    unless_stopped: bool,
 }
 
 pub fn main() -> ExitCode {
@@ -72,6 +75,10 @@ fn start(arguments: &Arguments) -> anyhow::Result<()> {
     let home = Home::from_env()?;
     home.prepare()?;
     let lock = HomeLock::acquire(&home)?;
+    // `pictl daemon stop` writes the marker and then looks at the lock, so one of the two sees the other.
+    if arguments.unless_stopped && home.stopped_marker().exists() {
+        return Ok(());
+    }
     startup::configure_process(arguments.detached);
     let serving = Serving::begin(&home)?;
     startup::log_to(arguments.detached.then(|| home.log()))?;

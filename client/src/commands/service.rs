@@ -70,7 +70,7 @@ pub fn install(home: &Home) -> anyhow::Result<()> {
     service.render()?;
     lifecycle::stop(home)?;
     let installed = service.install();
-    lifecycle::allow_start(home);
+    lifecycle::allow_start(home)?;
     installed?;
     Ok(say!("Installed and started the {name} service in {file}.")?)
 }

@@ -25,7 +25,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 fn install(home: &Home, extension: &Installation, with_service: bool) -> anyhow::Result<()> {
     home.prepare()?;
-    lifecycle::allow_start(home);
+    lifecycle::allow_start(home)?;
     let folder = extension.folder.display();
     if extension.condition() == Condition::Current {
         say!("The extension in {folder} is up to date.")?;

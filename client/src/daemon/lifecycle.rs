@@ -1,6 +1,7 @@
 //! Starting and stopping the daemon.
 
 use std::fs::{self, File};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
 use std::process::{Child, Command, Stdio};
@@ -10,7 +11,7 @@ use anyhow::{Context, bail};
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::daemon::{DaemonInfo, Hello};
 use pictl_protocol::rpc::{Error, ErrorKind};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 
 use super::{CALL_TIMEOUT, Daemon};
 use crate::program;
@@ -19,23 +20,36 @@ use crate::service::Service;
 /// A start also fails when another daemon takes the lock first, so one failure is no proof of a fault.
 const MAX_STARTS: u32 = 3;
 
-/// Starts the daemon, or meets the one that someone else is starting.
+/// Starts the daemon, or meets the one that someone else is starting. This ends a `pictl daemon stop`.
 pub fn start(home: &Home) -> anyhow::Result<Daemon> {
-    allow_start(home);
+    await_condition("start", || {
+        allow_start(home)?;
+        start_unless_stopped(home)
+    })
+}
+
+/// For whatever reconnects by itself: `pictl daemon stop` holds until the user's next command.
+pub fn start_unless_stopped(home: &Home) -> anyhow::Result<Option<Daemon>> {
+    let running = Daemon::if_running(home)?;
+    if running.is_some() || home.stopped_marker().exists() {
+        return Ok(running);
+    }
     // If the manager has gone or refuses, as in a container that shares the home directory, one is started here.
     let is_managed = Service::of(home).is_some_and(|service| service.start().is_ok());
     let mut child: Option<Child> = None;
     let mut failed_starts = 0;
     let started = await_condition("start", || {
-        if let Some(daemon) = Daemon::if_running(home)? {
-            return Ok(Some(daemon));
+        let running = Daemon::if_running(home)?;
+        // A stop may come while this waits.
+        if running.is_some() || home.stopped_marker().exists() {
+            return Ok(Some(running));
         }
         if let Some(ours) = &mut child
             && ours.try_wait()?.is_some()
         {
             failed_starts += 1;
             if failed_starts == MAX_STARTS {
-                let stderr = ours.stderr.take().map(std::io::read_to_string).transpose()?.unwrap_or_default();
+                let stderr = ours.stderr.take().map(io::read_to_string).transpose()?.unwrap_or_default();
                 bail!("the daemon did not start: {}", stderr.trim());
             }
             child = None;
@@ -54,16 +68,15 @@ pub fn start(home: &Home) -> anyhow::Result<Daemon> {
 }
 
 /// Removes the file with which `pictl daemon stop` keeps extensions from starting the daemon.
-pub fn allow_start(home: &Home) {
-    let _ = fs::remove_file(home.stopped_marker());
-}
-
-/// For whatever reconnects by itself: `pictl daemon stop` holds until the user's next command.
-pub fn start_unless_stopped(home: &Home) -> anyhow::Result<Option<Daemon>> {
-    match Daemon::if_running(home)? {
-        None if !home.stopped_marker().exists() => start(home).map(Some),
-        running => Ok(running),
+pub fn allow_start(home: &Home) -> anyhow::Result<()> {
+    let marker = home.stopped_marker();
+    if marker.exists()
+        && let Err(error) = fs::remove_file(&marker)
+        && error.kind() != io::ErrorKind::NotFound
+    {
+        bail!("cannot remove {} ({error}); remove it, so that the daemon may start", marker.display());
     }
+    Ok(())
 }
 
 /// Who is listening, if anyone is.
@@ -78,12 +91,18 @@ pub fn running_daemon(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
     Ok(daemon.map(|mut daemon| daemon.call(&Hello {})).transpose()?)
 }
 
-/// Stops the daemon, and returns what it was. Only `hello` is used, so this works on any version.
+/// Stops the daemon until the next [`start`], and returns what it was. Only `hello` is used, so this works on any version.
 pub fn stop(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
-    home.prepare()?;
+    // A daemon that does not answer fails the stop here, before there is anything that Ctrl+C could leave behind.
+    running_daemon(home)?;
     let marker = home.stopped_marker();
     let created = File::options().create(true).truncate(true).write(true).mode(0o600).open(&marker);
     created.with_context(|| format!("cannot write {}", marker.display()))?;
+    // A daemon that takes the lock from now on sees the marker and leaves. One that has the lock already is found.
+    terminate(home).or_else(|error| allow_start(home).and(Err(error)))
+}
+
+fn terminate(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
     let info = running_daemon(home)?;
     if let Some(service) = Service::of(home) {
         // If the manager fails, or the daemon is not its own, the signal below still stops it.
@@ -94,7 +113,9 @@ pub fn stop(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
     if is_locked(home) {
         kill_process(pid, Signal::TERM).with_context(|| format!("cannot signal the daemon (pid {})", info.pid))?;
     }
-    await_condition("stop", || Ok((!is_locked(home)).then_some(())))?;
+    // Another command may start the next daemon at once, so the lock alone may never be seen free.
+    let has_ended = || !is_locked(home) || test_kill_process(pid).is_err();
+    await_condition("stop", || Ok(has_ended().then_some(())))?;
     Ok(Some(info))
 }
 
@@ -107,7 +128,7 @@ fn spawn(home: &Home) -> anyhow::Result<Child> {
             command.env_remove(name);
         }
     }
-    command.arg("--detached").env("PICTL_HOME", home.root()).current_dir("/");
+    command.args(["--detached", "--unless-stopped"]).env("PICTL_HOME", home.root()).current_dir("/");
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
     command.spawn().with_context(|| format!("cannot run {}", pid.display()))
 }

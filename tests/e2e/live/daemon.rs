@@ -1,7 +1,9 @@
 //! One daemon for each home, whatever happens to it.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::net::UnixListener;
 use std::process::Command;
 
 use crate::support::*;
@@ -98,6 +100,49 @@ fn status_stop_and_restart_say_what_they_did() {
     assert!(sandbox.pictl(["daemon", "stop"]).success().stdout.contains("stopped"));
     sandbox.pictl(["daemon", "start", "--unless-stopped"]).success();
     assert!(!sandbox.daemon_listens());
+}
+
+#[test]
+fn a_stop_holds_against_a_start_that_a_pi_has_already_begun() {
+    let sandbox = Sandbox::bare();
+    sandbox.pictl(["daemon", "status"]);
+    // This stands for a daemon that has the lock and is about to leave.
+    let lock = File::open(sandbox.pictl_home()).unwrap();
+    lock.lock().unwrap();
+    let mut start = sandbox.start_pictl(["daemon", "start", "--unless-stopped"]);
+    wait_until("it to wait for the lock", || process::kernel_state(start.pid()), |state| *state == Some('S'));
+    sandbox.forbid_autostart();
+    lock.unlock().unwrap();
+    start.finish().success();
+    assert!(!sandbox.daemon_listens());
+
+    // The start may also have got as far as running the daemon.
+    sandbox.run(sandbox.command("pid").arg("--unless-stopped")).success();
+    assert!(!sandbox.daemon_listens());
+}
+
+#[test]
+fn a_stop_or_restart_that_fails_leaves_pis_free_to_start_the_daemon() {
+    let sandbox = Sandbox::bare();
+    sandbox.pictl(["daemon", "status"]);
+    // A stand-in that refuses at once, where a suspended daemon would take 20 s. It fails the first question or the second.
+    let listener = UnixListener::bind(sandbox.socket_path()).unwrap();
+    let refusal = json!({"jsonrpc": "2.0", "id": 1, "error": {"code": -32603, "message": "out of order", "data": {"kind": "internal"}}});
+    let hello = json!({"jsonrpc": "2.0", "id": 1, "result": {"protocol": 1, "version": "0.1.0", "pid": 0}});
+    for (action, answers) in
+        [("restart", vec![&refusal]), ("restart", vec![&hello, &refusal]), ("stop", vec![&refusal])]
+    {
+        let mut command = sandbox.start_pictl(["daemon", action]);
+        let answer =
+            |answer| listener.accept().and_then(|(mut stream, _)| writeln!(stream, "{answer}").map(|()| stream));
+        let _streams: Vec<_> = answers.into_iter().map(answer).collect();
+        assert!(command.finish().stderr.contains("out of order"));
+        assert!(!sandbox.pictl_home().join("state/stopped").exists());
+    }
+
+    drop(listener);
+    sandbox.pictl(["daemon", "start", "--unless-stopped"]).success();
+    assert!(sandbox.daemon_listens());
 }
 
 #[test]
