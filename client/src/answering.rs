@@ -12,7 +12,8 @@ use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use tui_input::{Input, InputRequest};
 
 use crate::daemon::Daemon;
-use crate::terminal::{control, edit};
+use crate::line_editing;
+use crate::terminal::control;
 
 /// How long keys are ignored after the question under them has changed.
 pub const IGNORE_KEYS_FOR: Duration = Duration::from_millis(700);
@@ -76,7 +77,7 @@ impl Answering {
                 self.input.handle(InputRequest::InsertChar('\n'));
             }
             _ => {
-                edit(&mut self.input, event);
+                line_editing::edit(&mut self.input, event, &line_editing::MESSAGE)?;
             }
         }
         Ok(None)

@@ -16,6 +16,7 @@ mod dashboard;
 mod exit;
 mod extension;
 mod git_pager;
+mod line_editing;
 mod pi;
 mod program;
 mod search_path;

@@ -1,4 +1,4 @@
-//! RawMode mode, for commands that take over the terminal. It is given back however they end.
+//! Raw mode, for commands that take over the terminal. It is given back however they end.
 
 use std::io::{self, IsTerminal};
 use std::sync::mpsc::Sender;
@@ -12,8 +12,6 @@ use ratatui::crossterm::event::{
 use ratatui::crossterm::execute;
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-use tui_input::backend::crossterm::EventHandler;
-use tui_input::{Input, InputRequest};
 
 /// The terminal is in raw mode until this is dropped.
 pub struct RawMode {
@@ -61,20 +59,6 @@ impl Drop for RawMode {
 /// Whether a person can both type and see.
 pub fn is_interactive() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal()
-}
-
-/// Applies typing or a paste to a line of text. Returns whether the text changed.
-pub fn edit(line: &mut Input, event: &Event) -> bool {
-    match event {
-        Event::Paste(text) => {
-            let before = line.value().len();
-            for c in text.replace("\r\n", "\n").replace('\r', "\n").chars() {
-                line.handle(InputRequest::InsertChar(c));
-            }
-            line.value().len() != before
-        }
-        _ => line.handle_event(event).is_some_and(|change| change.value),
-    }
 }
 
 /// The letter that was typed with Ctrl.

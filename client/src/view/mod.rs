@@ -116,8 +116,7 @@ pub fn tail(text: &str, width: usize) -> &str {
 
 /// The part of a line being typed that has the cursor in it, and the cursor's column there.
 pub fn input_line(input: &Input, width: usize) -> (Cell, usize) {
-    let text = input.value();
-    let (before, after) = text.split_at(text.char_indices().nth(input.cursor()).map_or(text.len(), |(at, _)| at));
+    let (before, after) = crate::line_editing::split_at_cursor(input);
     let before = Cell::new(tail(before, width.saturating_sub(1)), PLAIN);
     let cursor = before.width();
     (before.join(Cell::new(after, PLAIN).cut_to(width - cursor)), cursor)

@@ -54,6 +54,27 @@ fn it_previews_replies_interrupts_and_jumps() {
 }
 
 #[test]
+fn a_long_paste_is_refused_as_a_filter_and_sent_whole_as_a_prompt() {
+    let sandbox = Sandbox::new();
+    let pi = sandbox.pi().args(["--name", "reader"]).in_pane(&sandbox.tmux().window("work"));
+    pi.wait_state("waiting/editor");
+    let pane = sandbox.tmux().window("work");
+    open(&pane);
+    pane.wait_screen("reader");
+    let log = "lorem ipsum dolor.\n".repeat(10_000) + "the end";
+
+    pane.paste(&log);
+    assert!(pane.wait_screen("a filter may have 1,000 bytes").contains("type to filter"));
+
+    pane.press(&["C-r"]);
+    pane.wait_screen("to reader ›");
+    pane.paste(&log);
+    pane.wait_screen("the end");
+    pane.press(&["Enter"]);
+    sandbox.model().wait_request("the log", |request| request.texts("user").contains(&log));
+}
+
+#[test]
 fn a_previewed_line_keeps_its_background_to_the_end() {
     let sandbox = Sandbox::bare();
     let pane = sandbox.tmux().window("work");

@@ -17,9 +17,9 @@ use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
 use self::screen::Screen;
 use crate::answering::Response;
 use crate::daemon::{self, Daemon};
-use crate::terminal::{self, RawMode, control, edit};
+use crate::terminal::{self, RawMode, control};
 use crate::view::question::ANSWER_IN_PANE;
-use crate::{caller, view};
+use crate::{caller, line_editing, view};
 
 /// Show a live Pi's conversation, follow it, and send what you type
 ///
@@ -130,7 +130,7 @@ fn handle_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Re
             }
         }
         _ => {
-            edit(&mut screen.input, event);
+            line_editing::edit(&mut screen.input, event, &line_editing::MESSAGE).map_err(anyhow::Error::msg)?;
         }
     }
     Ok(())

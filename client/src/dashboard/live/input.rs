@@ -12,7 +12,8 @@ use super::preview::{Subject, question_key};
 use super::tasks::NewPi;
 use super::{LiveTab, Mode, Task};
 use crate::answering::{Answering, Response, TYPING_PAUSE};
-use crate::terminal::{control, edit};
+use crate::line_editing::{FILTER, Limit, MESSAGE, edit};
+use crate::terminal::control;
 use crate::view::question::ANSWER_IN_PANE;
 
 const WHEEL_LINES: isize = 3;
@@ -173,7 +174,7 @@ impl LiveTab {
     fn type_entry(&mut self, event: &Event) {
         let Mode::Entry(mut entry) = std::mem::replace(&mut self.mode, Mode::Filter) else { return };
         if event.as_key_event().is_none_or(|key| key.code != KeyCode::Enter) {
-            edit(&mut entry.input, event);
+            self.notice = edit_or_refuse(&mut entry.input, event, &MESSAGE);
             self.mode = Mode::Entry(entry);
             return;
         }
@@ -193,7 +194,7 @@ impl LiveTab {
 
     fn type_filter(&mut self, event: &Event) {
         let mut filter = self.list.filter.clone();
-        edit(&mut filter, event);
+        self.notice = edit_or_refuse(&mut filter, event, &FILTER);
         self.set_filter(filter);
     }
 
@@ -211,7 +212,7 @@ impl LiveTab {
     fn type_prompt(&mut self, event: &Event) {
         let Mode::Prompt(row, text) = &mut self.mode else { return };
         if event.as_key_event().is_none_or(|key| key.code != KeyCode::Enter) {
-            edit(text, event);
+            self.notice = edit_or_refuse(text, event, &MESSAGE);
             return;
         }
         let asking_now = self.live_list.instances.get(&row.id).filter(|now| now.is_asking());
@@ -283,4 +284,9 @@ impl LiveTab {
             None => self.notice = Some(Ok("none of these needs you".into())),
         }
     }
+}
+
+/// Returns the notice to show, if the paste was refused.
+fn edit_or_refuse(line: &mut Input, event: &Event, limit: &Limit) -> Option<Result<String, String>> {
+    edit(line, event, limit).err().map(|refusal| Err(refusal.into()))
 }

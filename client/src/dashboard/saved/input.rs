@@ -3,19 +3,26 @@
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
-use super::SavedTab;
-use crate::terminal::{control, edit};
+use super::{Outcome, SavedTab};
+use crate::line_editing::{FILTER, edit};
+use crate::terminal::control;
 
 const WHEEL_LINES: isize = 3;
 
 impl SavedTab {
     /// Takes a key or a paste.
     pub fn handle_key(&mut self, event: &Event) {
-        let is_command = event.as_key_event().is_some_and(|key| self.handle_command_key(&key));
-        if !is_command && edit(&mut self.list.filter, event) {
-            // The old rows stay on the screen until the answer comes, but the selection does not.
-            self.list.selected = usize::MAX;
-            self.load(false);
+        if event.as_key_event().is_some_and(|key| self.handle_command_key(&key)) {
+            return;
+        }
+        match edit(&mut self.list.filter, event, &FILTER) {
+            Ok(true) => {
+                // The old rows stay on the screen until the answer comes, but the selection does not.
+                self.list.selected = usize::MAX;
+                self.load(false);
+            }
+            Ok(false) => {}
+            Err(refusal) => self.outcome = Some(Outcome::Notice(Err(refusal.into()))),
         }
     }
 
