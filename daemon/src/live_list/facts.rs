@@ -31,7 +31,7 @@ pub struct Facts {
 pub struct Dirty {
     /// These instances have changed, or have gone.
     pub rows: HashSet<InstanceId>,
-    /// Instances or panes came or went, so any row may have changed.
+    /// An instance came, or panes came or went, so any row may have changed.
     pub index: bool,
     /// These instances are new, so their exit is not awaited yet.
     pub inserted: Vec<InstanceId>,
@@ -84,7 +84,6 @@ impl Facts {
         tracing::debug!(%id, pid = instance.process.pid, "lost a Pi");
         self.panes.remove(id);
         self.dirty.rows.insert(id.clone());
-        self.dirty.index = true;
         Some(instance)
     }
 

@@ -64,6 +64,8 @@ pub struct LiveList {
     check_lock: Mutex<()>,
     /// Held while the marks are written. It holds the version that is on the disk.
     marks_lock: Mutex<u64>,
+    /// The instances whose process has ended, and whose row has yet to go.
+    exited: RefCell<HashSet<InstanceId>>,
     transition_noted: Notify,
     marks_changed: Notify,
     unseen_listeners: RefCell<Vec<UnseenListener>>,
@@ -107,6 +109,7 @@ impl LiveList {
             poll_needed_since: Cell::new(Instant::now()),
             check_lock: Mutex::new(()),
             marks_lock: Mutex::new(0),
+            exited: RefCell::default(),
             transition_noted: Notify::new(),
             marks_changed: Notify::new(),
             unseen_listeners: RefCell::default(),
@@ -268,11 +271,23 @@ impl LiveList {
         let Some(process) = state.facts.instances.get(id).map(|instance| instance.process) else { return };
         let list = self.clone();
         let watched = id.clone();
+        // An earlier process with this id may have ended.
+        self.exited.borrow_mut().remove(id);
         let watch = spawn_local(async move {
             exited(process).await;
-            list.update(|state| state.records.on_exit(&watched, &mut state.facts));
+            list.remove_exited(watched).await;
         });
         state.exit_watches.insert(id.clone(), AbortOnDropHandle::new(watch));
+    }
+
+    /// When many processes end at once, their rows go together, so that the others are joined only once.
+    async fn remove_exited(self: &Rc<Self>, id: InstanceId) {
+        self.exited.borrow_mut().insert(id);
+        tokio::task::yield_now().await;
+        let exited = self.exited.take();
+        if !exited.is_empty() {
+            self.update(|state| state.records.on_exits(&exited, &mut state.facts));
+        }
     }
 }
 
@@ -282,7 +297,8 @@ impl State {
         // A parent's row counts what its children are doing.
         let mut ids: HashSet<InstanceId> =
             dirty.rows.iter().flat_map(|id| self.index.self_and_ancestors(id)).cloned().collect();
-        if dirty.index {
+        let has_lost_a_relative = |id| !self.facts.instances.contains_key(id) && self.index.relates(id);
+        if dirty.index || dirty.rows.iter().any(has_lost_a_relative) {
             self.index = join::Index::of(&self.facts);
             ids.extend(self.facts.instances.keys().cloned());
         }

@@ -23,6 +23,11 @@ impl Index {
         Self { descendants: descendants(&parents), parents, sharing_a_session: sharing_a_session(facts) }
     }
 
+    /// Whether any other row would change if this instance went.
+    pub fn relates(&self, id: &InstanceId) -> bool {
+        self.parents.contains_key(id) || self.descendants.contains_key(id) || self.sharing_a_session.contains(id)
+    }
+
     /// `id`, and each row that counts it among its children.
     pub fn self_and_ancestors<'a>(&'a self, id: &'a InstanceId) -> impl Iterator<Item = &'a InstanceId> {
         successors(Some(id), |id| self.parents.get(*id))

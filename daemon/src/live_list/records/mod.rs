@@ -168,10 +168,12 @@ impl Records {
         deadlines.filter(|&deadline| deadline > now).fold(now + TICK, Instant::min)
     }
 
-    /// An instance's process has ended, perhaps without removing its record.
-    pub fn on_exit(&mut self, id: &InstanceId, facts: &mut Facts) {
-        self.remove_instance(id, facts);
-        for (name, _) in self.files.extract_if(|_, file| file.instance() == Some(id)) {
+    /// These instances' processes have ended, perhaps without removing their records.
+    pub fn on_exits(&mut self, ids: &HashSet<InstanceId>, facts: &mut Facts) {
+        for id in ids {
+            self.remove_instance(id, facts);
+        }
+        for (name, _) in self.files.extract_if(|_, file| file.instance().is_some_and(|id| ids.contains(id))) {
             self.registry.remove(&name);
         }
     }

@@ -127,7 +127,7 @@ fn a_deleted_record_takes_its_instance_and_its_process_counts_as_exiting_for_a_m
 fn an_exit_removes_the_record_that_was_left_behind() {
     let mut fixture = Fixture::new();
     fixture.write(NAME, json!({}));
-    fixture.records.on_exit(&"a".into(), &mut fixture.facts);
+    fixture.records.on_exits(&["a".into()].into(), &mut fixture.facts);
     assert!(fixture.facts.instances.is_empty() && !fixture.has_file(NAME));
 }
 
@@ -138,7 +138,7 @@ fn a_second_record_with_one_id_waits_for_the_first_to_go() {
     fixture.write("b.json", json!({"name": "second"}));
     assert_eq!(fixture.problem_kinds(), [ProblemKind::Broken]);
 
-    fixture.records.on_exit(&"a".into(), &mut fixture.facts);
+    fixture.records.on_exits(&["a".into()].into(), &mut fixture.facts);
     fixture.pass_seconds(1);
     assert_eq!(fixture.facts.records().next().unwrap().name.as_deref(), Some("second"));
     assert_eq!(fixture.problem_kinds(), []);
