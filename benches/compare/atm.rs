@@ -23,13 +23,19 @@ impl Atm {
     pub fn add(&mut self, record: &Value) {
         let data = json!({"payload": {}, "session_id": record["id"], "pid": record["pid"], "tmux_pane": record["tmux"]["pane"]});
         self.agents.push((self.connect(record["id"].as_str().unwrap()), data));
-        self.tell(self.agents.len() - 1, "session_start");
+        let agent = self.agents.len() - 1;
+        let line = self.event_line(agent, "session_start");
+        self.send(agent, &line);
     }
 
-    pub fn tell(&mut self, agent: usize, event: &str) {
-        let (socket, data) = &mut self.agents[agent];
+    pub fn event_line(&self, agent: usize, event: &str) -> String {
+        let mut data = self.agents[agent].1.clone();
         data["event"] = event.into();
-        socket.send(&message("pi_event", json!({"data": data})));
+        format!("{}\n", message("pi_event", json!({"data": data})))
+    }
+
+    pub fn send(&mut self, agent: usize, line: &str) {
+        self.agents[agent].0.send_bytes(line).unwrap();
     }
 
     pub fn subscribe(&self) -> Socket {

@@ -1,4 +1,4 @@
-//! Many panes, each with a sleeping process called `pi` and a record whose heartbeat runs.
+//! Many panes, each with a sleeping process called `pi`, a record whose heartbeat runs, and a connection.
 
 use std::fs::{self, File, FileTimes};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -12,6 +12,8 @@ const HEARTBEAT_BATCHES: usize = 20;
 
 pub struct FakePis {
     pub records: Vec<Value>,
+    /// Each Pi's own connection to the daemon.
+    pub links: Vec<Socket>,
     pub tmux_pid: u32,
     _heartbeat: mpsc::Sender<()>,
 }
@@ -40,6 +42,8 @@ impl FakePis {
                 "status_since": now_ms() - 3_600_000, "cwd": format!("/home/u/{project}"), "project": project, "branch": "main",
                 "name": format!("task number {n}"), "model": "mock/m1", "session_id": id, "cost": 0.25,
                 "session_file": format!("/home/u/.pi/agent/sessions/--home-u-{project}--/2026-12-25T17-11-17-201Z_{id}.jsonl"),
+                "rev": 1, "repo": project, "changes": {"files": 3, "added": 120, "removed": 45}, "agent": "pi",
+                "extension_version": env!("CARGO_PKG_VERSION"),
                 "context": {"tokens": 11_000, "window": 100_000, "percent": 11.0},
                 "tmux": {"socket": tmux.socket, "server_pid": tmux_pid, "pane": pane},
             })
@@ -48,6 +52,13 @@ impl FakePis {
         for record in &records {
             sandbox.write_record(record);
         }
+        sandbox.wait_rows(count);
+        let link = |record| {
+            let mut link = sandbox.connect();
+            link.send_bytes(report_line(record)).unwrap();
+            link
+        };
+        let links = records.iter().map(link).collect();
 
         let paths: Vec<_> = records.iter().map(|record| sandbox.record_path(record)).collect();
         let (heartbeat, stopped) = mpsc::channel();
@@ -62,6 +73,12 @@ impl FakePis {
                 let _ = File::open(path).and_then(|file| file.set_times(times));
             }
         });
-        Self { records, tmux_pid, _heartbeat: heartbeat }
+        Self { records, links, tmux_pid, _heartbeat: heartbeat }
     }
+}
+
+/// What the extension sends ahead of each write of its record.
+pub fn report_line(record: &Value) -> String {
+    let params = json!({"record": record, "detail": "The upload now retries three times, and all 48 tests pass."});
+    format!("{}\n", json!({"jsonrpc": "2.0", "method": "instances.report", "params": params}))
 }

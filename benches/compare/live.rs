@@ -1,10 +1,10 @@
 //! The live list, at 20, 200 and 2,000 instances.
 
-use std::fs::{self, File};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use crate::atm::Atm;
+use crate::changes::{self, Subscribers};
 use crate::fake_pis::FakePis;
 use crate::measure::{Samples, cpu_ms, interleave, ms_since, report, resident_mib, time};
 use crate::support::*;
@@ -12,6 +12,7 @@ use crate::{dashboard, sessions};
 
 /// The size that the targets are set for.
 const TARGET_SIZE: usize = 200;
+const LARGEST_SIZE: usize = 2000;
 const IDLE: Duration = Duration::from_secs(30);
 const KILLS: usize = 9;
 const PANES: &str =
@@ -26,7 +27,7 @@ struct Bench {
 }
 
 pub fn run() {
-    let [_, smaller, larger] = [20, TARGET_SIZE, 2000].map(|count| Bench::start(count).run());
+    let [_, smaller, larger] = [20, TARGET_SIZE, LARGEST_SIZE].map(|count| Bench::start(count).run());
     for (at, (measure, unit, most)) in
         [("list", "ms", 10.0), ("memory", "MiB", 10.0), ("change", "ms", 2.0)].into_iter().enumerate()
     {
@@ -43,8 +44,9 @@ impl Bench {
         for record in &pis.records {
             atm.add(record);
         }
-        let located =
-            || sandbox.rows().iter().filter(|row| row["tmux"].is_object() && row["status"] == "waiting").count();
+        let is_whole =
+            |row: &&Value| row["tmux"].is_object() && row["status"] == "waiting" && row["detail"].is_string();
+        let located = || sandbox.rows().iter().filter(is_whole).count();
         wait_until("our rows", located, |rows| *rows == count);
         wait_until(
             "ATM's rows",
@@ -57,11 +59,10 @@ impl Bench {
     /// Returns the list's time, the memory and a change's time.
     fn run(mut self) -> [f64; 3] {
         let list = self.lists();
-        let mut ours = self.sandbox.connect();
-        let mut theirs = self.atm.subscribe();
-        ours.subscribe();
+        let mut subscribers = Subscribers { ours: self.sandbox.connect(), atm: self.atm.subscribe() };
+        subscribers.ours.subscribe();
         self.idle();
-        let change = self.changes(&mut ours, &mut theirs);
+        let change = self.changes(&mut subscribers);
         let memory = self.memory("daemon memory");
         if self.count == TARGET_SIZE {
             sessions::fill(&self.sandbox, "app", 1000);
@@ -69,13 +70,17 @@ impl Bench {
             self.memory("daemon memory after searching 200 MB");
             dashboard::run(&self.sandbox);
         }
-        self.kills(&mut ours, &mut theirs);
+        self.kills(&mut subscribers);
+        if self.count == LARGEST_SIZE {
+            self.list_while_all_die();
+        }
         [list, memory, change]
     }
 
     fn lists(&self) -> f64 {
         let run = |program: &str, args: &[&str]| time(self.sandbox.command(program).args(args));
-        let ls = || run(env!("CARGO_BIN_EXE_pictl"), &["ls", "--json"]);
+        let pictl = Release::Current.program("pictl");
+        let ls = || run(pictl.to_str().unwrap(), &["ls", "--json"]);
         let by_hand =
             || run("tmux", &["list-panes", "-a", "-F", PANES]) + run("ps", &["-axo", "pid,ppid,stat,comm,args"]);
         // One in some hundred has to ask tmux, which a median does not show.
@@ -100,49 +105,33 @@ impl Bench {
         let before = used();
         sleep(IDLE);
         let after = used();
-        self.report("idle CPU in 30 s", "ms", after[0] - before[0], ("ATM", after[1] - before[1]), 0.1);
+        self.report("idle CPU in 30 s", "ms", after[0] - before[0], ("ATM", after[1] - before[1]), 0.06);
     }
 
-    fn changes(&mut self, ours: &mut Socket, theirs: &mut Socket) -> f64 {
-        let mut notified = Samples::default();
-        let mut atm = Samples::default();
-        for round in 0..300 {
-            let agent = round / 2 % self.count;
-            let working = round % 2 == 0;
-            let record = &mut self.pis.records[agent];
-            record["status"] = json!(if working { "running" } else { "waiting" });
-            record["reason"] = json!(if working { "tool" } else { "editor" });
-            let draft = self.sandbox.write(self.sandbox.live_dir().join(".draft"), record.to_string());
-            let path = self.sandbox.record_path(record);
-            // Else the rename would first flush the new file and free the old, which is the writer's time.
-            let _held = [&draft, &path].map(|file| File::open(file).inspect(|file| file.sync_all().unwrap()).unwrap());
-            sleep(Duration::from_millis(10));
-            let start = Instant::now();
-            fs::rename(draft, path).unwrap();
-            ours.updates_until(|row| row["id"] == record["id"] && row["status"] == record["status"]);
-            notified.0.push(ms_since(start));
-
-            sleep(Duration::from_millis(10));
-            let start = Instant::now();
-            self.atm.tell(agent, if working { "agent_start" } else { "agent_end" });
-            let is_it = |session: &Value| {
-                session["id"] == record["id"] && session["status"] == if working { "working" } else { "idle" }
-            };
-            while !is_it(&theirs.receive().unwrap()["session"]) {}
-            atm.0.push(ms_since(start));
+    /// Returns the median for a report.
+    fn changes(&mut self, subscribers: &mut Subscribers) -> f64 {
+        let delays = changes::measure(&self.sandbox, &mut self.pis, &mut self.atm, subscribers);
+        for (name, share, most_by_file) in [("median", 0.5, 1.6), ("p95", 0.95, 1.9)] {
+            let atm = ("ATM", delays.atm.quantile(share));
+            self.report(&format!("report to subscriber, {name}"), "ms", delays.by_report.quantile(share), atm, 1.0);
+            self.report(
+                &format!("file to subscriber, {name}"),
+                "ms",
+                delays.by_file.quantile(share),
+                atm,
+                most_by_file,
+            );
         }
-        self.report("change to subscriber, median", "ms", notified.median(), ("ATM", atm.median()), 1.0);
-        self.report("change to subscriber, p95", "ms", notified.quantile(0.95), ("ATM", atm.quantile(0.95)), 1.0);
-        notified.median()
+        delays.by_report.median()
     }
 
     fn memory(&self, measure: &str) -> f64 {
         let ours = resident_mib(self.daemon.pid());
-        self.report(measure, "MiB", ours, ("ATM", resident_mib(self.atm.daemon.pid())), 1.0);
+        self.report(measure, "MiB", ours, ("ATM", resident_mib(self.atm.daemon.pid())), 0.75);
         ours
     }
 
-    fn kills(&self, ours: &mut Socket, theirs: &mut Socket) {
+    fn kills(&self, Subscribers { ours, atm: theirs }: &mut Subscribers) {
         let mut gone = Samples::default();
         let mut atm = Samples::default();
         for (n, record) in self.pis.records.iter().take(KILLS).enumerate() {
@@ -155,7 +144,42 @@ impl Bench {
             while theirs.receive().unwrap()["session_id"] != record["id"] {}
             atm.0.push(ms_since(start));
         }
-        self.report("SIGKILL to row gone", "ms", gone.median(), ("ATM", atm.median()), 0.01);
+        self.report("SIGKILL to row gone", "ms", gone.median(), ("ATM", atm.median()), 0.005);
+    }
+
+    /// Lists without a pause from just before the first kill until no row is left, and reports the slowest list.
+    fn list_while_all_die(self) {
+        let Self { sandbox, pis, atm, daemon: _daemon, .. } = self;
+        // ATM's work on these deaths would take a core from ours.
+        drop(atm);
+        let mut ls = sandbox.command(Release::Current.program("pictl"));
+        ls.args(["ls", "--json"]);
+        let [quiet] = interleave(31, [&mut || time(&mut ls)]);
+        // tmux is asked now, so that its answer is fresh throughout, as it is for the quiet list.
+        sleep(Duration::from_millis(2100));
+        time(&mut ls);
+
+        let FakePis { records, links, .. } = pis;
+        let mut lists = Samples::default();
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                for (record, link) in records.iter().zip(links).skip(KILLS) {
+                    signal(record["pid"].as_u64().unwrap() as u32, Signal::KILL);
+                    drop(link);
+                }
+            });
+            while sandbox.live_dir().read_dir().unwrap().next().is_some() {
+                lists.0.push(time(&mut ls));
+            }
+        });
+        assert!(sandbox.rows().is_empty());
+        report(
+            "the slowest list while 2,000 die",
+            "ms",
+            lists.quantile(1.0),
+            ("a quiet one", quiet.median()),
+            Some(10.0),
+        );
     }
 
     fn report(&self, measure: &str, unit: &str, ours: f64, baseline: (&str, f64), target: f64) {

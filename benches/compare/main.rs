@@ -1,13 +1,15 @@
 //! pictl beside ATM, `tmux` plus `ps`, Pi's own session list and ripgrep, interleaved in one run. Linux only.
 //!
 //! `scripts/bench` installs those programs and runs this.
-//! An argument picks one part: `live`, `sessions` or `startup`.
+//! An argument picks one part: `live`, `sessions`, `startup` or `new`.
 
 mod atm;
+mod changes;
 mod dashboard;
 mod fake_pis;
 mod live;
 mod measure;
+mod new;
 mod sessions;
 mod startup;
 #[path = "../../tests/e2e/support/mod.rs"]
@@ -15,7 +17,8 @@ mod support;
 
 fn main() {
     let named: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 3] = [("live", live::run), ("sessions", sessions::run), ("startup", startup::run)];
+    let parts: [(&str, fn()); _] =
+        [("live", live::run), ("sessions", sessions::run), ("startup", startup::run), ("new", new::run)];
     println!("| measure | pictl | beside | ratio | target |\n|---|---|---|---|---|");
     for (_, run) in parts.iter().filter(|(name, _)| named.is_empty() || named.iter().any(|word| word == name)) {
         run();

@@ -53,7 +53,7 @@ fn measure(count: usize) -> [f64; 2] {
     let page = ["sessions", "--limit", "20", "--json"];
     let search = ["sessions", "--search", RARE, "--json"];
     assert_eq!([page, search].map(|args| sandbox.pictl(args).json().as_array().unwrap().len()), [20, 1]);
-    let pictl = |args| time(sandbox.command(env!("CARGO_BIN_EXE_pictl")).args(args));
+    let pictl = |args| time(sandbox.command(Release::Current.program("pictl")).args(args));
     let mut first_page = || {
         sandbox.pictl(["daemon", "restart"]).success();
         pictl(page)
@@ -79,6 +79,14 @@ fn measure(count: usize) -> [f64; 2] {
         );
         report("the same", "ms", ours.median(), ("the limit", 50.0), Some(1.0));
         report("full search of 1,000 sessions", "ms", searches.median(), ("ripgrep", greps.median()), Some(2.0));
+
+        // Every session has the first two words, so a search in their order would read each file three times.
+        let words = ["sessions", "upload", "retry", "quixotic"];
+        assert_eq!(sandbox.pictl(words.iter().chain(&["--json"])).json().as_array().unwrap().len(), 1);
+        let mut one_word =
+            || time(sandbox.command("rg").args(["-i", "-l", "-F", "quixotic"]).arg(sandbox.sessions_of("app")));
+        let [ours, greps] = interleave(31, [&mut || pictl(words), &mut one_word]);
+        report("three words in 200 MB", "ms", ours.median(), ("ripgrep, one word", greps.median()), Some(1.5));
     }
     [pages.median(), searches.median()]
 }

@@ -29,7 +29,7 @@ impl Release {
     pub fn program(self, name: &str) -> PathBuf {
         let path = match self {
             Self::First => Path::new(REPOSITORY).join(".tools/released/bin").join(name),
-            Self::Current => Path::new(env!("CARGO_BIN_EXE_pictl")).with_file_name(name),
+            Self::Current => current_programs().join(name),
         };
         assert!(path.exists(), "{} is missing; run: scripts/tools released", path.display());
         path
@@ -53,4 +53,10 @@ impl Sandbox {
         self.run(self.command("install").args(["-m", "755"]).args(programs).arg(&folder)).success();
         folder
     }
+}
+
+/// The folder with this checkout's programs. The benchmark names that of an installed build in `PICTL_PROGRAMS`.
+pub fn current_programs() -> PathBuf {
+    let built_for_tests = Path::new(env!("CARGO_BIN_EXE_pictl")).parent().unwrap();
+    std::env::var_os("PICTL_PROGRAMS").map_or(built_for_tests.into(), PathBuf::from)
 }

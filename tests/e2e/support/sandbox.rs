@@ -14,6 +14,7 @@ use std::thread;
 
 use super::model::Model;
 use super::process::read_lossy;
+use super::release::current_programs;
 use super::{Output, Process};
 
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
@@ -180,9 +181,8 @@ impl Sandbox {
     }
 
     fn search_path(&self) -> OsString {
-        let ours = Path::new(env!("CARGO_BIN_EXE_pictl")).parent().unwrap();
         let system = ["/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"].map(PathBuf::from);
-        std::env::join_paths([self.path("bin"), ours.into(), tools()].into_iter().chain(system)).unwrap()
+        std::env::join_paths([self.path("bin"), current_programs(), tools()].into_iter().chain(system)).unwrap()
     }
 }
 
