@@ -3111,7 +3111,7 @@ export interface Problem {
   /**
    * Where it lies.
    */
-  source: "registry" | "processes" | "tmux" | "config" | "state" | "host" | "other";
+  source: "registry" | "processes" | "tmux" | "config" | "state" | "path" | "host" | "other";
 }
 /**
  * Sets or clears an instance's unread mark.

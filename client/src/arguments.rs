@@ -44,8 +44,14 @@ pub fn words_or_stdin(words: &[String]) -> anyhow::Result<String> {
         view::note("Type the message, then Ctrl+D on a line of its own.");
     }
     let mut bytes = Vec::new();
-    io::stdin().take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() <= MAX_TEXT_BYTES, "the message is over 1 MiB; put it in a file and send the path");
+    // The line break at the end is dropped, so it does not count.
+    let max_bytes = MAX_TEXT_BYTES + "\r\n".len();
+    io::stdin().take(max_bytes as u64 + 1).read_to_end(&mut bytes)?;
+    let beyond_limit = bytes.get(MAX_TEXT_BYTES..).unwrap_or_default();
+    ensure!(
+        matches!(beyond_limit, b"" | b"\n" | b"\r\n"),
+        "the message is over 1 MiB; put it in a file and send the path"
+    );
     let text = String::from_utf8(bytes).context("standard input is not UTF-8 text; convert it, or send its path")?;
     Ok(text.trim_end_matches(['\r', '\n']).into())
 }

@@ -84,15 +84,14 @@ fn start(arguments: &Arguments) -> anyhow::Result<()> {
     startup::log_to(arguments.detached.then(|| home.log()))?;
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = tokio::task::LocalSet::new().block_on(&runtime, run(home, &lock, &serving));
-    // A thread that is reading files must not delay the exit.
-    runtime.shutdown_background();
-    outcome
+    // No other thread is waited for, so one that hangs does not delay the exit.
+    tokio::task::LocalSet::new().block_on(&runtime, run(home, &lock, &serving))
 }
 
 /// Starts the sources, and connects them to the live list.
 fn start_services(home: &Home) -> Services {
     let problems = Rc::new(Problems::default());
+    tokio::task::spawn_local(blocking::name_faulty_paths(problems.clone()));
     let settings = Settings::load(home, &problems);
     let tmux = TmuxServers::new(&problems);
     let live_list = LiveList::start(home, &tmux, &problems);

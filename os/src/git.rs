@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -51,7 +52,9 @@ impl ScratchIndex {
     pub fn of(top: &Path) -> Result<Self, Failure> {
         let scratch = Self { top: top.into(), folder: tempfile::Builder::new().prefix("pictl-diff-").tempdir()? };
         let own_index = top.join(output(top, &["rev-parse", "--git-path", "index"])?);
-        match File::open(own_index) {
+        // A pipe of that name must not block.
+        let flags = rustix::fs::OFlags::NONBLOCK.bits().cast_signed();
+        match File::options().read(true).custom_flags(flags).open(own_index) {
             Ok(index) => copy_with_time(index, &scratch.path())?,
             // Nothing has been added to this repository yet.
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
@@ -87,6 +90,9 @@ impl ScratchIndex {
 
 /// git looks again at a file that is as new as its index, so a later time would hide a change.
 fn copy_with_time(mut source: File, target: &Path) -> io::Result<()> {
+    if !source.metadata()?.is_file() {
+        return Err(io::Error::other("its index is not a regular file"));
+    }
     let mut copy = File::create(target)?;
     io::copy(&mut source, &mut copy)?;
     copy.set_modified(source.metadata()?.modified()?)

@@ -61,7 +61,10 @@ fn start_with_input(command: &mut Command, input: &[u8]) -> io::Result<Child> {
     if let Some(mut stdin) = child.stdin.take() {
         let input = input.to_vec();
         // A program need not read its input, so the write may fail.
-        thread::spawn(move || stdin.write_all(&input));
+        if let Err(error) = thread::Builder::new().spawn(move || stdin.write_all(&input)) {
+            kill(child);
+            return Err(error);
+        }
     }
     Ok(child)
 }
@@ -77,11 +80,17 @@ fn read_and_reap(mut child: Child, timeout: Duration, cut: Option<usize>) -> Res
         Ok(status) if status.success() || cut.is_some_and(|max_bytes| stdout.len() >= max_bytes) => Ok(stdout),
         Ok(status) => Err(Failure::Exit { status, stderr }),
         Err(error) => {
-            let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
-            thread::spawn(move || child.wait());
+            kill(child);
             Err(if error.kind() == io::ErrorKind::TimedOut { Failure::Timeout(timeout) } else { error.into() })
         }
     }
+}
+
+/// A program that waits for a disk may be slow to die, so another thread reaps it.
+fn kill(mut child: Child) {
+    let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
+    // If the system has no thread to give, a zombie stays until we exit.
+    let _ = thread::Builder::new().spawn(move || child.wait());
 }
 
 impl Failure {

@@ -113,6 +113,15 @@ impl Error {
         Self { code, message: message.to_string(), data: ErrorData { kind, details: Map::new() } }
     }
 
+    /// Another program's error, whose kind only its code tells.
+    pub(crate) fn foreign(error: &Value) -> Self {
+        let code = error["code"].as_i64().and_then(|code| code.try_into().ok()).unwrap_or(-32000);
+        let standard =
+            [ErrorKind::ParseError, ErrorKind::InvalidRequest, ErrorKind::MethodNotFound, ErrorKind::InvalidParams];
+        let kind = standard.into_iter().find(|&kind| Self::new(kind, "").code == code).unwrap_or(ErrorKind::Other);
+        Self { code, ..Self::new(kind, error["message"].as_str().unwrap_or("an error came without a message")) }
+    }
+
     /// Adds the details that are present.
     #[must_use]
     pub fn with_details(mut self, details: ErrorDetails) -> Self {

@@ -40,6 +40,8 @@ pub enum Source {
     Config,
     /// The `state/` directory.
     State,
+    /// A file or folder outside the home, such as a session.
+    Path,
     /// Another machine.
     Host,
     /// A source from a later release.

@@ -37,12 +37,19 @@ pub struct Message<'a> {
     pub params: Option<&'a RawValue>,
     #[serde(borrow, default, deserialize_with = "even_if_null")]
     pub result: Option<&'a RawValue>,
+    #[serde(default, deserialize_with = "any_error")]
     pub error: Option<Error>,
 }
 
 /// Tells a member that is null from one that is absent.
 fn even_if_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
     T::deserialize(deserializer).map(Some)
+}
+
+/// Another program's error need not have our `data`.
+fn any_error<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Error>, D::Error> {
+    let error = Option::<Value>::deserialize(deserializer)?;
+    Ok(error.map(|error| Error::deserialize(&error).unwrap_or_else(|_| Error::foreign(&error))))
 }
 
 #[derive(Serialize)]

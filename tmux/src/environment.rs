@@ -81,11 +81,20 @@ pub fn sockets_in_default_folder() -> Vec<String> {
     sockets.filter_map(|entry| entry.path().into_os_string().into_string().ok()).collect()
 }
 
+/// That folder as the environment names it. This looks at no file.
+pub fn default_folder() -> PathBuf {
+    PathBuf::from(env::var_os("TMUX_TMPDIR").unwrap_or("/tmp".into())).join(folder_name())
+}
+
+fn folder_name() -> String {
+    format!("tmux-{}", rustix::process::getuid().as_raw())
+}
+
 /// A real path, because that is what tmux puts in `$TMUX`.
 fn socket_folder() -> PathBuf {
     let named = env::var_os("TMUX_TMPDIR").and_then(|folder| fs::canonicalize(folder).ok());
     let parent = named.or_else(|| fs::canonicalize("/tmp").ok()).unwrap_or_default();
-    parent.join(format!("tmux-{}", rustix::process::getuid().as_raw()))
+    parent.join(folder_name())
 }
 
 #[cfg(test)]

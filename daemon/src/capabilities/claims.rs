@@ -1,7 +1,7 @@
 //! Who has each session file: a Pi that has it open, or a process that has claimed it and is about to open it.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -18,7 +18,7 @@ use tokio::sync::{Mutex, MutexGuard};
 use tokio::task::spawn_local;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::blocking::blocking;
+use crate::blocking::{Disk, read_paths};
 use crate::live_list::LiveList;
 use crate::server::{Call, Router};
 use crate::sources::fast_resume;
@@ -75,33 +75,42 @@ impl Claims {
     }
 
     /// All holders but the process `except`. `agent_dir` is where pi-fast-resume's records may be.
-    pub async fn holders(&self, agent_dir: Option<PathBuf>, except: Option<Pid>) -> Holders {
+    pub async fn holders(&self, agent_dir: Option<PathBuf>, except: Option<Pid>) -> Result<Holders, Error> {
         self.live_list.load_changed_records();
         let rows = self.live_list.rows(|row| row.host.is_none());
         let claims: Vec<_> = self.by_file.borrow().iter().map(|(file, claim)| (*file, claim.claimant)).collect();
-        blocking(move || {
-            let mut holders = list_holders(&rows, &claims, agent_dir.as_deref());
+        read_paths(move |disk| {
+            let mut holders = list_holders(disk, &rows, &claims, agent_dir.as_deref());
             holders.retain(|(_, holder)| Some(holder.pid) != except);
-            embedded_holders(&rows, except).chain(holders).collect()
+            Ok(embedded_holders(disk, &rows, except).into_iter().chain(holders).collect())
         })
         .await
     }
 
     /// A claim ends when a Pi has the file open, when its claimant exits, or when its time is up.
     async fn expire(self: Rc<Self>, file: FileId, claimant: Process) {
-        let opened = async {
-            let changes = self.live_list.subscribe(|row| row.host.is_none());
-            let mut rows = self.live_list.rows(|row| row.host.is_none());
-            while !rows.iter().any(|row| session_of(row) == Some(file)) {
-                rows = changes.next().await.updated;
-            }
-        };
         tokio::select! {
-            () = opened => {}
+            () = self.until_opened(file) => {}
             () = exited(claimant) => {}
             () = tokio::time::sleep(CLAIM_EXPIRES_AFTER) => {}
         }
         self.by_file.borrow_mut().remove(&file);
+    }
+
+    async fn until_opened(&self, file: FileId) {
+        let changes = self.live_list.subscribe(|row| row.host.is_none());
+        let mut rows = self.live_list.rows(|row| row.host.is_none());
+        let mut seen = HashSet::new();
+        loop {
+            rows.retain(|row| row.session_file.as_ref().is_some_and(|path| seen.insert(path.clone())));
+            if !rows.is_empty() {
+                let has_it = move |disk: &Disk| Ok(rows.iter().any(|row| session_of(disk, row) == Some(file)));
+                if read_paths(has_it).await.unwrap_or(false) {
+                    return;
+                }
+            }
+            rows = changes.next().await.updated;
+        }
     }
 }
 
@@ -114,8 +123,8 @@ impl LockedClaims<'_> {
         agent_dir: Option<PathBuf>,
     ) -> Result<Option<Holder>, Error> {
         let path = path.to_owned();
-        let file = blocking(move || valid_session(&path)).await?;
-        let holder = self.claims.holders(agent_dir, Some(claimant.pid)).await.remove(&file);
+        let file = read_paths(move |disk| valid_session(disk, &path)).await?;
+        let holder = self.claims.holders(agent_dir, Some(claimant.pid)).await?.remove(&file);
         // A launcher may run Pi as its child. The claim was then made for that child.
         let is_launcher = |holder: &Holder| holder.opening && claimant.ancestors().contains(&holder.pid);
         if let Some(holder) = holder.filter(|holder| !is_launcher(holder)) {
@@ -136,6 +145,7 @@ pub fn held_error(holder: Holder) -> Error {
 
 /// Of several holders of one file, a later one in this list is the surer.
 fn list_holders(
+    disk: &Disk,
     rows: &[Arc<Instance>],
     claims: &[(FileId, Process)],
     agent_dir: Option<&Path>,
@@ -151,15 +161,15 @@ fn list_holders(
             holders.push((*file, holder(claimant.pid, true)));
         }
     }
-    for (pid, path) in agent_dir.map(fast_resume::open_sessions).unwrap_or_default() {
+    for (pid, path) in agent_dir.map(|folder| fast_resume::open_sessions(disk, folder)).unwrap_or_default() {
         // Where a Pi has both extensions, our own record is the more recent.
         let has_our_record = row_of(pid).is_some_and(|row| row.mode.is_some());
-        if !has_our_record && let Some(file) = FileId::at(&path) {
+        if !has_our_record && let Some(file) = disk.file_id(&path) {
             holders.push((file, holder(pid, false)));
         }
     }
     for row in rows {
-        if let Some(file) = session_of(row) {
+        if let Some(file) = session_of(disk, row) {
             holders.push((file, Holder { id: row.id.clone(), pid: row.pid, opening: false }));
         }
     }
@@ -167,20 +177,21 @@ fn list_holders(
 }
 
 /// A Pi holds the sessions of the agents inside it. It may itself, as `except`, open that of one that has stopped.
-fn embedded_holders(rows: &[Arc<Instance>], except: Option<Pid>) -> impl Iterator<Item = (FileId, Holder)> {
-    rows.iter().flat_map(move |row| {
+fn embedded_holders(disk: &Disk, rows: &[Arc<Instance>], except: Option<Pid>) -> Holders {
+    let holders = rows.iter().flat_map(move |row| {
         let agents = row.embedded.iter().filter(move |agent| agent.running || Some(row.pid) != except);
-        let files = agents.filter_map(|agent| FileId::at(Path::new(agent.session_file.as_ref()?)));
+        let files = agents.filter_map(|agent| disk.file_id(Path::new(agent.session_file.as_ref()?)));
         files.map(|file| (file, Holder { id: row.id.clone(), pid: row.pid, opening: false }))
-    })
+    });
+    holders.collect()
 }
 
-fn valid_session(path: &Path) -> Result<FileId, Error> {
-    let file = Listed::at(path)?;
-    SessionFile::header_at(path).map_err(|damage| damaged_session_error(path, damage))?;
+fn valid_session(disk: &Disk, path: &Path) -> Result<FileId, Error> {
+    let file = Listed::at(disk, path)?;
+    SessionFile::header_at(disk, path).map_err(|damage| damaged_session_error(path, damage))?;
     Ok(file.id)
 }
 
-fn session_of(row: &Instance) -> Option<FileId> {
-    FileId::at(Path::new(row.session_file.as_ref()?))
+fn session_of(disk: &Disk, row: &Instance) -> Option<FileId> {
+    disk.file_id(Path::new(row.session_file.as_ref()?))
 }

@@ -13,7 +13,7 @@ use pictl_protocol::text::sanitize_lines;
 use regex::Regex;
 
 use super::link::Links;
-use crate::blocking::blocking;
+use crate::blocking::{Disk, blocking, read_paths};
 use crate::live_list::{LiveList, TextMatch};
 use crate::server::{Call, Router};
 use crate::sources::hosts::Hosts;
@@ -30,7 +30,7 @@ struct Diffs {
 }
 
 pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, hosts: &Rc<Hosts>, links: &Rc<Links>) {
-    router.on(&Rc::new(Diffs { live_list: live_list.clone(), hosts: hosts.clone(), links: links.clone() }), diff);
+    router.on_read(&Rc::new(Diffs { live_list: live_list.clone(), hosts: hosts.clone(), links: links.clone() }), diff);
 }
 
 async fn diff(diffs: &Rc<Diffs>, _: &Call, request: GetDiff) -> Result<Diff, Error> {
@@ -44,7 +44,7 @@ async fn diff(diffs: &Rc<Diffs>, _: &Call, request: GetDiff) -> Result<Diff, Err
         None => {
             let compared = diffs.links.call_once(&row.id, |_| LinkBase {}).await?;
             let diff = Diff { id: row.id.clone(), host: None, compared, text: String::new(), truncated: false };
-            blocking(move || with_text(diff, &request)).await?
+            read_paths(move |disk| with_text(disk, diff.clone(), &request)).await?
         }
     };
     if colour {
@@ -53,12 +53,12 @@ async fn diff(diffs: &Rc<Diffs>, _: &Call, request: GetDiff) -> Result<Diff, Err
     Ok(diff)
 }
 
-fn with_text(diff: Diff, request: &GetDiff) -> Result<Diff, Error> {
+fn with_text(disk: &Disk, diff: Diff, request: &GetDiff) -> Result<Diff, Error> {
     let max_bytes = request.max_bytes.unwrap_or(MAX_BYTES).min(MAX_BYTES);
     if max_bytes == 0 {
         return Ok(Diff { truncated: true, ..diff });
     }
-    let mut text = run_git(&diff.compared, request, max_bytes + 1).map_err(|failure| {
+    let mut text = run_git(disk, &diff.compared, request, max_bytes + 1).map_err(|failure| {
         Error::new(ErrorKind::Storage, format!("git cannot compare {}: {failure}", diff.compared.folder))
     })?;
     let length = length_that_fits(&text, max_bytes);
@@ -67,10 +67,15 @@ fn with_text(diff: Diff, request: &GetDiff) -> Result<Diff, Error> {
     Ok(Diff { text, truncated, ..diff })
 }
 
-fn run_git(compared: &DiffBase, request: &GetDiff, max_bytes: usize) -> Result<String, Failure> {
+fn run_git(disk: &Disk, compared: &DiffBase, request: &GetDiff, max_bytes: usize) -> Result<String, Failure> {
     let stat = request.width.map_or("--stat".into(), |width| format!("--stat={width}"));
     let options = [if request.stat { &stat } else { "--patch" }, if request.colour { "--color" } else { "--no-color" }];
-    let index = ScratchIndex::of(Path::new(&compared.folder))?;
+    let folder = Path::new(&compared.folder);
+    // git would wait for minutes in a folder that hangs.
+    disk.find(folder)?;
+    let index = ScratchIndex::of(folder)?;
+    // This also fails if the caller has gone meanwhile.
+    disk.find(folder)?;
     subprocess::run_cut(&mut index.diff(&compared.base, &options), &[], git::TIMEOUT, max_bytes)
 }
 

@@ -60,11 +60,11 @@ pub fn serve(
         problems: problems.clone(),
         restorer: restorer.clone(),
     });
-    router.on(&instances, list);
-    router.on(&instances, subscribe);
+    router.on_read(&instances, list);
+    router.on_read(&instances, subscribe);
     router.on(&instances, unsubscribe);
-    router.on(&instances, get);
-    router.on(&instances, count);
+    router.on_read(&instances, get);
+    router.on_read(&instances, count);
 }
 
 async fn list(instances: &Rc<Instances>, _: &Call, request: ListAsJson) -> Result<Snapshot<Rc<RawValue>>, Error> {

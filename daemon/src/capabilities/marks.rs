@@ -20,7 +20,7 @@ pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, hosts: &Rc<Hosts>) {
     let marks = Rc::new(Marks { live_list: live_list.clone(), hosts: hosts.clone() });
     router.on(&marks, mark);
     router.on(&marks, mute);
-    router.on(&marks, is_viewed);
+    router.on_read(&marks, is_viewed);
 }
 
 async fn mark(marks: &Rc<Marks>, _: &Call, Mark { target, unread, caller }: Mark) -> Result<Arc<Instance>, Error> {

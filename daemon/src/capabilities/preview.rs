@@ -17,7 +17,10 @@ struct Previews {
 }
 
 pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, tmux: &Rc<TmuxServers>, hosts: &Rc<Hosts>) {
-    router.on(&Rc::new(Previews { live_list: live_list.clone(), tmux: tmux.clone(), hosts: hosts.clone() }), preview);
+    router.on_read(
+        &Rc::new(Previews { live_list: live_list.clone(), tmux: tmux.clone(), hosts: hosts.clone() }),
+        preview,
+    );
 }
 
 async fn preview(previews: &Rc<Previews>, _: &Call, request: Preview) -> Result<PaneScreen, Error> {

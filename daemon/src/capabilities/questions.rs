@@ -26,7 +26,7 @@ struct Questions {
 pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, settings: &Rc<Settings>, links: &Rc<Links>) {
     let questions =
         Rc::new(Questions { live_list: live_list.clone(), settings: settings.clone(), links: links.clone() });
-    router.on(&questions, question);
+    router.on_read(&questions, question);
     router.on(&questions, answer);
     router.on(&questions, press);
 }

@@ -9,6 +9,7 @@ use pictl_os::process;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Attention, Instance, Location};
 use pictl_protocol::time::Timestamp;
+use tokio::task::spawn_local;
 
 use super::{LiveList, MAX_POLL_AGE};
 use crate::sources::viewers::ViewedPanes;
@@ -103,6 +104,14 @@ impl LiveList {
     ///
     /// When this returns, all that was published before the call has been decided.
     pub async fn check_transitions(self: &Rc<Self>) {
+        let is_being_checked = self.check_lock.try_lock().is_err();
+        if is_being_checked || self.state.borrow().unread.has_unchecked() {
+            // It is a task of its own, so that a caller who leaves does not leave a run undecided.
+            let _ = spawn_local(self.clone().decide_transitions()).await;
+        }
+    }
+
+    async fn decide_transitions(self: Rc<Self>) {
         let _lock = self.check_lock.lock().await;
         if !self.state.borrow().unread.has_unchecked() {
             return;

@@ -1,5 +1,6 @@
 //! The socket file, which comes back if it is deleted.
 
+use std::cell::Cell;
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -10,8 +11,11 @@ use anyhow::Context;
 use listenfd::ListenFd;
 use pictl_protocol::home::Home;
 use tokio::net::{UnixListener, UnixStream};
+use tokio::time::{Instant, sleep_until};
 
 use pictl_os::FileId;
+
+const ACCEPT_AGAIN_AFTER: Duration = Duration::from_millis(250);
 
 pub struct Listener {
     socket: UnixListener,
@@ -20,6 +24,8 @@ pub struct Listener {
     bound: Option<FileId>,
     /// systemd made the file, and goes on listening there when the daemon has gone.
     socket_activated: bool,
+    /// Until when no client is accepted, if the last attempt failed.
+    paused_until: Cell<Option<Instant>>,
 }
 
 impl Listener {
@@ -35,17 +41,25 @@ impl Listener {
             None => bind(&path),
         };
         let socket = socket.with_context(|| format!("cannot listen on {}", path.display()))?;
-        Ok(Self { socket, bound: FileId::at(&path), path, socket_activated })
+        Ok(Self { socket, bound: FileId::at(&path), path, socket_activated, paused_until: Cell::new(None) })
     }
 
+    /// Out of descriptors, a client stays queued until there is one for it.
     pub async fn accept(&self) -> UnixStream {
         loop {
+            if let Some(pause_end) = self.paused_until.get() {
+                sleep_until(pause_end).await;
+            }
             match self.socket.accept().await {
-                Ok((stream, _)) => return stream,
+                Ok((stream, _)) => {
+                    self.paused_until.set(None);
+                    return stream;
+                }
                 Err(error) => {
-                    // Out of descriptors: the connection stays queued, and a retry at once would spin.
-                    tracing::warn!(%error, "cannot accept a client");
-                    tokio::time::sleep(Duration::from_millis(250)).await;
+                    // An attempt at once would spin.
+                    if self.paused_until.replace(Some(Instant::now() + ACCEPT_AGAIN_AFTER)).is_none() {
+                        tracing::warn!(%error, "cannot accept a client");
+                    }
                 }
             }
         }

@@ -45,7 +45,7 @@ async fn serve_connection(reader: OwnedReadHalf, connection: Rc<Connection>, rou
     let in_flight = Arc::new(Semaphore::new(MAX_IN_FLIGHT));
     let mut lines = FramedRead::with_capacity(reader, LinesCodec::new_with_max_length(MAX_LINE_BYTES), 512);
     let unreadable = loop {
-        let Ok(permit) = in_flight.clone().acquire_owned().await else { break None };
+        let Some(permit) = next_permit(&in_flight, lines.get_ref(), &connection).await else { break None };
         match lines.next().await {
             Some(Ok(line)) if line.trim().is_empty() => {}
             Some(Ok(line)) => receive(&line, &connection, &router, permit),
@@ -72,6 +72,21 @@ async fn serve_connection(reader: OwnedReadHalf, connection: Rc<Connection>, rou
         }
     }
     connection.mark_closed();
+}
+
+/// If the client goes meanwhile, its reads end and give their permits back. What it has sent is then still read.
+async fn next_permit(
+    in_flight: &Arc<Semaphore>,
+    reader: &OwnedReadHalf,
+    connection: &Connection,
+) -> Option<OwnedSemaphorePermit> {
+    loop {
+        tokio::select! {
+            biased;
+            permit = in_flight.clone().acquire_owned() => return permit.ok(),
+            () = fully_closed(reader), if !connection.is_closed() => connection.mark_closed(),
+        }
+    }
 }
 
 fn unreadable_line(error: &LinesCodecError) -> Option<Error> {
@@ -110,15 +125,22 @@ fn receive(line: &str, connection: &Rc<Connection>, router: &Router, permit: Own
         Message { id: Some(Value::Number(id)), method: None, result: None, error: Some(error), .. } => {
             connection.answered(&id, Err(error));
         }
-        // An error is never answered. The first release's daemon would answer that in turn, for ever.
-        Message { method: None, error: Some(_), .. } => {}
-        other => begin(refuse(connection, other.id.unwrap_or_default(), not_a_request()), permit),
+        // An answer is never answered. The other side might answer that in turn, for ever.
+        Message { method: None, error: Some(_), .. } | Message { method: None, result: Some(_), .. } => {}
+        other => {
+            let id = other.id.filter(|id| id.is_number() || id.is_string());
+            begin(refuse(connection, id.unwrap_or_default(), not_a_request()), permit);
+        }
     }
 }
 
 fn parse(json: &[u8]) -> Result<Message<'_>, Error> {
     match serde_json::from_slice(json) {
-        Ok(Message { id: Some(Value::Bool(_) | Value::Array(_) | Value::Object(_)), .. }) => Err(not_a_request()),
+        // serde would take an array's elements for the members, in their order.
+        Ok(_) if !json.trim_ascii_start().starts_with(b"{") => Err(not_a_request()),
+        Ok(Message { id: Some(Value::Bool(_) | Value::Array(_) | Value::Object(_)), method: Some(_), .. }) => {
+            Err(not_a_request())
+        }
         Ok(message) => Ok(message),
         Err(_) => match serde_json::from_slice::<IgnoredAny>(json) {
             Ok(_) => Err(not_a_request()),

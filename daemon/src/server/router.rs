@@ -46,6 +46,12 @@ impl Call {
         tokio::time::timeout(timeout, self.connection.while_open(work)).await.ok().flatten()
     }
 
+    /// Runs `read`, but drops it once the connection has fully closed. A half-close does not count.
+    pub async fn unless_abandoned<T>(&self, read: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+        let outcome = self.connection.while_open(read).await;
+        outcome.unwrap_or_else(|| Err(Error::new(ErrorKind::Disconnected, "the caller has gone")))
+    }
+
     /// Runs `stream` from when the answer has been sent until the client goes away.
     pub fn then_stream(&self, stream: impl Future<Output = ()> + 'static) {
         self.stream.set(Some(stream.boxed_local()));
@@ -66,6 +72,17 @@ impl Call {
 }
 
 impl Router {
+    /// Like [`on`](Self::on), for a method that changes nothing.
+    ///
+    /// Its handler is dropped at any `await` once the connection has fully closed.
+    pub fn on_read<S: 'static, M: Method>(
+        &mut self,
+        state: &Rc<S>,
+        handler: impl AsyncFn(&Rc<S>, &Call, M) -> Result<M::Output, Error> + Copy + 'static,
+    ) {
+        self.on(state, async move |state, call, params| call.unless_abandoned(handler(state, call, params)).await);
+    }
+
     /// Answers `M` by calling `handler` with the capability's `state`.
     ///
     /// A handler runs to its end even if the client leaves. One that may wait long

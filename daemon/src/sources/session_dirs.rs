@@ -1,15 +1,17 @@
 //! Which session files there are. None of them is opened here.
 
 use std::collections::HashSet;
-use std::fs::{self, Metadata};
+use std::fs::{DirEntry, Metadata};
+use std::io;
 use std::path::{Path, PathBuf};
 
+use pictl_os::FileId;
 use pictl_protocol::methods::sessions::SessionDirs;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::sanitize;
 use pictl_protocol::time::Timestamp;
 
-use pictl_os::FileId;
+use crate::blocking::Disk;
 
 /// A [`SessionDirs`] with its defaults filled in.
 #[derive(Clone)]
@@ -53,22 +55,27 @@ impl Folders {
     }
 
     /// The session files of this project's folder, or of all; last changed first.
-    pub fn list(&self, all: bool) -> Result<Vec<Listed>, Error> {
-        let mut files = session_files(&self.project)?;
+    pub fn list(&self, disk: &Disk, all: bool) -> Result<Vec<Listed>, Error> {
+        let mut files = Vec::new();
         // Two projects may share a folder, and a folder may have two names.
-        let mut seen = HashSet::from([FileId::at(&self.project)]);
-        for folder in self.other_folders(all)? {
-            if folder.is_dir() && seen.insert(FileId::at(&folder)) {
-                files.extend(session_files(&folder)?);
+        let mut seen = HashSet::new();
+        for folder in std::iter::once(self.project.clone()).chain(self.other_folders(disk, all)?) {
+            // Among several, a folder that hangs is passed over. It is named among the problems.
+            let is_wanted = match disk.metadata(&folder) {
+                Ok(found) if found.is_dir() => seen.insert(FileId::of(&found)),
+                _ => !all && folder == self.project,
+            };
+            if is_wanted {
+                files.extend(session_files(disk, &folder)?);
             }
         }
         files.sort_unstable_by(|a, b| (b.modified, &b.path).cmp(&(a.modified, &a.path)));
         Ok(files)
     }
 
-    fn other_folders(&self, all: bool) -> Result<Vec<PathBuf>, Error> {
+    fn other_folders(&self, disk: &Disk, all: bool) -> Result<Vec<PathBuf>, Error> {
         if all {
-            return Ok(entries(&self.agent_dir.join("sessions"))?.iter().map(fs::DirEntry::path).collect());
+            return Ok(entries(disk, &self.agent_dir.join("sessions"))?.iter().map(DirEntry::path).collect());
         }
         // A folder that the user has chosen holds the sessions of every project.
         if self.project != default_folder(&self.agent_dir, &self.cwd) {
@@ -79,9 +86,9 @@ impl Folders {
 }
 
 impl Listed {
-    pub fn at(path: &Path) -> Result<Self, Error> {
+    pub fn at(disk: &Disk, path: &Path) -> Result<Self, Error> {
         let missing = || Error::new(ErrorKind::NotFound, sanitize(&format!("there is no file {}", path.display())));
-        let found = path.metadata().map_err(|_| missing())?;
+        let found = disk.find(path).map_err(|error| unreadable_error(path, &error))?.ok_or_else(missing)?;
         Self::of(path.into(), &found).ok_or_else(missing)
     }
 
@@ -117,21 +124,27 @@ fn default_folder(agent_dir: &Path, cwd: &str) -> PathBuf {
 }
 
 /// A folder that does not exist has none.
-pub fn entries(folder: &Path) -> Result<Vec<fs::DirEntry>, Error> {
-    match fs::read_dir(folder) {
-        Ok(entries) => Ok(entries.flatten().collect()),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Vec::new()),
-        Err(error) => {
-            Err(Error::new(ErrorKind::Storage, sanitize(&format!("cannot read {}: {error}", folder.display()))))
-        }
-    }
+pub fn entries(disk: &Disk, folder: &Path) -> Result<Vec<DirEntry>, Error> {
+    disk.entries(folder).map_err(|error| unreadable_error(folder, &error))
 }
 
-fn session_files(folder: &Path) -> Result<Vec<Listed>, Error> {
-    let listed = |entry: fs::DirEntry| {
-        let path = Some(entry.path()).filter(|path| path.extension().is_some_and(|ending| ending == "jsonl"))?;
-        let found = if entry.file_type().ok()?.is_symlink() { path.metadata() } else { entry.metadata() };
-        Listed::of(path, &found.ok()?)
+pub fn unreadable_error(path: &Path, error: &io::Error) -> Error {
+    let message = match error.kind() {
+        // It names the path that hangs.
+        io::ErrorKind::TimedOut => error.to_string(),
+        _ => format!("cannot read {}: {error}", path.display()),
     };
-    Ok(entries(folder)?.into_iter().filter_map(listed).collect())
+    Error::new(ErrorKind::Storage, sanitize(&message))
+}
+
+fn session_files(disk: &Disk, folder: &Path) -> Result<Vec<Listed>, Error> {
+    let listed = |entry: DirEntry| {
+        let path = Some(entry.path()).filter(|path| path.extension().is_some_and(|ending| ending == "jsonl"))?;
+        let found = disk.entry_metadata(&entry).ok()?;
+        if !found.is_file() {
+            disk.note_irregular(&path);
+        }
+        Listed::of(path, &found)
+    };
+    Ok(entries(disk, folder)?.into_iter().filter_map(listed).collect())
 }

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::io;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use pictl_tmux::{Cause, Error, Listing, Server, environment};
 use tokio::sync::{Mutex, Notify};
 use tokio::task::spawn_local;
 
-use crate::blocking::blocking;
+use crate::blocking::{Disk, blocking, read_paths};
 use crate::problems::Problems;
 
 /// What a hung server costs.
@@ -102,7 +103,7 @@ impl TmuxServers {
     /// Asks the servers in tmux's own folder, the `claimed` ones, and any other that still answers.
     pub async fn query_all(self: &Rc<Self>, mut claimed: ClaimedSockets) {
         // A server that no record names may still have Pis without the extension.
-        for socket in environment::sockets_in_default_folder().into_iter().chain(self.listings().into_keys()) {
+        for socket in sockets_in_default_folder().await.into_iter().chain(self.listings().into_keys()) {
             claimed.entry(socket).or_default();
         }
         for (socket, _) in self.by_socket.borrow_mut().extract_if(.., |socket, _| !claimed.contains_key(socket)) {
@@ -151,24 +152,14 @@ impl TmuxServer {
     }
 
     async fn list(&self) -> Result<Rc<Listing>, Error> {
-        // Most sockets that have never answered have outlived their server, and are not worth a process.
-        if self.last_answer().is_none() {
-            self.server.probe().map_err(|error| self.explain(error))?;
-        }
         let server = self.server.clone();
-        let listing = blocking(move || server.list()).await.map_err(|error| self.explain(error))?;
-        Ok(Rc::new(listing))
-    }
-
-    /// A server runs on, with its Pis, after its socket file has been deleted.
-    fn explain(&self, error: Error) -> Error {
-        if error.cause != Cause::NotRunning || Path::new(&error.socket).exists() {
-            return error;
-        }
-        let is_tmux = |&pid: &Pid| process::find(pid).is_some_and(|server| server.program == Program::Tmux);
-        match self.claimed_pids.borrow().iter().copied().find(is_tmux) {
-            Some(pid) => Error { cause: Cause::SocketDeleted(pid), ..error },
-            None => error,
+        let is_new = self.last_answer().is_none();
+        let pids = self.claimed_pids.borrow().clone();
+        let asked =
+            read_paths(move |disk| Ok(list(disk, &server, is_new).map_err(|error| explain(disk, error, &pids))));
+        match asked.await {
+            Ok(answer) => answer.map(Rc::new),
+            Err(error) => Err(Error { socket: self.server.socket().into(), cause: Cause::Failed(error.message) }),
         }
     }
 
@@ -179,6 +170,40 @@ impl TmuxServer {
             Err(Error { cause: Cause::NotRunning, .. }) => None,
             Err(_) => self.last_answer().map(|last| LastAnswer { stale: true, ..last }),
         });
+    }
+}
+
+/// A folder that cannot be read has none.
+async fn sockets_in_default_folder() -> Vec<String> {
+    let list = |disk: &Disk| disk.call(&environment::default_folder(), || Ok(environment::sockets_in_default_folder()));
+    read_paths(move |disk| Ok(list(disk).unwrap_or_default())).await.unwrap_or_default()
+}
+
+/// `is_new` says that the server has never answered. Most such sockets have outlived their server.
+fn list(disk: &Disk, server: &Server, is_new: bool) -> Result<Listing, Error> {
+    let socket = Path::new(server.socket());
+    let hung = |error: io::Error| Error { socket: server.socket().into(), cause: Cause::Failed(error.to_string()) };
+    if let Err(error) = disk.metadata(socket)
+        && error.kind() == io::ErrorKind::TimedOut
+    {
+        return Err(hung(error));
+    }
+    if is_new {
+        // This costs no process.
+        disk.call(socket, || Ok(server.probe())).map_err(hung)??;
+    }
+    server.list()
+}
+
+/// A server runs on, with its Pis, after its socket file has been deleted.
+fn explain(disk: &Disk, error: Error, claimed_pids: &[Pid]) -> Error {
+    if error.cause != Cause::NotRunning || disk.exists(Path::new(&error.socket)).unwrap_or(true) {
+        return error;
+    }
+    let is_tmux = |&pid: &Pid| process::find(pid).is_some_and(|server| server.program == Program::Tmux);
+    match claimed_pids.iter().copied().find(is_tmux) {
+        Some(pid) => Error { cause: Cause::SocketDeleted(pid), ..error },
+        None => error,
     }
 }
 

@@ -1,6 +1,5 @@
 //! Forks that pi-subagents left among the sessions before its release 0.53, and that belong in `<parent>/forks/`.
 
-use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -9,6 +8,7 @@ use pictl_protocol::rpc::Error;
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 
 use super::InUse;
+use crate::blocking::Disk;
 use crate::sources::session_dirs::Folders;
 use crate::sources::session_file::{Entry, Role, SessionFile};
 
@@ -20,29 +20,30 @@ const ORCHESTRATED: [&str; 4] = ["Task:", "Mid-run steering", "<file ", "<attach
 const MARKER_WITHIN_CHARS: usize = 1024 * 1024;
 
 pub(super) fn tidy(
+    disk: &Disk,
     folders: &Folders,
     in_use: &InUse,
-    only: Option<Vec<String>>,
+    only: Option<&[String]>,
     dry_run: bool,
 ) -> Result<Tidied, Error> {
     let mut tidied = Tidied::default();
-    for file in folders.list(false)? {
+    for file in folders.list(disk, false)? {
         let path = file.path.to_string_lossy().into_owned();
-        if only.as_ref().is_some_and(|only| !only.contains(&path)) {
+        if only.is_some_and(|only| !only.contains(&path)) {
             continue;
         }
-        let Some(target) = destination(folders, &file.path) else { continue };
-        let is_link = |path: &Path| path.starts_with(&folders.project) && path != folders.project && path.is_symlink();
+        let Some(target) = destination(disk, folders, &file.path) else { continue };
+        let mut within_project = target.ancestors().take_while(|path| *path != folders.project);
         let outcome = if let Some(reason) = in_use.reason(file.id) {
             Err(reason.into())
-        } else if target.symlink_metadata().is_ok() {
+        } else if disk.symlink_metadata(&target).is_ok() {
             Err(format!("{} exists", target.display()))
-        } else if target.ancestors().any(is_link) {
+        } else if within_project.any(|path| is_link(disk, path)) {
             Err(format!("{} lies behind a link", target.display()))
         } else if dry_run {
             Ok(())
         } else {
-            move_without_replacing(&file.path, &target).map_err(|error| format!("it cannot be moved: {error}"))
+            move_without_replacing(disk, &file.path, &target).map_err(|error| format!("it cannot be moved: {error}"))
         };
         match outcome {
             Ok(()) => tidied.moved.push(path),
@@ -53,9 +54,9 @@ pub(super) fn tidy(
 }
 
 /// `None` unless the file is such a fork.
-fn destination(folders: &Folders, path: &Path) -> Option<PathBuf> {
-    let name = path.file_name()?.to_str().filter(|name| *name < FIXED_ON && !path.is_symlink())?;
-    let file = SessionFile::open(path).ok()?;
+fn destination(disk: &Disk, folders: &Folders, path: &Path) -> Option<PathBuf> {
+    let name = path.file_name()?.to_str().filter(|name| *name < FIXED_ON && !is_link(disk, path))?;
+    let file = SessionFile::open(disk, path).ok()?;
     let header = file.header().ok().filter(|header| header.cwd.as_ref() == Some(&folders.cwd))?;
     let parent = Path::new(header.parent_session.as_ref()?).file_name()?.to_str()?.strip_suffix(".jsonl")?;
     // A parent called `..` would lead out of the project's folder.
@@ -78,9 +79,13 @@ fn ends_with_delegated_task(file: &SessionFile) -> io::Result<bool> {
     Ok(delegated)
 }
 
-fn move_without_replacing(from: &Path, to: &Path) -> io::Result<()> {
+fn is_link(disk: &Disk, path: &Path) -> bool {
+    disk.symlink_metadata(path).is_ok_and(|found| found.is_symlink())
+}
+
+fn move_without_replacing(disk: &Disk, from: &Path, to: &Path) -> io::Result<()> {
     if let Some(folder) = to.parent() {
-        fs::create_dir_all(folder)?;
+        disk.create_folder(folder)?;
     }
-    Ok(renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE)?)
+    disk.call(from, || Ok(renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE)?))
 }

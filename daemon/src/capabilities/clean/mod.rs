@@ -14,7 +14,7 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 
 use super::claims::Claims;
 use super::restore;
-use crate::blocking::blocking;
+use crate::blocking::{change_paths, read_paths};
 use crate::live_list::LiveList;
 use crate::server::{Call, Router};
 use crate::settings::Settings;
@@ -40,7 +40,7 @@ pub fn serve(router: &mut Router, home: &Home, live_list: &Rc<LiveList>, setting
         settings: settings.clone(),
         claims: claims.clone(),
     });
-    router.on(&cleaner, list_trees);
+    router.on_read(&cleaner, list_trees);
     router.on(&cleaner, clean_trees);
     router.on(&cleaner, tidy_forks);
 }
@@ -48,14 +48,14 @@ pub fn serve(router: &mut Router, home: &Home, live_list: &Rc<LiveList>, setting
 async fn list_trees(cleaner: &Rc<Cleaner>, _: &Call, request: ListTrees) -> Result<Trees, Error> {
     let folders = Folders::of(&request.shelf)?;
     let in_use = cleaner.in_use(&folders).await?;
-    blocking(move || trees::list(&folders, &in_use)).await
+    read_paths(move |disk| trees::list(disk, &folders, &in_use)).await
 }
 
 async fn clean_trees(cleaner: &Rc<Cleaner>, _: &Call, request: CleanTrees) -> Result<Trees, Error> {
     let folders = Folders::of(&request.shelf)?;
     let _no_claims_meanwhile = cleaner.claims.lock().await;
     let in_use = cleaner.in_use(&folders).await?;
-    blocking(move || trees::delete(&folders, &in_use, request.trees)).await
+    change_paths(move |disk| trees::delete(disk, &folders, &in_use, request.trees)).await
 }
 
 async fn tidy_forks(cleaner: &Rc<Cleaner>, _: &Call, request: TidyForks) -> Result<Tidied, Error> {
@@ -63,18 +63,16 @@ async fn tidy_forks(cleaner: &Rc<Cleaner>, _: &Call, request: TidyForks) -> Resu
         return Ok(Tidied::default());
     }
     let folders = Folders::of(&request.shelf)?;
-    let tidy = async |only, dry_run| {
-        let in_use = cleaner.in_use(&folders).await?;
-        let folders = folders.clone();
-        blocking(move || forks::tidy(&folders, &in_use, only, dry_run)).await
-    };
+    let in_use = cleaner.in_use(&folders).await?;
+    let read = folders.clone();
     // Reading takes long, so claims are held up only for the few files that then move.
-    let plan = tidy(request.only, true).await?;
+    let plan = read_paths(move |disk| forks::tidy(disk, &read, &in_use, request.only.as_deref(), true)).await?;
     if request.dry_run {
         return Ok(plan);
     }
     let _no_claims_meanwhile = cleaner.claims.lock().await;
-    let mut done = tidy(Some(plan.moved), false).await?;
+    let in_use = cleaner.in_use(&folders).await?;
+    let mut done = change_paths(move |disk| forks::tidy(disk, &folders, &in_use, Some(&plan.moved), false)).await?;
     done.kept.extend(plan.kept);
     Ok(done)
 }
@@ -91,9 +89,9 @@ impl Cleaner {
             );
             return Err(Error::new(ErrorKind::Refused, message));
         }
-        let open = self.claims.holders(Some(folders.agent_dir.clone()), None).await.into_keys().collect();
+        let open = self.claims.holders(Some(folders.agent_dir.clone()), None).await?.into_keys().collect();
         let home = self.home.clone();
-        let restorable = blocking(move || restore::remembered_sessions(&home)).await?;
+        let restorable = read_paths(move |disk| restore::remembered_sessions(disk, &home)).await?;
         Ok(InUse { open, restorable })
     }
 }

@@ -1,19 +1,20 @@
 //! Subagent trees: the folders beside a project's sessions that are named after one of them.
 
-use std::fs::{self, Metadata};
+use std::fs::{DirEntry, Metadata};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use pictl_os::FileId;
 use pictl_protocol::methods::sessions::{Kept, Tree, Trees};
 use pictl_protocol::rpc::Error;
 use pictl_protocol::time::Timestamp;
 use regex::Regex;
-use walkdir::WalkDir;
 
 use super::InUse;
+use crate::blocking::Disk;
 use crate::sources::session_dirs::{Folders, entries};
 use crate::sources::session_file::SessionFile;
-use pictl_os::FileId;
 
 /// A session file's name without its ending: a time and an id.
 const TREE_NAME: &str = r"(?i)^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9Z.-]+_[0-9a-f-]{8,}$";
@@ -21,33 +22,33 @@ const TREE_NAME: &str = r"(?i)^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9Z.-]+_[0-9a-f-]{8,
 const MIN_AGE: Duration = Duration::from_secs(3600);
 
 /// The trees that could be deleted, and those that must be kept.
-pub(super) fn list(folders: &Folders, in_use: &InUse) -> Result<Trees, Error> {
+pub(super) fn list(disk: &Disk, folders: &Folders, in_use: &InUse) -> Result<Trees, Error> {
     let name = Regex::new(TREE_NAME).expect("the pattern is fixed");
     let mut found = Trees::default();
-    let mut candidates = entries(&folders.project)?;
+    let mut candidates = entries(disk, &folders.project)?;
     // `file_type` does not follow a link.
     candidates.retain(|entry| {
         entry.file_type().is_ok_and(|kind| kind.is_dir()) && name.is_match(&entry.file_name().to_string_lossy())
     });
-    candidates.sort_by_key(fs::DirEntry::file_name);
-    for folder in candidates.iter().map(fs::DirEntry::path) {
+    candidates.sort_by_key(DirEntry::file_name);
+    for folder in candidates.iter().map(DirEntry::path) {
         let path = folder.to_string_lossy().into_owned();
-        let contents = match walk(&folder) {
-            Ok(contents) => contents,
+        let parent = folder.with_added_extension("jsonl");
+        let (contents, parent_file) = match walk(disk, &folder).and_then(|all| Ok((all, disk.find(&parent)?))) {
+            Ok(found) => found,
             Err(error) => {
                 found.kept.push(Kept { path, reason: format!("it cannot be read: {error}") });
                 continue;
             }
         };
-        let parent = folder.with_added_extension("jsonl");
         let runs: Vec<&Path> =
             contents.iter().map(|(path, _)| path.as_path()).filter(|path| path.ends_with("session.jsonl")).collect();
-        if !is_of_project(folders, &parent, &runs) {
+        if !is_of_project(disk, folders, &parent, &runs) {
             continue;
         }
         let changes = contents.iter().filter_map(|(_, found)| found.modified().ok());
         let modified = changes.max().map_or_else(Timestamp::now, Timestamp::from);
-        let mut files = contents.iter().map(|(_, found)| FileId::of(found)).chain(FileId::at(&parent));
+        let mut files = contents.iter().map(|(_, found)| FileId::of(found)).chain(parent_file.as_ref().map(FileId::of));
         let recent = (Timestamp::now().since(modified) < MIN_AGE).then_some("it changed in the last hour");
         match files.find_map(|file| in_use.reason(file)).or(recent) {
             Some(reason) => found.kept.push(Kept { path, reason: reason.into() }),
@@ -61,12 +62,12 @@ pub(super) fn list(folders: &Folders, in_use: &InUse) -> Result<Trees, Error> {
 }
 
 /// Deletes only the trees that are still exactly as they were shown.
-pub(super) fn delete(folders: &Folders, in_use: &InUse, shown: Vec<Tree>) -> Result<Trees, Error> {
-    let now = list(folders, in_use)?;
+pub(super) fn delete(disk: &Disk, folders: &Folders, in_use: &InUse, shown: Vec<Tree>) -> Result<Trees, Error> {
+    let now = list(disk, folders, in_use)?;
     let mut done = Trees::default();
     for tree in shown {
         let outcome = if now.trees.contains(&tree) {
-            fs::remove_dir_all(&tree.path).map_err(|error| format!("it cannot be deleted: {error}"))
+            disk.remove_folder(Path::new(&tree.path)).map_err(|error| format!("it cannot be deleted: {error}"))
         } else {
             let kept = now.kept.iter().find(|kept| kept.path == tree.path);
             Err(kept.map_or("it is not as it was shown", |kept| &kept.reason).into())
@@ -80,8 +81,8 @@ pub(super) fn delete(folders: &Folders, in_use: &InUse, shown: Vec<Tree>) -> Res
 }
 
 /// Projects can share a session folder. The parent's header decides; without a parent, the runs' do.
-fn is_of_project(folders: &Folders, parent: &Path, runs: &[&Path]) -> bool {
-    let cwd = |session: &Path| SessionFile::header_at(session).ok()?.cwd;
+fn is_of_project(disk: &Disk, folders: &Folders, parent: &Path, runs: &[&Path]) -> bool {
+    let cwd = |session: &Path| SessionFile::header_at(disk, session).ok()?.cwd;
     match cwd(parent) {
         Some(cwd) => cwd == folders.cwd,
         None => runs.iter().filter_map(|run| cwd(run)).any(|cwd| cwd == folders.cwd),
@@ -89,7 +90,7 @@ fn is_of_project(folders: &Folders, parent: &Path, runs: &[&Path]) -> bool {
 }
 
 /// The folder and everything in it, following no link.
-fn walk(folder: &Path) -> walkdir::Result<Vec<(PathBuf, Metadata)>> {
-    let with_metadata = |entry: walkdir::DirEntry| Ok((entry.path().to_owned(), entry.metadata()?));
-    WalkDir::new(folder).follow_root_links(false).into_iter().map(|entry| with_metadata(entry?)).collect()
+fn walk(disk: &Disk, folder: &Path) -> io::Result<Vec<(PathBuf, Metadata)>> {
+    let with_metadata = |path: PathBuf| disk.symlink_metadata(&path).map(|found| (path, found));
+    disk.walk(folder).map(|entry| with_metadata(entry?.into_path())).collect()
 }

@@ -13,7 +13,7 @@ use pictl_tmux::{Cause, Server};
 use tokio::time::timeout;
 
 use super::worktree::{self, OtherPi, Worktree};
-use crate::blocking::blocking;
+use crate::blocking::{change_paths, read_paths};
 use crate::capabilities::link::Links;
 use crate::live_list::LiveList;
 use crate::sources::process_exit::exited;
@@ -69,14 +69,15 @@ impl LocalPis {
         }
         for plan in &mut plans {
             let row = plan.row.clone();
-            let worktree = blocking(move || Worktree::of(&row)).await.map_err(|error| about(&plan.row, error))?;
+            let worktree =
+                read_paths(move |disk| Worktree::of(disk, &row)).await.map_err(|error| about(&plan.row, error))?;
             plan.outcome.worktree = Some(worktree.top.to_string_lossy().into_owned());
             plan.worktree = Some(worktree);
         }
         let others = self.other_pis(rows).await;
         for worktree in distinct_worktrees(&plans) {
             let (checked, others) = (worktree.clone(), others.clone());
-            let ignored = blocking(move || checked.check(&others)).await?.ignored;
+            let ignored = read_paths(move |disk| checked.check(disk, &others)).await?.ignored;
             for plan in plans.iter_mut().filter(|plan| plan.is_in(&worktree)) {
                 plan.outcome.ignored.clone_from(&ignored);
             }
@@ -139,7 +140,7 @@ impl LocalPis {
     async fn remove_worktrees(&self, plans: &mut [Plan], request: &Close) {
         for worktree in distinct_worktrees(plans) {
             let (doomed, pis, request) = (worktree.clone(), self.other_pis(&[]).await, request.clone());
-            let removed = blocking(move || doomed.remove(&pis, &request)).await;
+            let removed = change_paths(move |disk| doomed.remove(disk, &pis, &request)).await;
             for Plan { outcome, .. } in plans.iter_mut().filter(|plan| plan.is_in(&worktree)) {
                 outcome.removed = removed.is_ok();
                 outcome.error = outcome.error.take().or(removed.clone().err());

@@ -4,13 +4,15 @@
 //! and repositories inside ignored or tracked folders.
 
 use std::collections::HashSet;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use pictl_os::git;
 use pictl_protocol::text::sanitize;
-use walkdir::WalkDir;
+
+use crate::blocking::Disk;
 
 const SUBMODULE_MODE: &str = "160000";
 /// For a command that is run in a git directory. The folder that its settings name as its work tree may be gone.
@@ -46,12 +48,12 @@ pub struct Nested {
 }
 
 impl Files {
-    pub fn of(top: &Path) -> anyhow::Result<Self> {
+    pub fn of(disk: &Disk, top: &Path) -> anyhow::Result<Self> {
         // These options also overrule every setting that would hide something.
         let options = ["--untracked-files=all", "--ignored=matching", "--ignore-submodules=none", "--no-renames"];
         let status = git::output(top, &[&["status", "--porcelain", "-z"], &options[..]].concat())?;
         let index = git::output(top, &["ls-files", "-v", "--stage", "-z"])?;
-        let changed = [hidden_changes(top, &index)?, used_submodule_folders(top, &index)].concat();
+        let changed = [hidden_changes(disk, top, &index)?, used_submodule_folders(disk, top, &index)?].concat();
         let mut files = Self { changed, ..Self::default() };
         for entry in status.split_terminator('\0') {
             match entry.split_at_checked(3).context("cannot read what `git status` printed")? {
@@ -70,11 +72,11 @@ impl Files {
     }
 }
 
-pub fn check_no_operation(git_dir: &Path) -> anyhow::Result<()> {
-    match OPERATIONS.iter().find(|(name, _)| git_dir.join(name).exists()) {
-        Some((_, operation)) => bail!("{operation} is under way in it; finish or abort that"),
-        None => Ok(()),
+pub fn check_no_operation(disk: &Disk, git_dir: &Path) -> anyhow::Result<()> {
+    for (name, operation) in OPERATIONS {
+        ensure!(!disk.exists(&git_dir.join(name))?, "{operation} is under way in it; finish or abort that");
     }
+    Ok(())
 }
 
 /// Fails if only this worktree's `HEAD`, its own refs or its reflog lead to some commit.
@@ -91,18 +93,20 @@ pub fn check_worktree_commits(top: &Path) -> anyhow::Result<()> {
 }
 
 /// Fails if a repository inside the worktree, which would be deleted whole, has anything that its remotes lack.
-pub fn check_nested_repositories(top: &Path, git_dir: &Path) -> anyhow::Result<Nested> {
+pub fn check_nested_repositories(disk: &Disk, top: &Path, git_dir: &Path) -> anyhow::Result<Nested> {
     let mut nested = Nested::default();
-    for checkout in folders_with(".git", top)?.into_iter().filter(|folder| folder != top) {
-        let ignored = check_nested_checkout(&checkout).with_context(|| inside(&checkout))?;
+    for checkout in folders_with(disk, ".git", top)?.into_iter().filter(|folder| folder != top) {
+        let ignored = check_nested_checkout(disk, &checkout).with_context(|| inside(&checkout))?;
         nested.ignored.extend(ignored.iter().map(|path| checkout.join(path)));
         nested.is_any = true;
     }
     // A submodule keeps its commits here, also after its folder has been emptied.
     let modules = git_dir.join("modules");
-    if modules.exists() {
-        for module in folders_with("HEAD", &modules)?.iter().filter(|folder| folder.join("objects").is_dir()) {
-            check_whole_repository(module).with_context(|| inside(module))?;
+    if disk.exists(&modules)? {
+        for module in folders_with(disk, "HEAD", &disk.real_path(&modules)?)? {
+            if disk.find(&module.join("objects"))?.is_some_and(|found| found.is_dir()) {
+                check_whole_repository(disk, &module).with_context(|| inside(&module))?;
+            }
         }
         nested.is_any = true;
     }
@@ -119,13 +123,13 @@ pub fn some_of(paths: &[impl AsRef<str>]) -> String {
 }
 
 /// The changed files that are marked `assume-unchanged` or `skip-worktree`, which `git status` leaves out.
-fn hidden_changes(top: &Path, index: &str) -> anyhow::Result<Vec<String>> {
+fn hidden_changes(disk: &Disk, top: &Path, index: &str) -> anyhow::Result<Vec<String>> {
     let mut marked = Vec::new();
     // An entry is `TAG MODE ID STAGE`, a tab and the path. A marked file's tag is `S` or in lower case.
     for entry in index.split_terminator('\0').filter(|entry| entry.starts_with(['S', 's', 'h'])) {
         let (fields, path) = entry.split_once('\t').context("cannot read what `git ls-files` printed")?;
         // A sparse checkout lacks most of its marked files, and a name that is not UTF-8 cannot be looked up.
-        if top.join(path).is_file() || path.contains(char::REPLACEMENT_CHARACTER) {
+        if is_file(disk, &top.join(path))? || path.contains(char::REPLACEMENT_CHARACTER) {
             marked.push((path, fields.split(' ').nth(2)));
         }
     }
@@ -140,13 +144,16 @@ fn hidden_changes(top: &Path, index: &str) -> anyhow::Result<Vec<String>> {
 }
 
 /// git does not look into the folder of a submodule that has not been filled.
-fn used_submodule_folders(top: &Path, index: &str) -> Vec<String> {
+fn used_submodule_folders(disk: &Disk, top: &Path, index: &str) -> io::Result<Vec<String>> {
     let entries = index.split_terminator('\0').filter_map(|entry| entry.split_once('\t'));
-    let submodules = entries.filter(|(fields, _)| fields.split(' ').nth(1) == Some(SUBMODULE_MODE));
-    let has_loose_files = |folder: PathBuf| {
-        !folder.join(".git").exists() && folder.read_dir().is_ok_and(|mut entries| entries.next().is_some())
-    };
-    submodules.filter(|(_, path)| has_loose_files(top.join(path))).map(|(_, path)| format!("{path}/")).collect()
+    let mut used = Vec::new();
+    for (_, path) in entries.filter(|(fields, _)| fields.split(' ').nth(1) == Some(SUBMODULE_MODE)) {
+        let folder = top.join(path);
+        if !disk.exists(&folder.join(".git"))? && has_entries(disk, &folder)? {
+            used.push(format!("{path}/"));
+        }
+    }
+    Ok(used)
 }
 
 /// The commits at which a detached `HEAD` was left, unless a branch has once been there too.
@@ -176,25 +183,24 @@ fn abandoned_commits(folder: &Path, options: &[&str]) -> anyhow::Result<Vec<Stri
 }
 
 /// Returns its ignored files.
-fn check_nested_checkout(checkout: &Path) -> anyhow::Result<Vec<String>> {
+fn check_nested_checkout(disk: &Disk, checkout: &Path) -> anyhow::Result<Vec<String>> {
     // Some tools leave an empty file of that name, to keep git out of a cache.
-    if checkout.join(".git").metadata().is_ok_and(|found| found.is_file() && found.len() == 0) {
+    if disk.metadata(&checkout.join(".git")).is_ok_and(|found| found.is_file() && found.len() == 0) {
         return Ok(Vec::new());
     }
     // Named outright, a damaged repository is an error. Otherwise git would answer for the one around it.
     let git_dir = PathBuf::from(git::output(checkout, &["--git-dir=.git", "rev-parse", "--absolute-git-dir"])?);
-    ensure!(!git_dir.join("commondir").exists(), "it is a worktree too; remove it first");
-    let files = Files::of(checkout)?;
+    ensure!(!disk.exists(&git_dir.join("commondir"))?, "it is a worktree too; remove it first");
+    let files = Files::of(disk, checkout)?;
     files.check_committed()?;
-    check_whole_repository(&git_dir)?;
+    check_whole_repository(disk, &git_dir)?;
     Ok(files.ignored)
 }
 
-fn check_whole_repository(git_dir: &Path) -> anyhow::Result<()> {
-    check_no_operation(git_dir)?;
-    let has_worktrees = git_dir.join("worktrees").read_dir().is_ok_and(|mut entries| entries.next().is_some());
-    ensure!(!has_worktrees, "it has worktrees of its own; remove them first");
-    let kept_elsewhere = tags_in_main_checkout(git_dir).into_iter().map(|tag| format!("^{tag}"));
+fn check_whole_repository(disk: &Disk, git_dir: &Path) -> anyhow::Result<()> {
+    check_no_operation(disk, git_dir)?;
+    ensure!(!has_entries(disk, &git_dir.join("worktrees"))?, "it has worktrees of its own; remove them first");
+    let kept_elsewhere = tags_in_main_checkout(disk, git_dir).into_iter().map(|tag| format!("^{tag}"));
     let tips = abandoned_commits(git_dir, &IN_GIT_DIR)?.into_iter().chain(kept_elsewhere);
     let input: String = tips.map(|tip| format!("{tip}\n")).collect();
     // `--all` includes `HEAD` and the stash.
@@ -206,9 +212,10 @@ fn check_whole_repository(git_dir: &Path) -> anyhow::Result<()> {
 
 /// Nothing tells a fetched tag from one that was made here. But a tag that the main checkout's
 /// copy of this submodule has too is safe, even if it is on no remote's branch.
-fn tags_in_main_checkout(module: &Path) -> Vec<String> {
+fn tags_in_main_checkout(disk: &Disk, module: &Path) -> Vec<String> {
     let list = || {
-        let worktree_dir = module.ancestors().find(|folder| folder.join("commondir").is_file())?;
+        let worktree_dir =
+            module.ancestors().find(|folder| is_file(disk, &folder.join("commondir")).unwrap_or(false))?;
         let common_dir = worktree_dir.parent()?.parent()?;
         let main_copy = common_dir.join(module.strip_prefix(worktree_dir).ok()?);
         let tags = ["for-each-ref", "--format=%(objectname)", "refs/tags"];
@@ -218,20 +225,28 @@ fn tags_in_main_checkout(module: &Path) -> Vec<String> {
 }
 
 /// The folders at or below `root` that have an entry called `name`. No link is followed.
-fn folders_with(name: &str, root: &Path) -> anyhow::Result<Vec<PathBuf>> {
+fn folders_with(disk: &Disk, name: &str, root: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let deadline = Instant::now() + git::TIMEOUT;
     let mut folders = Vec::new();
-    let mut entries = WalkDir::new(root).into_iter();
+    let mut entries = disk.walk(root);
     while let Some(entry) = entries.next().transpose()? {
         ensure!(Instant::now() < deadline, "it has too many files to look through; delete some first");
         if entry.file_name() == name && entry.depth() > 0 {
             folders.extend(entry.path().parent().map(PathBuf::from));
             if entry.file_type().is_dir() {
-                entries.skip_current_dir();
+                entries.skip_folder();
             }
         }
     }
     Ok(folders)
+}
+
+fn is_file(disk: &Disk, path: &Path) -> io::Result<bool> {
+    Ok(disk.find(path)?.is_some_and(|found| found.is_file()))
+}
+
+fn has_entries(disk: &Disk, path: &Path) -> io::Result<bool> {
+    Ok(disk.find(path)?.is_some_and(|found| found.is_dir()) && !disk.entries(path)?.is_empty())
 }
 
 fn inside(repository: &Path) -> String {

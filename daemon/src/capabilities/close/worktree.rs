@@ -1,7 +1,6 @@
 //! Deciding whether a worktree may be removed, and removing it. Everything here blocks.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,9 +11,9 @@ use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::Close;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::{sanitize, shell_word};
-use walkdir::WalkDir;
 
 use super::unsaved::{self, some_of};
+use crate::blocking::Disk;
 
 /// More would not fit in an answer, nor be read by whoever is asked.
 const MAX_IGNORED: usize = 10_000;
@@ -50,20 +49,21 @@ pub struct OtherPi {
 
 impl Worktree {
     /// The one that a Pi works in.
-    pub fn of(row: &Instance) -> Result<Self, Error> {
+    pub fn of(disk: &Disk, row: &Instance) -> Result<Self, Error> {
         let copied = row.launch.iter().flat_map(|launch| launch.copied.clone()).collect();
-        let found = row.cwd.as_deref().context("its folder is not known").and_then(|cwd| Self::containing(cwd, copied));
+        let found =
+            row.cwd.as_deref().context("its folder is not known").and_then(|cwd| Self::containing(disk, cwd, copied));
         found.map_err(|error| Error::new(ErrorKind::Refused, format!("{error:#}; leave out --worktree")))
     }
 
     /// Fails unless nothing but ignored files would be lost with it.
-    pub fn check(&self, pis: &[OtherPi]) -> Result<Removable, Error> {
-        self.inspect(pis).map_err(|error| self.kept(&error))
+    pub fn check(&self, disk: &Disk, pis: &[OtherPi]) -> Result<Removable, Error> {
+        self.inspect(disk, pis).map_err(|error| self.kept(&error))
     }
 
     /// Checks it again first.
-    pub fn remove(&self, pis: &[OtherPi], request: &Close) -> Result<(), Error> {
-        let Removable { ignored, needs_force } = self.check(pis)?;
+    pub fn remove(&self, disk: &Disk, pis: &[OtherPi], request: &Close) -> Result<(), Error> {
+        let Removable { ignored, needs_force } = self.check(disk, pis)?;
         check_ignored(&ignored, request).map_err(|error| self.kept(&error.into()))?;
         let force: &[&str] = if needs_force { &["--force"] } else { &[] };
         let top = self.top.to_string_lossy();
@@ -72,34 +72,41 @@ impl Worktree {
         Ok(())
     }
 
-    fn containing(cwd: &str, copied: BTreeSet<String>) -> anyhow::Result<Self> {
+    fn containing(disk: &Disk, cwd: &str, copied: BTreeSet<String>) -> anyhow::Result<Self> {
+        // git would wait for minutes in a folder that hangs.
+        disk.find(Path::new(cwd))?;
         let path = |option| {
             let answer = git::output(Path::new(cwd), &["rev-parse", option]);
             let answer = answer.with_context(|| format!("git finds no worktree at {cwd}"))?;
-            anyhow::Ok(Path::new(cwd).join(answer).canonicalize()?)
+            anyhow::Ok(disk.real_path(&Path::new(cwd).join(answer))?)
         };
         let (top, git_dir, common_dir) = (path("--show-toplevel")?, path("--git-dir")?, path("--git-common-dir")?);
         ensure!(git_dir != common_dir, "{} is the main checkout, which is never removed", top.display());
         Ok(Self { top, copied, git_dir, common_dir })
     }
 
-    fn inspect(&self, pis: &[OtherPi]) -> anyhow::Result<Removable> {
-        if let Some(pi) = pis.iter().find(|pi| pi.is_in(&self.top)) {
+    fn inspect(&self, disk: &Disk, pis: &[OtherPi]) -> anyhow::Result<Removable> {
+        if let Some(pi) = pis.iter().find(|pi| pi.is_in(disk, &self.top)) {
             bail!("another Pi uses it, {}; close that one too", label(&pi.row));
         }
         let top = self.top.to_string_lossy();
-        ensure!(!self.git_dir.join("locked").exists(), "it is locked; run: git worktree unlock {}", shell_word(&top));
-        unsaved::check_no_operation(&self.git_dir)?;
-        let copies = self.unchanged_copies()?;
-        let mut files = unsaved::Files::of(&self.top)?;
+        ensure!(
+            !disk.exists(&self.git_dir.join("locked"))?,
+            "it is locked; run: git worktree unlock {}",
+            shell_word(&top)
+        );
+        unsaved::check_no_operation(disk, &self.git_dir)?;
+        let copies = self.unchanged_copies(disk)?;
+        let mut files = unsaved::Files::of(disk, &self.top)?;
         let untracked = files.untracked.len();
         files.untracked.retain(|path| !copies.contains(&self.top.join(path)));
         files.check_committed()?;
         unsaved::check_worktree_commits(&self.top)?;
-        let nested = unsaved::check_nested_repositories(&self.top, &self.git_dir)?;
+        let nested = unsaved::check_nested_repositories(disk, &self.top, &self.git_dir)?;
 
         let own_ignored = files.ignored.iter().map(|path| self.top.join(path));
-        let mut ignored: Vec<_> = own_ignored.chain(nested.ignored).filter(|path| !has_only(path, &copies)).collect();
+        let mut ignored: Vec<_> =
+            own_ignored.chain(nested.ignored).filter(|path| !has_only(disk, path, &copies)).collect();
         // A folder stands for all that is in it.
         ignored.sort();
         ignored.dedup_by(|path, folder| path.starts_with(folder));
@@ -109,17 +116,17 @@ impl Worktree {
     }
 
     /// The copies that the main checkout still has, byte for byte.
-    fn unchanged_copies(&self) -> anyhow::Result<HashSet<PathBuf>> {
+    fn unchanged_copies(&self, disk: &Disk) -> anyhow::Result<HashSet<PathBuf>> {
         if self.copied.is_empty() {
             return Ok(HashSet::new());
         }
         let main = self.main_checkout()?;
         let is_unchanged = |path: &&String| {
             // An original that is a link to the copy would go with it.
-            let original = main.join(path).canonicalize().ok().filter(|original| !original.starts_with(&self.top));
+            let original = disk.real_path(&main.join(path)).ok().filter(|original| !original.starts_with(&self.top));
             original
-                .and_then(|original| content(&original))
-                .is_some_and(|same| content(&self.top.join(path)) == Some(same))
+                .and_then(|original| content(disk, &original))
+                .is_some_and(|same| content(disk, &self.top.join(path)) == Some(same))
         };
         Ok(self.copied.iter().filter(is_unchanged).map(|path| self.top.join(path)).collect())
     }
@@ -139,10 +146,10 @@ impl Worktree {
 
 impl OtherPi {
     /// Its session's folder and its process's may differ, and both count.
-    fn is_in(&self, top: &Path) -> bool {
+    fn is_in(&self, disk: &Disk, top: &Path) -> bool {
         let Some(Process { pid, .. }) = self.process.reread() else { return false };
         let mut folders = self.row.cwd.as_ref().map(PathBuf::from).into_iter().chain(process::cwd(pid));
-        folders.any(|folder| folder.canonicalize().unwrap_or(folder).starts_with(top))
+        folders.any(|folder| disk.real_path(&folder).unwrap_or(folder).starts_with(top))
     }
 }
 
@@ -163,13 +170,13 @@ pub fn label(row: &Instance) -> String {
 }
 
 /// Whether `path` is one of `copies`, or a folder that has such files and no others.
-fn has_only(path: &Path, copies: &HashSet<PathBuf>) -> bool {
+fn has_only(disk: &Disk, path: &Path, copies: &HashSet<PathBuf>) -> bool {
     let is_known = |entry: walkdir::DirEntry| entry.file_type().is_dir() || copies.contains(entry.path());
-    let mut entries = WalkDir::new(path).follow_root_links(false).into_iter();
+    let mut entries = disk.walk(path);
     copies.iter().any(|copy| copy.starts_with(path)) && entries.all(|entry| entry.is_ok_and(is_known))
 }
 
-fn content(path: &Path) -> Option<Vec<u8>> {
-    path.symlink_metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_COPY_BYTES)?;
-    fs::read(path).ok()
+fn content(disk: &Disk, path: &Path) -> Option<Vec<u8>> {
+    disk.symlink_metadata(path).ok().filter(|found| found.is_file() && found.len() <= MAX_COPY_BYTES)?;
+    disk.read(path, MAX_COPY_BYTES).ok()
 }

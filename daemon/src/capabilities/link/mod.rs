@@ -10,6 +10,7 @@ use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::Done;
 use pictl_protocol::methods::link::{RegisterLink, Relay};
 use pictl_protocol::rpc::{Error, ErrorKind, Notification};
+use serde_json::Value;
 use tokio::sync::Notify;
 use tokio::task::spawn_local;
 
@@ -34,7 +35,7 @@ pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, hosts: &Rc<Hosts>) -
         registered: Notify::new(),
     });
     router.on(&links, register);
-    router.on(&links, async |links, _, relay: Relay| links.relay(relay).await);
+    router.on(&links, relay);
     links
 }
 
@@ -55,6 +56,10 @@ async fn register(links: &Rc<Links>, call: &Call, RegisterLink { id }: RegisterL
         spawn_local(links.clone().forget_when_closed(id, call.connection.clone()));
     }
     Ok(Done {})
+}
+
+async fn relay(links: &Rc<Links>, call: &Call, request: Relay) -> Result<Value, Error> {
+    if request.repeatable { call.unless_abandoned(links.relay(request)).await } else { links.relay(request).await }
 }
 
 impl Links {

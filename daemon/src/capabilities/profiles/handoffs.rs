@@ -10,6 +10,7 @@ use pictl_protocol::time::Timestamp;
 
 use super::dir::ProfileDir;
 use super::{agents, mailbox, wording};
+use crate::blocking::{Disk, change_paths_here, read_paths_here};
 use crate::sources::session_file::{Role, SessionFile};
 
 const MAX_RESULT_CHARS: usize = 4000;
@@ -71,26 +72,53 @@ fn write(
 ) -> Result<Option<Handoff>, Error> {
     let OpenWindow { window, conversation, .. } = open;
     let id = window.id.handoff();
-    let session = conversation.session_file.as_ref().and_then(|file| SessionFile::open(Path::new(file)).ok());
+    let Said { first_message, result } = Said::in_session_of(open)?;
+    let unknown_task = || result.is_some().then(|| wording::UNKNOWN_TASK.into());
     // The daemon may have been down when the first message came.
-    let first_message = || session.as_ref()?.first_message(window.from).ok()?;
-    let result = || last_result(session.as_ref()?, window.from);
-    let unknown_task = || result().map(|_| wording::UNKNOWN_TASK.into());
-    let Some(task) = window.task.clone().or_else(first_message).or_else(unknown_task) else { return Ok(None) };
-    if let Some(session) = &session
-        && let Err(error) = dir.keep_transcript(session, window)
-    {
+    let Some(task) = window.task.clone().or(first_message).or_else(unknown_task) else { return Ok(None) };
+    if let Err(error) = keep_transcript(dir, open) {
         tracing::warn!("a handoff goes without its transcript: {error}");
     }
     let (author, text) = match text.filter(|text| !text.trim().is_empty()) {
         Some(text) => (Author::Window, text),
-        None => (Author::Fallback, wording::fallback_handoff(&task, result(), dir.transcript(&id))),
+        None => (Author::Fallback, wording::fallback_handoff(&task, result, dir.transcript(&id))),
     };
     let cwd = conversation.cwd.clone();
     let handoff =
         Handoff { v: VERSION, id, outcome, text, author, task, cwd, agent: window.agent, ended_at: Timestamp::now() };
     dir.save_handoff(&handoff)?;
     Ok(Some(handoff))
+}
+
+/// What a window's session holds from the window's start on.
+#[derive(Default)]
+struct Said {
+    first_message: Option<String>,
+    result: Option<String>,
+}
+
+impl Said {
+    /// A session that is missing or hangs holds nothing.
+    fn in_session_of(open: &OpenWindow) -> Result<Self, Error> {
+        let open = open.clone();
+        read_paths_here(move |disk| {
+            let Some(session) = session_of(disk, &open) else { return Ok(Self::default()) };
+            let first_message = session.first_message(open.window.from).ok().flatten();
+            Ok(Self { first_message, result: last_result(&session, open.window.from) })
+        })
+    }
+}
+
+fn keep_transcript(dir: &ProfileDir, open: &OpenWindow) -> Result<(), Error> {
+    let (dir, open) = (dir.clone(), open.clone());
+    change_paths_here(move |disk| match session_of(disk, &open) {
+        Some(session) => Ok(dir.keep_transcript(&session, &open.window)?),
+        None => Ok(()),
+    })
+}
+
+fn session_of(disk: &Disk, open: &OpenWindow) -> Option<SessionFile> {
+    SessionFile::open(disk, Path::new(open.conversation.session_file.as_ref()?)).ok()
 }
 
 /// The last thing that the model said after `from`.

@@ -34,7 +34,7 @@ use self::dir::{ProfileDir, check_name};
 use self::sender::Origin;
 use self::store::ProfileStore;
 use super::link::Links;
-use crate::blocking::blocking;
+use crate::blocking::{Disk, read_paths};
 use crate::live_list::LiveList;
 use crate::problems::Problems;
 use crate::server::{Call, Router};
@@ -104,32 +104,37 @@ async fn tell(store: &Rc<ProfileStore>, call: &Call, request: Tell) -> Result<Ac
     store.edit(&profile, accept).await
 }
 
-async fn list_handoffs(store: &Rc<ProfileStore>, _: &Call, request: ListHandoffs) -> Result<Vec<ListedHandoff>, Error> {
+async fn list_handoffs(
+    store: &Rc<ProfileStore>,
+    call: &Call,
+    request: ListHandoffs,
+) -> Result<Vec<ListedHandoff>, Error> {
     let profiles = read_profiles(store, request.profile.as_deref()).await?;
     let mut all = Vec::new();
     for (dir, state) in profiles {
         all.extend(store.handoffs(dir, state).await);
     }
-    blocking(move || {
-        let id_prefix = request.id.unwrap_or_default();
-        all.retain(|listed| agents::is_id_of(&listed.handoff, &id_prefix));
-        all.sort_by_key(|listed| Reverse(listed.handoff.ended_at));
+    let id_prefix = request.id.unwrap_or_default();
+    all.retain(|listed| agents::is_id_of(&listed.handoff, &id_prefix));
+    all.sort_by_key(|listed| Reverse(listed.handoff.ended_at));
+    let search = read_paths(move |disk| {
         let query = Query::from_request(request.search.as_deref())?;
-        let found = all.into_iter().filter_map(|listed| match &query {
-            Some(query) => search_handoff(listed, query),
+        let found = all.iter().cloned().filter_map(|listed| match &query {
+            Some(query) => search_handoff(disk, listed, query),
             None => Some(listed),
         });
         Ok(found.take(request.limit.unwrap_or(usize::MAX)).collect())
-    })
-    .await
+    });
+    // Only the search is cancelled, because reading a profile may end its windows.
+    call.unless_abandoned(search).await
 }
 
 /// The handoff, if it or its transcript matches.
-fn search_handoff(listed: ListedHandoff, query: &Query) -> Option<ListedHandoff> {
+fn search_handoff(disk: &Disk, listed: ListedHandoff, query: &Query) -> Option<ListedHandoff> {
     if query.matches(&listed.handoff.text) || query.matches(&listed.handoff.task) {
         return Some(listed);
     }
-    let transcript = SessionFile::open(Path::new(listed.transcript.as_ref()?)).ok()?;
+    let transcript = SessionFile::open(disk, Path::new(listed.transcript.as_ref()?)).ok()?;
     match query.search(&transcript, &mut Vec::new()) {
         Ok(Some(Hit::Said(snippet))) => Some(ListedHandoff { snippet: Some(snippet), ..listed }),
         _ => None,

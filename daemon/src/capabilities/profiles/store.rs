@@ -4,7 +4,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use pictl_os::process::{self, Process};
@@ -20,7 +20,7 @@ use tokio::task::spawn_local;
 use super::agents::{self, Tasks};
 use super::dir::ProfileDir;
 use super::{handoffs, mailbox};
-use crate::blocking::blocking;
+use crate::blocking::{blocking, read_paths_here};
 use crate::problems::Problems;
 use crate::sources::process_exit::exited;
 use crate::sources::session_file::SessionFile;
@@ -170,8 +170,9 @@ fn catch_up(dir: &ProfileDir, state: &mut ProfileState) -> Result<(), Error> {
 
 /// Pi does not sync its session file, so that is done here before the mail counts as delivered.
 fn is_on_disk(session_file: &str, id: &MailId) -> bool {
-    let Ok(session) = SessionFile::open(Path::new(session_file)) else { return false };
-    session.has_mail(id).unwrap_or(false) && session.sync().is_ok()
+    let (path, id) = (PathBuf::from(session_file), id.clone());
+    let is_synced = move |session: SessionFile| session.has_mail(&id).unwrap_or(false) && session.sync().is_ok();
+    read_paths_here(move |disk| Ok(SessionFile::open(disk, &path).is_ok_and(&is_synced))).unwrap_or(false)
 }
 
 fn members(state: &ProfileState) -> Vec<MemberProcess> {

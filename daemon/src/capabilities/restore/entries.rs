@@ -9,6 +9,7 @@ use pictl_protocol::restore::{RestoreEntry, RestoreNote, VERSION};
 use pictl_protocol::rpc::Error;
 use pictl_protocol::versioned::LoadError;
 
+use crate::blocking::Disk;
 use crate::store::{self, StoreError};
 use pictl_os::FileId;
 
@@ -24,21 +25,21 @@ pub struct StoredEntry {
 }
 
 /// Every entry whose key starts with `key`, or why it cannot be read.
-pub fn read(home: &Home, key: &str) -> Vec<Result<StoredEntry, StoreError>> {
+pub fn read(disk: &Disk, home: &Home, key: &str) -> Vec<Result<StoredEntry, StoreError>> {
     let mut paths = store::json_files(&home.restore());
     paths.retain(|path| key_of(path).starts_with(key));
     paths.sort();
-    paths.into_iter().filter_map(|path| StoredEntry::read(path).transpose()).collect()
+    paths.into_iter().filter_map(|path| StoredEntry::read(disk, path).transpose()).collect()
 }
 
 /// The session files that entries name. An entry that cannot be read might name any, so it is an error.
-pub fn remembered_sessions(home: &Home) -> Result<HashSet<FileId>, Error> {
-    let all = read(home, "").into_iter().collect::<Result<Vec<_>, _>>()?;
+pub fn remembered_sessions(disk: &Disk, home: &Home) -> Result<HashSet<FileId>, Error> {
+    let all = read(disk, home, "").into_iter().collect::<Result<Vec<_>, _>>()?;
     Ok(all.iter().filter_map(|stored| stored.session).collect())
 }
 
 impl StoredEntry {
-    fn read(path: PathBuf) -> Result<Option<Self>, StoreError> {
+    fn read(disk: &Disk, path: PathBuf) -> Result<Option<Self>, StoreError> {
         let Some(entry) = store::load::<RestoreEntry>(&path, VERSION)? else { return Ok(None) };
         // A note is about one Pi, and no longer applies once another has written the entry.
         let note = match read_note(&path.with_extension("note"))? {
@@ -51,7 +52,7 @@ impl StoredEntry {
                 attempt: None,
             },
         };
-        let session = FileId::at(Path::new(&entry.session_file));
+        let session = disk.file_id(Path::new(&entry.session_file));
         Ok(Some(Self { key: key_of(&path), entry, note, session, path }))
     }
 

@@ -24,10 +24,11 @@ pub use self::review::Restorer;
 use self::review::Reviewed;
 use super::claims::{Claims, held_error};
 use super::link::Links;
-use crate::blocking::blocking;
+use crate::blocking::{Disk, blocking, read_paths};
 use crate::live_list::LiveList;
 use crate::problems::Problems;
 use crate::server::{Call, Router};
+use crate::sources::session_dirs::unreadable_error;
 use crate::sources::session_file::SessionFile;
 use crate::sources::tmux_servers::TmuxServers;
 
@@ -54,7 +55,8 @@ pub fn serve(
 
 async fn list(restorer: &Rc<Restorer>, _: &Call, _: ListRestorable) -> Result<Vec<Restorable>, Error> {
     let entries = restorer.review_all(&restorer.lock.lock().await).await?;
-    let mut listed: Vec<_> = blocking(|| entries.into_iter().map(describe).collect()).await;
+    let mut listed: Vec<_> =
+        read_paths(move |disk| Ok(entries.iter().map(|entry| describe(disk, entry)).collect())).await?;
     // Owners come first, so that their windows find them.
     listed.sort_by_cached_key(|Restorable { entry, .. }| {
         let place =
@@ -66,7 +68,7 @@ async fn list(restorer: &Rc<Restorer>, _: &Call, _: ListRestorable) -> Result<Ve
 
 async fn get(restorer: &Rc<Restorer>, _: &Call, GetEntry { key }: GetEntry) -> Result<Restorable, Error> {
     let found = find(restorer, &restorer.lock.lock().await, &key).await?;
-    Ok(blocking(|| describe(found)).await)
+    describe_one(found).await
 }
 
 async fn take(restorer: &Rc<Restorer>, call: &Call, TakeEntry { key }: TakeEntry) -> Result<Restorable, Error> {
@@ -87,17 +89,17 @@ async fn take(restorer: &Rc<Restorer>, call: &Call, TakeEntry { key }: TakeEntry
         return Err(held_error(holder));
     }
     stored.note.attempt = Some(Attempt { pid: taker.pid, shell: taker.parent, at: Timestamp::now() });
-    blocking(move || {
-        stored.save_note()?;
-        Ok(describe(Reviewed { stored, state: RestoreState::Pending }))
-    })
-    .await
+    let taken = describe_one(Reviewed { stored: stored.clone(), state: RestoreState::Pending }).await?;
+    blocking(move || stored.save_note()).await?;
+    Ok(taken)
 }
 
 async fn forget(restorer: &Rc<Restorer>, _: &Call, ForgetEntry { key }: ForgetEntry) -> Result<Restorable, Error> {
     let lock = restorer.lock.lock().await;
     let found = find(restorer, &lock, &key).await?;
-    let forgotten = blocking(move || found.stored.forget().map(|()| describe(found))).await?;
+    let stored = found.stored.clone();
+    let forgotten = describe_one(found).await?;
+    blocking(move || stored.forget()).await?;
     // The entry has gone, whether or not the others can be counted again.
     let _ = restorer.review_all(&lock).await;
     Ok(forgotten)
@@ -116,14 +118,21 @@ async fn find(restorer: &Restorer, lock: &MutexGuard<'_, ()>, key: &str) -> Resu
     Err(Error::new(kind, format!("{count} restore entry matches \"{:.80}\"; see: pictl restore --list", sanitize(key))))
 }
 
+async fn describe_one(entry: Reviewed) -> Result<Restorable, Error> {
+    read_paths(move |disk| Ok(describe(disk, &entry))).await
+}
+
 /// The entry's folder is not looked at here: on macOS that would raise a privacy prompt.
-fn describe(Reviewed { stored, state }: Reviewed) -> Restorable {
-    let StoredEntry { key, entry, note, .. } = stored;
+fn describe(disk: &Disk, Reviewed { stored, state }: &Reviewed) -> Restorable {
+    let StoredEntry { key, entry, note, .. } = stored.clone();
     let path = Path::new(&entry.session_file);
-    let obstacle = match SessionFile::header_at(path) {
-        Ok(_) => (state == RestoreState::Elsewhere).then(|| OPEN_ELSEWHERE.into()),
-        Err(_) if !path.exists() => Some(format!("the session file {} is missing", path.display())),
-        Err(damage) => Some(format!("{} cannot be resumed: {damage}", path.display())),
+    let obstacle = match SessionFile::header_at(disk, path) {
+        Ok(_) => (*state == RestoreState::Elsewhere).then(|| OPEN_ELSEWHERE.into()),
+        Err(damage) => Some(match disk.exists(path) {
+            Ok(true) => format!("{} cannot be resumed: {damage}", path.display()),
+            Ok(false) => format!("the session file {} is missing", path.display()),
+            Err(error) => unreadable_error(path, &error).message,
+        }),
     };
-    Restorable { key, state, obstacle, attempt: note.attempt, entry }
+    Restorable { key, state: *state, obstacle, attempt: note.attempt, entry }
 }

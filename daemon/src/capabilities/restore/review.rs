@@ -14,13 +14,14 @@ use pictl_protocol::methods::sessions::Holder;
 use pictl_protocol::problem::{Problem, ProblemKind, Source};
 use pictl_protocol::record::STALE_AFTER;
 use pictl_protocol::restore::Attempt;
+use pictl_protocol::rpc::Error;
 use pictl_protocol::time::Timestamp;
 use tokio::sync::{Mutex, MutexGuard};
 use tokio::task::spawn_local;
 
 use super::entries::{self, StoredEntry};
 use super::{closed_panes, elsewhere};
-use crate::blocking::blocking;
+use crate::blocking::{blocking, read_paths};
 use crate::capabilities::claims::Claims;
 use crate::clock::Moment;
 use crate::live_list::LiveList;
@@ -105,7 +106,7 @@ impl Restorer {
     }
 
     /// Reads the entries, notes which panes have gone, and drops what has expired.
-    pub(super) async fn review_all(&self, lock: &MutexGuard<'_, ()>) -> Result<Vec<Reviewed>, StoreError> {
+    pub(super) async fn review_all(&self, lock: &MutexGuard<'_, ()>) -> Result<Vec<Reviewed>, Error> {
         let open = self.open_sessions();
         let ended_marks = self.live_list.ended_marks();
         let (reviewed, unreadable) = self.review(lock, "").await?;
@@ -123,15 +124,15 @@ impl Restorer {
         &self,
         _lock: &MutexGuard<'_, ()>,
         key: &str,
-    ) -> Result<(Vec<Reviewed>, Vec<StoreError>), StoreError> {
+    ) -> Result<(Vec<Reviewed>, Vec<StoreError>), Error> {
         // The holders are read first, because a Pi that quits removes its entry before its record.
-        let holders = self.claims.holders(None, None).await;
+        let holders = self.claims.holders(None, None).await?;
         let home = self.home.clone();
         let key = key.to_owned();
         let mut reviewed = Vec::new();
         let mut ended = Vec::new();
         let mut unreadable = Vec::new();
-        for read in blocking(move || entries::read(&home, &key)).await {
+        for read in read_paths(move |disk| Ok(entries::read(disk, &home, &key))).await? {
             let stored = match read {
                 Ok(stored) => stored,
                 Err(error) => {
@@ -155,11 +156,11 @@ impl Restorer {
         Ok((reviewed, unreadable))
     }
 
-    async fn review_ended(&self, ended: Vec<StoredEntry>) -> Result<Vec<Reviewed>, StoreError> {
+    async fn review_ended(&self, ended: Vec<StoredEntry>) -> Result<Vec<Reviewed>, Error> {
         self.query_servers_of(&ended).await;
         let now = Moment::now().wall;
         let home = self.home.clone();
-        let open_elsewhere = blocking(move || elsewhere::open_sessions(&home, now)).await;
+        let open_elsewhere = read_paths(move |disk| Ok(elsewhere::open_sessions(disk, &home, now))).await?;
         let mut reviewed = Vec::new();
         for mut stored in ended {
             if stored.session.is_some_and(|file| open_elsewhere.contains(&file)) {
@@ -169,7 +170,7 @@ impl Restorer {
             self.note_if_pane_gone(&mut stored, now).await?;
             let state = state_of_ended(&stored);
             if state == RestoreState::Closed && closed_panes::has_expired(&stored.note, now) {
-                stored.forget()?;
+                blocking(move || stored.forget()).await?;
             } else {
                 reviewed.push(Reviewed { stored, state });
             }

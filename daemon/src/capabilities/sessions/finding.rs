@@ -12,7 +12,7 @@ use crate::sources::session_file::{SessionFile, damaged_session_error};
 
 const MAX_CANDIDATES: usize = 20;
 
-impl Reader {
+impl Reader<'_> {
     /// A name counts only if `word` is not the path, the rank or the start of the id of exactly one session.
     pub fn find(&self, word: &str) -> Result<SavedSession, Error> {
         let rank = word.parse::<usize>().ok().filter(|_| word.len() <= MAX_RANK_DIGITS);
@@ -50,12 +50,12 @@ impl Reader {
     }
 
     fn at_path(&self, path: &Path) -> Result<SavedSession, Error> {
-        Ok(self.describe(&Listed::at(path)?, SessionFile::header_at(path)))
+        Ok(self.describe(&Listed::at(self.disk, path)?, SessionFile::header_at(self.disk, path)))
     }
 
     /// Ranks count from 1, within this project.
     fn with_rank(&self, rank: usize) -> Result<Option<SavedSession>, Error> {
-        let files = self.folders.list(false)?;
+        let files = self.folders.list(self.disk, false)?;
         let mut own = files.iter().filter_map(|file| Some((file, self.header(file, false)?)));
         let found = rank.checked_sub(1).and_then(|skipped| own.nth(skipped));
         Ok(found.map(|(file, header)| self.describe(file, header)))

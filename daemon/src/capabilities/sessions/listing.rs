@@ -2,8 +2,8 @@
 
 use std::num::NonZero;
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread;
 
 use pictl_protocol::methods::sessions::{Choice, Damage, ListSessions, Picked, SavedSession, SessionPage};
 use pictl_protocol::rpc::{Error, ErrorKind};
@@ -11,10 +11,10 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use super::cursor::Cursor;
 use super::search::{Search, split_words};
 use super::summary::Summaries;
+use crate::blocking::Disk;
 use crate::capabilities::claims::Holders;
 use crate::sources::session_dirs::{Folders, Listed};
 use crate::sources::session_file::{Header, SessionFile};
-use pictl_os::FileId;
 
 const DEFAULT_LIMIT: usize = 20;
 const MAX_SEARCH_THREADS: usize = 4;
@@ -23,18 +23,19 @@ const MAX_SEARCH_THREADS: usize = 4;
 type Page<'a> = (Vec<(&'a Listed, SavedSession)>, bool);
 
 /// Reads the sessions that one request is about.
-pub struct Reader {
-    pub folders: Folders,
-    pub summaries: Arc<Summaries>,
-    pub holders: Holders,
+pub struct Reader<'a> {
+    pub disk: &'a Disk,
+    pub folders: &'a Folders,
+    pub summaries: &'a Summaries,
+    pub holders: &'a Holders,
 }
 
-impl Reader {
+impl Reader<'_> {
     pub fn page(&self, request: &ListSessions) -> Result<SessionPage, Error> {
         let search = Search::of(request)?;
         let cursor = request.cursor.as_deref().map(Cursor::parse).transpose()?;
         let limit = request.limit.unwrap_or(DEFAULT_LIMIT);
-        let mut files = self.folders.list(request.all)?;
+        let mut files = self.folders.list(self.disk, request.all)?;
         files.retain(|file| request.since.is_none_or(|since| file.modified() >= since));
         files.retain(|file| cursor.as_ref().is_none_or(|cursor| cursor.precedes(file)));
         let (page, more) = match search {
@@ -57,7 +58,7 @@ impl Reader {
             // Resuming a session changes it, so a walk by activity would go back and forth between two.
             sessions.sort_by(|(a, at_a), (b, at_b)| (&at_b.timestamp, &b.path).cmp(&(&at_a.timestamp, &a.path)));
         }
-        let current = current.and_then(|path| FileId::at(Path::new(path)));
+        let current = current.and_then(|path| self.disk.file_id(Path::new(path)));
         let here = sessions.iter().position(|(file, _)| Some(file.id) == current);
         let is_free = |at: &usize| Some(*at) != here && !self.holders.contains_key(&sessions[*at].0.id);
         let total = sessions.len();
@@ -96,9 +97,10 @@ impl Reader {
             }
             found
         };
-        let threads = std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_SEARCH_THREADS);
-        let mut found = std::thread::scope(|scope| {
-            let others: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
+        let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_SEARCH_THREADS);
+        let mut found = thread::scope(|scope| {
+            // If the system has no thread to give, the others do its share.
+            let others: Vec<_> = (1..threads).flat_map(|_| thread::Builder::new().spawn_scoped(scope, work)).collect();
             let mut found = work();
             found.extend(others.into_iter().flat_map(|other| other.join().unwrap_or_default()));
             found
@@ -109,7 +111,7 @@ impl Reader {
     }
 
     fn search_one(&self, file: &Listed, search: &Search, all: bool, buffer: &mut Vec<u8>) -> Option<SavedSession> {
-        let opened = SessionFile::open(&file.path).ok()?;
+        let opened = SessionFile::open(self.disk, &file.path).ok()?;
         let hits = search.hits_in(&opened, buffer)?;
         let header = self.header(file, all)?.ok()?;
         search.confirm(hits, self.describe(file, Ok(header)))
@@ -117,18 +119,18 @@ impl Reader {
 
     pub(super) fn valid(&self, all: bool) -> Result<Vec<(Listed, Header)>, Error> {
         let with_header = |file| self.header(&file, all)?.ok().map(|header| (file, header));
-        Ok(self.folders.list(all)?.into_iter().filter_map(with_header).collect())
+        Ok(self.folders.list(self.disk, all)?.into_iter().filter_map(with_header).collect())
     }
 
     /// `None` for another project's file: folder names collide, so only the header tells.
     pub(super) fn header(&self, file: &Listed, all: bool) -> Option<Result<Header, Damage>> {
-        let header = SessionFile::header_at(&file.path);
+        let header = SessionFile::header_at(self.disk, &file.path);
         let cwd = header.as_ref().ok().and_then(|header| header.cwd.as_ref());
         (all || cwd.is_none_or(|cwd| self.folders.has_project(cwd))).then_some(header)
     }
 
     pub(super) fn describe(&self, file: &Listed, header: Result<Header, Damage>) -> SavedSession {
         let held_by = self.holders.get(&file.id).map(|holder| holder.id.clone());
-        SavedSession { held_by, ..self.summaries.describe(file, header) }
+        SavedSession { held_by, ..self.summaries.describe(self.disk, file, header) }
     }
 }

@@ -13,20 +13,19 @@ use std::sync::Arc;
 
 use pictl_protocol::ids::Pid;
 use pictl_protocol::methods::sessions::{
-    FindSession, ListSessions, Paging, PickSession, Picked, PreviewSession, SavedSession, SessionDirs, SessionPage,
-    SessionPreview, SetPaging,
+    FindSession, ListSessions, Paging, PickSession, Picked, PreviewSession, SavedSession, SessionPage, SessionPreview,
+    SetPaging,
 };
-use pictl_protocol::rpc::{Error, ErrorKind};
-use pictl_protocol::text::sanitize;
+use pictl_protocol::rpc::Error;
 
 use self::listing::Reader;
 use self::summary::Summaries;
 use super::claims::{Claims, held_error};
-use crate::blocking::blocking;
+use crate::blocking::read_paths;
 use crate::server::{Call, Router};
 use crate::settings::Settings;
 use crate::sources::fast_resume;
-use crate::sources::session_dirs::{self, Folders, Listed};
+use crate::sources::session_dirs::{self, Folders, Listed, unreadable_error};
 use crate::sources::session_file::SessionFile;
 
 const PAGE_SIZES: RangeInclusive<i64> = 1..=50;
@@ -41,32 +40,29 @@ struct Sessions {
 
 pub fn serve(router: &mut Router, settings: &Rc<Settings>, claims: &Rc<Claims>) {
     let sessions = Rc::new(Sessions { claims: claims.clone(), summaries: Arc::default() });
-    router.on(&sessions, list);
-    router.on(&sessions, find);
-    router.on(&sessions, preview);
+    router.on_read(&sessions, list);
+    router.on_read(&sessions, find);
+    router.on_read(&sessions, preview);
     router.on(&sessions, pick);
     router.on(settings, paging);
 }
 
 async fn list(sessions: &Rc<Sessions>, _: &Call, request: ListSessions) -> Result<SessionPage, Error> {
-    let mut reader = sessions.reader(&request.shelf, None).await?;
-    reader.folders.include(request.other_cwds.as_deref().unwrap_or_default())?;
-    blocking(move || reader.page(&request)).await
+    let mut folders = Folders::of(&request.shelf)?;
+    folders.include(request.other_cwds.as_deref().unwrap_or_default())?;
+    sessions.read(folders, None, move |reader| reader.page(&request)).await
 }
 
 async fn find(sessions: &Rc<Sessions>, _: &Call, request: FindSession) -> Result<SavedSession, Error> {
-    let reader = sessions.reader(&request.shelf, None).await?;
-    blocking(move || reader.find(&request.session)).await
+    sessions.read(Folders::of(&request.shelf)?, None, move |reader| reader.find(&request.session)).await
 }
 
 async fn preview(_: &Rc<Sessions>, _: &Call, request: PreviewSession) -> Result<SessionPreview, Error> {
     let path = session_dirs::absolute(&request.path)?;
-    blocking(move || {
-        Listed::at(&path)?;
-        let messages = SessionFile::open(&path).and_then(|file| file.last_messages());
-        let unreadable =
-            |error| Error::new(ErrorKind::Storage, sanitize(&format!("cannot read {}: {error}", request.path)));
-        Ok(SessionPreview { messages: messages.map_err(unreadable)? })
+    read_paths(move |disk| {
+        Listed::at(disk, &path)?;
+        let messages = SessionFile::open(disk, &path).and_then(|file| file.last_messages());
+        Ok(SessionPreview { messages: messages.map_err(|error| unreadable_error(&path, &error))? })
     })
     .await
 }
@@ -74,8 +70,9 @@ async fn preview(_: &Rc<Sessions>, _: &Call, request: PreviewSession) -> Result<
 async fn pick(sessions: &Rc<Sessions>, call: &Call, request: PickSession) -> Result<Picked, Error> {
     let claimant = call.process()?;
     let claims = sessions.claims.lock().await;
-    let reader = sessions.reader(&request.shelf, Some(claimant.pid)).await?;
-    let picked = blocking(move || reader.pick(request.current.as_deref(), request.choice)).await?;
+    let folders = Folders::of(&request.shelf)?;
+    let choose = move |reader: &Reader| reader.pick(request.current.as_deref(), request.choice);
+    let picked = sessions.read(folders, Some(claimant.pid), choose).await?;
     match claims.claim(Path::new(&picked.session.path), claimant, None).await? {
         Some(holder) => Err(held_error(holder)),
         None => Ok(picked),
@@ -91,7 +88,8 @@ async fn paging(settings: &Rc<Settings>, _: &Call, request: SetPaging) -> Result
         settings.write("sessions", "days", clamp(days, DAYS))?;
     }
     let ours = &settings.current().sessions;
-    let theirs = fast_resume::settings(&session_dirs::agent_dir(request.agent_dir.as_deref())?);
+    let agent_dir = session_dirs::agent_dir(request.agent_dir.as_deref())?;
+    let theirs = read_paths(move |disk| Ok(fast_resume::settings(disk, &agent_dir))).await?;
     Ok(Paging {
         page: clamp(ours.page.or(theirs.page_size).unwrap_or(DEFAULT_PAGE_SIZE), PAGE_SIZES),
         days: clamp(ours.days.or(theirs.max_days).unwrap_or(DEFAULT_DAYS), DAYS),
@@ -100,9 +98,15 @@ async fn paging(settings: &Rc<Settings>, _: &Call, request: SetPaging) -> Result
 
 impl Sessions {
     /// What the process `caller` holds does not count as held.
-    async fn reader(&self, dirs: &SessionDirs, caller: Option<Pid>) -> Result<Reader, Error> {
-        let folders = Folders::of(dirs)?;
-        let holders = self.claims.holders(Some(folders.agent_dir.clone()), caller).await;
-        Ok(Reader { folders, summaries: self.summaries.clone(), holders })
+    async fn read<T: Send + 'static>(
+        &self,
+        folders: Folders,
+        caller: Option<Pid>,
+        read: impl Fn(&Reader) -> Result<T, Error> + Send + Sync + 'static,
+    ) -> Result<T, Error> {
+        let holders = self.claims.holders(Some(folders.agent_dir.clone()), caller).await?;
+        let summaries = self.summaries.clone();
+        read_paths(move |disk| read(&Reader { disk, folders: &folders, summaries: &summaries, holders: &holders }))
+            .await
     }
 }

@@ -8,6 +8,7 @@ use std::time::SystemTime;
 use pictl_os::FileId;
 use pictl_protocol::methods::sessions::{Damage, SavedSession};
 
+use crate::blocking::Disk;
 use crate::sources::session_dirs::Listed;
 use crate::sources::session_file::{Header, SessionFile};
 
@@ -33,7 +34,7 @@ struct Summary {
 
 impl Summaries {
     /// Everything but its holder and a snippet.
-    pub fn describe(&self, listed: &Listed, header: Result<Header, Damage>) -> SavedSession {
+    pub fn describe(&self, disk: &Disk, listed: &Listed, header: Result<Header, Damage>) -> SavedSession {
         let file_only = SavedSession {
             path: listed.path.to_string_lossy().into(),
             id: None,
@@ -51,7 +52,7 @@ impl Summaries {
             Ok(header) => header,
             Err(damage) => return SavedSession { flaw: Some(damage), ..file_only },
         };
-        match self.summary(listed) {
+        match self.summary(disk, listed) {
             Ok(Summary { name, label, first_message, .. }) => {
                 SavedSession { id: Some(header.id), cwd: header.cwd, name, label, first_message, ..file_only }
             }
@@ -59,14 +60,14 @@ impl Summaries {
         }
     }
 
-    fn summary(&self, listed: &Listed) -> io::Result<Summary> {
+    fn summary(&self, disk: &Disk, listed: &Listed) -> io::Result<Summary> {
         let remembered = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let mut summary = remembered().get(&listed.id).cloned().unwrap_or_default();
         let stamp = Some((listed.size, listed.modified));
         if summary.stamp == stamp {
             return Ok(summary);
         }
-        summary.catch_up(&SessionFile::open(&listed.path)?)?;
+        summary.catch_up(&SessionFile::open(disk, &listed.path)?)?;
         summary.stamp = stamp;
         let mut remembered = remembered();
         if remembered.len() >= MAX_REMEMBERED {

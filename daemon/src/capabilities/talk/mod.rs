@@ -32,14 +32,14 @@ pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, hosts: &Rc<Hosts>, l
     let cycles = Cycles::new(live_list);
     let talk = Rc::new(Talk { live_list: live_list.clone(), hosts: hosts.clone(), links: links.clone(), cycles });
     router.on(&talk, send::send);
-    router.on(&talk, send::receipt);
+    router.on_read(&talk, send::receipt);
     router.on(&talk, send::take_back);
     router.on(&talk, send::interrupt);
-    router.on(&talk, read::read);
-    router.on(&talk, read::attach);
+    router.on_read(&talk, read::read);
+    router.on_read(&talk, read::attach);
     router.on(&talk, read::detach);
-    router.on(&talk, wait::wait);
-    router.on(&talk, wait::wait_many);
+    router.on_read(&talk, wait::wait);
+    router.on_read(&talk, wait::wait_many);
 }
 
 impl Talk {

@@ -11,7 +11,6 @@ use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 
 use super::Talk;
 use super::cycles::Awaited;
-use crate::capabilities::link::exited_error;
 use crate::live_list::TextMatch;
 use crate::server::Call;
 
@@ -49,9 +48,7 @@ pub async fn receipt(talk: &Rc<Talk>, call: &Call, request: GetReceipt) -> Resul
     let id = &talk.resolve(&target, &caller, TextMatch::WholeName).await?.id;
     let awaited = Awaited::answer_of(id);
     let request = LinkReceipt { message, seen };
-    let next_stage = talk.cycles.refuse_endless(call, &awaited, talk.links.call_repeatable(id, &request));
-    let answer = call.connection.while_open(next_stage).await;
-    let receipt = answer.unwrap_or_else(|| Err(exited_error()))?;
+    let receipt = talk.cycles.refuse_endless(call, &awaited, talk.links.call_repeatable(id, &request)).await?;
     Ok(Receipt { id: id.clone(), ..receipt })
 }
 

@@ -1,7 +1,5 @@
 //! Feeds damaged sessions to the reader. `PROPTEST_CASES` makes it longer.
 
-use std::io::Write;
-
 use pictl_fuzz::{damaged, seeded};
 use proptest::prelude::*;
 
@@ -14,10 +12,8 @@ proptest! {
 
     #[test]
     fn damage_to_a_session_never_hides_a_valid_line_after_it(bytes in damaged(SESSION)) {
-        let mut file = tempfile::NamedTempFile::new().unwrap();
         let valid = "\n{\"type\":\"message\",\"message\":{\"role\":\"user\",\"content\":\"valid\"},\"n\":7}\n";
-        file.write_all(&[&bytes, valid.as_bytes()].concat()).unwrap();
-        let session = SessionFile::open(file.path()).unwrap();
+        let session = SessionFile::with_content([&bytes, valid.as_bytes()].concat());
 
         let _ = session.header();
         prop_assert!(session.first_message(0).unwrap().is_some());

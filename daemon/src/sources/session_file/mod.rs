@@ -8,9 +8,7 @@ mod lookup;
 mod preview;
 mod search;
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
 
 use memchr::memmem::Finder;
@@ -23,13 +21,14 @@ use serde::de::DeserializeOwned;
 
 pub use self::entry::{Entry, Role};
 pub use self::search::{Hit, Query};
+use crate::blocking::{Disk, UserFile};
 
 const MAX_HEADER_BYTES: u64 = 64 * 1024;
 const CHUNK_BYTES: usize = 128 * 1024;
 /// An entry's type and id are within this many bytes of its start, unless it has a long text before them.
 const LINE_STEP: u64 = 4096;
 
-pub struct SessionFile(File);
+pub struct SessionFile(UserFile);
 
 /// The first line.
 #[derive(Clone, Debug, Deserialize)]
@@ -44,15 +43,19 @@ pub struct Header {
 }
 
 impl SessionFile {
-    pub fn open(path: &Path) -> io::Result<Self> {
-        // A pipe of that name must not block.
-        let flags = rustix::fs::OFlags::NONBLOCK.bits().cast_signed();
-        let file = File::options().read(true).custom_flags(flags).open(path)?;
-        if file.metadata()?.is_file() { Ok(Self(file)) } else { Err(io::Error::other("not a regular file")) }
+    pub fn open(disk: &Disk, path: &Path) -> io::Result<Self> {
+        disk.open(path).map(Self)
     }
 
-    pub fn header_at(path: &Path) -> Result<Header, Damage> {
-        Self::open(path).map_err(|_| Damage::Unreadable)?.header()
+    #[cfg(test)]
+    fn with_content(content: impl AsRef<[u8]>) -> Self {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, content).unwrap();
+        Self::open(&Disk::unwatched(), file.path()).unwrap()
+    }
+
+    pub fn header_at(disk: &Disk, path: &Path) -> Result<Header, Damage> {
+        Self::open(disk, path).map_err(|_| Damage::Unreadable)?.header()
     }
 
     pub fn header(&self) -> Result<Header, Damage> {
@@ -173,7 +176,7 @@ impl SessionFile {
         Ok(0)
     }
 
-    fn reader_at(&self, start: u64, capacity: usize) -> io::Result<BufReader<&File>> {
+    fn reader_at(&self, start: u64, capacity: usize) -> io::Result<BufReader<&UserFile>> {
         (&self.0).seek(SeekFrom::Start(start))?;
         Ok(BufReader::with_capacity(capacity, &self.0))
     }

@@ -68,8 +68,6 @@ fn message(entry: Entry, text: &str) -> Option<SavedMessage> {
 
 #[cfg(test)]
 mod tests {
-    use std::io::Write;
-
     use super::*;
 
     fn line(id: &str, parent: &str, role: &str, text: &str) -> String {
@@ -77,9 +75,12 @@ mod tests {
     }
 
     fn texts(lines: &[String]) -> Vec<String> {
-        let mut file = tempfile::tempfile().unwrap();
-        write!(file, "{}", lines.join("\n")).unwrap();
-        SessionFile(file).last_messages().unwrap().into_iter().map(|message| message.text).collect()
+        SessionFile::with_content(lines.join("\n"))
+            .last_messages()
+            .unwrap()
+            .into_iter()
+            .map(|message| message.text)
+            .collect()
     }
 
     #[test]

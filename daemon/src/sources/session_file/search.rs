@@ -1,7 +1,6 @@
 //! Finds text in what was said. The raw bytes are scanned first, and only a line that may match is decoded.
 
 use std::io::{self, Seek};
-use std::os::unix::fs::FileExt;
 
 use pictl_protocol::methods::sessions::MAX_SEARCH_BYTES;
 use pictl_protocol::rpc::{Error, ErrorKind};
@@ -133,14 +132,11 @@ fn around(text: &str, at: usize) -> String {
 
 #[cfg(test)]
 mod tests {
-    use std::io::Write;
-
     use super::*;
 
     fn found(content: &str, text: &str) -> Option<String> {
-        let mut file = tempfile::tempfile().unwrap();
-        writeln!(file, r#"{{"type":"message","message":{{"role":"user","content":"{content}"}}}}"#).unwrap();
-        match Query::new(text).unwrap().search(&SessionFile(file), &mut Vec::new()).unwrap()? {
+        let line = format!(r#"{{"type":"message","message":{{"role":"user","content":"{content}"}}}}"#);
+        match Query::new(text).unwrap().search(&SessionFile::with_content(line + "\n"), &mut Vec::new()).unwrap()? {
             Hit::Said(snippet) => Some(snippet),
             Hit::Name => None,
         }
