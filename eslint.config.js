@@ -2,7 +2,9 @@ import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
-export default defineConfig(globalIgnores([".tools", "target", "extension/protocol.d.ts"]), {
+const generated = ["extension/protocol.d.ts", "extension/bundle/pictl.cjs"];
+
+export default defineConfig(globalIgnores([".tools", "target", ...generated]), {
   files: ["**/*.ts"],
   extends: [js.configs.recommended, typescript.configs.strictTypeChecked],
   languageOptions: { parserOptions: { projectService: true } },

@@ -35,11 +35,14 @@ interface ProcessState {
   /** Carries the count of changes likewise. */
   rev?: number;
   core?: Core;
-  /** Where the code that made the core was loaded from. Each release has its own folder. */
+  /** Where the code that made the core was loaded from. */
   codeUrl?: string;
   /** The load that reports for this process. */
   holder?: ExtensionAPI;
 }
+
+/** Read with the code, because after an upgrade the file describes other code. */
+const INSTALL = readInstall();
 
 const PROCESS_STATE = Symbol.for("pictl.process");
 
@@ -52,13 +55,12 @@ export function claimCore(pi: ExtensionAPI): Core | undefined {
   if (state.holder && isLoaded(state.holder)) return undefined;
   state.holder = pi;
 
-  const install = readInstall();
   // After an upgrade the new code takes over. The record stays, to be written over in place.
   const isUpgraded =
-    state.codeUrl !== import.meta.url || state.core?.install.version !== install.version;
+    state.codeUrl !== import.meta.url || state.core?.install.version !== INSTALL.version;
   if (isUpgraded) stopCore(state);
   state.codeUrl = import.meta.url;
-  state.core ??= createCore(state, install);
+  state.core ??= createCore(state, INSTALL);
   const { core } = state;
   core.reporter.forgetListeners();
   core.daemon.forgetHandlers();

@@ -14,7 +14,7 @@ export interface Home {
   socket: string;
 }
 
-/** What `pictl setup` noted in the folder above this code. */
+/** What `pictl setup` noted beside this code. */
 export interface Install {
   /** Absent when Pi loads the extension from a source tree. */
   version?: string;
@@ -33,7 +33,7 @@ export function findHome(): Home {
 }
 
 export function readInstall(): Install {
-  const manifest = readJson(new URL("../install.json", import.meta.url)) ?? {};
+  const manifest = readJson(new URL("install.json", import.meta.url)) ?? {};
   const { version, pictl } = manifest as { version?: unknown; pictl?: unknown };
   if (typeof version === "string" && typeof pictl === "string") return { version, pictl };
   // `pictl setup` did not install this copy.

@@ -29,20 +29,26 @@ fn the_id_and_the_run_count_outlive_reloads_and_session_changes() {
 }
 
 #[test]
-fn a_reload_after_an_upgrade_keeps_the_id_and_reports_the_new_version() {
+fn a_reload_after_an_upgrade_keeps_the_id_and_runs_the_new_code() {
     let sandbox = Sandbox::bare();
     sandbox.setup();
     let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
     let id = pi.run("one")["id"].take();
 
+    let folder = sandbox.agent_dir().join("extensions/pictl");
     let install = json!({"v": 1, "version": "99.0.0", "pictl": env!("CARGO_BIN_EXE_pictl")});
-    sandbox.write(sandbox.agent_dir().join("extensions/pictl/install.json"), install.to_string());
+    sandbox.write(folder.join("install.json"), install.to_string());
+    let code = fs::read_to_string(folder.join("pictl.cjs")).unwrap();
+    sandbox.write(folder.join("pictl.cjs"), code.replace("Pi dashboard", "Later dashboard"));
+    assert_eq!(pi.new_session()["extension_version"], env!("CARGO_PKG_VERSION"));
     pi.reload();
 
     let record = pi.run("two");
     assert_eq!(record["id"], id);
     assert_eq!(record["extension_version"], "99.0.0");
     assert_eq!(record["last_run"]["n"], 2);
+    pi.submit("/dashboard");
+    pi.pane.wait_screen("Later dashboard");
 }
 
 #[test]

@@ -63,7 +63,7 @@ fn the_older_part_is_named_and_set_up_replaces_it() {
     assert_eq!(pi.row()["id"], id);
 }
 
-/// A Pi loads most of the extension at first use, which may be long after an upgrade.
+/// A Pi loads most of the first release's extension at first use, which may be long after an upgrade.
 #[test]
 fn a_pi_that_is_not_reloaded_keeps_the_whole_of_its_old_extension() {
     let sandbox = installed(First);

@@ -9,7 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, Once, OnceLock};
+use std::sync::{Arc, LazyLock, Mutex, Once, OnceLock};
 use std::thread;
 
 use super::model::Model;
@@ -22,6 +22,12 @@ pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 pub const SHARED: &str = env!("CARGO_TARGET_TMPDIR");
 const EXTENSION_ENTRY: &str = "extensions/pictl/index.ts";
 const SERVICE_CONTROL: &str = if cfg!(target_os = "macos") { "launchctl" } else { "systemctl" };
+
+/// The tests' Pis run the bundle, so with a stale one they would test the wrong code.
+static IS_BUNDLE_CURRENT: LazyLock<bool> = LazyLock::new(|| {
+    let script = Path::new(REPOSITORY).join("scripts/bundle");
+    Command::new(script).arg("--check").status().unwrap().success()
+});
 
 /// A temporary home with its own daemon, tmux servers, Pi settings and model.
 ///
@@ -64,6 +70,7 @@ impl Sandbox {
     /// A sandbox with nothing installed: its Pis run without our extension.
     pub fn bare() -> Self {
         assert!(tools().join("pi").exists(), "the tests' tools are missing; run scripts/tools");
+        assert!(*IS_BUNDLE_CURRENT, "the extension's bundle is older than its source; run scripts/bundle");
         // Not the system's temporary folder, which on macOS is too long for socket paths.
         let root = tempfile::Builder::new().prefix("pictl-").tempdir_in("/tmp").unwrap().keep().canonicalize().unwrap();
         for folder in ["bin", "home/.pi/agent", "home/app", "run", "scratch", "tmp", "tmux"] {
