@@ -1,10 +1,11 @@
 import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
+import blockingIo from "./lints/blocking-io.js";
 
 const generated = ["extension/protocol.d.ts", "extension/bundle/pictl.cjs"];
 
-export default defineConfig(globalIgnores([".tools", "target", ...generated]), {
+export default defineConfig(globalIgnores([".tools", "target", ...generated]), blockingIo, {
   files: ["**/*.ts"],
   extends: [js.configs.recommended, typescript.configs.strictTypeChecked],
   languageOptions: { parserOptions: { projectService: true } },

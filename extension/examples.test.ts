@@ -1,11 +1,8 @@
 // The examples that the client and the Neovim plugin are tested with too.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 import examples from "../tests/fixtures/examples.json" with { type: "json" };
-import { scratchFolder } from "../tests/fixtures/scratch.ts";
 import { changes, detail, mark, place, task } from "./dashboard/cells.ts";
 import { tmuxPaneFromEnvironment } from "./multiplexer/tmux-pane.ts";
 import { hasExtension } from "./pi/settings.ts";
@@ -70,15 +67,12 @@ test("tables are fitted as in the examples", () => {
   }
 });
 
-test("the environment is read as in the examples", (t) => {
+test("the environment is read as in the examples", () => {
   for (const { value, parsed } of examples.tmux_variable) {
     const claim = tmuxPaneFromEnvironment({ TMUX: value, TMUX_PANE: "%1" });
     assert.deepEqual(claim, parsed ? { ...parsed, pane: "%1" } : undefined);
   }
-  const agentDir = scratchFolder(t);
-  process.env.PI_CODING_AGENT_DIR = agentDir;
   for (const { settings, installed } of examples.pi_rex_settings) {
-    writeFileSync(join(agentDir, "settings.json"), JSON.stringify(settings));
-    assert.equal(hasExtension("pi-rex"), installed, JSON.stringify(settings));
+    assert.equal(hasExtension("pi-rex", settings), installed, JSON.stringify(settings));
   }
 });

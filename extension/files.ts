@@ -1,39 +1,32 @@
-// Reading and writing small files.
+// Reading and writing small files of our own. The user's are left to `user-files/`.
 
-import {
-  closeSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  writeFileSync,
-} from "node:fs";
+import { readFileSync } from "node:fs";
+import { mkdir, open, rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 
 /** Returns nothing if the file is missing or is not JSON. The caller checks the fields it uses. */
 export function readJson(path: string | URL): unknown {
   try {
-    return JSON.parse(readFileSync(path, "utf8")) ?? undefined;
+    return JSON.parse(readFileSync(path, "utf8").replace(/^\uFEFF/, "")) ?? undefined;
   } catch {
     return undefined;
   }
 }
 
 /** Writes the file whole or not at all, even if the power is cut. */
-export function replaceFile(path: string, text: string): void {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(`${path}.tmp`, text, { mode: 0o600, flush: true });
-  renameSync(`${path}.tmp`, path);
-  syncFolder(dirname(path));
+export async function replaceFile(path: string, text: string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  await writeFile(`${path}.tmp`, text, { mode: 0o600, flush: true });
+  await rename(`${path}.tmp`, path);
+  await syncFolder(dirname(path));
 }
 
 /** Makes a rename or a removal in `folder` survive a power cut. */
-export function syncFolder(folder: string): void {
-  const descriptor = openSync(folder, "r");
+export async function syncFolder(folder: string): Promise<void> {
+  const handle = await open(folder, "r");
   try {
-    fsyncSync(descriptor);
+    await handle.sync();
   } finally {
-    closeSync(descriptor);
+    await handle.close();
   }
 }

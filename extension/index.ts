@@ -14,6 +14,7 @@ import { registerLaunch } from "./launch/register.ts";
 import { registerLink } from "./link/register.ts";
 import { registerNames } from "./names.ts";
 import { registerNaming } from "./naming/register.ts";
+import { locateSessionFile } from "./paths.ts";
 import { watchAgentSessions } from "./pi/agent-sessions.ts";
 import { registerProfiles } from "./profiles/register.ts";
 import { registerRestore } from "./restore/register.ts";
@@ -28,6 +29,7 @@ export default function pictl(pi: ExtensionAPI): void {
   const names = registerNames(pi, core);
   // Dialogs come first, so that our own are seen too.
   const dialogs = registerDialogs(pi, core);
+  pi.on("session_start", (_event, ctx) => locateSessionFile(ctx));
   // Sessions come before status, so that a session is claimed before the record says that it is open.
   registerSessions(pi, core, names);
   registerStatus(pi, core.reporter);

@@ -1,10 +1,10 @@
 // Where pictl and Pi keep their files.
 
-import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { readJson } from "./files.ts";
+import { realPath } from "./user-files/index.ts";
 
 /** The folder where every Pi, the daemon and the clients meet. All paths are absolute. */
 export interface Home {
@@ -50,17 +50,17 @@ export function expand(path: string): string {
   return resolve(path.replace(/^~(?=\/|$)/, () => homedir()));
 }
 
-/** Where the session is, or will be, saved. Pi's own answer may be relative, or a link. */
-export function sessionFileOf(ctx: ExtensionContext): string | undefined {
+/** Each session's file, by the path that Pi has for it. That may be relative, or a link. */
+const realSessionFiles = new Map<string, string>();
+
+/** Await it as a session starts, before anything calls `sessionFileOf`. */
+export async function locateSessionFile(ctx: ExtensionContext): Promise<void> {
   const file = ctx.sessionManager.getSessionFile();
-  return file && realPath(file);
+  if (file) realSessionFiles.set(file, await realPath(file));
 }
 
-/** Resolves links. A path that does not exist is only made absolute. */
-export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return resolve(path);
-  }
+/** Where the session is, or will be, saved. */
+export function sessionFileOf(ctx: ExtensionContext): string | undefined {
+  const file = ctx.sessionManager.getSessionFile();
+  return file && (realSessionFiles.get(file) ?? resolve(file));
 }

@@ -14,7 +14,7 @@ pub fn run() {
     ours.setup();
     ours.pictl(["daemon", "start"]).success();
     empty.write(empty.agent_dir().join("extensions/empty/index.ts"), "export default function (): void {}");
-    for (name, rounds, is_cold, target) in [("cold", 5, true, None), ("cached", 60, false, Some(1.05))] {
+    for (name, rounds, is_cold, target) in [("cold", 20, true, Some(1.15)), ("cached", 60, false, Some(1.04))] {
         let [with, without] = interleave(rounds, [&mut || start(&ours, is_cold), &mut || start(&empty, is_cold)]);
         report(&format!("Pi start-up, {name}"), "ms", with.median(), ("an empty extension", without.median()), target);
     }

@@ -1,14 +1,13 @@
 // Decides how an agent's Pi is started: its folder, its model, and what it inherits.
 
-import { statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { buildSessionContext, type ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { realPath } from "../paths.ts";
 import { argumentsWithout, reusableOptions } from "../pi/command-line.ts";
 import { readSession } from "../pi/session-file.ts";
 import type { ListedHandoff } from "../protocol.d.ts";
+import { isFolder, realPath } from "../user-files/index.ts";
 import type { Launch } from "./agent-process.ts";
 import { unstoredKey } from "./api-key.ts";
 
@@ -45,16 +44,16 @@ export async function launchFor(
   { profile, window }: Parent,
   wishes: Wishes,
 ): Promise<Launch> {
-  const cwd = realPath(resolve(ctx.cwd, wishes.cwd ?? "."));
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+  const cwd = await realPath(resolve(ctx.cwd, wishes.cwd ?? "."));
+  if (!(await isFolder(cwd))) {
     throw new Error(`There is no folder ${cwd}.`);
   }
   const model = wishes.model ? modelNamed(ctx, wishes.model) : ctx.model;
   const thinking = wishes.thinking ?? ctx.thinkingLevel;
   // The parent's trust holds for its own folder only.
-  const isTrusted = cwd === realPath(ctx.cwd) && ctx.isProjectTrusted();
+  const isTrusted = cwd === (await realPath(ctx.cwd)) && ctx.isProjectTrusted();
   const options = [
-    ...argumentsWithout(reusableOptions(), NOT_INHERITED),
+    ...argumentsWithout(await reusableOptions(), NOT_INHERITED),
     ...(isTrusted ? ["--approve"] : []),
     ...(model ? ["--model", fullName(model)] : []),
     ...(thinking ? ["--thinking", thinking] : []),

@@ -6,6 +6,7 @@ import type { Core } from "../core.ts";
 import { messageOf } from "../errors.ts";
 import { sanitize } from "../text.ts";
 import { screenOf, showOverlay } from "../ui/overlay.ts";
+import { typeInto } from "../ui/typing.ts";
 import { Attachment } from "./attachment.ts";
 
 const HINTS = "enter guides · pgup pgdn scroll · ctrl+c closes";
@@ -51,7 +52,7 @@ export async function showAgentOverlay(
       if (matchesKey(data, "escape") || matchesKey(data, "ctrl+c")) overlay.close();
       else if (matchesKey(data, "pageUp")) linesScrolledUp += halfPage;
       else if (matchesKey(data, "pageDown")) linesScrolledUp -= halfPage;
-      else input.handleInput(data);
+      else failure = typeInto(input, data) ?? "";
     },
   };
   input.onSubmit = (text) => {

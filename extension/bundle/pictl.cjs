@@ -1,5 +1,6 @@
+//# allFunctionsCalledOnLoad
 // Generated from extension/ by scripts/bundle. Do not edit.
-module.exports = (require, entryUrl) => {
+module.exports = (function (require, entryUrl) {
 "use strict";
 const module = {};
 "use strict";
@@ -77,12 +78,12 @@ var init_errors = __esm({
 });
 
 // extension/subprocess.ts
-function runProgram(program, args, cwd) {
-  return new Promise((resolve6, reject) => {
-    const options = { cwd, timeout: SUBPROCESS_TIMEOUT_MS, killSignal: "SIGKILL" };
-    const child = (0, import_node_child_process.execFile)(program, args, options, (error, stdout, stderr) => {
+function runProgram(program, args) {
+  return new Promise((resolve7, reject) => {
+    const options = { timeout: SUBPROCESS_TIMEOUT_MS, killSignal: "SIGKILL" };
+    const child = (0, import_node_child_process.execFile)("/usr/bin/env", [program, ...args], options, (error, stdout, stderr) => {
       if (!error) {
-        resolve6(stdout);
+        resolve7(stdout);
         return;
       }
       const [firstLine] = stderr.trim().split("\n");
@@ -179,7 +180,7 @@ function sum(numbers) {
   return numbers.reduce((total, number) => total + number, 0);
 }
 function git(cwd, ...args) {
-  return runProgram("git", [...GIT_OPTIONS, ...args], cwd);
+  return runProgram("git", ["-C", cwd, ...GIT_OPTIONS, ...args]);
 }
 var MAX_UNTRACKED_FILES, USUAL_DEFAULT_BRANCHES, GIT_OPTIONS;
 var init_git_diff = __esm({
@@ -248,31 +249,158 @@ var init_counter = __esm({
 // extension/files.ts
 function readJson(path) {
   try {
-    return JSON.parse((0, import_node_fs.readFileSync)(path, "utf8")) ?? void 0;
+    return JSON.parse((0, import_node_fs.readFileSync)(path, "utf8").replace(/^\uFEFF/, "")) ?? void 0;
   } catch {
     return void 0;
   }
 }
-function replaceFile(path, text2) {
-  (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(path), { recursive: true, mode: 448 });
-  (0, import_node_fs.writeFileSync)(`${path}.tmp`, text2, { mode: 384, flush: true });
-  (0, import_node_fs.renameSync)(`${path}.tmp`, path);
-  syncFolder((0, import_node_path.dirname)(path));
+async function replaceFile(path, text2) {
+  await (0, import_promises2.mkdir)((0, import_node_path.dirname)(path), { recursive: true, mode: 448 });
+  await (0, import_promises2.writeFile)(`${path}.tmp`, text2, { mode: 384, flush: true });
+  await (0, import_promises2.rename)(`${path}.tmp`, path);
+  await syncFolder((0, import_node_path.dirname)(path));
 }
-function syncFolder(folder) {
-  const descriptor = (0, import_node_fs.openSync)(folder, "r");
+async function syncFolder(folder) {
+  const handle = await (0, import_promises2.open)(folder, "r");
   try {
-    (0, import_node_fs.fsyncSync)(descriptor);
+    await handle.sync();
   } finally {
-    (0, import_node_fs.closeSync)(descriptor);
+    await handle.close();
   }
 }
-var import_node_fs, import_node_path;
+var import_node_fs, import_promises2, import_node_path;
 var init_files = __esm({
   "extension/files.ts"() {
     "use strict";
     import_node_fs = require("node:fs");
+    import_promises2 = require("node:fs/promises");
     import_node_path = require("node:path");
+  }
+});
+
+// extension/user-files/shell.ts
+async function askShell(script, ...paths) {
+  const command = `set -- ${paths.map(quote).join(" ")}
+{ ${script}
+} </dev/null; printf '\\000'
+`;
+  const noAnswer = () => new Error(`${paths[0] ?? ""} does not answer. Is it on a lost mount?`);
+  if (stuckCommands.has(command)) throw noAnswer();
+  const shell = idleShell?.isOpen ? idleShell : new Shell();
+  idleShell = void 0;
+  const output = await shell.run(command);
+  if (output === void 0) throw noAnswer();
+  keepAsIdle(shell);
+  return output;
+}
+function keepAsIdle(shell) {
+  idleShell?.close();
+  idleShell = shell;
+}
+function quote(word) {
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}
+var import_node_child_process2, DEADLINE_MS, IDLE_LIFE_MS, END_OF_OUTPUT, idleShell, stuckCommands, Shell;
+var init_shell = __esm({
+  "extension/user-files/shell.ts"() {
+    "use strict";
+    import_node_child_process2 = require("node:child_process");
+    DEADLINE_MS = 3e3;
+    IDLE_LIFE_MS = 5e3;
+    END_OF_OUTPUT = "\0";
+    stuckCommands = /* @__PURE__ */ new Set();
+    Shell = class {
+      isOpen = true;
+      // It is detached, so that the terminal's signals do not reach it.
+      #process = (0, import_node_child_process2.spawn)("/bin/sh", [], {
+        cwd: "/",
+        env: { PATH: process.env.PATH },
+        detached: true,
+        stdio: ["pipe", "pipe", "ignore"]
+      });
+      #idleTimer;
+      #output = "";
+      #finish;
+      /** Throws if Pi has no descriptors left for the pipes. */
+      constructor() {
+        const onEnd = () => {
+          this.isOpen = false;
+          this.#finish?.();
+        };
+        this.#process.on("error", onEnd).on("close", onEnd);
+        const { stdin, stdout } = this.#process;
+        stdin.on("error", () => void 0);
+        stdout.setEncoding("utf8").on("data", (text2) => {
+          this.#output += text2;
+          if (text2.endsWith(END_OF_OUTPUT)) this.#finish?.(this.#output.slice(0, -1));
+        });
+        for (const handle of [this.#process, stdin, stdout]) {
+          handle.unref?.();
+        }
+        this.#idleTimer = setTimeout(() => this.close(), IDLE_LIFE_MS).unref();
+      }
+      /** Resolves to nothing if the shell fails or misses the deadline. */
+      async run(command) {
+        const { promise, resolve: resolve7 } = Promise.withResolvers();
+        this.#output = "";
+        this.#finish = resolve7;
+        this.#idleTimer.refresh();
+        this.#process.stdin.write(command);
+        const deadline = setTimeout(() => setImmediate(resolve7, void 0), DEADLINE_MS);
+        const output = await promise;
+        clearTimeout(deadline);
+        if (output === void 0) this.#kill(command);
+        return output;
+      }
+      close() {
+        this.isOpen = false;
+        this.#process.stdin.end();
+      }
+      #kill(command) {
+        this.close();
+        const isAlive = this.#process.kill("SIGKILL");
+        if (!isAlive) return;
+        stuckCommands.add(command);
+        this.#process.once("exit", () => stuckCommands.delete(command));
+      }
+    };
+  }
+});
+
+// extension/user-files/index.ts
+async function exists(path) {
+  return await firstThatExists([path]) !== void 0;
+}
+async function firstThatExists(paths) {
+  const script = `for path do if [ -e "$path" ]; then printf %s "$path"; break; fi; done`;
+  return await askShell(script, ...paths) || void 0;
+}
+async function isFolder(path) {
+  return await askShell(`[ -d "$1" ] && echo yes`, path) !== "";
+}
+async function sizeOf(path) {
+  return Number(await askShell(`[ -f "$1" ] && wc -c <"$1"`, path));
+}
+async function firstLineOf(path) {
+  const script = `line=; [ -f "$1" ] && IFS= read -r line <"$1"; printf %.${MAX_LINE_BYTES}s "$line"`;
+  return (await askShell(script, path)).trimEnd();
+}
+async function realPath(path) {
+  const script = `
+    if [ -L "$1" ]; then readlink -f "$1"
+    elif cd -P "\${1%/*}/"; then printf '%s\\n' "\${PWD%/}/\${1##*/}"; cd /
+    fi`;
+  const absolute = (0, import_node_path2.resolve)(path);
+  const line = await askShell(script, absolute).catch(() => "");
+  return line.slice(0, -1) || absolute;
+}
+var import_node_path2, MAX_LINE_BYTES;
+var init_user_files = __esm({
+  "extension/user-files/index.ts"() {
+    "use strict";
+    import_node_path2 = require("node:path");
+    init_shell();
+    MAX_LINE_BYTES = 4096;
   }
 });
 
@@ -281,9 +409,9 @@ function findHome() {
   const root = expand(process.env.PICTL_HOME || "~/.pi/pictl");
   return {
     root,
-    live: (0, import_node_path2.join)(root, "live"),
-    state: (0, import_node_path2.join)(root, "state"),
-    socket: (0, import_node_path2.join)(root, "pid.sock")
+    live: (0, import_node_path3.join)(root, "live"),
+    state: (0, import_node_path3.join)(root, "state"),
+    socket: (0, import_node_path3.join)(root, "pid.sock")
   };
 }
 function readInstall() {
@@ -296,27 +424,25 @@ function agentDir() {
   return expand(process.env.PI_CODING_AGENT_DIR || "~/.pi/agent");
 }
 function expand(path) {
-  return (0, import_node_path2.resolve)(path.replace(/^~(?=\/|$)/, () => (0, import_node_os.homedir)()));
+  return (0, import_node_path3.resolve)(path.replace(/^~(?=\/|$)/, () => (0, import_node_os.homedir)()));
+}
+async function locateSessionFile(ctx) {
+  const file = ctx.sessionManager.getSessionFile();
+  if (file) realSessionFiles.set(file, await realPath(file));
 }
 function sessionFileOf(ctx) {
   const file = ctx.sessionManager.getSessionFile();
-  return file && realPath(file);
+  return file && (realSessionFiles.get(file) ?? (0, import_node_path3.resolve)(file));
 }
-function realPath(path) {
-  try {
-    return import_node_fs2.realpathSync.native(path);
-  } catch {
-    return (0, import_node_path2.resolve)(path);
-  }
-}
-var import_node_fs2, import_node_os, import_node_path2;
+var import_node_os, import_node_path3, realSessionFiles;
 var init_paths = __esm({
   "extension/paths.ts"() {
     "use strict";
-    import_node_fs2 = require("node:fs");
     import_node_os = require("node:os");
-    import_node_path2 = require("node:path");
+    import_node_path3 = require("node:path");
     init_files();
+    init_user_files();
+    realSessionFiles = /* @__PURE__ */ new Map();
   }
 });
 
@@ -353,22 +479,22 @@ var init_secrets = __esm({
 // extension/pi/command-line.ts
 function piCommand() {
   const script = process.argv[1] ?? "";
-  const isStandalone = script.startsWith("/$bunfs/") || !(0, import_node_fs3.existsSync)(script);
+  const isStandalone = script.startsWith("/$bunfs/") || script === process.execPath;
   return isStandalone ? [process.execPath] : [process.execPath, script];
 }
 function isContinuing(args = process.argv.slice(2)) {
   const words = beforeSeparator(args);
   return words.includes("-c") || words.includes("--continue");
 }
-function reusableOptions(args = process.argv.slice(2)) {
-  return lastingOptions(args).filter((option) => !hasSecretName(option));
+async function reusableOptions(args = process.argv.slice(2)) {
+  return (await lastingOptions(args)).filter((option) => !hasSecretName(option));
 }
-function lastingOptions(args = process.argv.slice(2)) {
+async function lastingOptions(args = process.argv.slice(2)) {
   const words = [...args];
   const options = [];
   while (words.length > 0 && words[0] !== "--") {
     const option = takeOption(words);
-    if (option) options.push(option);
+    if (option) options.push(await withAbsolutePath(option));
   }
   return options;
 }
@@ -392,8 +518,7 @@ function beforeSeparator(args) {
 function takeOption(words) {
   const word = words.shift() ?? "";
   if (SWITCHES.has(word)) return [word];
-  if (WITH_TEXT.has(word)) return [word, words.shift() ?? ""];
-  if (WITH_PATH.has(word)) return [word, absoluteIfPath(word, words.shift() ?? "")];
+  if (WITH_TEXT.has(word) || WITH_PATH.has(word)) return [word, words.shift() ?? ""];
   if (ONE_TIME_WITH_TEXT.has(word)) {
     words.shift();
     return void 0;
@@ -401,9 +526,11 @@ function takeOption(words) {
   const isExtensionFlag = word.startsWith("--") && !ONE_TIME_SWITCHES.has(word);
   return isExtensionFlag ? takeExtensionFlag(word, words) : void 0;
 }
-function absoluteIfPath(name, value) {
-  const isPath = name === "--session-dir" || value !== "" && (0, import_node_fs3.existsSync)(expand(value));
-  return isPath ? expand(value) : value;
+async function withAbsolutePath(option) {
+  const [name = "", value = ""] = option;
+  if (!WITH_PATH.has(name)) return option;
+  const isPath = name === "--session-dir" || value !== "" && await exists(expand(value));
+  return isPath ? [name, expand(value)] : option;
 }
 function takeExtensionFlag(flag, words) {
   const [name = ""] = flag.split("=");
@@ -413,12 +540,12 @@ function takeExtensionFlag(flag, words) {
   if (isOurs || ONE_TIME_WITH_TEXT.has(name)) return void 0;
   return [flag, ...value];
 }
-var import_node_fs3, setOfWords, SWITCHES, WITH_TEXT, WITH_PATH, ONE_TIME_SWITCHES, ONE_TIME_WITH_TEXT;
+var setOfWords, SWITCHES, WITH_TEXT, WITH_PATH, ONE_TIME_SWITCHES, ONE_TIME_WITH_TEXT;
 var init_command_line = __esm({
   "extension/pi/command-line.ts"() {
     "use strict";
-    import_node_fs3 = require("node:fs");
     init_paths();
+    init_user_files();
     init_secrets();
     setOfWords = (text2) => new Set(text2.split(" "));
     SWITCHES = setOfWords(
@@ -505,7 +632,7 @@ var init_listeners = __esm({
       }
       emit(...args) {
         for (const listener of [...this.#listeners]) {
-          new Promise((resolve6) => resolve6(listener(...args))).catch(() => void 0);
+          new Promise((resolve7) => resolve7(listener(...args))).catch(() => void 0);
         }
       }
     };
@@ -513,12 +640,12 @@ var init_listeners = __esm({
 });
 
 // extension/daemon/lines.ts
-var LINE_FEED, MAX_LINE_BYTES, LineSplitter;
+var LINE_FEED, MAX_LINE_BYTES2, LineSplitter;
 var init_lines = __esm({
   "extension/daemon/lines.ts"() {
     "use strict";
     LINE_FEED = 10;
-    MAX_LINE_BYTES = 8 * 1024 * 1024;
+    MAX_LINE_BYTES2 = 8 * 1024 * 1024;
     LineSplitter = class {
       #parts = [];
       #length = 0;
@@ -540,7 +667,7 @@ var init_lines = __esm({
       }
       #append(part) {
         this.#length += part.length;
-        if (this.#length > MAX_LINE_BYTES) throw new RangeError("line too long");
+        if (this.#length > MAX_LINE_BYTES2) throw new RangeError("line too long");
         this.#parts.push(part);
       }
     };
@@ -590,7 +717,7 @@ var init_text = __esm({
 // extension/pi/notify.ts
 function notify(ctx, text2, level = "info") {
   if (ctx.hasUI) ctx.ui.notify(sanitizeLines(text2), level);
-  else (0, import_node_fs5.writeSync)(process.stderr.fd, `pictl: ${sanitizeLines(text2)}
+  else (0, import_node_fs3.writeSync)(process.stderr.fd, `pictl: ${sanitizeLines(text2)}
 `);
 }
 function notifyInNextSession(text2) {
@@ -599,41 +726,51 @@ function notifyInNextSession(text2) {
     return Promise.resolve();
   };
 }
-var import_node_fs5;
+var import_node_fs3;
 var init_notify = __esm({
   "extension/pi/notify.ts"() {
     "use strict";
-    import_node_fs5 = require("node:fs");
+    import_node_fs3 = require("node:fs");
     init_errors();
     init_text();
   }
 });
 
 // extension/pi/settings.ts
-function piSettings() {
-  return readJson((0, import_node_path4.join)(agentDir(), "settings.json")) ?? {};
-}
-function hasExtension(name) {
-  const { packages, extensions } = piSettings();
+function hasExtension(name, { packages, extensions } = PI_SETTINGS) {
   const sources = [...sourcesIn(packages), ...sourcesIn(extensions), ...process.argv];
-  if (sources.some((source) => source.split(/[/:@]/).includes(name))) return true;
-  const folder = (0, import_node_path4.join)(agentDir(), "extensions", name);
-  return EXTENSION_ENTRY_FILES.some((file) => (0, import_node_fs6.existsSync)((0, import_node_path4.join)(folder, file)));
+  const isNamed = sources.some((source) => source.split(/[/:@]/).includes(name));
+  return isNamed || EXTENSIONS_IN_FOLDER.includes(name);
+}
+function readSettings(path) {
+  return readJson(path) ?? {};
+}
+function listExtensions() {
+  const hasEntry = (name) => EXTENSION_ENTRY_FILES.some((file) => (0, import_node_fs4.existsSync)((0, import_node_path5.join)(EXTENSIONS_FOLDER, name, file)));
+  try {
+    return (0, import_node_fs4.readdirSync)(EXTENSIONS_FOLDER).filter(hasEntry);
+  } catch {
+    return [];
+  }
 }
 function sourcesIn(setting) {
   if (!Array.isArray(setting)) return [];
   const sources = setting.map((item) => item?.source ?? item);
   return sources.filter((source) => typeof source === "string");
 }
-var import_node_fs6, import_node_path4, EXTENSION_ENTRY_FILES;
+var import_node_fs4, import_node_path5, EXTENSION_ENTRY_FILES, EXTENSIONS_FOLDER, PI_SETTINGS, SUBAGENT_SETTINGS, EXTENSIONS_IN_FOLDER;
 var init_settings = __esm({
   "extension/pi/settings.ts"() {
     "use strict";
-    import_node_fs6 = require("node:fs");
-    import_node_path4 = require("node:path");
+    import_node_fs4 = require("node:fs");
+    import_node_path5 = require("node:path");
     init_files();
     init_paths();
     EXTENSION_ENTRY_FILES = ["index.ts", "index.js", "package.json"];
+    EXTENSIONS_FOLDER = (0, import_node_path5.join)(agentDir(), "extensions");
+    PI_SETTINGS = readSettings((0, import_node_path5.join)(agentDir(), "settings.json"));
+    SUBAGENT_SETTINGS = readSettings((0, import_node_path5.join)(EXTENSIONS_FOLDER, "subagent/config.json"));
+    EXTENSIONS_IN_FOLDER = listExtensions();
   }
 });
 
@@ -713,7 +850,7 @@ function rexBlockFromEnvironment(env) {
   return session && block ? { session, block } : void 0;
 }
 function isNamingOffInPiSettings() {
-  const section = piSettings().rex;
+  const section = PI_SETTINGS.rex;
   return section?.autoName === false;
 }
 function registerPromptSection(pi, isNamingEnabled2) {
@@ -737,16 +874,16 @@ function registerPromptSection(pi, isNamingEnabled2) {
     if (text2) addPromptSection(event, "rex", text2);
   });
 }
-function writeIfChanged(path, text2) {
-  const isCurrent = (0, import_node_fs7.existsSync)(path) && (0, import_node_fs7.readFileSync)(path, "utf8") === text2;
-  if (!isCurrent) replaceFile(path, text2);
+async function writeIfChanged(path, text2) {
+  const present = await (0, import_promises4.readFile)(path, "utf8").catch(() => void 0);
+  if (present !== text2) await replaceFile(path, text2);
 }
-var import_node_fs7, import_node_path5, PI_REX, SAFE_BLOCK_ID, RexBlock;
+var import_promises4, import_node_path6, PI_REX, SAFE_BLOCK_ID, RexBlock;
 var init_rex_block = __esm({
   "extension/multiplexer/rex-block.ts"() {
     "use strict";
-    import_node_fs7 = require("node:fs");
-    import_node_path5 = require("node:path");
+    import_promises4 = require("node:fs/promises");
+    import_node_path6 = require("node:path");
     init_errors();
     init_files();
     init_paths();
@@ -771,25 +908,25 @@ var init_rex_block = __esm({
         return { rex: this.#place };
       }
       /** The format is the one that pi-rex published: the folder, then a line for each argument. */
-      saveResumeRecord(cwd, sessionFile) {
+      async saveResumeRecord(cwd, sessionFile) {
         const lines = [cwd, "pi", "--session", sessionFile];
         if (lines.some((line) => /[\r\n]/.test(line))) {
-          this.removeResumeRecord();
+          await this.removeResumeRecord();
           return;
         }
         const path = this.#resumeRecordPath();
-        if (path) succeeds(() => writeIfChanged(path, `${lines.join("\n")}
-`));
+        if (path) await writeIfChanged(path, `${lines.join("\n")}
+`);
       }
-      removeResumeRecord() {
+      async removeResumeRecord() {
         const path = this.#resumeRecordPath();
-        if (path) succeeds(() => (0, import_node_fs7.rmSync)(path));
+        if (path) await (0, import_promises4.rm)(path, { force: true });
       }
       /** Returns nothing where the record is not ours to write. */
       #resumeRecordPath() {
         const id = this.#place.block.replace(/^block:/, "");
         if (!SAFE_BLOCK_ID.test(id) || hasExtension(PI_REX)) return void 0;
-        return (0, import_node_path5.join)(agentDir(), "rex-resume", id);
+        return (0, import_node_path6.join)(agentDir(), "rex-resume", id);
       }
     };
   }
@@ -830,12 +967,12 @@ function windowNamedBy(facts2) {
   if (facts2["automatic-rename"] !== "off") return "tmux";
   return facts2.window_name === facts2[OUR_WINDOW_NAME] ? "pictl" : "user";
 }
-var import_node_fs8, import_promises3, OUR_WINDOW_NAME, STDIN, FIELDS, TmuxPane;
+var import_node_fs5, import_promises5, OUR_WINDOW_NAME, STDIN, FIELDS, TmuxPane;
 var init_tmux_pane = __esm({
   "extension/multiplexer/tmux-pane.ts"() {
     "use strict";
-    import_node_fs8 = require("node:fs");
-    import_promises3 = require("node:fs/promises");
+    import_node_fs5 = require("node:fs");
+    import_promises5 = require("node:fs/promises");
     init_policies();
     init_subprocess();
     OUR_WINDOW_NAME = "@pictl_window_name";
@@ -889,8 +1026,8 @@ var init_tmux_pane = __esm({
       }
       /** On another terminal than the pane's, only the daemon can tell `nvim :terminal` from a graphical editor. */
       async #isInPane(tty) {
-        const terminal = await (0, import_promises3.stat)(tty).catch(() => void 0);
-        if (terminal?.rdev === (0, import_node_fs8.fstatSync)(STDIN).rdev) return true;
+        const terminal = await (0, import_promises5.stat)(tty).catch(() => void 0);
+        if (terminal?.rdev === (0, import_node_fs5.fstatSync)(STDIN).rdev) return true;
         const policy = { ...WAIT_FOR_DAEMON, background: true };
         const { instances } = await this.#daemon.request("instances.list", {}, policy);
         return instances.some((row) => row.id === this.#id && row.tmux?.pane === this.#claim.pane);
@@ -954,22 +1091,22 @@ function inheritedParent(env) {
 function kernelIdentity() {
   if (process.platform !== "linux") return {};
   try {
-    const stat3 = (0, import_node_fs9.readFileSync)("/proc/self/stat", "utf8");
+    const stat3 = (0, import_node_fs6.readFileSync)("/proc/self/stat", "utf8");
     const fromThirdField = stat3.slice(stat3.lastIndexOf(")") + 2).split(" ");
     return {
-      boot_id: (0, import_node_fs9.readFileSync)("/proc/sys/kernel/random/boot_id", "utf8").trim(),
+      boot_id: (0, import_node_fs6.readFileSync)("/proc/sys/kernel/random/boot_id", "utf8").trim(),
       start_ticks: Number(fromThirdField[22 - 3]),
-      pid_ns: (0, import_node_fs9.readlinkSync)("/proc/self/ns/pid")
+      pid_ns: (0, import_node_fs6.readlinkSync)("/proc/self/ns/pid")
     };
   } catch {
     return {};
   }
 }
-var import_node_fs9, ID_VARIABLE;
+var import_node_fs6, ID_VARIABLE;
 var init_identity = __esm({
   "extension/status/identity.ts"() {
     "use strict";
-    import_node_fs9 = require("node:fs");
+    import_node_fs6 = require("node:fs");
     init_multiplexer();
     ID_VARIABLE = "PICTL_ID";
   }
@@ -1039,12 +1176,12 @@ function truncateField(key, value) {
   const maxLength = PATH_FIELDS.has(key) ? MAX_PATH_LENGTH : MAX_TEXT_LENGTH;
   return value.slice(0, maxLength).toWellFormed();
 }
-var import_node_fs11, import_node_path7, MAX_RECORD_BYTES, MAX_PATH_LENGTH, MAX_TEXT_LENGTH, MAX_LIST_LENGTH, MAX_EMBEDDED_AGENTS, PATH_FIELDS, RecordFile;
+var import_node_fs7, import_node_path8, MAX_RECORD_BYTES, MAX_PATH_LENGTH, MAX_TEXT_LENGTH, MAX_LIST_LENGTH, MAX_EMBEDDED_AGENTS, PATH_FIELDS, RecordFile;
 var init_record_file = __esm({
   "extension/status/record-file.ts"() {
     "use strict";
-    import_node_fs11 = require("node:fs");
-    import_node_path7 = require("node:path");
+    import_node_fs7 = require("node:fs");
+    import_node_path8 = require("node:path");
     init_errors();
     MAX_RECORD_BYTES = 64 * 1024;
     MAX_PATH_LENGTH = 4096;
@@ -1056,12 +1193,13 @@ var init_record_file = __esm({
       #folder;
       #path;
       #temporary;
+      #createdAt = /* @__PURE__ */ new Date();
       #text = "";
       #isSaved = false;
       constructor(folder, { pid, id }) {
         this.#folder = folder;
-        this.#path = (0, import_node_path7.join)(folder, `${pid}-${id}.json`);
-        this.#temporary = (0, import_node_path7.join)(folder, `.${pid}-${id}.tmp`);
+        this.#path = (0, import_node_path8.join)(folder, `${pid}-${id}.json`);
+        this.#temporary = (0, import_node_path8.join)(folder, `.${pid}-${id}.tmp`);
       }
       write(record) {
         this.#text = encode(record);
@@ -1070,20 +1208,22 @@ var init_record_file = __esm({
       /** The heartbeat. It also repairs a write that failed and a file that was deleted, and then returns true. */
       touch() {
         const now = /* @__PURE__ */ new Date();
-        const isTouched = this.#isSaved && succeeds(() => (0, import_node_fs11.utimesSync)(this.#path, now, now));
+        const isTouched = this.#isSaved && succeeds(() => (0, import_node_fs7.utimesSync)(this.#path, now, now));
         if (!isTouched) this.#save();
         return !isTouched;
       }
       remove() {
-        succeeds(() => (0, import_node_fs11.rmSync)(this.#path));
+        succeeds(() => (0, import_node_fs7.rmSync)(this.#path));
       }
       #save() {
         this.#isSaved = succeeds(() => {
-          (0, import_node_fs11.mkdirSync)(this.#folder, { recursive: true, mode: 448 });
-          (0, import_node_fs11.writeFileSync)(this.#temporary, this.#text, { mode: 384 });
-          (0, import_node_fs11.renameSync)(this.#temporary, this.#path);
+          (0, import_node_fs7.mkdirSync)(this.#folder, { recursive: true, mode: 448 });
+          (0, import_node_fs7.writeFileSync)(this.#temporary, this.#text, { mode: 384 });
+          (0, import_node_fs7.renameSync)(this.#temporary, this.#path);
         });
-        if (!this.#isSaved) succeeds(() => (0, import_node_fs11.rmSync)(this.#temporary));
+        if (this.#isSaved) return;
+        succeeds(() => (0, import_node_fs7.rmSync)(this.#temporary));
+        succeeds(() => (0, import_node_fs7.utimesSync)(this.#path, this.#createdAt, this.#createdAt));
       }
     };
   }
@@ -1151,6 +1291,24 @@ var init_overlay = __esm({
   }
 });
 
+// extension/ui/typing.ts
+function typeInto(input, data, limit = MAX_TEXT_LENGTH2) {
+  const before = input.getValue();
+  input.handleInput(data);
+  const { length } = input.getValue();
+  if (length <= Math.max(limit, before.length)) return void 0;
+  input.setValue(before);
+  return `That is too long. This line takes up to ${limit.toLocaleString("en")} characters.`;
+}
+var MAX_FILTER_LENGTH, MAX_TEXT_LENGTH2;
+var init_typing = __esm({
+  "extension/ui/typing.ts"() {
+    "use strict";
+    MAX_FILTER_LENGTH = 1e3;
+    MAX_TEXT_LENGTH2 = 1e5;
+  }
+});
+
 // extension/ui/picker/line.ts
 function piece(text2, color = "text", bold = false) {
   return { text: sanitize(text2), color, bold };
@@ -1212,7 +1370,7 @@ function measure(column, rows, room, now) {
   const widest = Math.max(0, ...cells.map(widthOf));
   if (widest === 0) return void 0;
   const width = Math.min(room, Math.max(widest, column.title?.length ?? 0));
-  const isUniform = cells.length > 1 && cells.every((cell) => (0, import_node_util3.isDeepStrictEqual)(cell, cells[0]));
+  const isUniform = cells.length > 1 && cells.every((cell) => (0, import_node_util2.isDeepStrictEqual)(cell, cells[0]));
   return { ...column, width, minWidth: Math.min(width, column.minWidth), isUniform };
 }
 function fitColumns(all, room) {
@@ -1237,11 +1395,11 @@ function fitColumns(all, room) {
   }
   return columns;
 }
-var import_node_util3, GAP, COMFORTABLE_WIDTH, AGE_UNITS;
+var import_node_util2, GAP, COMFORTABLE_WIDTH, AGE_UNITS;
 var init_table = __esm({
   "extension/ui/picker/table.ts"() {
     "use strict";
-    import_node_util3 = require("node:util");
+    import_node_util2 = require("node:util");
     init_line();
     GAP = 2;
     COMFORTABLE_WIDTH = 48;
@@ -1399,16 +1557,15 @@ var init_panel = __esm({
 
 // extension/ui/picker/picker.ts
 function pick(pi, ctx, picker) {
-  const { promise, resolve: resolve6 } = Promise.withResolvers();
+  const { promise, resolve: resolve7 } = Promise.withResolvers();
   const tui = screenOf(ctx);
   const { theme } = ctx.ui;
   const { style } = picker;
   const input = new import_pi_tui3.Input();
-  input.handleInput(picker.filter.trim());
   let listing = { items: [], empty: "Loading\u2026" };
   let selected = 0;
   let maxRows = 0;
-  let failure;
+  let failure = typeInto(input, picker.filter.trim(), MAX_FILTER_LENGTH);
   let notice;
   let ageTimer;
   let isOpen = true;
@@ -1437,7 +1594,7 @@ function pick(pi, ctx, picker) {
     if (listing.filter !== input.getValue()) await source.settled();
     const item = listing.items[selected];
     if (!item || !isOpen || !await picker.choose(item)) return;
-    resolve6(item);
+    resolve7(item);
     overlay.close();
   }
   const controls = {
@@ -1478,7 +1635,7 @@ function pick(pi, ctx, picker) {
       } else if ((0, import_pi_tui3.matchesKey)(data, "enter")) {
         controls.choose();
       } else {
-        input.handleInput(data);
+        failure = typeInto(input, data, MAX_FILTER_LENGTH);
         source.setFilter(input.getValue());
       }
     }
@@ -1490,7 +1647,7 @@ function pick(pi, ctx, picker) {
     clearTimeout(ageTimer);
     source.close?.();
     preview?.close();
-    resolve6(void 0);
+    resolve7(void 0);
   });
   return promise;
 }
@@ -1501,6 +1658,7 @@ var init_picker = __esm({
     import_pi_tui3 = require("@earendil-works/pi-tui");
     init_errors();
     init_overlay();
+    init_typing();
     init_panel();
     MAX_WIDTH = 116;
     MOVES = [
@@ -1818,13 +1976,16 @@ var init_answer = __esm({
     "use strict";
     import_pi_tui5 = require("@earendil-works/pi-tui");
     init_keys();
+    init_typing();
     END_KEY = "\x1B[F";
     Answer = class {
       question;
       /** Lets a custom dialog tell our keys from those of anyone else. */
       sender = crypto.randomUUID();
       input = new import_pi_tui5.Input();
-      constructor(question) {
+      #onRefusal;
+      constructor(question, onRefusal) {
+        this.#onRefusal = onRefusal;
         this.question = question;
         this.#setText(question.prefill ?? "");
       }
@@ -1864,7 +2025,8 @@ var init_answer = __esm({
         } else if (options.length > 0 && (0, import_pi_tui5.matchesKey)(data, "up")) {
           this.#setText(options.at(this.chosen < 0 ? -1 : Math.max(this.chosen - 1, 0)) ?? "");
         } else {
-          this.input.handleInput(data);
+          const refusal = typeInto(this.input, data);
+          if (refusal) this.#onRefusal(refusal);
         }
         return void 0;
       }
@@ -1879,7 +2041,7 @@ var init_answer = __esm({
 // extension/dashboard/start.ts
 async function startPi({ install, home }, wanted) {
   const options = Object.entries({ host: wanted.host, cwd: wanted.folder, worktree: wanted.branch }).filter(([, value]) => value).map(([option, value]) => `--${option}=${String(value)}`);
-  const child = (0, import_node_child_process3.spawn)(install.pictl, ["new", ...options], {
+  const child = (0, import_node_child_process4.spawn)(install.pictl, ["new", ...options], {
     env: { ...process.env, PICTL_HOME: home.root, PICTL_PARENT: void 0 },
     detached: true,
     stdio: ["pipe", "ignore", "pipe"]
@@ -1888,11 +2050,11 @@ async function startPi({ install, home }, wanted) {
   const [complaint] = await Promise.all([(0, import_consumers.text)(child.stderr), (0, import_node_events.once)(child, "close")]);
   if (child.exitCode !== 0) throw new Error(complaint.trim().replace(/^pictl: /, ""));
 }
-var import_node_child_process3, import_node_events, import_consumers;
+var import_node_child_process4, import_node_events, import_consumers;
 var init_start = __esm({
   "extension/dashboard/start.ts"() {
     "use strict";
-    import_node_child_process3 = require("node:child_process");
+    import_node_child_process4 = require("node:child_process");
     import_node_events = require("node:events");
     import_consumers = require("node:stream/consumers");
   }
@@ -1908,6 +2070,7 @@ var init_actions = __esm({
     "use strict";
     import_pi_tui6 = require("@earendil-works/pi-tui");
     init_errors();
+    init_typing();
     init_answer();
     init_start();
     CLOSE_POLICY = { timeoutMs: 5 * 6e4 };
@@ -1939,7 +2102,8 @@ var init_actions = __esm({
           this.#entry = void 0;
           entry.end(isEnter ? entry.input.getValue().trim() : void 0);
         } else {
-          entry.input.handleInput(data);
+          const refusal = typeInto(entry.input, data);
+          if (refusal) this.#picker.showFailure(refusal);
         }
       }
       #run(action) {
@@ -1950,8 +2114,8 @@ var init_actions = __esm({
         const input = new import_pi_tui6.Input();
         input.setValue(text2);
         input.handleInput(END_KEY);
-        const { promise, resolve: resolve6 } = Promise.withResolvers();
-        this.#entry = { label: `${label} \u203A `, placeholder, input, warning, end: resolve6 };
+        const { promise, resolve: resolve7 } = Promise.withResolvers();
+        this.#entry = { label: `${label} \u203A `, placeholder, input, warning, end: resolve7 };
         this.#picker.redraw();
         return promise;
       }
@@ -2067,11 +2231,11 @@ function dialogId({ id }) {
 function questionKey(row) {
   return row?.attention === "dialog" ? `${row.id} ${row.question ?? row.status_since ?? ""}` : void 0;
 }
-var import_node_util4, import_pi_tui7, PREVIEW_MESSAGES, PREVIEW_DIFF_BYTES, REFRESH_INTERVAL_MS, IGNORE_KEYS_MS, TYPING_PAUSE_MS, READ_AFTER_MS, ATTENDED_FOR_MS, InstancePreview;
+var import_node_util3, import_pi_tui7, PREVIEW_MESSAGES, PREVIEW_DIFF_BYTES, REFRESH_INTERVAL_MS, IGNORE_KEYS_MS, TYPING_PAUSE_MS, READ_AFTER_MS, ATTENDED_FOR_MS, InstancePreview;
 var init_preview = __esm({
   "extension/dashboard/preview.ts"() {
     "use strict";
-    import_node_util4 = require("node:util");
+    import_node_util3 = require("node:util");
     import_pi_tui7 = require("@earendil-works/pi-tui");
     init_errors();
     init_line();
@@ -2118,7 +2282,7 @@ var init_preview = __esm({
         if (hasQuestionChanged || row?.id !== before?.id) this.#startOver();
         if (isByUser) this.#ignoresKeysUntil = 0;
         else if (hasQuestionChanged && before) this.#onQuestionChanged();
-        const hasSameDiff = this.#showsDiff && (0, import_node_util4.isDeepStrictEqual)(row?.changes, before?.changes);
+        const hasSameDiff = this.#showsDiff && (0, import_node_util3.isDeepStrictEqual)(row?.changes, before?.changes);
         if (!hasSameDiff || !this.#content) this.#load();
       }
       view() {
@@ -2216,7 +2380,7 @@ var init_preview = __esm({
           this.#picker.showFailure("Answer in its pane.");
           this.#picker.choose();
         } else {
-          this.#answer = new Answer(question);
+          this.#answer = new Answer(question, (reason) => this.#picker.showFailure(reason));
         }
       }
       #respond({ question, sender }, response) {
@@ -2438,9 +2602,9 @@ function toQuestion(dialog, width) {
 function optionsOf({ options }) {
   return options.map((option) => revealHidden(stripColors(option)));
 }
-function kindOf({ kind, component, resolve: resolve6 }) {
+function kindOf({ kind, component, resolve: resolve7 }) {
   if (kind === "trust" || kind === "screen" || kind === "unknown") return "in_pane";
-  const canBeAnswered = kind === "custom" ? component?.handleInput !== void 0 : resolve6 !== void 0;
+  const canBeAnswered = kind === "custom" ? component?.handleInput !== void 0 : resolve7 !== void 0;
   return canBeAnswered ? kind : "in_pane";
 }
 function draw(component, width) {
@@ -2475,11 +2639,11 @@ function valueFor(dialog, reply) {
   }
   return value;
 }
-var import_promises4, LATE_KEY_MS, TYPING_MS, MAX_NOTICE_LENGTH, Answering;
+var import_promises6, LATE_KEY_MS, TYPING_MS, MAX_NOTICE_LENGTH, Answering;
 var init_answering = __esm({
   "extension/dialogs/answering.ts"() {
     "use strict";
-    import_promises4 = require("node:timers/promises");
+    import_promises6 = require("node:timers/promises");
     init_errors();
     init_text();
     init_keys();
@@ -2528,7 +2692,7 @@ var init_answering = __esm({
           if (isOpen()) dialog.component?.handleInput?.(sequence);
         }
         this.#tracker.tui?.requestRender();
-        await (0, import_promises4.setImmediate)();
+        await (0, import_promises6.setImmediate)();
         if (isOpen()) return toQuestion(dialog, width);
         this.#tellPane(dialog, "Answered");
         return null;
@@ -2667,11 +2831,11 @@ var init_change_signal = __esm({
       }
       /** Resolves at the next `emit`, or at the timeout. */
       next(timeoutMs) {
-        return new Promise((resolve6) => {
+        return new Promise((resolve7) => {
           const wake = () => {
             clearTimeout(timer);
             this.#waiting.delete(wake);
-            resolve6();
+            resolve7();
           };
           const timer = setTimeout(wake, timeoutMs).unref();
           this.#waiting.add(wake);
@@ -2737,8 +2901,8 @@ function toChatMessage(message2) {
   const withText = (role, text2) => ({
     role,
     at: message2.timestamp,
-    text: text2.slice(0, MAX_TEXT_LENGTH2),
-    truncated: text2.length > MAX_TEXT_LENGTH2
+    text: text2.slice(0, MAX_TEXT_LENGTH3),
+    truncated: text2.length > MAX_TEXT_LENGTH3
   });
   switch (message2.role) {
     case "user":
@@ -2778,7 +2942,7 @@ function entryToChatMessage(entry) {
   const note = (content) => ({
     role: "note",
     at: Date.parse(entry.timestamp),
-    text: textOf(content).slice(0, MAX_TEXT_LENGTH2)
+    text: textOf(content).slice(0, MAX_TEXT_LENGTH3)
   });
   switch (entry.type) {
     case "message":
@@ -2810,11 +2974,11 @@ function outcomeOf(stopReason) {
 function unlessTooLarge(value) {
   return JSON.stringify(value ?? null).length <= MAX_EXTRA_LENGTH ? value : void 0;
 }
-var MAX_TEXT_LENGTH2, MAX_EXTRA_LENGTH;
+var MAX_TEXT_LENGTH3, MAX_EXTRA_LENGTH;
 var init_messages = __esm({
   "extension/pi/messages.ts"() {
     "use strict";
-    MAX_TEXT_LENGTH2 = 1e6;
+    MAX_TEXT_LENGTH3 = 1e6;
     MAX_EXTRA_LENGTH = 1e5;
   }
 });
@@ -2943,12 +3107,12 @@ var init_editor = __esm({
 });
 
 // extension/link/prompts.ts
-var import_node_async_hooks2, import_promises5, MAX_PROMPTS, UNCONFIRMED_AFTER_MS, RETRY_INTERVAL_MS3, QUEUEING_TIMEOUT_MS, Prompts;
+var import_node_async_hooks2, import_promises7, MAX_PROMPTS, UNCONFIRMED_AFTER_MS, RETRY_INTERVAL_MS3, QUEUEING_TIMEOUT_MS, Prompts;
 var init_prompts = __esm({
   "extension/link/prompts.ts"() {
     "use strict";
     import_node_async_hooks2 = require("node:async_hooks");
-    import_promises5 = require("node:timers/promises");
+    import_promises7 = require("node:timers/promises");
     init_errors();
     init_editor();
     init_messages();
@@ -3062,7 +3226,7 @@ var init_prompts = __esm({
         for (const sent of prompts) this.#handOver(sent, deliverAs);
         const deadline = performance.now() + QUEUEING_TIMEOUT_MS;
         do
-          await (0, import_promises5.setTimeout)(1);
+          await (0, import_promises7.setTimeout)(1);
         while (!this.#live.ctx?.hasPendingMessages() && performance.now() < deadline);
       }
       #onPromptStart(text2) {
@@ -3092,13 +3256,13 @@ var init_prompts = __esm({
       #answerDelivered(aborted) {
         const { reply, shared = false } = this.#lastTurn ?? {};
         this.#lastTurn = void 0;
-        const open = this.#sent.filter(({ delivery }) => delivery === "delivered");
-        for (const sent of open) {
+        const open2 = this.#sent.filter(({ delivery }) => delivery === "delivered");
+        for (const sent of open2) {
           const outcome = aborted ? "aborted" : reply?.outcome ?? "error";
           const { text: text2 = "", error, truncated = false } = reply ?? {};
           sent.answer = { outcome, text: text2, error, truncated, shared };
         }
-        this.#mark(open, "answered");
+        this.#mark(open2, "answered");
       }
       #mark(prompts, delivery) {
         for (const sent of prompts) sent.delivery = delivery;
@@ -3327,8 +3491,8 @@ function sessionName(cwd, worktreeList) {
   const [main] = worktrees;
   const containing = worktrees.filter(({ path }) => path && `${cwd}/`.startsWith(`${path}/`));
   const [own] = containing.toSorted((a, b) => b.path.length - a.path.length);
-  if (!own || !main || own === main) return (0, import_node_path10.basename)(cwd) || cwd;
-  const repository2 = (0, import_node_path10.basename)(main.path).replace(/\.git$/, "");
+  if (!own || !main || own === main) return (0, import_node_path11.basename)(cwd) || cwd;
+  const repository2 = (0, import_node_path11.basename)(main.path).replace(/\.git$/, "");
   return `Wrktree\u2014${repository2}\u2014${own.head}`;
 }
 function parseWorktree(entry) {
@@ -3337,11 +3501,11 @@ function parseWorktree(entry) {
   const commit = field("HEAD").slice(0, SHORT_COMMIT_LENGTH2);
   return { path: field("worktree"), head: branch || commit };
 }
-var import_node_path10, LABEL, MAX_LABEL_LENGTH, SHORT_COMMIT_LENGTH2;
+var import_node_path11, LABEL, MAX_LABEL_LENGTH, SHORT_COMMIT_LENGTH2;
 var init_names = __esm({
   "extension/naming/names.ts"() {
     "use strict";
-    import_node_path10 = require("node:path");
+    import_node_path11 = require("node:path");
     LABEL = /^[a-z0-9]+(-[a-z0-9]+){1,3}$/;
     MAX_LABEL_LENGTH = 40;
     SHORT_COMMIT_LENGTH2 = 7;
@@ -3376,9 +3540,9 @@ async function isNamingEnabled({ daemon }, timeoutMs) {
   return settings?.naming?.enabled ?? false;
 }
 async function sessionNameFor(cwd) {
-  const listWorktrees = ["worktree", "list", "--porcelain"];
-  const worktreeList = await runProgram("git", listWorktrees, cwd).catch(() => "");
-  return sessionName(realPath(cwd), worktreeList);
+  const listWorktrees = ["-C", cwd, "worktree", "list", "--porcelain"];
+  const worktreeList = await runProgram("git", listWorktrees).catch(() => "");
+  return sessionName(await realPath(cwd), worktreeList);
 }
 async function generateLabel(pi, ctx, prompt, sessionEnd) {
   const task2 = prompt.slice(0, MAX_PROMPT_LENGTH).toWellFormed();
@@ -3404,10 +3568,10 @@ var init_naming = __esm({
     "use strict";
     init_policies();
     init_multiplexer();
-    init_paths();
     init_messages();
     init_side_call();
     init_subprocess();
+    init_user_files();
     init_names();
     init_register();
     INSTRUCTION = "Label the task below for a terminal tab. Reply with the label alone: 2 to 4 lowercase English words joined by hyphens, such as fix-login-redirect.";
@@ -3521,16 +3685,18 @@ function ownProfileOf(ctx) {
   const isInherited = session !== void 0 && session !== ctx.sessionManager.getSessionId();
   return isInherited ? void 0 : profile ?? void 0;
 }
-function newWindow(ctx, agent) {
-  const from = (0, import_node_fs12.statSync)(sessionFileOf(ctx) ?? "", { throwIfNoEntry: false })?.size ?? 0;
+async function newWindow(ctx, agent) {
+  const file = sessionFileOf(ctx);
+  const from = file ? await sizeOf(file).catch(() => 0) : 0;
   if (agent) return { ...agent, agent: true, awaited: true, from };
   return { id: newWindowId(), agent: false, from };
 }
-function startNextWindow(role, ctx) {
+async function startNextWindow(role, ctx) {
+  const after = storedRoleIn(ctx)?.after;
+  role.window = await newWindow(ctx);
   role.kind = "window";
-  role.window = newWindow(ctx);
   role.isCompleted = false;
-  role.after = storedRoleIn(ctx)?.after;
+  role.after = after;
 }
 function conversationOf(ctx) {
   return { session_file: sessionFileOf(ctx), cwd: ctx.cwd };
@@ -3538,13 +3704,13 @@ function conversationOf(ctx) {
 function isHeadless({ mode }) {
   return mode === "print" || mode === "json";
 }
-var import_node_fs12, PROFILE_ENTRY;
+var PROFILE_ENTRY;
 var init_role = __esm({
   "extension/profiles/role.ts"() {
     "use strict";
-    import_node_fs12 = require("node:fs");
     init_ids();
     init_paths();
+    init_user_files();
     PROFILE_ENTRY = "pictl.profile";
   }
 });
@@ -3568,55 +3734,75 @@ var init_blind_pick = __esm({
   }
 });
 
+// extension/sessions/records.ts
+async function holderInRecords({ home, id }, file) {
+  const real = await realPath(file);
+  const names = [(0, import_node_path12.basename)(file), (0, import_node_path12.basename)(real)];
+  const isOtherPi = (record) => record.id !== id && succeeds(() => process.kill(record.pid, 0));
+  for (const record of readRecords(home.live).filter(isOtherPi)) {
+    for (const path of sessionFilesIn(record).filter((path2) => names.includes((0, import_node_path12.basename)(path2)))) {
+      const isSame = await realPath(path) === real;
+      if (isSame) return { id: record.id, pid: record.pid, opening: false };
+    }
+  }
+  return void 0;
+}
+function sessionFilesIn(record) {
+  const embedded = Array.isArray(record.embedded) ? record.embedded : [];
+  const sessions = [record, ...embedded];
+  return sessions.map((session) => session?.session_file).filter((path) => typeof path === "string");
+}
+function readRecords(folder) {
+  try {
+    return (0, import_node_fs8.readdirSync)(folder).flatMap((name) => readRecord((0, import_node_path12.join)(folder, name)) ?? []);
+  } catch {
+    return [];
+  }
+}
+function readRecord(path) {
+  const stats = (0, import_node_fs8.statSync)(path, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size > MAX_RECORD_BYTES) return void 0;
+  const record = readJson(path);
+  return typeof record?.session_file === "string" ? record : void 0;
+}
+var import_node_fs8, import_node_path12;
+var init_records = __esm({
+  "extension/sessions/records.ts"() {
+    "use strict";
+    import_node_fs8 = require("node:fs");
+    import_node_path12 = require("node:path");
+    init_errors();
+    init_files();
+    init_record_file();
+    init_user_files();
+  }
+});
+
 // extension/sessions/claims.ts
 function sessionDirsOf({ cwd, sessionManager }) {
   const folder = sessionManager.getSessionDir();
-  return { cwd, agent_dir: agentDir(), session_dir: folder ? (0, import_node_path11.resolve)(folder) : null };
+  return { cwd, agent_dir: agentDir(), session_dir: folder ? (0, import_node_path13.resolve)(folder) : null };
 }
 async function claim(core, ctx, file) {
-  const request = { path: (0, import_node_path11.resolve)(file), agent_dir: agentDir() };
+  const request = { path: (0, import_node_path13.resolve)(file), agent_dir: agentDir() };
   try {
     const options = { timeoutMs: CLAIM_TIMEOUT_MS, awaitStart: true };
     return (await core.daemon.request("sessions.claim", request, options)).holder ?? void 0;
   } catch (error) {
     if (isKind(error, "not_found", "refused")) return void 0;
     notify(ctx, "The pictl daemon did not answer, so this session is not reserved.", "warning");
-    return holderInRecords(core, realPath(file));
+    return holderInRecords(core, file);
   }
 }
-function holderInRecords({ home, id }, file) {
-  const isOnFile = (session) => typeof session?.session_file === "string" && realPath(session.session_file) === file;
-  const holder = readRecords(home.live).find((record) => {
-    const sessions = [record, ...Array.isArray(record.embedded) ? record.embedded : []];
-    const hasFile = record.id !== id && sessions.some(isOnFile);
-    return hasFile && succeeds(() => process.kill(record.pid, 0));
-  });
-  return holder && { id: holder.id, pid: holder.pid, opening: false };
-}
-function readRecords(folder) {
-  try {
-    return (0, import_node_fs13.readdirSync)(folder).flatMap((name) => readRecord((0, import_node_path11.join)(folder, name)) ?? []);
-  } catch {
-    return [];
-  }
-}
-function readRecord(path) {
-  const stats = (0, import_node_fs13.statSync)(path, { throwIfNoEntry: false });
-  if (!stats?.isFile() || stats.size > MAX_RECORD_BYTES) return void 0;
-  const record = readJson(path);
-  return typeof record?.session_file === "string" ? record : void 0;
-}
-var import_node_fs13, import_node_path11, CLAIM_TIMEOUT_MS;
+var import_node_path13, CLAIM_TIMEOUT_MS;
 var init_claims = __esm({
   "extension/sessions/claims.ts"() {
     "use strict";
-    import_node_fs13 = require("node:fs");
-    import_node_path11 = require("node:path");
+    import_node_path13 = require("node:path");
     init_errors();
-    init_files();
     init_notify();
     init_paths();
-    init_record_file();
+    init_records();
     CLAIM_TIMEOUT_MS = 500;
   }
 });
@@ -4156,17 +4342,17 @@ async function waitForReply(asker, role, hasMessage, signal) {
   role.awaitsReply = true;
   asker.showRole();
   try {
-    while (!hasMessage()) await (0, import_promises6.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
+    while (!hasMessage()) await (0, import_promises8.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
   } finally {
     role.awaitsReply = void 0;
     asker.showRole();
   }
 }
-var import_promises6, import_typebox, POLL_INTERVAL_MS3, QUESTION, message;
+var import_promises8, import_typebox, POLL_INTERVAL_MS3, QUESTION, message;
 var init_tell_parent = __esm({
   "extension/profiles/tell-parent.ts"() {
     "use strict";
-    import_promises6 = require("node:timers/promises");
+    import_promises8 = require("node:timers/promises");
     import_typebox = require("typebox");
     init_errors();
     init_pending();
@@ -4191,9 +4377,9 @@ async function readSession(path) {
   };
 }
 async function readText(path) {
-  const { size: size2 } = await (0, import_promises7.stat)(path);
-  if (size2 > MAX_FILE_BYTES2) throw new Error(`${path} is over the limit of 256 MiB`);
-  return (0, import_promises7.readFile)(path, "utf8");
+  const { size: size2 } = await (0, import_promises9.stat)(path);
+  if (size2 > MAX_FILE_BYTES) throw new Error(`${path} is over the limit of 256 MiB`);
+  return (0, import_promises9.readFile)(path, "utf8");
 }
 function parseLine(line) {
   try {
@@ -4202,14 +4388,14 @@ function parseLine(line) {
     return void 0;
   }
 }
-var import_promises7, import_pi_coding_agent3, MAX_FILE_BYTES2;
+var import_promises9, import_pi_coding_agent3, MAX_FILE_BYTES;
 var init_session_file = __esm({
   "extension/pi/session-file.ts"() {
     "use strict";
-    import_promises7 = require("node:fs/promises");
+    import_promises9 = require("node:fs/promises");
     import_pi_coding_agent3 = require("@earendil-works/pi-coding-agent");
     init_messages();
-    MAX_FILE_BYTES2 = 256 * 1024 * 1024;
+    MAX_FILE_BYTES = 256 * 1024 * 1024;
   }
 });
 
@@ -4369,19 +4555,19 @@ async function takeApiKey({ modelRegistry }) {
   const descriptor = Number(process.env[KEY_VARIABLE]);
   Reflect.deleteProperty(process.env, KEY_VARIABLE);
   if (!descriptor) return;
-  const { provider, key } = JSON.parse((0, import_node_fs14.readFileSync)(descriptor, "utf8"));
-  (0, import_node_fs14.closeSync)(descriptor);
+  const { provider, key } = JSON.parse((0, import_node_fs9.readFileSync)(descriptor, "utf8"));
+  (0, import_node_fs9.closeSync)(descriptor);
   const { runtime } = modelRegistry;
   if (!runtime?.setRuntimeApiKey) {
     throw new Error("this Pi cannot take its parent's --api-key; store the key with /login");
   }
   await runtime.setRuntimeApiKey(provider, key);
 }
-var import_node_fs14, KEY_VARIABLE;
+var import_node_fs9, KEY_VARIABLE;
 var init_api_key = __esm({
   "extension/agents/api-key.ts"() {
     "use strict";
-    import_node_fs14 = require("node:fs");
+    import_node_fs9 = require("node:fs");
     KEY_VARIABLE = "PICTL_KEY_FD";
   }
 });
@@ -4404,11 +4590,11 @@ function responseTo({ options, isConfirm }, reply) {
   }
   return isConfirm ? { confirmed: reply === "Yes" } : { value: reply };
 }
-var import_node_child_process4, START_TIMEOUT_MS, KILL_AFTER_MS, KEY_DESCRIPTOR, QUESTION_WAIT_MS, MAX_ERROR_LENGTH, DIALOG_METHODS, AgentProcess;
+var import_node_child_process5, START_TIMEOUT_MS, KILL_AFTER_MS, KEY_DESCRIPTOR, QUESTION_WAIT_MS, MAX_ERROR_LENGTH, DIALOG_METHODS, AgentProcess;
 var init_agent_process = __esm({
   "extension/agents/agent-process.ts"() {
     "use strict";
-    import_node_child_process4 = require("node:child_process");
+    import_node_child_process5 = require("node:child_process");
     init_change_signal();
     init_lines();
     init_errors();
@@ -4440,7 +4626,7 @@ var init_agent_process = __esm({
         const [program = "pi", ...script] = piCommand();
         const env = { ...process.env, ...environmentFor({ id: this.id, parent }) };
         if (apiKey) env[KEY_VARIABLE] = String(KEY_DESCRIPTOR);
-        const child = (0, import_node_child_process4.spawn)(program, [...script, "--mode", "rpc", ...options], {
+        const child = (0, import_node_child_process5.spawn)(program, [...script, "--mode", "rpc", ...options], {
           cwd,
           env,
           detached: true,
@@ -4497,10 +4683,10 @@ var init_agent_process = __esm({
       }
       /** Returns false if the question is not this agent's. Without a reply, the dialog is cancelled. */
       answer(id, reply) {
-        const dialog = this.#dialogs.find((open) => open.id === id);
+        const dialog = this.#dialogs.find((open2) => open2.id === id);
         if (!dialog) return false;
         this.#write({ type: "extension_ui_response", id, ...responseTo(dialog, reply) });
-        this.#dialogs = this.#dialogs.filter((open) => open !== dialog);
+        this.#dialogs = this.#dialogs.filter((open2) => open2 !== dialog);
         return true;
       }
       #readOutput() {
@@ -4643,7 +4829,7 @@ function warnBeforeQuit(pi, core, ctx) {
     if (reason !== "quit" || runningAgents(core).length === 0) return;
     const notice = `pictl: stopped ${agentsInWords()}; the profile's main agent can continue the work
 `;
-    succeeds(() => (0, import_node_fs15.writeSync)(process.stderr.fd, notice));
+    succeeds(() => (0, import_node_fs10.writeSync)(process.stderr.fd, notice));
   });
 }
 function interceptQuit(editor, onQuit) {
@@ -4657,11 +4843,11 @@ function interceptQuit(editor, onQuit) {
     intercepted.delete(editor);
   });
 }
-var import_node_fs15, intercepted;
+var import_node_fs10, intercepted;
 var init_quit_warning = __esm({
   "extension/agents/quit-warning.ts"() {
     "use strict";
-    import_node_fs15 = require("node:fs");
+    import_node_fs10 = require("node:fs");
     init_errors();
     init_text();
     init_overlay();
@@ -4672,15 +4858,15 @@ var init_quit_warning = __esm({
 
 // extension/agents/launch.ts
 async function launchFor(core, ctx, { profile, window }, wishes) {
-  const cwd = realPath((0, import_node_path12.resolve)(ctx.cwd, wishes.cwd ?? "."));
-  if (!(0, import_node_fs16.statSync)(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+  const cwd = await realPath((0, import_node_path14.resolve)(ctx.cwd, wishes.cwd ?? "."));
+  if (!await isFolder(cwd)) {
     throw new Error(`There is no folder ${cwd}.`);
   }
   const model = wishes.model ? modelNamed(ctx, wishes.model) : ctx.model;
   const thinking = wishes.thinking ?? ctx.thinkingLevel;
-  const isTrusted = cwd === realPath(ctx.cwd) && ctx.isProjectTrusted();
+  const isTrusted = cwd === await realPath(ctx.cwd) && ctx.isProjectTrusted();
   const options = [
-    ...argumentsWithout(reusableOptions(), NOT_INHERITED),
+    ...argumentsWithout(await reusableOptions(), NOT_INHERITED),
     ...isTrusted ? ["--approve"] : [],
     ...model ? ["--model", fullName(model)] : [],
     ...thinking ? ["--thinking", thinking] : [],
@@ -4696,15 +4882,15 @@ async function wishesToContinue(core, handoff) {
   if (!transcript) throw new Error(`The agent ${id} saved no conversation. Start a new one.`);
   const { sessionId } = await readSession(transcript);
   const folder = sessionsFolder(core, profile);
-  const names = await (0, import_promises8.readdir)(folder).catch(() => []);
+  const names = await (0, import_promises10.readdir)(folder).catch(() => []);
   const name = names.find((file) => file.endsWith(`_${sessionId}.jsonl`));
-  const fork = name ? (0, import_node_path12.join)(folder, name) : transcript;
+  const fork = name ? (0, import_node_path14.join)(folder, name) : transcript;
   const { model, thinkingLevel } = (0, import_pi_coding_agent4.buildSessionContext)((await readSession(fork)).entries);
   const modelName = model ? fullName({ provider: model.provider, id: model.modelId }) : void 0;
   return { cwd, fork, model: modelName, thinking: thinkingLevel };
 }
 function sessionsFolder({ home }, profile) {
-  return (0, import_node_path12.join)(home.state, "profiles", profile, "sessions");
+  return (0, import_node_path14.join)(home.state, "profiles", profile, "sessions");
 }
 function modelNamed({ modelRegistry, model: own }, name) {
   const available = modelRegistry.getAvailable();
@@ -4717,17 +4903,16 @@ function modelNamed({ modelRegistry, model: own }, name) {
 function fullName({ provider, id }) {
   return `${provider}/${id}`;
 }
-var import_node_fs16, import_promises8, import_node_path12, import_pi_coding_agent4, NOT_INHERITED, MAX_MODELS_LISTED;
+var import_promises10, import_node_path14, import_pi_coding_agent4, NOT_INHERITED, MAX_MODELS_LISTED;
 var init_launch = __esm({
   "extension/agents/launch.ts"() {
     "use strict";
-    import_node_fs16 = require("node:fs");
-    import_promises8 = require("node:fs/promises");
-    import_node_path12 = require("node:path");
+    import_promises10 = require("node:fs/promises");
+    import_node_path14 = require("node:path");
     import_pi_coding_agent4 = require("@earendil-works/pi-coding-agent");
-    init_paths();
     init_command_line();
     init_session_file();
+    init_user_files();
     init_api_key();
     NOT_INHERITED = [
       "--approve",
@@ -4973,9 +5158,9 @@ var init_summary = __esm({
 
 // extension/profiles/member.ts
 function unlessAborted(work, signal) {
-  return new Promise((resolve6, reject) => {
+  return new Promise((resolve7, reject) => {
     signal?.addEventListener("abort", () => reject(new Error("cancelled")));
-    work.then(resolve6, reject);
+    work.then(resolve7, reject);
   });
 }
 var RETRY_INTERVAL_MS7, HAND_OFF, MAX_HANDOFF_LENGTH, FIRST_SYNC_TIMEOUT_MS, FIRST_SYNC_TIMEOUT_WITHOUT_DAEMON_MS, Member;
@@ -5067,7 +5252,7 @@ var init_member = __esm({
         } catch (error) {
           const isUndecided = !isRpcError(error) || isKind(error, "timeout", "disconnected");
           const goesOn = role.kind === "window" && !this.#stopped.signal.aborted;
-          if (isUndecided && goesOn) this.#startNextWindow(role);
+          if (isUndecided && goesOn) await this.#startNextWindow(role);
           throw error;
         }
         role.isCompleted = true;
@@ -5101,9 +5286,9 @@ var init_member = __esm({
           this.showRole();
         });
         reporter.onChange(() => this.inbox.deliverSoon());
-        this.#pi.on("before_agent_start", (event) => {
+        this.#pi.on("before_agent_start", async (event) => {
           if (this.#stopped.signal.aborted) return;
-          if (isWindow(role)) this.#onRunStart(role, event);
+          if (isWindow(role)) await this.#onRunStart(role, event);
           const handoffs = handoffsInPrompt(this.#core, this.#recentHandoffs);
           addPromptSection(event, "profile", promptSection(role, handoffs, this.#tools));
         });
@@ -5140,9 +5325,9 @@ var init_member = __esm({
         const isStored = stored?.profile === wanted.profile && stored.role === wanted.role && stored.session === wanted.session && stored.after === wanted.after;
         if (!isStored) this.#pi.appendEntry(PROFILE_ENTRY, wanted);
       }
-      #onRunStart(role, event) {
+      async #onRunStart(role, event) {
         if (role.isCompleted) {
-          this.#startNextWindow(role);
+          await this.#startNextWindow(role);
           forgetHandoffsInPrompt(this.#core);
           this.setClosing(false);
         }
@@ -5150,8 +5335,8 @@ var init_member = __esm({
         role.window.task = taskOf(event, this.#ctx);
         this.#syncSoon();
       }
-      #startNextWindow(role) {
-        startNextWindow(role, this.#ctx);
+      async #startNextWindow(role) {
+        await startNextWindow(role, this.#ctx);
         this.showRole();
         this.#syncSoon();
       }
@@ -5248,11 +5433,11 @@ async function openProfile(core, ctx, request) {
   if (request.agent !== void 0) return asViewer(ctx, profile, request.agent);
   const stored = storedRoleIn(ctx);
   const wasWindow = stored?.profile === profile && stored.role === "window";
-  const window = newWindow(ctx, agent);
+  const window = await newWindow(ctx, agent);
   const answer = await requestRole(core, ctx, request, window, wasWindow);
   if ("agent" in answer) return asViewer(ctx, profile, answer.agent);
   const mainFile = answer.main?.session_file;
-  const main = mainFile ? realPath(mainFile) : void 0;
+  const main = mainFile ? await realPath(mainFile) : void 0;
   if (answer.owner && !isHeadless(ctx)) return asOwner(core, ctx, request, main);
   const role = {
     kind: window.agent ? "agent" : "window",
@@ -5308,16 +5493,16 @@ async function chooseInBusyProfile({ daemon }, ctx, profile) {
   const agent = agents[labels.indexOf(chosen ?? "")];
   return agent && { agent: agent.id };
 }
-function asViewer(ctx, profile, agent) {
+async function asViewer(ctx, profile, agent) {
   return {
     role: { kind: "viewer", profile, agent },
-    destination: isSaved(ctx) ? "new" : void 0
+    destination: await isSaved(ctx) ? "new" : void 0
   };
 }
 async function asOwner(core, ctx, { profile, source }, main) {
   const role = { kind: "owner", profile };
-  if (!main || !(0, import_node_fs17.existsSync)(main) || main === sessionFileOf(ctx)) return { role };
-  if (isSaved(ctx) && source !== "command") return { role };
+  if (!main || main === sessionFileOf(ctx) || !await exists(main)) return { role };
+  if (source !== "command" && await isSaved(ctx)) return { role };
   const holder = await claim(core, ctx, main);
   if (!holder) return { role, destination: { file: main } };
   await core.daemon.request("seats.leave", { profile });
@@ -5326,14 +5511,14 @@ async function asOwner(core, ctx, { profile, source }, main) {
     `the main conversation of ${profile} is open in another Pi (pid ${holder.pid})`
   );
 }
-function isSaved(ctx) {
-  return (0, import_node_fs17.existsSync)(sessionFileOf(ctx) ?? "");
+async function isSaved(ctx) {
+  const file = sessionFileOf(ctx);
+  return file !== void 0 && exists(file);
 }
-var import_node_fs17, CONNECT_CHOICES, JOIN;
+var CONNECT_CHOICES, JOIN;
 var init_opening = __esm({
   "extension/profiles/opening.ts"() {
     "use strict";
-    import_node_fs17 = require("node:fs");
     init_api_key();
     init_ids();
     init_list();
@@ -5341,6 +5526,7 @@ var init_opening = __esm({
     init_errors();
     init_paths();
     init_claims();
+    init_user_files();
     init_role();
     CONNECT_CHOICES = ["auto", "join", "off"];
     JOIN = "Join it as a window";
@@ -5689,7 +5875,7 @@ async function showAgentOverlay(pi, core, ctx, profile, id) {
       if ((0, import_pi_tui12.matchesKey)(data, "escape") || (0, import_pi_tui12.matchesKey)(data, "ctrl+c")) overlay.close();
       else if ((0, import_pi_tui12.matchesKey)(data, "pageUp")) linesScrolledUp += halfPage;
       else if ((0, import_pi_tui12.matchesKey)(data, "pageDown")) linesScrolledUp -= halfPage;
-      else input.handleInput(data);
+      else failure = typeInto(input, data) ?? "";
     }
   };
   input.onSubmit = (text2) => {
@@ -5711,6 +5897,7 @@ var init_overlay2 = __esm({
     init_errors();
     init_text();
     init_overlay();
+    init_typing();
     init_attachment();
     HINTS = "enter guides \xB7 pgup pgdn scroll \xB7 ctrl+c closes";
   }
@@ -5876,7 +6063,7 @@ var init_profiles = __esm({
         const { role } = this.#state;
         if (isWindow(role) && reason !== "reload") {
           await this.#stopAgents();
-          startNextWindow(role, ctx);
+          await startNextWindow(role, ctx);
         }
         const request = role ? void 0 : await this.#requestAtStart(reason, ctx);
         if (request && pick2 === "step") {
@@ -6137,7 +6324,7 @@ function isSession(row) {
   return "path" in row;
 }
 function titleOf({ name, label, first_message, id, path }) {
-  return name ?? label ?? first_message ?? id ?? (0, import_node_path15.basename)(path);
+  return name ?? label ?? first_message ?? id ?? (0, import_node_path17.basename)(path);
 }
 function size(bytes) {
   const [unit, unitBytes] = SIZE_UNITS.find(([, least]) => bytes >= least) ?? ["B", 1];
@@ -6168,11 +6355,11 @@ function titleCell(session) {
   if (session.flaw) return [piece("damaged: ", "error"), piece(titleOf(session), "muted")];
   return [piece(titleOf(session), "text", Boolean(session.name))];
 }
-var import_node_path15, SIZE_UNITS, COLUMNS2;
+var import_node_path17, SIZE_UNITS, COLUMNS2;
 var init_rows2 = __esm({
   "extension/sessions/rows.ts"() {
     "use strict";
-    import_node_path15 = require("node:path");
+    import_node_path17 = require("node:path");
     init_line();
     init_table();
     SIZE_UNITS = Object.entries({ GB: 1e9, MB: 1e6, kB: 1e3 });
@@ -6517,7 +6704,7 @@ function registerClosing(pi, core, dialogs) {
 }
 
 // extension/daemon/daemon.ts
-var import_promises2 = require("node:timers/promises");
+var import_promises3 = require("node:timers/promises");
 init_errors();
 init_listeners();
 
@@ -6571,10 +6758,10 @@ var Connection = class _Connection {
   #writeTimer;
   /** Rejects with the system's error when nobody listens at `path`. */
   static open(path, handlers = new Handlers()) {
-    return new Promise((resolve6, reject) => {
+    return new Promise((resolve7, reject) => {
       const socket = (0, import_node_net.createConnection)(path).unref();
       socket.on("error", reject);
-      socket.once("connect", () => resolve6(new _Connection(socket, handlers)));
+      socket.once("connect", () => resolve7(new _Connection(socket, handlers)));
     });
   }
   constructor(socket, handlers) {
@@ -6606,9 +6793,9 @@ var Connection = class _Connection {
     const id = this.#nextId;
     this.#nextId += 1;
     let timer;
-    return new Promise((resolve6, reject) => {
+    return new Promise((resolve7, reject) => {
       this.#send({ id, method, params });
-      this.#pending.set(id, { resolve: resolve6, reject });
+      this.#pending.set(id, { resolve: resolve7, reject });
       timer = setTimeout(() => {
         reject(new RpcError("timeout", `the pictl daemon did not answer ${method} in time`));
       }, timeoutMs);
@@ -6643,7 +6830,7 @@ var Connection = class _Connection {
     if (!this.#socket.writable) throw new RpcError("unavailable", "the connection is closed");
     const line = `${JSON.stringify({ jsonrpc: "2.0", ...message2 })}
 `;
-    if (Buffer.byteLength(line) > MAX_LINE_BYTES) {
+    if (Buffer.byteLength(line) > MAX_LINE_BYTES2) {
       throw new RpcError("too_large", "the message is over 8 MiB");
     }
     if (!this.#socket.write(line)) {
@@ -6708,7 +6895,7 @@ var Daemon = class extends Handlers {
       const mayRepeat = policy.repeatable && isKind(failure, "disconnected");
       const mayStillSend = policy.awaitStart && isKind(failure, "unavailable");
       if (!(mayRepeat || mayStillSend) || performance.now() >= deadline) throw failure;
-      await (0, import_promises2.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !policy.background });
+      await (0, import_promises3.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !policy.background });
     }
   }
   /** Sends a request that gets no answer. Without a connection it is dropped. */
@@ -6784,15 +6971,15 @@ async function connectBy(deadline, { awaitStart, background }, connect) {
       return await connect();
     } catch (error) {
       if (!awaitStart || performance.now() + MIN_RETRY_INTERVAL_MS >= deadline) throw error;
-      await (0, import_promises2.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !background });
+      await (0, import_promises3.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !background });
     }
   }
 }
 
 // extension/daemon/starter.ts
-var import_node_child_process2 = require("node:child_process");
-var import_node_fs4 = require("node:fs");
-var import_node_path3 = require("node:path");
+var import_node_child_process3 = require("node:child_process");
+var import_node_fs2 = require("node:fs");
+var import_node_path4 = require("node:path");
 var MIN_START_INTERVAL_MS = 5e3;
 var MAX_START_INTERVAL_MS = 5 * 6e4;
 function daemonStarter(home, install) {
@@ -6801,12 +6988,12 @@ function daemonStarter(home, install) {
   return () => {
     const now = performance.now();
     if (now < notBefore) return;
-    if ((0, import_node_fs4.existsSync)((0, import_node_path3.join)(home.state, "stopped"))) return;
+    if ((0, import_node_fs2.existsSync)((0, import_node_path4.join)(home.state, "stopped"))) return;
     if (now > notBefore + intervalMs) intervalMs = MIN_START_INTERVAL_MS;
     notBefore = now + intervalMs;
     intervalMs = Math.min(intervalMs * 2, MAX_START_INTERVAL_MS);
     try {
-      (0, import_node_child_process2.spawn)(install.pictl, ["daemon", "start", "--unless-stopped"], {
+      (0, import_node_child_process3.spawn)(install.pictl, ["daemon", "start", "--unless-stopped"], {
         cwd: "/",
         env: { ...process.env, PICTL_HOME: home.root, PICTL_PARENT: void 0 },
         detached: true,
@@ -6822,63 +7009,55 @@ init_paths();
 init_identity();
 
 // extension/status/reporter.ts
-var import_node_util2 = require("node:util");
 init_listeners();
 
 // extension/status/git.ts
-var import_node_fs10 = require("node:fs");
-var import_node_path6 = require("node:path");
-var MAX_FILE_BYTES = 4096;
+var import_node_path7 = require("node:path");
+init_user_files();
 var SHORT_COMMIT_LENGTH = 7;
-function describeCheckout(cwd) {
-  for (let folder = cwd; ; folder = (0, import_node_path6.dirname)(folder)) {
-    const checkout = readCheckout(folder);
+async function describeCheckout(cwd) {
+  let marks = foldersUpFrom(cwd).flatMap((top) => [(0, import_node_path7.join)(top, ".git/HEAD"), (0, import_node_path7.join)(top, ".git")]);
+  for (; ; ) {
+    const mark2 = await firstThatExists(marks);
+    if (!mark2) return plainFolder(cwd);
+    const checkout = await ((0, import_node_path7.basename)(mark2) === "HEAD" ? readOrdinary(mark2) : readLinked(mark2));
     if (checkout) return checkout;
-    if (folder === (0, import_node_path6.dirname)(folder)) return { project: nameOf(cwd), repo: null, branch: null };
+    marks = marks.slice(marks.indexOf(mark2) + 1);
   }
+}
+function plainFolder(folder) {
+  return { project: nameOf(folder), repo: null, branch: null };
+}
+function foldersUpFrom(folder) {
+  const parent = (0, import_node_path7.dirname)(folder);
+  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
 }
 function nameOf(folder) {
-  return (0, import_node_path6.basename)(folder) || folder;
+  return (0, import_node_path7.basename)(folder) || folder;
 }
-function readCheckout(folder) {
-  try {
-    const dotGit = (0, import_node_path6.join)(folder, ".git");
-    const stats = (0, import_node_fs10.statSync)(dotGit, { throwIfNoEntry: false });
-    if (!stats) return void 0;
-    const project = nameOf(folder);
-    const branchIn = (gitDir2) => parseHead(readSmallFile((0, import_node_path6.resolve)(folder, gitDir2, "HEAD")));
-    if (stats.isDirectory()) return { project, repo: project, branch: branchIn(dotGit) };
-    const gitDir = /^gitdir: (.+)$/s.exec(readSmallFile(dotGit))?.[1];
-    if (!gitDir) return void 0;
-    return {
-      project,
-      repo: mainRepository((0, import_node_path6.resolve)(folder, gitDir)) ?? project,
-      branch: branchIn(gitDir)
-    };
-  } catch {
-    return void 0;
-  }
+async function readOrdinary(head) {
+  const project = nameOf((0, import_node_path7.dirname)((0, import_node_path7.dirname)(head)));
+  return { project, repo: project, branch: parseHead(await firstLineOf(head)) };
 }
-function mainRepository(gitDir) {
-  const pointer = (0, import_node_path6.join)(gitDir, "commondir");
-  if (!(0, import_node_fs10.existsSync)(pointer)) return void 0;
-  const common = (0, import_node_path6.resolve)(gitDir, readSmallFile(pointer));
-  return (0, import_node_path6.basename)(common).startsWith(".") ? nameOf((0, import_node_path6.dirname)(common)) : (0, import_node_path6.basename)(common, ".git");
+async function readLinked(dotGit) {
+  const named = /^gitdir: (.+)$/s.exec(await firstLineOf(dotGit))?.[1];
+  if (!named) return void 0;
+  const gitDir = (0, import_node_path7.resolve)((0, import_node_path7.dirname)(dotGit), named);
+  const head = await firstLineOf((0, import_node_path7.join)(gitDir, "HEAD"));
+  if (!head) return void 0;
+  const project = nameOf((0, import_node_path7.dirname)(dotGit));
+  return { project, repo: await mainRepository(gitDir) ?? project, branch: parseHead(head) };
+}
+async function mainRepository(gitDir) {
+  const pointer = await firstLineOf((0, import_node_path7.join)(gitDir, "commondir"));
+  if (!pointer) return void 0;
+  const common = (0, import_node_path7.resolve)(gitDir, pointer);
+  return (0, import_node_path7.basename)(common).startsWith(".") ? nameOf((0, import_node_path7.dirname)(common)) : (0, import_node_path7.basename)(common, ".git");
 }
 function parseHead(head) {
   if (/^[0-9a-f]{40,64}$/.test(head)) return head.slice(0, SHORT_COMMIT_LENGTH);
   const branch = /^ref: refs\/heads\/(.+)$/.exec(head)?.[1];
   return branch === void 0 || branch === ".invalid" ? null : branch;
-}
-function readSmallFile(path) {
-  const file = (0, import_node_fs10.openSync)(path, import_node_fs10.constants.O_RDONLY | import_node_fs10.constants.O_NONBLOCK);
-  try {
-    const buffer = Buffer.allocUnsafe(MAX_FILE_BYTES);
-    const length = (0, import_node_fs10.readSync)(file, buffer);
-    return buffer.toString("utf8", 0, length).trimEnd();
-  } finally {
-    (0, import_node_fs10.closeSync)(file);
-  }
 }
 
 // extension/status/machine.ts
@@ -7017,9 +7196,10 @@ var Reporter = class {
       ...statusOf(this.#state),
       rev: (counters.rev ?? 0) + 1,
       status_since: Date.now(),
+      tools: [],
       last_run: counters.last_run,
       cwd,
-      ...describeCheckout(cwd)
+      ...plainFolder(cwd)
     };
     this.#file = new RecordFile(folder, fixed);
     this.#file.write(this.#record);
@@ -7081,7 +7261,6 @@ var Reporter = class {
     this.#file.remove();
   };
   #onHeartbeat() {
-    this.update(describeCheckout(this.#record.cwd));
     this.#heartbeatListeners.emit();
     const wasWrittenAgain = this.#file.touch();
     if (wasWrittenAgain) this.report();
@@ -7089,7 +7268,8 @@ var Reporter = class {
   #publish(record) {
     const previous = this.#record;
     const detail2 = detailOf(this.#state)?.trim().slice(0, MAX_DETAIL_LENGTH).toWellFormed();
-    if (this.#isStopped || detail2 === this.#detail && (0, import_node_util2.isDeepStrictEqual)(record, previous)) return;
+    const isSame = detail2 === this.#detail && JSON.stringify(record) === JSON.stringify(previous);
+    if (this.#isStopped || isSame) return;
     this.#record = { ...record, rev: (previous.rev ?? 0) + 1 };
     this.#detail = detail2;
     this.report();
@@ -7363,10 +7543,10 @@ function askForText(tracker, details, show, hasTerminal) {
   const outside = Promise.withResolvers();
   const shown = show();
   const component = tracker.focused;
-  const resolve6 = hasTerminal ? resolverOf(component) : outside.resolve;
+  const resolve7 = hasTerminal ? resolverOf(component) : outside.resolve;
   return whileOpen(
     tracker,
-    tracker.add({ ...details, component, resolve: resolve6 }),
+    tracker.add({ ...details, component, resolve: resolve7 }),
     Promise.race([shown, outside.promise])
   );
 }
@@ -7512,16 +7692,15 @@ function summaryOf({ kind, title: title2, message: message2, component }) {
 }
 
 // extension/embedded/register.ts
-var import_node_path9 = require("node:path");
+var import_node_path10 = require("node:path");
 init_agent_sessions();
 
 // extension/embedded/pi-subagents.ts
-var import_node_path8 = require("node:path");
+var import_node_path9 = require("node:path");
 var import_node_url = require("node:url");
 var import_pi_coding_agent2 = require("@earendil-works/pi-coding-agent");
-init_files();
-init_paths();
 init_agent_sessions();
+init_settings();
 function watchForegroundSubagents(pi) {
   function onLaunch(launch) {
     if (launch && isInForeground(launch)) watchSecondCopy().catch(() => void 0);
@@ -7537,11 +7716,10 @@ function watchForegroundSubagents(pi) {
 function isInForeground(launch) {
   if (launch.action !== void 0) return false;
   if (launch.async !== void 0) return launch.async === false;
-  const config = readJson((0, import_node_path8.join)(agentDir(), "extensions/subagent/config.json"));
-  return config?.asyncByDefault === false;
+  return SUBAGENT_SETTINGS.asyncByDefault === false;
 }
 async function watchSecondCopy() {
-  const entry = (0, import_node_url.pathToFileURL)(realPath((0, import_node_path8.join)((0, import_pi_coding_agent2.getPackageDir)(), "dist/index.js")));
+  const entry = (0, import_node_url.pathToFileURL)((0, import_node_path9.join)((0, import_pi_coding_agent2.getPackageDir)(), "dist/index.js"));
   const copy = await import(entry.href);
   watchAgentSessions(copy.AgentSession);
 }
@@ -7557,7 +7735,7 @@ function registerEmbeddedAgents(pi, core) {
   function report() {
     const agents = embedded().map((session) => {
       const { sessionFile } = session;
-      return { running: working.has(session), session_file: sessionFile && (0, import_node_path9.resolve)(sessionFile) };
+      return { running: working.has(session), session_file: sessionFile && (0, import_node_path10.resolve)(sessionFile) };
     });
     agents.reverse().sort((a, b) => Number(b.running) - Number(a.running));
     reporter.update({ embedded: agents.length > 0 ? agents : void 0 });
@@ -7740,10 +7918,10 @@ var Commands = class {
    * opening prompts back until the session has changed.
    */
   runInside(name, work) {
-    return new Promise((resolve6, reject) => {
+    return new Promise((resolve7, reject) => {
       this.chooseNames();
       const ticket = crypto.randomUUID();
-      this.#deferredByTicket.set(ticket, (ctx) => work(ctx).then(resolve6, reject));
+      this.#deferredByTicket.set(ticket, (ctx) => work(ctx).then(resolve7, reject));
       this.#pi.sendUserMessage(`${this.typed(name)} ${ticket}`, { expandPromptTemplates: true });
     });
   }
@@ -7809,6 +7987,7 @@ function registerNames(pi, core) {
 
 // extension/index.ts
 init_register();
+init_paths();
 init_agent_sessions();
 
 // extension/profiles/migrate.ts
@@ -7909,43 +8088,46 @@ function holdUntilPrompted(pi, core) {
 }
 
 // extension/restore/writer.ts
-var import_node_fs19 = require("node:fs");
-var import_node_path14 = require("node:path");
+var import_node_path16 = require("node:path");
 init_multiplexer();
 init_paths();
 init_command_line();
 init_restored();
+init_user_files();
 
 // extension/restore/entry-file.ts
 var import_node_crypto2 = require("node:crypto");
-var import_node_fs18 = require("node:fs");
-var import_node_path13 = require("node:path");
-var import_node_util5 = require("node:util");
+var import_node_fs11 = require("node:fs");
+var import_node_path15 = require("node:path");
+var import_node_util4 = require("node:util");
 init_errors();
 init_files();
 var KEY_LENGTH = 16;
-function writeEntry(folder, last, entry) {
+async function writeEntry(folder, last, entry) {
   const key = (0, import_node_crypto2.createHash)("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
-  const path = (0, import_node_path13.join)(folder, `${key}.json`);
-  if ((0, import_node_util5.isDeepStrictEqual)(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
+  const path = (0, import_node_path15.join)(folder, `${key}.json`);
+  if ((0, import_node_util4.isDeepStrictEqual)(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
   const text2 = `${JSON.stringify({ ...entry, saved_at: Date.now() })}
 `;
-  const isWritten = succeeds(() => replaceFile(path, text2));
-  if (!isWritten) return;
-  if (last.path !== path) removeEntry(last, entry.instance);
+  try {
+    await replaceFile(path, text2);
+  } catch {
+    return;
+  }
+  if (last.path !== path) await removeEntry(last, entry.instance);
   last.path = path;
   last.entry = entry;
 }
-function removeEntry(last, instance) {
+async function removeEntry(last, instance) {
   const { path } = last;
   last.path = void 0;
   last.entry = void 0;
   if (!path || !isWrittenBy(path, instance)) return;
   succeeds(() => {
-    (0, import_node_fs18.rmSync)(path);
-    (0, import_node_fs18.rmSync)(path.replace(/\.json$/, ".note"), { force: true });
-    syncFolder((0, import_node_path13.dirname)(path));
+    (0, import_node_fs11.rmSync)(path);
+    (0, import_node_fs11.rmSync)(path.replace(/\.json$/, ".note"), { force: true });
   });
+  await syncFolder((0, import_node_path15.dirname)(path)).catch(() => void 0);
 }
 function isWrittenBy(path, instance) {
   const entry = readJson(path);
@@ -7953,12 +8135,10 @@ function isWrittenBy(path, instance) {
 }
 
 // extension/restore/flags.ts
-init_command_line();
 init_secrets();
 var MODEL_OPTIONS = ["--model", "--provider", "--thinking"];
 var THINKING_SUFFIX = /:(off|minimal|low|medium|high|xhigh|max)$/;
-var startedWith;
-function entryFlags(present, options = startedWith ??= lastingOptions()) {
+function entryFlags(present, options) {
   const all = withoutRepeats([...withPresentModel(options, present), ...present.leftOut ?? []]);
   const isSecret = (option) => hasSecretName(option) || hasSecretValue(option);
   return {
@@ -7989,6 +8169,8 @@ var RestoreWriter = class {
   #kept;
   /** Absent once the session has ended. */
   #ctx;
+  #startedWith;
+  #writes = Promise.resolve();
   constructor(core, ctx) {
     this.#core = core;
     this.#ctx = ctx;
@@ -7997,52 +8179,72 @@ var RestoreWriter = class {
       place: restoredState(core).handover?.tmux ?? void 0
     }));
   }
-  /** Writes the entry, or removes it if the session has no file to come back to. */
-  save() {
-    if (!this.#ctx) return;
-    const file = sessionFileOf(this.#ctx);
-    if (!file || !(0, import_node_fs19.existsSync)(file)) {
-      this.remove();
-      return;
+  /**
+   * Writes the entry, or removes an earlier session's if this one has no file to come back to. Resolves once that
+   * is on disk. While the session's folder does not answer, the entry stays as it is.
+   */
+  async save() {
+    const file = this.#ctx && sessionFileOf(this.#ctx);
+    try {
+      const isKnown = file === this.#kept.entry?.session_file;
+      const isSaved2 = file !== void 0 && (isKnown || await exists(file));
+      if (isSaved2) this.#startedWith ??= await lastingOptions();
+      if (!this.#ctx) return;
+      if (isSaved2) await this.#write(this.#entryFor(this.#ctx, file));
+      else if (this.#kept.entry && this.#kept.entry.session_file !== file) await this.remove();
+    } catch {
     }
-    const { id, home, reporter } = this.#core;
+  }
+  /** Saves now, and again when the multiplexer has said where this Pi is. */
+  async saveAndLocate() {
+    await Promise.all([this.save(), this.#locate().catch(() => void 0)]);
+  }
+  /** Saves nothing more. Resolves once what was being written is on disk. */
+  stop() {
+    this.#ctx = void 0;
+    return this.#writes;
+  }
+  remove() {
+    return this.#inTurn(async () => {
+      const hadEntry = this.#kept.path !== void 0;
+      await removeEntry(this.#kept, this.#core.id);
+      if (hadEntry) await this.#multiplexer.removeResumeRecord?.();
+    });
+  }
+  #entryFor({ cwd, model, thinkingLevel }, file) {
     const { handover } = restoredState(this.#core);
-    const { cwd, model, thinkingLevel } = this.#ctx;
-    const { name, label, profile } = reporter.record;
+    const { name, label, profile } = this.#core.reporter.record;
     const sessionDir = process.env.PI_CODING_AGENT_SESSION_DIR;
-    writeEntry((0, import_node_path14.join)(home.state, "restore"), this.#kept, {
+    return {
       v: 1,
-      instance: id,
+      instance: this.#core.id,
       session_file: file,
       cwd,
       name: name ?? label,
       agent_dir: agentDir(),
       session_dir: sessionDir ? expand(sessionDir) : null,
       command: piCommand(),
-      ...entryFlags({ model, thinkingLevel, leftOut: handover?.left_out }),
+      ...entryFlags({ model, thinkingLevel, leftOut: handover?.left_out }, this.#startedWith ?? []),
       restored_from: handover?.from,
       owner: profile?.role === "owner",
       ...this.#multiplexer.restorePlace?.(this.#kept.place)
+    };
+  }
+  #write(entry) {
+    return this.#inTurn(async () => {
+      await writeEntry((0, import_node_path16.join)(this.#core.home.state, "restore"), this.#kept, entry);
+      await this.#multiplexer.saveResumeRecord?.(entry.cwd, entry.session_file);
     });
-    this.#multiplexer.saveResumeRecord?.(cwd, file);
   }
-  /** Saves now, and again when the multiplexer has said where this Pi is. */
-  saveAndLocate() {
-    this.save();
-    this.#locate().catch(() => void 0);
-  }
-  /** Writes nothing more, and leaves the entry as it is. */
-  stop() {
-    this.#ctx = void 0;
-  }
-  remove() {
-    if (this.#kept.path) this.#multiplexer.removeResumeRecord?.();
-    removeEntry(this.#kept, this.#core.id);
+  /** Runs `write` after those before it, so that the last one decides what is on disk. */
+  #inTurn(write) {
+    this.#writes = this.#writes.then(write).catch(() => void 0);
+    return this.#writes;
   }
   async #locate() {
     if (!this.#multiplexer.locate) return;
     this.#kept.place = await this.#multiplexer.locate();
-    this.save();
+    await this.save();
   }
 };
 
@@ -8052,35 +8254,40 @@ function registerRestore(pi, core) {
   const wasInterrupted = watchExitSignals(core);
   let writer;
   const save = () => writer?.save();
-  const saveAndLocate = () => writer?.saveAndLocate();
+  const saveMeanwhile = () => {
+    save()?.catch(() => void 0);
+  };
+  const saveAndLocate = () => {
+    writer?.saveAndLocate().catch(() => void 0);
+  };
   pi.on("session_start", (_event, ctx) => {
     if (ctx.mode !== "tui" || core.reporter.record.parent) return;
     writer = new RestoreWriter(core, ctx);
     saveAndLocate();
   });
   pi.on("before_provider_request", save);
-  pi.on("turn_end", save);
+  pi.on("turn_end", saveMeanwhile);
   pi.on("agent_settled", saveAndLocate);
   core.daemon.onNotification("restore.moved", saveAndLocate);
   core.reporter.onChange((record, previous) => {
     const isRenamed = record.name !== previous.name || record.label !== previous.label;
     if (isRenamed) saveAndLocate();
-    else if (record.profile?.role !== previous.profile?.role) save();
+    else if (record.profile?.role !== previous.profile?.role) saveMeanwhile();
   });
   pi.on("model_select", save);
   pi.on("thinking_level_select", save);
-  pi.on("session_shutdown", ({ reason }) => {
+  pi.on("session_shutdown", async ({ reason }) => {
     const isEndedOnPurpose = reason === "new" || reason === "quit" && !wasInterrupted();
-    writer?.stop();
-    if (isEndedOnPurpose) writer?.remove();
+    await writer?.stop();
+    if (isEndedOnPurpose) await writer?.remove();
     writer = void 0;
   });
 }
 
 // extension/sessions/register.ts
-var import_node_fs20 = require("node:fs");
 init_policies();
 init_paths();
+init_user_files();
 init_blind_pick();
 init_claims();
 
@@ -8130,7 +8337,8 @@ function registerSessions(pi, core, { commands }) {
     if (reason !== "startup") return;
     isStartup = true;
     const file = sessionFileOf(ctx);
-    if (file && (0, import_node_fs20.existsSync)(file)) holderAtStartup = await claim(core, ctx, file);
+    const mayBeSaved = file && await exists(file).catch(() => true);
+    if (mayBeSaved) holderAtStartup = await claim(core, ctx, file);
   });
   pi.on("resources_discover", async (_event, ctx) => {
     if (!isStartup) return;
@@ -8157,6 +8365,23 @@ function tidyForks({ daemon }, ctx) {
 
 // extension/status/register.ts
 init_paths();
+
+// extension/status/checkout.ts
+function followCheckout(pi, reporter) {
+  let isLooking = false;
+  async function look() {
+    const { cwd, mode } = reporter.record;
+    if (isLooking || mode === "print" || mode === "json") return;
+    isLooking = true;
+    const checkout = await describeCheckout(cwd).catch(() => void 0);
+    isLooking = false;
+    if (checkout && cwd === reporter.record.cwd) reporter.update(checkout);
+  }
+  reporter.onHeartbeat(look);
+  pi.on("tool_execution_end", () => {
+    look().catch(() => void 0);
+  });
+}
 
 // extension/status/missing-events.ts
 init_agent_sessions();
@@ -8239,7 +8464,11 @@ function registerStatus(pi, reporter) {
   pi.on("session_compact_failed", apply);
   pi.on("session_shutdown", apply);
   const applyAndDescribe = (event, ctx) => reporter.apply(event, describeSession(ctx));
-  pi.on("session_start", applyAndDescribe);
+  pi.on("session_start", async (event, ctx) => {
+    const { cwd } = ctx;
+    const checkout = await describeCheckout(cwd).catch(() => plainFolder(cwd));
+    reporter.apply(event, { ...describeSession(ctx), ...checkout });
+  });
   pi.on("tool_execution_start", applyAndDescribe);
   pi.on("turn_end", applyAndDescribe);
   pi.on("agent_settled", applyAndDescribe);
@@ -8249,6 +8478,7 @@ function registerStatus(pi, reporter) {
   pi.on("session_tree", describe);
   pi.on("model_select", describe);
   describeWhenSessionGrows(pi, reporter);
+  followCheckout(pi, reporter);
   reportUnannouncedWork(pi, reporter);
   flagSilentTools(pi, reporter);
 }
@@ -8273,7 +8503,6 @@ function describeSession(ctx) {
   return {
     cwd,
     mode,
-    ...describeCheckout(cwd),
     name: sessionManager.getSessionName() ?? null,
     // With no provider set up, Pi has a placeholder in place of a model.
     model: model && model.provider !== "unknown" ? `${model.provider}/${model.id}` : null,
@@ -8296,6 +8525,7 @@ function pictl(pi) {
   if (!core) return;
   const names = registerNames(pi, core);
   const dialogs = registerDialogs(pi, core);
+  pi.on("session_start", (_event, ctx) => locateSessionFile(ctx));
   registerSessions(pi, core, names);
   registerStatus(pi, core.reporter);
   pi.on("session_start", () => core.daemon.start());
@@ -8310,4 +8540,4 @@ function pictl(pi) {
   registerLaunch(pi, core, link);
 }
 return module.exports.default;
-};
+});

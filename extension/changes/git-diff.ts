@@ -119,5 +119,5 @@ function sum(numbers: number[]): number {
 }
 
 function git(cwd: string, ...args: string[]): Promise<string> {
-  return runProgram("git", [...GIT_OPTIONS, ...args], cwd);
+  return runProgram("git", ["-C", cwd, ...GIT_OPTIONS, ...args]);
 }

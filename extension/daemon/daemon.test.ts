@@ -65,6 +65,20 @@ test("an error keeps its details, and a kind from a later release is passed on",
   await assert.rejects(pending, { kind: data.kind, message: "no", data });
 });
 
+test("an error needs no data, and an answer that nobody awaits is not answered", async (t) => {
+  const { daemon, listen, accept } = setUp(t);
+  listen();
+  const pending = daemon.request("hello", {});
+  const peer = await accept();
+  const { id } = await peer.receive();
+
+  peer.send({ id: null, error: { code: -32700, message: "parse error" } });
+  peer.send({ id, error: { code: -32601, message: "no" } });
+  await assert.rejects(pending, { kind: "other", message: "no", data: {} });
+  daemon.notify("hello", {});
+  assert.equal((await peer.receive()).method, "hello");
+});
+
 test("an absent daemon fails a request at once, unless it is to be awaited", async (t) => {
   const { daemon, onAbsent, listen, accept } = setUp(t);
   const awaited = daemon.request("hello", {}, { awaitStart: true, timeoutMs: 60_000 });

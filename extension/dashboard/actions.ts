@@ -6,6 +6,7 @@ import { isKind, messageOf } from "../errors.ts";
 import type { Close, Instance } from "../protocol.d.ts";
 import type { Prompt } from "../ui/picker/panel.ts";
 import type { PickerControls } from "../ui/picker/picker.ts";
+import { typeInto } from "../ui/typing.ts";
 import { END_KEY } from "./answer.ts";
 import { startPi, type NewPi } from "./start.ts";
 
@@ -52,7 +53,8 @@ export class Actions {
       this.#entry = undefined;
       entry.end(isEnter ? entry.input.getValue().trim() : undefined);
     } else {
-      entry.input.handleInput(data);
+      const refusal = typeInto(entry.input, data);
+      if (refusal) this.#picker.showFailure(refusal);
     }
   }
 

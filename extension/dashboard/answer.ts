@@ -9,6 +9,7 @@ import {
 } from "@earendil-works/pi-tui";
 import { namedKeys } from "../dialogs/keys.ts";
 import type { Question } from "../protocol.d.ts";
+import { typeInto } from "../ui/typing.ts";
 
 /** What is sent to a dialog. A null reply cancels it. */
 export type Response = { reply: string | null } | { keys: string[] };
@@ -21,8 +22,10 @@ export class Answer {
   /** Lets a custom dialog tell our keys from those of anyone else. */
   readonly sender = crypto.randomUUID();
   readonly input = new Input();
+  readonly #onRefusal: (reason: string) => void;
 
-  constructor(question: Question) {
+  constructor(question: Question, onRefusal: (reason: string) => void) {
+    this.#onRefusal = onRefusal;
     this.question = question;
     this.#setText(question.prefill ?? "");
   }
@@ -66,7 +69,8 @@ export class Answer {
     } else if (options.length > 0 && matchesKey(data, "up")) {
       this.#setText(options.at(this.chosen < 0 ? -1 : Math.max(this.chosen - 1, 0)) ?? "");
     } else {
-      this.input.handleInput(data);
+      const refusal = typeInto(this.input, data);
+      if (refusal) this.#onRefusal(refusal);
     }
     return undefined;
   }

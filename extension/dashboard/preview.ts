@@ -176,7 +176,7 @@ export class InstancePreview implements Preview<Instance> {
       this.#picker.showFailure("Answer in its pane.");
       this.#picker.choose();
     } else {
-      this.#answer = new Answer(question);
+      this.#answer = new Answer(question, (reason) => this.#picker.showFailure(reason));
     }
   }
 

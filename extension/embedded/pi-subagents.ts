@@ -4,9 +4,8 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { getPackageDir, type ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { readJson } from "../files.ts";
-import { agentDir, realPath } from "../paths.ts";
 import { watchAgentSessions } from "../pi/agent-sessions.ts";
+import { SUBAGENT_SETTINGS } from "../pi/settings.ts";
 
 /** What is used of a request to pi-subagents. One with an `action` starts no agent. */
 interface Launch {
@@ -34,12 +33,11 @@ export function watchForegroundSubagents(pi: ExtensionAPI): void {
 function isInForeground(launch: Launch): boolean {
   if (launch.action !== undefined) return false;
   if (launch.async !== undefined) return launch.async === false;
-  const config = readJson(join(agentDir(), "extensions/subagent/config.json"));
-  return (config as { asyncByDefault?: unknown } | undefined)?.asyncByDefault === false;
+  return SUBAGENT_SETTINGS.asyncByDefault === false;
 }
 
 async function watchSecondCopy(): Promise<void> {
-  const entry = pathToFileURL(realPath(join(getPackageDir(), "dist/index.js")));
+  const entry = pathToFileURL(join(getPackageDir(), "dist/index.js"));
   const copy = (await import(entry.href)) as typeof import("@earendil-works/pi-coding-agent");
   watchAgentSessions(copy.AgentSession);
 }

@@ -35,8 +35,8 @@ export interface Multiplexer {
   /** The keys of a restore entry that say where its Pi was. */
   restorePlace?(lastKnown: Position | undefined): Pick<RestoreEntry, keyof Place>;
   /** For a multiplexer that resumes its own panes: notes which session to resume. */
-  saveResumeRecord?(cwd: string, sessionFile: string): void;
-  removeResumeRecord?(): void;
+  saveResumeRecord?(cwd: string, sessionFile: string): Promise<void>;
+  removeResumeRecord?(): Promise<void>;
 }
 
 /** The parts of the core that are used here. */

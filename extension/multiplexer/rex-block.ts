@@ -1,14 +1,14 @@
 // This Pi's block in the Rex multiplexer. Where the pi-rex extension is installed, the names, the
 // resume record and the system prompt are left to it.
 
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { messageOf, succeeds } from "../errors.ts";
+import { messageOf } from "../errors.ts";
 import { replaceFile } from "../files.ts";
 import { agentDir } from "../paths.ts";
 import { notify } from "../pi/notify.ts";
-import { hasExtension, piSettings } from "../pi/settings.ts";
+import { hasExtension, PI_SETTINGS } from "../pi/settings.ts";
 import { addPromptSection } from "../pi/system-prompt.ts";
 import type { RexPlace } from "../protocol.d.ts";
 import type { Multiplexer, Names } from "./index.ts";
@@ -43,19 +43,19 @@ export class RexBlock implements Multiplexer {
   }
 
   /** The format is the one that pi-rex published: the folder, then a line for each argument. */
-  saveResumeRecord(cwd: string, sessionFile: string): void {
+  async saveResumeRecord(cwd: string, sessionFile: string): Promise<void> {
     const lines = [cwd, "pi", "--session", sessionFile];
     if (lines.some((line) => /[\r\n]/.test(line))) {
-      this.removeResumeRecord();
+      await this.removeResumeRecord();
       return;
     }
     const path = this.#resumeRecordPath();
-    if (path) succeeds(() => writeIfChanged(path, `${lines.join("\n")}\n`));
+    if (path) await writeIfChanged(path, `${lines.join("\n")}\n`);
   }
 
-  removeResumeRecord(): void {
+  async removeResumeRecord(): Promise<void> {
     const path = this.#resumeRecordPath();
-    if (path) succeeds(() => rmSync(path));
+    if (path) await rm(path, { force: true });
   }
 
   /** Returns nothing where the record is not ours to write. */
@@ -68,7 +68,7 @@ export class RexBlock implements Multiplexer {
 
 /** pi-rex's setting turns our naming off too, in any multiplexer. */
 export function isNamingOffInPiSettings(): boolean {
-  const section = piSettings().rex as { autoName?: unknown } | null | undefined;
+  const section = PI_SETTINGS.rex as { autoName?: unknown } | null | undefined;
   return section?.autoName === false;
 }
 
@@ -101,7 +101,7 @@ export function registerPromptSection(
   });
 }
 
-function writeIfChanged(path: string, text: string): void {
-  const isCurrent = existsSync(path) && readFileSync(path, "utf8") === text;
-  if (!isCurrent) replaceFile(path, text);
+async function writeIfChanged(path: string, text: string): Promise<void> {
+  const present = await readFile(path, "utf8").catch(() => undefined);
+  if (present !== text) await replaceFile(path, text);
 }

@@ -4,10 +4,10 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import type { Core } from "../core.ts";
 import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import { isNamingOffInPiSettings, multiplexerOf } from "../multiplexer/index.ts";
-import { realPath } from "../paths.ts";
 import { textOf } from "../pi/messages.ts";
 import { askModel } from "../pi/side-call.ts";
 import { runProgram } from "../subprocess.ts";
+import { realPath } from "../user-files/index.ts";
 import { parseLabel, sessionName } from "./names.ts";
 import { LABEL_ENTRY } from "./register.ts";
 
@@ -53,10 +53,10 @@ export async function isNamingEnabled({ daemon }: Core, timeoutMs: number): Prom
 }
 
 async function sessionNameFor(cwd: string): Promise<string> {
-  const listWorktrees = ["worktree", "list", "--porcelain"];
+  const listWorktrees = ["-C", cwd, "worktree", "list", "--porcelain"];
   // It fails outside a repository.
-  const worktreeList = await runProgram("git", listWorktrees, cwd).catch(() => "");
-  return sessionName(realPath(cwd), worktreeList);
+  const worktreeList = await runProgram("git", listWorktrees).catch(() => "");
+  return sessionName(await realPath(cwd), worktreeList);
 }
 
 async function generateLabel(

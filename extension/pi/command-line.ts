@@ -1,7 +1,7 @@
 // How this Pi was started, so that another can be started like it.
 
-import { existsSync } from "node:fs";
 import { expand } from "../paths.ts";
+import { exists } from "../user-files/index.ts";
 import { hasSecretName } from "./secrets.ts";
 
 /** An option's name, and then its value if it has one. */
@@ -27,7 +27,7 @@ const ONE_TIME_WITH_TEXT = setOfWords("--session --session-id --fork --name -n -
 /** The runtime and its script, or the standalone binary. */
 export function piCommand(): string[] {
   const script = process.argv[1] ?? "";
-  const isStandalone = script.startsWith("/$bunfs/") || !existsSync(script);
+  const isStandalone = script.startsWith("/$bunfs/") || script === process.execPath;
   return isStandalone ? [process.execPath] : [process.execPath, script];
 }
 
@@ -38,17 +38,17 @@ export function isContinuing(args = process.argv.slice(2)): boolean {
 }
 
 /** The options that restrict or extend Pi. Prompts, files for them and secrets are left out. */
-export function reusableOptions(args = process.argv.slice(2)): Option[] {
-  return lastingOptions(args).filter((option) => !hasSecretName(option));
+export async function reusableOptions(args = process.argv.slice(2)): Promise<Option[]> {
+  return (await lastingOptions(args)).filter((option) => !hasSecretName(option));
 }
 
 /** The same with the secrets, which must never be stored or passed on. */
-export function lastingOptions(args = process.argv.slice(2)): Option[] {
+export async function lastingOptions(args = process.argv.slice(2)): Promise<Option[]> {
   const words = [...args];
   const options: Option[] = [];
   while (words.length > 0 && words[0] !== "--") {
     const option = takeOption(words);
-    if (option) options.push(option);
+    if (option) options.push(await withAbsolutePath(option));
   }
   return options;
 }
@@ -80,8 +80,7 @@ function beforeSeparator(args: string[]): string[] {
 function takeOption(words: string[]): Option | undefined {
   const word = words.shift() ?? "";
   if (SWITCHES.has(word)) return [word];
-  if (WITH_TEXT.has(word)) return [word, words.shift() ?? ""];
-  if (WITH_PATH.has(word)) return [word, absoluteIfPath(word, words.shift() ?? "")];
+  if (WITH_TEXT.has(word) || WITH_PATH.has(word)) return [word, words.shift() ?? ""];
   if (ONE_TIME_WITH_TEXT.has(word)) {
     words.shift();
     return undefined;
@@ -90,10 +89,12 @@ function takeOption(words: string[]): Option | undefined {
   return isExtensionFlag ? takeExtensionFlag(word, words) : undefined;
 }
 
-function absoluteIfPath(name: string, value: string): string {
+async function withAbsolutePath(option: Option): Promise<Option> {
+  const [name = "", value = ""] = option;
+  if (!WITH_PATH.has(name)) return option;
   // A session folder need not exist yet.
-  const isPath = name === "--session-dir" || (value !== "" && existsSync(expand(value)));
-  return isPath ? expand(value) : value;
+  const isPath = name === "--session-dir" || (value !== "" && (await exists(expand(value))));
+  return isPath ? [name, expand(value)] : option;
 }
 
 function takeExtensionFlag(flag: string, words: string[]): Option | undefined {

@@ -115,7 +115,7 @@ export class Member {
       // The daemon may yet end the window, and further work in it would then be in no handoff.
       const isUndecided = !isRpcError(error) || isKind(error, "timeout", "disconnected");
       const goesOn = role.kind === "window" && !this.#stopped.signal.aborted;
-      if (isUndecided && goesOn) this.#startNextWindow(role);
+      if (isUndecided && goesOn) await this.#startNextWindow(role);
       throw error;
     }
     role.isCompleted = true;
@@ -154,9 +154,9 @@ export class Member {
     });
     reporter.onChange(() => this.inbox.deliverSoon());
 
-    this.#pi.on("before_agent_start", (event) => {
+    this.#pi.on("before_agent_start", async (event) => {
       if (this.#stopped.signal.aborted) return;
-      if (isWindow(role)) this.#onRunStart(role, event);
+      if (isWindow(role)) await this.#onRunStart(role, event);
       const handoffs = handoffsInPrompt(this.#core, this.#recentHandoffs);
       addPromptSection(event, "profile", promptSection(role, handoffs, this.#tools));
     });
@@ -203,9 +203,9 @@ export class Member {
     if (!isStored) this.#pi.appendEntry(PROFILE_ENTRY, wanted);
   }
 
-  #onRunStart(role: WindowRole, event: BeforeAgentStartEvent): void {
+  async #onRunStart(role: WindowRole, event: BeforeAgentStartEvent): Promise<void> {
     if (role.isCompleted) {
-      this.#startNextWindow(role);
+      await this.#startNextWindow(role);
       forgetHandoffsInPrompt(this.#core);
       this.setClosing(false);
     }
@@ -214,8 +214,8 @@ export class Member {
     this.#syncSoon();
   }
 
-  #startNextWindow(role: WindowRole): void {
-    startNextWindow(role, this.#ctx);
+  async #startNextWindow(role: WindowRole): Promise<void> {
+    await startNextWindow(role, this.#ctx);
     this.showRole();
     this.#syncSoon();
   }

@@ -1,17 +1,16 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test, type TestContext } from "node:test";
 import { scratchFolder } from "../../tests/fixtures/scratch.ts";
 import { ScriptedPi } from "../../tests/fixtures/scripted-pi.ts";
 import type { Core } from "../core.ts";
 import { RpcError } from "../errors.ts";
-import { realPath } from "../paths.ts";
 import { openProfile, type OpenRequest } from "./opening.ts";
 
 /** The test plays the daemon, whose profile `work` has a saved main conversation. */
 function setUp(t: TestContext, { isBusy = false, holder = undefined as object | undefined } = {}) {
-  const main = join(realPath(scratchFolder(t)), "main.jsonl");
+  const main = join(realpathSync(scratchFolder(t)), "main.jsonl");
   writeFileSync(main, "");
   const requests: string[] = [];
   function answer(method: string, { connect }: { connect?: string }): unknown {

@@ -1,6 +1,5 @@
 // Asks the daemon for a role in a profile, and decides which session that role calls for.
 
-import { existsSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { takeApiKey } from "../agents/api-key.ts";
 import { takeAgentIds } from "../agents/ids.ts";
@@ -8,9 +7,10 @@ import { activeAgents } from "../agents/list.ts";
 import type { Core } from "../core.ts";
 import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import { isRpcError, RpcError } from "../errors.ts";
-import { realPath, sessionFileOf } from "../paths.ts";
+import { sessionFileOf } from "../paths.ts";
 import type { OpenedProfile, OpenProfile, Window } from "../protocol.d.ts";
 import { claim } from "../sessions/claims.ts";
+import { exists, realPath } from "../user-files/index.ts";
 import { conversationOf, isHeadless, newWindow, storedRoleIn, type Role } from "./role.ts";
 
 const CONNECT_CHOICES = ["auto", "join", "off"];
@@ -49,12 +49,12 @@ export async function openProfile(
 
   const stored = storedRoleIn(ctx);
   const wasWindow = stored?.profile === profile && stored.role === "window";
-  const window = newWindow(ctx, agent);
+  const window = await newWindow(ctx, agent);
   const answer = await requestRole(core, ctx, request, window, wasWindow);
   if ("agent" in answer) return asViewer(ctx, profile, answer.agent);
 
   const mainFile = answer.main?.session_file;
-  const main = mainFile ? realPath(mainFile) : undefined;
+  const main = mainFile ? await realPath(mainFile) : undefined;
   if (answer.owner && !isHeadless(ctx)) return asOwner(core, ctx, request, main);
 
   const role: Role = {
@@ -133,11 +133,11 @@ async function chooseInBusyProfile(
   return agent && { agent: agent.id };
 }
 
-function asViewer(ctx: ExtensionContext, profile: string, agent: string): Opened {
+async function asViewer(ctx: ExtensionContext, profile: string, agent: string): Promise<Opened> {
   // A viewer must not draw another's conversation into a saved session.
   return {
     role: { kind: "viewer", profile, agent },
-    destination: isSaved(ctx) ? "new" : undefined,
+    destination: (await isSaved(ctx)) ? "new" : undefined,
   };
 }
 
@@ -148,9 +148,9 @@ async function asOwner(
   main: string | undefined,
 ): Promise<Opened> {
   const role: Role = { kind: "owner", profile };
-  if (!main || !existsSync(main) || main === sessionFileOf(ctx)) return { role };
+  if (!main || main === sessionFileOf(ctx) || !(await exists(main))) return { role };
   // A session that was asked for by name becomes the main conversation, as by /resume.
-  if (isSaved(ctx) && source !== "command") return { role };
+  if (source !== "command" && (await isSaved(ctx))) return { role };
 
   const holder = await claim(core, ctx, main);
   if (!holder) return { role, destination: { file: main } };
@@ -161,6 +161,7 @@ async function asOwner(
   );
 }
 
-function isSaved(ctx: ExtensionContext): boolean {
-  return existsSync(sessionFileOf(ctx) ?? "");
+async function isSaved(ctx: ExtensionContext): Promise<boolean> {
+  const file = sessionFileOf(ctx);
+  return file !== undefined && exists(file);
 }

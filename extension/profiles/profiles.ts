@@ -89,7 +89,7 @@ export class Profiles {
     if (isWindow(role) && reason !== "reload") {
       // The agents of the window that has ended have nobody to report to.
       await this.#stopAgents();
-      startNextWindow(role, ctx);
+      await startNextWindow(role, ctx);
     }
     const request = role ? undefined : await this.#requestAtStart(reason, ctx);
     if (request && pick === "step") {

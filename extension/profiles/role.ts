@@ -1,10 +1,10 @@
 // This Pi's role in a profile. It is plain data, so that it outlives reloads and upgrades.
 
-import { statSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { newWindowId, type AgentIds } from "../agents/ids.ts";
 import { sessionFileOf } from "../paths.ts";
 import type { Window } from "../protocol.d.ts";
+import { sizeOf } from "../user-files/index.ts";
 
 /** The type of the session entries by which a session remembers its profile. */
 export const PROFILE_ENTRY = "pictl.profile";
@@ -85,18 +85,21 @@ export function ownProfileOf(ctx: ExtensionContext): string | undefined {
 }
 
 /** A window that begins at the present end of the session. */
-export function newWindow(ctx: ExtensionContext, agent?: AgentIds): Window {
-  const from = statSync(sessionFileOf(ctx) ?? "", { throwIfNoEntry: false })?.size ?? 0;
+export async function newWindow(ctx: ExtensionContext, agent?: AgentIds): Promise<Window> {
+  const file = sessionFileOf(ctx);
+  // A window that begins too early loses nothing.
+  const from = file ? await sizeOf(file).catch(() => 0) : 0;
   if (agent) return { ...agent, agent: true, awaited: true, from };
   return { id: newWindowId(), agent: false, from };
 }
 
 /** The daemon hands off the old window, if need be, when it learns of the new one. */
-export function startNextWindow(role: WindowRole, ctx: ExtensionContext): void {
+export async function startNextWindow(role: WindowRole, ctx: ExtensionContext): Promise<void> {
+  const after = storedRoleIn(ctx)?.after;
+  role.window = await newWindow(ctx);
   role.kind = "window";
-  role.window = newWindow(ctx);
   role.isCompleted = false;
-  role.after = storedRoleIn(ctx)?.after;
+  role.after = after;
 }
 
 export function conversationOf(ctx: ExtensionContext): { session_file?: string; cwd: string } {

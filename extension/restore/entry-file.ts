@@ -1,4 +1,4 @@
-// This Pi's restore entry on disk. It needs no daemon, and never throws.
+// This Pi's restore entry on disk. It needs no daemon, and never fails. Make one call at a time.
 
 import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
@@ -11,7 +11,7 @@ import type { InstanceId, RestoreEntry } from "../protocol.d.ts";
 const KEY_LENGTH = 16;
 
 /** An entry without the time of its writing. */
-type EntryContent = Omit<RestoreEntry, "saved_at">;
+export type EntryContent = Omit<RestoreEntry, "saved_at">;
 
 /** What this process wrote last. Both keys are absent while it has no entry. */
 export interface LastWrite {
@@ -20,21 +20,29 @@ export interface LastWrite {
 }
 
 /** The file is named after the session, so that a session's new entry replaces its old one. */
-export function writeEntry(folder: string, last: LastWrite, entry: EntryContent): void {
+export async function writeEntry(
+  folder: string,
+  last: LastWrite,
+  entry: EntryContent,
+): Promise<void> {
   const key = createHash("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
   const path = join(folder, `${key}.json`);
   if (isDeepStrictEqual(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
 
   const text = `${JSON.stringify({ ...entry, saved_at: Date.now() })}\n`;
-  const isWritten = succeeds(() => replaceFile(path, text));
-  if (!isWritten) return;
-  if (last.path !== path) removeEntry(last, entry.instance);
+  try {
+    await replaceFile(path, text);
+  } catch {
+    // The last entry stays, and the next save tries again.
+    return;
+  }
+  if (last.path !== path) await removeEntry(last, entry.instance);
   last.path = path;
   last.entry = entry;
 }
 
 /** Also removes the note that the daemon keeps beside the entry. */
-export function removeEntry(last: LastWrite, instance: InstanceId): void {
+export async function removeEntry(last: LastWrite, instance: InstanceId): Promise<void> {
   const { path } = last;
   last.path = undefined;
   last.entry = undefined;
@@ -43,8 +51,8 @@ export function removeEntry(last: LastWrite, instance: InstanceId): void {
   succeeds(() => {
     rmSync(path);
     rmSync(path.replace(/\.json$/, ".note"), { force: true });
-    syncFolder(dirname(path));
   });
+  await syncFolder(dirname(path)).catch(() => undefined);
 }
 
 function isWrittenBy(path: string, instance: InstanceId): boolean {

@@ -1,6 +1,6 @@
 // The flags of a restore entry: those that start Pi as it is now, rather than as it was first started.
 
-import { lastingOptions, type Option } from "../pi/command-line.ts";
+import type { Option } from "../pi/command-line.ts";
 import { hasSecretName, hasSecretValue, nameAndValue } from "../pi/secrets.ts";
 import type { RestoreEntry } from "../protocol.d.ts";
 
@@ -15,11 +15,9 @@ interface Present {
   leftOut?: Option[];
 }
 
-let startedWith: Option[] | undefined;
-
 export function entryFlags(
   present: Present,
-  options = (startedWith ??= lastingOptions()),
+  options: Option[],
 ): Pick<RestoreEntry, "flags" | "secret_flags"> {
   const all = withoutRepeats([...withPresentModel(options, present), ...(present.leftOut ?? [])]);
   const isSecret = (option: Option) => hasSecretName(option) || hasSecretValue(option);

@@ -10,7 +10,13 @@ export function registerRestore(pi: ExtensionAPI, core: Core): void {
   const wasInterrupted = watchExitSignals(core);
   let writer: RestoreWriter | undefined;
   const save = () => writer?.save();
-  const saveAndLocate = () => writer?.saveAndLocate();
+  // Pi awaits what a handler returns, and has no reason to wait for these.
+  const saveMeanwhile = () => {
+    save()?.catch(() => undefined);
+  };
+  const saveAndLocate = () => {
+    writer?.saveAndLocate().catch(() => undefined);
+  };
 
   pi.on("session_start", (_event, ctx) => {
     if (ctx.mode !== "tui" || core.reporter.record.parent) return;
@@ -19,22 +25,22 @@ export function registerRestore(pi: ExtensionAPI, core: Core): void {
   });
   // The session's file appears between the first prompt and its answer.
   pi.on("before_provider_request", save);
-  pi.on("turn_end", save);
+  pi.on("turn_end", saveMeanwhile);
   pi.on("agent_settled", saveAndLocate);
   core.daemon.onNotification("restore.moved", saveAndLocate);
   core.reporter.onChange((record, previous) => {
     const isRenamed = record.name !== previous.name || record.label !== previous.label;
     if (isRenamed) saveAndLocate();
-    else if (record.profile?.role !== previous.profile?.role) save();
+    else if (record.profile?.role !== previous.profile?.role) saveMeanwhile();
   });
 
   pi.on("model_select", save);
   pi.on("thinking_level_select", save);
 
-  pi.on("session_shutdown", ({ reason }) => {
+  pi.on("session_shutdown", async ({ reason }) => {
     const isEndedOnPurpose = reason === "new" || (reason === "quit" && !wasInterrupted());
-    writer?.stop();
-    if (isEndedOnPurpose) writer?.remove();
+    await writer?.stop();
+    if (isEndedOnPurpose) await writer?.remove();
     writer = undefined;
   });
 }

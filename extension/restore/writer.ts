@@ -1,14 +1,14 @@
 // Decides what the restore entry of one interactive session says, and writes it.
 
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import { multiplexerOf, type Multiplexer, type Position } from "../multiplexer/index.ts";
 import { agentDir, expand, sessionFileOf } from "../paths.ts";
-import { piCommand } from "../pi/command-line.ts";
+import { lastingOptions, piCommand, type Option } from "../pi/command-line.ts";
 import { restoredState } from "../restored.ts";
-import { removeEntry, writeEntry, type LastWrite } from "./entry-file.ts";
+import { exists } from "../user-files/index.ts";
+import { removeEntry, writeEntry, type EntryContent, type LastWrite } from "./entry-file.ts";
 import { entryFlags } from "./flags.ts";
 
 /** What holds for the whole process, whichever session it has open. */
@@ -23,6 +23,8 @@ export class RestoreWriter {
   readonly #kept: KeptRestoreState;
   /** Absent once the session has ended. */
   #ctx?: ExtensionContext;
+  #startedWith?: Option[];
+  #writes = Promise.resolve();
 
   constructor(core: Core, ctx: ExtensionContext) {
     this.#core = core;
@@ -33,56 +35,80 @@ export class RestoreWriter {
     }));
   }
 
-  /** Writes the entry, or removes it if the session has no file to come back to. */
-  save(): void {
-    if (!this.#ctx) return;
-    const file = sessionFileOf(this.#ctx);
-    if (!file || !existsSync(file)) {
-      this.remove();
-      return;
+  /**
+   * Writes the entry, or removes an earlier session's if this one has no file to come back to. Resolves once that
+   * is on disk. While the session's folder does not answer, the entry stays as it is.
+   */
+  async save(): Promise<void> {
+    const file = this.#ctx && sessionFileOf(this.#ctx);
+    try {
+      const isKnown = file === this.#kept.entry?.session_file;
+      const isSaved = file !== undefined && (isKnown || (await exists(file)));
+      if (isSaved) this.#startedWith ??= await lastingOptions();
+      if (!this.#ctx) return;
+      if (isSaved) await this.#write(this.#entryFor(this.#ctx, file));
+      else if (this.#kept.entry && this.#kept.entry.session_file !== file) await this.remove();
+    } catch {
+      // The next save tries again.
     }
-    const { id, home, reporter } = this.#core;
+  }
+
+  /** Saves now, and again when the multiplexer has said where this Pi is. */
+  async saveAndLocate(): Promise<void> {
+    // If that fails, the last known place stays.
+    await Promise.all([this.save(), this.#locate().catch(() => undefined)]);
+  }
+
+  /** Saves nothing more. Resolves once what was being written is on disk. */
+  stop(): Promise<void> {
+    this.#ctx = undefined;
+    return this.#writes;
+  }
+
+  remove(): Promise<void> {
+    return this.#inTurn(async () => {
+      const hadEntry = this.#kept.path !== undefined;
+      await removeEntry(this.#kept, this.#core.id);
+      if (hadEntry) await this.#multiplexer.removeResumeRecord?.();
+    });
+  }
+
+  #entryFor({ cwd, model, thinkingLevel }: ExtensionContext, file: string): EntryContent {
     const { handover } = restoredState(this.#core);
-    const { cwd, model, thinkingLevel } = this.#ctx;
-    const { name, label, profile } = reporter.record;
+    const { name, label, profile } = this.#core.reporter.record;
     const sessionDir = process.env.PI_CODING_AGENT_SESSION_DIR;
-    writeEntry(join(home.state, "restore"), this.#kept, {
+    return {
       v: 1,
-      instance: id,
+      instance: this.#core.id,
       session_file: file,
       cwd,
       name: name ?? label,
       agent_dir: agentDir(),
       session_dir: sessionDir ? expand(sessionDir) : null,
       command: piCommand(),
-      ...entryFlags({ model, thinkingLevel, leftOut: handover?.left_out }),
+      ...entryFlags({ model, thinkingLevel, leftOut: handover?.left_out }, this.#startedWith ?? []),
       restored_from: handover?.from,
       owner: profile?.role === "owner",
       ...this.#multiplexer.restorePlace?.(this.#kept.place),
+    };
+  }
+
+  #write(entry: EntryContent): Promise<void> {
+    return this.#inTurn(async () => {
+      await writeEntry(join(this.#core.home.state, "restore"), this.#kept, entry);
+      await this.#multiplexer.saveResumeRecord?.(entry.cwd, entry.session_file);
     });
-    this.#multiplexer.saveResumeRecord?.(cwd, file);
   }
 
-  /** Saves now, and again when the multiplexer has said where this Pi is. */
-  saveAndLocate(): void {
-    this.save();
-    // If that fails, the last known place stays.
-    this.#locate().catch(() => undefined);
-  }
-
-  /** Writes nothing more, and leaves the entry as it is. */
-  stop(): void {
-    this.#ctx = undefined;
-  }
-
-  remove(): void {
-    if (this.#kept.path) this.#multiplexer.removeResumeRecord?.();
-    removeEntry(this.#kept, this.#core.id);
+  /** Runs `write` after those before it, so that the last one decides what is on disk. */
+  #inTurn(write: () => Promise<void>): Promise<void> {
+    this.#writes = this.#writes.then(write).catch(() => undefined);
+    return this.#writes;
   }
 
   async #locate(): Promise<void> {
     if (!this.#multiplexer.locate) return;
     this.#kept.place = await this.#multiplexer.locate();
-    this.save();
+    await this.save();
   }
 }

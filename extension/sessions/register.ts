@@ -1,10 +1,10 @@
-import { existsSync } from "node:fs";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import type { Names } from "../names.ts";
 import { sessionFileOf } from "../paths.ts";
 import type { Holder } from "../protocol.d.ts";
+import { exists } from "../user-files/index.ts";
 import { blindPicks } from "./blind-pick.ts";
 import { claim, sessionDirsOf } from "./claims.ts";
 import { storeFirstRequest } from "./first-request.ts";
@@ -42,7 +42,8 @@ export function registerSessions(pi: ExtensionAPI, core: Core, { commands }: Nam
     if (reason !== "startup") return;
     isStartup = true;
     const file = sessionFileOf(ctx);
-    if (file && existsSync(file)) holderAtStartup = await claim(core, ctx, file);
+    const mayBeSaved = file && (await exists(file).catch(() => true));
+    if (mayBeSaved) holderAtStartup = await claim(core, ctx, file);
   });
 
   pi.on("resources_discover", async (_event, ctx) => {

@@ -21,50 +21,56 @@ function repository(t: TestContext) {
   return { root, top, git };
 }
 
-test("a subfolder reports the top folder and its branch", (t) => {
+test("a subfolder reports the top folder and its branch", async (t) => {
   const { top } = repository(t);
-  assert.deepEqual(describeCheckout(join(top, "src")), {
+  assert.deepEqual(await describeCheckout(join(top, "src")), {
     project: "app",
     repo: "app",
     branch: "fix/upload",
   });
 });
 
-test("a detached head reports seven characters of the commit", (t) => {
+test("a detached head reports seven characters of the commit", async (t) => {
   const { top, git } = repository(t);
   git("checkout", "--quiet", "--detach");
-  assert.equal(describeCheckout(top).branch, git("rev-parse", "HEAD").slice(0, 7));
+  assert.equal((await describeCheckout(top)).branch, git("rev-parse", "HEAD").slice(0, 7));
 });
 
-test("a linked worktree reports its own folder and branch, and its main repository", (t) => {
+test("a linked worktree reports its own folder and branch, and its main repository", async (t) => {
   const { root, git } = repository(t);
   git("worktree", "add", "--quiet", "-b", "spike", "../app-spike");
-  assert.deepEqual(describeCheckout(join(root, "app-spike")), {
+  assert.deepEqual(await describeCheckout(join(root, "app-spike")), {
     project: "app-spike",
     repo: "app",
     branch: "spike",
   });
 });
 
-test("a worktree of a bare repository is named for that", (t) => {
+test("a worktree of a bare repository is named for that", async (t) => {
   const { root, git } = repository(t);
   git("clone", "--quiet", "--bare", ".", "../shop.git");
   git("-C", "../shop.git", "worktree", "add", "--quiet", "-b", "spike", "../spike");
-  assert.equal(describeCheckout(join(root, "spike")).repo, "shop");
+  assert.equal((await describeCheckout(join(root, "spike"))).repo, "shop");
 });
 
-test("a plain folder reports its name and no branch", (t) => {
+test("a plain folder reports its name and no branch", async (t) => {
   const folder = scratchFolder(t);
-  assert.deepEqual(describeCheckout(folder), {
+  assert.deepEqual(await describeCheckout(folder), {
     project: basename(folder),
     repo: null,
     branch: null,
   });
 });
 
-test("a named pipe in place of HEAD does not block", (t) => {
+test("a named pipe in place of HEAD does not block", async (t) => {
   const { top } = repository(t);
   rmSync(join(top, ".git/HEAD"));
   execFileSync("mkfifo", [join(top, ".git/HEAD")]);
-  assert.deepEqual(describeCheckout(top), { project: "app", repo: "app", branch: null });
+  assert.deepEqual(await describeCheckout(top), { project: "app", repo: "app", branch: null });
+});
+
+test("a .git that is no repository is passed over", async (t) => {
+  const { top } = repository(t);
+  mkdirSync(join(top, "src/.git"));
+  assert.equal((await describeCheckout(join(top, "src"))).branch, "fix/upload");
 });

@@ -1,9 +1,8 @@
-// Reads git's own files: a subprocess would be too costly to repeat on every heartbeat.
+// Reads git's own files: starting git would be too costly to repeat on every heartbeat.
 
-import { closeSync, constants, existsSync, openSync, readSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { firstLineOf, firstThatExists } from "../user-files/index.ts";
 
-const MAX_FILE_BYTES = 4096;
 const SHORT_COMMIT_LENGTH = 7;
 
 /** The project that a folder belongs to. */
@@ -16,45 +15,53 @@ export interface Checkout {
   branch: string | null;
 }
 
-export function describeCheckout(cwd: string): Checkout {
-  for (let folder = cwd; ; folder = dirname(folder)) {
-    const checkout = readCheckout(folder);
+/** Rejects if the folder does not answer. */
+export async function describeCheckout(cwd: string): Promise<Checkout> {
+  let marks = foldersUpFrom(cwd).flatMap((top) => [join(top, ".git/HEAD"), join(top, ".git")]);
+  for (;;) {
+    const mark = await firstThatExists(marks);
+    if (!mark) return plainFolder(cwd);
+    const checkout = await (basename(mark) === "HEAD" ? readOrdinary(mark) : readLinked(mark));
     if (checkout) return checkout;
-    if (folder === dirname(folder)) return { project: nameOf(cwd), repo: null, branch: null };
+    marks = marks.slice(marks.indexOf(mark) + 1);
   }
+}
+
+/** What is said of a folder that is not known to be in a checkout. */
+export function plainFolder(folder: string): Checkout {
+  return { project: nameOf(folder), repo: null, branch: null };
+}
+
+function foldersUpFrom(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
 }
 
 function nameOf(folder: string): string {
   return basename(folder) || folder;
 }
 
-/** Returns nothing unless `folder` is the top of a checkout. */
-function readCheckout(folder: string): Checkout | undefined {
-  try {
-    const dotGit = join(folder, ".git");
-    const stats = statSync(dotGit, { throwIfNoEntry: false });
-    if (!stats) return undefined;
-    const project = nameOf(folder);
-    const branchIn = (gitDir: string) => parseHead(readSmallFile(resolve(folder, gitDir, "HEAD")));
-    if (stats.isDirectory()) return { project, repo: project, branch: branchIn(dotGit) };
-    // In a linked worktree or a submodule, .git is a file that names the real folder.
-    const gitDir = /^gitdir: (.+)$/s.exec(readSmallFile(dotGit))?.[1];
-    if (!gitDir) return undefined;
-    return {
-      project,
-      repo: mainRepository(resolve(folder, gitDir)) ?? project,
-      branch: branchIn(gitDir),
-    };
-  } catch {
-    return undefined;
-  }
+async function readOrdinary(head: string): Promise<Checkout> {
+  const project = nameOf(dirname(dirname(head)));
+  return { project, repo: project, branch: parseHead(await firstLineOf(head)) };
+}
+
+/** In a linked worktree or a submodule, .git is a file that names the real folder. */
+async function readLinked(dotGit: string): Promise<Checkout | undefined> {
+  const named = /^gitdir: (.+)$/s.exec(await firstLineOf(dotGit))?.[1];
+  if (!named) return undefined;
+  const gitDir = resolve(dirname(dotGit), named);
+  const head = await firstLineOf(join(gitDir, "HEAD"));
+  if (!head) return undefined;
+  const project = nameOf(dirname(dotGit));
+  return { project, repo: (await mainRepository(gitDir)) ?? project, branch: parseHead(head) };
 }
 
 /** Returns nothing for a submodule, which is a repository of its own. */
-function mainRepository(gitDir: string): string | undefined {
-  const pointer = join(gitDir, "commondir");
-  if (!existsSync(pointer)) return undefined;
-  const common = resolve(gitDir, readSmallFile(pointer));
+async function mainRepository(gitDir: string): Promise<string | undefined> {
+  const pointer = await firstLineOf(join(gitDir, "commondir"));
+  if (!pointer) return undefined;
+  const common = resolve(gitDir, pointer);
   // It is such as `shop/.git`, `shop/.bare` or `shop.git`.
   return basename(common).startsWith(".") ? nameOf(dirname(common)) : basename(common, ".git");
 }
@@ -64,16 +71,4 @@ function parseHead(head: string): string | null {
   const branch = /^ref: refs\/heads\/(.+)$/.exec(head)?.[1];
   // A reftable repository keeps this placeholder in HEAD, and the real name in a binary table.
   return branch === undefined || branch === ".invalid" ? null : branch;
-}
-
-function readSmallFile(path: string): string {
-  // Non-blocking, so that a named pipe in the file's place cannot freeze Pi.
-  const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-  try {
-    const buffer = Buffer.allocUnsafe(MAX_FILE_BYTES);
-    const length = readSync(file, buffer);
-    return buffer.toString("utf8", 0, length).trimEnd();
-  } finally {
-    closeSync(file);
-  }
 }

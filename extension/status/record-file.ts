@@ -18,6 +18,7 @@ export class RecordFile {
   readonly #folder: string;
   readonly #path: string;
   readonly #temporary: string;
+  readonly #createdAt = new Date();
   #text = "";
   #isSaved = false;
 
@@ -50,7 +51,10 @@ export class RecordFile {
       writeFileSync(this.#temporary, this.#text, { mode: 0o600 });
       renameSync(this.#temporary, this.#path);
     });
-    if (!this.#isSaved) succeeds(() => rmSync(this.#temporary));
+    if (this.#isSaved) return;
+    succeeds(() => rmSync(this.#temporary));
+    // The file now has an old status. An old heartbeat, which needs no room, makes that `unknown`.
+    succeeds(() => utimesSync(this.#path, this.#createdAt, this.#createdAt));
   }
 }
 

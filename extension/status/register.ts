@@ -1,6 +1,7 @@
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { sessionFileOf } from "../paths.ts";
-import { describeCheckout } from "./git.ts";
+import { followCheckout } from "./checkout.ts";
+import { describeCheckout, plainFolder } from "./git.ts";
 import type { StatusEvent } from "./machine.ts";
 import { flagSilentTools, reportUnannouncedWork } from "./missing-events.ts";
 import type { Details, Reporter } from "./reporter.ts";
@@ -18,7 +19,11 @@ export function registerStatus(pi: ExtensionAPI, reporter: Reporter): void {
   // Usage takes a pass over the session, so it is read only where it can have changed.
   const applyAndDescribe = (event: StatusEvent, ctx: ExtensionContext) =>
     reporter.apply(event, describeSession(ctx));
-  pi.on("session_start", applyAndDescribe);
+  pi.on("session_start", async (event, ctx) => {
+    const { cwd } = ctx;
+    const checkout = await describeCheckout(cwd).catch(() => plainFolder(cwd));
+    reporter.apply(event, { ...describeSession(ctx), ...checkout });
+  });
   pi.on("tool_execution_start", applyAndDescribe);
   pi.on("turn_end", applyAndDescribe);
   pi.on("agent_settled", applyAndDescribe);
@@ -30,6 +35,7 @@ export function registerStatus(pi: ExtensionAPI, reporter: Reporter): void {
   pi.on("session_tree", describe);
   pi.on("model_select", describe);
   describeWhenSessionGrows(pi, reporter);
+  followCheckout(pi, reporter);
 
   reportUnannouncedWork(pi, reporter);
   flagSilentTools(pi, reporter);
@@ -58,7 +64,6 @@ function describeSession(ctx: ExtensionContext): Details {
   return {
     cwd,
     mode,
-    ...describeCheckout(cwd),
     name: sessionManager.getSessionName() ?? null,
     // With no provider set up, Pi has a placeholder in place of a model.
     model: model && model.provider !== "unknown" ? `${model.provider}/${model.id}` : null,

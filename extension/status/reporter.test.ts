@@ -1,6 +1,14 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, join } from "node:path";
 import { test, type TestContext } from "node:test";
 import { scratchFolder } from "../../tests/fixtures/scratch.ts";
 import type { ReportState } from "../protocol.d.ts";
@@ -53,6 +61,39 @@ test("a heartbeat makes up for a deleted folder and for a failed write", (t) => 
   assert.equal(read().reason, "editor");
 });
 
+test("a file that cannot be replaced loses its heartbeat until it can", (t) => {
+  const { reporter, live, path, read } = report(t);
+  t.mock.timers.tick(60_000);
+  const temporary = join(live, `.${basename(path, ".json")}.tmp`);
+  mkdirSync(temporary);
+  reporter.apply({ type: "agent_start" });
+  assert.deepEqual([read().status, statSync(path).mtimeMs], ["unknown", 1_000_000]);
+
+  rmSync(temporary, { recursive: true });
+  t.mock.timers.tick(4000);
+  assert.deepEqual([read().status, statSync(path).mtimeMs], ["running", 1_064_000]);
+});
+
+test("each change is sent before its file is written", (t) => {
+  const live = scratchFolder(t);
+  const revInFile = () => {
+    const text = readFileSync(join(live, ...readdirSync(live)), "utf8");
+    return (JSON.parse(text) as LiveRecord).rev;
+  };
+  const revs: unknown[] = [];
+  const reporter = new Reporter(live, identify({}), ({ record }) => {
+    revs.push({ sent: record.rev, inFile: revInFile() });
+  });
+  t.after(reporter.withdraw);
+
+  reporter.apply({ type: "agent_start" });
+  reporter.update({ name: "a" });
+  assert.deepEqual(revs, [
+    { sent: 2, inFile: 1 },
+    { sent: 3, inFile: 2 },
+  ]);
+});
+
 test("a run keeps its age through tools, and a dialog starts a new one", (t) => {
   const { reporter, read } = report(t);
   reporter.apply({ type: "agent_start" });
@@ -85,6 +126,7 @@ test("listeners are told of changes only, and one that fails harms nobody", (t) 
   reporter.onChange(() => assert.fail("contained"));
   reporter.onChange(() => Promise.reject(new Error("contained")));
   reporter.onChange((record) => names.push(record.name));
+  reporter.update({ label: undefined });
   for (const name of ["a", "a", "b"]) reporter.update({ name });
   assert.deepEqual(names, ["a", "b"]);
 });

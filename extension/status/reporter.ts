@@ -1,7 +1,6 @@
-import { isDeepStrictEqual } from "node:util";
 import { Listeners } from "../listeners.ts";
 import type { Protocol, ReportState } from "../protocol.d.ts";
-import { describeCheckout } from "./git.ts";
+import { plainFolder } from "./git.ts";
 import type { Identity } from "./identity.ts";
 import {
   blockingDialog,
@@ -66,9 +65,10 @@ export class Reporter {
       ...statusOf(this.#state),
       rev: (counters.rev ?? 0) + 1,
       status_since: Date.now(),
+      tools: [],
       last_run: counters.last_run,
       cwd,
-      ...describeCheckout(cwd),
+      ...plainFolder(cwd),
     };
     this.#file = new RecordFile(folder, fixed);
     this.#file.write(this.#record);
@@ -143,8 +143,6 @@ export class Reporter {
   };
 
   #onHeartbeat(): void {
-    // Pi has no event for a branch switched in another terminal.
-    this.update(describeCheckout(this.#record.cwd));
     this.#heartbeatListeners.emit();
     const wasWrittenAgain = this.#file.touch();
     // The daemon forgets the detail of a record that was deleted.
@@ -154,7 +152,9 @@ export class Reporter {
   #publish(record: LiveRecord): void {
     const previous = this.#record;
     const detail = detailOf(this.#state)?.trim().slice(0, MAX_DETAIL_LENGTH).toWellFormed();
-    if (this.#isStopped || (detail === this.#detail && isDeepStrictEqual(record, previous))) return;
+    // They are compared as they are written, where a key that is undefined is absent.
+    const isSame = detail === this.#detail && JSON.stringify(record) === JSON.stringify(previous);
+    if (this.#isStopped || isSame) return;
     this.#record = { ...record, rev: (previous.rev ?? 0) + 1 };
     this.#detail = detail;
     this.report();

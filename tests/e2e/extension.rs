@@ -150,6 +150,35 @@ fn pi_is_unharmed_by_a_paused_daemon() {
     pi.wait_state("finished");
 }
 
+/// Pausing the shell that looks at the project's files is, to Pi, the same as a mount that hangs.
+#[test]
+fn a_project_that_does_not_answer_holds_up_neither_a_run_nor_the_exit_and_its_branch_recovers() {
+    let sandbox = Sandbox::new();
+    let head = sandbox.write("home/app/.git/HEAD", "ref: refs/heads/first\n");
+    let pi = sandbox.pi().with_clock().in_pane(&sandbox.tmux().window("work"));
+    let shells = || {
+        let found = sandbox.run(sandbox.command("pgrep").args(["-P", &pi.pid.to_string(), "-fx", "/bin/sh"]));
+        found.stdout.lines().map(|pid| pid.parse().unwrap()).collect::<Vec<u32>>()
+    };
+    let pause_shell = || {
+        let shell = wait_until("its shell", shells, |all| all.len() == 1)[0];
+        signal(shell, Signal::STOP);
+        shell
+    };
+    pi.run("one");
+    pi.wait_label();
+
+    let paused = pause_shell();
+    assert_eq!(pi.run("two")["branch"], "first");
+    fs::write(head, "ref: refs/heads/second\n").unwrap();
+    pi.clock().advance_until("the branch", seconds(10), || pi.record(), |record| record["branch"] == "second");
+    wait_gone(paused);
+
+    pause_shell();
+    pi.clock().advance(seconds(2));
+    pi.quit();
+}
+
 #[test]
 fn pi_is_unharmed_by_a_missing_pictl_and_by_an_unusable_home() {
     let sandbox = Sandbox::bare();

@@ -4,6 +4,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { Input, matchesKey, type Component, type KeyId } from "@earendil-works/pi-tui";
 import { messageOf } from "../../errors.ts";
 import { screenOf, showOverlay } from "../overlay.ts";
+import { MAX_FILTER_LENGTH, typeInto } from "../typing.ts";
 import { drawPanel, type Listing, type ListStyle, type PreviewView } from "./panel.ts";
 
 const MAX_WIDTH = 116;
@@ -65,11 +66,10 @@ export function pick<Item>(
   const { theme } = ctx.ui;
   const { style } = picker;
   const input = new Input();
-  input.handleInput(picker.filter.trim());
   let listing: Listing<Item> = { items: [], empty: "Loading…" };
   let selected = 0;
   let maxRows = 0;
-  let failure: string | undefined;
+  let failure = typeInto(input, picker.filter.trim(), MAX_FILTER_LENGTH);
   let notice: string | undefined;
   let ageTimer: NodeJS.Timeout | undefined;
   let isOpen = true;
@@ -147,7 +147,7 @@ export function pick<Item>(
       } else if (matchesKey(data, "enter")) {
         controls.choose();
       } else {
-        input.handleInput(data);
+        failure = typeInto(input, data, MAX_FILTER_LENGTH);
         source.setFilter(input.getValue());
       }
     },

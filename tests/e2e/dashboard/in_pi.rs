@@ -114,3 +114,23 @@ fn a_dialog_closes_it_and_an_enter_in_flight_approves_nothing() {
     let result = sandbox.model().wait_request("the tool's result", |request| !request.texts("tool").is_empty());
     assert_eq!(result.texts("tool"), ["denied"]);
 }
+
+#[test]
+fn a_huge_paste_is_refused_and_what_was_typed_stays() {
+    let sandbox = Sandbox::new();
+    let pi = sandbox.pi().args(["--name", "myself"]).in_pane(&sandbox.tmux().window("work"));
+    let huge = "lorem ipsum två\n".repeat(65_536);
+    pi.submit("/dashboard");
+    wait_selected(&pi.pane, "myself");
+
+    pi.pane.type_text("mys");
+    pi.pane.paste(&huge);
+    assert!(pi.pane.wait_screen("up to 1,000 characters").contains("/ mys "));
+
+    pi.pane.press(&["C-e"]);
+    pi.pane.wait_screen("rename › myself");
+    pi.pane.paste(&huge);
+    pi.pane.wait_screen("up to 100,000 characters");
+    pi.pane.type_text("2\r");
+    pi.wait_record("its name", |record| record["name"] == "myself2");
+}
