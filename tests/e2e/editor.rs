@@ -64,6 +64,73 @@ fn the_selection_is_sent_to_a_real_pi() {
 }
 
 #[test]
+fn an_earlier_selection_is_not_sent_in_place_of_the_lines() {
+    let sandbox = Sandbox::bare();
+    sandbox.write("home/app/a.txt", "one two\nthree four\n");
+    let script = r#"
+        vim.cmd("edit a.txt | set filetype=")
+        local ask, sent = require("pictl.ask"), {}
+        ask.choose = function(_, on_choice) on_choice({ id = "x" }) end
+        ask.request = function(_, params) table.insert(sent, params.text:match("txt:(.*)\n```$")) end
+        vim.keymap.set("x", "S", "<Cmd>PictlSend<CR><Esc>")
+        vim.keymap.set("x", "T", ":PictlSend<CR>", { silent = true })
+        local send = ":PictlSend<CR>"
+        for _, keys in ipairs({ "ggve<Esc>" .. send, "gg$vj0<Esc>:1,2PictlSend<CR>", "G$vbS", "gg0veT" }) do
+          vim.api.nvim_feedkeys(vim.keycode(keys), "x", false)
+        end
+        io.stdout:write(vim.json.encode(sent))"#;
+
+    let sent = sandbox.run(&mut sandbox.neovim(script)).success().json();
+
+    assert_eq!(sent, json!(["1-1\n```\none two", "1-2\n```\none two\nthree four", "2-2\n```\nfour", "1-1\n```\none"]));
+}
+
+/// No registry has lazy.nvim, so the script stands in for it, with the steps that `opts = {}` makes it take.
+#[test]
+fn a_plugin_manager_loads_it_from_the_repositorys_root_with_help_for_every_command() {
+    let sandbox = Sandbox::bare();
+    let script = format!(
+        r#"vim.opt.runtimepath:append({root})
+        vim.cmd.source({root} .. "/plugin/pictl.lua")
+        assert(vim.uv.fs_stat({root} .. "/lua/pictl/init.lua"))
+        require("pictl").setup({{}})
+        local topics = vim.fn.getcompletion("Pictl", "command")
+        for _, topic in ipairs(vim.list_extend({{ "pictl" }}, topics)) do
+          local tag = topic == "pictl" and topic or ":" .. topic
+          vim.cmd.help(tag)
+          assert(vim.fn.getline("."):find("*" .. tag .. "*", 1, true), tag)
+        end
+        io.stdout:write(table.concat(topics, " "))"#,
+        root = json!(REPOSITORY)
+    );
+    let file = sandbox.write("test.lua", script);
+
+    let commands = sandbox.run(sandbox.command("nvim").args(["--headless", "--clean", "-l"]).arg(file)).success();
+
+    assert!(commands.stdout.contains("PictlSend"), "{commands:?}");
+}
+
+/// A socket in the same Neovim stands in for a daemon whose errors have only what JSON-RPC requires.
+#[test]
+fn an_error_without_data_is_shown() {
+    let sandbox = Sandbox::bare();
+    sandbox.folder(sandbox.pictl_home());
+    let script = r#"
+        local server, peer = vim.uv.new_pipe(), vim.uv.new_pipe()
+        assert(server:bind(require("pictl.connection").socket_path()))
+        server:listen(1, function()
+          server:accept(peer)
+          peer:write('{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"for nobody"}}\n')
+          peer:write('{"jsonrpc":"2.0","id":1,"error":{"code":-32603,"message":"bare"}}\n')
+        end)
+        vim.cmd("Pictl")
+        await("the error", function() return notices[1] end)
+        io.stdout:write(notices[1])"#;
+
+    assert_eq!(sandbox.run(&mut sandbox.neovim(script)).success().stdout, "pictl: bare");
+}
+
+#[test]
 fn checkhealth_names_the_daemon_or_the_fix() {
     let sandbox = Sandbox::bare();
     let script = r#"vim.cmd("checkhealth pictl") io.stdout:write(table.concat(vim.fn.getline(1, "$"), "\n"))"#;

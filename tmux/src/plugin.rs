@@ -45,12 +45,14 @@ impl Action {
         }
     }
 
-    pub fn default_key(self) -> &'static str {
+    /// The first that is free is taken.
+    fn default_keys(self) -> &'static [&'static str] {
         match self {
-            Self::Dashboard => "a",
-            Self::Sidebar => "A",
-            Self::Next => "g",
-            Self::Back => "G",
+            Self::Dashboard => &["a"],
+            Self::Sidebar => &["A"],
+            // tmux 3.8 has its own use for `g`.
+            Self::Next => &["g", "C-g"],
+            Self::Back => &["G"],
         }
     }
 
@@ -110,11 +112,11 @@ impl Server {
         let pictl = shell_word(program);
         let bind = |action: Action| {
             let key = match action.chosen_key(keys) {
-                Some("") => return Ok(()),
-                Some(chosen) => chosen,
-                None if self.is_bound(action.default_key())? => return Ok(()),
-                None => action.default_key(),
+                Some("") => None,
+                Some(chosen) => Some(chosen),
+                None => self.first_free_key(action.default_keys())?,
             };
+            let Some(key) = key else { return Ok(()) };
             let command = action.command(&pictl);
             let bind = ["bind-key", "-N", action.note(), "--", key].into_iter();
             self.run(&[&bind.chain(command.iter().map(String::as_str)).collect::<Vec<_>>()]).map(drop)
@@ -195,8 +197,13 @@ impl Server {
         Ok(listed.lines().filter_map(ours).collect())
     }
 
-    fn is_bound(&self, key: &str) -> Result<bool, Error> {
-        Ok(self.list_prefix_keys(&[key])?.is_some())
+    fn first_free_key<'a>(&self, keys: &[&'a str]) -> Result<Option<&'a str>, Error> {
+        for key in keys {
+            if self.list_prefix_keys(&[key])?.is_none() {
+                return Ok(Some(key));
+            }
+        }
+        Ok(None)
     }
 
     /// `None` if there is no such binding, which tmux reports as a failure. `unbind -a` removes the table itself.

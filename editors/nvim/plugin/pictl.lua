@@ -2,8 +2,21 @@ vim.api.nvim_create_user_command("Pictl", function()
   require("pictl").pick()
 end, { desc = "Pick a live Pi and jump to it" })
 
+-- A command is not told how its range was written, so this keeps the line that is being run.
+local typed ---@type string?
+vim.api.nvim_create_autocmd("CmdlineLeave", {
+  group = vim.api.nvim_create_augroup("pictl.typed", {}),
+  pattern = ":",
+  callback = function()
+    typed = vim.fn.getcmdline()
+    vim.schedule(function()
+      typed = nil
+    end)
+  end,
+})
+
 vim.api.nvim_create_user_command("PictlSend", function(command)
-  require("pictl").send(command)
+  require("pictl").send(vim.tbl_extend("force", command, { typed = typed }))
 end, { range = true, nargs = "*", desc = "Send the selection, after any words given, to a live Pi" })
 
 vim.api.nvim_create_user_command("PictlAnswer", function()

@@ -35,8 +35,10 @@ fn it_leaves_bound_keys_alone_doctor_says_so_and_the_settings_move_its_own() {
         assert!(binding(&tmux, "a").contains("send-prefix"), "{version}");
         assert!(binding(&tmux, "g").contains("pictl mine"), "{version}");
         assert!(binding(&tmux, "G").contains(" back "), "{version}");
+        // tmux 3.8, which no registry has yet, binds `g` itself.
+        assert!(binding(&tmux, "C-g").contains(" next "), "{version}");
         let finding = plugin_finding(&sandbox);
-        assert!(finding["message"].to_string().contains("for: dashboard, next;"), "{finding}");
+        assert!(finding["message"].to_string().contains("for: dashboard;"), "{finding}");
 
         tmux.run(["bind-key", "A", "clock-mode"]);
         write_settings(&sandbox, "tmux.keys = {dashboard = 'C-g', next = ';', back = '', sidebar = 'F5'}");
@@ -48,6 +50,20 @@ fn it_leaves_bound_keys_alone_doctor_says_so_and_the_settings_move_its_own() {
         assert_eq!(binding(&tmux, "G"), "", "{version}");
         assert_eq!(plugin_finding(&sandbox)["level"], "ok");
     }
+}
+
+/// No registry has TPM, so a loop stands in for it. It runs each `*.tmux` file at the root, in silence.
+#[test]
+fn a_plugin_manager_loads_it_from_the_repositorys_root() {
+    let sandbox = Sandbox::bare();
+    let tmux = sandbox.tmux();
+    let root = process::quote(sandbox::REPOSITORY);
+    let manager = sandbox.script("tpm", &format!(r#"for file in {root}/*.tmux; do "$file" >/dev/null 2>&1; done"#));
+
+    let _reload = start_with(&tmux, &format!("run-shell {}\n", manager.display()));
+
+    assert!(binding(&tmux, "a").contains("dashboard"));
+    assert_eq!(plugin_finding(&sandbox)["level"], "ok");
 }
 
 #[test]

@@ -5,6 +5,9 @@ local view = require("pictl.view")
 
 local M = {}
 
+---The plugin has no options, and works without this. Plugin managers call it.
+function M.setup() end
+
 ---@param target string
 local function jump(target)
   local socket = (vim.env.TMUX or ""):match("^(.*),%d+,%-?%d+$")
@@ -45,27 +48,16 @@ function M.answer()
   end)
 end
 
----The lines of a range; only the selected part of them if it is the last visual selection.
----@param first integer
----@param last integer
----@return string[]
-local function selected_lines(first, last)
-  local from, to = vim.fn.getpos("'<"), vim.fn.getpos("'>")
-  if from[2] == first and to[2] == last then
-    return vim.fn.getregion(from, to, { type = vim.fn.visualmode() })
-  end
-  return vim.api.nvim_buf_get_lines(0, first - 1, last, false)
-end
-
 ---Sends a range of the buffer, with its file and line numbers, to a Pi that is then picked.
----@param command { line1: integer, line2: integer, args: string }
+---@param command pictl.RangeCommand
 function M.send(command)
-  local code = table.concat(selected_lines(command.line1, command.line2), "\n")
+  local lines, first, last = require("pictl.selection").of(command)
+  local code = table.concat(lines, "\n")
   local fence = "```"
   while code:find(fence, 1, true) do
     fence = fence .. "`"
   end
-  local source = ("%s:%d-%d"):format(vim.api.nvim_buf_get_name(0), command.line1, command.line2)
+  local source = ("%s:%d-%d"):format(vim.api.nvim_buf_get_name(0), first, last)
   local text = vim.trim(table.concat({ command.args, "", source, fence .. vim.bo.filetype, code, fence }, "\n"))
   ask.choose("Send to Pi", function(row)
     ask.request("instances.send", { target = row.id, text = text }, function(receipt)
