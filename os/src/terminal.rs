@@ -65,17 +65,10 @@ fn input(_: Pid) -> Option<Terminal> {
 }
 
 #[cfg(target_os = "macos")]
-#[allow(unsafe_code, reason = "sysinfo does not report a process's terminal")]
 pub fn control(pid: Pid) -> Option<Control> {
-    use nix::libc::{PROC_PIDTBSDINFO, proc_bsdinfo, proc_pidinfo};
     const NO_DEVICE: u32 = u32::MAX;
 
-    let mut info = std::mem::MaybeUninit::<proc_bsdinfo>::uninit();
-    let size = size_of::<proc_bsdinfo>().try_into().ok()?;
-    // SAFETY: the buffer has the size that is given.
-    let written = unsafe { proc_pidinfo(pid.try_into().ok()?, PROC_PIDTBSDINFO, 0, info.as_mut_ptr().cast(), size) };
-    // SAFETY: the kernel has filled all of it.
-    let info = (written == size).then(|| unsafe { info.assume_init() })?;
+    let info = crate::process::portable::single::bsd_info(pid).ok()?;
     let control = Control { terminal: Terminal(info.e_tdev.into()), is_foreground: info.pbi_pgid == info.e_tpgid };
     (info.e_tdev != NO_DEVICE).then_some(control)
 }

@@ -4,6 +4,7 @@ use std::os::unix::net::UnixStream;
 
 use anyhow::Context;
 use pictl_protocol::home::Home;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::daemon::{Daemon, lifecycle};
 use crate::search_path;
@@ -28,9 +29,7 @@ pub fn run(Args {}: Args) -> anyhow::Result<()> {
     });
     // A subscription may be silent for days, so a write would be late to find that nobody reads.
     std::thread::spawn(|| {
-        let stdout = io::stdout();
-        let mut watched = [rustix::event::PollFd::new(&stdout, rustix::event::PollFlags::empty())];
-        if rustix::event::poll(&mut watched, None).is_ok() {
+        if await_hang_up().is_ok() {
             std::process::exit(0);
         }
     });
@@ -38,5 +37,14 @@ pub fn run(Args {}: Args) -> anyhow::Result<()> {
     while let length @ 1.. = socket.read(&mut buffer)? {
         io::stdout().write_all(&buffer[..length])?;
     }
+    Ok(())
+}
+
+/// Ends when nobody reads standard output any more.
+fn await_hang_up() -> io::Result<()> {
+    let stdout = io::stdout();
+    // macOS watches only for what is asked, and on a socket stops at the first data. So this asks again now and then.
+    let mut watched = [PollFd::new(&stdout, PollFlags::HUP)];
+    while poll(&mut watched, Some(&Timespec { tv_sec: 60, tv_nsec: 0 }))? == 0 {}
     Ok(())
 }

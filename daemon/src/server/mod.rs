@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{FutureExt, StreamExt};
+use pictl_os::socket;
 use pictl_protocol::json::replace_lone_surrogates;
 use pictl_protocol::rpc::{self, Error, ErrorKind, MAX_LINE_BYTES, Message};
 use serde::de::IgnoredAny;
@@ -31,13 +32,12 @@ const MAX_IN_FLIGHT: usize = 256;
 
 /// Serves one client, unless it is another user.
 pub fn serve(stream: UnixStream, router: &Rc<Router>) {
-    match stream.peer_cred() {
-        Ok(peer) if peer.uid() == rustix::process::geteuid().as_raw() => {
+    match socket::peer(&stream) {
+        Ok(peer) if peer.is_our_user => {
             let (reader, writer) = stream.into_split();
-            let connection = Connection::new(writer, peer.pid().and_then(|pid| pid.try_into().ok()));
-            spawn_local(serve_connection(reader, connection, router.clone()));
+            spawn_local(serve_connection(reader, Connection::new(writer, peer.pid), router.clone()));
         }
-        peer => tracing::warn!(uid = peer.ok().map(|peer| peer.uid()), "refused a client that is not this user"),
+        peer => tracing::warn!(pid = peer.ok().and_then(|peer| peer.pid), "refused a client that is not this user"),
     }
 }
 

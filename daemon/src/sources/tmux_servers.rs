@@ -195,16 +195,21 @@ fn list(disk: &Disk, server: &Server, is_new: bool) -> Result<Listing, Error> {
     server.list()
 }
 
-/// A server runs on, with its Pis, after its socket file has been deleted.
+/// Tells a server that has ended from one that runs on, with its Pis, but cannot be reached.
 fn explain(disk: &Disk, error: Error, claimed_pids: &[Pid]) -> Error {
-    if error.cause != Cause::NotRunning || disk.exists(Path::new(&error.socket)).unwrap_or(true) {
+    if error.cause != Cause::NotRunning {
         return error;
     }
-    let is_tmux = |&pid: &Pid| process::find(pid).is_some_and(|server| server.program == Program::Tmux);
-    match claimed_pids.iter().copied().find(is_tmux) {
-        Some(pid) => Error { cause: Cause::SocketDeleted(pid), ..error },
-        None => error,
+    let mut claimed = claimed_pids.iter().copied().filter_map(process::find);
+    let Some(server) = claimed.find(|process| process.program == Program::Tmux) else { return error };
+    if !disk.exists(Path::new(&error.socket)).unwrap_or(true) {
+        return Error { cause: Cause::SocketDeleted(server.pid), ..error };
     }
+    // macOS refuses a connection once too many are waiting, just as it does when nobody listens.
+    if server.suspended || cfg!(target_os = "macos") {
+        return Error { cause: Cause::Failed("it runs, but takes no connections; it may be stopped".into()), ..error };
+    }
+    error
 }
 
 fn problem_subject(socket: &str) -> String {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::{Config, EventKindMask, PathOp, RecommendedWatcher, Watcher as _};
 use pictl_protocol::home::Home;
 use pictl_protocol::problem::{Problem, ProblemKind, Source};
 use tokio::sync::mpsc;
@@ -112,11 +112,11 @@ impl Watcher {
         let root = self.home.root().canonicalize()?;
         let live = self.home.live().canonicalize()?;
         let directory = FileId::at(&live);
-        // Without attribute events, a heartbeat does not wake the daemon.
+        // Without attribute events, a heartbeat wakes nobody on Linux. On macOS it wakes only notify's thread.
         let config = Config::default().with_event_kinds(EventKindMask::CORE - EventKindMask::MODIFY_META);
         let mut watcher = RecommendedWatcher::new(self.forwarder(live.clone()), config)?;
-        watcher.watch(&live, RecursiveMode::NonRecursive)?;
-        watcher.watch(&root, RecursiveMode::NonRecursive)?;
+        // Both are added at once, because on macOS each call starts the stream of events anew.
+        watcher.update_paths(vec![PathOp::watch_non_recursive(live), PathOp::watch_non_recursive(root)])?;
         Ok(Watch { _watcher: watcher, directory })
     }
 

@@ -1,9 +1,9 @@
 //! The process table: who exists, since when, and under whom.
 
-#[cfg(any(test, not(target_os = "linux")))]
-#[cfg_attr(target_os = "linux", allow(dead_code, reason = "built here only to be compared with procfs"))]
-mod portable;
-#[cfg(target_os = "linux")]
+#[cfg(any(test, feature = "portable-processes", not(target_os = "linux")))]
+#[cfg_attr(target_os = "linux", allow(dead_code, unused_imports, reason = "a test may only compare it with procfs"))]
+pub(crate) mod portable;
+#[cfg(all(target_os = "linux", not(feature = "portable-processes")))]
 mod procfs;
 
 use std::collections::{HashMap, HashSet};
@@ -12,9 +12,9 @@ use pictl_protocol::ids::Pid;
 use pictl_protocol::record::Record;
 use pictl_protocol::time::Timestamp;
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(any(feature = "portable-processes", not(target_os = "linux")))]
 use portable as system;
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(feature = "portable-processes")))]
 use procfs as system;
 pub use system::{activity, arguments, boot_id, cwd, executable, find, foreground_group, has_terminal_input};
 
@@ -66,6 +66,8 @@ pub enum Writer {
 
 /// Clocks and file times are coarse; a pid is not reused this quickly.
 const START_TOLERANCE_MS: u64 = 1000;
+/// What macOS gives as the birth of another user's process.
+const HIDDEN_BIRTH: u64 = 0;
 /// Parents are read one by one, so a reused pid could make them loop.
 const MAX_ANCESTORS: usize = 64;
 
@@ -76,7 +78,7 @@ impl Process {
 
     /// Whether it can be the process that did something at `moment`, rather than a later one with its pid.
     pub fn predates(&self, moment: Timestamp) -> bool {
-        self.started_at().0 <= moment.0 + START_TOLERANCE_MS
+        self.birth != HIDDEN_BIRTH && self.started_at().0 <= moment.0 + START_TOLERANCE_MS
     }
 
     /// This same process as it is now, unless it has gone.
@@ -150,9 +152,16 @@ pub fn raw_pid(pid: Pid) -> Option<rustix::process::Pid> {
     rustix::process::Pid::from_raw(pid.try_into().ok()?)
 }
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(all(test, target_os = "linux", not(feature = "portable-processes")))]
 mod tests {
     use super::*;
+
+    #[test]
+    fn another_users_process_with_a_reused_pid_is_not_older_than_everything() {
+        let own = find(std::process::id()).unwrap();
+        assert!(own.predates(Timestamp::now()));
+        assert!(!Process { birth: HIDDEN_BIRTH, ..own }.predates(Timestamp::now()));
+    }
 
     #[test]
     fn the_portable_reader_agrees_with_procfs() {

@@ -114,6 +114,24 @@ fn a_hung_server_hides_no_other() {
     assert!(matches!(&sandbox.problems()[..], [only] if only["message"].to_string().contains("/hung gave no answer")));
 }
 
+/// macOS refuses a connection to a stopped server once enough are waiting. A socket with no listener stands in for that.
+#[test]
+fn a_stopped_server_that_refuses_connections_has_not_ended() {
+    let sandbox = Sandbox::bare();
+    let tmux = sandbox.tmux();
+    let _fake = sandbox.fake().in_pane(&tmux.window("work")).start();
+    sandbox.wait_row("its pane", |row| row["tmux"]["stale"] == false);
+    signal(tmux.pid(), Signal::STOP);
+    let refusing = sandbox.path("refusing.sock");
+    drop(std::os::unix::net::UnixListener::bind(&refusing).unwrap());
+    fs::rename(refusing, &tmux.socket).unwrap();
+
+    let is_named = |problem: &Value| problem["message"].to_string().contains("takes no connections");
+    sandbox.daemon_clock().advance(seconds(3));
+    wait_until("the problem", || sandbox.problems(), |problems| problems.iter().any(is_named));
+    assert_eq!(sandbox.rows()[0]["tmux"]["stale"], true);
+}
+
 #[test]
 fn an_idle_daemon_asks_tmux_nothing_and_a_list_asks_it_once() {
     let sandbox = Sandbox::bare();

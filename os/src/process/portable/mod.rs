@@ -1,49 +1,35 @@
-//! macOS and others: the process table through sysinfo.
+//! The process table without `/proc`, as on macOS. sysinfo reads the whole, and `single` looks up one process.
 
+#[cfg(any(test, target_os = "macos"))]
+mod kernel_arguments;
+#[cfg_attr(target_os = "macos", path = "darwin.rs")]
+#[cfg_attr(not(target_os = "macos"), path = "generic.rs")]
+pub mod single;
+
+use std::ffi::OsStr;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
 
 use pictl_protocol::ids::Pid;
 use pictl_protocol::record::Record;
 use pictl_protocol::time::Timestamp;
 use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
+pub use self::single::{activity, arguments, executable, find, foreground_group};
 use super::{Process, Program};
-use crate::subprocess;
 
-const PS_TIMEOUT: Duration = Duration::from_secs(2);
-
-pub fn find(pid: Pid) -> Option<Process> {
-    inspect(pid, basics().with_cmd(UpdateKind::Always), convert)
-}
+const TABLE_ATTEMPTS: usize = 5;
 
 pub fn all() -> io::Result<Vec<Process>> {
-    let system = read(ProcessesToUpdate::All, basics().with_cmd(UpdateKind::Always))?;
-    Ok(system.processes().values().filter_map(convert).collect())
+    whole_table(|| {
+        let system = read(ProcessesToUpdate::All, basics().with_cmd(UpdateKind::Always))?;
+        Ok(system.processes().values().filter_map(convert).collect())
+    })
 }
 
 pub fn cwd(pid: Pid) -> Option<PathBuf> {
     inspect(pid, basics().with_cwd(UpdateKind::Always), |process| process.cwd().map(PathBuf::from))
-}
-
-pub fn executable(pid: Pid) -> Option<PathBuf> {
-    inspect(pid, basics().with_exe(UpdateKind::Always), |process| process.exe().map(PathBuf::from))
-}
-
-pub fn arguments(pid: Pid) -> Vec<String> {
-    let as_text = |process: &sysinfo::Process| {
-        Some(process.cmd().iter().map(|argument| argument.to_string_lossy().into_owned()).collect())
-    };
-    inspect(pid, basics().with_cmd(UpdateKind::Always), as_text).unwrap_or_default()
-}
-
-/// sysinfo does not have it, and a terminal tells only its own processes.
-pub fn foreground_group(pid: Pid) -> Option<Pid> {
-    let mut ps = Command::new("ps");
-    subprocess::run(ps.args(["-o", "tpgid=", "-p", &pid.to_string()]), &[], PS_TIMEOUT).ok()?.trim().parse().ok()
 }
 
 /// Another process's descriptors cannot be seen here, so it may have.
@@ -51,14 +37,8 @@ pub fn has_terminal_input(_: Pid, _: &str) -> bool {
     true
 }
 
-/// sysinfo's CPU time is too coarse to show a single wake.
-pub fn activity(_: Pid) -> Option<u64> {
-    None
-}
-
 pub fn is_ours(pid: Pid) -> bool {
-    let owner = inspect(pid, basics().with_user(UpdateKind::Always), |process| process.user_id().map(|uid| **uid));
-    owner == Some(rustix::process::geteuid().as_raw())
+    single::owner(pid) == Some(rustix::process::geteuid().as_raw())
 }
 
 /// Programs are named by their first argument here, so a script has its interpreter's name.
@@ -79,9 +59,21 @@ pub fn birth_of(_: &Record) -> Option<u64> {
     None
 }
 
-/// A record with Linux's fields comes from a container or another machine.
+/// On another system, a record with Linux's fields comes from a container or another machine.
 pub fn local_pid(record: &Record) -> Option<Pid> {
-    (record.boot_id.is_none() && record.pid_ns.is_none()).then_some(record.pid)
+    let is_from_linux = record.boot_id.is_some() || record.pid_ns.is_some();
+    (cfg!(target_os = "linux") || !is_from_linux).then_some(record.pid)
+}
+
+/// sysinfo lists nothing, and reports no error, if many processes start while it reads.
+fn whole_table(mut read_once: impl FnMut() -> io::Result<Vec<Process>>) -> io::Result<Vec<Process>> {
+    for _ in 0..TABLE_ATTEMPTS {
+        let table = read_once()?;
+        if !table.is_empty() {
+            return Ok(table);
+        }
+    }
+    Err(io::Error::other("processes start faster than they can be listed"))
 }
 
 fn basics() -> ProcessRefreshKind {
@@ -101,13 +93,30 @@ fn inspect<T>(pid: Pid, what: ProcessRefreshKind, look: impl Fn(&sysinfo::Proces
 }
 
 fn convert(process: &sysinfo::Process) -> Option<Process> {
-    // Node's `process.title` changes the arguments, not the name.
-    let name = process.cmd().first().and_then(|first| Path::new(first).file_name()).unwrap_or(process.name());
     (!matches!(process.status(), ProcessStatus::Zombie | ProcessStatus::Dead)).then(|| Process {
         pid: process.pid().as_u32(),
         parent: process.parent().map_or(0, sysinfo::Pid::as_u32),
         birth: process.start_time(),
         suspended: process.status() == ProcessStatus::Stop,
-        program: Program::named(name.as_bytes().trim_ascii_end()),
+        program: program_of(process.cmd().first().map_or(process.name(), |first| first)),
     })
+}
+
+/// Node's `process.title` changes the first argument, and not the process's name.
+fn program_of(first_argument: &OsStr) -> Program {
+    let name = Path::new(first_argument).file_name().unwrap_or_default();
+    Program::named(name.as_bytes().trim_ascii_end())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_empty_table_is_read_again_and_is_never_the_answer() {
+        let own = find(std::process::id()).unwrap();
+        let mut answers = [vec![], vec![], vec![own]].into_iter();
+        assert_eq!(whole_table(|| Ok(answers.next().unwrap())).unwrap(), [own]);
+        assert!(whole_table(|| Ok(Vec::new())).is_err());
+    }
 }
