@@ -1,3 +1,4 @@
+use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,7 +19,12 @@ use crate::view;
 /// Set by the scripts when they call `pictl` for candidates.
 pub const VARIABLE: &str = "PICTL_COMPLETE";
 
-/// Print shell completions, which know the live ids and the profiles
+/// A Mac's stock zsh has not started its completion system.
+const ZSH_BEFORE: &str = "#compdef pictl\n(( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i }\n";
+/// As a file in zsh's `fpath`, the script is first run by a Tab, which has to complete too.
+const ZSH_AFTER: &str = "[[ ${funcstack[1]-} != _pictl ]] || _clap_dynamic_completer_pictl\n";
+
+/// Print shell completions; they know the live ids and the profiles
 ///
 /// Add to ~/.bashrc:  eval "$(pictl completions bash)"
 /// To ~/.zshrc:       eval "$(pictl completions zsh)"
@@ -36,7 +42,11 @@ pub fn run(Args { shell }: Args) -> anyhow::Result<()> {
         Shell::Zsh => &Zsh,
         Shell::Fish => &Fish,
     };
-    Ok(completer.write_registration(VARIABLE, "pictl", "pictl", "pictl", &mut std::io::stdout())?)
+    let (before, after) = if matches!(shell, Shell::Zsh) { (ZSH_BEFORE, ZSH_AFTER) } else { ("", "") };
+    let mut stdout = io::stdout();
+    stdout.write_all(before.as_bytes())?;
+    completer.write_registration(VARIABLE, "pictl", "pictl", "pictl", &mut stdout)?;
+    Ok(stdout.write_all(after.as_bytes())?)
 }
 
 /// Gives every argument that is called `target` or `profile` its candidates.

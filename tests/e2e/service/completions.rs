@@ -12,15 +12,20 @@ fn a_tab_completes_commands_live_ids_and_profiles() {
         sandbox.folder(format!("{folder}/fish/generated_completions"));
     }
 
+    sandbox.folder("zsh");
+
     for (shell, load) in [
         ("bash --norc", "eval \"$(pictl completions bash)\""),
-        ("zsh -f", "autoload -U compinit; compinit -u -D; eval \"$(pictl completions zsh)\""),
+        // No registry has the bash 3.2 of a Mac, so this stands in for it.
+        ("bash --norc", "BASH_COMPAT=32; enable -n compopt mapfile; eval \"$(pictl completions bash)\""),
+        ("zsh -f", "eval \"$(pictl completions zsh)\""),
+        ("zsh -f", "pictl completions zsh >~/zsh/_pictl; fpath+=(~/zsh); autoload -U compinit; compinit -u -D"),
         ("fish", "pictl completions fish | source"),
     ] {
         let pane = sandbox.tmux().window("work");
         pane.run(&format!("exec {shell}"));
         pane.run(&format!("{load}; echo 'is' loaded"));
-        pane.wait_screen("is loaded");
+        assert!(!pane.wait_screen("is loaded").contains("not found"));
         for (typed, completed) in [
             ("pictl hando", "pictl handoffs"),
             ("pictl jump c0", "jump c0ffee"),
