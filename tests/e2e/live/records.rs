@@ -146,7 +146,7 @@ fn a_change_lost_in_an_overflow_is_found() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's user namespaces")]
 fn without_watches_changes_are_polled_for_and_one_warning_says_so() {
     // The limits are those of a user namespace of the daemon's own: ENOSPC, then EMFILE.
     for limit in ["max_inotify_watches", "max_inotify_instances"] {
@@ -167,7 +167,7 @@ fn without_watches_changes_are_polled_for_and_one_warning_says_so() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(any(not(target_os = "linux"), feature = "portable-processes"), ignore = "needs Linux's pid namespaces")]
 fn a_pi_in_its_own_pid_namespace_is_listed_under_its_host_pid() {
     let sandbox = Sandbox::new();
     sandbox.model();

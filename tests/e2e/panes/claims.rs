@@ -83,7 +83,7 @@ fn a_pi_in_neovims_terminal_has_the_pane_its_name_and_its_place_also_while_neovi
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's setsid and script")]
 fn a_sandbox_keeps_the_pane_with_a_session_a_parent_or_a_terminal_of_its_own() {
     let sandbox = Sandbox::new();
     sandbox.model();
@@ -99,7 +99,7 @@ fn a_sandbox_keeps_the_pane_with_a_session_a_parent_or_a_terminal_of_its_own() {
 
 /// A script stands in for docker. Like it, it takes the pane's keys, and is no ancestor of what it shows.
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's setsid")]
 fn a_container_that_the_pane_shows_keeps_it() {
     let sandbox = Sandbox::new();
     sandbox.script("bin/docker", "stty raw; echo attached; sleep 600");

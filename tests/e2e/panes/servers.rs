@@ -3,7 +3,6 @@
 use super::*;
 
 /// A server whose binary is deleted once it has a window, as an upgrade does.
-#[cfg(target_os = "linux")]
 fn start_then_upgrade(sandbox: &Sandbox, name: &str) -> Pane {
     let tmux = sandbox.tmux_named(name);
     let binary = sandbox.path("tmux-old");
@@ -16,7 +15,10 @@ fn start_then_upgrade(sandbox: &Sandbox, name: &str) -> Pane {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(
+    any(not(target_os = "linux"), feature = "portable-processes"),
+    ignore = "needs /proc, to run a deleted program"
+)]
 fn after_an_upgrade_a_jump_crosses_between_old_servers_returns_and_attaches() {
     let sandbox = Sandbox::bare();
     put_on_path(&sandbox, "tmux-latest");

@@ -117,7 +117,7 @@ fn a_handoff_during_a_reload_or_after_new_reaches_the_owner_once() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's mount namespaces")]
 fn a_full_disk_is_an_error_and_never_a_false_queued() {
     let sandbox = Sandbox::bare();
     // A small file system that only the daemon sees.

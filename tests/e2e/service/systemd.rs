@@ -37,6 +37,7 @@ impl Drop for UserManager {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs systemd")]
 fn the_units_verify_and_the_daemon_takes_an_activated_socket() {
     let sandbox = Sandbox::bare();
     let printed = sandbox.pictl(["service", "print"]).success().stdout;
@@ -58,7 +59,7 @@ fn the_units_verify_and_the_daemon_takes_an_activated_socket() {
 }
 
 #[test]
-#[ignore = "needs root, to give a private systemd a cgroup"]
+#[ignore = "needs Linux and root, to give a private systemd a cgroup"]
 fn the_service_is_installed_activated_restarted_stopped_and_removed() {
     let sandbox = Sandbox::bare();
     let pictl = sandbox.copy_programs(Release::Current, "my 100% $bin").join("pictl");
@@ -91,7 +92,7 @@ fn the_service_is_installed_activated_restarted_stopped_and_removed() {
 }
 
 #[test]
-#[ignore = "needs root, to give a private systemd a cgroup"]
+#[ignore = "needs Linux and root, to give a private systemd a cgroup"]
 fn restored_pis_and_their_server_are_not_the_services_and_outlive_its_restart() {
     let sandbox = Sandbox::new();
     sandbox.write("home/.tmux.conf", "set -g default-command 'exec bash --norc'");

@@ -12,6 +12,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, Once, OnceLock};
 use std::thread;
 
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
 use super::model::Model;
 use super::process::read_lossy;
 use super::release::current_programs;
@@ -71,6 +73,7 @@ impl Sandbox {
     pub fn bare() -> Self {
         assert!(tools().join("pi").exists(), "the tests' tools are missing; run scripts/tools");
         assert!(*IS_BUNDLE_CURRENT, "the extension's bundle is older than its source; run scripts/bundle");
+        allow_many_descriptors();
         // Not the system's temporary folder, which on macOS is too long for socket paths.
         let root = tempfile::Builder::new().prefix("pictl-").tempdir_in("/tmp").unwrap().keep().canonicalize().unwrap();
         for folder in ["bin", "home/.pi/agent", "home/app", "run", "scratch", "tmp", "tmux"] {
@@ -201,6 +204,15 @@ pub fn fixture(name: &str) -> PathBuf {
 /// The folder that `scripts/tools` fills.
 pub fn tools() -> PathBuf {
     Path::new(REPOSITORY).join(".tools/bin")
+}
+
+/// A Mac allows 256 unless asked, and at most 10,240.
+fn allow_many_descriptors() {
+    let limit = getrlimit(Resource::Nofile);
+    let wanted = limit.maximum.unwrap_or(u64::MAX).min(10_240);
+    if limit.current.is_some_and(|current| current < wanted) {
+        setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..limit }).unwrap();
+    }
 }
 
 fn start_clean_up(root: &Path) -> Child {
