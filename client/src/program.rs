@@ -26,12 +26,16 @@ pub fn daemon_path() -> anyhow::Result<PathBuf> {
 /// A program's stdout, if it succeeds in time. Otherwise the error names it, and has its stderr.
 pub fn output(command: &mut Command, timeout: Duration) -> anyhow::Result<String> {
     let name = command.get_program().display().to_string();
-    subprocess::run(command, &[], timeout).map_err(|failure| match failure {
+    subprocess::run(command, &[], timeout).map_err(|failure| explain(&name, failure))
+}
+
+pub fn explain(name: &str, failure: Failure) -> anyhow::Error {
+    match failure {
         Failure::Io(error) => anyhow!("cannot run {name}: {error}"),
-        Failure::Timeout(_) => anyhow!("{name} gave no answer within {timeout:?}"),
+        Failure::Timeout(timeout) => anyhow!("{name} gave no answer within {timeout:?}"),
         Failure::Exit { status, stderr } if stderr.trim().is_empty() => anyhow!("{name} failed with {status}"),
         Failure::Exit { stderr, .. } => anyhow!("{name}: {}", stderr.trim()),
-    })
+    }
 }
 
 /// Becomes `command`, and so returns only the reason that it could not.

@@ -32,6 +32,7 @@ mod store;
 use std::process::ExitCode;
 use std::rc::Rc;
 
+use anyhow::ensure;
 use clap::Parser;
 use pictl_protocol::home::Home;
 use tokio::signal::unix::{SignalKind, signal};
@@ -56,9 +57,9 @@ struct Arguments {
     /// Leave the terminal's session, and log to state/pid.log in the home
     #[arg(long)]
     detached: bool,
-    /// Exit at once after `pictl daemon stop`
+    /// Exit with success if a daemon is running already, or after `pictl daemon stop`
     #[arg(long)]
-    unless_stopped: bool,
+    if_needed: bool,
 }
 
 pub fn main() -> ExitCode {
@@ -74,9 +75,17 @@ pub fn main() -> ExitCode {
 fn start(arguments: &Arguments) -> anyhow::Result<()> {
     let home = Home::from_env()?;
     home.prepare()?;
-    let lock = HomeLock::acquire(&home)?;
+    let Some(lock) = HomeLock::acquire(&home)? else {
+        // launchd would start a job that fails again every ten seconds.
+        ensure!(
+            arguments.if_needed,
+            "a daemon is already running for {}; see: pictl daemon status",
+            home.root().display()
+        );
+        return Ok(());
+    };
     // `pictl daemon stop` writes the marker and then looks at the lock, so one of the two sees the other.
-    if arguments.unless_stopped && home.stopped_marker().exists() {
+    if arguments.if_needed && home.stopped_marker().exists() {
         return Ok(());
     }
     startup::configure_process(arguments.detached);

@@ -19,7 +19,9 @@ pub enum Cause {
     NotRunning,
     #[error("has lost its socket; to have it made again, run: kill -USR1 {0}")]
     SocketDeleted(Pid),
-    #[error("cannot be asked: tmux is not on PATH; install it, then run: pictl daemon restart")]
+    #[error(
+        "cannot be asked: tmux is not on PATH; from a shell that has it, run `pictl service install`, or with no service `pictl daemon restart`"
+    )]
     NotInstalled,
     #[error("gave no answer within {0:?}; it may be stopped, or be another version than the tmux on PATH")]
     Timeout(Duration),

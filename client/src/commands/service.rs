@@ -34,14 +34,14 @@ enum Action {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let home = Home::from_env()?;
-    let name = Manager::NATIVE.name();
+    let name = Manager::native().name();
     match args.action {
         Action::Install => {
             ensure!(
-                Manager::NATIVE.is_running(),
+                Manager::native().is_running(),
                 "{name} is not running for this user; the daemon starts on demand instead"
             );
-            install(&home)?;
+            ensure!(install(&home)?, "the service is installed, but is not running");
         }
         Action::Uninstall => {
             if !uninstall(&home)? {
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             }
         }
         Action::Status { json } => status(&home, json)?,
-        Action::Print { manager } => match &Service::new(manager.unwrap_or(Manager::NATIVE), &home)?.render()?[..] {
+        Action::Print { manager } => match &Service::new(manager.unwrap_or(Manager::native()), &home)?.render()?[..] {
             [(_, only)] => say!("{}", only.trim_end())?,
             several => several.iter().try_for_each(|(path, content)| say!("# {}\n{content}", path.display()))?,
         },
@@ -57,34 +57,59 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Ok(())
 }
 
-pub fn install(home: &Home) -> anyhow::Result<()> {
-    let service = Service::new(Manager::NATIVE, home)?;
-    let name = Manager::NATIVE.name();
+/// False if the service does not come up, which is reported here.
+pub fn install(home: &Home) -> anyhow::Result<bool> {
+    let service = Service::new(Manager::native(), home)?;
+    let name = Manager::native().name();
     let file = service.main_file().display();
     if service.is_current() && service.is_running() {
-        return Ok(say!("The {name} service in {file} is up to date.")?);
+        say!("The {name} service in {file} is up to date.")?;
+        return Ok(true);
     }
     let is_anothers = service.main_file().exists() && Service::of(home).is_none();
     ensure!(!is_anothers, "{file} is for another PICTL_HOME; uninstall it from there, or pass --no-service");
     // A path that the manager cannot take has to fail before anything is stopped.
     service.render()?;
     lifecycle::stop(home)?;
-    let installed = service.install();
+    // From here on, whoever starts the daemon does so through the manager.
+    let written = service.write_files();
     lifecycle::allow_start(home)?;
-    installed?;
-    Ok(say!("Installed and started the {name} service in {file}.")?)
+    written?;
+    if let Err(cause) = bring_up(&service, home) {
+        report_failure(&service, home, &cause);
+        return Ok(false);
+    }
+    say!("Installed and started the {name} service in {file}.")?;
+    Ok(true)
+}
+
+/// A manager reports success once it has run the program, whatever becomes of that.
+fn bring_up(service: &Service, home: &Home) -> anyhow::Result<()> {
+    service.load()?;
+    lifecycle::start_service(service, home)?;
+    ensure!(lifecycle::running_daemon(home)?.is_some() && service.is_running(), "its daemon exited at once");
+    Ok(())
+}
+
+fn report_failure(service: &Service, home: &Home, cause: &anyhow::Error) {
+    let name = Manager::native().name();
+    let (log, last_lines) = service.log(home);
+    view::warn(&format!("the {name} service in {} did not come up: {cause:#}", service.main_file().display()));
+    view::warn(&format!("for its log, see {log}"));
+    last_lines.iter().for_each(|line| view::warn(&format!("  {line}")));
+    view::warn("pictl works without it, for the daemon starts when it is needed");
 }
 
 /// False if there was none.
 pub fn uninstall(home: &Home) -> anyhow::Result<bool> {
     let Some(service) = Service::of(home) else { return Ok(false) };
     service.uninstall()?;
-    say!("Removed the {} service.", Manager::NATIVE.name())?;
+    say!("Removed the {} service.", Manager::native().name())?;
     Ok(true)
 }
 
 fn status(home: &Home, json: bool) -> anyhow::Result<()> {
-    let manager = Manager::NATIVE.name();
+    let manager = Manager::native().name();
     let service = Service::of(home);
     let file = service.as_ref().map(|service| service.main_file().to_string_lossy());
     let running = service.as_ref().is_some_and(Service::is_running);

@@ -19,6 +19,8 @@ use crate::service::Service;
 
 /// A start also fails when another daemon takes the lock first, so one failure is no proof of a fault.
 const MAX_STARTS: u32 = 3;
+/// How long after a manager's "yes" its daemon may take to lock the home.
+const SERVICE_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Starts the daemon, or meets the one that someone else is starting. This ends a `pictl daemon stop`.
 pub fn start(home: &Home) -> anyhow::Result<Daemon> {
@@ -34,8 +36,10 @@ pub fn start_unless_stopped(home: &Home) -> anyhow::Result<Option<Daemon>> {
     if running.is_some() || home.stopped_marker().exists() {
         return Ok(running);
     }
-    // If the manager has gone or refuses, as in a container that shares the home directory, one is started here.
-    let is_managed = Service::of(home).is_some_and(|service| service.start().is_ok());
+    if let Some(service) = Service::of(home) {
+        // If that fails, as in a container that shares the home directory, one is started here. `doctor` says so.
+        let _ = start_service(&service, home);
+    }
     let mut child: Option<Child> = None;
     let mut failed_starts = 0;
     let started = await_condition("start", || {
@@ -55,7 +59,7 @@ pub fn start_unless_stopped(home: &Home) -> anyhow::Result<Option<Daemon>> {
             child = None;
         }
         // Whoever has the lock is about to listen, or about to leave.
-        if child.is_none() && !is_managed && !is_locked(home) {
+        if child.is_none() && !is_locked(home) {
             child = Some(spawn(home)?);
         }
         Ok(None)
@@ -65,6 +69,13 @@ pub fn start_unless_stopped(home: &Home) -> anyhow::Result<Option<Daemon>> {
         std::thread::spawn(move || child.wait());
     }
     started
+}
+
+/// Has the service manager start the daemon, and sees that it does.
+pub fn start_service(service: &Service, home: &Home) -> anyhow::Result<()> {
+    service.start()?;
+    let has_begun = || Ok((is_locked(home) || home.stopped_marker().exists()).then_some(()));
+    poll(SERVICE_TIMEOUT, has_begun)?.with_context(|| format!("no daemon had started after {SERVICE_TIMEOUT:?}"))
 }
 
 /// Removes the file with which `pictl daemon stop` keeps extensions from starting the daemon.
@@ -106,7 +117,7 @@ fn terminate(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
     let info = running_daemon(home)?;
     if let Some(service) = Service::of(home) {
         // If the manager fails, or the daemon is not its own, the signal below still stops it.
-        let _ = service.prevent_restart();
+        service.prevent_restart();
     }
     let Some(info) = info else { return Ok(None) };
     let pid = Pid::from_raw(info.pid.try_into()?).context("the daemon gave no pid")?;
@@ -128,7 +139,7 @@ fn spawn(home: &Home) -> anyhow::Result<Child> {
             command.env_remove(name);
         }
     }
-    command.args(["--detached", "--unless-stopped"]).env("PICTL_HOME", home.root()).current_dir("/");
+    command.args(["--detached", "--if-needed"]).env("PICTL_HOME", home.root()).current_dir("/");
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
     command.spawn().with_context(|| format!("cannot run {}", pid.display()))
 }
@@ -138,15 +149,18 @@ fn is_locked(home: &Home) -> bool {
         .is_ok_and(|directory| matches!(directory.try_lock_shared(), Err(fs::TryLockError::WouldBlock)))
 }
 
-fn await_condition<T>(verb: &str, mut check: impl FnMut() -> anyhow::Result<Option<T>>) -> anyhow::Result<T> {
+fn await_condition<T>(verb: &str, check: impl FnMut() -> anyhow::Result<Option<T>>) -> anyhow::Result<T> {
+    // On macOS, a suspended daemon refuses connections once enough are waiting, and so looks like one that starts.
+    let message = format!("the daemon did not {verb} within {CALL_TIMEOUT:?}; it may be suspended. Run: pictl doctor");
+    Ok(poll(CALL_TIMEOUT, check)?.ok_or_else(|| Error::new(ErrorKind::Timeout, message))?)
+}
+
+fn poll<T>(timeout: Duration, mut check: impl FnMut() -> anyhow::Result<Option<T>>) -> anyhow::Result<Option<T>> {
     let began = Instant::now();
     loop {
-        if let Some(found) = check()? {
+        let found = check()?;
+        if found.is_some() || began.elapsed() > timeout {
             return Ok(found);
-        }
-        if began.elapsed() > CALL_TIMEOUT {
-            let message = format!("the daemon did not {verb} within {CALL_TIMEOUT:?}; run: pictl doctor");
-            return Err(Error::new(ErrorKind::Timeout, message).into());
         }
         std::thread::sleep(Duration::from_millis(2).max(began.elapsed() / 10));
     }

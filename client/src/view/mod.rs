@@ -70,8 +70,12 @@ pub fn note(text: &str) {
 
 pub fn warn_of_problems(problems: &[Problem]) {
     for problem in problems {
-        let _ = writeln!(anstream::stderr(), "{YELLOW}warning:{YELLOW:#} {}", sanitize(&problem.message));
+        warn(&problem.message);
     }
+}
+
+pub fn warn(message: &str) {
+    let _ = writeln!(anstream::stderr(), "{YELLOW}warning:{YELLOW:#} {}", sanitize(message));
 }
 
 /// `None` for a pipe or a file, where nothing should be cut.

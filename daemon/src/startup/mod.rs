@@ -6,7 +6,7 @@ mod serving;
 use std::fs::{File, TryLockError};
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use pictl_os::FileId;
 use pictl_protocol::home::Home;
 use rustix::fs::Mode;
@@ -19,7 +19,8 @@ pub use serving::Serving;
 pub struct HomeLock(File);
 
 impl HomeLock {
-    pub fn acquire(home: &Home) -> anyhow::Result<Self> {
+    /// `None` if another daemon has it.
+    pub fn acquire(home: &Home) -> anyhow::Result<Option<Self>> {
         let root = home.root().display();
         let directory = File::open(home.root()).with_context(|| format!("cannot open {root}"))?;
         // A client takes the lock for an instant to see whether a daemon has it.
@@ -28,8 +29,8 @@ impl HomeLock {
             directory.try_lock()
         });
         match attempt {
-            Ok(()) => Ok(Self(directory)),
-            Err(TryLockError::WouldBlock) => bail!("a daemon is already running for {root}; see: pictl daemon status"),
+            Ok(()) => Ok(Some(Self(directory))),
+            Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => {
                 Err(error).with_context(|| format!("cannot lock {root}; set PICTL_HOME to a local directory"))
             }

@@ -117,7 +117,7 @@ fn a_stop_holds_against_a_start_that_a_pi_has_already_begun() {
     assert!(!sandbox.daemon_listens());
 
     // The start may also have got as far as running the daemon.
-    sandbox.run(sandbox.command("pid").arg("--unless-stopped")).success();
+    sandbox.run(sandbox.command("pid").arg("--if-needed")).success();
     assert!(!sandbox.daemon_listens());
 }
 

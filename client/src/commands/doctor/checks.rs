@@ -10,6 +10,7 @@ use pictl_protocol::VERSION;
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::daemon::Hello;
 use pictl_protocol::methods::instances::{List, Snapshot};
+use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::status::Reason;
 use pictl_protocol::text::shell_word;
 use pictl_tmux::environment::Version;
@@ -55,6 +56,7 @@ pub fn all() -> Vec<Finding> {
     }
     findings.extend(daemon().unwrap_or_else(|error| vec![failed("daemon", &error)]));
     findings.extend(service());
+    findings.extend(mac_notifications());
     findings.extend(super::tmux_plugin::check());
     findings
 }
@@ -111,14 +113,23 @@ fn neighbours() -> Vec<Finding> {
 }
 
 fn service() -> Option<Finding> {
-    let service = Service::of(&Home::from_env().ok()?)?;
-    let manager = Manager::NATIVE.name();
+    let home = Home::from_env().ok()?;
+    let service = Service::of(&home)?;
+    let manager = Manager::native().name();
     Some(if service.is_running() {
         Finding::new("service", Fine, format!("{manager} runs the daemon"))
     } else {
-        Finding::new("service", Warning, format!("it is installed, but {manager} is not running the daemon"))
+        let (log, _) = service.log(&home);
+        Finding::new("service", Warning, format!("it is installed, but {manager} is not running the daemon; see {log}"))
             .fixed_by("pictl service install")
     })
+}
+
+/// macOS shows none, and asks nothing, until Script Editor has posted one itself. Whether it has cannot be seen.
+fn mac_notifications() -> Option<Finding> {
+    let advice = "if none appear, open Script Editor, run `display notification \"hello\"` once, and allow them";
+    (Manager::native() == Manager::Launchd)
+        .then(|| Finding::new("notices", Fine, format!("desktop notifications come from Script Editor; {advice}")))
 }
 
 fn permissions() -> anyhow::Result<Finding> {
@@ -134,13 +145,17 @@ fn permissions() -> anyhow::Result<Finding> {
 }
 
 fn daemon() -> anyhow::Result<Vec<Finding>> {
-    let mut daemon = Daemon::connect()?;
-    let Ok(info) = daemon.call(&Hello {}) else {
-        let finding = Finding::new("daemon", Failure, "it takes connections but does not answer; it may be suspended");
-        return Ok(vec![
-            finding.fixed_by("find `pid` in `ps`, and continue it with kill -CONT or end it with kill -KILL"),
-        ]);
+    let not_answering = || {
+        let finding = Finding::new("daemon", Failure, "it runs but does not answer; it may be suspended");
+        vec![finding.fixed_by("find `pid` in `ps`, and continue it with kill -CONT or end it with kill -KILL")]
     };
+    let is_timeout =
+        |error: &anyhow::Error| error.downcast_ref().is_some_and(|error: &Error| error.kind() == ErrorKind::Timeout);
+    let mut daemon = match Daemon::connect() {
+        Err(error) if is_timeout(&error) => return Ok(not_answering()),
+        connected => connected?,
+    };
+    let Ok(info) = daemon.call(&Hello {}) else { return Ok(not_answering()) };
     let running = format!("running ({})", describe(&info));
     let mut findings = vec![if info.version == VERSION {
         Finding::new("daemon", Fine, running)
