@@ -22,16 +22,15 @@ mod program;
 mod search_path;
 mod service;
 mod terminal;
+mod tmux_conf;
 mod view;
 
 use std::process::ExitCode;
 
-use clap::CommandFactory;
-
 use crate::commands::completions;
 
 pub fn main() -> ExitCode {
-    let for_completion = || completions::with_candidates(cli::Cli::command());
+    let for_completion = || completions::with_candidates(cli::command());
     clap_complete::CompleteEnv::with_factory(for_completion).var(completions::VARIABLE).complete();
     cli::run().map_or_else(|error| exit::report(&error), |()| ExitCode::SUCCESS)
 }

@@ -5,6 +5,7 @@
 use pictl_protocol::config::tmux::TmuxKeys;
 use pictl_protocol::text::shell_word;
 
+use crate::status_line::ShownOptions;
 use crate::{Cause, Error, Server, quote};
 
 /// With this option on, the daemon keeps `@pictl_mark` and `@pictl_status` up to date.
@@ -22,6 +23,10 @@ const COUNTS_DEFINITION: &str =
 const ROOM_FOR_COUNTS: u32 = 80;
 /// The `status-right-length` that has that room in it already.
 const RAISED_LENGTH_OPTION: &str = "@pictl_status_right_length";
+
+/// Their index leaves the user's own hooks alone.
+const MOVE_HOOKS: [&str; 4] =
+    ["window-linked[71]", "window-unlinked[71]", "session-renamed[71]", "after-rename-window[71]"];
 
 /// What a key of the plugin does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,9 +111,7 @@ impl Server {
     ///
     /// A default key is taken only if it is free. A key that tmux refuses holds up no other.
     pub fn bind_plugin_keys(&self, program: &str, keys: &TmuxKeys) -> Result<(), Error> {
-        for (key, _) in self.plugin_keys()? {
-            self.run(&[&["unbind-key", "--", &key]])?;
-        }
+        self.unbind_plugin_keys()?;
         let pictl = shell_word(program);
         let bind = |action: Action| {
             let key = match action.chosen_key(keys) {
@@ -149,11 +152,21 @@ impl Server {
     pub fn report_moves(&self, program: &str) -> Result<(), Error> {
         let report = format!("{} tmux --moved >/dev/null 2>&1 || true", quote::literal(&shell_word(program)));
         let command = format!("run-shell -b {}", quote::word(&report));
-        for event in ["window-linked", "window-unlinked", "session-renamed", "after-rename-window"] {
-            // The index leaves the user's own hooks alone.
-            self.run(&[&["set-hook", "-g", &format!("{event}[71]"), &command]])?;
+        for hook in MOVE_HOOKS {
+            self.run(&[&["set-hook", "-g", hook, &command]])?;
         }
         Ok(())
+    }
+
+    /// Takes away its keys and hooks. What it added to the status line's formats stays, and shows nothing.
+    pub fn unload_plugin(&self) -> Result<(), Error> {
+        self.unbind_plugin_keys()?;
+        for hook in MOVE_HOOKS {
+            self.run(&[&["set-hook", "-gu", hook]])?;
+        }
+        let shown = self.shown_options()?.unwrap_or_default();
+        self.run(&[&["set", "-gu", LOADED_OPTION]])?;
+        self.update_options(&shown, &ShownOptions::default())
     }
 
     pub fn has_plugin(&self) -> Result<bool, Error> {
@@ -182,6 +195,13 @@ impl Server {
         {
             let raised = (limit + ROOM_FOR_COUNTS).min(i16::MAX as u32).to_string();
             self.run(&[&["set", "-g", "status-right-length", &raised], &["set", "-g", RAISED_LENGTH_OPTION, &raised]])?;
+        }
+        Ok(())
+    }
+
+    fn unbind_plugin_keys(&self) -> Result<(), Error> {
+        for (key, _) in self.plugin_keys()? {
+            self.run(&[&["unbind-key", "--", &key]])?;
         }
         Ok(())
     }

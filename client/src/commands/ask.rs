@@ -7,7 +7,7 @@ use crate::arguments::words_or_stdin;
 use crate::daemon::Daemon;
 use crate::program;
 
-/// Have a headless Pi in a profile do one task here, print its reply, and leave a handoff
+/// Have a Pi do one task here for a profile, and print its reply; it leaves a handoff too
 #[derive(clap::Args)]
 pub struct Args {
     /// The profile

@@ -3,7 +3,7 @@ use pictl_protocol::methods::instances::Back;
 use crate::actions::jump::JumpOptions;
 use crate::actions::status_line;
 
-/// Go back to where you were before the last jump, or before a whole round of `next`
+/// Go back to where you were before the last jump; a whole round of `next` counts as one
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

@@ -12,7 +12,7 @@ use crate::daemon::Daemon;
 use crate::git_pager::GitPager;
 use crate::{caller, view};
 
-/// Show all that a Pi has changed: committed, uncommitted and untracked
+/// Show all that a Pi has changed; commits, edits and untracked files all count
 #[derive(clap::Args)]
 pub struct Args {
     /// An id or its start, a pane such as %3, a pid, or words from `pictl ls`

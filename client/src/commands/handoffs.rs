@@ -4,7 +4,7 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use crate::daemon::Daemon;
 use crate::view::{self, say};
 
-/// List what windows and background agents have handed off, newest first, or show one
+/// List or show the reports that a profile's Pis have handed off; the newest come first
 #[derive(clap::Args)]
 pub struct Args {
     /// Only this profile's

@@ -1,7 +1,7 @@
 use crate::arguments::Shell;
 use crate::view;
 
-/// Print the shell hook that resumes a pane's Pi after tmux or Rex has recreated the pane
+/// Print the shell hook that resumes a recreated pane's Pi
 ///
 /// Add to ~/.bashrc:  eval "$(pictl hook bash)"
 /// To ~/.zshrc:       eval "$(pictl hook zsh)"

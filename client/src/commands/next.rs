@@ -4,7 +4,7 @@ use crate::actions::jump::JumpOptions;
 use crate::actions::status_line;
 use crate::view;
 
-/// Go to the Pi that needs you most: the oldest dialog, then unread errors, then unread results
+/// Go to the Pi that needs you most; questions come first, then unread errors, then unread results
 ///
 /// Repeated, it visits each of them before it returns to any. It names those that it cannot jump to.
 #[derive(clap::Args)]

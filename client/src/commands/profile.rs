@@ -5,7 +5,7 @@ use crate::daemon::Daemon;
 use crate::view::table::{Cell, Column, Table};
 use crate::view::{self, BOLD, DIM, PLAIN, YELLOW, say};
 
-/// Make, list or remove profiles: named main conversations that other Pis hand their work to
+/// Make, list or remove profiles; each is a named main conversation that other Pis report to
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]

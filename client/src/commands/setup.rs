@@ -1,9 +1,12 @@
 use pictl_protocol::home::Home;
+use pictl_protocol::methods::tmux::UpdateTmuxStatus;
 
 use super::service;
-use crate::daemon::lifecycle;
+use crate::actions::tmux_plugin;
+use crate::daemon::{Daemon, lifecycle};
 use crate::extension::{Condition, Installation};
 use crate::service::Manager;
+use crate::tmux_conf::{self, Added};
 use crate::view::say;
 
 /// Install the Pi extension and the user service; safe to run again
@@ -12,7 +15,10 @@ pub struct Args {
     /// Leave the service manager alone; the daemon starts on demand
     #[arg(long)]
     no_service: bool,
-    /// Undo the set-up, and keep your data
+    /// Also add the tmux plugin to your tmux.conf, for keys, marks on windows and counts
+    #[arg(long)]
+    tmux: bool,
+    /// Undo the set-up, and keep your data; with --tmux, undo only that
     #[arg(long)]
     remove: bool,
 }
@@ -20,7 +26,40 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let home = Home::from_env()?;
     let extension = Installation::locate()?;
-    if args.remove { remove(&home, &extension) } else { install(&home, &extension, !args.no_service) }
+    if args.remove {
+        remove_tmux_plugin(&home)?;
+        return if args.tmux { Ok(()) } else { remove(&home, &extension) };
+    }
+    install(&home, &extension, !args.no_service)?;
+    if args.tmux { add_tmux_plugin() } else { Ok(()) }
+}
+
+fn add_tmux_plugin() -> anyhow::Result<()> {
+    match tmux_conf::add(&tmux_plugin::config_line()?)? {
+        Added::To(file) => say!("Added the tmux plugin to {}.", file.display())?,
+        Added::AlreadyIn(file) => say!("{} already loads the tmux plugin.", file.display())?,
+    }
+    if tmux_plugin::server().probe().is_ok() {
+        tmux_plugin::load()?;
+        say!("Loaded it into the running tmux.")?;
+    }
+    Ok(())
+}
+
+fn remove_tmux_plugin(home: &Home) -> anyhow::Result<()> {
+    let files = tmux_conf::remove()?;
+    for file in &files {
+        say!("Removed the tmux plugin from {}.", file.display())?;
+    }
+    let server = tmux_plugin::server();
+    if !files.is_empty() && server.has_plugin().unwrap_or(false) {
+        server.unload_plugin()?;
+        if let Some(mut daemon) = Daemon::if_running(home)? {
+            daemon.call(&UpdateTmuxStatus {})?;
+        }
+        say!("Unloaded it from the running tmux.")?;
+    }
+    Ok(())
 }
 
 fn install(home: &Home, extension: &Installation, with_service: bool) -> anyhow::Result<()> {
@@ -43,10 +82,10 @@ fn install(home: &Home, extension: &Installation, with_service: bool) -> anyhow:
     }
     if !with_service {
         say!("The daemon starts when it is needed.")?;
-    } else if Manager::NATIVE.is_running() {
+    } else if Manager::native().is_running() {
         service::install(home)?;
     } else {
-        say!("{} is not running for this user, so the daemon starts when it is needed.", Manager::NATIVE.name())?;
+        say!("{} is not running for this user, so the daemon starts when it is needed.", Manager::native().name())?;
     }
     Ok(())
 }

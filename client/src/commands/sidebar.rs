@@ -2,7 +2,7 @@ use anyhow::ensure;
 
 use crate::{dashboard, terminal};
 
-/// Show a narrow list of the live Pis that stays open beside your work
+/// Show a narrow list that stays open beside your work
 ///
 /// Enter jumps, Ctrl+R answers or replies, and Ctrl+C closes it.
 #[derive(clap::Args)]

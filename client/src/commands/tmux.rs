@@ -1,21 +1,13 @@
-use std::time::Duration;
-
-use anyhow::Context;
-use pictl_protocol::config::Config;
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::tmux::UpdateTmuxStatus;
-use pictl_protocol::text::shell_word;
-use pictl_tmux::{Server, environment, quote};
 
+use crate::actions::tmux_plugin;
 use crate::daemon::Daemon;
-use crate::{program, view};
+use crate::view;
 
-/// The server may be busy with the rest of its configuration.
-const TMUX_TIMEOUT: Duration = Duration::from_secs(10);
-
-/// Print the line for tmux.conf that loads the tmux plugin: keys, a mark on each window, and counts
+/// Print the line for tmux.conf that loads the tmux plugin; that adds keys, marks and counts
 ///
-/// Put it at the end of tmux.conf, after any theme. The keys are set under [tmux.keys] in config.toml.
+/// `pictl setup --tmux` puts it at the end of tmux.conf, after any theme. The keys are set under [tmux.keys] in config.toml.
 #[derive(clap::Args)]
 pub struct Args {
     /// Load the plugin into the running tmux server, as that line does
@@ -40,24 +32,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         }
         return Ok(());
     }
-    // A server that a terminal or a service has started may not have pictl on its PATH.
-    let path = program::own_path()?;
-    let pictl = path.to_str().with_context(|| format!("the path {} is not UTF-8 text; move pictl", path.display()))?;
     if args.load {
-        return load(pictl);
+        return tmux_plugin::load();
     }
-    let command = quote::literal(&format!("{} tmux --load", shell_word(pictl)));
-    Ok(view::say!("run-shell {}", quote::word(&command))?)
-}
-
-/// A mistake in the settings is reported last, so that it costs no more than it must.
-fn load(pictl: &str) -> anyhow::Result<()> {
-    let config = Config::read(&Home::from_env()?.config());
-    let settings = config.as_ref().map(|config| config.tmux.clone()).unwrap_or_default();
-    let server = Server::new(&environment::default_socket(), TMUX_TIMEOUT);
-    server.extend_status_line(pictl, settings.counts)?;
-    server.report_moves(pictl)?;
-    server.bind_plugin_keys(pictl, &settings.keys).context("cannot bind a key; check tmux.keys in config.toml")?;
-    config?;
-    Ok(())
+    Ok(view::say!("{}", tmux_plugin::config_line()?)?)
 }

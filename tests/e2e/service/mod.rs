@@ -2,9 +2,10 @@
 
 mod completions;
 mod install;
+mod launchd;
 mod setup;
-#[cfg(target_os = "linux")]
 mod systemd;
+mod tmux_conf;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -25,7 +25,7 @@ use self::report::{Outcome, Report};
 use crate::daemon::Daemon;
 use crate::{pi, view};
 
-/// Bring back the Pis that a restart or a crash interrupted, each on its own conversation
+/// Bring back the Pis that a restart or a crash interrupted; each reopens its own conversation
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("mode").args(["dry_run", "list", "forget", "here", "which_here"]))]
 pub struct Args {

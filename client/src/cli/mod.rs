@@ -1,20 +1,17 @@
 //! The list of commands. Each declares its arguments in its own file.
 
+mod help;
+
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands;
 
-const FOOTER: &str = "\
-A TARGET is an id or four or more of its first characters, a tmux pane such as %3, a pid, or text.
-
-Exit codes: 0 done, 1 failed, 2 usage, 3 no such target or ambiguous, 4 busy, 124 timed out.";
-
 /// Mission control for many Pi coding agents: see which one needs you, and go there.
 #[derive(Parser)]
-#[command(name = "pictl", version, after_help = FOOTER, max_term_width = 100)]
-pub struct Cli {
+#[command(name = "pictl", version, max_term_width = 100)]
+struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -42,7 +39,7 @@ macro_rules! commands {
             fn run(self) -> anyhow::Result<()> {
                 match self {
                     $(Self::$variant(args) => commands::$module::run(args),)*
-                    Self::Man { folder } => Ok(clap_mangen::generate_to(Cli::command(), folder)?),
+                    Self::Man { folder } => Ok(clap_mangen::generate_to(command(), folder)?),
                 }
             }
         }
@@ -95,9 +92,15 @@ commands! {
     Proxy => proxy,
 }
 
+/// The whole parser.
+pub fn command() -> clap::Command {
+    help::with_help(Cli::command())
+}
+
 pub fn run() -> anyhow::Result<()> {
     // Help and mistakes are left to the whole parser.
-    let command = Command::parse_alone().or_else(|| Cli::parse().command);
+    let parse_whole = || Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit()).command;
+    let command = Command::parse_alone().or_else(parse_whole);
     command.unwrap_or(Command::Dashboard(commands::dashboard::Args::default())).run()
 }
 

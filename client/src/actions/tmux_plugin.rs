@@ -1,0 +1,44 @@
+//! Loading the tmux plugin into the caller's server.
+
+use std::time::Duration;
+
+use anyhow::Context;
+use pictl_protocol::config::Config;
+use pictl_protocol::home::Home;
+use pictl_protocol::text::shell_word;
+use pictl_tmux::{Server, environment, quote};
+
+use crate::program;
+
+/// The server may be busy with the rest of its configuration.
+const TMUX_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The tmux command that loads it.
+pub fn config_line() -> anyhow::Result<String> {
+    let command = quote::literal(&format!("{} tmux --load", shell_word(&own_path()?)));
+    Ok(format!("run-shell {}", quote::word(&command)))
+}
+
+pub fn server() -> Server {
+    Server::new(&environment::default_socket(), TMUX_TIMEOUT)
+}
+
+/// A mistake in the settings is reported last, so that it costs no more than it must.
+pub fn load() -> anyhow::Result<()> {
+    let pictl = &own_path()?;
+    let config = Config::read(&Home::from_env()?.config());
+    let settings = config.as_ref().map(|config| config.tmux.clone()).unwrap_or_default();
+    let server = server();
+    server.extend_status_line(pictl, settings.counts)?;
+    server.report_moves(pictl)?;
+    server.bind_plugin_keys(pictl, &settings.keys).context("cannot bind a key; check tmux.keys in config.toml")?;
+    config?;
+    Ok(())
+}
+
+/// A server that a terminal or a service has started may not have pictl on its PATH.
+fn own_path() -> anyhow::Result<String> {
+    let path = program::own_path()?;
+    let text = path.to_str().with_context(|| format!("the path {} is not UTF-8 text; move pictl", path.display()))?;
+    Ok(text.into())
+}
