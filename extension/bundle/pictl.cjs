@@ -8180,8 +8180,8 @@ var RestoreWriter = class {
     }));
   }
   /**
-   * Writes the entry, or removes an earlier session's if this one has no file to come back to. Resolves once that
-   * is on disk. While the session's folder does not answer, the entry stays as it is.
+   * Writes the entry, or removes an earlier session's if this one has no file to come back to.
+   * Resolves once that is on disk. While the session's folder does not answer, nothing changes.
    */
   async save() {
     const file = this.#ctx && sessionFileOf(this.#ctx);

@@ -13,8 +13,7 @@ fn the_entry_follows_the_session_with_no_daemon() {
     let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
     let only_entry = || {
         let entry = wait_entry(&sandbox, &pi);
-        // The old entry goes only once the new one is safely on disk.
-        wait_until("one entry", || entry_files(&sandbox), |files| files.len() == 1);
+        assert_eq!(entry_files(&sandbox).len(), 1);
         entry["session_file"].clone()
     };
     assert_eq!(entry_files(&sandbox).len(), 0);

@@ -22,11 +22,14 @@ fn entry_files(sandbox: &Sandbox) -> Vec<PathBuf> {
 /// The entry that `pi` has written, once it has its place. Needs no daemon.
 fn wait_entry(sandbox: &Sandbox, pi: &Pi) -> Value {
     let record = pi.record();
-    let is_its = |entry: &Value| entry["session_file"] == record["session_file"] && entry["instance"] == record["id"];
+    let is_current = |entry: &Value| entry["session_file"] == record["session_file"] && entry["tmux"].is_object();
     eventually("an entry", || {
-        let mut entries =
-            entry_files(sandbox).into_iter().filter_map(|path| fs::read_to_string(path).ok()?.parse().ok());
-        entries.find(|entry| is_its(entry) && entry["tmux"].is_object()).ok_or("none")
+        let entries = entry_files(sandbox).into_iter().filter_map(|path| fs::read_to_string(path).ok()?.parse().ok());
+        // After a change of session, the old entry goes only once the new one is safely on disk.
+        match &entries.filter(|entry: &Value| entry["instance"] == record["id"]).collect::<Vec<_>>()[..] {
+            [only] if is_current(only) => Ok(only.clone()),
+            others => Err(json!(others)),
+        }
     })
 }
 
