@@ -16,7 +16,8 @@
 //! 5. `TmuxServer::query_lock`, while one server is listed
 //!
 //! `Jumps::round_lock` is taken before any of them.
-//! No lock is taken under `Viewers::shared_looks`, `ProfileStore::lock`, `LiveList::marks_lock` or `Connection::writer`.
+//! No lock is taken under `Viewers::shared_looks`, a profile's lock, `Settings::lock`,
+//! `LiveList::marks_lock` or `Connection::writer`.
 
 mod blocking;
 mod capabilities;
@@ -90,6 +91,7 @@ fn start(arguments: &Arguments) -> anyhow::Result<()> {
     }
     startup::configure_process(arguments.detached);
     let serving = Serving::begin(&home)?;
+    store::remove_leftovers(&home);
     startup::log_to(arguments.detached.then(|| home.log()))?;
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -98,10 +100,10 @@ fn start(arguments: &Arguments) -> anyhow::Result<()> {
 }
 
 /// Starts the sources, and connects them to the live list.
-fn start_services(home: &Home) -> Services {
+async fn start_services(home: &Home) -> Services {
     let problems = Rc::new(Problems::default());
     tokio::task::spawn_local(blocking::name_faulty_paths(problems.clone()));
-    let settings = Settings::load(home, &problems);
+    let settings = Settings::load(home, &problems).await;
     let tmux = TmuxServers::new(&problems);
     let live_list = LiveList::start(home, &tmux, &problems);
     let list = live_list.clone();
@@ -116,7 +118,7 @@ async fn run(home: Home, lock: &HomeLock, serving: &Serving) -> anyhow::Result<(
     // The watch begins before the records are read, so that no change falls in between.
     let mut watcher = Watcher::new(&home);
     watcher.rewatch_if_needed();
-    let services = start_services(&home);
+    let services = start_services(&home).await;
     let router = Rc::new(capabilities::start(&services));
     let Services { problems, settings, live_list, .. } = services;
     problems.set("watch", watcher.problem());
@@ -141,7 +143,7 @@ async fn run(home: Home, lock: &HomeLock, serving: &Serving) -> anyhow::Result<(
                 }
                 serving.renew().inspect_err(|error| tracing::error!("{error}"))?;
                 listener.rebind_if_lost();
-                settings.reload();
+                settings.refresh_in_background();
                 live_list.apply_registry_changes(watcher.rewatch_if_needed());
                 problems.set("watch", watcher.problem());
                 tick.as_mut().reset(live_list.check_heartbeats());

@@ -2,12 +2,14 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use pictl_protocol::problem::Problem;
 use tokio::sync::Notify;
 
 /// They are sent with every change of the list, so their number is limited.
 const MAX_LISTED: usize = 100;
+const RECHECK_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Problems {
@@ -34,6 +36,30 @@ impl Problems {
         }
         self.version.update(|version| version + 1);
         self.changed.notify_waiters();
+    }
+
+    /// Replaces all the problems whose subjects start with `prefix`. Each is given by the rest of its subject.
+    pub fn set_all(&self, prefix: &str, problems: BTreeMap<String, Problem>) {
+        for solved in self.subjects(prefix).iter().filter(|name| !problems.contains_key(*name)) {
+            self.set(&format!("{prefix}{solved}"), None);
+        }
+        for (name, problem) in problems {
+            self.set(&format!("{prefix}{name}"), Some(problem));
+        }
+    }
+
+    /// The rest of each subject that starts with `prefix`.
+    pub fn subjects(&self, prefix: &str) -> Vec<String> {
+        self.by_subject.borrow().keys().filter_map(|subject| subject.strip_prefix(prefix)).map(String::from).collect()
+    }
+
+    /// Returns such subjects when it is time to look at them again. While there are none, this costs nothing.
+    pub async fn due_for_recheck(&self, prefix: &str) -> Vec<String> {
+        while self.subjects(prefix).is_empty() {
+            self.changed_since(self.version()).await;
+        }
+        tokio::time::sleep(RECHECK_INTERVAL).await;
+        self.subjects(prefix)
     }
 
     pub fn list(&self) -> Vec<Problem> {

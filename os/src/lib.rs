@@ -3,11 +3,10 @@
 mod file_id;
 pub mod git;
 pub mod process;
-mod shortage;
 pub mod socket;
 pub mod ssh;
 pub mod subprocess;
 pub mod terminal;
 
 pub use file_id::FileId;
-pub use shortage::is_shortage;
+pub use pictl_protocol::file::is_shortage;

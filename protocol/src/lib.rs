@@ -52,6 +52,7 @@ pub mod conversation;
 pub mod counts;
 mod deprecated;
 mod error;
+pub mod file;
 pub mod filter;
 pub mod home;
 pub mod ids;

@@ -29,6 +29,7 @@ mod soak;
 mod ssh;
 mod status;
 mod status_faults;
+mod stored;
 mod support;
 mod talking;
 mod waiting;

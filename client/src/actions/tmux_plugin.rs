@@ -26,14 +26,12 @@ pub fn server() -> Server {
 /// A mistake in the settings is reported last, so that it costs no more than it must.
 pub fn load() -> anyhow::Result<()> {
     let pictl = &own_path()?;
-    let config = Config::read(&Home::from_env()?.config());
-    let settings = config.as_ref().map(|config| config.tmux.clone()).unwrap_or_default();
+    let (Config { tmux: settings, .. }, mistake) = Config::read_cautiously(&Home::from_env()?.config(), None);
     let server = server();
     server.extend_status_line(pictl, settings.counts)?;
     server.report_moves(pictl)?;
     server.bind_plugin_keys(pictl, &settings.keys).context("cannot bind a key; check tmux.keys in config.toml")?;
-    config?;
-    Ok(())
+    mistake.map_or(Ok(()), |mistake| Err(mistake.into()))
 }
 
 /// A server that a terminal or a service has started may not have pictl on its PATH.

@@ -1,3 +1,4 @@
+use pictl_protocol::home::Home;
 use pictl_protocol::methods::profiles::ListHandoffs;
 use pictl_protocol::rpc::{Error, ErrorKind};
 
@@ -21,10 +22,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
+    let folder = Home::from_env()?.profiles().join(args.profile.as_deref().unwrap_or_default());
     let request = ListHandoffs { profile: args.profile, id: args.show.clone(), search: args.search, limit: None };
-    match (&Daemon::connect()?.call_slow(&request)?[..], args.show) {
+    let mut daemon = Daemon::connect()?;
+    let found = daemon.call_slow(&request)?;
+    let problems = daemon.problems_in(&folder)?;
+    view::warn_of_problems(&problems);
+    match (&found[..], args.show) {
         ([], Some(id)) => return Err(Error::new(ErrorKind::NotFound, format!("no handoff has the id {id}")).into()),
         (found, _) if args.json => view::print_json(found)?,
+        ([], None) if !problems.is_empty() => say!("No handoffs were found among those that can be read.")?,
         ([], None) => say!("No handoffs were found. A window leaves one when it ends.")?,
         (found, Some(_)) => found.iter().try_for_each(view::handoffs::print)?,
         (found, None) => view::handoffs::table(found).print()?,

@@ -1,3 +1,4 @@
+use pictl_protocol::home::Home;
 use pictl_protocol::methods::profiles::{CreateProfile, ListProfiles, Profile, RemoveProfile};
 use pictl_protocol::rpc::{Error, ErrorKind};
 
@@ -42,11 +43,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             let name = daemon.call(&CreateProfile { name })?.name;
             say!("Made the profile {name}. Open it with: pictl connect {name}")?;
         }
-        Action::Ls { json } => match &daemon.call(&ListProfiles { name: None })?[..] {
-            profiles if json => view::print_json(profiles)?,
-            [] => say!("There are no profiles. Make one with: pictl profile create NAME")?,
-            profiles => table(profiles).print()?,
-        },
+        Action::Ls { json } => list(&mut daemon, json)?,
         Action::Rm { profile: name, yes } => {
             let is_in_use =
                 |profile: &Profile| profile.owner.is_some() || !profile.windows.is_empty() || profile.pending > 0;
@@ -62,6 +59,19 @@ pub fn run(args: Args) -> anyhow::Result<()> {
                 say!("Deleted the profile {name}.")?;
             }
         }
+    }
+    Ok(())
+}
+
+fn list(daemon: &mut Daemon, json: bool) -> anyhow::Result<()> {
+    let profiles = daemon.call(&ListProfiles { name: None })?;
+    let problems = daemon.problems_in(&Home::from_env()?.profiles())?;
+    view::warn_of_problems(&problems);
+    match &profiles[..] {
+        profiles if json => view::print_json(profiles)?,
+        [] if problems.is_empty() => say!("There are no profiles. Make one with: pictl profile create NAME")?,
+        [] => say!("No profile can be read.")?,
+        profiles => table(profiles).print()?,
     }
     Ok(())
 }

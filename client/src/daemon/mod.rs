@@ -2,6 +2,7 @@
 
 mod deadline;
 pub mod lifecycle;
+mod problems;
 mod reading;
 mod subscription;
 pub mod versions;

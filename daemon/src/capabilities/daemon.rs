@@ -16,5 +16,5 @@ pub fn serve(router: &mut Router, settings: &Rc<Settings>) {
     router.on(&Rc::new(()), async |_, _, GetSearchPath {}| {
         Ok(SearchPath { path: std::env::var("PATH").unwrap_or_default() })
     });
-    router.on(settings, async |settings, _, GetSettings {}| Ok(Config::clone(&settings.current())));
+    router.on(settings, async |settings, _, GetSettings {}| Ok(Config::clone(&*settings.fresh().await)));
 }

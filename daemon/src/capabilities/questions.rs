@@ -49,7 +49,7 @@ async fn question(questions: &Rc<Questions>, _: &Call, request: GetQuestion) -> 
 
 async fn answer(questions: &Rc<Questions>, call: &Call, request: AnswerQuestion) -> Result<Done, Error> {
     let AnswerQuestion { target, question, reply, caller } = request;
-    questions.refuse_agents(call)?;
+    questions.refuse_agents(call).await?;
     if reply.as_ref().is_some_and(|reply| reply.len() > MAX_TEXT_BYTES) {
         return Err(Error::new(ErrorKind::TooLarge, "the answer is over 1 MiB; put it in a file and give the path"));
     }
@@ -64,7 +64,7 @@ async fn answer(questions: &Rc<Questions>, call: &Call, request: AnswerQuestion)
 
 async fn press(questions: &Rc<Questions>, call: &Call, request: PressKeys) -> Result<Option<Question>, Error> {
     let PressKeys { target, question, keys, sender, width, caller } = request;
-    questions.refuse_agents(call)?;
+    questions.refuse_agents(call).await?;
     if keys.len() > MAX_KEYS {
         return Err(Error::new(ErrorKind::TooLarge, "that is over 10,000 keys; send them in parts"));
     }
@@ -93,8 +93,8 @@ impl Questions {
     }
 
     /// A Pi's own process may answer, for that is a person in its `/dashboard`. What a Pi has started may not.
-    fn refuse_agents(&self, call: &Call) -> Result<(), Error> {
-        if self.settings.current().answer.allow_agents {
+    async fn refuse_agents(&self, call: &Call) -> Result<(), Error> {
+        if self.settings.fresh().await.answer.allow_agents {
             return Ok(());
         }
         let ancestors = call.process().map(|caller| caller.ancestors()).unwrap_or_default();

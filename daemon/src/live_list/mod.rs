@@ -119,6 +119,7 @@ impl LiveList {
         spawn_local(list.clone().follow_tmux_answers());
         spawn_local(list.clone().follow_transitions());
         spawn_local(list.clone().follow_visits());
+        spawn_local(list.clone().retry_saving_marks());
         list
     }
 

@@ -88,8 +88,14 @@ impl LiveList {
     }
 
     /// Returns once the marks, as they are now, are on the disk.
-    pub async fn save_marks(&self) -> Result<(), StoreError> {
+    pub async fn save_marks(self: &Rc<Self>) -> Result<(), StoreError> {
         let mut saved_version = self.marks_lock.lock().await;
+        for (id, mark) in self.marks_store.load_missed().await? {
+            self.update(|state| {
+                state.unread.merge(&id, mark);
+                state.facts.dirty.rows.insert(id);
+            });
+        }
         let version = self.state.borrow().unread.version();
         if *saved_version != version {
             self.forget_exited_marks();
@@ -98,6 +104,14 @@ impl LiveList {
             *saved_version = version;
         }
         Ok(())
+    }
+
+    /// Saves the marks as soon as a full disk has room again, or a damaged file has been repaired or moved away.
+    pub(super) async fn retry_saving_marks(self: Rc<Self>) {
+        loop {
+            self.marks_store.until_retry().await;
+            let _ = self.save_marks().await;
+        }
     }
 
     /// Decides, for each run that has ended, whether it was seen.

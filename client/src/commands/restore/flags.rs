@@ -116,7 +116,9 @@ impl FlagRules {
         self.answers.push(answer);
         let path = &self.answers_file;
         let write = || -> anyhow::Result<()> {
-            let mut file = tempfile::NamedTempFile::new_in(path.parent().context("it has no folder")?)?;
+            let folder = path.parent().context("it has no folder")?;
+            // The daemon knows by this name that the file is not one of its own.
+            let mut file = tempfile::Builder::new().prefix("restore-flags").suffix(".tmp").tempfile_in(folder)?;
             serde_json::to_writer_pretty(&mut file, &FlagAnswers { v: VERSION, answers: self.answers.clone() })?;
             file.as_file().sync_all()?;
             file.persist(path)?;

@@ -15,7 +15,6 @@ use std::fs::File;
 
 use anyhow::ensure;
 use pictl_protocol::home::Home;
-use pictl_protocol::methods::instances::List;
 use pictl_protocol::methods::restore::{ForgetEntry, ListRestorable, Restorable, RestoreState};
 use pictl_protocol::text::sanitize;
 
@@ -120,10 +119,7 @@ fn restore(args: &Args, daemon: &mut Daemon) -> anyhow::Result<()> {
 /// Also names each entry that cannot be read.
 fn read_entries(daemon: &mut Daemon) -> anyhow::Result<Vec<Restorable>> {
     let entries = daemon.call(&ListRestorable {})?;
-    let folder = Home::from_env()?.restore().join("");
-    let mut problems = daemon.call(&List::default())?.problems;
-    problems.retain(|problem| problem.message.contains(&*sanitize(&folder.to_string_lossy())));
-    view::warn_of_problems(&problems);
+    view::warn_of_problems(&daemon.problems_in(&Home::from_env()?.restore())?);
     Ok(entries)
 }
 

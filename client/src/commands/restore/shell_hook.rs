@@ -1,6 +1,5 @@
 //! For the shell hooks: finds the entry that belongs in a shell which has just started.
 
-use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
@@ -83,8 +82,8 @@ fn read_entries() -> anyhow::Result<Vec<Restorable>> {
 
 /// Reads the files directly, which is quicker than starting a daemon.
 fn has_entry(is_wanted: impl Fn(&RestoreEntry) -> bool) -> anyhow::Result<bool> {
-    let paths = fs::read_dir(Home::from_env()?.restore()).into_iter().flatten().flatten().map(|file| file.path());
-    let files = paths.filter(|path| path.is_file());
+    // A new shell is not the place for a warning, and `pictl ls` names what cannot be read.
+    let files = versioned::json_files(&Home::from_env()?.restore()).unwrap_or_default().into_iter();
     let mut entries = files.filter_map(|path| versioned::load(&path, restore::VERSION).ok().flatten());
     Ok(entries.any(|entry| is_wanted(&entry)))
 }

@@ -59,7 +59,7 @@ async fn clean_trees(cleaner: &Rc<Cleaner>, _: &Call, request: CleanTrees) -> Re
 }
 
 async fn tidy_forks(cleaner: &Rc<Cleaner>, _: &Call, request: TidyForks) -> Result<Tidied, Error> {
-    if request.if_enabled && !cleaner.settings.current().sessions.tidy_legacy_forks {
+    if request.if_enabled && !cleaner.settings.fresh().await.sessions.tidy_legacy_forks {
         return Ok(Tidied::default());
     }
     let folders = Folders::of(&request.shelf)?;

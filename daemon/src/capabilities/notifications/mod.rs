@@ -71,7 +71,7 @@ impl Notifier {
         loop {
             self.added.notified().await;
             tokio::time::sleep(GATHER_FOR).await;
-            let settings = &self.settings.current().notify;
+            let settings = &self.settings.fresh().await.notify;
             if let Some(notification) = message::compose(self.take_pending(), settings) {
                 self.send(&notification, settings).await;
             }

@@ -10,11 +10,15 @@ use pictl_protocol::methods::profiles::ListedHandoff;
 use pictl_protocol::profile::{Handoff, ProfileState, VERSION, Window};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::sanitize;
+use pictl_protocol::versioned;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::sources::session_file::SessionFile;
-use crate::store::{self, StoreError};
+use crate::store::{self, Loaded, Stamp, StoreError};
 
-const MAX_NAME_BYTES: usize = 64;
+const MAX_NAME_CHARS: usize = 64;
+/// A file's name has 255 bytes at most, with its ending. Only the rarest letters take four bytes each.
+const MAX_NAME_BYTES: usize = 240;
 
 /// `state/profiles/<name>/`, whether or not it exists.
 #[derive(Clone)]
@@ -26,10 +30,13 @@ pub struct ProfileDir {
 /// Names and ids become file names, so they must be plain.
 pub fn check_name(name: &str) -> Result<(), Error> {
     let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
-    if is_plain && name.starts_with(char::is_alphanumeric) && name.len() <= MAX_NAME_BYTES {
+    let rule = if !is_plain || !name.starts_with(char::is_alphanumeric) || name.chars().count() > MAX_NAME_CHARS {
+        "use up to 64 letters, digits, -, _ and ., starting with a letter or digit"
+    } else if name.len() > MAX_NAME_BYTES {
+        "it is over 240 bytes, so shorten it"
+    } else {
         return Ok(());
-    }
-    let rule = "use up to 64 letters, digits, -, _ and ., starting with a letter or digit";
+    };
     Err(Error::new(ErrorKind::InvalidParams, format!("\"{:.80}\" cannot be a name; {rule}", sanitize(name))))
 }
 
@@ -39,26 +46,37 @@ impl ProfileDir {
         Ok(Self { name: name.into(), folder: home.profiles().join(name) })
     }
 
-    pub fn all(home: &Home) -> Vec<Self> {
-        let folders = fs::read_dir(home.profiles()).into_iter().flatten().flatten();
-        let mut all: Vec<_> = folders.filter_map(|folder| Self::of(home, folder.file_name().to_str()?).ok()).collect();
-        all.retain(Self::exists);
-        all.sort_by(|a, b| a.name.cmp(&b.name));
-        all
+    /// In the order of their names. Some may turn out to hold no profile.
+    pub fn all(home: &Home) -> Result<Vec<Self>, StoreError> {
+        let folders = versioned::list(&home.profiles())?.into_iter().filter(|path| !path.is_file());
+        Ok(folders.filter_map(|folder| Self::of(home, folder.file_name()?.to_str()?).ok()).collect())
     }
 
-    pub fn exists(&self) -> bool {
-        self.state_path().exists()
+    /// The same for all names that may lead to one folder, as `Work` and `work` do on macOS.
+    pub fn lock_key(&self) -> String {
+        self.name.to_uppercase().nfd().collect()
+    }
+
+    /// That of the state's file.
+    pub fn stamp(&self) -> Option<Stamp> {
+        self.state_path().metadata().ok().as_ref().map(Stamp::of)
+    }
+
+    /// `None` if there is no such profile.
+    pub fn stored(&self) -> Result<Option<ProfileState>, StoreError> {
+        store::load(&self.state_path(), VERSION)
     }
 
     pub fn load(&self) -> Result<ProfileState, Error> {
-        store::load(&self.state_path(), VERSION)?.ok_or_else(|| {
-            let name = &self.name;
-            Error::new(
-                ErrorKind::NotFound,
-                format!("there is no profile {name}; make it with: pictl profile create {name}"),
-            )
-        })
+        self.stored()?.ok_or_else(|| self.not_found())
+    }
+
+    pub fn not_found(&self) -> Error {
+        let name = &self.name;
+        Error::new(
+            ErrorKind::NotFound,
+            format!("there is no profile {name}; make it with: pictl profile create {name}"),
+        )
     }
 
     pub fn save(&self, state: &ProfileState) -> Result<(), StoreError> {
@@ -73,16 +91,32 @@ impl ProfileDir {
         store::load(&self.handoff_path(id), VERSION)
     }
 
+    /// A handoff that cannot be read counts as none, unless that will pass.
+    pub fn readable_handoff(&self, id: &HandoffId) -> Result<Option<Handoff>, StoreError> {
+        match self.handoff(id) {
+            Err(error) if !error.is_shortage() => Ok(None),
+            read => read,
+        }
+    }
+
     pub fn save_handoff(&self, handoff: &Handoff) -> Result<(), StoreError> {
         store::save(&self.handoff_path(&handoff.id), handoff)
     }
 
-    /// The `count` that were last written, newest first.
-    pub fn handoffs(&self, count: usize) -> Vec<Result<Handoff, StoreError>> {
+    pub fn handoff_files(&self) -> Result<Vec<PathBuf>, StoreError> {
+        Ok(versioned::json_files(&self.folder.join("handoffs"))?)
+    }
+
+    /// The `count` that were last written, newest first. If their folder cannot be read, that has the empty key.
+    pub fn handoffs(&self, count: usize) -> Result<Loaded<Handoff>, StoreError> {
+        let mut paths = match self.handoff_files() {
+            Ok(paths) => paths,
+            Err(error) if error.is_shortage() => return Err(error),
+            Err(error) => return Ok(Loaded { items: Vec::new(), unreadable: [(String::new(), error)].into() }),
+        };
         let modified = |path: &PathBuf| path.metadata().and_then(|file| file.modified()).ok();
-        let mut paths = store::json_files(&self.folder.join("handoffs"));
         paths.sort_by_cached_key(|path| Reverse((modified(path), path.clone())));
-        paths.iter().take(count).filter_map(|path| store::load(path, VERSION).transpose()).collect()
+        store::load_each(paths.into_iter().take(count), |path| store::load(path, VERSION))
     }
 
     /// A handoff as clients see it.

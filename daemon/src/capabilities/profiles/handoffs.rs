@@ -33,6 +33,7 @@ pub fn hand_off(
     let mail = match dir.handoff(&id.handoff()) {
         Ok(Some(written)) => Some(as_mail(dir, written, to)),
         Ok(None) => write(dir, open, outcome, text)?.map(|handoff| as_mail(dir, handoff, to)),
+        Err(error) if error.is_shortage() => return Err(error.into()),
         // Its reader is told that it cannot be read. An error here would stop every change to the profile.
         Err(_) => Some(PendingMail::new(MailKind::Handoff { id: id.handoff(), to, needs_summary: false }, false)),
     };
@@ -76,9 +77,7 @@ fn write(
     let unknown_task = || result.is_some().then(|| wording::UNKNOWN_TASK.into());
     // The daemon may have been down when the first message came.
     let Some(task) = window.task.clone().or(first_message).or_else(unknown_task) else { return Ok(None) };
-    if let Err(error) = keep_transcript(dir, open) {
-        tracing::warn!("a handoff goes without its transcript: {error}");
-    }
+    keep_transcript(dir, open)?;
     let (author, text) = match text.filter(|text| !text.trim().is_empty()) {
         Some(text) => (Author::Window, text),
         None => (Author::Fallback, wording::fallback_handoff(&task, result, dir.transcript(&id))),
@@ -109,12 +108,21 @@ impl Said {
     }
 }
 
+/// Fails only while the disk is full or descriptors are short. The window then stays open, and loses nothing.
 fn keep_transcript(dir: &ProfileDir, open: &OpenWindow) -> Result<(), Error> {
     let (dir, open) = (dir.clone(), open.clone());
-    change_paths_here(move |disk| match session_of(disk, &open) {
-        Some(session) => Ok(dir.keep_transcript(&session, &open.window)?),
-        None => Ok(()),
-    })
+    let copy = move |disk: &Disk| {
+        let session = session_of(disk, &open);
+        Ok(session.and_then(|session| dir.keep_transcript(&session, &open.window).err()))
+    };
+    let failure = match change_paths_here(copy) {
+        Ok(None) => return Ok(()),
+        Ok(Some(error)) if error.is_shortage() => return Err(error.into()),
+        Ok(Some(error)) => error.into(),
+        Err(hang) => hang,
+    };
+    tracing::warn!("a handoff goes without its transcript: {failure}");
+    Ok(())
 }
 
 fn session_of(disk: &Disk, open: &OpenWindow) -> Option<SessionFile> {

@@ -2,6 +2,8 @@
 //!
 //! Each function is one edit of a profile's state, and blocks.
 
+use std::collections::HashSet;
+
 use pictl_os::process::Process;
 use pictl_protocol::ids::{HandoffId, MessageId, ProfileWindowId};
 use pictl_protocol::mail::{MailKind, PendingMail, Recipient};
@@ -12,9 +14,10 @@ use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 use pictl_protocol::text::sanitize;
 
 use super::dir::{ProfileDir, check_name};
+use super::editor::{is_process, member_process};
 use super::sender::Origin;
-use super::store::{is_process, member_process};
 use super::{handoffs, mailbox, wording};
+use crate::store::StoreError;
 
 const MAX_TASK_CHARS: usize = 2000;
 /// Keeps an answer, escaped, within a line on the socket. The rest comes with the next sync.
@@ -67,18 +70,19 @@ pub fn sync(
         None if state.owner == Some(caller) => state.main = Some(conversation),
         None => return Err(Error::new(ErrorKind::Refused, "this Pi does not own that profile")),
     }
-    let unwritten = next_to_summarise(dir, state, &reader);
+    let unwritten = next_to_summarise(dir, state, &reader)?;
     // With no session file, mail could never be known to have arrived.
     let mut offered = session_file.map(|file| mailbox::offer(state, &reader, &file)).unwrap_or_default();
+    let have: HashSet<_> = have.into_iter().collect();
     offered.retain(|mail| !have.contains(&mail.id()));
-    let mail = first_batch(dir, &offered);
+    let mail = first_batch(dir, &offered)?;
     let wakes_later = mailbox::wakes_later(state, &reader);
     Ok(SyncedProfile {
         connected: takes_mail(state),
         mail,
         unwritten,
         wakes_later,
-        view: wording::latest_handoffs(dir),
+        view: wording::latest_handoffs(dir)?,
     })
 }
 
@@ -144,7 +148,7 @@ pub fn summarise(
     let waiting = MailKind::Handoff { id: handoff.clone(), to: to.clone(), needs_summary: true };
     let Some(mail) = state.mail.iter_mut().find(|mail| mail.kind == waiting) else { return Ok(()) };
     mail.kind = MailKind::Handoff { id: handoff.clone(), to, needs_summary: false };
-    if let Ok(Some(fallback)) = dir.handoff(handoff)
+    if let Some(fallback) = dir.readable_handoff(handoff)?
         && let Some(text) = text
     {
         dir.save_handoff(&Handoff { text, author: Author::Owner, ..fallback })?;
@@ -213,29 +217,34 @@ fn register_window(dir: &ProfileDir, state: &mut ProfileState, mut new: OpenWind
     Ok(())
 }
 
-fn first_batch(dir: &ProfileDir, offered: &[&PendingMail]) -> Vec<Mail> {
+fn first_batch(dir: &ProfileDir, offered: &[&PendingMail]) -> Result<Vec<Mail>, StoreError> {
     let mut batch = Vec::new();
     let mut bytes = 0;
     for mail in offered {
         if bytes >= MAX_BATCH_BYTES {
             break;
         }
-        let text = wording::mail_text(dir, &mail.kind);
+        let text = wording::mail_text(dir, &mail.kind)?;
         bytes += text.len();
         // Release 0.1 stored no time, and its mail is older than any restore.
         let queued_at = Some(mail.queued_at.unwrap_or_default());
         batch.push(Mail { id: mail.id(), text, wake: mail.wake, queued_at });
     }
-    batch
+    Ok(batch)
 }
 
 /// The first handoff that waits for a summary. One that cannot be read stops waiting, and lets the mail behind it pass.
-fn next_to_summarise(dir: &ProfileDir, state: &mut ProfileState, reader: &Recipient) -> Option<ListedHandoff> {
-    let readable = state.mail.iter_mut().filter(|mail| mail.reader() == reader).find_map(|mail| {
-        let MailKind::Handoff { id, needs_summary: needs_summary @ true, .. } = &mut mail.kind else { return None };
-        let handoff = dir.handoff(id).ok().flatten();
-        *needs_summary = handoff.is_some();
-        handoff
-    })?;
-    Some(dir.listed(readable, state))
+fn next_to_summarise(
+    dir: &ProfileDir,
+    state: &mut ProfileState,
+    reader: &Recipient,
+) -> Result<Option<ListedHandoff>, StoreError> {
+    for mail in state.mail.iter_mut().filter(|mail| mail.reader() == reader) {
+        let MailKind::Handoff { id, needs_summary: needs_summary @ true, .. } = &mut mail.kind else { continue };
+        match dir.readable_handoff(id)? {
+            Some(handoff) => return Ok(Some(dir.listed(handoff, state))),
+            None => *needs_summary = false,
+        }
+    }
+    Ok(None)
 }

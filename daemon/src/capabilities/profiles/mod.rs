@@ -4,7 +4,9 @@
 //! Both change a profile through the [`store`], by the rules in [`members`], [`mailbox`] and [`handoffs`].
 
 mod agents;
+mod arrivals;
 mod dir;
+mod editor;
 mod handoffs;
 mod mailbox;
 mod member_methods;
@@ -59,7 +61,7 @@ pub fn serve(router: &mut Router, home: &Home, live_list: &Rc<LiveList>, problem
 
 async fn create(store: &Rc<ProfileStore>, _: &Call, CreateProfile { name }: CreateProfile) -> Result<Profile, Error> {
     let create = |dir: &ProfileDir| {
-        if dir.exists() {
+        if dir.stored()?.is_some() {
             return Err(Error::new(ErrorKind::Refused, format!("there is already a profile {}", dir.name)));
         }
         let state = ProfileState::new(Timestamp::now());
@@ -112,7 +114,7 @@ async fn list_handoffs(
     let profiles = read_profiles(store, request.profile.as_deref()).await?;
     let mut all = Vec::new();
     for (dir, state) in profiles {
-        all.extend(store.handoffs(dir, state).await);
+        all.extend(store.handoffs(dir, state).await?);
     }
     let id_prefix = request.id.unwrap_or_default();
     all.retain(|listed| agents::is_id_of(&listed.handoff, &id_prefix));
@@ -143,18 +145,10 @@ fn search_handoff(disk: &Disk, listed: ListedHandoff, query: &Query) -> Option<L
 
 /// The named profile, or all. Among all, one that cannot be read is left out, and named among the problems.
 async fn read_profiles(store: &Rc<ProfileStore>, name: Option<&str>) -> Result<Vec<(ProfileDir, ProfileState)>, Error> {
-    if let Some(name) = name {
-        let dir = ProfileDir::of(&store.home, name)?;
-        let state = store.read(&dir).await?;
-        return Ok(vec![(dir, state)]);
-    }
-    let mut all = Vec::new();
-    for dir in ProfileDir::all(&store.home) {
-        if let Ok(state) = store.read(&dir).await {
-            all.push((dir, state));
-        }
-    }
-    Ok(all)
+    let Some(name) = name else { return Ok(store.read_all().await?) };
+    let dir = ProfileDir::of(&store.home, name)?;
+    let state = store.read(&dir).await?.ok_or_else(|| dir.not_found())?;
+    Ok(vec![(dir, state)])
 }
 
 fn describe(dir: &ProfileDir, ProfileState { owner, main, windows, mail, .. }: ProfileState) -> Profile {

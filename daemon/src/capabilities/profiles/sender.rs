@@ -4,7 +4,7 @@ use pictl_os::process::{self, Process};
 use pictl_protocol::ids::{InstanceId, ProfileWindowId};
 use pictl_protocol::profile::{MemberProcess, OpenWindow, ProfileState};
 
-use super::store::is_process;
+use super::editor::is_process;
 
 pub enum Sender {
     User,

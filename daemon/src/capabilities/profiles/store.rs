@@ -1,29 +1,33 @@
-//! The one way to change a profile: read its state, bring it up to date, edit it, write it, and tell its members.
-//!
-//! Nothing is kept in memory, so a daemon that was killed has nothing to recover.
+//! The one way to read or change a profile. It orders the edits, tells the members, and names what cannot be read.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
-use std::path::PathBuf;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
-use pictl_os::process::{self, Process};
+use futures_util::{StreamExt, stream};
 use pictl_protocol::home::Home;
-use pictl_protocol::ids::{InstanceId, MailId, Pid};
+use pictl_protocol::ids::{InstanceId, Pid};
 use pictl_protocol::methods::profiles::ListedHandoff;
 use pictl_protocol::problem::{Problem, ProblemKind, Source};
 use pictl_protocol::profile::{MemberProcess, ProfileState};
 use pictl_protocol::rpc::{Error, ErrorKind};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, OwnedMutexGuard};
 use tokio::task::spawn_local;
 
-use super::agents::{self, Tasks};
+use super::agents::Tasks;
 use super::dir::ProfileDir;
-use super::{handoffs, mailbox};
-use crate::blocking::{blocking, read_paths_here};
+use super::editor::{Editor, live_process};
+use crate::blocking::blocking;
 use crate::problems::Problems;
 use crate::sources::process_exit::exited;
-use crate::sources::session_file::SessionFile;
+use crate::store::StoreError;
+
+/// A problem's subject is this and a profile's name. With no name, it is the folder of all profiles.
+const PROFILE_SUBJECT: &str = "profiles/";
+/// This is followed by `NAME/ID`. With no id, the subject is the profile's folder of handoffs.
+const HANDOFF_SUBJECT: &str = "handoffs/";
+const READ_AT_ONCE: usize = 8;
 
 type ShowTasks = Box<dyn Fn(&str, Tasks)>;
 
@@ -34,18 +38,10 @@ pub struct ProfileStore {
     notify_member: Box<dyn Fn(&InstanceId)>,
     /// Puts the tasks of a profile's agents on their rows.
     show_tasks: ShowTasks,
-    /// It is granted in the order asked for, which keeps each sender's messages in order.
-    lock: Mutex<()>,
+    /// Each profile's lock is granted in the order asked for, which keeps each sender's messages in order.
+    editors: RefCell<HashMap<String, Arc<Mutex<Editor>>>>,
     /// The members whose exit is awaited, each with its profile's name.
     watched: RefCell<HashSet<(String, Pid)>>,
-}
-
-/// What came of an edit.
-struct Edited<T> {
-    answer: T,
-    members: Vec<MemberProcess>,
-    tasks: Tasks,
-    has_changed: bool,
 }
 
 impl ProfileStore {
@@ -61,24 +57,22 @@ impl ProfileStore {
             problems: problems.clone(),
             notify_member: Box::new(notify_member),
             show_tasks: Box::new(show_tasks),
-            lock: Mutex::new(()),
+            editors: RefCell::default(),
             watched: RefCell::default(),
         });
-        for dir in ProfileDir::all(home) {
-            let store = store.clone();
-            spawn_local(async move { store.read(&dir).await });
-        }
+        spawn_local(store.clone().follow_profiles());
+        spawn_local(store.clone().recheck_handoffs());
         store
     }
 
-    /// Runs `work` off the daemon's thread, while nothing else touches any profile.
+    /// Runs `work` off the daemon's thread, while nothing else touches the profile.
     pub async fn with_lock<T: Send + 'static>(
         &self,
         name: &str,
         work: impl FnOnce(&ProfileDir) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
         let dir = ProfileDir::of(&self.home, name)?;
-        let _lock = self.lock.lock().await;
+        let _lock = self.lock(&dir).await;
         blocking(move || work(&dir)).await
     }
 
@@ -88,18 +82,11 @@ impl ProfileStore {
         name: &str,
         change: impl FnOnce(&ProfileDir, &mut ProfileState) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
-        let edit_on_disk = move |dir: &ProfileDir| {
-            let before = dir.load()?;
-            let mut state = before.clone();
-            catch_up(dir, &mut state)?;
-            let answer = change(dir, &mut state)?;
-            let has_changed = state != before;
-            if has_changed {
-                dir.save(&state)?;
-            }
-            Ok(Edited { answer, members: members(&state), tasks: agents::tasks(&state), has_changed })
-        };
-        let edited = self.with_lock(name, edit_on_disk).await?;
+        let dir = ProfileDir::of(&self.home, name)?;
+        let mut editor = self.lock(&dir).await;
+        // The lock is held until the members have been told, so that they hear of the edits in order.
+        let (edited, _lock) = blocking(move || (editor.edit(&dir, change), editor)).await;
+        let edited = edited?;
         (self.show_tasks)(name, edited.tasks);
         for member in &edited.members {
             self.watch_exit(name, member);
@@ -111,25 +98,99 @@ impl ProfileStore {
     }
 
     /// The state, up to date if the disk allows. What stands in the way is named among the problems.
-    pub async fn read(self: &Rc<Self>, dir: &ProfileDir) -> Result<ProfileState, Error> {
-        let current = self.edit(&dir.name, |_, state| Ok(state.clone())).await;
-        let failure = current.as_ref().err().filter(|error| error.kind() == ErrorKind::Storage);
-        let problem = failure.map(|error| Problem::new(Source::State, ProblemKind::Failed, error));
-        self.problems.set(&format!("profiles/{}", dir.name), problem);
-        current.or_else(|_| dir.load())
+    pub async fn read(self: &Rc<Self>, dir: &ProfileDir) -> Result<Option<ProfileState>, StoreError> {
+        let subject = format!("{PROFILE_SUBJECT}{}", dir.name);
+        let failure = match self.edit(&dir.name, |_, state| Ok(state.clone())).await {
+            Ok(state) => {
+                self.problems.set(&subject, None);
+                return Ok(Some(state));
+            }
+            Err(failure) => failure,
+        };
+        let dir = dir.clone();
+        let stored = blocking(move || dir.stored()).await;
+        let problem = match &stored {
+            Err(error) => Some(error.problem()),
+            Ok(_) if failure.kind() == ErrorKind::NotFound => None,
+            Ok(_) => Some(Problem::new(Source::State, ProblemKind::Failed, failure)),
+        };
+        self.problems.set(&subject, problem);
+        stored
+    }
+
+    /// Every profile. One that cannot be read is left out, and named among the problems.
+    pub async fn read_all(self: &Rc<Self>) -> Result<Vec<(ProfileDir, ProfileState)>, StoreError> {
+        let home = self.home.clone();
+        let dirs = blocking(move || ProfileDir::all(&home)).await;
+        self.problems.set(PROFILE_SUBJECT, dirs.as_ref().err().map(StoreError::problem));
+        let dirs = dirs?;
+        for name in self.problems.subjects(PROFILE_SUBJECT) {
+            if dirs.iter().all(|dir| dir.name != name) {
+                self.problems.set(&format!("{PROFILE_SUBJECT}{name}"), None);
+            }
+        }
+        // Several are read at once, so that a slow one does not keep the others from catching up.
+        let reads = stream::iter(&dirs).map(async |dir| (dir, self.read(dir).await)).buffered(READ_AT_ONCE);
+        let mut all = Vec::new();
+        for (dir, read) in reads.collect::<Vec<_>>().await {
+            match read {
+                Ok(state) => all.extend(state.map(|state| (dir.clone(), state))),
+                Err(error) if error.is_shortage() => return Err(error),
+                Err(_) => {}
+            }
+        }
+        Ok(all)
     }
 
     /// All of a profile's handoffs. One that cannot be read is left out, and named among the problems.
-    pub async fn handoffs(&self, dir: ProfileDir, state: ProfileState) -> Vec<ListedHandoff> {
-        let subject = format!("profiles/{}/handoffs", dir.name);
+    pub async fn handoffs(&self, dir: ProfileDir, state: ProfileState) -> Result<Vec<ListedHandoff>, StoreError> {
+        let prefix = format!("{HANDOFF_SUBJECT}{}/", dir.name);
         let read = move || {
-            let all = dir.handoffs(usize::MAX);
-            let problem = all.iter().find_map(|handoff| Some(handoff.as_ref().err()?.problem()));
-            (all.into_iter().flatten().map(|handoff| dir.listed(handoff, &state)).collect(), problem)
+            let loaded = dir.handoffs(usize::MAX)?;
+            let problems = loaded.problems();
+            Ok::<_, StoreError>((loaded.items.into_iter().map(|one| dir.listed(one, &state)).collect(), problems))
         };
-        let (listed, problem) = blocking(read).await;
-        self.problems.set(&subject, problem);
-        listed
+        let (listed, problems) = blocking(read).await?;
+        self.problems.set_all(&prefix, problems);
+        Ok(listed)
+    }
+
+    async fn lock(&self, dir: &ProfileDir) -> OwnedMutexGuard<Editor> {
+        let editor = {
+            let mut editors = self.editors.borrow_mut();
+            editors
+                .retain(|_, editor| Arc::strong_count(editor) > 1 || editor.try_lock().is_ok_and(|it| !it.is_blank()));
+            editors.entry(dir.lock_key()).or_default().clone()
+        };
+        editor.lock_owned().await
+    }
+
+    /// Reads every profile once, and then again each one that has a problem, until it has none.
+    async fn follow_profiles(self: Rc<Self>) {
+        // Failures are named among the problems.
+        let _ = self.read_all().await;
+        loop {
+            for name in self.problems.due_for_recheck(PROFILE_SUBJECT).await {
+                let _ = match ProfileDir::of(&self.home, &name) {
+                    Ok(dir) => self.read(&dir).await.map(drop),
+                    Err(_) => self.read_all().await.map(drop),
+                };
+            }
+        }
+    }
+
+    async fn recheck_handoffs(self: Rc<Self>) {
+        loop {
+            for subject in self.problems.due_for_recheck(HANDOFF_SUBJECT).await {
+                let Some((name, id)) = subject.split_once('/') else { continue };
+                let Ok(dir) = ProfileDir::of(&self.home, name) else { continue };
+                let id = id.to_owned();
+                let check =
+                    move || if id.is_empty() { dir.handoff_files().err() } else { dir.handoff(&id.into()).err() };
+                let problem = blocking(check).await.map(|error| error.problem());
+                self.problems.set(&format!("{HANDOFF_SUBJECT}{subject}"), problem);
+            }
+        }
     }
 
     /// Catches up as soon as the member exits.
@@ -146,40 +207,10 @@ impl ProfileStore {
             }
             store.watched.borrow_mut().remove(&key);
             let (name, _) = key;
-            store.read(&ProfileDir::of(&store.home, &name)?).await
+            if let Ok(dir) = ProfileDir::of(&store.home, &name) {
+                // A failure is named among the problems, and so is tried again.
+                let _ = store.read(&dir).await;
+            }
         });
     }
-}
-
-pub fn member_process(instance: InstanceId, process: Process) -> MemberProcess {
-    MemberProcess { instance, pid: process.pid, birth: process.birth, boot_id: process::boot_id() }
-}
-
-pub fn is_process(member: &MemberProcess, process: &Process) -> bool {
-    member.pid == process.pid && member.birth == process.birth
-}
-
-/// Only a process's exit ends its lease or its window. A late heartbeat or a lost connection never does.
-fn catch_up(dir: &ProfileDir, state: &mut ProfileState) -> Result<(), Error> {
-    // The exits are found before the mail is looked for, so that an exited member cannot add mail in between.
-    let exited: Vec<_> = members(state).into_iter().filter(|member| live_process(member).is_none()).collect();
-    mailbox::confirm_delivered(state, is_on_disk);
-    state.owner.take_if(|owner| exited.contains(owner));
-    handoffs::interrupt(dir, state, |open| exited.contains(&open.occupant))
-}
-
-/// Pi does not sync its session file, so that is done here before the mail counts as delivered.
-fn is_on_disk(session_file: &str, id: &MailId) -> bool {
-    let (path, id) = (PathBuf::from(session_file), id.clone());
-    let is_synced = move |session: SessionFile| session.has_mail(&id).unwrap_or(false) && session.sync().is_ok();
-    read_paths_here(move |disk| Ok(SessionFile::open(disk, &path).is_ok_and(&is_synced))).unwrap_or(false)
-}
-
-fn members(state: &ProfileState) -> Vec<MemberProcess> {
-    state.owner.iter().chain(state.windows.iter().map(|open| &open.occupant)).cloned().collect()
-}
-
-fn live_process(member: &MemberProcess) -> Option<Process> {
-    let process = process::find(member.pid)?;
-    (is_process(member, &process) && member.boot_id == process::boot_id()).then_some(process)
 }

@@ -209,7 +209,7 @@ fn later_mail_waits_for_a_handoffs_summary_but_not_for_a_damaged_one() {
 
         let rest = ["[Handoff from background agent intact, interrupted, in /]", "[Message from the user]"];
         assert_eq!(fixture.owners_mail(&owner).await[2..], rest);
-        assert_eq!(fixture.store.handoffs(fixture.dir(), fixture.dir().load().unwrap()).await.len(), 1);
+        assert_eq!(fixture.store.handoffs(fixture.dir(), fixture.dir().load().unwrap()).await.unwrap().len(), 1);
     });
 }
 
@@ -242,5 +242,32 @@ fn an_edit_that_fails_changes_nothing() {
         };
         assert!(fixture.store.edit("work", half_done).await.is_err());
         assert_eq!(fixture.dir().load().unwrap(), before);
+    });
+}
+
+#[test]
+fn a_name_is_measured_in_letters() {
+    for name in ["界".repeat(22), "界".repeat(64), "𠀀".repeat(60)] {
+        run(async |fixture| {
+            let dir = ProfileDir::of(&fixture.store.home, &name).unwrap();
+            dir.save(&ProfileState::new(Timestamp(0))).unwrap();
+            assert_eq!(fixture.store.read_all().await.unwrap()[1].0.name, name);
+        });
+    }
+    assert!(check_name(&"界".repeat(65)).unwrap_err().message.contains("up to 64 letters"));
+    assert!(check_name(&"𠀀".repeat(64)).unwrap_err().message.contains("over 240 bytes"));
+}
+
+#[test]
+fn a_profile_that_is_busy_holds_up_no_other() {
+    run(async |fixture| {
+        let (release, released) = std::sync::mpsc::channel();
+        let stuck = fixture.store.with_lock("other", move |_| Ok(released.recv()));
+        let tell = async {
+            fixture.tell(None, "m1", Recipient::Owner).await.unwrap();
+            release.send(()).unwrap();
+        };
+        let (stuck, ()) = tokio::join!(stuck, tell);
+        assert_eq!(stuck.unwrap(), Ok(()));
     });
 }

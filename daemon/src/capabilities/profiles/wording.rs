@@ -6,6 +6,7 @@ use pictl_protocol::profile::Handoff;
 
 use super::dir::ProfileDir;
 use super::sender::Sender;
+use crate::store::StoreError;
 
 /// Stands for the task of a window that did work, but could not say on what.
 pub const UNKNOWN_TASK: &str = "[not recorded]";
@@ -13,9 +14,9 @@ const HANDOFFS_IN_PROMPT: usize = 20;
 const CHARS_IN_PROMPT: usize = 600;
 
 /// The text that some mail has in its reader's session.
-pub fn mail_text(dir: &ProfileDir, kind: &MailKind) -> String {
+pub fn mail_text(dir: &ProfileDir, kind: &MailKind) -> Result<String, StoreError> {
     match kind {
-        MailKind::Message { text, .. } => text.clone(),
+        MailKind::Message { text, .. } => Ok(text.clone()),
         MailKind::Handoff { id, .. } => handoff_text(dir, id),
     }
 }
@@ -42,24 +43,25 @@ pub fn fallback_handoff(task: &str, result: Option<String>, transcript: Option<S
 }
 
 /// For the system prompt.
-pub fn latest_handoffs(dir: &ProfileDir) -> String {
+pub fn latest_handoffs(dir: &ProfileDir) -> Result<String, StoreError> {
     let line = |handoff: Handoff| {
         let words = handoff.text.split_whitespace().collect::<Vec<_>>().join(" ");
         let task = handoff.task.lines().next().unwrap_or_default();
         format!("- {} ({}; task: {task:.120}): {words:.CHARS_IN_PROMPT$}", handoff.id, handoff.outcome)
     };
-    let oldest_first = dir.handoffs(HANDOFFS_IN_PROMPT).into_iter().flatten().rev();
-    oldest_first.map(line).collect::<Vec<_>>().join("\n")
+    let oldest_first = dir.handoffs(HANDOFFS_IN_PROMPT)?.items.into_iter().rev();
+    Ok(oldest_first.map(line).collect::<Vec<_>>().join("\n"))
 }
 
-fn handoff_text(dir: &ProfileDir, id: &HandoffId) -> String {
+fn handoff_text(dir: &ProfileDir, id: &HandoffId) -> Result<String, StoreError> {
     let Handoff { outcome, text, task, cwd, agent, .. } = match dir.handoff(id) {
         Ok(Some(handoff)) => handoff,
+        Err(error) if error.is_shortage() => return Err(error),
         // The mail behind it must not wait for a file that may never be repaired.
-        Ok(None) => return format!("[The handoff of window {id} has been deleted]"),
-        Err(error) => return format!("[The handoff of window {id} cannot be read: {error}]"),
+        Ok(None) => return Ok(format!("[The handoff of window {id} has been deleted]")),
+        Err(error) => return Ok(format!("[The handoff of window {id} cannot be read: {error}]")),
     };
     let from = if agent { "background agent" } else { "window" };
     let transcript = dir.transcript(id).map(|path| format!("\n\nTranscript: {path}")).unwrap_or_default();
-    format!("[Handoff from {from} {id}, {outcome}, in {cwd}]\nTask: {task:.200}\n\n{text}{transcript}")
+    Ok(format!("[Handoff from {from} {id}, {outcome}, in {cwd}]\nTask: {task:.200}\n\n{text}{transcript}"))
 }

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use pictl_protocol::home::Home;
 use pictl_protocol::restore::{RestoreEntry, RestoreNote, VERSION};
 use pictl_protocol::rpc::Error;
-use pictl_protocol::versioned::LoadError;
+use pictl_protocol::versioned::{self, LoadError};
 
 use crate::blocking::Disk;
-use crate::store::{self, StoreError};
+use crate::store::{self, Loaded, StoreError, key_of};
 use pictl_os::FileId;
 
 /// An entry with its note.
@@ -25,22 +25,29 @@ pub struct StoredEntry {
 }
 
 /// Every entry whose key starts with `key`, or why it cannot be read.
-pub fn read(disk: &Disk, home: &Home, key: &str) -> Vec<Result<StoredEntry, StoreError>> {
-    let mut paths = store::json_files(&home.restore());
+pub fn read(disk: &Disk, home: &Home, key: &str) -> Result<Loaded<StoredEntry>, StoreError> {
+    let mut paths = versioned::json_files(&home.restore())?;
     paths.retain(|path| key_of(path).starts_with(key));
-    paths.sort();
-    paths.into_iter().filter_map(|path| StoredEntry::read(disk, path).transpose()).collect()
+    store::load_each(paths, |path| StoredEntry::read(disk, path))
+}
+
+/// Whether the entry with this whole key is there, and cannot be used.
+pub fn is_unreadable(disk: &Disk, home: &Home, key: &str) -> bool {
+    StoredEntry::read(disk, &home.restore().join(format!("{key}.json"))).is_err()
 }
 
 /// The session files that entries name. An entry that cannot be read might name any, so it is an error.
 pub fn remembered_sessions(disk: &Disk, home: &Home) -> Result<HashSet<FileId>, Error> {
-    let all = read(disk, home, "").into_iter().collect::<Result<Vec<_>, _>>()?;
-    Ok(all.iter().filter_map(|stored| stored.session).collect())
+    let Loaded { items, mut unreadable } = read(disk, home, "")?;
+    match unreadable.pop_first() {
+        Some((_, error)) => Err(error.into()),
+        None => Ok(items.iter().filter_map(|stored| stored.session).collect()),
+    }
 }
 
 impl StoredEntry {
-    fn read(disk: &Disk, path: PathBuf) -> Result<Option<Self>, StoreError> {
-        let Some(entry) = store::load::<RestoreEntry>(&path, VERSION)? else { return Ok(None) };
+    fn read(disk: &Disk, path: &Path) -> Result<Option<Self>, StoreError> {
+        let Some(entry) = store::load::<RestoreEntry>(path, VERSION)? else { return Ok(None) };
         // A note is about one Pi, and no longer applies once another has written the entry.
         let note = match read_note(&path.with_extension("note"))? {
             Some(note) if note.instance == entry.instance => note,
@@ -53,7 +60,7 @@ impl StoredEntry {
             },
         };
         let session = disk.file_id(Path::new(&entry.session_file));
-        Ok(Some(Self { key: key_of(&path), entry, note, session, path }))
+        Ok(Some(Self { key: key_of(path), entry, note, session, path: path.into() }))
     }
 
     pub fn save_note(&self) -> Result<(), StoreError> {
@@ -64,10 +71,6 @@ impl StoredEntry {
         let _ = fs::remove_file(self.path.with_extension("note"));
         fs::remove_file(&self.path).map_err(|error| StoreError::Write(self.path.clone(), error))
     }
-}
-
-fn key_of(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// A damaged note is passed over. It holds nothing of the user's, and must not hide its entry.

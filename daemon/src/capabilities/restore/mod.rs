@@ -31,6 +31,7 @@ use crate::server::{Call, Router};
 use crate::sources::session_dirs::unreadable_error;
 use crate::sources::session_file::SessionFile;
 use crate::sources::tmux_servers::TmuxServers;
+use crate::store::Loaded;
 
 const OPEN_ELSEWHERE: &str = "another machine that shares this home has its session open. \
     If that was this one before a restart, try again in 15 seconds";
@@ -107,11 +108,11 @@ async fn forget(restorer: &Rc<Restorer>, _: &Call, ForgetEntry { key }: ForgetEn
 
 /// The one entry whose key starts with `key`.
 async fn find(restorer: &Restorer, lock: &MutexGuard<'_, ()>, key: &str) -> Result<Reviewed, Error> {
-    let (mut found, mut unreadable) = restorer.review(lock, key).await?;
-    let (kind, count) = match (found.len(), unreadable.pop()) {
+    let Loaded { items: mut found, mut unreadable } = restorer.review(lock, key).await?;
+    let (kind, count) = match (found.len(), unreadable.pop_last()) {
         _ if key.is_empty() => (ErrorKind::NotFound, "no"),
         (1, _) => return Ok(found.remove(0)),
-        (0, Some(error)) => return Err(error.into()),
+        (0, Some((_, error))) => return Err(error.into()),
         (0, None) => (ErrorKind::NotFound, "no"),
         _ => (ErrorKind::Ambiguous, "more than one"),
     };

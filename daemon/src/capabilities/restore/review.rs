@@ -27,12 +27,14 @@ use crate::clock::Moment;
 use crate::live_list::LiveList;
 use crate::problems::Problems;
 use crate::sources::tmux_servers::TmuxServers;
-use crate::store::StoreError;
+use crate::store::{Loaded, StoreError};
 
 /// A pane is closed by leaving its shell, which takes a moment after its Pi has gone.
 const SHELL_EXIT_DELAY: Duration = Duration::from_secs(1);
 /// A list waits no longer than this for the count, because tmux or a disk may hang.
 const COUNT_TIMEOUT: Duration = Duration::from_millis(500);
+/// A problem's subject is this and the key of an entry that cannot be read. With no key, a review has failed.
+const SUBJECT: &str = "restore/";
 
 /// Each Pi of this machine, with the session that it has open.
 type OpenSessions = HashSet<(InstanceId, Option<String>)>;
@@ -50,8 +52,8 @@ pub struct Restorer {
     interrupted: Cell<u32>,
     /// A list has already waited in vain for the review that is under way.
     is_slow: Cell<bool>,
-    /// How many entries are named among the problems.
-    unreadable: Cell<usize>,
+    /// A note could not be written, or an expired entry deleted, since the last review of all began.
+    failed_write: Cell<Option<StoreError>>,
 }
 
 /// An entry, and where it stands now.
@@ -78,9 +80,10 @@ impl Restorer {
             reviewed_with: RefCell::default(),
             interrupted: Cell::new(0),
             is_slow: Cell::new(false),
-            unreadable: Cell::new(0),
+            failed_write: Cell::new(None),
         });
         spawn_local(restorer.clone().follow_pis());
+        spawn_local(restorer.clone().recheck_problems());
         restorer
     }
 
@@ -109,37 +112,34 @@ impl Restorer {
     pub(super) async fn review_all(&self, lock: &MutexGuard<'_, ()>) -> Result<Vec<Reviewed>, Error> {
         let open = self.open_sessions();
         let ended_marks = self.live_list.ended_marks();
-        let (reviewed, unreadable) = self.review(lock, "").await?;
-        self.name_unreadable(&unreadable);
+        self.failed_write.set(None);
+        let name_failure =
+            |error: &Error| self.problems.set(SUBJECT, Some(Problem::new(Source::State, ProblemKind::Failed, error)));
+        let loaded = self.review(lock, "").await.inspect_err(name_failure)?;
+        let mut problems = loaded.problems();
+        problems.extend(self.failed_write.take().map(|error| (String::new(), error.problem())));
+        self.problems.set_all(SUBJECT, problems);
+        let reviewed = loaded.items;
         self.count_interrupted(&reviewed);
-        // A mark is kept for as long as an entry may bring its Pi back.
-        let is_orphan = |id: &&InstanceId| reviewed.iter().all(|entry| entry.stored.entry.instance != **id);
-        self.live_list.forget_ended_marks(ended_marks.iter().filter(is_orphan));
+        // A mark is kept for as long as an entry may bring its Pi back, and an unreadable one may bring back any.
+        if loaded.unreadable.is_empty() {
+            let restorable: HashSet<_> = reviewed.iter().map(|entry| &entry.stored.entry.instance).collect();
+            self.live_list.forget_ended_marks(ended_marks.iter().filter(|id| !restorable.contains(id)));
+        }
         self.reviewed_with.replace(Some(open));
         Ok(reviewed)
     }
 
     /// The same for the entries whose keys start with `key`. Also returns why the others of them cannot be read.
-    pub(super) async fn review(
-        &self,
-        _lock: &MutexGuard<'_, ()>,
-        key: &str,
-    ) -> Result<(Vec<Reviewed>, Vec<StoreError>), Error> {
+    pub(super) async fn review(&self, _lock: &MutexGuard<'_, ()>, key: &str) -> Result<Loaded<Reviewed>, Error> {
         // The holders are read first, because a Pi that quits removes its entry before its record.
         let holders = self.claims.holders(None, None).await?;
         let home = self.home.clone();
         let key = key.to_owned();
         let mut reviewed = Vec::new();
         let mut ended = Vec::new();
-        let mut unreadable = Vec::new();
-        for read in read_paths(move |disk| Ok(entries::read(disk, &home, &key))).await? {
-            let stored = match read {
-                Ok(stored) => stored,
-                Err(error) => {
-                    unreadable.push(error);
-                    continue;
-                }
-            };
+        let Loaded { items, unreadable } = read_paths(move |disk| Ok(entries::read(disk, &home, &key)?)).await?;
+        for stored in items {
             let holder = stored.session.and_then(|file| holders.get(&file)).filter(|holder| !holder.opening);
             if let Some(holder) = holder {
                 self.hand_over_marks(&stored, holder);
@@ -153,7 +153,7 @@ impl Restorer {
         if !ended.is_empty() {
             reviewed.extend(self.review_ended(ended).await?);
         }
-        Ok((reviewed, unreadable))
+        Ok(Loaded { items: reviewed, unreadable })
     }
 
     async fn review_ended(&self, ended: Vec<StoredEntry>) -> Result<Vec<Reviewed>, Error> {
@@ -167,15 +167,35 @@ impl Restorer {
                 reviewed.push(Reviewed { stored, state: RestoreState::Elsewhere });
                 continue;
             }
-            self.note_if_pane_gone(&mut stored, now).await?;
+            self.note_if_pane_gone(&mut stored, now).await;
             let state = state_of_ended(&stored);
             if state == RestoreState::Closed && closed_panes::has_expired(&stored.note, now) {
-                blocking(move || stored.forget()).await?;
+                self.write(move || stored.forget()).await;
             } else {
                 reviewed.push(Reviewed { stored, state });
             }
         }
         Ok(reviewed)
+    }
+
+    /// A full disk must not hide the entries, so a failure is only noted.
+    async fn write(&self, work: impl FnOnce() -> Result<(), StoreError> + Send + 'static) {
+        if let Err(error) = blocking(work).await {
+            self.failed_write.set(Some(error));
+        }
+    }
+
+    /// Reviews the entries again after a failure, and when an unreadable one has been repaired or moved away.
+    async fn recheck_problems(self: Rc<Self>) {
+        loop {
+            let keys = self.problems.due_for_recheck(SUBJECT).await;
+            let home = self.home.clone();
+            let is_as_before =
+                read_paths(move |disk| Ok(keys.iter().all(|key| entries::is_unreadable(disk, &home, key))));
+            if !is_as_before.await.unwrap_or(false) {
+                let _ = self.review_all(&self.lock.lock().await).await;
+            }
+        }
     }
 
     /// Reviews the entries when a Pi has gone or may have come back, and when time alone may change one.
@@ -200,13 +220,6 @@ impl Restorer {
 
     fn is_outdated(&self) -> bool {
         self.reviewed_with.borrow().as_ref() != Some(&self.open_sessions())
-    }
-
-    fn name_unreadable(&self, errors: &[StoreError]) {
-        let before = self.unreadable.replace(errors.len());
-        for at in 0..before.max(errors.len()) {
-            self.problems.set(&format!("restore/{at}"), errors.get(at).map(StoreError::problem));
-        }
     }
 
     fn count_interrupted(&self, entries: &[Reviewed]) {
@@ -240,14 +253,14 @@ impl Restorer {
         join_all(sockets.into_iter().map(|socket| self.tmux.query(socket))).await;
     }
 
-    async fn note_if_pane_gone(&self, stored: &mut StoredEntry, now: Timestamp) -> Result<(), StoreError> {
+    async fn note_if_pane_gone(&self, stored: &mut StoredEntry, now: Timestamp) {
         let note = closed_panes::with_pane_gone(&stored.note, now);
         if note == stored.note || !closed_panes::is_pane_gone(&self.tmux, &stored.entry) {
-            return Ok(());
+            return;
         }
         stored.note = note;
         let changed = stored.clone();
-        blocking(move || changed.save_note()).await
+        self.write(move || changed.save_note()).await;
     }
 }
 

@@ -82,12 +82,12 @@ async fn pick(sessions: &Rc<Sessions>, call: &Call, request: PickSession) -> Res
 async fn paging(settings: &Rc<Settings>, _: &Call, request: SetPaging) -> Result<Paging, Error> {
     let clamp = |value: i64, range: RangeInclusive<i64>| value.clamp(*range.start(), *range.end());
     if let Some(page) = request.page {
-        settings.write("sessions", "page", clamp(page, PAGE_SIZES))?;
+        settings.write("sessions", "page", clamp(page, PAGE_SIZES)).await?;
     }
     if let Some(days) = request.days {
-        settings.write("sessions", "days", clamp(days, DAYS))?;
+        settings.write("sessions", "days", clamp(days, DAYS)).await?;
     }
-    let ours = &settings.current().sessions;
+    let ours = &settings.fresh().await.sessions;
     let agent_dir = session_dirs::agent_dir(request.agent_dir.as_deref())?;
     let theirs = read_paths(move |disk| Ok(fast_resume::settings(disk, &agent_dir))).await?;
     Ok(Paging {

@@ -106,6 +106,12 @@ impl Unread {
         mark.unread_since = mark.unread_since.or(old.unread_since.filter(|_| !is_prompted));
     }
 
+    /// Adds a stored mark that could not be read at the start. What has been read since stays read.
+    pub fn merge(&mut self, id: &InstanceId, stored: StoredMark) {
+        self.marks.entry(id.clone()).or_insert(stored).muted |= stored.muted;
+        self.version += 1;
+    }
+
     pub fn has_any_unread(&self) -> bool {
         self.marks.values().any(|mark| mark.unread_since.is_some())
     }

@@ -86,6 +86,7 @@ impl Hosts {
 
     /// A daemon that has just started lacks a host's rows. This waits for them, if `target` names that host.
     pub async fn until_tried(&self, target: &str) {
+        self.settings.fresh().await;
         let Some(host) = self.host_in(target) else { return };
         let mut tried = self.tried.subscribe();
         let _ = tokio::time::timeout(ANSWER_TIMEOUT, tried.wait_for(|tried| tried.contains(host))).await;

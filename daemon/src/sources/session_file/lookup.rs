@@ -42,13 +42,16 @@ impl SessionFile {
         })
     }
 
-    /// Whether the mail is in the file, as a whole entry.
-    pub fn has_mail(&self, id: &MailId) -> io::Result<bool> {
-        let found = self.last_line(0, &format!("\"{id}\""), MAX_MAIL_LINE_BYTES, |entry| match entry {
-            TypedEntry::CustomMessage { details } if details.id == *id => Some(()),
-            _ => None,
+    /// The ids of the mail that is in the file after `start`, as whole entries.
+    pub fn mail_ids(&self, start: u64) -> io::Result<Vec<MailId>> {
+        let mut ids = Vec::new();
+        self.last_line(start, "\"custom_message\"", MAX_MAIL_LINE_BYTES, |entry| {
+            if let TypedEntry::CustomMessage { details } = entry {
+                ids.push(details.id);
+            }
+            None::<()>
         })?;
-        Ok(found.is_some())
+        Ok(ids)
     }
 }
 

@@ -12,6 +12,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use memchr::memmem::Finder;
+use pictl_os::FileId;
 use pictl_protocol::json;
 use pictl_protocol::methods::sessions::Damage;
 use pictl_protocol::rpc::{Error, ErrorKind};
@@ -77,6 +78,10 @@ impl SessionFile {
         }
     }
 
+    pub fn id(&self) -> io::Result<FileId> {
+        Ok(FileId::of(&self.0.metadata()?))
+    }
+
     pub fn size(&self) -> io::Result<u64> {
         Ok(self.0.metadata()?.len())
     }
@@ -134,7 +139,7 @@ impl SessionFile {
         start: u64,
         needle: &str,
         max_line: u64,
-        pick: impl Fn(L) -> Option<T>,
+        mut pick: impl FnMut(L) -> Option<T>,
     ) -> io::Result<Option<T>> {
         let finder = Finder::new(needle);
         let mut end = self.size()?;
@@ -152,7 +157,7 @@ impl SessionFile {
                 tried_from = self.line_start(at)?;
                 let mut line = Vec::new();
                 self.reader_at(tried_from, 4096)?.take(max_line).read_until(b'\n', &mut line)?;
-                if let Some(found) = json::parse(&line).ok().and_then(&pick) {
+                if let Some(found) = json::parse(&line).ok().and_then(&mut pick) {
                     return Ok(Some(found));
                 }
             }
