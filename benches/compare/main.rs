@@ -4,6 +4,7 @@
 //! An argument picks one part: `live`, `sessions`, `startup` or `new`.
 
 mod atm;
+mod backlog;
 mod changes;
 mod dashboard;
 mod fake_pis;
@@ -17,8 +18,13 @@ mod support;
 
 fn main() {
     let named: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); _] =
-        [("live", live::run), ("sessions", sessions::run), ("startup", startup::run), ("new", new::run)];
+    let parts: [(&str, fn()); _] = [
+        ("live", live::run),
+        ("sessions", sessions::run),
+        ("startup", startup::run),
+        ("new", new::run),
+        ("backlog", backlog::run),
+    ];
     println!("| measure | pictl | beside | ratio | target |\n|---|---|---|---|---|");
     for (_, run) in parts.iter().filter(|(name, _)| named.is_empty() || named.iter().any(|word| word == name)) {
         run();
