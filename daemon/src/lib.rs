@@ -22,6 +22,8 @@
 mod blocking;
 mod capabilities;
 mod clock;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod live_list;
 mod problems;
 mod server;

@@ -54,6 +54,8 @@ mod deprecated;
 mod error;
 pub mod file;
 pub mod filter;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 pub mod home;
 pub mod ids;
 pub mod instance;

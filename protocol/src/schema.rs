@@ -63,7 +63,7 @@ pub(crate) fn allow_later_values(schema: &mut Schema) {
 }
 
 /// Collects the parts of the schema.
-pub(crate) struct SchemaBuilder {
+struct SchemaBuilder {
     generator: SchemaGenerator,
     methods: Map<String, Value>,
     callbacks: Map<String, Value>,
@@ -71,24 +71,24 @@ pub(crate) struct SchemaBuilder {
     files: Map<String, Value>,
 }
 
-impl SchemaBuilder {
-    /// A request that the daemon answers.
-    pub fn method<M: Method<Output: JsonSchema> + JsonSchema>(&mut self) {
+impl methods::Catalogue for SchemaBuilder {
+    fn method<M: Method<Output: JsonSchema> + JsonSchema>(&mut self) {
         let exchange = self.exchange::<M>();
         self.methods.insert(M::NAME.into(), exchange);
     }
 
-    /// A request that the daemon makes of an extension.
-    pub fn callback<M: Method<Output: JsonSchema> + JsonSchema>(&mut self) {
+    fn callback<M: Method<Output: JsonSchema> + JsonSchema>(&mut self) {
         let exchange = self.exchange::<M>();
         self.callbacks.insert(M::NAME.into(), exchange);
     }
 
-    pub fn notification<N: Notification + JsonSchema>(&mut self) {
+    fn notification<N: Notification + JsonSchema>(&mut self) {
         let params = self.reference::<N>();
         self.notifications.insert(N::NAME.into(), params);
     }
+}
 
+impl SchemaBuilder {
     fn file<F: JsonSchema>(&mut self, name: &str) {
         let content = self.reference::<F>();
         self.files.insert(name.into(), content);

@@ -55,7 +55,7 @@ impl Version {
         Ok(Self::parse(&subprocess::run(Command::new(program).arg("-V"), &[], timeout)?))
     }
 
-    fn parse(output: &str) -> Self {
+    pub(crate) fn parse(output: &str) -> Self {
         // The first word is the name that the program was called by.
         let text = output.split_whitespace().last().unwrap_or_default();
         let numbers = || {

@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 
 /// What stands before each entry, and before each of its fields.
-static MARKS: LazyLock<(String, String)> = LazyLock::new(|| {
+pub static MARKS: LazyLock<(String, String)> = LazyLock::new(|| {
     let random = uuid::Uuid::new_v4().as_fields().0;
     (format!("{random:08x}:"), format!("{random:08x},"))
 });

@@ -14,6 +14,8 @@ mod continuum;
 pub mod environment;
 mod error;
 mod format;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod host_pane;
 mod listing;
 mod names;

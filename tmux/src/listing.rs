@@ -135,7 +135,7 @@ impl Listing {
     }
 
     /// `None` for anything but a whole answer.
-    fn parse(output: &str) -> Option<Self> {
+    pub(crate) fn parse(output: &str) -> Option<Self> {
         let answer = Answer::parse(output)?;
         let sessions = answer.entries(&SESSION)?;
         let [server_pid, start_time, ..] = sessions.first()?;

@@ -126,7 +126,7 @@ impl Server {
         self.parse_details(output)?.pop().ok_or_else(|| self.error(Cause::Unreadable))
     }
 
-    fn parse_details(&self, output: &str) -> Result<Vec<PaneDetails>, Error> {
+    pub(crate) fn parse_details(&self, output: &str) -> Result<Vec<PaneDetails>, Error> {
         let pane = |[id, pid, tty, index, cwd, window_index, window, session_id, session]: [&str; 9]| {
             Some(PaneDetails {
                 id: id.into(),

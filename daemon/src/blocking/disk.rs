@@ -67,7 +67,7 @@ impl Disk {
         Self(job.clone())
     }
 
-    #[cfg(test)]
+    #[cfg(any(test, fuzzing))]
     pub fn unwatched() -> Self {
         Self(Job::new(CancellationToken::new(), &[]))
     }

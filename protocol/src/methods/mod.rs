@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use crate::deprecated::methods::*;
-use crate::schema::SchemaBuilder;
+use crate::rpc::{Method, Notification};
 
 /// Gives each type its name on the wire, and lists it for the schema.
 ///
@@ -13,8 +13,8 @@ macro_rules! messages {
     ($($sort:ident $name:literal: $params:ty $(=> $output:ty)?;)*) => {
         $(messages!(@$sort $name $params $(=> $output)?);)*
 
-        pub(super) fn describe(schema: &mut crate::schema::SchemaBuilder) {
-            $(schema.$sort::<$params>();)*
+        pub(super) fn describe(catalogue: &mut impl crate::methods::Catalogue) {
+            $(catalogue.$sort::<$params>();)*
         }
     };
     (@notification $name:literal $params:ty) => {
@@ -42,15 +42,24 @@ pub mod tmux;
 /// A longer prompt, message or handoff is refused.
 pub const MAX_TEXT_BYTES: usize = 1024 * 1024;
 
-pub(crate) fn describe(schema: &mut SchemaBuilder) {
-    daemon::describe(schema);
-    instances::describe(schema);
-    link::describe(schema);
-    membership::describe(schema);
-    profiles::describe(schema);
-    restore::describe(schema);
-    sessions::describe(schema);
-    tmux::describe(schema);
+/// Is told of the type of each message, as the schema's builder is.
+pub(crate) trait Catalogue {
+    /// A request that the daemon answers.
+    fn method<M: Method<Output: JsonSchema> + JsonSchema>(&mut self);
+    /// A request that the daemon makes of an extension.
+    fn callback<M: Method<Output: JsonSchema> + JsonSchema>(&mut self);
+    fn notification<N: Notification + JsonSchema>(&mut self);
+}
+
+pub(crate) fn describe(catalogue: &mut impl Catalogue) {
+    daemon::describe(catalogue);
+    instances::describe(catalogue);
+    link::describe(catalogue);
+    membership::describe(catalogue);
+    profiles::describe(catalogue);
+    restore::describe(catalogue);
+    sessions::describe(catalogue);
+    tmux::describe(catalogue);
 }
 
 /// The result of a method that has nothing to report.

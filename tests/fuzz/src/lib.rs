@@ -1,5 +1,8 @@
 //! Input for property tests: the same on every run, and damaged in the ways that parsers trip on.
 
+use std::fs;
+use std::path::Path;
+
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
@@ -44,4 +47,15 @@ pub fn damaged(sample: impl Into<Vec<u8>>) -> impl Strategy<Value = Vec<u8>> {
         }
         bytes
     })
+}
+
+/// Runs `check` on each file in `samples/<target>/`: the fuzzer's seeds, and every input that it once found to fail.
+pub fn replay(target: &str, check: fn(&[u8])) {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("samples").join(target);
+    let paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert!(!paths.is_empty());
+    for path in paths {
+        println!("{}", path.display());
+        check(&fs::read(path).unwrap());
+    }
 }

@@ -48,8 +48,8 @@ impl SessionFile {
         disk.open(path).map(Self)
     }
 
-    #[cfg(test)]
-    fn with_content(content: impl AsRef<[u8]>) -> Self {
+    #[cfg(any(test, fuzzing))]
+    pub fn with_content(content: impl AsRef<[u8]>) -> Self {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, content).unwrap();
         Self::open(&Disk::unwatched(), file.path()).unwrap()
