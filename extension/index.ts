@@ -10,6 +10,7 @@ import { claimCore } from "./core.ts";
 import { registerDashboard } from "./dashboard/register.ts";
 import { registerDialogs } from "./dialogs/register.ts";
 import { registerEmbeddedAgents } from "./embedded/register.ts";
+import { registerInstallCheck } from "./install/register.ts";
 import { registerLaunch } from "./launch/register.ts";
 import { registerLink } from "./link/register.ts";
 import { registerNames } from "./names.ts";
@@ -35,6 +36,7 @@ export default function pictl(pi: ExtensionAPI): void {
   registerStatus(pi, core.reporter);
   // Connecting waits for a session: `pi --help` loads extensions too, and should start no daemon.
   pi.on("session_start", () => core.daemon.start());
+  registerInstallCheck(pi, core.install);
   registerChanges(pi, core);
   registerEmbeddedAgents(pi, core);
   const link = registerLink(pi, core, dialogs);

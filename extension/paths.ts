@@ -3,7 +3,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { readJson } from "./files.ts";
 import { realPath } from "./user-files/index.ts";
 
 /** The folder where every Pi, the daemon and the clients meet. All paths are absolute. */
@@ -14,14 +13,6 @@ export interface Home {
   socket: string;
 }
 
-/** What `pictl setup` noted beside this code. */
-export interface Install {
-  /** Absent when Pi loads the extension from a source tree. */
-  version?: string;
-  /** The program to run as `pictl`. */
-  pictl: string;
-}
-
 export function findHome(): Home {
   const root = expand(process.env.PICTL_HOME || "~/.pi/pictl");
   return {
@@ -30,14 +21,6 @@ export function findHome(): Home {
     state: join(root, "state"),
     socket: join(root, "pid.sock"),
   };
-}
-
-export function readInstall(): Install {
-  const manifest = readJson(new URL("install.json", import.meta.url)) ?? {};
-  const { version, pictl } = manifest as { version?: unknown; pictl?: unknown };
-  if (typeof version === "string" && typeof pictl === "string") return { version, pictl };
-  // `pictl setup` did not install this copy.
-  return { pictl: "pictl" };
 }
 
 /** Pi's agent directory. Its `--agent-dir` option sets the variable too. */

@@ -15,7 +15,7 @@ jobs:
       matrix:
         os: [ubuntu-latest, macos-latest]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
         with:
@@ -29,8 +29,6 @@ jobs:
         if: runner.os == 'Linux'
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
-      - run: packaging/release
-      - uses: actions/upload-artifact@v4
-        with:
-          name: pictl-${{ matrix.os }}
-          path: target/archives/*.tar.gz
+      - name: Run the end-to-end tests with the process reader of macOS
+        if: runner.os == 'Linux'
+        run: scripts/test-portable

@@ -17,6 +17,7 @@ mod exit;
 mod extension;
 mod git_pager;
 mod line_editing;
+mod path_link;
 mod pi;
 mod program;
 mod search_path;

@@ -246,38 +246,6 @@ var init_counter = __esm({
   }
 });
 
-// extension/files.ts
-function readJson(path) {
-  try {
-    return JSON.parse((0, import_node_fs.readFileSync)(path, "utf8").replace(/^\uFEFF/, "")) ?? void 0;
-  } catch {
-    return void 0;
-  }
-}
-async function replaceFile(path, text2) {
-  await (0, import_promises2.mkdir)((0, import_node_path.dirname)(path), { recursive: true, mode: 448 });
-  await (0, import_promises2.writeFile)(`${path}.tmp`, text2, { mode: 384, flush: true });
-  await (0, import_promises2.rename)(`${path}.tmp`, path);
-  await syncFolder((0, import_node_path.dirname)(path));
-}
-async function syncFolder(folder) {
-  const handle = await (0, import_promises2.open)(folder, "r");
-  try {
-    await handle.sync();
-  } finally {
-    await handle.close();
-  }
-}
-var import_node_fs, import_promises2, import_node_path;
-var init_files = __esm({
-  "extension/files.ts"() {
-    "use strict";
-    import_node_fs = require("node:fs");
-    import_promises2 = require("node:fs/promises");
-    import_node_path = require("node:path");
-  }
-});
-
 // extension/user-files/shell.ts
 async function askShell(script, ...paths) {
   const command = `set -- ${paths.map(quote).join(" ")}
@@ -390,15 +358,15 @@ async function realPath(path) {
     if [ -L "$1" ]; then readlink -f "$1"
     elif cd -P "\${1%/*}/"; then printf '%s\\n' "\${PWD%/}/\${1##*/}"; cd /
     fi`;
-  const absolute = (0, import_node_path2.resolve)(path);
+  const absolute = (0, import_node_path.resolve)(path);
   const line = await askShell(script, absolute).catch(() => "");
   return line.slice(0, -1) || absolute;
 }
-var import_node_path2, MAX_LINE_BYTES;
+var import_node_path, MAX_LINE_BYTES;
 var init_user_files = __esm({
   "extension/user-files/index.ts"() {
     "use strict";
-    import_node_path2 = require("node:path");
+    import_node_path = require("node:path");
     init_shell();
     MAX_LINE_BYTES = 4096;
   }
@@ -409,22 +377,16 @@ function findHome() {
   const root = expand(process.env.PICTL_HOME || "~/.pi/pictl");
   return {
     root,
-    live: (0, import_node_path3.join)(root, "live"),
-    state: (0, import_node_path3.join)(root, "state"),
-    socket: (0, import_node_path3.join)(root, "pid.sock")
+    live: (0, import_node_path2.join)(root, "live"),
+    state: (0, import_node_path2.join)(root, "state"),
+    socket: (0, import_node_path2.join)(root, "pid.sock")
   };
-}
-function readInstall() {
-  const manifest = readJson(new URL("install.json", entryUrl)) ?? {};
-  const { version, pictl: pictl2 } = manifest;
-  if (typeof version === "string" && typeof pictl2 === "string") return { version, pictl: pictl2 };
-  return { pictl: "pictl" };
 }
 function agentDir() {
   return expand(process.env.PI_CODING_AGENT_DIR || "~/.pi/agent");
 }
 function expand(path) {
-  return (0, import_node_path3.resolve)(path.replace(/^~(?=\/|$)/, () => (0, import_node_os.homedir)()));
+  return (0, import_node_path2.resolve)(path.replace(/^~(?=\/|$)/, () => (0, import_node_os.homedir)()));
 }
 async function locateSessionFile(ctx) {
   const file = ctx.sessionManager.getSessionFile();
@@ -432,15 +394,14 @@ async function locateSessionFile(ctx) {
 }
 function sessionFileOf(ctx) {
   const file = ctx.sessionManager.getSessionFile();
-  return file && (realSessionFiles.get(file) ?? (0, import_node_path3.resolve)(file));
+  return file && (realSessionFiles.get(file) ?? (0, import_node_path2.resolve)(file));
 }
-var import_node_os, import_node_path3, realSessionFiles;
+var import_node_os, import_node_path2, realSessionFiles;
 var init_paths = __esm({
   "extension/paths.ts"() {
     "use strict";
     import_node_os = require("node:os");
-    import_node_path3 = require("node:path");
-    init_files();
+    import_node_path2 = require("node:path");
     init_user_files();
     realSessionFiles = /* @__PURE__ */ new Map();
   }
@@ -671,6 +632,38 @@ var init_lines = __esm({
         this.#parts.push(part);
       }
     };
+  }
+});
+
+// extension/files.ts
+function readJson(path) {
+  try {
+    return JSON.parse((0, import_node_fs2.readFileSync)(path, "utf8").replace(/^\uFEFF/, "")) ?? void 0;
+  } catch {
+    return void 0;
+  }
+}
+async function replaceFile(path, text2) {
+  await (0, import_promises3.mkdir)((0, import_node_path4.dirname)(path), { recursive: true, mode: 448 });
+  await (0, import_promises3.writeFile)(`${path}.tmp`, text2, { mode: 384, flush: true });
+  await (0, import_promises3.rename)(`${path}.tmp`, path);
+  await syncFolder((0, import_node_path4.dirname)(path));
+}
+async function syncFolder(folder) {
+  const handle = await (0, import_promises3.open)(folder, "r");
+  try {
+    await handle.sync();
+  } finally {
+    await handle.close();
+  }
+}
+var import_node_fs2, import_promises3, import_node_path4;
+var init_files = __esm({
+  "extension/files.ts"() {
+    "use strict";
+    import_node_fs2 = require("node:fs");
+    import_promises3 = require("node:fs/promises");
+    import_node_path4 = require("node:path");
   }
 });
 
@@ -6704,7 +6697,7 @@ function registerClosing(pi, core, dialogs) {
 }
 
 // extension/daemon/daemon.ts
-var import_promises3 = require("node:timers/promises");
+var import_promises2 = require("node:timers/promises");
 init_errors();
 init_listeners();
 
@@ -6895,7 +6888,7 @@ var Daemon = class extends Handlers {
       const mayRepeat = policy.repeatable && isKind(failure, "disconnected");
       const mayStillSend = policy.awaitStart && isKind(failure, "unavailable");
       if (!(mayRepeat || mayStillSend) || performance.now() >= deadline) throw failure;
-      await (0, import_promises3.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !policy.background });
+      await (0, import_promises2.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !policy.background });
     }
   }
   /** Sends a request that gets no answer. Without a connection it is dropped. */
@@ -6971,15 +6964,15 @@ async function connectBy(deadline, { awaitStart, background }, connect) {
       return await connect();
     } catch (error) {
       if (!awaitStart || performance.now() + MIN_RETRY_INTERVAL_MS >= deadline) throw error;
-      await (0, import_promises3.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !background });
+      await (0, import_promises2.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !background });
     }
   }
 }
 
 // extension/daemon/starter.ts
 var import_node_child_process3 = require("node:child_process");
-var import_node_fs2 = require("node:fs");
-var import_node_path4 = require("node:path");
+var import_node_fs = require("node:fs");
+var import_node_path3 = require("node:path");
 var MIN_START_INTERVAL_MS = 5e3;
 var MAX_START_INTERVAL_MS = 5 * 6e4;
 function daemonStarter(home, install) {
@@ -6988,7 +6981,7 @@ function daemonStarter(home, install) {
   return () => {
     const now = performance.now();
     if (now < notBefore) return;
-    if ((0, import_node_fs2.existsSync)((0, import_node_path4.join)(home.state, "stopped"))) return;
+    if ((0, import_node_fs.existsSync)((0, import_node_path3.join)(home.state, "stopped"))) return;
     if (now > notBefore + intervalMs) intervalMs = MIN_START_INTERVAL_MS;
     notBefore = now + intervalMs;
     intervalMs = Math.min(intervalMs * 2, MAX_START_INTERVAL_MS);
@@ -7002,6 +6995,25 @@ function daemonStarter(home, install) {
     } catch {
     }
   };
+}
+
+// extension/install/locate.ts
+var import_node_module = require("node:module");
+init_files();
+var ON_PATH = "pictl";
+var PLATFORM_PACKAGE = `pictl-${process.platform}-${process.arch}`;
+function readInstall() {
+  const manifest = readJson(new URL("install.json", entryUrl)) ?? {};
+  const { version, pictl: pictl2 } = manifest;
+  if (typeof version !== "string") return { pictl: ON_PATH };
+  return { version, pictl: typeof pictl2 === "string" ? pictl2 : packagedProgram() };
+}
+function packagedProgram() {
+  try {
+    return (0, import_node_module.createRequire)(entryUrl).resolve(`${PLATFORM_PACKAGE}/bin/pictl`);
+  } catch {
+    return ON_PATH;
+  }
 }
 
 // extension/core.ts
@@ -7767,6 +7779,26 @@ function registerEmbeddedAgents(pi, core) {
   });
 }
 
+// extension/install/register.ts
+init_notify();
+init_subprocess();
+var NOT_FOUND = 127;
+function registerInstallCheck(pi, install) {
+  if (install.pictl !== ON_PATH) return;
+  pi.on("session_start", (event, ctx) => {
+    if (event.reason === "startup" && ctx.hasUI) warnIfMissing(ctx, install).catch(() => void 0);
+  });
+}
+async function warnIfMissing(ctx, install) {
+  try {
+    await runProgram(ON_PATH, ["--version"]);
+  } catch (error) {
+    if (!(error instanceof ProgramError) || error.exitCode !== NOT_FOUND) return;
+    const fix = install.version ? `They are in the npm package ${PLATFORM_PACKAGE}, which was not installed with it.` : "To build them, run scripts/install in its checkout.";
+    notify(ctx, `pictl's extension is here, but its programs are not on PATH. ${fix}`, "warning");
+  }
+}
+
 // extension/launch/register.ts
 init_pending();
 function registerLaunch(pi, core, link) {
@@ -8529,6 +8561,7 @@ function pictl(pi) {
   registerSessions(pi, core, names);
   registerStatus(pi, core.reporter);
   pi.on("session_start", () => core.daemon.start());
+  registerInstallCheck(pi, core.install);
   registerChanges(pi, core);
   registerEmbeddedAgents(pi, core);
   const link = registerLink(pi, core, dialogs);

@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Home, Install } from "../paths.ts";
+import type { Install } from "../install/locate.ts";
+import type { Home } from "../paths.ts";
 
 const MIN_START_INTERVAL_MS = 5000;
 const MAX_START_INTERVAL_MS = 5 * 60_000;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::daemon::{self, Daemon};
-use crate::extension::{Condition, Installation};
+use crate::extension::Installation;
 use crate::view;
 use crate::view::instances::{ListStyle, group_by_repository, nest};
 
@@ -75,7 +75,7 @@ fn print_json(daemon: &mut Daemon, request: &List) -> anyhow::Result<()> {
 fn advice(filtered: bool) -> &'static str {
     if filtered {
         "No live Pi matches. Run `pictl ls` to see them all."
-    } else if Installation::locate().is_ok_and(|extension| extension.condition() == Condition::Absent) {
+    } else if Installation::locate().is_ok_and(|extension| extension.loaded_path().is_none()) {
         "No Pi is running in tmux. Run `pictl setup` to install the extension, then start `pi`."
     } else {
         "No Pi is running. Start `pi`, in tmux if you want to jump to it, and it will appear here."

@@ -1,13 +1,15 @@
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::tmux::UpdateTmuxStatus;
+use pictl_protocol::text::shell_word;
 
 use super::service;
 use crate::actions::tmux_plugin;
 use crate::daemon::{Daemon, lifecycle};
 use crate::extension::{Condition, Installation};
+use crate::path_link;
 use crate::service::Manager;
 use crate::tmux_conf::{self, Added};
-use crate::view::say;
+use crate::view::{self, say};
 
 /// Install the Pi extension and the user service; safe to run again
 #[derive(clap::Args)]
@@ -18,7 +20,10 @@ pub struct Args {
     /// Also add the tmux plugin to your tmux.conf, for keys, marks on windows and counts
     #[arg(long)]
     tmux: bool,
-    /// Undo the set-up, and keep your data; with --tmux, undo only that
+    /// Also link this program into a folder on your PATH, as is needed after `pi install`
+    #[arg(long)]
+    link: bool,
+    /// Undo the set-up, and keep your data; with --tmux or --link, undo only that
     #[arg(long)]
     remove: bool,
 }
@@ -27,11 +32,43 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let home = Home::from_env()?;
     let extension = Installation::locate()?;
     if args.remove {
-        remove_tmux_plugin(&home)?;
-        return if args.tmux { Ok(()) } else { remove(&home, &extension) };
+        return undo(&args, &home, &extension);
+    }
+    if args.link {
+        add_link()?;
     }
     install(&home, &extension, !args.no_service)?;
-    if args.tmux { add_tmux_plugin() } else { Ok(()) }
+    if args.tmux {
+        add_tmux_plugin()?;
+    }
+    Ok(())
+}
+
+fn undo(args: &Args, home: &Home, extension: &Installation) -> anyhow::Result<()> {
+    let undoes_all = !args.tmux && !args.link;
+    if undoes_all || args.tmux {
+        remove_tmux_plugin(home)?;
+    }
+    if undoes_all {
+        remove(home, extension)?;
+    }
+    if undoes_all || args.link {
+        for link in path_link::remove()? {
+            say!("Removed the link {}.", link.display())?;
+        }
+    }
+    Ok(())
+}
+
+fn add_link() -> anyhow::Result<()> {
+    let link = path_link::add()?;
+    say!("Linked pictl as {}.", link.path.display())?;
+    if !link.is_on_path {
+        say!(
+            "That folder is not on your PATH. Add this to your shell's profile: export PATH=\"$HOME/.local/bin:$PATH\""
+        )?;
+    }
+    Ok(())
 }
 
 fn add_tmux_plugin() -> anyhow::Result<()> {
@@ -66,12 +103,19 @@ fn install(home: &Home, extension: &Installation, with_service: bool) -> anyhow:
     home.prepare()?;
     lifecycle::allow_start(home)?;
     let folder = extension.folder.display();
-    if extension.condition() == Condition::Current {
+    let package = extension.packages().into_iter().find(|package| !package.is_turned_off);
+    // A copy would be loaded in place of the package, and would not be upgraded with it.
+    if let Some(package) = package.filter(|_| extension.condition() == Condition::Absent) {
+        say!("The extension comes from the Pi package {}.", package.source)?;
+    } else if extension.condition() == Condition::Current {
         say!("The extension in {folder} is up to date.")?;
     } else {
         extension.install()?;
         say!("Installed the extension in {folder}.")?;
         say!("New Pis load it by themselves; in those that are open, type /reload.")?;
+    }
+    if extension.loaded_path().is_none() {
+        view::warn("Pi's settings turn the extension off; turn it on in: pi config");
     }
     say!("On a session's first prompt, Pi makes one more call to its model, to name the window.")?;
     say!("To turn that off, put `naming.enabled = false` in {}.", home.config().display())?;
@@ -94,6 +138,9 @@ fn remove(home: &Home, extension: &Installation) -> anyhow::Result<()> {
     if extension.condition() != Condition::Absent {
         extension.remove()?;
         say!("Removed the extension from {}.", extension.folder.display())?;
+    }
+    for package in extension.packages() {
+        say!("To remove the Pi package too, run: pi remove {}", shell_word(&package.source))?;
     }
     service::uninstall(home)?;
     if lifecycle::stop(home)?.is_some() {

@@ -1,5 +1,7 @@
-//! Both ways to install, from a copy of the checkout that is then deleted. They build without optimisation.
+//! The ways to install from source, each over the first release while a Pi runs. They build without optimisation,
+//! from a copy of the checkout that is then deleted.
 
+use std::os::unix::fs::symlink;
 use std::process::Command;
 
 use super::*;
@@ -8,38 +10,69 @@ use crate::support::sandbox::{REPOSITORY, SHARED};
 const COPY: &str = r#"mkdir "$1" && git ls-files -coz --exclude-standard | xargs -0 tar -cf - | tar -xf - -C "$1" && cd "$1" &&
     git init -q && git add . && git -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit -qm copy"#;
 
+/// What `cargo install` noted when it installed the first release.
+const CARGO_RECORD: &str = "[v1]\n\"pictl 0.1.0 (path+file:///old/checkout)\" = [\"pictl\", \"pid\"]\n";
+
+/// A user of the first release, whose Pi and daemon are running.
+struct User {
+    sandbox: Sandbox,
+    prefix: PathBuf,
+    pi: Pi,
+}
+
+impl User {
+    fn new() -> Self {
+        let sandbox = Sandbox::bare();
+        let bin = sandbox.copy_programs(Release::First, "home/.local/bin");
+        sandbox.write("home/.local/.crates.toml", CARGO_RECORD);
+        symlink(bin.join("pictl"), sandbox.path("bin/pictl")).unwrap();
+        sandbox.setup();
+        let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+        assert_eq!(pi.run("before")["extension_version"], Release::First.version());
+        Self { prefix: sandbox.path("home/.local"), sandbox, pi }
+    }
+
+    fn assert_is_upgraded_and_runs_the_main_job(&self) {
+        let Self { sandbox, pi, .. } = self;
+        let id = pi.id();
+        assert_eq!(sandbox.connect().call("hello", json!({}))["version"], Release::Current.version());
+        pi.reload();
+        let tmux = sandbox.tmux();
+        let shell = tmux.window("work");
+        let client = tmux.attach("work");
+
+        let record = pi.run("hello");
+        shell.run("pictl jump finished");
+
+        client.wait_viewing(&pi.pane);
+        assert_eq!(record["id"], id);
+        assert_eq!(record["extension_version"], Release::Current.version());
+        let bin = self.prefix.join("bin");
+        let daemon = sandbox.run(sandbox.command("ps").args(["-o", "args=", "-p", &sandbox.daemon_pid().to_string()]));
+        assert!(daemon.stdout.starts_with(bin.to_str().unwrap()), "{daemon:?}");
+        assert_has_no_test_clock(sandbox, &bin);
+    }
+}
+
 /// With the developer's toolchain and registry, but leaving no clone in their cargo home.
 fn build(command: &mut Command) -> String {
-    let real_home = std::env::var_os("CARGO_HOME").map_or(std::env::home_dir().unwrap().join(".cargo"), PathBuf::from);
+    let folder = |variable, default| {
+        std::env::var_os(variable).map_or(std::env::home_dir().unwrap().join(default), PathBuf::from)
+    };
     let home = Path::new(SHARED).join("cargo");
     fs::create_dir_all(&home).unwrap();
     for shared in ["registry", "config.toml", "config"] {
-        let _ = std::os::unix::fs::symlink(real_home.join(shared), home.join(shared));
+        let _ = symlink(folder("CARGO_HOME", ".cargo").join(shared), home.join(shared));
     }
-    let output =
-        command.env("CARGO_HOME", &home).env("CARGO_TARGET_DIR", Path::new(SHARED).join("install")).output().unwrap();
+    command.env("CARGO_HOME", &home).env("RUSTUP_HOME", folder("RUSTUP_HOME", ".rustup"));
+    let output = command
+        .env("CARGO_TARGET_DIR", Path::new(SHARED).join("install"))
+        .env("BUILD_PROFILE", "dev")
+        .output()
+        .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let _ = fs::remove_dir_all(home.join("git"));
     String::from_utf8(output.stdout).unwrap()
-}
-
-fn assert_runs_the_main_job(bin: &Path) {
-    let sandbox = Sandbox::bare();
-    std::os::unix::fs::symlink(bin.join("pictl"), sandbox.path("bin/pictl")).unwrap();
-    sandbox.setup();
-    let tmux = sandbox.tmux();
-    let shell = tmux.window("work");
-    let pi = sandbox.pi().in_pane(&tmux.window("work"));
-    let client = tmux.attach("work");
-
-    pi.run("hello");
-    shell.run("pictl jump finished");
-
-    client.wait_viewing(&pi.pane);
-    let daemon =
-        sandbox.run(sandbox.command("ps").args(["-o", "args=", "-p", &sandbox.daemon_pid().to_string()])).stdout;
-    assert!(daemon.starts_with(bin.to_str().unwrap()), "{daemon}");
-    assert_has_no_test_clock(&sandbox, bin);
 }
 
 fn assert_has_no_test_clock(sandbox: &Sandbox, bin: &Path) {
@@ -53,25 +86,33 @@ fn assert_has_no_test_clock(sandbox: &Sandbox, bin: &Path) {
 }
 
 #[test]
-fn cargo_install_and_the_release_archive_both_work_with_the_checkout_gone() {
+fn the_script_cargo_and_the_archive_each_upgrade_the_first_release_and_work_with_the_checkout_gone() {
     let sandbox = Sandbox::bare();
     let checkout = sandbox.path("checkout");
-    let installed = sandbox.path("installed");
     build(Command::new("sh").args(["-c", COPY, "sh"]).arg(&checkout).current_dir(REPOSITORY));
+    let archive = build(Command::new(checkout.join("packaging/release")).arg(sandbox.path("out")));
+
+    let by_cargo = User::new();
     let url = format!("file://{}", checkout.display());
     build(
         Command::new("cargo")
             .args(["install", "--locked", "--debug", "--git", &url, "pictl", "--root"])
-            .arg(&installed),
+            .arg(&by_cargo.prefix),
     );
-    let archive =
-        build(Command::new(checkout.join("packaging/release")).arg(sandbox.path("out")).env("PROFILE", "dev"));
+    by_cargo.sandbox.setup();
+
+    let by_script = User::new();
+    let mut script = by_script.sandbox.command(checkout.join("scripts/install"));
+    let sandbox_path = script.get_envs().find(|(name, _)| *name == "PATH").unwrap().1.unwrap();
+    let with_rust = format!("{}:{}", sandbox_path.display(), std::env::var("PATH").unwrap());
+    script.env("PATH", with_rust).env("CARGO_INSTALL_ROOT", &by_script.prefix).env("CARGO_NET_OFFLINE", "true");
+    assert!(build(script.arg("--no-service")).contains("Replaced the daemon of version 0.1.0"));
     fs::remove_dir_all(checkout).unwrap();
 
-    let unpacked = sandbox.folder("unpacked");
-    sandbox
-        .run(sandbox.command("tar").args(["-xzf", archive.trim(), "--strip-components=1", "-C"]).arg(&unpacked))
-        .success();
+    let by_archive = User::new();
+    let unpack = ["-xzf", archive.trim(), "--strip-components=1", "-C"];
+    sandbox.run(sandbox.command("tar").args(unpack).arg(&by_archive.prefix)).success();
+    by_archive.sandbox.setup();
     for file in [
         "man/man1/pictl.1",
         "man/man1/pictl-jump.1",
@@ -83,8 +124,9 @@ fn cargo_install_and_the_release_archive_both_work_with_the_checkout_gone() {
         "pictl/launchd/pictl.plist",
         "pictl/tmux/pictl.conf",
     ] {
-        assert!(fs::read_to_string(unpacked.join("share").join(file)).unwrap().contains("pictl"), "{file}");
+        assert!(fs::read_to_string(by_archive.prefix.join("share").join(file)).unwrap().contains("pictl"), "{file}");
     }
-    assert_runs_the_main_job(&installed.join("bin"));
-    assert_runs_the_main_job(&unpacked.join("bin"));
+    for user in [by_cargo, by_script, by_archive] {
+        user.assert_is_upgraded_and_runs_the_main_job();
+    }
 }

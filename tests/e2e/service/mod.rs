@@ -3,6 +3,7 @@
 mod completions;
 mod install;
 mod launchd;
+mod pi_package;
 mod setup;
 mod systemd;
 mod tmux_conf;

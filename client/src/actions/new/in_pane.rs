@@ -10,7 +10,7 @@ use std::process::Stdio;
 use std::thread::sleep;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use pictl_protocol::ids::Pid;
 use rustix::termios::{QueueSelector, tcflush};
 use serde::de::DeserializeOwned;
@@ -124,9 +124,13 @@ fn check_extension(pi_options: &[String]) -> anyhow::Result<()> {
         return Ok(());
     }
     let installation = Installation::locate()?;
-    let folder = installation.folder.display();
-    ensure!(installation.condition() != Condition::Absent, "the extension is not in {folder}; run: pictl setup");
-    ensure!(!has_option(["--no-extensions", "-ne"]), "Pi needs pictl's extension; add the option: -e {folder}");
+    let Some(loaded) = installation.loaded_path() else {
+        let is_installed = installation.condition() != Condition::Absent || !installation.packages().is_empty();
+        ensure!(!is_installed, "Pi's settings turn off pictl's extension; turn it on in: pi config");
+        bail!("the extension is not in {}; run: pictl setup", installation.folder.display());
+    };
+    let has_none = has_option(["--no-extensions", "-ne"]);
+    ensure!(!has_none, "Pi needs pictl's extension; add the option: -e {}", loaded.display());
     Ok(())
 }
 

@@ -19,7 +19,6 @@ use super::Finding;
 use super::Level::{Failure, Ok as Fine, Warning};
 use crate::commands::daemon::describe;
 use crate::daemon::{Daemon, versions};
-use crate::extension::{Condition, Installation};
 use crate::service::{Manager, Service};
 use crate::{pi, program};
 
@@ -47,8 +46,8 @@ const TMUX: Requirement = Requirement {
 };
 
 pub fn all() -> Vec<Finding> {
-    let mut findings =
-        vec![installed(&PI), installed(&TMUX), extension().unwrap_or_else(|error| failed("extension", &error))];
+    let mut findings = vec![installed(&PI), installed(&TMUX)];
+    findings.extend(super::extension::check().unwrap_or_else(|error| vec![failed("extension", &error)]));
     findings.extend(neighbours());
     match permissions() {
         Ok(finding) => findings.push(finding),
@@ -85,17 +84,6 @@ fn pi_version(path: &Path) -> anyhow::Result<Version> {
     let text = program::output(Command::new(path).arg("--version"), VERSION_TIMEOUT)?.trim().to_owned();
     let numbers = semver::Version::parse(&text).ok().map(|version| (version.major as u32, version.minor as u32));
     Ok(Version { text, numbers })
-}
-
-fn extension() -> anyhow::Result<Finding> {
-    let installation = Installation::locate()?;
-    let finding = |level, state| Finding::new("extension", level, format!("{state} {}", installation.folder.display()));
-    Ok(match installation.condition() {
-        Condition::Current => finding(Fine, "installed in"),
-        Condition::Absent => finding(Failure, "not installed in").fixed_by("pictl setup"),
-        Condition::Outdated => finding(Failure, "another version, or a changed copy, is in").fixed_by("pictl setup"),
-        Condition::Foreign => finding(Warning, "something else is in").fixed_by("move it away, then run: pictl setup"),
-    })
 }
 
 /// Extensions that do some of our work, and that we leave it to.

@@ -1,4 +1,5 @@
 mod checks;
+mod extension;
 mod tmux_plugin;
 
 use anyhow::ensure;

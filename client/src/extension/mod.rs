@@ -3,6 +3,8 @@
 //! A Pi reads the whole bundle as it loads it, so the files can be replaced while Pis are running.
 //! The files of release 0.1.0 stay, because that release loads some of them only at first use.
 
+mod pi_settings;
+
 use std::path::PathBuf;
 use std::{fs, io};
 
@@ -10,10 +12,11 @@ use anyhow::{Context, ensure};
 use pictl_protocol::VERSION;
 use serde_json::json;
 
+pub use self::pi_settings::Package;
 use crate::{pi, program};
 
-const BUNDLE: &str = include_str!("../../extension/bundle/pictl.cjs");
-const ENTRY: &str = include_str!("../../extension/bundle/index.ts");
+const BUNDLE: &str = include_str!("../../../extension/bundle/pictl.cjs");
+const ENTRY: &str = include_str!("../../../extension/bundle/index.ts");
 
 /// Tells the extension where `pictl` is, and marks the folder as ours to replace.
 const MANIFEST: &str = "install.json";
@@ -53,6 +56,23 @@ impl Installation {
         } else {
             Condition::Outdated
         }
+    }
+
+    pub fn is_turned_off(&self) -> bool {
+        pi_settings::is_turned_off(&self.agent_dir, &self.folder.join("index.ts"))
+    }
+
+    /// The other kind of installation, which `pi install` makes.
+    pub fn packages(&self) -> Vec<Package> {
+        pi_settings::packages(&self.agent_dir)
+    }
+
+    /// What Pi loads: this copy, else a package. `None` if there is neither, or all are turned off.
+    pub fn loaded_path(&self) -> Option<PathBuf> {
+        if self.condition() != Condition::Absent && !self.is_turned_off() {
+            return Some(self.folder.clone());
+        }
+        self.packages().into_iter().find(|package| !package.is_turned_off).map(|package| package.entry)
     }
 
     pub fn install(&self) -> anyhow::Result<()> {
