@@ -9,6 +9,7 @@ mod dashboard;
 mod details;
 mod editor;
 mod extension;
+mod faults;
 mod finishing;
 mod formats;
 mod harness;

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use pictl_os::{FileId, is_shortage};
+use pictl_os::subprocess::Failure;
+use pictl_os::{FileId, git, is_shortage};
 use rustix::fs::OFlags;
 use tokio_util::sync::CancellationToken;
 use walkdir::WalkDir;
@@ -169,6 +170,21 @@ impl Disk {
     /// Deletes all that is in it too.
     pub fn remove_folder(&self, folder: &Path) -> io::Result<()> {
         self.call_within(REMOVAL_TIME_LIMIT, folder, || fs::remove_dir_all(folder))
+    }
+
+    /// What git prints in `folder`. git has a deadline of its own.
+    pub fn git(&self, folder: &Path, arguments: &[&str]) -> Result<String, Failure> {
+        self.git_with_input(folder, arguments, "")
+    }
+
+    pub fn git_with_input(&self, folder: &Path, arguments: &[&str], input: &str) -> Result<String, Failure> {
+        self.check_answers(folder)?;
+        git::output_for_input(folder, arguments, input)
+    }
+
+    /// Comes before a program is run in `folder`, which would wait out its whole deadline if that hangs.
+    pub fn check_answers(&self, folder: &Path) -> io::Result<()> {
+        self.find(folder).map(drop)
     }
 
     /// Names among the problems something that should be an ordinary file, until it is one or has gone.

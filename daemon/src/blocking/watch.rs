@@ -48,6 +48,8 @@ pub fn change_paths_here<T: Send + 'static>(
 }
 
 fn run<T: Send + 'static>(job: &Arc<Job>, work: impl FnOnce(&Disk) -> Result<T, Error> + Send + 'static) -> Outcome<T> {
+    #[cfg(not(test))]
+    debug_assert_ne!(thread::current().name(), Some("main"), "the daemon's own thread must not wait");
     let (sender, receiver) = mpsc::channel();
     let disk = Disk::new(job);
     if let Err(error) = thread::Builder::new().spawn(move || drop(sender.send(work(&disk)))) {

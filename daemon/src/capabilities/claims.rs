@@ -77,6 +77,7 @@ impl Claims {
     /// All holders but the process `except`. `agent_dir` is where pi-fast-resume's records may be.
     pub async fn holders(&self, agent_dir: Option<PathBuf>, except: Option<Pid>) -> Result<Holders, Error> {
         self.live_list.load_changed_records();
+        self.live_list.check_complete()?;
         let rows = self.live_list.rows(|row| row.host.is_none());
         let claims: Vec<_> = self.by_file.borrow().iter().map(|(file, claim)| (*file, claim.claimant)).collect();
         read_paths(move |disk| {

@@ -71,11 +71,10 @@ fn run_git(disk: &Disk, compared: &DiffBase, request: &GetDiff, max_bytes: usize
     let stat = request.width.map_or("--stat".into(), |width| format!("--stat={width}"));
     let options = [if request.stat { &stat } else { "--patch" }, if request.colour { "--color" } else { "--no-color" }];
     let folder = Path::new(&compared.folder);
-    // git would wait for minutes in a folder that hangs.
-    disk.find(folder)?;
+    disk.check_answers(folder)?;
     let index = ScratchIndex::of(folder)?;
     // This also fails if the caller has gone meanwhile.
-    disk.find(folder)?;
+    disk.check_answers(folder)?;
     subprocess::run_cut(&mut index.diff(&compared.base, &options), &[], git::TIMEOUT, max_bytes)
 }
 

@@ -71,7 +71,7 @@ async fn list(instances: &Rc<Instances>, _: &Call, request: ListAsJson) -> Resul
     let List { filter, scope } = request.0;
     let filter = filter.unwrap_or_default();
     instances.refresh().await;
-    let mut rows = instances.live_list.rows(|row| scope.covers(row) && filter.matches(row));
+    let mut rows = instances.rows(|row| scope.covers(row) && filter.matches(row))?;
     if let Some(text) = filter.text.filter(|_| filter.best_first) {
         rows.sort_by_cached_key(|row| rank(row, &text));
     }
@@ -85,7 +85,7 @@ async fn get(instances: &Rc<Instances>, _: &Call, Get { target, caller }: Get) -
 
 async fn count(instances: &Rc<Instances>, _: &Call, Count { scope }: Count) -> Result<Counts, Error> {
     instances.refresh().await;
-    let counts = Counts::of(&instances.live_list.rows(|row| scope.covers(row)));
+    let counts = Counts::of(&instances.rows(|row| scope.covers(row))?);
     Ok(Counts { interrupted: Some(instances.restorer.interrupted()), ..counts })
 }
 
@@ -132,6 +132,15 @@ impl Instances {
         self.restorer.refresh().await;
         // A run may have ended meanwhile, and its row has to say whether that is unread.
         self.live_list.check_transitions().await;
+    }
+
+    /// An answer of none has to be true, because scripts act on it without a look at the problems.
+    fn rows(&self, is_wanted: impl Fn(&Instance) -> bool) -> Result<Vec<Arc<Instance>>, Error> {
+        let rows = self.live_list.rows(is_wanted);
+        if rows.is_empty() {
+            self.live_list.check_complete()?;
+        }
+        Ok(rows)
     }
 
     fn snapshot<Row>(&self, instances: Vec<Row>) -> Snapshot<Row> {

@@ -26,7 +26,7 @@ use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Attention, Instance, Location};
 use pictl_protocol::methods::instances::{Caller, ReportState};
-use pictl_protocol::rpc::Error;
+use pictl_protocol::rpc::{Error, ErrorKind};
 use serde_json::value::RawValue;
 use tokio::sync::{Mutex, Notify};
 use tokio::task::spawn_local;
@@ -171,7 +171,16 @@ impl LiveList {
         text: TextMatch,
     ) -> Result<Arc<Instance>, Error> {
         self.refresh().await;
-        target::resolve(&self.rows(|_| true), target, caller.from_socket.as_deref(), text)
+        target::resolve(&self.rows(|_| true), target, caller.from_socket.as_deref(), text).or_else(|error| {
+            self.check_complete()?;
+            Err(error)
+        })
+    }
+
+    /// Fails while a Pi may have no row only because the daemon is out of descriptors.
+    pub fn check_complete(&self) -> Result<(), Error> {
+        let state = self.state.borrow();
+        state.records.shortage().map_or(Ok(()), |problem| Err(Error::new(ErrorKind::Storage, &problem.message)))
     }
 
     /// The pane of a row, or of the Pi that started it.

@@ -207,6 +207,6 @@ impl LiveList {
     /// This goes by the process, because a row is gone for a moment whenever its record is deleted.
     fn forget_exited_marks(&self) {
         let state = &mut *self.state.borrow_mut();
-        state.unread.forget_exited(|id, pid| state.rows.get(id).is_none() && process::find(pid).is_none());
+        state.unread.forget_exited(|id, pid| state.rows.get(id).is_none() && matches!(process::look_up(pid), Ok(None)));
     }
 }

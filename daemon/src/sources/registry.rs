@@ -5,22 +5,42 @@ use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirEntryExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use pictl_os::is_shortage;
 use pictl_protocol::problem::{Problem, ProblemKind, Source};
 use pictl_protocol::record::{MAX_BYTES, Record, RecordError};
 use pictl_protocol::time::Timestamp;
 use rustix::fs::OFlags;
+
+/// How coarse a file's times are, and how coarse where they are whole seconds.
+const TIME_STEP: Duration = Duration::from_millis(20);
+const WHOLE_SECONDS_STEP: Duration = Duration::from_secs(2);
 
 /// The `live/` directory.
 pub struct Registry(pub PathBuf);
 
 /// A file as it was found.
 pub struct RecordFile {
-    pub inode: u64,
+    pub version: Option<Version>,
     pub heartbeat: Timestamp,
-    pub record: Result<Record, Problem>,
+    pub record: Result<Record, Fault>,
+}
+
+/// Why a record, or the directory, cannot be used.
+pub struct Fault {
+    pub problem: Problem,
+    /// The daemon was out of descriptors or memory.
+    pub is_shortage: bool,
+}
+
+/// Tells a file from each one that replaces it. An inode alone does not, for it is soon used again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Version {
+    inode: u64,
+    time: SystemTime,
 }
 
 /// Whether a file of this name is a record, rather than one still being written.
@@ -29,22 +49,34 @@ pub fn is_record_name(name: &OsStr) -> bool {
 }
 
 impl Registry {
-    /// Each record's inode, by name. A missing directory has none.
-    pub fn list(&self) -> Result<HashMap<OsString, u64>, Problem> {
+    /// Changes whenever a record is made, replaced or removed.
+    pub fn version(&self) -> Option<Version> {
+        let found = self.0.metadata().ok()?;
+        Version::new(&found, found.modified().ok()?)
+    }
+
+    pub fn version_of(&self, name: &OsStr) -> Option<Version> {
+        Version::of_record(&self.0.join(name).symlink_metadata().ok()?)
+    }
+
+    /// Each record's version, by name. A missing directory has none.
+    pub fn list(&self) -> Result<HashMap<OsString, Option<Version>>, Fault> {
         match fs::read_dir(&self.0) {
             Ok(entries) => {
-                let files = entries.flatten().map(|entry| (entry.file_name(), entry.ino()));
-                Ok(files.filter(|(name, _)| is_record_name(name)).collect())
+                let files = entries.flatten().map(|entry| (entry.file_name(), entry));
+                let records = files.filter(|(name, _)| is_record_name(name));
+                let version = |entry: fs::DirEntry| Version::of_record(&entry.metadata().ok()?);
+                Ok(records.map(|(name, entry)| (name, version(entry))).collect())
             }
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(HashMap::new()),
-            Err(error) => Err(self.problem("".as_ref(), ProblemKind::Failed, &format!("cannot be read: {error}"))),
+            Err(error) => Err(self.unreadable("".as_ref(), &error)),
         }
     }
 
     /// `None` if there is no such file.
     pub fn read(&self, name: &OsStr) -> Option<RecordFile> {
         let found = self.0.join(name).symlink_metadata().ok()?;
-        let refuse = |kind, cause: &str| Err(self.problem(name, kind, cause));
+        let refuse = |kind, cause: &str| Err(Fault { problem: self.problem(name, kind, cause), is_shortage: false });
         let record = if !found.is_file() {
             refuse(ProblemKind::NotRegular, "is not a regular file; delete it")
         } else if found.len() > MAX_BYTES {
@@ -55,10 +87,10 @@ impl Registry {
                 Ok(Err(error @ RecordError::Newer(_))) => refuse(ProblemKind::NewerVersion, &error.to_string()),
                 Ok(Err(error @ RecordError::Broken(_))) => refuse(ProblemKind::Broken, &error.to_string()),
                 Err(error) if error.kind() == io::ErrorKind::NotFound => return None,
-                Err(error) => refuse(ProblemKind::Failed, &format!("cannot be read: {error}")),
+                Err(error) => Err(self.unreadable(name, &error)),
             }
         };
-        Some(RecordFile { inode: found.ino(), heartbeat: modified(&found), record })
+        Some(RecordFile { version: Version::of_record(&found), heartbeat: modified(&found), record })
     }
 
     pub fn heartbeat(&self, name: &OsStr) -> Option<Timestamp> {
@@ -74,13 +106,32 @@ impl Registry {
         Problem::new(Source::Registry, kind, format!("{} {cause:.300}", self.0.join(name).display()))
     }
 
+    fn unreadable(&self, name: &OsStr, error: &io::Error) -> Fault {
+        let problem = self.problem(name, ProblemKind::Failed, &format!("cannot be read: {error}"));
+        Fault { problem, is_shortage: is_shortage(error) }
+    }
+
     fn content(&self, name: &OsStr, size: u64) -> io::Result<Vec<u8>> {
         // The name may have become a link or a pipe since it was looked at.
-        let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
+        let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY).bits().cast_signed();
         let file = File::options().read(true).custom_flags(flags).open(self.0.join(name))?;
         let mut content = Vec::with_capacity(size as usize + 1);
         file.take(MAX_BYTES).read_to_end(&mut content)?;
         Ok(content)
+    }
+}
+
+impl Version {
+    /// A heartbeat leaves it as it is, where the file system keeps the time of creation.
+    fn of_record(found: &Metadata) -> Option<Self> {
+        Self::new(found, found.created().or_else(|_| found.modified()).ok()?)
+    }
+
+    /// `None` while the time is so recent that the next version could have it too.
+    fn new(found: &Metadata, time: SystemTime) -> Option<Self> {
+        let is_whole = time.duration_since(UNIX_EPOCH).ok()?.subsec_nanos() == 0;
+        let step = if is_whole { WHOLE_SECONDS_STEP } else { TIME_STEP };
+        (time.elapsed().ok()? > step).then(|| Self { inode: found.ino(), time })
     }
 }
 

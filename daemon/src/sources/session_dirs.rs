@@ -89,7 +89,8 @@ impl Listed {
     pub fn at(disk: &Disk, path: &Path) -> Result<Self, Error> {
         let missing = || Error::new(ErrorKind::NotFound, sanitize(&format!("there is no file {}", path.display())));
         let found = disk.find(path).map_err(|error| unreadable_error(path, &error))?.ok_or_else(missing)?;
-        Self::of(path.into(), &found).ok_or_else(missing)
+        let message = format!("{} is not a regular file", path.display());
+        Self::of(path.into(), &found).ok_or_else(|| Error::new(ErrorKind::NotFound, sanitize(&message)))
     }
 
     pub fn modified(&self) -> Timestamp {

@@ -16,7 +16,7 @@ use pictl_protocol::time::Timestamp;
 use portable as system;
 #[cfg(all(target_os = "linux", not(feature = "portable-processes")))]
 use procfs as system;
-pub use system::{activity, arguments, boot_id, cwd, executable, find, foreground_group, has_terminal_input};
+pub use system::{activity, arguments, boot_id, cwd, executable, find, foreground_group, has_terminal_input, look_up};
 
 /// A live process. Zombies are not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +62,8 @@ pub enum Writer {
     Gone,
     /// On another machine, in an earlier boot, or in a pid namespace where it cannot be found.
     Elsewhere,
+    /// It cannot be looked up for now, for lack of descriptors.
+    Unknown,
 }
 
 /// Clocks and file times are coarse; a pid is not reused this quickly.
@@ -78,12 +80,12 @@ impl Process {
 
     /// Whether it can be the process that did something at `moment`, rather than a later one with its pid.
     pub fn predates(&self, moment: Timestamp) -> bool {
-        self.birth != HIDDEN_BIRTH && self.started_at().0 <= moment.0 + START_TOLERANCE_MS
+        self.birth != HIDDEN_BIRTH && self.started_at().0 <= moment.0.saturating_add(START_TOLERANCE_MS)
     }
 
-    /// This same process as it is now, unless it has gone.
+    /// This same process as it is now, unless it has gone. While it cannot be looked up, it counts as unchanged.
     pub fn reread(&self) -> Option<Self> {
-        find(self.pid).filter(|now| now.birth == self.birth)
+        look_up(self.pid).unwrap_or(Some(*self)).filter(|now| now.birth == self.birth)
     }
 
     /// Parent first, up to and including a tmux server.
@@ -100,7 +102,8 @@ impl Process {
 /// Finds a record's process, and never an unrelated one that has the same number.
 pub fn writer_of(record: &Record, heartbeat: Timestamp) -> Writer {
     let Some(pid) = system::local_pid(record) else { return Writer::Elsewhere };
-    let Some(process) = find(pid) else { return Writer::Gone };
+    let Ok(found) = look_up(pid) else { return Writer::Unknown };
+    let Some(process) = found else { return Writer::Gone };
     let is_the_writer = match system::birth_of(record) {
         Some(birth) => birth == process.birth,
         None => process.predates(heartbeat),

@@ -12,18 +12,28 @@ use pictl_protocol::time::Timestamp;
 use rustix::time::{ClockId, clock_gettime};
 
 use super::{Process, Program};
+use crate::is_shortage;
 
 static BOOT_ID: LazyLock<Option<String>> = LazyLock::new(|| fs::read_to_string("/proc/sys/kernel/random/boot_id").ok());
 static OUR_NAMESPACE: LazyLock<Option<u64>> = LazyLock::new(|| namespace(std::process::id()));
 
 pub fn find(pid: Pid) -> Option<Process> {
+    look_up(pid).ok()?
+}
+
+/// Like [`find`], but a lack of descriptors is an error, and is not taken for the process's end.
+pub fn look_up(pid: Pid) -> io::Result<Option<Process>> {
     let mut stat = [0; 512];
-    let length = File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut stat).ok()?;
-    parse_stat(pid, &stat[..length])
+    match File::open(format!("/proc/{pid}/stat")).and_then(|mut file| file.read(&mut stat)) {
+        Ok(length) => Ok(parse_stat(pid, &stat[..length])),
+        // This second look needs no descriptor.
+        Err(error) if is_shortage(&error) && fs::exists(format!("/proc/{pid}"))? => Err(error),
+        Err(_) => Ok(None),
+    }
 }
 
 pub fn all() -> io::Result<Vec<Process>> {
-    Ok(pids()?.filter_map(find).collect())
+    pids()?.filter_map(|pid| look_up(pid).transpose()).collect()
 }
 
 pub fn cwd(pid: Pid) -> Option<PathBuf> {

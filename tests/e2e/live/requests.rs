@@ -9,6 +9,8 @@ fn a_bad_request_gets_an_error_and_the_connection_goes_on() {
     for (line, code, kind) in [
         ("not json", -32700, "parse_error"),
         ("[1]", -32600, "invalid_request"),
+        (r#"["2.0",1,"hello",null,null,null]"#, -32600, "invalid_request"),
+        (r#"[{"jsonrpc":"2.0","id":1,"method":"hello"}]"#, -32600, "invalid_request"),
         (r#"{"id":1,"method":"hello"}"#, -32600, "invalid_request"),
         (r#"{"jsonrpc":"2.0","id":1,"method":"nope"}"#, -32601, "method_not_found"),
         (r#"{"jsonrpc":"2.0","id":1,"method":"instances.jump","params":{"target":7}}"#, -32602, "invalid_params"),
@@ -20,6 +22,49 @@ fn a_bad_request_gets_an_error_and_the_connection_goes_on() {
         assert_eq!(error["data"]["kind"], kind, "{line}");
     }
     assert_eq!(socket.call("hello", json!({"unknown": 1}))["protocol"], 1);
+}
+
+#[test]
+fn an_answer_is_never_answered() {
+    let sandbox = Sandbox::bare();
+    let mut socket = sandbox.connect();
+    for id in [json!(7), json!("seven"), json!(null), json!([])] {
+        socket.send(&json!({"jsonrpc": "2.0", "id": id, "result": null}));
+        for error in [json!({"code": 1, "message": "no"}), json!({"code": 1, "message": "no", "data": 2}), json!("no")]
+        {
+            socket.send(&json!({"jsonrpc": "2.0", "id": id, "error": error}));
+        }
+    }
+    socket.half_close();
+    assert_eq!(socket.receive(), None);
+}
+
+#[test]
+fn a_linked_programs_error_needs_no_data() {
+    let sandbox = Sandbox::bare();
+    let fake = sandbox.fake().with(json!({"pid": std::process::id(), "extension_version": "1"})).start();
+    let mut link = sandbox.connect();
+    link.call("link.register", json!({"id": fake.id}));
+    let mut socket = sandbox.connect();
+
+    for (code, kind) in [(-32601, "no_extension"), (-32602, "invalid_params"), (5, "other")] {
+        let asked = socket.request("instances.interrupt", json!({"target": fake.id}));
+        let id = link.receive().unwrap()["id"].take();
+        link.send(&json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": "no"}}));
+        assert_eq!(socket.response(asked).unwrap_err()["data"]["kind"], kind);
+    }
+}
+
+#[test]
+fn a_final_line_break_does_not_count_towards_a_messages_limit() {
+    let sandbox = Sandbox::bare();
+    for (ending, is_too_long) in [("", false), ("\n", false), ("\r\n", false), ("x", true), ("\r\nx", true)] {
+        let mut send = sandbox.start_pictl(["send", "nobody", "-"]);
+        send.write("x".repeat(1024 * 1024) + ending);
+        let output = send.finish();
+        assert_eq!(output.stderr.contains("over 1 MiB"), is_too_long, "{output:?}");
+        assert_eq!(output.code == 3, !is_too_long, "{output:?}");
+    }
 }
 
 #[test]

@@ -27,6 +27,7 @@
 //! | [`session`] | saved sessions that no Pi had to write                              |
 //! | [`ssh`]     | a real sshd between two sandboxes, and the user's own ssh logins    |
 //! | [`process`] | children with captured output, and signals                          |
+//! | [`faults`]  | a hung mount, no descriptors or a full disk, for one process        |
 //! | [`clock`]   | moving the clocks of the daemon, of a Pi and of `pictl`             |
 //! | [`wait`]    | awaiting a condition; tests never sleep                             |
 //!
@@ -39,6 +40,7 @@ pub mod continuum;
 pub mod daemon;
 pub mod extensions;
 pub mod fake;
+pub mod faults;
 pub mod model;
 mod neovim;
 pub mod pi;

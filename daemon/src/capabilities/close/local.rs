@@ -74,7 +74,7 @@ impl LocalPis {
             plan.outcome.worktree = Some(worktree.top.to_string_lossy().into_owned());
             plan.worktree = Some(worktree);
         }
-        let others = self.other_pis(rows).await;
+        let others = self.other_pis(rows).await?;
         for worktree in distinct_worktrees(&plans) {
             let (checked, others) = (worktree.clone(), others.clone());
             let ignored = read_paths(move |disk| checked.check(disk, &others)).await?.ignored;
@@ -139,8 +139,7 @@ impl LocalPis {
 
     async fn remove_worktrees(&self, plans: &mut [Plan], request: &Close) {
         for worktree in distinct_worktrees(plans) {
-            let (doomed, pis, request) = (worktree.clone(), self.other_pis(&[]).await, request.clone());
-            let removed = change_paths(move |disk| doomed.remove(disk, &pis, &request)).await;
+            let removed = self.remove_worktree(worktree.clone(), request.clone()).await;
             for Plan { outcome, .. } in plans.iter_mut().filter(|plan| plan.is_in(&worktree)) {
                 outcome.removed = removed.is_ok();
                 outcome.error = outcome.error.take().or(removed.clone().err());
@@ -148,13 +147,19 @@ impl LocalPis {
         }
     }
 
+    async fn remove_worktree(&self, worktree: Worktree, request: Close) -> Result<(), Error> {
+        let pis = self.other_pis(&[]).await?;
+        change_paths(move |disk| worktree.remove(disk, &pis, &request)).await
+    }
+
     /// Every Pi of this machine, with or without the extension, that does not end with `closing`.
-    async fn other_pis(&self, closing: &[Arc<Instance>]) -> Vec<OtherPi> {
+    async fn other_pis(&self, closing: &[Arc<Instance>]) -> Result<Vec<OtherPi>, Error> {
         self.live_list.load_changed_records();
         self.live_list.poll_now().await;
+        self.live_list.check_complete()?;
         let rows = self.live_list.rows(|row| row.host.is_none()).into_iter();
         let others = rows.filter(|row| !self.ends_with(row, closing));
-        others.filter_map(|row| Some(OtherPi { process: self.live_list.process(&row.id)?, row })).collect()
+        Ok(others.filter_map(|row| Some(OtherPi { process: self.live_list.process(&row.id)?, row })).collect())
     }
 
     /// Whether `row` is one of `closing`, or was started by one.

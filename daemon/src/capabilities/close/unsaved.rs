@@ -51,8 +51,8 @@ impl Files {
     pub fn of(disk: &Disk, top: &Path) -> anyhow::Result<Self> {
         // These options also overrule every setting that would hide something.
         let options = ["--untracked-files=all", "--ignored=matching", "--ignore-submodules=none", "--no-renames"];
-        let status = git::output(top, &[&["status", "--porcelain", "-z"], &options[..]].concat())?;
-        let index = git::output(top, &["ls-files", "-v", "--stage", "-z"])?;
+        let status = disk.git(top, &[&["status", "--porcelain", "-z"], &options[..]].concat())?;
+        let index = disk.git(top, &["ls-files", "-v", "--stage", "-z"])?;
         let changed = [hidden_changes(disk, top, &index)?, used_submodule_folders(disk, top, &index)?].concat();
         let mut files = Self { changed, ..Self::default() };
         for entry in status.split_terminator('\0') {
@@ -80,14 +80,14 @@ pub fn check_no_operation(disk: &Disk, git_dir: &Path) -> anyhow::Result<()> {
 }
 
 /// Fails if only this worktree's `HEAD`, its own refs or its reflog lead to some commit.
-pub fn check_worktree_commits(top: &Path) -> anyhow::Result<()> {
-    let own_refs = git::output(top, &["for-each-ref", "--format=%(objectname)", "refs/worktree"])?;
-    let abandoned = abandoned_commits(top, &[])?;
+pub fn check_worktree_commits(disk: &Disk, top: &Path) -> anyhow::Result<()> {
+    let own_refs = disk.git(top, &["for-each-ref", "--format=%(objectname)", "refs/worktree"])?;
+    let abandoned = abandoned_commits(disk, top, &[])?;
     let tips = ["HEAD"].into_iter().chain(own_refs.lines()).chain(abandoned.iter().map(String::as_str));
     let input: String = tips.map(|tip| format!("{tip}\n")).collect();
     let list = ["rev-list", "-1", "--abbrev-commit", "--ignore-missing", "--stdin"];
     let kept_by = ["--not", "--branches", "--remotes", "--tags"];
-    let commit = git::output_for_input(top, &[&list[..], &kept_by].concat(), &input)?;
+    let commit = disk.git_with_input(top, &[&list[..], &kept_by].concat(), &input)?;
     ensure!(commit.is_empty(), "no branch has its commit {commit}; keep that with: git branch NAME {commit}");
     Ok(())
 }
@@ -136,7 +136,7 @@ fn hidden_changes(disk: &Disk, top: &Path, index: &str) -> anyhow::Result<Vec<St
     let mut changed = Vec::new();
     for some in marked.chunks(FILES_PER_COMMAND) {
         let arguments: Vec<_> = ["hash-object", "--"].into_iter().chain(some.iter().map(|(path, _)| *path)).collect();
-        let ids = git::output(top, &arguments)?;
+        let ids = disk.git(top, &arguments)?;
         let differing = some.iter().zip(ids.lines()).filter(|((_, staged), now)| *staged != Some(now));
         changed.extend(differing.map(|((path, _), _)| path.to_string()));
     }
@@ -159,8 +159,8 @@ fn used_submodule_folders(disk: &Disk, top: &Path, index: &str) -> io::Result<Ve
 /// The commits at which a detached `HEAD` was left, unless a branch has once been there too.
 ///
 /// The rest of the reflog is what an amend or a reset has replaced on purpose. `options` go to git itself.
-fn abandoned_commits(folder: &Path, options: &[&str]) -> anyhow::Result<Vec<String>> {
-    let run = |arguments: &[&str]| git::output(folder, &[options, arguments].concat());
+fn abandoned_commits(disk: &Disk, folder: &Path, options: &[&str]) -> anyhow::Result<Vec<String>> {
+    let run = |arguments: &[&str]| disk.git(folder, &[options, arguments].concat());
     if run(&["rev-list", "-1", "--ignore-missing", "HEAD", "--"])?.is_empty() {
         return Ok(Vec::new());
     }
@@ -189,7 +189,7 @@ fn check_nested_checkout(disk: &Disk, checkout: &Path) -> anyhow::Result<Vec<Str
         return Ok(Vec::new());
     }
     // Named outright, a damaged repository is an error. Otherwise git would answer for the one around it.
-    let git_dir = PathBuf::from(git::output(checkout, &["--git-dir=.git", "rev-parse", "--absolute-git-dir"])?);
+    let git_dir = PathBuf::from(disk.git(checkout, &["--git-dir=.git", "rev-parse", "--absolute-git-dir"])?);
     ensure!(!disk.exists(&git_dir.join("commondir"))?, "it is a worktree too; remove it first");
     let files = Files::of(disk, checkout)?;
     files.check_committed()?;
@@ -201,11 +201,11 @@ fn check_whole_repository(disk: &Disk, git_dir: &Path) -> anyhow::Result<()> {
     check_no_operation(disk, git_dir)?;
     ensure!(!has_entries(disk, &git_dir.join("worktrees"))?, "it has worktrees of its own; remove them first");
     let kept_elsewhere = tags_in_main_checkout(disk, git_dir).into_iter().map(|tag| format!("^{tag}"));
-    let tips = abandoned_commits(git_dir, &IN_GIT_DIR)?.into_iter().chain(kept_elsewhere);
+    let tips = abandoned_commits(disk, git_dir, &IN_GIT_DIR)?.into_iter().chain(kept_elsewhere);
     let input: String = tips.map(|tip| format!("{tip}\n")).collect();
     // `--all` includes `HEAD` and the stash.
     let list = ["rev-list", "-1", "--abbrev-commit", "--ignore-missing", "--stdin", "--all", "--not", "--remotes"];
-    let commit = git::output_for_input(git_dir, &[&IN_GIT_DIR[..], &list].concat(), &input)?;
+    let commit = disk.git_with_input(git_dir, &[&IN_GIT_DIR[..], &list].concat(), &input)?;
     ensure!(commit.is_empty(), "no remote has its commit or stash {commit}; push that to a branch");
     Ok(())
 }
@@ -219,7 +219,7 @@ fn tags_in_main_checkout(disk: &Disk, module: &Path) -> Vec<String> {
         let common_dir = worktree_dir.parent()?.parent()?;
         let main_copy = common_dir.join(module.strip_prefix(worktree_dir).ok()?);
         let tags = ["for-each-ref", "--format=%(objectname)", "refs/tags"];
-        git::output(&main_copy, &[&IN_GIT_DIR[..], &tags].concat()).ok()
+        disk.git(&main_copy, &[&IN_GIT_DIR[..], &tags].concat()).ok()
     };
     list().unwrap_or_default().lines().map(String::from).collect()
 }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
-use pictl_os::git;
 use pictl_os::process::{self, Process};
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::Close;
@@ -67,16 +66,14 @@ impl Worktree {
         check_ignored(&ignored, request).map_err(|error| self.kept(&error.into()))?;
         let force: &[&str] = if needs_force { &["--force"] } else { &[] };
         let top = self.top.to_string_lossy();
-        git::output(&self.common_dir, &[&["--git-dir=.", "worktree", "remove"], force, &[&top]].concat())
+        disk.git(&self.common_dir, &[&["--git-dir=.", "worktree", "remove"], force, &[&top]].concat())
             .map_err(|failure| Error::new(ErrorKind::Storage, format!("git could not remove {top}: {failure}")))?;
         Ok(())
     }
 
     fn containing(disk: &Disk, cwd: &str, copied: BTreeSet<String>) -> anyhow::Result<Self> {
-        // git would wait for minutes in a folder that hangs.
-        disk.find(Path::new(cwd))?;
         let path = |option| {
-            let answer = git::output(Path::new(cwd), &["rev-parse", option]);
+            let answer = disk.git(Path::new(cwd), &["rev-parse", option]);
             let answer = answer.with_context(|| format!("git finds no worktree at {cwd}"))?;
             anyhow::Ok(disk.real_path(&Path::new(cwd).join(answer))?)
         };
@@ -101,7 +98,7 @@ impl Worktree {
         let untracked = files.untracked.len();
         files.untracked.retain(|path| !copies.contains(&self.top.join(path)));
         files.check_committed()?;
-        unsaved::check_worktree_commits(&self.top)?;
+        unsaved::check_worktree_commits(disk, &self.top)?;
         let nested = unsaved::check_nested_repositories(disk, &self.top, &self.git_dir)?;
 
         let own_ignored = files.ignored.iter().map(|path| self.top.join(path));
@@ -120,7 +117,7 @@ impl Worktree {
         if self.copied.is_empty() {
             return Ok(HashSet::new());
         }
-        let main = self.main_checkout()?;
+        let main = self.main_checkout(disk)?;
         let is_unchanged = |path: &&String| {
             // An original that is a link to the copy would go with it.
             let original = disk.real_path(&main.join(path)).ok().filter(|original| !original.starts_with(&self.top));
@@ -131,12 +128,12 @@ impl Worktree {
         Ok(self.copied.iter().filter(is_unchanged).map(|path| self.top.join(path)).collect())
     }
 
-    fn main_checkout(&self) -> anyhow::Result<PathBuf> {
-        let listing = git::output(&self.top, &["worktree", "list", "--porcelain"])?;
+    fn main_checkout(&self, disk: &Disk) -> anyhow::Result<PathBuf> {
+        let listing = disk.git(&self.top, &["worktree", "list", "--porcelain"])?;
         let first = listing.lines().next().and_then(|line| line.strip_prefix("worktree "));
         let first = Path::new(first.context("git lists no main checkout")?);
         // For a submodule, git lists its git directory. A bare repository has no top folder.
-        Ok(git::output(first, &["rev-parse", "--show-toplevel"]).map_or(first.into(), PathBuf::from))
+        Ok(disk.git(first, &["rev-parse", "--show-toplevel"]).map_or(first.into(), PathBuf::from))
     }
 
     fn kept(&self, reason: &anyhow::Error) -> Error {

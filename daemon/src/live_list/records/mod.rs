@@ -1,5 +1,7 @@
 //! Turns the files in `live/` into facts: follows each record from first sight to its process's exit.
 
+mod deadlines;
+mod files;
 mod reports;
 #[cfg(test)]
 mod tests;
@@ -17,12 +19,13 @@ use pictl_protocol::record::{Record, STALE_AFTER};
 use pictl_protocol::time::Timestamp;
 use tokio::time::Instant;
 
+use self::files::{FileState, KnownFile};
 pub use self::reports::tidy_detail;
 use super::facts::{Facts, InstanceFacts, Report, derived_id};
-use super::heartbeat::{HeartbeatClock, TICK};
+use super::heartbeat::HeartbeatClock;
 use crate::clock::Moment;
 use crate::problems::Problems;
-use crate::sources::registry::{RecordFile, Registry};
+use crate::sources::registry::{Fault, RecordFile, Registry, Version};
 
 /// As a Pi exits, its process outlives its record by a moment. It must not be taken for a Pi without the extension.
 const EXITING_FOR: Duration = Duration::from_secs(3);
@@ -34,24 +37,14 @@ pub struct Records {
     clock: HeartbeatClock,
     /// Each file in `live/`, by name.
     files: HashMap<OsString, KnownFile>,
+    /// The directory's version when `files` last agreed with all of it.
+    listed_version: Option<Version>,
+    /// Why the directory could not be read the last time.
+    list_fault: Option<Fault>,
     /// The processes whose record has just gone, and when it went.
     exiting: HashMap<Pid, Instant>,
     /// The reports whose file has yet to appear, and when they came.
     early_reports: HashMap<InstanceId, (ReportState, Instant)>,
-}
-
-struct KnownFile {
-    inode: u64,
-    state: FileState,
-}
-
-enum FileState {
-    /// It is the record of this instance, which goes stale at the deadline.
-    InUse { id: InstanceId, deadline: Instant },
-    /// It is valid, but cannot be used as things stand. It is read again at each tick.
-    Deferred(Problem),
-    /// It cannot be used until it changes.
-    Invalid(Problem),
 }
 
 impl Records {
@@ -61,6 +54,8 @@ impl Records {
             problems: problems.clone(),
             clock: HeartbeatClock::new(now),
             files: HashMap::new(),
+            listed_version: None,
+            list_fault: None,
             exiting: HashMap::new(),
             early_reports: HashMap::new(),
         }
@@ -79,18 +74,23 @@ impl Records {
 
     /// Reads every record again, as is needed when events may have been lost.
     pub fn load_all(&mut self, facts: &mut Facts) {
-        let Some(listed) = self.list() else { return };
-        let names: HashSet<OsString> = listed.into_keys().chain(self.files.keys().cloned()).collect();
-        for name in names {
-            self.load_record(&name, facts);
+        self.listed_version = None;
+        for file in self.files.values_mut() {
+            file.version = None;
         }
+        self.load_changed(facts);
     }
 
     /// Reads only the records that are new, replaced or gone.
     pub fn load_changed(&mut self, facts: &mut Facts) {
-        let Some(listed) = self.list() else { return };
-        let is_known = |name: &OsString, inode: u64| self.files.get(name).is_some_and(|file| file.inode == inode);
-        let written = listed.iter().filter(|&(name, &inode)| !is_known(name, inode)).map(|(name, _)| name);
+        let version = self.registry.version();
+        if version.is_some() && version == self.listed_version {
+            return;
+        }
+        self.listed_version = version;
+        let listed = self.list();
+        let is_known = |name: &OsString, version| self.files.get(name).is_some_and(|file| file.has_version(version));
+        let written = listed.iter().filter(|&(name, &version)| !is_known(name, version)).map(|(name, _)| name);
         let gone = self.files.keys().filter(|name| !listed.contains_key(*name));
         let changed: Vec<OsString> = written.chain(gone).cloned().collect();
         for name in changed {
@@ -101,12 +101,15 @@ impl Records {
     /// Reads one file, or finds that it has gone.
     pub fn load_record(&mut self, name: &OsStr, facts: &mut Facts) {
         let id_before = self.files.remove(name).and_then(|file| file.instance().cloned());
-        let file = self.registry.read(name).and_then(|RecordFile { inode, heartbeat, record }| {
+        let file = self.registry.read(name).and_then(|RecordFile { version, heartbeat, record }| {
             let state = match record {
                 Ok(record) => self.apply_record(name, record, heartbeat, id_before.as_ref(), facts)?,
-                Err(problem) => FileState::Invalid(problem),
+                Err(fault) if fault.problem.kind == ProblemKind::Failed => {
+                    self.apply_failure(fault, id_before.as_ref(), facts)
+                }
+                Err(fault) => FileState::Invalid(fault.problem),
             };
-            Some(KnownFile { inode, state })
+            Some(KnownFile { version, state })
         });
         self.problems.set(&format!("registry/{}", name.display()), file.as_ref().and_then(KnownFile::problem));
         if let Some(id) = &id_before
@@ -117,6 +120,15 @@ impl Records {
         if let Some(file) = file {
             self.files.insert(name.into(), file);
         }
+    }
+
+    /// Why some Pi may have no row, if the daemon is out of descriptors.
+    pub fn shortage(&self) -> Option<&Problem> {
+        let never_read = self.files.values().filter_map(|file| match &file.state {
+            FileState::Unreadable { id: None, fault } => Some(fault),
+            _ => None,
+        });
+        self.list_fault.iter().chain(never_read).find(|fault| fault.is_shortage).map(|fault| &fault.problem)
     }
 
     /// Takes a record that came over the socket. It is no heartbeat, and makes no row by itself.
@@ -139,35 +151,6 @@ impl Records {
         }
     }
 
-    /// Looks at the records whose deadline comes before the next tick. A heartbeat itself costs nothing.
-    pub fn check_due_heartbeats(&mut self, facts: &mut Facts) {
-        let next_tick = self.clock.now() + TICK;
-        let is_suspended = |id| facts.instances.get(id).is_some_and(|instance| instance.process.suspended);
-        let due = self.files.iter().filter(|(_, file)| match &file.state {
-            FileState::InUse { id, deadline } => *deadline <= next_tick || is_suspended(id),
-            FileState::Deferred(_) => true,
-            FileState::Invalid(_) => false,
-        });
-        let names = due.map(|(name, _)| name.clone()).collect();
-        self.check_heartbeats(names, facts);
-    }
-
-    pub fn check_all_heartbeats(&mut self, facts: &mut Facts) {
-        let usable = self.files.iter().filter(|(_, file)| !matches!(file.state, FileState::Invalid(_)));
-        let names = usable.map(|(name, _)| name.clone()).collect();
-        self.check_heartbeats(names, facts);
-    }
-
-    /// The next tick, or sooner if a record would go stale before it.
-    pub fn next_check(&self) -> Instant {
-        let now = self.clock.now();
-        let deadlines = self.files.values().filter_map(|file| match file.state {
-            FileState::InUse { deadline, .. } => Some(self.clock.with_grace(deadline)),
-            _ => None,
-        });
-        deadlines.filter(|&deadline| deadline > now).fold(now + TICK, Instant::min)
-    }
-
     /// These instances' processes have ended, perhaps without removing their records.
     pub fn on_exits(&mut self, ids: &HashSet<InstanceId>, facts: &mut Facts) {
         for id in ids {
@@ -178,11 +161,28 @@ impl Records {
         }
     }
 
-    /// Each record's inode, by name. `None` if the directory cannot be read.
-    fn list(&self) -> Option<HashMap<OsString, u64>> {
-        let listed = self.registry.list();
-        self.problems.set("registry", listed.as_ref().err().cloned());
-        listed.ok()
+    /// Each record's version, by name. If the directory cannot be read, only the known ones are looked at.
+    fn list(&mut self) -> HashMap<OsString, Option<Version>> {
+        self.list_fault = None;
+        let listed = self.registry.list().unwrap_or_else(|fault| {
+            self.list_fault = Some(fault);
+            self.listed_version = None;
+            self.files.keys().map(|name| (name.clone(), self.registry.version_of(name))).collect()
+        });
+        self.problems.set("registry", self.list_fault.as_ref().map(|fault| fault.problem.clone()));
+        listed
+    }
+
+    /// The status that is known may be an old one, but the Pi is still there.
+    fn apply_failure(&mut self, fault: Fault, id: Option<&InstanceId>, facts: &mut Facts) -> FileState {
+        self.listed_version = None;
+        if let Some(id) = id
+            && let Some(InstanceFacts { report: Report::Record { stale, .. }, .. }) = facts.instances.get_mut(id)
+        {
+            *stale = true;
+            facts.dirty.rows.insert(id.clone());
+        }
+        FileState::Unreadable { id: id.cloned(), fault }
     }
 
     /// Returns `None` for the record of a process that is gone, whose file is removed.
@@ -224,6 +224,12 @@ impl Records {
                 facts.dirty.needs_poll = true;
                 Some(FileState::InUse { id, deadline })
             }
+            Writer::Unknown => {
+                let cause = "is from a process that cannot be looked up for now, for lack of descriptors";
+                let fault =
+                    Fault { problem: self.registry.problem(name, ProblemKind::Failed, cause), is_shortage: true };
+                Some(self.apply_failure(fault, id_before, facts))
+            }
             Writer::Elsewhere if !stale => {
                 let cause = "is from a process on another machine, or in a pid namespace that is hidden from here";
                 defer(ProblemKind::Unlocated, cause)
@@ -253,62 +259,6 @@ impl Records {
     fn remove_instance(&mut self, id: &InstanceId, facts: &mut Facts) {
         if let Some(instance) = facts.remove(id) {
             self.exiting.insert(instance.process.pid, self.clock.now());
-        }
-    }
-
-    fn check_heartbeats(&mut self, names: Vec<OsString>, facts: &mut Facts) {
-        for name in names {
-            let is_in_use = self.files.get(&name).and_then(KnownFile::instance).is_some();
-            match self.registry.heartbeat(&name) {
-                Some(touched) if is_in_use => self.check_heartbeat(&name, touched, facts),
-                _ => self.load_record(&name, facts),
-            }
-        }
-    }
-
-    /// `touched` is the file's mtime, which has just been read.
-    fn check_heartbeat(&mut self, name: &OsStr, touched: Timestamp, facts: &mut Facts) {
-        let Some(KnownFile { state: FileState::InUse { id, deadline }, .. }) = self.files.get_mut(name) else { return };
-        let Some(InstanceFacts { process, report: Report::Record { heartbeat, stale, .. }, .. }) =
-            facts.instances.get_mut(id)
-        else {
-            return;
-        };
-        let before = (*stale, process.suspended);
-
-        if touched != *heartbeat {
-            *heartbeat = touched;
-            *deadline = self.clock.deadline_for(touched);
-            *stale = false;
-        }
-        if process.suspended {
-            // It cannot beat, so it gets the full time once it is continued.
-            *deadline = self.clock.now() + STALE_AFTER;
-        }
-        // A record that is late may be that of a Pi which has been suspended.
-        if process.suspended || *deadline <= self.clock.now() + TICK {
-            *process = process.reread().unwrap_or(*process);
-        }
-        *stale = !process.suspended && (*stale || self.clock.has_passed(*deadline));
-
-        if before != (*stale, process.suspended) {
-            facts.dirty.rows.insert(id.clone());
-        }
-    }
-}
-
-impl KnownFile {
-    fn instance(&self) -> Option<&InstanceId> {
-        match &self.state {
-            FileState::InUse { id, .. } => Some(id),
-            FileState::Deferred(_) | FileState::Invalid(_) => None,
-        }
-    }
-
-    fn problem(&self) -> Option<Problem> {
-        match &self.state {
-            FileState::InUse { .. } => None,
-            FileState::Deferred(problem) | FileState::Invalid(problem) => Some(problem.clone()),
         }
     }
 }

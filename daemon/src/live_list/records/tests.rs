@@ -124,6 +124,24 @@ fn a_deleted_record_takes_its_instance_and_its_process_counts_as_exiting_for_a_m
 }
 
 #[test]
+fn a_list_sees_the_last_write_without_its_event_even_if_the_inode_is_used_again() {
+    let mut fixture = Fixture::new();
+    let [record, draft] = [NAME, "draft"].map(|name| fixture.folder.path().join(name));
+    for (round, status) in ["running", "finished"].into_iter().cycle().take(100).enumerate() {
+        // Where inodes are used again, the second write gets that of the file which was last read.
+        for status in ["error", status] {
+            fs::write(&draft, record_with(json!({"status": status})).to_string()).unwrap();
+            fs::rename(&draft, &record).unwrap();
+        }
+        while round < 4 && fixture.records.registry.version().is_none() {
+            std::thread::yield_now();
+        }
+        fixture.records.load_changed(&mut fixture.facts);
+        assert_eq!(json!(fixture.facts.records().next().unwrap().status), status);
+    }
+}
+
+#[test]
 fn an_exit_removes_the_record_that_was_left_behind() {
     let mut fixture = Fixture::new();
     fixture.write(NAME, json!({}));

@@ -28,6 +28,11 @@ pub fn all() -> io::Result<Vec<Process>> {
     })
 }
 
+/// No descriptor is needed here, so this cannot fail.
+pub fn look_up(pid: Pid) -> io::Result<Option<Process>> {
+    Ok(find(pid))
+}
+
 pub fn cwd(pid: Pid) -> Option<PathBuf> {
     inspect(pid, basics().with_cwd(UpdateKind::Always), |process| process.cwd().map(PathBuf::from))
 }
