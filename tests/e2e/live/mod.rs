@@ -3,6 +3,7 @@
 mod daemon;
 mod jump;
 mod list;
+mod other_users;
 mod records;
 mod requests;
 mod tmux;

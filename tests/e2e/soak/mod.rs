@@ -2,6 +2,9 @@
 //!
 //! `PICTL_SOAK_ROUNDS` makes it longer, and `PICTL_SOAK_SEED` different.
 
+mod faults;
+mod verbs;
+
 use std::collections::BTreeMap;
 use std::fs;
 
@@ -83,6 +86,16 @@ fn summarise(row: &Value) -> (String, String) {
     (row["id"].as_str().unwrap().into(), format!("{} {} {}", state(row), row["tmux"]["pane"], row["tmux"]["window_id"]))
 }
 
+impl Instance {
+    fn change_state(&mut self, random: &mut Random) {
+        for _ in 0..20 {
+            // Long enough to fill the sockets of those who never read.
+            self.fake.record["name"] = "n".repeat(random.below(8000)).into();
+            self.fake.set_state(STATES[random.below(STATES.len())]);
+        }
+    }
+}
+
 impl Subscriber {
     fn new(sandbox: &Sandbox) -> Self {
         let mut socket = sandbox.connect();
@@ -123,13 +136,7 @@ impl Soak {
                 let fake = pane.iter().fold(self.sandbox.fake(), |fake, pane| fake.in_pane(pane)).start();
                 self.instances.push(Instance { fake, pane, suspended: false });
             }
-            (Event::ChangeState, Some(instance)) => {
-                for _ in 0..20 {
-                    // Long enough to fill the sockets of those who never read.
-                    instance.fake.record["name"] = "n".repeat(random.below(8000)).into();
-                    instance.fake.set_state(STATES[random.below(STATES.len())]);
-                }
-            }
+            (Event::ChangeState, Some(instance)) => instance.change_state(random),
             (Event::SuspendOrContinue, Some(instance)) => {
                 instance.suspended = !instance.suspended;
                 signal(instance.fake.pid, if instance.suspended { Signal::STOP } else { Signal::CONT });
@@ -181,6 +188,14 @@ impl Soak {
         }
     }
 
+    /// Starts a listed instance outside tmux. Returns its place among the instances.
+    fn add_instance(&mut self, state: &str) -> usize {
+        let fake = self.sandbox.fake().state(state).start();
+        fake.wait_state(state);
+        self.instances.push(Instance { fake, pane: None, suspended: false });
+        self.instances.len() - 1
+    }
+
     fn expected(&self) -> Summaries {
         let row = |Instance { fake, pane, suspended }: &Instance| {
             let mut row = fake.record.clone();
@@ -221,7 +236,7 @@ impl Soak {
 fn after_every_round_the_list_is_as_expected_and_each_stream_adds_up_to_it() {
     let setting = |name: &str, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
     let mut random = Random(setting("PICTL_SOAK_SEED", 1));
-    let sandbox = Sandbox::bare();
+    let sandbox = verbs::sandbox();
     let (daemon, subscribers) = Soak::start_daemon(&sandbox);
     let servers = [sandbox.tmux(), sandbox.tmux_named("second")];
     let mut soak = Soak { sandbox, servers, instances: Vec::new(), daemon, subscribers };
@@ -238,6 +253,12 @@ fn after_every_round_the_list_is_as_expected_and_each_stream_adds_up_to_it() {
             soak.step(&mut random);
         }
         soak.check();
+        soak.use_verbs(round, &mut random);
+        // The faults are made and watched with tools that only Linux has.
+        if cfg!(all(target_os = "linux", not(feature = "portable-processes"))) {
+            soak.suffer_fault(round, &mut random);
+        }
+        soak.check();
         eprintln!(
             "round {round}: {} instances, peak {} KiB",
             soak.instances.len(),
@@ -247,35 +268,5 @@ fn after_every_round_the_list_is_as_expected_and_each_stream_adds_up_to_it() {
     let expected = soak.expected();
     for subscriber in &mut soak.subscribers[READERS..] {
         wait_until("a late reader's stream", || subscriber.catch_up().clone(), |seen| *seen == expected);
-    }
-}
-
-#[test]
-#[ignore = "needs root, to be another user"]
-fn another_user_is_refused_even_when_the_modes_are_loosened_and_so_is_their_home() {
-    use std::os::unix::fs::{PermissionsExt, chown};
-    use std::os::unix::process::CommandExt;
-    const NOBODY: u32 = 65534;
-    let sandbox = Sandbox::bare();
-    let mut daemon = sandbox.start_daemon();
-    for path in sandbox.socket_path().ancestors().take_while(|path| path.starts_with(sandbox.path(""))) {
-        fs::set_permissions(path, fs::Permissions::from_mode(if path.is_dir() { 0o755 } else { 0o777 })).unwrap();
-    }
-    let ask = r#"use IO::Socket::UNIX; $SIG{PIPE} = "IGNORE"; my $s = IO::Socket::UNIX->new(Peer => $ARGV[0]) or die $!;
-        print $s qq({"jsonrpc":"2.0","id":1,"method":"hello"}\n); print scalar <$s>"#;
-    let ask_as = |uid| {
-        sandbox
-            .run(sandbox.command("perl").args(["-e", ask]).arg(sandbox.socket_path()).current_dir("/").uid(uid))
-            .success()
-    };
-
-    assert!(ask_as(0).stdout.contains("protocol"));
-    assert_eq!(ask_as(NOBODY).stdout, "");
-    signal(daemon.pid(), Signal::TERM);
-    assert!(daemon.finish().stderr.contains("refused a client"));
-
-    chown(sandbox.pictl_home(), Some(NOBODY), None).unwrap();
-    for program in ["pictl", "pid"] {
-        assert!(sandbox.run(&mut sandbox.command(program)).stderr.contains("belongs to another user"));
     }
 }
