@@ -63,7 +63,7 @@ impl Editor {
     /// Only a process's exit ends its lease or its window. A late heartbeat or a lost connection never does.
     fn catch_up(&mut self, dir: &ProfileDir, state: &mut ProfileState) -> Result<(), Error> {
         // The exits are found before the mail is looked for, so that an exited member cannot add mail in between.
-        let exited: Vec<_> = members(state).into_iter().filter(|member| live_process(member).is_none()).collect();
+        let exited: Vec<_> = members(state).into_iter().filter(has_exited).collect();
         self.arrivals.confirm(state);
         state.owner.take_if(|owner| exited.contains(owner));
         handoffs::interrupt(dir, state, |open| exited.contains(&open.occupant))
@@ -79,8 +79,16 @@ pub fn is_process(member: &MemberProcess, process: &Process) -> bool {
 }
 
 pub fn live_process(member: &MemberProcess) -> Option<Process> {
-    let process = process::find(member.pid)?;
-    (is_process(member, &process) && member.boot_id == process::boot_id()).then_some(process)
+    process::find(member.pid).filter(|process| is_same_process(member, process))
+}
+
+/// A process that cannot be looked up, for lack of descriptors, keeps what it has.
+fn has_exited(member: &MemberProcess) -> bool {
+    process::look_up(member.pid).is_ok_and(|found| !found.is_some_and(|process| is_same_process(member, &process)))
+}
+
+fn is_same_process(member: &MemberProcess, process: &Process) -> bool {
+    is_process(member, process) && member.boot_id == process::boot_id()
 }
 
 fn members(state: &ProfileState) -> Vec<MemberProcess> {
