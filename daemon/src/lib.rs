@@ -19,6 +19,9 @@
 //! No lock is taken under `Viewers::shared_looks`, a profile's lock, `Settings::lock`,
 //! `LiveList::marks_lock` or `Connection::writer`.
 
+#![warn(clippy::unwrap_used)]
+#![cfg_attr(test, allow(clippy::disallowed_methods, clippy::unwrap_used, reason = "a test may block and panic"))]
+
 mod blocking;
 mod capabilities;
 mod clock;
@@ -88,7 +91,7 @@ fn start(arguments: &Arguments) -> anyhow::Result<()> {
         return Ok(());
     };
     // `pictl daemon stop` writes the marker and then looks at the lock, so one of the two sees the other.
-    if arguments.if_needed && home.stopped_marker().exists() {
+    if arguments.if_needed && startup::was_stopped(&home) {
         return Ok(());
     }
     startup::configure_process(arguments.detached);

@@ -1,5 +1,7 @@
 //! Reading and writing the files under `state/`. A write survives a crash or a power cut whole, or not at all.
 
+#![expect(clippy::disallowed_methods, reason = "these paths are in the home, or are written off the daemon's thread")]
+
 use std::collections::BTreeMap;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};

@@ -1,5 +1,7 @@
 //! The only way to a user's files and folders.
 
+#![expect(clippy::disallowed_methods, reason = "each call here is watched")]
+
 use std::fs::{self, DirEntry, File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};

@@ -67,6 +67,7 @@ fn with_text(disk: &Disk, diff: Diff, request: &GetDiff) -> Result<Diff, Error> 
     Ok(Diff { text, truncated, ..diff })
 }
 
+#[expect(clippy::disallowed_methods, reason = "the folder has just answered, and git has a deadline")]
 fn run_git(disk: &Disk, compared: &DiffBase, request: &GetDiff, max_bytes: usize) -> Result<String, Failure> {
     let stat = request.width.map_or("--stat".into(), |width| format!("--stat={width}"));
     let options = [if request.stat { &stat } else { "--patch" }, if request.colour { "--color" } else { "--no-color" }];

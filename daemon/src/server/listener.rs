@@ -1,5 +1,7 @@
 //! The socket file, which comes back if it is deleted.
 
+#![expect(clippy::disallowed_methods, reason = "these paths are in the home")]
+
 use std::cell::Cell;
 use std::fs::{self, Permissions};
 use std::io;

@@ -11,6 +11,7 @@ use toml_edit::{DocumentMut, Item, Value};
 use crate::store;
 
 /// Blocks until the change is on the disk.
+#[expect(clippy::disallowed_methods, reason = "its caller makes it through the disk")]
 pub fn write_number(path: &Path, table: &str, key: &str, number: i64) -> Result<(), Error> {
     let text = config::read_text(path).map_err(refusal)?;
     let edited = with_number(path, &text, table, key, number)?;

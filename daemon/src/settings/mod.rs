@@ -100,6 +100,7 @@ impl Settings {
     }
 
     /// This follows no link, and so never leaves the home.
+    #[expect(clippy::disallowed_methods, reason = "this path is in the home")]
     fn look(&self) -> Found {
         match self.path.symlink_metadata() {
             Ok(found) if found.is_file() => Found::File(Stamp::of(&found)),
@@ -108,6 +109,7 @@ impl Settings {
         }
     }
 
+    #[expect(clippy::disallowed_methods, reason = "the call goes through the disk")]
     async fn read(&self) {
         let _lock = self.lock.lock().await;
         let found = self.look();

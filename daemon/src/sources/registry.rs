@@ -1,5 +1,7 @@
 //! The files in `live/`.
 
+#![expect(clippy::disallowed_methods, reason = "these paths are in the home")]
+
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Metadata};

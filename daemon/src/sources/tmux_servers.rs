@@ -174,12 +174,14 @@ impl TmuxServer {
 }
 
 /// A folder that cannot be read has none.
+#[expect(clippy::disallowed_methods, reason = "the call goes through the disk")]
 async fn sockets_in_default_folder() -> Vec<String> {
     let list = |disk: &Disk| disk.call(&environment::default_folder(), || Ok(environment::sockets_in_default_folder()));
     read_paths(move |disk| Ok(list(disk).unwrap_or_default())).await.unwrap_or_default()
 }
 
 /// `is_new` says that the server has never answered. Most such sockets have outlived their server.
+#[expect(clippy::disallowed_methods, reason = "the call goes through the disk")]
 fn list(disk: &Disk, server: &Server, is_new: bool) -> Result<Listing, Error> {
     let socket = Path::new(server.socket());
     let hung = |error: io::Error| Error { socket: server.socket().into(), cause: Cause::Failed(error.to_string()) };

@@ -1,5 +1,7 @@
 //! Tells which records changed, through notify, or by asking for a poll when that cannot be had.
 
+#![expect(clippy::disallowed_methods, reason = "these paths are in the home")]
+
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

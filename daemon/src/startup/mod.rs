@@ -1,5 +1,7 @@
 //! Becoming the one daemon of a home.
 
+#![expect(clippy::disallowed_methods, reason = "these paths are in the home")]
+
 mod logging;
 mod serving;
 
@@ -41,6 +43,11 @@ impl HomeLock {
     pub fn still_guards(&self, home: &Home) -> bool {
         self.0.metadata().is_ok_and(|locked| FileId::at(home.root()) == Some(FileId::of(&locked)))
     }
+}
+
+/// Whether `pictl daemon stop` still holds.
+pub fn was_stopped(home: &Home) -> bool {
+    home.stopped_marker().exists()
 }
 
 /// Makes every new file private, and allows a descriptor for each Pi and each client.

@@ -83,6 +83,7 @@ fn is_link(disk: &Disk, path: &Path) -> bool {
     disk.symlink_metadata(path).is_ok_and(|found| found.is_symlink())
 }
 
+#[expect(clippy::disallowed_methods, reason = "the call goes through the disk")]
 fn move_without_replacing(disk: &Disk, from: &Path, to: &Path) -> io::Result<()> {
     if let Some(folder) = to.parent() {
         disk.create_folder(folder)?;

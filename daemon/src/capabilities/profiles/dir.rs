@@ -1,5 +1,7 @@
 //! One profile's folder. Everything here blocks.
 
+#![expect(clippy::disallowed_methods, reason = "these paths are in the home")]
+
 use std::cmp::Reverse;
 use std::fs;
 use std::path::PathBuf;

@@ -67,6 +67,7 @@ impl StoredEntry {
         store::save(&self.path.with_extension("note"), &self.note)
     }
 
+    #[expect(clippy::disallowed_methods, reason = "these paths are in the home")]
     pub fn forget(&self) -> Result<(), StoreError> {
         let _ = fs::remove_file(self.path.with_extension("note"));
         fs::remove_file(&self.path).map_err(|error| StoreError::Write(self.path.clone(), error))
