@@ -21,9 +21,13 @@ fn now() -> Instant {
     Instant::now()
 }
 
-/// `$PICTL_TEST_CLOCK` names a file that holds how many milliseconds the test has added so far.
+/// `$PICTL_TEST_CLOCK` names a file that holds how many milliseconds the test has added so far, or `stopped`.
 #[cfg(feature = "test-clock")]
 fn now() -> Instant {
-    let added_ms = || std::fs::read_to_string(std::env::var_os("PICTL_TEST_CLOCK")?).ok()?.parse().ok();
-    Instant::now() + Duration::from_millis(added_ms().unwrap_or(0))
+    static FIRST_READING: std::sync::LazyLock<Instant> = std::sync::LazyLock::new(Instant::now);
+    let setting = std::env::var_os("PICTL_TEST_CLOCK").and_then(|file| std::fs::read_to_string(file).ok());
+    match setting.unwrap_or_default().as_str() {
+        "stopped" => *FIRST_READING,
+        added_ms => Instant::now() + Duration::from_millis(added_ms.parse().unwrap_or(0)),
+    }
 }

@@ -8130,6 +8130,7 @@ init_user_files();
 // extension/restore/entry-file.ts
 var import_node_crypto2 = require("node:crypto");
 var import_node_fs11 = require("node:fs");
+var import_promises11 = require("node:fs/promises");
 var import_node_path15 = require("node:path");
 var import_node_util4 = require("node:util");
 init_errors();
@@ -8142,6 +8143,7 @@ async function writeEntry(folder, last, entry) {
   const text2 = `${JSON.stringify({ ...entry, saved_at: Date.now() })}
 `;
   try {
+    await keepIfUnreadable(path);
     await replaceFile(path, text2);
   } catch {
     return;
@@ -8160,6 +8162,10 @@ async function removeEntry(last, instance) {
     (0, import_node_fs11.rmSync)(path.replace(/\.json$/, ".note"), { force: true });
   });
   await syncFolder((0, import_node_path15.dirname)(path)).catch(() => void 0);
+}
+async function keepIfUnreadable(path) {
+  const entry = readJson(path);
+  if (entry?.v !== 1 && (0, import_node_fs11.existsSync)(path)) await (0, import_promises11.copyFile)(path, `${path}.unreadable`);
 }
 function isWrittenBy(path, instance) {
   const entry = readJson(path);

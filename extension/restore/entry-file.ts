@@ -1,7 +1,8 @@
 // This Pi's restore entry on disk. It needs no daemon, and never fails. Make one call at a time.
 
 import { createHash } from "node:crypto";
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
+import { copyFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { succeeds } from "../errors.ts";
@@ -31,6 +32,7 @@ export async function writeEntry(
 
   const text = `${JSON.stringify({ ...entry, saved_at: Date.now() })}\n`;
   try {
+    await keepIfUnreadable(path);
     await replaceFile(path, text);
   } catch {
     // The last entry stays, and the next save tries again.
@@ -53,6 +55,12 @@ export async function removeEntry(last: LastWrite, instance: InstanceId): Promis
     rmSync(path.replace(/\.json$/, ".note"), { force: true });
   });
   await syncFolder(dirname(path)).catch(() => undefined);
+}
+
+/** A running Pi needs its entry. One that is damaged, or from a later release, is kept beside it. */
+async function keepIfUnreadable(path: string): Promise<void> {
+  const entry = readJson(path) as RestoreEntry | undefined;
+  if (entry?.v !== 1 && existsSync(path)) await copyFile(path, `${path}.unreadable`);
 }
 
 function isWrittenBy(path: string, instance: InstanceId): boolean {

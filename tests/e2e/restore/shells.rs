@@ -110,3 +110,33 @@ fn the_hook_resumes_a_recreated_pane_once_and_not_in_a_nested_shell() {
         assert_eq!(sandbox.records().len(), 0, "{shell}");
     }
 }
+
+#[test]
+fn a_restored_entry_keeps_its_old_place_until_tmux_has_told_the_new_one() {
+    let sandbox = Sandbox::new();
+    sandbox.model();
+    let old = super::write_entry(&sandbox, 7, json!({}));
+    let pane = sandbox.tmux().window("other");
+    let failing_tmux = sandbox.script("failing/tmux", "exit 1");
+    sandbox.connect();
+
+    pane.run(&format!("PATH={}:$PATH pictl restore --here key7", failing_tmux.parent().unwrap().display()));
+
+    let new = eventually("the new Pi's entry", || {
+        let mut entries =
+            entry_files(&sandbox).into_iter().filter_map(|path| fs::read_to_string(path).ok()?.parse().ok());
+        entries.find(|entry: &Value| entry["restored_from"] == old["instance"]).ok_or("none")
+    });
+    assert_eq!(new["tmux"], old["tmux"]);
+}
+
+#[test]
+fn dash_has_no_line_editor_and_is_not_waited_for() {
+    let sandbox = Sandbox::new();
+    sandbox.model();
+    sandbox.write("home/.tmux.conf", "set -g default-command 'exec dash'\n");
+    super::write_entry(&sandbox, 0, json!({}));
+    sandbox.stop_client_clock();
+
+    assert_eq!(sandbox.pictl(["restore", "--json"]).json()[0]["outcome"], "restored");
+}

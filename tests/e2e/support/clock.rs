@@ -65,6 +65,11 @@ impl Sandbox {
         self.daemon_clock().advance(seconds(2));
     }
 
+    /// No wait of `pictl restore` runs out from now on, so whatever it then does needs none.
+    pub fn stop_client_clock(&self) {
+        self.write(self.client_clock_file(), "stopped");
+    }
+
     pub(super) fn client_clock_file(&self) -> PathBuf {
         self.path("client-clock")
     }
