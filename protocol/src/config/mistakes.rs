@@ -1,7 +1,5 @@
 //! The settings that hold while the file has a mistake. A mistake never turns on what the user turned off.
 
-use serde::Deserialize;
-use toml::de::{DeTable, Deserializer};
 use toml::{Table, Value};
 
 use super::Config;
@@ -43,8 +41,7 @@ pub fn without_earlier(text: &str) -> Option<Config> {
 
 /// The earlier settings stay, but a valid line that turns one of them off applies.
 pub fn with_earlier(text: &str, earlier: &Config) -> Option<Config> {
-    let (readable, _) = DeTable::parse_recoverable(text);
-    let mut turned_off = flatten(Table::deserialize(Deserializer::from(readable)).ok()?);
+    let mut turned_off = text.parse().map_or_else(|_| line_by_line(text), flatten);
     let earlier = flatten(Table::try_from(earlier).ok()?);
     turned_off.retain(|new| new.is_off() && earlier.iter().any(|old| old.name == new.name) && new.is_valid());
     assemble(earlier.iter().chain(&turned_off)).try_into().ok()
@@ -63,6 +60,21 @@ impl Setting {
     fn host(&self) -> Option<&String> {
         self.name.get(1).filter(|_| self.name[0] == "hosts")
     }
+}
+
+/// The settings of a text that has a syntax error, as far as each line makes sense under its heading.
+fn line_by_line(text: &str) -> Vec<Setting> {
+    let mut settings = Vec::new();
+    let mut heading = Some(Vec::new());
+    for line in text.trim_start_matches('\u{feff}').lines() {
+        let mut found = flatten(line.parse().unwrap_or_default());
+        if line.trim_start().starts_with('[') {
+            heading = found.pop().map(|table| table.name);
+        } else if let Some(heading) = &heading {
+            settings.extend(found.into_iter().map(|one| Setting { name: [&heading[..], &one.name].concat(), ..one }));
+        }
+    }
+    settings
 }
 
 /// An empty table is a value too, since `[hosts.box]` alone adds a machine.
@@ -158,7 +170,7 @@ mod tests {
     fn earlier_settings_stay_but_for_those_that_are_turned_off() {
         let earlier = valid("notify.desktop = false\n[hosts.box]");
         for mistake in ["oops = 1", "[oops", "oops = 'a"] {
-            let text = format!("notify.desktop = true\nnaming.enabled = false\nnotify.tmux = 0\n{mistake}");
+            let text = format!("notify.desktop = true\nnotify.tmux = 0\n[naming]\nenabled = false\n{mistake}");
             let (config, _) = Config::parse_cautiously("".as_ref(), &text, Some(&earlier));
             assert_eq!(config, valid("notify.desktop = false\nnaming.enabled = false\n[hosts.box]"), "{mistake}");
         }

@@ -18,7 +18,9 @@ impl SessionFile {
                 None
             }
             Role::User => {
-                let typed = request.take().or_else(|| skill_command(&said)).unwrap_or(said);
+                // A damaged note of the request has no text, and must not hide the prompt.
+                let noted = request.take().filter(|typed| !typed.trim().is_empty());
+                let typed = noted.or_else(|| skill_command(&said)).unwrap_or(said);
                 preview(&typed).or_else(|| entry.has_image.then(|| "[image]".into()))
             }
             _ => None,
