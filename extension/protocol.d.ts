@@ -2118,6 +2118,10 @@ export interface Record {
    */
   extension_version?: string | null;
   /**
+   * Its folder does not answer, so `branch` and `changes` may be out of date. It is named in `problems`.
+   */
+  folder_hangs?: boolean;
+  /**
    * Names one Pi for as long as its process lives. Opaque.
    */
   id: string;
@@ -3450,6 +3454,10 @@ export interface Record1 {
    * The release that the extension came with.
    */
   extension_version?: string | null;
+  /**
+   * Its folder does not answer, so `branch` and `changes` may be out of date. It is named in `problems`.
+   */
+  folder_hangs?: boolean;
   /**
    * Names one Pi for as long as its process lives. Opaque.
    */

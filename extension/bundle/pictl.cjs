@@ -8405,15 +8405,19 @@ function tidyForks({ daemon }, ctx) {
 init_paths();
 
 // extension/status/checkout.ts
-function followCheckout(pi, reporter) {
+var MISSES_OF_A_HUNG_FOLDER = 2;
+function followCheckout(pi, reporter, describe = describeCheckout) {
   let isLooking = false;
+  let misses = 0;
   async function look() {
     const { cwd, mode } = reporter.record;
     if (isLooking || mode === "print" || mode === "json") return;
     isLooking = true;
-    const checkout = await describeCheckout(cwd).catch(() => void 0);
+    const checkout = await describe(cwd).catch(() => void 0);
     isLooking = false;
-    if (checkout && cwd === reporter.record.cwd) reporter.update(checkout);
+    if (cwd !== reporter.record.cwd) return;
+    misses = checkout ? 0 : misses + 1;
+    reporter.update({ ...checkout, folder_hangs: misses >= MISSES_OF_A_HUNG_FOLDER || void 0 });
   }
   reporter.onHeartbeat(look);
   pi.on("tool_execution_end", () => {

@@ -4,18 +4,28 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { describeCheckout } from "./git.ts";
 import type { Reporter } from "./reporter.ts";
 
-/** While the folder does not answer, the last known branch stays. */
-export function followCheckout(pi: ExtensionAPI, reporter: Reporter): void {
+/** One missed answer may only be a slow disk. */
+const MISSES_OF_A_HUNG_FOLDER = 2;
+
+/** While the folder does not answer, the last known branch stays, and the record says so. */
+export function followCheckout(
+  pi: ExtensionAPI,
+  reporter: Reporter,
+  describe = describeCheckout,
+): void {
   let isLooking = false;
+  let misses = 0;
 
   async function look(): Promise<void> {
     const { cwd, mode } = reporter.record;
     // A `-p` run ends only once nothing is left to wait for.
     if (isLooking || mode === "print" || mode === "json") return;
     isLooking = true;
-    const checkout = await describeCheckout(cwd).catch(() => undefined);
+    const checkout = await describe(cwd).catch(() => undefined);
     isLooking = false;
-    if (checkout && cwd === reporter.record.cwd) reporter.update(checkout);
+    if (cwd !== reporter.record.cwd) return;
+    misses = checkout ? 0 : misses + 1;
+    reporter.update({ ...checkout, folder_hangs: misses >= MISSES_OF_A_HUNG_FOLDER || undefined });
   }
 
   // Pi has no event for a branch switched in another terminal.

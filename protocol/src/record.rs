@@ -84,6 +84,9 @@ pub struct Record {
     /// Its window is to be named after its session, by `name` or else `label`.
     #[serde(default)]
     pub names_window: bool,
+    /// Its folder does not answer, so `branch` and `changes` may be out of date. It is named in `problems`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub folder_hangs: bool,
     /// The Rex block that it was started in.
     pub rex: Option<RexPlace>,
     /// Its part in a profile.

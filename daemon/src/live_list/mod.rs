@@ -6,6 +6,7 @@
 
 mod facts;
 mod heartbeat;
+mod hung_folders;
 mod join;
 mod panes;
 mod poll;
@@ -257,6 +258,7 @@ impl LiveList {
         }
         let dirty = std::mem::take(&mut state.facts.dirty);
         state.publish(&dirty);
+        hung_folders::name(&self.problems, &state.facts, &dirty);
         for id in &dirty.inserted {
             self.watch_exit(id, state);
         }

@@ -11,6 +11,23 @@ fn wait_problem(sandbox: &Sandbox, kind: &str) -> Value {
 }
 
 #[test]
+fn a_folder_that_a_pi_says_hangs_is_named_until_it_answers_or_the_pi_ends() {
+    let sandbox = Sandbox::bare();
+    let mut fake = sandbox.fake().with(json!({"cwd": "/mnt/lost", "folder_hangs": true})).start();
+    let wait_named = |is_named: bool| {
+        let names_it = |problem: &Value| problem["message"].to_string().contains("/mnt/lost does not answer");
+        wait_until("the problems", || sandbox.problems(), |problems| problems.iter().any(names_it) == is_named);
+    };
+    wait_named(true);
+    fake.update(json!({"folder_hangs": false}));
+    wait_named(false);
+    fake.update(json!({"folder_hangs": true}));
+    wait_named(true);
+    fake.kill();
+    wait_named(false);
+}
+
+#[test]
 fn bad_records_are_named_and_the_rest_stay() {
     let sandbox = Sandbox::bare();
     let good = sandbox.fake().start();

@@ -1,0 +1,36 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { followCheckout } from "./checkout.ts";
+import { plainFolder } from "./git.ts";
+import type { Details, Reporter } from "./reporter.ts";
+
+test("a folder is said to hang from its second missed answer until its next answer", async () => {
+  const record: Details = { cwd: "/mnt/app", branch: "main" };
+  let heartbeat = () => Promise.resolve();
+  let answers = false;
+  const reporter = {
+    record,
+    update: (details: Details) => Object.assign(record, details),
+    onHeartbeat: (listener: () => Promise<void>) => {
+      heartbeat = listener;
+    },
+  };
+  const pi = { on: () => undefined } as unknown as ExtensionAPI;
+  followCheckout(pi, reporter as unknown as Reporter, (cwd) =>
+    answers ? Promise.resolve(plainFolder(cwd)) : Promise.reject(new Error("no answer")),
+  );
+
+  const seen = [];
+  for (answers of [false, false, true, false]) {
+    await heartbeat();
+    seen.push([record.folder_hangs, record.branch]);
+  }
+
+  assert.deepEqual(seen, [
+    [undefined, "main"],
+    [true, "main"],
+    [undefined, null],
+    [undefined, null],
+  ]);
+});
