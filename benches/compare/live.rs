@@ -27,6 +27,11 @@ struct Bench {
 }
 
 pub fn run() {
+    // One size is quicker, for whoever is tuning.
+    if let Ok(size) = std::env::var("PICTL_BENCH_SIZE") {
+        Bench::start(size.parse().expect("PICTL_BENCH_SIZE is a number of instances")).run();
+        return;
+    }
     let [_, smaller, larger] = [20, TARGET_SIZE, LARGEST_SIZE].map(|count| Bench::start(count).run());
     for (at, (measure, unit, most)) in
         [("list", "ms", 10.0), ("memory", "MiB", 10.0), ("change", "ms", 2.0)].into_iter().enumerate()
