@@ -12,7 +12,7 @@ use crate::support::*;
 
 const READERS: usize = 150;
 const NON_READERS: usize = 50;
-const STEPS_PER_ROUND: usize = 6;
+const STEPS_PER_ROUND: usize = 10;
 const STATES: [&str; 4] = ["waiting/editor", "waiting/dialog", "running/tool", "stopped/cancelled"];
 
 /// Each row's state and place, by id.
@@ -248,7 +248,7 @@ fn after_every_round_the_list_is_as_expected_and_each_stream_adds_up_to_it() {
         instance.fake.kill();
     }
 
-    for round in 0..setting("PICTL_SOAK_ROUNDS", 10) {
+    for round in 0..setting("PICTL_SOAK_ROUNDS", 6) {
         for _ in 0..STEPS_PER_ROUND {
             soak.step(&mut random);
         }
