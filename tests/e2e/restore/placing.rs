@@ -150,6 +150,7 @@ fn a_missing_folder_or_file_is_named_and_its_entry_stays() {
     assert_eq!(sandbox.rows().len(), 1, "{output:?}");
     assert_eq!(sandbox.restore_entries().len(), 3, "{output:?}");
     assert!(output.stdout.contains("home/moved is missing"), "{output:?}");
+    assert!(output.stdout.contains("failed: the folder "), "{output:?}");
     assert!(output.stdout.contains(".jsonl is missing"), "{output:?}");
 
     fs::rename(sandbox.path("home/away"), sandbox.path("home/moved")).unwrap();

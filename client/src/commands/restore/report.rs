@@ -49,7 +49,7 @@ impl Report {
             Outcome::Restored(place) => ("restored", GREEN, format!("in {place}")),
             Outcome::Pending(place) => ("pending", YELLOW, format!("in {place}; it may be asking a question")),
             Outcome::Skipped(cause) => ("skipped", YELLOW, format!("because {cause}")),
-            Outcome::Failed(cause) => ("failed", RED, cause.clone()),
+            Outcome::Failed(cause) => ("failed:", RED, cause.clone()),
         };
         if !self.json {
             let progress = format!("[{}/{}]", self.lines.len() + 1, self.total);
