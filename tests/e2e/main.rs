@@ -34,3 +34,4 @@ mod stored;
 mod support;
 mod talking;
 mod waiting;
+mod walkthrough;
