@@ -99,7 +99,10 @@ fn a_sandbox_keeps_the_pane_with_a_session_a_parent_or_a_terminal_of_its_own() {
 
 /// A script stands in for docker. Like it, it takes the pane's keys, and is no ancestor of what it shows.
 #[test]
-#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's setsid")]
+#[cfg_attr(
+    any(not(target_os = "linux"), feature = "portable-processes"),
+    ignore = "needs /proc, where a script has its own name"
+)]
 fn a_container_that_the_pane_shows_keeps_it() {
     let sandbox = Sandbox::new();
     sandbox.script("bin/docker", "stty raw; echo attached; sleep 600");

@@ -89,6 +89,7 @@ fn a_pi_that_is_not_reloaded_keeps_the_whole_of_its_old_extension() {
 
 /// The old extension leaves its state in the process, and the new one has to go on from there.
 #[test]
+#[cfg_attr(feature = "portable-processes", ignore = "the first release notes start times as /proc has them")]
 fn a_reload_into_the_new_extension_keeps_roles_agents_receipts_and_flags() {
     let sandbox = installed(First);
     sandbox.pictl(["profile", "create", "work"]).success();

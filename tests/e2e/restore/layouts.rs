@@ -91,11 +91,23 @@ fn odd_session_and_window_names_come_back_as_they_were_on_each_tmux() {
 
 #[test]
 fn a_recreated_pane_is_used_though_its_shell_is_slow_keeps_a_helper_or_starts_another() {
+    assert_recreated_pane_is_used(&[("bash", "sleep 2"), ("zsh", "sleep 900 &!\nbindkey -v"), ("bash", "zsh -f")]);
+}
+
+#[test]
+#[cfg_attr(
+    any(not(target_os = "linux"), feature = "portable-processes"),
+    ignore = "needs /proc, to see that the helper does not read the keyboard"
+)]
+fn a_recreated_pane_is_used_though_a_helper_shares_its_shells_process_group() {
+    assert_recreated_pane_is_used(&[("bash", "sleep 900 &")]);
+}
+
+fn assert_recreated_pane_is_used(shells: &[(&str, &str)]) {
     let sandbox = Sandbox::new();
     let tmux = sandbox.tmux();
     sandbox.model();
-    let shells = [("bash", "sleep 900 &\nsleep 2"), ("zsh", "sleep 900 &!\nbindkey -v"), ("bash", "zsh -f")];
-    for (shell, rc) in shells {
+    for &(shell, rc) in shells {
         let entry = write_entry(&sandbox, 0, json!({}));
         use_shell(&sandbox, shell, rc);
         let pane = tmux.run(["new-session", "-dP", "-s", "work", "-F", "#{pane_id}"]);

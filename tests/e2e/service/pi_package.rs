@@ -53,13 +53,16 @@ impl NewUser {
         self.run("strip", &[bin.join("pictl").to_str().unwrap(), bin.join("pid").to_str().unwrap()]);
         let archive = format!("{name}.tar.gz");
         self.run("tar", &["-czf", &archive, &name]);
-        let tarballs = self.run(Path::new(REPOSITORY).join("packaging/npm/pack"), &["packed", &archive]);
+        // Like a build, this gets no deadline.
+        let mut pack = self.command(Path::new(REPOSITORY).join("packaging/npm/pack"));
+        let packed = pack.args(["packed", &archive]).output().unwrap();
+        assert!(packed.status.success(), "{packed:?}");
 
         let formula = self
             .run(Path::new(REPOSITORY).join("packaging/homebrew/formula"), &["https://example.com/pictl", &archive]);
         let checksum = self.run("shasum", &["-a", "256", &archive]).stdout[..64].to_owned();
         assert!(formula.stdout.contains(&format!("/{archive}\"\n    sha256 \"{checksum}\"")), "{formula:?}");
-        tarballs.stdout.lines().map(String::from).collect()
+        String::from_utf8(packed.stdout).unwrap().lines().map(String::from).collect()
     }
 
     fn extension_findings(&self, pictl: impl AsRef<Path>) -> Vec<String> {

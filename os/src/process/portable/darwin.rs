@@ -11,6 +11,7 @@ use std::ptr::null_mut;
 
 use nix::libc::{self, c_int, proc_bsdinfo, proc_taskinfo};
 use pictl_protocol::ids::Pid;
+use pictl_protocol::record::Record;
 
 use super::{kernel_arguments, program_of};
 use crate::process::{HIDDEN_BIRTH, Process, Program};
@@ -68,6 +69,11 @@ pub fn activity(pid: Pid) -> Option<u64> {
 
 pub fn owner(pid: Pid) -> Option<u32> {
     Some(bsd_info(pid).ok()?.pbi_uid)
+}
+
+/// A record with Linux's fields comes from a container or another machine.
+pub fn is_of_this_machine(record: &Record) -> bool {
+    record.boot_id.is_none() && record.pid_ns.is_none()
 }
 
 pub fn bsd_info(pid: Pid) -> io::Result<proc_bsdinfo> {

@@ -5,6 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use pictl_protocol::ids::Pid;
+use pictl_protocol::record::Record;
 use sysinfo::UpdateKind;
 
 use super::{basics, convert, inspect};
@@ -41,4 +42,9 @@ pub fn activity(_: Pid) -> Option<u64> {
 
 pub fn owner(pid: Pid) -> Option<u32> {
     inspect(pid, basics().with_user(UpdateKind::Always), |process| process.user_id().map(|uid| **uid))
+}
+
+pub fn is_of_this_machine(record: &Record) -> bool {
+    let ours = std::fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default();
+    record.boot_id.as_ref().is_none_or(|theirs| theirs.trim() == ours.trim())
 }

@@ -64,10 +64,8 @@ pub fn birth_of(_: &Record) -> Option<u64> {
     None
 }
 
-/// On another system, a record with Linux's fields comes from a container or another machine.
 pub fn local_pid(record: &Record) -> Option<Pid> {
-    let is_from_linux = record.boot_id.is_some() || record.pid_ns.is_some();
-    (cfg!(target_os = "linux") || !is_from_linux).then_some(record.pid)
+    single::is_of_this_machine(record).then_some(record.pid)
 }
 
 /// sysinfo lists nothing, and reports no error, if many processes start while it reads.
