@@ -3,11 +3,15 @@ import type { Core } from "../core.ts";
 import type { DialogTracker } from "../dialogs/tracker.ts";
 import { checkNotExpired, RpcError, succeeds } from "../errors.ts";
 import { pendingWork } from "../link/pending.ts";
+import { EXIT_SIGNALS } from "../pi/exit-signals.ts";
 
 /** Pi shuts down only once it is idle, and does not look again after a compaction. */
 const RETRY_INTERVAL_MS = 100;
 
-/** Lets `pictl close` end this Pi as `/quit` would, so that it is not restored. */
+/**
+ * Lets `pictl close` end this Pi as `/quit` would, so that it is not restored. It also keeps an open
+ * dialog from holding up a Pi that a signal has told to end.
+ */
 export function registerClosing(pi: ExtensionAPI, core: Core, dialogs: DialogTracker): void {
   let current: ExtensionContext | undefined;
   let retry: NodeJS.Timeout | undefined;
@@ -27,10 +31,19 @@ export function registerClosing(pi: ExtensionAPI, core: Core, dialogs: DialogTra
     if (ctx.isIdle()) return;
     core.reporter.apply({ type: "interrupt" });
     ctx.abort();
-    // A run that waits on a dialog does not end until that has closed.
+    cancelDialog();
+  }
+
+  /** A run that waits on a dialog does not end until that has closed. */
+  function cancelDialog(): void {
     const dialog = dialogs.current;
     if (dialog?.resolve) dialog.resolve(undefined);
     else dialog?.component?.handleInput?.("\x1b");
+  }
+
+  /** Pi aborts its run on a signal and waits for its end. Until it has exited, it cannot be restored. */
+  function cancelDialogsUntilExit(): void {
+    retry ??= setInterval(() => succeeds(cancelDialog), RETRY_INTERVAL_MS).unref();
   }
 
   function end(): void {
@@ -47,10 +60,14 @@ export function registerClosing(pi: ExtensionAPI, core: Core, dialogs: DialogTra
 
   pi.on("session_start", (_event, ctx) => {
     current = ctx;
+    if (ctx.mode !== "tui") return;
+    // These are removed before Pi's listeners run, as some of those act only if they are the last.
+    for (const signal of EXIT_SIGNALS) process.prependOnceListener(signal, cancelDialogsUntilExit);
   });
   pi.on("session_shutdown", () => {
     current = undefined;
     clearInterval(retry);
+    for (const signal of EXIT_SIGNALS) process.off(signal, cancelDialogsUntilExit);
   });
 
   core.daemon.onRequest("link.close", ({ force, dry_run, expires_at }) => {

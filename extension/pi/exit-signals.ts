@@ -3,6 +3,8 @@
 import { isatty } from "node:tty";
 import type { KeptState } from "../kept-state.ts";
 
+export const EXIT_SIGNALS = ["SIGHUP", "SIGTERM"] as const;
+
 /** Returns a function that tells whether a signal or a lost terminal is what ends Pi. */
 export function watchExitSignals(kept: KeptState): () => boolean {
   const seen = kept.keep("signals", startWatching);
@@ -14,7 +16,7 @@ export function watchExitSignals(kept: KeptState): () => boolean {
 
 function startWatching(): { signalled: boolean; hadTerminal: boolean } {
   const seen = { signalled: false, hadTerminal: isatty(0) };
-  for (const signal of ["SIGHUP", "SIGTERM"] as const) {
+  for (const signal of EXIT_SIGNALS) {
     // This one is removed before Pi's listeners run, as some of them act only if they are the last.
     process.prependOnceListener(signal, () => {
       seen.signalled = true;

@@ -35,6 +35,25 @@ fn the_entry_follows_the_session_with_no_daemon() {
 }
 
 #[test]
+fn a_pi_at_a_permission_question_ends_on_a_signal_and_can_be_restored() {
+    let sandbox = Sandbox::new();
+    sandbox.model().on("ask", [Reply::bash("touch allowed")]);
+    for ending in [Signal::HUP, Signal::TERM] {
+        let pi = sandbox.pi().with_gate().in_pane(&sandbox.tmux().window("work"));
+        pi.submit("ask");
+        pi.wait_state("waiting/dialog");
+        wait_entry(&sandbox, &pi);
+        signal(pi.pid, ending);
+        wait_gone(pi.pid);
+    }
+
+    let entries = sandbox.restore_entries();
+    assert_eq!(entries.iter().filter(|entry| entry["state"] == "interrupted").count(), 2, "{entries:#?}");
+    assert!(!sandbox.path("home/app/allowed").exists());
+    assert_eq!(sandbox.model().turns().len(), 2);
+}
+
+#[test]
 fn a_quit_removes_the_entry_and_any_signal_keeps_it() {
     let sandbox = Sandbox::new();
     let pane = sandbox.tmux().window("work");
