@@ -1,11 +1,13 @@
 use anyhow::ensure;
-use pictl_protocol::methods::sessions::ListSessions;
+use pictl_protocol::methods::sessions::{ListSessions, SavedSession};
 use pictl_protocol::text::shell_line;
 use pictl_protocol::time::Timestamp;
 
 use crate::arguments::SessionDirOption;
 use crate::daemon::Daemon;
+use crate::dashboard::saved::git;
 use crate::view::sessions::Columns;
+use crate::view::table::Table;
 use crate::{pi, view};
 
 const SHOWN_BY_DEFAULT: usize = 20;
@@ -16,7 +18,7 @@ pub struct Args {
     /// Find the sessions of all projects that have all these words, in any order; quote a phrase
     #[arg(value_name = "WORD")]
     words: Vec<String>,
-    /// List those of every project, not only of this folder
+    /// List those of every project, not only of this folder and its worktrees
     #[arg(long, short)]
     all: bool,
     /// Find this one phrase, in any case, in names and in what was said, across all projects
@@ -25,7 +27,7 @@ pub struct Args {
     /// List at most this many [default: 20 in a table, all as JSON]
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<usize>,
-    /// Print the sessions as a JSON array
+    /// Print the sessions as a JSON array, without those of this folder's other worktrees
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -40,9 +42,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         pi::current_folder()?;
     }
     let limit = Some(args.limit.unwrap_or(if args.json { usize::MAX } else { SHOWN_BY_DEFAULT }));
-    let request =
-        ListSessions { all, search: args.search, words, limit, ..ListSessions::of(args.dirs.session_dirs()?) };
-    let page = Daemon::connect()?.call_slow(&request)?;
+    let dirs = args.dirs.session_dirs()?;
+    // Programs rely on the JSON being this folder's alone.
+    let other_cwds = (!all && !args.json).then(|| git::related_folders(&dirs.cwd, &git::worktrees(&dirs.cwd)));
+    let request = ListSessions { all, search: args.search, words, limit, other_cwds, ..ListSessions::of(dirs) };
+    let mut daemon = Daemon::connect()?;
+    let page = daemon.call_slow(&request)?;
     ensure!(
         request.words.is_none() || page.words.is_some(),
         "the daemon is too old to search for words; run `pictl setup`, or use --search for one phrase"
@@ -53,6 +58,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         [] if searched => view::say!("No saved session matches.")?,
         [] if all => view::say!("There are no saved sessions.")?,
         [] => view::say!("This folder has no saved sessions. Run `pictl sessions --all` for every project's.")?,
+        sessions if request.other_cwds.as_ref().is_some_and(|folders| !folders.is_empty()) => {
+            let own = daemon.call_slow(&ListSessions { other_cwds: None, ..request.clone() })?;
+            repository_table(sessions, &own.sessions).print()?
+        }
         sessions => {
             view::sessions::table(sessions, Columns { rank: !all, id: true, folder: all }, Timestamp::now()).print()?
         }
@@ -65,6 +74,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         view::note("There are more; see them with --limit.");
     }
     Ok(())
+}
+
+/// Only this folder's `own` sessions get a number, because `pictl resume` counts no others.
+fn repository_table(sessions: &[SavedSession], own: &[SavedSession]) -> Table {
+    let rank = |session: &SavedSession| own.iter().position(|other| other.path == session.path).map(|index| index + 1);
+    let mut table = view::sessions::table(sessions, Columns { rank: false, id: true, folder: true }, Timestamp::now());
+    view::sessions::set_ranks(&mut table, sessions.iter().map(rank));
+    table
 }
 
 /// The shell has taken the quotes off a phrase. An argument that has quotes of its own is left as it is.

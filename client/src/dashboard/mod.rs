@@ -6,7 +6,7 @@
 mod list;
 mod live;
 mod model;
-mod saved;
+pub mod saved;
 mod view;
 mod widgets;
 mod worker;

@@ -44,6 +44,13 @@ pub fn table(sessions: &[SavedSession], shown: Columns, now: Timestamp) -> Table
     Table { columns, rows: (1..).zip(sessions).map(cells).collect() }
 }
 
+/// Numbers the rows, with one rank or none for each.
+pub fn set_ranks(table: &mut Table, ranks: impl Iterator<Item = Option<usize>>) {
+    for (row, rank) in table.rows.iter_mut().zip(ranks) {
+        row[0] = rank.map(|rank| Cell::new(&rank.to_string(), DIM)).unwrap_or_default();
+    }
+}
+
 /// Adds a column before the sessions' titles, with one branch for each row.
 pub fn add_branches<'a>(table: &mut Table, branches: impl Iterator<Item = Option<&'a str>>) {
     let at = table.columns.iter().position(|column| column.title == "SESSION").unwrap_or_default();

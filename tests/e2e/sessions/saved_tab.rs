@@ -27,6 +27,24 @@ fn open_in_popup(tmux: &Tmux) -> Client {
 }
 
 #[test]
+fn the_printed_table_has_the_worktrees_too_and_numbers_only_what_resume_counts() {
+    let sandbox = Sandbox::bare();
+    git(&sandbox, 9, &["init", "--initial-branch", "trunk"]);
+    git(&sandbox, 9, &["commit", "--allow-empty", "--message", "first"]);
+    git(&sandbox, 9, &["worktree", "add", "-b", "spike", "../linked"]);
+    sandbox.session("app").user("in this folder").hours_old(2).save();
+    sandbox.session("linked").user("in a worktree").hours_old(1).save();
+    sandbox.session("shop").user("unrelated").save();
+
+    let table = sandbox.pictl(["sessions"]).success().stdout;
+
+    let [_, linked, own] = table.lines().collect::<Vec<_>>()[..] else { panic!("{table}") };
+    assert!(linked.starts_with("   ") && linked.contains("~/linked") && linked.contains("in a worktree"), "{table}");
+    assert!(own.starts_with("1  ") && own.contains("in this folder"), "{table}");
+    assert_eq!(sandbox.pictl(["sessions", "--json"]).json().as_array().unwrap().len(), 1);
+}
+
+#[test]
 fn it_lists_every_worktrees_sessions_with_the_branch_that_each_was_on() {
     let sandbox = Sandbox::bare();
     git(&sandbox, 9, &["init", "--initial-branch", "trunk"]);

@@ -2,7 +2,7 @@
 //!
 //! The state here does no I/O. It asks for that with a [`Task`], and hears back in a [`Message`].
 
-mod git;
+pub mod git;
 mod input;
 mod preview;
 mod tasks;
