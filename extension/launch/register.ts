@@ -3,6 +3,7 @@ import type { Core } from "../core.ts";
 import type { Link } from "../link/link.ts";
 import { setTaskHeld } from "../link/pending.ts";
 import type { Begun, Launch, LinkBegin } from "../protocol.d.ts";
+import { restoredState } from "../restored.ts";
 
 /** This is kept through reloads and upgrades, so no key may be renamed. */
 interface LaunchState {
@@ -21,12 +22,14 @@ interface LaunchState {
  * gate, has not started, and a profile may yet change the session.
  */
 export function registerLaunch(pi: ExtensionAPI, core: Core, link: () => Promise<Link>): void {
-  const state = core.keep<LaunchState>("launch", () => ({}));
+  const state = core.keep<LaunchState>("launch", () => ({
+    launch: restoredState(core).handover?.launch ?? undefined,
+  }));
   let hasStarted = false;
   let lacksModel = false;
   let hasShutDown = false;
   const isReady = () => hasStarted && !hasShutDown;
-  // An upgrade begins a new record.
+  // An upgrade or a restore begins a new record.
   if (state.launch) core.reporter.update({ launch: state.launch });
 
   function hold(prompt: string | undefined): void {

@@ -30,8 +30,9 @@ export function registerRestore(pi: ExtensionAPI, core: Core): void {
   core.daemon.onNotification("restore.moved", saveAndLocate);
   core.reporter.onChange((record, previous) => {
     const isRenamed = record.name !== previous.name || record.label !== previous.label;
+    const hasNewRole = record.profile?.role !== previous.profile?.role;
     if (isRenamed) saveAndLocate();
-    else if (record.profile?.role !== previous.profile?.role) saveMeanwhile();
+    else if (hasNewRole || record.launch !== previous.launch) saveMeanwhile();
   });
 
   pi.on("model_select", save);

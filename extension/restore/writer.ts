@@ -75,7 +75,7 @@ export class RestoreWriter {
 
   #entryFor({ cwd, model, thinkingLevel }: ExtensionContext, file: string): EntryContent {
     const { handover } = restoredState(this.#core);
-    const { name, label, profile } = this.#core.reporter.record;
+    const { name, label, profile, launch } = this.#core.reporter.record;
     const sessionDir = process.env.PI_CODING_AGENT_SESSION_DIR;
     return {
       v: 1,
@@ -89,6 +89,7 @@ export class RestoreWriter {
       ...entryFlags({ model, thinkingLevel, leftOut: handover?.left_out }, this.#startedWith ?? []),
       restored_from: handover?.from,
       owner: profile?.role === "owner",
+      launch,
       ...this.#multiplexer.restorePlace?.(this.#kept.place),
     };
   }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{InstanceId, PaneId, Pid};
-use crate::record::RexPlace;
+use crate::record::{Launch, RexPlace};
 use crate::time::Timestamp;
 
 /// The version of these files that this release reads and writes.
@@ -47,6 +47,9 @@ pub struct RestoreEntry {
     /// It owned a profile, and so comes back before the windows.
     #[serde(default)]
     pub owner: bool,
+    /// What `pictl new` did for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub launch: Option<Launch>,
     /// Its pane.
     pub tmux: Option<TmuxPlace>,
     /// Its Rex block.
@@ -148,4 +151,7 @@ pub struct Handover {
     pub left_out: Vec<Vec<String>>,
     /// The names of the other flags that it is not given.
     pub dropped: Vec<String>,
+    /// What `pictl new` did for the interrupted Pi, as far as it still holds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub launch: Option<Launch>,
 }

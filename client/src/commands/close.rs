@@ -23,7 +23,7 @@ pub struct Args {
     /// Delete a worktree's ignored files without asking
     #[arg(long, short)]
     yes: bool,
-    /// Print [{id, worktree, ignored, exited, removed, error}]
+    /// Print [{id, name, worktree, ignored, exited, removed, error}]
     #[arg(long)]
     json: bool,
 }
@@ -72,7 +72,7 @@ fn agree_on_ignored(plans: &[Closed], is_agreed: bool) -> anyhow::Result<Vec<Str
 
 fn show(outcomes: &[Closed]) -> std::io::Result<()> {
     for outcome in outcomes.iter().filter(|outcome| outcome.exited) {
-        say!("Closed {}.", sanitize(outcome.id.as_str()))?;
+        say!("Closed {}.", sanitize(outcome.name.as_deref().unwrap_or(outcome.id.as_str())))?;
     }
     let removed = outcomes.iter().filter(|outcome| outcome.removed).filter_map(|outcome| outcome.worktree.as_ref());
     removed.collect::<BTreeSet<_>>().into_iter().try_for_each(|path| say!("Removed {}.", sanitize(path)))

@@ -6,9 +6,10 @@ fn a_closed_pi_is_not_restored_can_be_resumed_and_leaves_a_pane_that_was_not_mad
     let pi = pi_in(&sandbox, &sandbox.folder("app"));
     let record = pi.run("remember me");
     wait_until("a restore entry", || sandbox.restore_entries(), |entries| entries.len() == 1);
+    pi.wait_row("its label", |row| row["name"] == model::LABEL);
     let id = pi.id();
 
-    assert_eq!(sandbox.pictl(["close", &id, &pi.pane.id]).success().stdout, format!("Closed {id}.\n"));
+    assert_eq!(sandbox.pictl(["close", &id, &pi.pane.id]).success().stdout, "Closed scripted-label.\n");
 
     assert!(!is_alive(pi.pid));
     assert_eq!((sandbox.rows(), sandbox.restore_entries()), (vec![], vec![]));

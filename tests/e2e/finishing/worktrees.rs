@@ -41,11 +41,11 @@ fn the_worktree_and_pane_that_new_made_go_and_the_branch_and_conversation_stay()
     let (id, tree) = new_with_copies(&sandbox);
     sandbox.model().on("work", [Reply::bash("echo a > done; git add done; git commit -qm work"), Reply::text("ok")]);
     sandbox.pictl(["send", &id, "work", "--wait"]).success();
-    let row = sandbox.wait_row("the end of its run", |row| state(row) == "finished");
+    let row = sandbox.wait_row("the end of its run", |row| state(row) == "finished" && row["name"] == model::LABEL);
 
     let output = sandbox.pictl(["close", &id, "--worktree"]).success();
 
-    assert_eq!(output.stdout, format!("Closed {id}.\nRemoved {}.\n", tree.display()));
+    assert_eq!(output.stdout, format!("Closed scripted-label.\nRemoved {}.\n", tree.display()));
     assert!(!tree.exists());
     assert_eq!(sandbox.tmux().run(["list-panes", "-aF", "#{pane_id}"]), shell.id);
     assert_eq!(sh(&sandbox, &sandbox.folder("app"), "git show fix/it:done; git worktree list | grep -c ."), "a\n1\n");
@@ -258,4 +258,31 @@ fn a_pi_can_close_itself_and_remove_the_folder_that_the_command_runs_in() {
     pi.submit("finish");
     wait_gone(pi.pid);
     wait_until("the worktree to go", || tree.exists(), |exists| !exists);
+}
+
+#[test]
+fn a_restored_pi_still_takes_its_pane_and_its_unchanged_copies_with_it() {
+    let sandbox = with_repository();
+    let tmux = sandbox.tmux();
+    tmux.window("app");
+    let (id, tree) = new_with_copies(&sandbox);
+    sandbox.pictl(["send", &id, "hello", "--wait"]).success();
+    let before = sandbox.wait_row("its label", |row| row["name"] == model::LABEL);
+    let has_place = |entries: &Vec<Value>| entries.iter().any(|entry| entry["tmux"].is_object());
+    wait_until("its restore entry", || sandbox.restore_entries(), has_place);
+    tmux.kill();
+    sandbox.wait_rows(0);
+    let shell = tmux.window("other");
+
+    sandbox.pictl(["restore"]).success();
+    let after = sandbox.wait_row("the restored Pi", |row| state(row) == "waiting/editor" && row["tmux"].is_object());
+    assert_eq!(after["launch"], before["launch"]);
+    eventually("the close", || {
+        // Its link to the daemon may come a moment after its row.
+        let output = sandbox.pictl(["close", model::LABEL, "--worktree"]);
+        if output.code == 0 { Ok(()) } else { Err(output.stderr) }
+    });
+
+    assert!(!tree.exists());
+    assert_eq!(tmux.run(["list-panes", "-aF", "#{pane_id}"]), shell.id);
 }

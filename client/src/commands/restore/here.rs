@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use anyhow::Context;
 use pictl_protocol::methods::restore::{Restorable, TakeEntry};
+use pictl_protocol::record::Launch;
 use pictl_protocol::restore::{HANDOVER_VARIABLE, Handover, RestoreEntry};
 use pictl_protocol::text::sanitize;
 use rustix::termios::{QueueSelector, tcflush};
@@ -80,5 +81,12 @@ fn handover(entry: &RestoreEntry, flags: &[PlannedFlag]) -> Handover {
         tmux: entry.tmux.clone(),
         left_out: left_out.iter().map(|flag| flag.arguments.clone()).collect(),
         dropped: dropped.iter().map(|flag| flag.name.clone()).collect(),
+        launch: entry.launch.clone().map(in_this_pane),
     }
+}
+
+/// A Pi may come back in a pane of the user's, which must stay open when that Pi is closed.
+fn in_this_pane(launch: Launch) -> Launch {
+    let is_made_by_pictl = std::env::var_os(PANE_MARKER).is_some();
+    Launch { made_pane: launch.made_pane && is_made_by_pictl, ..launch }
 }

@@ -59,9 +59,15 @@ impl LocalPis {
         let mut plans = Vec::new();
         for row in rows {
             self.check_may_end(row, request.force).await.map_err(|error| about(row, error))?;
-            let id = row.id.clone();
-            let outcome =
-                Closed { id, worktree: None, ignored: Vec::new(), exited: false, removed: false, error: None };
+            let outcome = Closed {
+                id: row.id.clone(),
+                name: row.name.clone(),
+                worktree: None,
+                ignored: Vec::new(),
+                exited: false,
+                removed: false,
+                error: None,
+            };
             plans.push(Plan { row: row.clone(), worktree: None, outcome });
         }
         if !request.worktree {

@@ -94,6 +94,8 @@ pub struct Close {
 pub struct Closed {
     /// Which one.
     pub id: InstanceId,
+    /// Its name, or label.
+    pub name: Option<String>,
     /// The top folder of its worktree, if that was to be removed.
     pub worktree: Option<String>,
     /// The ignored files in that worktree, by their whole paths. A folder ends with a slash.
