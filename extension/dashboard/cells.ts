@@ -116,8 +116,10 @@ function detailColor({ attention, status, detail }: Instance): ThemeColor {
   return attention || (status === "running" && detail) ? "text" : "muted";
 }
 
-function stateInWords({ attention, status, reason }: Instance): string {
+function stateInWords({ attention, status, reason, unread }: Instance): string {
   if (attention === "dialog") return "asks a question";
+  // A restored Pi has had no run, but keeps its mark.
+  if (status === "waiting" && unread) return "its last result is unread";
   return STATE_WORDS[`${status}/${reason ?? ""}`] ?? STATE_WORDS[status] ?? "unknown";
 }
 

@@ -146,5 +146,6 @@ fn a_pi_comes_back_through_its_launcher_with_its_last_model_thinking_level_and_m
     assert!(sandbox.path("home/launched").exists());
     let row = sandbox.wait_row("its marks", |row| row["unread"] == true && row["muted"] == true);
     assert_eq!((&row["session_file"], &row["model"]), (&entry["session_file"], &json!("mock/m2")));
+    wait_until("its mark in words", || sandbox.pictl(["ls"]).stdout, |list| list.contains("its last result is unread"));
     tmux.pane(row_of(&sandbox, &entry)["tmux"]["pane"].as_str().unwrap()).wait_screen("• medium");
 }

@@ -130,6 +130,8 @@ fn detail_style(row: &Instance) -> Style {
 fn state_in_words(row: &Instance) -> &'static str {
     match (row.status, row.reason) {
         _ if row.attention == Some(Attention::Dialog) => "asks a question",
+        // A restored Pi has had no run, but keeps its mark.
+        (Status::Waiting, _) if row.unread => "its last result is unread",
         (Status::Waiting, _) => "idle",
         (Status::Running, Some(Reason::Compacting)) => "compacting",
         (Status::Running, Some(Reason::Generating)) => "thinking",

@@ -53,6 +53,19 @@ local function badge_of(row)
   return is_working and "running" or nil
 end
 
+---@param row pictl.Instance
+---@return string
+local function state_of(row)
+  if row.attention == "dialog" then
+    return "asks a question"
+  end
+  -- A restored Pi has had no run, but keeps its mark.
+  if row.status == "waiting" and row.unread then
+    return "its last result is unread"
+  end
+  return STATE_WORDS[row.status] or "unknown"
+end
+
 ---A row as one line of a picker.
 ---@param row pictl.Instance
 ---@return string
@@ -61,8 +74,7 @@ function M.describe(row)
     return candidate[1] == badge_of(row)
   end)
   local repository = (row.host and row.host .. ":" or "") .. (row.repo or row.project or "")
-  local state = row.attention == "dialog" and "asks a question" or STATE_WORDS[row.status] or "unknown"
-  local cells = { badge and badge[2] or "·", repository, row.name or row.branch or "", row.detail or state }
+  local cells = { badge and badge[2] or "·", repository, row.name or row.branch or "", row.detail or state_of(row) }
   local filled = vim.tbl_filter(function(cell)
     return cell ~= ""
   end, cells)
