@@ -574,6 +574,33 @@ var init_pending = __esm({
   }
 });
 
+// extension/pi/exit-signals.ts
+function watchExitSignals(kept) {
+  const seen = kept.keep("signals", startWatching);
+  return () => {
+    const hasLostTerminal = seen.hadTerminal && !(0, import_node_tty.isatty)(0);
+    return seen.signalled || hasLostTerminal;
+  };
+}
+function startWatching() {
+  const seen = { signalled: false, hadTerminal: (0, import_node_tty.isatty)(0) };
+  for (const signal of EXIT_SIGNALS) {
+    process.prependOnceListener(signal, () => {
+      seen.signalled = true;
+      if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+    });
+  }
+  return seen;
+}
+var import_node_tty, EXIT_SIGNALS;
+var init_exit_signals = __esm({
+  "extension/pi/exit-signals.ts"() {
+    "use strict";
+    import_node_tty = require("node:tty");
+    EXIT_SIGNALS = ["SIGHUP", "SIGTERM"];
+  }
+});
+
 // extension/listeners.ts
 var Listeners;
 var init_listeners = __esm({
@@ -808,13 +835,16 @@ async function renameInRex(sessionId, names) {
   if (!window) return;
   const isWindowUnnamed = !window.label || GENERATED_WINDOW_NAME.test(window.label);
   if (names.window && isWindowUnnamed) {
-    await runProgram("rex", ["window", "rename", "-s", sessionId, windowId, names.window]);
+    const name = withoutLeadingDash(names.window);
+    await runProgram("rex", ["window", "rename", "-s", sessionId, windowId, name]);
   }
   const isFirstWindow = windows.every(({ window_id }) => window_id >= windowId);
   if (isFirstWindow && GENERATED_SESSION_NAME.test(label)) {
-    const name = names.session.replace(/^-/, "_");
-    await runProgram("rex", ["session", "rename", sessionId, name]);
+    await runProgram("rex", ["session", "rename", sessionId, withoutLeadingDash(names.session)]);
   }
+}
+function withoutLeadingDash(name) {
+  return name.replace(/^-/, "_");
 }
 async function readRexPrompt(isNamingOurs) {
   const text2 = await runProgram("rex", ["__internal", "session-start", "--agent", "pi"]);
@@ -1739,8 +1769,9 @@ function detailColor({ attention, status, detail: detail2 }) {
   if (attention === "error") return "error";
   return attention || status === "running" && detail2 ? "text" : "muted";
 }
-function stateInWords({ attention, status, reason }) {
+function stateInWords({ attention, status, reason, unread }) {
   if (attention === "dialog") return "asks a question";
+  if (status === "waiting" && unread) return "its last result is unread";
   return STATE_WORDS[`${status}/${reason ?? ""}`] ?? STATE_WORDS[status] ?? "unknown";
 }
 function changes({ changes: changes2 }) {
@@ -2811,6 +2842,36 @@ var init_agent_sessions = __esm({
   }
 });
 
+// extension/restored.ts
+function restoredState(core) {
+  return core.keep("restored", () => {
+    const handover = takeHandover();
+    return { handover, isHeld: (handover?.left_out.length ?? 0) > 0 };
+  });
+}
+function mayWake(core, { wake, queued_at }) {
+  const { handover, isHeld } = restoredState(core);
+  if (!handover) return wake;
+  const wasWaiting = (queued_at ?? Infinity) < core.reporter.record.started_at;
+  return wake && !isHeld && !wasWaiting;
+}
+function takeHandover() {
+  const text2 = process.env.PICTL_RESTORED;
+  delete process.env.PICTL_RESTORED;
+  let handover;
+  succeeds(() => {
+    handover = JSON.parse(text2 ?? "{}");
+  });
+  const isWhole = Array.isArray(handover?.left_out) && Array.isArray(handover.dropped);
+  return isWhole ? handover : void 0;
+}
+var init_restored = __esm({
+  "extension/restored.ts"() {
+    "use strict";
+    init_errors();
+  }
+});
+
 // extension/change-signal.ts
 var ChangeSignal;
 var init_change_signal = __esm({
@@ -3516,12 +3577,14 @@ async function nameSession(pi, core, ctx, prompt, sessionEnd) {
   if (multiplexer.isNamedByAnotherExtension?.()) return;
   if (!await isNamingEnabled(core, SETTINGS_TIMEOUT_MS)) return;
   const hasSessionEnded = () => sessionEnd.aborted;
+  if (hasSessionEnded()) return;
   const { cwd } = ctx;
-  const label = await generateLabel(pi, ctx, prompt, sessionEnd).catch(() => void 0);
+  const name = pi.getSessionName();
+  const label = name ? void 0 : await generateLabel(pi, ctx, prompt, sessionEnd).catch(() => void 0);
   if (hasSessionEnded()) return;
   if (label) pi.appendEntry(LABEL_ENTRY, label);
   try {
-    await multiplexer.rename?.({ session: await sessionNameFor(cwd), window: label });
+    await multiplexer.rename?.({ session: await sessionNameFor(cwd), window: name ?? label });
   } finally {
     if (!hasSessionEnded()) core.reporter.update({ label });
   }
@@ -4045,62 +4108,6 @@ var init_state = __esm({
     "use strict";
     STATE_KEY = "pictl.agent";
     BLOCKED_STATES = ["dialog", "reply", "paused"];
-  }
-});
-
-// extension/pi/exit-signals.ts
-function watchExitSignals(kept) {
-  const seen = kept.keep("signals", startWatching);
-  return () => {
-    const hasLostTerminal = seen.hadTerminal && !(0, import_node_tty.isatty)(0);
-    return seen.signalled || hasLostTerminal;
-  };
-}
-function startWatching() {
-  const seen = { signalled: false, hadTerminal: (0, import_node_tty.isatty)(0) };
-  for (const signal of ["SIGHUP", "SIGTERM"]) {
-    process.prependOnceListener(signal, () => {
-      seen.signalled = true;
-      if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-    });
-  }
-  return seen;
-}
-var import_node_tty;
-var init_exit_signals = __esm({
-  "extension/pi/exit-signals.ts"() {
-    "use strict";
-    import_node_tty = require("node:tty");
-  }
-});
-
-// extension/restored.ts
-function restoredState(core) {
-  return core.keep("restored", () => {
-    const handover = takeHandover();
-    return { handover, isHeld: (handover?.left_out.length ?? 0) > 0 };
-  });
-}
-function mayWake(core, { wake, queued_at }) {
-  const { handover, isHeld } = restoredState(core);
-  if (!handover) return wake;
-  const wasWaiting = (queued_at ?? Infinity) < core.reporter.record.started_at;
-  return wake && !isHeld && !wasWaiting;
-}
-function takeHandover() {
-  const text2 = process.env.PICTL_RESTORED;
-  delete process.env.PICTL_RESTORED;
-  let handover;
-  succeeds(() => {
-    handover = JSON.parse(text2 ?? "{}");
-  });
-  const isWhole = Array.isArray(handover?.left_out) && Array.isArray(handover.dropped);
-  return isWhole ? handover : void 0;
-}
-var init_restored = __esm({
-  "extension/restored.ts"() {
-    "use strict";
-    init_errors();
   }
 });
 
@@ -6646,6 +6653,7 @@ function registerChanges(pi, core) {
 // extension/closing/register.ts
 init_errors();
 init_pending();
+init_exit_signals();
 var RETRY_INTERVAL_MS = 100;
 function registerClosing(pi, core, dialogs) {
   let current;
@@ -6664,9 +6672,15 @@ function registerClosing(pi, core, dialogs) {
     if (ctx.isIdle()) return;
     core.reporter.apply({ type: "interrupt" });
     ctx.abort();
+    cancelDialog();
+  }
+  function cancelDialog() {
     const dialog = dialogs.current;
     if (dialog?.resolve) dialog.resolve(void 0);
     else dialog?.component?.handleInput?.("\x1B");
+  }
+  function cancelDialogsUntilExit() {
+    retry ??= setInterval(() => succeeds(cancelDialog), RETRY_INTERVAL_MS).unref();
   }
   function end() {
     const ctx = current;
@@ -6680,10 +6694,13 @@ function registerClosing(pi, core, dialogs) {
   }
   pi.on("session_start", (_event, ctx) => {
     current = ctx;
+    if (ctx.mode !== "tui") return;
+    for (const signal of EXIT_SIGNALS) process.prependOnceListener(signal, cancelDialogsUntilExit);
   });
   pi.on("session_shutdown", () => {
     current = void 0;
     clearInterval(retry);
+    for (const signal of EXIT_SIGNALS) process.off(signal, cancelDialogsUntilExit);
   });
   core.daemon.onRequest("link.close", ({ force, dry_run, expires_at }) => {
     checkNotExpired(expires_at);
@@ -7801,8 +7818,11 @@ async function warnIfMissing(ctx, install) {
 
 // extension/launch/register.ts
 init_pending();
+init_restored();
 function registerLaunch(pi, core, link) {
-  const state = core.keep("launch", () => ({}));
+  const state = core.keep("launch", () => ({
+    launch: restoredState(core).handover?.launch ?? void 0
+  }));
   let hasStarted = false;
   let lacksModel = false;
   let hasShutDown = false;
@@ -8251,7 +8271,7 @@ var RestoreWriter = class {
   }
   #entryFor({ cwd, model, thinkingLevel }, file) {
     const { handover } = restoredState(this.#core);
-    const { name, label, profile } = this.#core.reporter.record;
+    const { name, label, profile, launch } = this.#core.reporter.record;
     const sessionDir = process.env.PI_CODING_AGENT_SESSION_DIR;
     return {
       v: 1,
@@ -8265,6 +8285,7 @@ var RestoreWriter = class {
       ...entryFlags({ model, thinkingLevel, leftOut: handover?.left_out }, this.#startedWith ?? []),
       restored_from: handover?.from,
       owner: profile?.role === "owner",
+      launch,
       ...this.#multiplexer.restorePlace?.(this.#kept.place)
     };
   }
@@ -8309,8 +8330,9 @@ function registerRestore(pi, core) {
   core.daemon.onNotification("restore.moved", saveAndLocate);
   core.reporter.onChange((record, previous) => {
     const isRenamed = record.name !== previous.name || record.label !== previous.label;
+    const hasNewRole = record.profile?.role !== previous.profile?.role;
     if (isRenamed) saveAndLocate();
-    else if (record.profile?.role !== previous.profile?.role) saveMeanwhile();
+    else if (hasNewRole || record.launch !== previous.launch) saveMeanwhile();
   });
   pi.on("model_select", save);
   pi.on("thinking_level_select", save);

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use anyhow::{Context, ensure};
 use pictl_protocol::methods::MAX_TEXT_BYTES;
 use pictl_protocol::methods::instances::Jump;
+use pictl_protocol::status::Reason;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::actions::jump::JumpOptions;
@@ -135,5 +136,7 @@ fn tell_of_question(Started { row, holds_prompt, .. }: &Started) {
     view::note(&format!("pictl: Pi is waiting on a question: {question}"));
     let afterwards = if *holds_prompt { "; it will then run the prompt" } else { "" };
     let id = view::instances::short_ids(std::slice::from_ref(row))[0];
-    view::note(&format!("pictl: answer it with `pictl answer {id}` or `pictl jump {id}`{afterwards}"));
+    let asks_for_trust = row.reason == Some(Reason::Starting);
+    let how = if asks_for_trust { "in its pane, after".into() } else { format!("with `pictl answer {id}` or") };
+    view::note(&format!("pictl: answer it {how} `pictl jump {id}`{afterwards}"));
 }

@@ -40,12 +40,15 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     if args.json {
         view::print_json(&receipt)?;
-    } else if receipt.stage.delivery == Delivery::Answered {
+        return check_delivery(&receipt);
+    }
+    check_delivery(&receipt)?;
+    if receipt.stage.delivery == Delivery::Answered {
         view::say!("answered")?;
     } else {
         view::say!("{}", view::receipts::delivery(&receipt))?;
     }
-    check_delivery(&receipt)
+    Ok(())
 }
 
 fn report_no_answer(args: &Args) -> anyhow::Result<()> {

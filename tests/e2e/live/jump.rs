@@ -82,7 +82,7 @@ fn with_nobody_viewing_the_callers_session_nobody_moves() {
     let refusal = sandbox.connect().try_call("instances.jump", json!({"target": fake.id})).unwrap_err();
     assert_eq!(refusal["data"]["kind"], "no_client");
     assert_eq!(refusal["data"]["argv"][3], "attach-session");
-    assert!(refusal["message"].as_str().unwrap().contains("did not come from a tmux client"), "{refusal}");
+    assert!(refusal["message"].as_str().unwrap().contains("run this inside tmux"), "{refusal}");
     assert_eq!(client.pane_id(), elsewhere.id);
 
     let jumped = sandbox.pictl(["jump", &fake.id, "--client", &client.name, "--json"]).json();

@@ -28,7 +28,9 @@ impl StuckPi {
 #[test]
 fn a_pi_that_exits_has_its_own_words_shown() {
     let sandbox = sandbox();
-    assert_refused(&sandbox, &["work", "--", "--zeppelin"], "Unknown option: --zeppelin");
+    let failed = sandbox.pictl(["new", "work", "--", "--zeppelin"]);
+    assert!(failed.code == 1 && failed.stderr.ends_with("Unknown option: --zeppelin\n"), "{failed:?}");
+    assert_nothing_left(&sandbox);
     assert_refused(&sandbox, &["-C", "nowhere"], "there is no folder nowhere");
     assert_refused(&sandbox, &["--", "--no-extensions"], "Pi needs pictl's extension");
     assert_refused(&sandbox, &["--", "--resume"], "run: pictl resume");

@@ -30,6 +30,7 @@ fn a_pi_at_its_trust_question_holds_the_prompt_across_a_restart_of_the_daemon() 
     sandbox.write("home/app/.pi/extensions/x.ts", "export default function () {}");
     let output = sandbox.pictl(["new", "--json", AWKWARD]).success();
     assert!(output.stderr.contains("waiting on a question: Trust project folder?"), "{output:?}");
+    assert!(output.stderr.contains("answer it in its pane, after `pictl jump "), "{output:?}");
     assert!(output.stderr.contains("will then run the prompt"), "{output:?}");
     let row = output.json();
 

@@ -28,6 +28,22 @@ fn a_receipt_is_fetched_later_and_gives_the_answer_to_its_own_prompt() {
 }
 
 #[test]
+fn a_withdrawn_message_is_reported_once() {
+    let sandbox = Sandbox::new();
+    let answer = sandbox.model().hold("first");
+    let (_pi, id) = start(&sandbox);
+    sandbox.pictl(["send", &id, "first"]).success();
+    answer.wait_reached();
+    let receipt = sandbox.pictl(["send", &id, "second", "--json"]).json();
+    sandbox.pictl(["interrupt", &id]).success();
+
+    let output = sandbox.pictl(["receipt", &id, receipt["message"].as_str().unwrap()]);
+
+    assert_eq!((output.code, output.stdout.as_str()), (1, ""));
+    assert_eq!(output.stderr, "pictl: the message was withdrawn before it was delivered\n");
+}
+
+#[test]
 fn an_answer_that_mail_has_joined_is_called_shared() {
     let sandbox = Sandbox::new();
     sandbox.model().on("mine", [held_tool()]);

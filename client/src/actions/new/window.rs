@@ -60,7 +60,8 @@ impl Window {
         // tmux may not yet have read what a program wrote as it ended.
         sleep(POLL_INTERVAL);
         let text = self.server.capture_with_history(&self.pane.id).unwrap_or_default();
-        let lines: Vec<&str> = text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+        let mut lines: Vec<&str> = text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+        lines.pop_if(|last| is_shell_prompt(last));
         if lines.is_empty() {
             return heading.into();
         }
@@ -102,4 +103,29 @@ fn callers_pane(panes: &[PaneDetails]) -> Option<&PaneDetails> {
 fn session_name(project: &Path) -> String {
     let folder = project.file_name().map_or("pi".into(), |name| name.to_string_lossy());
     folder.replace(|c: char| !c.is_alphanumeric() && c != '-', "_")
+}
+
+/// Knows the stock prompts. Any other line is kept, because it may say what went wrong.
+fn is_shell_prompt(line: &str) -> bool {
+    let Some(before_sign) = line.strip_suffix(['$', '%', '#', '>', '❯']) else { return false };
+    match before_sign.split_whitespace().collect::<Vec<_>>()[..] {
+        [] => true,
+        [first] | [first, _] => first.starts_with('~') || first.contains('@'),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stock_prompt_is_told_from_a_programs_last_line() {
+        for prompt in ["$", "❯", "~/shop %", "me@box:~/shop$", "me@box shop %", "me@box ~/shop>"] {
+            assert!(is_shell_prompt(prompt), "{prompt}");
+        }
+        for line in ["Error: no model", "failed$", "copied 40%", "me@box: no such user <me>"] {
+            assert!(!is_shell_prompt(line), "{line}");
+        }
+    }
 }

@@ -67,7 +67,7 @@ pub async fn find(
     candidates.pop().ok_or_else(|| match &caller.client {
         Some(name) => format!("tmux has no client called \"{:.80}\"", sanitize(name)),
         None if caller.from_pane.is_none() && caller.from_session.is_none() => {
-            "this did not come from a tmux client, and --client names none".into()
+            "there is no terminal to move; run this inside tmux, or name a tmux client with --client".into()
         }
         None => "no tmux client is showing the session that this came from".into(),
     })
