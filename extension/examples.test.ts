@@ -8,7 +8,8 @@ import { tmuxPaneFromEnvironment } from "./multiplexer/tmux-pane.ts";
 import { hasExtension } from "./pi/settings.ts";
 import type { Instance } from "./protocol.d.ts";
 import { size, titleOf } from "./sessions/rows.ts";
-import { revealHidden, sanitize } from "./text.ts";
+import { revealHidden } from "./hidden-text.ts";
+import { sanitize } from "./text.ts";
 import { piece, type Line } from "./ui/picker/line.ts";
 import { age, table } from "./ui/picker/table.ts";
 

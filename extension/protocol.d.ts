@@ -29,6 +29,21 @@ export type Pending = "dialog" | "task" | "message" | "agents" | "no_answer" | "
  */
 export type Attention = "dialog" | "error" | "result" | "other";
 /**
+ * Something that can be done with a row. Each is the name of a `pictl` command.
+ */
+export type Verb =
+  | "jump"
+  | "wait"
+  | "send"
+  | "interrupt"
+  | "read"
+  | "answer"
+  | "attach"
+  | "diff"
+  | "rename"
+  | "close"
+  | "other";
+/**
  * How Pi was started.
  */
 export type Mode = "tui" | "rpc" | "print" | "json" | "other";
@@ -61,6 +76,10 @@ export type TerminalSignal = "bell" | "osc9" | "osc99" | "osc777";
  * Names a message or a handoff in a profile's mail. It is written like the id of either.
  */
 export type MailId = string;
+/**
+ * A coding agent: `pi`, `claude`, `opencode`, `codex`, or any other word.
+ */
+export type AgentKind = string;
 /**
  * A number from `/proc`, parsed or as it was read, such as `pid:[4026531836]`.
  */
@@ -1051,9 +1070,13 @@ export interface ErrorData {
   waiting_on?: Pending | null;
 }
 /**
- * A live Pi. What is not known is null.
+ * A live Pi, or another agent. What is not known is null.
  */
 export interface Instance {
+  /**
+   * Which agent it is.
+   */
+  agent?: string;
   /**
    * Why it needs a person.
    */
@@ -1062,6 +1085,10 @@ export interface Instance {
    * The git branch, or the commit when detached.
    */
   branch?: string | null;
+  /**
+   * What works on it. Release 0.1 does not say.
+   */
+  can?: Verb[];
   /**
    * What differs from the commit that its work began at.
    */
@@ -1771,6 +1798,10 @@ export interface NotificationEvent {
  */
 export interface Instance1 {
   /**
+   * Which agent it is.
+   */
+  agent?: string;
+  /**
    * Why it needs a person.
    */
   attention?: Attention | null;
@@ -1778,6 +1809,10 @@ export interface Instance1 {
    * The git branch, or the commit when detached.
    */
   branch?: string | null;
+  /**
+   * What works on it. Release 0.1 does not say.
+   */
+  can?: Verb[];
   /**
    * What differs from the commit that its work began at.
    */
@@ -2086,6 +2121,10 @@ export interface MemberProcess1 {
  */
 export interface Record {
   /**
+   * Which agent it is; Pi if absent.
+   */
+  agent?: AgentKind | null;
+  /**
    * Linux: `/proc/sys/kernel/random/boot_id`.
    */
   boot_id?: string | null;
@@ -2093,6 +2132,10 @@ export interface Record {
    * The git branch, or the commit when detached.
    */
   branch?: string | null;
+  /**
+   * What an agent other than Pi does when it is asked over its link. With none, it needs no link.
+   */
+  can?: Verb[];
   /**
    * What differs from the commit that its work began at.
    */
@@ -2266,6 +2309,10 @@ export interface PaneClaim {
  */
 export interface RestoreEntry {
   /**
+   * Which agent it is; Pi if absent.
+   */
+  agent?: AgentKind | null;
+  /**
    * Pi's agent directory.
    */
   agent_dir: string;
@@ -2314,13 +2361,21 @@ export interface RestoreEntry {
    */
   session_dir?: string | null;
   /**
-   * The conversation.
+   * The conversation. It is empty for an agent that keeps no file for each.
    */
   session_file: string;
+  /**
+   * What another agent calls the conversation.
+   */
+  session_id?: string | null;
   /**
    * Its pane.
    */
   tmux?: TmuxPlace | null;
+  /**
+   * The names of another agent's options that are not in `flags`, because they are not known to be safe.
+   */
+  unsafe_flags?: string[];
   /**
    * The format's version: 1.
    */
@@ -3423,6 +3478,10 @@ export interface ReportState {
  */
 export interface Record1 {
   /**
+   * Which agent it is; Pi if absent.
+   */
+  agent?: AgentKind | null;
+  /**
    * Linux: `/proc/sys/kernel/random/boot_id`.
    */
   boot_id?: string | null;
@@ -3430,6 +3489,10 @@ export interface Record1 {
    * The git branch, or the commit when detached.
    */
   branch?: string | null;
+  /**
+   * What an agent other than Pi does when it is asked over its link. With none, it needs no link.
+   */
+  can?: Verb[];
   /**
    * What differs from the commit that its work began at.
    */
@@ -3765,7 +3828,8 @@ export interface Waited {
   waiting_on?: Pending | null;
 }
 /**
- * Makes this connection the way to an instance. Only that instance's own process may.
+ * Makes this connection the way to an instance. Only that instance's own process may, or for an
+ * agent other than Pi, a child of it.
  */
 export interface RegisterLink {
   /**
@@ -3978,6 +4042,10 @@ export interface ForgetEntry {
  */
 export interface Restorable {
   /**
+   * Which agent it is; Pi if absent.
+   */
+  agent?: AgentKind | null;
+  /**
    * Pi's agent directory.
    */
   agent_dir: string;
@@ -4038,9 +4106,13 @@ export interface Restorable {
    */
   session_dir?: string | null;
   /**
-   * The conversation.
+   * The conversation. It is empty for an agent that keeps no file for each.
    */
   session_file: string;
+  /**
+   * What another agent calls the conversation.
+   */
+  session_id?: string | null;
   /**
    * Where it stands.
    */
@@ -4049,6 +4121,10 @@ export interface Restorable {
    * Its pane.
    */
   tmux?: TmuxPlace | null;
+  /**
+   * The names of another agent's options that are not in `flags`, because they are not known to be safe.
+   */
+  unsafe_flags?: string[];
   /**
    * The format's version: 1.
    */

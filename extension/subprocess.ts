@@ -29,3 +29,7 @@ export function runProgram(program: string, args: string[]): Promise<string> {
     child.stdin?.end();
   });
 }
+
+export function runGit(args: string[]): Promise<string> {
+  return runProgram("git", args);
+}

@@ -4,8 +4,6 @@ import { stripVTControlCharacters } from "node:util";
 
 /** Control characters, line separators, and the characters that change the direction of text. */
 const UNPRINTABLE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
-/** What takes no room, or looks like a space and is none. */
-const HIDDEN = /(?![\n ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
 /* eslint-disable no-control-regex -- These match escape sequences. */
 const COLOR = /\x1b\[[\d;:]*m/g;
 /** Pi's components mark the cursor with these. */
@@ -22,14 +20,6 @@ export function sanitize(text: string): string {
 /** Like `sanitize`, but keeps line feeds, and turns a tab into four spaces. */
 export function sanitizeLines(text: string): string {
   return text.replaceAll("\t", "    ").split(/\r?\n/).map(sanitize).join("\n");
-}
-
-/** Spells out each character that a reader would not see, as `<U+200B>`. A tab is `⇥`. */
-export function revealHidden(text: string): string {
-  return text.replace(HIDDEN, (character) => {
-    const code = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
-    return character === "\t" ? "⇥" : `<U+${code.padStart(4, "0")}>`;
-  });
 }
 
 export function stripColors(text: string): string {

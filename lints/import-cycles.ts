@@ -14,6 +14,7 @@ const FOLDERS_OF_FEATURES = [
   "daemon/src/capabilities",
   "daemon/src/sources",
   "extension",
+  "integrations",
 ];
 
 /** The text of each source file, by its path from the repository's root. */

@@ -3,6 +3,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Core } from "../core.ts";
 import type { DiffBase } from "../protocol.d.ts";
+import { runGit } from "../subprocess.ts";
 import { countChanges, findBase, headOf } from "./git-diff.ts";
 
 /** Counting takes a fifth of the time at most, however many tools end. */
@@ -32,7 +33,7 @@ export class ChangeCounter {
       this.#isOutdated = false;
       const startedAt = performance.now();
       const changes = await this.base()
-        .then(countChanges)
+        .then((base) => countChanges(runGit, base))
         .catch(() => undefined);
       if (!this.#isStopped()) this.#core.reporter.update({ changes });
 
@@ -48,8 +49,8 @@ export class ChangeCounter {
   /** What the changes are counted against, and so what `pictl diff` compares with. */
   async base(): Promise<DiffBase> {
     const startingHeads = this.#core.keep("changes", () => new Map<string, string>());
-    const startingHead = startingHeads.get(this.#cwd) ?? (await headOf(this.#cwd));
+    const startingHead = startingHeads.get(this.#cwd) ?? (await headOf(runGit, this.#cwd));
     startingHeads.set(this.#cwd, startingHead);
-    return findBase(this.#cwd, startingHead, this.#core.reporter.record.launch?.base);
+    return findBase(runGit, this.#cwd, startingHead, this.#core.reporter.record.launch?.base);
   }
 }

@@ -6,12 +6,15 @@ import type { Instance } from "../protocol.d.ts";
 import { count } from "../text.ts";
 import { cut, piece, widthOf, type Line } from "../ui/picker/line.ts";
 import { age } from "../ui/picker/table.ts";
+import { otherAgent } from "./verbs.ts";
 
 /** A branch with one of these names says nothing about the task. */
 const DEFAULT_BRANCHES = ["main", "master", "trunk"];
 /** A repository's name is shortened to this before anything is cut from the task. */
 const MIN_REPO_WIDTH = 6;
 const SHORT_ID_LENGTH = 6;
+const MAX_AGENT_LENGTH = 16;
+const AGENTS_WITH_PLUGIN = ["claude", "opencode"];
 
 const QUIET_MARKS: Partial<Record<string, [sign: string, color: ThemeColor]>> = {
   waiting: ["·", "muted"],
@@ -97,7 +100,9 @@ function distinctBranchAndName(row: Instance): TaskWords {
 /** Why it needs you or what it is doing, after anything unusual about it. */
 export function detail(row: Instance, now: number): Line {
   const { dialog, running, awaiting_reply: awaiting = 0 } = row.children;
+  const agent = otherAgent(row);
   const flags = [
+    agent && piece(agent.slice(0, MAX_AGENT_LENGTH), "muted"),
     row.shares_session && piece("shared session", "error", true),
     row.muted && piece("muted", "muted"),
     row.silent_since != null && piece(`silent ${age(row.silent_since, now)}`, "warning"),
@@ -107,7 +112,13 @@ export function detail(row: Instance, now: number): Line {
   ];
   const lead = flags.flatMap((flag) => (flag ? [flag, piece(" · ", "muted")] : []));
   if (awaitsReply(row)) return [...lead, piece("waits for its parent's reply", "warning")];
+  if (agent && row.reason === "no_extension") return [...lead, piece(whyNoStatus(agent), "muted")];
   return [...lead, piece(row.detail ?? stateInWords(row), detailColor(row))];
+}
+
+function whyNoStatus(agent: string): string {
+  if (!AGENTS_WITH_PLUGIN.includes(agent)) return "reports no status";
+  return `no plugin yet; pictl setup --agent ${agent}, then restart it`;
 }
 
 function detailColor({ attention, status, detail }: Instance): ThemeColor {

@@ -12,6 +12,8 @@ import type { PickerControls, Preview } from "../ui/picker/picker.ts";
 import { Actions } from "./actions.ts";
 import { Answer, type Response } from "./answer.ts";
 import { chatLines, diffLines, questionLines } from "./preview-lines.ts";
+import { LIST_HINTS } from "./rows.ts";
+import { offeredHints, refusalOf } from "./verbs.ts";
 
 const PREVIEW_MESSAGES = 12;
 /** More would make each redraw slow. */
@@ -81,12 +83,14 @@ export class InstancePreview implements Preview<Instance> {
     const isCustom = answer?.question.kind === "custom";
     return {
       prompt: answer && { label: "answer › ", input: answer.input, placeholder: answer.hint },
-      hints: answer && [
-        ...(isCustom ? [] : ["enter answer"]),
-        "esc back",
-        isCustom ? "^X send Esc" : "^X cancel it",
-        "⇧↑↓ scroll",
-      ],
+      hints: !answer
+        ? offeredHints(LIST_HINTS, this.#row)
+        : [
+            ...(isCustom ? [] : ["enter answer"]),
+            "esc back",
+            isCustom ? "^X send Esc" : "^X cancel it",
+            "⇧↑↓ scroll",
+          ],
       isTall: answer !== undefined || this.#showsDiff,
       page,
     };
@@ -102,7 +106,10 @@ export class InstancePreview implements Preview<Instance> {
       else this.#respond(this.#answer, this.#answer.handleInput(data));
       return true;
     }
-    if (this.#actions.handleInput(data, this.#row)) return true;
+    const mayBeRefused = !this.#actions.entry && !(this.#showsDiff && matchesKey(data, "ctrl+d"));
+    const refusal = mayBeRefused ? refusalOf(data, this.#row) : undefined;
+    if (refusal) this.#picker.showFailure(refusal);
+    if (refusal || this.#actions.handleInput(data, this.#row)) return true;
     const isAnswerKey = matchesKey(data, "ctrl+r");
     if (matchesKey(data, "ctrl+d") || (isAnswerKey && this.#showsDiff)) this.#switchSubject();
     else if (isAnswerKey) this.#beginAnswer();

@@ -9,6 +9,19 @@ import type { NestedRow } from "./nesting.ts";
 
 const WHOLE = Infinity;
 
+export const LIST_HINTS = [
+  "enter jump",
+  "esc leave",
+  "^R answer",
+  "^A new",
+  "^D diff",
+  "^Q close it",
+  "^E rename",
+  "⇧↑↓ scroll",
+  "^G group",
+  "* this Pi",
+];
+
 const COLUMNS: Column<NestedRow>[] = [
   {
     minWidth: WHOLE,
@@ -34,18 +47,7 @@ export function instanceListStyle(ownId: string): ListStyle<Instance> {
   return {
     name: "Pi dashboard",
     placeholder: "type to filter",
-    hints: [
-      "enter jump",
-      "esc leave",
-      "^R answer",
-      "^A new",
-      "^D diff",
-      "^Q close it",
-      "^E rename",
-      "⇧↑↓ scroll",
-      "^G group",
-      "* this Pi",
-    ],
+    hints: LIST_HINTS,
     columns: COLUMNS,
     key: (row) => row.id,
     since: (row) => row.status_since,

@@ -1,9 +1,10 @@
 // A dialog as the protocol has it.
 
 import type { Component } from "@earendil-works/pi-tui";
+import { revealHidden } from "../hidden-text.ts";
 import { describeCallInFull } from "../pi/tool-calls.ts";
 import type { Question } from "../protocol.d.ts";
-import { revealHidden, stripColors, stripEscapes, stripMarkers } from "../text.ts";
+import { stripColors, stripEscapes, stripMarkers } from "../text.ts";
 import type { Dialog } from "./dialog.ts";
 
 const DEFAULT_WIDTH = 80;

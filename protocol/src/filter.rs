@@ -74,7 +74,8 @@ pub fn search_text(instance: &Instance) -> String {
     let place = instance.place_label();
     let Instance { host, repo, project, branch, name, model, .. } = instance;
     let profile = instance.profile.as_ref().map(Membership::label);
-    join([host, repo, project, branch, name, &status, model, &place, &profile])
+    let agent = (!instance.agent.is_pi()).then(|| instance.agent.as_str().to_owned());
+    join([host, repo, project, branch, name, &status, model, &place, &profile, &agent])
 }
 
 /// The words that lists use for a state, by which a filter finds it too.

@@ -92,6 +92,11 @@ impl Home {
         self.state().join("restore")
     }
 
+    /// An empty file for each other agent that has been set up.
+    pub fn agents(&self) -> PathBuf {
+        self.state().join("agents")
+    }
+
     /// A folder for each profile.
     pub fn profiles(&self) -> PathBuf {
         self.state().join("profiles")

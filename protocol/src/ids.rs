@@ -87,6 +87,13 @@ identifier! {
     MailId
 }
 
+impl InstanceId {
+    /// One that no other instance has.
+    pub fn random() -> Self {
+        uuid::Uuid::new_v4().to_string().into()
+    }
+}
+
 impl MessageId {
     /// One that no other message has.
     pub fn random() -> Self {

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::agent::{AgentKind, Verb};
 use crate::ids::{InstanceId, PaneId, Pid, TmuxSessionId, TmuxWindowId};
 use crate::multiplexer::window_label;
 use crate::profile::{Membership, Role};
@@ -14,13 +15,19 @@ use crate::record::{Changes, ContextUse, EmbeddedAgent, Launch, Mode, RexPlace};
 use crate::status::{LastRun, Reason, Status};
 use crate::time::Timestamp;
 
-/// A live Pi. What is not known is null.
+/// A live Pi, or another agent. What is not known is null.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Instance {
     /// Unchanging for the life of the process.
     pub id: InstanceId,
     /// The process, as the daemon's machine numbers it.
     pub pid: Pid,
+    /// Which agent it is.
+    #[serde(default)]
+    pub agent: AgentKind,
+    /// What works on it. Release 0.1 does not say.
+    #[serde(default)]
+    pub can: Vec<Verb>,
     /// What it is doing.
     pub status: Status,
     /// The detail of that.
@@ -180,6 +187,8 @@ impl Instance {
         Self {
             id,
             pid,
+            agent: AgentKind::default(),
+            can: Vec::new(),
             status: Status::Unknown,
             reason: None,
             detail: None,

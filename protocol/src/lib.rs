@@ -8,6 +8,7 @@
 //! |---|---|---|
 //! | `live/<pid>-<id>.json` | each live Pi, or any other program | [`record`] |
 //! | `config.toml` | the user | [`config`] |
+//! | `state/agents/NAME` | `pictl setup --agent` | empty |
 //! | `state/attention.json` | the daemon | [`marks`] |
 //! | `state/restore/` | each interactive Pi, and the daemon | [`restore`] |
 //! | `state/served.json` | the daemon | [`served`] |
@@ -47,6 +48,7 @@
 
 #![warn(missing_docs)]
 
+pub mod agent;
 pub mod config;
 pub mod conversation;
 pub mod counts;

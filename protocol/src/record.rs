@@ -8,6 +8,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::agent::{AgentKind, Verb};
 use crate::ids::{InstanceId, PaneId, Pid};
 use crate::profile::Membership;
 use crate::status::{LastRun, Reason, Status};
@@ -35,6 +36,12 @@ pub struct Record {
     pub rev: u64,
     /// The process, as it sees itself.
     pub pid: Pid,
+    /// Which agent it is; Pi if absent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<AgentKind>,
+    /// What an agent other than Pi does when it is asked over its link. With none, it needs no link.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub can: Vec<Verb>,
     /// When the process started.
     pub started_at: Timestamp,
     /// What it is doing.

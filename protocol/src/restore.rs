@@ -6,6 +6,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::agent::AgentKind;
 use crate::ids::{InstanceId, PaneId, Pid};
 use crate::record::{Launch, RexPlace};
 use crate::time::Timestamp;
@@ -25,7 +26,13 @@ pub struct RestoreEntry {
     pub instance: InstanceId,
     /// When.
     pub saved_at: Timestamp,
-    /// The conversation.
+    /// Which agent it is; Pi if absent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<AgentKind>,
+    /// What another agent calls the conversation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session_id: Option<String>,
+    /// The conversation. It is empty for an agent that keeps no file for each.
     pub session_file: String,
     /// Its folder.
     pub cwd: String,
@@ -42,6 +49,9 @@ pub struct RestoreEntry {
     /// The names of the options that are not in `flags`, because their values may be secrets.
     #[serde(default)]
     pub secret_flags: Vec<String>,
+    /// The names of another agent's options that are not in `flags`, because they are not known to be safe.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unsafe_flags: Vec<String>,
     /// The Pi whose place it took, if it was itself restored.
     pub restored_from: Option<InstanceId>,
     /// It owned a profile, and so comes back before the windows.
@@ -54,6 +64,13 @@ pub struct RestoreEntry {
     pub tmux: Option<TmuxPlace>,
     /// Its Rex block.
     pub rex: Option<RexPlace>,
+}
+
+impl RestoreEntry {
+    /// Its agent, unless that is Pi.
+    pub fn other_agent(&self) -> Option<&AgentKind> {
+        self.agent.as_ref().filter(|agent| !agent.is_pi())
+    }
 }
 
 /// Where in tmux a Pi was.

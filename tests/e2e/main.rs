@@ -17,6 +17,7 @@ mod live;
 mod lived_in_home;
 mod naming;
 mod new;
+mod other_agents;
 mod other_extensions;
 mod panes;
 mod profiles;

@@ -84,7 +84,8 @@ impl Server {
         Ok(())
     }
 
-    fn window_named_by(&self, pane: &PaneId) -> Result<NamedBy, Error> {
+    /// Who gave a pane's window its name.
+    pub fn window_named_by(&self, pane: &PaneId) -> Result<NamedBy, Error> {
         // A rename sets the window's own option. A format would also show a global "off".
         let automatic = ["show", "-wqv", "-t", pane.as_str(), "automatic-rename"];
         if self.run(&[&automatic])?.trim() != "off" {

@@ -73,11 +73,11 @@ pub fn is_idle_shell(pane: &PaneDetails) -> bool {
     is_at_prompt && children.iter().all(|child| is_helper(child, foreground, pane))
 }
 
-/// A helper is not the user's suspended job, nor a Pi, nor something that reads the keyboard.
+/// A helper is not the user's suspended job, nor an agent, nor something that reads the keyboard.
 fn is_helper(child: &Process, foreground: Pid, pane: &PaneDetails) -> bool {
     let group = process::raw_pid(child.pid).and_then(|pid| getpgid(Some(pid)).ok());
     let reads_keyboard = group == process::raw_pid(foreground) && process::has_terminal_input(child.pid, &pane.tty);
-    !child.suspended && child.program != Program::Pi && !reads_keyboard
+    !child.suspended && !child.program.is_agent() && !reads_keyboard
 }
 
 /// The leading space keeps it out of the history.

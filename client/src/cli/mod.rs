@@ -90,6 +90,7 @@ commands! {
     Socket => socket,
     Schema => schema,
     Proxy => proxy,
+    Plugin => plugin,
 }
 
 /// The whole parser.

@@ -21,6 +21,7 @@ pub mod mark;
 pub mod mute;
 pub mod new;
 pub mod next;
+pub mod plugin;
 pub mod profile;
 pub mod proxy;
 pub mod read;

@@ -11,6 +11,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::actions::jump::JumpOptions;
 use crate::actions::new::{self, NewPi, Started, WorktreeChoice};
+use crate::agents::OtherAgent;
 use crate::exit::UsageError;
 use crate::{pi, view};
 
@@ -19,6 +20,9 @@ use crate::{pi, view};
 pub struct Args {
     /// Its first prompt; with - or no words, standard input
     prompt: Vec<String>,
+    /// Start this agent in place of Pi; `pictl setup --agent` must have been run for it
+    #[arg(long, value_name = "NAME", value_parser = ["pi", "claude", "opencode"])]
+    agent: Option<String>,
     /// Start in this folder
     #[arg(short = 'C', long = "cwd", value_name = "DIR")]
     folder: Option<PathBuf>,
@@ -46,7 +50,7 @@ pub struct Args {
     /// Start the Pi that another machine's `pictl new` describes on standard input
     #[arg(long, hide = true)]
     stdio: bool,
-    /// More options for Pi
+    /// More options for Pi, or for the agent
     #[arg(last = true, value_name = "PI OPTIONS")]
     options: Vec<String>,
 }
@@ -66,6 +70,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     );
     let default_folder = || if args.host.is_some() { Ok("~".into()) } else { pi::current_folder() };
     let wanted = NewPi {
+        agent: args.agent.and_then(|word| OtherAgent::of(&word.as_str().into())),
         prompt: read_prompt(&args.prompt)?,
         folder: args.folder.map_or_else(default_folder, Ok)?,
         host: args.host,
@@ -133,7 +138,7 @@ fn tell_of_question(Started { row, holds_prompt, .. }: &Started) {
         return;
     }
     let question = row.detail.as_deref().unwrap_or("A dialog is open");
-    view::note(&format!("pictl: Pi is waiting on a question: {question}"));
+    view::note(&format!("pictl: {} is waiting on a question: {question}", row.agent));
     let afterwards = if *holds_prompt { "; it will then run the prompt" } else { "" };
     let id = view::instances::short_ids(std::slice::from_ref(row))[0];
     let asks_for_trust = row.reason == Some(Reason::Starting);

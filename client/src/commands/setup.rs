@@ -4,6 +4,8 @@ use pictl_protocol::text::shell_word;
 
 use super::service;
 use crate::actions::tmux_plugin;
+use crate::agents::OtherAgent;
+use crate::agents::plugin::Plugin;
 use crate::daemon::{Daemon, lifecycle};
 use crate::extension::{Condition, Installation};
 use crate::path_link;
@@ -23,7 +25,10 @@ pub struct Args {
     /// Also link this program into a folder on your PATH, as is needed after `pi install`
     #[arg(long)]
     link: bool,
-    /// Undo the set-up, and keep your data; with --tmux or --link, undo only that
+    /// Also install the plugin that lists this agent beside your Pis
+    #[arg(long, value_name = "NAME")]
+    agent: Vec<OtherAgent>,
+    /// Undo the set-up, and keep your data; with --tmux, --link or --agent, undo only that
     #[arg(long)]
     remove: bool,
 }
@@ -38,6 +43,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         add_link()?;
     }
     install(&home, &extension, !args.no_service)?;
+    // After an upgrade, the plugins that are there need it too.
+    let plugins = if args.agent.is_empty() { Plugin::all_set_up(&home)? } else { named_plugins(&args, &home)? };
+    plugins.iter().try_for_each(install_plugin)?;
     if args.tmux {
         add_tmux_plugin()?;
     }
@@ -45,7 +53,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn undo(args: &Args, home: &Home, extension: &Installation) -> anyhow::Result<()> {
-    let undoes_all = !args.tmux && !args.link;
+    let undoes_all = !args.tmux && !args.link && args.agent.is_empty();
+    let plugins = if undoes_all { Plugin::all_set_up(home)? } else { named_plugins(args, home)? };
+    plugins.iter().try_for_each(remove_plugin)?;
     if undoes_all || args.tmux {
         remove_tmux_plugin(home)?;
     }
@@ -58,6 +68,10 @@ fn undo(args: &Args, home: &Home, extension: &Installation) -> anyhow::Result<()
         }
     }
     Ok(())
+}
+
+fn named_plugins(args: &Args, home: &Home) -> anyhow::Result<Vec<Plugin>> {
+    args.agent.iter().map(|&agent| Plugin::locate(agent, home)).collect()
 }
 
 fn add_link() -> anyhow::Result<()> {
@@ -130,6 +144,27 @@ fn install(home: &Home, extension: &Installation, with_service: bool) -> anyhow:
         service::install(home)?;
     } else {
         say!("{} is not running for this user, so the daemon starts when it is needed.", Manager::native().name())?;
+    }
+    Ok(())
+}
+
+fn install_plugin(plugin: &Plugin) -> anyhow::Result<()> {
+    let (agent, folder) = (plugin.agent.kind(), plugin.folder.display());
+    if plugin.install()? {
+        say!("Installed the plugin for {agent} in {folder}.")?;
+        say!("Each {agent} that you start from now on is listed; restart those that are open.")?;
+    } else {
+        say!("The plugin for {agent} in {folder} is up to date.")?;
+    }
+    Ok(())
+}
+
+fn remove_plugin(plugin: &Plugin) -> anyhow::Result<()> {
+    let (agent, folder) = (plugin.agent.kind(), plugin.folder.display());
+    if plugin.remove()? {
+        say!("Removed the plugin for {agent} from {folder}.")?;
+    } else {
+        say!("There is no plugin for {agent} in {folder}.")?;
     }
     Ok(())
 }

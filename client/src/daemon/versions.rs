@@ -25,7 +25,7 @@ pub fn about_daemon(version: &str) -> String {
 
 pub fn warn_of_extensions(rows: &[Arc<Instance>]) {
     let has_older = |row: &&Arc<Instance>| row.host.is_none() && row.extension_version.as_deref().is_some_and(is_older);
-    let count = rows.iter().filter(has_older).count();
+    let count = rows.iter().filter(|row| row.agent.is_pi()).filter(has_older).count();
     if count > 0 {
         let pis = view::count(count as u64, "Pi");
         view::note(&format!(

@@ -30,7 +30,10 @@ async fn preview(previews: &Rc<Previews>, _: &Call, request: Preview) -> Result<
         let theirs = remote.call(|target| Preview { target, plain, caller: Caller::default() }).await?;
         return Ok(PaneScreen { id: row.id.clone(), screen: pictl_tmux::keep_only_colours(&theirs.screen) });
     }
-    let at = row.tmux.as_ref().ok_or_else(|| Error::new(ErrorKind::NoPane, "that Pi is not in a tmux pane"))?;
+    let at = row
+        .tmux
+        .as_ref()
+        .ok_or_else(|| Error::new(ErrorKind::NoPane, format!("that {} is not in a tmux pane", row.agent)))?;
     let pane = at.pane.clone();
     let screen = previews.tmux.run(&at.socket, move |server| server.capture(&pane, !plain)).await?;
     if screen.server_pid != at.server_pid {

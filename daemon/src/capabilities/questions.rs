@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use pictl_protocol::agent::Verb;
 use pictl_protocol::config::answer::AGENT_REFUSAL;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
@@ -12,7 +13,7 @@ use pictl_protocol::methods::{Done, MAX_TEXT_BYTES};
 use pictl_protocol::question::{Question, QuestionKind, dialog_id};
 use pictl_protocol::rpc::{Error, ErrorKind};
 
-use super::link::Links;
+use super::link::{Links, check_offers};
 use crate::live_list::{LiveList, TextMatch};
 use crate::server::{Call, Router};
 use crate::settings::Settings;
@@ -38,7 +39,7 @@ async fn question(questions: &Rc<Questions>, _: &Call, request: GetQuestion) -> 
     let Some(asker) = questions.asker(&row, row.question.as_deref()) else { return Ok(None) };
     let question = match owner_to_ask(&asker) {
         Some(owner) => questions.links.call_once(owner, |_| LinkQuestion { pid: asker.pid }).await?,
-        None if asker.question.is_none() => Some(only_in_pane(&asker)),
+        None if asker.question.is_none() || !asker.offers(Verb::Answer) => Some(only_in_pane(&asker)),
         None => match questions.links.call_once(&asker.id, |_| LinkDialog { width }).await {
             Err(error) if error.kind() == ErrorKind::NoExtension => Some(only_in_pane(&asker)),
             answer => answer?,
@@ -55,6 +56,7 @@ async fn answer(questions: &Rc<Questions>, call: &Call, request: AnswerQuestion)
     }
     let row = questions.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
     let asker = questions.asker(&row, Some(dialog_id(&question))).ok_or_else(no_longer_open)?;
+    check_offers(&asker, Verb::Answer)?;
     match owner_to_ask(&asker) {
         Some(owner) => questions.links.call_once(owner, |_| LinkAnswer { question, reply }).await,
         None if asker.question.is_none() => Err(answer_in_pane()),

@@ -19,6 +19,7 @@ mod viewing;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -57,6 +58,8 @@ pub struct LiveList {
     problems: Rc<Problems>,
     viewers: Viewers,
     marks_store: MarksStore,
+    /// The folder that says which other agents have been set up.
+    set_up_agents: PathBuf,
     /// Held while a poll runs. It holds when the latest one began.
     poll_lock: Mutex<Option<Instant>>,
     /// A poll that began before this has missed an instance.
@@ -106,6 +109,7 @@ impl LiveList {
             problems: problems.clone(),
             viewers: Viewers::new(tmux),
             marks_store,
+            set_up_agents: home.agents(),
             poll_lock: Mutex::new(None),
             poll_needed_since: Cell::new(Instant::now()),
             check_lock: Mutex::new(()),

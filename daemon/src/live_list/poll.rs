@@ -1,5 +1,6 @@
 //! Asks the sources that raise no events: every tmux server, and the process table.
 
+use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -59,7 +60,9 @@ impl LiveList {
     }
 
     async fn poll(self: &Rc<Self>) {
-        let (table, ()) = tokio::join!(blocking(Table::read), self.tmux.query_all(self.claimed_sockets()));
+        let set_up_agents = self.set_up_agents.clone();
+        let reading = blocking(move || read_processes(&set_up_agents));
+        let (table, ()) = tokio::join!(reading, self.tmux.query_all(self.claimed_sockets()));
         let problem = table.as_ref().err().map(|error| {
             let message =
                 format!("cannot read the process table ({error}), so Pis without the extension are not listed");
@@ -68,8 +71,8 @@ impl LiveList {
         self.problems.set("processes", problem);
         self.update(|state| {
             state.facts.apply_tmux_answers(self.tmux.last_answers());
-            if let Ok(table) = &table {
-                apply_process_table(&mut state.facts, table, |pid| state.records.is_exiting(pid));
+            if let Ok((table, lists_other_agents)) = &table {
+                apply_process_table(&mut state.facts, table, *lists_other_agents, |pid| state.records.is_exiting(pid));
             }
             // A program may have begun to show a Pi since the last look.
             panes::find_missing(&mut state.facts);
@@ -84,4 +87,12 @@ impl LiveList {
         }
         claimed
     }
+}
+
+/// Also says whether other agents without a record are to be listed, which they are once any has been set up.
+fn read_processes(set_up_agents: &Path) -> std::io::Result<(Table, bool)> {
+    let table = Table::read()?;
+    let is_any_set_up = || std::fs::read_dir(set_up_agents).is_ok_and(|mut markers| markers.next().is_some());
+    let lists_other_agents = table.has_other_agents() && is_any_set_up();
+    Ok((table, lists_other_agents))
 }

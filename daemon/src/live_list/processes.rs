@@ -10,7 +10,12 @@ use super::facts::{Facts, InstanceFacts, Report, derived_id};
 use super::panes;
 
 /// `is_exiting` tells the processes whose record has only just gone.
-pub fn apply_process_table(facts: &mut Facts, table: &Table, is_exiting: impl Fn(Pid) -> bool) {
+pub fn apply_process_table(
+    facts: &mut Facts,
+    table: &Table,
+    lists_other_agents: bool,
+    is_exiting: impl Fn(Pid) -> bool,
+) {
     for instance in facts.instances.values_mut() {
         let known = instance.process;
         // The table may be older than what is known, so the process itself is read again.
@@ -22,7 +27,7 @@ pub fn apply_process_table(facts: &mut Facts, table: &Table, is_exiting: impl Fn
 
     facts.above_containers = table.at_or_above(Program::ContainerClient);
 
-    let found = pis_without_a_record(facts, table, is_exiting);
+    let found = agents_without_a_record(facts, table, lists_other_agents, is_exiting);
     let known = facts.instances.iter().filter(|(_, instance)| instance.record().is_none());
     let gone: Vec<InstanceId> = known.map(|(id, _)| id.clone()).filter(|id| !found.contains_key(id)).collect();
     for id in gone {
@@ -38,10 +43,11 @@ pub fn apply_process_table(facts: &mut Facts, table: &Table, is_exiting: impl Fn
     }
 }
 
-/// Only those under a pane or under another Pi are listed.
-fn pis_without_a_record(
+/// Only those under a pane are listed, and Pis that are under another agent.
+fn agents_without_a_record(
     facts: &Facts,
     table: &Table,
+    lists_other_agents: bool,
     is_exiting: impl Fn(Pid) -> bool,
 ) -> HashMap<InstanceId, Process> {
     let mut with_record = HashSet::new();
@@ -61,5 +67,14 @@ fn pis_without_a_record(
         let mut pids = table.ancestors(pi).into_iter().chain([pi.pid]);
         pids.any(|pid| panes.contains_key(&pid) || with_record.contains(&pid))
     };
-    table.pis_except(is_accounted_for).filter(is_under_pane_or_pi).map(|pi| (derived_id(&pi), pi)).collect()
+    // An agent's servers and search tools have its name, and may be started by any other agent too.
+    let is_helper = |agent: &Process| {
+        let is_agent = |pid| table.get(pid).is_some_and(|above| above.program.is_agent() && !process::is_script(pid));
+        table.ancestors(agent).into_iter().any(|pid| with_record.contains(&pid) || is_agent(pid))
+    };
+    let is_wanted = |agent: &Process| {
+        let is_listed_kind = agent.program == Program::Pi || lists_other_agents && !is_helper(agent);
+        is_listed_kind && !is_accounted_for(agent.pid)
+    };
+    table.agents(is_wanted).filter(is_under_pane_or_pi).map(|agent| (derived_id(&agent), agent)).collect()
 }

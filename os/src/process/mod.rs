@@ -16,7 +16,9 @@ use pictl_protocol::time::Timestamp;
 use portable as system;
 #[cfg(all(target_os = "linux", not(feature = "portable-processes")))]
 use procfs as system;
-pub use system::{activity, arguments, boot_id, cwd, executable, find, foreground_group, has_terminal_input, look_up};
+pub use system::{
+    activity, arguments, boot_id, cwd, executable, find, foreground_group, has_terminal_input, is_script, look_up,
+};
 
 /// A live process. Zombies are not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +35,8 @@ pub struct Process {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Program {
     Pi,
+    /// Another coding agent, by its word in a record.
+    Agent(&'static str),
     Tmux,
     Shell,
     /// The command that runs or enters a container.
@@ -41,10 +45,19 @@ pub enum Program {
 }
 
 impl Program {
+    /// Whether it is Pi, or another coding agent.
+    pub fn is_agent(self) -> bool {
+        matches!(self, Self::Pi | Self::Agent(_))
+    }
+
     fn named(name: &[u8]) -> Self {
         // A login shell's name starts with a dash.
         match name.strip_prefix(b"-").unwrap_or(name) {
             b"pi" | b"pi-rpc" => Self::Pi,
+            // Their npm packages give the programs the second names.
+            b"claude" | b"claude.exe" => Self::Agent("claude"),
+            b"opencode" | b"opencode.exe" | b".opencode" => Self::Agent("opencode"),
+            b"codex" => Self::Agent("codex"),
             b"bash" | b"zsh" | b"fish" | b"sh" | b"dash" | b"ksh" | b"tcsh" | b"nu" => Self::Shell,
             b"ash" | b"csh" | b"mksh" | b"oksh" | b"yash" | b"elvish" | b"xonsh" | b"pwsh" => Self::Shell,
             b"docker" | b"podman" | b"nerdctl" | b"toolbox" => Self::ContainerClient,
@@ -143,10 +156,15 @@ impl Table {
         running.flat_map(|process| self.ancestors(process).into_iter().chain([process.pid])).collect()
     }
 
-    /// This user's Pis, but for those that `known` accepts.
-    pub fn pis_except(&self, known: impl Fn(Pid) -> bool) -> impl Iterator<Item = Process> {
-        let named_pi = self.0.values().copied().filter(|process| process.program == Program::Pi);
-        named_pi.filter(move |pi| !known(pi.pid) && system::is_ours(pi.pid) && !system::is_script(pi.pid))
+    /// Whether any process has the name of an agent other than Pi.
+    pub fn has_other_agents(&self) -> bool {
+        self.0.values().any(|process| matches!(process.program, Program::Agent(_)))
+    }
+
+    /// This user's Pis and other agents, of those that `is_wanted` accepts.
+    pub fn agents(&self, is_wanted: impl Fn(&Process) -> bool) -> impl Iterator<Item = Process> {
+        let named = self.0.values().copied().filter(|process| process.program.is_agent());
+        named.filter(move |agent| is_wanted(agent) && system::is_ours(agent.pid) && !system::is_script(agent.pid))
     }
 }
 

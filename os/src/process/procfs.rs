@@ -14,6 +14,9 @@ use rustix::time::{ClockId, clock_gettime};
 use super::{Process, Program};
 use crate::is_shortage;
 
+/// As much as the kernel lets a program be started with, by default.
+const MAX_ARGUMENT_BYTES: u64 = 2 * 1024 * 1024;
+
 static BOOT_ID: LazyLock<Option<String>> = LazyLock::new(|| fs::read_to_string("/proc/sys/kernel/random/boot_id").ok());
 static OUR_NAMESPACE: LazyLock<Option<u64>> = LazyLock::new(|| namespace(std::process::id()));
 
@@ -45,10 +48,11 @@ pub fn executable(pid: Pid) -> Option<PathBuf> {
     Some(PathBuf::from(format!("/proc/{pid}/exe"))).filter(|link| link.exists())
 }
 
-/// Its first arguments, with the program's name.
+/// Its arguments, with the program's name.
 pub fn arguments(pid: Pid) -> Vec<String> {
     let mut bytes = Vec::new();
-    let _ = File::open(format!("/proc/{pid}/cmdline")).and_then(|file| file.take(4096).read_to_end(&mut bytes));
+    let _ = File::open(format!("/proc/{pid}/cmdline"))
+        .and_then(|file| file.take(MAX_ARGUMENT_BYTES).read_to_end(&mut bytes));
     String::from_utf8_lossy(&bytes).split_terminator('\0').map(String::from).collect()
 }
 
@@ -80,7 +84,7 @@ pub fn is_ours(pid: Pid) -> bool {
 /// A wrapper script called `pi` has that name too, but its interpreter as its first argument.
 pub fn is_script(pid: Pid) -> bool {
     let first = arguments(pid).into_iter().next().unwrap_or_default();
-    first.as_bytes().rsplit(|&byte| byte == b'/').next().map(Program::named) != Some(Program::Pi)
+    !first.as_bytes().rsplit(|&byte| byte == b'/').next().map(Program::named).is_some_and(Program::is_agent)
 }
 
 pub fn started_at(process: &Process) -> Timestamp {

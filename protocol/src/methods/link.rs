@@ -37,7 +37,8 @@ messages! {
     callback "link.answer": LinkAnswer => Done;
 }
 
-/// Makes this connection the way to an instance. Only that instance's own process may.
+/// Makes this connection the way to an instance. Only that instance's own process may, or for an
+/// agent other than Pi, a child of it.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct RegisterLink {
     /// The id in its record.

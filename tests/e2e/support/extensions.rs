@@ -50,14 +50,19 @@ impl Sandbox {
     }
 }
 
-/// Where `scripts/extensions` has put a package. The folder is named by the lock file's checksum.
+/// Where `scripts/extensions` has put a package.
 pub fn package(name: &str) -> PathBuf {
-    let lock = File::open(Path::new(REPOSITORY).join("tests/extensions/package-lock.json")).unwrap();
-    let printed = String::from_utf8(Command::new("cksum").stdin(lock).output().unwrap().stdout).unwrap();
-    let checksum = printed.split(' ').next().unwrap();
-    let package = tools().with_file_name(format!("extensions-{checksum}")).join("node_modules").join(name);
+    let package = installed_from("extensions").join("node_modules").join(name);
     assert!(package.exists(), "{name} is missing; run scripts/extensions");
     package
+}
+
+/// Where the packages of `tests/NAME/package.json` are. The folder is named by the lock file's checksum.
+pub(super) fn installed_from(name: &str) -> PathBuf {
+    let lock = File::open(Path::new(REPOSITORY).join(format!("tests/{name}/package-lock.json"))).unwrap();
+    let printed = String::from_utf8(Command::new("cksum").stdin(lock).output().unwrap().stdout).unwrap();
+    let checksum = printed.split(' ').next().unwrap();
+    tools().with_file_name(format!("{name}-{checksum}"))
 }
 
 fn read_json(path: &Path) -> Value {

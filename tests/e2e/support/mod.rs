@@ -23,6 +23,7 @@
 //! | [`model`]   | the scripted model                                                  |
 //! | [`pi`]      | the real Pi: in a pane, with `-p`, or over RPC                      |
 //! | [`extensions`] | other people's Pi extensions, and the standalone Pi              |
+//! | [`agents`]  | the real Claude Code and OpenCode, with no network                  |
 //! | [`fake`]    | a sleeping process with a hand-written record; far cheaper than Pi  |
 //! | [`session`] | saved sessions that no Pi had to write                              |
 //! | [`ssh`]     | a real sshd between two sandboxes, and the user's own ssh logins    |
@@ -35,6 +36,7 @@
 
 #![allow(dead_code, unused_imports, reason = "no one test program uses every helper")]
 
+pub mod agents;
 pub mod clock;
 pub mod continuum;
 pub mod daemon;
@@ -54,6 +56,7 @@ pub mod ssh;
 pub mod tmux;
 pub mod wait;
 
+pub use agents::{Agent, Kind, offline};
 pub use clock::{Clock, backdate, seconds};
 pub use fake::Fake;
 pub use model::{Gate, Reply};

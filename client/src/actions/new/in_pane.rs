@@ -11,6 +11,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
+use pictl_protocol::home::Home;
 use pictl_protocol::ids::Pid;
 use rustix::termios::{QueueSelector, tcflush};
 use serde::de::DeserializeOwned;
@@ -18,6 +19,8 @@ use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempDir};
 
 use crate::actions::shell::PANE_MARKER;
+use crate::agents::OtherAgent;
+use crate::agents::plugin::Plugin;
 use crate::clock::Stopwatch;
 use crate::extension::{Condition, Installation};
 use crate::{pi, program};
@@ -33,6 +36,8 @@ const CLEAR_SCREEN_AND_HISTORY: &[u8] = b"\x1b[H\x1b[2J\x1b[3J";
 /// What the pane is to run. It never holds the prompt.
 #[derive(Serialize, Deserialize)]
 pub struct PaneRequest {
+    /// `None` for Pi.
+    pub agent: Option<OtherAgent>,
     pub cwd: String,
     pub setup: Option<Setup>,
     pub pi_options: Vec<String>,
@@ -89,7 +94,7 @@ pub fn become_pi(folder: &Path) -> anyhow::Result<()> {
     report(request.setup.is_some())?;
     io::stdout().write_all(CLEAR_SCREEN_AND_HISTORY)?;
     io::stdout().flush()?;
-    check_extension(&request.pi_options)?;
+    request.agent.map_or_else(|| check_extension(&request.pi_options), check_plugin)?;
     if let Some(setup) = &request.setup {
         run_setup(setup, &request.cwd)?;
         report(false)?;
@@ -97,7 +102,8 @@ pub fn become_pi(folder: &Path) -> anyhow::Result<()> {
     wait_for_permit(folder)?;
     // A slow shell may have had this command typed twice. The second Enter would answer Pi's question of trust.
     let _ = tcflush(io::stdin(), QueueSelector::IFlush);
-    Err(program::replace_with(pi::command_in("pi", &request.cwd)?.args(&request.pi_options).env_remove(PANE_MARKER)))
+    let name = request.agent.map_or("pi", OtherAgent::name);
+    Err(program::replace_with(pi::command_in(name, &request.cwd)?.args(&request.pi_options).env_remove(PANE_MARKER)))
 }
 
 /// The file is deleted, so that it is used once and an option such as `--api-key` does not stay on disk.
@@ -131,6 +137,13 @@ fn check_extension(pi_options: &[String]) -> anyhow::Result<()> {
     };
     let has_none = has_option(["--no-extensions", "-ne"]);
     ensure!(!has_none, "Pi needs pictl's extension; add the option: -e {}", loaded.display());
+    Ok(())
+}
+
+fn check_plugin(agent: OtherAgent) -> anyhow::Result<()> {
+    let plugin = Plugin::locate(agent, &Home::from_env()?)?;
+    let (folder, name) = (plugin.folder.display(), agent.name());
+    ensure!(plugin.condition()? != Condition::Absent, "the plugin is not in {folder}; run: pictl setup --agent {name}");
     Ok(())
 }
 

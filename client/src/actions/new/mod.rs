@@ -16,6 +16,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, bail, ensure};
+use pictl_protocol::agent::AgentKind;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Begin, List};
 use pictl_protocol::record::Launch;
@@ -29,6 +30,7 @@ use self::startup::Startup;
 use self::window::Window;
 use self::worktree::Worktree;
 pub use self::worktree::WorktreeChoice;
+use crate::agents::OtherAgent;
 use crate::daemon::Daemon;
 
 /// The Pi that is wanted. This and [`Started`] pass between machines, so their keys may only be added to.
@@ -37,6 +39,8 @@ pub struct NewPi {
     /// A host of the settings, or `None` for this machine.
     #[serde(skip)]
     pub host: Option<String>,
+    /// `None` for Pi.
+    pub agent: Option<OtherAgent>,
     pub prompt: Option<String>,
     /// Where it starts. With a worktree, any folder of the repository. It may begin with `~`.
     pub folder: PathBuf,
@@ -54,6 +58,12 @@ pub struct Started {
     pub notes: Vec<String>,
 }
 
+impl NewPi {
+    fn kind(&self) -> AgentKind {
+        self.agent.map(OtherAgent::kind).unwrap_or_default()
+    }
+}
+
 struct Failure {
     error: anyhow::Error,
     /// The Pi may be at work, so its window was left open.
@@ -69,7 +79,8 @@ impl From<anyhow::Error> for Failure {
 /// Returns once Pi has taken the prompt, or is asking a question. A start that fails is undone.
 pub fn start(wanted: &NewPi, is_cancelled: &AtomicBool) -> anyhow::Result<Started> {
     // Pi shows that picker before it loads any extension, so nothing would be heard from it.
-    let opens_picker = wanted.pi_options.iter().any(|option| option == "--resume" || option == "-r");
+    let has_resume = wanted.pi_options.iter().any(|option| option == "--resume" || option == "-r");
+    let opens_picker = has_resume && wanted.agent.is_none();
     ensure!(!opens_picker, "Pi's --resume would wait unseen for a choice; give it --session ID, or run: pictl resume");
     if let Some(host) = &wanted.host {
         return remote::start_on(host, wanted, is_cancelled);
@@ -119,11 +130,16 @@ fn start_in_window(
     let project = worktree.as_deref().map_or(folder, Worktree::main_checkout);
     let window = Window::open(&request.cwd, project)?;
 
-    let mut startup = Startup::new(&window, &request_folder, daemon, is_cancelled);
+    let mut startup = Startup::new(wanted.kind(), &window, &request_folder, daemon, is_cancelled);
     let run = || {
         wanted.name.as_ref().map_or(Ok(()), |name| window.set_name(name))?;
         startup.prepare()?;
-        startup.run_pi(launch, wanted.prompt.clone())
+        let started = startup.run_pi(launch, wanted.prompt.clone())?;
+        // OpenCode has no option for a name.
+        match wanted.name.as_ref().filter(|_| wanted.agent == Some(OtherAgent::OpenCode)) {
+            Some(name) => Ok(startup.name_session(started, name)),
+            None => Ok(started),
+        }
     };
     let outcome = run();
     let is_pi_kept = startup.may_be_working;
@@ -145,8 +161,10 @@ fn launch_in(worktree: Option<&Worktree>) -> anyhow::Result<Launch> {
 fn pane_request(wanted: &NewPi, folder: &Path, worktree: Option<&Worktree>) -> anyhow::Result<PaneRequest> {
     let cwd = worktree.map_or(folder, |worktree| &worktree.path);
     let cwd = cwd.to_str().with_context(|| format!("the path {} is not UTF-8 text; rename it", cwd.display()))?;
-    let name_option = wanted.name.iter().flat_map(|name| ["--name".into(), name.clone()]);
+    let name = wanted.name.iter().filter(|_| wanted.agent != Some(OtherAgent::OpenCode));
+    let name_option = name.flat_map(|name| ["--name".into(), name.clone()]);
     Ok(PaneRequest {
+        agent: wanted.agent,
         cwd: cwd.into(),
         setup: worktree.and_then(Worktree::setup),
         pi_options: name_option.chain(wanted.pi_options.iter().cloned()).collect(),

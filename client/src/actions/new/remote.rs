@@ -42,7 +42,10 @@ pub fn start_on(host: &str, wanted: &NewPi, is_cancelled: &AtomicBool) -> anyhow
     let mut daemon = Daemon::connect()?;
 
     let request = serde_json::to_string(wanted)? + "\n";
-    let command = ssh::batch_command(host, settings, &["new", "--stdio"]);
+    // A pictl that knows no other agents would pass over the request's key and start Pi. It refuses the option.
+    let agent_option = wanted.agent.iter().flat_map(|agent| ["--agent", agent.name()]);
+    let arguments: Vec<_> = ["new", "--stdio"].into_iter().chain(agent_option).collect();
+    let command = ssh::batch_command(host, settings, &arguments);
     let output = command.and_then(|command| run_ssh(command, &request, is_cancelled));
     let answer = find_answer(&output.map_err(|failure| explain(host, failure))?);
     let mut started = answer.with_context(|| format!("cannot read what {host} answered; see: pictl ls"))?;
@@ -51,7 +54,9 @@ pub fn start_on(host: &str, wanted: &NewPi, is_cancelled: &AtomicBool) -> anyhow
     row.id = format!("{host}:{}", row.id).into();
     row.host = Some(host.into());
     if !wait_until_listed(&mut daemon, row, is_cancelled) {
-        started.notes.push(format!("Pi has started on {host}, but is not listed here yet; run: pictl doctor"));
+        started
+            .notes
+            .push(format!("{} has started on {host}, but is not listed here yet; run: pictl doctor", row.agent));
     }
     Ok(started)
 }

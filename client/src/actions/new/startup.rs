@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, anyhow, bail, ensure};
 use pictl_os::process;
 use pictl_protocol::VERSION;
+use pictl_protocol::agent::{AgentKind, Verb};
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Begin, Delivery, List};
+use pictl_protocol::methods::instances::{Begin, Caller, Delivery, List, Rename};
 use pictl_protocol::record::Launch;
 use pictl_protocol::rpc::{Error, ErrorKind, Method};
 
@@ -29,6 +30,7 @@ const PI_TIMEOUT: Duration = Duration::from_secs(120);
 const UNCONFIRMED_WAIT: Duration = Duration::from_secs(5);
 
 pub struct Startup<'a> {
+    agent: AgentKind,
     window: &'a Window,
     request: &'a RequestFolder,
     daemon: &'a mut Daemon,
@@ -39,12 +41,13 @@ pub struct Startup<'a> {
 
 impl<'a> Startup<'a> {
     pub fn new(
+        agent: AgentKind,
         window: &'a Window,
         request: &'a RequestFolder,
         daemon: &'a mut Daemon,
         is_cancelled: &'a AtomicBool,
     ) -> Self {
-        Self { window, request, daemon, is_cancelled, may_be_working: false }
+        Self { agent, window, request, daemon, is_cancelled, may_be_working: false }
     }
 
     /// Returns once the pane has nothing left to do but become Pi.
@@ -58,9 +61,19 @@ impl<'a> Startup<'a> {
         let row = self.wait_for_row()?;
         let outcome = self.give_prompt(&row, launch, prompt);
         if self.may_be_working {
-            return outcome.with_context(|| format!("Pi {} stays open, and may still run the prompt", row.id));
+            return outcome
+                .with_context(|| format!("{} {} stays open, and may still run the prompt", self.agent, row.id));
         }
         outcome
+    }
+
+    /// The agent is at work by now, so a failure is only noted.
+    pub fn name_session(&mut self, mut started: Started, name: &str) -> Started {
+        match self.call(&Rename { target: started.row.id.to_string(), name: name.into(), caller: Caller::default() }) {
+            Ok(row) => started.row = row,
+            Err(error) => started.notes.push(format!("its session has no name: {}", error.message)),
+        }
+        started
     }
 
     fn type_command(&self) -> anyhow::Result<()> {
@@ -73,7 +86,9 @@ impl<'a> Startup<'a> {
         let typed = shell::run_pictl(&self.window.server, &self.window.pane, &arguments, has_run);
         self.check_not_cancelled()?;
         // The cause would advise typing a line into a pane that is about to be closed.
-        typed.map_err(|_| anyhow!(self.window.with_last_words("the new window's shell did not start Pi")))
+        typed.map_err(|_| {
+            anyhow!(self.window.with_last_words(&format!("the new window's shell did not start {}", self.agent)))
+        })
     }
 
     fn wait_for_setup(&self) -> anyhow::Result<()> {
@@ -94,12 +109,14 @@ impl<'a> Startup<'a> {
         let waiting = Stopwatch::start();
         loop {
             let rows = self.call(&List::default())?.instances;
-            let has_link = |row: &Instance| row.session_id.is_some() || row.is_asking();
+            let has_link = |row: &Instance| {
+                if row.agent.is_pi() { row.session_id.is_some() || row.is_asking() } else { row.offers(Verb::Send) }
+            };
             if let Some(row) = rows.into_iter().find(|row| self.window.has(row) && has_link(row)) {
                 return Ok(row);
             }
-            ensure!(!self.has_ended(), self.window.with_last_words("Pi did not start"));
-            self.pause(&waiting, PI_TIMEOUT, "Pi did not report that it had started")?;
+            ensure!(!self.has_ended(), self.with_last_words("did not start"));
+            self.pause(&waiting, PI_TIMEOUT, &format!("{} did not report that it had started", self.agent))?;
         }
     }
 
@@ -119,13 +136,13 @@ impl<'a> Startup<'a> {
                     if begun.delivery == Some(Delivery::Unconfirmed) && begun.lacks_model {
                         self.wait_for_unconfirmed(since_unconfirmed.get_or_insert_with(Stopwatch::start))?;
                     }
-                    "Pi did not take the prompt".into()
+                    format!("{} did not take the prompt", self.agent)
                 }
                 Err(error) => self.check_may_repeat(pi, error)?,
             };
             if self.has_ended() {
                 self.may_be_working = false;
-                bail!(self.window.with_last_words("Pi ended as it started"));
+                bail!(self.with_last_words("ended as it started"));
             }
             self.pause(&waiting, PI_TIMEOUT, &delay)?;
         }
@@ -138,7 +155,7 @@ impl<'a> Startup<'a> {
         let is_done = match delivery {
             None | Some(Delivery::Delivered | Delivery::Answered) => true,
             Some(Delivery::Queued | Delivery::Unconfirmed) => row.is_asking(),
-            Some(Delivery::Withdrawn) => bail!("the prompt was taken back into Pi's editor"),
+            Some(Delivery::Withdrawn) => bail!("the prompt was taken back into {}'s editor", self.agent),
         };
         let holds_prompt = delivery == Some(Delivery::Queued);
         Ok(is_done.then(|| Started { row, holds_prompt, notes: Vec::new() }))
@@ -148,7 +165,7 @@ impl<'a> Startup<'a> {
     fn wait_for_unconfirmed(&mut self, waiting: &Stopwatch) -> anyhow::Result<()> {
         if waiting.elapsed() > UNCONFIRMED_WAIT {
             self.may_be_working = false;
-            bail!(self.window.with_last_words("Pi did not take the prompt"));
+            bail!(self.with_last_words("did not take the prompt"));
         }
         Ok(())
     }
@@ -168,6 +185,10 @@ impl<'a> Startup<'a> {
     fn call<M: Method>(&mut self, request: &M) -> Result<M::Output, Error> {
         let answer = self.daemon.call_across_restarts(request, Some(Instant::now() + CALL_TIMEOUT))?;
         answer.ok_or_else(|| Error::new(ErrorKind::Timeout, "the daemon or Pi is not answering; run: pictl doctor"))
+    }
+
+    fn with_last_words(&self, what_it_did: &str) -> String {
+        self.window.with_last_words(&format!("{} {what_it_did}", self.agent))
     }
 
     fn has_ended(&self) -> bool {

@@ -49,6 +49,7 @@ pub fn all() -> Vec<Finding> {
     let mut findings = vec![installed(&PI), installed(&TMUX)];
     findings.extend(super::extension::check().unwrap_or_else(|error| vec![failed("extension", &error)]));
     findings.extend(neighbours());
+    findings.extend(super::agents::installed());
     match permissions() {
         Ok(finding) => findings.push(finding),
         Err(error) => return findings.into_iter().chain([failed("permissions", &error)]).collect(),
@@ -152,6 +153,7 @@ fn daemon() -> anyhow::Result<Vec<Finding>> {
     }];
     let snapshot = daemon.call(&List::default())?;
     findings.push(live_pis(&snapshot));
+    findings.extend(super::agents::running(&snapshot));
     findings.extend(renamed(&snapshot));
     findings.extend(snapshot.problems.iter().map(|problem| Finding::new("sources", Warning, &problem.message)));
     Ok(findings)
@@ -171,8 +173,9 @@ fn renamed(snapshot: &Snapshot) -> impl Iterator<Item = Finding> {
 }
 
 fn live_pis(snapshot: &Snapshot) -> Finding {
-    let all = snapshot.instances.len();
-    let behind = snapshot.instances.iter().filter(|row| {
+    let pis = snapshot.instances.iter().filter(|row| row.agent.is_pi());
+    let all = pis.clone().count();
+    let behind = pis.filter(|row| {
         row.reason == Some(Reason::NoExtension)
             || row.extension_version.as_ref().is_some_and(|theirs| theirs != VERSION)
     });

@@ -15,6 +15,8 @@ use pictl_protocol::text::{sanitize, shell_line, shell_word};
 use pictl_protocol::versioned;
 use serde::Serialize;
 
+use crate::agents::{self, OtherAgent};
+
 /// Those of Pi's own options that an entry may hold, and that take the next word whatever it is.
 const PI_OPTIONS_WITH_VALUE: &str = "--provider --model --models --thinking --tools -t --exclude-tools -xt \
     --use-theme --tui-mode --extension -e --skill --prompt-template --theme --session-dir --system-prompt \
@@ -42,6 +44,8 @@ pub enum Decision {
     DroppedBySetting,
     /// Its value was never stored.
     Secret,
+    /// Another agent's flag that is not known to be safe.
+    NotSafe,
 }
 
 /// The settings, and the answers given so far.
@@ -66,14 +70,10 @@ impl FlagRules {
     }
 
     pub fn plan(&self, entry: &RestoreEntry) -> Vec<PlannedFlag> {
-        let stored = split(&entry.flags).into_iter().map(|flag| PlannedFlag { decision: self.decide(&flag), ..flag });
-        let secrets = entry.secret_flags.iter().map(|name| PlannedFlag {
-            name: name.clone(),
-            arguments: Vec::new(),
-            decision: Decision::Secret,
-            extension_value: None,
-        });
-        stored.chain(secrets).collect()
+        let stored = stored_flags(entry).into_iter().map(|flag| PlannedFlag { decision: self.decide(&flag), ..flag });
+        let secrets = entry.secret_flags.iter().map(|name| PlannedFlag::named(name, Decision::Secret));
+        let not_safe = entry.unsafe_flags.iter().map(|name| PlannedFlag::named(name, Decision::NotSafe));
+        stored.chain(secrets).chain(not_safe).collect()
     }
 
     /// Asks about each undecided flag of the Pi called `title`, if there is a terminal to ask on.
@@ -81,7 +81,7 @@ impl FlagRules {
         if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
             return Ok(());
         }
-        for flag in split(&entry.flags) {
+        for flag in stored_flags(entry) {
             let Some(value) = flag.extension_value.clone() else { continue };
             let question = (flag.name.clone(), value);
             if self.decide(&flag) != Decision::Undecided || self.skipped.contains(&question) {
@@ -129,6 +129,11 @@ impl FlagRules {
 }
 
 impl PlannedFlag {
+    /// One of which only the name is known.
+    fn named(name: &str, decision: Decision) -> Self {
+        Self { name: name.into(), arguments: Vec::new(), decision, extension_value: None }
+    }
+
     /// As it would be typed.
     pub fn text(&self) -> String {
         match (&self.arguments[..], &self.extension_value) {
@@ -150,6 +155,16 @@ fn ask_to_keep(title: &str, flag: &PlannedFlag) -> io::Result<Option<bool>> {
         "n" | "no" => Some(false),
         _ => None,
     })
+}
+
+/// Another agent's flags are checked again, because a later release may know one to be unsafe.
+fn stored_flags(entry: &RestoreEntry) -> Vec<PlannedFlag> {
+    let Some(agent) = entry.other_agent().and_then(OtherAgent::of) else { return split(&entry.flags) };
+    let planned = |arguments: Vec<String>| {
+        let name = arguments[0].split('=').next().unwrap_or_default();
+        PlannedFlag { arguments: arguments.clone(), ..PlannedFlag::named(name, Decision::Undecided) }
+    };
+    agents::flags::sort(agent, &entry.flags).safe.into_iter().map(planned).collect()
 }
 
 /// Groups arguments into flags as Pi does.

@@ -1,9 +1,11 @@
 //! Starting an entry in this very terminal.
 
 use std::path::Path;
+use std::process::Command;
 use std::time::Instant;
 
 use anyhow::Context;
+use pictl_protocol::agent::AgentKind;
 use pictl_protocol::methods::restore::{Restorable, TakeEntry};
 use pictl_protocol::record::Launch;
 use pictl_protocol::restore::{HANDOVER_VARIABLE, Handover, RestoreEntry};
@@ -13,6 +15,7 @@ use rustix::termios::{QueueSelector, tcflush};
 use super::flags::{Decision, FlagRules, PlannedFlag};
 use super::{report, rex, typing};
 use crate::actions::shell::PANE_MARKER;
+use crate::agents::OtherAgent;
 use crate::daemon::{CALL_TIMEOUT, Daemon, NOT_ANSWERING};
 use crate::{pi, program, view};
 
@@ -35,18 +38,41 @@ pub fn start(key: &str, may_ask: bool) -> anyhow::Result<()> {
         view::note(&format!("pictl: restoring {}", sanitize(&line)));
     }
 
-    let invocation = launcher(&entry);
     let kept = flags.iter().filter(|flag| flag.decision == Decision::Keep).flat_map(|flag| &flag.arguments);
-    let mut command = pi::command_in(&invocation[0], &entry.cwd)?;
-    command.args(&invocation[1..]).args(kept).args(["--session", &entry.session_file]);
-    if pi::agent_dir()? != Path::new(&entry.agent_dir) {
-        command.env("PI_CODING_AGENT_DIR", &entry.agent_dir);
-    }
-    command.envs(entry.session_dir.iter().map(|folder| ("PI_CODING_AGENT_SESSION_DIR", folder)));
+    let mut command = match entry.other_agent() {
+        Some(kind) => other_agent_command(kind, &entry, kept)?,
+        None => pi_command(&entry, kept)?,
+    };
     command.env(HANDOVER_VARIABLE, serde_json::to_string(&handover(&entry, &flags))?).env_remove(PANE_MARKER);
     // If the line was typed twice, the second must not become a prompt.
     let _ = tcflush(std::io::stdin(), QueueSelector::IFlush);
     Err(program::replace_with(&mut command))
+}
+
+fn pi_command<'a>(entry: &RestoreEntry, flags: impl Iterator<Item = &'a String>) -> anyhow::Result<Command> {
+    let invocation = launcher(entry);
+    let mut command = pi::command_in(&invocation[0], &entry.cwd)?;
+    command.args(&invocation[1..]).args(flags).args(["--session", &entry.session_file]);
+    if pi::agent_dir()? != Path::new(&entry.agent_dir) {
+        command.env("PI_CODING_AGENT_DIR", &entry.agent_dir);
+    }
+    command.envs(entry.session_dir.iter().map(|folder| ("PI_CODING_AGENT_SESSION_DIR", folder)));
+    Ok(command)
+}
+
+fn other_agent_command<'a>(
+    kind: &AgentKind,
+    entry: &RestoreEntry,
+    flags: impl Iterator<Item = &'a String>,
+) -> anyhow::Result<Command> {
+    let agent = OtherAgent::of(kind).with_context(|| format!("this pictl cannot start {kind}; upgrade it"))?;
+    let session =
+        entry.session_id.as_ref().context("its entry names no session; drop it with: pictl restore --forget")?;
+    let mut command = pi::command_in(agent.name(), &entry.cwd)?;
+    // Joined to its option, no id can be taken for a flag.
+    command.args(flags).arg(format!("{}={session}", agent.resume_option()));
+    command.envs(entry.session_dir.iter().map(|folder| (agent.sessions_variable(), folder)));
+    Ok(command)
 }
 
 /// What starts Pi. An installed one goes through `pi`, which leads to the current release and may set it up.

@@ -93,6 +93,7 @@ pub fn describe_flags(flags: &[PlannedFlag]) -> Vec<String> {
             Decision::DroppedByAnswer => "you said no to it",
             Decision::DroppedBySetting => "restore.drop_flags has it",
             Decision::Secret => "its value may be a secret, and was not stored",
+            Decision::NotSafe => "it may start work or skip permissions",
         };
         lines.push(format!("without {}: {reason}", flag.text()));
     }
@@ -104,7 +105,8 @@ pub fn describe_flags(flags: &[PlannedFlag]) -> Vec<String> {
 
 pub fn title(Restorable { entry, .. }: &Restorable) -> String {
     let folder = view::tilde(&entry.cwd);
-    entry.name.as_ref().map_or_else(|| folder.clone(), |name| format!("{name} ({folder})"))
+    let place = entry.other_agent().map_or_else(|| folder.clone(), |agent| format!("{agent} in {folder}"));
+    entry.name.as_ref().map_or_else(|| place.clone(), |name| format!("{name} ({place})"))
 }
 
 pub fn list(entries: &[Restorable], json: bool) -> io::Result<()> {

@@ -35,7 +35,10 @@ pub fn wait_until_open(daemon: &mut Daemon, entry: &Restorable) -> anyhow::Resul
             RestoreState::Live => return Ok(true),
             RestoreState::Pending if waiting.elapsed() > PI_TIMEOUT => return Ok(false),
             RestoreState::Pending => sleep(POLL_INTERVAL),
-            _ => bail!("Pi ended before it had opened the session; its pane shows why"),
+            _ => {
+                let agent = entry.entry.agent.clone().unwrap_or_default();
+                bail!("{agent} ended before it had opened the session; its pane shows why")
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What the keys and the mouse do on the Live tab.
 
+use pictl_protocol::agent::Verb;
 use pictl_protocol::instance::Attention;
 use pictl_protocol::methods::instances::Jump;
 use pictl_protocol::question::QuestionKind;
@@ -124,6 +125,10 @@ impl LiveTab {
     /// False for a key that is the filter's.
     fn handle_command_key(&mut self, key: &KeyEvent) -> bool {
         let page = isize::from(self.rows_area.height.max(1).cast_signed());
+        if let Some(refusal) = self.refusal_of(control(key)) {
+            self.notice = Some(Err(refusal));
+            return true;
+        }
         match (key.code, control(key), self.list.current().cloned()) {
             (KeyCode::Enter, ..) => self.jump(),
             (KeyCode::Esc, ..) => self.set_filter(Input::default()),
@@ -159,6 +164,21 @@ impl LiveTab {
             _ => return false,
         }
         true
+    }
+
+    /// Why Ctrl and `letter` do nothing on the selected row.
+    pub(super) fn refusal_of(&self, letter: Option<char>) -> Option<String> {
+        let row = self.list.current()?;
+        let verb = match letter? {
+            // A question that cannot be answered from here leads to its pane.
+            'r' if row.attention != Some(Attention::Dialog) => Verb::Send,
+            'd' if self.subject != Subject::Diff => Verb::Diff,
+            'e' => Verb::Rename,
+            'q' => Verb::Close,
+            'x' => Verb::Interrupt,
+            _ => return None,
+        };
+        row.refusal(verb)
     }
 
     fn show(&mut self, subject: Subject) {

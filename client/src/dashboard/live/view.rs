@@ -126,6 +126,8 @@ impl LiveTab {
             keys.push(("tab", "saved"));
         }
         keys.extend([("^O", "next in need"), ("^X", "interrupt"), ("^E", "rename"), ("^G", "group")]);
+        let letter_of = |key: &str| key.strip_prefix('^')?.to_lowercase().chars().next();
+        keys.retain(|(key, _)| self.refusal_of(letter_of(key)).is_none());
         keys
     }
 

@@ -98,6 +98,7 @@ pub fn detail(row: &Instance, now: Timestamp) -> Cell {
     let silence = row.silent_since.map(|since| format!("silent {}", short_duration(now.since(since))));
     let children = |number: u32, verb: &str| (number > 0).then(|| format!("{} {verb}", count(number.into(), "agent")));
     let flags = [
+        ((!row.agent.is_pi()).then(|| format!("{:.16}", row.agent.as_str())), DIM),
         (row.shares_session.then(|| "shared session".into()), RED.bold()),
         (row.muted.then(|| "muted".into()), DIM),
         (silence, YELLOW),
@@ -114,7 +115,18 @@ pub fn detail(row: &Instance, now: Timestamp) -> Cell {
     if row.awaits_reply() {
         return cell.and("waits for its parent's reply", YELLOW);
     }
+    if row.reason == Some(Reason::NoExtension) && !row.agent.is_pi() {
+        return cell.and(&why_no_status(row), DIM);
+    }
     cell.and(row.detail.as_deref().unwrap_or(state_in_words(row)), detail_style(row))
+}
+
+fn why_no_status(row: &Instance) -> String {
+    if row.agent.has_plugin() {
+        format!("no plugin yet; pictl setup --agent {}, then restart it", row.agent.as_str())
+    } else {
+        "reports no status".into()
+    }
 }
 
 fn detail_style(row: &Instance) -> Style {

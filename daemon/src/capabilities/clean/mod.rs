@@ -82,7 +82,9 @@ impl Cleaner {
         self.live_list.poll_now().await;
         let here =
             self.live_list.rows(|row| row.host.is_none() && row.cwd.as_ref().is_none_or(|cwd| *cwd == folders.cwd));
-        if let Some(row) = here.iter().find(|row| row.session_id.is_none() && row.session_file.is_none()) {
+        if let Some(row) =
+            here.iter().find(|row| row.agent.is_pi() && row.session_id.is_none() && row.session_file.is_none())
+        {
             let message = format!(
                 "a Pi in this project (pid {}) has not said which session it has open; type /reload in it, or quit it",
                 row.pid

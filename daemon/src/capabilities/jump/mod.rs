@@ -207,8 +207,10 @@ impl Jumps {
 
     fn pane_of(&self, row: &Arc<Instance>) -> Result<PaneRef, Error> {
         self.live_list.pane_of(row).as_ref().map(PaneRef::from).ok_or_else(|| {
-            let message =
-                format!("that Pi (pid {}) is in no tmux pane that can be found, so there is nowhere to jump", row.pid);
+            let message = format!(
+                "that {} (pid {}) is in no tmux pane that can be found, so there is nowhere to jump",
+                row.agent, row.pid
+            );
             Error::new(ErrorKind::NoPane, message)
         })
     }

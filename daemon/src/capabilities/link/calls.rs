@@ -1,12 +1,14 @@
 //! Making a request of a Pi, on this machine or another, or saying why it cannot be reached.
 
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
+use pictl_protocol::agent::{AgentKind, Verb};
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::link::Relay;
-use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind, Method};
+use pictl_protocol::rpc::{Error, ErrorKind, Method};
 use pictl_protocol::status::Reason;
 use pictl_protocol::time::Timestamp;
 use serde::de::DeserializeOwned;
@@ -15,8 +17,8 @@ use serde_json::{Map, Value, json};
 use tokio::time::timeout;
 
 use super::Links;
+use super::refusals::{check_offers, exited, exited_error, too_old, unreachable, verb_of};
 use crate::server::Connection;
-use crate::sources::hosts::RemoteInstance;
 
 /// An extension that has lost the daemon connects again every five seconds.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
@@ -50,12 +52,13 @@ impl Links {
         self.send_until_answered(id, M::NAME, json!(request)).await
     }
 
-    /// Fails if it is known, without asking the Pi anything, that it cannot be reached.
-    pub async fn check_reachable(&self, row: &Instance) -> Result<(), Error> {
+    /// Fails if it is known, without asking the Pi anything, that it cannot be reached for `verb`.
+    pub async fn check_reachable(&self, row: &Instance, verb: Verb) -> Result<(), Error> {
+        check_offers(row, verb)?;
         if self.hosts.remote(row)?.is_none() {
             self.connection_to(&row.id).await?;
         } else if row.reason == Some(Reason::NoExtension) {
-            return Err(unreachable_error(row));
+            return Err(unreachable(row));
         }
         Ok(())
     }
@@ -79,16 +82,20 @@ impl Links {
         params: impl FnOnce(Timestamp) -> Value,
     ) -> Result<T, Error> {
         let params_from_now = || params(Timestamp::now() + REQUEST_EXPIRES_AFTER);
-        if let Some(remote) = self.remote(id)? {
+        let row = self.row_offering(id, method)?;
+        if let Some(remote) = self.hosts.remote(&row)? {
             return remote.relay(method, params_from_now(), false).await;
         }
         let connection = self.connection_to(id).await?;
         match timeout(ANSWER_TIMEOUT, connection.request_by_name(method, &params_from_now())).await {
             Ok(Ok(answer)) => Ok(answer),
-            Ok(Err(error)) => Err(self.explain(id, error).await),
+            Ok(Err(error)) => Err(self.explain(id, &row.agent, error).await),
             Err(_) => Err(Error::new(
                 ErrorKind::Timeout,
-                "that Pi did not answer; it may be suspended or overloaded. Look at it before you try again",
+                format!(
+                    "that {} did not answer; it may be suspended or overloaded. Look at it before you try again",
+                    row.agent
+                ),
             )),
         }
     }
@@ -99,7 +106,8 @@ impl Links {
         method: &str,
         params: Value,
     ) -> Result<T, Error> {
-        if let Some(remote) = self.remote(id)? {
+        let row = self.row_offering(id, method)?;
+        if let Some(remote) = self.hosts.remote(&row)? {
             return remote.relay(method, params, true).await;
         }
         loop {
@@ -110,7 +118,7 @@ impl Links {
             };
             let error = match connection.request_by_name(method, &params).await {
                 Ok(answer) => return Ok(answer),
-                Err(error) => self.explain(id, error).await,
+                Err(error) => self.explain(id, &row.agent, error).await,
             };
             let may_reconnect = error.kind() == ErrorKind::Disconnected && self.live_list.row(id).is_some();
             if !may_reconnect {
@@ -119,23 +127,24 @@ impl Links {
         }
     }
 
-    fn remote(&self, id: &InstanceId) -> Result<Option<RemoteInstance>, Error> {
+    fn row_offering(&self, id: &InstanceId, method: &str) -> Result<Arc<Instance>, Error> {
         let row = self.live_list.row(id).ok_or_else(exited_error)?;
-        self.hosts.remote(&row)
+        verb_of(method).map_or(Ok(()), |verb| check_offers(&row, verb))?;
+        Ok(row)
     }
 
     /// Waits a while for the link, so that a listed Pi can be reached even if the daemon has only just started.
     async fn connection_to(&self, id: &InstanceId) -> Result<Rc<Connection>, Error> {
         let row = self.live_list.row(id).ok_or_else(exited_error)?;
-        let will_never_connect = row.extension_version.is_none() && self.get(id).is_none();
+        let will_never_connect = !row.can.iter().any(|verb| Verb::OVER_LINK.contains(verb)) && self.get(id).is_none();
         if row.reason == Some(Reason::Suspended) || will_never_connect {
-            return Err(unreachable_error(&row));
+            return Err(unreachable(&row));
         }
         tokio::select! {
             connection = timeout(CONNECT_TIMEOUT, self.when_registered(id)) => {
-                connection.map_err(|_| unreachable_error(&self.live_list.row(id).unwrap_or(row)))
+                connection.map_err(|_| unreachable(&self.live_list.row(id).unwrap_or(row.clone())))
             }
-            () = self.when_gone(id) => Err(exited_error()),
+            () = self.when_gone(id) => Err(exited(&row.agent)),
         }
     }
 
@@ -147,38 +156,17 @@ impl Links {
     }
 
     /// Turns a failure of the link into what it means for the Pi.
-    async fn explain(&self, id: &InstanceId, error: Error) -> Error {
+    async fn explain(&self, id: &InstanceId, agent: &AgentKind, error: Error) -> Error {
         match error.kind() {
-            ErrorKind::MethodNotFound => {
-                Error::new(ErrorKind::NoExtension, "that Pi's extension is too old; type /reload in it")
-            }
+            ErrorKind::MethodNotFound => too_old(agent),
             ErrorKind::Disconnected => match timeout(EXIT_TIMEOUT, self.when_gone(id)).await {
-                Ok(()) => exited_error(),
+                Ok(()) => exited(agent),
                 Err(_) => Error::new(
                     ErrorKind::Disconnected,
-                    "the link to that Pi broke before it answered. Look at it before you try again",
+                    format!("the link to that {agent} broke before it answered. Look at it before you try again"),
                 ),
             },
             _ => error,
         }
     }
-}
-
-pub fn exited_error() -> Error {
-    let details = ErrorDetails { exited: Some(true), ..ErrorDetails::default() };
-    Error::new(ErrorKind::Disconnected, "that Pi has exited").with_details(details)
-}
-
-fn unreachable_error(row: &Instance) -> Error {
-    let (kind, message) = match row.reason {
-        Some(Reason::Suspended) => (ErrorKind::Refused, "that Pi is suspended; type fg in its shell"),
-        Some(Reason::Starting) => (ErrorKind::Refused, "that Pi is starting, or asking whether to trust its folder"),
-        Some(Reason::Stale) => (ErrorKind::Timeout, "that Pi has stopped responding"),
-        _ if row.extension_version.is_none() => (
-            ErrorKind::NoExtension,
-            "that Pi has not loaded the pictl extension; type /reload in it (after `pictl setup`, if you have not run that)",
-        ),
-        _ => (ErrorKind::NoExtension, "that Pi's extension has not connected; type /reload in it"),
-    };
-    Error::new(kind, message)
 }

@@ -1,6 +1,7 @@
 //! Links: the connections on which each Pi's extension can be reached.
 
 mod calls;
+mod refusals;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -14,7 +15,7 @@ use serde_json::Value;
 use tokio::sync::Notify;
 use tokio::task::spawn_local;
 
-pub use self::calls::exited_error;
+pub use self::refusals::{check_offers, exited_error};
 use crate::live_list::LiveList;
 use crate::server::{Call, Connection, Router};
 use crate::sources::hosts::Hosts;
@@ -47,7 +48,12 @@ async fn register(links: &Rc<Links>, call: &Call, RegisterLink { id }: RegisterL
     }
     let process =
         links.live_list.process(&id).ok_or_else(|| Error::new(ErrorKind::NotFound, "no record has this id"))?;
-    if call.connection.peer_pid != Some(process.pid) {
+    // Another agent's plugin may have no sockets, and then runs `pictl proxy`.
+    let is_its_proxy = || {
+        let is_other_agent = links.live_list.row(&id).is_some_and(|row| !row.agent.is_pi());
+        is_other_agent && call.process().is_ok_and(|caller| caller.parent == process.pid)
+    };
+    if call.connection.peer_pid != Some(process.pid) && !is_its_proxy() {
         return Err(Error::new(ErrorKind::Refused, "only an instance's own process may register its link"));
     }
     if !links.is_link_of(&id, &call.connection) {

@@ -19,10 +19,16 @@ pub fn compose(mut events: Vec<NotificationEvent>, settings: &NotifySettings) ->
     events.sort_by(|a, b| a.instance.by_urgency(&b.instance));
     let (title, body) = match &events[..] {
         [] => return None,
-        [event] => (format!("Pi {}", verb(event)), describe(&event.instance) + &detail(&event.instance)),
-        several => (format!("{} Pis need you", several.len()), describe_several(several)),
+        [event] => {
+            (format!("{} {}", event.instance.agent, verb(event)), describe(&event.instance) + &detail(&event.instance))
+        }
+        several => (format!("{} {} need you", several.len(), plural(several)), describe_several(several)),
     };
     Some(Notification { v: VERSION, title, body, events })
+}
+
+fn plural(events: &[NotificationEvent]) -> &'static str {
+    if events.iter().all(|event| event.instance.agent.is_pi()) { "Pis" } else { "agents" }
 }
 
 fn describe_several(events: &[NotificationEvent]) -> String {

@@ -6,26 +6,38 @@ use std::path::Path;
 use pictl_os::FileId;
 use pictl_os::process::{self, Writer};
 use pictl_protocol::home::Home;
-use pictl_protocol::record::STALE_AFTER;
+use pictl_protocol::record::{Record, STALE_AFTER};
 use pictl_protocol::time::Timestamp;
 
+use super::entries::StoredEntry;
+use super::other_agents::OtherSession;
 use crate::blocking::Disk;
 use crate::sources::registry::{RecordFile, Registry};
 
-/// The session of each fresh record whose writer is not here. One from before a reboot soon goes stale.
-pub fn open_sessions(disk: &Disk, home: &Home, now: Timestamp) -> HashSet<FileId> {
-    let registry = Registry(home.live());
-    let names = registry.list().unwrap_or_default().into_keys();
-    names.filter_map(|name| session_if_elsewhere(disk, registry.read(&name)?, now)).collect()
+pub struct OpenSessions {
+    files: HashSet<FileId>,
+    of_other_agents: HashSet<OtherSession>,
 }
 
-fn session_if_elsewhere(
-    disk: &Disk,
-    RecordFile { heartbeat, record, .. }: RecordFile,
-    now: Timestamp,
-) -> Option<FileId> {
-    let record = record.ok()?;
+impl OpenSessions {
+    pub fn has(&self, stored: &StoredEntry) -> bool {
+        stored.session.is_some_and(|file| self.files.contains(&file))
+            || OtherSession::of_entry(&stored.entry).is_some_and(|session| self.of_other_agents.contains(&session))
+    }
+}
+
+/// The session of each fresh record whose writer is not here. One from before a reboot soon goes stale.
+pub fn open_sessions(disk: &Disk, home: &Home, now: Timestamp) -> OpenSessions {
+    let registry = Registry(home.live());
+    let names = registry.list().unwrap_or_default().into_keys();
+    let records: Vec<_> = names.filter_map(|name| record_if_elsewhere(registry.read(&name)?, now)).collect();
+    OpenSessions {
+        files: records.iter().filter_map(|record| disk.file_id(Path::new(record.session_file.as_ref()?))).collect(),
+        of_other_agents: records.iter().filter_map(OtherSession::of_record).collect(),
+    }
+}
+
+fn record_if_elsewhere(RecordFile { heartbeat, record, .. }: RecordFile, now: Timestamp) -> Option<Record> {
     let is_fresh = now.since(heartbeat) < STALE_AFTER;
-    let is_open_elsewhere = is_fresh && process::writer_of(&record, heartbeat) == Writer::Elsewhere;
-    disk.file_id(Path::new(&record.session_file.filter(|_| is_open_elsewhere)?))
+    record.ok().filter(|record| is_fresh && process::writer_of(record, heartbeat) == Writer::Elsewhere)
 }

@@ -63,6 +63,11 @@ impl StoredEntry {
         Ok(Some(Self { key: key_of(path), entry, note, session, path: path.into() }))
     }
 
+    /// False if its session's file is missing.
+    pub fn has_session(&self) -> bool {
+        self.session.is_some() || self.entry.other_agent().is_some() && self.entry.session_file.is_empty()
+    }
+
     pub fn save_note(&self) -> Result<(), StoreError> {
         store::save(&self.path.with_extension("note"), &self.note)
     }

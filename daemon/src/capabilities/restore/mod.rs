@@ -4,6 +4,7 @@ mod closed_panes;
 mod elsewhere;
 mod entries;
 mod moves;
+mod other_agents;
 mod review;
 
 use std::path::Path;
@@ -86,7 +87,12 @@ async fn take(restorer: &Rc<Restorer>, call: &Call, TakeEntry { key }: TakeEntry
     }
     let RestoreEntry { session_file, agent_dir, .. } = &stored.entry;
     let claims = restorer.claims.lock().await;
-    if let Some(holder) = claims.claim(Path::new(session_file), taker, Some(agent_dir.into())).await? {
+    if let Some(agent) = stored.entry.other_agent() {
+        // Claims are of Pi's files. For another agent, the attempt that is noted here keeps a second taker out.
+        if state == RestoreState::Live {
+            return Err(Error::new(ErrorKind::Busy, format!("another {agent} has that session")));
+        }
+    } else if let Some(holder) = claims.claim(Path::new(session_file), taker, Some(agent_dir.into())).await? {
         return Err(held_error(holder));
     }
     stored.note.attempt = Some(Attempt { pid: taker.pid, shell: taker.parent, at: Timestamp::now() });
@@ -127,8 +133,14 @@ async fn describe_one(entry: Reviewed) -> Result<Restorable, Error> {
 fn describe(disk: &Disk, Reviewed { stored, state }: &Reviewed) -> Restorable {
     let StoredEntry { key, entry, note, .. } = stored.clone();
     let path = Path::new(&entry.session_file);
+    let elsewhere = (*state == RestoreState::Elsewhere).then(|| OPEN_ELSEWHERE.into());
+    if entry.other_agent().is_some() {
+        // Only that agent can tell whether its file is whole.
+        let missing = (!stored.has_session()).then(|| format!("the session file {} is missing", path.display()));
+        return Restorable { key, state: *state, obstacle: missing.or(elsewhere), attempt: note.attempt, entry };
+    }
     let obstacle = match SessionFile::header_at(disk, path) {
-        Ok(_) => (*state == RestoreState::Elsewhere).then(|| OPEN_ELSEWHERE.into()),
+        Ok(_) => elsewhere,
         Err(damage) => Some(match disk.exists(path) {
             Ok(true) => format!("{} cannot be resumed: {damage}", path.display()),
             Ok(false) => format!("the session file {} is missing", path.display()),

@@ -10,7 +10,6 @@ use pictl_os::process;
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::restore::RestoreState;
-use pictl_protocol::methods::sessions::Holder;
 use pictl_protocol::problem::{Problem, ProblemKind, Source};
 use pictl_protocol::record::STALE_AFTER;
 use pictl_protocol::restore::Attempt;
@@ -20,6 +19,7 @@ use tokio::sync::{Mutex, MutexGuard};
 use tokio::task::spawn_local;
 
 use super::entries::{self, StoredEntry};
+use super::other_agents::OtherSession;
 use super::{closed_panes, elsewhere};
 use crate::blocking::{blocking, read_paths};
 use crate::capabilities::claims::Claims;
@@ -37,7 +37,7 @@ const COUNT_TIMEOUT: Duration = Duration::from_millis(500);
 const SUBJECT: &str = "restore/";
 
 /// Each Pi of this machine, with the session that it has open.
-type OpenSessions = HashSet<(InstanceId, Option<String>)>;
+type OpenSessions = HashSet<(InstanceId, Option<String>, Option<OtherSession>)>;
 
 pub struct Restorer {
     home: Home,
@@ -141,7 +141,9 @@ impl Restorer {
         let Loaded { items, unreadable } = read_paths(move |disk| Ok(entries::read(disk, &home, &key)?)).await?;
         for stored in items {
             let holder = stored.session.and_then(|file| holders.get(&file)).filter(|holder| !holder.opening);
-            if let Some(holder) = holder {
+            let other_holder = || OtherSession::of_entry(&stored.entry)?.holder(&self.live_list);
+            let holder = holder.map(|holder| holder.id.clone()).or_else(other_holder);
+            if let Some(holder) = &holder {
                 self.hand_over_marks(&stored, holder);
             }
             if holder.is_some() || self.live_list.row(&stored.entry.instance).is_some() {
@@ -163,7 +165,7 @@ impl Restorer {
         let open_elsewhere = read_paths(move |disk| Ok(elsewhere::open_sessions(disk, &home, now))).await?;
         let mut reviewed = Vec::new();
         for mut stored in ended {
-            if stored.session.is_some_and(|file| open_elsewhere.contains(&file)) {
+            if open_elsewhere.has(&stored) {
                 reviewed.push(Reviewed { stored, state: RestoreState::Elsewhere });
                 continue;
             }
@@ -215,7 +217,7 @@ impl Restorer {
 
     fn open_sessions(&self) -> OpenSessions {
         let rows = self.live_list.rows(|row| row.host.is_none() && row.parent.is_none());
-        rows.iter().map(|row| (row.id.clone(), row.session_file.clone())).collect()
+        rows.iter().map(|row| (row.id.clone(), row.session_file.clone(), OtherSession::of_row(row))).collect()
     }
 
     fn is_outdated(&self) -> bool {
@@ -224,7 +226,7 @@ impl Restorer {
 
     fn count_interrupted(&self, entries: &[Reviewed]) {
         let counts = |Reviewed { stored, state }: &&Reviewed| {
-            let can_come_back = stored.session.is_some() && !stored.entry.is_restored_by_its_multiplexer();
+            let can_come_back = stored.has_session() && !stored.entry.is_restored_by_its_multiplexer();
             // Whoever has just closed a pane needs no reminder of it.
             *state == RestoreState::Interrupted
                 && can_come_back
@@ -238,10 +240,10 @@ impl Restorer {
     }
 
     /// The Pi that has an entry's session now takes the marks of the one that had it before.
-    fn hand_over_marks(&self, stored: &StoredEntry, holder: &Holder) {
+    fn hand_over_marks(&self, stored: &StoredEntry, holder: &InstanceId) {
         let earlier = std::iter::once(&stored.entry.instance).chain(&stored.entry.restored_from);
         for id in earlier {
-            self.live_list.inherit_marks(&holder.id, id);
+            self.live_list.inherit_marks(holder, id);
         }
     }
 

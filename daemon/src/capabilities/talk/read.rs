@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use pictl_protocol::agent::Verb;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::Done;
@@ -30,7 +31,7 @@ struct Attachment {
 
 pub async fn read(talk: &Rc<Talk>, _: &Call, ReadChat { target, last, caller }: ReadChat) -> Result<Excerpt, Error> {
     let row = talk.resolve(&target, &caller, TextMatch::Anywhere).await?;
-    talk.links.check_reachable(&row).await?;
+    talk.links.check_reachable(&row, Verb::Read).await?;
     let has_mail = ask_mail(talk, &row).await == Some(Pending::Message);
     let excerpt = talk.links.call_once(&row.id, |_| LinkRead { last }).await?;
     Ok(Excerpt { outdated: excerpt.outdated.map(|outdated| outdated || has_mail), ..excerpt })
@@ -41,7 +42,7 @@ pub async fn attach(talk: &Rc<Talk>, call: &Call, request: Attach) -> Result<Arc
     // This comes before any await, so that a `detach` that was sent right behind the request ends it.
     let end_of_all = viewer.end_of_streams(ALL_ATTACHMENTS);
     let row = talk.resolve(&request.target, &request.caller, TextMatch::Anywhere).await?;
-    talk.links.check_reachable(&row).await?;
+    talk.links.check_reachable(&row, Verb::Attach).await?;
     let ends = [end_of_all, viewer.end_of_streams(&attachments_to(&row.id))];
     let attachment = Attachment { links: talk.links.clone(), id: row.id.clone(), viewer, ends };
     call.then_stream(attachment.relay_chat(request.after));

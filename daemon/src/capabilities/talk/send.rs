@@ -22,7 +22,8 @@ pub async fn send(talk: &Rc<Talk>, call: &Call, request: SendMessage) -> Result<
     if text.len() > MAX_TEXT_BYTES {
         return Err(Error::new(ErrorKind::TooLarge, "the message is over 1 MiB; put it in a file and send the path"));
     }
-    let id = &talk.live_list.resolve(&target, &caller, TextMatch::WholeName).await?.id;
+    let row = talk.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
+    let id = &row.id;
     let mut receipt = talk.links.call_once(id, |expires_at| LinkSend { text, steer, expires_at }).await?;
     let until_final = async {
         while wait && !receipt.stage.delivery.is_final() {
@@ -38,7 +39,7 @@ pub async fn send(talk: &Rc<Talk>, call: &Call, request: SendMessage) -> Result<
     let error = match waited {
         Some(Ok(())) => return Ok(receipt),
         Some(Err(error)) => error,
-        None => Error::new(ErrorKind::Timeout, "no answer in time; that Pi keeps the message"),
+        None => Error::new(ErrorKind::Timeout, format!("no answer in time; that {} keeps the message", row.agent)),
     };
     Err(error.with_details(ErrorDetails { receipt: Some(receipt), ..ErrorDetails::default() }))
 }

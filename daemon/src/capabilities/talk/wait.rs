@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use pictl_protocol::agent::Verb;
 use pictl_protocol::filter::StatusPattern;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Attention, Instance};
@@ -37,7 +38,7 @@ pub async fn wait(talk: &Rc<Talk>, call: &Call, request: WaitUntil) -> Result<Ar
         Some(Waited { outcome: WaitOutcome::Reached, instance: Some(row), .. }) => Ok(row),
         Some(Waited { outcome: WaitOutcome::Waiting, instance, waiting_on, .. }) => {
             let row = instance.unwrap_or(row);
-            let message = format!("timed out; that Pi is still {}", describe(row.status, row.reason));
+            let message = format!("timed out; that {} is still {}", row.agent, describe(row.status, row.reason));
             let details = ErrorDetails { instance: Some(row), waiting_on, ..ErrorDetails::default() };
             Err(Error::new(ErrorKind::Timeout, message).with_details(details))
         }
@@ -125,7 +126,7 @@ impl<'a> Watch<'a> {
         self.note(shown);
         if !is_wanted && row.reason == Some(Reason::NoExtension) && !self.request.exited {
             // Its status would stay unknown for ever.
-            self.talk.links.check_reachable(row).await?;
+            self.talk.links.check_reachable(row, Verb::Wait).await?;
         }
         // Whoever also waits for a question is not held by an agent that has one.
         let is_awaited_question = shown == Some(Pending::Dialog) && until.iter().any(includes_dialog);

@@ -6,6 +6,8 @@ mod tests;
 
 use std::path::Path;
 
+use pictl_os::process::Program;
+use pictl_protocol::agent::{AgentKind, Verb};
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Attention, Children, Instance, Location};
 use pictl_protocol::record::Record;
@@ -23,6 +25,7 @@ pub fn row(facts: &Facts, index: &Index, id: &InstanceId) -> Option<Instance> {
         Report::Record { record, .. } => copy_record(record, &mut row),
         Report::NoRecord { cwd, .. } => row.cwd.clone_from(cwd),
     }
+    row.agent = agent_of(instance);
     row.project = row.project.or_else(|| folder_name(row.cwd.as_deref()?));
     (row.status, row.reason, row.status_since) = status(instance);
     row.parent = index.parents.get(id).cloned();
@@ -44,7 +47,34 @@ pub fn row(facts: &Facts, index: &Index, id: &InstanceId) -> Option<Instance> {
         row.question = record.question.clone().filter(|_| asker.is_some());
     }
     row.silent_since = current_report(instance).and_then(|(record, _)| record.silent_since);
+    row.can = verbs(&row, instance.record());
     Some(row)
+}
+
+fn agent_of(instance: &InstanceFacts) -> AgentKind {
+    match (instance.record(), instance.process.program) {
+        (Some(record), _) => record.agent.clone().unwrap_or_default(),
+        (None, Program::Agent(word)) => word.into(),
+        (None, _) => AgentKind::default(),
+    }
+}
+
+fn verbs(row: &Instance, record: Option<&Record>) -> Vec<Verb> {
+    let is_in_a_pane = row.tmux.is_some() || row.rex.is_some() || row.parent.is_some();
+    let over_link = Verb::OVER_LINK.into_iter().filter(|verb| record.is_some_and(|record| answers(record, *verb)));
+    let by_daemon = [is_in_a_pane.then_some(Verb::Jump), record.is_some().then_some(Verb::Wait)];
+    by_daemon.into_iter().flatten().chain(over_link).collect()
+}
+
+/// Pi's extension lists no verbs, for they follow from its release.
+fn answers(record: &Record, verb: Verb) -> bool {
+    let is_pi = record.agent.as_ref().is_none_or(AgentKind::is_pi);
+    match record.extension_version.as_deref() {
+        _ if !is_pi => record.can.contains(&verb),
+        None => false,
+        Some("0.1.0") => matches!(verb, Verb::Send | Verb::Interrupt | Verb::Read | Verb::Attach),
+        Some(_) => true,
+    }
 }
 
 fn copy_record(record: &Record, row: &mut Instance) {

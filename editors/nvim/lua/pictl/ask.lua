@@ -30,14 +30,30 @@ function M.select_row(rows, prompt, on_choice)
   end)
 end
 
+---A Pi is offered everything: what it lacks, `/reload` brings, and the daemon's refusal says so.
+---@param row pictl.Instance
+---@param verb string
+---@return boolean
+local function offers(row, verb)
+  return (row.agent or "pi") == "pi" or vim.tbl_contains(row.can or {}, verb)
+end
+
+---Has the user pick one of the rows on which `verb` works.
+---@param verb string
 ---@param prompt string
 ---@param on_choice fun(row: pictl.Instance)
-function M.choose(prompt, on_choice)
+function M.choose(verb, prompt, on_choice)
   M.request("instances.list", { remote = true }, function(list)
     if #list.instances == 0 then
       return view.notify("no Pi is running")
     end
-    M.select_row(list.instances, prompt, on_choice)
+    local rows = vim.tbl_filter(function(row)
+      return offers(row, verb)
+    end, list.instances)
+    if #rows == 0 then
+      return view.notify(verb .. " works on none of the agents that are running")
+    end
+    M.select_row(rows, prompt, on_choice)
   end)
 end
 

@@ -16,7 +16,7 @@ end
 
 ---Picks a live Pi, most urgent first, and moves this tmux client to it.
 function M.pick()
-  ask.choose("Jump to Pi", function(row)
+  ask.choose("jump", "Jump to Pi", function(row)
     jump(row.id)
   end)
 end
@@ -59,7 +59,7 @@ function M.send(command)
   end
   local source = ("%s:%d-%d"):format(vim.api.nvim_buf_get_name(0), first, last)
   local text = vim.trim(table.concat({ command.args, "", source, fence .. vim.bo.filetype, code, fence }, "\n"))
-  ask.choose("Send to Pi", function(row)
+  ask.choose("send", "Send to Pi", function(row)
     ask.request("instances.send", { target = row.id, text = text }, function(receipt)
       view.notify(receipt.delivery == "answered" and "delivered" or receipt.delivery)
     end)

@@ -4,6 +4,8 @@ local Connection = require("pictl.connection")
 
 ---@class pictl.Instance
 ---@field id string
+---@field agent? string
+---@field can? string[]
 ---@field status string
 ---@field reason? string
 ---@field attention? "dialog"|"error"|"result"

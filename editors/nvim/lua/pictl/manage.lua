@@ -7,7 +7,7 @@ local view = require("pictl.view")
 local M = {}
 
 ---The options of `pictl new` that may come before the prompt. Each takes a value.
-local NEW_OPTIONS = { "-w", "--worktree", "--base", "-C", "--cwd", "-n", "--name", "--host" }
+local NEW_OPTIONS = { "-w", "--worktree", "--base", "-C", "--cwd", "-n", "--name", "--host", "--agent" }
 
 ---Runs `pictl new`, which has Neovim's environment and goes on if Neovim is closed.
 ---@param command { args: string }
@@ -39,7 +39,7 @@ end
 
 ---Picks a Pi, and says when it has nothing left to do or asks something.
 function M.wait()
-  ask.choose("Wait for Pi", function(row)
+  ask.choose("wait", "Wait for Pi", function(row)
     ask.request("instances.wait", { target = row.id, ["until"] = { "idle", "waiting/dialog" } }, function(now)
       view.notify(view.describe(now))
     end)
@@ -48,7 +48,7 @@ end
 
 ---Picks a Pi, and opens all that it changed in a new tab.
 function M.diff()
-  ask.choose("Diff of Pi", function(row)
+  ask.choose("diff", "Diff of Pi", function(row)
     ask.request("instances.diff", { target = row.id }, function(diff)
       if diff.text == "" then
         return view.notify("it has changed nothing")
@@ -68,7 +68,7 @@ end
 
 ---@param command { args: string }
 function M.rename(command)
-  ask.choose("Rename Pi", function(row)
+  ask.choose("rename", "Rename Pi", function(row)
     ask.request("instances.rename", { target = row.id, name = command.args }, function()
       view.notify("renamed")
     end)
@@ -102,7 +102,7 @@ function M.close(command)
     view.notify("its only argument is `worktree`", vim.log.levels.ERROR)
     return
   end
-  ask.choose("Close Pi", function(row)
+  ask.choose("close", "Close Pi", function(row)
     local request = { targets = { row.id }, force = command.bang, worktree = command.args == "worktree" }
     Connection.request_once("instances.close", vim.tbl_extend("force", request, { dry_run = true }), function(error, plans)
       if error then

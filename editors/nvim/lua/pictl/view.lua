@@ -74,7 +74,9 @@ function M.describe(row)
     return candidate[1] == badge_of(row)
   end)
   local repository = (row.host and row.host .. ":" or "") .. (row.repo or row.project or "")
-  local cells = { badge and badge[2] or "·", repository, row.name or row.branch or "", row.detail or state_of(row) }
+  local agent = row.agent ~= "pi" and row.agent or ""
+  local detail = row.detail or state_of(row)
+  local cells = { badge and badge[2] or "·", repository, row.name or row.branch or "", agent, detail }
   local filled = vim.tbl_filter(function(cell)
     return cell ~= ""
   end, cells)

@@ -6,6 +6,7 @@
 //! Naming is on, as it ships. So an interactive session's first prompt also leads to a call for a
 //! label, which runs beside the first turn. Its answer is [`LABEL`], unless a rule gives another.
 
+mod messages_api;
 mod wire;
 
 use std::collections::VecDeque;
@@ -80,11 +81,16 @@ impl Model {
         model
     }
 
+    /// Such as `http://127.0.0.1:4000`.
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
     /// Writes `models.json`, and adds to `settings.json` whatever the test has not set itself.
     pub fn configure(&self, agent_dir: &Path) {
         let cost = json!({"input": 10, "output": 20, "cacheRead": 0, "cacheWrite": 0});
         let models = ["m1", "m2"].map(|id| json!({"id": id, "contextWindow": 100_000, "cost": cost}));
-        let url = format!("http://{}/v1", self.address);
+        let url = format!("{}/v1", self.url());
         let provider = json!({"baseUrl": url, "api": "openai-completions", "apiKey": "none", "models": models});
         fs::write(agent_dir.join("models.json"), json!({"providers": {"mock": provider}}).to_string()).unwrap();
 
@@ -183,7 +189,8 @@ impl Script {
                 thread::sleep(std::time::Duration::from_millis(5));
             }
         }
-        wire::write_reply(&mut stream, &reply)
+        let write_reply = if request.is_for_messages_api() { messages_api::write_reply } else { wire::write_reply };
+        write_reply(&mut stream, &reply)
     }
 }
 

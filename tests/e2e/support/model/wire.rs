@@ -25,13 +25,20 @@ impl Request {
 
     /// The latest user message.
     pub fn prompt(&self) -> String {
+        if self.is_for_messages_api() {
+            return super::messages_api::prompt(&self.body);
+        }
         self.texts("user").pop().unwrap_or_default()
+    }
+
+    pub(super) fn is_for_messages_api(&self) -> bool {
+        self.headers.first().is_some_and(|line| line.starts_with("post /v1/messages"))
     }
 
     /// The names of the tools on offer.
     pub fn tools(&self) -> Vec<&str> {
         let tools = self.body["tools"].as_array().into_iter().flatten();
-        tools.filter_map(|tool| tool["function"]["name"].as_str()).collect()
+        tools.filter_map(|tool| tool["function"]["name"].as_str().or(tool["name"].as_str())).collect()
     }
 
     /// Side calls, such as a compaction's summary, offer no tools.
@@ -96,7 +103,7 @@ fn tool_calls(calls: &[(String, Value)]) -> Vec<Value> {
     calls.iter().enumerate().map(call).collect()
 }
 
-fn respond(stream: &mut TcpStream, status: u16, content_type: &str, body: &str) -> io::Result<()> {
+pub fn respond(stream: &mut TcpStream, status: u16, content_type: &str, body: &str) -> io::Result<()> {
     let headers = format!("Content-Type: {content_type}\r\nContent-Length: {}\r\nConnection: close", body.len());
     stream.write_all(format!("HTTP/1.1 {status} Scripted\r\n{headers}\r\n\r\n{body}").as_bytes())
 }

@@ -9,6 +9,7 @@ use std::sync::mpsc::Sender;
 use std::thread;
 use std::time::Duration;
 
+use pictl_protocol::agent::Verb;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Attention, Instance, Location};
 use pictl_protocol::methods::instances::{
@@ -184,12 +185,13 @@ fn read_diff(row: &Instance) -> Result<Content, Error> {
 
 fn read_preview(row: &Instance, width: u16) -> Result<Content, Error> {
     let target = row.id.to_string();
-    let can_be_asked =
-        row.extension_version.is_some() && row.status != Status::Unknown && row.reason != Some(Reason::Suspended);
+    let has_link = if row.agent.is_pi() { row.extension_version.is_some() } else { row.offers(Verb::Read) };
+    let can_be_asked = has_link && row.status != Status::Unknown && row.reason != Some(Reason::Suspended);
     if row.attention == Some(Attention::Dialog) {
         let question = call(&GetQuestion { target: target.clone(), width: Some(width), ..GetQuestion::default() })?;
         // Of a question that its Pi cannot describe, the pane shows more.
-        let is_described = |question: &Question| question.kind != QuestionKind::InPane || row.question.is_some();
+        let is_described =
+            |question: &Question| question.kind != QuestionKind::InPane || row.question.is_some() && row.agent.is_pi();
         if let Some(question) = question.filter(|question| is_described(question) || row.tmux.is_none()) {
             return Ok(Content::Question(question));
         }

@@ -1,0 +1,55 @@
+//! The part of a record that is fixed for the life of a process.
+
+use std::fs::{self, DirEntry};
+
+use pictl_os::process::{self, Process, Writer};
+use pictl_protocol::home::Home;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::record::{self, PaneClaim, Record};
+use pictl_protocol::restore::{HANDOVER_VARIABLE, Handover};
+use pictl_protocol::status::{Reason, Status};
+use pictl_tmux::environment::Enclosing;
+use serde_json::{Value, json};
+
+pub fn identify(home: &Home, agent: &Process) -> Value {
+    let boot_id = process::boot_id();
+    let tmux = Enclosing::from_env()
+        .and_then(|tmux| Some(PaneClaim { pane: tmux.pane?, socket: tmux.socket, server_pid: Some(tmux.server_pid) }));
+    // An agent loads its plugin again after an upgrade, and its row must stay the same row.
+    let earlier = earlier_record(home, agent);
+    let earlier = earlier.as_ref();
+    let record = json!({
+        "v": record::VERSION,
+        "id": earlier.map_or_else(InstanceId::random, |record| record.id.clone()),
+        "rev": earlier.map(|record| record.rev).unwrap_or_default(),
+        "last_run": earlier.map(|record| record.last_run),
+        "launch": earlier.map(|record| &record.launch),
+        "pid": agent.pid,
+        "started_at": agent.started_at(),
+        "status": Status::Unknown,
+        "reason": Reason::Starting,
+        "cwd": process::cwd(agent.pid).unwrap_or_default().to_string_lossy(),
+        "tmux": tmux,
+        // Only Linux has these.
+        "start_ticks": boot_id.is_some().then_some(agent.birth),
+        "boot_id": boot_id,
+        "pid_ns": fs::read_link("/proc/self/ns/pid").ok(),
+    });
+    let handover = std::env::var(HANDOVER_VARIABLE).ok().and_then(|text| serde_json::from_str::<Handover>(&text).ok());
+    json!({"home": home.root().to_string_lossy(), "record": record, "handover": handover})
+}
+
+fn earlier_record(home: &Home, agent: &Process) -> Option<Record> {
+    let prefix = format!("{}-", agent.pid);
+    let files = fs::read_dir(home.live()).ok()?.flatten();
+    files
+        .filter(|file| file.file_name().to_string_lossy().starts_with(&prefix))
+        .find_map(|file| record_of(agent, &file))
+}
+
+fn record_of(agent: &Process, file: &DirEntry) -> Option<Record> {
+    let found = file.metadata().ok().filter(|found| found.is_file() && found.len() <= record::MAX_BYTES)?;
+    let record = Record::parse(&fs::read(file.path()).ok()?).ok()?;
+    let writer = process::writer_of(&record, found.modified().ok()?.into());
+    matches!(writer, Writer::Alive(writer) if writer.pid == agent.pid).then_some(record)
+}

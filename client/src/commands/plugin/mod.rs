@@ -1,0 +1,41 @@
+//! What the plugins of other agents run, for what they cannot find out or do by themselves.
+
+mod identify;
+mod remember;
+
+use anyhow::Context;
+use pictl_os::process::{self, Process};
+use pictl_protocol::home::Home;
+
+use crate::view;
+
+/// For the plugins of other agents; each action is about the process that runs it
+#[derive(clap::Args)]
+#[command(hide = true)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Print {home, record, handover}, where the record has all that is fixed for that process
+    Identify,
+    /// Write the restore entry of the session that standard input describes, and print its path
+    Remember,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let home = Home::from_env()?;
+    home.prepare()?;
+    let agent = caller()?;
+    match args.action {
+        Action::Identify => view::print_json(&identify::identify(&home, &agent))?,
+        Action::Remember => view::print_json(&remember::remember(&home, &agent)?)?,
+    }
+    Ok(())
+}
+
+fn caller() -> anyhow::Result<Process> {
+    process::find(std::os::unix::process::parent_id()).context("the process that ran this has gone")
+}

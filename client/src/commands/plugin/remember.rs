@@ -1,0 +1,117 @@
+//! Writes the restore entry of another agent's session.
+
+use std::fs::{DirBuilder, File};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Context;
+use pictl_os::process::{self, Process};
+use pictl_os::terminal::Terminal;
+use pictl_protocol::home::Home;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::restore::{Handover, RestoreEntry, TmuxPlace, VERSION};
+use pictl_protocol::time::Timestamp;
+use pictl_protocol::versioned;
+use pictl_tmux::Server;
+use pictl_tmux::environment::Enclosing;
+use serde::Deserialize;
+
+use crate::agents::{OtherAgent, flags};
+
+const MAX_INPUT_BYTES: u64 = 1024 * 1024;
+const TMUX_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// What the plugin says.
+#[derive(Deserialize)]
+struct Session {
+    agent: OtherAgent,
+    instance: InstanceId,
+    handover: Option<Handover>,
+    session_id: String,
+    session_file: Option<String>,
+    cwd: String,
+    name: Option<String>,
+}
+
+/// Returns the entry's path.
+pub fn remember(home: &Home, process: &Process) -> anyhow::Result<PathBuf> {
+    let session: Session =
+        serde_json::from_reader(io::stdin().take(MAX_INPUT_BYTES)).context("standard input describes no session")?;
+    let arguments = process::arguments(process.pid);
+    let arguments = arguments.get(1..).unwrap_or_default();
+    let path = home.restore().join(format!("{}.json", key_of(&session)));
+    let tmux = match locate(process) {
+        Ok(place) => place,
+        // A machine that shuts down may stop tmux first.
+        Err(_) => last_known_place(&path, &session),
+    };
+    let sorted = flags::sort(session.agent, arguments);
+    let entry = RestoreEntry {
+        v: VERSION,
+        instance: session.instance,
+        saved_at: Timestamp::now(),
+        agent: Some(session.agent.kind()),
+        session_id: Some(session.session_id),
+        session_file: session.session_file.unwrap_or_default(),
+        cwd: session.cwd,
+        name: session.name,
+        agent_dir: session.agent.settings_folder()?.to_string_lossy().into_owned(),
+        session_dir: std::env::var(session.agent.sessions_variable()).ok(),
+        command: Vec::new(),
+        flags: sorted.safe.concat(),
+        secret_flags: sorted.secret,
+        unsafe_flags: sorted.not_safe,
+        restored_from: session.handover.map(|handover| handover.from),
+        owner: false,
+        tmux,
+        rex: None,
+    };
+    write(&home.restore(), &path, &entry).with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(path)
+}
+
+/// The file is named after the session, so that a session's new entry replaces its old one. The hash is FNV-1a.
+fn key_of(session: &Session) -> String {
+    let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    format!("{:016x}", session.session_id.bytes().chain(session.agent.name().bytes()).fold(0xcbf2_9ce4_8422_2325, mix))
+}
+
+/// `None` outside tmux, and for a process that has only inherited a pane's variables.
+fn locate(process: &Process) -> Result<Option<TmuxPlace>, pictl_tmux::Error> {
+    let Some(Enclosing { socket, pane: Some(pane), .. }) = Enclosing::from_env() else { return Ok(None) };
+    let server = Server::new(&socket, TMUX_TIMEOUT);
+    let pane = server.pane(&pane)?;
+    if Terminal::of(process.pid).is_none_or(|terminal| Terminal::at(Path::new(&pane.tty)) != Some(terminal)) {
+        return Ok(None);
+    }
+    let run = server.list()?.server_run();
+    Ok(Some(TmuxPlace {
+        socket,
+        server_pid: run.pid,
+        server_started_at: run.started_at,
+        named_by: server.window_named_by(&pane.id)?,
+        session: pane.session,
+        window_index: pane.window_index,
+        window: pane.window,
+        pane: pane.id,
+        pane_index: pane.index,
+    }))
+}
+
+fn last_known_place(path: &Path, session: &Session) -> Option<TmuxPlace> {
+    let stored = versioned::load::<RestoreEntry>(path, VERSION).ok().flatten();
+    let own = stored.filter(|entry| entry.instance == session.instance);
+    own.and_then(|entry| entry.tmux).or_else(|| session.handover.as_ref()?.tmux.clone())
+}
+
+/// Writes the file whole or not at all, even if the power is cut.
+fn write(folder: &Path, path: &Path, entry: &RestoreEntry) -> anyhow::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    writeln!(draft, "{}", serde_json::to_string(entry)?)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(File::open(folder)?.sync_all()?)
+}

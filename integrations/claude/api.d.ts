@@ -1,0 +1,100 @@
+// As much of Claude Code's interface for mods as this one uses. Claude Code writes the whole of it
+// to `.claude-plugin/types/` beside a mod that it loads with `--plugin-dir`.
+
+export interface SessionState {
+  status: "idle" | "busy" | "waiting";
+  /** Such as `permission prompt`. It is `dialog open` for a menu that the user has opened. */
+  waitingFor?: string;
+}
+
+export interface Message {
+  role: "user" | "assistant";
+  text: string;
+  toolUses: { tool_use_id: string; tool: string; input: Record<string, unknown> }[];
+  toolResults?: { tool_use_id: string; text: string; isError: boolean }[];
+}
+
+export interface PermissionAnswer {
+  decision?:
+    | { behavior: "allow"; updatedInput?: object }
+    | { behavior: "deny"; message: string; interrupt: true };
+}
+
+/** `agentId` and `agent_id` name a subagent. They are absent in the main conversation. */
+export interface Events {
+  "session.start": { cwd: string; isInteractive: boolean };
+  "session.state": SessionState;
+  "session.end": { reason: string };
+  "turn.start": { turnId: string; agentId?: string };
+  "turn.complete": { reason: string; answer: string; agentId?: string };
+  "command.run": { command: string; args: string };
+  "classic.SessionStart": { source: string; session_title?: string };
+  "classic.UserPromptSubmit": { session_title?: string };
+  /** The tool's arguments stand beside these. */
+  "classic.PreToolUse": { tool: string; tool_use_id: string; agentId?: string };
+  "classic.PostToolUse": { tool_use_id: string };
+  "classic.PostToolUseFailure": { tool_use_id: string };
+  "classic.PostToolBatch": { tool_calls: { tool_use_id: string }[] };
+  "classic.PermissionRequest": { tool_name: string; tool_input: object; agent_id?: string };
+  "classic.Interrupt": object;
+  "classic.StopFailure": { error: string; last_assistant_message?: string; agent_id?: string };
+  "classic.PreCompact": { agent_id?: string };
+  "classic.PostCompact": { agent_id?: string };
+}
+
+type Result<Name> = Name extends "classic.PermissionRequest" ? PermissionAnswer : unknown;
+
+/** Runs the other mods' hooks, and then Claude Code's own. */
+export interface Next<Name extends keyof Events> {
+  (event: Events[Name]): Promise<Result<Name>>;
+  /** Aborts when Claude Code no longer waits for this hook. */
+  signal: AbortSignal;
+}
+
+export type On = <Name extends keyof Events>(
+  name: Name,
+  hook: ($: Engine, event: Events[Name], next: Next<Name>) => Promise<Result<Name>>,
+) => void;
+
+/** The mod's only way to the world. Claude Code calls it `$`. */
+export interface Engine {
+  session: {
+    id(): Promise<string>;
+    root(): Promise<string>;
+    model(): Promise<string>;
+    info(): Promise<{ transcriptPath: string; state?: SessionState }>;
+    usage(): Promise<{
+      context: { tokens?: number; window: number; percent?: number };
+      cost?: { usd: number };
+    }>;
+    messages(range: { last: number }): Promise<Message[] | { deny: string }>;
+  };
+  prompt: {
+    submit(prompt: { text: string; asUser: true; wait: boolean }): Promise<{ drop?: string }>;
+    fill(draft: { text: string; mode: "append" }): Promise<unknown>;
+  };
+  turn: { abort(turn: { turnId: string }): Promise<void> };
+  command: { run(command: { command: string; args: string }): Promise<unknown> };
+  clock: { after(ms: number, callback: () => void): { cancel(): void } };
+  env: {
+    get(name: string): Promise<string | undefined>;
+    set(name: string, value: undefined): Promise<unknown>;
+  };
+  fs: {
+    exists(path: string): Promise<boolean>;
+    read(path: string): Promise<string>;
+    write(path: string, text: string): Promise<void>;
+    rename(from: string, to: string): Promise<void>;
+    remove(path: string): Promise<void>;
+  };
+  process: {
+    run(
+      argv: string[],
+      options: { cwd?: string; stdin?: string; timeoutMs?: number },
+    ): Promise<{ exitCode: number; stdout: string; stderr: string }>;
+    open(child: { argv: string[]; cwd: string }): Promise<{ token: string }>;
+    send(input: { token: string; text: string }): Promise<void>;
+    read(child: { token: string }): Promise<{ stream: string; text: string } | { exit: unknown }>;
+    close(child: { token: string }): Promise<void>;
+  };
+}

@@ -1,0 +1,119 @@
+// What the mod knows of its Claude Code. It feeds the status machine, and hands the result to the writer.
+
+import { RpcError } from "../../extension/errors.ts";
+import { sleep, type Agent, type Host, type Session } from "../shared/host.ts";
+import { Writer, type Snapshot } from "../shared/writer.ts";
+import type { PermissionAnswer } from "./api.d.ts";
+import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
+import { answerTo, type Request } from "./requests.ts";
+import { readStatusFile, statusFilePath } from "./status-file.ts";
+
+/** Events that belong together come far closer than this, even on a loaded machine. */
+const QUIET_AFTER_MS = 5000;
+const STATUS_FILE_INTERVAL_MS = 2000;
+
+export class Follower {
+  #state = INITIAL_STATE;
+  #session: Session = { cwd: "/" };
+  #host?: Host;
+  #writer?: Promise<Writer>;
+  #startedWriter?: Writer;
+  #cancelQuietTimer?: () => void;
+  /** What ends each hook that is being held, by its request's id. */
+  readonly #holds = new Map<string, (answer: PermissionAnswer | undefined) => void>();
+
+  /** The main conversation's running turn. */
+  get turnId(): string | undefined {
+    return this.#state.turnId;
+  }
+
+  get isIdle(): boolean {
+    return this.#state.status === "idle";
+  }
+
+  /** Whether anybody could answer a request from outside. */
+  get isReachable(): boolean {
+    return this.#startedWriter !== undefined && this.#session.mode === "tui";
+  }
+
+  /** Never resolves. */
+  async follow(
+    host: Host,
+    agent: Agent,
+    { isInBackground }: { isInBackground: boolean },
+  ): Promise<void> {
+    this.#host = host;
+    const statusFile = await statusFilePath(host, this.#session.file ?? "");
+    // Claude Code keeps a process ready for the next background session. That is nobody's agent yet.
+    while (isInBackground && (await readStatusFile(host, statusFile))?.isSpare !== false) {
+      await sleep(host, STATUS_FILE_INTERVAL_MS);
+    }
+    // Claude Code brings its background sessions back by itself.
+    this.describe({ isRestorable: this.#session.mode === "tui" && !isInBackground });
+    this.#writer = Writer.start(host, agent, () => this.#snapshot());
+    this.#startedWriter = await this.#writer;
+    for (;;) {
+      await sleep(host, STATUS_FILE_INTERVAL_MS);
+      const { hasHandedOver } = (await readStatusFile(host, statusFile)) ?? this.#state;
+      if (hasHandedOver !== this.#state.hasHandedOver)
+        this.apply({ type: "hand_over", hasHandedOver });
+    }
+  }
+
+  async stop(how: { isOnPurpose: boolean }): Promise<void> {
+    await (await this.#writer)?.stop(how);
+  }
+
+  describe(details: Partial<Session>): void {
+    this.#session = { ...this.#session, ...details };
+    this.#startedWriter?.show(this.#snapshot());
+  }
+
+  apply(event: StatusEvent): void {
+    this.#state = nextState(this.#state, event);
+    for (const [id, release] of this.#holds) {
+      const isOpen = this.#state.requests.some(
+        (open) => open.id === id && open.isHeld && !open.hasEnded,
+      );
+      if (isOpen) continue;
+      this.#holds.delete(id);
+      release(undefined);
+    }
+    this.#cancelQuietTimer?.();
+    if (event.type !== "quiet") {
+      this.#cancelQuietTimer = this.#host?.after(QUIET_AFTER_MS, () =>
+        this.apply({ type: "quiet" }),
+      );
+    }
+    this.#startedWriter?.show(this.#snapshot());
+  }
+
+  /** Resolves to an answer from outside, or to nothing once there can be none. */
+  ask(request: Request): Promise<PermissionAnswer | undefined> {
+    return new Promise((resolve) => {
+      this.#holds.set(request.id, resolve);
+      this.apply({ type: "request", request });
+    });
+  }
+
+  answer(id: string, reply: string | undefined): void {
+    const request = this.#state.requests.find((open) => open.id === id);
+    const release = this.#holds.get(id);
+    if (!request || !release) {
+      throw new RpcError(
+        "refused",
+        "Claude Code takes an answer to that question only in its pane",
+      );
+    }
+    this.#holds.delete(id);
+    release(answerTo(request, reply));
+  }
+
+  #snapshot(): Snapshot {
+    // The id that this process knows is of the conversation as it was before it moved.
+    const session = this.#state.hasHandedOver
+      ? { ...this.#session, session_id: null }
+      : this.#session;
+    return { activity: activityOf(this.#state), session };
+  }
+}

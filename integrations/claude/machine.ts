@@ -1,0 +1,215 @@
+// Turns Claude Code's events into what it is doing. It is pure.
+//
+// `session.state` says whether it is idle, busy or waiting, and is the only sign that a dialog has
+// been answered. The other events say with what, and how a run ended.
+
+import { describeCall, type ToolCall } from "../../extension/pi/tool-calls.ts";
+import type { Activity, EndedRun, Work } from "../shared/activity.ts";
+import type { SessionState } from "./api.d.ts";
+import { dialogOf, type Request } from "./requests.ts";
+
+export type StatusEvent =
+  | ({ type: "state" } & SessionState)
+  | { type: "turn_start"; turnId: string; agentId?: string }
+  | { type: "turn_complete"; reason: string; answer: string; agentId?: string }
+  | { type: "tool_start"; call: ToolCall }
+  | { type: "tool_end"; ids: string[] }
+  | { type: "request"; request: Request }
+  /** The request can no longer be answered from here, though its dialog may still be open. */
+  | { type: "request_released"; id: string }
+  /** Another hook has answered it. */
+  | { type: "request_decided"; id: string }
+  | { type: "failure"; message: string }
+  | { type: "interrupt" | "compaction_start" | "compaction_end" | "session_change" }
+  | { type: "hand_over"; hasHandedOver: boolean }
+  /** No event has come for some seconds, so none is on its way. */
+  | { type: "quiet" };
+
+interface OpenRequest extends Request {
+  /** The tool call that waits on it. */
+  callId?: string;
+  /** That call has ended, which is often heard before the state has changed. */
+  hasEnded: boolean;
+}
+
+export interface StatusState {
+  /** `menu` hides whether Claude Code is busy. */
+  status: "idle" | "busy" | "waiting" | "menu";
+  waitingFor?: string;
+  /** Counts the dialogs, to name those that come with no request. */
+  dialogCount: number;
+  /** The main conversation's running turn. */
+  turnId?: string;
+  subagents: string[];
+  tools: ToolCall[];
+  requests: OpenRequest[];
+  isCompacting: boolean;
+  /** A background agent has ended. Claude Code is idle for a moment, and then takes up its result. */
+  expectsTurn: boolean;
+  /** How the run ends, unless another turn follows. */
+  ending?: Pick<EndedRun, "outcome" | "text">;
+  error?: string;
+  isInterrupted: boolean;
+  lastRun?: EndedRun;
+  isFresh: boolean;
+  /** Its session goes on in a background process, which has a row of its own. */
+  hasHandedOver: boolean;
+}
+
+export const INITIAL_STATE: StatusState = {
+  status: "idle",
+  dialogCount: 0,
+  subagents: [],
+  tools: [],
+  requests: [],
+  isCompacting: false,
+  expectsTurn: false,
+  isInterrupted: false,
+  isFresh: true,
+  hasHandedOver: false,
+};
+
+export function nextState(state: StatusState, event: StatusEvent): StatusState {
+  return endRunIfOver({ ...state, ...changesFrom(state, event) });
+}
+
+export function activityOf(state: StatusState): Activity {
+  const { status, waitingFor, dialogCount, requests, subagents, lastRun, isFresh } = state;
+  const open = requests.filter(({ hasEnded }) => !hasEnded);
+  const isAsking = status === "waiting" && (open.length > 0 || requests.length === 0);
+  return {
+    unknownBecause: state.hasHandedOver ? "its session has moved to the background" : undefined,
+    dialog: isAsking ? dialogOf(open, waitingFor, `dialog-${dialogCount}`) : undefined,
+    work: isAtWork(state) ? workOf(state) : undefined,
+    subagents: subagents.length,
+    lastRun,
+    isFresh,
+  };
+}
+
+function changesFrom(state: StatusState, event: StatusEvent): Partial<StatusState> {
+  switch (event.type) {
+    case "state":
+      return afterStateChange(state, event);
+    case "turn_start":
+      if (event.agentId)
+        return { subagents: [...without(state.subagents, event.agentId), event.agentId] };
+      return { turnId: event.turnId, expectsTurn: false, error: undefined, isInterrupted: false };
+    case "turn_complete":
+      if (event.agentId) return afterSubagent(state, event.agentId);
+      return {
+        turnId: undefined,
+        isCompacting: false,
+        ending: { outcome: outcomeOf(event.reason), text: event.answer },
+        // An interrupted tool has no end of its own. Those of background agents go on.
+        tools: state.subagents.length > 0 && event.reason === "answer" ? state.tools : [],
+      };
+    case "tool_start":
+      return { tools: [...state.tools, event.call], isCompacting: false };
+    case "tool_end":
+      return afterTools(state, event.ids);
+    case "request":
+      return { requests: [...stillOpen(state), opened(event.request, state.tools)] };
+    case "request_released":
+      return withRequest(state, event.id, { isHeld: false });
+    case "request_decided":
+      return withRequest(state, event.id, { hasEnded: true });
+    case "failure":
+      return { error: event.message };
+    case "interrupt":
+      return { isInterrupted: true };
+    case "compaction_start":
+      return { isCompacting: true };
+    case "compaction_end":
+      return { isCompacting: false };
+    case "session_change":
+      return { isFresh: true };
+    case "hand_over":
+      return { hasHandedOver: event.hasHandedOver };
+    case "quiet":
+      return {
+        expectsTurn: false,
+        requests: state.status === "waiting" || state.status === "menu" ? stillOpen(state) : [],
+      };
+  }
+}
+
+function afterStateChange(
+  state: StatusState,
+  { status, waitingFor }: SessionState,
+): Partial<StatusState> {
+  if (status === "idle")
+    return { status, requests: [], tools: [], subagents: [], isCompacting: false };
+  if (waitingFor === "dialog open") return { status: "menu" };
+  if (status === "waiting") {
+    return { status, waitingFor, dialogCount: state.dialogCount + 1, requests: stillOpen(state) };
+  }
+  if (state.status !== "waiting") return { status };
+  // The first dialog has been answered. A later request may be for the next one, which is not drawn yet.
+  return { status, requests: state.requests.slice(1).filter(({ hasEnded }) => !hasEnded) };
+}
+
+function afterSubagent(
+  { subagents, turnId, expectsTurn }: StatusState,
+  agentId: string,
+): Partial<StatusState> {
+  const isInBackground = turnId === undefined && subagents.includes(agentId);
+  return { subagents: without(subagents, agentId), expectsTurn: expectsTurn || isInBackground };
+}
+
+function afterTools({ tools, requests }: StatusState, ids: string[]): Partial<StatusState> {
+  const isAmongThem = (id: string | undefined) => id !== undefined && ids.includes(id);
+  return {
+    tools: tools.filter(({ id }) => !isAmongThem(id)),
+    requests: requests.map((open) =>
+      isAmongThem(open.callId) ? { ...open, hasEnded: true } : open,
+    ),
+  };
+}
+
+/** A request does not name its call, so that is found by its tool and main argument. */
+function opened(request: Request, tools: ToolCall[]): OpenRequest {
+  const call = tools.findLast((tool) => describeCall(tool) === describeCall(request));
+  return { ...request, callId: call?.id, hasEnded: false };
+}
+
+function withRequest(
+  { requests }: StatusState,
+  id: string,
+  change: Partial<OpenRequest>,
+): Partial<StatusState> {
+  return { requests: requests.map((open) => (open.id === id ? { ...open, ...change } : open)) };
+}
+
+function stillOpen({ requests }: StatusState): OpenRequest[] {
+  return requests.filter(({ hasEnded }) => !hasEnded);
+}
+
+function endRunIfOver(state: StatusState): StatusState {
+  const { ending, isInterrupted, lastRun } = state;
+  if (!ending || isAtWork(state)) return state;
+  // A turn that a denied permission has cut short counts as answered, to Claude Code.
+  const outcome = isInterrupted ? "aborted" : ending.outcome;
+  const error = outcome === "error" ? state.error : undefined;
+  const ended = { n: (lastRun?.n ?? 0) + 1, outcome, text: ending.text, error };
+  return { ...state, ending: undefined, lastRun: ended, isFresh: false };
+}
+
+function isAtWork({ status, turnId, subagents, expectsTurn }: StatusState): boolean {
+  if (turnId !== undefined || expectsTurn) return true;
+  return status === "menu" ? subagents.length > 0 : status !== "idle";
+}
+
+function workOf({ isCompacting, turnId, subagents, tools }: StatusState): Work {
+  if (isCompacting) return { kind: "compaction", tools };
+  return { kind: turnId !== undefined || subagents.length > 0 ? "model" : "other", tools };
+}
+
+function outcomeOf(reason: string): EndedRun["outcome"] {
+  if (reason === "answer") return "completed";
+  return reason === "aborted" ? "aborted" : "error";
+}
+
+function without(ids: string[], id: string): string[] {
+  return ids.filter((other) => other !== id);
+}

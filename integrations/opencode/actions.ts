@@ -1,0 +1,98 @@
+// What OpenCode does when a person asks it to. All goes through its client, and no key is typed.
+
+import { parseArgs } from "node:util";
+import { RpcError } from "../../extension/errors.ts";
+import { chosenLabel, YES } from "../shared/dialogs.ts";
+import type { Agent } from "../shared/host.ts";
+import type { Api, PromptSettings, Response, SessionInfo } from "./api.d.ts";
+import { busySessions, choicesOf, ownRequests, type Request, type StatusState } from "./machine.ts";
+import { shownSession, toChatMessages } from "./session.ts";
+
+/** `state` gives the status machine's state. `show` tells it of a session that is about to be on the screen. */
+export function agentOf(
+  api: Api,
+  state: () => StatusState,
+  show: (session: SessionInfo) => void,
+): Agent {
+  const { client } = api;
+
+  /** The first screen has no session until something is sent from it. */
+  async function shownOrNewSession(): Promise<SessionInfo> {
+    const shown = shownSession(api);
+    if (shown) return shown;
+    const created = await dataOf(client.session.create({}));
+    if (!created) throw new Error("OpenCode made no session");
+    api.route.navigate("session", { sessionID: created.id });
+    show(created);
+    return created;
+  }
+
+  return {
+    name: "opencode",
+    title: "OpenCode",
+    async submit(text) {
+      const session = await shownOrNewSession();
+      const parts = [{ type: "text" as const, text }];
+      await dataOf(
+        client.session.promptAsync({ sessionID: session.id, parts, ...settingsFor(session) }),
+      );
+    },
+    async appendToDraft(text) {
+      await dataOf(client.tui.appendPrompt({ text }));
+    },
+    async interrupt() {
+      const before = state();
+      for (const sessionID of busySessions(before))
+        await dataOf(client.session.abort({ sessionID }));
+      // An abort leaves the dialog on the screen. It may have gone by itself, which is as good.
+      for (const request of ownRequests(before)) await respond(api, request, undefined);
+    },
+    async messages(limit) {
+      const session = shownSession(api);
+      const messages =
+        session && (await dataOf(client.session.messages({ sessionID: session.id, limit })));
+      return messages?.flatMap(({ info, parts }) => toChatMessages(info, parts)) ?? [];
+    },
+    async answer(question, reply) {
+      const request = ownRequests(state()).find(({ id }) => id === question);
+      if (!request) throw new RpcError("not_found", "that question is no longer open");
+      await dataOf(respond(api, request, reply));
+    },
+    async rename(title) {
+      await dataOf(client.session.update({ sessionID: (await shownOrNewSession()).id, title }));
+    },
+    end(pid) {
+      process.kill(pid, "SIGTERM");
+      return Promise.resolve();
+    },
+  };
+}
+
+function respond({ client }: Api, request: Request, reply: string | undefined): Response {
+  const requestID = request.id;
+  if (!("questions" in request)) {
+    return client.permission.reply({ requestID, reply: reply === YES ? "once" : "reject" });
+  }
+  const [choice] = choicesOf(request);
+  if (!choice || reply === undefined) return client.question.reject({ requestID });
+  return client.question.reply({ requestID, answers: [[chosenLabel(choice, reply)]] });
+}
+
+/** Without these, a prompt would take a session out of `plan`, or to another model. */
+function settingsFor({ agent, model }: SessionInfo): PromptSettings {
+  const options = { agent: { type: "string" }, model: { type: "string", short: "m" } } as const;
+  const { values } = parseArgs({ options, strict: false });
+  const [, providerID, modelID] = /^([^/]+)\/(.+)$/.exec(String(values.model)) ?? [];
+  const startedWith = providerID && modelID ? { providerID, modelID } : undefined;
+  return {
+    agent: agent ?? (typeof values.agent === "string" ? values.agent : undefined),
+    model: model ? { providerID: model.providerID, modelID: model.id } : startedWith,
+    variant: model?.variant,
+  };
+}
+
+async function dataOf<Data>(response: Response<Data>): Promise<Data | undefined> {
+  const { data, error } = await response;
+  if (error) throw new Error(`OpenCode refused: ${error.data?.message ?? JSON.stringify(error)}`);
+  return data;
+}

@@ -1,0 +1,84 @@
+// The session that OpenCode shows, as a record and the protocol have it.
+
+import type { ChatMessage } from "../../extension/protocol.d.ts";
+import type { Session } from "../shared/host.ts";
+import type { Api, MessageInfo, Part, SessionInfo, ToolPart } from "./api.d.ts";
+
+/** What a session is called until the model has named it. */
+const PLACEHOLDER_TITLE = /^New session - \d{4}-/;
+
+/** While a subagent's session is on the screen, this is the one that started it. */
+export function shownSession({ route, state }: Api): SessionInfo | undefined {
+  const { name, params } = route.current;
+  let session = state.session.get((name === "session" ? params?.sessionID : undefined) ?? "");
+  while (session?.parentID) session = state.session.get(session.parentID);
+  return session;
+}
+
+export function describeSession(api: Api, session: SessionInfo | undefined): Session {
+  const model = session?.model;
+  return {
+    cwd: session?.directory ?? (api.state.path.directory || process.cwd()),
+    mode: "tui",
+    // After `opencode attach`, the session is another server's, and goes on there.
+    isRestorable: process.argv[2] !== "attach",
+    session_id: session?.id ?? null,
+    name: session && !PLACEHOLDER_TITLE.test(session.title) ? session.title : null,
+    model: model ? `${model.providerID}/${model.id}` : null,
+    context: session ? contextOf(api, session) : null,
+    cost: session?.cost ?? null,
+  };
+}
+
+export function toChatMessages(info: MessageInfo, parts: Part[]): ChatMessage[] {
+  const at = info.time.created;
+  const text = textOf(parts, "text");
+  if (info.role === "user") return text ? [{ role: "user", at, text }] : [];
+  if (info.summary === true) return [{ role: "note", at, text }];
+  const tools = parts.filter((part) => part.type === "tool");
+  const isUnderWay = info.finish === undefined && !info.error && tools.length === 0;
+  if (isUnderWay) return [];
+  const reply: ChatMessage = {
+    role: "assistant",
+    at,
+    text,
+    thinking: textOf(parts, "reasoning") || undefined,
+    calls: tools.map(({ callID, tool, state }) => ({
+      id: callID,
+      name: tool,
+      arguments: state.input,
+    })),
+    ...outcomeOf(info),
+  };
+  return [reply, ...tools.flatMap((tool) => resultOf(tool, at))];
+}
+
+function outcomeOf({ error }: MessageInfo): Pick<ChatMessage, "outcome" | "error"> {
+  if (!error) return { outcome: "completed" };
+  if (error.name === "MessageAbortedError") return { outcome: "aborted" };
+  return { outcome: "error", error: error.data?.message ?? error.name };
+}
+
+function resultOf({ callID, state }: ToolPart, at: number): ChatMessage[] {
+  const { status, output, error } = state;
+  if (status !== "completed" && status !== "error") return [];
+  return [{ role: "tool", at, text: output ?? error ?? "", call: callID, outcome: status }];
+}
+
+/** A synthetic part is one that OpenCode has added for the model. */
+function textOf(parts: Part[], type: "text" | "reasoning"): string {
+  return parts
+    .flatMap((part) => (part.type === type && !part.synthetic ? [part.text] : []))
+    .join("\n");
+}
+
+function contextOf({ state }: Api, { id, model }: SessionInfo): Session["context"] {
+  const provider = state.provider.find((candidate) => candidate.id === model?.providerID);
+  const window = provider?.models[model?.id ?? ""]?.limit.context || null;
+  const latest = state.session.messages(id).findLast(({ tokens }) => tokens?.output);
+  // The use is not known just after a compaction.
+  if (!latest?.tokens || latest.summary === true) return { tokens: null, window, percent: null };
+  const { input, output, cache } = latest.tokens;
+  const tokens = input + output + cache.read + cache.write;
+  return { tokens, window, percent: window && (100 * tokens) / window };
+}

@@ -1,0 +1,144 @@
+// Puts the parts of a writer together. An agent's plugin tells it what happens, and it does the rest.
+
+import type { Activity } from "./activity.ts";
+import { ChangeSignal } from "./change-signal.ts";
+import { Checkout } from "./checkout.ts";
+import { inBackground, outputOf, sleep } from "./host.ts";
+import type { Agent, Host, LiveRecord, Session } from "./host.ts";
+import { PICTL, VERSION } from "./install.ts";
+import { Link } from "./link.ts";
+import { Prompts } from "./prompts.ts";
+import { Reporter } from "./reporter.ts";
+import { Requests, VERBS, type Parts } from "./requests.ts";
+import { RestoreEntry } from "./restore-entry.ts";
+
+const HEARTBEAT_INTERVAL_MS = 2000;
+const IDENTIFY_TIMEOUT_MS = 30_000;
+
+/** What `pictl plugin identify` prints of the process that runs it. */
+interface Identity {
+  home: string;
+  /** A new record, or the one that an earlier load of the plugin wrote for this process. */
+  record: LiveRecord;
+  handover: unknown;
+}
+
+/** An agent's whole state. */
+export interface Snapshot {
+  activity: Activity;
+  session: Session;
+}
+
+export class Writer {
+  readonly #parts: Parts;
+  readonly #link: Link;
+  #session: Session;
+  #isStopped = false;
+
+  /** `look` gives the agent's state. It is called with each heartbeat too, for what has no event. */
+  static async start(host: Host, agent: Agent, look: () => Snapshot): Promise<Writer> {
+    const options = { cwd: "/", timeoutMs: IDENTIFY_TIMEOUT_MS };
+    const printed = await outputOf(host, [PICTL, "plugin", "identify"], options);
+    await host.forgetHandover();
+    return new Writer(host, agent, JSON.parse(printed) as Identity, look);
+  }
+
+  private constructor(host: Host, agent: Agent, identity: Identity, look: () => Snapshot) {
+    const { home, record, handover } = identity;
+    const first = { ...record, agent: agent.name, extension_version: VERSION };
+    const link = new Link(host, home);
+    const reporter = new Reporter(host, `${home}/live`, first, (report) =>
+      link.notify("instances.report", report),
+    );
+    const changed = new ChangeSignal(host);
+    this.#link = link;
+    this.#parts = {
+      agent,
+      reporter,
+      changed,
+      prompts: new Prompts(agent, () => reporter.activity, changed),
+      checkout: new Checkout(host, reporter),
+      entry: new RestoreEntry(host, { agent: agent.name, instance: record.id, handover }),
+    };
+    // This differs from any real session, so the first one is described in full.
+    this.#session = { cwd: "" };
+    this.show(look());
+    inBackground(this.#keepLinked());
+    inBackground(this.#keepBeating(host, look));
+  }
+
+  /** Call whenever the agent's state may have changed. */
+  show({ activity, session }: Snapshot): void {
+    if (this.#isStopped) return;
+    const { reporter, prompts, checkout, entry, changed } = this.#parts;
+    const before = { activity: reporter.activity, session: this.#session };
+    const { cwd, mode, session_id, name, model, context, cost } = session;
+    this.#session = session;
+    const can = activity.unknownBecause ? [] : VERBS;
+    reporter.show(activity, { can, cwd, mode, session_id, name, model, context, cost });
+
+    const endedRun =
+      activity.lastRun?.n === before.activity.lastRun?.n ? undefined : activity.lastRun;
+    if (endedRun) prompts.onRunEnd(endedRun);
+    const hasMoved = cwd !== before.session.cwd;
+    const hasToolEnded = toolCount(activity) < toolCount(before.activity);
+    if (endedRun || hasMoved || hasToolEnded) checkout.refresh();
+    const isOtherSession = session_id !== before.session.session_id;
+    // What was sent to one conversation must not run in another.
+    if (isOtherSession && before.session.session_id) prompts.withdrawQueued();
+    if (endedRun || hasMoved || isOtherSession || name !== before.session.name) {
+      inBackground(entry.save(session));
+    }
+    prompts.deliverNext();
+    changed.emit();
+  }
+
+  /** Removes the record, and the restore entry too if the agent is quit on purpose. */
+  async stop(how: { isOnPurpose: boolean }): Promise<void> {
+    this.#isStopped = true;
+    // The entry goes first, or the daemon would count the session as interrupted.
+    await this.#parts.entry.end(how);
+    await this.#parts.reporter.withdraw();
+    this.#link.stop();
+  }
+
+  async #keepLinked(): Promise<void> {
+    const { reporter, entry } = this.#parts;
+    // The daemon takes a link only for a record that it can find.
+    await reporter.save();
+    await this.#link.keepConnected({
+      requests: new Requests(this.#parts).handlers(),
+      onConnect: () => this.#introduce(),
+      onNotification: (name) => {
+        if (name === "restore.moved") inBackground(entry.save(this.#session));
+      },
+    });
+  }
+
+  #introduce(): void {
+    const { reporter } = this.#parts;
+    this.#link.notify("link.register", { id: reporter.record.id });
+    reporter.report();
+  }
+
+  async #keepBeating(host: Host, look: () => Snapshot): Promise<void> {
+    while (!this.#isStopped) {
+      await sleep(host, HEARTBEAT_INTERVAL_MS);
+      await this.#beat(look).catch(() => undefined);
+    }
+  }
+
+  async #beat(look: () => Snapshot): Promise<void> {
+    const { reporter, checkout, entry } = this.#parts;
+    // If this fails, the heartbeat stops too, and the row turns `unknown` rather than wrong.
+    this.show(look());
+    await reporter.beat();
+    inBackground(checkout.refreshIfSwitched());
+    // A new session's file appears some time into its first run.
+    if (reporter.activity.work && !entry.isSaved) inBackground(entry.save(this.#session));
+  }
+}
+
+function toolCount({ work }: Activity): number {
+  return work?.tools.length ?? 0;
+}

@@ -1,0 +1,147 @@
+//! Which coding agent a row is, and what can be done with it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::instance::Instance;
+use crate::text::sanitize;
+
+/// The agents that `pictl setup --agent` has a plugin for.
+pub const WITH_PLUGIN: [&str; 2] = ["claude", "opencode"];
+
+/// A coding agent: `pi`, `claude`, `opencode`, `codex`, or any other word.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub struct AgentKind(Arc<str>);
+
+/// Something that can be done with a row. Each is the name of a `pictl` command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(transform = crate::schema::allow_later_values)]
+pub enum Verb {
+    /// Go to its pane.
+    Jump,
+    /// Wait for a status.
+    Wait,
+    /// Give it a prompt.
+    Send,
+    /// Stop its work.
+    Interrupt,
+    /// Read its conversation.
+    Read,
+    /// Answer its dialogs. A question whose `kind` is `in_pane` is the exception.
+    Answer,
+    /// Follow its conversation as it is written.
+    Attach,
+    /// See what it has changed.
+    Diff,
+    /// Name its session.
+    Rename,
+    /// End it.
+    Close,
+    /// A verb from a later release.
+    #[serde(other)]
+    Other,
+}
+
+impl AgentKind {
+    /// The word for it in a record, and after `--agent`.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Whether it is Pi.
+    pub fn is_pi(&self) -> bool {
+        self.as_str() == "pi"
+    }
+
+    /// Whether `pictl setup --agent` has a plugin for it.
+    pub fn has_plugin(&self) -> bool {
+        WITH_PLUGIN.contains(&self.as_str())
+    }
+}
+
+impl Default for AgentKind {
+    fn default() -> Self {
+        "pi".into()
+    }
+}
+
+impl From<&str> for AgentKind {
+    fn from(word: &str) -> Self {
+        Self(word.into())
+    }
+}
+
+/// What people call it, as text that a terminal only prints.
+impl fmt::Display for AgentKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.as_str() {
+            "pi" => f.pad("Pi"),
+            "claude" => f.pad("Claude Code"),
+            "opencode" => f.pad("OpenCode"),
+            "codex" => f.pad("Codex"),
+            other => write!(f, "{:.40}", sanitize(other)),
+        }
+    }
+}
+
+impl Verb {
+    /// Those that the agent carries out itself, when it is asked over its link.
+    pub const OVER_LINK: [Self; 8] =
+        [Self::Send, Self::Interrupt, Self::Read, Self::Answer, Self::Attach, Self::Diff, Self::Rename, Self::Close];
+}
+
+impl fmt::Display for Verb {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl Instance {
+    /// Whether `verb` is worth offering. For a Pi it always is: what a Pi lacks, `/reload` brings, and the refusal says so.
+    pub fn offers(&self, verb: Verb) -> bool {
+        self.agent.is_pi() || self.can.contains(&verb)
+    }
+
+    /// Why `verb` does not work on this row, with the agent's name. `None` if it is offered.
+    pub fn refusal(&self, verb: Verb) -> Option<String> {
+        if self.offers(verb) {
+            return None;
+        }
+        let agent = &self.agent;
+        let reason = match self.mode {
+            Some(_) if verb == Verb::Attach && self.can.contains(&Verb::Read) => {
+                "its plugin does not pass on a conversation as it is written; use `pictl read`, or `pictl jump`".into()
+            }
+            Some(_) => "what reports its status does not offer that; do it in its pane".into(),
+            None if agent.has_plugin() => {
+                format!("it has not loaded the plugin; run `pictl setup --agent {}`, then restart it", agent.as_str())
+            }
+            None => "pictl has no plugin for it; do it in its pane".into(),
+        };
+        Some(format!("{verb} does not work on that {agent}: {reason}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_from_an_earlier_release_is_a_pi_and_is_offered_everything() {
+        let json = r#"{"id":"a","pid":7,"status":"waiting","unread":false,"children":{"running":0,"dialog":0}}"#;
+        let row: Instance = serde_json::from_str(json).unwrap();
+        assert!(row.agent.is_pi());
+        assert_eq!(row.refusal(Verb::Send), None);
+    }
+
+    #[test]
+    fn an_unknown_agent_is_named_by_its_word_as_plain_text() {
+        let row = Instance { agent: "my\x1b[2Jagent".into(), ..Instance::unknown("a".into(), 7) };
+        let refusal = row.refusal(Verb::Send).unwrap();
+        assert!(refusal.starts_with("send does not work on that my\u{fffd}[2Jagent: "), "{refusal}");
+    }
+}

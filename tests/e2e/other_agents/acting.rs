@@ -1,0 +1,166 @@
+//! All that `pictl` does with an agent. No key is typed into it, but for a draft that has to survive.
+
+use super::*;
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn claude_code_is_started_prompted_answered_and_closed() {
+    offline(|| every_verb(Kind::Claude));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn opencode_is_started_prompted_answered_and_closed() {
+    offline(|| every_verb(Kind::OpenCode));
+}
+
+fn every_verb(kind: Kind) {
+    let sandbox = with_repository();
+    sandbox.set_up_agent(kind);
+    let agent = start_in_a_worktree(&sandbox, kind);
+    agent.wait_editor();
+    agent.pane.type_text("my-draft");
+    agent.pane.wait_screen("my-draft");
+
+    send_and_read(&agent);
+    queue_and_steer(&sandbox, &agent);
+    answer_permissions(&sandbox, &agent);
+    answer_a_question(&sandbox, &agent);
+    see_the_changes(&agent);
+    agent.pane.wait_screen("my-draft");
+    interrupt(&sandbox, &agent);
+    work_without_the_daemon(&sandbox, &agent);
+    rename_and_close(&sandbox, &agent);
+}
+
+fn start_in_a_worktree(sandbox: &Sandbox, kind: Kind) -> Agent {
+    let first = sandbox.model().hold("first-task");
+    let row =
+        sandbox.pictl(["new", "--agent", kind.name(), "-w", "fix", "--name", "mine", "--json", "first-task"]).json();
+    assert_eq!((&row["agent"], &row["launch"]["base"]), (&json!(kind.name()), &json!("main")));
+    let verbs = ["jump", "wait", "send", "interrupt", "read", "answer", "diff", "rename", "close"];
+    assert_eq!(row["can"], json!(verbs));
+    let agent = sandbox.agent_of(kind, &row);
+    first.wait_reached();
+    assert_eq!(agent.pictl("wait", &["--timeout", "300ms"]).code, 124);
+    first.release();
+    assert_eq!(agent.pictl("wait", &[]).success().stdout, "finished\n");
+    agent.wait_row("its name and checkout", |row| {
+        row["name"] == "mine" && row["repo"] == "app" && row["branch"] == "fix"
+    });
+    agent
+}
+
+fn send_and_read(agent: &Agent) {
+    let text = "two\nlines, with é, `$(x)` and 日本語";
+    assert_eq!(agent.pictl("send", &["--wait", text]).success().stdout, format!("echo: {text}\n"));
+    assert_eq!(agent.pictl("read", &[]).success().stdout, format!("echo: {text}\n"));
+    let chat = agent.pictl("read", &["--last", "4"]).success().stdout;
+    assert!(chat.starts_with("> first-task\n\nreleased\n\n> two\n"), "{chat}");
+
+    let title = agent.kind.title();
+    assert_fails(&agent.pictl("attach", &[]), 1, &format!("attach does not work on that {title}: its plugin"));
+    let command = agent.pictl("send", &["--wait", "/exit"]);
+    match agent.kind {
+        Kind::Claude => assert_fails(&command, 1, "that Claude Code did not take the prompt: it takes none"),
+        Kind::OpenCode => assert_eq!(command.success().stdout, "echo: /exit\n"),
+    }
+}
+
+fn queue_and_steer(sandbox: &Sandbox, agent: &Agent) {
+    sandbox.model().on("busy-task", [agent.kind.shell("hold busy")]);
+    agent.pictl("send", &["busy-task"]).success();
+    agent.wait_detail("running/tool", "hold busy");
+    assert_eq!(agent.pictl("send", &["next-task"]).success().stdout, "queued behind the present work\n");
+    agent.pictl("send", &["--steer", "turn-left"]).success();
+    assert_fails(&agent.pictl("close", &[]), 4, "it is working");
+
+    sandbox.end_hold("busy");
+    agent.pictl("wait", &[]).success();
+
+    assert_eq!(agent.pictl("read", &[]).success().stdout, "echo: next-task\n");
+    let has = |turn: &model::Request, text| turn.body.to_string().contains(text);
+    let turns = sandbox.model().turns();
+    assert!(turns.iter().any(|turn| has(turn, "turn-left") && !has(turn, "next-task")), "the steer comes first");
+}
+
+fn answer_permissions(sandbox: &Sandbox, agent: &Agent) {
+    let kind = agent.kind;
+    let command = "touch empty; echo 3 >>old # \u{200b}";
+    sandbox.model().on("edit-task", [kind.shell(command), kind.shell("touch refused")]);
+    agent.pictl("send", &["edit-task"]).success();
+    let first = sandbox.wait_question(&agent.target(), "Allow");
+    assert!(first["commands"][0].as_str().unwrap().contains("touch empty; echo 3 >>old # <U+200B>"), "{first}");
+    sandbox.answer(&agent.target(), &first, &["yes"]).success();
+
+    agent.wait_detail("waiting/dialog", "touch refused");
+    assert_fails(&sandbox.answer(&agent.target(), &first, &["yes"]), 3, "nothing was answered");
+    let second = sandbox.wait_question(&agent.target(), "Allow");
+    sandbox.answer(&agent.target(), &second, &["no"]).success();
+    agent.wait_state("stopped/cancelled");
+}
+
+fn answer_a_question(sandbox: &Sandbox, agent: &Agent) {
+    sandbox.model().on("ask-task", [agent.kind.question(), Reply::text("noted")]);
+    agent.pictl("send", &["ask-task"]).success();
+    let question = sandbox.wait_question(&agent.target(), "Which colour?");
+    assert_eq!(question["options"], json!(["Red", "Blue"]));
+    sandbox.answer(&agent.target(), &question, &["2"]).success();
+    agent.wait_detail("finished", "noted");
+    assert!(sandbox.model().last_turn().body.to_string().contains(r#"\"Which colour?\"=\"Blue\""#));
+}
+
+/// The command that was refused has made no file.
+fn see_the_changes(agent: &Agent) {
+    agent.wait_row("its changes", |row| row["changes"] == json!({"files": 2, "added": 1, "removed": 0}));
+    let diff = agent.pictl("diff", &[]).success().stdout;
+    assert!(diff.contains("\n+3\n") && diff.contains("b/empty"), "{diff}");
+}
+
+fn interrupt(sandbox: &Sandbox, agent: &Agent) {
+    sandbox.model().on("stuck-task", [agent.kind.shell("touch never")]);
+    agent.pictl("send", &["stuck-task"]).success();
+    agent.wait_detail("waiting/dialog", "touch never");
+    assert_eq!(agent.pictl("send", &["not-lost"]).success().stdout, "queued until a dialog is answered\n");
+
+    let printed = agent.pictl("interrupt", &[]).success().stdout;
+
+    assert!(printed.contains("moved 1 queued message to its editor"), "{printed}");
+    agent.wait_state("stopped/cancelled");
+    agent.pane.wait_screen("not-lost");
+}
+
+fn work_without_the_daemon(sandbox: &Sandbox, agent: &Agent) {
+    sandbox.model().on("alone-task", [agent.kind.shell("hold alone"), Reply::text("done alone")]);
+    agent.pictl("send", &["alone-task"]).success();
+    agent.wait_detail("running/tool", "hold alone");
+    let paused = sandbox.pause_daemon();
+    sandbox.end_hold("alone");
+    agent.pane.wait_screen("done alone");
+    sandbox.wait_record("the run's end", |record| record["status"] == "finished");
+    drop(paused);
+
+    sandbox.kill_daemon();
+    // Only the plugin can bring the daemon back, and only it has the detail.
+    wait_until("a new daemon", || sandbox.daemon_listens(), |listens| *listens);
+    agent.wait_detail("finished", "done alone");
+}
+
+fn rename_and_close(sandbox: &Sandbox, agent: &Agent) {
+    agent.pictl("rename", &["new name"]).success();
+    agent.wait_row("its new name", |row| row["name"] == "new name");
+    wait_until(
+        "its entry",
+        || sandbox.restore_entries(),
+        |entries| entries.iter().any(|entry| entry["name"] == "new name"),
+    );
+    let never = sandbox.model().hold("endless-task");
+    agent.pictl("send", &["endless-task"]).success();
+    never.wait_reached();
+
+    agent.pictl("close", &["--force"]).success();
+
+    assert!(!is_alive(agent.pid));
+    sandbox.wait_rows(0);
+    assert_eq!(sandbox.restore_entries(), [] as [Value; 0]);
+}

@@ -1,0 +1,133 @@
+//! `pictl setup --agent`, and what `doctor` says of it. No agent is run here.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use super::*;
+
+const TUI_SETTINGS: &str =
+    "{\n  // my theme\n  \"theme\": \"dark\",\n  \"plugin\": [\n    \"mine\", /* keep */\n  ],\n}\n";
+
+/// Every file outside pictl's own home, with its text.
+fn users_files(sandbox: &Sandbox) -> BTreeMap<PathBuf, String> {
+    fn add(folder: &Path, files: &mut BTreeMap<PathBuf, String>) {
+        for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            if path.is_file() {
+                files.insert(path.clone(), fs::read_to_string(path).unwrap());
+            } else if !path.ends_with(".pi") {
+                add(&path, files);
+            }
+        }
+    }
+    let mut files = BTreeMap::new();
+    add(&sandbox.path("home"), &mut files);
+    files
+}
+
+/// Scripts take the agents' places, so that no agent of this machine is run.
+fn with_releases(claude: &str, opencode: &str) -> Sandbox {
+    let sandbox = Sandbox::bare();
+    sandbox.script("bin/claude", &format!("touch ~/claude-ran; echo '{claude} (Claude Code)'"));
+    sandbox.script("bin/opencode", &format!("echo {opencode}"));
+    sandbox.script("bin/pi", "echo 1.10.0");
+    sandbox
+}
+
+fn findings_about(sandbox: &Sandbox, agent: &str) -> Vec<String> {
+    let all: Vec<Value> = serde_json::from_str(&sandbox.pictl(["doctor", "--json"]).stdout).unwrap();
+    let describe =
+        |finding: &Value| format!("{} {} {}", finding["level"], finding["message"], finding["fix"]).replace('"', "");
+    all.iter().filter(|finding| finding["check"] == agent).map(describe).collect()
+}
+
+#[test]
+fn removing_a_plugin_leaves_the_users_files_as_they_were() {
+    let sandbox = Sandbox::bare();
+    sandbox.write("home/.claude/settings.json", "{\"theme\": \"dark\"}");
+    sandbox.write("home/.claude/skills/mine/SKILL.md", "mine");
+    let settings = sandbox.write("home/dotfiles/tui.jsonc", TUI_SETTINGS);
+    let link = sandbox.folder(".config/opencode").join("tui.jsonc");
+    symlink(&settings, &link).unwrap();
+    let before = users_files(&sandbox);
+
+    sandbox.pictl(["setup", "--agent", "claude", "--agent", "opencode"]).success();
+
+    let installed = users_files(&sandbox);
+    let text = &installed[&settings];
+    assert!(["// my theme", "/* keep */", "\"mine\"", "./pictl/"].iter().all(|part| text.contains(part)), "{text}");
+    assert!(link.is_symlink());
+    assert!(sandbox.pictl(["setup", "--agent", "opencode"]).success().stdout.contains("opencode/pictl is up to date"));
+    assert_eq!(users_files(&sandbox), installed);
+
+    sandbox.pictl(["setup", "--agent", "claude", "--remove"]).success();
+    assert_eq!(&users_files(&sandbox)[&settings], text);
+    assert!(
+        sandbox.agent_dir().join("extensions/pictl").exists() && !sandbox.path("home/.claude/skills/pictl").exists()
+    );
+    sandbox.pictl(["setup", "--remove"]).success();
+    assert_eq!(users_files(&sandbox), before);
+}
+
+#[test]
+fn a_settings_file_that_setup_made_goes_with_the_plugin() {
+    let sandbox = Sandbox::bare();
+    sandbox.pictl(["setup", "--agent", "opencode"]).success();
+    // An upgrade replaces the plugin, and must not forget what was added.
+    let code = sandbox.write("home/.config/opencode/pictl/integrations/shared/writer.ts", "old");
+    sandbox.setup();
+    assert_ne!(fs::read_to_string(code).unwrap(), "old");
+
+    sandbox.pictl(["setup", "--agent", "opencode", "--remove"]).success();
+
+    assert_eq!(users_files(&sandbox), BTreeMap::new());
+}
+
+#[test]
+fn broken_settings_and_someone_elses_folder_are_refused_and_left_alone() {
+    let sandbox = Sandbox::bare();
+    sandbox.write("home/.config/opencode/tui.json", "{\"theme\": ");
+    sandbox.write("home/.claude/skills/pictl/SKILL.md", "mine");
+    let before = users_files(&sandbox);
+
+    assert_fails(&sandbox.pictl(["setup", "--agent", "opencode"]), 1, "tui.json, and run this again");
+    assert_fails(&sandbox.pictl(["setup", "--agent", "claude"]), 1, "was not put there by pictl");
+    assert_fails(&sandbox.pictl(["setup", "--agent", "claude", "--remove"]), 1, "was not put there by pictl");
+    assert_fails(&sandbox.pictl(["setup", "--agent", "codex"]), 2, "claude, opencode");
+
+    assert_eq!(users_files(&sandbox), before);
+}
+
+#[test]
+fn doctor_checks_only_the_agents_that_are_set_up_and_names_a_release_that_is_too_old() {
+    let sandbox = with_releases("2.1.200", "1.20.0");
+    sandbox.setup();
+    assert_eq!(findings_about(&sandbox, "claude"), [] as [String; 0]);
+    assert_eq!(users_files(&sandbox), BTreeMap::new(), "a user of Pi alone has nothing run or written");
+
+    sandbox.pictl(["setup", "--agent", "claude", "--agent", "opencode"]).success();
+    sandbox.write("home/.config/opencode/tui.json", "{}");
+
+    let (claude, opencode) = (findings_about(&sandbox, "claude"), findings_about(&sandbox, "opencode"));
+    assert!(
+        claude[0].starts_with("failure 2.1.200 at") && claude[0].ends_with("needs 2.1.358 or later claude update"),
+        "{claude:?}"
+    );
+    assert!(claude[1].starts_with("ok the plugin is installed"), "{claude:?}");
+    assert!(opencode[0].starts_with("ok 1.20.0 at"), "{opencode:?}");
+    assert!(
+        opencode[1].starts_with("failure") && opencode[1].ends_with("pictl setup --agent opencode"),
+        "{opencode:?}"
+    );
+}
+
+#[test]
+fn new_refuses_an_agent_that_is_not_set_up_and_runs_nothing() {
+    let sandbox = with_releases("2.1.358", "1.19.5");
+    sandbox.tmux().window("work");
+
+    assert_fails(&sandbox.pictl(["new", "--agent", "claude", "work"]), 1, "run: pictl setup --agent claude");
+
+    assert!(!sandbox.path("home/claude-ran").exists());
+}
