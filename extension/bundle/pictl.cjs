@@ -92,6 +92,9 @@ function runProgram(program, args) {
     child.stdin?.end();
   });
 }
+function runGit(args) {
+  return runProgram("git", args);
+}
 var import_node_child_process, SUBPROCESS_TIMEOUT_MS, ProgramError;
 var init_subprocess = __esm({
   "extension/subprocess.ts"() {
@@ -110,48 +113,51 @@ var init_subprocess = __esm({
 });
 
 // extension/changes/git-diff.ts
-async function headOf(cwd) {
-  const head = await git(cwd, "rev-parse", "--verify", "--quiet", "HEAD").catch(() => "");
-  return (head || await git(cwd, "hash-object", "-t", "tree", "/dev/null")).trim();
+async function headOf(run, cwd) {
+  const head = await git(run, cwd, "rev-parse", "--verify", "--quiet", "HEAD").catch(() => "");
+  return (head || await git(run, cwd, "hash-object", "-t", "tree", "/dev/null")).trim();
 }
-async function findBase(cwd, startingHead, launchBase) {
-  const top = (await git(cwd, "rev-parse", "--show-toplevel")).replace(/\n$/, "");
-  const base = await mergeBaseWithLaunch(top, launchBase) ?? await mergeBaseWithDefault(top) ?? startingHead;
+async function findBase(run, cwd, startingHead, launchBase) {
+  const top = (await git(run, cwd, "rev-parse", "--show-toplevel")).replace(/\n$/, "");
+  const base = await mergeBaseWithLaunch(run, top, launchBase) ?? await mergeBaseWithDefault(run, top) ?? startingHead;
   return { folder: top, base };
 }
-async function countChanges({ folder: top, base }) {
-  const tracked = await countTracked(top, base);
-  const untracked = await countUntracked(top);
+async function countChanges(run, { folder: top, base }) {
+  const tracked = await countTracked(run, top, base);
+  const untracked = await countUntracked(run, top);
   return {
     files: tracked.files + untracked.files,
     added: tracked.added + untracked.added,
     removed: tracked.removed
   };
 }
-async function mergeBaseWithLaunch(top, branch) {
-  if (!branch || await symbolicRef(top, "HEAD") === `refs/heads/${branch}`) return void 0;
-  const base = await git(top, "merge-base", "--end-of-options", "HEAD", branch).catch(() => "");
+async function mergeBaseWithLaunch(run, top, branch) {
+  if (!branch || await symbolicRef(run, top, "HEAD") === `refs/heads/${branch}`) return void 0;
+  const base = await git(run, top, "merge-base", "--end-of-options", "HEAD", branch).catch(
+    () => ""
+  );
   return base.trim() || void 0;
 }
-async function mergeBaseWithDefault(top) {
-  const remoteDefault = await symbolicRef(top, "refs/remotes/origin/HEAD");
+async function mergeBaseWithDefault(run, top) {
+  const remoteDefault = await symbolicRef(run, top, "refs/remotes/origin/HEAD");
   const names = [
     remoteDefault.replace("refs/remotes/origin/", ""),
     ...USUAL_DEFAULT_BRANCHES
   ].filter(Boolean);
   const refsOf = (name2) => [`refs/heads/${name2}`, `refs/remotes/origin/${name2}`];
-  const existing = (await git(top, "for-each-ref", "--format=%(refname)", ...names.flatMap(refsOf))).split("\n");
+  const existing = (await git(run, top, "for-each-ref", "--format=%(refname)", ...names.flatMap(refsOf))).split("\n");
   const name = names.find((candidate) => refsOf(candidate).some((ref) => existing.includes(ref)));
-  if (!name || await symbolicRef(top, "HEAD") === `refs/heads/${name}`) return void 0;
+  if (!name || await symbolicRef(run, top, "HEAD") === `refs/heads/${name}`) return void 0;
   const refs = refsOf(name).filter((ref) => existing.includes(ref));
-  const base = await git(top, "merge-base", "HEAD", ...refs).catch(() => "");
+  const base = await git(run, top, "merge-base", "HEAD", ...refs).catch(() => "");
   return base.trim() || void 0;
 }
-async function symbolicRef(top, name) {
-  return (await git(top, "symbolic-ref", "--quiet", name).catch(() => "")).trim();
+async function symbolicRef(run, top, name) {
+  return (await git(run, top, "symbolic-ref", "--quiet", name).catch(() => "")).trim();
 }
-async function countTracked(top, base) {
+async function countTracked(run, top, base) {
   const output = await git(
+    run,
     top,
     "diff-index",
     "--numstat",
@@ -164,14 +170,14 @@ async function countTracked(top, base) {
   const total = (column) => sum(rows.map((row) => Number(row[column]) || 0));
   return { files: rows.length, added: total(0), removed: total(1) };
 }
-async function countUntracked(top) {
-  const paths = (await git(top, "ls-files", "--others", "--exclude-standard", "-z")).split("\0").filter(Boolean);
+async function countUntracked(run, top) {
+  const paths = (await git(run, top, "ls-files", "--others", "--exclude-standard", "-z")).split("\0").filter(Boolean);
   if (paths.length > MAX_UNTRACKED_FILES) throw new Error("too many untracked files");
   const files = paths.filter((path) => !path.endsWith("/"));
   if (files.length === 0) return { files: paths.length, added: 0 };
   const countLines = ["grep", "--untracked", "--no-color", "-I", "-h", "--count", "-e", ""];
-  const counts = await git(top, ...countLines, "--", ...files).catch((error) => {
-    if (error instanceof ProgramError && error.exitCode === 1) return "";
+  const counts = await git(run, top, ...countLines, "--", ...files).catch((error) => {
+    if (error instanceof Error && "exitCode" in error && error.exitCode === 1) return "";
     throw error;
   });
   return { files: paths.length, added: sum(counts.split("\n").map(Number)) };
@@ -179,14 +185,13 @@ async function countUntracked(top) {
 function sum(numbers) {
   return numbers.reduce((total, number) => total + number, 0);
 }
-function git(cwd, ...args) {
-  return runProgram("git", ["-C", cwd, ...GIT_OPTIONS, ...args]);
+function git(run, cwd, ...args) {
+  return run(["-C", cwd, ...GIT_OPTIONS, ...args]);
 }
 var MAX_UNTRACKED_FILES, USUAL_DEFAULT_BRANCHES, GIT_OPTIONS;
 var init_git_diff = __esm({
   "extension/changes/git-diff.ts"() {
     "use strict";
-    init_subprocess();
     MAX_UNTRACKED_FILES = 1e3;
     USUAL_DEFAULT_BRANCHES = ["main", "master", "trunk"];
     GIT_OPTIONS = ["--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false"];
@@ -203,6 +208,7 @@ var init_counter = __esm({
   "extension/changes/counter.ts"() {
     "use strict";
     import_promises = require("node:timers/promises");
+    init_subprocess();
     init_git_diff();
     PAUSE_FACTOR = 4;
     SLOW_FAILURE_MS = 2e3;
@@ -225,7 +231,7 @@ var init_counter = __esm({
         while (this.#isOutdated && !this.#isStopped()) {
           this.#isOutdated = false;
           const startedAt = performance.now();
-          const changes2 = await this.base().then(countChanges).catch(() => void 0);
+          const changes2 = await this.base().then((base) => countChanges(runGit, base)).catch(() => void 0);
           if (!this.#isStopped()) this.#core.reporter.update({ changes: changes2 });
           const tookMs = performance.now() - startedAt;
           const hasGivenUp = !changes2 && tookMs > SLOW_FAILURE_MS;
@@ -238,9 +244,9 @@ var init_counter = __esm({
       /** What the changes are counted against, and so what `pictl diff` compares with. */
       async base() {
         const startingHeads = this.#core.keep("changes", () => /* @__PURE__ */ new Map());
-        const startingHead = startingHeads.get(this.#cwd) ?? await headOf(this.#cwd);
+        const startingHead = startingHeads.get(this.#cwd) ?? await headOf(runGit, this.#cwd);
         startingHeads.set(this.#cwd, startingHead);
-        return findBase(this.#cwd, startingHead, this.#core.reporter.record.launch?.base);
+        return findBase(runGit, this.#cwd, startingHead, this.#core.reporter.record.launch?.base);
       }
     };
   }
@@ -704,12 +710,6 @@ function sanitize(text2) {
 function sanitizeLines(text2) {
   return text2.replaceAll("	", "    ").split(/\r?\n/).map(sanitize).join("\n");
 }
-function revealHidden(text2) {
-  return text2.replace(HIDDEN, (character) => {
-    const code = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
-    return character === "	" ? "\u21E5" : `<U+${code.padStart(4, "0")}>`;
-  });
-}
 function stripColors(text2) {
   return text2.replace(COLOR, "");
 }
@@ -722,13 +722,12 @@ function stripEscapes(text2) {
 function count(number, noun) {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }
-var import_node_util, UNPRINTABLE, HIDDEN, COLOR, MARKER;
+var import_node_util, UNPRINTABLE, COLOR, MARKER;
 var init_text = __esm({
   "extension/text.ts"() {
     "use strict";
     import_node_util = require("node:util");
     UNPRINTABLE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
-    HIDDEN = /(?![\n ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
     COLOR = /\x1b\[[\d;:]*m/g;
     MARKER = /\x1b_[^\x07]*\x07/g;
   }
@@ -1706,6 +1705,37 @@ var init_place_label = __esm({
   }
 });
 
+// extension/dashboard/verbs.ts
+function otherAgent({ agent = "pi" }) {
+  return agent === "pi" ? void 0 : agent;
+}
+function offeredHints(hints2, row) {
+  const lacking = KEYS.filter(({ verb }) => !offers(row, verb)).map(({ hint }) => hint);
+  if (!offers(row, "answer")) lacking.push(ANSWER_HINT);
+  return hints2.filter((hint) => !lacking.some((start) => hint.startsWith(start)));
+}
+function refusalOf(data, row) {
+  const verb = KEYS.find(({ key }) => (0, import_pi_tui4.matchesKey)(data, key))?.verb;
+  if (!row || !verb || offers(row, verb)) return void 0;
+  return `${verb} does not work on that ${otherAgent(row) ?? ""}; do it in its pane`;
+}
+function offers(row, verb) {
+  return !row || otherAgent(row) === void 0 || (row.can?.includes(verb) ?? false);
+}
+var import_pi_tui4, KEYS, ANSWER_HINT;
+var init_verbs = __esm({
+  "extension/dashboard/verbs.ts"() {
+    "use strict";
+    import_pi_tui4 = require("@earendil-works/pi-tui");
+    KEYS = [
+      { key: "ctrl+d", hint: "^D", verb: "diff" },
+      { key: "ctrl+q", hint: "^Q", verb: "close" },
+      { key: "ctrl+e", hint: "^E", verb: "rename" }
+    ];
+    ANSWER_HINT = "^R";
+  }
+});
+
 // extension/dashboard/cells.ts
 function mark(row) {
   const { attention, status, children } = row;
@@ -1752,7 +1782,9 @@ function distinctBranchAndName(row) {
 }
 function detail(row, now) {
   const { dialog, running, awaiting_reply: awaiting = 0 } = row.children;
+  const agent = otherAgent(row);
   const flags = [
+    agent && piece(agent.slice(0, MAX_AGENT_LENGTH), "muted"),
     row.shares_session && piece("shared session", "error", true),
     row.muted && piece("muted", "muted"),
     row.silent_since != null && piece(`silent ${age(row.silent_since, now)}`, "warning"),
@@ -1762,7 +1794,12 @@ function detail(row, now) {
   ];
   const lead = flags.flatMap((flag) => flag ? [flag, piece(" \xB7 ", "muted")] : []);
   if (awaitsReply(row)) return [...lead, piece("waits for its parent's reply", "warning")];
+  if (agent && row.reason === "no_extension") return [...lead, piece(whyNoStatus(agent), "muted")];
   return [...lead, piece(row.detail ?? stateInWords(row), detailColor(row))];
+}
+function whyNoStatus(agent) {
+  if (!AGENTS_WITH_PLUGIN.includes(agent)) return "reports no status";
+  return `no plugin yet; pictl setup --agent ${agent}, then restart it`;
 }
 function detailColor({ attention, status, detail: detail2 }) {
   if (attention === "dialog") return "warning";
@@ -1785,7 +1822,7 @@ function place(row) {
   const isHeadless2 = mode === "rpc" || mode === "json" || mode === "print";
   return [piece(placeLabel(row, isHeadless2) ?? (isHeadless2 ? "headless" : "no pane"), "muted")];
 }
-var DEFAULT_BRANCHES, MIN_REPO_WIDTH, SHORT_ID_LENGTH, QUIET_MARKS, STATE_WORDS;
+var DEFAULT_BRANCHES, MIN_REPO_WIDTH, SHORT_ID_LENGTH, MAX_AGENT_LENGTH, AGENTS_WITH_PLUGIN, QUIET_MARKS, STATE_WORDS;
 var init_cells = __esm({
   "extension/dashboard/cells.ts"() {
     "use strict";
@@ -1793,9 +1830,12 @@ var init_cells = __esm({
     init_text();
     init_line();
     init_table();
+    init_verbs();
     DEFAULT_BRANCHES = ["main", "master", "trunk"];
     MIN_REPO_WIDTH = 6;
     SHORT_ID_LENGTH = 6;
+    MAX_AGENT_LENGTH = 16;
+    AGENTS_WITH_PLUGIN = ["claude", "opencode"];
     QUIET_MARKS = {
       waiting: ["\xB7", "muted"],
       finished: ["\u2713", "muted"],
@@ -1839,11 +1879,11 @@ var init_nesting = __esm({
 });
 
 // extension/dashboard/live-list.ts
-var import_pi_tui4, RETRY_INTERVAL_MS2, LiveList;
+var import_pi_tui5, RETRY_INTERVAL_MS2, LiveList;
 var init_live_list = __esm({
   "extension/dashboard/live-list.ts"() {
     "use strict";
-    import_pi_tui4 = require("@earendil-works/pi-tui");
+    import_pi_tui5 = require("@earendil-works/pi-tui");
     init_errors();
     init_cells();
     init_nesting();
@@ -1870,7 +1910,7 @@ var init_live_list = __esm({
         this.#refresh();
       }
       handleInput(data) {
-        if (!(0, import_pi_tui4.matchesKey)(data, "ctrl+g")) return false;
+        if (!(0, import_pi_tui5.matchesKey)(data, "ctrl+g")) return false;
         this.#isGrouped = !this.#isGrouped;
         this.#refresh();
         return true;
@@ -1988,17 +2028,17 @@ var init_keys = __esm({
 
 // extension/dashboard/answer.ts
 function keyNames(data) {
-  if ((0, import_pi_tui5.isKeyRelease)(data)) return [];
-  const name = namedKeys().find((key) => (0, import_pi_tui5.matchesKey)(data, key));
+  if ((0, import_pi_tui6.isKeyRelease)(data)) return [];
+  const name = namedKeys().find((key) => (0, import_pi_tui6.matchesKey)(data, key));
   if (name) return [name];
-  const text2 = (0, import_pi_tui5.decodeKittyPrintable)(data) ?? data;
+  const text2 = (0, import_pi_tui6.decodeKittyPrintable)(data) ?? data;
   return new RegExp("\\p{Cc}", "u").test(text2) ? [] : Array.from(text2);
 }
-var import_pi_tui5, END_KEY, Answer;
+var import_pi_tui6, END_KEY, Answer;
 var init_answer = __esm({
   "extension/dashboard/answer.ts"() {
     "use strict";
-    import_pi_tui5 = require("@earendil-works/pi-tui");
+    import_pi_tui6 = require("@earendil-works/pi-tui");
     init_keys();
     init_typing();
     END_KEY = "\x1B[F";
@@ -2006,7 +2046,7 @@ var init_answer = __esm({
       question;
       /** Lets a custom dialog tell our keys from those of anyone else. */
       sender = crypto.randomUUID();
-      input = new import_pi_tui5.Input();
+      input = new import_pi_tui6.Input();
       #onRefusal;
       constructor(question, onRefusal) {
         this.#onRefusal = onRefusal;
@@ -2032,21 +2072,21 @@ var init_answer = __esm({
       /** Returns what to send, if anything. */
       handleInput(data) {
         const { kind, options } = this.question;
-        const isCancel = (0, import_pi_tui5.matchesKey)(data, "ctrl+x");
+        const isCancel = (0, import_pi_tui6.matchesKey)(data, "ctrl+x");
         if (kind === "custom") return { keys: isCancel ? ["escape"] : keyNames(data) };
         if (isCancel) return { reply: null };
-        if (kind === "editor" && (0, import_pi_tui5.matchesKey)(data, "ctrl+j")) {
+        if (kind === "editor" && (0, import_pi_tui6.matchesKey)(data, "ctrl+j")) {
           this.#setText(`${this.input.getValue()}
 `);
           return void 0;
         }
-        if ((0, import_pi_tui5.matchesKey)(data, "enter")) {
+        if ((0, import_pi_tui6.matchesKey)(data, "enter")) {
           const reply = options.length > 0 ? options[this.chosen] : this.input.getValue();
           return reply === void 0 ? void 0 : { reply };
         }
-        if (options.length > 0 && (0, import_pi_tui5.matchesKey)(data, "down")) {
+        if (options.length > 0 && (0, import_pi_tui6.matchesKey)(data, "down")) {
           this.#setText(options[Math.min(this.chosen + 1, options.length - 1)] ?? "");
-        } else if (options.length > 0 && (0, import_pi_tui5.matchesKey)(data, "up")) {
+        } else if (options.length > 0 && (0, import_pi_tui6.matchesKey)(data, "up")) {
           this.#setText(options.at(this.chosen < 0 ? -1 : Math.max(this.chosen - 1, 0)) ?? "");
         } else {
           const refusal = typeInto(this.input, data);
@@ -2088,11 +2128,11 @@ var init_start = __esm({
 function isYes(typed) {
   return /^y(es)?$/i.test(typed ?? "");
 }
-var import_pi_tui6, CLOSE_POLICY, Actions;
+var import_pi_tui7, CLOSE_POLICY, Actions;
 var init_actions = __esm({
   "extension/dashboard/actions.ts"() {
     "use strict";
-    import_pi_tui6 = require("@earendil-works/pi-tui");
+    import_pi_tui7 = require("@earendil-works/pi-tui");
     init_errors();
     init_typing();
     init_answer();
@@ -2114,15 +2154,15 @@ var init_actions = __esm({
       /** Returns false for a key that is none of these. */
       handleInput(data, row) {
         if (this.#entry) this.#type(this.#entry, data);
-        else if ((0, import_pi_tui6.matchesKey)(data, "ctrl+a")) this.#run(this.#start(row));
-        else if (row && (0, import_pi_tui6.matchesKey)(data, "ctrl+e")) this.#run(this.#rename(row));
-        else if (row && (0, import_pi_tui6.matchesKey)(data, "ctrl+q")) this.#run(this.#close(row));
+        else if ((0, import_pi_tui7.matchesKey)(data, "ctrl+a")) this.#run(this.#start(row));
+        else if (row && (0, import_pi_tui7.matchesKey)(data, "ctrl+e")) this.#run(this.#rename(row));
+        else if (row && (0, import_pi_tui7.matchesKey)(data, "ctrl+q")) this.#run(this.#close(row));
         else return false;
         return true;
       }
       #type(entry, data) {
-        const isEnter = (0, import_pi_tui6.matchesKey)(data, "enter");
-        if (isEnter || (0, import_pi_tui6.matchesKey)(data, "escape") || (0, import_pi_tui6.matchesKey)(data, "ctrl+c")) {
+        const isEnter = (0, import_pi_tui7.matchesKey)(data, "enter");
+        if (isEnter || (0, import_pi_tui7.matchesKey)(data, "escape") || (0, import_pi_tui7.matchesKey)(data, "ctrl+c")) {
           this.#entry = void 0;
           entry.end(isEnter ? entry.input.getValue().trim() : void 0);
         } else {
@@ -2135,7 +2175,7 @@ var init_actions = __esm({
       }
       #ask(label, placeholder, { text: text2 = "", warning } = {}) {
         if (this.#entry) throw new Error("Not closed, because that needs a further yes.");
-        const input = new import_pi_tui6.Input();
+        const input = new import_pi_tui7.Input();
         input.setValue(text2);
         input.handleInput(END_KEY);
         const { promise, resolve: resolve7 } = Promise.withResolvers();
@@ -2248,6 +2288,80 @@ var init_preview_lines = __esm({
   }
 });
 
+// extension/dashboard/rows.ts
+function instanceListStyle(ownId) {
+  return {
+    name: "Pi dashboard",
+    placeholder: "type to filter",
+    hints: LIST_HINTS,
+    columns: COLUMNS,
+    key: (row) => row.id,
+    since: (row) => row.status_since,
+    mark: (row) => row.id === ownId ? "*" : "",
+    detail: facts,
+    summary(rows) {
+      const urgent = rows.filter((row) => row.attention && !row.parent).length;
+      return urgent > 0 ? [piece(` \xB7 ${urgent} need${urgent === 1 ? "s" : ""} you`, "warning")] : [];
+    }
+  };
+}
+function indentedTask(row, width) {
+  if (!row.depth) return task(row, width);
+  const indent = `${"  ".repeat(row.depth - 1)}\u2514 `;
+  return [piece(indent, "muted"), ...task(row, Math.max(0, width - indent.length), false)];
+}
+function facts(row) {
+  const { context, cost, model } = row;
+  const all = [
+    context?.percent != null && `${Math.round(context.percent)}% context`,
+    cost && `$${cost.toFixed(2)}`,
+    model
+  ];
+  return [...place(row), ...all.flatMap((fact) => fact ? [piece(` \xB7 ${fact}`, "muted")] : [])];
+}
+var WHOLE, LIST_HINTS, COLUMNS;
+var init_rows = __esm({
+  "extension/dashboard/rows.ts"() {
+    "use strict";
+    init_line();
+    init_table();
+    init_cells();
+    WHOLE = Infinity;
+    LIST_HINTS = [
+      "enter jump",
+      "esc leave",
+      "^R answer",
+      "^A new",
+      "^D diff",
+      "^Q close it",
+      "^E rename",
+      "\u21E7\u2191\u2193 scroll",
+      "^G group",
+      "* this Pi"
+    ];
+    COLUMNS = [
+      {
+        minWidth: WHOLE,
+        importance: 9,
+        cell: (row, now) => [
+          ...mark(row),
+          piece(` ${age(row.status_since, now).padStart(3)}`, "muted")
+        ]
+      },
+      { minWidth: 20, importance: 8, cell: (row, _now, width) => indentedTask(row, width) },
+      { minWidth: 24, importance: 7, cell: detail },
+      { minWidth: WHOLE, importance: 5, cell: changes },
+      {
+        minWidth: WHOLE,
+        importance: 4,
+        isExtra: true,
+        cell: ({ profile }) => [piece(profile ? `${profile.name}/${profile.role}` : "", "muted")]
+      },
+      { minWidth: WHOLE, importance: 3, isExtra: true, cell: place }
+    ];
+  }
+});
+
 // extension/dashboard/preview.ts
 function dialogId({ id }) {
   return id.split(".")[0];
@@ -2255,17 +2369,19 @@ function dialogId({ id }) {
 function questionKey(row) {
   return row?.attention === "dialog" ? `${row.id} ${row.question ?? row.status_since ?? ""}` : void 0;
 }
-var import_node_util3, import_pi_tui7, PREVIEW_MESSAGES, PREVIEW_DIFF_BYTES, REFRESH_INTERVAL_MS, IGNORE_KEYS_MS, TYPING_PAUSE_MS, READ_AFTER_MS, ATTENDED_FOR_MS, InstancePreview;
+var import_node_util3, import_pi_tui8, PREVIEW_MESSAGES, PREVIEW_DIFF_BYTES, REFRESH_INTERVAL_MS, IGNORE_KEYS_MS, TYPING_PAUSE_MS, READ_AFTER_MS, ATTENDED_FOR_MS, InstancePreview;
 var init_preview = __esm({
   "extension/dashboard/preview.ts"() {
     "use strict";
     import_node_util3 = require("node:util");
-    import_pi_tui7 = require("@earendil-works/pi-tui");
+    import_pi_tui8 = require("@earendil-works/pi-tui");
     init_errors();
     init_line();
     init_actions();
     init_answer();
     init_preview_lines();
+    init_rows();
+    init_verbs();
     PREVIEW_MESSAGES = 12;
     PREVIEW_DIFF_BYTES = 64 * 1024;
     REFRESH_INTERVAL_MS = 1e3;
@@ -2320,7 +2436,7 @@ var init_preview = __esm({
         const isCustom = answer?.question.kind === "custom";
         return {
           prompt: answer && { label: "answer \u203A ", input: answer.input, placeholder: answer.hint },
-          hints: answer && [
+          hints: !answer ? offeredHints(LIST_HINTS, this.#row) : [
             ...isCustom ? [] : ["enter answer"],
             "esc back",
             isCustom ? "^X send Esc" : "^X cancel it",
@@ -2336,13 +2452,16 @@ var init_preview = __esm({
         if (this.#scrollBy(data)) return true;
         if (!this.#actions.entry && this.#ignores(data)) return true;
         if (this.#answer) {
-          if ((0, import_pi_tui7.matchesKey)(data, "escape") || (0, import_pi_tui7.matchesKey)(data, "ctrl+c")) this.#answer = void 0;
+          if ((0, import_pi_tui8.matchesKey)(data, "escape") || (0, import_pi_tui8.matchesKey)(data, "ctrl+c")) this.#answer = void 0;
           else this.#respond(this.#answer, this.#answer.handleInput(data));
           return true;
         }
-        if (this.#actions.handleInput(data, this.#row)) return true;
-        const isAnswerKey = (0, import_pi_tui7.matchesKey)(data, "ctrl+r");
-        if ((0, import_pi_tui7.matchesKey)(data, "ctrl+d") || isAnswerKey && this.#showsDiff) this.#switchSubject();
+        const mayBeRefused = !this.#actions.entry && !(this.#showsDiff && (0, import_pi_tui8.matchesKey)(data, "ctrl+d"));
+        const refusal = mayBeRefused ? refusalOf(data, this.#row) : void 0;
+        if (refusal) this.#picker.showFailure(refusal);
+        if (refusal || this.#actions.handleInput(data, this.#row)) return true;
+        const isAnswerKey = (0, import_pi_tui8.matchesKey)(data, "ctrl+r");
+        if ((0, import_pi_tui8.matchesKey)(data, "ctrl+d") || isAnswerKey && this.#showsDiff) this.#switchSubject();
         else if (isAnswerKey) this.#beginAnswer();
         else return false;
         return true;
@@ -2378,20 +2497,20 @@ var init_preview = __esm({
       }
       #ignores(data) {
         const now = performance.now();
-        if (now >= this.#ignoresKeysUntil || (0, import_pi_tui7.matchesKey)(data, "up") || (0, import_pi_tui7.matchesKey)(data, "down")) {
+        if (now >= this.#ignoresKeysUntil || (0, import_pi_tui8.matchesKey)(data, "up") || (0, import_pi_tui8.matchesKey)(data, "down")) {
           return false;
         }
         if (!this.#ignoresTyping) {
-          this.#ignoresTyping = (0, import_pi_tui7.matchesKey)(data, "ctrl+r");
-          if (!this.#ignoresTyping && !(0, import_pi_tui7.matchesKey)(data, "enter")) return false;
+          this.#ignoresTyping = (0, import_pi_tui8.matchesKey)(data, "ctrl+r");
+          if (!this.#ignoresTyping && !(0, import_pi_tui8.matchesKey)(data, "enter")) return false;
           this.#picker.showFailure("Its question has just changed. Look, and press that again.");
         }
         this.#ignoresKeysUntil = Math.max(this.#ignoresKeysUntil, now + TYPING_PAUSE_MS);
         return true;
       }
       #scrollBy(data) {
-        const isUp = (0, import_pi_tui7.matchesKey)(data, "shift+up");
-        if (!isUp && !(0, import_pi_tui7.matchesKey)(data, "shift+down")) return false;
+        const isUp = (0, import_pi_tui8.matchesKey)(data, "shift+up");
+        if (!isUp && !(0, import_pi_tui8.matchesKey)(data, "shift+down")) return false;
         const isAwayFromStart = this.#startsAtTop ? !isUp : isUp;
         this.#scrolled += Math.ceil(this.#height / 2) * (isAwayFromStart ? 1 : -1);
         return true;
@@ -2509,79 +2628,6 @@ var init_preview = __esm({
   }
 });
 
-// extension/dashboard/rows.ts
-function instanceListStyle(ownId) {
-  return {
-    name: "Pi dashboard",
-    placeholder: "type to filter",
-    hints: [
-      "enter jump",
-      "esc leave",
-      "^R answer",
-      "^A new",
-      "^D diff",
-      "^Q close it",
-      "^E rename",
-      "\u21E7\u2191\u2193 scroll",
-      "^G group",
-      "* this Pi"
-    ],
-    columns: COLUMNS,
-    key: (row) => row.id,
-    since: (row) => row.status_since,
-    mark: (row) => row.id === ownId ? "*" : "",
-    detail: facts,
-    summary(rows) {
-      const urgent = rows.filter((row) => row.attention && !row.parent).length;
-      return urgent > 0 ? [piece(` \xB7 ${urgent} need${urgent === 1 ? "s" : ""} you`, "warning")] : [];
-    }
-  };
-}
-function indentedTask(row, width) {
-  if (!row.depth) return task(row, width);
-  const indent = `${"  ".repeat(row.depth - 1)}\u2514 `;
-  return [piece(indent, "muted"), ...task(row, Math.max(0, width - indent.length), false)];
-}
-function facts(row) {
-  const { context, cost, model } = row;
-  const all = [
-    context?.percent != null && `${Math.round(context.percent)}% context`,
-    cost && `$${cost.toFixed(2)}`,
-    model
-  ];
-  return [...place(row), ...all.flatMap((fact) => fact ? [piece(` \xB7 ${fact}`, "muted")] : [])];
-}
-var WHOLE, COLUMNS;
-var init_rows = __esm({
-  "extension/dashboard/rows.ts"() {
-    "use strict";
-    init_line();
-    init_table();
-    init_cells();
-    WHOLE = Infinity;
-    COLUMNS = [
-      {
-        minWidth: WHOLE,
-        importance: 9,
-        cell: (row, now) => [
-          ...mark(row),
-          piece(` ${age(row.status_since, now).padStart(3)}`, "muted")
-        ]
-      },
-      { minWidth: 20, importance: 8, cell: (row, _now, width) => indentedTask(row, width) },
-      { minWidth: 24, importance: 7, cell: detail },
-      { minWidth: WHOLE, importance: 5, cell: changes },
-      {
-        minWidth: WHOLE,
-        importance: 4,
-        isExtra: true,
-        cell: ({ profile }) => [piece(profile ? `${profile.name}/${profile.role}` : "", "muted")]
-      },
-      { minWidth: WHOLE, importance: 3, isExtra: true, cell: place }
-    ];
-  }
-});
-
 // extension/dashboard/dashboard.ts
 var dashboard_exports = {};
 __export(dashboard_exports, {
@@ -2607,6 +2653,21 @@ var init_dashboard = __esm({
     init_live_list();
     init_preview();
     init_rows();
+  }
+});
+
+// extension/hidden-text.ts
+function revealHidden(text2) {
+  return text2.replace(HIDDEN, (character) => {
+    const code = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
+    return character === "	" ? "\u21E5" : `<U+${code.padStart(4, "0")}>`;
+  });
+}
+var HIDDEN;
+var init_hidden_text = __esm({
+  "extension/hidden-text.ts"() {
+    "use strict";
+    HIDDEN = /(?![\n ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
   }
 });
 
@@ -2639,6 +2700,7 @@ var DEFAULT_WIDTH, MIN_WIDTH, MAX_WIDTH2, MAX_QUESTION_LENGTH, TOO_LONG;
 var init_question = __esm({
   "extension/dialogs/question.ts"() {
     "use strict";
+    init_hidden_text();
     init_tool_calls();
     init_text();
     DEFAULT_WIDTH = 80;
@@ -4007,7 +4069,7 @@ async function completeHeadless(pi, ctx, member, role) {
 function showClosing(pi, ctx, cancel) {
   ctx.ui.setWidget(CLOSING_WIDGET, ["Writing this window's handoff \xB7 Esc cancels"]);
   const offKeys = ctx.ui.onTerminalInput((data) => {
-    if ((0, import_pi_tui8.matchesKey)(data, "escape")) cancel.abort();
+    if ((0, import_pi_tui9.matchesKey)(data, "escape")) cancel.abort();
     return void 0;
   });
   const offShutdown = pi.on("session_shutdown", () => cancel.abort(SESSION_ENDED));
@@ -4059,11 +4121,11 @@ async function runHandoffTurn(pi, ctx, cancel) {
   for (const stop of [offTurnEnd, offSettled, offShutdown]) stop();
   return reply;
 }
-var import_pi_tui8, HANDOFF_TIMEOUT_MS, POLL_INTERVAL_MS2, HANDOFF_REQUEST, CLOSING_WIDGET, SESSION_ENDED;
+var import_pi_tui9, HANDOFF_TIMEOUT_MS, POLL_INTERVAL_MS2, HANDOFF_REQUEST, CLOSING_WIDGET, SESSION_ENDED;
 var init_complete = __esm({
   "extension/profiles/complete.ts"() {
     "use strict";
-    import_pi_tui8 = require("@earendil-works/pi-tui");
+    import_pi_tui9 = require("@earendil-works/pi-tui");
     init_errors();
     init_paths();
     init_messages();
@@ -4119,11 +4181,11 @@ function mailIdOf(entry) {
 function asMessage({ id, text: text2 }) {
   return { customType: MAIL_ENTRY, content: text2, display: true, details: { id } };
 }
-var import_pi_tui9, MAIL_ENTRY, MAX_REPORTED_IDS, RETRY_INTERVAL_MS5, GIVE_UP_WAKING_MS, Inbox;
+var import_pi_tui10, MAIL_ENTRY, MAX_REPORTED_IDS, RETRY_INTERVAL_MS5, GIVE_UP_WAKING_MS, Inbox;
 var init_inbox = __esm({
   "extension/profiles/inbox.ts"() {
     "use strict";
-    import_pi_tui9 = require("@earendil-works/pi-tui");
+    import_pi_tui10 = require("@earendil-works/pi-tui");
     init_messages();
     init_text();
     init_role();
@@ -4151,7 +4213,7 @@ var init_inbox = __esm({
         this.#onAppended = onAppended;
         pi.registerMessageRenderer(MAIL_ENTRY, ({ content }, _options, theme) => {
           const tint = (line) => theme.bg("customMessageBg", line);
-          return new import_pi_tui9.Text(theme.fg("customMessageText", sanitizeLines(textOf(content))), 1, 1, tint);
+          return new import_pi_tui10.Text(theme.fg("customMessageText", sanitizeLines(textOf(content))), 1, 1, tint);
         });
         this.awaitsRun = isHeadless(ctx);
         pi.on("agent_start", () => {
@@ -5555,12 +5617,12 @@ function asAnswer({
 function asResult(text2) {
   return { content: [{ type: "text", text: text2 }], isError: false };
 }
-var Pi, import_pi_tui10, TOOL_DEFINITIONS, ChatView;
+var Pi, import_pi_tui11, TOOL_DEFINITIONS, ChatView;
 var init_chat_view = __esm({
   "extension/agents/chat-view.ts"() {
     "use strict";
     Pi = __toESM(require("@earendil-works/pi-coding-agent"), 1);
-    import_pi_tui10 = require("@earendil-works/pi-tui");
+    import_pi_tui11 = require("@earendil-works/pi-tui");
     init_text();
     TOOL_DEFINITIONS = {
       bash: Pi.createBashToolDefinition,
@@ -5571,7 +5633,7 @@ var init_chat_view = __esm({
       find: Pi.createFindToolDefinition,
       ls: Pi.createLsToolDefinition
     };
-    ChatView = class extends import_pi_tui10.Container {
+    ChatView = class extends import_pi_tui11.Container {
       cwd = "/";
       #tui;
       #theme;
@@ -5611,10 +5673,10 @@ var init_chat_view = __esm({
           answer.updateContent(asAnswer(message2));
           this.#draft = void 0;
         } else {
-          this.addChild(new import_pi_tui10.Spacer(1));
+          this.addChild(new import_pi_tui11.Spacer(1));
           const shown = sanitizeLines(text2);
           this.addChild(
-            role === "user" ? new Pi.UserMessageComponent(shown) : new import_pi_tui10.Text(this.#theme.fg("muted", shown), 1, 0)
+            role === "user" ? new Pi.UserMessageComponent(shown) : new import_pi_tui11.Text(this.#theme.fg("muted", shown), 1, 0)
           );
         }
         for (const { id, name, arguments: args } of calls) {
@@ -5642,11 +5704,11 @@ var init_chat_view = __esm({
 });
 
 // extension/agents/attachment.ts
-var import_pi_tui11, RECONNECT_INTERVAL_MS, WAIT_FOR_AGENT, Attachment;
+var import_pi_tui12, RECONNECT_INTERVAL_MS, WAIT_FOR_AGENT, Attachment;
 var init_attachment = __esm({
   "extension/agents/attachment.ts"() {
     "use strict";
-    import_pi_tui11 = require("@earendil-works/pi-tui");
+    import_pi_tui12 = require("@earendil-works/pi-tui");
     init_policies();
     init_errors();
     init_notify();
@@ -5742,9 +5804,9 @@ var init_attachment = __esm({
         const { daemon } = this.#core;
         const target = this.#instance ?? "";
         let done;
-        if ((0, import_pi_tui11.matchesKey)(data, "escape")) {
+        if ((0, import_pi_tui12.matchesKey)(data, "escape")) {
           done = daemon.request("instances.interrupt", { target }, WAIT_FOR_AGENT);
-        } else if ((0, import_pi_tui11.matchesKey)(data, "alt+up")) {
+        } else if ((0, import_pi_tui12.matchesKey)(data, "alt+up")) {
           done = daemon.request("instances.take_back", { target }, WAIT_FOR_AGENT).then(({ taken }) => {
             if (taken) this.onGivenBack(taken.text);
           });
@@ -5844,7 +5906,7 @@ var init_attachment = __esm({
 async function showAgentOverlay(pi, core, ctx, profile, id) {
   const tui = screenOf(ctx);
   const { theme } = ctx.ui;
-  const input = new import_pi_tui12.Input();
+  const input = new import_pi_tui13.Input();
   const attachment = new Attachment(core, ctx, tui, id);
   await attachment.open(profile);
   attachment.onChange = () => tui.requestRender();
@@ -5866,15 +5928,15 @@ async function showAgentOverlay(pi, core, ctx, profile, id) {
       const end = lines.length - linesScrolledUp;
       const shown = lines.slice(Math.max(0, end - height), end);
       const blank = Array(height - shown.length).fill("");
-      return [...shown, ...blank, ...footer.map((line) => (0, import_pi_tui12.truncateToWidth)(line, width))];
+      return [...shown, ...blank, ...footer.map((line) => (0, import_pi_tui13.truncateToWidth)(line, width))];
     },
     handleInput(data) {
       failure = "";
       if (attachment.handleKey(data)) return;
       const halfPage = Math.floor(tui.terminal.rows / 2);
-      if ((0, import_pi_tui12.matchesKey)(data, "escape") || (0, import_pi_tui12.matchesKey)(data, "ctrl+c")) overlay.close();
-      else if ((0, import_pi_tui12.matchesKey)(data, "pageUp")) linesScrolledUp += halfPage;
-      else if ((0, import_pi_tui12.matchesKey)(data, "pageDown")) linesScrolledUp -= halfPage;
+      if ((0, import_pi_tui13.matchesKey)(data, "escape") || (0, import_pi_tui13.matchesKey)(data, "ctrl+c")) overlay.close();
+      else if ((0, import_pi_tui13.matchesKey)(data, "pageUp")) linesScrolledUp += halfPage;
+      else if ((0, import_pi_tui13.matchesKey)(data, "pageDown")) linesScrolledUp -= halfPage;
       else failure = typeInto(input, data) ?? "";
     }
   };
@@ -5889,11 +5951,11 @@ async function showAgentOverlay(pi, core, ctx, profile, id) {
   const onClose = () => attachment.closeOnceAnswered();
   const overlay = showOverlay(pi, tui, page, { width: "100%", anchor: "top-left" }, onClose);
 }
-var import_pi_tui12, HINTS;
+var import_pi_tui13, HINTS;
 var init_overlay2 = __esm({
   "extension/agents/overlay.ts"() {
     "use strict";
-    import_pi_tui12 = require("@earendil-works/pi-tui");
+    import_pi_tui13 = require("@earendil-works/pi-tui");
     init_errors();
     init_text();
     init_overlay();
