@@ -200,9 +200,9 @@ function isAtWork({ status, turnId, subagents, expectsTurn }: StatusState): bool
   return status === "menu" ? subagents.length > 0 : status !== "idle";
 }
 
-function workOf({ isCompacting, turnId, subagents, tools }: StatusState): Work {
+function workOf({ isCompacting, turnId, ending, tools }: StatusState): Work {
   if (isCompacting) return { kind: "compaction", tools };
-  return { kind: turnId !== undefined || subagents.length > 0 ? "model" : "other", tools };
+  return { kind: turnId !== undefined || ending ? "model" : "other", tools };
 }
 
 function outcomeOf(reason: string): EndedRun["outcome"] {

@@ -177,7 +177,7 @@ function outcomeOf({ reply, failure }: Run): EndedRun["outcome"] {
 
 function afterMessage({ reply }: Run, { id, role, summary, finish }: MessageInfo): Partial<Run> {
   if (role !== "assistant" || (reply && id < reply.id)) return {};
-  if (summary === true) return { isCompacting: finish === undefined, hasCompacted: true };
+  if (summary === true) return { isCompacting: true, hasCompacted: true };
   const isFinal = finish !== undefined && finish !== "tool-calls";
   if (reply?.id === id) return { reply: { ...reply, isFinal } };
   // The model goes on, so an earlier failure, such as an overflow, did not end the run.
