@@ -3,7 +3,7 @@
 
 export interface SessionState {
   status: "idle" | "busy" | "waiting";
-  /** Such as `permission prompt`. It is `dialog open` for a menu that the user has opened. */
+  /** Such as `permission prompt`. It is `dialog open` for a menu or notice of Claude Code's own. */
   waitingFor?: string;
 }
 

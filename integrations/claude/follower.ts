@@ -55,8 +55,9 @@ export class Follower {
     for (;;) {
       await sleep(host, STATUS_FILE_INTERVAL_MS);
       const { hasHandedOver } = (await readStatusFile(host, statusFile)) ?? this.#state;
-      if (hasHandedOver !== this.#state.hasHandedOver)
+      if (hasHandedOver !== this.#state.hasHandedOver) {
         this.apply({ type: "hand_over", hasHandedOver });
+      }
     }
   }
 

@@ -16,6 +16,7 @@ const BUSY: StatusEvent = { type: "state", status: "busy" };
 const IDLE: StatusEvent = { type: "state", status: "idle" };
 const ASKING: StatusEvent = { type: "state", status: "waiting", waitingFor: "permission prompt" };
 const MENU: StatusEvent = { type: "state", status: "waiting", waitingFor: "dialog open" };
+const COMMAND: StatusEvent = { type: "command" };
 const START: StatusEvent = { type: "turn_start", turnId: "turn" };
 const ANSWER: StatusEvent = { type: "turn_complete", reason: "answer", answer: "done" };
 
@@ -68,8 +69,12 @@ test("the moment between a background agent's end and the next turn is no end of
 });
 
 test("a menu that the user has opened needs nobody, and does not hide the end of a run", () => {
-  assert.equal(statusWords(replay([MENU, IDLE])), "editor");
-  assert.equal(statusWords(replay([START, BUSY, MENU, ANSWER])), "generating finished");
+  assert.equal(statusWords(replay([COMMAND, MENU, { type: "quiet" }, IDLE])), "editor");
+  assert.equal(statusWords(replay([START, BUSY, COMMAND, MENU, ANSWER])), "generating finished");
+});
+
+test("a notice that Claude Code opens by itself is a dialog", () => {
+  assert.equal(statusWords(replay([IDLE, MENU, IDLE])), "editor dialog editor");
 });
 
 test("a call that ends before the state has changed leaves no dialog behind", () => {

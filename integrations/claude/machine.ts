@@ -20,7 +20,7 @@ export type StatusEvent =
   /** Another hook has answered it. */
   | { type: "request_decided"; id: string }
   | { type: "failure"; message: string }
-  | { type: "interrupt" | "compaction_start" | "compaction_end" | "session_change" }
+  | { type: "interrupt" | "compaction_start" | "compaction_end" | "session_change" | "command" }
   | { type: "hand_over"; hasHandedOver: boolean }
   /** No event has come for some seconds, so none is on its way. */
   | { type: "quiet" };
@@ -33,9 +33,11 @@ interface OpenRequest extends Request {
 }
 
 export interface StatusState {
-  /** `menu` hides whether Claude Code is busy. */
+  /** `menu` is a dialog of Claude Code's own, which hides whether it is busy. */
   status: "idle" | "busy" | "waiting" | "menu";
   waitingFor?: string;
+  /** The user has just run a slash command, so a menu is one that they have asked for. */
+  hasRunCommand: boolean;
   /** Counts the dialogs, to name those that come with no request. */
   dialogCount: number;
   /** The main conversation's running turn. */
@@ -58,6 +60,7 @@ export interface StatusState {
 
 export const INITIAL_STATE: StatusState = {
   status: "idle",
+  hasRunCommand: false,
   dialogCount: 0,
   subagents: [],
   tools: [],
@@ -76,7 +79,8 @@ export function nextState(state: StatusState, event: StatusEvent): StatusState {
 export function activityOf(state: StatusState): Activity {
   const { status, waitingFor, dialogCount, requests, subagents, lastRun, isFresh } = state;
   const open = requests.filter(({ hasEnded }) => !hasEnded);
-  const isAsking = status === "waiting" && (open.length > 0 || requests.length === 0);
+  const isAboutRun = status === "waiting" && (open.length > 0 || requests.length === 0);
+  const isAsking = isAboutRun || (status === "menu" && !state.hasRunCommand);
   return {
     unknownBecause: state.hasHandedOver ? "its session has moved to the background" : undefined,
     dialog: isAsking ? dialogOf(open, waitingFor, `dialog-${dialogCount}`) : undefined,
@@ -92,8 +96,9 @@ function changesFrom(state: StatusState, event: StatusEvent): Partial<StatusStat
     case "state":
       return afterStateChange(state, event);
     case "turn_start":
-      if (event.agentId)
+      if (event.agentId) {
         return { subagents: [...without(state.subagents, event.agentId), event.agentId] };
+      }
       return { turnId: event.turnId, expectsTurn: false, error: undefined, isInterrupted: false };
     case "turn_complete":
       if (event.agentId) return afterSubagent(state, event.agentId);
@@ -124,11 +129,14 @@ function changesFrom(state: StatusState, event: StatusEvent): Partial<StatusStat
       return { isCompacting: false };
     case "session_change":
       return { isFresh: true };
+    case "command":
+      return { hasRunCommand: true };
     case "hand_over":
       return { hasHandedOver: event.hasHandedOver };
     case "quiet":
       return {
         expectsTurn: false,
+        hasRunCommand: state.hasRunCommand && state.status === "menu",
         requests: state.status === "waiting" || state.status === "menu" ? stillOpen(state) : [],
       };
   }
@@ -138,11 +146,13 @@ function afterStateChange(
   state: StatusState,
   { status, waitingFor }: SessionState,
 ): Partial<StatusState> {
-  if (status === "idle")
+  if (status === "idle") {
     return { status, requests: [], tools: [], subagents: [], isCompacting: false };
-  if (waitingFor === "dialog open") return { status: "menu" };
+  }
   if (status === "waiting") {
-    return { status, waitingFor, dialogCount: state.dialogCount + 1, requests: stillOpen(state) };
+    const dialogCount = state.dialogCount + 1;
+    const kind = waitingFor === "dialog open" ? "menu" : status;
+    return { status: kind, waitingFor, dialogCount, requests: stillOpen(state) };
   }
   if (state.status !== "waiting") return { status };
   // The first dialog has been answered. A later request may be for the next one, which is not drawn yet.

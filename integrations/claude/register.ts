@@ -42,6 +42,7 @@ function followSession(on: On): void {
     return next(event);
   });
   on("command.run", (_$, event, next) => {
+    follower.apply({ type: "command" });
     const name = event.command === "rename" ? event.args.trim() : "";
     if (name) follower.describe({ name });
     return next(event);
@@ -54,8 +55,9 @@ function followSession(on: On): void {
   on("session.end", async (_$, event, next) => {
     const goesOn = event.reason === "clear" || event.reason === "resume";
     // `other` is a signal, as when the pane is killed or the machine shuts down.
-    if (!goesOn)
+    if (!goesOn) {
       await follower.stop({ isOnPurpose: event.reason !== "other" }).catch(() => undefined);
+    }
     return next(event);
   });
 }
@@ -194,14 +196,19 @@ function agentOf($: Engine): Agent {
     },
     async messages(count) {
       const messages = await $.session.messages({ last: Math.min(count, MAX_MESSAGES) });
-      if ("deny" in messages)
+      if ("deny" in messages) {
         throw new Error(`Claude Code keeps its messages back: ${messages.deny}`);
+      }
       return messages.flatMap(toChatMessages);
     },
-    answer: (question, reply) => Promise.resolve(follower.answer(question, reply)),
+    answer(question, reply) {
+      follower.answer(question, reply);
+      return Promise.resolve();
+    },
     async rename(name) {
-      if (!follower.isIdle)
+      if (!follower.isIdle) {
         throw new RpcError("busy", "Claude Code can be renamed only while it is idle");
+      }
       await $.command.run({ command: "rename", args: name });
       follower.describe({ name });
     },

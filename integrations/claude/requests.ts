@@ -36,8 +36,9 @@ export function dialogOf(
 ): Dialog {
   const [first] = requests;
   const isAboutTool = waitingFor === "permission prompt" || waitingFor === "input needed";
-  if (!first || !isAboutTool)
-    return plainDialog(fallbackId, `It is waiting: ${waitingFor ?? "a dialog"}`);
+  if (!first || !isAboutTool) {
+    return plainDialog(fallbackId, `Claude Code needs you: ${waitingFor ?? "dialog open"}`);
+  }
   // Claude Code does not say when one of several has been answered, so any may be the one that it shows.
   if (requests.length > 1) {
     return plainDialog(
@@ -72,7 +73,7 @@ function dialogOfOne(request: Request): Dialog {
 }
 
 function choicesOf({ name, args }: Request): Choice[] {
-  const { questions = [] } = name === QUESTION_TOOL ? (args as QuestionArguments) : {};
+  const { questions = [] }: QuestionArguments = name === QUESTION_TOOL ? args : {};
   return questions.map(({ question, options, multiSelect = false }) => {
     return { question, options, takesSeveral: multiSelect };
   });

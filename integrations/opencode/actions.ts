@@ -3,10 +3,15 @@
 import { parseArgs } from "node:util";
 import { RpcError } from "../../extension/errors.ts";
 import { chosenLabel, YES } from "../shared/dialogs.ts";
-import type { Agent } from "../shared/host.ts";
+import { sleep, type Agent } from "../shared/host.ts";
 import type { Api, PromptSettings, Response, SessionInfo } from "./api.d.ts";
+import { host } from "./host.ts";
 import { busySessions, choicesOf, ownRequests, type Request, type StatusState } from "./machine.ts";
 import { shownSession, toChatMessages } from "./session.ts";
+
+/** A session that was named on the command line takes a moment to open. */
+const RETRY_INTERVAL_MS = 100;
+const MAX_TRIES = 300;
 
 /** `state` gives the status machine's state. `show` tells it of a session that is about to be on the screen. */
 export function agentOf(
@@ -18,7 +23,12 @@ export function agentOf(
 
   /** The first screen has no session until something is sent from it. */
   async function shownOrNewSession(): Promise<SessionInfo> {
-    const shown = shownSession(api);
+    const isOpening = () => api.route.current.name === "session" && !shownSession(api, undefined);
+    for (let tries = 0; isOpening(); tries += 1) {
+      if (tries === MAX_TRIES) throw new Error("it has not opened its session");
+      await sleep(host, RETRY_INTERVAL_MS);
+    }
+    const shown = shownSession(api, state().shown);
     if (shown) return shown;
     const created = await dataOf(client.session.create({}));
     if (!created) throw new Error("OpenCode made no session");
@@ -42,13 +52,14 @@ export function agentOf(
     },
     async interrupt() {
       const before = state();
-      for (const sessionID of busySessions(before))
+      for (const sessionID of busySessions(before)) {
         await dataOf(client.session.abort({ sessionID }));
+      }
       // An abort leaves the dialog on the screen. It may have gone by itself, which is as good.
       for (const request of ownRequests(before)) await respond(api, request, undefined);
     },
     async messages(limit) {
-      const session = shownSession(api);
+      const session = shownSession(api, state().shown);
       const messages =
         session && (await dataOf(client.session.messages({ sessionID: session.id, limit })));
       return messages?.flatMap(({ info, parts }) => toChatMessages(info, parts)) ?? [];

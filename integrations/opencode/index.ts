@@ -42,7 +42,7 @@ function tui(api: Api): Promise<void> {
 
   /** OpenCode has no event for a change of screen, so this looks every time. */
   function look(): Snapshot {
-    const session = shownSession(api);
+    const session = shownSession(api, state.shown);
     show(session);
     return { activity: activityOf(state), session: describeSession(api, session) };
   }

@@ -113,8 +113,9 @@ function changesFrom(state: StatusState, event: StatusEvent): Partial<StatusStat
       return withRun(state, properties.sessionID, (run) => afterMessage(run, properties.info));
     case "message.part.updated": {
       const { sessionID, part } = properties;
-      if (part.type === "compaction" && !state.runs.has(sessionID))
+      if (part.type === "compaction" && !state.runs.has(sessionID)) {
         return { aboutToCompact: sessionID };
+      }
       return withRun(state, sessionID, (run) => afterPart(run, part));
     }
     case "permission.asked":
@@ -186,8 +187,9 @@ function afterMessage({ reply }: Run, { id, role, summary, finish }: MessageInfo
 
 function afterPart({ reply, tools }: Run, part: Part): Partial<Run> {
   if (part.type === "compaction") return { isCompacting: true, hasCompacted: true };
-  if (part.type === "text" && part.messageID === reply?.id)
+  if (part.type === "text" && part.messageID === reply?.id) {
     return { reply: { ...reply, text: part.text } };
+  }
   if (part.type !== "tool") return {};
   const others = tools.filter(({ id }) => id !== part.callID);
   const call = { id: part.callID, name: part.tool, args: part.state.input };

@@ -7,10 +7,17 @@ import type { Api, MessageInfo, Part, SessionInfo, ToolPart } from "./api.d.ts";
 /** What a session is called until the model has named it. */
 const PLACEHOLDER_TITLE = /^New session - \d{4}-/;
 
-/** While a subagent's session is on the screen, this is the one that started it. */
-export function shownSession({ route, state }: Api): SessionInfo | undefined {
+/**
+ * While a subagent's session is on the screen, this is the one that started it. While a plugin's
+ * own screen is, such as a diff, it is still the session `before`.
+ */
+export function shownSession(
+  { route, state }: Api,
+  before: string | undefined,
+): SessionInfo | undefined {
   const { name, params } = route.current;
-  let session = state.session.get((name === "session" ? params?.sessionID : undefined) ?? "");
+  if (name === "home") return undefined;
+  let session = state.session.get((name === "session" ? params?.sessionID : before) ?? "");
   while (session?.parentID) session = state.session.get(session.parentID);
   return session;
 }

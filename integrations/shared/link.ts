@@ -100,7 +100,7 @@ async function receive(line: string, channel: Channel, listener: LinkListener): 
   try {
     const handler = listener.requests[method as keyof Callbacks];
     if (!handler) throw new RpcError("method_not_found", `its plugin does not answer ${method}`);
-    channel.write(lineOf({ id, result: await handler(params as never) }));
+    channel.write(lineOf({ id, result: await Promise.resolve(handler(params as never)) }));
   } catch (error) {
     const kind = isRpcError(error) ? error.kind : "refused";
     const code = kind === "method_not_found" ? METHOD_NOT_FOUND_CODE : SERVER_ERROR_CODE;

@@ -84,7 +84,8 @@ fn print(entries: &[Waited], args: &Args) -> std::io::Result<()> {
 }
 
 fn check_outcomes(entries: &[Waited], args: &Args) -> anyhow::Result<()> {
-    let name = |entry: &Waited| if args.is_many() { entry.id.to_string() } else { "that Pi".into() };
+    let agent = |entry: &Waited| entry.instance.as_ref().map(|row| row.agent.clone()).unwrap_or_default();
+    let name = |entry: &Waited| if args.is_many() { entry.id.to_string() } else { format!("that {}", agent(entry)) };
     let wanted: Vec<_> = args.until.iter().map(ToString::to_string).collect();
     let describe_late = |entry: &Waited| {
         format!("timed out before {} was {}: {}", name(entry), wanted.join(" or "), waits::cause(entry))

@@ -32,6 +32,7 @@ fn every_scenario(kind: Kind) {
     a_retry_and_an_error(&sandbox, &agent);
     a_subagent_and_its_dialog(&sandbox, &agent);
     a_compaction(&sandbox, &agent);
+    a_menu(&agent);
     a_suspension(&agent);
     let session = a_new_session(&sandbox, &agent);
     assert_eq!(agent.wait_state("finished")["id"], row["id"]);
@@ -155,6 +156,16 @@ fn a_compaction(sandbox: &Sandbox, agent: &Agent) {
     agent.wait_state("running/compacting");
     summary.release();
     assert_eq!(agent.wait_state("finished")["last_run"], before["last_run"]);
+}
+
+/// Whoever has opened a menu is there already, so it needs nobody.
+fn a_menu(agent: &Agent) {
+    let title = "Select model";
+    agent.submit(agent.kind.choose("/model", "/models"));
+    agent.pane.wait_screen(title);
+    agent.wait_state("finished");
+    agent.pane.press(&["Escape"]);
+    agent.pane.wait_screen_that("the menu to close", |screen| !screen.contains(title));
 }
 
 fn a_suspension(agent: &Agent) {

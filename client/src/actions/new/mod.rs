@@ -59,6 +59,10 @@ pub struct Started {
 }
 
 impl NewPi {
+    fn has_name_option(&self) -> bool {
+        self.agent != Some(OtherAgent::OpenCode)
+    }
+
     fn kind(&self) -> AgentKind {
         self.agent.map(OtherAgent::kind).unwrap_or_default()
     }
@@ -134,12 +138,7 @@ fn start_in_window(
     let run = || {
         wanted.name.as_ref().map_or(Ok(()), |name| window.set_name(name))?;
         startup.prepare()?;
-        let started = startup.run_pi(launch, wanted.prompt.clone())?;
-        // OpenCode has no option for a name.
-        match wanted.name.as_ref().filter(|_| wanted.agent == Some(OtherAgent::OpenCode)) {
-            Some(name) => Ok(startup.name_session(started, name)),
-            None => Ok(started),
-        }
+        startup.run_pi(launch, wanted.prompt.clone(), wanted.name.as_deref().filter(|_| !wanted.has_name_option()))
     };
     let outcome = run();
     let is_pi_kept = startup.may_be_working;
@@ -161,7 +160,7 @@ fn launch_in(worktree: Option<&Worktree>) -> anyhow::Result<Launch> {
 fn pane_request(wanted: &NewPi, folder: &Path, worktree: Option<&Worktree>) -> anyhow::Result<PaneRequest> {
     let cwd = worktree.map_or(folder, |worktree| &worktree.path);
     let cwd = cwd.to_str().with_context(|| format!("the path {} is not UTF-8 text; rename it", cwd.display()))?;
-    let name = wanted.name.iter().filter(|_| wanted.agent != Some(OtherAgent::OpenCode));
+    let name = wanted.name.iter().filter(|_| wanted.has_name_option());
     let name_option = name.flat_map(|name| ["--name".into(), name.clone()]);
     Ok(PaneRequest {
         agent: wanted.agent,

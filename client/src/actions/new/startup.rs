@@ -56,24 +56,20 @@ impl<'a> Startup<'a> {
         self.wait_for_setup()
     }
 
-    pub fn run_pi(&mut self, launch: Launch, prompt: Option<String>) -> anyhow::Result<Started> {
+    /// `name` is for an agent that has no option for one.
+    pub fn run_pi(&mut self, launch: Launch, prompt: Option<String>, name: Option<&str>) -> anyhow::Result<Started> {
         self.request.permit_pi()?;
         let row = self.wait_for_row()?;
+        if let Some(name) = name {
+            // This comes before the prompt, or the agent would put a name of its own over it.
+            self.call(&Rename { target: row.id.to_string(), name: name.into(), caller: Caller::default() })?;
+        }
         let outcome = self.give_prompt(&row, launch, prompt);
         if self.may_be_working {
             return outcome
                 .with_context(|| format!("{} {} stays open, and may still run the prompt", self.agent, row.id));
         }
         outcome
-    }
-
-    /// The agent is at work by now, so a failure is only noted.
-    pub fn name_session(&mut self, mut started: Started, name: &str) -> Started {
-        match self.call(&Rename { target: started.row.id.to_string(), name: name.into(), caller: Caller::default() }) {
-            Ok(row) => started.row = row,
-            Err(error) => started.notes.push(format!("its session has no name: {}", error.message)),
-        }
-        started
     }
 
     fn type_command(&self) -> anyhow::Result<()> {

@@ -15,7 +15,7 @@ use serde_json::Value;
 use tokio::sync::Notify;
 use tokio::task::spawn_local;
 
-pub use self::refusals::{check_offers, exited_error};
+pub use self::refusals::{check_offers, exited, exited_error};
 use crate::live_list::LiveList;
 use crate::server::{Call, Connection, Router};
 use crate::sources::hosts::Hosts;

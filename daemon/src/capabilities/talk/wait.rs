@@ -19,7 +19,7 @@ use tokio::time::timeout;
 
 use super::Talk;
 use super::cycles::Awaited;
-use crate::capabilities::link::exited_error;
+use crate::capabilities::link::exited;
 use crate::live_list::TextMatch;
 use crate::server::Call;
 use crate::sources::process_exit;
@@ -42,7 +42,7 @@ pub async fn wait(talk: &Rc<Talk>, call: &Call, request: WaitUntil) -> Result<Ar
             let details = ErrorDetails { instance: Some(row), waiting_on, ..ErrorDetails::default() };
             Err(Error::new(ErrorKind::Timeout, message).with_details(details))
         }
-        _ => Err(exited_error()),
+        _ => Err(exited(&row.agent)),
     }
 }
 

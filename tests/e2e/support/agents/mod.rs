@@ -111,7 +111,8 @@ impl Sandbox {
     /// Returns the variables that it needs too.
     fn configure_claude(&self) -> String {
         let trusted = json!({self.folder("app").to_str().unwrap(): {"hasTrustDialogAccepted": true}});
-        self.write("home/.claude.json", json!({"hasCompletedOnboarding": true, "projects": trusted}).to_string());
+        let seen = json!({"hasCompletedOnboarding": true, "hasSeenAutoDefaultNudge": true, "projects": trusted});
+        self.write("home/.claude.json", seen.to_string());
         let settings = json!({"permissions": {"defaultMode": "manual", "allow": ["Bash(hold *)"]}});
         self.write("home/.claude/settings.json", settings.to_string());
         format!(
