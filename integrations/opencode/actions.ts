@@ -9,8 +9,9 @@ import { host } from "./host.ts";
 import { busySessions, choicesOf, ownRequests, type Request, type StatusState } from "./machine.ts";
 import { shownSession, toChatMessages } from "./session.ts";
 
-/** A session that was named on the command line takes a moment to open. */
+/** OpenCode has no event for a change of screen. */
 const RETRY_INTERVAL_MS = 100;
+/** A session that was named on the command line takes a moment to open. */
 const MAX_TRIES = 300;
 
 /** `state` gives the status machine's state. `show` tells it of a session that is about to be on the screen. */
@@ -37,6 +38,13 @@ export function agentOf(
     return created;
   }
 
+  function showsEditor(): boolean {
+    const { name, params } = api.route.current;
+    const { shown } = state();
+    const hasDialog = ownRequests(state()).length > 0;
+    return name === "home" || (name === "session" && params?.sessionID === shown && !hasDialog);
+  }
+
   return {
     name: "opencode",
     title: "OpenCode",
@@ -48,6 +56,8 @@ export function agentOf(
       );
     },
     async appendToDraft(text) {
+      // OpenCode drops the text if its editor is not on the screen.
+      while (!showsEditor()) await sleep(host, RETRY_INTERVAL_MS);
       await dataOf(client.tui.appendPrompt({ text }));
     },
     async interrupt() {

@@ -131,3 +131,21 @@ fn new_refuses_an_agent_that_is_not_set_up_and_runs_nothing() {
 
     assert!(!sandbox.path("home/claude-ran").exists());
 }
+
+#[test]
+fn a_manifest_and_a_restore_entry_of_version_1_are_still_read() {
+    let sandbox = with_releases("2.1.358", "1.19.5");
+    let frozen = |name: &str| fs::read(fixture(&format!("v1/agents/{name}"))).unwrap();
+    sandbox.write("home/.config/opencode/pictl/install.json", frozen("install.json"));
+    let listing = "{\n  \"theme\": \"dark\",\n  \"plugin\": [\"./pictl/integrations/opencode/index.ts\"]\n}\n";
+    let settings = sandbox.write("home/.config/opencode/tui.json", listing);
+    sandbox.write(sandbox.pictl_home().join("state/restore/833a249700000000.json"), frozen("restore-entry.json"));
+    sandbox.script("bin/opencode", "echo \"$@\"");
+
+    let started = sandbox.pictl(["restore", "--here", "833a"]).success();
+    sandbox.pictl(["setup", "--agent", "opencode", "--remove"]).success();
+
+    assert_eq!(started.stdout, "--model mock/m2 --session=ses_d3ff1007effetbF3CGnERAjLX9\n");
+    assert!(started.stderr.contains("without --auto"), "{started:?}");
+    assert_eq!(fs::read_to_string(settings).unwrap(), "{\n  \"theme\": \"dark\"\n}\n");
+}

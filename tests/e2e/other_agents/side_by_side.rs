@@ -41,7 +41,7 @@ fn next_visits_a_pi_a_claude_code_and_an_opencode_that_each_ask_for_permission()
         {
             assert!(list.contains(question), "{list}");
         }
-        assert!(sandbox.pictl(["status"]).success().stdout.contains("?3"));
+        assert_eq!(sandbox.pictl(["status"]).success().stdout, "3 dialogs\n");
         for pane in [&pi.pane, &others[0].pane, &others[1].pane] {
             sandbox.pictl(["next", "--client", &client.name]).success();
             client.wait_viewing(pane);

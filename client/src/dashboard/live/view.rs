@@ -1,5 +1,6 @@
 //! Draws the Live tab.
 
+use pictl_protocol::agent::Verb;
 use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::question::QuestionKind;
 use pictl_protocol::time::Timestamp;
@@ -128,6 +129,9 @@ impl LiveTab {
         keys.extend([("^O", "next in need"), ("^X", "interrupt"), ("^E", "rename"), ("^G", "group")]);
         let letter_of = |key: &str| key.strip_prefix('^')?.to_lowercase().chars().next();
         keys.retain(|(key, _)| self.refusal_of(letter_of(key)).is_none());
+        if is_asking && self.list.current().is_some_and(|row| !row.offers(Verb::Answer)) {
+            keys.retain(|key| *key != respond);
+        }
         keys
     }
 
