@@ -20,6 +20,7 @@ export class Checkout {
   #head?: { path: string; text: string };
   #isOutdated = false;
   #isReading = false;
+  #isCheckingHead = false;
 
   constructor(host: Host, reporter: Reporter) {
     this.#host = host;
@@ -35,7 +36,12 @@ export class Checkout {
   /** No agent has an event for a branch that is switched in another terminal. */
   async refreshIfSwitched(): Promise<void> {
     const head = this.#head;
-    if (head && (await this.#host.readFile(head.path)) !== head.text) this.refresh();
+    // Reads of a folder that hangs must not pile up, for they would use up the agent's threads.
+    if (!head || this.#isCheckingHead) return;
+    this.#isCheckingHead = true;
+    const text = await this.#host.readFile(head.path).catch(() => undefined);
+    this.#isCheckingHead = false;
+    if (text !== head.text) this.refresh();
   }
 
   /** What the changes are counted against, and so what `pictl diff` compares with. */
