@@ -1,4 +1,6 @@
-//! Our entry in the list `plugin` of OpenCode's `tui.json`. All else in that file stays as it is, comments too. Pure.
+//! Our entry in the list `plugin` of OpenCode's `tui.json`. Pure.
+//!
+//! All else in that file stays as it is, comments too. Only an object on one line is spread over several, to gain the list.
 
 use anyhow::Context;
 use jsonc_parser::ParseOptions;
@@ -84,7 +86,6 @@ mod tests {
             "{\n  \"plugin\": [\n    \"a\",\n    // \"off\",\n  ]\n}\n",
             "\u{feff}{\r\n\t\"plugin\": [\"a\"],\r\n\t\"theme\": \"dark\"\r\n}\r\n",
             "{\n  \"plugin\": []\n}\n",
-            "{\"theme\": \"dark\"}",
             "{\"plugin\":[\"a\"]}",
             "{}\n",
         ] {

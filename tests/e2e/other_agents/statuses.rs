@@ -36,6 +36,7 @@ fn every_scenario(kind: Kind) {
     a_suspension(&agent);
     let session = a_new_session(&sandbox, &agent);
     assert_eq!(agent.wait_state("finished")["id"], row["id"]);
+    a_resume(&agent, &session);
     let restored = a_kill_and_a_restore(&sandbox, &agent, &session, flags);
     a_quit(&sandbox, &restored);
 }
@@ -139,6 +140,7 @@ fn a_subagent_and_its_dialog(sandbox: &Sandbox, agent: &Agent) {
     sandbox.model().on("delegate-task", [kind.subagent("inner-part")]);
     agent.submit("delegate-task");
     assert_eq!(agent.wait_detail("waiting/dialog", "touch inner")["children"]["running"], 1);
+    assert_eq!(sandbox.wait_question(&agent.target(), "Allow")["kind"], kind.choose("in_pane", "confirm"));
 
     agent.press_until_changed("Enter");
     assert_eq!(agent.wait_detail("running/tool", "hold inner")["last_run"]["n"], 9);
@@ -188,12 +190,29 @@ fn a_new_session(sandbox: &Sandbox, agent: &Agent) -> Value {
     session
 }
 
+fn a_resume(agent: &Agent, session: &Value) {
+    agent.submit(agent.kind.choose("/clear", "/new"));
+    agent.wait_row("another session", |row| state(row) == "waiting/editor" && row["session_id"] != *session);
+    match agent.kind {
+        Kind::Claude => agent.submit(&format!("/resume {}", session.as_str().unwrap())),
+        Kind::OpenCode => {
+            // The latest session is the first in the list.
+            agent.submit("/sessions");
+            agent.pane.wait_screen("zeppelin");
+            agent.pane.press(&["Enter"]);
+        }
+    }
+    agent.wait_row("that session again", |row| state(row) == "waiting/editor" && row["session_id"] == *session);
+}
+
 /// Of `flags`, the first with its value is safe, and the last is not.
 fn a_kill_and_a_restore(sandbox: &Sandbox, agent: &Agent, session: &Value, flags: [&str; 3]) -> Agent {
     let kind = agent.kind;
     let never = sandbox.model().hold("last-task");
     agent.submit("last-task");
     never.wait_reached();
+    let has_entry = |entries: &Vec<Value>| matches!(&entries[..], [entry] if entry["session_id"] == *session);
+    wait_until("that session's entry", || sandbox.restore_entries(), has_entry);
     signal(agent.pid, Signal::KILL);
     sandbox.wait_rows(0);
     wait_until("the count", || sandbox.problems(), |problems| json!(problems).to_string().contains("1 interrupted"));
