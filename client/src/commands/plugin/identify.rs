@@ -32,8 +32,8 @@ pub fn identify(home: &Home, agent: &Process) -> Value {
         "tmux": tmux,
         // Only Linux has these.
         "start_ticks": boot_id.is_some().then_some(agent.birth),
+        "pid_ns": boot_id.as_ref().and_then(|_| fs::read_link("/proc/self/ns/pid").ok()),
         "boot_id": boot_id,
-        "pid_ns": fs::read_link("/proc/self/ns/pid").ok(),
     });
     let handover = std::env::var(HANDOVER_VARIABLE).ok().and_then(|text| serde_json::from_str::<Handover>(&text).ok());
     json!({"home": home.root().to_string_lossy(), "record": record, "handover": handover})
