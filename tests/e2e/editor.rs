@@ -70,7 +70,7 @@ fn an_earlier_selection_is_not_sent_in_place_of_the_lines() {
     let script = r#"
         vim.cmd("edit a.txt | set filetype=")
         local ask, sent = require("pictl.ask"), {}
-        ask.choose = function(_, on_choice) on_choice({ id = "x" }) end
+        ask.choose = function(_, _, on_choice) on_choice({ id = "x" }) end
         ask.request = function(_, params) table.insert(sent, params.text:match("txt:(.*)\n```$")) end
         vim.keymap.set("x", "S", "<Cmd>PictlSend<CR><Esc>")
         vim.keymap.set("x", "T", ":PictlSend<CR>", { silent = true })
