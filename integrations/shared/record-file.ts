@@ -18,12 +18,14 @@ export class RecordFile {
     this.#temporary = `${folder}/.${pid}-${id}.tmp`;
   }
 
-  /** Of several writes that wait, only the latest reaches the disk. */
-  write(record: LiveRecord): Promise<unknown> {
+  /** Of several writes that wait, only the latest reaches the disk. Resolves to whether that worked. */
+  async write(record: LiveRecord): Promise<boolean> {
     this.#text = `${JSON.stringify(record)}\n`;
-    return this.#inTurn(async () => {
+    const isSaved = await this.#inTurn(async () => {
       if (this.#savedText !== this.#text) await this.#save();
+      return true;
     });
+    return isSaved ?? false;
   }
 
   /** The heartbeat. It also repairs a write that failed and a file that was deleted, and then resolves to true. */

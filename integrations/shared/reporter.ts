@@ -73,14 +73,14 @@ export class Reporter {
     if (!this.#isStopped) this.#send({ record: withinLimits(this.#record), detail: this.#detail });
   }
 
-  /** Resolves once the file has the present state, or has failed to get it. */
-  async save(): Promise<void> {
-    if (!this.#isStopped) await this.#file.write(withinLimits(this.#record));
+  /** Resolves to whether the file has the present state. */
+  async save(): Promise<boolean> {
+    return !this.#isStopped && (await this.#file.write(withinLimits(this.#record)));
   }
 
-  async beat(): Promise<void> {
-    // The daemon forgets the detail of a record that was deleted.
-    if (!this.#isStopped && (await this.#file.touch())) this.report();
+  /** Resolves to true if the file was missing or behind, and has been written again. */
+  async beat(): Promise<boolean> {
+    return !this.#isStopped && (await this.#file.touch());
   }
 
   /** Stops writing and removes the file. */

@@ -11,6 +11,7 @@ const REMEMBER_TIMEOUT_MS = 30_000;
 export interface Owner {
   agent: string;
   instance: string;
+  pid: number;
   /** What `pictl restore` told this process, if it started it. */
   handover: unknown;
 }

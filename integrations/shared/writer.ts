@@ -58,7 +58,12 @@ export class Writer {
       changed,
       prompts: new Prompts(agent, () => reporter.activity, changed),
       checkout: new Checkout(host, reporter),
-      entry: new RestoreEntry(host, { agent: agent.name, instance: record.id, handover }),
+      entry: new RestoreEntry(host, {
+        agent: agent.name,
+        instance: record.id,
+        pid: record.pid,
+        handover,
+      }),
     };
     // This differs from any real session, so the first one is described in full.
     this.#session = { cwd: "" };
@@ -70,7 +75,7 @@ export class Writer {
   /** Call whenever the agent's state may have changed. */
   show({ activity, session }: Snapshot): void {
     if (this.#isStopped) return;
-    const { reporter, prompts, checkout, entry, changed } = this.#parts;
+    const { reporter, prompts, checkout, changed } = this.#parts;
     const before = { activity: reporter.activity, session: this.#session };
     const { cwd, mode, session_id, name, model, context, cost } = session;
     this.#session = session;
@@ -87,7 +92,7 @@ export class Writer {
     // What was sent to one conversation must not run in another.
     if (isOtherSession && before.session.session_id) prompts.withdrawQueued();
     if (endedRun || hasMoved || isOtherSession || name !== before.session.name) {
-      inBackground(entry.save(session));
+      inBackground(this.#saveEntry());
     }
     prompts.deliverNext();
     changed.emit();
@@ -103,16 +108,21 @@ export class Writer {
   }
 
   async #keepLinked(): Promise<void> {
-    const { reporter, entry } = this.#parts;
     // The daemon takes a link only for a record that it can find.
-    await reporter.save();
+    await this.#parts.reporter.save();
     await this.#link.keepConnected({
       requests: new Requests(this.#parts).handlers(),
       onConnect: () => this.#introduce(),
       onNotification: (name) => {
-        if (name === "restore.moved") inBackground(entry.save(this.#session));
+        if (name === "restore.moved") inBackground(this.#saveEntry());
       },
     });
+  }
+
+  /** An entry whose writer has no record yet would count as interrupted. */
+  async #saveEntry(): Promise<void> {
+    const { reporter, entry } = this.#parts;
+    if (await reporter.save()) await entry.save(this.#session);
   }
 
   #introduce(): void {
@@ -132,10 +142,13 @@ export class Writer {
     const { reporter, checkout, entry } = this.#parts;
     // If this fails, the heartbeat stops too, and the row turns `unknown` rather than wrong.
     this.show(look());
-    await reporter.beat();
+    const wasWrittenAgain = await reporter.beat();
+    // The daemon has no link and no detail for a record that it could not find.
+    if (wasWrittenAgain) this.#introduce();
     inBackground(checkout.refreshIfSwitched());
     // A new session's file appears some time into its first run.
-    if (reporter.activity.work && !entry.isSaved) inBackground(entry.save(this.#session));
+    const mayNowBeSaved = wasWrittenAgain || reporter.activity.work !== undefined;
+    if (mayNowBeSaved && !entry.isSaved) inBackground(this.#saveEntry());
   }
 }
 

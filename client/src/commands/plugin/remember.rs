@@ -6,11 +6,11 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use pictl_os::process::{self, Process};
 use pictl_os::terminal::Terminal;
 use pictl_protocol::home::Home;
-use pictl_protocol::ids::InstanceId;
+use pictl_protocol::ids::{InstanceId, Pid};
 use pictl_protocol::restore::{Handover, RestoreEntry, TmuxPlace, VERSION};
 use pictl_protocol::time::Timestamp;
 use pictl_protocol::versioned;
@@ -28,6 +28,7 @@ const TMUX_TIMEOUT: Duration = Duration::from_secs(3);
 struct Session {
     agent: OtherAgent,
     instance: InstanceId,
+    pid: Pid,
     handover: Option<Handover>,
     session_id: String,
     session_file: Option<String>,
@@ -40,6 +41,8 @@ pub fn remember(home: &Home, process: &Process) -> anyhow::Result<PathBuf> {
     let session: Session =
         serde_json::from_reader(io::stdin().take(MAX_INPUT_BYTES)).context("standard input describes no session")?;
     let arguments = process::arguments(process.pid);
+    // If the agent has just been killed, these are another process's arguments, or none.
+    ensure!(process.pid == session.pid && !arguments.is_empty(), "the agent has ended, so its entry stays as it is");
     let arguments = arguments.get(1..).unwrap_or_default();
     let path = home.restore().join(format!("{}.json", key_of(&session)));
     let tmux = match locate(process) {
