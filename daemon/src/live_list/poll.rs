@@ -90,6 +90,7 @@ impl LiveList {
 }
 
 /// Also says whether other agents without a record are to be listed, which they are once any has been set up.
+#[expect(clippy::disallowed_methods, reason = "this path is in the home")]
 fn read_processes(set_up_agents: &Path) -> std::io::Result<(Table, bool)> {
     let table = Table::read()?;
     let is_any_set_up = || std::fs::read_dir(set_up_agents).is_ok_and(|mut markers| markers.next().is_some());
