@@ -2333,6 +2333,10 @@ export interface RestoreEntry {
    */
   instance: string;
   /**
+   * What `pictl new` did for it.
+   */
+  launch?: Launch1 | null;
+  /**
    * Its name, or label.
    */
   name?: string | null;
@@ -2464,6 +2468,10 @@ export interface Handover {
    * Names one Pi for as long as its process lives. Opaque.
    */
   from: string;
+  /**
+   * What `pictl new` did for the interrupted Pi, as far as it still holds.
+   */
+  launch?: Launch1 | null;
   /**
    * The flags that nobody could be asked about, each as its arguments. They stay in the entry.
    */
@@ -2789,6 +2797,10 @@ export interface Closed {
    * The ignored files in that worktree, by their whole paths. A folder ends with a slash.
    */
   ignored: string[];
+  /**
+   * Its name, or label.
+   */
+  name?: string | null;
   /**
    * Its worktree has been removed.
    */
@@ -4073,6 +4085,10 @@ export interface Restorable {
    * Names the entry.
    */
   key: string;
+  /**
+   * What `pictl new` did for it.
+   */
+  launch?: Launch1 | null;
   /**
    * Its name, or label.
    */

@@ -2,7 +2,7 @@
 //
 // `pictl plugin remember` writes it, because that knows the pane and which flags are safe to keep.
 
-import { outputOf, type Host, type Session } from "./host.ts";
+import { outputOf, type Host, type LiveRecord, type Session } from "./host.ts";
 import { PICTL } from "./install.ts";
 
 const REMEMBER_TIMEOUT_MS = 30_000;
@@ -34,13 +34,14 @@ export class RestoreEntry {
   }
 
   /** Writes the entry, or removes it if there is no session to come back to. It never fails. */
-  save(session: Session): Promise<void> {
+  save(session: Session, launch: LiveRecord["launch"]): Promise<void> {
     return this.#inTurn(async () => {
       if (this.#hasEnded) return;
       const { session_id, file, cwd, name, isRestorable } = session;
       const canResume =
         isRestorable && session_id && (file === undefined || (await this.#host.exists(file)));
-      const input = JSON.stringify({ ...this.#owner, session_id, session_file: file, cwd, name });
+      const described = { session_id, session_file: file, cwd, name, launch };
+      const input = JSON.stringify({ ...this.#owner, ...described });
       const options = { input, cwd: "/", timeoutMs: REMEMBER_TIMEOUT_MS };
       const remember = () => outputOf(this.#host, [PICTL, "plugin", "remember"], options);
       const path = canResume ? (JSON.parse(await remember()) as string) : undefined;

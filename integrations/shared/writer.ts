@@ -122,7 +122,7 @@ export class Writer {
   /** An entry whose writer has no record yet would count as interrupted. */
   async #saveEntry(): Promise<void> {
     const { reporter, entry } = this.#parts;
-    if (await reporter.save()) await entry.save(this.#session);
+    if (await reporter.save()) await entry.save(this.#session, reporter.record.launch);
   }
 
   #introduce(): void {

@@ -152,7 +152,7 @@ fn rename_and_close(sandbox: &Sandbox, agent: &Agent) {
     wait_until(
         "its entry",
         || sandbox.restore_entries(),
-        |entries| entries.iter().any(|entry| entry["name"] == "new name"),
+        |entries| entries.iter().any(|entry| entry["name"] == "new name" && entry["launch"]["base"] == "main"),
     );
     let never = sandbox.model().hold("endless-task");
     agent.pictl("send", &["endless-task"]).success();

@@ -41,6 +41,19 @@ fn the_minimal_writer_of_the_manual_makes_a_row() {
 }
 
 #[test]
+fn a_restored_agents_first_record_keeps_what_new_made_for_it() {
+    let sandbox = Sandbox::bare();
+    let launch = json!({"base": "main", "made_pane": true, "copied": []});
+    let handover = json!({"from": "before", "tmux": null, "left_out": [], "dropped": [], "launch": launch});
+    let mut identify = sandbox.command("pictl");
+    identify.args(["plugin", "identify"]).env("PICTL_RESTORED", handover.to_string());
+
+    let record = sandbox.run(&mut identify).json()["record"].take();
+
+    assert_eq!((&record["launch"]["base"], &record["launch"]["made_pane"]), (&launch["base"], &launch["made_pane"]));
+}
+
+#[test]
 fn the_dashboard_offers_only_what_works() {
     let sandbox = Sandbox::bare();
     let _fakes = a_pi_and_another_agent(&sandbox);

@@ -18,12 +18,14 @@ pub fn identify(home: &Home, agent: &Process) -> Value {
     // An agent loads its plugin again after an upgrade, and its row must stay the same row.
     let earlier = earlier_record(home, agent);
     let earlier = earlier.as_ref();
+    let handover = std::env::var(HANDOVER_VARIABLE).ok().and_then(|text| serde_json::from_str::<Handover>(&text).ok());
+    let launch = earlier.and_then(|record| record.launch.as_ref()).or_else(|| handover.as_ref()?.launch.as_ref());
     let record = json!({
         "v": record::VERSION,
         "id": earlier.map_or_else(InstanceId::random, |record| record.id.clone()),
         "rev": earlier.map(|record| record.rev).unwrap_or_default(),
         "last_run": earlier.map(|record| record.last_run),
-        "launch": earlier.map(|record| &record.launch),
+        "launch": launch,
         "pid": agent.pid,
         "started_at": agent.started_at(),
         "status": Status::Unknown,
@@ -35,7 +37,6 @@ pub fn identify(home: &Home, agent: &Process) -> Value {
         "pid_ns": boot_id.as_ref().and_then(|_| fs::read_link("/proc/self/ns/pid").ok()),
         "boot_id": boot_id,
     });
-    let handover = std::env::var(HANDOVER_VARIABLE).ok().and_then(|text| serde_json::from_str::<Handover>(&text).ok());
     json!({"home": home.root().to_string_lossy(), "record": record, "handover": handover})
 }
 

@@ -11,6 +11,7 @@ use pictl_os::process::{self, Process};
 use pictl_os::terminal::Terminal;
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::{InstanceId, Pid};
+use pictl_protocol::record::Launch;
 use pictl_protocol::restore::{Handover, RestoreEntry, TmuxPlace, VERSION};
 use pictl_protocol::time::Timestamp;
 use pictl_protocol::versioned;
@@ -34,6 +35,7 @@ struct Session {
     session_file: Option<String>,
     cwd: String,
     name: Option<String>,
+    launch: Option<Launch>,
 }
 
 /// Returns the entry's path.
@@ -68,6 +70,7 @@ pub fn remember(home: &Home, process: &Process) -> anyhow::Result<PathBuf> {
         unsafe_flags: sorted.not_safe,
         restored_from: session.handover.map(|handover| handover.from),
         owner: false,
+        launch: session.launch,
         tmux,
         rex: None,
     };
