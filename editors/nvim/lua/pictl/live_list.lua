@@ -9,6 +9,7 @@ local Connection = require("pictl.connection")
 ---@field status string
 ---@field reason? string
 ---@field attention? "dialog"|"error"|"result"
+---@field unread? boolean
 ---@field children? { running: integer, dialog: integer }
 ---@field detail? string
 ---@field repo? string
