@@ -834,16 +834,13 @@ async function renameInRex(sessionId, names) {
   if (!window) return;
   const isWindowUnnamed = !window.label || GENERATED_WINDOW_NAME.test(window.label);
   if (names.window && isWindowUnnamed) {
-    const name = withoutLeadingDash(names.window);
-    await runProgram("rex", ["window", "rename", "-s", sessionId, windowId, name]);
+    await runProgram("rex", ["window", "rename", "-s", sessionId, windowId, names.window]);
   }
   const isFirstWindow = windows.every(({ window_id }) => window_id >= windowId);
   if (isFirstWindow && GENERATED_SESSION_NAME.test(label)) {
-    await runProgram("rex", ["session", "rename", sessionId, withoutLeadingDash(names.session)]);
+    const name = names.session.replace(/^-/, "_");
+    await runProgram("rex", ["session", "rename", sessionId, name]);
   }
-}
-function withoutLeadingDash(name) {
-  return name.replace(/^-/, "_");
 }
 async function readRexPrompt(isNamingOurs) {
   const text2 = await runProgram("rex", ["__internal", "session-start", "--agent", "pi"]);
@@ -3639,14 +3636,12 @@ async function nameSession(pi, core, ctx, prompt, sessionEnd) {
   if (multiplexer.isNamedByAnotherExtension?.()) return;
   if (!await isNamingEnabled(core, SETTINGS_TIMEOUT_MS)) return;
   const hasSessionEnded = () => sessionEnd.aborted;
-  if (hasSessionEnded()) return;
   const { cwd } = ctx;
-  const name = pi.getSessionName();
-  const label = name ? void 0 : await generateLabel(pi, ctx, prompt, sessionEnd).catch(() => void 0);
+  const label = await generateLabel(pi, ctx, prompt, sessionEnd).catch(() => void 0);
   if (hasSessionEnded()) return;
   if (label) pi.appendEntry(LABEL_ENTRY, label);
   try {
-    await multiplexer.rename?.({ session: await sessionNameFor(cwd), window: name ?? label });
+    await multiplexer.rename?.({ session: await sessionNameFor(cwd), window: label });
   } finally {
     if (!hasSessionEnded()) core.reporter.update({ label });
   }

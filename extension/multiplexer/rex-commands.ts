@@ -29,18 +29,14 @@ export async function renameInRex(sessionId: string, names: Names): Promise<void
 
   const isWindowUnnamed = !window.label || GENERATED_WINDOW_NAME.test(window.label);
   if (names.window && isWindowUnnamed) {
-    const name = withoutLeadingDash(names.window);
-    await runProgram("rex", ["window", "rename", "-s", sessionId, windowId, name]);
+    await runProgram("rex", ["window", "rename", "-s", sessionId, windowId, names.window]);
   }
   const isFirstWindow = windows.every(({ window_id }) => window_id >= windowId);
   if (isFirstWindow && GENERATED_SESSION_NAME.test(label)) {
-    await runProgram("rex", ["session", "rename", sessionId, withoutLeadingDash(names.session)]);
+    // A leading dash would be read as an option.
+    const name = names.session.replace(/^-/, "_");
+    await runProgram("rex", ["session", "rename", sessionId, name]);
   }
-}
-
-/** Rex would read such a name as an option. */
-function withoutLeadingDash(name: string): string {
-  return name.replace(/^-/, "_");
 }
 
 /** What Rex has to tell the model. While we do the naming, its advice on that is replaced. */

@@ -31,18 +31,13 @@ export async function nameSession(
   if (multiplexer.isNamedByAnotherExtension?.()) return;
   if (!(await isNamingEnabled(core, SETTINGS_TIMEOUT_MS))) return;
   const hasSessionEnded = () => sessionEnd.aborted;
-  if (hasSessionEnded()) return;
   const { cwd } = ctx;
-  // A name is shown in place of the label, so a session that has one needs no call to the model.
-  const name = pi.getSessionName();
-  const label = name
-    ? undefined
-    : await generateLabel(pi, ctx, prompt, sessionEnd).catch(() => undefined);
+  const label = await generateLabel(pi, ctx, prompt, sessionEnd).catch(() => undefined);
   if (hasSessionEnded()) return;
   if (label) pi.appendEntry(LABEL_ENTRY, label);
 
   try {
-    await multiplexer.rename?.({ session: await sessionNameFor(cwd), window: name ?? label });
+    await multiplexer.rename?.({ session: await sessionNameFor(cwd), window: label });
   } finally {
     // This comes last, so that the restore entry, which follows the record, has the new names.
     if (!hasSessionEnded()) core.reporter.update({ label });

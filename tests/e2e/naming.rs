@@ -46,18 +46,6 @@ fn the_first_prompt_names_session_window_and_row_in_the_background() {
 }
 
 #[test]
-fn a_session_that_starts_with_a_name_asks_for_no_label() {
-    let sandbox = Sandbox::new();
-    let pi = sandbox.pi().args(["--name", "deploy"]).in_pane(&sandbox.tmux().window("7"));
-
-    pi.run("ship it");
-
-    // The tmux session is renamed only after any call for a label has been answered.
-    wait_names(&pi.pane, "app deploy");
-    assert_eq!(sandbox.model().labelled_tasks(), Vec::<String>::new());
-}
-
-#[test]
 fn a_persons_name_a_shared_window_and_a_later_window_are_left_alone() {
     let sandbox = Sandbox::new();
     let call = Gate::default();
