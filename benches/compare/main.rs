@@ -1,7 +1,7 @@
 //! pictl beside ATM, `tmux` plus `ps`, Pi's own session list and ripgrep, interleaved in one run. Linux only.
 //!
 //! `scripts/bench` installs those programs and runs this.
-//! An argument picks one part: `live`, `sessions`, `startup` or `new`.
+//! An argument picks one part: `live`, `sessions`, `startup`, `new` or `backlog`.
 
 mod atm;
 mod backlog;

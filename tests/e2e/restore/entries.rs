@@ -37,8 +37,8 @@ fn the_entry_follows_the_session_with_no_daemon() {
 #[test]
 fn a_pi_at_a_permission_question_ends_on_a_signal_and_can_be_restored() {
     let sandbox = Sandbox::new();
-    sandbox.model().on("ask", [Reply::bash("touch allowed")]);
     for ending in [Signal::HUP, Signal::TERM] {
+        sandbox.model().on("ask", [Reply::bash("touch allowed")]);
         let pi = sandbox.pi().with_gate().in_pane(&sandbox.tmux().window("work"));
         pi.submit("ask");
         pi.wait_state("waiting/dialog");
