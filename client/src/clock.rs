@@ -2,6 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+const SHORTEST_PAUSE: Duration = Duration::from_millis(4);
+const LONGEST_PAUSE: Duration = Duration::from_millis(100);
+
 pub struct Stopwatch {
     started: Instant,
 }
@@ -13,6 +16,11 @@ impl Stopwatch {
 
     pub fn elapsed(&self) -> Duration {
         now().saturating_duration_since(self.started)
+    }
+
+    /// Sleeps between two looks at what is awaited. A short wait then ends promptly, and a long one costs little.
+    pub fn pause(&self) {
+        std::thread::sleep((self.elapsed() / 20).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
     }
 }
 

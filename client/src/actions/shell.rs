@@ -3,7 +3,6 @@
 //! A start-up file may take its time and throw away what was typed. So the line is typed when the
 //! shell's editor is reading, and again until it is seen to have run.
 
-use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::bail;
@@ -21,7 +20,6 @@ use crate::program;
 /// This variable is set in a pane that is made for a certain Pi, so that a shell hook resumes no other there.
 pub const PANE_MARKER: &str = "PICTL_NEW_PANE";
 
-const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const RETYPE_AFTER: Duration = Duration::from_secs(2);
 /// Some shells have no line editor, and some are not known to be shells.
 const TYPE_ANYWAY_AFTER: Duration = Duration::from_secs(6);
@@ -49,7 +47,7 @@ pub fn run_pictl(
             server.type_line(&pane.id, &line)?;
             since_typed = Some(Stopwatch::start());
         }
-        sleep(POLL_INTERVAL);
+        waiting.pause();
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use pictl_protocol::problem::Problem;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::daemon::{self, Daemon};
+use crate::daemon::{self, CALL_TIMEOUT, Daemon};
 use crate::extension::Installation;
 use crate::view;
 use crate::view::instances::{ListStyle, group_by_repository, nest};
@@ -62,14 +62,17 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 /// The rows are passed on as they came, with any keys of a later release.
 fn print_json(daemon: &mut Daemon, request: &List) -> anyhow::Result<()> {
     #[derive(Deserialize)]
-    struct Unparsed {
-        instances: Box<RawValue>,
+    struct Unparsed<'a> {
+        #[serde(borrow)]
+        instances: &'a RawValue,
         problems: Vec<Problem>,
     }
-    let snapshot: Unparsed = daemon.call_as(request)?;
-    writeln!(io::stdout(), "{}", snapshot.instances.get())?;
-    view::warn_of_problems(&snapshot.problems);
-    Ok(())
+    let print = |snapshot: Unparsed| {
+        writeln!(io::stdout(), "{}", snapshot.instances.get())?;
+        view::warn_of_problems(&snapshot.problems);
+        Ok(())
+    };
+    daemon.call_and_read(request, Some(CALL_TIMEOUT), |answer| answer.result().map(print))?
 }
 
 fn advice(filtered: bool) -> &'static str {

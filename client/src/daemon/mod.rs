@@ -1,5 +1,6 @@
 //! Talking to `pid`, with blocking calls: a runtime would cost more than the round trip.
 
+mod answer;
 mod deadline;
 pub mod lifecycle;
 mod problems;
@@ -23,6 +24,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
+use answer::Answer;
 use deadline::TimedStream;
 pub use subscription::{Update, follow};
 
@@ -59,13 +61,6 @@ enum Failure {
     Connection(io::Error),
     /// The daemon refused it, or its answer cannot be read.
     Answer(Error),
-}
-
-/// A line that is the answer to a request that succeeded.
-#[derive(Deserialize)]
-struct Success<T> {
-    id: u64,
-    result: T,
 }
 
 impl Daemon {
@@ -116,24 +111,27 @@ impl Daemon {
 
     /// With `None`, the call may take as long as it likes.
     pub fn call_within<M: Method>(&mut self, params: &M, timeout: Option<Duration>) -> Result<M::Output, Error> {
-        self.call_as_within(params, timeout)
+        self.call_and_read(params, timeout, |answer| answer.result())
     }
 
     /// Reads the result as `T` instead of its own type, as is needed to pass it on unchanged.
     pub fn call_as<M: Method, T: DeserializeOwned>(&mut self, params: &M) -> Result<T, Error> {
-        self.call_as_within(params, Some(CALL_TIMEOUT))
+        self.call_and_read(params, Some(CALL_TIMEOUT), |answer| answer.result())
     }
 
+    /// Gives the answer to `read`, which may borrow from it rather than copy it.
+    ///
     /// A method that only reads is asked again of the daemon that takes a lost one's place.
-    fn call_as_within<M: Method, T: DeserializeOwned>(
+    pub fn call_and_read<M: Method, T>(
         &mut self,
         params: &M,
         timeout: Option<Duration>,
+        read: impl Fn(Answer) -> serde_json::Result<T>,
     ) -> Result<T, Error> {
         let deadline = timeout.map(|timeout| Instant::now() + timeout);
         let mut repeats_left = if reading::only_reads(M::NAME) { reading::MAX_REPEATS } else { 0 };
         loop {
-            match self.exchange(params, deadline) {
+            match self.exchange(params, deadline, &read) {
                 Err(Failure::Connection(error)) if repeats_left > 0 && !is_timeout(&error) => {
                     repeats_left -= 1;
                     let restarted_by = Instant::now() + reading::RESTART_TIMEOUT;
@@ -162,7 +160,7 @@ impl Daemon {
         deadline: Option<Instant>,
     ) -> Result<Option<M::Output>, Error> {
         loop {
-            match self.exchange::<M, _>(params().borrow(), deadline) {
+            match self.exchange::<M, _>(params().borrow(), deadline, |answer| answer.result()) {
                 Ok(result) => return Ok(Some(result)),
                 Err(Failure::Answer(error)) => return Err(error),
                 Err(Failure::Connection(error)) if is_timeout(&error) => return Ok(None),
@@ -185,10 +183,11 @@ impl Daemon {
         }
     }
 
-    fn exchange<M: Method, T: DeserializeOwned>(
+    fn exchange<M: Method, T>(
         &mut self,
         params: &M,
         deadline: Option<Instant>,
+        read: impl Fn(Answer) -> serde_json::Result<T>,
     ) -> Result<T, Failure> {
         self.last_id += 1;
         let id = self.last_id;
@@ -197,18 +196,17 @@ impl Daemon {
         loop {
             let line = self.read_line(deadline)?;
             // Nearly every line is the awaited answer, and a long list is worth parsing only once.
-            if let Ok(success) = serde_json::from_str::<Success<T>>(&line)
-                && success.id == id
-            {
-                return Ok(success.result);
-            }
+            let why_unread = match read(Answer::new(&line, id)) {
+                Ok(result) => return Ok(result),
+                Err(error) => error,
+            };
             let message: Message = serde_json::from_str(&line).map_err(unreadable)?;
             let is_ours = message.id.as_ref().is_some_and(|theirs| *theirs == id);
             // A request that could not be read is refused with no id.
             let has_no_id = message.id.as_ref().is_none_or(serde_json::Value::is_null);
             match message {
                 Message { error: Some(error), .. } if is_ours || has_no_id => return Err(error.into()),
-                Message { result: Some(result), .. } if is_ours => return Ok(parse(result)?),
+                Message { result: Some(_), .. } if is_ours => return Err(unreadable(why_unread).into()),
                 other => self.receive_unasked(other)?,
             }
         }

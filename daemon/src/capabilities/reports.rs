@@ -15,13 +15,14 @@ pub fn serve(router: &mut Router, live_list: &Rc<LiveList>) {
 }
 
 /// A record is held to the same rules as when it comes by file.
-async fn report(live_list: &Rc<LiveList>, _: &Call, report: ReportState) -> Result<Done, Error> {
+async fn report(live_list: &Rc<LiveList>, call: &Call, report: ReportState) -> Result<Done, Error> {
     if report.record.v > record::VERSION {
         let cause = RecordError::Newer(report.record.v);
         return Err(Error::new(ErrorKind::InvalidParams, format!("the record {cause}")));
     }
-    let size = serde_json::to_vec(&report.record).map_or(0, |json| json.len());
-    if size as u64 > record::MAX_BYTES {
+    let is_too_long = |bytes: usize| bytes as u64 > record::MAX_BYTES;
+    // The record is measured apart from its detail only if the two together are too long.
+    if is_too_long(call.params_bytes) && serde_json::to_vec(&report.record).is_ok_and(|json| is_too_long(json.len())) {
         return Err(Error::new(ErrorKind::TooLarge, "the record is over 64 KiB; shorten its names and paths"));
     }
     live_list.apply_report(report);

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use pictl_protocol::ids::{InstanceId, PaneId, TmuxWindowId};
@@ -13,7 +14,7 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::status::Reason;
 use pictl_tmux::{Pane, Server};
 
-use crate::live_list::LiveList;
+use crate::live_list::{LiveList, RowChanges};
 use crate::server::{Call, Router};
 use crate::settings::Settings;
 use crate::sources::tmux_servers::TmuxServers;
@@ -90,9 +91,19 @@ impl TmuxNames {
                 self.update(&window, now.get(&window).map_or(&[], Vec::as_slice)).await;
             }
             before = now;
-            changes.ready().await;
+            while self.leaves_alone(&changes.next().await, &before) {}
             tokio::time::sleep(GATHER_FOR).await;
         }
+    }
+
+    /// Whether each window surely shows what it did. Most changes are of a status, and need no look at other rows.
+    fn leaves_alone(&self, changes: &RowChanges, shown: &HashMap<Window, Vec<Conversation>>) -> bool {
+        let is_as_shown = |row: &Arc<Instance>| {
+            let Some(at) = &row.tmux else { return false };
+            let window = (at.socket.clone(), at.window_id.clone());
+            shown.get(&window).is_some_and(|shown| *shown == [self.conversation(row, at.pane.clone())])
+        };
+        changes.removed.is_empty() && changes.updated.iter().all(is_as_shown)
     }
 
     /// A window is named after its one Pi. With several, it keeps its name for as long as one of them has that name.

@@ -27,6 +27,8 @@ pub struct Router {
 /// One request, as its handler sees it.
 pub struct Call {
     pub connection: Rc<Connection>,
+    /// The length of the parameters, as they were sent.
+    pub params_bytes: usize,
     /// A notification has none, and gets no answer.
     id: Option<Value>,
     /// What goes on after the answer, such as a subscription.
@@ -129,9 +131,9 @@ impl Router {
         id: Option<Value>,
         connection: Rc<Connection>,
     ) -> Task {
-        let call = Call { connection, id, stream: Cell::new(None) };
         // Lua cannot tell an empty object from an empty array.
         let params = params.map(RawValue::get).filter(|&params| params != "[]").unwrap_or("{}");
+        let call = Call { connection, params_bytes: params.len(), id, stream: Cell::new(None) };
         match self.handlers.get(method) {
             Some(handler) => handler(call, params),
             None => {

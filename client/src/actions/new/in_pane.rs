@@ -7,7 +7,6 @@ use std::io::{self, BufReader, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
@@ -29,7 +28,6 @@ const REQUEST_FILE: &str = "request.json";
 const PROGRESS_FILE: &str = "progress.json";
 const PERMIT_FILE: &str = "permit";
 const PERMIT_TIMEOUT: Duration = Duration::from_secs(10 * 60);
-const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const MAX_FILE_BYTES: u64 = 4 * 1024 * 1024;
 const CLEAR_SCREEN_AND_HISTORY: &[u8] = b"\x1b[H\x1b[2J\x1b[3J";
 
@@ -118,7 +116,7 @@ fn wait_for_permit(folder: &Path) -> anyhow::Result<()> {
     while !folder.join(PERMIT_FILE).exists() {
         let is_awaited = folder.exists() && waiting.elapsed() < PERMIT_TIMEOUT;
         ensure!(is_awaited, "the `pictl new` that opened this pane has ended; run it again");
-        sleep(POLL_INTERVAL);
+        waiting.pause();
     }
     Ok(())
 }

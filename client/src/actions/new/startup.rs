@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, bail, ensure};
@@ -21,7 +20,6 @@ use crate::actions::shell;
 use crate::clock::Stopwatch;
 use crate::daemon::Daemon;
 
-const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const CALL_TIMEOUT: Duration = Duration::from_secs(20);
 const SETUP_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 /// One Pi needs two seconds, but twenty may be sharing two cores.
@@ -198,7 +196,7 @@ impl<'a> Startup<'a> {
             let heading = format!("gave up after {} seconds: {delay}", timeout.as_secs());
             return Err(Error::new(ErrorKind::Timeout, self.window.with_last_words(&heading)).into());
         }
-        sleep(POLL_INTERVAL);
+        waiting.pause();
         Ok(())
     }
 
