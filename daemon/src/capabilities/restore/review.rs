@@ -49,6 +49,8 @@ pub struct Restorer {
     pub(super) lock: Mutex<()>,
     /// What was open at the last review of all entries.
     reviewed_with: RefCell<Option<OpenSessions>>,
+    /// A version of the live list that is known to have just those sessions. Comparing them takes a third of a list.
+    current_at: Cell<Option<u64>>,
     interrupted: Cell<u32>,
     /// A list has already waited in vain for the review that is under way.
     is_slow: Cell<bool>,
@@ -78,6 +80,7 @@ impl Restorer {
             claims: claims.clone(),
             lock: Mutex::new(()),
             reviewed_with: RefCell::default(),
+            current_at: Cell::new(None),
             interrupted: Cell::new(0),
             is_slow: Cell::new(false),
             failed_write: Cell::new(None),
@@ -127,6 +130,7 @@ impl Restorer {
             self.live_list.forget_ended_marks(ended_marks.iter().filter(|id| !restorable.contains(id)));
         }
         self.reviewed_with.replace(Some(open));
+        self.current_at.set(None);
         Ok(reviewed)
     }
 
@@ -221,7 +225,11 @@ impl Restorer {
     }
 
     fn is_outdated(&self) -> bool {
-        self.reviewed_with.borrow().as_ref() != Some(&self.open_sessions())
+        let version = Some(self.live_list.version());
+        if self.current_at.get() != version && self.reviewed_with.borrow().as_ref() == Some(&self.open_sessions()) {
+            self.current_at.set(version);
+        }
+        self.current_at.get() != version
     }
 
     fn count_interrupted(&self, entries: &[Reviewed]) {
