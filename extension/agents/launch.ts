@@ -30,7 +30,7 @@ export interface Parent {
 }
 
 /** What is not given is as the parent has it. */
-export interface Wishes {
+export interface AgentSettings {
   cwd?: string;
   model?: string;
   thinking?: string;
@@ -42,14 +42,14 @@ export async function launchFor(
   core: Core,
   ctx: ExtensionContext,
   { profile, window }: Parent,
-  wishes: Wishes,
+  settings: AgentSettings,
 ): Promise<Launch> {
-  const cwd = await realPath(resolve(ctx.cwd, wishes.cwd ?? "."));
+  const cwd = await realPath(resolve(ctx.cwd, settings.cwd ?? "."));
   if (!(await isFolder(cwd))) {
     throw new Error(`There is no folder ${cwd}.`);
   }
-  const model = wishes.model ? modelNamed(ctx, wishes.model) : ctx.model;
-  const thinking = wishes.thinking ?? ctx.thinkingLevel;
+  const model = settings.model ? modelNamed(ctx, settings.model) : ctx.model;
+  const thinking = settings.thinking ?? ctx.thinkingLevel;
   // The parent's trust holds for its own folder only.
   const isTrusted = cwd === (await realPath(ctx.cwd)) && ctx.isProjectTrusted();
   const options = [
@@ -57,7 +57,7 @@ export async function launchFor(
     ...(isTrusted ? ["--approve"] : []),
     ...(model ? ["--model", fullName(model)] : []),
     ...(thinking ? ["--thinking", thinking] : []),
-    ...(wishes.fork ? ["--fork", wishes.fork] : []),
+    ...(settings.fork ? ["--fork", settings.fork] : []),
     ...["--session-dir", sessionsFolder(core, profile)],
     ...["--pictl-profile", profile, "--pictl-connect", "join"],
   ];
@@ -66,7 +66,10 @@ export async function launchFor(
 }
 
 /** What makes a new agent go on where a finished one ended. */
-export async function wishesToContinue(core: Core, handoff: ListedHandoff): Promise<Wishes> {
+export async function settingsToContinue(
+  core: Core,
+  handoff: ListedHandoff,
+): Promise<AgentSettings> {
   const { id, profile, cwd, transcript } = handoff;
   if (!transcript) throw new Error(`The agent ${id} saved no conversation. Start a new one.`);
   const { sessionId } = await readSession(transcript);

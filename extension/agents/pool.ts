@@ -11,6 +11,8 @@ interface Pool {
   children: Set<AgentProcess>;
   /** The present session's listener. */
   onChange?: (agent: AgentProcess) => void;
+  /** Resolves once the last agent that was asked for has been added or refused. */
+  lastAddition?: Promise<unknown>;
 }
 
 function poolOf(core: Core): Pool {
@@ -27,13 +29,32 @@ export function followAgents(core: Core, listener: Pool["onChange"]): void {
 }
 
 /** Resolves to the agent's id, once it has taken its task. */
-export async function startAgent(core: Core, launch: Launch, task: string): Promise<string> {
+export async function startAgent(
+  core: Core,
+  prepareLaunch: () => Promise<Launch>,
+  task: string,
+): Promise<string> {
+  const pool = poolOf(core);
+  // Pi runs a turn's tool calls at once. The limit must refuse the last agents, not the slowest.
+  const addInTurn = async () => {
+    await pool.lastAddition;
+    return addAgent(core, await prepareLaunch());
+  };
+  const addition = addInTurn();
+  pool.lastAddition = addition.catch(() => undefined);
+  const agent = await addition;
+  await agent.start(task);
+  return agent.id;
+}
+
+async function addAgent(core: Core, launch: Launch): Promise<AgentProcess> {
   const pool = poolOf(core);
   const settings = await core.daemon.request("settings.get", {}, WAIT_FOR_DAEMON);
   const maxAgents = settings.profiles?.max_agents ?? 0;
   if (pool.children.size >= maxAgents) {
+    const active = count(pool.children.size, "active agent");
     throw new Error(
-      `${maxAgents} agents are active, which is the limit (profiles.max_agents). Wait for a report first.`,
+      `You have ${active}, which is the limit (profiles.max_agents). Wait for a report first.`,
     );
   }
   const agent: AgentProcess = new AgentProcess(launch, {
@@ -45,8 +66,7 @@ export async function startAgent(core: Core, launch: Launch, task: string): Prom
   });
   pool.children.add(agent);
   pool.onChange?.(agent);
-  await agent.start(task);
-  return agent.id;
+  return agent;
 }
 
 /** A window's handoff would lack the reports of its agents. */

@@ -4,7 +4,7 @@ import { Type } from "typebox";
 import type { Core } from "../core.ts";
 import { textResult, type Tools } from "../pi/tools.ts";
 import { findAgent } from "./ids.ts";
-import { launchFor, wishesToContinue, type Parent } from "./launch.ts";
+import { launchFor, settingsToContinue, type Parent } from "./launch.ts";
 import { activeAgents, findHandoff, finishedAgents, type ListedAgent } from "./list.ts";
 import { runningAgents, startAgent } from "./pool.ts";
 
@@ -28,8 +28,9 @@ export function registerAgentTools(tools: Tools, core: Core, parent: Parent): vo
       ...modelParameters("yours"),
     }),
     async execute(_call, { task, cwd, model, thinking }, _signal, _onUpdate, ctx) {
-      const launch = await launchFor(core, ctx, parent, { cwd, model, thinking });
-      return textResult(`Started the background agent ${await startAgent(core, launch, task)}.`);
+      const prepareLaunch = () => launchFor(core, ctx, parent, { cwd, model, thinking });
+      const id = await startAgent(core, prepareLaunch, task);
+      return textResult(`Started the background agent ${id}.`);
     },
   });
 
@@ -73,16 +74,18 @@ export function registerAgentTools(tools: Tools, core: Core, parent: Parent): vo
       ...modelParameters("as before"),
     }),
     async execute(_call, { id, task, model, thinking }, _signal, _onUpdate, ctx) {
-      const handoff = await findHandoff(daemon, profile, id);
-      if (!handoff?.agent) {
-        const advice = `If it still runs, use ${tools.nameOf("tell")}.`;
-        throw new Error(`No finished agent has the id ${id}. ${advice}`);
-      }
-      const before = await wishesToContinue(core, handoff);
-      const changes = { model: model ?? before.model, thinking: thinking ?? before.thinking };
-      const launch = await launchFor(core, ctx, parent, { ...before, ...changes });
-      const next = await startAgent(core, launch, task);
-      return textResult(`Continued ${handoff.id} as the background agent ${next}.`);
+      const prepareLaunch = async () => {
+        const handoff = await findHandoff(daemon, profile, id);
+        if (!handoff?.agent) {
+          const advice = `If it still runs, use ${tools.nameOf("tell")}.`;
+          throw new Error(`No finished agent has the id ${id}. ${advice}`);
+        }
+        const before = await settingsToContinue(core, handoff);
+        const changes = { model: model ?? before.model, thinking: thinking ?? before.thinking };
+        return launchFor(core, ctx, parent, { ...before, ...changes });
+      };
+      const next = await startAgent(core, prepareLaunch, task);
+      return textResult(`Continued ${id} as the background agent ${next}.`);
     },
   });
 }

@@ -4813,13 +4813,26 @@ function runningAgents(core) {
 function followAgents(core, listener) {
   poolOf(core).onChange = listener;
 }
-async function startAgent(core, launch, task2) {
+async function startAgent(core, prepareLaunch, task2) {
+  const pool = poolOf(core);
+  const addInTurn = async () => {
+    await pool.lastAddition;
+    return addAgent(core, await prepareLaunch());
+  };
+  const addition = addInTurn();
+  pool.lastAddition = addition.catch(() => void 0);
+  const agent = await addition;
+  await agent.start(task2);
+  return agent.id;
+}
+async function addAgent(core, launch) {
   const pool = poolOf(core);
   const settings = await core.daemon.request("settings.get", {}, WAIT_FOR_DAEMON);
   const maxAgents = settings.profiles?.max_agents ?? 0;
   if (pool.children.size >= maxAgents) {
+    const active = count(pool.children.size, "active agent");
     throw new Error(
-      `${maxAgents} agents are active, which is the limit (profiles.max_agents). Wait for a report first.`
+      `You have ${active}, which is the limit (profiles.max_agents). Wait for a report first.`
     );
   }
   const agent = new AgentProcess(launch, {
@@ -4831,8 +4844,7 @@ async function startAgent(core, launch, task2) {
   });
   pool.children.add(agent);
   pool.onChange?.(agent);
-  await agent.start(task2);
-  return agent.id;
+  return agent;
 }
 function checkNoAgentsRun(core) {
   const { size: size2 } = poolOf(core).children;
@@ -4914,27 +4926,27 @@ var init_quit_warning = __esm({
 });
 
 // extension/agents/launch.ts
-async function launchFor(core, ctx, { profile, window }, wishes) {
-  const cwd = await realPath((0, import_node_path14.resolve)(ctx.cwd, wishes.cwd ?? "."));
+async function launchFor(core, ctx, { profile, window }, settings) {
+  const cwd = await realPath((0, import_node_path14.resolve)(ctx.cwd, settings.cwd ?? "."));
   if (!await isFolder(cwd)) {
     throw new Error(`There is no folder ${cwd}.`);
   }
-  const model = wishes.model ? modelNamed(ctx, wishes.model) : ctx.model;
-  const thinking = wishes.thinking ?? ctx.thinkingLevel;
+  const model = settings.model ? modelNamed(ctx, settings.model) : ctx.model;
+  const thinking = settings.thinking ?? ctx.thinkingLevel;
   const isTrusted = cwd === await realPath(ctx.cwd) && ctx.isProjectTrusted();
   const options = [
     ...argumentsWithout(await reusableOptions(), NOT_INHERITED),
     ...isTrusted ? ["--approve"] : [],
     ...model ? ["--model", fullName(model)] : [],
     ...thinking ? ["--thinking", thinking] : [],
-    ...wishes.fork ? ["--fork", wishes.fork] : [],
+    ...settings.fork ? ["--fork", settings.fork] : [],
     ...["--session-dir", sessionsFolder(core, profile)],
     ...["--pictl-profile", profile, "--pictl-connect", "join"]
   ];
   const apiKey = model && await unstoredKey(ctx, model.provider);
   return { cwd, options, parent: window?.id, apiKey };
 }
-async function wishesToContinue(core, handoff) {
+async function settingsToContinue(core, handoff) {
   const { id, profile, cwd, transcript } = handoff;
   if (!transcript) throw new Error(`The agent ${id} saved no conversation. Start a new one.`);
   const { sessionId } = await readSession(transcript);
@@ -5042,8 +5054,9 @@ function registerAgentTools(tools, core, parent) {
       ...modelParameters("yours")
     }),
     async execute(_call, { task: task2, cwd, model, thinking }, _signal, _onUpdate, ctx) {
-      const launch = await launchFor(core, ctx, parent, { cwd, model, thinking });
-      return textResult(`Started the background agent ${await startAgent(core, launch, task2)}.`);
+      const prepareLaunch = () => launchFor(core, ctx, parent, { cwd, model, thinking });
+      const id = await startAgent(core, prepareLaunch, task2);
+      return textResult(`Started the background agent ${id}.`);
     }
   });
   tools.add({
@@ -5081,16 +5094,18 @@ function registerAgentTools(tools, core, parent) {
       ...modelParameters("as before")
     }),
     async execute(_call, { id, task: task2, model, thinking }, _signal, _onUpdate, ctx) {
-      const handoff = await findHandoff(daemon, profile, id);
-      if (!handoff?.agent) {
-        const advice = `If it still runs, use ${tools.nameOf("tell")}.`;
-        throw new Error(`No finished agent has the id ${id}. ${advice}`);
-      }
-      const before = await wishesToContinue(core, handoff);
-      const changes2 = { model: model ?? before.model, thinking: thinking ?? before.thinking };
-      const launch = await launchFor(core, ctx, parent, { ...before, ...changes2 });
-      const next = await startAgent(core, launch, task2);
-      return textResult(`Continued ${handoff.id} as the background agent ${next}.`);
+      const prepareLaunch = async () => {
+        const handoff = await findHandoff(daemon, profile, id);
+        if (!handoff?.agent) {
+          const advice = `If it still runs, use ${tools.nameOf("tell")}.`;
+          throw new Error(`No finished agent has the id ${id}. ${advice}`);
+        }
+        const before = await settingsToContinue(core, handoff);
+        const changes2 = { model: model ?? before.model, thinking: thinking ?? before.thinking };
+        return launchFor(core, ctx, parent, { ...before, ...changes2 });
+      };
+      const next = await startAgent(core, prepareLaunch, task2);
+      return textResult(`Continued ${id} as the background agent ${next}.`);
     }
   });
 }

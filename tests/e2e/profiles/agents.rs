@@ -53,6 +53,32 @@ fn an_agent_outlives_a_reload_and_reports_and_the_limit_is_kept() {
 }
 
 #[test]
+fn the_last_free_place_goes_to_the_agent_that_was_asked_for_first() {
+    let sandbox = with_profile();
+    sandbox.write(sandbox.pictl_home().join("config.toml"), "profiles.max_agents = 1");
+    let model = sandbox.model();
+    model.on("delegate", [Reply::tools([spawn("count the files")])]);
+    let work = model.hold("count the files");
+    let owner = in_work(&sandbox).in_pane(&sandbox.tmux().window("work"));
+    owner.run("delegate");
+    let (id, pid) = wait_agent(&sandbox, "running/generating");
+    work.release();
+    owner.pane.wait_screen(&format!("echo: [Handoff from background agent {id}, completed"));
+    wait_gone(pid);
+    owner.wait_state("finished");
+
+    // A continued agent takes longer to prepare than a new one, since its conversation has to be read.
+    let continued = ("continue_agent", json!({"id": id, "task": "count again"}));
+    model.on("go on", [Reply::tools([continued, spawn("count the folders")])]);
+    let _work = [model.hold("count again"), model.hold("count the folders")];
+    owner.run("go on");
+
+    let results = model.wait_request("all three results", |request| request.texts("tool").len() == 3).texts("tool");
+    assert!(results[1].starts_with("Continued"), "{results:?}");
+    assert!(results[2].contains("limit (profiles.max_agents)"), "{results:?}");
+}
+
+#[test]
 fn a_dialog_waits_for_a_person_and_the_agent_ends_with_its_owner_even_so() {
     let sandbox = with_profile();
     let confirm = || Reply::tool("confirm", json!({}));
