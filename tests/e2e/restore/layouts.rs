@@ -64,6 +64,22 @@ fn the_hook_waits_for_continuum_to_replace_the_first_pane() {
 }
 
 #[test]
+fn after_a_slow_continuum_a_pane_that_is_busy_with_its_hook_gets_no_second_beside_it() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux();
+    let (pi, entry) = start_and_prompt(&sandbox, &tmux.window("work"), &[]);
+    tmux.save_layout();
+    shut_down(&sandbox, &tmux, &[&pi]);
+    use_shell(&sandbox, "bash", "eval \"$(pictl hook bash)\"");
+    add_to_config(&sandbox, &(sandbox.continuum_config() + "set -g @stand-in-seconds 14\n"));
+
+    sandbox.pictl(["restore"]).success();
+
+    let pane = row_of(&sandbox, &entry)["tmux"]["pane"].clone();
+    assert_eq!(tmux.run(["list-panes", "-aF", "#{pane_id}"]), pane);
+}
+
+#[test]
 fn odd_session_and_window_names_come_back_as_they_were_on_each_tmux() {
     for version in ["tmux-3.2", "tmux-3.4", "tmux-latest"] {
         let sandbox = Sandbox::bare();

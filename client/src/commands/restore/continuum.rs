@@ -20,11 +20,11 @@ const QUIET_FOR: Duration = Duration::from_secs(2);
 const MAY_BEGIN_WITHIN: Duration = Duration::from_secs(30);
 const TIMEOUT: Duration = Duration::from_secs(120);
 
-/// Returns at once if the server is not running, or has no such plugin.
-pub fn wait_until_done(server: &Server) {
-    let Ok(Some(continuum)) = server.continuum() else { return };
+/// The time at which the wait ended. `None` if there was none, as when the server has no such plugin.
+pub fn wait_until_done(server: &Server) -> Option<Timestamp> {
+    let continuum = server.continuum().ok()??;
     if Timestamp::now().since(continuum.started_at) > MAY_BEGIN_WITHIN && !is_running(&continuum) {
-        return;
+        return None;
     }
     let waiting = Stopwatch::start();
     let mut quiet = Stopwatch::start();
@@ -38,6 +38,7 @@ pub fn wait_until_done(server: &Server) {
         }
         layout = latest;
     }
+    Some(Timestamp::now())
 }
 
 fn is_running(continuum: &Continuum) -> bool {

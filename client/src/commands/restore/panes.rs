@@ -39,6 +39,8 @@ pub struct Panes<'a> {
     recreated: HashMap<String, PaneDetails>,
     /// A pane of each window that was made here.
     created: HashMap<OldWindow, PaneId>,
+    /// When continuum last finished a layout. The shell hooks wait for that too, however old their shells are.
+    layout_done_at: Option<Timestamp>,
 }
 
 /// The window that an entry's Pi was in, or would be put in.
@@ -51,7 +53,13 @@ struct OldWindow {
 
 impl<'a> Panes<'a> {
     pub fn new(wanted: &'a [Restorable]) -> Self {
-        Self { wanted, matched: HashSet::new(), recreated: HashMap::new(), created: HashMap::new() }
+        Self {
+            wanted,
+            matched: HashSet::new(),
+            recreated: HashMap::new(),
+            created: HashMap::new(),
+            layout_done_at: None,
+        }
     }
 
     /// Where the entry would go, in words. Nothing is changed.
@@ -76,23 +84,59 @@ impl<'a> Panes<'a> {
         let server = Server::new(&window.socket, TMUX_TIMEOUT);
         let mut own_pane = None;
         if !self.matched.contains(&window.socket) {
-            own_pane = start_server(&server, &found.entry, &window)?;
+            own_pane = self.start_server(&server, &found.entry, &window)?;
             self.matched.insert(window.socket.clone());
             self.match_panes(&server, own_pane.as_ref());
         }
-        let recreated = self.recreated.remove(&found.key);
-        while recreated.as_ref().is_some_and(|pane| is_starting(pane) && !is_idle_shell(pane)) && !is_taken()? {
-            sleep(POLL_INTERVAL);
-        }
+        let recreated = match self.recreated.remove(&found.key) {
+            Some(pane) if self.becomes_idle(&pane, &mut is_taken)? => Some(pane),
+            _ => None,
+        };
         if is_taken()? {
             return Ok(None);
         }
-        let pane = match (recreated.filter(is_idle_shell), own_pane) {
+        let pane = match (recreated, own_pane) {
             (Some(pane), _) => reuse(&server, pane, &found.entry)?,
             (None, Some(own)) => self.adopt(&server, own, &found.entry, &window)?,
             (None, None) => self.create(&server, &found.entry, &window)?,
         };
         Ok(Some(RestoreTarget { server, pane }))
+    }
+
+    /// Starts the server if need be, and lets its plugins finish. Returns the pane that was made, if they have left it.
+    fn start_server(
+        &mut self,
+        server: &Server,
+        entry: &RestoreEntry,
+        window: &OldWindow,
+    ) -> anyhow::Result<Option<PaneDetails>> {
+        let first = server.probe().is_err().then(|| create_window(server, entry, window)).transpose()?;
+        self.layout_done_at = continuum::wait_until_done(server).or(self.layout_done_at);
+        let Some(first) = first else { return Ok(None) };
+        Ok(server.all_panes().unwrap_or_default().into_iter().find(|pane| pane.id == first.id))
+    }
+
+    /// Waits for a shell that is still starting, until the entry is taken.
+    ///
+    /// A pane that was once seen idle is used. If it is busy a moment later, its shell hook is starting the entry.
+    fn becomes_idle(
+        &self,
+        pane: &PaneDetails,
+        mut is_taken: impl FnMut() -> anyhow::Result<bool>,
+    ) -> anyhow::Result<bool> {
+        while !is_idle_shell(pane) {
+            if !self.is_starting(pane) || is_taken()? {
+                return Ok(false);
+            }
+            sleep(POLL_INTERVAL);
+        }
+        Ok(true)
+    }
+
+    fn is_starting(&self, pane: &PaneDetails) -> bool {
+        let is_recent = |time| Timestamp::now().since(time) < SHELL_START_TIME;
+        let Some(shell) = process::find(pane.pid) else { return false };
+        is_recent(shell.started_at()) || self.layout_done_at.is_some_and(is_recent)
     }
 
     /// `own_pane` was made here, and so stands for no old one.
@@ -135,14 +179,6 @@ impl<'a> Panes<'a> {
     }
 }
 
-/// Starts the server if need be, and lets its plugins finish. Returns the pane that was made, if they have left it.
-fn start_server(server: &Server, entry: &RestoreEntry, window: &OldWindow) -> anyhow::Result<Option<PaneDetails>> {
-    let first = server.probe().is_err().then(|| create_window(server, entry, window)).transpose()?;
-    continuum::wait_until_done(server);
-    let Some(first) = first else { return Ok(None) };
-    Ok(server.all_panes().unwrap_or_default().into_iter().find(|pane| pane.id == first.id))
-}
-
 fn create_window(server: &Server, entry: &RestoreEntry, window: &OldWindow) -> anyhow::Result<PaneDetails> {
     let existing = server.all_panes().unwrap_or_default();
     let pane = match existing.iter().find(|pane| pane.session == window.session) {
@@ -162,10 +198,6 @@ fn reuse(server: &Server, pane: PaneDetails, entry: &RestoreEntry) -> anyhow::Re
         server.restore_window_name(&pane, &old.window, old.named_by)?;
     }
     Ok(pane)
-}
-
-fn is_starting(pane: &PaneDetails) -> bool {
-    process::find(pane.pid).is_some_and(|shell| Timestamp::now().since(shell.started_at()) < SHELL_START_TIME)
 }
 
 impl RestoreTarget {
