@@ -104,7 +104,9 @@ fn the_hook_resumes_a_recreated_pane_once_and_not_in_a_nested_shell() {
 
         signal(pid, Signal::TERM);
         wait_gone(pid);
-        pane.run(&format!("clear; exec {shell}"));
+        pane.run(&format!("clear; echo 'new' shell; exec {shell}"));
+        // fish reads ahead, and a line that it has read is lost at the `exec`.
+        pane.wait_screen("new shell");
         pane.run("echo 'only' once");
         pane.wait_screen("only once");
         assert_eq!(sandbox.records().len(), 0, "{shell}");
