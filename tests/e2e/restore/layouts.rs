@@ -64,13 +64,14 @@ fn the_hook_waits_for_continuum_to_replace_the_first_pane() {
 }
 
 #[test]
-fn after_a_slow_continuum_a_pane_that_is_busy_with_its_hook_gets_no_second_beside_it() {
+fn after_a_slow_continuum_no_extra_pane_is_opened_while_the_shell_hook_runs() {
     let sandbox = Sandbox::new();
     let tmux = sandbox.tmux();
     let (pi, entry) = start_and_prompt(&sandbox, &tmux.window("work"), &[]);
     tmux.save_layout();
     shut_down(&sandbox, &tmux, &[&pi]);
     use_shell(&sandbox, "bash", "eval \"$(pictl hook bash)\"");
+    // The shell must be over 15 seconds old. Its age comes from the kernel, so no test clock can move it.
     add_to_config(&sandbox, &(sandbox.continuum_config() + "set -g @stand-in-seconds 14\n"));
 
     sandbox.pictl(["restore"]).success();

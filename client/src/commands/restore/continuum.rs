@@ -20,7 +20,7 @@ const QUIET_FOR: Duration = Duration::from_secs(2);
 const MAY_BEGIN_WITHIN: Duration = Duration::from_secs(30);
 const TIMEOUT: Duration = Duration::from_secs(120);
 
-/// The time at which the wait ended. `None` if there was none, as when the server has no such plugin.
+/// Returns the time at which the wait ended, or `None` at once if continuum has nothing left to restore there.
 pub fn wait_until_done(server: &Server) -> Option<Timestamp> {
     let continuum = server.continuum().ok()??;
     if Timestamp::now().since(continuum.started_at) > MAY_BEGIN_WITHIN && !is_running(&continuum) {
