@@ -1,6 +1,6 @@
 /**
  * The keys of all that is kept. After an upgrade, the new code finds the values that the old code
- * left. So a value's shape may only grow, or else it is migrated, as in `profiles/migrate.ts`.
+ * left. So a value's shape may only grow.
  */
 export type KeptKey =
   | "agents"

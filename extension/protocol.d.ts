@@ -5,10 +5,6 @@
  */
 export type Delivery = "queued" | "delivered" | "answered" | "withdrawn" | "unconfirmed";
 /**
- * Names one Pi for as long as its process lives. Opaque.
- */
-export type InstanceId = string;
-/**
  * Milliseconds since the epoch.
  */
 export type Timestamp = number;
@@ -47,6 +43,10 @@ export type Verb =
  * How Pi was started.
  */
 export type Mode = "tui" | "rpc" | "print" | "json" | "other";
+/**
+ * Names one Pi for as long as its process lives. Opaque.
+ */
+export type InstanceId = string;
 /**
  * Names a window or a background agent of a profile. Opaque.
  */
@@ -553,9 +553,9 @@ export interface Question {
    */
   id: string;
   /**
-   * The Pi that asks, which may be a child of the target.
+   * Names one Pi for as long as its process lives. Opaque.
    */
-  instance?: InstanceId | null;
+  instance?: string;
   /**
    * How it is answered.
    */
@@ -844,9 +844,9 @@ export interface Excerpt {
    */
   messages: ChatMessage[];
   /**
-   * The last answer is older than the work that is under way or queued. Release 0.1 does not say.
+   * The last answer is older than the work that is under way or queued.
    */
-  outdated?: boolean | null;
+  outdated?: boolean;
   /**
    * Older messages were asked for, and left out to keep this under 4 MiB.
    */
@@ -1086,7 +1086,7 @@ export interface Instance {
    */
   branch?: string | null;
   /**
-   * What works on it. Release 0.1 does not say.
+   * What works on it.
    */
   can?: Verb[];
   /**
@@ -1123,7 +1123,7 @@ export interface Instance {
    */
   host?: string | null;
   /**
-   * Unchanging for the life of the process.
+   * Names one Pi for as long as its process lives. Opaque.
    */
   id: string;
   /**
@@ -1374,7 +1374,7 @@ export interface RexPlace {
  */
 export interface Location {
   /**
-   * The pane.
+   * A tmux pane, such as `%3`. Unique within one run of one server only.
    */
   pane: string;
   /**
@@ -1382,15 +1382,15 @@ export interface Location {
    */
   server_pid: number;
   /**
-   * When it started, to the second. A restarted server may have the same pid.
+   * Milliseconds since the epoch.
    */
-  server_started_at?: Timestamp | null;
+  server_started_at: number;
   /**
    * The name of the oldest session that has the window.
    */
   session: string;
   /**
-   * That session.
+   * A tmux session, such as `$1`.
    */
   session_id: string;
   /**
@@ -1794,7 +1794,7 @@ export interface NotificationEvent {
   reminder?: boolean;
 }
 /**
- * Its row. Its `detail` is null unless the setting `notify.detail` is on.
+ * A live Pi, or another agent. What is not known is null.
  */
 export interface Instance1 {
   /**
@@ -1810,7 +1810,7 @@ export interface Instance1 {
    */
   branch?: string | null;
   /**
-   * What works on it. Release 0.1 does not say.
+   * What works on it.
    */
   can?: Verb[];
   /**
@@ -1847,7 +1847,7 @@ export interface Instance1 {
    */
   host?: string | null;
   /**
-   * Unchanging for the life of the process.
+   * Names one Pi for as long as its process lives. Opaque.
    */
   id: string;
   /**
@@ -1995,7 +1995,7 @@ export interface ProfileState {
  */
 export interface PendingMail {
   /**
-   * Names a message or a handoff in a profile's mail. It is written like the id of either.
+   * It is in the `details` of the entry that it becomes.
    */
   id: string;
   /**
@@ -2003,7 +2003,7 @@ export interface PendingMail {
    */
   offered_in: string[];
   /**
-   * When it was queued. Release 0.1 did not note that.
+   * When it was queued. Stored mail may lack this.
    */
   queued_at?: Timestamp | null;
   /**
@@ -2096,7 +2096,7 @@ export interface OpenWindow {
   task?: string | null;
 }
 /**
- * The process of a member, described so that no later process with the same pid matches.
+ * Its process.
  */
 export interface MemberProcess1 {
   /**
@@ -2659,7 +2659,7 @@ export interface Returned {
  */
 export interface Location1 {
   /**
-   * The pane.
+   * A tmux pane, such as `%3`. Unique within one run of one server only.
    */
   pane: string;
   /**
@@ -2667,15 +2667,15 @@ export interface Location1 {
    */
   server_pid: number;
   /**
-   * When it started, to the second. A restarted server may have the same pid.
+   * Milliseconds since the epoch.
    */
-  server_started_at?: Timestamp | null;
+  server_started_at: number;
   /**
    * The name of the oldest session that has the window.
    */
   session: string;
   /**
-   * That session.
+   * A tmux session, such as `$1`.
    */
   session_id: string;
   /**
@@ -2706,7 +2706,7 @@ export interface Location1 {
  */
 export interface Begin {
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * The Pi's whole id.
    */
   id: string;
   launch: Launch2;
@@ -2716,7 +2716,7 @@ export interface Begin {
   prompt?: string | null;
 }
 /**
- * What `pictl new` did for a Pi.
+ * What its record is to say.
  */
 export interface Launch2 {
   /**
@@ -2848,9 +2848,9 @@ export interface Counts {
    */
   finished: number;
   /**
-   * The Pis of this machine that `pictl restore` would bring back. Null from release 0.1.
+   * The Pis of this machine that `pictl restore` would bring back.
    */
-  interrupted?: number | null;
+  interrupted: number;
   /**
    * Those with the attention `result`.
    */
@@ -2880,9 +2880,9 @@ export interface Counts {
    */
   waiting: number;
   /**
-   * Those that need nobody, and are running or have a child that is. Null from release 0.1.
+   * Those that need nobody, and are running or have a child that is.
    */
-  working?: number | null;
+  working: number;
 }
 /**
  * Ends this connection's attachments, if it has any. No `instances.chat` of theirs follows the answer.
@@ -3061,7 +3061,7 @@ export interface Jumped {
  */
 export interface Location2 {
   /**
-   * The pane.
+   * A tmux pane, such as `%3`. Unique within one run of one server only.
    */
   pane: string;
   /**
@@ -3069,15 +3069,15 @@ export interface Location2 {
    */
   server_pid: number;
   /**
-   * When it started, to the second. A restarted server may have the same pid.
+   * Milliseconds since the epoch.
    */
-  server_started_at?: Timestamp | null;
+  server_started_at: number;
   /**
    * The name of the oldest session that has the window.
    */
   session: string;
   /**
-   * That session.
+   * A tmux session, such as `$1`.
    */
   session_id: string;
   /**
@@ -4355,13 +4355,13 @@ export interface SyncedProfile {
  */
 export interface Mail {
   /**
-   * Names a message or a handoff in a profile's mail. It is written like the id of either.
+   * Its id.
    */
   id: string;
   /**
-   * When it was queued. Null from release 0.1.
+   * Milliseconds since the epoch.
    */
-  queued_at?: Timestamp | null;
+  queued_at: number;
   /**
    * What it says.
    */
@@ -4544,9 +4544,9 @@ export interface SessionPage {
    */
   sessions: SavedSession[];
   /**
-   * The request's `words`, split into words and phrases. A daemon that ignores `words` leaves this key out.
+   * The request's `words`, split into words and phrases.
    */
-  words?: string[] | null;
+  words: string[];
 }
 /**
  * Reads the settings of `/rs`, after writing to `config.toml` those that are given, clamped.

@@ -23,7 +23,7 @@ export function restoredState(core: Core): RestoredState {
 export function mayWake(core: Core, { wake, queued_at }: Mail): boolean {
   const { handover, isHeld } = restoredState(core);
   if (!handover) return wake;
-  const wasWaiting = (queued_at ?? Infinity) < core.reporter.record.started_at;
+  const wasWaiting = queued_at < core.reporter.record.started_at;
   return wake && !isHeld && !wasWaiting;
 }
 

@@ -48,7 +48,7 @@ impl BusyProfile {
 
     /// The time of one `pictl tell`. The owner then hears of it, which is not timed.
     fn tell(&mut self) -> (f64, Value) {
-        let ms = time(self.sandbox.command(Release::Current.program("pictl")).args(["tell", "work", &self.text]));
+        let ms = time(self.sandbox.command(program("pictl")).args(["tell", "work", &self.text]));
         (ms, self.sync())
     }
 
@@ -78,8 +78,7 @@ fn tell(message_bytes: usize) {
 
 fn restore() {
     let [many, few] = [1000, 100].map(with_entries);
-    let plan =
-        |sandbox: &Sandbox| time(sandbox.command(Release::Current.program("pictl")).args(["restore", "--dry-run"]));
+    let plan = |sandbox: &Sandbox| time(sandbox.command(program("pictl")).args(["restore", "--dry-run"]));
     let [longer, shorter] = interleave(15, [&mut || plan(&many), &mut || plan(&few)]);
     report("`restore --dry-run` of 1,000 entries", "ms", longer.median(), ("of 100", shorter.median()), Some(12.0));
 }

@@ -84,7 +84,7 @@ impl Bench {
 
     fn lists(&self) -> f64 {
         let run = |program: &str, args: &[&str]| time(self.sandbox.command(program).args(args));
-        let pictl = Release::Current.program("pictl");
+        let pictl = program("pictl");
         let ls = || run(pictl.to_str().unwrap(), &["ls", "--json"]);
         let by_hand =
             || run("tmux", &["list-panes", "-a", "-F", PANES]) + run("ps", &["-axo", "pid,ppid,stat,comm,args"]);
@@ -157,7 +157,7 @@ impl Bench {
         let Self { sandbox, pis, atm, daemon: _daemon, .. } = self;
         // ATM's work on these deaths would take a core from ours.
         drop(atm);
-        let mut ls = sandbox.command(Release::Current.program("pictl"));
+        let mut ls = sandbox.command(program("pictl"));
         ls.args(["ls", "--json"]);
         let [quiet] = interleave(31, [&mut || time(&mut ls)]);
         // tmux is asked now, so that its answer is fresh throughout, as it is for the quiet list.

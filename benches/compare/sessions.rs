@@ -53,7 +53,7 @@ fn measure(count: usize) -> [f64; 2] {
     let page = ["sessions", "--limit", "20", "--json"];
     let search = ["sessions", "--search", RARE, "--json"];
     assert_eq!([page, search].map(|args| sandbox.pictl(args).json().as_array().unwrap().len()), [20, 1]);
-    let pictl = |args| time(sandbox.command(Release::Current.program("pictl")).args(args));
+    let pictl = |args| time(sandbox.command(program("pictl")).args(args));
     let mut first_page = || {
         sandbox.pictl(["daemon", "restart"]).success();
         pictl(page)

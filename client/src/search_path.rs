@@ -49,7 +49,7 @@ fn completed() -> anyhow::Result<OsString> {
     Ok(env::join_paths(folders)?)
 }
 
-/// `None` if no daemon runs, or it is too old to say.
+/// `None` if no daemon runs.
 fn daemons_path() -> Option<String> {
     let mut daemon = Daemon::if_running(&Home::from_env().ok()?).ok()??;
     Some(daemon.call(&GetSearchPath {}).ok()?.path)

@@ -31,7 +31,6 @@ export function reportState({ reporter }: Core, ctx: ExtensionContext): void {
 
 /** Such as `2 working, 1 blocked`. */
 export function countStates(states: AgentState[]): string {
-  // An agent that an earlier release started has no state, and counts as working.
   const blocked = states.filter((state) => BLOCKED_STATES.includes(state)).length;
   const working = states.length - blocked;
   const counts = [working > 0 && `${working} working`, blocked > 0 && `${blocked} blocked`];

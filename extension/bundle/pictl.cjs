@@ -1019,7 +1019,6 @@ var init_tmux_pane = __esm({
       get jumpOrigin() {
         return { from_pane: this.#claim.pane, from_socket: this.#claim.socket };
       }
-      /** Rejects with `method_not_found` if the daemon is of release 0.1. */
       async rename(names) {
         await this.#daemon.request("tmux.name", { id: this.#id, ...names }, { background: true });
       }
@@ -2911,7 +2910,7 @@ function restoredState(core) {
 function mayWake(core, { wake, queued_at }) {
   const { handover, isHeld } = restoredState(core);
   if (!handover) return wake;
-  const wasWaiting = (queued_at ?? Infinity) < core.reporter.record.started_at;
+  const wasWaiting = queued_at < core.reporter.record.started_at;
   return wake && !isHeld && !wasWaiting;
 }
 function takeHandover() {
@@ -6478,7 +6477,7 @@ function spansFrom(days) {
   if (days === ALL_DAYS) return [ALL_DAYS];
   return days < SECOND_SPAN_DAYS ? [days, SECOND_SPAN_DAYS, ALL_DAYS] : [days, ALL_DAYS];
 }
-var DAY_MS, SECOND_SPAN_DAYS, ALL_DAYS, SEARCH_TIMEOUT_MS2, OLDER_DAEMON, SessionList;
+var DAY_MS, SECOND_SPAN_DAYS, ALL_DAYS, SEARCH_TIMEOUT_MS2, SessionList;
 var init_picker2 = __esm({
   "extension/sessions/picker.ts"() {
     "use strict";
@@ -6491,7 +6490,6 @@ var init_picker2 = __esm({
     SECOND_SPAN_DAYS = 14;
     ALL_DAYS = 0;
     SEARCH_TIMEOUT_MS2 = 6e4;
-    OLDER_DAEMON = "The daemon is older, and searches for one phrase; run: pictl setup";
     SessionList = class {
       show = () => void 0;
       #core;
@@ -6534,7 +6532,7 @@ var init_picker2 = __esm({
         const filter = this.#filter;
         const { days } = this;
         const since = days === ALL_DAYS ? null : Date.now() - days * DAY_MS;
-        const { sessions, more, words } = await this.#search(filter, since);
+        const { sessions, more } = await this.#search(filter, since);
         const hasOnlyOwnSession = !more && sessions.every(({ held_by }) => held_by === this.#core.id);
         if (days !== ALL_DAYS && hasOnlyOwnSession) {
           this.#spans = this.#spans.slice(1);
@@ -6548,16 +6546,11 @@ var init_picker2 = __esm({
           items.push({ text: text2, extend: () => this.#useSpan(span) });
         }
         const empty = filter ? "No session matches." : "No saved sessions here.";
-        return { items, filter, empty, warnings: filter && !words ? [OLDER_DAEMON] : [] };
+        return { items, filter, empty };
       }
-      /** The first release's daemon ignores `words`, so it is asked again for one phrase. */
-      async #search(filter, since) {
-        const list = (search) => {
-          const request = { ...this.#dirs, ...search, limit: this.#limit, since };
-          return this.#core.daemon.request("sessions.list", request, { timeoutMs: SEARCH_TIMEOUT_MS2 });
-        };
-        const page = await list({ words: filter });
-        return page.words || !filter ? page : list({ search: filter });
+      #search(words, since) {
+        const request = { ...this.#dirs, words, limit: this.#limit, since };
+        return this.#core.daemon.request("sessions.list", request, { timeoutMs: SEARCH_TIMEOUT_MS2 });
       }
       #addPage() {
         this.#limit += this.#pageSize;
@@ -8114,23 +8107,6 @@ init_register();
 init_paths();
 init_agent_sessions();
 
-// extension/profiles/migrate.ts
-function migrate(state) {
-  state.role ??= roleIn(state);
-  delete state.seat;
-  delete state.refusal;
-  delete state.viewing;
-}
-function roleIn({ seat, refusal, viewing }) {
-  if (refusal) return { kind: "refused", reason: refusal };
-  if (viewing) return { kind: "viewer", ...viewing };
-  if (!seat) return void 0;
-  const { profile, owner, window, completed = false, after } = seat;
-  if (!window) return { kind: "owner", profile };
-  const kind = window.agent ? "agent" : "window";
-  return { kind, profile, window, holdsProfile: owner, isCompleted: completed, after };
-}
-
 // extension/profiles/register.ts
 init_role();
 var FLAGS = {
@@ -8146,7 +8122,6 @@ var COMMANDS = {
 };
 function registerProfiles(pi, core, names) {
   const state = core.keep("profiles", () => ({}));
-  migrate(state);
   let loaded;
   const profiles = () => {
     loaded ??= Promise.resolve().then(() => (init_profiles(), profiles_exports)).then(({ Profiles: Profiles2 }) => new Profiles2(pi, core, names, state));

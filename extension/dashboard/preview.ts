@@ -312,7 +312,7 @@ function dialogId({ id }: Question): string | undefined {
   return id.split(".")[0];
 }
 
-/** Tells one question from another. Release 0.1 gives no id, but the time at which it opened. */
+/** Tells one question from another. Another program's record may give no id, but only the time. */
 function questionKey(row: Instance | undefined): string | undefined {
   return row?.attention === "dialog"
     ? `${row.id} ${row.question ?? row.status_since ?? ""}`

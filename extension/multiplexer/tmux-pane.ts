@@ -50,7 +50,6 @@ export class TmuxPane implements Multiplexer {
     return { from_pane: this.#claim.pane, from_socket: this.#claim.socket };
   }
 
-  /** Rejects with `method_not_found` if the daemon is of release 0.1. */
   async rename(names: Names): Promise<void> {
     await this.#daemon.request("tmux.name", { id: this.#id, ...names }, { background: true });
   }

@@ -1,7 +1,6 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import type { Names } from "../names.ts";
-import { migrate } from "./migrate.ts";
 import type { Profiles } from "./profiles.ts";
 import { storedRoleIn, type ProfileState } from "./role.ts";
 
@@ -23,7 +22,6 @@ export type CommandName = keyof typeof COMMANDS;
 /** Without a profile, the rest of this folder is not loaded. */
 export function registerProfiles(pi: ExtensionAPI, core: Core, names: Names): void {
   const state = core.keep<ProfileState>("profiles", () => ({}));
-  migrate(state);
   let loaded: Promise<Profiles> | undefined;
   const profiles = () => {
     loaded ??= import("./profiles.ts").then(({ Profiles }) => new Profiles(pi, core, names, state));

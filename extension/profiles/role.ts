@@ -58,7 +58,7 @@ export interface StoredRole {
   /** Null once the session has left its profile. */
   profile: string | null;
   role?: "owner" | "window";
-  /** The session that has the role. A fork copies the entry, and has another id. Release 0.1 stored none. */
+  /** The session that has the role. A fork copies the entry, and has another id. It may be absent. */
   session?: string;
   after?: number;
 }

@@ -4,7 +4,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import type { Core } from "../core.ts";
 import { messageOf } from "../errors.ts";
 import { agentDir } from "../paths.ts";
-import type { ListSessions, ListTrees, SavedSession, SessionPage } from "../protocol.d.ts";
+import type { ListTrees, SavedSession, SessionPage } from "../protocol.d.ts";
 import type { Listing } from "../ui/picker/panel.ts";
 import { pick, type Source } from "../ui/picker/picker.ts";
 import { sessionDirsOf } from "./claims.ts";
@@ -14,7 +14,6 @@ const DAY_MS = 86_400_000;
 const SECOND_SPAN_DAYS = 14;
 const ALL_DAYS = 0;
 const SEARCH_TIMEOUT_MS = 60_000;
-const OLDER_DAEMON = "The daemon is older, and searches for one phrase; run: pictl setup";
 
 export async function pickSession(
   pi: ExtensionAPI,
@@ -96,7 +95,7 @@ class SessionList implements Source {
     const filter = this.#filter;
     const { days } = this;
     const since = days === ALL_DAYS ? null : Date.now() - days * DAY_MS;
-    const { sessions, more, words } = await this.#search(filter, since);
+    const { sessions, more } = await this.#search(filter, since);
 
     const hasOnlyOwnSession = !more && sessions.every(({ held_by }) => held_by === this.#core.id);
     if (days !== ALL_DAYS && hasOnlyOwnSession) {
@@ -111,17 +110,12 @@ class SessionList implements Source {
       items.push({ text, extend: () => this.#useSpan(span) });
     }
     const empty = filter ? "No session matches." : "No saved sessions here.";
-    return { items, filter, empty, warnings: filter && !words ? [OLDER_DAEMON] : [] };
+    return { items, filter, empty };
   }
 
-  /** The first release's daemon ignores `words`, so it is asked again for one phrase. */
-  async #search(filter: string, since: number | null): Promise<SessionPage> {
-    const list = (search: Pick<ListSessions, "words" | "search">) => {
-      const request = { ...this.#dirs, ...search, limit: this.#limit, since };
-      return this.#core.daemon.request("sessions.list", request, { timeoutMs: SEARCH_TIMEOUT_MS });
-    };
-    const page = await list({ words: filter });
-    return page.words || !filter ? page : list({ search: filter });
+  #search(words: string, since: number | null): Promise<SessionPage> {
+    const request = { ...this.#dirs, words, limit: this.#limit, since };
+    return this.#core.daemon.request("sessions.list", request, { timeoutMs: SEARCH_TIMEOUT_MS });
   }
 
   #addPage(): void {

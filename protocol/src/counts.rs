@@ -32,8 +32,8 @@ pub struct Counts {
     pub errors: u32,
     /// Those with the attention `result`.
     pub results: u32,
-    /// Those that need nobody, and are running or have a child that is. Null from release 0.1.
-    pub working: Option<u32>,
+    /// Those that need nobody, and are running or have a child that is.
+    pub working: u32,
     /// Those that are unread.
     pub unread: u32,
     /// Those with the status `waiting`.
@@ -48,8 +48,8 @@ pub struct Counts {
     pub stopped: u32,
     /// Those with the status `unknown`.
     pub unknown: u32,
-    /// The Pis of this machine that `pictl restore` would bring back. Null from release 0.1.
-    pub interrupted: Option<u32>,
+    /// The Pis of this machine that `pictl restore` would bring back.
+    pub interrupted: u32,
 }
 
 impl Badge {
@@ -97,7 +97,7 @@ impl Counts {
             dialogs: with_badge(Badge::Dialog),
             errors: with_badge(Badge::Error),
             results: with_badge(Badge::Result),
-            working: Some(with_badge(Badge::Running)),
+            working: with_badge(Badge::Running),
             unread: count(&|row| row.unread),
             waiting: with_status(Status::Waiting),
             running: with_status(Status::Running),
@@ -105,7 +105,7 @@ impl Counts {
             error: with_status(Status::Error),
             stopped: with_status(Status::Stopped),
             unknown: with_status(Status::Unknown),
-            interrupted: None,
+            interrupted: 0,
         }
     }
 
@@ -115,14 +115,14 @@ impl Counts {
             (Badge::Dialog, self.dialogs),
             (Badge::Error, self.errors),
             (Badge::Result, self.results),
-            (Badge::Running, self.working.unwrap_or(self.running)),
+            (Badge::Running, self.working),
         ];
         all.into_iter().filter(|(_, count)| *count > 0)
     }
 
     /// Such as `7 interrupted: pictl restore`, if any Pi was.
     pub fn restore_reminder(self) -> Option<String> {
-        self.interrupted.filter(|count| *count > 0).map(|count| format!("{count} interrupted: pictl restore"))
+        (self.interrupted > 0).then(|| format!("{} interrupted: pictl restore", self.interrupted))
     }
 
     /// The badges in words, such as `1 dialog, 3 running`. Empty when all is quiet.

@@ -7,7 +7,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-pub use crate::deprecated::filter::*;
 use crate::instance::{Attention, Instance};
 use crate::profile::Membership;
 use crate::status::{Reason, Status, describe};

@@ -9,15 +9,13 @@ use serde::{Deserialize, Serialize};
 /// The start of an id stands for the id if it is at least this long.
 pub const MIN_ID_PREFIX: usize = 4;
 
-pub use crate::deprecated::ids::*;
-
 /// A process id.
 pub type Pid = u32;
 
 macro_rules! identifier {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
-        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+        #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
         pub struct $name(Arc<str>);
 
         impl $name {

@@ -25,7 +25,7 @@ pub struct Instance {
     /// Which agent it is.
     #[serde(default)]
     pub agent: AgentKind,
-    /// What works on it. Release 0.1 does not say.
+    /// What works on it.
     #[serde(default)]
     pub can: Vec<Verb>,
     /// What it is doing.
@@ -152,7 +152,7 @@ pub struct Location {
     /// The server's process.
     pub server_pid: Pid,
     /// When it started, to the second. A restarted server may have the same pid.
-    pub server_started_at: Option<Timestamp>,
+    pub server_started_at: Timestamp,
     /// The name of the oldest session that has the window.
     pub session: String,
     /// That session.

@@ -4,8 +4,6 @@ use std::borrow::Cow;
 
 use serde::de::DeserializeOwned;
 
-pub use crate::deprecated::json::*;
-
 /// Parses JSON, reading half a surrogate pair as U+FFFD.
 pub fn parse<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
     serde_json::from_slice(&replace_lone_surrogates(json))

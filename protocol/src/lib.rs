@@ -37,8 +37,6 @@
 //! - Every stored format has a version, `v`. A file from a later release is named as a problem, and
 //!   is left as it is ([`versioned`]).
 //! - A key that is added is a new field of its Rust struct, so build a request with `..Default::default()` or from JSON.
-//! - A Rust name that has changed keeps a deprecated alias. Rust has no alias for a field, so fields
-//!   keep their first names: `shelf` holds `SessionDirs`, `flaw` a `Damage`, and `occupant` a `MemberProcess`.
 //!
 //! # What is not promised
 //!
@@ -52,7 +50,6 @@ pub mod agent;
 pub mod config;
 pub mod conversation;
 pub mod counts;
-mod deprecated;
 mod error;
 pub mod file;
 pub mod filter;
@@ -80,8 +77,6 @@ pub mod status;
 pub mod text;
 pub mod time;
 pub mod versioned;
-
-pub use crate::deprecated::root::*;
 
 /// The socket protocol's version, as `hello` reports it.
 pub const PROTOCOL: u32 = 1;

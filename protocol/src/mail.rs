@@ -16,7 +16,7 @@ pub struct PendingMail {
     pub wake: bool,
     /// The session files that it may be in. Each is noted before the mail is offered there.
     pub offered_in: Vec<String>,
-    /// When it was queued. Release 0.1 did not note that.
+    /// When it was queued. Stored mail may lack this.
     pub queued_at: Option<Timestamp>,
 }
 
@@ -68,7 +68,7 @@ pub struct StoredMail {
     pub unwritten: bool,
     /// The session files that it may be in. Each is noted before it is offered there.
     pub offered_in: Vec<String>,
-    /// When it was queued. Release 0.1 did not note that.
+    /// When it was queued. Stored mail may lack this.
     pub queued_at: Option<Timestamp>,
 }
 

@@ -9,7 +9,6 @@ use std::collections::VecDeque;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use crate::deprecated::profile::*;
 use crate::ids::{HandoffId, InstanceId, MailId, Pid, ProfileWindowId};
 use crate::mail::PendingMail;
 use crate::time::Timestamp;
@@ -117,7 +116,8 @@ pub struct OpenWindow {
     #[serde(flatten)]
     pub conversation: Conversation,
     /// Its process.
-    pub occupant: MemberProcess,
+    #[serde(rename = "occupant")]
+    pub member: MemberProcess,
 }
 
 /// `handoffs/<id>.json`: what a window left.

@@ -25,8 +25,9 @@ pub struct Question {
     pub prefill: Option<String>,
     /// What a custom dialog draws: text, line feeds and colour sequences.
     pub screen: Option<String>,
-    /// The Pi that asks, which may be a child of the target.
-    pub instance: Option<InstanceId>,
+    /// The Pi that asks, which may be a child of the target. The daemon fills this in.
+    #[serde(default)]
+    pub instance: InstanceId,
 }
 
 /// How a question is answered.
@@ -36,7 +37,7 @@ pub struct Question {
 pub enum QuestionKind {
     /// With `Yes` or `No`.
     Confirm,
-    /// With one of its options. Release 0.1 gives no kind, and means free text if there are no options.
+    /// With one of its options.
     #[default]
     Select,
     /// With a line of text.

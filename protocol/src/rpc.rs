@@ -5,7 +5,6 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-pub use crate::deprecated::rpc::*;
 pub use crate::error::{Error, ErrorData, ErrorDetails, ErrorKind};
 
 /// A longer request gets an error, and its connection is closed.

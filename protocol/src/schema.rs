@@ -11,7 +11,7 @@ use crate::record::Record;
 use crate::restore::{FlagAnswers, Handover, RestoreEntry, RestoreNote};
 use crate::rpc::{self, Method, Notification};
 use crate::served::ServedFrom;
-use crate::{PROTOCOL, deprecated, methods, notification};
+use crate::{PROTOCOL, methods, notification};
 
 /// The whole schema.
 pub fn generate() -> Value {
@@ -35,8 +35,7 @@ pub fn generate() -> Value {
     builder.file::<Handover>("restore_handover");
     builder.file::<ServedFrom>("served");
     let error = builder.reference::<rpc::Error>();
-    let mut definitions = builder.generator.take_definitions(true);
-    definitions.extend(deprecated::schema_definitions());
+    let definitions = builder.generator.take_definitions(true);
 
     let mut root = object(Map::from_iter([
         ("methods".into(), object(builder.methods)),

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-pub use crate::deprecated::text::*;
-
 /// One line that a terminal only prints: no escape sequence, line break or change of direction.
 pub fn sanitize(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unprintable) {

@@ -100,20 +100,30 @@ fn outline(schema: &Value, definitions: &Value, path: &str, lines: &mut Vec<Stri
 }
 
 #[test]
-fn the_schema_has_all_that_version_1_had_and_demands_no_more() {
+fn the_schema_has_all_that_each_release_had_and_demands_no_more() {
+    for release in ["v1", "0.2.0"] {
+        assert_schema_keeps(&fs::read_to_string(fixture(release).join("schema.json")).unwrap().parse().unwrap());
+    }
+}
+
+fn assert_schema_keeps(released: &Value) {
     let lines = |schema: &Value| {
         let mut lines = Vec::new();
         outline(schema, &schema["$defs"], "", &mut lines);
         lines.into_iter().collect::<std::collections::BTreeSet<_>>()
     };
-    let old = lines(&frozen("schema.json"));
+    let old = lines(released);
     let new = lines(&Sandbox::bare().pictl(["schema"]).json());
     assert!(old.contains(r#".methods.hello.result.pid: "integer""#));
 
+    // A notification is only written, for `notify.command`.
+    let is_stored = |line: &str| line.starts_with(".files.") && !line.starts_with(".files.notification");
     let is_input =
-        |line: &&String| line.starts_with(".files.") || line.starts_with(".methods.") && line.contains(".params");
+        |line: &&String| is_stored(line) || line.starts_with(".methods.") && line.contains(".params");
     let demands = |line: &&String| line.contains(" requires ") && is_input(line);
-    let lost: Vec<_> = old.difference(&new).filter(|line| !demands(line)).collect();
+    // No reader is hurt if a value that could be null is now always there.
+    let is_null_output = |line: &&String| line.ends_with(r#": "null""#) && !is_input(line);
+    let lost: Vec<_> = old.difference(&new).filter(|line| !demands(line) && !is_null_output(line)).collect();
     let existed = |line: &&String| old.contains(&format!("{}: \"object\"", line.split(' ').next().unwrap()));
     let demanded: Vec<_> = new.difference(&old).filter(demands).filter(existed).collect();
     assert!(lost.is_empty(), "{lost:#?}");
@@ -121,13 +131,9 @@ fn the_schema_has_all_that_version_1_had_and_demands_no_more() {
 }
 
 #[test]
-fn the_schema_keeps_its_first_names_allows_later_words_and_has_the_details_of_errors() {
+fn the_schema_allows_later_words_and_has_the_details_of_errors() {
     let schema = Sandbox::bare().pictl(["schema"]).json();
     let definitions = &schema["$defs"];
-    for name in frozen("schema.json")["$defs"].as_object().unwrap().keys() {
-        let target = definitions[name]["$ref"].as_str().map_or(name.as_str(), |path| path.rsplit('/').next().unwrap());
-        assert!(definitions[target].is_object(), "{name}");
-    }
     for name in ["Status", "Reason", "Attention", "ErrorKind", "ProblemKind", "Source", "Outcome", "Mode"] {
         let is_any_word =
             |option: &Value| option["type"] == "string" && option.get("const").or(option.get("enum")).is_none();

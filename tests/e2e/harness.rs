@@ -19,7 +19,7 @@ fn a_sandbox_leaves_no_process_and_no_file_behind() {
 #[test]
 fn attached_clients_can_be_seen_and_typed_into_on_every_tmux() {
     let sandbox = Sandbox::bare();
-    for program in ["tmux", "tmux-3.4", "tmux-latest"] {
+    for &program in tmux_versions() {
         let tmux = sandbox.tmux_named(program).using(program);
         let first = tmux.window("work");
         let second = tmux.window("work");

@@ -22,7 +22,6 @@ mod other_extensions;
 mod panes;
 mod profiles;
 mod properties;
-mod releases;
 mod remote;
 mod restore;
 mod service;

@@ -24,7 +24,7 @@ fn check<S: Strategy>(cases: u32, strategy: S, property: impl Fn(S::Value)) {
 
 #[test]
 fn tmux_takes_quoted_text_as_it_is() {
-    for version in ["tmux", "tmux-latest"] {
+    for &version in tmux_versions() {
         let sandbox = Sandbox::bare();
         let tmux = sandbox.tmux().using(version);
         let pane = tmux.window("work");

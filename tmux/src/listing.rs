@@ -33,8 +33,8 @@ const CLIENT: Format<5> =
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ServerRun {
     pub pid: Pid,
-    /// In whole seconds. Only another machine's release 0.1 leaves it out.
-    pub started_at: Option<Timestamp>,
+    /// In whole seconds.
+    pub started_at: Timestamp,
 }
 
 /// One server at one moment.
@@ -105,7 +105,7 @@ impl From<&Location> for ServerRun {
 
 impl Listing {
     pub fn server_run(&self) -> ServerRun {
-        ServerRun { pid: self.server_pid, started_at: Some(self.server_started_at) }
+        ServerRun { pid: self.server_pid, started_at: self.server_started_at }
     }
 
     /// Where a pane is: in the `preferred` session if that has it, else in the oldest that does.
@@ -116,7 +116,7 @@ impl Listing {
         Some(Location {
             socket: socket.into(),
             server_pid: self.server_pid,
-            server_started_at: Some(self.server_started_at),
+            server_started_at: self.server_started_at,
             session: self.session_names.get(session_id)?.clone(),
             session_id: session_id.clone(),
             window: pane.window.clone(),

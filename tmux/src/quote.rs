@@ -27,18 +27,3 @@ pub fn word(text: &str) -> String {
 pub fn message(text: &str) -> String {
     sanitize(text).replace('#', "##").replace('%', "%%")
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    #[allow(deprecated, reason = "it compares the deprecated copies")]
-    fn the_copies_in_the_protocol_crate_agree() {
-        use pictl_protocol::text::{tmux_argument, tmux_literal, tmux_message};
-        let text = "a#[b]##(c) %d\x1b;";
-        assert_eq!(argument(text), tmux_argument(text));
-        assert_eq!(literal(text), tmux_literal(text));
-        assert_eq!(message(text), tmux_message(text));
-    }
-}

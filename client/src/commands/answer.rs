@@ -62,7 +62,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.question.is_none() {
         ensure!(confirm(&question, &response)?, "nothing was answered");
     }
-    let after = response.clone().send(&mut daemon, &asker_of(&question, &args), &question.id, terminal_width())?;
+    // The asker is named by its id, so that the target cannot come to mean another.
+    let after = response.clone().send(&mut daemon, question.instance.as_str(), &question.id, terminal_width())?;
     Ok(print_outcome(&question, &response, after.as_ref(), &args)?)
 }
 
@@ -117,7 +118,7 @@ fn go_to_pane(question: &Question, args: &Args) -> anyhow::Error {
     if args.json || !terminal::is_interactive() {
         return refusal;
     }
-    match JumpOptions::default().jump(|caller| Jump { target: asker_of(question, args), caller }) {
+    match JumpOptions::default().jump(|caller| Jump { target: question.instance.to_string(), caller }) {
         Ok(()) => refusal,
         Err(error) => error.context(refusal),
     }
@@ -151,11 +152,6 @@ fn print_outcome(question: &Question, response: &Response, after: Option<&Questi
         Response::Cancel => view::say!("cancelled"),
         _ => view::say!("answered"),
     }
-}
-
-/// The Pi itself, by its id, so that the target cannot come to mean another. Release 0.1 does not say.
-fn asker_of(question: &Question, args: &Args) -> String {
-    question.instance.as_ref().map_or_else(|| args.target.clone(), ToString::to_string)
 }
 
 fn write_lines(output: &mut impl Write, lines: &[Cell]) -> io::Result<()> {

@@ -37,8 +37,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn delete_trees(args: &Args, daemon: &mut Daemon, dirs: SessionDirs) -> anyhow::Result<()> {
-    let plan = daemon.call_slow(&ListTrees { shelf: dirs.clone() })?;
-    let mut delete = || daemon.call_slow(&CleanTrees { shelf: dirs.clone(), trees: plan.trees.clone() });
+    let plan = daemon.call_slow(&ListTrees { dirs: dirs.clone() })?;
+    let mut delete = || daemon.call_slow(&CleanTrees { dirs: dirs.clone(), trees: plan.trees.clone() });
     if args.json {
         let mut done = if args.dry_run { Trees { trees: plan.trees.clone(), kept: Vec::new() } } else { delete()? };
         done.kept.extend(plan.kept);
@@ -61,7 +61,7 @@ fn delete_trees(args: &Args, daemon: &mut Daemon, dirs: SessionDirs) -> anyhow::
 }
 
 fn move_forks(args: &Args, daemon: &mut Daemon, dirs: SessionDirs) -> anyhow::Result<()> {
-    let request = TidyForks { shelf: dirs, dry_run: true, only: None, if_enabled: false };
+    let request = TidyForks { dirs, dry_run: true, only: None, if_enabled: false };
     if args.json {
         return Ok(view::print_json(&daemon.call_slow(&TidyForks { dry_run: args.dry_run, ..request })?)?);
     }

@@ -1,7 +1,6 @@
 use anyhow::bail;
 use pictl_protocol::conversation::{ChatMessage, Speaker};
-use pictl_protocol::methods::instances::{Get, ReadChat};
-use pictl_protocol::status::{Reason, Status};
+use pictl_protocol::methods::instances::ReadChat;
 use serde_json::{Value, json};
 
 use crate::daemon::Daemon;
@@ -23,17 +22,15 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let request = ReadChat { target: args.target.join(" "), last: args.last, caller: caller::locate(None) };
-    let mut daemon = Daemon::connect()?;
-    let excerpt = daemon.call(&request)?;
-    let is_outdated = excerpt.outdated.unwrap_or_else(|| is_at_work(&mut daemon, &request));
-    if is_outdated && args.last.is_none() && !excerpt.messages.is_empty() {
+    let excerpt = Daemon::connect()?.call(&request)?;
+    if excerpt.outdated && args.last.is_none() && !excerpt.messages.is_empty() {
         view::note("pictl: that answer is older than the Pi's latest work; `pictl wait` waits for a run to end");
     }
     if excerpt.truncated {
         view::note("pictl: older messages are left out, to stay under 4 MiB; `pictl attach` replays them all");
     }
     match &excerpt.messages[..] {
-        messages if args.json => view::print_json(&as_json(messages, is_outdated))?,
+        messages if args.json => view::print_json(&as_json(messages, excerpt.outdated))?,
         messages if args.last.is_some() => {
             messages.iter().flat_map(view::chat::lines).try_for_each(|line| view::say!("{line}"))?;
         }
@@ -46,12 +43,6 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         }
     }
     Ok(())
-}
-
-/// Release 0.1 does not say whether an answer is outdated, so the row has to.
-fn is_at_work(daemon: &mut Daemon, request: &ReadChat) -> bool {
-    let row = daemon.call(&Get { target: request.target.clone(), caller: request.caller.clone() });
-    row.is_ok_and(|row| row.status == Status::Running || row.reason == Some(Reason::Dialog))
 }
 
 /// The last answer among the messages gets the key `outdated`.

@@ -51,7 +51,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         // A rank counts within this folder.
         pi::current_folder()?;
     }
-    let found = Daemon::connect()?.call_slow(&FindSession { shelf: dirs, session })?;
+    let found = Daemon::connect()?.call_slow(&FindSession { dirs, session })?;
     resume(&found, &pi_options)
 }
 

@@ -1,4 +1,3 @@
-use anyhow::ensure;
 use pictl_protocol::methods::sessions::{ListSessions, SavedSession};
 use pictl_protocol::text::shell_line;
 use pictl_protocol::time::Timestamp;
@@ -48,10 +47,6 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let request = ListSessions { all, search: args.search, words, limit, other_cwds, ..ListSessions::of(dirs) };
     let mut daemon = Daemon::connect()?;
     let page = daemon.call_slow(&request)?;
-    ensure!(
-        request.words.is_none() || page.words.is_some(),
-        "the daemon is too old to search for words; run `pictl setup`, or use --search for one phrase"
-    );
     match &page.sessions[..] {
         sessions if args.json => view::print_json(sessions)?,
         [] if page.more => {}

@@ -1,7 +1,6 @@
 //! The Pi extension, which is embedded here, and its copy in Pi's agent directory.
 //!
 //! A Pi reads the whole bundle as it loads it, so the files can be replaced while Pis are running.
-//! The files of release 0.1.0 stay, because that release loads some of them only at first use.
 
 mod pi_settings;
 

@@ -38,7 +38,7 @@ pub fn rows() -> Vec<Arc<Instance>> {
     let complete = |(at, mut keys): (u64, Value)| {
         keys["status_since"] = json!(NOW.0 - 40_000 * at * at);
         keys["model"] = "acme/large-2".into();
-        let tmux = json!({"socket": "/s", "server_pid": 1, "session": "work", "session_id": "$0", "window": "pi",
+        let tmux = json!({"socket": "/s", "server_pid": 1, "server_started_at": 1, "session": "work", "session_id": "$0", "window": "pi",
             "window_id": format!("@{at}"), "window_index": at, "pane": format!("%{at}"), "stale": false});
         keys.as_object_mut().unwrap().entry("tmux").or_insert(tmux);
         Arc::new(row(&keys))
@@ -53,7 +53,7 @@ pub fn sessions() -> Vec<SavedSession> {
             "modified": NOW.0 - 90_000, "size": 940},
         {"path": "/s/2.jsonl", "id": "01a2ae2f-8697", "cwd": "/src/shop", "first_message": "explain the cart", "held_by": "a1a1a1a1",
             "modified": NOW.0 - 7_200_000, "size": 1_250_000},
-        {"path": "/s/3.jsonl", "flaw": "empty", "modified": NOW.0 - 259_200_000, "size": 0},
+        {"path": "/s/3.jsonl", "damage": "empty", "modified": NOW.0 - 259_200_000, "size": 0},
     ]);
     serde_json::from_value(sessions).unwrap()
 }

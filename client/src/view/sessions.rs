@@ -70,7 +70,7 @@ pub fn candidate(session: &SavedSession, now: Timestamp) -> Cell {
 
 pub fn title(session: &SavedSession) -> Cell {
     let held = Cell::new(if session.held_by.is_some() { "⦿ " } else { "" }, CYAN);
-    match session.flaw {
+    match session.damage {
         Some(damage) => held.and(&format!("damaged ({damage}): "), RED).and(session.title(), DIM),
         None => held.and(session.title(), if session.name.is_some() { BOLD } else { PLAIN }).cut_to(80),
     }

@@ -86,7 +86,7 @@ async fn get(instances: &Rc<Instances>, _: &Call, Get { target, caller }: Get) -
 async fn count(instances: &Rc<Instances>, _: &Call, Count { scope }: Count) -> Result<Counts, Error> {
     instances.refresh().await;
     let counts = Counts::of(&instances.rows(|row| scope.covers(row))?);
-    Ok(Counts { interrupted: Some(instances.restorer.interrupted()), ..counts })
+    Ok(Counts { interrupted: instances.restorer.interrupted(), ..counts })
 }
 
 async fn subscribe(instances: &Rc<Instances>, call: &Call, request: Subscribe) -> Result<Snapshot, Error> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Caller, IsViewed, Mark, Mute};
-use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::rpc::Error;
 
 use crate::live_list::{LiveList, TextMatch};
 use crate::server::{Call, Router};
@@ -43,14 +43,8 @@ async fn mute(marks: &Rc<Marks>, _: &Call, Mute { target, muted, caller }: Mute)
     let live_list = &marks.live_list;
     let row = live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
     if let Some(remote) = marks.hosts.remote(&row)? {
-        return match remote.call(|target| Mute { target, muted, caller: Caller::default() }).await {
-            Ok(changed) => Ok(Arc::new(Instance { muted: changed.muted, ..(*row).clone() })),
-            Err(error) if error.kind() == ErrorKind::MethodNotFound => {
-                let message = format!("pictl on {} is too old to mute a Pi; upgrade it there", remote.host);
-                Err(Error::new(ErrorKind::Refused, message))
-            }
-            Err(error) => Err(error),
-        };
+        let changed = remote.call(|target| Mute { target, muted, caller: Caller::default() }).await?;
+        return Ok(Arc::new(Instance { muted: changed.muted, ..(*row).clone() }));
     }
     live_list.set_muted(&row, muted);
     live_list.save_marks().await?;

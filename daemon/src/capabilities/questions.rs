@@ -105,12 +105,12 @@ impl Questions {
     }
 }
 
-/// The extension of release 0.1 names no question. An agent's is then known to its owner, which is its RPC host.
+/// A background agent names no question if it knows its dialog only by an event. Its owner, the RPC host, has that dialog.
 fn owner_to_ask(asker: &Instance) -> Option<&InstanceId> {
     asker.parent.as_ref().filter(|_| asker.is_background_agent() && asker.question.is_none())
 }
 
-/// For a Pi whose extension is too old to be asked, or a record that another program wrote.
+/// The question of an agent that cannot be asked for it, as when another program wrote its record.
 fn only_in_pane(asker: &Instance) -> Question {
     Question {
         id: asker.question.clone().unwrap_or_else(|| asker.status_since.unwrap_or_default().0.to_string()),
@@ -123,7 +123,7 @@ fn only_in_pane(asker: &Instance) -> Question {
 /// Another extension drew the screen, so it may hold any escape sequence.
 fn as_shown(question: Question, asker: &Instance) -> Question {
     let screen = question.screen.as_deref().map(pictl_tmux::keep_only_colours);
-    Question { screen, instance: Some(asker.id.clone()), ..question }
+    Question { screen, instance: asker.id.clone(), ..question }
 }
 
 fn no_longer_open() -> Error {

@@ -109,7 +109,7 @@ impl TmuxStatusWriter {
                 marks.entry(at.pane.clone()).or_insert_with(|| status_line::mark(badge));
             }
         }
-        let counts = Counts { interrupted: Some(self.restorer.interrupted()), ..Counts::of(&rows) };
+        let counts = Counts { interrupted: self.restorer.interrupted(), ..Counts::of(&rows) };
         ShownOptions { status: status_line::counts(counts), marks }
     }
 }

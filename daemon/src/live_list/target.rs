@@ -101,7 +101,7 @@ mod tests {
         let tmux = Location {
             socket: socket.into(),
             server_pid: 1,
-            server_started_at: None,
+            server_started_at: Default::default(),
             session: "work".into(),
             session_id: "$0".into(),
             window: "w".into(),

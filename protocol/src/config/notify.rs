@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
-pub use crate::deprecated::notify::*;
 use crate::instance::Attention;
 
 /// When and how you are told that a Pi needs you. Never while you are viewing its pane.

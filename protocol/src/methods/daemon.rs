@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
-pub use crate::deprecated::daemon::*;
 use crate::ids::Pid;
 
 messages! {

@@ -9,7 +9,6 @@ use serde_json::Value;
 
 use super::{Done, instances};
 use crate::conversation::ChatUpdate;
-pub use crate::deprecated::link::*;
 use crate::ids::{InstanceId, MessageId, Pid};
 use crate::question::Question;
 use crate::record::Launch;

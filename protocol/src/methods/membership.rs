@@ -100,8 +100,8 @@ pub struct Mail {
     pub text: String,
     /// It starts a turn.
     pub wake: bool,
-    /// When it was queued. Null from release 0.1.
-    pub queued_at: Option<crate::time::Timestamp>,
+    /// When it was queued.
+    pub queued_at: crate::time::Timestamp,
 }
 
 /// Ends the caller's window as completed. Safe to repeat.

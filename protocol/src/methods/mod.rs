@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use crate::deprecated::methods::*;
 use crate::rpc::{Method, Notification};
 
 /// Gives each type its name on the wire, and lists it for the schema.

@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Done;
-pub use crate::deprecated::profiles::*;
 use crate::ids::{InstanceId, MessageId, ProfileWindowId};
 use crate::profile::{Conversation, Handoff, OpenWindow};
 

@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use crate::deprecated::restore::*;
 use crate::restore;
 
 messages! {

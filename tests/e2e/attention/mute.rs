@@ -49,24 +49,3 @@ fn a_remote_pi_is_muted_on_its_own_machine() {
     assert_eq!(muted.wait_state("waiting/dialog")["muted"], true);
     assert_eq!(wait_until("one dialog", &told, |told| !told.is_empty()), ["Pi needs an answer: box app loud"]);
 }
-
-#[test]
-fn the_first_release_reads_marks_with_a_mute_and_as_a_host_is_said_to_be_too_old() {
-    let near = Sandbox::bare();
-    let far = Sandbox::bare();
-    let fake = far.fake().start();
-    far.pictl(["mark", "unread", &fake.id]).success();
-    far.pictl(["mute", &fake.id]).success();
-    far.kill_daemon();
-
-    far.use_programs(Release::First);
-    let _sshd = Sshd::start(&near, "box", &far);
-
-    let row = &near.wait_rows(1)[0];
-    assert_eq!(row["unread"], true);
-    assert_eq!(row["muted"], false);
-    assert_eq!(near.problems(), [] as [Value; 0]);
-    let refused = near.pictl(["mute", "box"]);
-    assert_eq!(refused.code, 1);
-    assert!(refused.stderr.contains("pictl on box is too old"), "{refused:?}");
-}

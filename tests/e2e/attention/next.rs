@@ -34,7 +34,7 @@ fn next_goes_to_dialogs_then_errors_then_results_and_one_back_returns() {
 
 #[test]
 fn the_tmux_plugin_marks_windows_and_its_keys_move_the_client_that_pressed_them() {
-    for version in ["tmux", "tmux-3.2", "tmux-latest"] {
+    for &version in tmux_versions() {
         let sandbox = Sandbox::bare();
         let tmux = sandbox.tmux().using(version);
         std::os::unix::fs::symlink(sandbox::tools().join(version), sandbox.path("bin/tmux")).unwrap();
@@ -139,7 +139,7 @@ fn back_returns_to_a_window_that_the_user_went_to_or_stayed_in_for_long() {
 
 #[test]
 fn next_and_its_key_name_those_that_cannot_be_jumped_to() {
-    for version in ["tmux", "tmux-3.2", "tmux-latest"] {
+    for &version in tmux_versions() {
         let sandbox = Sandbox::bare();
         sandbox.write(sandbox.pictl_home().join("config.toml"), "notify.on = []");
         let tmux = sandbox.tmux().using(version);

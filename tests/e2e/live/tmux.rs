@@ -26,7 +26,7 @@ fn every_server_is_in_one_list() {
 
 #[test]
 fn odd_names_and_folders_are_listed_on_every_version() {
-    for version in ["tmux", "tmux-3.2", "tmux-3.4", "tmux-latest"] {
+    for &version in tmux_versions() {
         let sandbox = Sandbox::bare();
         let tmux = sandbox.tmux().using(version);
         let folders = ["new\nline", "t\tab", "p|pe", "back\\slash", "#S", "日本"].map(|name| sandbox.folder(name));

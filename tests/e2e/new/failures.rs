@@ -51,17 +51,9 @@ fn a_pi_without_a_model_does_not_count_as_started() {
 }
 
 #[test]
-fn a_missing_or_old_extension_and_an_old_daemon_are_named() {
+fn a_missing_extension_is_named() {
     let sandbox = with_plain_shell(Sandbox::bare());
     assert_refused(&sandbox, &["work"], "run: pictl setup");
-
-    let old_pictl = || sandbox.command(Release::First.program("pictl"));
-    sandbox.run(old_pictl().args(["setup", "--no-service"])).success();
-    sandbox.pictl(["daemon", "restart"]).success();
-    assert_refused(&sandbox, &["work"], "extension is too old");
-
-    sandbox.run(old_pictl().args(["daemon", "restart"])).success();
-    assert_refused(&sandbox, &["work"], "daemon is too old");
 }
 
 #[test]

@@ -55,8 +55,6 @@ fn a_failure_on_another_machine_names_it_and_ctrl_c_reaches_it() {
     let use_program = |path: &str| near.write(CONFIG, format!("hosts.box.pictl = '{path}'"));
     use_program("/nowhere/pictl");
     assert_refused(&near, &["--host", "box"], "set hosts.box.pictl");
-    use_program(Release::First.program("pictl").to_str().unwrap());
-    assert_refused(&near, &["--host", "box"], "pictl on box is too old");
     drop(sshd);
     assert_refused(&near, &["--host", "box"], "Connection refused");
 }

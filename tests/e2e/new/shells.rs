@@ -81,7 +81,7 @@ fn after_a_reboot_the_shell_hook_leaves_the_new_pane_alone_though_an_old_pi_had_
 
 #[test]
 fn the_oldest_and_the_latest_tmux_get_a_session_and_a_window() {
-    for program in ["tmux-3.2", "tmux-latest"] {
+    for &program in tmux_versions() {
         let sandbox = sandbox();
         std::os::unix::fs::symlink(sandbox::tools().join(program), sandbox.path("bin/tmux")).unwrap();
         let indexes = [(); 2].map(|()| new(&sandbox, &[])["tmux"]["window_index"].clone());

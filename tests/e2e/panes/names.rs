@@ -88,7 +88,7 @@ fn a_shared_window_keeps_its_name_until_that_conversation_has_gone() {
 
 #[test]
 fn a_name_goes_with_a_pi_that_ended_under_no_daemon_even_where_tmux_renames_nothing() {
-    for version in ["tmux-3.2", "tmux-3.4", "tmux-latest"] {
+    for &version in tmux_versions() {
         let sandbox = Sandbox::new();
         put_on_path(&sandbox, version);
         let pane = sandbox.tmux().using(version).window("work");

@@ -2,7 +2,6 @@
 
 use super::*;
 
-const VERSIONS: [&str; 3] = ["tmux-3.2", "tmux-3.4", "tmux-latest"];
 const PLUGIN: &str = "run-shell 'pictl tmux --load'\n";
 
 /// Starts the server with `config`, and returns what loads it again.
@@ -28,7 +27,7 @@ fn write_settings(sandbox: &Sandbox, settings: &str) {
 
 #[test]
 fn it_leaves_bound_keys_alone_doctor_says_so_and_the_settings_move_its_own() {
-    for version in VERSIONS {
+    for &version in tmux_versions() {
         let sandbox = Sandbox::bare();
         let tmux = sandbox.tmux().using(version);
         let reload = start_with(&tmux, &format!("bind a send-prefix\nbind g run-shell 'pictl mine'\n{PLUGIN}"));
@@ -82,7 +81,7 @@ fn a_key_that_tmux_refuses_is_named_and_the_others_are_bound_even_in_an_emptied_
 
 #[test]
 fn every_key_works_from_an_odd_folder_when_the_servers_path_has_neither_pictl_nor_tmux() {
-    for version in VERSIONS {
+    for &version in tmux_versions() {
         let sandbox = Sandbox::bare();
         write_settings(&sandbox, "");
         let folder = sandbox.folder("it's my \"$bin\";");
@@ -129,7 +128,7 @@ fn the_counts_are_drawn_once_beside_what_was_there_and_a_reload_changes_nothing(
         (format!("{by_appending}{PLUGIN}"), "theme"),
         (format!("set -g status-right '#{{@pictl_status}}placed'\n{PLUGIN}"), " placed"),
     ];
-    for ((config, kept), version) in setups.into_iter().zip(VERSIONS.into_iter().cycle()) {
+    for ((config, kept), version) in setups.into_iter().zip(tmux_versions().iter().cycle()) {
         let sandbox = Sandbox::bare();
         write_settings(&sandbox, "");
         let tmux = sandbox.tmux().using(version);

@@ -82,7 +82,7 @@ fn after_a_slow_continuum_no_extra_pane_is_opened_while_the_shell_hook_runs() {
 
 #[test]
 fn odd_session_and_window_names_come_back_as_they_were_on_each_tmux() {
-    for version in ["tmux-3.2", "tmux-3.4", "tmux-latest"] {
+    for &version in tmux_versions() {
         let sandbox = Sandbox::bare();
         use_shell(&sandbox, "bash", "");
         std::os::unix::fs::symlink(sandbox::tools().join(version), sandbox.path("bin/tmux")).unwrap();

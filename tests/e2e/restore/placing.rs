@@ -171,7 +171,7 @@ fn a_missing_pi_program_is_named_and_its_entry_stays() {
     fs::write(&entry_files(&sandbox)[0], entry.to_string()).unwrap();
     let key = sandbox.restore_entries()[0]["key"].take();
 
-    let mut without_pi = sandbox.command(Release::Current.program("pictl"));
+    let mut without_pi = sandbox.command(program("pictl"));
     without_pi.args(["restore", "--here", key.as_str().unwrap()]).env("PATH", sandbox.path("bin"));
     let output = sandbox.run(&mut without_pi);
 

@@ -1,4 +1,4 @@
-//! The ways to install from source, each over the first release while a Pi runs. They build without optimisation,
+//! The ways to install from source, each over an older release while a Pi runs. They build without optimisation,
 //! from a copy of the checkout that is then deleted.
 
 use std::os::unix::fs::symlink;
@@ -10,10 +10,10 @@ use crate::support::sandbox::{REPOSITORY, SHARED};
 const COPY: &str = r#"mkdir "$1" && git ls-files -coz --exclude-standard | xargs -0 tar -cf - | tar -xf - -C "$1" && cd "$1" &&
     git init -q && git add . && git -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit -qm copy"#;
 
-/// What `cargo install` noted when it installed the first release.
-const CARGO_RECORD: &str = "[v1]\n\"pictl 0.1.0 (path+file:///old/checkout)\" = [\"pictl\", \"pid\"]\n";
+/// What `cargo install` noted when it installed the older release.
+const CARGO_RECORD: &str = "[v1]\n\"pictl 0.0.1 (path+file:///old/checkout)\" = [\"pictl\", \"pid\"]\n";
 
-/// A user of the first release, whose Pi and daemon are running.
+/// A user of an older release, whose Pi and daemon are running.
 struct User {
     sandbox: Sandbox,
     prefix: PathBuf,
@@ -23,19 +23,19 @@ struct User {
 impl User {
     fn new() -> Self {
         let sandbox = Sandbox::bare();
-        let bin = sandbox.copy_programs(Release::First, "home/.local/bin");
+        let bin = sandbox.copy_older_programs("home/.local/bin");
         sandbox.write("home/.local/.crates.toml", CARGO_RECORD);
         symlink(bin.join("pictl"), sandbox.path("bin/pictl")).unwrap();
         sandbox.setup();
         let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
-        assert_eq!(pi.run("before")["extension_version"], Release::First.version());
+        assert_eq!(pi.run("before")["extension_version"], OLDER_VERSION);
         Self { prefix: sandbox.path("home/.local"), sandbox, pi }
     }
 
     fn assert_is_upgraded_and_runs_the_main_job(&self) {
         let Self { sandbox, pi, .. } = self;
         let id = pi.id();
-        assert_eq!(sandbox.connect().call("hello", json!({}))["version"], Release::Current.version());
+        assert_eq!(sandbox.connect().call("hello", json!({}))["version"], VERSION);
         pi.reload();
         let tmux = sandbox.tmux();
         let shell = tmux.window("work");
@@ -46,11 +46,12 @@ impl User {
 
         client.wait_viewing(&pi.pane);
         assert_eq!(record["id"], id);
-        assert_eq!(record["extension_version"], Release::Current.version());
+        assert_eq!(record["extension_version"], VERSION);
         let bin = self.prefix.join("bin");
         let daemon = sandbox.run(sandbox.command("ps").args(["-o", "args=", "-p", &sandbox.daemon_pid().to_string()]));
         assert!(daemon.stdout.starts_with(bin.to_str().unwrap()), "{daemon:?}");
         assert_has_no_test_clock(sandbox, &bin);
+        assert_loads_at_a_random_address(&bin);
     }
 }
 
@@ -75,18 +76,27 @@ fn build(command: &mut Command) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
+/// Linux randomises only a position-independent program. On macOS, every program is one.
+fn assert_loads_at_a_random_address(bin: &Path) {
+    const POSITION_INDEPENDENT: u8 = 3;
+    for name in ["pictl", "pid"].into_iter().filter(|_| cfg!(target_os = "linux")) {
+        let elf_type = fs::read(bin.join(name)).unwrap()[16];
+        assert_eq!(elf_type, POSITION_INDEPENDENT, "{name}");
+    }
+}
+
 fn assert_has_no_test_clock(sandbox: &Sandbox, bin: &Path) {
     let refusal = sandbox.connect().try_call("test.advance_clock", json!({"steady_ms": 0, "wall_ms": 0})).unwrap_err();
     assert_eq!(refusal["data"]["kind"], "method_not_found");
 
     let knows_the_variable =
         |pictl: &Path| memchr::memmem::find(&fs::read(pictl).unwrap(), b"PICTL_TEST_CLOCK").is_some();
-    assert!(knows_the_variable(&Release::Current.program("pictl")), "the build under test has the clock");
+    assert!(knows_the_variable(&program("pictl")), "the build under test has the clock");
     assert!(!knows_the_variable(&bin.join("pictl")));
 }
 
 #[test]
-fn the_script_cargo_and_the_archive_each_upgrade_the_first_release_and_work_with_the_checkout_gone() {
+fn the_script_cargo_and_the_archive_each_upgrade_an_older_release_and_work_with_the_checkout_gone() {
     let sandbox = Sandbox::bare();
     let checkout = sandbox.path("checkout");
     build(Command::new("sh").args(["-c", COPY, "sh"]).arg(&checkout).current_dir(REPOSITORY));
@@ -106,7 +116,7 @@ fn the_script_cargo_and_the_archive_each_upgrade_the_first_release_and_work_with
     let sandbox_path = script.get_envs().find(|(name, _)| *name == "PATH").unwrap().1.unwrap();
     let with_rust = format!("{}:{}", sandbox_path.display(), std::env::var("PATH").unwrap());
     script.env("PATH", with_rust).env("CARGO_INSTALL_ROOT", &by_script.prefix).env("CARGO_NET_OFFLINE", "true");
-    assert!(build(script.arg("--no-service")).contains("Replaced the daemon of version 0.1.0"));
+    assert!(build(script.arg("--no-service")).contains("Replaced the daemon of version 0.0.1"));
     fs::remove_dir_all(checkout).unwrap();
 
     let by_archive = User::new();

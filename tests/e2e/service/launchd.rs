@@ -15,7 +15,7 @@ impl Mac {
         let launchctl = sandbox.path("bin/launchctl");
         let _ = fs::remove_file(&launchctl);
         symlink(fixture("launchctl.sh"), launchctl).unwrap();
-        Self { programs: sandbox.copy_programs(Release::Current, "programs"), sandbox }
+        Self { programs: sandbox.copy_programs("programs"), sandbox }
     }
 
     fn pictl(&self, args: &[&str]) -> Output {
@@ -80,7 +80,7 @@ fn the_agent_is_installed_replaced_stopped_and_removed() {
 fn a_job_that_dies_is_reported_with_its_log_and_pictl_works_without_it() {
     let mac = Mac::new();
     // This daemon lacks something only in the empty environment of a job.
-    let daemon = Release::Current.program("pid");
+    let daemon = program("pid");
     let body =
         format!("[ -n \"$LANG\" ] && exec {} \"$@\"\necho 'dyld: Library not loaded' >&2\nexit 1", daemon.display());
     mac.sandbox.script("programs/pid", &body);

@@ -7,6 +7,7 @@ mod pi_package;
 mod setup;
 mod systemd;
 mod tmux_conf;
+mod upgrade;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use std::process::Command;
 
 use super::*;
-use crate::support::release::current_programs;
+use crate::support::programs::current_programs;
 use crate::support::sandbox::{REPOSITORY, tools};
 
 /// A machine with Pi, Node and tmux, and with neither Rust nor pictl.
@@ -47,9 +47,9 @@ impl NewUser {
     /// Packs the programs under test. Returns the tarball with them, and then the Pi package's.
     fn pack(&self) -> Vec<String> {
         let system = if cfg!(target_os = "macos") { "apple-darwin" } else { "unknown-linux-gnu" };
-        let name = format!("pictl-{}-{}-{system}", Release::Current.version(), std::env::consts::ARCH);
+        let name = format!("pictl-{}-{}-{system}", VERSION, std::env::consts::ARCH);
         // Without their symbols, they take npm a fraction of the time.
-        let bin = self.sandbox.copy_programs(Release::Current, &format!("home/app/{name}/bin"));
+        let bin = self.sandbox.copy_programs(&format!("home/app/{name}/bin"));
         self.run("strip", &[bin.join("pictl").to_str().unwrap(), bin.join("pid").to_str().unwrap()]);
         let archive = format!("{name}.tar.gz");
         self.run("tar", &["-czf", &archive, &name]);
@@ -95,7 +95,7 @@ fn with_no_rust_the_tarballs_give_a_pi_that_a_new_shell_lists() {
     let mut daemon = eventually("the daemon", || Socket::connect(&sandbox.socket_path()));
     let list = || daemon.call("instances.list", json!({}))["instances"][0].take();
     let row = wait_until("its row", list, |row| row["status"] == "waiting");
-    assert_eq!(row["extension_version"], Release::Current.version());
+    assert_eq!(row["extension_version"], VERSION);
 
     let setup = user.run(sandbox.agent_dir().join("npm/node_modules/.bin/pictl"), &["setup", "--link"]);
     assert!(setup.stdout.contains("comes from the Pi package npm:pictl@"), "{setup:?}");
@@ -147,7 +147,7 @@ fn a_checkout_says_what_is_missing_and_beside_a_set_up_copy_loads_once() {
     let commands = both.call(json!({"type": "get_commands"}))["data"]["commands"].take();
     let dashboards = commands.as_array().unwrap().iter().filter(|it| it["name"].to_string().contains("dashboard"));
     assert_eq!(dashboards.count(), 1, "{commands}");
-    assert_eq!(sandbox.wait_rows(1)[0]["extension_version"], Release::Current.version());
+    assert_eq!(sandbox.wait_rows(1)[0]["extension_version"], VERSION);
 
     // This is what `pi config` writes.
     user.edit_pis_settings("packages", json!([]));

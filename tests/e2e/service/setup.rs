@@ -76,7 +76,7 @@ fn the_service_finds_tmux_where_the_installing_shell_did() {
     // The daemon can also use a server's own binary, so only this script's log shows that PATH was used.
     let logging_tmux = format!("echo \"$@\" >>\"$HOME/tmux.log\"\nexec {} \"$@\"", quote(tools().join("tmux")));
     sandbox.script("own/tmux", &logging_tmux);
-    let mut print = sandbox.command(Release::Current.program("pictl"));
+    let mut print = sandbox.command(program("pictl"));
     print.args(["service", "print", "--manager", "systemd"]).env("PATH", sandbox.path("own"));
     let unit = sandbox.run(&mut print).success().stdout;
     let _daemon = sandbox.start_daemon_from_unit(&unit);
@@ -100,7 +100,7 @@ fn a_tmux_that_cannot_be_run_is_named_and_no_pi_is_taken_for_dead() {
     let pane = sandbox.tmux().pane(&first_pane.id);
     // Otherwise the daemon would fall back to the server's own binary.
     fs::set_permissions(&copy, fs::Permissions::from_mode(0o644)).unwrap();
-    let mut daemon = sandbox.command(Release::Current.program("pid"));
+    let mut daemon = sandbox.command(program("pid"));
     let _daemon = sandbox.spawn(daemon.env("PATH", "/nonexistent"));
     sandbox.daemon_pid();
 

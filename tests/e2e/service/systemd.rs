@@ -62,7 +62,7 @@ fn the_units_verify_and_the_daemon_takes_an_activated_socket() {
 #[ignore = "needs Linux and root, to give a private systemd a cgroup"]
 fn the_service_is_installed_activated_restarted_stopped_and_removed() {
     let sandbox = Sandbox::bare();
-    let pictl = sandbox.copy_programs(Release::Current, "my 100% $bin").join("pictl");
+    let pictl = sandbox.copy_programs("my 100% $bin").join("pictl");
     let manager = UserManager::start(&sandbox);
     let run = |args: &[&str]| sandbox.run(sandbox.command(&pictl).args(args));
     run(&["ls"]).success();

@@ -42,7 +42,7 @@ fn the_line_loads_the_plugin_now_and_at_the_next_start_and_its_removal_leaves_th
 fn a_file_is_made_if_need_be_and_goes_with_the_rest_of_the_set_up() {
     let sandbox = Sandbox::bare();
     let file = sandbox.path("home/.tmux.conf");
-    let moved_away = sandbox.copy_programs(Release::Current, "old place").join("pictl");
+    let moved_away = sandbox.copy_programs("old place").join("pictl");
     sandbox.run(sandbox.command(moved_away).args(ADD)).success();
 
     sandbox.pictl(ADD).success();

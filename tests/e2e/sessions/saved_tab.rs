@@ -98,7 +98,7 @@ fn it_searches_by_words_and_its_preview_shows_the_end_and_scrolls() {
 
 #[test]
 fn the_popup_lists_the_panes_folder_and_resumes_into_a_new_window() {
-    for version in ["tmux", "tmux-3.2", "tmux-latest"] {
+    for &version in tmux_versions() {
         let sandbox = Sandbox::new();
         sandbox.model();
         let tmux = sandbox.tmux().using(version);

@@ -56,35 +56,6 @@ fn the_picker_in_pi_takes_words_and_phrases() {
 }
 
 #[test]
-fn the_first_releases_daemon_is_never_taken_to_have_searched_for_words() {
-    let sandbox = Sandbox::new();
-    sandbox.session("app").user("about apples").save();
-    sandbox.session("app").user("about pears").hours_old(1).save();
-    sandbox.use_programs(Release::First);
-    sandbox.rows();
-    sandbox.use_programs(Release::Current);
-    assert_eq!(sandbox.connect().call("hello", json!({}))["version"], Release::First.version());
-
-    let refused = sandbox.pictl(["sessions", "pears", "--json"]);
-    assert!(refused.code == 1 && refused.stdout.is_empty() && refused.stderr.contains("too old"), "{refused:?}");
-
-    let tmux = sandbox.tmux();
-    let shell = tmux.window("work");
-    shell.run("pictl resume");
-    shell.wait_screen("about apples");
-    shell.type_text("about pears");
-    let pi = sandbox.pi().in_pane(&tmux.window("work"));
-    pi.submit("/rs about pears");
-    for pane in [&shell, &pi.pane] {
-        pane.wait_screen_that("one phrase, and a warning", |screen| {
-            screen.contains("daemon is older")
-                && screen.matches("about pears").count() > 1
-                && !screen.contains("apples")
-        });
-    }
-}
-
-#[test]
 fn a_cursor_gives_each_session_once_while_others_come_and_go() {
     let sandbox = Sandbox::bare();
     let files = [1, 2, 3, 4, 5].map(|n| sandbox.session("app").user(&format!("old {n}")).hours_old(n).save());

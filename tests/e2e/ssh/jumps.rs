@@ -6,7 +6,7 @@ const UNKNOWN_TERMINAL: &str = "export TERM=xterm-zeppelin";
 
 #[test]
 fn a_jump_that_fails_says_why_leaves_the_result_unread_and_takes_the_client_back() {
-    for version in ["tmux-3.2", "tmux-latest"] {
+    for &version in tmux_versions() {
         let mut machines = Machines::new();
         machines.wait_linked();
         machines.pi.settle("completed");

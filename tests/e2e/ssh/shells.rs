@@ -35,7 +35,7 @@ fn nothing_that_a_shell_prints_is_answered_or_in_the_way() {
     assert!(sent.contains("instances.subscribe") && !sent.contains("error"), "{sent}");
 }
 
-/// The first release's daemon sends such an error for each line of a greeting, and for each answer to that error.
+/// Two programs that each answered the other's errors would never stop.
 #[test]
 fn an_error_is_not_answered() {
     let sandbox = Sandbox::bare();

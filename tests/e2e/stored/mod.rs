@@ -1,6 +1,7 @@
 //! Stored data under faults: damaged files, mistakes in the settings, a full disk and a lack of descriptors.
 
 mod damage;
+mod released;
 mod settings;
 #[cfg(target_os = "linux")]
 mod shortages;

@@ -16,7 +16,7 @@
 //! | [`sandbox`] | a private home and environment, `pictl`, clean-up, a failure report |
 //! | [`rows`]    | the list and the records, and waiting on them                       |
 //! | [`daemon`]  | starting, pausing and killing `pid`                                 |
-//! | [`release`] | the first release's programs, beside today's                        |
+//! | [`programs`] | the programs under test, also under an earlier version number      |
 //! | [`socket`]  | a raw client of its socket                                          |
 //! | [`tmux`]    | private servers, panes, and attached clients                        |
 //! | [`continuum`] | a stand-in for tmux-continuum and tmux-resurrect                  |
@@ -47,7 +47,7 @@ pub mod model;
 mod neovim;
 pub mod pi;
 pub mod process;
-pub mod release;
+pub mod programs;
 pub mod rows;
 pub mod sandbox;
 pub mod session;
@@ -62,12 +62,12 @@ pub use fake::Fake;
 pub use model::{Gate, Reply};
 pub use pi::{Pi, RpcPi};
 pub use process::{Output, Process, is_alive, signal, wait_gone};
-pub use release::Release;
+pub use programs::{OLDER_VERSION, VERSION, program};
 pub use rows::state;
 pub use rustix::process::Signal;
 pub use sandbox::{Sandbox, fixture};
 pub use serde_json::{Value, json};
 pub use socket::Socket;
 pub use ssh::{Login, SHELL_START_UP, Sshd};
-pub use tmux::{Client, Pane, Tmux};
+pub use tmux::{Client, Pane, Tmux, tmux_versions};
 pub use wait::{eventually, wait_until};

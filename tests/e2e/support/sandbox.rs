@@ -9,27 +9,23 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, Once, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::model::Model;
 use super::process::read_lossy;
-use super::release::current_programs;
+use super::programs::current_programs;
 use super::{Output, Process};
 
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 /// Caches that all tests share, and that last between runs.
 pub const SHARED: &str = env!("CARGO_TARGET_TMPDIR");
+/// The variable in which nextest names a run.
+pub const RUN_ID: &str = "NEXTEST_RUN_ID";
 const EXTENSION_ENTRY: &str = "extensions/pictl/index.ts";
 const SERVICE_CONTROL: &str = if cfg!(target_os = "macos") { "launchctl" } else { "systemctl" };
-
-/// The tests' Pis run the bundle, so with a stale one they would test the wrong code.
-static IS_BUNDLE_CURRENT: LazyLock<bool> = LazyLock::new(|| {
-    let script = Path::new(REPOSITORY).join("scripts/bundle");
-    Command::new(script).arg("--check").status().unwrap().success()
-});
 
 /// A temporary home with its own daemon, tmux servers, Pi settings and model.
 ///
@@ -54,10 +50,9 @@ impl Sandbox {
     /// an installation that all tests share. To alter or examine installed files, start from
     /// [`Sandbox::bare`] and call [`Sandbox::setup`].
     pub fn new() -> Self {
-        static SHARED_INSTALL: Once = Once::new();
         let sandbox = Self::bare();
         let shared = Path::new(SHARED).join("agent");
-        SHARED_INSTALL.call_once(|| {
+        once_per_run("install", || {
             let mut setup = sandbox.command("pictl");
             sandbox.run(setup.args(["setup", "--no-service"]).env("PI_CODING_AGENT_DIR", &shared)).success();
         });
@@ -72,7 +67,7 @@ impl Sandbox {
     /// A sandbox with nothing installed: its Pis run without our extension.
     pub fn bare() -> Self {
         assert!(tools().join("pi").exists(), "the tests' tools are missing; run scripts/tools");
-        assert!(*IS_BUNDLE_CURRENT, "the extension's bundle is older than its source; run scripts/bundle");
+        once_per_run("bundle", assert_bundle_is_current);
         allow_many_descriptors();
         // Not the system's temporary folder, which on macOS is too long for socket paths.
         let root = tempfile::Builder::new().prefix("pictl-").tempdir_in("/tmp").unwrap().keep().canonicalize().unwrap();
@@ -204,6 +199,29 @@ pub fn fixture(name: &str) -> PathBuf {
 /// The folder that `scripts/tools` fills.
 pub fn tools() -> PathBuf {
     Path::new(REPOSITORY).join(".tools/bin")
+}
+
+/// What tells this run of the tests from others, under nextest or `cargo test`.
+pub fn run_id() -> String {
+    std::env::var(RUN_ID).unwrap_or_else(|_| std::process::id().to_string())
+}
+
+/// Does `work` once for all the tests of a run. nextest gives each test a process, so the lock is a file.
+fn once_per_run(name: &str, work: impl FnOnce()) {
+    let run = run_id();
+    let path = Path::new(SHARED).join(format!("{name}.done"));
+    let lock = fs::File::options().create(true).append(true).open(&path).unwrap();
+    lock.lock().unwrap();
+    if read_lossy(&path) != run {
+        work();
+        fs::write(&path, run).unwrap();
+    }
+}
+
+/// The tests' Pis run the bundle, so with a stale one they would test the wrong code.
+fn assert_bundle_is_current() {
+    let check = Command::new(Path::new(REPOSITORY).join("scripts/bundle")).arg("--check").status();
+    assert!(check.unwrap().success(), "the extension's bundle is older than its source; run scripts/bundle");
 }
 
 /// A Mac allows 256 unless asked, and at most 10,240.

@@ -282,3 +282,12 @@ impl Client {
         wait_until(&format!("{} to view {}", self.name, pane.id), || self.pane_id(), |id| *id == pane.id);
     }
 }
+
+/// The programs for a test of what differs between versions of tmux. Only `scripts/test --all` takes every one.
+pub fn tmux_versions() -> &'static [&'static str] {
+    if std::env::var_os("PICTL_TEST_ALL").is_some() {
+        &["tmux", "tmux-3.2", "tmux-3.4", "tmux-latest"]
+    } else {
+        &["tmux"]
+    }
+}

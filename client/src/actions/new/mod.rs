@@ -15,12 +15,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use pictl_protocol::agent::AgentKind;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Begin, List};
+use pictl_protocol::methods::instances::List;
 use pictl_protocol::record::Launch;
-use pictl_protocol::rpc::ErrorKind;
 use serde::{Deserialize, Serialize};
 
 pub use self::in_pane::become_pi;
@@ -92,7 +91,6 @@ pub fn start(wanted: &NewPi, is_cancelled: &AtomicBool) -> anyhow::Result<Starte
     let folder = expand_home(&wanted.folder).canonicalize().ok().filter(|folder| folder.is_dir());
     let folder = folder.with_context(|| format!("there is no folder {}", wanted.folder.display()))?;
     let mut daemon = Daemon::connect()?;
-    check_daemon(&mut daemon)?;
     let mut worktree = wanted.worktree.as_ref().map(|choice| Worktree::find_or_make(&folder, choice)).transpose()?;
 
     let outcome = start_in_window(wanted, &folder, worktree.as_mut(), &mut daemon, is_cancelled);
@@ -105,18 +103,6 @@ pub fn start(wanted: &NewPi, is_cancelled: &AtomicBool) -> anyhow::Result<Starte
             }
         }
         (outcome, _) => outcome.map_err(|failure| failure.error),
-    }
-}
-
-/// This comes first, so that nothing is made for a Pi that could not be given its prompt.
-fn check_daemon(daemon: &mut Daemon) -> anyhow::Result<()> {
-    let for_nobody = Begin { id: "".into(), launch: Launch::default(), prompt: None };
-    match daemon.call(&for_nobody) {
-        Err(error) if error.kind() == ErrorKind::MethodNotFound => {
-            bail!("the daemon is too old for `pictl new`; run: pictl setup")
-        }
-        Err(error) if error.kind() == ErrorKind::Timeout => Err(error.into()),
-        _ => Ok(()),
     }
 }
 

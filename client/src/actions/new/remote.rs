@@ -42,10 +42,7 @@ pub fn start_on(host: &str, wanted: &NewPi, is_cancelled: &AtomicBool) -> anyhow
     let mut daemon = Daemon::connect()?;
 
     let request = serde_json::to_string(wanted)? + "\n";
-    // A pictl that knows no other agents would pass over the request's key and start Pi. It refuses the option.
-    let agent_option = wanted.agent.iter().flat_map(|agent| ["--agent", agent.name()]);
-    let arguments: Vec<_> = ["new", "--stdio"].into_iter().chain(agent_option).collect();
-    let command = ssh::batch_command(host, settings, &arguments);
+    let command = ssh::batch_command(host, settings, &["new", "--stdio"]);
     let output = command.and_then(|command| run_ssh(command, &request, is_cancelled));
     let answer = find_answer(&output.map_err(|failure| explain(host, failure))?);
     let mut started = answer.with_context(|| format!("cannot read what {host} answered; see: pictl ls"))?;
@@ -102,7 +99,6 @@ fn explain(host: &str, failure: Failure) -> anyhow::Error {
     let last_words = ssh::last_words(&stderr).unwrap_or_else(|| status.to_string());
     let words = stderr.split_once(ERROR_START).map_or(last_words.as_str(), |(_, error)| error.trim());
     match status.code() {
-        Some(2) => anyhow!("pictl on {host} is too old for `pictl new`; upgrade it"),
         Some(124) => Error::new(ErrorKind::Timeout, format!("on {host}: {words}")).into(),
         Some(127) => anyhow!("on {host}: {last_words}; install pictl there, or set hosts.{host}.pictl in config.toml"),
         Some(255) => anyhow!("the connection to {host} failed: {last_words}"),

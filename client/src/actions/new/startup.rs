@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use pictl_os::process;
-use pictl_protocol::VERSION;
 use pictl_protocol::agent::{AgentKind, Verb};
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Begin, Caller, Delivery, List, Rename};
@@ -132,7 +131,7 @@ impl<'a> Startup<'a> {
                     }
                     format!("{} did not take the prompt", self.agent)
                 }
-                Err(error) => self.check_may_repeat(pi, error)?,
+                Err(error) => self.check_may_repeat(error)?,
             };
             if self.has_ended() {
                 self.may_be_working = false;
@@ -165,15 +164,12 @@ impl<'a> Startup<'a> {
     }
 
     /// Returns the error's words if it may pass, as when Pi has yet to find a daemon that was restarted.
-    fn check_may_repeat(&mut self, pi: &Instance, error: Error) -> anyhow::Result<String> {
-        let is_other_release = pi.extension_version.as_deref() != Some(VERSION);
-        let refusal = match error.kind() {
-            ErrorKind::NoExtension if is_other_release => anyhow!("Pi's extension is too old; run: pictl setup"),
-            ErrorKind::InvalidParams | ErrorKind::TooLarge => error.into(),
-            _ => return Ok(error.message),
-        };
+    fn check_may_repeat(&mut self, error: Error) -> anyhow::Result<String> {
+        if !matches!(error.kind(), ErrorKind::InvalidParams | ErrorKind::TooLarge) {
+            return Ok(error.message);
+        }
         self.may_be_working = false;
-        Err(refusal)
+        Err(error.into())
     }
 
     fn call<M: Method>(&mut self, request: &M) -> Result<M::Output, Error> {

@@ -140,7 +140,7 @@ fn fetch_question(id: &InstanceId, screen: &mut Screen) -> anyhow::Result<()> {
     let request = GetQuestion { target: id.to_string(), width: screen.question_width(), ..GetQuestion::default() };
     let question = Daemon::connect()?.call(&request)?;
     // A child's question leaves this Pi free to take prompts.
-    Ok(screen.show_question(question.filter(|question| question.instance.as_ref().is_none_or(|asker| asker == id)))?)
+    Ok(screen.show_question(question.filter(|question| question.instance == *id))?)
 }
 
 fn handle_answer_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Result<()> {

@@ -96,7 +96,7 @@ fn locate(process: &Process) -> Result<Option<TmuxPlace>, pictl_tmux::Error> {
     Ok(Some(TmuxPlace {
         socket,
         server_pid: run.pid,
-        server_started_at: run.started_at,
+        server_started_at: Some(run.started_at),
         named_by: server.window_named_by(&pane.id)?,
         session: pane.session,
         window_index: pane.window_index,

@@ -3,9 +3,8 @@
 use std::thread::sleep;
 use std::time::Duration;
 
-use anyhow::{Context, bail};
-use pictl_protocol::methods::restore::{GetEntry, ListRestorable, Restorable, RestoreState};
-use pictl_protocol::rpc::ErrorKind;
+use anyhow::bail;
+use pictl_protocol::methods::restore::{GetEntry, Restorable, RestoreState};
 
 use super::panes::RestoreTarget;
 use crate::actions::shell;
@@ -45,12 +44,5 @@ pub fn wait_until_open(daemon: &mut Daemon, entry: &Restorable) -> anyhow::Resul
 
 /// The entry as it stands now.
 pub fn read_entry(daemon: &mut Daemon, key: &str) -> anyhow::Result<Restorable> {
-    match daemon.call(&GetEntry { key: key.into() }) {
-        // The daemon is of release 0.1.
-        Err(error) if error.kind() == ErrorKind::MethodNotFound => {
-            let found = daemon.call(&ListRestorable {})?.into_iter().find(|found| found.key.starts_with(key));
-            found.with_context(|| format!("no entry has the key {key}; see --list"))
-        }
-        found => Ok(found?),
-    }
+    Ok(daemon.call(&GetEntry { key: key.into() })?)
 }

@@ -60,7 +60,7 @@ pub struct Page {
     pub below: usize,
 }
 
-/// Tells one question from another. Release 0.1 gives no id, but the time at which it opened.
+/// Tells one question from another. Another program's record may give no id, but only the time.
 pub fn question_key(row: &Instance) -> Option<(InstanceId, Option<String>, Option<Timestamp>)> {
     let opened_at = row.status_since.filter(|_| row.question.is_none());
     (row.attention == Some(Attention::Dialog)).then(|| (row.id.clone(), row.question.clone(), opened_at))

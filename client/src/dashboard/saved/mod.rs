@@ -47,8 +47,6 @@ pub struct SavedTab {
     limit: usize,
     /// The number of the latest request for the list. The answer to any other is dropped.
     list_number: u64,
-    /// The daemon is of the first release, which knows of neither words nor worktrees.
-    is_daemon_older: bool,
     /// `None` until git has answered. The list waits for that.
     worktrees: Option<Vec<Worktree>>,
     /// Every folder that git has been asked about, by its path.
@@ -77,7 +75,6 @@ impl SavedTab {
             most_rows: 0,
             limit: PAGE,
             list_number: 0,
-            is_daemon_older: false,
             worktrees: None,
             folders: HashMap::new(),
             preview: None,
@@ -162,7 +159,6 @@ impl SavedTab {
 
     fn show_page(&mut self, page: Result<SessionPage, String>) {
         self.has_more = page.as_ref().is_ok_and(|page| page.more);
-        self.is_daemon_older = page.as_ref().is_ok_and(|page| page.words.is_none());
         self.list.failure = page.as_ref().err().cloned();
         self.list.loaded = true;
         self.list.replace(page.map(|page| page.sessions).unwrap_or_default(), |a, b| a.path == b.path);
@@ -202,7 +198,7 @@ impl SavedTab {
             return;
         }
         let Some(session) = self.list.current() else { return };
-        match (&session.held_by, session.flaw) {
+        match (&session.held_by, session.damage) {
             (Some(holder), _) => self.outcome = Some(self.jump_to(holder)),
             (None, Some(damage)) => {
                 self.outcome = Some(Outcome::Notice(Err(format!("it cannot be resumed: {damage}"))))

@@ -4,7 +4,6 @@ use std::sync::mpsc::Sender;
 
 use pictl_protocol::ids::{InstanceId, TmuxSessionId};
 use pictl_protocol::methods::sessions::{ListSessions, PreviewSession, SavedMessage, SessionPage};
-use pictl_protocol::rpc::Error;
 
 use super::git::{self, Folder, Worktree};
 use crate::actions::resume_in_pane::{ResumeRequest, resume_in_pane};
@@ -69,7 +68,7 @@ impl Task {
     pub fn run(self) -> Message {
         match self {
             Self::Worktrees(folder) => Message::Worktrees(git::worktrees(&folder)),
-            Self::List(number, request) => Message::Page(number, list(*request).map_err(|error| error.message)),
+            Self::List(number, request) => Message::Page(number, call(&*request).map_err(|error| error.message)),
             Self::Folder(path) => {
                 let folder = Folder::read(&path);
                 Message::Folder(path, folder)
@@ -83,13 +82,4 @@ impl Task {
             }
         }
     }
-}
-
-/// The first release's daemon ignores `words`, so it is asked again for one phrase.
-fn list(request: ListSessions) -> Result<SessionPage, Error> {
-    let page = call(&request)?;
-    if page.words.is_some() {
-        return Ok(page);
-    }
-    call(&ListSessions { search: request.words, words: None, ..request })
 }

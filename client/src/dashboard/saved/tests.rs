@@ -21,10 +21,7 @@ fn opened(caller: Caller) -> SavedTab {
 }
 
 fn page(number: u64) -> Message {
-    Message::Page(
-        number,
-        Ok(SessionPage { sessions: samples::sessions(), more: false, cursor: None, words: Some(vec![]) }),
-    )
+    Message::Page(number, Ok(SessionPage { sessions: samples::sessions(), more: false, cursor: None, words: vec![] }))
 }
 
 fn with_preview() -> SavedTab {

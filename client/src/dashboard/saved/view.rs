@@ -15,7 +15,6 @@ use crate::view::{self, CYAN, DIM, MAGENTA, PLAIN, YELLOW};
 /// With fewer lines than this, the list has them all.
 const MIN_HEIGHT_FOR_PREVIEW: u16 = 10;
 const MIN_LIST_HEIGHT: u16 = 4;
-const OLDER_DAEMON: &str = "The daemon is older: one phrase, and no worktrees. Run: pictl setup";
 
 impl SavedTab {
     /// For the last line of the screen.
@@ -101,10 +100,7 @@ impl SavedTab {
     }
 
     fn status(&self) -> Option<&'static str> {
-        if self.is_resuming {
-            return Some("Starting Pi in a new window…");
-        }
-        self.is_daemon_older.then_some(OLDER_DAEMON)
+        self.is_resuming.then_some("Starting Pi in a new window…")
     }
 
     fn own_scope(&self) -> &'static str {

@@ -46,13 +46,13 @@ pub fn serve(router: &mut Router, home: &Home, live_list: &Rc<LiveList>, setting
 }
 
 async fn list_trees(cleaner: &Rc<Cleaner>, _: &Call, request: ListTrees) -> Result<Trees, Error> {
-    let folders = Folders::of(&request.shelf)?;
+    let folders = Folders::of(&request.dirs)?;
     let in_use = cleaner.in_use(&folders).await?;
     read_paths(move |disk| trees::list(disk, &folders, &in_use)).await
 }
 
 async fn clean_trees(cleaner: &Rc<Cleaner>, _: &Call, request: CleanTrees) -> Result<Trees, Error> {
-    let folders = Folders::of(&request.shelf)?;
+    let folders = Folders::of(&request.dirs)?;
     let _no_claims_meanwhile = cleaner.claims.lock().await;
     let in_use = cleaner.in_use(&folders).await?;
     change_paths(move |disk| trees::delete(disk, &folders, &in_use, request.trees)).await
@@ -62,7 +62,7 @@ async fn tidy_forks(cleaner: &Rc<Cleaner>, _: &Call, request: TidyForks) -> Resu
     if request.if_enabled && !cleaner.settings.fresh().await.sessions.tidy_legacy_forks {
         return Ok(Tidied::default());
     }
-    let folders = Folders::of(&request.shelf)?;
+    let folders = Folders::of(&request.dirs)?;
     let in_use = cleaner.in_use(&folders).await?;
     let read = folders.clone();
     // Reading takes long, so claims are held up only for the few files that then move.

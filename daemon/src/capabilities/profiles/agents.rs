@@ -19,7 +19,7 @@ pub fn parent_of(state: &ProfileState, window: &Window) -> Option<Recipient> {
 
 pub fn tasks(state: &ProfileState) -> Tasks {
     let agents = state.windows.iter().filter(|open| open.window.agent);
-    agents.filter_map(|open| Some((open.occupant.instance.clone(), open.window.task.clone()?))).collect()
+    agents.filter_map(|open| Some((open.member.instance.clone(), open.window.task.clone()?))).collect()
 }
 
 /// The open window that has this id or this row, or the start of either. Any other id is returned as it is.
@@ -29,7 +29,7 @@ pub fn window_named(state: &ProfileState, id: ProfileWindowId) -> Result<Profile
         return Ok(id);
     }
     let is_meant = |open: &&OpenWindow| {
-        open.window.id.as_str().starts_with(start) || open.occupant.instance.as_str().starts_with(start)
+        open.window.id.as_str().starts_with(start) || open.member.instance.as_str().starts_with(start)
     };
     match state.windows.iter().filter(is_meant).collect::<Vec<_>>()[..] {
         [] => Ok(id),

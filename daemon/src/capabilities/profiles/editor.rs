@@ -66,7 +66,7 @@ impl Editor {
         let exited: Vec<_> = members(state).into_iter().filter(has_exited).collect();
         self.arrivals.confirm(state);
         state.owner.take_if(|owner| exited.contains(owner));
-        handoffs::interrupt(dir, state, |open| exited.contains(&open.occupant))
+        handoffs::interrupt(dir, state, |open| exited.contains(&open.member))
     }
 }
 
@@ -92,5 +92,5 @@ fn is_same_process(member: &MemberProcess, process: &Process) -> bool {
 }
 
 fn members(state: &ProfileState) -> Vec<MemberProcess> {
-    state.owner.iter().chain(state.windows.iter().map(|open| &open.occupant)).cloned().collect()
+    state.owner.iter().chain(state.windows.iter().map(|open| &open.member)).cloned().collect()
 }

@@ -49,7 +49,7 @@ pub fn open(
         state.owner = Some(caller.clone());
     }
     if let Some(window) = request.headless {
-        register_window(dir, state, OpenWindow { window, conversation: request.conversation, occupant: caller })?;
+        register_window(dir, state, OpenWindow { window, conversation: request.conversation, member: caller })?;
     }
     Ok(OpenedProfile { owner: is_owner, main: state.main.clone() })
 }
@@ -66,7 +66,7 @@ pub fn sync(
     let reader = Recipient::from(window.as_ref().map(|window| window.id.clone()));
     let session_file = conversation.session_file.clone();
     match window {
-        Some(window) => register_window(dir, state, OpenWindow { window, conversation, occupant: caller })?,
+        Some(window) => register_window(dir, state, OpenWindow { window, conversation, member: caller })?,
         None if state.owner == Some(caller) => state.main = Some(conversation),
         None => return Err(Error::new(ErrorKind::Refused, "this Pi does not own that profile")),
     }
@@ -124,7 +124,7 @@ pub fn complete(
     window: &ProfileWindowId,
     text: Option<String>,
 ) -> Result<(), Error> {
-    if window_with_id(state, window).is_some_and(|open| !is_process(&open.occupant, &caller)) {
+    if window_with_id(state, window).is_some_and(|open| !is_process(&open.member, &caller)) {
         return Err(Error::new(ErrorKind::Refused, "that window is another Pi's"));
     }
     // A headless run gives up its lease too. With no window left, it would pass for an owner that takes mail.
@@ -140,7 +140,7 @@ pub fn summarise(
     handoff: &HandoffId,
     text: Option<String>,
 ) -> Result<(), Error> {
-    let to = match state.windows.iter().find(|open| is_process(&open.occupant, &caller)) {
+    let to = match state.windows.iter().find(|open| is_process(&open.member, &caller)) {
         Some(open) => Recipient::Window(open.window.id.clone()),
         None if is_owner(state, &caller) => Recipient::Owner,
         None => return Err(Error::new(ErrorKind::Refused, "only its reader writes to a handoff")),
@@ -159,12 +159,12 @@ pub fn summarise(
 /// Gives up the caller's lease, and hands off its window as interrupted.
 pub fn leave(dir: &ProfileDir, state: &mut ProfileState, caller: Process) -> Result<(), Error> {
     state.owner.take_if(|owner| is_process(owner, &caller));
-    handoffs::interrupt(dir, state, |open| is_process(&open.occupant, &caller))
+    handoffs::interrupt(dir, state, |open| is_process(&open.member, &caller))
 }
 
 /// Whether there is an owner that takes mail. A headless run may have the lease, but is a window, and takes none.
 fn takes_mail(state: &ProfileState) -> bool {
-    state.owner.as_ref().is_some_and(|owner| state.windows.iter().all(|open| open.occupant != *owner))
+    state.owner.as_ref().is_some_and(|owner| state.windows.iter().all(|open| open.member != *owner))
 }
 
 fn is_owner(state: &ProfileState, caller: &Process) -> bool {
@@ -186,9 +186,9 @@ fn busy_error(dir: &ProfileDir, owner: &MemberProcess, joinable: bool) -> Error 
 fn register_window(dir: &ProfileDir, state: &mut ProfileState, mut new: OpenWindow) -> Result<(), Error> {
     let id = new.window.id.clone();
     check_name(id.as_str())?;
-    handoffs::interrupt(dir, state, |open| open.occupant == new.occupant && open.window.id != id)?;
+    handoffs::interrupt(dir, state, |open| open.member == new.member && open.window.id != id)?;
     let had_task = match window_with_id(state, &id) {
-        Some(known) if known.occupant != new.occupant => {
+        Some(known) if known.member != new.member => {
             return Err(Error::new(ErrorKind::Refused, "that window is another Pi's"));
         }
         Some(known) => known.window.task.is_some(),
@@ -226,8 +226,8 @@ fn first_batch(dir: &ProfileDir, offered: &[&PendingMail]) -> Result<Vec<Mail>, 
         }
         let text = wording::mail_text(dir, &mail.kind)?;
         bytes += text.len();
-        // Release 0.1 stored no time, and its mail is older than any restore.
-        let queued_at = Some(mail.queued_at.unwrap_or_default());
+        // Mail that was stored with no time is older than any restore.
+        let queued_at = mail.queued_at.unwrap_or_default();
         batch.push(Mail { id: mail.id(), text, wake: mail.wake, queued_at });
     }
     Ok(batch)

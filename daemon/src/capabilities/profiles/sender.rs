@@ -40,7 +40,7 @@ impl Origin {
 }
 
 fn find_member(state: &ProfileState, is_wanted: impl Fn(&MemberProcess) -> bool) -> Option<Sender> {
-    match state.windows.iter().find(|open| is_wanted(&open.occupant)) {
+    match state.windows.iter().find(|open| is_wanted(&open.member)) {
         Some(OpenWindow { window, .. }) if window.agent => Some(Sender::Agent(window.id.clone())),
         Some(OpenWindow { window, .. }) => Some(Sender::Window(window.id.clone())),
         None => state.owner.as_ref().is_some_and(is_wanted).then_some(Sender::Owner),

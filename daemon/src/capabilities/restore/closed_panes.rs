@@ -26,7 +26,7 @@ pub fn is_pane_gone(tmux: &TmuxServers, entry: &RestoreEntry) -> bool {
     let Some(listing) = tmux.listings().remove(&place.socket) else { return false };
     let has_same_start = match place.server_started_at {
         Some(started_at) => started_at == listing.server_started_at,
-        // Release 0.1 did not store it.
+        // An entry may lack it.
         None => listing.server_started_at <= entry.saved_at,
     };
     listing.server_pid == place.server_pid && has_same_start && !listing.panes.contains_key(&place.pane)

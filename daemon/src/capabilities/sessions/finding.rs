@@ -32,7 +32,7 @@ impl Reader<'_> {
         }
         let quoted = format!("\"{:.80}\"", sanitize(word));
         match &found[..] {
-            [SavedSession { flaw: Some(damage), path, .. }] => Err(damaged_session_error(Path::new(path), *damage)),
+            [SavedSession { damage: Some(damage), path, .. }] => Err(damaged_session_error(Path::new(path), *damage)),
             [session] => Ok(session.clone()),
             [] if near_misses.is_empty() || rank.is_some() => {
                 let advice = "take a number, an id or a name from `pictl sessions`";

@@ -47,7 +47,7 @@ impl Reader<'_> {
             sessions: page.into_iter().map(|(_, session)| session).collect(),
             more,
             cursor: cursor.filter(|_| more),
-            words: Some(split_words(request.words.as_deref().unwrap_or_default())),
+            words: split_words(request.words.as_deref().unwrap_or_default()),
         })
     }
 

@@ -48,13 +48,13 @@ pub fn serve(router: &mut Router, settings: &Rc<Settings>, claims: &Rc<Claims>) 
 }
 
 async fn list(sessions: &Rc<Sessions>, _: &Call, request: ListSessions) -> Result<SessionPage, Error> {
-    let mut folders = Folders::of(&request.shelf)?;
+    let mut folders = Folders::of(&request.dirs)?;
     folders.include(request.other_cwds.as_deref().unwrap_or_default())?;
     sessions.read(folders, None, move |reader| reader.page(&request)).await
 }
 
 async fn find(sessions: &Rc<Sessions>, _: &Call, request: FindSession) -> Result<SavedSession, Error> {
-    sessions.read(Folders::of(&request.shelf)?, None, move |reader| reader.find(&request.session)).await
+    sessions.read(Folders::of(&request.dirs)?, None, move |reader| reader.find(&request.session)).await
 }
 
 async fn preview(_: &Rc<Sessions>, _: &Call, request: PreviewSession) -> Result<SessionPreview, Error> {
@@ -70,7 +70,7 @@ async fn preview(_: &Rc<Sessions>, _: &Call, request: PreviewSession) -> Result<
 async fn pick(sessions: &Rc<Sessions>, call: &Call, request: PickSession) -> Result<Picked, Error> {
     let claimant = call.process()?;
     let claims = sessions.claims.lock().await;
-    let folders = Folders::of(&request.shelf)?;
+    let folders = Folders::of(&request.dirs)?;
     let choose = move |reader: &Reader| reader.pick(request.current.as_deref(), request.choice);
     let picked = sessions.read(folders, Some(claimant.pid), choose).await?;
     match claims.claim(Path::new(&picked.session.path), claimant, None).await? {

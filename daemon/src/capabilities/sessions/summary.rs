@@ -46,17 +46,17 @@ impl Summaries {
             size: listed.size,
             held_by: None,
             snippet: None,
-            flaw: None,
+            damage: None,
         };
         let header = match header {
             Ok(header) => header,
-            Err(damage) => return SavedSession { flaw: Some(damage), ..file_only },
+            Err(damage) => return SavedSession { damage: Some(damage), ..file_only },
         };
         match self.summary(disk, listed) {
             Ok(Summary { name, label, first_message, .. }) => {
                 SavedSession { id: Some(header.id), cwd: header.cwd, name, label, first_message, ..file_only }
             }
-            Err(_) => SavedSession { flaw: Some(Damage::Unreadable), ..file_only },
+            Err(_) => SavedSession { damage: Some(Damage::Unreadable), ..file_only },
         }
     }
 

@@ -34,7 +34,7 @@ pub async fn read(talk: &Rc<Talk>, _: &Call, ReadChat { target, last, caller }: 
     talk.links.check_reachable(&row, Verb::Read).await?;
     let has_mail = ask_mail(talk, &row).await == Some(Pending::Message);
     let excerpt = talk.links.call_once(&row.id, |_| LinkRead { last }).await?;
-    Ok(Excerpt { outdated: excerpt.outdated.map(|outdated| outdated || has_mail), ..excerpt })
+    Ok(Excerpt { outdated: excerpt.outdated || has_mail, ..excerpt })
 }
 
 pub async fn attach(talk: &Rc<Talk>, call: &Call, request: Attach) -> Result<Arc<Instance>, Error> {

@@ -208,7 +208,7 @@ pub async fn ask_mail(talk: &Talk, row: &Instance) -> Option<Pending> {
 fn pending_from(answer: Result<Option<Pending>, Error>) -> Option<Pending> {
     match answer {
         Ok(pending) => pending,
-        // For an older extension, or a record that another program wrote, the status is all there is.
+        // For a record that another program wrote, the status is all there is.
         Err(error) if error.kind() == ErrorKind::NoExtension => None,
         Err(_) => Some(Pending::NoAnswer),
     }

@@ -66,15 +66,10 @@ fn verbs(row: &Instance, record: Option<&Record>) -> Vec<Verb> {
     by_daemon.into_iter().flatten().chain(over_link).collect()
 }
 
-/// Pi's extension lists no verbs, for they follow from its release.
+/// Pi's extension lists no verbs, for it answers them all.
 fn answers(record: &Record, verb: Verb) -> bool {
     let is_pi = record.agent.as_ref().is_none_or(AgentKind::is_pi);
-    match record.extension_version.as_deref() {
-        _ if !is_pi => record.can.contains(&verb),
-        None => false,
-        Some("0.1.0") => matches!(verb, Verb::Send | Verb::Interrupt | Verb::Read | Verb::Attach),
-        Some(_) => true,
-    }
+    if is_pi { record.extension_version.is_some() } else { record.can.contains(&verb) }
 }
 
 fn copy_record(record: &Record, row: &mut Instance) {

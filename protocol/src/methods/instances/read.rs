@@ -28,9 +28,9 @@ pub struct Excerpt {
     pub messages: Vec<ChatMessage>,
     /// Older messages were asked for, and left out to keep this under 4 MiB.
     pub truncated: bool,
-    /// The last answer is older than the work that is under way or queued. Release 0.1 does not say.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub outdated: Option<bool>,
+    /// The last answer is older than the work that is under way or queued.
+    #[serde(default)]
+    pub outdated: bool,
 }
 
 /// Answers with a Pi's row as soon as it is in a wanted state, which may be at once.

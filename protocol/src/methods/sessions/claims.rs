@@ -11,7 +11,7 @@ use crate::ids::{InstanceId, Pid};
 pub struct PickSession {
     /// Where to look.
     #[serde(flatten)]
-    pub shelf: SessionDirs,
+    pub dirs: SessionDirs,
     /// The caller's own session file, which is never chosen. One that is not saved yet counts as the newest.
     pub current: Option<String>,
     /// Which one.

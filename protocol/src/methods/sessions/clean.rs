@@ -11,7 +11,7 @@ use crate::time::Timestamp;
 pub struct ListTrees {
     /// The project.
     #[serde(flatten)]
-    pub shelf: SessionDirs,
+    pub dirs: SessionDirs,
 }
 
 /// Deletes those of the trees that are still as they were shown, and still free.
@@ -19,7 +19,7 @@ pub struct ListTrees {
 pub struct CleanTrees {
     /// The project.
     #[serde(flatten)]
-    pub shelf: SessionDirs,
+    pub dirs: SessionDirs,
     /// As `sessions.trees` gave them.
     pub trees: Vec<Tree>,
 }
@@ -60,7 +60,7 @@ pub struct Kept {
 pub struct TidyForks {
     /// The project.
     #[serde(flatten)]
-    pub shelf: SessionDirs,
+    pub dirs: SessionDirs,
     /// Only say what would move.
     #[serde(default)]
     pub dry_run: bool,

@@ -18,7 +18,7 @@ pub const MAX_RANK_DIGITS: usize = 3;
 pub struct ListSessions {
     /// Where to look.
     #[serde(flatten)]
-    pub shelf: SessionDirs,
+    pub dirs: SessionDirs,
     /// Those of every project.
     #[serde(default)]
     pub all: bool,
@@ -39,16 +39,7 @@ pub struct ListSessions {
 impl ListSessions {
     /// Asks for the first page of one project, with no search.
     pub fn of(dirs: SessionDirs) -> Self {
-        Self {
-            shelf: dirs,
-            all: false,
-            search: None,
-            since: None,
-            limit: None,
-            words: None,
-            other_cwds: None,
-            cursor: None,
-        }
+        Self { dirs, all: false, search: None, since: None, limit: None, words: None, other_cwds: None, cursor: None }
     }
 }
 
@@ -61,8 +52,8 @@ pub struct SessionPage {
     pub more: bool,
     /// With `more`: send it with the same request for the next page. Opaque.
     pub cursor: Option<String>,
-    /// The request's `words`, split into words and phrases. A daemon that ignores `words` leaves this key out.
-    pub words: Option<Vec<String>>,
+    /// The request's `words`, split into words and phrases.
+    pub words: Vec<String>,
 }
 
 /// One session file. What cannot be read is null.
@@ -89,7 +80,8 @@ pub struct SavedSession {
     /// The words around what a search found.
     pub snippet: Option<String>,
     /// Why it cannot be resumed.
-    pub flaw: Option<Damage>,
+    #[serde(rename = "flaw")]
+    pub damage: Option<Damage>,
 }
 
 /// Why a file is not a session.
@@ -114,7 +106,7 @@ pub enum Damage {
 pub struct FindSession {
     /// Where to look.
     #[serde(flatten)]
-    pub shelf: SessionDirs,
+    pub dirs: SessionDirs,
     /// An absolute path; a rank in this project, of up to three digits; or an id, its start or a whole name, in any project.
     pub session: String,
 }

@@ -11,7 +11,6 @@ pub use self::claims::*;
 pub use self::clean::*;
 pub use self::list::*;
 use super::Done;
-pub use crate::deprecated::sessions::*;
 
 messages! {
     method "sessions.list": ListSessions => SessionPage;

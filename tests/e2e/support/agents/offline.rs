@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::{env, fs, thread};
 
-use crate::support::Sandbox;
+use crate::support::sandbox::{RUN_ID, run_id};
 
 /// Set in the copy of the test program that has the namespaces.
 const MARKER: &str = "PICTL_TEST_OFFLINE";
@@ -20,11 +20,10 @@ pub fn offline(test: impl FnOnce()) {
     if env::var_os(MARKER).is_some() {
         return test();
     }
-    // This makes the installation that all tests share, which two processes must not do at once.
-    drop(Sandbox::new());
     let name = thread::current().name().unwrap().to_owned();
     let mut command = Command::new("unshare");
     command.env_clear().env("PATH", "/usr/bin:/bin:/usr/sbin:/sbin").env(MARKER, "1").args(["--net", "--mount"]);
+    command.env(RUN_ID, run_id());
     if !rustix::process::geteuid().is_root() {
         command.args(["--map-current-user", "--keep-caps"]);
     }

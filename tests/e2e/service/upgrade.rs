@@ -4,13 +4,17 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
-use super::*;
+use crate::support::*;
+
+fn daemon_version(sandbox: &Sandbox) -> Value {
+    sandbox.connect().call("hello", json!({}))["version"].take()
+}
 
 #[test]
 fn the_older_part_is_named_and_set_up_replaces_it() {
     let sandbox = Sandbox::bare();
-    let old = sandbox.copy_programs(First, "v1").join("pictl");
-    sandbox.copy_programs(Current, "v2");
+    let old = sandbox.copy_older_programs("v1").join("pictl");
+    sandbox.copy_programs("v2");
     let current = sandbox.path("current");
     symlink("v1", &current).unwrap();
     let run = |program: &Path, args: &[&str]| sandbox.run(sandbox.command(program).args(args)).success();
@@ -26,28 +30,28 @@ fn the_older_part_is_named_and_set_up_replaces_it() {
     fs::remove_file(&current).unwrap();
     symlink("v2", &current).unwrap();
     let warnings = pictl(&["ls"]).stderr;
-    assert!(warnings.contains("the daemon (0.1.0) is older"), "{warnings}");
+    assert!(warnings.contains("the daemon (0.0.1) is older"), "{warnings}");
     assert!(warnings.contains("run: pictl setup"), "{warnings}");
     assert!(warnings.contains("extension is older"), "{warnings}");
     assert!(warnings.contains("then type /reload"), "{warnings}");
-    assert!(pictl(&["setup", "--no-service"]).stdout.contains("Replaced the daemon of version 0.1.0"));
+    assert!(pictl(&["setup", "--no-service"]).stdout.contains("Replaced the daemon of version 0.0.1"));
     let warning = run(&old, &["ls"]).stderr;
-    assert!(warning.contains("this pictl (0.1.0) is older"), "{warning}");
+    assert!(warning.contains("this pictl (0.0.1) is older"), "{warning}");
     assert!(warning.contains("upgrade it"), "{warning}");
     pictl(&["send", &id, "to the old extension", "--wait"]);
 
     run(&old, &["daemon", "stop"]);
     assert!(!sandbox.daemon_listens());
     run(&old, &["daemon", "start"]);
-    assert_eq!(daemon_version(&sandbox), First.version());
+    assert_eq!(daemon_version(&sandbox), OLDER_VERSION);
     pictl(&["daemon", "stop"]);
     assert!(!sandbox.daemon_listens());
     pictl(&["daemon", "start"]);
     run(&old, &["daemon", "restart"]);
-    assert_eq!(daemon_version(&sandbox), First.version());
+    assert_eq!(daemon_version(&sandbox), OLDER_VERSION);
     fs::remove_dir_all(sandbox.path("v1")).unwrap();
     pictl(&["daemon", "restart"]);
-    assert_eq!(daemon_version(&sandbox), Current.version());
+    assert_eq!(daemon_version(&sandbox), VERSION);
     pi.reload();
     assert_eq!(pictl(&["ls"]).stderr, String::new());
     assert_eq!(print_unit(), unit);
@@ -56,42 +60,19 @@ fn the_older_part_is_named_and_set_up_replaces_it() {
     sandbox.kill_daemon();
     sandbox.daemon_pid();
 
-    // The unit that the first release wrote starts today's daemon.
+    // The unit that the older release wrote starts today's daemon.
     pictl(&["daemon", "stop"]);
     let _service = sandbox.start_daemon_from_unit(&unit);
-    assert_eq!(daemon_version(&sandbox), Current.version());
+    assert_eq!(daemon_version(&sandbox), VERSION);
     assert_eq!(pi.row()["id"], id);
-}
-
-/// A Pi loads most of the first release's extension at first use, which may be long after an upgrade.
-#[test]
-fn a_pi_that_is_not_reloaded_keeps_the_whole_of_its_old_extension() {
-    let sandbox = installed(First);
-    sandbox.pictl(["profile", "create", "work"]).success();
-    let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
-    pi.wait_state("waiting/editor");
-
-    sandbox.use_programs(Current);
-    sandbox.setup();
-
-    wait_until(
-        "its link to the new daemon",
-        || sandbox.pictl(["read", &pi.id(), "-n", "1"]),
-        |output| output.code == 0,
-    );
-    pi.submit("/profile work");
-    let row = pi.wait_row("its role", |row| row["profile"]["role"] == "owner");
-    assert_eq!(row["extension_version"], First.version());
-    sandbox.pictl(["send", &pi.id(), "hello", "--wait"]).success();
-    pi.submit("/dashboard");
-    pi.pane.wait_screen("Pi dashboard · 1 of 1");
 }
 
 /// The old extension leaves its state in the process, and the new one has to go on from there.
 #[test]
-#[cfg_attr(feature = "portable-processes", ignore = "the first release notes start times as /proc has them")]
 fn a_reload_into_the_new_extension_keeps_roles_agents_receipts_and_flags() {
-    let sandbox = installed(First);
+    let sandbox = Sandbox::bare();
+    let old = sandbox.copy_older_programs("old").join("pictl");
+    sandbox.run(sandbox.command(old).args(["setup", "--no-service"])).success();
     sandbox.pictl(["profile", "create", "work"]).success();
     sandbox.model().on("delegate", [Reply::tool("spawn", json!({"task": "risky"}))]);
     sandbox.model().on("risky", [Reply::tool("confirm", json!({})), Reply::text("the agent's report")]);
@@ -106,13 +87,10 @@ fn a_reload_into_the_new_extension_keeps_roles_agents_receipts_and_flags() {
     let roles = || [&owner, &window].map(|pi| pi.record()["profile"].take());
     let before = roles();
 
-    sandbox.use_programs(Current);
     sandbox.setup();
     for pi in [&owner, &window] {
         pi.reload();
-        pi.wait_record("its role", |record| {
-            record["extension_version"] == Current.version() && record["profile"].is_object()
-        });
+        pi.wait_record("its role", |record| record["extension_version"] == VERSION && record["profile"].is_object());
     }
 
     assert_eq!(roles(), before);

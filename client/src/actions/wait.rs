@@ -1,7 +1,5 @@
 //! Waiting for Pis, to a deadline that holds whatever the daemon does.
 
-mod older_daemon;
-
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -50,12 +48,7 @@ impl Wait {
             any: self.any,
             timeout_ms: self.time_left_ms(),
         };
-        let answer = match daemon.repeat_across_restarts::<WaitMany, _>(request, self.last_moment()) {
-            Err(error) if error.kind() == ErrorKind::MethodNotFound => {
-                older_daemon::wait(self, &mut daemon, found.clone())?
-            }
-            answer => answer?,
-        };
+        let answer = daemon.repeat_across_restarts::<WaitMany, _>(request, self.last_moment())?;
         let Some(answer) = answer else { return Ok(Some(found)) };
         let with_last_row =
             |(entry, first): (Waited, Waited)| Waited { instance: entry.instance.or(first.instance), ..entry };
