@@ -24,6 +24,7 @@ mod program;
 mod search_path;
 mod service;
 mod terminal;
+mod text_input;
 mod tmux_conf;
 mod view;
 

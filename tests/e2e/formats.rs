@@ -118,8 +118,7 @@ fn assert_schema_keeps(released: &Value) {
 
     // A notification is only written, for `notify.command`.
     let is_stored = |line: &str| line.starts_with(".files.") && !line.starts_with(".files.notification");
-    let is_input =
-        |line: &&String| is_stored(line) || line.starts_with(".methods.") && line.contains(".params");
+    let is_input = |line: &&String| is_stored(line) || line.starts_with(".methods.") && line.contains(".params");
     let demands = |line: &&String| line.contains(" requires ") && is_input(line);
     // No reader is hurt if a value that could be null is now always there.
     let is_null_output = |line: &&String| line.ends_with(r#": "null""#) && !is_input(line);

@@ -20,6 +20,7 @@ mod new;
 mod other_agents;
 mod other_extensions;
 mod panes;
+mod piped_text;
 mod profiles;
 mod properties;
 mod remote;

@@ -49,9 +49,9 @@ fn each_waiting_sender_gets_the_answer_to_its_own_prompt_even_across_a_restart()
     let sandbox = Sandbox::new();
     let answer = sandbox.model().hold("first");
     let (pi, id) = start(&sandbox);
-    let mut first = sandbox.start_pictl(["send", &id, "first", "--wait"]);
+    let mut first = sandbox.start_send([&id, "first", "--wait"]);
     answer.wait_reached();
-    let mut second = sandbox.start_pictl(["send", &id, "second", "--wait"]);
+    let mut second = sandbox.start_send([&id, "second", "--wait"]);
     wait_queued(&sandbox, &id, 1);
     pi.pane.paste("the user's own");
     pi.pane.press(&["M-Enter"]);
@@ -77,7 +77,7 @@ fn steers_arrive_in_order_at_the_next_safe_point_and_share_the_answer() {
     sandbox.model().on("long", [tool, Reply::bash("touch too-late")]);
     sandbox.model().on("left", [Reply::bash("true")]);
     let (pi, id) = start(&sandbox);
-    let mut long = sandbox.start_pictl(["send", &id, "long", "--wait"]);
+    let mut long = sandbox.start_send([&id, "long", "--wait"]);
     pi.wait_state("running/tool");
 
     for steer in ["left", "right"] {
@@ -97,9 +97,9 @@ fn an_interruption_fails_the_waiting_sender_and_loses_no_queued_text() {
     let sandbox = Sandbox::new();
     let answer = sandbox.model().hold("work");
     let (pi, id) = start(&sandbox);
-    let mut running = sandbox.start_pictl(["send", &id, "work", "--wait"]);
+    let mut running = sandbox.start_send([&id, "work", "--wait"]);
     answer.wait_reached();
-    let mut queued = sandbox.start_pictl(["send", &id, "and then this", "--wait"]);
+    let mut queued = sandbox.start_send([&id, "and then this", "--wait"]);
     wait_queued(&sandbox, &id, 1);
 
     assert_eq!(
@@ -140,7 +140,7 @@ fn a_prompt_that_another_extension_swallows_is_not_called_delivered() {
             return { action: "handled" };
         }); };"#;
     let pi = sandbox.pi().with_clock().args(["-e"]).args([sandbox.write("swallow.ts", swallow)]).rpc();
-    let mut sender = sandbox.start_pictl(["send", &pi.pid().to_string(), "hello", "--wait"]);
+    let mut sender = sandbox.start_send([&pi.pid().to_string(), "hello", "--wait"]);
     wait_until("the prompt to be swallowed", || sandbox.path("home/app/swallowed").exists(), |exists| *exists);
 
     sandbox.pi_clock(pi.pid()).advance_until("Pi to give up", seconds(6), || sender.has_exited(), |exited| *exited);

@@ -9,13 +9,12 @@ use serde_json::json;
 
 use crate::actions::jump::JumpOptions;
 use crate::answering::Response;
-use crate::arguments::words_or_stdin;
 use crate::daemon::Daemon;
 use crate::exit::UsageError;
 use crate::view::question::ANSWER_IN_PANE;
 use crate::view::table::Cell;
 use crate::view::{self, DIM};
-use crate::{caller, terminal};
+use crate::{caller, terminal, text_input};
 
 /// Show the question that a Pi is blocked on, or answer it
 ///
@@ -93,7 +92,7 @@ fn response_to(question: &Question, args: &Args) -> anyhow::Result<Response> {
         (false, false) => bail!(UsageError("that dialog takes an answer, not --keys".into())),
         (false, true) => {}
     }
-    let reply = question.reply_for(&words_or_stdin(&args.answer)?).ok_or_else(|| {
+    let reply = question.reply_for(&text_input::answer(&args.answer)?).ok_or_else(|| {
         let numbered: Vec<_> =
             (1..).zip(&question.options).map(|(number, option)| format!("{number}. {option}")).collect();
         UsageError(format!("answer with one of the options, or its number: {}", numbered.join("  ")))

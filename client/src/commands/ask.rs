@@ -3,16 +3,15 @@ use std::process::Command;
 
 use pictl_protocol::methods::profiles::ListProfiles;
 
-use crate::arguments::words_or_stdin;
 use crate::daemon::Daemon;
-use crate::program;
+use crate::{program, text_input};
 
 /// Have a Pi do one task here for a profile, and print its reply; it leaves a handoff too
 #[derive(clap::Args)]
 pub struct Args {
     /// The profile
     profile: String,
-    /// The task; without it, or with -, standard input
+    /// The task; what is piped in is joined to it, and - waits for that
     text: Vec<String>,
     /// More options for Pi; with no word before the --, these words are the task
     #[arg(last = true, value_name = "PI OPTIONS")]
@@ -22,7 +21,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     Daemon::connect()?.call(&ListProfiles { name: Some(args.profile.clone()) })?;
     let (words, options) = if args.text.is_empty() { (args.options, Vec::new()) } else { (args.text, args.options) };
-    let text = words_or_stdin(&words)?;
+    let text = text_input::message(&words)?;
     anyhow::ensure!(!text.trim().is_empty(), "the task is empty");
     // The task goes in as input. There Pi takes no word of it for an option or a file, and `ps` does not show it.
     let mut task = tempfile::tempfile()?;

@@ -1,11 +1,10 @@
-use std::io::{self, IsTerminal, Read};
+use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use anyhow::{Context, ensure};
-use pictl_protocol::methods::MAX_TEXT_BYTES;
-use pictl_protocol::methods::instances::Jump;
+use anyhow::ensure;
+use pictl_protocol::methods::instances::{Jump, checked_name};
 use pictl_protocol::status::Reason;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
@@ -13,12 +12,12 @@ use crate::actions::jump::JumpOptions;
 use crate::actions::new::{self, NewPi, Started, WorktreeChoice};
 use crate::agents::OtherAgent;
 use crate::exit::UsageError;
-use crate::{pi, view};
+use crate::{pi, text_input, view};
 
 /// Start Pi in a background tmux window, and print its id
 #[derive(clap::Args)]
 pub struct Args {
-    /// Its first prompt; with - or no words, standard input
+    /// Its first prompt; what is piped in is joined to it, and - waits for that
     prompt: Vec<String>,
     /// Start this agent in place of Pi; `pictl setup --agent` must have been run for it
     #[arg(long, value_name = "NAME", value_parser = ["pi", "claude", "opencode"])]
@@ -33,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "REF", requires = "worktree")]
     base: Option<String>,
     /// Name its session and its window
-    #[arg(long, short, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(long, short)]
     name: Option<String>,
     /// Start it on this host of config.toml; DIR is then relative to your home there
     #[arg(long)]
@@ -71,11 +70,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let default_folder = || if args.host.is_some() { Ok("~".into()) } else { pi::current_folder() };
     let wanted = NewPi {
         agent: args.agent.and_then(|word| OtherAgent::of(&word.as_str().into())),
-        prompt: read_prompt(&args.prompt)?,
+        prompt: text_input::first_prompt(&args.prompt)?,
         folder: args.folder.map_or_else(default_folder, Ok)?,
         host: args.host,
         worktree: args.worktree.map(|branch| WorktreeChoice { branch, base: args.base }),
-        name: args.name,
+        name: args.name.as_deref().map(checked_name).transpose().map_err(|error| UsageError(error.message))?,
         pi_options: args.options,
     };
     let is_cancelled = cancel_on_signals()?;
@@ -92,34 +91,6 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.jump {
         JumpOptions::default().jump(|caller| Jump { target: started.row.id.to_string(), caller })?;
     }
-    Ok(())
-}
-
-/// Nothing is trimmed, not even a last line break.
-fn read_prompt(words: &[String]) -> anyhow::Result<Option<String>> {
-    let prompt = match words {
-        [] if io::stdin().is_terminal() => return Ok(None),
-        [] => return Ok(Some(read_stdin()?).filter(|prompt| !prompt.trim().is_empty())),
-        [only] if only == "-" => read_stdin()?,
-        _ => words.join(" "),
-    };
-    check_length(prompt.len())?;
-    ensure!(!prompt.trim().is_empty(), UsageError("the prompt is empty; leave it out to start Pi without one".into()));
-    Ok(Some(prompt))
-}
-
-fn read_stdin() -> anyhow::Result<String> {
-    if io::stdin().is_terminal() {
-        view::note("Type the prompt, then Ctrl+D on a line of its own.");
-    }
-    let mut bytes = Vec::new();
-    io::stdin().take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    check_length(bytes.len())?;
-    String::from_utf8(bytes).context("standard input is not UTF-8 text; convert it, or give its path")
-}
-
-fn check_length(bytes: usize) -> anyhow::Result<()> {
-    ensure!(bytes <= MAX_TEXT_BYTES, "the prompt is over 1 MiB; put it in a file and give the path");
     Ok(())
 }
 

@@ -6,16 +6,16 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use serde_json::json;
 
 use crate::actions::receipt::{check_delivery, print_when_final};
-use crate::arguments::{parse_duration, words_or_stdin};
+use crate::arguments::parse_duration;
 use crate::daemon::{ANSWER_GRACE, CALL_TIMEOUT, Daemon, NOT_ANSWERING};
-use crate::{caller, view};
+use crate::{caller, text_input, view};
 
 /// Give a live Pi a prompt; if it is at work, the prompt waits for its turn
 #[derive(clap::Args)]
 pub struct Args {
     /// An id or its start, a pane such as %3, a pid, or a whole name
     target: String,
-    /// The prompt; without it, or with -, standard input
+    /// The prompt; what is piped in is joined to it, and - waits for that
     text: Vec<String>,
     /// Deliver it after the present tool calls, not after the answer
     #[arg(long)]
@@ -32,7 +32,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let text = words_or_stdin(&args.text)?;
+    let text = text_input::message(&args.text)?;
     let deadline = args.timeout.map(|timeout| Instant::now() + timeout);
     let caller = caller::locate(None);
     let request =

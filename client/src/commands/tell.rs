@@ -4,9 +4,8 @@ use anyhow::Context;
 use pictl_protocol::ids::{MessageId, ProfileWindowId};
 use pictl_protocol::methods::profiles::Tell;
 
-use crate::arguments::words_or_stdin;
 use crate::daemon::Daemon;
-use crate::{caller, view};
+use crate::{caller, text_input, view};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -15,7 +14,7 @@ const TIMEOUT: Duration = Duration::from_secs(20);
 pub struct Args {
     /// The profile
     profile: String,
-    /// The message; without it, or with -, standard input
+    /// The message; what is piped in is joined to it, and - waits for that
     text: Vec<String>,
     /// Send it to this window or background agent instead; its id from `pictl ls` will do
     #[arg(long, value_name = "ID")]
@@ -26,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let text = words_or_stdin(&args.text)?;
+    let text = text_input::message(&args.text)?;
     let to = args.to.map(ProfileWindowId::from);
     // With an id, the request is safe to repeat.
     let request = Tell { profile: args.profile, to, text, id: Some(MessageId::random()), from: caller::enclosing_pi() };

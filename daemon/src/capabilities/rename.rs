@@ -4,19 +4,16 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Caller, Rename};
+use pictl_protocol::methods::instances::{Caller, Rename, checked_name};
 use pictl_protocol::methods::link::LinkRename;
 use pictl_protocol::restore::NamedBy;
 use pictl_protocol::rpc::{Error, ErrorKind};
-use pictl_protocol::text::sanitize;
 
 use super::link::Links;
 use crate::live_list::{LiveList, TextMatch};
 use crate::server::{Call, Router};
 use crate::sources::hosts::Hosts;
 use crate::sources::tmux_servers::TmuxServers;
-
-const MAX_NAME_CHARS: usize = 200;
 
 struct Renamer {
     live_list: Rc<LiveList>,
@@ -56,15 +53,4 @@ async fn rename(renamer: &Rc<Renamer>, _: &Call, request: Rename) -> Result<Arc<
     }
     live_list.refresh().await;
     Ok(live_list.row(&row.id).unwrap_or(row))
-}
-
-fn checked_name(name: &str) -> Result<String, Error> {
-    let name = name.trim();
-    if name.chars().count() > MAX_NAME_CHARS {
-        return Err(Error::new(ErrorKind::TooLarge, format!("a name may have {MAX_NAME_CHARS} characters at most")));
-    }
-    if name.is_empty() || sanitize(name) != name {
-        return Err(Error::new(ErrorKind::InvalidParams, "a name must be one line of text, with no control character"));
-    }
-    Ok(name.into())
 }

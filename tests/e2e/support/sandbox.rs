@@ -176,6 +176,14 @@ impl Sandbox {
         self.spawn(self.command("pictl").args(args))
     }
 
+    /// Starts `pictl send` in the background, with no input to wait for.
+    #[track_caller]
+    pub fn start_send(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Process {
+        let mut process = self.spawn(self.command("pictl").arg("send").args(args));
+        process.close_input();
+        process
+    }
+
     /// The model that this sandbox's Pis talk to.
     pub fn model(&self) -> &Model {
         self.0.model.get_or_init(|| Model::start(&self.agent_dir()))

@@ -48,7 +48,7 @@ fn an_answer_that_mail_has_joined_is_called_shared() {
     let sandbox = Sandbox::new();
     sandbox.model().on("mine", [held_tool()]);
     let (owner, id) = start_owner(&sandbox);
-    let mut send = sandbox.start_pictl(["send", &id, "mine", "--wait", "--json"]);
+    let mut send = sandbox.start_send([&id, "mine", "--wait", "--json"]);
     owner.wait_state("running/tool");
 
     sandbox.pictl(["tell", "work", "unrelated mail"]).success();

@@ -44,7 +44,7 @@ fn a_daemon_that_pauses_in_the_middle_of_a_wait_holds_up_no_time_out() {
     let answer = sandbox.model().hold("slow");
     let (_pi, id) = start(&sandbox);
     let mut wait = sandbox.start_pictl(["wait", &id, "--until", "error", "--timeout", "3", "--json"]);
-    let mut send = sandbox.start_pictl(["send", &id, "slow", "--wait", "--timeout", "3", "--json"]);
+    let mut send = sandbox.start_send([&id, "slow", "--wait", "--timeout", "3", "--json"]);
     answer.wait_reached();
 
     let _paused = sandbox.pause_daemon();

@@ -19,7 +19,7 @@ use crate::answering::Response;
 use crate::daemon::{self, Daemon};
 use crate::terminal::{self, RawMode, control};
 use crate::view::question::ANSWER_IN_PANE;
-use crate::{caller, line_editing, view};
+use crate::{caller, line_editing, text_input, view};
 
 /// Show a live Pi's conversation, follow it, and send what you type
 ///
@@ -100,8 +100,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn read_lines(inputs: &Sender<Input>) {
-    for line in io::stdin().lines().map_while(Result::ok) {
-        if inputs.send(Input::Line(line)).is_err() {
+    for line in io::stdin().lines() {
+        let input = match line {
+            Ok(line) => Input::Line(text_input::without_byte_order_mark(&line).into()),
+            Err(error) => Input::Ended(Error::new(ErrorKind::Refused, format!("cannot read standard input: {error}"))),
+        };
+        if inputs.send(input).is_err() {
             return;
         }
     }

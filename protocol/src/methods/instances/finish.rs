@@ -5,7 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Caller;
 use crate::ids::InstanceId;
-use crate::rpc::Error;
+use crate::rpc::{Error, ErrorKind};
+use crate::text::sanitize;
+
+const MAX_NAME_CHARS: usize = 200;
 
 /// Shows all that differs from the base of an instance's `changes`: committed, uncommitted and untracked.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -62,6 +65,18 @@ pub struct Rename {
     /// Decides which server a pane id is on.
     #[serde(flatten)]
     pub caller: Caller,
+}
+
+/// The name that an instance gets for `name`, or why it cannot have it.
+pub fn checked_name(name: &str) -> Result<String, Error> {
+    let name = name.trim();
+    if name.chars().count() > MAX_NAME_CHARS {
+        return Err(Error::new(ErrorKind::TooLarge, format!("a name may have {MAX_NAME_CHARS} characters at most")));
+    }
+    if name.is_empty() || sanitize(name) != name {
+        return Err(Error::new(ErrorKind::InvalidParams, "a name must be one line of text, with no control character"));
+    }
+    Ok(name.into())
 }
 
 /// Ends instances on purpose, and answers once they have exited. If any fails a check, none is ended.
