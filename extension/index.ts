@@ -6,10 +6,12 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { registerChanges } from "./changes/register.ts";
 import { registerClosing } from "./closing/register.ts";
-import { claimCore } from "./core.ts";
+import { claimCore, type Core } from "./core.ts";
 import { registerDashboard } from "./dashboard/register.ts";
 import { registerDialogs } from "./dialogs/register.ts";
 import { registerEmbeddedAgents } from "./embedded/register.ts";
+import { logError } from "./error-log.ts";
+import { watchHandlers } from "./handlers.ts";
 import { registerInstallCheck } from "./install/register.ts";
 import { registerLaunch } from "./launch/register.ts";
 import { registerLink } from "./link/register.ts";
@@ -26,7 +28,16 @@ export default function pictl(pi: ExtensionAPI): void {
   watchAgentSessions();
   const core = claimCore(pi);
   if (!core) return;
+  watchHandlers(pi, core);
+  try {
+    registerCapabilities(pi, core);
+  } catch (error) {
+    logError("load", error);
+    throw error;
+  }
+}
 
+function registerCapabilities(pi: ExtensionAPI, core: Core): void {
   const names = registerNames(pi, core);
   // Dialogs come first, so that our own are seen too.
   const dialogs = registerDialogs(pi, core);

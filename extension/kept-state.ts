@@ -6,6 +6,7 @@ export type KeptKey =
   | "agents"
   | "changes"
   | "commands"
+  | "crashes"
   | "embedded"
   | "launch"
   | "link.closing"

@@ -1,3 +1,5 @@
+import { logUnlessExpected } from "./error-log.ts";
+
 /** Callbacks whose failures stay contained: an uncaught error or rejection would crash Pi. */
 export class Listeners<Args extends unknown[]> {
   readonly #listeners = new Set<(...args: Args) => unknown>();
@@ -17,7 +19,9 @@ export class Listeners<Args extends unknown[]> {
   emit(...args: Args): void {
     for (const listener of [...this.#listeners]) {
       // The promise catches a throw and a rejection alike.
-      new Promise((resolve) => resolve(listener(...args))).catch(() => undefined);
+      new Promise((resolve) => resolve(listener(...args))).catch((error: unknown) =>
+        logUnlessExpected("listener", error),
+      );
     }
   }
 }

@@ -6,6 +6,7 @@ const MAY_BLOCK = {
   "agents/api-key.ts": "a descriptor that the parent Pi has filled and closed",
   "agents/quit-warning.ts": "stderr, as Pi exits",
   "daemon/starter.ts": "pictl's home and program",
+  "error-log.ts": "pictl's home",
   "files.ts": "what the files on these lists give it",
   "multiplexer/tmux-pane.ts": "terminal devices",
   "pi/notify.ts": "stderr",

@@ -607,11 +607,53 @@ var init_exit_signals = __esm({
   }
 });
 
+// extension/error-log.ts
+function logErrorsIn(folder) {
+  logFolder = folder;
+}
+function logError(place2, error) {
+  const folder = logFolder;
+  if (!folder) return;
+  const path = (0, import_node_path3.join)(folder, "extension.log");
+  const heading = `${(/* @__PURE__ */ new Date()).toISOString()} pid ${process.pid} ${place2}`;
+  succeeds(() => {
+    (0, import_node_fs.mkdirSync)(folder, { recursive: true, mode: 448 });
+    const size2 = (0, import_node_fs.statSync)(path, { throwIfNoEntry: false })?.size ?? 0;
+    if (size2 > MAX_LOG_BYTES) (0, import_node_fs.renameSync)(path, `${path}.1`);
+    (0, import_node_fs.appendFileSync)(path, `${heading}: ${withoutMessage(error)}
+`, { mode: 384 });
+  });
+}
+function logUnlessExpected(place2, error) {
+  if (!isRpcError(error) && !isStaleContext(error)) logError(place2, error);
+}
+function isStaleContext(error) {
+  return error instanceof Error && error.message.includes("ctx is stale");
+}
+function withoutMessage(error) {
+  if (!(error instanceof Error)) return "no details";
+  const { name, message: message2, stack = "" } = error;
+  const at = stack.indexOf(message2);
+  const lines = at < 0 ? [] : stack.slice(at + message2.length).split("\n");
+  return [name, ...lines.filter((line) => line.startsWith("    at "))].join("\n");
+}
+var import_node_fs, import_node_path3, MAX_LOG_BYTES, logFolder;
+var init_error_log = __esm({
+  "extension/error-log.ts"() {
+    "use strict";
+    import_node_fs = require("node:fs");
+    import_node_path3 = require("node:path");
+    init_errors();
+    MAX_LOG_BYTES = 256 * 1024;
+  }
+});
+
 // extension/listeners.ts
 var Listeners;
 var init_listeners = __esm({
   "extension/listeners.ts"() {
     "use strict";
+    init_error_log();
     Listeners = class {
       #listeners = /* @__PURE__ */ new Set();
       /** Returns a function that removes the listener. */
@@ -626,7 +668,9 @@ var init_listeners = __esm({
       }
       emit(...args) {
         for (const listener of [...this.#listeners]) {
-          new Promise((resolve7) => resolve7(listener(...args))).catch(() => void 0);
+          new Promise((resolve7) => resolve7(listener(...args))).catch(
+            (error) => logUnlessExpected("listener", error)
+          );
         }
       }
     };
@@ -671,16 +715,16 @@ var init_lines = __esm({
 // extension/files.ts
 function readJson(path) {
   try {
-    return JSON.parse((0, import_node_fs2.readFileSync)(path, "utf8").replace(/^\uFEFF/, "")) ?? void 0;
+    return JSON.parse((0, import_node_fs3.readFileSync)(path, "utf8").replace(/^\uFEFF/, "")) ?? void 0;
   } catch {
     return void 0;
   }
 }
 async function replaceFile(path, text2) {
-  await (0, import_promises3.mkdir)((0, import_node_path4.dirname)(path), { recursive: true, mode: 448 });
+  await (0, import_promises3.mkdir)((0, import_node_path5.dirname)(path), { recursive: true, mode: 448 });
   await (0, import_promises3.writeFile)(`${path}.tmp`, text2, { mode: 384, flush: true });
   await (0, import_promises3.rename)(`${path}.tmp`, path);
-  await syncFolder((0, import_node_path4.dirname)(path));
+  await syncFolder((0, import_node_path5.dirname)(path));
 }
 async function syncFolder(folder) {
   const handle = await (0, import_promises3.open)(folder, "r");
@@ -690,13 +734,13 @@ async function syncFolder(folder) {
     await handle.close();
   }
 }
-var import_node_fs2, import_promises3, import_node_path4;
+var import_node_fs3, import_promises3, import_node_path5;
 var init_files = __esm({
   "extension/files.ts"() {
     "use strict";
-    import_node_fs2 = require("node:fs");
+    import_node_fs3 = require("node:fs");
     import_promises3 = require("node:fs/promises");
-    import_node_path4 = require("node:path");
+    import_node_path5 = require("node:path");
   }
 });
 
@@ -736,7 +780,7 @@ var init_text = __esm({
 // extension/pi/notify.ts
 function notify(ctx, text2, level = "info") {
   if (ctx.hasUI) ctx.ui.notify(sanitizeLines(text2), level);
-  else (0, import_node_fs3.writeSync)(process.stderr.fd, `pictl: ${sanitizeLines(text2)}
+  else (0, import_node_fs4.writeSync)(process.stderr.fd, `pictl: ${sanitizeLines(text2)}
 `);
 }
 function notifyInNextSession(text2) {
@@ -745,11 +789,11 @@ function notifyInNextSession(text2) {
     return Promise.resolve();
   };
 }
-var import_node_fs3;
+var import_node_fs4;
 var init_notify = __esm({
   "extension/pi/notify.ts"() {
     "use strict";
-    import_node_fs3 = require("node:fs");
+    import_node_fs4 = require("node:fs");
     init_errors();
     init_text();
   }
@@ -765,9 +809,9 @@ function readSettings(path) {
   return readJson(path) ?? {};
 }
 function listExtensions() {
-  const hasEntry = (name) => EXTENSION_ENTRY_FILES.some((file) => (0, import_node_fs4.existsSync)((0, import_node_path5.join)(EXTENSIONS_FOLDER, name, file)));
+  const hasEntry = (name) => EXTENSION_ENTRY_FILES.some((file) => (0, import_node_fs5.existsSync)((0, import_node_path6.join)(EXTENSIONS_FOLDER, name, file)));
   try {
-    return (0, import_node_fs4.readdirSync)(EXTENSIONS_FOLDER).filter(hasEntry);
+    return (0, import_node_fs5.readdirSync)(EXTENSIONS_FOLDER).filter(hasEntry);
   } catch {
     return [];
   }
@@ -777,18 +821,18 @@ function sourcesIn(setting) {
   const sources = setting.map((item) => item?.source ?? item);
   return sources.filter((source) => typeof source === "string");
 }
-var import_node_fs4, import_node_path5, EXTENSION_ENTRY_FILES, EXTENSIONS_FOLDER, PI_SETTINGS, SUBAGENT_SETTINGS, EXTENSIONS_IN_FOLDER;
+var import_node_fs5, import_node_path6, EXTENSION_ENTRY_FILES, EXTENSIONS_FOLDER, PI_SETTINGS, SUBAGENT_SETTINGS, EXTENSIONS_IN_FOLDER;
 var init_settings = __esm({
   "extension/pi/settings.ts"() {
     "use strict";
-    import_node_fs4 = require("node:fs");
-    import_node_path5 = require("node:path");
+    import_node_fs5 = require("node:fs");
+    import_node_path6 = require("node:path");
     init_files();
     init_paths();
     EXTENSION_ENTRY_FILES = ["index.ts", "index.js", "package.json"];
-    EXTENSIONS_FOLDER = (0, import_node_path5.join)(agentDir(), "extensions");
-    PI_SETTINGS = readSettings((0, import_node_path5.join)(agentDir(), "settings.json"));
-    SUBAGENT_SETTINGS = readSettings((0, import_node_path5.join)(EXTENSIONS_FOLDER, "subagent/config.json"));
+    EXTENSIONS_FOLDER = (0, import_node_path6.join)(agentDir(), "extensions");
+    PI_SETTINGS = readSettings((0, import_node_path6.join)(agentDir(), "settings.json"));
+    SUBAGENT_SETTINGS = readSettings((0, import_node_path6.join)(EXTENSIONS_FOLDER, "subagent/config.json"));
     EXTENSIONS_IN_FOLDER = listExtensions();
   }
 });
@@ -897,12 +941,12 @@ async function writeIfChanged(path, text2) {
   const present = await (0, import_promises4.readFile)(path, "utf8").catch(() => void 0);
   if (present !== text2) await replaceFile(path, text2);
 }
-var import_promises4, import_node_path6, PI_REX, SAFE_BLOCK_ID, RexBlock;
+var import_promises4, import_node_path7, PI_REX, SAFE_BLOCK_ID, RexBlock;
 var init_rex_block = __esm({
   "extension/multiplexer/rex-block.ts"() {
     "use strict";
     import_promises4 = require("node:fs/promises");
-    import_node_path6 = require("node:path");
+    import_node_path7 = require("node:path");
     init_errors();
     init_files();
     init_paths();
@@ -945,7 +989,7 @@ var init_rex_block = __esm({
       #resumeRecordPath() {
         const id = this.#place.block.replace(/^block:/, "");
         if (!SAFE_BLOCK_ID.test(id) || hasExtension(PI_REX)) return void 0;
-        return (0, import_node_path6.join)(agentDir(), "rex-resume", id);
+        return (0, import_node_path7.join)(agentDir(), "rex-resume", id);
       }
     };
   }
@@ -986,11 +1030,11 @@ function windowNamedBy(facts2) {
   if (facts2["automatic-rename"] !== "off") return "tmux";
   return facts2.window_name === facts2[OUR_WINDOW_NAME] ? "pictl" : "user";
 }
-var import_node_fs5, import_promises5, OUR_WINDOW_NAME, STDIN, FIELDS, TmuxPane;
+var import_node_fs6, import_promises5, OUR_WINDOW_NAME, STDIN, FIELDS, TmuxPane;
 var init_tmux_pane = __esm({
   "extension/multiplexer/tmux-pane.ts"() {
     "use strict";
-    import_node_fs5 = require("node:fs");
+    import_node_fs6 = require("node:fs");
     import_promises5 = require("node:fs/promises");
     init_policies();
     init_subprocess();
@@ -1045,7 +1089,7 @@ var init_tmux_pane = __esm({
       /** On another terminal than the pane's, only the daemon can tell `nvim :terminal` from a graphical editor. */
       async #isInPane(tty) {
         const terminal = await (0, import_promises5.stat)(tty).catch(() => void 0);
-        if (terminal?.rdev === (0, import_node_fs5.fstatSync)(STDIN).rdev) return true;
+        if (terminal?.rdev === (0, import_node_fs6.fstatSync)(STDIN).rdev) return true;
         const policy = { ...WAIT_FOR_DAEMON, background: true };
         const { instances } = await this.#daemon.request("instances.list", {}, policy);
         return instances.some((row) => row.id === this.#id && row.tmux?.pane === this.#claim.pane);
@@ -1109,22 +1153,22 @@ function inheritedParent(env) {
 function kernelIdentity() {
   if (process.platform !== "linux") return {};
   try {
-    const stat3 = (0, import_node_fs6.readFileSync)("/proc/self/stat", "utf8");
+    const stat3 = (0, import_node_fs7.readFileSync)("/proc/self/stat", "utf8");
     const fromThirdField = stat3.slice(stat3.lastIndexOf(")") + 2).split(" ");
     return {
-      boot_id: (0, import_node_fs6.readFileSync)("/proc/sys/kernel/random/boot_id", "utf8").trim(),
+      boot_id: (0, import_node_fs7.readFileSync)("/proc/sys/kernel/random/boot_id", "utf8").trim(),
       start_ticks: Number(fromThirdField[22 - 3]),
-      pid_ns: (0, import_node_fs6.readlinkSync)("/proc/self/ns/pid")
+      pid_ns: (0, import_node_fs7.readlinkSync)("/proc/self/ns/pid")
     };
   } catch {
     return {};
   }
 }
-var import_node_fs6, ID_VARIABLE;
+var import_node_fs7, ID_VARIABLE;
 var init_identity = __esm({
   "extension/status/identity.ts"() {
     "use strict";
-    import_node_fs6 = require("node:fs");
+    import_node_fs7 = require("node:fs");
     init_multiplexer();
     ID_VARIABLE = "PICTL_ID";
   }
@@ -1194,12 +1238,12 @@ function truncateField(key, value) {
   const maxLength = PATH_FIELDS.has(key) ? MAX_PATH_LENGTH : MAX_TEXT_LENGTH;
   return value.slice(0, maxLength).toWellFormed();
 }
-var import_node_fs7, import_node_path8, MAX_RECORD_BYTES, MAX_PATH_LENGTH, MAX_TEXT_LENGTH, MAX_LIST_LENGTH, MAX_EMBEDDED_AGENTS, PATH_FIELDS, RecordFile;
+var import_node_fs8, import_node_path9, MAX_RECORD_BYTES, MAX_PATH_LENGTH, MAX_TEXT_LENGTH, MAX_LIST_LENGTH, MAX_EMBEDDED_AGENTS, PATH_FIELDS, RecordFile;
 var init_record_file = __esm({
   "extension/status/record-file.ts"() {
     "use strict";
-    import_node_fs7 = require("node:fs");
-    import_node_path8 = require("node:path");
+    import_node_fs8 = require("node:fs");
+    import_node_path9 = require("node:path");
     init_errors();
     MAX_RECORD_BYTES = 64 * 1024;
     MAX_PATH_LENGTH = 4096;
@@ -1216,8 +1260,8 @@ var init_record_file = __esm({
       #isSaved = false;
       constructor(folder, { pid, id }) {
         this.#folder = folder;
-        this.#path = (0, import_node_path8.join)(folder, `${pid}-${id}.json`);
-        this.#temporary = (0, import_node_path8.join)(folder, `.${pid}-${id}.tmp`);
+        this.#path = (0, import_node_path9.join)(folder, `${pid}-${id}.json`);
+        this.#temporary = (0, import_node_path9.join)(folder, `.${pid}-${id}.tmp`);
       }
       write(record) {
         this.#text = encode(record);
@@ -1226,22 +1270,22 @@ var init_record_file = __esm({
       /** The heartbeat. It also repairs a write that failed and a file that was deleted, and then returns true. */
       touch() {
         const now = /* @__PURE__ */ new Date();
-        const isTouched = this.#isSaved && succeeds(() => (0, import_node_fs7.utimesSync)(this.#path, now, now));
+        const isTouched = this.#isSaved && succeeds(() => (0, import_node_fs8.utimesSync)(this.#path, now, now));
         if (!isTouched) this.#save();
         return !isTouched;
       }
       remove() {
-        succeeds(() => (0, import_node_fs7.rmSync)(this.#path));
+        succeeds(() => (0, import_node_fs8.rmSync)(this.#path));
       }
       #save() {
         this.#isSaved = succeeds(() => {
-          (0, import_node_fs7.mkdirSync)(this.#folder, { recursive: true, mode: 448 });
-          (0, import_node_fs7.writeFileSync)(this.#temporary, this.#text, { mode: 384 });
-          (0, import_node_fs7.renameSync)(this.#temporary, this.#path);
+          (0, import_node_fs8.mkdirSync)(this.#folder, { recursive: true, mode: 448 });
+          (0, import_node_fs8.writeFileSync)(this.#temporary, this.#text, { mode: 384 });
+          (0, import_node_fs8.renameSync)(this.#temporary, this.#path);
         });
         if (this.#isSaved) return;
-        succeeds(() => (0, import_node_fs7.rmSync)(this.#temporary));
-        succeeds(() => (0, import_node_fs7.utimesSync)(this.#path, this.#createdAt, this.#createdAt));
+        succeeds(() => (0, import_node_fs8.rmSync)(this.#temporary));
+        succeeds(() => (0, import_node_fs8.utimesSync)(this.#path, this.#createdAt, this.#createdAt));
       }
     };
   }
@@ -3603,8 +3647,8 @@ function sessionName(cwd, worktreeList) {
   const [main] = worktrees;
   const containing = worktrees.filter(({ path }) => path && `${cwd}/`.startsWith(`${path}/`));
   const [own] = containing.toSorted((a, b) => b.path.length - a.path.length);
-  if (!own || !main || own === main) return (0, import_node_path11.basename)(cwd) || cwd;
-  const repository2 = (0, import_node_path11.basename)(main.path).replace(/\.git$/, "");
+  if (!own || !main || own === main) return (0, import_node_path12.basename)(cwd) || cwd;
+  const repository2 = (0, import_node_path12.basename)(main.path).replace(/\.git$/, "");
   return `Wrktree\u2014${repository2}\u2014${own.head}`;
 }
 function parseWorktree(entry) {
@@ -3613,11 +3657,11 @@ function parseWorktree(entry) {
   const commit = field("HEAD").slice(0, SHORT_COMMIT_LENGTH2);
   return { path: field("worktree"), head: branch || commit };
 }
-var import_node_path11, LABEL, MAX_LABEL_LENGTH, SHORT_COMMIT_LENGTH2;
+var import_node_path12, LABEL, MAX_LABEL_LENGTH, SHORT_COMMIT_LENGTH2;
 var init_names = __esm({
   "extension/naming/names.ts"() {
     "use strict";
-    import_node_path11 = require("node:path");
+    import_node_path12 = require("node:path");
     LABEL = /^[a-z0-9]+(-[a-z0-9]+){1,3}$/;
     MAX_LABEL_LENGTH = 40;
     SHORT_COMMIT_LENGTH2 = 7;
@@ -3849,10 +3893,10 @@ var init_blind_pick = __esm({
 // extension/sessions/records.ts
 async function holderInRecords({ home, id }, file) {
   const real = await realPath(file);
-  const names = [(0, import_node_path12.basename)(file), (0, import_node_path12.basename)(real)];
+  const names = [(0, import_node_path13.basename)(file), (0, import_node_path13.basename)(real)];
   const isOtherPi = (record) => record.id !== id && succeeds(() => process.kill(record.pid, 0));
   for (const record of readRecords(home.live).filter(isOtherPi)) {
-    for (const path of sessionFilesIn(record).filter((path2) => names.includes((0, import_node_path12.basename)(path2)))) {
+    for (const path of sessionFilesIn(record).filter((path2) => names.includes((0, import_node_path13.basename)(path2)))) {
       const isSame = await realPath(path) === real;
       if (isSame) return { id: record.id, pid: record.pid, opening: false };
     }
@@ -3866,23 +3910,23 @@ function sessionFilesIn(record) {
 }
 function readRecords(folder) {
   try {
-    return (0, import_node_fs8.readdirSync)(folder).flatMap((name) => readRecord((0, import_node_path12.join)(folder, name)) ?? []);
+    return (0, import_node_fs9.readdirSync)(folder).flatMap((name) => readRecord((0, import_node_path13.join)(folder, name)) ?? []);
   } catch {
     return [];
   }
 }
 function readRecord(path) {
-  const stats = (0, import_node_fs8.statSync)(path, { throwIfNoEntry: false });
+  const stats = (0, import_node_fs9.statSync)(path, { throwIfNoEntry: false });
   if (!stats?.isFile() || stats.size > MAX_RECORD_BYTES) return void 0;
   const record = readJson(path);
   return typeof record?.session_file === "string" ? record : void 0;
 }
-var import_node_fs8, import_node_path12;
+var import_node_fs9, import_node_path13;
 var init_records = __esm({
   "extension/sessions/records.ts"() {
     "use strict";
-    import_node_fs8 = require("node:fs");
-    import_node_path12 = require("node:path");
+    import_node_fs9 = require("node:fs");
+    import_node_path13 = require("node:path");
     init_errors();
     init_files();
     init_record_file();
@@ -3893,10 +3937,10 @@ var init_records = __esm({
 // extension/sessions/claims.ts
 function sessionDirsOf({ cwd, sessionManager }) {
   const folder = sessionManager.getSessionDir();
-  return { cwd, agent_dir: agentDir(), session_dir: folder ? (0, import_node_path13.resolve)(folder) : null };
+  return { cwd, agent_dir: agentDir(), session_dir: folder ? (0, import_node_path14.resolve)(folder) : null };
 }
 async function claim(core, ctx, file) {
-  const request = { path: (0, import_node_path13.resolve)(file), agent_dir: agentDir() };
+  const request = { path: (0, import_node_path14.resolve)(file), agent_dir: agentDir() };
   try {
     const options = { timeoutMs: CLAIM_TIMEOUT_MS, awaitStart: true };
     return (await core.daemon.request("sessions.claim", request, options)).holder ?? void 0;
@@ -3906,11 +3950,11 @@ async function claim(core, ctx, file) {
     return holderInRecords(core, file);
   }
 }
-var import_node_path13, CLAIM_TIMEOUT_MS;
+var import_node_path14, CLAIM_TIMEOUT_MS;
 var init_claims = __esm({
   "extension/sessions/claims.ts"() {
     "use strict";
-    import_node_path13 = require("node:path");
+    import_node_path14 = require("node:path");
     init_errors();
     init_notify();
     init_paths();
@@ -4611,19 +4655,19 @@ async function takeApiKey({ modelRegistry }) {
   const descriptor = Number(process.env[KEY_VARIABLE]);
   Reflect.deleteProperty(process.env, KEY_VARIABLE);
   if (!descriptor) return;
-  const { provider, key } = JSON.parse((0, import_node_fs9.readFileSync)(descriptor, "utf8"));
-  (0, import_node_fs9.closeSync)(descriptor);
+  const { provider, key } = JSON.parse((0, import_node_fs10.readFileSync)(descriptor, "utf8"));
+  (0, import_node_fs10.closeSync)(descriptor);
   const { runtime } = modelRegistry;
   if (!runtime?.setRuntimeApiKey) {
     throw new Error("this Pi cannot take its parent's --api-key; store the key with /login");
   }
   await runtime.setRuntimeApiKey(provider, key);
 }
-var import_node_fs9, KEY_VARIABLE;
+var import_node_fs10, KEY_VARIABLE;
 var init_api_key = __esm({
   "extension/agents/api-key.ts"() {
     "use strict";
-    import_node_fs9 = require("node:fs");
+    import_node_fs10 = require("node:fs");
     KEY_VARIABLE = "PICTL_KEY_FD";
   }
 });
@@ -4897,7 +4941,7 @@ function warnBeforeQuit(pi, core, ctx) {
     if (reason !== "quit" || runningAgents(core).length === 0) return;
     const notice = `pictl: stopped ${agentsInWords()}; the profile's main agent can continue the work
 `;
-    succeeds(() => (0, import_node_fs10.writeSync)(process.stderr.fd, notice));
+    succeeds(() => (0, import_node_fs11.writeSync)(process.stderr.fd, notice));
   });
 }
 function interceptQuit(editor, onQuit) {
@@ -4911,11 +4955,11 @@ function interceptQuit(editor, onQuit) {
     intercepted.delete(editor);
   });
 }
-var import_node_fs10, intercepted;
+var import_node_fs11, intercepted;
 var init_quit_warning = __esm({
   "extension/agents/quit-warning.ts"() {
     "use strict";
-    import_node_fs10 = require("node:fs");
+    import_node_fs11 = require("node:fs");
     init_errors();
     init_text();
     init_overlay();
@@ -4926,7 +4970,7 @@ var init_quit_warning = __esm({
 
 // extension/agents/launch.ts
 async function launchFor(core, ctx, { profile, window }, settings) {
-  const cwd = await realPath((0, import_node_path14.resolve)(ctx.cwd, settings.cwd ?? "."));
+  const cwd = await realPath((0, import_node_path15.resolve)(ctx.cwd, settings.cwd ?? "."));
   if (!await isFolder(cwd)) {
     throw new Error(`There is no folder ${cwd}.`);
   }
@@ -4952,13 +4996,13 @@ async function settingsToContinue(core, handoff) {
   const folder = sessionsFolder(core, profile);
   const names = await (0, import_promises10.readdir)(folder).catch(() => []);
   const name = names.find((file) => file.endsWith(`_${sessionId}.jsonl`));
-  const fork = name ? (0, import_node_path14.join)(folder, name) : transcript;
+  const fork = name ? (0, import_node_path15.join)(folder, name) : transcript;
   const { model, thinkingLevel } = (0, import_pi_coding_agent4.buildSessionContext)((await readSession(fork)).entries);
   const modelName = model ? fullName({ provider: model.provider, id: model.modelId }) : void 0;
   return { cwd, fork, model: modelName, thinking: thinkingLevel };
 }
 function sessionsFolder({ home }, profile) {
-  return (0, import_node_path14.join)(home.state, "profiles", profile, "sessions");
+  return (0, import_node_path15.join)(home.state, "profiles", profile, "sessions");
 }
 function modelNamed({ modelRegistry, model: own }, name) {
   const available = modelRegistry.getAvailable();
@@ -4971,12 +5015,12 @@ function modelNamed({ modelRegistry, model: own }, name) {
 function fullName({ provider, id }) {
   return `${provider}/${id}`;
 }
-var import_promises10, import_node_path14, import_pi_coding_agent4, NOT_INHERITED, MAX_MODELS_LISTED;
+var import_promises10, import_node_path15, import_pi_coding_agent4, NOT_INHERITED, MAX_MODELS_LISTED;
 var init_launch = __esm({
   "extension/agents/launch.ts"() {
     "use strict";
     import_promises10 = require("node:fs/promises");
-    import_node_path14 = require("node:path");
+    import_node_path15 = require("node:path");
     import_pi_coding_agent4 = require("@earendil-works/pi-coding-agent");
     init_command_line();
     init_session_file();
@@ -6395,7 +6439,7 @@ function isSession(row) {
   return "path" in row;
 }
 function titleOf({ name, label, first_message, id, path }) {
-  return name ?? label ?? first_message ?? id ?? (0, import_node_path17.basename)(path);
+  return name ?? label ?? first_message ?? id ?? (0, import_node_path18.basename)(path);
 }
 function size(bytes) {
   const [unit, unitBytes] = SIZE_UNITS.find(([, least]) => bytes >= least) ?? ["B", 1];
@@ -6426,11 +6470,11 @@ function titleCell(session) {
   if (session.flaw) return [piece("damaged: ", "error"), piece(titleOf(session), "muted")];
   return [piece(titleOf(session), "text", Boolean(session.name))];
 }
-var import_node_path17, SIZE_UNITS, COLUMNS2;
+var import_node_path18, SIZE_UNITS, COLUMNS2;
 var init_rows2 = __esm({
   "extension/sessions/rows.ts"() {
     "use strict";
-    import_node_path17 = require("node:path");
+    import_node_path18 = require("node:path");
     init_line();
     init_table();
     SIZE_UNITS = Object.entries({ GB: 1e9, MB: 1e6, kB: 1e3 });
@@ -6789,6 +6833,7 @@ init_errors();
 init_listeners();
 
 // extension/daemon/handlers.ts
+init_error_log();
 init_errors();
 init_listeners();
 var Handlers = class {
@@ -6814,7 +6859,12 @@ var Handlers = class {
   async answer(method, params) {
     const handler = this.#requestHandlers.get(method);
     if (!handler) throw new RpcError("method_not_found", `this Pi does not answer ${method}`);
-    return await handler(params);
+    try {
+      return await handler(params);
+    } catch (error) {
+      logUnlessExpected(method, error);
+      throw error;
+    }
   }
 };
 
@@ -7053,8 +7103,8 @@ async function connectBy(deadline, { awaitStart, background }, connect) {
 
 // extension/daemon/starter.ts
 var import_node_child_process3 = require("node:child_process");
-var import_node_fs = require("node:fs");
-var import_node_path3 = require("node:path");
+var import_node_fs2 = require("node:fs");
+var import_node_path4 = require("node:path");
 var MIN_START_INTERVAL_MS = 5e3;
 var MAX_START_INTERVAL_MS = 5 * 6e4;
 function daemonStarter(home, install) {
@@ -7063,7 +7113,7 @@ function daemonStarter(home, install) {
   return () => {
     const now = performance.now();
     if (now < notBefore) return;
-    if ((0, import_node_fs.existsSync)((0, import_node_path3.join)(home.state, "stopped"))) return;
+    if ((0, import_node_fs2.existsSync)((0, import_node_path4.join)(home.state, "stopped"))) return;
     if (now > notBefore + intervalMs) intervalMs = MIN_START_INTERVAL_MS;
     notBefore = now + intervalMs;
     intervalMs = Math.min(intervalMs * 2, MAX_START_INTERVAL_MS);
@@ -7106,15 +7156,15 @@ init_identity();
 init_listeners();
 
 // extension/status/git.ts
-var import_node_path7 = require("node:path");
+var import_node_path8 = require("node:path");
 init_user_files();
 var SHORT_COMMIT_LENGTH = 7;
 async function describeCheckout(cwd) {
-  let marks = foldersUpFrom(cwd).flatMap((top) => [(0, import_node_path7.join)(top, ".git/HEAD"), (0, import_node_path7.join)(top, ".git")]);
+  let marks = foldersUpFrom(cwd).flatMap((top) => [(0, import_node_path8.join)(top, ".git/HEAD"), (0, import_node_path8.join)(top, ".git")]);
   for (; ; ) {
     const mark2 = await firstThatExists(marks);
     if (!mark2) return plainFolder(cwd);
-    const checkout = await ((0, import_node_path7.basename)(mark2) === "HEAD" ? readOrdinary(mark2) : readLinked(mark2));
+    const checkout = await ((0, import_node_path8.basename)(mark2) === "HEAD" ? readOrdinary(mark2) : readLinked(mark2));
     if (checkout) return checkout;
     marks = marks.slice(marks.indexOf(mark2) + 1);
   }
@@ -7123,30 +7173,30 @@ function plainFolder(folder) {
   return { project: nameOf(folder), repo: null, branch: null };
 }
 function foldersUpFrom(folder) {
-  const parent = (0, import_node_path7.dirname)(folder);
+  const parent = (0, import_node_path8.dirname)(folder);
   return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
 }
 function nameOf(folder) {
-  return (0, import_node_path7.basename)(folder) || folder;
+  return (0, import_node_path8.basename)(folder) || folder;
 }
 async function readOrdinary(head) {
-  const project = nameOf((0, import_node_path7.dirname)((0, import_node_path7.dirname)(head)));
+  const project = nameOf((0, import_node_path8.dirname)((0, import_node_path8.dirname)(head)));
   return { project, repo: project, branch: parseHead(await firstLineOf(head)) };
 }
 async function readLinked(dotGit) {
   const named = /^gitdir: (.+)$/s.exec(await firstLineOf(dotGit))?.[1];
   if (!named) return void 0;
-  const gitDir = (0, import_node_path7.resolve)((0, import_node_path7.dirname)(dotGit), named);
-  const head = await firstLineOf((0, import_node_path7.join)(gitDir, "HEAD"));
+  const gitDir = (0, import_node_path8.resolve)((0, import_node_path8.dirname)(dotGit), named);
+  const head = await firstLineOf((0, import_node_path8.join)(gitDir, "HEAD"));
   if (!head) return void 0;
-  const project = nameOf((0, import_node_path7.dirname)(dotGit));
+  const project = nameOf((0, import_node_path8.dirname)(dotGit));
   return { project, repo: await mainRepository(gitDir) ?? project, branch: parseHead(head) };
 }
 async function mainRepository(gitDir) {
-  const pointer = await firstLineOf((0, import_node_path7.join)(gitDir, "commondir"));
+  const pointer = await firstLineOf((0, import_node_path8.join)(gitDir, "commondir"));
   if (!pointer) return void 0;
-  const common = (0, import_node_path7.resolve)(gitDir, pointer);
-  return (0, import_node_path7.basename)(common).startsWith(".") ? nameOf((0, import_node_path7.dirname)(common)) : (0, import_node_path7.basename)(common, ".git");
+  const common = (0, import_node_path8.resolve)(gitDir, pointer);
+  return (0, import_node_path8.basename)(common).startsWith(".") ? nameOf((0, import_node_path8.dirname)(common)) : (0, import_node_path8.basename)(common, ".git");
 }
 function parseHead(head) {
   if (/^[0-9a-f]{40,64}$/.test(head)) return head.slice(0, SHORT_COMMIT_LENGTH);
@@ -7786,11 +7836,11 @@ function summaryOf({ kind, title: title2, message: message2, component }) {
 }
 
 // extension/embedded/register.ts
-var import_node_path10 = require("node:path");
+var import_node_path11 = require("node:path");
 init_agent_sessions();
 
 // extension/embedded/pi-subagents.ts
-var import_node_path9 = require("node:path");
+var import_node_path10 = require("node:path");
 var import_node_url = require("node:url");
 var import_pi_coding_agent2 = require("@earendil-works/pi-coding-agent");
 init_agent_sessions();
@@ -7813,7 +7863,7 @@ function isInForeground(launch) {
   return SUBAGENT_SETTINGS.asyncByDefault === false;
 }
 async function watchSecondCopy() {
-  const entry = (0, import_node_url.pathToFileURL)((0, import_node_path9.join)((0, import_pi_coding_agent2.getPackageDir)(), "dist/index.js"));
+  const entry = (0, import_node_url.pathToFileURL)((0, import_node_path10.join)((0, import_pi_coding_agent2.getPackageDir)(), "dist/index.js"));
   const copy = await import(entry.href);
   watchAgentSessions(copy.AgentSession);
 }
@@ -7829,7 +7879,7 @@ function registerEmbeddedAgents(pi, core) {
   function report() {
     const agents = embedded().map((session) => {
       const { sessionFile } = session;
-      return { running: working.has(session), session_file: sessionFile && (0, import_node_path10.resolve)(sessionFile) };
+      return { running: working.has(session), session_file: sessionFile && (0, import_node_path11.resolve)(sessionFile) };
     });
     agents.reverse().sort((a, b) => Number(b.running) - Number(a.running));
     reporter.update({ embedded: agents.length > 0 ? agents : void 0 });
@@ -7859,6 +7909,46 @@ function registerEmbeddedAgents(pi, core) {
   reporter.onHeartbeat(() => {
     if (ownSessionManager && reporter.record.embedded) report();
   });
+}
+
+// extension/index.ts
+init_error_log();
+
+// extension/handlers.ts
+init_error_log();
+init_agent_sessions();
+var UNKNOWN_SENDER = "<runtime>";
+function watchHandlers(pi, core) {
+  logErrorsIn(core.home.state);
+  core.keep("crashes", () => process.on("uncaughtExceptionMonitor", logOwnCrash));
+  function watched(place2, handler) {
+    const fail = (error) => {
+      if (isStaleContext(error) && !isLoaded(pi)) return void 0;
+      logError(place2, error);
+      throw error;
+    };
+    return ((...args) => {
+      if (!isLoaded(pi)) return void 0;
+      try {
+        const result = handler(...args);
+        return result instanceof Promise ? result.catch(fail) : result;
+      } catch (error) {
+        return fail(error);
+      }
+    });
+  }
+  const on = pi.on.bind(pi);
+  const registerCommand = pi.registerCommand.bind(pi);
+  pi.on = (event, handler) => on(event, watched(event, handler));
+  pi.registerCommand = (name, options) => registerCommand(name, { ...options, handler: watched(`/${name}`, options.handler) });
+  pi.on("session_start", (_event, ctx) => {
+    agentSessionOf(ctx)?.extensionRunner.onError(({ extensionPath, event }) => {
+      if (extensionPath === UNKNOWN_SENDER) logError(`${event}, by any extension`, void 0);
+    });
+  });
+}
+function logOwnCrash(error) {
+  if (error instanceof Error && error.stack?.includes("pictl.cjs")) logError("crash", error);
 }
 
 // extension/install/register.ts
@@ -8187,7 +8277,7 @@ function holdUntilPrompted(pi, core) {
 }
 
 // extension/restore/writer.ts
-var import_node_path16 = require("node:path");
+var import_node_path17 = require("node:path");
 init_multiplexer();
 init_paths();
 init_command_line();
@@ -8196,16 +8286,16 @@ init_user_files();
 
 // extension/restore/entry-file.ts
 var import_node_crypto2 = require("node:crypto");
-var import_node_fs11 = require("node:fs");
+var import_node_fs12 = require("node:fs");
 var import_promises11 = require("node:fs/promises");
-var import_node_path15 = require("node:path");
+var import_node_path16 = require("node:path");
 var import_node_util4 = require("node:util");
 init_errors();
 init_files();
 var KEY_LENGTH = 16;
 async function writeEntry(folder, last, entry) {
   const key = (0, import_node_crypto2.createHash)("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
-  const path = (0, import_node_path15.join)(folder, `${key}.json`);
+  const path = (0, import_node_path16.join)(folder, `${key}.json`);
   if ((0, import_node_util4.isDeepStrictEqual)(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
   const text2 = `${JSON.stringify({ ...entry, saved_at: Date.now() })}
 `;
@@ -8225,14 +8315,14 @@ async function removeEntry(last, instance) {
   last.entry = void 0;
   if (!path || !isWrittenBy(path, instance)) return;
   succeeds(() => {
-    (0, import_node_fs11.rmSync)(path);
-    (0, import_node_fs11.rmSync)(path.replace(/\.json$/, ".note"), { force: true });
+    (0, import_node_fs12.rmSync)(path);
+    (0, import_node_fs12.rmSync)(path.replace(/\.json$/, ".note"), { force: true });
   });
-  await syncFolder((0, import_node_path15.dirname)(path)).catch(() => void 0);
+  await syncFolder((0, import_node_path16.dirname)(path)).catch(() => void 0);
 }
 async function keepIfUnreadable(path) {
   const entry = readJson(path);
-  if (entry?.v !== 1 && (0, import_node_fs11.existsSync)(path)) await (0, import_promises11.copyFile)(path, `${path}.unreadable`);
+  if (entry?.v !== 1 && (0, import_node_fs12.existsSync)(path)) await (0, import_promises11.copyFile)(path, `${path}.unreadable`);
 }
 function isWrittenBy(path, instance) {
   const entry = readJson(path);
@@ -8338,7 +8428,7 @@ var RestoreWriter = class {
   }
   #write(entry) {
     return this.#inTurn(async () => {
-      await writeEntry((0, import_node_path16.join)(this.#core.home.state, "restore"), this.#kept, entry);
+      await writeEntry((0, import_node_path17.join)(this.#core.home.state, "restore"), this.#kept, entry);
       await this.#multiplexer.saveResumeRecord?.(entry.cwd, entry.session_file);
     });
   }
@@ -8634,6 +8724,15 @@ function pictl(pi) {
   watchAgentSessions();
   const core = claimCore(pi);
   if (!core) return;
+  watchHandlers(pi, core);
+  try {
+    registerCapabilities(pi, core);
+  } catch (error) {
+    logError("load", error);
+    throw error;
+  }
+}
+function registerCapabilities(pi, core) {
   const names = registerNames(pi, core);
   const dialogs = registerDialogs(pi, core);
   pi.on("session_start", (_event, ctx) => locateSessionFile(ctx));

@@ -1,3 +1,4 @@
+import { logUnlessExpected } from "../error-log.ts";
 import { RpcError } from "../errors.ts";
 import { Listeners } from "../listeners.ts";
 import type { Protocol } from "../protocol.d.ts";
@@ -42,6 +43,11 @@ export class Handlers {
   async answer(method: string, params: unknown): Promise<unknown> {
     const handler = this.#requestHandlers.get(method);
     if (!handler) throw new RpcError("method_not_found", `this Pi does not answer ${method}`);
-    return await handler(params as never);
+    try {
+      return await handler(params as never);
+    } catch (error) {
+      logUnlessExpected(method, error);
+      throw error;
+    }
   }
 }

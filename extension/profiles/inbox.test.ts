@@ -11,7 +11,7 @@ function setUp(t: TestContext) {
   return { pi, inbox, onAppended };
 }
 
-const mail = (id: string, wake = false) => ({ id, text: `text of ${id}`, wake });
+const mail = (id: string, wake = false) => ({ id, text: `text of ${id}`, wake, queued_at: 0 });
 const message = (id: string) => ({
   customType: "pictl-mail",
   content: `text of ${id}`,

@@ -17,6 +17,41 @@ fn a_sandbox_leaves_no_process_and_no_file_behind() {
 }
 
 #[test]
+fn an_error_of_our_extension_fails_the_test_however_its_pi_ran_and_ended() {
+    let sandbox = Sandbox::new();
+    // It breaks one of Pi's methods once, for our extension alone.
+    let breaker = r#"export default (pi) => pi.on("before_agent_start", (_, { sessionManager }) => {
+        const { getEntries } = sessionManager;
+        sessionManager.getEntries = function () {
+            if (!new Error().stack.split("\n")[2].includes("pictl.cjs")) return getEntries.call(this);
+            delete this.getEntries;
+            throw new RangeError("a private word");
+        };
+    });"#;
+    sandbox.write(sandbox.agent_dir().join("extensions/breaker.ts"), breaker);
+    let mut headless = sandbox.pi().args(["-p", "hello"]).spawn();
+    headless.finish().success();
+    let mut in_other_home = sandbox.pi().env("PICTL_HOME", sandbox.path("other")).rpc();
+    in_other_home.call(json!({"type": "prompt", "message": "hello"}));
+    in_other_home.wait_message("its end", |message| message["type"] == "agent_settled");
+    let tmux = sandbox.tmux();
+    tmux.window("work");
+    let started = sandbox.pictl(["new", "--json", "hello"]).json()["pid"].as_u64().unwrap() as u32;
+    sandbox.wait_state(started, "finished");
+    tmux.run(["kill-server"]);
+    wait_gone(started);
+    let pids = [headless.pid(), in_other_home.pid(), started];
+
+    let end = std::panic::AssertUnwindSafe(move || drop((headless, in_other_home, tmux, sandbox)));
+    let failure = *std::panic::catch_unwind(end).unwrap_err().downcast::<String>().unwrap();
+
+    for pid in pids {
+        assert!(failure.contains(&format!("pid {pid} before_agent_start: RangeError\n    at ")), "{failure}");
+    }
+    assert!(!failure.contains("a private word"), "{failure}");
+}
+
+#[test]
 fn attached_clients_can_be_seen_and_typed_into_on_every_tmux() {
     let sandbox = Sandbox::bare();
     for &program in tmux_versions() {

@@ -32,6 +32,8 @@
 //! | [`clock`]   | moving the clocks of the daemon, of a Pi and of `pictl`             |
 //! | [`wait`]    | awaiting a condition; tests never sleep                             |
 //!
+//! Any error of our extension, in any Pi of the sandbox, fails the test as the sandbox goes.
+//!
 //! Helpers panic when they fail. JSON stays untyped, so that tests pin the contract's own names.
 
 #![allow(dead_code, unused_imports, reason = "no one test program uses every helper")]
@@ -40,6 +42,7 @@ pub mod agents;
 pub mod clock;
 pub mod continuum;
 pub mod daemon;
+mod extension_errors;
 pub mod extensions;
 pub mod fake;
 pub mod faults;

@@ -17,7 +17,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use super::model::Model;
 use super::process::read_lossy;
 use super::programs::current_programs;
-use super::{Output, Process};
+use super::{Output, Process, extension_errors};
 
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 /// Caches that all tests share, and that last between runs.
@@ -252,12 +252,14 @@ fn start_clean_up(root: &Path) -> Child {
 
 impl Drop for Inner {
     fn drop(&mut self) {
-        if thread::panicking() {
+        let errors = extension_errors::logged_under(&self.root);
+        if thread::panicking() || !errors.is_empty() {
             self.print_panes();
             self.print_files();
         }
         // This first closes the script's input, which makes it clean up.
         let _ = self.clean_up.wait();
+        assert!(errors.is_empty() || thread::panicking(), "pictl's extension had errors:\n{errors}");
     }
 }
 
