@@ -1,9 +1,11 @@
 // What holds for every event handler and command of ours.
 
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isLoaded, type Core } from "./core.ts";
 import { isStaleContext, logError, logErrorsIn } from "./error-log.ts";
-import { agentSessionOf } from "./pi/agent-sessions.ts";
+import { messageOf, succeeds } from "./errors.ts";
+import { agentSessionOf, startOf } from "./pi/agent-sessions.ts";
+import { notify } from "./pi/notify.ts";
 
 type Handler = (...args: never[]) => unknown;
 
@@ -14,6 +16,9 @@ const UNKNOWN_SENDER = "<runtime>";
  * Any extension may replace the session while Pi is still giving out one of its events. Our handlers
  * of that session then end quietly, because the next load does their work. Any other error is logged,
  * and goes on to Pi.
+ *
+ * We replace it too, at `resources_discover`, and other extensions have no such guard. So our handlers
+ * of that event wait until all of theirs have run.
  */
 export function watchHandlers(pi: ExtensionAPI, core: Core): void {
   logErrorsIn(core.home.state);
@@ -38,7 +43,10 @@ export function watchHandlers(pi: ExtensionAPI, core: Core): void {
 
   const on = pi.on.bind(pi) as (event: string, handler: Handler) => () => void;
   const registerCommand = pi.registerCommand.bind(pi);
-  pi.on = (event: string, handler: Handler) => on(event, watched(event, handler));
+  pi.on = (event: string, handler: Handler) => {
+    const own = watched(event, handler);
+    return on(event, event === "resources_discover" ? watched(event, atEndOfStart(own)) : own);
+  };
   pi.registerCommand = (name, options) =>
     registerCommand(name, { ...options, handler: watched(`/${name}`, options.handler) });
 
@@ -47,6 +55,22 @@ export function watchHandlers(pi: ExtensionAPI, core: Core): void {
       if (extensionPath === UNKNOWN_SENDER) logError(`${event}, by any extension`, undefined);
     });
   });
+}
+
+function atEndOfStart(handler: Handler): Handler {
+  return (event: object, ctx: ExtensionContext) => {
+    const handle = () => (handler as (...args: unknown[]) => unknown)(event, ctx);
+    const start = startOf(ctx);
+    if (!start) return handle();
+    start.lastSteps.push(async () => {
+      try {
+        await handle();
+      } catch (error) {
+        succeeds(() => notify(ctx, messageOf(error), "error"));
+      }
+    });
+    return undefined;
+  };
 }
 
 function logOwnCrash(error: unknown): void {

@@ -16,6 +16,7 @@ export type KeptKey =
   | "profiles.prompt"
   | "restore"
   | "sessions.picks"
+  | "sessions.shared"
   | "restored"
   | "signals";
 

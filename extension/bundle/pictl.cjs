@@ -677,6 +677,48 @@ var init_listeners = __esm({
   }
 });
 
+// extension/daemon/handlers.ts
+var Handlers;
+var init_handlers = __esm({
+  "extension/daemon/handlers.ts"() {
+    "use strict";
+    init_error_log();
+    init_errors();
+    init_listeners();
+    Handlers = class {
+      #notificationListeners = new Listeners();
+      #requestHandlers = /* @__PURE__ */ new Map();
+      /** Returns a function that removes the listener. */
+      onNotification(name, listener) {
+        return this.#notificationListeners.add(
+          (received, params) => received === name && listener(params)
+        );
+      }
+      /** Sets the one handler of `method`. To refuse, throw an `RpcError`. */
+      onRequest(method, handler) {
+        this.#requestHandlers.set(method, handler);
+      }
+      forgetHandlers() {
+        this.#notificationListeners.clear();
+        this.#requestHandlers.clear();
+      }
+      deliver(name, params) {
+        this.#notificationListeners.emit(name, params);
+      }
+      async answer(method, params) {
+        const handler = this.#requestHandlers.get(method);
+        if (!handler) throw new RpcError("method_not_found", `this Pi does not answer ${method}`);
+        try {
+          return await handler(params);
+        } catch (error) {
+          logUnlessExpected(method, error);
+          throw error;
+        }
+      }
+    };
+  }
+});
+
 // extension/daemon/lines.ts
 var LINE_FEED, MAX_LINE_BYTES2, LineSplitter;
 var init_lines = __esm({
@@ -712,6 +754,294 @@ var init_lines = __esm({
   }
 });
 
+// extension/daemon/connection.ts
+function fromWire({ message: message2, data }) {
+  return new RpcError(data?.kind ?? "other", message2, data);
+}
+function toWire(error) {
+  const { kind, data, message: message2 } = isRpcError(error) ? error : new RpcError("other", messageOf(error));
+  const code = kind === "method_not_found" ? METHOD_NOT_FOUND_CODE : SERVER_ERROR_CODE;
+  return { code, message: message2, data: { ...data, kind } };
+}
+var import_node_net, DEFAULT_TIMEOUT_MS, WRITE_TIMEOUT_MS, METHOD_NOT_FOUND_CODE, SERVER_ERROR_CODE, Connection;
+var init_connection = __esm({
+  "extension/daemon/connection.ts"() {
+    "use strict";
+    import_node_net = require("node:net");
+    init_errors();
+    init_listeners();
+    init_handlers();
+    init_lines();
+    DEFAULT_TIMEOUT_MS = 5e3;
+    WRITE_TIMEOUT_MS = 2e3;
+    METHOD_NOT_FOUND_CODE = -32601;
+    SERVER_ERROR_CODE = -32e3;
+    Connection = class _Connection {
+      handlers;
+      #socket;
+      #pending = /* @__PURE__ */ new Map();
+      #closed = new Listeners();
+      #nextId = 1;
+      #writeTimer;
+      /** Rejects with the system's error when nobody listens at `path`. */
+      static open(path, handlers = new Handlers()) {
+        return new Promise((resolve7, reject) => {
+          const socket = (0, import_node_net.createConnection)(path).unref();
+          socket.on("error", reject);
+          socket.once("connect", () => resolve7(new _Connection(socket, handlers)));
+        });
+      }
+      constructor(socket, handlers) {
+        this.#socket = socket;
+        this.handlers = handlers;
+        const lines = new LineSplitter();
+        socket.on("data", (chunk) => {
+          try {
+            for (const line of lines.push(chunk)) this.#receive(JSON.parse(line));
+          } catch {
+            this.close();
+          }
+        });
+        socket.on("drain", () => {
+          clearTimeout(this.#writeTimer);
+          this.#writeTimer = void 0;
+        });
+        socket.on("close", () => {
+          const error = new RpcError("disconnected", "lost the connection to the pictl daemon");
+          for (const pending of this.#pending.values()) pending.reject(error);
+          this.#closed.emit();
+        });
+      }
+      get isOpen() {
+        return !this.#socket.destroyed;
+      }
+      /** Rejects with an `RpcError`. */
+      request(method, params, { timeoutMs = DEFAULT_TIMEOUT_MS, background = false } = {}) {
+        const id = this.#nextId;
+        this.#nextId += 1;
+        let timer;
+        return new Promise((resolve7, reject) => {
+          this.#send({ id, method, params });
+          this.#pending.set(id, { resolve: resolve7, reject });
+          timer = setTimeout(() => {
+            reject(new RpcError("timeout", `the pictl daemon did not answer ${method} in time`));
+          }, timeoutMs);
+          if (background) timer.unref();
+        }).finally(() => {
+          clearTimeout(timer);
+          this.#pending.delete(id);
+        });
+      }
+      notify(method, params) {
+        this.#send({ method, params });
+      }
+      /** `listener` is called once, whichever side closed. */
+      onClose(listener) {
+        this.#closed.add(listener);
+      }
+      close() {
+        this.#socket.destroy();
+      }
+      #receive({ id, method, params, result, error }) {
+        if (method === void 0) {
+          const pending = this.#pending.get(id);
+          if (error) pending?.reject(fromWire(error));
+          else pending?.resolve(result);
+        } else if (id === void 0) {
+          this.handlers.deliver(method, params);
+        } else {
+          this.handlers.answer(method, params).then((answer) => this.#send({ id, result: answer ?? null })).catch((failure) => this.#send({ id, error: toWire(failure) })).catch(() => this.close());
+        }
+      }
+      #send(message2) {
+        if (!this.#socket.writable) throw new RpcError("unavailable", "the connection is closed");
+        const line = `${JSON.stringify({ jsonrpc: "2.0", ...message2 })}
+`;
+        if (Buffer.byteLength(line) > MAX_LINE_BYTES2) {
+          throw new RpcError("too_large", "the message is over 8 MiB");
+        }
+        if (!this.#socket.write(line)) {
+          this.#writeTimer ??= setTimeout(() => this.close(), WRITE_TIMEOUT_MS).unref();
+        }
+      }
+    };
+  }
+});
+
+// extension/daemon/daemon.ts
+function deadlineOf({ timeoutMs = DEFAULT_TIMEOUT_MS }) {
+  return performance.now() + timeoutMs;
+}
+async function connectBy(deadline, { awaitStart, background }, connect) {
+  for (; ; ) {
+    try {
+      return await connect();
+    } catch (error) {
+      if (!awaitStart || performance.now() + MIN_RETRY_INTERVAL_MS >= deadline) throw error;
+      await (0, import_promises2.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !background });
+    }
+  }
+}
+var import_promises2, MIN_RETRY_INTERVAL_MS, MAX_RETRY_INTERVAL_MS, STABLE_AFTER_MS, Daemon;
+var init_daemon = __esm({
+  "extension/daemon/daemon.ts"() {
+    "use strict";
+    import_promises2 = require("node:timers/promises");
+    init_errors();
+    init_listeners();
+    init_connection();
+    init_handlers();
+    MIN_RETRY_INTERVAL_MS = 50;
+    MAX_RETRY_INTERVAL_MS = 5e3;
+    STABLE_AFTER_MS = 1e3;
+    Daemon = class extends Handlers {
+      #path;
+      #onAbsent;
+      #connected = new Listeners();
+      #disconnected = new Listeners();
+      #connection;
+      #connecting;
+      #retryTimer;
+      #retryIntervalMs = MIN_RETRY_INTERVAL_MS;
+      #isStopped = false;
+      /** `onAbsent` is called each time that nobody listens at `path`. */
+      constructor(path, onAbsent) {
+        super();
+        this.#path = path;
+        this.#onAbsent = onAbsent;
+      }
+      get connected() {
+        return this.#connection !== void 0;
+      }
+      /** Starts connecting, and reconnects until `stop`. */
+      start() {
+        this.#connectShared().catch(() => void 0);
+      }
+      stop() {
+        this.#isStopped = true;
+        this.forgetHandlers();
+        clearTimeout(this.#retryTimer);
+        this.#connection?.close();
+      }
+      /** Rejects with an `RpcError`. Unless it is `repeatable`, a request is sent at most once. */
+      async request(method, params, policy = {}) {
+        const deadline = deadlineOf(policy);
+        let failure;
+        for (; ; ) {
+          try {
+            const connection = this.#connection ?? await connectBy(deadline, policy, () => this.#connectShared());
+            const timeoutMs = Math.max(1, deadline - performance.now());
+            return await connection.request(method, params, { ...policy, timeoutMs });
+          } catch (error) {
+            if (failure === void 0 || !isKind(error, "unavailable")) failure = error;
+          }
+          const mayRepeat = policy.repeatable && isKind(failure, "disconnected");
+          const mayStillSend = policy.awaitStart && isKind(failure, "unavailable");
+          if (!(mayRepeat || mayStillSend) || performance.now() >= deadline) throw failure;
+          await (0, import_promises2.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !policy.background });
+        }
+      }
+      /** Sends a request that gets no answer. Without a connection it is dropped. */
+      notify(method, params) {
+        succeeds(() => this.#connection?.notify(method, params));
+      }
+      /** A connection of the caller's own, to close when done. Its subscriptions end with it. */
+      open(policy = {}) {
+        return connectBy(deadlineOf(policy), policy, () => this.#connect(new Handlers()));
+      }
+      /** Not called for a connection that is already there, as after a reload: see `connected`. */
+      onConnect(listener) {
+        return this.#connected.add(listener);
+      }
+      onDisconnect(listener) {
+        return this.#disconnected.add(listener);
+      }
+      forgetHandlers() {
+        super.forgetHandlers();
+        this.#connected.clear();
+        this.#disconnected.clear();
+      }
+      #connectShared() {
+        this.#connecting ??= this.#connect(this).then(
+          (connection) => this.#useAsShared(connection),
+          (error) => {
+            this.#retryLater();
+            throw error;
+          }
+        );
+        return this.#connecting;
+      }
+      async #connect(handlers) {
+        if (this.#isStopped) throw new RpcError("unavailable", "the pictl extension was unloaded");
+        try {
+          return await Connection.open(this.#path, handlers);
+        } catch (error) {
+          const { code = "failed" } = error;
+          if (code === "ENOENT" || code === "ECONNREFUSED") this.#onAbsent();
+          throw new RpcError("unavailable", `cannot reach the pictl daemon (${code})`);
+        }
+      }
+      #useAsShared(connection) {
+        const openedAt = performance.now();
+        connection.onClose(() => {
+          this.#connection = void 0;
+          if (performance.now() - openedAt > STABLE_AFTER_MS) {
+            this.#retryIntervalMs = MIN_RETRY_INTERVAL_MS;
+          }
+          this.#retryLater();
+          this.#disconnected.emit();
+        });
+        this.#connection = connection;
+        if (this.#isStopped) connection.close();
+        else this.#connected.emit();
+        return connection;
+      }
+      #retryLater() {
+        this.#connecting = void 0;
+        clearTimeout(this.#retryTimer);
+        if (this.#isStopped) return;
+        const delayMs = this.#retryIntervalMs * (0.5 + Math.random() / 2);
+        this.#retryTimer = setTimeout(() => this.start(), delayMs).unref();
+        this.#retryIntervalMs = Math.min(this.#retryIntervalMs * 2, MAX_RETRY_INTERVAL_MS);
+      }
+    };
+  }
+});
+
+// extension/daemon/starter.ts
+function daemonStarter(home, install) {
+  let intervalMs = MIN_START_INTERVAL_MS;
+  let notBefore = 0;
+  return () => {
+    const now = performance.now();
+    if (now < notBefore) return;
+    if ((0, import_node_fs2.existsSync)((0, import_node_path4.join)(home.state, "stopped"))) return;
+    if (now > notBefore + intervalMs) intervalMs = MIN_START_INTERVAL_MS;
+    notBefore = now + intervalMs;
+    intervalMs = Math.min(intervalMs * 2, MAX_START_INTERVAL_MS);
+    try {
+      (0, import_node_child_process3.spawn)(install.pictl, ["daemon", "start", "--unless-stopped"], {
+        cwd: "/",
+        env: { ...process.env, PICTL_HOME: home.root, PICTL_PARENT: void 0 },
+        detached: true,
+        stdio: "ignore"
+      }).on("error", () => void 0).unref();
+    } catch {
+    }
+  };
+}
+var import_node_child_process3, import_node_fs2, import_node_path4, MIN_START_INTERVAL_MS, MAX_START_INTERVAL_MS;
+var init_starter = __esm({
+  "extension/daemon/starter.ts"() {
+    "use strict";
+    import_node_child_process3 = require("node:child_process");
+    import_node_fs2 = require("node:fs");
+    import_node_path4 = require("node:path");
+    MIN_START_INTERVAL_MS = 5e3;
+    MAX_START_INTERVAL_MS = 5 * 6e4;
+  }
+});
+
 // extension/files.ts
 function readJson(path) {
   try {
@@ -741,6 +1071,31 @@ var init_files = __esm({
     import_node_fs3 = require("node:fs");
     import_promises3 = require("node:fs/promises");
     import_node_path5 = require("node:path");
+  }
+});
+
+// extension/install/locate.ts
+function readInstall() {
+  const manifest = readJson(new URL("install.json", entryUrl)) ?? {};
+  const { version, pictl: pictl2 } = manifest;
+  if (typeof version !== "string") return { pictl: ON_PATH };
+  return { version, pictl: typeof pictl2 === "string" ? pictl2 : packagedProgram() };
+}
+function packagedProgram() {
+  try {
+    return (0, import_node_module.createRequire)(entryUrl).resolve(`${PLATFORM_PACKAGE}/bin/pictl`);
+  } catch {
+    return ON_PATH;
+  }
+}
+var import_node_module, ON_PATH, PLATFORM_PACKAGE;
+var init_locate = __esm({
+  "extension/install/locate.ts"() {
+    "use strict";
+    import_node_module = require("node:module");
+    init_files();
+    ON_PATH = "pictl";
+    PLATFORM_PACKAGE = `pictl-${process.platform}-${process.arch}`;
   }
 });
 
@@ -777,11 +1132,124 @@ var init_text = __esm({
   }
 });
 
+// extension/pi/agent-sessions.ts
+function watchAgentSessions(sessionClass = import_pi_coding_agent.AgentSession) {
+  const { wrapped: wrapped2, command } = watch();
+  if (wrapped2.has(sessionClass)) return;
+  wrapped2.add(sessionClass);
+  for (const name of FIRST_METHODS) {
+    wrap(sessionClass, name, (session, call) => {
+      succeeds(() => remember(session));
+      return call();
+    });
+  }
+  wrap(sessionClass, "prompt", (session, call, [text2]) => {
+    const isCommand = typeof text2 === "string" && text2.startsWith("/");
+    if (!isCommand) return call();
+    const running = command.run({ session, text: text2 }, call);
+    watch().starts?.get(session)?.commands.push(running);
+    return running;
+  });
+  wrap(sessionClass, "bindExtensions", watchStart);
+  wrap(sessionClass, "dispose", (session, call) => {
+    succeeds(() => forget(session));
+    return call();
+  });
+}
+function agentSessions() {
+  const { sessions } = watch();
+  for (const reference of sessions) {
+    if (!reference.deref()) sessions.delete(reference);
+  }
+  return [...sessions].flatMap((reference) => reference.deref() ?? []);
+}
+function agentSessionOf({ sessionManager }) {
+  return agentSessions().find((session) => session.sessionManager === sessionManager);
+}
+function startOf(ctx) {
+  const session = agentSessionOf(ctx);
+  return session && watch().starts?.get(session);
+}
+function onAgentSessionChange(listener) {
+  watch().onChange = listener;
+}
+function typedCommand({ sessionManager }) {
+  const command = watch().command.getStore();
+  return command?.session.sessionManager === sessionManager ? command.text : void 0;
+}
+function watch() {
+  const globals = globalThis;
+  globals[WATCH] ??= {
+    wrapped: /* @__PURE__ */ new WeakSet(),
+    sessions: /* @__PURE__ */ new Set(),
+    command: new import_node_async_hooks.AsyncLocalStorage()
+  };
+  return globals[WATCH];
+}
+function wrap(sessionClass, name, around) {
+  const methods = sessionClass.prototype;
+  const original = methods[name];
+  if (!original) return;
+  methods[name] = function(...args) {
+    return around(this, () => original.apply(this, args), args);
+  };
+}
+async function watchStart(session, bindExtensions) {
+  const { promise: ended, resolve: end } = Promise.withResolvers();
+  const start = { lastSteps: [], commands: [], ended };
+  const starts = watch().starts ??= /* @__PURE__ */ new WeakMap();
+  starts.set(session, start);
+  try {
+    await bindExtensions();
+    for (const step of start.lastSteps) await step();
+  } finally {
+    starts.delete(session);
+    end();
+  }
+}
+function remember(session) {
+  if (agentSessions().includes(session)) return;
+  watch().sessions.add(new WeakRef(session));
+  session.subscribe(({ type }) => {
+    if (type === "agent_start" || type === "agent_settled") succeeds(() => watch().onChange?.());
+  });
+}
+function forget(session) {
+  const { sessions, onChange } = watch();
+  for (const reference of sessions) {
+    if (reference.deref() === session) sessions.delete(reference);
+  }
+  onChange?.();
+}
+var import_node_async_hooks, import_pi_coding_agent, WATCH, FIRST_METHODS;
+var init_agent_sessions = __esm({
+  "extension/pi/agent-sessions.ts"() {
+    "use strict";
+    import_node_async_hooks = require("node:async_hooks");
+    import_pi_coding_agent = require("@earendil-works/pi-coding-agent");
+    init_errors();
+    WATCH = /* @__PURE__ */ Symbol.for("pictl.agent-sessions");
+    FIRST_METHODS = ["bindExtensions", "prompt", "sendCustomMessage"];
+  }
+});
+
 // extension/pi/notify.ts
 function notify(ctx, text2, level = "info") {
   if (ctx.hasUI) ctx.ui.notify(sanitizeLines(text2), level);
   else (0, import_node_fs4.writeSync)(process.stderr.fd, `pictl: ${sanitizeLines(text2)}
 `);
+}
+function printToStdout(text2) {
+  import_node_stream.Writable.prototype.write.call(process.stdout, text2, "utf8");
+}
+function notifyBelowConversation(ctx, text2, level) {
+  const start = ctx.mode === "tui" && startOf(ctx);
+  if (!start) {
+    notify(ctx, text2, level);
+    return;
+  }
+  const { ui } = ctx;
+  void start.ended.then(() => setImmediate(() => ui.notify(sanitizeLines(text2), level)));
 }
 function notifyInNextSession(text2) {
   return (ctx) => {
@@ -789,13 +1257,15 @@ function notifyInNextSession(text2) {
     return Promise.resolve();
   };
 }
-var import_node_fs4;
+var import_node_fs4, import_node_stream;
 var init_notify = __esm({
   "extension/pi/notify.ts"() {
     "use strict";
     import_node_fs4 = require("node:fs");
+    import_node_stream = require("node:stream");
     init_errors();
     init_text();
+    init_agent_sessions();
   }
 });
 
@@ -1174,6 +1644,61 @@ var init_identity = __esm({
   }
 });
 
+// extension/status/git.ts
+async function describeCheckout(cwd) {
+  let marks = foldersUpFrom(cwd).flatMap((top) => [(0, import_node_path8.join)(top, ".git/HEAD"), (0, import_node_path8.join)(top, ".git")]);
+  for (; ; ) {
+    const mark2 = await firstThatExists(marks);
+    if (!mark2) return plainFolder(cwd);
+    const checkout = await ((0, import_node_path8.basename)(mark2) === "HEAD" ? readOrdinary(mark2) : readLinked(mark2));
+    if (checkout) return checkout;
+    marks = marks.slice(marks.indexOf(mark2) + 1);
+  }
+}
+function plainFolder(folder) {
+  return { project: nameOf(folder), repo: null, branch: null };
+}
+function foldersUpFrom(folder) {
+  const parent = (0, import_node_path8.dirname)(folder);
+  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
+}
+function nameOf(folder) {
+  return (0, import_node_path8.basename)(folder) || folder;
+}
+async function readOrdinary(head) {
+  const project = nameOf((0, import_node_path8.dirname)((0, import_node_path8.dirname)(head)));
+  return { project, repo: project, branch: parseHead(await firstLineOf(head)) };
+}
+async function readLinked(dotGit) {
+  const named = /^gitdir: (.+)$/s.exec(await firstLineOf(dotGit))?.[1];
+  if (!named) return void 0;
+  const gitDir = (0, import_node_path8.resolve)((0, import_node_path8.dirname)(dotGit), named);
+  const head = await firstLineOf((0, import_node_path8.join)(gitDir, "HEAD"));
+  if (!head) return void 0;
+  const project = nameOf((0, import_node_path8.dirname)(dotGit));
+  return { project, repo: await mainRepository(gitDir) ?? project, branch: parseHead(head) };
+}
+async function mainRepository(gitDir) {
+  const pointer = await firstLineOf((0, import_node_path8.join)(gitDir, "commondir"));
+  if (!pointer) return void 0;
+  const common = (0, import_node_path8.resolve)(gitDir, pointer);
+  return (0, import_node_path8.basename)(common).startsWith(".") ? nameOf((0, import_node_path8.dirname)(common)) : (0, import_node_path8.basename)(common, ".git");
+}
+function parseHead(head) {
+  if (/^[0-9a-f]{40,64}$/.test(head)) return head.slice(0, SHORT_COMMIT_LENGTH);
+  const branch = /^ref: refs\/heads\/(.+)$/.exec(head)?.[1];
+  return branch === void 0 || branch === ".invalid" ? null : branch;
+}
+var import_node_path8, SHORT_COMMIT_LENGTH;
+var init_git = __esm({
+  "extension/status/git.ts"() {
+    "use strict";
+    import_node_path8 = require("node:path");
+    init_user_files();
+    SHORT_COMMIT_LENGTH = 7;
+  }
+});
+
 // extension/pi/tool-calls.ts
 function describeCall({ name, args }) {
   const [main] = argumentsOf(args);
@@ -1216,6 +1741,124 @@ var init_tool_calls = __esm({
       "task",
       "prompt"
     ];
+  }
+});
+
+// extension/status/machine.ts
+function initialState(lastRun) {
+  return { whenIdle: "starting", tools: [], compacting: false, lastRun };
+}
+function nextState(state, event, now) {
+  const { run, tools } = state;
+  switch (event.type) {
+    case "session_start":
+      return state.whenIdle === "starting" ? { ...state, whenIdle: "editor" } : state;
+    case "session_shutdown": {
+      const sameSession = event.reason === "reload" || event.reason === "quit";
+      return {
+        ...initialState(state.lastRun),
+        whenIdle: sameSession ? state.whenIdle : "starting",
+        lastWords: state.lastWords,
+        dialog: state.dialog
+      };
+    }
+    case "agent_start":
+      return {
+        ...state,
+        whenIdle: "editor",
+        lastWords: void 0,
+        run: { startedAt: run?.startedAt ?? now, outcome: "completed" }
+      };
+    case "turn_end":
+    case "agent_before_settle": {
+      if (!run) return state;
+      const lastWords = event.message ? lastWordsOf(event.message) : state.lastWords;
+      return { ...state, run: { ...run, outcome: event.outcome }, lastWords };
+    }
+    case "interrupt":
+      return run?.outcome === "error" ? { ...state, run: { ...run, isInterrupted: true } } : state;
+    case "agent_settled":
+      return settle(state, event.aborted, now);
+    case "tool_execution_start": {
+      const others = tools.filter((tool) => tool.callId !== event.toolCallId);
+      const { toolCallId: callId, toolName: name, args } = event;
+      return {
+        ...state,
+        tools: [...others, { callId, name, summary: describeCall({ name, args }) }]
+      };
+    }
+    case "tool_execution_end":
+      return { ...state, tools: tools.filter((tool) => tool.callId !== event.toolCallId) };
+    case "dialog_changed":
+      return { ...state, dialog: event.dialog };
+    case "shell_command_changed":
+      return { ...state, shellCommand: event.command };
+    case "session_before_compact":
+    case "session_compact":
+    case "session_compact_failed":
+      return { ...state, compacting: event.type === "session_before_compact" };
+  }
+}
+function settle(state, aborted, now) {
+  const { run, lastRun } = state;
+  const settled = { ...state, run: void 0, tools: [], compacting: false };
+  if (!run) return settled;
+  const outcome = aborted || run.isInterrupted ? "aborted" : run.outcome;
+  const n = (lastRun?.n ?? 0) + 1;
+  const started_at = Math.min(run.startedAt, now);
+  return { ...settled, whenIdle: outcome, lastRun: { n, outcome, started_at, ended_at: now } };
+}
+function statusOf(state) {
+  const dialog = blockingDialog(state);
+  if (dialog) {
+    return dialog.kind === "trust" ? IDLE_STATUS.starting : { status: "waiting", reason: "dialog" };
+  }
+  if (state.compacting) return { status: "running", reason: "compacting" };
+  if (state.tools.length > 0) return { status: "running", reason: "tool" };
+  if (state.run) return { status: "running", reason: "generating" };
+  if (state.shellCommand !== void 0) return { status: "running", reason: "tool" };
+  return IDLE_STATUS[state.whenIdle];
+}
+function detailOf(state) {
+  const { status, reason } = statusOf(state);
+  const dialog = blockingDialog(state);
+  if (dialog) return dialog.summary;
+  if (reason === "tool") return state.tools.at(-1)?.summary ?? `! ${state.shellCommand ?? ""}`;
+  return status === "finished" || status === "error" ? state.lastWords : void 0;
+}
+function blockingDialog({
+  dialog,
+  run,
+  compacting,
+  whenIdle
+}) {
+  const isBusy = run !== void 0 || compacting || whenIdle === "starting";
+  return dialog?.kind === "screen" && isBusy ? void 0 : dialog;
+}
+function lastWordsOf(message2) {
+  if (message2.role !== "assistant") return void 0;
+  if (message2.errorMessage) return errorInBrief(message2.errorMessage);
+  const lines = message2.content.flatMap(
+    (block) => block.type === "text" ? block.text.split("\n") : []
+  );
+  return lines.findLast((line) => /[^\s`~*_=|-]/.test(line));
+}
+function errorInBrief(error) {
+  const [, code, message2] = /^(\d{3})\b.*?"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(error) ?? [];
+  return code && message2 ? `${code}: ${message2.replaceAll('\\"', '"')}` : error;
+}
+var IDLE_STATUS;
+var init_machine = __esm({
+  "extension/status/machine.ts"() {
+    "use strict";
+    init_tool_calls();
+    IDLE_STATUS = {
+      starting: { status: "unknown", reason: "starting" },
+      editor: { status: "waiting", reason: "editor" },
+      completed: { status: "finished", reason: null },
+      error: { status: "error", reason: null },
+      aborted: { status: "stopped", reason: "cancelled" }
+    };
   }
 });
 
@@ -1288,6 +1931,204 @@ var init_record_file = __esm({
         succeeds(() => (0, import_node_fs8.utimesSync)(this.#path, this.#createdAt, this.#createdAt));
       }
     };
+  }
+});
+
+// extension/status/reporter.ts
+var HEARTBEAT_INTERVAL_MS, MAX_DETAIL_LENGTH, Reporter;
+var init_reporter = __esm({
+  "extension/status/reporter.ts"() {
+    "use strict";
+    init_listeners();
+    init_git();
+    init_machine();
+    init_record_file();
+    HEARTBEAT_INTERVAL_MS = 2e3;
+    MAX_DETAIL_LENGTH = 1e3;
+    Reporter = class {
+      #file;
+      #send;
+      #changed = new Listeners();
+      #heartbeatListeners = new Listeners();
+      #heartbeat;
+      #state;
+      #record;
+      #detail;
+      #isStopped = false;
+      /** `send` takes each state to the daemon ahead of the file, with the detail that no file may hold. */
+      constructor(folder, fixed, send, counters = {}) {
+        const cwd = process.cwd();
+        this.#send = send;
+        this.#state = initialState(counters.last_run ?? void 0);
+        this.#record = {
+          ...fixed,
+          ...statusOf(this.#state),
+          rev: (counters.rev ?? 0) + 1,
+          status_since: Date.now(),
+          tools: [],
+          last_run: counters.last_run,
+          cwd,
+          ...plainFolder(cwd)
+        };
+        this.#file = new RecordFile(folder, fixed);
+        this.#file.write(this.#record);
+        this.#heartbeat = setInterval(() => this.#onHeartbeat(), HEARTBEAT_INTERVAL_MS).unref();
+        process.on("exit", this.withdraw);
+      }
+      get record() {
+        return this.#record;
+      }
+      /** Merges `details` into the record, and writes it if that changed anything. */
+      update(details) {
+        this.#publish({ ...this.#record, ...details });
+      }
+      /** Advances the status. `details` go into the same write, so no reader sees half a change. */
+      apply(event, details = {}) {
+        const now = Date.now();
+        const before = this.#record;
+        this.#state = nextState(this.#state, event, now);
+        const { status, reason } = statusOf(this.#state);
+        const question = blockingDialog(this.#state)?.id;
+        const isSameState = status === before.status && (status === "running" || reason === before.reason);
+        const continues = isSameState && question === before.question;
+        this.#publish({
+          ...before,
+          ...details,
+          status,
+          reason,
+          question,
+          status_since: continues ? before.status_since : now,
+          tools: this.#state.tools.map((tool) => tool.name),
+          last_run: this.#state.lastRun
+        });
+      }
+      /** Calls `listener` after each write. Returns a function that removes it. */
+      onChange(listener) {
+        return this.#changed.add(listener);
+      }
+      /** For what Pi has no event for. */
+      onHeartbeat(listener) {
+        this.#heartbeatListeners.add(listener);
+      }
+      /** Sends the present state to the daemon, as a daemon that has just started needs. */
+      report() {
+        if (!this.#isStopped) this.#send({ record: withinLimits(this.#record), detail: this.#detail });
+      }
+      forgetListeners() {
+        this.#heartbeatListeners.clear();
+        this.#changed.clear();
+      }
+      /** Stops writing and leaves the file. */
+      stop() {
+        this.#isStopped = true;
+        clearInterval(this.#heartbeat);
+        process.off("exit", this.withdraw);
+      }
+      /** Stops writing and removes the file. */
+      withdraw = () => {
+        this.stop();
+        this.#file.remove();
+      };
+      #onHeartbeat() {
+        this.#heartbeatListeners.emit();
+        const wasWrittenAgain = this.#file.touch();
+        if (wasWrittenAgain) this.report();
+      }
+      #publish(record) {
+        const previous = this.#record;
+        const detail2 = detailOf(this.#state)?.trim().slice(0, MAX_DETAIL_LENGTH).toWellFormed();
+        const isSame = detail2 === this.#detail && JSON.stringify(record) === JSON.stringify(previous);
+        if (this.#isStopped || isSame) return;
+        this.#record = { ...record, rev: (previous.rev ?? 0) + 1 };
+        this.#detail = detail2;
+        this.report();
+        this.#file.write(this.#record);
+        this.#changed.emit(this.#record, previous);
+      }
+    };
+  }
+});
+
+// extension/core.ts
+function claimCore(pi) {
+  const state = processState();
+  if (state.holder && isLoaded(state.holder)) return void 0;
+  state.holder = pi;
+  const isUpgraded = state.codeUrl !== entryUrl || state.core?.install.version !== INSTALL.version;
+  if (isUpgraded) stopCore(state);
+  state.codeUrl = entryUrl;
+  state.core ??= createCore(state, INSTALL);
+  const { core } = state;
+  core.reporter.forgetListeners();
+  core.daemon.forgetHandlers();
+  core.daemon.onConnect(() => core.reporter.report());
+  pi.on("session_shutdown", () => stopUnlessLoadedAgain(state, pi));
+  return core;
+}
+function processState() {
+  const globals = globalThis;
+  globals[PROCESS_STATE] ??= { identity: identify(), kept: /* @__PURE__ */ new Map() };
+  return globals[PROCESS_STATE];
+}
+function createCore(state, install) {
+  const { identity, kept, lastRun, rev } = state;
+  const home = findHome();
+  const daemon = new Daemon(home.socket, daemonStarter(home, install));
+  const fixed = { ...identity, extension_version: install.version };
+  const send = (report) => daemon.notify("instances.report", report);
+  return {
+    id: identity.id,
+    home,
+    install,
+    reporter: new Reporter(home.live, fixed, send, { rev, last_run: lastRun }),
+    daemon,
+    keep(key, create) {
+      if (!kept.has(key)) kept.set(key, create());
+      return kept.get(key);
+    }
+  };
+}
+function stopCore(state) {
+  if (!state.core) return;
+  state.lastRun = state.core.reporter.record.last_run ?? void 0;
+  state.rev = state.core.reporter.record.rev;
+  state.core.reporter.stop();
+  state.core.daemon.stop();
+  state.core = void 0;
+}
+function stopUnlessLoadedAgain(state, pi) {
+  const timer = setTimeout(() => {
+    if (state.holder !== pi) return;
+    const hasAgentsAtWork = state.core?.reporter.record.embedded?.some(({ running }) => running);
+    if (isLoaded(pi) || hasAgentsAtWork) {
+      timer.refresh();
+      return;
+    }
+    state.core?.reporter.withdraw();
+    stopCore(state);
+  }, RELOAD_TIMEOUT_MS).unref();
+}
+function isLoaded(pi) {
+  try {
+    pi.getFlag("pictl");
+    return true;
+  } catch {
+    return false;
+  }
+}
+var RELOAD_TIMEOUT_MS, INSTALL, PROCESS_STATE;
+var init_core = __esm({
+  "extension/core.ts"() {
+    "use strict";
+    init_daemon();
+    init_starter();
+    init_locate();
+    init_paths();
+    init_identity();
+    init_reporter();
+    RELOAD_TIMEOUT_MS = 5e3;
+    INSTALL = readInstall();
+    PROCESS_STATE = /* @__PURE__ */ Symbol.for("pictl.process");
   }
 });
 
@@ -1378,7 +2219,7 @@ function piece(text2, color = "text", bold = false) {
 function coloredPiece(text2) {
   return { text: text2.replaceAll("\x1B[0m", "\x1B[22;23;24;27;39m"), color: "text" };
 }
-function wrap(text2, width, color = "text", bold = false) {
+function wrap2(text2, width, color = "text", bold = false) {
   const lines = text2 ? (0, import_pi_tui.wrapTextWithAnsi)(sanitizeLines(text2), width) : [];
   return lines.map((line) => [piece(line, color, bold)]);
 }
@@ -1544,7 +2385,7 @@ function notices({ listing, failure, notice }, room) {
   return warnings.map((warning) => ({ line: [piece(warning, "warning")], importance: 2 }));
 }
 function paragraph(text2, color, room) {
-  return wrap(text2, room, color).slice(0, 4).map((line) => ({ line, importance: 5 }));
+  return wrap2(text2, room, color).slice(0, 4).map((line) => ({ line, importance: 5 }));
 }
 function inputLine({ label, input, placeholder }, room) {
   const lead = piece(label, "accent");
@@ -2276,11 +3117,11 @@ var init_actions = __esm({
 function questionLines(question, chosen, width, typed = question.prefill) {
   const { text: text2, options, commands = [], screen } = question;
   const [title2 = "", ...message2] = text2.split("\n");
-  const body2 = screen ? screen.split("\n").map((line) => [coloredPiece(line)]) : [...wrap(title2, width, "warning", true), ...message2.flatMap((line) => wrap(line, width))];
-  const editorLines = question.kind === "editor" ? wrap(typed ?? "", width, "muted") : [];
+  const body2 = screen ? screen.split("\n").map((line) => [coloredPiece(line)]) : [...wrap2(title2, width, "warning", true), ...message2.flatMap((line) => wrap2(line, width))];
+  const editorLines = question.kind === "editor" ? wrap2(typed ?? "", width, "muted") : [];
   const optionLines = options.flatMap((option, index) => {
     const isChosen = index === chosen;
-    return wrap(
+    return wrap2(
       `${isChosen ? "\u203A" : " "} ${index + 1}. ${option}`,
       width,
       isChosen ? "accent" : "text",
@@ -2288,7 +3129,7 @@ function questionLines(question, chosen, width, typed = question.prefill) {
     );
   });
   return [
-    ...commands.flatMap((command) => wrap(command, width, "accent")),
+    ...commands.flatMap((command) => wrap2(command, width, "accent")),
     ...body2,
     ...editorLines,
     ...optionLines
@@ -2297,20 +3138,20 @@ function questionLines(question, chosen, width, typed = question.prefill) {
 function chatLines(messages, width) {
   if (messages.length === 0) return [[piece("Nothing has been said yet.", "muted")]];
   return messages.flatMap(({ role, text: text2, calls = [], error }) => {
-    if (role === "user") return wrap(`> ${text2}`, width, "text", true);
-    if (role !== "assistant") return wrap(text2, width, "muted").slice(0, MAX_TOOL_LINES);
+    if (role === "user") return wrap2(`> ${text2}`, width, "text", true);
+    if (role !== "assistant") return wrap2(text2, width, "muted").slice(0, MAX_TOOL_LINES);
     const callLines = calls.map((call) => [
       piece(`\u2022 ${describeCall({ name: call.name, args: call.arguments })}`, "accent")
     ]);
-    return [...wrap(text2, width), ...callLines, ...wrap(error ?? "", width, "error")];
+    return [...wrap2(text2, width), ...callLines, ...wrap2(error ?? "", width, "error")];
   });
 }
 function diffLines({ text: text2, truncated }, width) {
   if (!text2) return [[piece("It has changed nothing.", "muted")]];
   const lines = text2.replaceAll("	", "    ").trimEnd().split("\n");
   return [
-    ...lines.flatMap((line) => wrap(line || " ", width, diffColor(line), line.startsWith("diff "))),
-    ...wrap(truncated ? "The diff is cut here. `pictl diff` has it all." : "", width, "warning")
+    ...lines.flatMap((line) => wrap2(line || " ", width, diffColor(line), line.startsWith("diff "))),
+    ...wrap2(truncated ? "The diff is cut here. `pictl diff` has it all." : "", width, "warning")
   ];
 }
 function diffColor(line) {
@@ -2650,7 +3491,7 @@ var init_preview = __esm({
       }
       #lines(width) {
         const warning = this.#actions.entry?.warning;
-        if (warning) return warning.flatMap((text2) => wrap(text2, width, "warning"));
+        if (warning) return warning.flatMap((text2) => wrap2(text2, width, "warning"));
         const content = this.#content;
         if (!content) return [];
         if ("diff" in content) return diffLines(content.diff, width);
@@ -2662,7 +3503,7 @@ var init_preview = __esm({
             this.#answer?.input.getValue()
           );
         }
-        return "messages" in content ? chatLines(content.messages, width) : wrap(content.failure, width, "muted");
+        return "messages" in content ? chatLines(content.messages, width) : wrap2(content.failure, width, "muted");
       }
     };
   }
@@ -2861,86 +3702,6 @@ var init_answering = __esm({
         const timer = setTimeout(() => stopListening?.(), LATE_KEY_MS).unref();
       }
     };
-  }
-});
-
-// extension/pi/agent-sessions.ts
-function watchAgentSessions(sessionClass = import_pi_coding_agent.AgentSession) {
-  const { wrapped: wrapped2, command } = watch();
-  if (wrapped2.has(sessionClass)) return;
-  wrapped2.add(sessionClass);
-  for (const name of FIRST_METHODS) {
-    wrap2(sessionClass, name, (session, call) => {
-      succeeds(() => remember(session));
-      return call();
-    });
-  }
-  wrap2(sessionClass, "prompt", (session, call, [text2]) => {
-    const isCommand = typeof text2 === "string" && text2.startsWith("/");
-    return isCommand ? command.run({ session, text: text2 }, call) : call();
-  });
-  wrap2(sessionClass, "dispose", (session, call) => {
-    succeeds(() => forget(session));
-    return call();
-  });
-}
-function agentSessions() {
-  const { sessions } = watch();
-  for (const reference of sessions) {
-    if (!reference.deref()) sessions.delete(reference);
-  }
-  return [...sessions].flatMap((reference) => reference.deref() ?? []);
-}
-function agentSessionOf({ sessionManager }) {
-  return agentSessions().find((session) => session.sessionManager === sessionManager);
-}
-function onAgentSessionChange(listener) {
-  watch().onChange = listener;
-}
-function typedCommand({ sessionManager }) {
-  const command = watch().command.getStore();
-  return command?.session.sessionManager === sessionManager ? command.text : void 0;
-}
-function watch() {
-  const globals = globalThis;
-  globals[WATCH] ??= {
-    wrapped: /* @__PURE__ */ new WeakSet(),
-    sessions: /* @__PURE__ */ new Set(),
-    command: new import_node_async_hooks.AsyncLocalStorage()
-  };
-  return globals[WATCH];
-}
-function wrap2(sessionClass, name, around) {
-  const methods = sessionClass.prototype;
-  const original = methods[name];
-  if (!original) return;
-  methods[name] = function(...args) {
-    return around(this, () => original.apply(this, args), args);
-  };
-}
-function remember(session) {
-  if (agentSessions().includes(session)) return;
-  watch().sessions.add(new WeakRef(session));
-  session.subscribe(({ type }) => {
-    if (type === "agent_start" || type === "agent_settled") succeeds(() => watch().onChange?.());
-  });
-}
-function forget(session) {
-  const { sessions, onChange } = watch();
-  for (const reference of sessions) {
-    if (reference.deref() === session) sessions.delete(reference);
-  }
-  onChange?.();
-}
-var import_node_async_hooks, import_pi_coding_agent, WATCH, FIRST_METHODS;
-var init_agent_sessions = __esm({
-  "extension/pi/agent-sessions.ts"() {
-    "use strict";
-    import_node_async_hooks = require("node:async_hooks");
-    import_pi_coding_agent = require("@earendil-works/pi-coding-agent");
-    init_errors();
-    WATCH = /* @__PURE__ */ Symbol.for("pictl.agent-sessions");
-    FIRST_METHODS = ["bindExtensions", "prompt", "sendCustomMessage"];
   }
 });
 
@@ -3171,7 +3932,7 @@ var init_excerpt = __esm({
 });
 
 // extension/link/chat-updates.ts
-function startOf(session) {
+function startOf2(session) {
   return { session, entry: null, thinking: 0, text: 0, activity: "" };
 }
 function parseCursor(text2) {
@@ -3214,7 +3975,7 @@ var init_chat_updates = __esm({
         const branch = isUpToDate ? [] : sessionManager.getBranch();
         const seenIndex = branch.findIndex(({ id }) => id === seen?.entry);
         const isOnBranch = isUpToDate || seen?.entry === null || seenIndex >= 0;
-        const cursor = seen && isOnBranch ? seen : startOf(session);
+        const cursor = seen && isOnBranch ? seen : startOf2(session);
         const reset = cursor !== seen;
         const unseen = branch.slice(seenIndex + 1);
         const converted = unseen.map(entryToChatMessage);
@@ -3939,14 +4700,18 @@ function sessionDirsOf({ cwd, sessionManager }) {
   const folder = sessionManager.getSessionDir();
   return { cwd, agent_dir: agentDir(), session_dir: folder ? (0, import_node_path14.resolve)(folder) : null };
 }
-async function claim(core, ctx, file) {
+function claim(core, ctx, file) {
+  const warning = "The pictl daemon did not answer, so this session is not reserved.";
+  return claimQuietly(core, file, () => notifyBelowConversation(ctx, warning, "warning"));
+}
+async function claimQuietly(core, file, onNoAnswer) {
   const request = { path: (0, import_node_path14.resolve)(file), agent_dir: agentDir() };
   try {
     const options = { timeoutMs: CLAIM_TIMEOUT_MS, awaitStart: true };
     return (await core.daemon.request("sessions.claim", request, options)).holder ?? void 0;
   } catch (error) {
     if (isKind(error, "not_found", "refused")) return void 0;
-    notify(ctx, "The pictl daemon did not answer, so this session is not reserved.", "warning");
+    onNoAnswer?.();
     return holderInRecords(core, file);
   }
 }
@@ -3988,19 +4753,16 @@ function printEarlierAnswers(pi, isWanted) {
     answer = answerOf(event);
   });
   pi.on("turn_start", () => {
-    if (answer && isWanted()) {
-      import_node_stream.Writable.prototype.write.call(process.stdout, `${answer}
+    if (answer && isWanted()) printToStdout(`${answer}
 
-`, "utf8");
-    }
+`);
   });
 }
-var import_node_stream;
 var init_result = __esm({
   "extension/profiles/result.ts"() {
     "use strict";
-    import_node_stream = require("node:stream");
     init_messages();
+    init_notify();
   }
 });
 
@@ -6272,7 +7034,7 @@ var init_profiles = __esm({
           if (isHeadless(ctx)) exitWith(ctx, error);
           if (request.source === "session" && isKind(error, "not_found")) {
             this.#pi.appendEntry(PROFILE_ENTRY, { profile: null });
-            notify(ctx, messageOf(error), "warning");
+            notifyBelowConversation(ctx, messageOf(error), "warning");
           } else {
             this.#refuse(ctx, messageOf(error));
           }
@@ -6284,7 +7046,7 @@ var init_profiles = __esm({
       }
       #refuse(ctx, reason) {
         this.#state.role = { kind: "refused", reason };
-        notify(ctx, reason, "error");
+        notifyBelowConversation(ctx, reason, "error");
       }
       async #takeUpRole(ctx, { isPromptDue = false } = {}) {
         const { role } = this.#state;
@@ -6390,8 +7152,8 @@ var init_profiles = __esm({
 // extension/sessions/held.ts
 var held_exports = {};
 __export(held_exports, {
-  offerJump: () => offerJump,
-  onStartInHeldSession: () => onStartInHeldSession
+  leaveHeldSession: () => leaveHeldSession,
+  offerJump: () => offerJump
 });
 async function offerJump(core, ctx, { id }) {
   const fact = "That session is open in another Pi";
@@ -6403,34 +7165,44 @@ async function offerJump(core, ctx, { id }) {
     notify(ctx, messageOf(error), "warning");
   }
 }
-async function onStartInHeldSession(commands, core, ctx, holder, hasFastResume) {
-  const fact = `open in another Pi (pid ${holder.pid})`;
-  if (!isContinuing()) {
-    const risk = "Writing in both splits its history; /fork gives you a copy.";
-    if (!holder.opening) notify(ctx, `This session is also ${fact}. ${risk}`, "warning");
-    return;
-  }
-  if (hasFastResume) return;
+async function leaveHeldSession(commands, core, ctx, holder) {
+  const othersCommands = Promise.allSettled(startOf(ctx)?.commands ?? []);
+  const timeout = (0, import_promises12.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
+  if (!await Promise.race([othersCommands, timeout])) return false;
   const request = { ...sessionDirsOf(ctx), current: sessionFileOf(ctx), choice: "latest" };
   const free = await core.daemon.request("sessions.pick", request, { timeoutMs: PICK_TIMEOUT_MS }).catch(() => void 0);
-  const instead = free ? "the latest free one" : "a new one";
-  const withSession = notifyInNextSession(`The latest session is ${fact}, so this is ${instead}.`);
+  const fact = `The latest session is open in another Pi (pid ${holder.pid})`;
+  const say = notifyInNextSession(`${fact}, so this is ${free ? "the latest free" : "a new"} one.`);
+  let hasLeft = false;
+  const withSession = (next) => {
+    hasLeft = true;
+    if (next.mode === "json") printHeader(next);
+    return say(next);
+  };
   await commands.runInside(
     "r1",
     (command) => free ? command.switchSession(free.session.path, { withSession }) : command.newSession({ withSession })
-  );
+  ).catch((error) => notify(ctx, messageOf(error), "warning"));
+  if (!hasLeft && free) core.daemon.request("sessions.release", {}).catch(() => void 0);
+  return hasLeft;
 }
-var PICK_TIMEOUT_MS;
+function printHeader({ sessionManager }) {
+  printToStdout(`${JSON.stringify(sessionManager.getHeader())}
+`);
+}
+var import_promises12, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
 var init_held = __esm({
   "extension/sessions/held.ts"() {
     "use strict";
+    import_promises12 = require("node:timers/promises");
     init_errors();
     init_multiplexer();
-    init_command_line();
+    init_agent_sessions();
     init_notify();
     init_paths();
     init_claims();
     PICK_TIMEOUT_MS = 2e3;
+    COMMANDS_TIMEOUT_MS = 5e3;
   }
 });
 
@@ -6707,6 +7479,51 @@ var init_commands = __esm({
   }
 });
 
+// extension/sessions/shared.ts
+var shared_exports = {};
+__export(shared_exports, {
+  warnOfSharing: () => warnOfSharing
+});
+function warnOfSharing(pi, core, ctx, holder) {
+  const file = sessionFileOf(ctx);
+  if (ctx.mode !== "tui" || !file) {
+    notify(ctx, warningOf(holder, "--fork").join(" "), "warning");
+    return;
+  }
+  let current;
+  const show = (other) => {
+    current = other;
+    const lines = other && !other.opening ? warningOf(other, "/fork") : void 0;
+    ctx.ui.setWidget(
+      WIDGET2,
+      lines?.map((line) => ctx.ui.theme.fg("warning", line))
+    );
+  };
+  show(holder);
+  core.reporter.onHeartbeat(async () => {
+    if (!current || !isLoaded(pi)) return;
+    const other = await claimQuietly(core, file);
+    if (other?.pid !== current.pid || other.opening !== current.opening) show(other);
+  });
+}
+function warningOf({ pid }, fork) {
+  return [
+    `This session is also open in another Pi (pid ${pid}).`,
+    `Writing in both splits its history; ${fork} gives you a copy.`
+  ];
+}
+var WIDGET2;
+var init_shared = __esm({
+  "extension/sessions/shared.ts"() {
+    "use strict";
+    init_core();
+    init_paths();
+    init_notify();
+    init_claims();
+    WIDGET2 = "pictl.shared";
+  }
+});
+
 // extension/index.ts
 var index_exports = {};
 __export(index_exports, {
@@ -6822,676 +7639,8 @@ function registerClosing(pi, core, dialogs) {
   });
 }
 
-// extension/daemon/daemon.ts
-var import_promises2 = require("node:timers/promises");
-init_errors();
-init_listeners();
-
-// extension/daemon/connection.ts
-var import_node_net = require("node:net");
-init_errors();
-init_listeners();
-
-// extension/daemon/handlers.ts
-init_error_log();
-init_errors();
-init_listeners();
-var Handlers = class {
-  #notificationListeners = new Listeners();
-  #requestHandlers = /* @__PURE__ */ new Map();
-  /** Returns a function that removes the listener. */
-  onNotification(name, listener) {
-    return this.#notificationListeners.add(
-      (received, params) => received === name && listener(params)
-    );
-  }
-  /** Sets the one handler of `method`. To refuse, throw an `RpcError`. */
-  onRequest(method, handler) {
-    this.#requestHandlers.set(method, handler);
-  }
-  forgetHandlers() {
-    this.#notificationListeners.clear();
-    this.#requestHandlers.clear();
-  }
-  deliver(name, params) {
-    this.#notificationListeners.emit(name, params);
-  }
-  async answer(method, params) {
-    const handler = this.#requestHandlers.get(method);
-    if (!handler) throw new RpcError("method_not_found", `this Pi does not answer ${method}`);
-    try {
-      return await handler(params);
-    } catch (error) {
-      logUnlessExpected(method, error);
-      throw error;
-    }
-  }
-};
-
-// extension/daemon/connection.ts
-init_lines();
-var DEFAULT_TIMEOUT_MS = 5e3;
-var WRITE_TIMEOUT_MS = 2e3;
-var METHOD_NOT_FOUND_CODE = -32601;
-var SERVER_ERROR_CODE = -32e3;
-var Connection = class _Connection {
-  handlers;
-  #socket;
-  #pending = /* @__PURE__ */ new Map();
-  #closed = new Listeners();
-  #nextId = 1;
-  #writeTimer;
-  /** Rejects with the system's error when nobody listens at `path`. */
-  static open(path, handlers = new Handlers()) {
-    return new Promise((resolve7, reject) => {
-      const socket = (0, import_node_net.createConnection)(path).unref();
-      socket.on("error", reject);
-      socket.once("connect", () => resolve7(new _Connection(socket, handlers)));
-    });
-  }
-  constructor(socket, handlers) {
-    this.#socket = socket;
-    this.handlers = handlers;
-    const lines = new LineSplitter();
-    socket.on("data", (chunk) => {
-      try {
-        for (const line of lines.push(chunk)) this.#receive(JSON.parse(line));
-      } catch {
-        this.close();
-      }
-    });
-    socket.on("drain", () => {
-      clearTimeout(this.#writeTimer);
-      this.#writeTimer = void 0;
-    });
-    socket.on("close", () => {
-      const error = new RpcError("disconnected", "lost the connection to the pictl daemon");
-      for (const pending of this.#pending.values()) pending.reject(error);
-      this.#closed.emit();
-    });
-  }
-  get isOpen() {
-    return !this.#socket.destroyed;
-  }
-  /** Rejects with an `RpcError`. */
-  request(method, params, { timeoutMs = DEFAULT_TIMEOUT_MS, background = false } = {}) {
-    const id = this.#nextId;
-    this.#nextId += 1;
-    let timer;
-    return new Promise((resolve7, reject) => {
-      this.#send({ id, method, params });
-      this.#pending.set(id, { resolve: resolve7, reject });
-      timer = setTimeout(() => {
-        reject(new RpcError("timeout", `the pictl daemon did not answer ${method} in time`));
-      }, timeoutMs);
-      if (background) timer.unref();
-    }).finally(() => {
-      clearTimeout(timer);
-      this.#pending.delete(id);
-    });
-  }
-  notify(method, params) {
-    this.#send({ method, params });
-  }
-  /** `listener` is called once, whichever side closed. */
-  onClose(listener) {
-    this.#closed.add(listener);
-  }
-  close() {
-    this.#socket.destroy();
-  }
-  #receive({ id, method, params, result, error }) {
-    if (method === void 0) {
-      const pending = this.#pending.get(id);
-      if (error) pending?.reject(fromWire(error));
-      else pending?.resolve(result);
-    } else if (id === void 0) {
-      this.handlers.deliver(method, params);
-    } else {
-      this.handlers.answer(method, params).then((answer) => this.#send({ id, result: answer ?? null })).catch((failure) => this.#send({ id, error: toWire(failure) })).catch(() => this.close());
-    }
-  }
-  #send(message2) {
-    if (!this.#socket.writable) throw new RpcError("unavailable", "the connection is closed");
-    const line = `${JSON.stringify({ jsonrpc: "2.0", ...message2 })}
-`;
-    if (Buffer.byteLength(line) > MAX_LINE_BYTES2) {
-      throw new RpcError("too_large", "the message is over 8 MiB");
-    }
-    if (!this.#socket.write(line)) {
-      this.#writeTimer ??= setTimeout(() => this.close(), WRITE_TIMEOUT_MS).unref();
-    }
-  }
-};
-function fromWire({ message: message2, data }) {
-  return new RpcError(data?.kind ?? "other", message2, data);
-}
-function toWire(error) {
-  const { kind, data, message: message2 } = isRpcError(error) ? error : new RpcError("other", messageOf(error));
-  const code = kind === "method_not_found" ? METHOD_NOT_FOUND_CODE : SERVER_ERROR_CODE;
-  return { code, message: message2, data: { ...data, kind } };
-}
-
-// extension/daemon/daemon.ts
-var MIN_RETRY_INTERVAL_MS = 50;
-var MAX_RETRY_INTERVAL_MS = 5e3;
-var STABLE_AFTER_MS = 1e3;
-var Daemon = class extends Handlers {
-  #path;
-  #onAbsent;
-  #connected = new Listeners();
-  #disconnected = new Listeners();
-  #connection;
-  #connecting;
-  #retryTimer;
-  #retryIntervalMs = MIN_RETRY_INTERVAL_MS;
-  #isStopped = false;
-  /** `onAbsent` is called each time that nobody listens at `path`. */
-  constructor(path, onAbsent) {
-    super();
-    this.#path = path;
-    this.#onAbsent = onAbsent;
-  }
-  get connected() {
-    return this.#connection !== void 0;
-  }
-  /** Starts connecting, and reconnects until `stop`. */
-  start() {
-    this.#connectShared().catch(() => void 0);
-  }
-  stop() {
-    this.#isStopped = true;
-    this.forgetHandlers();
-    clearTimeout(this.#retryTimer);
-    this.#connection?.close();
-  }
-  /** Rejects with an `RpcError`. Unless it is `repeatable`, a request is sent at most once. */
-  async request(method, params, policy = {}) {
-    const deadline = deadlineOf(policy);
-    let failure;
-    for (; ; ) {
-      try {
-        const connection = this.#connection ?? await connectBy(deadline, policy, () => this.#connectShared());
-        const timeoutMs = Math.max(1, deadline - performance.now());
-        return await connection.request(method, params, { ...policy, timeoutMs });
-      } catch (error) {
-        if (failure === void 0 || !isKind(error, "unavailable")) failure = error;
-      }
-      const mayRepeat = policy.repeatable && isKind(failure, "disconnected");
-      const mayStillSend = policy.awaitStart && isKind(failure, "unavailable");
-      if (!(mayRepeat || mayStillSend) || performance.now() >= deadline) throw failure;
-      await (0, import_promises2.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !policy.background });
-    }
-  }
-  /** Sends a request that gets no answer. Without a connection it is dropped. */
-  notify(method, params) {
-    succeeds(() => this.#connection?.notify(method, params));
-  }
-  /** A connection of the caller's own, to close when done. Its subscriptions end with it. */
-  open(policy = {}) {
-    return connectBy(deadlineOf(policy), policy, () => this.#connect(new Handlers()));
-  }
-  /** Not called for a connection that is already there, as after a reload: see `connected`. */
-  onConnect(listener) {
-    return this.#connected.add(listener);
-  }
-  onDisconnect(listener) {
-    return this.#disconnected.add(listener);
-  }
-  forgetHandlers() {
-    super.forgetHandlers();
-    this.#connected.clear();
-    this.#disconnected.clear();
-  }
-  #connectShared() {
-    this.#connecting ??= this.#connect(this).then(
-      (connection) => this.#useAsShared(connection),
-      (error) => {
-        this.#retryLater();
-        throw error;
-      }
-    );
-    return this.#connecting;
-  }
-  async #connect(handlers) {
-    if (this.#isStopped) throw new RpcError("unavailable", "the pictl extension was unloaded");
-    try {
-      return await Connection.open(this.#path, handlers);
-    } catch (error) {
-      const { code = "failed" } = error;
-      if (code === "ENOENT" || code === "ECONNREFUSED") this.#onAbsent();
-      throw new RpcError("unavailable", `cannot reach the pictl daemon (${code})`);
-    }
-  }
-  #useAsShared(connection) {
-    const openedAt = performance.now();
-    connection.onClose(() => {
-      this.#connection = void 0;
-      if (performance.now() - openedAt > STABLE_AFTER_MS) {
-        this.#retryIntervalMs = MIN_RETRY_INTERVAL_MS;
-      }
-      this.#retryLater();
-      this.#disconnected.emit();
-    });
-    this.#connection = connection;
-    if (this.#isStopped) connection.close();
-    else this.#connected.emit();
-    return connection;
-  }
-  #retryLater() {
-    this.#connecting = void 0;
-    clearTimeout(this.#retryTimer);
-    if (this.#isStopped) return;
-    const delayMs = this.#retryIntervalMs * (0.5 + Math.random() / 2);
-    this.#retryTimer = setTimeout(() => this.start(), delayMs).unref();
-    this.#retryIntervalMs = Math.min(this.#retryIntervalMs * 2, MAX_RETRY_INTERVAL_MS);
-  }
-};
-function deadlineOf({ timeoutMs = DEFAULT_TIMEOUT_MS }) {
-  return performance.now() + timeoutMs;
-}
-async function connectBy(deadline, { awaitStart, background }, connect) {
-  for (; ; ) {
-    try {
-      return await connect();
-    } catch (error) {
-      if (!awaitStart || performance.now() + MIN_RETRY_INTERVAL_MS >= deadline) throw error;
-      await (0, import_promises2.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !background });
-    }
-  }
-}
-
-// extension/daemon/starter.ts
-var import_node_child_process3 = require("node:child_process");
-var import_node_fs2 = require("node:fs");
-var import_node_path4 = require("node:path");
-var MIN_START_INTERVAL_MS = 5e3;
-var MAX_START_INTERVAL_MS = 5 * 6e4;
-function daemonStarter(home, install) {
-  let intervalMs = MIN_START_INTERVAL_MS;
-  let notBefore = 0;
-  return () => {
-    const now = performance.now();
-    if (now < notBefore) return;
-    if ((0, import_node_fs2.existsSync)((0, import_node_path4.join)(home.state, "stopped"))) return;
-    if (now > notBefore + intervalMs) intervalMs = MIN_START_INTERVAL_MS;
-    notBefore = now + intervalMs;
-    intervalMs = Math.min(intervalMs * 2, MAX_START_INTERVAL_MS);
-    try {
-      (0, import_node_child_process3.spawn)(install.pictl, ["daemon", "start", "--unless-stopped"], {
-        cwd: "/",
-        env: { ...process.env, PICTL_HOME: home.root, PICTL_PARENT: void 0 },
-        detached: true,
-        stdio: "ignore"
-      }).on("error", () => void 0).unref();
-    } catch {
-    }
-  };
-}
-
-// extension/install/locate.ts
-var import_node_module = require("node:module");
-init_files();
-var ON_PATH = "pictl";
-var PLATFORM_PACKAGE = `pictl-${process.platform}-${process.arch}`;
-function readInstall() {
-  const manifest = readJson(new URL("install.json", entryUrl)) ?? {};
-  const { version, pictl: pictl2 } = manifest;
-  if (typeof version !== "string") return { pictl: ON_PATH };
-  return { version, pictl: typeof pictl2 === "string" ? pictl2 : packagedProgram() };
-}
-function packagedProgram() {
-  try {
-    return (0, import_node_module.createRequire)(entryUrl).resolve(`${PLATFORM_PACKAGE}/bin/pictl`);
-  } catch {
-    return ON_PATH;
-  }
-}
-
-// extension/core.ts
-init_paths();
-init_identity();
-
-// extension/status/reporter.ts
-init_listeners();
-
-// extension/status/git.ts
-var import_node_path8 = require("node:path");
-init_user_files();
-var SHORT_COMMIT_LENGTH = 7;
-async function describeCheckout(cwd) {
-  let marks = foldersUpFrom(cwd).flatMap((top) => [(0, import_node_path8.join)(top, ".git/HEAD"), (0, import_node_path8.join)(top, ".git")]);
-  for (; ; ) {
-    const mark2 = await firstThatExists(marks);
-    if (!mark2) return plainFolder(cwd);
-    const checkout = await ((0, import_node_path8.basename)(mark2) === "HEAD" ? readOrdinary(mark2) : readLinked(mark2));
-    if (checkout) return checkout;
-    marks = marks.slice(marks.indexOf(mark2) + 1);
-  }
-}
-function plainFolder(folder) {
-  return { project: nameOf(folder), repo: null, branch: null };
-}
-function foldersUpFrom(folder) {
-  const parent = (0, import_node_path8.dirname)(folder);
-  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
-}
-function nameOf(folder) {
-  return (0, import_node_path8.basename)(folder) || folder;
-}
-async function readOrdinary(head) {
-  const project = nameOf((0, import_node_path8.dirname)((0, import_node_path8.dirname)(head)));
-  return { project, repo: project, branch: parseHead(await firstLineOf(head)) };
-}
-async function readLinked(dotGit) {
-  const named = /^gitdir: (.+)$/s.exec(await firstLineOf(dotGit))?.[1];
-  if (!named) return void 0;
-  const gitDir = (0, import_node_path8.resolve)((0, import_node_path8.dirname)(dotGit), named);
-  const head = await firstLineOf((0, import_node_path8.join)(gitDir, "HEAD"));
-  if (!head) return void 0;
-  const project = nameOf((0, import_node_path8.dirname)(dotGit));
-  return { project, repo: await mainRepository(gitDir) ?? project, branch: parseHead(head) };
-}
-async function mainRepository(gitDir) {
-  const pointer = await firstLineOf((0, import_node_path8.join)(gitDir, "commondir"));
-  if (!pointer) return void 0;
-  const common = (0, import_node_path8.resolve)(gitDir, pointer);
-  return (0, import_node_path8.basename)(common).startsWith(".") ? nameOf((0, import_node_path8.dirname)(common)) : (0, import_node_path8.basename)(common, ".git");
-}
-function parseHead(head) {
-  if (/^[0-9a-f]{40,64}$/.test(head)) return head.slice(0, SHORT_COMMIT_LENGTH);
-  const branch = /^ref: refs\/heads\/(.+)$/.exec(head)?.[1];
-  return branch === void 0 || branch === ".invalid" ? null : branch;
-}
-
-// extension/status/machine.ts
-init_tool_calls();
-var IDLE_STATUS = {
-  starting: { status: "unknown", reason: "starting" },
-  editor: { status: "waiting", reason: "editor" },
-  completed: { status: "finished", reason: null },
-  error: { status: "error", reason: null },
-  aborted: { status: "stopped", reason: "cancelled" }
-};
-function initialState(lastRun) {
-  return { whenIdle: "starting", tools: [], compacting: false, lastRun };
-}
-function nextState(state, event, now) {
-  const { run, tools } = state;
-  switch (event.type) {
-    case "session_start":
-      return state.whenIdle === "starting" ? { ...state, whenIdle: "editor" } : state;
-    case "session_shutdown": {
-      const sameSession = event.reason === "reload" || event.reason === "quit";
-      return {
-        ...initialState(state.lastRun),
-        whenIdle: sameSession ? state.whenIdle : "starting",
-        lastWords: state.lastWords,
-        dialog: state.dialog
-      };
-    }
-    case "agent_start":
-      return {
-        ...state,
-        whenIdle: "editor",
-        lastWords: void 0,
-        run: { startedAt: run?.startedAt ?? now, outcome: "completed" }
-      };
-    case "turn_end":
-    case "agent_before_settle": {
-      if (!run) return state;
-      const lastWords = event.message ? lastWordsOf(event.message) : state.lastWords;
-      return { ...state, run: { ...run, outcome: event.outcome }, lastWords };
-    }
-    case "interrupt":
-      return run?.outcome === "error" ? { ...state, run: { ...run, isInterrupted: true } } : state;
-    case "agent_settled":
-      return settle(state, event.aborted, now);
-    case "tool_execution_start": {
-      const others = tools.filter((tool) => tool.callId !== event.toolCallId);
-      const { toolCallId: callId, toolName: name, args } = event;
-      return {
-        ...state,
-        tools: [...others, { callId, name, summary: describeCall({ name, args }) }]
-      };
-    }
-    case "tool_execution_end":
-      return { ...state, tools: tools.filter((tool) => tool.callId !== event.toolCallId) };
-    case "dialog_changed":
-      return { ...state, dialog: event.dialog };
-    case "shell_command_changed":
-      return { ...state, shellCommand: event.command };
-    case "session_before_compact":
-    case "session_compact":
-    case "session_compact_failed":
-      return { ...state, compacting: event.type === "session_before_compact" };
-  }
-}
-function settle(state, aborted, now) {
-  const { run, lastRun } = state;
-  const settled = { ...state, run: void 0, tools: [], compacting: false };
-  if (!run) return settled;
-  const outcome = aborted || run.isInterrupted ? "aborted" : run.outcome;
-  const n = (lastRun?.n ?? 0) + 1;
-  const started_at = Math.min(run.startedAt, now);
-  return { ...settled, whenIdle: outcome, lastRun: { n, outcome, started_at, ended_at: now } };
-}
-function statusOf(state) {
-  const dialog = blockingDialog(state);
-  if (dialog) {
-    return dialog.kind === "trust" ? IDLE_STATUS.starting : { status: "waiting", reason: "dialog" };
-  }
-  if (state.compacting) return { status: "running", reason: "compacting" };
-  if (state.tools.length > 0) return { status: "running", reason: "tool" };
-  if (state.run) return { status: "running", reason: "generating" };
-  if (state.shellCommand !== void 0) return { status: "running", reason: "tool" };
-  return IDLE_STATUS[state.whenIdle];
-}
-function detailOf(state) {
-  const { status, reason } = statusOf(state);
-  const dialog = blockingDialog(state);
-  if (dialog) return dialog.summary;
-  if (reason === "tool") return state.tools.at(-1)?.summary ?? `! ${state.shellCommand ?? ""}`;
-  return status === "finished" || status === "error" ? state.lastWords : void 0;
-}
-function blockingDialog({
-  dialog,
-  run,
-  compacting,
-  whenIdle
-}) {
-  const isBusy = run !== void 0 || compacting || whenIdle === "starting";
-  return dialog?.kind === "screen" && isBusy ? void 0 : dialog;
-}
-function lastWordsOf(message2) {
-  if (message2.role !== "assistant") return void 0;
-  if (message2.errorMessage) return errorInBrief(message2.errorMessage);
-  const lines = message2.content.flatMap(
-    (block) => block.type === "text" ? block.text.split("\n") : []
-  );
-  return lines.findLast((line) => /[^\s`~*_=|-]/.test(line));
-}
-function errorInBrief(error) {
-  const [, code, message2] = /^(\d{3})\b.*?"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(error) ?? [];
-  return code && message2 ? `${code}: ${message2.replaceAll('\\"', '"')}` : error;
-}
-
-// extension/status/reporter.ts
-init_record_file();
-var HEARTBEAT_INTERVAL_MS = 2e3;
-var MAX_DETAIL_LENGTH = 1e3;
-var Reporter = class {
-  #file;
-  #send;
-  #changed = new Listeners();
-  #heartbeatListeners = new Listeners();
-  #heartbeat;
-  #state;
-  #record;
-  #detail;
-  #isStopped = false;
-  /** `send` takes each state to the daemon ahead of the file, with the detail that no file may hold. */
-  constructor(folder, fixed, send, counters = {}) {
-    const cwd = process.cwd();
-    this.#send = send;
-    this.#state = initialState(counters.last_run ?? void 0);
-    this.#record = {
-      ...fixed,
-      ...statusOf(this.#state),
-      rev: (counters.rev ?? 0) + 1,
-      status_since: Date.now(),
-      tools: [],
-      last_run: counters.last_run,
-      cwd,
-      ...plainFolder(cwd)
-    };
-    this.#file = new RecordFile(folder, fixed);
-    this.#file.write(this.#record);
-    this.#heartbeat = setInterval(() => this.#onHeartbeat(), HEARTBEAT_INTERVAL_MS).unref();
-    process.on("exit", this.withdraw);
-  }
-  get record() {
-    return this.#record;
-  }
-  /** Merges `details` into the record, and writes it if that changed anything. */
-  update(details) {
-    this.#publish({ ...this.#record, ...details });
-  }
-  /** Advances the status. `details` go into the same write, so no reader sees half a change. */
-  apply(event, details = {}) {
-    const now = Date.now();
-    const before = this.#record;
-    this.#state = nextState(this.#state, event, now);
-    const { status, reason } = statusOf(this.#state);
-    const question = blockingDialog(this.#state)?.id;
-    const isSameState = status === before.status && (status === "running" || reason === before.reason);
-    const continues = isSameState && question === before.question;
-    this.#publish({
-      ...before,
-      ...details,
-      status,
-      reason,
-      question,
-      status_since: continues ? before.status_since : now,
-      tools: this.#state.tools.map((tool) => tool.name),
-      last_run: this.#state.lastRun
-    });
-  }
-  /** Calls `listener` after each write. Returns a function that removes it. */
-  onChange(listener) {
-    return this.#changed.add(listener);
-  }
-  /** For what Pi has no event for. */
-  onHeartbeat(listener) {
-    this.#heartbeatListeners.add(listener);
-  }
-  /** Sends the present state to the daemon, as a daemon that has just started needs. */
-  report() {
-    if (!this.#isStopped) this.#send({ record: withinLimits(this.#record), detail: this.#detail });
-  }
-  forgetListeners() {
-    this.#heartbeatListeners.clear();
-    this.#changed.clear();
-  }
-  /** Stops writing and leaves the file. */
-  stop() {
-    this.#isStopped = true;
-    clearInterval(this.#heartbeat);
-    process.off("exit", this.withdraw);
-  }
-  /** Stops writing and removes the file. */
-  withdraw = () => {
-    this.stop();
-    this.#file.remove();
-  };
-  #onHeartbeat() {
-    this.#heartbeatListeners.emit();
-    const wasWrittenAgain = this.#file.touch();
-    if (wasWrittenAgain) this.report();
-  }
-  #publish(record) {
-    const previous = this.#record;
-    const detail2 = detailOf(this.#state)?.trim().slice(0, MAX_DETAIL_LENGTH).toWellFormed();
-    const isSame = detail2 === this.#detail && JSON.stringify(record) === JSON.stringify(previous);
-    if (this.#isStopped || isSame) return;
-    this.#record = { ...record, rev: (previous.rev ?? 0) + 1 };
-    this.#detail = detail2;
-    this.report();
-    this.#file.write(this.#record);
-    this.#changed.emit(this.#record, previous);
-  }
-};
-
-// extension/core.ts
-var RELOAD_TIMEOUT_MS = 5e3;
-var INSTALL = readInstall();
-var PROCESS_STATE = /* @__PURE__ */ Symbol.for("pictl.process");
-function claimCore(pi) {
-  const state = processState();
-  if (state.holder && isLoaded(state.holder)) return void 0;
-  state.holder = pi;
-  const isUpgraded = state.codeUrl !== entryUrl || state.core?.install.version !== INSTALL.version;
-  if (isUpgraded) stopCore(state);
-  state.codeUrl = entryUrl;
-  state.core ??= createCore(state, INSTALL);
-  const { core } = state;
-  core.reporter.forgetListeners();
-  core.daemon.forgetHandlers();
-  core.daemon.onConnect(() => core.reporter.report());
-  pi.on("session_shutdown", () => stopUnlessLoadedAgain(state, pi));
-  return core;
-}
-function processState() {
-  const globals = globalThis;
-  globals[PROCESS_STATE] ??= { identity: identify(), kept: /* @__PURE__ */ new Map() };
-  return globals[PROCESS_STATE];
-}
-function createCore(state, install) {
-  const { identity, kept, lastRun, rev } = state;
-  const home = findHome();
-  const daemon = new Daemon(home.socket, daemonStarter(home, install));
-  const fixed = { ...identity, extension_version: install.version };
-  const send = (report) => daemon.notify("instances.report", report);
-  return {
-    id: identity.id,
-    home,
-    install,
-    reporter: new Reporter(home.live, fixed, send, { rev, last_run: lastRun }),
-    daemon,
-    keep(key, create) {
-      if (!kept.has(key)) kept.set(key, create());
-      return kept.get(key);
-    }
-  };
-}
-function stopCore(state) {
-  if (!state.core) return;
-  state.lastRun = state.core.reporter.record.last_run ?? void 0;
-  state.rev = state.core.reporter.record.rev;
-  state.core.reporter.stop();
-  state.core.daemon.stop();
-  state.core = void 0;
-}
-function stopUnlessLoadedAgain(state, pi) {
-  const timer = setTimeout(() => {
-    if (state.holder !== pi) return;
-    const hasAgentsAtWork = state.core?.reporter.record.embedded?.some(({ running }) => running);
-    if (isLoaded(pi) || hasAgentsAtWork) {
-      timer.refresh();
-      return;
-    }
-    state.core?.reporter.withdraw();
-    stopCore(state);
-  }, RELOAD_TIMEOUT_MS).unref();
-}
-function isLoaded(pi) {
-  try {
-    pi.getFlag("pictl");
-    return true;
-  } catch {
-    return false;
-  }
-}
+// extension/index.ts
+init_core();
 
 // extension/dashboard/register.ts
 function registerDashboard(pi, core, { commands }) {
@@ -7507,6 +7656,7 @@ function registerDashboard(pi, core, { commands }) {
 }
 
 // extension/dialogs/register.ts
+init_core();
 init_errors();
 init_text();
 init_overlay();
@@ -7915,8 +8065,11 @@ function registerEmbeddedAgents(pi, core) {
 init_error_log();
 
 // extension/handlers.ts
+init_core();
 init_error_log();
+init_errors();
 init_agent_sessions();
+init_notify();
 var UNKNOWN_SENDER = "<runtime>";
 function watchHandlers(pi, core) {
   logErrorsIn(core.home.state);
@@ -7939,13 +8092,31 @@ function watchHandlers(pi, core) {
   }
   const on = pi.on.bind(pi);
   const registerCommand = pi.registerCommand.bind(pi);
-  pi.on = (event, handler) => on(event, watched(event, handler));
+  pi.on = (event, handler) => {
+    const own = watched(event, handler);
+    return on(event, event === "resources_discover" ? watched(event, atEndOfStart(own)) : own);
+  };
   pi.registerCommand = (name, options) => registerCommand(name, { ...options, handler: watched(`/${name}`, options.handler) });
   pi.on("session_start", (_event, ctx) => {
     agentSessionOf(ctx)?.extensionRunner.onError(({ extensionPath, event }) => {
       if (extensionPath === UNKNOWN_SENDER) logError(`${event}, by any extension`, void 0);
     });
   });
+}
+function atEndOfStart(handler) {
+  return (event, ctx) => {
+    const handle = () => handler(event, ctx);
+    const start = startOf(ctx);
+    if (!start) return handle();
+    start.lastSteps.push(async () => {
+      try {
+        await handle();
+      } catch (error) {
+        succeeds(() => notify(ctx, messageOf(error), "error"));
+      }
+    });
+    return void 0;
+  };
 }
 function logOwnCrash(error) {
   if (error instanceof Error && error.stack?.includes("pictl.cjs")) logError("crash", error);
@@ -7954,6 +8125,7 @@ function logOwnCrash(error) {
 // extension/install/register.ts
 init_notify();
 init_subprocess();
+init_locate();
 var NOT_FOUND = 127;
 function registerInstallCheck(pi, install) {
   if (install.pictl !== ON_PATH) return;
@@ -8079,6 +8251,9 @@ function announce(core) {
     setTimeout(() => announce(core), RETRY_INTERVAL_MS4).unref();
   });
 }
+
+// extension/names.ts
+init_core();
 
 // extension/pi/commands.ts
 init_errors();
@@ -8484,6 +8659,7 @@ function registerRestore(pi, core) {
 // extension/sessions/register.ts
 init_policies();
 init_paths();
+init_command_line();
 init_user_files();
 init_blind_pick();
 init_claims();
@@ -8518,7 +8694,7 @@ var COMMANDS2 = {
 };
 function registerSessions(pi, core, { commands }) {
   let isStartup = false;
-  let holderAtStartup;
+  const shared = core.keep("sessions.shared", () => ({}));
   commands.add({
     descriptions: COMMANDS2,
     async run(name, text2, ctx) {
@@ -8530,21 +8706,26 @@ function registerSessions(pi, core, { commands }) {
   storeFirstRequest(pi);
   pi.on("session_start", async ({ reason }, ctx) => {
     const picks = blindPicks(core);
-    if (reason !== "reload") picks.current = picks.next;
+    if (reason === "reload") return;
+    picks.current = picks.next;
+    shared.holder = void 0;
     if (reason !== "startup") return;
     isStartup = true;
     const file = sessionFileOf(ctx);
     const mayBeSaved = file && await exists(file).catch(() => true);
-    if (mayBeSaved) holderAtStartup = await claim(core, ctx, file);
+    if (mayBeSaved) shared.holder = await claim(core, ctx, file);
   });
   pi.on("resources_discover", async (_event, ctx) => {
-    if (!isStartup) return;
-    isStartup = false;
     const hasFastResume = ["r1", "rds"].every((name) => commands.typed(name) !== `/${name}`);
-    if (!hasFastResume && ctx.mode === "tui") tidyForks(core, ctx);
-    if (!holderAtStartup) return;
-    const { onStartInHeldSession: onStartInHeldSession2 } = await Promise.resolve().then(() => (init_held(), held_exports));
-    await onStartInHeldSession2(commands, core, ctx, holderAtStartup, hasFastResume);
+    if (isStartup && !hasFastResume && ctx.mode === "tui") tidyForks(core, ctx);
+    const { holder } = shared;
+    if (!holder) return;
+    if (isStartup && isContinuing()) {
+      const { leaveHeldSession: leaveHeldSession2 } = await Promise.resolve().then(() => (init_held(), held_exports));
+      if (await leaveHeldSession2(commands, core, ctx, holder)) return;
+    }
+    const { warnOfSharing: warnOfSharing2 } = await Promise.resolve().then(() => (init_shared(), shared_exports));
+    warnOfSharing2(pi, core, ctx, holder);
   });
   pi.on("session_before_switch", async ({ reason, targetSessionFile: file }, ctx) => {
     const holder = reason === "resume" && file ? await claim(core, ctx, file) : void 0;
@@ -8564,6 +8745,7 @@ function tidyForks({ daemon }, ctx) {
 init_paths();
 
 // extension/status/checkout.ts
+init_git();
 var MISSES_OF_A_HUNG_FOLDER = 2;
 function followCheckout(pi, reporter, describe = describeCheckout) {
   let isLooking = false;
@@ -8583,6 +8765,9 @@ function followCheckout(pi, reporter, describe = describeCheckout) {
     look().catch(() => void 0);
   });
 }
+
+// extension/status/register.ts
+init_git();
 
 // extension/status/missing-events.ts
 init_agent_sessions();

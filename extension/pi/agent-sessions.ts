@@ -1,6 +1,7 @@
 // Every conversation in this process is an `AgentSession`: Pi's own, and those of agents that other
 // extensions run. Pi has no event for the latter, which often load no extension, and none for what
-// was typed before a command expanded it. So the class's public methods are wrapped to tell us.
+// was typed before a command expanded it, or for the end of a start. So the class's public methods
+// are wrapped to tell us.
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import { AgentSession, type ExtensionContext } from "@earendil-works/pi-coding-agent";
@@ -14,6 +15,16 @@ interface Watch {
   /** The slash command that the present work began with. */
   command: AsyncLocalStorage<{ session: AgentSession; text: string }>;
   onChange?: () => void;
+  starts?: WeakMap<AgentSession, Start>;
+}
+
+/** A session's start, while Pi gives out its events. Pi sends no opening prompt until it has ended. */
+export interface Start {
+  /** These are run in turn, once every extension has had the events. None may reject. */
+  readonly lastSteps: (() => Promise<void>)[];
+  /** The slash commands that were begun meanwhile, which Pi does not wait for. */
+  readonly commands: unknown[];
+  readonly ended: Promise<void>;
 }
 
 type Method = (this: AgentSession, ...args: unknown[]) => unknown;
@@ -36,8 +47,12 @@ export function watchAgentSessions(sessionClass = AgentSession): void {
   }
   wrap(sessionClass, "prompt", (session, call, [text]) => {
     const isCommand = typeof text === "string" && text.startsWith("/");
-    return isCommand ? command.run({ session, text }, call) : call();
+    if (!isCommand) return call();
+    const running = command.run({ session, text }, call);
+    watch().starts?.get(session)?.commands.push(running);
+    return running;
   });
+  wrap(sessionClass, "bindExtensions", watchStart);
   wrap(sessionClass, "dispose", (session, call) => {
     succeeds(() => forget(session));
     return call();
@@ -55,6 +70,12 @@ export function agentSessions(): AgentSession[] {
 
 export function agentSessionOf({ sessionManager }: ExtensionContext): AgentSession | undefined {
   return agentSessions().find((session) => session.sessionManager === sessionManager);
+}
+
+/** Returns nothing unless the session is starting. A reload does not count. */
+export function startOf(ctx: ExtensionContext): Start | undefined {
+  const session = agentSessionOf(ctx);
+  return session && watch().starts?.get(session);
 }
 
 /** Sets the one listener, which is called when any session starts a run, ends one or is closed. */
@@ -90,6 +111,20 @@ function wrap(
   methods[name] = function (...args) {
     return around(this, () => original.apply(this, args), args);
   };
+}
+
+async function watchStart(session: AgentSession, bindExtensions: () => unknown): Promise<void> {
+  const { promise: ended, resolve: end }: PromiseWithResolvers<void> = Promise.withResolvers();
+  const start: Start = { lastSteps: [], commands: [], ended };
+  const starts = (watch().starts ??= new WeakMap());
+  starts.set(session, start);
+  try {
+    await bindExtensions();
+    for (const step of start.lastSteps) await step();
+  } finally {
+    starts.delete(session);
+    end();
+  }
 }
 
 function remember(session: AgentSession): void {

@@ -12,7 +12,7 @@ import { isKind, isRpcError, messageOf, type ErrorKind } from "../errors.ts";
 import type { Names } from "../names.ts";
 import { sessionFileOf } from "../paths.ts";
 import { isContinuing } from "../pi/command-line.ts";
-import { notify } from "../pi/notify.ts";
+import { notify, notifyBelowConversation } from "../pi/notify.ts";
 import { blindPicks, type BlindPick } from "../sessions/blind-pick.ts";
 import { claim } from "../sessions/claims.ts";
 import { count } from "../text.ts";
@@ -199,7 +199,7 @@ export class Profiles {
       if (request.source === "session" && isKind(error, "not_found")) {
         // A conversation must not die with its profile.
         this.#pi.appendEntry(PROFILE_ENTRY, { profile: null });
-        notify(ctx, messageOf(error), "warning");
+        notifyBelowConversation(ctx, messageOf(error), "warning");
       } else {
         this.#refuse(ctx, messageOf(error));
       }
@@ -213,7 +213,7 @@ export class Profiles {
 
   #refuse(ctx: ExtensionContext, reason: string): void {
     this.#state.role = { kind: "refused", reason };
-    notify(ctx, reason, "error");
+    notifyBelowConversation(ctx, reason, "error");
   }
 
   async #takeUpRole(ctx: ExtensionContext, { isPromptDue = false } = {}): Promise<void> {

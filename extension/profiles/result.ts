@@ -1,8 +1,8 @@
 // The result of a task is the answer to it. What a later message draws from the model is added to that.
 
-import { Writable } from "node:stream";
 import type { ExtensionAPI, TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import { textOf } from "../pi/messages.ts";
+import { printToStdout } from "../pi/notify.ts";
 
 /** The model's words, if the turn ended with an answer and not with a tool call or a failure. */
 export function answerOf({ outcome, toolResults, message }: TurnEndEvent): string | undefined {
@@ -34,9 +34,6 @@ export function printEarlierAnswers(pi: ExtensionAPI, isWanted: () => boolean): 
     answer = answerOf(event);
   });
   pi.on("turn_start", () => {
-    // Pi has replaced the stream's own `write` with one that goes to standard error.
-    if (answer && isWanted()) {
-      Writable.prototype.write.call(process.stdout, `${answer}\n\n`, "utf8");
-    }
+    if (answer && isWanted()) printToStdout(`${answer}\n\n`);
   });
 }

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import { isKind } from "../errors.ts";
-import { notify } from "../pi/notify.ts";
+import { notifyBelowConversation } from "../pi/notify.ts";
 import { agentDir } from "../paths.ts";
 import type { Holder, ListTrees } from "../protocol.d.ts";
 import { holderInRecords } from "./records.ts";
@@ -18,10 +18,19 @@ export function sessionDirsOf({ cwd, sessionManager }: ExtensionContext): ListTr
 }
 
 /** Reserves `file` for this Pi. Resolves to its holder if another Pi has it. */
-export async function claim(
+export function claim(
   core: Core,
   ctx: ExtensionContext,
   file: string,
+): Promise<Holder | undefined> {
+  const warning = "The pictl daemon did not answer, so this session is not reserved.";
+  return claimQuietly(core, file, () => notifyBelowConversation(ctx, warning, "warning"));
+}
+
+export async function claimQuietly(
+  core: Core,
+  file: string,
+  onNoAnswer?: () => void,
 ): Promise<Holder | undefined> {
   const request = { path: resolve(file), agent_dir: agentDir() };
   try {
@@ -30,7 +39,7 @@ export async function claim(
   } catch (error) {
     // A missing or damaged file is Pi's to deal with.
     if (isKind(error, "not_found", "refused")) return undefined;
-    notify(ctx, "The pictl daemon did not answer, so this session is not reserved.", "warning");
+    onNoAnswer?.();
     return holderInRecords(core, file);
   }
 }

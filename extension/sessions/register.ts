@@ -3,6 +3,7 @@ import type { Core } from "../core.ts";
 import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import type { Names } from "../names.ts";
 import { sessionFileOf } from "../paths.ts";
+import { isContinuing } from "../pi/command-line.ts";
 import type { Holder } from "../protocol.d.ts";
 import { exists } from "../user-files/index.ts";
 import { blindPicks } from "./blind-pick.ts";
@@ -23,7 +24,8 @@ export type CommandName = keyof typeof COMMANDS;
 /** Adds the commands that resume sessions, and keeps two Pis out of one session. */
 export function registerSessions(pi: ExtensionAPI, core: Core, { commands }: Names): void {
   let isStartup = false;
-  let holderAtStartup: Holder | undefined;
+  /** The other Pi that had this session when this one started in it. */
+  const shared = core.keep<{ holder?: Holder }>("sessions.shared", () => ({}));
 
   commands.add({
     descriptions: COMMANDS,
@@ -38,23 +40,29 @@ export function registerSessions(pi: ExtensionAPI, core: Core, { commands }: Nam
 
   pi.on("session_start", async ({ reason }, ctx) => {
     const picks = blindPicks(core);
-    if (reason !== "reload") picks.current = picks.next;
+    if (reason === "reload") return;
+    picks.current = picks.next;
+    shared.holder = undefined;
     if (reason !== "startup") return;
     isStartup = true;
     const file = sessionFileOf(ctx);
     const mayBeSaved = file && (await exists(file).catch(() => true));
-    if (mayBeSaved) holderAtStartup = await claim(core, ctx, file);
+    if (mayBeSaved) shared.holder = await claim(core, ctx, file);
   });
 
   pi.on("resources_discover", async (_event, ctx) => {
-    if (!isStartup) return;
-    isStartup = false;
-    // pi-fast-resume is known by its commands. It tidies, and moves `pi -c` on, by itself.
+    // pi-fast-resume is known by its commands. It tidies by itself.
     const hasFastResume = ["r1", "rds"].every((name) => commands.typed(name) !== `/${name}`);
-    if (!hasFastResume && ctx.mode === "tui") tidyForks(core, ctx);
-    if (!holderAtStartup) return;
-    const { onStartInHeldSession } = await import("./held.ts");
-    await onStartInHeldSession(commands, core, ctx, holderAtStartup, hasFastResume);
+    if (isStartup && !hasFastResume && ctx.mode === "tui") tidyForks(core, ctx);
+    const { holder } = shared;
+    if (!holder) return;
+    // Any other way to a session was a choice of that very one.
+    if (isStartup && isContinuing()) {
+      const { leaveHeldSession } = await import("./held.ts");
+      if (await leaveHeldSession(commands, core, ctx, holder)) return;
+    }
+    const { warnOfSharing } = await import("./shared.ts");
+    warnOfSharing(pi, core, ctx, holder);
   });
 
   pi.on("session_before_switch", async ({ reason, targetSessionFile: file }, ctx) => {

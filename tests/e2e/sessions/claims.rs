@@ -6,6 +6,13 @@ use std::os::unix::fs::symlink;
 use super::{holding, wait_on};
 use crate::support::*;
 
+const SHARED: &str = "also open in another Pi";
+
+/// It does not fit on a screen.
+fn long_session(sandbox: &Sandbox) -> std::path::PathBuf {
+    sandbox.session("app").user(&format!("{}the end", "a line\n\n".repeat(100))).save()
+}
+
 #[test]
 fn resume_takes_a_rank_an_id_or_a_path_and_starts_pi_in_the_sessions_folder() {
     let sandbox = Sandbox::bare();
@@ -99,31 +106,85 @@ fn continuing_into_a_held_session_takes_the_prompt_to_a_free_one_and_leaves_the_
         .save();
     let before = fs::read(&held).unwrap();
     let _holder = holding(&sandbox, &held).start();
+    // Pi loads one before ours and one after. Each throws if its session is replaced before it has started.
+    let neighbour = r#"export default (pi) => pi.on("resources_discover", (_, ctx) => void ctx.cwd);"#;
+    for name in ["a", "z"] {
+        sandbox.write(sandbox.agent_dir().join(format!("extensions/{name}.ts")), neighbour);
+    }
 
     let pi = sandbox.pi().args(["-c", "my opening prompt"]).in_pane(&sandbox.tmux().window("work"));
-    pi.pane.wait_screen("echo: my opening prompt");
+    let screen = pi.pane.wait_screen("echo: my opening prompt");
+    assert!(screen.contains("so this is the latest free one") && !screen.contains("stale"), "{screen}");
     assert_eq!(pi.wait_state("finished")["session_file"], json!(free));
 
-    assert_eq!(sandbox.pi().args(["-c"]).print("alone").success().stdout, "echo: alone\n");
+    let printed = sandbox.pi().args(["-c"]).print("alone").success();
+    assert_eq!(printed.stdout, "echo: alone\n");
+    assert!(printed.stderr.ends_with("so this is a new one.\n") && printed.stderr.lines().count() == 1, "{printed:?}");
     assert_eq!(sandbox.model().last_turn().texts("user"), ["alone"]);
+
+    backdate(&held, seconds(0));
+    let mut json = sandbox.pi().args(["-c", "--mode", "json", "again"]).spawn();
+    assert_eq!(json.finish().success().stderr.lines().count(), 1);
+    let header = json.json_lines().into_iter().rfind(|line| line["type"] == "session").unwrap();
+    let saved = sandbox.pictl(["sessions", "again", "--json"]).json();
+    assert_eq!(header["id"], saved[0]["id"]);
     assert_eq!(fs::read(&held).unwrap(), before);
+}
+
+#[test]
+fn continuing_waits_for_another_extensions_move_and_warns_in_every_mode_if_its_own_is_vetoed() {
+    let sandbox = Sandbox::new();
+    let theirs = sandbox.session("app").user("their choice").hours_old(3).save();
+    sandbox.session("app").user("our choice").hours_old(2).save();
+    let held = long_session(&sandbox);
+    let _holder = holding(&sandbox, &held).start();
+    let beside = |body: &str| {
+        let neighbour = sandbox.write(sandbox.unique_path("neighbour.ts"), format!("export default (pi) => {{{body}}}"));
+        sandbox.pi().args(["-c", "-e"]).args([neighbour])
+    };
+
+    // As pi-fast-resume does, it sends a command of its own, which Pi does not wait for.
+    let mover = format!(
+        r#"pi.registerCommand("r1", {{ async handler(_, ctx) {{
+            await new Promise((resolve) => setTimeout(resolve, 300));
+            await ctx.switchSession({});
+        }} }});
+        pi.on("session_start", ({{ reason }}) => {{
+            if (reason === "startup") pi.sendUserMessage("/r1", {{ expandPromptTemplates: true }});
+        }});"#,
+        json!(theirs)
+    );
+    assert_eq!(beside(&mover).print("moved").success().stderr, "");
+    assert_eq!(sandbox.model().last_turn().texts("user"), ["their choice", "moved"]);
+
+    backdate(&held, seconds(0));
+    let veto = r#"pi.on("session_before_switch", () => ({ cancel: true }))"#;
+    let printed = beside(veto).print("vetoed").success();
+    assert!(printed.stderr.contains(SHARED), "{printed:?}");
+    let host = beside(veto).rpc();
+    host.wait_message("the warning", |message| message["message"].as_str().is_some_and(|text| text.contains(SHARED)));
+    let pi = beside(veto).in_pane(&sandbox.tmux().window("work"));
+    pi.pane.wait_screen_that("the warning", |screen| screen.contains("vetoed") && screen.contains(SHARED));
 }
 
 #[test]
 fn naming_a_held_session_warns_and_shows_on_both_rows() {
     let sandbox = Sandbox::new();
-    let held = sandbox.session("app").user("hello").save();
+    let held = long_session(&sandbox);
     let link = sandbox.path("home/link.jsonl");
     symlink(&held, &link).unwrap();
     let holder = holding(&sandbox, &held).start();
 
     let pi = sandbox.pi().args(["--session"]).args([&link]).in_pane(&sandbox.tmux().window("work"));
 
-    pi.pane.wait_screen("also open in another Pi");
+    pi.pane.wait_screen_that("the warning", |screen| screen.contains("the end") && screen.contains(SHARED));
+    pi.reload();
+    pi.pane.wait_screen(SHARED);
     wait_on(&pi, &held);
     assert_eq!(sandbox.pictl(["ls"]).success().stdout.matches("shared session").count(), 2);
     drop(holder);
     pi.wait_row("the warning to go", |row| row["shares_session"].is_null());
+    pi.pane.wait_screen_that("the warning to go", |screen| !screen.contains(SHARED));
 }
 
 #[test]
@@ -164,6 +225,7 @@ fn pi_fast_resumes_records_count_and_its_commands_are_left_to_it() {
     let commands = pi.call(json!({"type": "get_commands"}))["data"]["commands"].to_string();
     assert!(commands.contains("theirs"), "{commands}");
     assert!(commands.contains("\"rs\"") && commands.contains("\"pictl:rs\""), "{commands}");
-    assert_eq!(pi.call(json!({"type": "get_state"}))["data"]["sessionFile"], json!(files[0]));
+    assert_eq!(pi.call(json!({"type": "get_state"}))["data"]["sessionFile"], json!(files[1]));
+    assert!(pi.messages().iter().all(|message| message["type"] != "extension_error"));
     assert!(sandbox.pictl(["doctor"]).stdout.contains("pi-fast-resume is installed"));
 }

@@ -91,7 +91,7 @@ fn pi_version(path: &Path) -> anyhow::Result<Version> {
 fn neighbours() -> Vec<Finding> {
     let Ok(agent_dir) = pi::agent_dir() else { return Vec::new() };
     let known = [
-        (&["pi-fast-resume", "pi-resume"][..], "/r1, /r2, /rn, /rp, /rs, /rds and the hop of `pi -c`"),
+        (&["pi-fast-resume", "pi-resume"][..], "/r1, /r2, /rn, /rp, /rs and /rds"),
         (&["pi-rex"], "the prompt section, the names and the resume records in Rex"),
     ];
     let finding = |(names, work): (&[&str], &str)| {
