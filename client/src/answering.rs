@@ -1,19 +1,16 @@
 //! Answering a question with the keyboard, in the dashboard and in `attach`.
 
-use std::env;
 use std::time::Duration;
 
-use pictl_protocol::config::answer::AGENT_REFUSAL;
-use pictl_protocol::methods::daemon::GetSettings;
 use pictl_protocol::methods::instances::{AnswerQuestion, PressKeys};
 use pictl_protocol::question::{Question, QuestionKind};
-use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::rpc::Error;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use tui_input::{Input, InputRequest};
 
 use crate::daemon::Daemon;
-use crate::line_editing;
 use crate::terminal::control;
+use crate::{agent_commands, line_editing};
 
 /// How long keys are ignored after the question under them has changed.
 pub const IGNORE_KEYS_FOR: Duration = Duration::from_millis(700);
@@ -101,10 +98,7 @@ impl Response {
         id: &str,
         width: Option<u16>,
     ) -> Result<Option<Question>, Error> {
-        // The daemon goes by ancestry, which a command that was put in the background has lost.
-        if is_run_by_an_agent() && !daemon.call(&GetSettings {})?.answer.allow_agents {
-            return Err(Error::new(ErrorKind::Refused, AGENT_REFUSAL));
-        }
+        agent_commands::refuse(daemon)?;
         let target = target.to_owned();
         let question = id.to_owned();
         // Within one process, the keys are one person's. A command sends only once.
@@ -119,13 +113,6 @@ impl Response {
         daemon.call(&AnswerQuestion { target, question, reply, ..AnswerQuestion::default() })?;
         Ok(None)
     }
-}
-
-/// A Pi puts its id and its pane in `PICTL_PARENT`. In another pane, the variable was merely inherited.
-fn is_run_by_an_agent() -> bool {
-    let variable = |name| env::var(name).unwrap_or_default();
-    let own_place = format!("{} {}", variable("TMUX_PANE"), variable("TMUX"));
-    variable("PICTL_PARENT").split_once(' ').is_some_and(|(_, place)| place == own_place)
 }
 
 /// The names that `instances.press` takes.

@@ -2,7 +2,7 @@
 
 use std::env;
 
-use pictl_os::process::{self, Program};
+use pictl_os::process::{self, Process, Program};
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::Caller;
@@ -14,14 +14,38 @@ pub fn locate(client: Option<String>) -> Caller {
     Caller { client, from_pane: tmux.pane, from_socket: Some(tmux.socket), from_session: Some(tmux.session) }
 }
 
+/// What a Pi tells the commands that it starts, in `PICTL_PARENT`.
+pub struct ParentPi {
+    pub id: InstanceId,
+    /// It is in this command's pane, or like this command in none.
+    pub shares_pane: bool,
+}
+
+pub fn parent_pi() -> Option<ParentPi> {
+    let variable = |name| env::var(name).unwrap_or_default();
+    let parent = variable("PICTL_PARENT");
+    let (id, place) = parent.split_once(' ').unwrap_or((&parent, ""));
+    let own_place = format!("{} {}", variable("TMUX_PANE"), variable("TMUX"));
+    (!id.is_empty()).then(|| ParentPi { id: id.into(), shares_pane: place == own_place })
+}
+
 /// The Pi whose tool ran this command, even in the background.
 pub fn enclosing_pi() -> Option<InstanceId> {
-    let parent = env::var("PICTL_PARENT").ok()?;
-    let ancestors = process::find(std::process::id())?.ancestors();
-    let mut programs = ancestors.into_iter().filter_map(process::find).map(|ancestor| ancestor.program);
     // A tmux server that a Pi started hands the variable on to panes in which a person types.
-    let is_in_pane = programs.find(|program| matches!(program, Program::Pi | Program::Tmux)) == Some(Program::Tmux);
-    parent.split(' ').next().filter(|id| !id.is_empty() && !is_in_pane).map(InstanceId::from)
+    parent_pi().filter(|_| !is_below_tmux()).map(|parent| parent.id)
+}
+
+/// Whether a tmux server is above this command, with no agent between them.
+pub fn is_below_tmux() -> bool {
+    let mut programs = lineage().into_iter().map(|process| process.program);
+    programs.find(|program| program.is_agent() || *program == Program::Tmux) == Some(Program::Tmux)
+}
+
+/// This process and those above it, up to and including a tmux server.
+pub fn lineage() -> Vec<Process> {
+    let own = process::find(std::process::id());
+    let ancestors = own.iter().flat_map(Process::ancestors).filter_map(process::find);
+    own.into_iter().chain(ancestors).collect()
 }
 
 /// Whether `row` is in the caller's pane, or is the Pi whose shell this is.
@@ -31,6 +55,6 @@ pub fn is_own(caller: &Caller, row: &Instance) -> bool {
     }
     match &row.tmux {
         Some(at) => caller.from_pane.as_ref() == Some(&at.pane) && caller.from_socket.as_ref() == Some(&at.socket),
-        None => env::var("PICTL_PARENT").is_ok_and(|parent| parent.contains(row.id.as_str())),
+        None => parent_pi().is_some_and(|parent| parent.id == row.id),
     }
 }

@@ -5,6 +5,7 @@
 //! [`view`] lays out text, and [`dashboard`] is the full-screen list.
 
 mod actions;
+mod agent_commands;
 mod agents;
 mod answering;
 mod arguments;

@@ -14,7 +14,7 @@ use crate::exit::UsageError;
 use crate::view::question::ANSWER_IN_PANE;
 use crate::view::table::Cell;
 use crate::view::{self, DIM};
-use crate::{caller, terminal, text_input};
+use crate::{agent_commands, caller, terminal, text_input};
 
 /// Show the question that a Pi is blocked on, or answer it
 ///
@@ -60,6 +60,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let response = response_to(&question, &args)?;
     if args.question.is_none() {
         ensure!(confirm(&question, &response)?, "nothing was answered");
+    } else {
+        agent_commands::refuse_unattended(&mut daemon)?;
     }
     // The asker is named by its id, so that the target cannot come to mean another.
     let after = response.clone().send(&mut daemon, question.instance.as_str(), &question.id, terminal_width())?;

@@ -107,6 +107,10 @@ fn an_agents_own_tools_may_not_answer_unless_a_setting_allows_it() {
     let question = sandbox.wait_question(&asker.id(), "Deploy");
     let answer = format!("pictl answer {} --question {} yes", asker.id(), question["id"]);
     let output = sandbox.path("orphan.txt");
+    let in_tmux = |start: &str, name: &str| {
+        let output = sandbox.path(name).display().to_string();
+        format!("{start} '{answer} > {output} 2>&1'; until [ -s {output} ]; do sleep 0.05; done; cat {output}")
+    };
     let ways = [
         // Only its ancestry tells.
         format!("env -u PICTL_PARENT {answer}"),
@@ -115,6 +119,9 @@ fn an_agents_own_tools_may_not_answer_unless_a_setting_allows_it() {
             "( (read < {0}.fifo; {answer}) > {0} 2>&1 & ); echo > {0}.fifo; until [ -s {0} ]; do :; done; cat {0}",
             output.display()
         ),
+        // Nothing tells that the agent had tmux run these.
+        in_tmux("tmux new-window -d", "window"),
+        in_tmux("tmux -L own new-session -d", "server"),
     ];
     sandbox.run(sandbox.command("mkfifo").arg(sandbox.path("orphan.txt.fifo"))).success();
     let agent = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
@@ -132,6 +139,33 @@ fn an_agents_own_tools_may_not_answer_unless_a_setting_allows_it() {
     sandbox.model().on("allowed", [Reply::bash(&answer), Reply::text("tried")]);
     agent.run("allowed");
     asker.pane.wait_screen("result: true");
+}
+
+#[test]
+fn a_person_answers_with_a_script_from_a_shell_or_a_key_and_in_a_server_that_an_agent_started() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux();
+    let asker = sandbox.pi().with_probe().in_pane(&tmux.window("work"));
+    let answers = |how: &dyn Fn(&str)| {
+        asker.submit("/ask confirm");
+        let question = sandbox.wait_question(&asker.id(), "Deploy");
+        how(&format!("pictl answer {} --question {} yes", asker.id(), question["id"]));
+        asker.wait_row("its answer", |row| state(row) == "waiting/editor");
+    };
+
+    answers(&|answer| tmux.window("unseen").run(answer));
+
+    let client = tmux.attach("work");
+    answers(&|answer| {
+        tmux.run(["bind-key", "-n", "F5", "new-window", answer]);
+        client.terminal.press(&["F5"]);
+    });
+
+    tmux.run(["set-environment", "-g", "CLAUDE_PID", "1"]);
+    let pane = tmux.window("inherited");
+    let client = tmux.attach("inherited");
+    client.wait_viewing(&pane);
+    answers(&|answer| client.terminal.run(answer));
 }
 
 #[test]
