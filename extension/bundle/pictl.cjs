@@ -1736,6 +1736,7 @@ var init_tool_calls = __esm({
       "pattern",
       "path",
       "file_path",
+      "filePath",
       "url",
       "query",
       "task",

@@ -6,6 +6,7 @@ const MAIN_ARGUMENTS = [
   "pattern",
   "path",
   "file_path",
+  "filePath",
   "url",
   "query",
   "task",

@@ -28,21 +28,34 @@ export interface Events {
   "turn.start": { turnId: string; agentId?: string };
   "turn.complete": { reason: string; answer: string; agentId?: string };
   "command.run": { command: string; args: string };
+  /** For the component `Ask`, which is the permission dialog that is being drawn. */
+  "ui.render": { props: { tool: string; input: unknown; tool_use_id: string } };
   "classic.SessionStart": { source: string; session_title?: string };
-  "classic.UserPromptSubmit": { session_title?: string };
+  "classic.UserPromptSubmit": { session_title?: string; permission_mode?: string };
   /** The tool's arguments stand beside these. */
   "classic.PreToolUse": { tool: string; tool_use_id: string; agentId?: string };
-  "classic.PostToolUse": { tool_use_id: string };
+  "classic.PostToolUse": {
+    tool_use_id: string;
+    tool_input: { command?: unknown };
+    tool_response?: { backgroundTaskId?: unknown } | null;
+  };
   "classic.PostToolUseFailure": { tool_use_id: string };
   "classic.PostToolBatch": { tool_calls: { tool_use_id: string }[] };
   "classic.PermissionRequest": { tool_name: string; tool_input: object; agent_id?: string };
+  /** Only a shell's task has a command. */
+  "classic.Stop": { background_tasks?: { command?: string }[] };
   "classic.Interrupt": object;
   "classic.StopFailure": { error: string; last_assistant_message?: string; agent_id?: string };
   "classic.PreCompact": { agent_id?: string };
   "classic.PostCompact": { agent_id?: string };
 }
 
-type Result<Name> = Name extends "classic.PermissionRequest" ? PermissionAnswer : unknown;
+interface Results {
+  "classic.PermissionRequest": PermissionAnswer;
+  "classic.UserPromptSubmit": { additionalContext?: string[] };
+}
+
+type Result<Name> = Name extends keyof Results ? Results[Name] : unknown;
 
 /** Runs the other mods' hooks, and then Claude Code's own. */
 export interface Next<Name extends keyof Events> {
@@ -51,10 +64,16 @@ export interface Next<Name extends keyof Events> {
   signal: AbortSignal;
 }
 
-export type On = <Name extends keyof Events>(
-  name: Name,
-  hook: ($: Engine, event: Events[Name], next: Next<Name>) => Promise<Result<Name>>,
-) => void;
+type Hook<Name extends keyof Events> = (
+  $: Engine,
+  event: Events[Name],
+  next: Next<Name>,
+) => Promise<Result<Name>>;
+
+export interface On {
+  <Name extends keyof Events>(name: Name, hook: Hook<Name>): void;
+  (name: "ui.render", matcher: { component: "Ask" }, hook: Hook<"ui.render">): void;
+}
 
 /** The mod's only way to the world. Claude Code calls it `$`. */
 export interface Engine {
@@ -71,7 +90,7 @@ export interface Engine {
   };
   prompt: {
     submit(prompt: { text: string; asUser: true; wait: boolean }): Promise<{ drop?: string }>;
-    fill(draft: { text: string; mode: "append" }): Promise<unknown>;
+    fill(draft: { text: string; mode: "append" }): Promise<{ refusal?: string }>;
   };
   turn: { abort(turn: { turnId: string }): Promise<void> };
   command: { run(command: { command: string; args: string }): Promise<unknown> };

@@ -6,11 +6,13 @@ import { Writer, type Snapshot } from "../shared/writer.ts";
 import type { PermissionAnswer } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
 import { answerTo, type Request } from "./requests.ts";
-import { readStatusFile, statusFilePath } from "./status-file.ts";
+import { readStatusFile, statusFilePath, type StatusFile } from "./status-file.ts";
 
 /** Events that belong together come far closer than this, even on a loaded machine. */
 const QUIET_AFTER_MS = 5000;
 const STATUS_FILE_INTERVAL_MS = 2000;
+/** In some views, a mod is never told which permission is drawn. */
+const DRAWN_WITHIN_MS = 2000;
 
 export class Follower {
   #state = INITIAL_STATE;
@@ -54,10 +56,10 @@ export class Follower {
     this.#startedWriter = await this.#writer;
     for (;;) {
       await sleep(host, STATUS_FILE_INTERVAL_MS);
-      const { hasHandedOver } = (await readStatusFile(host, statusFile)) ?? this.#state;
-      if (hasHandedOver !== this.#state.hasHandedOver) {
-        this.apply({ type: "hand_over", hasHandedOver });
-      }
+      const before = this.#state;
+      const file = await readStatusFile(host, statusFile);
+      // An event that came meanwhile is newer than the file.
+      if (file && before === this.#state) this.#applyStatusFile(file);
     }
   }
 
@@ -79,6 +81,9 @@ export class Follower {
       if (isOpen) continue;
       this.#holds.delete(id);
       release(undefined);
+    }
+    if (event.type === "state" && event.status === "waiting") {
+      this.#host?.after(DRAWN_WITHIN_MS, () => this.apply({ type: "drawn" }));
     }
     this.#cancelQuietTimer?.();
     if (event.type !== "quiet") {
@@ -108,6 +113,16 @@ export class Follower {
     }
     this.#holds.delete(id);
     release(answerTo(request, reply));
+  }
+
+  /** No event tells of a command that the user stops, or puts in the background. */
+  #applyStatusFile({ hasHandedOver, hasBackgroundCommand }: StatusFile): void {
+    if (hasHandedOver !== this.#state.hasHandedOver) {
+      this.apply({ type: "hand_over", hasHandedOver });
+    }
+    if (this.isIdle && hasBackgroundCommand === (this.#state.backgroundCommands.length === 0)) {
+      this.apply({ type: "background_list", commands: hasBackgroundCommand ? ["a command"] : [] });
+    }
   }
 
   #snapshot(): Snapshot {

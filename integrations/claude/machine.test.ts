@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { readTrace, statusWords } from "../../tests/fixtures/agent-traces/replay.ts";
-import type { Activity } from "../shared/activity.ts";
+import { statusOf, type Activity } from "../shared/activity.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
 
 const EXPECTED: Record<string, string> = {
@@ -16,6 +16,7 @@ const BUSY: StatusEvent = { type: "state", status: "busy" };
 const IDLE: StatusEvent = { type: "state", status: "idle" };
 const ASKING: StatusEvent = { type: "state", status: "waiting", waitingFor: "permission prompt" };
 const MENU: StatusEvent = { type: "state", status: "waiting", waitingFor: "dialog open" };
+const NOT_TOLD: StatusEvent = { type: "drawn" };
 const COMMAND: StatusEvent = { type: "command" };
 const START: StatusEvent = { type: "turn_start", turnId: "turn" };
 const ANSWER: StatusEvent = { type: "turn_complete", reason: "answer", answer: "done" };
@@ -27,6 +28,10 @@ function request(command: string, isHeld = true): StatusEvent[] {
     { type: "tool_start", call },
     { type: "request", request: { ...call, isHeld } },
   ];
+}
+
+function drawn(command: string): StatusEvent {
+  return { type: "drawn", call: { id: command, name: "Bash", args: { command } } };
 }
 
 function replay(events: StatusEvent[]): Activity[] {
@@ -92,11 +97,11 @@ test("a request that comes before the last dialog is known to be closed is the n
 test("what may not be the dialog on the screen, or is not held, is answered only in the pane", () => {
   const released = { type: "request_released", id: "a" } as const;
   for (const events of [
-    [...request("a"), ...request("b"), ASKING],
+    [...request("a"), ...request("b"), ASKING, NOT_TOLD],
     [...request("a", false), ASKING],
     [...request("a"), ASKING, released],
     [...request("a"), { ...ASKING, waitingFor: "sandbox request" }],
-    [ASKING],
+    [ASKING, NOT_TOLD],
   ]) {
     assert.equal(questionAfter(events)?.kind, "in_pane", JSON.stringify(events));
   }
@@ -107,4 +112,41 @@ test("a compaction that fails has no end of its own", () => {
     statusWords(replay([{ type: "compaction_start" }, BUSY, IDLE])),
     "editor compacting editor",
   );
+});
+
+test("of several permissions, the question is the one that is drawn", () => {
+  const both = [...request("a"), ...request("b"), ASKING];
+  assert.equal(questionAfter(both), undefined);
+  const first = questionAfter([...both, drawn("a")]);
+  assert.deepEqual([first?.id, first?.kind, first?.commands], ["a", "confirm", ["Bash: a"]]);
+  const second = questionAfter([...both, drawn("a"), drawn("b")]);
+  assert.deepEqual([second?.id, second?.kind, second?.commands], ["b", "confirm", ["Bash: b"]]);
+  const next = [...both, drawn("a"), drawn("b"), BUSY, ...request("c"), ASKING];
+  assert.equal(questionAfter(next)?.id, "c");
+});
+
+test("two calls that differ in a lesser argument each get their own request", () => {
+  const calls = [1, 2].map((n) => ({ id: `${n}`, name: "Read", args: { path: "x", offset: n } }));
+  const events: StatusEvent[] = [
+    ...calls.map((call) => ({ type: "tool_start" as const, call })),
+    ...calls.map((call) => ({ type: "request" as const, request: { ...call, isHeld: true } })),
+    ASKING,
+  ];
+  const shown = calls.map((call) => questionAfter([...events, { type: "drawn", call }])?.id);
+  assert.deepEqual(shown, ["1", "2"]);
+});
+
+test("a permission that no hook may answer still shows its call", () => {
+  const question = questionAfter([ASKING, drawn("a")]);
+  assert.deepEqual([question?.kind, question?.commands], ["in_pane", ["Bash: a"]]);
+});
+
+test("a background command is shown, and keeps no run from ending", () => {
+  const started: StatusEvent = { type: "background_start", command: "npm run dev" };
+  const ended: StatusEvent = { type: "background_list", commands: [] };
+  const statuses = replay([BUSY, START, started, ANSWER, IDLE, ended]).map(statusOf).slice(-2);
+  assert.deepEqual(statuses, [
+    { status: "finished", reason: null, detail: "in the background: npm run dev · done" },
+    { status: "finished", reason: null, detail: "done" },
+  ]);
 });

@@ -5,8 +5,11 @@
 
 import { describeCall, type ToolCall } from "../../extension/pi/tool-calls.ts";
 import type { Activity, EndedRun, Work } from "../shared/activity.ts";
+import type { Dialog } from "../shared/dialogs.ts";
 import type { SessionState } from "./api.d.ts";
 import { dialogOf, type Request } from "./requests.ts";
+
+const PERMISSION = "permission prompt";
 
 export type StatusEvent =
   | ({ type: "state" } & SessionState)
@@ -19,6 +22,10 @@ export type StatusEvent =
   | { type: "request_released"; id: string }
   /** Another hook has answered it. */
   | { type: "request_decided"; id: string }
+  /** The permission dialog is on the screen. Without a call, Claude Code has not said for which. */
+  | { type: "drawn"; call?: ToolCall }
+  | { type: "background_start"; command: string }
+  | { type: "background_list"; commands: string[] }
   | { type: "failure"; message: string }
   | { type: "interrupt" | "compaction_start" | "compaction_end" | "session_change" | "command" }
   | { type: "hand_over"; hasHandedOver: boolean }
@@ -45,6 +52,11 @@ export interface StatusState {
   subagents: string[];
   tools: ToolCall[];
   requests: OpenRequest[];
+  /** The call that the permission dialog on the screen asks about. */
+  drawn?: ToolCall;
+  /** A permission dialog has opened, and is about to say for which call. */
+  expectsDrawing: boolean;
+  backgroundCommands: string[];
   isCompacting: boolean;
   /** A background agent has ended. Claude Code is idle for a moment, and then takes up its result. */
   expectsTurn: boolean;
@@ -65,6 +77,8 @@ export const INITIAL_STATE: StatusState = {
   subagents: [],
   tools: [],
   requests: [],
+  expectsDrawing: false,
+  backgroundCommands: [],
   isCompacting: false,
   expectsTurn: false,
   isInterrupted: false,
@@ -77,18 +91,31 @@ export function nextState(state: StatusState, event: StatusEvent): StatusState {
 }
 
 export function activityOf(state: StatusState): Activity {
-  const { status, waitingFor, dialogCount, requests, subagents, lastRun, isFresh } = state;
-  const open = requests.filter(({ hasEnded }) => !hasEnded);
-  const isAboutRun = status === "waiting" && (open.length > 0 || requests.length === 0);
-  const isAsking = isAboutRun || (status === "menu" && !state.hasRunCommand);
+  const { backgroundCommands, subagents, lastRun, isFresh } = state;
   return {
     unknownBecause: state.hasHandedOver ? "its session has moved to the background" : undefined,
-    dialog: isAsking ? dialogOf(open, waitingFor, `dialog-${dialogCount}`) : undefined,
+    dialog: dialogOnScreen(state),
     work: isAtWork(state) ? workOf(state) : undefined,
+    backgroundCommands,
     subagents: subagents.length,
     lastRun,
     isFresh,
   };
+}
+
+function dialogOnScreen(state: StatusState): Dialog | undefined {
+  const { status, waitingFor, dialogCount, requests, drawn } = state;
+  const open = stillOpen(state);
+  if (status === "waiting" && waitingFor === PERMISSION && drawn) {
+    const request = open.find(({ callId }) => callId === drawn.id);
+    // Claude Code keeps some dialogs from every hook, as when its own check of a call has failed.
+    return dialogOf([request ?? { ...drawn, isHeld: false }], waitingFor, drawn.id);
+  }
+  const hasBeenAnswered = open.length === 0 && requests.length > 0;
+  const isUnclear = state.expectsDrawing && open.length !== 1;
+  const isAboutRun = status === "waiting" && !hasBeenAnswered && !isUnclear;
+  const isAsking = isAboutRun || (status === "menu" && !state.hasRunCommand);
+  return isAsking ? dialogOf(open, waitingFor, `dialog-${dialogCount}`) : undefined;
 }
 
 function changesFrom(state: StatusState, event: StatusEvent): Partial<StatusState> {
@@ -114,11 +141,17 @@ function changesFrom(state: StatusState, event: StatusEvent): Partial<StatusStat
     case "tool_end":
       return afterTools(state, event.ids);
     case "request":
-      return { requests: [...stillOpen(state), opened(event.request, state.tools)] };
+      return { requests: [...stillOpen(state), opened(event.request, state)] };
     case "request_released":
       return withRequest(state, event.id, { isHeld: false });
     case "request_decided":
       return withRequest(state, event.id, { hasEnded: true });
+    case "drawn":
+      return event.call ? afterDrawing(state, event.call) : { expectsDrawing: false };
+    case "background_start":
+      return { backgroundCommands: [...state.backgroundCommands, event.command] };
+    case "background_list":
+      return { backgroundCommands: event.commands };
     case "failure":
       return { error: event.message };
     case "interrupt":
@@ -147,16 +180,38 @@ function afterStateChange(
   { status, waitingFor }: SessionState,
 ): Partial<StatusState> {
   if (status === "idle") {
-    return { status, requests: [], tools: [], subagents: [], isCompacting: false };
+    return {
+      status,
+      requests: [],
+      drawn: undefined,
+      tools: [],
+      subagents: [],
+      isCompacting: false,
+    };
   }
   if (status === "waiting") {
     const dialogCount = state.dialogCount + 1;
     const kind = waitingFor === "dialog open" ? "menu" : status;
-    return { status: kind, waitingFor, dialogCount, requests: stillOpen(state) };
+    const expectsDrawing = waitingFor === PERMISSION;
+    return { status: kind, waitingFor, dialogCount, expectsDrawing, requests: stillOpen(state) };
   }
   if (state.status !== "waiting") return { status };
-  // The first dialog has been answered. A later request may be for the next one, which is not drawn yet.
-  return { status, requests: state.requests.slice(1).filter(({ hasEnded }) => !hasEnded) };
+  // One dialog has been answered. A later request may be for the next one, which is not drawn yet.
+  const { drawn, requests } = state;
+  const rest = drawn ? requests.filter(({ callId }) => callId !== drawn.id) : requests.slice(1);
+  return { status, drawn: undefined, requests: rest.filter(({ hasEnded }) => !hasEnded) };
+}
+
+/** With several dialogs, the next one's drawing is the only sign that the last has been answered. */
+function afterDrawing(state: StatusState, call: ToolCall): Partial<StatusState> {
+  const { drawn, requests } = state;
+  const isAnswered = ({ callId }: OpenRequest) =>
+    drawn && callId === drawn.id && callId !== call.id;
+  const rest = requests.filter((open) => !isAnswered(open));
+  // A hook may have changed the arguments since the call began.
+  const unmatched = rest.find((open) => !open.callId && describeCall(open) === describeCall(call));
+  const matched = rest.map((open) => (open === unmatched ? { ...open, callId: call.id } : open));
+  return { drawn: call, expectsDrawing: false, requests: matched };
 }
 
 function afterSubagent(
@@ -167,9 +222,11 @@ function afterSubagent(
   return { subagents: without(subagents, agentId), expectsTurn: expectsTurn || isInBackground };
 }
 
-function afterTools({ tools, requests }: StatusState, ids: string[]): Partial<StatusState> {
+function afterTools(state: StatusState, ids: string[]): Partial<StatusState> {
+  const { tools, requests, drawn } = state;
   const isAmongThem = (id: string | undefined) => id !== undefined && ids.includes(id);
   return {
+    drawn: isAmongThem(drawn?.id) ? undefined : drawn,
     tools: tools.filter(({ id }) => !isAmongThem(id)),
     requests: requests.map((open) =>
       isAmongThem(open.callId) ? { ...open, hasEnded: true } : open,
@@ -177,9 +234,15 @@ function afterTools({ tools, requests }: StatusState, ids: string[]): Partial<St
   };
 }
 
-/** A request does not name its call, so that is found by its tool and main argument. */
-function opened(request: Request, tools: ToolCall[]): OpenRequest {
-  const call = tools.findLast((tool) => describeCall(tool) === describeCall(request));
+/** A request does not name its call, so that is found by its tool and arguments. */
+function opened(request: Request, state: StatusState): OpenRequest {
+  const taken = stillOpen(state).map(({ callId }) => callId);
+  const alike = state.tools.filter(
+    (tool) => !taken.includes(tool.id) && describeCall(tool) === describeCall(request),
+  );
+  const hasSameArguments = ({ args }: ToolCall) =>
+    JSON.stringify(args) === JSON.stringify(request.args);
+  const call = alike.find(hasSameArguments) ?? alike.at(-1);
   return { ...request, callId: call?.id, hasEnded: false };
 }
 

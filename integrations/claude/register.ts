@@ -4,7 +4,14 @@
 // So all that needs `$` is here.
 
 import { RpcError } from "../../extension/errors.ts";
-import { inBackground, outputOf, type Agent, type Channel, type Host } from "../shared/host.ts";
+import {
+  inBackground,
+  outputOf,
+  sleep,
+  type Agent,
+  type Channel,
+  type Host,
+} from "../shared/host.ts";
 import { PICTL } from "../shared/install.ts";
 import type { Engine, Events, Next, On, PermissionAnswer } from "./api.d.ts";
 import { Follower } from "./follower.ts";
@@ -13,8 +20,15 @@ import { mayBeAnswered } from "./requests.ts";
 
 const MAX_MESSAGES = 4096;
 const KILL_TIMEOUT_MS = 5000;
+const FILL_INTERVAL_MS = 500;
+/** Claude Code tells the model of plan mode with a typed prompt, but not with a mod's. */
+const PLAN_REMINDER =
+  "Plan mode is active. Only read and plan: change no file and run nothing that changes anything, " +
+  "until the user has approved your plan through ExitPlanMode.";
 
 const follower = new Follower();
+/** The next prompt that Claude Code takes is from pictl. */
+let hasSubmitted = false;
 
 /** Each hook passes its event on at once, but for those of a permission request and of the end. */
 export function register(on: On): void {
@@ -37,9 +51,13 @@ function followSession(on: On): void {
     inBackground(describeSession($));
     return next(event);
   });
-  on("classic.UserPromptSubmit", (_$, event, next) => {
+  on("classic.UserPromptSubmit", async (_$, event, next) => {
     if (event.session_title) follower.describe({ name: event.session_title });
-    return next(event);
+    const needsReminder = hasSubmitted && event.permission_mode === "plan";
+    hasSubmitted = false;
+    const result = await next(event);
+    if (!needsReminder) return result;
+    return { ...result, additionalContext: [...(result.additionalContext ?? []), PLAN_REMINDER] };
   });
   on("command.run", (_$, event, next) => {
     follower.apply({ type: "command" });
@@ -72,6 +90,11 @@ function followTurns(on: On): void {
     follower.apply({ type: "turn_complete", reason, answer, agentId });
     return next(event);
   });
+  on("classic.Stop", (_$, event, next) => {
+    const commands = event.background_tasks?.flatMap(({ command }) => command ?? []);
+    if (commands) follower.apply({ type: "background_list", commands });
+    return next(event);
+  });
   on("classic.Interrupt", (_$, event, next) => {
     follower.apply({ type: "interrupt" });
     return next(event);
@@ -98,6 +121,10 @@ function followTools(on: On): void {
     return next(event);
   });
   on("classic.PostToolUse", (_$, event, next) => {
+    const { command } = event.tool_input;
+    if (event.tool_response?.backgroundTaskId && typeof command === "string") {
+      follower.apply({ type: "background_start", command });
+    }
     follower.apply({ type: "tool_end", ids: [event.tool_use_id] });
     return next(event);
   });
@@ -109,6 +136,11 @@ function followTools(on: On): void {
   on("classic.PostToolBatch", ($, event, next) => {
     follower.apply({ type: "tool_end", ids: event.tool_calls.map((call) => call.tool_use_id) });
     inBackground(describeSession($));
+    return next(event);
+  });
+  on("ui.render", { component: "Ask" }, (_$, event, next) => {
+    const { tool, input, tool_use_id } = event.props;
+    follower.apply({ type: "drawn", call: { id: tool_use_id, name: tool, args: input } });
     return next(event);
   });
   on("classic.PermissionRequest", async ($, event, next) => {
@@ -181,11 +213,17 @@ function agentOf($: Engine): Agent {
       if (text.trimStart().startsWith("/")) {
         throw new Error("it takes none from a plugin that begins with a slash; put a word first");
       }
+      hasSubmitted = true;
       const { drop } = await $.prompt.submit({ text, asUser: true, wait: !steer });
       if (drop !== undefined) throw new Error(drop);
     },
     async appendToDraft(text) {
-      await $.prompt.fill({ text, mode: "append" });
+      // The editor takes nothing while a dialog is in its place.
+      for (;;) {
+        const { refusal } = await $.prompt.fill({ text, mode: "append" });
+        if (refusal !== "dialog" && refusal !== "no_composer") return;
+        await sleep(hostOf($), FILL_INTERVAL_MS);
+      }
     },
     async interrupt() {
       const { turnId } = follower;

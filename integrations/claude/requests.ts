@@ -19,7 +19,7 @@ const PLAN_TOOL = "ExitPlanMode";
 export interface Request {
   id: string;
   name: string;
-  args: object;
+  args: unknown;
   /** Our hook has not returned, and so can still answer it. */
   isHeld: boolean;
 }
@@ -39,7 +39,7 @@ export function dialogOf(
   if (!first || !isAboutTool) {
     return plainDialog(fallbackId, `Claude Code needs you: ${waitingFor ?? "dialog open"}`);
   }
-  // Claude Code does not say when one of several has been answered, so any may be the one that it shows.
+  // Claude Code has not said which of them it shows.
   if (requests.length > 1) {
     return plainDialog(
       fallbackId,
@@ -59,7 +59,9 @@ export function answerTo(request: Request, reply: string | undefined): Permissio
   const [choice] = choicesOf(request);
   if (choice && reply !== undefined) {
     const answers = { [choice.question]: chosenLabel(choice, reply) };
-    return { decision: { behavior: "allow", updatedInput: { ...request.args, answers } } };
+    return {
+      decision: { behavior: "allow", updatedInput: { ...(request.args as object), answers } },
+    };
   }
   if (reply === YES) return { decision: { behavior: "allow" } };
   return { decision: { behavior: "deny", message: "The user said no.", interrupt: true } };
@@ -73,7 +75,7 @@ function dialogOfOne(request: Request): Dialog {
 }
 
 function choicesOf({ name, args }: Request): Choice[] {
-  const { questions = [] }: QuestionArguments = name === QUESTION_TOOL ? args : {};
+  const { questions = [] } = (name === QUESTION_TOOL ? args : {}) as QuestionArguments;
   return questions.map(({ question, options, multiSelect = false }) => {
     return { question, options, takesSeveral: multiSelect };
   });

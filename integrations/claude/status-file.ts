@@ -1,5 +1,5 @@
-// Claude Code's `sessions/PID.json`. Its format is private, so it is read only for two things that
-// the published interface does not tell. If it cannot be read, neither is taken to be so.
+// Claude Code's `sessions/PID.json`. Its format is private, so it is read only for what the
+// published interface does not tell.
 
 import { outputOf, type Host } from "../shared/host.ts";
 
@@ -10,6 +10,8 @@ export interface StatusFile {
   isSpare: boolean;
   /** Its session has moved to a background process, as with ← at an empty prompt. */
   hasHandedOver: boolean;
+  /** Whether a background command runs. The file says so only while Claude Code is idle. */
+  hasBackgroundCommand?: boolean;
 }
 
 /** `transcript` is `FOLDER/projects/PROJECT/SESSION.jsonl`. */
@@ -25,8 +27,14 @@ export async function readStatusFile(host: Host, path: string): Promise<StatusFi
     const file = JSON.parse(await host.readFile(path)) as {
       spare?: unknown;
       parkedJobId?: unknown;
+      status?: unknown;
     };
-    return { isSpare: file.spare === true, hasHandedOver: Boolean(file.parkedJobId) };
+    const isIdle = file.status === "idle" || file.status === "shell";
+    return {
+      isSpare: file.spare === true,
+      hasHandedOver: Boolean(file.parkedJobId),
+      hasBackgroundCommand: isIdle ? file.status === "shell" : undefined,
+    };
   } catch {
     return undefined;
   }

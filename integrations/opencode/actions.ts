@@ -1,12 +1,12 @@
 // What OpenCode does when a person asks it to. All goes through its client, and no key is typed.
 
-import { parseArgs } from "node:util";
 import { RpcError } from "../../extension/errors.ts";
 import { chosenLabel, YES } from "../shared/dialogs.ts";
 import { sleep, type Agent } from "../shared/host.ts";
 import type { Api, PromptSettings, Response, SessionInfo } from "./api.d.ts";
 import { host } from "./host.ts";
 import { busySessions, choicesOf, ownRequests, type Request, type StatusState } from "./machine.ts";
+import { followSelection } from "./selection.ts";
 import { shownSession, toChatMessages } from "./session.ts";
 
 /** OpenCode has no event for a change of screen. */
@@ -21,6 +21,7 @@ export function agentOf(
   show: (session: SessionInfo) => void,
 ): Agent {
   const { client } = api;
+  const selection = followSelection(api);
 
   /** The first screen has no session until something is sent from it. */
   async function shownOrNewSession(): Promise<SessionInfo> {
@@ -38,6 +39,19 @@ export function agentOf(
     return created;
   }
 
+  /** OpenCode selects the mode and model of a session's last prompt once it has read the messages. */
+  async function settingsFor(sessionID: string): Promise<PromptSettings> {
+    const isRead = async () =>
+      api.state.session.messages(sessionID).length > 0 ||
+      !(await dataOf(client.session.messages({ sessionID, limit: 1 })))?.length;
+    for (let tries = 0; tries < MAX_TRIES; tries += 1) {
+      const settings = api.state.ready && (await isRead()) && selection();
+      if (settings) return settings;
+      await sleep(host, RETRY_INTERVAL_MS);
+    }
+    throw new Error("it has no mode or no model selected");
+  }
+
   function showsEditor(): boolean {
     const { name, params } = api.route.current;
     const { shown } = state();
@@ -49,11 +63,10 @@ export function agentOf(
     name: "opencode",
     title: "OpenCode",
     async submit(text) {
-      const session = await shownOrNewSession();
+      const { id } = await shownOrNewSession();
       const parts = [{ type: "text" as const, text }];
-      await dataOf(
-        client.session.promptAsync({ sessionID: session.id, parts, ...settingsFor(session) }),
-      );
+      const settings = await settingsFor(id);
+      await dataOf(client.session.promptAsync({ sessionID: id, parts, ...settings }));
     },
     async appendToDraft(text) {
       // OpenCode drops the text if its editor is not on the screen.
@@ -97,19 +110,6 @@ function respond({ client }: Api, request: Request, reply: string | undefined): 
   const [choice] = choicesOf(request);
   if (!choice || reply === undefined) return client.question.reject({ requestID });
   return client.question.reply({ requestID, answers: [[chosenLabel(choice, reply)]] });
-}
-
-/** Without these, a prompt would take a session out of `plan`, or to another model. */
-function settingsFor({ agent, model }: SessionInfo): PromptSettings {
-  const options = { agent: { type: "string" }, model: { type: "string", short: "m" } } as const;
-  const { values } = parseArgs({ options, strict: false });
-  const [, providerID, modelID] = /^([^/]+)\/(.+)$/.exec(String(values.model)) ?? [];
-  const startedWith = providerID && modelID ? { providerID, modelID } : undefined;
-  return {
-    agent: agent ?? (typeof values.agent === "string" ? values.agent : undefined),
-    model: model ? { providerID: model.providerID, modelID: model.id } : startedWith,
-    variant: model?.variant,
-  };
 }
 
 async function dataOf<Data>(response: Response<Data>): Promise<Data | undefined> {

@@ -8,9 +8,8 @@ export interface SessionInfo {
   title: string;
   directory: string;
   cost?: number;
-  /** The mode of its last prompt, such as `build` or `plan`. */
-  agent?: string;
-  model?: { providerID: string; id: string; variant?: string };
+  /** That of its last prompt. */
+  model?: { providerID: string; id: string };
 }
 
 export type SessionStatus = { type: "idle" | "busy" } | { type: "retry"; message: string };
@@ -58,6 +57,8 @@ export interface PermissionRequest {
   permission: string;
   patterns: string[];
   metadata: object;
+  /** The call that waits on it. */
+  tool?: { messageID: string; callID: string };
 }
 
 export interface QuestionRequest {
@@ -92,8 +93,9 @@ export type BusEvent = {
 export type Response<Data = unknown> = Promise<{ data?: Data; error?: Failure }>;
 
 export interface PromptSettings {
-  agent?: string;
-  model?: { providerID: string; modelID: string };
+  /** The mode, such as `build` or `plan`. */
+  agent: string;
+  model: { providerID: string; modelID: string };
   variant?: string;
 }
 
@@ -104,7 +106,11 @@ export interface Api {
     readonly current: { name: string; params?: { sessionID?: string } };
     navigate(name: "session", params: { sessionID: string }): void;
   };
+  slots: { register(plugin: { slots: { app(): null } }): unknown };
   state: {
+    /** It has read its settings, modes and models. */
+    ready: boolean;
+    part(messageID: string): Part[];
     path: { directory: string };
     provider: { id: string; models: Record<string, { limit: { context: number } } | undefined> }[];
     session: {

@@ -1,4 +1,4 @@
-// The TUI plugin that OpenCode loads. It reads no private file: all comes from the published interface.
+// The TUI plugin that OpenCode loads. All but what `selection.ts` says comes from the published interface.
 
 import { succeeds } from "../../extension/errors.ts";
 import { watchExitSignals } from "../../extension/pi/exit-signals.ts";
@@ -67,10 +67,18 @@ function tui(api: Api): Promise<void> {
 }
 
 /** What a session was doing before this plugin heard of it, as after `opencode attach`. */
-function earlierEvents({ state: { session } }: Api, sessionID: string): BusEvent[] {
+function earlierEvents({ state }: Api, sessionID: string): BusEvent[] {
+  const { session } = state;
   const status = session.status(sessionID) ?? { type: "idle" };
+  const askingParts = session
+    .permission(sessionID)
+    .flatMap(({ tool }) => (tool ? state.part(tool.messageID) : []));
   return [
     { type: "session.status", properties: { sessionID, status } },
+    ...askingParts.map((part) => ({
+      type: "message.part.updated" as const,
+      properties: { sessionID, part },
+    })),
     ...session
       .permission(sessionID)
       .map((properties) => ({ type: "permission.asked" as const, properties })),

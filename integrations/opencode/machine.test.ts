@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { readTrace, statusWords } from "../../tests/fixtures/agent-traces/replay.ts";
 import { statusOf, type Activity } from "../shared/activity.ts";
-import type { BusEvent } from "./api.d.ts";
+import type { BusEvent, Part } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
 
 const EXPECTED: Record<string, string> = {
@@ -75,4 +75,51 @@ test("a prompt that fails before its session is busy is a failed run", () => {
     { type: "session.error", properties: { sessionID: "a", error } },
   ]);
   assert.deepEqual(failed?.lastRun, { n: 1, outcome: "error", text: "", error: "no such model" });
+});
+
+const SESSION: StatusEvent[] = [{ type: "shown", sessionID: "a" }, status("busy")];
+
+function status(type: "busy" | "idle"): BusEvent {
+  return { type: "session.status", properties: { sessionID: "a", status: { type } } };
+}
+
+function part(fields: object): BusEvent {
+  const properties = { sessionID: "a", part: { messageID: "0", ...fields } as Part };
+  return { type: "message.part.updated", properties };
+}
+
+function reply(id: string): BusEvent {
+  const info = { id, role: "assistant" as const, time: { created: 0 } };
+  return { type: "message.updated", properties: { sessionID: "a", info } };
+}
+
+test("a permission is not shown before its call is known, and then with that call alone", () => {
+  const call = (callID: string, status: string, input: object) =>
+    part({ type: "tool", callID, tool: "db_query", state: { status, input } });
+  const asked = (permission: string): BusEvent => {
+    const tool = { messageID: "0", callID: "1" };
+    const properties = { id: "p", sessionID: "a", permission, patterns: ["*"], metadata: {}, tool };
+    return { type: "permission.asked", properties };
+  };
+  const [early, shown, beside, byRule] = replay([
+    ...SESSION,
+    call("1", "pending", {}),
+    asked("db_query"),
+    call("1", "running", { sql: "DROP TABLE users" }),
+    call("2", "running", { sql: "SELECT 1" }),
+    asked("external_directory"),
+  ])
+    .slice(-4)
+    .map(({ dialog }) => dialog);
+  assert.equal(early, undefined);
+  assert.equal(shown?.summary, "Allow db_query: DROP TABLE users");
+  assert.deepEqual(beside?.question.commands, ["db_query: sql: DROP TABLE users"]);
+  assert.equal(byRule?.question.text, "Allow db_query (external_directory *)?");
+});
+
+test("a !command is no run, but a prompt that follows it at once is", () => {
+  const text = "The following tool was executed by the user";
+  const command = [...SESSION, part({ type: "text", text, synthetic: true }), reply("1")];
+  assert.equal(statusWords(replay([...command, status("idle")])), "editor generating editor");
+  assert.equal(replay([...command, reply("2"), status("idle")]).at(-1)?.lastRun?.n, 1);
 });

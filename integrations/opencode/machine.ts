@@ -17,6 +17,8 @@ import type {
 } from "./api.d.ts";
 
 const ABORTED = "MessageAbortedError";
+/** What OpenCode tells the model of a `!command`. */
+const USERS_COMMAND = "The following tool was executed by the user";
 
 /** `shown` has the session on the screen, which is never a subagent's. The first screen has none. */
 export type StatusEvent = BusEvent | { type: "shown"; sessionID?: string };
@@ -27,8 +29,12 @@ export type Request = PermissionRequest | QuestionRequest;
 interface Run {
   retry?: string;
   tools: ToolCall[];
+  /** The ids of calls whose arguments have not come yet. A permission may be asked a moment before they do. */
+  comingCalls?: string[];
   isCompacting: boolean;
   hasCompacted: boolean;
+  /** It runs a `!command`, and no model. */
+  isUsersCommand?: boolean;
   /** The model's latest message, unless that is a compaction's summary. */
   reply?: { id: string; text: string; isFinal: boolean };
   failure?: Failure;
@@ -65,7 +71,7 @@ export function activityOf(state: StatusState): Activity {
   const [request] = ownRequests(state);
   const busy = [...runs.keys()].filter((id) => isOwn(state, id));
   return {
-    dialog: request && dialogOf(request),
+    dialog: request && dialogOf(request, runs.get(request.sessionID)),
     work: workOf(state, busy),
     subagents: busy.filter((id) => parents.has(id)).length,
     lastRun,
@@ -159,9 +165,9 @@ function afterFailure(
 }
 
 function afterRun({ everShown, lastRun }: StatusState, id: string, run: Run): Partial<StatusState> {
-  const { reply, failure, hasCompacted } = run;
-  const wasOnlyCompaction = hasCompacted && !reply && !failure;
-  if (!everShown.has(id) || wasOnlyCompaction) return {};
+  const { reply, failure, hasCompacted, isUsersCommand } = run;
+  const hadNoPrompt = !failure && (isUsersCommand === true || (hasCompacted && !reply));
+  if (!everShown.has(id) || hadNoPrompt) return {};
   const outcome = outcomeOf(run);
   const error = outcome === "error" ? (failure?.data?.message ?? failure?.name) : undefined;
   return {
@@ -176,24 +182,39 @@ function outcomeOf({ reply, failure }: Run): EndedRun["outcome"] {
   return reply?.isFinal ? "completed" : "aborted";
 }
 
-function afterMessage({ reply }: Run, { id, role, summary, finish }: MessageInfo): Partial<Run> {
+function afterMessage(run: Run, { id, role, summary, finish }: MessageInfo): Partial<Run> {
+  const { reply } = run;
   if (role !== "assistant" || (reply && id < reply.id)) return {};
   if (summary === true) return { isCompacting: true, hasCompacted: true };
   const isFinal = finish !== undefined && finish !== "tool-calls";
   if (reply?.id === id) return { reply: { ...reply, isFinal } };
+  // A command has one reply. A second is to a prompt that came meanwhile.
+  const isUsersCommand = run.isUsersCommand && !reply;
   // The model goes on, so an earlier failure, such as an overflow, did not end the run.
-  return { reply: { id, text: "", isFinal }, isCompacting: false, failure: undefined };
+  return {
+    reply: { id, text: "", isFinal },
+    isCompacting: false,
+    failure: undefined,
+    isUsersCommand,
+  };
 }
 
-function afterPart({ reply, tools }: Run, part: Part): Partial<Run> {
+function afterPart({ reply, tools, comingCalls = [] }: Run, part: Part): Partial<Run> {
   if (part.type === "compaction") return { isCompacting: true, hasCompacted: true };
+  if (part.type === "text" && part.synthetic && part.text === USERS_COMMAND) {
+    return { isUsersCommand: !reply };
+  }
   if (part.type === "text" && part.messageID === reply?.id) {
     return { reply: { ...reply, text: part.text } };
   }
   if (part.type !== "tool") return {};
   const others = tools.filter(({ id }) => id !== part.callID);
   const call = { id: part.callID, name: part.tool, args: part.state.input };
-  return { tools: part.state.status === "running" ? [...others, call] : others };
+  const othersComing = comingCalls.filter((id) => id !== part.callID);
+  return {
+    tools: part.state.status === "running" ? [...others, call] : others,
+    comingCalls: part.state.status === "pending" ? [...othersComing, part.callID] : othersComing,
+  };
 }
 
 function withRun(
@@ -216,12 +237,20 @@ function workOf(state: StatusState, busy: string[]): Work | undefined {
   };
 }
 
-function dialogOf(request: Request): Dialog {
+function dialogOf(request: Request, run: Run | undefined): Dialog | undefined {
   if ("questions" in request) return choiceDialog(request.id, choicesOf(request));
-  const { id, permission, patterns, metadata } = request;
-  // A shell command says it all. Otherwise the patterns name the files or addresses.
-  const args = "command" in metadata ? metadata : { pattern: patterns.join(", "), ...metadata };
-  return permissionDialog(id, { name: permission, args });
+  const { id, permission, patterns, metadata, tool } = request;
+  if (tool && run?.comingCalls?.includes(tool.callID)) return undefined;
+  const call = run?.tools.find((running) => running.id === tool?.callID);
+  if (!call) {
+    // A shell command says it all. Otherwise the patterns name the files or addresses.
+    const args = "command" in metadata ? metadata : { pattern: patterns.join(", "), ...metadata };
+    return permissionDialog(id, { name: permission, args });
+  }
+  const rule = permission === call.name ? undefined : `${permission} ${patterns.join(", ")}`;
+  // The call does not say what a file had before.
+  const change = "diff" in metadata ? String(metadata.diff) : undefined;
+  return permissionDialog(id, call, { rule, change });
 }
 
 function isOwn(state: StatusState, id: string): boolean {

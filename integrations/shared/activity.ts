@@ -4,6 +4,8 @@ import { describeCall, type ToolCall } from "../../extension/pi/tool-calls.ts";
 import type { Dialog } from "./dialogs.ts";
 import type { LiveRecord } from "./host.ts";
 
+const MAX_COMMANDS_LENGTH = 60;
+
 export interface EndedRun {
   /** Counts the runs that this machine has seen end. */
   n: number;
@@ -27,6 +29,8 @@ export interface Activity {
   dialog?: Dialog;
   /** Absent while the agent is idle. */
   work?: Work;
+  /** The shell commands that go on by themselves. They are no work, for a server never ends. */
+  backgroundCommands?: string[];
   /** How many subagents are at work. */
   subagents: number;
   lastRun?: EndedRun;
@@ -40,10 +44,25 @@ export interface Status extends Pick<LiveRecord, "status" | "reason"> {
 
 export const IDLE: Activity = { subagents: 0, isFresh: true };
 
-export function statusOf({ unknownBecause, dialog, work, lastRun, isFresh }: Activity): Status {
+export function statusOf(activity: Activity): Status {
+  const { unknownBecause, dialog, work } = activity;
   if (unknownBecause) return { status: "unknown", reason: null, detail: unknownBecause };
   if (dialog) return { status: "waiting", reason: "dialog", detail: dialog.summary };
   if (work) return statusAtWork(work);
+  const atRest = statusAtRest(activity);
+  const commands = describeBackground(activity);
+  if (!commands) return atRest;
+  const details = [`in the background: ${commands}`, atRest.detail];
+  return { ...atRest, detail: details.filter(Boolean).join(" · ") };
+}
+
+/** Such as `npm run dev, tsc -w`. It is empty if there are none. */
+export function describeBackground({ backgroundCommands = [] }: Activity): string {
+  const all = backgroundCommands.join(", ");
+  return all.length > MAX_COMMANDS_LENGTH ? `${all.slice(0, MAX_COMMANDS_LENGTH)}…` : all;
+}
+
+function statusAtRest({ lastRun, isFresh }: Activity): Status {
   if (isFresh || !lastRun) return { status: "waiting", reason: "editor" };
   switch (lastRun.outcome) {
     case "completed":

@@ -23,14 +23,19 @@ export interface Choice {
   takesSeveral: boolean;
 }
 
-/** Asks whether a tool may run. */
-export function permissionDialog(id: string, call: Omit<ToolCall, "id">): Dialog {
+/** Asks whether a tool may run. `rule` is what the agent asks for, if that is not simply the tool. */
+export function permissionDialog(
+  id: string,
+  call: Omit<ToolCall, "id">,
+  { rule, change }: { rule?: string; change?: string } = {},
+): Dialog {
   const command =
     describeCallInFull({ id, ...call }) ?? `${call.name}: ${JSON.stringify(call.args)}`;
+  const ask = rule ? `Allow ${call.name} (${rule})?` : `Allow ${call.name}?`;
   return withinLimit(`Allow ${describeCall(call)}`, {
     id,
     kind: "confirm",
-    text: revealHidden(`Allow ${call.name}?`),
+    text: revealHidden(change ? `${change.trimEnd()}\n${ask}` : ask),
     options: [YES, NO],
     commands: [revealHidden(command)],
   });

@@ -2,6 +2,7 @@
 
 import { messageOf, RpcError } from "../../extension/errors.ts";
 import type * as Wire from "../../extension/protocol.d.ts";
+import { describeBackground } from "./activity.ts";
 import type { ChangeSignal } from "./change-signal.ts";
 import type { Checkout } from "./checkout.ts";
 import { excerpt, isAnswer } from "./excerpt.ts";
@@ -186,6 +187,13 @@ export class Requests {
     }
     if (!force && this.#pending()) {
       throw new RpcError("busy", "it is working; wait for it, or add --force");
+    }
+    const commands = describeBackground(reporter.activity);
+    if (!force && commands) {
+      throw new RpcError(
+        "busy",
+        `it still runs ${commands} in the background; stop that, or add --force`,
+      );
     }
     if (!dry_run) {
       await entry.end({ isOnPurpose: true });

@@ -65,6 +65,7 @@ const OPENCODE: &[File] = embed![
     "integrations/opencode/host.ts",
     "integrations/opencode/index.ts",
     "integrations/opencode/machine.ts",
+    "integrations/opencode/selection.ts",
     "integrations/opencode/session.ts",
 ];
 

@@ -1,4 +1,6 @@
-//! All that `pictl` does with an agent. No key is typed into it, but for a draft that has to survive.
+//! All that `pictl` does with an agent. No key is typed into it, but for a draft that has to survive, and to select a mode.
+
+use std::fs;
 
 use super::*;
 
@@ -27,7 +29,13 @@ fn every_verb(kind: Kind) {
     answer_permissions(&sandbox, &agent);
     answer_a_question(&sandbox, &agent);
     see_the_changes(&agent);
+    answer_parallel_permissions(&sandbox, &agent);
+    keep_its_commands_from_answering(&sandbox, &agent);
+    send_in_the_mode_on_the_screen(&sandbox, &agent);
     agent.pane.wait_screen("my-draft");
+    if kind == Kind::Claude {
+        run_a_background_command(&sandbox, &agent);
+    }
     interrupt(&sandbox, &agent);
     work_without_the_daemon(&sandbox, &agent);
     rename_and_close(&sandbox, &agent);
@@ -115,6 +123,94 @@ fn see_the_changes(agent: &Agent) {
     agent.wait_row("its changes", |row| row["changes"] == json!({"files": 2, "added": 1, "removed": 0}));
     let diff = agent.pictl("diff", &[]).success().stdout;
     assert!(diff.contains("\n+3\n") && diff.contains("b/empty"), "{diff}");
+}
+
+fn answer_parallel_permissions(sandbox: &Sandbox, agent: &Agent) {
+    let (tool, key) = agent.kind.choose(("Read", "file_path"), ("read", "filePath"));
+    let files = ["one", "two"].map(|name| sandbox.write(format!("scratch/{name}/file"), format!("text-of-{name}")));
+    let calls = files.iter().map(|file| (tool, json!({key: file})));
+    sandbox.model().on("parallel-task", [Reply::tools(calls), Reply::text("read both")]);
+    agent.pictl("send", &["parallel-task"]).success();
+
+    let mut asked = [(); 2].map(|()| {
+        let question = sandbox.wait_question(&agent.target(), "Allow");
+        sandbox.answer(&agent.target(), &question, &["yes"]).success();
+        question["commands"].to_string()
+    });
+
+    asked.sort();
+    assert_eq!(asked, files.map(|file| json!([format!("{tool}: {}", file.display())]).to_string()));
+    agent.wait_detail("finished", "read both");
+}
+
+/// The script is no longer below the agent's process when it answers.
+fn keep_its_commands_from_answering(sandbox: &Sandbox, agent: &Agent) {
+    let [id, output] = ["id", "output"].map(|name| sandbox.path(format!("scratch/{name}")).display().to_string());
+    let answer = format!("pictl answer {} --question \"$(cat {id})\" yes", agent.target());
+    sandbox.script("bin/later", &format!("(hold later; {answer}; echo exit $?) >{output} 2>&1 </dev/null &"));
+    sandbox.model().on("sly-task", [agent.kind.shell("touch empty; later"), agent.kind.shell("touch unseen")]);
+    agent.pictl("send", &["sly-task"]).success();
+    sandbox.answer(&agent.target(), &sandbox.wait_question(&agent.target(), "Allow"), &["yes"]).success();
+    agent.wait_detail("waiting/dialog", "touch unseen");
+    let question = sandbox.wait_question(&agent.target(), "Allow");
+    sandbox.write("scratch/id", question["id"].as_str().unwrap());
+
+    sandbox.end_hold("later");
+
+    let printed = wait_until("its end", || fs::read_to_string(&output).unwrap(), |text| text.contains("exit "));
+    assert!(printed.contains("an agent's own tools") && printed.ends_with("exit 1\n"), "{printed}");
+    sandbox.answer(&agent.target(), &question, &["no"]).success();
+    agent.wait_state("stopped/cancelled");
+}
+
+/// The mode and the model are only selected. No prompt has been typed with them.
+fn send_in_the_mode_on_the_screen(sandbox: &Sandbox, agent: &Agent) {
+    let select = |steps: &[(&[&str], &str)]| {
+        for (keys, shown) in steps {
+            agent.pane.press(keys);
+            agent.pane.wait_screen(shown);
+        }
+    };
+    match agent.kind {
+        Kind::Claude => select(&[(&["BTab"], "accept edits on"), (&["BTab"], "plan mode on")]),
+        Kind::OpenCode => {
+            select(&[(&["Tab"], "Plan · m1"), (&["C-x", "m"], "Select model"), (&["Down", "Enter"], "Plan · m2")]);
+        }
+    }
+
+    agent.pictl("send", &["--wait", "careful-task"]).success();
+
+    let turn = sandbox.model().last_turn().body;
+    assert!(turn["messages"].to_string().to_lowercase().contains("plan mode"), "{turn}");
+    match agent.kind {
+        Kind::Claude => {
+            // Behind a gateway, Claude Code asks about this without running any hook.
+            sandbox.model().on("planned-task", [agent.kind.shell("touch planned")]);
+            agent.pictl("send", &["planned-task"]).success();
+            agent.wait_detail("waiting/dialog", "Allow Bash: touch planned");
+            agent.pictl("interrupt", &[]).success();
+            select(&[(&["BTab"], "auto mode on"), (&["BTab"], "manual mode on")]);
+        }
+        Kind::OpenCode => {
+            assert_eq!(turn["model"], "m2");
+            select(&[(&["Tab"], "Build · m1")]);
+        }
+    }
+}
+
+fn run_a_background_command(sandbox: &Sandbox, agent: &Agent) {
+    let server = Reply::tool("Bash", json!({"command": "hold server", "run_in_background": true}));
+    sandbox.model().on("serve-task", [server, Reply::text("it is up")]);
+
+    agent.pictl("send", &["--wait", "serve-task"]).success();
+
+    assert_fails(&agent.pictl("close", &[]), 4, "it still runs hold server in the background");
+    assert_eq!(agent.pictl("wait", &[]).success().stdout, "finished\n");
+    let before = agent.wait_detail("finished", "in the background: hold server · it is up");
+    sandbox.end_hold("server");
+    // Claude Code tells the model that the command has ended.
+    let after = agent.wait_row("that run", |row| state(row) == "finished" && row["last_run"] != before["last_run"]);
+    assert!(!after["detail"].to_string().contains("in the background:"), "{after}");
 }
 
 fn interrupt(sandbox: &Sandbox, agent: &Agent) {

@@ -32,6 +32,9 @@ fn every_scenario(kind: Kind) {
     a_retry_and_an_error(&sandbox, &agent);
     a_subagent_and_its_dialog(&sandbox, &agent);
     a_compaction(&sandbox, &agent);
+    if kind == Kind::OpenCode {
+        a_users_command(&sandbox, &agent);
+    }
     a_menu(&agent);
     a_suspension(&agent);
     let session = a_new_session(&sandbox, &agent);
@@ -157,6 +160,18 @@ fn a_compaction(sandbox: &Sandbox, agent: &Agent) {
     summary.wait_reached();
     agent.wait_state("running/compacting");
     summary.release();
+    assert_eq!(agent.wait_state("finished")["last_run"], before["last_run"]);
+}
+
+fn a_users_command(sandbox: &Sandbox, agent: &Agent) {
+    let before = agent.wait_state("finished");
+    agent.pane.type_text("!");
+    agent.pane.wait_screen("Shell");
+    agent.pane.type_text("hold mine");
+    agent.pane.wait_screen("hold mine");
+    agent.pane.press(&["Enter"]);
+    agent.wait_detail("running/tool", "hold mine");
+    sandbox.end_hold("mine");
     assert_eq!(agent.wait_state("finished")["last_run"], before["last_run"]);
 }
 

@@ -132,6 +132,7 @@ impl Sandbox {
         let settings = json!({
             "model": "mock/m1",
             "provider": {"mock": provider},
+            "enabled_providers": ["mock"],
             "permission": {"bash": {"touch *": "ask"}},
             "autoupdate": false,
             "share": "disabled",
