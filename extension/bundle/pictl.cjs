@@ -1723,7 +1723,8 @@ function onlyAsks(name, keys) {
   return hasQuestion && /^(ask[_-]?user|question)/i.test(name);
 }
 function argumentsOf(args) {
-  const all = typeof args === "object" && args !== null ? Object.entries(args) : [];
+  const entries = typeof args === "object" && args !== null ? Object.entries(args) : [];
+  const all = entries.filter(([, value]) => value !== void 0);
   const rank = ([key]) => MAIN_ARGUMENTS.includes(key) ? MAIN_ARGUMENTS.indexOf(key) : MAIN_ARGUMENTS.length;
   return all.toSorted((a, b) => rank(a) - rank(b));
 }
@@ -3560,7 +3561,7 @@ function toQuestion(dialog, width) {
   const ownText = [title2, message2].filter(Boolean).join("\n");
   const screen = !ownText && component ? draw(component, width ?? DEFAULT_WIDTH) : void 0;
   const text2 = revealHidden(screen === void 0 ? stripColors(ownText) : stripEscapes(screen));
-  const commands = dialog.calls.flatMap((call) => describeCallInFull(call) ?? []).map(revealHidden);
+  const commands = dialog.calls().flatMap((call) => describeCallInFull(call) ?? []).map(revealHidden);
   const options = optionsOf(dialog);
   const length = [text2, screen, prefill, ...commands, ...options].join("").length;
   if (length > MAX_QUESTION_LENGTH) return { id, kind: "in_pane", text: TOO_LONG, options: [] };
@@ -4025,11 +4026,11 @@ var init_editor = __esm({
 });
 
 // extension/link/prompts.ts
-var import_node_async_hooks2, import_promises7, MAX_PROMPTS, UNCONFIRMED_AFTER_MS, RETRY_INTERVAL_MS3, QUEUEING_TIMEOUT_MS, Prompts;
+var import_node_async_hooks3, import_promises7, MAX_PROMPTS, UNCONFIRMED_AFTER_MS, RETRY_INTERVAL_MS3, QUEUEING_TIMEOUT_MS, Prompts;
 var init_prompts = __esm({
   "extension/link/prompts.ts"() {
     "use strict";
-    import_node_async_hooks2 = require("node:async_hooks");
+    import_node_async_hooks3 = require("node:async_hooks");
     import_promises7 = require("node:timers/promises");
     init_errors();
     init_editor();
@@ -4046,7 +4047,7 @@ var init_prompts = __esm({
       #changed;
       #sent;
       /** Tells our prompt from any other, even after another extension has rewritten it. */
-      #beingHandedOver = new import_node_async_hooks2.AsyncLocalStorage();
+      #beingHandedOver = new import_node_async_hooks3.AsyncLocalStorage();
       #lastTurn;
       #retryTimer;
       constructor(pi, core, live, changed) {
@@ -7659,6 +7660,7 @@ function registerDashboard(pi, core, { commands }) {
 // extension/dialogs/register.ts
 init_core();
 init_errors();
+init_agent_sessions();
 init_text();
 init_overlay();
 
@@ -7699,12 +7701,69 @@ function headingOf(component) {
 
 // extension/dialogs/tracker.ts
 init_listeners();
+
+// extension/dialogs/calls.ts
+var import_node_async_hooks2 = require("node:async_hooks");
+var RunningCalls = class {
+  /** By their ids, oldest first. */
+  #calls = /* @__PURE__ */ new Map();
+  /** The call whose gate or tool is at work. */
+  #origin = new import_node_async_hooks2.AsyncLocalStorage();
+  /** Without this, every call that is under way counts as asked about. */
+  watch(runner) {
+    const emitToolCall = runner.emitToolCall.bind(runner);
+    const createToolContext = runner.createToolContext.bind(runner);
+    runner.emitToolCall = async (event) => {
+      const call = this.#calls.get(event.toolCallId);
+      if (call) call.args = event.input;
+      try {
+        return await this.#origin.run(call, () => emitToolCall(event));
+      } finally {
+        if (call) Object.assign(call, { isPastGates: true, hasAsked: false });
+      }
+    };
+    runner.createToolContext = (id, ...rest) => {
+      this.#origin.enterWith(this.#calls.get(id));
+      return createToolContext(id, ...rest);
+    };
+  }
+  start(call) {
+    this.#calls.set(call.id, { ...call, isPastGates: false, hasAsked: false });
+  }
+  end(id) {
+    this.#calls.delete(id);
+  }
+  endAll() {
+    this.#calls.clear();
+    this.#origin.disable();
+  }
+  /**
+   * Call it as a dialog opens. The result lists the calls that still wait on that dialog, latest first.
+   * It has several only where it cannot be known which.
+   */
+  forNewDialog() {
+    const candidates = this.#candidates();
+    const [first] = candidates;
+    if (first && candidates.length === 1) first.hasAsked = true;
+    const werePastGates = first?.isPastGates;
+    return () => candidates.filter((call) => this.#calls.has(call.id) && call.isPastGates === werePastGates);
+  }
+  #candidates() {
+    const all = [...this.#calls.values()].reverse();
+    const origin = this.#origin.getStore();
+    if (!origin || !all.includes(origin)) return all.filter(({ isPastGates }) => !isPastGates);
+    if (!origin.hasAsked) return [origin];
+    const isNextInQueue = ({ name, isPastGates, hasAsked }) => !hasAsked && isPastGates === origin.isPastGates && (!isPastGates || name === origin.name);
+    return all.filter((call) => call === origin || isNextInQueue(call));
+  }
+};
+
+// extension/dialogs/tracker.ts
 var ID_LENGTH = 8;
 var DialogTracker = class {
   /** Absent without a terminal. */
   tui;
-  /** The tool calls that are under way, by their ids, oldest first. */
-  calls = /* @__PURE__ */ new Map();
+  calls = new RunningCalls();
   /** Oldest first. */
   #open = [];
   #screen;
@@ -7762,7 +7821,7 @@ var DialogTracker = class {
       keySenders: [],
       title: details.title ?? "",
       options: details.options ?? [],
-      calls: details.kind === "screen" ? [] : [...this.calls.values()].reverse()
+      calls: details.kind === "screen" ? () => [] : this.calls.forNewDialog()
     };
   }
 };
@@ -7850,7 +7909,7 @@ function wrapCustom(custom, tracker) {
     const dialog = tracker.add({ kind: "custom", waitsWithoutKeyboard: () => false });
     const { overlay = false, overlayOptions, blocked } = options ?? {};
     const isSidebar = typeof overlayOptions === "object" && overlayOptions.nonCapturing === true;
-    const isAwaited = () => Boolean(blocked) || dialog.calls.some(({ id }) => tracker.calls.has(id));
+    const isAwaited = () => Boolean(blocked) || dialog.calls().length > 0;
     const watchedFactory = async (tui, theme, keybindings, done) => {
       const close = (result) => {
         done(result);
@@ -7953,17 +8012,16 @@ function unwrappedDialog({ kind, title: title2 }, tracker) {
   return { ...common, ...content, title: content.title ?? title2, resolve: resolverOf(component) };
 }
 function trackToolCalls(pi, { calls }) {
+  pi.on("session_start", (_event, ctx) => {
+    const runner = agentSessionOf(ctx)?.extensionRunner;
+    if (runner) succeeds(() => calls.watch(runner));
+  });
   pi.on("tool_execution_start", ({ toolCallId: id, toolName: name, args }) => {
-    calls.set(id, { id, name, args });
+    calls.start({ id, name, args });
   });
-  pi.on("tool_call", ({ toolCallId, input }) => {
-    const call = calls.get(toolCallId);
-    if (call) call.args = input;
-  });
-  pi.on("tool_execution_end", ({ toolCallId }) => {
-    calls.delete(toolCallId);
-  });
-  pi.on("agent_settled", () => calls.clear());
+  pi.on("tool_call", () => void 0);
+  pi.on("tool_execution_end", ({ toolCallId }) => calls.end(toolCallId));
+  pi.on("agent_settled", () => calls.endAll());
 }
 function statusDialog(dialog) {
   const { id, kind } = dialog;

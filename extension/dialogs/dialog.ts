@@ -18,8 +18,8 @@ export interface Dialog {
   readonly message?: string;
   readonly options: string[];
   readonly prefill?: string;
-  /** The tool calls that were under way when it opened, latest first. */
-  readonly calls: ToolCall[];
+  /** The tool call that waits on it. There are several, latest first, only if it cannot be known which. */
+  readonly calls: () => ToolCall[];
   /** For a custom dialog: who sent each batch of keys that it has taken. The pane has no name. */
   readonly keySenders: (string | undefined)[];
   /** What it draws with, in a terminal Pi. */

@@ -20,7 +20,10 @@ export function toQuestion(dialog: Dialog, width: number | null | undefined): Qu
   const ownText = [title, message].filter(Boolean).join("\n");
   const screen = !ownText && component ? draw(component, width ?? DEFAULT_WIDTH) : undefined;
   const text = revealHidden(screen === undefined ? stripColors(ownText) : stripEscapes(screen));
-  const commands = dialog.calls.flatMap((call) => describeCallInFull(call) ?? []).map(revealHidden);
+  const commands = dialog
+    .calls()
+    .flatMap((call) => describeCallInFull(call) ?? [])
+    .map(revealHidden);
   const options = optionsOf(dialog);
 
   const length = [text, screen, prefill, ...commands, ...options].join("").length;

@@ -5,6 +5,7 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { isLoaded, type Core } from "../core.ts";
 import { succeeds } from "../errors.ts";
+import { agentSessionOf } from "../pi/agent-sessions.ts";
 import type { StatusDialog } from "../status/machine.ts";
 import { stripEscapes } from "../text.ts";
 import { screenOf } from "../ui/overlay.ts";
@@ -116,18 +117,18 @@ function unwrappedDialog(
 }
 
 function trackToolCalls(pi: ExtensionAPI, { calls }: DialogTracker): void {
+  pi.on("session_start", (_event, ctx) => {
+    const runner = agentSessionOf(ctx)?.extensionRunner;
+    // It throws on a Pi that lacks one of the methods.
+    if (runner) succeeds(() => calls.watch(runner));
+  });
   pi.on("tool_execution_start", ({ toolCallId: id, toolName: name, args }) => {
-    calls.set(id, { id, name, args });
+    calls.start({ id, name, args });
   });
-  pi.on("tool_call", ({ toolCallId, input }) => {
-    // Other extensions may change this object, and it is what will be run.
-    const call = calls.get(toolCallId);
-    if (call) call.args = input;
-  });
-  pi.on("tool_execution_end", ({ toolCallId }) => {
-    calls.delete(toolCallId);
-  });
-  pi.on("agent_settled", () => calls.clear());
+  // Pi goes through the gates only if there is one.
+  pi.on("tool_call", () => undefined);
+  pi.on("tool_execution_end", ({ toolCallId }) => calls.end(toolCallId));
+  pi.on("agent_settled", () => calls.endAll());
 }
 
 function statusDialog(dialog: Dialog): StatusDialog {

@@ -5,7 +5,7 @@
 
 import type { Component, TUI } from "@earendil-works/pi-tui";
 import { Listeners } from "../listeners.ts";
-import type { ToolCall } from "../pi/tool-calls.ts";
+import { RunningCalls } from "./calls.ts";
 import { isLoader, waitsForAnswer } from "./components.ts";
 import type { Dialog, DialogDetails } from "./dialog.ts";
 
@@ -17,8 +17,7 @@ export type TuiWithFocus = TUI & { getFocusedComponent(): Component | null };
 export class DialogTracker {
   /** Absent without a terminal. */
   tui?: TuiWithFocus;
-  /** The tool calls that are under way, by their ids, oldest first. */
-  readonly calls = new Map<string, ToolCall>();
+  readonly calls = new RunningCalls();
   /** Oldest first. */
   #open: Dialog[] = [];
   #screen?: Dialog;
@@ -90,7 +89,7 @@ export class DialogTracker {
       keySenders: [],
       title: details.title ?? "",
       options: details.options ?? [],
-      calls: details.kind === "screen" ? [] : [...this.calls.values()].reverse(),
+      calls: details.kind === "screen" ? () => [] : this.calls.forNewDialog(),
     };
   }
 }

@@ -120,8 +120,7 @@ function wrapCustom(custom: Ui["custom"], tracker: DialogTracker): Ui["custom"] 
     const { overlay = false, overlayOptions, blocked } = options ?? {};
     const isSidebar = typeof overlayOptions === "object" && overlayOptions.nonCapturing === true;
     // An overlay that was put aside still counts if a tool call, or its own word, says that it is awaited.
-    const isAwaited = () =>
-      Boolean(blocked) || dialog.calls.some(({ id }) => tracker.calls.has(id));
+    const isAwaited = () => Boolean(blocked) || dialog.calls().length > 0;
 
     const watchedFactory: typeof factory = async (tui, theme, keybindings, done) => {
       const close: typeof done = (result) => {

@@ -12,5 +12,6 @@ test("a call is shown with all its arguments, unless its tool only asks the user
     shown("post_poll", { question: "Lunch?", to: ["all"] }),
     'post_poll: question: Lunch?\nto: ["all"]',
   );
+  assert.equal(shown("Bash", { command: "ls", description: undefined }), "Bash: ls");
   assert.equal(shown("ask_user_question", { questions: [] }), undefined);
 });

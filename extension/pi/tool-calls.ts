@@ -52,7 +52,8 @@ function onlyAsks(name: string, keys: string[]): boolean {
 
 /** The main argument comes first. */
 function argumentsOf(args: unknown): [string, unknown][] {
-  const all = typeof args === "object" && args !== null ? Object.entries(args) : [];
+  const entries = typeof args === "object" && args !== null ? Object.entries(args) : [];
+  const all = entries.filter(([, value]) => value !== undefined);
   const rank = ([key]: [string, unknown]) =>
     MAIN_ARGUMENTS.includes(key) ? MAIN_ARGUMENTS.indexOf(key) : MAIN_ARGUMENTS.length;
   return all.toSorted((a, b) => rank(a) - rank(b));

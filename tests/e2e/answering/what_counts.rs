@@ -141,3 +141,32 @@ fn esc_between_two_retries_is_an_interruption() {
     pi.pane.press(&["Escape"]);
     assert_eq!(pi.wait_state("stopped/cancelled")["unread"], false);
 }
+
+#[test]
+fn of_parallel_calls_a_question_shows_only_the_one_that_it_asks_about() {
+    let sandbox = Sandbox::new();
+    let calls = [
+        ("bash", json!({"command": "echo first"})),
+        ("confirm", json!({"about": "this"})),
+        ("bash", json!({"command": "sleep 600"})),
+    ];
+    sandbox.model().on("go", [Reply::tools(calls)]);
+    let pi = sandbox.pi().with_gate().with_probe().in_pane(&sandbox.tmux().window("work"));
+    let mut socket = sandbox.connect();
+    let mut answered = Value::Null;
+    let mut approve = |text: &str| {
+        let is_next = |question: &Value| question["id"] != answered;
+        let mut question = wait_until("the next question", || sandbox.wait_question(&pi.id(), text), is_next);
+        answered = question["id"].take();
+        socket.call("instances.answer", json!({"target": pi.id(), "question": answered, "reply": "Yes"}));
+        question["commands"].take()
+    };
+
+    pi.submit("go");
+
+    assert_eq!(approve("Run this command?"), json!(["bash: echo first"]));
+    assert_eq!(approve("Run this command?"), json!(["bash: sleep 600"]));
+    assert_eq!(approve("Asked by a tool"), json!(["confirm: about: this"]));
+    pi.submit("/confirm");
+    assert_eq!(approve("Asked by a command"), json!([]));
+}

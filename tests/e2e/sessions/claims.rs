@@ -139,7 +139,8 @@ fn continuing_waits_for_another_extensions_move_and_warns_in_every_mode_if_its_o
     let held = long_session(&sandbox);
     let _holder = holding(&sandbox, &held).start();
     let beside = |body: &str| {
-        let neighbour = sandbox.write(sandbox.unique_path("neighbour.ts"), format!("export default (pi) => {{{body}}}"));
+        let neighbour =
+            sandbox.write(sandbox.unique_path("neighbour.ts"), format!("export default (pi) => {{{body}}}"));
         sandbox.pi().args(["-c", "-e"]).args([neighbour])
     };
 
