@@ -35,8 +35,11 @@ export function isKind(error: unknown, ...kinds: ErrorKind[]): boolean {
 }
 
 /** Refuses a request that was read too late, because its sender has given up on it. */
-export function checkNotExpired(expiresAt: number): void {
-  if (Date.now() > expiresAt) throw new RpcError("timeout", "that Pi read the request too late");
+export function checkNotExpired(expiresAt: number, subject = "that Pi"): void {
+  const hasExpired = Date.now() > expiresAt;
+  if (!hasExpired) return;
+  const message = `nothing was done: ${subject} read the request too late`;
+  throw new RpcError("timeout", message, { nothing_done: true });
 }
 
 export function messageOf(error: unknown): string {

@@ -120,7 +120,7 @@ export interface Protocol {
     };
     "link.close": {
       params: LinkClose;
-      result: Done;
+      result: Closing;
     };
     "link.dialog": {
       params: LinkDialog;
@@ -444,6 +444,10 @@ export interface Protocol {
  */
 export interface LinkAnswer {
   /**
+   * Milliseconds since the epoch.
+   */
+  expires_at: number;
+  /**
    * As in `instances.answer`.
    */
   question: string;
@@ -529,6 +533,28 @@ export interface LinkClose {
    * As in `instances.close`.
    */
   force: boolean;
+}
+/**
+ * What ends with an instance, unless its close was a dry run.
+ */
+export interface Closing {
+  /**
+   * As in the result of `instances.close`.
+   */
+  dropped?: UnsentText[];
+}
+/**
+ * Text that never reached an instance's conversation.
+ */
+export interface UnsentText {
+  /**
+   * It was in the editor. Otherwise it was a queued prompt.
+   */
+  is_draft: boolean;
+  /**
+   * If it has been cut, it ends with `…`.
+   */
+  text: string;
 }
 /**
  * Carries out `instances.question`.
@@ -775,6 +801,10 @@ export interface Interrupted {
    * Why Pi is not yet ready for a prompt. Null once it is.
    */
   behind?: Obstacle | null;
+  /**
+   * The editor has not taken them yet. They go there once it does.
+   */
+  editor_pending?: boolean;
   /**
    * There was work to stop.
    */
@@ -1056,6 +1086,10 @@ export interface ErrorData {
     | "refused"
     | "storage"
     | "other";
+  /**
+   * With `timeout` or `disconnected`: true if it is certain that the request has had no effect, and will have none.
+   */
+  nothing_done?: boolean | null;
   /**
    * From `instances.send`, if its wait has failed: how far the message has come.
    */
@@ -2753,7 +2787,7 @@ export interface Close {
    */
   dry_run?: boolean;
   /**
-   * End one that is working, or has a question, too. It lifts no other check.
+   * End one that is working, or has a question or an unsent draft, too. It lifts no other check.
    */
   force?: boolean;
   /**
@@ -2781,6 +2815,10 @@ export interface Close {
  * What became of one instance, or after a dry run, what would.
  */
 export interface Closed {
+  /**
+   * What it had been given and had not begun, which only `force` drops. Beyond 200,000 characters in all, the longer texts are cut.
+   */
+  dropped?: UnsentText[];
   /**
    * Why some of what was asked has not been done.
    */

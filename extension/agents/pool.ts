@@ -2,7 +2,7 @@
 
 import type { Core } from "../core.ts";
 import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
-import { RpcError } from "../errors.ts";
+import { checkNotExpired, RpcError } from "../errors.ts";
 import { count } from "../text.ts";
 import { AgentProcess, type Launch } from "./agent-process.ts";
 
@@ -92,7 +92,8 @@ export function relayQuestions(core: Core): void {
     const asker = runningAgents(core).find((agent) => agent.pid === pid);
     return (await asker?.question()) ?? null;
   });
-  core.daemon.onRequest("link.answer", ({ question, reply }) => {
+  core.daemon.onRequest("link.answer", ({ question, reply, expires_at }) => {
+    checkNotExpired(expires_at);
     const agents = runningAgents(core);
     const isAnswered = agents.some((agent) => agent.answer(question, reply ?? undefined));
     if (!isAnswered) throw new RpcError("not_found", "that question is no longer open");

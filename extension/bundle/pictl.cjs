@@ -47,8 +47,11 @@ function isRpcError(error) {
 function isKind(error, ...kinds) {
   return isRpcError(error) && kinds.includes(error.kind);
 }
-function checkNotExpired(expiresAt) {
-  if (Date.now() > expiresAt) throw new RpcError("timeout", "that Pi read the request too late");
+function checkNotExpired(expiresAt, subject = "that Pi") {
+  const hasExpired = Date.now() > expiresAt;
+  if (!hasExpired) return;
+  const message2 = `nothing was done: ${subject} read the request too late`;
+  throw new RpcError("timeout", message2, { nothing_done: true });
 }
 function messageOf(error) {
   return error instanceof Error ? error.message : String(error);
@@ -868,6 +871,47 @@ var init_connection = __esm({
   }
 });
 
+// extension/daemon/silence.ts
+async function untilSilent(connection, signal) {
+  for (; ; ) {
+    await (0, import_promises2.setTimeout)(PING_AFTER_MS, void 0, { signal, ref: false });
+    await ping(connection, { timeoutMs: MAX_SILENCE_MS - PING_AFTER_MS, background: true });
+  }
+}
+async function requestChange(connection, method, params, options) {
+  await ping(connection, { ...options, timeoutMs: MAX_SILENCE_MS }).catch((error) => {
+    const kind = isKind(error, "timeout") ? "timeout" : "unavailable";
+    throw new RpcError(kind, `nothing was done: ${messageOf(error)}`, { nothing_done: true });
+  });
+  const answered = new AbortController();
+  try {
+    const answer = connection.request(method, params, options);
+    return await Promise.race([answer, untilSilent(connection, answered.signal)]);
+  } catch (error) {
+    const isUnanswered = isRpcError(error) && !("kind" in error.data);
+    if (!isUnanswered || !isKind(error, "timeout", "disconnected")) throw error;
+    throw new RpcError(error.kind, `it may have taken effect, or may still: ${error.message}`);
+  } finally {
+    answered.abort();
+  }
+}
+async function ping(connection, options) {
+  await connection.request("hello", {}, options).catch((error) => {
+    throw isKind(error, "timeout") ? new RpcError("timeout", NOT_ANSWERING) : error;
+  });
+}
+var import_promises2, MAX_SILENCE_MS, PING_AFTER_MS, NOT_ANSWERING;
+var init_silence = __esm({
+  "extension/daemon/silence.ts"() {
+    "use strict";
+    import_promises2 = require("node:timers/promises");
+    init_errors();
+    MAX_SILENCE_MS = 2500;
+    PING_AFTER_MS = 500;
+    NOT_ANSWERING = "the pictl daemon is not answering; it may be suspended";
+  }
+});
+
 // extension/daemon/daemon.ts
 function deadlineOf({ timeoutMs = DEFAULT_TIMEOUT_MS }) {
   return performance.now() + timeoutMs;
@@ -878,22 +922,35 @@ async function connectBy(deadline, { awaitStart, background }, connect) {
       return await connect();
     } catch (error) {
       if (!awaitStart || performance.now() + MIN_RETRY_INTERVAL_MS >= deadline) throw error;
-      await (0, import_promises2.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !background });
+      await (0, import_promises3.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !background });
     }
   }
 }
-var import_promises2, MIN_RETRY_INTERVAL_MS, MAX_RETRY_INTERVAL_MS, STABLE_AFTER_MS, Daemon;
+var import_promises3, MIN_RETRY_INTERVAL_MS, MAX_RETRY_INTERVAL_MS, STABLE_AFTER_MS, COMMANDS, Daemon;
 var init_daemon = __esm({
   "extension/daemon/daemon.ts"() {
     "use strict";
-    import_promises2 = require("node:timers/promises");
+    import_promises3 = require("node:timers/promises");
     init_errors();
     init_listeners();
     init_connection();
     init_handlers();
+    init_silence();
     MIN_RETRY_INTERVAL_MS = 50;
     MAX_RETRY_INTERVAL_MS = 5e3;
     STABLE_AFTER_MS = 1e3;
+    COMMANDS = /* @__PURE__ */ new Set([
+      "instances.answer",
+      "instances.close",
+      "instances.interrupt",
+      "instances.jump",
+      "instances.press",
+      "instances.rename",
+      "instances.send",
+      "instances.take_back",
+      "sessions.clean",
+      "sessions.paging"
+    ]);
     Daemon = class extends Handlers {
       #path;
       #onAbsent;
@@ -931,14 +988,15 @@ var init_daemon = __esm({
           try {
             const connection = this.#connection ?? await connectBy(deadline, policy, () => this.#connectShared());
             const timeoutMs = Math.max(1, deadline - performance.now());
-            return await connection.request(method, params, { ...policy, timeoutMs });
+            const options = { ...policy, timeoutMs };
+            return await (COMMANDS.has(method) ? requestChange(connection, method, params, options) : connection.request(method, params, options));
           } catch (error) {
             if (failure === void 0 || !isKind(error, "unavailable")) failure = error;
           }
           const mayRepeat = policy.repeatable && isKind(failure, "disconnected");
           const mayStillSend = policy.awaitStart && isKind(failure, "unavailable");
           if (!(mayRepeat || mayStillSend) || performance.now() >= deadline) throw failure;
-          await (0, import_promises2.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !policy.background });
+          await (0, import_promises3.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !policy.background });
         }
       }
       /** Sends a request that gets no answer. Without a connection it is dropped. */
@@ -1051,25 +1109,25 @@ function readJson(path) {
   }
 }
 async function replaceFile(path, text2) {
-  await (0, import_promises3.mkdir)((0, import_node_path5.dirname)(path), { recursive: true, mode: 448 });
-  await (0, import_promises3.writeFile)(`${path}.tmp`, text2, { mode: 384, flush: true });
-  await (0, import_promises3.rename)(`${path}.tmp`, path);
+  await (0, import_promises4.mkdir)((0, import_node_path5.dirname)(path), { recursive: true, mode: 448 });
+  await (0, import_promises4.writeFile)(`${path}.tmp`, text2, { mode: 384, flush: true });
+  await (0, import_promises4.rename)(`${path}.tmp`, path);
   await syncFolder((0, import_node_path5.dirname)(path));
 }
 async function syncFolder(folder) {
-  const handle = await (0, import_promises3.open)(folder, "r");
+  const handle = await (0, import_promises4.open)(folder, "r");
   try {
     await handle.sync();
   } finally {
     await handle.close();
   }
 }
-var import_node_fs3, import_promises3, import_node_path5;
+var import_node_fs3, import_promises4, import_node_path5;
 var init_files = __esm({
   "extension/files.ts"() {
     "use strict";
     import_node_fs3 = require("node:fs");
-    import_promises3 = require("node:fs/promises");
+    import_promises4 = require("node:fs/promises");
     import_node_path5 = require("node:path");
   }
 });
@@ -1257,6 +1315,9 @@ function notifyInNextSession(text2) {
     return Promise.resolve();
   };
 }
+function printAtExit(text2) {
+  succeeds(() => (0, import_node_fs4.writeSync)(process.stderr.fd, sanitizeLines(text2)));
+}
 var import_node_fs4, import_node_stream;
 var init_notify = __esm({
   "extension/pi/notify.ts"() {
@@ -1408,14 +1469,14 @@ function registerPromptSection(pi, isNamingEnabled2) {
   });
 }
 async function writeIfChanged(path, text2) {
-  const present = await (0, import_promises4.readFile)(path, "utf8").catch(() => void 0);
+  const present = await (0, import_promises5.readFile)(path, "utf8").catch(() => void 0);
   if (present !== text2) await replaceFile(path, text2);
 }
-var import_promises4, import_node_path7, PI_REX, SAFE_BLOCK_ID, RexBlock;
+var import_promises5, import_node_path7, PI_REX, SAFE_BLOCK_ID, RexBlock;
 var init_rex_block = __esm({
   "extension/multiplexer/rex-block.ts"() {
     "use strict";
-    import_promises4 = require("node:fs/promises");
+    import_promises5 = require("node:fs/promises");
     import_node_path7 = require("node:path");
     init_errors();
     init_files();
@@ -1453,7 +1514,7 @@ var init_rex_block = __esm({
       }
       async removeResumeRecord() {
         const path = this.#resumeRecordPath();
-        if (path) await (0, import_promises4.rm)(path, { force: true });
+        if (path) await (0, import_promises5.rm)(path, { force: true });
       }
       /** Returns nothing where the record is not ours to write. */
       #resumeRecordPath() {
@@ -1500,12 +1561,12 @@ function windowNamedBy(facts2) {
   if (facts2["automatic-rename"] !== "off") return "tmux";
   return facts2.window_name === facts2[OUR_WINDOW_NAME] ? "pictl" : "user";
 }
-var import_node_fs6, import_promises5, OUR_WINDOW_NAME, STDIN, FIELDS, TmuxPane;
+var import_node_fs6, import_promises6, OUR_WINDOW_NAME, STDIN, FIELDS, TmuxPane;
 var init_tmux_pane = __esm({
   "extension/multiplexer/tmux-pane.ts"() {
     "use strict";
     import_node_fs6 = require("node:fs");
-    import_promises5 = require("node:fs/promises");
+    import_promises6 = require("node:fs/promises");
     init_policies();
     init_subprocess();
     OUR_WINDOW_NAME = "@pictl_window_name";
@@ -1558,7 +1619,7 @@ var init_tmux_pane = __esm({
       }
       /** On another terminal than the pane's, only the daemon can tell `nvim :terminal` from a graphical editor. */
       async #isInPane(tty) {
-        const terminal = await (0, import_promises5.stat)(tty).catch(() => void 0);
+        const terminal = await (0, import_promises6.stat)(tty).catch(() => void 0);
         if (terminal?.rdev === (0, import_node_fs6.fstatSync)(STDIN).rdev) return true;
         const policy = { ...WAIT_FOR_DAEMON, background: true };
         const { instances } = await this.#daemon.request("instances.list", {}, policy);
@@ -2767,6 +2828,7 @@ var init_live_list = __esm({
   "extension/dashboard/live-list.ts"() {
     "use strict";
     import_pi_tui5 = require("@earendil-works/pi-tui");
+    init_silence();
     init_errors();
     init_cells();
     init_nesting();
@@ -2808,7 +2870,9 @@ var init_live_list = __esm({
       }
       #refresh() {
         this.#isOutdated = true;
-        this.#loading ??= this.#load().catch((error) => this.#onFailure(messageOf(error))).finally(() => {
+        this.#loading ??= this.#load().catch((error) => {
+          if (!isKind(error, "disconnected")) this.#onFailure(messageOf(error));
+        }).finally(() => {
           this.#loading = void 0;
         });
       }
@@ -2847,6 +2911,9 @@ var init_live_list = __esm({
           if (this.#connection === connection) {
             this.#onFailure("lost the connection to the pictl daemon");
           }
+        });
+        untilSilent(connection).catch((error) => {
+          if (this.#connection === connection) this.#onFailure(messageOf(error));
         });
         await connection.request("instances.subscribe", { live: true, agents: true, remote: true });
         return connection;
@@ -3017,6 +3084,7 @@ var init_actions = __esm({
     "use strict";
     import_pi_tui7 = require("@earendil-works/pi-tui");
     init_errors();
+    init_text();
     init_typing();
     init_answer();
     init_start();
@@ -3099,8 +3167,11 @@ var init_actions = __esm({
         const request = { targets: [row.id], worktree };
         const plans = await send({ ...request, dry_run: true }).catch(async (error) => {
           if (!isKind(error, "busy")) throw error;
-          request.force = await agrees("It is working, or has a question. Interrupt it, and close it?");
-          return request.force ? send({ ...request, dry_run: true }) : void 0;
+          request.force = true;
+          const forced = await send({ ...request, dry_run: true });
+          const texts = forced.flatMap(({ dropped: dropped2 = [] }) => dropped2.map(({ text: text2 }) => `> ${text2}`));
+          const question2 = texts.length > 0 ? "It has this unsent text. Drop that, interrupt any work, and close it?" : "It is working, or has a question. Interrupt it, and close it?";
+          return await agrees(...texts, question2) ? forced : void 0;
         });
         if (!plans) return;
         const ignored = plans.flatMap((plan) => plan.ignored);
@@ -3109,7 +3180,9 @@ var init_actions = __esm({
         this.#picker.showNotice("Closing\u2026");
         const [outcome] = await send({ ...request, delete_ignored: ignored });
         if (outcome?.error) throw new Error(outcome.error.message);
-        this.#picker.showNotice(worktree ? "Closed, and its worktree removed." : "Closed.");
+        const dropped = outcome?.dropped?.length ?? 0;
+        const loss = dropped > 0 ? ` Dropped ${count(dropped, "unsent text")}.` : "";
+        this.#picker.showNotice((worktree ? "Closed, and its worktree removed." : "Closed.") + loss);
       }
     };
   }
@@ -3608,11 +3681,11 @@ function valueFor(dialog, reply) {
   }
   return value;
 }
-var import_promises6, LATE_KEY_MS, TYPING_MS, MAX_NOTICE_LENGTH, Answering;
+var import_promises7, LATE_KEY_MS, TYPING_MS, MAX_NOTICE_LENGTH, Answering;
 var init_answering = __esm({
   "extension/dialogs/answering.ts"() {
     "use strict";
-    import_promises6 = require("node:timers/promises");
+    import_promises7 = require("node:timers/promises");
     init_errors();
     init_text();
     init_keys();
@@ -3661,7 +3734,7 @@ var init_answering = __esm({
           if (isOpen()) dialog.component?.handleInput?.(sequence);
         }
         this.#tracker.tui?.requestRender();
-        await (0, import_promises6.setImmediate)();
+        await (0, import_promises7.setImmediate)();
         if (isOpen()) return toQuestion(dialog, width);
         this.#tellPane(dialog, "Answered");
         return null;
@@ -4026,15 +4099,17 @@ var init_editor = __esm({
 });
 
 // extension/link/prompts.ts
-var import_node_async_hooks3, import_promises7, MAX_PROMPTS, UNCONFIRMED_AFTER_MS, RETRY_INTERVAL_MS3, QUEUEING_TIMEOUT_MS, Prompts;
+var import_node_async_hooks3, import_promises8, MAX_PROMPTS, UNCONFIRMED_AFTER_MS, RETRY_INTERVAL_MS3, QUEUEING_TIMEOUT_MS, Prompts;
 var init_prompts = __esm({
   "extension/link/prompts.ts"() {
     "use strict";
     import_node_async_hooks3 = require("node:async_hooks");
-    import_promises7 = require("node:timers/promises");
+    import_promises8 = require("node:timers/promises");
     init_errors();
     init_editor();
     init_messages();
+    init_notify();
+    init_text();
     init_answers();
     MAX_PROMPTS = 100;
     UNCONFIRMED_AFTER_MS = 5e3;
@@ -4056,7 +4131,11 @@ var init_prompts = __esm({
         this.#live = live;
         this.#changed = changed;
         this.#sent = core.keep("link.sent", () => []);
-        core.reporter.onChange(() => this.#deliverIn(0));
+        core.reporter.onChange(({ status }) => {
+          if (status !== "running") this.#releaseAnswers();
+          this.#deliverIn(0);
+        });
+        pi.on("turn_start", () => this.#releaseAnswers());
         pi.on("message_start", ({ message: message2 }) => {
           if (message2.role === "user") this.#onPromptStart(textOf(message2.content));
         });
@@ -4065,7 +4144,10 @@ var init_prompts = __esm({
           if (outcome === "completed") await this.#queueInRun(this.#waiting().slice(0, 1), "followUp");
         });
         pi.on("agent_settled", ({ aborted }) => this.#onSettled(aborted));
-        pi.on("session_shutdown", () => this.#onSettled(true));
+        pi.on("session_shutdown", ({ reason }, ctx) => {
+          if (reason === "quit") this.#giveUpQueued(ctx);
+          this.#onSettled(true, ctx);
+        });
       }
       add(text2, steer) {
         if (this.queued().length >= MAX_PROMPTS) {
@@ -4093,10 +4175,10 @@ var init_prompts = __esm({
         return newest;
       }
       /** Moves what is waiting to the editor, as Esc does with Pi's own queue. Returns how many. */
-      withdrawQueued() {
+      withdrawQueued(ctx = this.#live.ctx) {
         if (this.#keepsQueue()) return 0;
         const waiting = this.#waiting();
-        const ui = this.#live.ctx?.ui;
+        const ui = ctx?.ui;
         const texts = waiting.map(({ text: text2 }) => text2);
         if (ui && texts.length > 0) prependToEditor(ui, texts);
         this.#mark(waiting, "withdrawn");
@@ -4145,7 +4227,7 @@ var init_prompts = __esm({
         for (const sent of prompts) this.#handOver(sent, deliverAs);
         const deadline = performance.now() + QUEUEING_TIMEOUT_MS;
         do
-          await (0, import_promises7.setTimeout)(1);
+          await (0, import_promises8.setTimeout)(1);
         while (!this.#live.ctx?.hasPendingMessages() && performance.now() < deadline);
       }
       #onPromptStart(text2) {
@@ -4161,27 +4243,44 @@ var init_prompts = __esm({
           this.#lastTurn = { reply: toChatMessage(message2), shared: isSharedAnswer(branch) };
         }
         if (outcome !== "completed") return;
-        if (toolResults.length === 0) this.#answerDelivered(false);
+        if (toolResults.length === 0) this.#noteAnswer(false);
         if (this.#live.ctx?.signal?.aborted) return;
         const steers = this.#waiting().filter(({ steer }) => steer);
         await this.#queueInRun(steers, "steer");
       }
-      #onSettled(aborted) {
-        this.#answerDelivered(aborted);
+      #onSettled(aborted, ctx = this.#live.ctx) {
+        this.#noteAnswer(aborted);
+        this.#releaseAnswers();
         if (!aborted || this.#keepsQueue()) return;
         this.#mark(this.#handed(), "withdrawn");
-        this.withdrawQueued();
+        this.withdrawQueued(ctx);
       }
-      #answerDelivered(aborted) {
+      /** The editor ends with Pi, so the terminal gets them. */
+      #giveUpQueued({ mode, ui }) {
+        if (mode !== "tui") return;
+        const inEditor = ui.getEditorText();
+        const queued = this.#sent.filter(
+          ({ delivery, text: text2 }) => delivery === "queued" || delivery === "withdrawn" && inEditor.includes(text2)
+        );
+        if (queued.length === 0) return;
+        const texts = queued.map(({ text: text2 }) => `> ${text2.replaceAll("\n", "\n  ")}
+`).join("");
+        printAtExit(`pictl: dropped ${count(queued.length, "queued prompt")}:
+${texts}`);
+      }
+      #noteAnswer(aborted) {
         const { reply, shared = false } = this.#lastTurn ?? {};
         this.#lastTurn = void 0;
-        const open2 = this.#sent.filter(({ delivery }) => delivery === "delivered");
-        for (const sent of open2) {
+        for (const sent of this.#sent.filter(({ delivery }) => delivery === "delivered")) {
           const outcome = aborted ? "aborted" : reply?.outcome ?? "error";
           const { text: text2 = "", error, truncated = false } = reply ?? {};
-          sent.answer = { outcome, text: text2, error, truncated, shared };
+          sent.answer ??= { outcome, text: text2, error, truncated, shared };
         }
-        this.#mark(open2, "answered");
+      }
+      /** A sender is told once Pi has settled or gone on to other work, so that the list agrees with it. */
+      #releaseAnswers() {
+        const ready = this.#sent.filter(({ delivery, answer }) => delivery === "delivered" && answer);
+        if (ready.length > 0) this.#mark(ready, "answered");
       }
       #mark(prompts, delivery) {
         for (const sent of prompts) sent.delivery = delivery;
@@ -4236,6 +4335,9 @@ var init_link = __esm({
         core.reporter.onChange(emitSoon);
       }
       async send({ text: text2, steer, expires_at }) {
+        if (closingState(this.#core).isExiting) {
+          throw new RpcError("busy", "that Pi is being closed, and takes no more prompts");
+        }
         this.#contextUnlessExpired(expires_at);
         if (closingState(this.#core).isClosing) {
           throw new RpcError("busy", "that Pi is ending its window, and takes no more prompts");
@@ -4312,7 +4414,13 @@ var init_link = __esm({
       #receiptOf({ message: message2, delivery, answer }) {
         const obstacle = this.#prompts.obstacle();
         const isHeldUp = delivery === "queued" || delivery === "delivered" && obstacle === "dialog";
-        return { id: this.#core.id, message: message2, delivery, answer, behind: isHeldUp ? obstacle : null };
+        return {
+          id: this.#core.id,
+          message: message2,
+          delivery,
+          answer: delivery === "answered" ? answer : void 0,
+          behind: isHeldUp ? obstacle : null
+        };
       }
     };
   }
@@ -5206,17 +5314,17 @@ async function waitForReply(asker, role, hasMessage, signal) {
   role.awaitsReply = true;
   asker.showRole();
   try {
-    while (!hasMessage()) await (0, import_promises8.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
+    while (!hasMessage()) await (0, import_promises9.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
   } finally {
     role.awaitsReply = void 0;
     asker.showRole();
   }
 }
-var import_promises8, import_typebox, POLL_INTERVAL_MS3, QUESTION, message;
+var import_promises9, import_typebox, POLL_INTERVAL_MS3, QUESTION, message;
 var init_tell_parent = __esm({
   "extension/profiles/tell-parent.ts"() {
     "use strict";
-    import_promises8 = require("node:timers/promises");
+    import_promises9 = require("node:timers/promises");
     import_typebox = require("typebox");
     init_errors();
     init_pending();
@@ -5241,9 +5349,9 @@ async function readSession(path) {
   };
 }
 async function readText(path) {
-  const { size: size2 } = await (0, import_promises9.stat)(path);
+  const { size: size2 } = await (0, import_promises10.stat)(path);
   if (size2 > MAX_FILE_BYTES) throw new Error(`${path} is over the limit of 256 MiB`);
-  return (0, import_promises9.readFile)(path, "utf8");
+  return (0, import_promises10.readFile)(path, "utf8");
 }
 function parseLine(line) {
   try {
@@ -5252,11 +5360,11 @@ function parseLine(line) {
     return void 0;
   }
 }
-var import_promises9, import_pi_coding_agent3, MAX_FILE_BYTES;
+var import_promises10, import_pi_coding_agent3, MAX_FILE_BYTES;
 var init_session_file = __esm({
   "extension/pi/session-file.ts"() {
     "use strict";
-    import_promises9 = require("node:fs/promises");
+    import_promises10 = require("node:fs/promises");
     import_pi_coding_agent3 = require("@earendil-works/pi-coding-agent");
     init_messages();
     MAX_FILE_BYTES = 256 * 1024 * 1024;
@@ -5670,7 +5778,8 @@ function relayQuestions(core) {
     const asker = runningAgents(core).find((agent) => agent.pid === pid);
     return await asker?.question() ?? null;
   });
-  core.daemon.onRequest("link.answer", ({ question, reply }) => {
+  core.daemon.onRequest("link.answer", ({ question, reply, expires_at }) => {
+    checkNotExpired(expires_at);
     const agents = runningAgents(core);
     const isAnswered = agents.some((agent) => agent.answer(question, reply ?? void 0));
     if (!isAnswered) throw new RpcError("not_found", "that question is no longer open");
@@ -5758,7 +5867,7 @@ async function settingsToContinue(core, handoff) {
   if (!transcript) throw new Error(`The agent ${id} saved no conversation. Start a new one.`);
   const { sessionId } = await readSession(transcript);
   const folder = sessionsFolder(core, profile);
-  const names = await (0, import_promises10.readdir)(folder).catch(() => []);
+  const names = await (0, import_promises11.readdir)(folder).catch(() => []);
   const name = names.find((file) => file.endsWith(`_${sessionId}.jsonl`));
   const fork = name ? (0, import_node_path15.join)(folder, name) : transcript;
   const { model, thinkingLevel } = (0, import_pi_coding_agent4.buildSessionContext)((await readSession(fork)).entries);
@@ -5779,11 +5888,11 @@ function modelNamed({ modelRegistry, model: own }, name) {
 function fullName({ provider, id }) {
   return `${provider}/${id}`;
 }
-var import_promises10, import_node_path15, import_pi_coding_agent4, NOT_INHERITED, MAX_MODELS_LISTED;
+var import_promises11, import_node_path15, import_pi_coding_agent4, NOT_INHERITED, MAX_MODELS_LISTED;
 var init_launch = __esm({
   "extension/agents/launch.ts"() {
     "use strict";
-    import_promises10 = require("node:fs/promises");
+    import_promises11 = require("node:fs/promises");
     import_node_path15 = require("node:path");
     import_pi_coding_agent4 = require("@earendil-works/pi-coding-agent");
     init_command_line();
@@ -7169,7 +7278,7 @@ async function offerJump(core, ctx, { id }) {
 }
 async function leaveHeldSession(commands, core, ctx, holder) {
   const othersCommands = Promise.allSettled(startOf(ctx)?.commands ?? []);
-  const timeout = (0, import_promises12.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
+  const timeout = (0, import_promises13.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
   if (!await Promise.race([othersCommands, timeout])) return false;
   const request = { ...sessionDirsOf(ctx), current: sessionFileOf(ctx), choice: "latest" };
   const free = await core.daemon.request("sessions.pick", request, { timeoutMs: PICK_TIMEOUT_MS }).catch(() => void 0);
@@ -7192,11 +7301,11 @@ function printHeader({ sessionManager }) {
   printToStdout(`${JSON.stringify(sessionManager.getHeader())}
 `);
 }
-var import_promises12, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
+var import_promises13, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
 var init_held = __esm({
   "extension/sessions/held.ts"() {
     "use strict";
-    import_promises12 = require("node:timers/promises");
+    import_promises13 = require("node:timers/promises");
     init_errors();
     init_multiplexer();
     init_agent_sessions();
@@ -7582,6 +7691,30 @@ function registerChanges(pi, core) {
 init_errors();
 init_pending();
 init_exit_signals();
+
+// extension/closing/unsent.ts
+init_errors();
+var MAX_TOTAL_LENGTH = 2e5;
+function checkNoDraft(draft) {
+  if (draft.trim() === "") return;
+  throw new RpcError("busy", "it has an unsent draft; send or clear that, or add --force");
+}
+function unsentTexts(prompts, draft) {
+  const all = [
+    ...prompts.map((text2) => ({ text: text2, is_draft: false })),
+    { text: draft, is_draft: true }
+  ].filter(({ text: text2 }) => text2.trim() !== "");
+  let room = MAX_TOTAL_LENGTH;
+  const shortestFirst = all.toSorted((one, other) => one.text.length - other.text.length);
+  for (const [index, unsent] of shortestFirst.entries()) {
+    const share = Math.floor(room / (all.length - index));
+    if (unsent.text.length > share) unsent.text = `${unsent.text.slice(0, share - 1)}\u2026`;
+    room -= unsent.text.length;
+  }
+  return all;
+}
+
+// extension/closing/register.ts
 var RETRY_INTERVAL_MS = 100;
 function registerClosing(pi, core, dialogs) {
   let current;
@@ -7594,12 +7727,34 @@ function registerClosing(pi, core, dialogs) {
     if (pendingWork(pi, core, current)) {
       throw new RpcError("busy", "it is working; wait for it, or add --force");
     }
+    checkNoDraft(editorText());
+  }
+  function editorText() {
+    return current?.mode === "tui" ? current.ui.getEditorText() : "";
+  }
+  function unsent(queuedInPane = "", draft = editorText()) {
+    const sent = queuedPrompts(core);
+    const handed = sent.filter(({ handedAt }) => handedAt);
+    const typed = handed.reduce((rest, { text: text2 }) => rest.replace(text2, ""), queuedInPane);
+    return unsentTexts([typed.trim(), ...sent.map(({ text: text2 }) => text2)], draft);
+  }
+  function close() {
+    closingState(core).isExiting = true;
+    const draft = editorText();
+    if (current?.mode === "tui" && current.hasPendingMessages()) abort(current);
+    const dropped = unsent(editorText().slice(0, -draft.length || void 0), draft);
+    for (const sent of queuedPrompts(core)) sent.delivery = "withdrawn";
+    end();
+    return dropped;
+  }
+  function abort(ctx) {
+    core.reporter.apply({ type: "interrupt" });
+    ctx.abort();
   }
   function shutDown(ctx) {
     ctx.shutdown();
     if (ctx.isIdle()) return;
-    core.reporter.apply({ type: "interrupt" });
-    ctx.abort();
+    abort(ctx);
     cancelDialog();
   }
   function cancelDialog() {
@@ -7636,8 +7791,7 @@ function registerClosing(pi, core, dialogs) {
       throw new RpcError("busy", "it is changing its session, or ending; try again");
     }
     if (!force) checkIsIdle();
-    if (!dry_run) end();
-    return {};
+    return { dropped: dry_run ? unsent() : close() };
   });
 }
 
@@ -8438,7 +8592,7 @@ var FLAGS = {
   "pictl-connect": "When to be a window: auto (if the profile is busy), join (always) or off (never)",
   "pictl-agent": "With --pictl-profile: show this background agent instead of a conversation"
 };
-var COMMANDS = {
+var COMMANDS2 = {
   profile: "Open a pictl profile",
   complete: "End this window, with a handoff to its profile's main agent",
   "tell-main": "Send a message to the profile's main agent",
@@ -8455,7 +8609,7 @@ function registerProfiles(pi, core, names) {
     pi.registerFlag(name, { description, type: "string" });
   }
   names.commands.add({
-    descriptions: COMMANDS,
+    descriptions: COMMANDS2,
     run: async (name, text2, ctx) => (await profiles()).runCommand(name, text2, ctx),
     failureLevel: "error"
   });
@@ -8521,7 +8675,7 @@ init_user_files();
 // extension/restore/entry-file.ts
 var import_node_crypto2 = require("node:crypto");
 var import_node_fs12 = require("node:fs");
-var import_promises11 = require("node:fs/promises");
+var import_promises12 = require("node:fs/promises");
 var import_node_path16 = require("node:path");
 var import_node_util4 = require("node:util");
 init_errors();
@@ -8556,7 +8710,7 @@ async function removeEntry(last, instance) {
 }
 async function keepIfUnreadable(path) {
   const entry = readJson(path);
-  if (entry?.v !== 1 && (0, import_node_fs12.existsSync)(path)) await (0, import_promises11.copyFile)(path, `${path}.unreadable`);
+  if (entry?.v !== 1 && (0, import_node_fs12.existsSync)(path)) await (0, import_promises12.copyFile)(path, `${path}.unreadable`);
 }
 function isWrittenBy(path, instance) {
   const entry = readJson(path);
@@ -8743,7 +8897,7 @@ function isRequest(entry) {
 }
 
 // extension/sessions/register.ts
-var COMMANDS2 = {
+var COMMANDS3 = {
   r1: "Resume the latest other session",
   r2: "Resume the second latest other session",
   rn: "Resume the next older session",
@@ -8755,7 +8909,7 @@ function registerSessions(pi, core, { commands }) {
   let isStartup = false;
   const shared = core.keep("sessions.shared", () => ({}));
   commands.add({
-    descriptions: COMMANDS2,
+    descriptions: COMMANDS3,
     async run(name, text2, ctx) {
       const { runCommand: runCommand2 } = await Promise.resolve().then(() => (init_commands(), commands_exports));
       await runCommand2(name, text2, { pi, core, ctx, typed: commands.typed(name) });

@@ -2,8 +2,10 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import type { Core } from "../core.ts";
 import type { DialogTracker } from "../dialogs/tracker.ts";
 import { checkNotExpired, RpcError, succeeds } from "../errors.ts";
-import { pendingWork } from "../link/pending.ts";
+import { closingState, pendingWork, queuedPrompts } from "../link/pending.ts";
 import { EXIT_SIGNALS } from "../pi/exit-signals.ts";
+import type { UnsentText } from "../protocol.d.ts";
+import { checkNoDraft, unsentTexts } from "./unsent.ts";
 
 /** Pi shuts down only once it is idle, and does not look again after a compaction. */
 const RETRY_INTERVAL_MS = 100;
@@ -24,13 +26,42 @@ export function registerClosing(pi: ExtensionAPI, core: Core, dialogs: DialogTra
     if (pendingWork(pi, core, current)) {
       throw new RpcError("busy", "it is working; wait for it, or add --force");
     }
+    checkNoDraft(editorText());
+  }
+
+  function editorText(): string {
+    return current?.mode === "tui" ? current.ui.getEditorText() : "";
+  }
+
+  function unsent(queuedInPane = "", draft = editorText()): UnsentText[] {
+    const sent = queuedPrompts(core);
+    // Pi's own queue also has the prompts that it was handed a moment ago.
+    const handed = sent.filter(({ handedAt }) => handedAt);
+    const typed = handed.reduce((rest, { text }) => rest.replace(text, ""), queuedInPane);
+    return unsentTexts([typed.trim(), ...sent.map(({ text }) => text)], draft);
+  }
+
+  /** Returns what will never be sent. */
+  function close(): UnsentText[] {
+    closingState(core).isExiting = true;
+    const draft = editorText();
+    // Nothing else tells what is in Pi's own queue: an abort puts it before the draft.
+    if (current?.mode === "tui" && current.hasPendingMessages()) abort(current);
+    const dropped = unsent(editorText().slice(0, -draft.length || undefined), draft);
+    for (const sent of queuedPrompts(core)) sent.delivery = "withdrawn";
+    end();
+    return dropped;
+  }
+
+  function abort(ctx: ExtensionContext): void {
+    core.reporter.apply({ type: "interrupt" });
+    ctx.abort();
   }
 
   function shutDown(ctx: ExtensionContext): void {
     ctx.shutdown();
     if (ctx.isIdle()) return;
-    core.reporter.apply({ type: "interrupt" });
-    ctx.abort();
+    abort(ctx);
     cancelDialog();
   }
 
@@ -77,7 +108,6 @@ export function registerClosing(pi: ExtensionAPI, core: Core, dialogs: DialogTra
       throw new RpcError("busy", "it is changing its session, or ending; try again");
     }
     if (!force) checkIsIdle();
-    if (!dry_run) end();
-    return {};
+    return { dropped: dry_run ? unsent() : close() };
   });
 }

@@ -188,3 +188,19 @@ test("a second connection gets its own notifications and closes alone", async (t
   await once(peer.socket, "close");
   assert.deepEqual([daemon.connected, onShared.mock.callCount()], [true, 0]);
 });
+
+test("a command waits for hello, and says whether it may still act if it gets no answer", async (t) => {
+  const { daemon, listen, accept } = setUp(t);
+  listen();
+  const unsent = daemon.request("instances.interrupt", { target: "a" });
+  const peer = await accept();
+  assert.equal((await peer.receive()).method, "hello");
+  await assert.rejects(unsent, /nothing was done: the pictl daemon is not answering/);
+
+  const cutOff = daemon.request("instances.interrupt", { target: "b" }, { timeoutMs: 60_000 });
+  const greeting = await peer.receive();
+  assert.equal(greeting.method, "hello", "the first command was never sent");
+  peer.send({ id: greeting.id, result: {} });
+  assert.deepEqual((await peer.receive()).params, { target: "b" });
+  await assert.rejects(cutOff, /or may still: the pictl daemon is not answering/);
+});

@@ -3,11 +3,25 @@ import { isKind, RpcError, succeeds } from "../errors.ts";
 import { Listeners } from "../listeners.ts";
 import { Connection, DEFAULT_TIMEOUT_MS, type Methods, type RequestOptions } from "./connection.ts";
 import { Handlers } from "./handlers.ts";
+import { requestChange } from "./silence.ts";
 
 const MIN_RETRY_INTERVAL_MS = 50;
 const MAX_RETRY_INTERVAL_MS = 5000;
 /** A connection that lasted this long was no crash loop, so the next retry is quick again. */
 const STABLE_AFTER_MS = 1000;
+/** What a person asks for, and would not expect to happen after being told that it had failed. */
+const COMMANDS = new Set<keyof Methods>([
+  "instances.answer",
+  "instances.close",
+  "instances.interrupt",
+  "instances.jump",
+  "instances.press",
+  "instances.rename",
+  "instances.send",
+  "instances.take_back",
+  "sessions.clean",
+  "sessions.paging",
+]);
 
 /** How hard to try with a request. The common ones are named in `policies.ts`. */
 export interface RequestPolicy extends RequestOptions {
@@ -66,7 +80,10 @@ export class Daemon extends Handlers {
         const connection =
           this.#connection ?? (await connectBy(deadline, policy, () => this.#connectShared()));
         const timeoutMs = Math.max(1, deadline - performance.now());
-        return await connection.request(method, params, { ...policy, timeoutMs });
+        const options = { ...policy, timeoutMs };
+        return await (COMMANDS.has(method)
+          ? requestChange(connection, method, params, options)
+          : connection.request(method, params, options));
       } catch (error) {
         // After a first try, `unavailable` would wrongly say that the request was never sent.
         if (failure === undefined || !isKind(error, "unavailable")) failure = error;

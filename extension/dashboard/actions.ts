@@ -4,6 +4,7 @@ import { Input, matchesKey } from "@earendil-works/pi-tui";
 import type { Core } from "../core.ts";
 import { isKind, messageOf } from "../errors.ts";
 import type { Close, Instance } from "../protocol.d.ts";
+import { count } from "../text.ts";
 import type { Prompt } from "../ui/picker/panel.ts";
 import type { PickerControls } from "../ui/picker/picker.ts";
 import { typeInto } from "../ui/typing.ts";
@@ -116,8 +117,14 @@ export class Actions {
     const request: Close = { targets: [row.id], worktree };
     const plans = await send({ ...request, dry_run: true }).catch(async (error: unknown) => {
       if (!isKind(error, "busy")) throw error;
-      request.force = await agrees("It is working, or has a question. Interrupt it, and close it?");
-      return request.force ? send({ ...request, dry_run: true }) : undefined;
+      request.force = true;
+      const forced = await send({ ...request, dry_run: true });
+      const texts = forced.flatMap(({ dropped = [] }) => dropped.map(({ text }) => `> ${text}`));
+      const question =
+        texts.length > 0
+          ? "It has this unsent text. Drop that, interrupt any work, and close it?"
+          : "It is working, or has a question. Interrupt it, and close it?";
+      return (await agrees(...texts, question)) ? forced : undefined;
     });
     if (!plans) return;
     const ignored = plans.flatMap((plan) => plan.ignored);
@@ -127,7 +134,9 @@ export class Actions {
     this.#picker.showNotice("Closing…");
     const [outcome] = await send({ ...request, delete_ignored: ignored });
     if (outcome?.error) throw new Error(outcome.error.message);
-    this.#picker.showNotice(worktree ? "Closed, and its worktree removed." : "Closed.");
+    const dropped = outcome?.dropped?.length ?? 0;
+    const loss = dropped > 0 ? ` Dropped ${count(dropped, "unsent text")}.` : "";
+    this.#picker.showNotice((worktree ? "Closed, and its worktree removed." : "Closed.") + loss);
   }
 }
 

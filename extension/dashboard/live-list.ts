@@ -4,7 +4,8 @@
 import { matchesKey } from "@earendil-works/pi-tui";
 import type { Connection } from "../daemon/connection.ts";
 import type { Daemon } from "../daemon/daemon.ts";
-import { messageOf } from "../errors.ts";
+import { untilSilent } from "../daemon/silence.ts";
+import { isKind, messageOf } from "../errors.ts";
 import type { Instance } from "../protocol.d.ts";
 import type { Listing } from "../ui/picker/panel.ts";
 import type { Source } from "../ui/picker/picker.ts";
@@ -57,7 +58,10 @@ export class LiveList implements Source {
   #refresh(): void {
     this.#isOutdated = true;
     this.#loading ??= this.#load()
-      .catch((error: unknown) => this.#onFailure(messageOf(error)))
+      .catch((error: unknown) => {
+        // Whatever closed the connection has said why.
+        if (!isKind(error, "disconnected")) this.#onFailure(messageOf(error));
+      })
       .finally(() => {
         this.#loading = undefined;
       });
@@ -102,6 +106,9 @@ export class LiveList implements Source {
       if (this.#connection === connection) {
         this.#onFailure("lost the connection to the pictl daemon");
       }
+    });
+    untilSilent(connection).catch((error: unknown) => {
+      if (this.#connection === connection) this.#onFailure(messageOf(error));
     });
     await connection.request("instances.subscribe", { live: true, agents: true, remote: true });
     return connection;

@@ -47,6 +47,9 @@ export class Link {
   }
 
   async send({ text, steer, expires_at }: Wire.LinkSend): Promise<Wire.Receipt> {
+    if (closingState(this.#core).isExiting) {
+      throw new RpcError("busy", "that Pi is being closed, and takes no more prompts");
+    }
     this.#contextUnlessExpired(expires_at);
     if (closingState(this.#core).isClosing) {
       throw new RpcError("busy", "that Pi is ending its window, and takes no more prompts");
@@ -134,6 +137,12 @@ export class Link {
   #receiptOf({ message, delivery, answer }: SentPrompt): Wire.Receipt {
     const obstacle = this.#prompts.obstacle();
     const isHeldUp = delivery === "queued" || (delivery === "delivered" && obstacle === "dialog");
-    return { id: this.#core.id, message, delivery, answer, behind: isHeldUp ? obstacle : null };
+    return {
+      id: this.#core.id,
+      message,
+      delivery,
+      answer: delivery === "answered" ? answer : undefined,
+      behind: isHeldUp ? obstacle : null,
+    };
   }
 }

@@ -16,8 +16,11 @@ export function setTaskHeld(core: Core, isHeld: boolean): void {
   heldTask(core).isHeld = isHeld;
 }
 
-/** While `isClosing`, prompts are refused, because this Pi would end without answering them. */
-export function closingState(core: Core): { isClosing: boolean } {
+/**
+ * While its window `isClosing`, or its process `isExiting`, prompts are refused, because this Pi
+ * would end without answering them.
+ */
+export function closingState(core: Core): { isClosing: boolean; isExiting?: boolean } {
   return core.keep("link.closing", () => ({ isClosing: false }));
 }
 
@@ -49,7 +52,7 @@ export function hasQueuedPrompt(core: Core): boolean {
   return queuedPrompts(core).length > 0;
 }
 
-function queuedPrompts(core: Core): SentPrompt[] {
+export function queuedPrompts(core: Core): SentPrompt[] {
   const sent = core.keep<SentPrompt[]>("link.sent", () => []);
   const mayYetRun = ({ delivery, handedAt = 0 }: SentPrompt) =>
     delivery === "unconfirmed" && performance.now() - handedAt < SLOW_EXTENSION_TIMEOUT_MS;

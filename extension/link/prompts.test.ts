@@ -3,14 +3,15 @@ import { test } from "node:test";
 import { ScriptedPi } from "../../tests/fixtures/scripted-pi.ts";
 import { ChangeSignal } from "../change-signal.ts";
 import type { Core } from "../core.ts";
+import type { LiveState } from "./live-state.ts";
 import { MAX_PROMPTS, Prompts } from "./prompts.ts";
 
 function setUp() {
   const pi = new ScriptedPi();
   const reporter = { record: { status: "waiting" }, onChange: () => undefined };
   const core = { reporter, keep: () => [] } as unknown as Core;
-  const live = { ctx: pi.ctx, partialResults: new Map() };
-  return { pi, prompts: new Prompts(pi.api, core, live, new ChangeSignal()) };
+  const live: LiveState = { ctx: pi.ctx, partialResults: new Map() };
+  return { pi, live, prompts: new Prompts(pi.api, core, live, new ChangeSignal()) };
 }
 
 function turnEnd(text: string) {
@@ -27,8 +28,32 @@ test("an idle Pi is given a prompt at once, and its receipt follows the run", as
   await pi.emit("message_start", { message: { role: "user", content: "hello" } });
   assert.equal(sent.delivery, "delivered");
   await pi.emit("turn_end", turnEnd("hi"));
+  assert.equal(sent.delivery, "delivered", "the list still says that it is running");
+  await pi.emit("agent_settled", { aborted: false });
   assert.equal(sent.delivery, "answered");
   assert.equal(sent.answer?.text, "hi");
+});
+
+test("an answer is told as soon as the run goes on to other work, and stays that answer", async () => {
+  const { pi, prompts } = setUp();
+  const sent = prompts.add("hello", false);
+  await pi.emit("message_start", { message: { role: "user", content: "hello" } });
+  await pi.emit("turn_end", turnEnd("hi"));
+  await pi.emit("turn_start", {});
+  assert.equal(sent.delivery, "answered");
+
+  await pi.emit("turn_end", turnEnd("other"));
+  await pi.emit("agent_settled", { aborted: true });
+  assert.deepEqual([sent.answer?.text, sent.answer?.outcome], ["hi", "completed"]);
+});
+
+test("a change of session moves what is queued to the editor", async () => {
+  const { pi, prompts, live } = setUp();
+  pi.isIdle = false;
+  prompts.add("later", false);
+  live.ctx = undefined;
+  await pi.emit("session_shutdown", { reason: "new" });
+  assert.equal(pi.editorText, "later");
 });
 
 test("in a run, a steer goes between turns and a follow-up at the end", async () => {

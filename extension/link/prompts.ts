@@ -5,13 +5,15 @@
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setTimeout as delay } from "node:timers/promises";
-import type { ExtensionAPI, TurnEndEvent } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import type { ChangeSignal } from "../change-signal.ts";
 import type { Core } from "../core.ts";
 import { RpcError } from "../errors.ts";
 import { prependToEditor } from "../pi/editor.ts";
 import { textOf, toChatMessage } from "../pi/messages.ts";
+import { printAtExit } from "../pi/notify.ts";
 import type { Answer, ChatMessage, Obstacle, Receipt } from "../protocol.d.ts";
+import { count } from "../text.ts";
 import { isSharedAnswer } from "./answers.ts";
 import type { LiveState } from "./live-state.ts";
 
@@ -53,7 +55,11 @@ export class Prompts {
     this.#live = live;
     this.#changed = changed;
     this.#sent = core.keep("link.sent", () => []);
-    core.reporter.onChange(() => this.#deliverIn(0));
+    core.reporter.onChange(({ status }) => {
+      if (status !== "running") this.#releaseAnswers();
+      this.#deliverIn(0);
+    });
+    pi.on("turn_start", () => this.#releaseAnswers());
     pi.on("message_start", ({ message }) => {
       if (message.role === "user") this.#onPromptStart(textOf(message.content));
     });
@@ -62,7 +68,10 @@ export class Prompts {
       if (outcome === "completed") await this.#queueInRun(this.#waiting().slice(0, 1), "followUp");
     });
     pi.on("agent_settled", ({ aborted }) => this.#onSettled(aborted));
-    pi.on("session_shutdown", () => this.#onSettled(true));
+    pi.on("session_shutdown", ({ reason }, ctx) => {
+      if (reason === "quit") this.#giveUpQueued(ctx);
+      this.#onSettled(true, ctx);
+    });
   }
 
   add(text: string, steer: boolean): SentPrompt {
@@ -95,10 +104,10 @@ export class Prompts {
   }
 
   /** Moves what is waiting to the editor, as Esc does with Pi's own queue. Returns how many. */
-  withdrawQueued(): number {
+  withdrawQueued(ctx = this.#live.ctx): number {
     if (this.#keepsQueue()) return 0;
     const waiting = this.#waiting();
-    const ui = this.#live.ctx?.ui;
+    const ui = ctx?.ui;
     const texts = waiting.map(({ text }) => text);
     if (ui && texts.length > 0) prependToEditor(ui, texts);
     this.#mark(waiting, "withdrawn");
@@ -175,31 +184,50 @@ export class Prompts {
       this.#lastTurn = { reply: toChatMessage(message), shared: isSharedAnswer(branch) };
     }
     if (outcome !== "completed") return;
-    if (toolResults.length === 0) this.#answerDelivered(false);
+    if (toolResults.length === 0) this.#noteAnswer(false);
     // A turn whose tool was interrupted counts as completed, but its run would answer no steer.
     if (this.#live.ctx?.signal?.aborted) return;
     const steers = this.#waiting().filter(({ steer }) => steer);
     await this.#queueInRun(steers, "steer");
   }
 
-  #onSettled(aborted: boolean): void {
-    this.#answerDelivered(aborted);
+  #onSettled(aborted: boolean, ctx = this.#live.ctx): void {
+    this.#noteAnswer(aborted);
+    this.#releaseAnswers();
     if (!aborted || this.#keepsQueue()) return;
     // Pi itself has moved these to the editor.
     this.#mark(this.#handed(), "withdrawn");
-    this.withdrawQueued();
+    this.withdrawQueued(ctx);
   }
 
-  #answerDelivered(aborted: boolean): void {
+  /** The editor ends with Pi, so the terminal gets them. */
+  #giveUpQueued({ mode, ui }: ExtensionContext): void {
+    if (mode !== "tui") return;
+    // A quit first aborts the run, which moves them to the editor.
+    const inEditor = ui.getEditorText();
+    const queued = this.#sent.filter(
+      ({ delivery, text }) =>
+        delivery === "queued" || (delivery === "withdrawn" && inEditor.includes(text)),
+    );
+    if (queued.length === 0) return;
+    const texts = queued.map(({ text }) => `> ${text.replaceAll("\n", "\n  ")}\n`).join("");
+    printAtExit(`pictl: dropped ${count(queued.length, "queued prompt")}:\n${texts}`);
+  }
+
+  #noteAnswer(aborted: boolean): void {
     const { reply, shared = false } = this.#lastTurn ?? {};
     this.#lastTurn = undefined;
-    const open = this.#sent.filter(({ delivery }) => delivery === "delivered");
-    for (const sent of open) {
+    for (const sent of this.#sent.filter(({ delivery }) => delivery === "delivered")) {
       const outcome = aborted ? "aborted" : (reply?.outcome ?? "error");
       const { text = "", error, truncated = false } = reply ?? {};
-      sent.answer = { outcome, text, error, truncated, shared };
+      sent.answer ??= { outcome, text, error, truncated, shared };
     }
-    this.#mark(open, "answered");
+  }
+
+  /** A sender is told once Pi has settled or gone on to other work, so that the list agrees with it. */
+  #releaseAnswers(): void {
+    const ready = this.#sent.filter(({ delivery, answer }) => delivery === "delivered" && answer);
+    if (ready.length > 0) this.#mark(ready, "answered");
   }
 
   #mark(prompts: SentPrompt[], delivery: Delivery): void {

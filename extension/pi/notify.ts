@@ -43,3 +43,8 @@ export function notifyInNextSession(text: string): (ctx: ExtensionContext) => Pr
     return Promise.resolve();
   };
 }
+
+/** Pi has given its terminal back by then, or the terminal has gone. */
+export function printAtExit(text: string): void {
+  succeeds(() => writeSync(process.stderr.fd, sanitizeLines(text)));
+}

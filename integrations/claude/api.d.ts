@@ -90,7 +90,8 @@ export interface Engine {
   };
   prompt: {
     submit(prompt: { text: string; asUser: true; wait: boolean }): Promise<{ drop?: string }>;
-    fill(draft: { text: string; mode: "append" }): Promise<{ refusal?: string }>;
+    fill(draft: { text: string; mode: "append" }): Promise<{ isFilled: boolean }>;
+    read(): Promise<{ text: string }>;
   };
   turn: { abort(turn: { turnId: string }): Promise<void> };
   command: { run(command: { command: string; args: string }): Promise<unknown> };

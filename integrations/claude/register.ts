@@ -20,7 +20,6 @@ import { mayBeAnswered } from "./requests.ts";
 
 const MAX_MESSAGES = 4096;
 const KILL_TIMEOUT_MS = 5000;
-const FILL_INTERVAL_MS = 500;
 /** Claude Code tells the model of plan mode with a typed prompt, but not with a mod's. */
 const PLAN_REMINDER =
   "Plan mode is active. Only read and plan: change no file and run nothing that changes anything, " +
@@ -217,13 +216,12 @@ function agentOf($: Engine): Agent {
       const { drop } = await $.prompt.submit({ text, asUser: true, wait: !steer });
       if (drop !== undefined) throw new Error(drop);
     },
+    async draft() {
+      return (await $.prompt.read()).text;
+    },
     async appendToDraft(text) {
-      // The editor takes nothing while a dialog is in its place.
-      for (;;) {
-        const { refusal } = await $.prompt.fill({ text, mode: "append" });
-        if (refusal !== "dialog" && refusal !== "no_composer") return;
-        await sleep(hostOf($), FILL_INTERVAL_MS);
-      }
+      const { isFilled } = await $.prompt.fill({ text, mode: "append" });
+      return isFilled;
     },
     async interrupt() {
       const { turnId } = follower;

@@ -68,10 +68,17 @@ export function agentOf(
       const settings = await settingsFor(id);
       await dataOf(client.session.promptAsync({ sessionID: id, parts, ...settings }));
     },
+    draft() {
+      // A dialog's search field is an editor too.
+      const editor =
+        showsEditor() && !api.ui.dialog.open ? api.renderer.currentFocusedEditor : null;
+      return Promise.resolve(editor?.plainText ?? "");
+    },
     async appendToDraft(text) {
       // OpenCode drops the text if its editor is not on the screen.
       while (!showsEditor()) await sleep(host, RETRY_INTERVAL_MS);
       await dataOf(client.tui.appendPrompt({ text }));
+      return true;
     },
     async interrupt() {
       const before = state();

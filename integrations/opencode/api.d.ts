@@ -102,6 +102,8 @@ export interface PromptSettings {
 export interface Api {
   event: { on(type: BusEvent["type"], listener: (event: BusEvent) => void): unknown };
   lifecycle: { onDispose(listener: () => Promise<void>): unknown };
+  renderer: { readonly currentFocusedEditor: { plainText: string } | null };
+  ui: { dialog: { readonly open: boolean } };
   route: {
     readonly current: { name: string; params?: { sessionID?: string } };
     navigate(name: "session", params: { sessionID: string }): void;

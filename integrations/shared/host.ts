@@ -53,7 +53,10 @@ export interface Agent {
   readonly title: string;
   /** Resolves once the agent has taken the prompt. With `steer`, it joins the run that is under way. */
   submit(text: string, steer: boolean): Promise<void>;
-  appendToDraft(text: string): Promise<void>;
+  /** What is in its editor, as far as that can be seen. */
+  draft(): Promise<string>;
+  /** Resolves to whether the editor has taken the text. */
+  appendToDraft(text: string): Promise<boolean>;
   interrupt(): Promise<void>;
   /** At least the last `count` messages, if there are so many, oldest first. */
   messages(count: number): Promise<ChatMessage[]>;

@@ -104,7 +104,8 @@ async function receive(line: string, channel: Channel, listener: LinkListener): 
   } catch (error) {
     const kind = isRpcError(error) ? error.kind : "refused";
     const code = kind === "method_not_found" ? METHOD_NOT_FOUND_CODE : SERVER_ERROR_CODE;
-    channel.write(lineOf({ id, error: { code, message: messageOf(error), data: { kind } } }));
+    const data = { ...(isRpcError(error) ? error.data : {}), kind };
+    channel.write(lineOf({ id, error: { code, message: messageOf(error), data } }));
   }
 }
 

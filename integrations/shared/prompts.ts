@@ -30,6 +30,11 @@ export class Prompts {
   readonly #activity: () => Activity;
   readonly #changed: ChangeSignal;
   readonly #sent: SentPrompt[] = [];
+  /** The texts that were withdrawn, and that the editor has yet to take. */
+  readonly #forEditor: string[] = [];
+  #isFillingEditor = false;
+  /** While the agent is being closed, it would end without answering a prompt. */
+  isClosing = false;
 
   constructor(agent: Agent, activity: () => Activity, changed: ChangeSignal) {
     this.#agent = agent;
@@ -38,6 +43,12 @@ export class Prompts {
   }
 
   add(text: string, steer: boolean): SentPrompt {
+    if (this.isClosing) {
+      throw new RpcError(
+        "busy",
+        `that ${this.#agent.title} is being closed, and takes no more prompts`,
+      );
+    }
     if (this.queued().length >= MAX_PROMPTS) {
       throw new RpcError("busy", `that ${this.#agent.title} has ${MAX_PROMPTS} messages queued`);
     }
@@ -69,10 +80,15 @@ export class Prompts {
   /** Moves what is waiting to the agent's editor. Returns how many. */
   withdrawQueued(): number {
     const waiting = this.#waiting();
-    if (waiting.length === 0) return 0;
-    inBackground(this.#agent.appendToDraft(waiting.map(({ text }) => text).join("\n\n")));
+    this.#forEditor.push(...waiting.map(({ text }) => text));
+    inBackground(this.#fillEditor());
     this.#mark(waiting, "withdrawn");
     return waiting.length;
+  }
+
+  /** What was withdrawn, and is not in the editor yet. */
+  forEditor(): readonly string[] {
+    return this.#forEditor;
   }
 
   /** What keeps the agent from starting on a prompt. */
@@ -93,11 +109,23 @@ export class Prompts {
 
   /** Call whenever the activity has changed. */
   deliverNext(): void {
-    if (this.queued().some(({ isHandedOver }) => isHandedOver)) return;
+    inBackground(this.#fillEditor());
+    if (this.isClosing || this.queued().some(({ isHandedOver }) => isHandedOver)) return;
     const obstacle = this.obstacle();
     const mayGo = ({ steer }: SentPrompt) => !obstacle || (steer && obstacle === "run");
     const next = this.#waiting().find(mayGo);
     if (next) inBackground(this.#handOver(next, obstacle === "run"));
+  }
+
+  /** An editor takes nothing while a dialog covers it, so this is tried again at each change. */
+  async #fillEditor(): Promise<void> {
+    const texts = [...this.#forEditor];
+    if (texts.length === 0 || this.#isFillingEditor || this.isClosing) return;
+    this.#isFillingEditor = true;
+    const isTaken = await this.#agent.appendToDraft(texts.join("\n\n")).catch(() => false);
+    this.#isFillingEditor = false;
+    if (isTaken) this.#forEditor.splice(0, texts.length);
+    this.#changed.emit();
   }
 
   async #handOver(sent: SentPrompt, joinsRun: boolean): Promise<void> {

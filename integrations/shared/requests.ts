@@ -1,12 +1,13 @@
 // Answers the daemon's `link.*` requests.
 
-import { messageOf, RpcError } from "../../extension/errors.ts";
+import { checkNoDraft, unsentTexts } from "../../extension/closing/unsent.ts";
+import { checkNotExpired, messageOf, RpcError } from "../../extension/errors.ts";
 import type * as Wire from "../../extension/protocol.d.ts";
 import { describeBackground } from "./activity.ts";
 import type { ChangeSignal } from "./change-signal.ts";
 import type { Checkout } from "./checkout.ts";
 import { excerpt, isAnswer } from "./excerpt.ts";
-import type { Agent, LiveRecord } from "./host.ts";
+import { inBackground, type Agent, type LiveRecord } from "./host.ts";
 import type { RequestHandlers } from "./link.ts";
 import type { Prompts, SentPrompt } from "./prompts.ts";
 import type { Reporter } from "./reporter.ts";
@@ -80,7 +81,7 @@ export class Requests {
   }
 
   async #send({ text, steer, expires_at }: Wire.LinkSend): Promise<Wire.Receipt> {
-    this.#checkNotExpired(expires_at);
+    checkNotExpired(expires_at, this.#subject);
     const sent = this.#parts.prompts.add(text, steer);
     // A steer is taken only once the present tool calls have ended.
     const isHeldUp = () => !sent.isHandedOver || (steer && this.#parts.prompts.obstacle() !== null);
@@ -101,7 +102,7 @@ export class Requests {
   }
 
   #takeBack({ expires_at }: Wire.LinkTakeBack): Wire.TakenBack {
-    this.#checkNotExpired(expires_at);
+    checkNotExpired(expires_at, this.#subject);
     const sent = this.#parts.prompts.takeBack();
     return { taken: sent && { message: sent.message, text: sent.text, steer: sent.steer } };
   }
@@ -113,15 +114,14 @@ export class Requests {
   }
 
   async #interrupt({ expires_at }: Wire.LinkInterrupt): Promise<Wire.Interrupted> {
-    this.#checkNotExpired(expires_at);
+    checkNotExpired(expires_at, this.#subject);
     const { agent, reporter, prompts } = this.#parts;
     const was_working = reporter.activity.work !== undefined;
     const withdrawn = prompts.withdrawQueued();
-    if (was_working) {
-      await agent.interrupt();
-      await this.#waitForEffect(() => prompts.obstacle() === null);
-    }
-    return { was_working, withdrawn, behind: prompts.obstacle() };
+    if (was_working) await agent.interrupt();
+    const isInEditor = () => withdrawn === 0 || prompts.forEditor().length === 0;
+    await this.#waitForEffect(() => (!was_working || prompts.obstacle() === null) && isInEditor());
+    return { was_working, withdrawn, behind: prompts.obstacle(), editor_pending: !isInEditor() };
   }
 
   async #read({ last }: Wire.LinkRead): Promise<Wire.Excerpt> {
@@ -132,7 +132,7 @@ export class Requests {
   }
 
   async #reply({ question, reply, expires_at }: Wire.LinkReply): Promise<Wire.Done> {
-    this.#checkNotExpired(expires_at);
+    checkNotExpired(expires_at, this.#subject);
     const { agent, reporter } = this.#parts;
     const open = reporter.activity.dialog?.question;
     if (open?.id !== question || this.#beingAnswered === question) {
@@ -152,7 +152,10 @@ export class Requests {
       await agent.answer(question, reply ?? undefined);
       const hasClosed = () => reporter.activity.dialog?.question.id !== question;
       if (await this.#waitForEffect(hasClosed)) return {};
-      throw new RpcError("timeout", `${this.#subject} still shows the question; look at its pane`);
+      throw new RpcError(
+        "timeout",
+        `${this.#subject} still shows the question, and may yet take the answer; look at its pane`,
+      );
     } finally {
       if (this.#beingAnswered === question) this.#beingAnswered = undefined;
     }
@@ -172,16 +175,19 @@ export class Requests {
   }
 
   async #rename({ name, expires_at }: Wire.LinkRename): Promise<Wire.Done> {
-    this.#checkNotExpired(expires_at);
+    checkNotExpired(expires_at, this.#subject);
     const { agent, reporter } = this.#parts;
     await agent.rename(name);
-    await this.#waitForEffect(() => reporter.record.name === name);
-    return {};
+    if (await this.#waitForEffect(() => reporter.record.name === name)) return {};
+    throw new RpcError("timeout", `${this.#subject} has not taken the name, but may still`);
   }
 
-  async #close({ force, dry_run, expires_at }: Wire.LinkClose): Promise<Wire.Done> {
-    this.#checkNotExpired(expires_at);
-    const { agent, reporter, entry } = this.#parts;
+  async #close({ force, dry_run, expires_at }: Wire.LinkClose): Promise<Wire.Closing> {
+    const { agent, reporter, prompts } = this.#parts;
+    // Nothing is awaited after this, so no prompt comes between the checks and the close.
+    const inEditor = await agent.draft();
+    const draft = [inEditor, ...prompts.forEditor()].filter(Boolean).join("\n\n");
+    checkNotExpired(expires_at, this.#subject);
     if (!force && reporter.activity.dialog) {
       throw new RpcError("busy", "it has a question open; answer that, or add --force");
     }
@@ -195,11 +201,23 @@ export class Requests {
         `it still runs ${commands} in the background; stop that, or add --force`,
       );
     }
-    if (!dry_run) {
+    if (!force) checkNoDraft(draft);
+    // The answer goes first, since the link ends with the agent.
+    if (!dry_run) inBackground(this.#end());
+    const queued = prompts.queued().map(({ text }) => text);
+    return { dropped: unsentTexts(queued, draft) };
+  }
+
+  async #end(): Promise<void> {
+    const { agent, reporter, prompts, entry } = this.#parts;
+    prompts.isClosing = true;
+    try {
       await entry.end({ isOnPurpose: true });
       await agent.end(reporter.record.pid);
+    } catch {
+      // The daemon reports that it is still there.
+      prompts.isClosing = false;
     }
-    return {};
   }
 
   #receiptOf({ message, delivery, answer }: SentPrompt): Wire.Receipt {
@@ -222,12 +240,5 @@ export class Requests {
   #checkNotRefused({ refusal }: SentPrompt): void {
     if (refusal === undefined) return;
     throw new RpcError("invalid_params", `${this.#subject} did not take the prompt: ${refusal}`);
-  }
-
-  /** The sender has given up on a request that is read too late. */
-  #checkNotExpired(expiresAt: number): void {
-    if (Date.now() > expiresAt) {
-      throw new RpcError("timeout", `${this.#subject} read the request too late`);
-    }
   }
 }

@@ -3,6 +3,7 @@
 mod file_id;
 pub mod git;
 pub mod process;
+pub mod signal_note;
 pub mod socket;
 pub mod ssh;
 pub mod subprocess;

@@ -11,6 +11,9 @@ use crate::instance::Instance;
 use crate::methods::instances::{Pending, Receipt};
 use crate::methods::sessions::{Holder, SavedSession};
 
+/// What is said of a change that was asked for, and not confirmed.
+pub const UNKNOWN_EFFECT: &str = "it may have taken effect, or may still";
+
 /// Why a request failed.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema, thiserror::Error)]
 #[error("{message}")]
@@ -56,6 +59,8 @@ pub struct ErrorDetails {
     pub joinable: Option<bool>,
     /// With `disconnected`: true if the Pi has exited.
     pub exited: Option<bool>,
+    /// With `timeout` or `disconnected`: true if it is certain that the request has had no effect, and will have none.
+    pub nothing_done: Option<bool>,
 }
 
 /// What sort of failure it was.
@@ -129,6 +134,19 @@ impl Error {
             self.data.details.extend(members.into_iter().filter(|(_, value)| !value.is_null()));
         }
         self
+    }
+
+    /// For a change that was never passed on. The words come first, because a dashboard may cut the end.
+    #[must_use]
+    pub fn with_nothing_done(self) -> Self {
+        Self { message: format!("nothing was done: {}", self.message), ..self }
+            .with_details(ErrorDetails { nothing_done: Some(true), ..ErrorDetails::default() })
+    }
+
+    /// For a change that was passed on, and never answered.
+    #[must_use]
+    pub fn with_unknown_effect(self) -> Self {
+        Self { message: format!("{UNKNOWN_EFFECT}: {}", self.message), ..self }
     }
 
     /// The details that this release knows.

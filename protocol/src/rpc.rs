@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-pub use crate::error::{Error, ErrorData, ErrorDetails, ErrorKind};
+pub use crate::error::{Error, ErrorData, ErrorDetails, ErrorKind, UNKNOWN_EFFECT};
 
 /// A longer request gets an error, and its connection is closed.
 pub const MAX_LINE_BYTES: usize = 8 * 1024 * 1024;
@@ -16,6 +16,11 @@ pub trait Method: Serialize + DeserializeOwned + 'static {
     const NAME: &str;
     /// The `result` member of the answer.
     type Output: Serialize + DeserializeOwned;
+
+    /// Whether it changes nothing, and so may be given up or asked again at any point.
+    fn only_reads(&self) -> bool {
+        false
+    }
 }
 
 /// A notification's parameters.

@@ -38,10 +38,24 @@ fn a_prompt_is_delivered_answered_and_read_back() {
     let failed = sandbox.pictl(["send", &id, "fail", "--wait"]);
     assert_eq!(failed.code, 1, "{failed:?}");
     assert!(failed.stderr.contains("the model refuses"), "{failed:?}");
+    assert_eq!(sandbox.pictl(["read", &id]).code, 1);
+    let unread = sandbox.run(sandbox.command("bash").args(["-c", r#"exec > >(:); wait $!; pictl read "$0""#, &id]));
+    assert_eq!(unread.code, 1, "a closed pipe hides no failure: {unread:?}");
     let late = sandbox.pictl(["wait", &id, "--until", "running,stopped", "--timeout", "0.2"]);
     assert_eq!(late.code, 124, "{late:?}");
     assert!(late.stderr.contains("was running or stopped"), "{late:?}");
     assert_eq!(sandbox.pictl(["send", "app", "part of a project's name is no target"]).code, 3);
+}
+
+#[test]
+fn a_sender_is_answered_only_once_the_list_agrees() {
+    let sandbox = Sandbox::new();
+    let slow = r#"export default (pi) => pi.on("agent_end", () => new Promise((done) => setTimeout(done, 500)));"#;
+    let pi = sandbox.pi().args(["-e"]).args([sandbox.write("slow.ts", slow)]).rpc();
+
+    sandbox.pictl(["send", &pi.pid().to_string(), "--wait", "hello"]).success();
+
+    assert_eq!(state(&sandbox.rows()[0]), "finished");
 }
 
 #[test]
@@ -99,6 +113,7 @@ fn an_interruption_fails_the_waiting_sender_and_loses_no_queued_text() {
     let (pi, id) = start(&sandbox);
     let mut running = sandbox.start_send([&id, "work", "--wait"]);
     answer.wait_reached();
+    assert!(sandbox.pictl(["read", &id]).stderr.contains("that Pi has not answered anything yet"));
     let mut queued = sandbox.start_send([&id, "and then this", "--wait"]);
     wait_queued(&sandbox, &id, 1);
 
@@ -126,6 +141,10 @@ fn a_message_waits_for_a_dialog_and_never_answers_it() {
 
     assert_eq!(sandbox.pictl(["send", &id, "yes"]).success().stdout, "queued until a dialog is answered\n");
     assert_eq!(sandbox.pictl(["send", &id, "again", "--wait", "--timeout", "0.3"]).code, 124);
+    let mut waiting = sandbox.start_send([&id, "once more", "--wait"]);
+    wait_until("a note", || waiting.stderr(), |notes| notes.contains("a dialog that asks \"Allow the probe?"));
+    signal(waiting.pid(), Signal::TERM);
+    assert!(waiting.finish().stderr.contains("cancelled, but the message stays"));
     pi.pane.press(&["Escape"]);
 
     assert!(pi.pane.wait_screen("echo: again").contains("probe denied"));

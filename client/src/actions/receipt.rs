@@ -4,10 +4,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{bail, ensure};
+use pictl_os::signal_note::SignalNote;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Caller, Delivery, Get, GetReceipt, Obstacle, Receipt};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::status::Outcome;
+use pictl_protocol::text::sanitize;
 use serde_json::json;
 
 use crate::daemon::{ANSWER_GRACE, Daemon};
@@ -22,28 +24,35 @@ pub fn print_when_final(
     deadline: Option<Instant>,
     as_json: bool,
 ) -> anyhow::Result<()> {
+    let _note =
+        SignalNote::new(&sanitize(&format!("pictl: cancelled, but the message stays. {}", way_to_answer(&receipt))));
+    let mut was_at_dialog = false;
     while !receipt.stage.delivery.is_final() {
-        let was = receipt.stage;
+        let is_at_dialog = receipt.stage.behind == Some(Obstacle::Dialog);
+        if is_at_dialog && !was_at_dialog {
+            let cause = row_of(daemon, &receipt).map(|row| format!(": {}", view::waits::question(&row)));
+            view::note(&format!("pictl: waiting for an answer to a dialog{}", cause.unwrap_or_default()));
+        }
+        was_at_dialog = is_at_dialog;
         receipt = match next_stage(daemon, &receipt, deadline) {
             Ok(Some(next)) => next,
             Ok(None) => return report_timeout(daemon, &receipt, as_json),
-            Err(error) if error.kind() == ErrorKind::Refused => bail!("{error}. {}", whereabouts(&receipt)),
-            Err(error) => return Err(error.into()),
+            Err(error) if error.kind() == ErrorKind::NotFound || error.details().exited == Some(true) => bail!(error),
+            Err(error) => bail!(Error { message: format!("{error}. {}", whereabouts(&receipt)), ..error }),
         };
-        if receipt.stage.behind == Some(Obstacle::Dialog) && was.behind != receipt.stage.behind {
-            view::note("pictl: that Pi is waiting for an answer to a dialog");
-        }
     }
-    if as_json {
-        view::print_json(&receipt)?;
-    } else if let Some(answer) = receipt.answer.as_ref().filter(|answer| !answer.text.is_empty()) {
-        view::print_text(&answer.text)?;
-    }
+    // A closed pipe must not hide a failure.
+    let shown = match receipt.answer.as_ref().filter(|answer| !answer.text.is_empty()) {
+        _ if as_json => view::print_json(&receipt),
+        Some(answer) => view::print_text(&answer.text),
+        None => Ok(()),
+    };
     check_delivery(&receipt)?;
-    check_answer(&receipt)
+    check_answer(&receipt)?;
+    Ok(shown?)
 }
 
-/// Fails if the message will never be delivered.
+/// Fails if the message was not taken.
 pub fn check_delivery(receipt: &Receipt) -> anyhow::Result<()> {
     let failed = matches!(receipt.stage.delivery, Delivery::Withdrawn | Delivery::Unconfirmed);
     ensure!(!failed, "the message was {}", view::receipts::delivery(receipt));
@@ -69,22 +78,24 @@ fn report_timeout(daemon: &mut Daemon, receipt: &Receipt, as_json: bool) -> anyh
         let mut late = json!(receipt);
         late["timed_out"] = json!(true);
         late["detail"] = json!(asker.as_ref().map(|row| &row.detail));
-        view::print_json(&late)?;
+        let _ = view::print_json(&late);
     }
     let cause = asker.map(|row| format!(": {}", view::waits::question(&row))).unwrap_or_default();
     bail!(Error::new(ErrorKind::Timeout, format!("no answer in time{cause}\n{}", whereabouts(receipt))))
 }
 
-/// The time is up, so the row is left out unless it comes at once.
+/// The time may be up, so the row is left out unless it comes at once.
 fn row_of(daemon: &mut Daemon, receipt: &Receipt) -> Option<Arc<Instance>> {
     let request = Get { target: receipt.id.to_string(), caller: Caller::default() };
     daemon.call_across_restarts(&request, Some(Instant::now() + ANSWER_GRACE)).ok().flatten()
 }
 
 fn whereabouts(receipt: &Receipt) -> String {
-    let Receipt { id, message, .. } = receipt;
-    let delivery = view::receipts::delivery(receipt);
-    format!("The message is {delivery}, and stays there. For its answer, run: pictl receipt {id} {message} --wait")
+    format!("The message is {}, and stays there. {}", view::receipts::delivery(receipt), way_to_answer(receipt))
+}
+
+fn way_to_answer(Receipt { id, message, .. }: &Receipt) -> String {
+    format!("For its answer, run: pictl receipt {id} {message} --wait")
 }
 
 fn check_answer(receipt: &Receipt) -> anyhow::Result<()> {

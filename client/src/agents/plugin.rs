@@ -29,6 +29,7 @@ macro_rules! embed {
 
 const SHARED: &[File] = embed![
     "extension/changes/git-diff.ts",
+    "extension/closing/unsent.ts",
     "extension/errors.ts",
     "extension/hidden-text.ts",
     "extension/pi/tool-calls.ts",

@@ -50,10 +50,17 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let mut daemon = Daemon::connect()?;
     let question = read_question(&mut daemon, &args)?;
+    let Some(question) = question else {
+        if args.json && !is_answering {
+            return Ok(view::print_json(&())?);
+        }
+        let agent = daemon.agent_of(&args.target);
+        ensure!(!is_answering, not_open(&format!("that {agent} has no open question, so nothing was answered")));
+        return Ok(view::say!("That {agent} has no open question.")?);
+    };
     if !is_answering {
-        return Ok(print(question.as_ref(), &args)?);
+        return Ok(print(&question, &args)?);
     }
-    let question = question.ok_or_else(|| not_open("that Pi has no open question, so nothing was answered"))?;
     if question.kind == QuestionKind::InPane {
         return Err(go_to_pane(&question, &args));
     }
@@ -125,11 +132,10 @@ fn go_to_pane(question: &Question, args: &Args) -> anyhow::Error {
     }
 }
 
-fn print(question: Option<&Question>, args: &Args) -> io::Result<()> {
+fn print(question: &Question, args: &Args) -> io::Result<()> {
     if args.json {
         return view::print_json(&question);
     }
-    let Some(question) = question else { return view::say!("That Pi has no open question.") };
     let command = format!("pictl answer {} --question {}", shell_word(&args.target), shell_word(&question.id));
     let advice = match question.kind {
         QuestionKind::InPane => format!("To {ANSWER_IN_PANE}: pictl jump {}", shell_word(&args.target)),
@@ -148,9 +154,9 @@ fn print_outcome(question: &Question, response: &Response, after: Option<&Questi
         let reply = if let Response::Reply(reply) = response { Some(reply) } else { None };
         return view::print_json(&json!({"question": question.id, "reply": reply, "open": after}));
     }
-    match response {
-        _ if after.is_some() => print(after, args),
-        Response::Cancel => view::say!("cancelled"),
+    match (after, response) {
+        (Some(still_open), _) => print(still_open, args),
+        (None, Response::Cancel) => view::say!("cancelled"),
         _ => view::say!("answered"),
     }
 }

@@ -17,13 +17,13 @@ pub struct Args {
     /// Also remove each one's git worktree, unless that would lose work; the branch stays
     #[arg(long, short)]
     worktree: bool,
-    /// End a Pi that is working, or has a question, too
+    /// End a Pi that is working, or has a question or an unsent draft, too; unsent text is printed
     #[arg(long, short)]
     force: bool,
     /// Delete a worktree's ignored files without asking
     #[arg(long, short)]
     yes: bool,
-    /// Print [{id, name, worktree, ignored, exited, removed, error}]
+    /// Print [{id, name, worktree, ignored, exited, removed, dropped, error}]
     #[arg(long)]
     json: bool,
 }
@@ -71,8 +71,15 @@ fn agree_on_ignored(plans: &[Closed], is_agreed: bool) -> anyhow::Result<Vec<Str
 }
 
 fn show(outcomes: &[Closed]) -> std::io::Result<()> {
-    for outcome in outcomes.iter().filter(|outcome| outcome.exited) {
-        say!("Closed {}.", sanitize(outcome.name.as_deref().unwrap_or(outcome.id.as_str())))?;
+    for outcome in outcomes {
+        let name = sanitize(outcome.name.as_deref().unwrap_or(outcome.id.as_str()));
+        if !outcome.dropped.is_empty() {
+            view::note(&format!("pictl: dropped {} of {name}:", view::receipts::unsent(&outcome.dropped)));
+            view::receipts::quoted(&outcome.dropped).iter().for_each(|line| view::note(line));
+        }
+        if outcome.exited {
+            say!("Closed {name}.")?;
+        }
     }
     let removed = outcomes.iter().filter(|outcome| outcome.removed).filter_map(|outcome| outcome.worktree.as_ref());
     removed.collect::<BTreeSet<_>>().into_iter().try_for_each(|path| say!("Removed {}.", sanitize(path)))

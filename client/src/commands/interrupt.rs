@@ -8,7 +8,7 @@ use crate::{caller, view};
 pub struct Args {
     /// An id or its start, a pane such as %3, a pid, or a whole name
     target: String,
-    /// Print {was_working, behind, withdrawn}
+    /// Print {was_working, behind, withdrawn, editor_pending}
     #[arg(long)]
     json: bool,
 }

@@ -1,4 +1,4 @@
-use anyhow::bail;
+use anyhow::{bail, ensure};
 use pictl_protocol::conversation::{ChatMessage, Speaker};
 use pictl_protocol::methods::instances::ReadChat;
 use serde_json::{Value, json};
@@ -7,6 +7,8 @@ use crate::daemon::Daemon;
 use crate::{caller, view};
 
 /// Print a live Pi's last answer, or its last messages
+///
+/// Without options, it exits with 1 if that answer failed, was interrupted, or is older than the latest work.
 #[derive(clap::Args)]
 pub struct Args {
     /// An id or its start, a pane such as %3, a pid, or words from `pictl ls`
@@ -22,10 +24,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let request = ReadChat { target: args.target.join(" "), last: args.last, caller: caller::locate(None) };
-    let excerpt = Daemon::connect()?.call(&request)?;
-    if excerpt.outdated && args.last.is_none() && !excerpt.messages.is_empty() {
-        view::note("pictl: that answer is older than the Pi's latest work; `pictl wait` waits for a run to end");
-    }
+    let mut daemon = Daemon::connect()?;
+    let excerpt = daemon.call(&request)?;
     if excerpt.truncated {
         view::note("pictl: older messages are left out, to stay under 4 MiB; `pictl attach` replays them all");
     }
@@ -34,12 +34,18 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         messages if args.last.is_some() => {
             messages.iter().flat_map(view::chat::lines).try_for_each(|line| view::say!("{line}"))?;
         }
-        [] => bail!("that Pi has not answered anything yet"),
+        [] => bail!("that {} has not answered anything yet", daemon.agent_of(&request.target)),
         [.., answer] => {
-            view::print_text(&answer.text)?;
+            // A closed pipe must not hide a failure.
+            let shown = view::print_text(&answer.text);
+            ensure!(
+                !excerpt.outdated,
+                "that answer is older than its latest work; `pictl wait` waits for a run to end"
+            );
             if let Some(failure) = view::chat::failure(answer) {
-                view::note(&format!("pictl: that answer {failure}"));
+                bail!("that answer {failure}");
             }
+            shown?;
         }
     }
     Ok(())

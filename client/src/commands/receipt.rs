@@ -39,8 +39,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return print_when_final(&mut daemon, receipt, deadline, args.json);
     }
     if args.json {
-        view::print_json(&receipt)?;
-        return check_delivery(&receipt);
+        let shown = view::print_json(&receipt);
+        check_delivery(&receipt)?;
+        return Ok(shown?);
     }
     check_delivery(&receipt)?;
     if receipt.stage.delivery == Delivery::Answered {
@@ -53,7 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 fn report_no_answer(args: &Args) -> anyhow::Result<()> {
     if args.json {
-        view::print_json(&json!({"message": args.message, "delivery": null, "timed_out": true}))?;
+        let _ = view::print_json(&json!({"message": args.message, "delivery": null, "timed_out": true}));
     }
-    bail!(Error::new(ErrorKind::Timeout, "that Pi, or the daemon, is not answering; run: pictl doctor"))
+    bail!(Error::new(ErrorKind::Timeout, "the agent, or the daemon, is not answering; run: pictl doctor"))
 }

@@ -1,8 +1,7 @@
 use std::time::{Duration, Instant};
 
-use pictl_protocol::methods::daemon::Hello;
 use pictl_protocol::methods::instances::{Receipt, SendMessage};
-use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 use serde_json::json;
 
 use crate::actions::receipt::{check_delivery, print_when_final};
@@ -41,12 +40,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.wait {
         return print_when_final(&mut daemon, receipt, deadline, args.json);
     }
-    if args.json {
-        view::print_json(&receipt)?;
-    } else {
-        view::say!("{}", view::receipts::delivery(&receipt))?;
-    }
-    check_delivery(&receipt)
+    let shown =
+        if args.json { view::print_json(&receipt) } else { view::say!("{}", view::receipts::delivery(&receipt)) };
+    check_delivery(&receipt)?;
+    Ok(shown?)
 }
 
 fn send(request: &SendMessage, deadline: Option<Instant>, args: &Args) -> anyhow::Result<(Daemon, Receipt)> {
@@ -54,20 +51,19 @@ fn send(request: &SendMessage, deadline: Option<Instant>, args: &Args) -> anyhow
         let until_deadline = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()) + ANSWER_GRACE);
         until_deadline.map_or(CALL_TIMEOUT, |time| time.min(CALL_TIMEOUT))
     };
-    let greeted_by = Some(Instant::now() + time_left());
+    let answered_by = Instant::now() + time_left();
     let silent = || report_failure(Error::new(ErrorKind::Timeout, NOT_ANSWERING), false, args);
-    let mut daemon = Daemon::connect_by(greeted_by)?.ok_or_else(silent)?;
-    // A daemon that is suspended would deliver the message whenever it goes on, so it must answer first.
-    daemon.call_across_restarts(&Hello {}, greeted_by)?.ok_or_else(silent)?;
+    let mut daemon = Daemon::connect_by(Some(answered_by))?.ok_or_else(silent)?;
     match daemon.call_within(request, Some(time_left())) {
         Ok(receipt) => Ok((daemon, receipt)),
         Err(mut error) => {
-            if error.message == NOT_ANSWERING {
-                error.message = "that Pi, or the daemon, did not answer in time".into();
+            if Instant::now() >= answered_by && error.details().nothing_done.is_none() {
+                error.message = "the agent, or the daemon, did not answer in time".into();
             }
             let is_unknown =
                 matches!(error.kind(), ErrorKind::Timeout | ErrorKind::Disconnected | ErrorKind::ParseError);
-            let may_arrive = is_unknown && error.details().exited != Some(true);
+            let ErrorDetails { exited, nothing_done, .. } = error.details();
+            let may_arrive = is_unknown && exited != Some(true) && nothing_done != Some(true);
             Err(report_failure(error, may_arrive, args))
         }
     }

@@ -57,7 +57,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         if args.json {
             let unknown =
                 |target| json!({"id": null, "target": target, "outcome": "waiting", "waiting_on": "no_answer"});
-            args.print_json(targets.iter().map(unknown).collect())?;
+            let _ = args.print_json(targets.iter().map(unknown).collect());
         }
         bail!(Error::new(ErrorKind::Timeout, format!("timed out: {NOT_ANSWERING}")));
     };
@@ -65,8 +65,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.any && entries.iter().any(has_ended) {
         entries.retain(has_ended);
     }
-    print(&entries, &args)?;
-    check_outcomes(&entries, &args)
+    // A closed pipe must not hide a failure.
+    let shown = print(&entries, &args);
+    check_outcomes(&entries, &args)?;
+    Ok(shown?)
 }
 
 fn print(entries: &[Waited], args: &Args) -> std::io::Result<()> {

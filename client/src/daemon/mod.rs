@@ -2,9 +2,9 @@
 
 mod answer;
 mod deadline;
+mod failure;
 pub mod lifecycle;
 mod problems;
-mod reading;
 mod subscription;
 pub mod versions;
 
@@ -17,15 +17,19 @@ use anyhow::Context;
 use interprocess::ConnectWaitMode;
 use interprocess::local_socket::{ConnectOptions, GenericFilePath, ToFsName};
 use interprocess::os::unix::uds_local_socket::Stream;
+use pictl_os::signal_note::SignalNote;
 use pictl_protocol::home::Home;
-use pictl_protocol::methods::daemon::{DaemonInfo, Hello};
-use pictl_protocol::rpc::{self, Error, ErrorKind, Message, Method};
+use pictl_protocol::methods::daemon::{DaemonInfo, Hello, MAX_SILENCE};
+use pictl_protocol::methods::instances::Get;
+use pictl_protocol::rpc::{self, Error, ErrorKind, Message, Method, UNKNOWN_EFFECT};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 
+use crate::caller;
 use answer::Answer;
-use deadline::TimedStream;
+use deadline::{OnSilence, TimedStream, is_timeout};
+use failure::Failure;
 pub use subscription::{Update, follow};
 
 /// Longer than anything that the daemon itself waits for.
@@ -35,7 +39,12 @@ pub const ANSWER_GRACE: Duration = Duration::from_millis(750);
 pub const NOT_ANSWERING: &str = "the daemon is not answering; it may be suspended. Run: pictl doctor";
 
 const SLOW_CALL_TIMEOUT: Duration = Duration::from_secs(300);
+/// The request itself may be what ends the daemon.
+const MAX_REPEATS: u32 = 3;
+/// A daemon that is not back by then was stopped on purpose.
+const RESTART_TIMEOUT: Duration = Duration::from_secs(10);
 const HELLO_ID: u64 = 0;
+const PING_ID: u64 = u64::MAX;
 const MAX_ANSWER_BYTES: u64 = 256 * 1024 * 1024;
 
 /// One connection.
@@ -45,6 +54,8 @@ pub struct Daemon {
     /// The start of a line, if a deadline passed in the middle of it.
     partial_line: Vec<u8>,
     last_id: u64,
+    /// Whether the daemon, or one that it has replaced, has said anything.
+    has_answered: bool,
     /// Notifications that came while an answer was awaited.
     notifications: VecDeque<RawNotification>,
 }
@@ -55,19 +66,14 @@ pub struct RawNotification {
     pub params: Box<RawValue>,
 }
 
-/// Why a call gave no result.
-enum Failure {
-    /// The connection to the daemon failed, so the call may be worth repeating on a new one.
-    Connection(io::Error),
-    /// The daemon refused it, or its answer cannot be read.
-    Answer(Error),
-}
-
 impl Daemon {
     /// Connects, and first starts the daemon if nobody listens.
     pub fn connect() -> anyhow::Result<Self> {
         let home = Home::from_env()?;
-        let mut daemon = Self::if_running(&home)?.map_or_else(|| lifecycle::start(&home), Ok)?;
+        let running = Self::if_running(&home)?;
+        let is_starting = running.is_none();
+        let mut daemon = running.map_or_else(|| lifecycle::start(&home), Ok)?;
+        daemon.stream.get_mut().is_starting = is_starting;
         // Its answer comes with that of the first request, and so costs no round trip.
         let _ = daemon.stream.get_mut().write_all(&rpc::request(HELLO_ID, &Hello {}));
         Ok(daemon)
@@ -82,7 +88,7 @@ impl Daemon {
         home.prepare()?;
         let socket = home.socket();
         let options = ConnectOptions::new().name(socket.as_path().to_fs_name::<GenericFilePath>()?);
-        match options.wait_mode(ConnectWaitMode::Timeout(CALL_TIMEOUT)).connect_sync_as::<Stream>() {
+        match options.wait_mode(ConnectWaitMode::Timeout(MAX_SILENCE)).connect_sync_as::<Stream>() {
             Ok(stream) => {
                 let stream = BufReader::with_capacity(16 * 1024, TimedStream::new(stream.inner().try_clone()?));
                 Ok(Some(Self {
@@ -90,12 +96,15 @@ impl Daemon {
                     stream,
                     partial_line: Vec::new(),
                     last_id: 0,
+                    has_answered: false,
                     notifications: VecDeque::new(),
                 }))
             }
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::ConnectionRefused) => {
                 Ok(None)
             }
+            // So many connections wait for it that the kernel takes no more.
+            Err(error) if is_timeout(&error) => Err(Error::from(Failure::Read(error)).into()),
             Err(error) => Err(error).with_context(|| format!("cannot reach {}; run: pictl doctor", socket.display())),
         }
     }
@@ -121,7 +130,7 @@ impl Daemon {
 
     /// Gives the answer to `read`, which may borrow from it rather than copy it.
     ///
-    /// A method that only reads is asked again of the daemon that takes a lost one's place.
+    /// A read, or a change that was not yet sent, is asked again of the daemon that takes a lost one's place.
     pub fn call_and_read<M: Method, T>(
         &mut self,
         params: &M,
@@ -129,15 +138,17 @@ impl Daemon {
         read: impl Fn(Answer) -> serde_json::Result<T>,
     ) -> Result<T, Error> {
         let deadline = timeout.map(|timeout| Instant::now() + timeout);
-        let mut repeats_left = if reading::only_reads(M::NAME) { reading::MAX_REPEATS } else { 0 };
+        // `hello` asks after one particular daemon, and must start no other.
+        let mut repeats_left = if M::NAME == Hello::NAME { 0 } else { MAX_REPEATS };
         loop {
-            match self.exchange(params, deadline, &read) {
-                Err(Failure::Connection(error)) if repeats_left > 0 && !is_timeout(&error) => {
+            match self.exchange(params, deadline, OnSilence::Fail, &read) {
+                Err(failure @ (Failure::Read(_) | Failure::Unsent(_)))
+                    if repeats_left > 0 && failure.is_lost_daemon() =>
+                {
                     repeats_left -= 1;
-                    let restarted_by = Instant::now() + reading::RESTART_TIMEOUT;
+                    let restarted_by = Instant::now() + RESTART_TIMEOUT;
                     let restarted_by = deadline.map_or(restarted_by, |deadline| deadline.min(restarted_by));
-                    *self =
-                        subscription::reconnect(&self.home, Some(restarted_by)).ok_or(Failure::Connection(error))?;
+                    self.reconnect(Some(restarted_by)).ok_or(failure)?;
                 }
                 outcome => return Ok(outcome?),
             }
@@ -145,6 +156,8 @@ impl Daemon {
     }
 
     /// For a long wait that is safe to begin again. Returns `None` if the deadline comes first.
+    ///
+    /// A daemon that is silent from the start is given up. One that falls silent later is reported, and waited for.
     pub fn call_across_restarts<M: Method>(
         &mut self,
         params: &M,
@@ -159,42 +172,83 @@ impl Daemon {
         params: impl Fn() -> P,
         deadline: Option<Instant>,
     ) -> Result<Option<M::Output>, Error> {
+        let mut was_sent = false;
         loop {
-            match self.exchange::<M, _>(params().borrow(), deadline, |answer| answer.result()) {
+            let on_silence = if self.has_answered { OnSilence::Note } else { OnSilence::Fail };
+            let failure = match self.exchange::<M, _>(params().borrow(), deadline, on_silence, |answer| answer.result())
+            {
                 Ok(result) => return Ok(Some(result)),
                 Err(Failure::Answer(error)) => return Err(error),
-                Err(Failure::Connection(error)) if is_timeout(&error) => return Ok(None),
-                Err(Failure::Connection(_)) => match subscription::reconnect(&self.home, deadline) {
-                    Some(daemon) => *self = daemon,
-                    None => return Ok(None),
-                },
+                Err(failure) => failure,
+            };
+            was_sent |= !matches!(failure, Failure::Unsent(_));
+            if !failure.is_lost_daemon() || self.reconnect(deadline).is_none() {
+                return if was_sent { Ok(None) } else { Err(failure.into()) };
             }
         }
+    }
+
+    /// What a message is to call the agent that `target` means.
+    pub fn agent_of(&mut self, target: &str) -> String {
+        let row = self.call(&Get { target: target.into(), caller: caller::locate(None) });
+        row.map_or("agent".into(), |row| row.agent.to_string())
     }
 
     /// Waits for it, with no deadline.
     pub fn next_notification(&mut self) -> Result<RawNotification, Error> {
+        self.notification(OnSilence::Wait)
+    }
+
+    fn notification(&mut self, on_silence: OnSilence) -> Result<RawNotification, Error> {
+        self.limit(None, on_silence);
         loop {
             if let Some(notification) = self.notifications.pop_front() {
                 return Ok(notification);
             }
-            let line = self.read_line(None)?;
+            let line = self.read_line()?;
             self.receive_unasked(serde_json::from_str(&line).map_err(unreadable)?)?;
         }
     }
 
+    fn reconnect(&mut self, deadline: Option<Instant>) -> Option<()> {
+        *self = Self { has_answered: self.has_answered, ..subscription::reconnect(&self.home, deadline)? };
+        self.stream.get_mut().is_starting = true;
+        Some(())
+    }
+
+    fn limit(&mut self, deadline: Option<Instant>, on_silence: OnSilence) {
+        let stream = self.stream.get_mut();
+        (stream.deadline, stream.on_silence) = (deadline, on_silence);
+    }
+
+    /// A change is sent only to a daemon that answers, because a suspended one would make it whenever it goes on.
     fn exchange<M: Method, T>(
         &mut self,
         params: &M,
         deadline: Option<Instant>,
+        on_silence: OnSilence,
+        read: impl Fn(Answer) -> serde_json::Result<T>,
+    ) -> Result<T, Failure> {
+        self.limit(deadline, on_silence);
+        if params.only_reads() {
+            return self.round_trip(params, read);
+        }
+        let greeted = self.round_trip(&Hello {}, |answer| answer.result::<IgnoredAny>());
+        greeted.map_err(|failure| failure.at(Failure::Unsent))?;
+        let _note = SignalNote::new(&format!("pictl: cancelled, but {UNKNOWN_EFFECT}"));
+        self.round_trip(params, read).map_err(|failure| failure.at(Failure::Unconfirmed))
+    }
+
+    fn round_trip<M: Method, T>(
+        &mut self,
+        params: &M,
         read: impl Fn(Answer) -> serde_json::Result<T>,
     ) -> Result<T, Failure> {
         self.last_id += 1;
         let id = self.last_id;
-        self.stream.get_mut().deadline = deadline;
-        self.stream.get_mut().write_all(&rpc::request(id, params)).map_err(Failure::Connection)?;
+        self.stream.get_mut().write_all(&rpc::request(id, params)).map_err(Failure::Read)?;
         loop {
-            let line = self.read_line(deadline)?;
+            let line = self.read_line()?;
             // Nearly every line is the awaited answer, and a long list is worth parsing only once.
             let why_unread = match read(Answer::new(&line, id)) {
                 Ok(result) => return Ok(result),
@@ -212,15 +266,15 @@ impl Daemon {
         }
     }
 
-    fn read_line(&mut self, deadline: Option<Instant>) -> Result<String, Failure> {
-        self.stream.get_mut().deadline = deadline;
+    fn read_line(&mut self) -> Result<String, Failure> {
         let room = MAX_ANSWER_BYTES.saturating_sub(self.partial_line.len() as u64);
-        self.stream.by_ref().take(room).read_until(b'\n', &mut self.partial_line).map_err(Failure::Connection)?;
+        self.stream.by_ref().take(room).read_until(b'\n', &mut self.partial_line).map_err(Failure::Read)?;
         let line = String::from_utf8(std::mem::take(&mut self.partial_line)).ok().filter(|line| line.ends_with('\n'));
-        line.ok_or_else(|| Failure::Connection(io::ErrorKind::UnexpectedEof.into()))
+        self.has_answered |= line.is_some();
+        line.ok_or_else(|| Failure::Read(io::ErrorKind::UnexpectedEof.into()))
     }
 
-    /// Keeps a notification, and looks at the answer to `hello`. The answer to a call that timed out is dropped.
+    /// Keeps a notification, and looks at the answer to `hello`. Any other answer is dropped.
     fn receive_unasked(&mut self, message: Message) -> Result<(), Error> {
         match message {
             Message { method: Some(method), params: Some(params), .. } => {
@@ -242,26 +296,4 @@ pub fn parse<'a, T: Deserialize<'a>>(json: &'a RawValue) -> Result<T, Error> {
 
 fn unreadable(error: serde_json::Error) -> Error {
     Error::new(ErrorKind::ParseError, format!("cannot read the daemon's answer ({error}); run: pictl daemon restart"))
-}
-
-fn is_timeout(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut)
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::Answer(error)
-    }
-}
-
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        match failure {
-            Failure::Answer(error) => error,
-            Failure::Connection(error) if is_timeout(&error) => Self::new(ErrorKind::Timeout, NOT_ANSWERING),
-            Failure::Connection(_) => {
-                Self::new(ErrorKind::Disconnected, "the daemon closed the connection; try again, or run: pictl doctor")
-            }
-        }
-    }
 }

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::instances::{Changed, Subscribe};
-use pictl_protocol::rpc::Notification;
+use pictl_protocol::rpc::{ErrorKind, Notification};
 use serde_json::value::RawValue;
 
-use super::deadline::run_until;
+use super::deadline::{OnSilence, run_until};
 use super::{Daemon, lifecycle};
 
 const MAX_RETRY: Duration = Duration::from_secs(2);
@@ -27,6 +27,8 @@ pub enum Update {
 pub fn follow(request: &Subscribe, mut handle: impl FnMut(Update) -> anyhow::Result<()>) -> anyhow::Result<()> {
     let home = Home::from_env()?;
     let mut daemon = Daemon::connect()?;
+    // Only a person who is looking is worth waking the daemon for.
+    let on_silence = if request.live { OnSilence::Fail } else { OnSilence::Wait };
     loop {
         let mut next = daemon.call_as(request).map(Update::Snapshot);
         let cause = loop {
@@ -34,17 +36,23 @@ pub fn follow(request: &Subscribe, mut handle: impl FnMut(Update) -> anyhow::Res
                 Ok(update) => handle(update)?,
                 Err(cause) => break cause,
             }
-            next = next_change(&mut daemon);
+            next = next_change(&mut daemon, on_silence);
         };
+        let is_silent = cause.kind() == ErrorKind::Timeout;
         let stopped = "the daemon was stopped; any pictl command starts it again";
         handle(Update::Lost(if home.stopped_marker().exists() { stopped.into() } else { cause.message }))?;
+        if is_silent {
+            // New connections would only pile up. This one is answered, or closed, when that changes.
+            daemon.limit(None, OnSilence::Wait);
+            let _ = daemon.read_line();
+        }
         daemon = reconnect(&home, None).context("the daemon did not come back")?;
     }
 }
 
-fn next_change(daemon: &mut Daemon) -> Result<Update, pictl_protocol::rpc::Error> {
+fn next_change(daemon: &mut Daemon, on_silence: OnSilence) -> Result<Update, pictl_protocol::rpc::Error> {
     loop {
-        let notification = daemon.next_notification()?;
+        let notification = daemon.notification(on_silence)?;
         if notification.method == Changed::NAME {
             return Ok(Update::Changed(notification.params));
         }

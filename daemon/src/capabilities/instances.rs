@@ -36,6 +36,10 @@ struct ListAsJson(List);
 impl Method for ListAsJson {
     const NAME: &str = List::NAME;
     type Output = Snapshot<Rc<RawValue>>;
+
+    fn only_reads(&self) -> bool {
+        self.0.only_reads()
+    }
 }
 
 /// What one client has yet to be told.

@@ -24,6 +24,7 @@ mod talk;
 mod test_clock;
 mod tmux_names;
 mod tmux_status;
+mod turns;
 
 use std::rc::Rc;
 
@@ -64,13 +65,13 @@ pub fn start(services: &Services) -> Router {
     questions::serve(&mut router, live_list, settings, &links);
     diff::serve(&mut router, live_list, hosts, &links);
     rename::serve(&mut router, live_list, tmux, hosts, &links);
-    close::serve(&mut router, live_list, tmux, hosts, &links);
     profiles::serve(&mut router, home, live_list, problems, &links);
 
     let claims = claims::serve(&mut router, live_list);
     sessions::serve(&mut router, settings, &claims);
     clean::serve(&mut router, home, live_list, settings, &claims);
     let restorer = restore::serve(&mut router, home, live_list, tmux, problems, &claims, &links);
+    close::serve(&mut router, live_list, tmux, hosts, &links, &restorer);
     instances::serve(&mut router, live_list, hosts, problems, &restorer);
     tmux_status::serve(&mut router, live_list, tmux, problems, &restorer);
 

@@ -58,7 +58,7 @@ async fn answer(questions: &Rc<Questions>, call: &Call, request: AnswerQuestion)
     let asker = questions.asker(&row, Some(dialog_id(&question))).ok_or_else(no_longer_open)?;
     check_offers(&asker, Verb::Answer)?;
     match owner_to_ask(&asker) {
-        Some(owner) => questions.links.call_once(owner, |_| LinkAnswer { question, reply }).await,
+        Some(owner) => questions.links.call_once(owner, |expires_at| LinkAnswer { question, reply, expires_at }).await,
         None if asker.question.is_none() => Err(answer_in_pane()),
         None => questions.links.call_once(&asker.id, |expires_at| LinkReply { question, reply, expires_at }).await,
     }

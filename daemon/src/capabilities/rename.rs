@@ -10,6 +10,7 @@ use pictl_protocol::restore::NamedBy;
 use pictl_protocol::rpc::{Error, ErrorKind};
 
 use super::link::Links;
+use super::turns::Turns;
 use crate::live_list::{LiveList, TextMatch};
 use crate::server::{Call, Router};
 use crate::sources::hosts::Hosts;
@@ -20,6 +21,7 @@ struct Renamer {
     tmux: Rc<TmuxServers>,
     hosts: Rc<Hosts>,
     links: Rc<Links>,
+    turns: Turns,
 }
 
 pub fn serve(
@@ -29,26 +31,34 @@ pub fn serve(
     hosts: &Rc<Hosts>,
     links: &Rc<Links>,
 ) {
-    let renamer =
-        Renamer { live_list: live_list.clone(), tmux: tmux.clone(), hosts: hosts.clone(), links: links.clone() };
+    let renamer = Renamer {
+        live_list: live_list.clone(),
+        tmux: tmux.clone(),
+        hosts: hosts.clone(),
+        links: links.clone(),
+        turns: Turns::default(),
+    };
     router.on(&Rc::new(renamer), rename);
 }
 
 async fn rename(renamer: &Rc<Renamer>, _: &Call, request: Rename) -> Result<Arc<Instance>, Error> {
-    let Renamer { live_list, tmux, hosts, links } = &**renamer;
+    let Renamer { live_list, tmux, hosts, links, turns } = &**renamer;
     let name = checked_name(&request.name)?;
     let row = live_list.resolve(&request.target, &request.caller, TextMatch::WholeName).await?;
     if let Some(remote) = hosts.remote(&row)? {
         let renamed = remote.call_slow(&Rename { target: remote.target(), name, caller: Caller::default() }).await?;
         return Ok(Arc::new(Instance { name: renamed.name.clone(), tmux: renamed.tmux.clone(), ..(*row).clone() }));
     }
+    // Otherwise the session could end up with one rename's name, and the window with another's.
+    let _turn = turns.take(vec![row.id.clone()]).await;
     links.call_once(&row.id, |expires_at| LinkRename { name: name.clone(), expires_at }).await?;
     if let Some(at) = &row.tmux {
         let pane = at.pane.clone();
         // It counts as a person's name, so that no generated label replaces it.
         let named = tmux.run(&at.socket, move |server| server.set_window_name(&pane, &name, NamedBy::User)).await;
-        named
-            .map_err(|error| Error::new(ErrorKind::Tmux, format!("the Pi is renamed, but not its window: {error}")))?;
+        named.map_err(|error| {
+            Error::new(ErrorKind::Tmux, format!("it is renamed, but its window may not be: {error}"))
+        })?;
         live_list.poll_now().await;
     }
     live_list.refresh().await;

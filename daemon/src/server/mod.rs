@@ -3,6 +3,7 @@
 mod connection;
 mod listener;
 mod other_daemon;
+mod params;
 mod router;
 
 use std::rc::Rc;
@@ -122,7 +123,7 @@ fn receive(line: &str, connection: &Rc<Connection>, router: &Router, permit: Own
         Message { id: Some(Value::Number(id)), method: None, result: Some(result), error: None, .. } => {
             connection.answered(&id, Ok(result.to_owned()));
         }
-        Message { id: Some(Value::Number(id)), method: None, result: None, error: Some(error), .. } => {
+        Message { id: Some(Value::Number(id)), method: None, error: Some(error), .. } => {
             connection.answered(&id, Err(error));
         }
         // An answer is never answered. The other side might answer that in turn, for ever.

@@ -50,7 +50,7 @@ async fn receive(message: Message<'_>, connection: &Rc<Connection>, router: &Rou
         Message { id: None, method: Some(method), params, .. } => {
             router.dispatch(&method, params, None, connection.clone()).await;
         }
-        Message { id: Some(Value::Number(id)), result: Some(result), .. } => {
+        Message { id: Some(Value::Number(id)), result: Some(result), error: None, .. } => {
             connection.answered(&id, Ok(result.to_owned()));
         }
         Message { id: Some(Value::Number(id)), error: Some(error), .. } => connection.answered(&id, Err(error)),

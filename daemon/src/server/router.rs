@@ -13,7 +13,7 @@ use pictl_protocol::text::sanitize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::Connection;
+use super::{Connection, params};
 use pictl_os::process::{self, Process};
 
 pub(super) type Task = LocalBoxFuture<'static, ()>;
@@ -97,8 +97,7 @@ impl Router {
         let state = state.clone();
         let handle = move |call: Call, params: &str| {
             let state = state.clone();
-            let params = serde_json::from_str::<M>(params)
-                .map_err(|error| Error::new(ErrorKind::InvalidParams, format!("bad params for {}: {error}", M::NAME)));
+            let params = params::parse::<M>(params);
             let work = async move {
                 let outcome = match params {
                     Ok(params) => handler(&state, &call, params).await,

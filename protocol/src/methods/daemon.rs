@@ -1,15 +1,22 @@
 //! The daemon itself.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
 use crate::ids::Pid;
 
+/// A daemon that says nothing for this long, not even to `hello`, counts as suspended.
+pub const MAX_SILENCE: Duration = Duration::from_millis(2500);
+/// Whoever awaits an answer sends `hello` after this much of that time.
+pub const PING_AFTER: Duration = Duration::from_millis(500);
+
 messages! {
-    method "hello": Hello => DaemonInfo;
-    method "settings.get": GetSettings => Config;
-    method "search_path.get": GetSearchPath => SearchPath;
+    read "hello": Hello => DaemonInfo;
+    read "settings.get": GetSettings => Config;
+    read "search_path.get": GetSearchPath => SearchPath;
 }
 
 /// Asks who is listening. No method requires it first.

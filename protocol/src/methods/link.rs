@@ -27,7 +27,7 @@ messages! {
     callback "link.interrupt": LinkInterrupt => instances::Interrupted;
     callback "link.base": LinkBase => instances::DiffBase;
     callback "link.rename": LinkRename => Done;
-    callback "link.close": LinkClose => Done;
+    callback "link.close": LinkClose => Closing;
     callback "link.follow": LinkFollow => Option<ChatUpdate>;
     callback "link.dialog": LinkDialog => Option<Question>;
     callback "link.reply": LinkReply => Done;
@@ -139,6 +139,14 @@ pub struct LinkClose {
     pub expires_at: Timestamp,
 }
 
+/// What ends with an instance, unless its close was a dry run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Closing {
+    /// As in the result of `instances.close`.
+    #[serde(default)]
+    pub dropped: Vec<instances::UnsentText>,
+}
+
 /// Asks for what a viewer has yet to see. Null if 20 seconds pass with nothing new.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LinkFollow {
@@ -193,4 +201,6 @@ pub struct LinkAnswer {
     pub question: String,
     /// As in `instances.answer`.
     pub reply: Option<String>,
+    /// As in `link.send`.
+    pub expires_at: Timestamp,
 }

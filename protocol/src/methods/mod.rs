@@ -7,10 +7,11 @@ use crate::rpc::{Method, Notification};
 
 /// Gives each type its name on the wire, and lists it for the schema.
 ///
-/// A `method` is a request to the daemon. A `callback` is the daemon's request to an extension.
+/// A `method` is a request to the daemon, and a `read` is one that changes nothing. A `callback` is the daemon's
+/// request to an extension.
 macro_rules! messages {
-    ($($sort:ident $name:literal: $params:ty $(=> $output:ty)?;)*) => {
-        $(messages!(@$sort $name $params $(=> $output)?);)*
+    ($($sort:ident $name:literal: $params:ty $(=> $output:ty)? $(, reads if $flag:ident)?;)*) => {
+        $(messages!(@$sort $name $params $(=> $output)? $(, $flag)?);)*
 
         pub(super) fn describe(catalogue: &mut impl crate::methods::Catalogue) {
             $(catalogue.$sort::<$params>();)*
@@ -21,10 +22,24 @@ macro_rules! messages {
             const NAME: &str = $name;
         }
     };
-    (@$request:ident $name:literal $params:ty => $output:ty) => {
+    (@read $name:literal $params:ty => $output:ty) => {
         impl crate::rpc::Method for $params {
             const NAME: &str = $name;
             type Output = $output;
+
+            fn only_reads(&self) -> bool {
+                true
+            }
+        }
+    };
+    (@$request:ident $name:literal $params:ty => $output:ty $(, $flag:ident)?) => {
+        impl crate::rpc::Method for $params {
+            const NAME: &str = $name;
+            type Output = $output;
+
+            $(fn only_reads(&self) -> bool {
+                self.$flag
+            })?
         }
     };
 }
@@ -45,6 +60,10 @@ pub const MAX_TEXT_BYTES: usize = 1024 * 1024;
 pub(crate) trait Catalogue {
     /// A request that the daemon answers.
     fn method<M: Method<Output: JsonSchema> + JsonSchema>(&mut self);
+    /// The same, for one that changes nothing.
+    fn read<M: Method<Output: JsonSchema> + JsonSchema>(&mut self) {
+        self.method::<M>();
+    }
     /// A request that the daemon makes of an extension.
     fn callback<M: Method<Output: JsonSchema> + JsonSchema>(&mut self);
     fn notification<N: Notification + JsonSchema>(&mut self);

@@ -9,10 +9,10 @@ use crate::profile::{Conversation, Handoff, OpenWindow};
 
 messages! {
     method "profiles.create": CreateProfile => Profile;
-    method "profiles.list": ListProfiles => Vec<Profile>;
+    read "profiles.list": ListProfiles => Vec<Profile>;
     method "profiles.remove": RemoveProfile => Done;
     method "profiles.tell": Tell => Accepted;
-    method "profiles.handoffs": ListHandoffs => Vec<ListedHandoff>;
+    read "profiles.handoffs": ListHandoffs => Vec<ListedHandoff>;
 }
 
 /// Makes a profile.

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::restore;
 
 messages! {
-    method "restore.list": ListRestorable => Vec<Restorable>;
-    method "restore.get": GetEntry => Restorable;
+    read "restore.list": ListRestorable => Vec<Restorable>;
+    read "restore.get": GetEntry => Restorable;
     method "restore.take": TakeEntry => Restorable;
     method "restore.forget": ForgetEntry => Restorable;
     notification "restore.moved": Moved;

@@ -21,8 +21,8 @@ fn each_kind_of_dialog_is_answered_in_a_terminal_pi() {
         let question = sandbox.wait_question(&pi.pane.id, words);
         assert_eq!(question["kind"], kind);
         sandbox.answer(&pi.pane.id, &question, &[answer]).success();
+        assert_eq!(state(&sandbox.rows()[0]), "waiting/editor");
         pi.pane.wait_screen(&format!("result: {result}"));
-        pi.wait_state("waiting/editor");
     }
     assert!(sandbox.model().turns().is_empty());
 }
@@ -40,8 +40,8 @@ fn each_kind_of_dialog_is_answered_in_an_rpc_pi_on_another_machine() {
         let question = near.wait_question(id, words);
         assert_eq!(question["instance"], id);
         near.answer(id, &question, &[answer]).success();
+        assert_eq!(state(&near.rows()[0]), "waiting/editor");
         pi.wait_message(result, |message| message["message"] == format!("result: {result}"));
-        near.wait_row("the dialog to close", |row| state(row) == "waiting/editor");
     }
 }
 
@@ -59,6 +59,7 @@ fn an_answer_names_its_question_and_never_becomes_a_prompt() {
     assert_eq!(unnamed.code, 2);
     assert!(unnamed.stderr.contains("--question"), "{}", unnamed.stderr);
     assert_eq!(sandbox.answer(id, &first, &["perhaps"]).code, 2);
+    assert_eq!(sandbox.pictl(["answer", "nonesuch", "--json"]).code, 3);
     assert_eq!(sandbox.answer("deploy", &first, &["yes"]).code, 3, "a part of a name");
 
     pi.pane.press(&["Escape"]);

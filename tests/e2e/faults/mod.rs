@@ -3,6 +3,7 @@
 mod abandoned;
 mod paths;
 mod shortages;
+mod suspended;
 
 use crate::support::*;
 

@@ -85,3 +85,63 @@ fn a_pi_that_cannot_answer_is_left_alone() {
     assert_fails(&sandbox.pictl(["close", "--force", &pi.pid.to_string()]), 1, "/reload");
     assert!(is_alive(pi.pid));
 }
+
+#[test]
+fn unsent_text_holds_back_a_close_and_is_printed_after_a_forced_one_or_a_quit() {
+    let sandbox = Sandbox::new();
+    let _answer = sandbox.model().hold("work");
+    let pi = pi_in(&sandbox, &sandbox.folder("app"));
+    let id = &pi.id();
+    sandbox.pictl(["rename", id, "mine"]).success();
+    pi.pane.type_text("work");
+    pi.pane.wait_screen("\nwork");
+    assert_fails(&sandbox.pictl(["close", id]), 4, "it has an unsent draft");
+
+    pi.pane.press(&["Enter"]);
+    pi.wait_state("running/generating");
+    pi.pane.paste("typed ahead");
+    pi.pane.press(&["M-Enter"]);
+    pi.pane.wait_screen("Follow-up: typed ahead");
+    sandbox.pictl(["send", id, "two\nlines"]).success();
+    pi.pane.type_text("half a thought");
+    pi.pane.wait_screen("half a thought");
+    assert_eq!(
+        sandbox.pictl(["close", "--force", id]).success().stderr,
+        "pictl: dropped 2 queued prompts and an unsent draft of mine:\n> typed ahead\n> two\n  lines\n> half a thought\n"
+    );
+
+    let _answer = sandbox.model().hold("again");
+    let quitting = pi_in(&sandbox, &sandbox.folder("app"));
+    sandbox.pictl(["send", &quitting.id(), "again"]).success();
+    sandbox.pictl(["send", &quitting.id(), "never run"]).success();
+    quitting.quit();
+    quitting.pane.wait_screen("pictl: dropped 1 queued prompt:\n> never run");
+}
+
+#[test]
+fn a_pi_that_is_being_closed_takes_no_prompt_is_closed_once_and_is_not_restored_if_it_is_killed() {
+    let sandbox = with_repository();
+    let tree = add_worktree(&sandbox);
+    let stall = r#"import { writeFileSync } from "node:fs";
+        export default (pi) => pi.on("session_shutdown", () => {
+            writeFileSync(`${process.env.HOME}/stalled`, "");
+            return new Promise((done) => setTimeout(done, 600_000));
+        });"#;
+    let command = sandbox.pi().args(["-e"]).args([sandbox.write("stall.ts", stall)]);
+    let pi = command.in_pane(&sandbox.tmux().window_in("work", &tree));
+    pi.run("remember me");
+    let id = pi.id();
+    let mut socket = sandbox.connect();
+    let closes = [(); 3].map(|()| socket.request("instances.close", json!({"targets": [id], "worktree": true})));
+    wait_until("its shutdown", || sandbox.path("home/stalled").exists(), |exists| *exists);
+
+    assert_fails(&sandbox.pictl(["send", &id, "too late"]), 4, "is being closed");
+    assert_eq!(sandbox.restore_entries().len(), 1);
+    signal(pi.pid, Signal::KILL);
+
+    let (done, refused): (Vec<_>, Vec<_>) =
+        closes.into_iter().map(|asked| socket.response(asked)).partition(Result::is_ok);
+    assert!(matches!(&done[..], [Ok(closed)] if closed[0]["removed"] == true), "{done:?}");
+    assert!(refused.iter().all(|late| late.as_ref().is_err_and(|error| error["data"]["kind"] == "not_found")));
+    assert_eq!((sandbox.rows(), sandbox.restore_entries()), (vec![], vec![]));
+}

@@ -18,4 +18,16 @@ fn a_name_goes_to_the_session_and_its_window_as_text_and_outlasts_the_label() {
     assert_fails(&sandbox.pictl(["rename", &pi.id(), &"x".repeat(201)]), 1, "200 characters");
     assert_fails(&sandbox.pictl(["rename", "fix", "other"]), 3, "whole name");
     assert_eq!(pi.row()["name"], name);
+
+    let mut socket = sandbox.connect();
+    for round in 0..5 {
+        let names = [1, 2, 3, 4].map(|n| format!("name {round}.{n}"));
+        let asked =
+            names.clone().map(|name| socket.request("instances.rename", json!({"target": pi.id(), "name": name})));
+        for (id, name) in asked.into_iter().zip(names) {
+            let row = socket.response(id).unwrap();
+            assert_eq!([&row["name"], &row["tmux"]["window"]], [&name, &name]);
+        }
+        assert_eq!(pi.row()["name"], pi.pane.format("#{window_name}"));
+    }
 }

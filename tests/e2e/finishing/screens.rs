@@ -45,10 +45,11 @@ fn run_a_task_from_start_to_end(sandbox: &Sandbox, screen: &Pane) {
     let busy = sandbox.model().hold("more work");
     sandbox.pictl(["send", id.as_str().unwrap(), "more work"]).success();
     busy.wait_reached();
+    sandbox.pictl(["send", id.as_str().unwrap(), "and then"]).success();
     screen.press(&["C-q"]);
     screen.wait_screen("w removes its worktree too");
     screen.run("w");
-    screen.wait_screen("Interrupt it, and close it?");
+    assert!(screen.wait_screen("interrupt any work, and close it?").contains("> and then"));
     screen.run("y");
     screen.wait_screen("fix-it/.env");
     assert!(tree.join(".env").exists());
@@ -72,6 +73,10 @@ fn the_dashboard_in_pi_starts_compares_renames_and_closes() {
     let sandbox = with_task();
     let pi = pi_in(&sandbox, &sandbox.folder("app"));
     pi.submit("/dashboard");
+    pi.pane.wait_screen("1 of 1");
+    let paused = sandbox.pause_daemon();
+    pi.pane.wait_screen("the pictl daemon is not answering");
+    drop(paused);
     pi.pane.wait_screen("1 of 1");
 
     run_a_task_from_start_to_end(&sandbox, &pi.pane);

@@ -125,7 +125,7 @@ fn a_stop_holds_against_a_start_that_a_pi_has_already_begun() {
 fn a_stop_or_restart_that_fails_leaves_pis_free_to_start_the_daemon() {
     let sandbox = Sandbox::bare();
     sandbox.pictl(["daemon", "status"]);
-    // A stand-in that refuses at once, where a suspended daemon would take 20 s. It fails the first question or the second.
+    // A stand-in that refuses at once. It fails the first question or the second.
     let listener = UnixListener::bind(sandbox.socket_path()).unwrap();
     let refusal = json!({"jsonrpc": "2.0", "id": 1, "error": {"code": -32603, "message": "out of order", "data": {"kind": "internal"}}});
     let hello = json!({"jsonrpc": "2.0", "id": 1, "result": {"protocol": 1, "version": "0.1.0", "pid": 0}});

@@ -25,6 +25,30 @@ fn a_bad_request_gets_an_error_and_the_connection_goes_on() {
 }
 
 #[test]
+fn a_change_with_a_misspelt_key_is_refused_and_a_bad_value_is_not_quoted_whole() {
+    let sandbox = Sandbox::bare();
+    let mut socket = sandbox.connect();
+    for (method, params, key) in [
+        ("instances.answer", json!({"target": "a", "question": "q", "replay": "Yes"}), "replay"),
+        ("instances.close", json!({"targets": ["a"], "dryrun": true}), "dryrun"),
+        ("instances.interrupt", json!({"target": "%1", "socket": "/a"}), "socket"),
+        ("sessions.tidy", json!({"cwd": "/", "onyl": []}), "onyl"),
+        ("sessions.clean", json!({"cwd": "/", "trees": [], "sessions_dir": "/a"}), "sessions_dir"),
+        ("profiles.tell", json!({"profile": "a", "text": "b", "too": "c"}), "too"),
+    ] {
+        let error = socket.try_call(method, params).unwrap_err();
+        assert_eq!(error["data"]["kind"], "invalid_params", "{error}");
+        assert!(error["message"].as_str().unwrap().contains(&format!("knows no key \"{key}\"")), "{error}");
+    }
+    let without_reply = json!({"target": "a", "question": "q", "from_pane": "%1", "later": null});
+    assert_eq!(socket.try_call("instances.answer", without_reply).unwrap_err()["data"]["kind"], "not_found");
+
+    let error = socket.try_call("instances.read", json!({"target": "a", "last": "é".repeat(1_500_000)})).unwrap_err();
+    let message = error["message"].as_str().unwrap();
+    assert!(message.len() < 300 && message.contains("expected u32"), "{message:.400}");
+}
+
+#[test]
 fn an_answer_is_never_answered() {
     let sandbox = Sandbox::bare();
     let mut socket = sandbox.connect();

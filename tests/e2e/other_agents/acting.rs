@@ -33,6 +33,7 @@ fn every_verb(kind: Kind) {
     keep_its_commands_from_answering(&sandbox, &agent);
     send_in_the_mode_on_the_screen(&sandbox, &agent);
     agent.pane.wait_screen("my-draft");
+    assert_fails(&agent.pictl("close", &[]), 4, "it has an unsent draft");
     if kind == Kind::Claude {
         run_a_background_command(&sandbox, &agent);
     }
@@ -62,6 +63,7 @@ fn start_in_a_worktree(sandbox: &Sandbox, kind: Kind) -> Agent {
 fn send_and_read(agent: &Agent) {
     let text = "two\nlines, with é, `$(x)` and 日本語";
     assert_eq!(agent.pictl("send", &["--wait", text]).success().stdout, format!("echo: {text}\n"));
+    assert_eq!(state(&agent.wait_row("its row", |_| true)), "finished");
     assert_eq!(agent.pictl("read", &[]).success().stdout, format!("echo: {text}\n"));
     let chat = agent.pictl("read", &["--last", "4"]).success().stdout;
     assert!(chat.starts_with("> first-task\n\nreleased\n\n> two\n"), "{chat}");
@@ -254,9 +256,11 @@ fn rename_and_close(sandbox: &Sandbox, agent: &Agent) {
     agent.pictl("send", &["endless-task"]).success();
     never.wait_reached();
 
-    agent.pictl("close", &["--force"]).success();
+    agent.pictl("send", &["never-run"]).success();
+    let said = agent.pictl("close", &["--force"]).success().stderr;
 
-    assert!(!is_alive(agent.pid));
-    sandbox.wait_rows(0);
+    assert!(said.contains("dropped 1 queued prompt and an unsent draft of new name:\n> never-run\n"), "{said}");
+    assert!(said.contains("my-draft") && said.contains("not-lost"), "{said}");
+    assert!(!is_alive(agent.pid) && sandbox.rows().is_empty());
     assert_eq!(sandbox.restore_entries(), [] as [Value; 0]);
 }

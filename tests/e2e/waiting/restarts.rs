@@ -1,6 +1,6 @@
 //! Commands that only read outlive the daemon.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::os::unix::net::UnixListener;
 
 use super::*;
@@ -28,17 +28,22 @@ fn with_dying_daemon(sandbox: &Sandbox, args: &[&str]) -> Output {
     let _ = std::fs::remove_file(sandbox.socket_path());
     let listener = UnixListener::bind(sandbox.socket_path()).unwrap();
     let mut command = sandbox.start_pictl(args);
-    let mut connection = loop {
-        let mut lines = BufReader::new(listener.accept().unwrap().0).lines();
+    let (mut stream, mut connection) = loop {
+        let stream = listener.accept().unwrap().0;
+        let mut lines = BufReader::new(stream.try_clone().unwrap()).lines();
         // A Pi may connect too. It does not begin with `hello`.
         if lines.next().is_some_and(|line| line.unwrap().contains(r#""hello""#)) {
-            break lines;
+            break (stream, lines);
         }
     };
-    connection.next().unwrap().unwrap();
+    // A change is sent only once a second `hello` has been answered.
+    if connection.next().unwrap().unwrap().contains(r#""hello""#) {
+        writeln!(stream, "{}", json!({"jsonrpc": "2.0", "id": 1, "result": {}})).unwrap();
+        connection.next().unwrap().unwrap();
+    }
     drop(listener);
     sandbox.pictl(["daemon", "start"]).success();
-    drop(connection);
+    drop((stream, connection));
     command.finish()
 }
 
@@ -60,5 +65,5 @@ fn a_command_that_reads_is_asked_again_and_one_that_acts_is_not() {
         assert!(output.stdout.contains(expected), "{command:?}: {output:?}");
     }
     let interrupt = with_dying_daemon(&sandbox, &["interrupt", &id]);
-    assert!(interrupt.stderr.contains("closed the connection"), "{interrupt:?}");
+    assert!(interrupt.stderr.contains("or may still: the daemon closed the connection"), "{interrupt:?}");
 }

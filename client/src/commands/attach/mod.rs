@@ -15,6 +15,7 @@ use pictl_protocol::rpc::{Error, ErrorKind, Notification};
 use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
 
 use self::screen::Screen;
+use crate::actions::receipt::check_delivery;
 use crate::answering::Response;
 use crate::daemon::{self, Daemon};
 use crate::terminal::{self, RawMode, control};
@@ -180,7 +181,8 @@ fn send_line(id: &InstanceId, text: String, screen: &Screen) -> anyhow::Result<(
 
 fn send(id: &InstanceId, text: String, steer: bool) -> anyhow::Result<()> {
     if !text.trim().is_empty() {
-        Daemon::connect()?.call(&SendMessage { target: id.to_string(), text, steer, ..SendMessage::default() })?;
+        let request = SendMessage { target: id.to_string(), text, steer, ..SendMessage::default() };
+        check_delivery(&Daemon::connect()?.call(&request)?)?;
     }
     Ok(())
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use pictl_protocol::instance::{Instance, Location};
-use pictl_protocol::methods::instances::{Close, Closed};
-use pictl_protocol::methods::link::LinkClose;
+use pictl_protocol::methods::instances::{Close, Closed, UnsentText};
+use pictl_protocol::methods::link::{Closing, LinkClose};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_tmux::{Cause, Server};
 use tokio::time::timeout;
@@ -15,6 +15,8 @@ use tokio::time::timeout;
 use super::worktree::{self, OtherPi, Worktree};
 use crate::blocking::{change_paths, read_paths};
 use crate::capabilities::link::Links;
+use crate::capabilities::restore::Restorer;
+use crate::capabilities::turns::Turns;
 use crate::live_list::LiveList;
 use crate::sources::process_exit::exited;
 use crate::sources::tmux_servers::TmuxServers;
@@ -23,11 +25,15 @@ use crate::sources::tmux_servers::TmuxServers;
 const EXIT_TIMEOUT: Duration = Duration::from_secs(60);
 /// The Pis that a Pi has started end a moment after it.
 const CHILD_EXIT_TIMEOUT: Duration = Duration::from_secs(5);
+/// A row goes a moment after its process.
+const ROW_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct LocalPis {
     pub live_list: Rc<LiveList>,
     pub tmux: Rc<TmuxServers>,
     pub links: Rc<Links>,
+    pub restorer: Rc<Restorer>,
+    pub turns: Turns,
 }
 
 /// A Pi that has passed the checks.
@@ -40,12 +46,15 @@ struct Plan {
 impl LocalPis {
     /// The outcomes are in the order of `rows`.
     pub async fn close(&self, rows: &[Arc<Instance>], request: &Close) -> Result<Vec<Closed>, Error> {
+        // A second close would check, and report on, what the first is in the middle of removing.
+        let _turn = self.turns.take(rows.iter().map(|row| row.id.clone()).collect()).await;
         let mut plans = self.plan(rows, request).await?;
         if !request.dry_run {
             plans.iter().try_for_each(|plan| worktree::check_ignored(&plan.outcome.ignored, request))?;
             let leaving = self.live_list.rows(|_| true).into_iter().filter(|row| self.ends_with(row, rows));
             let leaving: Vec<_> = leaving.filter_map(|row| self.live_list.process(&row.id)).collect();
             join_all(plans.iter_mut().map(|plan| self.end(plan, request.force))).await;
+            self.forget_entries(&mut plans).await;
             if request.worktree {
                 // One that stays is then found in its worktree, which is kept.
                 let _ = timeout(CHILD_EXIT_TIMEOUT, join_all(leaving.into_iter().map(exited))).await;
@@ -58,7 +67,8 @@ impl LocalPis {
     async fn plan(&self, rows: &[Arc<Instance>], request: &Close) -> Result<Vec<Plan>, Error> {
         let mut plans = Vec::new();
         for row in rows {
-            self.check_may_end(row, request.force).await.map_err(|error| about(row, error))?;
+            let Closing { dropped } =
+                self.check_may_end(row, request.force).await.map_err(|error| about(row, error))?;
             let outcome = Closed {
                 id: row.id.clone(),
                 name: row.name.clone(),
@@ -67,6 +77,7 @@ impl LocalPis {
                 exited: false,
                 removed: false,
                 error: None,
+                dropped,
             };
             plans.push(Plan { row: row.clone(), worktree: None, outcome });
         }
@@ -91,18 +102,23 @@ impl LocalPis {
         Ok(plans)
     }
 
-    async fn check_may_end(&self, row: &Instance, force: bool) -> Result<(), Error> {
+    async fn check_may_end(&self, row: &Instance, force: bool) -> Result<Closing, Error> {
+        if self.live_list.row(&row.id).is_none() {
+            return Err(Error::new(ErrorKind::NotFound, "it has already ended"));
+        }
         if !force && row.children.running + row.children.dialog + row.children.awaiting_reply > 0 {
             return Err(Error::new(ErrorKind::Busy, "Pis that it started are working; wait for them, or add --force"));
         }
-        self.links.call_once(&row.id, |expires_at| LinkClose { force, dry_run: true, expires_at }).await?;
-        Ok(())
+        self.links.call_once(&row.id, |expires_at| LinkClose { force, dry_run: true, expires_at }).await
     }
 
     async fn end(&self, plan: &mut Plan, force: bool) {
         let row = &plan.row;
-        let mut outcome = self.shut_down(row, force).await;
+        let mut outcome = self.shut_down(row, force, &mut plan.outcome.dropped).await;
         plan.outcome.exited = outcome.is_ok();
+        if plan.outcome.exited {
+            let _ = timeout(ROW_TIMEOUT, self.links.when_gone(&row.id)).await;
+        }
         let has_own_pane = row.launch.as_ref().is_some_and(|launch| launch.made_pane);
         if let Some(at) = row.tmux.as_ref().filter(|_| has_own_pane && plan.outcome.exited) {
             outcome = self.close_pane(row, at).await;
@@ -110,18 +126,30 @@ impl LocalPis {
         plan.outcome.error = outcome.err().map(|error| about(row, error));
     }
 
-    async fn shut_down(&self, row: &Instance, force: bool) -> Result<(), Error> {
+    /// `dropped` has what the checks found, and is given what is really dropped.
+    async fn shut_down(&self, row: &Instance, force: bool, dropped: &mut Vec<UnsentText>) -> Result<(), Error> {
         let Some(process) = self.live_list.process(&row.id) else { return Ok(()) };
-        let asked = self.links.call_once(&row.id, |expires_at| LinkClose { force, dry_run: false, expires_at }).await;
-        match asked {
+        match self.links.call_once(&row.id, |expires_at| LinkClose { force, dry_run: false, expires_at }).await {
+            Ok(closing) => *dropped = closing.dropped,
             // It may exit before it has answered.
-            Err(error) if error.kind() != ErrorKind::Disconnected => Err(error),
-            _ => timeout(EXIT_TIMEOUT, exited(process)).await.map_err(|_| {
-                Error::new(
-                    ErrorKind::Timeout,
-                    "it was told to end, but is still there a minute later; look at its pane",
-                )
-            }),
+            Err(error) if error.kind() == ErrorKind::Disconnected => {}
+            Err(error) => {
+                dropped.clear();
+                return Err(error);
+            }
+        }
+        timeout(EXIT_TIMEOUT, exited(process)).await.map_err(|_| {
+            let message = "it was told to end, and may still, but is there a minute later; look at its pane";
+            Error::new(ErrorKind::Timeout, message)
+        })
+    }
+
+    /// One that was killed on its way out has not removed its own restore entry.
+    async fn forget_entries(&self, plans: &mut [Plan]) {
+        let ended: Vec<_> = plans.iter().filter(|plan| plan.outcome.exited).map(|plan| plan.row.id.clone()).collect();
+        let Err(error) = self.restorer.forget_entries_of(&ended).await else { return };
+        for plan in plans.iter_mut().filter(|plan| plan.outcome.exited) {
+            plan.outcome.error.get_or_insert_with(|| error.clone());
         }
     }
 

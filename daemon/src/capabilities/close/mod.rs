@@ -15,6 +15,8 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 
 use self::local::LocalPis;
 use super::link::Links;
+use super::restore::Restorer;
+use super::turns::Turns;
 use crate::live_list::{LiveList, TextMatch};
 use crate::server::{Call, Router};
 use crate::sources::hosts::Hosts;
@@ -34,8 +36,15 @@ pub fn serve(
     tmux: &Rc<TmuxServers>,
     hosts: &Rc<Hosts>,
     links: &Rc<Links>,
+    restorer: &Rc<Restorer>,
 ) {
-    let local = LocalPis { live_list: live_list.clone(), tmux: tmux.clone(), links: links.clone() };
+    let local = LocalPis {
+        live_list: live_list.clone(),
+        tmux: tmux.clone(),
+        links: links.clone(),
+        restorer: restorer.clone(),
+        turns: Turns::default(),
+    };
     router.on(&Rc::new(Closer { live_list: live_list.clone(), hosts: hosts.clone(), local }), close);
 }
 
@@ -58,7 +67,7 @@ async fn close(closer: &Rc<Closer>, _: &Call, request: Close) -> Result<Vec<Clos
     let close_or_report = async |rows: &Vec<Arc<Instance>>| {
         closer.close_on_machine(rows, &request).await.unwrap_or_else(|error| {
             let plans = planned.iter().filter(|plan| rows.iter().any(|row| row.id == plan.id));
-            plans.map(|plan| Closed { error: Some(error.clone()), ..plan.clone() }).collect()
+            plans.map(|plan| Closed { error: Some(error.clone()), dropped: Vec::new(), ..plan.clone() }).collect()
         })
     };
     Ok(join_all(machines.iter().map(close_or_report)).await.concat())

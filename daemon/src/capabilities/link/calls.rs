@@ -7,7 +7,7 @@ use std::time::Duration;
 use pictl_protocol::agent::{AgentKind, Verb};
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::link::Relay;
+use pictl_protocol::methods::link::{LinkFollow, Relay};
 use pictl_protocol::rpc::{Error, ErrorKind, Method};
 use pictl_protocol::status::Reason;
 use pictl_protocol::time::Timestamp;
@@ -87,17 +87,20 @@ impl Links {
             return remote.relay(method, params_from_now(), false).await;
         }
         let connection = self.connection_to(id).await?;
-        match timeout(ANSWER_TIMEOUT, connection.request_by_name(method, &params_from_now())).await {
-            Ok(Ok(answer)) => Ok(answer),
-            Ok(Err(error)) => Err(self.explain(id, &row.agent, error).await),
-            Err(_) => Err(Error::new(
-                ErrorKind::Timeout,
-                format!(
-                    "that {} did not answer; it may be suspended or overloaded. Look at it before you try again",
-                    row.agent
-                ),
-            )),
-        }
+        let params = params_from_now();
+        let error = match timeout(ANSWER_TIMEOUT, connection.request_by_name(method, &params)).await {
+            Ok(Ok(answer)) => return Ok(answer),
+            Ok(Err(error)) if error.kind() != ErrorKind::Disconnected => {
+                return Err(self.explain(id, &row.agent, error).await);
+            }
+            Ok(Err(error)) => self.explain(id, &row.agent, error).await,
+            Err(_) => {
+                let message = format!("that {} did not answer; it may be suspended or overloaded", row.agent);
+                Error::new(ErrorKind::Timeout, message)
+            }
+        };
+        let may_act = params.get("expires_at").is_some() && error.details().exited.is_none();
+        Err(if may_act { error.with_unknown_effect() } else { error })
     }
 
     async fn send_until_answered<T: DeserializeOwned>(
@@ -108,7 +111,12 @@ impl Links {
     ) -> Result<T, Error> {
         let row = self.row_offering(id, method)?;
         if let Some(remote) = self.hosts.remote(&row)? {
-            return remote.relay(method, params, true).await;
+            let answer = remote.relay(method, params, true).await?;
+            // A command may end with this answer, and the list has to agree with it by then.
+            if method != LinkFollow::NAME {
+                remote.catch_up().await;
+            }
+            return Ok(answer);
         }
         loop {
             // A Pi that is suspended keeps its link, and is waited for.
@@ -148,7 +156,8 @@ impl Links {
         }
     }
 
-    async fn when_gone(&self, id: &InstanceId) {
+    /// Ends when the list no longer has its row.
+    pub async fn when_gone(&self, id: &InstanceId) {
         let changes = self.live_list.subscribe_to(id);
         while self.live_list.row(id).is_some() {
             changes.next().await;
@@ -161,10 +170,9 @@ impl Links {
             ErrorKind::MethodNotFound => too_old(agent),
             ErrorKind::Disconnected => match timeout(EXIT_TIMEOUT, self.when_gone(id)).await {
                 Ok(()) => exited(agent),
-                Err(_) => Error::new(
-                    ErrorKind::Disconnected,
-                    format!("the link to that {agent} broke before it answered. Look at it before you try again"),
-                ),
+                Err(_) => {
+                    Error::new(ErrorKind::Disconnected, format!("the link to that {agent} broke before it answered"))
+                }
             },
             _ => error,
         }

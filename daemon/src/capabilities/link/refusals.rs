@@ -58,5 +58,7 @@ pub fn unreachable(row: &Instance) -> Error {
         ),
         _ => (ErrorKind::NoExtension, "'s extension has not connected; type /reload in it"),
     };
-    Error::new(kind, format!("that {agent}{state}"))
+    let details =
+        ErrorDetails { nothing_done: (kind == ErrorKind::Timeout).then_some(true), ..ErrorDetails::default() };
+    Error::new(kind, format!("that {agent}{state}")).with_details(details)
 }

@@ -11,6 +11,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use pictl_protocol::home::Home;
+use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::restore::{ForgetEntry, GetEntry, ListRestorable, Restorable, RestoreState, TakeEntry};
 use pictl_protocol::restore::{Attempt, RestoreEntry};
 use pictl_protocol::rpc::{Error, ErrorKind};
@@ -53,6 +54,21 @@ pub fn serve(
     router.on(&restorer, forget);
     spawn_local(moves::report_moves(live_list.clone(), links.clone()));
     restorer
+}
+
+impl Restorer {
+    /// For instances that were ended on purpose.
+    pub async fn forget_entries_of(&self, ids: &[InstanceId]) -> Result<(), Error> {
+        let lock = self.lock.lock().await;
+        // A review that fails is named among the problems.
+        let mut entries = self.review_all(&lock).await.unwrap_or_default();
+        entries.retain(|found| ids.contains(&found.stored.entry.instance));
+        if !entries.is_empty() {
+            blocking(move || entries.iter().try_for_each(|found| found.stored.forget())).await?;
+            let _ = self.review_all(&lock).await;
+        }
+        Ok(())
+    }
 }
 
 async fn list(restorer: &Rc<Restorer>, _: &Call, _: ListRestorable) -> Result<Vec<Restorable>, Error> {

@@ -4,6 +4,7 @@
 //! pushed into the live list, which therefore never waits for a host.
 
 mod follower;
+mod remote;
 mod ssh;
 
 use std::cell::RefCell;
@@ -15,15 +16,13 @@ use std::time::Duration;
 use pictl_protocol::config::hosts::Host;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::link::Relay;
-use pictl_protocol::rpc::{Error, ErrorKind, Method};
-use serde::de::DeserializeOwned;
-use serde_json::Value;
+use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 use tokio::sync::watch;
 use tokio::task::spawn_local;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::follower::Follower;
+pub use self::remote::RemoteInstance;
 use crate::blocking::blocking;
 use crate::problems::Problems;
 use crate::server::Connection;
@@ -42,14 +41,6 @@ pub struct Hosts {
     connections: RefCell<HashMap<String, Rc<Connection>>>,
     /// The hosts whose first connection has been made, or has failed.
     tried: watch::Sender<HashSet<String>>,
-}
-
-/// A Pi on another machine, as that machine knows it.
-pub struct RemoteInstance {
-    pub host: String,
-    /// Its id there, which lacks the host's name.
-    id: InstanceId,
-    connection: Rc<Connection>,
 }
 
 struct RunningFollower {
@@ -73,7 +64,8 @@ impl Hosts {
     pub fn remote(&self, row: &Instance) -> Result<Option<RemoteInstance>, Error> {
         let Some(host) = row.host.clone() else { return Ok(None) };
         let Some(connection) = self.connections.borrow().get(&host).cloned() else {
-            return Err(Error::new(ErrorKind::Disconnected, format!("{host} is not answering; `pictl ls` says why")));
+            let error = Error::new(ErrorKind::Disconnected, format!("{host} is not answering; `pictl ls` says why"));
+            return Err(error.with_details(ErrorDetails { nothing_done: Some(true), ..ErrorDetails::default() }));
         };
         let id = row.id.as_str()[host.len() + 1..].into();
         Ok(Some(RemoteInstance { host, id, connection }))
@@ -129,35 +121,5 @@ impl Hosts {
                 return;
             }
         }
-    }
-}
-
-impl RemoteInstance {
-    /// Makes a request of its machine. `request` is given the Pi's id there, as a target.
-    pub async fn call<M: Method>(&self, request: impl FnOnce(String) -> M) -> Result<M::Output, Error> {
-        let request = request(self.id.to_string());
-        let answer = tokio::time::timeout(ANSWER_TIMEOUT, self.connection.request(&request)).await;
-        answer.unwrap_or_else(|_| Err(Error::new(ErrorKind::Timeout, "that Pi's machine did not answer")))
-    }
-
-    /// What its machine knows it by.
-    pub fn target(&self) -> String {
-        self.id.to_string()
-    }
-
-    /// Makes a request that may take its machine long. That machine keeps the deadline, and errors name it.
-    pub async fn call_slow<M: Method>(&self, request: &M) -> Result<M::Output, Error> {
-        self.connection.request(request).await.map_err(|error| match error.kind() {
-            ErrorKind::MethodNotFound => {
-                Error::new(ErrorKind::Refused, format!("pictl on {} is too old for this; upgrade it there", self.host))
-            }
-            _ => Error { message: format!("on {}: {}", self.host, error.message), ..error },
-        })
-    }
-
-    /// Has its machine pass a callback on to it. That machine keeps the deadline, if there is to be one.
-    pub async fn relay<T: DeserializeOwned>(&self, method: &str, params: Value, repeatable: bool) -> Result<T, Error> {
-        let relay = Relay { id: self.id.clone(), method: method.into(), params, repeatable };
-        self.connection.request_by_name(Relay::NAME, &relay).await
     }
 }

@@ -120,8 +120,9 @@ function M.show(target, question)
     end
   end
   ---@param error? pictl.Error
-  local function finish(error)
-    view.notify(error and error.message or "answered", error and vim.log.levels.ERROR)
+  ---@param done? string
+  local function finish(error, done)
+    view.notify(error and error.message or done or "answered", error and vim.log.levels.ERROR)
     close()
   end
   ---@param key string
@@ -146,7 +147,9 @@ function M.show(target, question)
   ---@param reply? string
   local function answer(reply)
     -- It has a connection of its own, because an editor's buffer may outlive the question's window.
-    Connection.request_once("instances.answer", { target = target, question = question.id, reply = reply }, finish)
+    Connection.request_once("instances.answer", { target = target, question = question.id, reply = reply }, function(error)
+      finish(error, reply == nil and "cancelled" or nil)
+    end)
   end
 
   map("<Esc>", close)

@@ -61,6 +61,9 @@ function M.send(command)
   local text = vim.trim(table.concat({ command.args, "", source, fence .. vim.bo.filetype, code, fence }, "\n"))
   ask.choose("send", "Send to Pi", function(row)
     ask.request("instances.send", { target = row.id, text = text }, function(receipt)
+      if receipt.delivery == "unconfirmed" or receipt.delivery == "withdrawn" then
+        return view.notify("it has not started on that (" .. receipt.delivery .. "); look at its pane", vim.log.levels.ERROR)
+      end
       view.notify(receipt.delivery == "answered" and "delivered" or receipt.delivery)
     end)
   end)

@@ -80,6 +80,10 @@ local function send_close(request)
   ask.request("instances.close", request, function(outcomes)
     local error = outcomes[1].error
     view.notify(error and error.message or "closed", error and vim.log.levels.ERROR)
+    for _, unsent in ipairs(outcomes[1].dropped or {}) do
+      local kind = unsent.is_draft and "its draft" or "a queued prompt"
+      view.notify(("dropped %s: %s"):format(kind, unsent.text), vim.log.levels.WARN)
+    end
   end)
 end
 

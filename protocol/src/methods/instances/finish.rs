@@ -84,7 +84,7 @@ pub fn checked_name(name: &str) -> Result<String, Error> {
 pub struct Close {
     /// Each as for `instances.send`.
     pub targets: Vec<String>,
-    /// End one that is working, or has a question, too. It lifts no other check.
+    /// End one that is working, or has a question or an unsent draft, too. It lifts no other check.
     #[serde(default)]
     pub force: bool,
     /// Also remove the linked worktree of each, unless that would lose work. Branches are kept.
@@ -121,4 +121,16 @@ pub struct Closed {
     pub removed: bool,
     /// Why some of what was asked has not been done.
     pub error: Option<Error>,
+    /// What it had been given and had not begun, which only `force` drops. Beyond 200,000 characters in all, the longer texts are cut.
+    #[serde(default)]
+    pub dropped: Vec<UnsentText>,
+}
+
+/// Text that never reached an instance's conversation.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct UnsentText {
+    /// If it has been cut, it ends with `…`.
+    pub text: String,
+    /// It was in the editor. Otherwise it was a queued prompt.
+    pub is_draft: bool,
 }

@@ -35,12 +35,12 @@ use crate::instance::Instance;
 use crate::question::Question;
 
 messages! {
-    method "instances.list": List => Snapshot;
-    method "instances.subscribe": Subscribe => Snapshot;
-    method "instances.unsubscribe": Unsubscribe => Done;
+    read "instances.list": List => Snapshot;
+    read "instances.subscribe": Subscribe => Snapshot;
+    read "instances.unsubscribe": Unsubscribe => Done;
     notification "instances.changed": Changed;
-    method "instances.get": Get => Arc<Instance>;
-    method "instances.count": Count => Counts;
+    read "instances.get": Get => Arc<Instance>;
+    read "instances.count": Count => Counts;
 
     method "instances.jump": Jump => Jumped;
     method "instances.next": Next => Jumped;
@@ -48,31 +48,31 @@ messages! {
 
     method "instances.mark": Mark => Arc<Instance>;
     method "instances.mute": Mute => Arc<Instance>;
-    method "instances.viewed": IsViewed => bool;
+    read "instances.viewed": IsViewed => bool;
 
-    method "instances.preview": Preview => PaneScreen;
+    read "instances.preview": Preview => PaneScreen;
 
     method "instances.begin": Begin => Begun;
     method "instances.send": SendMessage => Receipt;
-    method "instances.receipt": GetReceipt => Receipt;
+    read "instances.receipt": GetReceipt => Receipt;
     method "instances.take_back": TakeBack => TakenBack;
     method "instances.interrupt": Interrupt => Interrupted;
 
-    method "instances.read": ReadChat => Excerpt;
-    method "instances.wait": WaitUntil => Arc<Instance>;
-    method "instances.wait_many": WaitMany => Vec<Waited>;
-    method "instances.attach": Attach => Arc<Instance>;
-    method "instances.detach": Detach => Done;
+    read "instances.read": ReadChat => Excerpt;
+    read "instances.wait": WaitUntil => Arc<Instance>;
+    read "instances.wait_many": WaitMany => Vec<Waited>;
+    read "instances.attach": Attach => Arc<Instance>;
+    read "instances.detach": Detach => Done;
     notification "instances.chat": Chat;
     notification "instances.detached": Detached;
 
-    method "instances.question": GetQuestion => Option<Question>;
+    read "instances.question": GetQuestion => Option<Question>;
     method "instances.answer": AnswerQuestion => Done;
     method "instances.press": PressKeys => Option<Question>;
 
-    method "instances.diff": GetDiff => Diff;
+    read "instances.diff": GetDiff => Diff;
     method "instances.rename": Rename => Arc<Instance>;
-    method "instances.close": Close => Vec<Closed>;
+    method "instances.close": Close => Vec<Closed>, reads if dry_run;
 
     method "instances.report": ReportState => Done;
 }

@@ -62,7 +62,7 @@ pub enum Delivery {
     Delivered,
     /// In the conversation, and the work on it has ended.
     Answered,
-    /// Never delivered: taken back, or overtaken by an interruption or a change of session.
+    /// Never delivered: taken back, or overtaken by an interruption, a change of session or a forced close.
     Withdrawn,
     /// Pi was given it and did not start on it, as when another extension handles the input.
     #[serde(other)]
@@ -155,4 +155,7 @@ pub struct Interrupted {
     pub behind: Option<Obstacle>,
     /// How many queued messages went to Pi's editor.
     pub withdrawn: u32,
+    /// The editor has not taken them yet. They go there once it does.
+    #[serde(default)]
+    pub editor_pending: bool,
 }

@@ -13,18 +13,18 @@ pub use self::list::*;
 use super::Done;
 
 messages! {
-    method "sessions.list": ListSessions => SessionPage;
-    method "sessions.find": FindSession => SavedSession;
-    method "sessions.preview": PreviewSession => SessionPreview;
+    read "sessions.list": ListSessions => SessionPage;
+    read "sessions.find": FindSession => SavedSession;
+    read "sessions.preview": PreviewSession => SessionPreview;
     method "sessions.paging": SetPaging => Paging;
 
     method "sessions.pick": PickSession => Picked;
     method "sessions.claim": ClaimSession => Claim;
     method "sessions.release": ReleaseSession => Done;
 
-    method "sessions.trees": ListTrees => Trees;
+    read "sessions.trees": ListTrees => Trees;
     method "sessions.clean": CleanTrees => Trees;
-    method "sessions.tidy": TidyForks => Tidied;
+    method "sessions.tidy": TidyForks => Tidied, reads if dry_run;
 }
 
 /// Where the caller's Pi keeps sessions. All paths are absolute.

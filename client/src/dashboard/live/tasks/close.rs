@@ -8,14 +8,17 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 
 use super::{Consent, Message};
 use crate::dashboard::worker::call;
-use crate::view;
+use crate::view::{self, receipts};
 
 pub fn close(row: Arc<Instance>, request: Close) -> Message {
     let ignored: Vec<String> = match call(&Close { dry_run: true, ..request.clone() }) {
         Ok(plans) => plans.into_iter().flat_map(|plan| plan.ignored).collect(),
         Err(error) if error.kind() == ErrorKind::Busy && !request.force => {
-            let warning = vec!["It is working, or has a question. Interrupt it, and close it?".into()];
-            return Message::NeedsConsent(Consent { row, request: Close { force: true, ..request }, warning });
+            let request = Close { force: true, ..request };
+            return match warning_of_force(&request) {
+                Ok(warning) => Message::NeedsConsent(Consent { row, request, warning }),
+                Err(error) => Message::Closed(Err(error.message)),
+            };
         }
         Err(error) => return Message::Closed(Err(error.message)),
     };
@@ -27,10 +30,24 @@ pub fn close(row: Arc<Instance>, request: Close) -> Message {
     Message::Closed(end(&request).map_err(|error| error.message))
 }
 
+fn warning_of_force(request: &Close) -> Result<Vec<String>, Error> {
+    let plans = call(&Close { dry_run: true, ..request.clone() })?;
+    let dropped: Vec<_> = plans.into_iter().flat_map(|plan| plan.dropped).collect();
+    let mut warning = receipts::quoted(&dropped);
+    warning.push(match &dropped[..] {
+        [] => "It is working, or has a question. Interrupt it, and close it?".into(),
+        texts => format!("It has {}. Drop that, interrupt any work, and close it?", receipts::unsent(texts)),
+    });
+    Ok(warning)
+}
+
 fn end(request: &Close) -> Result<String, Error> {
-    match call(request)?.into_iter().find_map(|outcome| outcome.error) {
-        Some(error) => Err(error),
-        None if request.worktree => Ok("closed, and its worktree removed".into()),
-        None => Ok("closed".into()),
+    let mut said = String::from(if request.worktree { "closed, and its worktree removed" } else { "closed" });
+    for outcome in call(request)? {
+        outcome.error.map_or(Ok(()), Err)?;
+        if !outcome.dropped.is_empty() {
+            said += &format!("; dropped {}", receipts::unsent(&outcome.dropped));
+        }
     }
+    Ok(said)
 }

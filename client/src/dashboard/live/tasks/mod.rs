@@ -25,6 +25,7 @@ pub use self::start::NewPi;
 use super::Form;
 use super::entry::Consent;
 use super::preview::{Content, Subject};
+use crate::actions::receipt::check_delivery;
 use crate::answering::Response;
 use crate::daemon::{self, Update};
 use crate::dashboard::model::{self, Exit};
@@ -141,9 +142,11 @@ impl Task {
             Self::Close(row, request) => close::close(row, request),
             Self::Jump(request, form) => jump(&request, form),
             Self::Send(row, text) => {
-                match call(&SendMessage { target: row.id.to_string(), text: text.clone(), ..SendMessage::default() }) {
+                let sent =
+                    call(&SendMessage { target: row.id.to_string(), text: text.clone(), ..SendMessage::default() });
+                match sent.map_err(Into::into).and_then(|receipt| check_delivery(&receipt).map(|()| receipt)) {
                     Ok(receipt) => notice(Ok(receipts::delivery(&receipt).into())),
-                    Err(error) => Message::Unsent(row, text, error.message),
+                    Err(error) => Message::Unsent(row, text, error.to_string()),
                 }
             }
             Self::Respond { target, question, response, width } => {
