@@ -4,14 +4,7 @@
 // So all that needs `$` is here.
 
 import { RpcError } from "../../extension/errors.ts";
-import {
-  inBackground,
-  outputOf,
-  sleep,
-  type Agent,
-  type Channel,
-  type Host,
-} from "../shared/host.ts";
+import { inBackground, outputOf, type Agent, type Channel, type Host } from "../shared/host.ts";
 import { PICTL } from "../shared/install.ts";
 import type { Engine, Events, Next, On, PermissionAnswer } from "./api.d.ts";
 import { Follower } from "./follower.ts";

@@ -73,6 +73,8 @@ fn show(mut model: Model) -> anyhow::Result<Exit> {
         for item in first.into_iter().chain(messages.try_iter().take(256)) {
             model.apply(item);
             if let Some(exit) = model.exit.take() {
+                let failures = live_workers.finish(model.live.take_tasks(), &messages);
+                anyhow::ensure!(failures.is_empty(), failures.join("\n"));
                 return Ok(exit);
             }
         }

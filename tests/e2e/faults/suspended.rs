@@ -141,3 +141,18 @@ fn a_suspended_daemon_on_another_machine_is_given_no_change() {
     assert_nothing_was_asked(&near, id, &mut link);
     assert_eq!(far.rows()[0]["muted"], false);
 }
+
+#[test]
+fn a_prompt_is_not_lost_when_the_dashboard_is_left_before_it_is_confirmed() {
+    let sandbox = Sandbox::bare();
+    let (_fake, mut link) = linked_agent(&sandbox);
+    let dashboard = sandbox.terminal();
+    dashboard.run("pictl; echo exit $?");
+    dashboard.wait_screen("linked");
+
+    dashboard.press(&["C-r", "g", "o", "Enter", "C-c"]);
+
+    let sent = std::iter::from_fn(|| link.receive()).find(|request| request["method"] == "link.send").unwrap();
+    link.send(&json!({"jsonrpc": "2.0", "id": sent["id"], "error": {"code": 1, "message": "out of order"}}));
+    dashboard.wait_screen("pictl: out of order\nYou had typed: go\nexit 1");
+}

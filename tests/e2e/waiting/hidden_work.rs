@@ -108,7 +108,8 @@ fn read_says_when_the_answer_is_older_than_the_run() {
 
     pi.submit("second");
     answer.wait_reached();
-    let read = sandbox.pictl(["read", &id]).success();
+    let read = sandbox.pictl(["read", &id]);
+    assert_eq!(read.code, 1);
     assert_eq!(read.stdout, "echo: first\n");
     assert!(read.stderr.contains("that answer is older"), "{read:?}");
     assert_eq!(is_outdated(), true);

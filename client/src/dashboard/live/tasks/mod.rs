@@ -5,7 +5,7 @@ mod start;
 
 use std::io;
 use std::sync::Arc;
-use std::sync::mpsc::Sender;
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::Duration;
 
@@ -57,6 +57,8 @@ pub enum Task {
     Start(NewPi),
     Rename(Rename),
     Close(Arc<Instance>, Close),
+    /// Its turn shows that all before it are done.
+    Last(Sender<()>),
 }
 
 pub enum Message {
@@ -113,6 +115,33 @@ impl Workers {
             _ => drop(self.actions.send(task)),
         }
     }
+
+    /// Carries out what was asked for just before the dashboard was left. Returns why some of it failed.
+    pub fn finish(self, tasks: Vec<Task>, messages: &Receiver<model::Message>) -> Vec<String> {
+        let (last, done) = mpsc::channel();
+        for task in tasks.into_iter().filter(|task| !matches!(task, Task::Preview(..))).chain([Task::Last(last)]) {
+            let _ = self.actions.send(task);
+        }
+        let _ = done.recv();
+        let failure = |message| match message {
+            model::Message::Live(message) => message.into_failure(),
+            _ => None,
+        };
+        messages.try_iter().filter_map(failure).collect()
+    }
+}
+
+impl Message {
+    fn into_failure(self) -> Option<String> {
+        match self {
+            Self::Unsent(_, text, cause) => Some(format!("{cause}\nYou had typed: {text}")),
+            Self::Refused(cause) | Self::Notice(Err(cause)) | Self::NotStarted(_, cause) | Self::Closed(Err(cause)) => {
+                Some(cause)
+            }
+            Self::NeedsConsent(_) => Some("not closed, because that needs a further yes".into()),
+            _ => None,
+        }
+    }
 }
 
 fn subscribe(messages: &Sender<model::Message>) -> anyhow::Result<()> {
@@ -140,6 +169,10 @@ impl Task {
             },
             Self::Rename(request) => notice(call(&request).map(|_| "renamed".into())),
             Self::Close(row, request) => close::close(row, request),
+            Self::Last(done) => {
+                let _ = done.send(());
+                Message::Nothing
+            }
             Self::Jump(request, form) => jump(&request, form),
             Self::Send(row, text) => {
                 let sent =
