@@ -761,7 +761,7 @@ export interface ChatMessage {
    */
   thinking?: string | null;
   /**
-   * The text was over a million characters, and its end is missing.
+   * The end of the text is missing: the model reached its output limit, or it was over a million characters.
    */
   truncated?: boolean;
 }
@@ -954,7 +954,7 @@ export interface Answer {
    */
   text: string;
   /**
-   * The text was over a million characters, and its end is missing.
+   * The end of the text is missing: the model reached its output limit, or it was over a million characters.
    */
   truncated: boolean;
 }

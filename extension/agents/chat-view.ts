@@ -99,12 +99,14 @@ function asAnswer({
   text,
   outcome,
   error,
-}: Pick<ChatMessage, "thinking" | "text" | "outcome" | "error">): AssistantMessage {
+  truncated,
+}: Pick<ChatMessage, "thinking" | "text" | "outcome" | "error" | "truncated">): AssistantMessage {
   const content = [
     { type: "thinking", thinking: sanitizeLines(thinking ?? "") },
     { type: "text", text: sanitizeLines(text) },
   ];
-  const stopReason = outcome === "error" || outcome === "aborted" ? outcome : "stop";
+  const ending = truncated ? "length" : "stop";
+  const stopReason = outcome === "error" || outcome === "aborted" ? outcome : ending;
   return {
     role: "assistant",
     content,

@@ -36,6 +36,8 @@ export interface AgentSettings {
   thinking?: string;
   /** It starts with a copy of the conversation in this session file. */
   fork?: string;
+  /** The provider that has had that conversation. */
+  provider?: string;
 }
 
 export async function launchFor(
@@ -49,6 +51,11 @@ export async function launchFor(
     throw new Error(`There is no folder ${cwd}.`);
   }
   const model = settings.model ? modelNamed(ctx, settings.model) : ctx.model;
+  if (settings.provider && model?.provider !== settings.provider) {
+    throw new Error(
+      `That conversation has gone only to ${settings.provider}. Choose one of its models, or start a new agent.`,
+    );
+  }
   const thinking = settings.thinking ?? ctx.thinkingLevel;
   // The parent's trust holds for its own folder only.
   const isTrusted = cwd === (await realPath(ctx.cwd)) && ctx.isProjectTrusted();
@@ -80,7 +87,7 @@ export async function settingsToContinue(
   const fork = name ? join(folder, name) : transcript;
   const { model, thinkingLevel } = buildSessionContext((await readSession(fork)).entries);
   const modelName = model ? fullName({ provider: model.provider, id: model.modelId }) : undefined;
-  return { cwd, fork, model: modelName, thinking: thinkingLevel };
+  return { cwd, fork, provider: model?.provider, model: modelName, thinking: thinkingLevel };
 }
 
 /** Agents' sessions are kept with the profile, so that `pi -c` never takes one for the user's own. */

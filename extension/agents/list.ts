@@ -3,6 +3,7 @@
 import type { Daemon } from "../daemon/daemon.ts";
 import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import type { Instance, ListedHandoff } from "../protocol.d.ts";
+import { withoutEnd } from "../shorten.ts";
 import { sanitize } from "../text.ts";
 import { findAgent } from "./ids.ts";
 import { stateOf } from "./state.ts";
@@ -56,5 +57,5 @@ function stateInWords(row: Instance): string {
 }
 
 function listed(id: string, state: string, task: string): ListedAgent {
-  return { id, label: sanitize(`${id} · ${state} · ${task.slice(0, MAX_TASK_LENGTH)}`) };
+  return { id, label: sanitize(`${id} · ${state} · ${withoutEnd(task, MAX_TASK_LENGTH)}`) };
 }

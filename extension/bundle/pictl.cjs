@@ -1190,6 +1190,102 @@ var init_text = __esm({
   }
 });
 
+// extension/pi/messages.ts
+function textOf(content) {
+  if (typeof content === "string") return content;
+  const parts = content.map(({ type, text: text2 }) => type === "image" ? "[image]" : text2);
+  return parts.filter(Boolean).join("\n");
+}
+function thinkingOf(content) {
+  return content.flatMap(({ thinking }) => thinking ?? []).join("\n");
+}
+function toChatMessage(message2) {
+  const withText = (role, text2) => chatMessage(role, message2.timestamp, text2);
+  switch (message2.role) {
+    case "user":
+      return withText("user", textOf(message2.content));
+    case "assistant": {
+      const { content, stopReason, errorMessage } = message2;
+      const calls = content.filter((block) => block.type === "toolCall");
+      const said = withText("assistant", textOf(content));
+      return {
+        ...said,
+        truncated: said.truncated === true || stopReason === "length",
+        thinking: thinkingOf(content).slice(0, MAX_EXTRA_LENGTH) || void 0,
+        calls: calls.map((call) => ({
+          id: call.id,
+          name: call.name,
+          arguments: unlessTooLarge(call.arguments) ?? {}
+        })),
+        outcome: outcomeOf(stopReason),
+        error: errorMessage
+      };
+    }
+    case "toolResult":
+      return {
+        ...withText("tool", textOf(message2.content)),
+        call: message2.toolCallId,
+        details: unlessTooLarge(message2.details),
+        outcome: message2.isError ? "error" : "completed"
+      };
+    case "bashExecution":
+      return withText("note", `$ ${message2.command}
+${message2.output}`);
+    case "custom":
+      return message2.display ? withText("note", textOf(message2.content)) : void 0;
+    default:
+      return void 0;
+  }
+}
+function entryToChatMessage(entry) {
+  const note = (content) => chatMessage("note", Date.parse(entry.timestamp), textOf(content));
+  switch (entry.type) {
+    case "message":
+      return toChatMessage(entry.message);
+    case "custom_message":
+      return entry.display ? note(entry.content) : void 0;
+    case "compaction":
+    case "branch_summary":
+      return note(`Summary of the earlier conversation:
+${entry.summary}`);
+    default:
+      return void 0;
+  }
+}
+function isPrompt(entry) {
+  return entry.type === "message" && entry.message.role === "user";
+}
+function chatMessagesIn(entries) {
+  return entries.flatMap((entry) => entryToChatMessage(entry) ?? []);
+}
+function lastAnswerIn(entries) {
+  return chatMessagesIn(entries).findLast(
+    ({ role, calls }) => role === "assistant" && !calls?.length
+  );
+}
+function outcomeOf(stopReason) {
+  return stopReason === "error" || stopReason === "aborted" ? stopReason : "completed";
+}
+function chatMessage(role, at, text2) {
+  return {
+    role,
+    at,
+    text: text2.slice(0, MAX_TEXT_LENGTH),
+    truncated: text2.length > MAX_TEXT_LENGTH
+  };
+}
+function unlessTooLarge(value) {
+  return JSON.stringify(value ?? null).length <= MAX_EXTRA_LENGTH ? value : void 0;
+}
+var MAX_TEXT_LENGTH, MAX_EXTRA_LENGTH;
+var init_messages = __esm({
+  "extension/pi/messages.ts"() {
+    "use strict";
+    MAX_TEXT_LENGTH = 1e6;
+    MAX_EXTRA_LENGTH = 1e5;
+  }
+});
+
 // extension/pi/agent-sessions.ts
 function watchAgentSessions(sessionClass = import_pi_coding_agent.AgentSession) {
   const { wrapped: wrapped2, command } = watch();
@@ -1235,6 +1331,10 @@ function typedCommand({ sessionManager }) {
   const command = watch().command.getStore();
   return command?.session.sessionManager === sessionManager ? command.text : void 0;
 }
+function openingOf(event, ctx) {
+  if ("prompt" in event) return { prompt: event.prompt, command: typedCommand(ctx) };
+  return { prompt: textOf(event.message.content) };
+}
 function watch() {
   const globals = globalThis;
   globals[WATCH] ??= {
@@ -1255,7 +1355,8 @@ function wrap(sessionClass, name, around) {
 async function watchStart(session, bindExtensions) {
   const { promise: ended, resolve: end } = Promise.withResolvers();
   const start = { lastSteps: [], commands: [], ended };
-  const starts = watch().starts ??= /* @__PURE__ */ new WeakMap();
+  const { starts = /* @__PURE__ */ new WeakMap() } = watch();
+  watch().starts = starts;
   starts.set(session, start);
   try {
     await bindExtensions();
@@ -1286,6 +1387,7 @@ var init_agent_sessions = __esm({
     import_node_async_hooks = require("node:async_hooks");
     import_pi_coding_agent = require("@earendil-works/pi-coding-agent");
     init_errors();
+    init_messages();
     WATCH = /* @__PURE__ */ Symbol.for("pictl.agent-sessions");
     FIRST_METHODS = ["bindExtensions", "prompt", "sendCustomMessage"];
   }
@@ -1941,10 +2043,10 @@ function truncateField(key, value) {
   if (Array.isArray(value) && key === "embedded") return value.slice(0, MAX_EMBEDDED_AGENTS);
   if (Array.isArray(value)) return value.slice(0, MAX_LIST_LENGTH);
   if (typeof value !== "string") return value;
-  const maxLength = PATH_FIELDS.has(key) ? MAX_PATH_LENGTH : MAX_TEXT_LENGTH;
+  const maxLength = PATH_FIELDS.has(key) ? MAX_PATH_LENGTH : MAX_TEXT_LENGTH2;
   return value.slice(0, maxLength).toWellFormed();
 }
-var import_node_fs8, import_node_path9, MAX_RECORD_BYTES, MAX_PATH_LENGTH, MAX_TEXT_LENGTH, MAX_LIST_LENGTH, MAX_EMBEDDED_AGENTS, PATH_FIELDS, RecordFile;
+var import_node_fs8, import_node_path9, MAX_RECORD_BYTES, MAX_PATH_LENGTH, MAX_TEXT_LENGTH2, MAX_LIST_LENGTH, MAX_EMBEDDED_AGENTS, PATH_FIELDS, RecordFile;
 var init_record_file = __esm({
   "extension/status/record-file.ts"() {
     "use strict";
@@ -1953,7 +2055,7 @@ var init_record_file = __esm({
     init_errors();
     MAX_RECORD_BYTES = 64 * 1024;
     MAX_PATH_LENGTH = 4096;
-    MAX_TEXT_LENGTH = 256;
+    MAX_TEXT_LENGTH2 = 256;
     MAX_LIST_LENGTH = 32;
     MAX_EMBEDDED_AGENTS = 200;
     PATH_FIELDS = /* @__PURE__ */ new Set(["cwd", "session_file"]);
@@ -2258,7 +2360,7 @@ var init_overlay = __esm({
 });
 
 // extension/ui/typing.ts
-function typeInto(input, data, limit = MAX_TEXT_LENGTH2) {
+function typeInto(input, data, limit = MAX_TEXT_LENGTH3) {
   const before = input.getValue();
   input.handleInput(data);
   const { length } = input.getValue();
@@ -2266,12 +2368,12 @@ function typeInto(input, data, limit = MAX_TEXT_LENGTH2) {
   input.setValue(before);
   return `That is too long. This line takes up to ${limit.toLocaleString("en")} characters.`;
 }
-var MAX_FILTER_LENGTH, MAX_TEXT_LENGTH2;
+var MAX_FILTER_LENGTH, MAX_TEXT_LENGTH3;
 var init_typing = __esm({
   "extension/ui/typing.ts"() {
     "use strict";
     MAX_FILTER_LENGTH = 1e3;
-    MAX_TEXT_LENGTH2 = 1e5;
+    MAX_TEXT_LENGTH3 = 1e5;
   }
 });
 
@@ -3212,13 +3314,14 @@ function questionLines(question, chosen, width, typed = question.prefill) {
 }
 function chatLines(messages, width) {
   if (messages.length === 0) return [[piece("Nothing has been said yet.", "muted")]];
-  return messages.flatMap(({ role, text: text2, calls = [], error }) => {
+  return messages.flatMap(({ role, text: text2, calls = [], error, truncated }) => {
     if (role === "user") return wrap2(`> ${text2}`, width, "text", true);
     if (role !== "assistant") return wrap2(text2, width, "muted").slice(0, MAX_TOOL_LINES);
     const callLines = calls.map((call) => [
       piece(`\u2022 ${describeCall({ name: call.name, args: call.arguments })}`, "accent")
     ]);
-    return [...wrap2(text2, width), ...callLines, ...wrap2(error ?? "", width, "error")];
+    const failure = error ?? (truncated ? "[was cut off]" : "");
+    return [...wrap2(text2, width), ...callLines, ...wrap2(failure, width, "error")];
   });
 }
 function diffLines({ text: text2, truncated }, width) {
@@ -3880,101 +3983,6 @@ var init_answers = __esm({
   }
 });
 
-// extension/pi/messages.ts
-function textOf(content) {
-  if (typeof content === "string") return content;
-  const parts = content.map(({ type, text: text2 }) => type === "image" ? "[image]" : text2);
-  return parts.filter(Boolean).join("\n");
-}
-function thinkingOf(content) {
-  return content.flatMap(({ thinking }) => thinking ?? []).join("\n");
-}
-function toChatMessage(message2) {
-  const withText = (role, text2) => ({
-    role,
-    at: message2.timestamp,
-    text: text2.slice(0, MAX_TEXT_LENGTH3),
-    truncated: text2.length > MAX_TEXT_LENGTH3
-  });
-  switch (message2.role) {
-    case "user":
-      return withText("user", textOf(message2.content));
-    case "assistant": {
-      const { content, stopReason, errorMessage } = message2;
-      const calls = content.filter((block) => block.type === "toolCall");
-      return {
-        ...withText("assistant", textOf(content)),
-        thinking: thinkingOf(content).slice(0, MAX_EXTRA_LENGTH) || void 0,
-        calls: calls.map((call) => ({
-          id: call.id,
-          name: call.name,
-          arguments: unlessTooLarge(call.arguments) ?? {}
-        })),
-        outcome: outcomeOf(stopReason),
-        error: errorMessage
-      };
-    }
-    case "toolResult":
-      return {
-        ...withText("tool", textOf(message2.content)),
-        call: message2.toolCallId,
-        details: unlessTooLarge(message2.details),
-        outcome: message2.isError ? "error" : "completed"
-      };
-    case "bashExecution":
-      return withText("note", `$ ${message2.command}
-${message2.output}`);
-    case "custom":
-      return message2.display ? withText("note", textOf(message2.content)) : void 0;
-    default:
-      return void 0;
-  }
-}
-function entryToChatMessage(entry) {
-  const note = (content) => ({
-    role: "note",
-    at: Date.parse(entry.timestamp),
-    text: textOf(content).slice(0, MAX_TEXT_LENGTH3)
-  });
-  switch (entry.type) {
-    case "message":
-      return toChatMessage(entry.message);
-    case "custom_message":
-      return entry.display ? note(entry.content) : void 0;
-    case "compaction":
-    case "branch_summary":
-      return note(`Summary of the earlier conversation:
-${entry.summary}`);
-    default:
-      return void 0;
-  }
-}
-function isPrompt(entry) {
-  return entry.type === "message" && entry.message.role === "user";
-}
-function chatMessagesIn(entries) {
-  return entries.flatMap((entry) => entryToChatMessage(entry) ?? []);
-}
-function lastAnswerIn(entries) {
-  return chatMessagesIn(entries).findLast(
-    ({ role, calls }) => role === "assistant" && !calls?.length
-  );
-}
-function outcomeOf(stopReason) {
-  return stopReason === "error" || stopReason === "aborted" ? stopReason : "completed";
-}
-function unlessTooLarge(value) {
-  return JSON.stringify(value ?? null).length <= MAX_EXTRA_LENGTH ? value : void 0;
-}
-var MAX_TEXT_LENGTH3, MAX_EXTRA_LENGTH;
-var init_messages = __esm({
-  "extension/pi/messages.ts"() {
-    "use strict";
-    MAX_TEXT_LENGTH3 = 1e6;
-    MAX_EXTRA_LENGTH = 1e5;
-  }
-});
-
 // extension/link/excerpt.ts
 function excerpt(branch, count2) {
   const wanted = wantedMessages(branch, count2);
@@ -4473,37 +4481,174 @@ var init_tools = __esm({
   }
 });
 
+// extension/pi/provider-requests.ts
+function onProviderRequest(pi, ctx, listener) {
+  const listeners = listenersByLoad.get(pi) ?? watchRequests(pi, ctx);
+  listenersByLoad.set(pi, listeners);
+  return listeners.add(listener);
+}
+function mayHaveFilter(ctx, events = FILTER_EVENTS) {
+  const all = agentSessionOf(ctx)?.resourceLoader.getExtensions().extensions;
+  const isOurs = ({ flags }) => flags.has("pictl-profile");
+  const filters = ({ handlers }) => events.some((event) => handlers.get(event)?.length);
+  return !all || all.some((extension) => !isOurs(extension) && filters(extension));
+}
+function watchRequests(pi, ctx) {
+  const listeners = new Listeners();
+  const agent = agentSessionOf(ctx)?.agent;
+  if (!agent) return listeners;
+  const { convertToLlm: convertToLlm2, onPayload } = agent;
+  let messages;
+  const hooks = {
+    async convertToLlm(conversation) {
+      messages = await convertToLlm2(conversation);
+      return messages;
+    },
+    async onPayload(draft, model) {
+      messages = void 0;
+      const payload = await onPayload?.(draft, model) ?? draft;
+      if (!agent.signal?.aborted) listeners.emit({ model, payload });
+      return payload;
+    }
+  };
+  Object.assign(agent, hooks);
+  pi.on("message_end", ({ message: message2 }, { modelRegistry }) => {
+    if (message2.role !== "assistant" || !messages) return;
+    const model = modelRegistry.find(message2.provider, message2.model);
+    const hasAnswered = message2.stopReason !== "error" && message2.stopReason !== "aborted";
+    if (model && hasAnswered) listeners.emit({ model, payload: messages });
+    messages = void 0;
+  });
+  pi.on("session_shutdown", ({ reason }) => {
+    if (reason !== "reload") return;
+    listeners.clear();
+    if (agent.convertToLlm === hooks.convertToLlm) agent.convertToLlm = convertToLlm2;
+    if (agent.onPayload === hooks.onPayload) agent.onPayload = onPayload;
+  });
+  return listeners;
+}
+var FILTER_EVENTS, listenersByLoad;
+var init_provider_requests = __esm({
+  "extension/pi/provider-requests.ts"() {
+    "use strict";
+    init_listeners();
+    init_agent_sessions();
+    FILTER_EVENTS = ["context", "context_with_system", "before_provider_request"];
+    listenersByLoad = /* @__PURE__ */ new WeakMap();
+  }
+});
+
+// extension/pi/payload.ts
+function newUserTextsIn(payload) {
+  let texts = [];
+  visit(payload, (value) => {
+    const { role, type, content, parts } = value ?? {};
+    if (role === "user" || type === "user_input") texts.push(...textsIn(content ?? parts));
+    else if (role === "assistant" || role === "model" || type === "model_output") texts = [];
+  });
+  return texts;
+}
+function carriedBy(payload) {
+  const carried = /* @__PURE__ */ new Set();
+  visit(payload, (value, key) => {
+    const isArguments = typeof value === "object" && ARGUMENT_KEYS.includes(key);
+    const text2 = isArguments && !Array.isArray(value) ? JSON.stringify(value) : value;
+    if (typeof text2 === "string") for (const line of linesOf(text2)) carried.add(line);
+  });
+  return (text2) => linesOf(text2).every((line) => carried.has(line));
+}
+function linesOf(text2) {
+  return text2.split("\n").flatMap((line) => line.trim() || []);
+}
+function textsIn(content) {
+  const blocks = Array.isArray(content) ? content : [{ text: content }];
+  const texts = blocks.map((block) => block?.text);
+  return texts.filter((text2) => typeof text2 === "string");
+}
+function visit(value, see, key = "") {
+  see(value, key);
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return;
+  for (const [innerKey, inner] of Object.entries(value)) visit(inner, see, innerKey);
+}
+var ARGUMENT_KEYS;
+var init_payload = __esm({
+  "extension/pi/payload.ts"() {
+    "use strict";
+    ARGUMENT_KEYS = ["input", "args", "arguments"];
+  }
+});
+
 // extension/pi/request.ts
 function requestIn(prompt, command) {
-  if (command !== void 0 && command !== prompt) return withoutUnsentWords(command, prompt);
-  const end = prompt.lastIndexOf(FILE_END);
-  if (!prompt.startsWith('<file name="') || end < 0) return prompt;
-  return prompt.slice(end + FILE_END.length).trim() || prompt;
+  if (command !== void 0 && command !== prompt) return withoutRemovedWords(command, prompt);
+  return withoutAttachments(prompt);
 }
-function withoutUnsentWords(command, prompt) {
+function requestAsSent({ prompt, command }, sentTexts) {
+  const sent = sentTexts.some((text2) => text2.includes(prompt)) ? prompt : closest(prompt, sentTexts);
+  if (command === void 0 || command === prompt) return withoutAttachments(sent);
+  const [, name = "", words = ""] = /^(\S+)\s*(.*)$/s.exec(command.trim()) ?? [];
+  if (!sent.includes(words)) return withoutAttachments(sent);
+  if (sent.startsWith(`<skill name="${name.replace("/skill:", "")}"`)) return command.trim();
+  const heading = sent.trimStart().split("\n", 1).join().slice(0, MAX_HEADING_LENGTH);
+  return heading.includes(words) ? heading : `${words}
+${heading}`;
+}
+function withoutAttachments(prompt) {
+  const { end = "" } = ATTACHMENTS.find(({ start }) => prompt.startsWith(start)) ?? {};
+  const at = end ? prompt.lastIndexOf(end) : -1;
+  return at >= 0 && prompt.slice(at + end.length).trim() || prompt;
+}
+function withoutRemovedWords(command, prompt) {
   const [name, ...words] = command.trim().split(/\s+/, MAX_WORDS);
-  const sent = words.filter((word) => prompt.includes(word.replace(/^["']|["']$/g, "")));
-  return [name, ...sent].join(" ");
+  const kept = words.filter((word) => prompt.includes(word.replace(/^["']|["']$/g, "")));
+  return [name, ...kept].join(" ");
 }
-var FILE_END, MAX_WORDS;
+function closest(prompt, texts) {
+  const wordsIn = (text2) => new Set(text2.split(/\s+/));
+  const wanted = wordsIn(prompt);
+  const likeness = (text2) => {
+    const words = wordsIn(text2);
+    return [...words].filter((word) => wanted.has(word)).length / (words.size + wanted.size);
+  };
+  return texts.toSorted((a, b) => likeness(b) - likeness(a))[0] ?? "";
+}
+var ATTACHMENTS, MAX_WORDS, MAX_HEADING_LENGTH;
 var init_request = __esm({
   "extension/pi/request.ts"() {
     "use strict";
-    FILE_END = "</file>\n";
+    ATTACHMENTS = [
+      { start: '<file name="', end: "</file>\n" },
+      { start: '<skill name="', end: "</skill>" }
+    ];
     MAX_WORDS = 500;
+    MAX_HEADING_LENGTH = 200;
   }
 });
 
 // extension/pi/side-call.ts
-async function askModel({ model, modelRegistry }, content, limits) {
-  if (!model) throw new Error("there is no model");
+async function askModel(ctx, model, content, limits) {
+  const runner = agentSessionOf(ctx)?.extensionRunner;
+  if (!runner) throw new Error("the other extensions cannot be shown this call");
   const message2 = { role: "user", content, timestamp: Date.now() };
-  const options = { ...limits, sessionId: crypto.randomUUID(), cacheRetention: "none" };
-  return modelRegistry.streamSimple(model, { messages: [message2] }, options).result();
+  const stream = ctx.modelRegistry.streamSimple(
+    model,
+    { messages: [message2] },
+    {
+      ...limits,
+      // Some services refuse a call without a session id. A new one keeps clear of the conversation's connection.
+      sessionId: crypto.randomUUID(),
+      cacheRetention: "none",
+      // An extension may ask here that nothing be stored, or choose who serves the call.
+      onPayload: (payload) => runner.emitBeforeProviderRequest(payload),
+      transformHeaders: (headers) => runner.emitBeforeProviderHeaders(headers)
+    }
+  );
+  return stream.result();
 }
 var init_side_call = __esm({
   "extension/pi/side-call.ts"() {
     "use strict";
+    init_agent_sessions();
   }
 });
 
@@ -4545,17 +4690,18 @@ __export(naming_exports, {
   isNamingEnabled: () => isNamingEnabled,
   nameSession: () => nameSession
 });
-async function nameSession(pi, core, ctx, prompt, sessionEnd) {
+async function nameSession(pi, core, ctx, first, sessionEnd) {
   const multiplexer = multiplexerOf(core);
   if (multiplexer.isNamedByAnotherExtension?.()) return;
   if (!await isNamingEnabled(core, SETTINGS_TIMEOUT_MS)) return;
   const hasSessionEnded = () => sessionEnd.aborted;
   const { cwd } = ctx;
-  const label = await generateLabel(pi, ctx, prompt, sessionEnd).catch(() => void 0);
+  const name = pi.getSessionName();
+  const label = name ? void 0 : await generateLabel(pi, ctx, first, sessionEnd).catch(() => void 0);
   if (hasSessionEnded()) return;
   if (label) pi.appendEntry(LABEL_ENTRY, label);
   try {
-    await multiplexer.rename?.({ session: await sessionNameFor(cwd), window: label });
+    await multiplexer.rename?.({ session: await sessionNameFor(cwd), window: name ?? label });
   } finally {
     if (!hasSessionEnded()) core.reporter.update({ label });
   }
@@ -4571,15 +4717,17 @@ async function sessionNameFor(cwd) {
   const worktreeList = await runProgram("git", listWorktrees).catch(() => "");
   return sessionName(await realPath(cwd), worktreeList);
 }
-async function generateLabel(pi, ctx, prompt, sessionEnd) {
-  const task2 = prompt.slice(0, MAX_PROMPT_LENGTH).toWellFormed();
+async function generateLabel(pi, ctx, first, sessionEnd) {
+  const request = requestAsSent(first, newUserTextsIn(first.payload));
+  const task2 = request.slice(0, MAX_PROMPT_LENGTH).toWellFormed();
+  if (!task2.trim()) return void 0;
   const content = `${INSTRUCTION}
 
 <task>
 ${task2}
 </task>`;
   const signal = AbortSignal.any([sessionEnd, AbortSignal.timeout(MODEL_TIMEOUT_MS)]);
-  const reply = await askModel(ctx, content, { signal });
+  const reply = await askModel(ctx, first.model, content, { signal });
   if (reply.stopReason !== "stop") return void 0;
   pi.appendUsage?.({
     kind: "pictl.label",
@@ -4596,6 +4744,8 @@ var init_naming = __esm({
     init_policies();
     init_multiplexer();
     init_messages();
+    init_payload();
+    init_request();
     init_side_call();
     init_subprocess();
     init_user_files();
@@ -4612,20 +4762,27 @@ var init_naming = __esm({
 function registerNaming(pi, core) {
   const { reporter } = core;
   const sessionEnd = new AbortController();
-  let awaitsFirstPrompt = false;
+  let opening;
   reporter.update({ names_window: !isNamingOffInPiSettings() });
   pi.on("session_start", (_event, ctx) => {
     const entries = ctx.sessionManager.getEntries();
     reporter.update({ label: entries.map(storedLabel).findLast(Boolean) });
     const ownsItsWindow = ctx.mode === "tui" && !reporter.record.parent;
-    awaitsFirstPrompt = ownsItsWindow && !entries.some(isPrompt);
+    if (!ownsItsWindow || entries.some(isPrompt)) return;
+    const stop = onProviderRequest(pi, ctx, (request) => {
+      if (!opening) return;
+      stop();
+      nameInBackground(ctx, opening, request);
+    });
   });
   pi.on("before_agent_start", (event, ctx) => {
-    if (!awaitsFirstPrompt || !("prompt" in event)) return;
-    awaitsFirstPrompt = false;
-    const request = requestIn(event.prompt, typedCommand(ctx));
-    Promise.resolve().then(() => (init_naming(), naming_exports)).then(({ nameSession: nameSession2 }) => nameSession2(pi, core, ctx, request, sessionEnd.signal)).catch(() => void 0);
+    opening = "prompt" in event ? openingOf(event, ctx) : void 0;
   });
+  function nameInBackground(ctx, first, request) {
+    Promise.resolve().then(() => (init_naming(), naming_exports)).then(
+      ({ nameSession: nameSession2 }) => nameSession2(pi, core, ctx, { ...first, ...request }, sessionEnd.signal)
+    ).catch(() => void 0);
+  }
   pi.on("session_shutdown", () => sessionEnd.abort());
   core.daemon.onRequest("link.rename", ({ name, expires_at }) => {
     checkNotExpired(expires_at);
@@ -4653,7 +4810,7 @@ var init_register = __esm({
     init_multiplexer();
     init_agent_sessions();
     init_messages();
-    init_request();
+    init_provider_requests();
     LABEL_ENTRY = "pictl.label";
     PROMPT_SECTION_TIMEOUT_MS = 1e3;
   }
@@ -4838,10 +4995,47 @@ var init_claims = __esm({
   }
 });
 
+// extension/shorten.ts
+function withoutEnd(text2, maxLength) {
+  return text2.length <= maxLength ? text2 : `${text2.slice(0, boundary(text2, maxLength - 1))}\u2026`;
+}
+function withoutMiddle(text2, maxLength) {
+  if (text2.length <= maxLength) return text2;
+  const half = Math.floor(maxLength / 2);
+  const [from, to] = [boundary(text2, half), boundary(text2, text2.length - half)];
+  return `${text2.slice(0, from)}
+[${to - from} characters are left out here.]
+${text2.slice(to)}`;
+}
+function boundary(text2, at) {
+  return (text2.codePointAt(at - 1) ?? 0) > 65535 ? at - 1 : at;
+}
+function chunksOf(text2, maxBytes) {
+  const chunks = [];
+  const room = new Uint8Array(maxBytes);
+  for (let rest = text2; rest; ) {
+    const { read } = new TextEncoder().encodeInto(rest, room);
+    if (read === 0) throw new Error("there is no room for a character");
+    chunks.push(rest.slice(0, read));
+    rest = rest.slice(read);
+  }
+  return chunks;
+}
+var CUT_OFF;
+var init_shorten = __esm({
+  "extension/shorten.ts"() {
+    "use strict";
+    CUT_OFF = "[Cut off here: the model reached its output limit.]";
+  }
+});
+
 // extension/profiles/result.ts
 function answerOf({ outcome, toolResults, message: message2 }) {
   const isAnswer = outcome === "completed" && toolResults.length === 0;
-  return isAnswer && message2.role === "assistant" ? textOf(message2.content) : void 0;
+  if (!isAnswer || message2.role !== "assistant") return void 0;
+  const text2 = textOf(message2.content);
+  return message2.stopReason === "length" ? `${text2}
+${CUT_OFF}` : text2;
 }
 function collectAnswers(pi) {
   const answers = [];
@@ -4873,43 +5067,187 @@ var init_result = __esm({
     "use strict";
     init_messages();
     init_notify();
+    init_shorten();
+  }
+});
+
+// extension/profiles/transcript.ts
+function piecesOf(message2) {
+  if (message2.role === "system") return [];
+  if (typeof message2.content === "string") return [{ text: message2.content }];
+  return message2.content.flatMap((block) => {
+    if (block.type === "text") return [{ text: block.text }];
+    if (block.type !== "toolCall") return [];
+    return [{ text: JSON.stringify(block.arguments), tool: block.name }];
+  });
+}
+function transcriptText(messages, wasSent) {
+  const conversation = messages.filter(({ role }) => role !== "system");
+  return conversation.map((message2) => messageText(message2, wasSent)).join("\n\n");
+}
+function messageText(message2, wasSent) {
+  const isOutput = message2.role === "toolResult";
+  const lines = piecesOf(message2).map(({ text: text2, tool }) => {
+    if (text2.trim() && !wasSent(text2)) return WITHHELD;
+    if (tool) return `(calls ${tool} ${text2})`;
+    return isOutput ? withoutMiddle(text2, MAX_TOOL_OUTPUT_LENGTH) : text2;
+  });
+  return [`[${isOutput ? "tool" : message2.role}]`, ...lines, endingOf(message2)].filter(Boolean).join("\n");
+}
+function endingOf(message2) {
+  if (message2.role !== "assistant") return void 0;
+  const endings = { length: CUT_OFF, error: "[It failed here.]", aborted: "[Interrupted here.]" };
+  return endings[message2.stopReason];
+}
+var MAX_TOOL_OUTPUT_LENGTH, WITHHELD;
+var init_transcript = __esm({
+  "extension/profiles/transcript.ts"() {
+    "use strict";
+    init_shorten();
+    MAX_TOOL_OUTPUT_LENGTH = 4e3;
+    WITHHELD = "[Withheld: your provider was not sent this.]";
+  }
+});
+
+// extension/profiles/sent.ts
+function noteWhatIsSent(pi, ctx, role, stopped) {
+  let noted;
+  let written = [];
+  function note(model, texts) {
+    const isSame = noted?.model.provider === model.provider && noted.model.id === model.id;
+    const known = isSame && noted?.window === role.window.id ? noted.texts : /* @__PURE__ */ new Set();
+    noted = { window: role.window.id, model, texts: known };
+    const fresh = texts.filter((text2) => !known.has(text2));
+    if (fresh.length === 0 || stopped.aborted) return;
+    for (const text2 of fresh) known.add(text2);
+    const { provider, id } = model;
+    const recipient = recipientOf(ctx.modelRegistry.find(provider, id) ?? model);
+    pi.appendEntry(SENT_ENTRY, { provider, model: id, recipient, pieces: fresh.map(digest) });
+  }
+  const stop = onProviderRequest(pi, ctx, ({ model, payload }) => {
+    const pieces = messagesIn(ctx.sessionManager.getBranch()).flatMap(piecesOf);
+    note(model, pieces.map(({ text: text2 }) => text2).filter(carriedBy(payload)));
+  });
+  stopped.addEventListener("abort", stop);
+  pi.on("message_update", ({ assistantMessageEvent: event }) => {
+    if (event.type === "text_end") written.push(event.content);
+    if (event.type === "toolcall_end") written.push(JSON.stringify(event.toolCall.arguments));
+  });
+  pi.on("message_end", ({ message: message2 }) => {
+    if (message2.role !== "assistant") return;
+    if (noted?.model.provider === message2.provider) note(noted.model, written);
+    written = [];
+  });
+}
+function lastModelIn(ctx, transcript) {
+  const last = notesIn(transcript).at(-1);
+  const model = last && ctx.modelRegistry.find(last.provider, last.model);
+  return model && recipientOf(model) === last.recipient ? model : void 0;
+}
+function transcriptFor(model, transcript) {
+  const recipient = recipientOf(model);
+  const notes = notesIn(transcript).filter((note) => note.recipient === recipient);
+  const sent = new Set(notes.flatMap(({ pieces }) => pieces));
+  if (sent.size === 0) return void 0;
+  return transcriptText(messagesIn(transcript), (text2) => sent.has(digest(text2)));
+}
+function lastModelOf(ctx) {
+  const last = lastReplyOf(ctx);
+  return last && ctx.modelRegistry.find(last.provider, last.model);
+}
+function hasChangedProvider(ctx) {
+  const { model } = ctx;
+  const last = lastReplyOf(ctx);
+  return model?.api !== VIRTUAL_API && last !== void 0 && last.provider !== model?.provider;
+}
+function recipientOf({ provider, baseUrl }) {
+  return digest(JSON.stringify([provider, baseUrl, agentDir()]));
+}
+function digest(text2) {
+  return (0, import_node_crypto2.createHash)("sha256").update(text2).digest("base64url").slice(0, DIGEST_LENGTH);
+}
+function messagesIn(entries) {
+  return (0, import_pi_coding_agent3.convertToLlm)(entries.flatMap(import_pi_coding_agent3.sessionEntryToContextMessages));
+}
+function lastReplyOf({ sessionManager }) {
+  const replies = messagesIn(sessionManager.getBranch()).filter((one) => one.role === "assistant");
+  return replies.findLast(({ api }) => api !== VIRTUAL_API);
+}
+function notesIn(entries) {
+  return entries.flatMap(
+    (entry) => entry.type === "custom" && entry.customType === SENT_ENTRY && entry.data ? [entry.data] : []
+  );
+}
+var import_node_crypto2, import_pi_coding_agent3, SENT_ENTRY, DIGEST_LENGTH, VIRTUAL_API;
+var init_sent = __esm({
+  "extension/profiles/sent.ts"() {
+    "use strict";
+    import_node_crypto2 = require("node:crypto");
+    import_pi_coding_agent3 = require("@earendil-works/pi-coding-agent");
+    init_paths();
+    init_payload();
+    init_provider_requests();
+    init_transcript();
+    SENT_ENTRY = "pictl.sent";
+    DIGEST_LENGTH = 16;
+    VIRTUAL_API = "pi-virtual";
   }
 });
 
 // extension/profiles/task.ts
-function taskOf(event, ctx) {
-  if ("prompt" in event) return asTask(requestIn(event.prompt, typedCommand(ctx)));
-  return asTask(textOf(event.message.content));
+function recordTasks(pi, ctx, role, onRecorded) {
+  let opening;
+  const record = (sentTexts = []) => {
+    if (!opening || role.window.task) return;
+    role.window.task = asTask(
+      requestAsSent(opening, sentTexts) || unlessFiltered(ctx, opening.prompt)
+    );
+    onRecorded();
+  };
+  pi.on("before_agent_start", (event) => {
+    opening = openingOf(event, ctx);
+  });
+  onProviderRequest(pi, ctx, ({ payload }) => {
+    if (!role.window.task) record(newUserTextsIn(payload));
+  });
+  pi.on("agent_end", () => {
+    record();
+    opening = void 0;
+  });
 }
 function adoptEarlierWork(window, ctx) {
   const messages = chatMessagesIn(ctx.sessionManager.getBranch());
   if (window.task || !messages.some(({ role }) => role === "assistant")) return;
   const first = messages.find(({ role }) => role === "user") ?? messages[0];
-  window.task = asTask(first?.text ?? "");
+  window.task = asTask(unlessFiltered(ctx, first?.text ?? ""));
   window.from = 0;
 }
-function asTask(text2) {
-  return text2.slice(0, MAX_TASK_LENGTH) || "[image]";
+function unlessFiltered(ctx, text2) {
+  return mayHaveFilter(ctx) ? UNKNOWN_TASK : text2;
 }
-var MAX_TASK_LENGTH;
+function asTask(text2) {
+  return withoutEnd(text2, MAX_TASK_LENGTH) || "[image]";
+}
+var MAX_TASK_LENGTH, UNKNOWN_TASK;
 var init_task = __esm({
   "extension/profiles/task.ts"() {
     "use strict";
     init_agent_sessions();
     init_messages();
+    init_payload();
+    init_provider_requests();
     init_request();
+    init_shorten();
     MAX_TASK_LENGTH = 2e3;
+    UNKNOWN_TASK = "[not recorded]";
   }
 });
 
 // extension/profiles/wording.ts
-function promptSection(role, recentHandoffs, tools) {
+function describeHandoffs(recentHandoffs, tools) {
   const readers = `${tools.nameOf("search_handoffs")} and ${tools.nameOf("read_handoff")}`;
-  const memory = recentHandoffs ? `The latest handoffs, oldest first and shortened (see ${readers}):
+  return recentHandoffs ? `The latest handoffs, oldest first and shortened (see ${readers}):
 ${recentHandoffs}` : "There were no handoffs when this conversation was opened.";
-  return `${describeRole(role, tools)}
-
-${memory}`;
 }
 function describeRole({ kind, profile }, tools) {
   switch (kind) {
@@ -5003,6 +5341,7 @@ function stayOpen(pi, ctx, cancel, error) {
 }
 async function runHandoffTurn(pi, ctx, cancel) {
   cancel.signal.throwIfAborted();
+  if (hasChangedProvider(ctx)) return void 0;
   const { promise: ended, resolve: end } = Promise.withResolvers();
   let reply;
   let isEndedByUs = false;
@@ -5011,7 +5350,7 @@ async function runHandoffTurn(pi, ctx, cancel) {
     ctx.abort();
   };
   const offTurnEnd = pi.on("turn_end", (event) => {
-    reply ??= answerOf(event);
+    if (reply === void 0 || reply.endsWith(CUT_OFF)) reply = answerOf(event) ?? reply;
     if (reply !== void 0 && ctx.hasPendingMessages()) endTurn();
   });
   const offSettled = pi.on("agent_settled", ({ aborted }) => {
@@ -5042,6 +5381,8 @@ var init_complete = __esm({
     init_notify();
     init_result();
     init_role();
+    init_sent();
+    init_shorten();
     init_task();
     init_wording();
     HANDOFF_TIMEOUT_MS = 5 * 6e4;
@@ -5221,6 +5562,31 @@ var init_prompt_cache = __esm({
   }
 });
 
+// extension/profiles/prompt-section.ts
+function tellOfProfile(event, ctx, { role, tools }, recentHandoffs) {
+  const content = describeHandoffs(recentHandoffs, tools);
+  if (!recentHandoffs || !mayHaveFilter(ctx, ["context"])) {
+    addPromptSection(event, "profile", `${describeRole(role, tools)}
+
+${content}`);
+    return void 0;
+  }
+  addPromptSection(event, "profile", describeRole(role, tools));
+  const branch = ctx.sessionManager.getBranch();
+  const isKnown = branch.slice(branch.findLastIndex(({ type }) => type === "compaction") + 1).some((entry) => entry.type === "custom_message" && entry.content === content);
+  return isKnown ? void 0 : { message: { customType: HANDOFFS_ENTRY, content, display: false } };
+}
+var HANDOFFS_ENTRY;
+var init_prompt_section = __esm({
+  "extension/profiles/prompt-section.ts"() {
+    "use strict";
+    init_provider_requests();
+    init_system_prompt();
+    init_wording();
+    HANDOFFS_ENTRY = "pictl-handoffs";
+  }
+});
+
 // extension/profiles/role-status.ts
 function membershipOf(role) {
   if (role.kind === "owner") return { name: role.profile, role: "owner" };
@@ -5342,7 +5708,7 @@ async function readChatMessages(path) {
   return lines.flatMap((line) => parseLine(line) ?? []);
 }
 async function readSession(path) {
-  const all = (0, import_pi_coding_agent3.parseSessionEntries)(await readText(path));
+  const all = (0, import_pi_coding_agent4.parseSessionEntries)(await readText(path));
   return {
     sessionId: all.find((entry) => entry.type === "session")?.id,
     entries: all.filter((entry) => entry.type !== "session")
@@ -5360,31 +5726,14 @@ function parseLine(line) {
     return void 0;
   }
 }
-var import_promises10, import_pi_coding_agent3, MAX_FILE_BYTES;
+var import_promises10, import_pi_coding_agent4, MAX_FILE_BYTES;
 var init_session_file = __esm({
   "extension/pi/session-file.ts"() {
     "use strict";
     import_promises10 = require("node:fs/promises");
-    import_pi_coding_agent3 = require("@earendil-works/pi-coding-agent");
+    import_pi_coding_agent4 = require("@earendil-works/pi-coding-agent");
     init_messages();
     MAX_FILE_BYTES = 256 * 1024 * 1024;
-  }
-});
-
-// extension/profiles/transcript.ts
-function transcriptText(messages) {
-  return messages.map(messageText).join("\n\n");
-}
-function messageText({ role, text: text2, calls = [], error }) {
-  const body2 = role === "tool" ? text2.slice(0, MAX_TOOL_OUTPUT_LENGTH) : text2;
-  const callLines = calls.map((call) => `(calls ${call.name} ${JSON.stringify(call.arguments)})`);
-  return [`[${role}]`, body2, ...callLines, error].filter(Boolean).join("\n");
-}
-var MAX_TOOL_OUTPUT_LENGTH;
-var init_transcript = __esm({
-  "extension/profiles/transcript.ts"() {
-    "use strict";
-    MAX_TOOL_OUTPUT_LENGTH = 4e3;
   }
 });
 
@@ -5414,7 +5763,8 @@ function registerTools(tools, core, { kind, profile }) {
         timeoutMs: SEARCH_TIMEOUT_MS
       });
       const lines = found.map(({ id, outcome, ended_at, text: text3, snippet }) => {
-        const preview = snippet ? `in its transcript: ${snippet}` : text3.slice(0, PREVIEW_LENGTH);
+        const place2 = snippet ? "(The phrase is in its transcript.) " : "";
+        const preview = place2 + withoutEnd(text3, PREVIEW_LENGTH);
         return `${id} (${outcome}, ${new Date(ended_at).toISOString()}): ${preview}`;
       });
       return textResult(lines.join("\n\n") || "No handoff matches.");
@@ -5431,24 +5781,32 @@ function registerTools(tools, core, { kind, profile }) {
         import_typebox2.Type.Integer({ minimum: 0, description: "The character to start at." })
       )
     }),
-    async execute(_call, { id, transcript, offset = 0 }) {
+    async execute(_call, { id, transcript, offset = 0 }, _signal, _onUpdate, ctx) {
       const [found] = await core.daemon.request(
         "profiles.handoffs",
         { profile, id, limit: 1 },
         WAIT_FOR_DAEMON
       );
       if (!found) throw new Error(`No handoff has the id ${id}.`);
-      if (transcript && !found.transcript) throw new Error("That window saved no transcript.");
-      const text2 = transcript ? transcriptText(await readChatMessages(found.transcript ?? "")) : `Task: ${found.task}
+      const text2 = transcript ? await readTranscript(ctx, found.transcript) : `Task: ${found.task}
 
 ${found.text}`;
-      const end = offset + PAGE_LENGTH;
+      const end = boundary(text2, offset + PAGE_LENGTH);
       return textResult(
         text2.slice(offset, end).toWellFormed() + (end < text2.length ? `
 [More from offset ${end}]` : "")
       );
     }
   });
+}
+async function readTranscript(ctx, path) {
+  if (!path) throw new Error("That window saved no transcript.");
+  const model = lastModelOf(ctx);
+  const text2 = model && transcriptFor(model, (await readSession(path)).entries);
+  if (text2) return text2;
+  throw new Error(
+    "Your provider is not known to have had that conversation. Do not read its file unless the user tells you to."
+  );
 }
 var import_typebox2, MAX_RESULTS, PREVIEW_LENGTH, SEARCH_TIMEOUT_MS, PAGE_LENGTH;
 var init_tools2 = __esm({
@@ -5458,8 +5816,9 @@ var init_tools2 = __esm({
     init_policies();
     init_session_file();
     init_tools();
+    init_sent();
+    init_shorten();
     init_tell();
-    init_transcript();
     MAX_RESULTS = 20;
     PREVIEW_LENGTH = 300;
     SEARCH_TIMEOUT_MS = 6e4;
@@ -5848,6 +6207,11 @@ async function launchFor(core, ctx, { profile, window }, settings) {
     throw new Error(`There is no folder ${cwd}.`);
   }
   const model = settings.model ? modelNamed(ctx, settings.model) : ctx.model;
+  if (settings.provider && model?.provider !== settings.provider) {
+    throw new Error(
+      `That conversation has gone only to ${settings.provider}. Choose one of its models, or start a new agent.`
+    );
+  }
   const thinking = settings.thinking ?? ctx.thinkingLevel;
   const isTrusted = cwd === await realPath(ctx.cwd) && ctx.isProjectTrusted();
   const options = [
@@ -5870,9 +6234,9 @@ async function settingsToContinue(core, handoff) {
   const names = await (0, import_promises11.readdir)(folder).catch(() => []);
   const name = names.find((file) => file.endsWith(`_${sessionId}.jsonl`));
   const fork = name ? (0, import_node_path15.join)(folder, name) : transcript;
-  const { model, thinkingLevel } = (0, import_pi_coding_agent4.buildSessionContext)((await readSession(fork)).entries);
+  const { model, thinkingLevel } = (0, import_pi_coding_agent5.buildSessionContext)((await readSession(fork)).entries);
   const modelName = model ? fullName({ provider: model.provider, id: model.modelId }) : void 0;
-  return { cwd, fork, model: modelName, thinking: thinkingLevel };
+  return { cwd, fork, provider: model?.provider, model: modelName, thinking: thinkingLevel };
 }
 function sessionsFolder({ home }, profile) {
   return (0, import_node_path15.join)(home.state, "profiles", profile, "sessions");
@@ -5888,13 +6252,13 @@ function modelNamed({ modelRegistry, model: own }, name) {
 function fullName({ provider, id }) {
   return `${provider}/${id}`;
 }
-var import_promises11, import_node_path15, import_pi_coding_agent4, NOT_INHERITED, MAX_MODELS_LISTED;
+var import_promises11, import_node_path15, import_pi_coding_agent5, NOT_INHERITED, MAX_MODELS_LISTED;
 var init_launch = __esm({
   "extension/agents/launch.ts"() {
     "use strict";
     import_promises11 = require("node:fs/promises");
     import_node_path15 = require("node:path");
-    import_pi_coding_agent4 = require("@earendil-works/pi-coding-agent");
+    import_pi_coding_agent5 = require("@earendil-works/pi-coding-agent");
     init_command_line();
     init_session_file();
     init_user_files();
@@ -5940,13 +6304,14 @@ function stateInWords2(row) {
   }[stateOf(row)];
 }
 function listed(id, state, task2) {
-  return { id, label: sanitize(`${id} \xB7 ${state} \xB7 ${task2.slice(0, MAX_TASK_LENGTH2)}`) };
+  return { id, label: sanitize(`${id} \xB7 ${state} \xB7 ${withoutEnd(task2, MAX_TASK_LENGTH2)}`) };
 }
 var MAX_FINISHED_AGENTS, MAX_HANDOFFS_READ, MAX_TASK_LENGTH2;
 var init_list = __esm({
   "extension/agents/list.ts"() {
     "use strict";
     init_policies();
+    init_shorten();
     init_text();
     init_ids();
     init_state();
@@ -6098,35 +6463,36 @@ __export(summary_exports, {
   summarise: () => summarise
 });
 async function summarise(ctx, path, stopped) {
-  const { model } = ctx;
-  if (!model) throw new Error("there is no model");
-  const transcript = Buffer.from(transcriptText(await readChatMessages(path)));
-  const contextTokens = model.contextWindow || ASSUMED_CONTEXT_TOKENS;
+  const { entries } = await readSession(path);
+  const model = lastModelIn(ctx, entries);
+  const transcript = model && transcriptFor(model, entries);
+  if (!model || !transcript) throw new Error("the window's model cannot be reached from this Pi");
   const maxTokens = Math.min(MAX_OUTPUT_TOKENS, model.maxTokens || MAX_OUTPUT_TOKENS);
-  const chunkBytes = Math.floor(Math.min(MAX_INPUT_TOKENS, contextTokens * CONTEXT_SHARE)) * BYTES_PER_TOKEN;
-  if (!(chunkBytes > 0 && transcript.length > 0)) {
-    throw new Error("there is nothing to read, or no room to");
-  }
+  const chunkTokens = Math.floor(Math.min(MAX_INPUT_TOKENS, model.contextWindow * CONTEXT_SHARE));
   let handoff = "";
-  for (let start = 0; start < transcript.length; start += chunkBytes) {
+  let cut2;
+  for (const chunk of chunksOf(transcript, chunkTokens * BYTES_PER_TOKEN)) {
     const content = [
       `An agent's conversation ended without a handoff. Write one from its transcript, and do none of its work: ${HANDOFF_CONTENTS}`,
       handoff && `The handoff of the earlier part, which yours replaces:
 ${handoff}`,
       `<transcript>
-${transcript.toString("utf8", start, start + chunkBytes)}
+${chunk}
 </transcript>`
     ];
     const signal = AbortSignal.any([stopped, AbortSignal.timeout(HANDOFF_TIMEOUT_MS)]);
-    const reply = await askModel(ctx, content.filter(Boolean).join("\n\n"), { signal, maxTokens });
+    const prompt = content.filter(Boolean).join("\n\n");
+    const reply = await askModel(ctx, model, prompt, { signal, maxTokens });
     handoff = textOf(reply.content).trim();
     if (!handoff || reply.stopReason === "error" || reply.stopReason === "aborted") {
       throw new Error("the model wrote none");
     }
+    cut2 = reply.stopReason === "length" ? CUT_OFF : cut2 && EARLIER_CUT;
   }
-  return handoff;
+  return cut2 ? `${handoff}
+${cut2}` : handoff;
 }
-var MAX_INPUT_TOKENS, MAX_OUTPUT_TOKENS, ASSUMED_CONTEXT_TOKENS, BYTES_PER_TOKEN, CONTEXT_SHARE;
+var MAX_INPUT_TOKENS, MAX_OUTPUT_TOKENS, BYTES_PER_TOKEN, CONTEXT_SHARE, EARLIER_CUT;
 var init_summary = __esm({
   "extension/profiles/summary.ts"() {
     "use strict";
@@ -6134,13 +6500,14 @@ var init_summary = __esm({
     init_session_file();
     init_side_call();
     init_complete();
+    init_sent();
+    init_shorten();
     init_wording();
-    init_transcript();
     MAX_INPUT_TOKENS = 128e3;
     MAX_OUTPUT_TOKENS = 16e3;
-    ASSUMED_CONTEXT_TOKENS = 32e3;
     BYTES_PER_TOKEN = 4;
     CONTEXT_SHARE = 0.6;
+    EARLIER_CUT = "[Some earlier work may be missing: the model reached its output limit.]";
   }
 });
 
@@ -6161,18 +6528,19 @@ var init_member = __esm({
     init_pending();
     init_exit_signals();
     init_notify();
-    init_system_prompt();
     init_restored();
     init_complete();
     init_inbox();
     init_prompt_cache();
+    init_prompt_section();
     init_result();
     init_role_status();
     init_role();
+    init_sent();
+    init_shorten();
     init_task();
     init_tell_parent();
     init_tools2();
-    init_wording();
     RETRY_INTERVAL_MS7 = 5e3;
     HAND_OFF = { ...REPEAT_UNTIL_ANSWERED, timeoutMs: 6e4 };
     MAX_HANDOFF_LENGTH = 3e5;
@@ -6230,10 +6598,11 @@ var init_member = __esm({
         this.inbox.isPaused = isClosing || isWindow(this.#role) && this.#role.isCompleted;
         this.inbox.deliverSoon();
       }
-      /** Resolves when the handoff is on the daemon's disk. Without `text`, the owner writes it. */
+      /** Resolves when the handoff is on the daemon's disk. Without `text`, its reader has it written. */
       async handOff(role, text2, cancel) {
         const { profile, window } = role;
-        const request = { profile, window: window.id, text: text2?.slice(0, MAX_HANDOFF_LENGTH) };
+        const fitting = text2 && withoutMiddle(text2, MAX_HANDOFF_LENGTH);
+        const request = { profile, window: window.id, text: fitting };
         await unlessAborted(this.#sync(HAND_OFF), cancel);
         try {
           await unlessAborted(this.#core.daemon.request("seats.complete", request, HAND_OFF), cancel);
@@ -6274,12 +6643,16 @@ var init_member = __esm({
           this.showRole();
         });
         reporter.onChange(() => this.inbox.deliverSoon());
-        this.#pi.on("before_agent_start", async (event) => {
-          if (this.#stopped.signal.aborted) return;
-          if (isWindow(role)) await this.#onRunStart(role, event);
+        this.#pi.on("before_agent_start", async (event, ctx) => {
+          if (this.#stopped.signal.aborted) return void 0;
+          if (isWindow(role) && role.isCompleted) await this.#reopen(role);
           const handoffs = handoffsInPrompt(this.#core, this.#recentHandoffs);
-          addPromptSection(event, "profile", promptSection(role, handoffs, this.#tools));
+          return tellOfProfile(event, ctx, { role, tools: this.#tools }, handoffs);
         });
+        if (isWindow(role)) {
+          recordTasks(this.#pi, this.#ctx, role, () => this.#syncSoon());
+          noteWhatIsSent(this.#pi, this.#ctx, role, this.#stopped.signal);
+        }
         this.#pi.on("session_compact", () => forgetHandoffsInPrompt(this.#core));
         if (this.#ctx.mode === "print") printEarlierAnswers(this.#pi, () => !this.inbox.isPaused);
         const wasInterrupted = watchExitSignals(this.#core);
@@ -6313,15 +6686,10 @@ var init_member = __esm({
         const isStored = stored?.profile === wanted.profile && stored.role === wanted.role && stored.session === wanted.session && stored.after === wanted.after;
         if (!isStored) this.#pi.appendEntry(PROFILE_ENTRY, wanted);
       }
-      async #onRunStart(role, event) {
-        if (role.isCompleted) {
-          await this.#startNextWindow(role);
-          forgetHandoffsInPrompt(this.#core);
-          this.setClosing(false);
-        }
-        if (role.window.task) return;
-        role.window.task = taskOf(event, this.#ctx);
-        this.#syncSoon();
+      async #reopen(role) {
+        await this.#startNextWindow(role);
+        forgetHandoffsInPrompt(this.#core);
+        this.setClosing(false);
       }
       async #startNextWindow(role) {
         await startNextWindow(role, this.#ctx);
@@ -6388,7 +6756,7 @@ var init_member = __esm({
         clearTimeout(this.#retryTimer);
         this.#retryTimer = setTimeout(() => this.#syncSoon(), RETRY_INTERVAL_MS7).unref();
       }
-      /** Has this Pi's model write the handoff of a window that ended without one. */
+      /** Has the handoff of a window that ended without one written from its transcript. */
       async #writeHandoff({ id, transcript }) {
         if (this.#isSummarising) return;
         this.#isSummarising = true;
@@ -6526,13 +6894,15 @@ function asAnswer({
   thinking,
   text: text2,
   outcome,
-  error
+  error,
+  truncated
 }) {
   const content = [
     { type: "thinking", thinking: sanitizeLines(thinking ?? "") },
     { type: "text", text: sanitizeLines(text2) }
   ];
-  const stopReason = outcome === "error" || outcome === "aborted" ? outcome : "stop";
+  const ending = truncated ? "length" : "stop";
+  const stopReason = outcome === "error" || outcome === "aborted" ? outcome : ending;
   return {
     role: "assistant",
     content,
@@ -8673,7 +9043,7 @@ init_restored();
 init_user_files();
 
 // extension/restore/entry-file.ts
-var import_node_crypto2 = require("node:crypto");
+var import_node_crypto3 = require("node:crypto");
 var import_node_fs12 = require("node:fs");
 var import_promises12 = require("node:fs/promises");
 var import_node_path16 = require("node:path");
@@ -8682,7 +9052,7 @@ init_errors();
 init_files();
 var KEY_LENGTH = 16;
 async function writeEntry(folder, last, entry) {
-  const key = (0, import_node_crypto2.createHash)("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
+  const key = (0, import_node_crypto3.createHash)("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
   const path = (0, import_node_path16.join)(folder, `${key}.json`);
   if ((0, import_node_util4.isDeepStrictEqual)(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
   const text2 = `${JSON.stringify({ ...entry, saved_at: Date.now() })}

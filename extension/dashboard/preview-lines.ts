@@ -38,13 +38,14 @@ export function questionLines(
 
 export function chatLines(messages: ChatMessage[], width: number): Line[] {
   if (messages.length === 0) return [[piece("Nothing has been said yet.", "muted")]];
-  return messages.flatMap(({ role, text, calls = [], error }) => {
+  return messages.flatMap(({ role, text, calls = [], error, truncated }) => {
     if (role === "user") return wrap(`> ${text}`, width, "text", true);
     if (role !== "assistant") return wrap(text, width, "muted").slice(0, MAX_TOOL_LINES);
     const callLines = calls.map((call) => [
       piece(`• ${describeCall({ name: call.name, args: call.arguments })}`, "accent"),
     ]);
-    return [...wrap(text, width), ...callLines, ...wrap(error ?? "", width, "error")];
+    const failure = error ?? (truncated ? "[was cut off]" : "");
+    return [...wrap(text, width), ...callLines, ...wrap(failure, width, "error")];
   });
 }
 

@@ -5,6 +5,9 @@ import type { Core } from "../core.ts";
 import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import { isNamingOffInPiSettings, multiplexerOf } from "../multiplexer/index.ts";
 import { textOf } from "../pi/messages.ts";
+import { newUserTextsIn } from "../pi/payload.ts";
+import type { ProviderRequest } from "../pi/provider-requests.ts";
+import { requestAsSent, type Opening } from "../pi/request.ts";
 import { askModel } from "../pi/side-call.ts";
 import { runProgram } from "../subprocess.ts";
 import { realPath } from "../user-files/index.ts";
@@ -19,12 +22,15 @@ const MODEL_TIMEOUT_MS = 60_000;
 /** Naming runs in the background, so it can wait for a daemon on a busy machine. */
 const SETTINGS_TIMEOUT_MS = 10_000;
 
+/** A session's first prompt, and the request that took it to the provider. */
+type FirstPrompt = Opening & ProviderRequest;
+
 /** Rejects if the multiplexer could not be renamed. The row gets its label all the same. */
 export async function nameSession(
   pi: ExtensionAPI,
   core: Core,
   ctx: ExtensionContext,
-  prompt: string,
+  first: FirstPrompt,
   sessionEnd: AbortSignal,
 ): Promise<void> {
   const multiplexer = multiplexerOf(core);
@@ -32,12 +38,15 @@ export async function nameSession(
   if (!(await isNamingEnabled(core, SETTINGS_TIMEOUT_MS))) return;
   const hasSessionEnded = () => sessionEnd.aborted;
   const { cwd } = ctx;
-  const label = await generateLabel(pi, ctx, prompt, sessionEnd).catch(() => undefined);
+  const name = pi.getSessionName();
+  const label = name
+    ? undefined
+    : await generateLabel(pi, ctx, first, sessionEnd).catch(() => undefined);
   if (hasSessionEnded()) return;
   if (label) pi.appendEntry(LABEL_ENTRY, label);
 
   try {
-    await multiplexer.rename?.({ session: await sessionNameFor(cwd), window: label });
+    await multiplexer.rename?.({ session: await sessionNameFor(cwd), window: name ?? label });
   } finally {
     // This comes last, so that the restore entry, which follows the record, has the new names.
     if (!hasSessionEnded()) core.reporter.update({ label });
@@ -62,13 +71,15 @@ async function sessionNameFor(cwd: string): Promise<string> {
 async function generateLabel(
   pi: ExtensionAPI,
   ctx: ExtensionContext,
-  prompt: string,
+  first: FirstPrompt,
   sessionEnd: AbortSignal,
 ): Promise<string | undefined> {
-  const task = prompt.slice(0, MAX_PROMPT_LENGTH).toWellFormed();
+  const request = requestAsSent(first, newUserTextsIn(first.payload));
+  const task = request.slice(0, MAX_PROMPT_LENGTH).toWellFormed();
+  if (!task.trim()) return undefined;
   const content = `${INSTRUCTION}\n\n<task>\n${task}\n</task>`;
   const signal = AbortSignal.any([sessionEnd, AbortSignal.timeout(MODEL_TIMEOUT_MS)]);
-  const reply = await askModel(ctx, content, { signal });
+  const reply = await askModel(ctx, first.model, content, { signal });
   if (reply.stopReason !== "stop") return undefined;
   // Pi before 1.8 lacks this method.
   (pi as Partial<ExtensionAPI>).appendUsage?.({

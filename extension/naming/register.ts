@@ -1,39 +1,48 @@
-import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import { checkNotExpired, RpcError } from "../errors.ts";
 import { isNamingOffInPiSettings, registerPromptSection } from "../multiplexer/index.ts";
-import { typedCommand } from "../pi/agent-sessions.ts";
+import { openingOf } from "../pi/agent-sessions.ts";
 import { isPrompt } from "../pi/messages.ts";
-import { requestIn } from "../pi/request.ts";
+import { onProviderRequest, type ProviderRequest } from "../pi/provider-requests.ts";
+import type { Opening } from "../pi/request.ts";
 
 /** The type of the session entry that stores a label. */
 export const LABEL_ENTRY = "pictl.label";
 /** It is short, because the first prompt may be waiting for the answer. */
 const PROMPT_SECTION_TIMEOUT_MS = 1000;
 
-/** Labels an interactive session at its first prompt. The daemon names the window after it. */
+/** Labels an interactive session as its first prompt is sent. The daemon names the window after it. */
 export function registerNaming(pi: ExtensionAPI, core: Core): void {
   const { reporter } = core;
   const sessionEnd = new AbortController();
-  let awaitsFirstPrompt = false;
+  let opening: Opening | undefined;
   reporter.update({ names_window: !isNamingOffInPiSettings() });
 
   pi.on("session_start", (_event, ctx) => {
     const entries = ctx.sessionManager.getEntries();
     reporter.update({ label: entries.map(storedLabel).findLast(Boolean) });
     const ownsItsWindow = ctx.mode === "tui" && !reporter.record.parent;
-    awaitsFirstPrompt = ownsItsWindow && !entries.some(isPrompt);
+    if (!ownsItsWindow || entries.some(isPrompt)) return;
+    const stop = onProviderRequest(pi, ctx, (request) => {
+      if (!opening) return;
+      stop();
+      nameInBackground(ctx, opening, request);
+    });
   });
 
   pi.on("before_agent_start", (event, ctx) => {
-    if (!awaitsFirstPrompt || !("prompt" in event)) return;
-    awaitsFirstPrompt = false;
-    const request = requestIn(event.prompt, typedCommand(ctx));
+    opening = "prompt" in event ? openingOf(event, ctx) : undefined;
+  });
+
+  function nameInBackground(ctx: ExtensionContext, first: Opening, request: ProviderRequest): void {
     import("./naming.ts")
-      .then(({ nameSession }) => nameSession(pi, core, ctx, request, sessionEnd.signal))
+      .then(({ nameSession }) =>
+        nameSession(pi, core, ctx, { ...first, ...request }, sessionEnd.signal),
+      )
       // If naming fails, the old names stay.
       .catch(() => undefined);
-  });
+  }
 
   pi.on("session_shutdown", () => sessionEnd.abort());
 

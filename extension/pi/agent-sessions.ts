@@ -4,8 +4,14 @@
 // are wrapped to tell us.
 
 import { AsyncLocalStorage } from "node:async_hooks";
-import { AgentSession, type ExtensionContext } from "@earendil-works/pi-coding-agent";
+import {
+  AgentSession,
+  type BeforeAgentStartEvent,
+  type ExtensionContext,
+} from "@earendil-works/pi-coding-agent";
 import { succeeds } from "../errors.ts";
+import { textOf } from "./messages.ts";
+import type { Opening } from "./request.ts";
 
 /** The wrappers stay through reloads and upgrades, so this shape may only grow. */
 interface Watch {
@@ -89,6 +95,12 @@ export function typedCommand({ sessionManager }: ExtensionContext): string | und
   return command?.session.sessionManager === sessionManager ? command.text : undefined;
 }
 
+/** Mail, or another extension's message, starts a run as a prompt does. */
+export function openingOf(event: BeforeAgentStartEvent, ctx: ExtensionContext): Opening {
+  if ("prompt" in event) return { prompt: event.prompt, command: typedCommand(ctx) };
+  return { prompt: textOf(event.message.content) };
+}
+
 function watch(): Watch {
   const globals = globalThis as { [WATCH]?: Watch };
   globals[WATCH] ??= {
@@ -116,7 +128,8 @@ function wrap(
 async function watchStart(session: AgentSession, bindExtensions: () => unknown): Promise<void> {
   const { promise: ended, resolve: end }: PromiseWithResolvers<void> = Promise.withResolvers();
   const start: Start = { lastSteps: [], commands: [], ended };
-  const starts = (watch().starts ??= new WeakMap());
+  const { starts = new WeakMap<AgentSession, Start>() } = watch();
+  watch().starts = starts;
   starts.set(session, start);
   try {
     await bindExtensions();

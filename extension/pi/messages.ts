@@ -24,20 +24,18 @@ export function thinkingOf(content: ContentBlocks): string {
 
 /** Returns nothing for a message that Pi does not show either. */
 export function toChatMessage(message: AgentMessage): ChatMessage | undefined {
-  const withText = (role: ChatMessage["role"], text: string): ChatMessage => ({
-    role,
-    at: message.timestamp,
-    text: text.slice(0, MAX_TEXT_LENGTH),
-    truncated: text.length > MAX_TEXT_LENGTH,
-  });
+  const withText = (role: ChatMessage["role"], text: string) =>
+    chatMessage(role, message.timestamp, text);
   switch (message.role) {
     case "user":
       return withText("user", textOf(message.content));
     case "assistant": {
       const { content, stopReason, errorMessage } = message;
       const calls = content.filter((block) => block.type === "toolCall");
+      const said = withText("assistant", textOf(content));
       return {
-        ...withText("assistant", textOf(content)),
+        ...said,
+        truncated: said.truncated === true || stopReason === "length",
         thinking: thinkingOf(content).slice(0, MAX_EXTRA_LENGTH) || undefined,
         calls: calls.map((call) => ({
           id: call.id,
@@ -66,11 +64,8 @@ export function toChatMessage(message: AgentMessage): ChatMessage | undefined {
 
 /** Returns nothing for an entry that Pi does not show either. */
 export function entryToChatMessage(entry: SessionEntry): ChatMessage | undefined {
-  const note = (content: Content): ChatMessage => ({
-    role: "note",
-    at: Date.parse(entry.timestamp),
-    text: textOf(content).slice(0, MAX_TEXT_LENGTH),
-  });
+  const note = (content: Content) =>
+    chatMessage("note", Date.parse(entry.timestamp), textOf(content));
   switch (entry.type) {
     case "message":
       return toChatMessage(entry.message);
@@ -101,6 +96,15 @@ export function lastAnswerIn(entries: SessionEntry[]): ChatMessage | undefined {
 
 export function outcomeOf(stopReason: StopReason): Outcome {
   return stopReason === "error" || stopReason === "aborted" ? stopReason : "completed";
+}
+
+function chatMessage(role: ChatMessage["role"], at: number, text: string): ChatMessage {
+  return {
+    role,
+    at,
+    text: text.slice(0, MAX_TEXT_LENGTH),
+    truncated: text.length > MAX_TEXT_LENGTH,
+  };
 }
 
 function unlessTooLarge<T>(value: T): T | undefined {

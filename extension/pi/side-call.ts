@@ -1,18 +1,34 @@
-// A question of our own to the session's model, outside its conversation.
+// A question of our own to a model, outside the conversation.
 
 import type { Api, AssistantMessage, Model } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { agentSessionOf } from "./agent-sessions.ts";
 
-/** It is made as Pi makes its own summaries. A failure is a reply whose `stopReason` says so. */
+/**
+ * `content` may quote only what the provider of `model` has already been sent. A failure is a reply
+ * whose `stopReason` says so.
+ */
 export async function askModel(
-  { model, modelRegistry }: ExtensionContext,
+  ctx: ExtensionContext,
+  model: Model<Api>,
   content: string,
   limits: { signal: AbortSignal; maxTokens?: number },
 ): Promise<AssistantMessage> {
-  if (!model) throw new Error("there is no model");
+  const runner = agentSessionOf(ctx)?.extensionRunner;
+  if (!runner) throw new Error("the other extensions cannot be shown this call");
   const message = { role: "user", content, timestamp: Date.now() } as const;
-  // Some services refuse a call without a session id. A new one keeps clear of the conversation's connection.
-  const options = { ...limits, sessionId: crypto.randomUUID(), cacheRetention: "none" } as const;
-  // Unlike `complete`, this routes a virtual model.
-  return modelRegistry.streamSimple(model as Model<Api>, { messages: [message] }, options).result();
+  const stream = ctx.modelRegistry.streamSimple(
+    model,
+    { messages: [message] },
+    {
+      ...limits,
+      // Some services refuse a call without a session id. A new one keeps clear of the conversation's connection.
+      sessionId: crypto.randomUUID(),
+      cacheRetention: "none",
+      // An extension may ask here that nothing be stored, or choose who serves the call.
+      onPayload: (payload) => runner.emitBeforeProviderRequest(payload),
+      transformHeaders: (headers) => runner.emitBeforeProviderHeaders(headers),
+    },
+  );
+  return stream.result();
 }

@@ -13,6 +13,8 @@ import { notify } from "../pi/notify.ts";
 import type { Member } from "./member.ts";
 import { answerOf } from "./result.ts";
 import { PROFILE_ENTRY, storedRoleIn, type WindowRole } from "./role.ts";
+import { hasChangedProvider } from "./sent.ts";
+import { CUT_OFF } from "../shorten.ts";
 import { adoptEarlierWork } from "./task.ts";
 import { HANDOFF_CONTENTS } from "./wording.ts";
 
@@ -127,6 +129,8 @@ function stayOpen(pi: ExtensionAPI, ctx: ExtensionContext, cancel: AbortSignal, 
 /**
  * Resolves to the handoff, or to nothing if the turn fails or takes too long. Whoever interrupts
  * the turn aborts `cancel`, and that in turn interrupts it.
+ *
+ * No turn of ours is the first to take the conversation to a provider.
  */
 async function runHandoffTurn(
   pi: ExtensionAPI,
@@ -134,6 +138,7 @@ async function runHandoffTurn(
   cancel: AbortController,
 ): Promise<string | undefined> {
   cancel.signal.throwIfAborted();
+  if (hasChangedProvider(ctx)) return undefined;
   const { promise: ended, resolve: end } = Promise.withResolvers<undefined>();
   let reply: string | undefined;
   let isEndedByUs = false;
@@ -142,7 +147,8 @@ async function runHandoffTurn(
     ctx.abort();
   };
   const offTurnEnd = pi.on("turn_end", (event) => {
-    reply ??= answerOf(event);
+    // Pi may compact the conversation, and try a reply that was cut off again.
+    if (reply === undefined || reply.endsWith(CUT_OFF)) reply = answerOf(event) ?? reply;
     // An RPC host's follow-up outlives the first abort.
     if (reply !== undefined && ctx.hasPendingMessages()) endTurn();
   });

@@ -1,10 +1,6 @@
 // One session's life in a profile: it stays in step with the daemon, and shows its role.
 
-import type {
-  BeforeAgentStartEvent,
-  ExtensionAPI,
-  ExtensionContext,
-} from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { reportState } from "../agents/state.ts";
 import type { Core } from "../core.ts";
 import type { RequestPolicy } from "../daemon/daemon.ts";
@@ -13,13 +9,13 @@ import { isKind, isRpcError, messageOf } from "../errors.ts";
 import { closingState, pendingWork } from "../link/pending.ts";
 import { watchExitSignals } from "../pi/exit-signals.ts";
 import { notify } from "../pi/notify.ts";
-import { addPromptSection } from "../pi/system-prompt.ts";
 import type { Tools } from "../pi/tools.ts";
 import type { ListedHandoff } from "../protocol.d.ts";
 import { mayWake } from "../restored.ts";
 import { completeHeadless } from "./complete.ts";
 import { Inbox } from "./inbox.ts";
 import { forgetHandoffsInPrompt, handoffsInPrompt } from "./prompt-cache.ts";
+import { tellOfProfile } from "./prompt-section.ts";
 import { printEarlierAnswers } from "./result.ts";
 import { membershipOf, ROLE_STATUS, statusForHost, statusForPerson } from "./role-status.ts";
 import {
@@ -33,10 +29,11 @@ import {
   type StoredRole,
   type WindowRole,
 } from "./role.ts";
-import { taskOf } from "./task.ts";
+import { noteWhatIsSent } from "./sent.ts";
+import { withoutMiddle } from "../shorten.ts";
+import { recordTasks } from "./task.ts";
 import { registerTellParent } from "./tell-parent.ts";
 import { registerTools } from "./tools.ts";
-import { promptSection } from "./wording.ts";
 
 const RETRY_INTERVAL_MS = 5000;
 /** A model has written the handoff, so a daemon that is slow or restarting is worth a long wait. */
@@ -104,10 +101,11 @@ export class Member {
     this.inbox.deliverSoon();
   }
 
-  /** Resolves when the handoff is on the daemon's disk. Without `text`, the owner writes it. */
+  /** Resolves when the handoff is on the daemon's disk. Without `text`, its reader has it written. */
   async handOff(role: WindowRole, text?: string, cancel?: AbortSignal): Promise<void> {
     const { profile, window } = role;
-    const request = { profile, window: window.id, text: text?.slice(0, MAX_HANDOFF_LENGTH) };
+    const fitting = text && withoutMiddle(text, MAX_HANDOFF_LENGTH);
+    const request = { profile, window: window.id, text: fitting };
     await unlessAborted(this.#sync(HAND_OFF), cancel);
     try {
       await unlessAborted(this.#core.daemon.request("seats.complete", request, HAND_OFF), cancel);
@@ -154,12 +152,16 @@ export class Member {
     });
     reporter.onChange(() => this.inbox.deliverSoon());
 
-    this.#pi.on("before_agent_start", async (event) => {
-      if (this.#stopped.signal.aborted) return;
-      if (isWindow(role)) await this.#onRunStart(role, event);
+    this.#pi.on("before_agent_start", async (event, ctx) => {
+      if (this.#stopped.signal.aborted) return undefined;
+      if (isWindow(role) && role.isCompleted) await this.#reopen(role);
       const handoffs = handoffsInPrompt(this.#core, this.#recentHandoffs);
-      addPromptSection(event, "profile", promptSection(role, handoffs, this.#tools));
+      return tellOfProfile(event, ctx, { role, tools: this.#tools }, handoffs);
     });
+    if (isWindow(role)) {
+      recordTasks(this.#pi, this.#ctx, role, () => this.#syncSoon());
+      noteWhatIsSent(this.#pi, this.#ctx, role, this.#stopped.signal);
+    }
     this.#pi.on("session_compact", () => forgetHandoffsInPrompt(this.#core));
     if (this.#ctx.mode === "print") printEarlierAnswers(this.#pi, () => !this.inbox.isPaused);
     const wasInterrupted = watchExitSignals(this.#core);
@@ -203,15 +205,10 @@ export class Member {
     if (!isStored) this.#pi.appendEntry(PROFILE_ENTRY, wanted);
   }
 
-  async #onRunStart(role: WindowRole, event: BeforeAgentStartEvent): Promise<void> {
-    if (role.isCompleted) {
-      await this.#startNextWindow(role);
-      forgetHandoffsInPrompt(this.#core);
-      this.setClosing(false);
-    }
-    if (role.window.task) return;
-    role.window.task = taskOf(event, this.#ctx);
-    this.#syncSoon();
+  async #reopen(role: WindowRole): Promise<void> {
+    await this.#startNextWindow(role);
+    forgetHandoffsInPrompt(this.#core);
+    this.setClosing(false);
   }
 
   async #startNextWindow(role: WindowRole): Promise<void> {
@@ -288,7 +285,7 @@ export class Member {
     this.#retryTimer = setTimeout(() => this.#syncSoon(), RETRY_INTERVAL_MS).unref();
   }
 
-  /** Has this Pi's model write the handoff of a window that ended without one. */
+  /** Has the handoff of a window that ended without one written from its transcript. */
   async #writeHandoff({ id, transcript }: ListedHandoff): Promise<void> {
     if (this.#isSummarising) return;
     this.#isSummarising = true;

@@ -3,11 +3,14 @@
 import type { ExtensionAPI, TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import { textOf } from "../pi/messages.ts";
 import { printToStdout } from "../pi/notify.ts";
+import { CUT_OFF } from "../shorten.ts";
 
 /** The model's words, if the turn ended with an answer and not with a tool call or a failure. */
 export function answerOf({ outcome, toolResults, message }: TurnEndEvent): string | undefined {
   const isAnswer = outcome === "completed" && toolResults.length === 0;
-  return isAnswer && message.role === "assistant" ? textOf(message.content) : undefined;
+  if (!isAnswer || message.role !== "assistant") return undefined;
+  const text = textOf(message.content);
+  return message.stopReason === "length" ? `${text}\n${CUT_OFF}` : text;
 }
 
 /** Returns a list that gains each answer from now on. */

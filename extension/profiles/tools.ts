@@ -1,13 +1,15 @@
 // The tools that a profile gives its agents. Windows only read its memory.
 
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import type { Core } from "../core.ts";
 import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
-import { readChatMessages } from "../pi/session-file.ts";
+import { readSession } from "../pi/session-file.ts";
 import { textResult, type Tools } from "../pi/tools.ts";
 import type { MemberRole } from "./role.ts";
+import { lastModelOf, transcriptFor } from "./sent.ts";
+import { boundary, withoutEnd } from "../shorten.ts";
 import { tell } from "./tell.ts";
-import { transcriptText } from "./transcript.ts";
 
 const MAX_RESULTS = 20;
 const PREVIEW_LENGTH = 300;
@@ -43,7 +45,9 @@ export function registerTools(tools: Tools, core: Core, { kind, profile }: Membe
         timeoutMs: SEARCH_TIMEOUT_MS,
       });
       const lines = found.map(({ id, outcome, ended_at, text, snippet }) => {
-        const preview = snippet ? `in its transcript: ${snippet}` : text.slice(0, PREVIEW_LENGTH);
+        // A snippet comes straight from the file, and has passed no filter.
+        const place = snippet ? "(The phrase is in its transcript.) " : "";
+        const preview = place + withoutEnd(text, PREVIEW_LENGTH);
         return `${id} (${outcome}, ${new Date(ended_at).toISOString()}): ${preview}`;
       });
       return textResult(lines.join("\n\n") || "No handoff matches.");
@@ -61,22 +65,31 @@ export function registerTools(tools: Tools, core: Core, { kind, profile }: Membe
         Type.Integer({ minimum: 0, description: "The character to start at." }),
       ),
     }),
-    async execute(_call, { id, transcript, offset = 0 }) {
+    async execute(_call, { id, transcript, offset = 0 }, _signal, _onUpdate, ctx) {
       const [found] = await core.daemon.request(
         "profiles.handoffs",
         { profile, id, limit: 1 },
         WAIT_FOR_DAEMON,
       );
       if (!found) throw new Error(`No handoff has the id ${id}.`);
-      if (transcript && !found.transcript) throw new Error("That window saved no transcript.");
       const text = transcript
-        ? transcriptText(await readChatMessages(found.transcript ?? ""))
+        ? await readTranscript(ctx, found.transcript)
         : `Task: ${found.task}\n\n${found.text}`;
-      const end = offset + PAGE_LENGTH;
+      const end = boundary(text, offset + PAGE_LENGTH);
       return textResult(
         text.slice(offset, end).toWellFormed() +
           (end < text.length ? `\n[More from offset ${end}]` : ""),
       );
     },
   });
+}
+
+async function readTranscript(ctx: ExtensionContext, path?: string | null): Promise<string> {
+  if (!path) throw new Error("That window saved no transcript.");
+  const model = lastModelOf(ctx);
+  const text = model && transcriptFor(model, (await readSession(path)).entries);
+  if (text) return text;
+  throw new Error(
+    "Your provider is not known to have had that conversation. Do not read its file unless the user tells you to.",
+  );
 }

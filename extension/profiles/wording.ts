@@ -7,15 +7,14 @@ export const HANDOFF_CONTENTS =
   "the decisions and their reasons, what was changed, the evidence that it works, what failed, " +
   "and what is unfinished, with the paths of files and transcripts that hold the details.";
 
-export function promptSection(role: MemberRole, recentHandoffs: string, tools: Tools): string {
+export function describeHandoffs(recentHandoffs: string, tools: Tools): string {
   const readers = `${tools.nameOf("search_handoffs")} and ${tools.nameOf("read_handoff")}`;
-  const memory = recentHandoffs
+  return recentHandoffs
     ? `The latest handoffs, oldest first and shortened (see ${readers}):\n${recentHandoffs}`
     : "There were no handoffs when this conversation was opened.";
-  return `${describeRole(role, tools)}\n\n${memory}`;
 }
 
-function describeRole({ kind, profile }: MemberRole, tools: Tools): string {
+export function describeRole({ kind, profile }: MemberRole, tools: Tools): string {
   switch (kind) {
     case "owner":
       return (

@@ -36,7 +36,7 @@ pub struct ChatMessage {
     /// Why an assistant message failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
-    /// The text was over a million characters, and its end is missing.
+    /// The end of the text is missing: the model reached its output limit, or it was over a million characters.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub truncated: bool,
 }

@@ -162,7 +162,7 @@ pub enum HandoffOutcome {
 pub enum Author {
     /// The window's own agent.
     Window,
-    /// The owner's model, from the transcript.
+    /// The window's model, from the transcript, at the request of the Pi that reads the handoff.
     Owner,
     /// No model: it is the task, the last result and the transcript's place.
     #[serde(other)]

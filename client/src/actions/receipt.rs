@@ -104,7 +104,7 @@ fn check_answer(receipt: &Receipt) -> anyhow::Result<()> {
         view::note("pictl: because of a steer or mail, this answers another message too");
     }
     if answer.truncated {
-        view::note("pictl: the answer is cut at a million characters");
+        view::note("pictl: the answer was cut off, at the model's output limit or at a million characters");
     }
     match answer.outcome {
         Outcome::Completed => Ok(()),

@@ -36,7 +36,7 @@ pub fn lines(message: &ChatMessage) -> Vec<Cell> {
 /// Why an answer is not a whole one.
 pub fn failure(message: &ChatMessage) -> Option<String> {
     match message.outcome.filter(|_| message.role == Speaker::Assistant)? {
-        Outcome::Completed => None,
+        Outcome::Completed => message.truncated.then(|| "was cut off".into()),
         Outcome::Aborted => Some("was interrupted".into()),
         Outcome::Error | Outcome::Other => Some(format!("failed: {}", message.error.as_deref().unwrap_or("no reply"))),
     }

@@ -43,6 +43,42 @@ fn a_label_and_a_handoff_are_routed_and_have_a_session_id() {
 }
 
 #[test]
+fn a_label_call_has_only_what_passed_every_filter_and_a_named_session_has_none() {
+    let sandbox = Sandbox::new();
+    let hide = |word: &str, value: &str| format!(r#"JSON.parse(JSON.stringify({value}).replaceAll("{word}", "***"))"#);
+    for (name, [typed, said, sent]) in [("a", ["one1", "two2", "three3"]), ("z", ["four4", "five5", "six6"])] {
+        let filters = format!(
+            r#"pi.on("input", ({{ text }}) => ({{ action: "transform", text: {} }}));
+            pi.on("context", ({{ messages }}) => ({{ messages: {} }}));
+            pi.on("before_provider_request", ({{ payload }}, ctx) => {{
+                if (JSON.stringify(payload).includes("forbidden")) ctx.abort();
+                return {{ ...{}, keep_nothing: true }};
+            }});
+            pi.on("before_provider_headers", ({{ headers }}) => {{ headers["x-account"] = "work"; }});"#,
+            hide(typed, "text"),
+            hide(said, "messages"),
+            hide(sent, "payload"),
+        );
+        add_extension(&sandbox, name, &filters);
+    }
+    let pi = sandbox.pi().args(["--name", "my task"]).in_pane(&sandbox.tmux().window("0"));
+
+    pi.run("named already");
+    let names = || pi.pane.format("#{session_name} #{window_name}");
+    wait_until("the names, which follow any call", names, |names| names == "app my task");
+    pi.new_session();
+    pi.run("this is forbidden");
+    pi.new_session();
+    pi.run("try one1 two2 three3 four4 five5 six6");
+
+    pi.wait_label();
+    assert_eq!(sandbox.model().labelled_tasks(), ["try *** *** *** *** *** ***"]);
+    for request in sandbox.model().requests() {
+        assert!(request.body["keep_nothing"] == true && request.headers.contains(&"x-account: work".into()));
+    }
+}
+
+#[test]
 fn a_session_is_named_and_listed_by_what_was_typed_and_not_by_what_it_expanded_to() {
     let sandbox = Sandbox::new();
     let filler = "Read each changed file with care.\n".repeat(90);
@@ -54,18 +90,23 @@ fn a_session_is_named_and_listed_by_what_was_typed_and_not_by_what_it_expanded_t
     sandbox.write("home/app/notes.md", &filler);
     let pi = sandbox.pi().with_package("pi-prompt-template-model").args(["@notes.md", "shorten these"]);
     let pi = pi.in_pane(&sandbox.tmux().window("work"));
-    let expect = |request: &str| {
+    let expect = |request: &str, labelled: &str| {
         pi.wait_label();
         pi.wait_state("finished");
-        assert_eq!(sandbox.model().labelled_tasks().pop().unwrap(), request);
+        assert_eq!(sandbox.model().labelled_tasks().pop().unwrap(), labelled);
         assert_eq!(wait_saved(&sandbox, request)["first_message"], request);
     };
 
-    expect("shorten these");
-    for request in ["/skill:review the cart total", "/quick the tax", "/audit the login"] {
+    expect("shorten these", "shorten these");
+    // The provider is not sent a template's name.
+    for (request, labelled) in [
+        ("/skill:review the cart total", "/skill:review the cart total"),
+        ("/quick the tax", "the tax\nRead each changed file with care."),
+        ("/audit the login", "the login\nRead each changed file with care."),
+    ] {
         pi.new_session();
         pi.run(request);
-        expect(request);
+        expect(request, labelled);
     }
 }
 

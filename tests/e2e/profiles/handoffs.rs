@@ -53,7 +53,7 @@ fn complete_stops_the_work_has_the_window_write_its_handoff_and_closes_it() {
 }
 
 #[test]
-fn a_killed_window_is_summarised_by_the_owner_without_waking_it_and_a_silent_one_leaves_nothing() {
+fn a_killed_window_is_summarised_by_its_model_without_waking_the_owner_and_a_silent_one_leaves_nothing() {
     let sandbox = with_profile();
     summarise_with(&sandbox, Reply::text("It got halfway."));
     let mut owner = in_work(&sandbox).rpc();
@@ -70,13 +70,49 @@ fn a_killed_window_is_summarised_by_the_owner_without_waking_it_and_a_silent_one
     assert_eq!(handoff["outcome"], "interrupted");
     assert_eq!(handoff["text"], "It got halfway.");
     let requests = sandbox.model().requests();
-    let chunks: Vec<_> =
-        requests.iter().map(model::Request::prompt).filter(|text| text.contains(SUMMARISING)).collect();
+    let calls = requests.iter().filter(|request| request.prompt().contains(SUMMARISING));
+    assert!(calls.clone().all(|call| call.body["model"] == "m2"));
+    let chunks: Vec<_> = calls.map(model::Request::prompt).collect();
     assert_eq!(chunks.len(), 3);
     assert!(chunks[0].contains("a long task"));
     assert!(chunks[2].contains("It got halfway."));
     assert_eq!(requests.iter().filter(|request| request.is_agent_turn()).count(), 2);
     assert_eq!(handoffs(&sandbox).len(), 1);
+}
+
+#[test]
+fn a_handoff_a_summary_or_an_answer_that_is_cut_off_says_so() {
+    let sandbox = with_profile();
+    let model = sandbox.model();
+    let long = format!("The start.{}The end.", " word".repeat(62_000));
+    model.on(CLOSING, [Reply::cut_off("Closing, you must"), Reply::text(&long)]);
+    summarise_with(&sandbox, Reply::cut_off("Summarised, you must"));
+    model.on("delegate", [Reply::tool("spawn", json!({"task": "a job"}))]);
+    model.on("a job", [Reply::cut_off("Reporting, you must")]);
+    model.on("last", [Reply::cut_off("Answering, you must")]);
+    let mut owner = in_work(&sandbox).rpc();
+    let main = session_of(&sandbox, owner.pid());
+    let wait_cut = |words: &str| wait_mail(&main, &format!("{words}, you must\n[Cut off here: the model reached"));
+
+    run(&mut owner, "delegate");
+    wait_cut("Reporting");
+    let mut window = in_work(&sandbox).rpc();
+    run(&mut window, "first");
+    prompt(&mut window, "/complete");
+    wait_cut("Closing");
+
+    run(&mut window, "second");
+    prompt(&mut window, "/complete");
+    let mail = wait_mail(&main, "The start.").pop().unwrap();
+    assert!(mail.contains("\n[10018 characters are left out here.]\n") && mail.contains("The end."));
+
+    let id = sandbox.wait_record("it", |record| record["pid"] == window.pid())["id"].take();
+    for args in [&["send", id.as_str().unwrap(), "--wait", "last"][..], &["read", id.as_str().unwrap()]] {
+        let output = sandbox.pictl(args);
+        assert!(output.stdout == "Answering, you must\n" && output.stderr.contains("was cut off"), "{output:?}");
+    }
+    drop(window);
+    wait_cut("Summarised");
 }
 
 #[test]

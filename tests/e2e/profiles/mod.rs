@@ -6,6 +6,7 @@ mod handoffs;
 mod hosts;
 mod messages;
 mod owning;
+mod privacy;
 mod random;
 mod rules;
 mod team;
@@ -114,7 +115,7 @@ fn wait_all_offered(sandbox: &Sandbox) {
     sandbox.pictl(["profile", "ls"]).success();
 }
 
-/// Answers the owner's calls for a summary.
+/// Answers the calls for a summary.
 fn summarise_with(sandbox: &Sandbox, reply: Reply) {
     sandbox.model().rule(move |request| request.prompt().contains(SUMMARISING).then(|| reply.clone()));
 }

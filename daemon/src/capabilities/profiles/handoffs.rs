@@ -13,7 +13,7 @@ use super::{agents, mailbox, wording};
 use crate::blocking::{Disk, change_paths_here, read_paths_here};
 use crate::sources::session_file::{Role, SessionFile};
 
-const MAX_RESULT_CHARS: usize = 4000;
+const MAX_RESULT_CHARS: usize = 16_000;
 
 /// Takes a window out of the state, and puts its handoff in the mail. A window that had no task leaves none.
 ///
@@ -73,10 +73,10 @@ fn write(
 ) -> Result<Option<Handoff>, Error> {
     let OpenWindow { window, conversation, .. } = open;
     let id = window.id.handoff();
-    let Said { first_message, result } = Said::in_session_of(open)?;
-    let unknown_task = || result.is_some().then(|| wording::UNKNOWN_TASK.into());
-    // The daemon may have been down when the first message came.
-    let Some(task) = window.task.clone().or(first_message).or_else(unknown_task) else { return Ok(None) };
+    let Said { has_message, result } = Said::in_session_of(open)?;
+    // The daemon may have been down when the first message came. The file has it unfiltered, so no model may read that.
+    let unknown_task = || (has_message || result.is_some()).then(|| wording::UNKNOWN_TASK.into());
+    let Some(task) = window.task.clone().or_else(unknown_task) else { return Ok(None) };
     keep_transcript(dir, open)?;
     let (author, text) = match text.filter(|text| !text.trim().is_empty()) {
         Some(text) => (Author::Window, text),
@@ -92,7 +92,7 @@ fn write(
 /// What a window's session holds from the window's start on.
 #[derive(Default)]
 struct Said {
-    first_message: Option<String>,
+    has_message: bool,
     result: Option<String>,
 }
 
@@ -102,8 +102,8 @@ impl Said {
         let open = open.clone();
         read_paths_here(move |disk| {
             let Some(session) = session_of(disk, &open) else { return Ok(Self::default()) };
-            let first_message = session.first_message(open.window.from).ok().flatten();
-            Ok(Self { first_message, result: last_result(&session, open.window.from) })
+            let has_message = matches!(session.first_message(open.window.from), Ok(Some(_)));
+            Ok(Self { has_message, result: last_result(&session, open.window.from) })
         })
     }
 }
@@ -133,9 +133,9 @@ fn session_of(disk: &Disk, open: &OpenWindow) -> Option<SessionFile> {
 fn last_result(session: &SessionFile, from: u64) -> Option<String> {
     let mut last = None;
     // If the file cannot be read to its end, what was found until then will do.
-    let _ = session.find_entry(from, MAX_RESULT_CHARS, |entry, said| {
+    let _ = session.find_entry(from, MAX_RESULT_CHARS + 1, |entry, said| {
         if entry.role == Role::Assistant && !said.trim().is_empty() {
-            last = Some(said);
+            last = Some(wording::last_result(&said, MAX_RESULT_CHARS, entry.is_cut_off));
         }
         None::<()>
     });

@@ -200,7 +200,7 @@ fn register_window(dir: &ProfileDir, state: &mut ProfileState, mut new: OpenWind
         }
         None => false,
     };
-    new.window.task = new.window.task.map(|task| task.chars().take(MAX_TASK_CHARS).collect());
+    new.window.task = new.window.task.map(|task| wording::shortened(&task, MAX_TASK_CHARS));
     // The owner hears of a window once it has a task. It started an agent itself, and needs no telling.
     if !had_task
         && !new.window.agent

@@ -214,6 +214,33 @@ fn later_mail_waits_for_a_handoffs_summary_but_not_for_a_damaged_one() {
 }
 
 #[test]
+fn a_fallback_marks_a_result_that_is_cut_and_takes_no_task_from_the_unfiltered_session() {
+    run(async |fixture| {
+        let long = "é".repeat(16_001);
+        let replies = [("long", &*long, "stop", "the transcript has the rest"), ("cut", "a", "length", "output limit")];
+        for (id, reply, stop_reason, sign) in replies {
+            let member = Member::start(id);
+            let conversation = fixture.conversation(&member);
+            let prompt = json!({"message": {"role": "user", "content": "use hunter2"}});
+            let answer = json!({"message": {"role": "assistant", "content": reply, "stopReason": stop_reason}});
+            std::fs::write(conversation.session_file.as_ref().unwrap(), format!("{{}}\n{prompt}\n{answer}\n")).unwrap();
+            let sync = json!({"profile": "work", "instance": id, "window": {"id": id}, "have": [],
+                "session_file": conversation.session_file, "cwd": "/"});
+            let (caller, sync) = (member.process, serde_json::from_value(sync).unwrap());
+            let end = move |dir: &ProfileDir, state: &mut _| {
+                members::sync(dir, state, caller, sync)?;
+                members::leave(dir, state, caller)
+            };
+            fixture.store.edit("work", end).await.unwrap();
+
+            let handoff = fixture.dir().handoff(&id.into()).unwrap().unwrap();
+            assert_eq!(handoff.task, wording::UNKNOWN_TASK);
+            assert!(handoff.text.contains(&format!("{sign}.]")) && !handoff.text.contains("hunter2"), "{id}");
+        }
+    });
+}
+
+#[test]
 fn a_window_whose_files_cannot_be_written_or_read_holds_up_nothing() {
     run(async |fixture| {
         let [owner, first, second] = ["owner", "first", "second"].map(Member::start);

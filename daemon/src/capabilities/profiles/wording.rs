@@ -36,6 +36,25 @@ pub fn window_started(id: &ProfileWindowId, cwd: &str, task: &str) -> String {
     format!("[Window {id} has started in {cwd}]\n{task}")
 }
 
+/// `is_cut_off` says that the model could not finish it.
+pub fn last_result(said: &str, max_chars: usize, is_cut_off: bool) -> String {
+    if said.chars().nth(max_chars).is_some() {
+        format!("{said:.max_chars$}\n[Cut off here: the transcript has the rest.]")
+    } else if is_cut_off {
+        format!("{said}\n[Cut off here: the model reached its output limit.]")
+    } else {
+        said.into()
+    }
+}
+
+/// The start of `text`, with an ellipsis if there is more.
+pub fn shortened(text: &str, max_chars: usize) -> String {
+    match text.chars().nth(max_chars) {
+        Some(_) => text.chars().take(max_chars - 1).chain(['…']).collect(),
+        None => text.into(),
+    }
+}
+
 pub fn fallback_handoff(task: &str, result: Option<String>, transcript: Option<String>) -> String {
     let result = result.unwrap_or("none".into());
     let transcript = transcript.unwrap_or("none was saved".into());
@@ -45,9 +64,10 @@ pub fn fallback_handoff(task: &str, result: Option<String>, transcript: Option<S
 /// For the system prompt.
 pub fn latest_handoffs(dir: &ProfileDir) -> Result<String, StoreError> {
     let line = |handoff: Handoff| {
-        let words = handoff.text.split_whitespace().collect::<Vec<_>>().join(" ");
-        let task = handoff.task.lines().next().unwrap_or_default();
-        format!("- {} ({}; task: {task:.120}): {words:.CHARS_IN_PROMPT$}", handoff.id, handoff.outcome)
+        let on_one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let task = shortened(&on_one_line(&handoff.task), 120);
+        let text = shortened(&on_one_line(&handoff.text), CHARS_IN_PROMPT);
+        format!("- {} ({}; task: {task}): {text}", handoff.id, handoff.outcome)
     };
     let oldest_first = dir.handoffs(HANDOFFS_IN_PROMPT)?.items.into_iter().rev();
     Ok(oldest_first.map(line).collect::<Vec<_>>().join("\n"))
@@ -63,5 +83,6 @@ fn handoff_text(dir: &ProfileDir, id: &HandoffId) -> Result<String, StoreError> 
     };
     let from = if agent { "background agent" } else { "window" };
     let transcript = dir.transcript(id).map(|path| format!("\n\nTranscript: {path}")).unwrap_or_default();
-    Ok(format!("[Handoff from {from} {id}, {outcome}, in {cwd}]\nTask: {task:.200}\n\n{text}{transcript}"))
+    let task = shortened(&task, 200);
+    Ok(format!("[Handoff from {from} {id}, {outcome}, in {cwd}]\nTask: {task}\n\n{text}{transcript}"))
 }

@@ -20,6 +20,8 @@ const REQUEST_TYPE: &str = "pictl.request";
 pub struct Entry {
     pub role: Role,
     pub has_image: bool,
+    /// The model reached its output limit in this message.
+    pub is_cut_off: bool,
     /// False for a line that was cut off, or is not JSON.
     pub whole: bool,
     pub id: Option<EntryId>,
@@ -57,6 +59,7 @@ enum Key {
     Role,
     Content,
     Text,
+    StopReason,
     Other,
     /// Inside an array.
     Item,
@@ -104,6 +107,7 @@ pub fn read(input: &mut impl BufRead, mut on_said: impl FnMut(&str)) -> io::Resu
                     b"assistant" => entry.role = Role::Assistant,
                     _ => break,
                 },
+                [Key::Message, Key::StopReason] => entry.is_cut_off = word(input)? == b"length",
                 [Key::Message, Key::Content, Key::Item, Key::Type] => entry.has_image |= word(input)? == b"image",
                 [Key::Message, Key::Content] | [Key::Message, Key::Content, Key::Item, Key::Text] => {
                     if has_said {
@@ -140,6 +144,7 @@ fn key(name: &[u8]) -> Key {
         b"role" => Key::Role,
         b"content" => Key::Content,
         b"text" => Key::Text,
+        b"stopReason" => Key::StopReason,
         _ => Key::Other,
     }
 }

@@ -101,7 +101,7 @@ pub struct Answer {
     pub error: Option<String>,
     /// Because of a steer or a profile's mail, this also answers another message.
     pub shared: bool,
-    /// The text was over a million characters, and its end is missing.
+    /// The end of the text is missing: the model reached its output limit, or it was over a million characters.
     pub truncated: bool,
 }
 

@@ -45,6 +45,7 @@ struct Script {
 pub struct Reply {
     content: Content,
     gate: Option<Gate>,
+    is_cut_off: bool,
     input_tokens: u64,
     output_tokens: u64,
 }
@@ -238,6 +239,11 @@ impl Reply {
         Self::of(Content::Failure { status, message: message.into() })
     }
 
+    /// The model reaches its output limit after this text. Only for Pi.
+    pub fn cut_off(text: &str) -> Self {
+        Self { is_cut_off: true, ..Self::text(text).usage(1000, 20_000) }
+    }
+
     pub fn held(self, gate: &Gate) -> Self {
         Self { gate: Some(gate.clone()), ..self }
     }
@@ -247,7 +253,7 @@ impl Reply {
     }
 
     fn of(content: Content) -> Self {
-        Self { content, gate: None, input_tokens: 1000, output_tokens: 100 }
+        Self { content, gate: None, is_cut_off: false, input_tokens: 1000, output_tokens: 100 }
     }
 }
 

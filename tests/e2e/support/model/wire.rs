@@ -80,7 +80,7 @@ pub fn read_request(stream: &TcpStream) -> io::Result<Request> {
 
 pub fn write_reply(stream: &mut TcpStream, reply: &Reply) -> io::Result<()> {
     let (delta, finish_reason) = match &reply.content {
-        Content::Text(text) => (json!({"content": text}), "stop"),
+        Content::Text(text) => (json!({"content": text}), if reply.is_cut_off { "length" } else { "stop" }),
         Content::Tools(calls) => (json!({"tool_calls": tool_calls(calls)}), "tool_calls"),
         Content::Failure { status, message } => {
             return respond(stream, *status, "application/json", &json!({"error": {"message": message}}).to_string());
