@@ -1,9 +1,9 @@
 // What OpenCode does when a person asks it to. All goes through its client, and no key is typed.
 
-import { RpcError } from "../../extension/errors.ts";
+import { RpcError, succeeds } from "../../extension/errors.ts";
 import { chosenLabel, YES } from "../shared/dialogs.ts";
 import { sleep, type Agent } from "../shared/host.ts";
-import type { Api, PromptSettings, Response, SessionInfo } from "./api.d.ts";
+import type { Api, Editor, PromptSettings, Response, SessionInfo } from "./api.d.ts";
 import { host } from "./host.ts";
 import { busySessions, choicesOf, ownRequests, type Request, type StatusState } from "./machine.ts";
 import { followSelection } from "./selection.ts";
@@ -59,6 +59,17 @@ export function agentOf(
     return name === "home" || (name === "session" && params?.sessionID === shown && !hasDialog);
   }
 
+  let lastEditor: Editor | null = null;
+
+  /** A menu's search field is an editor too, and takes the focus from the one that has the draft. */
+  function promptEditor(): Editor | null {
+    const focused = showsEditor() && !api.ui.dialog.open ? api.renderer.currentFocusedEditor : null;
+    lastEditor = focused ?? lastEditor;
+    return lastEditor;
+  }
+  succeeds(promptEditor);
+  api.renderer.on("focused_editor", () => succeeds(promptEditor));
+
   return {
     name: "opencode",
     title: "OpenCode",
@@ -69,10 +80,8 @@ export function agentOf(
       await dataOf(client.session.promptAsync({ sessionID: id, parts, ...settings }));
     },
     draft() {
-      // A dialog's search field is an editor too.
-      const editor =
-        showsEditor() && !api.ui.dialog.open ? api.renderer.currentFocusedEditor : null;
-      return Promise.resolve(editor?.plainText ?? "");
+      const editor = promptEditor();
+      return Promise.resolve(editor && !editor.isDestroyed ? editor.plainText : "");
     },
     async appendToDraft(text) {
       // OpenCode drops the text if its editor is not on the screen.

@@ -99,10 +99,18 @@ export interface PromptSettings {
   variant?: string;
 }
 
+export interface Editor {
+  readonly plainText: string;
+  readonly isDestroyed: boolean;
+}
+
 export interface Api {
   event: { on(type: BusEvent["type"], listener: (event: BusEvent) => void): unknown };
   lifecycle: { onDispose(listener: () => Promise<void>): unknown };
-  renderer: { readonly currentFocusedEditor: { plainText: string } | null };
+  renderer: {
+    readonly currentFocusedEditor: Editor | null;
+    on(event: "focused_editor", listener: () => void): unknown;
+  };
   ui: { dialog: { readonly open: boolean } };
   route: {
     readonly current: { name: string; params?: { sessionID?: string } };

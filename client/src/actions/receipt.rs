@@ -16,6 +16,8 @@ use crate::daemon::{ANSWER_GRACE, Daemon};
 use crate::view;
 
 const RETRY_INTERVAL: Duration = Duration::from_millis(250);
+/// A daemon that only restarts is back within this many, and is not worth a note.
+const QUIET_TRIES: u64 = 8;
 
 /// Prints the receipt once it is final, and fails unless the message was answered.
 pub fn print_when_final(
@@ -64,9 +66,16 @@ fn next_stage(daemon: &mut Daemon, receipt: &Receipt, deadline: Option<Instant>)
     let (target, message) = (receipt.id.to_string(), receipt.message.clone());
     let request = GetReceipt { target, message, seen: Some(receipt.stage), caller: Caller::default() };
     let is_link_lost = |error: &Error| error.kind() == ErrorKind::Disconnected && error.details().exited != Some(true);
+    let mut tries = 0;
     loop {
         match daemon.call_across_restarts(&request, deadline) {
-            Err(error) if is_link_lost(&error) => std::thread::sleep(RETRY_INTERVAL),
+            Err(error) if is_link_lost(&error) => {
+                tries += 1;
+                if tries == QUIET_TRIES {
+                    view::note(&format!("pictl: still waiting, but {error}"));
+                }
+                std::thread::sleep(RETRY_INTERVAL);
+            }
             outcome => return outcome,
         }
     }

@@ -34,6 +34,13 @@ fn every_verb(kind: Kind) {
     send_in_the_mode_on_the_screen(&sandbox, &agent);
     agent.pane.wait_screen("my-draft");
     assert_fails(&agent.pictl("close", &[]), 4, "it has an unsent draft");
+    if kind == Kind::OpenCode {
+        agent.pane.press(&["C-p"]);
+        agent.pane.wait_screen("Commands");
+        assert_fails(&agent.pictl("close", &[]), 4, "it has an unsent draft");
+        agent.pane.press(&["Escape"]);
+        agent.pane.wait_screen_that("no menu", |screen| !screen.contains("Commands"));
+    }
     if kind == Kind::Claude {
         run_a_background_command(&sandbox, &agent);
     }

@@ -62,7 +62,8 @@ end
 ---@param callback pictl.Callback
 function Connection:request(method, params, callback)
   if params.dry_run or not vim.tbl_contains(CHANGES, method) then
-    return self:send(method, params, callback)
+    self:send(method, params, callback)
+    return
   end
   self:send("hello", {}, function(failure)
     if failure then
@@ -84,7 +85,8 @@ end
 ---@param callback pictl.Callback
 function Connection:send(method, params, callback)
   if self.closed then
-    return callback({ message = "the connection to the pictl daemon has closed" })
+    callback({ message = "the connection to the pictl daemon has closed" })
+    return
   end
   self.last_id = self.last_id + 1
   self.pending[self.last_id] = callback
