@@ -53,7 +53,7 @@ pub fn sessions() -> Vec<SavedSession> {
             "modified": NOW.0 - 90_000, "size": 940},
         {"path": "/s/2.jsonl", "id": "01a2ae2f-8697", "cwd": "/src/shop", "first_message": "explain the cart", "held_by": "a1a1a1a1",
             "modified": NOW.0 - 7_200_000, "size": 1_250_000},
-        {"path": "/s/3.jsonl", "damage": "empty", "modified": NOW.0 - 259_200_000, "size": 0},
+        {"path": "/s/3.jsonl", "flaw": "empty", "modified": NOW.0 - 259_200_000, "size": 0},
     ]);
     serde_json::from_value(sessions).unwrap()
 }
