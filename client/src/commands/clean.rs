@@ -9,7 +9,7 @@ use crate::daemon::Daemon;
 use crate::pi;
 use crate::view::{self, DIM, count, say};
 
-/// Delete the sessions that subagents left in this project; your own sessions stay
+/// Delete the sessions that subagents left in this project; any that you wrote in or named stay
 #[derive(clap::Args)]
 pub struct Args {
     /// Instead, move the forks that old pi-subagents left among the sessions to PARENT/forks/

@@ -26,7 +26,7 @@ enum Action {
         #[arg(long)]
         json: bool,
     },
-    /// Delete a profile with its handoffs and transcripts; its sessions stay
+    /// Delete a profile with its handoffs and transcripts; its sessions stay, and those of its background agents
     Rm {
         /// The profile
         profile: String,
@@ -57,6 +57,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             if yes || view::confirm(&format!("Delete the profile {name}, with its handoffs and transcripts?"))? {
                 daemon.call(&RemoveProfile { name: name.clone() })?;
                 say!("Deleted the profile {name}.")?;
+                let sessions = Home::from_env()?.profiles().join(&name).join("sessions");
+                if sessions.exists() {
+                    say!("Its background agents' sessions are still in {}.", sessions.display())?;
+                }
             }
         }
     }

@@ -126,7 +126,13 @@ fn a_resumed_session_remembers_its_profile_and_new_makes_another_the_main_one() 
     assert_eq!(roles(&resumed), [json!({"role": "owner", "profile": "work"})]);
     drop(resumed);
 
-    sandbox.pictl(["profile", "rm", "work", "--yes"]).success();
+    let folder = sandbox.pictl_home().join("state/profiles/work");
+    let [agents, own, transcript] =
+        ["sessions/agent.jsonl", "notes.md", "transcripts/a.jsonl"].map(|name| sandbox.write(folder.join(name), "x"));
+    assert!(sandbox.pictl(["profile", "rm", "work", "--yes"]).success().stdout.contains("work/sessions"));
+    assert_eq!([agents, own, transcript].map(|file| file.exists()), [true, true, false]);
+    let listed = sandbox.pictl(["profile", "ls"]).success();
+    assert!(listed.stdout.starts_with("There are no profiles") && listed.stderr.is_empty(), "{listed:?}");
     let mut without_profile = sandbox.pi().args(["--session", &second]).rpc();
     run(&mut without_profile, "still answered");
     assert_eq!(roles(&without_profile), [] as [Value; 0]);

@@ -64,6 +64,42 @@ fn only_free_quiet_trees_of_this_project_go() {
 }
 
 #[test]
+fn a_tree_with_anything_but_subagents_work_stays_even_if_a_program_asks_for_it() {
+    let sandbox = Sandbox::bare();
+    let run = || sandbox.session("app").user("Task: look");
+    let fork = || sandbox.session("app").with("parentSession", json!("/x/parent.jsonl")).user("inherited").user(TASK);
+    let with_files = |files: &[(&str, String)]| {
+        let tree = sandbox.session("app").user("hello").save().with_extension("");
+        files.iter().for_each(|(name, text)| drop(sandbox.write(tree.join(name), text)));
+        backdate(&tree, LONG_AGO);
+        tree
+    };
+    let plain = ("r1/run-0/session.jsonl", run().text());
+    let going = with_files(&[plain.clone(), ("r1/log", "x".into()), ("forks/a.jsonl", fork().text())]);
+    let staying = [
+        with_files(&[("r1/run-0/session.jsonl", run().user("my own follow-up").text())]),
+        with_files(&[("forks/a.jsonl", fork().user("my own follow-up").text())]),
+        with_files(&[plain.clone(), ("r1/run-0/new.jsonl", sandbox.session("app").user("a new one").text())]),
+        with_files(&[plain, ("plan.md", "mine".into())]),
+        with_files(&[("plan.md", "mine".into())]),
+    ];
+    let plan = sandbox.pictl(["clean", "--dry-run"]).success().stdout;
+    assert!(plan.contains("Would delete 1 subagent tree (2 runs, "), "{plan}");
+    assert_eq!(plan.matches("kept: a person has written").count(), 3, "{plan}");
+
+    let file = staying[0].join("r1/run-0/session.jsonl").metadata().unwrap();
+    let modified = file.modified().unwrap().duration_since(std::time::UNIX_EPOCH).unwrap().as_millis() as u64;
+    let unlisted = json!({"path": staying[0], "runs": 1, "bytes": file.len(), "modified": modified});
+    let request = json!({"cwd": sandbox.folder("app"), "agent_dir": sandbox.agent_dir(), "trees": [unlisted]});
+    let refusal = sandbox.connect().call("sessions.clean", request);
+    assert!(refusal["kept"][0]["reason"].to_string().contains("a person has written"), "{refusal}");
+    sandbox.pictl(["clean", "--yes"]).success();
+
+    assert!(!going.exists());
+    assert!(staying.iter().all(|tree| tree.exists()));
+}
+
+#[test]
 fn what_changes_while_the_question_is_open_stays() {
     let sandbox = Sandbox::bare();
     let parents = [(); 4].map(|()| sandbox.session("app").user("hello").save());
@@ -147,4 +183,28 @@ fn only_a_subagents_own_old_fork_moves_and_nothing_is_overwritten() {
     assert!(staying.iter().all(|file| file.exists()));
     assert_eq!(fs::read_to_string(target(&staying[6])).unwrap(), "already here");
     assert_eq!(sandbox.pictl(["clean", "--legacy-forks", "--yes", "--json"]).json()["moved"], json!([]));
+}
+
+#[test]
+fn what_the_real_pi_subagents_leaves_goes_unless_a_person_has_named_it() {
+    let sandbox = Sandbox::new();
+    let call = |context| {
+        Reply::tool("subagent", json!({"agent": "delegate", "task": "a job", "async": false, "context": context}))
+    };
+    sandbox.model().on("hand it on", [call("fresh"), call("fork"), Reply::text("both done")]);
+    let pi = sandbox.pi().with_package("pi-subagents").in_pane(&sandbox.tmux().window("work"));
+    let tree = Path::new(pi.run("hand it on")["session_file"].as_str().unwrap()).with_extension("");
+    pi.quit();
+    let plan = || {
+        backdate(&tree, LONG_AGO);
+        sandbox.pictl(["clean", "--dry-run"]).success().stdout
+    };
+    assert!(plan().contains("Would delete 1 subagent tree (2 runs, "), "{}", plan());
+
+    let found = sandbox.run(sandbox.command("find").arg(&tree).args(["-name", "session.jsonl"])).success().stdout;
+    let pi = sandbox.pi().args(["--session", found.trim_end()]).in_pane(&pi.pane);
+    sandbox.pictl(["rename", &pi.id(), "worth keeping"]).success();
+    pi.quit();
+
+    assert!(plan().contains("kept: a person has written in one of its sessions, or named it"), "{}", plan());
 }

@@ -8,16 +8,13 @@ use pictl_protocol::rpc::Error;
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 
 use super::InUse;
+use super::authors::ends_with_delegated_task;
 use crate::blocking::Disk;
 use crate::sources::session_dirs::Folders;
-use crate::sources::session_file::{Entry, Role, SessionFile};
+use crate::sources::session_file::SessionFile;
 
 /// The day of that release. File names begin with their date.
 const FIXED_ON: &str = "2026-08-20";
-const TASK_MARKER: &str = "You are a delegated subagent";
-/// How the messages begin that an orchestrator sends after the task.
-const ORCHESTRATED: [&str; 4] = ["Task:", "Mid-run steering", "<file ", "<attachment"];
-const MARKER_WITHIN_CHARS: usize = 1024 * 1024;
 
 pub(super) fn tidy(
     disk: &Disk,
@@ -62,21 +59,6 @@ fn destination(disk: &Disk, folders: &Folders, path: &Path) -> Option<PathBuf> {
     // A parent called `..` would lead out of the project's folder.
     let is_a_name = !parent.trim_matches('.').is_empty();
     (is_a_name && ends_with_delegated_task(&file).ok()?).then(|| folders.project.join(parent).join("forks").join(name))
-}
-
-/// A person's own fork may have inherited the task, but then has a person's message after it.
-fn ends_with_delegated_task(file: &SessionFile) -> io::Result<bool> {
-    let mut delegated = false;
-    let visit = |entry: Entry, said: String| {
-        let said = said.trim_start();
-        let is_human = entry.has_image || !said.is_empty() && !ORCHESTRATED.iter().any(|start| said.starts_with(start));
-        if entry.role == Role::User {
-            delegated = said.contains(TASK_MARKER) || delegated && !is_human;
-        }
-        None::<()>
-    };
-    file.find_entry(0, MARKER_WITHIN_CHARS, visit)?;
-    Ok(delegated)
 }
 
 fn is_link(disk: &Disk, path: &Path) -> bool {

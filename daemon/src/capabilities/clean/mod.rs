@@ -1,6 +1,7 @@
 //! Removing what subagents left among a project's sessions. It goes ahead only while it is known
 //! what every Pi of the project has open.
 
+mod authors;
 mod forks;
 mod trees;
 
@@ -53,9 +54,13 @@ async fn list_trees(cleaner: &Rc<Cleaner>, _: &Call, request: ListTrees) -> Resu
 
 async fn clean_trees(cleaner: &Rc<Cleaner>, _: &Call, request: CleanTrees) -> Result<Trees, Error> {
     let folders = Folders::of(&request.dirs)?;
+    let in_use = cleaner.in_use(&folders).await?;
+    let read = folders.clone();
+    // Reading the sessions takes long, so claims are not held up for it.
+    let plan = read_paths(move |disk| trees::list(disk, &read, &in_use)).await?;
     let _no_claims_meanwhile = cleaner.claims.lock().await;
     let in_use = cleaner.in_use(&folders).await?;
-    change_paths(move |disk| trees::delete(disk, &folders, &in_use, request.trees)).await
+    change_paths(move |disk| trees::delete(disk, &folders, &in_use, &plan, request.trees)).await
 }
 
 async fn tidy_forks(cleaner: &Rc<Cleaner>, _: &Call, request: TidyForks) -> Result<Tidied, Error> {

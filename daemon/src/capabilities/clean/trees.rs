@@ -1,5 +1,7 @@
 //! Subagent trees: the folders beside a project's sessions that are named after one of them.
 
+use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::fs::{DirEntry, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -12,17 +14,33 @@ use pictl_protocol::time::Timestamp;
 use regex::Regex;
 
 use super::InUse;
+use super::authors::{self, Start};
 use crate::blocking::Disk;
 use crate::sources::session_dirs::{Folders, entries};
 use crate::sources::session_file::SessionFile;
 
 /// A session file's name without its ending: a time and an id.
 const TREE_NAME: &str = r"(?i)^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9Z.-]+_[0-9a-f-]{8,}$";
+const RUN_FILE: &str = "session.jsonl";
 /// A subagent that has no extension may be at work in a tree that changed this recently.
 const MIN_AGE: Duration = Duration::from_secs(3600);
 
 /// The trees that could be deleted, and those that must be kept.
 pub(super) fn list(disk: &Disk, folders: &Folders, in_use: &InUse) -> Result<Trees, Error> {
+    let Trees { trees: free, mut kept } = list_free(disk, folders, in_use)?;
+    let mut trees = Vec::new();
+    for tree in free {
+        match why_not_subagents(disk, Path::new(&tree.path)) {
+            Ok(None) => trees.push(tree),
+            Ok(Some(reason)) => kept.push(Kept { path: tree.path, reason: reason.into() }),
+            Err(error) => kept.push(Kept { path: tree.path, reason: format!("it cannot be read: {error}") }),
+        }
+    }
+    Ok(Trees { trees, kept })
+}
+
+/// The trees that nothing uses, whoever wrote in them.
+fn list_free(disk: &Disk, folders: &Folders, in_use: &InUse) -> Result<Trees, Error> {
     let name = Regex::new(TREE_NAME).expect("the pattern is fixed");
     let mut found = Trees::default();
     let mut candidates = entries(disk, &folders.project)?;
@@ -41,8 +59,7 @@ pub(super) fn list(disk: &Disk, folders: &Folders, in_use: &InUse) -> Result<Tre
                 continue;
             }
         };
-        let runs: Vec<&Path> =
-            contents.iter().map(|(path, _)| path.as_path()).filter(|path| path.ends_with("session.jsonl")).collect();
+        let runs: Vec<&Path> = contents.iter().map(|(path, _)| path.as_path()).filter(|path| is_run(path)).collect();
         if !is_of_project(disk, folders, &parent, &runs) {
             continue;
         }
@@ -61,15 +78,21 @@ pub(super) fn list(disk: &Disk, folders: &Folders, in_use: &InUse) -> Result<Tre
     Ok(found)
 }
 
-/// Deletes only the trees that are still exactly as they were shown.
-pub(super) fn delete(disk: &Disk, folders: &Folders, in_use: &InUse, shown: Vec<Tree>) -> Result<Trees, Error> {
-    let now = list(disk, folders, in_use)?;
+/// Deletes only the trees that are still exactly as they were shown, and as `list` found them for `plan`.
+pub(super) fn delete(
+    disk: &Disk,
+    folders: &Folders,
+    in_use: &InUse,
+    plan: &Trees,
+    shown: Vec<Tree>,
+) -> Result<Trees, Error> {
+    let now = list_free(disk, folders, in_use)?;
     let mut done = Trees::default();
     for tree in shown {
-        let outcome = if now.trees.contains(&tree) {
+        let outcome = if plan.trees.contains(&tree) && now.trees.contains(&tree) {
             disk.remove_folder(Path::new(&tree.path)).map_err(|error| format!("it cannot be deleted: {error}"))
         } else {
-            let kept = now.kept.iter().find(|kept| kept.path == tree.path);
+            let kept = now.kept.iter().chain(&plan.kept).find(|kept| kept.path == tree.path);
             Err(kept.map_or("it is not as it was shown", |kept| &kept.reason).into())
         };
         match outcome {
@@ -78,6 +101,35 @@ pub(super) fn delete(disk: &Disk, folders: &Folders, in_use: &InUse, shown: Vec<
         }
     }
     Ok(done)
+}
+
+/// Why not all in the tree is subagents' work, if it is not. A folder with a run in it is that run's.
+fn why_not_subagents(disk: &Disk, tree: &Path) -> io::Result<Option<&'static str>> {
+    let files: Vec<PathBuf> =
+        walk(disk, tree)?.into_iter().filter(|(_, found)| found.is_file()).map(|(path, _)| path).collect();
+    let top_of = |path: &PathBuf| path.strip_prefix(tree).ok()?.iter().next().map(OsStr::to_owned);
+    let with_runs: HashSet<_> = files.iter().filter(|path| is_run(path)).map(top_of).collect();
+    if with_runs.is_empty() {
+        return Ok(Some("it has no subagent's session"));
+    }
+    if !files.iter().all(|path| with_runs.contains(&top_of(path))) {
+        return Ok(Some("it has other files beside the subagents' runs"));
+    }
+    // A person's `/new` or `/fork` in a subagent's session makes a file beside that.
+    for path in files.iter().filter(|path| path.extension().is_some_and(|ending| ending == "jsonl")) {
+        let file = SessionFile::open(disk, path)?;
+        let start = if path.ends_with(RUN_FILE) { Start::FirstMessage } else { Start::MarkedTask };
+        if authors::has_a_persons_work(&file, start)? {
+            return Ok(Some("a person has written in one of its sessions, or named it"));
+        }
+    }
+    Ok(None)
+}
+
+/// A subagent that starts from a copy of its parent's conversation has its session in `forks`, or in a folder there.
+fn is_run(path: &Path) -> bool {
+    let is_in_forks = path.ancestors().skip(1).take(2).any(|folder| folder.ends_with("forks"));
+    path.ends_with(RUN_FILE) || is_in_forks && path.extension().is_some_and(|ending| ending == "jsonl")
 }
 
 /// Projects can share a session folder. The parent's header decides; without a parent, the runs' do.

@@ -85,8 +85,19 @@ impl ProfileDir {
         store::save(&self.state_path(), state)
     }
 
+    /// Its background agents' sessions stay in the folder, as does whatever a person has put there.
     pub fn remove(&self) -> Result<(), StoreError> {
-        fs::remove_dir_all(&self.folder).map_err(|error| StoreError::Write(self.folder.clone(), error))
+        for folder in ["handoffs", "transcripts"].map(|name| self.folder.join(name)) {
+            if folder.exists() {
+                fs::remove_dir_all(&folder).map_err(|error| StoreError::Write(folder, error))?;
+            }
+        }
+        // The state goes last, so that a removal that fails can be repeated.
+        fs::remove_file(self.state_path()).map_err(|error| StoreError::Write(self.state_path(), error))?;
+        // These fail unless the folder is empty.
+        let _ = fs::remove_dir(self.folder.join("sessions"));
+        let _ = fs::remove_dir(&self.folder);
+        Ok(())
     }
 
     pub fn handoff(&self, id: &HandoffId) -> Result<Option<Handoff>, StoreError> {

@@ -22,6 +22,8 @@ pub struct Entry {
     pub has_image: bool,
     /// The model reached its output limit in this message.
     pub is_cut_off: bool,
+    /// It is a `!command` that the user ran.
+    pub is_users_command: bool,
     /// False for a line that was cut off, or is not JSON.
     pub whole: bool,
     pub id: Option<EntryId>,
@@ -105,7 +107,10 @@ pub fn read(input: &mut impl BufRead, mut on_said: impl FnMut(&str)) -> io::Resu
                 [Key::Message, Key::Role] => match &word(input)?[..] {
                     b"user" => entry.role = Role::User,
                     b"assistant" => entry.role = Role::Assistant,
-                    _ => break,
+                    other => {
+                        entry.is_users_command = other == b"bashExecution";
+                        break;
+                    }
                 },
                 [Key::Message, Key::StopReason] => entry.is_cut_off = word(input)? == b"length",
                 [Key::Message, Key::Content, Key::Item, Key::Type] => entry.has_image |= word(input)? == b"image",

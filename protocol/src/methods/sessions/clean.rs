@@ -38,7 +38,7 @@ pub struct Trees {
 pub struct Tree {
     /// The folder.
     pub path: String,
-    /// How many files in it are called `session.jsonl`.
+    /// How many subagents' sessions it has: each `session.jsonl`, and those in `forks`.
     pub runs: u64,
     /// The size of all its files.
     pub bytes: u64,
