@@ -1633,6 +1633,10 @@ export interface NotifySettings {
    */
   min_run_seconds?: number;
   /**
+   * Show it in an older tmux too, which stops drawing for as long as it is there.
+   */
+  old_tmux?: boolean;
+  /**
    * What you are told of; `[]` for nothing.
    */
   on?: Attention[];
@@ -1645,7 +1649,7 @@ export interface NotifySettings {
    */
   terminal?: TerminalSignal[];
   /**
-   * Show a message in the status line of each tmux client.
+   * Show a message in the status line of each tmux client, from tmux 3.6.
    */
   tmux?: boolean;
 }
@@ -4469,7 +4473,7 @@ export interface Tree {
    */
   path: string;
   /**
-   * How many files in it are called `session.jsonl`.
+   * How many subagents' sessions it has: each `session.jsonl`, and those in `forks`.
    */
   runs: number;
 }

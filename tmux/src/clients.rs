@@ -37,16 +37,22 @@ impl Server {
         Ok(options.split_whitespace().any(|option| !matches!(option, "0" | "off")))
     }
 
-    /// Shows `text` in the status line of every person who is attached.
-    pub fn show_message(&self, text: &str) -> Result<(), Error> {
-        self.clients()?.iter().try_for_each(|client| self.show_message_to(&client.name, text, MESSAGE_TIME))
+    /// Shows `text` in the status line of every person who is attached. Unless it `may_freeze` their
+    /// panes meanwhile, a tmux before 3.6 shows nothing.
+    pub fn show_message(&self, text: &str, may_freeze: bool) -> Result<(), Error> {
+        let flags = if may_freeze { &MESSAGE_FLAGS } else { &MESSAGE_FLAGS[..1] };
+        self.clients()?.iter().try_for_each(|client| self.display(&client.name, text, MESSAGE_TIME, flags))
     }
 
     /// Shows `text` in one client's status line, for `time` or until a key is pressed. The client may have left.
     pub fn show_message_to(&self, client: &str, text: &str, time: Duration) -> Result<(), Error> {
+        self.display(client, text, time, &MESSAGE_FLAGS)
+    }
+
+    fn display(&self, client: &str, text: &str, time: Duration, flags: &[(&str, &str)]) -> Result<(), Error> {
         let text = quote::message(text);
         let delay = time.as_millis().to_string();
-        for (delay_flag, client_flag) in MESSAGE_FLAGS {
+        for (delay_flag, client_flag) in flags {
             match self.run(&[&["display-message", delay_flag, &delay, client_flag, client, "--", &text]]) {
                 Ok(_) => break,
                 Err(Error { cause: Cause::Failed(_), .. }) => {}

@@ -23,8 +23,10 @@ pub struct NotifySettings {
     pub detail: bool,
     /// Show a desktop notification, where there is `notify-send` or `osascript`.
     pub desktop: bool,
-    /// Show a message in the status line of each tmux client.
+    /// Show a message in the status line of each tmux client, from tmux 3.6.
     pub tmux: bool,
+    /// Show it in an older tmux too, which stops drawing for as long as it is there.
+    pub old_tmux: bool,
     /// What to send to the terminal of each tmux client. This works over ssh.
     pub terminal: Vec<TerminalSignal>,
     /// A program and its arguments, to be run with the notification as JSON on its stdin.
@@ -55,6 +57,7 @@ impl Default for NotifySettings {
             detail: false,
             desktop: true,
             tmux: true,
+            old_tmux: false,
             terminal: Vec::new(),
             command: Vec::new(),
         }

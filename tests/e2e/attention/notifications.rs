@@ -51,8 +51,9 @@ fn names_stay_text_on_the_desktop_and_in_tmux() {
     for program in ["bin/notify-send", "bin/osascript"] {
         sandbox.script(program, &format!("printf '%s\\n' \"$@\" >{}", shown.display()));
     }
-    sandbox.tmux().window("work");
-    let client = sandbox.tmux().attach("work");
+    let tmux = sandbox.tmux().using("tmux-latest");
+    tmux.window("work");
+    let client = tmux.attach("work");
     let name = "#(touch ran) #{pid} %Y #[bg=red]x";
     let mut fake = sandbox.fake().with(json!({"name": name})).start();
     sandbox.wait_rows(1);
@@ -65,17 +66,28 @@ fn names_stay_text_on_the_desktop_and_in_tmux() {
 }
 
 #[test]
-fn the_oldest_tmux_shows_a_notification_too() {
+fn a_tmux_that_would_freeze_shows_a_notification_only_if_a_setting_says_so() {
     let sandbox = Sandbox::bare();
+    let config = sandbox.pictl_home().join("config.toml");
+    let told = sandbox.path("told");
+    let settings = format!("[notify]\ncommand = ['touch', '{}']\n", told.display());
+    sandbox.write(&config, &settings);
     let tmux = sandbox.tmux().using("tmux-3.2");
     tmux.window("work");
     let client = tmux.attach("work");
-    let mut fake = sandbox.fake().start();
-    sandbox.wait_rows(1);
+    let mut fakes = ["first", "second"].map(|name| sandbox.fake().with(json!({"name": name})).start());
+    sandbox.wait_rows(2);
+    fakes[0].set_state("waiting/dialog");
+    wait_until("the first notification", || told.exists(), |exists| *exists);
 
-    fake.set_state("waiting/dialog");
+    sandbox.write(&config, settings + "old_tmux = true");
+    let mut socket = sandbox.connect();
+    wait_until("the setting", || socket.call("settings.get", json!({})), |all| all["notify"]["old_tmux"] == true);
+    fakes[1].set_state("waiting/dialog");
 
-    client.terminal.wait_screen("Pi needs an answer");
+    client.terminal.wait_screen("Pi needs an answer: app second");
+    let shown = tmux.run(["show-messages"]);
+    assert!(shown.contains("app second") && !shown.contains("app first"), "{shown}");
 }
 
 #[test]

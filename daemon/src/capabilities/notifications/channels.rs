@@ -24,10 +24,10 @@ pub async fn show_on_desktop(notification: &Notification) {
 }
 
 /// A server that fails is among the problems already.
-pub async fn show_in_tmux(tmux: &TmuxServers, notification: &Notification) {
+pub async fn show_in_tmux(tmux: &TmuxServers, notification: &Notification, may_freeze: bool) {
     let show_on = async |socket: String| {
         let text = format!("{}: {}", notification.title, notification.body);
-        tmux.run(&socket, move |server| server.show_message(&text)).await
+        tmux.run(&socket, move |server| server.show_message(&text, may_freeze)).await
     };
     join_all(tmux.listings().into_keys().map(show_on)).await;
 }

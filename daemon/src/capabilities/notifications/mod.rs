@@ -97,7 +97,7 @@ impl Notifier {
         let in_tmux = async {
             if settings.tmux {
                 self.live_list.refresh().await;
-                channels::show_in_tmux(&self.tmux, notification).await;
+                channels::show_in_tmux(&self.tmux, notification, settings.old_tmux).await;
             }
         };
         let in_terminals = async {
