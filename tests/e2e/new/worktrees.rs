@@ -121,6 +121,26 @@ fn what_git_cannot_do_is_refused_with_its_cause() {
 }
 
 #[test]
+fn copy_takes_patterns_and_a_setting_that_does_nothing_is_named() {
+    let sandbox = sandbox();
+    repository(&sandbox, "app");
+    let files = [".env", ".env.local", "[id]/key"];
+    files.iter().for_each(|name| drop(sandbox.write(format!("home/app/{name}"), "x")));
+    let settings = |path| format!("[worktrees.repos.'{path}']\ncopy = ['./.env', '.env*', '[id]/key', '*.pem']");
+
+    for (path, copied, note) in [
+        ("~/ap", json!([]), "\"~/ap\" in config.toml is not the main checkout"),
+        ("~/app", json!(files), "\"*.pem\", which matches no file"),
+    ] {
+        sandbox.write(CONFIG, settings(path));
+        let started = sandbox.pictl(["new", "--json", "-w", &path[2..]]).success();
+        assert!(started.stderr.contains(note), "{started:?}");
+        assert_eq!(started.json()["launch"]["copied"], copied);
+        assert!(sandbox.pictl(["doctor"]).stdout.contains(note));
+    }
+}
+
+#[test]
 fn a_failed_start_removes_the_worktree_and_branch_that_it_made_and_no_others() {
     let sandbox = sandbox();
     let app = repository(&sandbox, "app");

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
@@ -11,17 +11,48 @@ use anyhow::{Context, ensure};
 const MAX_FILES: usize = 32;
 const MAX_FILE_BYTES: u64 = 64 * 1024 * 1024;
 
-pub fn check_paths(paths: &[String]) -> anyhow::Result<()> {
-    ensure!(paths.len() <= MAX_FILES, "`copy` in config.toml has over {MAX_FILES} files; have `setup` copy the rest");
-    for path in paths {
-        let is_plain =
-            !path.is_empty() && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
-        ensure!(is_plain, "`copy` in config.toml has \"{path}\"; use a path inside the repository, such as app/.env");
-    }
-    Ok(())
+/// What the setting `copy` names in a main checkout.
+#[derive(Default)]
+pub struct Matches {
+    /// Relative to the main checkout.
+    pub paths: Vec<String>,
+    /// The entries that name no file.
+    pub unmatched: Vec<String>,
 }
 
-/// Returns the paths that were copied. A file that is missing, or that the branch has already, is passed over.
+/// An entry is a path or, if nothing has that very name, a pattern such as `.env*`.
+pub fn find(entries: &[String], main_checkout: &Path) -> anyhow::Result<Matches> {
+    let mut matches = Matches::default();
+    for entry in entries {
+        let path: PathBuf = Path::new(entry).components().filter(|part| *part != Component::CurDir).collect();
+        let is_inside =
+            path.file_name().is_some() && path.components().all(|part| matches!(part, Component::Normal(_)));
+        ensure!(is_inside, "`copy` in config.toml has \"{entry}\"; use a path inside the repository, such as app/.env");
+        let path = path.to_string_lossy().into_owned();
+        let found = if main_checkout.join(&path).exists() { vec![path] } else { files_like(&path, main_checkout) };
+        if found.is_empty() {
+            matches.unmatched.push(entry.clone());
+        }
+        for path in found {
+            if !matches.paths.contains(&path) {
+                matches.paths.push(path);
+            }
+        }
+    }
+    let count = matches.paths.len();
+    ensure!(count <= MAX_FILES, "`copy` in config.toml names over {MAX_FILES} files; have `setup` copy the rest");
+    Ok(matches)
+}
+
+/// Text that is no valid pattern matches nothing.
+fn files_like(pattern: &str, main_checkout: &Path) -> Vec<String> {
+    let whole = format!("{}/{pattern}", glob::Pattern::escape(&main_checkout.to_string_lossy()));
+    let files = glob::glob(&whole).into_iter().flatten().flatten().filter(|path| path.is_file());
+    let relative = files.filter_map(|path| Some(path.strip_prefix(main_checkout).ok()?.to_str()?.to_owned()));
+    relative.filter(|path| !Path::new(path).starts_with(".git")).take(MAX_FILES + 1).collect()
+}
+
+/// Returns the paths that were copied. A file that the branch has already is passed over.
 pub fn copy(paths: &[String], main_checkout: &Path, worktree: &Path) -> anyhow::Result<Vec<String>> {
     let mut copied = Vec::new();
     for path in paths {

@@ -7,6 +7,7 @@ mod copies;
 mod in_pane;
 mod remote;
 mod repository;
+pub mod settings;
 mod startup;
 mod window;
 mod worktree;

@@ -4,14 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use pictl_protocol::config::Config;
 use pictl_protocol::config::worktrees::{DEFAULT_FOLDER, RepoSettings};
-use pictl_protocol::home::Home;
 use serde::{Deserialize, Serialize};
 
 use super::in_pane::Setup;
 use super::repository::{Checkout, Repository, outermost_checkout, status};
-use super::{copies, expand_home};
+use super::{copies, expand_home, settings};
 
 #[derive(Serialize, Deserialize)]
 pub struct WorktreeChoice {
@@ -52,7 +50,7 @@ impl Worktree {
 
         let _lock = repository.lock()?;
         let (main, linked) = repository.checkouts()?;
-        let settings = settings_for(&main.path)?;
+        let (settings, notes) = settings::for_repository(&main.path)?;
         let existing = existing_worktree(&repository, &main, &linked, branch)?;
         let is_new = existing.is_none();
         let path = existing.map_or_else(|| free_path(&main.path, &settings, &linked, branch), Ok)?;
@@ -61,7 +59,7 @@ impl Worktree {
             path,
             base,
             is_new,
-            notes: Vec::new(),
+            notes,
             repository,
             main_checkout,
             settings,
@@ -187,21 +185,6 @@ fn existing_worktree(
     let Some(Checkout { path, .. }) = linked.iter().find(|checkout| has_branch(checkout)) else { return Ok(None) };
     ensure!(path.is_dir(), "the worktree of {branch}, {}, is missing; run: git worktree prune", path.display());
     Ok(Some(path.clone()))
-}
-
-/// Only the user's own file is read, and never one of the repository.
-fn settings_for(main_checkout: &Path) -> anyhow::Result<RepoSettings> {
-    let all = Config::read(&Home::from_env()?.config())?.worktrees;
-    let mut own = RepoSettings::default();
-    for (key, settings) in all.repos {
-        let path = expand_home(&key);
-        ensure!(path.is_absolute(), "worktrees.repos.\"{key}\" in config.toml must be a path that starts with / or ~");
-        if path.canonicalize().is_ok_and(|path| path == main_checkout) {
-            own = settings;
-        }
-    }
-    copies::check_paths(&own.copy)?;
-    Ok(RepoSettings { folder: own.folder.or(all.folder), ..own })
 }
 
 /// A folder that is named after the branch, with a number after it if that is taken.

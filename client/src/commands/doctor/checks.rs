@@ -17,6 +17,7 @@ use pictl_tmux::environment::Version;
 
 use super::Finding;
 use super::Level::{Failure, Ok as Fine, Warning};
+use crate::actions::new;
 use crate::commands::daemon::describe;
 use crate::daemon::{Daemon, versions};
 use crate::service::{Manager, Service};
@@ -55,6 +56,7 @@ pub fn all() -> Vec<Finding> {
         Err(error) => return findings.into_iter().chain([failed("permissions", &error)]).collect(),
     }
     findings.extend(daemon().unwrap_or_else(|error| vec![failed("daemon", &error)]));
+    findings.extend(new::settings::mistakes().iter().map(|mistake| Finding::new("worktrees", Warning, mistake)));
     findings.extend(service());
     findings.extend(mac_notifications());
     findings.extend(super::tmux_plugin::check());
