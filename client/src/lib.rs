@@ -18,6 +18,7 @@ mod dashboard;
 mod exit;
 mod extension;
 mod git_pager;
+mod install;
 mod line_editing;
 mod path_link;
 mod pi;

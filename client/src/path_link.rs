@@ -9,7 +9,10 @@ use rustix::fs::{Access, access};
 
 pub struct Link {
     pub path: PathBuf,
+    pub is_new: bool,
     pub is_on_path: bool,
+    /// Another pictl that comes before it on the PATH.
+    pub hidden_by: Option<PathBuf>,
 }
 
 /// Uses the first suitable folder that is on the PATH, and otherwise `~/.local/bin`.
@@ -22,12 +25,15 @@ pub fn add() -> anyhow::Result<Link> {
     let usable = folders.iter().find(is_usable);
     let folder = usable.unwrap_or(&folders[0]);
     let path = folder.join("pictl");
-    if !path.canonicalize().is_ok_and(|target| target == program) {
-        let is_free = path.is_symlink() || !path.exists();
-        ensure!(is_free, "{} is another installation of pictl; remove it, or use that one", path.display());
+    let is_this_program = |path: &Path| path.canonicalize().is_ok_and(|target| target == program);
+    let is_new = !is_this_program(&path);
+    if is_new {
+        // A link that leads nowhere is left of an installation that has gone.
+        ensure!(!path.exists(), "{} is another installation of pictl; remove it, or use that one", path.display());
         replace(&path, &program).with_context(|| format!("cannot make the link {}", path.display()))?;
     }
-    Ok(Link { path, is_on_path: usable.is_some() })
+    let hidden_by = which::which("pictl").ok().filter(|first| !is_this_program(first));
+    Ok(Link { path, is_new, is_on_path: usable.is_some(), hidden_by })
 }
 
 /// Returns the links that were removed. A package manager's own are relative, and so stay.

@@ -1,15 +1,23 @@
 //! The line in the user's `tmux.conf` that loads the plugin. All else in that file is kept byte for byte.
 
-use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
+use pictl_os::subprocess::Failure;
+
+use crate::install::users_file;
 
 /// Ends the line that set-up wrote, and tells it from one that the user wrote.
 const MARK: &str = " # added by `pictl setup --tmux`";
-/// A line that has one of these loads the plugin: by our command, in its earlier form, or through TPM.
-const LOADERS: [&str; 4] = ["tmux --load", "pictl tmux", "/pictl'", "/pictl\""];
+/// Stands before the mark in a file that set-up made, and that therefore goes with the line.
+const MADE_FILE: &str = " # this file was made for this line";
+/// The files of Oh my tmux are shell scripts too, whose part for tmux is a here-document between these.
+const SCRIPT_START: &[u8] = b"# : <<";
+const SCRIPT_END: &[u8] = b"# EOF";
+/// Ends the name of the file that Oh my tmux leaves to the user.
+const LOCAL: &str = "local";
+const TMUX_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub enum Added {
     To(PathBuf),
@@ -18,92 +26,167 @@ pub enum Added {
 
 /// Puts `command` at the end of the file that tmux reads last, so that it comes after any theme.
 pub fn add(command: &str) -> anyhow::Result<Added> {
-    let line = format!("{command}{MARK}\n");
-    let files = existing_files()?;
-    for file in &files {
-        let text = read(file)?;
-        let is_current = |found: &[u8]| found.trim_ascii_end() == line.trim_end().as_bytes();
-        if lines(&text).any(|found| is_current(found) || is_users_own_loader(found)) {
-            return Ok(Added::AlreadyIn(file.clone()));
-        }
+    if let Some(file) = file_with_users_loader()? {
+        return Ok(Added::AlreadyIn(file));
+    }
+    let file = files()?.pop().map_or_else(|| home().map(|home| home.join(".tmux.conf")), Ok)?;
+    let cannot_change = || format!("cannot change {}; add this line to it yourself: {command}", file.display());
+    let text = users_file::read(&file).with_context(cannot_change)?;
+    let is_current = |line: &String| line.replace(MADE_FILE, "").trim_end() == format!("{command}{MARK}");
+    if statements(text.as_deref().unwrap_or_default()).iter().any(is_current) {
+        return Ok(Added::AlreadyIn(file));
     }
     // A line that an earlier set-up wrote may name a pictl that has moved.
     remove()?;
-    let file = files.last().cloned().map_or_else(|| home().map(|home| home.join(".tmux.conf")), Ok)?;
-    let mut text = read(&file)?;
-    if text.last().is_some_and(|&last| last != b'\n') {
-        text.push(b'\n');
-    }
-    text.extend(line.as_bytes());
-    replace(&file, &text)
-        .with_context(|| format!("cannot change {}; add this line to it yourself: {command}", file.display()))?;
+    let text = match users_file::read(&file)? {
+        Some(text) => with_line(&text, &format!("{command}{MARK}\n")),
+        None => format!("{command}{MADE_FILE}{MARK}\n").into_bytes(),
+    };
+    users_file::write(&file, &text).with_context(cannot_change)?;
     Ok(Added::To(file))
 }
 
 /// Returns the files that had our line.
 pub fn remove() -> anyhow::Result<Vec<PathBuf>> {
     let mut changed = Vec::new();
-    for file in existing_files()? {
-        let text = read(&file)?;
+    for file in files()? {
+        let text = users_file::read(&file)?.unwrap_or_default();
         let kept: Vec<u8> = lines(&text).filter(|line| !is_ours(line)).flatten().copied().collect();
         if kept.len() == text.len() {
             continue;
         }
-        // Set-up made a file that has nothing else.
-        let removed = if kept.is_empty() && !file.is_symlink() {
-            fs::remove_file(&file).map_err(Into::into)
-        } else {
-            replace(&file, &kept)
-        };
+        let is_unused = kept.is_empty() && String::from_utf8_lossy(&text).contains(MADE_FILE);
+        let removed = if is_unused { users_file::remove(&file, b"") } else { users_file::write(&file, &kept) };
         removed.with_context(|| format!("cannot change {}; remove pictl's line from it yourself", file.display()))?;
         changed.push(file);
     }
     Ok(changed)
 }
 
-/// In the order in which tmux reads them.
-fn existing_files() -> anyhow::Result<Vec<PathBuf>> {
+pub fn file_with_users_loader() -> anyhow::Result<Option<PathBuf>> {
+    for file in files()? {
+        let statements = statements(&users_file::read(&file)?.unwrap_or_default());
+        if statements.iter().any(|statement| !is_ours(statement.as_bytes()) && loads_plugin(statement)) {
+            return Ok(Some(file));
+        }
+    }
+    Ok(None)
+}
+
+/// Asks tmux, which runs nothing of a file that has a mistake. Without a tmux there is nobody to ask.
+pub fn check_is_read(file: &Path) -> anyhow::Result<()> {
+    if which::which("tmux").is_err() {
+        return Ok(());
+    }
+    let text = users_file::read(file)?.unwrap_or_default();
+    match pictl_tmux::config::commands_in(&text, TMUX_TIMEOUT) {
+        Ok(commands) => {
+            let is_read = commands.iter().any(|command| loads_plugin(command));
+            ensure!(is_read, "it is inside a quote, a block or a %if; close that, or move the line");
+            Ok(())
+        }
+        Err(mistake @ Failure::Exit { .. }) => bail!("{}; mend that", mistake.to_string().replacen("-:", "line ", 1)),
+        Err(failure) => Err(failure).context("cannot ask tmux"),
+    }
+}
+
+pub fn is_oh_my_tmuxs(file: &Path) -> bool {
+    file.extension().is_some_and(|ending| ending == LOCAL)
+}
+
+/// In the order in which tmux reads them. All exist, but for the user's file of Oh my tmux.
+fn files() -> anyhow::Result<Vec<PathBuf>> {
     let home = home()?;
     let named = std::env::var_os("XDG_CONFIG_HOME").map(|folder| Path::new(&folder).join("tmux/tmux.conf"));
     let places = [Some(home.join(".tmux.conf")), named, Some(home.join(".config/tmux/tmux.conf"))];
-    Ok(places.into_iter().flatten().filter(|file| file.is_file()).collect())
+    let mut files = Vec::new();
+    for file in places.into_iter().flatten().filter(|file| file.is_file()) {
+        let text = users_file::read(&file)?.unwrap_or_default();
+        let has_local = text.starts_with(SCRIPT_START) && String::from_utf8_lossy(&text).contains(".local");
+        let local = has_local.then(|| file.with_added_extension(LOCAL));
+        files.extend([file].into_iter().chain(local));
+    }
+    Ok(files)
 }
 
 fn home() -> anyhow::Result<PathBuf> {
     std::env::home_dir().context("cannot tell where your home directory is; set HOME")
 }
 
-fn read(file: &Path) -> anyhow::Result<Vec<u8>> {
-    match fs::read(file) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        read => read.with_context(|| format!("cannot read {}", file.display())),
+fn with_line(text: &[u8], line: &str) -> Vec<u8> {
+    let is_for_tmux = |found: &&[u8]| !text.starts_with(SCRIPT_START) || found.trim_ascii_end() != SCRIPT_END;
+    let (before, after) = text.split_at(lines(text).take_while(is_for_tmux).map(<[u8]>::len).sum());
+    let mut changed = before.to_vec();
+    if !before.is_empty() && !before.ends_with(b"\n") {
+        changed.push(b'\n');
     }
+    // A backslash would join our line to the last one.
+    if changed.ends_with(b"\\\n") || changed.ends_with(b"\\\r\n") {
+        changed.push(b'\n');
+    }
+    [&changed, line.as_bytes(), after].concat()
 }
 
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split_inclusive(|&byte| byte == b'\n')
 }
 
+/// The lines, with those joined that end in a backslash.
+fn statements(text: &[u8]) -> Vec<String> {
+    String::from_utf8_lossy(text).replace("\r\n", "\n").replace("\\\n", "").lines().map(String::from).collect()
+}
+
 fn is_ours(line: &[u8]) -> bool {
     line.trim_ascii_end().ends_with(MARK.as_bytes())
 }
 
-fn is_users_own_loader(line: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(line);
-    !is_ours(line) && !text.trim_start().starts_with('#') && LOADERS.iter().any(|loader| text.contains(loader))
+/// Whether a command loads the plugin as the file is read, by itself or through TPM. A key that runs pictl does not.
+fn loads_plugin(statement: &str) -> bool {
+    let words: Vec<&str> = statement.split(|c: char| c.is_whitespace() || "'\"\\".contains(c)).collect();
+    let words: Vec<&str> = words.into_iter().filter(|word| !word.is_empty()).take_while(|word| *word != "#").collect();
+    let is_program = |word: &str| word.rsplit('/').next() == Some("pictl");
+    let is_repository = |word: &&str| {
+        let address = word.split('#').next().unwrap_or_default().trim_end_matches('/').trim_end_matches(".git");
+        address.ends_with("/pictl")
+    };
+    match words.first().copied().unwrap_or_default() {
+        "run" | "run-shell" | "if" | "if-shell" if !words.iter().any(|word| ["bind", "bind-key"].contains(word)) => {
+            words.windows(2).any(|pair| pair == ["tmux", "--load"] || is_program(pair[0]) && pair[1] == "tmux")
+                || words.iter().any(|word| word.ends_with("/pictl.tmux"))
+        }
+        "set" | "set-option" => {
+            words.iter().any(|word| ["@plugin", "@tpm_plugins"].contains(word)) && words.iter().any(is_repository)
+        }
+        _ => false,
+    }
 }
 
-/// A link into a repository of dotfiles stays a link, and a full disk leaves the file whole.
-fn replace(file: &Path, text: &[u8]) -> anyhow::Result<()> {
-    if !file.exists() {
-        return Ok(fs::write(file, text)?);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_command_that_runs_as_the_file_is_read_loads_the_plugin() {
+        let loads = |text: &str| statements(text.as_bytes()).iter().any(|statement| loads_plugin(statement));
+        for text in [
+            "run-shell 'pictl tmux --load'",
+            "  run -b \"'/my tools/pictl' tmux --load\"",
+            "if 'command -v pictl' \\\n  \"run 'pictl tmux --load'\"",
+            "run ~/.tmux/plugins/pictl/pictl.tmux",
+            "set -g @plugin 'https://example.org/someone/pictl.git#main'",
+        ] {
+            assert!(loads(text), "{text}");
+        }
+        for text in [
+            "bind g display-popup -E '/usr/local/bin/pictl'",
+            "bind r run 'pictl tmux --load'",
+            "bind r \\\n  run 'pictl tmux --load'",
+            "# run-shell 'pictl tmux --load'",
+            "run true # not pictl tmux --load",
+            "set -g @program '/usr/bin/pictl'",
+            "run '/usr/bin/pictl restore'",
+        ] {
+            assert!(!loads(text), "{text}");
+        }
     }
-    let real = file.canonicalize()?;
-    let permissions = real.metadata()?.permissions();
-    ensure!(!permissions.readonly(), "it is read-only");
-    let mut draft = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(Path::new("/")))?;
-    draft.write_all(text)?;
-    draft.as_file().set_permissions(permissions)?;
-    draft.persist(real)?;
-    Ok(())
 }

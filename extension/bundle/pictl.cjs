@@ -2845,7 +2845,7 @@ function detail(row, now) {
 }
 function whyNoStatus(agent) {
   if (!AGENTS_WITH_PLUGIN.includes(agent)) return "reports no status";
-  return `no plugin yet; pictl setup --agent ${agent}, then restart it`;
+  return "no plugin loaded; pictl doctor says why";
 }
 function detailColor({ attention, status, detail: detail2 }) {
   if (attention === "dialog") return "warning";

@@ -118,7 +118,7 @@ export function detail(row: Instance, now: number): Line {
 
 function whyNoStatus(agent: string): string {
   if (!AGENTS_WITH_PLUGIN.includes(agent)) return "reports no status";
-  return `no plugin yet; pictl setup --agent ${agent}, then restart it`;
+  return "no plugin loaded; pictl doctor says why";
 }
 
 function detailColor({ attention, status, detail }: Instance): ThemeColor {

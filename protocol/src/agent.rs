@@ -114,13 +114,11 @@ impl Instance {
         let agent = &self.agent;
         let reason = match self.mode {
             Some(_) if verb == Verb::Attach && self.can.contains(&Verb::Read) => {
-                "its plugin does not pass on a conversation as it is written; use `pictl read`, or `pictl jump`".into()
+                "its plugin does not pass on a conversation as it is written; use `pictl read`, or `pictl jump`"
             }
-            Some(_) => "what reports its status does not offer that; do it in its pane".into(),
-            None if agent.has_plugin() => {
-                format!("it has not loaded the plugin; run `pictl setup --agent {}`, then restart it", agent.as_str())
-            }
-            None => "pictl has no plugin for it; do it in its pane".into(),
+            Some(_) => "what reports its status does not offer that; do it in its pane",
+            None if agent.has_plugin() => "it has not loaded the plugin; `pictl doctor` says why",
+            None => "pictl has no plugin for it; do it in its pane",
         };
         Some(format!("{verb} does not work on that {agent}: {reason}"))
     }

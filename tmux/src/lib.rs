@@ -1,7 +1,7 @@
 //! Every command that pictl gives tmux, and every answer that it reads, for daemon and client.
 //!
 //! A [`Server`] is the way to one socket. Each module adds the methods for one subject, and only
-//! `server.rs` starts a process. Callers pass plain text, which is quoted here.
+//! `server.rs` starts a process for it. Callers pass plain text, which is quoted here.
 //!
 //! Every method blocks, and each tmux that it runs has the server's timeout at most. A
 //! control-mode client would be cheaper, but the user's hooks, attach counts and `switch-client`
@@ -10,6 +10,7 @@
 mod attach;
 mod capture;
 mod clients;
+pub mod config;
 mod continuum;
 pub mod environment;
 mod error;

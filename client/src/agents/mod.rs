@@ -1,6 +1,7 @@
 //! The other agents that pictl has a plugin for: how each is started, and where its plugin goes.
 
 pub mod flags;
+pub mod loading;
 pub mod plugin;
 mod plugin_list;
 

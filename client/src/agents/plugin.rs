@@ -3,10 +3,10 @@
 //! The copy has the folders of the source tree, so that its imports hold and nothing has to be built.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use pictl_protocol::VERSION;
 use pictl_protocol::home::Home;
 use serde::{Deserialize, Serialize};
@@ -14,12 +14,12 @@ use serde_json::json;
 
 use super::OtherAgent;
 use super::plugin_list::{self, Added};
-use crate::extension::Condition;
+use crate::install::folder::{Condition, Folder, MANIFEST};
+use crate::install::users_file;
 use crate::program;
 
-/// Marks the folder as ours to replace.
-const MANIFEST: &str = "install.json";
-const MAX_SETTINGS_BYTES: u64 = 4 * 1024 * 1024;
+/// OpenCode moves a user's keys and theme out of `opencode.json` only while there is no such file, so set-up never makes it.
+const OPENCODES_OWN_SETTINGS: &str = "tui.json";
 
 type File = (&'static str, &'static str);
 
@@ -57,17 +57,17 @@ const CLAUDE: &[File] = embed![
 ];
 /// Claude Code looks for these in places of its own.
 const CLAUDE_MANIFESTS: &[File] = &[
-    (".claude-plugin/plugin.json", include_str!("../../../integrations/claude/plugin.json")),
     ("hooks/hooks.json", include_str!("../../../integrations/claude/hooks.json")),
+    (".claude-plugin/plugin.json", include_str!("../../../integrations/claude/plugin.json")),
 ];
 const OPENCODE: &[File] = embed![
     "extension/pi/exit-signals.ts",
     "integrations/opencode/actions.ts",
     "integrations/opencode/host.ts",
-    "integrations/opencode/index.ts",
     "integrations/opencode/machine.ts",
     "integrations/opencode/selection.ts",
     "integrations/opencode/session.ts",
+    "integrations/opencode/index.ts",
 ];
 
 #[derive(Default, Serialize, Deserialize)]
@@ -85,6 +85,12 @@ pub struct Plugin {
     marker: PathBuf,
     /// The text of `install.ts`, which tells the plugin where `pictl` is.
     constants: String,
+}
+
+pub struct Removed {
+    pub was_there: bool,
+    /// Files that are not pictl's are left in its folder.
+    pub has_other_files: bool,
 }
 
 impl Plugin {
@@ -107,84 +113,68 @@ impl Plugin {
     }
 
     pub fn condition(&self) -> anyhow::Result<Condition> {
-        let is_current =
-            |(path, text): (&str, &str)| fs::read(self.folder.join(path)).is_ok_and(|found| found == text.as_bytes());
-        Ok(if self.folder.symlink_metadata().is_err() {
-            Condition::Absent
-        } else if !self.folder.join(MANIFEST).is_file() {
-            Condition::Foreign
-        } else if self.files().all(is_current) && self.is_listed()? {
-            Condition::Current
-        } else {
-            Condition::Outdated
-        })
+        let condition = self.files().condition();
+        let is_amiss = condition == Condition::Current && (!self.is_listed()? || self.misplaced_listing()?.is_some());
+        Ok(if is_amiss { Condition::Outdated } else { condition })
     }
 
     /// Returns whether anything had to change. Settings that cannot be read are found before anything is written.
     pub fn install(&self) -> anyhow::Result<bool> {
-        let is_outdated = self.own_condition()? != Condition::Current;
+        self.files().ensure_ours()?;
+        let is_outdated = self.condition()? != Condition::Current;
         if is_outdated {
+            if let Some(path) = self.misplaced_listing()? {
+                fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+            }
             let listing = self.settings_with_entry()?;
             let added = listing.as_ref().map_or_else(|| self.manifest().added, |(_, _, added)| *added);
-            self.swap_in(added).with_context(|| format!("cannot install the plugin in {}", self.folder.display()))?;
-            listing.map_or(Ok(()), |(path, text, _)| write_settings(&path, &text))?;
+            let manifest = format!("{}\n", json!(Manifest { v: 1, added }));
+            self.files().install(&manifest).context("cannot install the plugin")?;
+            if let Some((path, text, _)) = listing {
+                let fix = format!("add \"{}\" to its list `plugin` yourself", plugin_list::ENTRY);
+                users_file::write(&path, text.as_bytes())
+                    .with_context(|| format!("cannot change {}; {fix}", path.display()))?;
+            }
         }
         self.mark_as_set_up().with_context(|| format!("cannot write {}", self.marker.display()))?;
         Ok(is_outdated)
     }
 
-    /// Returns whether there was anything to remove.
-    pub fn remove(&self) -> anyhow::Result<bool> {
-        let has_folder = self.own_condition()? != Condition::Absent;
+    pub fn remove(&self) -> anyhow::Result<Removed> {
+        self.files().ensure_ours()?;
+        let has_files = self.files().condition() != Condition::Absent;
         let listings = self.settings_that_list_it()?;
         for (path, text) in &listings {
-            match plugin_list::without_entry(text, self.manifest().added)? {
-                Some(rest) => write_settings(path, &rest)?,
-                None => fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?,
-            }
+            let changed = match plugin_list::without_entry(text, self.manifest().added)? {
+                Some(rest) => users_file::write(path, rest.as_bytes()),
+                None => users_file::remove(path, b"{}\n"),
+            };
+            changed
+                .with_context(|| format!("cannot change {}; remove pictl's entry from it yourself", path.display()))?;
         }
-        if has_folder {
-            fs::remove_dir_all(&self.folder).with_context(|| format!("cannot remove {}", self.folder.display()))?;
-        }
+        let has_other_files = self.files().remove()?;
         if self.marker.exists() {
             fs::remove_file(&self.marker).with_context(|| format!("cannot remove {}", self.marker.display()))?;
         }
-        Ok(has_folder || !listings.is_empty())
+        Ok(Removed { was_there: has_files || !listings.is_empty(), has_other_files })
     }
 
-    fn own_condition(&self) -> anyhow::Result<Condition> {
-        let condition = self.condition()?;
-        ensure!(
-            condition != Condition::Foreign,
-            "{} was not put there by pictl; move it away first",
-            self.folder.display()
-        );
-        Ok(condition)
-    }
-
-    fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+    fn files(&self) -> Folder<'_> {
         let own = match self.agent {
             OtherAgent::Claude => [CLAUDE, CLAUDE_MANIFESTS].concat(),
             OtherAgent::OpenCode => OPENCODE.to_vec(),
         };
-        SHARED.iter().copied().chain(own).chain([("integrations/shared/install.ts", self.constants.as_str())])
+        let constants = ("integrations/shared/install.ts", self.constants.as_str());
+        Folder { path: &self.folder, files: [SHARED, &[constants], &own].concat() }
     }
 
-    /// The folder is renamed into place, so that an agent that is starting never loads half of it.
-    fn swap_in(&self, added: Added) -> io::Result<()> {
-        self.folder.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let staging = tempfile::Builder::new().prefix(".pictl-").tempdir_in(&self.settings_folder)?;
-        let staged = staging.path().join("new");
-        let manifest = format!("{}\n", json!(Manifest { v: 1, added }));
-        for (path, text) in self.files().chain([(MANIFEST, manifest.as_str())]) {
-            let path = staged.join(path);
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            fs::write(path, text)?;
-        }
-        if self.folder.exists() {
-            fs::rename(&self.folder, staging.path().join("old"))?;
-        }
-        fs::rename(staged, &self.folder)
+    /// The file that release 0.2 made for the entry, if it has gained nothing since.
+    fn misplaced_listing(&self) -> anyhow::Result<Option<PathBuf>> {
+        let is_only_ours = |text: &str| matches!(plugin_list::without_entry(text, self.manifest().added), Ok(None));
+        let is_misplaced = |(path, text): &(PathBuf, String)| {
+            path.ends_with(OPENCODES_OWN_SETTINGS) && !path.is_symlink() && is_only_ours(text)
+        };
+        Ok(self.settings_that_list_it()?.into_iter().find(is_misplaced).map(|(path, _)| path))
     }
 
     /// One that cannot be read says that as little as possible was added.
@@ -198,11 +188,13 @@ impl Plugin {
         fs::write(&self.marker, "")
     }
 
-    /// The files in which the agent may list its plugins. A new entry goes in the first that exists, or else the last.
+    /// The files in which the agent may list its plugins. A new entry goes in the first that exists, or else the first.
     fn settings_files(&self) -> Vec<PathBuf> {
         match self.agent {
             OtherAgent::Claude => Vec::new(),
-            OtherAgent::OpenCode => ["tui.jsonc", "tui.json"].map(|name| self.settings_folder.join(name)).into(),
+            OtherAgent::OpenCode => {
+                ["tui.jsonc", OPENCODES_OWN_SETTINGS].map(|name| self.settings_folder.join(name)).into()
+            }
         }
     }
 
@@ -225,7 +217,7 @@ impl Plugin {
     /// The file to change, and its new text. `None` if none needs it.
     fn settings_with_entry(&self) -> anyhow::Result<Option<(PathBuf, String, Added)>> {
         let files = self.settings_files();
-        let path = files.iter().find(|path| path.exists()).or(files.last());
+        let path = files.iter().find(|path| path.exists()).or(files.first());
         let (Some(path), false) = (path, self.is_listed()?) else { return Ok(None) };
         let (text, added) =
             plugin_list::with_entry(read_settings(path)?.as_deref()).with_context(|| cannot_use(path))?;
@@ -238,31 +230,6 @@ fn cannot_use(path: &Path) -> String {
 }
 
 fn read_settings(path: &Path) -> anyhow::Result<Option<String>> {
-    let found = match path.metadata() {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        found => found.with_context(|| cannot_use(path))?,
-    };
-    ensure!(
-        found.is_file() && found.len() <= MAX_SETTINGS_BYTES,
-        "{}: it is not a file of up to 4 MiB",
-        cannot_use(path)
-    );
-    fs::read_to_string(path).map(Some).with_context(|| cannot_use(path))
-}
-
-/// Writes the file whole or not at all. It may be a link into a repository of dotfiles, and the link has to stay.
-fn write_settings(path: &Path, text: &str) -> anyhow::Result<()> {
-    let target = path.canonicalize().unwrap_or_else(|_| path.into());
-    let write = || -> anyhow::Result<()> {
-        let mut draft = tempfile::NamedTempFile::new_in(target.parent().context("it has no folder")?)?;
-        draft.write_all(text.as_bytes())?;
-        if let Ok(old) = target.metadata() {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        draft.as_file().sync_all()?;
-        draft.persist(&target)?;
-        Ok(())
-    };
-    write()
-        .with_context(|| format!("cannot write {}; its list `plugin` needs \"{}\"", path.display(), plugin_list::ENTRY))
+    let text = users_file::read(path).and_then(|content| Ok(content.map(String::from_utf8).transpose()?));
+    text.with_context(|| cannot_use(path))
 }

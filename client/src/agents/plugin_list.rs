@@ -19,6 +19,8 @@ pub enum Added {
     #[default]
     Entry,
     List,
+    /// The file had at most comments.
+    Object,
     File,
 }
 
@@ -29,6 +31,9 @@ pub fn has_entry(text: &str) -> anyhow::Result<bool> {
 /// `text` is `None` if there is no such file.
 pub fn with_entry(text: Option<&str>) -> anyhow::Result<(String, Added)> {
     let root = parse(text.unwrap_or("{}\n"))?;
+    if root.value().is_none() {
+        return Ok((format!("{}{}", text.unwrap_or_default(), whole_object()?), Added::Object));
+    }
     let settings = root.object_value_or_create().context("it is not a JSON object")?;
     let added = match (text, settings.get(KEY)) {
         (None, _) => Added::File,
@@ -45,6 +50,9 @@ pub fn without_entry(text: &str, added: Added) -> anyhow::Result<Option<String>>
     if added == Added::File && text == with_entry(None)?.0 {
         return Ok(None);
     }
+    if let (Added::Object, Some(before)) = (added, text.strip_suffix(&whole_object()?)) {
+        return Ok(Some(before.into()));
+    }
     let root = parse(text)?;
     our_entries(&root).into_iter().for_each(CstNode::remove);
     let list = root.object_value().and_then(|settings| settings.get(KEY));
@@ -55,6 +63,11 @@ pub fn without_entry(text: &str, added: Added) -> anyhow::Result<Option<String>>
         list.remove();
     }
     Ok(Some(print(&root, text)))
+}
+
+/// Settings that have only the entry. They begin a new line, because a comment may be before them.
+fn whole_object() -> anyhow::Result<String> {
+    Ok(format!("\n{}", with_entry(None)?.0))
 }
 
 fn our_entries(root: &CstRootNode) -> Vec<CstNode> {
@@ -88,6 +101,10 @@ mod tests {
             "{\n  \"plugin\": []\n}\n",
             "{\"plugin\":[\"a\"]}",
             "{}\n",
+            "",
+            "\n",
+            "// nothing yet\n",
+            "// nothing yet",
         ] {
             let (changed, added) = with_entry(Some(text)).unwrap();
             assert!(has_entry(&changed).unwrap() && !has_entry(text).unwrap(), "{changed}");

@@ -3,14 +3,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use pictl_protocol::methods::instances::{Jump, checked_name};
 use pictl_protocol::status::Reason;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::actions::jump::JumpOptions;
 use crate::actions::new::{self, NewPi, Started, WorktreeChoice};
-use crate::agents::OtherAgent;
+use crate::agents::{OtherAgent, loading};
 use crate::exit::UsageError;
 use crate::{pi, text_input, view};
 
@@ -67,9 +67,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         !args.options.first().is_some_and(|first| first.starts_with('-') && is_sentence(first)),
         UsageError("what follows -- is for Pi; give a prompt that begins with a dash on standard input".into())
     );
+    let agent = args.agent.and_then(|word| OtherAgent::of(&word.as_str().into()));
+    if let Some(flag) = agent.and_then(|agent| loading::obstacle_in_arguments(agent, &args.options)) {
+        let cause = format!("with `{flag}` that agent loads no plugin, so pictl could neither list nor prompt it");
+        bail!(UsageError(format!("{cause}; start it yourself")));
+    }
     let default_folder = || if args.host.is_some() { Ok("~".into()) } else { pi::current_folder() };
     let wanted = NewPi {
-        agent: args.agent.and_then(|word| OtherAgent::of(&word.as_str().into())),
+        agent,
         prompt: text_input::first_prompt(&args.prompt)?,
         folder: args.folder.map_or_else(default_folder, Ok)?,
         host: args.host,

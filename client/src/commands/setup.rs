@@ -1,3 +1,4 @@
+use anyhow::{Context, ensure};
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::tmux::UpdateTmuxStatus;
 use pictl_protocol::text::shell_word;
@@ -5,6 +6,7 @@ use pictl_protocol::text::shell_word;
 use super::service;
 use crate::actions::tmux_plugin;
 use crate::agents::OtherAgent;
+use crate::agents::loading::{self, Obstacle};
 use crate::agents::plugin::Plugin;
 use crate::daemon::{Daemon, lifecycle};
 use crate::extension::{Condition, Installation};
@@ -12,6 +14,8 @@ use crate::path_link;
 use crate::service::Manager;
 use crate::tmux_conf::{self, Added};
 use crate::view::{self, say};
+
+const OTHER_FILES_STAY: &str = "That folder stays, because it has files that are not pictl's.";
 
 /// Install the Pi extension and the user service; safe to run again
 #[derive(clap::Args)]
@@ -45,10 +49,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     install(&home, &extension, !args.no_service)?;
     // After an upgrade, the plugins that are there need it too.
     let plugins = if args.agent.is_empty() { Plugin::all_set_up(&home)? } else { named_plugins(&args, &home)? };
-    plugins.iter().try_for_each(install_plugin)?;
+    let mut will_all_load = true;
+    for plugin in &plugins {
+        will_all_load &= install_plugin(plugin)?;
+    }
     if args.tmux {
         add_tmux_plugin()?;
     }
+    ensure!(will_all_load || args.agent.is_empty(), "an agent that you named will not be listed yet");
     Ok(())
 }
 
@@ -76,7 +84,14 @@ fn named_plugins(args: &Args, home: &Home) -> anyhow::Result<Vec<Plugin>> {
 
 fn add_link() -> anyhow::Result<()> {
     let link = path_link::add()?;
-    say!("Linked pictl as {}.", link.path.display())?;
+    if link.is_new {
+        say!("Linked pictl as {}.", link.path.display())?;
+    } else {
+        say!("{} is this pictl already.", link.path.display())?;
+    }
+    if let Some(other) = link.hidden_by {
+        view::warn(&format!("typing pictl runs {}, which is another installation; remove that", other.display()));
+    }
     if !link.is_on_path {
         say!(
             "That folder is not on your PATH. Add this to your shell's profile: export PATH=\"$HOME/.local/bin:$PATH\""
@@ -86,9 +101,18 @@ fn add_link() -> anyhow::Result<()> {
 }
 
 fn add_tmux_plugin() -> anyhow::Result<()> {
-    match tmux_conf::add(&tmux_plugin::config_line()?)? {
+    let added = tmux_conf::add(&tmux_plugin::config_line()?)?;
+    let (Added::To(file) | Added::AlreadyIn(file)) = &added;
+    tmux_conf::check_is_read(file)
+        .with_context(|| format!("{} has the line for the plugin, but tmux will not run it", file.display()))?;
+    match &added {
         Added::To(file) => say!("Added the tmux plugin to {}.", file.display())?,
         Added::AlreadyIn(file) => say!("{} already loads the tmux plugin.", file.display())?,
+    }
+    if tmux_conf::is_oh_my_tmuxs(file) {
+        say!(
+            "Oh my tmux draws the status line. For the counts, add #{{@pictl_status}} to tmux_conf_theme_status_right."
+        )?;
     }
     if tmux_plugin::server().probe().is_ok() {
         tmux_plugin::load()?;
@@ -101,6 +125,9 @@ fn remove_tmux_plugin(home: &Home) -> anyhow::Result<()> {
     let files = tmux_conf::remove()?;
     for file in &files {
         say!("Removed the tmux plugin from {}.", file.display())?;
+    }
+    if let Some(file) = tmux_conf::file_with_users_loader()? {
+        return Ok(say!("A line of your own in {} still loads the tmux plugin.", file.display())?);
     }
     let server = tmux_plugin::server();
     if !files.is_empty() && server.has_plugin().unwrap_or(false) {
@@ -126,13 +153,15 @@ fn install(home: &Home, extension: &Installation, with_service: bool) -> anyhow:
     } else {
         extension.install()?;
         say!("Installed the extension in {folder}.")?;
-        say!("New Pis load it by themselves; in those that are open, type /reload.")?;
+        if !extension.is_turned_off() {
+            say!("New Pis load it by themselves; in those that are open, type /reload.")?;
+        }
     }
     if extension.loaded_path().is_none() {
         view::warn("Pi's settings turn the extension off; turn it on in: pi config");
     }
     say!("On a session's first prompt, Pi makes one more call to its model, to name the window.")?;
-    say!("To turn that off, put `naming.enabled = false` in {}.", home.config().display())?;
+    say!("To turn that off, put `enabled = false` under a line `[naming]` in {}.", home.config().display())?;
     if let Some(old) = lifecycle::running_daemon(home)?.filter(|daemon| daemon.version != pictl_protocol::VERSION) {
         lifecycle::stop(home)?;
         lifecycle::start(home)?;
@@ -148,31 +177,51 @@ fn install(home: &Home, extension: &Installation, with_service: bool) -> anyhow:
     Ok(())
 }
 
-fn install_plugin(plugin: &Plugin) -> anyhow::Result<()> {
+/// Returns false if the agent is known not to load it.
+fn install_plugin(plugin: &Plugin) -> anyhow::Result<bool> {
     let (agent, folder) = (plugin.agent.kind(), plugin.folder.display());
-    if plugin.install()? {
+    let has_changed = plugin.install()?;
+    if has_changed {
         say!("Installed the plugin for {agent} in {folder}.")?;
-        say!("Each {agent} that you start from now on is listed; restart those that are open.")?;
     } else {
         say!("The plugin for {agent} in {folder} is up to date.")?;
     }
-    Ok(())
+    let release = loading::release(plugin.agent).ok().flatten().filter(|release| release.version.is_some());
+    let in_release = release.as_ref().and_then(|release| loading::obstacle_in_release(plugin.agent, release));
+    if let Some(Obstacle { cause, fix }) = in_release.or_else(|| loading::obstacle_in_settings(plugin.agent)) {
+        view::warn(&format!("{agent} will not load it: {cause}. To mend that: {fix}"));
+        return Ok(false);
+    }
+    if release.is_none() {
+        let (name, oldest) = (plugin.agent.name(), plugin.agent.oldest_version());
+        view::warn(&format!("no `{name}` on your PATH says which release it is; the plugin needs {oldest} or later"));
+    } else if has_changed {
+        say!("Each {agent} that you start from now on is listed; restart those that are open.")?;
+    }
+    Ok(true)
 }
 
 fn remove_plugin(plugin: &Plugin) -> anyhow::Result<()> {
     let (agent, folder) = (plugin.agent.kind(), plugin.folder.display());
-    if plugin.remove()? {
+    let removed = plugin.remove()?;
+    if removed.was_there {
         say!("Removed the plugin for {agent} from {folder}.")?;
     } else {
         say!("There is no plugin for {agent} in {folder}.")?;
+    }
+    if removed.has_other_files {
+        say!("{OTHER_FILES_STAY}")?;
     }
     Ok(())
 }
 
 fn remove(home: &Home, extension: &Installation) -> anyhow::Result<()> {
     if extension.condition() != Condition::Absent {
-        extension.remove()?;
+        let has_other_files = extension.remove()?;
         say!("Removed the extension from {}.", extension.folder.display())?;
+        if has_other_files {
+            say!("{OTHER_FILES_STAY}")?;
+        }
     }
     for package in extension.packages() {
         say!("To remove the Pi package too, run: pi remove {}", shell_word(&package.source))?;

@@ -85,6 +85,72 @@ fn a_settings_file_that_setup_made_goes_with_the_plugin() {
 }
 
 #[test]
+fn the_users_links_and_files_in_our_folders_outlast_an_upgrade_and_a_removal() {
+    let sandbox = Sandbox::bare();
+    let dotfile = sandbox.write("home/dotfiles/tui.jsonc", "");
+    fs::hard_link(&dotfile, sandbox.folder(".config/opencode").join("tui.jsonc")).unwrap();
+    let link = sandbox.folder(".claude/skills").join("pictl");
+    symlink(sandbox.folder("dotfiles/claude"), &link).unwrap();
+    let set_up = || sandbox.pictl(["setup", "--agent", "claude", "--agent", "opencode"]).success();
+    set_up();
+    assert!(fs::read_to_string(&dotfile).unwrap().contains("./pictl/"));
+    let folders =
+        [link.clone(), sandbox.path("home/.config/opencode/pictl"), sandbox.agent_dir().join("extensions/pictl")];
+    let own = folders.clone().map(|folder| sandbox.write(folder.join("integrations/notes.md"), "mine"));
+    let old = sandbox.write(link.join("integrations/shared/writer.ts"), "old");
+    set_up();
+    assert_ne!(fs::read_to_string(&old).unwrap(), "old");
+
+    let printed = sandbox.pictl(["setup", "--remove"]).success().stdout;
+
+    assert_eq!(printed.matches("files that are not pictl's").count(), 3, "{printed}");
+    assert!(own.iter().all(|file| file.exists()) && link.is_symlink());
+    assert!(!old.exists() && !folders[2].join("index.ts").exists());
+    assert_eq!(fs::read(dotfile).unwrap(), b"");
+    set_up();
+    assert!(old.exists() && folders[2].join("index.ts").exists());
+}
+
+#[test]
+fn the_file_that_opencode_moves_a_users_keys_into_is_not_made_and_one_that_0_2_made_goes() {
+    let sandbox = Sandbox::bare();
+    let [ours, opencodes] = ["tui.jsonc", "tui.json"].map(|name| sandbox.folder(".config/opencode").join(name));
+    sandbox.pictl(["setup", "--agent", "opencode"]).success();
+    assert!(!opencodes.exists());
+
+    fs::rename(&ours, &opencodes).unwrap();
+    sandbox.setup();
+
+    assert!(ours.exists() && !opencodes.exists());
+}
+
+#[test]
+fn an_agent_that_will_not_load_the_plugin_is_a_failure_of_setup_and_of_doctor() {
+    for (agent, opencode, file, settings, cause) in [
+        ("opencode", "opencode v2.2.5", ".config/opencode/tui.json", "{}", "2.2.5 at"),
+        (
+            "opencode",
+            "1.19.5",
+            ".config/opencode/tui.json",
+            r#"{"plugin_enabled": {"pictl": false}}"#,
+            "plugin_enabled",
+        ),
+        ("claude", "", ".claude/settings.json", r#"{"disableAllHooks": true}"#, "disableAllHooks"),
+        ("claude", "", ".claude/settings.json", r#"{"enabledPlugins": {"pictl@skills-dir": false}}"#, "enabledPlugins"),
+    ] {
+        let sandbox = with_releases("2.1.358", opencode);
+        sandbox.write(format!("home/{file}"), settings);
+
+        let output = sandbox.pictl(["setup", "--agent", agent]);
+
+        assert_fails(&output, 1, cause);
+        assert!(!output.stdout.contains("is listed"), "{output:?}");
+        let findings = findings_about(&sandbox, agent);
+        assert!(findings.iter().any(|found| found.starts_with("failure") && found.contains(cause)), "{findings:?}");
+    }
+}
+
+#[test]
 fn broken_settings_and_someone_elses_folder_are_refused_and_left_alone() {
     let sandbox = Sandbox::bare();
     sandbox.write("home/.config/opencode/tui.json", "{\"theme\": ");
@@ -106,8 +172,8 @@ fn doctor_checks_only_the_agents_that_are_set_up_and_names_a_release_that_is_too
     assert_eq!(findings_about(&sandbox, "claude"), [] as [String; 0]);
     assert_eq!(users_files(&sandbox), BTreeMap::new(), "a user of Pi alone has nothing run or written");
 
-    sandbox.pictl(["setup", "--agent", "claude", "--agent", "opencode"]).success();
-    sandbox.write("home/.config/opencode/tui.json", "{}");
+    assert_fails(&sandbox.pictl(["setup", "--agent", "claude", "--agent", "opencode"]), 1, "2.1.200 at");
+    sandbox.write("home/.config/opencode/tui.jsonc", "{}");
 
     let (claude, opencode) = (findings_about(&sandbox, "claude"), findings_about(&sandbox, "opencode"));
     assert!(
@@ -123,11 +189,12 @@ fn doctor_checks_only_the_agents_that_are_set_up_and_names_a_release_that_is_too
 }
 
 #[test]
-fn new_refuses_an_agent_that_is_not_set_up_and_runs_nothing() {
+fn new_refuses_an_agent_that_would_have_no_plugin_and_runs_nothing() {
     let sandbox = with_releases("2.1.358", "1.19.5");
     sandbox.tmux().window("work");
 
     assert_fails(&sandbox.pictl(["new", "--agent", "claude", "work"]), 1, "run: pictl setup --agent claude");
+    assert_fails(&sandbox.pictl(["new", "--agent", "claude", "work", "--", "--restricted"]), 2, "loads no plugin");
 
     assert!(!sandbox.path("home/claude-ran").exists());
 }

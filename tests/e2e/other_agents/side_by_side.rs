@@ -117,12 +117,14 @@ fn an_agent_without_its_plugin_and_codex_are_unknown_rows_once_any_is_set_up() {
             (&json!("claude"), &json!(claude.pane.id), &json!(["jump"]))
         );
         let list = sandbox.pictl(["ls"]).success().stdout;
-        assert!(list.contains("pictl setup --agent claude") && list.contains("codex · reports no status"), "{list}");
+        assert!(list.contains("pictl doctor says why") && list.contains("codex · reports no status"), "{list}");
+        let doctor = sandbox.pictl(["doctor"]).stdout;
+        assert!(doctor.contains("pictl setup --agent claude, then restart it"), "{doctor}");
         for verb in ["read", "wait", "interrupt", "diff", "close"] {
             assert_fails(
                 &claude.pictl(verb, &[]),
                 1,
-                "Claude Code: it has not loaded the plugin; run `pictl setup --agent claude`",
+                "Claude Code: it has not loaded the plugin; `pictl doctor` says why",
             );
         }
         assert_fails(

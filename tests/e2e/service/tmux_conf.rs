@@ -70,3 +70,79 @@ fn the_users_own_line_and_a_read_only_file_are_left_alone() {
     assert!(refusal.stderr.contains("add this line to it yourself: run-shell"), "{refusal:?}");
     assert_eq!(fs::read_to_string(file).unwrap(), "set -g mouse on\n");
 }
+
+/// Whether a tmux that starts now has the plugin's keys.
+fn new_server_has_keys(sandbox: &Sandbox, name: &str) -> bool {
+    let tmux = sandbox.tmux_named(name);
+    tmux.run(["new-session", "-d", "sleep 600"]);
+    tmux.try_run(["list-keys", "-T", "prefix", "a"]).stdout.contains("dashboard")
+}
+
+#[test]
+fn the_plugin_loads_beside_a_binding_of_pictl_after_a_backslash_and_through_a_hard_link() {
+    let sandbox = Sandbox::bare();
+    let own = "bind g display-popup -E '/usr/local/bin/pictl'\nset -g mouse on \\\n";
+    let dotfile = sandbox.write("home/dotfiles/tmux.conf", own);
+    let file = sandbox.path("home/.tmux.conf");
+    fs::hard_link(&dotfile, &file).unwrap();
+
+    assert!(sandbox.pictl(ADD).success().stdout.contains("Added the tmux plugin"));
+
+    assert!(new_server_has_keys(&sandbox, "later"));
+    assert_eq!(fs::read(&dotfile).unwrap(), fs::read(&file).unwrap());
+    sandbox.pictl(REMOVE).success();
+    assert_eq!(fs::read_to_string(dotfile).unwrap(), format!("{own}\n"));
+}
+
+#[test]
+fn a_file_in_which_tmux_would_not_run_the_line_is_a_failure_and_an_empty_one_stays() {
+    let sandbox = Sandbox::bare();
+    for (own, cause) in [("set -g mouse on\nbogus\n", "line 2: unknown command"), ("set -g @a 'b\n", "tmux will not")] {
+        sandbox.write("home/.tmux.conf", own);
+        let failure = sandbox.pictl(ADD);
+        assert!(
+            failure.code == 1 && failure.stderr.contains(cause) && !failure.stdout.contains("Added"),
+            "{failure:?}"
+        );
+    }
+
+    let file = sandbox.write("home/.tmux.conf", "");
+    sandbox.pictl(ADD).success();
+    sandbox.pictl(REMOVE).success();
+    assert_eq!(fs::read(file).unwrap(), b"");
+}
+
+#[test]
+fn with_oh_my_tmux_the_line_goes_in_the_local_file_and_both_stay_scripts() {
+    let sandbox = Sandbox::bare();
+    let script = |for_tmux: &str| format!("# : << 'EOF'\n{for_tmux}\n# EOF\n# true\n");
+    let (main_text, local_text) = (script("source ~/.tmux.conf.local"), script("set -g mouse on"));
+    // Release 0.2 put its line here.
+    let main = sandbox.write("home/.tmux.conf", format!("{main_text}run 'x' # added by `pictl setup --tmux`\n"));
+    let local = sandbox.write("home/.tmux.conf.local", &local_text);
+
+    assert!(sandbox.pictl(ADD).success().stdout.contains("tmux_conf_theme_status_right"));
+
+    assert_eq!(fs::read_to_string(main).unwrap(), main_text);
+    assert!(new_server_has_keys(&sandbox, "later"));
+    sandbox.run(sandbox.command("sh").args(["-c", "cut -c3- ~/.tmux.conf.local | sh"])).success();
+    sandbox.pictl(REMOVE).success();
+    assert_eq!(fs::read_to_string(local).unwrap(), local_text);
+}
+
+#[test]
+fn a_link_to_another_pictl_is_not_replaced_unless_that_has_gone() {
+    let sandbox = Sandbox::bare();
+    let other = sandbox.script("home/tools/pictl", "true");
+    let link = sandbox.folder(".local/bin").join("pictl");
+    symlink(&other, &link).unwrap();
+    let mut add_link = sandbox.command(sandbox.copy_programs("new").join("pictl"));
+    add_link.args(["setup", "--no-service", "--link"]).env("PATH", link.parent().unwrap());
+
+    assert!(sandbox.run(&mut add_link).stderr.contains("is another installation"));
+    assert_eq!(link.read_link().unwrap(), other);
+
+    fs::remove_file(other).unwrap();
+    assert!(sandbox.run(&mut add_link).success().stdout.contains("Linked pictl"));
+    assert!(sandbox.run(&mut add_link).success().stdout.contains("is this pictl already"));
+}

@@ -1,22 +1,18 @@
 //! The other agents that have been set up. Of any other, nothing is run or read.
 
-use std::process::Command;
-use std::time::Duration;
-
+use pictl_os::process;
 use pictl_protocol::VERSION;
 use pictl_protocol::home::Home;
+use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::Snapshot;
 use pictl_protocol::status::Reason;
-use semver::Version;
 
 use super::Finding;
 use super::Level::{Failure, Ok as Fine, Warning};
 use crate::agents::OtherAgent;
+use crate::agents::loading::{self, Obstacle};
 use crate::agents::plugin::Plugin;
 use crate::extension::Condition;
-use crate::program;
-
-const VERSION_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub fn installed() -> Vec<Finding> {
     // The check of permissions names a home that cannot be used.
@@ -29,38 +25,52 @@ pub fn installed() -> Vec<Finding> {
 
 /// Those that run without the plugin, or with another version of it.
 pub fn running(snapshot: &Snapshot) -> impl Iterator<Item = Finding> {
-    OtherAgent::ALL.into_iter().filter_map(|agent| {
-        let behind = snapshot.instances.iter().filter(|row| row.agent == agent.kind()).filter(|row| {
-            row.reason == Some(Reason::NoExtension)
-                || row.extension_version.as_ref().is_some_and(|theirs| theirs != VERSION)
-        });
-        let ids: Vec<_> = behind.map(|row| format!("{:.6}", row.id)).collect();
-        let message = format!("{} runs without the plugin, or with another version of it", agent.kind());
-        let fix = format!("{}, then restart: {}", set_up(agent), ids.join(", "));
-        (!ids.is_empty()).then(|| Finding::new(agent.name(), Warning, message).fixed_by(fix))
+    let is_behind = |row: &Instance| {
+        row.reason == Some(Reason::NoExtension)
+            || row.extension_version.as_ref().is_some_and(|theirs| theirs != VERSION)
+    };
+    snapshot.instances.iter().filter(move |row| is_behind(row)).filter_map(|row| {
+        let agent = OtherAgent::of(&row.agent)?;
+        let Obstacle { cause, fix } = why_behind(agent, row);
+        let message = format!("{} {:.6} {cause}", agent.kind(), row.id);
+        Some(Finding::new(agent.name(), Warning, message).fixed_by(fix))
     })
+}
+
+fn why_behind(agent: OtherAgent, row: &Instance) -> Obstacle {
+    let because = |cause: &str, fix: &str| Obstacle { cause: cause.into(), fix: fix.into() };
+    if let Some(host) = &row.host {
+        return because("lacks this version of the plugin", &format!("run `pictl doctor` on {host}"));
+    }
+    let arguments = process::arguments(row.pid);
+    if let Some(flag) = loading::obstacle_in_arguments(agent, arguments.get(1..).unwrap_or_default()) {
+        return because(&format!("was started with `{flag}`, and so loads no plugin"), "start it without that");
+    }
+    let plugin = Home::from_env().ok().and_then(|home| Plugin::locate(agent, &home).ok());
+    if !plugin.is_some_and(|plugin| plugin.condition().is_ok_and(|condition| condition == Condition::Current)) {
+        return because("lacks this version of the plugin", &format!("{}, then restart it", set_up(agent)));
+    }
+    let fix = "mend any failure above, and answer any question in its pane, such as whether to trust the folder; \
+        otherwise restart it";
+    because("has not loaded the plugin that is installed", fix)
 }
 
 fn release(agent: OtherAgent) -> Finding {
     let name = agent.name();
-    let Ok(path) = which::which(name) else {
-        let fix = format!("install {}, or run: {} --remove", agent.kind(), set_up(agent));
-        return Finding::new(name, Failure, format!("{name} is not on PATH")).fixed_by(fix);
-    };
-    let printed = match program::output(Command::new(&path).arg("--version"), VERSION_TIMEOUT) {
-        Ok(printed) => printed,
+    let release = match loading::release(agent) {
+        Ok(Some(release)) => release,
+        Ok(None) => {
+            let fix = format!("install {}, or run: {} --remove", agent.kind(), set_up(agent));
+            return Finding::new(name, Failure, format!("{name} is not on PATH")).fixed_by(fix);
+        }
         Err(error) => return Finding::new(name, Failure, format!("{error:#}")),
     };
-    let Some(version) = printed.split_whitespace().find_map(|word| Version::parse(word).ok()) else {
-        return Finding::new(name, Warning, format!("{} does not say which release it is", path.display()));
-    };
-    let found = format!("{version} at {}", path.display());
-    let oldest = agent.oldest_version();
-    if version >= oldest {
-        return Finding::new(name, Fine, found);
+    let path = release.path.display();
+    match (loading::obstacle_in_release(agent, &release), &release.version) {
+        (Some(Obstacle { cause, fix }), _) => Finding::new(name, Failure, cause).fixed_by(fix),
+        (None, Some(version)) => Finding::new(name, Fine, format!("{version} at {path}")),
+        (None, None) => Finding::new(name, Warning, format!("{path} does not say which release it is")),
     }
-    Finding::new(name, Failure, format!("{found} is too old; the plugin needs {oldest} or later"))
-        .fixed_by(agent.how_to_upgrade())
 }
 
 fn plugin(plugin: &Plugin) -> Finding {
@@ -68,7 +78,10 @@ fn plugin(plugin: &Plugin) -> Finding {
     let finding = |level, state| Finding::new(name, level, format!("{state} {}", plugin.folder.display()));
     let set_up = set_up(plugin.agent);
     match plugin.condition() {
-        Ok(Condition::Current) => finding(Fine, "the plugin is installed in"),
+        Ok(Condition::Current) => match loading::obstacle_in_settings(plugin.agent) {
+            Some(Obstacle { cause, fix }) => Finding::new(name, Failure, cause).fixed_by(fix),
+            None => finding(Fine, "the plugin is installed in"),
+        },
         Ok(Condition::Absent) => finding(Failure, "the plugin is missing from").fixed_by(set_up),
         Ok(Condition::Outdated) => {
             finding(Failure, "the plugin is outdated, changed or not listed, in").fixed_by(set_up)

@@ -23,6 +23,7 @@ pub fn check() -> Option<Finding> {
     }
     let names: Vec<_> = missing.into_iter().map(Action::setting).collect();
     let message = format!("no key is bound for: {}; a key that was in use is left alone", names.join(", "));
-    let fix = format!("choose one in config.toml, such as tmux.keys.{} = \"F5\", and reload tmux.conf", names[0]);
+    let fix =
+        format!("choose one under [tmux.keys] in config.toml, such as {} = \"F5\", and reload tmux.conf", names[0]);
     Some(Finding::new(CHECK, Level::Warning, message).fixed_by(fix))
 }

@@ -116,17 +116,13 @@ pub fn detail(row: &Instance, now: Timestamp) -> Cell {
         return cell.and("waits for its parent's reply", YELLOW);
     }
     if row.reason == Some(Reason::NoExtension) && !row.agent.is_pi() {
-        return cell.and(&why_no_status(row), DIM);
+        return cell.and(why_no_status(row), DIM);
     }
     cell.and(row.detail.as_deref().unwrap_or(state_in_words(row)), detail_style(row))
 }
 
-fn why_no_status(row: &Instance) -> String {
-    if row.agent.has_plugin() {
-        format!("no plugin yet; pictl setup --agent {}, then restart it", row.agent.as_str())
-    } else {
-        "reports no status".into()
-    }
+fn why_no_status(row: &Instance) -> &'static str {
+    if row.agent.has_plugin() { "no plugin loaded; pictl doctor says why" } else { "reports no status" }
 }
 
 fn detail_style(row: &Instance) -> Style {

@@ -1,0 +1,4 @@
+//! Writing among the user's own files, as set-up does.
+
+pub mod folder;
+pub mod users_file;

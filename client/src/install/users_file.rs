@@ -1,0 +1,36 @@
+//! A settings file of the user's, in which set-up changes one line.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::{FileExt, MetadataExt};
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+
+const MAX_MIB: u64 = 4;
+
+/// `None` if nothing has that name.
+pub fn read(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
+    pictl_protocol::file::read(path, MAX_MIB).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Writes into the file itself, so that its links of both kinds, its owner and its attributes stay.
+/// If that fails, as on a full disk, the file gets its old content back.
+pub fn write(path: &Path, content: &[u8]) -> anyhow::Result<()> {
+    let old = read(path)?.unwrap_or_default();
+    ensure!(!path.metadata().is_ok_and(|found| found.permissions().readonly()), "it is read-only");
+    let file = File::options().write(true).create(true).truncate(false).open(path)?;
+    let same = old.iter().zip(content).take_while(|(old, new)| old == new).count();
+    let write_rest = |whole: &[u8]| -> io::Result<()> {
+        file.write_all_at(&whole[same..], same as u64)?;
+        file.set_len(whole.len() as u64)?;
+        file.sync_all()
+    };
+    Ok(write_rest(content).inspect_err(|_| drop(write_rest(&old)))?)
+}
+
+/// Removes a file that set-up made. If the user has linked it since, it stays, with `empty` in it.
+pub fn remove(path: &Path, empty: &[u8]) -> anyhow::Result<()> {
+    let found = path.symlink_metadata()?;
+    if found.is_symlink() || found.nlink() > 1 { write(path, empty) } else { Ok(std::fs::remove_file(path)?) }
+}
