@@ -25,12 +25,18 @@ fn an_error_of_our_extension_fails_the_test_however_its_pi_ran_and_ended() {
         sessionManager.getEntries = function () {
             if (!new Error().stack.split("\n")[2].includes("pictl.cjs")) return getEntries.call(this);
             delete this.getEntries;
-            throw new RangeError("a private word");
+            const error = new RangeError("a private word");
+            if (!process.env.CRASH) throw error;
+            void Promise.reject(error);
+            return [];
         };
     });"#;
     sandbox.write(sandbox.agent_dir().join("extensions/breaker.ts"), breaker);
     let mut headless = sandbox.pi().args(["-p", "hello"]).spawn();
     headless.finish().success();
+    let mut crashed = sandbox.pi().env("CRASH", "1").args(["-p", "hello"]).spawn();
+    assert_eq!(crashed.finish().code, 1);
+    let crash = format!("pid {} crash: RangeError", crashed.pid());
     let mut in_other_home = sandbox.pi().env("PICTL_HOME", sandbox.path("other")).rpc();
     in_other_home.call(json!({"type": "prompt", "message": "hello"}));
     in_other_home.wait_message("its end", |message| message["type"] == "agent_settled");
@@ -42,13 +48,13 @@ fn an_error_of_our_extension_fails_the_test_however_its_pi_ran_and_ended() {
     wait_gone(started);
     let pids = [headless.pid(), in_other_home.pid(), started];
 
-    let end = std::panic::AssertUnwindSafe(move || drop((headless, in_other_home, tmux, sandbox)));
+    let end = std::panic::AssertUnwindSafe(move || drop((headless, crashed, in_other_home, tmux, sandbox)));
     let failure = *std::panic::catch_unwind(end).unwrap_err().downcast::<String>().unwrap();
 
     for pid in pids {
         assert!(failure.contains(&format!("pid {pid} before_agent_start: RangeError\n    at ")), "{failure}");
     }
-    assert!(!failure.contains("a private word"), "{failure}");
+    assert!(failure.contains(&crash) && !failure.contains("a private word"), "{failure}");
 }
 
 #[test]

@@ -112,10 +112,10 @@ fn check_answer(receipt: &Receipt) -> anyhow::Result<()> {
     if answer.shared {
         view::note("pictl: because of a steer or mail, this answers another message too");
     }
-    if answer.truncated {
-        view::note("pictl: the answer was cut off, at the model's output limit or at a million characters");
-    }
     match answer.outcome {
+        Outcome::Completed if answer.truncated => {
+            bail!("the answer was cut off, at the model's output limit or at a million characters")
+        }
         Outcome::Completed => Ok(()),
         Outcome::Aborted => bail!("the run was interrupted"),
         Outcome::Error | Outcome::Other => bail!("the run failed: {}", answer.error.as_deref().unwrap_or("no reply")),

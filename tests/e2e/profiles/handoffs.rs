@@ -109,7 +109,8 @@ fn a_handoff_a_summary_or_an_answer_that_is_cut_off_says_so() {
     let id = sandbox.wait_record("it", |record| record["pid"] == window.pid())["id"].take();
     for args in [&["send", id.as_str().unwrap(), "--wait", "last"][..], &["read", id.as_str().unwrap()]] {
         let output = sandbox.pictl(args);
-        assert!(output.stdout == "Answering, you must\n" && output.stderr.contains("was cut off"), "{output:?}");
+        assert_eq!((output.code, &*output.stdout), (1, "Answering, you must\n"));
+        assert!(output.stderr.contains("was cut off"), "{output:?}");
     }
     drop(window);
     wait_cut("Summarised");
