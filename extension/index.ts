@@ -20,6 +20,7 @@ import { registerNaming } from "./naming/register.ts";
 import { locateSessionFile } from "./paths.ts";
 import { watchAgentSessions } from "./pi/agent-sessions.ts";
 import { registerProfiles } from "./profiles/register.ts";
+import { registerHold } from "./restore/hold.ts";
 import { registerRestore } from "./restore/register.ts";
 import { registerSessions } from "./sessions/register.ts";
 import { registerStatus } from "./status/register.ts";
@@ -44,6 +45,7 @@ function registerCapabilities(pi: ExtensionAPI, core: Core): void {
   pi.on("session_start", (_event, ctx) => locateSessionFile(ctx));
   // Sessions come before status, so that a session is claimed before the record says that it is open.
   registerSessions(pi, core, names);
+  registerHold(pi, core);
   registerStatus(pi, core.reporter);
   // Connecting waits for a session: `pi --help` loads extensions too, and should start no daemon.
   pi.on("session_start", () => core.daemon.start());

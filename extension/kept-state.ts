@@ -14,6 +14,7 @@ export type KeptKey =
   | "link.task"
   | "profiles"
   | "profiles.prompt"
+  | "reach"
   | "restore"
   | "sessions.picks"
   | "sessions.shared"

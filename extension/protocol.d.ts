@@ -350,6 +350,10 @@ export interface Protocol {
       params: ListRestorable;
       result: Restorable[];
     };
+    "restore.release": {
+      params: ReleaseEntry;
+      result: Restorable;
+    };
     "restore.take": {
       params: TakeEntry;
       result: Restorable;
@@ -1153,6 +1157,10 @@ export interface Instance {
    */
   extension_version?: string | null;
   /**
+   * It was restored with more reach than it had, and takes no turn until a person agrees. `detail` says why.
+   */
+  held?: boolean;
+  /**
    * The machine that it runs on; absent for this one.
    */
   host?: string | null;
@@ -1881,6 +1889,10 @@ export interface Instance1 {
    */
   extension_version?: string | null;
   /**
+   * It was restored with more reach than it had, and takes no turn until a person agrees. `detail` says why.
+   */
+  held?: boolean;
+  /**
    * The machine that it runs on; absent for this one.
    */
   host?: string | null;
@@ -2203,6 +2215,10 @@ export interface Record {
    */
   folder_hangs?: boolean;
   /**
+   * It was restored with more reach than it had, and takes no turn until a person agrees. Its `detail` says why.
+   */
+  held?: boolean;
+  /**
    * Names one Pi for as long as its process lives. Opaque.
    */
   id: string;
@@ -2258,6 +2274,10 @@ export interface Record {
    * The id of its open question. With the reason `starting`, it asks whether to trust its folder.
    */
   question?: string | null;
+  /**
+   * How many prompts from outside are waiting for it.
+   */
+  queued?: number | null;
   /**
    * The detail of that.
    */
@@ -2343,7 +2363,7 @@ export interface PaneClaim {
   socket: string;
 }
 /**
- * `state/restore/<key>.json`: how to start one conversation again. It holds no prompt, secret or environment.
+ * `state/restore/<key>.json`: how to start one conversation again. It holds no prompt and no secret.
  */
 export interface RestoreEntry {
   /**
@@ -2383,6 +2403,10 @@ export interface RestoreEntry {
    */
   owner?: boolean;
   /**
+   * What it could reach. An entry without this comes back unchecked.
+   */
+  reach?: Reach | null;
+  /**
    * The Pi whose place it took, if it was itself restored.
    */
   restored_from?: InstanceId | null;
@@ -2415,6 +2439,10 @@ export interface RestoreEntry {
    */
   tmux?: TmuxPlace | null;
   /**
+   * What it had not finished.
+   */
+  unfinished?: Unfinished | null;
+  /**
    * The names of another agent's options that are not in `flags`, because they are not known to be safe.
    */
   unsafe_flags?: string[];
@@ -2422,6 +2450,30 @@ export interface RestoreEntry {
    * The format's version: 1.
    */
   v: number;
+}
+/**
+ * What decides how far an agent can reach, as much as is needed to tell whether a restored one has the same.
+ */
+export interface Reach {
+  /**
+   * Its `model` and `mode`, and a fingerprint of its `address`, its `account`, each `--flag`, and each `$VARIABLE`
+   * that restricts it or chooses its provider. A variable that is only on or off has its value.
+   */
+  choices: {
+    [k: string]: string;
+  };
+  /**
+   * What its sandbox or container keeps from it, such as `network`.
+   */
+  limits: string[];
+  /**
+   * The names of its variables.
+   */
+  variables: string[];
+  /**
+   * The programs and scripts that it runs under, the outermost first.
+   */
+  wrappers: string[];
 }
 /**
  * Where in tmux a Pi was.
@@ -2465,6 +2517,23 @@ export interface TmuxPlace {
   window_index: number;
 }
 /**
+ * The work that an agent would leave if it ended now.
+ */
+export interface Unfinished {
+  /**
+   * Its last run failed.
+   */
+  failed: boolean;
+  /**
+   * How many prompts are waiting.
+   */
+  queued: number;
+  /**
+   * A run is under way.
+   */
+  running: boolean;
+}
+/**
  * `state/restore-flags.json`: what the user has said of extensions' flags.
  */
 export interface FlagAnswers {
@@ -2499,7 +2568,7 @@ export interface FlagAnswer {
  */
 export interface Handover {
   /**
-   * The names of the other flags that it is not given.
+   * The names of the flags that it may go without.
    */
   dropped: string[];
   /**
@@ -2515,9 +2584,17 @@ export interface Handover {
    */
   left_out: string[][];
   /**
+   * What the interrupted Pi could reach. If the new one differs, it takes no turn until a person agrees.
+   */
+  reach?: Reach | null;
+  /**
    * Its pane, which stays in the entry until the new one is known.
    */
   tmux?: TmuxPlace | null;
+  /**
+   * What the interrupted Pi had not finished.
+   */
+  unfinished?: Unfinished | null;
 }
 /**
  * `state/restore/<key>.note`: what has happened since an entry's Pi ended.
@@ -3576,6 +3653,10 @@ export interface Record1 {
    */
   folder_hangs?: boolean;
   /**
+   * It was restored with more reach than it had, and takes no turn until a person agrees. Its `detail` says why.
+   */
+  held?: boolean;
+  /**
    * Names one Pi for as long as its process lives. Opaque.
    */
   id: string;
@@ -3631,6 +3712,10 @@ export interface Record1 {
    * The id of its open question. With the reason `starting`, it asks whether to trust its folder.
    */
   question?: string | null;
+  /**
+   * How many prompts from outside are waiting for it.
+   */
+  queued?: number | null;
   /**
    * The detail of that.
    */
@@ -4144,6 +4229,10 @@ export interface Restorable {
    */
   owner?: boolean;
   /**
+   * What it could reach. An entry without this comes back unchecked.
+   */
+  reach?: Reach | null;
+  /**
    * The Pi whose place it took, if it was itself restored.
    */
   restored_from?: InstanceId | null;
@@ -4180,6 +4269,10 @@ export interface Restorable {
    */
   tmux?: TmuxPlace | null;
   /**
+   * What it had not finished.
+   */
+  unfinished?: Unfinished | null;
+  /**
    * The names of another agent's options that are not in `flags`, because they are not known to be safe.
    */
   unsafe_flags?: string[];
@@ -4202,10 +4295,23 @@ export interface GetEntry {
  */
 export interface ListRestorable {}
 /**
+ * Ends what the caller's parent has taken, for a shell that lives on after the agent that it started.
+ */
+export interface ReleaseEntry {
+  /**
+   * The entry's key, or its start.
+   */
+  key: string;
+}
+/**
  * Claims an entry's session for the calling process, which is then to become that Pi. `busy` if it is live,
  * elsewhere, or pending for another process.
  */
 export interface TakeEntry {
+  /**
+   * As in `sessions.claim`.
+   */
+  for_parent?: boolean;
   /**
    * The entry's key, or its start.
    */
@@ -4421,6 +4527,10 @@ export interface ClaimSession {
    * Where pi-fast-resume's records may be; by default `~/.pi/agent`.
    */
   agent_dir?: string | null;
+  /**
+   * The claim is for the caller's parent: a shell that is about to start the agent.
+   */
+  for_parent?: boolean;
   /**
    * The file, by any of its names.
    */

@@ -2,20 +2,28 @@
 
 import type { Core } from "./core.ts";
 import { succeeds } from "./errors.ts";
-import type { Handover, Mail } from "./protocol.d.ts";
+import type { Handover, Mail, Unfinished } from "./protocol.d.ts";
 
 /** This is kept through reloads and upgrades, so no key may be renamed. */
 interface RestoredState {
   /** Absent unless `pictl restore` started this process. */
   handover?: Handover;
-  /** It lacks a flag that may have restricted it, and nobody has prompted it since. */
+  /** It may reach further than it did, and no person has agreed to that. It is so until that has been checked. */
   isHeld: boolean;
+  /** Why it is held, once that has been checked. */
+  reason?: string;
+  /** The work that the restart cut off, until this Pi has a run. */
+  unfinished?: Unfinished;
 }
 
 export function restoredState(core: Core): RestoredState {
   return core.keep("restored", () => {
     const handover = takeHandover();
-    return { handover, isHeld: (handover?.left_out.length ?? 0) > 0 };
+    return {
+      handover,
+      isHeld: handover !== undefined,
+      unfinished: handover?.unfinished ?? undefined,
+    };
   });
 }
 

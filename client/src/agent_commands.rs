@@ -3,22 +3,20 @@
 //! The daemon refuses all that is below an agent's process. This is for a command that has left
 //! that tree: one that was put in the background, or that tmux was asked to run.
 
-use std::env;
 use std::time::Duration;
 
-use pictl_os::process::{self, Process, Program};
+use pictl_os::process::Process;
+use pictl_os::shell::Shell;
 use pictl_protocol::config::answer::AGENT_REFUSAL;
 use pictl_protocol::methods::daemon::GetSettings;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_tmux::Server;
 use pictl_tmux::environment::Enclosing;
 
+use crate::agents::environment;
 use crate::caller;
 use crate::daemon::Daemon;
 
-/// Each agent sets one of these for its commands, with or without a plugin. `CLAUDECODE` is not
-/// among them, because editors set it in a person's terminals too.
-const AGENTS_VARIABLES: [&str; 5] = ["PICTL_PARENT", "AI_AGENT", "CLAUDE_PID", "OPENCODE_PID", "CODEX_THREAD_ID"];
 const TMUX_TIMEOUT: Duration = Duration::from_secs(2);
 /// A key that opens a pane comes just before it, and tmux gives the time in whole seconds.
 const KEY_BEFORE_PANE_MS: u64 = 2000;
@@ -29,7 +27,7 @@ const UNATTENDED_REFUSAL: &str = "a dialog is there to ask a person, and tmux ra
 pub fn refuse(daemon: &mut Daemon) -> Result<(), Error> {
     let is_in_pis_place = caller::parent_pi().is_some_and(|parent| parent.shares_pane);
     // A tmux server that an agent started hands its variables on to panes in which a person types.
-    let is_agents = is_in_pis_place || has_agents_variable() && !caller::is_below_tmux();
+    let is_agents = is_in_pis_place || environment::are_an_agents() && !caller::is_below_tmux();
     refuse_if(is_agents, AGENT_REFUSAL, daemon)
 }
 
@@ -45,21 +43,13 @@ fn refuse_if(is_refused: bool, message: &str, daemon: &mut Daemon) -> Result<(),
     Ok(())
 }
 
-fn has_agents_variable() -> bool {
-    AGENTS_VARIABLES.iter().any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()))
-}
-
 fn is_unattended() -> bool {
     let Some(tmux) = Enclosing::from_env().filter(|_| caller::is_below_tmux()) else { return false };
     let lineage = caller::lineage();
-    let is_from_persons_shell = !has_agents_variable() && lineage.iter().any(is_interactive_shell);
+    let is_interactive_shell = |process: &Process| Shell::of(process.pid).is_some_and(|shell| shell.is_interactive);
+    let is_from_persons_shell = !environment::are_an_agents() && lineage.iter().any(is_interactive_shell);
     let started_by_tmux = lineage.iter().find(|process| process.parent == tmux.server_pid);
     !is_from_persons_shell && started_by_tmux.is_some_and(|process| !has_been_typed_at(&tmux, process))
-}
-
-fn is_interactive_shell(process: &Process) -> bool {
-    let is_plain_option = |word: &String| word.starts_with("--") || word.starts_with('-') && !word.contains('c');
-    process.program == Program::Shell && process::arguments(process.pid).iter().skip(1).all(is_plain_option)
 }
 
 /// Whether someone who sees this pane has pressed a key since `process` began. A key binding has no pane.

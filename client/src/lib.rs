@@ -19,6 +19,7 @@ mod exit;
 mod extension;
 mod git_pager;
 mod install;
+mod launch;
 mod line_editing;
 mod path_link;
 mod pi;

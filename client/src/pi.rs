@@ -1,7 +1,6 @@
-//! The caller's Pi: where it keeps things, and how it is started.
+//! The caller's Pi: where it keeps things.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, ensure};
 use pictl_protocol::methods::sessions::{SavedSession, SessionDirs};
@@ -15,6 +14,14 @@ pub fn agent_dir() -> anyhow::Result<PathBuf> {
 /// Fails if it has been deleted.
 pub fn current_folder() -> anyhow::Result<PathBuf> {
     std::env::current_dir().context("the current folder is gone; change to another")
+}
+
+pub fn current_folder_as_text() -> anyhow::Result<String> {
+    current_folder()?
+        .into_os_string()
+        .into_string()
+        .ok()
+        .context("the current folder's path is not UTF-8 text; rename it")
 }
 
 /// Where a Pi that was started here would keep its sessions.
@@ -54,14 +61,6 @@ pub fn has_extension(agent_dir: &Path, name: &str) -> bool {
 /// `source` is such as `npm:pi-rex@1.2`, `git:github.com/me/pi-rex` or a path.
 fn names_extension(source: &str, name: &str) -> bool {
     source.split(['/', ':', '@']).any(|part| part == name)
-}
-
-/// `program` in a conversation's own folder, and nowhere else.
-pub fn command_in(program: &str, cwd: &str) -> anyhow::Result<Command> {
-    check_folder(cwd)?;
-    let mut command = Command::new(program);
-    command.current_dir(cwd).env("PWD", cwd);
-    Ok(command)
 }
 
 /// The session's own folder. If that has gone, the current one, or else the home directory.

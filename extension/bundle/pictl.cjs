@@ -81,9 +81,9 @@ var init_errors = __esm({
 });
 
 // extension/subprocess.ts
-function runProgram(program, args) {
+function runProgram(program, args, env = process.env) {
   return new Promise((resolve7, reject) => {
-    const options = { timeout: SUBPROCESS_TIMEOUT_MS, killSignal: "SIGKILL" };
+    const options = { env, timeout: SUBPROCESS_TIMEOUT_MS, killSignal: "SIGKILL" };
     const child = (0, import_node_child_process.execFile)("/usr/bin/env", [program, ...args], options, (error, stdout, stderr) => {
       if (!error) {
         resolve7(stdout);
@@ -429,10 +429,11 @@ function hasSecretName(option) {
 }
 function hasSecretValue(option) {
   const [name, value = ""] = nameAndValue(option);
-  if (SECRET_VALUE.test(value)) return true;
-  return !PROMPT_OPTIONS.includes(name) && SECRET_ASSIGNMENT.test(value);
+  if (SECRET_VALUE.test(value) || ADDRESS_WITH_TOKEN.test(value)) return true;
+  if (!PROMPT_OPTIONS.includes(name)) return SECRET_ASSIGNMENT.test(value);
+  return !value.startsWith("/") && SECRET_IN_PROSE.test(value);
 }
-var SECRET_NAME, HARMLESS_WORD, TOKEN_COUNT, NUMBER, SECRET_VALUE, SECRET_ASSIGNMENT, PROMPT_OPTIONS;
+var SECRET_NAME, HARMLESS_WORD, TOKEN_COUNT, NUMBER, SECRET_VALUE, SECRET_ASSIGNMENT, ADDRESS_WITH_TOKEN, SECRET_IN_PROSE, PROMPT_OPTIONS;
 var init_secrets = __esm({
   "extension/pi/secrets.ts"() {
     "use strict";
@@ -442,6 +443,8 @@ var init_secrets = __esm({
     NUMBER = /^[\d._]{1,9}[km]?$/i;
     SECRET_VALUE = /https?:\/\/[^\s/]+@|:\/\/[^\s/:]*:[^\s/]+@|[?&]\w*(key|token|secret)=|\bBearer \S{16}|\b(sk-|gh[pousr]_|github_pat_|xox[abp]-|AKIA)[\w-]{16}/;
     SECRET_ASSIGNMENT = /(key|token|secret|passw\w*|authorization)["']?\s*[=:]\s*\S/i;
+    ADDRESS_WITH_TOKEN = /https?:\/\/\S*[/=](?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{16}|https?:\/\/\S*hook\S*\/\S/i;
+    SECRET_IN_PROSE = /passw|passphrase|secret|credential|\b(api[ _-]?key|token|pin)\b|\b(?=\w*\d)(?=\w*[a-z])\w{7,}/i;
     PROMPT_OPTIONS = ["--system-prompt", "--append-system-prompt"];
   }
 });
@@ -1924,7 +1927,8 @@ function nextState(state, event, now) {
         ...initialState(state.lastRun),
         whenIdle: sameSession ? state.whenIdle : "starting",
         lastWords: state.lastWords,
-        dialog: state.dialog
+        dialog: state.dialog,
+        hold: state.hold
       };
     }
     case "agent_start":
@@ -1956,6 +1960,16 @@ function nextState(state, event, now) {
       return { ...state, tools: tools.filter((tool) => tool.callId !== event.toolCallId) };
     case "dialog_changed":
       return { ...state, dialog: event.dialog };
+    case "hold_changed":
+      return { ...state, hold: event.hold };
+    case "left_unfinished": {
+      const cutOff = event.isNews ? { startedAt: now, outcome: "error" } : void 0;
+      return settle(
+        { ...state, run: cutOff, whenIdle: "error", lastWords: event.summary },
+        false,
+        now
+      );
+    }
     case "shell_command_changed":
       return { ...state, shellCommand: event.command };
     case "session_before_compact":
@@ -1978,6 +1992,7 @@ function statusOf(state) {
   if (dialog) {
     return dialog.kind === "trust" ? IDLE_STATUS.starting : { status: "waiting", reason: "dialog" };
   }
+  if (state.hold) return { status: "waiting", reason: "dialog" };
   if (state.compacting) return { status: "running", reason: "compacting" };
   if (state.tools.length > 0) return { status: "running", reason: "tool" };
   if (state.run) return { status: "running", reason: "generating" };
@@ -1987,7 +2002,7 @@ function statusOf(state) {
 function detailOf(state) {
   const { status, reason } = statusOf(state);
   const dialog = blockingDialog(state);
-  if (dialog) return dialog.summary;
+  if (dialog ?? state.hold) return dialog?.summary ?? state.hold;
   if (reason === "tool") return state.tools.at(-1)?.summary ?? `! ${state.shellCommand ?? ""}`;
   return status === "finished" || status === "error" ? state.lastWords : void 0;
 }
@@ -3887,7 +3902,11 @@ var init_answering = __esm({
 function restoredState(core) {
   return core.keep("restored", () => {
     const handover = takeHandover();
-    return { handover, isHeld: (handover?.left_out.length ?? 0) > 0 };
+    return {
+      handover,
+      isHeld: handover !== void 0,
+      unfinished: handover?.unfinished ?? void 0
+    };
   });
 }
 function mayWake(core, { wake, queued_at }) {
@@ -3946,6 +3965,67 @@ var init_change_signal = __esm({
         }
       }
     };
+  }
+});
+
+// extension/restore/comparison.ts
+function reasonToHold({ reach: had, dropped, left_out }, has) {
+  const differences = had ? differencesOf(had, has).filter(([name]) => !dropped.includes(name)) : left_out.map(([flag = ""]) => [flag, `it lacks ${flag}`]);
+  const reasons = differences.map(([, reason]) => reason);
+  return reasons.length > 0 ? `not restored as it was: ${reasons.join("; ")}` : void 0;
+}
+function heldError(subject, reason) {
+  if (!reason) return new RpcError("busy", `${subject} is still being restored; try again`);
+  return new RpcError("refused", `${subject} was ${reason}. ${HOW_TO_AGREE}`);
+}
+function describeUnfinished({ running, failed, queued }) {
+  const lost = queued === 1 ? "1 queued prompt was lost" : `${queued} queued prompts were lost`;
+  const run = running ? "its run was cut off" : failed && "its last run had failed";
+  return [run, queued > 0 && lost].filter(Boolean).join(", and ") || void 0;
+}
+function fingerprint(text2) {
+  let hash = 0;
+  for (const character of text2)
+    hash = (hash * 257 + (character.codePointAt(0) ?? 0)) % FINGERPRINT_PRIME;
+  return hash.toString(16).padStart(5, "0");
+}
+function differencesOf(had, has) {
+  const wrappers = had.wrappers.filter((wrapper) => !has.wrappers.includes(wrapper));
+  const hasItsLimits = had.limits.every((limit) => has.limits.includes(limit));
+  const names = [.../* @__PURE__ */ new Set([...Object.keys(had.choices), ...Object.keys(has.choices)])];
+  const changed = names.filter((name) => had.choices[name] !== has.choices[name]);
+  const telling = changed.includes("model") ? changed.filter(isOwnCause) : changed;
+  return [
+    ...wrappers.map((wrapper) => [wrapper, `it ran under ${wrapper}`]),
+    ...hasItsLimits ? [] : [["sandbox", "it lacks its sandbox"]],
+    ...telling.flatMap((name) => {
+      const change = describeChange(name, had.choices[name], has.choices[name]);
+      return change ? [[name, change]] : [];
+    })
+  ];
+}
+function isOwnCause(name) {
+  return name !== "address" && name !== "account";
+}
+function describeChange(name, had, has) {
+  if (/^[-$]/.test(name)) {
+    if (had === void 0) return `it has ${name}, which it did not have`;
+    return has === void 0 ? `it lacks ${name}` : `${name} has another value`;
+  }
+  if (had === void 0) return void 0;
+  const isNarrower = name === "mode" && MODES.slice(0, Math.max(0, MODES.indexOf(had))).includes(has ?? "");
+  if (isNarrower) return void 0;
+  const isReadable = name === "model" || name === "mode";
+  return isReadable ? `its ${name} was ${had}, and is ${has ?? "unknown"}` : `it has another ${name}`;
+}
+var MODES, FINGERPRINT_PRIME, HOW_TO_AGREE;
+var init_comparison = __esm({
+  "extension/restore/comparison.ts"() {
+    "use strict";
+    init_errors();
+    MODES = ["plan", "dontAsk", "default", "acceptEdits", "auto", "bypassPermissions"];
+    FINGERPRINT_PRIME = 1048573;
+    HOW_TO_AGREE = "It takes no turn until you type a prompt in its pane. Or quit it, and start it as you did before.";
   }
 });
 
@@ -4168,7 +4248,7 @@ var init_prompts = __esm({
         );
         if (this.#sent.length > MAX_PROMPTS && oldest >= 0) this.#sent.splice(oldest, 1);
         this.#deliverNext();
-        this.#changed.emit();
+        this.#tellOfChange();
         return sent;
       }
       find(message2) {
@@ -4292,6 +4372,10 @@ ${texts}`);
       }
       #mark(prompts, delivery) {
         for (const sent of prompts) sent.delivery = delivery;
+        this.#tellOfChange();
+      }
+      #tellOfChange() {
+        this.#core.reporter.update({ queued: this.#waiting().length || void 0 });
         this.#changed.emit();
       }
     };
@@ -4309,6 +4393,8 @@ var init_link = __esm({
     "use strict";
     init_change_signal();
     init_errors();
+    init_comparison();
+    init_restored();
     init_answers();
     init_chat_updates();
     init_excerpt();
@@ -4350,6 +4436,8 @@ var init_link = __esm({
         if (closingState(this.#core).isClosing) {
           throw new RpcError("busy", "that Pi is ending its window, and takes no more prompts");
         }
+        const { isHeld, reason } = restoredState(this.#core);
+        if (isHeld) throw heldError("that Pi", reason);
         const sent = this.#prompts.add(text2, steer);
         await this.#changed.waitUntil(
           () => sent.delivery !== "queued" || !sent.handedAt,
@@ -7692,7 +7780,7 @@ function isSession(row) {
   return "path" in row;
 }
 function titleOf({ name, label, first_message, id, path }) {
-  return name ?? label ?? first_message ?? id ?? (0, import_node_path18.basename)(path);
+  return name ?? label ?? first_message ?? id ?? (0, import_node_path17.basename)(path);
 }
 function size(bytes) {
   const [unit, unitBytes] = SIZE_UNITS.find(([, least]) => bytes >= least) ?? ["B", 1];
@@ -7723,11 +7811,11 @@ function titleCell(session) {
   if (session.flaw) return [piece("damaged: ", "error"), piece(titleOf(session), "muted")];
   return [piece(titleOf(session), "text", Boolean(session.name))];
 }
-var import_node_path18, SIZE_UNITS, COLUMNS2;
+var import_node_path17, SIZE_UNITS, COLUMNS2;
 var init_rows2 = __esm({
   "extension/sessions/rows.ts"() {
     "use strict";
-    import_node_path18 = require("node:path");
+    import_node_path17 = require("node:path");
     init_line();
     init_table();
     SIZE_UNITS = Object.entries({ GB: 1e9, MB: 1e6, kB: 1e3 });
@@ -8995,47 +9083,153 @@ function registerProfiles(pi, core, names) {
   });
 }
 
-// extension/restore/register.ts
-init_exit_signals();
-
 // extension/restore/hold.ts
 init_agent_sessions();
+init_command_line();
 init_notify();
 init_restored();
 init_text();
-var WIDGET = "pictl.restored";
-function holdUntilPrompted(pi, core) {
-  const state = restoredState(core);
-  if (!state.handover) return;
-  const { left_out, dropped } = state.handover;
-  function release(ctx) {
-    if (state.isHeld) ctx.ui.setWidget(WIDGET, void 0);
-    state.isHeld = false;
+init_comparison();
+
+// extension/restore/flags.ts
+init_secrets();
+init_comparison();
+var MODEL_OPTIONS = ["--model", "--provider", "--thinking"];
+var THINKING_SUFFIX = /:(off|minimal|low|medium|high|xhigh|max)$/;
+function entryFlags(present, options) {
+  const all = withoutRepeats([...withPresentModel(options, present), ...present.leftOut ?? []]);
+  const isSecret = (option) => hasSecretName(option) || hasSecretValue(option);
+  return {
+    flags: all.filter((option) => !isSecret(option)).flat(),
+    secret_flags: all.filter(isSecret).map((option) => nameAndValue(option)[0])
+  };
+}
+function flagChoices(options) {
+  const byName = Map.groupBy(withoutRepeats(options).map(nameAndValue), ([name]) => name);
+  for (const name of [...MODEL_OPTIONS, "--api-key"]) byName.delete(name);
+  return Object.fromEntries(
+    [...byName].map(([name, all]) => [name, fingerprint(JSON.stringify(all))])
+  );
+}
+function withPresentModel(options, { model, thinkingLevel }) {
+  const valueOf = (name) => options.findLast(([first]) => first === name)?.[1];
+  const firstModel = valueOf("--model");
+  if (!model || !thinkingLevel) return options;
+  const hasLevel = valueOf("--thinking") !== void 0 || THINKING_SUFFIX.test(firstModel ?? "");
+  return [
+    ...firstModel === void 0 ? [] : [["--model", `${model.provider}/${model.id}`]],
+    ...hasLevel ? [["--thinking", thinkingLevel]] : [],
+    ...options.filter(([name = ""]) => !MODEL_OPTIONS.includes(name))
+  ];
+}
+function withoutRepeats(options) {
+  const texts = options.map((option) => JSON.stringify(option));
+  return options.filter((option, at) => texts.lastIndexOf(JSON.stringify(option)) === at);
+}
+
+// extension/restore/reach.ts
+var import_pi_coding_agent6 = require("@earendil-works/pi-coding-agent");
+init_subprocess();
+init_comparison();
+var UNSEEN = { variables: [], wrappers: [], limits: ["unknown"], choices: {} };
+function processReach(core) {
+  return core.keep("reach", () => ({ variables: { ...process.env } }));
+}
+async function readReach(core, ctx) {
+  const [ofProcess, ofModel] = await Promise.all([askPictl(core), modelChoices(ctx)]);
+  return { ...ofProcess, choices: { ...ofProcess.choices, ...ofModel } };
+}
+async function askPictl(core) {
+  const kept = processReach(core);
+  try {
+    const run = () => runProgram(core.install.pictl, ["plugin", "reach"], kept.variables);
+    return kept.found ??= JSON.parse(await run());
+  } catch {
+    return UNSEEN;
   }
-  pi.on("session_start", ({ reason }, ctx) => {
-    if (reason === "startup" && dropped.length > 0) {
-      notify(ctx, `Restored without ${dropped.join(", ")}.`, "warning");
-    }
-    if (!state.isHeld) return;
-    const flags = left_out.map((flag) => sanitize(flag.join(" "))).join(", ");
-    const lines = [`Restored without ${flags}.`, "This Pi takes no turn until you prompt it."];
+}
+async function modelChoices({ model, modelRegistry }) {
+  if (!model) return {};
+  const account = await accountOf(modelRegistry, model).catch(() => "");
+  return {
+    model: `${model.provider}/${model.id}`,
+    address: fingerprint(model.baseUrl),
+    account: fingerprint(account)
+  };
+}
+async function accountOf(registry, model) {
+  if (registry.isUsingOAuth(model)) {
+    const login = (0, import_pi_coding_agent6.readStoredCredential)(model.provider);
+    return JSON.stringify([login?.accountId, login?.email, login?.enterpriseUrl]);
+  }
+  const { source } = registry.getProviderAuthStatus(model.provider);
+  if (source === "models_json_command") return source;
+  return await registry.getApiKeyForProvider(model.provider) ?? "";
+}
+
+// extension/restore/hold.ts
+var WIDGET = "pictl.restored";
+function registerHold(pi, core) {
+  const state = restoredState(core);
+  const { handover } = state;
+  if (!handover) return;
+  function show(ctx) {
+    const { isHeld, reason } = state;
+    const hold = isHeld ? reason : void 0;
+    core.reporter.apply({ type: "hold_changed", hold }, { held: isHeld || void 0 });
+    const lines = hold && [`This Pi was ${sanitize(hold)}.`, HOW_TO_AGREE];
     ctx.ui.setWidget(
       WIDGET,
-      lines.map((line) => ctx.ui.theme.fg("warning", line))
+      lines ? lines.map((line) => ctx.ui.theme.fg("warning", line)) : void 0
     );
+  }
+  function release(ctx) {
+    if (!state.isHeld) return;
+    state.isHeld = false;
+    show(ctx);
+  }
+  pi.on("session_start", async ({ reason }, ctx) => {
+    if (reason === "startup") {
+      state.reason = await check(core, ctx, handover);
+      state.isHeld = state.reason !== void 0;
+      tellOfLosses(core, ctx, handover);
+    }
+    if (state.isHeld) show(ctx);
   });
   pi.on("input", ({ source }, ctx) => {
-    const isFromPictlSend = core.keep("link.sent", () => []).length > 0;
-    if (source !== "extension" || isFromPictlSend) release(ctx);
+    if (source !== "extension") release(ctx);
   });
   pi.on("agent_start", (_event, ctx) => {
     if (typedCommand(ctx) !== void 0) release(ctx);
     if (state.isHeld) ctx.abort();
+    else state.unfinished = void 0;
   });
+  pi.on("session_before_compact", () => state.isHeld ? { cancel: true } : void 0);
+}
+async function check(core, ctx, handover) {
+  const reach = await readReach(core, ctx);
+  const options = await lastingOptions().catch(() => []);
+  const has = { ...reach, choices: { ...reach.choices, ...flagChoices(options) } };
+  const reason = reasonToHold(handover, has);
+  if (reason || handover.reach || options.some(([name]) => name === "--model")) return reason;
+  const chosen = ctx.sessionManager.getBranch().findLast((entry) => entry.type === "model_change");
+  if (!chosen || chosen.provider === ctx.model?.provider) return void 0;
+  const choices = { ...has.choices, model: `${chosen.provider}/${chosen.modelId}` };
+  return reasonToHold({ ...handover, reach: { ...has, choices } }, has);
+}
+function tellOfLosses(core, ctx, { dropped, unfinished }) {
+  if (dropped.length > 0) notify(ctx, `Restored without ${dropped.join(", ")}.`, "warning");
+  const summary = unfinished && describeUnfinished(unfinished);
+  if (!summary) return;
+  const isNews = unfinished.running || unfinished.queued > 0;
+  core.reporter.apply({ type: "left_unfinished", summary, isNews });
+  if (isNews) notify(ctx, `Restored, but ${summary}.`, "warning");
 }
 
+// extension/restore/register.ts
+init_exit_signals();
+
 // extension/restore/writer.ts
-var import_node_path17 = require("node:path");
 init_multiplexer();
 init_paths();
 init_command_line();
@@ -9051,10 +9245,14 @@ var import_node_util4 = require("node:util");
 init_errors();
 init_files();
 var KEY_LENGTH = 16;
-async function writeEntry(folder, last, entry) {
+async function writeEntry(home, last, entry, { hasWorked }) {
   const key = (0, import_node_crypto3.createHash)("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
-  const path = (0, import_node_path16.join)(folder, `${key}.json`);
+  const path = (0, import_node_path16.join)(home.state, "restore", `${key}.json`);
   if ((0, import_node_util4.isDeepStrictEqual)(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
+  const stored = readJson(path);
+  const isOwn = stored?.v !== 1 || [entry.instance, entry.restored_from].includes(stored.instance);
+  if (!isOwn && (!hasWorked || isStillOpen(home.live, stored)))
+    return removeEntry(last, entry.instance);
   const text2 = `${JSON.stringify({ ...entry, saved_at: Date.now() })}
 `;
   try {
@@ -9082,37 +9280,14 @@ async function keepIfUnreadable(path) {
   const entry = readJson(path);
   if (entry?.v !== 1 && (0, import_node_fs12.existsSync)(path)) await (0, import_promises12.copyFile)(path, `${path}.unreadable`);
 }
+function isStillOpen(live, { instance, session_file }) {
+  const name = (0, import_node_fs12.readdirSync)(live).find((name2) => name2.endsWith(`-${instance}.json`));
+  const record = name && readJson((0, import_node_path16.join)(live, name));
+  return Boolean(record && record.session_file === session_file);
+}
 function isWrittenBy(path, instance) {
   const entry = readJson(path);
   return entry?.instance === instance;
-}
-
-// extension/restore/flags.ts
-init_secrets();
-var MODEL_OPTIONS = ["--model", "--provider", "--thinking"];
-var THINKING_SUFFIX = /:(off|minimal|low|medium|high|xhigh|max)$/;
-function entryFlags(present, options) {
-  const all = withoutRepeats([...withPresentModel(options, present), ...present.leftOut ?? []]);
-  const isSecret = (option) => hasSecretName(option) || hasSecretValue(option);
-  return {
-    flags: all.filter((option) => !isSecret(option)).flat(),
-    secret_flags: all.filter(isSecret).map((option) => nameAndValue(option)[0])
-  };
-}
-function withPresentModel(options, { model, thinkingLevel }) {
-  const valueOf = (name) => options.findLast(([first]) => first === name)?.[1];
-  const firstModel = valueOf("--model");
-  if (!model || !thinkingLevel) return options;
-  const hasLevel = valueOf("--thinking") !== void 0 || THINKING_SUFFIX.test(firstModel ?? "");
-  return [
-    ...firstModel === void 0 ? [] : [["--model", `${model.provider}/${model.id}`]],
-    ...hasLevel ? [["--thinking", thinkingLevel]] : [],
-    ...options.filter(([name = ""]) => !MODEL_OPTIONS.includes(name))
-  ];
-}
-function withoutRepeats(options) {
-  const texts = options.map((option) => JSON.stringify(option));
-  return options.filter((option, at) => texts.lastIndexOf(JSON.stringify(option)) === at);
 }
 
 // extension/restore/writer.ts
@@ -9122,15 +9297,36 @@ var RestoreWriter = class {
   #kept;
   /** Absent once the session has ended. */
   #ctx;
+  #wasInterrupted;
   #startedWith;
+  #reach;
+  #hasWorked = false;
+  #isRunning = false;
+  /** How many prompts were typed during the run, and wait in Pi's own queue. */
+  #typed = 0;
   #writes = Promise.resolve();
-  constructor(core, ctx) {
+  constructor(core, ctx, wasInterrupted) {
+    this.#wasInterrupted = wasInterrupted;
     this.#core = core;
     this.#ctx = ctx;
     this.#multiplexer = multiplexerOf(core);
     this.#kept = core.keep("restore", () => ({
       place: restoredState(core).handover?.tmux ?? void 0
     }));
+    this.readReachAgain();
+  }
+  noteRun(isRunning) {
+    this.#isRunning = isRunning;
+    this.#hasWorked = true;
+    if (isRunning) return;
+    this.#typed = 0;
+    this.readReachAgain();
+  }
+  countTyped(change) {
+    this.#typed = Math.max(0, this.#typed + change);
+  }
+  readReachAgain() {
+    if (this.#ctx) this.#reach = readReach(this.#core, this.#ctx);
   }
   /**
    * Writes the entry, or removes an earlier session's if this one has no file to come back to.
@@ -9142,8 +9338,9 @@ var RestoreWriter = class {
       const isKnown = file === this.#kept.entry?.session_file;
       const isSaved2 = file !== void 0 && (isKnown || await exists(file));
       if (isSaved2) this.#startedWith ??= await lastingOptions();
-      if (!this.#ctx) return;
-      if (isSaved2) await this.#write(this.#entryFor(this.#ctx, file));
+      const reach = await this.#reach;
+      if (!this.#ctx || restoredState(this.#core).isHeld || this.#wasInterrupted()) return;
+      if (isSaved2) await this.#write(this.#entryFor(this.#ctx, file, reach));
       else if (this.#kept.entry && this.#kept.entry.session_file !== file) await this.remove();
     } catch {
     }
@@ -9164,8 +9361,10 @@ var RestoreWriter = class {
       if (hadEntry) await this.#multiplexer.removeResumeRecord?.();
     });
   }
-  #entryFor({ cwd, model, thinkingLevel }, file) {
+  #entryFor({ cwd, model, thinkingLevel }, file, reach) {
     const { handover } = restoredState(this.#core);
+    const options = this.#startedWith ?? [];
+    const flags = flagChoices([...options, ...handover?.left_out ?? []]);
     const { name, label, profile, launch } = this.#core.reporter.record;
     const sessionDir = process.env.PI_CODING_AGENT_SESSION_DIR;
     return {
@@ -9177,16 +9376,27 @@ var RestoreWriter = class {
       agent_dir: agentDir(),
       session_dir: sessionDir ? expand(sessionDir) : null,
       command: piCommand(),
-      ...entryFlags({ model, thinkingLevel, leftOut: handover?.left_out }, this.#startedWith ?? []),
+      ...entryFlags({ model, thinkingLevel, leftOut: handover?.left_out }, options),
+      reach: reach && { ...reach, choices: { ...reach.choices, ...flags } },
+      unfinished: this.#unfinished(),
       restored_from: handover?.from,
       owner: profile?.role === "owner",
       launch,
       ...this.#multiplexer.restorePlace?.(this.#kept.place)
     };
   }
+  #unfinished() {
+    const { status, queued } = this.#core.reporter.record;
+    const own = {
+      running: this.#isRunning,
+      failed: status === "error",
+      queued: (queued ?? 0) + this.#typed
+    };
+    return restoredState(this.#core).unfinished ?? own;
+  }
   #write(entry) {
     return this.#inTurn(async () => {
-      await writeEntry((0, import_node_path17.join)(this.#core.home.state, "restore"), this.#kept, entry);
+      await writeEntry(this.#core.home, this.#kept, entry, { hasWorked: this.#hasWorked });
       await this.#multiplexer.saveResumeRecord?.(entry.cwd, entry.session_file);
     });
   }
@@ -9204,7 +9414,7 @@ var RestoreWriter = class {
 
 // extension/restore/register.ts
 function registerRestore(pi, core) {
-  holdUntilPrompted(pi, core);
+  processReach(core);
   const wasInterrupted = watchExitSignals(core);
   let writer;
   const save = () => writer?.save();
@@ -9216,20 +9426,36 @@ function registerRestore(pi, core) {
   };
   pi.on("session_start", (_event, ctx) => {
     if (ctx.mode !== "tui" || core.reporter.record.parent) return;
-    writer = new RestoreWriter(core, ctx);
+    writer = new RestoreWriter(core, ctx, wasInterrupted);
     saveAndLocate();
+  });
+  pi.on("agent_start", () => writer?.noteRun(true));
+  pi.on("input", ({ source, streamingBehavior }) => {
+    if (source === "extension" || !streamingBehavior) return;
+    writer?.countTyped(1);
+    saveMeanwhile();
+  });
+  pi.on("message_start", ({ message: message2 }) => {
+    if (message2.role === "user") writer?.countTyped(-1);
   });
   pi.on("before_provider_request", save);
   pi.on("turn_end", saveMeanwhile);
-  pi.on("agent_settled", saveAndLocate);
+  pi.on("agent_settled", () => {
+    writer?.noteRun(false);
+    saveAndLocate();
+  });
   core.daemon.onNotification("restore.moved", saveAndLocate);
   core.reporter.onChange((record, previous) => {
     const isRenamed = record.name !== previous.name || record.label !== previous.label;
     const hasNewRole = record.profile?.role !== previous.profile?.role;
     if (isRenamed) saveAndLocate();
-    else if (hasNewRole || record.launch !== previous.launch) saveMeanwhile();
+    else if (hasNewRole || record.launch !== previous.launch || record.queued !== previous.queued)
+      saveMeanwhile();
   });
-  pi.on("model_select", save);
+  pi.on("model_select", () => {
+    writer?.readReachAgain();
+    return save();
+  });
   pi.on("thinking_level_select", save);
   pi.on("session_shutdown", async ({ reason }) => {
     const isEndedOnPurpose = reason === "new" || reason === "quit" && !wasInterrupted();
@@ -9505,6 +9731,7 @@ function registerCapabilities(pi, core) {
   const dialogs = registerDialogs(pi, core);
   pi.on("session_start", (_event, ctx) => locateSessionFile(ctx));
   registerSessions(pi, core, names);
+  registerHold(pi, core);
   registerStatus(pi, core.reporter);
   pi.on("session_start", () => core.daemon.start());
   registerInstallCheck(pi, core.install);

@@ -5,6 +5,8 @@ import { ChangeSignal } from "../change-signal.ts";
 import type { Core } from "../core.ts";
 import { checkNotExpired, RpcError } from "../errors.ts";
 import type * as Wire from "../protocol.d.ts";
+import { heldError } from "../restore/comparison.ts";
+import { restoredState } from "../restored.ts";
 import { hasGoneOnSinceAnswer } from "./answers.ts";
 import { ChatUpdates } from "./chat-updates.ts";
 import { excerpt } from "./excerpt.ts";
@@ -54,6 +56,8 @@ export class Link {
     if (closingState(this.#core).isClosing) {
       throw new RpcError("busy", "that Pi is ending its window, and takes no more prompts");
     }
+    const { isHeld, reason } = restoredState(this.#core);
+    if (isHeld) throw heldError("that Pi", reason);
     const sent = this.#prompts.add(text, steer);
     await this.#changed.waitUntil(
       () => sent.delivery !== "queued" || !sent.handedAt,

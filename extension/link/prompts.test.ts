@@ -8,7 +8,11 @@ import { MAX_PROMPTS, Prompts } from "./prompts.ts";
 
 function setUp() {
   const pi = new ScriptedPi();
-  const reporter = { record: { status: "waiting" }, onChange: () => undefined };
+  const reporter = {
+    record: { status: "waiting" },
+    onChange: () => undefined,
+    update: () => undefined,
+  };
   const core = { reporter, keep: () => [] } as unknown as Core;
   const live: LiveState = { ctx: pi.ctx, partialResults: new Map() };
   return { pi, live, prompts: new Prompts(pi.api, core, live, new ChangeSignal()) };

@@ -85,7 +85,7 @@ export class Prompts {
     );
     if (this.#sent.length > MAX_PROMPTS && oldest >= 0) this.#sent.splice(oldest, 1);
     this.#deliverNext();
-    this.#changed.emit();
+    this.#tellOfChange();
     return sent;
   }
 
@@ -232,6 +232,11 @@ export class Prompts {
 
   #mark(prompts: SentPrompt[], delivery: Delivery): void {
     for (const sent of prompts) sent.delivery = delivery;
+    this.#tellOfChange();
+  }
+
+  #tellOfChange(): void {
+    this.#core.reporter.update({ queued: this.#waiting().length || undefined });
     this.#changed.emit();
   }
 }

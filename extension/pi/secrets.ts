@@ -10,7 +10,13 @@ const SECRET_VALUE =
   /https?:\/\/[^\s/]+@|:\/\/[^\s/:]*:[^\s/]+@|[?&]\w*(key|token|secret)=|\bBearer \S{16}|\b(sk-|gh[pousr]_|github_pat_|xox[abp]-|AKIA)[\w-]{16}/;
 /** Such as `?exaApiKey=…`, `X-Api-Key: …` or `SERVICE_TOKEN=…`. */
 const SECRET_ASSIGNMENT = /(key|token|secret|passw\w*|authorization)["']?\s*[=:]\s*\S/i;
-/** Their values are prose, in which such words are common. */
+/** A webhook's address is a key in itself: it has a long, random part in its path or its query. */
+const ADDRESS_WITH_TOKEN =
+  /https?:\/\/\S*[/=](?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{16}|https?:\/\/\S*hook\S*\/\S/i;
+/** In prose, a secret is named as one, or is a word of both letters and digits. */
+const SECRET_IN_PROSE =
+  /passw|passphrase|secret|credential|\b(api[ _-]?key|token|pin)\b|\b(?=\w*\d)(?=\w*[a-z])\w{7,}/i;
+/** Their values are prose, or the absolute path of a file with that. */
 const PROMPT_OPTIONS = ["--system-prompt", "--append-system-prompt"];
 
 /** An option's name and value, whether or not an `=` joins them. */
@@ -28,6 +34,7 @@ export function hasSecretName(option: string[]): boolean {
 
 export function hasSecretValue(option: string[]): boolean {
   const [name, value = ""] = nameAndValue(option);
-  if (SECRET_VALUE.test(value)) return true;
-  return !PROMPT_OPTIONS.includes(name) && SECRET_ASSIGNMENT.test(value);
+  if (SECRET_VALUE.test(value) || ADDRESS_WITH_TOKEN.test(value)) return true;
+  if (!PROMPT_OPTIONS.includes(name)) return SECRET_ASSIGNMENT.test(value);
+  return !value.startsWith("/") && SECRET_IN_PROSE.test(value);
 }

@@ -2,7 +2,8 @@
 
 import type { Option } from "../pi/command-line.ts";
 import { hasSecretName, hasSecretValue, nameAndValue } from "../pi/secrets.ts";
-import type { RestoreEntry } from "../protocol.d.ts";
+import type { Reach, RestoreEntry } from "../protocol.d.ts";
+import { fingerprint } from "./comparison.ts";
 
 const MODEL_OPTIONS = ["--model", "--provider", "--thinking"];
 /** As in `--model sonnet:high`. */
@@ -25,6 +26,15 @@ export function entryFlags(
     flags: all.filter((option) => !isSecret(option)).flat(),
     secret_flags: all.filter(isSecret).map((option) => nameAndValue(option)[0]),
   };
+}
+
+/** A fingerprint of each flag's values. The model and the key are compared as they are in use, whatever chose them. */
+export function flagChoices(options: Option[]): Reach["choices"] {
+  const byName = Map.groupBy(withoutRepeats(options).map(nameAndValue), ([name]) => name);
+  for (const name of [...MODEL_OPTIONS, "--api-key"]) byName.delete(name);
+  return Object.fromEntries(
+    [...byName].map(([name, all]) => [name, fingerprint(JSON.stringify(all))]),
+  );
 }
 
 /**

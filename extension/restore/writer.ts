@@ -1,15 +1,16 @@
 // Decides what the restore entry of one interactive session says, and writes it.
 
-import { join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import { multiplexerOf, type Multiplexer, type Position } from "../multiplexer/index.ts";
 import { agentDir, expand, sessionFileOf } from "../paths.ts";
 import { lastingOptions, piCommand, type Option } from "../pi/command-line.ts";
+import type { Reach, Unfinished } from "../protocol.d.ts";
 import { restoredState } from "../restored.ts";
 import { exists } from "../user-files/index.ts";
 import { removeEntry, writeEntry, type EntryContent, type LastWrite } from "./entry-file.ts";
-import { entryFlags } from "./flags.ts";
+import { entryFlags, flagChoices } from "./flags.ts";
+import { readReach } from "./reach.ts";
 
 /** What holds for the whole process, whichever session it has open. */
 interface KeptRestoreState extends LastWrite {
@@ -23,16 +24,41 @@ export class RestoreWriter {
   readonly #kept: KeptRestoreState;
   /** Absent once the session has ended. */
   #ctx?: ExtensionContext;
+  readonly #wasInterrupted: () => boolean;
   #startedWith?: Option[];
+  #reach?: Promise<Reach>;
+  #hasWorked = false;
+  #isRunning = false;
+  /** How many prompts were typed during the run, and wait in Pi's own queue. */
+  #typed = 0;
   #writes = Promise.resolve();
 
-  constructor(core: Core, ctx: ExtensionContext) {
+  constructor(core: Core, ctx: ExtensionContext, wasInterrupted: () => boolean) {
+    this.#wasInterrupted = wasInterrupted;
     this.#core = core;
     this.#ctx = ctx;
     this.#multiplexer = multiplexerOf(core);
     this.#kept = core.keep("restore", () => ({
       place: restoredState(core).handover?.tmux ?? undefined,
     }));
+    this.readReachAgain();
+  }
+
+  noteRun(isRunning: boolean): void {
+    this.#isRunning = isRunning;
+    this.#hasWorked = true;
+    if (isRunning) return;
+    this.#typed = 0;
+    // The user may have logged in anew.
+    this.readReachAgain();
+  }
+
+  countTyped(change: number): void {
+    this.#typed = Math.max(0, this.#typed + change);
+  }
+
+  readReachAgain(): void {
+    if (this.#ctx) this.#reach = readReach(this.#core, this.#ctx);
   }
 
   /**
@@ -45,8 +71,10 @@ export class RestoreWriter {
       const isKnown = file === this.#kept.entry?.session_file;
       const isSaved = file !== undefined && (isKnown || (await exists(file)));
       if (isSaved) this.#startedWith ??= await lastingOptions();
-      if (!this.#ctx) return;
-      if (isSaved) await this.#write(this.#entryFor(this.#ctx, file));
+      const reach = await this.#reach;
+      // A held Pi leaves the entry as it was. So does one that a signal ends, for that aborts its run first.
+      if (!this.#ctx || restoredState(this.#core).isHeld || this.#wasInterrupted()) return;
+      if (isSaved) await this.#write(this.#entryFor(this.#ctx, file, reach));
       else if (this.#kept.entry && this.#kept.entry.session_file !== file) await this.remove();
     } catch {
       // The next save tries again.
@@ -73,8 +101,14 @@ export class RestoreWriter {
     });
   }
 
-  #entryFor({ cwd, model, thinkingLevel }: ExtensionContext, file: string): EntryContent {
+  #entryFor(
+    { cwd, model, thinkingLevel }: ExtensionContext,
+    file: string,
+    reach?: Reach,
+  ): EntryContent {
     const { handover } = restoredState(this.#core);
+    const options = this.#startedWith ?? [];
+    const flags = flagChoices([...options, ...(handover?.left_out ?? [])]);
     const { name, label, profile, launch } = this.#core.reporter.record;
     const sessionDir = process.env.PI_CODING_AGENT_SESSION_DIR;
     return {
@@ -86,7 +120,9 @@ export class RestoreWriter {
       agent_dir: agentDir(),
       session_dir: sessionDir ? expand(sessionDir) : null,
       command: piCommand(),
-      ...entryFlags({ model, thinkingLevel, leftOut: handover?.left_out }, this.#startedWith ?? []),
+      ...entryFlags({ model, thinkingLevel, leftOut: handover?.left_out }, options),
+      reach: reach && { ...reach, choices: { ...reach.choices, ...flags } },
+      unfinished: this.#unfinished(),
       restored_from: handover?.from,
       owner: profile?.role === "owner",
       launch,
@@ -94,9 +130,19 @@ export class RestoreWriter {
     };
   }
 
+  #unfinished(): Unfinished {
+    const { status, queued } = this.#core.reporter.record;
+    const own = {
+      running: this.#isRunning,
+      failed: status === "error",
+      queued: (queued ?? 0) + this.#typed,
+    };
+    return restoredState(this.#core).unfinished ?? own;
+  }
+
   #write(entry: EntryContent): Promise<void> {
     return this.#inTurn(async () => {
-      await writeEntry(join(this.#core.home.state, "restore"), this.#kept, entry);
+      await writeEntry(this.#core.home, this.#kept, entry, { hasWorked: this.#hasWorked });
       await this.#multiplexer.saveResumeRecord?.(entry.cwd, entry.session_file);
     });
   }

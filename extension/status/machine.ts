@@ -26,6 +26,8 @@ export type StatusEvent =
   | { type: "session_before_compact" | "session_compact" | "session_compact_failed" }
   | { type: "dialog_changed"; dialog?: StatusDialog }
   | { type: "shell_command_changed"; command?: string }
+  | { type: "hold_changed"; hold?: string }
+  | { type: "left_unfinished"; summary: string; isNews: boolean }
   | { type: "interrupt" };
 
 /** All that the status follows from. */
@@ -45,6 +47,8 @@ export interface StatusState {
   }[];
   readonly compacting: boolean;
   readonly dialog?: StatusDialog;
+  /** Why a restored Pi takes no turn until a person agrees. */
+  readonly hold?: string;
   /** The `!command` that the user is running. */
   readonly shellCommand?: string;
   /** The error or the last line of the model's latest message. */
@@ -83,6 +87,7 @@ export function nextState(state: StatusState, event: StatusEvent, now: number): 
         whenIdle: sameSession ? state.whenIdle : "starting",
         lastWords: state.lastWords,
         dialog: state.dialog,
+        hold: state.hold,
       };
     }
     case "agent_start":
@@ -116,6 +121,17 @@ export function nextState(state: StatusState, event: StatusEvent, now: number): 
       return { ...state, tools: tools.filter((tool) => tool.callId !== event.toolCallId) };
     case "dialog_changed":
       return { ...state, dialog: event.dialog };
+    case "hold_changed":
+      return { ...state, hold: event.hold };
+    case "left_unfinished": {
+      // A run that a restart has cut off counts as one that failed.
+      const cutOff = event.isNews ? { startedAt: now, outcome: "error" as const } : undefined;
+      return settle(
+        { ...state, run: cutOff, whenIdle: "error", lastWords: event.summary },
+        false,
+        now,
+      );
+    }
     case "shell_command_changed":
       return { ...state, shellCommand: event.command };
     case "session_before_compact":
@@ -143,6 +159,7 @@ export function statusOf(state: StatusState): Status {
   if (dialog) {
     return dialog.kind === "trust" ? IDLE_STATUS.starting : { status: "waiting", reason: "dialog" };
   }
+  if (state.hold) return { status: "waiting", reason: "dialog" };
   if (state.compacting) return { status: "running", reason: "compacting" };
   if (state.tools.length > 0) return { status: "running", reason: "tool" };
   if (state.run) return { status: "running", reason: "generating" };
@@ -154,7 +171,7 @@ export function statusOf(state: StatusState): Status {
 export function detailOf(state: StatusState): string | undefined {
   const { status, reason } = statusOf(state);
   const dialog = blockingDialog(state);
-  if (dialog) return dialog.summary;
+  if (dialog ?? state.hold) return dialog?.summary ?? state.hold;
   if (reason === "tool") return state.tools.at(-1)?.summary ?? `! ${state.shellCommand ?? ""}`;
   return status === "finished" || status === "error" ? state.lastWords : undefined;
 }

@@ -24,6 +24,7 @@ export interface PermissionAnswer {
 export interface Events {
   "session.start": { cwd: string; isInteractive: boolean };
   "session.state": SessionState;
+  "state.set": object;
   "session.end": { reason: string };
   "turn.start": { turnId: string; agentId?: string };
   "turn.complete": { reason: string; answer: string; agentId?: string };
@@ -70,9 +71,16 @@ type Hook<Name extends keyof Events> = (
   next: Next<Name>,
 ) => Promise<Result<Name>>;
 
+/** Names the permission mode. */
+interface ModeKey {
+  plugin: "engine";
+  key: "mode";
+}
+
 export interface On {
   <Name extends keyof Events>(name: Name, hook: Hook<Name>): void;
   (name: "ui.render", matcher: { component: "Ask" }, hook: Hook<"ui.render">): void;
+  (name: "state.set", matcher: ModeKey, hook: Hook<"state.set">): void;
 }
 
 /** The mod's only way to the world. Claude Code calls it `$`. */
@@ -81,6 +89,8 @@ export interface Engine {
     id(): Promise<string>;
     root(): Promise<string>;
     model(): Promise<string>;
+    /** It has neither key where privacy settings keep it back. */
+    identity(): Promise<{ kind?: string; accountId?: string }>;
     info(): Promise<{ transcriptPath: string; state?: SessionState }>;
     usage(): Promise<{
       context: { tokens?: number; window: number; percent?: number };
@@ -93,6 +103,8 @@ export interface Engine {
     fill(draft: { text: string; mode: "append" }): Promise<{ isFilled: boolean }>;
     read(): Promise<{ text: string }>;
   };
+  state: { get(key: ModeKey): Promise<{ value?: string }> };
+  ui: { status(text: string | undefined): void };
   turn: { abort(turn: { turnId: string }): Promise<void> };
   command: { run(command: { command: string; args: string }): Promise<unknown> };
   clock: { after(ms: number, callback: () => void): { cancel(): void } };

@@ -1,8 +1,8 @@
 // What the mod knows of its Claude Code. It feeds the status machine, and hands the result to the writer.
 
 import { RpcError } from "../../extension/errors.ts";
-import { sleep, type Agent, type Host, type Session } from "../shared/host.ts";
-import { Writer, type Snapshot } from "../shared/writer.ts";
+import { sleep, type Agent, type Host, type Session, type Snapshot } from "../shared/host.ts";
+import { Writer } from "../shared/writer.ts";
 import type { PermissionAnswer } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
 import { answerTo, type Request } from "./requests.ts";

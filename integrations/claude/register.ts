@@ -4,6 +4,7 @@
 // So all that needs `$` is here.
 
 import { RpcError } from "../../extension/errors.ts";
+import { fingerprint } from "../../extension/restore/comparison.ts";
 import { inBackground, outputOf, type Agent, type Channel, type Host } from "../shared/host.ts";
 import { PICTL } from "../shared/install.ts";
 import type { Engine, Events, Next, On, PermissionAnswer } from "./api.d.ts";
@@ -59,6 +60,10 @@ function followSession(on: On): void {
   });
   on("session.state", ($, event, next) => {
     follower.apply({ type: "state", status: event.status, waitingFor: event.waitingFor });
+    inBackground(describeSession($));
+    return next(event);
+  });
+  on("state.set", { plugin: "engine", key: "mode" }, ($, event, next) => {
     inBackground(describeSession($));
     return next(event);
   });
@@ -179,12 +184,14 @@ async function start($: Engine): Promise<void> {
 }
 
 async function describeSession($: Engine): Promise<void> {
-  const [id, cwd, model, { transcriptPath }, { context, cost }] = await Promise.all([
+  const [id, cwd, model, { transcriptPath }, { context, cost }, mode, login] = await Promise.all([
     $.session.id(),
     $.session.root(),
     $.session.model(),
     $.session.info(),
     $.session.usage(),
+    $.state.get({ plugin: "engine", key: "mode" }),
+    $.session.identity(),
   ]);
   const { tokens, window, percent } = context;
   follower.describe({
@@ -194,6 +201,11 @@ async function describeSession($: Engine): Promise<void> {
     model,
     context: { tokens, window, percent },
     cost: cost?.usd,
+    choices: {
+      model,
+      ...(mode.value && { mode: mode.value }),
+      account: fingerprint(JSON.stringify([login.kind, login.accountId])),
+    },
   });
 }
 
@@ -241,6 +253,7 @@ function agentOf($: Engine): Agent {
       await $.command.run({ command: "rename", args: name });
       follower.describe({ name });
     },
+    showWarning: (text) => $.ui.status(text),
     // `/exit` would wait for a run to end, and may ask a question of its own.
     async end(pid) {
       await outputOf(hostOf($), ["sh", "-c", `kill ${pid}`], {

@@ -6,22 +6,23 @@ import { sleep, type Agent } from "../shared/host.ts";
 import type { Api, Editor, PromptSettings, Response, SessionInfo } from "./api.d.ts";
 import { host } from "./host.ts";
 import { busySessions, choicesOf, ownRequests, type Request, type StatusState } from "./machine.ts";
-import { followSelection } from "./selection.ts";
+import type { Selection } from "./selection.ts";
 import { shownSession, toChatMessages } from "./session.ts";
 
 /** OpenCode has no event for a change of screen. */
 const RETRY_INTERVAL_MS = 100;
 /** A session that was named on the command line takes a moment to open. */
 const MAX_TRIES = 300;
+const WARNING_MS = 14 * 24 * 60 * 60 * 1000;
 
 /** `state` gives the status machine's state. `show` tells it of a session that is about to be on the screen. */
 export function agentOf(
   api: Api,
   state: () => StatusState,
   show: (session: SessionInfo) => void,
+  selection: Selection,
 ): Agent {
   const { client } = api;
-  const selection = followSelection(api);
 
   /** The first screen has no session until something is sent from it. */
   async function shownOrNewSession(): Promise<SessionInfo> {
@@ -110,6 +111,13 @@ export function agentOf(
     },
     async rename(title) {
       await dataOf(client.session.update({ sessionID: (await shownOrNewSession()).id, title }));
+    },
+    showWarning(text) {
+      // A toast is all that a plugin has. It goes when its time is up, or the next one comes.
+      const toast = text
+        ? { message: text, duration: WARNING_MS }
+        : { message: "Going on.", duration: 1 };
+      api.ui.toast({ variant: "warning", ...toast });
     },
     end(pid) {
       process.kill(pid, "SIGTERM");

@@ -111,7 +111,10 @@ export interface Api {
     readonly currentFocusedEditor: Editor | null;
     on(event: "focused_editor", listener: () => void): unknown;
   };
-  ui: { dialog: { readonly open: boolean } };
+  ui: {
+    dialog: { readonly open: boolean };
+    toast(toast: { variant: "warning"; message: string; duration: number }): void;
+  };
   route: {
     readonly current: { name: string; params?: { sessionID?: string } };
     navigate(name: "session", params: { sessionID: string }): void;
@@ -122,7 +125,12 @@ export interface Api {
     ready: boolean;
     part(messageID: string): Part[];
     path: { directory: string };
-    provider: { id: string; models: Record<string, { limit: { context: number } } | undefined> }[];
+    provider: {
+      id: string;
+      key?: string;
+      options?: { baseURL?: string; apiKey?: string };
+      models: Record<string, { limit: { context: number }; api?: { url?: string } } | undefined>;
+    }[];
     session: {
       get(id: string): SessionInfo | undefined;
       messages(id: string): MessageInfo[];

@@ -2,12 +2,13 @@
 
 import { succeeds } from "../../extension/errors.ts";
 import { watchExitSignals } from "../../extension/pi/exit-signals.ts";
-import { inBackground } from "../shared/host.ts";
-import { Writer, type Snapshot } from "../shared/writer.ts";
+import { inBackground, type Snapshot } from "../shared/host.ts";
+import { Writer } from "../shared/writer.ts";
 import { agentOf } from "./actions.ts";
 import type { Api, BusEvent, SessionInfo } from "./api.d.ts";
 import { host } from "./host.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
+import { followSelection } from "./selection.ts";
 import { describeSession, shownSession } from "./session.ts";
 
 const EVENTS: BusEvent["type"][] = [
@@ -29,6 +30,7 @@ const EVENTS: BusEvent["type"][] = [
 function tui(api: Api): Promise<void> {
   let state = INITIAL_STATE;
   let writer: Writer | undefined;
+  const selection = followSelection(api);
 
   function apply(event: StatusEvent): void {
     state = nextState(state, event);
@@ -44,7 +46,7 @@ function tui(api: Api): Promise<void> {
   function look(): Snapshot {
     const session = shownSession(api, state.shown);
     show(session);
-    return { activity: activityOf(state), session: describeSession(api, session) };
+    return { activity: activityOf(state), session: describeSession(api, session, selection) };
   }
 
   function onEvent(event: BusEvent): void {
@@ -55,7 +57,7 @@ function tui(api: Api): Promise<void> {
 
   for (const type of EVENTS) api.event.on(type, (event) => succeeds(() => onEvent(event)));
   const wasInterrupted = watchExitSignals({ keep: (_key, create) => create() });
-  const agent = agentOf(api, () => state, show);
+  const agent = agentOf(api, () => state, show, selection);
   const starting = Writer.start(host, agent, look).then((started) => {
     writer = started;
   });

@@ -1,8 +1,11 @@
 // The session that OpenCode shows, as a record and the protocol have it.
 
+import { succeeds } from "../../extension/errors.ts";
 import type { ChatMessage } from "../../extension/protocol.d.ts";
+import { fingerprint } from "../../extension/restore/comparison.ts";
 import type { Session } from "../shared/host.ts";
-import type { Api, MessageInfo, Part, SessionInfo, ToolPart } from "./api.d.ts";
+import type { Api, MessageInfo, Part, PromptSettings, SessionInfo, ToolPart } from "./api.d.ts";
+import type { Selection } from "./selection.ts";
 
 /** What a session is called until the model has named it. */
 const PLACEHOLDER_TITLE = /^New session - \d{4}-/;
@@ -22,7 +25,11 @@ export function shownSession(
   return session;
 }
 
-export function describeSession(api: Api, session: SessionInfo | undefined): Session {
+export function describeSession(
+  api: Api,
+  session: SessionInfo | undefined,
+  selection: Selection,
+): Session {
   const model = session?.model;
   return {
     cwd: session?.directory ?? (api.state.path.directory || process.cwd()),
@@ -34,6 +41,24 @@ export function describeSession(api: Api, session: SessionInfo | undefined): Ses
     model: model ? `${model.providerID}/${model.id}` : null,
     context: session ? contextOf(api, session) : null,
     cost: session?.cost ?? null,
+    choices: session && choicesOf(api, session, selection),
+  };
+}
+
+/** OpenCode selects the mode and the model of a session's last prompt once it has read the messages. */
+function choicesOf({ state }: Api, { id }: SessionInfo, selection: Selection): Session["choices"] {
+  let selected: PromptSettings | undefined;
+  if (!state.ready || state.session.messages(id).length === 0) return undefined;
+  // If the selection cannot be read, no prompt is sent to this release either.
+  if (!succeeds(() => (selected = selection()))) return {};
+  if (!selected) return undefined;
+  const { providerID, modelID } = selected.model;
+  const provider = state.provider.find((candidate) => candidate.id === providerID);
+  return {
+    mode: selected.agent,
+    model: `${providerID}/${modelID}`,
+    address: fingerprint(provider?.options?.baseURL ?? provider?.models[modelID]?.api?.url ?? ""),
+    account: fingerprint(provider?.options?.apiKey ?? provider?.key ?? ""),
   };
 }
 

@@ -1,7 +1,8 @@
 // What a writer needs of the program that it runs in. Claude Code gives its plugins no Node, so
 // nothing in this folder imports any.
 
-import type { ChatMessage, Protocol } from "../../extension/protocol.d.ts";
+import type { ChatMessage, Protocol, Reach } from "../../extension/protocol.d.ts";
+import type { Activity } from "./activity.ts";
 
 export type LiveRecord = Protocol["files"]["record"];
 
@@ -63,6 +64,8 @@ export interface Agent {
   /** `reply` is one of the question's options, or nothing to dismiss it. */
   answer(question: string, reply: string | undefined): Promise<void>;
   rename(name: string): Promise<void>;
+  /** Keeps a line on its screen, or takes that away. */
+  showWarning(text: string | undefined): void;
   /** Has the process `pid`, which is the agent's own, begin its shutdown. */
   end(pid: number): Promise<void>;
 }
@@ -76,6 +79,14 @@ export interface Session extends Pick<
   file?: string;
   /** It belongs to this terminal, so `pictl restore` is to bring it back. */
   isRestorable?: boolean;
+  /** Its mode, its model and the like, as a restore entry has them. Absent until they are known. */
+  choices?: Reach["choices"];
+}
+
+/** An agent's whole state. */
+export interface Snapshot {
+  activity: Activity;
+  session: Session;
 }
 
 /** Resolves to a program's output. An error has the program's `exitCode`, if it exited. */

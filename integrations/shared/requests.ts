@@ -3,6 +3,7 @@
 import { checkNoDraft, unsentTexts } from "../../extension/closing/unsent.ts";
 import { checkNotExpired, messageOf, RpcError } from "../../extension/errors.ts";
 import type * as Wire from "../../extension/protocol.d.ts";
+import { heldError } from "../../extension/restore/comparison.ts";
 import { describeBackground } from "./activity.ts";
 import type { ChangeSignal } from "./change-signal.ts";
 import type { Checkout } from "./checkout.ts";
@@ -41,13 +42,15 @@ export interface Parts {
 
 export class Requests {
   readonly #parts: Parts;
+  readonly #onQueued: () => void;
   /** What errors call the agent. */
   readonly #subject: string;
   #firstPrompt?: SentPrompt;
   /** The question that an answer is on its way to. */
   #beingAnswered?: string;
 
-  constructor(parts: Parts) {
+  constructor(parts: Parts, onQueued: () => void) {
+    this.#onQueued = onQueued;
     this.#parts = parts;
     this.#subject = `that ${parts.agent.title}`;
   }
@@ -82,7 +85,10 @@ export class Requests {
 
   async #send({ text, steer, expires_at }: Wire.LinkSend): Promise<Wire.Receipt> {
     checkNotExpired(expires_at, this.#subject);
+    const { record, activity } = this.#parts.reporter;
+    if (record.held) throw heldError(this.#subject, activity.dialog?.summary);
     const sent = this.#parts.prompts.add(text, steer);
+    if (!sent.isHandedOver) this.#onQueued();
     // A steer is taken only once the present tool calls have ended.
     const isHeldUp = () => !sent.isHandedOver || (steer && this.#parts.prompts.obstacle() !== null);
     await this.#waitForEffect(() => sent.delivery !== "queued" || isHeldUp());

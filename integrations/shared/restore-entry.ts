@@ -2,7 +2,8 @@
 //
 // `pictl plugin remember` writes it, because that knows the pane and which flags are safe to keep.
 
-import { outputOf, type Host, type LiveRecord, type Session } from "./host.ts";
+import type { RestoreEntry as StoredEntry } from "../../extension/protocol.d.ts";
+import { outputOf, type Host, type Session } from "./host.ts";
 import { PICTL } from "./install.ts";
 
 const REMEMBER_TIMEOUT_MS = 30_000;
@@ -15,6 +16,9 @@ export interface Owner {
   /** What `pictl restore` told this process, if it started it. */
   handover: unknown;
 }
+
+/** What the entry says beside its session. */
+type Details = Pick<StoredEntry, "launch" | "reach" | "unfinished"> & { has_worked: boolean };
 
 export class RestoreEntry {
   readonly #host: Host;
@@ -34,17 +38,20 @@ export class RestoreEntry {
   }
 
   /** Writes the entry, or removes it if there is no session to come back to. It never fails. */
-  save(session: Session, launch: LiveRecord["launch"]): Promise<void> {
+  save(session: Session, details: Details): Promise<void> {
     return this.#inTurn(async () => {
       if (this.#hasEnded) return;
       const { session_id, file, cwd, name, isRestorable } = session;
+      // Without its choices, an entry could not say how far the agent reaches.
+      if (session_id && !session.choices) return;
       const canResume =
         isRestorable && session_id && (file === undefined || (await this.#host.exists(file)));
-      const described = { session_id, session_file: file, cwd, name, launch };
+      const described = { session_id, session_file: file, cwd, name, ...details };
       const input = JSON.stringify({ ...this.#owner, ...described });
       const options = { input, cwd: "/", timeoutMs: REMEMBER_TIMEOUT_MS };
       const remember = () => outputOf(this.#host, [PICTL, "plugin", "remember"], options);
-      const path = canResume ? (JSON.parse(await remember()) as string) : undefined;
+      // There is no path if the session's entry is another agent's to keep.
+      const path = (canResume && (JSON.parse(await remember()) as string | null)) || undefined;
       if (path !== this.#path) await this.#remove();
       this.#path = path;
     });

@@ -1,18 +1,22 @@
 // Puts the parts of a writer together. An agent's plugin tells it what happens, and it does the rest.
 
+import type { Handover, Reach, Unfinished } from "../../extension/protocol.d.ts";
 import type { Activity } from "./activity.ts";
 import { ChangeSignal } from "./change-signal.ts";
 import { Checkout } from "./checkout.ts";
 import { inBackground, outputOf, sleep } from "./host.ts";
-import type { Agent, Host, LiveRecord, Session } from "./host.ts";
+import type { Agent, Host, LiveRecord, Session, Snapshot } from "./host.ts";
 import { PICTL, VERSION } from "./install.ts";
 import { Link } from "./link.ts";
 import { Prompts } from "./prompts.ts";
 import { Reporter } from "./reporter.ts";
 import { Requests, VERBS, type Parts } from "./requests.ts";
 import { RestoreEntry } from "./restore-entry.ts";
+import { Restored } from "./restored.ts";
 
 const HEARTBEAT_INTERVAL_MS = 2000;
+/** A signal ends the run a moment before the agent, and the entry must still say that it was cut off. */
+const ABORT_DELAY_MS = 2000;
 const IDENTIFY_TIMEOUT_MS = 30_000;
 
 /** What `pictl plugin identify` prints of the process that runs it. */
@@ -20,31 +24,30 @@ interface Identity {
   home: string;
   /** A new record, or the one that an earlier load of the plugin wrote for this process. */
   record: LiveRecord;
-  handover: unknown;
-}
-
-/** An agent's whole state. */
-export interface Snapshot {
-  activity: Activity;
-  session: Session;
+  handover: Handover | null;
+  reach: Reach;
 }
 
 export class Writer {
   readonly #parts: Parts;
   readonly #link: Link;
+  readonly #host: Host;
+  readonly #restored: Restored;
+  /** What the entry depended on when it was last saved. */
+  #savedWith = "";
+  #hasWorked = false;
   #session: Session;
   #isStopped = false;
 
   /** `look` gives the agent's state. It is called with each heartbeat too, for what has no event. */
   static async start(host: Host, agent: Agent, look: () => Snapshot): Promise<Writer> {
     const options = { cwd: "/", timeoutMs: IDENTIFY_TIMEOUT_MS };
-    const printed = await outputOf(host, [PICTL, "plugin", "identify"], options);
-    await host.forgetHandover();
+    const printed = await outputOf(host, [PICTL, "plugin", "identify", agent.name], options);
     return new Writer(host, agent, JSON.parse(printed) as Identity, look);
   }
 
   private constructor(host: Host, agent: Agent, identity: Identity, look: () => Snapshot) {
-    const { home, record, handover } = identity;
+    const { home, record, handover, reach } = identity;
     const first = { ...record, agent: agent.name, extension_version: VERSION };
     const link = new Link(host, home);
     const reporter = new Reporter(host, `${home}/live`, first, (report) =>
@@ -52,6 +55,8 @@ export class Writer {
     );
     const changed = new ChangeSignal(host);
     this.#link = link;
+    this.#host = host;
+    this.#restored = new Restored(host, agent, reach, handover);
     this.#parts = {
       agent,
       reporter,
@@ -73,14 +78,25 @@ export class Writer {
   }
 
   /** Call whenever the agent's state may have changed. */
-  show({ activity, session }: Snapshot): void {
+  show(snapshot: Snapshot): void {
     if (this.#isStopped) return;
+    const { activity, session } = this.#restored.apply(snapshot);
     const { reporter, prompts, checkout, changed } = this.#parts;
     const before = { activity: reporter.activity, session: this.#session };
     const { cwd, mode, session_id, name, model, context, cost } = session;
     this.#session = session;
     const can = activity.unknownBecause ? [] : VERBS;
-    reporter.show(activity, { can, cwd, mode, session_id, name, model, context, cost });
+    reporter.show(activity, {
+      can,
+      held: this.#restored.isHeld || undefined,
+      cwd,
+      mode,
+      session_id,
+      name,
+      model,
+      context,
+      cost,
+    });
 
     const endedRun =
       activity.lastRun?.n === before.activity.lastRun?.n ? undefined : activity.lastRun;
@@ -91,9 +107,8 @@ export class Writer {
     const isOtherSession = session_id !== before.session.session_id;
     // What was sent to one conversation must not run in another.
     if (isOtherSession && before.session.session_id) prompts.withdrawQueued();
-    if (endedRun || hasMoved || isOtherSession || name !== before.session.name) {
-      inBackground(this.#saveEntry());
-    }
+    this.#hasWorked = (this.#hasWorked && !isOtherSession) || activity.work?.kind === "model";
+    this.#saveEntryIfChanged();
     prompts.deliverNext();
     changed.emit();
   }
@@ -111,7 +126,7 @@ export class Writer {
     // The daemon takes a link only for a record that it can find.
     await this.#parts.reporter.save();
     await this.#link.keepConnected({
-      requests: new Requests(this.#parts).handlers(),
+      requests: new Requests(this.#parts, () => this.#saveEntryIfChanged()).handlers(),
       onConnect: () => this.#introduce(),
       onNotification: (name) => {
         if (name === "restore.moved") inBackground(this.#saveEntry());
@@ -119,10 +134,46 @@ export class Writer {
     });
   }
 
+  #saveEntryIfChanged(): void {
+    const { cwd, session_id, name, choices } = this.#session;
+    const { last_run, held } = this.#parts.reporter.record;
+    const now = JSON.stringify([
+      cwd,
+      session_id,
+      name,
+      choices,
+      last_run?.n,
+      held,
+      this.#unfinished(),
+    ]);
+    if (now !== this.#savedWith) inBackground(this.#saveEntry());
+    this.#savedWith = now;
+  }
+
   /** An entry whose writer has no record yet would count as interrupted. */
   async #saveEntry(): Promise<void> {
     const { reporter, entry } = this.#parts;
-    if (await reporter.save()) await entry.save(this.#session, reporter.record.launch);
+    const { status } = reporter.record;
+    if (status === "stopped" || status === "error") await sleep(this.#host, ABORT_DELAY_MS);
+    if (!(await reporter.save()) || this.#restored.isHeld) return;
+    await entry.save(this.#session, {
+      launch: reporter.record.launch,
+      reach: this.#restored.reachIn(this.#session),
+      unfinished: this.#unfinished(),
+      has_worked: this.#hasWorked,
+    });
+  }
+
+  #unfinished(): Unfinished {
+    const { reporter, prompts } = this.#parts;
+    const { work } = reporter.activity;
+    const running = work !== undefined && work.kind !== "other";
+    const own = {
+      running,
+      failed: reporter.record.status === "error",
+      queued: prompts.queued().length,
+    };
+    return this.#restored.unfinished ?? own;
   }
 
   #introduce(): void {

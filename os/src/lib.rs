@@ -1,8 +1,11 @@
 //! What pictl asks of the operating system, on Linux and on macOS. Everything here blocks.
 
+pub mod enclosure;
 mod file_id;
 pub mod git;
+pub mod login;
 pub mod process;
+pub mod shell;
 pub mod signal_note;
 pub mod socket;
 pub mod ssh;

@@ -45,6 +45,14 @@ pub fn run_cut(command: &mut Command, input: &[u8], timeout: Duration, max_bytes
     read_and_reap(start_with_input(command, input)?, timeout, Some(max_bytes))
 }
 
+/// Like [`run`], in a session of its own. An interactive shell would otherwise wait for the terminal.
+#[allow(unsafe_code, reason = "the standard library's `setsid` is not stable")]
+pub fn run_without_terminal(command: &mut Command, timeout: Duration) -> Result<String, Failure> {
+    // SAFETY: `setsid` allocates nothing and takes no lock.
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+    finish(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?, timeout)
+}
+
 /// The first half of [`run`], for a caller that keeps the program's input open.
 pub fn start(command: &mut Command, stdin: Stdio) -> io::Result<Child> {
     command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).spawn()

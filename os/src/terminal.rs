@@ -6,7 +6,7 @@ use std::path::Path;
 
 use pictl_protocol::ids::Pid;
 use rustix::fs::{Mode, OFlags};
-use rustix::termios::{LocalModes, tcgetattr};
+use rustix::termios::{InputModes, LocalModes, Termios, tcgetattr};
 
 /// A terminal, by its device number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,9 +34,20 @@ impl Terminal {
 
 /// Whether some program takes the terminal's keys one by one, as one that draws a screen does.
 pub fn is_raw(path: &Path) -> bool {
+    settings(path).is_some_and(|settings| !settings.local_modes.contains(LocalModes::ICANON))
+}
+
+/// Whether a line editor reads the terminal. Only those tell Enter from a line feed; `read -n 1` does not.
+pub fn has_line_editor(path: &Path) -> bool {
+    settings(path).is_some_and(|Termios { local_modes, input_modes, .. }| {
+        let tells_enter = !input_modes.contains(InputModes::ICRNL) || input_modes.contains(InputModes::INLCR);
+        tells_enter && !local_modes.intersects(LocalModes::ICANON | LocalModes::ECHO)
+    })
+}
+
+fn settings(path: &Path) -> Option<Termios> {
     let flags = OFlags::RDONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    let settings = rustix::fs::open(path, flags, Mode::empty()).and_then(tcgetattr);
-    settings.is_ok_and(|settings| !settings.local_modes.contains(LocalModes::ICANON))
+    rustix::fs::open(path, flags, Mode::empty()).and_then(tcgetattr).ok()
 }
 
 #[cfg(target_os = "linux")]

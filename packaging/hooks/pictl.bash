@@ -6,7 +6,7 @@ if [[ $- == *i* && -n ${TMUX_PANE-}${REX_BLOCK-} ]]; then
         if [[ -z ${__pictl_asked-} ]]; then
             __pictl_asked=1
             key=$(command pictl restore --which-here $$ 2>/dev/null)
-            [[ -z $key ]] || command pictl restore --here "$key" --unattended
+            [[ -z $key ]] || (eval "$(command pictl restore --here "$key" --unattended --script)")
         fi
         return "$status"
     }

@@ -5,7 +5,7 @@ if status is-interactive; and test -n "$TMUX_PANE$REX_BLOCK"
         functions --erase __pictl_resume
         set --local key (command pictl restore --which-here $fish_pid 2>/dev/null)
         test -n "$key"; or return 0
-        commandline --replace " pictl restore --here "(string escape -- $key)" --unattended"
+        commandline --replace " eval (command pictl restore --here "(string escape -- $key)" --unattended --script | string collect)"
         # Not `commandline -f execute`: that overtakes fish 4's questions to the terminal, and it crashes later.
         test -n "$TMUX_PANE"; and command tmux send-keys -t $TMUX_PANE Enter
     end

@@ -5,7 +5,7 @@ if [[ -o interactive && -n ${TMUX_PANE-}${REX_BLOCK-} ]]; then
         add-zle-hook-widget -d line-init __pictl_resume
         local key=$(command pictl restore --which-here $$ 2>/dev/null)
         [[ -n $key ]] || return 0
-        BUFFER=" pictl restore --here ${(q)key} --unattended"
+        BUFFER=" ( eval \"\$(command pictl restore --here ${(q)key} --unattended --script)\" )"
         zle accept-line
     }
     autoload -Uz add-zle-hook-widget

@@ -105,6 +105,9 @@ pub struct Instance {
     pub renamed: BTreeMap<String, String>,
     /// How `pictl new` started it; null for any other Pi.
     pub launch: Option<Launch>,
+    /// It was restored with more reach than it had, and takes no turn until a person agrees. `detail` says why.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub held: bool,
     /// The release that its extension came with.
     pub extension_version: Option<String>,
     /// The machine that it runs on; absent for this one.
@@ -223,6 +226,7 @@ impl Instance {
             embedded: Vec::new(),
             renamed: BTreeMap::new(),
             launch: None,
+            held: false,
             extension_version: None,
             host: None,
         }

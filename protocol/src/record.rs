@@ -103,6 +103,12 @@ pub struct Record {
     pub viewing: Option<InstanceId>,
     /// How `pictl new` started it; null for any other Pi.
     pub launch: Option<Launch>,
+    /// It was restored with more reach than it had, and takes no turn until a person agrees. Its `detail` says why.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub held: bool,
+    /// How many prompts from outside are waiting for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub queued: Option<u32>,
     /// The Pi that started this one; it still counts when the process has been reparented.
     pub parent: Option<InstanceId>,
     /// The agents that other extensions run inside its process.

@@ -3,6 +3,10 @@
 //! Each interactive Pi keeps a [`RestoreEntry`] there, named after its session file, so there is
 //! one for each conversation. The daemon keeps its own [`RestoreNote`] beside it.
 
+use std::collections::BTreeMap;
+use std::hash::Hasher;
+
+use fnv::FnvHasher;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +21,7 @@ pub const VERSION: u32 = 1;
 /// The variable that holds a [`Handover`], as JSON.
 pub const HANDOVER_VARIABLE: &str = "PICTL_RESTORED";
 
-/// `state/restore/<key>.json`: how to start one conversation again. It holds no prompt, secret or environment.
+/// `state/restore/<key>.json`: how to start one conversation again. It holds no prompt and no secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct RestoreEntry {
     /// The format's version: 1.
@@ -52,6 +56,12 @@ pub struct RestoreEntry {
     /// The names of another agent's options that are not in `flags`, because they are not known to be safe.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unsafe_flags: Vec<String>,
+    /// What it could reach. An entry without this comes back unchecked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reach: Option<Reach>,
+    /// What it had not finished.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unfinished: Option<Unfinished>,
     /// The Pi whose place it took, if it was itself restored.
     pub restored_from: Option<InstanceId>,
     /// It owned a profile, and so comes back before the windows.
@@ -71,6 +81,39 @@ impl RestoreEntry {
     pub fn other_agent(&self) -> Option<&AgentKind> {
         self.agent.as_ref().filter(|agent| !agent.is_pi())
     }
+}
+
+/// What decides how far an agent can reach, as much as is needed to tell whether a restored one has the same.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Reach {
+    /// The names of its variables.
+    pub variables: Vec<String>,
+    /// The programs and scripts that it runs under, the outermost first.
+    pub wrappers: Vec<String>,
+    /// What its sandbox or container keeps from it, such as `network`.
+    pub limits: Vec<String>,
+    /// Its `model` and `mode`, and a fingerprint of its `address`, its `account`, each `--flag`, and each `$VARIABLE`
+    /// that restricts it or chooses its provider. A variable that is only on or off has its value.
+    pub choices: BTreeMap<String, String>,
+}
+
+/// The work that an agent would leave if it ended now.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Unfinished {
+    /// A run is under way.
+    pub running: bool,
+    /// Its last run failed.
+    pub failed: bool,
+    /// How many prompts are waiting.
+    pub queued: u32,
+}
+
+/// Five hexadecimal digits. They miss one change in a million, and are far too few to give a secret away.
+pub fn fingerprint(text: &str) -> String {
+    const LARGEST_PRIME: u64 = 0xFFFFD;
+    let mut hash = FnvHasher::default();
+    hash.write(text.as_bytes());
+    format!("{:05x}", hash.finish() % LARGEST_PRIME)
 }
 
 /// Where in tmux a Pi was.
@@ -166,8 +209,14 @@ pub struct Handover {
     pub tmux: Option<TmuxPlace>,
     /// The flags that nobody could be asked about, each as its arguments. They stay in the entry.
     pub left_out: Vec<Vec<String>>,
-    /// The names of the other flags that it is not given.
+    /// The names of the flags that it may go without.
     pub dropped: Vec<String>,
+    /// What the interrupted Pi could reach. If the new one differs, it takes no turn until a person agrees.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reach: Option<Reach>,
+    /// What the interrupted Pi had not finished.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unfinished: Option<Unfinished>,
     /// What `pictl new` did for the interrupted Pi, as far as it still holds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub launch: Option<Launch>,

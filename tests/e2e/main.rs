@@ -13,6 +13,7 @@ mod faults;
 mod finishing;
 mod formats;
 mod harness;
+mod launch;
 mod live;
 mod lived_in_home;
 mod naming;

@@ -27,6 +27,20 @@ impl Server {
         parse().ok_or_else(|| self.error(Cause::Unreadable))
     }
 
+    /// What a pane shows above its cursor, and to the left of it.
+    pub fn text_before_cursor(&self, pane: &PaneId) -> Result<String, Error> {
+        let cursor = ["display-message", "-p", "-t", pane.as_str(), "#{cursor_x} #{cursor_y}"];
+        let output = self.run(&[&cursor, &["capture-pane", "-p", "-t", pane.as_str()]])?;
+        let parse = || {
+            let mut lines = output.lines();
+            let (column, row) = lines.next()?.split_once(' ')?;
+            let mut shown: Vec<_> = lines.by_ref().take(row.parse().ok()?).map(String::from).collect();
+            shown.push(lines.next()?.chars().take(column.parse().ok()?).collect());
+            Some(sanitize_lines(&shown.join("\n")))
+        };
+        parse().ok_or_else(|| self.error(Cause::Unreadable))
+    }
+
     /// A pane's text with a hundred lines of its history, without colours, and with wrapped lines joined.
     pub fn capture_with_history(&self, pane: &PaneId) -> Result<String, Error> {
         Ok(sanitize_lines(&self.run(&[&["capture-pane", "-pJ", "-S", "-100", "-t", pane.as_str()]])?))

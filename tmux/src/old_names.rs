@@ -8,8 +8,8 @@ use crate::{Error, PaneDetails, Server, quote};
 
 impl Server {
     /// Like [`new_session`](Self::new_session), for a name as tmux showed it.
-    pub fn recreate_session(&self, shown: &str, cwd: &str, marker: Option<&str>) -> Result<PaneDetails, Error> {
-        let pane = self.new_session(&unescape(shown), cwd, marker)?;
+    pub fn recreate_session(&self, shown: &str, cwd: &str, variables: &[(String, &str)]) -> Result<PaneDetails, Error> {
+        let pane = self.new_session(&unescape(shown), cwd, variables)?;
         if pane.session == shown {
             return Ok(pane);
         }

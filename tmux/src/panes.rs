@@ -58,29 +58,40 @@ impl Server {
         Ok(pane)
     }
 
-    /// Adds a window with a shell. No client's view changes. The variable `marker` is set for that shell alone.
-    pub fn new_window(&self, session: &TmuxSessionId, cwd: &str, marker: Option<&str>) -> Result<PaneDetails, Error> {
+    /// Adds a window with a shell. No client's view changes. The `variables` are set for that shell alone.
+    pub fn new_window(
+        &self,
+        session: &TmuxSessionId,
+        cwd: &str,
+        variables: &[(String, &str)],
+    ) -> Result<PaneDetails, Error> {
         let session = format!("{session}:");
-        let options = shell_options(cwd, marker);
+        let options = shell_options(cwd, variables);
         let create: Vec<&str> =
             ["new-window", "-t", &session].into_iter().chain(options.iter().map(String::as_str)).collect();
         self.parse_one(&self.run(&[&create])?)
     }
 
     /// Like [`new_window`](Self::new_window), but makes a session, and first the server if need be.
-    pub fn new_session(&self, name: &str, cwd: &str, marker: Option<&str>) -> Result<PaneDetails, Error> {
+    pub fn new_session(&self, name: &str, cwd: &str, variables: &[(String, &str)]) -> Result<PaneDetails, Error> {
         self.make_socket_folder()?;
         let name = quote::literal(name);
-        let options = shell_options(cwd, marker);
+        let options = shell_options(cwd, variables);
         let create: Vec<&str> =
             ["new-session", "-s", &name].into_iter().chain(options.iter().map(String::as_str)).collect();
         // This is in the same call, so that it comes before tmux can end the unattached session.
         let keep_alive = ["if", "-F", "#{m/r:^(0|off)$,#{destroy-unattached}}", "", "set destroy-unattached off"];
         let mut commands: Vec<&[&str]> = vec![&create, &keep_alive];
-        // The session would hand it to its later panes too.
-        let unmark = marker.map(|marker| ["set-environment", "-u", marker]);
-        commands.extend(unmark.as_ref().map(<[_; 3]>::as_slice));
+        // The session would hand them to its later panes too.
+        let unsets: Vec<_> = variables.iter().map(|(name, _)| ["set-environment", "-u", name.as_str()]).collect();
+        commands.extend(unsets.iter().map(<[_; 3]>::as_slice));
         self.parse_one(&self.run_or_start(&commands)?)
+    }
+
+    /// The names of the variables that the server hands to each new pane.
+    pub fn variable_names(&self) -> Result<Vec<String>, Error> {
+        let lines = self.run(&[&["show-environment", "-g"]])?;
+        Ok(lines.lines().filter_map(|line| Some(line.split_once('=')?.0.into())).collect())
     }
 
     /// Closes a pane, which hangs up on whatever runs in it.
@@ -146,8 +157,8 @@ impl Server {
 }
 
 /// Has tmux start a shell in the background, and print its pane's details.
-fn shell_options(cwd: &str, marker: Option<&str>) -> Vec<String> {
+fn shell_options(cwd: &str, variables: &[(String, &str)]) -> Vec<String> {
     let mut options = vec!["-dPF".into(), DETAILS.text(), "-c".into(), quote::literal(cwd)];
-    options.extend(marker.map(|marker| format!("-e{marker}=1")));
+    options.extend(variables.iter().map(|(name, value)| format!("-e{name}={value}")));
     options
 }

@@ -6,6 +6,7 @@ use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use pictl_os::login;
 use pictl_os::process::{self, Process, Program};
 use pictl_os::subprocess::{self, Failure};
 use pictl_protocol::ids::Pid;
@@ -85,7 +86,10 @@ impl Server {
         if self.probe().is_ok() {
             return self.run(commands);
         }
-        self.run_with(Path::new(ON_PATH), commands).map_err(|cause| self.error(cause))
+        // The server hands its variables to every pane that it will ever have.
+        let mut tmux = Command::new(ON_PATH);
+        tmux.env_clear().envs(login::variables());
+        self.run_as(tmux, commands).map_err(|cause| self.error(cause))
     }
 
     /// True of a server that runs on with no session, under `exit-empty off`.
@@ -111,11 +115,14 @@ impl Server {
     }
 
     fn run_with(&self, program: &Path, commands: &[&[&str]]) -> Result<String, Cause> {
-        let mut tmux = Command::new(program);
+        self.run_as(Command::new(program), commands)
+    }
+
+    fn run_as(&self, mut tmux: Command, commands: &[&[&str]]) -> Result<String, Cause> {
         // Without -u, a caller that has no locale gets `_` for every tab and non-ASCII letter.
         tmux.args(["-S", &self.socket, "-u"]);
-        // These would choose a default target, and a server that this starts would hand them to every pane.
-        tmux.env_remove("TMUX").env_remove("TMUX_PANE").env_remove("PICTL_PARENT");
+        // These would choose a default target.
+        tmux.env_remove("TMUX").env_remove("TMUX_PANE");
         for command in commands {
             tmux.args(command.iter().map(|word| quote::argument(word).into_owned())).arg(";");
         }

@@ -5,7 +5,6 @@ pub mod new;
 pub mod receipt;
 pub mod resume;
 pub mod resume_in_pane;
-pub mod shell;
 pub mod status_line;
 pub mod tmux_plugin;
 pub mod wait;

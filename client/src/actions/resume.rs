@@ -8,21 +8,29 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 
 use super::jump::JumpOptions;
 use crate::daemon::Daemon;
-use crate::{pi, program, view};
+use crate::launch::{self, Purpose, Start};
+use crate::{pi, view};
 
 /// Becomes the Pi of `session`. If a Pi has it open already, goes there instead.
 pub fn resume(session: &SavedSession, pi_options: &[String]) -> anyhow::Result<()> {
     let agent_dir = pi::agent_dir()?.to_string_lossy().into_owned();
-    let claim = Daemon::connect()?.call(&ClaimSession { path: session.path.clone(), agent_dir: Some(agent_dir) })?;
-    if let Some(holder) = claim.holder {
+    let claim = ClaimSession { path: session.path.clone(), agent_dir: Some(agent_dir), for_parent: false };
+    if let Some(holder) = Daemon::connect()?.call(&claim)?.holder {
         return Ok(jump_to_holder(&holder)?);
     }
-    let folder = pi::folder_to_resume_in(session);
+    let start = start_of(session, pi_options);
     if let Some(missing) = session.cwd.as_ref().filter(|own| !Path::new(own).is_dir()) {
-        view::note(&format!("pictl: the folder {missing} is missing; Pi will offer to go on in {folder}"));
+        view::note(&format!(
+            "pictl: the folder {missing} is missing; Pi will offer to go on in {}",
+            start.checks.folder
+        ));
     }
-    let mut command = pi::command_in("pi", &folder)?;
-    Err(program::replace_with(command.args(["--session", &session.path]).args(pi_options)))
+    launch::start_here(start, None)
+}
+
+pub fn start_of(session: &SavedSession, pi_options: &[String]) -> Start {
+    let arguments = [&["--session".into(), session.path.clone()], pi_options].concat();
+    Start::new(None, &pi::folder_to_resume_in(session), Purpose::Resume(session.path.clone()), arguments)
 }
 
 fn jump_to_holder(holder: &Holder) -> Result<(), Error> {

@@ -1,9 +1,11 @@
 //! The other agents that pictl has a plugin for: how each is started, and where its plugin goes.
 
+pub mod environment;
 pub mod flags;
 pub mod loading;
 pub mod plugin;
 mod plugin_list;
+pub mod reach;
 
 use std::path::PathBuf;
 

@@ -33,6 +33,7 @@ const SHARED: &[File] = embed![
     "extension/errors.ts",
     "extension/hidden-text.ts",
     "extension/pi/tool-calls.ts",
+    "extension/restore/comparison.ts",
     "integrations/shared/activity.ts",
     "integrations/shared/change-signal.ts",
     "integrations/shared/checkout.ts",
@@ -45,6 +46,7 @@ const SHARED: &[File] = embed![
     "integrations/shared/reporter.ts",
     "integrations/shared/requests.ts",
     "integrations/shared/restore-entry.ts",
+    "integrations/shared/restored.ts",
     "integrations/shared/writer.ts",
 ];
 const CLAUDE: &[File] = embed![

@@ -91,6 +91,7 @@ commands! {
     Schema => schema,
     Proxy => proxy,
     Plugin => plugin,
+    Start => start,
 }
 
 /// The whole parser.

@@ -1,10 +1,10 @@
 use std::io::{Seek, Write};
-use std::process::Command;
 
 use pictl_protocol::methods::profiles::ListProfiles;
 
 use crate::daemon::Daemon;
-use crate::{program, text_input};
+use crate::launch::{self, Purpose, Start};
+use crate::{pi, text_input};
 
 /// Have a Pi do one task here for a profile, and print its reply; it leaves a handoff too
 #[derive(clap::Args)]
@@ -27,7 +27,6 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut task = tempfile::tempfile()?;
     task.write_all(text.as_bytes())?;
     task.rewind()?;
-    Err(program::replace_with(
-        Command::new("pi").args(["-p", "--pictl-profile", &args.profile]).args(options).stdin(task),
-    ))
+    let arguments = [vec!["-p".into(), "--pictl-profile".into(), args.profile], options].concat();
+    launch::start_here(Start::new(None, &pi::current_folder_as_text()?, Purpose::Plain, arguments), Some(&task))
 }

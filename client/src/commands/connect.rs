@@ -1,7 +1,8 @@
 use pictl_protocol::methods::profiles::ListProfiles;
 
 use crate::daemon::Daemon;
-use crate::{pi, program};
+use crate::launch::{self, Purpose, Start};
+use crate::pi;
 
 /// Open Pi on a profile's main conversation; if that is open elsewhere, as a window of it, in this folder
 #[derive(clap::Args)]
@@ -19,10 +20,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let main = found.filter(|profile| profile.owner.is_none()).and_then(|profile| profile.main);
     let saved =
         main.filter(|main| main.session_file.as_ref().is_some_and(|file| std::fs::exists(file).unwrap_or(false)));
-    let mut command = match saved {
-        Some(main) => pi::command_in("pi", &main.cwd)?,
-        None => std::process::Command::new("pi"),
-    };
-    command.args(["--pictl-profile", &args.profile, "--pictl-connect", "auto"]).args(&args.options);
-    Err(program::replace_with(&mut command))
+    let folder = saved.map_or_else(pi::current_folder_as_text, |main| Ok(main.cwd))?;
+    let ours = ["--pictl-profile", &args.profile, "--pictl-connect", "auto"].map(String::from);
+    launch::start_here(Start::new(None, &folder, Purpose::Plain, [&ours[..], &args.options].concat()), None)
 }

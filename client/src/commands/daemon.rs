@@ -1,6 +1,6 @@
 use anyhow::bail;
 use pictl_protocol::home::Home;
-use pictl_protocol::methods::daemon::{DaemonInfo, Hello};
+use pictl_protocol::methods::daemon::DaemonInfo;
 use serde_json::json;
 
 use crate::daemon::{Daemon, lifecycle};
@@ -54,7 +54,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn start() -> anyhow::Result<()> {
-    Ok(say!("the daemon is running ({})", describe(&Daemon::connect()?.call(&Hello {})?))?)
+    Daemon::connect()?;
+    status(&Home::from_env()?, false)
 }
 
 fn status(home: &Home, json: bool) -> anyhow::Result<()> {
@@ -63,7 +64,7 @@ fn status(home: &Home, json: bool) -> anyhow::Result<()> {
         let daemon = daemon.as_ref();
         view::print_json(&json!({
             "running": daemon.is_some(),
-            "pid": daemon.map(|daemon| daemon.pid),
+            "pid": daemon.map(|daemon| daemon.pid).filter(|pid| *pid != 0),
             "version": daemon.map(|daemon| &daemon.version),
             "protocol": daemon.map(|daemon| daemon.protocol),
             "socket": home.socket().to_string_lossy(),
@@ -77,5 +78,8 @@ fn status(home: &Home, json: bool) -> anyhow::Result<()> {
 }
 
 pub fn describe(daemon: &DaemonInfo) -> String {
-    format!("pid {}, version {}", daemon.pid, daemon.version)
+    match daemon.pid {
+        0 => format!("outside this sandbox, version {}", daemon.version),
+        pid => format!("pid {pid}, version {}", daemon.version),
+    }
 }

@@ -36,6 +36,7 @@ pub mod sessions;
 pub mod setup;
 pub mod sidebar;
 pub mod socket;
+pub mod start;
 pub mod status;
 pub mod tell;
 pub mod tmux;

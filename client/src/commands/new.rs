@@ -12,6 +12,7 @@ use crate::actions::jump::JumpOptions;
 use crate::actions::new::{self, NewPi, Started, WorktreeChoice};
 use crate::agents::{OtherAgent, loading};
 use crate::exit::UsageError;
+use crate::launch::{self, variables::Variables};
 use crate::{pi, text_input, view};
 
 /// Start Pi in a background tmux window, and print its id
@@ -43,9 +44,6 @@ pub struct Args {
     /// Print its row as JSON
     #[arg(long)]
     json: bool,
-    /// Become the Pi that another `pictl new` has described in this folder
-    #[arg(long, value_name = "DIR", hide = true)]
-    request: Option<PathBuf>,
     /// Start the Pi that another machine's `pictl new` describes on standard input
     #[arg(long, hide = true)]
     stdio: bool,
@@ -55,9 +53,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    if let Some(folder) = &args.request {
-        return new::become_pi(folder);
-    }
     if args.stdio {
         return Ok(view::print_json(&new::start_for_other_machine(cancel_on_signals()?)?)?);
     }
@@ -78,12 +73,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         prompt: text_input::first_prompt(&args.prompt)?,
         folder: args.folder.map_or_else(default_folder, Ok)?,
         host: args.host,
+        variables: Variables::of_caller(),
         worktree: args.worktree.map(|branch| WorktreeChoice { branch, base: args.base }),
         name: args.name.as_deref().map(checked_name).transpose().map_err(|error| UsageError(error.message))?,
         pi_options: args.options,
     };
     let is_cancelled = cancel_on_signals()?;
-    let started = new::start(&wanted, &is_cancelled)?;
+    let started = new::start(&wanted, &is_cancelled, &launch::tell_on_stderr)?;
     for note in &started.notes {
         view::note(&format!("pictl: {note}"));
     }

@@ -1,10 +1,9 @@
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::ensure;
 use pictl_protocol::methods::sessions::{FindSession, MAX_RANK_DIGITS};
 
 use crate::actions::resume::resume;
-use crate::actions::resume_in_pane::ResumeRequest;
 use crate::arguments::SessionDirOption;
 use crate::daemon::Daemon;
 use crate::dashboard::{self, Tab};
@@ -15,9 +14,6 @@ use crate::{pi, terminal};
 pub struct Args {
     /// A name, a number from `pictl sessions`, an id or its start, or a file; without it, a picker opens
     session: Vec<String>,
-    /// Resume what the dashboard has written to this file, and delete the file
-    #[arg(long, value_name = "FILE", hide = true)]
-    request: Option<PathBuf>,
     #[command(flatten)]
     dirs: SessionDirOption,
     /// More options for Pi
@@ -26,10 +22,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    if let Some(file) = &args.request {
-        let request = ResumeRequest::take(file)?;
-        return resume(&request.session, &request.pi_options);
-    }
     let dirs = args.dirs.session_dirs()?;
     let mut pi_options = Vec::new();
     // Pi finds the variable and its own setting by itself, but has to be told of our flag.

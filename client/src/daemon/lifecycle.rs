@@ -1,5 +1,6 @@
 //! Starting and stopping the daemon.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
@@ -7,13 +8,15 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
+use pictl_os::{login, process, socket};
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::daemon::{DaemonInfo, Hello};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 
 use super::{CALL_TIMEOUT, Daemon};
+use crate::agents::reach::callers_sandbox;
 use crate::program;
 use crate::service::Service;
 
@@ -90,7 +93,7 @@ pub fn allow_start(home: &Home) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Who is listening, if anyone is.
+/// Who is listening, if anyone is. Its `pid` is 0 if its process cannot be seen from here.
 pub fn running_daemon(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
     // A daemon that has the lock but no socket is starting, or is about to make it again.
     let daemon = await_condition("listen", || {
@@ -99,13 +102,23 @@ pub fn running_daemon(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
             settled => Some(settled),
         })
     })?;
-    Ok(daemon.map(|mut daemon| daemon.call(&Hello {})).transpose()?)
+    let info = daemon.map(|mut daemon| daemon.call(&Hello {})).transpose()?;
+    Ok(info.map(|info| DaemonInfo { pid: local_pid(home, &info).unwrap_or_default(), ..info }))
+}
+
+/// The daemon's pid as this process numbers it. The one that it gives may be another process's here.
+fn local_pid(home: &Home, info: &DaemonInfo) -> Option<u32> {
+    let listener = socket::listener(&home.socket()).ok().filter(|listener| listener.pid != 0)?.pid;
+    // Under socket activation the listener is the service manager, whose numbers the daemon shares.
+    let is_manager = process::arguments(listener).first().is_some_and(|program| program.contains("systemd"));
+    Some(if is_manager { info.pid } else { listener })
 }
 
 /// Stops the daemon until the next [`start`], and returns what it was. Only `hello` is used, so this works on any version.
 pub fn stop(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
     // A daemon that does not answer fails the stop here, before there is anything that Ctrl+C could leave behind.
-    running_daemon(home)?;
+    let is_out_of_reach = running_daemon(home)?.is_some_and(|info| info.pid == 0);
+    ensure!(!is_out_of_reach, "the daemon runs outside this sandbox or container; stop it from there");
     let marker = home.stopped_marker();
     let created = File::options().create(true).truncate(true).write(true).mode(0o600).open(&marker);
     created.with_context(|| format!("cannot write {}", marker.display()))?;
@@ -131,14 +144,16 @@ fn terminate(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
 }
 
 fn spawn(home: &Home) -> anyhow::Result<Child> {
+    ensure!(
+        callers_sandbox().is_none(),
+        "the daemon is not running, and is not started inside an agent's sandbox; outside it, run: pictl daemon start"
+    );
     let pid = program::daemon_path()?;
     let mut command = Command::new(&pid);
-    // The daemon serves every pane and every Pi, so it belongs to none.
-    for (name, _) in std::env::vars_os() {
-        if name == "TMUX" || name == "TMUX_PANE" || name == "PICTL_PARENT" || name.as_bytes().starts_with(b"PI_") {
-            command.env_remove(name);
-        }
-    }
+    // The daemon serves every pane and every Pi, so it has nothing of the one that started it.
+    let is_for_it =
+        |name: &OsStr| ["PICTL_LOG", "GIT_CONFIG_"].iter().any(|start| name.as_bytes().starts_with(start.as_bytes()));
+    command.env_clear().envs(login::variables()).envs(std::env::vars_os().filter(|(name, _)| is_for_it(name)));
     command.args(["--detached", "--if-needed"]).env("PICTL_HOME", home.root()).current_dir("/");
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
     command.spawn().with_context(|| format!("cannot run {}", pid.display()))

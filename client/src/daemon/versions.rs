@@ -15,6 +15,12 @@ pub fn warn_of_daemon(version: &str) {
     }
 }
 
+/// Fails for an older daemon, and names the fix.
+pub fn check_is_current(version: &str) -> anyhow::Result<()> {
+    anyhow::ensure!(!is_older(version), "nothing was started, because {}", about_daemon(version));
+    Ok(())
+}
+
 pub fn about_daemon(version: &str) -> String {
     if is_older(version) {
         format!("the daemon ({version}) is older than pictl ({VERSION}); run: pictl setup")

@@ -60,18 +60,21 @@ async fn claim(claims: &Rc<Claims>, call: &Call, request: ClaimSession) -> Resul
     let path = session_dirs::absolute(&request.path)?;
     let agent_dir = session_dirs::agent_dir(request.agent_dir.as_deref())?;
     let locked = claims.lock().await;
-    Ok(Claim { holder: locked.claim(&path, call.process()?, Some(agent_dir)).await? })
+    Ok(Claim { holder: locked.claim(&path, call.claimant(request.for_parent)?, Some(agent_dir)).await? })
 }
 
 async fn release(claims: &Rc<Claims>, call: &Call, _: ReleaseSession) -> Result<Done, Error> {
-    let caller = call.process()?;
-    claims.by_file.borrow_mut().retain(|_, claim| claim.claimant.pid != caller.pid);
+    claims.release(call.process()?.pid);
     Ok(Done {})
 }
 
 impl Claims {
     pub async fn lock(self: &Rc<Self>) -> LockedClaims<'_> {
         LockedClaims { claims: self, _guard: self.lock.lock().await }
+    }
+
+    pub fn release(&self, claimant: Pid) {
+        self.by_file.borrow_mut().retain(|_, claim| claim.claimant.pid != claimant);
     }
 
     /// All holders but the process `except`. `agent_dir` is where pi-fast-resume's records may be.

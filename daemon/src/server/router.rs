@@ -42,6 +42,13 @@ impl Call {
         found.ok_or_else(|| Error::new(ErrorKind::Refused, "the calling process cannot be seen from the daemon"))
     }
 
+    /// The process at the other end, or its parent.
+    pub fn claimant(&self, for_parent: bool) -> Result<Process, Error> {
+        let caller = self.process()?;
+        let found = if for_parent { process::find(caller.parent) } else { Some(caller) };
+        found.ok_or_else(|| Error::new(ErrorKind::Refused, "the shell that ran this has ended"))
+    }
+
     /// Runs `work`. Returns `None` if `timeout_ms` runs out first, or the caller goes away.
     pub async fn with_timeout<T>(&self, timeout_ms: Option<u64>, work: impl Future<Output = T>) -> Option<T> {
         let timeout = timeout_ms.map_or(Duration::MAX, Duration::from_millis);

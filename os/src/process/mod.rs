@@ -18,6 +18,7 @@ use portable as system;
 use procfs as system;
 pub use system::{
     activity, arguments, boot_id, cwd, executable, find, foreground_group, has_terminal_input, is_script, look_up,
+    open_files,
 };
 
 /// A live process. Zombies are not.
@@ -50,7 +51,7 @@ impl Program {
         matches!(self, Self::Pi | Self::Agent(_))
     }
 
-    fn named(name: &[u8]) -> Self {
+    pub(crate) fn named(name: &[u8]) -> Self {
         // A login shell's name starts with a dash.
         match name.strip_prefix(b"-").unwrap_or(name) {
             b"pi" | b"pi-rpc" => Self::Pi,

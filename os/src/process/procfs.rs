@@ -71,6 +71,12 @@ pub fn has_terminal_input(pid: Pid, tty: &str) -> bool {
     }
 }
 
+/// The paths of the files that it has open.
+pub fn open_files(pid: Pid) -> Vec<PathBuf> {
+    let descriptors = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
+    descriptors.filter_map(|descriptor| fs::read_link(descriptor.path()).ok()).collect()
+}
+
 /// A number that changes whenever the process has run: its nanoseconds on a processor.
 pub fn activity(pid: Pid) -> Option<u64> {
     let counters = fs::read_to_string(format!("/proc/{pid}/schedstat")).ok()?;

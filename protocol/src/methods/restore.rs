@@ -9,6 +9,7 @@ messages! {
     read "restore.list": ListRestorable => Vec<Restorable>;
     read "restore.get": GetEntry => Restorable;
     method "restore.take": TakeEntry => Restorable;
+    method "restore.release": ReleaseEntry => Restorable;
     method "restore.forget": ForgetEntry => Restorable;
     notification "restore.moved": Moved;
 }
@@ -62,6 +63,16 @@ pub struct GetEntry {
 /// elsewhere, or pending for another process.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct TakeEntry {
+    /// The entry's key, or its start.
+    pub key: String,
+    /// As in `sessions.claim`.
+    #[serde(default)]
+    pub for_parent: bool,
+}
+
+/// Ends what the caller's parent has taken, for a shell that lives on after the agent that it started.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ReleaseEntry {
     /// The entry's key, or its start.
     pub key: String,
 }

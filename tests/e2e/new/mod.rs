@@ -5,7 +5,7 @@ mod prompts;
 mod remote;
 mod shells;
 mod windows;
-mod worktrees;
+pub mod worktrees;
 
 use std::fs;
 

@@ -28,23 +28,6 @@ fn a_slow_shell_that_drains_its_input_gives_pi_its_environment_and_never_sees_th
     }
 }
 
-/// The shell looks idle while it counts, so the line is typed again. Each copy ends with an Enter.
-#[test]
-fn a_line_that_was_typed_twice_does_not_answer_the_question_of_trust() {
-    let sandbox = sandbox();
-    use_shell(&sandbox, "bash", "stty -icanon; while ((SECONDS < 4)); do :; done; stty icanon");
-    sandbox.write("home/app/.pi/extensions/x.ts", "export default function () {}");
-
-    let row = new(&sandbox, &["work"]);
-
-    let pane = pane_of(&sandbox, &row);
-    pane.wait_screen("Trust project folder?");
-    assert!(!sandbox.agent_dir().join("trust.json").exists());
-    pane.press(&["Enter"]);
-    wait_finished(&sandbox, &row);
-    assert_eq!(prompts_run(&sandbox), ["work"]);
-}
-
 #[test]
 fn a_tmux_conf_with_its_own_sessions_numbers_and_mistakes_is_obeyed() {
     let sandbox = sandbox();
@@ -92,7 +75,7 @@ fn the_oldest_and_the_latest_tmux_get_a_session_and_a_window() {
 #[test]
 fn a_shell_that_exits_or_has_no_pi_is_reported() {
     let sandbox = sandbox();
-    use_shell(&sandbox, "bash", "PATH=/usr/bin");
+    use_shell(&sandbox, "bash", "PROMPT_COMMAND='PATH=/usr/bin'");
     assert_refused(&sandbox, &["work"], "cannot run pi");
     use_shell(&sandbox, "bash", "read -t 1; exit");
     assert_refused(&sandbox, &["work"], "shell did not start Pi");

@@ -2,6 +2,7 @@
 
 mod acting;
 mod any_agent;
+mod restoring;
 mod setup;
 mod side_by_side;
 mod statuses;

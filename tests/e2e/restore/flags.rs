@@ -27,7 +27,7 @@ fn runs(sandbox: &Sandbox) -> usize {
 }
 
 #[test]
-fn with_nobody_to_ask_a_flag_is_left_out_named_and_kept_and_pi_takes_no_turn_until_prompted() {
+fn with_nobody_to_ask_a_flag_is_left_out_named_and_kept_and_pi_takes_no_turn_until_a_person_prompts_it() {
     let sandbox = with_workflow();
     sandbox.pictl(["profile", "create", "work"]).success();
     sandbox.write(sandbox.pictl_home().join("config.toml"), "[restore]\nkeep_flags = ['--max-tokens']\n");
@@ -39,21 +39,31 @@ fn with_nobody_to_ask_a_flag_is_left_out_named_and_kept_and_pi_takes_no_turn_unt
     sandbox.write("home/app/eager", "");
 
     for arguments in [&["restore", "--dry-run"][..], &["restore"]] {
-        let said = sandbox.pictl(arguments).success().stdout;
+        let Output { code, stdout: said, .. } = sandbox.pictl(arguments);
+        assert_eq!(
+            (code, said.contains("held in work:0.0")),
+            if arguments.len() == 1 { (1, true) } else { (0, false) }
+        );
         for words in ["with --max-tokens 9\n", "without --workflow=deploy.js: ", "without --gh-token: "] {
             assert!(said.contains(words), "{said}");
         }
     }
     let row = row_of(&sandbox, &entry);
     let pane = tmux.pane(row["tmux"]["pane"].as_str().unwrap());
-    pane.wait_screen("This Pi takes no turn until you prompt it.");
+    pane.wait_screen("It takes no turn until you type a prompt in its pane.");
     sandbox.wait_row("the other extension's run to be stopped", |row| row["last_run"]["outcome"] == "aborted");
     sandbox.pictl(["tell", "work", "some mail"]).success();
-    assert!(pane.wait_screen("some mail").contains("Restored without --workflow=deploy.js."));
-    assert_eq!(sandbox.restore_entries()[0]["flags"], json!(["--max-tokens", "9", "--workflow=deploy.js"]));
+    assert!(pane.wait_screen("some mail").contains("it lacks --gh-token; it lacks --workflow."));
+    assert_eq!(sandbox.restore_entries()[0]["flags"], entry["flags"]);
     assert_eq!((runs(&sandbox), sandbox.model().turns().len()), (1, 1));
 
-    sandbox.pictl(["send", row["id"].as_str().unwrap(), "go on", "--wait"]).success();
+    let refused = sandbox.pictl(["send", row["id"].as_str().unwrap(), "from a script"]);
+    assert!(refused.code == 1 && refused.stderr.contains("it lacks --workflow"), "{refused:?}");
+    pane.run("go on");
+    pane.wait_screen("echo: go on");
+    let is_taken_over = |all: &Vec<Value>| all[0]["instance"] == row["id"];
+    let new = wait_until("its own entry", || sandbox.restore_entries(), is_taken_over);
+    assert_eq!(new[0]["flags"], json!(["--max-tokens", "9", "--workflow=deploy.js"]));
     pane.wait_screen_that("the notice to go", |screen| !screen.contains("takes no turn"));
     assert_eq!(sandbox.model().turns().len(), 2);
     sandbox.pictl(["tell", "work", "later mail"]).success();

@@ -5,6 +5,7 @@ mod flags;
 mod interrupted;
 mod layouts;
 mod placing;
+mod reach;
 mod shells;
 
 use std::fs;
@@ -47,7 +48,7 @@ fn row_of(sandbox: &Sandbox, entry: &Value) -> Value {
 }
 
 /// An entry that no Pi had to write, in window `window` of the default server. Its key is `key<window>`.
-fn write_entry(sandbox: &Sandbox, window: u32, changes: Value) -> Value {
+pub fn write_entry(sandbox: &Sandbox, window: u32, changes: Value) -> Value {
     let mut entry = json!({
         "v": 1, "instance": format!("pi{window}"), "saved_at": 1, "command": [], "flags": [],
         "session_file": sandbox.session("app").user("hello").save(),
@@ -91,4 +92,14 @@ pub fn use_shell(sandbox: &Sandbox, shell: &str, rc: &str) {
     sandbox.folder(".local/share/fish/generated_completions");
     sandbox.folder(".cache/fish/generated_completions");
     sandbox.write(file, rc);
+}
+
+pub fn assert_is_an_ordinary_job(sandbox: &Sandbox, pane: &Pane, pid: u32) {
+    pane.press(&["C-z"]);
+    sandbox.wait_state(pid, "stopped/suspended");
+    pane.run("echo 'shell' here");
+    pane.wait_screen("shell here");
+    pane.run("fg");
+    sandbox.wait_state(pid, "waiting/editor");
+    pane.wait_screen("/100k");
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{SHELLS, entry_files, shut_down, use_shell, wait_entry};
+use super::{SHELLS, assert_is_an_ordinary_job, entry_files, shut_down, use_shell, wait_entry};
 use crate::support::*;
 
 fn pane_of(sandbox: &Sandbox, entry: &Value) -> (Pane, u32) {
@@ -11,16 +11,6 @@ fn pane_of(sandbox: &Sandbox, entry: &Value) -> (Pane, u32) {
     let pane = sandbox.tmux().pane(row["tmux"]["pane"].as_str().unwrap());
     pane.wait_screen("/100k");
     (pane, row["pid"].as_u64().unwrap() as u32)
-}
-
-fn assert_is_an_ordinary_job(sandbox: &Sandbox, pane: &Pane, pid: u32) {
-    pane.press(&["C-z"]);
-    sandbox.wait_state(pid, "stopped/suspended");
-    pane.run("echo 'shell' here");
-    pane.wait_screen("shell here");
-    pane.run("fg");
-    sandbox.wait_state(pid, "waiting/editor");
-    pane.wait_screen("/100k");
 }
 
 #[test]
@@ -34,7 +24,7 @@ fn exact_arguments_reach_pi_through_a_slow_shell_that_drains_its_input() {
         export default () => writeFileSync("argv.json", JSON.stringify(process.argv.slice(2)));"#;
     let spy = sandbox.write("home/app/spy.ts", spy);
     let sessions = sandbox.folder("it's a\t$HOME folder");
-    let launch = ["--model", "mock/m2", "-e", "spy.ts", "--api-key", "hunter2", "--session-id", "old", "--session-dir"];
+    let launch = ["--model", "mock/m2", "-e", "spy.ts", "--api-key", "none", "--session-id", "old", "--session-dir"];
     let tmux = sandbox.tmux();
     let pi = sandbox.pi().env("PI_CODING_AGENT_DIR", &agent).env("MY_TOKEN", "hunter2").args(launch).args([&sessions]);
     let pi = pi.args(["the opening prompt"]).in_pane(&tmux.window("work"));
@@ -42,7 +32,7 @@ fn exact_arguments_reach_pi_through_a_slow_shell_that_drains_its_input() {
     pi.wait_label();
     let entry = wait_entry(&sandbox, &pi);
     let stored = fs::read_to_string(&entry_files(&sandbox)[0]).unwrap();
-    assert!(!stored.contains("hunter2"), "{stored}");
+    assert!(!stored.contains("hunter2") && !stored.contains("none"), "{stored}");
     assert!(!stored.contains("opening"), "{stored}");
 
     let mut pid = pi.pid;

@@ -1,10 +1,8 @@
 //! Starting a Pi in a background tmux window, perhaps in a worktree of its own.
 //!
-//! The window's shell runs `pictl new --request`, which becomes Pi, so Pi has that shell's
-//! environment. The prompt takes another way: through the daemon, over that Pi's link.
+//! [`crate::launch`] has the window's shell start it. The prompt takes another way: through the daemon, over its link.
 
 mod copies;
-mod in_pane;
 mod remote;
 mod repository;
 pub mod settings;
@@ -23,8 +21,6 @@ use pictl_protocol::methods::instances::List;
 use pictl_protocol::record::Launch;
 use serde::{Deserialize, Serialize};
 
-pub use self::in_pane::become_pi;
-use self::in_pane::{PaneRequest, RequestFolder};
 pub use self::remote::start_for_other_machine;
 use self::startup::Startup;
 use self::window::Window;
@@ -32,6 +28,8 @@ use self::worktree::Worktree;
 pub use self::worktree::WorktreeChoice;
 use crate::agents::OtherAgent;
 use crate::daemon::Daemon;
+use crate::launch::variables::Variables;
+use crate::launch::{PaneStart, Purpose, Start, Tell};
 
 /// The Pi that is wanted. This and [`Started`] pass between machines, so their keys may only be added to.
 #[derive(Serialize, Deserialize)]
@@ -39,6 +37,9 @@ pub struct NewPi {
     /// A host of the settings, or `None` for this machine.
     #[serde(skip)]
     pub host: Option<String>,
+    /// The caller's. None of them pass to another machine.
+    #[serde(skip, default = "Variables::none")]
+    pub variables: Variables,
     /// `None` for Pi.
     pub agent: Option<OtherAgent>,
     pub prompt: Option<String>,
@@ -81,20 +82,20 @@ impl From<anyhow::Error> for Failure {
 }
 
 /// Returns once Pi has taken the prompt, or is asking a question. A start that fails is undone.
-pub fn start(wanted: &NewPi, is_cancelled: &AtomicBool) -> anyhow::Result<Started> {
+pub fn start(wanted: &NewPi, is_cancelled: &AtomicBool, tell: Tell) -> anyhow::Result<Started> {
     // Pi shows that picker before it loads any extension, so nothing would be heard from it.
     let has_resume = wanted.pi_options.iter().any(|option| option == "--resume" || option == "-r");
     let opens_picker = has_resume && wanted.agent.is_none();
     ensure!(!opens_picker, "Pi's --resume would wait unseen for a choice; give it --session ID, or run: pictl resume");
     if let Some(host) = &wanted.host {
-        return remote::start_on(host, wanted, is_cancelled);
+        return remote::start_on(host, wanted, is_cancelled, tell);
     }
     let folder = expand_home(&wanted.folder).canonicalize().ok().filter(|folder| folder.is_dir());
     let folder = folder.with_context(|| format!("there is no folder {}", wanted.folder.display()))?;
     let mut daemon = Daemon::connect()?;
     let mut worktree = wanted.worktree.as_ref().map(|choice| Worktree::find_or_make(&folder, choice)).transpose()?;
 
-    let outcome = start_in_window(wanted, &folder, worktree.as_mut(), &mut daemon, is_cancelled);
+    let outcome = start_in_window(wanted, &folder, worktree.as_mut(), &mut daemon, is_cancelled, tell);
     match (outcome, worktree) {
         (Ok(started), Some(worktree)) => Ok(Started { notes: worktree.notes, ..started }),
         (Err(Failure { error, is_pi_kept: false }), Some(worktree)) if worktree.is_new => {
@@ -113,24 +114,23 @@ fn start_in_window(
     mut worktree: Option<&mut Worktree>,
     daemon: &mut Daemon,
     is_cancelled: &AtomicBool,
+    tell: Tell,
 ) -> Result<Started, Failure> {
     let launch = launch_in(worktree.as_deref())?;
     worktree.as_deref_mut().map_or(Ok(()), Worktree::note_first_status)?;
-    let request = pane_request(wanted, folder, worktree.as_deref())?;
-    let request_folder = RequestFolder::create(&request)?;
-    let project = worktree.as_deref().map_or(folder, Worktree::main_checkout);
-    let window = Window::open(&request.cwd, project)?;
+    let start = start_of(wanted, folder, worktree.as_deref())?;
+    let window = Window::open(&start, worktree.as_deref().map_or(folder, Worktree::main_checkout))?;
+    let shell = PaneStart::new(start, &window.server, &window.pane, tell).inspect_err(|_| window.close(None))?;
 
-    let mut startup = Startup::new(wanted.kind(), &window, &request_folder, daemon, is_cancelled);
+    let mut startup = Startup::new(wanted.kind(), &window, shell, daemon, is_cancelled);
     let run = || {
         wanted.name.as_ref().map_or(Ok(()), |name| window.set_name(name))?;
-        startup.prepare()?;
-        startup.run_pi(launch, wanted.prompt.clone(), wanted.name.as_deref().filter(|_| !wanted.has_name_option()))
+        startup.run(launch, wanted.prompt.clone(), wanted.name.as_deref().filter(|_| !wanted.has_name_option()))
     };
     let outcome = run();
     let is_pi_kept = startup.may_be_working;
     if outcome.is_err() && !is_pi_kept {
-        window.close(request_folder.progress().map(|progress| progress.pid));
+        startup.close_window();
     }
     outcome.map_err(|error| Failure { error, is_pi_kept })
 }
@@ -144,17 +144,14 @@ fn launch_in(worktree: Option<&Worktree>) -> anyhow::Result<Launch> {
     })
 }
 
-fn pane_request(wanted: &NewPi, folder: &Path, worktree: Option<&Worktree>) -> anyhow::Result<PaneRequest> {
+fn start_of(wanted: &NewPi, folder: &Path, worktree: Option<&Worktree>) -> anyhow::Result<Start> {
     let cwd = worktree.map_or(folder, |worktree| &worktree.path);
     let cwd = cwd.to_str().with_context(|| format!("the path {} is not UTF-8 text; rename it", cwd.display()))?;
     let name = wanted.name.iter().filter(|_| wanted.has_name_option());
     let name_option = name.flat_map(|name| ["--name".into(), name.clone()]);
-    Ok(PaneRequest {
-        agent: wanted.agent,
-        cwd: cwd.into(),
-        setup: worktree.and_then(Worktree::setup),
-        pi_options: name_option.chain(wanted.pi_options.iter().cloned()).collect(),
-    })
+    let arguments = name_option.chain(wanted.pi_options.iter().cloned()).collect();
+    let start = Start::new(wanted.agent, cwd, Purpose::New, arguments);
+    Ok(Start { variables: wanted.variables.clone(), setup: worktree.and_then(Worktree::setup), ..start })
 }
 
 fn remove_unless_used(worktree: &Worktree, daemon: &mut Daemon) -> anyhow::Result<()> {

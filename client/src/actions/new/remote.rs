@@ -3,10 +3,11 @@
 //! The request is one line of JSON on standard input, so that no shell or argument list sees any of it.
 //! The input then stays open, and closing it cancels the start.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, sleep};
 use std::time::Duration;
 
@@ -18,11 +19,13 @@ use pictl_protocol::home::Home;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{List, Scope};
 use pictl_protocol::rpc::{Error, ErrorKind};
+use serde::{Deserialize, Serialize};
 
 use super::{NewPi, Started, expand_home};
 use crate::clock::Stopwatch;
 use crate::daemon::Daemon;
-use crate::search_path;
+use crate::launch::Tell;
+use crate::{search_path, view};
 
 /// Longer than all that the other side waits for.
 const SSH_TIMEOUT: Duration = Duration::from_secs(90 * 60);
@@ -30,12 +33,11 @@ const SSH_TIMEOUT: Duration = Duration::from_secs(90 * 60);
 const ROW_TIMEOUT: Duration = Duration::from_secs(70);
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const MAX_REQUEST_BYTES: u64 = 16 * 1024 * 1024;
-/// How the answer begins, and how an error does. The shell there may print anything before and after them.
-const ANSWER_START: &str = r#"{"row":"#;
+/// How an error begins. The shell there may print anything before it.
 const ERROR_START: &str = "pictl: ";
 
 /// Returns once this machine lists the row too, so that its id can be used at once.
-pub fn start_on(host: &str, wanted: &NewPi, is_cancelled: &AtomicBool) -> anyhow::Result<Started> {
+pub fn start_on(host: &str, wanted: &NewPi, is_cancelled: &AtomicBool, tell: Tell) -> anyhow::Result<Started> {
     let hosts = Config::read(&Home::from_env()?.config())?.hosts;
     let settings =
         hosts.get(host).with_context(|| format!("there is no host {host}; add [hosts.{host}] to config.toml"))?;
@@ -43,8 +45,9 @@ pub fn start_on(host: &str, wanted: &NewPi, is_cancelled: &AtomicBool) -> anyhow
 
     let request = serde_json::to_string(wanted)? + "\n";
     let command = ssh::batch_command(host, settings, &["new", "--stdio"]);
-    let output = command.and_then(|command| run_ssh(command, &request, is_cancelled));
-    let answer = find_answer(&output.map_err(|failure| explain(host, failure))?);
+    let tell = |note: &str| tell(&format!("on {host}: {note}"));
+    let answer = command.and_then(|command| run_ssh(command, &request, is_cancelled, &tell));
+    let answer = answer.map_err(|failure| explain(host, failure))?;
     let mut started = answer.with_context(|| format!("cannot read what {host} answered; see: pictl ls"))?;
 
     let row = Arc::make_mut(&mut started.row);
@@ -71,27 +74,50 @@ pub fn start_for_other_machine(is_cancelled: Arc<AtomicBool>) -> anyhow::Result<
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         has_input_ended.store(true, Ordering::Relaxed);
     });
-    super::start(&wanted, &is_cancelled)
+    super::start(&wanted, &is_cancelled, &|note| drop(view::print_json(&Line::Note { note: note.into() })))
 }
 
-fn run_ssh(mut command: Command, request: &str, is_cancelled: &AtomicBool) -> Result<String, Failure> {
+fn run_ssh(
+    mut command: Command,
+    request: &str,
+    is_cancelled: &AtomicBool,
+    tell: Tell,
+) -> Result<Option<Started>, Failure> {
     let mut ssh = subprocess::start(&mut command, Stdio::piped())?;
-    let mut input = ssh.stdin.take();
-    thread::scope(|scope| {
-        let running = scope.spawn(|| subprocess::finish(ssh, SSH_TIMEOUT));
-        // If this fails, ssh has ended, and says why.
-        let _ = input.as_mut().map(|input| input.write_all(request.as_bytes()));
-        while !running.is_finished() && !is_cancelled.load(Ordering::Relaxed) {
-            sleep(POLL_INTERVAL);
+    let (mut input, output) = (ssh.stdin.take(), ssh.stdout.take());
+    let (sender, lines) = mpsc::channel();
+    thread::spawn(move || {
+        let all = output.into_iter().flat_map(|output| BufReader::new(output.take(MAX_REQUEST_BYTES)).split(b'\n'));
+        all.map_while(Result::ok).filter_map(|line| Line::find(&line)).try_for_each(|line| sender.send(line))
+    });
+    let running = thread::spawn(|| subprocess::finish(ssh, SSH_TIMEOUT));
+    // If this fails, ssh has ended, and says why.
+    let _ = input.as_mut().map(|input| input.write_all(request.as_bytes()));
+    let answer = loop {
+        match lines.recv_timeout(POLL_INTERVAL) {
+            Ok(Line::Note { note }) => tell(&note),
+            Ok(Line::Started(started)) => break Some(started),
+            Err(RecvTimeoutError::Disconnected) => break None,
+            Err(RecvTimeoutError::Timeout) => drop(input.take_if(|_| is_cancelled.load(Ordering::Relaxed))),
         }
-        drop(input);
-        running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    };
+    running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map(|_| answer)
 }
 
-fn find_answer(output: &str) -> Option<Started> {
-    let answer = &output[output.find(ANSWER_START)?..];
-    serde_json::Deserializer::from_str(answer).into_iter().next()?.ok()
+/// What the other machine prints: notes while the start waits, and then its answer.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Line {
+    Note { note: String },
+    Started(Started),
+}
+
+impl Line {
+    /// The shell there may print anything before it.
+    fn find(line: &[u8]) -> Option<Self> {
+        let mut starts = (0..line.len()).filter(|&at| line[at] == b'{');
+        starts.find_map(|at| serde_json::Deserializer::from_slice(&line[at..]).into_iter().next()?.ok())
+    }
 }
 
 fn explain(host: &str, failure: Failure) -> anyhow::Error {

@@ -4,8 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, anyhow, bail, ensure};
-use pictl_os::process;
+use anyhow::{Context, bail, ensure};
 use pictl_protocol::agent::{AgentKind, Verb};
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Begin, Caller, Delivery, List, Rename};
@@ -13,23 +12,22 @@ use pictl_protocol::record::Launch;
 use pictl_protocol::rpc::{Error, ErrorKind, Method};
 
 use super::Started;
-use super::in_pane::RequestFolder;
 use super::window::Window;
-use crate::actions::shell;
 use crate::clock::Stopwatch;
 use crate::daemon::Daemon;
+use crate::launch::PaneStart;
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(20);
-const SETUP_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 /// One Pi needs two seconds, but twenty may be sharing two cores.
 const PI_TIMEOUT: Duration = Duration::from_secs(120);
+const USUAL_START_TIME: Duration = Duration::from_secs(15);
 /// A Pi that seems to have no key may yet find one.
 const UNCONFIRMED_WAIT: Duration = Duration::from_secs(5);
 
 pub struct Startup<'a> {
     agent: AgentKind,
     window: &'a Window,
-    request: &'a RequestFolder,
+    shell: PaneStart<'a>,
     daemon: &'a mut Daemon,
     is_cancelled: &'a AtomicBool,
     /// Pi is alive and may have the prompt, so a failure must not be undone.
@@ -40,22 +38,16 @@ impl<'a> Startup<'a> {
     pub fn new(
         agent: AgentKind,
         window: &'a Window,
-        request: &'a RequestFolder,
+        shell: PaneStart<'a>,
         daemon: &'a mut Daemon,
         is_cancelled: &'a AtomicBool,
     ) -> Self {
-        Self { agent, window, request, daemon, is_cancelled, may_be_working: false }
-    }
-
-    /// Returns once the pane has nothing left to do but become Pi.
-    pub fn prepare(&self) -> anyhow::Result<()> {
-        self.type_command()?;
-        self.wait_for_setup()
+        Self { agent, window, shell, daemon, is_cancelled, may_be_working: false }
     }
 
     /// `name` is for an agent that has no option for one.
-    pub fn run_pi(&mut self, launch: Launch, prompt: Option<String>, name: Option<&str>) -> anyhow::Result<Started> {
-        self.request.permit_pi()?;
+    pub fn run(&mut self, launch: Launch, prompt: Option<String>, name: Option<&str>) -> anyhow::Result<Started> {
+        self.shell.run(|_| check_not_cancelled(self.is_cancelled).map(|()| true))?;
         let row = self.wait_for_row()?;
         if let Some(name) = name {
             // This comes before the prompt, or the agent would put a name of its own over it.
@@ -69,32 +61,11 @@ impl<'a> Startup<'a> {
         outcome
     }
 
-    fn type_command(&self) -> anyhow::Result<()> {
-        let arguments = ["new", "--request", &self.request.path().to_string_lossy()];
-        let has_run = || {
-            self.check_not_cancelled()?;
-            ensure!(process::find(self.window.pane.pid).is_some(), "it has exited");
-            Ok(self.request.progress().is_some())
-        };
-        let typed = shell::run_pictl(&self.window.server, &self.window.pane, &arguments, has_run);
-        self.check_not_cancelled()?;
-        // The cause would advise typing a line into a pane that is about to be closed.
-        typed.map_err(|_| {
-            anyhow!(self.window.with_last_words(&format!("the new window's shell did not start {}", self.agent)))
-        })
-    }
-
-    fn wait_for_setup(&self) -> anyhow::Result<()> {
-        let waiting = Stopwatch::start();
-        loop {
-            // This is read first: a process that has ended changes its progress no more.
-            let has_ended = self.has_ended();
-            if self.request.progress().is_none_or(|progress| !progress.is_setting_up) {
-                return Ok(());
-            }
-            ensure!(!has_ended, self.window.with_last_words("the set-up command failed"));
-            self.pause(&waiting, SETUP_TIMEOUT, "the set-up command did not end")?;
-        }
+    pub fn close_window(self) {
+        let pid = self.shell.pid();
+        // A script that is still preparing then starts nothing.
+        drop(self.shell);
+        self.window.close(pid);
     }
 
     /// Waits for a row that has a link, which a Pi makes at its first session or question.
@@ -108,8 +79,12 @@ impl<'a> Startup<'a> {
             if let Some(row) = rows.into_iter().find(|row| self.window.has(row) && has_link(row)) {
                 return Ok(row);
             }
-            ensure!(!self.has_ended(), self.with_last_words("did not start"));
-            self.pause(&waiting, PI_TIMEOUT, &format!("{} did not report that it had started", self.agent))?;
+            ensure!(!self.shell.has_ended(), self.with_last_words("did not start"));
+            // A wrapper may ask for a password, and the agent may ask something before it loads our plugin.
+            if waiting.elapsed() > USUAL_START_TIME {
+                self.shell.tell_if_asking(&waiting, false)?;
+            }
+            self.pause(&waiting, &format!("{} did not report that it had started", self.agent))?;
         }
     }
 
@@ -133,11 +108,11 @@ impl<'a> Startup<'a> {
                 }
                 Err(error) => self.check_may_repeat(error)?,
             };
-            if self.has_ended() {
+            if self.shell.has_ended() {
                 self.may_be_working = false;
                 bail!(self.with_last_words("ended as it started"));
             }
-            self.pause(&waiting, PI_TIMEOUT, &delay)?;
+            self.pause(&waiting, &delay)?;
         }
     }
 
@@ -178,26 +153,19 @@ impl<'a> Startup<'a> {
     }
 
     fn with_last_words(&self, what_it_did: &str) -> String {
-        self.window.with_last_words(&format!("{} {what_it_did}", self.agent))
-    }
-
-    fn has_ended(&self) -> bool {
-        self.request.progress().is_some_and(|progress| process::find(progress.pid).is_none())
+        self.shell.with_last_words(&format!("{} {what_it_did}", self.agent))
     }
 
     /// Sleeps until the next look. `delay` says what was wrong, should the time be up.
-    fn pause(&self, waiting: &Stopwatch, timeout: Duration, delay: &str) -> anyhow::Result<()> {
-        self.check_not_cancelled()?;
-        if waiting.elapsed() > timeout {
-            let heading = format!("gave up after {} seconds: {delay}", timeout.as_secs());
-            return Err(Error::new(ErrorKind::Timeout, self.window.with_last_words(&heading)).into());
-        }
+    fn pause(&self, waiting: &Stopwatch, delay: &str) -> anyhow::Result<()> {
+        check_not_cancelled(self.is_cancelled)?;
+        self.shell.check_time(waiting, PI_TIMEOUT, delay)?;
         waiting.pause();
         Ok(())
     }
+}
 
-    fn check_not_cancelled(&self) -> anyhow::Result<()> {
-        ensure!(!self.is_cancelled.load(Ordering::Relaxed), "the start was cancelled");
-        Ok(())
-    }
+fn check_not_cancelled(is_cancelled: &AtomicBool) -> anyhow::Result<()> {
+    ensure!(!is_cancelled.load(Ordering::Relaxed), "the start was cancelled");
+    Ok(())
 }

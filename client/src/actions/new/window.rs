@@ -12,15 +12,14 @@ use pictl_protocol::text::sanitize;
 use pictl_tmux::environment::{self, Enclosing};
 use pictl_tmux::{Cause, PaneDetails, Server};
 
-use crate::actions::shell::PANE_MARKER;
 use crate::clock::Stopwatch;
+use crate::launch::{self, Start};
 
 /// Starting a server runs the user's configuration, plugins and all.
 const TMUX_TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_OPEN_ATTEMPTS: u32 = 5;
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const EXIT_TIMEOUT: Duration = Duration::from_secs(10);
-const MAX_SHOWN_LINES: usize = 40;
 
 pub struct Window {
     pub server: Server,
@@ -29,11 +28,12 @@ pub struct Window {
 
 impl Window {
     /// Adds a window to the caller's session. Outside tmux, the session is named after the folder `project`.
-    pub fn open(cwd: &str, project: &Path) -> anyhow::Result<Self> {
+    pub fn open(start: &Start, project: &Path) -> anyhow::Result<Self> {
         let server = Server::new(&environment::default_socket(), TMUX_TIMEOUT);
+        launch::check_may_open_pane(&server)?;
         let mut attempts = 1;
         loop {
-            match open_pane(&server, cwd, project) {
+            match open_pane(&server, start, project) {
                 Ok(pane) => return Ok(Self { server, pane }),
                 Err(error) if error.cause == Cause::NotInstalled => anyhow::bail!("tmux is not on PATH; install it"),
                 // Another `pictl new` may have made the session, or closed it, since it was looked for.
@@ -55,20 +55,6 @@ impl Window {
         row.tmux.as_ref().is_some_and(|at| at.pane == self.pane.id && at.socket == self.server.socket())
     }
 
-    /// `heading`, and under it the last lines that the pane shows.
-    pub fn with_last_words(&self, heading: &str) -> String {
-        // tmux may not yet have read what a program wrote as it ended.
-        sleep(POLL_INTERVAL);
-        let text = self.server.capture_with_history(&self.pane.id).unwrap_or_default();
-        let mut lines: Vec<&str> = text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
-        lines.pop_if(|last| is_shell_prompt(last));
-        if lines.is_empty() {
-            return heading.into();
-        }
-        let shown = &lines[lines.len().saturating_sub(MAX_SHOWN_LINES)..];
-        format!("{heading}. Its pane showed:\n  {}", shown.join("\n  "))
-    }
-
     /// Closes the pane, and waits a while for the process `pid` in it to end.
     pub fn close(&self, pid: Option<Pid>) {
         // It fails if the pane has gone already.
@@ -80,13 +66,14 @@ impl Window {
     }
 }
 
-fn open_pane(server: &Server, cwd: &str, project: &Path) -> Result<PaneDetails, pictl_tmux::Error> {
+fn open_pane(server: &Server, start: &Start, project: &Path) -> Result<PaneDetails, pictl_tmux::Error> {
     // With no server there are no panes, and any other failure shows again below.
     let panes = server.all_panes().unwrap_or_default();
-    let name = session_name(project);
+    let (name, cwd) = (session_name(project), &start.checks.folder);
+    let variables = start.variables.for_new_pane(server);
     match callers_pane(&panes).or_else(|| panes.iter().find(|pane| pane.session == name)) {
-        Some(pane) => server.new_window(&pane.session_id, cwd, Some(PANE_MARKER)),
-        None => server.new_session(&name, cwd, Some(PANE_MARKER)),
+        Some(pane) => server.new_window(&pane.session_id, cwd, &variables),
+        None => server.new_session(&name, cwd, &variables),
     }
 }
 
@@ -103,29 +90,4 @@ fn callers_pane(panes: &[PaneDetails]) -> Option<&PaneDetails> {
 fn session_name(project: &Path) -> String {
     let folder = project.file_name().map_or("pi".into(), |name| name.to_string_lossy());
     folder.replace(|c: char| !c.is_alphanumeric() && c != '-', "_")
-}
-
-/// Knows the stock prompts. Any other line is kept, because it may say what went wrong.
-fn is_shell_prompt(line: &str) -> bool {
-    let Some(before_sign) = line.strip_suffix(['$', '%', '#', '>', '❯']) else { return false };
-    match before_sign.split_whitespace().collect::<Vec<_>>()[..] {
-        [] => true,
-        [first] | [first, _] => first.starts_with('~') || first.contains('@'),
-        _ => false,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_stock_prompt_is_told_from_a_programs_last_line() {
-        for prompt in ["$", "❯", "~/shop %", "me@box:~/shop$", "me@box shop %", "me@box ~/shop>"] {
-            assert!(is_shell_prompt(prompt), "{prompt}");
-        }
-        for line in ["Error: no model", "failed$", "copied 40%", "me@box: no such user <me>"] {
-            assert!(!is_shell_prompt(line), "{line}");
-        }
-    }
 }

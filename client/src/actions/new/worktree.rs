@@ -7,9 +7,9 @@ use anyhow::{Context, bail, ensure};
 use pictl_protocol::config::worktrees::{DEFAULT_FOLDER, RepoSettings};
 use serde::{Deserialize, Serialize};
 
-use super::in_pane::Setup;
 use super::repository::{Checkout, Repository, outermost_checkout, status};
 use super::{copies, expand_home, settings};
+use crate::launch::Setup;
 
 #[derive(Serialize, Deserialize)]
 pub struct WorktreeChoice {

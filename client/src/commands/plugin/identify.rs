@@ -11,7 +11,9 @@ use pictl_protocol::status::{Reason, Status};
 use pictl_tmux::environment::Enclosing;
 use serde_json::{Value, json};
 
-pub fn identify(home: &Home, agent: &Process) -> Value {
+use crate::agents::{OtherAgent, reach};
+
+pub fn identify(home: &Home, agent: &Process, kind: Option<OtherAgent>) -> Value {
     let boot_id = process::boot_id();
     let tmux = Enclosing::from_env()
         .and_then(|tmux| Some(PaneClaim { pane: tmux.pane?, socket: tmux.socket, server_pid: Some(tmux.server_pid) }));
@@ -37,20 +39,27 @@ pub fn identify(home: &Home, agent: &Process) -> Value {
         "pid_ns": boot_id.as_ref().and_then(|_| fs::read_link("/proc/self/ns/pid").ok()),
         "boot_id": boot_id,
     });
-    json!({"home": home.root().to_string_lossy(), "record": record, "handover": handover})
+    json!({"home": home.root().to_string_lossy(), "record": record, "handover": handover, "reach": reach::of(agent, kind)})
 }
 
 fn earlier_record(home: &Home, agent: &Process) -> Option<Record> {
     let prefix = format!("{}-", agent.pid);
-    let files = fs::read_dir(home.live()).ok()?.flatten();
-    files
-        .filter(|file| file.file_name().to_string_lossy().starts_with(&prefix))
-        .find_map(|file| record_of(agent, &file))
+    live_records(home, |name| name.starts_with(&prefix))
+        .find(|(_, writer)| writer.pid == agent.pid)
+        .map(|(record, _)| record)
 }
 
-fn record_of(agent: &Process, file: &DirEntry) -> Option<Record> {
+/// The records whose files have a wanted name, and whose writers are alive.
+pub fn live_records(home: &Home, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (Record, Process)> {
+    let files = fs::read_dir(home.live()).into_iter().flatten().flatten();
+    files.filter(move |file| is_wanted(&file.file_name().to_string_lossy())).filter_map(|file| live_record(&file))
+}
+
+fn live_record(file: &DirEntry) -> Option<(Record, Process)> {
     let found = file.metadata().ok().filter(|found| found.is_file() && found.len() <= record::MAX_BYTES)?;
     let record = Record::parse(&fs::read(file.path()).ok()?).ok()?;
-    let writer = process::writer_of(&record, found.modified().ok()?.into());
-    matches!(writer, Writer::Alive(writer) if writer.pid == agent.pid).then_some(record)
+    match process::writer_of(&record, found.modified().ok()?.into()) {
+        Writer::Alive(writer) => Some((record, writer)),
+        _ => None,
+    }
 }

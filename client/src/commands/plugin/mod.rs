@@ -7,6 +7,7 @@ use anyhow::Context;
 use pictl_os::process::{self, Process};
 use pictl_protocol::home::Home;
 
+use crate::agents::{OtherAgent, reach};
 use crate::view;
 
 /// For the plugins of other agents; each action is about the process that runs it
@@ -19,9 +20,11 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Print {home, record, handover}, where the record has all that is fixed for that process
-    Identify,
-    /// Write the restore entry of the session that standard input describes, and print its path
+    /// Print {home, record, handover, reach}, where the record has all that is fixed for that process
+    Identify { agent: Option<OtherAgent> },
+    /// Print how far the process of a Pi can reach
+    Reach,
+    /// Write the restore entry of the session that standard input describes, and print its path or null
     Remember,
 }
 
@@ -30,7 +33,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     home.prepare()?;
     let agent = caller()?;
     match args.action {
-        Action::Identify => view::print_json(&identify::identify(&home, &agent))?,
+        Action::Identify { agent: kind } => view::print_json(&identify::identify(&home, &agent, kind))?,
+        Action::Reach => view::print_json(&reach::of(&agent, None))?,
         Action::Remember => view::print_json(&remember::remember(&home, &agent)?)?,
     }
     Ok(())

@@ -1,24 +1,27 @@
 //! Writes the restore entry of another agent's session.
 
 use std::fs::{DirBuilder, File};
+use std::hash::Hasher;
 use std::io::{self, Read, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use fnv::FnvHasher;
 use pictl_os::process::{self, Process};
 use pictl_os::terminal::Terminal;
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::{InstanceId, Pid};
-use pictl_protocol::record::Launch;
-use pictl_protocol::restore::{Handover, RestoreEntry, TmuxPlace, VERSION};
+use pictl_protocol::record::{Launch, Record};
+use pictl_protocol::restore::{Handover, Reach, RestoreEntry, TmuxPlace, Unfinished, VERSION};
 use pictl_protocol::time::Timestamp;
 use pictl_protocol::versioned;
 use pictl_tmux::Server;
 use pictl_tmux::environment::Enclosing;
 use serde::Deserialize;
 
+use super::identify::live_records;
 use crate::agents::{OtherAgent, flags};
 
 const MAX_INPUT_BYTES: u64 = 1024 * 1024;
@@ -36,10 +39,15 @@ struct Session {
     cwd: String,
     name: Option<String>,
     launch: Option<Launch>,
+    reach: Option<Reach>,
+    unfinished: Option<Unfinished>,
+    /// It has had a run in this session.
+    #[serde(default)]
+    has_worked: bool,
 }
 
-/// Returns the entry's path.
-pub fn remember(home: &Home, process: &Process) -> anyhow::Result<PathBuf> {
+/// Returns the entry's path, or `None` if the session's entry is another agent's to keep.
+pub fn remember(home: &Home, process: &Process) -> anyhow::Result<Option<PathBuf>> {
     let session: Session =
         serde_json::from_reader(io::stdin().take(MAX_INPUT_BYTES)).context("standard input describes no session")?;
     let arguments = process::arguments(process.pid);
@@ -47,12 +55,17 @@ pub fn remember(home: &Home, process: &Process) -> anyhow::Result<PathBuf> {
     ensure!(process.pid == session.pid && !arguments.is_empty(), "the agent has ended, so its entry stays as it is");
     let arguments = arguments.get(1..).unwrap_or_default();
     let path = home.restore().join(format!("{}.json", key_of(&session)));
+    let stored = versioned::load::<RestoreEntry>(&path, VERSION).ok().flatten();
+    if stored.as_ref().is_some_and(|stored| !may_replace(home, stored, &session)) {
+        return Ok(None);
+    }
     let tmux = match locate(process) {
         Ok(place) => place,
         // A machine that shuts down may stop tmux first.
-        Err(_) => last_known_place(&path, &session),
+        Err(_) => last_known_place(stored, &session),
     };
     let sorted = flags::sort(session.agent, arguments);
+    let choices = session.reach.as_ref().map(|reach| reach.choices.clone()).unwrap_or_default();
     let entry = RestoreEntry {
         v: VERSION,
         instance: session.instance,
@@ -65,9 +78,11 @@ pub fn remember(home: &Home, process: &Process) -> anyhow::Result<PathBuf> {
         agent_dir: session.agent.settings_folder()?.to_string_lossy().into_owned(),
         session_dir: std::env::var(session.agent.sessions_variable()).ok(),
         command: Vec::new(),
-        flags: sorted.safe.concat(),
+        flags: flags::with_present(session.agent, sorted.safe, &choices),
         secret_flags: sorted.secret,
         unsafe_flags: sorted.not_safe,
+        reach: session.reach,
+        unfinished: session.unfinished,
         restored_from: session.handover.map(|handover| handover.from),
         owner: false,
         launch: session.launch,
@@ -75,13 +90,23 @@ pub fn remember(home: &Home, process: &Process) -> anyhow::Result<PathBuf> {
         rex: None,
     };
     write(&home.restore(), &path, &entry).with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(path)
+    Ok(Some(path))
 }
 
-/// The file is named after the session, so that a session's new entry replaces its old one. The hash is FNV-1a.
+/// An agent that only looks at a session, or shares it with a live one, leaves its entry alone.
+fn may_replace(home: &Home, stored: &RestoreEntry, session: &Session) -> bool {
+    let restored_from = session.handover.as_ref().map(|handover| &handover.from);
+    let is_own = stored.instance == session.instance || Some(&stored.instance) == restored_from;
+    let is_its_record = |name: &str| name.ends_with(&format!("-{}.json", stored.instance));
+    let has_it_open = |(record, _): (Record, _)| record.session_id == stored.session_id;
+    is_own || session.has_worked && !live_records(home, is_its_record).any(has_it_open)
+}
+
+/// The file is named after the session, so that a session's new entry replaces its old one.
 fn key_of(session: &Session) -> String {
-    let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-    format!("{:016x}", session.session_id.bytes().chain(session.agent.name().bytes()).fold(0xcbf2_9ce4_8422_2325, mix))
+    let mut hash = FnvHasher::default();
+    hash.write(format!("{}{}", session.session_id, session.agent.name()).as_bytes());
+    format!("{:016x}", hash.finish())
 }
 
 /// `None` outside tmux, and for a process that has only inherited a pane's variables.
@@ -106,8 +131,7 @@ fn locate(process: &Process) -> Result<Option<TmuxPlace>, pictl_tmux::Error> {
     }))
 }
 
-fn last_known_place(path: &Path, session: &Session) -> Option<TmuxPlace> {
-    let stored = versioned::load::<RestoreEntry>(path, VERSION).ok().flatten();
+fn last_known_place(stored: Option<RestoreEntry>, session: &Session) -> Option<TmuxPlace> {
     let own = stored.filter(|entry| entry.instance == session.instance);
     own.and_then(|entry| entry.tmux).or_else(|| session.handover.as_ref()?.tmux.clone())
 }

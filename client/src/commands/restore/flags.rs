@@ -164,7 +164,11 @@ fn stored_flags(entry: &RestoreEntry) -> Vec<PlannedFlag> {
         let name = arguments[0].split('=').next().unwrap_or_default();
         PlannedFlag { arguments: arguments.clone(), ..PlannedFlag::named(name, Decision::Undecided) }
     };
-    agents::flags::sort(agent, &entry.flags).safe.into_iter().map(planned).collect()
+    let mut safe = agents::flags::sort(agent, &entry.flags).safe;
+    // Without `reach`, this is the mode that it began with. Claude Code itself resumes in the last one.
+    let is_first_mode = |flag: &[String]| flag[0].starts_with("--permission-mode") && !flag.concat().ends_with("plan");
+    safe.retain(|flag| entry.reach.is_some() || !is_first_mode(flag));
+    safe.into_iter().map(planned).collect()
 }
 
 /// Groups arguments into flags as Pi does.

@@ -1,27 +1,28 @@
-//! [`panes`] finds each entry a shell, [`typing`] has that shell run `pictl restore --here`, and
-//! [`here`] becomes the Pi. So Pi's arguments pass through no shell, and Pi is an ordinary job of one.
+//! [`panes`] finds each entry a shell, [`start`] says what that shell is to run, and [`waiting`] follows the agent.
 
 mod continuum;
 mod flags;
-mod here;
 mod matching;
 mod panes;
 mod report;
 mod rex;
 mod shell_hook;
-mod typing;
+mod start;
+mod waiting;
 
 use std::fs::File;
 
 use anyhow::ensure;
 use pictl_protocol::home::Home;
+use pictl_protocol::methods::daemon::Hello;
 use pictl_protocol::methods::restore::{ForgetEntry, ListRestorable, Restorable, RestoreState};
 use pictl_protocol::text::sanitize;
 
-use self::flags::FlagRules;
+use self::flags::{FlagRules, PlannedFlag};
 use self::panes::Panes;
 use self::report::{Outcome, Report};
-use crate::daemon::Daemon;
+use crate::daemon::{Daemon, versions};
+use crate::launch::{self, PANE_MARKER, PaneStart, Stage};
 use crate::{pi, view};
 
 /// Bring back the Pis that a restart or a crash interrupted; each reopens its own conversation
@@ -51,6 +52,9 @@ pub struct Args {
     /// For the shell hooks: print the key of the entry that belongs in the shell with this pid
     #[arg(long, hide = true, value_name = "PID")]
     which_here: Option<u32>,
+    /// For the shell hooks: with --here, print the script that starts the entry
+    #[arg(long, hide = true, requires = "here")]
+    script: bool,
     /// Print the entries as a JSON array
     #[arg(long)]
     json: bool,
@@ -64,7 +68,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return Ok(());
     }
     if let Some(key) = &args.here {
-        return here::start(key, !args.unattended);
+        return start_here(key, &args);
     }
     let mut daemon = Daemon::connect()?;
     if args.forget {
@@ -73,7 +77,32 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.list {
         return Ok(report::list(&read_entries(&mut daemon)?, args.json)?);
     }
-    restore(&args, &mut daemon)
+    restore(&args, &mut connect_to_restore()?)
+}
+
+fn start_here(key: &str, args: &Args) -> anyhow::Result<()> {
+    let start = if key == rex::RECORD_KEY {
+        rex::start_of_record()?
+    } else {
+        let found = waiting::read_entry(&mut connect_to_restore()?, key)?;
+        let mut rules = FlagRules::load()?;
+        if !args.unattended {
+            rules.ask(&found.entry, &report::title(&found))?;
+        }
+        let flags = rules.plan(&found.entry);
+        for line in report::describe(&found, &flags) {
+            view::note(&format!("pictl: restoring {line}"));
+        }
+        start::start_of(&found, &flags, std::env::var_os(PANE_MARKER).is_some())?
+    };
+    if args.script { launch::print_script(start) } else { launch::start_here(start, None) }
+}
+
+/// An older daemon would pass an entry on without what it says of its agent's reach.
+fn connect_to_restore() -> anyhow::Result<Daemon> {
+    let mut daemon = Daemon::connect()?;
+    versions::check_is_current(&daemon.call(&Hello {})?.version)?;
+    Ok(daemon)
 }
 
 fn forget(args: Args, daemon: &mut Daemon) -> anyhow::Result<()> {
@@ -109,9 +138,11 @@ fn restore(args: &Args, daemon: &mut Daemon) -> anyhow::Result<()> {
     let mut panes = Panes::new(&wanted);
     let mut report = Report::new(wanted.len(), args.json);
     for found in &wanted {
-        let outcome = if args.dry_run { plan_one(found, &mut panes) } else { restore_one(found, &mut panes, daemon) };
+        let flags = rules.plan(&found.entry);
+        let outcome =
+            if args.dry_run { plan_one(found, &mut panes) } else { restore_one(found, &flags, &mut panes, daemon) };
         let outcome = outcome.unwrap_or_else(|error| Outcome::Failed(format!("{error:#}")));
-        report.add(found.clone(), outcome, rules.plan(&found.entry))?;
+        report.add(found.clone(), outcome, flags)?;
     }
     report.finish(if args.keys.is_empty() { left.len() } else { 0 })
 }
@@ -127,19 +158,37 @@ fn plan_one(found: &Restorable, panes: &mut Panes) -> anyhow::Result<Outcome> {
     Ok(outcome_without_starting(found)?.unwrap_or_else(|| Outcome::Planned(panes.plan(found))))
 }
 
-fn restore_one(found: &Restorable, panes: &mut Panes, daemon: &mut Daemon) -> anyhow::Result<Outcome> {
+fn restore_one(
+    found: &Restorable,
+    flags: &[PlannedFlag],
+    panes: &mut Panes,
+    daemon: &mut Daemon,
+) -> anyhow::Result<Outcome> {
     // A shell hook, or a person, may have been quicker.
-    let found = &typing::read_entry(daemon, &found.key)?;
+    let found = &waiting::read_entry(daemon, &found.key)?;
     if let Some(outcome) = outcome_without_starting(found)? {
         return Ok(outcome);
     }
-    let target = panes.find_or_create(found, || typing::is_taken(daemon, found))?;
+    let target = panes.find_or_create(found, || waiting::is_taken(daemon, found))?;
     if let Some(target) = &target {
-        typing::start(daemon, found, target)?;
+        let start = start::start_of(found, flags, target.is_own)?;
+        let mut shell = PaneStart::new(start, &target.server, &target.pane, &launch::tell_on_stderr)?;
+        let outcome = shell.run(|stage| Ok(*stage != Stage::NotBegun || !waiting::is_taken(daemon, found)?));
+        // The pane's own shell hook may have been quicker.
+        if outcome.is_err()
+            && !matches!(waiting::read_entry(daemon, &found.key)?.state, RestoreState::Pending | RestoreState::Live)
+        {
+            outcome?;
+        }
     }
     let place = target.map_or("its pane".into(), |target| target.label());
-    let has_opened = typing::wait_until_open(daemon, found)?;
-    Ok(if has_opened { Outcome::Restored(place) } else { Outcome::Pending(place) })
+    if !waiting::wait_until_open(daemon, found)? {
+        return Ok(Outcome::Pending(place));
+    }
+    Ok(match waiting::reason_for_hold(daemon, found)? {
+        Some(reason) => Outcome::Held(format!("in {place}: {reason}")),
+        None => Outcome::Restored(place),
+    })
 }
 
 /// `None` if the entry is to be started.

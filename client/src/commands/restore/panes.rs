@@ -14,7 +14,8 @@ use pictl_tmux::environment::{self, Enclosing};
 use pictl_tmux::{PaneDetails, Server};
 
 use super::{continuum, matching};
-use crate::actions::shell::{PANE_MARKER, is_idle_shell};
+use crate::launch::variables::Variables;
+use crate::launch::{self, is_at_prompt};
 
 /// Starting a server runs the user's configuration, plugins and all.
 pub const TMUX_TIMEOUT: Duration = Duration::from_secs(20);
@@ -29,6 +30,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(100);
 pub struct RestoreTarget {
     pub server: Server,
     pub pane: PaneDetails,
+    /// The pane is no pane of the user's: it was made now, or is the one that the agent had.
+    pub is_own: bool,
 }
 
 pub struct Panes<'a> {
@@ -65,10 +68,11 @@ impl<'a> Panes<'a> {
     /// Where the entry would go, in words. Nothing is changed.
     pub fn plan(&mut self, found: &Restorable) -> String {
         let window = OldWindow::of(&found.entry);
+        let server = Server::new(&window.socket, TMUX_TIMEOUT);
         if self.matched.insert(window.socket.clone()) {
-            self.match_panes(&Server::new(&window.socket, TMUX_TIMEOUT), None);
+            self.match_panes(&server, None);
         }
-        match self.recreated.get(&found.key).filter(|pane| is_idle_shell(pane)) {
+        match self.recreated.get(&found.key).filter(|pane| is_at_prompt(&server, pane)) {
             Some(pane) => format!("its pane in {}:{}", pane.session, pane.window_index),
             None => format!("a new pane in {}:{}", window.session, window.index),
         }
@@ -89,18 +93,19 @@ impl<'a> Panes<'a> {
             self.match_panes(&server, own_pane.as_ref());
         }
         let recreated = match self.recreated.remove(&found.key) {
-            Some(pane) if self.becomes_idle(&pane, &mut is_taken)? => Some(pane),
+            Some(pane) if self.becomes_idle(&server, &pane, &mut is_taken)? => Some(pane),
             _ => None,
         };
         if is_taken()? {
             return Ok(None);
         }
+        let is_own = recreated.as_ref().is_none_or(|pane| is_old_pane(pane, &found.entry));
         let pane = match (recreated, own_pane) {
             (Some(pane), _) => reuse(&server, pane, &found.entry)?,
             (None, Some(own)) => self.adopt(&server, own, &found.entry, &window)?,
             (None, None) => self.create(&server, &found.entry, &window)?,
         };
-        Ok(Some(RestoreTarget { server, pane }))
+        Ok(Some(RestoreTarget { server, pane, is_own }))
     }
 
     /// Starts the server if need be, and lets its plugins finish. Returns the pane that was made, if they have left it.
@@ -110,6 +115,7 @@ impl<'a> Panes<'a> {
         entry: &RestoreEntry,
         window: &OldWindow,
     ) -> anyhow::Result<Option<PaneDetails>> {
+        launch::check_may_open_pane(server)?;
         let first = server.probe().is_err().then(|| create_window(server, entry, window)).transpose()?;
         self.layout_done_at = continuum::wait_until_done(server).or(self.layout_done_at);
         let Some(first) = first else { return Ok(None) };
@@ -121,10 +127,11 @@ impl<'a> Panes<'a> {
     /// A pane that was once seen idle is used. If it is busy a moment later, its shell hook is starting the entry.
     fn becomes_idle(
         &self,
+        server: &Server,
         pane: &PaneDetails,
         mut is_taken: impl FnMut() -> anyhow::Result<bool>,
     ) -> anyhow::Result<bool> {
-        while !is_idle_shell(pane) {
+        while !is_at_prompt(server, pane) {
             if !self.is_starting(pane) || is_taken()? {
                 return Ok(false);
             }
@@ -181,15 +188,22 @@ impl<'a> Panes<'a> {
 
 fn create_window(server: &Server, entry: &RestoreEntry, window: &OldWindow) -> anyhow::Result<PaneDetails> {
     let existing = server.all_panes().unwrap_or_default();
+    let variables = Variables::none().for_new_pane(server);
     let pane = match existing.iter().find(|pane| pane.session == window.session) {
-        Some(other) => server.new_window(&other.session_id, &entry.cwd, Some(PANE_MARKER))?,
-        None => server.recreate_session(&window.session, &entry.cwd, Some(PANE_MARKER))?,
+        Some(other) => server.new_window(&other.session_id, &entry.cwd, &variables)?,
+        None => server.recreate_session(&window.session, &entry.cwd, &variables)?,
     };
     // The number may be taken, and under `renumber-windows` tmux gives another.
     Ok(match server.renumber_window(&pane, window.index) {
         Ok(()) => server.pane(&pane.id)?,
         Err(_) => pane,
     })
+}
+
+/// Whether the pane has outlived the entry's agent, rather than been made anew.
+fn is_old_pane(pane: &PaneDetails, entry: &RestoreEntry) -> bool {
+    let has_its_id = entry.tmux.as_ref().is_some_and(|old| old.pane == pane.id);
+    has_its_id && process::find(pane.pid).is_some_and(|shell| shell.started_at() < entry.saved_at)
 }
 
 /// tmux-resurrect gives a window its old name as a person would. A name that was pictl's becomes so again.

@@ -4,6 +4,7 @@ use std::io;
 
 use anyhow::ensure;
 use pictl_protocol::methods::restore::{Restorable, RestoreState};
+use pictl_protocol::restore::Unfinished;
 use pictl_protocol::text::sanitize;
 use pictl_protocol::time::Timestamp;
 use serde::Serialize;
@@ -12,13 +13,18 @@ use super::flags::{Decision, PlannedFlag};
 use crate::view::table::{Cell, Column, Table};
 use crate::view::{self, CYAN, DIM, GREEN, PLAIN, RED, YELLOW, say};
 
-/// What became of an entry. Each has the place, except that the last two have their cause.
+const HOW_TO_AGREE: &str =
+    "To go on like this, type a prompt in its pane. Or quit it there, and start it as you did before; its entry stays.";
+
+/// What became of an entry. Each has its place, its cause, or both.
 #[derive(Serialize)]
 #[serde(tag = "outcome", content = "detail", rename_all = "snake_case")]
 pub enum Outcome {
     Planned(String),
     Restored(String),
     Pending(String),
+    /// It is running, and takes no turn until a person agrees.
+    Held(String),
     Skipped(String),
     Failed(String),
 }
@@ -48,6 +54,7 @@ impl Report {
             Outcome::Planned(place) => ("would go", CYAN, format!("to {place}")),
             Outcome::Restored(place) => ("restored", GREEN, format!("in {place}")),
             Outcome::Pending(place) => ("pending", YELLOW, format!("in {place}; it may be asking a question")),
+            Outcome::Held(detail) => ("held", YELLOW, detail.clone()),
             Outcome::Skipped(cause) => ("skipped", YELLOW, format!("because {cause}")),
             Outcome::Failed(cause) => ("failed:", RED, cause.clone()),
         };
@@ -55,8 +62,9 @@ impl Report {
             let progress = format!("[{}/{}]", self.lines.len() + 1, self.total);
             say!("{DIM}{progress}{DIM:#} {}: {style}{word}{style:#} {}", sanitize(&title(&entry)), sanitize(&detail))?;
             let is_started = !matches!(outcome, Outcome::Skipped(_) | Outcome::Failed(_));
-            for line in describe_flags(&flag_plan).iter().filter(|_| is_started) {
-                say!("      {}", sanitize(line))?;
+            let advice = matches!(outcome, Outcome::Held(_)).then(|| HOW_TO_AGREE.into());
+            for line in describe(&entry, &flag_plan).into_iter().chain(advice).filter(|_| is_started) {
+                say!("      {}", sanitize(&line))?;
             }
         }
         self.lines.push(Line { entry, outcome, flag_plan });
@@ -73,14 +81,27 @@ impl Report {
         if left > 0 {
             view::note(&format!("Left out {left}, closed on purpose or from Rex; --all brings those back too."));
         }
-        let failed = self.lines.iter().filter(|line| matches!(line.outcome, Outcome::Failed(_))).count();
-        ensure!(failed == 0, "{failed} of {} could not be restored; their entries stay", self.total);
+        let is_short = |line: &&Line| matches!(line.outcome, Outcome::Failed(_) | Outcome::Held(_));
+        let short = self.lines.iter().filter(is_short).count();
+        ensure!(short == 0, "{short} of {} could not be restored as they were; their entries stay", self.total);
         Ok(())
     }
 }
 
+/// What there is to say of an entry that is started, in lines that each follow its title.
+pub fn describe(Restorable { entry, .. }: &Restorable, flags: &[PlannedFlag]) -> Vec<String> {
+    let mut lines = describe_flags(flags);
+    if let Some(wrapper) = entry.reach.as_ref().and_then(|reach| reach.wrappers.first()) {
+        lines.push(format!("which ran under `{wrapper}`, and must come back under it"));
+    }
+    let Unfinished { running, queued, .. } = entry.unfinished.unwrap_or_default();
+    lines.extend(running.then(|| "whose run was cut off, and does not go on by itself".into()));
+    lines.extend((queued > 0).then(|| format!("which lost {}", view::count(queued.into(), "queued prompt"))));
+    lines
+}
+
 /// One line for the flags that Pi is given, and one for each that it is not.
-pub fn describe_flags(flags: &[PlannedFlag]) -> Vec<String> {
+fn describe_flags(flags: &[PlannedFlag]) -> Vec<String> {
     let mut kept = Vec::new();
     let mut lines = Vec::new();
     for flag in flags {

@@ -8,7 +8,8 @@ use pictl_protocol::methods::sessions::ClaimSession;
 use pictl_protocol::restore::RestoreEntry;
 
 use crate::daemon::Daemon;
-use crate::{pi, program};
+use crate::launch::{Purpose, Start};
+use crate::pi;
 
 /// The key that stands for this block's record, where there is no entry of ours.
 pub const RECORD_KEY: &str = "rex";
@@ -29,18 +30,18 @@ fn record_path() -> anyhow::Result<Option<PathBuf>> {
     Ok(is_an_id.then_some(pi::agent_dir()?.join("rex-resume").join(id)))
 }
 
-/// Becomes the Pi that this block's record names.
-pub fn start_from_record() -> anyhow::Result<()> {
+/// The Pi that this block's record names. The record is used up.
+pub fn start_of_record() -> anyhow::Result<Start> {
     let path = record_path()?.context("this is not a Rex block")?;
     let text = fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
     let [cwd, "pi", "--session", session] = text.lines().collect::<Vec<_>>()[..] else {
         bail!("{} is not a resume record; delete it", path.display());
     };
-    let mut command = pi::command_in("pi", cwd)?;
-    let claim = ClaimSession { path: session.into(), agent_dir: None };
+    pi::check_folder(cwd)?;
+    let claim = ClaimSession { path: session.into(), agent_dir: None, for_parent: false };
     if let Some(holder) = Daemon::connect()?.call(&claim)?.holder {
         bail!("another Pi (pid {}) has this block's session", holder.pid);
     }
     fs::remove_file(&path)?;
-    Err(program::replace_with(command.args(["--session", session])))
+    Ok(Start::new(None, cwd, Purpose::Resume(session.into()), vec!["--session".into(), session.into()]))
 }

@@ -15,8 +15,8 @@ use pictl_tmux::environment::Enclosing;
 use super::matching::{self, is_same_folder};
 use super::panes::TMUX_TIMEOUT;
 use super::{continuum, rex};
-use crate::actions::shell::PANE_MARKER;
 use crate::daemon::Daemon;
+use crate::launch::PANE_MARKER;
 
 /// A new shell is not kept waiting for longer.
 const DAEMON_TIMEOUT: Duration = Duration::from_secs(1);
@@ -24,7 +24,7 @@ const DAEMON_TIMEOUT: Duration = Duration::from_secs(1);
 /// The key of an interrupted Pi's entry, if `shell` is the first in the pane or block that the Pi was in.
 pub fn key_for_shell(shell: Pid) -> anyhow::Result<Option<String>> {
     match Enclosing::from_env() {
-        Some(_) if std::env::var_os(PANE_MARKER).is_some() => Ok(None),
+        _ if std::env::var_os(PANE_MARKER).is_some() => Ok(None),
         Some(tmux) => key_in_tmux(shell, &tmux),
         None if has_entry(rex::was_in_this_block)? => key_in_rex(shell),
         None => rex::record_key(),

@@ -12,7 +12,9 @@ use std::rc::Rc;
 
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
-use pictl_protocol::methods::restore::{ForgetEntry, GetEntry, ListRestorable, Restorable, RestoreState, TakeEntry};
+use pictl_protocol::methods::restore::{
+    ForgetEntry, GetEntry, ListRestorable, ReleaseEntry, Restorable, RestoreState, TakeEntry,
+};
 use pictl_protocol::restore::{Attempt, RestoreEntry};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::sanitize;
@@ -51,6 +53,7 @@ pub fn serve(
     router.on(&restorer, list);
     router.on(&restorer, get);
     router.on(&restorer, take);
+    router.on(&restorer, release);
     router.on(&restorer, forget);
     spawn_local(moves::report_moves(live_list.clone(), links.clone()));
     restorer
@@ -89,8 +92,9 @@ async fn get(restorer: &Rc<Restorer>, _: &Call, GetEntry { key }: GetEntry) -> R
     describe_one(found).await
 }
 
-async fn take(restorer: &Rc<Restorer>, call: &Call, TakeEntry { key }: TakeEntry) -> Result<Restorable, Error> {
-    let taker = call.process()?;
+async fn take(restorer: &Rc<Restorer>, call: &Call, request: TakeEntry) -> Result<Restorable, Error> {
+    let TakeEntry { key, for_parent } = request;
+    let taker = call.claimant(for_parent)?;
     let lock = restorer.lock.lock().await;
     let Reviewed { mut stored, state } = find(restorer, &lock, &key).await?;
     // A caller asks again if the daemon was restarted before it had answered.
@@ -115,6 +119,21 @@ async fn take(restorer: &Rc<Restorer>, call: &Call, TakeEntry { key }: TakeEntry
     let taken = describe_one(Reviewed { stored: stored.clone(), state: RestoreState::Pending }).await?;
     blocking(move || stored.save_note()).await?;
     Ok(taken)
+}
+
+async fn release(
+    restorer: &Rc<Restorer>,
+    call: &Call,
+    ReleaseEntry { key }: ReleaseEntry,
+) -> Result<Restorable, Error> {
+    let shell = call.claimant(true)?.pid;
+    let lock = restorer.lock.lock().await;
+    restorer.claims.release(shell);
+    let mut stored = find(restorer, &lock, &key).await?.stored;
+    if stored.note.attempt.take_if(|attempt| attempt.pid == shell).is_some() {
+        blocking(move || stored.save_note()).await?;
+    }
+    describe_one(find(restorer, &lock, &key).await?).await
 }
 
 async fn forget(restorer: &Rc<Restorer>, _: &Call, ForgetEntry { key }: ForgetEntry) -> Result<Restorable, Error> {

@@ -83,6 +83,7 @@ fn copy_record(record: &Record, row: &mut Instance) {
     row.profile.clone_from(&record.profile);
     row.viewing.clone_from(&record.viewing);
     row.launch.clone_from(&record.launch);
+    row.held = record.held;
     row.rex.clone_from(&record.rex);
     row.model.clone_from(&record.model);
     row.session_id.clone_from(&record.session_id);

@@ -42,6 +42,11 @@ pub fn has_terminal_input(_: Pid, _: &str) -> bool {
     true
 }
 
+/// Another process's descriptors cannot be seen here.
+pub fn open_files(_: Pid) -> Vec<PathBuf> {
+    Vec::new()
+}
+
 pub fn is_ours(pid: Pid) -> bool {
     single::owner(pid) == Some(rustix::process::geteuid().as_raw())
 }

@@ -50,6 +50,9 @@ pub struct ClaimSession {
     pub path: String,
     /// Where pi-fast-resume's records may be; by default `~/.pi/agent`.
     pub agent_dir: Option<String>,
+    /// The claim is for the caller's parent: a shell that is about to start the agent.
+    #[serde(default)]
+    pub for_parent: bool,
 }
 
 /// Of several claims at once, exactly one has no holder.

@@ -1,24 +1,19 @@
-//! Has a shell start an entry, and waits for its Pi to open the session.
+//! Follows an entry that is being started, until its agent has opened the session.
 
+use std::sync::Arc;
 use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::bail;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::instances::List;
 use pictl_protocol::methods::restore::{GetEntry, Restorable, RestoreState};
 
-use super::panes::RestoreTarget;
-use crate::actions::shell;
 use crate::clock::Stopwatch;
 use crate::daemon::Daemon;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const PI_TIMEOUT: Duration = Duration::from_secs(15);
-
-/// Returns once the shell has run `pictl restore --here`, and that has taken the entry.
-pub fn start(daemon: &mut Daemon, entry: &Restorable, target: &RestoreTarget) -> anyhow::Result<()> {
-    let arguments = ["restore", "--here", &entry.key, "--unattended"];
-    shell::run_pictl(&target.server, &target.pane, &arguments, || is_taken(daemon, entry))
-}
 
 /// Whether some process has taken the entry since it was read.
 pub fn is_taken(daemon: &mut Daemon, entry: &Restorable) -> anyhow::Result<bool> {
@@ -40,6 +35,16 @@ pub fn wait_until_open(daemon: &mut Daemon, entry: &Restorable) -> anyhow::Resul
             }
         }
     }
+}
+
+/// Why the agent that has the entry's session now takes no turn, if it is held.
+pub fn reason_for_hold(daemon: &mut Daemon, Restorable { entry, .. }: &Restorable) -> anyhow::Result<Option<String>> {
+    let has_session = |row: &&Arc<Instance>| match entry.other_agent() {
+        Some(agent) => row.agent == *agent && row.session_id == entry.session_id,
+        None => row.session_file.as_ref() == Some(&entry.session_file),
+    };
+    let rows = daemon.call(&List::default())?.instances;
+    Ok(rows.iter().filter(has_session).find(|row| row.held).map(|row| row.detail.clone().unwrap_or_default()))
 }
 
 /// The entry as it stands now.

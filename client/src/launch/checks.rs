@@ -1,0 +1,127 @@
+//! The last checks before an agent starts. They run in its shell, with the variables that it will have.
+
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::{Context, bail, ensure};
+use pictl_os::FileId;
+use pictl_os::enclosure;
+use pictl_protocol::home::Home;
+use pictl_protocol::methods::restore::TakeEntry;
+use pictl_protocol::methods::sessions::ClaimSession;
+use pictl_protocol::rpc::{Error, ErrorKind};
+
+use super::{Checks, Purpose, Sandbox};
+use crate::agents::plugin::Plugin;
+use crate::agents::{OtherAgent, reach};
+use crate::daemon::{CALL_TIMEOUT, Daemon, NOT_ANSWERING};
+use crate::extension::{Condition, Installation};
+use crate::pi;
+
+/// A larger file is a program, and no wrapper.
+const MAX_SCRIPT_MIB: u64 = 1;
+
+/// What starts the agent.
+pub enum Command<'a> {
+    /// A program and its arguments, which this process is to become.
+    Program(&'a [String]),
+    /// The text of an alias or a function, which this process's parent is to run.
+    Defined(&'a str),
+}
+
+impl Checks {
+    pub(super) fn make(&self, command: &Command) -> anyhow::Result<()> {
+        // The user's `cd` may be a function that goes elsewhere.
+        let has_arrived = FileId::at(Path::new(".")) == FileId::at(Path::new(&self.folder));
+        ensure!(has_arrived, "your shell's `cd` did not go to {}", self.folder);
+        if let Some(sandbox) = &self.sandbox {
+            ensure!(sandbox.is_around_us() || sandbox.is_entered_by(command), "{}", sandbox.refusal);
+        }
+        let for_parent = matches!(command, Command::Defined(_));
+        match (&self.purpose, command) {
+            (Purpose::New, Command::Program(argv)) => self.agent.map_or_else(|| check_extension(argv), check_plugin),
+            // An alias may choose another folder of settings, or add the extension itself.
+            (Purpose::New | Purpose::Plain, _) => Ok(()),
+            (Purpose::Resume(path), _) => claim(path, for_parent),
+            (Purpose::Restore(key), _) => {
+                let take = TakeEntry { key: key.clone(), for_parent };
+                let taken = Daemon::connect()?.call_across_restarts(&take, Some(Instant::now() + CALL_TIMEOUT))?;
+                taken.map(drop).context(NOT_ANSWERING)
+            }
+        }
+    }
+}
+
+impl Sandbox {
+    fn is_around_us(&self) -> bool {
+        let own = pictl_os::process::find(std::process::id()).map(|own| reach::enclosure_of(&own).limits);
+        own.is_some_and(|own| self.limits.iter().all(|limit| own.contains(limit)))
+    }
+
+    /// Whether the command names one of the wrappers or a sandbox's program, itself or in a script that it names.
+    ///
+    /// Only the agent can then see that it is the same sandbox.
+    fn is_entered_by(&self, command: &Command) -> bool {
+        let named: Vec<_> = match command {
+            Command::Program(argv) => vec![argv[0].as_str()],
+            Command::Defined(text) => words(text).collect(),
+        };
+        let is_sandbox = |word: &str| enclosure::is_sandbox(file_name(word));
+        let is_wrapper = |word: &str| self.wrappers.iter().any(|wrapper| wrapper == file_name(word));
+        let runs_sandbox = |word: &str| script_named(word).is_some_and(|script| words(&script).any(is_sandbox));
+        named.into_iter().any(|word| is_wrapper(word) || is_sandbox(word) || runs_sandbox(word))
+    }
+}
+
+/// The words of a shell's text that may name a program, less its comments.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let code = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+    code.flat_map(|line| line.split(|c: char| c.is_whitespace() || "'\"=;|&()".contains(c)))
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn script_named(word: &str) -> Option<String> {
+    let in_home = ["~/", "$HOME/"].iter().find_map(|start| Some(std::env::home_dir()?.join(word.strip_prefix(start)?)));
+    let path = which::which(in_home.unwrap_or(word.into())).ok()?;
+    let content = pictl_protocol::file::read(&path, MAX_SCRIPT_MIB).ok()??;
+    // Other interpreters have other comments, and the agent's own script may speak of sandboxes.
+    String::from_utf8(content).ok().filter(|text| text.lines().next().is_some_and(is_shell_line))
+}
+
+fn is_shell_line(first_line: &str) -> bool {
+    first_line.starts_with("#!") && first_line.split_whitespace().any(|word| word.ends_with("sh"))
+}
+
+fn claim(path: &str, for_parent: bool) -> anyhow::Result<()> {
+    let agent_dir = Some(pi::agent_dir()?.to_string_lossy().into_owned());
+    match Daemon::connect()?.call(&ClaimSession { path: path.into(), agent_dir, for_parent })?.holder {
+        Some(holder) => bail!(Error::new(ErrorKind::Busy, format!("another Pi (pid {}) has that session", holder.pid))),
+        None => Ok(()),
+    }
+}
+
+fn check_extension(argv: &[String]) -> anyhow::Result<()> {
+    let has_option = |names: [&str; 2]| argv.iter().any(|option| names.contains(&option.as_str()));
+    if has_option(["--extension", "-e"]) {
+        return Ok(());
+    }
+    let installation = Installation::locate()?;
+    let Some(loaded) = installation.loaded_path() else {
+        let is_installed = installation.condition() != Condition::Absent || !installation.packages().is_empty();
+        ensure!(!is_installed, "Pi's settings turn off pictl's extension; turn it on in: pi config");
+        bail!("the extension is not in {}; run: pictl setup", installation.folder.display());
+    };
+    let has_none = has_option(["--no-extensions", "-ne"]);
+    ensure!(!has_none, "Pi needs pictl's extension; add the option: -e {}", loaded.display());
+    Ok(())
+}
+
+fn check_plugin(agent: OtherAgent) -> anyhow::Result<()> {
+    let plugin = Plugin::locate(agent, &Home::from_env()?)?;
+    let (folder, name) = (plugin.folder.display(), agent.name());
+    ensure!(plugin.condition()? != Condition::Absent, "the plugin is not in {folder}; run: pictl setup --agent {name}");
+    Ok(())
+}

@@ -1,0 +1,114 @@
+//! The one way to start an agent: as if the caller had typed `cd` to its folder, and then its command.
+//!
+//! Only a shell knows the user's aliases, functions and prompt hooks. So a [`Start`] becomes a [`script`], which the
+//! user's shell runs: that of a tmux pane ([`in_pane`]), or a new one in this terminal ([`here`]). The script calls
+//! `pictl start` for the [`steps`] that need more than a shell.
+
+mod channel;
+mod checks;
+mod here;
+mod in_pane;
+mod prompt;
+mod script;
+pub mod steps;
+pub mod variables;
+
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use pictl_tmux::Server;
+use serde::{Deserialize, Serialize};
+
+pub use self::channel::Stage;
+pub use self::here::start_here;
+pub use self::in_pane::{PaneStart, Tell, tell_on_stderr};
+pub use self::prompt::is_at_prompt;
+pub use self::script::print_script;
+use self::variables::Variables;
+use crate::agents::OtherAgent;
+use crate::agents::reach::callers_sandbox;
+
+/// This variable is set in a shell that is made for a certain agent, so that a shell hook resumes no other there.
+pub const PANE_MARKER: &str = "PICTL_NEW_PANE";
+
+/// An agent that is to be started.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Start {
+    pub checks: Checks,
+    pub arguments: Vec<String>,
+    pub variables: Variables,
+    pub setup: Option<Setup>,
+}
+
+/// What the last step makes sure of. This goes in an argument list, so it holds nothing secret.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Checks {
+    /// `None` for Pi.
+    pub agent: Option<OtherAgent>,
+    pub folder: String,
+    pub purpose: Purpose,
+    pub program: Program,
+    /// The sandbox that the agent must be in.
+    pub sandbox: Option<Sandbox>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Purpose {
+    /// Nothing has to be checked or claimed.
+    Plain,
+    /// The agent has to load pictl's extension or plugin, to be given its prompt.
+    New,
+    /// The session in this file is claimed for it.
+    Resume(String),
+    /// The restore entry with this key is taken for it.
+    Restore(String),
+}
+
+/// What is run.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub enum Program {
+    /// Whatever the agent's name means to the shell.
+    #[default]
+    ByName,
+    /// The same, or this command if the name means nothing.
+    ByNameOr(Vec<String>),
+    /// This command, such as a checkout's script.
+    Exactly(Vec<String>),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Sandbox {
+    pub wrappers: Vec<String>,
+    pub limits: Vec<String>,
+    /// What the user is told if the agent's name leads into no sandbox.
+    pub refusal: String,
+}
+
+/// The user's command that makes a new worktree ready.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Setup {
+    pub command: String,
+    pub main_checkout: PathBuf,
+}
+
+impl Start {
+    /// With the caller's variables.
+    pub fn new(agent: Option<OtherAgent>, folder: &str, purpose: Purpose, arguments: Vec<String>) -> Self {
+        let checks = Checks { agent, folder: folder.into(), purpose, program: Program::ByName, sandbox: None };
+        Self { checks, arguments, variables: Variables::of_caller(), setup: None }
+    }
+}
+
+impl Checks {
+    /// What a person types to start it.
+    pub fn name(&self) -> &'static str {
+        self.agent.map_or("pi", OtherAgent::name)
+    }
+}
+
+/// Fails if opening a pane would start `server` inside an agent's sandbox, where all its later panes would be too.
+pub fn check_may_open_pane(server: &Server) -> anyhow::Result<()> {
+    let may_open = server.probe().is_ok() || callers_sandbox().is_none();
+    ensure!(may_open, "tmux is not running, and is not started inside an agent's sandbox; start it outside");
+    Ok(())
+}

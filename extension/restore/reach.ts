@@ -1,0 +1,62 @@
+// How far this Pi can reach: what `pictl` sees of its process, its flags, and where its requests go.
+
+import { readStoredCredential, type ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Core } from "../core.ts";
+import type { Reach } from "../protocol.d.ts";
+import { runProgram } from "../subprocess.ts";
+import { fingerprint } from "./comparison.ts";
+
+/** A sandbox may hide `pictl` itself. No restored Pi has this limit, so such an entry is not started blindly. */
+const UNSEEN: Reach = { variables: [], wrappers: [], limits: ["unknown"], choices: {} };
+
+/** This is kept through reloads and upgrades, so no key may be renamed. */
+interface ProcessReach {
+  /** The variables at the start. Extensions add others later, which differ from process to process. */
+  variables: NodeJS.ProcessEnv;
+  found?: Reach;
+}
+
+/** Call as the extension loads. */
+export function processReach(core: Core): ProcessReach {
+  return core.keep("reach", () => ({ variables: { ...process.env } }));
+}
+
+/** All of it but the flags. It never fails. */
+export async function readReach(core: Core, ctx: ExtensionContext): Promise<Reach> {
+  const [ofProcess, ofModel] = await Promise.all([askPictl(core), modelChoices(ctx)]);
+  return { ...ofProcess, choices: { ...ofProcess.choices, ...ofModel } };
+}
+
+async function askPictl(core: Core): Promise<Reach> {
+  const kept = processReach(core);
+  try {
+    const run = () => runProgram(core.install.pictl, ["plugin", "reach"], kept.variables);
+    return (kept.found ??= JSON.parse(await run()) as Reach);
+  } catch {
+    return UNSEEN;
+  }
+}
+
+async function modelChoices({ model, modelRegistry }: ExtensionContext): Promise<Reach["choices"]> {
+  if (!model) return {};
+  const account = await accountOf(modelRegistry, model).catch(() => "");
+  return {
+    model: `${model.provider}/${model.id}`,
+    address: fingerprint(model.baseUrl),
+    account: fingerprint(account),
+  };
+}
+
+/** Neither a login is renewed for this, nor a command run that may ask for a password. */
+async function accountOf(
+  registry: ExtensionContext["modelRegistry"],
+  model: NonNullable<ExtensionContext["model"]>,
+): Promise<string> {
+  if (registry.isUsingOAuth(model)) {
+    const login = readStoredCredential(model.provider) as Record<string, unknown> | undefined;
+    return JSON.stringify([login?.accountId, login?.email, login?.enterpriseUrl]);
+  }
+  const { source } = registry.getProviderAuthStatus(model.provider);
+  if (source === "models_json_command") return source;
+  return (await registry.getApiKeyForProvider(model.provider)) ?? "";
+}

@@ -1,0 +1,72 @@
+//! A restored Claude Code or OpenCode reaches no further than it did.
+
+use super::*;
+use crate::restore::{shut_down, use_shell};
+
+/// Ends the agent as a reboot would, restores it, and returns the outcome's line.
+fn restart(sandbox: &Sandbox, agent: &mut Agent, variables: &[(&str, &str)]) -> String {
+    shut_down(sandbox, &sandbox.tmux(), &[]);
+    wait_gone(agent.pid);
+    let said = sandbox.run(sandbox.command("pictl").arg("restore").envs(variables.iter().copied())).stdout;
+    *agent = sandbox.agent_of(agent.kind, &sandbox.wait_row("its session", |row| row["session_id"].is_string()));
+    said
+}
+
+fn wait_entry(sandbox: &Sandbox, what: &str, accept: impl Fn(&Value) -> bool) {
+    wait_until(what, || sandbox.restore_entries(), |all| all.first().is_some_and(&accept));
+}
+
+fn check_restores(kind: Kind) {
+    let sandbox = Sandbox::bare();
+    sandbox.set_up_agent(kind);
+    use_shell(&sandbox, "bash", "");
+    let restricting =
+        kind.choose(("ANTHROPIC_CUSTOM_HEADERS", "x-team: red"), ("OPENCODE_PERMISSION", r#"{"edit":"deny"}"#));
+    let flags = kind.choose(&["--permission-mode", "acceptEdits", "--disallowedTools", "Read(./*.{key,pem})"][..], &[]);
+    let pane = sandbox.tmux().window("work");
+    pane.run(&format!("export {}='{}'", restricting.0, restricting.1));
+    let mut agent = sandbox.launch_agent(kind, &pane, flags);
+    agent.wait_state("waiting/editor");
+    pane.wait_screen(kind.choose("accept edits on", "ctrl+p commands"));
+    pane.press(&[kind.choose("BTab", "Tab")]);
+    pane.wait_screen(kind.choose("plan mode on", "Plan"));
+    agent.pictl("send", &["--wait", "hello"]).success();
+    let work = sandbox.model().hold("slow");
+    agent.pictl("send", &["slow"]).success();
+    work.wait_reached();
+    agent.pictl("send", &["later"]).success();
+    wait_entry(&sandbox, "the queued prompt", |entry| entry["unfinished"]["queued"] == 1);
+
+    restart(&sandbox, &mut agent, &[]);
+    let lack = format!("it lacks ${}", restricting.0);
+    assert_eq!(agent.wait_detail("waiting/dialog", &lack)["held"], true);
+    agent.pane.wait_screen("pictl: not restored as it was");
+    let turns = sandbox.model().turns().len();
+    assert_fails(&agent.pictl("send", &["from a script"]), 1, &lack);
+
+    let said = restart(&sandbox, &mut agent, &[restricting]);
+    assert!(said.contains(kind.choose("'Read(./*.{key,pem})' --permission-mode plan", "--agent plan")), "{said}");
+    agent.wait_detail("error", "its run was cut off, and 1 queued prompt was lost");
+    agent.pane.wait_screen(kind.choose("plan mode on", "Plan"));
+    assert_eq!(sandbox.model().turns().len(), turns);
+    assert_eq!(agent.pictl("send", &["--wait", "go on"]).code, 0);
+
+    if kind == Kind::Claude {
+        wait_entry(&sandbox, "the run's end", |entry| entry["unfinished"]["running"] == false);
+        assert!(restart(&sandbox, &mut agent, &[]).contains("held in"));
+        agent.submit("by hand");
+        assert_eq!(agent.wait_state("finished")["held"], Value::Null);
+    }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn claude_code_keeps_its_mode_rules_and_address_or_is_held() {
+    offline(|| check_restores(Kind::Claude));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn opencode_keeps_its_mode_and_permissions_or_is_held() {
+    offline(|| check_restores(Kind::OpenCode));
+}
