@@ -4,8 +4,9 @@ import typescript from "typescript-eslint";
 import blockingIo from "./lints/blocking-io.js";
 
 const generated = ["extension/protocol.d.ts", "extension/bundle/pictl.cjs"];
+const frozen = "tests/fixtures/0.2.0";
 
-export default defineConfig(globalIgnores([".tools", "target", ...generated]), blockingIo, {
+export default defineConfig(globalIgnores([".tools", "target", frozen, ...generated]), blockingIo, {
   files: ["**/*.ts"],
   extends: [js.configs.recommended, typescript.configs.strictTypeChecked],
   languageOptions: { parserOptions: { projectService: true } },

@@ -3985,8 +3985,9 @@ function describeUnfinished({ running, failed, queued }) {
 }
 function fingerprint(text2) {
   let hash = 0;
-  for (const character of text2)
+  for (const character of text2) {
     hash = (hash * 257 + (character.codePointAt(0) ?? 0)) % FINGERPRINT_PRIME;
+  }
   return hash.toString(16).padStart(5, "0");
 }
 function differencesOf(had, has) {
@@ -9143,7 +9144,8 @@ async function askPictl(core) {
   const kept = processReach(core);
   try {
     const run = () => runProgram(core.install.pictl, ["plugin", "reach"], kept.variables);
-    return kept.found ??= JSON.parse(await run());
+    kept.found ??= JSON.parse(await run());
+    return kept.found;
   } catch {
     return UNSEEN;
   }
@@ -9251,8 +9253,9 @@ async function writeEntry(home, last, entry, { hasWorked }) {
   if ((0, import_node_util4.isDeepStrictEqual)(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
   const stored = readJson(path);
   const isOwn = stored?.v !== 1 || [entry.instance, entry.restored_from].includes(stored.instance);
-  if (!isOwn && (!hasWorked || isStillOpen(home.live, stored)))
+  if (!isOwn && (!hasWorked || isStillOpen(home.live, stored))) {
     return removeEntry(last, entry.instance);
+  }
   const text2 = `${JSON.stringify({ ...entry, saved_at: Date.now() })}
 `;
   try {
@@ -9449,8 +9452,9 @@ function registerRestore(pi, core) {
     const isRenamed = record.name !== previous.name || record.label !== previous.label;
     const hasNewRole = record.profile?.role !== previous.profile?.role;
     if (isRenamed) saveAndLocate();
-    else if (hasNewRole || record.launch !== previous.launch || record.queued !== previous.queued)
+    else if (hasNewRole || record.launch !== previous.launch || record.queued !== previous.queued) {
       saveMeanwhile();
+    }
   });
   pi.on("model_select", () => {
     writer?.readReachAgain();

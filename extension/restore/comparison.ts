@@ -40,8 +40,9 @@ export function describeUnfinished({ running, failed, queued }: Unfinished): str
 /** Five hexadecimal digits: enough to show a change, and far too few to give a secret away. */
 export function fingerprint(text: string): string {
   let hash = 0;
-  for (const character of text)
+  for (const character of text) {
     hash = (hash * 257 + (character.codePointAt(0) ?? 0)) % FINGERPRINT_PRIME;
+  }
   return hash.toString(16).padStart(5, "0");
 }
 

@@ -35,8 +35,9 @@ export async function writeEntry(
   const stored = readJson(path) as RestoreEntry | undefined;
   const isOwn = stored?.v !== 1 || [entry.instance, entry.restored_from].includes(stored.instance);
   // A Pi that only looks at a session, or shares it with a live one, leaves its entry alone.
-  if (!isOwn && (!hasWorked || isStillOpen(home.live, stored)))
+  if (!isOwn && (!hasWorked || isStillOpen(home.live, stored))) {
     return removeEntry(last, entry.instance);
+  }
 
   const text = `${JSON.stringify({ ...entry, saved_at: Date.now() })}\n`;
   try {

@@ -1,5 +1,6 @@
 // How far this Pi can reach: what `pictl` sees of its process, its flags, and where its requests go.
 
+import type { Api, Model } from "@earendil-works/pi-ai";
 import { readStoredCredential, type ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import type { Reach } from "../protocol.d.ts";
@@ -31,7 +32,8 @@ async function askPictl(core: Core): Promise<Reach> {
   const kept = processReach(core);
   try {
     const run = () => runProgram(core.install.pictl, ["plugin", "reach"], kept.variables);
-    return (kept.found ??= JSON.parse(await run()) as Reach);
+    kept.found ??= JSON.parse(await run()) as Reach;
+    return kept.found;
   } catch {
     return UNSEEN;
   }
@@ -39,7 +41,7 @@ async function askPictl(core: Core): Promise<Reach> {
 
 async function modelChoices({ model, modelRegistry }: ExtensionContext): Promise<Reach["choices"]> {
   if (!model) return {};
-  const account = await accountOf(modelRegistry, model).catch(() => "");
+  const account = await accountOf(modelRegistry, model as Model<Api>).catch(() => "");
   return {
     model: `${model.provider}/${model.id}`,
     address: fingerprint(model.baseUrl),
@@ -50,7 +52,7 @@ async function modelChoices({ model, modelRegistry }: ExtensionContext): Promise
 /** Neither a login is renewed for this, nor a command run that may ask for a password. */
 async function accountOf(
   registry: ExtensionContext["modelRegistry"],
-  model: NonNullable<ExtensionContext["model"]>,
+  model: Model<Api>,
 ): Promise<string> {
   if (registry.isUsingOAuth(model)) {
     const login = readStoredCredential(model.provider) as Record<string, unknown> | undefined;

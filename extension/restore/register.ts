@@ -44,8 +44,9 @@ export function registerRestore(pi: ExtensionAPI, core: Core): void {
     const isRenamed = record.name !== previous.name || record.label !== previous.label;
     const hasNewRole = record.profile?.role !== previous.profile?.role;
     if (isRenamed) saveAndLocate();
-    else if (hasNewRole || record.launch !== previous.launch || record.queued !== previous.queued)
+    else if (hasNewRole || record.launch !== previous.launch || record.queued !== previous.queued) {
       saveMeanwhile();
+    }
   });
 
   pi.on("model_select", () => {

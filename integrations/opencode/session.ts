@@ -1,6 +1,5 @@
 // The session that OpenCode shows, as a record and the protocol have it.
 
-import { succeeds } from "../../extension/errors.ts";
 import type { ChatMessage } from "../../extension/protocol.d.ts";
 import { fingerprint } from "../../extension/restore/comparison.ts";
 import type { Session } from "../shared/host.ts";
@@ -49,8 +48,12 @@ export function describeSession(
 function choicesOf({ state }: Api, { id }: SessionInfo, selection: Selection): Session["choices"] {
   let selected: PromptSettings | undefined;
   if (!state.ready || state.session.messages(id).length === 0) return undefined;
-  // If the selection cannot be read, no prompt is sent to this release either.
-  if (!succeeds(() => (selected = selection()))) return {};
+  try {
+    selected = selection();
+  } catch {
+    // No prompt is sent to a release whose selection cannot be read.
+    return {};
+  }
   if (!selected) return undefined;
   const { providerID, modelID } = selected.model;
   const provider = state.provider.find((candidate) => candidate.id === providerID);

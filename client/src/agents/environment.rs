@@ -32,7 +32,9 @@ const OF_AN_AGENT_PREFIXES: [&str; 7] = [
 pub fn of_user() -> BTreeMap<String, OsString> {
     let is_under_agent = are_an_agents() || WEAKER_MARKS.into_iter().any(is_set);
     let is_the_agents = |name: &str, value: &OsString| {
-        let is_listed = AGENT_MARKS.contains(&name) || WEAKER_MARKS.contains(&name) || is_among(name, OF_AN_AGENT, &OF_AN_AGENT_PREFIXES);
+        let is_listed = AGENT_MARKS.contains(&name)
+            || WEAKER_MARKS.contains(&name)
+            || is_among(name, OF_AN_AGENT, &OF_AN_AGENT_PREFIXES);
         is_under_agent && (is_listed || name == "GIT_EDITOR" && value == "true")
     };
     passed_on().filter(|(name, value)| !is_the_agents(name, value)).collect()

@@ -91,6 +91,8 @@ fn check_has_no_alias(shell: &Shell, start: &Start) -> anyhow::Result<()> {
     let name = start.checks.name();
     let ask = format!("{} {name}", if Language::of(&shell.name).is_some() { "type" } else { "which" });
     let mut command = Command::new(program_of(shell));
+    // Only as a login shell does nu read its settings for a command.
+    command.args((shell.name == "nu").then_some("-l"));
     command.arg0(&shell.name).args(["-i", "-c", &ask]).env("LC_ALL", "C").env(PANE_MARKER, "1");
     let said = subprocess::run_without_terminal(&mut command, START_UP_TIMEOUT).unwrap_or_default();
     let is_defined = |line: &str| {

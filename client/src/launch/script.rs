@@ -19,6 +19,10 @@ const BASH_HOOKS: &str = r#"history() { :; }
 for __pictl_hook in ${PROMPT_COMMAND[@]+"${PROMPT_COMMAND[@]}"}; do eval "$__pictl_hook"; done"#;
 const ZSH_HOOKS: &str =
     r#"for __pictl_hook in precmd ${precmd_functions-}; do (( $+functions[$__pictl_hook] )) && $__pictl_hook; done"#;
+/// sh has no hooks, but the caller's shell may have loaded a folder's variables, which must not come along.
+const SH_HOOKS: &str = r#"if [ -n "${DIRENV_DIR-}" ]; then
+__pictl_loaded=$(direnv exec . /bin/sh -c 'export -p') || exit; UNSET_ALL; eval "$__pictl_loaded"; fi
+if [ -n "${__MISE_DIFF-}" ]; then eval "$(mise hook-env --shell bash)"; fi"#;
 /// An interactive bash would not stop with its child on Ctrl+Z. This hands all that it has defined to one that does.
 const BASH_COPY: &str = r#"exec "$BASH" -c 'eval "$(cat "$0")"' <(shopt -p; echo 'exec 9>&2 2>/dev/null'
 declare -p; declare -f; alias -p; echo 'exec 2>&9 9>&-'; printf '%s\n' COMMAND)"#;
@@ -28,7 +32,7 @@ pub enum Language {
     Bash,
     Zsh,
     Fish,
-    /// Any other shell that follows POSIX. It has no prompt hooks.
+    /// Any other shell that follows POSIX.
     Sh,
 }
 
@@ -69,13 +73,13 @@ impl Language {
     }
 
     /// What the shell does before each prompt. direnv and mise load a folder's variables then.
-    fn hooks(self) -> &'static str {
-        match self {
-            Self::Bash => BASH_HOOKS,
-            Self::Zsh => ZSH_HOOKS,
-            Self::Fish => "emit fish_prompt",
-            Self::Sh => "",
-        }
+    fn hooks(self) -> anyhow::Result<String> {
+        Ok(match self {
+            Self::Bash => BASH_HOOKS.into(),
+            Self::Zsh => ZSH_HOOKS.into(),
+            Self::Fish => "emit fish_prompt".into(),
+            Self::Sh => SH_HOOKS.replace("UNSET_ALL", &self.evaluate(&step(&["keep-only"])?)),
+        })
     }
 
     /// `command`, and the end of the script if it fails.
@@ -126,7 +130,7 @@ impl Script<'_> {
     fn prepare(&self) -> anyhow::Result<Vec<String>> {
         let Self { language, start, .. } = self;
         let (variables, folder) = (&start.variables, &start.checks.folder);
-        let hooks = language.hooks().to_owned();
+        let hooks = language.hooks()?;
         let mut lines = Vec::from_iter(self.report("preparing")?);
         if let Some(callers) = variables.folder.as_ref().filter(|callers| *callers != Path::new(folder)) {
             lines.extend([format!("cd {}", word(callers.as_os_str())), hooks.clone()]);

@@ -30,6 +30,10 @@ fn a_typed_command_gives_its_shells_variables_and_direnv_swaps_the_folders() {
         assert_eq!(started.values(names), ["-", "work", "rc", "-", "1", "shop"], "{shell}");
         let [path, own_pane] = started.values(["PATH", "TMUX_PANE"]);
         assert!(path.contains("shop/bin") && !path.contains("app/bin") && own_pane != pane.id, "{shell}: {path}");
+
+        pane.tmux.run(["set", "-g", "default-command", "exec dash"]);
+        pane.run("pictl new -C ../shop");
+        assert_eq!(take_start(&sandbox).values(["OLD", "NEW", "BOTH"]), ["-", "1", "shop"], "from {shell} to dash");
     }
 }
 
