@@ -23,7 +23,7 @@ pub enum OnSilence {
 
 /// A socket's own timeouts begin again with each read and write. This deadline holds for them all.
 pub struct TimedStream {
-    stream: UnixStream,
+    pub stream: UnixStream,
     pub deadline: Option<Instant>,
     pub on_silence: OnSilence,
     /// A daemon that has only just been started may be slow, but is not suspended.

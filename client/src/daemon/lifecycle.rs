@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -102,23 +103,29 @@ pub fn running_daemon(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
             settled => Some(settled),
         })
     })?;
-    let info = daemon.map(|mut daemon| daemon.call(&Hello {})).transpose()?;
-    Ok(info.map(|info| DaemonInfo { pid: local_pid(home, &info).unwrap_or_default(), ..info }))
+    let Some(mut daemon) = daemon else { return Ok(None) };
+    let info = daemon.call(&Hello {})?;
+    Ok(Some(DaemonInfo { pid: local_pid(&daemon, &info).unwrap_or_default(), ..info }))
 }
 
 /// The daemon's pid as this process numbers it. The one that it gives may be another process's here.
-fn local_pid(home: &Home, info: &DaemonInfo) -> Option<u32> {
-    let listener = socket::listener(&home.socket()).ok().filter(|listener| listener.pid != 0)?.pid;
-    // Under socket activation the listener is the service manager, whose numbers the daemon shares.
-    let is_manager = process::arguments(listener).first().is_some_and(|program| program.contains("systemd"));
-    Some(if is_manager { info.pid } else { listener })
+fn local_pid(daemon: &Daemon, info: &DaemonInfo) -> Option<u32> {
+    let peer = socket::peer(&daemon.stream.get_ref().stream).ok()?.pid?;
+    if peer == info.pid {
+        return Some(peer);
+    }
+    match Path::new(process::arguments(peer).first()?).file_name()?.to_str()? {
+        "pid" => Some(peer),
+        // Under socket activation the peer is the service manager, whose numbers the daemon shares.
+        "systemd" => Some(info.pid),
+        _ => None,
+    }
 }
 
 /// Stops the daemon until the next [`start`], and returns what it was. Only `hello` is used, so this works on any version.
 pub fn stop(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
     // A daemon that does not answer fails the stop here, before there is anything that Ctrl+C could leave behind.
-    let is_out_of_reach = running_daemon(home)?.is_some_and(|info| info.pid == 0);
-    ensure!(!is_out_of_reach, "the daemon runs outside this sandbox or container; stop it from there");
+    running_daemon(home)?;
     let marker = home.stopped_marker();
     let created = File::options().create(true).truncate(true).write(true).mode(0o600).open(&marker);
     created.with_context(|| format!("cannot write {}", marker.display()))?;
@@ -128,6 +135,8 @@ pub fn stop(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
 
 fn terminate(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
     let info = running_daemon(home)?;
+    let is_out_of_reach = info.as_ref().is_some_and(|info| info.pid == 0);
+    ensure!(!is_out_of_reach, "the daemon runs outside this sandbox or container; stop it from there");
     if let Some(service) = Service::of(home) {
         // If the manager fails, or the daemon is not its own, the signal below still stops it.
         service.prevent_restart();
