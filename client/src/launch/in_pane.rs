@@ -128,7 +128,7 @@ impl<'a> PaneStart<'a> {
             let PaneDetails { id, session, window_index, .. } = self.pane;
             let waits = format!("the start waits in window {session}:{window_index}, which shows: {last}");
             // A dashboard or an editor shows nothing of this command until it has ended.
-            let _ = self.server.show_message(&format!("pictl: {waits}"));
+            let _ = self.server.show_message(&format!("pictl: {waits}"), true);
             let attach = shell_line(&self.server.attach_argv(id.as_str()));
             (self.tell)(&waits);
             (self.tell)(&format!(
