@@ -35,8 +35,8 @@ fn every_command_that_starts_pi_goes_through_it() {
         wait_until("the entry to be free again", state, |state| state == "interrupted");
 
         // A start-up file would write into the pipe, so the shell cannot be used.
-        pane.run("clear; pictl ask work task | cat; echo 'the' end");
-        assert!(pane.wait_screen("the end").contains("`pi` is an alias or a function"), "{shell}");
+        pane.run("clear; pictl ask work task | cat; echo 'the' refusal");
+        assert!(pane.wait_screen("the refusal").contains("`pi` is an alias or a function"), "{shell}");
         assert!(!sandbox.path("home/started").exists());
     }
 }
