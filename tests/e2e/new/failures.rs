@@ -48,6 +48,11 @@ fn a_pi_without_a_model_does_not_count_as_started() {
     let sandbox = sandbox();
     fs::remove_file(sandbox.agent_dir().join("models.json")).unwrap();
     assert_refused(&sandbox, &["work"], "/login");
+
+    // Pi's refusal of the prompt is the one error that is expected.
+    let log = sandbox.pictl_home().join("state/extension.log");
+    assert!(fs::read_to_string(&log).unwrap().lines().all(|line| line.contains("send_user_message")));
+    fs::remove_file(log).unwrap();
 }
 
 #[test]
