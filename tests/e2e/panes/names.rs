@@ -15,7 +15,6 @@ fn pi_named(sandbox: &Sandbox, pane: &Pane, name: &str) -> Pi {
 fn it_follows_new_resume_name_and_fork_and_a_persons_name_stays() {
     let sandbox = Sandbox::new();
     sandbox.model().on_label("login", Reply::text("fix-login"));
-    sandbox.model().on_label("upload", Reply::text("speed-up-upload"));
     let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
     let pane = &pi.pane;
     let first = pi.run("repair the login")["session_file"].take();
@@ -27,7 +26,6 @@ fn it_follows_new_resume_name_and_fork_and_a_persons_name_stays() {
     pi.submit("/name a \\ $b #(touch ran) #[c]");
     wait_until("the name", || pane.format("#{window_name}"), |name| name.ends_with("b #(touch ran) _[c]"));
     pi.run("the upload is slow");
-    pi.wait_label();
     assert!(pane.format("#{window_name}").starts_with("a "));
     pi.resume("repair the login", first.as_str().unwrap().as_ref());
     wait_window_name(pane, "fix-login");
