@@ -114,9 +114,10 @@ fn the_record_describes_the_session_and_holds_no_conversation() {
     let folder = sandbox.folder("app/src");
     let pi = sandbox.pi().in_pane(&sandbox.tmux().window_in("work", &folder));
 
-    pi.submit("/name fix upload");
     pi.submit("a SECRET prompt");
     pi.wait_label();
+    pi.submit("/name fix upload");
+    pi.wait_record("the name", |record| record["name"] == "fix upload");
     answer.release();
     let record = pi.wait_record("the end of the run", |record| record["last_run"].is_object());
     assert!(!record.to_string().contains("SECRET"), "{record:#}");

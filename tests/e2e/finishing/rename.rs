@@ -5,10 +5,14 @@ fn a_name_goes_to_the_session_and_its_window_as_text_and_outlasts_the_label() {
     let sandbox = Sandbox::new();
     let pi = pi_in(&sandbox, &sandbox.folder("app"));
     let name = "-fix #{pane_id} #(id) 'it' 日本;";
+    let call = Gate::default();
+    sandbox.model().on_label("hello", Reply::text(model::LABEL).held(&call));
+    pi.run("hello");
+    call.wait_reached();
 
     let row = sandbox.pictl(["rename", "--json", &pi.id(), "--", name]).json();
     assert_eq!([&row["name"], &row["tmux"]["window"]], [name, name]);
-    pi.run("hello");
+    call.release();
     pi.wait_label();
     assert_eq!(pi.pane.format("#{window_name}"), name);
     assert_eq!(sandbox.pictl(["sessions", "--json"]).json()[0]["name"], name);
