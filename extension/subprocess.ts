@@ -13,9 +13,14 @@ export class ProgramError extends Error {
 }
 
 /** Resolves to a program's output. Rejects if it fails, or does not end in time. */
-export function runProgram(program: string, args: string[], env = process.env): Promise<string> {
+export function runProgram(
+  program: string,
+  args: string[],
+  env = process.env,
+  timeout = SUBPROCESS_TIMEOUT_MS,
+): Promise<string> {
   return new Promise((resolve, reject) => {
-    const options = { env, timeout: SUBPROCESS_TIMEOUT_MS, killSignal: "SIGKILL" } as const;
+    const options = { env, timeout, killSignal: "SIGKILL" } as const;
     // Node blocks until the program has started, so the search of PATH is left to `env`.
     const child = execFile("/usr/bin/env", [program, ...args], options, (error, stdout, stderr) => {
       if (!error) {

@@ -81,9 +81,9 @@ var init_errors = __esm({
 });
 
 // extension/subprocess.ts
-function runProgram(program, args, env = process.env) {
+function runProgram(program, args, env = process.env, timeout = SUBPROCESS_TIMEOUT_MS) {
   return new Promise((resolve7, reject) => {
-    const options = { env, timeout: SUBPROCESS_TIMEOUT_MS, killSignal: "SIGKILL" };
+    const options = { env, timeout, killSignal: "SIGKILL" };
     const child = (0, import_node_child_process.execFile)("/usr/bin/env", [program, ...args], options, (error, stdout, stderr) => {
       if (!error) {
         resolve7(stdout);
@@ -1300,10 +1300,11 @@ function watchAgentSessions(sessionClass = import_pi_coding_agent.AgentSession) 
       return call();
     });
   }
-  wrap(sessionClass, "prompt", (session, call, [text2]) => {
+  wrap(sessionClass, "prompt", (session, call, [text2, options]) => {
     const isCommand = typeof text2 === "string" && text2.startsWith("/");
     if (!isCommand) return call();
-    const running = command.run({ session, text: text2 }, call);
+    const { source } = options ?? {};
+    const running = command.run({ session, text: text2, source }, call);
     watch().starts?.get(session)?.commands.push(running);
     return running;
   });
@@ -1333,6 +1334,9 @@ function onAgentSessionChange(listener) {
 function typedCommand({ sessionManager }) {
   const command = watch().command.getStore();
   return command?.session.sessionManager === sessionManager ? command.text : void 0;
+}
+function isStartedByPersonsCommand(ctx) {
+  return typedCommand(ctx) !== void 0 && watch().command.getStore()?.source !== "extension";
 }
 function openingOf(event, ctx) {
   if ("prompt" in event) return { prompt: event.prompt, command: typedCommand(ctx) };
@@ -3992,18 +3996,24 @@ function fingerprint(text2) {
 }
 function differencesOf(had, has) {
   const wrappers = had.wrappers.filter((wrapper) => !has.wrappers.includes(wrapper));
-  const hasItsLimits = had.limits.every((limit) => has.limits.includes(limit));
+  const sandbox = describeSandbox(had.limits, has.limits);
   const names = [.../* @__PURE__ */ new Set([...Object.keys(had.choices), ...Object.keys(has.choices)])];
   const changed = names.filter((name) => had.choices[name] !== has.choices[name]);
   const telling = changed.includes("model") ? changed.filter(isOwnCause) : changed;
   return [
     ...wrappers.map((wrapper) => [wrapper, `it ran under ${wrapper}`]),
-    ...hasItsLimits ? [] : [["sandbox", "it lacks its sandbox"]],
+    ...sandbox ? [["sandbox", sandbox]] : [],
     ...telling.flatMap((name) => {
       const change = describeChange(name, had.choices[name], has.choices[name]);
       return change ? [[name, change]] : [];
     })
   ];
+}
+function describeSandbox(had, has) {
+  if (!had.every((limit) => has.includes(limit))) return "it lacks its sandbox";
+  const showsFiles = had.some((limit) => limit.startsWith("files "));
+  const isClosed = !showsFiles && had.some((limit) => CLOSED_LIMITS.includes(limit));
+  return isClosed ? "its sandbox does not show whether its rules are the same" : void 0;
 }
 function isOwnCause(name) {
   return name !== "address" && name !== "account";
@@ -4019,12 +4029,13 @@ function describeChange(name, had, has) {
   const isReadable = name === "model" || name === "mode";
   return isReadable ? `its ${name} was ${had}, and is ${has ?? "unknown"}` : `it has another ${name}`;
 }
-var MODES, FINGERPRINT_PRIME, HOW_TO_AGREE;
+var MODES, CLOSED_LIMITS, FINGERPRINT_PRIME, HOW_TO_AGREE;
 var init_comparison = __esm({
   "extension/restore/comparison.ts"() {
     "use strict";
     init_errors();
     MODES = ["plan", "dontAsk", "default", "acceptEdits", "auto", "bypassPermissions"];
+    CLOSED_LIMITS = ["privileges", "system calls", "sandbox profile"];
     FINGERPRINT_PRIME = 1048573;
     HOW_TO_AGREE = "It takes no turn until you type a prompt in its pane. Or quit it, and start it as you did before.";
   }
@@ -6722,6 +6733,9 @@ var init_member = __esm({
         const role = this.#role;
         daemon.onConnect(() => this.#syncSoon());
         daemon.onNotification("seats.changed", () => this.#syncSoon());
+        reporter.onChange(({ held }, previous) => {
+          if (previous.held && !held) this.#syncSoon();
+        });
         daemon.onRequest("link.mail", async () => {
           await this.#sync({ background: true }).catch(() => void 0);
           const willWake = this.inbox.wouldWake || this.#wakesLater;
@@ -6829,7 +6843,7 @@ var init_member = __esm({
         this.showRole();
         this.inbox.add(answer.mail.map((mail) => ({ ...mail, wake: mayWake(this.#core, mail) })));
         if (answer.mail.length > 0) this.#syncSoon();
-        if (!answer.unwritten) return;
+        if (!answer.unwritten || restoredState(this.#core).isHeld) return;
         this.#writeHandoff(answer.unwritten).catch((error) => this.#onFailure(error));
       }
       #onFailure(error) {
@@ -9132,7 +9146,8 @@ function withoutRepeats(options) {
 var import_pi_coding_agent6 = require("@earendil-works/pi-coding-agent");
 init_subprocess();
 init_comparison();
-var UNSEEN = { variables: [], wrappers: [], limits: ["unknown"], choices: {} };
+var UNSEEN = { variables: [], wrappers: [], limits: ["programs"], choices: {} };
+var TIMEOUT_MS = 3e4;
 function processReach(core) {
   return core.keep("reach", () => ({ variables: { ...process.env } }));
 }
@@ -9143,7 +9158,7 @@ async function readReach(core, ctx) {
 async function askPictl(core) {
   const kept = processReach(core);
   try {
-    const run = () => runProgram(core.install.pictl, ["plugin", "reach"], kept.variables);
+    const run = () => runProgram(core.install.pictl, ["plugin", "reach"], kept.variables, TIMEOUT_MS);
     kept.found ??= JSON.parse(await run());
     return kept.found;
   } catch {
@@ -9160,12 +9175,14 @@ async function modelChoices({ model, modelRegistry }) {
   };
 }
 async function accountOf(registry, model) {
+  const login = (0, import_pi_coding_agent6.readStoredCredential)(model.provider);
   if (registry.isUsingOAuth(model)) {
-    const login = (0, import_pi_coding_agent6.readStoredCredential)(model.provider);
     return JSON.stringify([login?.accountId, login?.email, login?.enterpriseUrl]);
   }
   const { source } = registry.getProviderAuthStatus(model.provider);
   if (source === "models_json_command") return source;
+  if (source === "stored" && typeof login?.key === "string" && login.key.startsWith("!"))
+    return login.key;
   return await registry.getApiKeyForProvider(model.provider) ?? "";
 }
 
@@ -9202,7 +9219,7 @@ function registerHold(pi, core) {
     if (source !== "extension") release(ctx);
   });
   pi.on("agent_start", (_event, ctx) => {
-    if (typedCommand(ctx) !== void 0) release(ctx);
+    if (isStartedByPersonsCommand(ctx)) release(ctx);
     if (state.isHeld) ctx.abort();
     else state.unfinished = void 0;
   });

@@ -19,7 +19,7 @@ interface Watch {
   /** Weak, because an extension may drop a session without disposing of it. */
   sessions: Set<WeakRef<AgentSession>>;
   /** The slash command that the present work began with. */
-  command: AsyncLocalStorage<{ session: AgentSession; text: string }>;
+  command: AsyncLocalStorage<{ session: AgentSession; text: string; source?: string }>;
   onChange?: () => void;
   starts?: WeakMap<AgentSession, Start>;
 }
@@ -51,10 +51,11 @@ export function watchAgentSessions(sessionClass = AgentSession): void {
       return call();
     });
   }
-  wrap(sessionClass, "prompt", (session, call, [text]) => {
+  wrap(sessionClass, "prompt", (session, call, [text, options]) => {
     const isCommand = typeof text === "string" && text.startsWith("/");
     if (!isCommand) return call();
-    const running = command.run({ session, text }, call);
+    const { source } = (options ?? {}) as { source?: string };
+    const running = command.run({ session, text, source }, call);
     watch().starts?.get(session)?.commands.push(running);
     return running;
   });
@@ -93,6 +94,11 @@ export function onAgentSessionChange(listener: () => void): void {
 export function typedCommand({ sessionManager }: ExtensionContext): string | undefined {
   const command = watch().command.getStore();
   return command?.session.sessionManager === sessionManager ? command.text : undefined;
+}
+
+/** As a run starts: whether a person's command started it. An extension can send such a text too. */
+export function isStartedByPersonsCommand(ctx: ExtensionContext): boolean {
+  return typedCommand(ctx) !== undefined && watch().command.getStore()?.source !== "extension";
 }
 
 /** Mail, or another extension's message, starts a run as a prompt does. */

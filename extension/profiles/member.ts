@@ -11,7 +11,7 @@ import { watchExitSignals } from "../pi/exit-signals.ts";
 import { notify } from "../pi/notify.ts";
 import type { Tools } from "../pi/tools.ts";
 import type { ListedHandoff } from "../protocol.d.ts";
-import { mayWake } from "../restored.ts";
+import { mayWake, restoredState } from "../restored.ts";
 import { completeHeadless } from "./complete.ts";
 import { Inbox } from "./inbox.ts";
 import { forgetHandoffsInPrompt, handoffsInPrompt } from "./prompt-cache.ts";
@@ -140,6 +140,10 @@ export class Member {
     const role = this.#role;
     daemon.onConnect(() => this.#syncSoon());
     daemon.onNotification("seats.changed", () => this.#syncSoon());
+    reporter.onChange(({ held }, previous) => {
+      // A held Pi has put off the handoffs that it is to write.
+      if (previous.held && !held) this.#syncSoon();
+    });
     daemon.onRequest("link.mail", async () => {
       // The notice of new mail may still be on its way.
       await this.#sync({ background: true }).catch(() => undefined);
@@ -265,7 +269,7 @@ export class Member {
     this.showRole();
     this.inbox.add(answer.mail.map((mail) => ({ ...mail, wake: mayWake(this.#core, mail) })));
     if (answer.mail.length > 0) this.#syncSoon();
-    if (!answer.unwritten) return;
+    if (!answer.unwritten || restoredState(this.#core).isHeld) return;
     // If the summary cannot be stored, the next sync offers the handoff again.
     this.#writeHandoff(answer.unwritten).catch((error: unknown) => this.#onFailure(error));
   }

@@ -33,6 +33,9 @@ test("each way to reach further is named", () => {
     reason({ choices: had }, { choices: has });
   assert.equal(reason({ wrappers: ["op"] }, {}), "it ran under op");
   assert.equal(reason({ limits: ["files 1"] }, { limits: ["files 2"] }), "it lacks its sandbox");
+  const [closed, open] = [{ limits: ["privileges"] }, { limits: ["privileges", "files 1"] }];
+  assert.match(reason(closed, closed) ?? "", /does not show whether its rules are the same/);
+  assert.equal(reason(open, open), undefined);
   assert.equal(
     choices({ model: "a/b", account: "1" }, { model: "c/d" }),
     "its model was a/b, and is c/d",

@@ -5,6 +5,8 @@ import type { Handover, Reach, Unfinished } from "../protocol.d.ts";
 
 /** Claude Code's permission modes, the narrowest first. */
 const MODES = ["plan", "dontAsk", "default", "acceptEdits", "auto", "bypassPermissions"];
+/** All that shows of a sandbox such as Landlock's, seccomp's or a Mac's, whose rules the kernel keeps to itself. */
+const CLOSED_LIMITS = ["privileges", "system calls", "sandbox profile"];
 const FINGERPRINT_PRIME = 0xffffd;
 
 type Difference = [name: string, how: string];
@@ -48,19 +50,26 @@ export function fingerprint(text: string): string {
 
 function differencesOf(had: Reach, has: Reach): Difference[] {
   const wrappers = had.wrappers.filter((wrapper) => !has.wrappers.includes(wrapper));
-  const hasItsLimits = had.limits.every((limit) => has.limits.includes(limit));
+  const sandbox = describeSandbox(had.limits, has.limits);
   const names = [...new Set([...Object.keys(had.choices), ...Object.keys(has.choices)])];
   const changed = names.filter((name) => had.choices[name] !== has.choices[name]);
   // Another model has another address and account as a matter of course.
   const telling = changed.includes("model") ? changed.filter(isOwnCause) : changed;
   return [
     ...wrappers.map((wrapper): Difference => [wrapper, `it ran under ${wrapper}`]),
-    ...(hasItsLimits ? [] : [["sandbox", "it lacks its sandbox"] satisfies Difference]),
+    ...(sandbox ? [["sandbox", sandbox] satisfies Difference] : []),
     ...telling.flatMap((name): Difference[] => {
       const change = describeChange(name, had.choices[name], has.choices[name]);
       return change ? [[name, change]] : [];
     }),
   ];
+}
+
+function describeSandbox(had: string[], has: string[]): string | undefined {
+  if (!had.every((limit) => has.includes(limit))) return "it lacks its sandbox";
+  const showsFiles = had.some((limit) => limit.startsWith("files "));
+  const isClosed = !showsFiles && had.some((limit) => CLOSED_LIMITS.includes(limit));
+  return isClosed ? "its sandbox does not show whether its rules are the same" : undefined;
 }
 
 function isOwnCause(name: string): boolean {

@@ -3,7 +3,7 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { typedCommand } from "../pi/agent-sessions.ts";
+import { isStartedByPersonsCommand } from "../pi/agent-sessions.ts";
 import { lastingOptions } from "../pi/command-line.ts";
 import { notify } from "../pi/notify.ts";
 import type { Handover } from "../protocol.d.ts";
@@ -51,7 +51,7 @@ export function registerHold(pi: ExtensionAPI, core: Core): void {
   });
   pi.on("agent_start", (_event, ctx) => {
     // A typed command may start a run too. Any other run is an extension's, whose message stays in the session.
-    if (typedCommand(ctx) !== undefined) release(ctx);
+    if (isStartedByPersonsCommand(ctx)) release(ctx);
     if (state.isHeld) ctx.abort();
     else state.unfinished = undefined;
   });

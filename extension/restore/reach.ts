@@ -8,7 +8,9 @@ import { runProgram } from "../subprocess.ts";
 import { fingerprint } from "./comparison.ts";
 
 /** A sandbox may hide `pictl` itself. No restored Pi has this limit, so such an entry is not started blindly. */
-const UNSEEN: Reach = { variables: [], wrappers: [], limits: ["unknown"], choices: {} };
+const UNSEEN: Reach = { variables: [], wrappers: [], limits: ["programs"], choices: {} };
+/** A machine is at its busiest while all its agents are restored. */
+const TIMEOUT_MS = 30_000;
 
 /** This is kept through reloads and upgrades, so no key may be renamed. */
 interface ProcessReach {
@@ -31,7 +33,8 @@ export async function readReach(core: Core, ctx: ExtensionContext): Promise<Reac
 async function askPictl(core: Core): Promise<Reach> {
   const kept = processReach(core);
   try {
-    const run = () => runProgram(core.install.pictl, ["plugin", "reach"], kept.variables);
+    const run = () =>
+      runProgram(core.install.pictl, ["plugin", "reach"], kept.variables, TIMEOUT_MS);
     kept.found ??= JSON.parse(await run()) as Reach;
     return kept.found;
   } catch {
@@ -54,11 +57,13 @@ async function accountOf(
   registry: ExtensionContext["modelRegistry"],
   model: Model<Api>,
 ): Promise<string> {
+  const login = readStoredCredential(model.provider) as Record<string, unknown> | undefined;
   if (registry.isUsingOAuth(model)) {
-    const login = readStoredCredential(model.provider) as Record<string, unknown> | undefined;
     return JSON.stringify([login?.accountId, login?.email, login?.enterpriseUrl]);
   }
   const { source } = registry.getProviderAuthStatus(model.provider);
   if (source === "models_json_command") return source;
+  if (source === "stored" && typeof login?.key === "string" && login.key.startsWith("!"))
+    return login.key;
   return (await registry.getApiKeyForProvider(model.provider)) ?? "";
 }

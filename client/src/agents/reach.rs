@@ -1,7 +1,7 @@
 //! How far an agent can reach, as far as its process shows: its variables, its wrappers and its sandbox.
 
 use pictl_os::enclosure::{self, Enclosure};
-use pictl_os::process::{self, Process};
+use pictl_os::process::{self, Process, Program};
 use pictl_protocol::restore::{Reach, fingerprint};
 
 use super::{OtherAgent, environment, flags};
@@ -25,8 +25,10 @@ const HARMLESS_WORDS: [&str; 10] =
 
 /// `process` is the agent, whose child this is. `agent` is `None` for Pi, whose extension adds its flags.
 pub fn of(process: &Process, agent: Option<OtherAgent>) -> Reach {
-    let variables = environment::of_user();
-    let choosing = variables.iter().filter(|(name, value)| !value.is_empty() && is_a_choice(name, agent));
+    let mut variables = environment::of_user();
+    // One that was emptied must not come back with a value.
+    variables.retain(|_, value| !value.is_empty());
+    let choosing = variables.iter().filter(|(name, _)| is_a_choice(name, agent));
     let mut choices: Vec<_> =
         choosing.map(|(name, value)| (format!("${name}"), value.to_string_lossy().into())).collect();
     if let Some(agent) = agent {
@@ -56,8 +58,9 @@ pub fn enclosure_of(process: &Process) -> Enclosure {
 /// The sandbox of the agent that runs this command, if there is one.
 pub fn callers_sandbox() -> Option<Enclosure> {
     let own = process::find(std::process::id())?;
-    let is_agent = |pid| process::find(pid).is_some_and(|above| above.program.is_agent());
-    let is_an_agents = environment::are_an_agents() || own.ancestors().into_iter().any(is_agent);
+    // What a plugin runs may lack the variables that the agent gives its commands.
+    let caller = own.ancestors().into_iter().filter_map(process::find).find(|above| above.program != Program::Shell);
+    let is_an_agents = environment::are_an_agents() || caller.is_some_and(|caller| caller.program.is_agent());
     is_an_agents.then(|| Enclosure::of(&own)).filter(|enclosure| !enclosure.limits.is_empty())
 }
 

@@ -20,6 +20,8 @@ use crate::pi;
 
 /// A larger file is a program, and no wrapper.
 const MAX_SCRIPT_MIB: u64 = 1;
+/// How many scripts in a row are read, each named by the one before.
+const MAX_SCRIPT_DEPTH: u32 = 2;
 
 /// What starts the agent.
 pub enum Command<'a> {
@@ -58,18 +60,21 @@ impl Sandbox {
         own.is_some_and(|own| self.limits.iter().all(|limit| own.contains(limit)))
     }
 
-    /// Whether the command names one of the wrappers or a sandbox's program, itself or in a script that it names.
-    ///
     /// Only the agent can then see that it is the same sandbox.
     fn is_entered_by(&self, command: &Command) -> bool {
-        let named: Vec<_> = match command {
-            Command::Program(argv) => vec![argv[0].as_str()],
-            Command::Defined(text) => words(text).collect(),
-        };
-        let is_sandbox = |word: &str| enclosure::is_sandbox(file_name(word));
-        let is_wrapper = |word: &str| self.wrappers.iter().any(|wrapper| wrapper == file_name(word));
-        let runs_sandbox = |word: &str| script_named(word).is_some_and(|script| words(&script).any(is_sandbox));
-        named.into_iter().any(|word| is_wrapper(word) || is_sandbox(word) || runs_sandbox(word))
+        match command {
+            Command::Program(argv) => self.is_entered_through(&argv[0], MAX_SCRIPT_DEPTH),
+            Command::Defined(text) => words(text).any(|word| self.is_entered_through(word, MAX_SCRIPT_DEPTH)),
+        }
+    }
+
+    /// Whether `program` is one of the wrappers, a sandbox's program, or a script that names such a program.
+    fn is_entered_through(&self, program: &str, depth: u32) -> bool {
+        let name = file_name(program);
+        let names_one = |script: String| words(&script).any(|word| self.is_entered_through(word, depth - 1));
+        enclosure::is_sandbox(name)
+            || self.wrappers.iter().any(|wrapper| wrapper == name)
+            || depth > 0 && script_named(program).is_some_and(names_one)
     }
 }
 

@@ -66,7 +66,8 @@ impl Language {
     pub fn assign(self, name: &str, value: Option<&OsStr>) -> String {
         match (self, value) {
             (Self::Fish, Some(value)) => format!("set --global --export {name} {}", word(value)),
-            (Self::Fish, None) => format!("set --erase --global {name}"),
+            // A universal variable is every shell's, and can only be covered.
+            (Self::Fish, None) => format!("set --erase --global {name}; set --query {name} && set -gx {name} ''"),
             (_, Some(value)) => format!("export {name}={}", word(value)),
             (_, None) => format!("unset {name}"),
         }
@@ -80,6 +81,17 @@ impl Language {
             Self::Fish => "emit fish_prompt".into(),
             Self::Sh => SH_HOOKS.replace("UNSET_ALL", &self.evaluate(&step(&["keep-only"])?)),
         })
+    }
+
+    /// A command that prints what `name` is defined as, and each function that it names.
+    fn print_definition(self, name: &str) -> String {
+        match self {
+            Self::Fish => format!(r"functions {name} (functions {name} | string match -ra '\w[\w.-]*')"),
+            _ => format!(
+                "{{ command -v {name}; for __pictl_word in {name} $({{ command -v {name}; typeset -f {name}; }} \
+                | command tr -c '[:alnum:]_.-' ' '); do typeset -f -- \"$__pictl_word\" || :; done; }} 2>/dev/null"
+            ),
+        }
     }
 
     /// `command`, and the end of the script if it fails.
@@ -185,14 +197,10 @@ impl Script<'_> {
             Language::Bash if self.is_own_shell => BASH_COPY.replace("COMMAND", &typed),
             _ => format!("eval {typed}"),
         };
+        let checked = format!("{} | {check}\n{by_shell}", language.print_definition(name));
         Ok(match language {
-            Language::Fish => {
-                format!("if functions --query {name}\nfunctions {name} | {check}\n{by_shell}\nelse\n{directly}\nend")
-            }
-            _ => format!(
-                "case $(command -v {name}) in ''|/*) {directly};; esac\n\
-                {{ command -v {name}; typeset -f {name} || :; }} 2>/dev/null | {check}\n{by_shell}"
-            ),
+            Language::Fish => format!("if functions --query {name}\n{checked}\nelse\n{directly}\nend"),
+            _ => format!("case $(command -v {name}) in ''|/*) {directly};; esac\n{checked}"),
         })
     }
 

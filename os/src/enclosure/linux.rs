@@ -8,10 +8,10 @@ use pictl_protocol::restore::fingerprint;
 
 /// The kernel gives the machine's own namespace of processes this number.
 const FIRST_PID_NAMESPACE: u64 = 0xEFFF_FFFC;
-/// Mounts come and go under these while a sandbox stays the same.
+/// Mounts come and go under these while a sandbox stays the same. That of a socket, such as Docker's, still counts.
 const CHANGING_FOLDERS: [&str; 7] = ["/dev/", "/proc/", "/sys/", "/run/", "/snap/", "/var/", "/media/"];
 /// Each limit, and the line of `/proc/PID/status` that shows it. Landlock needs `NoNewPrivs`.
-const STATUS_LINES: [(&str, &str); 3] = [("user", "Uid:"), ("system calls", "Seccomp"), ("privileges", "NoNewPrivs:")];
+const STATUS_LINES: [(&str, &str); 2] = [("system calls", "Seccomp"), ("privileges", "NoNewPrivs:")];
 
 /// Whether this process is kept from the machine's other processes, as all in a container are.
 pub fn is_in_container() -> bool {
@@ -42,7 +42,7 @@ fn mounts(pid: Pid) -> Vec<String> {
     let describe = |line: &str| {
         let mut fields = line.split(' ').skip(4);
         let (place, options) = (fields.next()?, fields.next()?);
-        let may_change = CHANGING_FOLDERS.iter().any(|folder| place.starts_with(folder));
+        let may_change = CHANGING_FOLDERS.iter().any(|folder| place.starts_with(folder)) && !place.ends_with(".sock");
         (!may_change).then(|| format!("{place} {options:.2}"))
     };
     let mut mounts: Vec<_> = read(pid, "mountinfo").unwrap_or_default().lines().filter_map(describe).collect();

@@ -14,6 +14,8 @@ use crate::terminal;
 /// Programs whose job is to confine another.
 const SANDBOXES: &str = "bwrap firejail unshare nsjail minijail0 sandbox-exec landrun nono srt fence safehouse \
     setpriv systemd-run flatpak docker podman sudo doas";
+/// Programs that only find or time another, and so do not count as wrappers.
+const RUNNERS: &str = "npm npx pnpm pnpx yarn bunx volta mise asdf time caffeinate";
 const INTERPRETERS: [&str; 6] = ["node", "bun", "deno", "python", "perl", "ruby"];
 
 #[derive(Debug, Default)]
@@ -29,7 +31,7 @@ impl Enclosure {
         let above: Vec<_> = process.ancestors().into_iter().filter_map(process::find).collect();
         let is_interactive = |other: &&Process| Shell::of(other.pid).is_some_and(|shell| shell.is_interactive);
         // In a container, or after `su`, nothing may be seen above the user's shell.
-        let outside = above.iter().find(|other| is_outside(other)).or(above.last().filter(is_interactive));
+        let outside = outside_among(&above).or(above.last().filter(is_interactive));
 
         let terminal_of = |pid| terminal::control(pid).map(|control| control.terminal);
         let is_wrapper = |other: &&Process| {
@@ -37,7 +39,7 @@ impl Enclosure {
             Some(*other) != outside && !is_interactive(other) && (!has_own_terminal || is_sandbox_process(other))
         };
         let mut wrappers: Vec<_> = above.iter().take_while(is_wrapper).filter_map(|other| name_of(other.pid)).collect();
-        wrappers.retain(|name| !Program::named(name.as_bytes()).is_agent());
+        wrappers.retain(|name| !Program::named(name.as_bytes()).is_agent() && !is_among(name, RUNNERS));
         wrappers.reverse();
         wrappers.dedup();
         Self { wrappers, limits: kernel::limits(process.pid, outside.map(|outside| outside.pid)) }
@@ -45,18 +47,23 @@ impl Enclosure {
 }
 
 pub fn is_sandbox(program: &str) -> bool {
-    SANDBOXES.split_whitespace().any(|name| name == program)
+    is_among(program, SANDBOXES)
 }
 
-/// Whether it is what provides the terminal, as tmux, sshd and a terminal's window do. None of those has one itself.
-fn is_outside(process: &Process) -> bool {
-    let is_part_of_a_command = || {
-        terminal::control(process.pid).is_some()
-            || process.program.is_agent()
-            || Shell::of(process.pid).is_some()
-            || is_sandbox_process(process)
+fn is_among(program: &str, names: &str) -> bool {
+    names.split_whitespace().any(|name| name == program)
+}
+
+/// What provides the terminal, as tmux, sshd and a terminal's window do. None of those has one itself.
+///
+/// Nor has a program such as `make` in an agent's command, so the search begins above the outermost part of a command.
+fn outside_among(above: &[Process]) -> Option<&Process> {
+    let is_part_of_a_command = |process: &Process| {
+        terminal::control(process.pid).is_some() || process.program.is_agent() || is_sandbox_process(process)
     };
-    process.program == Program::Tmux || !is_part_of_a_command()
+    let below_tmux = above.iter().take_while(|process| process.program != Program::Tmux).enumerate();
+    let outermost = below_tmux.filter(|(_, process)| is_part_of_a_command(process)).last();
+    above.iter().skip(outermost.map_or(0, |(at, _)| at + 1)).find(|process| Shell::of(process.pid).is_none())
 }
 
 fn is_sandbox_process(process: &Process) -> bool {

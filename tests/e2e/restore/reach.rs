@@ -45,7 +45,8 @@ fn a_sandboxed_pi_comes_back_in_the_same_sandbox_or_takes_no_turn() {
     assert!(why.contains("in a sandbox under `boxed`") && why.contains("boxed … pi --session /"), "{why}");
     assert!(sandbox.records().is_empty() && !written.exists());
 
-    use_shell(&sandbox, "bash", "alias pi='boxed ~/precious pi'");
+    sandbox.script("bin/jail", r#"exec boxed ~/precious "$@""#);
+    use_shell(&sandbox, "bash", r#"confined() { jail "$@"; }; alias pi='confined pi'"#);
     assert_eq!(restart(&sandbox, &[]).0, "restored");
     sandbox.pictl(["send", row_of(&sandbox, &entry)["id"].as_str().unwrap(), "--wait", "go on"]).success();
     assert!(!written.exists());
@@ -69,6 +70,10 @@ fn no_daemon_or_tmux_is_started_in_an_agents_sandbox_and_none_is_signalled_from_
         assert!(output.code == 1 && output.stderr.contains(words), "{output:?}");
     };
     assert_refused("pictl daemon start --unless-stopped", "not started inside an agent's sandbox");
+    // Here the processes outside can be seen, and one without a terminal stands between.
+    let agent = sandbox.script("bin/agent/pi", "setsid -w timeout 20 pictl ls; exit");
+    let output = sandbox.run(sandbox.command("unshare").arg("-rmf").arg(agent).env("AI_AGENT", "pi"));
+    assert!(output.stderr.contains("not started inside an agent's sandbox"), "{output:?}");
     assert!(!sandbox.daemon_listens());
 
     sandbox.rows();
@@ -119,6 +124,25 @@ fn a_conversation_goes_to_no_other_provider_or_account_and_no_other_variable_rea
     old.as_object_mut().unwrap().remove("reach");
     fs::write(&entry_files(&sandbox)[0], old.to_string()).unwrap();
     assert!(sandbox.pictl(["restore"]).stdout.contains("its model was work/m1"));
+}
+
+#[test]
+fn an_extensions_command_does_not_end_a_hold() {
+    let sandbox = sandbox();
+    let (_, entry) = start_and_prompt(&sandbox, &sandbox.tmux().window("work"), &[]);
+    let sender = r#"import { writeFileSync } from "node:fs";
+        export default (pi) => {
+            pi.on("resources_discover", () => { setTimeout(() => pi.sendUserMessage("/skill:deploy")); });
+            pi.on("agent_settled", () => writeFileSync(process.env.HOME + "/settled", ""));
+        };"#;
+    sandbox.write(sandbox.agent_dir().join("extensions/sender.ts"), sender);
+    use_shell(&sandbox, "bash", "alias pi='pi --tools read,bash'");
+
+    assert_eq!(restart(&sandbox, &[]).0, "held");
+
+    eventually("the end of its run", || fs::read(sandbox.path("home/settled")));
+    assert_eq!(row_of(&sandbox, &entry)["held"], true);
+    assert!(!sandbox.model().last_turn().texts("user").concat().contains("deploy"));
 }
 
 #[test]
