@@ -8,6 +8,8 @@ use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::Caller;
 use pictl_tmux::environment::Enclosing;
 
+use crate::agents::environment::PARENT_VARIABLE;
+
 /// The caller's place in tmux. `client` is the tmux client that the user has named, if any.
 pub fn locate(client: Option<String>) -> Caller {
     let Some(tmux) = Enclosing::from_env() else { return Caller { client, ..Caller::default() } };
@@ -23,7 +25,7 @@ pub struct ParentPi {
 
 pub fn parent_pi() -> Option<ParentPi> {
     let variable = |name| env::var(name).unwrap_or_default();
-    let parent = variable("PICTL_PARENT");
+    let parent = variable(PARENT_VARIABLE);
     let (id, place) = parent.split_once(' ').unwrap_or((&parent, ""));
     let own_place = format!("{} {}", variable("TMUX_PANE"), variable("TMUX"));
     (!id.is_empty()).then(|| ParentPi { id: id.into(), shares_pane: place == own_place })

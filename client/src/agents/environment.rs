@@ -9,8 +9,10 @@ const OF_A_PANE: &str = "TMUX TMUX_PANE TERM TERM_PROGRAM TERM_PROGRAM_VERSION T
     COLUMNS LINES TTY GPG_TTY SSH_TTY STY WINDOWID NVIM SHELL SHLVL PWD OLDPWD _ PPID UID EUID SHELLOPTS BASHOPTS \
     PROMPT_COMMAND PS1 IFS PICTL_NEW_PANE";
 const OF_A_TERMINAL_PREFIXES: [&str; 7] = ["REX_", "ZELLIJ", "KITTY_", "WEZTERM_", "ITERM_", "GHOSTTY_", "ALACRITTY_"];
+/// It names the Pi whose command this is.
+pub const PARENT_VARIABLE: &str = "PICTL_PARENT";
 /// Each agent sets one of these for its commands, with or without a plugin, and no person's terminal has any.
-const AGENT_MARKS: [&str; 5] = ["PICTL_PARENT", "AI_AGENT", "CLAUDE_PID", "OPENCODE_PID", "CODEX_THREAD_ID"];
+const AGENT_MARKS: [&str; 5] = [PARENT_VARIABLE, "AI_AGENT", "CLAUDE_PID", "OPENCODE_PID", "CODEX_THREAD_ID"];
 /// Agents set these too, but an editor may also set them in a person's terminal.
 const WEAKER_MARKS: [&str; 3] = ["PI_CODING_AGENT", "CLAUDECODE", "OPENCODE"];
 /// The rest of what the agents set for their commands.

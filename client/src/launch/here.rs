@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -20,6 +20,7 @@ use rustix::io::{FdFlags, fcntl_setfd};
 use super::channel::{self, Request, Stage};
 use super::script::{self, Language};
 use super::{PANE_MARKER, Start};
+use crate::agents::environment::{self, PARENT_VARIABLE};
 use crate::{pi, program};
 
 const START_UP_TIMEOUT: Duration = Duration::from_secs(30);
@@ -52,7 +53,7 @@ pub(super) fn through_sh(request: Request) -> anyhow::Result<()> {
 /// An interactive shell like the one that the command was typed in, or else the user's usual one.
 fn users_shell() -> Option<(Command, Language)> {
     let (program, name, options) = match Shell::above_us().find(|shell| shell.is_interactive) {
-        Some(shell) => (program_of(&shell), shell.name, shell.options),
+        Some(shell) => (program_of(&shell), shell.name, lasting_options(shell.options)),
         None => {
             let program = PathBuf::from(std::env::var_os("SHELL")?);
             let name = program.file_name()?.to_str()?.into();
@@ -68,6 +69,17 @@ fn users_shell() -> Option<(Command, Language)> {
     Some((shell, language))
 }
 
+/// Leaves out the options with which a terminal has bash read a file of its own, which reads the user's only once.
+fn lasting_options(mut options: Vec<String>) -> Vec<String> {
+    options.retain(|option| option != "--posix");
+    let is_for_once = |file: &str| file.to_lowercase().contains("integration") || !Path::new(file).is_file();
+    let names_such_a_file = |pair: &[String]| ["--rcfile", "--init-file"].contains(&&*pair[0]) && is_for_once(&pair[1]);
+    if let Some(at) = options.windows(2).position(names_such_a_file) {
+        options.drain(at..at + 2);
+    }
+    options
+}
+
 fn program_of(shell: &Shell) -> PathBuf {
     process::executable(shell.pid).and_then(|link| link.canonicalize().ok()).unwrap_or(shell.name.clone().into())
 }
@@ -78,6 +90,12 @@ fn replace_with(mut shell: Command, language: Language, request: Request) -> any
     let file = tempfile::tempfile().context("cannot make a temporary file; check TMPDIR")?;
     channel::write_request(&file, request)?;
     let step = script::step(&["script", "--own-shell", &path_for_children(&file)?.to_string_lossy()])?;
+    let of_user = environment::of_user();
+    // An agent that runs inside another's command is still that one's child.
+    for (name, _) in environment::passed_on().filter(|(name, _)| !of_user.contains_key(name) && name != PARENT_VARIABLE)
+    {
+        shell.env_remove(name);
+    }
     Err(program::replace_with(shell.args(["-c", &language.evaluate(&step)]).env(PANE_MARKER, "1")))
 }
 

@@ -42,6 +42,25 @@ fn every_command_that_starts_pi_goes_through_it() {
 }
 
 #[test]
+fn it_is_found_in_a_bash_that_a_terminal_has_started_with_a_file_of_its_own() {
+    let sandbox = Sandbox::new();
+    note_starts(&sandbox);
+    sandbox.session("app").user("hello").save();
+    let pane = pane_with(&sandbox, "bash", DEFINITIONS[0].1);
+    sandbox
+        .write("home/integration.sh", r#"[ "$ONCE" ] && { unset ENV ONCE; set +o posix; . ~/.bashrc; PS1='own> '; }"#);
+
+    // As Ghostty and kitty do it, and as VS Code does.
+    for start in ["ENV=~/integration.sh bash --posix", "bash --init-file ~/integration.sh"] {
+        pane.run(&format!("clear; ONCE=1 {start}"));
+        pane.wait_screen("own>");
+        pane.run("pictl resume 1; clear; exit");
+        assert!(take_start(&sandbox).arguments.starts_with("--tools read"), "{start}");
+        pane.wait_screen("ready>");
+    }
+}
+
+#[test]
 fn a_pi_that_is_resumed_through_it_is_an_ordinary_job() {
     for (shell, definition) in &DEFINITIONS[1..] {
         let sandbox = Sandbox::new();

@@ -72,6 +72,27 @@ fn they_are_the_same_with_or_without_a_server_and_reach_no_other_pane() {
 }
 
 #[test]
+fn a_new_server_keeps_no_projects_programs() {
+    let sandbox = Sandbox::new();
+    sandbox.model();
+    use_shell(&sandbox, "bash", "");
+    let in_project = r#"VIRTUAL_ENV=$PWD/.venv PATH=$PWD/.venv/bin:$PATH pictl new"#;
+    sandbox.run(sandbox.command("sh").args(["-c", in_project])).success();
+    assert!(!sandbox.tmux().run(["show-environment", "-g", "PATH"]).contains(".venv"));
+}
+
+#[test]
+fn a_universal_variable_of_fish_reaches_no_restored_agent_that_lacked_it() {
+    let sandbox = Sandbox::new();
+    note_starts(&sandbox);
+    use_shell(&sandbox, "fish", "set -Ux ADDED_SINCE 1");
+    let reach = json!({"variables": ["PATH", "HOME"], "wrappers": [], "limits": [], "choices": {}});
+    crate::restore::write_entry(&sandbox, 5, json!({"reach": reach}));
+    sandbox.pictl(["restore"]);
+    assert_eq!(take_start(&sandbox).values(["ADDED_SINCE"]), [""]);
+}
+
+#[test]
 fn the_daemon_that_a_command_starts_has_none_of_them() {
     let sandbox = Sandbox::bare();
     let seen = sandbox.path("home/seen");
@@ -103,6 +124,10 @@ fn a_calling_agents_own_are_not_passed_on_and_the_users_are() {
     let started = take_start(&sandbox);
     assert_eq!(started.values(of_claude.map(|(name, _)| name)), ["-"; 3]);
     assert_eq!(started.values(["CLAUDE_CONFIG_DIR"]), ["/work"]);
+
+    sandbox.pictl(["profile", "create", "work"]).success();
+    sandbox.run(sandbox.command("pictl").args(["ask", "work", "task"]).envs(of_claude));
+    assert_eq!(take_start(&sandbox).values(of_claude.map(|(name, _)| name)), ["-"; 3]);
 }
 
 #[test]
