@@ -1416,7 +1416,7 @@ function notifyBelowConversation(ctx, text2, level) {
     return;
   }
   const { ui } = ctx;
-  void start.ended.then(() => setImmediate(() => ui.notify(sanitizeLines(text2), level)));
+  start.ended.then(() => (0, import_promises5.setImmediate)()).then(() => ui.notify(sanitizeLines(text2), level)).catch((error) => logUnlessExpected("notice", error));
 }
 function notifyInNextSession(text2) {
   return (ctx) => {
@@ -1427,12 +1427,14 @@ function notifyInNextSession(text2) {
 function printAtExit(text2) {
   succeeds(() => (0, import_node_fs4.writeSync)(process.stderr.fd, sanitizeLines(text2)));
 }
-var import_node_fs4, import_node_stream;
+var import_node_fs4, import_node_stream, import_promises5;
 var init_notify = __esm({
   "extension/pi/notify.ts"() {
     "use strict";
     import_node_fs4 = require("node:fs");
     import_node_stream = require("node:stream");
+    import_promises5 = require("node:timers/promises");
+    init_error_log();
     init_errors();
     init_text();
     init_agent_sessions();
@@ -1578,14 +1580,14 @@ function registerPromptSection(pi, isNamingEnabled2) {
   });
 }
 async function writeIfChanged(path, text2) {
-  const present = await (0, import_promises5.readFile)(path, "utf8").catch(() => void 0);
+  const present = await (0, import_promises6.readFile)(path, "utf8").catch(() => void 0);
   if (present !== text2) await replaceFile(path, text2);
 }
-var import_promises5, import_node_path7, PI_REX, SAFE_BLOCK_ID, RexBlock;
+var import_promises6, import_node_path7, PI_REX, SAFE_BLOCK_ID, RexBlock;
 var init_rex_block = __esm({
   "extension/multiplexer/rex-block.ts"() {
     "use strict";
-    import_promises5 = require("node:fs/promises");
+    import_promises6 = require("node:fs/promises");
     import_node_path7 = require("node:path");
     init_errors();
     init_files();
@@ -1623,7 +1625,7 @@ var init_rex_block = __esm({
       }
       async removeResumeRecord() {
         const path = this.#resumeRecordPath();
-        if (path) await (0, import_promises5.rm)(path, { force: true });
+        if (path) await (0, import_promises6.rm)(path, { force: true });
       }
       /** Returns nothing where the record is not ours to write. */
       #resumeRecordPath() {
@@ -1670,12 +1672,12 @@ function windowNamedBy(facts2) {
   if (facts2["automatic-rename"] !== "off") return "tmux";
   return facts2.window_name === facts2[OUR_WINDOW_NAME] ? "pictl" : "user";
 }
-var import_node_fs6, import_promises6, OUR_WINDOW_NAME, STDIN, FIELDS, TmuxPane;
+var import_node_fs6, import_promises7, OUR_WINDOW_NAME, STDIN, FIELDS, TmuxPane;
 var init_tmux_pane = __esm({
   "extension/multiplexer/tmux-pane.ts"() {
     "use strict";
     import_node_fs6 = require("node:fs");
-    import_promises6 = require("node:fs/promises");
+    import_promises7 = require("node:fs/promises");
     init_policies();
     init_subprocess();
     OUR_WINDOW_NAME = "@pictl_window_name";
@@ -1728,7 +1730,7 @@ var init_tmux_pane = __esm({
       }
       /** On another terminal than the pane's, only the daemon can tell `nvim :terminal` from a graphical editor. */
       async #isInPane(tty) {
-        const terminal = await (0, import_promises6.stat)(tty).catch(() => void 0);
+        const terminal = await (0, import_promises7.stat)(tty).catch(() => void 0);
         if (terminal?.rdev === (0, import_node_fs6.fstatSync)(STDIN).rdev) return true;
         const policy = { ...WAIT_FOR_DAEMON, background: true };
         const { instances } = await this.#daemon.request("instances.list", {}, policy);
@@ -3803,11 +3805,11 @@ function valueFor(dialog, reply) {
   }
   return value;
 }
-var import_promises7, LATE_KEY_MS, TYPING_MS, MAX_NOTICE_LENGTH, Answering;
+var import_promises8, LATE_KEY_MS, TYPING_MS, MAX_NOTICE_LENGTH, Answering;
 var init_answering = __esm({
   "extension/dialogs/answering.ts"() {
     "use strict";
-    import_promises7 = require("node:timers/promises");
+    import_promises8 = require("node:timers/promises");
     init_errors();
     init_text();
     init_keys();
@@ -3856,7 +3858,7 @@ var init_answering = __esm({
           if (isOpen()) dialog.component?.handleInput?.(sequence);
         }
         this.#tracker.tui?.requestRender();
-        await (0, import_promises7.setImmediate)();
+        await (0, import_promises8.setImmediate)();
         if (isOpen()) return toQuestion(dialog, width);
         this.#tellPane(dialog, "Answered");
         return null;
@@ -4199,12 +4201,12 @@ var init_editor = __esm({
 });
 
 // extension/link/prompts.ts
-var import_node_async_hooks3, import_promises8, MAX_PROMPTS, UNCONFIRMED_AFTER_MS, RETRY_INTERVAL_MS3, QUEUEING_TIMEOUT_MS, Prompts;
+var import_node_async_hooks3, import_promises9, MAX_PROMPTS, UNCONFIRMED_AFTER_MS, RETRY_INTERVAL_MS3, QUEUEING_TIMEOUT_MS, Prompts;
 var init_prompts = __esm({
   "extension/link/prompts.ts"() {
     "use strict";
     import_node_async_hooks3 = require("node:async_hooks");
-    import_promises8 = require("node:timers/promises");
+    import_promises9 = require("node:timers/promises");
     init_errors();
     init_editor();
     init_messages();
@@ -4327,7 +4329,7 @@ var init_prompts = __esm({
         for (const sent of prompts) this.#handOver(sent, deliverAs);
         const deadline = performance.now() + QUEUEING_TIMEOUT_MS;
         do
-          await (0, import_promises8.setTimeout)(1);
+          await (0, import_promises9.setTimeout)(1);
         while (!this.#live.ctx?.hasPendingMessages() && performance.now() < deadline);
       }
       #onPromptStart(text2) {
@@ -5780,17 +5782,17 @@ async function waitForReply(asker, role, hasMessage, signal) {
   role.awaitsReply = true;
   asker.showRole();
   try {
-    while (!hasMessage()) await (0, import_promises9.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
+    while (!hasMessage()) await (0, import_promises10.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
   } finally {
     role.awaitsReply = void 0;
     asker.showRole();
   }
 }
-var import_promises9, import_typebox, POLL_INTERVAL_MS3, QUESTION, message;
+var import_promises10, import_typebox, POLL_INTERVAL_MS3, QUESTION, message;
 var init_tell_parent = __esm({
   "extension/profiles/tell-parent.ts"() {
     "use strict";
-    import_promises9 = require("node:timers/promises");
+    import_promises10 = require("node:timers/promises");
     import_typebox = require("typebox");
     init_errors();
     init_pending();
@@ -5815,9 +5817,9 @@ async function readSession(path) {
   };
 }
 async function readText(path) {
-  const { size: size2 } = await (0, import_promises10.stat)(path);
+  const { size: size2 } = await (0, import_promises11.stat)(path);
   if (size2 > MAX_FILE_BYTES) throw new Error(`${path} is over the limit of 256 MiB`);
-  return (0, import_promises10.readFile)(path, "utf8");
+  return (0, import_promises11.readFile)(path, "utf8");
 }
 function parseLine(line) {
   try {
@@ -5826,11 +5828,11 @@ function parseLine(line) {
     return void 0;
   }
 }
-var import_promises10, import_pi_coding_agent4, MAX_FILE_BYTES;
+var import_promises11, import_pi_coding_agent4, MAX_FILE_BYTES;
 var init_session_file = __esm({
   "extension/pi/session-file.ts"() {
     "use strict";
-    import_promises10 = require("node:fs/promises");
+    import_promises11 = require("node:fs/promises");
     import_pi_coding_agent4 = require("@earendil-works/pi-coding-agent");
     init_messages();
     MAX_FILE_BYTES = 256 * 1024 * 1024;
@@ -6331,7 +6333,7 @@ async function settingsToContinue(core, handoff) {
   if (!transcript) throw new Error(`The agent ${id} saved no conversation. Start a new one.`);
   const { sessionId } = await readSession(transcript);
   const folder = sessionsFolder(core, profile);
-  const names = await (0, import_promises11.readdir)(folder).catch(() => []);
+  const names = await (0, import_promises12.readdir)(folder).catch(() => []);
   const name = names.find((file) => file.endsWith(`_${sessionId}.jsonl`));
   const fork = name ? (0, import_node_path15.join)(folder, name) : transcript;
   const { model, thinkingLevel } = (0, import_pi_coding_agent5.buildSessionContext)((await readSession(fork)).entries);
@@ -6352,11 +6354,11 @@ function modelNamed({ modelRegistry, model: own }, name) {
 function fullName({ provider, id }) {
   return `${provider}/${id}`;
 }
-var import_promises11, import_node_path15, import_pi_coding_agent5, NOT_INHERITED, MAX_MODELS_LISTED;
+var import_promises12, import_node_path15, import_pi_coding_agent5, NOT_INHERITED, MAX_MODELS_LISTED;
 var init_launch = __esm({
   "extension/agents/launch.ts"() {
     "use strict";
-    import_promises11 = require("node:fs/promises");
+    import_promises12 = require("node:fs/promises");
     import_node_path15 = require("node:path");
     import_pi_coding_agent5 = require("@earendil-works/pi-coding-agent");
     init_command_line();
@@ -7751,7 +7753,7 @@ async function offerJump(core, ctx, { id }) {
 }
 async function leaveHeldSession(commands, core, ctx, holder) {
   const othersCommands = Promise.allSettled(startOf(ctx)?.commands ?? []);
-  const timeout = (0, import_promises13.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
+  const timeout = (0, import_promises14.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
   if (!await Promise.race([othersCommands, timeout])) return false;
   const request = { ...sessionDirsOf(ctx), current: sessionFileOf(ctx), choice: "latest" };
   const free = await core.daemon.request("sessions.pick", request, { timeoutMs: PICK_TIMEOUT_MS }).catch(() => void 0);
@@ -7774,11 +7776,11 @@ function printHeader({ sessionManager }) {
   printToStdout(`${JSON.stringify(sessionManager.getHeader())}
 `);
 }
-var import_promises13, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
+var import_promises14, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
 var init_held = __esm({
   "extension/sessions/held.ts"() {
     "use strict";
-    import_promises13 = require("node:timers/promises");
+    import_promises14 = require("node:timers/promises");
     init_errors();
     init_multiplexer();
     init_agent_sessions();
@@ -9181,8 +9183,8 @@ async function accountOf(registry, model) {
   }
   const { source } = registry.getProviderAuthStatus(model.provider);
   if (source === "models_json_command") return source;
-  if (source === "stored" && typeof login?.key === "string" && login.key.startsWith("!"))
-    return login.key;
+  const key = source === "stored" ? login?.key : void 0;
+  if (typeof key === "string" && key.startsWith("!")) return key;
   return await registry.getApiKeyForProvider(model.provider) ?? "";
 }
 
@@ -9258,7 +9260,7 @@ init_user_files();
 // extension/restore/entry-file.ts
 var import_node_crypto3 = require("node:crypto");
 var import_node_fs12 = require("node:fs");
-var import_promises12 = require("node:fs/promises");
+var import_promises13 = require("node:fs/promises");
 var import_node_path16 = require("node:path");
 var import_node_util4 = require("node:util");
 init_errors();
@@ -9298,7 +9300,7 @@ async function removeEntry(last, instance) {
 }
 async function keepIfUnreadable(path) {
   const entry = readJson(path);
-  if (entry?.v !== 1 && (0, import_node_fs12.existsSync)(path)) await (0, import_promises12.copyFile)(path, `${path}.unreadable`);
+  if (entry?.v !== 1 && (0, import_node_fs12.existsSync)(path)) await (0, import_promises13.copyFile)(path, `${path}.unreadable`);
 }
 function isStillOpen(live, { instance, session_file }) {
   const name = (0, import_node_fs12.readdirSync)(live).find((name2) => name2.endsWith(`-${instance}.json`));

@@ -38,7 +38,7 @@ test("a dialog that no call opened shows none that is approved, but one that is 
   const { open, passGates } = setUp((id) => id === "second" && gate.promise);
   await passGates("first");
   assert.deepEqual(open()(), []);
-  void passGates("second");
+  passGates("second").catch(assert.ifError);
   assert.deepEqual(open()(), ["second"]);
 });
 
@@ -54,7 +54,7 @@ test("of calls that are at the gates together, a queue's next dialog shows the n
     return undefined;
   });
   const first = passGates("first");
-  void passGates("second");
+  passGates("second").catch(assert.ifError);
   answered.resolve(undefined);
   await first;
   assert.deepEqual(next(), ["second"]);

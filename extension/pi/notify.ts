@@ -2,7 +2,9 @@
 
 import { writeSync } from "node:fs";
 import { Writable } from "node:stream";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { logUnlessExpected } from "../error-log.ts";
 import { succeeds } from "../errors.ts";
 import { sanitizeLines } from "../text.ts";
 import { startOf } from "./agent-sessions.ts";
@@ -32,7 +34,10 @@ export function notifyBelowConversation(
   }
   // Unlike the context, this outlasts a change of session.
   const { ui } = ctx;
-  void start.ended.then(() => setImmediate(() => ui.notify(sanitizeLines(text), level)));
+  start.ended
+    .then(() => nextTurn())
+    .then(() => ui.notify(sanitizeLines(text), level))
+    .catch((error: unknown) => logUnlessExpected("notice", error));
 }
 
 /** Returns a `withSession` callback, as the old context throws once the session has changed. */

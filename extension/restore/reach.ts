@@ -63,7 +63,7 @@ async function accountOf(
   }
   const { source } = registry.getProviderAuthStatus(model.provider);
   if (source === "models_json_command") return source;
-  if (source === "stored" && typeof login?.key === "string" && login.key.startsWith("!"))
-    return login.key;
+  const key = source === "stored" ? login?.key : undefined;
+  if (typeof key === "string" && key.startsWith("!")) return key;
   return (await registry.getApiKeyForProvider(model.provider)) ?? "";
 }
