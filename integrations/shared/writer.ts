@@ -135,19 +135,16 @@ export class Writer {
   }
 
   #saveEntryIfChanged(): void {
-    const { cwd, session_id, name, choices } = this.#session;
-    const { last_run, held } = this.#parts.reporter.record;
-    const now = JSON.stringify([
-      cwd,
-      session_id,
-      name,
-      choices,
-      last_run?.n,
-      held,
-      this.#unfinished(),
-    ]);
+    const now = this.#entryState();
     if (now !== this.#savedWith) inBackground(this.#saveEntry());
     this.#savedWith = now;
+  }
+
+  /** All that calls for a new entry when it changes. */
+  #entryState(): string {
+    const { cwd, session_id, name, choices } = this.#session;
+    const { last_run, held } = this.#parts.reporter.record;
+    return JSON.stringify([cwd, session_id, name, choices, last_run?.n, held, this.#unfinished()]);
   }
 
   /** An entry whose writer has no record yet would count as interrupted. */
@@ -156,6 +153,8 @@ export class Writer {
     const { status } = reporter.record;
     if (status === "stopped" || status === "error") await sleep(this.#host, ABORT_DELAY_MS);
     if (!(await reporter.save()) || this.#restored.isHeld) return;
+    // The state may have changed meanwhile, and a change back must be noticed.
+    this.#savedWith = this.#entryState();
     await entry.save(this.#session, {
       launch: reporter.record.launch,
       reach: this.#restored.reachIn(this.#session),

@@ -19,7 +19,7 @@ fn opencode_has_a_true_status_in_every_scenario() {
 fn every_scenario(kind: Kind) {
     let sandbox = with_repository();
     sandbox.set_up_agent(kind);
-    let flags = kind.choose(["--disallowedTools", "WebFetch", "--brief"], ["--model", "mock/m2", "--no-mdns"]);
+    let flags = kind.choose(["--disallowedTools", "WebFetch", "--debug"], ["--model", "mock/m2", "--cors"]);
     let agent = sandbox.launch_agent(kind, &sandbox.tmux().window("work"), &flags);
     let row = agent.wait_ready();
     assert_eq!((&row["agent"], &row["tmux"]["pane"]), (&json!(kind.name()), &json!(agent.pane.id)));
@@ -40,7 +40,7 @@ fn every_scenario(kind: Kind) {
     let session = a_new_session(&sandbox, &agent);
     assert_eq!(agent.wait_state("finished")["id"], row["id"]);
     a_resume(&agent, &session);
-    let restored = a_kill_and_a_restore(&sandbox, &agent, &session, flags);
+    let restored = a_kill_and_a_restore(&sandbox, &agent, &session, flags[2]);
     a_quit(&sandbox, &restored);
 }
 
@@ -220,13 +220,13 @@ fn a_resume(agent: &Agent, session: &Value) {
     agent.wait_row("that session again", |row| state(row) == "waiting/editor" && row["session_id"] == *session);
 }
 
-/// Of `flags`, the first with its value is safe, and the last is not.
-fn a_kill_and_a_restore(sandbox: &Sandbox, agent: &Agent, session: &Value, flags: [&str; 3]) -> Agent {
+fn a_kill_and_a_restore(sandbox: &Sandbox, agent: &Agent, session: &Value, dropped_flag: &str) -> Agent {
     let kind = agent.kind;
     let never = sandbox.model().hold("last-task");
     agent.submit("last-task");
     never.wait_reached();
-    let has_entry = |entries: &Vec<Value>| matches!(&entries[..], [entry] if entry["session_id"] == *session);
+    let is_its = |entry: &Value| entry["session_id"] == *session && entry["unfinished"]["running"] == true;
+    let has_entry = |entries: &Vec<Value>| matches!(&entries[..], [entry] if is_its(entry));
     wait_until("that session's entry", || sandbox.restore_entries(), has_entry);
     signal(agent.pid, Signal::KILL);
     sandbox.wait_rows(0);
@@ -234,13 +234,18 @@ fn a_kill_and_a_restore(sandbox: &Sandbox, agent: &Agent, session: &Value, flags
     let turns = sandbox.model().turns().len();
 
     let printed = sandbox.pictl(["restore"]).success().stdout;
-    assert!(printed.contains(kind.title()) && printed.contains(&format!("without {}", flags[2])), "{printed}");
+    assert!(printed.contains(kind.title()) && printed.contains(&format!("without {dropped_flag}")), "{printed}");
     let row = sandbox.wait_row("the same session", |row| row["session_id"] == *session);
     let restored = sandbox.agent_of(kind, &row);
-    restored.wait_ready();
+    restored.wait_detail("error", "its run was cut off");
+    restored.wait_editor();
     let arguments = fs::read_to_string(format!("/proc/{}/cmdline", restored.pid)).unwrap();
     let resume = format!("{}={}", kind.choose("--resume", "--session"), session.as_str().unwrap());
-    assert_eq!(arguments.split_terminator('\0').skip(1).collect::<Vec<_>>(), [flags[0], flags[1], &resume]);
+    let kept = kind.choose(
+        "--disallowedTools WebFetch --permission-mode default --model claude-opus-5-6",
+        "--agent build --model mock/m2",
+    );
+    assert_eq!(arguments.split_once('\0').unwrap().1.replace('\0', " "), format!("{kept} {resume} "));
     assert_eq!(sandbox.model().turns().len(), turns, "a restore starts no work");
 
     restored.submit("go-on");
