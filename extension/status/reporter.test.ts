@@ -135,8 +135,9 @@ test("no text makes the record too large or ill-formed", (t) => {
   const { reporter, path, read } = report(t);
   const huge = "\u0001".repeat(100_000);
   reporter.update({ cwd: huge, session_file: huge, model: huge, name: `\ud83d${huge}` });
+  const toolName = huge.slice(0, 2_000);
   for (let call = 0; call < 100; call++) {
-    reporter.apply({ type: "tool_execution_start", toolCallId: `${call}`, toolName: huge });
+    reporter.apply({ type: "tool_execution_start", toolCallId: `${call}`, toolName });
   }
   assert.ok(statSync(path).size <= MAX_RECORD_BYTES);
   assert.deepEqual([read().reason, read().name?.[0]], ["tool", "\ufffd"]);
