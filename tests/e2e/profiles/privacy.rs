@@ -122,3 +122,32 @@ fn an_agent_is_continued_only_by_the_provider_that_has_had_its_conversation() {
     let result = model.last_turn().texts("tool").pop().unwrap();
     assert!(result.contains("has gone only to other"), "{result}");
 }
+
+#[test]
+fn a_held_owner_has_no_handoff_written_until_a_person_lets_it_go_on() {
+    let sandbox = with_profile();
+    summarise_with(&sandbox, Reply::text("It got halfway."));
+    sandbox.write("home/.tmux.conf", "set -g default-command 'exec bash --norc'");
+    let tmux = sandbox.tmux();
+    let owner = in_work(&sandbox).env("PI_GUARD", "strict").in_pane(&tmux.window("work"));
+    owner.run("main");
+    let mut window = in_work(&sandbox).rpc();
+    run(&mut window, "a side task");
+    tmux.kill();
+    wait_gone(owner.pid);
+    drop(window);
+    wait_handoff(&sandbox, "the window's end", |handoff| handoff["outcome"] == "interrupted");
+
+    sandbox.pictl(["restore"]);
+
+    let row = sandbox.wait_row("the held owner", |row| row["held"] == true && row["profile"]["role"] == "owner");
+    let pane = tmux.pane(row["tmux"]["pane"].as_str().unwrap());
+    pane.wait_screen("it lacks $PI_GUARD");
+    pane.wait_screen("a side task");
+    pane.run("/reload");
+    pane.wait_screen("Reloaded");
+    assert_eq!(sandbox.pictl(["send", row["id"].as_str().unwrap(), "from a script"]).code, 1);
+    assert!(sent_to(&sandbox, SUMMARISING).is_empty());
+    pane.run("go on");
+    wait_handoff(&sandbox, "its summary", |handoff| handoff["text"] == "It got halfway.");
+}
