@@ -167,11 +167,9 @@ export class Writer {
     const { reporter, prompts } = this.#parts;
     const { work } = reporter.activity;
     const running = work !== undefined && work.kind !== "other";
-    const own = {
-      running,
-      failed: reporter.record.status === "error",
-      queued: prompts.queued().length,
-    };
+    // The prompt that has begun this run may not be marked as delivered yet.
+    const waiting = prompts.queued().filter((sent) => !running || !sent.isHandedOver || sent.steer);
+    const own = { running, failed: reporter.record.status === "error", queued: waiting.length };
     return this.#restored.unfinished ?? own;
   }
 

@@ -35,7 +35,9 @@ fn check_restores(kind: Kind) {
     agent.pictl("send", &["slow"]).success();
     work.wait_reached();
     agent.pictl("send", &["later"]).success();
-    wait_entry(&sandbox, "the queued prompt", |entry| entry["unfinished"]["queued"] == 1);
+    wait_entry(&sandbox, "the queued prompt", |entry| {
+        entry["unfinished"] == json!({"running": true, "failed": false, "queued": 1})
+    });
 
     restart(&sandbox, &mut agent, &[]);
     let lack = format!("it lacks ${}", restricting.0);
