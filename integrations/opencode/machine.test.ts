@@ -68,6 +68,13 @@ test("a session that has left the screen still counts", () => {
   assert.equal(statusWords(activities), EXPECTED["permission-approved"]);
 });
 
+test("a first run counts even if it ends before its session is on the screen", () => {
+  const { events, sessionID } = trace("api-error");
+  const thenShown = (id: string) => replay([...events, { type: "shown", sessionID: id }]);
+  assert.equal(statusWords(thenShown(sessionID)), "editor error");
+  assert.equal(statusWords(thenShown("another")), "editor");
+});
+
 test("a prompt that fails before its session is busy is a failed run", () => {
   const error = { name: "UnknownError", data: { message: "no such model" } };
   const [, failed] = replay([

@@ -50,6 +50,8 @@ export interface StatusState {
   everShown: ReadonlySet<string>;
   /** The session whose last message asks for a compaction, which it is not yet busy with. */
   aboutToCompact?: string;
+  /** A first prompt's run may end before OpenCode has left its first screen for that session. */
+  endedEarly?: { id: string; run: Run };
   lastRun?: EndedRun;
   isFresh: boolean;
 }
@@ -137,7 +139,10 @@ function changesFrom(state: StatusState, event: StatusEvent): Partial<StatusStat
 function afterShowing(state: StatusState, shown: string | undefined): Partial<StatusState> {
   if (shown === state.shown) return {};
   const everShown = shown === undefined ? state.everShown : new Set(state.everShown).add(shown);
-  return { shown, everShown, isFresh: true };
+  const { endedEarly } = state;
+  const isItsRun = endedEarly && endedEarly.id === shown;
+  const ended = isItsRun ? afterRun({ ...state, everShown }, endedEarly.id, endedEarly.run) : {};
+  return { shown, everShown, isFresh: true, endedEarly: undefined, ...ended };
 }
 
 function afterStatus(state: StatusState, id: string, status: SessionStatus): Partial<StatusState> {
@@ -164,10 +169,12 @@ function afterFailure(
   return afterRun(state, id, { tools: [], isCompacting: false, hasCompacted: false, failure });
 }
 
-function afterRun({ everShown, lastRun }: StatusState, id: string, run: Run): Partial<StatusState> {
+function afterRun(state: StatusState, id: string, run: Run): Partial<StatusState> {
+  const { shown, everShown, lastRun } = state;
   const { reply, failure, hasCompacted, isUsersCommand } = run;
   const hadNoPrompt = !failure && (isUsersCommand === true || (hasCompacted && !reply));
-  if (!everShown.has(id) || hadNoPrompt) return {};
+  if (hadNoPrompt) return {};
+  if (!everShown.has(id)) return shown === undefined ? { endedEarly: { id, run } } : {};
   const outcome = outcomeOf(run);
   const error = outcome === "error" ? (failure?.data?.message ?? failure?.name) : undefined;
   return {

@@ -167,7 +167,8 @@ fn a_users_command(sandbox: &Sandbox, agent: &Agent) {
     let before = agent.wait_state("finished");
     agent.pane.type_text("!");
     agent.pane.wait_screen("Shell");
-    agent.pane.type_text("hold mine");
+    // OpenCode runs this in a login shell, which sets PATH anew.
+    agent.pane.type_text(&format!("{} mine", sandbox.path("bin/hold").display()));
     agent.pane.wait_screen("hold mine");
     agent.pane.press(&["Enter"]);
     agent.wait_detail("running/tool", "hold mine");
