@@ -613,6 +613,40 @@ var init_exit_signals = __esm({
   }
 });
 
+// extension/shorten.ts
+function withoutEnd(text2, maxLength) {
+  return text2.length <= maxLength ? text2 : `${text2.slice(0, boundary(text2, maxLength - 1))}\u2026`;
+}
+function withoutMiddle(text2, maxLength) {
+  if (text2.length <= maxLength) return text2;
+  const half = Math.floor(maxLength / 2);
+  const [from, to] = [boundary(text2, half), boundary(text2, text2.length - half)];
+  return `${text2.slice(0, from)}
+[${to - from} characters are left out here.]
+${text2.slice(to)}`;
+}
+function boundary(text2, at) {
+  return (text2.codePointAt(at - 1) ?? 0) > 65535 ? at - 1 : at;
+}
+function chunksOf(text2, maxBytes) {
+  const chunks = [];
+  const room = new Uint8Array(maxBytes);
+  for (let rest = text2; rest; ) {
+    const { read } = new TextEncoder().encodeInto(rest, room);
+    if (read === 0) throw new Error("there is no room for a character");
+    chunks.push(rest.slice(0, read));
+    rest = rest.slice(read);
+  }
+  return chunks;
+}
+var CUT_OFF;
+var init_shorten = __esm({
+  "extension/shorten.ts"() {
+    "use strict";
+    CUT_OFF = "[Cut off here: the model reached its output limit.]";
+  }
+});
+
 // extension/error-log.ts
 function logErrorsIn(folder) {
   logFolder = folder;
@@ -5097,40 +5131,6 @@ var init_claims = __esm({
   }
 });
 
-// extension/shorten.ts
-function withoutEnd(text2, maxLength) {
-  return text2.length <= maxLength ? text2 : `${text2.slice(0, boundary(text2, maxLength - 1))}\u2026`;
-}
-function withoutMiddle(text2, maxLength) {
-  if (text2.length <= maxLength) return text2;
-  const half = Math.floor(maxLength / 2);
-  const [from, to] = [boundary(text2, half), boundary(text2, text2.length - half)];
-  return `${text2.slice(0, from)}
-[${to - from} characters are left out here.]
-${text2.slice(to)}`;
-}
-function boundary(text2, at) {
-  return (text2.codePointAt(at - 1) ?? 0) > 65535 ? at - 1 : at;
-}
-function chunksOf(text2, maxBytes) {
-  const chunks = [];
-  const room = new Uint8Array(maxBytes);
-  for (let rest = text2; rest; ) {
-    const { read } = new TextEncoder().encodeInto(rest, room);
-    if (read === 0) throw new Error("there is no room for a character");
-    chunks.push(rest.slice(0, read));
-    rest = rest.slice(read);
-  }
-  return chunks;
-}
-var CUT_OFF;
-var init_shorten = __esm({
-  "extension/shorten.ts"() {
-    "use strict";
-    CUT_OFF = "[Cut off here: the model reached its output limit.]";
-  }
-});
-
 // extension/profiles/result.ts
 function answerOf({ outcome, toolResults, message: message2 }) {
   const isAnswer = outcome === "completed" && toolResults.length === 0;
@@ -8169,6 +8169,7 @@ init_exit_signals();
 
 // extension/closing/unsent.ts
 init_errors();
+init_shorten();
 var MAX_TOTAL_LENGTH = 2e5;
 function checkNoDraft(draft) {
   if (draft.trim() === "") return;
@@ -8183,7 +8184,7 @@ function unsentTexts(prompts, draft) {
   const shortestFirst = all.toSorted((one, other) => one.text.length - other.text.length);
   for (const [index, unsent] of shortestFirst.entries()) {
     const share = Math.floor(room / (all.length - index));
-    if (unsent.text.length > share) unsent.text = `${unsent.text.slice(0, share - 1)}\u2026`;
+    unsent.text = withoutEnd(unsent.text, share);
     room -= unsent.text.length;
   }
   return all;

@@ -2,6 +2,7 @@
 
 import { RpcError } from "../errors.ts";
 import type { UnsentText } from "../protocol.d.ts";
+import { withoutEnd } from "../shorten.ts";
 
 /** With this, the answer to a close fits in a line on the socket. */
 const MAX_TOTAL_LENGTH = 200_000;
@@ -22,7 +23,7 @@ export function unsentTexts(prompts: string[], draft: string): UnsentText[] {
   const shortestFirst = all.toSorted((one, other) => one.text.length - other.text.length);
   for (const [index, unsent] of shortestFirst.entries()) {
     const share = Math.floor(room / (all.length - index));
-    if (unsent.text.length > share) unsent.text = `${unsent.text.slice(0, share - 1)}…`;
+    unsent.text = withoutEnd(unsent.text, share);
     room -= unsent.text.length;
   }
   return all;

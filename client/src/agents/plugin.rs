@@ -34,6 +34,7 @@ const SHARED: &[File] = embed![
     "extension/hidden-text.ts",
     "extension/pi/tool-calls.ts",
     "extension/restore/comparison.ts",
+    "extension/shorten.ts",
     "integrations/shared/activity.ts",
     "integrations/shared/change-signal.ts",
     "integrations/shared/checkout.ts",
