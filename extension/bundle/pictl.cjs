@@ -6822,7 +6822,9 @@ var init_member = __esm({
       #sync(policy) {
         const next = this.#lastSync.then(() => this.#syncNow(policy));
         this.#lastSync = next.catch((error) => this.#onFailure(error)).catch(() => void 0);
-        return next;
+        if (policy.background) return next;
+        const keepAlive = setInterval(() => void 0, RETRY_INTERVAL_MS7);
+        return next.finally(() => clearInterval(keepAlive));
       }
       async #syncNow(policy) {
         const isStopped = () => this.#stopped.signal.aborted;

@@ -244,7 +244,10 @@ export class Member {
   #sync(policy: RequestPolicy): Promise<void> {
     const next = this.#lastSync.then(() => this.#syncNow(policy));
     this.#lastSync = next.catch((error: unknown) => this.#onFailure(error)).catch(() => undefined);
-    return next;
+    if (policy.background) return next;
+    // It may wait behind one in the background, which would let a headless Pi exit.
+    const keepAlive = setInterval(() => undefined, RETRY_INTERVAL_MS);
+    return next.finally(() => clearInterval(keepAlive));
   }
 
   async #syncNow(policy: RequestPolicy): Promise<void> {

@@ -159,6 +159,28 @@ fn a_headless_run_prints_only_its_reply_and_leaves_a_handoff() {
 }
 
 #[test]
+fn a_headless_run_waits_for_a_daemon_that_has_yet_to_hear_of_its_task() {
+    let sandbox = with_profile();
+    // The timer holds nothing open, so the daemon goes on only if pictl keeps this Pi from exiting.
+    let pause = r#"export default (pi) => {
+        const daemon = Number(process.env.DAEMON);
+        let runs = 0;
+        pi.on("before_agent_start", () => void process.kill(daemon, "SIGSTOP"));
+        pi.on("agent_settled", () => {
+            if (++runs === 2) setTimeout(() => process.kill(daemon, "SIGCONT"), 500).unref();
+        });
+        process.on("exit", () => process.kill(daemon, "SIGCONT"));
+    };"#;
+    sandbox.write(sandbox.agent_dir().join("extensions/pause.ts"), pause);
+    sandbox.model().on(CLOSING, [Reply::text("noted")]);
+
+    in_work(&sandbox).env("DAEMON", sandbox.daemon_pid().to_string()).print("task").success();
+
+    let handoff = wait_handoff(&sandbox, "its handoff", |_| true);
+    assert_eq!([&handoff["outcome"], &handoff["text"]], ["completed", "noted"]);
+}
+
+#[test]
 fn half_a_surrogate_pair_in_a_handoff_is_accepted() {
     let sandbox = with_profile();
     let mut socket = sandbox.connect();
