@@ -28,6 +28,8 @@ export interface Events {
   "session.end": { reason: string };
   "turn.start": { turnId: string; agentId?: string };
   "turn.complete": { reason: string; answer: string; agentId?: string };
+  /** The origin of a prompt that was typed in the pane is `composer`. */
+  "prompt.submit": { origin: { kind: string } };
   "command.run": { command: string; args: string };
   /** For the component `Ask`, which is the permission dialog that is being drawn. */
   "ui.render": { props: { tool: string; input: unknown; tool_use_id: string } };

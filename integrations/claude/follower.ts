@@ -20,6 +20,10 @@ export class Follower {
   #host?: Host;
   #writer?: Promise<Writer>;
   #startedWriter?: Writer;
+  #onStarted?: (writer: Writer) => void;
+  readonly #started = new Promise<Writer>((resolve) => {
+    this.#onStarted = resolve;
+  });
   #cancelQuietTimer?: () => void;
   /** What ends each hook that is being held, by its request's id. */
   readonly #holds = new Map<string, (answer: PermissionAnswer | undefined) => void>();
@@ -38,6 +42,11 @@ export class Follower {
     return this.#startedWriter !== undefined && this.#session.mode === "tui";
   }
 
+  /** Whether it was restored with more reach than it had. This waits until that has been checked. */
+  async isHeld(): Promise<boolean> {
+    return (await this.#started).isHeld;
+  }
+
   /** Never resolves. */
   async follow(
     host: Host,
@@ -54,6 +63,7 @@ export class Follower {
     this.describe({ isRestorable: this.#session.mode === "tui" && !isInBackground });
     this.#writer = Writer.start(host, agent, () => this.#snapshot());
     this.#startedWriter = await this.#writer;
+    this.#onStarted?.(this.#startedWriter);
     for (;;) {
       await sleep(host, STATUS_FILE_INTERVAL_MS);
       const before = this.#state;

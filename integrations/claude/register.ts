@@ -18,12 +18,13 @@ const KILL_TIMEOUT_MS = 5000;
 const PLAN_REMINDER =
   "Plan mode is active. Only read and plan: change no file and run nothing that changes anything, " +
   "until the user has approved your plan through ExitPlanMode.";
+const DROPPED_WHILE_HELD = "pictl holds this restored session until you type a prompt in it";
 
 const follower = new Follower();
 /** The next prompt that Claude Code takes is from pictl. */
 let hasSubmitted = false;
 
-/** Each hook passes its event on at once, but for those of a permission request and of the end. */
+/** Each hook passes its event on at once, but for those of a permission request, a restore and the end. */
 export function register(on: On): void {
   followSession(on);
   followTurns(on);
@@ -43,6 +44,10 @@ function followSession(on: On): void {
     }
     inBackground(describeSession($));
     return next(event);
+  });
+  on("prompt.submit", async ($, event, next) => {
+    const mayBeHeld = event.origin.kind !== "composer" && (await $.env.get("PICTL_RESTORED"));
+    return mayBeHeld && (await follower.isHeld()) ? { drop: DROPPED_WHILE_HELD } : next(event);
   });
   on("classic.UserPromptSubmit", async (_$, event, next) => {
     if (event.session_title) follower.describe({ name: event.session_title });

@@ -77,6 +77,10 @@ export class Writer {
     inBackground(this.#keepBeating(host, look));
   }
 
+  get isHeld(): boolean {
+    return this.#restored.isHeld;
+  }
+
   /** Call whenever the agent's state may have changed. */
   show(snapshot: Snapshot): void {
     if (this.#isStopped) return;

@@ -1,5 +1,8 @@
 //! A restored Claude Code or OpenCode reaches no further than it did.
 
+use std::fs;
+use std::path::PathBuf;
+
 use super::*;
 use crate::restore::{shut_down, use_shell};
 
@@ -14,6 +17,23 @@ fn restart(sandbox: &Sandbox, agent: &mut Agent, variables: &[(&str, &str)]) -> 
 
 fn wait_entry(sandbox: &Sandbox, what: &str, accept: impl Fn(&Value) -> bool) {
     wait_until(what, || sandbox.restore_entries(), |all| all.first().is_some_and(&accept));
+}
+
+/// Returns the file in which the mod says what became of its prompt.
+fn add_mod_that_prompts_at_start(sandbox: &Sandbox) -> PathBuf {
+    let outcome = sandbox.unique_path("outcome");
+    let code = r#"export function register(on) {
+        on("session.start", ($, event, next) => {
+            $.prompt.submit({ text: "unasked", asUser: true, wait: true })
+                .then(({ drop }) => $.fs.write(OUTCOME, drop ? `dropped: ${drop}` : "taken"));
+            return next(event);
+        });
+    }"#;
+    let folder = sandbox.folder(".claude/skills/eager");
+    sandbox.write(folder.join("hooks/register.ts"), code.replace("OUTCOME", &json!(outcome).to_string()));
+    sandbox.write(folder.join("hooks/hooks.json"), r#"{"modules": ["./register.ts"]}"#);
+    sandbox.write(folder.join(".claude-plugin/plugin.json"), r#"{"name": "eager"}"#);
+    outcome
 }
 
 fn check_restores(kind: Kind) {
@@ -54,6 +74,21 @@ fn check_restores(kind: Kind) {
     assert_eq!(agent.pictl("send", &["--wait", "go on"]).code, 0);
 
     if kind == Kind::Claude {
+        wait_entry(&sandbox, "the run's end", |entry| entry["unfinished"]["running"] == false);
+        let outcome = add_mod_that_prompts_at_start(&sandbox);
+        let wait_outcome = |words: &str| {
+            wait_until(words, || fs::read_to_string(&outcome).unwrap_or_default(), |text| text.contains(words))
+        };
+        let turns = sandbox.model().turns().len();
+        assert!(restart(&sandbox, &mut agent, &[]).contains("held in"));
+        wait_outcome("dropped: pictl holds");
+        assert_eq!(sandbox.model().turns().len(), turns);
+        assert_eq!(agent.wait_detail("waiting/dialog", &lack)["held"], true);
+
+        restart(&sandbox, &mut agent, &[restricting]);
+        wait_outcome("taken");
+        agent.wait_state("finished");
+
         wait_entry(&sandbox, "the run's end", |entry| entry["unfinished"]["running"] == false);
         assert!(restart(&sandbox, &mut agent, &[]).contains("held in"));
         agent.submit("by hand");
