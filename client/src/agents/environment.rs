@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
 
+use pictl_protocol::word_list::is_among;
+
 /// These describe a terminal or a shell. The agent has those of the one that it runs in.
 const OF_A_PANE: &str = "TMUX TMUX_PANE TERM TERM_PROGRAM TERM_PROGRAM_VERSION TERM_SESSION_ID TERMINFO COLORTERM \
     COLUMNS LINES TTY GPG_TTY SSH_TTY STY WINDOWID NVIM SHELL SHLVL PWD OLDPWD _ PPID UID EUID SHELLOPTS BASHOPTS \
@@ -36,7 +38,7 @@ pub fn of_user() -> BTreeMap<String, OsString> {
     let is_the_agents = |name: &str, value: &OsString| {
         let is_listed = AGENT_MARKS.contains(&name)
             || WEAKER_MARKS.contains(&name)
-            || is_among(name, OF_AN_AGENT, &OF_AN_AGENT_PREFIXES);
+            || is_named_in(name, OF_AN_AGENT, &OF_AN_AGENT_PREFIXES);
         is_under_agent && (is_listed || name == "GIT_EDITOR" && value == "true")
     };
     passed_on().filter(|(name, value)| !is_the_agents(name, value)).collect()
@@ -61,9 +63,9 @@ fn is_set(name: &str) -> bool {
 pub fn is_passed_on(name: &str) -> bool {
     let is_name =
         name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    is_name && !is_among(name, OF_A_PANE, &OF_A_TERMINAL_PREFIXES)
+    is_name && !is_named_in(name, OF_A_PANE, &OF_A_TERMINAL_PREFIXES)
 }
 
-fn is_among(name: &str, names: &str, prefixes: &[&str]) -> bool {
-    names.split_whitespace().any(|listed| listed == name) || prefixes.iter().any(|prefix| name.starts_with(prefix))
+fn is_named_in(name: &str, names: &str, prefixes: &[&str]) -> bool {
+    is_among(name, names) || prefixes.iter().any(|prefix| name.starts_with(prefix))
 }

@@ -4,6 +4,8 @@
 
 use std::collections::BTreeMap;
 
+use pictl_protocol::word_list::is_among;
+
 use super::OtherAgent;
 
 /// A longer word is taken for part of a prompt, and is not stored even as a name.
@@ -74,7 +76,7 @@ pub fn sort(agent: OtherAgent, arguments: &[String]) -> Sorted {
     let mut words = arguments.iter().take_while(|word| *word != "--").cloned().peekable();
     while let Some(word) = words.next() {
         let name = word.split('=').next().unwrap_or_default().to_owned();
-        let is_in = |names: &str| names.split_whitespace().any(|listed| listed == name);
+        let is_in = |names: &str| is_among(&name, names);
         let has_attached_value = name != word;
         let mut flag = vec![word];
         if !has_attached_value && (is_in(known.with_value) || is_in(known.with_list) || is_in(known.with_prose)) {
@@ -104,7 +106,7 @@ pub fn with_present(agent: OtherAgent, safe: Vec<Vec<String>>, choices: &BTreeMa
     let (known, mut flags) = (known(agent), safe);
     for (names, choice) in [(known.for_mode, "mode"), (known.for_model, "model")] {
         let (Some(value), Some(name)) = (choices.get(choice), names.split(' ').next()) else { continue };
-        flags.retain(|flag| !names.split(' ').any(|listed| Some(listed) == flag[0].split('=').next()));
+        flags.retain(|flag| !is_among(flag[0].split('=').next().unwrap_or_default(), names));
         flags.extend(Some(vec![name.into(), value.clone()]).filter(|flag| !skips_permissions(flag)));
     }
     flags.concat()
@@ -112,7 +114,7 @@ pub fn with_present(agent: OtherAgent, safe: Vec<Vec<String>>, choices: &BTreeMa
 
 /// Whether an agent that lacks this flag reaches no further than one that has it.
 pub fn only_loosens(agent: OtherAgent, name: &str) -> bool {
-    known(agent).loosening.split_whitespace().any(|listed| listed == name)
+    is_among(name, known(agent).loosening)
 }
 
 fn known(agent: OtherAgent) -> Known {

@@ -5,6 +5,7 @@
 mod kernel;
 
 use pictl_protocol::ids::Pid;
+use pictl_protocol::word_list::is_among;
 
 pub use self::kernel::is_in_container;
 use crate::process::{self, Process, Program};
@@ -48,10 +49,6 @@ impl Enclosure {
 
 pub fn is_sandbox(program: &str) -> bool {
     is_among(program, SANDBOXES)
-}
-
-fn is_among(program: &str, names: &str) -> bool {
-    names.split_whitespace().any(|name| name == program)
 }
 
 /// What provides the terminal, as tmux, sshd and a terminal's window do. None of those has one itself.

@@ -13,6 +13,7 @@ use pictl_protocol::home::Home;
 use pictl_protocol::restore::{FlagAnswer, FlagAnswers, RestoreEntry, VERSION};
 use pictl_protocol::text::{sanitize, shell_line, shell_word};
 use pictl_protocol::versioned;
+use pictl_protocol::word_list::is_among;
 use serde::Serialize;
 
 use crate::agents::{self, OtherAgent};
@@ -176,7 +177,7 @@ fn split(arguments: &[String]) -> Vec<PlannedFlag> {
     let mut flags = Vec::new();
     let mut words = arguments.iter().cloned().peekable();
     while let Some(word) = words.next() {
-        let is_pis_own = PI_OPTIONS_WITH_VALUE.split_whitespace().any(|option| option == word);
+        let is_pis_own = is_among(&word, PI_OPTIONS_WITH_VALUE);
         let (name, attached) = word.split_once('=').map_or((word.as_str(), None), |(name, value)| (name, Some(value)));
         let next_word = words.next_if(|next| is_pis_own || attached.is_none() && !next.starts_with('-'));
         flags.push(PlannedFlag {
