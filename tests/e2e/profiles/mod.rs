@@ -54,10 +54,13 @@ fn prompt(pi: &mut RpcPi, text: &str) {
 
 /// Prompts, and awaits the end of the run.
 fn run(pi: &mut RpcPi, text: &str) {
-    let settles = |pi: &RpcPi| pi.messages().iter().filter(|message| message["type"] == "agent_settled").count();
-    let before = settles(pi);
+    let before = pi.messages().len();
     prompt(pi, text);
-    wait_until("the run to end", || settles(pi), |count| *count > before);
+    // The list shows the end of an earlier run before Pi prints it, so only an end after a start counts.
+    let kinds = || pi.messages()[before..].iter().map(|message| message["type"].clone()).collect::<Vec<_>>();
+    wait_until("the run to end", kinds, |kinds| {
+        kinds.iter().skip_while(|kind| *kind != "agent_start").any(|kind| kind == "agent_settled")
+    });
 }
 
 fn session_of(sandbox: &Sandbox, pid: u32) -> String {

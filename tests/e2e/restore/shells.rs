@@ -46,7 +46,7 @@ fn exact_arguments_reach_pi_through_a_slow_shell_that_drains_its_input() {
 
         assert_eq!(sandbox.pictl(["restore", "--json"]).json()[0]["outcome"], "restored", "{shell}");
 
-        assert_eq!(sandbox.records()[0]["session_file"], entry["session_file"]);
+        assert_eq!(sandbox.rows()[0]["session_file"], entry["session_file"]);
         let argv: Value = fs::read_to_string(sandbox.path("home/app/argv.json")).unwrap().parse().unwrap();
         assert_eq!(
             argv,

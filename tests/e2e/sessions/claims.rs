@@ -144,9 +144,12 @@ fn continuing_waits_for_another_extensions_move_and_warns_in_every_mode_if_its_o
         sandbox.pi().args(["-c", "-e"]).args([neighbour])
     };
 
-    // As pi-fast-resume does, it sends a command of its own, which Pi does not wait for.
+    // As pi-fast-resume does, it sends a command of its own, which Pi does not wait for. It moves only
+    // after the start's events, because Pi's built-in extensions fail if it comes between them.
     let mover = format!(
-        r#"pi.registerCommand("r1", {{ async handler(_, ctx) {{
+        r#"const started = new Promise((resolve) => pi.on("resources_discover", () => resolve()));
+        pi.registerCommand("r1", {{ async handler(_, ctx) {{
+            await started;
             await new Promise((resolve) => setTimeout(resolve, 300));
             await ctx.switchSession({});
         }} }});

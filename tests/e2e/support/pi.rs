@@ -225,10 +225,16 @@ impl Pi {
         self.sandbox.wait_row(what, |row| row["pid"] == self.pid && accept(row))
     }
 
-    /// Awaits its row in a [`super::state`], such as `running/tool`.
+    /// Awaits its row in a [`super::state`], such as `running/tool`, and its file, which is written later.
     #[track_caller]
     pub fn wait_state(&self, wanted: &str) -> Value {
-        self.sandbox.wait_state(self.pid, wanted)
+        let row = self.sandbox.wait_state(self.pid, wanted);
+        let is_found_by_daemon = wanted.starts_with("unknown/") || wanted == "stopped/suspended";
+        if !is_found_by_daemon {
+            let since = |value: &Value| value["status_since"].as_u64();
+            self.wait_record("its file to catch up", |record| since(record) >= since(&row));
+        }
+        row
     }
 
     /// Its file in `live/`.
