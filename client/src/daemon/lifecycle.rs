@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail, ensure};
 use pictl_os::{login, process, socket};
 use pictl_protocol::home::Home;
-use pictl_protocol::methods::daemon::{DaemonInfo, Hello};
+use pictl_protocol::methods::daemon::DaemonInfo;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 
@@ -104,7 +104,7 @@ pub fn running_daemon(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
         })
     })?;
     let Some(mut daemon) = daemon else { return Ok(None) };
-    let info = daemon.call(&Hello {})?;
+    let info = daemon.identify()?;
     Ok(Some(DaemonInfo { pid: local_pid(&daemon, &info).unwrap_or_default(), ..info }))
 }
 

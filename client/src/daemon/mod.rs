@@ -113,6 +113,12 @@ impl Daemon {
         self.call_within(params, Some(CALL_TIMEOUT))
     }
 
+    /// Asks this very daemon what it is. Unlike a call, it starts no other if this one is lost.
+    pub fn identify(&mut self) -> Result<DaemonInfo, Error> {
+        let deadline = Some(Instant::now() + CALL_TIMEOUT);
+        Ok(self.exchange(&Hello {}, deadline, OnSilence::Fail, |answer| answer.result())?)
+    }
+
     /// For a method that reads as many files as there are.
     pub fn call_slow<M: Method>(&mut self, params: &M) -> Result<M::Output, Error> {
         self.call_within(params, Some(SLOW_CALL_TIMEOUT))
@@ -138,8 +144,7 @@ impl Daemon {
         read: impl Fn(Answer) -> serde_json::Result<T>,
     ) -> Result<T, Error> {
         let deadline = timeout.map(|timeout| Instant::now() + timeout);
-        // `hello` asks after one particular daemon, and must start no other.
-        let mut repeats_left = if M::NAME == Hello::NAME { 0 } else { MAX_REPEATS };
+        let mut repeats_left = MAX_REPEATS;
         loop {
             match self.exchange(params, deadline, OnSilence::Fail, &read) {
                 Err(failure @ (Failure::Read(_) | Failure::Unsent(_)))

@@ -74,7 +74,8 @@ fn the_service_is_installed_activated_restarted_stopped_and_removed() {
     assert!(run(&["setup"]).success().stdout.contains("pictl.service is up to date"));
     assert_eq!(manager.main_pid(), first);
 
-    sandbox.kill_daemon();
+    // Nothing connects meanwhile, which would start the service too.
+    signal(first, Signal::KILL);
     wait_until("a restart", || manager.main_pid(), |pid| ![0, first].contains(pid));
     manager.control(&["stop", "pictl.service"]).success();
     assert_eq!(sandbox.daemon_pid(), manager.main_pid());

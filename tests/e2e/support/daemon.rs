@@ -56,6 +56,9 @@ impl Sandbox {
         let pid = self.daemon_pid();
         signal(pid, Signal::KILL);
         wait_gone(pid);
+        // A child that it was just starting still holds its socket.
+        let listener = || pictl_os::socket::peer(&UnixStream::connect(self.socket_path()).ok()?).ok()?.pid;
+        wait_until("its socket to close", listener, |listener| *listener != Some(pid));
     }
 
     pub fn pause_daemon(&self) -> Paused {

@@ -23,7 +23,7 @@ fn a_wait_for_several_goes_on_with_the_next_daemon() {
 }
 
 /// Runs `pictl` against a socket that closes once it has a request, as a daemon's does when it dies.
-fn with_dying_daemon(sandbox: &Sandbox, args: &[&str]) -> Output {
+fn with_dying_daemon(sandbox: &Sandbox, args: &[&str], is_change: bool) -> Output {
     sandbox.pictl(["daemon", "stop"]).success();
     let _ = std::fs::remove_file(sandbox.socket_path());
     let listener = UnixListener::bind(sandbox.socket_path()).unwrap();
@@ -36,8 +36,9 @@ fn with_dying_daemon(sandbox: &Sandbox, args: &[&str]) -> Output {
             break (stream, lines);
         }
     };
-    // A change is sent only once a second `hello` has been answered.
-    if connection.next().unwrap().unwrap().contains(r#""hello""#) {
+    connection.next().unwrap().unwrap();
+    // A change is sent only once that request, a second `hello`, has been answered.
+    if is_change {
         writeln!(stream, "{}", json!({"jsonrpc": "2.0", "id": 1, "result": {}})).unwrap();
         connection.next().unwrap().unwrap();
     }
@@ -59,11 +60,12 @@ fn a_command_that_reads_is_asked_again_and_one_that_acts_is_not() {
         (&["read", &id], "echo: hello"),
         (&["sessions", "--json"], "hello"),
         (&["restore", "--list", "--json"], "live"),
+        (&["restore", "--json"], "[]"),
         (&["profile", "ls"], "work"),
     ] {
-        let output = with_dying_daemon(&sandbox, command).success();
+        let output = with_dying_daemon(&sandbox, command, false).success();
         assert!(output.stdout.contains(expected), "{command:?}: {output:?}");
     }
-    let interrupt = with_dying_daemon(&sandbox, &["interrupt", &id]);
+    let interrupt = with_dying_daemon(&sandbox, &["interrupt", &id], true);
     assert!(interrupt.stderr.contains("or may still: the daemon closed the connection"), "{interrupt:?}");
 }

@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use pictl_protocol::VERSION;
 use pictl_protocol::home::Home;
-use pictl_protocol::methods::daemon::Hello;
 use pictl_protocol::methods::instances::{List, Snapshot};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::status::Reason;
@@ -146,7 +145,7 @@ fn daemon() -> anyhow::Result<Vec<Finding>> {
         Err(error) if is_timeout(&error) => return Ok(not_answering()),
         connected => connected?,
     };
-    let Ok(info) = daemon.call(&Hello {}) else { return Ok(not_answering()) };
+    let Ok(info) = daemon.identify() else { return Ok(not_answering()) };
     let running = format!("running ({})", describe(&info));
     let mut findings = vec![if info.version == VERSION {
         Finding::new("daemon", Fine, running)

@@ -70,12 +70,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if let Some(key) = &args.here {
         return start_here(key, &args);
     }
-    let mut daemon = Daemon::connect()?;
     if args.forget {
-        return forget(args, &mut daemon);
+        return forget(args, &mut Daemon::connect()?);
     }
     if args.list {
-        return Ok(report::list(&read_entries(&mut daemon)?, args.json)?);
+        return Ok(report::list(&read_entries(&mut Daemon::connect()?)?, args.json)?);
     }
     restore(&args, &mut connect_to_restore()?)
 }
