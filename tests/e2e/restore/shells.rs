@@ -91,6 +91,9 @@ fn the_hook_resumes_a_recreated_pane_once_and_not_in_a_nested_shell() {
         (resumed, pid) = pane_of(&sandbox, &entry);
         assert_eq!(resumed.id, pane.id);
         assert_is_an_ordinary_job(&sandbox, &pane, pid);
+        // Until then, the entry is still one of the earlier server, which the hook is right to resume.
+        let server: Value = pane.format("#{pid}").parse().unwrap();
+        wait_until("its new place", || sandbox.restore_entries(), |all| all[0]["tmux"]["server_pid"] == server);
 
         signal(pid, Signal::TERM);
         wait_gone(pid);
