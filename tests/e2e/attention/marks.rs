@@ -84,15 +84,16 @@ fn paging_past_a_window_does_not_read_it_and_staying_does() {
     let tmux = sandbox.tmux();
     // While this file exists, the user turns to the next window each time that the daemon has looked.
     let paging = sandbox.write("paging", "");
+    let tally = sandbox.write("turns", "");
     let real_tmux = quote(sandbox::tools().join("tmux"));
-    let turn = format!("{real_tmux} -S {} next-window -t work: && echo >>{}", quote(&tmux.socket), quote(&paging));
+    let turn = format!("{real_tmux} -S {} next-window -t work: && echo >>{}", quote(&tmux.socket), quote(&tally));
     let after_a_look = format!("if [ \"$4\" = list-clients ] && [ -e {} ]; then {turn}; fi", quote(&paging));
     sandbox.script("bin/tmux", &format!("{real_tmux} \"$@\" || exit\n{after_a_look}"));
     let fakes = [(); 3].map(|()| sandbox.fake().in_pane(&tmux.window("work")).start());
     sandbox.pictl(["mark", "unread", "--all"]).success();
     let client = tmux.attach("work");
     let clock = sandbox.daemon_clock();
-    let turns = || fs::read(&paging).unwrap().len();
+    let turns = || fs::read(&tally).unwrap().len();
     let turns_before = turns();
 
     clock.advance_until("four rounds of the windows", seconds(20), turns, |turns| *turns >= turns_before + 12);
@@ -102,7 +103,7 @@ fn paging_past_a_window_does_not_read_it_and_staying_does() {
     };
     assert_eq!(unread_panes().len(), fakes.len());
 
-    fs::rename(&paging, sandbox.path("paged")).unwrap();
+    fs::remove_file(&paging).unwrap();
     let left = clock.advance_until("one to be read", seconds(10), unread_panes, |panes| panes.len() == 2);
     assert!(!left.contains(&json!(client.pane_id())));
 }
