@@ -25,6 +25,21 @@ fn a_megabyte_from_stdin_arrives_exactly_and_only_the_session_stores_it() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs strace")]
+fn a_question_that_the_prompt_led_to_is_not_said_to_hold_it_up() {
+    let sandbox = sandbox();
+    sandbox.model().on("work", [Reply::bash("true")]);
+    // Each request is sent so late that the run has reached its question between two of them.
+    let mut slow = sandbox.command("strace");
+    slow.args(["-o", "/dev/null", "--trace=sendto", "--inject=sendto:delay_enter=400ms", "pictl", "new", "work", "--"]);
+
+    let output = sandbox.run(slow.arg("-e").arg(fixture("gate.ts"))).success();
+
+    sandbox.wait_row("the question", |row| state(row) == "waiting/dialog");
+    assert!(!output.stderr.contains("will then run the prompt"), "{output:?}");
+}
+
+#[test]
 fn a_pi_at_its_trust_question_holds_the_prompt_across_a_restart_of_the_daemon() {
     let sandbox = sandbox();
     sandbox.write("home/app/.pi/extensions/x.ts", "export default function () {}");

@@ -30,6 +30,8 @@ pub struct Startup<'a> {
     shell: PaneStart<'a>,
     daemon: &'a mut Daemon,
     is_cancelled: &'a AtomicBool,
+    /// Whether Pi had a question open at the last look.
+    was_asking: bool,
     /// Pi is alive and may have the prompt, so a failure must not be undone.
     pub may_be_working: bool,
 }
@@ -42,7 +44,7 @@ impl<'a> Startup<'a> {
         daemon: &'a mut Daemon,
         is_cancelled: &'a AtomicBool,
     ) -> Self {
-        Self { agent, window, shell, daemon, is_cancelled, may_be_working: false }
+        Self { agent, window, shell, daemon, is_cancelled, was_asking: false, may_be_working: false }
     }
 
     /// `name` is for an agent that has no option for one.
@@ -120,9 +122,11 @@ impl<'a> Startup<'a> {
     fn started(&mut self, pi: &Instance, delivery: Option<Delivery>) -> anyhow::Result<Option<Started>> {
         let rows = self.call(&List::default())?.instances;
         let Some(row) = rows.into_iter().find(|row| row.id == pi.id && row.launch.is_some()) else { return Ok(None) };
+        let was_asking = std::mem::replace(&mut self.was_asking, row.is_asking());
         let is_done = match delivery {
             None | Some(Delivery::Delivered | Delivery::Answered) => true,
-            Some(Delivery::Queued | Delivery::Unconfirmed) => row.is_asking(),
+            // `delivery` is older than the row, so a question that is new may come from the prompt itself.
+            Some(Delivery::Queued | Delivery::Unconfirmed) => was_asking && row.is_asking(),
             Some(Delivery::Withdrawn) => bail!("the prompt was taken back into {}'s editor", self.agent),
         };
         let holds_prompt = delivery == Some(Delivery::Queued);
