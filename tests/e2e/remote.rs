@@ -61,6 +61,9 @@ fn a_host_that_is_slow_or_down_is_named_and_tried_again() {
     wait_until("the remote row", remote_row, |row| state(row) == "waiting/dialog");
     let clock = near.daemon_clock();
 
+    // A try that sshd accepts before it ends would outlive it, and start another daemon.
+    let slow = far.write("slow", "");
+    far.write(SHELL_START_UP, format!("while [ -e {} ]; do sleep 0.05; done; exit 1", slow.display()));
     let paused = far.pause_daemon();
     // A ping is sent within five seconds, and has ten to be answered.
     let beat_and_list = || {
@@ -76,8 +79,10 @@ fn a_host_that_is_slow_or_down_is_named_and_tried_again() {
     drop(process);
     drop(paused);
     far.kill_daemon();
+    fs::remove_file(slow).unwrap();
     // The pause between two tries doubles each time.
     clock.advance_until("the refusal", seconds(4), || host_problems(&near), |text| text.contains("Connection refused"));
+    far.write(SHELL_START_UP, "");
     let _sshd = Sshd::listen(&far, port);
     clock.advance_until("the row to return", seconds(8), beat_and_list, |row| state(row) == "waiting/dialog");
     assert_eq!(host_problems(&near), "");

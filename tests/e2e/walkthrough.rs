@@ -22,6 +22,8 @@ struct Reader {
     tour: Tmux,
     /// The terminal itself, or a pane of `tour` while that is attached.
     shell: Pane,
+    /// A real model does not lead to its question before `pictl new` has returned.
+    deletion: Gate,
 }
 
 #[test]
@@ -32,6 +34,9 @@ fn each_command_of_the_walkthrough_prints_what_the_page_shows() {
 
     for step in steps(&page) {
         reader.follow(&step);
+        if step.command.contains("Delete") {
+            reader.deletion.release();
+        }
     }
 
     let shop = reader.sandbox.folder("pictl-tour/shop");
@@ -41,23 +46,24 @@ fn each_command_of_the_walkthrough_prints_what_the_page_shows() {
     reader.sandbox.wait_rows(0);
 }
 
-fn script_the_model(sandbox: &Sandbox) {
+fn script_the_model(sandbox: &Sandbox, deletion: &Gate) {
     let model = sandbox.model();
     let edit = Reply::tool("write", json!({"path": "prices.txt", "content": "tea 3\ncoffee 4\n"}));
     model.on("Add a price", [edit, Reply::text("I added coffee at 4.")]);
-    model.on("Delete", [Reply::bash("rm notes.txt"), Reply::text("I deleted notes.txt.")]);
+    model.on("Delete", [Reply::bash("rm notes.txt").held(deletion), Reply::text("I deleted notes.txt.")]);
     model.on("Commit", [Reply::bash("git commit -am 'Add coffee'"), Reply::text("I committed the new price.")]);
 }
 
 impl Reader {
     fn new() -> Self {
         let sandbox = Sandbox::new();
-        script_the_model(&sandbox);
+        let deletion = Gate::default();
+        script_the_model(&sandbox, &deletion);
         sandbox.write("home/.gitconfig", "[user]\nname = T\nemail = t@example.com\n[core]\npager = cat\n");
         // A login shell would reset PATH.
         sandbox.write("home/.tmux.conf", "set -g default-command 'exec env PS1=\"$ \" bash --noprofile --norc'\n");
         let terminal = sandbox.terminal();
-        Self { tour: sandbox.tmux_named("tour"), shell: terminal.clone(), terminal, sandbox }
+        Self { tour: sandbox.tmux_named("tour"), shell: terminal.clone(), terminal, sandbox, deletion }
     }
 
     fn follow(&mut self, step: &Step) {

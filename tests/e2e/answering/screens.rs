@@ -148,7 +148,10 @@ fn attach_answers_both_sorts_of_dialog_and_keeps_the_prompt_that_was_being_typed
     piped.write("yes\n");
     wait_until("a refusal", || piped.stdout(), |text| text.contains("not sent, because a question is open"));
 
-    viewer.press_until("2", "› 2");
+    viewer.press_until("#", "#");
+    // A second `y` may have come too late for the first dialog.
+    viewer.press(&["C-u", "2"]);
+    viewer.wait_screen("› 2");
     viewer.press(&["Enter"]);
     wait_tool_result(&sandbox, "denied");
     viewer.wait_screen("› half a thought");

@@ -62,6 +62,8 @@ fn the_tmux_plugin_marks_windows_and_its_keys_move_the_client_that_pressed_them(
         me.terminal.press(&["Enter"]);
         me.wait_viewing(&pane);
         assert_eq!(other.pane_id(), theirs.id);
+        // Until then, it would get the next key.
+        me.terminal.wait_screen_that("the popup to close", |screen| !screen.contains('│'));
 
         fake.set_state("waiting/editor");
         me.terminal.wait_screen_that("no mark", |screen| !screen.lines().last().unwrap().contains(" ? "));
