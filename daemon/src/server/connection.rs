@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
+use std::time::Duration;
 
 use pictl_protocol::ids::Pid;
 use pictl_protocol::rpc::{self, Error, ErrorKind, Method, Notification};
@@ -11,7 +12,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use tokio::io::AsyncWriteExt;
 use tokio::net::unix::OwnedWriteHalf;
-use tokio::sync::{Mutex, oneshot};
+use tokio::sync::{Mutex, Notify, oneshot};
 use tokio_util::sync::CancellationToken;
 
 type Answer = Result<Box<RawValue>, Error>;
@@ -20,6 +21,8 @@ type Answer = Result<Box<RawValue>, Error>;
 pub struct Connection {
     writer: Mutex<OwnedWriteHalf>,
     closed: CancellationToken,
+    /// Signalled with each further part of a line that has yet to end.
+    pub(super) line_grew: Notify,
     next_id: Cell<u64>,
     /// The requests that the client has yet to answer.
     awaited: RefCell<HashMap<u64, oneshot::Sender<Answer>>>,
@@ -36,6 +39,7 @@ impl Connection {
         Rc::new(Self {
             writer: Mutex::new(writer),
             closed: CancellationToken::new(),
+            line_grew: Notify::new(),
             next_id: Cell::new(0),
             awaited: RefCell::default(),
             unsent: RefCell::default(),
@@ -104,6 +108,16 @@ impl Connection {
         };
         serde_json::from_str(answer?.get())
             .map_err(|error| Error::new(ErrorKind::ParseError, format!("cannot read the answer to {method}: {error}")))
+    }
+
+    /// Gives `answer` up after `limit`. On a slow link it may be behind a long line, so that line's time does not count.
+    pub async fn unless_silent<T>(&self, limit: Duration, answer: impl Future<Output = T>) -> Option<T> {
+        let silence = async { while tokio::time::timeout(limit, self.line_grew.notified()).await.is_ok() {} };
+        tokio::select! {
+            biased;
+            answer = answer => Some(answer),
+            () = silence => None,
+        }
     }
 
     pub(super) fn answered(&self, id: &serde_json::Number, answer: Answer) {

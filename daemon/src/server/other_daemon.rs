@@ -11,6 +11,7 @@ use serde_json::Value;
 use tokio::net::UnixStream;
 use tokio::task::spawn_local;
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
+use tokio_util::io::InspectReader;
 
 use super::{Connection, Router};
 
@@ -22,6 +23,13 @@ pub fn follow_daemon(stream: UnixStream, router: Router, on_text: impl Fn(&str) 
     let (reader, writer) = stream.into_split();
     let connection = Connection::new(writer, None);
     let receiver = connection.clone();
+    let watcher = connection.clone();
+    // Whole lines are no sign of life, since a shell's start-up may leave something that prints them.
+    let reader = InspectReader::new(reader, move |bytes: &[u8]| {
+        if !bytes.contains(&b'\n') {
+            watcher.line_grew.notify_waiters();
+        }
+    });
     let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), MAX_LINE_BYTES);
     let mut lines = FramedRead::new(reader, codec);
     spawn_local(async move {

@@ -36,3 +36,25 @@ fn a_pi_of_another_machine_is_compared_renamed_and_closed_with_its_worktree() {
     near.pictl(["close", &second, &local_pid]).success();
     near.wait_rows(0);
 }
+
+#[test]
+fn a_machine_whose_long_answer_is_still_arriving_is_not_called_silent() {
+    let (near, far) = (Sandbox::new(), with_repository());
+    let slow_link = "for await (const chunk of process.stdin) for (let at = 0; at < chunk.length; at += 4096) {
+        process.stdout.write(chunk.subarray(at, at + 4096));
+        await new Promise((resolve) => setTimeout(resolve, 50));
+    }";
+    let (pictl, slow_link) = (program("pictl"), far.write("slow-link.mjs", slow_link));
+    let tree = add_worktree(&far);
+    let pi = pi_in(&far, &tree);
+    far.script("bin/pictl", &format!(r#"{} "$@" | node {}"#, pictl.display(), slow_link.display()));
+    let _sshd = Sshd::start(&near, "box", &far);
+    let id = format!("box:{}", pi.id());
+    near.wait_row("the remote row", |row| row["id"] == id);
+    // This takes five seconds.
+    far.write("home/tree/large", format!("{}\n", "x".repeat(999)).repeat(400));
+
+    let diff = near.pictl(["diff", &id]).success().stdout;
+
+    assert_eq!(diff.lines().filter(|line| line.starts_with("+x")).count(), 400);
+}

@@ -17,7 +17,7 @@ use pictl_protocol::problem::{Problem, ProblemKind, Source};
 use pictl_protocol::rpc::Method;
 use pictl_protocol::status::{Reason, Status};
 use tokio::sync::mpsc;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep};
 
 use super::ssh::Proxy;
 use super::{ANSWER_TIMEOUT, Hosts, RowSink};
@@ -194,6 +194,6 @@ impl Drop for Follower {
 }
 
 async fn request<M: Method>(connection: &Rc<Connection>, params: &M) -> anyhow::Result<M::Output> {
-    let answer = timeout(ANSWER_TIMEOUT, connection.request(params)).await;
+    let answer = connection.unless_silent(ANSWER_TIMEOUT, connection.request(params)).await;
     Ok(answer.with_context(|| format!("no answer within {ANSWER_TIMEOUT:?}"))??)
 }

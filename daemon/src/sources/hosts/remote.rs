@@ -1,6 +1,7 @@
 //! Making a request of the machine that a Pi runs on.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::daemon::{Hello, MAX_SILENCE, PING_AFTER};
@@ -8,7 +9,7 @@ use pictl_protocol::methods::link::Relay;
 use pictl_protocol::rpc::{Error, ErrorKind, Method};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
 use super::ANSWER_TIMEOUT;
 use crate::server::Connection;
@@ -25,9 +26,7 @@ impl RemoteInstance {
     /// Makes a request of its machine. `request` is given the Pi's id there, as a target.
     pub async fn call<M: Method>(&self, request: impl FnOnce(String) -> M) -> Result<M::Output, Error> {
         let request = request(self.target());
-        let answer =
-            async { timeout(ANSWER_TIMEOUT, self.connection.request(&request)).await.map_err(|_| self.silent())? };
-        self.exchange(request.only_reads(), answer).await
+        self.exchange(request.only_reads(), self.within(ANSWER_TIMEOUT, self.connection.request(&request))).await
     }
 
     /// What its machine knows it by.
@@ -88,14 +87,18 @@ impl RemoteInstance {
                 sleep(PING_AFTER).await;
                 self.connection.request(&Hello {}).await
             };
-            if !matches!(timeout(MAX_SILENCE, pause_and_ping).await, Ok(Ok(_))) {
+            if self.within(MAX_SILENCE, pause_and_ping).await.is_err() {
                 return self.silent();
             }
         }
     }
 
     async fn ping(&self) -> Result<(), Error> {
-        timeout(MAX_SILENCE, self.connection.request(&Hello {})).await.map_err(|_| self.silent())?.map(drop)
+        self.within(MAX_SILENCE, self.connection.request(&Hello {})).await.map(drop)
+    }
+
+    async fn within<T>(&self, limit: Duration, answer: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+        self.connection.unless_silent(limit, answer).await.ok_or_else(|| self.silent())?
     }
 
     fn silent(&self) -> Error {
