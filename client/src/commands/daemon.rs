@@ -46,8 +46,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             None => say!("the daemon is not running")?,
         },
         Action::Restart => {
-            lifecycle::stop(&home)?;
-            start()?;
+            lifecycle::restart(&home)?;
+            status(&home, false)?;
         }
     }
     Ok(())

@@ -1,4 +1,5 @@
 use anyhow::{Context, ensure};
+use pictl_protocol::VERSION;
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::tmux::UpdateTmuxStatus;
 use pictl_protocol::text::shell_word;
@@ -162,11 +163,6 @@ fn install(home: &Home, extension: &Installation, with_service: bool) -> anyhow:
     }
     say!("On a session's first prompt, Pi makes one more call to its model, to name the window.")?;
     say!("To turn that off, put `enabled = false` under a line `[naming]` in {}.", home.config().display())?;
-    if let Some(old) = lifecycle::running_daemon(home)?.filter(|daemon| daemon.version != pictl_protocol::VERSION) {
-        lifecycle::stop(home)?;
-        lifecycle::start(home)?;
-        say!("Replaced the daemon of version {}.", old.version)?;
-    }
     if !with_service {
         say!("The daemon starts when it is needed.")?;
     } else if Manager::native().is_running() {
@@ -174,7 +170,18 @@ fn install(home: &Home, extension: &Installation, with_service: bool) -> anyhow:
     } else {
         say!("{} is not running for this user, so the daemon starts when it is needed.", Manager::native().name())?;
     }
-    Ok(())
+    // This comes last, because a service that is not up to date would start the old daemon again.
+    replace_other_daemon(home)
+}
+
+fn replace_other_daemon(home: &Home) -> anyhow::Result<()> {
+    let Some(old) = lifecycle::running_daemon(home)?.filter(|daemon| daemon.version != VERSION) else { return Ok(()) };
+    let now = lifecycle::restart(home)?.version;
+    ensure!(
+        now == VERSION,
+        "a daemon of version {now} keeps coming back; type /reload in each Pi, and run `pictl setup` with no option"
+    );
+    Ok(say!("Replaced the daemon of version {}.", old.version)?)
 }
 
 /// Returns false if the agent is known not to load it.

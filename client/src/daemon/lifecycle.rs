@@ -34,6 +34,21 @@ pub fn start(home: &Home) -> anyhow::Result<Daemon> {
     })
 }
 
+/// Stops the daemon, starts another, and returns what that is.
+///
+/// The plugin of another release may start its own in between, so one of another version is stopped again.
+pub fn restart(home: &Home) -> anyhow::Result<DaemonInfo> {
+    let mut starts = 0;
+    loop {
+        stop(home)?;
+        let started = start(home)?.identify()?;
+        starts += 1;
+        if started.version == pictl_protocol::VERSION || starts == MAX_STARTS {
+            return Ok(started);
+        }
+    }
+}
+
 /// For whatever reconnects by itself: `pictl daemon stop` holds until the user's next command.
 pub fn start_unless_stopped(home: &Home) -> anyhow::Result<Option<Daemon>> {
     let running = Daemon::if_running(home)?;

@@ -42,7 +42,7 @@ fn the_older_part_is_named_and_set_up_replaces_it() {
 
     run(&old, &["daemon", "stop"]);
     assert!(!sandbox.daemon_listens());
-    run(&old, &["daemon", "start"]);
+    run(&old, &["daemon", "restart"]);
     assert_eq!(daemon_version(&sandbox), OLDER_VERSION);
     pictl(&["daemon", "stop"]);
     assert!(!sandbox.daemon_listens());
@@ -65,6 +65,31 @@ fn the_older_part_is_named_and_set_up_replaces_it() {
     let _service = sandbox.start_daemon_from_unit(&unit);
     assert_eq!(daemon_version(&sandbox), VERSION);
     assert_eq!(pi.row()["id"], id);
+}
+
+/// An old extension may start its own daemon in the moment when none runs. Here, `pid` does so in its place.
+#[test]
+fn an_old_daemon_that_comes_back_at_once_is_not_said_to_be_replaced() {
+    let sandbox = Sandbox::bare();
+    let (old, new) = (sandbox.copy_older_programs("old"), sandbox.copy_programs("new"));
+    let run = |folder: &Path, args: &[&str]| sandbox.run(sandbox.command(folder.join("pictl")).args(args));
+    let start_old = format!(r#"exec {} "$@""#, old.join("pid").display());
+    let once = sandbox.path("once");
+    let start_old_once = format!("/bin/rm {} 2>/dev/null && {start_old}", once.display());
+    sandbox.script("new/pid", &format!("{start_old_once}\nexec {} \"$@\"", program("pid").display()));
+
+    for command in [["setup", "--no-service"], ["daemon", "restart"]] {
+        run(&old, &["daemon", "restart"]).success();
+        sandbox.write(&once, "");
+        run(&new, &command).success();
+        assert_eq!(daemon_version(&sandbox), VERSION, "{command:?}");
+    }
+
+    run(&old, &["daemon", "restart"]).success();
+    sandbox.script("new/pid", &start_old);
+    let setup = run(&new, &["setup", "--no-service"]);
+    assert!(setup.code == 1 && !setup.stdout.contains("Replaced"), "{setup:?}");
+    assert!(setup.stderr.contains("keeps coming back"), "{setup:?}");
 }
 
 /// The old extension leaves its state in the process, and the new one has to go on from there.
