@@ -3,6 +3,8 @@
 //! No shell says so itself. Its processes, its terminal's mode, its open files and its screen must all agree.
 
 use std::path::Path;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
 use pictl_os::process::{self, Process, Table};
 use pictl_os::shell::Shell;
@@ -13,6 +15,9 @@ use rustix::process::getpgid;
 
 /// A start-up file, and what it sources, has a name that ends in one of these.
 const SCRIPT_ENDINGS: [&str; 7] = [".fish", ".zsh", ".sh", "shrc", "profile", "zlogin", "zshenv"];
+/// A line editor is on before its prompt or question is drawn, so an empty line must stay empty for this long.
+const EMPTY_FOR: Duration = Duration::from_secs(1);
+const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
 
 pub fn is_at_prompt(server: &Server, pane: &PaneDetails) -> bool {
     shell_at_prompt(server, pane).is_some()
@@ -20,6 +25,19 @@ pub fn is_at_prompt(server: &Server, pane: &PaneDetails) -> bool {
 
 /// The shell that a typed line would reach as a command. A start-up file may have started it in place of the pane's.
 pub(super) fn shell_at_prompt(server: &Server, pane: &PaneDetails) -> Option<Shell> {
+    let began = Instant::now();
+    loop {
+        let is_settled = began.elapsed() > EMPTY_FOR;
+        let (shell, prompt) = look_for_prompt(server, pane)?;
+        if is_settled || !prompt.is_empty() {
+            return Some(shell);
+        }
+        sleep(BETWEEN_LOOKS);
+    }
+}
+
+/// A shell that seems to be at its prompt at this moment, and the last line of that prompt.
+fn look_for_prompt(server: &Server, pane: &PaneDetails) -> Option<(Shell, String)> {
     let shell = Shell::of(process::foreground_group(pane.pid)?).filter(|shell| shell.is_interactive)?;
     let is_dash = is_dash(shell.pid);
     if !is_dash && !terminal::has_line_editor(Path::new(&pane.tty)) {
@@ -31,7 +49,8 @@ pub(super) fn shell_at_prompt(server: &Server, pane: &PaneDetails) -> Option<She
     let has_begun_reading = !prompt.is_empty() || matches!(shell.name.as_str(), "bash" | "zsh");
     let runs_nothing =
         || Table::read().is_ok_and(|table| table.children(shell.pid).all(|child| is_helper(&child, shell.pid, pane)));
-    (has_begun_reading && !is_question(prompt) && !runs_script(shell.pid, is_dash) && runs_nothing()).then_some(shell)
+    let is_ready = has_begun_reading && !is_question(prompt) && !runs_script(shell.pid, is_dash) && runs_nothing();
+    is_ready.then(|| (shell, prompt.into()))
 }
 
 /// dash, which is `sh` on Debian, has no line editor.

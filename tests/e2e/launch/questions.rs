@@ -3,10 +3,12 @@
 use super::*;
 
 /// A shell, and a question that leaves its answer in `$answer`.
-const QUESTIONS: [(&str, &str); 8] = [
+const QUESTIONS: [(&str, &str); 9] = [
     ("bash", "read -p 'Update now? [Y/n] ' answer"),
     ("bash", "echo Update now; read -s -n 1 answer"),
     ("bash", "read -e -p 'Update now? ' answer"),
+    // On a busy machine, the line editor is on for a while before the question is drawn.
+    ("bash", "( (sleep 0.2; printf 'Update now? ') & ); read -e answer"),
     ("bash", "answer=$(sh -c 'echo Update now >&2; stty -icanon -echo -icrnl; head -c 1; stty sane')"),
     ("zsh", "echo Update now; read -k 1 answer"),
     ("zsh", "vared -c -p 'Update now: ' answer"),
