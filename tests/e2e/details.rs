@@ -96,9 +96,7 @@ fn cost_and_context_are_the_footers_while_a_tool_runs_and_its_silence_is_flagged
 
     pi.clock().advance(seconds(303));
     pi.wait_row("the flag", |row| row["silent_since"].is_number());
-    let list = sandbox.pictl(["ls"]).success().stdout;
-    // The real time for which the clock was being moved counts too.
-    assert!((5..10).any(|minutes| list.contains(&format!("silent {minutes}m · bash: sleep 600"))), "{list}");
+    assert!(sandbox.pictl(["ls"]).success().stdout.contains("silent 5m · bash: sleep 600"));
     pi.pane.press(&["Escape"]);
     assert_eq!(pi.wait_state("stopped/cancelled")["silent_since"], Value::Null);
 }
