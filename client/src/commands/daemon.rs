@@ -40,7 +40,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Action::Start { unless_stopped: true } => {
             lifecycle::start_unless_stopped(&home)?;
         }
-        Action::Start { unless_stopped: false } => start()?,
+        Action::Start { unless_stopped: false } => {
+            Daemon::connect()?;
+            status(&home, false)?;
+        }
         Action::Stop => match lifecycle::stop(&home)? {
             Some(daemon) => say!("stopped the daemon ({})", describe(&daemon))?,
             None => say!("the daemon is not running")?,
@@ -51,11 +54,6 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         }
     }
     Ok(())
-}
-
-fn start() -> anyhow::Result<()> {
-    Daemon::connect()?;
-    status(&Home::from_env()?, false)
 }
 
 fn status(home: &Home, json: bool) -> anyhow::Result<()> {
