@@ -4,7 +4,6 @@
  */
 export type KeptKey =
   | "agents"
-  | "changes"
   | "commands"
   | "crashes"
   | "embedded"

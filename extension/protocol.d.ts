@@ -110,10 +110,6 @@ export interface Protocol {
       params: LinkAnswer;
       result: Done;
     };
-    "link.base": {
-      params: LinkBase;
-      result: DiffBase;
-    };
     "link.begin": {
       params: LinkBegin;
       result: Begun;
@@ -121,6 +117,10 @@ export interface Protocol {
     "link.close": {
       params: LinkClose;
       result: Closing;
+    };
+    "link.count": {
+      params: LinkCount;
+      result: Done;
     };
     "link.dialog": {
       params: LinkDialog;
@@ -465,23 +465,6 @@ export interface LinkAnswer {
  */
 export interface Done {}
 /**
- * Asks what the row's `changes` are counted against now, and has them counted again.
- */
-export interface LinkBase {}
-/**
- * A checkout, and what it is compared with.
- */
-export interface DiffBase {
-  /**
-   * The id of the commit that the work began at, or of the empty tree if there was none.
-   */
-  base: string;
-  /**
-   * The checkout's top folder.
-   */
-  folder: string;
-}
-/**
  * Carries out `instances.begin`.
  */
 export interface LinkBegin {
@@ -559,6 +542,15 @@ export interface UnsentText {
    * If it has been cut, it ends with `…`.
    */
   text: string;
+}
+/**
+ * Has the row's `changes` counted again, and is answered once they have been reported.
+ */
+export interface LinkCount {
+  /**
+   * After a slow count, none begins until this many times its duration has passed. With 0, one always does.
+   */
+  rest: number;
 }
 /**
  * Carries out `instances.question`.
@@ -1131,6 +1123,10 @@ export interface Instance {
    * What differs from the commit that its work began at.
    */
   changes?: Changes | null;
+  /**
+   * Why that could not be counted; absent unless the last try failed.
+   */
+  changes_unknown?: string | null;
   children: Children;
   /**
    * How full the context is.
@@ -1238,6 +1234,10 @@ export interface Instance {
    * The session's id.
    */
   session_id?: string | null;
+  /**
+   * Another agent works in the same checkout, so `changes` has the work of both.
+   */
+  shares_checkout?: boolean;
   /**
    * Another Pi has the same session file open, and the two are splitting its history.
    */
@@ -1863,6 +1863,10 @@ export interface Instance1 {
    * What differs from the commit that its work began at.
    */
   changes?: Changes | null;
+  /**
+   * Why that could not be counted; absent unless the last try failed.
+   */
+  changes_unknown?: string | null;
   children: Children;
   /**
    * How full the context is.
@@ -1970,6 +1974,10 @@ export interface Instance1 {
    * The session's id.
    */
   session_id?: string | null;
+  /**
+   * Another agent works in the same checkout, so `changes` has the work of both.
+   */
+  shares_checkout?: boolean;
   /**
    * Another Pi has the same session file open, and the two are splitting its history.
    */
@@ -2190,6 +2198,14 @@ export interface Record {
    * What differs from the commit that its work began at.
    */
   changes?: Changes | null;
+  /**
+   * Why that could not be counted, if the last try failed.
+   */
+  changes_unknown?: string | null;
+  /**
+   * The top folder of its git checkout.
+   */
+  checkout?: string | null;
   /**
    * How full the context is.
    */
@@ -2917,6 +2933,10 @@ export interface Closed {
    */
   ignored: string[];
   /**
+   * Where the saved conversations that were in that worktree have been moved to.
+   */
+  moved?: string[];
+  /**
    * Its name, or label.
    */
   name?: string | null;
@@ -3013,9 +3033,13 @@ export interface Detach {
   id?: InstanceId | null;
 }
 /**
- * Shows all that differs from the base of an instance's `changes`: committed, uncommitted and untracked.
+ * Shows the work that an instance's `changes` counts: committed, uncommitted and untracked.
  */
 export interface GetDiff {
+  /**
+   * The whole branch, with what is otherwise left out as not the instance's work.
+   */
+  all?: boolean;
   /**
    * The tmux client to move, by `#{client_name}`.
    */
@@ -3037,7 +3061,7 @@ export interface GetDiff {
    */
   from_socket?: string | null;
   /**
-   * Leave out the lines beyond this size. The most, and the default, is 6 MiB. With 0, only the base is found.
+   * Leave out the lines beyond this size. The most, and the default, is 6 MiB.
    */
   max_bytes?: number | null;
   /**
@@ -3058,7 +3082,7 @@ export interface GetDiff {
  */
 export interface Diff {
   /**
-   * The id of the commit that the work began at, or of the empty tree if there was none.
+   * The id of the commit that the work starts at, or of the empty tree if there was none.
    */
   base: string;
   /**
@@ -3073,6 +3097,14 @@ export interface Diff {
    * Names one Pi for as long as its process lives. Opaque.
    */
   id: string;
+  /**
+   * The first 1,000 of the files that had been changed before it began, and have not been since.
+   */
+  left_out?: string[];
+  /**
+   * What a reviewer has to know, such as what is left out. Each is a sentence.
+   */
+  notes?: string[];
   /**
    * What git printed; empty if nothing differs. Without `colour`, it has the files' own control characters.
    */
@@ -3102,6 +3134,10 @@ export interface Get {
    * The first part of `$TMUX`.
    */
   from_socket?: string | null;
+  /**
+   * Someone will look at its diff, so its `changes` are counted again. Only its very first count is waited for.
+   */
+  recount?: boolean;
   /**
    * An id, four or more of its first characters, a pane id, a pid, or text.
    */
@@ -3236,6 +3272,10 @@ export interface List {
    * Keeps only the rows that pass.
    */
   filter?: Filter | null;
+  /**
+   * Someone will look at `changes`, so the agents are given up to a second to count them again.
+   */
+  recount?: boolean;
   /**
    * Pis on other machines.
    */
@@ -3628,6 +3668,14 @@ export interface Record1 {
    * What differs from the commit that its work began at.
    */
   changes?: Changes | null;
+  /**
+   * Why that could not be counted, if the last try failed.
+   */
+  changes_unknown?: string | null;
+  /**
+   * The top folder of its git checkout.
+   */
+  checkout?: string | null;
   /**
    * How full the context is.
    */

@@ -34,7 +34,3 @@ export function runProgram(
     child.stdin?.end();
   });
 }
-
-export function runGit(args: string[]): Promise<string> {
-  return runProgram("git", args);
-}

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
-use pictl_os::git;
+use pictl_git::{Git, pager};
 use signal_hook::consts::{SIGINT, SIGQUIT};
 
 /// What git sets for a pager, unless the user has.
@@ -25,20 +25,12 @@ pub struct GitPager {
 impl GitPager {
     /// The settings are those that git has in `folder`. Without git, there is no pager.
     pub fn for_diff_in(folder: &Path) -> Self {
-        let ask = |arguments: &[&str]| git::output(folder, arguments).ok();
-        let usual = || ask(&["var", "GIT_PAGER"]);
-        // `pager.diff` is a yes, a no, or a command.
-        let command = match ask(&["config", "--type=bool", "pager.diff"]).as_deref() {
-            Some("false") => None,
-            Some(_) => usual(),
-            None => env::var("GIT_PAGER").ok().or_else(|| ask(&["config", "pager.diff"])).or_else(usual),
-        };
+        let git = Git::for_person(&|| true);
         let allows_colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-        let git_colour = ask(&["config", "--get-colorbool", "color.diff", "true"]);
         Self {
-            command: command.filter(|command| !command.is_empty() && is_installed(command)),
+            command: pager::command(&git, folder).filter(|command| !command.is_empty() && is_installed(command)),
             folder: folder.into(),
-            wants_colour: allows_colour && git_colour.as_deref() != Some("false"),
+            wants_colour: allows_colour && pager::wants_colour(&git, folder),
         }
     }
 

@@ -33,6 +33,7 @@ pub fn explain(name: &str, failure: Failure) -> anyhow::Error {
     match failure {
         Failure::Io(error) => anyhow!("cannot run {name}: {error}"),
         Failure::Timeout(timeout) => anyhow!("{name} gave no answer within {timeout:?}"),
+        Failure::Cancelled => anyhow!("{name} was cancelled"),
         Failure::Exit { status, stderr } if stderr.trim().is_empty() => anyhow!("{name} failed with {status}"),
         Failure::Exit { stderr, .. } => anyhow!("{name}: {}", stderr.trim()),
     }

@@ -80,6 +80,40 @@ var init_errors = __esm({
   }
 });
 
+// extension/restored.ts
+function restoredState(core) {
+  return core.keep("restored", () => {
+    const handover = takeHandover();
+    return {
+      handover,
+      isHeld: handover !== void 0,
+      unfinished: handover?.unfinished ?? void 0
+    };
+  });
+}
+function mayWake(core, { wake, queued_at }) {
+  const { handover, isHeld } = restoredState(core);
+  if (!handover) return wake;
+  const wasWaiting = queued_at < core.reporter.record.started_at;
+  return wake && !isHeld && !wasWaiting;
+}
+function takeHandover() {
+  const text2 = process.env.PICTL_RESTORED;
+  delete process.env.PICTL_RESTORED;
+  let handover;
+  succeeds(() => {
+    handover = JSON.parse(text2 ?? "{}");
+  });
+  const isWhole = Array.isArray(handover?.left_out) && Array.isArray(handover.dropped);
+  return isWhole ? handover : void 0;
+}
+var init_restored = __esm({
+  "extension/restored.ts"() {
+    "use strict";
+    init_errors();
+  }
+});
+
 // extension/subprocess.ts
 function runProgram(program, args, env = process.env, timeout = SUBPROCESS_TIMEOUT_MS) {
   return new Promise((resolve7, reject) => {
@@ -95,9 +129,6 @@ function runProgram(program, args, env = process.env, timeout = SUBPROCESS_TIMEO
     child.stdin?.end();
   });
 }
-function runGit(args) {
-  return runProgram("git", args);
-}
 var import_node_child_process, SUBPROCESS_TIMEOUT_MS, ProgramError;
 var init_subprocess = __esm({
   "extension/subprocess.ts"() {
@@ -110,146 +141,6 @@ var init_subprocess = __esm({
       constructor(message2, exitCode) {
         super(message2);
         this.exitCode = typeof exitCode === "number" ? exitCode : void 0;
-      }
-    };
-  }
-});
-
-// extension/changes/git-diff.ts
-async function headOf(run, cwd) {
-  const head = await git(run, cwd, "rev-parse", "--verify", "--quiet", "HEAD").catch(() => "");
-  return (head || await git(run, cwd, "hash-object", "-t", "tree", "/dev/null")).trim();
-}
-async function findBase(run, cwd, startingHead, launchBase) {
-  const top = (await git(run, cwd, "rev-parse", "--show-toplevel")).replace(/\n$/, "");
-  const base = await mergeBaseWithLaunch(run, top, launchBase) ?? await mergeBaseWithDefault(run, top) ?? startingHead;
-  return { folder: top, base };
-}
-async function countChanges(run, { folder: top, base }) {
-  const tracked = await countTracked(run, top, base);
-  const untracked = await countUntracked(run, top);
-  return {
-    files: tracked.files + untracked.files,
-    added: tracked.added + untracked.added,
-    removed: tracked.removed
-  };
-}
-async function mergeBaseWithLaunch(run, top, branch) {
-  if (!branch || await symbolicRef(run, top, "HEAD") === `refs/heads/${branch}`) return void 0;
-  const base = await git(run, top, "merge-base", "--end-of-options", "HEAD", branch).catch(
-    () => ""
-  );
-  return base.trim() || void 0;
-}
-async function mergeBaseWithDefault(run, top) {
-  const remoteDefault = await symbolicRef(run, top, "refs/remotes/origin/HEAD");
-  const names = [
-    remoteDefault.replace("refs/remotes/origin/", ""),
-    ...USUAL_DEFAULT_BRANCHES
-  ].filter(Boolean);
-  const refsOf = (name2) => [`refs/heads/${name2}`, `refs/remotes/origin/${name2}`];
-  const existing = (await git(run, top, "for-each-ref", "--format=%(refname)", ...names.flatMap(refsOf))).split("\n");
-  const name = names.find((candidate) => refsOf(candidate).some((ref) => existing.includes(ref)));
-  if (!name || await symbolicRef(run, top, "HEAD") === `refs/heads/${name}`) return void 0;
-  const refs = refsOf(name).filter((ref) => existing.includes(ref));
-  const base = await git(run, top, "merge-base", "HEAD", ...refs).catch(() => "");
-  return base.trim() || void 0;
-}
-async function symbolicRef(run, top, name) {
-  return (await git(run, top, "symbolic-ref", "--quiet", name).catch(() => "")).trim();
-}
-async function countTracked(run, top, base) {
-  const output = await git(
-    run,
-    top,
-    "diff-index",
-    "--numstat",
-    "--find-renames",
-    "--ignore-submodules=dirty",
-    base,
-    "--"
-  );
-  const rows = output.split("\n").filter(Boolean).map((line) => line.split("	"));
-  const total = (column) => sum(rows.map((row) => Number(row[column]) || 0));
-  return { files: rows.length, added: total(0), removed: total(1) };
-}
-async function countUntracked(run, top) {
-  const paths = (await git(run, top, "ls-files", "--others", "--exclude-standard", "-z")).split("\0").filter(Boolean);
-  if (paths.length > MAX_UNTRACKED_FILES) throw new Error("too many untracked files");
-  const files = paths.filter((path) => !path.endsWith("/"));
-  if (files.length === 0) return { files: paths.length, added: 0 };
-  const countLines = ["grep", "--untracked", "--no-color", "-I", "-h", "--count", "-e", ""];
-  const counts = await git(run, top, ...countLines, "--", ...files).catch((error) => {
-    if (error instanceof Error && "exitCode" in error && error.exitCode === 1) return "";
-    throw error;
-  });
-  return { files: paths.length, added: sum(counts.split("\n").map(Number)) };
-}
-function sum(numbers) {
-  return numbers.reduce((total, number) => total + number, 0);
-}
-function git(run, cwd, ...args) {
-  return run(["-C", cwd, ...GIT_OPTIONS, ...args]);
-}
-var MAX_UNTRACKED_FILES, USUAL_DEFAULT_BRANCHES, GIT_OPTIONS;
-var init_git_diff = __esm({
-  "extension/changes/git-diff.ts"() {
-    "use strict";
-    MAX_UNTRACKED_FILES = 1e3;
-    USUAL_DEFAULT_BRANCHES = ["main", "master", "trunk"];
-    GIT_OPTIONS = ["--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false"];
-  }
-});
-
-// extension/changes/counter.ts
-var counter_exports = {};
-__export(counter_exports, {
-  ChangeCounter: () => ChangeCounter
-});
-var import_promises, PAUSE_FACTOR, SLOW_FAILURE_MS, PAUSE_AFTER_SLOW_FAILURE_MS, ChangeCounter;
-var init_counter = __esm({
-  "extension/changes/counter.ts"() {
-    "use strict";
-    import_promises = require("node:timers/promises");
-    init_subprocess();
-    init_git_diff();
-    PAUSE_FACTOR = 4;
-    SLOW_FAILURE_MS = 2e3;
-    PAUSE_AFTER_SLOW_FAILURE_MS = 10 * 6e4;
-    ChangeCounter = class {
-      #core;
-      #cwd;
-      #isStopped;
-      #isOutdated = false;
-      #isCounting = false;
-      constructor(core, cwd, isStopped) {
-        this.#core = core;
-        this.#cwd = cwd;
-        this.#isStopped = isStopped;
-      }
-      async recount() {
-        this.#isOutdated = true;
-        if (this.#isCounting) return;
-        this.#isCounting = true;
-        while (this.#isOutdated && !this.#isStopped()) {
-          this.#isOutdated = false;
-          const startedAt = performance.now();
-          const changes2 = await this.base().then((base) => countChanges(runGit, base)).catch(() => void 0);
-          if (!this.#isStopped()) this.#core.reporter.update({ changes: changes2 });
-          const tookMs = performance.now() - startedAt;
-          const hasGivenUp = !changes2 && tookMs > SLOW_FAILURE_MS;
-          await (0, import_promises.setTimeout)(hasGivenUp ? PAUSE_AFTER_SLOW_FAILURE_MS : tookMs * PAUSE_FACTOR, void 0, {
-            ref: false
-          });
-        }
-        this.#isCounting = false;
-      }
-      /** What the changes are counted against, and so what `pictl diff` compares with. */
-      async base() {
-        const startingHeads = this.#core.keep("changes", () => /* @__PURE__ */ new Map());
-        const startingHead = startingHeads.get(this.#cwd) ?? await headOf(runGit, this.#cwd);
-        startingHeads.set(this.#cwd, startingHead);
-        return findBase(runGit, this.#cwd, startingHead, this.#core.reporter.record.launch?.base);
       }
     };
   }
@@ -911,7 +802,7 @@ var init_connection = __esm({
 // extension/daemon/silence.ts
 async function untilSilent(connection, signal) {
   for (; ; ) {
-    await (0, import_promises2.setTimeout)(PING_AFTER_MS, void 0, { signal, ref: false });
+    await (0, import_promises.setTimeout)(PING_AFTER_MS, void 0, { signal, ref: false });
     await ping(connection, { timeoutMs: MAX_SILENCE_MS - PING_AFTER_MS, background: true });
   }
 }
@@ -937,11 +828,11 @@ async function ping(connection, options) {
     throw isKind(error, "timeout") ? new RpcError("timeout", NOT_ANSWERING) : error;
   });
 }
-var import_promises2, MAX_SILENCE_MS, PING_AFTER_MS, NOT_ANSWERING;
+var import_promises, MAX_SILENCE_MS, PING_AFTER_MS, NOT_ANSWERING;
 var init_silence = __esm({
   "extension/daemon/silence.ts"() {
     "use strict";
-    import_promises2 = require("node:timers/promises");
+    import_promises = require("node:timers/promises");
     init_errors();
     MAX_SILENCE_MS = 2500;
     PING_AFTER_MS = 500;
@@ -959,15 +850,15 @@ async function connectBy(deadline, { awaitStart, background }, connect) {
       return await connect();
     } catch (error) {
       if (!awaitStart || performance.now() + MIN_RETRY_INTERVAL_MS >= deadline) throw error;
-      await (0, import_promises3.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !background });
+      await (0, import_promises2.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !background });
     }
   }
 }
-var import_promises3, MIN_RETRY_INTERVAL_MS, MAX_RETRY_INTERVAL_MS, STABLE_AFTER_MS, COMMANDS, Daemon;
+var import_promises2, MIN_RETRY_INTERVAL_MS, MAX_RETRY_INTERVAL_MS, STABLE_AFTER_MS, COMMANDS, Daemon;
 var init_daemon = __esm({
   "extension/daemon/daemon.ts"() {
     "use strict";
-    import_promises3 = require("node:timers/promises");
+    import_promises2 = require("node:timers/promises");
     init_errors();
     init_listeners();
     init_connection();
@@ -1033,7 +924,7 @@ var init_daemon = __esm({
           const mayRepeat = policy.repeatable && isKind(failure, "disconnected");
           const mayStillSend = policy.awaitStart && isKind(failure, "unavailable");
           if (!(mayRepeat || mayStillSend) || performance.now() >= deadline) throw failure;
-          await (0, import_promises3.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !policy.background });
+          await (0, import_promises2.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !policy.background });
         }
       }
       /** Sends a request that gets no answer. Without a connection it is dropped. */
@@ -1146,25 +1037,25 @@ function readJson(path) {
   }
 }
 async function replaceFile(path, text2) {
-  await (0, import_promises4.mkdir)((0, import_node_path5.dirname)(path), { recursive: true, mode: 448 });
-  await (0, import_promises4.writeFile)(`${path}.tmp`, text2, { mode: 384, flush: true });
-  await (0, import_promises4.rename)(`${path}.tmp`, path);
+  await (0, import_promises3.mkdir)((0, import_node_path5.dirname)(path), { recursive: true, mode: 448 });
+  await (0, import_promises3.writeFile)(`${path}.tmp`, text2, { mode: 384, flush: true });
+  await (0, import_promises3.rename)(`${path}.tmp`, path);
   await syncFolder((0, import_node_path5.dirname)(path));
 }
 async function syncFolder(folder) {
-  const handle = await (0, import_promises4.open)(folder, "r");
+  const handle = await (0, import_promises3.open)(folder, "r");
   try {
     await handle.sync();
   } finally {
     await handle.close();
   }
 }
-var import_node_fs3, import_promises4, import_node_path5;
+var import_node_fs3, import_promises3, import_node_path5;
 var init_files = __esm({
   "extension/files.ts"() {
     "use strict";
     import_node_fs3 = require("node:fs");
-    import_promises4 = require("node:fs/promises");
+    import_promises3 = require("node:fs/promises");
     import_node_path5 = require("node:path");
   }
 });
@@ -1450,7 +1341,7 @@ function notifyBelowConversation(ctx, text2, level) {
     return;
   }
   const { ui } = ctx;
-  start.ended.then(() => (0, import_promises5.setImmediate)()).then(() => ui.notify(sanitizeLines(text2), level)).catch((error) => logUnlessExpected("notice", error));
+  start.ended.then(() => (0, import_promises4.setImmediate)()).then(() => ui.notify(sanitizeLines(text2), level)).catch((error) => logUnlessExpected("notice", error));
 }
 function notifyInNextSession(text2) {
   return (ctx) => {
@@ -1461,13 +1352,13 @@ function notifyInNextSession(text2) {
 function printAtExit(text2) {
   succeeds(() => (0, import_node_fs4.writeSync)(process.stderr.fd, sanitizeLines(text2)));
 }
-var import_node_fs4, import_node_stream, import_promises5;
+var import_node_fs4, import_node_stream, import_promises4;
 var init_notify = __esm({
   "extension/pi/notify.ts"() {
     "use strict";
     import_node_fs4 = require("node:fs");
     import_node_stream = require("node:stream");
-    import_promises5 = require("node:timers/promises");
+    import_promises4 = require("node:timers/promises");
     init_error_log();
     init_errors();
     init_text();
@@ -1614,14 +1505,14 @@ function registerPromptSection(pi, isNamingEnabled2) {
   });
 }
 async function writeIfChanged(path, text2) {
-  const present = await (0, import_promises6.readFile)(path, "utf8").catch(() => void 0);
+  const present = await (0, import_promises5.readFile)(path, "utf8").catch(() => void 0);
   if (present !== text2) await replaceFile(path, text2);
 }
-var import_promises6, import_node_path7, PI_REX, SAFE_BLOCK_ID, RexBlock;
+var import_promises5, import_node_path7, PI_REX, SAFE_BLOCK_ID, RexBlock;
 var init_rex_block = __esm({
   "extension/multiplexer/rex-block.ts"() {
     "use strict";
-    import_promises6 = require("node:fs/promises");
+    import_promises5 = require("node:fs/promises");
     import_node_path7 = require("node:path");
     init_errors();
     init_files();
@@ -1659,7 +1550,7 @@ var init_rex_block = __esm({
       }
       async removeResumeRecord() {
         const path = this.#resumeRecordPath();
-        if (path) await (0, import_promises6.rm)(path, { force: true });
+        if (path) await (0, import_promises5.rm)(path, { force: true });
       }
       /** Returns nothing where the record is not ours to write. */
       #resumeRecordPath() {
@@ -1706,12 +1597,12 @@ function windowNamedBy(facts2) {
   if (facts2["automatic-rename"] !== "off") return "tmux";
   return facts2.window_name === facts2[OUR_WINDOW_NAME] ? "pictl" : "user";
 }
-var import_node_fs6, import_promises7, OUR_WINDOW_NAME, STDIN, FIELDS, TmuxPane;
+var import_node_fs6, import_promises6, OUR_WINDOW_NAME, STDIN, FIELDS, TmuxPane;
 var init_tmux_pane = __esm({
   "extension/multiplexer/tmux-pane.ts"() {
     "use strict";
     import_node_fs6 = require("node:fs");
-    import_promises7 = require("node:fs/promises");
+    import_promises6 = require("node:fs/promises");
     init_policies();
     init_subprocess();
     OUR_WINDOW_NAME = "@pictl_window_name";
@@ -1764,7 +1655,7 @@ var init_tmux_pane = __esm({
       }
       /** On another terminal than the pane's, only the daemon can tell `nvim :terminal` from a graphical editor. */
       async #isInPane(tty) {
-        const terminal = await (0, import_promises7.stat)(tty).catch(() => void 0);
+        const terminal = await (0, import_promises6.stat)(tty).catch(() => void 0);
         if (terminal?.rdev === (0, import_node_fs6.fstatSync)(STDIN).rdev) return true;
         const policy = { ...WAIT_FOR_DAEMON, background: true };
         const { instances } = await this.#daemon.request("instances.list", {}, policy);
@@ -1861,6 +1752,11 @@ async function describeCheckout(cwd) {
     marks = marks.slice(marks.indexOf(mark2) + 1);
   }
 }
+async function isInLinkedWorktree(cwd) {
+  const dotGit = await firstThatExists(foldersUpFrom(cwd).map((top) => (0, import_node_path8.join)(top, ".git")));
+  const gitDir = dotGit && await gitDirNamedIn(dotGit);
+  return !!gitDir && await mainRepository(gitDir) !== void 0;
+}
 function plainFolder(folder) {
   return { project: nameOf(folder), repo: null, branch: null };
 }
@@ -1873,16 +1769,19 @@ function nameOf(folder) {
 }
 async function readOrdinary(head) {
   const project = nameOf((0, import_node_path8.dirname)((0, import_node_path8.dirname)(head)));
-  return { project, repo: project, branch: parseHead(await firstLineOf(head)) };
+  return { project, repo: project, ...branchIn(await firstLineOf(head)) };
 }
 async function readLinked(dotGit) {
-  const named = /^gitdir: (.+)$/s.exec(await firstLineOf(dotGit))?.[1];
-  if (!named) return void 0;
-  const gitDir = (0, import_node_path8.resolve)((0, import_node_path8.dirname)(dotGit), named);
+  const gitDir = await gitDirNamedIn(dotGit);
+  if (!gitDir) return void 0;
   const head = await firstLineOf((0, import_node_path8.join)(gitDir, "HEAD"));
   if (!head) return void 0;
   const project = nameOf((0, import_node_path8.dirname)(dotGit));
-  return { project, repo: await mainRepository(gitDir) ?? project, branch: parseHead(head) };
+  return { project, repo: await mainRepository(gitDir) ?? project, ...branchIn(head) };
+}
+async function gitDirNamedIn(dotGit) {
+  const named = /^gitdir: (.+)$/s.exec(await firstLineOf(dotGit))?.[1];
+  return named && (0, import_node_path8.resolve)((0, import_node_path8.dirname)(dotGit), named);
 }
 async function mainRepository(gitDir) {
   const pointer = await firstLineOf((0, import_node_path8.join)(gitDir, "commondir"));
@@ -1890,10 +1789,10 @@ async function mainRepository(gitDir) {
   const common = (0, import_node_path8.resolve)(gitDir, pointer);
   return (0, import_node_path8.basename)(common).startsWith(".") ? nameOf((0, import_node_path8.dirname)(common)) : (0, import_node_path8.basename)(common, ".git");
 }
-function parseHead(head) {
-  if (/^[0-9a-f]{40,64}$/.test(head)) return head.slice(0, SHORT_COMMIT_LENGTH);
-  const branch = /^ref: refs\/heads\/(.+)$/.exec(head)?.[1];
-  return branch === void 0 || branch === ".invalid" ? null : branch;
+function branchIn(head) {
+  if (/^[0-9a-f]{40,64}$/.test(head)) return { branch: head.slice(0, SHORT_COMMIT_LENGTH) };
+  const branch = /^ref: refs\/heads\/(.+)$/.exec(head)?.[1] ?? null;
+  return branch === ".invalid" ? {} : { branch };
 }
 var import_node_path8, SHORT_COMMIT_LENGTH;
 var init_git = __esm({
@@ -2444,7 +2343,7 @@ function wrap2(text2, width, color = "text", bold = false) {
   return lines.map((line) => [piece(line, color, bold)]);
 }
 function widthOf(line) {
-  return line.reduce((sum2, { text: text2 }) => sum2 + (0, import_pi_tui.visibleWidth)(text2), 0);
+  return line.reduce((sum, { text: text2 }) => sum + (0, import_pi_tui.visibleWidth)(text2), 0);
 }
 function cut(line, width) {
   if (widthOf(line) <= width) return line;
@@ -2498,12 +2397,12 @@ function measure(column, rows, room, now) {
 }
 function fitColumns(all, room) {
   let columns = [...all];
-  const total = (key) => columns.reduce((sum2, column) => sum2 + column[key] + GAP, -GAP);
+  const total = (key) => columns.reduce((sum, column) => sum + column[key] + GAP, -GAP);
   if (total("width") > room) {
     columns = columns.filter(({ isExtra, isUniform }) => !(isExtra && isUniform));
   }
   const comfortable = columns.reduce(
-    (sum2, { width }) => sum2 + Math.min(width, COMFORTABLE_WIDTH) + GAP,
+    (sum, { width }) => sum + Math.min(width, COMFORTABLE_WIDTH) + GAP,
     -GAP
   );
   if (comfortable > room) columns = columns.filter(({ isExtra }) => !isExtra);
@@ -2912,10 +2811,12 @@ function stateInWords({ attention, status, reason, unread }) {
   if (status === "waiting" && unread) return "its last result is unread";
   return STATE_WORDS[`${status}/${reason ?? ""}`] ?? STATE_WORDS[status] ?? "unknown";
 }
-function changes({ changes: changes2 }) {
-  if (!changes2?.files) return [];
-  if (changes2.added + changes2.removed === 0) return [piece(count(changes2.files, "file"), "muted")];
-  return [piece(`+${changes2.added}`, "success"), piece(` -${changes2.removed}`, "error")];
+function changes({ changes: changes2, changes_unknown, shares_checkout }) {
+  const shared = shares_checkout ? [piece(" shared", "muted")] : [];
+  if (!changes2?.files) return changes_unknown ? [piece("unknown", "warning"), ...shared] : [];
+  const { files, added, removed } = changes2;
+  if (added + removed === 0) return [piece(count(files, "file"), "muted"), ...shared];
+  return [piece(`+${added}`, "success"), piece(` -${removed}`, "error"), ...shared];
 }
 function place(row) {
   const { mode, parent } = row;
@@ -3379,10 +3280,12 @@ function chatLines(messages, width) {
     return [...wrap2(text2, width), ...callLines, ...wrap2(failure, width, "error")];
   });
 }
-function diffLines({ text: text2, truncated }, width) {
-  if (!text2) return [[piece("It has changed nothing.", "muted")]];
+function diffLines({ text: text2, truncated, notes = [] }, width) {
+  const heading = notes.flatMap((note) => wrap2(note, width, "warning"));
+  if (!text2 && !truncated) return [...heading, [piece("It has changed nothing.", "muted")]];
   const lines = text2.replaceAll("	", "    ").trimEnd().split("\n");
   return [
+    ...heading,
     ...lines.flatMap((line) => wrap2(line || " ", width, diffColor(line), line.startsWith("diff "))),
     ...wrap2(truncated ? "The diff is cut here. `pictl diff` has it all." : "", width, "warning")
   ];
@@ -3839,11 +3742,11 @@ function valueFor(dialog, reply) {
   }
   return value;
 }
-var import_promises8, LATE_KEY_MS, TYPING_MS, MAX_NOTICE_LENGTH, Answering;
+var import_promises7, LATE_KEY_MS, TYPING_MS, MAX_NOTICE_LENGTH, Answering;
 var init_answering = __esm({
   "extension/dialogs/answering.ts"() {
     "use strict";
-    import_promises8 = require("node:timers/promises");
+    import_promises7 = require("node:timers/promises");
     init_errors();
     init_text();
     init_keys();
@@ -3892,7 +3795,7 @@ var init_answering = __esm({
           if (isOpen()) dialog.component?.handleInput?.(sequence);
         }
         this.#tracker.tui?.requestRender();
-        await (0, import_promises8.setImmediate)();
+        await (0, import_promises7.setImmediate)();
         if (isOpen()) return toQuestion(dialog, width);
         this.#tellPane(dialog, "Answered");
         return null;
@@ -3935,40 +3838,6 @@ var init_answering = __esm({
         const timer = setTimeout(() => stopListening?.(), LATE_KEY_MS).unref();
       }
     };
-  }
-});
-
-// extension/restored.ts
-function restoredState(core) {
-  return core.keep("restored", () => {
-    const handover = takeHandover();
-    return {
-      handover,
-      isHeld: handover !== void 0,
-      unfinished: handover?.unfinished ?? void 0
-    };
-  });
-}
-function mayWake(core, { wake, queued_at }) {
-  const { handover, isHeld } = restoredState(core);
-  if (!handover) return wake;
-  const wasWaiting = queued_at < core.reporter.record.started_at;
-  return wake && !isHeld && !wasWaiting;
-}
-function takeHandover() {
-  const text2 = process.env.PICTL_RESTORED;
-  delete process.env.PICTL_RESTORED;
-  let handover;
-  succeeds(() => {
-    handover = JSON.parse(text2 ?? "{}");
-  });
-  const isWhole = Array.isArray(handover?.left_out) && Array.isArray(handover.dropped);
-  return isWhole ? handover : void 0;
-}
-var init_restored = __esm({
-  "extension/restored.ts"() {
-    "use strict";
-    init_errors();
   }
 });
 
@@ -4089,7 +3958,7 @@ function isSharedAnswer(branch) {
     else betweenTurns.at(-1)?.push(step);
   }
   const countInputs = (inputs) => inputs.filter((step) => step === "prompt").length || inputs.length;
-  return betweenTurns.reduce((sum2, inputs) => sum2 + countInputs(inputs), 0) > 1;
+  return betweenTurns.reduce((sum, inputs) => sum + countInputs(inputs), 0) > 1;
 }
 function hasGoneOnSinceAnswer(branch) {
   const last = stepsOf(branch).findLast((step) => step !== "note");
@@ -4235,12 +4104,12 @@ var init_editor = __esm({
 });
 
 // extension/link/prompts.ts
-var import_node_async_hooks3, import_promises9, MAX_PROMPTS, UNCONFIRMED_AFTER_MS, RETRY_INTERVAL_MS3, QUEUEING_TIMEOUT_MS, Prompts;
+var import_node_async_hooks3, import_promises8, MAX_PROMPTS, UNCONFIRMED_AFTER_MS, RETRY_INTERVAL_MS3, QUEUEING_TIMEOUT_MS, Prompts;
 var init_prompts = __esm({
   "extension/link/prompts.ts"() {
     "use strict";
     import_node_async_hooks3 = require("node:async_hooks");
-    import_promises9 = require("node:timers/promises");
+    import_promises8 = require("node:timers/promises");
     init_errors();
     init_editor();
     init_messages();
@@ -4363,7 +4232,7 @@ var init_prompts = __esm({
         for (const sent of prompts) this.#handOver(sent, deliverAs);
         const deadline = performance.now() + QUEUEING_TIMEOUT_MS;
         do
-          await (0, import_promises9.setTimeout)(1);
+          await (0, import_promises8.setTimeout)(1);
         while (!this.#live.ctx?.hasPendingMessages() && performance.now() < deadline);
       }
       #onPromptStart(text2) {
@@ -4794,29 +4663,12 @@ function parseLabel(reply) {
   const label = unquoted.toLowerCase();
   return LABEL.test(label) && label.length <= MAX_LABEL_LENGTH ? label : void 0;
 }
-function sessionName(cwd, worktreeList) {
-  const worktrees = worktreeList.split("\n\n").map(parseWorktree);
-  const [main] = worktrees;
-  const containing = worktrees.filter(({ path }) => path && `${cwd}/`.startsWith(`${path}/`));
-  const [own] = containing.toSorted((a, b) => b.path.length - a.path.length);
-  if (!own || !main || own === main) return (0, import_node_path12.basename)(cwd) || cwd;
-  const repository2 = (0, import_node_path12.basename)(main.path).replace(/\.git$/, "");
-  return `Wrktree\u2014${repository2}\u2014${own.head}`;
-}
-function parseWorktree(entry) {
-  const field = (name) => new RegExp(`^${name} (.*)$`, "m").exec(entry)?.[1] ?? "";
-  const branch = field("branch").replace(/^refs\/heads\//, "");
-  const commit = field("HEAD").slice(0, SHORT_COMMIT_LENGTH2);
-  return { path: field("worktree"), head: branch || commit };
-}
-var import_node_path12, LABEL, MAX_LABEL_LENGTH, SHORT_COMMIT_LENGTH2;
+var LABEL, MAX_LABEL_LENGTH;
 var init_names = __esm({
   "extension/naming/names.ts"() {
     "use strict";
-    import_node_path12 = require("node:path");
     LABEL = /^[a-z0-9]+(-[a-z0-9]+){1,3}$/;
     MAX_LABEL_LENGTH = 40;
-    SHORT_COMMIT_LENGTH2 = 7;
   }
 });
 
@@ -4837,7 +4689,7 @@ async function nameSession(pi, core, ctx, first, sessionEnd) {
   if (hasSessionEnded()) return;
   if (label) pi.appendEntry(LABEL_ENTRY, label);
   try {
-    await multiplexer.rename?.({ session: await sessionNameFor(cwd), window: name ?? label });
+    await multiplexer.rename?.({ session: await sessionNameFor(core, cwd), window: name ?? label });
   } finally {
     if (!hasSessionEnded()) core.reporter.update({ label });
   }
@@ -4848,10 +4700,10 @@ async function isNamingEnabled({ daemon }, timeoutMs) {
   const settings = await daemon.request("settings.get", {}, policy).catch(() => void 0);
   return settings?.naming?.enabled ?? false;
 }
-async function sessionNameFor(cwd) {
-  const listWorktrees = ["-C", cwd, "worktree", "list", "--porcelain"];
-  const worktreeList = await runProgram("git", listWorktrees).catch(() => "");
-  return sessionName(await realPath(cwd), worktreeList);
+async function sessionNameFor({ reporter }, cwd) {
+  const folder = await realPath(cwd);
+  if (!await isInLinkedWorktree(folder).catch(() => false)) return (0, import_node_path12.basename)(folder) || folder;
+  return `Wrktree\u2014${reporter.record.repo}\u2014${reporter.record.branch}`;
 }
 async function generateLabel(pi, ctx, first, sessionEnd) {
   const request = requestAsSent(first, newUserTextsIn(first.payload));
@@ -4873,17 +4725,18 @@ ${task2}
   });
   return parseLabel(textOf(reply.content));
 }
-var INSTRUCTION, MAX_PROMPT_LENGTH, MODEL_TIMEOUT_MS, SETTINGS_TIMEOUT_MS;
+var import_node_path12, INSTRUCTION, MAX_PROMPT_LENGTH, MODEL_TIMEOUT_MS, SETTINGS_TIMEOUT_MS;
 var init_naming = __esm({
   "extension/naming/naming.ts"() {
     "use strict";
+    import_node_path12 = require("node:path");
     init_policies();
     init_multiplexer();
     init_messages();
     init_payload();
     init_request();
     init_side_call();
-    init_subprocess();
+    init_git();
     init_user_files();
     init_names();
     init_register();
@@ -5782,17 +5635,17 @@ async function waitForReply(asker, role, hasMessage, signal) {
   role.awaitsReply = true;
   asker.showRole();
   try {
-    while (!hasMessage()) await (0, import_promises10.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
+    while (!hasMessage()) await (0, import_promises9.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
   } finally {
     role.awaitsReply = void 0;
     asker.showRole();
   }
 }
-var import_promises10, import_typebox, POLL_INTERVAL_MS3, QUESTION, message;
+var import_promises9, import_typebox, POLL_INTERVAL_MS3, QUESTION, message;
 var init_tell_parent = __esm({
   "extension/profiles/tell-parent.ts"() {
     "use strict";
-    import_promises10 = require("node:timers/promises");
+    import_promises9 = require("node:timers/promises");
     import_typebox = require("typebox");
     init_errors();
     init_pending();
@@ -5817,9 +5670,9 @@ async function readSession(path) {
   };
 }
 async function readText(path) {
-  const { size: size2 } = await (0, import_promises11.stat)(path);
+  const { size: size2 } = await (0, import_promises10.stat)(path);
   if (size2 > MAX_FILE_BYTES) throw new Error(`${path} is over the limit of 256 MiB`);
-  return (0, import_promises11.readFile)(path, "utf8");
+  return (0, import_promises10.readFile)(path, "utf8");
 }
 function parseLine(line) {
   try {
@@ -5828,11 +5681,11 @@ function parseLine(line) {
     return void 0;
   }
 }
-var import_promises11, import_pi_coding_agent4, MAX_FILE_BYTES;
+var import_promises10, import_pi_coding_agent4, MAX_FILE_BYTES;
 var init_session_file = __esm({
   "extension/pi/session-file.ts"() {
     "use strict";
-    import_promises11 = require("node:fs/promises");
+    import_promises10 = require("node:fs/promises");
     import_pi_coding_agent4 = require("@earendil-works/pi-coding-agent");
     init_messages();
     MAX_FILE_BYTES = 256 * 1024 * 1024;
@@ -6333,7 +6186,7 @@ async function settingsToContinue(core, handoff) {
   if (!transcript) throw new Error(`The agent ${id} saved no conversation. Start a new one.`);
   const { sessionId } = await readSession(transcript);
   const folder = sessionsFolder(core, profile);
-  const names = await (0, import_promises12.readdir)(folder).catch(() => []);
+  const names = await (0, import_promises11.readdir)(folder).catch(() => []);
   const name = names.find((file) => file.endsWith(`_${sessionId}.jsonl`));
   const fork = name ? (0, import_node_path15.join)(folder, name) : transcript;
   const { model, thinkingLevel } = (0, import_pi_coding_agent5.buildSessionContext)((await readSession(fork)).entries);
@@ -6354,11 +6207,11 @@ function modelNamed({ modelRegistry, model: own }, name) {
 function fullName({ provider, id }) {
   return `${provider}/${id}`;
 }
-var import_promises12, import_node_path15, import_pi_coding_agent5, NOT_INHERITED, MAX_MODELS_LISTED;
+var import_promises11, import_node_path15, import_pi_coding_agent5, NOT_INHERITED, MAX_MODELS_LISTED;
 var init_launch = __esm({
   "extension/agents/launch.ts"() {
     "use strict";
-    import_promises12 = require("node:fs/promises");
+    import_promises11 = require("node:fs/promises");
     import_node_path15 = require("node:path");
     import_pi_coding_agent5 = require("@earendil-works/pi-coding-agent");
     init_command_line();
@@ -7755,7 +7608,7 @@ async function offerJump(core, ctx, { id }) {
 }
 async function leaveHeldSession(commands, core, ctx, holder) {
   const othersCommands = Promise.allSettled(startOf(ctx)?.commands ?? []);
-  const timeout = (0, import_promises14.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
+  const timeout = (0, import_promises13.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
   if (!await Promise.race([othersCommands, timeout])) return false;
   const request = { ...sessionDirsOf(ctx), current: sessionFileOf(ctx), choice: "latest" };
   const free = await core.daemon.request("sessions.pick", request, { timeoutMs: PICK_TIMEOUT_MS }).catch(() => void 0);
@@ -7778,11 +7631,11 @@ function printHeader({ sessionManager }) {
   printToStdout(`${JSON.stringify(sessionManager.getHeader())}
 `);
 }
-var import_promises14, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
+var import_promises13, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
 var init_held = __esm({
   "extension/sessions/held.ts"() {
     "use strict";
-    import_promises14 = require("node:timers/promises");
+    import_promises13 = require("node:timers/promises");
     init_errors();
     init_multiplexer();
     init_agent_sessions();
@@ -8046,8 +7899,8 @@ function describeKept(kept) {
   return ` Keeping ${count(kept.length, "tree")}: ${[...reasons].join("; ")}.`;
 }
 function describeTrees(trees) {
-  const sum2 = (key) => trees.reduce((all, tree) => all + tree[key], 0);
-  return `${count(trees.length, "subagent tree")} (${count(sum2("runs"), "run")}, ${size(sum2("bytes"))})`;
+  const sum = (key) => trees.reduce((all, tree) => all + tree[key], 0);
+  return `${count(trees.length, "subagent tree")} (${count(sum("runs"), "run")}, ${size(sum("bytes"))})`;
 }
 var CHOICES, WAIT_FOR_FILES;
 var init_commands = __esm({
@@ -8120,48 +7973,115 @@ __export(index_exports, {
 module.exports = __toCommonJS(index_exports);
 
 // extension/changes/register.ts
+init_restored();
+init_subprocess();
+
+// extension/changes/counter.ts
 init_errors();
+var COUNT_TIMEOUT_MS = 35e3;
+var QUICK_MS = 250;
+var DELAY_FACTOR = 100;
+var MAX_DELAY_MS = 6e4;
+var MAX_GATHERING_MS = 1e3;
+var ChangeCounter = class {
+  #host;
+  #last = { endedAt: 0, tookMs: 0 };
+  #timer;
+  /** The count that is under way, or else the last one. */
+  #running = Promise.resolve();
+  /** The count that begins after that. */
+  #next;
+  #isStopped = false;
+  constructor(host) {
+    this.#host = host;
+  }
+  afterTool() {
+    this.#countIn(Math.min(this.#last.tookMs * DELAY_FACTOR, MAX_DELAY_MS));
+  }
+  /** For the start, the end of a run, and another branch. */
+  soon() {
+    this.#countIn(Math.min(this.#last.tookMs * 4, MAX_GATHERING_MS));
+  }
+  async answer({ rest }) {
+    const { endedAt, tookMs } = this.#last;
+    const isResting = Math.abs(Date.now() - endedAt) < (tookMs - QUICK_MS) * rest;
+    await (isResting ? this.#running : this.#count());
+    return {};
+  }
+  stop() {
+    this.#isStopped = true;
+    this.#cancelTimer();
+  }
+  #countIn(ms) {
+    const dueAt = Date.now() + ms;
+    if (this.#isStopped || this.#timer && this.#timer.dueAt <= dueAt) return;
+    this.#cancelTimer();
+    this.#timer = { dueAt, cancel: this.#host.after(ms, () => void this.#count()) };
+  }
+  #cancelTimer() {
+    this.#timer?.cancel();
+    this.#timer = void 0;
+  }
+  /** Resolves once a count that began after this call has been reported. It never rejects. */
+  #count() {
+    this.#next ??= this.#running.then(() => {
+      this.#next = void 0;
+      this.#cancelTimer();
+      this.#running = this.#countOnce().catch(() => void 0);
+      return this.#running;
+    });
+    return this.#next;
+  }
+  async #countOnce() {
+    if (this.#isStopped) return;
+    const { id, cwd, started_at, launch } = this.#host.record();
+    const restored_from = this.#host.restoredFrom;
+    const agent = JSON.stringify({ id, cwd, started_at, launch_base: launch?.base, restored_from });
+    const startedAt = Date.now();
+    const counted = await this.#host.run(["plugin", "changes", agent]).then((printed) => JSON.parse(printed)).catch((error) => ({ changes: null, changes_unknown: messageOf(error) }));
+    this.#last = { endedAt: Date.now(), tookMs: Math.max(0, Date.now() - startedAt) };
+    const isStillWanted = !this.#isStopped && cwd === this.#host.record().cwd;
+    if (isStillWanted) this.#host.report(counted);
+  }
+};
+
+// extension/changes/register.ts
 var READING_TOOLS = ["read", "grep", "find", "ls"];
+var NOT_COUNTED = { checkout: void 0, changes: void 0, changes_unknown: void 0 };
 function registerChanges(pi, core) {
-  let loaded;
-  let isStopped = false;
-  function counter() {
-    const { cwd } = core.reporter.record;
-    loaded ??= Promise.resolve().then(() => (init_counter(), counter_exports)).then(
-      ({ ChangeCounter: ChangeCounter2 }) => new ChangeCounter2(core, cwd, () => isStopped)
-    );
-    return loaded;
+  const { reporter } = core;
+  const counter = new ChangeCounter({
+    record: () => reporter.record,
+    restoredFrom: restoredState(core).handover?.from,
+    run: (args) => runProgram(core.install.pictl, args, process.env, COUNT_TIMEOUT_MS),
+    after(ms, callback) {
+      const timer = setTimeout(callback, ms).unref();
+      return () => clearTimeout(timer);
+    },
+    report
+  });
+  function report({ checkout, changes: changes2, changes_unknown, branch, head_file }) {
+    const fromTable = head_file?.endsWith("/tables.list") ? { branch } : {};
+    reporter.update({ checkout, changes: changes2, changes_unknown, ...fromTable });
+  }
+  function isCounted() {
+    const { repo, mode } = reporter.record;
+    return Boolean(repo) && mode !== "print" && mode !== "json";
   }
   function recount() {
-    const { repo, mode } = core.reporter.record;
-    if (!repo || mode === "print" || mode === "json") {
-      core.reporter.update({ changes: void 0 });
-      return;
-    }
-    counter().then((changes2) => changes2.recount()).catch(() => void 0);
+    if (isCounted()) counter.soon();
+    else reporter.update(NOT_COUNTED);
   }
-  core.daemon.onRequest("link.base", async () => {
-    try {
-      const base = await (await counter()).base();
-      recount();
-      return base;
-    } catch (error) {
-      const { cwd } = core.reporter.record;
-      throw new RpcError("refused", `git finds nothing to compare in ${cwd}: ${messageOf(error)}`);
-    }
-  });
+  core.daemon.onRequest("link.count", (request) => isCounted() ? counter.answer(request) : {});
   pi.on("session_start", recount);
   pi.on("agent_settled", recount);
   pi.on("tool_execution_end", ({ toolName }) => {
-    if (!READING_TOOLS.includes(toolName)) recount();
+    if (isCounted() && !READING_TOOLS.includes(toolName)) counter.afterTool();
   });
-  core.reporter.onChange((record, previous) => {
-    const hasNewBase = record.branch !== previous.branch || record.launch?.base !== previous.launch?.base;
-    if (loaded && !isStopped && hasNewBase) recount();
+  reporter.onChange((record, previous) => {
+    if (record.repo !== previous.repo || record.branch !== previous.branch) recount();
   });
-  pi.on("session_shutdown", () => {
-    isStopped = true;
-  });
+  pi.on("session_shutdown", () => counter.stop());
 }
 
 // extension/closing/register.ts
@@ -9263,7 +9183,7 @@ init_user_files();
 // extension/restore/entry-file.ts
 var import_node_crypto3 = require("node:crypto");
 var import_node_fs12 = require("node:fs");
-var import_promises13 = require("node:fs/promises");
+var import_promises12 = require("node:fs/promises");
 var import_node_path16 = require("node:path");
 var import_node_util4 = require("node:util");
 init_errors();
@@ -9303,7 +9223,7 @@ async function removeEntry(last, instance) {
 }
 async function keepIfUnreadable(path) {
   const entry = readJson(path);
-  if (entry?.v !== 1 && (0, import_node_fs12.existsSync)(path)) await (0, import_promises13.copyFile)(path, `${path}.unreadable`);
+  if (entry?.v !== 1 && (0, import_node_fs12.existsSync)(path)) await (0, import_promises12.copyFile)(path, `${path}.unreadable`);
 }
 function isStillOpen(live, { instance, session_file }) {
   const name = (0, import_node_fs12.readdirSync)(live).find((name2) => name2.endsWith(`-${instance}.json`));
@@ -9730,7 +9650,7 @@ function describeSession(ctx) {
     session_id: sessionManager.getSessionId(),
     session_file: sessionFileOf(ctx) ?? null,
     context: usage ? { tokens: usage.tokens, window: usage.contextWindow, percent: usage.percent } : null,
-    cost: sessionManager.getEntries().reduce((sum2, entry) => sum2 + costOf(entry), 0)
+    cost: sessionManager.getEntries().reduce((sum, entry) => sum + costOf(entry), 0)
   };
 }
 function costOf(entry) {

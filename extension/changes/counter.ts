@@ -1,56 +1,112 @@
-// Decides when the changes are counted: one count at a time, and rarely where counting fails.
+// Decides when an agent's changes are counted. `pictl plugin changes` does the counting.
+// The plugins of other agents use this file too, and one of them has no Node.
 
-import { setTimeout as delay } from "node:timers/promises";
-import type { Core } from "../core.ts";
-import type { DiffBase } from "../protocol.d.ts";
-import { runGit } from "../subprocess.ts";
-import { countChanges, findBase, headOf } from "./git-diff.ts";
+import { messageOf } from "../errors.ts";
+import type { Done, LinkCount, Protocol } from "../protocol.d.ts";
 
-/** Counting takes a fifth of the time at most, however many tools end. */
-const PAUSE_FACTOR = 4;
-/** A count that failed after this long has met a huge repository. */
-const SLOW_FAILURE_MS = 2000;
-const PAUSE_AFTER_SLOW_FAILURE_MS = 10 * 60_000;
+type LiveRecord = Protocol["files"]["record"];
+
+/** Longer than that command's own limit, which gives a better reason. */
+export const COUNT_TIMEOUT_MS = 35_000;
+/** A count that takes no longer needs no rest after it. */
+const QUICK_MS = 250;
+/** While an agent works and nobody looks, counting takes a hundredth of the time. */
+const DELAY_FACTOR = 100;
+const MAX_DELAY_MS = 60_000;
+/** Someone who has waited for a run asks within this time, and one count then serves both. */
+const MAX_GATHERING_MS = 1000;
+
+/** What that command prints. */
+export interface Counted extends Pick<
+  LiveRecord,
+  "project" | "repo" | "branch" | "checkout" | "changes" | "changes_unknown"
+> {
+  /** A file that changes when another branch is checked out. */
+  head_file?: string | null;
+}
+
+export interface CounterHost {
+  record(): Readonly<LiveRecord>;
+  /** The agent whose place it has taken. */
+  restoredFrom?: string;
+  /** Resolves to what `pictl` prints. */
+  run(args: string[]): Promise<string>;
+  /** Returns a function that cancels the call. */
+  after(ms: number, callback: () => void): () => void;
+  /** If the command has failed, this has only the keys of the count. */
+  report(counted: Counted): void;
+}
 
 export class ChangeCounter {
-  readonly #core: Core;
-  readonly #cwd: string;
-  readonly #isStopped: () => boolean;
-  #isOutdated = false;
-  #isCounting = false;
+  readonly #host: CounterHost;
+  #last = { endedAt: 0, tookMs: 0 };
+  #timer?: { dueAt: number; cancel: () => void };
+  /** The count that is under way, or else the last one. */
+  #running: Promise<void> = Promise.resolve();
+  /** The count that begins after that. */
+  #next?: Promise<void>;
+  #isStopped = false;
 
-  constructor(core: Core, cwd: string, isStopped: () => boolean) {
-    this.#core = core;
-    this.#cwd = cwd;
-    this.#isStopped = isStopped;
+  constructor(host: CounterHost) {
+    this.#host = host;
   }
 
-  async recount(): Promise<void> {
-    this.#isOutdated = true;
-    if (this.#isCounting) return;
-    this.#isCounting = true;
-    while (this.#isOutdated && !this.#isStopped()) {
-      this.#isOutdated = false;
-      const startedAt = performance.now();
-      const changes = await this.base()
-        .then((base) => countChanges(runGit, base))
-        .catch(() => undefined);
-      if (!this.#isStopped()) this.#core.reporter.update({ changes });
-
-      const tookMs = performance.now() - startedAt;
-      const hasGivenUp = !changes && tookMs > SLOW_FAILURE_MS;
-      await delay(hasGivenUp ? PAUSE_AFTER_SLOW_FAILURE_MS : tookMs * PAUSE_FACTOR, undefined, {
-        ref: false,
-      });
-    }
-    this.#isCounting = false;
+  afterTool(): void {
+    this.#countIn(Math.min(this.#last.tookMs * DELAY_FACTOR, MAX_DELAY_MS));
   }
 
-  /** What the changes are counted against, and so what `pictl diff` compares with. */
-  async base(): Promise<DiffBase> {
-    const startingHeads = this.#core.keep("changes", () => new Map<string, string>());
-    const startingHead = startingHeads.get(this.#cwd) ?? (await headOf(runGit, this.#cwd));
-    startingHeads.set(this.#cwd, startingHead);
-    return findBase(runGit, this.#cwd, startingHead, this.#core.reporter.record.launch?.base);
+  /** For the start, the end of a run, and another branch. */
+  soon(): void {
+    this.#countIn(Math.min(this.#last.tookMs * 4, MAX_GATHERING_MS));
+  }
+
+  async answer({ rest }: LinkCount): Promise<Done> {
+    const { endedAt, tookMs } = this.#last;
+    const isResting = Math.abs(Date.now() - endedAt) < (tookMs - QUICK_MS) * rest;
+    await (isResting ? this.#running : this.#count());
+    return {};
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+    this.#cancelTimer();
+  }
+
+  #countIn(ms: number): void {
+    const dueAt = Date.now() + ms;
+    if (this.#isStopped || (this.#timer && this.#timer.dueAt <= dueAt)) return;
+    this.#cancelTimer();
+    this.#timer = { dueAt, cancel: this.#host.after(ms, () => void this.#count()) };
+  }
+
+  #cancelTimer(): void {
+    this.#timer?.cancel();
+    this.#timer = undefined;
+  }
+
+  /** Resolves once a count that began after this call has been reported. It never rejects. */
+  #count(): Promise<void> {
+    this.#next ??= this.#running.then(() => {
+      this.#next = undefined;
+      this.#cancelTimer();
+      this.#running = this.#countOnce().catch(() => undefined);
+      return this.#running;
+    });
+    return this.#next;
+  }
+
+  async #countOnce(): Promise<void> {
+    if (this.#isStopped) return;
+    const { id, cwd, started_at, launch } = this.#host.record();
+    const restored_from = this.#host.restoredFrom;
+    const agent = JSON.stringify({ id, cwd, started_at, launch_base: launch?.base, restored_from });
+    const startedAt = Date.now();
+    const counted = await this.#host
+      .run(["plugin", "changes", agent])
+      .then((printed) => JSON.parse(printed) as Counted)
+      .catch((error: unknown) => ({ changes: null, changes_unknown: messageOf(error) }));
+    this.#last = { endedAt: Date.now(), tookMs: Math.max(0, Date.now() - startedAt) };
+    const isStillWanted = !(this.#isStopped as boolean) && cwd === this.#host.record().cwd;
+    if (isStillWanted) this.#host.report(counted);
   }
 }

@@ -1,58 +1,51 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import { messageOf, RpcError } from "../errors.ts";
-import type { ChangeCounter } from "./counter.ts";
+import { restoredState } from "../restored.ts";
+import { runProgram } from "../subprocess.ts";
+import { ChangeCounter, COUNT_TIMEOUT_MS, type Counted } from "./counter.ts";
 
 const READING_TOOLS = ["read", "grep", "find", "ls"];
+const NOT_COUNTED = { checkout: undefined, changes: undefined, changes_unknown: undefined };
 
-/** Keeps the record's `changes` up to date. Outside a repository, nothing more is loaded. */
+/** Keeps the record's `changes` up to date. Outside a repository, nothing is run. */
 export function registerChanges(pi: ExtensionAPI, core: Core): void {
-  let loaded: Promise<ChangeCounter> | undefined;
-  let isStopped = false;
+  const { reporter } = core;
+  const counter = new ChangeCounter({
+    record: () => reporter.record,
+    restoredFrom: restoredState(core).handover?.from,
+    run: (args) => runProgram(core.install.pictl, args, process.env, COUNT_TIMEOUT_MS),
+    after(ms, callback) {
+      const timer = setTimeout(callback, ms).unref();
+      return () => clearTimeout(timer);
+    },
+    report,
+  });
 
-  function counter(): Promise<ChangeCounter> {
-    const { cwd } = core.reporter.record;
-    loaded ??= import("./counter.ts").then(
-      ({ ChangeCounter }) => new ChangeCounter(core, cwd, () => isStopped),
-    );
-    return loaded;
+  function report({ checkout, changes, changes_unknown, branch, head_file }: Counted): void {
+    // `status/` follows the branch more closely, unless git keeps that in a table.
+    const fromTable = head_file?.endsWith("/tables.list") ? { branch } : {};
+    reporter.update({ checkout, changes, changes_unknown, ...fromTable });
+  }
+
+  function isCounted(): boolean {
+    const { repo, mode } = reporter.record;
+    // Nobody sees the row of a `-p` run for long, and git would hold up its exit.
+    return Boolean(repo) && mode !== "print" && mode !== "json";
   }
 
   function recount(): void {
-    const { repo, mode } = core.reporter.record;
-    // Nobody sees the row of a `-p` run for long, and git would hold up its exit.
-    if (!repo || mode === "print" || mode === "json") {
-      core.reporter.update({ changes: undefined });
-      return;
-    }
-    counter()
-      .then((changes) => changes.recount())
-      .catch(() => undefined);
+    if (isCounted()) counter.soon();
+    else reporter.update(NOT_COUNTED);
   }
 
-  core.daemon.onRequest("link.base", async () => {
-    try {
-      const base = await (await counter()).base();
-      // Someone else may have changed the files, and the row should agree with the diff.
-      recount();
-      return base;
-    } catch (error) {
-      const { cwd } = core.reporter.record;
-      throw new RpcError("refused", `git finds nothing to compare in ${cwd}: ${messageOf(error)}`);
-    }
-  });
-
+  core.daemon.onRequest("link.count", (request) => (isCounted() ? counter.answer(request) : {}));
   pi.on("session_start", recount);
   pi.on("agent_settled", recount);
   pi.on("tool_execution_end", ({ toolName }) => {
-    if (!READING_TOOLS.includes(toolName)) recount();
+    if (isCounted() && !READING_TOOLS.includes(toolName)) counter.afterTool();
   });
-  core.reporter.onChange((record, previous) => {
-    const hasNewBase =
-      record.branch !== previous.branch || record.launch?.base !== previous.launch?.base;
-    if (loaded && !isStopped && hasNewBase) recount();
+  reporter.onChange((record, previous) => {
+    if (record.repo !== previous.repo || record.branch !== previous.branch) recount();
   });
-  pi.on("session_shutdown", () => {
-    isStopped = true;
-  });
+  pi.on("session_shutdown", () => counter.stop());
 }

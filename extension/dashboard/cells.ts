@@ -134,11 +134,13 @@ function stateInWords({ attention, status, reason, unread }: Instance): string {
   return STATE_WORDS[`${status}/${reason ?? ""}`] ?? STATE_WORDS[status] ?? "unknown";
 }
 
-/** Such as `+14 -1`. */
-export function changes({ changes }: Instance): Line {
-  if (!changes?.files) return [];
-  if (changes.added + changes.removed === 0) return [piece(count(changes.files, "file"), "muted")];
-  return [piece(`+${changes.added}`, "success"), piece(` -${changes.removed}`, "error")];
+/** Such as `+14 -1`, or `+14 -1 shared` if another agent's changes are among them. */
+export function changes({ changes, changes_unknown, shares_checkout }: Instance): Line {
+  const shared = shares_checkout ? [piece(" shared", "muted")] : [];
+  if (!changes?.files) return changes_unknown ? [piece("unknown", "warning"), ...shared] : [];
+  const { files, added, removed } = changes;
+  if (added + removed === 0) return [piece(count(files, "file"), "muted"), ...shared];
+  return [piece(`+${added}`, "success"), piece(` -${removed}`, "error"), ...shared];
 }
 
 export function place(row: Instance): Line {

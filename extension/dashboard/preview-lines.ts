@@ -50,10 +50,12 @@ export function chatLines(messages: ChatMessage[], width: number): Line[] {
 }
 
 /** The diff is without git's colours, so that it can have the theme's. */
-export function diffLines({ text, truncated }: Diff, width: number): Line[] {
-  if (!text) return [[piece("It has changed nothing.", "muted")]];
+export function diffLines({ text, truncated, notes = [] }: Diff, width: number): Line[] {
+  const heading = notes.flatMap((note) => wrap(note, width, "warning"));
+  if (!text && !truncated) return [...heading, [piece("It has changed nothing.", "muted")]];
   const lines = text.replaceAll("\t", "    ").trimEnd().split("\n");
   return [
+    ...heading,
     ...lines.flatMap((line) => wrap(line || " ", width, diffColor(line), line.startsWith("diff "))),
     ...wrap(truncated ? "The diff is cut here. `pictl diff` has it all." : "", width, "warning"),
   ];

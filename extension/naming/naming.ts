@@ -1,5 +1,6 @@
 // Names the window after a session's first prompt, and the multiplexer's session after its folder.
 
+import { basename } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
@@ -9,9 +10,9 @@ import { newUserTextsIn } from "../pi/payload.ts";
 import type { ProviderRequest } from "../pi/provider-requests.ts";
 import { requestAsSent, type Opening } from "../pi/request.ts";
 import { askModel } from "../pi/side-call.ts";
-import { runProgram } from "../subprocess.ts";
+import { isInLinkedWorktree } from "../status/git.ts";
 import { realPath } from "../user-files/index.ts";
-import { parseLabel, sessionName } from "./names.ts";
+import { parseLabel } from "./names.ts";
 import { LABEL_ENTRY } from "./register.ts";
 
 const INSTRUCTION =
@@ -46,7 +47,7 @@ export async function nameSession(
   if (label) pi.appendEntry(LABEL_ENTRY, label);
 
   try {
-    await multiplexer.rename?.({ session: await sessionNameFor(cwd), window: name ?? label });
+    await multiplexer.rename?.({ session: await sessionNameFor(core, cwd), window: name ?? label });
   } finally {
     // This comes last, so that the restore entry, which follows the record, has the new names.
     if (!hasSessionEnded()) core.reporter.update({ label });
@@ -61,11 +62,10 @@ export async function isNamingEnabled({ daemon }: Core, timeoutMs: number): Prom
   return settings?.naming?.enabled ?? false;
 }
 
-async function sessionNameFor(cwd: string): Promise<string> {
-  const listWorktrees = ["-C", cwd, "worktree", "list", "--porcelain"];
-  // It fails outside a repository.
-  const worktreeList = await runProgram("git", listWorktrees).catch(() => "");
-  return sessionName(await realPath(cwd), worktreeList);
+async function sessionNameFor({ reporter }: Core, cwd: string): Promise<string> {
+  const folder = await realPath(cwd);
+  if (!(await isInLinkedWorktree(folder).catch(() => false))) return basename(folder) || folder;
+  return `Wrktree—${reporter.record.repo}—${reporter.record.branch}`;
 }
 
 async function generateLabel(

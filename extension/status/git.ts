@@ -11,8 +11,8 @@ export interface Checkout {
   project: string;
   /** The name of the main repository, also in a linked worktree. */
   repo: string | null;
-  /** The branch, or the start of the commit id when detached. */
-  branch: string | null;
+  /** The branch, or the start of the commit id when detached. Absent if only git can read it. */
+  branch?: string | null;
 }
 
 /** Rejects if the folder does not answer. */
@@ -25,6 +25,13 @@ export async function describeCheckout(cwd: string): Promise<Checkout> {
     if (checkout) return checkout;
     marks = marks.slice(marks.indexOf(mark) + 1);
   }
+}
+
+/** Rejects if the folder does not answer. */
+export async function isInLinkedWorktree(cwd: string): Promise<boolean> {
+  const dotGit = await firstThatExists(foldersUpFrom(cwd).map((top) => join(top, ".git")));
+  const gitDir = dotGit && (await gitDirNamedIn(dotGit));
+  return !!gitDir && (await mainRepository(gitDir)) !== undefined;
 }
 
 /** What is said of a folder that is not known to be in a checkout. */
@@ -43,18 +50,22 @@ function nameOf(folder: string): string {
 
 async function readOrdinary(head: string): Promise<Checkout> {
   const project = nameOf(dirname(dirname(head)));
-  return { project, repo: project, branch: parseHead(await firstLineOf(head)) };
+  return { project, repo: project, ...branchIn(await firstLineOf(head)) };
 }
 
 /** In a linked worktree or a submodule, .git is a file that names the real folder. */
 async function readLinked(dotGit: string): Promise<Checkout | undefined> {
-  const named = /^gitdir: (.+)$/s.exec(await firstLineOf(dotGit))?.[1];
-  if (!named) return undefined;
-  const gitDir = resolve(dirname(dotGit), named);
+  const gitDir = await gitDirNamedIn(dotGit);
+  if (!gitDir) return undefined;
   const head = await firstLineOf(join(gitDir, "HEAD"));
   if (!head) return undefined;
   const project = nameOf(dirname(dotGit));
-  return { project, repo: (await mainRepository(gitDir)) ?? project, branch: parseHead(head) };
+  return { project, repo: (await mainRepository(gitDir)) ?? project, ...branchIn(head) };
+}
+
+async function gitDirNamedIn(dotGit: string): Promise<string | undefined> {
+  const named = /^gitdir: (.+)$/s.exec(await firstLineOf(dotGit))?.[1];
+  return named && resolve(dirname(dotGit), named);
 }
 
 /** Returns nothing for a submodule, which is a repository of its own. */
@@ -66,9 +77,9 @@ async function mainRepository(gitDir: string): Promise<string | undefined> {
   return basename(common).startsWith(".") ? nameOf(dirname(common)) : basename(common, ".git");
 }
 
-function parseHead(head: string): string | null {
-  if (/^[0-9a-f]{40,64}$/.test(head)) return head.slice(0, SHORT_COMMIT_LENGTH);
-  const branch = /^ref: refs\/heads\/(.+)$/.exec(head)?.[1];
+function branchIn(head: string): Pick<Checkout, "branch"> {
+  if (/^[0-9a-f]{40,64}$/.test(head)) return { branch: head.slice(0, SHORT_COMMIT_LENGTH) };
+  const branch = /^ref: refs\/heads\/(.+)$/.exec(head)?.[1] ?? null;
   // A reftable repository keeps this placeholder in HEAD, and the real name in a binary table.
-  return branch === undefined || branch === ".invalid" ? null : branch;
+  return branch === ".invalid" ? {} : { branch };
 }

@@ -66,17 +66,16 @@ export class Requests {
       "link.read": (request) => this.#read(request),
       "link.dialog": () => this.#parts.reporter.activity.dialog?.question ?? null,
       "link.reply": (request) => this.#reply(request),
-      "link.base": () => this.#base(),
+      "link.count": (request) => this.#parts.checkout.counter.answer(request),
       "link.rename": (request) => this.#rename(request),
       "link.close": (request) => this.#close(request),
     };
   }
 
   #begin({ launch, prompt }: Wire.LinkBegin): Wire.Begun {
-    const { reporter, prompts, checkout } = this.#parts;
+    const { reporter, prompts } = this.#parts;
     if (!reporter.record.launch) {
       reporter.update({ launch });
-      checkout.refresh();
       if (prompt) this.#firstPrompt = prompts.add(prompt, false);
     }
     if (this.#firstPrompt) this.#checkNotRefused(this.#firstPrompt);
@@ -164,19 +163,6 @@ export class Requests {
       );
     } finally {
       if (this.#beingAnswered === question) this.#beingAnswered = undefined;
-    }
-  }
-
-  async #base(): Promise<Wire.DiffBase> {
-    const { checkout, reporter } = this.#parts;
-    try {
-      const base = await checkout.base();
-      // Someone else may have changed the files, and the row should agree with the diff.
-      checkout.refresh();
-      return base;
-    } catch (error) {
-      const { cwd } = reporter.record;
-      throw new RpcError("refused", `git finds nothing to compare in ${cwd}: ${messageOf(error)}`);
     }
   }
 

@@ -62,7 +62,7 @@ export class Writer {
       reporter,
       changed,
       prompts: new Prompts(agent, () => reporter.activity, changed),
-      checkout: new Checkout(host, reporter),
+      checkout: new Checkout(host, reporter, handover?.from),
       entry: new RestoreEntry(host, {
         agent: agent.name,
         instance: record.id,
@@ -107,7 +107,8 @@ export class Writer {
     if (endedRun) prompts.onRunEnd(endedRun);
     const hasMoved = cwd !== before.session.cwd;
     const hasToolEnded = toolCount(activity) < toolCount(before.activity);
-    if (endedRun || hasMoved || hasToolEnded) checkout.refresh();
+    if (endedRun || hasMoved) checkout.counter.soon();
+    if (hasToolEnded) checkout.counter.afterTool();
     const isOtherSession = session_id !== before.session.session_id;
     // What was sent to one conversation must not run in another.
     if (isOtherSession && before.session.session_id) prompts.withdrawQueued();
@@ -120,6 +121,7 @@ export class Writer {
   /** Removes the record, and the restore entry too if the agent is quit on purpose. */
   async stop(how: { isOnPurpose: boolean }): Promise<void> {
     this.#isStopped = true;
+    this.#parts.checkout.counter.stop();
     // The entry goes first, or the daemon would count the session as interrupted.
     await this.#parts.entry.end(how);
     await this.#parts.reporter.withdraw();

@@ -2,7 +2,6 @@
 
 pub mod enclosure;
 mod file_id;
-pub mod git;
 pub mod login;
 pub mod process;
 pub mod shell;

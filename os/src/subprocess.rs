@@ -4,14 +4,17 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{self, Child, Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+
+use crate::process::{Table, raw_pid};
 
 pub const MAX_OUTPUT_BYTES: usize = 16 * 1024 * 1024;
+const MAX_PAUSE: Duration = Duration::from_millis(50);
 
 /// Why a program gave no output to use.
 #[derive(Debug, thiserror::Error)]
@@ -20,6 +23,8 @@ pub enum Failure {
     Io(#[from] io::Error),
     #[error("no answer within {0:?}")]
     Timeout(Duration),
+    #[error("it was cancelled")]
+    Cancelled,
     #[error("{}", stderr.lines().next().map_or(status.to_string(), String::from))]
     Exit { status: ExitStatus, stderr: String },
 }
@@ -32,25 +37,37 @@ struct Output {
     max_bytes: usize,
 }
 
+/// When [`follow`] gives a program up.
+pub struct Limits<'a> {
+    pub timeout: Duration,
+    /// No more of its stdout is read.
+    pub max_bytes: usize,
+    /// It is asked several times a second.
+    pub is_wanted: &'a dyn Fn() -> bool,
+}
+
 /// Returns the program's stdout, if it succeeds within `timeout`.
 ///
 /// The time covers the pipes too, which a child of the program can hold open. When it runs out,
 /// the program and its children are killed.
 pub fn run(command: &mut Command, input: &[u8], timeout: Duration) -> Result<String, Failure> {
-    finish(start_with_input(command, input)?, timeout)
-}
-
-/// Like [`run`], but a program that has printed `max_bytes` is not read further, and counts as a success.
-pub fn run_cut(command: &mut Command, input: &[u8], timeout: Duration, max_bytes: usize) -> Result<String, Failure> {
-    read_and_reap(start_with_input(command, input)?, timeout, Some(max_bytes))
+    let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
+    finish(feed(start(command, stdin)?, input)?, timeout)
 }
 
 /// Like [`run`], in a session of its own. An interactive shell would otherwise wait for the terminal.
-#[allow(unsafe_code, reason = "the standard library's `setsid` is not stable")]
 pub fn run_without_terminal(command: &mut Command, timeout: Duration) -> Result<String, Failure> {
+    finish(
+        without_terminal(command).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?,
+        timeout,
+    )
+}
+
+/// Gives the program a session of its own, in which it can open no terminal and gets none of its signals.
+#[allow(unsafe_code, reason = "the standard library's `setsid` is not stable")]
+pub fn without_terminal(command: &mut Command) -> &mut Command {
     // SAFETY: `setsid` allocates nothing and takes no lock.
-    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
-    finish(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?, timeout)
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) }
 }
 
 /// The first half of [`run`], for a caller that keeps the program's input open.
@@ -60,12 +77,22 @@ pub fn start(command: &mut Command, stdin: Stdio) -> io::Result<Child> {
 
 /// The second half of [`run`], for a program from [`start`].
 pub fn finish(child: Child, timeout: Duration) -> Result<String, Failure> {
-    read_and_reap(child, timeout, None)
+    let limits = Limits { timeout, max_bytes: MAX_OUTPUT_BYTES, is_wanted: &|| true };
+    let ended = read_and_reap(child, &limits, true)?;
+    if !ended.status.success() {
+        return Err(Failure::Exit { status: ended.status, stderr: String::from_utf8_lossy(&ended.stderr).into() });
+    }
+    Ok(String::from_utf8_lossy(&ended.stdout).into())
 }
 
-fn start_with_input(command: &mut Command, input: &[u8]) -> io::Result<Child> {
-    let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
-    let mut child = start(command, stdin)?;
+/// Gives a running program its input, and returns all that it printed, whatever its status.
+///
+/// A child that it leaves behind, such as ssh's shared connection, is not waited for.
+pub fn follow(child: Child, input: &[u8], limits: &Limits) -> Result<process::Output, Failure> {
+    read_and_reap(feed(child, input)?, limits, false)
+}
+
+fn feed(mut child: Child, input: &[u8]) -> io::Result<Child> {
     if let Some(mut stdin) = child.stdin.take() {
         let input = input.to_vec();
         // A program need not read its input, so the write may fail.
@@ -77,26 +104,38 @@ fn start_with_input(command: &mut Command, input: &[u8]) -> io::Result<Child> {
     Ok(child)
 }
 
-fn read_and_reap(mut child: Child, timeout: Duration, cut: Option<usize>) -> Result<String, Failure> {
-    let deadline = Instant::now() + timeout;
-    let stdout = Output::new(child.stdout.take(), cut.unwrap_or(MAX_OUTPUT_BYTES));
+fn read_and_reap(mut child: Child, limits: &Limits, awaits_pipes: bool) -> Result<process::Output, Failure> {
+    let deadline = Instant::now() + limits.timeout;
+    let next_pause = || {
+        let time_left = deadline.checked_duration_since(Instant::now()).ok_or(Failure::Timeout(limits.timeout))?;
+        if (limits.is_wanted)() { Ok(time_left.min(MAX_PAUSE)) } else { Err(Failure::Cancelled) }
+    };
+    let stdout = Output::new(child.stdout.take(), limits.max_bytes);
     let mut outputs = [stdout, Output::new(child.stderr.take(), MAX_OUTPUT_BYTES)];
-    // The program is reaped last, so that its group's id is still ours to signal.
-    let ended = read_to_end(&mut outputs, deadline).and_then(|()| wait(&mut child, deadline));
-    let [stdout, stderr] = outputs.map(|output| String::from_utf8_lossy(&output.bytes).into_owned());
-    match ended {
-        Ok(status) if status.success() || cut.is_some_and(|max_bytes| stdout.len() >= max_bytes) => Ok(stdout),
-        Ok(status) => Err(Failure::Exit { status, stderr }),
-        Err(error) => {
-            kill(child);
-            Err(if error.kind() == io::ErrorKind::TimedOut { Failure::Timeout(timeout) } else { error.into() })
+    let mut read_and_wait = || {
+        // The program is reaped last, so that its group's id is still ours to signal.
+        while outputs.iter().any(|output| output.pipe.is_some()) {
+            if !read_ready(&mut outputs, next_pause()?)? && !awaits_pipes && child.try_wait()?.is_some() {
+                while read_ready(&mut outputs, Duration::ZERO)? {}
+                break;
+            }
         }
-    }
+        wait(&mut child, next_pause)
+    };
+    let status = read_and_wait();
+    let [stdout, stderr] = outputs.map(|output| output.bytes);
+    Ok(process::Output { status: status.inspect_err(|_| kill(child))?, stdout, stderr })
 }
 
 /// A program that waits for a disk may be slow to die, so another thread reaps it.
 fn kill(mut child: Child) {
-    let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
+    if kill_process_group(Pid::from_child(&child), Signal::KILL).is_err() {
+        // It is in our own group, so that it may use the terminal.
+        let family = Table::read().map(|table| table.self_and_descendants(child.id())).unwrap_or_default();
+        for pid in family.into_iter().filter_map(raw_pid) {
+            let _ = kill_process(pid, Signal::KILL);
+        }
+    }
     // If the system has no thread to give, a zombie stays until we exit.
     let _ = thread::Builder::new().spawn(move || child.wait());
 }
@@ -125,39 +164,31 @@ impl Output {
     }
 }
 
-fn read_to_end(outputs: &mut [Output], deadline: Instant) -> io::Result<()> {
-    while outputs.iter().any(|output| output.pipe.is_some()) {
-        let pipes = outputs.iter().filter_map(|output| output.pipe.as_ref());
-        let mut watched: Vec<_> = pipes.map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
-        match poll(&mut watched, Timespec::try_from(time_left(deadline)?).ok().as_ref()) {
-            Ok(_) | Err(rustix::io::Errno::INTR) => {}
-            Err(error) => return Err(error.into()),
-        }
-        let ready: Vec<bool> = watched.iter().map(|pipe| !pipe.revents().is_empty()).collect();
-        let open = outputs.iter_mut().filter(|output| output.pipe.is_some());
-        for (output, is_ready) in open.zip(ready) {
-            if is_ready {
-                output.read_some()?;
-            }
-        }
+/// Returns whether any of them had something to say within `pause`.
+fn read_ready(outputs: &mut [Output], pause: Duration) -> io::Result<bool> {
+    let pipes = outputs.iter().filter_map(|output| output.pipe.as_ref());
+    let mut watched: Vec<_> = pipes.map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
+    match poll(&mut watched, Timespec::try_from(pause).ok().as_ref()) {
+        Ok(_) | Err(rustix::io::Errno::INTR) => {}
+        Err(error) => return Err(error.into()),
     }
-    Ok(())
+    let ready: Vec<bool> = watched.iter().map(|pipe| !pipe.revents().is_empty()).collect();
+    let open = outputs.iter_mut().filter(|output| output.pipe.is_some());
+    open.zip(&ready).filter(|(_, is_ready)| **is_ready).try_for_each(|(output, _)| output.read_some())?;
+    Ok(ready.contains(&true))
 }
 
 /// A program's pipes close a few microseconds before it can be reaped, so the first pause is short.
-fn wait(child: &mut Child, deadline: Instant) -> io::Result<ExitStatus> {
+fn wait(child: &mut Child, next_pause: impl Fn() -> Result<Duration, Failure>) -> Result<ExitStatus, Failure> {
     let mut pause = Duration::from_micros(20);
     loop {
         if let Some(status) = child.try_wait()? {
             return Ok(status);
         }
-        thread::sleep(pause.min(time_left(deadline)?));
-        pause = Duration::from_millis(50).min(pause * 2);
+        pause = pause.min(next_pause()?);
+        thread::sleep(pause);
+        pause *= 2;
     }
-}
-
-fn time_left(deadline: Instant) -> io::Result<Duration> {
-    deadline.checked_duration_since(Instant::now()).ok_or(io::ErrorKind::TimedOut.into())
 }
 
 #[cfg(test)]

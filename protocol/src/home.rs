@@ -5,6 +5,7 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
+use crate::ids::InstanceId;
 use crate::text::shell_word;
 
 /// The longest socket path that the kernel takes, in bytes.
@@ -90,6 +91,16 @@ impl Home {
     /// The restore entries.
     pub fn restore(&self) -> PathBuf {
         self.state().join("restore")
+    }
+
+    /// For each agent that works in a repository, how things stood when it began.
+    pub fn beginnings(&self) -> PathBuf {
+        self.state().join("beginnings")
+    }
+
+    /// One of those. Another program may give its record any id, so no slash is kept.
+    pub fn beginning(&self, id: &InstanceId) -> PathBuf {
+        self.beginnings().join(format!("{:.200}.json", id.as_str().replace('/', "_")))
     }
 
     /// An empty file for each other agent that has been set up.

@@ -46,6 +46,12 @@ pub struct Instance {
     pub repo: Option<String>,
     /// What differs from the commit that its work began at.
     pub changes: Option<Changes>,
+    /// Why that could not be counted; absent unless the last try failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changes_unknown: Option<String>,
+    /// Another agent works in the same checkout, so `changes` has the work of both.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shares_checkout: bool,
     /// The git branch, or the commit when detached.
     pub branch: Option<String>,
     /// The session's name, else the label that was generated for it.
@@ -201,6 +207,8 @@ impl Instance {
             project: None,
             repo: None,
             changes: None,
+            changes_unknown: None,
+            shares_checkout: false,
             branch: None,
             name: None,
             model: None,

@@ -67,6 +67,12 @@ pub struct Record {
     pub repo: Option<String>,
     /// What differs from the commit that its work began at.
     pub changes: Option<Changes>,
+    /// Why that could not be counted, if the last try failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changes_unknown: Option<String>,
+    /// The top folder of its git checkout.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checkout: Option<String>,
     /// The git branch, or the commit when detached.
     pub branch: Option<String>,
     /// `provider/model`.

@@ -95,7 +95,7 @@ fn report_timeout(daemon: &mut Daemon, receipt: &Receipt, as_json: bool) -> anyh
 
 /// The time may be up, so the row is left out unless it comes at once.
 fn row_of(daemon: &mut Daemon, receipt: &Receipt) -> Option<Arc<Instance>> {
-    let request = Get { target: receipt.id.to_string(), caller: Caller::default() };
+    let request = Get { target: receipt.id.to_string(), recount: false, caller: Caller::default() };
     daemon.call_across_restarts(&request, Some(Instant::now() + ANSWER_GRACE)).ok().flatten()
 }
 

@@ -28,7 +28,7 @@ macro_rules! embed {
 }
 
 const SHARED: &[File] = embed![
-    "extension/changes/git-diff.ts",
+    "extension/changes/counter.ts",
     "extension/closing/unsent.ts",
     "extension/errors.ts",
     "extension/hidden-text.ts",

@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 
 use anyhow::ensure;
 use pictl_protocol::methods::instances::{Close, Closed};
+use pictl_protocol::rpc::ErrorKind;
 use pictl_protocol::text::sanitize;
 
 use crate::daemon::Daemon;
@@ -23,7 +24,7 @@ pub struct Args {
     /// Delete a worktree's ignored files without asking
     #[arg(long, short)]
     yes: bool,
-    /// Print [{id, name, worktree, ignored, exited, removed, dropped, error}]
+    /// Print [{id, name, worktree, ignored, exited, removed, moved, dropped, error}]
     #[arg(long)]
     json: bool,
 }
@@ -38,13 +39,24 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         caller: caller::locate(None),
         ..Close::default()
     };
+    let mut worktrees = BTreeSet::new();
     if args.worktree {
         let plans = daemon.call_slow(&Close { dry_run: true, ..request.clone() })?;
         request.delete_ignored = agree_on_ignored(&plans, args.yes)?;
         // A name could mean another Pi by the time that the question is answered.
         request.targets = plans.iter().map(|plan| plan.id.to_string()).collect();
+        worktrees.extend(plans.into_iter().filter_map(|plan| plan.worktree));
     }
-    let outcomes = daemon.call_slow(&request)?;
+    let outcomes = daemon.call_slow(&request).inspect_err(|error| {
+        // The agent may have ended by now, and nothing else would name its worktree.
+        for worktree in
+            worktrees.iter().filter(|_| matches!(error.kind(), ErrorKind::Disconnected | ErrorKind::Timeout))
+        {
+            view::note(&format!(
+                "pictl: if the worktree {worktree} is still there, it is whole; `git worktree remove` removes it"
+            ));
+        }
+    })?;
     // A closed pipe must not hide a failure.
     let shown = if args.json { view::print_json(&outcomes) } else { show(&outcomes) };
 
@@ -80,6 +92,9 @@ fn show(outcomes: &[Closed]) -> std::io::Result<()> {
         if outcome.exited {
             say!("Closed {name}.")?;
         }
+    }
+    for path in outcomes.iter().flat_map(|outcome| &outcome.moved).collect::<BTreeSet<_>>() {
+        say!("Moved a saved conversation to {}.", sanitize(path))?;
     }
     let removed = outcomes.iter().filter(|outcome| outcome.removed).filter_map(|outcome| outcome.worktree.as_ref());
     removed.collect::<BTreeSet<_>>().into_iter().try_for_each(|path| say!("Removed {}.", sanitize(path)))

@@ -60,7 +60,7 @@ pub fn with_candidates(command: Command) -> Command {
 }
 
 fn live_ids() -> Vec<CompletionCandidate> {
-    let request = List { filter: None, scope: Scope::TOP_LEVEL };
+    let request = List { filter: None, recount: false, scope: Scope::TOP_LEVEL };
     let rows = call_if_running(&request).map(|list| list.instances).unwrap_or_default();
     // Any program may write a record, and a shell does not quote what it completes.
     let plain = rows.iter().zip(view::instances::short_ids(&rows)).filter(|(_, id)| shell_word(id) == *id);

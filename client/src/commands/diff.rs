@@ -1,12 +1,13 @@
 use std::io::{self, IsTerminal, Write};
-use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 
-use anyhow::{Context, ensure};
-use pictl_os::git::ScratchIndex;
-use pictl_protocol::methods::instances::{Diff, DiffBase, GetDiff};
-use pictl_protocol::text::{sanitize_lines, shell_line};
-use signal_hook::consts::SIGPIPE;
+use anyhow::{bail, ensure};
+use pictl_git::Git;
+use pictl_git::work::{self, Purpose};
+use pictl_protocol::agent::Verb;
+use pictl_protocol::home::Home;
+use pictl_protocol::methods::instances::{Diff, Get, GetDiff};
+use pictl_protocol::text::{sanitize, sanitize_lines, shell_line};
 
 use crate::daemon::Daemon;
 use crate::git_pager::GitPager;
@@ -21,48 +22,48 @@ pub struct Args {
     /// Show only a line for each file
     #[arg(long)]
     stat: bool,
-    /// Print {id, host, folder, base, text, truncated}
+    /// Show the whole branch, with what was pulled or had been changed before the Pi began
+    #[arg(long)]
+    all: bool,
+    /// Print {id, host, folder, base, text, truncated, left_out, notes}
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut daemon = Daemon::connect()?;
-    let request =
-        GetDiff { target: args.target.join(" "), stat: args.stat, caller: caller::locate(None), ..GetDiff::default() };
+    let row = daemon.call_slow(&Get { target: args.target.join(" "), recount: true, caller: caller::locate(None) })?;
+    if let Some(refusal) = row.refusal(Verb::Diff) {
+        bail!(refusal);
+    }
+    let request = GetDiff { target: row.id.to_string(), stat: args.stat, all: args.all, ..GetDiff::default() };
+    // git runs here where it can, so that it may ask for a login, and the service need not open the folder.
+    let mut diff = |request: &GetDiff, purpose| match row.host {
+        None => work::show(Git::for_person(&|| true), &Home::from_env()?, &row, request, purpose),
+        Some(_) => Ok(daemon.call_slow(request)?),
+    };
     if args.json {
-        return Ok(view::print_json(&daemon.call_slow(&request)?)?);
+        return Ok(view::print_json(&diff(&request, Purpose::Read)?)?);
     }
-    let found = daemon.call_slow(&GetDiff { max_bytes: Some(0), ..request.clone() })?;
-    let request = GetDiff { target: found.id.to_string(), ..request };
-    let local_folder = found.host.is_none().then(|| Path::new(&found.compared.folder));
-
-    if io::stdout().is_terminal() {
-        let pager = GitPager::for_diff_in(local_folder.unwrap_or(Path::new("/")));
-        let width = view::terminal_width(io::stdout()).and_then(|width| width.try_into().ok());
-        let diff = daemon.call_slow(&GetDiff { colour: pager.wants_colour, width, ..request })?;
-        if diff.text.is_empty() && !diff.truncated {
-            view::note("Nothing has changed.");
-            return Ok(());
-        }
-        pager.show(&if pager.wants_colour { diff.text.clone() } else { sanitize_lines(&diff.text) })?;
-        check_is_whole(&diff)
-    } else if local_folder.is_some() {
-        print_exactly(&found.compared, args.stat)
-    } else {
-        let diff = daemon.call_slow(&request)?;
+    if !io::stdout().is_terminal() {
+        let diff = diff(&request, Purpose::Apply)?;
         io::stdout().write_all(diff.text.as_bytes())?;
-        check_is_whole(&diff)
+        diff.notes.iter().for_each(|note| view::note(note));
+        return check_is_whole(&diff);
     }
-}
-
-/// git writes to the pipe itself, so that a patch of any size and encoding can be applied.
-fn print_exactly(DiffBase { folder, base }: &DiffBase, stat: bool) -> anyhow::Result<()> {
-    let index = ScratchIndex::of(Path::new(folder)).with_context(|| format!("git cannot compare {folder}"))?;
-    let options: &[&str] = if stat { &["--stat"] } else { &["--binary", "--no-textconv"] };
-    let status = index.diff(base, options).status().context("cannot run git")?;
-    ensure!(status.success() || status.signal() == Some(SIGPIPE), "git cannot compare {folder}");
-    Ok(())
+    let pager = GitPager::for_diff_in(Path::new(row.cwd.as_deref().filter(|_| row.host.is_none()).unwrap_or("/")));
+    let width = view::terminal_width(io::stdout()).and_then(|width| width.try_into().ok());
+    let diff = diff(&GetDiff { colour: pager.wants_colour, width, ..request }, Purpose::Read)?;
+    if diff.text.is_empty() && !diff.truncated {
+        view::note("Nothing has changed.");
+        diff.notes.iter().for_each(|note| view::note(note));
+        return Ok(());
+    }
+    // On standard error, a pager would hide them.
+    let notes: String = diff.notes.iter().map(|note| format!("{}\n", sanitize(note))).collect();
+    let text = if pager.wants_colour { diff.text.clone() } else { sanitize_lines(&diff.text) };
+    pager.show(&if notes.is_empty() { text } else { format!("{notes}\n{text}") })?;
+    check_is_whole(&diff)
 }
 
 fn check_is_whole(diff: &Diff) -> anyhow::Result<()> {

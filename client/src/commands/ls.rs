@@ -37,7 +37,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let filter = Filter { text, status: args.status, best_first: !args.json };
     let filtered = filter.text.is_some() || filter.status.is_some();
     let scope = Scope { children: args.children, agents: !args.json, remote: true };
-    let request = List { filter: Some(filter), scope };
+    let request = List { filter: Some(filter), recount: true, scope };
     let mut daemon = Daemon::connect()?;
     if args.json {
         return print_json(&mut daemon, &request);

@@ -37,7 +37,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 /// Marks every row that can be marked. The error lists the others.
 fn mark_all(daemon: &mut Daemon, unread: bool) -> anyhow::Result<()> {
-    let rows = daemon.call(&List { filter: None, scope: Scope::TOP_LEVEL })?.instances;
+    let rows = daemon.call(&List { filter: None, recount: false, scope: Scope::TOP_LEVEL })?.instances;
     let mut failures: BTreeMap<String, Error> = BTreeMap::new();
     let mut left = Vec::new();
     for row in rows.into_iter().filter(|row| row.unread != unread) {

@@ -44,6 +44,9 @@ pub struct Args {
     /// Print its row as JSON
     #[arg(long)]
     json: bool,
+    /// For the dashboard: DIR only names the repository, and nothing is taken of the task that is in it
+    #[arg(long, hide = true)]
+    stand_alone: bool,
     /// Start the Pi that another machine's `pictl new` describes on standard input
     #[arg(long, hide = true)]
     stdio: bool,
@@ -75,6 +78,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         host: args.host,
         variables: Variables::of_caller(),
         worktree: args.worktree.map(|branch| WorktreeChoice { branch, base: args.base }),
+        stands_alone: args.stand_alone,
         name: args.name.as_deref().map(checked_name).transpose().map_err(|error| UsageError(error.message))?,
         pi_options: args.options,
     };

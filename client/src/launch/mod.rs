@@ -88,6 +88,8 @@ pub struct Sandbox {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Setup {
     pub command: String,
+    /// Its top folder, in which the command is run.
+    pub worktree: PathBuf,
     pub main_checkout: PathBuf,
 }
 

@@ -150,9 +150,9 @@ impl Script<'_> {
         lines.extend(self.take_callers_variables()?);
         lines.extend([language.require(&format!("cd {}", shell_word(folder))), hooks.clone()]);
         if let Some(setup) = &start.setup {
-            let main_checkout = setup.main_checkout.to_string_lossy();
+            let [worktree, main_checkout] = [&setup.worktree, &setup.main_checkout].map(|path| path.to_string_lossy());
             lines.extend(self.report("setting-up")?);
-            lines.push(language.require(&step(&["setup", "--", &main_checkout, &setup.command])?));
+            lines.push(language.require(&step(&["setup", "--", &worktree, &main_checkout, &setup.command])?));
             lines.extend(self.report("preparing")?);
             // The command may have allowed the folder's variables, as `direnv allow` does.
             lines.push(hooks);

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
+use pictl_git::Git;
 use pictl_protocol::methods::restore::ReleaseEntry;
 use rustix::termios::{QueueSelector, tcflush};
 
@@ -35,7 +36,7 @@ pub enum Step {
     /// Print the commands that unset all other variables
     KeepOnly { names: Vec<String> },
     /// Run a worktree's set-up command
-    Setup { main_checkout: PathBuf, command: String },
+    Setup { worktree: PathBuf, main_checkout: PathBuf, command: String },
     /// Make the last checks for an alias or a function, whose text is on standard input
     Check(Last),
     /// Make the last checks, and become the agent
@@ -72,7 +73,10 @@ impl Step {
                 let others = environment::passed_on().filter(|(name, _)| !names.contains(name));
                 print(&others.map(|(name, _)| language.assign(&name, None) + "\n").collect::<String>())
             }
-            Self::Setup { main_checkout, command } => run_setup(&main_checkout, &command),
+            Self::Setup { worktree, main_checkout, command } => {
+                let run = || run_setup(&worktree, &main_checkout, &command);
+                pictl_git::worktree::set_up(&Git::in_background(&|| true), &worktree, run)
+            }
             Self::Check(last) => {
                 let mut definition = Vec::new();
                 io::stdin().take(MAX_DEFINITION_BYTES).read_to_end(&mut definition)?;
@@ -121,9 +125,9 @@ impl Last {
 }
 
 /// The waiting command keeps the deadline, and closes the pane when it has passed.
-fn run_setup(main_checkout: &Path, command: &str) -> anyhow::Result<()> {
+fn run_setup(worktree: &Path, main_checkout: &Path, command: &str) -> anyhow::Result<()> {
     let mut sh = Command::new("sh");
-    sh.args(["-c", command]).env("PICTL_MAIN_CHECKOUT", main_checkout).stdin(Stdio::null());
+    sh.args(["-c", command]).current_dir(worktree).env("PICTL_MAIN_CHECKOUT", main_checkout).stdin(Stdio::null());
     let status = sh.status().context("cannot run sh for the set-up command")?;
     ensure!(status.success(), "`{command}` ended with {status}; it is the `setup` of config.toml");
     Ok(())

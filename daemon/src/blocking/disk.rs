@@ -9,8 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use pictl_os::subprocess::Failure;
-use pictl_os::{FileId, git, is_shortage};
+use pictl_os::{FileId, is_shortage};
 use rustix::fs::OFlags;
 use tokio_util::sync::CancellationToken;
 use walkdir::WalkDir;
@@ -174,31 +173,23 @@ impl Disk {
         self.call_within(REMOVAL_TIME_LIMIT, folder, || fs::remove_dir_all(folder))
     }
 
-    /// What git prints in `folder`. git has a deadline of its own.
-    pub fn git(&self, folder: &Path, arguments: &[&str]) -> Result<String, Failure> {
-        self.git_with_input(folder, arguments, "")
-    }
-
-    pub fn git_with_input(&self, folder: &Path, arguments: &[&str], input: &str) -> Result<String, Failure> {
-        self.check_answers(folder)?;
-        git::output_for_input(folder, arguments, input)
-    }
-
-    /// Comes before a program is run in `folder`, which would wait out its whole deadline if that hangs.
-    pub fn check_answers(&self, folder: &Path) -> io::Result<()> {
-        self.find(folder).map(drop)
-    }
-
     /// Names among the problems something that should be an ordinary file, until it is one or has gone.
     pub fn note_irregular(&self, path: &Path) {
         super::faults::note_irregular(path);
     }
 }
 
-impl Walk<'_> {
-    /// Leaves out what is in the folder that came last.
-    pub fn skip_folder(&mut self) {
-        self.entries.skip_current_dir();
+impl pictl_git::Caller for Disk {
+    fn is_waiting(&self) -> bool {
+        !self.0.cancelled.is_cancelled()
+    }
+
+    fn reach(&self, path: &Path, call: &mut dyn FnMut() -> io::Result<()>) -> io::Result<()> {
+        self.call(path, call)
+    }
+
+    fn check_answers(&self, folder: &Path) -> io::Result<()> {
+        self.find(folder).map(drop)
     }
 }
 

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio_util::sync::CancellationToken;
 
+use super::recounts::Recounts;
 use super::restore::Restorer;
 use crate::live_list::{LiveList, MAX_POLL_AGE, Subscription, TextMatch};
 use crate::problems::Problems;
@@ -27,6 +28,7 @@ struct Instances {
     hosts: Rc<Hosts>,
     problems: Rc<Problems>,
     restorer: Rc<Restorer>,
+    recounts: Rc<Recounts>,
 }
 
 /// `instances.list`, answered with rows that are already JSON.
@@ -57,12 +59,14 @@ pub fn serve(
     hosts: &Rc<Hosts>,
     problems: &Rc<Problems>,
     restorer: &Rc<Restorer>,
+    recounts: &Rc<Recounts>,
 ) {
     let instances = Rc::new(Instances {
         live_list: live_list.clone(),
         hosts: hosts.clone(),
         problems: problems.clone(),
         restorer: restorer.clone(),
+        recounts: recounts.clone(),
     });
     router.on_read(&instances, list);
     router.on_read(&instances, subscribe);
@@ -72,19 +76,31 @@ pub fn serve(
 }
 
 async fn list(instances: &Rc<Instances>, _: &Call, request: ListAsJson) -> Result<Snapshot<Rc<RawValue>>, Error> {
-    let List { filter, scope } = request.0;
+    let List { filter, recount, scope } = request.0;
     let filter = filter.unwrap_or_default();
+    let is_wanted = |row: &Instance| scope.covers(row) && filter.matches(row);
+    if recount {
+        instances.recounts.for_list(is_wanted).await;
+    }
     instances.refresh().await;
-    let mut rows = instances.rows(|row| scope.covers(row) && filter.matches(row))?;
+    let mut rows = instances.rows(is_wanted)?;
     if let Some(text) = filter.text.filter(|_| filter.best_first) {
         rows.sort_by_cached_key(|row| rank(row, &text));
     }
     Ok(instances.snapshot(instances.live_list.as_json(&rows)))
 }
 
-async fn get(instances: &Rc<Instances>, _: &Call, Get { target, caller }: Get) -> Result<Arc<Instance>, Error> {
+async fn get(
+    instances: &Rc<Instances>,
+    _: &Call,
+    Get { target, recount, caller }: Get,
+) -> Result<Arc<Instance>, Error> {
     instances.hosts.until_tried(&target).await;
-    instances.live_list.resolve(&target, &caller, TextMatch::Anywhere).await
+    let row = instances.live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
+    if recount {
+        instances.recounts.for_diff(&row).await;
+    }
+    Ok(instances.live_list.row(&row.id).unwrap_or(row))
 }
 
 async fn count(instances: &Rc<Instances>, _: &Call, Count { scope }: Count) -> Result<Counts, Error> {
@@ -107,11 +123,14 @@ async fn subscribe(instances: &Rc<Instances>, call: &Call, request: Subscribe) -
         problems_version: Cell::new(instances.problems.version()),
         unsubscribed,
     };
-    let connection = call.connection.clone();
+    let (connection, recounts) = (call.connection.clone(), instances.recounts.clone());
+    if live {
+        recounts.begin(|row| scope.covers(row));
+    }
     call.then_stream(async move {
         tokio::select! {
             () = subscriber.forward_to(&connection) => {}
-            () = keep_fresh(&live_list), if live => {}
+            () = keep_fresh(&live_list, &recounts), if live => {}
         }
     });
     Ok(snapshot)
@@ -122,11 +141,12 @@ async fn unsubscribe(_: &Rc<Instances>, call: &Call, _: Unsubscribe) -> Result<D
     Ok(Done {})
 }
 
-/// Finds what raises no event, such as a renamed window.
-async fn keep_fresh(live_list: &Rc<LiveList>) {
+/// Finds what raises no event, such as a renamed window, or a branch that has been merged.
+async fn keep_fresh(live_list: &Rc<LiveList>, recounts: &Rc<Recounts>) {
     loop {
         tokio::time::sleep(MAX_POLL_AGE).await;
         live_list.refresh().await;
+        recounts.keep_fresh();
     }
 }
 

@@ -15,6 +15,7 @@ mod notifications;
 mod preview;
 mod profiles;
 mod questions;
+mod recounts;
 mod rename;
 mod reports;
 mod restore;
@@ -61,9 +62,10 @@ pub fn start(services: &Services) -> Router {
 
     let links = link::serve(&mut router, live_list, hosts);
     begin::serve(&mut router, &links);
-    talk::serve(&mut router, live_list, hosts, &links);
+    let recounts = recounts::Recounts::new(live_list, &links);
+    talk::serve(&mut router, live_list, hosts, &links, &recounts);
     questions::serve(&mut router, live_list, settings, &links);
-    diff::serve(&mut router, live_list, hosts, &links);
+    diff::serve(&mut router, home, live_list, hosts, &recounts);
     rename::serve(&mut router, live_list, tmux, hosts, &links);
     profiles::serve(&mut router, home, live_list, problems, &links);
 
@@ -71,8 +73,8 @@ pub fn start(services: &Services) -> Router {
     sessions::serve(&mut router, settings, &claims);
     clean::serve(&mut router, home, live_list, settings, &claims);
     let restorer = restore::serve(&mut router, home, live_list, tmux, problems, &claims, &links);
-    close::serve(&mut router, live_list, tmux, hosts, &links, &restorer);
-    instances::serve(&mut router, live_list, hosts, problems, &restorer);
+    close::serve(&mut router, home, live_list, tmux, hosts, &links, &restorer);
+    instances::serve(&mut router, live_list, hosts, problems, &restorer, &recounts);
     tmux_status::serve(&mut router, live_list, tmux, problems, &restorer);
 
     #[cfg(feature = "test-clock")]

@@ -7,6 +7,7 @@ pub(crate) mod portable;
 mod procfs;
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use pictl_protocol::ids::Pid;
 use pictl_protocol::record::Record;
@@ -144,6 +145,17 @@ impl Table {
 
     pub fn children(&self, pid: Pid) -> impl Iterator<Item = Process> {
         self.0.values().copied().filter(move |process| process.parent == pid)
+    }
+
+    pub fn self_and_descendants(&self, pid: Pid) -> Vec<Pid> {
+        let below = self.0.values().filter(|process| self.ancestors(process).contains(&pid));
+        [pid].into_iter().chain(below.map(|process| process.pid)).collect()
+    }
+
+    /// The processes whose folder, or one of whose open files, is in `folder`.
+    pub fn working_in<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = Process> {
+        let paths = |pid| cwd(pid).into_iter().chain(open_files(pid));
+        self.0.values().copied().filter(move |process| paths(process.pid).any(|path| path.starts_with(folder)))
     }
 
     /// Every shell, and so every shell script.

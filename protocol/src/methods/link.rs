@@ -25,7 +25,7 @@ messages! {
     callback "link.pending": LinkPending => Option<instances::Pending>;
     callback "link.mail": LinkMail => Option<instances::Pending>;
     callback "link.interrupt": LinkInterrupt => instances::Interrupted;
-    callback "link.base": LinkBase => instances::DiffBase;
+    callback "link.count": LinkCount => Done;
     callback "link.rename": LinkRename => Done;
     callback "link.close": LinkClose => Closing;
     callback "link.follow": LinkFollow => Option<ChatUpdate>;
@@ -115,9 +115,12 @@ pub struct LinkInterrupt {
     pub expires_at: Timestamp,
 }
 
-/// Asks what the row's `changes` are counted against now, and has them counted again.
+/// Has the row's `changes` counted again, and is answered once they have been reported.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct LinkBase {}
+pub struct LinkCount {
+    /// After a slow count, none begins until this many times its duration has passed. With 0, one always does.
+    pub rest: u32,
+}
 
 /// Carries out `instances.rename`, but for the window.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

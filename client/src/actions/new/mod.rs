@@ -4,7 +4,6 @@
 
 mod copies;
 mod remote;
-mod repository;
 pub mod settings;
 mod startup;
 mod window;
@@ -12,24 +11,24 @@ mod worktree;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, ensure};
+use pictl_git::Git;
 use pictl_protocol::agent::AgentKind;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::List;
 use pictl_protocol::record::Launch;
 use serde::{Deserialize, Serialize};
 
 pub use self::remote::start_for_other_machine;
 use self::startup::Startup;
 use self::window::Window;
-use self::worktree::Worktree;
+use self::worktree::Claimed;
 pub use self::worktree::WorktreeChoice;
 use crate::agents::OtherAgent;
 use crate::daemon::Daemon;
 use crate::launch::variables::Variables;
-use crate::launch::{PaneStart, Purpose, Start, Tell};
+use crate::launch::{PaneStart, Purpose, Setup, Start, Tell};
 
 /// The Pi that is wanted. This and [`Started`] pass between machines, so their keys may only be added to.
 #[derive(Serialize, Deserialize)]
@@ -46,6 +45,9 @@ pub struct NewPi {
     /// Where it starts. With a worktree, any folder of the repository. It may begin with `~`.
     pub folder: PathBuf,
     pub worktree: Option<WorktreeChoice>,
+    /// It takes nothing of the task in `folder`: it works in the main checkout, or its branch starts from the default one.
+    #[serde(default)]
+    pub stands_alone: bool,
     pub name: Option<String>,
     pub pi_options: Vec<String>,
 }
@@ -67,6 +69,16 @@ impl NewPi {
     fn kind(&self) -> AgentKind {
         self.agent.map(OtherAgent::kind).unwrap_or_default()
     }
+}
+
+/// Where an agent is started.
+struct Place {
+    folder: PathBuf,
+    /// Outside tmux, its session is named after this folder.
+    project: PathBuf,
+    setup: Option<Setup>,
+    /// What its record is to say.
+    launch: Launch,
 }
 
 struct Failure {
@@ -93,33 +105,39 @@ pub fn start(wanted: &NewPi, is_cancelled: &AtomicBool, tell: Tell) -> anyhow::R
     let folder = expand_home(&wanted.folder).canonicalize().ok().filter(|folder| folder.is_dir());
     let folder = folder.with_context(|| format!("there is no folder {}", wanted.folder.display()))?;
     let mut daemon = Daemon::connect()?;
-    let mut worktree = wanted.worktree.as_ref().map(|choice| Worktree::find_or_make(&folder, choice)).transpose()?;
-
-    let outcome = start_in_window(wanted, &folder, worktree.as_mut(), &mut daemon, is_cancelled, tell);
-    match (outcome, worktree) {
-        (Ok(started), Some(worktree)) => Ok(Started { notes: worktree.notes, ..started }),
-        (Err(Failure { error, is_pi_kept: false }), Some(worktree)) if worktree.is_new => {
-            match remove_unless_used(&worktree, &mut daemon) {
-                Ok(()) => Err(error),
-                Err(cause) => Err(error.context(format!("the worktree {} stays ({cause:#})", worktree.path.display()))),
-            }
-        }
-        (outcome, _) => outcome.map_err(|failure| failure.error),
+    let is_wanted = || !is_cancelled.load(Ordering::Relaxed);
+    let git = Git::for_person(&is_wanted);
+    let Some(choice) = &wanted.worktree else {
+        let folder = wanted.stands_alone.then(|| worktree::in_main_checkout(&git, &folder)).flatten().unwrap_or(folder);
+        let place = Place {
+            project: folder.clone(),
+            folder,
+            setup: None,
+            launch: Launch { made_pane: true, ..Launch::default() },
+        };
+        return start_in_window(wanted, place, &mut daemon, is_cancelled, tell).map_err(|failure| failure.error);
+    };
+    // Ctrl+C reaches git too, whose last words would then only mislead.
+    let explain = |error| startup::check_not_cancelled(is_cancelled).err().unwrap_or(error);
+    let mut worktree = Claimed::new(&git, &folder, choice, wanted.stands_alone, tell).map_err(explain)?;
+    let place = worktree.prepare(&git, &mut daemon).map_err(|error| Failure::from(explain(error)));
+    match place.and_then(|place| start_in_window(wanted, place, &mut daemon, is_cancelled, tell)) {
+        Ok(started) => Ok(Started { notes: worktree.into_notes(&started.row), ..started }),
+        Err(Failure { error, is_pi_kept: true }) => Err(error),
+        Err(Failure { error, is_pi_kept: false }) => Err(worktree.undo(error, &mut daemon)),
     }
 }
 
 fn start_in_window(
     wanted: &NewPi,
-    folder: &Path,
-    mut worktree: Option<&mut Worktree>,
+    place: Place,
     daemon: &mut Daemon,
     is_cancelled: &AtomicBool,
     tell: Tell,
 ) -> Result<Started, Failure> {
-    let launch = launch_in(worktree.as_deref())?;
-    worktree.as_deref_mut().map_or(Ok(()), Worktree::note_first_status)?;
-    let start = start_of(wanted, folder, worktree.as_deref())?;
-    let window = Window::open(&start, worktree.as_deref().map_or(folder, Worktree::main_checkout))?;
+    let Place { folder, project, setup, launch } = place;
+    let start = Start { setup, ..start_of(wanted, &folder)? };
+    let window = Window::open(&start, &project)?;
     let shell = PaneStart::new(start, &window.server, &window.pane, tell).inspect_err(|_| window.close(None))?;
 
     let mut startup = Startup::new(wanted.kind(), &window, shell, daemon, is_cancelled);
@@ -135,33 +153,13 @@ fn start_in_window(
     outcome.map_err(|error| Failure { error, is_pi_kept })
 }
 
-/// Copies the user's files into a new worktree, and returns what Pi's record is to say.
-fn launch_in(worktree: Option<&Worktree>) -> anyhow::Result<Launch> {
-    Ok(Launch {
-        base: worktree.and_then(|worktree| worktree.base.clone()),
-        made_pane: true,
-        copied: worktree.map(Worktree::copy_files).transpose()?.unwrap_or_default(),
-    })
-}
-
-fn start_of(wanted: &NewPi, folder: &Path, worktree: Option<&Worktree>) -> anyhow::Result<Start> {
-    let cwd = worktree.map_or(folder, |worktree| &worktree.path);
+fn start_of(wanted: &NewPi, cwd: &Path) -> anyhow::Result<Start> {
     let cwd = cwd.to_str().with_context(|| format!("the path {} is not UTF-8 text; rename it", cwd.display()))?;
     let name = wanted.name.iter().filter(|_| wanted.has_name_option());
     let name_option = name.flat_map(|name| ["--name".into(), name.clone()]);
     let arguments = name_option.chain(wanted.pi_options.iter().cloned()).collect();
     let start = Start::new(wanted.agent, cwd, Purpose::New, arguments);
-    Ok(Start { variables: wanted.variables.clone(), setup: worktree.and_then(Worktree::setup), ..start })
-}
-
-fn remove_unless_used(worktree: &Worktree, daemon: &mut Daemon) -> anyhow::Result<()> {
-    // Another `pictl new` may have found the worktree since it was made.
-    let rows = daemon.call(&List::default())?.instances;
-    let is_inside =
-        |row: &&Arc<Instance>| row.cwd.as_ref().is_some_and(|cwd| Path::new(cwd).starts_with(&worktree.path));
-    let is_used = rows.iter().filter(is_inside).any(|row| pictl_os::process::find(row.pid).is_some());
-    ensure!(!is_used, "a Pi is using it");
-    worktree.remove()
+    Ok(Start { variables: wanted.variables.clone(), ..start })
 }
 
 fn expand_home(path: impl AsRef<Path>) -> PathBuf {

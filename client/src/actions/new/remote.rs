@@ -133,7 +133,7 @@ fn explain(host: &str, failure: Failure) -> anyhow::Error {
 }
 
 fn wait_until_listed(daemon: &mut Daemon, row: &Instance, is_cancelled: &AtomicBool) -> bool {
-    let with_remote = List { filter: None, scope: Scope { remote: true, ..Scope::default() } };
+    let with_remote = List { filter: None, recount: false, scope: Scope { remote: true, ..Scope::default() } };
     let waiting = Stopwatch::start();
     while let Ok(list) = daemon.call(&with_remote) {
         if list.instances.iter().any(|listed| listed.id == row.id && listed.launch.is_some()) {

@@ -169,7 +169,7 @@ impl<'a> Startup<'a> {
     }
 }
 
-fn check_not_cancelled(is_cancelled: &AtomicBool) -> anyhow::Result<()> {
+pub fn check_not_cancelled(is_cancelled: &AtomicBool) -> anyhow::Result<()> {
     ensure!(!is_cancelled.load(Ordering::Relaxed), "the start was cancelled");
     Ok(())
 }

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use pictl_git::Git;
 use pictl_protocol::VERSION;
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::instances::{List, Snapshot};
@@ -44,9 +45,15 @@ const TMUX: Requirement = Requirement {
     read_version: |path| Ok(Version::of(path, VERSION_TIMEOUT)?),
     how_to_install: "install tmux with your package manager",
 };
+const GIT: Requirement = Requirement {
+    name: "git",
+    oldest: pictl_git::OLDEST_VERSION,
+    read_version: git_version,
+    how_to_install: "install git with your package manager",
+};
 
 pub fn all() -> Vec<Finding> {
-    let mut findings = vec![installed(&PI), installed(&TMUX)];
+    let mut findings = vec![installed(&PI), installed(&TMUX), installed(&GIT)];
     findings.extend(super::extension::check().unwrap_or_else(|error| vec![failed("extension", &error)]));
     findings.extend(neighbours());
     findings.extend(super::agents::installed());
@@ -86,6 +93,13 @@ fn pi_version(path: &Path) -> anyhow::Result<Version> {
     let text = program::output(Command::new(path).arg("--version"), VERSION_TIMEOUT)?.trim().to_owned();
     let numbers = semver::Version::parse(&text).ok().map(|version| (version.major as u32, version.minor as u32));
     Ok(Version { text, numbers })
+}
+
+fn git_version(_: &Path) -> anyhow::Result<Version> {
+    let began = Instant::now();
+    let text = Git::in_background(&|| began.elapsed() < VERSION_TIMEOUT).version()?;
+    let mut parts = text.split('.').map(|part| part.parse().ok());
+    Ok(Version { numbers: parts.next().flatten().zip(parts.next().flatten()), text })
 }
 
 /// Extensions that do some of our work, and that we leave it to.

@@ -1,5 +1,6 @@
-//! What the plugins of other agents run, for what they cannot find out or do by themselves.
+//! What the plugins run, for what they cannot find out or do by themselves.
 
+mod changes;
 mod identify;
 mod remember;
 
@@ -10,7 +11,7 @@ use pictl_protocol::home::Home;
 use crate::agents::{OtherAgent, reach};
 use crate::view;
 
-/// For the plugins of other agents; each action is about the process that runs it
+/// For the agents' plugins; each action is about the process that runs it
 #[derive(clap::Args)]
 #[command(hide = true)]
 pub struct Args {
@@ -24,6 +25,11 @@ enum Action {
     Identify { agent: Option<OtherAgent> },
     /// Print how far the process of a Pi can reach
     Reach,
+    /// Print the repository, the branch and the count of changes of the agent that is described
+    Changes {
+        #[arg(value_parser = |json: &str| serde_json::from_str::<changes::Agent>(json))]
+        described: changes::Agent,
+    },
     /// Write the restore entry of the session that standard input describes, and print its path or null
     Remember,
 }
@@ -35,6 +41,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     match args.action {
         Action::Identify { agent: kind } => view::print_json(&identify::identify(&home, &agent, kind))?,
         Action::Reach => view::print_json(&reach::of(&agent, None))?,
+        Action::Changes { described } => view::print_json(&changes::count(&home, &agent, &described)?)?,
         Action::Remember => view::print_json(&remember::remember(&home, &agent)?)?,
     }
     Ok(())

@@ -65,6 +65,9 @@ impl Entry {
     pub fn hint(&self) -> String {
         match &self.purpose {
             Purpose::FirstPrompt(wanted) => format!("a first prompt for a Pi in {}", place(wanted)),
+            Purpose::Branch(NewPi { repo: Some(_), .. }) => {
+                "for a worktree off the default branch; leave it empty for none".into()
+            }
             Purpose::Branch(_) => "for a worktree of its own; leave it empty for none".into(),
             Purpose::Name(_) => "its new name".into(),
             Purpose::Close(_) => "y closes it; w removes its worktree too".into(),
@@ -102,5 +105,7 @@ impl Entry {
 
 fn place(wanted: &NewPi) -> String {
     let folder = wanted.folder.as_deref().map_or_else(|| "this folder".into(), view::tilde);
+    // The selected agent's own worktree is not where it starts.
+    let folder = wanted.repo.clone().unwrap_or(folder);
     wanted.host.as_ref().map_or_else(|| folder.clone(), |host| format!("{host}:{folder}"))
 }

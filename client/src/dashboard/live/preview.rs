@@ -166,10 +166,11 @@ impl Preview {
 }
 
 fn diff_lines(diff: &Diff) -> Vec<Line<'static>> {
-    if diff.text.is_empty() {
-        return vec![line(&Cell::new("It has changed nothing.", DIM))];
+    let mut lines: Vec<_> = diff.notes.iter().map(|note| line(&Cell::new(note, YELLOW))).collect();
+    if diff.text.is_empty() && !diff.truncated {
+        lines.push(line(&Cell::new("It has changed nothing.", DIM)));
     }
-    let mut lines = from_ansi(&diff.text.replace('\t', "    "));
+    lines.extend(from_ansi(&diff.text.replace('\t', "    ")));
     lines.extend(diff.truncated.then(|| line(&Cell::new("The diff is cut here. `pictl diff` has it all.", YELLOW))));
     lines
 }

@@ -1,22 +1,15 @@
-//! What git says of the folders that sessions were in. The daemon never opens them, so it is asked here.
+//! What git says of the folders that sessions were in. The daemon does not open them for a list, so it is asked here.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
+use std::path::Path;
+use std::time::{Duration, Instant};
 
-use pictl_os::subprocess::{self, Failure};
+pub use pictl_git::repository::Listed as Worktree;
+use pictl_git::repository::Repository;
+use pictl_git::{Checkout, Git};
 use pictl_protocol::time::Timestamp;
 
 const GIT_TIMEOUT: Duration = Duration::from_secs(2);
-const MAX_CHECKOUTS: &str = "--max-count=2000";
 const DETACHED: &str = "detached";
-
-/// A checkout of the repository that the dashboard was opened in.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Worktree {
-    pub path: PathBuf,
-    pub branch: Option<String>,
-}
 
 /// What is known of one folder.
 #[derive(Debug, Default)]
@@ -30,15 +23,16 @@ pub struct Folder {
 
 impl Folder {
     pub fn read(folder: &str) -> Self {
-        let branch = match git(folder, &["branch", "--show-current"]) {
-            Ok(name) => name.lines().next().unwrap_or(DETACHED).to_owned(),
+        let is_in_time = deadline();
+        let git = Git::in_background(&is_in_time);
+        let branch = match Checkout::containing(&git, Path::new(folder)).and_then(|checkout| checkout.branch()) {
+            Ok(branch) => branch.unwrap_or(DETACHED.into()),
             // A look at the folder would hang as git did.
-            Err(Failure::Timeout(_)) => return Self::default(),
+            Err(_) if !is_in_time() => return Self::default(),
             Err(_) => return Self { is_gone: !Path::new(folder).is_dir(), ..Self::default() },
         };
-        let checkouts = ["--grep-reflog=^checkout: ", MAX_CHECKOUTS, "--date=unix", "--format=%gd %gs"];
-        let log = git(folder, &[&["log", "--walk-reflogs", "--no-show-signature"], &checkouts[..]].concat());
-        let branches_left = log.unwrap_or_default().lines().filter_map(parse_checkout).collect();
+        let left = pictl_git::branches_left(&git, Path::new(folder)).unwrap_or_default();
+        let branches_left = left.into_iter().map(|(time, branch)| (time, branch.unwrap_or(DETACHED.into()))).collect();
         Self { is_gone: false, branch: Some(branch), branches_left }
     }
 
@@ -51,12 +45,9 @@ impl Folder {
 
 /// Those of the repository that `folder` is in; none outside one.
 pub fn worktrees(folder: &str) -> Vec<Worktree> {
-    let listing = git(folder, &["worktree", "list", "--porcelain"]).unwrap_or_default();
-    let parse = |entry: &str| {
-        let field = |name: &str| entry.lines().find_map(|line| line.strip_prefix(name));
-        Some(Worktree { path: field("worktree ")?.into(), branch: field("branch refs/heads/").map(String::from) })
-    };
-    listing.split("\n\n").filter_map(parse).collect()
+    let is_in_time = deadline();
+    let git = Git::in_background(&is_in_time);
+    Repository::containing(&git, Path::new(folder)).and_then(|repository| repository.checkouts()).unwrap_or_default()
 }
 
 /// The folders whose sessions are listed with those of `cwd`: each worktree's top, and the same subfolder in each.
@@ -76,20 +67,10 @@ fn containing<'a>(folder: &str, worktrees: &'a [Worktree]) -> Option<&'a Worktre
     around.max_by_key(|worktree| worktree.path.as_os_str().len())
 }
 
-/// `line` is such as `HEAD@{1798218679} checkout: moving from main to fix`.
-fn parse_checkout(line: &str) -> Option<(Timestamp, String)> {
-    let (seconds, branches) = line.strip_prefix("HEAD@{")?.split_once("} checkout: moving from ")?;
-    let (left, _) = branches.split_once(' ')?;
-    let is_commit = left.len() >= 40 && left.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let time = Timestamp(seconds.parse::<u64>().ok()?.checked_mul(1000)?);
-    Some((time, if is_commit { DETACHED } else { left }.into()))
-}
-
-fn git(folder: &str, arguments: &[&str]) -> Result<String, Failure> {
-    let mut git = Command::new("git");
-    // With `-C`, a folder that hangs holds up only git, which has a deadline.
-    git.args(["-C", folder]).args(arguments).env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
-    subprocess::run(&mut git, &[], GIT_TIMEOUT)
+/// Says whether there is still time for git.
+fn deadline() -> impl Fn() -> bool {
+    let began = Instant::now();
+    move || began.elapsed() < GIT_TIMEOUT
 }
 
 #[cfg(test)]
@@ -98,12 +79,8 @@ mod tests {
 
     #[test]
     fn a_session_has_the_branch_of_its_own_time() {
-        let log = [
-            "HEAD@{30} checkout: moving from 1111111111111111111111111111111111111111 to main",
-            "HEAD@{20} checkout: moving from fix to v1",
-            "HEAD@{10} checkout: moving from main to fix",
-        ];
-        let branches_left = log.into_iter().filter_map(parse_checkout).collect();
+        let left = [(30, DETACHED), (20, "fix"), (10, "main")];
+        let branches_left = left.map(|(seconds, branch)| (Timestamp(seconds * 1000), branch.into())).into();
         let folder = Folder { is_gone: false, branch: Some("renamed".into()), branches_left };
         let branches = [5, 15, 25, 35].map(|seconds| folder.branch_at(Timestamp(seconds * 1000)).unwrap());
         assert_eq!(branches, ["main", "fix", "detached", "renamed"]);

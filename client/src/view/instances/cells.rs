@@ -155,13 +155,15 @@ fn state_in_words(row: &Instance) -> &'static str {
     }
 }
 
-/// Such as `+14 -1`.
+/// Such as `+14 -1`, or `+14 -1 shared` if another agent's changes are among them.
 pub fn changes(row: &Instance) -> Cell {
-    match row.changes.filter(|changes| changes.files > 0) {
-        None => Cell::default(),
+    let count = match row.changes.filter(|changes| changes.files > 0) {
+        None if row.changes_unknown.is_some() => Cell::new("unknown", YELLOW),
+        None => return Cell::default(),
         Some(changes) if changes.added == 0 && changes.removed == 0 => Cell::new(&count(changes.files, "file"), DIM),
         Some(changes) => Cell::new(&format!("+{}", changes.added), GREEN).and(&format!(" -{}", changes.removed), RED),
-    }
+    };
+    if row.shares_checkout { count.and(" shared", DIM) } else { count }
 }
 
 /// A window's name is left out, because it is usually the task's.

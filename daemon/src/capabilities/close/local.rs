@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use pictl_protocol::home::Home;
+use pictl_protocol::ids::Pid;
 use pictl_protocol::instance::{Instance, Location};
 use pictl_protocol::methods::instances::{Close, Closed, UnsentText};
 use pictl_protocol::methods::link::{Closing, LinkClose};
@@ -12,7 +14,8 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_tmux::{Cause, Server};
 use tokio::time::timeout;
 
-use super::worktree::{self, OtherPi, Worktree};
+use super::users::{Closers, Users};
+use super::worktree::{self, Worktree};
 use crate::blocking::{change_paths, read_paths};
 use crate::capabilities::link::Links;
 use crate::capabilities::restore::Restorer;
@@ -23,12 +26,13 @@ use crate::sources::tmux_servers::TmuxServers;
 
 /// Pi waits for every extension's shutdown handler.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(60);
-/// The Pis that a Pi has started end a moment after it.
+/// The programs that a Pi has started end a moment after it.
 const CHILD_EXIT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A row goes a moment after its process.
 const ROW_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct LocalPis {
+    pub home: Home,
     pub live_list: Rc<LiveList>,
     pub tmux: Rc<TmuxServers>,
     pub links: Rc<Links>,
@@ -44,27 +48,28 @@ struct Plan {
 }
 
 impl LocalPis {
-    /// The outcomes are in the order of `rows`.
-    pub async fn close(&self, rows: &[Arc<Instance>], request: &Close) -> Result<Vec<Closed>, Error> {
+    /// The outcomes are in the order of `rows`. `caller` is the process that asks.
+    pub async fn close(
+        &self,
+        rows: &[Arc<Instance>],
+        request: &Close,
+        caller: Option<Pid>,
+    ) -> Result<Vec<Closed>, Error> {
         // A second close would check, and report on, what the first is in the middle of removing.
         let _turn = self.turns.take(rows.iter().map(|row| row.id.clone()).collect()).await;
-        let mut plans = self.plan(rows, request).await?;
+        let leaving = self.live_list.rows(|_| true).into_iter().filter(|row| self.ends_with(row, rows));
+        let closing = Closers::of(leaving.filter_map(|row| self.live_list.process(&row.id)).collect(), caller);
+        let mut plans = self.plan(rows, request, &closing).await?;
         if !request.dry_run {
             plans.iter().try_for_each(|plan| worktree::check_ignored(&plan.outcome.ignored, request))?;
-            let leaving = self.live_list.rows(|_| true).into_iter().filter(|row| self.ends_with(row, rows));
-            let leaving: Vec<_> = leaving.filter_map(|row| self.live_list.process(&row.id)).collect();
             join_all(plans.iter_mut().map(|plan| self.end(plan, request.force))).await;
             self.forget_entries(&mut plans).await;
-            if request.worktree {
-                // One that stays is then found in its worktree, which is kept.
-                let _ = timeout(CHILD_EXIT_TIMEOUT, join_all(leaving.into_iter().map(exited))).await;
-                self.remove_worktrees(&mut plans, request).await;
-            }
+            self.remove_worktrees(&mut plans, request, &closing).await;
         }
         Ok(plans.into_iter().map(|plan| plan.outcome).collect())
     }
 
-    async fn plan(&self, rows: &[Arc<Instance>], request: &Close) -> Result<Vec<Plan>, Error> {
+    async fn plan(&self, rows: &[Arc<Instance>], request: &Close, closing: &Closers) -> Result<Vec<Plan>, Error> {
         let mut plans = Vec::new();
         for row in rows {
             let Closing { dropped } =
@@ -74,6 +79,7 @@ impl LocalPis {
                 name: row.name.clone(),
                 worktree: None,
                 ignored: Vec::new(),
+                moved: Vec::new(),
                 exited: false,
                 removed: false,
                 error: None,
@@ -85,16 +91,17 @@ impl LocalPis {
             return Ok(plans);
         }
         for plan in &mut plans {
-            let row = plan.row.clone();
-            let worktree =
-                read_paths(move |disk| Worktree::of(disk, &row)).await.map_err(|error| about(&plan.row, error))?;
+            let (row, home) = (plan.row.clone(), self.home.clone());
+            let worktree = read_paths(move |disk| Worktree::of(disk, &home, &row))
+                .await
+                .map_err(|error| about(&plan.row, error))?;
             plan.outcome.worktree = Some(worktree.top.to_string_lossy().into_owned());
             plan.worktree = Some(worktree);
         }
-        let others = self.other_pis(rows).await?;
+        let users = self.users(rows, closing).await?;
         for worktree in distinct_worktrees(&plans) {
-            let (checked, others) = (worktree.clone(), others.clone());
-            let ignored = read_paths(move |disk| checked.check(disk, &others)).await?.ignored;
+            let (checked, users) = (worktree.clone(), users.clone());
+            let ignored = read_paths(move |disk| checked.check(disk, &users)).await?;
             for plan in plans.iter_mut().filter(|plan| plan.is_in(&worktree)) {
                 plan.outcome.ignored.clone_from(&ignored);
             }
@@ -171,29 +178,44 @@ impl LocalPis {
         }
     }
 
-    async fn remove_worktrees(&self, plans: &mut [Plan], request: &Close) {
+    async fn remove_worktrees(&self, plans: &mut [Plan], request: &Close, closing: &Closers) {
         for worktree in distinct_worktrees(plans) {
-            let removed = self.remove_worktree(worktree.clone(), request.clone()).await;
+            let removed = self.remove_worktree(worktree.clone(), request.clone(), closing).await;
             for Plan { outcome, .. } in plans.iter_mut().filter(|plan| plan.is_in(&worktree)) {
                 outcome.removed = removed.is_ok();
+                outcome.moved = removed.clone().unwrap_or_default();
                 outcome.error = outcome.error.take().or(removed.clone().err());
             }
         }
     }
 
-    async fn remove_worktree(&self, worktree: Worktree, request: Close) -> Result<(), Error> {
-        let pis = self.other_pis(&[]).await?;
-        change_paths(move |disk| worktree.remove(disk, &pis, &request)).await
+    async fn remove_worktree(
+        &self,
+        worktree: Worktree,
+        request: Close,
+        closing: &Closers,
+    ) -> Result<Vec<String>, Error> {
+        // What stays longer is then found in the worktree, which is kept.
+        let _ = timeout(CHILD_EXIT_TIMEOUT, closing.until_out_of(&worktree.top)).await;
+        let users = self.users(&[], closing).await?;
+        change_paths(move |disk| worktree.remove(disk, &users, &request)).await
     }
 
-    /// Every Pi of this machine, with or without the extension, that does not end with `closing`.
-    async fn other_pis(&self, closing: &[Arc<Instance>]) -> Result<Vec<OtherPi>, Error> {
+    /// Whatever may need a worktree, and does not end with the agents in `rows`.
+    async fn users(&self, rows: &[Arc<Instance>], closing: &Closers) -> Result<Users, Error> {
         self.live_list.load_changed_records();
         self.live_list.poll_now().await;
         self.live_list.check_complete()?;
-        let rows = self.live_list.rows(|row| row.host.is_none()).into_iter();
-        let others = rows.filter(|row| !self.ends_with(row, closing));
-        Ok(others.filter_map(|row| Some(OtherPi { process: self.live_list.process(&row.id)?, row })).collect())
+        let others = self.live_list.rows(|row| row.host.is_none()).into_iter().filter(|row| !self.ends_with(row, rows));
+        let listings = self.tmux.listings();
+        let panes = listings.values().flat_map(|listing| &listing.panes);
+        Ok(Users {
+            agents: others.filter_map(|row| Some((self.live_list.process(&row.id)?, row))).collect(),
+            entries: self.restorer.folders_needed().await?,
+            panes: panes.map(|(id, pane)| (pane.pid, id.clone())).collect(),
+            closing: closing.clone(),
+            have_ended: rows.is_empty(),
+        })
     }
 
     /// Whether `row` is one of `closing`, or was started by one.

@@ -1,7 +1,7 @@
 //! Ending Pis on purpose. Each machine checks its own, and none acts until all checks have passed.
 
 mod local;
-mod unsaved;
+mod users;
 mod worktree;
 
 use std::collections::BTreeMap;
@@ -9,6 +9,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
+use pictl_protocol::home::Home;
+use pictl_protocol::ids::Pid;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Caller, Close, Closed};
 use pictl_protocol::rpc::{Error, ErrorKind};
@@ -32,6 +34,7 @@ struct Closer {
 
 pub fn serve(
     router: &mut Router,
+    home: &Home,
     live_list: &Rc<LiveList>,
     tmux: &Rc<TmuxServers>,
     hosts: &Rc<Hosts>,
@@ -39,6 +42,7 @@ pub fn serve(
     restorer: &Rc<Restorer>,
 ) {
     let local = LocalPis {
+        home: home.clone(),
         live_list: live_list.clone(),
         tmux: tmux.clone(),
         links: links.clone(),
@@ -48,15 +52,16 @@ pub fn serve(
     router.on(&Rc::new(Closer { live_list: live_list.clone(), hosts: hosts.clone(), local }), close);
 }
 
-async fn close(closer: &Rc<Closer>, _: &Call, request: Close) -> Result<Vec<Closed>, Error> {
+async fn close(closer: &Rc<Closer>, call: &Call, request: Close) -> Result<Vec<Closed>, Error> {
+    let caller = call.connection.peer_pid;
     let machines = closer.rows_by_machine(&request).await?;
     if let [rows] = &machines[..] {
-        return closer.close_on_machine(rows, &request).await;
+        return closer.close_on_machine(rows, &request, caller).await;
     }
     let dry_run = Close { dry_run: true, ..request.clone() };
     let mut planned = Vec::new();
     for rows in &machines {
-        planned.extend(closer.close_on_machine(rows, &dry_run).await?);
+        planned.extend(closer.close_on_machine(rows, &dry_run, caller).await?);
     }
     if request.dry_run {
         return Ok(planned);
@@ -65,7 +70,7 @@ async fn close(closer: &Rc<Closer>, _: &Call, request: Close) -> Result<Vec<Clos
 
     // By now another machine may have acted, so a failure is reported beside what was done.
     let close_or_report = async |rows: &Vec<Arc<Instance>>| {
-        closer.close_on_machine(rows, &request).await.unwrap_or_else(|error| {
+        closer.close_on_machine(rows, &request, caller).await.unwrap_or_else(|error| {
             let plans = planned.iter().filter(|plan| rows.iter().any(|row| row.id == plan.id));
             plans.map(|plan| Closed { error: Some(error.clone()), dropped: Vec::new(), ..plan.clone() }).collect()
         })
@@ -90,10 +95,15 @@ impl Closer {
         Ok(machines.into_values().collect())
     }
 
-    async fn close_on_machine(&self, rows: &[Arc<Instance>], request: &Close) -> Result<Vec<Closed>, Error> {
+    async fn close_on_machine(
+        &self,
+        rows: &[Arc<Instance>],
+        request: &Close,
+        caller: Option<Pid>,
+    ) -> Result<Vec<Closed>, Error> {
         let remotes: Vec<_> =
             rows.iter().filter_map(|row| self.hosts.remote(row).transpose()).collect::<Result<_, _>>()?;
-        let Some(machine) = remotes.first() else { return self.local.close(rows, request).await };
+        let Some(machine) = remotes.first() else { return self.local.close(rows, request, caller).await };
         let targets = remotes.iter().map(|remote| remote.target()).collect();
         let theirs = machine.call_slow(&Close { targets, caller: Caller::default(), ..request.clone() }).await?;
         Ok(rows.iter().zip(theirs).map(|(row, closed)| Closed { id: row.id.clone(), ..closed }).collect())

@@ -76,6 +76,10 @@ impl Links {
         }
     }
 
+    pub fn has(&self, id: &InstanceId) -> bool {
+        self.get(id).is_some()
+    }
+
     /// A Pi with no link may well be alive. Only the live list knows.
     fn get(&self, id: &InstanceId) -> Option<Rc<Connection>> {
         self.connections.borrow().get(id).cloned()

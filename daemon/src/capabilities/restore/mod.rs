@@ -60,6 +60,15 @@ pub fn serve(
 }
 
 impl Restorer {
+    /// The key and the folder of each entry that is yet to be brought back, or is in use on another machine.
+    pub async fn folders_needed(&self) -> Result<Vec<(String, String)>, Error> {
+        let mut entries = self.review_all(&self.lock.lock().await).await?;
+        entries.retain(|found| {
+            !matches!(found.state, RestoreState::Live | RestoreState::Closed) && found.stored.has_session()
+        });
+        Ok(entries.into_iter().map(|Reviewed { stored, .. }| (stored.key, stored.entry.cwd)).collect())
+    }
+
     /// For instances that were ended on purpose.
     pub async fn forget_entries_of(&self, ids: &[InstanceId]) -> Result<(), Error> {
         let lock = self.lock.lock().await;

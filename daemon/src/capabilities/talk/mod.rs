@@ -17,6 +17,7 @@ use pictl_protocol::rpc::Error;
 
 use self::cycles::Cycles;
 use super::link::Links;
+use super::recounts::Recounts;
 use crate::live_list::{LiveList, TextMatch};
 use crate::server::Router;
 use crate::sources::hosts::Hosts;
@@ -25,12 +26,25 @@ struct Talk {
     live_list: Rc<LiveList>,
     hosts: Rc<Hosts>,
     links: Rc<Links>,
+    recounts: Rc<Recounts>,
     cycles: Cycles,
 }
 
-pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, hosts: &Rc<Hosts>, links: &Rc<Links>) {
+pub fn serve(
+    router: &mut Router,
+    live_list: &Rc<LiveList>,
+    hosts: &Rc<Hosts>,
+    links: &Rc<Links>,
+    recounts: &Rc<Recounts>,
+) {
     let cycles = Cycles::new(live_list);
-    let talk = Rc::new(Talk { live_list: live_list.clone(), hosts: hosts.clone(), links: links.clone(), cycles });
+    let talk = Rc::new(Talk {
+        live_list: live_list.clone(),
+        hosts: hosts.clone(),
+        links: links.clone(),
+        recounts: recounts.clone(),
+        cycles,
+    });
     router.on(&talk, send::send);
     router.on_read(&talk, send::receipt);
     router.on(&talk, send::take_back);

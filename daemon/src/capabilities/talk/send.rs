@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use pictl_protocol::methods::MAX_TEXT_BYTES;
 use pictl_protocol::methods::instances::{
-    GetReceipt, Interrupt, Interrupted, Receipt, SendMessage, TakeBack, TakenBack,
+    Delivery, GetReceipt, Interrupt, Interrupted, Receipt, SendMessage, TakeBack, TakenBack,
 };
 use pictl_protocol::methods::link::{LinkInterrupt, LinkReceipt, LinkSend, LinkTakeBack};
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
@@ -37,7 +37,7 @@ pub async fn send(talk: &Rc<Talk>, call: &Call, request: SendMessage) -> Result<
     // A Pi on another machine does not know what it is called here.
     receipt.id = id.clone();
     let error = match waited {
-        Some(Ok(())) => return Ok(receipt),
+        Some(Ok(())) => return Ok(with_current_count(talk, receipt).await),
         Some(Err(error)) => error,
         None => Error::new(ErrorKind::Timeout, format!("no answer in time; that {} keeps the message", row.agent)),
     };
@@ -50,7 +50,15 @@ pub async fn receipt(talk: &Rc<Talk>, call: &Call, request: GetReceipt) -> Resul
     let awaited = Awaited::answer_of(id);
     let request = LinkReceipt { message, seen };
     let receipt = talk.cycles.refuse_endless(call, &awaited, talk.links.call_repeatable(id, &request)).await?;
-    Ok(Receipt { id: id.clone(), ..receipt })
+    Ok(with_current_count(talk, Receipt { id: id.clone(), ..receipt }).await)
+}
+
+/// Whoever has waited for an answer goes on to look at the changes.
+async fn with_current_count(talk: &Talk, receipt: Receipt) -> Receipt {
+    if receipt.stage.delivery == Delivery::Answered {
+        talk.recounts.now(&receipt.id).await;
+    }
+    receipt
 }
 
 pub async fn take_back(talk: &Rc<Talk>, _: &Call, TakeBack { target, caller }: TakeBack) -> Result<TakenBack, Error> {

@@ -96,6 +96,9 @@ impl<'a> Watch<'a> {
             match live_list.row(self.id) {
                 Some(row) if self.has_reached(&row).await? => {
                     self.state.borrow_mut().outcome = WaitOutcome::Reached;
+                    if row.status != Status::Running {
+                        self.recount(&row).await;
+                    }
                     return Ok(self.id);
                 }
                 Some(_) => {}
@@ -112,6 +115,16 @@ impl<'a> Watch<'a> {
         }
         self.state.borrow_mut().outcome = WaitOutcome::Exited;
         Ok(self.id)
+    }
+
+    /// The row that is returned keeps the state that was waited for, even if the Pi has gone on meanwhile.
+    async fn recount(&self, reached: &Instance) {
+        self.talk.recounts.now(self.id).await;
+        if let Some(now) = self.talk.live_list.row(self.id) {
+            let counted =
+                Instance { changes: now.changes, changes_unknown: now.changes_unknown.clone(), ..reached.clone() };
+            self.state.borrow_mut().instance = Some(Arc::new(counted));
+        }
     }
 
     async fn has_reached(&self, row: &Arc<Instance>) -> Result<bool, Error> {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::iter::successors;
 
 use pictl_protocol::ids::{InstanceId, Pid};
+use pictl_protocol::record::Record;
 
 use crate::live_list::facts::{Facts, InstanceFacts};
 
@@ -15,17 +16,21 @@ pub struct Index {
     pub(super) descendants: HashMap<InstanceId, Vec<InstanceId>>,
     /// The instances whose session file another instance has open too.
     pub(super) sharing_a_session: HashSet<InstanceId>,
+    pub(super) sharing_a_checkout: HashSet<InstanceId>,
 }
 
 impl Index {
     pub fn of(facts: &Facts) -> Self {
         let parents = parents(facts);
-        Self { descendants: descendants(&parents), parents, sharing_a_session: sharing_a_session(facts) }
+        let sharing_a_session = sharing(facts, |record| &record.session_file);
+        let sharing_a_checkout = sharing(facts, |record| &record.checkout);
+        Self { descendants: descendants(&parents), parents, sharing_a_session, sharing_a_checkout }
     }
 
     /// Whether any other row would change if this instance went.
     pub fn relates(&self, id: &InstanceId) -> bool {
-        self.parents.contains_key(id) || self.descendants.contains_key(id) || self.sharing_a_session.contains(id)
+        let shares = self.sharing_a_session.contains(id) || self.sharing_a_checkout.contains(id);
+        self.parents.contains_key(id) || self.descendants.contains_key(id) || shares
     }
 
     /// `id`, and each row that counts it among its children.
@@ -63,11 +68,12 @@ fn descendants(parents: &HashMap<InstanceId, InstanceId>) -> HashMap<InstanceId,
     descendants
 }
 
-fn sharing_a_session(facts: &Facts) -> HashSet<InstanceId> {
+/// The instances whose record has the same `path` as another's.
+fn sharing(facts: &Facts, path: fn(&Record) -> &Option<String>) -> HashSet<InstanceId> {
     let mut holders = HashMap::new();
     let mut sharing = HashSet::new();
     for (id, instance) in &facts.instances {
-        let Some(file) = instance.record().and_then(|record| record.session_file.as_ref()) else { continue };
+        let Some(file) = instance.record().and_then(|record| path(record).as_ref()) else { continue };
         if let Some(other) = holders.insert(file, id) {
             sharing.extend([id.clone(), other.clone()]);
         }

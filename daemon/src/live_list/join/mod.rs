@@ -36,6 +36,7 @@ pub fn row(facts: &Facts, index: &Index, id: &InstanceId) -> Option<Instance> {
     }
     row.task = row.profile.as_ref().and_then(|membership| facts.tasks.get(&membership.name)?.get(id).cloned());
     row.shares_session = index.sharing_a_session.contains(id);
+    row.shares_checkout = index.sharing_a_checkout.contains(id);
 
     let asker = Some(instance).filter(|instance| is_asking(instance)).or_else(|| asking_child(facts, index, id));
     if asker.is_some() {
@@ -78,6 +79,7 @@ fn copy_record(record: &Record, row: &mut Instance) {
     row.project.clone_from(&record.project);
     row.repo.clone_from(&record.repo);
     row.changes = record.changes;
+    row.changes_unknown.clone_from(&record.changes_unknown);
     row.branch.clone_from(&record.branch);
     row.name = record.name.clone().or_else(|| record.label.clone());
     row.profile.clone_from(&record.profile);

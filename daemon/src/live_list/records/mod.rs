@@ -139,7 +139,7 @@ impl Records {
         match known {
             Some(Report::Record { record: old, .. }) if old.rev > record.rev => {}
             Some(Report::Record { record: old, detail: old_detail, .. }) if has_same_writer(old, &record) => {
-                facts.dirty.index |= old.session_file != record.session_file;
+                facts.dirty.index |= old.session_file != record.session_file || old.checkout != record.checkout;
                 facts.dirty.rows.insert(id);
                 **old = record;
                 *old_detail = detail;
@@ -209,7 +209,7 @@ impl Records {
                 && has_same_writer(old, &record)
                 && !known.process.suspended
             {
-                facts.dirty.index |= old.session_file != record.session_file;
+                facts.dirty.index |= old.session_file != record.session_file || old.checkout != record.checkout;
                 facts.dirty.rows.insert(id.clone());
                 known.report = Report::Record { record: Box::new(record), detail, heartbeat, stale };
                 return Some(FileState::InUse { id, deadline });

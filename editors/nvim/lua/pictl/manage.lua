@@ -50,6 +50,9 @@ end
 function M.diff()
   ask.choose("diff", "Diff of Pi", function(row)
     ask.request("instances.diff", { target = row.id }, function(diff)
+      for _, note in ipairs(diff.notes or {}) do
+        view.notify(note, vim.log.levels.WARN)
+      end
       if diff.text == "" then
         return view.notify("it has changed nothing")
       end

@@ -10,7 +10,7 @@ use crate::text::sanitize;
 
 const MAX_NAME_CHARS: usize = 200;
 
-/// Shows all that differs from the base of an instance's `changes`: committed, uncommitted and untracked.
+/// Shows the work that an instance's `changes` counts: committed, uncommitted and untracked.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct GetDiff {
     /// As for `instances.get`.
@@ -18,12 +18,15 @@ pub struct GetDiff {
     /// Only a line for each file, as `git diff --stat` gives.
     #[serde(default)]
     pub stat: bool,
+    /// The whole branch, with what is otherwise left out as not the instance's work.
+    #[serde(default)]
+    pub all: bool,
     /// The columns that those lines may take.
     pub width: Option<u16>,
     /// Add git's colours, and replace every other control character but line feeds and tabs.
     #[serde(default)]
     pub colour: bool,
-    /// Leave out the lines beyond this size. The most, and the default, is 6 MiB. With 0, only the base is found.
+    /// Leave out the lines beyond this size. The most, and the default, is 6 MiB.
     pub max_bytes: Option<usize>,
     /// Decides which server a pane id is on.
     #[serde(flatten)]
@@ -37,22 +40,20 @@ pub struct Diff {
     pub id: InstanceId,
     /// The machine that it runs on; null for this one.
     pub host: Option<String>,
-    /// What was compared.
-    #[serde(flatten)]
-    pub compared: DiffBase,
+    /// The checkout's top folder.
+    pub folder: String,
+    /// The id of the commit that the work starts at, or of the empty tree if there was none.
+    pub base: String,
     /// What git printed; empty if nothing differs. Without `colour`, it has the files' own control characters.
     pub text: String,
     /// There is more than `max_bytes` allowed.
     pub truncated: bool,
-}
-
-/// A checkout, and what it is compared with.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct DiffBase {
-    /// The checkout's top folder.
-    pub folder: String,
-    /// The id of the commit that the work began at, or of the empty tree if there was none.
-    pub base: String,
+    /// The first 1,000 of the files that had been changed before it began, and have not been since.
+    #[serde(default)]
+    pub left_out: Vec<String>,
+    /// What a reviewer has to know, such as what is left out. Each is a sentence.
+    #[serde(default)]
+    pub notes: Vec<String>,
 }
 
 /// Names an instance's session, and its tmux window.
@@ -115,6 +116,9 @@ pub struct Closed {
     pub worktree: Option<String>,
     /// The ignored files in that worktree, by their whole paths. A folder ends with a slash.
     pub ignored: Vec<String>,
+    /// Where the saved conversations that were in that worktree have been moved to.
+    #[serde(default)]
+    pub moved: Vec<String>,
     /// Its process has ended.
     pub exited: bool,
     /// Its worktree has been removed.

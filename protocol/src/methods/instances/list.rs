@@ -48,6 +48,9 @@ impl Scope {
 pub struct List {
     /// Keeps only the rows that pass.
     pub filter: Option<Filter>,
+    /// Someone will look at `changes`, so the agents are given up to a second to count them again.
+    #[serde(default)]
+    pub recount: bool,
     /// Which rows are wanted.
     #[serde(flatten)]
     pub scope: Scope,
@@ -98,6 +101,9 @@ pub struct Changed {
 pub struct Get {
     /// An id, four or more of its first characters, a pane id, a pid, or text.
     pub target: String,
+    /// Someone will look at its diff, so its `changes` are counted again. Only its very first count is waited for.
+    #[serde(default)]
+    pub recount: bool,
     /// Decides which server a pane id is on.
     #[serde(flatten)]
     pub caller: Caller,

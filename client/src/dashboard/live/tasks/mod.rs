@@ -164,7 +164,9 @@ impl Task {
                 Message::Preview(row, subject, content.unwrap_or_else(|error| Content::Failure(error.message)))
             }
             Self::Start(wanted) => match wanted.start() {
-                Ok(()) => notice(Ok("started".into())),
+                Ok(notes) => {
+                    notice(Ok(["started".into()].into_iter().chain(notes).collect::<Vec<String>>().join("; ")))
+                }
                 Err(cause) => Message::NotStarted(wanted, cause),
             },
             Self::Rename(request) => notice(call(&request).map(|_| "renamed".into())),

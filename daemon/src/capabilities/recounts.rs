@@ -1,0 +1,103 @@
+//! Keeps each row's `changes` current for whoever waits or looks. The agent counts, so no project's folder is opened here.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use pictl_protocol::agent::Verb;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::link::LinkCount;
+use pictl_protocol::status::Reason;
+use tokio::task::{JoinHandle, spawn_local};
+use tokio::time::{Instant, timeout};
+
+use super::link::Links;
+use crate::live_list::LiveList;
+
+/// An agent gives a count 30 seconds, and may have to end another first.
+const COUNT_TIMEOUT: Duration = Duration::from_secs(65);
+const LIST_TIMEOUT: Duration = Duration::from_secs(1);
+const WATCH_INTERVAL: Duration = Duration::from_secs(10);
+/// Of the time, a slow count takes a fifth for lists that keep coming, and a hundredth for a screen that stays open.
+const REST_BETWEEN_LISTS: u32 = 4;
+const REST_WHILE_WATCHED: u32 = 100;
+
+pub struct Recounts {
+    live_list: Rc<LiveList>,
+    links: Rc<Links>,
+    /// One that is slow to answer holds up only the first list.
+    under_way: RefCell<HashSet<InstanceId>>,
+    last_watched: Cell<Option<Instant>>,
+}
+
+impl Recounts {
+    pub fn new(live_list: &Rc<LiveList>, links: &Rc<Links>) -> Rc<Self> {
+        let (live_list, links) = (live_list.clone(), links.clone());
+        Rc::new(Self { live_list, links, under_way: RefCell::default(), last_watched: Cell::new(None) })
+    }
+
+    /// Returns once the row has a count that began after this call, or its agent has failed to make one.
+    pub async fn now(&self, id: &InstanceId) {
+        // Only a Pi knows of its repository before its first count.
+        let may_count = |row: &Arc<Instance>| answers(row) && (row.repo.is_some() || !row.agent.is_pi());
+        if self.live_list.row(id).is_some_and(|row| may_count(&row)) {
+            self.ask(id, 0).await;
+        }
+    }
+
+    /// For one who is about to show its diff. That needs what the agent's first count stores, and no later one.
+    pub async fn for_diff(self: &Rc<Self>, row: &Arc<Instance>) {
+        if has_counted(row) { self.begin(|other| other.id == row.id) } else { self.now(&row.id).await }
+    }
+
+    /// Waits a moment for the counts.
+    pub async fn for_list(self: &Rc<Self>, is_wanted: impl Fn(&Instance) -> bool) {
+        let counts = self.start(is_wanted, REST_BETWEEN_LISTS);
+        if !counts.is_empty() {
+            let _ = timeout(LIST_TIMEOUT, join_all(counts)).await;
+        }
+    }
+
+    /// For a screen that has just been opened, and hears of each change.
+    pub fn begin(self: &Rc<Self>, is_wanted: impl Fn(&Instance) -> bool) {
+        self.start(is_wanted, REST_BETWEEN_LISTS);
+    }
+
+    /// Any number of open screens may call this as often as they like.
+    pub fn keep_fresh(self: &Rc<Self>) {
+        if self.last_watched.get().is_none_or(|last| last.elapsed() >= WATCH_INTERVAL) {
+            self.last_watched.set(Some(Instant::now()));
+            self.start(|_| true, REST_WHILE_WATCHED);
+        }
+    }
+
+    fn start(self: &Rc<Self>, is_wanted: impl Fn(&Instance) -> bool, rest: u32) -> Vec<JoinHandle<()>> {
+        let is_linked = |row: &Instance| row.host.is_some() || self.links.has(&row.id);
+        let rows = self.live_list.rows(|row| has_counted(row) && is_linked(row) && answers(row) && is_wanted(row));
+        let count = |row: &Arc<Instance>| {
+            let (recounts, id) = (self.clone(), row.id.clone());
+            spawn_local(async move {
+                recounts.ask(&id, rest).await;
+                recounts.under_way.borrow_mut().remove(&id);
+            })
+        };
+        rows.iter().filter(|row| self.under_way.borrow_mut().insert(row.id.clone())).map(count).collect()
+    }
+
+    /// The row itself says if the count has failed, or the agent has stopped.
+    async fn ask(&self, id: &InstanceId, rest: u32) {
+        let _ = timeout(COUNT_TIMEOUT, self.links.call_repeatable(id, &LinkCount { rest })).await;
+    }
+}
+
+fn answers(row: &Instance) -> bool {
+    row.can.contains(&Verb::Diff) && !matches!(row.reason, Some(Reason::Suspended | Reason::Stale))
+}
+
+fn has_counted(row: &Instance) -> bool {
+    row.changes.is_some() || row.changes_unknown.is_some()
+}

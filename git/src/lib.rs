@@ -1,0 +1,28 @@
+//! The only code that runs git, for the client, the daemon and every plugin. Everything here blocks.
+//!
+//! | to                                          | begin at                  |
+//! |---------------------------------------------|---------------------------|
+//! | say what a folder is a checkout of          | [`Checkout`]              |
+//! | count or show an agent's work               | [`work::Work`]            |
+//! | make a worktree ready                       | [`worktree::Worktree`]    |
+//! | remove one without losing anything          | [`removal::Removal`]      |
+//!
+//! Each takes a [`Git`], which decides how git is run, and ends it when nobody waits for it any more.
+
+mod checkout;
+mod files;
+mod history;
+pub mod pager;
+pub mod removal;
+pub mod repository;
+mod run;
+pub mod work;
+pub mod worktree;
+
+pub use checkout::Checkout;
+pub use files::some_of;
+pub use history::branches_left;
+pub use run::{Caller, Git, Variables};
+
+/// It is the one in Ubuntu 22.04. The tests run it.
+pub const OLDEST_VERSION: (u32, u32) = (2, 34);

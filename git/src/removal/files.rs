@@ -1,0 +1,108 @@
+//! The files of a checkout whose content no commit has.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+
+use crate::run::{fields, path_of};
+use crate::work::{Listed, list_index};
+use crate::{Checkout, some_of};
+
+const FILES_PER_COMMAND: usize = 200;
+/// The files that have a filter. git-lfs keeps each one's whole content beside the commits.
+const FILTERED: [&str; 4] = [".", ":(exclude,attr:!filter)", ":(exclude,attr:-filter)", ":(exclude,attr:filter=lfs)"];
+
+/// By their paths in the checkout. A folder ends with a slash.
+#[derive(Default)]
+pub struct Files {
+    changed: Vec<PathBuf>,
+    pub untracked: Vec<PathBuf>,
+    pub ignored: Vec<PathBuf>,
+}
+
+impl Files {
+    pub fn of(checkout: &Checkout) -> anyhow::Result<Self> {
+        // These options also overrule every setting that would hide something.
+        let options = ["--untracked-files=all", "--ignored=matching", "--ignore-submodules=none", "--no-renames"];
+        let status = checkout.run_on_files(&["status", "--porcelain", "-z"])?.args(options).bytes()?;
+        let mut files = Self { changed: overlooked(checkout)?, ..Self::default() };
+        for entry in fields(&status) {
+            match entry.split_at_checked(3).context("cannot read what `git status` printed")? {
+                (b"?? ", path) => files.untracked.push(path_of(path)),
+                (b"!! ", path) => files.ignored.push(path_of(path)),
+                (_, path) => files.changed.push(path_of(path)),
+            }
+        }
+        Ok(files)
+    }
+
+    pub fn check_committed(&self, checkout: &Checkout) -> anyhow::Result<()> {
+        let paths = [&self.changed[..], &self.untracked].concat();
+        ensure!(paths.is_empty(), "it has uncommitted work in {}; commit or delete that", some_of(&paths));
+        let filtered = kept_out_by_filter(checkout)?;
+        ensure!(
+            filtered.is_empty(),
+            "a filter keeps part of {} out of commits; move that file out of it, and run `git restore` on its path",
+            some_of(&filtered)
+        );
+        Ok(())
+    }
+}
+
+/// What `git status` leaves out: a marked file that has changed, and anything in a submodule that was never filled.
+fn overlooked(checkout: &Checkout) -> anyhow::Result<Vec<PathBuf>> {
+    let Checkout { git, top, .. } = checkout;
+    let index = checkout.run(&["ls-files", "-z", "-v", "--stage"]).bytes()?;
+    let (mut changed, mut marked) = (Vec::new(), Vec::new());
+    for listed in list_index(&index).filter(|listed| listed.is_submodule() || listed.is_marked()) {
+        let path = top.join(listed.path);
+        if listed.is_submodule() && !git.exists(&path.join(".git"))? && git.has_entries(&path)? {
+            changed.push(listed.path.join(""));
+        } else if git.is_file(&path)? {
+            marked.push(listed);
+        }
+    }
+    let differing = not_as_staged(checkout, &marked, &[])?.into_iter().collect::<HashSet<_>>();
+    // A file that was committed with its own line endings differs only after they have been converted.
+    let also_raw =
+        not_as_staged(checkout, &marked, &["--no-filters"])?.into_iter().filter(|path| differing.contains(path));
+    Ok(changed.into_iter().chain(also_raw.map(PathBuf::from)).collect())
+}
+
+/// The files that are neither what is committed, nor what a checkout would make of that.
+fn kept_out_by_filter(checkout: &Checkout) -> anyhow::Result<Vec<PathBuf>> {
+    let Checkout { git, top, .. } = checkout;
+    if checkout.settings("filter.")?.next().is_none() {
+        return Ok(Vec::new());
+    }
+    let index = checkout.run(&["ls-files", "-z", "-v", "--stage", "--"]).args(FILTERED).bytes()?;
+    let mut filtered = Vec::new();
+    for listed in list_index(&index) {
+        if git.is_file(&top.join(listed.path))? {
+            filtered.push(listed);
+        }
+    }
+    let mut lost = Vec::new();
+    for path in not_as_staged(checkout, &filtered, &["--no-filters"])? {
+        let staged = OsString::from_iter([":0:".as_ref(), path.as_os_str()]);
+        let restored = checkout.run(&["cat-file", "--filters"]).args([staged]).bytes();
+        if !restored.map_or(Ok(false), |content| git.has_content(&top.join(path), &content))? {
+            lost.push(path.into());
+        }
+    }
+    Ok(lost)
+}
+
+/// `options` are for `git hash-object`.
+fn not_as_staged<'a>(checkout: &Checkout, files: &[Listed<'a>], options: &[&str]) -> anyhow::Result<Vec<&'a Path>> {
+    let mut differing = Vec::new();
+    for some in files.chunks(FILES_PER_COMMAND) {
+        let ids =
+            checkout.run(&["hash-object"]).args(options).args(["--"]).args(some.iter().map(|file| file.path)).text()?;
+        let differs = |(file, now): &(&Listed, &str)| file.entry().is_none_or(|staged| staged.id != *now);
+        differing.extend(some.iter().zip(ids.lines()).filter(differs).map(|(file, _)| file.path));
+    }
+    Ok(differing)
+}

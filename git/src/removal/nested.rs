@@ -1,0 +1,62 @@
+//! The submodules and other repositories in a worktree, each of which would be deleted whole.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+
+use super::commits;
+use super::files::Files;
+use crate::Checkout;
+
+/// Fails if one has anything that its remotes lack. Returns each with its ignored files, by their paths in the worktree.
+pub fn check(worktree: &Checkout, repositories: &[PathBuf]) -> anyhow::Result<Vec<(PathBuf, Vec<PathBuf>)>> {
+    let Checkout { git, top, git_dir, .. } = worktree;
+    let mut ignored = Vec::new();
+    for path in repositories {
+        let own = check_checkout(worktree, &top.join(path)).with_context(|| inside(&top.join(path)))?;
+        ignored.push((path.clone(), own.iter().map(|file| path.join(file)).collect()));
+    }
+    // A submodule keeps its commits here, also after its folder has been emptied.
+    let modules = git_dir.join("modules");
+    if git.exists(&modules)? {
+        git.walk(&git.real_path(&modules)?, |entry| {
+            let Some(folder) = entry.path().parent().filter(|_| entry.file_name() == "objects") else {
+                return Ok(true);
+            };
+            let is_repository = git.is_file(&folder.join("HEAD"))?;
+            if is_repository {
+                check_repository(worktree, folder).with_context(|| inside(folder))?;
+            }
+            Ok(!is_repository)
+        })?;
+    }
+    Ok(ignored)
+}
+
+/// Returns its ignored files.
+fn check_checkout(worktree: &Checkout, folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    // Some tools leave an empty file of that name, to keep git out of a cache.
+    if worktree.git.has_content(&folder.join(".git"), b"")? {
+        return Ok(Vec::new());
+    }
+    let checkout = Checkout::at(worktree.git, folder)?;
+    ensure!(!checkout.is_linked(), "it is a worktree too; remove it first");
+    let files = Files::of(&checkout)?;
+    files.check_committed(&checkout)?;
+    check_repository(worktree, &checkout.git_dir)?;
+    Ok(files.ignored)
+}
+
+fn check_repository(worktree: &Checkout, git_dir: &Path) -> anyhow::Result<()> {
+    let git = worktree.git;
+    commits::check_no_operation(git, git_dir)?;
+    ensure!(!git.has_entries(&git_dir.join("worktrees"))?, "it has worktrees of its own; remove them first");
+    // A tag that the main checkout's copy of a submodule has too is safe, even if it is on no remote's branch.
+    let main_copy = git_dir.strip_prefix(&worktree.git_dir).map(|module| worktree.common_dir.join(module));
+    let safe = main_copy.ok().and_then(|copy| commits::tags(git, &copy).ok());
+    commits::check_repository(git, git_dir, &safe.unwrap_or_default())
+}
+
+fn inside(repository: &Path) -> String {
+    format!("the repository {} would go with it", repository.display())
+}

@@ -1,0 +1,205 @@
+//! What an agent has changed: all of it, and only that.
+//!
+//! 1. [`base`] finds the commit that the work starts at, and the later ones that are someone else's.
+//! 2. [`scan`] lists the paths that may differ from it, and [`pulled`] takes those others' changes out.
+//! 3. [`beginning`] knows the files that had been changed already, which are left out too.
+//! 4. [`scratch`] makes two trees of what remains, in a temporary repository that has no settings.
+//!
+//! A row's count, a diff and a patch are then three ways to print the same pair of trees.
+
+mod base;
+mod beginning;
+mod pulled;
+mod scan;
+mod scratch;
+mod text;
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+use pictl_protocol::record::Changes;
+
+use self::base::Base;
+pub use self::beginning::Beginning;
+pub(crate) use self::beginning::Snapshot;
+use self::scan::{After, Scan};
+use self::scratch::Scratch;
+pub use self::text::{sanitize_between_colours, show};
+use crate::run::{Run, fields};
+use crate::worktree::Note;
+use crate::{Checkout, some_of};
+
+/// More than this is a folder that should have been ignored, and would be read again for each count.
+const MAX_COUNTED_NEW_FILES: usize = 10_000;
+
+/// What the work is wanted for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Count,
+    Read,
+    /// It has huge files whole, and a submodule's commits as `git apply` takes them.
+    Apply,
+}
+
+pub struct Request<'a> {
+    pub purpose: Purpose,
+    /// The whole branch is wanted, with nothing left out.
+    pub all: bool,
+    /// The base in the agent's record, for a worktree that does not know its own.
+    pub launch_base: Option<&'a str>,
+}
+
+/// The work as it was at one moment.
+pub struct Work<'a> {
+    checkout: &'a Checkout<'a>,
+    scratch: Scratch<'a>,
+    /// The trees of the changed files, before and after. `None` if there are none.
+    trees: Option<[String; 2]>,
+    /// The commit that it starts at, or the empty tree.
+    pub base: String,
+    /// The files that had been changed before the agent began, and have not been since.
+    pub left_out: Vec<PathBuf>,
+    /// Those that have been since.
+    mixed: Vec<PathBuf>,
+    huge: Vec<PathBuf>,
+    pulled_commits: usize,
+}
+
+impl<'a> Work<'a> {
+    /// The first look at a main checkout adds to `beginning`.
+    pub fn of(checkout: &'a Checkout<'a>, beginning: &mut Beginning, request: &Request) -> anyhow::Result<Self> {
+        let note = Note::of(checkout)?;
+        let named = note.as_ref().and_then(|note| note.base.as_deref()).or(request.launch_base);
+        let of_branch = if checkout.is_linked() { Base::of_worktree(checkout, named, note.as_ref())? } else { None };
+        let has_own_branch = of_branch.is_some();
+        let base = match of_branch {
+            Some(base) if request.all => base.with_others(),
+            Some(base) => base,
+            None if request.all => Base::of_whole_branch(checkout, beginning.origin_in(checkout)?)?,
+            None => Base::since(checkout, beginning.origin_in(checkout)?)?,
+        };
+        let scratch = Scratch::new(checkout);
+        let mut scan = Scan::of(checkout, &base, &scratch, request.purpose)?;
+
+        let (mut left_out, mut mixed) = (Vec::new(), Vec::new());
+        if !request.all && has_own_branch {
+            // A copy that has been added to a commit is about to be landed, so it has to be seen.
+            let prepared = note.map(|note| note.prepared).unwrap_or_default();
+            left_out = prepared.take_unchanged(&mut scan, |change| change.staged == change.before)?;
+        } else if !request.all {
+            let earlier = beginning.earlier_changes(checkout, &mut scan, &scratch)?;
+            left_out = earlier.take_unchanged(&mut scan, |_| true)?;
+            mixed = earlier.changed_since(&scan, &left_out)?;
+        }
+        let new_files = scan.changes.values().filter(|change| change.is_untracked()).count();
+        ensure!(
+            request.purpose != Purpose::Count || new_files <= MAX_COUNTED_NEW_FILES,
+            "it has over {MAX_COUNTED_NEW_FILES} untracked files; have git ignore some"
+        );
+        let huge = scratch.store_files(&mut scan, request.purpose, |_| true)?;
+        let trees = scratch.write_trees(&scan)?;
+        let pulled_commits = if has_own_branch { 0 } else { base.pulled_commits };
+        Ok(Self { checkout, scratch, trees, base: base.id, left_out, mixed, huge, pulled_commits })
+    }
+
+    pub fn count(&self) -> anyhow::Result<Changes> {
+        let mut changes = Changes { files: 0, added: 0, removed: 0 };
+        let Some(diff) = self.diff(&[], &["--numstat"])? else { return Ok(changes) };
+        for line in diff.text()?.lines() {
+            // A binary file has dashes for its two numbers.
+            let mut numbers = line.split('\t').map(|number| number.parse().unwrap_or(0_u64));
+            changes.files += 1;
+            changes.added += numbers.next().unwrap_or(0);
+            changes.removed += numbers.next().unwrap_or(0);
+        }
+        Ok(changes)
+    }
+
+    /// git writes to standard output itself, so that a patch of any size and encoding can be applied.
+    pub fn print(&self, stat: bool) -> anyhow::Result<()> {
+        self.diff(&[], &[if stat { "--stat" } else { "--binary" }])?.map_or(Ok(()), Run::print)
+    }
+
+    /// What a reviewer has to know of the diff.
+    pub fn notes(&self, is_shared: bool) -> Vec<String> {
+        let about = |paths: &[PathBuf], what: &str| (!paths.is_empty()).then(|| format!("{what}: {}", some_of(paths)));
+        let pulled = match self.pulled_commits {
+            0 => None,
+            1 => Some("1 commit".into()),
+            count => Some(format!("{count} commits")),
+        };
+        let notes = [
+            is_shared.then(|| "This checkout is shared with another agent, whose changes are shown too".into()),
+            pulled.map(|commits| format!("Left out, as only pulled or merged in (--all has it): {commits}")),
+            about(&self.left_out, "Left out, as changed before it began and not since (--all has them)"),
+            about(&self.mixed, "These had uncommitted changes before it began, which it may have kept or undone"),
+            about(&self.huge, "These are over 32 MiB, and only a piped patch has their content"),
+        ];
+        notes.into_iter().flatten().collect()
+    }
+
+    /// `None` if nothing differs.
+    fn diff(&self, settings: &[String], options: &[&str]) -> anyhow::Result<Option<Run<'a>>> {
+        let Some(trees) = &self.trees else { return Ok(None) };
+        let diff = self.scratch.run(&[])?.args(settings).args(["diff-tree", "-r", "--find-renames"]);
+        Ok(Some(diff.args(options).args(trees)))
+    }
+}
+
+/// The files of a checkout that are not as its last commit has them.
+pub(crate) fn uncommitted(checkout: &Checkout) -> anyhow::Result<Snapshot> {
+    let scratch = Scratch::new(checkout);
+    let mut scan = Scan::of(checkout, &Base::at(checkout, checkout.commit("HEAD")?)?, &scratch, Purpose::Count)?;
+    Snapshot::take(&mut scan, &scratch, None)
+}
+
+/// A file, link or submodule, as a tree has it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Entry {
+    pub mode: String,
+    pub id: String,
+}
+
+/// One path in what `git diff-tree -z` and its relatives print.
+struct RawChange {
+    path: PathBuf,
+    before: Option<Entry>,
+    after: After,
+}
+
+impl Entry {
+    const SUBMODULE: &str = "160000";
+
+    /// git writes a mode of zeros for a path that is not there.
+    fn new(mode: &str, id: &str) -> Option<Self> {
+        (mode != "000000").then(|| Self { mode: mode.into(), id: id.into() })
+    }
+
+    pub fn is_submodule(&self) -> bool {
+        self.mode == Self::SUBMODULE
+    }
+
+    /// As `git update-index -z --index-info` takes it.
+    fn line(&self, path: &Path) -> Vec<u8> {
+        [format!("{} {}\t", self.mode, self.id).as_bytes(), path.as_os_str().as_bytes(), b"\0"].concat()
+    }
+}
+
+/// Each is `:MODE MODE ID ID STATUS`, and then its path. A file that has only been seen on disk has an id of zeros.
+fn parse_raw(output: &[u8]) -> Vec<RawChange> {
+    let mut fields = fields(output);
+    let next = || {
+        let (header, path) = (str::from_utf8(fields.next()?).ok()?, fields.next()?);
+        let [old_mode, new_mode, old_id, new_id] =
+            *header.strip_prefix(':')?.split(' ').collect::<Vec<_>>().first_chunk()?;
+        let after = match Entry::new(new_mode, new_id) {
+            Some(entry) if entry.id.bytes().all(|digit| digit == b'0') => After::OnDisk,
+            entry => After::Stored(entry),
+        };
+        Some(RawChange { path: crate::run::path_of(path), before: Entry::new(old_mode, old_id), after })
+    };
+    std::iter::from_fn(next).collect()
+}
+
+pub(crate) use self::scan::{Listed, list_index};

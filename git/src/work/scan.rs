@@ -1,0 +1,243 @@
+//! Lists the paths that may differ from the base, in a checkout and in the repositories inside it.
+//!
+//! Each file is looked at once, which in a large checkout is nearly all of the cost.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use super::base::Base;
+use super::scratch::Scratch;
+use super::{Entry, Purpose, RawChange, parse_raw, pulled};
+use crate::Checkout;
+use crate::run::fields;
+
+const RAW_DIFF: [&str; 4] = ["diff-index", "-z", "--no-renames", "--ignore-submodules=dirty"];
+
+pub struct Scan<'a> {
+    /// The checkout comes first, and each repository inside it after the one around it. Each has its path in the first.
+    pub checkouts: Vec<(PathBuf, Checkout<'a>)>,
+    /// By their paths in the first checkout.
+    pub changes: BTreeMap<PathBuf, Change>,
+}
+
+#[derive(Clone)]
+pub struct Change {
+    /// An index into [`Scan::checkouts`].
+    pub checkout: usize,
+    pub before: Option<Entry>,
+    /// What git's index has.
+    pub staged: Option<Entry>,
+    pub after: After,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum After {
+    Stored(Option<Entry>),
+    /// It has yet to be read, and may turn out to be the same.
+    OnDisk,
+}
+
+/// A line of `git ls-files -v --stage`.
+pub struct Listed<'a> {
+    /// `?` for an untracked file, `S` or `s` for `skip-worktree`, and any lower case for `assume-unchanged`.
+    pub tag: u8,
+    pub path: &'a Path,
+    mode: &'a str,
+    id: &'a str,
+}
+
+impl Listed<'_> {
+    /// git does not look at such a file, whatever has become of it.
+    pub fn is_marked(&self) -> bool {
+        self.tag == b'S' || self.tag.is_ascii_lowercase()
+    }
+
+    pub fn is_submodule(&self) -> bool {
+        self.mode == Entry::SUBMODULE
+    }
+
+    pub fn entry(&self) -> Option<Entry> {
+        Entry::new(self.mode, self.id).filter(|_| self.tag != b'?')
+    }
+}
+
+/// Each line is `TAG MODE ID STAGE`, a tab and the path; or else `? PATH`.
+pub fn list_index(output: &[u8]) -> impl Iterator<Item = Listed<'_>> {
+    fields(output).filter_map(|line| {
+        let path = |bytes| Path::new(OsStr::from_bytes(bytes));
+        let (&tag, rest) = (line.first()?, line.get(2..)?);
+        if tag == b'?' {
+            return Some(Listed { tag, path: path(rest), mode: "", id: "" });
+        }
+        let (head, name) = rest.split_at(rest.iter().position(|&byte| byte == b'\t')?);
+        let (mode, id) = str::from_utf8(head.get(..head.len().checked_sub(2)?)?).ok()?.split_at_checked(6)?;
+        Some(Listed { tag, path: path(&name[1..]), mode, id: id.get(1..)? })
+    })
+}
+
+impl Change {
+    pub fn is_untracked(&self) -> bool {
+        self.before.is_none() && self.staged.is_none() && self.after == After::OnDisk
+    }
+
+    pub fn differs(&self) -> bool {
+        !matches!(&self.after, After::Stored(after) if *after == self.before)
+    }
+}
+
+impl<'a> Scan<'a> {
+    pub fn of(checkout: &Checkout<'a>, base: &Base, scratch: &Scratch, purpose: Purpose) -> anyhow::Result<Self> {
+        let mut scan = Self { checkouts: Vec::new(), changes: BTreeMap::new() };
+        scan.add(PathBuf::new(), checkout.clone(), base, scratch, purpose)?;
+        scan.changes.retain(|_, change| change.differs());
+        Ok(scan)
+    }
+
+    pub fn top(&self) -> &Checkout<'a> {
+        &self.checkouts[0].1
+    }
+
+    fn add(
+        &mut self,
+        prefix: PathBuf,
+        checkout: Checkout<'a>,
+        base: &Base,
+        scratch: &Scratch,
+        purpose: Purpose,
+    ) -> anyhow::Result<()> {
+        scratch.borrow_objects_of(&checkout)?;
+        let (changes, repositories) = changes_in(&checkout, self.checkouts.len(), base, scratch)?;
+        self.changes.extend(changes.into_iter().map(|(path, change)| (prefix.join(path), change)));
+        let (git, top) = (checkout.git, checkout.top.clone());
+        self.checkouts.push((prefix.clone(), checkout));
+        for path in repositories {
+            let add = |scan: &mut Self| match Checkout::at(git, &top.join(&path))? {
+                // It is some other agent's, or the user's.
+                inner if inner.is_linked() && scan.changes[&prefix.join(&path)].staged.is_none() => {
+                    scan.changes.remove(&prefix.join(&path));
+                    Ok(())
+                }
+                inner => scan.add_inner(prefix.join(&path), inner, scratch, purpose),
+            };
+            add(self).with_context(|| format!("in {}", path.display()))?;
+        }
+        Ok(())
+    }
+
+    /// A repository with work of its own is shown as its files, and any other as the commit that it is at.
+    fn add_inner(
+        &mut self,
+        path: PathBuf,
+        inner: Checkout<'a>,
+        scratch: &Scratch,
+        purpose: Purpose,
+    ) -> anyhow::Result<()> {
+        let Some(mut link) = self.changes.remove(&path) else { return Ok(()) };
+        let head = inner.commit("HEAD")?;
+        let old = link.before.as_ref().filter(|old| old.is_submodule()).map(|old| old.id.clone());
+        let (mut start, mut has_own_commits) = (head.clone(), false);
+        if old != head {
+            let fetched = Base::as_fetched(&inner)?;
+            // A submodule's commits are in a patch as the one that it is at.
+            has_own_commits = fetched != head && !(purpose == Purpose::Apply && link.staged.is_some());
+            start = old.map_or(Ok(None), |old| inner.commit(&old))?.or(fetched);
+        }
+        let at_head =
+            Self::of(&inner, &Base::at(&inner, head.clone())?, scratch, purpose)?.with_tracked_read(scratch)?;
+        if at_head.changes.is_empty() && !has_own_commits {
+            link.after = After::Stored(head.and_then(|head| Entry::new(Entry::SUBMODULE, &head)));
+        } else {
+            let base = Base::at(&inner, start)?;
+            self.add(path.clone(), inner, &base, scratch, purpose)?;
+            // A file that it has replaced still goes.
+            link.before = link.before.filter(|old| !old.is_submodule());
+            link.after = After::Stored(None);
+        }
+        self.changes.insert(path, link);
+        Ok(())
+    }
+
+    fn with_tracked_read(mut self, scratch: &Scratch) -> anyhow::Result<Self> {
+        scratch.store_files(&mut self, Purpose::Count, |change| !change.is_untracked())?;
+        Ok(self)
+    }
+}
+
+/// Also returns the paths at which there are other repositories. Each of those has a change, which may be none.
+fn changes_in(
+    checkout: &Checkout,
+    number: usize,
+    base: &Base,
+    scratch: &Scratch,
+) -> anyhow::Result<(BTreeMap<PathBuf, Change>, Vec<PathBuf>)> {
+    let raw = match checkout.run(&RAW_DIFF).args([&base.id, "--"]).bytes() {
+        // A clone may have been made without the folders of its older commits too.
+        Err(_) if checkout.promisor()?.is_some() && scratch.fetch(checkout, &[tree_of(checkout, &base.id)?])? => {
+            checkout.run(&RAW_DIFF).args([&base.id, "--"]).bytes()
+        }
+        raw => raw,
+    };
+    let change = |before, after| Change { checkout: number, before, staged: None, after };
+    let to_entry = |RawChange { path, before, after }| (path, change(before, after));
+    let mut changes: BTreeMap<_, _> = parse_raw(&raw?).into_iter().map(to_entry).collect();
+    let pulled = pulled::Changes::of(checkout, base)?;
+
+    let index =
+        checkout.run_on_files(&["ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard"])?.bytes()?;
+    let (mut repositories, mut missing_folder) = (Vec::new(), None);
+    for listed in list_index(&index) {
+        let is_repository = listed.is_submodule() || listed.path.as_os_str().as_bytes().ends_with(b"/");
+        let is_on_disk =
+            listed.tag == b'?' || listed.is_marked() && is_present(checkout, &listed, &mut missing_folder)?;
+        if !is_repository && !is_on_disk && !changes.contains_key(listed.path) && !pulled.has(listed.path) {
+            continue;
+        }
+        let path: PathBuf = listed.path.components().collect();
+        let staged = listed.entry();
+        let change =
+            changes.entry(path.clone()).or_insert_with(|| change(staged.clone(), After::Stored(staged.clone())));
+        change.staged = staged;
+        if is_repository && checkout.git.find(&checkout.top.join(&path).join(".git"))?.is_some() {
+            repositories.push(path);
+        } else if is_on_disk && !is_repository {
+            change.after = After::OnDisk;
+        }
+    }
+    repositories.dedup();
+    for path in pulled.paths() {
+        let change = changes.entry(path.into()).or_insert_with(|| change(None, After::Stored(None)));
+        change.before = pulled.apply(checkout, scratch, path, change.before.take())?;
+    }
+    Ok((changes, repositories))
+}
+
+/// `rev-parse` would need the tree itself.
+fn tree_of(checkout: &Checkout, commit: &str) -> anyhow::Result<String> {
+    checkout.run(&["rev-list", "-1", "--no-commit-header", "--format=%T", commit, "--"]).text()
+}
+
+/// Whether a marked file has to be read. One that a sparse checkout lacks has not been deleted.
+fn is_present<'a>(
+    checkout: &Checkout,
+    listed: &Listed<'a>,
+    missing_folder: &mut Option<&'a Path>,
+) -> anyhow::Result<bool> {
+    if !listed.tag.eq_ignore_ascii_case(&b'S') {
+        return Ok(true);
+    }
+    if missing_folder.is_some_and(|folder| listed.path.starts_with(folder)) {
+        return Ok(false);
+    }
+    // Such a checkout may lack a million files, which are not looked for one by one.
+    for folder in listed.path.ancestors().take_while(|folder| *folder != Path::new("")) {
+        if checkout.git.exists(&checkout.top.join(folder))? {
+            return Ok(folder == listed.path);
+        }
+        *missing_folder = Some(folder);
+    }
+    Ok(false)
+}

@@ -1,0 +1,238 @@
+//! A temporary repository that reads the objects of the user's, and has no settings, attributes, hooks or remotes.
+//!
+//! So nothing that the user or an agent has configured can change a diff, and nothing is written to their repository.
+
+use std::cell::RefCell;
+use std::fs::{self, DirBuilder};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+
+use super::scan::{After, Change, Scan, list_index};
+use super::{Entry, Purpose};
+use crate::run::Run;
+use crate::{Checkout, Git};
+
+/// A larger file counts as binary, and is read only for a patch.
+const HUGE_BYTES: u64 = 32 * 1024 * 1024;
+const SETTINGS: &str = "[core]\nbare = true\nattributesFile = /dev/null\nquotePath = false\nbigFileThreshold = 32m\n\
+    looseCompression = 0\nprotectHFS = false\n";
+/// A new repository has these, whatever the length of its ids.
+const SHA_256: &str = "repositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n";
+/// git fails if a file is deleted or cut short in the moment that it reads it.
+const MAX_READS: u32 = 8;
+const VANISHED: [&str; 4] = ["No such file", "short read", "Not a directory", "SIGBUS"];
+
+pub struct Scratch<'a> {
+    git: &'a Git<'a>,
+    checkout: Checkout<'a>,
+    /// The folders of objects that it reads.
+    borrowed: RefCell<Vec<PathBuf>>,
+    /// It is made at its first use, so that a checkout with no changes costs nothing.
+    folder: RefCell<Option<PathBuf>>,
+}
+
+impl<'a> Scratch<'a> {
+    pub fn new(checkout: &Checkout<'a>) -> Self {
+        Self { git: checkout.git, checkout: checkout.clone(), borrowed: RefCell::default(), folder: RefCell::default() }
+    }
+
+    pub fn borrow_objects_of(&self, checkout: &Checkout) -> anyhow::Result<()> {
+        self.borrowed.borrow_mut().push(checkout.common_dir.join("objects"));
+        self.folder.borrow().as_ref().map_or(Ok(()), |folder| self.write_alternates(folder))
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> anyhow::Result<Run<'a>> {
+        let folder = self.folder()?;
+        let run = self.git.run(&folder, arguments).env("GIT_DIR", &folder).env("GIT_CONFIG_GLOBAL", "/dev/null");
+        Ok(run.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_ATTR_NOSYSTEM", "1").env("GIT_CONFIG_COUNT", "0"))
+    }
+
+    /// Reads the wanted files from disk, as a commit would, and drops those that are the same. Returns the huge ones.
+    pub fn store_files(
+        &self,
+        scan: &mut Scan,
+        purpose: Purpose,
+        is_wanted: impl Fn(&Change) -> bool,
+    ) -> anyhow::Result<Vec<PathBuf>> {
+        let mut huge = Vec::new();
+        for (number, (prefix, checkout)) in scan.checkouts.iter().enumerate() {
+            let mut files = Vec::new();
+            for (path, change) in &mut scan.changes {
+                if change.checkout != number || change.after != After::OnDisk || !is_wanted(change) {
+                    continue;
+                }
+                let relative = path.strip_prefix(prefix)?;
+                match self.git.find(&checkout.top.join(relative))?.filter(|found| found.is_file() || found.is_symlink())
+                {
+                    None => change.after = After::Stored(None),
+                    Some(found)
+                        if found.size() > HUGE_BYTES && purpose != Purpose::Apply && change.staged.is_none() =>
+                    {
+                        let id = self.store(format!("\0{} bytes at {}\n", found.size(), path.display()).as_bytes())?;
+                        change.after = After::Stored(Entry::new("100644", &id));
+                        huge.push(path.clone());
+                    }
+                    Some(_) => files.push((relative, change)),
+                }
+            }
+            self.read_files(checkout, files)?;
+        }
+        scan.changes.retain(|_, change| change.differs());
+        Ok(huge)
+    }
+
+    /// `None` if nothing differs.
+    pub fn write_trees(&self, scan: &Scan) -> anyhow::Result<Option<[String; 2]>> {
+        if scan.changes.is_empty() {
+            return Ok(None);
+        }
+        let sides = |change: &'_ Change| {
+            [change.before.clone(), if let After::Stored(after) = &change.after { after.clone() } else { None }]
+        };
+        for (number, (_, checkout)) in scan.checkouts.iter().enumerate() {
+            let entries = scan.changes.values().filter(|change| change.checkout == number).flat_map(sides).flatten();
+            self.fetch_missing(checkout, entries.filter(|entry| !entry.is_submodule()).map(|entry| entry.id))?;
+        }
+        let write = |side: usize| {
+            self.fill_index(
+                scan.changes.iter().filter_map(|(path, change)| Some(sides(change)[side].as_ref()?.line(path))),
+            )?;
+            self.run(&["write-tree"])?.text()
+        };
+        Ok(Some([write(0)?, write(1)?]))
+    }
+
+    /// The first file, with the change from the second to the third. `None` if they are binary.
+    pub fn merge(&self, checkout: &Checkout, ids: [&str; 3]) -> anyhow::Result<Option<String>> {
+        self.fetch_missing(checkout, ids.into_iter().map(String::from))?;
+        let names = ["file", "old", "new"];
+        for (name, id) in names.into_iter().zip(ids) {
+            fs::write(self.folder()?.join(name), self.run(&["cat-file", "blob", id])?.bytes()?)?;
+        }
+        let merged = self.run(&["merge-file", "--stdout", "--theirs"])?.args(names).bytes();
+        self.git.check_wanted()?;
+        merged.ok().map(|content| self.store(&content)).transpose()
+    }
+
+    /// Gets what a partial clone lacks, and returns true; or returns false if it is not one.
+    pub fn fetch(&self, checkout: &Checkout, ids: &[impl AsRef<str>]) -> anyhow::Result<bool> {
+        let Some(remote) = checkout.promisor()? else { return Ok(false) };
+        ensure!(
+            self.git.may_fetch(),
+            "this partial clone lacks files of the base; run `pictl diff` on its machine, which fetches them"
+        );
+        let options = [
+            "--quiet",
+            "--no-tags",
+            "--no-write-fetch-head",
+            "--no-auto-gc",
+            "--recurse-submodules=no",
+            "--filter=blob:none",
+        ];
+        let fetch = self.git.run_as_typed(&checkout.top, "git", &["-c", "fetch.negotiationAlgorithm=noop", "fetch"]);
+        let fetched = fetch.args(options).args(["--stdin", "--", remote]).lines_in(ids).bytes();
+        fetched.with_context(|| {
+            format!("this partial clone lacks files of the base, and cannot fetch them from {remote}")
+        })?;
+        Ok(true)
+    }
+
+    fn fetch_missing(&self, checkout: &Checkout, ids: impl Iterator<Item = String>) -> anyhow::Result<()> {
+        if checkout.promisor()?.is_none() {
+            return Ok(());
+        }
+        let answers = self.run(&["cat-file", "--batch-check"])?.lines_in(ids).text()?;
+        let missing: Vec<_> = answers.lines().filter_map(|line| line.strip_suffix(" missing")).collect();
+        if missing.is_empty() { Ok(()) } else { self.fetch(checkout, &missing).map(drop) }
+    }
+
+    /// Only this step has the user's settings, for their filters and line endings.
+    fn read_files(&self, checkout: &Checkout, files: Vec<(&Path, &mut Change)>) -> anyhow::Result<()> {
+        if files.is_empty() {
+            return Ok(());
+        }
+        // What the index has decides a file's mode and line endings, on some systems.
+        self.fill_index(files.iter().filter_map(|(path, change)| Some(change.staged.as_ref()?.line(path))))?;
+        let folder = self.folder()?;
+        let paths: Vec<u8> = files.iter().flat_map(|(path, _)| [path.as_os_str().as_bytes(), b"\0"].concat()).collect();
+        let read = || {
+            let git = checkout.run_on_files(&["-c", "core.sparseCheckout=false", "-c", "core.looseCompression=0"])?;
+            let update = git.args(checkout.without_hooks()?).args([
+                "update-index",
+                "--add",
+                "--remove",
+                "--replace",
+                "-z",
+                "--stdin",
+            ]);
+            // A git that died of a signal has left its lock.
+            let _ = fs::remove_file(folder.join("index.lock"));
+            update
+                .env("GIT_INDEX_FILE", folder.join("index"))
+                .env("GIT_OBJECT_DIRECTORY", folder.join("objects"))
+                .input(paths.clone())
+                .bytes()
+        };
+        let has_vanished = |error: &anyhow::Error| VANISHED.iter().any(|words| error.to_string().contains(words));
+        (1..MAX_READS)
+            .map(|_| read())
+            .find(|outcome| !outcome.as_ref().is_err_and(has_vanished))
+            .unwrap_or_else(read)?;
+
+        let index = self.run(&["ls-files", "-z", "-v", "--stage"])?.bytes()?;
+        let stored: std::collections::HashMap<_, _> =
+            list_index(&index).map(|listed| (listed.path, listed.entry())).collect();
+        for (path, change) in files {
+            change.after = After::Stored(stored.get(path).cloned().flatten());
+        }
+        Ok(())
+    }
+
+    fn fill_index(&self, lines: impl Iterator<Item = Vec<u8>>) -> anyhow::Result<()> {
+        // There is none at first.
+        let _ = fs::remove_file(self.folder()?.join("index"));
+        self.run(&["update-index", "-z", "--index-info"])?.input(lines.flatten().collect::<Vec<_>>()).bytes().map(drop)
+    }
+
+    fn store(&self, content: &[u8]) -> anyhow::Result<String> {
+        self.run(&["hash-object", "-w", "--stdin"])?.input(content).text()
+    }
+
+    fn folder(&self) -> anyhow::Result<PathBuf> {
+        if let Some(folder) = &*self.folder.borrow() {
+            return Ok(folder.clone());
+        }
+        let is_sha_256 = self.checkout.run(&["rev-parse", "--show-object-format"]).text()? == "sha256";
+        let folder = self.git.temporary_path()?.to_owned();
+        let create = || {
+            DirBuilder::new().mode(0o700).create(&folder)?;
+            self.folder.replace(Some(folder.clone()));
+            ["refs", "objects/info"].iter().try_for_each(|name| fs::create_dir_all(folder.join(name)))?;
+            fs::write(folder.join("HEAD"), "ref: refs/heads/none\n")?;
+            fs::write(folder.join("config"), [SETTINGS, if is_sha_256 { SHA_256 } else { "" }].concat())?;
+            self.write_alternates(&folder)
+        };
+        create().with_context(|| format!("cannot make the temporary folder {}; check TMPDIR", folder.display()))?;
+        Ok(folder)
+    }
+
+    fn write_alternates(&self, folder: &Path) -> anyhow::Result<()> {
+        let quote = |path: &PathBuf| {
+            let escaped: String = path.as_os_str().as_bytes().iter().map(|byte| format!("\\{byte:03o}")).collect();
+            format!("\"{escaped}\"\n")
+        };
+        Ok(fs::write(
+            folder.join("objects/info/alternates"),
+            self.borrowed.borrow().iter().map(quote).collect::<String>(),
+        )?)
+    }
+}
+
+impl Drop for Scratch<'_> {
+    fn drop(&mut self) {
+        let _ = self.folder.take().map(fs::remove_dir_all);
+    }
+}

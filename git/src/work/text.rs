@@ -1,0 +1,101 @@
+//! A diff as text that fits in an answer, and with `colour`, is safe to draw.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use anyhow::Context;
+use pictl_os::process;
+use pictl_protocol::home::Home;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::instances::{Diff, GetDiff};
+use pictl_protocol::text::sanitize_lines;
+use pictl_protocol::time::Timestamp;
+use regex::Regex;
+
+use super::{Beginning, Purpose, Request, Work};
+use crate::{Checkout, Git};
+
+/// An answer has to fit in a line that another machine's daemon will read.
+const MAX_BYTES: usize = 6 * 1024 * 1024;
+const MAX_LEFT_OUT: usize = 1000;
+
+static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").expect("the pattern is valid"));
+
+/// The work of an agent of this machine. With `Purpose::Apply` the text goes to standard output, whole.
+pub fn show(git: Git, home: &Home, row: &Instance, request: &GetDiff, purpose: Purpose) -> anyhow::Result<Diff> {
+    let started_at = || process::find(row.pid).map_or_else(Timestamp::now, |process| process.started_at());
+    let mut beginning = Beginning::stored(home, &row.id)?.unwrap_or_else(|| Beginning::at(started_at()));
+    let git = git.with_variables(beginning.variables.clone());
+    let cwd = row.cwd.as_deref().context("its folder is not known")?;
+    let checkout =
+        Checkout::containing(&git, Path::new(cwd)).with_context(|| format!("git finds nothing to compare in {cwd}"))?;
+    let folder = checkout.top.to_string_lossy().into_owned();
+    let launch_base = row.launch.as_ref().and_then(|launch| launch.base.as_deref());
+    let mut compare = || {
+        let wanted =
+            Request { purpose: if request.stat { Purpose::Read } else { purpose }, all: request.all, launch_base };
+        let work = Work::of(&checkout, &mut beginning, &wanted)?;
+        let (text, truncated) = match purpose {
+            Purpose::Apply => work.print(request.stat).map(|()| Default::default())?,
+            _ => work.text(request)?,
+        };
+        let left_out = work.left_out.iter().take(MAX_LEFT_OUT).map(|path| path.to_string_lossy().into()).collect();
+        let (id, base, notes) = (row.id.clone(), work.base.clone(), work.notes(row.shares_checkout));
+        anyhow::Ok(Diff { id, host: None, folder: folder.clone(), base, text, truncated, left_out, notes })
+    };
+    compare().with_context(|| format!("git cannot compare {folder}"))
+}
+
+impl Work<'_> {
+    /// Also returns whether it was cut.
+    fn text(&self, request: &GetDiff) -> anyhow::Result<(String, bool)> {
+        let max_bytes = request.max_bytes.unwrap_or(MAX_BYTES).min(MAX_BYTES);
+        let stat = request.width.map_or("--stat".into(), |width| format!("--stat={width}"));
+        let format = if request.stat { &stat } else { "--patch" };
+        let print = |settings: &[String], colour: &str| {
+            let bytes =
+                self.diff(settings, &[format, colour])?.map_or(Ok(Vec::new()), |diff| diff.head(max_bytes + 1))?;
+            anyhow::Ok(String::from_utf8_lossy(&bytes).into_owned())
+        };
+        let mut text = print(&[], "--no-color")?;
+        let mut is_cut = cut(&mut text, max_bytes);
+        if request.colour && !text.is_empty() {
+            let colours =
+                self.checkout.settings("color.")?.flat_map(|(key, value)| ["-c".into(), format!("{key}={value}")]);
+            let mut coloured = print(&colours.collect::<Vec<_>>(), "--color")?;
+            is_cut |= cut(&mut coloured, max_bytes);
+            text = coloured.split_inclusive('\n').zip(text.split_inclusive('\n')).map(safe_line).collect();
+        }
+        Ok((text, is_cut))
+    }
+}
+
+/// Keeps git's colours and no others. An escape in a file must not hide that file's text, nor the lines after it.
+fn safe_line((coloured, plain): (&str, &str)) -> String {
+    if plain.contains('\x1b') { sanitize_lines(plain) } else { sanitize_between_colours(coloured) }
+}
+
+/// Unlike a terminal's parser, this hides nothing.
+pub fn sanitize_between_colours(coloured: &str) -> String {
+    let colours = COLOUR.find_iter(coloured).map(|colour| colour.as_str()).chain([""]);
+    COLOUR.split(coloured).zip(colours).map(|(between, colour)| sanitize_lines(between) + colour).collect()
+}
+
+/// Keeps the whole lines that take no more than `max_bytes` as JSON. Returns whether there were more.
+fn cut(text: &mut String, max_bytes: usize) -> bool {
+    let mut used = 0;
+    let fits = |line: &&str| {
+        used += line.bytes().map(json_length).sum::<usize>();
+        used <= max_bytes
+    };
+    let length = text.split_inclusive('\n').take_while(fits).map(str::len).sum();
+    !text.split_off(length).is_empty()
+}
+
+fn json_length(byte: u8) -> usize {
+    match byte {
+        b'"' | b'\\' | b'\n' | b'\t' | b'\r' => 2,
+        ..b' ' => 6,
+        _ => 1,
+    }
+}
