@@ -110,6 +110,10 @@ export interface Protocol {
       params: LinkAnswer;
       result: Done;
     };
+    "link.base": {
+      params: LinkBase;
+      result: DiffBase;
+    };
     "link.begin": {
       params: LinkBegin;
       result: Begun;
@@ -117,10 +121,6 @@ export interface Protocol {
     "link.close": {
       params: LinkClose;
       result: Closing;
-    };
-    "link.count": {
-      params: LinkCount;
-      result: Done;
     };
     "link.dialog": {
       params: LinkDialog;
@@ -465,6 +465,28 @@ export interface LinkAnswer {
  */
 export interface Done {}
 /**
+ * Has the row's `changes` counted again. Once they are reported, it answers with what they were counted against.
+ */
+export interface LinkBase {
+  /**
+   * After a slow count, none begins until this many times its duration has passed. With 0, one always does.
+   */
+  rest?: number;
+}
+/**
+ * A checkout, and what it is compared with.
+ */
+export interface DiffBase {
+  /**
+   * The id of the commit that the work starts at, or of the empty tree if there was none.
+   */
+  base: string;
+  /**
+   * The checkout's top folder.
+   */
+  folder: string;
+}
+/**
  * Carries out `instances.begin`.
  */
 export interface LinkBegin {
@@ -542,15 +564,6 @@ export interface UnsentText {
    * If it has been cut, it ends with `…`.
    */
   text: string;
-}
-/**
- * Has the row's `changes` counted again, and is answered once they have been reported.
- */
-export interface LinkCount {
-  /**
-   * After a slow count, none begins until this many times its duration has passed. With 0, one always does.
-   */
-  rest: number;
 }
 /**
  * Carries out `instances.question`.

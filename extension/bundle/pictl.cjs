@@ -8002,11 +8002,12 @@ var ChangeCounter = class {
   soon() {
     this.#countIn(Math.min(this.#last.tookMs * 4, MAX_GATHERING_MS));
   }
-  async answer({ rest }) {
+  async answer({ rest = 0 }) {
     const { endedAt, tookMs } = this.#last;
     const isResting = Math.abs(Date.now() - endedAt) < (tookMs - QUICK_MS) * rest;
     await (isResting ? this.#running : this.#count());
-    return {};
+    if (!this.#last.compared) throw nothingToCompare(this.#host.record());
+    return this.#last.compared;
   }
   stop() {
     this.#isStopped = true;
@@ -8038,12 +8039,17 @@ var ChangeCounter = class {
     const restored_from = this.#host.restoredFrom;
     const agent = JSON.stringify({ id, cwd, started_at, launch_base: launch?.base, restored_from });
     const startedAt = Date.now();
-    const counted = await this.#host.run(["plugin", "changes", agent]).then((printed) => JSON.parse(printed)).catch((error) => ({ changes: null, changes_unknown: messageOf(error) }));
-    this.#last = { endedAt: Date.now(), tookMs: Math.max(0, Date.now() - startedAt) };
+    const { base, ...counted } = await this.#host.run(["plugin", "changes", agent]).then((printed) => JSON.parse(printed)).catch((error) => ({ changes: null, changes_unknown: messageOf(error) }));
+    const compared = base && counted.checkout ? { folder: counted.checkout, base } : void 0;
+    this.#last = { endedAt: Date.now(), tookMs: Math.max(0, Date.now() - startedAt), compared };
     const isStillWanted = !this.#isStopped && cwd === this.#host.record().cwd;
     if (isStillWanted) this.#host.report(counted);
   }
 };
+function nothingToCompare({ cwd, changes_unknown }) {
+  const cause = changes_unknown ? `: ${changes_unknown}` : "";
+  return new RpcError("refused", `git finds nothing to compare in ${cwd}${cause}`);
+}
 
 // extension/changes/register.ts
 var READING_TOOLS = ["read", "grep", "find", "ls"];
@@ -8072,7 +8078,10 @@ function registerChanges(pi, core) {
     if (isCounted()) counter.soon();
     else reporter.update(NOT_COUNTED);
   }
-  core.daemon.onRequest("link.count", (request) => isCounted() ? counter.answer(request) : {});
+  core.daemon.onRequest("link.base", (request) => {
+    if (!isCounted()) throw nothingToCompare(reporter.record);
+    return counter.answer(request);
+  });
   pi.on("session_start", recount);
   pi.on("agent_settled", recount);
   pi.on("tool_execution_end", ({ toolName }) => {

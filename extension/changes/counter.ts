@@ -1,8 +1,8 @@
 // Decides when an agent's changes are counted. `pictl plugin changes` does the counting.
 // The plugins of other agents use this file too, and one of them has no Node.
 
-import { messageOf } from "../errors.ts";
-import type { Done, LinkCount, Protocol } from "../protocol.d.ts";
+import { messageOf, RpcError } from "../errors.ts";
+import type { DiffBase, LinkBase, Protocol } from "../protocol.d.ts";
 
 type LiveRecord = Protocol["files"]["record"];
 
@@ -21,6 +21,8 @@ export interface Counted extends Pick<
   LiveRecord,
   "project" | "repo" | "branch" | "checkout" | "changes" | "changes_unknown"
 > {
+  /** The commit that they were counted against. */
+  base?: string | null;
   /** A file that changes when another branch is checked out. */
   head_file?: string | null;
 }
@@ -34,12 +36,12 @@ export interface CounterHost {
   /** Returns a function that cancels the call. */
   after(ms: number, callback: () => void): () => void;
   /** If the command has failed, this has only the keys of the count. */
-  report(counted: Counted): void;
+  report(counted: Omit<Counted, "base">): void;
 }
 
 export class ChangeCounter {
   readonly #host: CounterHost;
-  #last = { endedAt: 0, tookMs: 0 };
+  #last: { endedAt: number; tookMs: number; compared?: DiffBase } = { endedAt: 0, tookMs: 0 };
   #timer?: { dueAt: number; cancel: () => void };
   /** The count that is under way, or else the last one. */
   #running: Promise<void> = Promise.resolve();
@@ -60,11 +62,12 @@ export class ChangeCounter {
     this.#countIn(Math.min(this.#last.tookMs * 4, MAX_GATHERING_MS));
   }
 
-  async answer({ rest }: LinkCount): Promise<Done> {
+  async answer({ rest = 0 }: LinkBase): Promise<DiffBase> {
     const { endedAt, tookMs } = this.#last;
     const isResting = Math.abs(Date.now() - endedAt) < (tookMs - QUICK_MS) * rest;
     await (isResting ? this.#running : this.#count());
-    return {};
+    if (!this.#last.compared) throw nothingToCompare(this.#host.record());
+    return this.#last.compared;
   }
 
   stop(): void {
@@ -101,12 +104,18 @@ export class ChangeCounter {
     const restored_from = this.#host.restoredFrom;
     const agent = JSON.stringify({ id, cwd, started_at, launch_base: launch?.base, restored_from });
     const startedAt = Date.now();
-    const counted = await this.#host
+    const { base, ...counted }: Counted = await this.#host
       .run(["plugin", "changes", agent])
       .then((printed) => JSON.parse(printed) as Counted)
       .catch((error: unknown) => ({ changes: null, changes_unknown: messageOf(error) }));
-    this.#last = { endedAt: Date.now(), tookMs: Math.max(0, Date.now() - startedAt) };
+    const compared = base && counted.checkout ? { folder: counted.checkout, base } : undefined;
+    this.#last = { endedAt: Date.now(), tookMs: Math.max(0, Date.now() - startedAt), compared };
     const isStillWanted = !(this.#isStopped as boolean) && cwd === this.#host.record().cwd;
     if (isStillWanted) this.#host.report(counted);
   }
+}
+
+export function nothingToCompare({ cwd, changes_unknown }: Readonly<LiveRecord>): RpcError {
+  const cause = changes_unknown ? `: ${changes_unknown}` : "";
+  return new RpcError("refused", `git finds nothing to compare in ${cwd}${cause}`);
 }

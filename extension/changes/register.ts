@@ -2,7 +2,7 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import { restoredState } from "../restored.ts";
 import { runProgram } from "../subprocess.ts";
-import { ChangeCounter, COUNT_TIMEOUT_MS, type Counted } from "./counter.ts";
+import { ChangeCounter, COUNT_TIMEOUT_MS, nothingToCompare, type Counted } from "./counter.ts";
 
 const READING_TOOLS = ["read", "grep", "find", "ls"];
 const NOT_COUNTED = { checkout: undefined, changes: undefined, changes_unknown: undefined };
@@ -38,7 +38,10 @@ export function registerChanges(pi: ExtensionAPI, core: Core): void {
     else reporter.update(NOT_COUNTED);
   }
 
-  core.daemon.onRequest("link.count", (request) => (isCounted() ? counter.answer(request) : {}));
+  core.daemon.onRequest("link.base", (request) => {
+    if (!isCounted()) throw nothingToCompare(reporter.record);
+    return counter.answer(request);
+  });
   pi.on("session_start", recount);
   pi.on("agent_settled", recount);
   pi.on("tool_execution_end", ({ toolName }) => {

@@ -66,7 +66,7 @@ export class Requests {
       "link.read": (request) => this.#read(request),
       "link.dialog": () => this.#parts.reporter.activity.dialog?.question ?? null,
       "link.reply": (request) => this.#reply(request),
-      "link.count": (request) => this.#parts.checkout.counter.answer(request),
+      "link.base": (request) => this.#parts.checkout.counter.answer(request),
       "link.rename": (request) => this.#rename(request),
       "link.close": (request) => this.#close(request),
     };

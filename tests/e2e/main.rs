@@ -12,6 +12,7 @@ mod extension;
 mod faults;
 mod finishing;
 mod formats;
+mod git;
 mod harness;
 mod launch;
 mod live;

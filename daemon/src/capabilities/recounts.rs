@@ -10,7 +10,7 @@ use futures_util::future::join_all;
 use pictl_protocol::agent::Verb;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::link::LinkCount;
+use pictl_protocol::methods::link::LinkBase;
 use pictl_protocol::status::Reason;
 use tokio::task::{JoinHandle, spawn_local};
 use tokio::time::{Instant, timeout};
@@ -90,7 +90,7 @@ impl Recounts {
 
     /// The row itself says if the count has failed, or the agent has stopped.
     async fn ask(&self, id: &InstanceId, rest: u32) {
-        let _ = timeout(COUNT_TIMEOUT, self.links.call_repeatable(id, &LinkCount { rest })).await;
+        let _ = timeout(COUNT_TIMEOUT, self.links.call_repeatable(id, &LinkBase { rest })).await;
     }
 }
 

@@ -51,7 +51,8 @@ pub fn check_worktree(checkout: &Checkout) -> anyhow::Result<()> {
     let (own_refs, shared): (Vec<_>, Vec<_>) =
         refs.lines().filter_map(|line| line.split_once(' ')).partition(is_its_own);
     let moves = git.reflog(git_dir, &IN_GIT_DIR, &["HEAD"])?;
-    let unlogged = if moves.is_empty() { dangling_since_made(checkout)? } else { Vec::new() };
+    let has_log = checkout.run(&["reflog", "exists", "HEAD"]).answer()?.is_some();
+    let unlogged = if has_log { Vec::new() } else { dangling_since_made(checkout)? };
     let tips: Vec<_> = ["HEAD"]
         .into_iter()
         .chain(own_refs.iter().map(|(id, _)| *id))

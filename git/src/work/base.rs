@@ -76,15 +76,25 @@ impl Base {
             let logs = bases.iter().map(|base| base.full_name.as_str());
             let former = reflog(checkout, &[MAX_FORMER_TIPS].into_iter().chain(logs).collect::<Vec<_>>())?;
             let former = former.iter().map(|step| step.commit.as_str()).chain(first_commit).chain(tips.iter().copied());
-            // A worktree that was made by hand was most often made from the branch of the main checkout.
-            let former = former.chain(named.or(created_from).is_none().then_some("main-worktree/HEAD"));
+            // Of a branch that was created from `HEAD`, the base is most often the branch of the main checkout.
+            let is_from_head = first_commit.is_some() && named.or(created_from).is_none();
+            let former = former.chain(is_from_head.then_some("main-worktree/HEAD"));
             let never_in_base = heads.commits_not_in(&former.collect::<Vec<_>>())?;
             own.retain(|id| never_in_base.contains(id) || made_here.contains(id.as_str()));
         }
-        if let Some(first) = first_commit.filter(|_| moves.iter().any(Move::is_rebase_step)) {
-            // A rebase on the upstream replays the commits of the base that had not been pushed.
-            let copies = heads.copies_of_commits_in(first);
-            own.retain(|id| !copies.contains(id));
+        let replayed: HashSet<_> = moves
+            .iter()
+            .filter(|step| step.is_rebase_step() && own.contains(&step.commit))
+            .map(|step| &step.commit)
+            .collect();
+        if !replayed.is_empty() {
+            // A rebase on one copy of the base replays the commits that the branch had from another.
+            let tips: HashSet<_> = tips.into_iter().chain(first_commit).filter(|tip| *tip != start).collect();
+            for copy in
+                tips.into_iter().flat_map(|tip| heads.copies_of_commits_in(tip)).filter(|id| replayed.contains(id))
+            {
+                own.remove(&copy);
+            }
         }
         heads.base(Some(start), |id| own.contains(id)).map(Some)
     }

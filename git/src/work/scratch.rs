@@ -102,7 +102,10 @@ impl<'a> Scratch<'a> {
             )?;
             self.run(&["write-tree"])?.text()
         };
-        Ok(Some([write(0)?, write(1)?]))
+        let trees = [write(0)?, write(1)?];
+        // git would read attributes from it.
+        fs::remove_file(self.folder()?.join("index"))?;
+        Ok(Some(trees))
     }
 
     /// The first file, with the change from the second to the third. `None` if they are binary.

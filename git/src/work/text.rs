@@ -7,7 +7,7 @@ use anyhow::Context;
 use pictl_os::process;
 use pictl_protocol::home::Home;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Diff, GetDiff};
+use pictl_protocol::methods::instances::{Diff, DiffBase, GetDiff};
 use pictl_protocol::text::sanitize_lines;
 use pictl_protocol::time::Timestamp;
 use regex::Regex;
@@ -40,8 +40,9 @@ pub fn show(git: Git, home: &Home, row: &Instance, request: &GetDiff, purpose: P
             _ => work.text(request)?,
         };
         let left_out = work.left_out.iter().take(MAX_LEFT_OUT).map(|path| path.to_string_lossy().into()).collect();
-        let (id, base, notes) = (row.id.clone(), work.base.clone(), work.notes(row.shares_checkout));
-        anyhow::Ok(Diff { id, host: None, folder: folder.clone(), base, text, truncated, left_out, notes })
+        let compared = DiffBase { folder: folder.clone(), base: work.base.clone() };
+        let notes = work.notes(row.shares_checkout);
+        anyhow::Ok(Diff { id: row.id.clone(), host: None, compared, text, truncated, left_out, notes })
     };
     compare().with_context(|| format!("git cannot compare {folder}"))
 }

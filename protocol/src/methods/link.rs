@@ -25,7 +25,7 @@ messages! {
     callback "link.pending": LinkPending => Option<instances::Pending>;
     callback "link.mail": LinkMail => Option<instances::Pending>;
     callback "link.interrupt": LinkInterrupt => instances::Interrupted;
-    callback "link.count": LinkCount => Done;
+    callback "link.base": LinkBase => instances::DiffBase;
     callback "link.rename": LinkRename => Done;
     callback "link.close": LinkClose => Closing;
     callback "link.follow": LinkFollow => Option<ChatUpdate>;
@@ -115,10 +115,11 @@ pub struct LinkInterrupt {
     pub expires_at: Timestamp,
 }
 
-/// Has the row's `changes` counted again, and is answered once they have been reported.
+/// Has the row's `changes` counted again. Once they are reported, it answers with what they were counted against.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct LinkCount {
+pub struct LinkBase {
     /// After a slow count, none begins until this many times its duration has passed. With 0, one always does.
+    #[serde(default)]
     pub rest: u32,
 }
 

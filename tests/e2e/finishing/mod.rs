@@ -6,7 +6,7 @@ mod remote;
 mod rename;
 mod screens;
 mod script;
-mod worktrees;
+pub mod worktrees;
 
 use std::path::{Path, PathBuf};
 
@@ -15,7 +15,7 @@ use crate::support::*;
 const GIT_CONFIG: &str = "[user]\nname = T\nemail = t@example.com\n[protocol \"file\"]\nallow = always\n";
 
 /// A sandbox whose folder `app` is a repository with one commit on `main`.
-fn with_repository() -> Sandbox {
+pub fn with_repository() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.model();
     sandbox.write("home/.gitconfig", GIT_CONFIG);
@@ -28,22 +28,22 @@ fn with_repository() -> Sandbox {
 }
 
 /// Adds the worktree `tree`, on a branch of that name.
-fn add_worktree(sandbox: &Sandbox) -> PathBuf {
+pub fn add_worktree(sandbox: &Sandbox) -> PathBuf {
     sh(sandbox, &sandbox.folder("app"), "git worktree add -q ../tree");
     sandbox.folder("tree")
 }
 
-fn pi_in(sandbox: &Sandbox, folder: &Path) -> Pi {
+pub fn pi_in(sandbox: &Sandbox, folder: &Path) -> Pi {
     sandbox.pi().in_pane(&sandbox.tmux().window_in("work", folder))
 }
 
 /// Runs a script, of which every command must succeed, and returns what it prints.
 #[track_caller]
-fn sh(sandbox: &Sandbox, folder: &Path, script: &str) -> String {
+pub fn sh(sandbox: &Sandbox, folder: &Path, script: &str) -> String {
     sandbox.run(sandbox.command("sh").args(["-ec", script]).current_dir(folder)).success().stdout
 }
 
 #[track_caller]
-fn assert_fails(output: &Output, code: i32, words: &str) {
+pub fn assert_fails(output: &Output, code: i32, words: &str) {
     assert!(output.code == code && output.stderr.contains(words), "wanted {code} and \"{words}\": {output:#?}");
 }

@@ -9,7 +9,7 @@ const ADD_SUBMODULE: &str = "git init -qb main ../lib; echo '*.o' > ../lib/.giti
 
 /// Each case is a script that makes some work, words of the refusal, and a script that undoes it.
 #[track_caller]
-fn assert_each_keeps_it(pi: &Pi, tree: &Path, cases: &[(&str, &str, &str)]) {
+pub fn assert_each_keeps_it(pi: &Pi, tree: &Path, cases: &[(&str, &str, &str)]) {
     let sandbox = pi.pane.tmux.sandbox();
     let id = pi.id();
     for (make, words, undo) in cases {
@@ -206,6 +206,7 @@ fn another_pi_keeps_a_worktree_unless_it_is_closed_too() {
     let unlisted = sandbox.pi().without_extension().in_pane(&sandbox.tmux().window_in("work", &link));
     assert_fails(&close(), 1, "another Pi uses it");
     unlisted.quit();
+    unlisted.pane.kill();
     let below = pi_in(&sandbox, &link);
     assert_fails(&close(), 1, &format!("another Pi uses it, {}", &below.id()[..8]));
 
@@ -246,6 +247,8 @@ fn what_appears_during_the_shutdown_keeps_the_worktree() {
         assert!(output.stdout.starts_with("Closed") && !output.stdout.contains("Removed") && !is_alive(pi.pid));
         assert_eq!(fs::read_to_string(tree.join(file)).unwrap(), "late");
         fs::remove_file(tree.join(file)).unwrap();
+        pi.pane.run("cd; echo left $PWD");
+        pi.pane.wait_screen("left /");
     }
 }
 

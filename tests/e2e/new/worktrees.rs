@@ -53,7 +53,7 @@ fn a_worktree_is_made_from_the_base_set_up_once_and_then_reused() {
     assert_eq!((&row["cwd"], &row["branch"]), (&json!(tree), &json!("fix/upload")));
     assert_eq!(row["launch"], json!({"base": "release", "made_pane": true, "copied": ["api/.env"]}));
     assert_eq!(tree.join("api/.env").metadata().unwrap().permissions().mode() & 0o777, 0o600);
-    assert!(tree.join("released").exists() && !sandbox.path("home/hook-ran").exists());
+    assert!(tree.join("released").exists() && sandbox.path("home/hook-ran").exists());
     wait_finished(&sandbox, &row);
     sandbox.wait_row("its own changes alone", |row| row["changes"] == json!({"files": 1, "added": 1, "removed": 0}));
 
@@ -63,7 +63,7 @@ fn a_worktree_is_made_from_the_base_set_up_once_and_then_reused() {
     assert_eq!(fs::read_to_string(tree.join("log")).unwrap(), format!("KEY=1\n{}\n", app.display()));
 
     let from_inside = new(&sandbox, &["-w", "fix-upload", "-C", tree.join("api").to_str().unwrap()]);
-    assert_eq!(from_inside["cwd"], json!(sandbox.path("home/trees/app/fix-upload-2")));
+    assert_eq!(from_inside["cwd"], json!(sandbox.path("home/trees/app/fix-upload-2/api")));
     assert_eq!(from_inside["launch"], json!({"base": "fix/upload", "made_pane": true, "copied": ["api/.env"]}));
 }
 

@@ -39,7 +39,9 @@ pub struct Counted {
     checkout: Option<String>,
     changes: Option<Changes>,
     changes_unknown: Option<String>,
-    /// A file that changes when another branch is checked out. It is in no record.
+    /// The commit that they were counted against. This and the next are in no record.
+    base: Option<String>,
+    /// A file that changes when another branch is checked out.
     head_file: Option<String>,
 }
 
@@ -64,12 +66,14 @@ pub fn count(home: &Home, process: &Process, agent: &Agent) -> anyhow::Result<Co
             .as_ref()
             .err()
             .map(|error| if is_wanted() { format!("{error:#}") } else { too_slow() }),
-        changes: changes.ok(),
+        changes: changes.as_ref().ok().map(|(changes, _)| *changes),
+        base: changes.ok().map(|(_, base)| base),
         head_file: Some(checkout.head_file()?.to_string_lossy().into()),
     })
 }
 
-fn count_in(home: &Home, checkout: &Checkout, agent: &Agent) -> anyhow::Result<Changes> {
+/// Also returns the base.
+fn count_in(home: &Home, checkout: &Checkout, agent: &Agent) -> anyhow::Result<(Changes, String)> {
     let stored = Beginning::stored(home, &agent.id)?;
     let predecessor = agent.restored_from.as_ref().filter(|_| stored.is_none());
     let inherited = predecessor.map_or(Ok(None), |id| Beginning::stored(home, id))?;
@@ -77,7 +81,7 @@ fn count_in(home: &Home, checkout: &Checkout, agent: &Agent) -> anyhow::Result<C
     beginning.variables = Variables::default();
 
     let request = Request { purpose: Purpose::Count, all: false, launch_base: agent.launch_base.as_deref() };
-    let changes = Work::of(checkout, &mut beginning, &request).and_then(|work| work.count());
+    let changes = Work::of(checkout, &mut beginning, &request).and_then(|work| Ok((work.count()?, work.base)));
     if stored.as_ref() != Some(&beginning) {
         beginning.save(home, &agent.id)?;
     }

@@ -26,7 +26,7 @@ use crate::sources::tmux_servers::TmuxServers;
 
 /// Pi waits for every extension's shutdown handler.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(60);
-/// The programs that a Pi has started end a moment after it.
+/// The Pis that a Pi has started end a moment after it.
 const CHILD_EXIT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A row goes a moment after its process.
 const ROW_TIMEOUT: Duration = Duration::from_secs(1);
@@ -195,8 +195,8 @@ impl LocalPis {
         request: Close,
         closing: &Closers,
     ) -> Result<Vec<String>, Error> {
-        // What stays longer is then found in the worktree, which is kept.
-        let _ = timeout(CHILD_EXIT_TIMEOUT, closing.until_out_of(&worktree.top)).await;
+        // One that stays is then found in the worktree, which is kept.
+        let _ = timeout(CHILD_EXIT_TIMEOUT, join_all(closing.agents.iter().copied().map(exited))).await;
         let users = self.users(&[], closing).await?;
         change_paths(move |disk| worktree.remove(disk, &users, &request)).await
     }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{bail, ensure};
 use pictl_os::process::{self, Process, Program, Table, raw_pid};
@@ -13,8 +13,10 @@ use pictl_protocol::text::sanitize;
 use rustix::process::getpgid;
 
 use super::worktree::label;
-use crate::blocking::{Disk, blocking};
+use crate::blocking::Disk;
 
+/// A process may only be passing through, as git's own upkeep does, or be about to end with its agent.
+const PATIENCE: Duration = Duration::from_secs(4);
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The processes that take part in a close.
@@ -47,17 +49,6 @@ impl Closers {
         onlookers.extend(caller.map(|caller| caller.pid));
         agents.iter().for_each(|agent| _ = onlookers.remove(&agent.pid));
         Self { agents, onlookers, caller }
-    }
-
-    pub async fn until_out_of(&self, top: &Path) {
-        loop {
-            let (closing, top) = (self.clone(), top.to_owned());
-            if blocking(move || Table::read().is_ok_and(|table| closing.stranger_in(&table, &top, &[]).is_none())).await
-            {
-                return;
-            }
-            tokio::time::sleep(POLL_INTERVAL).await;
-        }
     }
 
     /// A process that works in `top`, and is neither one of these nor at or below one of `ending`.
@@ -104,13 +95,25 @@ impl Users {
                 "an interrupted agent needs it; bring that back with `pictl restore`, or run: pictl restore --forget {key}"
             );
         }
-        let table = Table::read()?;
         let ending = if self.have_ended { &[][..] } else { &self.closing.agents };
-        let Some(found) = self.closing.stranger_in(&table, top, ending) else { return Ok(()) };
+        let began = Instant::now();
+        loop {
+            let table = Table::read()?;
+            let Some(found) = self.closing.stranger_in(&table, top, ending) else { return Ok(()) };
+            ensure!(
+                began.elapsed() < PATIENCE,
+                "{}; end that, or have it leave the folder",
+                self.describe(&table, &found)
+            );
+            std::thread::sleep(POLL_INTERVAL);
+        }
+    }
+
+    fn describe(&self, table: &Table, found: &Process) -> String {
         let program = process::arguments(found.pid).into_iter().next().unwrap_or_default();
         let name = sanitize(program.rsplit('/').next().unwrap_or_default().trim_start_matches('-')).into_owned();
-        let pane = table.ancestors(&found).iter().chain([&found.pid]).find_map(|pid| self.panes.get(pid));
+        let pane = table.ancestors(found).iter().chain([&found.pid]).find_map(|pid| self.panes.get(pid));
         let place = pane.map_or(String::new(), |pane| format!(", in pane {pane}"));
-        bail!("`{name:.40}` works in it (pid {}{place}); end that, or have it leave the folder", found.pid)
+        format!("`{name:.40}` works in it (pid {}{place})", found.pid)
     }
 }

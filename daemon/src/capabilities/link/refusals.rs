@@ -20,7 +20,7 @@ pub fn verb_of(callback: &str) -> Option<Verb> {
         link::LinkRead::NAME => Verb::Read,
         link::LinkReply::NAME | link::LinkPress::NAME => Verb::Answer,
         link::LinkFollow::NAME => Verb::Attach,
-        link::LinkCount::NAME => Verb::Diff,
+        link::LinkBase::NAME => Verb::Diff,
         link::LinkRename::NAME => Verb::Rename,
         link::LinkClose::NAME => Verb::Close,
         _ => return None,

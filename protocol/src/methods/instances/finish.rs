@@ -40,10 +40,9 @@ pub struct Diff {
     pub id: InstanceId,
     /// The machine that it runs on; null for this one.
     pub host: Option<String>,
-    /// The checkout's top folder.
-    pub folder: String,
-    /// The id of the commit that the work starts at, or of the empty tree if there was none.
-    pub base: String,
+    /// What was compared.
+    #[serde(flatten)]
+    pub compared: DiffBase,
     /// What git printed; empty if nothing differs. Without `colour`, it has the files' own control characters.
     pub text: String,
     /// There is more than `max_bytes` allowed.
@@ -54,6 +53,15 @@ pub struct Diff {
     /// What a reviewer has to know, such as what is left out. Each is a sentence.
     #[serde(default)]
     pub notes: Vec<String>,
+}
+
+/// A checkout, and what it is compared with.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct DiffBase {
+    /// The checkout's top folder.
+    pub folder: String,
+    /// The id of the commit that the work starts at, or of the empty tree if there was none.
+    pub base: String,
 }
 
 /// Names an instance's session, and its tmux window.
