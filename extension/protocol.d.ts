@@ -469,9 +469,9 @@ export interface Done {}
  */
 export interface LinkBase {
   /**
-   * After a slow count, none begins until this many times its duration has passed. With 0, one always does.
+   * Nobody has waited for its work. So a costly count that is recent will do, unless a run has ended since.
    */
-  rest?: number;
+  only_looks?: boolean;
 }
 /**
  * A checkout, and what it is compared with.

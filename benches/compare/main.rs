@@ -1,13 +1,14 @@
 //! pictl beside ATM, `tmux` plus `ps`, Pi's own session list and ripgrep, interleaved in one run. Linux only.
 //!
 //! `scripts/bench` installs those programs and runs this.
-//! An argument picks one part: `live`, `sessions`, `startup`, `new` or `backlog`.
+//! An argument picks one part: `live`, `sessions`, `startup`, `new`, `git` or `backlog`.
 
 mod atm;
 mod backlog;
 mod changes;
 mod dashboard;
 mod fake_pis;
+mod git;
 mod live;
 mod measure;
 mod new;
@@ -23,6 +24,7 @@ fn main() {
         ("sessions", sessions::run),
         ("startup", startup::run),
         ("new", new::run),
+        ("git", git::run),
         ("backlog", backlog::run),
     ];
     println!("| measure | pictl | beside | ratio | target |\n|---|---|---|---|---|");

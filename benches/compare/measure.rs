@@ -50,9 +50,13 @@ pub fn cpu_ms(pid: u32) -> f64 {
     let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
     let own = threads.filter_map(|thread| fs::read_to_string(thread.path().join("schedstat")).ok());
     let nanoseconds: f64 = own.map(|counters| number(counters.split(' ').next().unwrap())).sum();
+    nanoseconds / 1e6 + children_cpu_ms(pid)
+}
+
+pub fn children_cpu_ms(pid: u32) -> f64 {
     let stat = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
-    let child_ticks: f64 = stat.rsplit_once(") ").unwrap().1.split(' ').skip(13).take(2).map(number).sum();
-    nanoseconds / 1e6 + child_ticks * 10.0
+    let ticks = stat.rsplit_once(") ").unwrap().1.split(' ').skip(13).take(2);
+    ticks.map(|ticks| ticks.parse::<f64>().unwrap() * 10.0).sum()
 }
 
 pub fn resident_mib(pid: u32) -> f64 {

@@ -3112,7 +3112,8 @@ var init_answer = __esm({
 
 // extension/dashboard/start.ts
 async function startPi({ install, home }, wanted) {
-  const options = Object.entries({ host: wanted.host, cwd: wanted.folder, worktree: wanted.branch }).filter(([, value]) => value).map(([option, value]) => `--${option}=${String(value)}`);
+  const options = Object.entries({ host: wanted.host, cwd: wanted.beside, worktree: wanted.branch }).filter(([, value]) => value).map(([option, value]) => `--${option}=${String(value)}`);
+  if (wanted.beside) options.push("--stand-alone");
   const child = (0, import_node_child_process4.spawn)(install.pictl, ["new", ...options], {
     env: { ...process.env, PICTL_HOME: home.root, PICTL_PARENT: void 0 },
     detached: true,
@@ -3120,7 +3121,9 @@ async function startPi({ install, home }, wanted) {
   });
   child.stdin.on("error", () => void 0).end(wanted.prompt);
   const [complaint] = await Promise.all([(0, import_consumers.text)(child.stderr), (0, import_node_events.once)(child, "close")]);
-  if (child.exitCode !== 0) throw new Error(complaint.trim().replace(/^pictl: /, ""));
+  const said = complaint.trim().replaceAll(/^pictl: /gm, "");
+  if (child.exitCode !== 0) throw new Error(said);
+  return said.split("\n").filter(Boolean);
 }
 var import_node_child_process4, import_node_events, import_consumers;
 var init_start = __esm({
@@ -3193,23 +3196,23 @@ var init_actions = __esm({
         return promise;
       }
       async #start(row) {
-        const { host, cwd } = row ?? {};
-        const folder = cwd ?? process.cwd();
-        const hint = `a first prompt for a Pi in ${host ? `${host}:` : ""}${folder}`;
+        const { host, cwd, repo } = row ?? {};
+        const hint = `a first prompt for a Pi in ${host ? `${host}:` : ""}${repo ?? cwd ?? process.cwd()}`;
         const prompt = await this.#ask("new Pi", hint, { text: this.#unstarted?.prompt });
         if (prompt === void 0) return;
-        const branch = await this.#ask("branch", "for a worktree of its own; leave it empty for none");
+        const which = repo ? "off the default branch" : "of its own";
+        const branch = await this.#ask("branch", `for a worktree ${which}; leave it empty for none`);
         if (branch === void 0) return;
-        const wanted = { host, folder, prompt, branch };
+        const wanted = { host, beside: cwd, prompt, branch };
         this.#unstarted = void 0;
         this.#picker.showNotice("Starting\u2026");
         try {
-          await startPi(this.#core, wanted);
+          const notes = await startPi(this.#core, wanted);
+          this.#picker.showNotice(`${["Started", ...notes].join("; ")}.`);
         } catch (error) {
           this.#unstarted = wanted;
           throw error;
         }
-        this.#picker.showNotice("Started.");
       }
       async #rename(row) {
         const name = await this.#ask("rename", "its new name", { text: row.name ?? "" });
@@ -7979,33 +7982,42 @@ init_subprocess();
 // extension/changes/counter.ts
 init_errors();
 var COUNT_TIMEOUT_MS = 35e3;
-var QUICK_MS = 250;
-var DELAY_FACTOR = 100;
-var MAX_DELAY_MS = 6e4;
-var MAX_GATHERING_MS = 1e3;
+var CHEAP_MS = 150;
+var REST_FACTOR = 100;
+var LOOKED_AT_MS = 15e3;
+var GATHERING_MS = 100;
 var ChangeCounter = class {
   #host;
-  #last = { endedAt: 0, tookMs: 0 };
+  #last = { endedAt: 0, costMs: 0 };
   #timer;
   /** The count that is under way, or else the last one. */
   #running = Promise.resolve();
   /** The count that begins after that. */
   #next;
+  /** A run has ended since the last count began. */
+  #hasRunEnded = false;
+  #lookedAt = 0;
   #isStopped = false;
   constructor(host) {
     this.#host = host;
   }
   afterTool() {
-    this.#countIn(Math.min(this.#last.tookMs * DELAY_FACTOR, MAX_DELAY_MS));
+    if (this.#last.costMs <= CHEAP_MS) this.#countIn(this.#last.costMs * REST_FACTOR);
   }
-  /** For the start, the end of a run, and another branch. */
-  soon() {
-    this.#countIn(Math.min(this.#last.tookMs * 4, MAX_GATHERING_MS));
+  afterRun() {
+    this.#hasRunEnded = true;
+    const isLookedAt = Date.now() - this.#lookedAt < LOOKED_AT_MS;
+    if (this.#last.costMs <= CHEAP_MS || isLookedAt) this.#countIn(GATHERING_MS);
   }
-  async answer({ rest = 0 }) {
-    const { endedAt, tookMs } = this.#last;
-    const isResting = Math.abs(Date.now() - endedAt) < (tookMs - QUICK_MS) * rest;
-    await (isResting ? this.#running : this.#count());
+  /** For the start, and another folder or branch. */
+  afterMove() {
+    this.#countIn(0);
+  }
+  async answer({ only_looks }) {
+    const { endedAt, costMs } = this.#last;
+    const isResting = Math.abs(Date.now() - endedAt) < (costMs - CHEAP_MS) * REST_FACTOR;
+    if (only_looks) this.#lookedAt = Date.now();
+    await (only_looks && isResting && !this.#hasRunEnded ? this.#running : this.#count());
     if (!this.#last.compared) throw nothingToCompare(this.#host.record());
     return this.#last.compared;
   }
@@ -8027,6 +8039,7 @@ var ChangeCounter = class {
   #count() {
     this.#next ??= this.#running.then(() => {
       this.#next = void 0;
+      this.#hasRunEnded = false;
       this.#cancelTimer();
       this.#running = this.#countOnce().catch(() => void 0);
       return this.#running;
@@ -8038,10 +8051,13 @@ var ChangeCounter = class {
     const { id, cwd, started_at, launch } = this.#host.record();
     const restored_from = this.#host.restoredFrom;
     const agent = JSON.stringify({ id, cwd, started_at, launch_base: launch?.base, restored_from });
-    const startedAt = Date.now();
-    const { base, ...counted } = await this.#host.run(["plugin", "changes", agent]).then((printed) => JSON.parse(printed)).catch((error) => ({ changes: null, changes_unknown: messageOf(error) }));
+    const {
+      base,
+      cost_ms = 0,
+      ...counted
+    } = await this.#host.run(["plugin", "changes", agent]).then((printed) => JSON.parse(printed)).catch((error) => ({ changes: null, changes_unknown: messageOf(error) }));
     const compared = base && counted.checkout ? { folder: counted.checkout, base } : void 0;
-    this.#last = { endedAt: Date.now(), tookMs: Math.max(0, Date.now() - startedAt), compared };
+    this.#last = { endedAt: Date.now(), costMs: cost_ms, compared };
     const isStillWanted = !this.#isStopped && cwd === this.#host.record().cwd;
     if (isStillWanted) this.#host.report(counted);
   }
@@ -8075,7 +8091,7 @@ function registerChanges(pi, core) {
     return Boolean(repo) && mode !== "print" && mode !== "json";
   }
   function recount() {
-    if (isCounted()) counter.soon();
+    if (isCounted()) counter.afterMove();
     else reporter.update(NOT_COUNTED);
   }
   core.daemon.onRequest("link.base", (request) => {
@@ -8083,7 +8099,9 @@ function registerChanges(pi, core) {
     return counter.answer(request);
   });
   pi.on("session_start", recount);
-  pi.on("agent_settled", recount);
+  pi.on("agent_settled", () => {
+    if (isCounted()) counter.afterRun();
+  });
   pi.on("tool_execution_end", ({ toolName }) => {
     if (isCounted() && !READING_TOOLS.includes(toolName)) counter.afterTool();
   });

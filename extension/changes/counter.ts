@@ -8,13 +8,14 @@ type LiveRecord = Protocol["files"]["record"];
 
 /** Longer than that command's own limit, which gives a better reason. */
 export const COUNT_TIMEOUT_MS = 35_000;
-/** A count that takes no longer needs no rest after it. */
-const QUICK_MS = 250;
-/** While an agent works and nobody looks, counting takes a hundredth of the time. */
-const DELAY_FACTOR = 100;
-const MAX_DELAY_MS = 60_000;
+/** A count that costs more, as in a checkout of 50,000 files, is made only for someone who waits or looks. */
+const CHEAP_MS = 150;
+/** Counts that nobody waits for take about a hundredth of a core. */
+const REST_FACTOR = 100;
+/** An open screen asks more often than this. */
+const LOOKED_AT_MS = 15_000;
 /** Someone who has waited for a run asks within this time, and one count then serves both. */
-const MAX_GATHERING_MS = 1000;
+const GATHERING_MS = 100;
 
 /** What that command prints. */
 export interface Counted extends Pick<
@@ -25,6 +26,8 @@ export interface Counted extends Pick<
   base?: string | null;
   /** A file that changes when another branch is checked out. */
   head_file?: string | null;
+  /** The processor time that it took. */
+  cost_ms?: number;
 }
 
 export interface CounterHost {
@@ -36,17 +39,20 @@ export interface CounterHost {
   /** Returns a function that cancels the call. */
   after(ms: number, callback: () => void): () => void;
   /** If the command has failed, this has only the keys of the count. */
-  report(counted: Omit<Counted, "base">): void;
+  report(counted: Omit<Counted, "base" | "cost_ms">): void;
 }
 
 export class ChangeCounter {
   readonly #host: CounterHost;
-  #last: { endedAt: number; tookMs: number; compared?: DiffBase } = { endedAt: 0, tookMs: 0 };
+  #last: { endedAt: number; costMs: number; compared?: DiffBase } = { endedAt: 0, costMs: 0 };
   #timer?: { dueAt: number; cancel: () => void };
   /** The count that is under way, or else the last one. */
   #running: Promise<void> = Promise.resolve();
   /** The count that begins after that. */
   #next?: Promise<void>;
+  /** A run has ended since the last count began. */
+  #hasRunEnded = false;
+  #lookedAt = 0;
   #isStopped = false;
 
   constructor(host: CounterHost) {
@@ -54,18 +60,25 @@ export class ChangeCounter {
   }
 
   afterTool(): void {
-    this.#countIn(Math.min(this.#last.tookMs * DELAY_FACTOR, MAX_DELAY_MS));
+    if (this.#last.costMs <= CHEAP_MS) this.#countIn(this.#last.costMs * REST_FACTOR);
   }
 
-  /** For the start, the end of a run, and another branch. */
-  soon(): void {
-    this.#countIn(Math.min(this.#last.tookMs * 4, MAX_GATHERING_MS));
+  afterRun(): void {
+    this.#hasRunEnded = true;
+    const isLookedAt = Date.now() - this.#lookedAt < LOOKED_AT_MS;
+    if (this.#last.costMs <= CHEAP_MS || isLookedAt) this.#countIn(GATHERING_MS);
   }
 
-  async answer({ rest = 0 }: LinkBase): Promise<DiffBase> {
-    const { endedAt, tookMs } = this.#last;
-    const isResting = Math.abs(Date.now() - endedAt) < (tookMs - QUICK_MS) * rest;
-    await (isResting ? this.#running : this.#count());
+  /** For the start, and another folder or branch. */
+  afterMove(): void {
+    this.#countIn(0);
+  }
+
+  async answer({ only_looks }: LinkBase): Promise<DiffBase> {
+    const { endedAt, costMs } = this.#last;
+    const isResting = Math.abs(Date.now() - endedAt) < (costMs - CHEAP_MS) * REST_FACTOR;
+    if (only_looks) this.#lookedAt = Date.now();
+    await (only_looks && isResting && !this.#hasRunEnded ? this.#running : this.#count());
     if (!this.#last.compared) throw nothingToCompare(this.#host.record());
     return this.#last.compared;
   }
@@ -91,6 +104,7 @@ export class ChangeCounter {
   #count(): Promise<void> {
     this.#next ??= this.#running.then(() => {
       this.#next = undefined;
+      this.#hasRunEnded = false;
       this.#cancelTimer();
       this.#running = this.#countOnce().catch(() => undefined);
       return this.#running;
@@ -103,13 +117,16 @@ export class ChangeCounter {
     const { id, cwd, started_at, launch } = this.#host.record();
     const restored_from = this.#host.restoredFrom;
     const agent = JSON.stringify({ id, cwd, started_at, launch_base: launch?.base, restored_from });
-    const startedAt = Date.now();
-    const { base, ...counted }: Counted = await this.#host
+    const {
+      base,
+      cost_ms = 0,
+      ...counted
+    }: Counted = await this.#host
       .run(["plugin", "changes", agent])
       .then((printed) => JSON.parse(printed) as Counted)
       .catch((error: unknown) => ({ changes: null, changes_unknown: messageOf(error) }));
     const compared = base && counted.checkout ? { folder: counted.checkout, base } : undefined;
-    this.#last = { endedAt: Date.now(), tookMs: Math.max(0, Date.now() - startedAt), compared };
+    this.#last = { endedAt: Date.now(), costMs: cost_ms, compared };
     const isStillWanted = !(this.#isStopped as boolean) && cwd === this.#host.record().cwd;
     if (isStillWanted) this.#host.report(counted);
   }

@@ -34,7 +34,7 @@ export function registerChanges(pi: ExtensionAPI, core: Core): void {
   }
 
   function recount(): void {
-    if (isCounted()) counter.soon();
+    if (isCounted()) counter.afterMove();
     else reporter.update(NOT_COUNTED);
   }
 
@@ -43,7 +43,9 @@ export function registerChanges(pi: ExtensionAPI, core: Core): void {
     return counter.answer(request);
   });
   pi.on("session_start", recount);
-  pi.on("agent_settled", recount);
+  pi.on("agent_settled", () => {
+    if (isCounted()) counter.afterRun();
+  });
   pi.on("tool_execution_end", ({ toolName }) => {
     if (isCounted() && !READING_TOOLS.includes(toolName)) counter.afterTool();
   });

@@ -80,23 +80,23 @@ export class Actions {
   }
 
   async #start(row: Instance | undefined): Promise<void> {
-    const { host, cwd } = row ?? {};
-    const folder = cwd ?? process.cwd();
-    const hint = `a first prompt for a Pi in ${host ? `${host}:` : ""}${folder}`;
+    const { host, cwd, repo } = row ?? {};
+    const hint = `a first prompt for a Pi in ${host ? `${host}:` : ""}${repo ?? cwd ?? process.cwd()}`;
     const prompt = await this.#ask("new Pi", hint, { text: this.#unstarted?.prompt });
     if (prompt === undefined) return;
-    const branch = await this.#ask("branch", "for a worktree of its own; leave it empty for none");
+    const which = repo ? "off the default branch" : "of its own";
+    const branch = await this.#ask("branch", `for a worktree ${which}; leave it empty for none`);
     if (branch === undefined) return;
-    const wanted = { host, folder, prompt, branch };
+    const wanted = { host, beside: cwd, prompt, branch };
     this.#unstarted = undefined;
     this.#picker.showNotice("Starting…");
     try {
-      await startPi(this.#core, wanted);
+      const notes = await startPi(this.#core, wanted);
+      this.#picker.showNotice(`${["Started", ...notes].join("; ")}.`);
     } catch (error) {
       this.#unstarted = wanted;
       throw error;
     }
-    this.#picker.showNotice("Started.");
   }
 
   async #rename(row: Instance): Promise<void> {

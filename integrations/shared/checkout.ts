@@ -35,7 +35,7 @@ export class Checkout {
     this.#isCheckingHead = true;
     const text = await this.#host.readFile(head.path).catch(() => "");
     this.#isCheckingHead = false;
-    if (text !== head.text) this.counter.soon();
+    if (text !== head.text) this.counter.afterMove();
     head.text = text;
   }
 }

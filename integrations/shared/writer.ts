@@ -107,7 +107,8 @@ export class Writer {
     if (endedRun) prompts.onRunEnd(endedRun);
     const hasMoved = cwd !== before.session.cwd;
     const hasToolEnded = toolCount(activity) < toolCount(before.activity);
-    if (endedRun || hasMoved) checkout.counter.soon();
+    if (hasMoved) checkout.counter.afterMove();
+    if (endedRun) checkout.counter.afterRun();
     if (hasToolEnded) checkout.counter.afterTool();
     const isOtherSession = session_id !== before.session.session_id;
     // What was sent to one conversation must not run in another.

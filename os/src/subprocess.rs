@@ -8,6 +8,8 @@ use std::process::{self, Child, Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
@@ -68,6 +70,13 @@ pub fn run_without_terminal(command: &mut Command, timeout: Duration) -> Result<
 pub fn without_terminal(command: &mut Command) -> &mut Command {
     // SAFETY: `setsid` allocates nothing and takes no lock.
     unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) }
+}
+
+/// The processor time of all the programs that this process has run to their end, and of those that they have.
+pub fn time_used() -> Duration {
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN);
+    let micros = usage.map_or(0, |usage| (usage.user_time() + usage.system_time()).num_microseconds());
+    Duration::from_micros(micros.unsigned_abs())
 }
 
 /// The first half of [`run`], for a caller that keeps the program's input open.

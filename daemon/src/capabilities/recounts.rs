@@ -22,9 +22,6 @@ use crate::live_list::LiveList;
 const COUNT_TIMEOUT: Duration = Duration::from_secs(65);
 const LIST_TIMEOUT: Duration = Duration::from_secs(1);
 const WATCH_INTERVAL: Duration = Duration::from_secs(10);
-/// Of the time, a slow count takes a fifth for lists that keep coming, and a hundredth for a screen that stays open.
-const REST_BETWEEN_LISTS: u32 = 4;
-const REST_WHILE_WATCHED: u32 = 100;
 
 pub struct Recounts {
     live_list: Rc<LiveList>,
@@ -45,43 +42,40 @@ impl Recounts {
         // Only a Pi knows of its repository before its first count.
         let may_count = |row: &Arc<Instance>| answers(row) && (row.repo.is_some() || !row.agent.is_pi());
         if self.live_list.row(id).is_some_and(|row| may_count(&row)) {
-            self.ask(id, 0).await;
+            self.ask(id, LinkBase { only_looks: false }).await;
         }
     }
 
     /// For one who is about to show its diff. That needs what the agent's first count stores, and no later one.
-    pub async fn for_diff(self: &Rc<Self>, row: &Arc<Instance>) {
-        if has_counted(row) { self.begin(|other| other.id == row.id) } else { self.now(&row.id).await }
+    pub async fn for_diff(self: &Rc<Self>, row: &Instance) {
+        if has_counted(row) {
+            self.begin(|other| other.id == row.id);
+        } else {
+            self.now(&row.id).await;
+        }
     }
 
     /// Waits a moment for the counts.
     pub async fn for_list(self: &Rc<Self>, is_wanted: impl Fn(&Instance) -> bool) {
-        let counts = self.start(is_wanted, REST_BETWEEN_LISTS);
-        if !counts.is_empty() {
-            let _ = timeout(LIST_TIMEOUT, join_all(counts)).await;
-        }
+        let _ = timeout(LIST_TIMEOUT, join_all(self.begin(is_wanted))).await;
     }
 
-    /// For a screen that has just been opened, and hears of each change.
-    pub fn begin(self: &Rc<Self>, is_wanted: impl Fn(&Instance) -> bool) {
-        self.start(is_wanted, REST_BETWEEN_LISTS);
-    }
-
-    /// Any number of open screens may call this as often as they like.
+    /// Open screens and programs that keep listing may call this as often as they like.
     pub fn keep_fresh(self: &Rc<Self>) {
         if self.last_watched.get().is_none_or(|last| last.elapsed() >= WATCH_INTERVAL) {
             self.last_watched.set(Some(Instant::now()));
-            self.start(|_| true, REST_WHILE_WATCHED);
+            self.begin(|_| true);
         }
     }
 
-    fn start(self: &Rc<Self>, is_wanted: impl Fn(&Instance) -> bool, rest: u32) -> Vec<JoinHandle<()>> {
+    /// The counts go on whether or not they are awaited.
+    pub fn begin(self: &Rc<Self>, is_wanted: impl Fn(&Instance) -> bool) -> Vec<JoinHandle<()>> {
         let is_linked = |row: &Instance| row.host.is_some() || self.links.has(&row.id);
         let rows = self.live_list.rows(|row| has_counted(row) && is_linked(row) && answers(row) && is_wanted(row));
         let count = |row: &Arc<Instance>| {
             let (recounts, id) = (self.clone(), row.id.clone());
             spawn_local(async move {
-                recounts.ask(&id, rest).await;
+                recounts.ask(&id, LinkBase { only_looks: true }).await;
                 recounts.under_way.borrow_mut().remove(&id);
             })
         };
@@ -89,8 +83,8 @@ impl Recounts {
     }
 
     /// The row itself says if the count has failed, or the agent has stopped.
-    async fn ask(&self, id: &InstanceId, rest: u32) {
-        let _ = timeout(COUNT_TIMEOUT, self.links.call_repeatable(id, &LinkBase { rest })).await;
+    async fn ask(&self, id: &InstanceId, request: LinkBase) {
+        let _ = timeout(COUNT_TIMEOUT, self.links.call_repeatable(id, &request)).await;
     }
 }
 

@@ -118,9 +118,9 @@ pub struct LinkInterrupt {
 /// Has the row's `changes` counted again. Once they are reported, it answers with what they were counted against.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LinkBase {
-    /// After a slow count, none begins until this many times its duration has passed. With 0, one always does.
+    /// Nobody has waited for its work. So a costly count that is recent will do, unless a run has ended since.
     #[serde(default)]
-    pub rest: u32,
+    pub only_looks: bool,
 }
 
 /// Carries out `instances.rename`, but for the window.

@@ -31,7 +31,7 @@ const SETTINGS: [&str; 26] = [
     "core.trustctime false",
     "core.checkStat minimal",
     "core.logAllRefUpdates false",
-    "feature.manyFiles true",
+    "core.untrackedCache true",
     "status.showUntrackedFiles no",
     "log.showSignature true",
     "log.date raw",

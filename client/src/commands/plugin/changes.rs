@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use pictl_git::work::{Beginning, Purpose, Request, Work};
 use pictl_git::{Checkout, Git, Variables};
 use pictl_os::process::Process;
+use pictl_os::subprocess;
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::record::Changes;
@@ -39,10 +40,12 @@ pub struct Counted {
     checkout: Option<String>,
     changes: Option<Changes>,
     changes_unknown: Option<String>,
-    /// The commit that they were counted against. This and the next are in no record.
+    /// The commit that they were counted against. This and the rest are in no record.
     base: Option<String>,
     /// A file that changes when another branch is checked out.
     head_file: Option<String>,
+    /// The processor time that git has used. Unlike the time on the clock, it does not grow on a busy machine.
+    cost_ms: u128,
 }
 
 /// Fails only if it is not known whether the folder is in a checkout.
@@ -69,6 +72,7 @@ pub fn count(home: &Home, process: &Process, agent: &Agent) -> anyhow::Result<Co
         changes: changes.as_ref().ok().map(|(changes, _)| *changes),
         base: changes.ok().map(|(_, base)| base),
         head_file: Some(checkout.head_file()?.to_string_lossy().into()),
+        cost_ms: subprocess::time_used().as_millis(),
     })
 }
 
