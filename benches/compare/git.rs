@@ -31,11 +31,8 @@ pub fn run() {
     let ids: Vec<_> = rows.iter().map(|row| row["id"].as_str().unwrap()).collect();
     ids.iter().for_each(|id| drop(sandbox.pictl(["wait", id]).success()));
 
-    // By then no Pi takes the lists of `pictl new` for someone who is looking.
-    sleep(Duration::from_secs(20));
-
     let mut edited = 0;
-    for (edits, is_awaited) in [(20, false), (60, true), (20, true)] {
+    for (edits, is_awaited) in [(20, false), (100, true), (20, true)] {
         let (git, pis) = cpu_of_runs(&sandbox, &rows, edited..edited + edits, is_awaited);
         edited += edits;
         if is_awaited {

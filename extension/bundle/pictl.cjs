@@ -3389,7 +3389,7 @@ function dialogId({ id }) {
 function questionKey(row) {
   return row?.attention === "dialog" ? `${row.id} ${row.question ?? row.status_since ?? ""}` : void 0;
 }
-var import_node_util3, import_pi_tui8, PREVIEW_MESSAGES, PREVIEW_DIFF_BYTES, REFRESH_INTERVAL_MS, IGNORE_KEYS_MS, TYPING_PAUSE_MS, READ_AFTER_MS, ATTENDED_FOR_MS, InstancePreview;
+var import_node_util3, import_pi_tui8, PREVIEW_MESSAGES, PREVIEW_DIFF_BYTES, DIFF_TIMEOUT_MS, REFRESH_INTERVAL_MS, IGNORE_KEYS_MS, TYPING_PAUSE_MS, READ_AFTER_MS, ATTENDED_FOR_MS, InstancePreview;
 var init_preview = __esm({
   "extension/dashboard/preview.ts"() {
     "use strict";
@@ -3404,6 +3404,7 @@ var init_preview = __esm({
     init_verbs();
     PREVIEW_MESSAGES = 12;
     PREVIEW_DIFF_BYTES = 64 * 1024;
+    DIFF_TIMEOUT_MS = 6e4;
     REFRESH_INTERVAL_MS = 1e3;
     IGNORE_KEYS_MS = 700;
     TYPING_PAUSE_MS = 300;
@@ -3427,6 +3428,7 @@ var init_preview = __esm({
       #ignoresTyping = false;
       #lastKeyAt = performance.now();
       #loadCount = 0;
+      #diffConnection;
       #refreshTimer;
       #readTimer;
       constructor(core, picker) {
@@ -3564,6 +3566,7 @@ var init_preview = __esm({
       }
       #load() {
         clearTimeout(this.#refreshTimer);
+        this.#diffConnection?.close();
         this.#loadCount += 1;
         const own = this.#loadCount;
         const row = this.#row;
@@ -3574,10 +3577,7 @@ var init_preview = __esm({
       }
       async #read({ id: target, attention }) {
         const policy = { background: true };
-        if (this.#showsDiff) {
-          const request = { target, max_bytes: PREVIEW_DIFF_BYTES };
-          return { diff: await this.#daemon.request("instances.diff", request, policy) };
-        }
+        if (this.#showsDiff) return { diff: await this.#readDiff(target) };
         if (attention === "dialog") {
           const question = await this.#daemon.request(
             "instances.question",
@@ -3587,6 +3587,22 @@ var init_preview = __esm({
           if (question) return { question };
         }
         return this.#daemon.request("instances.read", { target, last: PREVIEW_MESSAGES }, policy);
+      }
+      /** It has a connection of its own, because only closing that ends a git that is no longer wanted. */
+      async #readDiff(target) {
+        const own = this.#loadCount;
+        const connection = await this.#daemon.open();
+        try {
+          if (own !== this.#loadCount) throw new Error("another preview is wanted");
+          this.#diffConnection = connection;
+          const request = { target, max_bytes: PREVIEW_DIFF_BYTES };
+          return await connection.request("instances.diff", request, {
+            background: true,
+            timeoutMs: DIFF_TIMEOUT_MS
+          });
+        } finally {
+          connection.close();
+        }
       }
       #show(row, content) {
         const before = this.#question;
@@ -8002,12 +8018,12 @@ var ChangeCounter = class {
     this.#host = host;
   }
   afterTool() {
-    if (this.#last.costMs <= CHEAP_MS) this.#countIn(this.#last.costMs * REST_FACTOR);
+    const { costMs } = this.#last;
+    if (costMs <= CHEAP_MS) this.#countIn(this.#isLookedAt ? GATHERING_MS : costMs * REST_FACTOR);
   }
   afterRun() {
     this.#hasRunEnded = true;
-    const isLookedAt = Date.now() - this.#lookedAt < LOOKED_AT_MS;
-    if (this.#last.costMs <= CHEAP_MS || isLookedAt) this.#countIn(GATHERING_MS);
+    if (this.#last.costMs <= CHEAP_MS || this.#isLookedAt) this.#countIn(GATHERING_MS);
   }
   /** For the start, and another folder or branch. */
   afterMove() {
@@ -8024,6 +8040,9 @@ var ChangeCounter = class {
   stop() {
     this.#isStopped = true;
     this.#cancelTimer();
+  }
+  get #isLookedAt() {
+    return Date.now() - this.#lookedAt < LOOKED_AT_MS;
   }
   #countIn(ms) {
     const dueAt = Date.now() + ms;

@@ -60,13 +60,13 @@ export class ChangeCounter {
   }
 
   afterTool(): void {
-    if (this.#last.costMs <= CHEAP_MS) this.#countIn(this.#last.costMs * REST_FACTOR);
+    const { costMs } = this.#last;
+    if (costMs <= CHEAP_MS) this.#countIn(this.#isLookedAt ? GATHERING_MS : costMs * REST_FACTOR);
   }
 
   afterRun(): void {
     this.#hasRunEnded = true;
-    const isLookedAt = Date.now() - this.#lookedAt < LOOKED_AT_MS;
-    if (this.#last.costMs <= CHEAP_MS || isLookedAt) this.#countIn(GATHERING_MS);
+    if (this.#last.costMs <= CHEAP_MS || this.#isLookedAt) this.#countIn(GATHERING_MS);
   }
 
   /** For the start, and another folder or branch. */
@@ -86,6 +86,10 @@ export class ChangeCounter {
   stop(): void {
     this.#isStopped = true;
     this.#cancelTimer();
+  }
+
+  get #isLookedAt(): boolean {
+    return Date.now() - this.#lookedAt < LOOKED_AT_MS;
   }
 
   #countIn(ms: number): void {

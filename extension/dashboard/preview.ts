@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { matchesKey } from "@earendil-works/pi-tui";
 import type { Core } from "../core.ts";
+import type { Connection } from "../daemon/connection.ts";
 import type { Daemon } from "../daemon/daemon.ts";
 import { messageOf } from "../errors.ts";
 import type { ChatMessage, Diff, Instance, Question } from "../protocol.d.ts";
@@ -18,6 +19,7 @@ import { offeredHints, refusalOf } from "./verbs.ts";
 const PREVIEW_MESSAGES = 12;
 /** More would make each redraw slow. */
 const PREVIEW_DIFF_BYTES = 64 * 1024;
+const DIFF_TIMEOUT_MS = 60_000;
 /** A custom dialog's drawing and a run's progress raise no event, so they are read again. */
 const REFRESH_INTERVAL_MS = 1000;
 /** How long keys are ignored after the question under them has changed. */
@@ -50,6 +52,7 @@ export class InstancePreview implements Preview<Instance> {
   #ignoresTyping = false;
   #lastKeyAt = performance.now();
   #loadCount = 0;
+  #diffConnection?: Connection;
   #refreshTimer?: NodeJS.Timeout;
   #readTimer?: NodeJS.Timeout;
 
@@ -211,6 +214,7 @@ export class InstancePreview implements Preview<Instance> {
 
   #load(): void {
     clearTimeout(this.#refreshTimer);
+    this.#diffConnection?.close();
     this.#loadCount += 1;
     const own = this.#loadCount;
     const row = this.#row;
@@ -225,10 +229,7 @@ export class InstancePreview implements Preview<Instance> {
 
   async #read({ id: target, attention }: Instance): Promise<Content> {
     const policy = { background: true };
-    if (this.#showsDiff) {
-      const request = { target, max_bytes: PREVIEW_DIFF_BYTES };
-      return { diff: await this.#daemon.request("instances.diff", request, policy) };
-    }
+    if (this.#showsDiff) return { diff: await this.#readDiff(target) };
     if (attention === "dialog") {
       const question = await this.#daemon.request(
         "instances.question",
@@ -238,6 +239,23 @@ export class InstancePreview implements Preview<Instance> {
       if (question) return { question };
     }
     return this.#daemon.request("instances.read", { target, last: PREVIEW_MESSAGES }, policy);
+  }
+
+  /** It has a connection of its own, because only closing that ends a git that is no longer wanted. */
+  async #readDiff(target: string): Promise<Diff> {
+    const own = this.#loadCount;
+    const connection = await this.#daemon.open();
+    try {
+      if (own !== this.#loadCount) throw new Error("another preview is wanted");
+      this.#diffConnection = connection;
+      const request = { target, max_bytes: PREVIEW_DIFF_BYTES };
+      return await connection.request("instances.diff", request, {
+        background: true,
+        timeoutMs: DIFF_TIMEOUT_MS,
+      });
+    } finally {
+      connection.close();
+    }
   }
 
   #show(row: Instance, content: Content): void {

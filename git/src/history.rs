@@ -42,7 +42,9 @@ impl Move {
         let only_moves = ["", "checkout", "reset", "clone", "initial", "branch", "Branch", "fetch"].contains(&verb)
             || ["(start)", "(finish)", "(abort)", "(reset)"].iter().any(|step| action.ends_with(step))
             || action == "rebase" && detail.starts_with("checkout ")
-            || verb != "commit" && detail.to_lowercase().starts_with("fast-forward");
+            || verb != "commit"
+                && !action.ends_with(')')
+                && detail.to_lowercase().split(" (").next() == Some("fast-forward");
         !only_moves
     }
 

@@ -81,8 +81,6 @@ async fn list(instances: &Rc<Instances>, _: &Call, request: ListAsJson) -> Resul
     let is_wanted = |row: &Instance| scope.covers(row) && filter.matches(row);
     if recount {
         instances.recounts.for_list(is_wanted).await;
-    } else {
-        instances.recounts.keep_fresh();
     }
     instances.refresh().await;
     let mut rows = instances.rows(is_wanted)?;

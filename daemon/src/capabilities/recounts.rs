@@ -60,7 +60,7 @@ impl Recounts {
         let _ = timeout(LIST_TIMEOUT, join_all(self.begin(is_wanted))).await;
     }
 
-    /// Open screens and programs that keep listing may call this as often as they like.
+    /// Any number of open screens may call this as often as they like.
     pub fn keep_fresh(self: &Rc<Self>) {
         if self.last_watched.get().is_none_or(|last| last.elapsed() >= WATCH_INTERVAL) {
             self.last_watched.set(Some(Instant::now()));

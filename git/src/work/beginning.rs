@@ -25,6 +25,8 @@ use crate::{Checkout, Variables, files};
 const VERSION: u32 = 1;
 /// A larger file counts as changed as soon as it has been touched.
 const MAX_DIGESTED_BYTES: u64 = 8 * 1024 * 1024;
+/// So does an untracked one beyond this number, as in a folder of data.
+const MAX_DIGESTED_FILES: usize = 1000;
 /// An agent that comes to another checkout is seen there within this time.
 const ARRIVAL_DELAY: Duration = Duration::from_secs(1);
 
@@ -124,9 +126,10 @@ impl Snapshot {
         let mut tracked = Scan { checkouts: scan.checkouts.clone(), changes: scan.changes.clone() };
         scratch.store_files(&mut tracked, Purpose::Count, |change| !change.is_untracked())?;
         let mut snapshot = Self::default();
-        for (path, change) in &tracked.changes {
+        for (number, (path, change)) in tracked.changes.iter().enumerate() {
             // The time is read last, so that it covers an edit that is made meanwhile.
-            let fingerprint = Fingerprint::of(scan.top(), path, Some(change), None)?;
+            let max_bytes = if number < MAX_DIGESTED_FILES || !change.is_untracked() { MAX_DIGESTED_BYTES } else { 0 };
+            let fingerprint = Fingerprint::of(scan.top(), path, Some(change), None, max_bytes)?;
             if moment.map_or(Ok(true), |moment| changed_at(scan.top(), path).map(|at| at < moment))? {
                 snapshot.0.insert(path.to_string_lossy().into(), fingerprint);
             }
@@ -165,12 +168,18 @@ impl Snapshot {
 
     fn is_same(&self, checkout: &Checkout, path: &Path, change: Option<&Change>) -> io::Result<bool> {
         let Some(known) = self.0.get(&*path.to_string_lossy()) else { return Ok(false) };
-        Ok(Fingerprint::of(checkout, path, change, Some(known))?.digest == known.digest)
+        Ok(Fingerprint::of(checkout, path, change, Some(known), MAX_DIGESTED_BYTES)?.digest == known.digest)
     }
 }
 
 impl Fingerprint {
-    fn of(checkout: &Checkout, path: &Path, change: Option<&Change>, known: Option<&Self>) -> io::Result<Self> {
+    fn of(
+        checkout: &Checkout,
+        path: &Path,
+        change: Option<&Change>,
+        known: Option<&Self>,
+        max_bytes: u64,
+    ) -> io::Result<Self> {
         let without_stamp = |digest: &str| Ok(Self { stamp: String::new(), digest: digest.into() });
         if let Some(After::Stored(Some(entry))) = change.map(|change| &change.after)
             && entry.is_submodule()
@@ -188,8 +197,8 @@ impl Fingerprint {
             _ if found.is_symlink() => {
                 git.reach(&path, || path.read_link()).map(|to| content.extend(to.as_os_str().as_bytes()))
             }
-            ..=MAX_DIGESTED_BYTES => {
-                git.open(&path).and_then(|file| file.take(MAX_DIGESTED_BYTES).read_to_end(&mut content)).map(drop)
+            size if size <= max_bytes => {
+                git.open(&path).and_then(|file| file.take(max_bytes).read_to_end(&mut content)).map(drop)
             }
             _ => Err(io::ErrorKind::FileTooLarge.into()),
         };

@@ -1,56 +1,54 @@
-//! The hook that `git worktree add` runs. The user's own is run, and none that comes with a branch's files.
+//! The hooks that `git worktree add` runs. The user's own are run, and none that comes with a branch's files.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use rustix::fs::{Access, access};
 
 use crate::Checkout;
-use crate::repository::Repository;
+use crate::repository::{Listed, Repository};
 
 const HOOK: &str = "post-checkout";
 
-pub struct Hooks<'a> {
-    checkout: &'a Checkout<'a>,
-    file: Option<PathBuf>,
-    /// Its folder is in a checkout, so whoever makes a commit decides what it does.
-    is_from_branch: bool,
+pub struct Hooks {
+    /// As the setting has it. A relative one means another folder in each checkout.
+    named: PathBuf,
+    /// `None` if it is in a checkout, where whoever makes a commit decides what they do.
+    own_folder: Option<PathBuf>,
 }
 
-impl<'a> Hooks<'a> {
-    pub fn of(checkout: &'a Checkout<'a>, main_checkout: &Path) -> anyhow::Result<Self> {
-        let git = checkout.git;
-        let setting = git.run_as_typed(&checkout.top, "git", &["config", "--type=path", "core.hooksPath"]).answer()?;
-        let folder = setting.map_or(checkout.common_dir.join("hooks"), PathBuf::from);
-        // A relative one means another folder in each checkout.
-        let mut folders =
-            [main_checkout, &checkout.top].into_iter().filter_map(|top| top.join(&folder).canonicalize().ok());
-        let found = folders.find(|folder| access(folder.join(HOOK), Access::EXEC_OK).is_ok());
-        let checkouts = Repository::containing(git, &checkout.top)?.checkouts()?;
-        let is_in_checkout = |folder: &PathBuf| {
-            !folder.starts_with(&checkout.common_dir) && checkouts.iter().any(|listed| folder.starts_with(&listed.path))
+impl Hooks {
+    pub fn of(repository: &Repository, checkouts: &[Listed]) -> anyhow::Result<Self> {
+        let Repository { git, folder, common_dir } = repository;
+        let setting = git.run_as_typed(folder, "git", &["config", "--type=path", "core.hooksPath"]).answer()?;
+        let named = setting.map_or(common_dir.join("hooks"), PathBuf::from);
+        let is_own = |folder: &PathBuf| {
+            folder.starts_with(common_dir) || checkouts.iter().all(|listed| !folder.starts_with(&listed.path))
         };
-        Ok(Self {
-            checkout,
-            is_from_branch: found.as_ref().is_some_and(is_in_checkout),
-            file: found.map(|folder| folder.join(HOOK)),
-        })
+        Ok(Self { own_folder: checkouts[0].path.join(&named).canonicalize().ok().filter(is_own), named })
     }
 
-    pub fn note(&self) -> Option<String> {
-        let file = self.file.as_ref().filter(|_| self.is_from_branch)?.display();
-        Some(format!(
-            "the hook {file} was not run, as it comes with the repository's files; `setup` in config.toml can run it"
-        ))
+    /// The options with which git runs these hooks and no others.
+    pub fn options(&self) -> [OsString; 2] {
+        let folder = self.own_folder.as_deref().unwrap_or(Path::new("/dev/null"));
+        ["-c".into(), OsString::from_iter(["core.hooksPath=".as_ref(), folder.as_os_str()])]
+    }
+
+    /// Names the hook that git would have run from one of these checkouts.
+    pub fn note_of_skipped(&self, tops: [&Path; 2]) -> Option<String> {
+        let file = tops.iter().find_map(|top| hook_in(&top.join(&self.named))).filter(|_| self.own_folder.is_none())?;
+        let reason = "as it comes with the repository's files; `setup` in config.toml can run it";
+        Some(format!("the hook {} was not run, {reason}", file.display()))
     }
 
     /// Returns whether there was any to run.
-    pub fn run_post_checkout(&self) -> anyhow::Result<bool> {
-        let Checkout { git, top, .. } = self.checkout;
-        let head = self.checkout.commit("HEAD")?.unwrap_or_default();
+    pub fn run_post_checkout(&self, checkout: &Checkout) -> anyhow::Result<bool> {
+        let Checkout { git, top, .. } = checkout;
+        let head = checkout.commit("HEAD")?.unwrap_or_default();
         // The zeros tell a hook that the worktree is new.
         let arguments = ["0".repeat(head.len()), head, "1".into()];
-        let has_configured = self.checkout.settings("hook.")?.any(|(_, event)| event == HOOK);
+        let has_configured = checkout.settings("hook.")?.any(|(_, event)| event == HOOK);
         if has_configured {
             let run = ["-c", "core.hooksPath=/dev/null", "hook", "run", "--ignore-missing", HOOK, "--"];
             git.run_as_typed(top, "git", &run)
@@ -58,10 +56,14 @@ impl<'a> Hooks<'a> {
                 .bytes()
                 .with_context(|| format!("a {HOOK} hook failed"))?;
         }
-        let Some(file) = self.file.as_ref().filter(|_| !self.is_from_branch) else { return Ok(has_configured) };
+        let Some(file) = self.own_folder.as_deref().and_then(hook_in) else { return Ok(has_configured) };
         // `git hook run` would set `GIT_DIR`, which `git worktree add` does not.
-        let hook = git.run_as_typed(top, "sh", &["-c", r#""$0" "$@" >&2"#]).args([file]).args(&arguments);
+        let hook = git.run_as_typed(top, "sh", &["-c", r#""$0" "$@" >&2"#]).args([&file]).args(&arguments);
         hook.bytes().with_context(|| format!("the hook {} failed", file.display()))?;
         Ok(true)
     }
+}
+
+fn hook_in(folder: &Path) -> Option<PathBuf> {
+    Some(folder.join(HOOK)).filter(|file| access(file, Access::EXEC_OK).is_ok())
 }

@@ -39,6 +39,7 @@ pub struct Worktree {
     /// It was made by this start, which alone may undo it.
     pub is_new: bool,
     main_checkout: PathBuf,
+    hooks: Hooks,
     git_dir: PathBuf,
     note: Note,
     /// The branch that was made for it, and where that was then.
@@ -55,10 +56,10 @@ impl Worktree {
         let base = branch::check(repository, wanted)?;
         let _lock = lock_repository(git, &repository.common_dir)?;
         let checkouts = repository.checkouts()?;
-        let main_checkout = checkouts[0].path.clone();
+        let (main_checkout, hooks) = (checkouts[0].path.clone(), Hooks::of(repository, &checkouts)?);
         let Some(position) = checkouts.iter().position(|listed| listed.branch.as_deref() == Some(name)) else {
             let plan = Plan::of(repository, wanted, base)?;
-            return Self::add(repository, plan, &free_path(folder, &checkouts, name)?, main_checkout).map(Some);
+            return Self::add(repository, plan, &free_path(folder, &checkouts, name)?, main_checkout, hooks).map(Some);
         };
         let top = &checkouts[position].path;
         if position == 0 {
@@ -84,7 +85,7 @@ impl Worktree {
             (!is_ready).then(|| format!("the worktree of {name} was not ready, so its set-up was finished")),
         );
         let (top, git_dir, _lock) = (checkout.top, checkout.git_dir, (!is_ready).then_some(lock));
-        Ok(Some(Self { top, base, notes, is_new: false, main_checkout, git_dir, note, new_branch: None, _lock }))
+        Ok(Some(Self { top, base, notes, is_new: false, main_checkout, hooks, git_dir, note, new_branch: None, _lock }))
     }
 
     /// Does all that is left but the set-up command. Returns whether that is to be run, through [`set_up`].
@@ -95,9 +96,8 @@ impl Worktree {
             self.note.step = match self.note.step {
                 Step::CheckOut => self.check_out(&checkout, has_setup).map(|()| Step::RunHook)?,
                 Step::RunHook => {
-                    let hooks = Hooks::of(&checkout, &self.main_checkout)?;
-                    self.notes.extend(hooks.note());
-                    may_have_files = hooks.run_post_checkout()?;
+                    self.notes.extend(self.hooks.note_of_skipped([&self.main_checkout, &self.top]));
+                    may_have_files = self.hooks.run_post_checkout(&checkout)?;
                     Step::Copy
                 }
                 Step::Copy => self.copy(git, copies).map(|()| Step::SetUp)?,
@@ -134,15 +134,21 @@ impl Worktree {
         branch::delete_new(git, &checkout.common_dir, self.new_branch.as_ref())
     }
 
-    fn add(repository: &Repository, plan: Plan, path: &Path, main_checkout: PathBuf) -> anyhow::Result<Self> {
+    fn add(
+        repository: &Repository,
+        plan: Plan,
+        path: &Path,
+        main_checkout: PathBuf,
+        hooks: Hooks,
+    ) -> anyhow::Result<Self> {
         // Stopped halfway, git could leave what no later start can find.
         let git = Git::for_person(&|| true);
         privacy::create_closed(&git, path, &main_checkout)
             .with_context(|| format!("cannot make {}", path.display()))?;
         // With reflogs, its commits can be told from those that it has taken. git adds to a log once it exists.
         let add = ["-c", "core.logAllRefUpdates=true", "worktree", "add", "--quiet", "--no-checkout"];
-        let added = git.run(&repository.folder, &add).args(&plan.options).args([path]).args([&plan.start]).bytes();
-        if let Err(error) = added {
+        let add = git.run_as_typed(&repository.folder, "git", &[]).args(hooks.options()).args(add).args(&plan.options);
+        if let Err(error) = add.args([path]).args([&plan.start]).bytes() {
             let _ = fs::remove_dir(path);
             // git makes the branch first, and keeps it if the rest fails.
             let _ = branch::delete_new(&git, &repository.common_dir, plan.new_branch.as_ref());
@@ -155,7 +161,7 @@ impl Worktree {
         (note.base, note.first_commit) = (base.clone(), first_commit);
         note.save(&git_dir)?;
         let _lock = try_lock(&git_dir)?;
-        Ok(Self { top, base, notes, is_new: true, main_checkout, git_dir, note, new_branch, _lock })
+        Ok(Self { top, base, notes, is_new: true, main_checkout, hooks, git_dir, note, new_branch, _lock })
     }
 
     fn check_out(&mut self, checkout: &Checkout, has_setup: bool) -> anyhow::Result<()> {
@@ -167,8 +173,9 @@ impl Worktree {
             if checkout.common_dir.join("git-crypt").exists() {
                 let _ = std::os::unix::fs::symlink("../../git-crypt", self.git_dir.join("git-crypt"));
             }
-            let reset = ["-c", "core.hooksPath=/dev/null", "reset", "--hard", "--quiet", "--no-recurse-submodules"];
-            let outcome = checkout.git.run_as_typed(&self.top, "git", &reset).bytes();
+            let reset = ["reset", "--hard", "--quiet", "--no-recurse-submodules"];
+            let outcome =
+                checkout.git.run_as_typed(&self.top, "git", &[]).args(self.hooks.options()).args(reset).bytes();
             checkout.git.check_wanted()?;
             outcome.map_err(|error| self.explain_failed_checkout(checkout, &error))?;
         }

@@ -132,6 +132,10 @@ fn the_users_own_hooks_run_as_git_runs_them_and_one_of_the_repositorys_is_named_
     assert_eq!(notes(&sandbox, &["-w", "own"]), "");
     assert_eq!(ran_in("app-worktrees/own"), ran_in("by-hand"));
 
+    let refusing = sandbox.script("home/app/.git/hooks/reference-transaction", "! grep -q refs/heads/barred");
+    assert_fails(&sandbox.pictl(["new", "-w", "barred"]), 1, "hook");
+    fs::remove_file(refusing).unwrap();
+
     let of_branch = format!(
         "mkdir hooks; cp {} hooks; git add hooks; git commit -qm hooks; git config core.hooksPath hooks",
         quote(hook)
