@@ -8048,13 +8048,16 @@ var ChangeCounter = class {
     const dueAt = Date.now() + ms;
     if (this.#isStopped || this.#timer && this.#timer.dueAt <= dueAt) return;
     this.#cancelTimer();
-    this.#timer = { dueAt, cancel: this.#host.after(ms, () => void this.#count()) };
+    const cancel = this.#host.after(ms, () => {
+      this.#count().catch(() => void 0);
+    });
+    this.#timer = { dueAt, cancel };
   }
   #cancelTimer() {
     this.#timer?.cancel();
     this.#timer = void 0;
   }
-  /** Resolves once a count that began after this call has been reported. It never rejects. */
+  /** Resolves once a count that began after this call has been reported. */
   #count() {
     this.#next ??= this.#running.then(() => {
       this.#next = void 0;

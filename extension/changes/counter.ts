@@ -96,7 +96,10 @@ export class ChangeCounter {
     const dueAt = Date.now() + ms;
     if (this.#isStopped || (this.#timer && this.#timer.dueAt <= dueAt)) return;
     this.#cancelTimer();
-    this.#timer = { dueAt, cancel: this.#host.after(ms, () => void this.#count()) };
+    const cancel = this.#host.after(ms, () => {
+      this.#count().catch(() => undefined);
+    });
+    this.#timer = { dueAt, cancel };
   }
 
   #cancelTimer(): void {
@@ -104,7 +107,7 @@ export class ChangeCounter {
     this.#timer = undefined;
   }
 
-  /** Resolves once a count that began after this call has been reported. It never rejects. */
+  /** Resolves once a count that began after this call has been reported. */
   #count(): Promise<void> {
     this.#next ??= this.#running.then(() => {
       this.#next = undefined;

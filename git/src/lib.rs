@@ -12,6 +12,7 @@
 mod checkout;
 mod files;
 mod history;
+mod listings;
 pub mod pager;
 pub mod removal;
 pub mod repository;

@@ -20,8 +20,9 @@ export class Checkout {
       run: (args) => outputOf(host, [PICTL, ...args], { cwd: "/", timeoutMs: COUNT_TIMEOUT_MS }),
       after: (ms, callback) => host.after(ms, callback),
       report: ({ head_file, ...details }) => {
-        if (head_file !== undefined && head_file !== this.#head.path)
+        if (head_file !== undefined && head_file !== this.#head.path) {
           this.#head = { path: head_file };
+        }
         reporter.update(details);
       },
     });

@@ -1,7 +1,7 @@
 // Answers the daemon's `link.*` requests.
 
 import { checkNoDraft, unsentTexts } from "../../extension/closing/unsent.ts";
-import { checkNotExpired, messageOf, RpcError } from "../../extension/errors.ts";
+import { checkNotExpired, RpcError } from "../../extension/errors.ts";
 import type * as Wire from "../../extension/protocol.d.ts";
 import { heldError } from "../../extension/restore/comparison.ts";
 import { describeBackground } from "./activity.ts";

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
+use crate::listings::{IndexLine, list_index};
 use crate::run::{fields, path_of};
-use crate::work::{Listed, list_index};
 use crate::{Checkout, some_of};
 
 const FILES_PER_COMMAND: usize = 200;
@@ -96,12 +96,12 @@ fn kept_out_by_filter(checkout: &Checkout) -> anyhow::Result<Vec<PathBuf>> {
 }
 
 /// `options` are for `git hash-object`.
-fn not_as_staged<'a>(checkout: &Checkout, files: &[Listed<'a>], options: &[&str]) -> anyhow::Result<Vec<&'a Path>> {
+fn not_as_staged<'a>(checkout: &Checkout, files: &[IndexLine<'a>], options: &[&str]) -> anyhow::Result<Vec<&'a Path>> {
     let mut differing = Vec::new();
     for some in files.chunks(FILES_PER_COMMAND) {
         let ids =
             checkout.run(&["hash-object"]).args(options).args(["--"]).args(some.iter().map(|file| file.path)).text()?;
-        let differs = |(file, now): &(&Listed, &str)| file.entry().is_none_or(|staged| staged.id != *now);
+        let differs = |(file, now): &(&IndexLine, &str)| file.entry().is_none_or(|staged| staged.id != *now);
         differing.extend(some.iter().zip(ids.lines()).filter(differs).map(|(file, _)| file.path));
     }
     Ok(differing)

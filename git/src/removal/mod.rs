@@ -19,10 +19,10 @@ use pictl_protocol::text::{sanitize, shell_word};
 
 use self::contents::Contents;
 use self::files::Files;
+use crate::Checkout;
 use crate::repository::Repository;
 use crate::run::start_lasting_script;
 use crate::worktree::Note;
-use crate::{Checkout, Git};
 
 /// More would not fit in an answer, nor be read by whoever is asked.
 const MAX_IGNORED: usize = 10_000;
@@ -165,7 +165,7 @@ fn has_only(Checkout { git, top, .. }: &Checkout, path: &Path, kept: &HashSet<&P
         ensure!(entry.file_type().is_dir() || kept.contains(&entry.path().strip_prefix(top)?.to_owned()));
         Ok(true)
     };
-    kept.iter().any(|file| file.starts_with(path)) && Git::walk(git, &top.join(path), check).is_ok()
+    kept.iter().any(|file| file.starts_with(path)) && git.walk(&top.join(path), check).is_ok()
 }
 
 fn listed(top: &Path, ignored: Vec<PathBuf>) -> Vec<String> {

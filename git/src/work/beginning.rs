@@ -17,9 +17,10 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::Purpose;
-use super::scan::{After, Change, Scan};
+use super::scan::{Change, Scan};
 use super::scratch::Scratch;
 use crate::history::Move;
+use crate::listings::After;
 use crate::{Checkout, Variables, files};
 
 const VERSION: u32 = 1;

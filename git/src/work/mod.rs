@@ -14,19 +14,18 @@ mod scan;
 mod scratch;
 mod text;
 
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::ensure;
 use pictl_protocol::record::Changes;
 
-use self::base::Base;
+use self::base::{Base, Source};
 pub use self::beginning::Beginning;
 pub(crate) use self::beginning::Snapshot;
-use self::scan::{After, Scan};
+use self::scan::Scan;
 use self::scratch::Scratch;
 pub use self::text::{sanitize_between_colours, show};
-use crate::run::{Run, fields};
+use crate::run::Run;
 use crate::worktree::Note;
 use crate::{Checkout, some_of};
 
@@ -70,8 +69,11 @@ impl<'a> Work<'a> {
     /// The first look at a main checkout adds to `beginning`.
     pub fn of(checkout: &'a Checkout<'a>, beginning: &mut Beginning, request: &Request) -> anyhow::Result<Self> {
         let note = Note::of(checkout)?;
-        let named = note.as_ref().and_then(|note| note.base.as_deref()).or(request.launch_base);
-        let of_branch = if checkout.is_linked() { Base::of_worktree(checkout, named, note.as_ref())? } else { None };
+        let source = Source {
+            name: note.as_ref().and_then(|note| note.base.as_deref()).or(request.launch_base),
+            first_commit: note.as_ref().and_then(|note| note.first_commit.as_deref()),
+        };
+        let of_branch = if checkout.is_linked() { Base::of_worktree(checkout, source)? } else { None };
         let has_own_branch = of_branch.is_some();
         let base = match of_branch {
             Some(base) if request.all => base.with_others(),
@@ -153,53 +155,3 @@ pub(crate) fn uncommitted(checkout: &Checkout) -> anyhow::Result<Snapshot> {
     let mut scan = Scan::of(checkout, &Base::at(checkout, checkout.commit("HEAD")?)?, &scratch, Purpose::Count)?;
     Snapshot::take(&mut scan, &scratch, None)
 }
-
-/// A file, link or submodule, as a tree has it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Entry {
-    pub mode: String,
-    pub id: String,
-}
-
-/// One path in what `git diff-tree -z` and its relatives print.
-struct RawChange {
-    path: PathBuf,
-    before: Option<Entry>,
-    after: After,
-}
-
-impl Entry {
-    const SUBMODULE: &str = "160000";
-
-    /// git writes a mode of zeros for a path that is not there.
-    fn new(mode: &str, id: &str) -> Option<Self> {
-        (mode != "000000").then(|| Self { mode: mode.into(), id: id.into() })
-    }
-
-    pub fn is_submodule(&self) -> bool {
-        self.mode == Self::SUBMODULE
-    }
-
-    /// As `git update-index -z --index-info` takes it.
-    fn line(&self, path: &Path) -> Vec<u8> {
-        [format!("{} {}\t", self.mode, self.id).as_bytes(), path.as_os_str().as_bytes(), b"\0"].concat()
-    }
-}
-
-/// Each is `:MODE MODE ID ID STATUS`, and then its path. A file that has only been seen on disk has an id of zeros.
-fn parse_raw(output: &[u8]) -> Vec<RawChange> {
-    let mut fields = fields(output);
-    let next = || {
-        let (header, path) = (str::from_utf8(fields.next()?).ok()?, fields.next()?);
-        let [old_mode, new_mode, old_id, new_id] =
-            *header.strip_prefix(':')?.split(' ').collect::<Vec<_>>().first_chunk()?;
-        let after = match Entry::new(new_mode, new_id) {
-            Some(entry) if entry.id.bytes().all(|digit| digit == b'0') => After::OnDisk,
-            entry => After::Stored(entry),
-        };
-        Some(RawChange { path: crate::run::path_of(path), before: Entry::new(old_mode, old_id), after })
-    };
-    std::iter::from_fn(next).collect()
-}
-
-pub(crate) use self::scan::{Listed, list_index};

@@ -4,17 +4,16 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::base::{Base, Commit};
-use super::scan::After;
 use super::scratch::Scratch;
-use super::{Entry, RawChange, parse_raw};
 use crate::Checkout;
+use crate::listings::{After, Entry, RawChange, parse_raw};
 
 const RAW_DIFF: [&str; 7] =
     ["diff-tree", "-r", "-z", "--root", "--no-renames", "--no-commit-id", "--ignore-submodules=none"];
 
 /// For each path, what it was changed from and to, the oldest change first.
 #[derive(Default)]
-pub struct Changes(HashMap<PathBuf, Vec<(Option<Entry>, Option<Entry>)>>);
+pub struct Changes(HashMap<PathBuf, Vec<[Option<Entry>; 2]>>);
 
 impl Changes {
     pub fn of(checkout: &Checkout, base: &Base) -> anyhow::Result<Self> {
@@ -43,7 +42,7 @@ impl Changes {
             in_all.into_iter().filter(|change| theirs.contains(&change.path)).chain(shared)
         {
             if let After::Stored(after) = after {
-                changes.0.entry(path).or_default().push((before, after));
+                changes.0.entry(path).or_default().push([before, after]);
             }
         }
         Ok(changes)
@@ -65,7 +64,7 @@ impl Changes {
         path: &Path,
         mut file: Option<Entry>,
     ) -> anyhow::Result<Option<Entry>> {
-        for (old, new) in self.0.get(path).into_iter().flatten() {
+        for [old, new] in self.0.get(path).into_iter().flatten() {
             file = match (file, old, new) {
                 (file, ..) if file == *old => new.clone(),
                 (Some(file), Some(old), Some(new))

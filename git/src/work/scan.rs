@@ -3,7 +3,6 @@
 //! Each file is looked at once, which in a large checkout is nearly all of the cost.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -11,9 +10,9 @@ use anyhow::Context;
 
 use super::base::Base;
 use super::scratch::Scratch;
-use super::{Entry, Purpose, RawChange, parse_raw, pulled};
+use super::{Purpose, pulled};
 use crate::Checkout;
-use crate::run::fields;
+use crate::listings::{After, Entry, IndexLine, RawChange, list_index, parse_raw};
 
 const RAW_DIFF: [&str; 4] = ["diff-index", "-z", "--no-renames", "--ignore-submodules=dirty"];
 
@@ -32,51 +31,6 @@ pub struct Change {
     /// What git's index has.
     pub staged: Option<Entry>,
     pub after: After,
-}
-
-#[derive(Clone, PartialEq, Eq)]
-pub enum After {
-    Stored(Option<Entry>),
-    /// It has yet to be read, and may turn out to be the same.
-    OnDisk,
-}
-
-/// A line of `git ls-files -v --stage`.
-pub struct Listed<'a> {
-    /// `?` for an untracked file, `S` or `s` for `skip-worktree`, and any lower case for `assume-unchanged`.
-    pub tag: u8,
-    pub path: &'a Path,
-    mode: &'a str,
-    id: &'a str,
-}
-
-impl Listed<'_> {
-    /// git does not look at such a file, whatever has become of it.
-    pub fn is_marked(&self) -> bool {
-        self.tag == b'S' || self.tag.is_ascii_lowercase()
-    }
-
-    pub fn is_submodule(&self) -> bool {
-        self.mode == Entry::SUBMODULE
-    }
-
-    pub fn entry(&self) -> Option<Entry> {
-        Entry::new(self.mode, self.id).filter(|_| self.tag != b'?')
-    }
-}
-
-/// Each line is `TAG MODE ID STAGE`, a tab and the path; or else `? PATH`.
-pub fn list_index(output: &[u8]) -> impl Iterator<Item = Listed<'_>> {
-    fields(output).filter_map(|line| {
-        let path = |bytes| Path::new(OsStr::from_bytes(bytes));
-        let (&tag, rest) = (line.first()?, line.get(2..)?);
-        if tag == b'?' {
-            return Some(Listed { tag, path: path(rest), mode: "", id: "" });
-        }
-        let (head, name) = rest.split_at(rest.iter().position(|&byte| byte == b'\t')?);
-        let (mode, id) = str::from_utf8(head.get(..head.len().checked_sub(2)?)?).ok()?.split_at_checked(6)?;
-        Some(Listed { tag, path: path(&name[1..]), mode, id: id.get(1..)? })
-    })
 }
 
 impl Change {
@@ -223,7 +177,7 @@ fn tree_of(checkout: &Checkout, commit: &str) -> anyhow::Result<String> {
 /// Whether a marked file has to be read. One that a sparse checkout lacks has not been deleted.
 fn is_present<'a>(
     checkout: &Checkout,
-    listed: &Listed<'a>,
+    listed: &IndexLine<'a>,
     missing_folder: &mut Option<&'a Path>,
 ) -> anyhow::Result<bool> {
     if !listed.tag.eq_ignore_ascii_case(&b'S') {

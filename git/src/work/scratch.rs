@@ -3,6 +3,7 @@
 //! So nothing that the user or an agent has configured can change a diff, and nothing is written to their repository.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fs::{self, DirBuilder};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
@@ -10,8 +11,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use super::scan::{After, Change, Scan, list_index};
-use super::{Entry, Purpose};
+use super::Purpose;
+use super::scan::{Change, Scan};
+use crate::listings::{After, Entry, list_index};
 use crate::run::Run;
 use crate::{Checkout, Git};
 
@@ -19,7 +21,6 @@ use crate::{Checkout, Git};
 const HUGE_BYTES: u64 = 32 * 1024 * 1024;
 const SETTINGS: &str = "[core]\nbare = true\nattributesFile = /dev/null\nquotePath = false\nbigFileThreshold = 32m\n\
     looseCompression = 0\nprotectHFS = false\n";
-/// A new repository has these, whatever the length of its ids.
 const SHA_256: &str = "repositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n";
 /// git fails if a file is deleted or cut short in the moment that it reads it.
 const MAX_READS: u32 = 8;
@@ -186,8 +187,7 @@ impl<'a> Scratch<'a> {
             .unwrap_or_else(read)?;
 
         let index = self.run(&["ls-files", "-z", "-v", "--stage"])?.bytes()?;
-        let stored: std::collections::HashMap<_, _> =
-            list_index(&index).map(|listed| (listed.path, listed.entry())).collect();
+        let stored: HashMap<_, _> = list_index(&index).map(|listed| (listed.path, listed.entry())).collect();
         for (path, change) in files {
             change.after = After::Stored(stored.get(path).cloned().flatten());
         }

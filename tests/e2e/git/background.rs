@@ -91,6 +91,13 @@ fn a_git_that_is_no_longer_wanted_ends_with_its_children_and_leaves_no_file() {
         Box::new(|| drop(socket))
     });
     cancel("/pid", &|| {
+        pi.submit("/dashboard");
+        pi.pane.wait_screen("+1 -0");
+        pi.pane.press(&["C-d"]);
+        let pane = pi.pane.clone();
+        Box::new(move || pane.press(&["C-d"]))
+    });
+    cancel("/pid", &|| {
         let (socket, daemon) = (ask("instances.diff"), sandbox.daemon_pid());
         Box::new(move || (signal(daemon, Signal::KILL), socket).0)
     });
