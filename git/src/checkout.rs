@@ -1,16 +1,20 @@
 //! A folder with a repository's files in it: the main checkout, a linked worktree or a submodule.
 
 use std::cell::OnceCell;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
 use crate::Git;
+use crate::listings::parse_raw;
 use crate::run::{Run, fields, path_of};
 
 /// How an error says that there is no repository.
 const NO_REPOSITORY: [&str; 2] = ["not a git repository", "must be run in a work tree"];
 const SHORT_COMMIT_LENGTH: usize = 7;
+const MAX_NAME_BYTES: u64 = 4096;
+const MAX_MOVES: &str = "--max-count=200";
 const SETTINGS: &str = r"^(hook\..*\.event|filter\..*|color\.diff\..*|remote\..*\.promisor|extensions\.partialclone)$";
 
 /// Its paths are real ones.
@@ -74,6 +78,43 @@ impl<'a> Checkout<'a> {
     pub fn branch(&self) -> anyhow::Result<Option<String>> {
         let name = self.run(&["symbolic-ref", "--quiet", "HEAD"]).answer()?;
         Ok(name.map(|name| name.strip_prefix("refs/heads/").unwrap_or(&name).into()))
+    }
+
+    /// The branch, also while a rebase of it has detached `HEAD`.
+    pub(crate) fn branch_at_work(&self) -> anyhow::Result<Option<String>> {
+        let rebased = |folder: &Path| {
+            let name = String::from_utf8_lossy(&self.git.read(&folder.join("head-name"), MAX_NAME_BYTES)?).into_owned();
+            Ok(name.trim_end().strip_prefix("refs/heads/").map(String::from))
+        };
+        self.rebase_folder()?.map_or_else(|| self.branch(), |folder| rebased(&folder))
+    }
+
+    /// Where git keeps a rebase that is under way.
+    pub(crate) fn rebase_folder(&self) -> io::Result<Option<PathBuf>> {
+        let folders = ["rebase-merge", "rebase-apply"].map(|name| self.git_dir.join(name));
+        folders
+            .into_iter()
+            .find_map(|folder| self.git.exists(&folder.join("head-name")).map(|is| is.then_some(folder)).transpose())
+            .transpose()
+    }
+
+    /// Whether the submodule at `path` is at `commit` only because it has not been updated since `HEAD` moved on.
+    pub(crate) fn has_left_behind(&self, path: &Path, commit: &str) -> anyhow::Result<bool> {
+        let Some(head) = self.commit("HEAD")? else { return Ok(false) };
+        let moves = self.git.reflog(&self.top, &[], &[MAX_MOVES, "HEAD"])?;
+        let pairs = moves.iter().map(|step| format!("{head} {}", step.commit));
+        let diff = self.run(&[
+            "--literal-pathspecs",
+            "diff-tree",
+            "--stdin",
+            "-r",
+            "-z",
+            "--no-commit-id",
+            "--ignore-submodules=none",
+            "--",
+        ]);
+        let changes = parse_raw(&diff.args([path]).lines_in(pairs).bytes()?);
+        Ok(changes.iter().any(|change| change.before.as_ref().is_some_and(|earlier| earlier.id == commit)))
     }
 
     /// The branch, or else the start of the commit's id.

@@ -72,8 +72,8 @@ pub fn check_worktree(checkout: &Checkout) -> anyhow::Result<()> {
     })
 }
 
-/// Fails if the repository has a commit that was not fetched or pushed. `safe` are more that exist elsewhere.
-pub fn check_repository(git: &Git, git_dir: &Path, safe: &[String]) -> anyhow::Result<()> {
+/// Fails if the repository has a commit that was not fetched, or pushed out of `worktree`. `safe` are more that exist elsewhere.
+pub fn check_repository(git: &Git, git_dir: &Path, worktree: &Path, safe: &[String]) -> anyhow::Result<()> {
     let ask = |arguments: &[&str]| git.run(git_dir, &IN_GIT_DIR).args(arguments).text();
     let moves = git.reflog(git_dir, &IN_GIT_DIR, &["HEAD"])?;
     let on_branches = git.reflog(git_dir, &IN_GIT_DIR, &["--branches"])?;
@@ -98,6 +98,19 @@ pub fn check_repository(git: &Git, git_dir: &Path, safe: &[String]) -> anyhow::R
         .filter_map(|line| line.split('\t').next())
         .chain(older_tags.lines())
         .filter(|id| !made_there.contains(id));
+    let urls = git
+        .run(git_dir, &IN_GIT_DIR)
+        .args(["config", "--get-regexp", r"^remote\..*url$"])
+        .answer()?
+        .unwrap_or_default();
+    let mut places = urls
+        .lines()
+        .filter_map(|line| Some(git_dir.parent()?.join(line.split_once(' ')?.1.trim_start_matches("file://"))));
+    let is_remote_inside = places.any(|place| git.real_path(&place).is_ok_and(|place| place.starts_with(worktree)));
+    ensure!(
+        made_there.is_empty() || !is_remote_inside,
+        "its commits are only in a remote that would go too; push them elsewhere"
+    );
     let remote = ask(&["rev-parse", "--remotes"])?;
     let kept = fetched
         .chain(clone.map(|clone| clone.commit.as_str()))
@@ -112,14 +125,21 @@ pub fn tags(git: &Git, git_dir: &Path) -> anyhow::Result<Vec<String>> {
     Ok(git.run(git_dir, &IN_GIT_DIR).args(["rev-parse", "--tags"]).text()?.lines().map(String::from).collect())
 }
 
-/// The commits at which `HEAD` has been, but for the drafts that a rebase makes on its way.
+/// The commits at which `HEAD` has been, but for those that were fetched, and the drafts that a rebase makes on its way.
 fn visited(moves: &[Move]) -> Vec<&str> {
-    let goes_on =
-        |next: &Move| next.is_rebase_step() && !next.action().ends_with("(start)") || next.action() == "commit (amend)";
-    let is_draft = |index: usize| {
-        moves[index].is_rebase_step() && index.checked_sub(1).is_some_and(|later| goes_on(&moves[later]))
-    };
-    (0..moves.len()).filter(|&index| !is_draft(index)).map(|index| moves[index].commit.as_str()).collect()
+    let goes_on = |next: &Move| next.is_rebase_step() && !next.action().ends_with("(start)");
+    let (mut commits, mut fetched, mut is_in_finished_rebase) = (Vec::new(), HashSet::new(), false);
+    for (index, step) in moves.iter().enumerate() {
+        let is_passing = step.is_rebase_step() && index.checked_sub(1).is_some_and(|later| goes_on(&moves[later]));
+        if step.message.ends_with(" to FETCH_HEAD") {
+            fetched.insert(&step.commit);
+        } else if !is_in_finished_rebase && !is_passing {
+            commits.push(&step.commit);
+        }
+        is_in_finished_rebase =
+            step.action().ends_with("(finish)") || is_in_finished_rebase && !step.action().ends_with("(start)");
+    }
+    commits.into_iter().filter(|commit| !fetched.contains(commit)).map(String::as_str).collect()
 }
 
 /// With reflogs turned off, a commit that was left here can only be found among all that nothing leads to.

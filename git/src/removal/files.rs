@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 use std::ffi::OsString;
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -27,14 +29,18 @@ impl Files {
         // These options also overrule every setting that would hide something.
         let options = ["--untracked-files=all", "--ignored=matching", "--ignore-submodules=none", "--no-renames"];
         let status = checkout.run_on_files(&["status", "--porcelain", "-z"])?.args(options).bytes()?;
-        let mut files = Self { changed: overlooked(checkout)?, ..Self::default() };
+        let (mut files, mut unstaged) = (Self::default(), HashSet::new());
         for entry in fields(&status) {
-            match entry.split_at_checked(3).context("cannot read what `git status` printed")? {
-                (b"?? ", path) => files.untracked.push(path_of(path)),
-                (b"!! ", path) => files.ignored.push(path_of(path)),
-                (_, path) => files.changed.push(path_of(path)),
+            let (state, path) = entry.split_at_checked(3).context("cannot read what `git status` printed")?;
+            match (state, path_of(path)) {
+                (b" M " | b"?? ", path) if is_outdated_submodule(checkout, &path)? => {}
+                (b" M ", path) if checkout.git.is_file(&checkout.top.join(&path))? => drop(unstaged.insert(path)),
+                (b"?? ", path) => files.untracked.push(path),
+                (b"!! ", path) => files.ignored.push(path),
+                (_, path) => files.changed.push(path),
             }
         }
+        files.changed.extend(by_content(checkout, &unstaged)?);
         Ok(files)
     }
 
@@ -51,16 +57,35 @@ impl Files {
     }
 }
 
-/// What `git status` leaves out: a marked file that has changed, and anything in a submodule that was never filled.
-fn overlooked(checkout: &Checkout) -> anyhow::Result<Vec<PathBuf>> {
+/// One that has not been updated since a pull moved or removed it. What is in it is checked like any other repository.
+fn is_outdated_submodule(checkout: &Checkout, path: &Path) -> anyhow::Result<bool> {
+    let folder = checkout.top.join(path);
+    if !checkout.git.exists(&folder.join(".git"))? {
+        return Ok(false);
+    }
+    let head = Checkout::at(checkout.git, &folder)?.commit("HEAD")?;
+    head.map_or(Ok(false), |head| checkout.has_left_behind(&path.components().collect::<PathBuf>(), &head))
+}
+
+/// The changes that `git status` misjudges. It leaves out a marked file, and anything in a submodule that was never
+/// filled. Of `unstaged`, it goes by the size, which other line endings change too.
+fn by_content(checkout: &Checkout, unstaged: &HashSet<PathBuf>) -> anyhow::Result<Vec<PathBuf>> {
     let Checkout { git, top, .. } = checkout;
     let index = checkout.run(&["ls-files", "-z", "-v", "--stage"]).bytes()?;
     let (mut changed, mut marked) = (Vec::new(), Vec::new());
-    for listed in list_index(&index).filter(|listed| listed.is_submodule() || listed.is_marked()) {
+    for listed in list_index(&index)
+        .filter(|listed| listed.is_submodule() || listed.is_marked() || unstaged.contains(listed.path))
+    {
         let path = top.join(listed.path);
+        let found = git.find(&path)?.filter(|found| found.is_file());
+        let has_other_mode = |found: &Metadata| {
+            (found.mode() & 0o100 != 0) != listed.entry().is_some_and(|staged| staged.mode == "100755")
+        };
         if listed.is_submodule() && !git.exists(&path.join(".git"))? && git.has_entries(&path)? {
             changed.push(listed.path.join(""));
-        } else if git.is_file(&path)? {
+        } else if unstaged.contains(listed.path) && found.as_ref().is_none_or(has_other_mode) {
+            changed.push(listed.path.into());
+        } else if found.is_some() {
             marked.push(listed);
         }
     }

@@ -6,7 +6,12 @@ use anyhow::{Context, ensure};
 
 use super::commits;
 use super::files::Files;
-use crate::Checkout;
+use crate::run::path_of;
+use crate::{Checkout, Git};
+
+/// What Cargo and uv put in a dependency that they have checked out.
+const MARKS_OF_TOOLS: [&str; 2] = [".cargo-ok", ".ok"];
+const MAX_POINTER_BYTES: u64 = 4096;
 
 /// Fails if one has anything that its remotes lack. Returns each with its ignored files, by their paths in the worktree.
 pub fn check(worktree: &Checkout, repositories: &[PathBuf]) -> anyhow::Result<Vec<(PathBuf, Vec<PathBuf>)>> {
@@ -35,16 +40,27 @@ pub fn check(worktree: &Checkout, repositories: &[PathBuf]) -> anyhow::Result<Ve
 
 /// Returns its ignored files.
 fn check_checkout(worktree: &Checkout, folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
-    // Some tools leave an empty file of that name, to keep git out of a cache.
-    if worktree.git.has_content(&folder.join(".git"), b"")? {
+    if !is_repository(worktree.git, folder)? {
         return Ok(Vec::new());
     }
     let checkout = Checkout::at(worktree.git, folder)?;
     ensure!(!checkout.is_linked(), "it is a worktree too; remove it first");
-    let files = Files::of(&checkout)?;
+    let mut files = Files::of(&checkout)?;
+    files.untracked.retain(|path| !MARKS_OF_TOOLS.iter().any(|mark| path == Path::new(mark)));
     files.check_committed(&checkout)?;
     check_repository(worktree, &checkout.git_dir)?;
     Ok(files.ignored)
+}
+
+/// Some tools leave an empty `.git` to keep git out of a cache, and some packages come with one that leads nowhere.
+fn is_repository(git: &Git, folder: &Path) -> anyhow::Result<bool> {
+    let dot_git = folder.join(".git");
+    if !git.is_file(&dot_git)? {
+        return Ok(true);
+    }
+    let pointer = git.read(&dot_git, MAX_POINTER_BYTES)?;
+    let target = pointer.strip_prefix(b"gitdir: ").map(|path| folder.join(path_of(path.trim_ascii_end())));
+    Ok(target.map_or(Ok(false), |target| git.exists(&target))?)
 }
 
 fn check_repository(worktree: &Checkout, git_dir: &Path) -> anyhow::Result<()> {
@@ -54,7 +70,7 @@ fn check_repository(worktree: &Checkout, git_dir: &Path) -> anyhow::Result<()> {
     // A tag that the main checkout's copy of a submodule has too is safe, even if it is on no remote's branch.
     let main_copy = git_dir.strip_prefix(&worktree.git_dir).map(|module| worktree.common_dir.join(module));
     let safe = main_copy.ok().and_then(|copy| commits::tags(git, &copy).ok());
-    commits::check_repository(git, git_dir, &safe.unwrap_or_default())
+    commits::check_repository(git, git_dir, &worktree.top, &safe.unwrap_or_default())
 }
 
 fn inside(repository: &Path) -> String {

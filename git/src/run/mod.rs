@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, IsTerminal};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -24,6 +25,8 @@ pub use self::variables::Variables;
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 /// Enough for the names of ten million files.
 const MAX_OUTPUT_BYTES: usize = 2 * 1024 * 1024 * 1024;
+/// Of what a program says, only the end is shown.
+const MAX_LOG_BYTES: u64 = 16 * 1024;
 
 /// These overrule the user's own, each of which could hide a change, run a program or alter what is printed.
 const FIXED_SETTINGS: [&str; 12] = [
@@ -86,6 +89,8 @@ pub(crate) struct Run<'a> {
     input: Vec<u8>,
     max_bytes: usize,
     has_terminal: bool,
+    /// It may leave a program behind, as a hook does, which would die at its next word to a closed pipe.
+    logs_to_file: bool,
 }
 
 impl<'a> Git<'a> {
@@ -123,6 +128,7 @@ impl<'a> Git<'a> {
             input: Vec::new(),
             max_bytes: MAX_OUTPUT_BYTES,
             has_terminal: false,
+            logs_to_file: false,
         }
     }
 
@@ -137,7 +143,7 @@ impl<'a> Git<'a> {
         if !has_terminal {
             command.env("GIT_TERMINAL_PROMPT", "0");
         }
-        Run { command, has_terminal, ..self.run(folder, &[]) }
+        Run { command, has_terminal, logs_to_file: true, ..self.run(folder, &[]) }
     }
 
     pub(crate) fn may_fetch(&self) -> bool {
@@ -223,18 +229,26 @@ impl Run<'_> {
     }
 
     fn output(self, stdout: Stdio) -> anyhow::Result<Output> {
-        let Self { git, folder, mut command, input, max_bytes, has_terminal } = self;
+        let Self { git, folder, mut command, input, max_bytes, has_terminal, logs_to_file } = self;
         git.caller.check_answers(&folder)?;
         let guard = git.guard().context("cannot run sh")?;
         command.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
-        command.stdout(stdout).stderr(Stdio::piped());
+        let log =
+            logs_to_file.then(tempfile::tempfile).transpose().context("cannot make a temporary file; check TMPDIR")?;
+        command.stdout(stdout).stderr(log.as_ref().map_or(Ok(Stdio::piped()), |log| log.try_clone().map(Stdio::from))?);
         if !has_terminal {
             subprocess::without_terminal(&mut command);
         }
         let child = command.spawn().context("cannot run git; install it, or put it on PATH")?;
         let _watched = guard.watch(child.id(), !has_terminal);
         let limits = Limits { timeout: TIMEOUT, max_bytes, is_wanted: &|| git.caller.is_waiting() };
-        Ok(subprocess::follow(child, &input, &limits)?)
+        let mut output = subprocess::follow(child, &input, &limits)?;
+        if let Some(log) = log {
+            let length = log.metadata()?.len();
+            output.stderr.resize(length.min(MAX_LOG_BYTES) as usize, 0);
+            log.read_exact_at(&mut output.stderr, length.saturating_sub(MAX_LOG_BYTES))?;
+        }
+        Ok(output)
     }
 }
 

@@ -113,6 +113,11 @@ impl Origin {
         Ok(Self { at, commit, branch: checkout.branch()?, moved_at: last.map(|step| step.at), changed: None })
     }
 
+    /// Its commit, unless that has been pruned, or the repository replaced.
+    pub fn commit_in(&self, checkout: &Checkout) -> anyhow::Result<Option<String>> {
+        self.commit.as_ref().map_or(Ok(None), |commit| checkout.commit(commit))
+    }
+
     /// Those of `HEAD`'s moves that came after it.
     pub fn later_moves<'a>(&self, moves: &'a [Move]) -> &'a [Move] {
         let is_origin = |step: &Move| self.commit.as_ref() == Some(&step.commit) && self.moved_at == Some(step.at);
@@ -136,6 +141,13 @@ impl Snapshot {
             }
         }
         Ok(snapshot)
+    }
+
+    /// Becomes `after`, but for the files in which `before` had changes that are not among these: those are someone's work.
+    pub fn add_changes(&mut self, before: &Self, mut after: Self) {
+        let digest = |snapshot: &Self, path: &str| snapshot.0.get(path).map(|file| file.digest.clone());
+        after.0.retain(|path, _| digest(before, path).is_none_or(|found| Some(found) == digest(self, path)));
+        *self = after;
     }
 
     /// Takes the files that are still the same out of `scan`, if `may_go` allows, and returns their paths.

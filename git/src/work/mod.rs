@@ -23,7 +23,7 @@ use self::base::{Base, Source};
 pub use self::beginning::Beginning;
 pub(crate) use self::beginning::Snapshot;
 use self::scan::Scan;
-use self::scratch::Scratch;
+use self::scratch::{Scratch, Unread};
 pub use self::text::{sanitize_between_colours, show};
 use crate::run::Run;
 use crate::worktree::Note;
@@ -61,7 +61,8 @@ pub struct Work<'a> {
     pub left_out: Vec<PathBuf>,
     /// Those that have been since.
     mixed: Vec<PathBuf>,
-    huge: Vec<PathBuf>,
+    unread: Unread,
+    is_in_rebase: bool,
     pulled_commits: usize,
 }
 
@@ -99,10 +100,11 @@ impl<'a> Work<'a> {
             request.purpose != Purpose::Count || new_files <= MAX_COUNTED_NEW_FILES,
             "it has over {MAX_COUNTED_NEW_FILES} untracked files; have git ignore some"
         );
-        let huge = scratch.store_files(&mut scan, request.purpose, |_| true)?;
+        let unread = scratch.store_files(&mut scan, request.purpose, |_| true)?;
         let trees = scratch.write_trees(&scan)?;
+        let is_in_rebase = checkout.rebase_folder()?.is_some();
         let pulled_commits = if has_own_branch { 0 } else { base.pulled_commits };
-        Ok(Self { checkout, scratch, trees, base: base.id, left_out, mixed, huge, pulled_commits })
+        Ok(Self { checkout, scratch, trees, base: base.id, left_out, mixed, unread, is_in_rebase, pulled_commits })
     }
 
     pub fn count(&self) -> anyhow::Result<Changes> {
@@ -132,11 +134,14 @@ impl<'a> Work<'a> {
             count => Some(format!("{count} commits")),
         };
         let notes = [
+            self.is_in_rebase
+                .then(|| "A rebase is under way, and the commits that it has yet to replay are missing".into()),
             is_shared.then(|| "This checkout is shared with another agent, whose changes are shown too".into()),
             pulled.map(|commits| format!("Left out, as only pulled or merged in (--all has it): {commits}")),
             about(&self.left_out, "Left out, as changed before it began and not since (--all has them)"),
             about(&self.mixed, "These had uncommitted changes before it began, which it may have kept or undone"),
-            about(&self.huge, "These are over 32 MiB, and only a piped patch has their content"),
+            about(&self.unread.huge, "These are over 32 MiB, and only a piped patch has their content"),
+            about(&self.unread.closed, "You may not read these, so their content is missing"),
         ];
         notes.into_iter().flatten().collect()
     }

@@ -66,18 +66,10 @@ impl<'a> Scan<'a> {
         scratch.borrow_objects_of(&checkout)?;
         let (changes, repositories) = changes_in(&checkout, self.checkouts.len(), base, scratch)?;
         self.changes.extend(changes.into_iter().map(|(path, change)| (prefix.join(path), change)));
-        let (git, top) = (checkout.git, checkout.top.clone());
-        self.checkouts.push((prefix.clone(), checkout));
+        self.checkouts.push((prefix.clone(), checkout.clone()));
         for path in repositories {
-            let add = |scan: &mut Self| match Checkout::at(git, &top.join(&path))? {
-                // It is some other agent's, or the user's.
-                inner if inner.is_linked() && scan.changes[&prefix.join(&path)].staged.is_none() => {
-                    scan.changes.remove(&prefix.join(&path));
-                    Ok(())
-                }
-                inner => scan.add_inner(prefix.join(&path), inner, scratch, purpose),
-            };
-            add(self).with_context(|| format!("in {}", path.display()))?;
+            self.add_inner(&prefix, &checkout, &path, scratch, purpose)
+                .with_context(|| format!("in {}", path.display()))?;
         }
         Ok(())
     }
@@ -85,39 +77,41 @@ impl<'a> Scan<'a> {
     /// A repository with work of its own is shown as its files, and any other as the commit that it is at.
     fn add_inner(
         &mut self,
-        path: PathBuf,
-        inner: Checkout<'a>,
+        prefix: &Path,
+        outer: &Checkout<'a>,
+        path: &Path,
         scratch: &Scratch,
         purpose: Purpose,
     ) -> anyhow::Result<()> {
-        let Some(mut link) = self.changes.remove(&path) else { return Ok(()) };
+        let inner = Checkout::at(outer.git, &outer.top.join(path))?;
+        let link = self.changes.remove(&prefix.join(path));
+        // Another worktree is some other agent's, or the user's.
+        let Some(mut link) = link.filter(|link| link.staged.is_some() || !inner.is_linked()) else { return Ok(()) };
         let head = inner.commit("HEAD")?;
         let old = link.before.as_ref().filter(|old| old.is_submodule()).map(|old| old.id.clone());
+        link.after = After::Stored(head.as_ref().and_then(|head| Entry::new(Entry::SUBMODULE, head)));
         let (mut start, mut has_own_commits) = (head.clone(), false);
         if old != head {
-            let fetched = Base::as_fetched(&inner)?;
+            start = Base::as_fetched(&inner)?;
             // A submodule's commits are in a patch as the one that it is at.
-            has_own_commits = fetched != head && !(purpose == Purpose::Apply && link.staged.is_some());
-            start = old.map_or(Ok(None), |old| inner.commit(&old))?.or(fetched);
+            has_own_commits = start != head && !(purpose == Purpose::Apply && link.staged.is_some());
+            let may_be_outdated = start.as_ref().filter(|_| link.staged == link.before && start != old);
+            if !may_be_outdated.map_or(Ok(false), |commit| outer.has_left_behind(path, commit))? {
+                start = old.map_or(Ok(None), |old| inner.commit(&old))?.or(start);
+            } else if start == head {
+                link.after = After::Stored(link.before.clone());
+            }
         }
-        let at_head =
-            Self::of(&inner, &Base::at(&inner, head.clone())?, scratch, purpose)?.with_tracked_read(scratch)?;
-        if at_head.changes.is_empty() && !has_own_commits {
-            link.after = After::Stored(head.and_then(|head| Entry::new(Entry::SUBMODULE, &head)));
-        } else {
-            let base = Base::at(&inner, start)?;
-            self.add(path.clone(), inner, &base, scratch, purpose)?;
+        let mut uncommitted = Self::of(&inner, &Base::at(&inner, head)?, scratch, purpose)?;
+        scratch.store_files(&mut uncommitted, Purpose::Count, |change| !change.is_untracked())?;
+        if has_own_commits || !uncommitted.changes.is_empty() {
+            self.add(prefix.join(path), inner.clone(), &Base::at(&inner, start)?, scratch, purpose)?;
             // A file that it has replaced still goes.
             link.before = link.before.filter(|old| !old.is_submodule());
             link.after = After::Stored(None);
         }
-        self.changes.insert(path, link);
+        self.changes.insert(prefix.join(path), link);
         Ok(())
-    }
-
-    fn with_tracked_read(mut self, scratch: &Scratch) -> anyhow::Result<Self> {
-        scratch.store_files(&mut self, Purpose::Count, |change| !change.is_untracked())?;
-        Ok(self)
     }
 }
 

@@ -10,6 +10,8 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use rustix::fs::{Access, access};
+use rustix::io::Errno;
 
 use super::Purpose;
 use super::scan::{Change, Scan};
@@ -22,6 +24,7 @@ const HUGE_BYTES: u64 = 32 * 1024 * 1024;
 const SETTINGS: &str = "[core]\nbare = true\nattributesFile = /dev/null\nquotePath = false\nbigFileThreshold = 32m\n\
     looseCompression = 0\nprotectHFS = false\n";
 const SHA_256: &str = "repositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n";
+const READ_FILES: [&str; 6] = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
 /// git fails if a file is deleted or cut short in the moment that it reads it.
 const MAX_READS: u32 = 8;
 const VANISHED: [&str; 4] = ["No such file", "short read", "Not a directory", "SIGBUS"];
@@ -33,6 +36,14 @@ pub struct Scratch<'a> {
     borrowed: RefCell<Vec<PathBuf>>,
     /// It is made at its first use, so that a checkout with no changes costs nothing.
     folder: RefCell<Option<PathBuf>>,
+}
+
+/// The changed files whose content is not in a diff.
+#[derive(Default)]
+pub struct Unread {
+    pub huge: Vec<PathBuf>,
+    /// The user may not read them.
+    pub closed: Vec<PathBuf>,
 }
 
 impl<'a> Scratch<'a> {
@@ -51,38 +62,46 @@ impl<'a> Scratch<'a> {
         Ok(run.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_ATTR_NOSYSTEM", "1").env("GIT_CONFIG_COUNT", "0"))
     }
 
-    /// Reads the wanted files from disk, as a commit would, and drops those that are the same. Returns the huge ones.
+    /// Reads the wanted files from disk, as a commit would, and drops those that are the same.
     pub fn store_files(
         &self,
         scan: &mut Scan,
         purpose: Purpose,
         is_wanted: impl Fn(&Change) -> bool,
-    ) -> anyhow::Result<Vec<PathBuf>> {
-        let mut huge = Vec::new();
+    ) -> anyhow::Result<Unread> {
+        let mut unread = Unread::default();
         for (number, (prefix, checkout)) in scan.checkouts.iter().enumerate() {
             let mut files = Vec::new();
             for (path, change) in &mut scan.changes {
                 if change.checkout != number || change.after != After::OnDisk || !is_wanted(change) {
                     continue;
                 }
-                let relative = path.strip_prefix(prefix)?;
-                match self.git.find(&checkout.top.join(relative))?.filter(|found| found.is_file() || found.is_symlink())
+                let (relative, file) = (path.strip_prefix(prefix)?, checkout.top.join(path.strip_prefix(prefix)?));
+                let Some(found) = self.git.find(&file)?.filter(|found| found.is_file() || found.is_symlink()) else {
+                    change.after = After::Stored(None);
+                    continue;
+                };
+                let list = if found.is_file()
+                    && self.git.reach(&file, || Ok(access(&file, Access::READ_OK)))? == Err(Errno::ACCESS)
                 {
-                    None => change.after = After::Stored(None),
-                    Some(found)
-                        if found.size() > HUGE_BYTES && purpose != Purpose::Apply && change.staged.is_none() =>
-                    {
-                        let id = self.store(format!("\0{} bytes at {}\n", found.size(), path.display()).as_bytes())?;
-                        change.after = After::Stored(Entry::new("100644", &id));
-                        huge.push(path.clone());
-                    }
-                    Some(_) => files.push((relative, change)),
-                }
+                    &mut unread.closed
+                } else if found.size() > HUGE_BYTES && purpose != Purpose::Apply && change.staged.is_none() {
+                    &mut unread.huge
+                } else {
+                    files.push((relative, change));
+                    continue;
+                };
+                list.push(path.clone());
+                // On a screen, a few bytes that are not text stand for it.
+                let stand_in =
+                    || anyhow::Ok(Entry::new("100644", &self.store(&[b"\0", path.as_os_str().as_bytes()].concat())?));
+                change.after =
+                    After::Stored(if purpose == Purpose::Apply { change.before.clone() } else { stand_in()? });
             }
-            self.read_files(checkout, files)?;
+            self.read_files(checkout, files, purpose)?;
         }
         scan.changes.retain(|_, change| change.differs());
-        Ok(huge)
+        Ok(unread)
     }
 
     /// `None` if nothing differs.
@@ -154,7 +173,12 @@ impl<'a> Scratch<'a> {
     }
 
     /// Only this step has the user's settings, for their filters and line endings.
-    fn read_files(&self, checkout: &Checkout, files: Vec<(&Path, &mut Change)>) -> anyhow::Result<()> {
+    fn read_files(
+        &self,
+        checkout: &Checkout,
+        files: Vec<(&Path, &mut Change)>,
+        purpose: Purpose,
+    ) -> anyhow::Result<()> {
         if files.is_empty() {
             return Ok(());
         }
@@ -162,23 +186,18 @@ impl<'a> Scratch<'a> {
         self.fill_index(files.iter().filter_map(|(path, change)| Some(change.staged.as_ref()?.line(path))))?;
         let folder = self.folder()?;
         let paths: Vec<u8> = files.iter().flat_map(|(path, _)| [path.as_os_str().as_bytes(), b"\0"].concat()).collect();
+        let mut options = checkout.without_hooks()?;
+        if purpose != Purpose::Apply {
+            // git-lfs keeps each version that it is shown. Only a patch needs that.
+            options.extend(["-c".into(), format!("lfs.storage={}/lfs", folder.display())]);
+        }
         let read = || {
-            let git = checkout.run_on_files(&["-c", "core.sparseCheckout=false", "-c", "core.looseCompression=0"])?;
-            let update = git.args(checkout.without_hooks()?).args([
-                "update-index",
-                "--add",
-                "--remove",
-                "--replace",
-                "-z",
-                "--stdin",
-            ]);
             // A git that died of a signal has left its lock.
             let _ = fs::remove_file(folder.join("index.lock"));
-            update
-                .env("GIT_INDEX_FILE", folder.join("index"))
-                .env("GIT_OBJECT_DIRECTORY", folder.join("objects"))
-                .input(paths.clone())
-                .bytes()
+            let git = checkout.run_on_files(&["-c", "core.sparseCheckout=false", "-c", "core.looseCompression=0"])?;
+            let git =
+                git.env("GIT_INDEX_FILE", folder.join("index")).env("GIT_OBJECT_DIRECTORY", folder.join("objects"));
+            git.args(&options).args(READ_FILES).input(paths.clone()).bytes()
         };
         let has_vanished = |error: &anyhow::Error| VANISHED.iter().any(|words| error.to_string().contains(words));
         (1..MAX_READS)

@@ -21,7 +21,8 @@ pub(crate) use self::note::Note;
 use self::note::Step;
 use crate::removal::{self, Removal};
 use crate::repository::{Listed, Repository, try_lock};
-use crate::{Checkout, Git, work};
+use crate::work::{self, Snapshot};
+use crate::{Checkout, Git};
 
 /// A checkout that takes longer is a large one.
 const QUICK_CHECKOUT: Duration = Duration::from_millis(500);
@@ -57,7 +58,11 @@ impl Worktree {
         let _lock = lock_repository(git, &repository.common_dir)?;
         let checkouts = repository.checkouts()?;
         let (main_checkout, hooks) = (checkouts[0].path.clone(), Hooks::of(repository, &checkouts)?);
-        let Some(position) = checkouts.iter().position(|listed| listed.branch.as_deref() == Some(name)) else {
+        let being_rebased =
+            |listed: &Listed| Checkout::at(git, &listed.path).and_then(|found| found.branch_at_work()).ok()?;
+        let has_branch =
+            |listed: &Listed| listed.branch.clone().or_else(|| being_rebased(listed)).as_deref() == Some(name);
+        let Some(position) = checkouts.iter().position(has_branch) else {
             let plan = Plan::of(repository, wanted, base)?;
             return Self::add(repository, plan, &free_path(folder, &checkouts, name)?, main_checkout, hooks).map(Some);
         };
@@ -91,21 +96,25 @@ impl Worktree {
     /// Does all that is left but the set-up command. Returns whether that is to be run, through [`set_up`].
     pub fn prepare(&mut self, git: &Git, copies: &[String], has_setup: bool) -> anyhow::Result<bool> {
         let checkout = Checkout::at(git, &self.top)?;
-        let mut may_have_files = false;
+        let is_resumed = !self.is_new && matches!(self.note.step, Step::RunHook | Step::Copy);
+        let before = if is_resumed { work::uncommitted(&checkout)? } else { Snapshot::default() };
+        let mut has_run_hook = false;
         loop {
             self.note.step = match self.note.step {
                 Step::CheckOut => self.check_out(&checkout, has_setup).map(|()| Step::RunHook)?,
                 Step::RunHook => {
                     self.notes.extend(self.hooks.note_of_skipped([&self.main_checkout, &self.top]));
-                    may_have_files = self.hooks.run_post_checkout(&checkout)?;
+                    has_run_hook = self.hooks.run_post_checkout(&checkout)?;
                     Step::Copy
                 }
-                Step::Copy => self.copy(git, copies).map(|()| Step::SetUp)?,
-                Step::SetUp if has_setup => return Ok(true),
-                Step::SetUp if may_have_files || !self.note.copied.is_empty() => {
-                    self.note.prepared = work::uncommitted(&checkout)?;
-                    Step::Ready
+                Step::Copy => {
+                    self.copy(git, copies)?;
+                    if has_run_hook || !self.note.copied.is_empty() {
+                        self.note.prepared.add_changes(&before, work::uncommitted(&checkout)?);
+                    }
+                    Step::SetUp
                 }
+                Step::SetUp if has_setup => return Ok(true),
                 Step::SetUp => Step::Ready,
                 Step::Ready => return Ok(false),
             };
@@ -227,10 +236,12 @@ pub fn set_up(git: &Git, top: &Path, command: impl FnOnce() -> anyhow::Result<()
     let lock = File::open(checkout.git_dir.join(SETUP_LOCK))?;
     // It fails on a file system without locks.
     let _ = lock.lock();
-    command()?;
-    let mut note = Note::of(&checkout)?.unwrap_or_else(|| Note::new(Step::Ready));
-    (note.step, note.prepared) = (Step::Ready, work::uncommitted(&checkout)?);
-    note.save(&checkout.git_dir)
+    let before = work::uncommitted(&checkout)?;
+    let outcome = command();
+    let mut note = Note::of(&checkout)?.unwrap_or_else(|| Note::new(Step::SetUp));
+    note.prepared.add_changes(&before, work::uncommitted(&checkout)?);
+    note.step = if outcome.is_ok() { Step::Ready } else { Step::SetUp };
+    outcome.and(note.save(&checkout.git_dir))
 }
 
 /// A worktree that was made by hand is used as it is, unless git never filled it.

@@ -29,11 +29,12 @@ pub fn open_like(git: &Git, top: &Path, main_checkout: &Path) -> anyhow::Result<
         let passers = mode_like(&folder.metadata()?, &own) & 0o011;
         mode &= passers * 0o7;
     }
-    if mode & 0o077 != 0 {
+    // A bare repository has no originals.
+    if mode & 0o077 != 0 && main_checkout.join(".git").exists() {
         git.walk(top, |entry| {
             let original = main_checkout.join(entry.path().strip_prefix(top)?).metadata();
             let Ok(original) = original else { return Ok(false) };
-            if !entry.path_is_symlink() {
+            if entry.file_type() == original.file_type() {
                 close_like(entry.path(), &entry.metadata()?, &original)?;
             }
             Ok(true)

@@ -30,7 +30,8 @@ fn a_diff_has_all_kinds_of_change_agrees_with_the_row_and_touches_no_index() {
 
     sh(&sandbox, &tree, "printf 'caf\\351\\r\\n' > latin; printf 'a\\0b' > binary; git init -q empty-repository");
     sh(&sandbox, &main, &format!("pictl diff {id} | git apply; diff -r -x .git -x .env -x empty-repository . ../tree"));
-    assert_eq!(sh(&sandbox, &sandbox.path("tmp"), "ls | grep pictl-git || true"), "");
+    // The count that the diff has caused may still be under way.
+    wait_until("no file", || sh(&sandbox, &sandbox.path("tmp"), "ls | grep pictl-git || true"), String::is_empty);
 }
 
 #[test]

@@ -84,3 +84,23 @@ fn a_copy_and_what_the_set_up_made_are_left_out_until_they_are_changed_or_added(
     sh(&sandbox, &tree, "git add local; git commit -qm oops; echo 2 >> lock");
     assert_work(&sandbox, &id, &["+1 -0 local", "+2 -0 lock"]);
 }
+
+#[test]
+fn a_worktree_keeps_its_base_while_it_is_detached_and_is_found_during_a_rebase() {
+    let sandbox = with_repository();
+    let app = sandbox.folder("app");
+    sh(
+        &sandbox,
+        &app,
+        &format!("git switch -qc develop; {}; git worktree add -q -b fix ../fix develop", commit("developed")),
+    );
+    sh(&sandbox, &app, &format!("git worktree add -q --detach ../detached; {}", commit("later")));
+    assert_work(&sandbox, &pi_in(&sandbox, &sandbox.folder("detached")).id(), &[]);
+
+    let tree = sandbox.folder("fix");
+    sh(&sandbox, &tree, &format!("{}; git rebase -q --exec false develop || :", commit("mine")));
+    let (id, folder) = new(&sandbox, &["-w", "fix"]);
+    assert_eq!(folder, tree);
+    assert_work(&sandbox, &id, &MINE);
+    assert!(sandbox.pictl(["diff", &id]).stderr.starts_with("A rebase is under way"));
+}

@@ -138,3 +138,28 @@ fn the_frozen_beginning_and_worktree_note_are_read() {
         assert_work(&sandbox, &id, work);
     }
 }
+
+#[test]
+fn commits_that_are_left_behind_or_replayed_are_not_its_work_and_its_own_stay_so_when_rewritten() {
+    let sandbox = with_repository();
+    let app = sandbox.folder("app");
+    sh(&sandbox, &app, &format!("git tag v1; {ADD_REMOTE}"));
+    colleague(&sandbox, &commit("dropped"));
+    sh(&sandbox, &app, "git pull -q");
+    let id = pi_in(&sandbox, &app).id();
+    let step = |id: &str, script: &str, expected: &[&str]| {
+        sh(&sandbox, &app, script);
+        assert_work(&sandbox, id, expected);
+    };
+    step(&id, "git checkout -q v1", &[]);
+    step(&id, "git switch -q main; git reset -q --hard HEAD~", &["+0 -1 dropped"]);
+    step(&id, "git pull -q; git -C ../theirs push -qf origin HEAD~:main; git pull -q --rebase", &[]);
+
+    sh(&sandbox, &app, &format!("git -C ../theirs reset -q --hard HEAD~; {}", commit("unpushed")));
+    let id = pi_in(&sandbox, &app).id();
+    colleague(&sandbox, &commit("first"));
+    step(&id, &format!("git switch -qc fix; {}; git pull -q --rebase origin main", commit("mine")), &["+1 -0 mine"]);
+    sh(&sandbox, &app, "git push -qu origin fix");
+    colleague(&sandbox, &format!("{}; git push -q; git switch -q fix; git rebase -q main", commit("second")));
+    step(&id, "git pull -q --rebase", &["+1 -0 mine"]);
+}

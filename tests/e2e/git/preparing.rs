@@ -82,6 +82,7 @@ fn a_set_up_that_failed_is_run_again_at_the_top_and_the_agent_starts_in_the_user
     sandbox.write(CONFIG, "[worktrees.repos.'~/app']\nsetup = 'echo try >> lock; test -e ~/online'");
     assert_fails(&sandbox.pictl(["new", "-w", "fix"]), 1, "stays");
     sandbox.write("home/online", "");
+    sandbox.write("home/app-worktrees/fix/meanwhile", "someone's work\n");
 
     let (id, folder) = new(&sandbox, &["-C", "src", "-w", "fix"]);
     assert_eq!(folder, sandbox.path("home/app-worktrees/fix/src"));
@@ -92,6 +93,7 @@ fn a_set_up_that_failed_is_run_again_at_the_top_and_the_agent_starts_in_the_user
         "{said}"
     );
     assert_eq!(fs::read_to_string(folder.join("../lock")).unwrap(), "try\ntry\n");
+    assert_work(&sandbox, &id, &["+1 -0 meanwhile"]);
 }
 
 #[test]
@@ -123,7 +125,10 @@ fn the_users_own_hooks_run_as_git_runs_them_and_one_of_the_repositorys_is_named_
     let sandbox = with_repository();
     use_git(&sandbox, "git-latest");
     let app = sandbox.folder("app");
-    let hook = sandbox.script("home/app/.git/hooks/post-checkout", "echo \"$* ${GIT_DIR-}\" >> .env; sleep 600 &");
+    let hook = sandbox.script(
+        "home/app/.git/hooks/post-checkout",
+        &format!("echo \"$* ${{GIT_DIR-}}\" >> .env; ({HOLD}; echo installing; touch installed) &"),
+    );
     let configured =
         "git config hook.own.event post-checkout; git config hook.own.command 'echo configured >> .env; :'";
     sh(&sandbox, &app, &format!("{configured}; git worktree add -q ../by-hand > /dev/null 2>&1"));
@@ -131,6 +136,12 @@ fn the_users_own_hooks_run_as_git_runs_them_and_one_of_the_repositorys_is_named_
 
     assert_eq!(notes(&sandbox, &["-w", "own"]), "");
     assert_eq!(ran_in("app-worktrees/own"), ran_in("by-hand"));
+    sandbox.write("home/go", "");
+    wait_until(
+        "the hook's own job",
+        || sandbox.path("home/app-worktrees/own/installed").exists(),
+        |is_there| *is_there,
+    );
 
     let refusing = sandbox.script("home/app/.git/hooks/reference-transaction", "! grep -q refs/heads/barred");
     assert_fails(&sandbox.pictl(["new", "-w", "barred"]), 1, "hook");

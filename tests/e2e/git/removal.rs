@@ -13,6 +13,7 @@ fn filtered_content_and_any_commit_that_only_it_knows_keep_a_worktree() {
     let pi = pi_in(&sandbox, &tree);
     let detached = |name: &str| format!("git switch -q --detach; {}; git rev-parse HEAD > ~/lost", commit(name));
     let keep = "git tag kept-$(cat ~/lost) $(cat ~/lost); git switch -q tree";
+    let pushed_inside = "git init -q --bare build/r.git; git clone -q build/r.git build/r; cd build/r; git commit -qm own --allow-empty; git push -q origin HEAD";
     let cases = [
         (
             "printf 'more\\nRESULT\\n' >> book; git commit -qam more",
@@ -26,12 +27,19 @@ fn filtered_content_and_any_commit_that_only_it_knows_keep_a_worktree() {
             "no branch has its commit",
             keep,
         ),
+        (pushed_inside, "only in a remote that would go too", "rm -rf build"),
+        ("chmod +x src/old", "uncommitted work in src/old", "chmod -x src/old"),
     ];
     assert_each_keeps_it(&pi, &tree, &cases);
 
-    // The drafts of a rebase are not work.
+    // Other line endings, a commit that was only fetched, and the drafts of a rebase are not work.
+    let fetched =
+        "git fetch -q . $(git commit-tree -m theirs HEAD^{tree}); git checkout -q FETCH_HEAD; git switch -q tree";
+    let split = "GIT_SEQUENCE_EDITOR='sed -i.old 1s/pick/edit/' git rebase -qif main; git reset -q HEAD~; git commit -qam part; git rebase --continue";
+    sh(&sandbox, &tree, &format!("{fetched}; {split}"));
     let squash = "GIT_EDITOR=true GIT_SEQUENCE_EDITOR='sed -i.old 2,3s/pick/squash/' git rebase -qi main";
     sh(&sandbox, &tree, &format!("{}; {}; {squash}", commit("d"), commit("e")));
+    sh(&sandbox, &tree, "git config core.autocrlf input; printf '1\\r\\n2\\r\\n' > src/old");
     let unlogged = format!(
         "git config core.logAllRefUpdates false; rm -r ../app/.git/worktrees/tree/logs; {}; git switch -q tree",
         detached("f")
@@ -104,6 +112,7 @@ fn fetched_dependencies_its_own_lock_a_read_only_cache_and_many_files_do_not_kee
     let (id, tree) = new(&sandbox, &["-w", "fix"]);
     let fetch = "git clone -q --depth 2 --branch v1 file://$HOME/dep build/tag; git clone -q file://$HOME/dep build/whole
         git init -q build/pinned; git -C build/pinned fetch -q --depth 1 file://$HOME/dep v1; git -C build/pinned checkout -q FETCH_HEAD
+        touch build/tag/.cargo-ok; mkdir build/package; echo 'gitdir: ../nowhere' > build/package/.git
         mkdir build/cache; touch build/cache/module; chmod 500 build/cache
         echo '*.o' > ../../app/.git/info/exclude; seq 10001 | sed 's/$/.o/' | xargs touch";
     sh(&sandbox, &tree, fetch);

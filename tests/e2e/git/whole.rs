@@ -135,3 +135,25 @@ fn a_huge_file_is_whole_only_in_a_patch_and_no_file_hides_its_text_on_a_screen()
     sh(&sandbox, &sandbox.folder("empty"), &format!("pictl diff {id} | git apply; cmp huge ../app/huge"));
     assert_eq!(counted(&sandbox, &id), json!({"files": 3, "added": 2, "removed": 0}));
 }
+
+#[test]
+fn a_submodule_that_a_pull_has_moved_or_removed_is_no_change_until_it_is_edited() {
+    let sandbox = with_repository();
+    let app = sandbox.folder("app");
+    sh(&sandbox, &app, &format!("{ADD_SUBMODULE}; git submodule add -q ../lib gone; git commit -qm second"));
+    let (id, tree) = new(&sandbox, &["-w", "fix"]);
+    sh(&sandbox, &tree, "git submodule update -q --init");
+    sh(
+        &sandbox,
+        &app,
+        "seq 700 > ../lib/code; git -C ../lib commit -qam newer; git -C lib pull -q; git rm -q gone; git commit -qam bump",
+    );
+
+    sh(&sandbox, &tree, "git rebase -q main");
+    assert_work(&sandbox, &id, &[]);
+    sh(&sandbox, &tree, "echo 2 >> lib/code");
+    assert_work(&sandbox, &id, &["+1 -0 lib/code"]);
+    assert_fails(&sandbox.pictl(["close", "-w", &id]), 1, "uncommitted work in code");
+    sh(&sandbox, &tree, "git -C lib restore code");
+    sandbox.pictl(["close", "-w", &id]).success();
+}

@@ -22,13 +22,13 @@ impl Base {
     /// Where the branch last left its base. `None` if it has none, as the default branch has not.
     pub fn of_worktree(checkout: &Checkout, noted: Source) -> anyhow::Result<Option<Self>> {
         let Some(heads) = Heads::of(checkout)? else { return Ok(None) };
-        let branch = checkout.branch()?;
+        let branch = checkout.branch_at_work()?;
         let default = checkout.git.default_branch(&checkout.top)?;
         if branch.is_some() && branch == default {
             return Ok(None);
         }
-        let branch_moves =
-            branch.as_ref().map_or(Ok(Vec::new()), |name| reflog(checkout, &[&format!("refs/heads/{name}")]))?;
+        let log = branch.as_ref().map_or("HEAD".into(), |name| format!("refs/heads/{name}"));
+        let branch_moves = reflog(checkout, &[&log])?;
         let (name, first_commit) = creation(&branch_moves, branch.as_deref()).unzip();
         let source = Source { name: noted.name.or(name.flatten()), first_commit: noted.first_commit.or(first_commit) };
         let (bases, fixed) = bases(checkout, source.name, default.as_deref(), branch.as_deref())?;
@@ -103,8 +103,10 @@ fn bases(
 /// What a branch was created from, as it was typed, and at which commit. Its own copy on a remote is no base.
 fn creation<'a>(moves: &'a [Move], branch: Option<&str>) -> Option<(Option<&'a str>, &'a str)> {
     let first = moves.last()?;
+    // A worktree with no branch starts where it was made.
+    let Some(branch) = branch else { return Some((None, &first.commit)) };
     let from = first.message.strip_prefix("branch: Created from ")?;
-    let is_own_copy = branch.is_some_and(|branch| from.ends_with(&format!("/{branch}")));
+    let is_own_copy = from.ends_with(&format!("/{branch}"));
     // By now, a name such as `HEAD~2` means another commit.
     let is_lasting = !from.contains(['~', '^', '@']) && !from.ends_with("HEAD");
     (!is_own_copy).then_some((is_lasting.then_some(from), &first.commit))

@@ -37,6 +37,21 @@ impl<'a> Heads<'a> {
         Ok(self.list(&["--fixed-strings", &committer], start.as_slice())?.lines().map(String::from).collect())
     }
 
+    /// Those since `start` that are among `made`, or are one of them as a rebase on the server has rewritten it.
+    pub fn versions_of(&self, made: &HashSet<&str>, start: Option<&str>) -> anyhow::Result<HashSet<String>> {
+        // A rebase keeps a commit's author, that author's date, and its subject.
+        let format = ["--no-commit-header", "--format=%H %at %ae %s"];
+        let originals = self.checkout.run(&["rev-list", "--no-walk", "--stdin"]).args(format).lines_in(made).text()?;
+        let marks: HashSet<_> = originals.lines().filter_map(|line| Some(line.split_once(' ')?.1)).collect();
+        let all = self.list(&format, start.as_slice())?;
+        Ok(all
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+            .filter(|(_, mark)| marks.contains(mark))
+            .map(|(id, _)| id.into())
+            .collect())
+    }
+
     /// Those that make the same change as one that `tip` has, and `HEAD` has not.
     pub fn copies_of_commits_in(&self, tip: &str) -> HashSet<String> {
         let marked =
