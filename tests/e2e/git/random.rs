@@ -39,6 +39,8 @@ const SETTINGS: [&str; 26] = [
     "i18n.logOutputEncoding ISO-8859-1",
     "branch.autoSetupMerge always",
 ];
+/// git's own upkeep in the background would make a seed run differently each time.
+const FIXED_SETTINGS: [&str; 3] = ["user.name T", "user.email t@example.com", "maintenance.auto false"];
 /// Each is a script for the agent's checkout, in which `$N` is a new number.
 const EDITS: [&str; 12] = [
     "echo \"$N\" >> \"$(own)\"",
@@ -115,8 +117,7 @@ impl World {
         git.inspect(|name| use_git(&sandbox, name));
         sandbox.write("home/.tmux.conf", "set -g default-command 'exec bash --noprofile --norc'\n");
         sandbox.write("home/attributes", "* -diff\n");
-        let settings =
-            SETTINGS.into_iter().filter(|_| random.bool()).chain(["user.name T", "user.email t@example.com"]);
+        let settings = SETTINGS.into_iter().filter(|_| random.bool()).chain(FIXED_SETTINGS);
         let settings: String = settings.map(|setting| format!("git config --global {setting}\n")).collect();
         let format = if git == Some("git-latest") { "--ref-format=reftable --object-format=sha256" } else { "" };
         let create = format!(
