@@ -1,7 +1,5 @@
 //! The base of a linked worktree's branch.
 
-use std::collections::HashSet;
-
 use super::heads::Heads;
 use super::{Base, merge_base, reflog};
 use crate::Checkout;
@@ -44,19 +42,22 @@ impl Base {
         let moves = [reflog(checkout, &["HEAD"])?, branch_moves.clone()].concat();
         let made_here = made_by(&moves);
         let mut own = heads.commits_not_in(&tips)?;
-        if own.iter().any(|id| !made_here.contains(id.as_str())) {
-            // The base may have been amended, replaced or deleted since the branch took these from it.
+        let (rebased, written): (Vec<_>, Vec<_>) =
+            moves.iter().filter(|step| step.made_it()).partition(|step| step.is_rebase_step());
+        let written: Vec<_> = written.iter().map(|step| step.commit.as_str()).collect();
+        if own.iter().any(|id| !written.contains(&id.as_str())) {
+            // The base may have been amended, replaced or deleted since the branch took commits from it.
             let former = former_tips(checkout, &bases, source)?;
-            let never_in_base =
-                heads.commits_not_in(&former.iter().map(String::as_str).chain(tips.clone()).collect::<Vec<_>>())?;
+            tips.extend(former.iter().map(String::as_str));
+            let never_in_base = heads.commits_not_in(&tips)?;
             own.retain(|id| never_in_base.contains(id) || made_here.contains(id.as_str()));
-        }
-        let replayed: HashSet<_> = moves.iter().filter(|step| step.is_rebase_step()).map(|step| &step.commit).collect();
-        if own.iter().any(|id| replayed.contains(id)) {
             // A rebase on one copy of the base replays the commits that the branch had from another.
-            let others: HashSet<_> = tips.into_iter().chain(source.first_commit).filter(|tip| *tip != start).collect();
-            let copies: HashSet<_> = others.into_iter().flat_map(|tip| heads.copies_of_commits_in(tip)).collect();
-            own.retain(|id| !(replayed.contains(id) && copies.contains(id)));
+            let replayed: Vec<_> =
+                rebased.iter().map(|step| step.commit.as_str()).filter(|id| own.contains(*id)).collect();
+            if !replayed.is_empty() {
+                let copies = heads.copies_among(&replayed, &tips, &written)?;
+                own.retain(|id| !copies.contains(id));
+            }
         }
         heads.base(Some(start), |id| own.contains(id)).map(Some)
     }

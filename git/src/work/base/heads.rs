@@ -1,6 +1,6 @@
 //! The commits that the files of a checkout come from.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{Base, Commit};
 use crate::Checkout;
@@ -20,10 +20,22 @@ impl<'a> Heads<'a> {
         Ok(Some(Self { checkout, head, merging: if is_merging { checkout.commit("MERGE_HEAD")? } else { None } }))
     }
 
+    /// As `git rev-list` takes them.
+    fn without(&self, excluded: &[&str]) -> Vec<String> {
+        [&self.head]
+            .into_iter()
+            .chain(&self.merging)
+            .cloned()
+            .chain(excluded.iter().map(|id| format!("^{id}")))
+            .collect()
+    }
+
     fn list(&self, options: &[&str], excluded: &[&str]) -> anyhow::Result<String> {
-        let heads = [&self.head].into_iter().chain(&self.merging).cloned();
-        let list = self.checkout.run(&["rev-list", "--ignore-missing", "--stdin"]).args(options);
-        list.lines_in(heads.chain(excluded.iter().map(|id| format!("^{id}")))).text()
+        self.checkout
+            .run(&["rev-list", "--ignore-missing", "--stdin"])
+            .args(options)
+            .lines_in(self.without(excluded))
+            .text()
     }
 
     pub fn commits_not_in(&self, tips: &[&str]) -> anyhow::Result<HashSet<String>> {
@@ -39,25 +51,40 @@ impl<'a> Heads<'a> {
 
     /// Those since `start` that are among `made`, or are one of them as a rebase on the server has rewritten it.
     pub fn versions_of(&self, made: &HashSet<&str>, start: Option<&str>) -> anyhow::Result<HashSet<String>> {
-        // A rebase keeps a commit's author, that author's date, and its subject.
-        let format = ["--no-commit-header", "--format=%H %at %ae %s"];
-        let originals = self.checkout.run(&["rev-list", "--no-walk", "--stdin"]).args(format).lines_in(made).text()?;
-        let marks: HashSet<_> = originals.lines().filter_map(|line| Some(line.split_once(' ')?.1)).collect();
-        let all = self.list(&format, start.as_slice())?;
-        Ok(all
-            .lines()
-            .filter_map(|line| line.split_once(' '))
-            .filter(|(_, mark)| marks.contains(mark))
-            .map(|(id, _)| id.into())
+        let marks: HashSet<_> = self.marks(&["--no-walk"], made)?.into_values().collect();
+        let all = self.marks(&[], self.without(start.as_slice()))?;
+        Ok(all.into_iter().filter(|(_, mark)| marks.contains(mark)).map(|(id, _)| id).collect())
+    }
+
+    /// Those of `replayed` that are copies of commits which `tips` have, and not of any in `written`.
+    pub fn copies_among(&self, replayed: &[&str], tips: &[&str], written: &[&str]) -> anyhow::Result<HashSet<String>> {
+        let not_head = format!("^{}", self.head);
+        let theirs: HashSet<_> =
+            self.marks(&[], tips.iter().copied().chain([not_head.as_str()]))?.into_values().collect();
+        let own: HashSet<_> = self.marks(&["--no-walk"], written)?.into_values().collect();
+        let replayed = self.marks(&["--no-walk"], replayed)?;
+        Ok(replayed
+            .into_iter()
+            .filter(|(_, mark)| theirs.contains(mark) && !own.contains(mark))
+            .map(|(id, _)| id)
             .collect())
     }
 
-    /// Those that make the same change as one that `tip` has, and `HEAD` has not.
-    pub fn copies_of_commits_in(&self, tip: &str) -> HashSet<String> {
-        let marked =
-            self.checkout.run(&["rev-list", "--cherry-mark", "--right-only", &format!("{tip}...{}", self.head), "--"]);
-        // A partial clone may lack the files for this, and they then count as the agent's.
-        marked.text().unwrap_or_default().lines().filter_map(|line| line.strip_prefix('=')).map(String::from).collect()
+    /// By each commit's id, what a rebase keeps of it: its author, that author's date, and its subject.
+    fn marks(
+        &self,
+        options: &[&str],
+        revisions: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> anyhow::Result<HashMap<String, String>> {
+        let list = self.checkout.run(&[
+            "rev-list",
+            "--ignore-missing",
+            "--stdin",
+            "--no-commit-header",
+            "--format=%H %at %ae %s",
+        ]);
+        let listing = list.args(options).lines_in(revisions).text()?;
+        Ok(listing.lines().filter_map(|line| line.split_once(' ')).map(|(id, mark)| (id.into(), mark.into())).collect())
     }
 
     pub fn base(self, start: Option<String>, is_own: impl Fn(&str) -> bool) -> anyhow::Result<Base> {
