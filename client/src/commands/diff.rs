@@ -1,5 +1,8 @@
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 use anyhow::{bail, ensure};
 use pictl_git::Git;
@@ -12,6 +15,8 @@ use pictl_protocol::text::{sanitize, sanitize_lines, shell_line};
 use crate::daemon::Daemon;
 use crate::git_pager::GitPager;
 use crate::{caller, view};
+
+const FOLDER_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Show all that a Pi has changed; commits, edits and untracked files all count
 #[derive(clap::Args)]
@@ -36,6 +41,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if let Some(refusal) = row.refusal(Verb::Diff) {
         bail!(refusal);
     }
+    let local_folder = row.cwd.as_deref().filter(|_| row.host.is_none());
+    local_folder.map_or(Ok(()), check_answers)?;
     let request = GetDiff { target: row.id.to_string(), stat: args.stat, all: args.all, ..GetDiff::default() };
     // git runs here where it can, so that it may ask for a login, and the service need not open the folder.
     let mut diff = |request: &GetDiff, purpose| match row.host {
@@ -51,7 +58,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         diff.notes.iter().for_each(|note| view::note(note));
         return check_is_whole(&diff);
     }
-    let pager = GitPager::for_diff_in(Path::new(row.cwd.as_deref().filter(|_| row.host.is_none()).unwrap_or("/")));
+    let pager = GitPager::for_diff_in(Path::new(local_folder.unwrap_or("/")));
     let width = view::terminal_width(io::stdout()).and_then(|width| width.try_into().ok());
     let diff = diff(&GetDiff { colour: pager.wants_colour, width, ..request }, Purpose::Read)?;
     if diff.text.is_empty() && !diff.truncated {
@@ -64,6 +71,15 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let text = if pager.wants_colour { diff.text.clone() } else { sanitize_lines(&diff.text) };
     pager.show(&if notes.is_empty() { text } else { format!("{notes}\n{text}") })?;
     check_is_whole(&diff)
+}
+
+/// On a mount that hangs, git would wait without a word.
+fn check_answers(folder: &str) -> anyhow::Result<()> {
+    let (answered, answer) = mpsc::channel();
+    let path = PathBuf::from(folder);
+    thread::Builder::new().spawn(move || answered.send(path.exists()))?;
+    ensure!(answer.recv_timeout(FOLDER_TIMEOUT).is_ok(), "{folder} does not answer; check its disk or network mount");
+    Ok(())
 }
 
 fn check_is_whole(diff: &Diff) -> anyhow::Result<()> {
