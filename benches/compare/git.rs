@@ -57,7 +57,7 @@ fn cpu_of_runs(sandbox: &Sandbox, rows: &[Value], files: Range<usize>, is_awaite
     let gates: Vec<_> = files.clone().map(|_| Gate::default()).collect();
     let edit = |(number, gate)| {
         let edits = json!([{"oldText": "line 10\n", "newText": "edited\n"}]);
-        Reply::tool("edit", json!({"path": path_of(number * 997), "edits": edits})).held(gate)
+        Reply::tool("edit", json!({"path": path_of(number * 701), "edits": edits})).held(gate)
     };
     // A Pi's children are its counts, each with its gits, as its tool runs in the Pi itself.
     let used =

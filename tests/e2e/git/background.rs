@@ -128,11 +128,12 @@ fn a_folder_that_hangs_is_named_by_the_command_and_by_the_daemon() {
     let sandbox = with_repository();
     let folder = sandbox.folder("app/src");
     let id = pi_in(&sandbox, &folder).id();
+    counted(&sandbox, &id);
+    let _hung = sandbox.hang(sandbox.daemon_pid(), &folder);
 
     let mut stalled = sandbox.command("strace");
     stalled.args(["-f", "-o", "/dev/null", "--trace=%file", "--inject=%file:delay_enter=600s", "-P"]).arg(&folder);
     let diff = sandbox.spawn(stalled.args(["pictl", "diff", &id]));
-    let _hung = sandbox.hang(sandbox.daemon_pid(), &folder);
     let refusal = sandbox.connect().try_call("instances.diff", json!({"target": id})).unwrap_err();
     assert!(refusal["message"].as_str().unwrap().contains("src does not answer"), "{refusal}");
     wait_until("the command's error", || diff.stderr(), |said| said.contains("src does not answer"));
