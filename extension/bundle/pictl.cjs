@@ -8000,6 +8000,7 @@ init_errors();
 var COUNT_TIMEOUT_MS = 35e3;
 var CHEAP_MS = 150;
 var REST_FACTOR = 100;
+var MAX_REST_MS = 6e4;
 var LOOKED_AT_MS = 15e3;
 var GATHERING_MS = 100;
 var ChangeCounter = class {
@@ -8031,7 +8032,8 @@ var ChangeCounter = class {
   }
   async answer({ only_looks }) {
     const { endedAt, costMs } = this.#last;
-    const isResting = Math.abs(Date.now() - endedAt) < (costMs - CHEAP_MS) * REST_FACTOR;
+    const restMs = Math.min((costMs - CHEAP_MS) * REST_FACTOR, MAX_REST_MS);
+    const isResting = Math.abs(Date.now() - endedAt) < restMs;
     if (only_looks) this.#lookedAt = Date.now();
     await (only_looks && isResting && !this.#hasRunEnded ? this.#running : this.#count());
     if (!this.#last.compared) throw nothingToCompare(this.#host.record());

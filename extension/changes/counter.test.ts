@@ -54,3 +54,10 @@ test("a costly count is made only for someone who waits or looks", async (t) => 
   assert.deepEqual([await after(29_000), await look()], [3, 3]);
   assert.deepEqual([await after(1000), await look()], [3, 4]);
 });
+
+test("a look counts again a minute after the costliest count", async (t) => {
+  const { counter, after } = await counting(t, 30_000);
+  await after(60_000);
+  await counter.answer({ only_looks: true });
+  assert.equal(await after(0), 1);
+});

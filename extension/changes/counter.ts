@@ -12,6 +12,8 @@ export const COUNT_TIMEOUT_MS = 35_000;
 const CHEAP_MS = 150;
 /** Counts that nobody waits for take about a hundredth of a core. */
 const REST_FACTOR = 100;
+/** One count that was very slow, or ran out of time, must not hide the changes for long. */
+const MAX_REST_MS = 60_000;
 /** An open screen asks more often than this. */
 const LOOKED_AT_MS = 15_000;
 /** Someone who has waited for a run asks within this time, and one count then serves both. */
@@ -76,7 +78,8 @@ export class ChangeCounter {
 
   async answer({ only_looks }: LinkBase): Promise<DiffBase> {
     const { endedAt, costMs } = this.#last;
-    const isResting = Math.abs(Date.now() - endedAt) < (costMs - CHEAP_MS) * REST_FACTOR;
+    const restMs = Math.min((costMs - CHEAP_MS) * REST_FACTOR, MAX_REST_MS);
+    const isResting = Math.abs(Date.now() - endedAt) < restMs;
     if (only_looks) this.#lookedAt = Date.now();
     await (only_looks && isResting && !this.#hasRunEnded ? this.#running : this.#count());
     if (!this.#last.compared) throw nothingToCompare(this.#host.record());

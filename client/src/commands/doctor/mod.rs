@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::view::{self, DIM, GREEN, RED, YELLOW, say};
 
-/// Check Pi, tmux, git and all of pictl, and name the fix for each fault
+/// Check Pi, tmux, git and pictl, and name the fix for each fault
 #[derive(clap::Args)]
 pub struct Args {
     /// Print the findings as a JSON array of {check, level, message, fix}
