@@ -103,6 +103,9 @@ fn the_script_cargo_and_the_archive_each_upgrade_an_older_release_and_work_with_
     let archive = build(Command::new(checkout.join("packaging/release")).arg(sandbox.path("out")));
 
     let by_cargo = User::new();
+    // cargo takes files in its home for unchanging, so it would reuse our crates as an earlier run built them.
+    let records = Path::new(SHARED).join("install/debug/.fingerprint");
+    sandbox.run(sandbox.command("sh").args(["-c", r#"rm -rf "$0"/pictl-*"#]).arg(records)).success();
     let url = format!("file://{}", checkout.display());
     build(
         Command::new("cargo")
