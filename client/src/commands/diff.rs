@@ -9,7 +9,7 @@ use pictl_git::Git;
 use pictl_git::work::{self, Purpose};
 use pictl_protocol::agent::Verb;
 use pictl_protocol::home::Home;
-use pictl_protocol::methods::instances::{Diff, Get, GetDiff};
+use pictl_protocol::methods::instances::{Caller, Diff, Get, GetDiff};
 use pictl_protocol::text::{sanitize, sanitize_lines, shell_line};
 
 use crate::daemon::Daemon;
@@ -37,7 +37,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut daemon = Daemon::connect()?;
-    let row = daemon.call_slow(&Get { target: args.target.join(" "), recount: true, caller: caller::locate(None) })?;
+    let row = daemon.call(&Get { target: args.target.join(" "), recount: false, caller: caller::locate(None) })?;
     if let Some(refusal) = row.refusal(Verb::Diff) {
         bail!(refusal);
     }
@@ -45,9 +45,19 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     local_folder.map_or(Ok(()), check_answers)?;
     let request = GetDiff { target: row.id.to_string(), stat: args.stat, all: args.all, ..GetDiff::default() };
     // git runs here where it can, so that it may ask for a login, and the service need not open the folder.
-    let mut diff = |request: &GetDiff, purpose| match row.host {
-        None => work::show(Git::for_person(&|| true), &Home::from_env()?, &row, request, purpose),
-        Some(_) => Ok(daemon.call_slow(request)?),
+    let mut diff = |request: &GetDiff, purpose| {
+        if row.host.is_some() {
+            return anyhow::Ok(daemon.call_slow(request)?);
+        }
+        let recount = Get { target: row.id.to_string(), recount: true, caller: Caller::default() };
+        // The agent's first count stores where it began.
+        if row.changes.is_none() && row.changes_unknown.is_none() {
+            daemon.call_slow(&recount)?;
+        }
+        let diff = work::show(Git::for_person(&|| true), &Home::from_env()?, &row, request, purpose)?;
+        // The row catches up only now, so that a cancelled diff leaves no git. It fails if the agent has just ended.
+        let _ = daemon.call(&recount);
+        Ok(diff)
     };
     if args.json {
         return Ok(view::print_json(&diff(&request, Purpose::Read)?)?);

@@ -40,8 +40,12 @@ async fn diff(diffs: &Rc<Diffs>, _: &Call, request: GetDiff) -> Result<Diff, Err
             if theirs.colour { blocking(move || work::sanitize_between_colours(&diff.text)).await } else { diff.text };
         return Ok(Diff { id: row.id.clone(), host: row.host.clone(), text, ..diff });
     }
-    diffs.recounts.for_diff(&row).await;
-    let home = diffs.home.clone();
+    diffs.recounts.await_first(&row).await;
+    let (home, id) = (diffs.home.clone(), row.id.clone());
     let show = move |disk: &Disk| work::show(Git::in_background(disk), &home, &row, &request, Purpose::Read);
-    read_paths(move |disk| show(disk).map_err(|error| Error::new(ErrorKind::Refused, format!("{error:#}")))).await
+    let diff = read_paths(move |disk| show(disk).map_err(|error| Error::new(ErrorKind::Refused, format!("{error:#}"))))
+        .await?;
+    // The row catches up only now, so that a cancelled diff leaves no git.
+    diffs.recounts.begin(|row| row.id == id);
+    Ok(diff)
 }

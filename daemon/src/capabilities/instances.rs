@@ -98,7 +98,8 @@ async fn get(
     instances.hosts.until_tried(&target).await;
     let row = instances.live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
     if recount {
-        instances.recounts.for_diff(&row).await;
+        instances.recounts.begin(|other| other.id == row.id);
+        instances.recounts.await_first(&row).await;
     }
     Ok(instances.live_list.row(&row.id).unwrap_or(row))
 }

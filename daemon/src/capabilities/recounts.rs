@@ -46,11 +46,9 @@ impl Recounts {
         }
     }
 
-    /// For one who is about to show its diff. That needs what the agent's first count stores, and no later one.
-    pub async fn for_diff(self: &Rc<Self>, row: &Instance) {
-        if has_counted(row) {
-            self.begin(|other| other.id == row.id);
-        } else {
+    /// A diff needs what the agent's first count stores.
+    pub async fn await_first(&self, row: &Instance) {
+        if !has_counted(row) {
             self.now(&row.id).await;
         }
     }
