@@ -1,11 +1,12 @@
 //! Looking at the user's files, and copying them without opening them to anyone new.
 
 use std::fs::{self, DirBuilder, File, Metadata, Permissions};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use pictl_os::private_file;
 use pictl_protocol::text::sanitize;
 use rustix::fs::OFlags;
 use serde::Serialize;
@@ -107,7 +108,9 @@ impl Git<'_> {
         let mode = mode_like(&original.file.metadata()?, &draft.as_file().metadata()?);
         draft.as_file().set_permissions(Permissions::from_mode(mode))?;
         draft.as_file().sync_all()?;
-        Ok(self.reach(&target, || Ok(draft.persist_noclobber(&target).map(drop)?))?)
+        self.reach(&target, || Ok(draft.persist_noclobber(&target).map(drop)?))?;
+        // The original may be deleted next, so the copy has to outlast a power cut.
+        Ok(relative.ancestors().skip(1).try_for_each(|folder| File::open(to.join(folder))?.sync_all())?)
     }
 }
 
@@ -128,17 +131,8 @@ pub(crate) fn create_folder_like(folder: &Path, mode: u32) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(mode & 0o777).create(folder)
 }
 
-/// Writes a private file, whole or not at all, even if the power is cut.
 pub(crate) fn save(path: &Path, value: &impl Serialize) -> anyhow::Result<()> {
-    let write = || {
-        let folder = path.parent().unwrap_or(path);
-        create_folder_like(folder, 0o700)?;
-        let mut draft = NamedTempFile::new_in(folder)?;
-        draft.write_all(&serde_json::to_vec(value)?)?;
-        draft.as_file().sync_all()?;
-        io::Result::Ok(draft.persist(path).map(drop)?)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    private_file::write(path, &serde_json::to_vec(value)?).with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// `a, b and 12 more`.

@@ -3,6 +3,7 @@
 pub mod enclosure;
 mod file_id;
 pub mod login;
+pub mod private_file;
 pub mod process;
 pub mod shell;
 pub mod signal_note;

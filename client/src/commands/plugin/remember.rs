@@ -1,14 +1,13 @@
 //! Writes the restore entry of another agent's session.
 
-use std::fs::{DirBuilder, File};
 use std::hash::Hasher;
-use std::io::{self, Read, Write};
-use std::os::unix::fs::DirBuilderExt;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use fnv::FnvHasher;
+use pictl_os::private_file;
 use pictl_os::process::{self, Process};
 use pictl_os::terminal::Terminal;
 use pictl_protocol::home::Home;
@@ -89,7 +88,8 @@ pub fn remember(home: &Home, process: &Process) -> anyhow::Result<Option<PathBuf
         tmux,
         rex: None,
     };
-    write(&home.restore(), &path, &entry).with_context(|| format!("cannot write {}", path.display()))?;
+    let line = serde_json::to_string(&entry)? + "\n";
+    private_file::write(&path, line.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
     Ok(Some(path))
 }
 
@@ -134,14 +134,4 @@ fn locate(process: &Process) -> Result<Option<TmuxPlace>, pictl_tmux::Error> {
 fn last_known_place(stored: Option<RestoreEntry>, session: &Session) -> Option<TmuxPlace> {
     let own = stored.filter(|entry| entry.instance == session.instance);
     own.and_then(|entry| entry.tmux).or_else(|| session.handover.as_ref()?.tmux.clone())
-}
-
-/// Writes the file whole or not at all, even if the power is cut.
-fn write(folder: &Path, path: &Path, entry: &RestoreEntry) -> anyhow::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    writeln!(draft, "{}", serde_json::to_string(entry)?)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(File::open(folder)?.sync_all()?)
 }

@@ -15,8 +15,8 @@ use rustix::process::getpgid;
 use super::worktree::label;
 use crate::blocking::Disk;
 
-/// A process may only be passing through, as git's own upkeep does, or be about to end with its agent.
-const PATIENCE: Duration = Duration::from_secs(4);
+/// A process may be there only briefly, as git's own upkeep does, or be about to end with its agent.
+const LEAVE_TIMEOUT: Duration = Duration::from_secs(4);
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The processes that take part in a close.
@@ -25,7 +25,7 @@ pub struct Closers {
     /// The agents that are closed, and those that they have started.
     pub agents: Vec<Process>,
     /// Their shells, and the command that asks with all above it. These may stay in the folder.
-    onlookers: HashSet<Pid>,
+    may_stay: HashSet<Pid>,
     caller: Option<Process>,
 }
 
@@ -45,22 +45,22 @@ impl Closers {
     /// Call it while the agents are alive, for afterwards nothing tells which shells were theirs.
     pub fn of(agents: Vec<Process>, caller: Option<Pid>) -> Self {
         let caller = caller.and_then(process::find);
-        let mut onlookers: HashSet<_> = agents.iter().chain(&caller).flat_map(Process::ancestors).collect();
-        onlookers.extend(caller.map(|caller| caller.pid));
-        agents.iter().for_each(|agent| _ = onlookers.remove(&agent.pid));
-        Self { agents, onlookers, caller }
+        let mut may_stay: HashSet<_> = agents.iter().chain(&caller).flat_map(Process::ancestors).collect();
+        may_stay.extend(caller.map(|caller| caller.pid));
+        agents.iter().for_each(|agent| _ = may_stay.remove(&agent.pid));
+        Self { agents, may_stay, caller }
     }
 
     /// A process that works in `top`, and is neither one of these nor at or below one of `ending`.
-    fn stranger_in(&self, table: &Table, top: &Path, ending: &[Process]) -> Option<Process> {
+    fn other_process_in(&self, table: &Table, top: &Path, ending: &[Process]) -> Option<Process> {
         let is_ending = |pid: &Pid| *pid == std::process::id() || ending.iter().any(|agent| agent.pid == *pid);
-        let is_stranger = |found: &Process| {
+        let is_other = |found: &Process| {
             // tmux stays in the folder that it was started in, and does nothing there.
-            let looks_on =
-                found.program == Program::Tmux || self.onlookers.contains(&found.pid) || self.reads_answer(found);
-            !looks_on && !table.ancestors(found).iter().chain([&found.pid]).any(is_ending)
+            let may_stay =
+                found.program == Program::Tmux || self.may_stay.contains(&found.pid) || self.reads_answer(found);
+            !may_stay && !table.ancestors(found).iter().chain([&found.pid]).any(is_ending)
         };
-        table.working_in(top).filter(is_stranger).min_by_key(|found| found.birth)
+        table.working_in(top).filter(is_other).min_by_key(|found| found.birth)
     }
 
     /// Whether it is in the caller's pipeline, as the `jq` of `pictl close --json | jq` is.
@@ -99,9 +99,9 @@ impl Users {
         let began = Instant::now();
         loop {
             let table = Table::read()?;
-            let Some(found) = self.closing.stranger_in(&table, top, ending) else { return Ok(()) };
+            let Some(found) = self.closing.other_process_in(&table, top, ending) else { return Ok(()) };
             ensure!(
-                began.elapsed() < PATIENCE,
+                began.elapsed() < LEAVE_TIMEOUT,
                 "{}; end that, or have it leave the folder",
                 self.describe(&table, &found)
             );
