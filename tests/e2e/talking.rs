@@ -28,7 +28,7 @@ fn a_prompt_is_delivered_answered_and_read_back() {
     assert_eq!(sandbox.pictl(["send", &id, "/quit", "please"]).success().stdout, "delivered\n");
     assert_eq!(sandbox.pictl(["wait", &id, "--until", "finished"]).success().stdout, "finished\n");
     assert_eq!(sandbox.pictl(["read", &id]).success().stdout, "echo: /quit please\n");
-    assert!(pi.pane.wait_screen("echo: /quit please").contains("my own draft"));
+    pi.pane.wait_frame(&["echo: /quit please", "my own draft"], &[]);
 
     let mut piped = sandbox.start_pictl(["send", &id, "--wait"]);
     piped.write("two\nlines\n");

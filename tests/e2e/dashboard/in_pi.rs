@@ -60,9 +60,9 @@ fn losing_the_daemon_clears_the_rows_and_a_failed_source_is_only_named() {
     wait_selected(&pi.pane, "idle");
 
     sandbox.write(sandbox.live_dir().join("1-broken.json"), "{");
-    assert!(pi.pane.wait_screen("registry: ").contains("idle"));
+    pi.pane.wait_frame(&["registry: ", "idle"], &[]);
     sandbox.pictl(["daemon", "stop"]).success();
-    assert!(!pi.pane.wait_screen("No list: ").contains("idle"));
+    pi.pane.wait_frame(&["No list: "], &["idle"]);
     sandbox.pictl(["daemon", "start"]).success();
     wait_selected(&pi.pane, "idle");
 }
@@ -125,7 +125,7 @@ fn a_huge_paste_is_refused_and_what_was_typed_stays() {
 
     pi.pane.type_text("mys");
     pi.pane.paste(&huge);
-    assert!(pi.pane.wait_screen("up to 1,000 characters").contains("/ mys "));
+    pi.pane.wait_frame(&["up to 1,000 characters", "/ mys "], &[]);
 
     pi.pane.press(&["C-e"]);
     pi.pane.wait_screen("rename › myself");

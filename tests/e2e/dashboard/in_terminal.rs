@@ -35,9 +35,7 @@ fn it_previews_replies_interrupts_and_jumps() {
     open(&pane);
 
     pane.type_text("upl fix");
-    let screen = pane.wait_screen("> hello");
-    assert!(screen.contains("1% context · $0.01"), "{screen}");
-    assert!(!screen.contains("other"), "{screen}");
+    pane.wait_frame(&["> hello", "1% context · $0.01"], &["other"]);
 
     let answer = sandbox.model().hold("more please");
     pane.press(&["C-r"]);
@@ -64,7 +62,7 @@ fn a_long_paste_is_refused_as_a_filter_and_sent_whole_as_a_prompt() {
     let log = "lorem ipsum dolor.\n".repeat(10_000) + "the end";
 
     pane.paste(&log);
-    assert!(pane.wait_screen("a filter may have 1,000 bytes").contains("type to filter"));
+    pane.wait_frame(&["a filter may have 1,000 bytes", "type to filter"], &[]);
 
     pane.press(&["C-r"]);
     pane.wait_screen("to reader ›");
@@ -135,7 +133,7 @@ fn it_says_why_the_list_is_gone_and_reconnects() {
     pane.wait_screen("idle");
 
     sandbox.pictl(["daemon", "stop"]).success();
-    assert!(!pane.wait_screen("the daemon was stopped").contains("idle"));
+    pane.wait_frame(&["the daemon was stopped"], &["idle"]);
     sandbox.pictl(["daemon", "start"]).success();
     pane.wait_screen("idle");
 }
@@ -172,7 +170,7 @@ fn the_second_tab_searches_and_resumes_saved_sessions() {
     let pid = open(&pane);
 
     click(&pane, "Saved");
-    assert!(!pane.wait_screen("about apples").contains("pears"));
+    pane.wait_frame(&["about apples"], &["pears"]);
     pane.press(&["C-g"]);
     pane.type_text("PEARS\r");
 

@@ -49,7 +49,7 @@ fn run_a_task_from_start_to_end(sandbox: &Sandbox, screen: &Pane) {
     screen.press(&["C-q"]);
     screen.wait_screen("w removes its worktree too");
     screen.run("w");
-    assert!(screen.wait_screen("interrupt any work, and close it?").contains("> and then"));
+    screen.wait_frame(&["interrupt any work, and close it?", "> and then"], &[]);
     screen.run("y");
     screen.wait_screen("fix-it/.env");
     assert!(tree.join(".env").exists());

@@ -63,8 +63,7 @@ fn the_dashboard_offers_only_what_works() {
 
     pane.type_text("stranger");
 
-    let screen = pane.wait_screen_that("only that row", |screen| !screen.contains("plain"));
-    assert!(screen.contains("^D diff") && !screen.contains("^Q") && !screen.contains("^R"), "{screen}");
+    pane.wait_frame(&["^D diff"], &["plain", "^Q", "^R"]);
     pane.press(&["C-q"]);
     pane.wait_screen("close does not work on that aider");
     pane.press(&["C-u"]);

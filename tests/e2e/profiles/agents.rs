@@ -49,7 +49,7 @@ fn an_agent_outlives_a_reload_and_reports_and_the_limit_is_kept() {
     owner.submit("/agents");
     owner.pane.wait_screen(&format!("{id} · completed · count the files"));
     owner.pane.press(&["Enter"]);
-    assert!(owner.pane.wait_screen("this is for reading").contains("released"));
+    owner.pane.wait_frame(&["this is for reading", "released"], &[]);
 }
 
 #[test]
@@ -145,9 +145,7 @@ fn another_terminal_shows_and_guides_the_same_agent_and_only_detaches() {
     let viewer = in_work(&sandbox).launch_in(&tmux.window("work"));
     viewer.pane.wait_screen(&format!("Open agent {id} · running · survey the code"));
     viewer.pane.press(&["Down", "Enter"]);
-    let screen = viewer.pane.wait_screen("live output");
-    assert!(screen.contains("survey the code"), "{screen}");
-    assert!(screen.contains("earlier output"), "{screen}");
+    viewer.pane.wait_frame(&["live output", "survey the code", "earlier output"], &[]);
     viewer.submit("turn");
     viewer.pane.wait_screen("Queued: turn");
     viewer.pane.press(&["M-Up"]);

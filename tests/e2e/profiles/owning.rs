@@ -41,7 +41,7 @@ fn in_a_terminal_joining_is_asked_and_a_refused_profile_answers_nothing() {
     pi.pane.press(&["Escape"]);
     pi.pane.wait_screen("Error: the profile work is open");
     pi.submit("my prompt");
-    assert!(pi.pane.wait_screen("Not answered").contains("my prompt"));
+    pi.pane.wait_frame(&["Not answered", "my prompt"], &[]);
     assert_eq!(sandbox.model().requests().len(), 0);
 
     pi.pane.press(&["C-u"]);

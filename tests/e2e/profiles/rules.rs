@@ -140,7 +140,7 @@ fn guidance_outlasts_esc_and_comes_back_to_its_viewer_if_the_agent_dies() {
     viewer.submit("turn right");
     viewer.pane.wait_screen("Queued: turn right");
     signal(pid, Signal::KILL);
-    assert!(viewer.pane.wait_screen("this is for reading").contains("\nturn right"));
+    viewer.pane.wait_frame(&["this is for reading", "\nturn right"], &[]);
 }
 
 #[test]
@@ -167,7 +167,6 @@ fn an_opening_prompt_goes_before_waiting_mail_and_a_deleted_home_ends_the_role()
 
     fs::rename(sandbox.pictl_home(), sandbox.path("moved-away")).unwrap();
 
-    let screen = owner.pane.wait_screen("no longer in the profile work");
-    assert!(!screen.contains("work · owner"), "{screen}");
+    owner.pane.wait_frame(&["no longer in the profile work"], &["work · owner"]);
     owner.wait_row("no role", |row| row["profile"].is_null());
 }

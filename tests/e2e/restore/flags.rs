@@ -53,7 +53,7 @@ fn with_nobody_to_ask_a_flag_is_left_out_named_and_kept_and_pi_takes_no_turn_unt
     pane.wait_screen("It takes no turn until you type a prompt in its pane.");
     sandbox.wait_row("the other extension's run to be stopped", |row| row["last_run"]["outcome"] == "aborted");
     sandbox.pictl(["tell", "work", "some mail"]).success();
-    assert!(pane.wait_screen("some mail").contains("it lacks --gh-token; it lacks --workflow."));
+    pane.wait_frame(&["some mail", "it lacks --gh-token; it lacks --workflow."], &[]);
     assert_eq!(sandbox.restore_entries()[0]["flags"], entry["flags"]);
     assert_eq!((runs(&sandbox), sandbox.model().turns().len()), (1, 1));
 

@@ -56,12 +56,9 @@ fn the_picker_pages_widens_searches_and_keeps_its_settings() {
     );
 
     pi.submit("/rs");
-    let screen = pi.pane.wait_screen("Load more");
-    assert!(screen.contains("last 14 days"), "{screen}");
-    assert!(screen.contains("8d"), "{screen}");
-    assert!(!screen.contains("gamma"), "{screen}");
+    pi.pane.wait_frame(&["Load more", "last 14 days", "8d"], &["gamma"]);
     pi.pane.press(&["Down", "Down", "Enter"]);
-    assert!(!pi.pane.wait_screen("gamma").contains("delta"));
+    pi.pane.wait_frame(&["gamma", "Show all"], &["delta"]);
     pi.pane.press(&["Down", "Enter"]);
     pi.pane.wait_screen("delta");
     pi.pane.type_text("OF BETA\r");

@@ -87,8 +87,7 @@ fn it_searches_by_words_and_its_preview_shows_the_end_and_scrolls() {
     pane.wait_screen("> another upload");
 
     pane.type_text("upload zepp");
-    let screen = pane.wait_screen("at last");
-    assert!(!screen.contains("another") && !screen.contains("step 1."), "{screen}");
+    pane.wait_frame(&["at last"], &["another", "step 1."]);
     pane.press(&["S-Up"; 70]);
     pane.wait_screen("> the zeppelin upload");
 

@@ -49,7 +49,7 @@ fn the_picker_in_pi_takes_words_and_phrases() {
     let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
 
     pi.submit("/rs upload \"zeppelin cache\"");
-    assert!(!pi.pane.wait_screen("the zeppelin cache").contains("cache the"));
+    pi.pane.wait_frame(&["the zeppelin cache"], &["cache the"]);
     pi.pane.press(&["Enter"]);
 
     super::wait_on(&pi, &wanted);

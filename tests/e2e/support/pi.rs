@@ -164,7 +164,9 @@ impl Pi {
             .wait_screen_that("an answer to /name", |screen| NAME_ANSWERS.iter().any(|text| screen.contains(text)));
         self.submit("/reload");
         self.pane.wait_screen_that("the reload", |screen| {
-            screen.contains("Reloaded") && !NAME_ANSWERS.iter().any(|text| screen.contains(text))
+            // The editor's border shows that all of the chat has been drawn.
+            screen.split_once("Reloaded").is_some_and(|(_, below)| below.contains('─'))
+                && !NAME_ANSWERS.iter().any(|text| screen.contains(text))
         });
     }
 

@@ -224,10 +224,18 @@ impl Pane {
         wait_until(text, press, |screen| screen.contains(text))
     }
 
-    /// Awaits `text` on the screen, and returns the screen.
+    /// Awaits `text` on the screen, and returns the screen. What a program draws after `text` may not be there yet.
     #[track_caller]
     pub fn wait_screen(&self, text: &str) -> String {
         self.wait_screen_that(&format!("{text:?}"), |screen| screen.contains(text))
+    }
+
+    /// Awaits one screen that has all of `shown` and none of `gone`, since tmux may have read only half of a frame.
+    #[track_caller]
+    pub fn wait_frame(&self, shown: &[&str], gone: &[&str]) -> String {
+        self.wait_screen_that(&format!("{shown:?} without {gone:?}"), |screen| {
+            shown.iter().all(|text| screen.contains(text)) && !gone.iter().any(|text| screen.contains(text))
+        })
     }
 
     #[track_caller]
