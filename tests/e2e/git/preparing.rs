@@ -208,23 +208,26 @@ fn a_task_from_the_dashboard_takes_nothing_of_the_selected_one() {
     let (_, tree) = new(&sandbox, &["-C", "src", "-w", "taxes", "--name", "selected"]);
     sh(&sandbox, &tree, &commit("unreviewed"));
     let desk = sandbox.tmux().window("desk");
+    let pi = pi_in(&sandbox, &sandbox.folder("elsewhere"));
 
-    for (branch, folder) in [("coupons", "home/app-worktrees/coupons/src"), ("", "home/app/src")] {
-        desk.run("clear; pictl");
-        desk.wait_screen("selected");
-        desk.type_text("selected");
-        desk.wait_screen_that("only that one", |screen| {
-            screen.contains("worktrees/taxes") && !screen.contains("coupons")
-        });
-        desk.press(&["C-a"]);
-        desk.wait_screen("a first prompt for a Pi in app");
-        desk.press(&["Enter"]);
-        desk.wait_screen("off the default branch");
-        desk.run(branch);
-        desk.wait_screen("started");
+    for (screen, open, [chosen, started], branch, folder) in [
+        (&desk, "clear; pictl", ["worktrees/taxes", "started"], "coupons", "home/app-worktrees/coupons/src"),
+        (&desk, "clear; pictl", ["worktrees/taxes", "started"], "", "home/app/src"),
+        (&pi.pane, "/dashboard", ["1 of 1", "Started"], "refunds", "home/app-worktrees/refunds/src"),
+    ] {
+        screen.run(open);
+        screen.wait_screen("selected");
+        screen.type_text("selected");
+        screen.wait_frame(&[chosen], &["coupons"]);
+        screen.press(&["C-a"]);
+        screen.wait_screen("a first prompt for a Pi in app");
+        screen.press(&["Enter"]);
+        screen.wait_screen("off the default branch");
+        screen.run(branch);
+        screen.wait_screen(started);
         sandbox.wait_row("the new one", |row| row["cwd"] == json!(sandbox.path(folder)));
         assert!(!sandbox.path(folder).join("unreviewed").exists());
-        desk.press(&["C-c"]);
-        desk.wait_screen_that("the shell", |screen| !screen.contains("selected"));
+        screen.press(&["C-c"]);
+        screen.wait_frame(&[], &["selected"]);
     }
 }

@@ -145,3 +145,24 @@ fn a_file_that_comes_after_the_last_check_keeps_the_worktree_whole() {
     assert_fails(&sandbox.pictl(["close", "-wy", &pi.id()]), 1, "is kept: something wrote in it");
     assert_eq!(sh(&sandbox, &tree, "git status --short; ls -A .. | grep pictl || true"), "?? late\n");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_daemon_that_is_killed_during_a_removal_leaves_the_worktree_whole() {
+    let sandbox = with_repository();
+    let tree = add_worktree(&sandbox);
+    sandbox.write(tree.join(".env"), "kept\n");
+    let id = pi_in(&sandbox, &tree).id();
+    counted(&sandbox, &id);
+    let daemon = sandbox.daemon_pid();
+    let held = sandbox.hold_after_moving(daemon, &tree);
+    let mut close = sandbox.start_pictl(["close", "-wy", &id]);
+    wait_until("the worktree to be moved aside", || tree.exists(), |is_there| !is_there);
+
+    signal(daemon, Signal::KILL);
+    drop(held);
+
+    assert_ne!(close.finish().code, 0);
+    wait_until("the worktree to be back", || tree.exists(), |is_there| *is_there);
+    assert_eq!(sh(&sandbox, &tree, "git status -sb; cat .env; ls -A .. | grep pictl || true"), "## tree\nkept\n");
+}

@@ -157,3 +157,18 @@ fn a_submodule_that_a_pull_has_moved_or_removed_is_no_change_until_it_is_edited(
     sh(&sandbox, &tree, "git -C lib restore code");
     sandbox.pictl(["close", "-w", &id]).success();
 }
+
+#[test]
+fn a_checkout_with_over_16_mb_of_path_names_is_counted_compared_and_removed() {
+    let sandbox = with_repository();
+    // Names that are this long reach the size with few files, and still fit in a path on macOS.
+    let folder = vec!["d".repeat(250); 3].join("/");
+    let fill = format!("mkdir -p {folder}; (cd {folder}; seq -f %0100g 20000 | xargs touch); git add .");
+    sh(&sandbox, &sandbox.folder("app"), &format!("{fill}; git commit -qm many"));
+    let (id, tree) = new(&sandbox, &["-w", "fix"]);
+
+    sh(&sandbox, &tree, &commit("last"));
+    assert_work(&sandbox, &id, &["+1 -0 last"]);
+    sandbox.pictl(["close", "-w", &id]).success();
+    assert!(!tree.exists());
+}

@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::*;
+use crate::finishing::{pi_in, sh};
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
@@ -47,6 +48,7 @@ fn every_verb(kind: Kind) {
     interrupt(&sandbox, &agent);
     work_without_the_daemon(&sandbox, &agent);
     rename_and_close(&sandbox, &agent);
+    keep_its_conversation(&sandbox, kind);
 }
 
 fn start_in_a_worktree(sandbox: &Sandbox, kind: Kind) -> Agent {
@@ -270,4 +272,20 @@ fn rename_and_close(sandbox: &Sandbox, agent: &Agent) {
     assert!(said.contains("my-draft") && said.contains("not-lost"), "{said}");
     assert!(!is_alive(agent.pid) && sandbox.rows().is_empty());
     assert_eq!(sandbox.restore_entries(), [] as [Value; 0]);
+}
+
+/// A user may have the agent save its conversations in the worktree. Here they are moved there.
+fn keep_its_conversation(sandbox: &Sandbox, kind: Kind) {
+    let (app, tree) = (sandbox.folder("app"), sandbox.folder("app-worktrees/fix"));
+    let store = kind.choose(".claude/projects", ".local/share/opencode");
+    let ignore = "git stash -qu; echo saved >> ~/app/.git/info/exclude";
+    sh(sandbox, &tree, &format!("{ignore}; mv ~/{store} saved"));
+    let list = format!("find saved -name '{}' -exec cksum {{}} + | sort", kind.choose("*.jsonl", "opencode.db*"));
+    let saved = sh(sandbox, &tree, &list);
+    assert_ne!(saved, "");
+
+    sandbox.pictl(["close", "-wy", &pi_in(sandbox, &tree).id()]).success();
+
+    assert!(!tree.exists());
+    assert_eq!(sh(sandbox, &app, &list), saved);
 }

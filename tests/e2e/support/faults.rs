@@ -28,6 +28,11 @@ impl Sandbox {
         self.inject(pid, "read,pread64", "delay_enter=600s", &[file.into()])
     }
 
+    /// Holds a process just after it has moved `path`.
+    pub fn hold_after_moving(&self, pid: u32, path: &Path) -> Traced {
+        self.inject(pid, "/^rename", "delay_exit=600s", &[path.into()])
+    }
+
     /// Makes a process find no room whenever it syncs a file, as it does with all that it stores.
     pub fn fill_disk(&self, pid: u32) -> Traced {
         self.inject(pid, "fsync", "error=ENOSPC", &[])
