@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use crate::Git;
+use crate::history::Move;
 use crate::listings::parse_raw;
 use crate::run::{Run, fields, path_of};
 
@@ -14,7 +15,7 @@ use crate::run::{Run, fields, path_of};
 const NO_REPOSITORY: [&str; 2] = ["not a git repository", "must be run in a work tree"];
 const SHORT_COMMIT_LENGTH: usize = 7;
 const MAX_NAME_BYTES: u64 = 4096;
-const MAX_MOVES: &str = "--max-count=200";
+const MAX_RECENT_MOVES: &str = "--max-count=200";
 const SETTINGS: &str = r"^(hook\..*\.event|filter\..*|color\.diff\..*|remote\..*\.promisor|extensions\.partialclone)$";
 
 /// Its paths are real ones.
@@ -101,7 +102,7 @@ impl<'a> Checkout<'a> {
     /// Whether the submodule at `path` is at `commit` only because it has not been updated since `HEAD` moved on.
     pub(crate) fn has_left_behind(&self, path: &Path, commit: &str) -> anyhow::Result<bool> {
         let Some(head) = self.commit("HEAD")? else { return Ok(false) };
-        let moves = self.git.reflog(&self.top, &[], &[MAX_MOVES, "HEAD"])?;
+        let moves = self.recent_moves()?;
         let pairs = moves.iter().map(|step| format!("{head} {}", step.commit));
         let diff = self.run(&[
             "--literal-pathspecs",
@@ -142,6 +143,15 @@ impl<'a> Checkout<'a> {
 
     pub(crate) fn commit(&self, revision: &str) -> anyhow::Result<Option<String>> {
         self.git.commit(&self.top, revision)
+    }
+
+    pub(crate) fn reflog(&self, refs: &[&str]) -> anyhow::Result<Vec<Move>> {
+        self.git.reflog(&self.top, &[], refs)
+    }
+
+    /// The latest lines of `HEAD`'s reflog.
+    pub(crate) fn recent_moves(&self) -> anyhow::Result<Vec<Move>> {
+        self.reflog(&[MAX_RECENT_MOVES, "HEAD"])
     }
 
     /// The few settings that this crate looks at, whose keys begin with `section`.

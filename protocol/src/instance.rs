@@ -246,6 +246,11 @@ impl Instance {
         self.attention == Some(Attention::Dialog) && (self.reason == Some(Reason::Dialog) || self.children.dialog == 0)
     }
 
+    /// Whether its agent has tried to count its changes, with or without success.
+    pub fn has_counted(&self) -> bool {
+        self.changes.is_some() || self.changes_unknown.is_some()
+    }
+
     /// Whether it is a profile's background agent.
     pub fn is_background_agent(&self) -> bool {
         self.profile.as_ref().is_some_and(|membership| membership.role == Role::Agent)

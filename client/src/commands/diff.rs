@@ -51,7 +51,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         }
         let recount = Get { target: row.id.to_string(), recount: true, caller: Caller::default() };
         // The agent's first count stores where it began.
-        if row.changes.is_none() && row.changes_unknown.is_none() {
+        if !row.has_counted() {
             daemon.call_slow(&recount)?;
         }
         let diff = work::show(Git::for_person(&|| true), &Home::from_env()?, &row, request, purpose)?;

@@ -48,7 +48,7 @@ impl Recounts {
 
     /// A diff needs what the agent's first count stores.
     pub async fn await_first(&self, row: &Instance) {
-        if !has_counted(row) {
+        if !row.has_counted() {
             self.now(&row.id).await;
         }
     }
@@ -69,7 +69,7 @@ impl Recounts {
     /// The counts go on whether or not they are awaited.
     pub fn begin(self: &Rc<Self>, is_wanted: impl Fn(&Instance) -> bool) -> Vec<JoinHandle<()>> {
         let is_linked = |row: &Instance| row.host.is_some() || self.links.has(&row.id);
-        let rows = self.live_list.rows(|row| has_counted(row) && is_linked(row) && answers(row) && is_wanted(row));
+        let rows = self.live_list.rows(|row| row.has_counted() && is_linked(row) && answers(row) && is_wanted(row));
         let count = |row: &Arc<Instance>| {
             let (recounts, id) = (self.clone(), row.id.clone());
             spawn_local(async move {
@@ -88,8 +88,4 @@ impl Recounts {
 
 fn answers(row: &Instance) -> bool {
     row.can.contains(&Verb::Diff) && !matches!(row.reason, Some(Reason::Suspended | Reason::Stale))
-}
-
-fn has_counted(row: &Instance) -> bool {
-    row.changes.is_some() || row.changes_unknown.is_some()
 }

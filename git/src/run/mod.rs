@@ -121,15 +121,7 @@ impl<'a> Git<'a> {
         command.envs(FIXED_VARIABLES).args(FIXED_SETTINGS.iter().flat_map(|setting| ["-c", setting]));
         // With `-C`, a folder that hangs holds up only git.
         command.arg("-C").arg(folder).args(arguments);
-        Run {
-            git: self,
-            folder: folder.into(),
-            command,
-            input: Vec::new(),
-            max_bytes: MAX_OUTPUT_BYTES,
-            has_terminal: false,
-            logs_to_file: false,
-        }
+        Run::new(self, folder, command)
     }
 
     /// A program as the person would run it in `folder`, with all their variables.
@@ -143,7 +135,7 @@ impl<'a> Git<'a> {
         if !has_terminal {
             command.env("GIT_TERMINAL_PROMPT", "0");
         }
-        Run { command, has_terminal, logs_to_file: true, ..self.run(folder, &[]) }
+        Run { has_terminal, logs_to_file: true, ..Run::new(self, folder, command) }
     }
 
     pub(crate) fn may_fetch(&self) -> bool {
@@ -175,7 +167,19 @@ impl<'a> Git<'a> {
     }
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
+    fn new(git: &'a Git<'a>, folder: &Path, command: Command) -> Self {
+        Self {
+            git,
+            folder: folder.into(),
+            command,
+            input: Vec::new(),
+            max_bytes: MAX_OUTPUT_BYTES,
+            has_terminal: false,
+            logs_to_file: false,
+        }
+    }
+
     pub fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         self.command.args(arguments);
         self

@@ -90,7 +90,7 @@ impl Beginning {
     pub(super) fn earlier_changes(
         &mut self,
         checkout: &Checkout,
-        scan: &mut Scan,
+        scan: &Scan,
         scratch: &Scratch,
     ) -> anyhow::Result<&Snapshot> {
         let origin = self.origin_in(checkout)?;
@@ -102,7 +102,7 @@ impl Beginning {
 impl Origin {
     /// The agent may have made commits before anyone could look.
     fn find(checkout: &Checkout, at: Timestamp) -> anyhow::Result<Self> {
-        let moves = checkout.git.reflog(&checkout.top, &[], &["--max-count=200", "HEAD"])?;
+        let moves = checkout.recent_moves()?;
         let last = moves.iter().find(|step| step.at <= at);
         let is_new = last.is_none() && moves.last().is_some_and(|first| first.action() == "commit (initial)");
         let commit = match last.or(moves.last()) {
@@ -127,7 +127,7 @@ impl Origin {
 
 impl Snapshot {
     /// Of the changes in `scan`, or only of those that are older than `moment`.
-    pub(super) fn take(scan: &mut Scan, scratch: &Scratch, moment: Option<Timestamp>) -> anyhow::Result<Self> {
+    pub(super) fn take(scan: &Scan, scratch: &Scratch, moment: Option<Timestamp>) -> anyhow::Result<Self> {
         // Only its content tells whether a tracked file has been changed, or just touched.
         let mut tracked = Scan { checkouts: scan.checkouts.clone(), changes: scan.changes.clone() };
         scratch.store_files(&mut tracked, Purpose::Count, |change| !change.is_untracked())?;

@@ -91,7 +91,7 @@ impl<'a> Work<'a> {
             let prepared = note.map(|note| note.prepared).unwrap_or_default();
             left_out = prepared.take_unchanged(&mut scan, |change| change.staged == change.before)?;
         } else if !request.all {
-            let earlier = beginning.earlier_changes(checkout, &mut scan, &scratch)?;
+            let earlier = beginning.earlier_changes(checkout, &scan, &scratch)?;
             left_out = earlier.take_unchanged(&mut scan, |_| true)?;
             mixed = earlier.changed_since(&scan, &left_out)?;
         }
@@ -157,6 +157,6 @@ impl<'a> Work<'a> {
 /// The files of a checkout that are not as its last commit has them.
 pub(crate) fn uncommitted(checkout: &Checkout) -> anyhow::Result<Snapshot> {
     let scratch = Scratch::new(checkout);
-    let mut scan = Scan::of(checkout, &Base::at(checkout, checkout.commit("HEAD")?)?, &scratch, Purpose::Count)?;
-    Snapshot::take(&mut scan, &scratch, None)
+    let scan = Scan::of(checkout, &Base::at(checkout, checkout.commit("HEAD")?)?, &scratch, Purpose::Count)?;
+    Snapshot::take(&scan, &scratch, None)
 }

@@ -149,7 +149,7 @@ fn changes_in(
         let change =
             changes.entry(path.clone()).or_insert_with(|| change(staged.clone(), After::Stored(staged.clone())));
         change.staged = staged;
-        if is_repository && checkout.git.find(&checkout.top.join(&path).join(".git"))?.is_some() {
+        if is_repository && checkout.git.exists(&checkout.top.join(&path).join(".git"))? {
             repositories.push(path);
         } else if is_on_disk && !is_repository {
             change.after = After::OnDisk;

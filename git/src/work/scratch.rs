@@ -15,9 +15,9 @@ use rustix::io::Errno;
 
 use super::Purpose;
 use super::scan::{Change, Scan};
+use crate::Checkout;
 use crate::listings::{After, Entry, list_index};
 use crate::run::Run;
-use crate::{Checkout, Git};
 
 /// A larger file counts as binary, and is read only for a patch.
 const HUGE_BYTES: u64 = 32 * 1024 * 1024;
@@ -30,7 +30,6 @@ const MAX_READS: u32 = 8;
 const VANISHED: [&str; 4] = ["No such file", "short read", "Not a directory", "SIGBUS"];
 
 pub struct Scratch<'a> {
-    git: &'a Git<'a>,
     checkout: Checkout<'a>,
     /// The folders of objects that it reads.
     borrowed: RefCell<Vec<PathBuf>>,
@@ -48,7 +47,7 @@ pub struct Unread {
 
 impl<'a> Scratch<'a> {
     pub fn new(checkout: &Checkout<'a>) -> Self {
-        Self { git: checkout.git, checkout: checkout.clone(), borrowed: RefCell::default(), folder: RefCell::default() }
+        Self { checkout: checkout.clone(), borrowed: RefCell::default(), folder: RefCell::default() }
     }
 
     pub fn borrow_objects_of(&self, checkout: &Checkout) -> anyhow::Result<()> {
@@ -58,7 +57,8 @@ impl<'a> Scratch<'a> {
 
     pub fn run(&self, arguments: &[&str]) -> anyhow::Result<Run<'a>> {
         let folder = self.folder()?;
-        let run = self.git.run(&folder, arguments).env("GIT_DIR", &folder).env("GIT_CONFIG_GLOBAL", "/dev/null");
+        let run =
+            self.checkout.git.run(&folder, arguments).env("GIT_DIR", &folder).env("GIT_CONFIG_GLOBAL", "/dev/null");
         Ok(run.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_ATTR_NOSYSTEM", "1").env("GIT_CONFIG_COUNT", "0"))
     }
 
@@ -76,13 +76,15 @@ impl<'a> Scratch<'a> {
                 if change.checkout != number || change.after != After::OnDisk || !is_wanted(change) {
                     continue;
                 }
-                let (relative, file) = (path.strip_prefix(prefix)?, checkout.top.join(path.strip_prefix(prefix)?));
-                let Some(found) = self.git.find(&file)?.filter(|found| found.is_file() || found.is_symlink()) else {
+                let relative = path.strip_prefix(prefix)?;
+                let file = checkout.top.join(relative);
+                let Some(found) = self.checkout.git.find(&file)?.filter(|found| found.is_file() || found.is_symlink())
+                else {
                     change.after = After::Stored(None);
                     continue;
                 };
                 let list = if found.is_file()
-                    && self.git.reach(&file, || Ok(access(&file, Access::READ_OK)))? == Err(Errno::ACCESS)
+                    && self.checkout.git.reach(&file, || Ok(access(&file, Access::READ_OK)))? == Err(Errno::ACCESS)
                 {
                     &mut unread.closed
                 } else if found.size() > HUGE_BYTES && purpose != Purpose::Apply && change.staged.is_none() {
@@ -136,7 +138,7 @@ impl<'a> Scratch<'a> {
             fs::write(self.folder()?.join(name), self.run(&["cat-file", "blob", id])?.bytes()?)?;
         }
         let merged = self.run(&["merge-file", "--stdout", "--theirs"])?.args(names).bytes();
-        self.git.check_wanted()?;
+        self.checkout.git.check_wanted()?;
         merged.ok().map(|content| self.store(&content)).transpose()
     }
 
@@ -144,7 +146,7 @@ impl<'a> Scratch<'a> {
     pub fn fetch(&self, checkout: &Checkout, ids: &[impl AsRef<str>]) -> anyhow::Result<bool> {
         let Some(remote) = checkout.promisor()? else { return Ok(false) };
         ensure!(
-            self.git.may_fetch(),
+            self.checkout.git.may_fetch(),
             "this partial clone lacks files of the base; run `pictl diff` on its machine, which fetches them"
         );
         let options = [
@@ -155,7 +157,8 @@ impl<'a> Scratch<'a> {
             "--recurse-submodules=no",
             "--filter=blob:none",
         ];
-        let fetch = self.git.run_as_typed(&checkout.top, "git", &["-c", "fetch.negotiationAlgorithm=noop", "fetch"]);
+        let fetch =
+            self.checkout.git.run_as_typed(&checkout.top, "git", &["-c", "fetch.negotiationAlgorithm=noop", "fetch"]);
         let fetched = fetch.args(options).args(["--stdin", "--", remote]).lines_in(ids).bytes();
         fetched.with_context(|| {
             format!("this partial clone lacks files of the base, and cannot fetch them from {remote}")
@@ -228,7 +231,7 @@ impl<'a> Scratch<'a> {
             return Ok(folder.clone());
         }
         let is_sha_256 = self.checkout.run(&["rev-parse", "--show-object-format"]).text()? == "sha256";
-        let folder = self.git.temporary_path()?.to_owned();
+        let folder = self.checkout.git.temporary_path()?.to_owned();
         let create = || {
             DirBuilder::new().mode(0o700).create(&folder)?;
             self.folder.replace(Some(folder.clone()));

@@ -1,7 +1,7 @@
 //! The base of a linked worktree's branch.
 
 use super::heads::Heads;
-use super::{Base, merge_base, reflog};
+use super::{Base, merge_base};
 use crate::Checkout;
 use crate::history::{Branch, Move, made_by, short_name};
 
@@ -26,7 +26,7 @@ impl Base {
             return Ok(None);
         }
         let log = branch.as_ref().map_or("HEAD".into(), |name| format!("refs/heads/{name}"));
-        let branch_moves = reflog(checkout, &[&log])?;
+        let branch_moves = checkout.reflog(&[&log])?;
         let (name, first_commit) = creation(&branch_moves, branch.as_deref()).unzip();
         let source = Source { name: noted.name.or(name.flatten()), first_commit: noted.first_commit.or(first_commit) };
         let (bases, fixed) = bases(checkout, source.name, default.as_deref(), branch.as_deref())?;
@@ -39,7 +39,7 @@ impl Base {
             return Self::at(checkout, Some(start)).map(Some);
         }
 
-        let moves = [reflog(checkout, &["HEAD"])?, branch_moves.clone()].concat();
+        let moves = [checkout.reflog(&["HEAD"])?, branch_moves.clone()].concat();
         let made_here = made_by(&moves);
         let mut own = heads.commits_not_in(&tips)?;
         let (rebased, written): (Vec<_>, Vec<_>) =
@@ -66,7 +66,7 @@ impl Base {
 /// Where the base has been before.
 fn former_tips(checkout: &Checkout, bases: &[Branch], source: Source) -> anyhow::Result<Vec<String>> {
     let logs = [MAX_FORMER_TIPS].into_iter().chain(bases.iter().map(|base| base.full_name.as_str()));
-    let logged = if bases.is_empty() { Vec::new() } else { reflog(checkout, &logs.collect::<Vec<_>>())? };
+    let logged = if bases.is_empty() { Vec::new() } else { checkout.reflog(&logs.collect::<Vec<_>>())? };
     // Of a branch that was created from `HEAD`, the base is most often the branch of the main checkout.
     let of_main = (source.first_commit.is_some() && source.name.is_none()).then_some("main-worktree/HEAD");
     Ok(logged

@@ -6,7 +6,7 @@ mod origin;
 
 pub use self::branch::Source;
 use crate::Checkout;
-use crate::history::{Move, made_by};
+use crate::history::made_by;
 
 pub struct Base {
     /// A commit, or the empty tree.
@@ -38,7 +38,7 @@ impl Base {
 
     /// For a repository inside the checkout: its latest commit that was not made in it.
     pub fn as_fetched(inner: &Checkout) -> anyhow::Result<Option<String>> {
-        let moves = reflog(inner, &["HEAD"])?;
+        let moves = inner.reflog(&["HEAD"])?;
         let made_there = made_by(&moves);
         let limit = format!("--max-count={}", made_there.len() + 1);
         let commits = inner.run(&["rev-list", "--ignore-missing", "--first-parent", &limit, "HEAD", "--"]).text()?;
@@ -48,8 +48,4 @@ impl Base {
 
 fn merge_base(checkout: &Checkout, commit: &str, tips: &[&str]) -> anyhow::Result<Option<String>> {
     if tips.is_empty() { Ok(None) } else { checkout.run(&["merge-base", commit]).args(tips).answer() }
-}
-
-fn reflog(checkout: &Checkout, refs: &[&str]) -> anyhow::Result<Vec<Move>> {
-    checkout.git.reflog(&checkout.top, &[], refs)
 }

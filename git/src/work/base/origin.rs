@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::heads::Heads;
-use super::{Base, merge_base, reflog};
+use super::{Base, merge_base};
 use crate::Checkout;
 use crate::history::{Move, made_by};
 use crate::work::beginning::Origin;
@@ -15,7 +15,7 @@ impl Base {
         if origin.commit.as_ref() == Some(&heads.head) && heads.merging.is_none() {
             return Self::at(checkout, Some(heads.head));
         }
-        let moves = reflog(checkout, &["HEAD"])?;
+        let moves = checkout.reflog(&["HEAD"])?;
         let mut start = origin.commit_in(checkout)?;
         if let Some(began) = start.clone() {
             let shared = merge_base(checkout, &heads.head, &[&began])?;
