@@ -19,7 +19,7 @@ const LOOKED_AT_MS = 15_000;
 /** Someone who has waited for a run asks within this time, and one count then serves both. */
 const GATHERING_MS = 100;
 
-/** What that command prints. */
+/** What `pictl plugin changes` prints. */
 export interface Counted extends Pick<
   LiveRecord,
   "project" | "repo" | "branch" | "checkout" | "changes" | "changes_unknown"

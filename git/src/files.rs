@@ -17,7 +17,7 @@ use crate::Git;
 
 const MAX_NAMED: usize = 10;
 
-/// An ordinary file, each read of which goes through [`Git::reach`].
+/// An ordinary file, each read of which goes through [`Git::call_on`].
 pub(crate) struct Reader<'a> {
     git: &'a Git<'a>,
     path: &'a Path,
@@ -27,7 +27,7 @@ pub(crate) struct Reader<'a> {
 impl Git<'_> {
     /// Does not follow a link. A path that leads to nothing gives `None`.
     pub(crate) fn find(&self, path: &Path) -> io::Result<Option<Metadata>> {
-        match self.reach(path, || path.symlink_metadata()) {
+        match self.call_on(path, || path.symlink_metadata()) {
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
             found => found.map(Some),
         }
@@ -43,11 +43,11 @@ impl Git<'_> {
 
     pub(crate) fn has_entries(&self, path: &Path) -> io::Result<bool> {
         let is_folder = self.find(path)?.is_some_and(|found| found.is_dir());
-        Ok(is_folder && self.reach(path, || Ok(fs::read_dir(path)?.next().is_some()))?)
+        Ok(is_folder && self.call_on(path, || Ok(fs::read_dir(path)?.next().is_some()))?)
     }
 
     pub(crate) fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
-        self.reach(path, || path.canonicalize())
+        self.call_on(path, || path.canonicalize())
     }
 
     pub(crate) fn open<'a>(&'a self, path: &'a Path) -> io::Result<Reader<'a>> {
@@ -57,7 +57,7 @@ impl Git<'_> {
             let file = File::options().read(true).custom_flags(flags).open(path)?;
             if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("not a regular file")) }
         };
-        Ok(Reader { git: self, path, file: self.reach(path, open)? })
+        Ok(Reader { git: self, path, file: self.call_on(path, open)? })
     }
 
     /// Its first `max_bytes`. A missing file has none.
@@ -81,7 +81,7 @@ impl Git<'_> {
         mut visit: impl FnMut(&DirEntry) -> anyhow::Result<bool>,
     ) -> anyhow::Result<()> {
         let mut entries = WalkDir::new(root).follow_root_links(false).into_iter();
-        while let Some(entry) = self.reach(root, || Ok(entries.next().transpose()?))? {
+        while let Some(entry) = self.call_on(root, || Ok(entries.next().transpose()?))? {
             self.check_wanted()?;
             if !visit(&entry)? && entry.file_type().is_dir() {
                 entries.skip_current_dir();
@@ -98,17 +98,17 @@ impl Git<'_> {
             match self.find(&copy)? {
                 // A branch could otherwise have a secret written to any place that it links to.
                 Some(found) => ensure!(found.is_dir(), "there is a symbolic link or a file at {}", copy.display()),
-                None => self.reach(&copy, || create_folder_like(&copy, original.metadata()?.mode() | 0o700))?,
+                None => self.call_on(&copy, || create_folder_like(&copy, original.metadata()?.mode() | 0o700))?,
             }
         }
         let (source, target) = (from.join(relative), to.join(relative));
         let mut original = self.open(&source)?;
-        let mut draft = self.reach(&target, || NamedTempFile::new_in(target.parent().unwrap_or(to)))?;
+        let mut draft = self.call_on(&target, || NamedTempFile::new_in(target.parent().unwrap_or(to)))?;
         io::copy(&mut original, &mut draft)?;
         let mode = mode_like(&original.file.metadata()?, &draft.as_file().metadata()?);
         draft.as_file().set_permissions(Permissions::from_mode(mode))?;
         draft.as_file().sync_all()?;
-        self.reach(&target, || Ok(draft.persist_noclobber(&target).map(drop)?))?;
+        self.call_on(&target, || Ok(draft.persist_noclobber(&target).map(drop)?))?;
         // The original may be deleted next, so the copy has to outlast a power cut.
         Ok(relative.ancestors().skip(1).try_for_each(|folder| File::open(to.join(folder))?.sync_all())?)
     }
@@ -116,7 +116,7 @@ impl Git<'_> {
 
 impl Read for Reader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.git.reach(self.path, || self.file.read(buffer))
+        self.git.call_on(self.path, || self.file.read(buffer))
     }
 }
 

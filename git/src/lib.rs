@@ -25,5 +25,5 @@ pub use files::some_of;
 pub use history::branches_left;
 pub use run::{Caller, Git, Variables};
 
-/// It is the one in Ubuntu 22.04. The tests run it.
+/// The git of Ubuntu 22.04, which the tests run too.
 pub const OLDEST_VERSION: (u32, u32) = (2, 34);

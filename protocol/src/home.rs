@@ -98,7 +98,7 @@ impl Home {
         self.state().join("beginnings")
     }
 
-    /// One of those. Another program may give its record any id, so no slash is kept.
+    /// The file of one agent in that folder. Another program may give its record any id, so no slash is kept.
     pub fn beginning(&self, id: &InstanceId) -> PathBuf {
         self.beginnings().join(format!("{:.200}.json", id.as_str().replace('/', "_")))
     }

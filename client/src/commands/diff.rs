@@ -83,7 +83,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     check_is_whole(&diff)
 }
 
-/// On a mount that hangs, git would wait without a word.
+/// On a mount that hangs, git would wait silently.
 fn check_answers(folder: &str) -> anyhow::Result<()> {
     let (answered, answer) = mpsc::channel();
     let path = PathBuf::from(folder);

@@ -184,7 +184,7 @@ impl pictl_git::Caller for Disk {
         !self.0.cancelled.is_cancelled()
     }
 
-    fn reach(&self, path: &Path, call: &mut dyn FnMut() -> io::Result<()>) -> io::Result<()> {
+    fn call_on(&self, path: &Path, call: &mut dyn FnMut() -> io::Result<()>) -> io::Result<()> {
         self.call(path, call)
     }
 

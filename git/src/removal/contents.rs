@@ -12,7 +12,7 @@ use crate::Git;
 
 /// The start of a file that is searched for what marks a conversation.
 const HEAD_BYTES: u64 = 64 * 1024;
-/// Pi's first line has the first, and most of Claude Code's lines have the second.
+/// Pi's file begins with a `session` line, and most of Claude Code's lines have a `sessionId`.
 const CONVERSATION_MARKS: [&str; 2] = [r#"{"type":"session","#, r#""sessionId":""#];
 /// OpenCode keeps all its conversations in a few files whose names begin so.
 const CONVERSATION_DATABASE: &str = "opencode.db";
@@ -20,8 +20,8 @@ const CONVERSATION_DATABASE: &str = "opencode.db";
 /// Its paths are relative to the worktree.
 #[derive(Default)]
 pub struct Contents {
-    /// It changes if any file does.
-    pub state: u64,
+    /// Of every path, size and time, so it changes if any file does.
+    pub checksum: u64,
     /// The folders that have a `.git` of their own.
     pub repositories: Vec<PathBuf>,
     /// The files whose names are like those of saved conversations.
@@ -42,7 +42,7 @@ impl Contents {
                 found.mtime(),
                 found.mtime_nsec(),
             ));
-            contents.state = contents.state.wrapping_add(hash);
+            contents.checksum = contents.checksum.wrapping_add(hash);
             let name = entry.file_name().to_string_lossy();
             if name == ".git" && entry.depth() > 1 {
                 contents.repositories.extend(relative.parent().map(PathBuf::from));
@@ -50,7 +50,7 @@ impl Contents {
             if found.is_dir() {
                 ensure!(found.dev() == device, "another disk is mounted at {}; unmount it", path.display());
                 let may_empty = found.uid() == geteuid().as_raw()
-                    || git.reach(path, || Ok(access(path, Access::WRITE_OK).is_ok()))?;
+                    || git.call_on(path, || Ok(access(path, Access::WRITE_OK).is_ok()))?;
                 ensure!(
                     may_empty || !git.has_entries(path)?,
                     "{} belongs to another user; delete it first",

@@ -42,7 +42,7 @@ pub struct Removal<'a> {
     main_checkout: PathBuf,
     /// The saved conversations in it, by their paths there.
     conversations: Vec<PathBuf>,
-    state: u64,
+    checksum: u64,
 }
 
 impl<'a> Removal<'a> {
@@ -88,7 +88,7 @@ impl<'a> Removal<'a> {
         }
         let kept: HashSet<_> = copies.iter().chain(&conversations).collect();
         ignored.retain(|path| !has_only(checkout, path, &kept));
-        Ok(Self { checkout, ignored: listed(top, ignored), main_checkout, conversations, state: contents.state })
+        Ok(Self { checkout, ignored: listed(top, ignored), main_checkout, conversations, checksum: contents.checksum })
     }
 
     /// Afterwards it is gone, or else as it was. Returns where its saved conversations are now.
@@ -96,7 +96,7 @@ impl<'a> Removal<'a> {
         let git = self.checkout.git;
         delete(self.checkout, |aside| {
             ensure!(
-                Contents::of(git, aside)?.state == self.state,
+                Contents::of(git, aside)?.checksum == self.checksum,
                 "something wrote in it while it was checked; try again"
             );
             let keep = |path: &PathBuf| {
@@ -122,7 +122,7 @@ fn delete(
     let aside = top.with_file_name(format!(".pictl-removed-{:.8}", InstanceId::random().as_str()));
     let mut script = start_lasting_script(FINISH_OR_UNDO, &[top, &aside, git_dir].map(|path| path.as_os_str()))?;
     let decide = || {
-        git.reach(top, || fs::rename(top, &aside)).context("it cannot be moved")?;
+        git.call_on(top, || fs::rename(top, &aside)).context("it cannot be moved")?;
         confirm(&aside)?;
         Ok(script.stdin.as_ref().context("sh has no input")?.write_all(b"\n")?)
     };

@@ -43,7 +43,8 @@ const FIXED_SETTINGS: [&str; 12] = [
     "log.showSignature=false",
     "i18n.logOutputEncoding=UTF-8",
 ];
-/// No lock is taken, which would fail the user's own commit. An older git ignores the fourth, but not the fifth.
+/// No lock is taken, which would fail the user's own commit. An older git ignores `GIT_NO_LAZY_FETCH`,
+/// so no protocol is allowed either.
 const FIXED_VARIABLES: [(&str, &str); 5] = [
     ("GIT_OPTIONAL_LOCKS", "0"),
     ("GIT_NO_REPLACE_OBJECTS", "1"),
@@ -57,11 +58,11 @@ pub trait Caller {
     fn is_waiting(&self) -> bool;
 
     /// Makes one call on `path`, which may be on a mount that hangs.
-    fn reach(&self, _path: &Path, call: &mut dyn FnMut() -> io::Result<()>) -> io::Result<()> {
+    fn call_on(&self, _path: &Path, call: &mut dyn FnMut() -> io::Result<()>) -> io::Result<()> {
         call()
     }
 
-    /// Comes before git is run in `folder`. One who can tell that it hangs need not wait for git.
+    /// Comes before git is run in `folder`. A caller that knows that the folder hangs fails here.
     fn check_answers(&self, _folder: &Path) -> io::Result<()> {
         Ok(())
     }
@@ -89,7 +90,7 @@ pub(crate) struct Run<'a> {
     input: Vec<u8>,
     max_bytes: usize,
     has_terminal: bool,
-    /// It may leave a program behind, as a hook does, which would die at its next word to a closed pipe.
+    /// A hook may leave a program running, which would die when it next wrote to a closed pipe.
     logs_to_file: bool,
 }
 
@@ -147,9 +148,10 @@ impl<'a> Git<'a> {
     }
 
     /// Every call on a path of the user's goes through this.
-    pub(crate) fn reach<T>(&self, path: &Path, call: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    pub(crate) fn call_on<T>(&self, path: &Path, call: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
         let (mut call, mut result) = (Some(call), None);
-        self.caller.reach(path, &mut || call.take().map_or(Ok(()), |call| call().map(|value| result = Some(value))))?;
+        self.caller
+            .call_on(path, &mut || call.take().map_or(Ok(()), |call| call().map(|value| result = Some(value))))?;
         result.ok_or_else(|| io::Error::other("it was cancelled"))
     }
 

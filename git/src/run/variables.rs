@@ -57,6 +57,6 @@ fn settings_in_variables() -> Vec<(String, String)> {
     let read = |part: &str, index| env::var(format!("GIT_CONFIG_{part}_{index}")).ok();
     let settings = (0..count).map_while(|index| read("KEY", index).zip(read("VALUE", index)));
     let matters = |key: &str| key.split('.').next().is_some_and(|section| is_among(section, SECTIONS));
-    // That one is a command line, in which people put passwords.
+    // `core.sshCommand` is a command line, in which people put passwords.
     settings.filter(|(key, _)| matters(&key.to_lowercase()) && !key.eq_ignore_ascii_case("core.sshCommand")).collect()
 }

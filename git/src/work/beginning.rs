@@ -26,7 +26,7 @@ use crate::{Checkout, Variables, files};
 const VERSION: u32 = 1;
 /// A larger file counts as changed as soon as it has been touched.
 const MAX_DIGESTED_BYTES: u64 = 8 * 1024 * 1024;
-/// So does an untracked one beyond this number, as in a folder of data.
+/// Untracked files beyond this number, as in a folder of data, also count as changed once touched.
 const MAX_DIGESTED_FILES: usize = 1000;
 /// An agent that comes to another checkout is seen there within this time.
 const ARRIVAL_DELAY: Duration = Duration::from_secs(1);
@@ -208,7 +208,7 @@ impl Fingerprint {
         let mut content = Vec::new();
         let read = match found.size() {
             _ if found.is_symlink() => {
-                git.reach(&path, || path.read_link()).map(|to| content.extend(to.as_os_str().as_bytes()))
+                git.call_on(&path, || path.read_link()).map(|to| content.extend(to.as_os_str().as_bytes()))
             }
             size if size <= max_bytes => {
                 git.open(&path).and_then(|file| file.take(max_bytes).read_to_end(&mut content)).map(drop)

@@ -59,7 +59,7 @@ pub struct Work<'a> {
     pub base: String,
     /// The files that had been changed before the agent began, and have not been since.
     pub left_out: Vec<PathBuf>,
-    /// Those that have been since.
+    /// The files that had been changed before the agent began, and have been changed again.
     mixed: Vec<PathBuf>,
     unread: Unread,
     is_in_rebase: bool,
@@ -141,7 +141,7 @@ impl<'a> Work<'a> {
             about(&self.left_out, "Left out, as changed before it began and not since (--all has them)"),
             about(&self.mixed, "These had uncommitted changes before it began, which it may have kept or undone"),
             about(&self.unread.huge, "These are over 32 MiB, and only a piped patch has their content"),
-            about(&self.unread.closed, "You may not read these, so their content is missing"),
+            about(&self.unread.forbidden, "You may not read these, so their content is missing"),
         ];
         notes.into_iter().flatten().collect()
     }

@@ -42,7 +42,7 @@ pub struct Scratch<'a> {
 pub struct Unread {
     pub huge: Vec<PathBuf>,
     /// The user may not read them.
-    pub closed: Vec<PathBuf>,
+    pub forbidden: Vec<PathBuf>,
 }
 
 impl<'a> Scratch<'a> {
@@ -84,9 +84,9 @@ impl<'a> Scratch<'a> {
                     continue;
                 };
                 let list = if found.is_file()
-                    && self.checkout.git.reach(&file, || Ok(access(&file, Access::READ_OK)))? == Err(Errno::ACCESS)
+                    && self.checkout.git.call_on(&file, || Ok(access(&file, Access::READ_OK)))? == Err(Errno::ACCESS)
                 {
-                    &mut unread.closed
+                    &mut unread.forbidden
                 } else if found.size() > HUGE_BYTES && purpose != Purpose::Apply && change.staged.is_none() {
                     &mut unread.huge
                 } else {

@@ -152,7 +152,7 @@ impl Worktree {
     ) -> anyhow::Result<Self> {
         // Stopped halfway, git could leave what no later start can find.
         let git = Git::for_person(&|| true);
-        privacy::create_closed(&git, path, &main_checkout)
+        privacy::create_private(&git, path, &main_checkout)
             .with_context(|| format!("cannot make {}", path.display()))?;
         // With reflogs, its commits can be told from those that it has taken. git adds to a log once it exists.
         let add = ["-c", "core.logAllRefUpdates=true", "worktree", "add", "--quiet", "--no-checkout"];
@@ -188,7 +188,7 @@ impl Worktree {
             checkout.git.check_wanted()?;
             outcome.map_err(|error| self.explain_failed_checkout(checkout, &error))?;
         }
-        privacy::open_like(checkout.git, &self.top, &self.main_checkout)?;
+        privacy::match_permissions(checkout.git, &self.top, &self.main_checkout)?;
         if began.elapsed() > QUICK_CHECKOUT {
             // Until git has looked in a later second, it reads each file of the last one again for every count.
             sleep(Duration::from_millis(1020 - Timestamp::now().0 % 1000));

@@ -9,7 +9,7 @@ use crate::files::{create_folder_like, mode_like};
 use crate::{Checkout, Git};
 
 /// Makes the worktree's folder, for now for the user alone.
-pub fn create_closed(git: &Git, top: &Path, main_checkout: &Path) -> anyhow::Result<()> {
+pub fn create_private(git: &Git, top: &Path, main_checkout: &Path) -> anyhow::Result<()> {
     if let Some(parent) = top.parent().filter(|parent| !parent.exists()) {
         create_folder_like(parent, main_checkout.metadata()?.mode() | 0o700)?;
         if Checkout::containing(git, parent).is_ok() {
@@ -20,14 +20,14 @@ pub fn create_closed(git: &Git, top: &Path, main_checkout: &Path) -> anyhow::Res
     Ok(create_folder_like(top, 0o700)?)
 }
 
-/// Gives the worktree's folder the mode of the main checkout, once each file and folder in it is as closed as its original.
-pub fn open_like(git: &Git, top: &Path, main_checkout: &Path) -> anyhow::Result<()> {
+/// Gives the worktree's folder the mode of the main checkout, once each file and folder in it is as private as its original.
+pub fn match_permissions(git: &Git, top: &Path, main_checkout: &Path) -> anyhow::Result<()> {
     let own = top.metadata()?;
     let mut mode = mode_like(&main_checkout.metadata()?, &own);
     for folder in main_checkout.ancestors().take_while(|folder| !top.starts_with(folder)) {
         // Whoever cannot pass through a folder above the original cannot reach that.
-        let passers = mode_like(&folder.metadata()?, &own) & 0o011;
-        mode &= passers * 0o7;
+        let may_enter = mode_like(&folder.metadata()?, &own) & 0o011;
+        mode &= may_enter * 0o7;
     }
     // A bare repository has no originals.
     if mode & 0o077 != 0 && main_checkout.join(".git").exists() {
@@ -35,7 +35,7 @@ pub fn open_like(git: &Git, top: &Path, main_checkout: &Path) -> anyhow::Result<
             let original = main_checkout.join(entry.path().strip_prefix(top)?).metadata();
             let Ok(original) = original else { return Ok(false) };
             if entry.file_type() == original.file_type() {
-                close_like(entry.path(), &entry.metadata()?, &original)?;
+                restrict_like(entry.path(), &entry.metadata()?, &original)?;
             }
             Ok(true)
         })?;
@@ -43,7 +43,7 @@ pub fn open_like(git: &Git, top: &Path, main_checkout: &Path) -> anyhow::Result<
     Ok(fs::set_permissions(top, Permissions::from_mode(own.mode() & 0o7700 | mode & 0o077))?)
 }
 
-fn close_like(path: &Path, own: &Metadata, original: &Metadata) -> io::Result<()> {
+fn restrict_like(path: &Path, own: &Metadata, original: &Metadata) -> io::Result<()> {
     let excess = own.mode() & 0o077 & !mode_like(original, own);
     if excess == 0 { Ok(()) } else { fs::set_permissions(path, Permissions::from_mode(own.mode() & !excess)) }
 }

@@ -117,7 +117,7 @@ pub fn start(wanted: &NewPi, is_cancelled: &AtomicBool, tell: Tell) -> anyhow::R
         };
         return start_in_window(wanted, place, &mut daemon, is_cancelled, tell).map_err(|failure| failure.error);
     };
-    // Ctrl+C reaches git too, whose last words would then only mislead.
+    // Ctrl+C reaches git too, whose own error would then only mislead.
     let explain = |error| startup::check_not_cancelled(is_cancelled).err().unwrap_or(error);
     let mut worktree = Claimed::new(&git, &folder, choice, wanted.stands_alone, tell).map_err(explain)?;
     let place = worktree.prepare(&git, &mut daemon).map_err(|error| Failure::from(explain(error)));

@@ -20,7 +20,7 @@ impl<'a> Heads<'a> {
         Ok(Some(Self { checkout, head, merging: if is_merging { checkout.commit("MERGE_HEAD")? } else { None } }))
     }
 
-    /// As `git rev-list` takes them.
+    /// The heads, less `excluded`, as `git rev-list` takes them.
     fn without(&self, excluded: &[&str]) -> Vec<String> {
         [&self.head]
             .into_iter()
@@ -51,27 +51,27 @@ impl<'a> Heads<'a> {
 
     /// Those since `start` that are among `made`, or are one of them as a rebase on the server has rewritten it.
     pub fn versions_of(&self, made: &HashSet<&str>, start: Option<&str>) -> anyhow::Result<HashSet<String>> {
-        let marks: HashSet<_> = self.marks(&["--no-walk"], made)?.into_values().collect();
-        let all = self.marks(&[], self.without(start.as_slice()))?;
-        Ok(all.into_iter().filter(|(_, mark)| marks.contains(mark)).map(|(id, _)| id).collect())
+        let identities: HashSet<_> = self.identities(&["--no-walk"], made)?.into_values().collect();
+        let all = self.identities(&[], self.without(start.as_slice()))?;
+        Ok(all.into_iter().filter(|(_, identity)| identities.contains(identity)).map(|(id, _)| id).collect())
     }
 
     /// Those of `replayed` that are copies of commits which `tips` have, and not of any in `written`.
     pub fn copies_among(&self, replayed: &[&str], tips: &[&str], written: &[&str]) -> anyhow::Result<HashSet<String>> {
         let not_head = format!("^{}", self.head);
         let theirs: HashSet<_> =
-            self.marks(&[], tips.iter().copied().chain([not_head.as_str()]))?.into_values().collect();
-        let own: HashSet<_> = self.marks(&["--no-walk"], written)?.into_values().collect();
-        let replayed = self.marks(&["--no-walk"], replayed)?;
+            self.identities(&[], tips.iter().copied().chain([not_head.as_str()]))?.into_values().collect();
+        let own: HashSet<_> = self.identities(&["--no-walk"], written)?.into_values().collect();
+        let replayed = self.identities(&["--no-walk"], replayed)?;
         Ok(replayed
             .into_iter()
-            .filter(|(_, mark)| theirs.contains(mark) && !own.contains(mark))
+            .filter(|(_, identity)| theirs.contains(identity) && !own.contains(identity))
             .map(|(id, _)| id)
             .collect())
     }
 
     /// By each commit's id, what a rebase keeps of it: its author, that author's date, and its subject.
-    fn marks(
+    fn identities(
         &self,
         options: &[&str],
         revisions: impl IntoIterator<Item = impl AsRef<str>>,
@@ -84,7 +84,11 @@ impl<'a> Heads<'a> {
             "--format=%H %at %ae %s",
         ]);
         let listing = list.args(options).lines_in(revisions).text()?;
-        Ok(listing.lines().filter_map(|line| line.split_once(' ')).map(|(id, mark)| (id.into(), mark.into())).collect())
+        Ok(listing
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+            .map(|(id, identity)| (id.into(), identity.into()))
+            .collect())
     }
 
     pub fn base(self, start: Option<String>, is_own: impl Fn(&str) -> bool) -> anyhow::Result<Base> {
