@@ -9,7 +9,8 @@ use std::path::Path;
 pub fn write(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    // Without this ending, a daemon that starts now would delete the file as a leftover of its own.
+    let mut draft = tempfile::NamedTempFile::with_suffix_in(".tmp", folder)?;
     draft.write_all(content)?;
     draft.as_file().sync_all()?;
     draft.persist(path)?;

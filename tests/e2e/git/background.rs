@@ -138,3 +138,23 @@ fn a_folder_that_hangs_is_named_by_the_command_and_by_the_daemon() {
     assert!(refusal["message"].as_str().unwrap().contains("src does not answer"), "{refusal}");
     wait_until("the command's error", || diff.stderr(), |said| said.contains("src does not answer"));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_daemon_that_starts_during_a_first_count_lets_it_save_the_beginning() {
+    let sandbox = with_repository();
+    let beginnings = sandbox.pictl_home().join("state/beginnings");
+    let agent = json!({"id": "first", "cwd": sandbox.folder("app"), "started_at": now_ms()}).to_string();
+    let mut stalled = sandbox.command("strace");
+    stalled.args(["-o", "/dev/null", "--trace=fsync", "--inject=fsync:delay_enter=600s"]);
+    let mut tracer = sandbox.spawn(stalled.args(["pictl", "plugin", "changes", &agent]));
+    let files = || fs::read_dir(&beginnings).map_or(0, Iterator::count);
+    wait_until("its temporary file", files, |count| *count == 1);
+
+    sandbox.pictl(["daemon", "start"]).success();
+
+    assert_eq!(files(), 1);
+    signal(tracer.pid(), Signal::KILL);
+    tracer.finish();
+    wait_until("the beginning", || beginnings.join("first.json").exists(), |is_there| *is_there);
+}

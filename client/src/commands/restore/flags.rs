@@ -7,6 +7,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use anyhow::Context;
+use pictl_os::private_file;
 use pictl_protocol::config::Config;
 use pictl_protocol::config::restore::RestoreSettings;
 use pictl_protocol::home::Home;
@@ -116,16 +117,8 @@ impl FlagRules {
         self.answers = Self::load()?.answers;
         self.answers.push(answer);
         let path = &self.answers_file;
-        let write = || -> anyhow::Result<()> {
-            let folder = path.parent().context("it has no folder")?;
-            // The daemon knows by this name that the file is not one of its own.
-            let mut file = tempfile::Builder::new().prefix("restore-flags").suffix(".tmp").tempfile_in(folder)?;
-            serde_json::to_writer_pretty(&mut file, &FlagAnswers { v: VERSION, answers: self.answers.clone() })?;
-            file.as_file().sync_all()?;
-            file.persist(path)?;
-            Ok(())
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))
+        let content = serde_json::to_vec_pretty(&FlagAnswers { v: VERSION, answers: self.answers.clone() })?;
+        private_file::write(path, &content).with_context(|| format!("cannot write {}", path.display()))
     }
 }
 
