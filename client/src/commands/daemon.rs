@@ -1,6 +1,6 @@
 use anyhow::bail;
 use pictl_protocol::home::Home;
-use pictl_protocol::methods::daemon::DaemonInfo;
+use pictl_protocol::methods::daemon::{DaemonInfo, Hello};
 use serde_json::json;
 
 use crate::daemon::{Daemon, lifecycle};
@@ -41,7 +41,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             lifecycle::start_unless_stopped(&home)?;
         }
         Action::Start { unless_stopped: false } => {
-            Daemon::connect()?;
+            // Only an answer shows that the daemon is not just leaving.
+            Daemon::connect()?.call(&Hello {})?;
             status(&home, false)?;
         }
         Action::Stop => match lifecycle::stop(&home)? {

@@ -12,11 +12,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail, ensure};
 use pictl_os::{login, process, socket};
 use pictl_protocol::home::Home;
-use pictl_protocol::methods::daemon::DaemonInfo;
+use pictl_protocol::methods::daemon::{DaemonInfo, Hello};
 use pictl_protocol::rpc::{Error, ErrorKind};
+use rustix::io::Errno;
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 
-use super::{CALL_TIMEOUT, Daemon};
+use super::{CALL_TIMEOUT, Daemon, MAX_REPEATS};
 use crate::agents::reach::callers_sandbox;
 use crate::program;
 use crate::service::Service;
@@ -41,7 +42,7 @@ pub fn restart(home: &Home) -> anyhow::Result<DaemonInfo> {
     let mut starts = 0;
     loop {
         stop(home)?;
-        let started = start(home)?.identify()?;
+        let started = start(home)?.call(&Hello {})?;
         starts += 1;
         if started.version == pictl_protocol::VERSION || starts == MAX_STARTS {
             return Ok(started);
@@ -111,16 +112,20 @@ pub fn allow_start(home: &Home) -> anyhow::Result<()> {
 
 /// Who is listening, if anyone is. Its `pid` is 0 if its process cannot be seen from here.
 pub fn running_daemon(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
-    // A daemon that has the lock but no socket is starting, or is about to make it again.
-    let daemon = await_condition("listen", || {
-        Ok(match Daemon::if_running(home)? {
-            None if is_locked(home) => None,
-            settled => Some(settled),
-        })
-    })?;
-    let Some(mut daemon) = daemon else { return Ok(None) };
-    let info = daemon.identify()?;
-    Ok(Some(DaemonInfo { pid: local_pid(&daemon, &info).unwrap_or_default(), ..info }))
+    let mut repeats = 0;
+    await_condition("listen", || {
+        // A daemon that has the lock but no socket is starting, is leaving, or is about to make it again.
+        let Some(mut daemon) = Daemon::if_running(home)? else { return Ok((!is_locked(home)).then_some(None)) };
+        match daemon.identify() {
+            Ok(info) => Ok(Some(Some(DaemonInfo { pid: local_pid(&daemon, &info).unwrap_or_default(), ..info }))),
+            // A daemon that was told to end, as by `launchctl bootout`, takes connections until it has gone.
+            Err(error) if error.kind() == ErrorKind::Disconnected && repeats < MAX_REPEATS => {
+                repeats += 1;
+                Ok(None)
+            }
+            Err(error) => Err(error.into()),
+        }
+    })
 }
 
 /// The daemon's pid as this process numbers it. The one that it gives may be another process's here.
@@ -158,8 +163,12 @@ fn terminate(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
     }
     let Some(info) = info else { return Ok(None) };
     let pid = Pid::from_raw(info.pid.try_into()?).context("the daemon gave no pid")?;
-    if is_locked(home) {
-        kill_process(pid, Signal::TERM).with_context(|| format!("cannot signal the daemon (pid {})", info.pid))?;
+    // The manager may have ended it already, and it may go at any moment.
+    if is_locked(home)
+        && let Err(error) = kill_process(pid, Signal::TERM)
+        && error != Errno::SRCH
+    {
+        bail!("cannot signal the daemon (pid {}): {error}", info.pid);
     }
     // Another command may start the next daemon at once, so the lock alone may never be seen free.
     let has_ended = || !is_locked(home) || test_kill_process(pid).is_err();

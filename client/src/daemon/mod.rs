@@ -114,7 +114,7 @@ impl Daemon {
     }
 
     /// Asks this very daemon what it is. Unlike a call, it starts no other if this one is lost.
-    pub fn identify(&mut self) -> Result<DaemonInfo, Error> {
+    fn identify(&mut self) -> Result<DaemonInfo, Error> {
         let deadline = Some(Instant::now() + CALL_TIMEOUT);
         Ok(self.exchange(&Hello {}, deadline, OnSilence::Fail, |answer| answer.result())?)
     }

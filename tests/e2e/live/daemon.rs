@@ -1,7 +1,7 @@
 //! One daemon for each home, whatever happens to it.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{Read, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::net::UnixListener;
 use std::process::Command;
@@ -100,6 +100,37 @@ fn status_stop_and_restart_say_what_they_did() {
     assert!(sandbox.pictl(["daemon", "stop"]).success().stdout.contains("stopped"));
     sandbox.pictl(["daemon", "start", "--unless-stopped"]).success();
     assert!(!sandbox.daemon_listens());
+}
+
+/// Runs `pictl` against a stand-in for a daemon that was told to end: it takes a request, and leaves without an answer.
+fn with_leaving_daemon(args: &[&str]) -> Output {
+    let sandbox = Sandbox::bare();
+    sandbox.pictl(["daemon", "stop"]).success();
+    fs::remove_file(sandbox.pictl_home().join("state/stopped")).unwrap();
+    let listener = UnixListener::bind(sandbox.socket_path()).unwrap();
+    let mut command = sandbox.start_pictl(args);
+    let mut stream = listener.accept().unwrap().0;
+    stream.read_exact(&mut [0]).unwrap();
+    drop((listener, stream));
+    command.finish()
+}
+
+#[test]
+fn a_daemon_that_is_just_leaving_counts_as_gone() {
+    for (command, code, expected) in [
+        (&["daemon", "status"][..], 1, "the daemon is not running"),
+        (&["daemon", "stop"], 0, "the daemon is not running"),
+        (&["daemon", "start"], 0, "the daemon is running"),
+        (&["daemon", "restart"], 0, "the daemon is running"),
+        (&["setup", "--no-service"], 0, "Installed the extension"),
+        (&["setup", "--remove"], 0, "Your data is still in"),
+    ] {
+        let output = with_leaving_daemon(command);
+        let said = format!("{}{}", output.stdout, output.stderr);
+        assert!(output.code == code && said.contains(expected), "{command:?}: {output:?}");
+    }
+    let doctor = with_leaving_daemon(&["doctor"]);
+    assert!(doctor.stdout.contains("running (pid"), "{doctor:?}");
 }
 
 #[test]

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use pictl_git::Git;
 use pictl_protocol::VERSION;
 use pictl_protocol::home::Home;
+use pictl_protocol::methods::daemon::Hello;
 use pictl_protocol::methods::instances::{List, Snapshot};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::status::Reason;
@@ -155,11 +156,10 @@ fn daemon() -> anyhow::Result<Vec<Finding>> {
     };
     let is_timeout =
         |error: &anyhow::Error| error.downcast_ref().is_some_and(|error: &Error| error.kind() == ErrorKind::Timeout);
-    let mut daemon = match Daemon::connect() {
+    let (info, mut daemon) = match Daemon::connect().and_then(|mut daemon| Ok((daemon.call(&Hello {})?, daemon))) {
         Err(error) if is_timeout(&error) => return Ok(not_answering()),
-        connected => connected?,
+        answered => answered?,
     };
-    let Ok(info) = daemon.identify() else { return Ok(not_answering()) };
     let running = format!("running ({})", describe(&info));
     let mut findings = vec![if info.version == VERSION {
         Finding::new("daemon", Fine, running)
