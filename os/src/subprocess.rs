@@ -72,6 +72,21 @@ pub fn without_terminal(command: &mut Command) -> &mut Command {
     unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) }
 }
 
+/// Has the new process write a line of `prefix` and its pid to `pipe`, before the program runs.
+///
+/// Its parent could be killed before it had passed that pid on.
+#[allow(unsafe_code, reason = "only `pre_exec` runs code before the program")]
+pub fn announce_pid(command: &mut Command, prefix: &'static str, pipe: OwnedFd) {
+    let mut pipe = File::from(pipe);
+    let announce = move || {
+        let mut line = io::Cursor::new([0; 64]);
+        writeln!(line, "{prefix}{}", process::id())?;
+        pipe.write_all(&line.get_ref()[..line.position() as usize])
+    };
+    // SAFETY: The line is built on the stack, so this allocates nothing and takes no lock.
+    unsafe { command.pre_exec(announce) };
+}
+
 /// The processor time of all the programs that this process has run to their end, and of those that they have.
 pub fn time_used() -> Duration {
     let usage = getrusage(UsageWho::RUSAGE_CHILDREN);

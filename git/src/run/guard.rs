@@ -2,11 +2,12 @@
 
 use std::ffi::OsStr;
 use std::io::{self, Write};
+use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStdin, Command, Stdio};
 
-use pictl_os::subprocess::without_terminal;
-use pictl_protocol::ids::{InstanceId, Pid};
+use pictl_os::subprocess::{announce_pid, without_terminal};
+use pictl_protocol::ids::InstanceId;
 
 /// Each line names what is running now, as `kill` takes it.
 const SCRIPT: &str = r#"while read -r line; do running=$line; done
@@ -32,20 +33,25 @@ impl Guard {
         &self.temporary_path
     }
 
-    pub fn watch(&self, pid: Pid, leads_group: bool) -> Watched<'_> {
-        self.tell(&format!("{}{pid}\n", if leads_group { "-" } else { "" }));
-        Watched(self)
+    /// Watches the process that `command` is about to start, from before its program runs.
+    pub fn watch(&self, command: &mut Command, leads_group: bool) -> io::Result<Watched<'_>> {
+        // If someone has killed the guard, git works on without one.
+        if let Some(input) = self.clear() {
+            announce_pid(command, if leads_group { "-" } else { "" }, input.as_fd().try_clone_to_owned()?);
+        }
+        Ok(Watched(self))
     }
 
-    /// If someone has killed the guard, git works on without one.
-    fn tell(&self, line: &str) {
-        let _ = self.shell.stdin.as_ref().map(|mut input| input.write_all(line.as_bytes()));
+    /// Tells the guard that nothing is running. Returns its input, if it still reads that.
+    fn clear(&self) -> Option<&ChildStdin> {
+        let mut input = self.shell.stdin.as_ref()?;
+        input.write_all(b"\n").ok().map(|()| input)
     }
 }
 
 impl Drop for Watched<'_> {
     fn drop(&mut self) {
-        self.0.tell("\n");
+        self.0.clear();
     }
 }
 
@@ -61,4 +67,43 @@ pub fn start_lasting_script(script: &str, arguments: &[&OsStr]) -> io::Result<Ch
     let mut sh = Command::new("/bin/sh");
     sh.arg("-c").arg(format!("trap '' HUP INT TERM\n{script}")).arg("sh").args(arguments).current_dir("/");
     without_terminal(&mut sh).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::process::ExitStatusExt;
+
+    use super::*;
+
+    #[test]
+    fn a_program_is_killed_even_if_its_caller_dies_as_soon_as_it_has_started() {
+        for leads_group in [true, false] {
+            let mut guard = Guard::start().unwrap();
+            let mut sleep = Command::new("sleep");
+            if leads_group {
+                without_terminal(&mut sleep);
+            }
+            std::mem::forget(guard.watch(sleep.arg("30"), leads_group).unwrap());
+            let mut child = sleep.spawn().unwrap();
+
+            drop((sleep, guard.shell.stdin.take()));
+
+            assert_eq!(child.wait().unwrap().signal(), Some(9));
+        }
+    }
+
+    #[test]
+    fn a_program_still_runs_after_the_guard_was_killed() {
+        let mut guard = Guard::start().unwrap();
+        // Waiting for it would close its input too.
+        let input = guard.shell.stdin.take();
+        guard.shell.kill().unwrap();
+        guard.shell.wait().unwrap();
+        guard.shell.stdin = input;
+
+        let mut program = Command::new("true");
+        let _watched = guard.watch(&mut program, false).unwrap();
+
+        assert!(program.status().unwrap().success());
+    }
 }

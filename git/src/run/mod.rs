@@ -245,8 +245,8 @@ impl<'a> Run<'a> {
         if !has_terminal {
             subprocess::without_terminal(&mut command);
         }
+        let _watched = guard.watch(&mut command, !has_terminal)?;
         let child = command.spawn().context("cannot run git; install it, or put it on PATH")?;
-        let _watched = guard.watch(child.id(), !has_terminal);
         let limits = Limits { timeout: TIMEOUT, max_bytes, is_wanted: &|| git.caller.is_waiting() };
         let mut output = subprocess::follow(child, &input, &limits)?;
         if let Some(log) = log {
