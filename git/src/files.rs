@@ -110,7 +110,10 @@ impl Git<'_> {
         draft.as_file().sync_all()?;
         self.call_on(&target, || Ok(draft.persist_noclobber(&target).map(drop)?))?;
         // The original may be deleted next, so the copy has to outlast a power cut.
-        Ok(relative.ancestors().skip(1).try_for_each(|folder| File::open(to.join(folder))?.sync_all())?)
+        for folder in relative.ancestors().skip(1).map(|folder| to.join(folder)) {
+            self.call_on(&folder, || File::open(&folder))?.sync_all()?;
+        }
+        Ok(())
     }
 }
 
