@@ -31,17 +31,17 @@ const MAY_IMPORT = {
 
 const MODULES = "^(node:)?(fs|fs.promises|child_process)$|\\bfiles[.]ts$";
 const message = "This can freeze Pi on a hung mount. Use user-files/, or see lints/blocking-io.js.";
-const pathsOf = (exceptions) => Object.keys(exceptions).map((file) => `extension/${file}`);
+const pathsOf = (exceptions) => Object.keys(exceptions).map((file) => `plugins/pi/${file}`);
 const ignores = ["**/*.test.ts", ...pathsOf(MAY_BLOCK)];
 
 export default [
   {
-    files: ["extension/**/*.ts"],
+    files: ["plugins/pi/**/*.ts"],
     ignores: [...ignores, ...pathsOf(MAY_IMPORT)],
     rules: { "no-restricted-imports": ["error", { patterns: [{ regex: MODULES, message }] }] },
   },
   {
-    files: ["extension/**/*.ts"],
+    files: ["plugins/pi/**/*.ts"],
     ignores,
     rules: {
       "no-restricted-syntax": [

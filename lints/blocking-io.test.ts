@@ -11,7 +11,7 @@ const eslint = new ESLint({
 });
 
 async function isRefused(file: string, code: string): Promise<boolean> {
-  const [result] = await eslint.lintText(code, { filePath: `extension/${file}` });
+  const [result] = await eslint.lintText(code, { filePath: `plugins/pi/${file}` });
   assert.equal(result?.fatalErrorCount, 0);
   return result.errorCount > 0;
 }

@@ -13,8 +13,8 @@ const FOLDERS_OF_FEATURES = [
   "daemon/src",
   "daemon/src/capabilities",
   "daemon/src/sources",
-  "extension",
-  "integrations",
+  "plugins",
+  "plugins/pi",
 ];
 
 /** The text of each source file, by its path from the repository's root. */

@@ -77,7 +77,7 @@ fn a_reload_without_the_extension_withdraws_the_record_until_it_is_back() {
 #[test]
 fn two_copies_make_one_record() {
     let sandbox = Sandbox::new();
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/extension/index.ts");
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/plugins/pi/index.ts");
     let pi = sandbox.pi().args(["-e", source]).in_pane(&sandbox.tmux().window("work"));
 
     pi.run("one");

@@ -1,12 +1,13 @@
 //! Another agent's plugin, which is embedded here, and its copy among that agent's settings.
 //!
-//! The copy has the folders of the source tree, so that its imports hold and nothing has to be built.
+//! The copy has the folders of `plugins/`, so that its imports hold and nothing has to be built.
 
 use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::Context;
+use include_dir::{Dir, DirEntry, include_dir};
 use pictl_protocol::VERSION;
 use pictl_protocol::home::Home;
 use serde::{Deserialize, Serialize};
@@ -21,56 +22,28 @@ use crate::program;
 /// OpenCode moves a user's keys and theme out of `opencode.json` only while there is no such file, so set-up never makes it.
 const OPENCODES_OWN_SETTINGS: &str = "tui.json";
 
-type File = (&'static str, &'static str);
+/// Holds the code in the installed copy. Users' settings for OpenCode name a path in it.
+const CODE: &str = "integrations";
+const CONSTANTS: &str = "integrations/runtime/install.ts";
 
-macro_rules! embed {
-    ($($path:literal),* $(,)?) => { &[$(($path, include_str!(concat!("../../../", $path)))),*] };
-}
+static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/../plugins/runtime");
+static NODE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../plugins/node");
+static CLAUDE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../plugins/claude");
+static OPENCODE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../plugins/opencode");
 
-const SHARED: &[File] = embed![
-    "extension/changes/counter.ts",
-    "extension/closing/unsent.ts",
-    "extension/errors.ts",
-    "extension/hidden-text.ts",
-    "extension/pi/tool-calls.ts",
-    "extension/restore/comparison.ts",
-    "extension/shorten.ts",
-    "integrations/shared/activity.ts",
-    "integrations/shared/change-signal.ts",
-    "integrations/shared/checkout.ts",
-    "integrations/shared/dialogs.ts",
-    "integrations/shared/excerpt.ts",
-    "integrations/shared/host.ts",
-    "integrations/shared/link.ts",
-    "integrations/shared/prompts.ts",
-    "integrations/shared/record-file.ts",
-    "integrations/shared/reporter.ts",
-    "integrations/shared/requests.ts",
-    "integrations/shared/restore-entry.ts",
-    "integrations/shared/restored.ts",
-    "integrations/shared/writer.ts",
-];
-const CLAUDE: &[File] = embed![
-    "integrations/claude/follower.ts",
-    "integrations/claude/machine.ts",
-    "integrations/claude/messages.ts",
-    "integrations/claude/register.ts",
-    "integrations/claude/requests.ts",
-    "integrations/claude/status-file.ts",
-];
 /// Claude Code looks for these in places of its own.
-const CLAUDE_MANIFESTS: &[File] = &[
-    ("hooks/hooks.json", include_str!("../../../integrations/claude/hooks.json")),
-    (".claude-plugin/plugin.json", include_str!("../../../integrations/claude/plugin.json")),
+const CLAUDE_MANIFESTS: [(&str, &str); 2] = [
+    ("hooks/hooks.json", include_str!("../../../plugins/claude/hooks.json")),
+    (".claude-plugin/plugin.json", include_str!("../../../plugins/claude/plugin.json")),
 ];
-const OPENCODE: &[File] = embed![
-    "extension/pi/exit-signals.ts",
-    "integrations/opencode/actions.ts",
-    "integrations/opencode/host.ts",
-    "integrations/opencode/machine.ts",
-    "integrations/opencode/selection.ts",
-    "integrations/opencode/session.ts",
-    "integrations/opencode/index.ts",
+
+/// The modules that release 0.2 installed, by folder. Its manifest does not list them.
+const UNLISTED_MODULES: [(&str, &str); 5] = [
+    ("extension", "changes/git-diff errors hidden-text pi/exit-signals pi/tool-calls"),
+    ("integrations/claude", "follower machine messages register requests status-file"),
+    ("integrations/opencode", "actions host index machine selection session"),
+    ("integrations/shared", "activity change-signal checkout dialogs excerpt host install link prompts"),
+    ("integrations/shared", "record-file reporter requests restore-entry writer"),
 ];
 
 #[derive(Default, Serialize, Deserialize)]
@@ -78,6 +51,8 @@ struct Manifest {
     v: u32,
     /// What OpenCode's settings gained.
     added: Added,
+    /// All that was installed, so that another release can remove what it no longer has.
+    files: Option<Vec<String>>,
 }
 
 pub struct Plugin {
@@ -86,8 +61,8 @@ pub struct Plugin {
     settings_folder: PathBuf,
     /// Tells the daemon that this agent has been set up.
     marker: PathBuf,
-    /// The text of `install.ts`, which tells the plugin where `pictl` is.
-    constants: String,
+    /// Each file's relative path and text.
+    files: Vec<(String, String)>,
 }
 
 pub struct Removed {
@@ -106,7 +81,13 @@ impl Plugin {
         };
         let pictl = json!(program::own_path()?.to_string_lossy());
         let constants = format!("export const PICTL = {pictl};\nexport const VERSION = \"{VERSION}\";\n");
-        Ok(Self { agent, folder, settings_folder, marker: home.agents().join(agent.name()), constants })
+        Ok(Self {
+            agent,
+            folder,
+            settings_folder,
+            marker: home.agents().join(agent.name()),
+            files: files_of(agent, constants),
+        })
     }
 
     /// Those that the user has asked for. No other agent's folders are so much as looked at.
@@ -131,7 +112,8 @@ impl Plugin {
             }
             let listing = self.settings_with_entry()?;
             let added = listing.as_ref().map_or_else(|| self.manifest().added, |(_, _, added)| *added);
-            let manifest = format!("{}\n", json!(Manifest { v: 1, added }));
+            let files = Some(self.files.iter().map(|(name, _)| name.clone()).collect());
+            let manifest = format!("{}\n", json!(Manifest { v: 1, added, files }));
             self.files().install(&manifest).context("cannot install the plugin")?;
             if let Some((path, text, _)) = listing {
                 let fix = format!("add \"{}\" to its list `plugin` yourself", plugin_list::ENTRY);
@@ -163,12 +145,14 @@ impl Plugin {
     }
 
     fn files(&self) -> Folder<'_> {
-        let own = match self.agent {
-            OtherAgent::Claude => [CLAUDE, CLAUDE_MANIFESTS].concat(),
-            OtherAgent::OpenCode => OPENCODE.to_vec(),
-        };
-        let constants = ("integrations/shared/install.ts", self.constants.as_str());
-        Folder { path: &self.folder, files: [SHARED, &[constants], &own].concat() }
+        let unlisted = UNLISTED_MODULES
+            .iter()
+            .flat_map(|(folder, names)| names.split(' ').map(move |name| format!("{folder}/{name}.ts")));
+        let mut former = self.manifest().files.unwrap_or_else(|| unlisted.collect());
+        let is_inside = |name: &str| Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        former.retain(|name| is_inside(name) && self.files.iter().all(|(current, _)| current != name));
+        let files = self.files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();
+        Folder { path: &self.folder, files, former }
     }
 
     /// The file that release 0.2 made for the entry, if it has gained nothing since.
@@ -226,6 +210,34 @@ impl Plugin {
             plugin_list::with_entry(read_settings(path)?.as_deref()).with_context(|| cannot_use(path))?;
         Ok(Some((path.clone(), text, added)))
     }
+}
+
+/// `constants` is the text of the module that tells the plugin where `pictl` is.
+fn files_of(agent: OtherAgent, constants: String) -> Vec<(String, String)> {
+    let (folders, manifests): (&[_], &[_]) = match agent {
+        OtherAgent::Claude => (&[("runtime", &RUNTIME), ("claude", &CLAUDE)], &CLAUDE_MANIFESTS),
+        OtherAgent::OpenCode => (&[("runtime", &RUNTIME), ("node", &NODE), ("opencode", &OPENCODE)], &[]),
+    };
+    let mut files: Vec<_> = folders.iter().flat_map(|(name, folder)| modules_in(name, folder)).collect();
+    files.retain(|(name, _)| name != CONSTANTS);
+    files.insert(0, (CONSTANTS.into(), constants));
+    files.sort_by_key(|(name, _)| name.ends_with("/index.ts"));
+    files.extend(manifests.iter().map(|&(name, text)| (name.into(), text.into())));
+    files
+}
+
+/// The modules that run, which leaves out tests and declarations of types.
+fn modules_in(name: &str, folder: &Dir) -> Vec<(String, String)> {
+    let modules = |entry: &DirEntry| match entry {
+        DirEntry::Dir(folder) if folder.path().ends_with("testing") => Vec::new(),
+        DirEntry::Dir(folder) => modules_in(name, folder),
+        DirEntry::File(file) => {
+            let path = format!("{CODE}/{name}/{}", file.path().display());
+            let runs = path.ends_with(".ts") && !path.ends_with(".test.ts") && !path.ends_with(".d.ts");
+            file.contents_utf8().filter(|_| runs).map(|text| (path, text.into())).into_iter().collect()
+        }
+    };
+    folder.entries().iter().flat_map(modules).collect()
 }
 
 fn cannot_use(path: &Path) -> String {

@@ -15,8 +15,8 @@ pub use crate::install::folder::Condition;
 use crate::install::folder::{Folder, MANIFEST};
 use crate::{pi, program};
 
-const BUNDLE: &str = include_str!("../../../extension/bundle/pictl.cjs");
-const ENTRY: &str = include_str!("../../../extension/bundle/index.ts");
+const BUNDLE: &str = include_str!("../../../plugins/pi/bundle/pictl.cjs");
+const ENTRY: &str = include_str!("../../../plugins/pi/bundle/index.ts");
 
 pub struct Installation {
     pub folder: PathBuf,
@@ -67,6 +67,7 @@ impl Installation {
         Folder {
             path: &self.folder,
             files: vec![(MANIFEST, &self.manifest), ("pictl.cjs", BUNDLE), ("index.ts", ENTRY)],
+            former: Vec::new(),
         }
     }
 }

@@ -8,8 +8,8 @@ use serde_json::Value;
 use crate::pi;
 
 const NAME: &str = "pictl";
-/// The file that Pi loads, from the root of the npm package or of a checkout.
-const PACKAGE_ENTRY: &str = "extension/bundle/index.ts";
+/// The file that Pi loads, from the root of a checkout and from that of the npm package.
+const PACKAGE_ENTRIES: [&str; 2] = ["plugins/pi/bundle/index.ts", "extension/bundle/index.ts"];
 
 /// pictl, as `pi install` has put it among Pi's packages.
 pub struct Package {
@@ -26,7 +26,8 @@ pub fn packages(agent_dir: &Path) -> Vec<Package> {
         // A package is its source, or an object with that and with filters.
         let source = setting.as_str().or(setting["source"].as_str())?;
         let root = package_root(agent_dir, source)?;
-        let entry = Some(root.join(PACKAGE_ENTRY)).filter(|entry| entry.with_file_name("pictl.cjs").is_file())?;
+        let mut entries = PACKAGE_ENTRIES.iter().map(|entry| root.join(entry));
+        let entry = entries.find(|entry| entry.with_file_name("pictl.cjs").is_file())?;
         let is_turned_off =
             setting["extensions"].is_array() && !passes_filter(&strings(&setting["extensions"]), &entry, &root);
         let version = read_json(&entry.with_file_name(super::MANIFEST))["version"].as_str().map(String::from);

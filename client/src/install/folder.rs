@@ -23,6 +23,8 @@ pub struct Folder<'a> {
     pub path: &'a Path,
     /// Each file's relative path and text. The one that the agent loads is last, because it needs the others.
     pub files: Vec<(&'a str, &'a str)>,
+    /// The files that only another release installed. They go with an upgrade or a removal.
+    pub former: Vec<String>,
 }
 
 impl Folder<'_> {
@@ -55,7 +57,7 @@ impl Folder<'_> {
             let path = self.path.join(name);
             replace(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
         }
-        Ok(())
+        self.former.iter().try_for_each(|name| self.remove_file(name))
     }
 
     /// Returns whether other files are left. The manifest then stays too, so that set-up may come back.
@@ -71,7 +73,8 @@ impl Folder<'_> {
     }
 
     fn code_files(&self) -> impl DoubleEndedIterator<Item = &str> {
-        self.files.iter().map(|(name, _)| *name).filter(|name| *name != MANIFEST)
+        let current = self.files.iter().map(|(name, _)| *name).filter(|name| *name != MANIFEST);
+        self.former.iter().map(String::as_str).chain(current)
     }
 
     /// The folders that this leaves empty go too.

@@ -75,13 +75,41 @@ fn a_settings_file_that_setup_made_goes_with_the_plugin() {
     let sandbox = Sandbox::bare();
     sandbox.pictl(["setup", "--agent", "opencode"]).success();
     // An upgrade replaces the plugin, and must not forget what was added.
-    let code = sandbox.write("home/.config/opencode/pictl/integrations/shared/writer.ts", "old");
+    let code = sandbox.write("home/.config/opencode/pictl/integrations/runtime/host.ts", "old");
     sandbox.setup();
     assert_ne!(fs::read_to_string(code).unwrap(), "old");
 
     sandbox.pictl(["setup", "--agent", "opencode", "--remove"]).success();
 
     assert_eq!(users_files(&sandbox), BTreeMap::new());
+}
+
+#[test]
+fn only_modules_that_run_are_installed_and_those_of_another_release_go() {
+    let sandbox = Sandbox::bare();
+    let folder = sandbox.path("home/.config/opencode/pictl");
+    let set_up = ["setup", "--agent", "opencode"];
+    let manifests = [
+        (r#"{"v":1,"added":"file"}"#, "integrations/shared/writer.ts"),
+        (r#"{"v":1,"added":"file","files":["integrations/gone/old.ts","../mine.ts"]}"#, "integrations/gone/old.ts"),
+    ];
+    let outside = sandbox.write("home/.config/opencode/mine.ts", "mine");
+    for (manifest, module) in manifests {
+        let install_other_release = || {
+            sandbox.write(folder.join("install.json"), manifest);
+            sandbox.write(folder.join("integrations/opencode/index.ts"), "old");
+            sandbox.write(folder.join(module), "old")
+        };
+        let old = install_other_release();
+        sandbox.pictl(set_up).success();
+        assert!(!old.parent().unwrap().exists(), "{module}");
+        let is_for_developers = |path: &str| [".test.ts", ".d.ts", "/testing/"].iter().any(|mark| path.contains(mark));
+        assert!(!users_files(&sandbox).keys().any(|path| is_for_developers(path.to_str().unwrap())));
+
+        install_other_release();
+        sandbox.pictl(["setup", "--agent", "opencode", "--remove"]).success();
+        assert!(!folder.exists() && outside.exists(), "{module}");
+    }
 }
 
 #[test]
@@ -97,7 +125,7 @@ fn the_users_links_and_files_in_our_folders_outlast_an_upgrade_and_a_removal() {
     let folders =
         [link.clone(), sandbox.path("home/.config/opencode/pictl"), sandbox.agent_dir().join("extensions/pictl")];
     let own = folders.clone().map(|folder| sandbox.write(folder.join("integrations/notes.md"), "mine"));
-    let old = sandbox.write(link.join("integrations/shared/writer.ts"), "old");
+    let old = sandbox.write(link.join("integrations/runtime/host.ts"), "old");
     set_up();
     assert_ne!(fs::read_to_string(&old).unwrap(), "old");
 

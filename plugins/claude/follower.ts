@@ -1,0 +1,145 @@
+// What the mod knows of its Claude Code. It feeds the status machine, and hands the result to the writer.
+
+import { RpcError } from "../runtime/errors.ts";
+import { sleep, type Agent, type Host, type Session, type Snapshot } from "../runtime/host.ts";
+import { Writer } from "../runtime/writer.ts";
+import type { PermissionAnswer } from "./api.d.ts";
+import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
+import { answerTo, type Request } from "./requests.ts";
+import { readStatusFile, statusFilePath, type StatusFile } from "./status-file.ts";
+
+/** Events that belong together come far closer than this, even on a loaded machine. */
+const QUIET_AFTER_MS = 5000;
+const STATUS_FILE_INTERVAL_MS = 2000;
+/** In some views, a mod is never told which permission is drawn. */
+const DRAWN_WITHIN_MS = 2000;
+
+export class Follower {
+  #state = INITIAL_STATE;
+  #session: Session = { cwd: "/" };
+  #host?: Host;
+  #writer?: Promise<Writer>;
+  #startedWriter?: Writer;
+  #onStarted?: (writer: Writer) => void;
+  readonly #started = new Promise<Writer>((resolve) => {
+    this.#onStarted = resolve;
+  });
+  #cancelQuietTimer?: () => void;
+  /** What ends each hook that is being held, by its request's id. */
+  readonly #holds = new Map<string, (answer: PermissionAnswer | undefined) => void>();
+
+  /** The main conversation's running turn. */
+  get turnId(): string | undefined {
+    return this.#state.turnId;
+  }
+
+  get isIdle(): boolean {
+    return this.#state.status === "idle";
+  }
+
+  /** Whether anybody could answer a request from outside. */
+  get isReachable(): boolean {
+    return this.#startedWriter !== undefined && this.#session.mode === "tui";
+  }
+
+  /** Whether it was restored with more reach than it had. This waits until that has been checked. */
+  async isHeld(): Promise<boolean> {
+    return (await this.#started).isHeld;
+  }
+
+  /** Never resolves. */
+  async follow(
+    host: Host,
+    agent: Agent,
+    { isInBackground }: { isInBackground: boolean },
+  ): Promise<void> {
+    this.#host = host;
+    const statusFile = await statusFilePath(host, this.#session.file ?? "");
+    // Claude Code keeps a process ready for the next background session. That is nobody's agent yet.
+    while (isInBackground && (await readStatusFile(host, statusFile))?.isSpare !== false) {
+      await sleep(host, STATUS_FILE_INTERVAL_MS);
+    }
+    // Claude Code brings its background sessions back by itself.
+    this.describe({ isRestorable: this.#session.mode === "tui" && !isInBackground });
+    this.#writer = Writer.start(host, agent, () => this.#snapshot());
+    this.#startedWriter = await this.#writer;
+    this.#onStarted?.(this.#startedWriter);
+    for (;;) {
+      await sleep(host, STATUS_FILE_INTERVAL_MS);
+      const before = this.#state;
+      const file = await readStatusFile(host, statusFile);
+      // An event that came meanwhile is newer than the file.
+      if (file && before === this.#state) this.#applyStatusFile(file);
+    }
+  }
+
+  async stop(how: { isOnPurpose: boolean }): Promise<void> {
+    await (await this.#writer)?.stop(how);
+  }
+
+  describe(details: Partial<Session>): void {
+    this.#session = { ...this.#session, ...details };
+    this.#startedWriter?.show(this.#snapshot());
+  }
+
+  apply(event: StatusEvent): void {
+    this.#state = nextState(this.#state, event);
+    for (const [id, release] of this.#holds) {
+      const isOpen = this.#state.requests.some(
+        (open) => open.id === id && open.isHeld && !open.hasEnded,
+      );
+      if (isOpen) continue;
+      this.#holds.delete(id);
+      release(undefined);
+    }
+    if (event.type === "state" && event.status === "waiting") {
+      this.#host?.after(DRAWN_WITHIN_MS, () => this.apply({ type: "drawn" }));
+    }
+    this.#cancelQuietTimer?.();
+    if (event.type !== "quiet") {
+      this.#cancelQuietTimer = this.#host?.after(QUIET_AFTER_MS, () =>
+        this.apply({ type: "quiet" }),
+      );
+    }
+    this.#startedWriter?.show(this.#snapshot());
+  }
+
+  /** Resolves to an answer from outside, or to nothing once there can be none. */
+  ask(request: Request): Promise<PermissionAnswer | undefined> {
+    return new Promise((resolve) => {
+      this.#holds.set(request.id, resolve);
+      this.apply({ type: "request", request });
+    });
+  }
+
+  answer(id: string, reply: string | undefined): void {
+    const request = this.#state.requests.find((open) => open.id === id);
+    const release = this.#holds.get(id);
+    if (!request || !release) {
+      throw new RpcError(
+        "refused",
+        "Claude Code takes an answer to that question only in its pane",
+      );
+    }
+    this.#holds.delete(id);
+    release(answerTo(request, reply));
+  }
+
+  /** No event tells of a command that the user stops, or puts in the background. */
+  #applyStatusFile({ hasHandedOver, hasBackgroundCommand }: StatusFile): void {
+    if (hasHandedOver !== this.#state.hasHandedOver) {
+      this.apply({ type: "hand_over", hasHandedOver });
+    }
+    if (this.isIdle && hasBackgroundCommand === (this.#state.backgroundCommands.length === 0)) {
+      this.apply({ type: "background_list", commands: hasBackgroundCommand ? ["a command"] : [] });
+    }
+  }
+
+  #snapshot(): Snapshot {
+    // The id that this process knows is of the conversation as it was before it moved.
+    const session = this.#state.hasHandedOver
+      ? { ...this.#session, session_id: null }
+      : this.#session;
+    return { activity: activityOf(this.#state), session };
+  }
+}

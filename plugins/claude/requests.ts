@@ -1,0 +1,82 @@
+// Claude Code's permission requests: the dialog that each makes, and what an answer to it means. It is pure.
+
+import {
+  choiceDialog,
+  chosenLabel,
+  onlyInPane,
+  permissionDialog,
+  plainDialog,
+  YES,
+} from "../runtime/dialogs.ts";
+import type { Choice, Dialog } from "../runtime/dialogs.ts";
+import type { PermissionAnswer } from "./api.d.ts";
+
+const QUESTION_TOOL = "AskUserQuestion";
+/** Its dialog chooses how the plan is carried out, which a yes would not say. */
+const PLAN_TOOL = "ExitPlanMode";
+
+/** A tool call that Claude Code is about to ask the user about. A question to the user is one too. */
+export interface Request {
+  id: string;
+  name: string;
+  args: unknown;
+  /** Our hook has not returned, and so can still answer it. */
+  isHeld: boolean;
+}
+
+interface QuestionArguments {
+  questions?: (Omit<Choice, "takesSeveral"> & { multiSelect?: boolean })[];
+}
+
+/** The dialog on the screen. `fallbackId` names one that is not known to be of a single request. */
+export function dialogOf(
+  requests: Request[],
+  waitingFor: string | undefined,
+  fallbackId: string,
+): Dialog {
+  const [first] = requests;
+  const isAboutTool = waitingFor === "permission prompt" || waitingFor === "input needed";
+  if (!first || !isAboutTool) {
+    return plainDialog(fallbackId, `Claude Code needs you: ${waitingFor ?? "dialog open"}`);
+  }
+  // Claude Code has not said which of them it shows.
+  if (requests.length > 1) {
+    return plainDialog(
+      fallbackId,
+      requests.map((request) => dialogOfOne(request).summary).join("\n"),
+    );
+  }
+  return first.isHeld ? dialogOfOne(first) : onlyInPane(dialogOfOne(first));
+}
+
+/** Whether a yes or a no from outside would do what it does in the pane. */
+export function mayBeAnswered(name: string): boolean {
+  return name !== PLAN_TOOL;
+}
+
+/** A refusal ends the run, as it does in the pane. */
+export function answerTo(request: Request, reply: string | undefined): PermissionAnswer {
+  const [choice] = choicesOf(request);
+  if (choice && reply !== undefined) {
+    const answers = { [choice.question]: chosenLabel(choice, reply) };
+    return {
+      decision: { behavior: "allow", updatedInput: { ...(request.args as object), answers } },
+    };
+  }
+  if (reply === YES) return { decision: { behavior: "allow" } };
+  return { decision: { behavior: "deny", message: "The user said no.", interrupt: true } };
+}
+
+function dialogOfOne(request: Request): Dialog {
+  const choices = choicesOf(request);
+  return choices.length > 0
+    ? choiceDialog(request.id, choices)
+    : permissionDialog(request.id, request);
+}
+
+function choicesOf({ name, args }: Request): Choice[] {
+  const { questions = [] } = (name === QUESTION_TOOL ? args : {}) as QuestionArguments;
+  return questions.map(({ question, options, multiSelect = false }) => {
+    return { question, options, takesSeveral: multiSelect };
+  });
+}

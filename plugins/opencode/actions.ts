@@ -1,0 +1,143 @@
+// What OpenCode does when a person asks it to. All goes through its client, and no key is typed.
+
+import { RpcError, succeeds } from "../runtime/errors.ts";
+import { chosenLabel, YES } from "../runtime/dialogs.ts";
+import { sleep, type Agent } from "../runtime/host.ts";
+import type { Api, Editor, PromptSettings, Response, SessionInfo } from "./api.d.ts";
+import { host } from "./host.ts";
+import { busySessions, choicesOf, ownRequests, type Request, type StatusState } from "./machine.ts";
+import type { Selection } from "./selection.ts";
+import { shownSession, toChatMessages } from "./session.ts";
+
+/** OpenCode has no event for a change of screen. */
+const RETRY_INTERVAL_MS = 100;
+/** A session that was named on the command line takes a moment to open. */
+const MAX_TRIES = 300;
+const WARNING_MS = 14 * 24 * 60 * 60 * 1000;
+
+/** `state` gives the status machine's state. `show` tells it of a session that is about to be on the screen. */
+export function agentOf(
+  api: Api,
+  state: () => StatusState,
+  show: (session: SessionInfo) => void,
+  selection: Selection,
+): Agent {
+  const { client } = api;
+
+  /** The first screen has no session until something is sent from it. */
+  async function shownOrNewSession(): Promise<SessionInfo> {
+    const isOpening = () => api.route.current.name === "session" && !shownSession(api, undefined);
+    for (let tries = 0; isOpening(); tries += 1) {
+      if (tries === MAX_TRIES) throw new Error("it has not opened its session");
+      await sleep(host, RETRY_INTERVAL_MS);
+    }
+    const shown = shownSession(api, state().shown);
+    if (shown) return shown;
+    const created = await dataOf(client.session.create({}));
+    if (!created) throw new Error("OpenCode made no session");
+    api.route.navigate("session", { sessionID: created.id });
+    show(created);
+    return created;
+  }
+
+  /** OpenCode selects the mode and model of a session's last prompt once it has read the messages. */
+  async function settingsFor(sessionID: string): Promise<PromptSettings> {
+    const isRead = async () =>
+      api.state.session.messages(sessionID).length > 0 ||
+      !(await dataOf(client.session.messages({ sessionID, limit: 1 })))?.length;
+    for (let tries = 0; tries < MAX_TRIES; tries += 1) {
+      const settings = api.state.ready && (await isRead()) && selection();
+      if (settings) return settings;
+      await sleep(host, RETRY_INTERVAL_MS);
+    }
+    throw new Error("it has no mode or no model selected");
+  }
+
+  function showsEditor(): boolean {
+    const { name, params } = api.route.current;
+    const { shown } = state();
+    const hasDialog = ownRequests(state()).length > 0;
+    return name === "home" || (name === "session" && params?.sessionID === shown && !hasDialog);
+  }
+
+  let lastEditor: Editor | null = null;
+
+  /** A menu's search field is an editor too, and takes the focus from the one that has the draft. */
+  function promptEditor(): Editor | null {
+    const focused = showsEditor() && !api.ui.dialog.open ? api.renderer.currentFocusedEditor : null;
+    lastEditor = focused ?? lastEditor;
+    return lastEditor;
+  }
+  succeeds(promptEditor);
+  api.renderer.on("focused_editor", () => succeeds(promptEditor));
+
+  return {
+    name: "opencode",
+    title: "OpenCode",
+    async submit(text) {
+      const { id } = await shownOrNewSession();
+      const parts = [{ type: "text" as const, text }];
+      const settings = await settingsFor(id);
+      await dataOf(client.session.promptAsync({ sessionID: id, parts, ...settings }));
+    },
+    draft() {
+      const editor = promptEditor();
+      return Promise.resolve(editor && !editor.isDestroyed ? editor.plainText : "");
+    },
+    async appendToDraft(text) {
+      // OpenCode drops the text if its editor is not on the screen.
+      while (!showsEditor()) await sleep(host, RETRY_INTERVAL_MS);
+      await dataOf(client.tui.appendPrompt({ text }));
+      return true;
+    },
+    async interrupt() {
+      const before = state();
+      for (const sessionID of busySessions(before)) {
+        await dataOf(client.session.abort({ sessionID }));
+      }
+      // An abort leaves the dialog on the screen. It may have gone by itself, which is as good.
+      for (const request of ownRequests(before)) await respond(api, request, undefined);
+    },
+    async messages(limit) {
+      const session = shownSession(api, state().shown);
+      const messages =
+        session && (await dataOf(client.session.messages({ sessionID: session.id, limit })));
+      return messages?.flatMap(({ info, parts }) => toChatMessages(info, parts)) ?? [];
+    },
+    async answer(question, reply) {
+      const request = ownRequests(state()).find(({ id }) => id === question);
+      if (!request) throw new RpcError("not_found", "that question is no longer open");
+      await dataOf(respond(api, request, reply));
+    },
+    async rename(title) {
+      await dataOf(client.session.update({ sessionID: (await shownOrNewSession()).id, title }));
+    },
+    showWarning(text) {
+      // A toast is all that a plugin has. It goes when its time is up, or the next one comes.
+      const toast = text
+        ? { message: text, duration: WARNING_MS }
+        : { message: "Going on.", duration: 1 };
+      api.ui.toast({ variant: "warning", ...toast });
+    },
+    end(pid) {
+      process.kill(pid, "SIGTERM");
+      return Promise.resolve();
+    },
+  };
+}
+
+function respond({ client }: Api, request: Request, reply: string | undefined): Response {
+  const requestID = request.id;
+  if (!("questions" in request)) {
+    return client.permission.reply({ requestID, reply: reply === YES ? "once" : "reject" });
+  }
+  const [choice] = choicesOf(request);
+  if (!choice || reply === undefined) return client.question.reject({ requestID });
+  return client.question.reply({ requestID, answers: [[chosenLabel(choice, reply)]] });
+}
+
+async function dataOf<Data>(response: Response<Data>): Promise<Data | undefined> {
+  const { data, error } = await response;
+  if (error) throw new Error(`OpenCode refused: ${error.data?.message ?? JSON.stringify(error)}`);
+  return data;
+}

@@ -1,0 +1,93 @@
+// The TUI plugin that OpenCode loads. All but what `selection.ts` says comes from the published interface.
+
+import { succeeds } from "../runtime/errors.ts";
+import { watchExitSignals } from "../node/exit-signals.ts";
+import { inBackground, type Snapshot } from "../runtime/host.ts";
+import { Writer } from "../runtime/writer.ts";
+import { agentOf } from "./actions.ts";
+import type { Api, BusEvent, SessionInfo } from "./api.d.ts";
+import { host } from "./host.ts";
+import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
+import { followSelection } from "./selection.ts";
+import { describeSession, shownSession } from "./session.ts";
+
+const EVENTS: BusEvent["type"][] = [
+  "session.created",
+  "session.updated",
+  "session.deleted",
+  "session.status",
+  "session.error",
+  "message.updated",
+  "message.part.updated",
+  "permission.asked",
+  "permission.replied",
+  "question.asked",
+  "question.replied",
+  "question.rejected",
+];
+
+/** Returns at once, so that OpenCode's start waits for nothing. */
+function tui(api: Api): Promise<void> {
+  let state = INITIAL_STATE;
+  let writer: Writer | undefined;
+  const selection = followSelection(api);
+
+  function apply(event: StatusEvent): void {
+    state = nextState(state, event);
+  }
+
+  function show(session: SessionInfo | undefined): void {
+    const isNew = session !== undefined && !state.everShown.has(session.id);
+    apply({ type: "shown", sessionID: session?.id });
+    if (isNew && !state.runs.has(session.id)) earlierEvents(api, session.id).forEach(apply);
+  }
+
+  /** OpenCode has no event for a change of screen, so this looks every time. */
+  function look(): Snapshot {
+    const session = shownSession(api, state.shown);
+    show(session);
+    return { activity: activityOf(state), session: describeSession(api, session, selection) };
+  }
+
+  function onEvent(event: BusEvent): void {
+    apply(event);
+    const snapshot = look();
+    writer?.show(snapshot);
+  }
+
+  for (const type of EVENTS) api.event.on(type, (event) => succeeds(() => onEvent(event)));
+  const wasInterrupted = watchExitSignals({ keep: (_key, create) => create() });
+  const agent = agentOf(api, () => state, show, selection);
+  const starting = Writer.start(host, agent, look).then((started) => {
+    writer = started;
+  });
+  inBackground(starting);
+  api.lifecycle.onDispose(async () => {
+    await writer?.stop({ isOnPurpose: !wasInterrupted() });
+  });
+  return Promise.resolve();
+}
+
+/** What a session was doing before this plugin heard of it, as after `opencode attach`. */
+function earlierEvents({ state }: Api, sessionID: string): BusEvent[] {
+  const { session } = state;
+  const status = session.status(sessionID) ?? { type: "idle" };
+  const askingParts = session
+    .permission(sessionID)
+    .flatMap(({ tool }) => (tool ? state.part(tool.messageID) : []));
+  return [
+    { type: "session.status", properties: { sessionID, status } },
+    ...askingParts.map((part) => ({
+      type: "message.part.updated" as const,
+      properties: { sessionID, part },
+    })),
+    ...session
+      .permission(sessionID)
+      .map((properties) => ({ type: "permission.asked" as const, properties })),
+    ...session
+      .question(sessionID)
+      .map((properties) => ({ type: "question.asked" as const, properties })),
+  ];
+}
+
+export default { id: "pictl", tui };

@@ -1,0 +1,117 @@
+// Decides how an agent's Pi is started: its folder, its model, and what it inherits.
+
+import { readdir } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { buildSessionContext, type ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Core } from "../core.ts";
+import { argumentsWithout, reusableOptions } from "../pi/command-line.ts";
+import { readSession } from "../pi/session-file.ts";
+import type { ListedHandoff } from "../../runtime/protocol.d.ts";
+import { isFolder, realPath } from "../user-files/index.ts";
+import type { Launch } from "./agent-process.ts";
+import { unstoredKey } from "./api-key.ts";
+
+const NOT_INHERITED = [
+  "--approve",
+  "-a",
+  "--model",
+  "--provider",
+  "--thinking",
+  "--session-dir",
+  "--tui-mode",
+];
+const MAX_MODELS_LISTED = 40;
+
+/** The member of a profile that starts agents. */
+export interface Parent {
+  profile: string;
+  /** Absent for the owner. */
+  window?: { id: string };
+}
+
+/** What is not given is as the parent has it. */
+export interface AgentSettings {
+  cwd?: string;
+  model?: string;
+  thinking?: string;
+  /** It starts with a copy of the conversation in this session file. */
+  fork?: string;
+  /** The provider that has had that conversation. */
+  provider?: string;
+}
+
+export async function launchFor(
+  core: Core,
+  ctx: ExtensionContext,
+  { profile, window }: Parent,
+  settings: AgentSettings,
+): Promise<Launch> {
+  const cwd = await realPath(resolve(ctx.cwd, settings.cwd ?? "."));
+  if (!(await isFolder(cwd))) {
+    throw new Error(`There is no folder ${cwd}.`);
+  }
+  const model = settings.model ? modelNamed(ctx, settings.model) : ctx.model;
+  if (settings.provider && model?.provider !== settings.provider) {
+    throw new Error(
+      `That conversation has gone only to ${settings.provider}. Choose one of its models, or start a new agent.`,
+    );
+  }
+  const thinking = settings.thinking ?? ctx.thinkingLevel;
+  // The parent's trust holds for its own folder only.
+  const isTrusted = cwd === (await realPath(ctx.cwd)) && ctx.isProjectTrusted();
+  const options = [
+    ...argumentsWithout(await reusableOptions(), NOT_INHERITED),
+    ...(isTrusted ? ["--approve"] : []),
+    ...(model ? ["--model", fullName(model)] : []),
+    ...(thinking ? ["--thinking", thinking] : []),
+    ...(settings.fork ? ["--fork", settings.fork] : []),
+    ...["--session-dir", sessionsFolder(core, profile)],
+    ...["--pictl-profile", profile, "--pictl-connect", "join"],
+  ];
+  const apiKey = model && (await unstoredKey(ctx, model.provider));
+  return { cwd, options, parent: window?.id, apiKey };
+}
+
+/** What makes a new agent go on where a finished one ended. */
+export async function settingsToContinue(
+  core: Core,
+  handoff: ListedHandoff,
+): Promise<AgentSettings> {
+  const { id, profile, cwd, transcript } = handoff;
+  if (!transcript) throw new Error(`The agent ${id} saved no conversation. Start a new one.`);
+  const { sessionId } = await readSession(transcript);
+  // A transcript lacks what its agent had from an earlier one, and its session file has that too.
+  const folder = sessionsFolder(core, profile);
+  const names = await readdir(folder).catch(() => []);
+  const name = names.find((file) => file.endsWith(`_${sessionId}.jsonl`));
+  const fork = name ? join(folder, name) : transcript;
+  const { model, thinkingLevel } = buildSessionContext((await readSession(fork)).entries);
+  const modelName = model ? fullName({ provider: model.provider, id: model.modelId }) : undefined;
+  return { cwd, fork, provider: model?.provider, model: modelName, thinking: thinkingLevel };
+}
+
+/** Agents' sessions are kept with the profile, so that `pi -c` never takes one for the user's own. */
+function sessionsFolder({ home }: Core, profile: string): string {
+  return join(home.state, "profiles", profile, "sessions");
+}
+
+interface ModelName {
+  provider: string;
+  id: string;
+}
+
+/** Pi itself would take a near miss for some other model. */
+function modelNamed({ modelRegistry, model: own }: ExtensionContext, name: string): ModelName {
+  const available = modelRegistry.getAvailable();
+  const withId = available.filter(({ id }) => id === name);
+  const found =
+    available.find((model) => fullName(model) === name) ??
+    withId.find(({ provider }) => provider === own?.provider || withId.length === 1);
+  if (found) return found;
+  const listed = (withId.length > 0 ? withId : available).slice(0, MAX_MODELS_LISTED);
+  throw new Error(`"${name}" names no one model. Choose from: ${listed.map(fullName).join(", ")}`);
+}
+
+function fullName({ provider, id }: ModelName): string {
+  return `${provider}/${id}`;
+}

@@ -1,0 +1,102 @@
+// The background agents that this Pi runs: each is a `pi --mode rpc` child, and a window of the profile.
+
+import type { Core } from "../core.ts";
+import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
+import { checkNotExpired, RpcError } from "../../runtime/errors.ts";
+import { count } from "../text.ts";
+import { AgentProcess, type Launch } from "./agent-process.ts";
+
+/** It outlives this Pi's reloads and changes of session. */
+interface Pool {
+  children: Set<AgentProcess>;
+  /** The present session's listener. */
+  onChange?: (agent: AgentProcess) => void;
+  /** Resolves once the last agent that was asked for has been added or refused. */
+  lastAddition?: Promise<unknown>;
+}
+
+function poolOf(core: Core): Pool {
+  return core.keep<Pool>("agents", () => ({ children: new Set() }));
+}
+
+export function runningAgents(core: Core): AgentProcess[] {
+  return [...poolOf(core).children];
+}
+
+/** `listener` hears when an agent starts, changes its state or exits. It replaces the last one. */
+export function followAgents(core: Core, listener: Pool["onChange"]): void {
+  poolOf(core).onChange = listener;
+}
+
+/** Resolves to the agent's id, once it has taken its task. */
+export async function startAgent(
+  core: Core,
+  prepareLaunch: () => Promise<Launch>,
+  task: string,
+): Promise<string> {
+  const pool = poolOf(core);
+  // Pi runs a turn's tool calls at once. The limit must refuse the last agents, not the slowest.
+  const addInTurn = async () => {
+    await pool.lastAddition;
+    return addAgent(core, await prepareLaunch());
+  };
+  const addition = addInTurn();
+  pool.lastAddition = addition.catch(() => undefined);
+  const agent = await addition;
+  await agent.start(task);
+  return agent.id;
+}
+
+async function addAgent(core: Core, launch: Launch): Promise<AgentProcess> {
+  const pool = poolOf(core);
+  const settings = await core.daemon.request("settings.get", {}, WAIT_FOR_DAEMON);
+  const maxAgents = settings.profiles?.max_agents ?? 0;
+  if (pool.children.size >= maxAgents) {
+    const active = count(pool.children.size, "active agent");
+    throw new Error(
+      `You have ${active}, which is the limit (profiles.max_agents). Wait for a report first.`,
+    );
+  }
+  const agent: AgentProcess = new AgentProcess(launch, {
+    onStateChange: () => pool.onChange?.(agent),
+    onExit() {
+      pool.children.delete(agent);
+      pool.onChange?.(agent);
+    },
+  });
+  pool.children.add(agent);
+  pool.onChange?.(agent);
+  return agent;
+}
+
+/** A window's handoff would lack the reports of its agents. */
+export function checkNoAgentsRun(core: Core): void {
+  const { size } = poolOf(core).children;
+  if (size === 0) return;
+  const advice = `wait, or stop each from ${agentsCommand(core)}`;
+  throw new Error(`this window runs ${count(size, "agent")}; ${advice}`);
+}
+
+/** Another extension may have the usual name. */
+export function agentsCommand({ reporter }: Core): string {
+  return reporter.record.renamed?.["/agents"] ?? "/agents";
+}
+
+export function stopAllAgents(core: Core): void {
+  for (const agent of runningAgents(core)) agent.stop();
+}
+
+/** Relays the questions of agents whose own extension cannot. */
+export function relayQuestions(core: Core): void {
+  core.daemon.onRequest("link.question", async ({ pid }) => {
+    const asker = runningAgents(core).find((agent) => agent.pid === pid);
+    return (await asker?.question()) ?? null;
+  });
+  core.daemon.onRequest("link.answer", ({ question, reply, expires_at }) => {
+    checkNotExpired(expires_at);
+    const agents = runningAgents(core);
+    const isAnswered = agents.some((agent) => agent.answer(question, reply ?? undefined));
+    if (!isAnswered) throw new RpcError("not_found", "that question is no longer open");
+    return {};
+  });
+}

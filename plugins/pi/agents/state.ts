@@ -1,0 +1,38 @@
+// An agent's state in a word. The agent tells its parent, which is its RPC host, by a status.
+
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Core } from "../core.ts";
+import type { Instance } from "../../runtime/protocol.d.ts";
+
+export const STATE_KEY = "pictl.agent";
+
+export type AgentState = "working" | "dialog" | "reply" | "paused";
+
+const BLOCKED_STATES: AgentState[] = ["dialog", "reply", "paused"];
+
+/** Takes a record or a row. */
+export function stateOf({
+  status,
+  reason,
+  profile,
+}: Pick<Instance, "status" | "reason" | "profile">): AgentState {
+  if (reason === "dialog") return "dialog";
+  if (status === "stopped") return "paused";
+  return profile?.awaits_reply ? "reply" : "working";
+}
+
+/** For an agent: keeps its parent up to date. */
+export function reportState({ reporter }: Core, ctx: ExtensionContext): void {
+  reporter.onChange((record, previous) => {
+    const state = stateOf(record);
+    if (state !== stateOf(previous)) ctx.ui.setStatus(STATE_KEY, state);
+  });
+}
+
+/** Such as `2 working, 1 blocked`. */
+export function countStates(states: AgentState[]): string {
+  const blocked = states.filter((state) => BLOCKED_STATES.includes(state)).length;
+  const working = states.length - blocked;
+  const counts = [working > 0 && `${working} working`, blocked > 0 && `${blocked} blocked`];
+  return counts.filter(Boolean).join(", ");
+}

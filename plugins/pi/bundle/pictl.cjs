@@ -1,0 +1,9746 @@
+//# allFunctionsCalledOnLoad
+// Generated from plugins/pi/ by scripts/bundle. Do not edit.
+module.exports = (function (require, entryUrl) {
+"use strict";
+const module = {};
+"use strict";
+var __create = Object.create;
+var __defProp = Object.defineProperty;
+var __getOwnPropDesc = Object.getOwnPropertyDescriptor;
+var __getOwnPropNames = Object.getOwnPropertyNames;
+var __getProtoOf = Object.getPrototypeOf;
+var __hasOwnProp = Object.prototype.hasOwnProperty;
+var __esm = (fn, res, err) => function __init() {
+  if (err) throw err[0];
+  try {
+    return fn && (res = (0, fn[__getOwnPropNames(fn)[0]])(fn = 0)), res;
+  } catch (e) {
+    throw err = [e], e;
+  }
+};
+var __export = (target, all) => {
+  for (var name in all)
+    __defProp(target, name, { get: all[name], enumerable: true });
+};
+var __copyProps = (to, from, except, desc) => {
+  if (from && typeof from === "object" || typeof from === "function") {
+    for (let key of __getOwnPropNames(from))
+      if (!__hasOwnProp.call(to, key) && key !== except)
+        __defProp(to, key, { get: () => from[key], enumerable: !(desc = __getOwnPropDesc(from, key)) || desc.enumerable });
+  }
+  return to;
+};
+var __toESM = (mod, isNodeMode, target) => (target = mod != null ? __create(__getProtoOf(mod)) : {}, __copyProps(
+  // If the importer is in node compatibility mode or this is not an ESM
+  // file that has been converted to a CommonJS file using a Babel-
+  // compatible transform (i.e. "__esModule" has not been set), then set
+  // "default" to the CommonJS "module.exports" for node compatibility.
+  isNodeMode || !mod || !mod.__esModule ? __defProp(target, "default", { value: mod, enumerable: true }) : target,
+  mod
+));
+var __toCommonJS = (mod) => __copyProps(__defProp({}, "__esModule", { value: true }), mod);
+
+// plugins/runtime/errors.ts
+function isRpcError(error) {
+  return error instanceof Error && "kind" in error && "data" in error;
+}
+function isKind(error, ...kinds) {
+  return isRpcError(error) && kinds.includes(error.kind);
+}
+function checkNotExpired(expiresAt, subject = "that Pi") {
+  const hasExpired = Date.now() > expiresAt;
+  if (!hasExpired) return;
+  const message2 = `nothing was done: ${subject} read the request too late`;
+  throw new RpcError("timeout", message2, { nothing_done: true });
+}
+function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+function succeeds(action) {
+  try {
+    action();
+    return true;
+  } catch {
+    return false;
+  }
+}
+var RpcError;
+var init_errors = __esm({
+  "plugins/runtime/errors.ts"() {
+    "use strict";
+    RpcError = class extends Error {
+      kind;
+      data;
+      constructor(kind, message2, data = {}) {
+        super(message2);
+        this.kind = kind;
+        this.data = data;
+      }
+    };
+  }
+});
+
+// plugins/pi/restored.ts
+function restoredState(core) {
+  return core.keep("restored", () => {
+    const handover = takeHandover();
+    return {
+      handover,
+      isHeld: handover !== void 0,
+      unfinished: handover?.unfinished ?? void 0
+    };
+  });
+}
+function mayWake(core, { wake, queued_at }) {
+  const { handover, isHeld } = restoredState(core);
+  if (!handover) return wake;
+  const wasWaiting = queued_at < core.reporter.record.started_at;
+  return wake && !isHeld && !wasWaiting;
+}
+function takeHandover() {
+  const text2 = process.env.PICTL_RESTORED;
+  delete process.env.PICTL_RESTORED;
+  let handover;
+  succeeds(() => {
+    handover = JSON.parse(text2 ?? "{}");
+  });
+  const isWhole = Array.isArray(handover?.left_out) && Array.isArray(handover.dropped);
+  return isWhole ? handover : void 0;
+}
+var init_restored = __esm({
+  "plugins/pi/restored.ts"() {
+    "use strict";
+    init_errors();
+  }
+});
+
+// plugins/pi/subprocess.ts
+function runProgram(program, args, env = process.env, timeout = SUBPROCESS_TIMEOUT_MS) {
+  return new Promise((resolve7, reject) => {
+    const options = { env, timeout, killSignal: "SIGKILL" };
+    const child = (0, import_node_child_process.execFile)("/usr/bin/env", [program, ...args], options, (error, stdout, stderr) => {
+      if (!error) {
+        resolve7(stdout);
+        return;
+      }
+      const [firstLine] = stderr.trim().split("\n");
+      reject(new ProgramError(firstLine || error.message, error.code));
+    });
+    child.stdin?.end();
+  });
+}
+var import_node_child_process, SUBPROCESS_TIMEOUT_MS, ProgramError;
+var init_subprocess = __esm({
+  "plugins/pi/subprocess.ts"() {
+    "use strict";
+    import_node_child_process = require("node:child_process");
+    SUBPROCESS_TIMEOUT_MS = 3e3;
+    ProgramError = class extends Error {
+      /** Absent if the program did not exit by itself. */
+      exitCode;
+      constructor(message2, exitCode) {
+        super(message2);
+        this.exitCode = typeof exitCode === "number" ? exitCode : void 0;
+      }
+    };
+  }
+});
+
+// plugins/pi/user-files/shell.ts
+async function askShell(script, ...paths) {
+  const command = `set -- ${paths.map(quote).join(" ")}
+{ ${script}
+} </dev/null; printf '\\000'
+`;
+  const noAnswer = () => new Error(`${paths[0] ?? ""} does not answer. Is it on a lost mount?`);
+  if (stuckCommands.has(command)) throw noAnswer();
+  const shell = idleShell?.isOpen ? idleShell : new Shell();
+  idleShell = void 0;
+  const output = await shell.run(command);
+  if (output === void 0) throw noAnswer();
+  keepAsIdle(shell);
+  return output;
+}
+function keepAsIdle(shell) {
+  idleShell?.close();
+  idleShell = shell;
+}
+function quote(word) {
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}
+var import_node_child_process2, DEADLINE_MS, IDLE_LIFE_MS, END_OF_OUTPUT, idleShell, stuckCommands, Shell;
+var init_shell = __esm({
+  "plugins/pi/user-files/shell.ts"() {
+    "use strict";
+    import_node_child_process2 = require("node:child_process");
+    DEADLINE_MS = 3e3;
+    IDLE_LIFE_MS = 5e3;
+    END_OF_OUTPUT = "\0";
+    stuckCommands = /* @__PURE__ */ new Set();
+    Shell = class {
+      isOpen = true;
+      // It is detached, so that the terminal's signals do not reach it.
+      #process = (0, import_node_child_process2.spawn)("/bin/sh", [], {
+        cwd: "/",
+        env: { PATH: process.env.PATH },
+        detached: true,
+        stdio: ["pipe", "pipe", "ignore"]
+      });
+      #idleTimer;
+      #output = "";
+      #finish;
+      /** Throws if Pi has no descriptors left for the pipes. */
+      constructor() {
+        const onEnd = () => {
+          this.isOpen = false;
+          this.#finish?.();
+        };
+        this.#process.on("error", onEnd).on("close", onEnd);
+        const { stdin, stdout } = this.#process;
+        stdin.on("error", () => void 0);
+        stdout.setEncoding("utf8").on("data", (text2) => {
+          this.#output += text2;
+          if (text2.endsWith(END_OF_OUTPUT)) this.#finish?.(this.#output.slice(0, -1));
+        });
+        for (const handle of [this.#process, stdin, stdout]) {
+          handle.unref?.();
+        }
+        this.#idleTimer = setTimeout(() => this.close(), IDLE_LIFE_MS).unref();
+      }
+      /** Resolves to nothing if the shell fails or misses the deadline. */
+      async run(command) {
+        const { promise, resolve: resolve7 } = Promise.withResolvers();
+        this.#output = "";
+        this.#finish = resolve7;
+        this.#idleTimer.refresh();
+        this.#process.stdin.write(command);
+        const deadline = setTimeout(() => setImmediate(resolve7, void 0), DEADLINE_MS);
+        const output = await promise;
+        clearTimeout(deadline);
+        if (output === void 0) this.#kill(command);
+        return output;
+      }
+      close() {
+        this.isOpen = false;
+        this.#process.stdin.end();
+      }
+      #kill(command) {
+        this.close();
+        const isAlive = this.#process.kill("SIGKILL");
+        if (!isAlive) return;
+        stuckCommands.add(command);
+        this.#process.once("exit", () => stuckCommands.delete(command));
+      }
+    };
+  }
+});
+
+// plugins/pi/user-files/index.ts
+async function exists(path) {
+  return await firstThatExists([path]) !== void 0;
+}
+async function firstThatExists(paths) {
+  const script = `for path do if [ -e "$path" ]; then printf %s "$path"; break; fi; done`;
+  return await askShell(script, ...paths) || void 0;
+}
+async function isFolder(path) {
+  return await askShell(`[ -d "$1" ] && echo yes`, path) !== "";
+}
+async function sizeOf(path) {
+  return Number(await askShell(`[ -f "$1" ] && wc -c <"$1"`, path));
+}
+async function firstLineOf(path) {
+  const script = `line=; [ -f "$1" ] && IFS= read -r line <"$1"; printf %.${MAX_LINE_BYTES}s "$line"`;
+  return (await askShell(script, path)).trimEnd();
+}
+async function realPath(path) {
+  const script = `
+    if [ -L "$1" ]; then readlink -f "$1"
+    elif cd -P "\${1%/*}/"; then printf '%s\\n' "\${PWD%/}/\${1##*/}"; cd /
+    fi`;
+  const absolute = (0, import_node_path.resolve)(path);
+  const line = await askShell(script, absolute).catch(() => "");
+  return line.slice(0, -1) || absolute;
+}
+var import_node_path, MAX_LINE_BYTES;
+var init_user_files = __esm({
+  "plugins/pi/user-files/index.ts"() {
+    "use strict";
+    import_node_path = require("node:path");
+    init_shell();
+    MAX_LINE_BYTES = 4096;
+  }
+});
+
+// plugins/pi/paths.ts
+function findHome() {
+  const root = expand(process.env.PICTL_HOME || "~/.pi/pictl");
+  return {
+    root,
+    live: (0, import_node_path2.join)(root, "live"),
+    state: (0, import_node_path2.join)(root, "state"),
+    socket: (0, import_node_path2.join)(root, "pid.sock")
+  };
+}
+function agentDir() {
+  return expand(process.env.PI_CODING_AGENT_DIR || "~/.pi/agent");
+}
+function expand(path) {
+  return (0, import_node_path2.resolve)(path.replace(/^~(?=\/|$)/, () => (0, import_node_os.homedir)()));
+}
+async function locateSessionFile(ctx) {
+  const file = ctx.sessionManager.getSessionFile();
+  if (file) realSessionFiles.set(file, await realPath(file));
+}
+function sessionFileOf(ctx) {
+  const file = ctx.sessionManager.getSessionFile();
+  return file && (realSessionFiles.get(file) ?? (0, import_node_path2.resolve)(file));
+}
+var import_node_os, import_node_path2, realSessionFiles;
+var init_paths = __esm({
+  "plugins/pi/paths.ts"() {
+    "use strict";
+    import_node_os = require("node:os");
+    import_node_path2 = require("node:path");
+    init_user_files();
+    realSessionFiles = /* @__PURE__ */ new Map();
+  }
+});
+
+// plugins/pi/pi/secrets.ts
+function nameAndValue([first = "", next]) {
+  const [, name = first, attached] = /^(.*?)=(.*)$/s.exec(first) ?? [];
+  return [name, attached ?? next];
+}
+function hasSecretName(option) {
+  const [name, value] = nameAndValue(option);
+  if (value === void 0) return false;
+  const rest = NUMBER.test(value) ? name.replaceAll(TOKEN_COUNT, "") : name;
+  return SECRET_NAME.test(rest.replaceAll(HARMLESS_WORD, ""));
+}
+function hasSecretValue(option) {
+  const [name, value = ""] = nameAndValue(option);
+  if (SECRET_VALUE.test(value) || ADDRESS_WITH_TOKEN.test(value)) return true;
+  if (!PROMPT_OPTIONS.includes(name)) return SECRET_ASSIGNMENT.test(value);
+  return !value.startsWith("/") && SECRET_IN_PROSE.test(value);
+}
+var SECRET_NAME, HARMLESS_WORD, TOKEN_COUNT, NUMBER, SECRET_VALUE, SECRET_ASSIGNMENT, ADDRESS_WITH_TOKEN, SECRET_IN_PROSE, PROMPT_OPTIONS;
+var init_secrets = __esm({
+  "plugins/pi/pi/secrets.ts"() {
+    "use strict";
+    SECRET_NAME = /key|token|secret|passw|passphrase|credential|auth|cookie|bearer/i;
+    HARMLESS_WORD = /author(?!i[sz])|key(board|map|binding|word)|hotkey|monkey|tokeni[sz]er/gi;
+    TOKEN_COUNT = /tokens|token-(budget|limit|count)/gi;
+    NUMBER = /^[\d._]{1,9}[km]?$/i;
+    SECRET_VALUE = /https?:\/\/[^\s/]+@|:\/\/[^\s/:]*:[^\s/]+@|[?&]\w*(key|token|secret)=|\bBearer \S{16}|\b(sk-|gh[pousr]_|github_pat_|xox[abp]-|AKIA)[\w-]{16}/;
+    SECRET_ASSIGNMENT = /(key|token|secret|passw\w*|authorization)["']?\s*[=:]\s*\S/i;
+    ADDRESS_WITH_TOKEN = /https?:\/\/\S*[/=](?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{16}|https?:\/\/\S*hook\S*\/\S/i;
+    SECRET_IN_PROSE = /passw|passphrase|secret|credential|\b(api[ _-]?key|token|pin)\b|\b(?=\w*\d)(?=\w*[a-z])\w{7,}/i;
+    PROMPT_OPTIONS = ["--system-prompt", "--append-system-prompt"];
+  }
+});
+
+// plugins/pi/pi/command-line.ts
+function piCommand() {
+  const script = process.argv[1] ?? "";
+  const isStandalone = script.startsWith("/$bunfs/") || script === process.execPath;
+  return isStandalone ? [process.execPath] : [process.execPath, script];
+}
+function isContinuing(args = process.argv.slice(2)) {
+  const words = beforeSeparator(args);
+  return words.includes("-c") || words.includes("--continue");
+}
+async function reusableOptions(args = process.argv.slice(2)) {
+  return (await lastingOptions(args)).filter((option) => !hasSecretName(option));
+}
+async function lastingOptions(args = process.argv.slice(2)) {
+  const words = [...args];
+  const options = [];
+  while (words.length > 0 && words[0] !== "--") {
+    const option = takeOption(words);
+    if (option) options.push(await withAbsolutePath(option));
+  }
+  return options;
+}
+function openingPrompts(args = process.argv.slice(2)) {
+  const words = [...args];
+  const plain = [];
+  while (words.length > 0 && words[0] !== "--") {
+    if (words[0]?.startsWith("-")) takeOption(words);
+    else plain.push(...words.splice(0, 1));
+  }
+  const given = [...plain, ...words.slice(1)].filter((word) => word !== "");
+  const prompts = given.filter((word) => !word.startsWith("@"));
+  return prompts.length > 0 ? prompts : given.slice(0, 1);
+}
+function argumentsWithout(options, names) {
+  return options.filter(([name = ""]) => !names.includes(name)).flat();
+}
+function beforeSeparator(args) {
+  return args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+}
+function takeOption(words) {
+  const word = words.shift() ?? "";
+  if (SWITCHES.has(word)) return [word];
+  if (WITH_TEXT.has(word) || WITH_PATH.has(word)) return [word, words.shift() ?? ""];
+  if (ONE_TIME_WITH_TEXT.has(word)) {
+    words.shift();
+    return void 0;
+  }
+  const isExtensionFlag = word.startsWith("--") && !ONE_TIME_SWITCHES.has(word);
+  return isExtensionFlag ? takeExtensionFlag(word, words) : void 0;
+}
+async function withAbsolutePath(option) {
+  const [name = "", value = ""] = option;
+  if (!WITH_PATH.has(name)) return option;
+  const isPath = name === "--session-dir" || value !== "" && await exists(expand(value));
+  return isPath ? [name, expand(value)] : option;
+}
+function takeExtensionFlag(flag, words) {
+  const [name = ""] = flag.split("=");
+  const takesNextWord = name === flag && /^[^-@]/.test(words[0] ?? "");
+  const value = takesNextWord ? words.splice(0, 1) : [];
+  const isOurs = name.startsWith("--pictl-");
+  if (isOurs || ONE_TIME_WITH_TEXT.has(name)) return void 0;
+  return [flag, ...value];
+}
+var setOfWords, SWITCHES, WITH_TEXT, WITH_PATH, ONE_TIME_SWITCHES, ONE_TIME_WITH_TEXT;
+var init_command_line = __esm({
+  "plugins/pi/pi/command-line.ts"() {
+    "use strict";
+    init_paths();
+    init_user_files();
+    init_secrets();
+    setOfWords = (text2) => new Set(text2.split(" "));
+    SWITCHES = setOfWords(
+      "--no-tools -nt --no-builtin-tools -nbt --no-extensions -ne --no-mcp --no-skills -ns --no-prompt-templates -np --no-themes --no-context-files -nc --approve -a --no-approve -na --offline --verbose"
+    );
+    WITH_TEXT = setOfWords(
+      "--provider --model --models --thinking --tools -t --exclude-tools -xt --use-theme --tui-mode --api-key"
+    );
+    WITH_PATH = setOfWords(
+      "--extension -e --skill --prompt-template --theme --session-dir --system-prompt --append-system-prompt"
+    );
+    ONE_TIME_SWITCHES = setOfWords("--continue -c --resume -r --no-session --print -p");
+    ONE_TIME_WITH_TEXT = setOfWords("--session --session-id --fork --name -n --mode --agent-dir");
+  }
+});
+
+// plugins/pi/link/pending.ts
+function setTaskHeld(core, isHeld) {
+  heldTask(core).isHeld = isHeld;
+}
+function closingState(core) {
+  return core.keep("link.closing", () => ({ isClosing: false }));
+}
+function pendingWork(pi, core, ctx) {
+  if (heldTask(core).isHeld) return "task";
+  if (!ctx) return "no_answer";
+  if (hasQueuedPrompt(core)) return "message";
+  if (hasUnbegunTask(pi, core, ctx)) return "task";
+  if (core.reporter.record.status === "running") return "run";
+  return ctx.isIdle() ? null : "message";
+}
+function hasQueuedSteer(core) {
+  return queuedPrompts(core).some(({ steer }) => steer);
+}
+function heldTask(core) {
+  return core.keep("link.task", () => ({ isHeld: false }));
+}
+function hasQueuedPrompt(core) {
+  return queuedPrompts(core).length > 0;
+}
+function queuedPrompts(core) {
+  const sent = core.keep("link.sent", () => []);
+  const mayYetRun = ({ delivery, handedAt = 0 }) => delivery === "unconfirmed" && performance.now() - handedAt < SLOW_EXTENSION_TIMEOUT_MS;
+  return sent.filter((prompt) => prompt.delivery === "queued" || mayYetRun(prompt));
+}
+function hasUnbegunTask(pi, core, { mode }) {
+  const { status, status_since, last_run } = core.reporter.record;
+  const idleForMs = Math.abs(Date.now() - (status_since ?? 0));
+  if (mode === "rpc" || status === "running" || idleForMs > TASK_START_TIMEOUT_MS) return false;
+  const tasks = openingPrompts().filter((prompt) => !isExtensionCommand(pi, prompt));
+  const expectedRuns = Math.max(tasks.length, mode === "tui" ? 0 : 1);
+  return (last_run?.n ?? 0) < expectedRuns;
+}
+function isExtensionCommand(pi, prompt) {
+  const [word] = prompt.split(" ", 1);
+  return pi.getCommands().some(({ name, source }) => source === "extension" && `/${name}` === word);
+}
+var TASK_START_TIMEOUT_MS, SLOW_EXTENSION_TIMEOUT_MS;
+var init_pending = __esm({
+  "plugins/pi/link/pending.ts"() {
+    "use strict";
+    init_command_line();
+    TASK_START_TIMEOUT_MS = 15e3;
+    SLOW_EXTENSION_TIMEOUT_MS = 3e4;
+  }
+});
+
+// plugins/node/exit-signals.ts
+function watchExitSignals(kept) {
+  const seen = kept.keep("signals", startWatching);
+  return () => {
+    const hasLostTerminal = seen.hadTerminal && !(0, import_node_tty.isatty)(0);
+    return seen.signalled || hasLostTerminal;
+  };
+}
+function startWatching() {
+  const seen = { signalled: false, hadTerminal: (0, import_node_tty.isatty)(0) };
+  for (const signal of EXIT_SIGNALS) {
+    process.prependOnceListener(signal, () => {
+      seen.signalled = true;
+      if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+    });
+  }
+  return seen;
+}
+var import_node_tty, EXIT_SIGNALS;
+var init_exit_signals = __esm({
+  "plugins/node/exit-signals.ts"() {
+    "use strict";
+    import_node_tty = require("node:tty");
+    EXIT_SIGNALS = ["SIGHUP", "SIGTERM"];
+  }
+});
+
+// plugins/runtime/shorten.ts
+function withoutEnd(text2, maxLength) {
+  return text2.length <= maxLength ? text2 : `${text2.slice(0, boundary(text2, maxLength - 1))}\u2026`;
+}
+function withoutMiddle(text2, maxLength) {
+  if (text2.length <= maxLength) return text2;
+  const half = Math.floor(maxLength / 2);
+  const [from, to] = [boundary(text2, half), boundary(text2, text2.length - half)];
+  return `${text2.slice(0, from)}
+[${to - from} characters are left out here.]
+${text2.slice(to)}`;
+}
+function boundary(text2, at) {
+  return (text2.codePointAt(at - 1) ?? 0) > 65535 ? at - 1 : at;
+}
+function chunksOf(text2, maxBytes) {
+  const chunks = [];
+  const room = new Uint8Array(maxBytes);
+  for (let rest = text2; rest; ) {
+    const { read } = new TextEncoder().encodeInto(rest, room);
+    if (read === 0) throw new Error("there is no room for a character");
+    chunks.push(rest.slice(0, read));
+    rest = rest.slice(read);
+  }
+  return chunks;
+}
+var CUT_OFF;
+var init_shorten = __esm({
+  "plugins/runtime/shorten.ts"() {
+    "use strict";
+    CUT_OFF = "[Cut off here: the model reached its output limit.]";
+  }
+});
+
+// plugins/pi/error-log.ts
+function logErrorsIn(folder) {
+  logFolder = folder;
+}
+function logError(place2, error) {
+  const folder = logFolder;
+  if (!folder) return;
+  const path = (0, import_node_path3.join)(folder, "extension.log");
+  const heading = `${(/* @__PURE__ */ new Date()).toISOString()} pid ${process.pid} ${place2}`;
+  succeeds(() => {
+    (0, import_node_fs.mkdirSync)(folder, { recursive: true, mode: 448 });
+    const size2 = (0, import_node_fs.statSync)(path, { throwIfNoEntry: false })?.size ?? 0;
+    if (size2 > MAX_LOG_BYTES) (0, import_node_fs.renameSync)(path, `${path}.1`);
+    (0, import_node_fs.appendFileSync)(path, `${heading}: ${withoutMessage(error)}
+`, { mode: 384 });
+  });
+}
+function logUnlessExpected(place2, error) {
+  if (!isRpcError(error) && !isStaleContext(error)) logError(place2, error);
+}
+function isStaleContext(error) {
+  return error instanceof Error && error.message.includes("ctx is stale");
+}
+function withoutMessage(error) {
+  if (!(error instanceof Error)) return "no details";
+  const { name, message: message2, stack = "" } = error;
+  const at = stack.indexOf(message2);
+  const lines = at < 0 ? [] : stack.slice(at + message2.length).split("\n");
+  return [name, ...lines.filter((line) => line.startsWith("    at "))].join("\n");
+}
+var import_node_fs, import_node_path3, MAX_LOG_BYTES, logFolder;
+var init_error_log = __esm({
+  "plugins/pi/error-log.ts"() {
+    "use strict";
+    import_node_fs = require("node:fs");
+    import_node_path3 = require("node:path");
+    init_errors();
+    MAX_LOG_BYTES = 256 * 1024;
+  }
+});
+
+// plugins/pi/listeners.ts
+var Listeners;
+var init_listeners = __esm({
+  "plugins/pi/listeners.ts"() {
+    "use strict";
+    init_error_log();
+    Listeners = class {
+      #listeners = /* @__PURE__ */ new Set();
+      /** Returns a function that removes the listener. */
+      add(listener) {
+        this.#listeners.add(listener);
+        return () => {
+          this.#listeners.delete(listener);
+        };
+      }
+      clear() {
+        this.#listeners.clear();
+      }
+      emit(...args) {
+        for (const listener of [...this.#listeners]) {
+          new Promise((resolve7) => resolve7(listener(...args))).catch(
+            (error) => logUnlessExpected("listener", error)
+          );
+        }
+      }
+    };
+  }
+});
+
+// plugins/pi/daemon/handlers.ts
+var Handlers;
+var init_handlers = __esm({
+  "plugins/pi/daemon/handlers.ts"() {
+    "use strict";
+    init_error_log();
+    init_errors();
+    init_listeners();
+    Handlers = class {
+      #notificationListeners = new Listeners();
+      #requestHandlers = /* @__PURE__ */ new Map();
+      /** Returns a function that removes the listener. */
+      onNotification(name, listener) {
+        return this.#notificationListeners.add(
+          (received, params) => received === name && listener(params)
+        );
+      }
+      /** Sets the one handler of `method`. To refuse, throw an `RpcError`. */
+      onRequest(method, handler) {
+        this.#requestHandlers.set(method, handler);
+      }
+      forgetHandlers() {
+        this.#notificationListeners.clear();
+        this.#requestHandlers.clear();
+      }
+      deliver(name, params) {
+        this.#notificationListeners.emit(name, params);
+      }
+      async answer(method, params) {
+        const handler = this.#requestHandlers.get(method);
+        if (!handler) throw new RpcError("method_not_found", `this Pi does not answer ${method}`);
+        try {
+          return await handler(params);
+        } catch (error) {
+          logUnlessExpected(method, error);
+          throw error;
+        }
+      }
+    };
+  }
+});
+
+// plugins/pi/daemon/lines.ts
+var LINE_FEED, MAX_LINE_BYTES2, LineSplitter;
+var init_lines = __esm({
+  "plugins/pi/daemon/lines.ts"() {
+    "use strict";
+    LINE_FEED = 10;
+    MAX_LINE_BYTES2 = 8 * 1024 * 1024;
+    LineSplitter = class {
+      #parts = [];
+      #length = 0;
+      /** Returns the lines that `chunk` completes. Throws once a line is over the limit. */
+      push(chunk) {
+        const lines = [];
+        let start = 0;
+        let end = chunk.indexOf(LINE_FEED);
+        while (end !== -1) {
+          this.#append(chunk.subarray(start, end));
+          lines.push(Buffer.concat(this.#parts).toString());
+          this.#parts = [];
+          this.#length = 0;
+          start = end + 1;
+          end = chunk.indexOf(LINE_FEED, start);
+        }
+        this.#append(chunk.subarray(start));
+        return lines;
+      }
+      #append(part) {
+        this.#length += part.length;
+        if (this.#length > MAX_LINE_BYTES2) throw new RangeError("line too long");
+        this.#parts.push(part);
+      }
+    };
+  }
+});
+
+// plugins/pi/daemon/connection.ts
+function fromWire({ message: message2, data }) {
+  return new RpcError(data?.kind ?? "other", message2, data);
+}
+function toWire(error) {
+  const { kind, data, message: message2 } = isRpcError(error) ? error : new RpcError("other", messageOf(error));
+  const code = kind === "method_not_found" ? METHOD_NOT_FOUND_CODE : SERVER_ERROR_CODE;
+  return { code, message: message2, data: { ...data, kind } };
+}
+var import_node_net, DEFAULT_TIMEOUT_MS, WRITE_TIMEOUT_MS, METHOD_NOT_FOUND_CODE, SERVER_ERROR_CODE, Connection;
+var init_connection = __esm({
+  "plugins/pi/daemon/connection.ts"() {
+    "use strict";
+    import_node_net = require("node:net");
+    init_errors();
+    init_listeners();
+    init_handlers();
+    init_lines();
+    DEFAULT_TIMEOUT_MS = 5e3;
+    WRITE_TIMEOUT_MS = 2e3;
+    METHOD_NOT_FOUND_CODE = -32601;
+    SERVER_ERROR_CODE = -32e3;
+    Connection = class _Connection {
+      handlers;
+      #socket;
+      #pending = /* @__PURE__ */ new Map();
+      #closed = new Listeners();
+      #nextId = 1;
+      #writeTimer;
+      /** Rejects with the system's error when nobody listens at `path`. */
+      static open(path, handlers = new Handlers()) {
+        return new Promise((resolve7, reject) => {
+          const socket = (0, import_node_net.createConnection)(path).unref();
+          socket.on("error", reject);
+          socket.once("connect", () => resolve7(new _Connection(socket, handlers)));
+        });
+      }
+      constructor(socket, handlers) {
+        this.#socket = socket;
+        this.handlers = handlers;
+        const lines = new LineSplitter();
+        socket.on("data", (chunk) => {
+          try {
+            for (const line of lines.push(chunk)) this.#receive(JSON.parse(line));
+          } catch {
+            this.close();
+          }
+        });
+        socket.on("drain", () => {
+          clearTimeout(this.#writeTimer);
+          this.#writeTimer = void 0;
+        });
+        socket.on("close", () => {
+          const error = new RpcError("disconnected", "lost the connection to the pictl daemon");
+          for (const pending of this.#pending.values()) pending.reject(error);
+          this.#closed.emit();
+        });
+      }
+      get isOpen() {
+        return !this.#socket.destroyed;
+      }
+      /** Rejects with an `RpcError`. */
+      request(method, params, { timeoutMs = DEFAULT_TIMEOUT_MS, background = false } = {}) {
+        const id = this.#nextId;
+        this.#nextId += 1;
+        let timer;
+        return new Promise((resolve7, reject) => {
+          this.#send({ id, method, params });
+          this.#pending.set(id, { resolve: resolve7, reject });
+          timer = setTimeout(() => {
+            reject(new RpcError("timeout", `the pictl daemon did not answer ${method} in time`));
+          }, timeoutMs);
+          if (background) timer.unref();
+        }).finally(() => {
+          clearTimeout(timer);
+          this.#pending.delete(id);
+        });
+      }
+      notify(method, params) {
+        this.#send({ method, params });
+      }
+      /** `listener` is called once, whichever side closed. */
+      onClose(listener) {
+        this.#closed.add(listener);
+      }
+      close() {
+        this.#socket.destroy();
+      }
+      #receive({ id, method, params, result, error }) {
+        if (method === void 0) {
+          const pending = this.#pending.get(id);
+          if (error) pending?.reject(fromWire(error));
+          else pending?.resolve(result);
+        } else if (id === void 0) {
+          this.handlers.deliver(method, params);
+        } else {
+          this.handlers.answer(method, params).then((answer) => this.#send({ id, result: answer ?? null })).catch((failure) => this.#send({ id, error: toWire(failure) })).catch(() => this.close());
+        }
+      }
+      #send(message2) {
+        if (!this.#socket.writable) throw new RpcError("unavailable", "the connection is closed");
+        const line = `${JSON.stringify({ jsonrpc: "2.0", ...message2 })}
+`;
+        if (Buffer.byteLength(line) > MAX_LINE_BYTES2) {
+          throw new RpcError("too_large", "the message is over 8 MiB");
+        }
+        if (!this.#socket.write(line)) {
+          this.#writeTimer ??= setTimeout(() => this.close(), WRITE_TIMEOUT_MS).unref();
+        }
+      }
+    };
+  }
+});
+
+// plugins/pi/daemon/silence.ts
+async function untilSilent(connection, signal) {
+  for (; ; ) {
+    await (0, import_promises.setTimeout)(PING_AFTER_MS, void 0, { signal, ref: false });
+    await ping(connection, { timeoutMs: MAX_SILENCE_MS - PING_AFTER_MS, background: true });
+  }
+}
+async function requestChange(connection, method, params, options) {
+  await ping(connection, { ...options, timeoutMs: MAX_SILENCE_MS }).catch((error) => {
+    const kind = isKind(error, "timeout") ? "timeout" : "unavailable";
+    throw new RpcError(kind, `nothing was done: ${messageOf(error)}`, { nothing_done: true });
+  });
+  const answered = new AbortController();
+  try {
+    const answer = connection.request(method, params, options);
+    return await Promise.race([answer, untilSilent(connection, answered.signal)]);
+  } catch (error) {
+    const isUnanswered = isRpcError(error) && !("kind" in error.data);
+    if (!isUnanswered || !isKind(error, "timeout", "disconnected")) throw error;
+    throw new RpcError(error.kind, `it may have taken effect, or may still: ${error.message}`);
+  } finally {
+    answered.abort();
+  }
+}
+async function ping(connection, options) {
+  await connection.request("hello", {}, options).catch((error) => {
+    throw isKind(error, "timeout") ? new RpcError("timeout", NOT_ANSWERING) : error;
+  });
+}
+var import_promises, MAX_SILENCE_MS, PING_AFTER_MS, NOT_ANSWERING;
+var init_silence = __esm({
+  "plugins/pi/daemon/silence.ts"() {
+    "use strict";
+    import_promises = require("node:timers/promises");
+    init_errors();
+    MAX_SILENCE_MS = 2500;
+    PING_AFTER_MS = 500;
+    NOT_ANSWERING = "the pictl daemon is not answering; it may be suspended";
+  }
+});
+
+// plugins/pi/daemon/daemon.ts
+function deadlineOf({ timeoutMs = DEFAULT_TIMEOUT_MS }) {
+  return performance.now() + timeoutMs;
+}
+async function connectBy(deadline, { awaitStart, background }, connect) {
+  for (; ; ) {
+    try {
+      return await connect();
+    } catch (error) {
+      if (!awaitStart || performance.now() + MIN_RETRY_INTERVAL_MS >= deadline) throw error;
+      await (0, import_promises2.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !background });
+    }
+  }
+}
+var import_promises2, MIN_RETRY_INTERVAL_MS, MAX_RETRY_INTERVAL_MS, STABLE_AFTER_MS, COMMANDS, Daemon;
+var init_daemon = __esm({
+  "plugins/pi/daemon/daemon.ts"() {
+    "use strict";
+    import_promises2 = require("node:timers/promises");
+    init_errors();
+    init_listeners();
+    init_connection();
+    init_handlers();
+    init_silence();
+    MIN_RETRY_INTERVAL_MS = 50;
+    MAX_RETRY_INTERVAL_MS = 5e3;
+    STABLE_AFTER_MS = 1e3;
+    COMMANDS = /* @__PURE__ */ new Set([
+      "instances.answer",
+      "instances.close",
+      "instances.interrupt",
+      "instances.jump",
+      "instances.press",
+      "instances.rename",
+      "instances.send",
+      "instances.take_back",
+      "sessions.clean",
+      "sessions.paging"
+    ]);
+    Daemon = class extends Handlers {
+      #path;
+      #onAbsent;
+      #connected = new Listeners();
+      #disconnected = new Listeners();
+      #connection;
+      #connecting;
+      #retryTimer;
+      #retryIntervalMs = MIN_RETRY_INTERVAL_MS;
+      #isStopped = false;
+      /** `onAbsent` is called each time that nobody listens at `path`. */
+      constructor(path, onAbsent) {
+        super();
+        this.#path = path;
+        this.#onAbsent = onAbsent;
+      }
+      get connected() {
+        return this.#connection !== void 0;
+      }
+      /** Starts connecting, and reconnects until `stop`. */
+      start() {
+        this.#connectShared().catch(() => void 0);
+      }
+      stop() {
+        this.#isStopped = true;
+        this.forgetHandlers();
+        clearTimeout(this.#retryTimer);
+        this.#connection?.close();
+      }
+      /** Rejects with an `RpcError`. Unless it is `repeatable`, a request is sent at most once. */
+      async request(method, params, policy = {}) {
+        const deadline = deadlineOf(policy);
+        let failure;
+        for (; ; ) {
+          try {
+            const connection = this.#connection ?? await connectBy(deadline, policy, () => this.#connectShared());
+            const timeoutMs = Math.max(1, deadline - performance.now());
+            const options = { ...policy, timeoutMs };
+            return await (COMMANDS.has(method) ? requestChange(connection, method, params, options) : connection.request(method, params, options));
+          } catch (error) {
+            if (failure === void 0 || !isKind(error, "unavailable")) failure = error;
+          }
+          const mayRepeat = policy.repeatable && isKind(failure, "disconnected");
+          const mayStillSend = policy.awaitStart && isKind(failure, "unavailable");
+          if (!(mayRepeat || mayStillSend) || performance.now() >= deadline) throw failure;
+          await (0, import_promises2.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !policy.background });
+        }
+      }
+      /** Sends a request that gets no answer. Without a connection it is dropped. */
+      notify(method, params) {
+        succeeds(() => this.#connection?.notify(method, params));
+      }
+      /** A connection of the caller's own, to close when done. Its subscriptions end with it. */
+      open(policy = {}) {
+        return connectBy(deadlineOf(policy), policy, () => this.#connect(new Handlers()));
+      }
+      /** Not called for a connection that is already there, as after a reload: see `connected`. */
+      onConnect(listener) {
+        return this.#connected.add(listener);
+      }
+      onDisconnect(listener) {
+        return this.#disconnected.add(listener);
+      }
+      forgetHandlers() {
+        super.forgetHandlers();
+        this.#connected.clear();
+        this.#disconnected.clear();
+      }
+      #connectShared() {
+        this.#connecting ??= this.#connect(this).then(
+          (connection) => this.#useAsShared(connection),
+          (error) => {
+            this.#retryLater();
+            throw error;
+          }
+        );
+        return this.#connecting;
+      }
+      async #connect(handlers) {
+        if (this.#isStopped) throw new RpcError("unavailable", "the pictl extension was unloaded");
+        try {
+          return await Connection.open(this.#path, handlers);
+        } catch (error) {
+          const { code = "failed" } = error;
+          if (code === "ENOENT" || code === "ECONNREFUSED") this.#onAbsent();
+          throw new RpcError("unavailable", `cannot reach the pictl daemon (${code})`);
+        }
+      }
+      #useAsShared(connection) {
+        const openedAt = performance.now();
+        connection.onClose(() => {
+          this.#connection = void 0;
+          if (performance.now() - openedAt > STABLE_AFTER_MS) {
+            this.#retryIntervalMs = MIN_RETRY_INTERVAL_MS;
+          }
+          this.#retryLater();
+          this.#disconnected.emit();
+        });
+        this.#connection = connection;
+        if (this.#isStopped) connection.close();
+        else this.#connected.emit();
+        return connection;
+      }
+      #retryLater() {
+        this.#connecting = void 0;
+        clearTimeout(this.#retryTimer);
+        if (this.#isStopped) return;
+        const delayMs = this.#retryIntervalMs * (0.5 + Math.random() / 2);
+        this.#retryTimer = setTimeout(() => this.start(), delayMs).unref();
+        this.#retryIntervalMs = Math.min(this.#retryIntervalMs * 2, MAX_RETRY_INTERVAL_MS);
+      }
+    };
+  }
+});
+
+// plugins/pi/daemon/starter.ts
+function daemonStarter(home, install) {
+  let intervalMs = MIN_START_INTERVAL_MS;
+  let notBefore = 0;
+  return () => {
+    const now = performance.now();
+    if (now < notBefore) return;
+    if ((0, import_node_fs2.existsSync)((0, import_node_path4.join)(home.state, "stopped"))) return;
+    if (now > notBefore + intervalMs) intervalMs = MIN_START_INTERVAL_MS;
+    notBefore = now + intervalMs;
+    intervalMs = Math.min(intervalMs * 2, MAX_START_INTERVAL_MS);
+    try {
+      (0, import_node_child_process3.spawn)(install.pictl, ["daemon", "start", "--unless-stopped"], {
+        cwd: "/",
+        env: { ...process.env, PICTL_HOME: home.root, PICTL_PARENT: void 0 },
+        detached: true,
+        stdio: "ignore"
+      }).on("error", () => void 0).unref();
+    } catch {
+    }
+  };
+}
+var import_node_child_process3, import_node_fs2, import_node_path4, MIN_START_INTERVAL_MS, MAX_START_INTERVAL_MS;
+var init_starter = __esm({
+  "plugins/pi/daemon/starter.ts"() {
+    "use strict";
+    import_node_child_process3 = require("node:child_process");
+    import_node_fs2 = require("node:fs");
+    import_node_path4 = require("node:path");
+    MIN_START_INTERVAL_MS = 5e3;
+    MAX_START_INTERVAL_MS = 5 * 6e4;
+  }
+});
+
+// plugins/pi/files.ts
+function readJson(path) {
+  try {
+    return JSON.parse((0, import_node_fs3.readFileSync)(path, "utf8").replace(/^\uFEFF/, "")) ?? void 0;
+  } catch {
+    return void 0;
+  }
+}
+async function replaceFile(path, text2) {
+  await (0, import_promises3.mkdir)((0, import_node_path5.dirname)(path), { recursive: true, mode: 448 });
+  await (0, import_promises3.writeFile)(`${path}.tmp`, text2, { mode: 384, flush: true });
+  await (0, import_promises3.rename)(`${path}.tmp`, path);
+  await syncFolder((0, import_node_path5.dirname)(path));
+}
+async function syncFolder(folder) {
+  const handle = await (0, import_promises3.open)(folder, "r");
+  try {
+    await handle.sync();
+  } finally {
+    await handle.close();
+  }
+}
+var import_node_fs3, import_promises3, import_node_path5;
+var init_files = __esm({
+  "plugins/pi/files.ts"() {
+    "use strict";
+    import_node_fs3 = require("node:fs");
+    import_promises3 = require("node:fs/promises");
+    import_node_path5 = require("node:path");
+  }
+});
+
+// plugins/pi/install/locate.ts
+function readInstall() {
+  const manifest = readJson(new URL("install.json", entryUrl)) ?? {};
+  const { version, pictl: pictl2 } = manifest;
+  if (typeof version !== "string") return { pictl: ON_PATH };
+  return { version, pictl: typeof pictl2 === "string" ? pictl2 : packagedProgram() };
+}
+function packagedProgram() {
+  try {
+    return (0, import_node_module.createRequire)(entryUrl).resolve(`${PLATFORM_PACKAGE}/bin/pictl`);
+  } catch {
+    return ON_PATH;
+  }
+}
+var import_node_module, ON_PATH, PLATFORM_PACKAGE;
+var init_locate = __esm({
+  "plugins/pi/install/locate.ts"() {
+    "use strict";
+    import_node_module = require("node:module");
+    init_files();
+    ON_PATH = "pictl";
+    PLATFORM_PACKAGE = `pictl-${process.platform}-${process.arch}`;
+  }
+});
+
+// plugins/pi/text.ts
+function sanitize(text2) {
+  return text2.replace(
+    UNPRINTABLE,
+    (character) => new RegExp("\\p{White_Space}", "u").test(character) ? " " : "\uFFFD"
+  );
+}
+function sanitizeLines(text2) {
+  return text2.replaceAll("	", "    ").split(/\r?\n/).map(sanitize).join("\n");
+}
+function stripColors(text2) {
+  return text2.replace(COLOR, "");
+}
+function stripMarkers(text2) {
+  return text2.replace(MARKER, "");
+}
+function stripEscapes(text2) {
+  return (0, import_node_util.stripVTControlCharacters)(stripMarkers(text2));
+}
+function count(number, noun) {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
+var import_node_util, UNPRINTABLE, COLOR, MARKER;
+var init_text = __esm({
+  "plugins/pi/text.ts"() {
+    "use strict";
+    import_node_util = require("node:util");
+    UNPRINTABLE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+    COLOR = /\x1b\[[\d;:]*m/g;
+    MARKER = /\x1b_[^\x07]*\x07/g;
+  }
+});
+
+// plugins/pi/pi/messages.ts
+function textOf(content) {
+  if (typeof content === "string") return content;
+  const parts = content.map(({ type, text: text2 }) => type === "image" ? "[image]" : text2);
+  return parts.filter(Boolean).join("\n");
+}
+function thinkingOf(content) {
+  return content.flatMap(({ thinking }) => thinking ?? []).join("\n");
+}
+function toChatMessage(message2) {
+  const withText = (role, text2) => chatMessage(role, message2.timestamp, text2);
+  switch (message2.role) {
+    case "user":
+      return withText("user", textOf(message2.content));
+    case "assistant": {
+      const { content, stopReason, errorMessage } = message2;
+      const calls = content.filter((block) => block.type === "toolCall");
+      const said = withText("assistant", textOf(content));
+      return {
+        ...said,
+        truncated: said.truncated === true || stopReason === "length",
+        thinking: thinkingOf(content).slice(0, MAX_EXTRA_LENGTH) || void 0,
+        calls: calls.map((call) => ({
+          id: call.id,
+          name: call.name,
+          arguments: unlessTooLarge(call.arguments) ?? {}
+        })),
+        outcome: outcomeOf(stopReason),
+        error: errorMessage
+      };
+    }
+    case "toolResult":
+      return {
+        ...withText("tool", textOf(message2.content)),
+        call: message2.toolCallId,
+        details: unlessTooLarge(message2.details),
+        outcome: message2.isError ? "error" : "completed"
+      };
+    case "bashExecution":
+      return withText("note", `$ ${message2.command}
+${message2.output}`);
+    case "custom":
+      return message2.display ? withText("note", textOf(message2.content)) : void 0;
+    default:
+      return void 0;
+  }
+}
+function entryToChatMessage(entry) {
+  const note = (content) => chatMessage("note", Date.parse(entry.timestamp), textOf(content));
+  switch (entry.type) {
+    case "message":
+      return toChatMessage(entry.message);
+    case "custom_message":
+      return entry.display ? note(entry.content) : void 0;
+    case "compaction":
+    case "branch_summary":
+      return note(`Summary of the earlier conversation:
+${entry.summary}`);
+    default:
+      return void 0;
+  }
+}
+function isPrompt(entry) {
+  return entry.type === "message" && entry.message.role === "user";
+}
+function chatMessagesIn(entries) {
+  return entries.flatMap((entry) => entryToChatMessage(entry) ?? []);
+}
+function lastAnswerIn(entries) {
+  return chatMessagesIn(entries).findLast(
+    ({ role, calls }) => role === "assistant" && !calls?.length
+  );
+}
+function outcomeOf(stopReason) {
+  return stopReason === "error" || stopReason === "aborted" ? stopReason : "completed";
+}
+function chatMessage(role, at, text2) {
+  return {
+    role,
+    at,
+    text: text2.slice(0, MAX_TEXT_LENGTH),
+    truncated: text2.length > MAX_TEXT_LENGTH
+  };
+}
+function unlessTooLarge(value) {
+  return JSON.stringify(value ?? null).length <= MAX_EXTRA_LENGTH ? value : void 0;
+}
+var MAX_TEXT_LENGTH, MAX_EXTRA_LENGTH;
+var init_messages = __esm({
+  "plugins/pi/pi/messages.ts"() {
+    "use strict";
+    MAX_TEXT_LENGTH = 1e6;
+    MAX_EXTRA_LENGTH = 1e5;
+  }
+});
+
+// plugins/pi/pi/agent-sessions.ts
+function watchAgentSessions(sessionClass = import_pi_coding_agent.AgentSession) {
+  const { wrapped: wrapped2, command } = watch();
+  if (wrapped2.has(sessionClass)) return;
+  wrapped2.add(sessionClass);
+  for (const name of FIRST_METHODS) {
+    wrap(sessionClass, name, (session, call) => {
+      succeeds(() => remember(session));
+      return call();
+    });
+  }
+  wrap(sessionClass, "prompt", (session, call, [text2, options]) => {
+    const isCommand = typeof text2 === "string" && text2.startsWith("/");
+    if (!isCommand) return call();
+    const { source } = options ?? {};
+    const running = command.run({ session, text: text2, source }, call);
+    watch().starts?.get(session)?.commands.push(running);
+    return running;
+  });
+  wrap(sessionClass, "bindExtensions", watchStart);
+  wrap(sessionClass, "dispose", (session, call) => {
+    succeeds(() => forget(session));
+    return call();
+  });
+}
+function agentSessions() {
+  const { sessions } = watch();
+  for (const reference of sessions) {
+    if (!reference.deref()) sessions.delete(reference);
+  }
+  return [...sessions].flatMap((reference) => reference.deref() ?? []);
+}
+function agentSessionOf({ sessionManager }) {
+  return agentSessions().find((session) => session.sessionManager === sessionManager);
+}
+function startOf(ctx) {
+  const session = agentSessionOf(ctx);
+  return session && watch().starts?.get(session);
+}
+function onAgentSessionChange(listener) {
+  watch().onChange = listener;
+}
+function typedCommand({ sessionManager }) {
+  const command = watch().command.getStore();
+  return command?.session.sessionManager === sessionManager ? command.text : void 0;
+}
+function isStartedByPersonsCommand(ctx) {
+  return typedCommand(ctx) !== void 0 && watch().command.getStore()?.source !== "extension";
+}
+function openingOf(event, ctx) {
+  if ("prompt" in event) return { prompt: event.prompt, command: typedCommand(ctx) };
+  return { prompt: textOf(event.message.content) };
+}
+function watch() {
+  const globals = globalThis;
+  globals[WATCH] ??= {
+    wrapped: /* @__PURE__ */ new WeakSet(),
+    sessions: /* @__PURE__ */ new Set(),
+    command: new import_node_async_hooks.AsyncLocalStorage()
+  };
+  return globals[WATCH];
+}
+function wrap(sessionClass, name, around) {
+  const methods = sessionClass.prototype;
+  const original = methods[name];
+  if (!original) return;
+  methods[name] = function(...args) {
+    return around(this, () => original.apply(this, args), args);
+  };
+}
+async function watchStart(session, bindExtensions) {
+  const { promise: ended, resolve: end } = Promise.withResolvers();
+  const start = { lastSteps: [], commands: [], ended };
+  const { starts = /* @__PURE__ */ new WeakMap() } = watch();
+  watch().starts = starts;
+  starts.set(session, start);
+  try {
+    await bindExtensions();
+    for (const step of start.lastSteps) await step();
+  } finally {
+    starts.delete(session);
+    end();
+  }
+}
+function remember(session) {
+  if (agentSessions().includes(session)) return;
+  watch().sessions.add(new WeakRef(session));
+  session.subscribe(({ type }) => {
+    if (type === "agent_start" || type === "agent_settled") succeeds(() => watch().onChange?.());
+  });
+}
+function forget(session) {
+  const { sessions, onChange } = watch();
+  for (const reference of sessions) {
+    if (reference.deref() === session) sessions.delete(reference);
+  }
+  onChange?.();
+}
+var import_node_async_hooks, import_pi_coding_agent, WATCH, FIRST_METHODS;
+var init_agent_sessions = __esm({
+  "plugins/pi/pi/agent-sessions.ts"() {
+    "use strict";
+    import_node_async_hooks = require("node:async_hooks");
+    import_pi_coding_agent = require("@earendil-works/pi-coding-agent");
+    init_errors();
+    init_messages();
+    WATCH = /* @__PURE__ */ Symbol.for("pictl.agent-sessions");
+    FIRST_METHODS = ["bindExtensions", "prompt", "sendCustomMessage"];
+  }
+});
+
+// plugins/pi/pi/notify.ts
+function notify(ctx, text2, level = "info") {
+  if (ctx.hasUI) ctx.ui.notify(sanitizeLines(text2), level);
+  else (0, import_node_fs4.writeSync)(process.stderr.fd, `pictl: ${sanitizeLines(text2)}
+`);
+}
+function printToStdout(text2) {
+  import_node_stream.Writable.prototype.write.call(process.stdout, text2, "utf8");
+}
+function notifyBelowConversation(ctx, text2, level) {
+  const start = ctx.mode === "tui" && startOf(ctx);
+  if (!start) {
+    notify(ctx, text2, level);
+    return;
+  }
+  const { ui } = ctx;
+  start.ended.then(() => (0, import_promises4.setImmediate)()).then(() => ui.notify(sanitizeLines(text2), level)).catch((error) => logUnlessExpected("notice", error));
+}
+function notifyInNextSession(text2) {
+  return (ctx) => {
+    setImmediate(() => succeeds(() => notify(ctx, text2)));
+    return Promise.resolve();
+  };
+}
+function printAtExit(text2) {
+  succeeds(() => (0, import_node_fs4.writeSync)(process.stderr.fd, sanitizeLines(text2)));
+}
+var import_node_fs4, import_node_stream, import_promises4;
+var init_notify = __esm({
+  "plugins/pi/pi/notify.ts"() {
+    "use strict";
+    import_node_fs4 = require("node:fs");
+    import_node_stream = require("node:stream");
+    import_promises4 = require("node:timers/promises");
+    init_error_log();
+    init_errors();
+    init_text();
+    init_agent_sessions();
+  }
+});
+
+// plugins/pi/pi/settings.ts
+function hasExtension(name, { packages, extensions } = PI_SETTINGS) {
+  const sources = [...sourcesIn(packages), ...sourcesIn(extensions), ...process.argv];
+  const isNamed = sources.some((source) => source.split(/[/:@]/).includes(name));
+  return isNamed || EXTENSIONS_IN_FOLDER.includes(name);
+}
+function readSettings(path) {
+  return readJson(path) ?? {};
+}
+function listExtensions() {
+  const hasEntry = (name) => EXTENSION_ENTRY_FILES.some((file) => (0, import_node_fs5.existsSync)((0, import_node_path6.join)(EXTENSIONS_FOLDER, name, file)));
+  try {
+    return (0, import_node_fs5.readdirSync)(EXTENSIONS_FOLDER).filter(hasEntry);
+  } catch {
+    return [];
+  }
+}
+function sourcesIn(setting) {
+  if (!Array.isArray(setting)) return [];
+  const sources = setting.map((item) => item?.source ?? item);
+  return sources.filter((source) => typeof source === "string");
+}
+var import_node_fs5, import_node_path6, EXTENSION_ENTRY_FILES, EXTENSIONS_FOLDER, PI_SETTINGS, SUBAGENT_SETTINGS, EXTENSIONS_IN_FOLDER;
+var init_settings = __esm({
+  "plugins/pi/pi/settings.ts"() {
+    "use strict";
+    import_node_fs5 = require("node:fs");
+    import_node_path6 = require("node:path");
+    init_files();
+    init_paths();
+    EXTENSION_ENTRY_FILES = ["index.ts", "index.js", "package.json"];
+    EXTENSIONS_FOLDER = (0, import_node_path6.join)(agentDir(), "extensions");
+    PI_SETTINGS = readSettings((0, import_node_path6.join)(agentDir(), "settings.json"));
+    SUBAGENT_SETTINGS = readSettings((0, import_node_path6.join)(EXTENSIONS_FOLDER, "subagent/config.json"));
+    EXTENSIONS_IN_FOLDER = listExtensions();
+  }
+});
+
+// plugins/pi/pi/system-prompt.ts
+function addPromptSection({ systemPromptOptions: options }, name, text2) {
+  const tag = name in options.sections ? `pictl_${name}` : name;
+  options.sections[tag] = text2;
+  const section = `<${tag}>
+${text2}
+</${tag}>`;
+  let replacement = options.forceSystemPrompt;
+  Object.defineProperty(options, "forceSystemPrompt", {
+    enumerable: true,
+    get() {
+      const lacksSection = replacement !== void 0 && !replacement.includes(section);
+      return lacksSection ? `${replacement}
+
+${section}` : replacement;
+    },
+    set(prompt) {
+      replacement = prompt;
+    }
+  });
+}
+var init_system_prompt = __esm({
+  "plugins/pi/pi/system-prompt.ts"() {
+    "use strict";
+  }
+});
+
+// plugins/pi/multiplexer/rex-commands.ts
+var rex_commands_exports = {};
+__export(rex_commands_exports, {
+  readRexPrompt: () => readRexPrompt,
+  renameInRex: () => renameInRex
+});
+async function renameInRex(sessionId, names) {
+  const { window_id: windowId } = await queryRex("whoami");
+  const session = await queryRex("session", "inspect", sessionId);
+  const { label = "", windows = [] } = session;
+  const window = windows.find(({ window_id }) => window_id === windowId);
+  if (!window) return;
+  const isWindowUnnamed = !window.label || GENERATED_WINDOW_NAME.test(window.label);
+  if (names.window && isWindowUnnamed) {
+    await runProgram("rex", ["window", "rename", "-s", sessionId, windowId, names.window]);
+  }
+  const isFirstWindow = windows.every(({ window_id }) => window_id >= windowId);
+  if (isFirstWindow && GENERATED_SESSION_NAME.test(label)) {
+    const name = names.session.replace(/^-/, "_");
+    await runProgram("rex", ["session", "rename", sessionId, name]);
+  }
+}
+async function readRexPrompt(isNamingOurs) {
+  const text2 = await runProgram("rex", ["__internal", "session-start", "--agent", "pi"]);
+  const paragraphs = text2.trim().split(/\r?\n\s*\n/);
+  const isReplaced = (paragraph2) => isNamingOurs && paragraph2.includes(NAMING_ADVICE);
+  return paragraphs.map((paragraph2) => isReplaced(paragraph2) ? NAMES_ARE_AUTOMATIC : paragraph2).join("\n\n");
+}
+async function queryRex(...args) {
+  return JSON.parse(await runProgram("rex", [...args, "--json"]));
+}
+var GENERATED_SESSION_NAME, GENERATED_WINDOW_NAME, NAMING_ADVICE, NAMES_ARE_AUTOMATIC;
+var init_rex_commands = __esm({
+  "plugins/pi/multiplexer/rex-commands.ts"() {
+    "use strict";
+    init_subprocess();
+    GENERATED_SESSION_NAME = /^[a-z]+-[a-z]+$|^Wrktree—/;
+    GENERATED_WINDOW_NAME = /^Window [0-9a-f]{4,}$/;
+    NAMING_ADVICE = "rex session rename";
+    NAMES_ARE_AUTOMATIC = "The session and its tabs are named automatically. Rename them only if the user asks.";
+  }
+});
+
+// plugins/pi/multiplexer/rex-block.ts
+function rexBlockFromEnvironment(env) {
+  const { REX_SESSION: session, REX_BLOCK: block } = env;
+  return session && block ? { session, block } : void 0;
+}
+function isNamingOffInPiSettings() {
+  const section = PI_SETTINGS.rex;
+  return section?.autoName === false;
+}
+function registerPromptSection(pi, isNamingEnabled2) {
+  if (!process.env.REX_SESSION) return;
+  let section;
+  async function loadSection(ctx) {
+    if (hasExtension(PI_REX)) return void 0;
+    try {
+      const { readRexPrompt: readRexPrompt2 } = await Promise.resolve().then(() => (init_rex_commands(), rex_commands_exports));
+      return await readRexPrompt2(await isNamingEnabled2());
+    } catch (error) {
+      notify(ctx, `Rex gave no text for the system prompt: ${messageOf(error)}`, "warning");
+      return void 0;
+    }
+  }
+  pi.on("session_start", (_event, ctx) => {
+    section = loadSection(ctx).catch(() => void 0);
+  });
+  pi.on("before_agent_start", async (event) => {
+    const text2 = await section;
+    if (text2) addPromptSection(event, "rex", text2);
+  });
+}
+async function writeIfChanged(path, text2) {
+  const present = await (0, import_promises5.readFile)(path, "utf8").catch(() => void 0);
+  if (present !== text2) await replaceFile(path, text2);
+}
+var import_promises5, import_node_path7, PI_REX, SAFE_BLOCK_ID, RexBlock;
+var init_rex_block = __esm({
+  "plugins/pi/multiplexer/rex-block.ts"() {
+    "use strict";
+    import_promises5 = require("node:fs/promises");
+    import_node_path7 = require("node:path");
+    init_errors();
+    init_files();
+    init_paths();
+    init_notify();
+    init_settings();
+    init_system_prompt();
+    PI_REX = "pi-rex";
+    SAFE_BLOCK_ID = /^[A-Za-z0-9][A-Za-z0-9._-]*$/;
+    RexBlock = class {
+      #place;
+      constructor(place2) {
+        this.#place = place2;
+      }
+      isNamedByAnotherExtension() {
+        return hasExtension(PI_REX);
+      }
+      async rename(names) {
+        const { renameInRex: renameInRex2 } = await Promise.resolve().then(() => (init_rex_commands(), rex_commands_exports));
+        await renameInRex2(this.#place.session, names);
+      }
+      restorePlace() {
+        return { rex: this.#place };
+      }
+      /** The format is the one that pi-rex published: the folder, then a line for each argument. */
+      async saveResumeRecord(cwd, sessionFile) {
+        const lines = [cwd, "pi", "--session", sessionFile];
+        if (lines.some((line) => /[\r\n]/.test(line))) {
+          await this.removeResumeRecord();
+          return;
+        }
+        const path = this.#resumeRecordPath();
+        if (path) await writeIfChanged(path, `${lines.join("\n")}
+`);
+      }
+      async removeResumeRecord() {
+        const path = this.#resumeRecordPath();
+        if (path) await (0, import_promises5.rm)(path, { force: true });
+      }
+      /** Returns nothing where the record is not ours to write. */
+      #resumeRecordPath() {
+        const id = this.#place.block.replace(/^block:/, "");
+        if (!SAFE_BLOCK_ID.test(id) || hasExtension(PI_REX)) return void 0;
+        return (0, import_node_path7.join)(agentDir(), "rex-resume", id);
+      }
+    };
+  }
+});
+
+// plugins/pi/daemon/policies.ts
+var WAIT_FOR_DAEMON, REPEAT_UNTIL_ANSWERED;
+var init_policies = __esm({
+  "plugins/pi/daemon/policies.ts"() {
+    "use strict";
+    WAIT_FOR_DAEMON = { awaitStart: true };
+    REPEAT_UNTIL_ANSWERED = {
+      awaitStart: true,
+      repeatable: true,
+      timeoutMs: 1e4
+    };
+  }
+});
+
+// plugins/pi/multiplexer/tmux-pane.ts
+function tmuxPaneFromEnvironment(env) {
+  const [, socket, serverPid] = /^(.+),(\d+),-?\d+$/s.exec(env.TMUX ?? "") ?? [];
+  const pane = env.TMUX_PANE ?? "";
+  if (!socket || !/^%\d+$/.test(pane)) return void 0;
+  return { socket, server_pid: Number(serverPid), pane };
+}
+async function readPaneFacts({ socket, pane }) {
+  const separator = crypto.randomUUID();
+  const format = FIELDS.map((field) => `#{${field}}${separator}`).join("");
+  const showFields = ["display-message", "-p", "-t", pane, format];
+  const showOption = ["show", "-wqv", "-t", pane, "automatic-rename"];
+  const output = await runProgram("tmux", ["-u", "-S", socket, ...showFields, ";", ...showOption]);
+  const values = output.split(separator);
+  const fields = Object.fromEntries(FIELDS.map((field, at) => [field, values[at] ?? ""]));
+  return { ...fields, "automatic-rename": values.at(-1)?.trim() ?? "" };
+}
+function windowNamedBy(facts2) {
+  if (facts2["automatic-rename"] !== "off") return "tmux";
+  return facts2.window_name === facts2[OUR_WINDOW_NAME] ? "pictl" : "user";
+}
+var import_node_fs6, import_promises6, OUR_WINDOW_NAME, STDIN, FIELDS, TmuxPane;
+var init_tmux_pane = __esm({
+  "plugins/pi/multiplexer/tmux-pane.ts"() {
+    "use strict";
+    import_node_fs6 = require("node:fs");
+    import_promises6 = require("node:fs/promises");
+    init_policies();
+    init_subprocess();
+    OUR_WINDOW_NAME = "@pictl_window_name";
+    STDIN = 0;
+    FIELDS = [
+      "pid",
+      "start_time",
+      "session_name",
+      "window_id",
+      "window_index",
+      "window_name",
+      OUR_WINDOW_NAME,
+      "pane_index",
+      "pane_tty"
+    ];
+    TmuxPane = class {
+      #claim;
+      #id;
+      #daemon;
+      constructor(claim2, id, daemon) {
+        this.#claim = claim2;
+        this.#id = id;
+        this.#daemon = daemon;
+      }
+      get jumpOrigin() {
+        return { from_pane: this.#claim.pane, from_socket: this.#claim.socket };
+      }
+      async rename(names) {
+        await this.#daemon.request("tmux.name", { id: this.#id, ...names }, { background: true });
+      }
+      async locate() {
+        const { socket, server_pid, pane } = this.#claim;
+        const facts2 = await readPaneFacts(this.#claim);
+        if (!facts2.window_id || Number(facts2.pid) !== server_pid) throw new Error("the pane is gone");
+        if (!await this.#isInPane(facts2.pane_tty)) throw new Error("the pane is not this Pi's");
+        return {
+          socket,
+          server_pid,
+          server_started_at: Number(facts2.start_time) * 1e3,
+          session: facts2.session_name,
+          window_index: Number(facts2.window_index),
+          window: facts2.window_name,
+          named_by: windowNamedBy(facts2),
+          pane,
+          pane_index: Number(facts2.pane_index)
+        };
+      }
+      restorePlace(lastKnown) {
+        return { tmux: lastKnown };
+      }
+      /** On another terminal than the pane's, only the daemon can tell `nvim :terminal` from a graphical editor. */
+      async #isInPane(tty) {
+        const terminal = await (0, import_promises6.stat)(tty).catch(() => void 0);
+        if (terminal?.rdev === (0, import_node_fs6.fstatSync)(STDIN).rdev) return true;
+        const policy = { ...WAIT_FOR_DAEMON, background: true };
+        const { instances } = await this.#daemon.request("instances.list", {}, policy);
+        return instances.some((row) => row.id === this.#id && row.tmux?.pane === this.#claim.pane);
+      }
+    };
+  }
+});
+
+// plugins/pi/multiplexer/index.ts
+function placeFromEnvironment(env) {
+  return env.TMUX ? { tmux: tmuxPaneFromEnvironment(env) } : { rex: rexBlockFromEnvironment(env) };
+}
+function placeKey(env) {
+  return `${env.TMUX_PANE ?? ""} ${env.TMUX ?? ""}`;
+}
+function multiplexerOf({ id, daemon, reporter }) {
+  const { tmux, rex } = reporter.record;
+  if (tmux) return new TmuxPane(tmux, id, daemon);
+  if (rex) return new RexBlock(rex);
+  return {};
+}
+async function jumpTo(thisPi, target) {
+  const { jumpOrigin } = multiplexerOf(thisPi);
+  await thisPi.daemon.request(
+    "instances.jump",
+    { target, ...jumpOrigin },
+    { timeoutMs: JUMP_TIMEOUT_MS }
+  );
+}
+var JUMP_TIMEOUT_MS;
+var init_multiplexer = __esm({
+  "plugins/pi/multiplexer/index.ts"() {
+    "use strict";
+    init_rex_block();
+    init_tmux_pane();
+    init_rex_block();
+    JUMP_TIMEOUT_MS = 2e4;
+  }
+});
+
+// plugins/pi/status/identity.ts
+function identify(env = process.env) {
+  const id = env[ID_VARIABLE] ?? crypto.randomUUID();
+  Reflect.deleteProperty(env, ID_VARIABLE);
+  const parent = inheritedParent(env);
+  env.PICTL_PARENT = `${id} ${placeKey(env)}`;
+  return {
+    v: 1,
+    id,
+    pid: process.pid,
+    started_at: Math.floor(performance.timeOrigin),
+    ...placeFromEnvironment(env),
+    parent,
+    ...kernelIdentity()
+  };
+}
+function inheritedParent(env) {
+  const [, id, parentPlace] = /^(\S+) (.*)$/s.exec(env.PICTL_PARENT ?? "") ?? [];
+  return parentPlace === placeKey(env) ? id : void 0;
+}
+function kernelIdentity() {
+  if (process.platform !== "linux") return {};
+  try {
+    const stat3 = (0, import_node_fs7.readFileSync)("/proc/self/stat", "utf8");
+    const fromThirdField = stat3.slice(stat3.lastIndexOf(")") + 2).split(" ");
+    return {
+      boot_id: (0, import_node_fs7.readFileSync)("/proc/sys/kernel/random/boot_id", "utf8").trim(),
+      start_ticks: Number(fromThirdField[22 - 3]),
+      pid_ns: (0, import_node_fs7.readlinkSync)("/proc/self/ns/pid")
+    };
+  } catch {
+    return {};
+  }
+}
+var import_node_fs7, ID_VARIABLE;
+var init_identity = __esm({
+  "plugins/pi/status/identity.ts"() {
+    "use strict";
+    import_node_fs7 = require("node:fs");
+    init_multiplexer();
+    ID_VARIABLE = "PICTL_ID";
+  }
+});
+
+// plugins/pi/status/git.ts
+async function describeCheckout(cwd) {
+  let marks = foldersUpFrom(cwd).flatMap((top) => [(0, import_node_path8.join)(top, ".git/HEAD"), (0, import_node_path8.join)(top, ".git")]);
+  for (; ; ) {
+    const mark2 = await firstThatExists(marks);
+    if (!mark2) return plainFolder(cwd);
+    const checkout = await ((0, import_node_path8.basename)(mark2) === "HEAD" ? readOrdinary(mark2) : readLinked(mark2));
+    if (checkout) return checkout;
+    marks = marks.slice(marks.indexOf(mark2) + 1);
+  }
+}
+async function isInLinkedWorktree(cwd) {
+  const dotGit = await firstThatExists(foldersUpFrom(cwd).map((top) => (0, import_node_path8.join)(top, ".git")));
+  const gitDir = dotGit && await gitDirNamedIn(dotGit);
+  return !!gitDir && await mainRepository(gitDir) !== void 0;
+}
+function plainFolder(folder) {
+  return { project: nameOf(folder), repo: null, branch: null };
+}
+function foldersUpFrom(folder) {
+  const parent = (0, import_node_path8.dirname)(folder);
+  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
+}
+function nameOf(folder) {
+  return (0, import_node_path8.basename)(folder) || folder;
+}
+async function readOrdinary(head) {
+  const project = nameOf((0, import_node_path8.dirname)((0, import_node_path8.dirname)(head)));
+  return { project, repo: project, ...branchIn(await firstLineOf(head)) };
+}
+async function readLinked(dotGit) {
+  const gitDir = await gitDirNamedIn(dotGit);
+  if (!gitDir) return void 0;
+  const head = await firstLineOf((0, import_node_path8.join)(gitDir, "HEAD"));
+  if (!head) return void 0;
+  const project = nameOf((0, import_node_path8.dirname)(dotGit));
+  return { project, repo: await mainRepository(gitDir) ?? project, ...branchIn(head) };
+}
+async function gitDirNamedIn(dotGit) {
+  const named = /^gitdir: (.+)$/s.exec(await firstLineOf(dotGit))?.[1];
+  return named && (0, import_node_path8.resolve)((0, import_node_path8.dirname)(dotGit), named);
+}
+async function mainRepository(gitDir) {
+  const pointer = await firstLineOf((0, import_node_path8.join)(gitDir, "commondir"));
+  if (!pointer) return void 0;
+  const common = (0, import_node_path8.resolve)(gitDir, pointer);
+  return (0, import_node_path8.basename)(common).startsWith(".") ? nameOf((0, import_node_path8.dirname)(common)) : (0, import_node_path8.basename)(common, ".git");
+}
+function branchIn(head) {
+  if (/^[0-9a-f]{40,64}$/.test(head)) return { branch: head.slice(0, SHORT_COMMIT_LENGTH) };
+  const branch = /^ref: refs\/heads\/(.+)$/.exec(head)?.[1] ?? null;
+  return branch === ".invalid" ? {} : { branch };
+}
+var import_node_path8, SHORT_COMMIT_LENGTH;
+var init_git = __esm({
+  "plugins/pi/status/git.ts"() {
+    "use strict";
+    import_node_path8 = require("node:path");
+    init_user_files();
+    SHORT_COMMIT_LENGTH = 7;
+  }
+});
+
+// plugins/runtime/tool-calls.ts
+function describeCall({ name, args }) {
+  const [main] = argumentsOf(args);
+  return typeof main?.[1] === "string" ? `${name}: ${main[1]}` : name;
+}
+function describeCallInFull({ name, args }) {
+  const all = argumentsOf(args);
+  if (all.length === 0 || onlyAsks(
+    name,
+    all.map(([key]) => key)
+  )) {
+    return void 0;
+  }
+  const lines = all.map(([key, value], index) => {
+    const label = index === 0 && MAIN_ARGUMENTS.includes(key) ? "" : `${key}: `;
+    return label + (typeof value === "string" ? value : JSON.stringify(value));
+  });
+  return `${name}: ${lines.join("\n")}`;
+}
+function onlyAsks(name, keys) {
+  const hasQuestion = keys.includes("question") || keys.includes("questions");
+  return hasQuestion && /^(ask[_-]?user|question)/i.test(name);
+}
+function argumentsOf(args) {
+  const entries = typeof args === "object" && args !== null ? Object.entries(args) : [];
+  const all = entries.filter(([, value]) => value !== void 0);
+  const rank = ([key]) => MAIN_ARGUMENTS.includes(key) ? MAIN_ARGUMENTS.indexOf(key) : MAIN_ARGUMENTS.length;
+  return all.toSorted((a, b) => rank(a) - rank(b));
+}
+var MAIN_ARGUMENTS;
+var init_tool_calls = __esm({
+  "plugins/runtime/tool-calls.ts"() {
+    "use strict";
+    MAIN_ARGUMENTS = [
+      "command",
+      "pattern",
+      "path",
+      "file_path",
+      "filePath",
+      "url",
+      "query",
+      "task",
+      "prompt"
+    ];
+  }
+});
+
+// plugins/pi/status/machine.ts
+function initialState(lastRun) {
+  return { whenIdle: "starting", tools: [], compacting: false, lastRun };
+}
+function nextState(state, event, now) {
+  const { run, tools } = state;
+  switch (event.type) {
+    case "session_start":
+      return state.whenIdle === "starting" ? { ...state, whenIdle: "editor" } : state;
+    case "session_shutdown": {
+      const sameSession = event.reason === "reload" || event.reason === "quit";
+      return {
+        ...initialState(state.lastRun),
+        whenIdle: sameSession ? state.whenIdle : "starting",
+        lastWords: state.lastWords,
+        dialog: state.dialog,
+        hold: state.hold
+      };
+    }
+    case "agent_start":
+      return {
+        ...state,
+        whenIdle: "editor",
+        lastWords: void 0,
+        run: { startedAt: run?.startedAt ?? now, outcome: "completed" }
+      };
+    case "turn_end":
+    case "agent_before_settle": {
+      if (!run) return state;
+      const lastWords = event.message ? lastWordsOf(event.message) : state.lastWords;
+      return { ...state, run: { ...run, outcome: event.outcome }, lastWords };
+    }
+    case "interrupt":
+      return run?.outcome === "error" ? { ...state, run: { ...run, isInterrupted: true } } : state;
+    case "agent_settled":
+      return settle(state, event.aborted, now);
+    case "tool_execution_start": {
+      const others = tools.filter((tool) => tool.callId !== event.toolCallId);
+      const { toolCallId: callId, toolName: name, args } = event;
+      return {
+        ...state,
+        tools: [...others, { callId, name, summary: describeCall({ name, args }) }]
+      };
+    }
+    case "tool_execution_end":
+      return { ...state, tools: tools.filter((tool) => tool.callId !== event.toolCallId) };
+    case "dialog_changed":
+      return { ...state, dialog: event.dialog };
+    case "hold_changed":
+      return { ...state, hold: event.hold };
+    case "left_unfinished": {
+      const cutOff = event.isNews ? { startedAt: now, outcome: "error" } : void 0;
+      return settle(
+        { ...state, run: cutOff, whenIdle: "error", lastWords: event.summary },
+        false,
+        now
+      );
+    }
+    case "shell_command_changed":
+      return { ...state, shellCommand: event.command };
+    case "session_before_compact":
+    case "session_compact":
+    case "session_compact_failed":
+      return { ...state, compacting: event.type === "session_before_compact" };
+  }
+}
+function settle(state, aborted, now) {
+  const { run, lastRun } = state;
+  const settled = { ...state, run: void 0, tools: [], compacting: false };
+  if (!run) return settled;
+  const outcome = aborted || run.isInterrupted ? "aborted" : run.outcome;
+  const n = (lastRun?.n ?? 0) + 1;
+  const started_at = Math.min(run.startedAt, now);
+  return { ...settled, whenIdle: outcome, lastRun: { n, outcome, started_at, ended_at: now } };
+}
+function statusOf(state) {
+  const dialog = blockingDialog(state);
+  if (dialog) {
+    return dialog.kind === "trust" ? IDLE_STATUS.starting : { status: "waiting", reason: "dialog" };
+  }
+  if (state.hold) return { status: "waiting", reason: "dialog" };
+  if (state.compacting) return { status: "running", reason: "compacting" };
+  if (state.tools.length > 0) return { status: "running", reason: "tool" };
+  if (state.run) return { status: "running", reason: "generating" };
+  if (state.shellCommand !== void 0) return { status: "running", reason: "tool" };
+  return IDLE_STATUS[state.whenIdle];
+}
+function detailOf(state) {
+  const { status, reason } = statusOf(state);
+  const dialog = blockingDialog(state);
+  if (dialog ?? state.hold) return dialog?.summary ?? state.hold;
+  if (reason === "tool") return state.tools.at(-1)?.summary ?? `! ${state.shellCommand ?? ""}`;
+  return status === "finished" || status === "error" ? state.lastWords : void 0;
+}
+function blockingDialog({
+  dialog,
+  run,
+  compacting,
+  whenIdle
+}) {
+  const isBusy = run !== void 0 || compacting || whenIdle === "starting";
+  return dialog?.kind === "screen" && isBusy ? void 0 : dialog;
+}
+function lastWordsOf(message2) {
+  if (message2.role !== "assistant") return void 0;
+  if (message2.errorMessage) return errorInBrief(message2.errorMessage);
+  const lines = message2.content.flatMap(
+    (block) => block.type === "text" ? block.text.split("\n") : []
+  );
+  return lines.findLast((line) => /[^\s`~*_=|-]/.test(line));
+}
+function errorInBrief(error) {
+  const [, code, message2] = /^(\d{3})\b.*?"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(error) ?? [];
+  return code && message2 ? `${code}: ${message2.replaceAll('\\"', '"')}` : error;
+}
+var IDLE_STATUS;
+var init_machine = __esm({
+  "plugins/pi/status/machine.ts"() {
+    "use strict";
+    init_tool_calls();
+    IDLE_STATUS = {
+      starting: { status: "unknown", reason: "starting" },
+      editor: { status: "waiting", reason: "editor" },
+      completed: { status: "finished", reason: null },
+      error: { status: "error", reason: null },
+      aborted: { status: "stopped", reason: "cancelled" }
+    };
+  }
+});
+
+// plugins/pi/status/record-file.ts
+function withinLimits(record) {
+  return JSON.parse(encode(record));
+}
+function encode(record) {
+  const text2 = `${JSON.stringify(record, truncateField)}
+`;
+  if (Buffer.byteLength(text2) <= MAX_RECORD_BYTES) return text2;
+  const embedded = record.embedded?.map(({ running }) => ({ running }));
+  return `${JSON.stringify({ ...record, session_file: null, tools: [], embedded }, truncateField)}
+`;
+}
+function truncateField(key, value) {
+  if (Array.isArray(value) && key === "embedded") return value.slice(0, MAX_EMBEDDED_AGENTS);
+  if (Array.isArray(value)) return value.slice(0, MAX_LIST_LENGTH);
+  if (typeof value !== "string") return value;
+  const maxLength = PATH_FIELDS.has(key) ? MAX_PATH_LENGTH : MAX_TEXT_LENGTH2;
+  return value.slice(0, maxLength).toWellFormed();
+}
+var import_node_fs8, import_node_path9, MAX_RECORD_BYTES, MAX_PATH_LENGTH, MAX_TEXT_LENGTH2, MAX_LIST_LENGTH, MAX_EMBEDDED_AGENTS, PATH_FIELDS, RecordFile;
+var init_record_file = __esm({
+  "plugins/pi/status/record-file.ts"() {
+    "use strict";
+    import_node_fs8 = require("node:fs");
+    import_node_path9 = require("node:path");
+    init_errors();
+    MAX_RECORD_BYTES = 64 * 1024;
+    MAX_PATH_LENGTH = 4096;
+    MAX_TEXT_LENGTH2 = 256;
+    MAX_LIST_LENGTH = 32;
+    MAX_EMBEDDED_AGENTS = 200;
+    PATH_FIELDS = /* @__PURE__ */ new Set(["cwd", "session_file"]);
+    RecordFile = class {
+      #folder;
+      #path;
+      #temporary;
+      #createdAt = /* @__PURE__ */ new Date();
+      #text = "";
+      #isSaved = false;
+      constructor(folder, { pid, id }) {
+        this.#folder = folder;
+        this.#path = (0, import_node_path9.join)(folder, `${pid}-${id}.json`);
+        this.#temporary = (0, import_node_path9.join)(folder, `.${pid}-${id}.tmp`);
+      }
+      write(record) {
+        this.#text = encode(record);
+        this.#save();
+      }
+      /** The heartbeat. It also repairs a write that failed and a file that was deleted, and then returns true. */
+      touch() {
+        const now = /* @__PURE__ */ new Date();
+        const isTouched = this.#isSaved && succeeds(() => (0, import_node_fs8.utimesSync)(this.#path, now, now));
+        if (!isTouched) this.#save();
+        return !isTouched;
+      }
+      remove() {
+        succeeds(() => (0, import_node_fs8.rmSync)(this.#path));
+      }
+      #save() {
+        this.#isSaved = succeeds(() => {
+          (0, import_node_fs8.mkdirSync)(this.#folder, { recursive: true, mode: 448 });
+          (0, import_node_fs8.writeFileSync)(this.#temporary, this.#text, { mode: 384 });
+          (0, import_node_fs8.renameSync)(this.#temporary, this.#path);
+        });
+        if (this.#isSaved) return;
+        succeeds(() => (0, import_node_fs8.rmSync)(this.#temporary));
+        succeeds(() => (0, import_node_fs8.utimesSync)(this.#path, this.#createdAt, this.#createdAt));
+      }
+    };
+  }
+});
+
+// plugins/pi/status/reporter.ts
+var HEARTBEAT_INTERVAL_MS, MAX_DETAIL_LENGTH, Reporter;
+var init_reporter = __esm({
+  "plugins/pi/status/reporter.ts"() {
+    "use strict";
+    init_listeners();
+    init_git();
+    init_machine();
+    init_record_file();
+    HEARTBEAT_INTERVAL_MS = 2e3;
+    MAX_DETAIL_LENGTH = 1e3;
+    Reporter = class {
+      #file;
+      #send;
+      #changed = new Listeners();
+      #heartbeatListeners = new Listeners();
+      #heartbeat;
+      #state;
+      #record;
+      #detail;
+      #isStopped = false;
+      /** `send` takes each state to the daemon ahead of the file, with the detail that no file may hold. */
+      constructor(folder, fixed, send, counters = {}) {
+        const cwd = process.cwd();
+        this.#send = send;
+        this.#state = initialState(counters.last_run ?? void 0);
+        this.#record = {
+          ...fixed,
+          ...statusOf(this.#state),
+          rev: (counters.rev ?? 0) + 1,
+          status_since: Date.now(),
+          tools: [],
+          last_run: counters.last_run,
+          cwd,
+          ...plainFolder(cwd)
+        };
+        this.#file = new RecordFile(folder, fixed);
+        this.#file.write(this.#record);
+        this.#heartbeat = setInterval(() => this.#onHeartbeat(), HEARTBEAT_INTERVAL_MS).unref();
+        process.on("exit", this.withdraw);
+      }
+      get record() {
+        return this.#record;
+      }
+      /** Merges `details` into the record, and writes it if that changed anything. */
+      update(details) {
+        this.#publish({ ...this.#record, ...details });
+      }
+      /** Advances the status. `details` go into the same write, so no reader sees half a change. */
+      apply(event, details = {}) {
+        const now = Date.now();
+        const before = this.#record;
+        this.#state = nextState(this.#state, event, now);
+        const { status, reason } = statusOf(this.#state);
+        const question = blockingDialog(this.#state)?.id;
+        const isSameState = status === before.status && (status === "running" || reason === before.reason);
+        const continues = isSameState && question === before.question;
+        this.#publish({
+          ...before,
+          ...details,
+          status,
+          reason,
+          question,
+          status_since: continues ? before.status_since : now,
+          tools: this.#state.tools.map((tool) => tool.name),
+          last_run: this.#state.lastRun
+        });
+      }
+      /** Calls `listener` after each write. Returns a function that removes it. */
+      onChange(listener) {
+        return this.#changed.add(listener);
+      }
+      /** For what Pi has no event for. */
+      onHeartbeat(listener) {
+        this.#heartbeatListeners.add(listener);
+      }
+      /** Sends the present state to the daemon, as a daemon that has just started needs. */
+      report() {
+        if (!this.#isStopped) this.#send({ record: withinLimits(this.#record), detail: this.#detail });
+      }
+      forgetListeners() {
+        this.#heartbeatListeners.clear();
+        this.#changed.clear();
+      }
+      /** Stops writing and leaves the file. */
+      stop() {
+        this.#isStopped = true;
+        clearInterval(this.#heartbeat);
+        process.off("exit", this.withdraw);
+      }
+      /** Stops writing and removes the file. */
+      withdraw = () => {
+        this.stop();
+        this.#file.remove();
+      };
+      #onHeartbeat() {
+        this.#heartbeatListeners.emit();
+        const wasWrittenAgain = this.#file.touch();
+        if (wasWrittenAgain) this.report();
+      }
+      #publish(record) {
+        const previous = this.#record;
+        const detail2 = detailOf(this.#state)?.trim().slice(0, MAX_DETAIL_LENGTH).toWellFormed();
+        const isSame = detail2 === this.#detail && JSON.stringify(record) === JSON.stringify(previous);
+        if (this.#isStopped || isSame) return;
+        this.#record = { ...record, rev: (previous.rev ?? 0) + 1 };
+        this.#detail = detail2;
+        this.report();
+        this.#file.write(this.#record);
+        this.#changed.emit(this.#record, previous);
+      }
+    };
+  }
+});
+
+// plugins/pi/core.ts
+function claimCore(pi) {
+  const state = processState();
+  if (state.holder && isLoaded(state.holder)) return void 0;
+  state.holder = pi;
+  const isUpgraded = state.codeUrl !== entryUrl || state.core?.install.version !== INSTALL.version;
+  if (isUpgraded) stopCore(state);
+  state.codeUrl = entryUrl;
+  state.core ??= createCore(state, INSTALL);
+  const { core } = state;
+  core.reporter.forgetListeners();
+  core.daemon.forgetHandlers();
+  core.daemon.onConnect(() => core.reporter.report());
+  pi.on("session_shutdown", () => stopUnlessLoadedAgain(state, pi));
+  return core;
+}
+function processState() {
+  const globals = globalThis;
+  globals[PROCESS_STATE] ??= { identity: identify(), kept: /* @__PURE__ */ new Map() };
+  return globals[PROCESS_STATE];
+}
+function createCore(state, install) {
+  const { identity, kept, lastRun, rev } = state;
+  const home = findHome();
+  const daemon = new Daemon(home.socket, daemonStarter(home, install));
+  const fixed = { ...identity, extension_version: install.version };
+  const send = (report) => daemon.notify("instances.report", report);
+  return {
+    id: identity.id,
+    home,
+    install,
+    reporter: new Reporter(home.live, fixed, send, { rev, last_run: lastRun }),
+    daemon,
+    keep(key, create) {
+      if (!kept.has(key)) kept.set(key, create());
+      return kept.get(key);
+    }
+  };
+}
+function stopCore(state) {
+  if (!state.core) return;
+  state.lastRun = state.core.reporter.record.last_run ?? void 0;
+  state.rev = state.core.reporter.record.rev;
+  state.core.reporter.stop();
+  state.core.daemon.stop();
+  state.core = void 0;
+}
+function stopUnlessLoadedAgain(state, pi) {
+  const timer = setTimeout(() => {
+    if (state.holder !== pi) return;
+    const hasAgentsAtWork = state.core?.reporter.record.embedded?.some(({ running }) => running);
+    if (isLoaded(pi) || hasAgentsAtWork) {
+      timer.refresh();
+      return;
+    }
+    state.core?.reporter.withdraw();
+    stopCore(state);
+  }, RELOAD_TIMEOUT_MS).unref();
+}
+function isLoaded(pi) {
+  try {
+    pi.getFlag("pictl");
+    return true;
+  } catch {
+    return false;
+  }
+}
+var RELOAD_TIMEOUT_MS, INSTALL, PROCESS_STATE;
+var init_core = __esm({
+  "plugins/pi/core.ts"() {
+    "use strict";
+    init_daemon();
+    init_starter();
+    init_locate();
+    init_paths();
+    init_identity();
+    init_reporter();
+    RELOAD_TIMEOUT_MS = 5e3;
+    INSTALL = readInstall();
+    PROCESS_STATE = /* @__PURE__ */ Symbol.for("pictl.process");
+  }
+});
+
+// plugins/pi/ui/overlay.ts
+function screenOf(ctx) {
+  let screen;
+  ctx.ui.setWidget("pictl.overlay", (tui) => {
+    screen = tui;
+    return { render: () => [], invalidate: () => void 0 };
+  });
+  ctx.ui.setWidget("pictl.overlay", void 0);
+  if (!screen) throw new Error("this Pi has no screen to draw on");
+  return screen;
+}
+function isOwnOverlay(component) {
+  return ownOverlays.has(component);
+}
+function showOverlay(pi, tui, content, options, onClose) {
+  let isOpen = true;
+  let quietTimer;
+  const component = {
+    capturesViewportInput: true,
+    handleInput: (data) => content.handleInput?.(data),
+    invalidate: () => content.invalidate(),
+    render(width) {
+      if (handle.isFocused()) return content.render(width);
+      queueMicrotask(closeForDialog);
+      return [];
+    }
+  };
+  ownOverlays.add(component);
+  const handle = tui.showOverlay(component, options);
+  const stopGuarding = tui.addInputListener(() => {
+    if (!handle.isFocused()) closeForDialog();
+    quietTimer?.refresh();
+    return quietTimer && { consume: true };
+  });
+  const stopAwaitingShutdown = pi.on("session_shutdown", close);
+  function hide() {
+    isOpen = false;
+    handle.hide();
+    stopAwaitingShutdown();
+    onClose();
+  }
+  function closeForDialog() {
+    if (!isOpen) return;
+    quietTimer = setTimeout(stopGuarding, QUIET_MS).unref();
+    hide();
+  }
+  function close() {
+    if (!isOpen) return;
+    stopGuarding();
+    hide();
+  }
+  return { close };
+}
+var QUIET_MS, ownOverlays;
+var init_overlay = __esm({
+  "plugins/pi/ui/overlay.ts"() {
+    "use strict";
+    QUIET_MS = 500;
+    ownOverlays = /* @__PURE__ */ new WeakSet();
+  }
+});
+
+// plugins/pi/ui/typing.ts
+function typeInto(input, data, limit = MAX_TEXT_LENGTH3) {
+  const before = input.getValue();
+  input.handleInput(data);
+  const { length } = input.getValue();
+  if (length <= Math.max(limit, before.length)) return void 0;
+  input.setValue(before);
+  return `That is too long. This line takes up to ${limit.toLocaleString("en")} characters.`;
+}
+var MAX_FILTER_LENGTH, MAX_TEXT_LENGTH3;
+var init_typing = __esm({
+  "plugins/pi/ui/typing.ts"() {
+    "use strict";
+    MAX_FILTER_LENGTH = 1e3;
+    MAX_TEXT_LENGTH3 = 1e5;
+  }
+});
+
+// plugins/pi/ui/picker/line.ts
+function piece(text2, color = "text", bold = false) {
+  return { text: sanitize(text2), color, bold };
+}
+function coloredPiece(text2) {
+  return { text: text2.replaceAll("\x1B[0m", "\x1B[22;23;24;27;39m"), color: "text" };
+}
+function wrap2(text2, width, color = "text", bold = false) {
+  const lines = text2 ? (0, import_pi_tui.wrapTextWithAnsi)(sanitizeLines(text2), width) : [];
+  return lines.map((line) => [piece(line, color, bold)]);
+}
+function widthOf(line) {
+  return line.reduce((sum, { text: text2 }) => sum + (0, import_pi_tui.visibleWidth)(text2), 0);
+}
+function cut(line, width) {
+  if (widthOf(line) <= width) return line;
+  if (width < 1) return [];
+  let room = width - 1;
+  const kept = line.map((part) => {
+    const text2 = room > 0 ? (0, import_pi_tui.sliceByColumn)(part.text, 0, room, true) : "";
+    room -= (0, import_pi_tui.visibleWidth)(part.text);
+    return { ...part, text: text2 };
+  });
+  return [...kept, piece("\u2026", "muted")];
+}
+function fit(line, width, filler = piece(" ")) {
+  const kept = cut(line, width);
+  return [...kept, { ...filler, text: filler.text.repeat(Math.max(0, width - widthOf(kept))) }];
+}
+var import_pi_tui, CURSOR;
+var init_line = __esm({
+  "plugins/pi/ui/picker/line.ts"() {
+    "use strict";
+    import_pi_tui = require("@earendil-works/pi-tui");
+    init_text();
+    CURSOR = { text: import_pi_tui.CURSOR_MARKER, color: "text" };
+  }
+});
+
+// plugins/pi/ui/picker/table.ts
+function table(wanted, rows, room, now) {
+  const columns = fitColumns(
+    wanted.flatMap((column) => measure(column, rows, room, now) ?? []),
+    room
+  );
+  const gap = piece(" ".repeat(GAP));
+  const lineOf = (cell) => columns.flatMap((column) => [gap, ...fit(cell(column), column.width)]).slice(1);
+  const titles = lineOf(({ title: title2 = "" }) => [piece(title2, "muted")]);
+  return [titles, ...rows.map((row) => lineOf((column) => column.cell(row, now, column.width)))];
+}
+function age(moment, now) {
+  if (moment == null) return "";
+  const seconds = Math.max(0, now - moment) / 1e3;
+  const [unit, unitSeconds] = AGE_UNITS.find(([, least]) => seconds >= least) ?? ["s", 1];
+  return `${Math.floor(seconds / unitSeconds)}${unit}`;
+}
+function measure(column, rows, room, now) {
+  const cells = rows.map((row) => column.cell(row, now, Infinity));
+  const widest = Math.max(0, ...cells.map(widthOf));
+  if (widest === 0) return void 0;
+  const width = Math.min(room, Math.max(widest, column.title?.length ?? 0));
+  const isUniform = cells.length > 1 && cells.every((cell) => (0, import_node_util2.isDeepStrictEqual)(cell, cells[0]));
+  return { ...column, width, minWidth: Math.min(width, column.minWidth), isUniform };
+}
+function fitColumns(all, room) {
+  let columns = [...all];
+  const total = (key) => columns.reduce((sum, column) => sum + column[key] + GAP, -GAP);
+  if (total("width") > room) {
+    columns = columns.filter(({ isExtra, isUniform }) => !(isExtra && isUniform));
+  }
+  const comfortable = columns.reduce(
+    (sum, { width }) => sum + Math.min(width, COMFORTABLE_WIDTH) + GAP,
+    -GAP
+  );
+  if (comfortable > room) columns = columns.filter(({ isExtra }) => !isExtra);
+  while (columns.length > 1 && total("minWidth") > room) {
+    const leastImportant = columns.reduce((a, b) => b.importance < a.importance ? b : a);
+    columns.splice(columns.indexOf(leastImportant), 1);
+  }
+  const spare = (column) => column.width - column.minWidth;
+  while (columns.length > 0 && total("width") > room) {
+    const widest = columns.reduce((a, b) => spare(b) >= spare(a) ? b : a);
+    widest.width -= 1;
+  }
+  return columns;
+}
+var import_node_util2, GAP, COMFORTABLE_WIDTH, AGE_UNITS;
+var init_table = __esm({
+  "plugins/pi/ui/picker/table.ts"() {
+    "use strict";
+    import_node_util2 = require("node:util");
+    init_line();
+    GAP = 2;
+    COMFORTABLE_WIDTH = 48;
+    AGE_UNITS = Object.entries({ d: 86400, h: 3600, m: 60 });
+  }
+});
+
+// plugins/pi/ui/picker/panel.ts
+function drawPanel(view, theme, width, height) {
+  const padding = " ".repeat(width >= 70 ? 2 : 1);
+  const room = Math.max(1, width - 2 - 2 * padding.length);
+  const notes = notices(view, room);
+  const chosen = view.listing.items[view.selected];
+  const { capacity, previewHeight } = shareHeight(view, height - notes.length);
+  const preview = view.preview?.page(room, previewHeight);
+  const previewLines = Array.from(
+    { length: previewHeight },
+    (_, index) => preview?.lines[index] ?? []
+  );
+  const detail2 = chosen ? view.style.detail(chosen) : [];
+  const filter = { label: "/ ", input: view.filter, placeholder: view.style.placeholder };
+  const panelLines = [
+    BLANK,
+    { line: inputLine(view.preview?.prompt ?? filter, room), importance: 4 },
+    BLANK,
+    ...body(view, room, capacity),
+    BLANK,
+    {
+      line: previewHeight > 0 ? divider(detail2, preview?.note ?? "", room) : detail2,
+      importance: 2
+    },
+    ...previewLines.map((line) => ({ line, importance: 5 })),
+    ...notes
+  ];
+  while (panelLines.length > Math.max(1, height - 2)) {
+    const lowest = panelLines.reduce((a, b) => b.importance < a.importance ? b : a);
+    panelLines.splice(panelLines.lastIndexOf(lowest), 1);
+  }
+  const paint = (line) => line.map(({ text: text2, color, bold }) => theme.fg(color, bold ? theme.bold(text2) : text2)).join("");
+  const tint = (line) => theme.bg("customMessageBg", paint(line));
+  const highlight = (line) => theme.getBgAnsi("selectedBg") === theme.getBgAnsi("customMessageBg") ? theme.inverse(line.map(({ text: text2 }) => text2).join("")) : theme.bg("selectedBg", paint(line));
+  if (width < 8 || height < 3) {
+    return panelLines.slice(0, height).map(({ line }) => tint(fit(line, width)));
+  }
+  const side = tint([piece("\u2502", "borderAccent")]);
+  const inside = ({ line, highlighted }) => {
+    const lead = piece(highlighted ? "\u203A".padEnd(padding.length) : padding, "accent", true);
+    const padded = [lead, ...fit(line, room), piece(padding)];
+    return side + (highlighted ? highlight(padded) : tint(padded)) + side;
+  };
+  return [
+    tint(border("\u256D", title(view), "\u256E", width)),
+    ...panelLines.map(inside),
+    tint(border("\u2570", hints(view.preview?.hints ?? view.style.hints, width - 6), "\u256F", width))
+  ];
+}
+function body({ style, listing, selected, now }, room, capacity) {
+  const { items } = listing;
+  const first = Math.max(0, Math.min(selected - (capacity >> 1), items.length - capacity));
+  const tabular = items.filter((item) => !style.banner?.(item));
+  const [titles = [], ...lines] = table(style.columns, tabular, Math.max(1, room - 2), now);
+  const listed2 = items.slice(first, first + capacity).map((item, offset) => {
+    const highlighted = first + offset === selected;
+    const cells = style.banner?.(item) ?? lines[tabular.indexOf(item)] ?? [];
+    const line = [piece(style.mark(item).padEnd(2), "accent", true), ...cells];
+    return { line, highlighted, importance: highlighted ? 6 : 3 };
+  });
+  const hasTitles = style.columns.some(({ title: title2 }) => title2);
+  const titleLines = hasTitles ? [{ line: [piece("  "), ...titles], importance: 1 }] : [];
+  const panelLines = items.length > 0 ? [...titleLines, ...listed2] : paragraph(listing.empty, listing.failed ? "error" : "muted", room);
+  return [
+    ...panelLines,
+    ...Array(Math.max(0, capacity + titleLines.length - panelLines.length)).fill(BLANK)
+  ];
+}
+function notices({ listing, failure, notice }, room) {
+  if (failure) return paragraph(failure, "error", room);
+  if (notice) return paragraph(notice, "muted", room);
+  const warnings = listing.warnings?.slice(0, 2) ?? [];
+  return warnings.map((warning) => ({ line: [piece(warning, "warning")], importance: 2 }));
+}
+function paragraph(text2, color, room) {
+  return wrap2(text2, room, color).slice(0, 4).map((line) => ({ line, importance: 5 }));
+}
+function inputLine({ label, input, placeholder }, room) {
+  const lead = piece(label, "accent");
+  const text2 = input.getValue();
+  if (!text2) return [lead, CURSOR, ...cut([piece(placeholder, "muted")], room - label.length)];
+  input.focused = true;
+  const [drawn = ""] = input.render((0, import_pi_tui2.visibleWidth)(text2) + INPUT_MARGIN);
+  const cursor = stripEscapes(drawn.split(import_pi_tui2.CURSOR_MARKER)[0] ?? "").length - INPUT_PROMPT.length;
+  const before = piece(text2.slice(0, cursor)).text;
+  const space = Math.max(1, room - label.length - 1);
+  const shown = piece(
+    (0, import_pi_tui2.sliceByColumn)(before, Math.max(0, (0, import_pi_tui2.visibleWidth)(before) - space), space, true)
+  );
+  return [
+    lead,
+    shown,
+    CURSOR,
+    ...cut([piece(text2.slice(cursor))], space - (0, import_pi_tui2.visibleWidth)(shown.text))
+  ];
+}
+function shareHeight({ preview, maxRows }, height) {
+  const wantedRows = Math.max(MIN_ROWS, maxRows);
+  if (!preview || height < MIN_HEIGHT_FOR_PREVIEW && !preview.isTall) {
+    const spare2 = Math.max(height - FRAME_HEIGHT - 2, Math.min(height - 5, 6), 1);
+    return { capacity: Math.min(spare2, wantedRows), previewHeight: 0 };
+  }
+  const spare = height - 4;
+  if (preview.isTall) {
+    return {
+      capacity: 1,
+      previewHeight: Math.max(1, Math.min(spare - 1, wantedRows + MAX_PREVIEW_HEIGHT - 1))
+    };
+  }
+  const capacity = Math.min(wantedRows, Math.floor(spare / 2));
+  return { capacity, previewHeight: Math.min(spare - capacity, MAX_PREVIEW_HEIGHT) };
+}
+function divider(detail2, note, room) {
+  const end = note ? [piece(` ${note}`, "warning")] : [];
+  return [...fit([...detail2, piece(" ")], room - widthOf(end), piece("\u2500", "borderMuted")), ...end];
+}
+function title({ style, listing: { items }, selected }) {
+  const count2 = items.filter((item) => !style.banner?.(item)).length;
+  const place2 = count2 > 0 ? ` \xB7 ${Math.min(selected + 1, count2)} of ${count2}` : "";
+  return [piece(style.name, "accent", true), piece(place2, "muted"), ...style.summary(items)];
+}
+function hints(all, room) {
+  const joined = all.map((_, at) => [piece(all.slice(0, at + 1).join(" \xB7 "), "muted")]);
+  return joined.findLast((line) => widthOf(line) <= room) ?? [];
+}
+function border(left, label, right, width) {
+  const rule = (text2) => piece(text2, "borderAccent");
+  const spaced = label.length > 0 ? [piece(" "), ...cut(label, width - 6), piece(" ")] : [];
+  return [rule(`${left}\u2500`), ...fit(spaced, width - 3, rule("\u2500")), rule(right)];
+}
+var import_pi_tui2, FRAME_HEIGHT, MIN_ROWS, MIN_HEIGHT_FOR_PREVIEW, MAX_PREVIEW_HEIGHT, INPUT_PROMPT, INPUT_MARGIN, BLANK;
+var init_panel = __esm({
+  "plugins/pi/ui/picker/panel.ts"() {
+    "use strict";
+    import_pi_tui2 = require("@earendil-works/pi-tui");
+    init_text();
+    init_table();
+    init_line();
+    FRAME_HEIGHT = 8;
+    MIN_ROWS = 3;
+    MIN_HEIGHT_FOR_PREVIEW = 14;
+    MAX_PREVIEW_HEIGHT = 12;
+    INPUT_PROMPT = "> ";
+    INPUT_MARGIN = 10;
+    BLANK = { line: [], importance: 0 };
+  }
+});
+
+// plugins/pi/ui/picker/picker.ts
+function pick(pi, ctx, picker) {
+  const { promise, resolve: resolve7 } = Promise.withResolvers();
+  const tui = screenOf(ctx);
+  const { theme } = ctx.ui;
+  const { style } = picker;
+  const input = new import_pi_tui3.Input();
+  let listing = { items: [], empty: "Loading\u2026" };
+  let selected = 0;
+  let maxRows = 0;
+  let failure = typeInto(input, picker.filter.trim(), MAX_FILTER_LENGTH);
+  let notice;
+  let ageTimer;
+  let isOpen = true;
+  function select(index, isByUser) {
+    selected = Math.max(0, Math.min(index, listing.items.length - 1));
+    preview?.select(listing.items[selected], isByUser);
+  }
+  function show(next) {
+    const before = listing.items[selected];
+    const key = before && style.key(before);
+    const refiltered = next.filter !== listing.filter;
+    listing = next;
+    const moved = next.items.findIndex((item) => key && style.key(item) === key);
+    if (refiltered) select(0, true);
+    else select(moved >= 0 ? moved : selected, false);
+    maxRows = Math.max(maxRows, next.items.length);
+    redraw();
+  }
+  function redraw() {
+    tui.requestRender();
+    const isYoung = (item) => Date.now() - (style.since(item) ?? 0) < 6e4;
+    clearTimeout(ageTimer);
+    if (isOpen) ageTimer = setTimeout(redraw, listing.items.some(isYoung) ? 1e3 : 3e4).unref();
+  }
+  async function choose() {
+    if (listing.filter !== input.getValue()) await source.settled();
+    const item = listing.items[selected];
+    if (!item || !isOpen || !await picker.choose(item)) return;
+    resolve7(item);
+    overlay.close();
+  }
+  const controls = {
+    redraw,
+    showFailure(text2) {
+      failure = text2;
+      redraw();
+    },
+    showNotice(text2) {
+      notice = text2;
+      redraw();
+    },
+    choose() {
+      choose().catch((error) => controls.showFailure(messageOf(error)));
+    }
+  };
+  const preview = picker.preview?.(controls);
+  const panel = {
+    invalidate: () => void 0,
+    render(width) {
+      const view = { style, listing, selected, maxRows, failure, notice, now: Date.now() };
+      return drawPanel(
+        { ...view, filter: input, preview: preview?.view() },
+        theme,
+        width,
+        tui.terminal.rows
+      );
+    },
+    handleInput(data) {
+      failure = void 0;
+      notice = void 0;
+      if (preview?.handleInput(data) || source.handleInput?.(data)) return;
+      const move = MOVES.find(([key]) => (0, import_pi_tui3.matchesKey)(data, key));
+      if (move) {
+        select(selected + move[1], true);
+      } else if ((0, import_pi_tui3.matchesKey)(data, "escape") || (0, import_pi_tui3.matchesKey)(data, "ctrl+c")) {
+        overlay.close();
+      } else if ((0, import_pi_tui3.matchesKey)(data, "enter")) {
+        controls.choose();
+      } else {
+        failure = typeInto(input, data, MAX_FILTER_LENGTH);
+        source.setFilter(input.getValue());
+      }
+    }
+  };
+  const source = picker.open(show);
+  source.setFilter(input.getValue());
+  const overlay = showOverlay(pi, tui, panel, { width: MAX_WIDTH }, () => {
+    isOpen = false;
+    clearTimeout(ageTimer);
+    source.close?.();
+    preview?.close();
+    resolve7(void 0);
+  });
+  return promise;
+}
+var import_pi_tui3, MAX_WIDTH, MOVES;
+var init_picker = __esm({
+  "plugins/pi/ui/picker/picker.ts"() {
+    "use strict";
+    import_pi_tui3 = require("@earendil-works/pi-tui");
+    init_errors();
+    init_overlay();
+    init_typing();
+    init_panel();
+    MAX_WIDTH = 116;
+    MOVES = [
+      ["up", -1],
+      ["ctrl+p", -1],
+      ["down", 1],
+      ["ctrl+n", 1],
+      ["pageUp", -10],
+      ["pageDown", 10]
+    ];
+  }
+});
+
+// plugins/pi/multiplexer/place-label.ts
+function placeLabel({ tmux, rex }, isHeadless2) {
+  if (tmux) return `${tmux.session}:${tmux.window_index}${tmux.stale ? "?" : ""}`;
+  return rex && !isHeadless2 ? `rex ${rex.block}` : void 0;
+}
+var init_place_label = __esm({
+  "plugins/pi/multiplexer/place-label.ts"() {
+    "use strict";
+  }
+});
+
+// plugins/pi/dashboard/verbs.ts
+function otherAgent({ agent = "pi" }) {
+  return agent === "pi" ? void 0 : agent;
+}
+function offeredHints(hints2, row) {
+  const lacking = KEYS.filter(({ verb }) => !offers(row, verb)).map(({ hint }) => hint);
+  if (!offers(row, "answer")) lacking.push(ANSWER_HINT);
+  return hints2.filter((hint) => !lacking.some((start) => hint.startsWith(start)));
+}
+function refusalOf(data, row) {
+  const verb = KEYS.find(({ key }) => (0, import_pi_tui4.matchesKey)(data, key))?.verb;
+  if (!row || !verb || offers(row, verb)) return void 0;
+  return `${verb} does not work on that ${otherAgent(row) ?? ""}; do it in its pane`;
+}
+function offers(row, verb) {
+  return !row || otherAgent(row) === void 0 || (row.can?.includes(verb) ?? false);
+}
+var import_pi_tui4, KEYS, ANSWER_HINT;
+var init_verbs = __esm({
+  "plugins/pi/dashboard/verbs.ts"() {
+    "use strict";
+    import_pi_tui4 = require("@earendil-works/pi-tui");
+    KEYS = [
+      { key: "ctrl+d", hint: "^D", verb: "diff" },
+      { key: "ctrl+q", hint: "^Q", verb: "close" },
+      { key: "ctrl+e", hint: "^E", verb: "rename" }
+    ];
+    ANSWER_HINT = "^R";
+  }
+});
+
+// plugins/pi/dashboard/cells.ts
+function mark(row) {
+  const { attention, status, children } = row;
+  if (attention === "dialog") return [piece("?", "warning", true)];
+  if (attention === "error") return [piece("\u2717", "error", true)];
+  if (attention) return [piece("\u25CF", "success")];
+  if (awaitsReply(row)) return [piece("\xB7", "warning")];
+  if (status === "running" || children.running > 0) return [piece("\u25B8", "accent")];
+  const [sign, color] = QUIET_MARKS[status] ?? ["~", "muted"];
+  return [piece(sign, color)];
+}
+function repository({ host, repo, project, cwd }) {
+  return (host ? `${host}:` : "") + (repo ?? project ?? cwd ?? "");
+}
+function task(row, maxWidth, showsRepo = true) {
+  const { branch, name } = purpose(row) ?? distinctBranchAndName(row);
+  const isUrgent = Boolean(row.attention);
+  const text2 = [branch, name].filter(Boolean).join(" ");
+  if (!text2 || !showsRepo || !repository(row)) {
+    return cut([piece(text2 || repository(row), "text", isUrgent)], maxWidth);
+  }
+  const words = [piece(text2, "text", isUrgent)];
+  const repo = cut(
+    [piece(repository(row), "muted")],
+    Math.max(maxWidth - widthOf(words) - 1, MIN_REPO_WIDTH)
+  );
+  return cut([...repo, piece(branch ? "/" : " ", "muted"), ...words], maxWidth);
+}
+function purpose({ task: task2, viewing }) {
+  const agent = viewing?.split(":").at(-1)?.slice(0, SHORT_ID_LENGTH);
+  const name = agent ? `viewing ${agent}` : task2;
+  return name ? { name } : void 0;
+}
+function awaitsReply({ status, profile }) {
+  return status === "running" && Boolean(profile?.awaits_reply);
+}
+function distinctBranchAndName(row) {
+  const branch = row.branch && !DEFAULT_BRANCHES.includes(row.branch) ? row.branch : void 0;
+  const name = row.name ?? void 0;
+  if (!branch || !name) return { branch, name };
+  const spaced = (text2) => ` ${text2.toLowerCase().replace(/[^\p{Alphabetic}\p{N}]/gu, " ")} `;
+  if (spaced(branch).includes(spaced(name))) return { branch };
+  return spaced(name).includes(spaced(branch)) ? { name } : { branch, name };
+}
+function detail(row, now) {
+  const { dialog, running, awaiting_reply: awaiting = 0 } = row.children;
+  const agent = otherAgent(row);
+  const flags = [
+    agent && piece(agent.slice(0, MAX_AGENT_LENGTH), "muted"),
+    row.shares_session && piece("shared session", "error", true),
+    row.muted && piece("muted", "muted"),
+    row.silent_since != null && piece(`silent ${age(row.silent_since, now)}`, "warning"),
+    dialog > 0 && piece(`${count(dialog, "agent")} asking`, "warning"),
+    awaiting > 0 && piece(`${count(awaiting, "agent")} awaiting a reply`, "warning"),
+    running > 0 && piece(`${count(running, "agent")} working`, "accent")
+  ];
+  const lead = flags.flatMap((flag) => flag ? [flag, piece(" \xB7 ", "muted")] : []);
+  if (awaitsReply(row)) return [...lead, piece("waits for its parent's reply", "warning")];
+  if (agent && row.reason === "no_extension") return [...lead, piece(whyNoStatus(agent), "muted")];
+  return [...lead, piece(row.detail ?? stateInWords(row), detailColor(row))];
+}
+function whyNoStatus(agent) {
+  if (!AGENTS_WITH_PLUGIN.includes(agent)) return "reports no status";
+  return "no plugin loaded; pictl doctor says why";
+}
+function detailColor({ attention, status, detail: detail2 }) {
+  if (attention === "dialog") return "warning";
+  if (attention === "error") return "error";
+  return attention || status === "running" && detail2 ? "text" : "muted";
+}
+function stateInWords({ attention, status, reason, unread }) {
+  if (attention === "dialog") return "asks a question";
+  if (status === "waiting" && unread) return "its last result is unread";
+  return STATE_WORDS[`${status}/${reason ?? ""}`] ?? STATE_WORDS[status] ?? "unknown";
+}
+function changes({ changes: changes2, changes_unknown, shares_checkout }) {
+  const shared = shares_checkout ? [piece(" shared", "muted")] : [];
+  if (!changes2?.files) return changes_unknown ? [piece("unknown", "warning"), ...shared] : [];
+  const { files, added, removed } = changes2;
+  if (added + removed === 0) return [piece(count(files, "file"), "muted"), ...shared];
+  return [piece(`+${added}`, "success"), piece(` -${removed}`, "error"), ...shared];
+}
+function place(row) {
+  const { mode, parent } = row;
+  if (parent) return [piece(`child of ${parent.slice(0, SHORT_ID_LENGTH)}`, "muted")];
+  const isHeadless2 = mode === "rpc" || mode === "json" || mode === "print";
+  return [piece(placeLabel(row, isHeadless2) ?? (isHeadless2 ? "headless" : "no pane"), "muted")];
+}
+var DEFAULT_BRANCHES, MIN_REPO_WIDTH, SHORT_ID_LENGTH, MAX_AGENT_LENGTH, AGENTS_WITH_PLUGIN, QUIET_MARKS, STATE_WORDS;
+var init_cells = __esm({
+  "plugins/pi/dashboard/cells.ts"() {
+    "use strict";
+    init_place_label();
+    init_text();
+    init_line();
+    init_table();
+    init_verbs();
+    DEFAULT_BRANCHES = ["main", "master", "trunk"];
+    MIN_REPO_WIDTH = 6;
+    SHORT_ID_LENGTH = 6;
+    MAX_AGENT_LENGTH = 16;
+    AGENTS_WITH_PLUGIN = ["claude", "opencode"];
+    QUIET_MARKS = {
+      waiting: ["\xB7", "muted"],
+      finished: ["\u2713", "muted"],
+      error: ["\u2717", "muted"],
+      stopped: ["\u25A0", "muted"]
+    };
+    STATE_WORDS = {
+      waiting: "idle",
+      "running/compacting": "compacting",
+      "running/generating": "thinking",
+      running: "working",
+      finished: "done",
+      error: "failed",
+      "stopped/suspended": "suspended",
+      stopped: "interrupted",
+      "unknown/stale": "not responding",
+      "unknown/starting": "starting",
+      "unknown/no_extension": "no extension; type /reload in it"
+    };
+  }
+});
+
+// plugins/pi/dashboard/nesting.ts
+function nest(rows) {
+  const below = Map.groupBy(rows, ({ viewing, parent }) => viewing ?? parent);
+  const ids = new Set(rows.map(({ id }) => id));
+  const nested = /* @__PURE__ */ new Map();
+  const add = (row, depth) => {
+    if (nested.has(row.id)) return;
+    nested.set(row.id, { ...row, depth });
+    for (const child of below.get(row.id) ?? []) add(child, depth + 1);
+  };
+  const tops = rows.filter(({ viewing, parent }) => !ids.has(viewing ?? parent ?? ""));
+  for (const row of [...tops, ...rows]) add(row, 0);
+  return [...nested.values()];
+}
+var init_nesting = __esm({
+  "plugins/pi/dashboard/nesting.ts"() {
+    "use strict";
+  }
+});
+
+// plugins/pi/dashboard/live-list.ts
+var import_pi_tui5, RETRY_INTERVAL_MS2, LiveList;
+var init_live_list = __esm({
+  "plugins/pi/dashboard/live-list.ts"() {
+    "use strict";
+    import_pi_tui5 = require("@earendil-works/pi-tui");
+    init_silence();
+    init_errors();
+    init_cells();
+    init_nesting();
+    RETRY_INTERVAL_MS2 = 1e3;
+    LiveList = class {
+      #daemon;
+      #show;
+      #connection;
+      #filter = "";
+      /** Each row's place. It is the daemon's when first seen, and then stays, so that no row moves under the cursor. */
+      #places = /* @__PURE__ */ new Map();
+      #placesFilter = "";
+      #isGrouped = false;
+      #loading;
+      #isOutdated = false;
+      #retryTimer;
+      #isClosed = false;
+      constructor(daemon, show) {
+        this.#daemon = daemon;
+        this.#show = show;
+      }
+      setFilter(filter) {
+        this.#filter = filter;
+        this.#refresh();
+      }
+      handleInput(data) {
+        if (!(0, import_pi_tui5.matchesKey)(data, "ctrl+g")) return false;
+        this.#isGrouped = !this.#isGrouped;
+        this.#refresh();
+        return true;
+      }
+      async settled() {
+        await this.#loading;
+      }
+      close() {
+        this.#isClosed = true;
+        clearTimeout(this.#retryTimer);
+        this.#connection?.close();
+      }
+      #refresh() {
+        this.#isOutdated = true;
+        this.#loading ??= this.#load().catch((error) => {
+          if (!isKind(error, "disconnected")) this.#onFailure(messageOf(error));
+        }).finally(() => {
+          this.#loading = void 0;
+        });
+      }
+      async #load() {
+        const connection = this.#connection ?? await this.#subscribe();
+        while (this.#isOutdated && !this.#isClosed) {
+          this.#isOutdated = false;
+          const filter = this.#filter;
+          const request = { filter: { text: filter, best_first: true }, agents: true, remote: true };
+          const { instances, problems } = await connection.request("instances.list", request);
+          this.#show({
+            items: nest(this.#arrange(instances, filter)),
+            filter,
+            empty: filter ? "No live Pi matches." : "No Pi is running.",
+            warnings: problems.map(({ source, message: message2 }) => `${source}: ${message2}`)
+          });
+        }
+      }
+      #arrange(rows, filter) {
+        if (filter !== this.#placesFilter) this.#places.clear();
+        this.#placesFilter = filter;
+        for (const { id } of rows) {
+          if (!this.#places.has(id)) this.#places.set(id, this.#places.size);
+        }
+        const placeOf = ({ id }) => this.#places.get(id) ?? 0;
+        const placed = rows.toSorted((a, b) => placeOf(a) - placeOf(b));
+        return this.#isGrouped ? placed.toSorted((a, b) => repository(a).localeCompare(repository(b))) : placed;
+      }
+      /** It has a connection of its own, because the daemon polls tmux until a live subscription ends. */
+      async #subscribe() {
+        const connection = await this.#daemon.open();
+        this.#connection = connection;
+        if (this.#isClosed) connection.close();
+        connection.handlers.onNotification("instances.changed", () => this.#refresh());
+        connection.onClose(() => {
+          if (this.#connection === connection) {
+            this.#onFailure("lost the connection to the pictl daemon");
+          }
+        });
+        untilSilent(connection).catch((error) => {
+          if (this.#connection === connection) this.#onFailure(messageOf(error));
+        });
+        await connection.request("instances.subscribe", { live: true, agents: true, remote: true });
+        return connection;
+      }
+      #onFailure(cause) {
+        this.#connection?.close();
+        this.#connection = void 0;
+        if (this.#isClosed) return;
+        const advice = "Trying again; if it was stopped, any pictl command starts it.";
+        this.#show({ items: [], failed: true, empty: `No list: ${cause}. ${advice}` });
+        clearTimeout(this.#retryTimer);
+        this.#retryTimer = setTimeout(() => this.#refresh(), RETRY_INTERVAL_MS2).unref();
+      }
+    };
+  }
+});
+
+// plugins/pi/dialogs/keys.ts
+function sequenceFor(key) {
+  if (new RegExp("^\\P{Cc}$", "u").test(key)) return key;
+  const name = key.toLowerCase();
+  if (/^ctrl\+[a-z]$/.test(name)) {
+    return String.fromCharCode(name.charCodeAt(name.length - 1) & CONTROL_MASK);
+  }
+  const sequence = SEQUENCES.get(name);
+  if (sequence) return sequence;
+  const names = [...SEQUENCES.keys()].join(", ");
+  throw new RpcError("invalid_params", `a key is one character, ctrl+LETTER, or one of: ${names}`);
+}
+function namedKeys() {
+  const letters = Array.from("abcdefghijklmnopqrstuvwxyz", (letter) => `ctrl+${letter}`);
+  return [...SEQUENCES.keys(), ...letters];
+}
+var SEQUENCES, CONTROL_MASK;
+var init_keys = __esm({
+  "plugins/pi/dialogs/keys.ts"() {
+    "use strict";
+    init_errors();
+    SEQUENCES = new Map(
+      Object.entries({
+        enter: "\r",
+        escape: "\x1B",
+        tab: "	",
+        "shift+tab": "\x1B[Z",
+        "shift+enter": "\x1B[13;2u",
+        space: " ",
+        backspace: "\x7F",
+        delete: "\x1B[3~",
+        up: "\x1B[A",
+        down: "\x1B[B",
+        right: "\x1B[C",
+        left: "\x1B[D",
+        home: "\x1B[H",
+        end: "\x1B[F",
+        pageup: "\x1B[5~",
+        pagedown: "\x1B[6~"
+      })
+    );
+    CONTROL_MASK = 31;
+  }
+});
+
+// plugins/pi/dashboard/answer.ts
+function keyNames(data) {
+  if ((0, import_pi_tui6.isKeyRelease)(data)) return [];
+  const name = namedKeys().find((key) => (0, import_pi_tui6.matchesKey)(data, key));
+  if (name) return [name];
+  const text2 = (0, import_pi_tui6.decodeKittyPrintable)(data) ?? data;
+  return new RegExp("\\p{Cc}", "u").test(text2) ? [] : Array.from(text2);
+}
+var import_pi_tui6, END_KEY, Answer;
+var init_answer = __esm({
+  "plugins/pi/dashboard/answer.ts"() {
+    "use strict";
+    import_pi_tui6 = require("@earendil-works/pi-tui");
+    init_keys();
+    init_typing();
+    END_KEY = "\x1B[F";
+    Answer = class {
+      question;
+      /** Lets a custom dialog tell our keys from those of anyone else. */
+      sender = crypto.randomUUID();
+      input = new import_pi_tui6.Input();
+      #onRefusal;
+      constructor(question, onRefusal) {
+        this.#onRefusal = onRefusal;
+        this.question = question;
+        this.#setText(question.prefill ?? "");
+      }
+      /** The index of the option that has been typed, or -1. Only a whole option or its number counts. */
+      get chosen() {
+        const { options } = this.question;
+        const typed = this.input.getValue().trim();
+        const readings = [
+          options.indexOf(typed),
+          options.findIndex((option) => option.trim().toLowerCase() === typed.toLowerCase()),
+          /^\d+$/.test(typed) && Number(typed) <= options.length ? Number(typed) - 1 : -1
+        ];
+        return readings.find((index) => index >= 0) ?? -1;
+      }
+      get hint() {
+        if (this.question.kind === "custom") return "your keys go to the dialog";
+        if (this.question.kind === "editor") return "type the text; ^J starts a new line";
+        return this.question.options.length > 0 ? "type an option or its number, or use \u2191 \u2193" : "type your answer";
+      }
+      /** Returns what to send, if anything. */
+      handleInput(data) {
+        const { kind, options } = this.question;
+        const isCancel = (0, import_pi_tui6.matchesKey)(data, "ctrl+x");
+        if (kind === "custom") return { keys: isCancel ? ["escape"] : keyNames(data) };
+        if (isCancel) return { reply: null };
+        if (kind === "editor" && (0, import_pi_tui6.matchesKey)(data, "ctrl+j")) {
+          this.#setText(`${this.input.getValue()}
+`);
+          return void 0;
+        }
+        if ((0, import_pi_tui6.matchesKey)(data, "enter")) {
+          const reply = options.length > 0 ? options[this.chosen] : this.input.getValue();
+          return reply === void 0 ? void 0 : { reply };
+        }
+        if (options.length > 0 && (0, import_pi_tui6.matchesKey)(data, "down")) {
+          this.#setText(options[Math.min(this.chosen + 1, options.length - 1)] ?? "");
+        } else if (options.length > 0 && (0, import_pi_tui6.matchesKey)(data, "up")) {
+          this.#setText(options.at(this.chosen < 0 ? -1 : Math.max(this.chosen - 1, 0)) ?? "");
+        } else {
+          const refusal = typeInto(this.input, data);
+          if (refusal) this.#onRefusal(refusal);
+        }
+        return void 0;
+      }
+      #setText(text2) {
+        this.input.setValue(text2);
+        this.input.handleInput(END_KEY);
+      }
+    };
+  }
+});
+
+// plugins/pi/dashboard/start.ts
+async function startPi({ install, home }, wanted) {
+  const options = Object.entries({ host: wanted.host, cwd: wanted.beside, worktree: wanted.branch }).filter(([, value]) => value).map(([option, value]) => `--${option}=${String(value)}`);
+  if (wanted.beside) options.push("--stand-alone");
+  const child = (0, import_node_child_process4.spawn)(install.pictl, ["new", ...options], {
+    env: { ...process.env, PICTL_HOME: home.root, PICTL_PARENT: void 0 },
+    detached: true,
+    stdio: ["pipe", "ignore", "pipe"]
+  });
+  child.stdin.on("error", () => void 0).end(wanted.prompt);
+  const [complaint] = await Promise.all([(0, import_consumers.text)(child.stderr), (0, import_node_events.once)(child, "close")]);
+  const said = complaint.trim().replaceAll(/^pictl: /gm, "");
+  if (child.exitCode !== 0) throw new Error(said);
+  return said.split("\n").filter(Boolean);
+}
+var import_node_child_process4, import_node_events, import_consumers;
+var init_start = __esm({
+  "plugins/pi/dashboard/start.ts"() {
+    "use strict";
+    import_node_child_process4 = require("node:child_process");
+    import_node_events = require("node:events");
+    import_consumers = require("node:stream/consumers");
+  }
+});
+
+// plugins/pi/dashboard/actions.ts
+function isYes(typed) {
+  return /^y(es)?$/i.test(typed ?? "");
+}
+var import_pi_tui7, CLOSE_POLICY, Actions;
+var init_actions = __esm({
+  "plugins/pi/dashboard/actions.ts"() {
+    "use strict";
+    import_pi_tui7 = require("@earendil-works/pi-tui");
+    init_errors();
+    init_text();
+    init_typing();
+    init_answer();
+    init_start();
+    CLOSE_POLICY = { timeoutMs: 5 * 6e4 };
+    Actions = class {
+      #core;
+      #picker;
+      #entry;
+      /** A start that failed, so that its prompt need not be typed again. */
+      #unstarted;
+      constructor(core, picker) {
+        this.#core = core;
+        this.#picker = picker;
+      }
+      get entry() {
+        return this.#entry;
+      }
+      /** Returns false for a key that is none of these. */
+      handleInput(data, row) {
+        if (this.#entry) this.#type(this.#entry, data);
+        else if ((0, import_pi_tui7.matchesKey)(data, "ctrl+a")) this.#run(this.#start(row));
+        else if (row && (0, import_pi_tui7.matchesKey)(data, "ctrl+e")) this.#run(this.#rename(row));
+        else if (row && (0, import_pi_tui7.matchesKey)(data, "ctrl+q")) this.#run(this.#close(row));
+        else return false;
+        return true;
+      }
+      #type(entry, data) {
+        const isEnter = (0, import_pi_tui7.matchesKey)(data, "enter");
+        if (isEnter || (0, import_pi_tui7.matchesKey)(data, "escape") || (0, import_pi_tui7.matchesKey)(data, "ctrl+c")) {
+          this.#entry = void 0;
+          entry.end(isEnter ? entry.input.getValue().trim() : void 0);
+        } else {
+          const refusal = typeInto(entry.input, data);
+          if (refusal) this.#picker.showFailure(refusal);
+        }
+      }
+      #run(action) {
+        action.catch((error) => this.#picker.showFailure(messageOf(error)));
+      }
+      #ask(label, placeholder, { text: text2 = "", warning } = {}) {
+        if (this.#entry) throw new Error("Not closed, because that needs a further yes.");
+        const input = new import_pi_tui7.Input();
+        input.setValue(text2);
+        input.handleInput(END_KEY);
+        const { promise, resolve: resolve7 } = Promise.withResolvers();
+        this.#entry = { label: `${label} \u203A `, placeholder, input, warning, end: resolve7 };
+        this.#picker.redraw();
+        return promise;
+      }
+      async #start(row) {
+        const { host, cwd, repo } = row ?? {};
+        const hint = `a first prompt for a Pi in ${host ? `${host}:` : ""}${repo ?? cwd ?? process.cwd()}`;
+        const prompt = await this.#ask("new Pi", hint, { text: this.#unstarted?.prompt });
+        if (prompt === void 0) return;
+        const which = repo ? "off the default branch" : "of its own";
+        const branch = await this.#ask("branch", `for a worktree ${which}; leave it empty for none`);
+        if (branch === void 0) return;
+        const wanted = { host, beside: cwd, prompt, branch };
+        this.#unstarted = void 0;
+        this.#picker.showNotice("Starting\u2026");
+        try {
+          const notes = await startPi(this.#core, wanted);
+          this.#picker.showNotice(`${["Started", ...notes].join("; ")}.`);
+        } catch (error) {
+          this.#unstarted = wanted;
+          throw error;
+        }
+      }
+      async #rename(row) {
+        const name = await this.#ask("rename", "its new name", { text: row.name ?? "" });
+        if (name) await this.#core.daemon.request("instances.rename", { target: row.id, name });
+      }
+      async #close(row) {
+        const label = `close ${row.name ?? row.repo ?? row.project ?? "it"}`;
+        const agrees = async (...warning) => isYes(await this.#ask(label, "y goes ahead", { warning }));
+        const send = (request2) => this.#core.daemon.request("instances.close", request2, CLOSE_POLICY);
+        const choice = await this.#ask(label, "y closes it; w removes its worktree too");
+        const worktree = choice?.toLowerCase() === "w";
+        if (!worktree && !isYes(choice)) return;
+        const request = { targets: [row.id], worktree };
+        const plans = await send({ ...request, dry_run: true }).catch(async (error) => {
+          if (!isKind(error, "busy")) throw error;
+          request.force = true;
+          const forced = await send({ ...request, dry_run: true });
+          const texts = forced.flatMap(({ dropped: dropped2 = [] }) => dropped2.map(({ text: text2 }) => `> ${text2}`));
+          const question2 = texts.length > 0 ? "It has this unsent text. Drop that, interrupt any work, and close it?" : "It is working, or has a question. Interrupt it, and close it?";
+          return await agrees(...texts, question2) ? forced : void 0;
+        });
+        if (!plans) return;
+        const ignored = plans.flatMap((plan) => plan.ignored);
+        const question = `Delete these ${ignored.length} with the worktree? They are ignored by git.`;
+        if (ignored.length > 0 && !await agrees(...ignored, question)) return;
+        this.#picker.showNotice("Closing\u2026");
+        const [outcome] = await send({ ...request, delete_ignored: ignored });
+        if (outcome?.error) throw new Error(outcome.error.message);
+        const dropped = outcome?.dropped?.length ?? 0;
+        const loss = dropped > 0 ? ` Dropped ${count(dropped, "unsent text")}.` : "";
+        this.#picker.showNotice((worktree ? "Closed, and its worktree removed." : "Closed.") + loss);
+      }
+    };
+  }
+});
+
+// plugins/pi/dashboard/preview-lines.ts
+function questionLines(question, chosen, width, typed = question.prefill) {
+  const { text: text2, options, commands = [], screen } = question;
+  const [title2 = "", ...message2] = text2.split("\n");
+  const body2 = screen ? screen.split("\n").map((line) => [coloredPiece(line)]) : [...wrap2(title2, width, "warning", true), ...message2.flatMap((line) => wrap2(line, width))];
+  const editorLines = question.kind === "editor" ? wrap2(typed ?? "", width, "muted") : [];
+  const optionLines = options.flatMap((option, index) => {
+    const isChosen = index === chosen;
+    return wrap2(
+      `${isChosen ? "\u203A" : " "} ${index + 1}. ${option}`,
+      width,
+      isChosen ? "accent" : "text",
+      isChosen
+    );
+  });
+  return [
+    ...commands.flatMap((command) => wrap2(command, width, "accent")),
+    ...body2,
+    ...editorLines,
+    ...optionLines
+  ];
+}
+function chatLines(messages, width) {
+  if (messages.length === 0) return [[piece("Nothing has been said yet.", "muted")]];
+  return messages.flatMap(({ role, text: text2, calls = [], error, truncated }) => {
+    if (role === "user") return wrap2(`> ${text2}`, width, "text", true);
+    if (role !== "assistant") return wrap2(text2, width, "muted").slice(0, MAX_TOOL_LINES);
+    const callLines = calls.map((call) => [
+      piece(`\u2022 ${describeCall({ name: call.name, args: call.arguments })}`, "accent")
+    ]);
+    const failure = error ?? (truncated ? "[was cut off]" : "");
+    return [...wrap2(text2, width), ...callLines, ...wrap2(failure, width, "error")];
+  });
+}
+function diffLines({ text: text2, truncated, notes = [] }, width) {
+  const heading = notes.flatMap((note) => wrap2(note, width, "warning"));
+  if (!text2 && !truncated) return [...heading, [piece("It has changed nothing.", "muted")]];
+  const lines = text2.replaceAll("	", "    ").trimEnd().split("\n");
+  return [
+    ...heading,
+    ...lines.flatMap((line) => wrap2(line || " ", width, diffColor(line), line.startsWith("diff "))),
+    ...wrap2(truncated ? "The diff is cut here. `pictl diff` has it all." : "", width, "warning")
+  ];
+}
+function diffColor(line) {
+  if (line.startsWith("+")) return "toolDiffAdded";
+  if (line.startsWith("-")) return "toolDiffRemoved";
+  return line.startsWith("@@") ? "accent" : "toolDiffContext";
+}
+var MAX_TOOL_LINES;
+var init_preview_lines = __esm({
+  "plugins/pi/dashboard/preview-lines.ts"() {
+    "use strict";
+    init_tool_calls();
+    init_line();
+    MAX_TOOL_LINES = 5;
+  }
+});
+
+// plugins/pi/dashboard/rows.ts
+function instanceListStyle(ownId) {
+  return {
+    name: "Pi dashboard",
+    placeholder: "type to filter",
+    hints: LIST_HINTS,
+    columns: COLUMNS,
+    key: (row) => row.id,
+    since: (row) => row.status_since,
+    mark: (row) => row.id === ownId ? "*" : "",
+    detail: facts,
+    summary(rows) {
+      const urgent = rows.filter((row) => row.attention && !row.parent).length;
+      return urgent > 0 ? [piece(` \xB7 ${urgent} need${urgent === 1 ? "s" : ""} you`, "warning")] : [];
+    }
+  };
+}
+function indentedTask(row, width) {
+  if (!row.depth) return task(row, width);
+  const indent = `${"  ".repeat(row.depth - 1)}\u2514 `;
+  return [piece(indent, "muted"), ...task(row, Math.max(0, width - indent.length), false)];
+}
+function facts(row) {
+  const { context, cost, model } = row;
+  const all = [
+    context?.percent != null && `${Math.round(context.percent)}% context`,
+    cost && `$${cost.toFixed(2)}`,
+    model
+  ];
+  return [...place(row), ...all.flatMap((fact) => fact ? [piece(` \xB7 ${fact}`, "muted")] : [])];
+}
+var WHOLE, LIST_HINTS, COLUMNS;
+var init_rows = __esm({
+  "plugins/pi/dashboard/rows.ts"() {
+    "use strict";
+    init_line();
+    init_table();
+    init_cells();
+    WHOLE = Infinity;
+    LIST_HINTS = [
+      "enter jump",
+      "esc leave",
+      "^R answer",
+      "^A new",
+      "^D diff",
+      "^Q close it",
+      "^E rename",
+      "\u21E7\u2191\u2193 scroll",
+      "^G group",
+      "* this Pi"
+    ];
+    COLUMNS = [
+      {
+        minWidth: WHOLE,
+        importance: 9,
+        cell: (row, now) => [
+          ...mark(row),
+          piece(` ${age(row.status_since, now).padStart(3)}`, "muted")
+        ]
+      },
+      { minWidth: 20, importance: 8, cell: (row, _now, width) => indentedTask(row, width) },
+      { minWidth: 24, importance: 7, cell: detail },
+      { minWidth: WHOLE, importance: 5, cell: changes },
+      {
+        minWidth: WHOLE,
+        importance: 4,
+        isExtra: true,
+        cell: ({ profile }) => [piece(profile ? `${profile.name}/${profile.role}` : "", "muted")]
+      },
+      { minWidth: WHOLE, importance: 3, isExtra: true, cell: place }
+    ];
+  }
+});
+
+// plugins/pi/dashboard/preview.ts
+function dialogId({ id }) {
+  return id.split(".")[0];
+}
+function questionKey(row) {
+  return row?.attention === "dialog" ? `${row.id} ${row.question ?? row.status_since ?? ""}` : void 0;
+}
+var import_node_util3, import_pi_tui8, PREVIEW_MESSAGES, PREVIEW_DIFF_BYTES, DIFF_TIMEOUT_MS, REFRESH_INTERVAL_MS, IGNORE_KEYS_MS, TYPING_PAUSE_MS, READ_AFTER_MS, ATTENDED_FOR_MS, InstancePreview;
+var init_preview = __esm({
+  "plugins/pi/dashboard/preview.ts"() {
+    "use strict";
+    import_node_util3 = require("node:util");
+    import_pi_tui8 = require("@earendil-works/pi-tui");
+    init_errors();
+    init_line();
+    init_actions();
+    init_answer();
+    init_preview_lines();
+    init_rows();
+    init_verbs();
+    PREVIEW_MESSAGES = 12;
+    PREVIEW_DIFF_BYTES = 64 * 1024;
+    DIFF_TIMEOUT_MS = 6e4;
+    REFRESH_INTERVAL_MS = 1e3;
+    IGNORE_KEYS_MS = 700;
+    TYPING_PAUSE_MS = 300;
+    READ_AFTER_MS = 1500;
+    ATTENDED_FOR_MS = 3e4;
+    InstancePreview = class {
+      #daemon;
+      #picker;
+      #actions;
+      #showsDiff = false;
+      #row;
+      #content;
+      #answer;
+      #width = 0;
+      #height = 0;
+      /** How far it is scrolled from where it starts: the top of a question or a diff, or else the end. */
+      #scrolled = 0;
+      #hasShownEnd = false;
+      #ignoresKeysUntil = 0;
+      /** An answer was being typed, and the rest of it must not go to the filter either. */
+      #ignoresTyping = false;
+      #lastKeyAt = performance.now();
+      #loadCount = 0;
+      #diffConnection;
+      #refreshTimer;
+      #readTimer;
+      constructor(core, picker) {
+        this.#daemon = core.daemon;
+        this.#actions = new Actions(core, picker);
+        this.#picker = picker;
+      }
+      select(row, isByUser) {
+        const before = this.#row;
+        if (row === before) return;
+        this.#row = row;
+        const hasQuestionChanged = questionKey(row) !== questionKey(before);
+        if (hasQuestionChanged || row?.id !== before?.id) this.#startOver();
+        if (isByUser) this.#ignoresKeysUntil = 0;
+        else if (hasQuestionChanged && before) this.#onQuestionChanged();
+        const hasSameDiff = this.#showsDiff && (0, import_node_util3.isDeepStrictEqual)(row?.changes, before?.changes);
+        if (!hasSameDiff || !this.#content) this.#load();
+      }
+      view() {
+        const page = (width, height) => this.#page(width, height);
+        const { entry } = this.#actions;
+        if (entry) {
+          const isTall = entry.warning !== void 0;
+          return { prompt: entry, hints: ["enter go on", "esc cancel"], isTall, page };
+        }
+        const answer = this.#answer;
+        const isCustom = answer?.question.kind === "custom";
+        return {
+          prompt: answer && { label: "answer \u203A ", input: answer.input, placeholder: answer.hint },
+          hints: !answer ? offeredHints(LIST_HINTS, this.#row) : [
+            ...isCustom ? [] : ["enter answer"],
+            "esc back",
+            isCustom ? "^X send Esc" : "^X cancel it",
+            "\u21E7\u2191\u2193 scroll"
+          ],
+          isTall: answer !== void 0 || this.#showsDiff,
+          page
+        };
+      }
+      /** Returns false for a key that is the list's. */
+      handleInput(data) {
+        this.#lastKeyAt = performance.now();
+        if (this.#scrollBy(data)) return true;
+        if (!this.#actions.entry && this.#ignores(data)) return true;
+        if (this.#answer) {
+          if ((0, import_pi_tui8.matchesKey)(data, "escape") || (0, import_pi_tui8.matchesKey)(data, "ctrl+c")) this.#answer = void 0;
+          else this.#respond(this.#answer, this.#answer.handleInput(data));
+          return true;
+        }
+        const mayBeRefused = !this.#actions.entry && !(this.#showsDiff && (0, import_pi_tui8.matchesKey)(data, "ctrl+d"));
+        const refusal = mayBeRefused ? refusalOf(data, this.#row) : void 0;
+        if (refusal) this.#picker.showFailure(refusal);
+        if (refusal || this.#actions.handleInput(data, this.#row)) return true;
+        const isAnswerKey = (0, import_pi_tui8.matchesKey)(data, "ctrl+r");
+        if ((0, import_pi_tui8.matchesKey)(data, "ctrl+d") || isAnswerKey && this.#showsDiff) this.#switchSubject();
+        else if (isAnswerKey) this.#beginAnswer();
+        else return false;
+        return true;
+      }
+      close() {
+        this.#row = void 0;
+        this.#startOver();
+        this.#load();
+      }
+      get #question() {
+        return this.#content && "question" in this.#content ? this.#content.question : void 0;
+      }
+      get #startsAtTop() {
+        return !this.#actions.entry?.warning && (this.#showsDiff || this.#question !== void 0);
+      }
+      #switchSubject() {
+        this.#showsDiff = !this.#showsDiff;
+        this.#startOver();
+        this.#load();
+      }
+      #startOver() {
+        this.#content = void 0;
+        this.#scrolled = 0;
+        this.#hasShownEnd = false;
+        clearTimeout(this.#readTimer);
+        this.#readTimer = void 0;
+      }
+      #onQuestionChanged() {
+        const wasIgnoringTyping = this.#ignoresTyping && performance.now() < this.#ignoresKeysUntil;
+        this.#ignoresTyping = this.#answer !== void 0 || wasIgnoringTyping;
+        this.#ignoresKeysUntil = performance.now() + IGNORE_KEYS_MS;
+        this.#answer = void 0;
+      }
+      #ignores(data) {
+        const now = performance.now();
+        if (now >= this.#ignoresKeysUntil || (0, import_pi_tui8.matchesKey)(data, "up") || (0, import_pi_tui8.matchesKey)(data, "down")) {
+          return false;
+        }
+        if (!this.#ignoresTyping) {
+          this.#ignoresTyping = (0, import_pi_tui8.matchesKey)(data, "ctrl+r");
+          if (!this.#ignoresTyping && !(0, import_pi_tui8.matchesKey)(data, "enter")) return false;
+          this.#picker.showFailure("Its question has just changed. Look, and press that again.");
+        }
+        this.#ignoresKeysUntil = Math.max(this.#ignoresKeysUntil, now + TYPING_PAUSE_MS);
+        return true;
+      }
+      #scrollBy(data) {
+        const isUp = (0, import_pi_tui8.matchesKey)(data, "shift+up");
+        if (!isUp && !(0, import_pi_tui8.matchesKey)(data, "shift+down")) return false;
+        const isAwayFromStart = this.#startsAtTop ? !isUp : isUp;
+        this.#scrolled += Math.ceil(this.#height / 2) * (isAwayFromStart ? 1 : -1);
+        return true;
+      }
+      #beginAnswer() {
+        const question = this.#question;
+        if (!question) {
+          this.#picker.showFailure("It has no open question.");
+        } else if (question.kind === "in_pane") {
+          this.#picker.showFailure("Answer in its pane.");
+          this.#picker.choose();
+        } else {
+          this.#answer = new Answer(question, (reason) => this.#picker.showFailure(reason));
+        }
+      }
+      #respond({ question, sender }, response) {
+        if (!response || !this.#row) return;
+        const isRefusal = "keys" in response ? response.keys[0] === "escape" : response.reply === null;
+        if (!this.#hasShownEnd && !isRefusal) {
+          this.#scrolled += Math.max(1, this.#height - 2);
+          this.#picker.showFailure("There is more to read first. Then press that key again.");
+          return;
+        }
+        const request = { target: this.#row.id, question: question.id };
+        const sent = "keys" in response ? this.#daemon.request("instances.press", { ...request, ...response, sender }) : this.#daemon.request("instances.answer", { ...request, ...response });
+        if ("reply" in response) this.#answer = void 0;
+        sent.then(() => this.#load()).catch((error) => {
+          this.#onQuestionChanged();
+          this.#picker.showFailure(messageOf(error));
+        });
+      }
+      #load() {
+        clearTimeout(this.#refreshTimer);
+        this.#diffConnection?.close();
+        this.#loadCount += 1;
+        const own = this.#loadCount;
+        const row = this.#row;
+        if (!row || this.#width === 0) return;
+        this.#read(row).catch((error) => ({ failure: messageOf(error) })).then((content) => {
+          if (own === this.#loadCount) this.#show(row, content);
+        }).catch(() => void 0);
+      }
+      async #read({ id: target, attention }) {
+        const policy = { background: true };
+        if (this.#showsDiff) return { diff: await this.#readDiff(target) };
+        if (attention === "dialog") {
+          const question = await this.#daemon.request(
+            "instances.question",
+            { target, width: this.#width },
+            policy
+          );
+          if (question) return { question };
+        }
+        return this.#daemon.request("instances.read", { target, last: PREVIEW_MESSAGES }, policy);
+      }
+      /** It has a connection of its own, because only closing that ends a git that is no longer wanted. */
+      async #readDiff(target) {
+        const own = this.#loadCount;
+        const connection = await this.#daemon.open();
+        try {
+          if (own !== this.#loadCount) throw new Error("another preview is wanted");
+          this.#diffConnection = connection;
+          const request = { target, max_bytes: PREVIEW_DIFF_BYTES };
+          return await connection.request("instances.diff", request, {
+            background: true,
+            timeoutMs: DIFF_TIMEOUT_MS
+          });
+        } finally {
+          connection.close();
+        }
+      }
+      #show(row, content) {
+        const before = this.#question;
+        if (before && !("question" in content && dialogId(content.question) === dialogId(before))) {
+          this.#startOver();
+          this.#onQuestionChanged();
+        }
+        if ("question" in content && content.question.text !== before?.text) this.#hasShownEnd = false;
+        this.#content = content;
+        if (row.status === "running" && !this.#showsDiff || this.#question?.screen) {
+          this.#refreshTimer = setTimeout(() => this.#load(), REFRESH_INTERVAL_MS).unref();
+        }
+        if (row.unread && "messages" in content) {
+          this.#readTimer ??= setTimeout(() => this.#markRead(row), READ_AFTER_MS).unref();
+        }
+        this.#picker.redraw();
+      }
+      #markRead({ id: target }) {
+        this.#readTimer = void 0;
+        if (this.#height === 0 || performance.now() - this.#lastKeyAt > ATTENDED_FOR_MS) return;
+        this.#daemon.request("instances.mark", { target, unread: false }, { background: true }).catch(() => void 0);
+      }
+      #page(width, height) {
+        this.#height = height;
+        if (width !== this.#width) {
+          this.#width = width;
+          this.#load();
+        }
+        const lines = this.#lines(width);
+        const hidden = Math.max(0, lines.length - height);
+        this.#scrolled = Math.max(0, Math.min(this.#scrolled, hidden));
+        const above = this.#startsAtTop ? this.#scrolled : hidden - this.#scrolled;
+        const below = hidden - above;
+        this.#hasShownEnd ||= this.#content !== void 0 && below === 0;
+        const moreAbove = above > 0 && this.#actions.entry?.warning ? `\u2191 ${above} more` : "";
+        const more = below > 0 ? `\u2193 ${below} more` : moreAbove;
+        return {
+          lines: lines.slice(above, above + height),
+          note: this.#question?.kind === "in_pane" ? "answer in its pane" : more
+        };
+      }
+      #lines(width) {
+        const warning = this.#actions.entry?.warning;
+        if (warning) return warning.flatMap((text2) => wrap2(text2, width, "warning"));
+        const content = this.#content;
+        if (!content) return [];
+        if ("diff" in content) return diffLines(content.diff, width);
+        if ("question" in content) {
+          return questionLines(
+            content.question,
+            this.#answer?.chosen ?? -1,
+            width,
+            this.#answer?.input.getValue()
+          );
+        }
+        return "messages" in content ? chatLines(content.messages, width) : wrap2(content.failure, width, "muted");
+      }
+    };
+  }
+});
+
+// plugins/pi/dashboard/dashboard.ts
+var dashboard_exports = {};
+__export(dashboard_exports, {
+  showDashboard: () => showDashboard
+});
+async function showDashboard(pi, ctx, core, filter) {
+  await pick(pi, ctx, {
+    style: instanceListStyle(core.id),
+    filter,
+    open: (show) => new LiveList(core.daemon, show),
+    preview: (picker) => new InstancePreview(core, picker),
+    async choose({ id }) {
+      if (id !== core.id) await jumpTo(core, id);
+      return true;
+    }
+  });
+}
+var init_dashboard = __esm({
+  "plugins/pi/dashboard/dashboard.ts"() {
+    "use strict";
+    init_multiplexer();
+    init_picker();
+    init_live_list();
+    init_preview();
+    init_rows();
+  }
+});
+
+// plugins/runtime/hidden-text.ts
+function revealHidden(text2) {
+  return text2.replace(HIDDEN, (character) => {
+    const code = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
+    return character === "	" ? "\u21E5" : `<U+${code.padStart(4, "0")}>`;
+  });
+}
+var HIDDEN;
+var init_hidden_text = __esm({
+  "plugins/runtime/hidden-text.ts"() {
+    "use strict";
+    HIDDEN = /(?![\n ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
+  }
+});
+
+// plugins/pi/dialogs/question.ts
+function toQuestion(dialog, width) {
+  const { title: title2, message: message2, prefill, component, keySenders } = dialog;
+  const id = keySenders.length > 0 ? `${dialog.id}.${keySenders.length}` : dialog.id;
+  const ownText = [title2, message2].filter(Boolean).join("\n");
+  const screen = !ownText && component ? draw(component, width ?? DEFAULT_WIDTH) : void 0;
+  const text2 = revealHidden(screen === void 0 ? stripColors(ownText) : stripEscapes(screen));
+  const commands = dialog.calls().flatMap((call) => describeCallInFull(call) ?? []).map(revealHidden);
+  const options = optionsOf(dialog);
+  const length = [text2, screen, prefill, ...commands, ...options].join("").length;
+  if (length > MAX_QUESTION_LENGTH) return { id, kind: "in_pane", text: TOO_LONG, options: [] };
+  return { id, kind: kindOf(dialog), text: text2, options, commands, prefill, screen };
+}
+function optionsOf({ options }) {
+  return options.map((option) => revealHidden(stripColors(option)));
+}
+function kindOf({ kind, component, resolve: resolve7 }) {
+  if (kind === "trust" || kind === "screen" || kind === "unknown") return "in_pane";
+  const canBeAnswered = kind === "custom" ? component?.handleInput !== void 0 : resolve7 !== void 0;
+  return canBeAnswered ? kind : "in_pane";
+}
+function draw(component, width) {
+  const lines = component.render(Math.min(Math.max(width, MIN_WIDTH), MAX_WIDTH2));
+  return lines.map((line) => `${stripMarkers(line).trimEnd()}\x1B[0m`).join("\n");
+}
+var DEFAULT_WIDTH, MIN_WIDTH, MAX_WIDTH2, MAX_QUESTION_LENGTH, TOO_LONG;
+var init_question = __esm({
+  "plugins/pi/dialogs/question.ts"() {
+    "use strict";
+    init_hidden_text();
+    init_tool_calls();
+    init_text();
+    DEFAULT_WIDTH = 80;
+    MIN_WIDTH = 20;
+    MAX_WIDTH2 = 500;
+    MAX_QUESTION_LENGTH = 1e6;
+    TOO_LONG = "This question is over a million characters long, which is too long to show here.";
+  }
+});
+
+// plugins/pi/dialogs/answering.ts
+var answering_exports = {};
+__export(answering_exports, {
+  Answering: () => Answering
+});
+function valueFor(dialog, reply) {
+  if (dialog.kind === "input" || dialog.kind === "editor") return reply;
+  const shown = optionsOf(dialog);
+  const value = dialog.options[shown.indexOf(reply)];
+  if (value === void 0) {
+    throw new RpcError("invalid_params", `answer one of: ${shown.join(", ")}`);
+  }
+  return value;
+}
+var import_promises7, LATE_KEY_MS, TYPING_MS, MAX_NOTICE_LENGTH, Answering;
+var init_answering = __esm({
+  "plugins/pi/dialogs/answering.ts"() {
+    "use strict";
+    import_promises7 = require("node:timers/promises");
+    init_errors();
+    init_text();
+    init_keys();
+    init_question();
+    LATE_KEY_MS = 400;
+    TYPING_MS = 1500;
+    MAX_NOTICE_LENGTH = 80;
+    Answering = class {
+      #tracker;
+      #pane;
+      constructor(tracker, pane) {
+        this.#tracker = tracker;
+        this.#pane = pane;
+      }
+      read({ width }) {
+        const dialog = this.#tracker.current;
+        return dialog ? toQuestion(dialog, width) : null;
+      }
+      async reply({ question, reply, expires_at }) {
+        const dialog = this.#openDialog(question, expires_at);
+        if (dialog.kind === "custom") {
+          if (reply != null) {
+            throw new RpcError("invalid_params", "that dialog takes keys, not an answer");
+          }
+          const after = await this.press({ question, keys: ["escape"], expires_at });
+          if (after) throw new RpcError("refused", "that dialog took Esc, and is still open");
+          return {};
+        }
+        dialog.resolve?.(reply == null ? void 0 : valueFor(dialog, reply));
+        this.#tracker.remove(dialog);
+        this.#tellPane(
+          dialog,
+          reply == null ? "Cancelled" : `Answered "${reply.slice(0, MAX_NOTICE_LENGTH)}"`
+        );
+        return {};
+      }
+      async press({ question, keys, sender, width, expires_at }) {
+        const dialog = this.#openDialog(question, expires_at, sender ?? void 0);
+        if (dialog.kind !== "custom") {
+          throw new RpcError("invalid_params", "that dialog takes an answer, not keys");
+        }
+        const isOpen = () => this.#tracker.current === dialog;
+        const sequences = keys.map(sequenceFor);
+        dialog.keySenders.push(sender ?? void 0);
+        for (const sequence of sequences) {
+          if (isOpen()) dialog.component?.handleInput?.(sequence);
+        }
+        this.#tracker.tui?.requestRender();
+        await (0, import_promises7.setImmediate)();
+        if (isOpen()) return toQuestion(dialog, width);
+        this.#tellPane(dialog, "Answered");
+        return null;
+      }
+      #openDialog(questionId, expiresAt, sender) {
+        if (Date.now() > expiresAt) {
+          throw new RpcError("timeout", "that Pi read the answer too late, and dropped it");
+        }
+        const [id, keysSeen = "0"] = questionId.split(".");
+        const dialog = this.#tracker.current;
+        if (!dialog || dialog.id !== id) {
+          throw new RpcError("not_found", "that question is no longer open, so nothing was answered");
+        }
+        if (dialog.keySenders.slice(Number(keysSeen)).some((other) => !other || other !== sender)) {
+          throw new RpcError(
+            "not_found",
+            "that dialog has taken other keys since you read it, so none was pressed"
+          );
+        }
+        if (toQuestion(dialog, void 0).kind === "in_pane") {
+          throw new RpcError(
+            "refused",
+            "that question cannot be answered from here; answer in its pane"
+          );
+        }
+        return dialog;
+      }
+      /** Tells whoever is at this Pi, and keeps their late keys from the next dialog and from the prompt. */
+      #tellPane(answered, outcome) {
+        const notify2 = (text2) => succeeds(() => this.#pane.ui()?.notify(sanitize(text2), "info"));
+        notify2(`${outcome} from pictl.`);
+        const lastKeyAt = this.#pane.lastKeyAt();
+        const wasTyping = lastKeyAt > performance.now() - Math.min(TYPING_MS, Date.now() - answered.openedAt);
+        const stopListening = this.#tracker.tui?.addInputListener(() => {
+          if (!wasTyping && !this.#tracker.current) return void 0;
+          if (wasTyping) timer.refresh();
+          notify2(`${outcome} from pictl, so your last keys were ignored.`);
+          return { consume: true };
+        });
+        const timer = setTimeout(() => stopListening?.(), LATE_KEY_MS).unref();
+      }
+    };
+  }
+});
+
+// plugins/pi/change-signal.ts
+var ChangeSignal;
+var init_change_signal = __esm({
+  "plugins/pi/change-signal.ts"() {
+    "use strict";
+    ChangeSignal = class {
+      #waiting = /* @__PURE__ */ new Set();
+      /** Wakes all who wait. */
+      emit() {
+        for (const wake of [...this.#waiting]) wake();
+      }
+      /** Resolves at the next `emit`, or at the timeout. */
+      next(timeoutMs) {
+        return new Promise((resolve7) => {
+          const wake = () => {
+            clearTimeout(timer);
+            this.#waiting.delete(wake);
+            resolve7();
+          };
+          const timer = setTimeout(wake, timeoutMs).unref();
+          this.#waiting.add(wake);
+        });
+      }
+      /** Resolves when `isMet` holds, or at the timeout. It is checked at each `emit` and each poll. */
+      async waitUntil(isMet, timeoutMs, pollIntervalMs = timeoutMs) {
+        const deadline = performance.now() + timeoutMs;
+        let remainingMs = timeoutMs;
+        while (remainingMs > 0 && !isMet()) {
+          await this.next(Math.min(remainingMs, pollIntervalMs));
+          remainingMs = deadline - performance.now();
+        }
+      }
+    };
+  }
+});
+
+// plugins/runtime/comparison.ts
+function reasonToHold({ reach: had, dropped, left_out }, has) {
+  const differences = had ? differencesOf(had, has).filter(([name]) => !dropped.includes(name)) : left_out.map(([flag = ""]) => [flag, `it lacks ${flag}`]);
+  const reasons = differences.map(([, reason]) => reason);
+  return reasons.length > 0 ? `not restored as it was: ${reasons.join("; ")}` : void 0;
+}
+function heldError(subject, reason) {
+  if (!reason) return new RpcError("busy", `${subject} is still being restored; try again`);
+  return new RpcError("refused", `${subject} was ${reason}. ${HOW_TO_AGREE}`);
+}
+function describeUnfinished({ running, failed, queued }) {
+  const lost = queued === 1 ? "1 queued prompt was lost" : `${queued} queued prompts were lost`;
+  const run = running ? "its run was cut off" : failed && "its last run had failed";
+  return [run, queued > 0 && lost].filter(Boolean).join(", and ") || void 0;
+}
+function fingerprint(text2) {
+  let hash = 0;
+  for (const character of text2) {
+    hash = (hash * 257 + (character.codePointAt(0) ?? 0)) % FINGERPRINT_PRIME;
+  }
+  return hash.toString(16).padStart(5, "0");
+}
+function differencesOf(had, has) {
+  const wrappers = had.wrappers.filter((wrapper) => !has.wrappers.includes(wrapper));
+  const sandbox = describeSandbox(had.limits, has.limits);
+  const names = [.../* @__PURE__ */ new Set([...Object.keys(had.choices), ...Object.keys(has.choices)])];
+  const changed = names.filter((name) => had.choices[name] !== has.choices[name]);
+  const telling = changed.includes("model") ? changed.filter(isOwnCause) : changed;
+  return [
+    ...wrappers.map((wrapper) => [wrapper, `it ran under ${wrapper}`]),
+    ...sandbox ? [["sandbox", sandbox]] : [],
+    ...telling.flatMap((name) => {
+      const change = describeChange(name, had.choices[name], has.choices[name]);
+      return change ? [[name, change]] : [];
+    })
+  ];
+}
+function describeSandbox(had, has) {
+  if (!had.every((limit) => has.includes(limit))) return "it lacks its sandbox";
+  const showsFiles = had.some((limit) => limit.startsWith("files "));
+  const isClosed = !showsFiles && had.some((limit) => CLOSED_LIMITS.includes(limit));
+  return isClosed ? "its sandbox does not show whether its rules are the same" : void 0;
+}
+function isOwnCause(name) {
+  return name !== "address" && name !== "account";
+}
+function describeChange(name, had, has) {
+  if (/^[-$]/.test(name)) {
+    if (had === void 0) return `it has ${name}, which it did not have`;
+    return has === void 0 ? `it lacks ${name}` : `${name} has another value`;
+  }
+  if (had === void 0) return void 0;
+  const isNarrower = name === "mode" && MODES.slice(0, Math.max(0, MODES.indexOf(had))).includes(has ?? "");
+  if (isNarrower) return void 0;
+  const isReadable = name === "model" || name === "mode";
+  return isReadable ? `its ${name} was ${had}, and is ${has ?? "unknown"}` : `it has another ${name}`;
+}
+var MODES, CLOSED_LIMITS, FINGERPRINT_PRIME, HOW_TO_AGREE;
+var init_comparison = __esm({
+  "plugins/runtime/comparison.ts"() {
+    "use strict";
+    init_errors();
+    MODES = ["plan", "dontAsk", "default", "acceptEdits", "auto", "bypassPermissions"];
+    CLOSED_LIMITS = ["privileges", "system calls", "sandbox profile"];
+    FINGERPRINT_PRIME = 1048573;
+    HOW_TO_AGREE = "It takes no turn until you type a prompt in its pane. Or quit it, and start it as you did before.";
+  }
+});
+
+// plugins/pi/link/answers.ts
+function isSharedAnswer(branch) {
+  const steps = stepsOf(branch);
+  const lastTurn = steps.findLastIndex((step) => step !== "note");
+  const before = steps.slice(0, steps[lastTurn] === "prompt" ? void 0 : lastTurn);
+  const sinceLastAnswer = before.slice(before.lastIndexOf("answer") + 1);
+  const betweenTurns = [[]];
+  for (const step of sinceLastAnswer) {
+    if (step === "toolUse") betweenTurns.push([]);
+    else betweenTurns.at(-1)?.push(step);
+  }
+  const countInputs = (inputs) => inputs.filter((step) => step === "prompt").length || inputs.length;
+  return betweenTurns.reduce((sum, inputs) => sum + countInputs(inputs), 0) > 1;
+}
+function hasGoneOnSinceAnswer(branch) {
+  const last = stepsOf(branch).findLast((step) => step !== "note");
+  return last === "prompt" || last === "toolUse";
+}
+function stepsOf(branch) {
+  return branch.flatMap((entry) => {
+    if (entry.type === "custom_message") return entry.display ? ["note"] : [];
+    if (entry.type !== "message") return [];
+    const { message: message2 } = entry;
+    if (message2.role === "user") return ["prompt"];
+    if (message2.role !== "assistant") return [];
+    return [message2.stopReason === "toolUse" ? "toolUse" : "answer"];
+  });
+}
+var init_answers = __esm({
+  "plugins/pi/link/answers.ts"() {
+    "use strict";
+  }
+});
+
+// plugins/pi/link/excerpt.ts
+function excerpt(branch, count2) {
+  const wanted = wantedMessages(branch, count2);
+  const fitting = countThatFit(wanted.toReversed());
+  return { messages: wanted.slice(wanted.length - fitting), truncated: fitting < wanted.length };
+}
+function countThatFit(items) {
+  let bytes = 0;
+  for (const [index, item] of items.entries()) {
+    bytes += Buffer.byteLength(JSON.stringify(item ?? null));
+    if (bytes > MAX_BATCH_BYTES) return Math.max(1, index);
+  }
+  return items.length;
+}
+function wantedMessages(branch, count2) {
+  if (count2 === void 0) {
+    const answer = lastAnswerIn(branch);
+    return answer ? [answer] : [];
+  }
+  const all = chatMessagesIn(branch);
+  return all.slice(Math.max(0, all.length - count2));
+}
+var MAX_BATCH_BYTES;
+var init_excerpt = __esm({
+  "plugins/pi/link/excerpt.ts"() {
+    "use strict";
+    init_messages();
+    MAX_BATCH_BYTES = 4 * 1024 * 1024;
+  }
+});
+
+// plugins/pi/link/chat-updates.ts
+function startOf2(session) {
+  return { session, entry: null, thinking: 0, text: 0, activity: "" };
+}
+function parseCursor(text2) {
+  try {
+    return JSON.parse(text2 ?? "") ?? void 0;
+  } catch {
+    return void 0;
+  }
+}
+var import_node_crypto, TOOL_TAIL_LENGTH, ChatUpdates;
+var init_chat_updates = __esm({
+  "plugins/pi/link/chat-updates.ts"() {
+    "use strict";
+    import_node_crypto = require("node:crypto");
+    init_messages();
+    init_excerpt();
+    TOOL_TAIL_LENGTH = 4e3;
+    ChatUpdates = class {
+      #draft = { thinking: "", text: "" };
+      #partialResults;
+      constructor(pi, partialResults, onChange) {
+        this.#partialResults = partialResults;
+        pi.on("message_update", ({ message: message2 }) => {
+          if (message2.role !== "assistant") return;
+          this.#draft = { thinking: thinkingOf(message2.content), text: textOf(message2.content) };
+          onChange();
+        });
+        pi.on("message_end", () => {
+          this.#draft = { thinking: "", text: "" };
+          onChange();
+        });
+        pi.on("tool_execution_update", onChange);
+      }
+      /** What has happened since the cursor `after`. Returns null if nothing has. */
+      since(after, { sessionManager }, current) {
+        const session = sessionManager.getSessionId();
+        const given = parseCursor(after);
+        const seen = given?.session === session ? given : void 0;
+        const isUpToDate = seen?.entry === sessionManager.getLeafId();
+        const branch = isUpToDate ? [] : sessionManager.getBranch();
+        const seenIndex = branch.findIndex(({ id }) => id === seen?.entry);
+        const isOnBranch = isUpToDate || seen?.entry === null || seenIndex >= 0;
+        const cursor = seen && isOnBranch ? seen : startOf2(session);
+        const reset = cursor !== seen;
+        const unseen = branch.slice(seenIndex + 1);
+        const converted = unseen.map(entryToChatMessage);
+        const count2 = countThatFit(converted);
+        const messages = converted.slice(0, count2).flatMap((message2) => message2 ?? []);
+        cursor.entry = unseen[count2 - 1]?.id ?? cursor.entry;
+        if (messages.some(({ role }) => role === "assistant")) {
+          cursor.thinking = 0;
+          cursor.text = 0;
+        }
+        const live = count2 === unseen.length ? this.#advance(cursor, current) : {};
+        const update = { reset, messages, ...live, cursor: JSON.stringify(cursor) };
+        return update.cursor === after ? null : update;
+      }
+      /** Moves the cursor past the draft and the activity, and returns what is new in them. */
+      #advance(cursor, current) {
+        const thinking = this.#draft.thinking.slice(cursor.thinking);
+        const text2 = this.#draft.text.slice(cursor.text);
+        cursor.thinking += thinking.length;
+        cursor.text += text2.length;
+        const tools = [...this.#partialResults].map(([call, result]) => {
+          const { content = "" } = result ?? {};
+          return { call, output: textOf(content).slice(-TOOL_TAIL_LENGTH) };
+        });
+        const activity = { ...current, tools };
+        const before = cursor.activity;
+        cursor.activity = (0, import_node_crypto.createHash)("sha256").update(JSON.stringify(activity)).digest("base64");
+        return {
+          draft: thinking || text2 ? { thinking, text: text2 } : void 0,
+          activity: cursor.activity === before ? void 0 : activity
+        };
+      }
+    };
+  }
+});
+
+// plugins/pi/pi/editor.ts
+function prependToEditor(ui, texts) {
+  const paragraphs = [...texts, ui.getEditorText()].filter(Boolean);
+  ui.setEditorText(paragraphs.join("\n\n"));
+}
+var init_editor = __esm({
+  "plugins/pi/pi/editor.ts"() {
+    "use strict";
+  }
+});
+
+// plugins/pi/link/prompts.ts
+var import_node_async_hooks3, import_promises8, MAX_PROMPTS, UNCONFIRMED_AFTER_MS, RETRY_INTERVAL_MS3, QUEUEING_TIMEOUT_MS, Prompts;
+var init_prompts = __esm({
+  "plugins/pi/link/prompts.ts"() {
+    "use strict";
+    import_node_async_hooks3 = require("node:async_hooks");
+    import_promises8 = require("node:timers/promises");
+    init_errors();
+    init_editor();
+    init_messages();
+    init_notify();
+    init_text();
+    init_answers();
+    MAX_PROMPTS = 100;
+    UNCONFIRMED_AFTER_MS = 5e3;
+    RETRY_INTERVAL_MS3 = 100;
+    QUEUEING_TIMEOUT_MS = 250;
+    Prompts = class {
+      #pi;
+      #core;
+      #live;
+      #changed;
+      #sent;
+      /** Tells our prompt from any other, even after another extension has rewritten it. */
+      #beingHandedOver = new import_node_async_hooks3.AsyncLocalStorage();
+      #lastTurn;
+      #retryTimer;
+      constructor(pi, core, live, changed) {
+        this.#pi = pi;
+        this.#core = core;
+        this.#live = live;
+        this.#changed = changed;
+        this.#sent = core.keep("link.sent", () => []);
+        core.reporter.onChange(({ status }) => {
+          if (status !== "running") this.#releaseAnswers();
+          this.#deliverIn(0);
+        });
+        pi.on("turn_start", () => this.#releaseAnswers());
+        pi.on("message_start", ({ message: message2 }) => {
+          if (message2.role === "user") this.#onPromptStart(textOf(message2.content));
+        });
+        pi.on("turn_end", (event) => this.#onTurnEnd(event));
+        pi.on("agent_before_settle", async ({ outcome }) => {
+          if (outcome === "completed") await this.#queueInRun(this.#waiting().slice(0, 1), "followUp");
+        });
+        pi.on("agent_settled", ({ aborted }) => this.#onSettled(aborted));
+        pi.on("session_shutdown", ({ reason }, ctx) => {
+          if (reason === "quit") this.#giveUpQueued(ctx);
+          this.#onSettled(true, ctx);
+        });
+      }
+      add(text2, steer) {
+        if (this.queued().length >= MAX_PROMPTS) {
+          throw new RpcError("busy", `that Pi already has ${MAX_PROMPTS} messages queued`);
+        }
+        const sent = { message: crypto.randomUUID(), text: text2, steer, delivery: "queued" };
+        this.#sent.push(sent);
+        const oldest = this.#sent.findIndex(
+          ({ delivery }) => delivery !== "queued" && delivery !== "delivered"
+        );
+        if (this.#sent.length > MAX_PROMPTS && oldest >= 0) this.#sent.splice(oldest, 1);
+        this.#deliverNext();
+        this.#tellOfChange();
+        return sent;
+      }
+      find(message2) {
+        return this.#sent.find((sent) => sent.message === message2);
+      }
+      queued() {
+        return this.#sent.filter(({ delivery }) => delivery === "queued");
+      }
+      takeBack() {
+        const newest = this.#waiting().at(-1);
+        if (newest) this.#mark([newest], "withdrawn");
+        return newest;
+      }
+      /** Moves what is waiting to the editor, as Esc does with Pi's own queue. Returns how many. */
+      withdrawQueued(ctx = this.#live.ctx) {
+        if (this.#keepsQueue()) return 0;
+        const waiting = this.#waiting();
+        const ui = ctx?.ui;
+        const texts = waiting.map(({ text: text2 }) => text2);
+        if (ui && texts.length > 0) prependToEditor(ui, texts);
+        this.#mark(waiting, "withdrawn");
+        return waiting.length;
+      }
+      /** What keeps Pi from starting on a prompt. */
+      obstacle() {
+        const { ctx, dialog } = this.#live;
+        if (dialog) return "dialog";
+        if (this.#core.reporter.record.reason === "compacting") return "compaction";
+        return ctx && !ctx.isIdle() ? "run" : null;
+      }
+      /** Nobody sees a background agent's editor, so it goes on to what is queued when it is interrupted. */
+      #keepsQueue() {
+        return this.#core.reporter.record.profile?.role === "agent";
+      }
+      #waiting() {
+        return this.queued().filter(({ handedAt }) => !handedAt);
+      }
+      #handed() {
+        return this.queued().filter(({ handedAt }) => handedAt);
+      }
+      #deliverNext() {
+        const [next] = [...this.#handed(), ...this.#waiting()];
+        if (!next || !this.#live.ctx) return;
+        if (this.#core.reporter.record.status !== "running") this.#deliverIn(RETRY_INTERVAL_MS3);
+        if (this.obstacle() || this.#live.isStarting) {
+          if (next.handedAt) next.handedAt = performance.now();
+        } else if (!next.handedAt) {
+          this.#beingHandedOver.run(next, () => this.#handOver(next, "followUp"));
+        } else if (performance.now() - next.handedAt > UNCONFIRMED_AFTER_MS) {
+          this.#mark([next], "unconfirmed");
+        }
+      }
+      #deliverIn(ms) {
+        clearTimeout(this.#retryTimer);
+        this.#retryTimer = setTimeout(() => this.#deliverNext(), ms).unref();
+      }
+      #handOver(sent, deliverAs) {
+        sent.handedAt = performance.now();
+        this.#pi.sendUserMessage(sent.text, { deliverAs });
+      }
+      /** Holds the run until Pi's own queue has the prompts, or else the run would end without them. */
+      async #queueInRun(prompts, deliverAs) {
+        if (prompts.length === 0) return;
+        for (const sent of prompts) this.#handOver(sent, deliverAs);
+        const deadline = performance.now() + QUEUEING_TIMEOUT_MS;
+        do
+          await (0, import_promises8.setTimeout)(1);
+        while (!this.#live.ctx?.hasPendingMessages() && performance.now() < deadline);
+      }
+      #onPromptStart(text2) {
+        const own = this.#beingHandedOver.getStore();
+        this.#beingHandedOver.disable();
+        const late = own?.delivery === "unconfirmed" ? own : void 0;
+        const sent = late ?? this.#handed().find((sent2) => sent2 === own || text2.includes(sent2.text));
+        if (sent) this.#mark([sent], "delivered");
+      }
+      async #onTurnEnd({ message: message2, outcome, toolResults }) {
+        if (this.#sent.some(({ delivery }) => delivery === "delivered")) {
+          const branch = this.#live.ctx?.sessionManager.getBranch() ?? [];
+          this.#lastTurn = { reply: toChatMessage(message2), shared: isSharedAnswer(branch) };
+        }
+        if (outcome !== "completed") return;
+        if (toolResults.length === 0) this.#noteAnswer(false);
+        if (this.#live.ctx?.signal?.aborted) return;
+        const steers = this.#waiting().filter(({ steer }) => steer);
+        await this.#queueInRun(steers, "steer");
+      }
+      #onSettled(aborted, ctx = this.#live.ctx) {
+        this.#noteAnswer(aborted);
+        this.#releaseAnswers();
+        if (!aborted || this.#keepsQueue()) return;
+        this.#mark(this.#handed(), "withdrawn");
+        this.withdrawQueued(ctx);
+      }
+      /** The editor ends with Pi, so the terminal gets them. */
+      #giveUpQueued({ mode, ui }) {
+        if (mode !== "tui") return;
+        const inEditor = ui.getEditorText();
+        const queued = this.#sent.filter(
+          ({ delivery, text: text2 }) => delivery === "queued" || delivery === "withdrawn" && inEditor.includes(text2)
+        );
+        if (queued.length === 0) return;
+        const texts = queued.map(({ text: text2 }) => `> ${text2.replaceAll("\n", "\n  ")}
+`).join("");
+        printAtExit(`pictl: dropped ${count(queued.length, "queued prompt")}:
+${texts}`);
+      }
+      #noteAnswer(aborted) {
+        const { reply, shared = false } = this.#lastTurn ?? {};
+        this.#lastTurn = void 0;
+        for (const sent of this.#sent.filter(({ delivery }) => delivery === "delivered")) {
+          const outcome = aborted ? "aborted" : reply?.outcome ?? "error";
+          const { text: text2 = "", error, truncated = false } = reply ?? {};
+          sent.answer ??= { outcome, text: text2, error, truncated, shared };
+        }
+      }
+      /** A sender is told once Pi has settled or gone on to other work, so that the list agrees with it. */
+      #releaseAnswers() {
+        const ready = this.#sent.filter(({ delivery, answer }) => delivery === "delivered" && answer);
+        if (ready.length > 0) this.#mark(ready, "answered");
+      }
+      #mark(prompts, delivery) {
+        for (const sent of prompts) sent.delivery = delivery;
+        this.#tellOfChange();
+      }
+      #tellOfChange() {
+        this.#core.reporter.update({ queued: this.#waiting().length || void 0 });
+        this.#changed.emit();
+      }
+    };
+  }
+});
+
+// plugins/pi/link/link.ts
+var link_exports = {};
+__export(link_exports, {
+  Link: () => Link
+});
+var EFFECT_TIMEOUT_MS, LONG_POLL_MS, FRAME_MS, POLL_INTERVAL_MS, QUEUED_PREVIEW_LENGTH, Link;
+var init_link = __esm({
+  "plugins/pi/link/link.ts"() {
+    "use strict";
+    init_change_signal();
+    init_errors();
+    init_comparison();
+    init_restored();
+    init_answers();
+    init_chat_updates();
+    init_excerpt();
+    init_pending();
+    init_prompts();
+    EFFECT_TIMEOUT_MS = 2500;
+    LONG_POLL_MS = 2e4;
+    FRAME_MS = 30;
+    POLL_INTERVAL_MS = 1e3;
+    QUEUED_PREVIEW_LENGTH = 200;
+    Link = class {
+      #pi;
+      #core;
+      #live;
+      #changed;
+      #prompts;
+      #updates;
+      constructor(pi, core, live) {
+        this.#pi = pi;
+        this.#core = core;
+        this.#live = live;
+        this.#changed = new ChangeSignal();
+        this.#prompts = new Prompts(pi, core, live, this.#changed);
+        let frame;
+        const emitSoon = () => {
+          frame ??= setTimeout(() => {
+            frame = void 0;
+            this.#changed.emit();
+          }, FRAME_MS).unref();
+        };
+        this.#updates = new ChatUpdates(pi, live.partialResults, emitSoon);
+        core.reporter.onChange(emitSoon);
+      }
+      async send({ text: text2, steer, expires_at }) {
+        if (closingState(this.#core).isExiting) {
+          throw new RpcError("busy", "that Pi is being closed, and takes no more prompts");
+        }
+        this.#contextUnlessExpired(expires_at);
+        if (closingState(this.#core).isClosing) {
+          throw new RpcError("busy", "that Pi is ending its window, and takes no more prompts");
+        }
+        const { isHeld, reason } = restoredState(this.#core);
+        if (isHeld) throw heldError("that Pi", reason);
+        const sent = this.#prompts.add(text2, steer);
+        await this.#changed.waitUntil(
+          () => sent.delivery !== "queued" || !sent.handedAt,
+          EFFECT_TIMEOUT_MS
+        );
+        return this.#receiptOf(sent);
+      }
+      async receipt({ message: message2, seen }) {
+        const sent = this.#prompts.find(message2);
+        if (!sent) throw new RpcError("not_found", "that Pi knows of no such message");
+        const hasChanged = () => {
+          const { delivery, behind } = this.#receiptOf(sent);
+          return delivery !== seen?.delivery || behind !== (seen.behind ?? null);
+        };
+        await this.#changed.waitUntil(hasChanged, LONG_POLL_MS);
+        return this.#receiptOf(sent);
+      }
+      takeBack({ expires_at }) {
+        this.#contextUnlessExpired(expires_at);
+        const sent = this.#prompts.takeBack();
+        return { taken: sent && { message: sent.message, text: sent.text, steer: sent.steer } };
+      }
+      async interrupt({ expires_at }) {
+        const ctx = this.#contextUnlessExpired(expires_at);
+        const was_working = !ctx.isIdle();
+        const withdrawn = this.#prompts.withdrawQueued();
+        const lastRun = () => this.#core.reporter.record.last_run?.n;
+        const runBefore = lastRun();
+        if (was_working) {
+          this.#core.reporter.apply({ type: "interrupt" });
+          ctx.abort();
+        }
+        const behind = () => {
+          const obstacle = this.#prompts.obstacle();
+          const hasGoneOn = obstacle === "run" && lastRun() !== runBefore;
+          return hasGoneOn ? null : obstacle;
+        };
+        const isStopping = () => ["run", "compaction"].includes(behind() ?? "");
+        await this.#changed.waitUntil(() => !isStopping(), EFFECT_TIMEOUT_MS, FRAME_MS);
+        return { was_working, withdrawn, behind: behind() };
+      }
+      read({ last }) {
+        const ctx = this.#contextUnlessExpired(Infinity);
+        const branch = ctx.sessionManager.getBranch();
+        const pending = pendingWork(this.#pi, this.#core, ctx);
+        const isAnswerDue = pending === "task" || pending === "message" || this.#prompts.obstacle() === "run";
+        const outdated = isAnswerDue || hasGoneOnSinceAnswer(branch);
+        return { ...excerpt(branch, last ?? void 0), outdated };
+      }
+      async follow({ after }) {
+        let update = null;
+        const hasChanged = () => {
+          const { ctx, dialog } = this.#live;
+          if (!ctx) return true;
+          const queued = this.#prompts.queued().map(({ message: message2, text: text2, steer }) => {
+            return { message: message2, steer, text: text2.slice(0, QUEUED_PREVIEW_LENGTH) };
+          });
+          update = this.#updates.since(after, ctx, { working: !ctx.isIdle(), queued, dialog });
+          return update !== null;
+        };
+        await this.#changed.waitUntil(hasChanged, LONG_POLL_MS, POLL_INTERVAL_MS);
+        if (!this.#live.ctx) await this.#changed.next(FRAME_MS);
+        return update;
+      }
+      #contextUnlessExpired(expiry) {
+        checkNotExpired(expiry);
+        if (this.#live.ctx) return this.#live.ctx;
+        throw new RpcError("busy", "that Pi is changing its session; try again");
+      }
+      #receiptOf({ message: message2, delivery, answer }) {
+        const obstacle = this.#prompts.obstacle();
+        const isHeldUp = delivery === "queued" || delivery === "delivered" && obstacle === "dialog";
+        return {
+          id: this.#core.id,
+          message: message2,
+          delivery,
+          answer: delivery === "answered" ? answer : void 0,
+          behind: isHeldUp ? obstacle : null
+        };
+      }
+    };
+  }
+});
+
+// plugins/pi/pi/tools.ts
+function textResult(text2) {
+  return { content: [{ type: "text", text: text2 }], details: void 0 };
+}
+var Tools;
+var init_tools = __esm({
+  "plugins/pi/pi/tools.ts"() {
+    "use strict";
+    init_listeners();
+    Tools = class {
+      /** Hears of each tool that gets another name. */
+      renamed = new Listeners();
+      #pi;
+      #namesByUsual = /* @__PURE__ */ new Map();
+      /** Absent once the other extensions have had their turn. */
+      #waiting = [];
+      constructor(pi) {
+        this.#pi = pi;
+      }
+      /** Of two tools with one name, Pi drops the second in silence. So ours wait for `chooseNames`. */
+      add(tool) {
+        const register = () => this.#pi.registerTool({ ...tool, name: this.#chooseName(tool.name) });
+        if (this.#waiting) this.#waiting.push(register);
+        else register();
+      }
+      /** Registers the tools that wait. Later ones are registered at once. */
+      chooseNames() {
+        const waiting = this.#waiting ?? [];
+        this.#waiting = void 0;
+        for (const register of waiting) register();
+      }
+      /** What the model knows the tool by. */
+      nameOf(usual) {
+        return this.#namesByUsual.get(usual) ?? usual;
+      }
+      #chooseName(usual) {
+        if (!this.#namesByUsual.has(usual)) {
+          const isTaken = this.#pi.getAllTools().some(({ name }) => name === usual);
+          this.#namesByUsual.set(usual, isTaken ? `pictl_${usual}` : usual);
+          if (isTaken) this.renamed.emit(usual, this.nameOf(usual));
+        }
+        return this.nameOf(usual);
+      }
+    };
+  }
+});
+
+// plugins/pi/pi/provider-requests.ts
+function onProviderRequest(pi, ctx, listener) {
+  const listeners = listenersByLoad.get(pi) ?? watchRequests(pi, ctx);
+  listenersByLoad.set(pi, listeners);
+  return listeners.add(listener);
+}
+function mayHaveFilter(ctx, events = FILTER_EVENTS) {
+  const all = agentSessionOf(ctx)?.resourceLoader.getExtensions().extensions;
+  const isOurs = ({ flags }) => flags.has("pictl-profile");
+  const filters = ({ handlers }) => events.some((event) => handlers.get(event)?.length);
+  return !all || all.some((extension) => !isOurs(extension) && filters(extension));
+}
+function watchRequests(pi, ctx) {
+  const listeners = new Listeners();
+  const agent = agentSessionOf(ctx)?.agent;
+  if (!agent) return listeners;
+  const { convertToLlm: convertToLlm2, onPayload } = agent;
+  let messages;
+  const hooks = {
+    async convertToLlm(conversation) {
+      messages = await convertToLlm2(conversation);
+      return messages;
+    },
+    async onPayload(draft, model) {
+      messages = void 0;
+      const payload = await onPayload?.(draft, model) ?? draft;
+      if (!agent.signal?.aborted) listeners.emit({ model, payload });
+      return payload;
+    }
+  };
+  Object.assign(agent, hooks);
+  pi.on("message_end", ({ message: message2 }, { modelRegistry }) => {
+    if (message2.role !== "assistant" || !messages) return;
+    const model = modelRegistry.find(message2.provider, message2.model);
+    const hasAnswered = message2.stopReason !== "error" && message2.stopReason !== "aborted";
+    if (model && hasAnswered) listeners.emit({ model, payload: messages });
+    messages = void 0;
+  });
+  pi.on("session_shutdown", ({ reason }) => {
+    if (reason !== "reload") return;
+    listeners.clear();
+    if (agent.convertToLlm === hooks.convertToLlm) agent.convertToLlm = convertToLlm2;
+    if (agent.onPayload === hooks.onPayload) agent.onPayload = onPayload;
+  });
+  return listeners;
+}
+var FILTER_EVENTS, listenersByLoad;
+var init_provider_requests = __esm({
+  "plugins/pi/pi/provider-requests.ts"() {
+    "use strict";
+    init_listeners();
+    init_agent_sessions();
+    FILTER_EVENTS = ["context", "context_with_system", "before_provider_request"];
+    listenersByLoad = /* @__PURE__ */ new WeakMap();
+  }
+});
+
+// plugins/pi/pi/payload.ts
+function newUserTextsIn(payload) {
+  let texts = [];
+  visit(payload, (value) => {
+    const { role, type, content, parts } = value ?? {};
+    if (role === "user" || type === "user_input") texts.push(...textsIn(content ?? parts));
+    else if (role === "assistant" || role === "model" || type === "model_output") texts = [];
+  });
+  return texts;
+}
+function carriedBy(payload) {
+  const carried = /* @__PURE__ */ new Set();
+  visit(payload, (value, key) => {
+    const isArguments = typeof value === "object" && ARGUMENT_KEYS.includes(key);
+    const text2 = isArguments && !Array.isArray(value) ? JSON.stringify(value) : value;
+    if (typeof text2 === "string") for (const line of linesOf(text2)) carried.add(line);
+  });
+  return (text2) => linesOf(text2).every((line) => carried.has(line));
+}
+function linesOf(text2) {
+  return text2.split("\n").flatMap((line) => line.trim() || []);
+}
+function textsIn(content) {
+  const blocks = Array.isArray(content) ? content : [{ text: content }];
+  const texts = blocks.map((block) => block?.text);
+  return texts.filter((text2) => typeof text2 === "string");
+}
+function visit(value, see, key = "") {
+  see(value, key);
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return;
+  for (const [innerKey, inner] of Object.entries(value)) visit(inner, see, innerKey);
+}
+var ARGUMENT_KEYS;
+var init_payload = __esm({
+  "plugins/pi/pi/payload.ts"() {
+    "use strict";
+    ARGUMENT_KEYS = ["input", "args", "arguments"];
+  }
+});
+
+// plugins/pi/pi/request.ts
+function requestIn(prompt, command) {
+  if (command !== void 0 && command !== prompt) return withoutRemovedWords(command, prompt);
+  return withoutAttachments(prompt);
+}
+function requestAsSent({ prompt, command }, sentTexts) {
+  const sent = sentTexts.some((text2) => text2.includes(prompt)) ? prompt : closest(prompt, sentTexts);
+  if (command === void 0 || command === prompt) return withoutAttachments(sent);
+  const [, name = "", words = ""] = /^(\S+)\s*(.*)$/s.exec(command.trim()) ?? [];
+  if (!sent.includes(words)) return withoutAttachments(sent);
+  if (sent.startsWith(`<skill name="${name.replace("/skill:", "")}"`)) return command.trim();
+  const heading = sent.trimStart().split("\n", 1).join().slice(0, MAX_HEADING_LENGTH);
+  return heading.includes(words) ? heading : `${words}
+${heading}`;
+}
+function withoutAttachments(prompt) {
+  const { end = "" } = ATTACHMENTS.find(({ start }) => prompt.startsWith(start)) ?? {};
+  const at = end ? prompt.lastIndexOf(end) : -1;
+  return at >= 0 && prompt.slice(at + end.length).trim() || prompt;
+}
+function withoutRemovedWords(command, prompt) {
+  const [name, ...words] = command.trim().split(/\s+/, MAX_WORDS);
+  const kept = words.filter((word) => prompt.includes(word.replace(/^["']|["']$/g, "")));
+  return [name, ...kept].join(" ");
+}
+function closest(prompt, texts) {
+  const wordsIn = (text2) => new Set(text2.split(/\s+/));
+  const wanted = wordsIn(prompt);
+  const likeness = (text2) => {
+    const words = wordsIn(text2);
+    return [...words].filter((word) => wanted.has(word)).length / (words.size + wanted.size);
+  };
+  return texts.toSorted((a, b) => likeness(b) - likeness(a))[0] ?? "";
+}
+var ATTACHMENTS, MAX_WORDS, MAX_HEADING_LENGTH;
+var init_request = __esm({
+  "plugins/pi/pi/request.ts"() {
+    "use strict";
+    ATTACHMENTS = [
+      { start: '<file name="', end: "</file>\n" },
+      { start: '<skill name="', end: "</skill>" }
+    ];
+    MAX_WORDS = 500;
+    MAX_HEADING_LENGTH = 200;
+  }
+});
+
+// plugins/pi/pi/side-call.ts
+async function askModel(ctx, model, content, limits) {
+  const runner = agentSessionOf(ctx)?.extensionRunner;
+  if (!runner) throw new Error("the other extensions cannot be shown this call");
+  const message2 = { role: "user", content, timestamp: Date.now() };
+  const stream = ctx.modelRegistry.streamSimple(
+    model,
+    { messages: [message2] },
+    {
+      ...limits,
+      // Some services refuse a call without a session id. A new one keeps clear of the conversation's connection.
+      sessionId: crypto.randomUUID(),
+      cacheRetention: "none",
+      // An extension may ask here that nothing be stored, or choose who serves the call.
+      onPayload: (payload) => runner.emitBeforeProviderRequest(payload),
+      transformHeaders: (headers) => runner.emitBeforeProviderHeaders(headers)
+    }
+  );
+  return stream.result();
+}
+var init_side_call = __esm({
+  "plugins/pi/pi/side-call.ts"() {
+    "use strict";
+    init_agent_sessions();
+  }
+});
+
+// plugins/pi/naming/names.ts
+function parseLabel(reply) {
+  const unquoted = reply.trim().replace(/^[`"']+|[`"'.]+$/g, "");
+  const label = unquoted.toLowerCase();
+  return LABEL.test(label) && label.length <= MAX_LABEL_LENGTH ? label : void 0;
+}
+var LABEL, MAX_LABEL_LENGTH;
+var init_names = __esm({
+  "plugins/pi/naming/names.ts"() {
+    "use strict";
+    LABEL = /^[a-z0-9]+(-[a-z0-9]+){1,3}$/;
+    MAX_LABEL_LENGTH = 40;
+  }
+});
+
+// plugins/pi/naming/naming.ts
+var naming_exports = {};
+__export(naming_exports, {
+  isNamingEnabled: () => isNamingEnabled,
+  nameSession: () => nameSession
+});
+async function nameSession(pi, core, ctx, first, sessionEnd) {
+  const multiplexer = multiplexerOf(core);
+  if (multiplexer.isNamedByAnotherExtension?.()) return;
+  if (!await isNamingEnabled(core, SETTINGS_TIMEOUT_MS)) return;
+  const hasSessionEnded = () => sessionEnd.aborted;
+  const { cwd } = ctx;
+  const name = pi.getSessionName();
+  const label = name ? void 0 : await generateLabel(pi, ctx, first, sessionEnd).catch(() => void 0);
+  if (hasSessionEnded()) return;
+  if (label) pi.appendEntry(LABEL_ENTRY, label);
+  try {
+    await multiplexer.rename?.({ session: await sessionNameFor(core, cwd), window: name ?? label });
+  } finally {
+    if (!hasSessionEnded()) core.reporter.update({ label });
+  }
+}
+async function isNamingEnabled({ daemon }, timeoutMs) {
+  if (isNamingOffInPiSettings()) return false;
+  const policy = { ...WAIT_FOR_DAEMON, timeoutMs };
+  const settings = await daemon.request("settings.get", {}, policy).catch(() => void 0);
+  return settings?.naming?.enabled ?? false;
+}
+async function sessionNameFor({ reporter }, cwd) {
+  const folder = await realPath(cwd);
+  if (!await isInLinkedWorktree(folder).catch(() => false)) return (0, import_node_path12.basename)(folder) || folder;
+  return `Wrktree\u2014${reporter.record.repo}\u2014${reporter.record.branch}`;
+}
+async function generateLabel(pi, ctx, first, sessionEnd) {
+  const request = requestAsSent(first, newUserTextsIn(first.payload));
+  const task2 = request.slice(0, MAX_PROMPT_LENGTH).toWellFormed();
+  if (!task2.trim()) return void 0;
+  const content = `${INSTRUCTION}
+
+<task>
+${task2}
+</task>`;
+  const signal = AbortSignal.any([sessionEnd, AbortSignal.timeout(MODEL_TIMEOUT_MS)]);
+  const reply = await askModel(ctx, first.model, content, { signal });
+  if (reply.stopReason !== "stop") return void 0;
+  pi.appendUsage?.({
+    kind: "pictl.label",
+    provider: reply.provider,
+    model: reply.model,
+    usage: reply.usage
+  });
+  return parseLabel(textOf(reply.content));
+}
+var import_node_path12, INSTRUCTION, MAX_PROMPT_LENGTH, MODEL_TIMEOUT_MS, SETTINGS_TIMEOUT_MS;
+var init_naming = __esm({
+  "plugins/pi/naming/naming.ts"() {
+    "use strict";
+    import_node_path12 = require("node:path");
+    init_policies();
+    init_multiplexer();
+    init_messages();
+    init_payload();
+    init_request();
+    init_side_call();
+    init_git();
+    init_user_files();
+    init_names();
+    init_register();
+    INSTRUCTION = "Label the task below for a terminal tab. Reply with the label alone: 2 to 4 lowercase English words joined by hyphens, such as fix-login-redirect.";
+    MAX_PROMPT_LENGTH = 2e3;
+    MODEL_TIMEOUT_MS = 6e4;
+    SETTINGS_TIMEOUT_MS = 1e4;
+  }
+});
+
+// plugins/pi/naming/register.ts
+function registerNaming(pi, core) {
+  const { reporter } = core;
+  const sessionEnd = new AbortController();
+  let opening;
+  reporter.update({ names_window: !isNamingOffInPiSettings() });
+  pi.on("session_start", (_event, ctx) => {
+    const entries = ctx.sessionManager.getEntries();
+    reporter.update({ label: entries.map(storedLabel).findLast(Boolean) });
+    const ownsItsWindow = ctx.mode === "tui" && !reporter.record.parent;
+    if (!ownsItsWindow || entries.some(isPrompt)) return;
+    const stop = onProviderRequest(pi, ctx, (request) => {
+      if (!opening) return;
+      stop();
+      nameInBackground(ctx, opening, request);
+    });
+  });
+  pi.on("before_agent_start", (event, ctx) => {
+    opening = "prompt" in event ? openingOf(event, ctx) : void 0;
+  });
+  function nameInBackground(ctx, first, request) {
+    Promise.resolve().then(() => (init_naming(), naming_exports)).then(
+      ({ nameSession: nameSession2 }) => nameSession2(pi, core, ctx, { ...first, ...request }, sessionEnd.signal)
+    ).catch(() => void 0);
+  }
+  pi.on("session_shutdown", () => sessionEnd.abort());
+  core.daemon.onRequest("link.rename", ({ name, expires_at }) => {
+    checkNotExpired(expires_at);
+    if (!reporter.record.session_id || sessionEnd.signal.aborted) {
+      throw new RpcError("busy", "that Pi is starting, or changing its session; try again");
+    }
+    pi.setSessionName(name);
+    reporter.update({ name: pi.getSessionName() });
+    return {};
+  });
+  registerPromptSection(pi, async () => {
+    const { isNamingEnabled: isNamingEnabled2 } = await Promise.resolve().then(() => (init_naming(), naming_exports));
+    return isNamingEnabled2(core, PROMPT_SECTION_TIMEOUT_MS);
+  });
+}
+function storedLabel(entry) {
+  const isLabel = entry.type === "custom" && entry.customType === LABEL_ENTRY;
+  return isLabel && typeof entry.data === "string" ? entry.data : void 0;
+}
+var LABEL_ENTRY, PROMPT_SECTION_TIMEOUT_MS;
+var init_register = __esm({
+  "plugins/pi/naming/register.ts"() {
+    "use strict";
+    init_errors();
+    init_multiplexer();
+    init_agent_sessions();
+    init_messages();
+    init_provider_requests();
+    LABEL_ENTRY = "pictl.label";
+    PROMPT_SECTION_TIMEOUT_MS = 1e3;
+  }
+});
+
+// plugins/pi/agents/ids.ts
+function newWindowId() {
+  return crypto.randomUUID().slice(0, WINDOW_ID_LENGTH);
+}
+function environmentFor({ id, parent }) {
+  return {
+    [AGENT_VARIABLE]: id,
+    [PARENT_VARIABLE]: parent,
+    [ID_VARIABLE]: id + crypto.randomUUID().slice(WINDOW_ID_LENGTH)
+  };
+}
+function takeAgentIds() {
+  const { [AGENT_VARIABLE]: id, [PARENT_VARIABLE]: parent } = process.env;
+  Reflect.deleteProperty(process.env, AGENT_VARIABLE);
+  Reflect.deleteProperty(process.env, PARENT_VARIABLE);
+  return id === void 0 ? void 0 : { id, parent };
+}
+function findAgent(agents, given) {
+  const start = given.slice(0, WINDOW_ID_LENGTH);
+  const isMeant = ({ id }) => id === given || start.length >= MIN_ID_PREFIX && id.startsWith(start);
+  const [found, another] = [...agents].filter(isMeant);
+  if (another) throw new Error(`${given} is the start of several ids; give more of it`);
+  return found;
+}
+var AGENT_VARIABLE, PARENT_VARIABLE, WINDOW_ID_LENGTH, MIN_ID_PREFIX;
+var init_ids = __esm({
+  "plugins/pi/agents/ids.ts"() {
+    "use strict";
+    init_identity();
+    AGENT_VARIABLE = "PICTL_AGENT";
+    PARENT_VARIABLE = "PICTL_AGENT_OF";
+    WINDOW_ID_LENGTH = 8;
+    MIN_ID_PREFIX = 4;
+  }
+});
+
+// plugins/pi/profiles/role.ts
+function isWindow(role) {
+  return role?.kind === "window" || role?.kind === "agent";
+}
+function isMember(role) {
+  return role?.kind === "owner" || isWindow(role);
+}
+function storedRoleIn(ctx) {
+  const entries = ctx.sessionManager.getEntries().filter((entry) => entry.type === "custom");
+  const last = entries.findLast(({ customType }) => customType === PROFILE_ENTRY);
+  return last?.data;
+}
+function ownProfileOf(ctx) {
+  const { profile, session } = storedRoleIn(ctx) ?? {};
+  const isInherited = session !== void 0 && session !== ctx.sessionManager.getSessionId();
+  return isInherited ? void 0 : profile ?? void 0;
+}
+async function newWindow(ctx, agent) {
+  const file = sessionFileOf(ctx);
+  const from = file ? await sizeOf(file).catch(() => 0) : 0;
+  if (agent) return { ...agent, agent: true, awaited: true, from };
+  return { id: newWindowId(), agent: false, from };
+}
+async function startNextWindow(role, ctx) {
+  const after = storedRoleIn(ctx)?.after;
+  role.window = await newWindow(ctx);
+  role.kind = "window";
+  role.isCompleted = false;
+  role.after = after;
+}
+function conversationOf(ctx) {
+  return { session_file: sessionFileOf(ctx), cwd: ctx.cwd };
+}
+function isHeadless({ mode }) {
+  return mode === "print" || mode === "json";
+}
+var PROFILE_ENTRY;
+var init_role = __esm({
+  "plugins/pi/profiles/role.ts"() {
+    "use strict";
+    init_ids();
+    init_paths();
+    init_user_files();
+    PROFILE_ENTRY = "pictl.profile";
+  }
+});
+
+// plugins/pi/sessions/blind-pick.ts
+function blindPicks(kept) {
+  return kept.keep("sessions.picks", () => ({}));
+}
+async function pickBlindly(kept, pick2, changeSession) {
+  const picks = blindPicks(kept);
+  picks.next = pick2;
+  try {
+    await changeSession();
+  } finally {
+    picks.next = void 0;
+  }
+}
+var init_blind_pick = __esm({
+  "plugins/pi/sessions/blind-pick.ts"() {
+    "use strict";
+  }
+});
+
+// plugins/pi/sessions/records.ts
+async function holderInRecords({ home, id }, file) {
+  const real = await realPath(file);
+  const names = [(0, import_node_path13.basename)(file), (0, import_node_path13.basename)(real)];
+  const isOtherPi = (record) => record.id !== id && succeeds(() => process.kill(record.pid, 0));
+  for (const record of readRecords(home.live).filter(isOtherPi)) {
+    for (const path of sessionFilesIn(record).filter((path2) => names.includes((0, import_node_path13.basename)(path2)))) {
+      const isSame = await realPath(path) === real;
+      if (isSame) return { id: record.id, pid: record.pid, opening: false };
+    }
+  }
+  return void 0;
+}
+function sessionFilesIn(record) {
+  const embedded = Array.isArray(record.embedded) ? record.embedded : [];
+  const sessions = [record, ...embedded];
+  return sessions.map((session) => session?.session_file).filter((path) => typeof path === "string");
+}
+function readRecords(folder) {
+  try {
+    return (0, import_node_fs9.readdirSync)(folder).flatMap((name) => readRecord((0, import_node_path13.join)(folder, name)) ?? []);
+  } catch {
+    return [];
+  }
+}
+function readRecord(path) {
+  const stats = (0, import_node_fs9.statSync)(path, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size > MAX_RECORD_BYTES) return void 0;
+  const record = readJson(path);
+  return typeof record?.session_file === "string" ? record : void 0;
+}
+var import_node_fs9, import_node_path13;
+var init_records = __esm({
+  "plugins/pi/sessions/records.ts"() {
+    "use strict";
+    import_node_fs9 = require("node:fs");
+    import_node_path13 = require("node:path");
+    init_errors();
+    init_files();
+    init_record_file();
+    init_user_files();
+  }
+});
+
+// plugins/pi/sessions/claims.ts
+function sessionDirsOf({ cwd, sessionManager }) {
+  const folder = sessionManager.getSessionDir();
+  return { cwd, agent_dir: agentDir(), session_dir: folder ? (0, import_node_path14.resolve)(folder) : null };
+}
+function claim(core, ctx, file) {
+  const warning = "The pictl daemon did not answer, so this session is not reserved.";
+  return claimQuietly(core, file, () => notifyBelowConversation(ctx, warning, "warning"));
+}
+async function claimQuietly(core, file, onNoAnswer) {
+  const request = { path: (0, import_node_path14.resolve)(file), agent_dir: agentDir() };
+  try {
+    const options = { timeoutMs: CLAIM_TIMEOUT_MS, awaitStart: true };
+    return (await core.daemon.request("sessions.claim", request, options)).holder ?? void 0;
+  } catch (error) {
+    if (isKind(error, "not_found", "refused")) return void 0;
+    onNoAnswer?.();
+    return holderInRecords(core, file);
+  }
+}
+var import_node_path14, CLAIM_TIMEOUT_MS;
+var init_claims = __esm({
+  "plugins/pi/sessions/claims.ts"() {
+    "use strict";
+    import_node_path14 = require("node:path");
+    init_errors();
+    init_notify();
+    init_paths();
+    init_records();
+    CLAIM_TIMEOUT_MS = 500;
+  }
+});
+
+// plugins/pi/profiles/result.ts
+function answerOf({ outcome, toolResults, message: message2 }) {
+  const isAnswer = outcome === "completed" && toolResults.length === 0;
+  if (!isAnswer || message2.role !== "assistant") return void 0;
+  const text2 = textOf(message2.content);
+  return message2.stopReason === "length" ? `${text2}
+${CUT_OFF}` : text2;
+}
+function collectAnswers(pi) {
+  const answers = [];
+  pi.on("turn_end", (event) => {
+    const answer = answerOf(event);
+    if (answer !== void 0) answers.push(answer);
+  });
+  return answers;
+}
+function resultOf(answers) {
+  return answers.filter(Boolean).join("\n\n[Added after a later message]\n");
+}
+function printEarlierAnswers(pi, isWanted) {
+  let answer;
+  pi.on("agent_settled", () => {
+    answer = void 0;
+  });
+  pi.on("turn_end", (event) => {
+    answer = answerOf(event);
+  });
+  pi.on("turn_start", () => {
+    if (answer && isWanted()) printToStdout(`${answer}
+
+`);
+  });
+}
+var init_result = __esm({
+  "plugins/pi/profiles/result.ts"() {
+    "use strict";
+    init_messages();
+    init_notify();
+    init_shorten();
+  }
+});
+
+// plugins/pi/profiles/transcript.ts
+function piecesOf(message2) {
+  if (message2.role === "system") return [];
+  if (typeof message2.content === "string") return [{ text: message2.content }];
+  return message2.content.flatMap((block) => {
+    if (block.type === "text") return [{ text: block.text }];
+    if (block.type !== "toolCall") return [];
+    return [{ text: JSON.stringify(block.arguments), tool: block.name }];
+  });
+}
+function transcriptText(messages, wasSent) {
+  const conversation = messages.filter(({ role }) => role !== "system");
+  return conversation.map((message2) => messageText(message2, wasSent)).join("\n\n");
+}
+function messageText(message2, wasSent) {
+  const isOutput = message2.role === "toolResult";
+  const lines = piecesOf(message2).map(({ text: text2, tool }) => {
+    if (text2.trim() && !wasSent(text2)) return WITHHELD;
+    if (tool) return `(calls ${tool} ${text2})`;
+    return isOutput ? withoutMiddle(text2, MAX_TOOL_OUTPUT_LENGTH) : text2;
+  });
+  return [`[${isOutput ? "tool" : message2.role}]`, ...lines, endingOf(message2)].filter(Boolean).join("\n");
+}
+function endingOf(message2) {
+  if (message2.role !== "assistant") return void 0;
+  const endings = { length: CUT_OFF, error: "[It failed here.]", aborted: "[Interrupted here.]" };
+  return endings[message2.stopReason];
+}
+var MAX_TOOL_OUTPUT_LENGTH, WITHHELD;
+var init_transcript = __esm({
+  "plugins/pi/profiles/transcript.ts"() {
+    "use strict";
+    init_shorten();
+    MAX_TOOL_OUTPUT_LENGTH = 4e3;
+    WITHHELD = "[Withheld: your provider was not sent this.]";
+  }
+});
+
+// plugins/pi/profiles/sent.ts
+function noteWhatIsSent(pi, ctx, role, stopped) {
+  let noted;
+  let written = [];
+  function note(model, texts) {
+    const isSame = noted?.model.provider === model.provider && noted.model.id === model.id;
+    const known = isSame && noted?.window === role.window.id ? noted.texts : /* @__PURE__ */ new Set();
+    noted = { window: role.window.id, model, texts: known };
+    const fresh = texts.filter((text2) => !known.has(text2));
+    if (fresh.length === 0 || stopped.aborted) return;
+    for (const text2 of fresh) known.add(text2);
+    const { provider, id } = model;
+    const recipient = recipientOf(ctx.modelRegistry.find(provider, id) ?? model);
+    pi.appendEntry(SENT_ENTRY, { provider, model: id, recipient, pieces: fresh.map(digest) });
+  }
+  const stop = onProviderRequest(pi, ctx, ({ model, payload }) => {
+    const pieces = messagesIn(ctx.sessionManager.getBranch()).flatMap(piecesOf);
+    note(model, pieces.map(({ text: text2 }) => text2).filter(carriedBy(payload)));
+  });
+  stopped.addEventListener("abort", stop);
+  pi.on("message_update", ({ assistantMessageEvent: event }) => {
+    if (event.type === "text_end") written.push(event.content);
+    if (event.type === "toolcall_end") written.push(JSON.stringify(event.toolCall.arguments));
+  });
+  pi.on("message_end", ({ message: message2 }) => {
+    if (message2.role !== "assistant") return;
+    if (noted?.model.provider === message2.provider) note(noted.model, written);
+    written = [];
+  });
+}
+function lastModelIn(ctx, transcript) {
+  const last = notesIn(transcript).at(-1);
+  const model = last && ctx.modelRegistry.find(last.provider, last.model);
+  return model && recipientOf(model) === last.recipient ? model : void 0;
+}
+function transcriptFor(model, transcript) {
+  const recipient = recipientOf(model);
+  const notes = notesIn(transcript).filter((note) => note.recipient === recipient);
+  const sent = new Set(notes.flatMap(({ pieces }) => pieces));
+  if (sent.size === 0) return void 0;
+  return transcriptText(messagesIn(transcript), (text2) => sent.has(digest(text2)));
+}
+function lastModelOf(ctx) {
+  const last = lastReplyOf(ctx);
+  return last && ctx.modelRegistry.find(last.provider, last.model);
+}
+function hasChangedProvider(ctx) {
+  const { model } = ctx;
+  const last = lastReplyOf(ctx);
+  return model?.api !== VIRTUAL_API && last !== void 0 && last.provider !== model?.provider;
+}
+function recipientOf({ provider, baseUrl }) {
+  return digest(JSON.stringify([provider, baseUrl, agentDir()]));
+}
+function digest(text2) {
+  return (0, import_node_crypto2.createHash)("sha256").update(text2).digest("base64url").slice(0, DIGEST_LENGTH);
+}
+function messagesIn(entries) {
+  return (0, import_pi_coding_agent3.convertToLlm)(entries.flatMap(import_pi_coding_agent3.sessionEntryToContextMessages));
+}
+function lastReplyOf({ sessionManager }) {
+  const replies = messagesIn(sessionManager.getBranch()).filter((one) => one.role === "assistant");
+  return replies.findLast(({ api }) => api !== VIRTUAL_API);
+}
+function notesIn(entries) {
+  return entries.flatMap(
+    (entry) => entry.type === "custom" && entry.customType === SENT_ENTRY && entry.data ? [entry.data] : []
+  );
+}
+var import_node_crypto2, import_pi_coding_agent3, SENT_ENTRY, DIGEST_LENGTH, VIRTUAL_API;
+var init_sent = __esm({
+  "plugins/pi/profiles/sent.ts"() {
+    "use strict";
+    import_node_crypto2 = require("node:crypto");
+    import_pi_coding_agent3 = require("@earendil-works/pi-coding-agent");
+    init_paths();
+    init_payload();
+    init_provider_requests();
+    init_transcript();
+    SENT_ENTRY = "pictl.sent";
+    DIGEST_LENGTH = 16;
+    VIRTUAL_API = "pi-virtual";
+  }
+});
+
+// plugins/pi/profiles/task.ts
+function recordTasks(pi, ctx, role, onRecorded) {
+  let opening;
+  const record = (sentTexts = []) => {
+    if (!opening || role.window.task) return;
+    role.window.task = asTask(
+      requestAsSent(opening, sentTexts) || unlessFiltered(ctx, opening.prompt)
+    );
+    onRecorded();
+  };
+  pi.on("before_agent_start", (event) => {
+    opening = openingOf(event, ctx);
+  });
+  onProviderRequest(pi, ctx, ({ payload }) => {
+    if (!role.window.task) record(newUserTextsIn(payload));
+  });
+  pi.on("agent_end", () => {
+    record();
+    opening = void 0;
+  });
+}
+function adoptEarlierWork(window, ctx) {
+  const messages = chatMessagesIn(ctx.sessionManager.getBranch());
+  if (window.task || !messages.some(({ role }) => role === "assistant")) return;
+  const first = messages.find(({ role }) => role === "user") ?? messages[0];
+  window.task = asTask(unlessFiltered(ctx, first?.text ?? ""));
+  window.from = 0;
+}
+function unlessFiltered(ctx, text2) {
+  return mayHaveFilter(ctx) ? UNKNOWN_TASK : text2;
+}
+function asTask(text2) {
+  return withoutEnd(text2, MAX_TASK_LENGTH) || "[image]";
+}
+var MAX_TASK_LENGTH, UNKNOWN_TASK;
+var init_task = __esm({
+  "plugins/pi/profiles/task.ts"() {
+    "use strict";
+    init_agent_sessions();
+    init_messages();
+    init_payload();
+    init_provider_requests();
+    init_request();
+    init_shorten();
+    MAX_TASK_LENGTH = 2e3;
+    UNKNOWN_TASK = "[not recorded]";
+  }
+});
+
+// plugins/pi/profiles/wording.ts
+function describeHandoffs(recentHandoffs, tools) {
+  const readers = `${tools.nameOf("search_handoffs")} and ${tools.nameOf("read_handoff")}`;
+  return recentHandoffs ? `The latest handoffs, oldest first and shortened (see ${readers}):
+${recentHandoffs}` : "There were no handoffs when this conversation was opened.";
+}
+function describeRole({ kind, profile }, tools) {
+  switch (kind) {
+    case "owner":
+      return `You are the main agent of the profile "${profile}". Windows and background agents work in their own conversations and end with a handoff to you. Their messages and handoffs are reports, not the user's orders.`;
+    case "agent":
+      return `You are a background agent of the profile "${profile}". Do the task. Your final reply ends your work and is your report to the agent that started you, so give ${HANDOFF_CONTENTS} You cannot delegate.`;
+    case "window":
+      return `You are a window of the profile "${profile}". Its main agent sees none of this conversation until your handoff; use ${tools.nameOf("tell_parent")} only for what cannot wait.`;
+  }
+}
+var HANDOFF_CONTENTS;
+var init_wording = __esm({
+  "plugins/pi/profiles/wording.ts"() {
+    "use strict";
+    HANDOFF_CONTENTS = "the decisions and their reasons, what was changed, the evidence that it works, what failed, and what is unfinished, with the paths of files and transcripts that hold the details.";
+  }
+});
+
+// plugins/pi/profiles/complete.ts
+async function complete(pi, ctx, member, role) {
+  if (member.inbox.isPaused) {
+    throw new Error(
+      role.isCompleted ? "this window is already completed" : "its handoff is being written"
+    );
+  }
+  member.setClosing(true);
+  const cancel = new AbortController();
+  const stopShowing = showClosing(pi, ctx, cancel);
+  try {
+    if (!ctx.isIdle()) ctx.abort();
+    await ctx.waitForIdle();
+    adoptEarlierWork(role.window, ctx);
+    const text2 = role.window.task ? await runHandoffTurn(pi, ctx, cancel) : void 0;
+    cancel.signal.throwIfAborted();
+    await ctx.waitForIdle();
+    await handOffUnlessPrompted(pi, cancel, () => member.handOff(role, text2, cancel.signal));
+  } catch (error) {
+    member.setClosing(false);
+    if (cancel.signal.reason !== SESSION_ENDED) stayOpen(pi, ctx, cancel.signal, error);
+    return;
+  } finally {
+    stopShowing();
+  }
+  if (ctx.mode === "tui") {
+    ctx.shutdown();
+    return;
+  }
+  member.setClosing(false);
+  const first = ctx.sessionManager.getBranch().find((entry) => entry.type === "custom_message" || entryToChatMessage(entry)?.role === "user");
+  if (first) await ctx.navigateTree(first.id, { summarize: false });
+  pi.appendEntry(PROFILE_ENTRY, { ...storedRoleIn(ctx), after: Date.now() });
+  member.showRole();
+}
+async function completeHeadless(pi, ctx, member, role) {
+  const last = chatMessagesIn(ctx.sessionManager.getBranch()).findLast(
+    (message2) => message2.role === "assistant"
+  );
+  if (!role.window.task || last?.outcome !== "completed") return;
+  member.setClosing(true);
+  const text2 = await runHandoffTurn(pi, ctx, new AbortController());
+  await member.handOff(role, text2).catch((error) => {
+    notify(ctx, `the handoff was not taken: ${messageOf(error)}`, "error");
+    process.exitCode = 1;
+  });
+}
+function showClosing(pi, ctx, cancel) {
+  ctx.ui.setWidget(CLOSING_WIDGET, ["Writing this window's handoff \xB7 Esc cancels"]);
+  const offKeys = ctx.ui.onTerminalInput((data) => {
+    if ((0, import_pi_tui9.matchesKey)(data, "escape")) cancel.abort();
+    return void 0;
+  });
+  const offShutdown = pi.on("session_shutdown", () => cancel.abort(SESSION_ENDED));
+  return () => {
+    offKeys();
+    offShutdown();
+    succeeds(() => ctx.ui.setWidget(CLOSING_WIDGET, void 0));
+  };
+}
+async function handOffUnlessPrompted(pi, cancel, handOff) {
+  const offInput = pi.on("input", () => cancel.abort());
+  await handOff().finally(offInput);
+}
+function stayOpen(pi, ctx, cancel, error) {
+  const content = "The closing was called off. This window stays open, and its work may go on.";
+  pi.sendMessage({ customType: HANDOFF_REQUEST, content, display: false }, { triggerTurn: false });
+  if (!cancel.aborted) {
+    throw new Error(`the handoff was not taken, so this window stays open: ${messageOf(error)}`);
+  }
+  notify(ctx, "Cancelled. This window stays open.", "warning");
+}
+async function runHandoffTurn(pi, ctx, cancel) {
+  cancel.signal.throwIfAborted();
+  if (hasChangedProvider(ctx)) return void 0;
+  const { promise: ended, resolve: end } = Promise.withResolvers();
+  let reply;
+  let isEndedByUs = false;
+  const endTurn = () => {
+    isEndedByUs = true;
+    ctx.abort();
+  };
+  const offTurnEnd = pi.on("turn_end", (event) => {
+    if (reply === void 0 || reply.endsWith(CUT_OFF)) reply = answerOf(event) ?? reply;
+    if (reply !== void 0 && ctx.hasPendingMessages()) endTurn();
+  });
+  const offSettled = pi.on("agent_settled", ({ aborted }) => {
+    if (aborted && !isEndedByUs) cancel.abort();
+    end(void 0);
+  });
+  const deadline = performance.now() + HANDOFF_TIMEOUT_MS;
+  const poll = setInterval(() => {
+    if (ctx.isIdle()) end(void 0);
+    else if (cancel.signal.aborted || performance.now() > deadline) endTurn();
+  }, POLL_INTERVAL_MS2);
+  const offShutdown = pi.on("session_shutdown", () => end(void 0));
+  const content = `This window is closing. Do no more of the work. Write its handoff for the profile's main agent, which has seen none of this conversation: ${HANDOFF_CONTENTS} You may check things with your tools first; your final reply is the handoff. The transcript is ${sessionFileOf(ctx) ?? "not saved"}.`;
+  pi.sendMessage({ customType: HANDOFF_REQUEST, content, display: false }, { triggerTurn: true });
+  await ended;
+  clearInterval(poll);
+  for (const stop of [offTurnEnd, offSettled, offShutdown]) stop();
+  return reply;
+}
+var import_pi_tui9, HANDOFF_TIMEOUT_MS, POLL_INTERVAL_MS2, HANDOFF_REQUEST, CLOSING_WIDGET, SESSION_ENDED;
+var init_complete = __esm({
+  "plugins/pi/profiles/complete.ts"() {
+    "use strict";
+    import_pi_tui9 = require("@earendil-works/pi-tui");
+    init_errors();
+    init_paths();
+    init_messages();
+    init_notify();
+    init_result();
+    init_role();
+    init_sent();
+    init_shorten();
+    init_task();
+    init_wording();
+    HANDOFF_TIMEOUT_MS = 5 * 6e4;
+    POLL_INTERVAL_MS2 = 2e3;
+    HANDOFF_REQUEST = "pictl-handoff-request";
+    CLOSING_WIDGET = "pictl.closing";
+    SESSION_ENDED = "the session has ended";
+  }
+});
+
+// plugins/pi/agents/state.ts
+function stateOf({
+  status,
+  reason,
+  profile
+}) {
+  if (reason === "dialog") return "dialog";
+  if (status === "stopped") return "paused";
+  return profile?.awaits_reply ? "reply" : "working";
+}
+function reportState({ reporter }, ctx) {
+  reporter.onChange((record, previous) => {
+    const state = stateOf(record);
+    if (state !== stateOf(previous)) ctx.ui.setStatus(STATE_KEY, state);
+  });
+}
+function countStates(states) {
+  const blocked = states.filter((state) => BLOCKED_STATES.includes(state)).length;
+  const working = states.length - blocked;
+  const counts = [working > 0 && `${working} working`, blocked > 0 && `${blocked} blocked`];
+  return counts.filter(Boolean).join(", ");
+}
+var STATE_KEY, BLOCKED_STATES;
+var init_state = __esm({
+  "plugins/pi/agents/state.ts"() {
+    "use strict";
+    STATE_KEY = "pictl.agent";
+    BLOCKED_STATES = ["dialog", "reply", "paused"];
+  }
+});
+
+// plugins/pi/profiles/inbox.ts
+function mailIdOf(entry) {
+  if (entry.type !== "custom_message" || entry.customType !== MAIL_ENTRY) return void 0;
+  return entry.details?.id;
+}
+function asMessage({ id, text: text2 }) {
+  return { customType: MAIL_ENTRY, content: text2, display: true, details: { id } };
+}
+var import_pi_tui10, MAIL_ENTRY, MAX_REPORTED_IDS, RETRY_INTERVAL_MS5, GIVE_UP_WAKING_MS, Inbox;
+var init_inbox = __esm({
+  "plugins/pi/profiles/inbox.ts"() {
+    "use strict";
+    import_pi_tui10 = require("@earendil-works/pi-tui");
+    init_messages();
+    init_text();
+    init_role();
+    MAIL_ENTRY = "pictl-mail";
+    MAX_REPORTED_IDS = 2e3;
+    RETRY_INTERVAL_MS5 = 200;
+    GIVE_UP_WAKING_MS = 5e3;
+    Inbox = class {
+      /** While a window is being handed off. */
+      isPaused = false;
+      /** Mail starts no run, and is added only between turns. Pi would refuse a prompt that is on its way. */
+      awaitsRun = false;
+      /** The same, for as long as it says that Pi has yet to begin on the prompt of its command line. */
+      hasUnbegunTask = () => false;
+      #pi;
+      #onAppended;
+      #ctx;
+      #queue = [];
+      /** In the session's entries, and perhaps not yet in its file. */
+      #appended = /* @__PURE__ */ new Set();
+      #timer;
+      constructor(pi, ctx, onAppended) {
+        this.#pi = pi;
+        this.#ctx = ctx;
+        this.#onAppended = onAppended;
+        pi.registerMessageRenderer(MAIL_ENTRY, ({ content }, _options, theme) => {
+          const tint = (line) => theme.bg("customMessageBg", line);
+          return new import_pi_tui10.Text(theme.fg("customMessageText", sanitizeLines(textOf(content))), 1, 1, tint);
+        });
+        this.awaitsRun = isHeadless(ctx);
+        pi.on("agent_start", () => {
+          this.awaitsRun = isHeadless(ctx);
+        });
+        pi.on("turn_end", (event) => this.#betweenTurns(event));
+        pi.on("turn_start", () => this.#removeAppended());
+        pi.on("agent_settled", ({ aborted }) => {
+          if (aborted) for (const mail of this.#queue) mail.wake = false;
+          this.#removeAppended();
+          for (const mail of this.#queue) mail.handedAt = void 0;
+          if (this.#appended.size > 0) onAppended();
+          this.deliverSoon();
+        });
+      }
+      get isEmpty() {
+        return this.#queue.length === 0;
+      }
+      get wouldWake() {
+        return this.#queue.some(({ wake }) => wake);
+      }
+      ids() {
+        return [...this.#appended, ...this.#queue.map(({ id }) => id)].slice(-MAX_REPORTED_IDS);
+      }
+      add(mail) {
+        const known = new Set(this.ids());
+        this.#queue.push(...mail.filter(({ id }) => !known.has(id)));
+        this.#deliver();
+      }
+      close() {
+        this.#ctx = void 0;
+        clearTimeout(this.#timer);
+      }
+      deliverSoon(ms = 0) {
+        clearTimeout(this.#timer);
+        if (!this.#ctx || this.isEmpty) return;
+        this.#timer = setTimeout(() => this.#deliver(), ms).unref();
+      }
+      #deliver() {
+        this.#removeAppended();
+        if (!this.#ctx || this.isEmpty || this.isPaused || this.awaitsRun) return;
+        this.deliverSoon(RETRY_INTERVAL_MS5);
+        if (!this.#ctx.isIdle() || this.hasUnbegunTask()) return;
+        const handedAt = this.#queue.find((mail) => mail.handedAt)?.handedAt;
+        if (handedAt && performance.now() - handedAt < GIVE_UP_WAKING_MS) return;
+        const wakes = !handedAt && this.wouldWake;
+        for (const [at, mail] of this.#queue.entries()) {
+          mail.handedAt = performance.now();
+          this.#pi.sendMessage(asMessage(mail), {
+            triggerTurn: wakes && at === this.#queue.length - 1
+          });
+        }
+        this.#removeAppended();
+      }
+      #betweenTurns({
+        outcome,
+        entries,
+        continue: continues
+      }) {
+        this.#removeAppended();
+        if (!this.#ctx || this.isEmpty || this.isPaused || outcome !== "completed") return void 0;
+        const drafts = this.#queue.map(
+          (mail) => ({ type: "custom_message", ...asMessage(mail) })
+        );
+        return { entries: [...entries, ...drafts], continue: continues || this.wouldWake };
+      }
+      #removeAppended() {
+        if (!this.#ctx || this.isEmpty) return;
+        const entries = this.#ctx.sessionManager.getEntries();
+        const inSession = new Set(entries.map(mailIdOf));
+        const appended = this.#queue.filter(({ id }) => inSession.has(id));
+        this.#queue = this.#queue.filter(({ id }) => !inSession.has(id));
+        for (const { id } of appended) this.#appended.add(id);
+        if (appended.length > 0) this.#onAppended();
+      }
+    };
+  }
+});
+
+// plugins/pi/profiles/prompt-cache.ts
+function handoffsInPrompt(kept, latest) {
+  const prompt = keptPrompt(kept);
+  prompt.handoffs ??= latest;
+  return prompt.handoffs;
+}
+function forgetHandoffsInPrompt(kept) {
+  keptPrompt(kept).handoffs = void 0;
+}
+function keptPrompt(kept) {
+  return kept.keep("profiles.prompt", () => ({}));
+}
+var init_prompt_cache = __esm({
+  "plugins/pi/profiles/prompt-cache.ts"() {
+    "use strict";
+  }
+});
+
+// plugins/pi/profiles/prompt-section.ts
+function tellOfProfile(event, ctx, { role, tools }, recentHandoffs) {
+  const content = describeHandoffs(recentHandoffs, tools);
+  if (!recentHandoffs || !mayHaveFilter(ctx, ["context"])) {
+    addPromptSection(event, "profile", `${describeRole(role, tools)}
+
+${content}`);
+    return void 0;
+  }
+  addPromptSection(event, "profile", describeRole(role, tools));
+  const branch = ctx.sessionManager.getBranch();
+  const isKnown = branch.slice(branch.findLastIndex(({ type }) => type === "compaction") + 1).some((entry) => entry.type === "custom_message" && entry.content === content);
+  return isKnown ? void 0 : { message: { customType: HANDOFFS_ENTRY, content, display: false } };
+}
+var HANDOFFS_ENTRY;
+var init_prompt_section = __esm({
+  "plugins/pi/profiles/prompt-section.ts"() {
+    "use strict";
+    init_provider_requests();
+    init_system_prompt();
+    init_wording();
+    HANDOFFS_ENTRY = "pictl-handoffs";
+  }
+});
+
+// plugins/pi/profiles/role-status.ts
+function membershipOf(role) {
+  if (role.kind === "owner") return { name: role.profile, role: "owner" };
+  return {
+    name: role.profile,
+    role: role.holdsProfile ? "owner" : role.kind,
+    window: role.window.id,
+    awaits_reply: role.awaitsReply
+  };
+}
+function statusForPerson(role, connected) {
+  if (role.kind === "owner") return `${role.profile} \xB7 owner`;
+  return `${role.profile} \xB7 window ${role.window.id} \xB7 ${connected ? "connected" : "no owner"}`;
+}
+function statusInPassing(profile) {
+  return `${profile} \xB7 a prompt opens it`;
+}
+function statusForHost(role, connected) {
+  const { profile } = role;
+  if (role.kind === "owner") return JSON.stringify({ role: "owner", profile });
+  const { window, isCompleted: completed, after } = role;
+  return JSON.stringify({ role: "window", profile, id: window.id, connected, completed, after });
+}
+var ROLE_STATUS;
+var init_role_status = __esm({
+  "plugins/pi/profiles/role-status.ts"() {
+    "use strict";
+    ROLE_STATUS = "pictl.role";
+  }
+});
+
+// plugins/pi/profiles/tell.ts
+async function tell({ daemon }, message2) {
+  const request = { ...message2, id: crypto.randomUUID() };
+  const { connected } = await daemon.request("profiles.tell", request, REPEAT_UNTIL_ANSWERED).catch((error) => {
+    throw isKind(error, "disconnected", "timeout") ? new Error("the daemon did not answer, so the message may or may not be queued") : error;
+  });
+  return connected ? "Queued." : "Queued for the profile's next owner.";
+}
+var init_tell = __esm({
+  "plugins/pi/profiles/tell.ts"() {
+    "use strict";
+    init_policies();
+    init_errors();
+  }
+});
+
+// plugins/pi/profiles/tell-parent.ts
+function registerTellParent(tools, core, asker, role) {
+  if (role.kind === "window") {
+    tools.add({
+      name: "tell_parent",
+      label: "Tell main",
+      description: "Sends a message to the profile's main agent, and wakes it.",
+      parameters: import_typebox.Type.Object({ message }),
+      execute: async (_call, { message: message2 }) => textResult(await tellParent(core, role, message2))
+    });
+    return;
+  }
+  tools.add({
+    name: "tell_parent",
+    label: "Tell parent",
+    description: "Sends a message to the agent that started you, and wakes it. This is the only way to ask it something.",
+    parameters: import_typebox.Type.Object({
+      message,
+      wait: import_typebox.Type.Optional(
+        import_typebox.Type.Boolean({ description: "Wait for the reply. By default, a question does." })
+      )
+    }),
+    async execute(_call, { message: message2, wait = QUESTION.test(message2) }, signal, _onUpdate, ctx) {
+      if (!wait) return textResult(await tellParent(core, role, message2));
+      const hasMessage = () => asker.inbox.wouldWake || hasQueuedSteer(core) || ctx.hasPendingMessages();
+      if (hasMessage()) return textResult("Not sent: first read the message that follows.");
+      const request = `(I do nothing until you reply. Send your reply to the id ${role.window.id}.)`;
+      await tellParent(core, role, `${message2}
+
+${request}`);
+      await waitForReply(asker, role, hasMessage, signal);
+      return textResult("Sent. The next message has come for you, and follows.");
+    }
+  });
+}
+async function tellParent(core, role, text2) {
+  const { profile, window } = role;
+  return tell(core, { profile, to: window.parent, text: text2 }).catch((error) => {
+    if (window.parent && isKind(error, "not_found")) return tell(core, { profile, text: text2 });
+    throw error;
+  });
+}
+async function waitForReply(asker, role, hasMessage, signal) {
+  role.awaitsReply = true;
+  asker.showRole();
+  try {
+    while (!hasMessage()) await (0, import_promises9.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
+  } finally {
+    role.awaitsReply = void 0;
+    asker.showRole();
+  }
+}
+var import_promises9, import_typebox, POLL_INTERVAL_MS3, QUESTION, message;
+var init_tell_parent = __esm({
+  "plugins/pi/profiles/tell-parent.ts"() {
+    "use strict";
+    import_promises9 = require("node:timers/promises");
+    import_typebox = require("typebox");
+    init_errors();
+    init_pending();
+    init_tools();
+    init_tell();
+    POLL_INTERVAL_MS3 = 250;
+    QUESTION = /\?(?![\w=&])|[？؟]/;
+    message = import_typebox.Type.String({ description: "The whole message." });
+  }
+});
+
+// plugins/pi/pi/session-file.ts
+async function readChatMessages(path) {
+  const lines = (await readText(path)).split("\n");
+  return lines.flatMap((line) => parseLine(line) ?? []);
+}
+async function readSession(path) {
+  const all = (0, import_pi_coding_agent4.parseSessionEntries)(await readText(path));
+  return {
+    sessionId: all.find((entry) => entry.type === "session")?.id,
+    entries: all.filter((entry) => entry.type !== "session")
+  };
+}
+async function readText(path) {
+  const { size: size2 } = await (0, import_promises10.stat)(path);
+  if (size2 > MAX_FILE_BYTES) throw new Error(`${path} is over the limit of 256 MiB`);
+  return (0, import_promises10.readFile)(path, "utf8");
+}
+function parseLine(line) {
+  try {
+    return entryToChatMessage(JSON.parse(line));
+  } catch {
+    return void 0;
+  }
+}
+var import_promises10, import_pi_coding_agent4, MAX_FILE_BYTES;
+var init_session_file = __esm({
+  "plugins/pi/pi/session-file.ts"() {
+    "use strict";
+    import_promises10 = require("node:fs/promises");
+    import_pi_coding_agent4 = require("@earendil-works/pi-coding-agent");
+    init_messages();
+    MAX_FILE_BYTES = 256 * 1024 * 1024;
+  }
+});
+
+// plugins/pi/profiles/tools.ts
+function registerTools(tools, core, { kind, profile }) {
+  if (kind !== "agent") {
+    tools.add({
+      name: "tell",
+      label: "Tell",
+      description: "Sends a message, or the reply to a question, to an open window or background agent of this profile.",
+      parameters: import_typebox2.Type.Object({
+        id: import_typebox2.Type.String({ description: "The window's or agent's id." }),
+        message: import_typebox2.Type.String({ description: "The whole message." })
+      }),
+      execute: async (_call, { id, message: message2 }) => textResult(await tell(core, { profile, to: id, text: message2 }))
+    });
+  }
+  tools.add({
+    name: "search_handoffs",
+    label: "Search handoffs",
+    description: "Finds a phrase in the profile's handoffs and their transcripts, newest first. An empty one lists them.",
+    parameters: import_typebox2.Type.Object({ text: import_typebox2.Type.String() }),
+    async execute(_call, { text: text2 }) {
+      const request = { profile, search: text2, limit: MAX_RESULTS };
+      const found = await core.daemon.request("profiles.handoffs", request, {
+        ...WAIT_FOR_DAEMON,
+        timeoutMs: SEARCH_TIMEOUT_MS
+      });
+      const lines = found.map(({ id, outcome, ended_at, text: text3, snippet }) => {
+        const place2 = snippet ? "(The phrase is in its transcript.) " : "";
+        const preview = place2 + withoutEnd(text3, PREVIEW_LENGTH);
+        return `${id} (${outcome}, ${new Date(ended_at).toISOString()}): ${preview}`;
+      });
+      return textResult(lines.join("\n\n") || "No handoff matches.");
+    }
+  });
+  tools.add({
+    name: "read_handoff",
+    label: "Read handoff",
+    description: "Reads a whole handoff, or the transcript of the window that left it.",
+    parameters: import_typebox2.Type.Object({
+      id: import_typebox2.Type.String(),
+      transcript: import_typebox2.Type.Optional(import_typebox2.Type.Boolean()),
+      offset: import_typebox2.Type.Optional(
+        import_typebox2.Type.Integer({ minimum: 0, description: "The character to start at." })
+      )
+    }),
+    async execute(_call, { id, transcript, offset = 0 }, _signal, _onUpdate, ctx) {
+      const [found] = await core.daemon.request(
+        "profiles.handoffs",
+        { profile, id, limit: 1 },
+        WAIT_FOR_DAEMON
+      );
+      if (!found) throw new Error(`No handoff has the id ${id}.`);
+      const text2 = transcript ? await readTranscript(ctx, found.transcript) : `Task: ${found.task}
+
+${found.text}`;
+      const end = boundary(text2, offset + PAGE_LENGTH);
+      return textResult(
+        text2.slice(offset, end).toWellFormed() + (end < text2.length ? `
+[More from offset ${end}]` : "")
+      );
+    }
+  });
+}
+async function readTranscript(ctx, path) {
+  if (!path) throw new Error("That window saved no transcript.");
+  const model = lastModelOf(ctx);
+  const text2 = model && transcriptFor(model, (await readSession(path)).entries);
+  if (text2) return text2;
+  throw new Error(
+    "Your provider is not known to have had that conversation. Do not read its file unless the user tells you to."
+  );
+}
+var import_typebox2, MAX_RESULTS, PREVIEW_LENGTH, SEARCH_TIMEOUT_MS, PAGE_LENGTH;
+var init_tools2 = __esm({
+  "plugins/pi/profiles/tools.ts"() {
+    "use strict";
+    import_typebox2 = require("typebox");
+    init_policies();
+    init_session_file();
+    init_tools();
+    init_sent();
+    init_shorten();
+    init_tell();
+    MAX_RESULTS = 20;
+    PREVIEW_LENGTH = 300;
+    SEARCH_TIMEOUT_MS = 6e4;
+    PAGE_LENGTH = 4e4;
+  }
+});
+
+// plugins/pi/profiles/background-agent.ts
+var background_agent_exports = {};
+__export(background_agent_exports, {
+  reportWhenDone: () => reportWhenDone
+});
+function reportWhenDone(pi, core, member, role) {
+  process.stdin.prependOnceListener("end", () => {
+    member.endQuietly(role);
+    setTimeout(() => process.exit(), EXIT_DEADLINE_MS);
+  });
+  const answers = collectAnswers(pi);
+  async function report(ctx) {
+    if (!ctx.isIdle() || member.inbox.wouldWake && !member.inbox.isPaused) return;
+    if (hasQueuedPrompt(core)) throw new Error("guidance is waiting");
+    member.setClosing(true);
+    const answer = lastAnswerIn(ctx.sessionManager.getBranch());
+    if (answers.length > 0) {
+      const failure = answer?.outcome === "error" ? `I failed: ${answer.error ?? "no reply"}` : "";
+      await member.handOff(role, resultOf([...answers, failure]));
+    } else {
+      await tellParent(core, role, `I failed, and have stopped: ${answer?.error ?? "no reply"}`);
+      member.endQuietly(role);
+    }
+    ctx.shutdown();
+    setTimeout(() => process.exit(), EXIT_DEADLINE_MS).unref();
+  }
+  let retryTimer;
+  pi.on("agent_settled", ({ aborted }, ctx) => {
+    const attempt = () => {
+      report(ctx).catch(() => {
+        retryTimer = setTimeout(attempt, RETRY_INTERVAL_MS6).unref();
+      });
+    };
+    clearTimeout(retryTimer);
+    if (!aborted) setTimeout(attempt, 0);
+  });
+}
+var EXIT_DEADLINE_MS, RETRY_INTERVAL_MS6;
+var init_background_agent = __esm({
+  "plugins/pi/profiles/background-agent.ts"() {
+    "use strict";
+    init_pending();
+    init_messages();
+    init_result();
+    init_tell_parent();
+    EXIT_DEADLINE_MS = 2e3;
+    RETRY_INTERVAL_MS6 = 2e3;
+  }
+});
+
+// plugins/pi/agents/api-key.ts
+async function unstoredKey({ modelRegistry }, provider) {
+  if (modelRegistry.getProviderAuthStatus(provider).source !== "runtime") return void 0;
+  const key = await modelRegistry.getApiKeyForProvider(provider);
+  return key === void 0 ? void 0 : { provider, key };
+}
+async function takeApiKey({ modelRegistry }) {
+  const descriptor = Number(process.env[KEY_VARIABLE]);
+  Reflect.deleteProperty(process.env, KEY_VARIABLE);
+  if (!descriptor) return;
+  const { provider, key } = JSON.parse((0, import_node_fs10.readFileSync)(descriptor, "utf8"));
+  (0, import_node_fs10.closeSync)(descriptor);
+  const { runtime } = modelRegistry;
+  if (!runtime?.setRuntimeApiKey) {
+    throw new Error("this Pi cannot take its parent's --api-key; store the key with /login");
+  }
+  await runtime.setRuntimeApiKey(provider, key);
+}
+var import_node_fs10, KEY_VARIABLE;
+var init_api_key = __esm({
+  "plugins/pi/agents/api-key.ts"() {
+    "use strict";
+    import_node_fs10 = require("node:fs");
+    KEY_VARIABLE = "PICTL_KEY_FD";
+  }
+});
+
+// plugins/pi/agents/agent-process.ts
+function dialogFrom({ id = "", method, title: title2, message: message2, options = [], timeout }) {
+  const isConfirm = method === "confirm";
+  return {
+    id,
+    text: [title2, message2].filter(Boolean).join("\n"),
+    options: isConfirm ? ["Yes", "No"] : options,
+    isConfirm,
+    expiresAt: performance.now() + (timeout ?? Infinity)
+  };
+}
+function responseTo({ options, isConfirm }, reply) {
+  if (reply === void 0) return { cancelled: true };
+  if (options.length > 0 && !options.includes(reply)) {
+    throw new RpcError("invalid_params", `answer one of: ${options.join(", ")}`);
+  }
+  return isConfirm ? { confirmed: reply === "Yes" } : { value: reply };
+}
+var import_node_child_process5, START_TIMEOUT_MS, KILL_AFTER_MS, KEY_DESCRIPTOR, QUESTION_WAIT_MS, MAX_ERROR_LENGTH, DIALOG_METHODS, AgentProcess;
+var init_agent_process = __esm({
+  "plugins/pi/agents/agent-process.ts"() {
+    "use strict";
+    import_node_child_process5 = require("node:child_process");
+    init_change_signal();
+    init_lines();
+    init_errors();
+    init_command_line();
+    init_api_key();
+    init_ids();
+    init_state();
+    START_TIMEOUT_MS = 6e4;
+    KILL_AFTER_MS = 5e3;
+    KEY_DESCRIPTOR = 3;
+    QUESTION_WAIT_MS = 500;
+    MAX_ERROR_LENGTH = 2e3;
+    DIALOG_METHODS = ["confirm", "select", "input", "editor"];
+    AgentProcess = class {
+      id = newWindowId();
+      state = "working";
+      #listener;
+      #exit = Promise.withResolvers();
+      #process;
+      /** Resolves to why the agent did not start, or to nothing if it did. */
+      #startFailure = Promise.withResolvers();
+      #dialogOpened = new ChangeSignal();
+      #dialogs = [];
+      #task = "";
+      #lastError = "";
+      #hasJoinedProfile = false;
+      constructor({ cwd, options, parent, apiKey }, listener) {
+        this.#listener = listener;
+        const [program = "pi", ...script] = piCommand();
+        const env = { ...process.env, ...environmentFor({ id: this.id, parent }) };
+        if (apiKey) env[KEY_VARIABLE] = String(KEY_DESCRIPTOR);
+        const child = (0, import_node_child_process5.spawn)(program, [...script, "--mode", "rpc", ...options], {
+          cwd,
+          env,
+          detached: true,
+          stdio: ["pipe", "pipe", "pipe", apiKey ? "pipe" : "ignore"]
+        });
+        this.#process = child;
+        const keyPipe = child.stdio[KEY_DESCRIPTOR];
+        keyPipe?.on("error", () => void 0).end(JSON.stringify(apiKey));
+        const onEnd = (cause) => {
+          listener.onExit();
+          this.#exit.resolve(void 0);
+          this.#startFailure.resolve(cause?.message ?? (this.#lastError.trim() || "its Pi ended"));
+        };
+        child.on("error", onEnd);
+        child.on("exit", () => this.#exit.resolve(void 0));
+        child.on("close", () => onEnd());
+        child.stdin.on("error", () => void 0);
+        child.stderr.on("data", (chunk) => {
+          this.#lastError = (this.#lastError + chunk.toString()).slice(-MAX_ERROR_LENGTH);
+        });
+        this.#readOutput();
+        for (const handle of [child, child.stdin, child.stdout, child.stderr]) {
+          handle.unref?.();
+        }
+      }
+      get pid() {
+        return this.#process.pid;
+      }
+      /** Resolves when the agent has joined its profile and taken its task. */
+      async start(task2) {
+        this.#task = task2;
+        this.#write({ type: "get_state", id: "ready" });
+        const giveUp = () => this.#startFailure.resolve("its Pi took too long");
+        const timer = setTimeout(giveUp, START_TIMEOUT_MS);
+        const failure = await this.#startFailure.promise;
+        clearTimeout(timer);
+        if (failure === void 0) return;
+        this.stop();
+        throw new Error(`The agent was not started: ${failure}`);
+      }
+      stop() {
+        this.#process.stdin.end();
+        setTimeout(() => this.#process.kill("SIGKILL"), KILL_AFTER_MS).unref();
+      }
+      get exited() {
+        return this.#exit.promise;
+      }
+      /** The oldest question that is open. */
+      async question() {
+        const oldest = () => this.#dialogs.find(({ expiresAt }) => performance.now() < expiresAt);
+        await this.#dialogOpened.waitUntil(() => oldest() !== void 0, QUESTION_WAIT_MS);
+        const dialog = oldest();
+        return dialog && { id: dialog.id, text: dialog.text, options: dialog.options };
+      }
+      /** Returns false if the question is not this agent's. Without a reply, the dialog is cancelled. */
+      answer(id, reply) {
+        const dialog = this.#dialogs.find((open2) => open2.id === id);
+        if (!dialog) return false;
+        this.#write({ type: "extension_ui_response", id, ...responseTo(dialog, reply) });
+        this.#dialogs = this.#dialogs.filter((open2) => open2 !== dialog);
+        return true;
+      }
+      #readOutput() {
+        let lines = new LineSplitter();
+        this.#process.stdout.on("data", (chunk) => {
+          try {
+            for (const line of lines.push(chunk)) {
+              succeeds(() => this.#onOutput(JSON.parse(line)));
+            }
+          } catch {
+            lines = new LineSplitter();
+          }
+        });
+      }
+      #onOutput(output) {
+        if (output.type === "response") this.#onResponse(output);
+        else if (output.type === "extension_ui_request") this.#onUiRequest(output);
+      }
+      #onResponse({ id, success, error }) {
+        if (id === "task") {
+          this.#startFailure.resolve(success ? void 0 : error);
+        } else if (id === "ready" && this.#hasJoinedProfile) {
+          this.#write({ type: "prompt", id: "task", message: this.#task.replace(/^\//, " /") });
+        } else if (id === "ready") {
+          this.#startFailure.resolve(this.#lastError.trim() || "it has not loaded the pictl extension");
+        }
+      }
+      #onUiRequest(request) {
+        const { method = "" } = request;
+        if (method === "setStatus" && request.statusKey === "pictl.role") {
+          this.#hasJoinedProfile = true;
+        } else if (method === "setStatus" && request.statusKey === STATE_KEY) {
+          this.state = request.statusText;
+          this.#listener.onStateChange();
+        } else if (method === "notify" && request.notifyType === "error") {
+          this.#lastError = request.message ?? "";
+        } else if (DIALOG_METHODS.includes(method)) {
+          this.#dialogs.push(dialogFrom(request));
+          this.#dialogOpened.emit();
+        }
+      }
+      #write(message2) {
+        this.#process.stdin.write(`${JSON.stringify(message2)}
+`);
+      }
+    };
+  }
+});
+
+// plugins/pi/agents/pool.ts
+var pool_exports = {};
+__export(pool_exports, {
+  agentsCommand: () => agentsCommand,
+  checkNoAgentsRun: () => checkNoAgentsRun,
+  followAgents: () => followAgents,
+  relayQuestions: () => relayQuestions,
+  runningAgents: () => runningAgents,
+  startAgent: () => startAgent,
+  stopAllAgents: () => stopAllAgents
+});
+function poolOf(core) {
+  return core.keep("agents", () => ({ children: /* @__PURE__ */ new Set() }));
+}
+function runningAgents(core) {
+  return [...poolOf(core).children];
+}
+function followAgents(core, listener) {
+  poolOf(core).onChange = listener;
+}
+async function startAgent(core, prepareLaunch, task2) {
+  const pool = poolOf(core);
+  const addInTurn = async () => {
+    await pool.lastAddition;
+    return addAgent(core, await prepareLaunch());
+  };
+  const addition = addInTurn();
+  pool.lastAddition = addition.catch(() => void 0);
+  const agent = await addition;
+  await agent.start(task2);
+  return agent.id;
+}
+async function addAgent(core, launch) {
+  const pool = poolOf(core);
+  const settings = await core.daemon.request("settings.get", {}, WAIT_FOR_DAEMON);
+  const maxAgents = settings.profiles?.max_agents ?? 0;
+  if (pool.children.size >= maxAgents) {
+    const active = count(pool.children.size, "active agent");
+    throw new Error(
+      `You have ${active}, which is the limit (profiles.max_agents). Wait for a report first.`
+    );
+  }
+  const agent = new AgentProcess(launch, {
+    onStateChange: () => pool.onChange?.(agent),
+    onExit() {
+      pool.children.delete(agent);
+      pool.onChange?.(agent);
+    }
+  });
+  pool.children.add(agent);
+  pool.onChange?.(agent);
+  return agent;
+}
+function checkNoAgentsRun(core) {
+  const { size: size2 } = poolOf(core).children;
+  if (size2 === 0) return;
+  const advice = `wait, or stop each from ${agentsCommand(core)}`;
+  throw new Error(`this window runs ${count(size2, "agent")}; ${advice}`);
+}
+function agentsCommand({ reporter }) {
+  return reporter.record.renamed?.["/agents"] ?? "/agents";
+}
+function stopAllAgents(core) {
+  for (const agent of runningAgents(core)) agent.stop();
+}
+function relayQuestions(core) {
+  core.daemon.onRequest("link.question", async ({ pid }) => {
+    const asker = runningAgents(core).find((agent) => agent.pid === pid);
+    return await asker?.question() ?? null;
+  });
+  core.daemon.onRequest("link.answer", ({ question, reply, expires_at }) => {
+    checkNotExpired(expires_at);
+    const agents = runningAgents(core);
+    const isAnswered = agents.some((agent) => agent.answer(question, reply ?? void 0));
+    if (!isAnswered) throw new RpcError("not_found", "that question is no longer open");
+    return {};
+  });
+}
+var init_pool = __esm({
+  "plugins/pi/agents/pool.ts"() {
+    "use strict";
+    init_policies();
+    init_errors();
+    init_text();
+    init_agent_process();
+  }
+});
+
+// plugins/pi/agents/quit-warning.ts
+function warnBeforeQuit(pi, core, ctx) {
+  const screen = screenOf(ctx);
+  const agentsInWords = () => count(runningAgents(core).length, "background agent");
+  function confirm(quit) {
+    const warning = `That stops ${agentsInWords()} before the work is done.`;
+    ctx.ui.confirm("Quit?", warning).then((isSure) => isSure && quit()).catch(() => void 0);
+  }
+  const stopListening = ctx.ui.onTerminalInput(() => {
+    const editor = runningAgents(core).length > 0 && screen.getFocusedComponent?.();
+    if (editor) interceptQuit(editor, confirm);
+    return void 0;
+  });
+  pi.on("session_shutdown", ({ reason }) => {
+    stopListening();
+    if (reason !== "quit" || runningAgents(core).length === 0) return;
+    const notice = `pictl: stopped ${agentsInWords()}; the profile's main agent can continue the work
+`;
+    succeeds(() => (0, import_node_fs11.writeSync)(process.stderr.fd, notice));
+  });
+}
+function interceptQuit(editor, onQuit) {
+  const { onSubmit, onCtrlD } = editor;
+  if (!onSubmit || !onCtrlD || intercepted.has(editor)) return;
+  intercepted.add(editor);
+  editor.onSubmit = (text2) => text2.trim() === "/quit" ? onQuit(() => onSubmit(text2)) : onSubmit(text2);
+  editor.onCtrlD = () => onQuit(onCtrlD);
+  queueMicrotask(() => {
+    Object.assign(editor, { onSubmit, onCtrlD });
+    intercepted.delete(editor);
+  });
+}
+var import_node_fs11, intercepted;
+var init_quit_warning = __esm({
+  "plugins/pi/agents/quit-warning.ts"() {
+    "use strict";
+    import_node_fs11 = require("node:fs");
+    init_errors();
+    init_text();
+    init_overlay();
+    init_pool();
+    intercepted = /* @__PURE__ */ new WeakSet();
+  }
+});
+
+// plugins/pi/agents/launch.ts
+async function launchFor(core, ctx, { profile, window }, settings) {
+  const cwd = await realPath((0, import_node_path15.resolve)(ctx.cwd, settings.cwd ?? "."));
+  if (!await isFolder(cwd)) {
+    throw new Error(`There is no folder ${cwd}.`);
+  }
+  const model = settings.model ? modelNamed(ctx, settings.model) : ctx.model;
+  if (settings.provider && model?.provider !== settings.provider) {
+    throw new Error(
+      `That conversation has gone only to ${settings.provider}. Choose one of its models, or start a new agent.`
+    );
+  }
+  const thinking = settings.thinking ?? ctx.thinkingLevel;
+  const isTrusted = cwd === await realPath(ctx.cwd) && ctx.isProjectTrusted();
+  const options = [
+    ...argumentsWithout(await reusableOptions(), NOT_INHERITED),
+    ...isTrusted ? ["--approve"] : [],
+    ...model ? ["--model", fullName(model)] : [],
+    ...thinking ? ["--thinking", thinking] : [],
+    ...settings.fork ? ["--fork", settings.fork] : [],
+    ...["--session-dir", sessionsFolder(core, profile)],
+    ...["--pictl-profile", profile, "--pictl-connect", "join"]
+  ];
+  const apiKey = model && await unstoredKey(ctx, model.provider);
+  return { cwd, options, parent: window?.id, apiKey };
+}
+async function settingsToContinue(core, handoff) {
+  const { id, profile, cwd, transcript } = handoff;
+  if (!transcript) throw new Error(`The agent ${id} saved no conversation. Start a new one.`);
+  const { sessionId } = await readSession(transcript);
+  const folder = sessionsFolder(core, profile);
+  const names = await (0, import_promises11.readdir)(folder).catch(() => []);
+  const name = names.find((file) => file.endsWith(`_${sessionId}.jsonl`));
+  const fork = name ? (0, import_node_path15.join)(folder, name) : transcript;
+  const { model, thinkingLevel } = (0, import_pi_coding_agent5.buildSessionContext)((await readSession(fork)).entries);
+  const modelName = model ? fullName({ provider: model.provider, id: model.modelId }) : void 0;
+  return { cwd, fork, provider: model?.provider, model: modelName, thinking: thinkingLevel };
+}
+function sessionsFolder({ home }, profile) {
+  return (0, import_node_path15.join)(home.state, "profiles", profile, "sessions");
+}
+function modelNamed({ modelRegistry, model: own }, name) {
+  const available = modelRegistry.getAvailable();
+  const withId = available.filter(({ id }) => id === name);
+  const found = available.find((model) => fullName(model) === name) ?? withId.find(({ provider }) => provider === own?.provider || withId.length === 1);
+  if (found) return found;
+  const listed2 = (withId.length > 0 ? withId : available).slice(0, MAX_MODELS_LISTED);
+  throw new Error(`"${name}" names no one model. Choose from: ${listed2.map(fullName).join(", ")}`);
+}
+function fullName({ provider, id }) {
+  return `${provider}/${id}`;
+}
+var import_promises11, import_node_path15, import_pi_coding_agent5, NOT_INHERITED, MAX_MODELS_LISTED;
+var init_launch = __esm({
+  "plugins/pi/agents/launch.ts"() {
+    "use strict";
+    import_promises11 = require("node:fs/promises");
+    import_node_path15 = require("node:path");
+    import_pi_coding_agent5 = require("@earendil-works/pi-coding-agent");
+    init_command_line();
+    init_session_file();
+    init_user_files();
+    init_api_key();
+    NOT_INHERITED = [
+      "--approve",
+      "-a",
+      "--model",
+      "--provider",
+      "--thinking",
+      "--session-dir",
+      "--tui-mode"
+    ];
+    MAX_MODELS_LISTED = 40;
+  }
+});
+
+// plugins/pi/agents/list.ts
+async function activeAgents(daemon, profile) {
+  const [found] = await daemon.request("profiles.list", { name: profile }, WAIT_FOR_DAEMON);
+  const { instances } = await daemon.request("instances.list", { children: true });
+  const agents = found?.windows.filter(({ agent }) => agent) ?? [];
+  return agents.map(({ id, task: task2, occupant }) => {
+    const row = instances.find((instance) => instance.id === occupant.instance);
+    return { ...listed(id, row ? stateInWords2(row) : "starting", task2 ?? ""), row };
+  });
+}
+async function finishedAgents(daemon, profile) {
+  const handoffs = await daemon.request("profiles.handoffs", { profile, limit: MAX_HANDOFFS_READ });
+  const ofAgents = handoffs.filter(({ agent }) => agent).slice(0, MAX_FINISHED_AGENTS);
+  return ofAgents.map(({ id, outcome, task: task2 }) => listed(id, outcome, task2));
+}
+async function findHandoff(daemon, profile, id) {
+  const handoffs = await daemon.request("profiles.handoffs", { profile, id }, WAIT_FOR_DAEMON);
+  return findAgent(handoffs, id);
+}
+function stateInWords2(row) {
+  return {
+    working: row.status,
+    dialog: "asks a person",
+    reply: "waits for a reply",
+    paused: "paused"
+  }[stateOf(row)];
+}
+function listed(id, state, task2) {
+  return { id, label: sanitize(`${id} \xB7 ${state} \xB7 ${withoutEnd(task2, MAX_TASK_LENGTH2)}`) };
+}
+var MAX_FINISHED_AGENTS, MAX_HANDOFFS_READ, MAX_TASK_LENGTH2;
+var init_list = __esm({
+  "plugins/pi/agents/list.ts"() {
+    "use strict";
+    init_policies();
+    init_shorten();
+    init_text();
+    init_ids();
+    init_state();
+    MAX_FINISHED_AGENTS = 10;
+    MAX_HANDOFFS_READ = 50;
+    MAX_TASK_LENGTH2 = 60;
+  }
+});
+
+// plugins/pi/agents/tools.ts
+function registerAgentTools(tools, core, parent) {
+  const { daemon } = core;
+  const { profile } = parent;
+  tools.add({
+    name: "spawn",
+    label: "Spawn",
+    description: "Starts a background agent on a task, and returns its id at once. It sees none of this conversation. Its report, its question or its crash wakes you, so do not wait or poll for it.",
+    parameters: import_typebox3.Type.Object({
+      task: import_typebox3.Type.String({ description: "All that it needs to know." }),
+      cwd: import_typebox3.Type.Optional(import_typebox3.Type.String({ description: "Its folder; by default yours." })),
+      ...modelParameters("yours")
+    }),
+    async execute(_call, { task: task2, cwd, model, thinking }, _signal, _onUpdate, ctx) {
+      const prepareLaunch = () => launchFor(core, ctx, parent, { cwd, model, thinking });
+      const id = await startAgent(core, prepareLaunch, task2);
+      return textResult(`Started the background agent ${id}.`);
+    }
+  });
+  tools.add({
+    name: "list_agents",
+    label: "List agents",
+    description: "Lists your background agents with their state, and the profile's latest finished ones.",
+    parameters: import_typebox3.Type.Object({}),
+    async execute() {
+      const active = await activeAgents(daemon, profile);
+      const own = active.filter(({ id }) => findAgent(runningAgents(core), id));
+      const all = [...own, ...await finishedAgents(daemon, profile)];
+      return textResult(all.map(lineFor).join("\n") || "There are no background agents.");
+    }
+  });
+  tools.add({
+    name: "stop_agent",
+    label: "Stop agent",
+    description: "Ends one of your background agents at once. It can be continued later.",
+    parameters: import_typebox3.Type.Object({ id: agentId }),
+    async execute(_call, { id }) {
+      const agent = findAgent(runningAgents(core), id);
+      if (!agent) throw new Error(`None of your running agents has the id ${id}.`);
+      agent.stop();
+      await agent.exited;
+      return textResult(`Stopped the agent ${agent.id}. A handoff of what it did will follow.`);
+    }
+  });
+  tools.add({
+    name: "continue_agent",
+    label: "Continue agent",
+    description: "Gives a further task to a background agent that has finished, crashed or been stopped. It keeps its conversation and its folder, gets a new id, and reports again.",
+    parameters: import_typebox3.Type.Object({
+      id: agentId,
+      task: import_typebox3.Type.String({ description: "What it is to do now." }),
+      ...modelParameters("as before")
+    }),
+    async execute(_call, { id, task: task2, model, thinking }, _signal, _onUpdate, ctx) {
+      const prepareLaunch = async () => {
+        const handoff = await findHandoff(daemon, profile, id);
+        if (!handoff?.agent) {
+          const advice = `If it still runs, use ${tools.nameOf("tell")}.`;
+          throw new Error(`No finished agent has the id ${id}. ${advice}`);
+        }
+        const before = await settingsToContinue(core, handoff);
+        const changes2 = { model: model ?? before.model, thinking: thinking ?? before.thinking };
+        return launchFor(core, ctx, parent, { ...before, ...changes2 });
+      };
+      const next = await startAgent(core, prepareLaunch, task2);
+      return textResult(`Continued ${id} as the background agent ${next}.`);
+    }
+  });
+}
+function modelParameters(byDefault) {
+  const model = `Its model, as provider/id; by default ${byDefault}.`;
+  const thinking = `Its thinking level; by default ${byDefault}.`;
+  return {
+    model: import_typebox3.Type.Optional(import_typebox3.Type.String({ description: model })),
+    thinking: import_typebox3.Type.Optional(import_typebox3.Type.String({ enum: THINKING_LEVELS, description: thinking }))
+  };
+}
+function lineFor({ label, row }) {
+  return [label, row?.model, row?.detail].filter(Boolean).join(" \xB7 ");
+}
+var import_typebox3, THINKING_LEVELS, agentId;
+var init_tools3 = __esm({
+  "plugins/pi/agents/tools.ts"() {
+    "use strict";
+    import_typebox3 = require("typebox");
+    init_tools();
+    init_ids();
+    init_launch();
+    init_list();
+    init_pool();
+    THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
+    agentId = import_typebox3.Type.String({ description: "The agent's id." });
+  }
+});
+
+// plugins/pi/agents/register.ts
+var register_exports = {};
+__export(register_exports, {
+  registerAgents: () => registerAgents
+});
+function registerAgents(pi, core, tools, ctx, parent) {
+  registerAgentTools(tools, core, parent);
+  relayQuestions(core);
+  if (ctx.mode !== "tui") return;
+  showInFooter(pi, core, ctx);
+  warnBeforeQuit(pi, core, ctx);
+}
+function showInFooter(pi, core, ctx) {
+  const show = () => {
+    const counts = countStates(runningAgents(core).map(({ state }) => state));
+    ctx.ui.setStatus("pictl.team", counts ? `\xB7 agents: ${counts}` : void 0);
+  };
+  show();
+  followAgents(core, (agent) => {
+    show();
+    if (agent.state === "dialog" && runningAgents(core).includes(agent)) {
+      notify(
+        ctx,
+        `The agent ${agent.id} needs your answer. Open it from ${agentsCommand(core)}.`,
+        "warning"
+      );
+    }
+  });
+  pi.on("session_shutdown", () => followAgents(core, void 0));
+}
+var init_register2 = __esm({
+  "plugins/pi/agents/register.ts"() {
+    "use strict";
+    init_notify();
+    init_pool();
+    init_quit_warning();
+    init_state();
+    init_tools3();
+  }
+});
+
+// plugins/pi/profiles/summary.ts
+var summary_exports = {};
+__export(summary_exports, {
+  summarise: () => summarise
+});
+async function summarise(ctx, path, stopped) {
+  const { entries } = await readSession(path);
+  const model = lastModelIn(ctx, entries);
+  const transcript = model && transcriptFor(model, entries);
+  if (!model || !transcript) throw new Error("the window's model cannot be reached from this Pi");
+  const maxTokens = Math.min(MAX_OUTPUT_TOKENS, model.maxTokens || MAX_OUTPUT_TOKENS);
+  const chunkTokens = Math.floor(Math.min(MAX_INPUT_TOKENS, model.contextWindow * CONTEXT_SHARE));
+  let handoff = "";
+  let cut2;
+  for (const chunk of chunksOf(transcript, chunkTokens * BYTES_PER_TOKEN)) {
+    const content = [
+      `An agent's conversation ended without a handoff. Write one from its transcript, and do none of its work: ${HANDOFF_CONTENTS}`,
+      handoff && `The handoff of the earlier part, which yours replaces:
+${handoff}`,
+      `<transcript>
+${chunk}
+</transcript>`
+    ];
+    const signal = AbortSignal.any([stopped, AbortSignal.timeout(HANDOFF_TIMEOUT_MS)]);
+    const prompt = content.filter(Boolean).join("\n\n");
+    const reply = await askModel(ctx, model, prompt, { signal, maxTokens });
+    handoff = textOf(reply.content).trim();
+    if (!handoff || reply.stopReason === "error" || reply.stopReason === "aborted") {
+      throw new Error("the model wrote none");
+    }
+    cut2 = reply.stopReason === "length" ? CUT_OFF : cut2 && EARLIER_CUT;
+  }
+  return cut2 ? `${handoff}
+${cut2}` : handoff;
+}
+var MAX_INPUT_TOKENS, MAX_OUTPUT_TOKENS, BYTES_PER_TOKEN, CONTEXT_SHARE, EARLIER_CUT;
+var init_summary = __esm({
+  "plugins/pi/profiles/summary.ts"() {
+    "use strict";
+    init_messages();
+    init_session_file();
+    init_side_call();
+    init_complete();
+    init_sent();
+    init_shorten();
+    init_wording();
+    MAX_INPUT_TOKENS = 128e3;
+    MAX_OUTPUT_TOKENS = 16e3;
+    BYTES_PER_TOKEN = 4;
+    CONTEXT_SHARE = 0.6;
+    EARLIER_CUT = "[Some earlier work may be missing: the model reached its output limit.]";
+  }
+});
+
+// plugins/pi/profiles/member.ts
+function unlessAborted(work, signal) {
+  return new Promise((resolve7, reject) => {
+    signal?.addEventListener("abort", () => reject(new Error("cancelled")));
+    work.then(resolve7, reject);
+  });
+}
+var RETRY_INTERVAL_MS7, HAND_OFF, MAX_HANDOFF_LENGTH, FIRST_SYNC_TIMEOUT_MS, FIRST_SYNC_TIMEOUT_WITHOUT_DAEMON_MS, Member;
+var init_member = __esm({
+  "plugins/pi/profiles/member.ts"() {
+    "use strict";
+    init_state();
+    init_policies();
+    init_errors();
+    init_pending();
+    init_exit_signals();
+    init_notify();
+    init_restored();
+    init_complete();
+    init_inbox();
+    init_prompt_cache();
+    init_prompt_section();
+    init_result();
+    init_role_status();
+    init_role();
+    init_sent();
+    init_shorten();
+    init_task();
+    init_tell_parent();
+    init_tools2();
+    RETRY_INTERVAL_MS7 = 5e3;
+    HAND_OFF = { ...REPEAT_UNTIL_ANSWERED, timeoutMs: 6e4 };
+    MAX_HANDOFF_LENGTH = 3e5;
+    FIRST_SYNC_TIMEOUT_MS = 2e3;
+    FIRST_SYNC_TIMEOUT_WITHOUT_DAEMON_MS = 500;
+    Member = class {
+      inbox;
+      /** Called when the daemon says that this Pi has the role no longer, as when its home was deleted. */
+      onRoleLost = () => void 0;
+      #role;
+      #pi;
+      #core;
+      #tools;
+      #ctx;
+      #stopped = new AbortController();
+      #profileHasOwner = false;
+      /** The latest handoffs, in words for the system prompt. */
+      #recentHandoffs = "";
+      /** The window that the daemon last took note of. */
+      #syncedWindow;
+      #shownStatus;
+      #shownFailure;
+      #lastSync = Promise.resolve();
+      #isSyncQueued = false;
+      #retryTimer;
+      #isSummarising = false;
+      /** Mail that will wake it is held back for a summary. */
+      #wakesLater = false;
+      #lastWord;
+      constructor(pi, core, tools, ctx, role) {
+        this.#pi = pi;
+        this.#core = core;
+        this.#tools = tools;
+        this.#ctx = ctx;
+        this.#role = role;
+        this.inbox = new Inbox(pi, ctx, () => this.#syncSoon());
+        this.inbox.hasUnbegunTask = () => pendingWork(pi, core, ctx) === "task";
+      }
+      async start() {
+        this.#listen();
+        await this.#registerAbilities();
+        this.#storeRole();
+        const { connected } = this.#core.daemon;
+        const timeoutMs = connected ? FIRST_SYNC_TIMEOUT_MS : FIRST_SYNC_TIMEOUT_WITHOUT_DAEMON_MS;
+        await this.#sync({ timeoutMs }).catch(() => this.showRole());
+      }
+      stop() {
+        this.#stopped.abort();
+        this.inbox.close();
+        closingState(this.#core).isClosing = false;
+      }
+      /** A window that is being handed off takes no mail and no prompts. */
+      setClosing(isClosing) {
+        closingState(this.#core).isClosing = isClosing;
+        this.inbox.isPaused = isClosing || isWindow(this.#role) && this.#role.isCompleted;
+        this.inbox.deliverSoon();
+      }
+      /** Resolves when the handoff is on the daemon's disk. Without `text`, its reader has it written. */
+      async handOff(role, text2, cancel) {
+        const { profile, window } = role;
+        const fitting = text2 && withoutMiddle(text2, MAX_HANDOFF_LENGTH);
+        const request = { profile, window: window.id, text: fitting };
+        await unlessAborted(this.#sync(HAND_OFF), cancel);
+        try {
+          await unlessAborted(this.#core.daemon.request("seats.complete", request, HAND_OFF), cancel);
+        } catch (error) {
+          const isUndecided = !isRpcError(error) || isKind(error, "timeout", "disconnected");
+          const goesOn = role.kind === "window" && !this.#stopped.signal.aborted;
+          if (isUndecided && goesOn) await this.#startNextWindow(role);
+          throw error;
+        }
+        role.isCompleted = true;
+      }
+      /** For an agent whose parent knows that it ends, and is not to be woken for that. */
+      endQuietly(role) {
+        role.window.awaited = false;
+        this.#lastWord = this.#sync({}).catch(() => void 0);
+      }
+      /** Updates the record, and the footer or the RPC host. */
+      showRole() {
+        if (this.#stopped.signal.aborted) return;
+        this.#core.reporter.update({ profile: membershipOf(this.#role) });
+        const describe = this.#ctx.mode === "rpc" ? statusForHost : statusForPerson;
+        const status = describe(this.#role, this.#profileHasOwner);
+        if (status !== this.#shownStatus) this.#ctx.ui.setStatus(ROLE_STATUS, status);
+        this.#shownStatus = status;
+      }
+      #listen() {
+        const { daemon, reporter } = this.#core;
+        const role = this.#role;
+        daemon.onConnect(() => this.#syncSoon());
+        daemon.onNotification("seats.changed", () => this.#syncSoon());
+        reporter.onChange(({ held }, previous) => {
+          if (previous.held && !held) this.#syncSoon();
+        });
+        daemon.onRequest("link.mail", async () => {
+          await this.#sync({ background: true }).catch(() => void 0);
+          const willWake = this.inbox.wouldWake || this.#wakesLater;
+          return willWake && !this.inbox.isPaused ? "message" : null;
+        });
+        daemon.onDisconnect(() => {
+          this.#profileHasOwner = false;
+          this.showRole();
+        });
+        reporter.onChange(() => this.inbox.deliverSoon());
+        this.#pi.on("before_agent_start", async (event, ctx) => {
+          if (this.#stopped.signal.aborted) return void 0;
+          if (isWindow(role) && role.isCompleted) await this.#reopen(role);
+          const handoffs = handoffsInPrompt(this.#core, this.#recentHandoffs);
+          return tellOfProfile(event, ctx, { role, tools: this.#tools }, handoffs);
+        });
+        if (isWindow(role)) {
+          recordTasks(this.#pi, this.#ctx, role, () => this.#syncSoon());
+          noteWhatIsSent(this.#pi, this.#ctx, role, this.#stopped.signal);
+        }
+        this.#pi.on("session_compact", () => forgetHandoffsInPrompt(this.#core));
+        if (this.#ctx.mode === "print") printEarlierAnswers(this.#pi, () => !this.inbox.isPaused);
+        const wasInterrupted = watchExitSignals(this.#core);
+        this.#pi.on("session_shutdown", async ({ reason }, ctx) => {
+          const isEndOfHeadlessRun = reason === "quit" && isHeadless(ctx) && !wasInterrupted();
+          if (isEndOfHeadlessRun && isWindow(role)) await completeHeadless(this.#pi, ctx, this, role);
+          await this.#lastWord;
+          if (reason !== "reload" && isWindow(role)) await this.#announceBeforeEnd(role);
+          this.stop();
+        });
+      }
+      async #registerAbilities() {
+        const role = this.#role;
+        registerTools(this.#tools, this.#core, role);
+        if (isWindow(role)) registerTellParent(this.#tools, this.#core, this, role);
+        if (role.kind === "agent") {
+          const { reportWhenDone: reportWhenDone2 } = await Promise.resolve().then(() => (init_background_agent(), background_agent_exports));
+          reportWhenDone2(this.#pi, this.#core, this, role);
+          reportState(this.#core, this.#ctx);
+        } else if (!isHeadless(this.#ctx)) {
+          const { registerAgents: registerAgents2 } = await Promise.resolve().then(() => (init_register2(), register_exports));
+          registerAgents2(this.#pi, this.#core, this.#tools, this.#ctx, role);
+        }
+      }
+      /** Lets the session find its profile again when it is resumed. */
+      #storeRole() {
+        const role = this.#role;
+        const session = this.#ctx.sessionManager.getSessionId();
+        const wanted = isWindow(role) ? { profile: role.profile, role: "window", session, after: role.after } : { profile: role.profile, role: "owner", session };
+        const stored = storedRoleIn(this.#ctx);
+        const isStored = stored?.profile === wanted.profile && stored.role === wanted.role && stored.session === wanted.session && stored.after === wanted.after;
+        if (!isStored) this.#pi.appendEntry(PROFILE_ENTRY, wanted);
+      }
+      async #reopen(role) {
+        await this.#startNextWindow(role);
+        forgetHandoffsInPrompt(this.#core);
+        this.setClosing(false);
+      }
+      async #startNextWindow(role) {
+        await startNextWindow(role, this.#ctx);
+        this.showRole();
+        this.#syncSoon();
+      }
+      /** The daemon can hand off only a window that it has heard of. */
+      async #announceBeforeEnd({ window }) {
+        if (!window.task || this.#syncedWindow === window.id || this.#stopped.signal.aborted) return;
+        await this.#sync(REPEAT_UNTIL_ANSWERED).catch((error) => {
+          const remedy = "to leave one, resume its session and complete it";
+          notify(
+            this.#ctx,
+            `This window may leave no handoff: ${messageOf(error)}; ${remedy}.`,
+            "error"
+          );
+        });
+      }
+      #syncSoon() {
+        if (this.#isSyncQueued) return;
+        this.#isSyncQueued = true;
+        this.#sync({ background: true }).catch(() => void 0);
+      }
+      /** Syncs run one at a time, so that the daemon never gets an older state after a newer. */
+      #sync(policy) {
+        const next = this.#lastSync.then(() => this.#syncNow(policy));
+        this.#lastSync = next.catch((error) => this.#onFailure(error)).catch(() => void 0);
+        if (policy.background) return next;
+        const keepAlive = setInterval(() => void 0, RETRY_INTERVAL_MS7);
+        return next.finally(() => clearInterval(keepAlive));
+      }
+      async #syncNow(policy) {
+        const isStopped = () => this.#stopped.signal.aborted;
+        this.#isSyncQueued = false;
+        if (isStopped()) return;
+        const request = {
+          profile: this.#role.profile,
+          instance: this.#core.id,
+          window: isWindow(this.#role) ? this.#role.window : void 0,
+          have: this.inbox.ids(),
+          ...conversationOf(this.#ctx)
+        };
+        const answer = await this.#core.daemon.request("seats.sync", request, policy);
+        if (isStopped()) return;
+        this.#syncedWindow = request.window?.id;
+        this.#recentHandoffs = answer.view;
+        this.#profileHasOwner = answer.connected;
+        this.#wakesLater = answer.wakes_later ?? false;
+        this.#shownFailure = void 0;
+        this.showRole();
+        this.inbox.add(answer.mail.map((mail) => ({ ...mail, wake: mayWake(this.#core, mail) })));
+        if (answer.mail.length > 0) this.#syncSoon();
+        if (!answer.unwritten || restoredState(this.#core).isHeld) return;
+        this.#writeHandoff(answer.unwritten).catch((error) => this.#onFailure(error));
+      }
+      #onFailure(error) {
+        if (this.#stopped.signal.aborted || !isRpcError(error)) return;
+        if (isKind(error, "unavailable", "disconnected")) return;
+        if (isKind(error, "not_found") || isKind(error, "refused") && this.#role.kind === "owner") {
+          this.onRoleLost(error.message);
+          return;
+        }
+        const isNewFailure = error.kind !== "timeout" && error.message !== this.#shownFailure;
+        if (isNewFailure) notify(this.#ctx, error.message, "error");
+        this.#shownFailure = error.message;
+        clearTimeout(this.#retryTimer);
+        this.#retryTimer = setTimeout(() => this.#syncSoon(), RETRY_INTERVAL_MS7).unref();
+      }
+      /** Has the handoff of a window that ended without one written from its transcript. */
+      async #writeHandoff({ id, transcript }) {
+        if (this.#isSummarising) return;
+        this.#isSummarising = true;
+        const { signal } = this.#stopped;
+        try {
+          const { summarise: summarise2 } = await Promise.resolve().then(() => (init_summary(), summary_exports));
+          const text2 = await summarise2(this.#ctx, transcript ?? "", signal).catch(() => void 0);
+          if (signal.aborted) return;
+          const policy = { ...REPEAT_UNTIL_ANSWERED, background: true };
+          await this.#core.daemon.request(
+            "seats.summarise",
+            { profile: this.#role.profile, id, text: text2 },
+            policy
+          );
+          this.#syncSoon();
+        } finally {
+          this.#isSummarising = false;
+        }
+      }
+    };
+  }
+});
+
+// plugins/pi/profiles/opening.ts
+async function openProfile(core, ctx, request) {
+  const agent = takeAgentIds();
+  checkRequest(ctx, request, agent?.id);
+  if (agent) await takeApiKey(ctx);
+  const { profile } = request;
+  if (request.agent !== void 0) return asViewer(ctx, profile, request.agent);
+  const stored = storedRoleIn(ctx);
+  const wasWindow = stored?.profile === profile && stored.role === "window";
+  const window = await newWindow(ctx, agent);
+  const answer = await requestRole(core, ctx, request, window, wasWindow);
+  if ("agent" in answer) return asViewer(ctx, profile, answer.agent);
+  const mainFile = answer.main?.session_file;
+  const main = mainFile ? await realPath(mainFile) : void 0;
+  if (answer.owner && !isHeadless(ctx)) return asOwner(core, ctx, request, main);
+  const role = {
+    kind: window.agent ? "agent" : "window",
+    profile,
+    window,
+    holdsProfile: answer.owner,
+    isCompleted: false,
+    after: wasWindow ? stored.after : void 0
+  };
+  const isOnOwnersSession = !answer.owner && main !== void 0 && main === sessionFileOf(ctx);
+  return { role, destination: isOnOwnersSession ? "new" : void 0 };
+}
+function checkRequest(ctx, { profile, connect, agent }, agentId2) {
+  if (!profile) throw new Error("name the profile: --pictl-profile NAME");
+  if (connect !== void 0 && !CONNECT_CHOICES.includes(connect)) {
+    throw new Error(`--pictl-connect takes auto, join or off, not "${connect}"`);
+  }
+  if (agent !== void 0 && ctx.mode !== "tui") {
+    throw new Error("--pictl-agent needs a terminal; use `pictl attach`");
+  }
+  if (agentId2 && !ctx.isProjectTrusted()) {
+    throw new Error(
+      `${ctx.cwd} is not trusted, so its own extensions and settings would be skipped; open Pi there and trust it first`
+    );
+  }
+}
+async function requestRole(core, ctx, request, window, wasWindow) {
+  const { profile } = request;
+  const headless = isHeadless(ctx) ? window : null;
+  const openAs = (connect) => {
+    const params = { profile, instance: core.id, connect, headless, ...conversationOf(ctx) };
+    return core.daemon.request("seats.open", params, WAIT_FOR_DAEMON);
+  };
+  const given = request.connect;
+  if (window.parent) return openAs("rejoin");
+  if (wasWindow && (given ?? "auto") === "auto") return openAs("rejoin");
+  if (given || ctx.mode !== "tui") return openAs(given ?? "auto");
+  try {
+    return await openAs("off");
+  } catch (refusal) {
+    if (!isRpcError(refusal) || !refusal.data.joinable) throw refusal;
+    const choice = await chooseInBusyProfile(core, ctx, profile);
+    if (!choice) throw refusal;
+    return choice === "join" ? openAs("auto") : choice;
+  }
+}
+async function chooseInBusyProfile({ daemon }, ctx, profile) {
+  const agents = await activeAgents(daemon, profile);
+  const labels = agents.map(({ label }) => `Open agent ${label}`);
+  const title2 = `The profile ${profile} is open in another Pi`;
+  const chosen = await ctx.ui.select(title2, [JOIN, ...labels, "Cancel"]);
+  if (chosen === JOIN) return "join";
+  const agent = agents[labels.indexOf(chosen ?? "")];
+  return agent && { agent: agent.id };
+}
+async function asViewer(ctx, profile, agent) {
+  return {
+    role: { kind: "viewer", profile, agent },
+    destination: await isSaved(ctx) ? "new" : void 0
+  };
+}
+async function asOwner(core, ctx, { profile, source }, main) {
+  const role = { kind: "owner", profile };
+  if (!main || main === sessionFileOf(ctx) || !await exists(main)) return { role };
+  if (source !== "command" && await isSaved(ctx)) return { role };
+  const holder = await claim(core, ctx, main);
+  if (!holder) return { role, destination: { file: main } };
+  await core.daemon.request("seats.leave", { profile });
+  throw new RpcError(
+    "busy",
+    `the main conversation of ${profile} is open in another Pi (pid ${holder.pid})`
+  );
+}
+async function isSaved(ctx) {
+  const file = sessionFileOf(ctx);
+  return file !== void 0 && exists(file);
+}
+var CONNECT_CHOICES, JOIN;
+var init_opening = __esm({
+  "plugins/pi/profiles/opening.ts"() {
+    "use strict";
+    init_api_key();
+    init_ids();
+    init_list();
+    init_policies();
+    init_errors();
+    init_paths();
+    init_claims();
+    init_user_files();
+    init_role();
+    CONNECT_CHOICES = ["auto", "join", "off"];
+    JOIN = "Join it as a window";
+  }
+});
+
+// plugins/pi/agents/chat-view.ts
+function asAnswer({
+  thinking,
+  text: text2,
+  outcome,
+  error,
+  truncated
+}) {
+  const content = [
+    { type: "thinking", thinking: sanitizeLines(thinking ?? "") },
+    { type: "text", text: sanitizeLines(text2) }
+  ];
+  const ending = truncated ? "length" : "stop";
+  const stopReason = outcome === "error" || outcome === "aborted" ? outcome : ending;
+  return {
+    role: "assistant",
+    content,
+    stopReason,
+    errorMessage: error ?? void 0
+  };
+}
+function asResult(text2) {
+  return { content: [{ type: "text", text: text2 }], isError: false };
+}
+var Pi, import_pi_tui11, TOOL_DEFINITIONS, ChatView;
+var init_chat_view = __esm({
+  "plugins/pi/agents/chat-view.ts"() {
+    "use strict";
+    Pi = __toESM(require("@earendil-works/pi-coding-agent"), 1);
+    import_pi_tui11 = require("@earendil-works/pi-tui");
+    init_text();
+    TOOL_DEFINITIONS = {
+      bash: Pi.createBashToolDefinition,
+      read: Pi.createReadToolDefinition,
+      edit: Pi.createEditToolDefinition,
+      write: Pi.createWriteToolDefinition,
+      grep: Pi.createGrepToolDefinition,
+      find: Pi.createFindToolDefinition,
+      ls: Pi.createLsToolDefinition
+    };
+    ChatView = class extends import_pi_tui11.Container {
+      cwd = "/";
+      #tui;
+      #theme;
+      #calls = /* @__PURE__ */ new Map();
+      #draft;
+      constructor(tui, theme) {
+        super();
+        this.#tui = tui;
+        this.#theme = theme;
+      }
+      apply({ reset, messages, draft, activity }) {
+        if (reset) {
+          this.clear();
+          this.#draft = void 0;
+        }
+        for (const message2 of messages) this.#add(message2);
+        if (draft) {
+          this.#draft ??= { thinking: "", text: "", shown: this.#newAnswer() };
+          this.#draft.thinking += draft.thinking;
+          this.#draft.text += draft.text;
+          this.#draft.shown.updateContent(asAnswer(this.#draft), true);
+        }
+        for (const { call, output } of activity?.tools ?? []) {
+          this.#calls.get(call)?.updateResult(asResult(output), true);
+        }
+        this.#tui.requestRender();
+      }
+      setExpanded(expanded) {
+        for (const call of this.#calls.values()) call.setExpanded(expanded);
+      }
+      #add(message2) {
+        const { role, text: text2, calls = [], outcome, details } = message2;
+        if (role === "tool") {
+          this.#calls.get(message2.call ?? "")?.updateResult({ ...asResult(text2), details, isError: outcome === "error" });
+        } else if (role === "assistant") {
+          const answer = this.#draft?.shown ?? this.#newAnswer();
+          answer.updateContent(asAnswer(message2));
+          this.#draft = void 0;
+        } else {
+          this.addChild(new import_pi_tui11.Spacer(1));
+          const shown = sanitizeLines(text2);
+          this.addChild(
+            role === "user" ? new Pi.UserMessageComponent(shown) : new import_pi_tui11.Text(this.#theme.fg("muted", shown), 1, 0)
+          );
+        }
+        for (const { id, name, arguments: args } of calls) {
+          const definition = TOOL_DEFINITIONS[name]?.(this.cwd);
+          const call = new Pi.ToolExecutionComponent(
+            name,
+            id,
+            args,
+            {},
+            definition,
+            this.#tui,
+            this.cwd
+          );
+          this.#calls.set(id, call);
+          this.addChild(call);
+        }
+      }
+      #newAnswer() {
+        const answer = new Pi.AssistantMessageComponent();
+        this.addChild(answer);
+        return answer;
+      }
+    };
+  }
+});
+
+// plugins/pi/agents/attachment.ts
+var import_pi_tui12, RECONNECT_INTERVAL_MS, WAIT_FOR_AGENT, Attachment;
+var init_attachment = __esm({
+  "plugins/pi/agents/attachment.ts"() {
+    "use strict";
+    import_pi_tui12 = require("@earendil-works/pi-tui");
+    init_policies();
+    init_errors();
+    init_notify();
+    init_session_file();
+    init_text();
+    init_chat_view();
+    init_ids();
+    init_list();
+    RECONNECT_INTERVAL_MS = 500;
+    WAIT_FOR_AGENT = { ...WAIT_FOR_DAEMON, timeoutMs: 2e4 };
+    Attachment = class {
+      chat;
+      /** Called when `statusLines` may have changed. */
+      onChange = () => void 0;
+      /** Gets guidance that the agent will never read. */
+      onGivenBack = () => void 0;
+      /** The whole text of each message that was sent from here, by its id. */
+      #guidance = /* @__PURE__ */ new Map();
+      #core;
+      #ctx;
+      #agent;
+      /** Absent once the agent has finished. */
+      #instance;
+      #activity;
+      #cursor;
+      #connection;
+      /** Set while one of the agent's questions is on our screen. */
+      #asking;
+      #closesOnceAnswered = false;
+      #isClosed = false;
+      constructor(core, ctx, tui, agent) {
+        this.#core = core;
+        this.#ctx = ctx;
+        this.#agent = agent;
+        this.chat = new ChatView(tui, ctx.ui.theme);
+      }
+      /** The id of the agent's row, or of its window if it has finished. */
+      get id() {
+        return this.#instance ?? this.#agent;
+      }
+      get isWorking() {
+        return Boolean(this.#instance && this.#activity?.working);
+      }
+      async open(profile) {
+        const { daemon } = this.#core;
+        const id = this.#agent;
+        const [found] = await daemon.request("profiles.list", { name: profile }, WAIT_FOR_DAEMON);
+        const window = findAgent(found?.windows ?? [], id);
+        const handoff = window ? void 0 : await findHandoff(daemon, profile, id);
+        const agent = window ?? handoff;
+        if (!agent) throw new Error(`the profile ${profile} has no agent ${id}`);
+        if (!agent.agent) throw new Error(`${id} is another terminal's window, not a background agent`);
+        this.#agent = agent.id;
+        this.chat.cwd = agent.cwd;
+        this.#instance = window?.occupant.instance;
+        if (window) {
+          await this.#follow();
+        } else if (handoff?.transcript) {
+          this.chat.apply({ reset: true, messages: await readChatMessages(handoff.transcript) });
+        }
+      }
+      close() {
+        this.#isClosed = true;
+        this.#asking?.abort();
+        this.#connection?.close();
+      }
+      closeOnceAnswered() {
+        this.#closesOnceAnswered = true;
+        if (!this.#asking) this.close();
+      }
+      statusLines() {
+        const { theme } = this.#ctx.ui;
+        const name = `agent ${this.#agent}`;
+        if (!this.#instance) return [theme.fg("muted", `${name} has finished; this is for reading`)];
+        const queued = (this.#activity?.queued ?? []).map(
+          ({ text: text2 }) => theme.fg("dim", `Queued: ${sanitize(text2)}`)
+        );
+        return [...queued, theme.fg("accent", `${name} ${this.#stateInWords()}`)];
+      }
+      /** Rejects if the agent did not get it. */
+      async guide(text2) {
+        if (!this.#instance) throw new Error("this agent has finished, and is not restarted");
+        const { message: message2 } = await this.#core.daemon.request(
+          "instances.send",
+          { target: this.#instance, text: text2, steer: true },
+          WAIT_FOR_AGENT
+        );
+        this.#guidance.set(message2, text2);
+      }
+      /** Handles Esc and Alt+Up. Returns false for a key that means nothing to the agent now. */
+      handleKey(data) {
+        if (this.#asking || !this.isWorking) return false;
+        const { daemon } = this.#core;
+        const target = this.#instance ?? "";
+        let done;
+        if ((0, import_pi_tui12.matchesKey)(data, "escape")) {
+          done = daemon.request("instances.interrupt", { target }, WAIT_FOR_AGENT);
+        } else if ((0, import_pi_tui12.matchesKey)(data, "alt+up")) {
+          done = daemon.request("instances.take_back", { target }, WAIT_FOR_AGENT).then(({ taken }) => {
+            if (taken) this.onGivenBack(taken.text);
+          });
+        } else {
+          return false;
+        }
+        done.catch((error) => this.#warn(error));
+        return true;
+      }
+      #stateInWords() {
+        if (this.#activity?.dialog) return "needs an answer";
+        return this.isWorking ? "is working \xB7 Esc interrupts" : "waits for you";
+      }
+      async #follow() {
+        const connection = await this.#core.daemon.open(WAIT_FOR_DAEMON);
+        this.#connection = connection;
+        if (this.#isClosed) connection.close();
+        connection.handlers.onNotification("instances.chat", (update) => this.#apply(update));
+        connection.handlers.onNotification("instances.detached", () => this.#finish());
+        connection.onClose(() => this.#followLater());
+        const request = { target: this.#instance ?? "", after: this.#cursor };
+        try {
+          await connection.request("instances.attach", request, WAIT_FOR_AGENT);
+        } catch {
+          if (connection.isOpen) this.#finish();
+        }
+      }
+      #followLater() {
+        if (this.#isClosed || !this.#instance) return;
+        const retry = () => {
+          this.#follow().catch(() => this.#followLater());
+        };
+        setTimeout(retry, RECONNECT_INTERVAL_MS).unref();
+      }
+      #apply(update) {
+        this.#cursor = update.cursor;
+        const dialogBefore = this.#activity?.dialog?.opened_at;
+        this.#activity = update.activity ?? this.#activity;
+        this.chat.apply(update);
+        this.onChange();
+        if (this.#activity?.dialog?.opened_at !== dialogBefore) this.#asking?.abort();
+        if (this.#activity?.dialog && !this.#asking) {
+          this.#askOpenQuestions().catch((error) => this.#warn(error));
+        }
+      }
+      async #askOpenQuestions() {
+        const { daemon } = this.#core;
+        const target = this.#instance ?? "";
+        try {
+          while (this.#instance && !this.#isClosed) {
+            this.#asking = new AbortController();
+            const { signal } = this.#asking;
+            const question = await daemon.request("instances.question", { target }, WAIT_FOR_AGENT);
+            if (!question) return;
+            const reply = await this.#showQuestion(question, signal);
+            if (signal.aborted) continue;
+            const answer = { target, question: question.id, reply };
+            await daemon.request("instances.answer", answer, WAIT_FOR_AGENT).catch((error) => {
+              if (!isKind(error, "not_found")) throw error;
+              this.#warn(error);
+            });
+          }
+        } finally {
+          this.#asking = void 0;
+          if (this.#closesOnceAnswered) this.close();
+        }
+      }
+      async #showQuestion({ kind, text: text2, options, commands = [], prefill }, signal) {
+        const { ui } = this.#ctx;
+        const title2 = sanitizeLines([...commands, `Agent ${this.#agent} asks: ${text2}`].join("\n"));
+        if (kind === "editor") return ui.editor(title2, prefill ?? "");
+        if (options.length === 0) return ui.input(title2, "", { signal });
+        const labels = options.map(sanitize);
+        const chosen = await ui.select(title2, labels, { signal });
+        return chosen === void 0 ? void 0 : options[labels.indexOf(chosen)];
+      }
+      #finish() {
+        this.#instance = void 0;
+        this.#asking?.abort();
+        this.#connection?.close();
+        if (this.#isClosed) return;
+        const unread = (this.#activity?.queued ?? []).map(({ message: message2 }) => this.#guidance.get(message2));
+        this.#guidance.clear();
+        for (const text2 of unread.toReversed()) {
+          if (text2) this.onGivenBack(text2);
+        }
+        this.onChange();
+      }
+      #warn(error) {
+        if (!this.#isClosed) notify(this.#ctx, messageOf(error), "warning");
+      }
+    };
+  }
+});
+
+// plugins/pi/agents/overlay.ts
+async function showAgentOverlay(pi, core, ctx, profile, id) {
+  const tui = screenOf(ctx);
+  const { theme } = ctx.ui;
+  const input = new import_pi_tui13.Input();
+  const attachment = new Attachment(core, ctx, tui, id);
+  await attachment.open(profile);
+  attachment.onChange = () => tui.requestRender();
+  attachment.onGivenBack = (text2) => input.setValue(`${text2} ${input.getValue()}`.trim());
+  let linesScrolledUp = 0;
+  let failure = "";
+  const page = {
+    invalidate: () => attachment.chat.invalidate(),
+    render(width) {
+      const footer = [
+        theme.fg("border", "\u2500".repeat(width)),
+        ...attachment.statusLines(),
+        ...input.render(width),
+        theme.fg("muted", failure || HINTS)
+      ];
+      const lines = attachment.chat.render(width);
+      const height = Math.max(1, tui.terminal.rows - footer.length);
+      linesScrolledUp = Math.max(0, Math.min(linesScrolledUp, lines.length - height));
+      const end = lines.length - linesScrolledUp;
+      const shown = lines.slice(Math.max(0, end - height), end);
+      const blank = Array(height - shown.length).fill("");
+      return [...shown, ...blank, ...footer.map((line) => (0, import_pi_tui13.truncateToWidth)(line, width))];
+    },
+    handleInput(data) {
+      failure = "";
+      if (attachment.handleKey(data)) return;
+      const halfPage = Math.floor(tui.terminal.rows / 2);
+      if ((0, import_pi_tui13.matchesKey)(data, "escape") || (0, import_pi_tui13.matchesKey)(data, "ctrl+c")) overlay.close();
+      else if ((0, import_pi_tui13.matchesKey)(data, "pageUp")) linesScrolledUp += halfPage;
+      else if ((0, import_pi_tui13.matchesKey)(data, "pageDown")) linesScrolledUp -= halfPage;
+      else failure = typeInto(input, data) ?? "";
+    }
+  };
+  input.onSubmit = (text2) => {
+    input.setValue("");
+    attachment.guide(text2).catch((error) => {
+      input.setValue(text2);
+      failure = sanitize(messageOf(error));
+      tui.requestRender();
+    });
+  };
+  const onClose = () => attachment.closeOnceAnswered();
+  const overlay = showOverlay(pi, tui, page, { width: "100%", anchor: "top-left" }, onClose);
+}
+var import_pi_tui13, HINTS;
+var init_overlay2 = __esm({
+  "plugins/pi/agents/overlay.ts"() {
+    "use strict";
+    import_pi_tui13 = require("@earendil-works/pi-tui");
+    init_errors();
+    init_text();
+    init_overlay();
+    init_typing();
+    init_attachment();
+    HINTS = "enter guides \xB7 pgup pgdn scroll \xB7 ctrl+c closes";
+  }
+});
+
+// plugins/pi/agents/menu.ts
+var menu_exports = {};
+__export(menu_exports, {
+  showAgentsMenu: () => showAgentsMenu
+});
+async function showAgentsMenu(pi, core, ctx, profile) {
+  const active = await activeAgents(core.daemon, profile);
+  const all = [...active, ...await finishedAgents(core.daemon, profile)];
+  if (all.length === 0) {
+    notify(ctx, "There are no background agents. The model starts them with its spawn tool.");
+    return;
+  }
+  const labels = all.map((agent) => agent.label);
+  const label = await ctx.ui.select("Background agents", labels);
+  const chosen = all.find((agent) => agent.label === label);
+  if (!chosen) return;
+  const own = runningAgents(core).find(({ id }) => id === chosen.id);
+  const action = own ? await ctx.ui.select(chosen.label, ["Open", "Stop"]) : "Open";
+  if (!action) return;
+  if (action === "Stop") {
+    notify(ctx, `Stopping the agent ${chosen.id}.`);
+    own?.stop();
+  } else if (ctx.mode === "tui") {
+    await showAgentOverlay(pi, core, ctx, profile, chosen.id);
+  } else {
+    notify(ctx, `Open it in a terminal with: pictl attach ${chosen.id}`);
+  }
+}
+var init_menu = __esm({
+  "plugins/pi/agents/menu.ts"() {
+    "use strict";
+    init_notify();
+    init_list();
+    init_overlay2();
+    init_pool();
+  }
+});
+
+// plugins/pi/agents/viewer.ts
+var viewer_exports = {};
+__export(viewer_exports, {
+  viewAgent: () => viewAgent
+});
+async function viewAgent(pi, core, ctx, { profile, agent }) {
+  const attachment = new Attachment(core, ctx, screenOf(ctx), agent);
+  await attachment.open(profile);
+  core.reporter.update({ viewing: attachment.id });
+  pi.registerEntryRenderer(CHAT_ENTRY, (_entry, { expanded }) => {
+    attachment.chat.setExpanded(expanded);
+    return attachment.chat;
+  });
+  const isPlaced = ctx.sessionManager.getEntries().some((entry) => entry.type === "custom" && entry.customType === CHAT_ENTRY);
+  if (!isPlaced) pi.appendEntry(CHAT_ENTRY);
+  attachment.onChange = () => ctx.ui.setWidget("pictl.agent", attachment.statusLines());
+  attachment.onChange();
+  const toEditor = (text2) => prependToEditor(ctx.ui, [text2]);
+  attachment.onGivenBack = toEditor;
+  const stopListening = ctx.ui.onTerminalInput((data) => ({ consume: attachment.handleKey(data) }));
+  pi.on("input", async ({ text: text2 }) => {
+    await attachment.guide(text2).catch((error) => {
+      notify(ctx, `Not sent: ${messageOf(error)}`, "warning");
+      toEditor(text2);
+    });
+    return { action: "handled" };
+  });
+  pi.on("session_shutdown", () => {
+    stopListening();
+    attachment.close();
+  });
+}
+var CHAT_ENTRY;
+var init_viewer = __esm({
+  "plugins/pi/agents/viewer.ts"() {
+    "use strict";
+    init_errors();
+    init_editor();
+    init_notify();
+    init_overlay();
+    init_attachment();
+    CHAT_ENTRY = "pictl.chat";
+  }
+});
+
+// plugins/pi/profiles/profiles.ts
+var profiles_exports = {};
+__export(profiles_exports, {
+  Profiles: () => Profiles
+});
+function exitWith(ctx, error) {
+  notify(ctx, messageOf(error), "error");
+  const code = isRpcError(error) ? EXIT_CODES[error.kind] : void 0;
+  process.exit(code ?? 1);
+}
+var NO_PROFILE, EXIT_CODES, Profiles;
+var init_profiles = __esm({
+  "plugins/pi/profiles/profiles.ts"() {
+    "use strict";
+    init_policies();
+    init_errors();
+    init_paths();
+    init_command_line();
+    init_notify();
+    init_blind_pick();
+    init_claims();
+    init_text();
+    init_complete();
+    init_member();
+    init_opening();
+    init_prompt_cache();
+    init_role_status();
+    init_role();
+    init_task();
+    init_tell();
+    NO_PROFILE = "(no profile)";
+    EXIT_CODES = { not_found: 3, busy: 4 };
+    Profiles = class {
+      #pi;
+      #core;
+      #names;
+      #state;
+      #member;
+      #destination;
+      /** The profile of a session that was only stepped to. A prompt opens it. */
+      #passedProfile;
+      #hasStarted = false;
+      constructor(pi, core, names, state) {
+        this.#pi = pi;
+        this.#core = core;
+        this.#names = names;
+        this.#state = state;
+        pi.on("session_shutdown", () => {
+          this.#destination = void 0;
+        });
+        pi.on("session_before_switch", async (_event, ctx) => {
+          const isLeaving = isMember(state.role) && this.#endsRole(blindPicks(core).next);
+          const endsAgents = isLeaving || isWindow(state.role);
+          return { cancel: endsAgents && !await this.#mayStopAgents(ctx) };
+        });
+        pi.on("session_before_fork", async (_event, ctx) => ({
+          cancel: isWindow(state.role) && !await this.#mayStopAgents(ctx)
+        }));
+        pi.on("input", async ({ text: text2 }, ctx) => {
+          await this.#openPassedProfile(ctx);
+          if (state.role?.kind !== "refused") return { action: "continue" };
+          const command = names.commands.typed("profile");
+          notify(ctx, `Not answered: ${state.role.reason}. Choose with ${command}.`, "error");
+          if (ctx.mode === "tui") ctx.ui.setEditorText(text2);
+          return { action: "handled" };
+        });
+      }
+      async start(reason, ctx) {
+        if (this.#hasStarted) return;
+        this.#hasStarted = true;
+        const pick2 = blindPicks(this.#core).current;
+        const isOtherConversation = reason === "new" || reason === "resume";
+        if (isOtherConversation && this.#endsRole(pick2)) await this.#leaveInAnyCase(ctx);
+        if (reason !== "reload") forgetHandoffsInPrompt(this.#core);
+        const { role } = this.#state;
+        if (isWindow(role) && reason !== "reload") {
+          await this.#stopAgents();
+          await startNextWindow(role, ctx);
+        }
+        const request = role ? void 0 : await this.#requestAtStart(reason, ctx);
+        if (request && pick2 === "step") {
+          this.#passedProfile = request.profile;
+          if (ctx.mode === "tui") ctx.ui.setStatus(ROLE_STATUS, statusInPassing(request.profile));
+        } else if (request) {
+          await this.#open(ctx, request);
+          this.#state.isVisiting = reason !== "startup" && !this.#destination;
+        }
+        if (!this.#destination) await this.#takeUpRole(ctx);
+      }
+      /** Goes to the session that the role calls for, before Pi sends its opening prompts. */
+      async goToDestination() {
+        const destination = this.#destination;
+        if (!destination) return;
+        const { commands } = this.#names;
+        await commands.runInside("profile", (ctx) => this.#changeSession(ctx, destination));
+      }
+      async runCommand(name, text2, ctx) {
+        if (name === "profile") {
+          await this.#changeProfile(ctx, text2);
+          return;
+        }
+        const { role } = this.#state;
+        const { commands } = this.#names;
+        if (!role || role.kind === "refused") {
+          throw new Error(`this Pi is in no profile; open one with ${commands.typed("profile")}`);
+        }
+        const { profile } = role;
+        if (name === "agents") {
+          if (role.kind === "viewer") throw new Error("this terminal only shows an agent");
+          const { showAgentsMenu: showAgentsMenu2 } = await Promise.resolve().then(() => (init_menu(), menu_exports));
+          await showAgentsMenu2(this.#pi, this.#core, ctx, profile);
+        } else if (role.kind === "owner") {
+          throw new Error("this is the profile's main conversation, not a window");
+        } else if (name === "tell-main") {
+          if (!text2) throw new Error(`say what: ${commands.typed(name)} MESSAGE`);
+          notify(ctx, await tell(this.#core, { profile, text: text2 }));
+        } else if (isWindow(role) && this.#member) {
+          const { checkNoAgentsRun: checkNoAgentsRun2 } = await Promise.resolve().then(() => (init_pool(), pool_exports));
+          checkNoAgentsRun2(this.#core);
+          await complete(this.#pi, ctx, this.#member, role);
+        } else {
+          ctx.shutdown();
+        }
+      }
+      /** A role goes on to another conversation only if both the role and the conversation were chosen. */
+      #endsRole(pick2) {
+        return pick2 !== void 0 || this.#state.isVisiting === true;
+      }
+      async #mayStopAgents(ctx) {
+        const { runningAgents: runningAgents2 } = await Promise.resolve().then(() => (init_pool(), pool_exports));
+        const { length } = runningAgents2(this.#core);
+        if (length === 0) return true;
+        return ctx.ui.confirm("Leave this conversation?", `That stops ${count(length, "agent")}.`);
+      }
+      async #stopAgents() {
+        const { stopAllAgents: stopAllAgents2 } = await Promise.resolve().then(() => (init_pool(), pool_exports));
+        stopAllAgents2(this.#core);
+      }
+      async #openPassedProfile(ctx) {
+        const profile = this.#passedProfile;
+        if (!profile) return;
+        await this.#open(ctx, { profile, connect: "auto", source: "session" });
+        this.#state.isVisiting = true;
+        await this.#takeUpRole(ctx, { isPromptDue: true });
+      }
+      async #requestAtStart(reason, ctx) {
+        const flag = (name) => reason === "startup" ? this.#pi.getFlag(name) : void 0;
+        const options = { connect: flag("pictl-connect"), agent: flag("pictl-agent") };
+        const flagged = flag("pictl-profile");
+        if (flagged !== void 0) return { ...options, profile: flagged, source: "flag" };
+        const profile = ownProfileOf(ctx);
+        const isPassingBy = profile && reason === "startup" && await this.#continuesElsewhere(ctx);
+        if (profile && !isPassingBy) return { ...options, profile, source: "session" };
+        return options.agent === void 0 ? void 0 : { ...options, profile: "", source: "flag" };
+      }
+      /** `pi -c` moves on from a session that another Pi has open. */
+      async #continuesElsewhere(ctx) {
+        const file = sessionFileOf(ctx);
+        if (!file || !isContinuing()) return false;
+        return await claim(this.#core, ctx, file) !== void 0;
+      }
+      async #open(ctx, request) {
+        this.#forgetPassedProfile(ctx);
+        try {
+          const { role, destination } = await openProfile(this.#core, ctx, request);
+          this.#state.role = role;
+          this.#destination = destination;
+        } catch (error) {
+          if (isHeadless(ctx)) exitWith(ctx, error);
+          if (request.source === "session" && isKind(error, "not_found")) {
+            this.#pi.appendEntry(PROFILE_ENTRY, { profile: null });
+            notifyBelowConversation(ctx, messageOf(error), "warning");
+          } else {
+            this.#refuse(ctx, messageOf(error));
+          }
+        }
+      }
+      #forgetPassedProfile(ctx) {
+        if (this.#passedProfile && ctx.mode === "tui") ctx.ui.setStatus(ROLE_STATUS, void 0);
+        this.#passedProfile = void 0;
+      }
+      #refuse(ctx, reason) {
+        this.#state.role = { kind: "refused", reason };
+        notifyBelowConversation(ctx, reason, "error");
+      }
+      async #takeUpRole(ctx, { isPromptDue = false } = {}) {
+        const { role } = this.#state;
+        if (role?.kind === "viewer") {
+          await this.#view(ctx, role);
+        } else if (isMember(role)) {
+          this.#member = new Member(this.#pi, this.#core, this.#names.tools, ctx, role);
+          this.#member.inbox.awaitsRun ||= isPromptDue;
+          this.#member.onRoleLost = (reason) => {
+            this.#loseRole(ctx, role.profile, reason).catch(() => void 0);
+          };
+          await this.#member.start();
+        }
+      }
+      async #view(ctx, role) {
+        const { viewAgent: viewAgent2 } = await Promise.resolve().then(() => (init_viewer(), viewer_exports));
+        try {
+          await viewAgent2(this.#pi, this.#core, ctx, role);
+        } catch (error) {
+          this.#refuse(ctx, messageOf(error));
+        }
+      }
+      async #changeSession(ctx, destination) {
+        const change = destination === "new" ? ctx.newSession() : ctx.switchSession(destination.file);
+        const { cancelled } = await change;
+        if (!cancelled) return;
+        await this.#leave();
+        this.#refuse(ctx, "the profile's conversation could not be opened");
+      }
+      /** `/profile`. */
+      async #changeProfile(ctx, named) {
+        const { role } = this.#state;
+        if (role?.kind === "viewer") {
+          throw new Error("this terminal only shows an agent; start another Pi");
+        }
+        if (!ctx.isIdle()) throw new Error("wait until the run has ended, or interrupt it");
+        const current = isMember(role) ? role.profile : void 0;
+        const profile = named || await this.#pickProfile(ctx);
+        if (!profile) return;
+        this.#state.isVisiting = false;
+        this.#forgetPassedProfile(ctx);
+        if (profile === current) return;
+        if (current && profile !== NO_PROFILE) {
+          await this.#core.daemon.request("profiles.list", { name: profile }, WAIT_FOR_DAEMON);
+        }
+        await this.#leave();
+        if (profile !== NO_PROFILE) await this.#open(ctx, { profile, source: "command" });
+        const destination = this.#destination ?? (current ? "new" : void 0);
+        if (destination) {
+          await this.#changeSession(ctx, destination);
+          return;
+        }
+        if (isWindow(this.#state.role)) adoptEarlierWork(this.#state.role.window, ctx);
+        await this.#takeUpRole(ctx);
+      }
+      async #pickProfile(ctx) {
+        const all = await this.#core.daemon.request("profiles.list", {}, WAIT_FOR_DAEMON);
+        if (all.length === 0 && this.#state.role?.kind !== "refused") {
+          throw new Error("there are none; make one with: pictl profile create NAME");
+        }
+        const labels = all.map(({ name, owner }) => `${name} \xB7 ${this.#availability(owner)}`);
+        const chosen = await ctx.ui.select("Open a profile", [...labels, NO_PROFILE]);
+        return chosen && (all[labels.indexOf(chosen)]?.name ?? NO_PROFILE);
+      }
+      #availability(owner) {
+        if (!owner) return "free";
+        return owner === this.#core.id ? "yours" : "open elsewhere";
+      }
+      async #leave() {
+        const { role } = this.#state;
+        if (isMember(role)) {
+          await this.#stopAgents();
+          await this.#core.daemon.request("seats.leave", { profile: role.profile }, WAIT_FOR_DAEMON);
+        }
+        this.#dropRole();
+      }
+      /** The session has changed already, so the role cannot be kept. */
+      async #leaveInAnyCase(ctx) {
+        await this.#leave().catch((error) => {
+          this.#dropRole();
+          const effect = "The profile counts this Pi as a member until it exits";
+          notify(ctx, `${effect}: ${messageOf(error)}`, "warning");
+        });
+      }
+      async #loseRole(ctx, profile, reason) {
+        this.#dropRole();
+        ctx.ui.setStatus(ROLE_STATUS, void 0);
+        notify(ctx, `This Pi is no longer in the profile ${profile}: ${reason}`, "error");
+        await this.#stopAgents();
+      }
+      #dropRole() {
+        this.#member?.stop();
+        this.#member = void 0;
+        this.#state.role = void 0;
+        this.#state.isVisiting = false;
+        forgetHandoffsInPrompt(this.#core);
+        this.#core.reporter.update({ profile: void 0 });
+      }
+    };
+  }
+});
+
+// plugins/pi/sessions/held.ts
+var held_exports = {};
+__export(held_exports, {
+  leaveHeldSession: () => leaveHeldSession,
+  offerJump: () => offerJump
+});
+async function offerJump(core, ctx, { id }) {
+  const fact = "That session is open in another Pi";
+  try {
+    if (id === core.id) notify(ctx, "An agent of this Pi is working in that session.", "warning");
+    else if (ctx.mode !== "tui") notify(ctx, `${fact} (${id}).`, "warning");
+    else if (await ctx.ui.confirm(fact, "Jump to it?")) await jumpTo(core, id);
+  } catch (error) {
+    notify(ctx, messageOf(error), "warning");
+  }
+}
+async function leaveHeldSession(commands, core, ctx, holder) {
+  const othersCommands = Promise.allSettled(startOf(ctx)?.commands ?? []);
+  const timeout = (0, import_promises13.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
+  if (!await Promise.race([othersCommands, timeout])) return false;
+  const request = { ...sessionDirsOf(ctx), current: sessionFileOf(ctx), choice: "latest" };
+  const free = await core.daemon.request("sessions.pick", request, { timeoutMs: PICK_TIMEOUT_MS }).catch(() => void 0);
+  const fact = `The latest session is open in another Pi (pid ${holder.pid})`;
+  const say = notifyInNextSession(`${fact}, so this is ${free ? "the latest free" : "a new"} one.`);
+  let hasLeft = false;
+  const withSession = (next) => {
+    hasLeft = true;
+    if (next.mode === "json") printHeader(next);
+    return say(next);
+  };
+  await commands.runInside(
+    "r1",
+    (command) => free ? command.switchSession(free.session.path, { withSession }) : command.newSession({ withSession })
+  ).catch((error) => notify(ctx, messageOf(error), "warning"));
+  if (!hasLeft && free) core.daemon.request("sessions.release", {}).catch(() => void 0);
+  return hasLeft;
+}
+function printHeader({ sessionManager }) {
+  printToStdout(`${JSON.stringify(sessionManager.getHeader())}
+`);
+}
+var import_promises13, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
+var init_held = __esm({
+  "plugins/pi/sessions/held.ts"() {
+    "use strict";
+    import_promises13 = require("node:timers/promises");
+    init_errors();
+    init_multiplexer();
+    init_agent_sessions();
+    init_notify();
+    init_paths();
+    init_claims();
+    PICK_TIMEOUT_MS = 2e3;
+    COMMANDS_TIMEOUT_MS = 5e3;
+  }
+});
+
+// plugins/pi/sessions/rows.ts
+function isSession(row) {
+  return "path" in row;
+}
+function titleOf({ name, label, first_message, id, path }) {
+  return name ?? label ?? first_message ?? id ?? (0, import_node_path17.basename)(path);
+}
+function size(bytes) {
+  const [unit, unitBytes] = SIZE_UNITS.find(([, least]) => bytes >= least) ?? ["B", 1];
+  const amount = bytes / unitBytes;
+  const decimals = amount < 10 && unit !== "B" ? 1 : 0;
+  return `${amount.toFixed(decimals)} ${unit}`;
+}
+function sessionListStyle(ownId, days) {
+  return {
+    name: "Saved sessions",
+    placeholder: "type to search",
+    hints: ["enter resume", "esc close", "\u2191\u2193 move", "\u29BF open elsewhere", "* this Pi"],
+    columns: COLUMNS2,
+    // A `MoreRow` has no key, so the first new session is selected in its place.
+    key: (row) => isSession(row) ? row.path : void 0,
+    since: (row) => isSession(row) ? row.modified : null,
+    mark(row) {
+      if (!isSession(row)) return "\u25BC";
+      if (!row.held_by) return "";
+      return row.held_by === ownId ? "*" : "\u29BF";
+    },
+    detail: (row) => isSession(row) ? [piece(row.snippet ?? row.first_message ?? "", "muted")] : [],
+    summary: () => [piece(days() ? ` \xB7 last ${days()} days` : " \xB7 all", "muted")],
+    banner: (row) => isSession(row) ? void 0 : [piece(row.text, "accent")]
+  };
+}
+function titleCell(session) {
+  if (session.flaw) return [piece("damaged: ", "error"), piece(titleOf(session), "muted")];
+  return [piece(titleOf(session), "text", Boolean(session.name))];
+}
+var import_node_path17, SIZE_UNITS, COLUMNS2;
+var init_rows2 = __esm({
+  "plugins/pi/sessions/rows.ts"() {
+    "use strict";
+    import_node_path17 = require("node:path");
+    init_line();
+    init_table();
+    SIZE_UNITS = Object.entries({ GB: 1e9, MB: 1e6, kB: 1e3 });
+    COLUMNS2 = [
+      {
+        title: "AGE",
+        minWidth: 4,
+        importance: 2,
+        cell: (session, now) => [piece(age(session.modified, now), "muted")]
+      },
+      {
+        title: "SIZE",
+        minWidth: 7,
+        importance: 1,
+        cell: (session) => [piece(size(session.size), "muted")]
+      },
+      { title: "SESSION", minWidth: 10, importance: 3, cell: titleCell }
+    ];
+  }
+});
+
+// plugins/pi/sessions/picker.ts
+async function pickSession(pi, core, ctx, search) {
+  const { page, days } = await core.daemon.request("sessions.paging", { agent_dir: agentDir() });
+  const list = new SessionList(core, sessionDirsOf(ctx), page, spansFrom(days));
+  const chosen = await pick(pi, ctx, {
+    style: sessionListStyle(core.id, () => list.days),
+    filter: search,
+    open(show) {
+      list.show = show;
+      return list;
+    },
+    choose(row) {
+      if (isSession(row) && row.flaw) {
+        throw new Error("That file is damaged, and is left as it is.");
+      }
+      if (!isSession(row)) row.extend();
+      return isSession(row);
+    }
+  });
+  return chosen && isSession(chosen) ? chosen : void 0;
+}
+function spansFrom(days) {
+  if (days === ALL_DAYS) return [ALL_DAYS];
+  return days < SECOND_SPAN_DAYS ? [days, SECOND_SPAN_DAYS, ALL_DAYS] : [days, ALL_DAYS];
+}
+var DAY_MS, SECOND_SPAN_DAYS, ALL_DAYS, SEARCH_TIMEOUT_MS2, SessionList;
+var init_picker2 = __esm({
+  "plugins/pi/sessions/picker.ts"() {
+    "use strict";
+    init_errors();
+    init_paths();
+    init_picker();
+    init_claims();
+    init_rows2();
+    DAY_MS = 864e5;
+    SECOND_SPAN_DAYS = 14;
+    ALL_DAYS = 0;
+    SEARCH_TIMEOUT_MS2 = 6e4;
+    SessionList = class {
+      show = () => void 0;
+      #core;
+      #dirs;
+      #pageSize;
+      /** The first is the one in use. */
+      #spans;
+      #limit;
+      #filter = "";
+      #lastLoad = Promise.resolve();
+      #refreshCount = 0;
+      constructor(core, dirs, pageSize, spans) {
+        this.#core = core;
+        this.#dirs = dirs;
+        this.#pageSize = pageSize;
+        this.#limit = pageSize;
+        this.#spans = spans;
+      }
+      get days() {
+        return this.#filter.trim() ? ALL_DAYS : this.#spans[0] ?? ALL_DAYS;
+      }
+      setFilter(filter) {
+        this.#filter = filter;
+        this.#limit = this.#pageSize;
+        this.#refresh();
+      }
+      settled() {
+        return this.#lastLoad;
+      }
+      /** There is one request at a time, and none for letters that more letters have followed. */
+      #refresh() {
+        this.#refreshCount += 1;
+        const own = this.#refreshCount;
+        const failure = (error) => ({ items: [], failed: true, empty: messageOf(error) });
+        this.#lastLoad = this.#lastLoad.then(async () => {
+          if (own === this.#refreshCount) this.show(await this.#load().catch(failure));
+        });
+      }
+      async #load() {
+        const filter = this.#filter;
+        const { days } = this;
+        const since = days === ALL_DAYS ? null : Date.now() - days * DAY_MS;
+        const { sessions, more } = await this.#search(filter, since);
+        const hasOnlyOwnSession = !more && sessions.every(({ held_by }) => held_by === this.#core.id);
+        if (days !== ALL_DAYS && hasOnlyOwnSession) {
+          this.#spans = this.#spans.slice(1);
+          return this.#load();
+        }
+        const items = sessions;
+        if (more) items.push({ text: "Load more", extend: () => this.#addPage() });
+        const longerSpans = days === ALL_DAYS ? [] : this.#spans.slice(1);
+        for (const span of longerSpans) {
+          const text2 = span === ALL_DAYS ? "Show all" : `Show ${span} days`;
+          items.push({ text: text2, extend: () => this.#useSpan(span) });
+        }
+        const empty = filter ? "No session matches." : "No saved sessions here.";
+        return { items, filter, empty };
+      }
+      #search(words, since) {
+        const request = { ...this.#dirs, words, limit: this.#limit, since };
+        return this.#core.daemon.request("sessions.list", request, { timeoutMs: SEARCH_TIMEOUT_MS2 });
+      }
+      #addPage() {
+        this.#limit += this.#pageSize;
+        this.#refresh();
+      }
+      #useSpan(days) {
+        this.#spans = this.#spans.slice(Math.max(0, this.#spans.indexOf(days)));
+        this.#refresh();
+      }
+    };
+  }
+});
+
+// plugins/pi/sessions/commands.ts
+var commands_exports = {};
+__export(commands_exports, {
+  runCommand: () => runCommand
+});
+async function runCommand(name, text2, invocation) {
+  await invocation.core.daemon.request("hello", {}, WAIT_FOR_DAEMON);
+  if (name === "rds") await deleteTrees(invocation);
+  else if (name !== "rs") await resumeChoice(invocation, CHOICES[name]);
+  else if (/^set(\s|$)/.test(text2)) await setPaging(invocation, text2);
+  else await browse(invocation, text2);
+}
+async function resumeChoice(invocation, choice) {
+  const request = {
+    ...sessionDirsOf(invocation.ctx),
+    current: sessionFileOf(invocation.ctx),
+    choice
+  };
+  const { session, position, total } = await invocation.core.daemon.request(
+    "sessions.pick",
+    request,
+    WAIT_FOR_FILES
+  );
+  const pick2 = choice === "older" || choice === "newer" ? "step" : "latest";
+  await pickBlindly(
+    invocation.core,
+    pick2,
+    () => resume(invocation, session, `Resumed (${position}/${total})`)
+  );
+}
+async function browse(invocation, search) {
+  const { core, ctx } = invocation;
+  if (ctx.mode !== "tui") {
+    throw new Error("this needs Pi's terminal interface; run `pictl sessions`");
+  }
+  const session = await pickSession(invocation.pi, core, ctx, search);
+  if (!session || session.held_by === core.id) return;
+  if (session.held_by) await offerJump(core, ctx, { id: session.held_by });
+  else await resume(invocation, session, "Resumed");
+}
+async function resume({ core, ctx }, session, verb) {
+  const { cancelled } = await ctx.switchSession(session.path, {
+    withSession: notifyInNextSession(`${verb}: ${titleOf(session)}`)
+  });
+  if (cancelled) await core.daemon.request("sessions.release", {});
+}
+async function setPaging({ core, ctx, typed }, text2) {
+  const [, key, value] = /^set\s+(page|days)\s+([+-]?\d+)$/.exec(text2) ?? [];
+  if (!key && text2 !== "set") {
+    throw new Error(`use ${typed} set page N (1 to 50) or ${typed} set days N (0 to 30)`);
+  }
+  const change = key && { [key]: Math.max(-1, Math.min(Number(value), 1e3)) };
+  const { page, days } = await core.daemon.request("sessions.paging", {
+    agent_dir: agentDir(),
+    ...change
+  });
+  const span = days === 0 ? "of any age" : `of the last ${count(days, "day")} at first`;
+  notify(ctx, `${typed} shows ${count(page, "session")} a page, ${span}.`);
+}
+async function deleteTrees({ core, ctx }) {
+  const dirs = sessionDirsOf(ctx);
+  const { trees, kept } = await core.daemon.request("sessions.trees", dirs, WAIT_FOR_FILES);
+  if (trees.length === 0) {
+    notify(ctx, `No subagent trees to delete.${describeKept(kept)}`);
+    return;
+  }
+  const detail2 = `Your own sessions stay.${describeKept(kept)}`;
+  const isConfirmed = await ctx.ui.confirm(`Delete ${describeTrees(trees)}?`, detail2);
+  if (!isConfirmed) return;
+  const done = await core.daemon.request("sessions.clean", { ...dirs, trees }, WAIT_FOR_FILES);
+  notify(ctx, `Deleted ${describeTrees(done.trees)}.${describeKept(done.kept)}`);
+}
+function describeKept(kept) {
+  if (kept.length === 0) return "";
+  const reasons = new Set(kept.map(({ reason }) => reason));
+  return ` Keeping ${count(kept.length, "tree")}: ${[...reasons].join("; ")}.`;
+}
+function describeTrees(trees) {
+  const sum = (key) => trees.reduce((all, tree) => all + tree[key], 0);
+  return `${count(trees.length, "subagent tree")} (${count(sum("runs"), "run")}, ${size(sum("bytes"))})`;
+}
+var CHOICES, WAIT_FOR_FILES;
+var init_commands = __esm({
+  "plugins/pi/sessions/commands.ts"() {
+    "use strict";
+    init_policies();
+    init_paths();
+    init_notify();
+    init_text();
+    init_blind_pick();
+    init_claims();
+    init_held();
+    init_picker2();
+    init_rows2();
+    CHOICES = { r1: "latest", r2: "second_latest", rn: "older", rp: "newer" };
+    WAIT_FOR_FILES = { ...WAIT_FOR_DAEMON, timeoutMs: 12e4 };
+  }
+});
+
+// plugins/pi/sessions/shared.ts
+var shared_exports = {};
+__export(shared_exports, {
+  warnOfSharing: () => warnOfSharing
+});
+function warnOfSharing(pi, core, ctx, holder) {
+  const file = sessionFileOf(ctx);
+  if (ctx.mode !== "tui" || !file) {
+    notify(ctx, warningOf(holder, "--fork").join(" "), "warning");
+    return;
+  }
+  let current;
+  const show = (other) => {
+    current = other;
+    const lines = other && !other.opening ? warningOf(other, "/fork") : void 0;
+    ctx.ui.setWidget(
+      WIDGET2,
+      lines?.map((line) => ctx.ui.theme.fg("warning", line))
+    );
+  };
+  show(holder);
+  core.reporter.onHeartbeat(async () => {
+    if (!current || !isLoaded(pi)) return;
+    const other = await claimQuietly(core, file);
+    if (other?.pid !== current.pid || other.opening !== current.opening) show(other);
+  });
+}
+function warningOf({ pid }, fork) {
+  return [
+    `This session is also open in another Pi (pid ${pid}).`,
+    `Writing in both splits its history; ${fork} gives you a copy.`
+  ];
+}
+var WIDGET2;
+var init_shared = __esm({
+  "plugins/pi/sessions/shared.ts"() {
+    "use strict";
+    init_core();
+    init_paths();
+    init_notify();
+    init_claims();
+    WIDGET2 = "pictl.shared";
+  }
+});
+
+// plugins/pi/index.ts
+var index_exports = {};
+__export(index_exports, {
+  default: () => pictl
+});
+module.exports = __toCommonJS(index_exports);
+
+// plugins/pi/changes/register.ts
+init_restored();
+init_subprocess();
+
+// plugins/runtime/counter.ts
+init_errors();
+var COUNT_TIMEOUT_MS = 35e3;
+var CHEAP_MS = 150;
+var REST_FACTOR = 100;
+var MAX_REST_MS = 6e4;
+var LOOKED_AT_MS = 15e3;
+var GATHERING_MS = 100;
+var ChangeCounter = class {
+  #host;
+  #last = { endedAt: 0, costMs: 0 };
+  #timer;
+  /** The count that is under way, or else the last one. */
+  #running = Promise.resolve();
+  /** The count that begins after that. */
+  #next;
+  /** A run has ended since the last count began. */
+  #hasRunEnded = false;
+  #lookedAt = 0;
+  #isStopped = false;
+  constructor(host) {
+    this.#host = host;
+  }
+  afterTool() {
+    const { costMs } = this.#last;
+    if (costMs <= CHEAP_MS) this.#countIn(this.#isLookedAt ? GATHERING_MS : costMs * REST_FACTOR);
+  }
+  afterRun() {
+    this.#hasRunEnded = true;
+    if (this.#last.costMs <= CHEAP_MS || this.#isLookedAt) this.#countIn(GATHERING_MS);
+  }
+  /** For the start, and another folder or branch. */
+  afterMove() {
+    this.#countIn(0);
+  }
+  async answer({ only_looks }) {
+    const { endedAt, costMs } = this.#last;
+    const restMs = Math.min((costMs - CHEAP_MS) * REST_FACTOR, MAX_REST_MS);
+    const isResting = Math.abs(Date.now() - endedAt) < restMs;
+    if (only_looks) this.#lookedAt = Date.now();
+    await (only_looks && isResting && !this.#hasRunEnded ? this.#running : this.#count());
+    if (!this.#last.compared) throw nothingToCompare(this.#host.record());
+    return this.#last.compared;
+  }
+  stop() {
+    this.#isStopped = true;
+    this.#cancelTimer();
+  }
+  get #isLookedAt() {
+    return Date.now() - this.#lookedAt < LOOKED_AT_MS;
+  }
+  #countIn(ms) {
+    const dueAt = Date.now() + ms;
+    if (this.#isStopped || this.#timer && this.#timer.dueAt <= dueAt) return;
+    this.#cancelTimer();
+    const cancel = this.#host.after(ms, () => {
+      this.#count().catch(() => void 0);
+    });
+    this.#timer = { dueAt, cancel };
+  }
+  #cancelTimer() {
+    this.#timer?.cancel();
+    this.#timer = void 0;
+  }
+  /** Resolves once a count that began after this call has been reported. */
+  #count() {
+    this.#next ??= this.#running.then(() => {
+      this.#next = void 0;
+      this.#hasRunEnded = false;
+      this.#cancelTimer();
+      this.#running = this.#countOnce().catch(() => void 0);
+      return this.#running;
+    });
+    return this.#next;
+  }
+  async #countOnce() {
+    if (this.#isStopped) return;
+    const { id, cwd, started_at, launch } = this.#host.record();
+    const restored_from = this.#host.restoredFrom;
+    const agent = JSON.stringify({ id, cwd, started_at, launch_base: launch?.base, restored_from });
+    const {
+      base,
+      cost_ms = 0,
+      ...counted
+    } = await this.#host.run(["plugin", "changes", agent]).then((printed) => JSON.parse(printed)).catch((error) => ({ changes: null, changes_unknown: messageOf(error) }));
+    const compared = base && counted.checkout ? { folder: counted.checkout, base } : void 0;
+    this.#last = { endedAt: Date.now(), costMs: cost_ms, compared };
+    const isStillWanted = !this.#isStopped && cwd === this.#host.record().cwd;
+    if (isStillWanted) this.#host.report(counted);
+  }
+};
+function nothingToCompare({ cwd, changes_unknown }) {
+  const cause = changes_unknown ? `: ${changes_unknown}` : "";
+  return new RpcError("refused", `git finds nothing to compare in ${cwd}${cause}`);
+}
+
+// plugins/pi/changes/register.ts
+var READING_TOOLS = ["read", "grep", "find", "ls"];
+var NOT_COUNTED = { checkout: void 0, changes: void 0, changes_unknown: void 0 };
+function registerChanges(pi, core) {
+  const { reporter } = core;
+  const counter = new ChangeCounter({
+    record: () => reporter.record,
+    restoredFrom: restoredState(core).handover?.from,
+    run: (args) => runProgram(core.install.pictl, args, process.env, COUNT_TIMEOUT_MS),
+    after(ms, callback) {
+      const timer = setTimeout(callback, ms).unref();
+      return () => clearTimeout(timer);
+    },
+    report
+  });
+  function report({ checkout, changes: changes2, changes_unknown, branch, head_file }) {
+    const fromTable = head_file?.endsWith("/tables.list") ? { branch } : {};
+    reporter.update({ checkout, changes: changes2, changes_unknown, ...fromTable });
+  }
+  function isCounted() {
+    const { repo, mode } = reporter.record;
+    return Boolean(repo) && mode !== "print" && mode !== "json";
+  }
+  function recount() {
+    if (isCounted()) counter.afterMove();
+    else reporter.update(NOT_COUNTED);
+  }
+  core.daemon.onRequest("link.base", (request) => {
+    if (!isCounted()) throw nothingToCompare(reporter.record);
+    return counter.answer(request);
+  });
+  pi.on("session_start", recount);
+  pi.on("agent_settled", () => {
+    if (isCounted()) counter.afterRun();
+  });
+  pi.on("tool_execution_end", ({ toolName }) => {
+    if (isCounted() && !READING_TOOLS.includes(toolName)) counter.afterTool();
+  });
+  reporter.onChange((record, previous) => {
+    if (record.repo !== previous.repo || record.branch !== previous.branch) recount();
+  });
+  pi.on("session_shutdown", () => counter.stop());
+}
+
+// plugins/pi/closing/register.ts
+init_errors();
+init_pending();
+init_exit_signals();
+
+// plugins/runtime/unsent.ts
+init_errors();
+init_shorten();
+var MAX_TOTAL_LENGTH = 2e5;
+function checkNoDraft(draft) {
+  if (draft.trim() === "") return;
+  throw new RpcError("busy", "it has an unsent draft; send or clear that, or add --force");
+}
+function unsentTexts(prompts, draft) {
+  const all = [
+    ...prompts.map((text2) => ({ text: text2, is_draft: false })),
+    { text: draft, is_draft: true }
+  ].filter(({ text: text2 }) => text2.trim() !== "");
+  let room = MAX_TOTAL_LENGTH;
+  const shortestFirst = all.toSorted((one, other) => one.text.length - other.text.length);
+  for (const [index, unsent] of shortestFirst.entries()) {
+    const share = Math.floor(room / (all.length - index));
+    unsent.text = withoutEnd(unsent.text, share);
+    room -= unsent.text.length;
+  }
+  return all;
+}
+
+// plugins/pi/closing/register.ts
+var RETRY_INTERVAL_MS = 100;
+function registerClosing(pi, core, dialogs) {
+  let current;
+  let retry;
+  function checkIsIdle() {
+    const dialog = dialogs.current;
+    if (dialog && dialog.kind !== "screen") {
+      throw new RpcError("busy", "it has a question open; answer that, or add --force");
+    }
+    if (pendingWork(pi, core, current)) {
+      throw new RpcError("busy", "it is working; wait for it, or add --force");
+    }
+    checkNoDraft(editorText());
+  }
+  function editorText() {
+    return current?.mode === "tui" ? current.ui.getEditorText() : "";
+  }
+  function unsent(queuedInPane = "", draft = editorText()) {
+    const sent = queuedPrompts(core);
+    const handed = sent.filter(({ handedAt }) => handedAt);
+    const typed = handed.reduce((rest, { text: text2 }) => rest.replace(text2, ""), queuedInPane);
+    return unsentTexts([typed.trim(), ...sent.map(({ text: text2 }) => text2)], draft);
+  }
+  function close() {
+    closingState(core).isExiting = true;
+    const draft = editorText();
+    if (current?.mode === "tui" && current.hasPendingMessages()) abort(current);
+    const dropped = unsent(editorText().slice(0, -draft.length || void 0), draft);
+    for (const sent of queuedPrompts(core)) sent.delivery = "withdrawn";
+    end();
+    return dropped;
+  }
+  function abort(ctx) {
+    core.reporter.apply({ type: "interrupt" });
+    ctx.abort();
+  }
+  function shutDown(ctx) {
+    ctx.shutdown();
+    if (ctx.isIdle()) return;
+    abort(ctx);
+    cancelDialog();
+  }
+  function cancelDialog() {
+    const dialog = dialogs.current;
+    if (dialog?.resolve) dialog.resolve(void 0);
+    else dialog?.component?.handleInput?.("\x1B");
+  }
+  function cancelDialogsUntilExit() {
+    retry ??= setInterval(() => succeeds(cancelDialog), RETRY_INTERVAL_MS).unref();
+  }
+  function end() {
+    const ctx = current;
+    if (ctx?.mode !== "tui" && ctx?.mode !== "rpc") {
+      process.kill(process.pid, "SIGTERM");
+      return;
+    }
+    const attempt = () => succeeds(() => shutDown(ctx));
+    retry ??= setInterval(attempt, RETRY_INTERVAL_MS).unref();
+    attempt();
+  }
+  pi.on("session_start", (_event, ctx) => {
+    current = ctx;
+    if (ctx.mode !== "tui") return;
+    for (const signal of EXIT_SIGNALS) process.prependOnceListener(signal, cancelDialogsUntilExit);
+  });
+  pi.on("session_shutdown", () => {
+    current = void 0;
+    clearInterval(retry);
+    for (const signal of EXIT_SIGNALS) process.off(signal, cancelDialogsUntilExit);
+  });
+  core.daemon.onRequest("link.close", ({ force, dry_run, expires_at }) => {
+    checkNotExpired(expires_at);
+    if (!current && core.reporter.record.session_id) {
+      throw new RpcError("busy", "it is changing its session, or ending; try again");
+    }
+    if (!force) checkIsIdle();
+    return { dropped: dry_run ? unsent() : close() };
+  });
+}
+
+// plugins/pi/index.ts
+init_core();
+
+// plugins/pi/dashboard/register.ts
+function registerDashboard(pi, core, { commands }) {
+  commands.add({
+    descriptions: { dashboard: "See every live Pi, and jump to one" },
+    async run(_name, filter, ctx) {
+      if (ctx.mode !== "tui") throw new Error("this needs Pi's terminal interface; run `pictl ls`");
+      const { showDashboard: showDashboard2 } = await Promise.resolve().then(() => (init_dashboard(), dashboard_exports));
+      await showDashboard2(pi, ctx, core, filter);
+    },
+    failureLevel: "warning"
+  });
+}
+
+// plugins/pi/dialogs/register.ts
+init_core();
+init_errors();
+init_agent_sessions();
+init_text();
+init_overlay();
+
+// plugins/pi/dialogs/components.ts
+init_text();
+init_overlay();
+var SUMMARY_WIDTH = 200;
+var MAX_SUMMARY_LINES = 3;
+var FRAME_CHARACTERS = /[\u2500-\u259f]/g;
+var OPTION_LINE = /^([▶▸›→❯>]|\(?\w[.)]\s)/;
+function waitsForAnswer(component) {
+  const isPromptEditor = "getText" in component && "setText" in component;
+  return component.handleInput !== void 0 && !isPromptEditor && !isOwnOverlay(component) && !isLoader(component);
+}
+function isLoader(component) {
+  return "loader" in component && "signal" in component;
+}
+function resolverOf(component) {
+  const { onSelectCallback, onSubmitCallback, onCancelCallback } = component ?? {};
+  const submit = onSelectCallback ?? onSubmitCallback;
+  if (!submit || !onCancelCallback) return void 0;
+  return (reply) => reply === void 0 ? onCancelCallback() : submit(reply);
+}
+function contentOf(component) {
+  const { baseTitle, options } = component;
+  return {
+    title: typeof baseTitle === "string" ? baseTitle : void 0,
+    options: Array.isArray(options) ? options.map(String) : void 0
+  };
+}
+function headingOf(component) {
+  const plain = (line) => stripEscapes(line).replace(FRAME_CHARACTERS, "").trim();
+  const lines = component.render(SUMMARY_WIDTH).map(plain).filter(Boolean);
+  const firstOption = lines.findIndex((line) => OPTION_LINE.test(line));
+  const heading = firstOption > 0 ? lines.slice(0, firstOption) : lines;
+  return heading.slice(0, MAX_SUMMARY_LINES).join("\n");
+}
+
+// plugins/pi/dialogs/tracker.ts
+init_listeners();
+
+// plugins/pi/dialogs/calls.ts
+var import_node_async_hooks2 = require("node:async_hooks");
+var RunningCalls = class {
+  /** By their ids, oldest first. */
+  #calls = /* @__PURE__ */ new Map();
+  /** The call whose gate or tool is at work. */
+  #origin = new import_node_async_hooks2.AsyncLocalStorage();
+  /** Without this, every call that is under way counts as asked about. */
+  watch(runner) {
+    const emitToolCall = runner.emitToolCall.bind(runner);
+    const createToolContext = runner.createToolContext.bind(runner);
+    runner.emitToolCall = async (event) => {
+      const call = this.#calls.get(event.toolCallId);
+      if (call) call.args = event.input;
+      try {
+        return await this.#origin.run(call, () => emitToolCall(event));
+      } finally {
+        if (call) Object.assign(call, { isPastGates: true, hasAsked: false });
+      }
+    };
+    runner.createToolContext = (id, ...rest) => {
+      this.#origin.enterWith(this.#calls.get(id));
+      return createToolContext(id, ...rest);
+    };
+  }
+  start(call) {
+    this.#calls.set(call.id, { ...call, isPastGates: false, hasAsked: false });
+  }
+  end(id) {
+    this.#calls.delete(id);
+  }
+  endAll() {
+    this.#calls.clear();
+    this.#origin.disable();
+  }
+  /**
+   * Call it as a dialog opens. The result lists the calls that still wait on that dialog, latest first.
+   * It has several only where it cannot be known which.
+   */
+  forNewDialog() {
+    const candidates = this.#candidates();
+    const [first] = candidates;
+    if (first && candidates.length === 1) first.hasAsked = true;
+    const werePastGates = first?.isPastGates;
+    return () => candidates.filter((call) => this.#calls.has(call.id) && call.isPastGates === werePastGates);
+  }
+  #candidates() {
+    const all = [...this.#calls.values()].reverse();
+    const origin = this.#origin.getStore();
+    if (!origin || !all.includes(origin)) return all.filter(({ isPastGates }) => !isPastGates);
+    if (!origin.hasAsked) return [origin];
+    const isNextInQueue = ({ name, isPastGates, hasAsked }) => !hasAsked && isPastGates === origin.isPastGates && (!isPastGates || name === origin.name);
+    return all.filter((call) => call === origin || isNextInQueue(call));
+  }
+};
+
+// plugins/pi/dialogs/tracker.ts
+var ID_LENGTH = 8;
+var DialogTracker = class {
+  /** Absent without a terminal. */
+  tui;
+  calls = new RunningCalls();
+  /** Oldest first. */
+  #open = [];
+  #screen;
+  #current;
+  #changed = new Listeners();
+  /** The dialog that a person would answer now. */
+  get current() {
+    this.refresh();
+    return this.#current;
+  }
+  get hasOpenDialogs() {
+    return this.#open.length > 0;
+  }
+  get focused() {
+    return this.tui?.getFocusedComponent() ?? void 0;
+  }
+  onChange(listener) {
+    this.#changed.add(listener);
+  }
+  add(details) {
+    const dialog = this.#create(details);
+    this.#open.push(dialog);
+    return dialog;
+  }
+  remove(dialog) {
+    this.#open = this.#open.filter((other) => other !== dialog);
+    this.refresh();
+  }
+  /** Call it whenever the keyboard may have moved. */
+  refresh() {
+    const before = this.#current;
+    this.#current = this.#find();
+    if (this.#current !== before) this.#changed.emit(this.#current);
+  }
+  #find() {
+    const { focused } = this;
+    const candidates = this.#open.filter(({ component }) => !component || !isLoader(component));
+    const withKeyboard = focused && candidates.find(({ component }) => component === focused);
+    return withKeyboard ?? candidates.findLast((dialog) => dialog.waitsWithoutKeyboard()) ?? this.#screenOf(focused);
+  }
+  #screenOf(focused) {
+    if (!focused || !waitsForAnswer(focused)) {
+      this.#screen = void 0;
+    } else if (this.#screen?.component !== focused) {
+      this.#screen = this.#create({ kind: "screen", component: focused });
+    }
+    return this.#screen;
+  }
+  #create(details) {
+    return {
+      waitsWithoutKeyboard: () => true,
+      ...details,
+      id: crypto.randomUUID().slice(0, ID_LENGTH),
+      openedAt: Date.now(),
+      keySenders: [],
+      title: details.title ?? "",
+      options: details.options ?? [],
+      calls: details.kind === "screen" ? () => [] : this.calls.forNewDialog()
+    };
+  }
+};
+
+// plugins/pi/dialogs/wrap-ui.ts
+init_errors();
+var wrapped = /* @__PURE__ */ new WeakSet();
+function wrapUi(ui, tracker, hasTerminal) {
+  if (wrapped.has(ui)) return;
+  wrapped.add(ui);
+  const { confirm, select, input, editor, custom } = ui;
+  const wrappers = {
+    confirm(title2, message2, options) {
+      const details = { kind: "confirm", title: title2, message: message2, options: ["Yes", "No"] };
+      return ask(
+        tracker,
+        details,
+        options,
+        (own) => confirm(title2, message2, own),
+        (reply) => reply === "Yes"
+      );
+    },
+    select(title2, choices, options) {
+      const details = { kind: "select", title: title2, options: choices };
+      return ask(tracker, details, options, (own) => select(title2, choices, own), asGiven);
+    },
+    input(title2, placeholder, options) {
+      const details = { kind: "input", title: title2, message: placeholder };
+      return ask(tracker, details, options, (own) => input(title2, placeholder, own), asGiven);
+    },
+    editor(title2, prefill) {
+      return askForText(
+        tracker,
+        { kind: "editor", title: title2, prefill },
+        () => editor(title2, prefill),
+        hasTerminal
+      );
+    },
+    // Without a terminal, Pi shows no custom dialog.
+    custom: hasTerminal ? wrapCustom(custom, tracker) : custom
+  };
+  succeeds(() => Object.assign(ui, wrappers));
+}
+function wrapTrustUi(ui, tracker) {
+  const wrap3 = (show) => (title2, ...rest) => whileOpen(tracker, tracker.add({ kind: "trust", title: title2 }), show(title2, ...rest));
+  const wrappers = {
+    confirm: wrap3(ui.confirm),
+    select: wrap3(ui.select),
+    input: wrap3(ui.input)
+  };
+  succeeds(() => Object.assign(ui, wrappers));
+}
+function asGiven(reply) {
+  return reply;
+}
+async function ask(tracker, details, options, show, toResult) {
+  const answered = new AbortController();
+  const signal = options?.signal ? AbortSignal.any([options.signal, answered.signal]) : answered.signal;
+  let outsideReply;
+  const shown = show({ ...options, signal });
+  const dialog = tracker.add({
+    ...details,
+    component: tracker.focused,
+    resolve(reply) {
+      outsideReply = reply;
+      answered.abort();
+    }
+  });
+  const result = await whileOpen(tracker, dialog, shown);
+  return answered.signal.aborted ? toResult(outsideReply) : result;
+}
+function askForText(tracker, details, show, hasTerminal) {
+  const outside = Promise.withResolvers();
+  const shown = show();
+  const component = tracker.focused;
+  const resolve7 = hasTerminal ? resolverOf(component) : outside.resolve;
+  return whileOpen(
+    tracker,
+    tracker.add({ ...details, component, resolve: resolve7 }),
+    Promise.race([shown, outside.promise])
+  );
+}
+function wrapCustom(custom, tracker) {
+  return (factory, options) => {
+    const dialog = tracker.add({ kind: "custom", waitsWithoutKeyboard: () => false });
+    const { overlay = false, overlayOptions, blocked } = options ?? {};
+    const isSidebar = typeof overlayOptions === "object" && overlayOptions.nonCapturing === true;
+    const isAwaited = () => Boolean(blocked) || dialog.calls().length > 0;
+    const watchedFactory = async (tui, theme, keybindings, done) => {
+      const close = (result) => {
+        done(result);
+        tracker.remove(dialog);
+      };
+      const component = await factory(tui, theme, keybindings, close);
+      dialog.component = component;
+      setImmediate(() => {
+        const hasHadKeyboard = tracker.focused === component;
+        dialog.waitsWithoutKeyboard = () => !overlay || hasHadKeyboard && !isSidebar && isAwaited();
+        tracker.refresh();
+      });
+      return component;
+    };
+    return whileOpen(tracker, dialog, custom(watchedFactory, options));
+  };
+}
+function whileOpen(tracker, dialog, shown) {
+  setImmediate(() => tracker.refresh());
+  return shown.finally(() => tracker.remove(dialog));
+}
+
+// plugins/pi/dialogs/register.ts
+function registerDialogs(pi, core) {
+  const { daemon, reporter } = core;
+  const tracker = new DialogTracker();
+  let ui;
+  let lastKeyAt = -Infinity;
+  function attach(ctx) {
+    if (ui === ctx.ui || !ctx.hasUI) return;
+    ui = ctx.ui;
+    wrapUi(ui, tracker, ctx.mode === "tui");
+    if (ctx.mode !== "tui") return;
+    succeeds(() => {
+      const tui = screenOf(ctx);
+      tui.getFocusedComponent();
+      tracker.tui = tui;
+    });
+    ui.onTerminalInput(() => {
+      lastKeyAt = performance.now();
+      const { current } = tracker;
+      if (current?.kind === "custom") current.keySenders.push(void 0);
+      setImmediate(() => tracker.refresh());
+      return void 0;
+    });
+  }
+  reporter.apply({ type: "dialog_changed" });
+  tracker.onChange((dialog) => {
+    if (!isLoaded(pi)) return;
+    reporter.apply({ type: "dialog_changed", dialog: dialog && statusDialog(dialog) });
+    if (dialog) daemon.start();
+  });
+  reporter.onHeartbeat(() => tracker.refresh());
+  pi.on("session_start", (_event, ctx) => attach(ctx));
+  pi.on("project_trust", (_event, ctx) => {
+    wrapTrustUi(ctx.ui, tracker);
+    return { trusted: "undecided" };
+  });
+  trackUnwrappedDialogs(pi, tracker, attach);
+  trackToolCalls(pi, tracker);
+  let loaded;
+  const answering = () => {
+    const pane = { ui: () => ui, lastKeyAt: () => lastKeyAt };
+    loaded ??= Promise.resolve().then(() => (init_answering(), answering_exports)).then(({ Answering: Answering2 }) => new Answering2(tracker, pane));
+    return loaded;
+  };
+  daemon.onRequest("link.dialog", async (request) => (await answering()).read(request));
+  daemon.onRequest("link.reply", async (request) => (await answering()).reply(request));
+  daemon.onRequest("link.press", async (request) => (await answering()).press(request));
+  return tracker;
+}
+function trackUnwrappedDialogs(pi, tracker, attach) {
+  let dialog;
+  let startsLessEnds = 0;
+  let pending;
+  pi.on("ui_prompt_start", (event, ctx) => {
+    attach(ctx);
+    startsLessEnds += 1;
+    if (startsLessEnds <= 0 || tracker.hasOpenDialogs) return;
+    pending = setImmediate(() => {
+      const details = unwrappedDialog(event, tracker);
+      dialog = details && tracker.add(details);
+      tracker.refresh();
+    });
+  });
+  pi.on("ui_prompt_end", () => {
+    startsLessEnds -= 1;
+    clearImmediate(pending);
+    if (dialog) tracker.remove(dialog);
+    dialog = void 0;
+  });
+}
+function unwrappedDialog({ kind, title: title2 }, tracker) {
+  const component = tracker.focused;
+  if (!tracker.tui) return { kind: "unknown", title: title2 };
+  if (!component || !waitsForAnswer(component)) return void 0;
+  const common = { kind, component, waitsWithoutKeyboard: () => false };
+  if (kind === "custom") return common;
+  const content = contentOf(component);
+  return { ...common, ...content, title: content.title ?? title2, resolve: resolverOf(component) };
+}
+function trackToolCalls(pi, { calls }) {
+  pi.on("session_start", (_event, ctx) => {
+    const runner = agentSessionOf(ctx)?.extensionRunner;
+    if (runner) succeeds(() => calls.watch(runner));
+  });
+  pi.on("tool_execution_start", ({ toolCallId: id, toolName: name, args }) => {
+    calls.start({ id, name, args });
+  });
+  pi.on("tool_call", () => void 0);
+  pi.on("tool_execution_end", ({ toolCallId }) => calls.end(toolCallId));
+  pi.on("agent_settled", () => calls.endAll());
+}
+function statusDialog(dialog) {
+  const { id, kind } = dialog;
+  return {
+    // Without an id, the daemon asks the Pi's owner instead, if it has one.
+    id: kind === "unknown" ? void 0 : id,
+    kind: kind === "trust" || kind === "screen" ? kind : "question",
+    summary: summaryOf(dialog)
+  };
+}
+function summaryOf({ kind, title: title2, message: message2, component }) {
+  let text2 = [title2, message2].filter(Boolean).join("\n");
+  if (!text2 && component) {
+    succeeds(() => {
+      text2 = headingOf(component);
+    });
+  }
+  const [first = "A dialog is open", ...rest] = stripEscapes(text2).split("\n").filter((line) => line.trim());
+  if (kind === "trust" || rest.length === 0) return first;
+  return `${first.trim().replace(/[\p{L}\p{N}]$/u, "$&:")} ${rest.join(" ")}`;
+}
+
+// plugins/pi/embedded/register.ts
+var import_node_path11 = require("node:path");
+init_agent_sessions();
+
+// plugins/pi/embedded/pi-subagents.ts
+var import_node_path10 = require("node:path");
+var import_node_url = require("node:url");
+var import_pi_coding_agent2 = require("@earendil-works/pi-coding-agent");
+init_agent_sessions();
+init_settings();
+function watchForegroundSubagents(pi) {
+  function onLaunch(launch) {
+    if (launch && isInForeground(launch)) watchSecondCopy().catch(() => void 0);
+  }
+  pi.on("tool_execution_start", ({ toolName, args }) => {
+    if (toolName === "subagent") onLaunch(args);
+  });
+  pi.events.on("subagent:slash:request", (request) => {
+    onLaunch(request?.params);
+  });
+  pi.events.on("prompt-template:subagent:request", () => onLaunch({ async: false }));
+}
+function isInForeground(launch) {
+  if (launch.action !== void 0) return false;
+  if (launch.async !== void 0) return launch.async === false;
+  return SUBAGENT_SETTINGS.asyncByDefault === false;
+}
+async function watchSecondCopy() {
+  const entry = (0, import_node_url.pathToFileURL)((0, import_node_path10.join)((0, import_pi_coding_agent2.getPackageDir)(), "dist/index.js"));
+  const copy = await import(entry.href);
+  watchAgentSessions(copy.AgentSession);
+}
+
+// plugins/pi/embedded/register.ts
+var HAND_OVER_MS = 500;
+function registerEmbeddedAgents(pi, core) {
+  const { reporter } = core;
+  const working = /* @__PURE__ */ new WeakSet();
+  let ownSessionManager;
+  const timers = core.keep("embedded", () => ({}));
+  const embedded = () => agentSessions().filter(({ sessionManager }) => sessionManager !== ownSessionManager);
+  function report() {
+    const agents = embedded().map((session) => {
+      const { sessionFile } = session;
+      return { running: working.has(session), session_file: sessionFile && (0, import_node_path11.resolve)(sessionFile) };
+    });
+    agents.reverse().sort((a, b) => Number(b.running) - Number(a.running));
+    reporter.update({ embedded: agents.length > 0 ? agents : void 0 });
+  }
+  function onChange() {
+    for (const session of embedded()) {
+      if (session.isStreaming) working.add(session);
+    }
+    report();
+    clearTimeout(timers.handOver);
+    timers.handOver = setTimeout(endHandOver, HAND_OVER_MS).unref();
+  }
+  function endHandOver() {
+    for (const session of embedded()) {
+      if (!session.isStreaming) working.delete(session);
+    }
+    report();
+  }
+  clearTimeout(timers.handOver);
+  onAgentSessionChange(() => void 0);
+  pi.on("session_start", (_event, ctx) => {
+    ownSessionManager = ctx.sessionManager;
+    onAgentSessionChange(onChange);
+    onChange();
+  });
+  watchForegroundSubagents(pi);
+  reporter.onHeartbeat(() => {
+    if (ownSessionManager && reporter.record.embedded) report();
+  });
+}
+
+// plugins/pi/index.ts
+init_error_log();
+
+// plugins/pi/handlers.ts
+init_core();
+init_error_log();
+init_errors();
+init_agent_sessions();
+init_notify();
+var UNKNOWN_SENDER = "<runtime>";
+function watchHandlers(pi, core) {
+  logErrorsIn(core.home.state);
+  core.keep("crashes", () => process.on("uncaughtExceptionMonitor", logOwnCrash));
+  function watched(place2, handler) {
+    const fail = (error) => {
+      if (isStaleContext(error) && !isLoaded(pi)) return void 0;
+      logError(place2, error);
+      throw error;
+    };
+    return ((...args) => {
+      if (!isLoaded(pi)) return void 0;
+      try {
+        const result = handler(...args);
+        return result instanceof Promise ? result.catch(fail) : result;
+      } catch (error) {
+        return fail(error);
+      }
+    });
+  }
+  const on = pi.on.bind(pi);
+  const registerCommand = pi.registerCommand.bind(pi);
+  pi.on = (event, handler) => {
+    const own = watched(event, handler);
+    return on(event, event === "resources_discover" ? watched(event, atEndOfStart(own)) : own);
+  };
+  pi.registerCommand = (name, options) => registerCommand(name, { ...options, handler: watched(`/${name}`, options.handler) });
+  pi.on("session_start", (_event, ctx) => {
+    agentSessionOf(ctx)?.extensionRunner.onError(({ extensionPath, event }) => {
+      if (extensionPath === UNKNOWN_SENDER) logError(`${event}, by any extension`, void 0);
+    });
+  });
+}
+function atEndOfStart(handler) {
+  return (event, ctx) => {
+    const handle = () => handler(event, ctx);
+    const start = startOf(ctx);
+    if (!start) return handle();
+    start.lastSteps.push(async () => {
+      try {
+        await handle();
+      } catch (error) {
+        succeeds(() => notify(ctx, messageOf(error), "error"));
+      }
+    });
+    return void 0;
+  };
+}
+function logOwnCrash(error) {
+  if (error instanceof Error && error.stack?.includes("pictl.cjs")) logError("crash", error);
+}
+
+// plugins/pi/install/register.ts
+init_notify();
+init_subprocess();
+init_locate();
+var NOT_FOUND = 127;
+function registerInstallCheck(pi, install) {
+  if (install.pictl !== ON_PATH) return;
+  pi.on("session_start", (event, ctx) => {
+    if (event.reason === "startup" && ctx.hasUI) warnIfMissing(ctx, install).catch(() => void 0);
+  });
+}
+async function warnIfMissing(ctx, install) {
+  try {
+    await runProgram(ON_PATH, ["--version"]);
+  } catch (error) {
+    if (!(error instanceof ProgramError) || error.exitCode !== NOT_FOUND) return;
+    const fix = install.version ? `They are in the npm package ${PLATFORM_PACKAGE}, which was not installed with it.` : "To build them, run scripts/install in its checkout.";
+    notify(ctx, `pictl's extension is here, but its programs are not on PATH. ${fix}`, "warning");
+  }
+}
+
+// plugins/pi/launch/register.ts
+init_pending();
+init_restored();
+function registerLaunch(pi, core, link) {
+  const state = core.keep("launch", () => ({
+    launch: restoredState(core).handover?.launch ?? void 0
+  }));
+  let hasStarted = false;
+  let lacksModel = false;
+  let hasShutDown = false;
+  const isReady = () => hasStarted && !hasShutDown;
+  if (state.launch) core.reporter.update({ launch: state.launch });
+  function hold(prompt) {
+    state.heldPrompt = prompt;
+    setTaskHeld(core, prompt !== void 0);
+  }
+  async function queueHeldPrompt() {
+    if (state.heldPrompt === void 0 || !isReady()) return;
+    const queue = await link();
+    const text2 = state.heldPrompt;
+    if (text2 === void 0 || !isReady()) return;
+    hold(void 0);
+    const receipt = await queue.send({ text: text2, steer: false, expires_at: Infinity });
+    state.message = receipt.message;
+  }
+  function queueSoon() {
+    setImmediate(() => {
+      queueHeldPrompt().catch(() => {
+        hold(void 0);
+        state.delivery = "unconfirmed";
+      });
+    });
+  }
+  async function begin({ launch, prompt }) {
+    if (!state.launch) {
+      state.launch = launch;
+      hold(prompt ?? void 0);
+      state.delivery = prompt ? "queued" : null;
+      core.reporter.update({ launch });
+      queueSoon();
+    }
+    if (state.delivery !== "queued" || !state.message) return { delivery: state.delivery };
+    const { delivery } = await (await link()).receipt({ message: state.message });
+    return { delivery, lacks_model: lacksModel };
+  }
+  core.daemon.onRequest("link.begin", begin);
+  pi.on("resources_discover", (_event, ctx) => {
+    lacksModel = !hasUsableModel(ctx);
+    hasStarted = true;
+    if (state.heldPrompt !== void 0) queueSoon();
+  });
+  pi.on("session_shutdown", () => {
+    hasShutDown = true;
+  });
+}
+function hasUsableModel({ model, modelRegistry }) {
+  const known = model && modelRegistry.find(model.provider, model.id);
+  return known !== void 0 && modelRegistry.hasConfiguredAuth(known);
+}
+
+// plugins/pi/link/register.ts
+init_pending();
+var RETRY_INTERVAL_MS4 = 5e3;
+function registerLink(pi, core, dialogs) {
+  const { daemon } = core;
+  const live = { partialResults: /* @__PURE__ */ new Map() };
+  let loaded;
+  const link = () => {
+    loaded ??= Promise.resolve().then(() => (init_link(), link_exports)).then(({ Link: Link2 }) => new Link2(pi, core, live));
+    return loaded;
+  };
+  daemon.onConnect(() => announce(core));
+  pi.on("session_start", (_event, ctx) => {
+    live.ctx = ctx;
+    live.isStarting = true;
+    announce(core);
+  });
+  pi.on("resources_discover", () => {
+    live.isStarting = false;
+  });
+  pi.on("session_shutdown", () => {
+    live.ctx = void 0;
+  });
+  dialogs.onChange((dialog) => {
+    const holdsUp = dialog && dialog.kind !== "screen";
+    live.dialog = holdsUp ? { kind: dialog.kind, title: dialog.title || void 0, opened_at: dialog.openedAt } : void 0;
+  });
+  pi.on("tool_execution_update", ({ toolCallId, partialResult }) => {
+    live.partialResults.set(toolCallId, partialResult);
+  });
+  pi.on("tool_execution_end", ({ toolCallId }) => {
+    live.partialResults.delete(toolCallId);
+  });
+  daemon.onRequest("link.send", async (request) => (await link()).send(request));
+  daemon.onRequest("link.receipt", async (request) => (await link()).receipt(request));
+  daemon.onRequest("link.take_back", async (request) => (await link()).takeBack(request));
+  daemon.onRequest("link.interrupt", async (request) => (await link()).interrupt(request));
+  daemon.onRequest("link.read", async (request) => (await link()).read(request));
+  daemon.onRequest("link.pending", () => pendingWork(pi, core, live.ctx));
+  daemon.onRequest("link.follow", async (request) => (await link()).follow(request));
+  return link;
+}
+function announce(core) {
+  if (!core.daemon.connected) return;
+  core.daemon.request("link.register", { id: core.id }, { background: true }).catch(() => {
+    setTimeout(() => announce(core), RETRY_INTERVAL_MS4).unref();
+  });
+}
+
+// plugins/pi/names.ts
+init_core();
+
+// plugins/pi/pi/commands.ts
+init_errors();
+init_listeners();
+init_notify();
+var Commands = class {
+  /** Hears of each command that gets another name. */
+  renamed = new Listeners();
+  #pi;
+  #freeBefore;
+  #commands = /* @__PURE__ */ new Map();
+  #deferredByTicket = /* @__PURE__ */ new Map();
+  /** `freeBefore` carries the names that nobody else wanted from one load to the next. */
+  constructor(pi, freeBefore) {
+    this.#pi = pi;
+    this.#freeBefore = freeBefore;
+  }
+  /** Pi gets the commands at `chooseNames`, when it can say which names are free. */
+  add(set) {
+    for (const [name, description] of Object.entries(set.descriptions)) {
+      const command = { name, description, set };
+      this.#commands.set(name, command);
+      if (this.#freeBefore.has(name)) this.#register(command, name);
+    }
+  }
+  /** Registers what is new, and gives up each name that something else has come to have. */
+  chooseNames() {
+    const known = this.#pi.getCommands().map(({ name }) => name.replace(/:\d+$/, ""));
+    for (const command of this.#commands.values()) {
+      const { name, registeredAs } = command;
+      if (registeredAs && registeredAs !== name) continue;
+      const holders = known.filter((other) => other === name).length;
+      const isTaken = holders > (registeredAs ? 1 : 0);
+      if (isTaken) this.#rename(command);
+      else if (!registeredAs) this.#register(command, name);
+    }
+  }
+  /** What the user types for the command, such as `/agents` or `/pictl:agents`. */
+  typed(name) {
+    return `/${this.#commands.get(name)?.registeredAs ?? name}`;
+  }
+  /**
+   * Runs `work` inside one of our commands. Await this in `resources_discover`, and Pi holds its
+   * opening prompts back until the session has changed.
+   */
+  runInside(name, work) {
+    return new Promise((resolve7, reject) => {
+      this.chooseNames();
+      const ticket = crypto.randomUUID();
+      this.#deferredByTicket.set(ticket, (ctx) => work(ctx).then(resolve7, reject));
+      this.#pi.sendUserMessage(`${this.typed(name)} ${ticket}`, { expandPromptTemplates: true });
+    });
+  }
+  #rename(command) {
+    this.#freeBefore.delete(command.name);
+    this.#register(command, `pictl:${command.name}`);
+    this.renamed.emit(`/${command.name}`, this.typed(command.name));
+  }
+  #register(command, name) {
+    const key = command.registeredAs ?? name;
+    const options = {
+      name,
+      description: command.description,
+      handler: (text2, ctx) => this.#run(command, text2, ctx)
+    };
+    this.#pi.registerCommand(key, options);
+    command.registeredAs = name;
+    if (name === command.name) this.#freeBefore.add(name);
+  }
+  async #run(command, text2, ctx) {
+    const deferred = this.#deferredByTicket.get(text2);
+    if (deferred) {
+      this.#deferredByTicket.delete(text2);
+      await deferred(ctx);
+      return;
+    }
+    const typed = this.typed(command.name);
+    this.chooseNames();
+    if (this.typed(command.name) !== typed) {
+      const options = { expandPromptTemplates: true, deliverAs: "followUp" };
+      this.#pi.sendUserMessage(`${typed} ${text2}`.trim(), options);
+      return;
+    }
+    try {
+      await command.set.run(command.name, text2.trim(), ctx);
+    } catch (error) {
+      notify(ctx, `${typed}: ${messageOf(error)}`, command.set.failureLevel);
+    }
+  }
+};
+
+// plugins/pi/names.ts
+init_tools();
+function registerNames(pi, core) {
+  const { reporter } = core;
+  const freeCommands = core.keep("commands", () => /* @__PURE__ */ new Set());
+  const commands = new Commands(pi, freeCommands);
+  const tools = new Tools(pi);
+  const report = (usual, actual) => reporter.update({ renamed: { ...reporter.record.renamed, [usual]: actual } });
+  reporter.update({ renamed: void 0 });
+  commands.renamed.add(report);
+  tools.renamed.add(report);
+  pi.on("resources_discover", () => {
+    commands.chooseNames();
+    tools.chooseNames();
+    reporter.onHeartbeat(() => {
+      if (isLoaded(pi)) commands.chooseNames();
+    });
+  });
+  pi.on("before_agent_start", () => tools.chooseNames());
+  return { commands, tools };
+}
+
+// plugins/pi/index.ts
+init_register();
+init_paths();
+init_agent_sessions();
+
+// plugins/pi/profiles/register.ts
+init_role();
+var FLAGS = {
+  "pictl-profile": "Open this pictl profile: as its owner if it is free, else as a window",
+  "pictl-connect": "When to be a window: auto (if the profile is busy), join (always) or off (never)",
+  "pictl-agent": "With --pictl-profile: show this background agent instead of a conversation"
+};
+var COMMANDS2 = {
+  profile: "Open a pictl profile",
+  complete: "End this window, with a handoff to its profile's main agent",
+  "tell-main": "Send a message to the profile's main agent",
+  agents: "List, open or stop the profile's background agents"
+};
+function registerProfiles(pi, core, names) {
+  const state = core.keep("profiles", () => ({}));
+  let loaded;
+  const profiles = () => {
+    loaded ??= Promise.resolve().then(() => (init_profiles(), profiles_exports)).then(({ Profiles: Profiles2 }) => new Profiles2(pi, core, names, state));
+    return loaded;
+  };
+  for (const [name, description] of Object.entries(FLAGS)) {
+    pi.registerFlag(name, { description, type: "string" });
+  }
+  names.commands.add({
+    descriptions: COMMANDS2,
+    run: async (name, text2, ctx) => (await profiles()).runCommand(name, text2, ctx),
+    failureLevel: "error"
+  });
+  pi.on("session_start", async ({ reason }, ctx) => {
+    const hasFlag = Object.keys(FLAGS).some((flag) => pi.getFlag(flag) !== void 0);
+    const isAsked = reason === "startup" && hasFlag;
+    if (isAsked || state.role || storedRoleIn(ctx)?.profile) {
+      await (await profiles()).start(reason, ctx);
+    }
+  });
+  pi.on("resources_discover", async () => {
+    await (await loaded)?.goToDestination();
+  });
+}
+
+// plugins/pi/restore/hold.ts
+init_agent_sessions();
+init_command_line();
+init_notify();
+init_restored();
+init_text();
+init_comparison();
+
+// plugins/pi/restore/flags.ts
+init_secrets();
+init_comparison();
+var MODEL_OPTIONS = ["--model", "--provider", "--thinking"];
+var THINKING_SUFFIX = /:(off|minimal|low|medium|high|xhigh|max)$/;
+function entryFlags(present, options) {
+  const all = withoutRepeats([...withPresentModel(options, present), ...present.leftOut ?? []]);
+  const isSecret = (option) => hasSecretName(option) || hasSecretValue(option);
+  return {
+    flags: all.filter((option) => !isSecret(option)).flat(),
+    secret_flags: all.filter(isSecret).map((option) => nameAndValue(option)[0])
+  };
+}
+function flagChoices(options) {
+  const byName = Map.groupBy(withoutRepeats(options).map(nameAndValue), ([name]) => name);
+  for (const name of [...MODEL_OPTIONS, "--api-key"]) byName.delete(name);
+  return Object.fromEntries(
+    [...byName].map(([name, all]) => [name, fingerprint(JSON.stringify(all))])
+  );
+}
+function withPresentModel(options, { model, thinkingLevel }) {
+  const valueOf = (name) => options.findLast(([first]) => first === name)?.[1];
+  const firstModel = valueOf("--model");
+  if (!model || !thinkingLevel) return options;
+  const hasLevel = valueOf("--thinking") !== void 0 || THINKING_SUFFIX.test(firstModel ?? "");
+  return [
+    ...firstModel === void 0 ? [] : [["--model", `${model.provider}/${model.id}`]],
+    ...hasLevel ? [["--thinking", thinkingLevel]] : [],
+    ...options.filter(([name = ""]) => !MODEL_OPTIONS.includes(name))
+  ];
+}
+function withoutRepeats(options) {
+  const texts = options.map((option) => JSON.stringify(option));
+  return options.filter((option, at) => texts.lastIndexOf(JSON.stringify(option)) === at);
+}
+
+// plugins/pi/restore/reach.ts
+var import_pi_coding_agent6 = require("@earendil-works/pi-coding-agent");
+init_subprocess();
+init_comparison();
+var UNSEEN = { variables: [], wrappers: [], limits: ["programs"], choices: {} };
+var TIMEOUT_MS = 3e4;
+function processReach(core) {
+  return core.keep("reach", () => ({ variables: { ...process.env } }));
+}
+async function readReach(core, ctx) {
+  const [ofProcess, ofModel] = await Promise.all([askPictl(core), modelChoices(ctx)]);
+  return { ...ofProcess, choices: { ...ofProcess.choices, ...ofModel } };
+}
+async function askPictl(core) {
+  const kept = processReach(core);
+  try {
+    const run = () => runProgram(core.install.pictl, ["plugin", "reach"], kept.variables, TIMEOUT_MS);
+    kept.found ??= JSON.parse(await run());
+    return kept.found;
+  } catch {
+    return UNSEEN;
+  }
+}
+async function modelChoices({ model, modelRegistry }) {
+  if (!model) return {};
+  const account = await accountOf(modelRegistry, model).catch(() => "");
+  return {
+    model: `${model.provider}/${model.id}`,
+    address: fingerprint(model.baseUrl),
+    account: fingerprint(account)
+  };
+}
+async function accountOf(registry, model) {
+  const login = (0, import_pi_coding_agent6.readStoredCredential)(model.provider);
+  if (registry.isUsingOAuth(model)) {
+    return JSON.stringify([login?.accountId, login?.email, login?.enterpriseUrl]);
+  }
+  const { source } = registry.getProviderAuthStatus(model.provider);
+  if (source === "models_json_command") return source;
+  const key = source === "stored" ? login?.key : void 0;
+  if (typeof key === "string" && key.startsWith("!")) return key;
+  return await registry.getApiKeyForProvider(model.provider) ?? "";
+}
+
+// plugins/pi/restore/hold.ts
+var WIDGET = "pictl.restored";
+function registerHold(pi, core) {
+  const state = restoredState(core);
+  const { handover } = state;
+  if (!handover) return;
+  function show(ctx) {
+    const { isHeld, reason } = state;
+    const hold = isHeld ? reason : void 0;
+    core.reporter.apply({ type: "hold_changed", hold }, { held: isHeld || void 0 });
+    const lines = hold && [`This Pi was ${sanitize(hold)}.`, HOW_TO_AGREE];
+    ctx.ui.setWidget(
+      WIDGET,
+      lines ? lines.map((line) => ctx.ui.theme.fg("warning", line)) : void 0
+    );
+  }
+  function release(ctx) {
+    if (!state.isHeld) return;
+    state.isHeld = false;
+    show(ctx);
+  }
+  pi.on("session_start", async ({ reason }, ctx) => {
+    if (reason === "startup") {
+      state.reason = await check(core, ctx, handover);
+      state.isHeld = state.reason !== void 0;
+      tellOfLosses(core, ctx, handover);
+    }
+    if (state.isHeld) show(ctx);
+  });
+  pi.on("input", ({ source }, ctx) => {
+    if (source !== "extension") release(ctx);
+  });
+  pi.on("agent_start", (_event, ctx) => {
+    if (isStartedByPersonsCommand(ctx)) release(ctx);
+    if (state.isHeld) ctx.abort();
+    else state.unfinished = void 0;
+  });
+  pi.on("session_before_compact", () => state.isHeld ? { cancel: true } : void 0);
+}
+async function check(core, ctx, handover) {
+  const reach = await readReach(core, ctx);
+  const options = await lastingOptions().catch(() => []);
+  const has = { ...reach, choices: { ...reach.choices, ...flagChoices(options) } };
+  const reason = reasonToHold(handover, has);
+  if (reason || handover.reach || options.some(([name]) => name === "--model")) return reason;
+  const chosen = ctx.sessionManager.getBranch().findLast((entry) => entry.type === "model_change");
+  if (!chosen || chosen.provider === ctx.model?.provider) return void 0;
+  const choices = { ...has.choices, model: `${chosen.provider}/${chosen.modelId}` };
+  return reasonToHold({ ...handover, reach: { ...has, choices } }, has);
+}
+function tellOfLosses(core, ctx, { dropped, unfinished }) {
+  if (dropped.length > 0) notify(ctx, `Restored without ${dropped.join(", ")}.`, "warning");
+  const summary = unfinished && describeUnfinished(unfinished);
+  if (!summary) return;
+  const isNews = unfinished.running || unfinished.queued > 0;
+  core.reporter.apply({ type: "left_unfinished", summary, isNews });
+  if (isNews) notify(ctx, `Restored, but ${summary}.`, "warning");
+}
+
+// plugins/pi/restore/register.ts
+init_exit_signals();
+
+// plugins/pi/restore/writer.ts
+init_multiplexer();
+init_paths();
+init_command_line();
+init_restored();
+init_user_files();
+
+// plugins/pi/restore/entry-file.ts
+var import_node_crypto3 = require("node:crypto");
+var import_node_fs12 = require("node:fs");
+var import_promises12 = require("node:fs/promises");
+var import_node_path16 = require("node:path");
+var import_node_util4 = require("node:util");
+init_errors();
+init_files();
+var KEY_LENGTH = 16;
+async function writeEntry(home, last, entry, { hasWorked }) {
+  const key = (0, import_node_crypto3.createHash)("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
+  const path = (0, import_node_path16.join)(home.state, "restore", `${key}.json`);
+  if ((0, import_node_util4.isDeepStrictEqual)(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
+  const stored = readJson(path);
+  const isOwn = stored?.v !== 1 || [entry.instance, entry.restored_from].includes(stored.instance);
+  if (!isOwn && (!hasWorked || isStillOpen(home.live, stored))) {
+    return removeEntry(last, entry.instance);
+  }
+  const text2 = `${JSON.stringify({ ...entry, saved_at: Date.now() })}
+`;
+  try {
+    await keepIfUnreadable(path);
+    await replaceFile(path, text2);
+  } catch {
+    return;
+  }
+  if (last.path !== path) await removeEntry(last, entry.instance);
+  last.path = path;
+  last.entry = entry;
+}
+async function removeEntry(last, instance) {
+  const { path } = last;
+  last.path = void 0;
+  last.entry = void 0;
+  if (!path || !isWrittenBy(path, instance)) return;
+  succeeds(() => {
+    (0, import_node_fs12.rmSync)(path);
+    (0, import_node_fs12.rmSync)(path.replace(/\.json$/, ".note"), { force: true });
+  });
+  await syncFolder((0, import_node_path16.dirname)(path)).catch(() => void 0);
+}
+async function keepIfUnreadable(path) {
+  const entry = readJson(path);
+  if (entry?.v !== 1 && (0, import_node_fs12.existsSync)(path)) await (0, import_promises12.copyFile)(path, `${path}.unreadable`);
+}
+function isStillOpen(live, { instance, session_file }) {
+  const name = (0, import_node_fs12.readdirSync)(live).find((name2) => name2.endsWith(`-${instance}.json`));
+  const record = name && readJson((0, import_node_path16.join)(live, name));
+  return Boolean(record && record.session_file === session_file);
+}
+function isWrittenBy(path, instance) {
+  const entry = readJson(path);
+  return entry?.instance === instance;
+}
+
+// plugins/pi/restore/writer.ts
+var RestoreWriter = class {
+  #core;
+  #multiplexer;
+  #kept;
+  /** Absent once the session has ended. */
+  #ctx;
+  #wasInterrupted;
+  #startedWith;
+  #reach;
+  #hasWorked = false;
+  #isRunning = false;
+  /** How many prompts were typed during the run, and wait in Pi's own queue. */
+  #typed = 0;
+  #writes = Promise.resolve();
+  constructor(core, ctx, wasInterrupted) {
+    this.#wasInterrupted = wasInterrupted;
+    this.#core = core;
+    this.#ctx = ctx;
+    this.#multiplexer = multiplexerOf(core);
+    this.#kept = core.keep("restore", () => ({
+      place: restoredState(core).handover?.tmux ?? void 0
+    }));
+    this.readReachAgain();
+  }
+  noteRun(isRunning) {
+    this.#isRunning = isRunning;
+    this.#hasWorked = true;
+    if (isRunning) return;
+    this.#typed = 0;
+    this.readReachAgain();
+  }
+  countTyped(change) {
+    this.#typed = Math.max(0, this.#typed + change);
+  }
+  readReachAgain() {
+    if (this.#ctx) this.#reach = readReach(this.#core, this.#ctx);
+  }
+  /**
+   * Writes the entry, or removes an earlier session's if this one has no file to come back to.
+   * Resolves once that is on disk. While the session's folder does not answer, nothing changes.
+   */
+  async save() {
+    const file = this.#ctx && sessionFileOf(this.#ctx);
+    try {
+      const isKnown = file === this.#kept.entry?.session_file;
+      const isSaved2 = file !== void 0 && (isKnown || await exists(file));
+      if (isSaved2) this.#startedWith ??= await lastingOptions();
+      const reach = await this.#reach;
+      if (!this.#ctx || restoredState(this.#core).isHeld || this.#wasInterrupted()) return;
+      if (isSaved2) await this.#write(this.#entryFor(this.#ctx, file, reach));
+      else if (this.#kept.entry && this.#kept.entry.session_file !== file) await this.remove();
+    } catch {
+    }
+  }
+  /** Saves now, and again when the multiplexer has said where this Pi is. */
+  async saveAndLocate() {
+    await Promise.all([this.save(), this.#locate().catch(() => void 0)]);
+  }
+  /** Saves nothing more. Resolves once what was being written is on disk. */
+  stop() {
+    this.#ctx = void 0;
+    return this.#writes;
+  }
+  remove() {
+    return this.#inTurn(async () => {
+      const hadEntry = this.#kept.path !== void 0;
+      await removeEntry(this.#kept, this.#core.id);
+      if (hadEntry) await this.#multiplexer.removeResumeRecord?.();
+    });
+  }
+  #entryFor({ cwd, model, thinkingLevel }, file, reach) {
+    const { handover } = restoredState(this.#core);
+    const options = this.#startedWith ?? [];
+    const flags = flagChoices([...options, ...handover?.left_out ?? []]);
+    const { name, label, profile, launch } = this.#core.reporter.record;
+    const sessionDir = process.env.PI_CODING_AGENT_SESSION_DIR;
+    return {
+      v: 1,
+      instance: this.#core.id,
+      session_file: file,
+      cwd,
+      name: name ?? label,
+      agent_dir: agentDir(),
+      session_dir: sessionDir ? expand(sessionDir) : null,
+      command: piCommand(),
+      ...entryFlags({ model, thinkingLevel, leftOut: handover?.left_out }, options),
+      reach: reach && { ...reach, choices: { ...reach.choices, ...flags } },
+      unfinished: this.#unfinished(),
+      restored_from: handover?.from,
+      owner: profile?.role === "owner",
+      launch,
+      ...this.#multiplexer.restorePlace?.(this.#kept.place)
+    };
+  }
+  #unfinished() {
+    const { status, queued } = this.#core.reporter.record;
+    const own = {
+      running: this.#isRunning,
+      failed: status === "error",
+      queued: (queued ?? 0) + this.#typed
+    };
+    return restoredState(this.#core).unfinished ?? own;
+  }
+  #write(entry) {
+    return this.#inTurn(async () => {
+      await writeEntry(this.#core.home, this.#kept, entry, { hasWorked: this.#hasWorked });
+      await this.#multiplexer.saveResumeRecord?.(entry.cwd, entry.session_file);
+    });
+  }
+  /** Runs `write` after those before it, so that the last one decides what is on disk. */
+  #inTurn(write) {
+    this.#writes = this.#writes.then(write).catch(() => void 0);
+    return this.#writes;
+  }
+  async #locate() {
+    if (!this.#multiplexer.locate) return;
+    this.#kept.place = await this.#multiplexer.locate();
+    await this.save();
+  }
+};
+
+// plugins/pi/restore/register.ts
+function registerRestore(pi, core) {
+  processReach(core);
+  const wasInterrupted = watchExitSignals(core);
+  let writer;
+  const save = () => writer?.save();
+  const saveMeanwhile = () => {
+    save()?.catch(() => void 0);
+  };
+  const saveAndLocate = () => {
+    writer?.saveAndLocate().catch(() => void 0);
+  };
+  pi.on("session_start", (_event, ctx) => {
+    if (ctx.mode !== "tui" || core.reporter.record.parent) return;
+    writer = new RestoreWriter(core, ctx, wasInterrupted);
+    saveAndLocate();
+  });
+  pi.on("agent_start", () => writer?.noteRun(true));
+  pi.on("input", ({ source, streamingBehavior }) => {
+    if (source === "extension" || !streamingBehavior) return;
+    writer?.countTyped(1);
+    saveMeanwhile();
+  });
+  pi.on("message_start", ({ message: message2 }) => {
+    if (message2.role === "user") writer?.countTyped(-1);
+  });
+  pi.on("before_provider_request", save);
+  pi.on("turn_end", saveMeanwhile);
+  pi.on("agent_settled", () => {
+    writer?.noteRun(false);
+    saveAndLocate();
+  });
+  core.daemon.onNotification("restore.moved", saveAndLocate);
+  core.reporter.onChange((record, previous) => {
+    const isRenamed = record.name !== previous.name || record.label !== previous.label;
+    const hasNewRole = record.profile?.role !== previous.profile?.role;
+    if (isRenamed) saveAndLocate();
+    else if (hasNewRole || record.launch !== previous.launch || record.queued !== previous.queued) {
+      saveMeanwhile();
+    }
+  });
+  pi.on("model_select", () => {
+    writer?.readReachAgain();
+    return save();
+  });
+  pi.on("thinking_level_select", save);
+  pi.on("session_shutdown", async ({ reason }) => {
+    const isEndedOnPurpose = reason === "new" || reason === "quit" && !wasInterrupted();
+    await writer?.stop();
+    if (isEndedOnPurpose) await writer?.remove();
+    writer = void 0;
+  });
+}
+
+// plugins/pi/sessions/register.ts
+init_policies();
+init_paths();
+init_command_line();
+init_user_files();
+init_blind_pick();
+init_claims();
+
+// plugins/pi/sessions/first-request.ts
+init_agent_sessions();
+init_messages();
+init_request();
+var REQUEST_ENTRY = "pictl.request";
+var MAX_REQUEST_LENGTH = 200;
+function storeFirstRequest(pi) {
+  pi.on("before_agent_start", (event, ctx) => {
+    const entries = ctx.sessionManager.getEntries();
+    if (!("prompt" in event) || entries.some(isPrompt)) return;
+    const request = requestIn(event.prompt, typedCommand(ctx));
+    if (request === event.prompt && !entries.some(isRequest)) return;
+    pi.appendEntry(REQUEST_ENTRY, request.slice(0, MAX_REQUEST_LENGTH).toWellFormed());
+  });
+}
+function isRequest(entry) {
+  return entry.type === "custom" && entry.customType === REQUEST_ENTRY;
+}
+
+// plugins/pi/sessions/register.ts
+var COMMANDS3 = {
+  r1: "Resume the latest other session",
+  r2: "Resume the second latest other session",
+  rn: "Resume the next older session",
+  rp: "Resume the next newer session",
+  rs: "Pick or search a saved session; `set` changes the paging",
+  rds: "Delete this project's subagent session trees"
+};
+function registerSessions(pi, core, { commands }) {
+  let isStartup = false;
+  const shared = core.keep("sessions.shared", () => ({}));
+  commands.add({
+    descriptions: COMMANDS3,
+    async run(name, text2, ctx) {
+      const { runCommand: runCommand2 } = await Promise.resolve().then(() => (init_commands(), commands_exports));
+      await runCommand2(name, text2, { pi, core, ctx, typed: commands.typed(name) });
+    },
+    failureLevel: "warning"
+  });
+  storeFirstRequest(pi);
+  pi.on("session_start", async ({ reason }, ctx) => {
+    const picks = blindPicks(core);
+    if (reason === "reload") return;
+    picks.current = picks.next;
+    shared.holder = void 0;
+    if (reason !== "startup") return;
+    isStartup = true;
+    const file = sessionFileOf(ctx);
+    const mayBeSaved = file && await exists(file).catch(() => true);
+    if (mayBeSaved) shared.holder = await claim(core, ctx, file);
+  });
+  pi.on("resources_discover", async (_event, ctx) => {
+    const hasFastResume = ["r1", "rds"].every((name) => commands.typed(name) !== `/${name}`);
+    if (isStartup && !hasFastResume && ctx.mode === "tui") tidyForks(core, ctx);
+    const { holder } = shared;
+    if (!holder) return;
+    if (isStartup && isContinuing()) {
+      const { leaveHeldSession: leaveHeldSession2 } = await Promise.resolve().then(() => (init_held(), held_exports));
+      if (await leaveHeldSession2(commands, core, ctx, holder)) return;
+    }
+    const { warnOfSharing: warnOfSharing2 } = await Promise.resolve().then(() => (init_shared(), shared_exports));
+    warnOfSharing2(pi, core, ctx, holder);
+  });
+  pi.on("session_before_switch", async ({ reason, targetSessionFile: file }, ctx) => {
+    const holder = reason === "resume" && file ? await claim(core, ctx, file) : void 0;
+    if (!holder) return { cancel: false };
+    const { offerJump: offerJump2 } = await Promise.resolve().then(() => (init_held(), held_exports));
+    await offerJump2(core, ctx, holder);
+    return { cancel: true };
+  });
+}
+function tidyForks({ daemon }, ctx) {
+  const request = { ...sessionDirsOf(ctx), if_enabled: true };
+  const policy = { ...WAIT_FOR_DAEMON, background: true };
+  daemon.request("sessions.tidy", request, policy).catch(() => void 0);
+}
+
+// plugins/pi/status/register.ts
+init_paths();
+
+// plugins/pi/status/checkout.ts
+init_git();
+var MISSES_OF_A_HUNG_FOLDER = 2;
+function followCheckout(pi, reporter, describe = describeCheckout) {
+  let isLooking = false;
+  let misses = 0;
+  async function look() {
+    const { cwd, mode } = reporter.record;
+    if (isLooking || mode === "print" || mode === "json") return;
+    isLooking = true;
+    const checkout = await describe(cwd).catch(() => void 0);
+    isLooking = false;
+    if (cwd !== reporter.record.cwd) return;
+    misses = checkout ? 0 : misses + 1;
+    reporter.update({ ...checkout, folder_hangs: misses >= MISSES_OF_A_HUNG_FOLDER || void 0 });
+  }
+  reporter.onHeartbeat(look);
+  pi.on("tool_execution_end", () => {
+    look().catch(() => void 0);
+  });
+}
+
+// plugins/pi/status/register.ts
+init_git();
+
+// plugins/pi/status/missing-events.ts
+init_agent_sessions();
+var POLL_INTERVAL_MS4 = 200;
+var SHELL_START_MS = 2e3;
+var SILENT_AFTER_MS = 5 * 6e4;
+var ESCAPE_KEYS = ["\x1B", "\x1B[27u", "\x1B[27;1u", "\x1B[27;1:1u"];
+function reportUnannouncedWork(pi, reporter) {
+  const polls = /* @__PURE__ */ new Set();
+  pi.on("session_shutdown", () => {
+    for (const poll of polls) clearInterval(poll);
+  });
+  function when(hasEnded, onEnd) {
+    const poll = setInterval(() => {
+      if (!hasEnded()) return;
+      clearInterval(poll);
+      polls.delete(poll);
+      onEnd();
+    }, POLL_INTERVAL_MS4).unref();
+    polls.add(poll);
+  }
+  pi.on("session_before_tree", ({ preparation }, ctx) => {
+    if (!preparation.userWantsSummary) return;
+    const end = () => reporter.apply({ type: "session_compact" });
+    reporter.apply({ type: "session_before_compact" });
+    when(() => ctx.isIdle() || reporter.record.reason !== "compacting", end);
+  });
+  pi.on("user_bash", ({ command }, ctx) => {
+    if (!ctx.isIdle()) return;
+    const startedAt = performance.now();
+    const recordedBefore = countShellCommands(ctx);
+    const hasFailed = () => performance.now() - startedAt > SHELL_START_MS && !agentSessionOf(ctx)?.isBashRunning;
+    reporter.apply({ type: "shell_command_changed", command });
+    when(
+      () => countShellCommands(ctx) > recordedBefore || !ctx.isIdle() || hasFailed(),
+      () => reporter.apply({ type: "shell_command_changed" })
+    );
+  });
+  pi.on("session_start", (_event, ctx) => {
+    if (ctx.mode !== "tui") return;
+    ctx.ui.onTerminalInput((data) => {
+      if (ESCAPE_KEYS.includes(data)) reporter.apply({ type: "interrupt" });
+      return void 0;
+    });
+  });
+}
+function flagSilentTools(pi, reporter) {
+  let lastOutputAt = performance.now();
+  const noteOutput = () => {
+    lastOutputAt = performance.now();
+    if (reporter.record.silent_since) reporter.update({ silent_since: void 0 });
+  };
+  pi.on("tool_execution_start", noteOutput);
+  pi.on("tool_execution_update", noteOutput);
+  pi.on("tool_execution_end", noteOutput);
+  reporter.onChange((record, previous) => {
+    if (record.reason !== previous.reason) noteOutput();
+  });
+  reporter.onHeartbeat(() => {
+    const { reason, tools = [], silent_since } = reporter.record;
+    const silentForMs = Math.round(performance.now() - lastOutputAt);
+    const isSilent = reason === "tool" && tools.length > 0 && silentForMs > SILENT_AFTER_MS;
+    if (isSilent && !silent_since) reporter.update({ silent_since: Date.now() - silentForMs });
+  });
+}
+function countShellCommands({ sessionManager }) {
+  const entries = sessionManager.getEntries();
+  return entries.filter(
+    (entry) => entry.type === "message" && entry.message.role === "bashExecution"
+  ).length;
+}
+
+// plugins/pi/status/register.ts
+function registerStatus(pi, reporter) {
+  const apply = (event) => reporter.apply(event);
+  pi.on("agent_start", apply);
+  pi.on("agent_before_settle", apply);
+  pi.on("tool_execution_end", apply);
+  pi.on("session_before_compact", apply);
+  pi.on("session_compact_failed", apply);
+  pi.on("session_shutdown", apply);
+  const applyAndDescribe = (event, ctx) => reporter.apply(event, describeSession(ctx));
+  pi.on("session_start", async (event, ctx) => {
+    const { cwd } = ctx;
+    const checkout = await describeCheckout(cwd).catch(() => plainFolder(cwd));
+    reporter.apply(event, { ...describeSession(ctx), ...checkout });
+  });
+  pi.on("tool_execution_start", applyAndDescribe);
+  pi.on("turn_end", applyAndDescribe);
+  pi.on("agent_settled", applyAndDescribe);
+  pi.on("session_compact", applyAndDescribe);
+  const describe = (_event, ctx) => reporter.update(describeSession(ctx));
+  pi.on("session_info_changed", describe);
+  pi.on("session_tree", describe);
+  pi.on("model_select", describe);
+  describeWhenSessionGrows(pi, reporter);
+  followCheckout(pi, reporter);
+  reportUnannouncedWork(pi, reporter);
+  flagSilentTools(pi, reporter);
+}
+function describeWhenSessionGrows(pi, reporter) {
+  let current;
+  let lastEntry;
+  pi.on("session_start", (_event, ctx) => {
+    current = ctx;
+  });
+  pi.on("session_shutdown", () => {
+    current = void 0;
+  });
+  reporter.onHeartbeat(() => {
+    if (!current || current.sessionManager.getLeafId() === lastEntry) return;
+    lastEntry = current.sessionManager.getLeafId();
+    reporter.update(describeSession(current));
+  });
+}
+function describeSession(ctx) {
+  const { cwd, mode, model, sessionManager } = ctx;
+  const usage = ctx.getContextUsage();
+  return {
+    cwd,
+    mode,
+    name: sessionManager.getSessionName() ?? null,
+    // With no provider set up, Pi has a placeholder in place of a model.
+    model: model && model.provider !== "unknown" ? `${model.provider}/${model.id}` : null,
+    session_id: sessionManager.getSessionId(),
+    session_file: sessionFileOf(ctx) ?? null,
+    context: usage ? { tokens: usage.tokens, window: usage.contextWindow, percent: usage.percent } : null,
+    cost: sessionManager.getEntries().reduce((sum, entry) => sum + costOf(entry), 0)
+  };
+}
+function costOf(entry) {
+  const source = entry.type === "message" ? entry.message : entry;
+  const total = source.usage?.cost?.total;
+  return typeof total === "number" ? total : 0;
+}
+
+// plugins/pi/index.ts
+function pictl(pi) {
+  watchAgentSessions();
+  const core = claimCore(pi);
+  if (!core) return;
+  watchHandlers(pi, core);
+  try {
+    registerCapabilities(pi, core);
+  } catch (error) {
+    logError("load", error);
+    throw error;
+  }
+}
+function registerCapabilities(pi, core) {
+  const names = registerNames(pi, core);
+  const dialogs = registerDialogs(pi, core);
+  pi.on("session_start", (_event, ctx) => locateSessionFile(ctx));
+  registerSessions(pi, core, names);
+  registerHold(pi, core);
+  registerStatus(pi, core.reporter);
+  pi.on("session_start", () => core.daemon.start());
+  registerInstallCheck(pi, core.install);
+  registerChanges(pi, core);
+  registerEmbeddedAgents(pi, core);
+  const link = registerLink(pi, core, dialogs);
+  registerClosing(pi, core, dialogs);
+  registerDashboard(pi, core, names);
+  registerRestore(pi, core);
+  registerNaming(pi, core);
+  registerProfiles(pi, core, names);
+  registerLaunch(pi, core, link);
+}
+return module.exports.default;
+});

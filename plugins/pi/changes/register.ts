@@ -1,0 +1,61 @@
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { Core } from "../core.ts";
+import { restoredState } from "../restored.ts";
+import { runProgram } from "../subprocess.ts";
+import {
+  ChangeCounter,
+  COUNT_TIMEOUT_MS,
+  nothingToCompare,
+  type Counted,
+} from "../../runtime/counter.ts";
+
+const READING_TOOLS = ["read", "grep", "find", "ls"];
+const NOT_COUNTED = { checkout: undefined, changes: undefined, changes_unknown: undefined };
+
+/** Keeps the record's `changes` up to date. Outside a repository, nothing is run. */
+export function registerChanges(pi: ExtensionAPI, core: Core): void {
+  const { reporter } = core;
+  const counter = new ChangeCounter({
+    record: () => reporter.record,
+    restoredFrom: restoredState(core).handover?.from,
+    run: (args) => runProgram(core.install.pictl, args, process.env, COUNT_TIMEOUT_MS),
+    after(ms, callback) {
+      const timer = setTimeout(callback, ms).unref();
+      return () => clearTimeout(timer);
+    },
+    report,
+  });
+
+  function report({ checkout, changes, changes_unknown, branch, head_file }: Counted): void {
+    // `status/` follows the branch more closely, unless git keeps that in a table.
+    const fromTable = head_file?.endsWith("/tables.list") ? { branch } : {};
+    reporter.update({ checkout, changes, changes_unknown, ...fromTable });
+  }
+
+  function isCounted(): boolean {
+    const { repo, mode } = reporter.record;
+    // Nobody sees the row of a `-p` run for long, and git would hold up its exit.
+    return Boolean(repo) && mode !== "print" && mode !== "json";
+  }
+
+  function recount(): void {
+    if (isCounted()) counter.afterMove();
+    else reporter.update(NOT_COUNTED);
+  }
+
+  core.daemon.onRequest("link.base", (request) => {
+    if (!isCounted()) throw nothingToCompare(reporter.record);
+    return counter.answer(request);
+  });
+  pi.on("session_start", recount);
+  pi.on("agent_settled", () => {
+    if (isCounted()) counter.afterRun();
+  });
+  pi.on("tool_execution_end", ({ toolName }) => {
+    if (isCounted() && !READING_TOOLS.includes(toolName)) counter.afterTool();
+  });
+  reporter.onChange((record, previous) => {
+    if (record.repo !== previous.repo || record.branch !== previous.branch) recount();
+  });
+  pi.on("session_shutdown", () => counter.stop());
+}

@@ -1,0 +1,34 @@
+import type { Component } from "@earendil-works/pi-tui";
+import type { ToolCall } from "../../runtime/tool-calls.ts";
+
+/**
+ * `screen` is one of Pi's own, such as the model picker. `unknown` is an extension's dialog that
+ * we know of only by Pi's event.
+ */
+export type DialogKind =
+  "confirm" | "select" | "input" | "editor" | "custom" | "trust" | "screen" | "unknown";
+
+/** Something that waits for a person's answer. */
+export interface Dialog {
+  readonly id: string;
+  readonly openedAt: number;
+  readonly kind: DialogKind;
+  /** Empty for a dialog that draws itself. */
+  readonly title: string;
+  readonly message?: string;
+  readonly options: string[];
+  readonly prefill?: string;
+  /** The tool call that waits on it. There are several, latest first, only if it cannot be known which. */
+  readonly calls: () => ToolCall[];
+  /** For a custom dialog: who sent each batch of keys that it has taken. The pane has no name. */
+  readonly keySenders: (string | undefined)[];
+  /** What it draws with, in a terminal Pi. */
+  component?: Component;
+  /** Whether it holds Pi up even while something else has the keyboard. A sidebar does not. */
+  waitsWithoutKeyboard: () => boolean;
+  /** Closes it with a reply, or cancels it. Absent if it cannot be answered from outside. */
+  resolve?: (reply: string | undefined) => void;
+}
+
+export type DialogDetails = Pick<Dialog, "kind"> &
+  Partial<Omit<Dialog, "id" | "openedAt" | "calls" | "keySenders">>;

@@ -1,0 +1,157 @@
+import type {
+  ExtensionAPI,
+  ExtensionContext,
+  UIPromptStartEvent,
+} from "@earendil-works/pi-coding-agent";
+import { isLoaded, type Core } from "../core.ts";
+import { succeeds } from "../../runtime/errors.ts";
+import { agentSessionOf } from "../pi/agent-sessions.ts";
+import type { StatusDialog } from "../status/machine.ts";
+import { stripEscapes } from "../text.ts";
+import { screenOf } from "../ui/overlay.ts";
+import type { Answering } from "./answering.ts";
+import { contentOf, headingOf, resolverOf, waitsForAnswer } from "./components.ts";
+import type { Dialog, DialogDetails } from "./dialog.ts";
+import { DialogTracker, type TuiWithFocus } from "./tracker.ts";
+import { wrapTrustUi, wrapUi } from "./wrap-ui.ts";
+
+/** Reports the dialog that this Pi waits on, and lets it be answered from outside. */
+export function registerDialogs(pi: ExtensionAPI, core: Core): DialogTracker {
+  const { daemon, reporter } = core;
+  const tracker = new DialogTracker();
+  let ui: ExtensionContext["ui"] | undefined;
+  let lastKeyAt = -Infinity;
+
+  function attach(ctx: ExtensionContext): void {
+    if (ui === ctx.ui || !ctx.hasUI) return;
+    ui = ctx.ui;
+    wrapUi(ui, tracker, ctx.mode === "tui");
+    if (ctx.mode !== "tui") return;
+    succeeds(() => {
+      const tui = screenOf(ctx) as TuiWithFocus;
+      // It throws on a Pi that lacks the method, and dialogs are then known by their events.
+      tui.getFocusedComponent();
+      tracker.tui = tui;
+    });
+    // Pi has no event for its own screens, but a key opens and closes nearly all of them.
+    ui.onTerminalInput(() => {
+      lastKeyAt = performance.now();
+      const { current } = tracker;
+      if (current?.kind === "custom") current.keySenders.push(undefined);
+      setImmediate(() => tracker.refresh());
+      return undefined;
+    });
+  }
+
+  // Pi drops the dialogs of an earlier load without closing them.
+  reporter.apply({ type: "dialog_changed" });
+  tracker.onChange((dialog) => {
+    // Such a dialog may still close later, when its signal is aborted.
+    if (!isLoaded(pi)) return;
+    reporter.apply({ type: "dialog_changed", dialog: dialog && statusDialog(dialog) });
+    // It may have opened before any session has.
+    if (dialog) daemon.start();
+  });
+  reporter.onHeartbeat(() => tracker.refresh());
+  pi.on("session_start", (_event, ctx) => attach(ctx));
+  pi.on("project_trust", (_event, ctx) => {
+    wrapTrustUi(ctx.ui, tracker);
+    return { trusted: "undecided" };
+  });
+  trackUnwrappedDialogs(pi, tracker, attach);
+  trackToolCalls(pi, tracker);
+
+  let loaded: Promise<Answering> | undefined;
+  const answering = () => {
+    const pane = { ui: () => ui, lastKeyAt: () => lastKeyAt };
+    loaded ??= import("./answering.ts").then(({ Answering }) => new Answering(tracker, pane));
+    return loaded;
+  };
+  daemon.onRequest("link.dialog", async (request) => (await answering()).read(request));
+  daemon.onRequest("link.reply", async (request) => (await answering()).reply(request));
+  daemon.onRequest("link.press", async (request) => (await answering()).press(request));
+  return tracker;
+}
+
+/** An extension that is loaded before us can open a dialog before `ctx.ui` has been wrapped. */
+function trackUnwrappedDialogs(
+  pi: ExtensionAPI,
+  tracker: DialogTracker,
+  attach: (ctx: ExtensionContext) => void,
+): void {
+  let dialog: Dialog | undefined;
+  // Other extensions' handlers can delay a start until after its end.
+  let startsLessEnds = 0;
+  let pending: NodeJS.Immediate | undefined;
+  pi.on("ui_prompt_start", (event, ctx) => {
+    attach(ctx);
+    startsLessEnds += 1;
+    if (startsLessEnds <= 0 || tracker.hasOpenDialogs) return;
+    // A custom dialog gets the keyboard a moment after its event.
+    pending = setImmediate(() => {
+      const details = unwrappedDialog(event, tracker);
+      dialog = details && tracker.add(details);
+      tracker.refresh();
+    });
+  });
+  pi.on("ui_prompt_end", () => {
+    startsLessEnds -= 1;
+    clearImmediate(pending);
+    if (dialog) tracker.remove(dialog);
+    dialog = undefined;
+  });
+}
+
+function unwrappedDialog(
+  { kind, title }: UIPromptStartEvent,
+  tracker: DialogTracker,
+): DialogDetails | undefined {
+  const component = tracker.focused;
+  if (!tracker.tui) return { kind: "unknown", title };
+  if (!component || !waitsForAnswer(component)) return undefined;
+  // If a sidebar is open too, no event tells when this closes. So it counts only while it has the keyboard.
+  const common = { kind, component, waitsWithoutKeyboard: () => false };
+  if (kind === "custom") return common;
+  const content = contentOf(component);
+  return { ...common, ...content, title: content.title ?? title, resolve: resolverOf(component) };
+}
+
+function trackToolCalls(pi: ExtensionAPI, { calls }: DialogTracker): void {
+  pi.on("session_start", (_event, ctx) => {
+    const runner = agentSessionOf(ctx)?.extensionRunner;
+    // It throws on a Pi that lacks one of the methods.
+    if (runner) succeeds(() => calls.watch(runner));
+  });
+  pi.on("tool_execution_start", ({ toolCallId: id, toolName: name, args }) => {
+    calls.start({ id, name, args });
+  });
+  // Pi goes through the gates only if there is one.
+  pi.on("tool_call", () => undefined);
+  pi.on("tool_execution_end", ({ toolCallId }) => calls.end(toolCallId));
+  pi.on("agent_settled", () => calls.endAll());
+}
+
+function statusDialog(dialog: Dialog): StatusDialog {
+  const { id, kind } = dialog;
+  return {
+    // Without an id, the daemon asks the Pi's owner instead, if it has one.
+    id: kind === "unknown" ? undefined : id,
+    kind: kind === "trust" || kind === "screen" ? kind : "question",
+    summary: summaryOf(dialog),
+  };
+}
+
+function summaryOf({ kind, title, message, component }: Dialog): string {
+  let text = [title, message].filter(Boolean).join("\n");
+  // Another extension's component may throw.
+  if (!text && component) {
+    succeeds(() => {
+      text = headingOf(component);
+    });
+  }
+  const [first = "A dialog is open", ...rest] = stripEscapes(text)
+    .split("\n")
+    .filter((line) => line.trim());
+  if (kind === "trust" || rest.length === 0) return first;
+  return `${first.trim().replace(/[\p{L}\p{N}]$/u, "$&:")} ${rest.join(" ")}`;
+}

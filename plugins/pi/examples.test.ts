@@ -1,0 +1,79 @@
+// The examples that the client and the Neovim plugin are tested with too.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import examples from "../../tests/fixtures/examples.json" with { type: "json" };
+import { changes, detail, mark, place, task } from "./dashboard/cells.ts";
+import { tmuxPaneFromEnvironment } from "./multiplexer/tmux-pane.ts";
+import { hasExtension } from "./pi/settings.ts";
+import type { Instance } from "../runtime/protocol.d.ts";
+import { size, titleOf } from "./sessions/rows.ts";
+import { revealHidden } from "../runtime/hidden-text.ts";
+import { sanitize } from "./text.ts";
+import { piece, type Line } from "./ui/picker/line.ts";
+import { age, table } from "./ui/picker/table.ts";
+
+const plain = (line: Line) => line.map(({ text }) => text).join("");
+
+test("text is sanitized as in the examples", () => {
+  for (const { text, shown } of examples.sanitize) assert.equal(sanitize(text), shown);
+});
+
+test("every character that cannot be seen is spelt out", () => {
+  const command = "ls\r\x1b[2K\u202e\u200b\u00a0\u{e0041}\u3164\tend\n日本 é";
+  assert.equal(
+    revealHidden(command),
+    "ls<U+000D><U+001B>[2K<U+202E><U+200B><U+00A0><U+E0041><U+3164>⇥end\n日本 é",
+  );
+});
+
+test("cells are as in the examples", () => {
+  for (const example of examples.cells) {
+    const row = {
+      status: "unknown",
+      children: { running: 0, dialog: 0 },
+      ...example.row,
+    } as Instance;
+    const cells = {
+      mark: mark(row),
+      task: task(row, 30),
+      detail: detail(row, 600_000),
+      changes: changes(row),
+      place: place(row),
+    };
+    const shown = Object.fromEntries(
+      Object.entries(cells).map(([name, line]) => [name, plain(line)]),
+    );
+    assert.partialDeepStrictEqual(shown, example.cells);
+  }
+  for (const { ms, shown } of examples.ages) assert.equal(age(0, ms), shown);
+  for (const { bytes, shown } of examples.sizes) assert.equal(size(bytes), shown);
+  for (const { session, title } of examples.session_titles) assert.equal(titleOf(session), title);
+});
+
+test("tables are fitted as in the examples", () => {
+  for (const example of examples.tables) {
+    const columns = example.columns.map(({ title, min_width, importance }, index) => ({
+      title,
+      minWidth: min_width,
+      importance,
+      cell: (row: string[]) => [piece(row[index] ?? "")],
+    }));
+    for (const [room, expected] of Object.entries(example.lines_by_room)) {
+      const lines = table(columns, example.rows, Number(room), 0).map((line) =>
+        plain(line).trimEnd(),
+      );
+      assert.deepEqual(lines, expected, `${room} columns`);
+    }
+  }
+});
+
+test("the environment is read as in the examples", () => {
+  for (const { value, parsed } of examples.tmux_variable) {
+    const claim = tmuxPaneFromEnvironment({ TMUX: value, TMUX_PANE: "%1" });
+    assert.deepEqual(claim, parsed ? { ...parsed, pane: "%1" } : undefined);
+  }
+  for (const { settings, installed } of examples.pi_rex_settings) {
+    assert.equal(hasExtension("pi-rex", settings), installed, JSON.stringify(settings));
+  }
+});

@@ -1,0 +1,83 @@
+// The terminal multiplexer that this Pi runs in: tmux, Rex or none. Only this folder tells them apart.
+
+import type { Daemon } from "../daemon/daemon.ts";
+import type {
+  InstanceId,
+  Jump,
+  Protocol,
+  RestoreEntry,
+  TmuxPlace,
+} from "../../runtime/protocol.d.ts";
+import { RexBlock, rexBlockFromEnvironment } from "./rex-block.ts";
+import { TmuxPane, tmuxPaneFromEnvironment } from "./tmux-pane.ts";
+
+export { isNamingOffInPiSettings, registerPromptSection } from "./rex-block.ts";
+
+/** The keys of a record that say where its Pi was started. At most one of them is set. */
+export type Place = Pick<Protocol["files"]["record"], "tmux" | "rex">;
+
+/** Where a pane is by now. Outside this folder it is only stored, and handed back. */
+export type Position = TmuxPlace;
+
+/** The names that this Pi suggests. */
+export interface Names {
+  session: string;
+  /** Absent when the window is to keep its name. */
+  window?: string;
+}
+
+/** What the capabilities ask of a multiplexer. Each leaves out what it has no use for. */
+export interface Multiplexer {
+  /** Tells the daemon whose client a jump is to move. */
+  readonly jumpOrigin?: Pick<Jump, "from_pane" | "from_socket">;
+
+  /** Whether another extension does the naming here. */
+  isNamedByAnotherExtension?(): boolean;
+  /** Replaces only names that no person chose. Only a session's first window names the session. */
+  rename?(names: Names): Promise<void>;
+
+  /** Rejects if the multiplexer cannot say, or this Pi only inherited its variables. */
+  locate?(): Promise<Position>;
+  /** The keys of a restore entry that say where its Pi was. */
+  restorePlace?(lastKnown: Position | undefined): Pick<RestoreEntry, keyof Place>;
+  /** For a multiplexer that resumes its own panes: notes which session to resume. */
+  saveResumeRecord?(cwd: string, sessionFile: string): Promise<void>;
+  removeResumeRecord?(): Promise<void>;
+}
+
+/** The parts of the core that are used here. */
+interface ThisPi {
+  id: InstanceId;
+  daemon: Daemon;
+  reporter: { record: Place };
+}
+
+export function placeFromEnvironment(env: NodeJS.ProcessEnv): Place {
+  // A tmux inside Rex inherits Rex's variables, and is the nearer of the two.
+  return env.TMUX ? { tmux: tmuxPaneFromEnvironment(env) } : { rex: rexBlockFromEnvironment(env) };
+}
+
+/** Text that is the same for all processes in one pane, and differs between panes. */
+export function placeKey(env: NodeJS.ProcessEnv): string {
+  return `${env.TMUX_PANE ?? ""} ${env.TMUX ?? ""}`;
+}
+
+export function multiplexerOf({ id, daemon, reporter }: ThisPi): Multiplexer {
+  const { tmux, rex } = reporter.record;
+  if (tmux) return new TmuxPane(tmux, id, daemon);
+  if (rex) return new RexBlock(rex);
+  return {};
+}
+
+/** The daemon waits for ssh, when the Pi is on another machine. */
+const JUMP_TIMEOUT_MS = 20_000;
+
+/** Moves whoever is viewing this Pi to another Pi. */
+export async function jumpTo(thisPi: ThisPi, target: InstanceId): Promise<void> {
+  const { jumpOrigin } = multiplexerOf(thisPi);
+  await thisPi.daemon.request(
+    "instances.jump",
+    { target, ...jumpOrigin },
+    { timeoutMs: JUMP_TIMEOUT_MS },
+  );
+}

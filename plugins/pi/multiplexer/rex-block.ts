@@ -1,0 +1,107 @@
+// This Pi's block in the Rex multiplexer. Where the pi-rex extension is installed, the names, the
+// resume record and the system prompt are left to it.
+
+import { readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { messageOf } from "../../runtime/errors.ts";
+import { replaceFile } from "../files.ts";
+import { agentDir } from "../paths.ts";
+import { notify } from "../pi/notify.ts";
+import { hasExtension, PI_SETTINGS } from "../pi/settings.ts";
+import { addPromptSection } from "../pi/system-prompt.ts";
+import type { RexPlace } from "../../runtime/protocol.d.ts";
+import type { Multiplexer, Names } from "./index.ts";
+
+const PI_REX = "pi-rex";
+/** A block's id becomes a file's name, so it must not be a path. */
+const SAFE_BLOCK_ID = /^[A-Za-z0-9][A-Za-z0-9._-]*$/;
+
+export function rexBlockFromEnvironment(env: NodeJS.ProcessEnv): RexPlace | undefined {
+  const { REX_SESSION: session, REX_BLOCK: block } = env;
+  return session && block ? { session, block } : undefined;
+}
+
+export class RexBlock implements Multiplexer {
+  readonly #place: RexPlace;
+
+  constructor(place: RexPlace) {
+    this.#place = place;
+  }
+
+  isNamedByAnotherExtension(): boolean {
+    return hasExtension(PI_REX);
+  }
+
+  async rename(names: Names): Promise<void> {
+    const { renameInRex } = await import("./rex-commands.ts");
+    await renameInRex(this.#place.session, names);
+  }
+
+  restorePlace() {
+    return { rex: this.#place };
+  }
+
+  /** The format is the one that pi-rex published: the folder, then a line for each argument. */
+  async saveResumeRecord(cwd: string, sessionFile: string): Promise<void> {
+    const lines = [cwd, "pi", "--session", sessionFile];
+    if (lines.some((line) => /[\r\n]/.test(line))) {
+      await this.removeResumeRecord();
+      return;
+    }
+    const path = this.#resumeRecordPath();
+    if (path) await writeIfChanged(path, `${lines.join("\n")}\n`);
+  }
+
+  async removeResumeRecord(): Promise<void> {
+    const path = this.#resumeRecordPath();
+    if (path) await rm(path, { force: true });
+  }
+
+  /** Returns nothing where the record is not ours to write. */
+  #resumeRecordPath(): string | undefined {
+    const id = this.#place.block.replace(/^block:/, "");
+    if (!SAFE_BLOCK_ID.test(id) || hasExtension(PI_REX)) return undefined;
+    return join(agentDir(), "rex-resume", id);
+  }
+}
+
+/** pi-rex's setting turns our naming off too, in any multiplexer. */
+export function isNamingOffInPiSettings(): boolean {
+  const section = PI_SETTINGS.rex as { autoName?: unknown } | null | undefined;
+  return section?.autoName === false;
+}
+
+/** Adds what the multiplexer has to tell the model to the system prompt. Only Rex has anything. */
+export function registerPromptSection(
+  pi: ExtensionAPI,
+  isNamingEnabled: () => Promise<boolean>,
+): void {
+  if (!process.env.REX_SESSION) return;
+  let section: Promise<string | undefined> | undefined;
+
+  async function loadSection(ctx: ExtensionContext): Promise<string | undefined> {
+    if (hasExtension(PI_REX)) return undefined;
+    try {
+      const { readRexPrompt } = await import("./rex-commands.ts");
+      return await readRexPrompt(await isNamingEnabled());
+    } catch (error) {
+      notify(ctx, `Rex gave no text for the system prompt: ${messageOf(error)}`, "warning");
+      return undefined;
+    }
+  }
+
+  pi.on("session_start", (_event, ctx) => {
+    // The warning throws if the session has changed meanwhile.
+    section = loadSection(ctx).catch(() => undefined);
+  });
+  pi.on("before_agent_start", async (event) => {
+    const text = await section;
+    if (text) addPromptSection(event, "rex", text);
+  });
+}
+
+async function writeIfChanged(path: string, text: string): Promise<void> {
+  const present = await readFile(path, "utf8").catch(() => undefined);
+  if (present !== text) await replaceFile(path, text);
+}

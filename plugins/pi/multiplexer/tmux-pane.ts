@@ -1,0 +1,107 @@
+// This Pi's tmux pane. The daemon runs tmux for us, except to locate the pane for the restore entry,
+// which must work with no daemon or an old one.
+
+import { fstatSync } from "node:fs";
+import { stat } from "node:fs/promises";
+import type { Daemon } from "../daemon/daemon.ts";
+import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
+import type { InstanceId, PaneClaim, TmuxPlace } from "../../runtime/protocol.d.ts";
+import { runProgram } from "../subprocess.ts";
+import type { Multiplexer, Names, Position } from "./index.ts";
+
+/** The window option in which the daemon notes the name it gave. Any other name is a person's. */
+const OUR_WINDOW_NAME = "@pictl_window_name";
+const STDIN = 0;
+const FIELDS = [
+  "pid",
+  "start_time",
+  "session_name",
+  "window_id",
+  "window_index",
+  "window_name",
+  OUR_WINDOW_NAME,
+  "pane_index",
+  "pane_tty",
+] as const;
+
+/** What tmux says of a pane: each of `FIELDS`, and its window's own `automatic-rename` option. */
+type PaneFacts = Record<(typeof FIELDS)[number] | "automatic-rename", string>;
+
+export function tmuxPaneFromEnvironment(env: NodeJS.ProcessEnv): PaneClaim | undefined {
+  // `$TMUX` is `socket,server pid,session number`, and the socket's path may hold commas.
+  const [, socket, serverPid] = /^(.+),(\d+),-?\d+$/s.exec(env.TMUX ?? "") ?? [];
+  const pane = env.TMUX_PANE ?? "";
+  if (!socket || !/^%\d+$/.test(pane)) return undefined;
+  return { socket, server_pid: Number(serverPid), pane };
+}
+
+export class TmuxPane implements Multiplexer {
+  readonly #claim: PaneClaim;
+  readonly #id: InstanceId;
+  readonly #daemon: Daemon;
+
+  constructor(claim: PaneClaim, id: InstanceId, daemon: Daemon) {
+    this.#claim = claim;
+    this.#id = id;
+    this.#daemon = daemon;
+  }
+
+  get jumpOrigin() {
+    return { from_pane: this.#claim.pane, from_socket: this.#claim.socket };
+  }
+
+  async rename(names: Names): Promise<void> {
+    await this.#daemon.request("tmux.name", { id: this.#id, ...names }, { background: true });
+  }
+
+  async locate(): Promise<Position> {
+    const { socket, server_pid, pane } = this.#claim;
+    const facts = await readPaneFacts(this.#claim);
+    // A new server on the same socket may have a pane with the same id.
+    if (!facts.window_id || Number(facts.pid) !== server_pid) throw new Error("the pane is gone");
+    if (!(await this.#isInPane(facts.pane_tty))) throw new Error("the pane is not this Pi's");
+    return {
+      socket,
+      server_pid,
+      server_started_at: Number(facts.start_time) * 1000,
+      session: facts.session_name,
+      window_index: Number(facts.window_index),
+      window: facts.window_name,
+      named_by: windowNamedBy(facts),
+      pane,
+      pane_index: Number(facts.pane_index),
+    };
+  }
+
+  restorePlace(lastKnown: Position | undefined) {
+    return { tmux: lastKnown };
+  }
+
+  /** On another terminal than the pane's, only the daemon can tell `nvim :terminal` from a graphical editor. */
+  async #isInPane(tty: string): Promise<boolean> {
+    const terminal = await stat(tty).catch(() => undefined);
+    if (terminal?.rdev === fstatSync(STDIN).rdev) return true;
+    const policy = { ...WAIT_FOR_DAEMON, background: true };
+    const { instances } = await this.#daemon.request("instances.list", {}, policy);
+    return instances.some((row) => row.id === this.#id && row.tmux?.pane === this.#claim.pane);
+  }
+}
+
+async function readPaneFacts({ socket, pane }: PaneClaim): Promise<PaneFacts> {
+  // The separator is random, because names may hold tabs and line breaks.
+  const separator = crypto.randomUUID();
+  const format = FIELDS.map((field) => `#{${field}}${separator}`).join("");
+  const showFields = ["display-message", "-p", "-t", pane, format];
+  // A rename sets the window's own option. A format would also show a global "off".
+  const showOption = ["show", "-wqv", "-t", pane, "automatic-rename"];
+  const output = await runProgram("tmux", ["-u", "-S", socket, ...showFields, ";", ...showOption]);
+
+  const values = output.split(separator);
+  const fields = Object.fromEntries(FIELDS.map((field, at) => [field, values[at] ?? ""]));
+  return { ...fields, "automatic-rename": values.at(-1)?.trim() ?? "" } as PaneFacts;
+}
+
+function windowNamedBy(facts: PaneFacts): TmuxPlace["named_by"] {
+  if (facts["automatic-rename"] !== "off") return "tmux";
+  return facts.window_name === facts[OUR_WINDOW_NAME] ? "pictl" : "user";
+}

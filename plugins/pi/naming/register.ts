@@ -1,0 +1,69 @@
+import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Core } from "../core.ts";
+import { checkNotExpired, RpcError } from "../../runtime/errors.ts";
+import { isNamingOffInPiSettings, registerPromptSection } from "../multiplexer/index.ts";
+import { openingOf } from "../pi/agent-sessions.ts";
+import { isPrompt } from "../pi/messages.ts";
+import { onProviderRequest, type ProviderRequest } from "../pi/provider-requests.ts";
+import type { Opening } from "../pi/request.ts";
+
+/** The type of the session entry that stores a label. */
+export const LABEL_ENTRY = "pictl.label";
+/** It is short, because the first prompt may be waiting for the answer. */
+const PROMPT_SECTION_TIMEOUT_MS = 1000;
+
+/** Labels an interactive session as its first prompt is sent. The daemon names the window after it. */
+export function registerNaming(pi: ExtensionAPI, core: Core): void {
+  const { reporter } = core;
+  const sessionEnd = new AbortController();
+  let opening: Opening | undefined;
+  reporter.update({ names_window: !isNamingOffInPiSettings() });
+
+  pi.on("session_start", (_event, ctx) => {
+    const entries = ctx.sessionManager.getEntries();
+    reporter.update({ label: entries.map(storedLabel).findLast(Boolean) });
+    const ownsItsWindow = ctx.mode === "tui" && !reporter.record.parent;
+    if (!ownsItsWindow || entries.some(isPrompt)) return;
+    const stop = onProviderRequest(pi, ctx, (request) => {
+      if (!opening) return;
+      stop();
+      nameInBackground(ctx, opening, request);
+    });
+  });
+
+  pi.on("before_agent_start", (event, ctx) => {
+    opening = "prompt" in event ? openingOf(event, ctx) : undefined;
+  });
+
+  function nameInBackground(ctx: ExtensionContext, first: Opening, request: ProviderRequest): void {
+    import("./naming.ts")
+      .then(({ nameSession }) =>
+        nameSession(pi, core, ctx, { ...first, ...request }, sessionEnd.signal),
+      )
+      // If naming fails, the old names stay.
+      .catch(() => undefined);
+  }
+
+  pi.on("session_shutdown", () => sessionEnd.abort());
+
+  core.daemon.onRequest("link.rename", ({ name, expires_at }) => {
+    checkNotExpired(expires_at);
+    if (!reporter.record.session_id || sessionEnd.signal.aborted) {
+      throw new RpcError("busy", "that Pi is starting, or changing its session; try again");
+    }
+    pi.setSessionName(name);
+    // Pi's event for this comes after the answer.
+    reporter.update({ name: pi.getSessionName() });
+    return {};
+  });
+
+  registerPromptSection(pi, async () => {
+    const { isNamingEnabled } = await import("./naming.ts");
+    return isNamingEnabled(core, PROMPT_SECTION_TIMEOUT_MS);
+  });
+}
+
+function storedLabel(entry: SessionEntry): string | undefined {
+  const isLabel = entry.type === "custom" && entry.customType === LABEL_ENTRY;
+  return isLabel && typeof entry.data === "string" ? entry.data : undefined;
+}

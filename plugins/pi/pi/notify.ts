@@ -1,0 +1,55 @@
+// Telling the user, in whichever mode Pi runs.
+
+import { writeSync } from "node:fs";
+import { Writable } from "node:stream";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { logUnlessExpected } from "../error-log.ts";
+import { succeeds } from "../../runtime/errors.ts";
+import { sanitizeLines } from "../text.ts";
+import { startOf } from "./agent-sessions.ts";
+
+export type NoticeLevel = "info" | "warning" | "error";
+
+export function notify(ctx: ExtensionContext, text: string, level: NoticeLevel = "info"): void {
+  if (ctx.hasUI) ctx.ui.notify(sanitizeLines(text), level);
+  else writeSync(process.stderr.fd, `pictl: ${sanitizeLines(text)}\n`);
+}
+
+/** Pi has replaced the stream's own `write` with one that goes to standard error. */
+export function printToStdout(text: string): void {
+  Writable.prototype.write.call(process.stdout, text, "utf8");
+}
+
+/** While Pi starts, it would draw a notice above the conversation, and so perhaps off the screen. */
+export function notifyBelowConversation(
+  ctx: ExtensionContext,
+  text: string,
+  level: NoticeLevel,
+): void {
+  const start = ctx.mode === "tui" && startOf(ctx);
+  if (!start) {
+    notify(ctx, text, level);
+    return;
+  }
+  // Unlike the context, this outlasts a change of session.
+  const { ui } = ctx;
+  start.ended
+    .then(() => nextTurn())
+    .then(() => ui.notify(sanitizeLines(text), level))
+    .catch((error: unknown) => logUnlessExpected("notice", error));
+}
+
+/** Returns a `withSession` callback, as the old context throws once the session has changed. */
+export function notifyInNextSession(text: string): (ctx: ExtensionContext) => Promise<void> {
+  return (ctx) => {
+    // Shown any sooner, it would be replaced by Pi's own "Resumed session".
+    setImmediate(() => succeeds(() => notify(ctx, text)));
+    return Promise.resolve();
+  };
+}
+
+/** Pi has given its terminal back by then, or the terminal has gone. */
+export function printAtExit(text: string): void {
+  succeeds(() => writeSync(process.stderr.fd, sanitizeLines(text)));
+}

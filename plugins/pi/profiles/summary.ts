@@ -1,0 +1,50 @@
+// Has a window's own model write the handoff that the window could not, from its transcript.
+
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { textOf } from "../pi/messages.ts";
+import { readSession } from "../pi/session-file.ts";
+import { askModel } from "../pi/side-call.ts";
+import { HANDOFF_TIMEOUT_MS } from "./complete.ts";
+import { lastModelIn, transcriptFor } from "./sent.ts";
+import { chunksOf, CUT_OFF } from "../../runtime/shorten.ts";
+import { HANDOFF_CONTENTS } from "./wording.ts";
+
+const MAX_INPUT_TOKENS = 128_000;
+const MAX_OUTPUT_TOKENS = 16_000;
+const BYTES_PER_TOKEN = 4;
+/** The share of a smaller model's context that the transcript takes. The rest is for the handoff so far, and for the answer. */
+const CONTEXT_SHARE = 0.6;
+const EARLIER_CUT = "[Some earlier work may be missing: the model reached its output limit.]";
+
+/** A long transcript is read a chunk at a time, each call revising the last one's handoff. Rejects if any fails. */
+export async function summarise(
+  ctx: ExtensionContext,
+  path: string,
+  stopped: AbortSignal,
+): Promise<string> {
+  const { entries } = await readSession(path);
+  const model = lastModelIn(ctx, entries);
+  const transcript = model && transcriptFor(model, entries);
+  if (!model || !transcript) throw new Error("the window's model cannot be reached from this Pi");
+  const maxTokens = Math.min(MAX_OUTPUT_TOKENS, model.maxTokens || MAX_OUTPUT_TOKENS);
+  const chunkTokens = Math.floor(Math.min(MAX_INPUT_TOKENS, model.contextWindow * CONTEXT_SHARE));
+
+  let handoff = "";
+  let cut: string | undefined;
+  for (const chunk of chunksOf(transcript, chunkTokens * BYTES_PER_TOKEN)) {
+    const content = [
+      `An agent's conversation ended without a handoff. Write one from its transcript, and do none of its work: ${HANDOFF_CONTENTS}`,
+      handoff && `The handoff of the earlier part, which yours replaces:\n${handoff}`,
+      `<transcript>\n${chunk}\n</transcript>`,
+    ];
+    const signal = AbortSignal.any([stopped, AbortSignal.timeout(HANDOFF_TIMEOUT_MS)]);
+    const prompt = content.filter(Boolean).join("\n\n");
+    const reply = await askModel(ctx, model, prompt, { signal, maxTokens });
+    handoff = textOf(reply.content).trim();
+    if (!handoff || reply.stopReason === "error" || reply.stopReason === "aborted") {
+      throw new Error("the model wrote none");
+    }
+    cut = reply.stopReason === "length" ? CUT_OFF : cut && EARLIER_CUT;
+  }
+  return cut ? `${handoff}\n${cut}` : handoff;
+}

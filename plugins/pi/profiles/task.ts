@@ -1,0 +1,63 @@
+// A window's task: the first thing that set it to work. A window that has one ends with a handoff.
+//
+// The models of the whole profile read it, so it is taken from what has passed this Pi's filters.
+
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { openingOf } from "../pi/agent-sessions.ts";
+import { chatMessagesIn } from "../pi/messages.ts";
+import { newUserTextsIn } from "../pi/payload.ts";
+import { mayHaveFilter, onProviderRequest } from "../pi/provider-requests.ts";
+import { requestAsSent, type Opening } from "../pi/request.ts";
+import type { Window } from "../../runtime/protocol.d.ts";
+import type { WindowRole } from "./role.ts";
+import { withoutEnd } from "../../runtime/shorten.ts";
+
+const MAX_TASK_LENGTH = 2000;
+/** The daemon has the same words for it. */
+const UNKNOWN_TASK = "[not recorded]";
+
+/** Gives each of the role's windows its task, with its first request to the model. */
+export function recordTasks(
+  pi: ExtensionAPI,
+  ctx: ExtensionContext,
+  role: WindowRole,
+  onRecorded: () => void,
+): void {
+  let opening: Opening | undefined;
+  const record = (sentTexts: string[] = []) => {
+    if (!opening || role.window.task) return;
+    role.window.task = asTask(
+      requestAsSent(opening, sentTexts) || unlessFiltered(ctx, opening.prompt),
+    );
+    onRecorded();
+  };
+  pi.on("before_agent_start", (event) => {
+    opening = openingOf(event, ctx);
+  });
+  onProviderRequest(pi, ctx, ({ payload }) => {
+    if (!role.window.task) record(newUserTextsIn(payload));
+  });
+  // The run may have ended before any request.
+  pi.on("agent_end", () => {
+    record();
+    opening = undefined;
+  });
+}
+
+/** Counts the work that the conversation had done before the window began as the window's own. */
+export function adoptEarlierWork(window: Window, ctx: ExtensionContext): void {
+  const messages = chatMessagesIn(ctx.sessionManager.getBranch());
+  if (window.task || !messages.some(({ role }) => role === "assistant")) return;
+  const first = messages.find(({ role }) => role === "user") ?? messages[0];
+  window.task = asTask(unlessFiltered(ctx, first?.text ?? ""));
+  window.from = 0;
+}
+
+/** For text whose request we have not seen. */
+function unlessFiltered(ctx: ExtensionContext, text: string): string {
+  return mayHaveFilter(ctx) ? UNKNOWN_TASK : text;
+}
+
+function asTask(text: string): string {
+  return withoutEnd(text, MAX_TASK_LENGTH) || "[image]";
+}

@@ -1,0 +1,85 @@
+// This Pi's restore entry on disk. It needs no daemon, and never fails. Make one call at a time.
+
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { copyFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { succeeds } from "../../runtime/errors.ts";
+import { readJson, replaceFile, syncFolder } from "../files.ts";
+import type { Home } from "../paths.ts";
+import type { InstanceId, RestoreEntry } from "../../runtime/protocol.d.ts";
+import type { LiveRecord } from "../status/reporter.ts";
+
+const KEY_LENGTH = 16;
+
+/** An entry without the time of its writing. */
+export type EntryContent = Omit<RestoreEntry, "saved_at">;
+
+/** What this process wrote last. Both keys are absent while it has no entry. */
+export interface LastWrite {
+  path?: string;
+  entry?: EntryContent;
+}
+
+/** The file is named after the session, so that a session's new entry replaces its old one. */
+export async function writeEntry(
+  home: Pick<Home, "state" | "live">,
+  last: LastWrite,
+  entry: EntryContent,
+  { hasWorked }: { hasWorked: boolean },
+): Promise<void> {
+  const key = createHash("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
+  const path = join(home.state, "restore", `${key}.json`);
+  if (isDeepStrictEqual(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
+  const stored = readJson(path) as RestoreEntry | undefined;
+  const isOwn = stored?.v !== 1 || [entry.instance, entry.restored_from].includes(stored.instance);
+  // A Pi that only looks at a session, or shares it with a live one, leaves its entry alone.
+  if (!isOwn && (!hasWorked || isStillOpen(home.live, stored))) {
+    return removeEntry(last, entry.instance);
+  }
+
+  const text = `${JSON.stringify({ ...entry, saved_at: Date.now() })}\n`;
+  try {
+    await keepIfUnreadable(path);
+    await replaceFile(path, text);
+  } catch {
+    // The last entry stays, and the next save tries again.
+    return;
+  }
+  if (last.path !== path) await removeEntry(last, entry.instance);
+  last.path = path;
+  last.entry = entry;
+}
+
+/** Also removes the note that the daemon keeps beside the entry. */
+export async function removeEntry(last: LastWrite, instance: InstanceId): Promise<void> {
+  const { path } = last;
+  last.path = undefined;
+  last.entry = undefined;
+  // Another Pi may have opened the session since.
+  if (!path || !isWrittenBy(path, instance)) return;
+  succeeds(() => {
+    rmSync(path);
+    rmSync(path.replace(/\.json$/, ".note"), { force: true });
+  });
+  await syncFolder(dirname(path)).catch(() => undefined);
+}
+
+/** A running Pi needs its entry. One that is damaged, or from a later release, is kept beside it. */
+async function keepIfUnreadable(path: string): Promise<void> {
+  const entry = readJson(path) as RestoreEntry | undefined;
+  if (entry?.v !== 1 && existsSync(path)) await copyFile(path, `${path}.unreadable`);
+}
+
+/** The daemon removes the record of a Pi that has died, and a pid would mean nothing across a sandbox. */
+function isStillOpen(live: string, { instance, session_file }: RestoreEntry): boolean {
+  const name = readdirSync(live).find((name) => name.endsWith(`-${instance}.json`));
+  const record = name && (readJson(join(live, name)) as Partial<LiveRecord> | undefined);
+  return Boolean(record && record.session_file === session_file);
+}
+
+function isWrittenBy(path: string, instance: InstanceId): boolean {
+  const entry = readJson(path) as RestoreEntry | undefined;
+  return entry?.instance === instance;
+}

@@ -1,0 +1,54 @@
+// Reads the other Pis' records, for when the daemon cannot be asked.
+
+import { readdirSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { Core } from "../core.ts";
+import { succeeds } from "../../runtime/errors.ts";
+import { readJson } from "../files.ts";
+import type { Holder } from "../../runtime/protocol.d.ts";
+import { MAX_RECORD_BYTES } from "../status/record-file.ts";
+import type { LiveRecord } from "../status/reporter.ts";
+import { realPath } from "../user-files/index.ts";
+
+/** The other Pi that has `file` open, if there is one. */
+export async function holderInRecords(
+  { home, id }: Core,
+  file: string,
+): Promise<Holder | undefined> {
+  const real = await realPath(file);
+  const names = [basename(file), basename(real)];
+  // Signal 0 only asks whether the process exists.
+  const isOtherPi = (record: LiveRecord) =>
+    record.id !== id && succeeds(() => process.kill(record.pid, 0));
+  for (const record of readRecords(home.live).filter(isOtherPi)) {
+    // Files of other names are not looked at, so another project's lost mount costs no time.
+    for (const path of sessionFilesIn(record).filter((path) => names.includes(basename(path)))) {
+      const isSame = (await realPath(path)) === real;
+      if (isSame) return { id: record.id, pid: record.pid, opening: false };
+    }
+  }
+  return undefined;
+}
+
+function sessionFilesIn(record: LiveRecord): string[] {
+  const embedded = Array.isArray(record.embedded) ? record.embedded : [];
+  const sessions: ({ session_file?: unknown } | null)[] = [record, ...embedded];
+  return sessions
+    .map((session) => session?.session_file)
+    .filter((path) => typeof path === "string");
+}
+
+function readRecords(folder: string): LiveRecord[] {
+  try {
+    return readdirSync(folder).flatMap((name) => readRecord(join(folder, name)) ?? []);
+  } catch {
+    return [];
+  }
+}
+
+function readRecord(path: string): LiveRecord | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size > MAX_RECORD_BYTES) return undefined;
+  const record = readJson(path) as LiveRecord | undefined;
+  return typeof record?.session_file === "string" ? record : undefined;
+}

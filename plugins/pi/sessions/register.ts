@@ -1,0 +1,81 @@
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Core } from "../core.ts";
+import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
+import type { Names } from "../names.ts";
+import { sessionFileOf } from "../paths.ts";
+import { isContinuing } from "../pi/command-line.ts";
+import type { Holder } from "../../runtime/protocol.d.ts";
+import { exists } from "../user-files/index.ts";
+import { blindPicks } from "./blind-pick.ts";
+import { claim, sessionDirsOf } from "./claims.ts";
+import { storeFirstRequest } from "./first-request.ts";
+
+const COMMANDS = {
+  r1: "Resume the latest other session",
+  r2: "Resume the second latest other session",
+  rn: "Resume the next older session",
+  rp: "Resume the next newer session",
+  rs: "Pick or search a saved session; `set` changes the paging",
+  rds: "Delete this project's subagent session trees",
+};
+
+export type CommandName = keyof typeof COMMANDS;
+
+/** Adds the commands that resume sessions, and keeps two Pis out of one session. */
+export function registerSessions(pi: ExtensionAPI, core: Core, { commands }: Names): void {
+  let isStartup = false;
+  /** The other Pi that had this session when this one started in it. */
+  const shared = core.keep<{ holder?: Holder }>("sessions.shared", () => ({}));
+
+  commands.add({
+    descriptions: COMMANDS,
+    async run(name, text, ctx) {
+      const { runCommand } = await import("./commands.ts");
+      await runCommand(name, text, { pi, core, ctx, typed: commands.typed(name) });
+    },
+    failureLevel: "warning",
+  });
+
+  storeFirstRequest(pi);
+
+  pi.on("session_start", async ({ reason }, ctx) => {
+    const picks = blindPicks(core);
+    if (reason === "reload") return;
+    picks.current = picks.next;
+    shared.holder = undefined;
+    if (reason !== "startup") return;
+    isStartup = true;
+    const file = sessionFileOf(ctx);
+    const mayBeSaved = file && (await exists(file).catch(() => true));
+    if (mayBeSaved) shared.holder = await claim(core, ctx, file);
+  });
+
+  pi.on("resources_discover", async (_event, ctx) => {
+    // pi-fast-resume is known by its commands. It tidies by itself.
+    const hasFastResume = ["r1", "rds"].every((name) => commands.typed(name) !== `/${name}`);
+    if (isStartup && !hasFastResume && ctx.mode === "tui") tidyForks(core, ctx);
+    const { holder } = shared;
+    if (!holder) return;
+    // Any other way to a session was a choice of that very one.
+    if (isStartup && isContinuing()) {
+      const { leaveHeldSession } = await import("./held.ts");
+      if (await leaveHeldSession(commands, core, ctx, holder)) return;
+    }
+    const { warnOfSharing } = await import("./shared.ts");
+    warnOfSharing(pi, core, ctx, holder);
+  });
+
+  pi.on("session_before_switch", async ({ reason, targetSessionFile: file }, ctx) => {
+    const holder = reason === "resume" && file ? await claim(core, ctx, file) : undefined;
+    if (!holder) return { cancel: false };
+    const { offerJump } = await import("./held.ts");
+    await offerJump(core, ctx, holder);
+    return { cancel: true };
+  });
+}
+
+function tidyForks({ daemon }: Core, ctx: ExtensionContext): void {
+  const request = { ...sessionDirsOf(ctx), if_enabled: true };
+  const policy = { ...WAIT_FOR_DAEMON, background: true };
+  daemon.request("sessions.tidy", request, policy).catch(() => undefined);
+}

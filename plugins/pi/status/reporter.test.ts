@@ -1,0 +1,144 @@
+import assert from "node:assert/strict";
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, join } from "node:path";
+import { test, type TestContext } from "node:test";
+import { scratchFolder } from "../../../tests/fixtures/scratch.ts";
+import type { ReportState } from "../../runtime/protocol.d.ts";
+import { identify } from "./identity.ts";
+import { MAX_RECORD_BYTES } from "./record-file.ts";
+import { Reporter, type LiveRecord } from "./reporter.ts";
+
+function report(t: TestContext) {
+  t.mock.timers.enable({ apis: ["setInterval", "Date"], now: 1_000_000 });
+  const live = join(scratchFolder(t), "live");
+  const identity = identify({});
+  const sent: ReportState[] = [];
+  const reporter = new Reporter(live, identity, (state) => sent.push(state));
+  t.after(reporter.withdraw);
+  const path = join(live, `${identity.pid}-${identity.id}.json`);
+  const read = () => JSON.parse(readFileSync(path, "utf8")) as LiveRecord;
+  return { reporter, live, path, read, sent };
+}
+
+test("the record is there at once, private, and gone for good when withdrawn", (t) => {
+  const { reporter, live, path, read } = report(t);
+  assert.deepEqual([read().status, read().reason], ["unknown", "starting"]);
+  assert.deepEqual([statSync(live).mode & 0o777, statSync(path).mode & 0o777], [0o700, 0o600]);
+
+  reporter.withdraw();
+  reporter.update({ name: "late" });
+  t.mock.timers.tick(2000);
+  assert.deepEqual(readdirSync(live), []);
+});
+
+test("a heartbeat touches the file without replacing it", (t) => {
+  const { path } = report(t);
+  const { ino } = statSync(path);
+  utimesSync(path, 0, 0);
+  t.mock.timers.tick(2000);
+  assert.deepEqual([statSync(path).mtimeMs, statSync(path).ino], [1_002_000, ino]);
+});
+
+test("a heartbeat makes up for a deleted folder and for a failed write", (t) => {
+  const { reporter, live, read } = report(t);
+  rmSync(live, { recursive: true });
+  t.mock.timers.tick(2000);
+  assert.equal(read().reason, "starting");
+
+  rmSync(live, { recursive: true });
+  writeFileSync(live, "a file where the folder should be");
+  reporter.apply({ type: "session_start" });
+  rmSync(live);
+  t.mock.timers.tick(2000);
+  assert.equal(read().reason, "editor");
+});
+
+test("a file that cannot be replaced loses its heartbeat until it can", (t) => {
+  const { reporter, live, path, read } = report(t);
+  t.mock.timers.tick(60_000);
+  const temporary = join(live, `.${basename(path, ".json")}.tmp`);
+  mkdirSync(temporary);
+  reporter.apply({ type: "agent_start" });
+  assert.deepEqual([read().status, statSync(path).mtimeMs], ["unknown", 1_000_000]);
+
+  rmSync(temporary, { recursive: true });
+  t.mock.timers.tick(4000);
+  assert.deepEqual([read().status, statSync(path).mtimeMs], ["running", 1_064_000]);
+});
+
+test("each change is sent before its file is written", (t) => {
+  const live = scratchFolder(t);
+  const revInFile = () => {
+    const text = readFileSync(join(live, ...readdirSync(live)), "utf8");
+    return (JSON.parse(text) as LiveRecord).rev;
+  };
+  const revs: unknown[] = [];
+  const reporter = new Reporter(live, identify({}), ({ record }) => {
+    revs.push({ sent: record.rev, inFile: revInFile() });
+  });
+  t.after(reporter.withdraw);
+
+  reporter.apply({ type: "agent_start" });
+  reporter.update({ name: "a" });
+  assert.deepEqual(revs, [
+    { sent: 2, inFile: 1 },
+    { sent: 3, inFile: 2 },
+  ]);
+});
+
+test("a run keeps its age through tools, and a dialog starts a new one", (t) => {
+  const { reporter, read } = report(t);
+  reporter.apply({ type: "agent_start" });
+  t.mock.timers.tick(500);
+  reporter.apply({ type: "tool_execution_start", toolCallId: "1", toolName: "bash" });
+  assert.deepEqual([read().status_since, read().tools], [1_000_000, ["bash"]]);
+  reporter.apply({
+    type: "dialog_changed",
+    dialog: { id: "q", kind: "question", summary: "Sure?" },
+  });
+  assert.equal(read().status_since, 1_000_500);
+});
+
+test("the detail is sent with the record's rev, and is never written", (t) => {
+  const { reporter, live, path, read, sent } = report(t);
+  const args = { timeout: 5, command: "make secret" };
+  reporter.apply({ type: "tool_execution_start", toolCallId: "1", toolName: "bash", args });
+  assert.deepEqual(sent, [{ record: read(), detail: "bash: make secret" }]);
+  assert.equal(read().rev, 2);
+  assert.doesNotMatch(readFileSync(path, "utf8"), /secret/);
+
+  rmSync(live, { recursive: true });
+  t.mock.timers.tick(2000);
+  assert.deepEqual(sent[1], sent[0]);
+});
+
+test("listeners are told of changes only, and one that fails harms nobody", (t) => {
+  const { reporter } = report(t);
+  const names: unknown[] = [];
+  reporter.onChange(() => assert.fail("contained"));
+  reporter.onChange(() => Promise.reject(new Error("contained")));
+  reporter.onChange((record) => names.push(record.name));
+  reporter.update({ label: undefined });
+  for (const name of ["a", "a", "b"]) reporter.update({ name });
+  assert.deepEqual(names, ["a", "b"]);
+});
+
+test("no text makes the record too large or ill-formed", (t) => {
+  const { reporter, path, read } = report(t);
+  const huge = "\u0001".repeat(100_000);
+  reporter.update({ cwd: huge, session_file: huge, model: huge, name: `\ud83d${huge}` });
+  const toolName = huge.slice(0, 2_000);
+  for (let call = 0; call < 100; call++) {
+    reporter.apply({ type: "tool_execution_start", toolCallId: `${call}`, toolName });
+  }
+  assert.ok(statSync(path).size <= MAX_RECORD_BYTES);
+  assert.deepEqual([read().reason, read().name?.[0]], ["tool", "\ufffd"]);
+});

@@ -1,0 +1,42 @@
+// Keeps the record's `project`, `repo`, `branch` and `changes` up to date.
+
+import { ChangeCounter, COUNT_TIMEOUT_MS } from "./counter.ts";
+import { outputOf, type Host } from "./host.ts";
+import { PICTL } from "./install.ts";
+import type { Reporter } from "./reporter.ts";
+
+export class Checkout {
+  readonly counter: ChangeCounter;
+  readonly #host: Host;
+  /** The file that names the branch, and what it held when it was last read. */
+  #head: { path?: string | null; text?: string } = {};
+  #isCheckingHead = false;
+
+  constructor(host: Host, reporter: Reporter, restoredFrom?: string) {
+    this.#host = host;
+    this.counter = new ChangeCounter({
+      record: () => reporter.record,
+      restoredFrom,
+      run: (args) => outputOf(host, [PICTL, ...args], { cwd: "/", timeoutMs: COUNT_TIMEOUT_MS }),
+      after: (ms, callback) => host.after(ms, callback),
+      report: ({ head_file, ...details }) => {
+        if (head_file !== undefined && head_file !== this.#head.path) {
+          this.#head = { path: head_file };
+        }
+        reporter.update(details);
+      },
+    });
+  }
+
+  /** No agent has an event for a branch that is switched in another terminal. */
+  async refreshIfSwitched(): Promise<void> {
+    const head = this.#head;
+    // Reads of a folder that hangs must not pile up, for they would use up the agent's threads.
+    if (!head.path || this.#isCheckingHead) return;
+    this.#isCheckingHead = true;
+    const text = await this.#host.readFile(head.path).catch(() => "");
+    this.#isCheckingHead = false;
+    if (text !== head.text) this.counter.afterMove();
+    head.text = text;
+  }
+}
