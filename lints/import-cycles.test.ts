@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { findCycle } from "./import-cycles.ts";
+import { findCrossings, findCycle } from "./import-cycles.ts";
 
 const cycleIn = (folder: string, files: Record<string, string>) =>
   findCycle(folder, new Map(Object.entries(files)));
@@ -34,4 +34,20 @@ test("a feature's own files, a shared import and a comment make no cycle", () =>
     "d/src/c.rs": "// See crate::a.",
   };
   assert.deepEqual(cycleIn("d/src", files), []);
+});
+
+test("only the cli imports commands, and they import the dashboard only to open it", () => {
+  const files = {
+    "client/src/cli/mod.rs": "use crate::commands::{self, completions};",
+    "client/src/commands/resume.rs": "use crate::dashboard::{self, Tab};",
+    "client/src/commands/sidebar.rs": "use crate::{dashboard, terminal};",
+    "client/src/commands/sessions.rs": "use crate::dashboard::saved::git;",
+    "client/src/dashboard/mod.rs": "use crate::dashboard::saved::Saved; use crate::commands::ls;",
+    "client/src/launch/mod.rs": "use super::dashboard::Tab;",
+  };
+  assert.deepEqual(findCrossings(new Map(Object.entries(files))), [
+    "client/src/commands/sessions.rs imports dashboard::saved",
+    "client/src/dashboard/mod.rs imports commands::ls",
+    "client/src/launch/mod.rs imports dashboard::Tab",
+  ]);
 });

@@ -1,4 +1,4 @@
-// Fails if two features import each other, directly or through others.
+// Fails if two features import each other, directly or through others, or if an import crosses a border.
 //
 // A feature is a file or a folder directly inside one of the folders below. Its own files may
 // import each other freely.
@@ -16,6 +16,12 @@ const FOLDERS_OF_FEATURES = [
   "plugins",
   "plugins/pi",
 ];
+
+/** The client's features that only one other may import, and the names that it may take from them. */
+const CLIENT_BORDERS: Record<string, { importer: string; names?: string[] }> = {
+  commands: { importer: "cli" },
+  dashboard: { importer: "commands", names: ["self", "Tab", "run", "run_sidebar"] },
+};
 
 /** The text of each source file, by its path from the repository's root. */
 export type Sources = Map<string, string>;
@@ -44,6 +50,20 @@ export function findCycle(folder: string, sources: Sources): string[] {
   return cycle.slice(1).map((imported, at) => {
     const file = graph.get(cycle[at] ?? "")?.get(imported) ?? "";
     return `${file} imports ${imported}`;
+  });
+}
+
+/** A line for each import that crosses one of the client's borders. */
+export function findCrossings(sources: Sources): string[] {
+  return [...sources].flatMap(([file, text]) => {
+    const importer = featureOf("client/src", file);
+    return rustImports(file, text).flatMap((path) => {
+      const [feature = "", name = "self"] = relative("client/src", path).split("/");
+      const border = CLIENT_BORDERS[feature];
+      if (!border || importer === feature) return [];
+      const isAllowed = importer === border.importer && (border.names?.includes(name) ?? true);
+      return isAllowed ? [] : [`${file} imports ${feature}::${name}`];
+    });
   });
 }
 
@@ -100,6 +120,10 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
     const cycle = findCycle(folder, readSources(folder));
     if (cycle.length === 0) continue;
     console.error(`These features of ${folder} import each other:\n  ${cycle.join("\n  ")}`);
+    process.exitCode = 1;
+  }
+  for (const crossing of findCrossings(readSources("client/src"))) {
+    console.error(`${crossing}, which crosses a border; move what it needs to a shared module`);
     process.exitCode = 1;
   }
 }

@@ -3,6 +3,7 @@
 pub mod environment;
 pub mod flags;
 pub mod loading;
+pub mod pi;
 pub mod plugin;
 mod plugin_list;
 pub mod reach;

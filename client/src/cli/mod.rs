@@ -3,10 +3,12 @@
 mod help;
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::commands;
+use crate::commands::{self, completions};
+use crate::output::exit;
 
 /// Mission control for many Pi coding agents: see which one needs you, and go there.
 #[derive(Parser)]
@@ -99,7 +101,13 @@ pub fn command() -> clap::Command {
     help::with_help(Cli::command())
 }
 
-pub fn run() -> anyhow::Result<()> {
+pub fn main() -> ExitCode {
+    let for_completion = || completions::with_candidates(command());
+    clap_complete::CompleteEnv::with_factory(for_completion).var(completions::VARIABLE).complete();
+    run().map_or_else(|error| exit::report(&error), |()| ExitCode::SUCCESS)
+}
+
+fn run() -> anyhow::Result<()> {
     // Help and mistakes are left to the whole parser.
     let parse_whole = || Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit()).command;
     let command = Command::parse_alone().or_else(parse_whole);

@@ -7,14 +7,15 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::{sanitize, shell_word};
 use serde_json::json;
 
-use crate::actions::jump::JumpOptions;
 use crate::answering::Response;
+use crate::answering::agent_commands;
 use crate::daemon::Daemon;
-use crate::exit::UsageError;
-use crate::view::question::ANSWER_IN_PANE;
-use crate::view::table::Cell;
-use crate::view::{self, DIM};
-use crate::{agent_commands, caller, terminal, text_input};
+use crate::daemon::jump::JumpOptions;
+use crate::output::exit::UsageError;
+use crate::output::question::ANSWER_IN_PANE;
+use crate::output::table::Cell;
+use crate::output::{self, DIM};
+use crate::{caller, input, terminal};
 
 /// Show the question that a Pi is blocked on, or answer it
 ///
@@ -52,11 +53,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let question = read_question(&mut daemon, &args)?;
     let Some(question) = question else {
         if args.json && !is_answering {
-            return Ok(view::print_json(&())?);
+            return Ok(output::print_json(&())?);
         }
         let agent = daemon.agent_of(&args.target);
         ensure!(!is_answering, not_open(&format!("that {agent} has no open question, so nothing was answered")));
-        return Ok(view::say!("That {agent} has no open question.")?);
+        return Ok(output::say!("That {agent} has no open question.")?);
     };
     if !is_answering {
         return Ok(print(&question, &args)?);
@@ -101,7 +102,7 @@ fn response_to(question: &Question, args: &Args) -> anyhow::Result<Response> {
         (false, false) => bail!(UsageError("that dialog takes an answer, not --keys".into())),
         (false, true) => {}
     }
-    let reply = question.reply_for(&text_input::answer(&args.answer)?).ok_or_else(|| {
+    let reply = question.reply_for(&input::answer(&args.answer)?).ok_or_else(|| {
         let numbered: Vec<_> =
             (1..).zip(&question.options).map(|(number, option)| format!("{number}. {option}")).collect();
         UsageError(format!("answer with one of the options, or its number: {}", numbered.join("  ")))
@@ -111,8 +112,8 @@ fn response_to(question: &Question, args: &Args) -> anyhow::Result<Response> {
 
 /// The question goes to stderr with the prompt, so that it is seen even if the output is taken.
 fn confirm(question: &Question, response: &Response) -> anyhow::Result<bool> {
-    write_lines(&mut anstream::stderr(), &view::question::lines(question))?;
-    view::confirm(&match response {
+    write_lines(&mut anstream::stderr(), &output::question::lines(question))?;
+    output::confirm(&match response {
         Response::Reply(reply) => format!("Answer \"{reply}\"?"),
         Response::Cancel => "Cancel it?".into(),
         Response::Keys(keys) => format!("Press {}?", keys.join(" ")),
@@ -134,7 +135,7 @@ fn go_to_pane(question: &Question, args: &Args) -> anyhow::Error {
 
 fn print(question: &Question, args: &Args) -> io::Result<()> {
     if args.json {
-        return view::print_json(&question);
+        return output::print_json(&question);
     }
     let command = format!("pictl answer {} --question {}", shell_word(&args.target), shell_word(&question.id));
     let advice = match question.kind {
@@ -142,8 +143,8 @@ fn print(question: &Question, args: &Args) -> io::Result<()> {
         QuestionKind::Custom => format!("To answer: {command} --keys KEY…"),
         _ => format!("To answer: {command} ANSWER"),
     };
-    let mut lines = view::question::lines(question);
-    lines.extend(question.prefill.iter().flat_map(|prefill| view::chat::prefixed("│ ", prefill, DIM)));
+    let mut lines = output::question::lines(question);
+    lines.extend(question.prefill.iter().flat_map(|prefill| output::chat::prefixed("│ ", prefill, DIM)));
     lines.push(Cell::new(&advice, DIM));
     write_lines(&mut anstream::stdout(), &lines)
 }
@@ -152,12 +153,12 @@ fn print(question: &Question, args: &Args) -> io::Result<()> {
 fn print_outcome(question: &Question, response: &Response, after: Option<&Question>, args: &Args) -> io::Result<()> {
     if args.json {
         let reply = if let Response::Reply(reply) = response { Some(reply) } else { None };
-        return view::print_json(&json!({"question": question.id, "reply": reply, "open": after}));
+        return output::print_json(&json!({"question": question.id, "reply": reply, "open": after}));
     }
     match (after, response) {
         (Some(still_open), _) => print(still_open, args),
-        (None, Response::Cancel) => view::say!("cancelled"),
-        _ => view::say!("answered"),
+        (None, Response::Cancel) => output::say!("cancelled"),
+        _ => output::say!("answered"),
     }
 }
 
@@ -170,7 +171,7 @@ fn can_confirm() -> bool {
 }
 
 fn terminal_width() -> Option<u16> {
-    view::terminal_width(io::stderr()).and_then(|width| width.try_into().ok())
+    output::terminal_width(io::stderr()).and_then(|width| width.try_into().ok())
 }
 
 fn not_open(message: &str) -> Error {

@@ -2,9 +2,10 @@ use std::io::{Seek, Write};
 
 use pictl_protocol::methods::profiles::ListProfiles;
 
+use crate::agents::pi;
 use crate::daemon::Daemon;
+use crate::input;
 use crate::launch::{self, Purpose, Start};
-use crate::{pi, text_input};
 
 /// Have a Pi do one task here for a profile, and print its reply; it leaves a handoff too
 #[derive(clap::Args)]
@@ -21,7 +22,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     Daemon::connect()?.call(&ListProfiles { name: Some(args.profile.clone()) })?;
     let (words, options) = if args.text.is_empty() { (args.options, Vec::new()) } else { (args.text, args.options) };
-    let text = text_input::message(&words)?;
+    let text = input::message(&words)?;
     anyhow::ensure!(!text.trim().is_empty(), "the task is empty");
     // The task goes in as input. There Pi takes no word of it for an option or a file, and `ps` does not show it.
     let mut task = tempfile::tempfile()?;

@@ -1,7 +1,7 @@
 use pictl_protocol::methods::instances::Back;
 
-use crate::actions::jump::JumpOptions;
-use crate::actions::status_line;
+use crate::daemon::jump::JumpOptions;
+use crate::terminal::status_line;
 
 /// Go back to where you were before the last jump; a whole round of `next` counts as one
 #[derive(clap::Args)]

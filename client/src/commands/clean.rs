@@ -4,10 +4,10 @@ use pictl_protocol::methods::sessions::SessionDirs;
 use pictl_protocol::methods::sessions::{CleanTrees, Kept, ListTrees, TidyForks, Tree, Trees};
 use pictl_protocol::text::sanitize;
 
-use crate::arguments::SessionDirOption;
+use crate::agents::pi;
 use crate::daemon::Daemon;
-use crate::pi;
-use crate::view::{self, DIM, count, say};
+use crate::input::arguments::SessionDirOption;
+use crate::output::{self, DIM, count, say};
 
 /// Delete the sessions that subagents left in this project; any that you wrote in or named stay
 #[derive(clap::Args)]
@@ -42,17 +42,17 @@ fn delete_trees(args: &Args, daemon: &mut Daemon, dirs: SessionDirs) -> anyhow::
     if args.json {
         let mut done = if args.dry_run { Trees { trees: plan.trees.clone(), kept: Vec::new() } } else { delete()? };
         done.kept.extend(plan.kept);
-        return Ok(view::print_json(&done)?);
+        return Ok(output::print_json(&done)?);
     }
     for tree in &plan.trees {
-        say!("{}  {DIM}{}, {}{DIM:#}", name(&tree.path), count(tree.runs, "run"), view::size(tree.bytes))?;
+        say!("{}  {DIM}{}, {}{DIM:#}", name(&tree.path), count(tree.runs, "run"), output::size(tree.bytes))?;
     }
     show_kept(&plan.kept)?;
     if plan.trees.is_empty() {
         say!("There are no subagent trees to delete in this project.")?;
     } else if args.dry_run {
         say!("Would delete {}.", total(&plan.trees))?;
-    } else if args.yes || view::confirm(&format!("Delete {}?", total(&plan.trees)))? {
+    } else if args.yes || output::confirm(&format!("Delete {}?", total(&plan.trees)))? {
         let done = delete()?;
         show_kept(&done.kept)?;
         say!("Deleted {}.", total(&done.trees))?;
@@ -63,7 +63,7 @@ fn delete_trees(args: &Args, daemon: &mut Daemon, dirs: SessionDirs) -> anyhow::
 fn move_forks(args: &Args, daemon: &mut Daemon, dirs: SessionDirs) -> anyhow::Result<()> {
     let request = TidyForks { dirs, dry_run: true, only: None, if_enabled: false };
     if args.json {
-        return Ok(view::print_json(&daemon.call_slow(&TidyForks { dry_run: args.dry_run, ..request })?)?);
+        return Ok(output::print_json(&daemon.call_slow(&TidyForks { dry_run: args.dry_run, ..request })?)?);
     }
     let plan = daemon.call_slow(&request)?;
     plan.moved.iter().try_for_each(|path| say!("{}", name(path)))?;
@@ -73,7 +73,7 @@ fn move_forks(args: &Args, daemon: &mut Daemon, dirs: SessionDirs) -> anyhow::Re
         say!("There are no legacy forks to move in this project.")?;
     } else if args.dry_run {
         say!("Would move {forks}.")?;
-    } else if args.yes || view::confirm(&format!("Move {forks}?"))? {
+    } else if args.yes || output::confirm(&format!("Move {forks}?"))? {
         let done = daemon.call_slow(&TidyForks { dry_run: false, only: Some(plan.moved), ..request })?;
         show_kept(&done.kept)?;
         say!("Moved {}.", count(done.moved.len() as u64, "legacy fork"))?;
@@ -92,5 +92,5 @@ fn name(path: &str) -> String {
 fn total(trees: &[Tree]) -> String {
     let runs = trees.iter().map(|tree| tree.runs).sum();
     let bytes = trees.iter().map(|tree| tree.bytes).sum();
-    format!("{} ({}, {})", count(trees.len() as u64, "subagent tree"), count(runs, "run"), view::size(bytes))
+    format!("{} ({}, {})", count(trees.len() as u64, "subagent tree"), count(runs, "run"), output::size(bytes))
 }

@@ -5,9 +5,10 @@ use pictl_protocol::methods::instances::{Close, Closed};
 use pictl_protocol::rpc::ErrorKind;
 use pictl_protocol::text::sanitize;
 
+use crate::caller;
 use crate::daemon::Daemon;
-use crate::view::{self, say};
-use crate::{caller, exit};
+use crate::output::exit;
+use crate::output::{self, say};
 
 /// End live Pis on purpose; their conversations stay saved
 #[derive(clap::Args)]
@@ -52,13 +53,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         for worktree in
             worktrees.iter().filter(|_| matches!(error.kind(), ErrorKind::Disconnected | ErrorKind::Timeout))
         {
-            view::note(&format!(
+            output::note(&format!(
                 "pictl: if the worktree {worktree} is still there, it is whole; `git worktree remove` removes it"
             ));
         }
     })?;
     // A closed pipe must not hide a failure.
-    let shown = if args.json { view::print_json(&outcomes) } else { show(&outcomes) };
+    let shown = if args.json { output::print_json(&outcomes) } else { show(&outcomes) };
 
     let mut errors: Vec<_> = outcomes.into_iter().filter_map(|outcome| outcome.error).collect();
     errors.dedup_by(|one, other| one.message == other.message);
@@ -73,11 +74,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 fn agree_on_ignored(plans: &[Closed], is_agreed: bool) -> anyhow::Result<Vec<String>> {
     let ignored: BTreeSet<&String> = plans.iter().flat_map(|plan| &plan.ignored).collect();
     if !ignored.is_empty() {
-        view::note("These are ignored by git, and go with their worktree:");
+        output::note("These are ignored by git, and go with their worktree:");
         for path in &ignored {
-            view::note(&format!("  {path}"));
+            output::note(&format!("  {path}"));
         }
-        ensure!(is_agreed || view::confirm("Delete them?")?, "nothing was closed");
+        ensure!(is_agreed || output::confirm("Delete them?")?, "nothing was closed");
     }
     Ok(ignored.into_iter().cloned().collect())
 }
@@ -86,8 +87,8 @@ fn show(outcomes: &[Closed]) -> std::io::Result<()> {
     for outcome in outcomes {
         let name = sanitize(outcome.name.as_deref().unwrap_or(outcome.id.as_str()));
         if !outcome.dropped.is_empty() {
-            view::note(&format!("pictl: dropped {} of {name}:", view::receipts::unsent(&outcome.dropped)));
-            view::receipts::quoted(&outcome.dropped).iter().for_each(|line| view::note(line));
+            output::note(&format!("pictl: dropped {} of {name}:", output::receipts::unsent(&outcome.dropped)));
+            output::receipts::quoted(&outcome.dropped).iter().for_each(|line| output::note(line));
         }
         if outcome.exited {
             say!("Closed {name}.")?;

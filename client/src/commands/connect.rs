@@ -1,8 +1,8 @@
 use pictl_protocol::methods::profiles::ListProfiles;
 
+use crate::agents::pi;
 use crate::daemon::Daemon;
 use crate::launch::{self, Purpose, Start};
-use crate::pi;
 
 /// Open Pi on a profile's main conversation; if that is open elsewhere, as a window of it, in this folder
 #[derive(clap::Args)]

@@ -4,7 +4,7 @@ use pictl_protocol::methods::daemon::{DaemonInfo, Hello};
 use serde_json::json;
 
 use crate::daemon::{Daemon, lifecycle};
-use crate::view::{self, say};
+use crate::output::{self, say};
 
 /// Start, stop or ask after the daemon; other commands start it as needed
 #[derive(clap::Args)]
@@ -61,7 +61,7 @@ fn status(home: &Home, json: bool) -> anyhow::Result<()> {
     let daemon = lifecycle::running_daemon(home)?;
     if json {
         let daemon = daemon.as_ref();
-        view::print_json(&json!({
+        output::print_json(&json!({
             "running": daemon.is_some(),
             "pid": daemon.map(|daemon| daemon.pid).filter(|pid| *pid != 0),
             "version": daemon.map(|daemon| &daemon.version),

@@ -1,5 +1,6 @@
+use crate::agents::pi;
 use crate::dashboard::{self, Tab};
-use crate::{pi, terminal};
+use crate::terminal;
 
 /// Open the dashboard, as `pictl` alone does; without a terminal, this is `ls`
 #[derive(clap::Args, Default)]

@@ -13,8 +13,8 @@ use pictl_protocol::methods::instances::{Caller, Diff, Get, GetDiff};
 use pictl_protocol::text::{sanitize, sanitize_lines, shell_line};
 
 use crate::daemon::Daemon;
-use crate::git_pager::GitPager;
-use crate::{caller, view};
+use crate::terminal::git_pager::GitPager;
+use crate::{caller, output};
 
 const FOLDER_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -60,20 +60,20 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Ok(diff)
     };
     if args.json {
-        return Ok(view::print_json(&diff(&request, Purpose::Read)?)?);
+        return Ok(output::print_json(&diff(&request, Purpose::Read)?)?);
     }
     if !io::stdout().is_terminal() {
         let diff = diff(&request, Purpose::Apply)?;
         io::stdout().write_all(diff.text.as_bytes())?;
-        diff.notes.iter().for_each(|note| view::note(note));
+        diff.notes.iter().for_each(|note| output::note(note));
         return check_is_whole(&diff);
     }
     let pager = GitPager::for_diff_in(Path::new(local_folder.unwrap_or("/")));
-    let width = view::terminal_width(io::stdout()).and_then(|width| width.try_into().ok());
+    let width = output::terminal_width(io::stdout()).and_then(|width| width.try_into().ok());
     let diff = diff(&GetDiff { colour: pager.wants_colour, width, ..request }, Purpose::Read)?;
     if diff.text.is_empty() && !diff.truncated {
-        view::note("Nothing has changed.");
-        diff.notes.iter().for_each(|note| view::note(note));
+        output::note("Nothing has changed.");
+        diff.notes.iter().for_each(|note| output::note(note));
         return Ok(());
     }
     // On standard error, a pager would hide them.

@@ -3,7 +3,7 @@ use pictl_protocol::methods::profiles::ListHandoffs;
 use pictl_protocol::rpc::{Error, ErrorKind};
 
 use crate::daemon::Daemon;
-use crate::view::{self, say};
+use crate::output::{self, say};
 
 /// List or show the reports that a profile's Pis have handed off; the newest come first
 #[derive(clap::Args)]
@@ -27,14 +27,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut daemon = Daemon::connect()?;
     let found = daemon.call_slow(&request)?;
     let problems = daemon.problems_in(&folder)?;
-    view::warn_of_problems(&problems);
+    output::warn_of_problems(&problems);
     match (&found[..], args.show) {
         ([], Some(id)) => return Err(Error::new(ErrorKind::NotFound, format!("no handoff has the id {id}")).into()),
-        (found, _) if args.json => view::print_json(found)?,
+        (found, _) if args.json => output::print_json(found)?,
         ([], None) if !problems.is_empty() => say!("No handoffs were found among those that can be read.")?,
         ([], None) => say!("No handoffs were found. A window leaves one when it ends.")?,
-        (found, Some(_)) => found.iter().try_for_each(view::handoffs::print)?,
-        (found, None) => view::handoffs::table(found).print()?,
+        (found, Some(_)) => found.iter().try_for_each(output::handoffs::print)?,
+        (found, None) => output::handoffs::table(found).print()?,
     }
     Ok(())
 }

@@ -1,5 +1,5 @@
-use crate::arguments::Shell;
-use crate::view;
+use crate::input::arguments::Shell;
+use crate::output;
 
 /// Print the shell hook that resumes a recreated pane's Pi
 ///
@@ -19,5 +19,5 @@ pub fn run(Args { shell }: Args) -> anyhow::Result<()> {
         Shell::Zsh => include_str!("../../../packaging/hooks/pictl.zsh"),
         Shell::Fish => include_str!("../../../packaging/hooks/pictl.fish"),
     };
-    Ok(view::say!("{}", hook.trim_end())?)
+    Ok(output::say!("{}", hook.trim_end())?)
 }

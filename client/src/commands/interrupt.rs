@@ -1,7 +1,7 @@
 use pictl_protocol::methods::instances::Interrupt;
 
 use crate::daemon::Daemon;
-use crate::{caller, view};
+use crate::{caller, output};
 
 /// Stop a live Pi's work, as Esc does
 #[derive(clap::Args)]
@@ -15,5 +15,5 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let done = Daemon::connect()?.call(&Interrupt { target: args.target, caller: caller::locate(None) })?;
-    Ok(if args.json { view::print_json(&done) } else { view::say!("{}", view::receipts::interruption(&done)) }?)
+    Ok(if args.json { output::print_json(&done) } else { output::say!("{}", output::receipts::interruption(&done)) }?)
 }

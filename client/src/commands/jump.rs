@@ -1,6 +1,6 @@
 use pictl_protocol::methods::instances::Jump;
 
-use crate::actions::jump::JumpOptions;
+use crate::daemon::jump::JumpOptions;
 
 /// Go to a Pi's pane; outside tmux, attach to it
 #[derive(clap::Args)]

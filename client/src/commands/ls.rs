@@ -8,8 +8,8 @@ use serde_json::value::RawValue;
 
 use crate::daemon::{self, CALL_TIMEOUT, Daemon};
 use crate::extension::Installation;
-use crate::view;
-use crate::view::instances::{ListStyle, group_by_repository, nest};
+use crate::output;
+use crate::output::instances::{ListStyle, group_by_repository, nest};
 
 /// List the live Pis, most urgent first
 ///
@@ -49,12 +49,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     nest(&mut snapshot.instances);
     if snapshot.instances.is_empty() {
-        view::say!("{}", advice(filtered))?;
+        output::say!("{}", advice(filtered))?;
     } else {
-        let style = ListStyle { is_grouped: args.group, ..ListStyle::printed(view::terminal_width(io::stdout())) };
+        let style = ListStyle { is_grouped: args.group, ..ListStyle::printed(output::terminal_width(io::stdout())) };
         style.write(&mut anstream::stdout(), &snapshot.instances)?;
     }
-    view::warn_of_problems(&snapshot.problems);
+    output::warn_of_problems(&snapshot.problems);
     daemon::versions::warn_of_extensions(&snapshot.instances);
     Ok(())
 }
@@ -69,7 +69,7 @@ fn print_json(daemon: &mut Daemon, request: &List) -> anyhow::Result<()> {
     }
     let print = |snapshot: Unparsed| {
         writeln!(io::stdout(), "{}", snapshot.instances.get())?;
-        view::warn_of_problems(&snapshot.problems);
+        output::warn_of_problems(&snapshot.problems);
         Ok(())
     };
     daemon.call_and_read(request, Some(CALL_TIMEOUT), |answer| answer.result().map(print))?

@@ -1,7 +1,7 @@
 use pictl_protocol::methods::instances::Mute;
 
 use crate::daemon::Daemon;
-use crate::{caller, view};
+use crate::{caller, output};
 
 /// Have notifications and `next` pass a Pi by; --off undoes it
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let request = Mute { target: args.target.join(" "), muted: !args.off, caller: caller::locate(None) };
     let row = Daemon::connect()?.call(&request)?;
     if args.json {
-        view::print_json(&row)?;
+        output::print_json(&row)?;
     }
     Ok(())
 }

@@ -8,12 +8,13 @@ use pictl_protocol::methods::instances::{Jump, checked_name};
 use pictl_protocol::status::Reason;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-use crate::actions::jump::JumpOptions;
-use crate::actions::new::{self, NewPi, Started, WorktreeChoice};
+use crate::agents::pi;
 use crate::agents::{OtherAgent, loading};
-use crate::exit::UsageError;
+use crate::daemon::jump::JumpOptions;
+use crate::launch::new::{self, NewPi, Started, WorktreeChoice};
 use crate::launch::{self, variables::Variables};
-use crate::{pi, text_input, view};
+use crate::output::exit::UsageError;
+use crate::{input, output};
 
 /// Start Pi in a background tmux window, and print its id
 #[derive(clap::Args)]
@@ -57,7 +58,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     if args.stdio {
-        return Ok(view::print_json(&new::start_for_other_machine(cancel_on_signals()?)?)?);
+        return Ok(output::print_json(&new::start_for_other_machine(cancel_on_signals()?)?)?);
     }
     // The parser's own advice for a word that begins with a dash is to put it after `--`.
     let is_sentence = |word: &String| word.split('=').next().is_some_and(|name| name.contains(char::is_whitespace));
@@ -73,7 +74,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let default_folder = || if args.host.is_some() { Ok("~".into()) } else { pi::current_folder() };
     let wanted = NewPi {
         agent,
-        prompt: text_input::first_prompt(&args.prompt)?,
+        prompt: input::first_prompt(&args.prompt)?,
         folder: args.folder.map_or_else(default_folder, Ok)?,
         host: args.host,
         variables: Variables::of_caller(),
@@ -85,13 +86,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let is_cancelled = cancel_on_signals()?;
     let started = new::start(&wanted, &is_cancelled, &launch::tell_on_stderr)?;
     for note in &started.notes {
-        view::note(&format!("pictl: {note}"));
+        output::note(&format!("pictl: {note}"));
     }
     tell_of_question(&started);
     if args.json {
-        view::print_json(&started.row)?;
+        output::print_json(&started.row)?;
     } else {
-        view::print_text(started.row.id.as_str())?;
+        output::print_text(started.row.id.as_str())?;
     }
     if args.jump {
         JumpOptions::default().jump(|caller| Jump { target: started.row.id.to_string(), caller })?;
@@ -114,10 +115,10 @@ fn tell_of_question(Started { row, holds_prompt, .. }: &Started) {
         return;
     }
     let question = row.detail.as_deref().unwrap_or("A dialog is open");
-    view::note(&format!("pictl: {} is waiting on a question: {question}", row.agent));
+    output::note(&format!("pictl: {} is waiting on a question: {question}", row.agent));
     let afterwards = if *holds_prompt { "; it will then run the prompt" } else { "" };
-    let id = view::instances::short_ids(std::slice::from_ref(row))[0];
+    let id = output::instances::short_ids(std::slice::from_ref(row))[0];
     let asks_for_trust = row.reason == Some(Reason::Starting);
     let how = if asks_for_trust { "in its pane, after".into() } else { format!("with `pictl answer {id}` or") };
-    view::note(&format!("pictl: answer it {how} `pictl jump {id}`{afterwards}"));
+    output::note(&format!("pictl: answer it {how} `pictl jump {id}`{afterwards}"));
 }

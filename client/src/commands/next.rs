@@ -1,8 +1,8 @@
 use pictl_protocol::methods::instances::Next;
 
-use crate::actions::jump::JumpOptions;
-use crate::actions::status_line;
-use crate::view;
+use crate::daemon::jump::JumpOptions;
+use crate::output;
+use crate::terminal::status_line;
 
 /// Go to the Pi that needs you most; questions come first, then unread errors, then unread results
 ///
@@ -23,7 +23,7 @@ pub fn run(Args { options, status_line }: Args) -> anyhow::Result<()> {
     };
     match &jumped.note {
         Some(note) if status_line => status_line::show(&jumped.tmux.socket, &jumped.client, note)?,
-        Some(note) => view::note(&format!("pictl: {note}")),
+        Some(note) => output::note(&format!("pictl: {note}")),
         None => {}
     }
     Ok(())

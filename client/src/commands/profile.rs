@@ -3,8 +3,8 @@ use pictl_protocol::methods::profiles::{CreateProfile, ListProfiles, Profile, Re
 use pictl_protocol::rpc::{Error, ErrorKind};
 
 use crate::daemon::Daemon;
-use crate::view::table::{Cell, Column, Table};
-use crate::view::{self, BOLD, DIM, PLAIN, YELLOW, say};
+use crate::output::table::{Cell, Column, Table};
+use crate::output::{self, BOLD, DIM, PLAIN, YELLOW, say};
 
 /// Make, list or remove profiles; each is a named main conversation that other Pis report to
 #[derive(clap::Args)]
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
                     format!("the profile {name} has an owner, a window or pending mail; see: pictl profile ls");
                 return Err(Error::new(ErrorKind::Busy, message).into());
             }
-            if yes || view::confirm(&format!("Delete the profile {name}, with its handoffs and transcripts?"))? {
+            if yes || output::confirm(&format!("Delete the profile {name}, with its handoffs and transcripts?"))? {
                 daemon.call(&RemoveProfile { name: name.clone() })?;
                 say!("Deleted the profile {name}.")?;
                 let sessions = Home::from_env()?.profiles().join(&name).join("sessions");
@@ -70,9 +70,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 fn list(daemon: &mut Daemon, json: bool) -> anyhow::Result<()> {
     let profiles = daemon.call(&ListProfiles { name: None })?;
     let problems = daemon.problems_in(&Home::from_env()?.profiles())?;
-    view::warn_of_problems(&problems);
+    output::warn_of_problems(&problems);
     match &profiles[..] {
-        profiles if json => view::print_json(profiles)?,
+        profiles if json => output::print_json(profiles)?,
         [] if problems.is_empty() => say!("There are no profiles. Make one with: pictl profile create NAME")?,
         [] => say!("No profile can be read.")?,
         profiles => table(profiles).print()?,
@@ -95,7 +95,7 @@ fn table(profiles: &[Profile]) -> Table {
             profile.owner.as_ref().map_or(Cell::new("free", DIM), |id| Cell::new(&format!("{id:.6}"), PLAIN)),
             Cell::new(&windows.join(" "), PLAIN),
             Cell::new(&profile.pending.to_string(), if profile.pending > 0 { YELLOW } else { DIM }),
-            Cell::new(&profile.main.as_ref().map(|main| view::tilde(&main.cwd)).unwrap_or_default(), DIM),
+            Cell::new(&profile.main.as_ref().map(|main| output::tilde(&main.cwd)).unwrap_or_default(), DIM),
         ]
     };
     Table { columns, rows: profiles.iter().map(cells).collect() }

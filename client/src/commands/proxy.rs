@@ -6,8 +6,8 @@ use anyhow::Context;
 use pictl_protocol::home::Home;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
+use crate::daemon::search_path;
 use crate::daemon::{Daemon, lifecycle};
-use crate::search_path;
 
 /// Join standard input and output to the daemon's socket; another machine's daemon runs this over ssh
 #[derive(clap::Args)]

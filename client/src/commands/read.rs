@@ -4,7 +4,7 @@ use pictl_protocol::methods::instances::ReadChat;
 use serde_json::{Value, json};
 
 use crate::daemon::Daemon;
-use crate::{caller, view};
+use crate::{caller, output};
 
 /// Print a live Pi's last answer, or its last messages
 ///
@@ -27,22 +27,22 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut daemon = Daemon::connect()?;
     let excerpt = daemon.call(&request)?;
     if excerpt.truncated {
-        view::note("pictl: older messages are left out, to stay under 4 MiB; `pictl attach` replays them all");
+        output::note("pictl: older messages are left out, to stay under 4 MiB; `pictl attach` replays them all");
     }
     match &excerpt.messages[..] {
-        messages if args.json => view::print_json(&as_json(messages, excerpt.outdated))?,
+        messages if args.json => output::print_json(&as_json(messages, excerpt.outdated))?,
         messages if args.last.is_some() => {
-            messages.iter().flat_map(view::chat::lines).try_for_each(|line| view::say!("{line}"))?;
+            messages.iter().flat_map(output::chat::lines).try_for_each(|line| output::say!("{line}"))?;
         }
         [] => bail!("that {} has not answered anything yet", daemon.agent_of(&request.target)),
         [.., answer] => {
             // A closed pipe must not hide a failure.
-            let shown = view::print_text(&answer.text);
+            let shown = output::print_text(&answer.text);
             ensure!(
                 !excerpt.outdated,
                 "that answer is older than its latest work; `pictl wait` waits for a run to end"
             );
-            if let Some(failure) = view::chat::failure(answer) {
+            if let Some(failure) = output::chat::failure(answer) {
                 bail!("that answer {failure}");
             }
             shown?;

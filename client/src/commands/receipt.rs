@@ -5,10 +5,10 @@ use pictl_protocol::methods::instances::{Delivery, GetReceipt};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use serde_json::json;
 
-use crate::actions::receipt::{check_delivery, print_when_final};
-use crate::arguments::parse_duration;
+use crate::daemon::receipt::{check_delivery, print_when_final};
 use crate::daemon::{ANSWER_GRACE, CALL_TIMEOUT, Daemon};
-use crate::{caller, view};
+use crate::input::arguments::parse_duration;
+use crate::{caller, output};
 
 /// Say what became of a message that was sent, or print its answer
 #[derive(clap::Args)]
@@ -39,22 +39,22 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return print_when_final(&mut daemon, receipt, deadline, args.json);
     }
     if args.json {
-        let shown = view::print_json(&receipt);
+        let shown = output::print_json(&receipt);
         check_delivery(&receipt)?;
         return Ok(shown?);
     }
     check_delivery(&receipt)?;
     if receipt.stage.delivery == Delivery::Answered {
-        view::say!("answered")?;
+        output::say!("answered")?;
     } else {
-        view::say!("{}", view::receipts::delivery(&receipt))?;
+        output::say!("{}", output::receipts::delivery(&receipt))?;
     }
     Ok(())
 }
 
 fn report_no_answer(args: &Args) -> anyhow::Result<()> {
     if args.json {
-        let _ = view::print_json(&json!({"message": args.message, "delivery": null, "timed_out": true}));
+        let _ = output::print_json(&json!({"message": args.message, "delivery": null, "timed_out": true}));
     }
     bail!(Error::new(ErrorKind::Timeout, "the agent, or the daemon, is not answering; run: pictl doctor"))
 }

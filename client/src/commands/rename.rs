@@ -1,7 +1,7 @@
 use pictl_protocol::methods::instances::Rename;
 
 use crate::daemon::Daemon;
-use crate::{caller, view};
+use crate::{caller, output};
 
 /// Name a live Pi and its tmux window
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let request = Rename { target: args.target, name: args.name.join(" "), caller: caller::locate(None) };
     let row = Daemon::connect()?.call(&request)?;
     if args.json {
-        view::print_json(&row)?;
+        output::print_json(&row)?;
     }
     Ok(())
 }

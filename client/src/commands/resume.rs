@@ -3,11 +3,12 @@ use std::path::Path;
 use anyhow::ensure;
 use pictl_protocol::methods::sessions::{FindSession, MAX_RANK_DIGITS};
 
-use crate::actions::resume::resume;
-use crate::arguments::SessionDirOption;
+use crate::agents::pi;
 use crate::daemon::Daemon;
 use crate::dashboard::{self, Tab};
-use crate::{pi, terminal};
+use crate::input::arguments::SessionDirOption;
+use crate::launch::resume::resume;
+use crate::terminal;
 
 /// Reopen a saved session in its own folder; if a Pi has it open, go there
 #[derive(clap::Args)]

@@ -4,10 +4,10 @@ use pictl_protocol::methods::instances::{Receipt, SendMessage};
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 use serde_json::json;
 
-use crate::actions::receipt::{check_delivery, print_when_final};
-use crate::arguments::parse_duration;
+use crate::daemon::receipt::{check_delivery, print_when_final};
 use crate::daemon::{ANSWER_GRACE, CALL_TIMEOUT, Daemon, NOT_ANSWERING};
-use crate::{caller, text_input, view};
+use crate::input::arguments::parse_duration;
+use crate::{caller, input, output};
 
 /// Give a live Pi a prompt; if it is at work, the prompt waits for its turn
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let text = text_input::message(&args.text)?;
+    let text = input::message(&args.text)?;
     let deadline = args.timeout.map(|timeout| Instant::now() + timeout);
     let caller = caller::locate(None);
     let request =
@@ -41,7 +41,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return print_when_final(&mut daemon, receipt, deadline, args.json);
     }
     let shown =
-        if args.json { view::print_json(&receipt) } else { view::say!("{}", view::receipts::delivery(&receipt)) };
+        if args.json { output::print_json(&receipt) } else { output::say!("{}", output::receipts::delivery(&receipt)) };
     check_delivery(&receipt)?;
     Ok(shown?)
 }
@@ -74,7 +74,7 @@ fn report_failure(mut error: Error, may_arrive: bool, args: &Args) -> anyhow::Er
     let timed_out = error.kind() == ErrorKind::Timeout;
     if args.json && (timed_out || may_arrive) {
         // The error says more than a failure to print could.
-        let _ = view::print_json(&json!({"delivery": null, "may_arrive": may_arrive, "timed_out": timed_out}));
+        let _ = output::print_json(&json!({"delivery": null, "may_arrive": may_arrive, "timed_out": timed_out}));
     }
     if may_arrive {
         error.message +=

@@ -2,8 +2,8 @@ use anyhow::{bail, ensure};
 use pictl_protocol::home::Home;
 
 use crate::daemon::lifecycle;
-use crate::service::{Manager, Service};
-use crate::view::{self, say};
+use crate::install::service::{Manager, Service};
+use crate::output::{self, say};
 
 /// Have systemd or launchd keep the daemon running; `pictl setup` does this too
 #[derive(clap::Args)]
@@ -94,10 +94,10 @@ fn bring_up(service: &Service, home: &Home) -> anyhow::Result<()> {
 fn report_failure(service: &Service, home: &Home, cause: &anyhow::Error) {
     let name = Manager::native().name();
     let (log, last_lines) = service.log(home);
-    view::warn(&format!("the {name} service in {} did not come up: {cause:#}", service.main_file().display()));
-    view::warn(&format!("for its log, see {log}"));
-    last_lines.iter().for_each(|line| view::warn(&format!("  {line}")));
-    view::warn("pictl works without it, for the daemon starts when it is needed");
+    output::warn(&format!("the {name} service in {} did not come up: {cause:#}", service.main_file().display()));
+    output::warn(&format!("for its log, see {log}"));
+    last_lines.iter().for_each(|line| output::warn(&format!("  {line}")));
+    output::warn("pictl works without it, for the daemon starts when it is needed");
 }
 
 /// False if there was none.
@@ -114,7 +114,7 @@ fn status(home: &Home, json: bool) -> anyhow::Result<()> {
     let file = service.as_ref().map(|service| service.main_file().to_string_lossy());
     let running = service.as_ref().is_some_and(Service::is_running);
     if json {
-        view::print_json(
+        output::print_json(
             &serde_json::json!({"manager": manager, "installed": file.is_some(), "running": running, "file": file}),
         )?;
     }

@@ -2,12 +2,13 @@ use pictl_protocol::methods::sessions::{ListSessions, SavedSession};
 use pictl_protocol::text::shell_line;
 use pictl_protocol::time::Timestamp;
 
-use crate::arguments::SessionDirOption;
+use crate::agents::pi;
+use crate::caller::folders;
 use crate::daemon::Daemon;
-use crate::dashboard::saved::git;
-use crate::view::sessions::Columns;
-use crate::view::table::Table;
-use crate::{pi, view};
+use crate::input::arguments::SessionDirOption;
+use crate::output;
+use crate::output::sessions::Columns;
+use crate::output::table::Table;
 
 const SHOWN_BY_DEFAULT: usize = 20;
 
@@ -43,30 +44,29 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let limit = Some(args.limit.unwrap_or(if args.json { usize::MAX } else { SHOWN_BY_DEFAULT }));
     let dirs = args.dirs.session_dirs()?;
     // Programs rely on the JSON being this folder's alone.
-    let other_cwds = (!all && !args.json).then(|| git::related_folders(&dirs.cwd, &git::worktrees(&dirs.cwd)));
+    let other_cwds = (!all && !args.json).then(|| folders::related_folders(&dirs.cwd, &folders::worktrees(&dirs.cwd)));
     let request = ListSessions { all, search: args.search, words, limit, other_cwds, ..ListSessions::of(dirs) };
     let mut daemon = Daemon::connect()?;
     let page = daemon.call_slow(&request)?;
     match &page.sessions[..] {
-        sessions if args.json => view::print_json(sessions)?,
+        sessions if args.json => output::print_json(sessions)?,
         [] if page.more => {}
-        [] if searched => view::say!("No saved session matches.")?,
-        [] if all => view::say!("There are no saved sessions.")?,
-        [] => view::say!("This folder has no saved sessions. Run `pictl sessions --all` for every project's.")?,
+        [] if searched => output::say!("No saved session matches.")?,
+        [] if all => output::say!("There are no saved sessions.")?,
+        [] => output::say!("This folder has no saved sessions. Run `pictl sessions --all` for every project's.")?,
         sessions if request.other_cwds.as_ref().is_some_and(|folders| !folders.is_empty()) => {
             let own = daemon.call_slow(&ListSessions { other_cwds: None, ..request.clone() })?;
             repository_table(sessions, &own.sessions).print()?
         }
-        sessions => {
-            view::sessions::table(sessions, Columns { rank: !all, id: true, folder: all }, Timestamp::now()).print()?
-        }
+        sessions => output::sessions::table(sessions, Columns { rank: !all, id: true, folder: all }, Timestamp::now())
+            .print()?,
     }
     let found_nothing = page.sessions.is_empty() && !page.more;
     if found_nothing && let Some(phrase) = &request.search {
         suggest_words(phrase);
     }
     if page.more && args.limit.is_none() {
-        view::note("There are more; see them with --limit.");
+        output::note("There are more; see them with --limit.");
     }
     Ok(())
 }
@@ -74,8 +74,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 /// Only this folder's `own` sessions get a number, because `pictl resume` counts no others.
 fn repository_table(sessions: &[SavedSession], own: &[SavedSession]) -> Table {
     let rank = |session: &SavedSession| own.iter().position(|other| other.path == session.path).map(|index| index + 1);
-    let mut table = view::sessions::table(sessions, Columns { rank: false, id: true, folder: true }, Timestamp::now());
-    view::sessions::set_ranks(&mut table, sessions.iter().map(rank));
+    let mut table =
+        output::sessions::table(sessions, Columns { rank: false, id: true, folder: true }, Timestamp::now());
+    output::sessions::set_ranks(&mut table, sessions.iter().map(rank));
     table
 }
 
@@ -94,6 +95,6 @@ fn suggest_words(phrase: &str) {
     if words.len() > 1 {
         let end_of_options = if words.iter().any(|word| word.starts_with('-')) { "-- " } else { "" };
         let command = format!("pictl sessions {end_of_options}{}", shell_line(&words));
-        view::note(&format!("--search looks for one phrase. For these words in any order, run: {command}"));
+        output::note(&format!("--search looks for one phrase. For these words in any order, run: {command}"));
     }
 }

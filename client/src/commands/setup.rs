@@ -5,16 +5,16 @@ use pictl_protocol::methods::tmux::UpdateTmuxStatus;
 use pictl_protocol::text::shell_word;
 
 use super::service;
-use crate::actions::tmux_plugin;
 use crate::agents::OtherAgent;
 use crate::agents::loading::{self, Obstacle};
 use crate::agents::plugin::Plugin;
 use crate::daemon::{Daemon, lifecycle};
 use crate::extension::{Condition, Installation};
-use crate::path_link;
-use crate::service::Manager;
-use crate::tmux_conf::{self, Added};
-use crate::view::{self, say};
+use crate::install::path_link;
+use crate::install::service::Manager;
+use crate::install::tmux_conf::{self, Added};
+use crate::install::tmux_plugin;
+use crate::output::{self, say};
 
 const OTHER_FILES_STAY: &str = "That folder stays, because it has files that are not pictl's.";
 
@@ -91,7 +91,7 @@ fn add_link() -> anyhow::Result<()> {
         say!("{} is this pictl already.", link.path.display())?;
     }
     if let Some(other) = link.hidden_by {
-        view::warn(&format!("typing pictl runs {}, which is another installation; remove that", other.display()));
+        output::warn(&format!("typing pictl runs {}, which is another installation; remove that", other.display()));
     }
     if !link.is_on_path {
         say!(
@@ -159,7 +159,7 @@ fn install(home: &Home, extension: &Installation, with_service: bool) -> anyhow:
         }
     }
     if extension.loaded_path().is_none() {
-        view::warn("Pi's settings turn the extension off; turn it on in: pi config");
+        output::warn("Pi's settings turn the extension off; turn it on in: pi config");
     }
     say!("On a session's first prompt, Pi makes one more call to its model, to name the window.")?;
     say!("To turn that off, put `enabled = false` under a line `[naming]` in {}.", home.config().display())?;
@@ -196,12 +196,12 @@ fn install_plugin(plugin: &Plugin) -> anyhow::Result<bool> {
     let release = loading::release(plugin.agent).ok().flatten().filter(|release| release.version.is_some());
     let in_release = release.as_ref().and_then(|release| loading::obstacle_in_release(plugin.agent, release));
     if let Some(Obstacle { cause, fix }) = in_release.or_else(|| loading::obstacle_in_settings(plugin.agent)) {
-        view::warn(&format!("{agent} will not load it: {cause}. To mend that: {fix}"));
+        output::warn(&format!("{agent} will not load it: {cause}. To mend that: {fix}"));
         return Ok(false);
     }
     if release.is_none() {
         let (name, oldest) = (plugin.agent.name(), plugin.agent.oldest_version());
-        view::warn(&format!("no `{name}` on your PATH says which release it is; the plugin needs {oldest} or later"));
+        output::warn(&format!("no `{name}` on your PATH says which release it is; the plugin needs {oldest} or later"));
     } else if has_changed {
         say!("Each {agent} that you start from now on is listed; restart those that are open.")?;
     }

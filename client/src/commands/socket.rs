@@ -1,7 +1,7 @@
 use pictl_protocol::home::Home;
 
 use crate::daemon::Daemon;
-use crate::view;
+use crate::output;
 
 /// Print the path of the daemon's socket, and see that it is listening
 #[derive(clap::Args)]
@@ -9,5 +9,5 @@ pub struct Args {}
 
 pub fn run(Args {}: Args) -> anyhow::Result<()> {
     Daemon::connect()?;
-    Ok(view::say!("{}", Home::from_env()?.socket().display())?)
+    Ok(output::say!("{}", Home::from_env()?.socket().display())?)
 }

@@ -2,7 +2,7 @@ use pictl_protocol::methods::instances::Count;
 use pictl_protocol::methods::instances::Scope;
 
 use crate::daemon::Daemon;
-use crate::view;
+use crate::output;
 
 /// Print counts for a status line, such as "1 dialog, 3 running"; an empty line when all is quiet
 #[derive(clap::Args)]
@@ -18,9 +18,9 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let counts = Daemon::connect()?.call(&Count { scope: Scope::TOP_LEVEL })?;
     if args.json {
-        view::print_json(&counts)?;
+        output::print_json(&counts)?;
     } else {
-        view::say!("{}", if args.tmux { pictl_tmux::status_line::counts(counts) } else { counts.plain() })?;
+        output::say!("{}", if args.tmux { pictl_tmux::status_line::counts(counts) } else { counts.plain() })?;
     }
     Ok(())
 }

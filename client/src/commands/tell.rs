@@ -5,7 +5,7 @@ use pictl_protocol::ids::{MessageId, ProfileWindowId};
 use pictl_protocol::methods::profiles::Tell;
 
 use crate::daemon::Daemon;
-use crate::{caller, text_input, view};
+use crate::{caller, input, output};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -25,12 +25,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let text = text_input::message(&args.text)?;
+    let text = input::message(&args.text)?;
     let to = args.to.map(ProfileWindowId::from);
     // With an id, the request is safe to repeat.
     let request = Tell { profile: args.profile, to, text, id: Some(MessageId::random()), from: caller::enclosing_pi() };
     let accepted = Daemon::connect()?.call_across_restarts(&request, Some(Instant::now() + TIMEOUT))?;
     let accepted = accepted.context("the daemon did not answer, so the message may or may not be queued")?;
     let told = if accepted.connected { "queued" } else { "queued for the next owner" };
-    Ok(if args.json { view::print_json(&accepted) } else { view::say!("{told}") }?)
+    Ok(if args.json { output::print_json(&accepted) } else { output::say!("{told}") }?)
 }

@@ -1,9 +1,9 @@
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::tmux::UpdateTmuxStatus;
 
-use crate::actions::tmux_plugin;
 use crate::daemon::Daemon;
-use crate::view;
+use crate::install::tmux_plugin;
+use crate::output;
 
 /// Print the line for tmux.conf that loads the tmux plugin; that adds keys, marks and counts
 ///
@@ -35,5 +35,5 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.load {
         return tmux_plugin::load();
     }
-    Ok(view::say!("{}", tmux_plugin::config_line()?)?)
+    Ok(output::say!("{}", tmux_plugin::config_line()?)?)
 }

@@ -8,10 +8,10 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::sanitize;
 use serde_json::json;
 
-use crate::actions::wait::Wait;
-use crate::arguments::parse_duration;
 use crate::daemon::NOT_ANSWERING;
-use crate::view::{self, waits};
+use crate::daemon::wait::Wait;
+use crate::input::arguments::parse_duration;
+use crate::output::{self, waits};
 
 /// Wait until a live Pi has a status, and print it
 ///
@@ -77,9 +77,9 @@ fn print(entries: &[Waited], args: &Args) -> std::io::Result<()> {
     }
     for entry in entries.iter().filter(|entry| entry.outcome != WaitOutcome::Waiting) {
         if args.is_many() {
-            view::say!("{} {}", sanitize(entry.id.as_str()), waits::state(entry))?;
+            output::say!("{} {}", sanitize(entry.id.as_str()), waits::state(entry))?;
         } else if !args.is_unwanted_exit(entry) {
-            view::say!("{}", waits::state(entry))?;
+            output::say!("{}", waits::state(entry))?;
         }
     }
     Ok(())
@@ -115,7 +115,7 @@ impl Args {
     }
 
     fn print_json(&self, entries: Vec<serde_json::Value>) -> std::io::Result<()> {
-        if self.is_many() { view::print_json(&entries) } else { view::print_json(&entries.first()) }
+        if self.is_many() { output::print_json(&entries) } else { output::print_json(&entries.first()) }
     }
 }
 

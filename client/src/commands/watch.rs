@@ -6,8 +6,8 @@ use pictl_protocol::live_list::LiveListCopy;
 use pictl_protocol::methods::instances::{Changed, Scope, Snapshot, Subscribe};
 
 use crate::daemon::{self, Update};
-use crate::view;
-use crate::view::instances::ListStyle;
+use crate::output;
+use crate::output::instances::ListStyle;
 
 /// Print the list, then each change as it happens
 #[derive(clap::Args)]
@@ -27,12 +27,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut live_list = LiveListCopy::default();
     daemon::follow(&request, |update| {
         match update {
-            Update::Lost(cause) => view::note(&format!("pictl: {cause}")),
-            Update::Snapshot(json) | Update::Changed(json) if args.json => view::print_json(&json)?,
+            Update::Lost(cause) => output::note(&format!("pictl: {cause}")),
+            Update::Snapshot(json) | Update::Changed(json) if args.json => output::print_json(&json)?,
             Update::Snapshot(json) => {
                 let snapshot: Snapshot = daemon::parse(&json)?;
-                view::instances::print(&snapshot.instances)?;
-                view::warn_of_problems(&snapshot.problems);
+                output::instances::print(&snapshot.instances)?;
+                output::warn_of_problems(&snapshot.problems);
                 live_list = snapshot.into();
             }
             Update::Changed(json) => {
@@ -57,15 +57,15 @@ fn print_change(before: &LiveListCopy, change: &Changed) -> io::Result<()> {
         print_row(before, &as_gone(row))?;
     }
     let new_problems = change.problems.iter().filter(|problem| !before.problems.contains(problem));
-    view::warn_of_problems(&new_problems.cloned().collect::<Vec<_>>());
+    output::warn_of_problems(&new_problems.cloned().collect::<Vec<_>>());
     Ok(())
 }
 
 /// Lines up with the list of all rows.
 fn print_row(others: &LiveListCopy, row: &Arc<Instance>) -> io::Result<()> {
     let rows: Vec<_> = others.instances.values().filter(|other| other.id != row.id).chain([row]).cloned().collect();
-    let lines = ListStyle::printed(view::terminal_width(io::stdout())).lines(&rows);
-    lines.iter().filter(|line| line.row == Some(rows.len() - 1)).try_for_each(|line| view::say!("{}", line.text))
+    let lines = ListStyle::printed(output::terminal_width(io::stdout())).lines(&rows);
+    lines.iter().filter(|line| line.row == Some(rows.len() - 1)).try_for_each(|line| output::say!("{}", line.text))
 }
 
 /// A row that says only which Pi has gone.

@@ -9,7 +9,7 @@ use pictl_protocol::methods::daemon::{Hello, MAX_SILENCE, PING_AFTER};
 use pictl_protocol::rpc;
 
 use super::{NOT_ANSWERING, PING_ID};
-use crate::view;
+use crate::output;
 
 /// What a read does about a daemon that says nothing, not even to `hello`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,7 +67,7 @@ impl Read for TimedStream {
         match self.read_unless_silent(buffer) {
             Err(error) if is_timeout(&error) && self.on_silence == OnSilence::Note => {
                 self.time_left(None)?;
-                view::note(&format!("pictl: still waiting, but {NOT_ANSWERING}"));
+                output::note(&format!("pictl: still waiting, but {NOT_ANSWERING}"));
                 self.read_within(buffer, None)
             }
             outcome => outcome,

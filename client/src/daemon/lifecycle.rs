@@ -19,8 +19,8 @@ use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 
 use super::{CALL_TIMEOUT, Daemon, MAX_REPEATS};
 use crate::agents::reach::callers_sandbox;
+use crate::install::service::Service;
 use crate::program;
-use crate::service::Service;
 
 /// A start also fails when another daemon takes the lock first, so one failure is no proof of a fault.
 const MAX_STARTS: u32 = 3;

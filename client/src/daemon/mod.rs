@@ -3,10 +3,14 @@
 mod answer;
 mod deadline;
 mod failure;
+pub mod jump;
 pub mod lifecycle;
 mod problems;
+pub mod receipt;
+pub mod search_path;
 mod subscription;
 pub mod versions;
+pub mod wait;
 
 use std::borrow::Borrow;
 use std::collections::VecDeque;

@@ -6,12 +6,12 @@ use pictl_protocol::VERSION;
 use pictl_protocol::instance::Instance;
 use semver::Version;
 
-use crate::view;
+use crate::output;
 
 pub fn warn_of_daemon(version: &str) {
     static ONCE: Once = Once::new();
     if version != VERSION {
-        ONCE.call_once(|| view::note(&format!("warning: {}", about_daemon(version))));
+        ONCE.call_once(|| output::note(&format!("warning: {}", about_daemon(version))));
     }
 }
 
@@ -33,8 +33,8 @@ pub fn warn_of_extensions(rows: &[Arc<Instance>]) {
     let has_older = |row: &&Arc<Instance>| row.host.is_none() && row.extension_version.as_deref().is_some_and(is_older);
     let count = rows.iter().filter(|row| row.agent.is_pi()).filter(has_older).count();
     if count > 0 {
-        let pis = view::count(count as u64, "Pi");
-        view::note(&format!(
+        let pis = output::count(count as u64, "Pi");
+        output::note(&format!(
             "warning: the extension is older than pictl in {pis}; run `pictl setup`, then type /reload in each"
         ));
     }

@@ -6,7 +6,7 @@
 mod list;
 mod live;
 mod model;
-pub mod saved;
+mod saved;
 mod view;
 mod widgets;
 mod worker;
@@ -23,8 +23,8 @@ use ratatui::backend::CrosstermBackend;
 use self::live::Form;
 pub use self::model::Tab;
 use self::model::{Exit, Message, Model};
-use crate::actions::resume::resume;
 use crate::daemon::Daemon;
+use crate::launch::resume::resume;
 use crate::terminal::RawMode;
 use crate::{caller, program};
 

@@ -10,8 +10,8 @@ use ratatui::widgets::{Clear, Paragraph};
 use super::live::Form;
 use super::model::{Model, Tab};
 use super::widgets::{key_hints, line, panel, wrap};
-use crate::view::table::Cell;
-use crate::view::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, YELLOW};
+use crate::output::table::Cell;
+use crate::output::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, YELLOW};
 
 const MAX_NOTE_LINES: usize = 3;
 const MAX_PROBLEMS: usize = 2;

@@ -10,8 +10,8 @@ use tui_input::Input;
 use unicode_width::UnicodeWidthStr;
 
 use super::list::List;
-use crate::view::table::{self, Cell, Table};
-use crate::view::{self, BOLD, DIM, RED};
+use crate::output::table::{self, Cell, Table};
+use crate::output::{self, BOLD, DIM, RED};
 
 /// Those that do not fit are left out.
 pub fn key_hints(keys: &[(&str, &str)], room: usize) -> Cell {
@@ -93,7 +93,7 @@ pub fn draw_input(frame: &mut Frame, prompt: Cell, input: &Input, hint: &str, ar
     let [before, field] =
         Layout::horizontal([Constraint::Length(prompt.width() as u16), Constraint::Fill(1)]).areas(area);
     frame.render_widget(line(&prompt), before);
-    let (shown, cursor) = view::input_line(input, field.width.into());
+    let (shown, cursor) = output::input_line(input, field.width.into());
     frame.render_widget(if input.value().is_empty() { line(&Cell::new(hint, DIM)) } else { line(&shown) }, field);
     frame.set_cursor_position((field.x + cursor as u16, field.y));
 }

@@ -11,9 +11,10 @@ use pictl_protocol::VERSION;
 use serde_json::json;
 
 pub use self::pi_settings::Package;
+use crate::agents::pi;
 pub use crate::install::folder::Condition;
 use crate::install::folder::{Folder, MANIFEST};
-use crate::{pi, program};
+use crate::program;
 
 const BUNDLE: &str = include_str!("../../../plugins/pi/bundle/pictl.cjs");
 const ENTRY: &str = include_str!("../../../plugins/pi/bundle/index.ts");

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use glob::{MatchOptions, Pattern};
 use serde_json::Value;
 
-use crate::pi;
+use crate::agents::pi;
 
 const NAME: &str = "pictl";
 /// The file that Pi loads, from the root of a checkout and from that of the npm package.

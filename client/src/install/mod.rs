@@ -1,4 +1,8 @@
-//! Writing among the user's own files, as set-up does.
+//! What set-up puts among the user's own files: each agent's plugin, the service, the tmux plugin and a link on the PATH.
 
 pub mod folder;
+pub mod path_link;
+pub mod service;
+pub mod tmux_conf;
+pub mod tmux_plugin;
 pub mod users_file;

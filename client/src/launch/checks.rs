@@ -12,11 +12,11 @@ use pictl_protocol::methods::sessions::ClaimSession;
 use pictl_protocol::rpc::{Error, ErrorKind};
 
 use super::{Checks, Purpose, Sandbox};
+use crate::agents::pi;
 use crate::agents::plugin::Plugin;
 use crate::agents::{OtherAgent, reach};
 use crate::daemon::{CALL_TIMEOUT, Daemon, NOT_ANSWERING};
 use crate::extension::{Condition, Installation};
-use crate::pi;
 
 /// A larger file is a program, and no wrapper.
 const MAX_SCRIPT_MIB: u64 = 1;

@@ -21,7 +21,8 @@ use super::channel::{self, Request, Stage};
 use super::script::{self, Language};
 use super::{PANE_MARKER, Start};
 use crate::agents::environment::{self, PARENT_VARIABLE};
-use crate::{pi, program};
+use crate::agents::pi;
+use crate::program;
 
 const START_UP_TIMEOUT: Duration = Duration::from_secs(30);
 

@@ -16,7 +16,7 @@ use super::script::{self, Language};
 use super::{Sandbox, Start};
 use crate::agents::reach::callers_sandbox;
 use crate::clock::Stopwatch;
-use crate::view;
+use crate::output;
 
 /// A person may have to find the pane and answer a question there.
 const SHELL_TIMEOUT: Duration = Duration::from_secs(10 * 60);
@@ -31,7 +31,7 @@ const MAX_SHOWN_LINES: usize = 40;
 pub type Tell<'a> = &'a dyn Fn(&str);
 
 pub fn tell_on_stderr(note: &str) {
-    view::note(&format!("pictl: {note}"));
+    output::note(&format!("pictl: {note}"));
 }
 
 pub struct PaneStart<'a> {

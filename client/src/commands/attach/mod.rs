@@ -15,12 +15,13 @@ use pictl_protocol::rpc::{Error, ErrorKind, Notification};
 use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
 
 use self::screen::Screen;
-use crate::actions::receipt::check_delivery;
 use crate::answering::Response;
+use crate::daemon::receipt::check_delivery;
 use crate::daemon::{self, Daemon};
+use crate::output::question::ANSWER_IN_PANE;
+use crate::terminal::line_editing;
 use crate::terminal::{self, RawMode, control};
-use crate::view::question::ANSWER_IN_PANE;
-use crate::{caller, line_editing, text_input, view};
+use crate::{caller, input, output};
 
 /// Show a live Pi's conversation, follow it, and send what you type
 ///
@@ -59,7 +60,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             let handoffs = daemon.call(&ListHandoffs { id: Some(target.clone()), ..ListHandoffs::default() })?;
             let handoff =
                 handoffs.first().filter(|_| handoffs.len() == 1 && target.len() >= MIN_ID_PREFIX).ok_or(error)?;
-            return Ok(view::handoffs::print(handoff)?);
+            return Ok(output::handoffs::print(handoff)?);
         }
         attached => attached?,
     };
@@ -103,7 +104,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 fn read_lines(inputs: &Sender<Input>) {
     for line in io::stdin().lines() {
         let input = match line {
-            Ok(line) => Input::Line(text_input::without_byte_order_mark(&line).into()),
+            Ok(line) => Input::Line(input::without_byte_order_mark(&line).into()),
             Err(error) => Input::Ended(Error::new(ErrorKind::Refused, format!("cannot read standard input: {error}"))),
         };
         if inputs.send(input).is_err() {
@@ -127,7 +128,7 @@ fn handle_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Re
             screen.input.reset();
         }
         Some((KeyCode::Esc, _)) => {
-            screen.remark(&view::receipts::interruption(&Daemon::connect()?.call(&Interrupt { target, caller })?))?;
+            screen.remark(&output::receipts::interruption(&Daemon::connect()?.call(&Interrupt { target, caller })?))?;
         }
         Some((KeyCode::Up, true)) => {
             if let Some(taken) = Daemon::connect()?.call(&TakeBack { target, caller })?.taken {

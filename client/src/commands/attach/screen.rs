@@ -11,9 +11,9 @@ use ratatui::crossterm::terminal::{Clear, ClearType, DisableLineWrap, EnableLine
 use tui_input::Input;
 
 use crate::answering::{Answering, IGNORE_KEYS_FOR, TYPING_PAUSE};
-use crate::view::question::ANSWER_IN_PANE;
-use crate::view::table::Cell;
-use crate::view::{self, CYAN, DIM, PLAIN, YELLOW};
+use crate::output::question::ANSWER_IN_PANE;
+use crate::output::table::Cell;
+use crate::output::{self, CYAN, DIM, PLAIN, YELLOW};
 
 const MAX_QUEUED_SHOWN: usize = 3;
 
@@ -61,11 +61,11 @@ impl Screen {
                 }
                 self.clear_draft();
             }
-            self.print(&view::chat::lines(&message))?;
+            self.print(&output::chat::lines(&message))?;
         }
         self.draft.extend(draft.map(|draft| draft.text));
         if let Some(end) = self.draft[self.printed..].rfind('\n').map(|at| self.printed + at + 1) {
-            self.print(&view::chat::prefixed("", &self.draft[self.printed..end], PLAIN))?;
+            self.print(&output::chat::prefixed("", &self.draft[self.printed..end], PLAIN))?;
             self.printed = end;
         }
         if let Some(activity) = activity {
@@ -93,7 +93,11 @@ impl Screen {
         self.ignores_keys_until = Instant::now() + IGNORE_KEYS_FOR;
         let Some(question) = question else { return Ok(()) };
         let is_redrawn = self.interactive && question.screen.is_some();
-        self.print(&if is_redrawn { view::question::commands(&question) } else { view::question::lines(&question) })?;
+        self.print(&if is_redrawn {
+            output::question::commands(&question)
+        } else {
+            output::question::lines(&question)
+        })?;
         self.answering = Some(Answering::new(question));
         Ok(())
     }
@@ -122,7 +126,7 @@ impl Screen {
     }
 
     pub fn question_width(&self) -> Option<u16> {
-        view::terminal_width(io::stdout()).and_then(|width| width.saturating_sub(1).try_into().ok())
+        output::terminal_width(io::stdout()).and_then(|width| width.saturating_sub(1).try_into().ok())
     }
 
     pub fn remark(&mut self, text: &str) -> io::Result<()> {
@@ -133,11 +137,11 @@ impl Screen {
         if !self.interactive {
             return Ok(());
         }
-        let width = view::terminal_width(io::stdout()).unwrap_or(80).saturating_sub(1);
+        let width = output::terminal_width(io::stdout()).unwrap_or(80).saturating_sub(1);
         let Activity { working, tools, queued, .. } = &self.activity;
         let unfinished = Some(&self.draft[self.printed..]).filter(|line| !line.is_empty());
         let latest = unfinished.or_else(|| tools.last()?.output.lines().next_back());
-        let mut lines = Vec::from_iter(latest.map(|line| Cell::new(view::tail(line, width), PLAIN)));
+        let mut lines = Vec::from_iter(latest.map(|line| Cell::new(output::tail(line, width), PLAIN)));
         let waiting = queued.iter().rev().take(MAX_QUEUED_SHOWN).rev();
         lines.extend(waiting.map(|message| Cell::new(&format!("queued: {}", message.text), DIM)));
         let asked = self.answering.as_ref().map(how_to_answer);
@@ -153,10 +157,10 @@ impl Screen {
         dialog.lines().try_for_each(|line| write!(output, "{line}\r\n"))?;
         queue!(output, EnableLineWrap)?;
         self.above_prompt = u16::try_from(dialog.lines().count() + lines.len()).unwrap_or(u16::MAX);
-        lines.iter().try_for_each(|line| write!(output, "{}\r\n", view::styled(&line.cut_to(width))))?;
+        lines.iter().try_for_each(|line| write!(output, "{}\r\n", output::styled(&line.cut_to(width))))?;
         let input = self.answering.as_ref().map_or(&self.input, |open| &open.input);
-        let (typed, cursor) = view::input_line(input, width.saturating_sub(2));
-        write!(output, "{}", view::styled(&Cell::new("› ", CYAN).join(typed)))?;
+        let (typed, cursor) = output::input_line(input, width.saturating_sub(2));
+        write!(output, "{}", output::styled(&Cell::new("› ", CYAN).join(typed)))?;
         queue!(output, MoveToColumn(2 + cursor as u16))?;
         flush(&output)
     }
@@ -169,7 +173,7 @@ impl Screen {
     fn print(&mut self, lines: &[Cell]) -> io::Result<()> {
         let mut output = self.erase()?;
         let end = if self.interactive { "\r\n" } else { "\n" };
-        lines.iter().try_for_each(|line| write!(output, "{}{end}", view::styled(line)))?;
+        lines.iter().try_for_each(|line| write!(output, "{}{end}", output::styled(line)))?;
         flush(&output)
     }
 

@@ -18,11 +18,12 @@ use pictl_tmux::environment::Version;
 
 use super::Finding;
 use super::Level::{Failure, Ok as Fine, Warning};
-use crate::actions::new;
+use crate::agents::pi;
 use crate::commands::daemon::describe;
 use crate::daemon::{Daemon, versions};
-use crate::service::{Manager, Service};
-use crate::{pi, program};
+use crate::install::service::{Manager, Service};
+use crate::launch::new;
+use crate::program;
 
 const VERSION_TIMEOUT: Duration = Duration::from_secs(20);
 

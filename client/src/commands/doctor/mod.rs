@@ -7,7 +7,7 @@ use anyhow::ensure;
 use pictl_protocol::text::sanitize;
 use serde::Serialize;
 
-use crate::view::{self, DIM, GREEN, RED, YELLOW, say};
+use crate::output::{self, DIM, GREEN, RED, YELLOW, say};
 
 /// Check Pi, tmux, git and pictl, and name the fix for each fault
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ enum Level {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let findings = checks::all();
     if args.json {
-        view::print_json(&findings)?;
+        output::print_json(&findings)?;
     } else {
         findings.iter().try_for_each(Finding::print)?;
     }

@@ -9,7 +9,7 @@ use pictl_os::process::{self, Process};
 use pictl_protocol::home::Home;
 
 use crate::agents::{OtherAgent, reach};
-use crate::view;
+use crate::output;
 
 /// For the agents' plugins; each action is about the process that runs it
 #[derive(clap::Args)]
@@ -39,10 +39,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     home.prepare()?;
     let agent = caller()?;
     match args.action {
-        Action::Identify { agent: kind } => view::print_json(&identify::identify(&home, &agent, kind))?,
-        Action::Reach => view::print_json(&reach::of(&agent, None))?,
-        Action::Changes { described } => view::print_json(&changes::count(&home, &agent, &described)?)?,
-        Action::Remember => view::print_json(&remember::remember(&home, &agent)?)?,
+        Action::Identify { agent: kind } => output::print_json(&identify::identify(&home, &agent, kind))?,
+        Action::Reach => output::print_json(&reach::of(&agent, None))?,
+        Action::Changes { described } => output::print_json(&changes::count(&home, &agent, &described)?)?,
+        Action::Remember => output::print_json(&remember::remember(&home, &agent)?)?,
     }
     Ok(())
 }

@@ -21,9 +21,10 @@ use pictl_protocol::text::sanitize;
 use self::flags::{FlagRules, PlannedFlag};
 use self::panes::Panes;
 use self::report::{Outcome, Report};
+use crate::agents::pi;
 use crate::daemon::{Daemon, versions};
 use crate::launch::{self, PANE_MARKER, PaneStart, Stage};
-use crate::{pi, view};
+use crate::output;
 
 /// Bring back the Pis that a restart or a crash interrupted; each reopens its own conversation
 #[derive(clap::Args)]
@@ -63,7 +64,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     if let Some(shell) = args.which_here {
         if let Some(key) = shell_hook::key_for_shell(shell)? {
-            view::say!("{key}")?;
+            output::say!("{key}")?;
         }
         return Ok(());
     }
@@ -90,7 +91,7 @@ fn start_here(key: &str, args: &Args) -> anyhow::Result<()> {
         }
         let flags = rules.plan(&found.entry);
         for line in report::describe(&found, &flags) {
-            view::note(&format!("pictl: restoring {line}"));
+            output::note(&format!("pictl: restoring {line}"));
         }
         start::start_of(&found, &flags, std::env::var_os(PANE_MARKER).is_some())?
     };
@@ -110,10 +111,10 @@ fn forget(args: Args, daemon: &mut Daemon) -> anyhow::Result<()> {
         forgotten.push(daemon.call(&ForgetEntry { key })?);
     }
     if args.json {
-        return Ok(view::print_json(&forgotten)?);
+        return Ok(output::print_json(&forgotten)?);
     }
     for entry in &forgotten {
-        view::say!("Forgot {}.", sanitize(&report::title(entry)))?;
+        output::say!("Forgot {}.", sanitize(&report::title(entry)))?;
     }
     Ok(())
 }
@@ -149,7 +150,7 @@ fn restore(args: &Args, daemon: &mut Daemon) -> anyhow::Result<()> {
 /// Also names each entry that cannot be read.
 fn read_entries(daemon: &mut Daemon) -> anyhow::Result<Vec<Restorable>> {
     let entries = daemon.call(&ListRestorable {})?;
-    view::warn_of_problems(&daemon.problems_in(&Home::from_env()?.restore())?);
+    output::warn_of_problems(&daemon.problems_in(&Home::from_env()?.restore())?);
     Ok(entries)
 }
 
@@ -208,7 +209,7 @@ fn outcome_without_starting(found: &Restorable) -> anyhow::Result<Option<Outcome
 fn wait_for_other_restores() -> anyhow::Result<File> {
     let folder = File::open(Home::from_env()?.state())?;
     if folder.try_lock().is_err() {
-        view::note("Waiting for another `pictl restore` to end.");
+        output::note("Waiting for another `pictl restore` to end.");
         folder.lock()?;
     }
     Ok(folder)

@@ -10,8 +10,8 @@ use pictl_protocol::time::Timestamp;
 use serde::Serialize;
 
 use super::flags::{Decision, PlannedFlag};
-use crate::view::table::{Cell, Column, Table};
-use crate::view::{self, CYAN, DIM, GREEN, PLAIN, RED, YELLOW, say};
+use crate::output::table::{Cell, Column, Table};
+use crate::output::{self, CYAN, DIM, GREEN, PLAIN, RED, YELLOW, say};
 
 const HOW_TO_AGREE: &str =
     "To go on like this, type a prompt in its pane. Or quit it there, and start it as you did before; its entry stays.";
@@ -74,12 +74,12 @@ impl Report {
     /// `left` is how many only `--all` would have brought back.
     pub fn finish(self, left: usize) -> anyhow::Result<()> {
         if self.json {
-            view::print_json(&self.lines)?;
+            output::print_json(&self.lines)?;
         } else if self.lines.is_empty() {
             say!("There is nothing to restore.")?;
         }
         if left > 0 {
-            view::note(&format!("Left out {left}, closed on purpose or from Rex; --all brings those back too."));
+            output::note(&format!("Left out {left}, closed on purpose or from Rex; --all brings those back too."));
         }
         let is_short = |line: &&Line| matches!(line.outcome, Outcome::Failed(_) | Outcome::Held(_));
         let short = self.lines.iter().filter(is_short).count();
@@ -96,7 +96,7 @@ pub fn describe(Restorable { entry, .. }: &Restorable, flags: &[PlannedFlag]) ->
     }
     let Unfinished { running, queued, .. } = entry.unfinished.unwrap_or_default();
     lines.extend(running.then(|| "whose run was cut off, and does not go on by itself".into()));
-    lines.extend((queued > 0).then(|| format!("which lost {}", view::count(queued.into(), "queued prompt"))));
+    lines.extend((queued > 0).then(|| format!("which lost {}", output::count(queued.into(), "queued prompt"))));
     lines
 }
 
@@ -125,14 +125,14 @@ fn describe_flags(flags: &[PlannedFlag]) -> Vec<String> {
 }
 
 pub fn title(Restorable { entry, .. }: &Restorable) -> String {
-    let folder = view::tilde(&entry.cwd);
+    let folder = output::tilde(&entry.cwd);
     let place = entry.other_agent().map_or_else(|| folder.clone(), |agent| format!("{agent} in {folder}"));
     entry.name.as_ref().map_or_else(|| place.clone(), |name| format!("{name} ({place})"))
 }
 
 pub fn list(entries: &[Restorable], json: bool) -> io::Result<()> {
     if json {
-        return view::print_json(entries);
+        return output::print_json(entries);
     }
     if entries.is_empty() {
         return say!("There are no entries. An interactive Pi makes one with its first prompt.");
@@ -154,7 +154,7 @@ pub fn list(entries: &[Restorable], json: bool) -> io::Result<()> {
                 RestoreState::Elsewhere => Cell::new("elsewhere", DIM),
                 RestoreState::Live => Cell::new("live", GREEN),
             },
-            Cell::new(&view::short_duration(Timestamp::now().since(entry.saved_at)), DIM),
+            Cell::new(&output::short_duration(Timestamp::now().since(entry.saved_at)), DIM),
             Cell::new(&title(restorable), PLAIN),
             Cell::new(&entry.place_label().unwrap_or_default(), PLAIN),
         ]

@@ -7,9 +7,9 @@ use anyhow::{Context, bail};
 use pictl_protocol::methods::sessions::ClaimSession;
 use pictl_protocol::restore::RestoreEntry;
 
+use crate::agents::pi;
 use crate::daemon::Daemon;
 use crate::launch::{Purpose, Start};
-use crate::pi;
 
 /// The key that stands for this block's record, where there is no entry of ours.
 pub const RECORD_KEY: &str = "rex";

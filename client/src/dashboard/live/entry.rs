@@ -8,8 +8,8 @@ use tui_input::Input;
 
 use super::Task;
 use super::tasks::NewPi;
-use crate::view;
-use crate::view::instances::cells;
+use crate::output;
+use crate::output::instances::cells;
 
 /// A line that is being typed. Each ends with Enter, so that no single stray key closes a Pi.
 pub struct Entry {
@@ -104,7 +104,7 @@ impl Entry {
 }
 
 fn place(wanted: &NewPi) -> String {
-    let folder = wanted.folder.as_deref().map_or_else(|| "this folder".into(), view::tilde);
+    let folder = wanted.folder.as_deref().map_or_else(|| "this folder".into(), output::tilde);
     // The selected agent's own worktree is not where it starts.
     let folder = wanted.repo.clone().unwrap_or(folder);
     wanted.host.as_ref().map_or_else(|| folder.clone(), |host| format!("{host}:{folder}"))

@@ -13,9 +13,9 @@ use super::preview::{Subject, question_key};
 use super::tasks::NewPi;
 use super::{LiveTab, Mode, Task};
 use crate::answering::{Answering, Response, TYPING_PAUSE};
-use crate::line_editing::{FILTER, Limit, MESSAGE, edit};
+use crate::output::question::ANSWER_IN_PANE;
 use crate::terminal::control;
-use crate::view::question::ANSWER_IN_PANE;
+use crate::terminal::line_editing::{FILTER, Limit, MESSAGE, edit};
 
 const WHEEL_LINES: isize = 3;
 

@@ -30,7 +30,7 @@ pub use self::tasks::{Message, Task, Workers};
 use super::list::List;
 use super::model::Exit;
 use crate::answering::{Answering, IGNORE_KEYS_FOR};
-use crate::view::instances::{group_by_repository, nest};
+use crate::output::instances::{group_by_repository, nest};
 
 /// A result is read once its preview has been on the screen for this long.
 const READ_AFTER: Duration = Duration::from_millis(1500);

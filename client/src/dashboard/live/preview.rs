@@ -15,8 +15,8 @@ use ratatui::text::Line;
 
 use crate::answering::Answering;
 use crate::dashboard::widgets::{line, wrap};
-use crate::view::table::Cell;
-use crate::view::{self, DIM, PLAIN, YELLOW};
+use crate::output::table::Cell;
+use crate::output::{self, DIM, PLAIN, YELLOW};
 
 /// Neither a pane's output nor a custom dialog's drawing raises an event, so they are read again.
 const BUSY_INTERVAL: Duration = Duration::from_secs(1);
@@ -142,7 +142,9 @@ impl Preview {
             Some(Content::Chat(messages)) if messages.is_empty() => {
                 vec![line(&Cell::new("Nothing has been said yet.", DIM))]
             }
-            Some(Content::Chat(messages)) => to_lines(&messages.iter().flat_map(view::chat::lines).collect::<Vec<_>>()),
+            Some(Content::Chat(messages)) => {
+                to_lines(&messages.iter().flat_map(output::chat::lines).collect::<Vec<_>>())
+            }
             Some(Content::Pane(screen)) => from_ansi(screen),
             Some(Content::Diff(diff)) => diff_lines(diff),
             Some(Content::Failure(cause)) => vec![line(&Cell::new(cause, DIM))],
@@ -176,15 +178,15 @@ fn diff_lines(diff: &Diff) -> Vec<Line<'static>> {
 }
 
 fn question_lines(question: &Question, answering: Option<&Answering>) -> Vec<Line<'static>> {
-    let mut lines = to_lines(&view::question::commands(question));
+    let mut lines = to_lines(&output::question::commands(question));
     match &question.screen {
         Some(screen) => lines.extend(without_spare_blank_lines(from_ansi(screen))),
-        None => lines.extend(to_lines(&view::question::text(question))),
+        None => lines.extend(to_lines(&output::question::text(question))),
     }
-    lines.extend(to_lines(&view::question::options(question, answering.and_then(Answering::chosen))));
+    lines.extend(to_lines(&output::question::options(question, answering.and_then(Answering::chosen))));
     if question.kind == QuestionKind::Editor {
         let text = answering.map_or(question.prefill.as_deref().unwrap_or_default(), |typed| typed.input.value());
-        lines.extend(to_lines(&view::chat::prefixed("│ ", text, PLAIN)));
+        lines.extend(to_lines(&output::chat::prefixed("│ ", text, PLAIN)));
     }
     lines
 }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::answering::Response;
 use crate::dashboard::model::{self, Model, Tab};
-use crate::view::samples;
+use crate::output::samples;
 
 /// A dashboard whose time passes only when the test says.
 struct Screen {

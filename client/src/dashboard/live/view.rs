@@ -13,10 +13,10 @@ use super::preview::{Preview, Subject};
 use super::{Form, LiveTab, Mode};
 use crate::answering::Answering;
 use crate::dashboard::widgets::{draw_input, draw_no_rows, highlighted, line, panel, wrap};
-use crate::view::instances::{ListStyle, cells};
-use crate::view::question::ANSWER_IN_PANE;
-use crate::view::table::Cell;
-use crate::view::{self, CYAN, DIM, PLAIN, YELLOW};
+use crate::output::instances::{ListStyle, cells};
+use crate::output::question::ANSWER_IN_PANE;
+use crate::output::table::Cell;
+use crate::output::{self, CYAN, DIM, PLAIN, YELLOW};
 
 /// The preview, with its title, is never shorter than this unless the list would have no room.
 const MIN_PREVIEW_HEIGHT: u16 = 9;
@@ -183,7 +183,7 @@ impl LiveTab {
 fn facts(row: &Instance) -> Cell {
     let context = row.context.and_then(|context| context.percent).map(|percent| format!("{percent:.0}% context"));
     let cost = row.cost.filter(|cost| *cost > 0.0).map(|cost| format!("${cost:.2}"));
-    let facts = [context, cost, row.model.clone(), row.cwd.as_deref().map(view::tilde)];
+    let facts = [context, cost, row.model.clone(), row.cwd.as_deref().map(output::tilde)];
     facts.into_iter().flatten().fold(cells::place(row), |cell, fact| cell.and(" · ", DIM).and(&fact, DIM))
 }
 

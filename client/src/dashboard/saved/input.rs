@@ -4,8 +4,8 @@ use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseBut
 use ratatui::layout::Position;
 
 use super::{Outcome, SavedTab};
-use crate::line_editing::{FILTER, edit};
 use crate::terminal::control;
+use crate::terminal::line_editing::{FILTER, edit};
 
 const WHEEL_LINES: isize = 3;
 

@@ -2,7 +2,6 @@
 //!
 //! The state here does no I/O. It asks for that with a [`Task`], and hears back in a [`Message`].
 
-pub mod git;
 mod input;
 mod preview;
 mod tasks;
@@ -18,12 +17,12 @@ use pictl_protocol::methods::instances::{Caller, Jump};
 use pictl_protocol::methods::sessions::{ListSessions, SavedSession, SessionDirs, SessionPage};
 use ratatui::layout::Rect;
 
-use self::git::{Folder, Worktree};
 use self::preview::Preview;
 pub use self::tasks::{Message, Task, Workers};
 use super::list::List;
 use super::model::Exit;
-use crate::actions::resume_in_pane::ResumeRequest;
+use crate::caller::folders::{self, Folder, Worktree};
+use crate::launch::resume_in_pane::ResumeRequest;
 
 const PAGE: usize = 100;
 
@@ -172,7 +171,7 @@ impl SavedTab {
     }
 
     fn related_folders(&self) -> Vec<String> {
-        git::related_folders(&self.dirs.cwd, self.worktrees.as_deref().unwrap_or_default())
+        folders::related_folders(&self.dirs.cwd, self.worktrees.as_deref().unwrap_or_default())
     }
 
     fn folder_of(&self, session: &SavedSession) -> Option<&Folder> {

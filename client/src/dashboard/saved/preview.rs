@@ -6,8 +6,8 @@ use pictl_protocol::text::sanitize_lines;
 use pictl_protocol::time::Timestamp;
 use textwrap::Options;
 
-use crate::view::table::Cell;
-use crate::view::{BOLD, DIM, PLAIN};
+use crate::output::table::Cell;
+use crate::output::{BOLD, DIM, PLAIN};
 
 pub struct Preview {
     pub path: String,

@@ -5,10 +5,10 @@ use std::sync::mpsc::Sender;
 use pictl_protocol::ids::{InstanceId, TmuxSessionId};
 use pictl_protocol::methods::sessions::{ListSessions, PreviewSession, SavedMessage, SessionPage};
 
-use super::git::{self, Folder, Worktree};
-use crate::actions::resume_in_pane::{ResumeRequest, resume_in_pane};
+use crate::caller::folders::{self, Folder, Worktree};
 use crate::dashboard::model;
 use crate::dashboard::worker::{self, Backlog, call};
+use crate::launch::resume_in_pane::{ResumeRequest, resume_in_pane};
 
 #[derive(Debug)]
 pub enum Task {
@@ -67,7 +67,7 @@ impl Workers {
 impl Task {
     pub fn run(self) -> Message {
         match self {
-            Self::Worktrees(folder) => Message::Worktrees(git::worktrees(&folder)),
+            Self::Worktrees(folder) => Message::Worktrees(folders::worktrees(&folder)),
             Self::List(number, request) => Message::Page(number, call(&*request).map_err(|error| error.message)),
             Self::Folder(path) => {
                 let folder = Folder::read(&path);

@@ -7,10 +7,10 @@ use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
 
-use super::git::Folder;
 use super::{Message, Outcome, SavedTab, Task};
+use crate::caller::folders::Folder;
 use crate::dashboard::model::Exit;
-use crate::view::samples;
+use crate::output::samples;
 
 fn opened(caller: Caller) -> SavedTab {
     let dirs = SessionDirs { cwd: "/src/shop".into(), agent_dir: None, session_dir: None };

@@ -8,9 +8,9 @@ use ratatui::widgets::{Paragraph, Wrap};
 
 use super::SavedTab;
 use crate::dashboard::widgets::{draw_input, draw_list, line, panel};
-use crate::view::sessions::Columns;
-use crate::view::table::Cell;
-use crate::view::{self, CYAN, DIM, MAGENTA, PLAIN, YELLOW};
+use crate::output::sessions::Columns;
+use crate::output::table::Cell;
+use crate::output::{self, CYAN, DIM, MAGENTA, PLAIN, YELLOW};
 
 /// With fewer lines than this, the list has them all.
 const MIN_HEIGHT_FOR_PREVIEW: u16 = 10;
@@ -40,8 +40,8 @@ impl SavedTab {
         let [list, below] =
             Layout::vertical([Constraint::Length(self.list_height(area.height)), Constraint::Fill(1)]).areas(area);
         let columns = Columns { rank: false, id: false, folder: self.all_projects };
-        let mut table = view::sessions::table(&self.list.rows, columns, now);
-        view::sessions::add_branches(&mut table, self.list.rows.iter().map(|session| self.branch_of(session)));
+        let mut table = output::sessions::table(&self.list.rows, columns, now);
+        output::sessions::add_branches(&mut table, self.list.rows.iter().map(|session| self.branch_of(session)));
         let empty = self.text_for_no_rows();
         self.rows_area = draw_list(frame, &mut self.list, &table, &empty, list);
         self.preview_area = Rect::ZERO;
@@ -93,8 +93,8 @@ impl SavedTab {
         if let Some(branch) = self.branch_of(session) {
             after = after.and(" · ", DIM).and(branch, MAGENTA);
         }
-        let folder = view::tilde(session.cwd.as_ref().unwrap_or(&session.path));
-        let end = view::tail(&folder, room.saturating_sub(after.width() + 1).max(room / 2));
+        let folder = output::tilde(session.cwd.as_ref().unwrap_or(&session.path));
+        let end = output::tail(&folder, room.saturating_sub(after.width() + 1).max(room / 2));
         let ellipsis = if end.len() < folder.len() { "…" } else { "" };
         Cell::new(ellipsis, DIM).and(end, PLAIN).join(after).cut_to(room)
     }

@@ -8,7 +8,7 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 
 use super::{Consent, Message};
 use crate::dashboard::worker::call;
-use crate::view::{self, receipts};
+use crate::output::{self, receipts};
 
 pub fn close(row: Arc<Instance>, request: Close) -> Message {
     let ignored: Vec<String> = match call(&Close { dry_run: true, ..request.clone() }) {
@@ -23,7 +23,7 @@ pub fn close(row: Arc<Instance>, request: Close) -> Message {
         Err(error) => return Message::Closed(Err(error.message)),
     };
     if ignored.iter().any(|path| !request.delete_ignored.contains(path)) {
-        let mut warning: Vec<_> = ignored.iter().map(|path| format!("  {}", view::tilde(path))).collect();
+        let mut warning: Vec<_> = ignored.iter().map(|path| format!("  {}", output::tilde(path))).collect();
         warning.push(format!("Delete these {} with the worktree? They are ignored by git.", ignored.len()));
         return Message::NeedsConsent(Consent { row, request: Close { delete_ignored: ignored, ..request }, warning });
     }

@@ -25,12 +25,12 @@ pub use self::start::NewPi;
 use super::Form;
 use super::entry::Consent;
 use super::preview::{Content, Subject};
-use crate::actions::receipt::check_delivery;
 use crate::answering::Response;
+use crate::daemon::receipt::check_delivery;
 use crate::daemon::{self, Update};
 use crate::dashboard::model::{self, Exit};
 use crate::dashboard::worker::{self, Backlog, call};
-use crate::view::{self, receipts};
+use crate::output::{self, receipts};
 
 const PREVIEW_MESSAGES: u32 = 12;
 /// More would make each redraw slow.
@@ -258,7 +258,7 @@ fn jump(request: &Jump, form: Form) -> Message {
 /// A pane cannot move to another server.
 fn move_sidebar(caller: &Caller, destination: &Location) -> Result<(), pictl_tmux::Error> {
     let is_same_server = caller.from_socket.as_ref() == Some(&destination.socket);
-    let width = view::terminal_width(io::stdout()).and_then(|width| width.try_into().ok());
+    let width = output::terminal_width(io::stdout()).and_then(|width| width.try_into().ok());
     match caller.from_pane.as_ref().filter(|_| is_same_server).zip(width) {
         Some((own, width)) => {
             Server::new(&destination.socket, TMUX_TIMEOUT).move_to_left_edge(own, &destination.pane, width)

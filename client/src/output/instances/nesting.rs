@@ -6,8 +6,8 @@ use std::sync::Arc;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 
-use crate::view::DIM;
-use crate::view::table::Cell;
+use crate::output::DIM;
+use crate::output::table::Cell;
 
 /// Moves each row to below the one that it belongs under, if that is listed. Otherwise the order stays.
 pub fn nest(rows: &mut Vec<Arc<Instance>>) {

@@ -1,5 +1,7 @@
 //! Answering a question with the keyboard, in the dashboard and in `attach`.
 
+pub mod agent_commands;
+
 use std::time::Duration;
 
 use pictl_protocol::methods::instances::{AnswerQuestion, PressKeys};
@@ -10,7 +12,7 @@ use tui_input::{Input, InputRequest};
 
 use crate::daemon::Daemon;
 use crate::terminal::control;
-use crate::{agent_commands, line_editing};
+use crate::terminal::line_editing;
 
 /// How long keys are ignored after the question under them has changed.
 pub const IGNORE_KEYS_FOR: Duration = Duration::from_millis(700);

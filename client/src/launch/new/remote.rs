@@ -24,8 +24,9 @@ use serde::{Deserialize, Serialize};
 use super::{NewPi, Started, expand_home};
 use crate::clock::Stopwatch;
 use crate::daemon::Daemon;
+use crate::daemon::search_path;
 use crate::launch::Tell;
-use crate::{search_path, view};
+use crate::output;
 
 /// Longer than all that the other side waits for.
 const SSH_TIMEOUT: Duration = Duration::from_secs(90 * 60);
@@ -74,7 +75,7 @@ pub fn start_for_other_machine(is_cancelled: Arc<AtomicBool>) -> anyhow::Result<
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         has_input_ended.store(true, Ordering::Relaxed);
     });
-    super::start(&wanted, &is_cancelled, &|note| drop(view::print_json(&Line::Note { note: note.into() })))
+    super::start(&wanted, &is_cancelled, &|note| drop(output::print_json(&Line::Note { note: note.into() })))
 }
 
 fn run_ssh(

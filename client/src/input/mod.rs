@@ -1,5 +1,7 @@
 //! The text that a command is given: its words, its standard input, or both.
 
+pub mod arguments;
+
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Seek};
 use std::os::fd::AsFd;
@@ -9,8 +11,8 @@ use anyhow::{Context, ensure};
 use pictl_protocol::methods::MAX_TEXT_BYTES;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use crate::exit::UsageError;
-use crate::view;
+use crate::output;
+use crate::output::exit::UsageError;
 
 /// Many programs that run commands leave a pipe open, and never write to it.
 const MAX_SILENCE: Duration = Duration::from_secs(3);
@@ -64,8 +66,8 @@ fn read(words: &[String]) -> anyhow::Result<Option<String>> {
     let prompt = without_byte_order_mark(&words.join(" ")).to_owned();
     let Some(piped) = piped.filter(|piped| !piped.trim().is_empty()) else { return Ok(Some(prompt)) };
     if !is_asked_for {
-        let size = view::size(piped.len() as u64);
-        view::note(&format!("pictl: joined standard input ({size}) to the prompt; add </dev/null to leave it out"));
+        let size = output::size(piped.len() as u64);
+        output::note(&format!("pictl: joined standard input ({size}) to the prompt; add </dev/null to leave it out"));
     }
     Ok(Some(format!("{}\n\n{prompt}", without_last_breaks(&piped))))
 }
@@ -81,7 +83,7 @@ fn is_meant_for_us(mut input: &File, has_words: bool) -> io::Result<bool> {
         return Ok(input.stream_position()? == 0);
     }
     if has_words && !has_news(input, Some(MAX_SILENCE))? {
-        view::note(
+        output::note(
             "pictl: standard input was silent for 3 seconds, and is left out; a - beside the prompt waits for it",
         );
         return Ok(false);
@@ -93,14 +95,14 @@ fn is_meant_for_us(mut input: &File, has_words: bool) -> io::Result<bool> {
 fn read_to_end(input: &File) -> anyhow::Result<String> {
     let mut patience = Some(MAX_SILENCE).filter(|_| !input.is_terminal());
     if patience.is_none() {
-        view::note("Type the text, then Ctrl+D on a line of its own.");
+        output::note("Type the text, then Ctrl+D on a line of its own.");
     }
     let mut limited = input.take(MAX_INPUT_BYTES as u64 + 1);
     let mut bytes = Vec::new();
     let mut chunk = vec![0; 64 * 1024];
     while limited.limit() > 0 {
         if !has_news(input, patience)? {
-            view::note("pictl: waiting for the end of standard input; add </dev/null to leave it out");
+            output::note("pictl: waiting for the end of standard input; add </dev/null to leave it out");
             patience = None;
             continue;
         }

@@ -1,5 +1,7 @@
 //! Where this command was typed.
 
+pub mod folders;
+
 use std::env;
 
 use pictl_os::process::{self, Process, Program};

@@ -13,7 +13,7 @@ use pictl_protocol::text::sanitize;
 use serde_json::json;
 
 use crate::daemon::{ANSWER_GRACE, Daemon};
-use crate::view;
+use crate::output;
 
 const RETRY_INTERVAL: Duration = Duration::from_millis(250);
 /// A daemon that only restarts is back within this many, and is not worth a note.
@@ -32,8 +32,8 @@ pub fn print_when_final(
     while !receipt.stage.delivery.is_final() {
         let is_at_dialog = receipt.stage.behind == Some(Obstacle::Dialog);
         if is_at_dialog && !was_at_dialog {
-            let cause = row_of(daemon, &receipt).map(|row| format!(": {}", view::waits::question(&row)));
-            view::note(&format!("pictl: waiting for an answer to a dialog{}", cause.unwrap_or_default()));
+            let cause = row_of(daemon, &receipt).map(|row| format!(": {}", output::waits::question(&row)));
+            output::note(&format!("pictl: waiting for an answer to a dialog{}", cause.unwrap_or_default()));
         }
         was_at_dialog = is_at_dialog;
         receipt = match next_stage(daemon, &receipt, deadline) {
@@ -45,8 +45,8 @@ pub fn print_when_final(
     }
     // A closed pipe must not hide a failure.
     let shown = match receipt.answer.as_ref().filter(|answer| !answer.text.is_empty()) {
-        _ if as_json => view::print_json(&receipt),
-        Some(answer) => view::print_text(&answer.text),
+        _ if as_json => output::print_json(&receipt),
+        Some(answer) => output::print_text(&answer.text),
         None => Ok(()),
     };
     check_delivery(&receipt)?;
@@ -57,7 +57,7 @@ pub fn print_when_final(
 /// Fails if the message was not taken.
 pub fn check_delivery(receipt: &Receipt) -> anyhow::Result<()> {
     let failed = matches!(receipt.stage.delivery, Delivery::Withdrawn | Delivery::Unconfirmed);
-    ensure!(!failed, "the message was {}", view::receipts::delivery(receipt));
+    ensure!(!failed, "the message was {}", output::receipts::delivery(receipt));
     Ok(())
 }
 
@@ -72,7 +72,7 @@ fn next_stage(daemon: &mut Daemon, receipt: &Receipt, deadline: Option<Instant>)
             Err(error) if is_link_lost(&error) => {
                 tries += 1;
                 if tries == QUIET_TRIES {
-                    view::note(&format!("pictl: still waiting, but {error}"));
+                    output::note(&format!("pictl: still waiting, but {error}"));
                 }
                 std::thread::sleep(RETRY_INTERVAL);
             }
@@ -87,9 +87,9 @@ fn report_timeout(daemon: &mut Daemon, receipt: &Receipt, as_json: bool) -> anyh
         let mut late = json!(receipt);
         late["timed_out"] = json!(true);
         late["detail"] = json!(asker.as_ref().map(|row| &row.detail));
-        let _ = view::print_json(&late);
+        let _ = output::print_json(&late);
     }
-    let cause = asker.map(|row| format!(": {}", view::waits::question(&row))).unwrap_or_default();
+    let cause = asker.map(|row| format!(": {}", output::waits::question(&row))).unwrap_or_default();
     bail!(Error::new(ErrorKind::Timeout, format!("no answer in time{cause}\n{}", whereabouts(receipt))))
 }
 
@@ -100,7 +100,7 @@ fn row_of(daemon: &mut Daemon, receipt: &Receipt) -> Option<Arc<Instance>> {
 }
 
 fn whereabouts(receipt: &Receipt) -> String {
-    format!("The message is {}, and stays there. {}", view::receipts::delivery(receipt), way_to_answer(receipt))
+    format!("The message is {}, and stays there. {}", output::receipts::delivery(receipt), way_to_answer(receipt))
 }
 
 fn way_to_answer(Receipt { id, message, .. }: &Receipt) -> String {
@@ -110,7 +110,7 @@ fn way_to_answer(Receipt { id, message, .. }: &Receipt) -> String {
 fn check_answer(receipt: &Receipt) -> anyhow::Result<()> {
     let Some(answer) = &receipt.answer else { return Ok(()) };
     if answer.shared {
-        view::note("pictl: because of a steer or mail, this answers another message too");
+        output::note("pictl: because of a steer or mail, this answers another message too");
     }
     match answer.outcome {
         Outcome::Completed if answer.truncated => {

@@ -90,14 +90,14 @@ impl Service {
                 let named = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
                 let folder = named.unwrap_or(user_home.join(".config")).join("systemd/user");
                 vec![
-                    (folder.join(systemd::SOCKET), include_str!("../../../packaging/systemd/pictl.socket")),
-                    (folder.join(systemd::SERVICE), include_str!("../../../packaging/systemd/pictl.service")),
+                    (folder.join(systemd::SOCKET), include_str!("../../../../packaging/systemd/pictl.socket")),
+                    (folder.join(systemd::SERVICE), include_str!("../../../../packaging/systemd/pictl.service")),
                 ]
             }
             Manager::Launchd => {
                 vec![(
                     user_home.join("Library/LaunchAgents/pictl.plist"),
-                    include_str!("../../../packaging/launchd/pictl.plist"),
+                    include_str!("../../../../packaging/launchd/pictl.plist"),
                 )]
             }
         };

@@ -1,5 +1,9 @@
 //! Raw mode, for commands that take over the terminal. It is given back however they end.
 
+pub mod git_pager;
+pub mod line_editing;
+pub mod status_line;
+
 use std::io::{self, IsTerminal};
 use std::sync::mpsc::Sender;
 use std::thread;

@@ -6,10 +6,11 @@ use pictl_protocol::methods::instances::Jump;
 use pictl_protocol::methods::sessions::{ClaimSession, Holder, SavedSession};
 use pictl_protocol::rpc::{Error, ErrorKind};
 
-use super::jump::JumpOptions;
+use crate::agents::pi;
 use crate::daemon::Daemon;
+use crate::daemon::jump::JumpOptions;
 use crate::launch::{self, Purpose, Start};
-use crate::{pi, view};
+use crate::output;
 
 /// Becomes the Pi of `session`. If a Pi has it open already, goes there instead.
 pub fn resume(session: &SavedSession, pi_options: &[String]) -> anyhow::Result<()> {
@@ -20,7 +21,7 @@ pub fn resume(session: &SavedSession, pi_options: &[String]) -> anyhow::Result<(
     }
     let start = start_of(session, pi_options);
     if let Some(missing) = session.cwd.as_ref().filter(|own| !Path::new(own).is_dir()) {
-        view::note(&format!(
+        output::note(&format!(
             "pictl: the folder {missing} is missing; Pi will offer to go on in {}",
             start.checks.folder
         ));
@@ -40,6 +41,6 @@ fn jump_to_holder(holder: &Holder) -> Result<(), Error> {
     }
     let jumped = JumpOptions::default().jump(|caller| Jump { target: holder.id.to_string(), caller });
     jumped.map_err(|error| Error::new(ErrorKind::Busy, format!("{held}, and {error}")))?;
-    view::note(&format!("pictl: {held}; went there"));
+    output::note(&format!("pictl: {held}; went there"));
     Ok(())
 }

@@ -6,7 +6,8 @@ use pictl_protocol::methods::instances::Caller;
 use pictl_protocol::rpc::Method;
 
 use crate::daemon::Daemon;
-use crate::{caller, search_path, view};
+use crate::daemon::search_path;
+use crate::{caller, output};
 
 // The options of every command that moves a tmux client.
 #[derive(clap::Args, Default)]
@@ -33,7 +34,7 @@ impl JumpOptions {
         let is_outside_tmux = caller.from_socket.is_none() && self.client.is_none();
         let can_attach = is_outside_tmux && !self.json && io::stdin().is_terminal();
         match Daemon::connect()?.call(&request(caller)) {
-            Ok(landed) if self.json => Ok(view::print_json(&landed).map(|()| landed)?),
+            Ok(landed) if self.json => Ok(output::print_json(&landed).map(|()| landed)?),
             Ok(landed) => Ok(landed),
             Err(error) => match error.details().argv {
                 Some(attach) if can_attach => Err(search_path::replace_with_daemons_command(&attach)),

@@ -169,7 +169,7 @@ pub fn line(row: &[Cell], widths: &[usize]) -> Cell {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::view::PLAIN;
+    use crate::output::PLAIN;
 
     fn render(room: Option<usize>) -> String {
         let flexible = |title, importance| Column { title, min_width: 5, importance };

@@ -7,8 +7,8 @@ use pictl_protocol::rpc::{self, ErrorDetails, ErrorKind};
 use pictl_protocol::text::sanitize_lines;
 use pictl_protocol::time::Timestamp;
 
-use crate::view;
-use crate::view::instances::ListStyle;
+use crate::output;
+use crate::output::instances::ListStyle;
 
 /// A wrong use of a command that its arguments alone do not show.
 #[derive(Debug)]
@@ -48,10 +48,10 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
 /// Lists what an ambiguous word could have meant.
 fn write_candidates(output: &mut impl Write, details: ErrorDetails) -> io::Result<()> {
     if let Some(rows) = details.candidates {
-        ListStyle::printed(view::terminal_width(io::stderr())).write(output, &rows)?;
+        ListStyle::printed(output::terminal_width(io::stderr())).write(output, &rows)?;
     }
     for session in details.sessions.unwrap_or_default() {
-        writeln!(output, "  {}", view::sessions::candidate(&session, Timestamp::now()))?;
+        writeln!(output, "  {}", output::sessions::candidate(&session, Timestamp::now()))?;
     }
     Ok(())
 }

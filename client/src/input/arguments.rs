@@ -7,7 +7,7 @@ use fundu::DurationParser;
 use fundu::TimeUnit::{Hour, MilliSecond, Minute, Second};
 use pictl_protocol::methods::sessions::SessionDirs;
 
-use crate::pi;
+use crate::agents::pi;
 
 const MAX_DURATION: Duration = Duration::from_secs(365 * 86_400);
 

@@ -8,8 +8,8 @@ use pictl_protocol::status::{Reason, Status};
 use pictl_protocol::time::Timestamp;
 
 use super::SHORT_ID;
-use crate::view::table::Cell;
-use crate::view::{BOLD, CYAN, DIM, GREEN, MAGENTA, PLAIN, RED, YELLOW, count, short_duration, tilde};
+use crate::output::table::Cell;
+use crate::output::{BOLD, CYAN, DIM, GREEN, MAGENTA, PLAIN, RED, YELLOW, count, short_duration, tilde};
 
 /// A branch with one of these names says nothing about the task.
 const DEFAULT_BRANCHES: [&str; 3] = ["main", "master", "trunk"];

@@ -1,6 +1,7 @@
 //! Text for people: tables that fit, colours that suit any theme, and times in a few characters.
 
 pub mod chat;
+pub mod exit;
 pub mod handoffs;
 pub mod instances;
 pub mod question;
@@ -120,7 +121,7 @@ pub fn tail(text: &str, width: usize) -> &str {
 
 /// The part of a line being typed that has the cursor in it, and the cursor's column there.
 pub fn input_line(input: &Input, width: usize) -> (Cell, usize) {
-    let (before, after) = crate::line_editing::split_at_cursor(input);
+    let (before, after) = crate::terminal::line_editing::split_at_cursor(input);
     let before = Cell::new(tail(before, width.saturating_sub(1)), PLAIN);
     let cursor = before.width();
     (before.join(Cell::new(after, PLAIN).cut_to(width - cursor)), cursor)
