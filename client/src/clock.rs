@@ -1,26 +1,53 @@
-//! Measures a wait. In the build that the end-to-end tests run, they can make time pass.
+//! How the client waits. In the build that the end-to-end tests run, they can make a [`Stopwatch`] go on.
 
 use std::time::{Duration, Instant};
 
-const SHORTEST_PAUSE: Duration = Duration::from_millis(4);
+/// How long tmux may take over a question that the command can do without.
+pub const TMUX_TIMEOUT: Duration = Duration::from_secs(3);
+/// How long a tmux server may take that is starting, and runs the user's configuration, plugins and all.
+pub const TMUX_START_TIMEOUT: Duration = Duration::from_secs(20);
+
+const SHORTEST_PAUSE: Duration = Duration::from_millis(2);
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 
 pub struct Stopwatch {
+    now: fn() -> Instant,
     started: Instant,
+    really_started: Instant,
 }
 
 impl Stopwatch {
     pub fn start() -> Self {
-        Self { started: now() }
+        Self { now, started: now(), really_started: Instant::now() }
+    }
+
+    /// A stopwatch that no test can move, for what is awaited in the middle of another wait.
+    pub fn real() -> Self {
+        Self { now: Instant::now, started: Instant::now(), really_started: Instant::now() }
     }
 
     pub fn elapsed(&self) -> Duration {
-        now().saturating_duration_since(self.started)
+        (self.now)().saturating_duration_since(self.started)
     }
 
     /// Sleeps between two looks at what is awaited. A short wait then ends promptly, and a long one costs little.
     pub fn pause(&self) {
-        std::thread::sleep((self.elapsed() / 20).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
+        std::thread::sleep((self.really_started.elapsed() / 20).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
+    }
+
+    /// Repeats `look` until it finds something or fails. Returns `None` once `timeout` has passed.
+    pub fn poll<T>(
+        &self,
+        timeout: Duration,
+        mut look: impl FnMut() -> anyhow::Result<Option<T>>,
+    ) -> anyhow::Result<Option<T>> {
+        loop {
+            let found = look()?;
+            if found.is_some() || self.elapsed() > timeout {
+                return Ok(found);
+            }
+            self.pause();
+        }
     }
 }
 

@@ -3,13 +3,14 @@
 #![expect(clippy::disallowed_methods, reason = "these paths are in the home, or are written off the daemon's thread")]
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, Metadata};
 use std::io::{self, Read};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pictl_os::FileId;
+use pictl_os::atomic_file::{self, Owner};
 use pictl_protocol::file;
 use pictl_protocol::home::Home;
 use pictl_protocol::problem::{Problem, ProblemKind, Source};
@@ -19,9 +20,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
-/// A file that the daemon is still writing has this name, with some random characters after it.
-const TEMPORARY_PREFIX: &str = ".tmp";
-const RANDOM_CHARS: usize = 6;
 /// A temporary file of a Pi or of `pictl` that is older than this will never be finished.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 /// That of `profiles/NAME/handoffs/FILE` in `state/`.
@@ -86,23 +84,9 @@ pub fn save(path: &Path, value: &impl Serialize) -> Result<(), StoreError> {
     replace(path, json.as_slice())
 }
 
-/// The same for any content.
-pub fn replace(path: &Path, mut content: impl Read) -> Result<(), StoreError> {
-    let mut write = || {
-        let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-        make_folder(folder)?;
-        // These two are opened first, so that a lack of descriptors cannot fail a write that has taken effect.
-        let open_folder = File::open(folder)?;
-        let mut file = tempfile::Builder::new()
-            .prefix(TEMPORARY_PREFIX)
-            .rand_bytes(RANDOM_CHARS)
-            .make_in(folder, create_private)?;
-        io::copy(&mut content, file.as_file_mut())?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        open_folder.sync_all()
-    };
-    write().map_err(|error| StoreError::Write(path.into(), error))
+/// Replaces a file with any content, as [`save`] does with JSON.
+pub fn replace(path: &Path, content: impl Read) -> Result<(), StoreError> {
+    atomic_file::write(path, content, Owner::Daemon).map_err(|error| StoreError::Write(path.into(), error))
 }
 
 /// Removes the files that a killed writer has left half done. No write of this daemon may have begun.
@@ -112,30 +96,13 @@ pub fn remove_leftovers(home: &Home) {
     let at_top = WalkDir::new(home.root()).max_depth(1);
     let in_state = WalkDir::new(home.state()).max_depth(MAX_DEPTH);
     for entry in at_top.into_iter().chain(in_state).flatten().filter(|entry| entry.file_type().is_file()) {
-        let name = entry.file_name().to_string_lossy();
-        let is_ours = name.strip_prefix(TEMPORARY_PREFIX).is_some_and(|rest| rest.len() == RANDOM_CHARS);
-        let is_anothers = name.ends_with(".tmp") && entry.path().starts_with(home.state());
-        if is_ours || is_anothers && entry.metadata().is_ok_and(is_abandoned) {
+        let owner = Owner::of_draft(&entry.file_name().to_string_lossy());
+        let is_anothers = owner.is_some() && entry.path().starts_with(home.state());
+        if owner == Some(Owner::Daemon) || is_anothers && entry.metadata().is_ok_and(is_abandoned) {
             // The next daemon tries again.
             let _ = fs::remove_file(entry.path());
         }
     }
-}
-
-/// The library's own way to create it would hide the error's number, by which a shortage is known.
-fn create_private(path: &Path) -> io::Result<File> {
-    File::options().write(true).create_new(true).mode(0o600).open(path)
-}
-
-/// A new folder's own name has to reach the disk too.
-fn make_folder(folder: &Path) -> io::Result<()> {
-    if folder.is_dir() {
-        return Ok(());
-    }
-    let parent = folder.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    make_folder(parent)?;
-    fs::create_dir_all(folder)?;
-    File::open(parent)?.sync_all()
 }
 
 impl<T> Loaded<T> {
@@ -161,12 +128,12 @@ impl StoreError {
     }
 
     pub fn problem(&self) -> Problem {
-        let kind = match self {
-            Self::Load(LoadError::Unreadable(..)) | Self::Write(..) => ProblemKind::Failed,
-            Self::Load(LoadError::Damaged(..)) => ProblemKind::Broken,
-            Self::Load(LoadError::Newer(..)) => ProblemKind::NewerVersion,
+        let (kind, path) = match self {
+            Self::Load(LoadError::Unreadable(path, _)) | Self::Write(path, _) => (ProblemKind::Failed, path),
+            Self::Load(LoadError::Damaged(path, _)) => (ProblemKind::Broken, path),
+            Self::Load(LoadError::Newer(path, _)) => (ProblemKind::NewerVersion, path),
         };
-        Problem::new(Source::State, kind, self)
+        Problem::new(Source::State, kind, self).at(path)
     }
 }
 

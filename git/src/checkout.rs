@@ -9,10 +9,8 @@ use anyhow::{Context, ensure};
 use crate::Git;
 use crate::history::Move;
 use crate::listings::parse_raw;
-use crate::run::{Run, fields, path_of};
+use crate::run::{Cause, Run, fields, path_of};
 
-/// How an error says that there is no repository.
-const NO_REPOSITORY: [&str; 2] = ["not a git repository", "must be run in a work tree"];
 const SHORT_COMMIT_LENGTH: usize = 7;
 const MAX_NAME_BYTES: u64 = 4096;
 const MAX_RECENT_MOVES: &str = "--max-count=200";
@@ -39,13 +37,16 @@ impl<'a> Checkout<'a> {
     /// The one whose top is `folder`. If that is damaged, git does not answer for the one around it.
     pub(crate) fn at(git: &'a Git<'a>, folder: &Path) -> anyhow::Result<Self> {
         let found = Self::found_with(git, folder, &["--git-dir=.git"])?;
-        ensure!(found.top == git.real_path(folder)?, "its settings put its files in {}", found.top.display());
+        ensure!(found.top == git.disk.real_path(folder)?, "its settings put its files in {}", found.top.display());
         Ok(found)
     }
 
-    /// Whether an error of [`containing`](Self::containing) only says that there is none.
-    pub fn is_absent(error: &anyhow::Error) -> bool {
-        NO_REPOSITORY.iter().any(|words| error.to_string().contains(words))
+    /// The checkout that `folder` is in, or `None` if git says that there is none.
+    pub fn around(git: &'a Git<'a>, folder: &Path) -> anyhow::Result<Option<Self>> {
+        match Self::containing(git, folder) {
+            Err(error) if Cause::of(&error) == Some(Cause::NoRepository) => Ok(None),
+            found => found.map(Some),
+        }
     }
 
     fn found_with(git: &'a Git<'a>, folder: &Path, options: &[&str]) -> anyhow::Result<Self> {

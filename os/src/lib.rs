@@ -1,9 +1,10 @@
 //! What pictl asks of the operating system, on Linux and on macOS. Everything here blocks.
 
+pub mod atomic_file;
+pub mod disk;
 pub mod enclosure;
 mod file_id;
 pub mod login;
-pub mod private_file;
 pub mod process;
 pub mod shell;
 pub mod signal_note;

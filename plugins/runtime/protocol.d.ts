@@ -3352,6 +3352,10 @@ export interface Problem {
    */
   message: string;
   /**
+   * The file or folder at fault, if it is in `state/` or is a path that hangs or is no regular file.
+   */
+  path?: string | null;
+  /**
    * Where it lies.
    */
   source: "registry" | "processes" | "tmux" | "config" | "state" | "path" | "host" | "other";

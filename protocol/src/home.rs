@@ -19,7 +19,7 @@ pub struct Home(PathBuf);
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "each variant's message describes it")]
 pub enum HomeError {
-    #[error("cannot tell where your home directory is; set HOME or PICTL_HOME")]
+    #[error("cannot tell where your home directory is; set HOME")]
     Unset,
     #[error("PICTL_HOME is the relative path {0}, which differs from folder to folder; make it absolute")]
     Relative(PathBuf),
@@ -39,16 +39,7 @@ pub enum HomeError {
 impl Home {
     /// The home that the environment names. Nothing is created.
     pub fn from_env() -> Result<Self, HomeError> {
-        let user_home = || std::env::home_dir().ok_or(HomeError::Unset);
-        let named = std::env::var_os("PICTL_HOME").filter(|value| !value.is_empty());
-        let root = match named.map(PathBuf::from) {
-            None => user_home()?.join(".pi/pictl"),
-            Some(path) => match path.strip_prefix("~") {
-                Ok(rest) => user_home()?.join(rest),
-                Err(_) => path,
-            },
-        };
-        Self::at(root)
+        Self::at(expand_tilde(variable("PICTL_HOME").unwrap_or("~/.pi/pictl".into()))?)
     }
 
     /// The home at `root`. Nothing is created.
@@ -127,6 +118,17 @@ impl Home {
     pub fn stopped_marker(&self) -> PathBuf {
         self.state().join("stopped")
     }
+}
+
+/// The path with the user's home directory in place of a `~` that it begins with.
+pub fn expand_tilde(path: impl AsRef<Path>) -> Result<PathBuf, HomeError> {
+    let Ok(rest) = path.as_ref().strip_prefix("~") else { return Ok(path.as_ref().into()) };
+    Ok(std::env::home_dir().ok_or(HomeError::Unset)?.join(rest))
+}
+
+/// The path that a variable holds. An empty variable counts as unset.
+pub fn variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 fn private_directory(path: PathBuf) -> Result<(), HomeError> {

@@ -1,6 +1,7 @@
 //! A source that cannot answer is a value, distinct from one that has nothing to say.
 
 use std::fmt::Display;
+use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,12 +17,20 @@ pub struct Problem {
     pub kind: ProblemKind,
     /// The cause and the fix, for a person.
     pub message: String,
+    /// The file or folder at fault, if it is in `state/` or is a path that hangs or is no regular file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
 }
 
 impl Problem {
     /// The message is made safe to print, because it often quotes a path or another program.
     pub fn new(source: Source, kind: ProblemKind, message: impl Display) -> Self {
-        Self { source, kind, message: sanitize(&message.to_string()).into_owned() }
+        Self { source, kind, message: sanitize(&message.to_string()).into_owned(), path: None }
+    }
+
+    /// Names the file or folder at fault.
+    pub fn at(self, path: &Path) -> Self {
+        Self { path: Some(path.to_string_lossy().into()), ..self }
     }
 }
 

@@ -3,8 +3,6 @@
 //! The daemon refuses all that is below an agent's process. This is for a command that has left
 //! that tree: one that was put in the background, or that tmux was asked to run.
 
-use std::time::Duration;
-
 use pictl_os::process::Process;
 use pictl_os::shell::Shell;
 use pictl_protocol::config::answer::AGENT_REFUSAL;
@@ -15,9 +13,9 @@ use pictl_tmux::environment::Enclosing;
 
 use crate::agents::environment;
 use crate::caller;
+use crate::clock::TMUX_TIMEOUT;
 use crate::daemon::Daemon;
 
-const TMUX_TIMEOUT: Duration = Duration::from_secs(2);
 /// A key that opens a pane comes just before it, and tmux gives the time in whole seconds.
 const KEY_BEFORE_PANE_MS: u64 = 2000;
 const UNATTENDED_REFUSAL: &str = "a dialog is there to ask a person, and tmux ran this with nobody typing, \

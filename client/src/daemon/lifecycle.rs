@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use pictl_os::{login, process, socket};
@@ -19,6 +19,7 @@ use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 
 use super::{CALL_TIMEOUT, Daemon, MAX_REPEATS};
 use crate::agents::reach::callers_sandbox;
+use crate::clock::Stopwatch;
 use crate::install::service::Service;
 use crate::program;
 
@@ -95,7 +96,9 @@ pub fn start_unless_stopped(home: &Home) -> anyhow::Result<Option<Daemon>> {
 pub fn start_service(service: &Service, home: &Home) -> anyhow::Result<()> {
     service.start()?;
     let has_begun = || Ok((is_locked(home) || home.stopped_marker().exists()).then_some(()));
-    poll(SERVICE_TIMEOUT, has_begun)?.with_context(|| format!("no daemon had started after {SERVICE_TIMEOUT:?}"))
+    Stopwatch::real()
+        .poll(SERVICE_TIMEOUT, has_begun)?
+        .with_context(|| format!("no daemon had started after {SERVICE_TIMEOUT:?}"))
 }
 
 /// Removes the file with which `pictl daemon stop` keeps extensions from starting the daemon.
@@ -200,16 +203,5 @@ fn is_locked(home: &Home) -> bool {
 fn await_condition<T>(verb: &str, check: impl FnMut() -> anyhow::Result<Option<T>>) -> anyhow::Result<T> {
     // On macOS, a suspended daemon refuses connections once enough are waiting, and so looks like one that starts.
     let message = format!("the daemon did not {verb} within {CALL_TIMEOUT:?}; it may be suspended. Run: pictl doctor");
-    Ok(poll(CALL_TIMEOUT, check)?.ok_or_else(|| Error::new(ErrorKind::Timeout, message))?)
-}
-
-fn poll<T>(timeout: Duration, mut check: impl FnMut() -> anyhow::Result<Option<T>>) -> anyhow::Result<Option<T>> {
-    let began = Instant::now();
-    loop {
-        let found = check()?;
-        if found.is_some() || began.elapsed() > timeout {
-            return Ok(found);
-        }
-        std::thread::sleep(Duration::from_millis(2).max(began.elapsed() / 10));
-    }
+    Ok(Stopwatch::real().poll(CALL_TIMEOUT, check)?.ok_or_else(|| Error::new(ErrorKind::Timeout, message))?)
 }

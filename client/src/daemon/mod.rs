@@ -5,7 +5,6 @@ mod deadline;
 mod failure;
 pub mod jump;
 pub mod lifecycle;
-mod problems;
 pub mod receipt;
 pub mod search_path;
 mod subscription;
@@ -15,6 +14,7 @@ pub mod wait;
 use std::borrow::Borrow;
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
@@ -24,7 +24,8 @@ use interprocess::os::unix::uds_local_socket::Stream;
 use pictl_os::signal_note::SignalNote;
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::daemon::{DaemonInfo, Hello, MAX_SILENCE};
-use pictl_protocol::methods::instances::Get;
+use pictl_protocol::methods::instances::{Get, List};
+use pictl_protocol::problem::Problem;
 use pictl_protocol::rpc::{self, Error, ErrorKind, Message, Method, UNKNOWN_EFFECT};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -203,7 +204,14 @@ impl Daemon {
         row.map_or("agent".into(), |row| row.agent.to_string())
     }
 
-    /// Waits for it, with no deadline.
+    /// The problems of the files in `folder`, which the daemon leaves out of its lists.
+    pub fn problems_in(&mut self, folder: &Path) -> Result<Vec<Problem>, Error> {
+        let mut problems = self.call(&List::default())?.problems;
+        problems.retain(|problem| problem.path.as_ref().is_some_and(|path| Path::new(path).starts_with(folder)));
+        Ok(problems)
+    }
+
+    /// Waits for the next notification, with no deadline.
     pub fn next_notification(&mut self) -> Result<RawNotification, Error> {
         self.notification(OnSilence::Wait)
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use pictl_os::ssh::USUAL_FOLDERS;
-use pictl_protocol::home::Home;
+use pictl_protocol::home::{Home, expand_tilde};
 use pictl_protocol::methods::daemon::GetSearchPath;
 
 use crate::daemon::Daemon;
@@ -36,10 +36,7 @@ pub fn replace_with_daemons_command(argv: &[String]) -> anyhow::Error {
 fn completed() -> anyhow::Result<OsString> {
     let daemons = daemons_path().unwrap_or_default();
     let own = env::var_os("PATH").unwrap_or_default();
-    let usual = USUAL_FOLDERS.into_iter().filter_map(|folder| match folder.strip_prefix("~/") {
-        Some(in_home) => Some(env::home_dir()?.join(in_home)),
-        None => Some(folder.into()),
-    });
+    let usual = USUAL_FOLDERS.into_iter().flat_map(expand_tilde);
     let mut folders: Vec<PathBuf> = Vec::new();
     for folder in env::split_paths(&daemons).chain(env::split_paths(&own)).chain(usual) {
         if folder.is_absolute() && !folders.contains(&folder) {

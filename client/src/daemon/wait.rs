@@ -12,11 +12,11 @@ use pictl_protocol::status::Reason;
 use pictl_protocol::time::Timestamp;
 
 use crate::caller;
+use crate::clock::Stopwatch;
 use crate::daemon::{ANSWER_GRACE, Daemon};
 
 /// A Pi is in the process table for a few seconds before it has loaded the extension.
 const EXTENSION_LOAD_TIME: Duration = Duration::from_secs(8);
-const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
 pub struct Wait {
     pub until: Vec<StatusPattern>,
@@ -61,10 +61,11 @@ impl Wait {
         let unanswered = |id: InstanceId, instance: Option<Arc<Instance>>| {
             Some(Waited { id, outcome: WaitOutcome::Waiting, waiting_on: Some(Pending::NoAnswer), instance })
         };
+        let waiting = Stopwatch::real();
         loop {
             match daemon.call_across_restarts(&request, self.last_moment()) {
                 // Its id changes when it loads the extension.
-                Ok(Some(row)) if self.is_loading(&row) => std::thread::sleep(RETRY_INTERVAL),
+                Ok(Some(row)) if self.is_loading(&row) => waiting.pause(),
                 Ok(Some(row)) => return Ok(unanswered(row.id.clone(), Some(row))),
                 Ok(None) => return Ok(None),
                 // Any other word than a whole id may be a typing error.

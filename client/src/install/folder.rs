@@ -1,11 +1,11 @@
 //! A folder of pictl's files among an agent's settings. It may be a link, and may hold files of the user's too.
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
+
+use super::users_file;
 
 /// Marks the folder as one that set-up has written in.
 pub const MANIFEST: &str = "install.json";
@@ -55,7 +55,7 @@ impl Folder<'_> {
         let code = self.files.iter().copied().filter(|(name, _)| *name != MANIFEST);
         for (name, text) in [(MANIFEST, manifest)].into_iter().chain(code) {
             let path = self.path.join(name);
-            replace(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+            users_file::replace(&path, text)?;
         }
         self.former.iter().try_for_each(|name| self.remove_file(name))
     }
@@ -89,15 +89,4 @@ impl Folder<'_> {
         }
         Ok(())
     }
-}
-
-/// The file is renamed into place, so that an agent that is starting never loads half of it.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let target = path.canonicalize().unwrap_or_else(|_| path.into());
-    let folder = target.parent().unwrap_or(Path::new("/"));
-    fs::create_dir_all(folder)?;
-    let mut draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
-    draft.write_all(text.as_bytes())?;
-    draft.persist(&target)?;
-    Ok(())
 }

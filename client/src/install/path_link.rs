@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, ensure};
+use pictl_protocol::home::expand_tilde;
 use rustix::fs::{Access, access};
 
 pub struct Link {
@@ -51,9 +52,8 @@ pub fn remove() -> anyhow::Result<Vec<PathBuf>> {
 
 /// A fresh Mac has neither of the first two on its PATH, but whoever has Pi has Pi's folder there.
 fn candidate_folders() -> anyhow::Result<Vec<PathBuf>> {
-    let home = env::home_dir().context("cannot tell where your home directory is; set HOME")?;
     let beside_pi = which::which("pi").ok().and_then(|pi| pi.parent().map(Path::to_owned));
-    Ok([home.join(".local/bin"), home.join("bin")].into_iter().chain(beside_pi).collect())
+    Ok([expand_tilde("~/.local/bin")?, expand_tilde("~/bin")?].into_iter().chain(beside_pi).collect())
 }
 
 fn replace(link: &Path, target: &Path) -> std::io::Result<()> {

@@ -1,11 +1,12 @@
 //! The line in the user's `tmux.conf` that loads the plugin. All else in that file is kept byte for byte.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use pictl_os::subprocess::Failure;
+use pictl_protocol::home::expand_tilde;
 
+use crate::clock::TMUX_START_TIMEOUT;
 use crate::install::users_file;
 
 /// Ends the line that set-up wrote, and tells it from one that the user wrote.
@@ -17,7 +18,6 @@ const SCRIPT_START: &[u8] = b"# : <<";
 const SCRIPT_END: &[u8] = b"# EOF";
 /// Ends the name of the file that Oh my tmux leaves to the user.
 const LOCAL: &str = "local";
-const TMUX_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub enum Added {
     To(PathBuf),
@@ -29,7 +29,7 @@ pub fn add(command: &str) -> anyhow::Result<Added> {
     if let Some(file) = file_with_users_loader()? {
         return Ok(Added::AlreadyIn(file));
     }
-    let file = files()?.pop().map_or_else(|| home().map(|home| home.join(".tmux.conf")), Ok)?;
+    let file = files()?.pop().map_or_else(|| expand_tilde("~/.tmux.conf"), Ok)?;
     let cannot_change = || format!("cannot change {}; add this line to it yourself: {command}", file.display());
     let text = users_file::read(&file).with_context(cannot_change)?;
     let is_current = |line: &String| line.replace(MADE_FILE, "").trim_end() == format!("{command}{MARK}");
@@ -79,7 +79,7 @@ pub fn check_is_read(file: &Path) -> anyhow::Result<()> {
         return Ok(());
     }
     let text = users_file::read(file)?.unwrap_or_default();
-    match pictl_tmux::config::commands_in(&text, TMUX_TIMEOUT) {
+    match pictl_tmux::config::commands_in(&text, TMUX_START_TIMEOUT) {
         Ok(commands) => {
             let is_read = commands.iter().any(|command| loads_plugin(command));
             ensure!(is_read, "it is inside a quote, a block or a %if; close that, or move the line");
@@ -96,9 +96,8 @@ pub fn is_oh_my_tmuxs(file: &Path) -> bool {
 
 /// In the order in which tmux reads them. All exist, but for the user's file of Oh my tmux.
 fn files() -> anyhow::Result<Vec<PathBuf>> {
-    let home = home()?;
     let named = std::env::var_os("XDG_CONFIG_HOME").map(|folder| Path::new(&folder).join("tmux/tmux.conf"));
-    let places = [Some(home.join(".tmux.conf")), named, Some(home.join(".config/tmux/tmux.conf"))];
+    let places = [Some(expand_tilde("~/.tmux.conf")?), named, Some(expand_tilde("~/.config/tmux/tmux.conf")?)];
     let mut files = Vec::new();
     for file in places.into_iter().flatten().filter(|file| file.is_file()) {
         let text = users_file::read(&file)?.unwrap_or_default();
@@ -107,10 +106,6 @@ fn files() -> anyhow::Result<Vec<PathBuf>> {
         files.extend([file].into_iter().chain(local));
     }
     Ok(files)
-}
-
-fn home() -> anyhow::Result<PathBuf> {
-    std::env::home_dir().context("cannot tell where your home directory is; set HOME")
 }
 
 fn with_line(text: &[u8], line: &str) -> Vec<u8> {

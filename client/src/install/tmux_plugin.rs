@@ -1,17 +1,13 @@
 //! Loading the tmux plugin into the caller's server.
 
-use std::time::Duration;
-
 use anyhow::Context;
 use pictl_protocol::config::Config;
 use pictl_protocol::home::Home;
 use pictl_protocol::text::shell_word;
 use pictl_tmux::{Server, environment, quote};
 
+use crate::clock::TMUX_START_TIMEOUT;
 use crate::program;
-
-/// The server may be busy with the rest of its configuration.
-const TMUX_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The tmux command that loads it.
 pub fn config_line() -> anyhow::Result<String> {
@@ -20,7 +16,7 @@ pub fn config_line() -> anyhow::Result<String> {
 }
 
 pub fn server() -> Server {
-    Server::new(&environment::default_socket(), TMUX_TIMEOUT)
+    Server::new(&environment::default_socket(), TMUX_START_TIMEOUT)
 }
 
 /// A mistake in the settings is reported last, so that it costs no more than it must.

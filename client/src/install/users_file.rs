@@ -1,4 +1,4 @@
-//! A settings file of the user's, in which set-up changes one line.
+//! A file among the user's settings: one of pictl's, or one of their own in which set-up changes one line.
 
 use std::fs::File;
 use std::io;
@@ -6,6 +6,7 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::Path;
 
 use anyhow::{Context, ensure};
+use pictl_os::atomic_file::{self, Owner};
 
 const MAX_MIB: u64 = 4;
 
@@ -14,7 +15,12 @@ pub fn read(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
     pictl_protocol::file::read(path, MAX_MIB).with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// Writes into the file itself, so that its links of both kinds, its owner and its attributes stay.
+/// Replaces a file that is all pictl's, so that a program that is starting never loads half of it.
+pub fn replace(path: &Path, text: &str) -> anyhow::Result<()> {
+    atomic_file::write(path, text.as_bytes(), Owner::User).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Changes a file of the user's own in place, so that its links of both kinds, its owner and its attributes stay.
 /// If that fails, as on a full disk, the file gets its old content back.
 pub fn write(path: &Path, content: &[u8]) -> anyhow::Result<()> {
     let old = read(path)?.unwrap_or_default();

@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::{Context, bail, ensure};
 use pictl_os::FileId;
 use pictl_os::enclosure;
-use pictl_protocol::home::Home;
+use pictl_protocol::home::{Home, expand_tilde};
 use pictl_protocol::methods::restore::TakeEntry;
 use pictl_protocol::methods::sessions::ClaimSession;
 use pictl_protocol::rpc::{Error, ErrorKind};
@@ -89,8 +89,7 @@ fn file_name(path: &str) -> &str {
 }
 
 fn script_named(word: &str) -> Option<String> {
-    let in_home = ["~/", "$HOME/"].iter().find_map(|start| Some(std::env::home_dir()?.join(word.strip_prefix(start)?)));
-    let path = which::which(in_home.unwrap_or(word.into())).ok()?;
+    let path = which::which(expand_tilde(word.replacen("$HOME/", "~/", 1)).ok()?).ok()?;
     let content = pictl_protocol::file::read(&path, MAX_SCRIPT_MIB).ok()??;
     // Other interpreters have other comments, and the agent's own script may speak of sandboxes.
     String::from_utf8(content).ok().filter(|text| text.lines().next().is_some_and(is_shell_line))

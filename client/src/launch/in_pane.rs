@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{bail, ensure};
 use pictl_os::process;
 use pictl_protocol::ids::Pid;
+use pictl_protocol::instance::Instance;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::shell_line;
 use pictl_tmux::{PaneDetails, Server};
@@ -97,6 +98,10 @@ impl<'a> PaneStart<'a> {
         let before = self.stage.clone();
         self.stage = self.channel.stage().unwrap_or(before.clone());
         self.stage == Stage::Ended || is_gone && self.stage == before
+    }
+
+    pub fn has(&self, row: &Instance) -> bool {
+        row.tmux.as_ref().is_some_and(|at| at.pane == self.pane.id && at.socket == self.server.socket())
     }
 
     /// The process that runs the script, or has become the agent.

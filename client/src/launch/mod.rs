@@ -16,7 +16,7 @@ mod script;
 pub mod steps;
 pub mod variables;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use pictl_tmux::Server;
@@ -116,4 +116,10 @@ pub fn check_may_open_pane(server: &Server) -> anyhow::Result<()> {
     let may_open = server.probe().is_ok() || callers_sandbox().is_none();
     ensure!(may_open, "tmux is not running, and is not started inside an agent's sandbox; start it outside");
     Ok(())
+}
+
+/// The name of the tmux session for an agent in `folder`. tmux would change other characters, and not find it again.
+pub fn tmux_session_for(folder: &Path) -> String {
+    let name = folder.file_name().map_or("pi".into(), |name| name.to_string_lossy());
+    name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_")
 }

@@ -1,23 +1,19 @@
 //! Reopening a saved session in a new tmux window, for a caller that has no pane, such as a popup.
 
 use std::path::Path;
-use std::thread::sleep;
 use std::time::Duration;
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 use pictl_protocol::ids::{InstanceId, TmuxSessionId};
-use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::List;
 use pictl_protocol::methods::sessions::SavedSession;
-use pictl_tmux::{PaneDetails, Server};
+use pictl_tmux::Server;
 
 use super::resume::start_of;
-use crate::clock::Stopwatch;
+use crate::clock::{Stopwatch, TMUX_START_TIMEOUT};
 use crate::daemon::Daemon;
 use crate::launch::PaneStart;
 
-const TMUX_TIMEOUT: Duration = Duration::from_secs(5);
-const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const PI_TIMEOUT: Duration = Duration::from_secs(15);
 /// A Pi that has reported nothing for this long is asking a question of its own, or has no extension.
 const SILENT_PI_WAIT: Duration = Duration::from_secs(4);
@@ -35,7 +31,7 @@ pub fn resume_in_pane(
     tmux_session: &TmuxSessionId,
 ) -> anyhow::Result<InstanceId> {
     let mut daemon = Daemon::connect()?;
-    let server = Server::new(socket, TMUX_TIMEOUT);
+    let server = Server::new(socket, TMUX_START_TIMEOUT);
     let start = start_of(&request.session, &request.pi_options);
     let pane = server.new_window(tmux_session, &start.checks.folder, &start.variables.for_new_pane(&server))?;
     // The caller has the whole screen, so a question is told of only in tmux's status line.
@@ -44,28 +40,13 @@ pub fn resume_in_pane(
     // Where the folder has gone, Pi asks about that before it loads any extension.
     let will_report = request.session.cwd.as_ref().is_none_or(|cwd| Path::new(cwd).is_dir());
     let report_wait = if will_report { SILENT_PI_WAIT } else { Duration::ZERO };
-    wait_for_pi(&mut daemon, socket, &pane, shell, report_wait)
-}
-
-/// A Pi that is running but has reported nothing counts only after `report_wait`.
-fn wait_for_pi(
-    daemon: &mut Daemon,
-    socket: &str,
-    pane: &PaneDetails,
-    mut shell: PaneStart,
-    report_wait: Duration,
-) -> anyhow::Result<InstanceId> {
     let window = format!("window {}:{}", pane.session, pane.window_index);
-    let is_in_pane = |row: &Instance| row.tmux.as_ref().is_some_and(|at| at.pane == pane.id && at.socket == socket);
     let waiting = Stopwatch::start();
-    loop {
-        let row = daemon.call(&List::default())?.instances.into_iter().find(|row| is_in_pane(row));
-        match row {
-            Some(row) if row.session_file.is_some() || row.attention.is_some() => return Ok(row.id.clone()),
-            Some(row) if waiting.elapsed() > report_wait => return Ok(row.id.clone()),
-            _ if shell.has_ended() => bail!("Pi ended before it had opened the session; {window} shows why"),
-            _ if waiting.elapsed() > PI_TIMEOUT => bail!("no Pi has started yet; look at {window}"),
-            _ => sleep(POLL_INTERVAL),
-        }
-    }
+    let look = || match daemon.call(&List::default())?.instances.into_iter().find(|row| shell.has(row)) {
+        Some(row) if row.session_file.is_some() || row.attention.is_some() => Ok(Some(row.id.clone())),
+        Some(row) if waiting.elapsed() > report_wait => Ok(Some(row.id.clone())),
+        _ if shell.has_ended() => bail!("Pi ended before it had opened the session; {window} shows why"),
+        _ => Ok(None),
+    };
+    waiting.poll(PI_TIMEOUT, look)?.with_context(|| format!("no Pi has started yet; look at {window}"))
 }

@@ -6,7 +6,7 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_tmux::Server;
 use pictl_tmux::environment::Enclosing;
 
-const TMUX_TIMEOUT: Duration = Duration::from_secs(2);
+use crate::clock::TMUX_TIMEOUT;
 
 /// A message stays for as long as it takes to read, up to a limit, or until a key is pressed.
 const TIME_PER_CHARACTER: Duration = Duration::from_millis(70);

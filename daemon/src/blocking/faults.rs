@@ -49,10 +49,10 @@ fn current_faults() -> BTreeMap<PathBuf, Problem> {
     let mut faults = BTreeMap::new();
     for path in lock(&IRREGULAR).iter() {
         let message = format!("{} is not a regular file, so it is passed over; delete it", path.display());
-        faults.insert(path.clone(), Problem::new(Source::Path, ProblemKind::NotRegular, message));
+        faults.insert(path.clone(), Problem::new(Source::Path, ProblemKind::NotRegular, message).at(path));
     }
     for path in calls::hung_paths().into_iter().take(MAX_NAMED) {
-        let problem = Problem::new(Source::Path, ProblemKind::Timeout, calls::hang_error(&path));
+        let problem = Problem::new(Source::Path, ProblemKind::Timeout, calls::hang_error(&path)).at(&path);
         faults.insert(path, problem);
     }
     faults

@@ -11,20 +11,20 @@
 //! If a call hangs, that thread is left behind, and the path fails at once until the call returns.
 
 mod calls;
-mod disk;
 mod faults;
+mod job;
 mod watch;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+pub use pictl_os::disk::{Disk, UserFile};
 use pictl_protocol::rpc::Error;
 use tokio::sync::{Semaphore, oneshot};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-pub use self::disk::{Disk, UserFile};
 pub use self::faults::name_faulty_paths;
 pub use self::watch::change_paths_here;
 

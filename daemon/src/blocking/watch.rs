@@ -10,8 +10,9 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::sanitize;
 use tokio_util::sync::CancellationToken;
 
+use super::Disk;
 use super::calls;
-use super::disk::{Disk, Job};
+use super::job::Job;
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -31,7 +32,7 @@ pub fn read_until<T: Send + 'static>(
         let job = Job::new(cancelled.child_token(), &avoided);
         let work = work.clone();
         match run(&job, move |disk| work(disk)) {
-            Outcome::Ended(result) => return job.shortage().map_or(result, |cause| Err(shortage_error(cause))),
+            Outcome::Ended(result) => return job.shortage.get().map_or(result, |cause| Err(shortage_error(cause))),
             Outcome::HangsOn(path) => avoided.push(path),
         }
     }
@@ -51,7 +52,7 @@ fn run<T: Send + 'static>(job: &Arc<Job>, work: impl FnOnce(&Disk) -> Result<T, 
     #[cfg(not(test))]
     debug_assert_ne!(thread::current().name(), Some("main"), "the daemon's own thread must not wait");
     let (sender, receiver) = mpsc::channel();
-    let disk = Disk::new(job);
+    let disk = Disk::watched_by(job.clone());
     if let Err(error) = thread::Builder::new().spawn(move || drop(sender.send(work(&disk)))) {
         return Outcome::Ended(Err(shortage_error(&error.to_string())));
     }
@@ -62,7 +63,7 @@ fn run<T: Send + 'static>(job: &Arc<Job>, work: impl FnOnce(&Disk) -> Result<T, 
             Err(RecvTimeoutError::Timeout) => {}
         }
         if let Some(path) = calls::look_at(job.id, LOOK_INTERVAL) {
-            job.cancel();
+            job.cancelled.cancel();
             try_folders_above(&path);
             return Outcome::HangsOn(path);
         }

@@ -106,7 +106,8 @@ pub fn check_repository(git: &Git, git_dir: &Path, worktree: &Path, safe: &[Stri
     let mut places = urls
         .lines()
         .filter_map(|line| Some(git_dir.parent()?.join(line.split_once(' ')?.1.trim_start_matches("file://"))));
-    let is_remote_inside = places.any(|place| git.real_path(&place).is_ok_and(|place| place.starts_with(worktree)));
+    let is_remote_inside =
+        places.any(|place| git.disk.real_path(&place).is_ok_and(|place| place.starts_with(worktree)));
     ensure!(
         made_there.is_empty() || !is_remote_inside,
         "its commits are only in a remote that would go too; push them elsewhere"
@@ -144,8 +145,12 @@ fn visited(moves: &[Move]) -> Vec<&str> {
 
 /// With reflogs turned off, a commit that was left here can only be found among all that nothing leads to.
 fn dangling_since_made(checkout: &Checkout) -> anyhow::Result<Vec<String>> {
-    let made =
-        checkout.git.find(&checkout.git_dir.join("commondir"))?.context("git has no record of it")?.modified()?;
+    let made = checkout
+        .git
+        .disk
+        .find_entry(&checkout.git_dir.join("commondir"))?
+        .context("git has no record of it")?
+        .modified()?;
     let report = checkout.run(&["fsck", "--connectivity-only", "--dangling", "--no-progress"]).text()?;
     let dangling = report.lines().filter_map(|line| line.strip_prefix("dangling commit "));
     let since = format!("--max-age={}", Timestamp::from(made).0 / 1000);

@@ -31,11 +31,11 @@ pub struct Contents {
 impl Contents {
     /// Fails if some of it could not be deleted, or would be deleted elsewhere too.
     pub fn of(git: &Git, top: &Path) -> anyhow::Result<Self> {
-        let device = git.find(top)?.context("it has gone")?.dev();
+        let device = git.disk.find_entry(top)?.context("it has gone")?.dev();
         let mut contents = Self::default();
         git.walk(top, |entry| {
             let (path, relative) = (entry.path(), entry.path().strip_prefix(top)?);
-            let Some(found) = git.find(path)?.filter(|_| entry.depth() > 0) else { return Ok(true) };
+            let Some(found) = git.disk.find_entry(path)?.filter(|_| entry.depth() > 0) else { return Ok(true) };
             let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((
                 relative,
                 found.size(),
@@ -50,7 +50,7 @@ impl Contents {
             if found.is_dir() {
                 ensure!(found.dev() == device, "another disk is mounted at {}; unmount it", path.display());
                 let may_empty = found.uid() == geteuid().as_raw()
-                    || git.call_on(path, || Ok(access(path, Access::WRITE_OK).is_ok()))?;
+                    || git.disk.call(path, || Ok(access(path, Access::WRITE_OK).is_ok()))?;
                 ensure!(
                     may_empty || !git.has_entries(path)?,
                     "{} belongs to another user; delete it first",

@@ -77,7 +77,7 @@ fn by_content(checkout: &Checkout, unstaged: &HashSet<PathBuf>) -> anyhow::Resul
         .filter(|listed| listed.is_submodule() || listed.is_marked() || unstaged.contains(listed.path))
     {
         let path = top.join(listed.path);
-        let found = git.find(&path)?.filter(|found| found.is_file());
+        let found = git.disk.find_entry(&path)?.filter(|found| found.is_file());
         let has_other_mode = |found: &Metadata| {
             (found.mode() & 0o100 != 0) != listed.entry().is_some_and(|staged| staged.mode == "100755")
         };

@@ -64,7 +64,8 @@ impl<'a> Removal<'a> {
         files.untracked.retain(|path| !copies.contains(path));
         // A rule such as `node_modules/` does not match the link that a set-up command puts in its place.
         let is_prepared_link = |path: &mut PathBuf| {
-            let is_link = git.find(&top.join(&path)).is_ok_and(|found| found.is_some_and(|found| found.is_symlink()));
+            let is_link =
+                git.disk.find_entry(&top.join(&path)).is_ok_and(|found| found.is_some_and(|found| found.is_symlink()));
             is_link && note.as_ref().is_some_and(|note| note.prepared.has_unchanged(checkout, path).unwrap_or(false))
         };
         files.ignored.extend(files.untracked.extract_if(.., is_prepared_link));
@@ -122,7 +123,7 @@ fn delete(
     let aside = top.with_file_name(format!(".pictl-removed-{:.8}", InstanceId::random().as_str()));
     let mut script = start_lasting_script(FINISH_OR_UNDO, &[top, &aside, git_dir].map(|path| path.as_os_str()))?;
     let decide = || {
-        git.call_on(top, || fs::rename(top, &aside)).context("it cannot be moved")?;
+        git.disk.call(top, || fs::rename(top, &aside)).context("it cannot be moved")?;
         confirm(&aside)?;
         Ok(script.stdin.as_ref().context("sh has no input")?.write_all(b"\n")?)
     };
@@ -154,14 +155,14 @@ fn check_lock(Checkout { git, top, git_dir, .. }: &Checkout, closing: &[Pid]) ->
 /// Whether the main checkout has the same file, byte for byte.
 fn is_also_in(Checkout { git, top, .. }: &Checkout, path: &Path, main_checkout: &Path) -> bool {
     // An original that is a link to the copy would go with it.
-    let original = git.real_path(&main_checkout.join(path)).ok().filter(|original| !original.starts_with(top));
+    let original = git.disk.real_path(&main_checkout.join(path)).ok().filter(|original| !original.starts_with(top));
     let content = original.and_then(|original| git.read(&original, MAX_COMPARED_BYTES).ok());
     content.is_some_and(|content| git.has_content(&top.join(path), &content).unwrap_or(false))
 }
 
 /// Whether `path` is one of `kept`, or a folder that has such files and no others.
 fn has_only(Checkout { git, top, .. }: &Checkout, path: &Path, kept: &HashSet<&PathBuf>) -> bool {
-    let check = |entry: &walkdir::DirEntry| {
+    let check = |entry: &pictl_os::disk::WalkedEntry| {
         ensure!(entry.file_type().is_dir() || kept.contains(&entry.path().strip_prefix(top)?.to_owned()));
         Ok(true)
     };

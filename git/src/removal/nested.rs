@@ -24,7 +24,7 @@ pub fn check(worktree: &Checkout, repositories: &[PathBuf]) -> anyhow::Result<Ve
     // A submodule keeps its commits here, also after its folder has been emptied.
     let modules = git_dir.join("modules");
     if git.exists(&modules)? {
-        git.walk(&git.real_path(&modules)?, |entry| {
+        git.walk(&git.disk.real_path(&modules)?, |entry| {
             let Some(folder) = entry.path().parent().filter(|_| entry.file_name() == "objects") else {
                 return Ok(true);
             };

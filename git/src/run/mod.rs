@@ -1,5 +1,6 @@
 //! Running git so that no setting changes its answer, and nothing of it outlasts its caller.
 
+mod error;
 mod guard;
 mod variables;
 
@@ -13,10 +14,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
+use pictl_os::disk::Disk;
 use pictl_os::subprocess::{self, Limits};
 use rustix::process::{Signal, getpgrp};
 
+pub(crate) use self::error::{Cause, GitError};
 use self::guard::Guard;
 pub use self::guard::start_lasting_script;
 pub use self::variables::Variables;
@@ -57,14 +60,19 @@ const FIXED_VARIABLES: [(&str, &str); 5] = [
 pub trait Caller {
     fn is_waiting(&self) -> bool;
 
-    /// Makes one call on `path`, which may be on a mount that hangs.
-    fn call_on(&self, _path: &Path, call: &mut dyn FnMut() -> io::Result<()>) -> io::Result<()> {
-        call()
+    /// The way to the user's paths.
+    fn disk(&self) -> Disk {
+        Disk::unwatched()
+    }
+}
+
+impl Caller for Disk {
+    fn is_waiting(&self) -> bool {
+        self.is_waiting()
     }
 
-    /// Comes before git is run in `folder`. A caller that knows that the folder hangs fails here.
-    fn check_answers(&self, _folder: &Path) -> io::Result<()> {
-        Ok(())
+    fn disk(&self) -> Disk {
+        self.clone()
     }
 }
 
@@ -77,6 +85,8 @@ impl<F: Fn() -> bool> Caller for F {
 /// How git is run for one piece of work.
 pub struct Git<'a> {
     caller: &'a dyn Caller,
+    /// Every call on a path of the user's goes through this.
+    pub(crate) disk: Disk,
     variables: Variables,
     is_for_person: bool,
     guard: OnceCell<Guard>,
@@ -97,7 +107,13 @@ pub(crate) struct Run<'a> {
 impl<'a> Git<'a> {
     /// It never fetches, asks for a login or runs a hook.
     pub fn in_background(caller: &'a dyn Caller) -> Self {
-        Self { caller, variables: Variables::default(), is_for_person: false, guard: OnceCell::new() }
+        Self {
+            caller,
+            disk: caller.disk(),
+            variables: Variables::default(),
+            is_for_person: false,
+            guard: OnceCell::new(),
+        }
     }
 
     /// For a command that a person has typed. It fetches what it lacks, and may ask for a login on their terminal.
@@ -145,14 +161,6 @@ impl<'a> Git<'a> {
 
     pub(crate) fn check_wanted(&self) -> io::Result<()> {
         if self.caller.is_waiting() { Ok(()) } else { Err(io::Error::other("it was cancelled")) }
-    }
-
-    /// Every call on a path of the user's goes through this.
-    pub(crate) fn call_on<T>(&self, path: &Path, call: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
-        let (mut call, mut result) = (Some(call), None);
-        self.caller
-            .call_on(path, &mut || call.take().map_or(Ok(()), |call| call().map(|value| result = Some(value))))?;
-        result.ok_or_else(|| io::Error::other("it was cancelled"))
     }
 
     /// Where temporary files may go. Whatever is there is deleted, even if this process is killed.
@@ -236,7 +244,7 @@ impl<'a> Run<'a> {
 
     fn output(self, stdout: Stdio) -> anyhow::Result<Output> {
         let Self { git, folder, mut command, input, max_bytes, has_terminal, logs_to_file } = self;
-        git.caller.check_answers(&folder)?;
+        git.disk.check_answers(&folder)?;
         let guard = git.guard().context("cannot run sh")?;
         command.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
         let log =
@@ -271,17 +279,6 @@ fn text_of(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes.strip_suffix(b"\n").unwrap_or(bytes)).into()
 }
 
-/// The error has the last lines that were said, without git's hints.
-fn checked(Output { status, stdout, stderr }: Output) -> anyhow::Result<Vec<u8>> {
-    const MAX_LINES: usize = 6;
-    if status.success() {
-        return Ok(stdout);
-    }
-    let said = String::from_utf8_lossy(&stderr);
-    let lines = said.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("hint:"));
-    let lines: Vec<_> = lines.map(|line| line.trim_start_matches("fatal: ").trim_start_matches("error: ")).collect();
-    if lines.is_empty() {
-        bail!("it ended with {status}");
-    }
-    bail!("{}", lines[lines.len().saturating_sub(MAX_LINES)..].join("; "))
+fn checked(output: Output) -> anyhow::Result<Vec<u8>> {
+    if output.status.success() { Ok(output.stdout) } else { Err(GitError::of(&output).into()) }
 }

@@ -3,7 +3,7 @@
 //! The agent's plugin has it written, and a restored agent takes it over.
 
 use std::collections::{BTreeMap, HashSet};
-use std::io::{self, Read};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -200,7 +200,9 @@ impl Fingerprint {
             return without_stamp(&entry.id);
         }
         let (git, path) = (checkout.git, checkout.top.join(path));
-        let Some(found) = git.find(&path)?.filter(|found| !found.is_dir()) else { return without_stamp("none") };
+        let Some(found) = git.disk.find_entry(&path)?.filter(|found| !found.is_dir()) else {
+            return without_stamp("none");
+        };
         let stamp = format!("{} {}.{} {}", found.size(), found.ctime(), found.ctime_nsec(), found.ino());
         if let Some(known) = known.filter(|known| known.stamp == stamp) {
             return Ok(known.clone());
@@ -208,11 +210,9 @@ impl Fingerprint {
         let mut content = Vec::new();
         let read = match found.size() {
             _ if found.is_symlink() => {
-                git.call_on(&path, || path.read_link()).map(|to| content.extend(to.as_os_str().as_bytes()))
+                git.disk.call(&path, || path.read_link()).map(|to| content.extend(to.as_os_str().as_bytes()))
             }
-            size if size <= max_bytes => {
-                git.open(&path).and_then(|file| file.take(max_bytes).read_to_end(&mut content)).map(drop)
-            }
+            size if size <= max_bytes => git.disk.read(&path, max_bytes).map(|bytes| content.extend(bytes)),
             _ => Err(io::ErrorKind::FileTooLarge.into()),
         };
         let kind = found.mode() & 0o170_100;
@@ -223,7 +223,7 @@ impl Fingerprint {
 
 /// A deleted file has the time of the nearest folder that is left.
 fn changed_at(checkout: &Checkout, path: &Path) -> io::Result<Timestamp> {
-    let nearest = path.ancestors().find_map(|path| checkout.git.find(&checkout.top.join(path)).transpose());
+    let nearest = path.ancestors().find_map(|path| checkout.git.disk.find_entry(&checkout.top.join(path)).transpose());
     let found = nearest.ok_or(io::ErrorKind::NotFound)??;
     Ok(Timestamp((found.ctime() * 1000 + found.ctime_nsec() / 1_000_000).try_into().unwrap_or(0)))
 }

@@ -17,6 +17,7 @@ use super::Purpose;
 use super::scan::{Change, Scan};
 use crate::Checkout;
 use crate::listings::{After, Entry, list_index};
+use crate::run::Cause;
 use crate::run::Run;
 
 /// A larger file counts as binary, and is read only for a patch.
@@ -27,7 +28,6 @@ const SHA_256: &str = "repositoryFormatVersion = 1\n[extensions]\nobjectFormat =
 const READ_FILES: [&str; 6] = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
 /// git fails if a file is deleted or cut short in the moment that it reads it.
 const MAX_READS: u32 = 8;
-const VANISHED: [&str; 4] = ["No such file", "short read", "Not a directory", "SIGBUS"];
 
 pub struct Scratch<'a> {
     checkout: Checkout<'a>,
@@ -78,13 +78,14 @@ impl<'a> Scratch<'a> {
                 }
                 let relative = path.strip_prefix(prefix)?;
                 let file = checkout.top.join(relative);
-                let Some(found) = self.checkout.git.find(&file)?.filter(|found| found.is_file() || found.is_symlink())
+                let Some(found) =
+                    self.checkout.git.disk.find_entry(&file)?.filter(|found| found.is_file() || found.is_symlink())
                 else {
                     change.after = After::Stored(None);
                     continue;
                 };
                 let list = if found.is_file()
-                    && self.checkout.git.call_on(&file, || Ok(access(&file, Access::READ_OK)))? == Err(Errno::ACCESS)
+                    && self.checkout.git.disk.call(&file, || Ok(access(&file, Access::READ_OK)))? == Err(Errno::ACCESS)
                 {
                     &mut unread.forbidden
                 } else if found.size() > HUGE_BYTES && purpose != Purpose::Apply && change.staged.is_none() {
@@ -202,7 +203,7 @@ impl<'a> Scratch<'a> {
                 git.env("GIT_INDEX_FILE", folder.join("index")).env("GIT_OBJECT_DIRECTORY", folder.join("objects"));
             git.args(&options).args(READ_FILES).input(paths.clone()).bytes()
         };
-        let has_vanished = |error: &anyhow::Error| VANISHED.iter().any(|words| error.to_string().contains(words));
+        let has_vanished = |error: &anyhow::Error| Cause::of(error) == Some(Cause::FileVanished);
         (1..MAX_READS)
             .map(|_| read())
             .find(|outcome| !outcome.as_ref().is_err_and(has_vanished))

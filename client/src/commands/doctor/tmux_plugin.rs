@@ -1,16 +1,14 @@
 //! Whether the tmux plugin got its keys.
 
-use std::time::Duration;
-
 use pictl_protocol::config::Config;
 use pictl_protocol::home::Home;
 use pictl_tmux::plugin::Action;
 use pictl_tmux::{Server, environment};
 
 use super::{Finding, Level};
+use crate::clock::TMUX_TIMEOUT;
 
 const CHECK: &str = "tmux plugin";
-const TMUX_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The plugin is optional, and a failing server or a mistake in the settings is named by other checks.
 pub fn check() -> Option<Finding> {

@@ -53,10 +53,7 @@ pub fn count(home: &Home, process: &Process, agent: &Agent) -> anyhow::Result<Co
     let began = Instant::now();
     let is_wanted = || began.elapsed() < TIMEOUT && std::os::unix::process::parent_id() == process.pid;
     let git = Git::in_background(&is_wanted);
-    let checkout = match Checkout::containing(&git, &agent.cwd) {
-        Err(error) if Checkout::is_absent(&error) => return Ok(Counted::default()),
-        found => found?,
-    };
+    let Some(checkout) = Checkout::around(&git, &agent.cwd)? else { return Ok(Counted::default()) };
     let branch = checkout.branch_or_commit()?;
     let changes = count_in(home, &checkout, agent);
     let too_slow = || format!("git took over {} seconds", TIMEOUT.as_secs());

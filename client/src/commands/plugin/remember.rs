@@ -3,11 +3,10 @@
 use std::hash::Hasher;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use fnv::FnvHasher;
-use pictl_os::private_file;
+use pictl_os::atomic_file::{self, Owner};
 use pictl_os::process::{self, Process};
 use pictl_os::terminal::Terminal;
 use pictl_protocol::home::Home;
@@ -22,9 +21,9 @@ use serde::Deserialize;
 
 use super::identify::live_records;
 use crate::agents::{OtherAgent, flags};
+use crate::clock::TMUX_TIMEOUT;
 
 const MAX_INPUT_BYTES: u64 = 1024 * 1024;
-const TMUX_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// What the plugin says.
 #[derive(Deserialize)]
@@ -89,7 +88,8 @@ pub fn remember(home: &Home, process: &Process) -> anyhow::Result<Option<PathBuf
         rex: None,
     };
     let line = serde_json::to_string(&entry)? + "\n";
-    private_file::write(&path, line.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
+    atomic_file::write(&path, line.as_bytes(), Owner::Command)
+        .with_context(|| format!("cannot write {}", path.display()))?;
     Ok(Some(path))
 }
 

@@ -3,7 +3,6 @@
 //! A second after the server has started, continuum runs tmux-resurrect's script. That replaces the
 //! server's first pane, whatever runs there, and then makes the others. Neither says when it is done.
 
-use std::thread::sleep;
 use std::time::Duration;
 
 use pictl_os::process::{self, Table};
@@ -13,7 +12,6 @@ use pictl_tmux::{Continuum, Server};
 use crate::clock::Stopwatch;
 
 const CONTINUUM_SCRIPT: &str = "/continuum_restore.sh";
-const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// This is longer than continuum's own pause, in case its scripts cannot be seen.
 const QUIET_FOR: Duration = Duration::from_secs(2);
 /// A server that is older than this, with no such script running, has long been restored.
@@ -30,7 +28,7 @@ pub fn wait_until_done(server: &Server) -> Option<Timestamp> {
     let mut quiet = Stopwatch::start();
     let mut layout = Vec::new();
     while quiet.elapsed() < QUIET_FOR && waiting.elapsed() < TIMEOUT {
-        sleep(POLL_INTERVAL);
+        waiting.pause();
         let panes = server.all_panes().unwrap_or_default();
         let latest: Vec<_> = panes.into_iter().map(|pane| (pane.id, pane.window_index, pane.index)).collect();
         if latest != layout || is_running(&continuum) {

@@ -7,7 +7,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use anyhow::Context;
-use pictl_os::private_file;
+use pictl_os::atomic_file::{self, Owner};
 use pictl_protocol::config::Config;
 use pictl_protocol::config::restore::RestoreSettings;
 use pictl_protocol::home::Home;
@@ -118,7 +118,8 @@ impl FlagRules {
         self.answers.push(answer);
         let path = &self.answers_file;
         let content = serde_json::to_vec_pretty(&FlagAnswers { v: VERSION, answers: self.answers.clone() })?;
-        private_file::write(path, &content).with_context(|| format!("cannot write {}", path.display()))
+        atomic_file::write(path, &content[..], Owner::Command)
+            .with_context(|| format!("cannot write {}", path.display()))
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::thread::sleep;
 use std::time::Duration;
 
 use pictl_os::process;
@@ -14,17 +13,14 @@ use pictl_tmux::environment::{self, Enclosing};
 use pictl_tmux::{PaneDetails, Server};
 
 use super::{continuum, matching};
+use crate::clock::{Stopwatch, TMUX_START_TIMEOUT};
 use crate::launch::variables::Variables;
 use crate::launch::{self, is_at_prompt};
-
-/// Starting a server runs the user's configuration, plugins and all.
-pub const TMUX_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// The window number of a Pi that was not in tmux.
 const DEFAULT_WINDOW_INDEX: u32 = 1;
 /// A busy shell that is younger than this may only be running its start-up files.
 const SHELL_START_TIME: Duration = Duration::from_secs(15);
-const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// The pane in which an entry is to be started.
 pub struct RestoreTarget {
@@ -68,7 +64,7 @@ impl<'a> Panes<'a> {
     /// Where the entry would go, in words. Nothing is changed.
     pub fn plan(&mut self, found: &Restorable) -> String {
         let window = OldWindow::of(&found.entry);
-        let server = Server::new(&window.socket, TMUX_TIMEOUT);
+        let server = Server::new(&window.socket, TMUX_START_TIMEOUT);
         if self.matched.insert(window.socket.clone()) {
             self.match_panes(&server, None);
         }
@@ -85,7 +81,7 @@ impl<'a> Panes<'a> {
         mut is_taken: impl FnMut() -> anyhow::Result<bool>,
     ) -> anyhow::Result<Option<RestoreTarget>> {
         let window = OldWindow::of(&found.entry);
-        let server = Server::new(&window.socket, TMUX_TIMEOUT);
+        let server = Server::new(&window.socket, TMUX_START_TIMEOUT);
         let mut own_pane = None;
         if !self.matched.contains(&window.socket) {
             own_pane = self.start_server(&server, &found.entry, &window)?;
@@ -131,11 +127,12 @@ impl<'a> Panes<'a> {
         pane: &PaneDetails,
         mut is_taken: impl FnMut() -> anyhow::Result<bool>,
     ) -> anyhow::Result<bool> {
+        let waiting = Stopwatch::start();
         while !is_at_prompt(server, pane) {
             if !self.is_starting(pane) || is_taken()? {
                 return Ok(false);
             }
-            sleep(POLL_INTERVAL);
+            waiting.pause();
         }
         Ok(true)
     }
@@ -227,8 +224,7 @@ impl OldWindow {
         if let Some(place) = &entry.tmux {
             return Self { socket: place.socket.clone(), session: place.session.clone(), index: place.window_index };
         }
-        let folder = Path::new(&entry.cwd).file_name().map_or("pi".into(), |name| name.to_string_lossy());
-        let session = folder.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
+        let session = launch::tmux_session_for(Path::new(&entry.cwd));
         Self { socket: environment::default_socket(), session, index: DEFAULT_WINDOW_INDEX }
     }
 }

@@ -13,8 +13,8 @@ use pictl_tmux::Server;
 use pictl_tmux::environment::Enclosing;
 
 use super::matching::{self, is_same_folder};
-use super::panes::TMUX_TIMEOUT;
 use super::{continuum, rex};
+use crate::clock::TMUX_START_TIMEOUT;
 use crate::daemon::Daemon;
 use crate::launch::PANE_MARKER;
 
@@ -40,7 +40,7 @@ fn key_in_tmux(shell: Pid, tmux: &Enclosing) -> anyhow::Result<Option<String>> {
     if !has_entry(may_belong)? {
         return Ok(None);
     }
-    let server = Server::new(&tmux.socket, TMUX_TIMEOUT);
+    let server = Server::new(&tmux.socket, TMUX_START_TIMEOUT);
     if server.pane(pane)?.pid != shell {
         return Ok(None);
     }

@@ -1,7 +1,6 @@
 //! Follows an entry that is being started, until its agent has opened the session.
 
 use std::sync::Arc;
-use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::bail;
@@ -12,7 +11,6 @@ use pictl_protocol::methods::restore::{GetEntry, Restorable, RestoreState};
 use crate::clock::Stopwatch;
 use crate::daemon::Daemon;
 
-const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const PI_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// Whether some process has taken the entry since it was read.
@@ -23,18 +21,13 @@ pub fn is_taken(daemon: &mut Daemon, entry: &Restorable) -> anyhow::Result<bool>
 
 /// Whether the Pi has opened the session in time. If not, it is alive and may yet.
 pub fn wait_until_open(daemon: &mut Daemon, entry: &Restorable) -> anyhow::Result<bool> {
-    let waiting = Stopwatch::start();
-    loop {
-        match read_entry(daemon, &entry.key)?.state {
-            RestoreState::Live => return Ok(true),
-            RestoreState::Pending if waiting.elapsed() > PI_TIMEOUT => return Ok(false),
-            RestoreState::Pending => sleep(POLL_INTERVAL),
-            _ => {
-                let agent = entry.entry.agent.clone().unwrap_or_default();
-                bail!("{agent} ended before it had opened the session; its pane shows why")
-            }
-        }
-    }
+    let agent = entry.entry.agent.clone().unwrap_or_default();
+    let look = || match read_entry(daemon, &entry.key)?.state {
+        RestoreState::Live => Ok(Some(())),
+        RestoreState::Pending => Ok(None),
+        _ => bail!("{agent} ended before it had opened the session; its pane shows why"),
+    };
+    Ok(Stopwatch::start().poll(PI_TIMEOUT, look)?.is_some())
 }
 
 /// Why the agent that has the entry's session now takes no turn, if it is held.

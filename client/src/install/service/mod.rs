@@ -7,8 +7,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use pictl_protocol::home::Home;
+use pictl_protocol::home::{Home, expand_tilde, variable};
 
+use super::users_file;
 use crate::program;
 
 /// How much of its log is shown for a service that does not come up.
@@ -84,11 +85,10 @@ impl Manager {
 
 impl Service {
     pub fn new(manager: Manager, home: &Home) -> anyhow::Result<Self> {
-        let user_home = std::env::home_dir().context("cannot tell where your home directory is; set HOME")?;
         let files = match manager {
             Manager::Systemd => {
-                let named = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-                let folder = named.unwrap_or(user_home.join(".config")).join("systemd/user");
+                let named = variable("XDG_CONFIG_HOME").filter(|path| path.is_absolute());
+                let folder = named.unwrap_or(expand_tilde("~/.config")?).join("systemd/user");
                 vec![
                     (folder.join(systemd::SOCKET), include_str!("../../../../packaging/systemd/pictl.socket")),
                     (folder.join(systemd::SERVICE), include_str!("../../../../packaging/systemd/pictl.service")),
@@ -96,7 +96,7 @@ impl Service {
             }
             Manager::Launchd => {
                 vec![(
-                    user_home.join("Library/LaunchAgents/pictl.plist"),
+                    expand_tilde("~/Library/LaunchAgents/pictl.plist")?,
                     include_str!("../../../../packaging/launchd/pictl.plist"),
                 )]
             }
@@ -144,11 +144,7 @@ impl Service {
     }
 
     pub fn write_files(&self) -> anyhow::Result<()> {
-        for (path, content) in self.render()? {
-            let write = || path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, content));
-            write().with_context(|| format!("cannot write {}", path.display()))?;
-        }
-        Ok(())
+        self.render()?.iter().try_for_each(|(path, content)| users_file::replace(path, content))
     }
 
     pub fn load(&self) -> anyhow::Result<()> {

@@ -16,6 +16,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Context, ensure};
 use pictl_git::Git;
 use pictl_protocol::agent::AgentKind;
+use pictl_protocol::home::expand_tilde;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::record::Launch;
 use serde::{Deserialize, Serialize};
@@ -102,7 +103,7 @@ pub fn start(wanted: &NewPi, is_cancelled: &AtomicBool, tell: Tell) -> anyhow::R
     if let Some(host) = &wanted.host {
         return remote::start_on(host, wanted, is_cancelled, tell);
     }
-    let folder = expand_home(&wanted.folder).canonicalize().ok().filter(|folder| folder.is_dir());
+    let folder = expand_tilde(&wanted.folder)?.canonicalize().ok().filter(|folder| folder.is_dir());
     let folder = folder.with_context(|| format!("there is no folder {}", wanted.folder.display()))?;
     let mut daemon = Daemon::connect()?;
     let is_wanted = || !is_cancelled.load(Ordering::Relaxed);
@@ -160,11 +161,4 @@ fn start_of(wanted: &NewPi, cwd: &Path) -> anyhow::Result<Start> {
     let arguments = name_option.chain(wanted.pi_options.iter().cloned()).collect();
     let start = Start::new(wanted.agent, cwd, Purpose::New, arguments);
     Ok(Start { variables: wanted.variables.clone(), ..start })
-}
-
-fn expand_home(path: impl AsRef<Path>) -> PathBuf {
-    match (path.as_ref().strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => path.as_ref().into(),
-    }
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use pictl_protocol::config::Config;
 use pictl_protocol::config::worktrees::{RepoSettings, WorktreesSettings};
-use pictl_protocol::home::Home;
+use pictl_protocol::home::{Home, expand_tilde};
 
-use super::{copies, expand_home};
+use super::copies;
 
 /// `copy` has the very files in it. The notes name each setting that may be meant for this repository, and does nothing.
 pub fn for_repository(main_checkout: &Path) -> anyhow::Result<(RepoSettings, Vec<String>)> {
@@ -15,7 +15,7 @@ pub fn for_repository(main_checkout: &Path) -> anyhow::Result<(RepoSettings, Vec
     let (mut own, mut notes) = (None, Vec::new());
     for (key, settings) in all.repos {
         let is_checkout = checkout_named(&key)?.is_some();
-        if expand_home(&key).canonicalize().is_ok_and(|path| path == main_checkout) {
+        if expand_tilde(&key)?.canonicalize().is_ok_and(|path| path == main_checkout) {
             own = Some(settings);
         } else if !is_checkout {
             notes.push(names_no_checkout(&key));
@@ -46,7 +46,7 @@ fn read() -> anyhow::Result<WorktreesSettings> {
 
 /// `None` unless the key is the top of a repository. A linked worktree's `.git` names the folder `worktrees`.
 fn checkout_named(key: &str) -> anyhow::Result<Option<PathBuf>> {
-    let path = expand_home(key);
+    let path = expand_tilde(key)?;
     ensure!(path.is_absolute(), "worktrees.repos.\"{key}\" in config.toml must be a path that starts with / or ~");
     let is_linked = |path: &Path| {
         let pointer = pictl_protocol::file::read(&path.join(".git"), 1).ok().flatten().unwrap_or_default();

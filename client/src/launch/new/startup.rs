@@ -78,7 +78,7 @@ impl<'a> Startup<'a> {
             let has_link = |row: &Instance| {
                 if row.agent.is_pi() { row.session_id.is_some() || row.is_asking() } else { row.offers(Verb::Send) }
             };
-            if let Some(row) = rows.into_iter().find(|row| self.window.has(row) && has_link(row)) {
+            if let Some(row) = rows.into_iter().find(|row| self.shell.has(row) && has_link(row)) {
                 return Ok(row);
             }
             ensure!(!self.shell.has_ended(), self.with_last_words("did not start"));

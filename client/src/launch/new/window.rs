@@ -6,19 +6,16 @@ use std::time::Duration;
 
 use pictl_os::process;
 use pictl_protocol::ids::Pid;
-use pictl_protocol::instance::Instance;
 use pictl_protocol::restore::NamedBy;
 use pictl_protocol::text::sanitize;
 use pictl_tmux::environment::{self, Enclosing};
 use pictl_tmux::{Cause, PaneDetails, Server};
 
-use crate::clock::Stopwatch;
+use crate::clock::{Stopwatch, TMUX_START_TIMEOUT};
 use crate::launch::{self, Start};
 
-/// Starting a server runs the user's configuration, plugins and all.
-const TMUX_TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_OPEN_ATTEMPTS: u32 = 5;
-const POLL_INTERVAL: Duration = Duration::from_millis(100);
+const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(100);
 const EXIT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct Window {
@@ -29,7 +26,7 @@ pub struct Window {
 impl Window {
     /// Adds a window to the caller's session. Outside tmux, the session is named after the folder `project`.
     pub fn open(start: &Start, project: &Path) -> anyhow::Result<Self> {
-        let server = Server::new(&environment::default_socket(), TMUX_TIMEOUT);
+        let server = Server::new(&environment::default_socket(), TMUX_START_TIMEOUT);
         launch::check_may_open_pane(&server)?;
         let mut attempts = 1;
         loop {
@@ -42,7 +39,7 @@ impl Window {
                 Err(error) => return Err(error.into()),
             }
             attempts += 1;
-            sleep(POLL_INTERVAL);
+            sleep(BETWEEN_ATTEMPTS);
         }
     }
 
@@ -51,25 +48,18 @@ impl Window {
         Ok(self.server.set_window_name(&self.pane.id, &sanitize(name), NamedBy::User)?)
     }
 
-    pub fn has(&self, row: &Instance) -> bool {
-        row.tmux.as_ref().is_some_and(|at| at.pane == self.pane.id && at.socket == self.server.socket())
-    }
-
     /// Closes the pane, and waits a while for the process `pid` in it to end.
     pub fn close(&self, pid: Option<Pid>) {
         // It fails if the pane has gone already.
         let _ = self.server.kill_pane(&self.pane.id);
-        let waiting = Stopwatch::start();
-        while pid.and_then(process::find).is_some() && waiting.elapsed() < EXIT_TIMEOUT {
-            sleep(POLL_INTERVAL);
-        }
+        let _ = Stopwatch::start().poll(EXIT_TIMEOUT, || Ok(pid.and_then(process::find).is_none().then_some(())));
     }
 }
 
 fn open_pane(server: &Server, start: &Start, project: &Path) -> Result<PaneDetails, pictl_tmux::Error> {
     // With no server there are no panes, and any other failure shows again below.
     let panes = server.all_panes().unwrap_or_default();
-    let (name, cwd) = (session_name(project), &start.checks.folder);
+    let (name, cwd) = (launch::tmux_session_for(project), &start.checks.folder);
     let variables = start.variables.for_new_pane(server);
     match callers_pane(&panes).or_else(|| panes.iter().find(|pane| pane.session == name)) {
         Some(pane) => server.new_window(&pane.session_id, cwd, &variables),
@@ -84,10 +74,4 @@ fn callers_pane(panes: &[PaneDetails]) -> Option<&PaneDetails> {
     let is_in_session = |pane: &PaneDetails| pane.session_id == caller.session;
     let candidates = panes.iter().filter(|pane| is_own(pane) || is_in_session(pane));
     candidates.max_by_key(|pane| (is_own(pane), is_in_session(pane)))
-}
-
-/// tmux would change some other characters, and the session would not be found again.
-fn session_name(project: &Path) -> String {
-    let folder = project.file_name().map_or("pi".into(), |name| name.to_string_lossy());
-    folder.replace(|c: char| !c.is_alphanumeric() && c != '-', "_")
 }

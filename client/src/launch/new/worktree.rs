@@ -8,13 +8,14 @@ use pictl_git::repository::{Repository, name_of, outermost_checkout};
 use pictl_git::worktree::{Wanted, Worktree};
 use pictl_git::{Checkout, Git};
 use pictl_protocol::config::worktrees::{DEFAULT_FOLDER, RepoSettings};
+use pictl_protocol::home::expand_tilde;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::List;
 use pictl_protocol::record::Launch;
 use pictl_protocol::status::Reason;
 use serde::{Deserialize, Serialize};
 
-use super::{Place, expand_home, settings};
+use super::{Place, settings};
 use crate::clock::Stopwatch;
 use crate::daemon::Daemon;
 use crate::launch::{Setup, Tell};
@@ -53,7 +54,7 @@ impl Claimed {
         let (settings, notes) = settings::for_repository(&main_checkout)?;
         let parent = settings.folder.as_deref().unwrap_or(DEFAULT_FOLDER).replace("{repo}", &name_of(&main_checkout));
         // Beside a submodule, a worktree would lie among the files of the repository around it.
-        let parent = outermost_checkout(git, &main_checkout).join(expand_home(parent));
+        let parent = outermost_checkout(git, &main_checkout).join(expand_tilde(parent)?);
 
         let wanted = Wanted { branch: &choice.branch, base: choice.base.as_deref(), from_default };
         let mut waiting: Option<Stopwatch> = None;

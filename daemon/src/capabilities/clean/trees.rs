@@ -143,6 +143,10 @@ fn is_of_project(disk: &Disk, folders: &Folders, parent: &Path, runs: &[&Path]) 
 
 /// The folder and everything in it, following no link.
 fn walk(disk: &Disk, folder: &Path) -> io::Result<Vec<(PathBuf, Metadata)>> {
-    let with_metadata = |path: PathBuf| disk.symlink_metadata(&path).map(|found| (path, found));
-    disk.walk(folder).map(|entry| with_metadata(entry?.into_path())).collect()
+    let mut all = Vec::new();
+    disk.walk(folder, |entry| {
+        all.push((entry.path().into(), disk.symlink_metadata(entry.path())?));
+        io::Result::Ok(true)
+    })?;
+    Ok(all)
 }

@@ -107,12 +107,12 @@ impl ProfileStore {
             }
             Err(failure) => failure,
         };
-        let dir = dir.clone();
+        let (dir, folder) = (dir.clone(), self.home.profiles().join(&dir.name));
         let stored = blocking(move || dir.stored()).await;
         let problem = match &stored {
             Err(error) => Some(error.problem()),
             Ok(_) if failure.kind() == ErrorKind::NotFound => None,
-            Ok(_) => Some(Problem::new(Source::State, ProblemKind::Failed, failure)),
+            Ok(_) => Some(Problem::new(Source::State, ProblemKind::Failed, failure).at(&folder)),
         };
         self.problems.set(&subject, problem);
         stored

@@ -49,6 +49,7 @@ impl SessionFile {
     }
 
     #[cfg(any(test, fuzzing))]
+    #[expect(clippy::disallowed_methods, reason = "the file is a test's own")]
     pub fn with_content(content: impl AsRef<[u8]>) -> Self {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, content).unwrap();

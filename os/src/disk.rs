@@ -1,20 +1,17 @@
-//! The only way to a user's files and folders.
-
-#![expect(clippy::disallowed_methods, reason = "each call here is watched")]
+//! Calls on a user's files and folders, which may be on a mount that hangs. The daemon has no other way to them.
 
 use std::fs::{self, DirEntry, File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use pictl_os::{FileId, is_shortage};
 use rustix::fs::OFlags;
-use tokio_util::sync::CancellationToken;
+pub use walkdir::DirEntry as WalkedEntry;
 use walkdir::WalkDir;
 
-use super::calls::{Call, Id, hang_error};
+use crate::FileId;
 
 /// A call that takes longer hangs.
 const TIME_LIMIT: Duration = Duration::from_secs(2);
@@ -22,8 +19,18 @@ const TIME_LIMIT: Duration = Duration::from_secs(2);
 const SYNC_TIME_LIMIT: Duration = Duration::from_secs(20);
 const REMOVAL_TIME_LIMIT: Duration = Duration::from_secs(60);
 
-/// Only a watched thread is ever lent one. A path that hangs gives an error of the kind `TimedOut`.
-pub struct Disk(Arc<Job>);
+/// Makes calls on a user's paths. If it is watched, a path that hangs gives an error of the kind `TimedOut`.
+#[derive(Clone)]
+pub struct Disk(Option<Arc<dyn Watcher>>);
+
+/// Whoever keeps a call that hangs from holding up other work.
+pub trait Watcher: Send + Sync {
+    /// False once the work has been given up.
+    fn is_waiting(&self) -> bool;
+    /// Makes `call`, unless `path` is known to hang. A call that outlasts `limit` counts as hung.
+    fn watch(&self, limit: Duration, path: &Path, call: &mut dyn FnMut() -> io::Result<()>) -> io::Result<()>;
+    fn note_irregular(&self, path: &Path);
+}
 
 /// An ordinary file that is open for reading. Each use of it is watched too.
 pub struct UserFile {
@@ -32,46 +39,23 @@ pub struct UserFile {
     file: File,
 }
 
-/// The entries below a folder. Stop at the first error, which may repeat without end.
-pub struct Walk<'a> {
-    disk: &'a Disk,
-    root: &'a Path,
-    entries: walkdir::IntoIter,
-}
-
-/// One run of some work, as its thread and its watcher share it.
-pub(super) struct Job {
-    pub id: Id,
-    cancelled: CancellationToken,
-    /// The paths on which an earlier run of the same work hung.
-    avoided: Vec<PathBuf>,
-    shortage: OnceLock<String>,
-}
-
-impl Job {
-    pub fn new(cancelled: CancellationToken, avoided: &[PathBuf]) -> Arc<Self> {
-        Arc::new(Self { id: Id::new(), cancelled, avoided: avoided.into(), shortage: OnceLock::new() })
-    }
-
-    /// All of its calls fail from now on.
-    pub fn cancel(&self) {
-        self.cancelled.cancel();
-    }
-
-    /// What the daemon had run out of, if a call failed for that reason.
-    pub fn shortage(&self) -> Option<&str> {
-        self.shortage.get().map(String::as_str)
-    }
-}
-
 impl Disk {
-    pub(super) fn new(job: &Arc<Job>) -> Self {
-        Self(job.clone())
+    pub fn watched_by(watcher: Arc<dyn Watcher>) -> Self {
+        Self(Some(watcher))
     }
 
-    #[cfg(any(test, fuzzing))]
+    /// For a command, which its user can interrupt, and for tests.
     pub fn unwatched() -> Self {
-        Self(Job::new(CancellationToken::new(), &[]))
+        Self(None)
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.0.as_ref().is_none_or(|watcher| watcher.is_waiting())
+    }
+
+    /// Fails if `folder` hangs. With no watcher it does nothing, because the look itself would hang.
+    pub fn check_answers(&self, folder: &Path) -> io::Result<()> {
+        self.0.as_ref().map_or(Ok(()), |_| self.find(folder).map(drop))
     }
 
     /// Makes one quick call on `path`, of a kind that has no method here.
@@ -79,20 +63,14 @@ impl Disk {
         self.call_within(TIME_LIMIT, path, call)
     }
 
-    /// The same for a call that may take long on a sound disk.
+    /// Makes a call that may take long on a sound disk.
     pub fn call_within<T>(&self, limit: Duration, path: &Path, call: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
-        if self.0.cancelled.is_cancelled() {
-            return Err(io::Error::other("the work was given up"));
+        let Some(watcher) = &self.0 else { return call() };
+        let (mut call, mut result) = (Some(call), None);
+        if watcher.is_waiting() {
+            watcher.watch(limit, path, &mut || call.take().map_or(Ok(()), |call| call().map(|v| result = Some(v))))?;
         }
-        if let Some(hung) = self.0.avoided.iter().find(|hung| path.starts_with(hung)) {
-            return Err(hang_error(hung));
-        }
-        let _under_way = Call::begin(self.0.id, path, limit)?;
-        call().inspect_err(|error| {
-            if is_shortage(error) {
-                self.0.shortage.get_or_init(|| error.to_string());
-            }
-        })
+        result.ok_or_else(|| io::Error::other("the work was given up"))
     }
 
     /// Follows a link.
@@ -100,12 +78,9 @@ impl Disk {
         self.call(path, || path.metadata())
     }
 
-    /// The same, but a path that leads to nothing gives `None`.
+    /// Follows a link. A path that leads to nothing gives `None`.
     pub fn find(&self, path: &Path) -> io::Result<Option<Metadata>> {
-        match self.metadata(path) {
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
-            found => found.map(Some),
-        }
+        unless_missing(self.metadata(path))
     }
 
     pub fn exists(&self, path: &Path) -> io::Result<bool> {
@@ -119,6 +94,11 @@ impl Disk {
     /// Does not follow a link.
     pub fn symlink_metadata(&self, path: &Path) -> io::Result<Metadata> {
         self.call(path, || path.symlink_metadata())
+    }
+
+    /// Does not follow a link. A path that leads to nothing gives `None`.
+    pub fn find_entry(&self, path: &Path) -> io::Result<Option<Metadata>> {
+        unless_missing(self.symlink_metadata(path))
     }
 
     /// Follows a link. For another entry it is quicker than [`metadata`](Self::metadata).
@@ -140,9 +120,19 @@ impl Disk {
         std::iter::from_fn(|| self.call(folder, || entries.next().transpose()).transpose()).collect()
     }
 
-    /// `root` and everything in it, following no link.
-    pub fn walk<'a>(&'a self, root: &'a Path) -> Walk<'a> {
-        Walk { disk: self, root, entries: WalkDir::new(root).follow_root_links(false).into_iter() }
+    /// Visits `root` and all below it, following no link. `visit` says whether to look into a folder.
+    pub fn walk<E: From<io::Error>>(
+        &self,
+        root: &Path,
+        mut visit: impl FnMut(&WalkedEntry) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        let mut entries = WalkDir::new(root).follow_root_links(false).into_iter();
+        while let Some(entry) = self.call(root, || Ok(entries.next().transpose()?))? {
+            if !visit(&entry)? && entry.file_type().is_dir() {
+                entries.skip_current_dir();
+            }
+        }
+        Ok(())
     }
 
     /// Fails for anything but an ordinary file.
@@ -153,51 +143,36 @@ impl Disk {
             let file = File::options().read(true).custom_flags(flags).open(path)?;
             if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("not a regular file")) }
         };
-        Ok(UserFile { file: self.call(path, open)?, disk: Self::new(&self.0), path: path.into() })
+        Ok(UserFile { file: self.call(path, open)?, disk: self.clone(), path: path.into() })
     }
 
-    /// Its first `max_bytes`.
+    /// The first `max_bytes` of a file.
     pub fn read(&self, path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
         let mut content = Vec::new();
         (&self.open(path)?).take(max_bytes).read_to_end(&mut content)?;
         Ok(content)
     }
 
-    /// Makes the folders above it too.
+    /// Makes the missing folders above `folder` too.
     pub fn create_folder(&self, folder: &Path) -> io::Result<()> {
         self.call(folder, || fs::create_dir_all(folder))
     }
 
-    /// Deletes all that is in it too.
+    /// Deletes `folder` with all that is in it.
     pub fn remove_folder(&self, folder: &Path) -> io::Result<()> {
         self.call_within(REMOVAL_TIME_LIMIT, folder, || fs::remove_dir_all(folder))
     }
 
     /// Names among the problems something that should be an ordinary file, until it is one or has gone.
     pub fn note_irregular(&self, path: &Path) {
-        super::faults::note_irregular(path);
+        self.0.iter().for_each(|watcher| watcher.note_irregular(path));
     }
 }
 
-impl pictl_git::Caller for Disk {
-    fn is_waiting(&self) -> bool {
-        !self.0.cancelled.is_cancelled()
-    }
-
-    fn call_on(&self, path: &Path, call: &mut dyn FnMut() -> io::Result<()>) -> io::Result<()> {
-        self.call(path, call)
-    }
-
-    fn check_answers(&self, folder: &Path) -> io::Result<()> {
-        self.find(folder).map(drop)
-    }
-}
-
-impl Iterator for Walk<'_> {
-    type Item = io::Result<walkdir::DirEntry>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.disk.call(self.root, || Ok(self.entries.next().transpose()?)).transpose()
+fn unless_missing(found: io::Result<Metadata>) -> io::Result<Option<Metadata>> {
+    match found {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        found => found.map(Some),
     }
 }
 
