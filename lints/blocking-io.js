@@ -21,7 +21,7 @@ const MAY_BLOCK = {
 const MAY_IMPORT = {
   "agents/agent-process.ts": "it starts Pi in a folder that has just answered",
   "agents/launch.ts": "pictl's home",
-  "dashboard/start.ts": "pictl's program",
+  "dashboard/actions.ts": "pictl's program",
   "install/locate.ts": "the manifest and the package beside our code, while Pi loads us",
   "multiplexer/rex-block.ts": "the resume record, in Pi's own folder",
   "pi/session-file.ts": "transcripts and agents' sessions, in pictl's home",

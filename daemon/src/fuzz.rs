@@ -1,10 +1,14 @@
-//! What has to hold for any session file and any `config.toml`. `scripts/fuzz` looks for files where it does not.
+//! What has to hold for any session file, `config.toml` and filter. `scripts/fuzz` looks for input where it does not.
 
 use std::path::Path;
 use std::sync::LazyLock;
 
 use pictl_protocol::config::Config;
+use pictl_protocol::filter::Filter;
+use pictl_protocol::instance::Instance;
 use pictl_protocol::json;
+use pictl_view::filter::{passes, rank};
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::settings::edit;
@@ -66,8 +70,18 @@ pub fn config(input: &[u8]) {
     }
 }
 
+/// Any filter can be tried on a row, and lets it pass only if it has a rank.
+pub fn filter(input: &[u8]) {
+    let request = json::parse::<Value>(input).unwrap_or_default();
+    let Ok(filter) = Filter::deserialize(&request["params"]["filter"]) else { return };
+    let row = Instance { name: Some("Fix the Übersetzung 日本".into()), ..Instance::unknown("8ab62e89".into(), 7) };
+    let is_ranked = filter.text.as_ref().is_none_or(|text| rank(&row, text).is_some());
+    assert!(is_ranked || !passes(&row, &filter));
+}
+
 #[test]
 fn the_samples_pass() {
     pictl_fuzz::replay("session", session);
     pictl_fuzz::replay("config", config);
+    pictl_fuzz::replay("request", filter);
 }

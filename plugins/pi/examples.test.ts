@@ -3,10 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import examples from "../../tests/fixtures/examples.json" with { type: "json" };
-import { changes, detail, mark, place, task } from "./dashboard/cells.ts";
 import { tmuxPaneFromEnvironment } from "./multiplexer/tmux-pane.ts";
 import { hasExtension } from "./pi/settings.ts";
-import type { Instance } from "../runtime/protocol.d.ts";
 import { size, titleOf } from "./sessions/rows.ts";
 import { revealHidden } from "../runtime/hidden-text.ts";
 import { sanitize } from "./text.ts";
@@ -27,25 +25,7 @@ test("every character that cannot be seen is spelt out", () => {
   );
 });
 
-test("cells are as in the examples", () => {
-  for (const example of examples.cells) {
-    const row = {
-      status: "unknown",
-      children: { running: 0, dialog: 0 },
-      ...example.row,
-    } as Instance;
-    const cells = {
-      mark: mark(row),
-      task: task(row, 30),
-      detail: detail(row, 600_000),
-      changes: changes(row),
-      place: place(row),
-    };
-    const shown = Object.fromEntries(
-      Object.entries(cells).map(([name, line]) => [name, plain(line)]),
-    );
-    assert.partialDeepStrictEqual(shown, example.cells);
-  }
+test("ages, sizes and titles are as in the examples", () => {
   for (const { ms, shown } of examples.ages) assert.equal(age(0, ms), shown);
   for (const { bytes, shown } of examples.sizes) assert.equal(size(bytes), shown);
   for (const { session, title } of examples.session_titles) assert.equal(titleOf(session), title);

@@ -85,6 +85,34 @@ export type AgentKind = string;
  */
 export type KernelNumber = number | string;
 /**
+ * How far an action has come.
+ */
+export type Step =
+  | {
+      /**
+       * Further lines, such as text that was dropped.
+       */
+      details: string[];
+      /**
+       * What it came to. Null if the person declined, and nothing was done.
+       */
+      message?: string | null;
+      step: "done";
+    }
+  | {
+      /**
+       * What is known already. Send it back with the new answers.
+       */
+      answers: {
+        [k: string]: string;
+      };
+      /**
+       * The lines to ask for, in order.
+       */
+      asks: Ask[];
+      step: "ask";
+    };
+/**
  * A tmux pane, such as `%3`. Unique within one run of one server only.
  */
 export type PaneId = string;
@@ -190,6 +218,10 @@ export interface Protocol {
     served: ServedFrom;
   };
   methods: {
+    "actions.run": {
+      params: RunAction;
+      result: Step;
+    };
     hello: {
       params: Hello;
       result: DaemonInfo;
@@ -433,6 +465,18 @@ export interface Protocol {
     "tmux.paint": {
       params: UpdateTmuxStatus;
       result: Done;
+    };
+    "views.counts": {
+      params: GetCountsView;
+      result: Piece[];
+    };
+    "views.list": {
+      params: ListViews;
+      result: ListView;
+    };
+    "views.preview": {
+      params: GetPreviewView;
+      result: PreviewView;
     };
   };
   notifications: {
@@ -2683,6 +2727,54 @@ export interface ServedFrom {
    * The format's version: 1.
    */
   v: number;
+}
+/**
+ * Runs an action as far as its answers allow.
+ */
+export interface RunAction {
+  /**
+   * The offer's `action`.
+   */
+  action: string;
+  /**
+   * The `answers` of the offer or of the last step, and what was typed for each of its `asks`.
+   */
+  answers?: {
+    [k: string]: string;
+  };
+  /**
+   * The whole id of the row that it is for.
+   */
+  id?: InstanceId | null;
+}
+/**
+ * One line for a person to type. It ends with Enter, so that no single stray key agrees to anything.
+ */
+export interface Ask {
+  /**
+   * What to type, shown while the line is empty.
+   */
+  hint: string;
+  /**
+   * Whether it asks for a yes. Any other answer is the person's own text: offer it again if the action fails.
+   */
+  is_consent: boolean;
+  /**
+   * A few words before the line.
+   */
+  label: string;
+  /**
+   * The answer's name.
+   */
+  name: string;
+  /**
+   * The text that the line begins with.
+   */
+  text: string;
+  /**
+   * Lines to show meanwhile, such as what would be lost.
+   */
+  warning: string[];
 }
 /**
  * Asks who is listening. No method requires it first.
@@ -5002,6 +5094,461 @@ export interface NameInTmux {
  * Has the daemon keep `@pictl_mark` and `@pictl_status` up to date on the servers where `@pictl` is `on`.
  */
 export interface UpdateTmuxStatus {}
+/**
+ * Gives the counts for a status line, such as `?1 ▸3`, of the rows as they stand. It asks nothing of tmux.
+ */
+export interface GetCountsView {
+  /**
+   * Of those, only the background agents of profiles.
+   */
+  agents?: boolean;
+  /**
+   * Pis that another Pi started.
+   */
+  children?: boolean;
+  /**
+   * Pis on other machines.
+   */
+  remote?: boolean;
+}
+/**
+ * A part of a line. It holds no control character.
+ */
+export interface Piece {
+  /**
+   * Whether it stands out; absent if not.
+   */
+  bold?: boolean;
+  /**
+   * What it means, which decides its colour.
+   */
+  role: "muted" | "accent" | "success" | "warning" | "error" | "stopped" | "chosen" | "plain";
+  /**
+   * What to draw.
+   */
+  text: string;
+}
+/**
+ * Lists the rows with their cells and actions. Ask again after each `instances.changed`.
+ */
+export interface ListViews {
+  /**
+   * Of those, only the background agents of profiles.
+   */
+  agents?: boolean;
+  /**
+   * Pis that another Pi started.
+   */
+  children?: boolean;
+  /**
+   * Keeps the rows that have all these words, with the best match first.
+   */
+  filter?: string;
+  /**
+   * Sorts the rows by repository, unless they are filtered.
+   */
+  grouped?: boolean;
+  /**
+   * The last answer's `order`, so that no row moves under the cursor. Without it, the most urgent come first.
+   */
+  order?: InstanceId[];
+  /**
+   * Pis on other machines.
+   */
+  remote?: boolean;
+  /**
+   * The row under the cursor, which stays even if it no longer matches.
+   */
+  selected?: InstanceId | null;
+  /**
+   * The columns that a row's `line` may take. Without it, nothing is cut.
+   */
+  width?: number | null;
+}
+/**
+ * A list, ready to draw.
+ */
+export interface ListView {
+  /**
+   * The actions that work with no row selected.
+   */
+  actions: Offer[];
+  /**
+   * What to say if there are no rows.
+   */
+  empty: string;
+  /**
+   * Each action's key with what it does, for a page of help.
+   */
+  help: [string, string][];
+  /**
+   * What to pass as `order` next time.
+   */
+  order: InstanceId[];
+  /**
+   * What may make the list incomplete.
+   */
+  problems: Problem[];
+  /**
+   * When to ask again even though nothing has changed, because an age will have.
+   */
+  refresh_ms: number;
+  /**
+   * The rows in the order to draw them, each child below its parent.
+   */
+  rows: RowView[];
+  /**
+   * The counts in words, such as `? 1 asking  ▸ 3 working`.
+   */
+  summary: Piece[];
+  timing: Timing;
+}
+/**
+ * An action, as one row offers it.
+ */
+export interface Offer {
+  /**
+   * The action's name.
+   */
+  action: string;
+  /**
+   * What is known already. Send it back with the new answers.
+   */
+  answers: {
+    [k: string]: string;
+  };
+  /**
+   * The lines to ask for, in order.
+   */
+  asks: Ask[];
+  /**
+   * Who carries it out.
+   */
+  by: "daemon" | "pictl" | "front_end";
+  /**
+   * Whether its key is ignored just after the row's question has changed, since it may have been meant for the old one.
+   */
+  is_guarded: boolean;
+  /**
+   * Its key in a dashboard, such as `ctrl+q`.
+   */
+  key?: string | null;
+  /**
+   * A word or two for it.
+   */
+  label: string;
+  /**
+   * Whether a consent may follow. Until the next step comes, take no key but the one for leaving.
+   */
+  may_ask: boolean;
+  /**
+   * What to show while it runs, if it takes long.
+   */
+  progress?: string | null;
+  /**
+   * Why it does not work on this row. Leave it out of hints, and say this if its key is pressed.
+   */
+  refusal?: string | null;
+}
+/**
+ * One row, ready to draw.
+ */
+export interface RowView {
+  /**
+   * What can be done with the row, most used first.
+   */
+  actions: Offer[];
+  cells: Cells;
+  /**
+   * How many rows it is under.
+   */
+  depth: number;
+  instance: Instance2;
+  /**
+   * The whole row, with its columns aligned to those of the others.
+   */
+  line: Piece[];
+  /**
+   * Whether the key for the next row in need stops here.
+   */
+  needs_you: boolean;
+  /**
+   * Names the question that it asks. When this changes, ignore keys as `timing` says.
+   */
+  question_key?: string | null;
+}
+/**
+ * The row's parts, for a front end with a layout of its own.
+ */
+export interface Cells {
+  /**
+   * The lines that it has added and removed.
+   */
+  changes: Piece[];
+  /**
+   * Why it needs you, or what it is doing.
+   */
+  detail: Piece[];
+  /**
+   * Its place, context, cost, model and folder.
+   */
+  facts: Piece[];
+  /**
+   * One character for its state.
+   */
+  mark: Piece[];
+  /**
+   * Its repository, branch and name.
+   */
+  task: Piece[];
+}
+/**
+ * A live Pi, or another agent. What is not known is null.
+ */
+export interface Instance2 {
+  /**
+   * Which agent it is.
+   */
+  agent?: string;
+  /**
+   * Why it needs a person.
+   */
+  attention?: Attention | null;
+  /**
+   * The git branch, or the commit when detached.
+   */
+  branch?: string | null;
+  /**
+   * What works on it.
+   */
+  can?: Verb[];
+  /**
+   * What differs from the commit that its work began at.
+   */
+  changes?: Changes | null;
+  /**
+   * Why that could not be counted; absent unless the last try failed.
+   */
+  changes_unknown?: string | null;
+  children: Children;
+  /**
+   * How full the context is.
+   */
+  context?: ContextUse | null;
+  /**
+   * What the session has cost, in US dollars.
+   */
+  cost?: number | null;
+  /**
+   * The session's folder.
+   */
+  cwd?: string | null;
+  /**
+   * Why it needs you, or what it is doing, in one line. It is never stored.
+   */
+  detail?: string | null;
+  /**
+   * The agents that other extensions run inside its process.
+   */
+  embedded?: EmbeddedAgent[];
+  /**
+   * The release that its extension came with.
+   */
+  extension_version?: string | null;
+  /**
+   * It was restored with more reach than it had, and takes no turn until a person agrees. `detail` says why.
+   */
+  held?: boolean;
+  /**
+   * The machine that it runs on; absent for this one.
+   */
+  host?: string | null;
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+  /**
+   * The latest run that ended.
+   */
+  last_run?: LastRun | null;
+  /**
+   * How `pictl new` started it; null for any other Pi.
+   */
+  launch?: Launch1 | null;
+  /**
+   * How Pi was started.
+   */
+  mode?: Mode | null;
+  /**
+   * `provider/model`.
+   */
+  model?: string | null;
+  /**
+   * Notifications and `instances.next` pass it by, and its children too.
+   */
+  muted?: boolean;
+  /**
+   * The session's name, else the label that was generated for it.
+   */
+  name?: string | null;
+  /**
+   * The Pi that started this one.
+   */
+  parent?: InstanceId | null;
+  /**
+   * The process, as the daemon's machine numbers it.
+   */
+  pid: number;
+  /**
+   * Its part in a profile; absent if it has none.
+   */
+  profile?: Membership | null;
+  /**
+   * The name of the repository, else of the folder.
+   */
+  project?: string | null;
+  /**
+   * The `id` of its open question, or of a child's.
+   */
+  question?: string | null;
+  /**
+   * The detail of that.
+   */
+  reason?: Reason | null;
+  /**
+   * The name that each of pictl's commands and tools has instead, where the usual one was taken.
+   */
+  renamed?: {
+    [k: string]: string;
+  };
+  /**
+   * The name of the main repository, also in a linked worktree.
+   */
+  repo?: string | null;
+  /**
+   * Its block; absent outside Rex.
+   */
+  rex?: RexPlace | null;
+  /**
+   * Where the session is, or will be, saved.
+   */
+  session_file?: string | null;
+  /**
+   * The session's id.
+   */
+  session_id?: string | null;
+  /**
+   * Another agent works in the same checkout, so `changes` has the work of both.
+   */
+  shares_checkout?: boolean;
+  /**
+   * Another Pi has the same session file open, and the two are splitting its history.
+   */
+  shares_session?: boolean;
+  /**
+   * When its tools last gave any output, if that was over five minutes ago.
+   */
+  silent_since?: Timestamp | null;
+  /**
+   * What it is doing.
+   */
+  status: "waiting" | "running" | "finished" | "error" | "stopped" | "unknown";
+  /**
+   * When the status last changed.
+   */
+  status_since?: Timestamp | null;
+  /**
+   * A background agent's task, in one line; absent for any other Pi. It is in no record and no log.
+   */
+  task?: string | null;
+  /**
+   * Its pane. A child has none.
+   */
+  tmux?: Location | null;
+  /**
+   * The names of the tools that are running.
+   */
+  tools?: string[];
+  /**
+   * A run ended while nobody was viewing the pane.
+   */
+  unread: boolean;
+  /**
+   * The background agent that its terminal shows; absent unless it was started with `--pictl-agent`.
+   */
+  viewing?: InstanceId | null;
+}
+/**
+ * The delays that every front end keeps to.
+ */
+export interface Timing {
+  /**
+   * Nobody may be looking at a list that has had no key for this long.
+   */
+  attended_for_ms: number;
+  /**
+   * Keys are ignored for this long after the question under them has changed.
+   */
+  ignore_keys_ms: number;
+  /**
+   * A result is read once its preview has been on the screen for this long.
+   */
+  read_after_ms: number;
+  /**
+   * Someone who types on has not seen the change, so keys are ignored until they pause for this long.
+   */
+  typing_pause_ms: number;
+}
+/**
+ * Gives what is shown of a selected row: its question, the end of its conversation, or else its pane.
+ */
+export interface GetPreviewView {
+  /**
+   * Give the row's diff instead.
+   */
+  diff?: boolean;
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+  /**
+   * The columns that a custom dialog may draw in.
+   */
+  width?: number | null;
+}
+/**
+ * A preview, ready to wrap and draw.
+ */
+export interface PreviewView {
+  /**
+   * How the question is answered, in a few words.
+   */
+  hint: string;
+  /**
+   * The lines that come first.
+   */
+  lines: Piece[][];
+  /**
+   * The question that is shown. Its options come last.
+   */
+  question?: Question | null;
+  /**
+   * When to ask again even though the row has not changed.
+   */
+  refresh_ms: number;
+  /**
+   * A pane or a custom dialog, which comes next: text, line feeds and colour sequences.
+   */
+  screen?: string | null;
+  /**
+   * Whether looking at it reads the row's result.
+   */
+  shows_result: boolean;
+  /**
+   * Whether to show its first lines at first, rather than its last.
+   */
+  starts_at_top: boolean;
+}
 /**
  * All that differs since the last message. A slow reader gets several changes as one.
  */

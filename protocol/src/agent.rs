@@ -105,23 +105,6 @@ impl Instance {
     pub fn offers(&self, verb: Verb) -> bool {
         self.agent.is_pi() || self.can.contains(&verb)
     }
-
-    /// Why `verb` does not work on this row, with the agent's name. `None` if it is offered.
-    pub fn refusal(&self, verb: Verb) -> Option<String> {
-        if self.offers(verb) {
-            return None;
-        }
-        let agent = &self.agent;
-        let reason = match self.mode {
-            Some(_) if verb == Verb::Attach && self.can.contains(&Verb::Read) => {
-                "its plugin does not pass on a conversation as it is written; use `pictl read`, or `pictl jump`"
-            }
-            Some(_) => "what reports its status does not offer that; do it in its pane",
-            None if agent.has_plugin() => "it has not loaded the plugin; `pictl doctor` says why",
-            None => "pictl has no plugin for it; do it in its pane",
-        };
-        Some(format!("{verb} does not work on that {agent}: {reason}"))
-    }
 }
 
 #[cfg(test)]
@@ -133,13 +116,6 @@ mod tests {
         let json = r#"{"id":"a","pid":7,"status":"waiting","unread":false,"children":{"running":0,"dialog":0}}"#;
         let row: Instance = serde_json::from_str(json).unwrap();
         assert!(row.agent.is_pi());
-        assert_eq!(row.refusal(Verb::Send), None);
-    }
-
-    #[test]
-    fn an_unknown_agent_is_named_by_its_word_as_plain_text() {
-        let row = Instance { agent: "my\x1b[2Jagent".into(), ..Instance::unknown("a".into(), 7) };
-        let refusal = row.refusal(Verb::Send).unwrap();
-        assert!(refusal.starts_with("send does not work on that my\u{fffd}[2Jagent: "), "{refusal}");
+        assert!(row.offers(Verb::Send));
     }
 }

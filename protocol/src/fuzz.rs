@@ -4,10 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use crate::filter::rank;
-use crate::instance::Instance;
 use crate::marks::MarksFile;
-use crate::methods::instances::List;
 use crate::methods::{self, Catalogue};
 use crate::profile::{Handoff, ProfileState};
 use crate::record::Record;
@@ -42,14 +39,6 @@ pub fn request(input: &[u8]) {
     }
     // The method's name chooses the type of a result too, although a real answer has none.
     methods::describe(&mut Received(&message));
-
-    let list = message.params.and_then(|params| serde_json::from_str::<List>(params.get()).ok());
-    if let Some(filter) = list.and_then(|list| list.filter) {
-        let row =
-            Instance { name: Some("Fix the Übersetzung 日本".into()), ..Instance::unknown("8ab62e89".into(), 7) };
-        let is_ranked = filter.text.as_ref().is_none_or(|text| rank(&row, text).is_some());
-        assert!(is_ranked || !filter.matches(&row));
-    }
 }
 
 struct Received<'a>(&'a Message<'a>);

@@ -74,6 +74,7 @@ pub mod rpc;
 pub mod schema;
 pub mod served;
 pub mod status;
+pub mod styled;
 pub mod text;
 pub mod time;
 pub mod versioned;

@@ -69,9 +69,8 @@ fn an_earlier_selection_is_not_sent_in_place_of_the_lines() {
     sandbox.write("home/app/a.txt", "one two\nthree four\n");
     let script = r#"
         vim.cmd("edit a.txt | set filetype=")
-        local ask, sent = require("pictl.ask"), {}
-        ask.choose = function(_, _, on_choice) on_choice({ id = "x" }) end
-        ask.request = function(_, params) table.insert(sent, params.text:match("txt:(.*)\n```$")) end
+        local sent = {}
+        require("pictl").act = function(_, given) table.insert(sent, given.text:match("txt:(.*)\n```$")) end
         vim.keymap.set("x", "S", "<Cmd>PictlSend<CR><Esc>")
         vim.keymap.set("x", "T", ":PictlSend<CR>", { silent = true })
         local send = ":PictlSend<CR>"
@@ -142,7 +141,7 @@ fn checkhealth_names_the_daemon_or_the_fix() {
 }
 
 #[test]
-fn text_and_counts_are_as_in_the_examples() {
+fn text_is_sanitized_as_in_the_examples() {
     let sandbox = Sandbox::bare();
     let examples = Path::new(REPOSITORY).join("tests/fixtures/examples.json");
     let script = format!(
@@ -150,7 +149,6 @@ fn text_and_counts_are_as_in_the_examples() {
         local view = require("pictl.view")
         local examples = vim.json.decode(io.open({}):read("*a"))
         for _, example in ipairs(examples.sanitize) do example.shown = view.sanitize(example.text) end
-        for _, example in ipairs(examples.counts) do example.badges = view.badges(example.rows) end
         io.stdout:write(vim.json.encode(examples))"#,
         json!(examples)
     );
@@ -159,7 +157,6 @@ fn text_and_counts_are_as_in_the_examples() {
 
     let expected: Value = std::fs::read_to_string(examples).unwrap().parse().unwrap();
     assert_eq!(computed["sanitize"], expected["sanitize"]);
-    assert_eq!(computed["counts"], expected["counts"]);
 }
 
 #[test]
@@ -172,7 +169,7 @@ fn a_question_is_shown_whole_and_answered() {
         let script = format!(
             r#"choose("app")
             vim.cmd("PictlAnswer")
-            await("the question", function() return vim.fn.winnr("$") == 2 end)
+            await("the question", function() return vim.fn.getline("$"):find("<Esc> closes") end)
             io.stdout:write(table.concat(vim.fn.getline(1, "$"), "\n"))
             vim.api.nvim_feedkeys(vim.keycode({}), "x", false)
             await("the answer", function() return vim.tbl_contains(notices, "pictl: answered") end)"#,
@@ -190,4 +187,58 @@ fn a_question_is_shown_whole_and_answered() {
     pi.submit("/ask editor");
     answer("Edit the plan", "<CR>Gothird<Esc>:write<CR>");
     pi.pane.wait_screen(r#"result: "first\nsecond\nthird""#);
+}
+
+#[test]
+fn keys_that_come_as_a_dialog_opens_or_closes_act_on_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.model().on("work", [Reply::bash("echo first"), Reply::text("done")]);
+    let pi = sandbox.pi().with_permission_system().in_pane(&sandbox.tmux().window("work"));
+    pi.submit("work");
+    sandbox.wait_question(&pi.id(), "echo first");
+    let script = r#"
+        local function type_keys(keys) vim.api.nvim_feedkeys(keys, "x", false) end
+        vim.fn.setline(1, "my own line")
+        local answer = require("pictl.answer")
+        local show = answer.show
+        answer.show = function(...) show(...) type_keys("nn") end
+        vim.notify = function(text)
+          table.insert(notices, text)
+          vim.schedule(function() type_keys("dd") end)
+        end
+        choose("app")
+        vim.cmd("PictlAnswer")
+        await("its keys", function() return vim.fn.getline("$"):find("<Esc> closes") end)
+        type_keys("yy")
+        await("its end", function() return vim.fn.winnr("$") == 1 end)
+        io.stdout:write(vim.fn.getline(1), "; ", table.concat(notices, "; "))"#;
+
+    assert_eq!(sandbox.run(&mut sandbox.neovim(script)).success().stdout, "my own line; pictl: answered");
+
+    let result = sandbox.model().wait_request("the tool's result", |request| !request.texts("tool").is_empty());
+    assert_eq!(result.texts("tool")[0].trim(), "first");
+}
+
+#[test]
+fn the_picker_has_the_words_of_ls_and_every_action_of_a_row() {
+    let sandbox = Sandbox::bare();
+    let named = |name: &str, state: &str| sandbox.fake().state(state).with(json!({"name": name})).start();
+    let _fakes = [named("alpha", "stopped/cancelled"), named("beta", "running/compacting")];
+    sandbox.wait_rows(2);
+    let script = r#"
+        vim.ui.select = function(items, options, on_choice)
+          local lines = vim.tbl_map(options.format_item, items)
+          io.stdout:write(table.concat(lines, " | "), "\n")
+          on_choice(vim.iter(items):find(function(item) return options.format_item(item):find("alpha") or item.action == "mute" end))
+        end
+        vim.cmd("PictlDo")
+        await("its end", function() return notices[1] end)
+        io.stdout:write(notices[1])"#;
+
+    let printed = sandbox.run(&mut sandbox.neovim(script)).success().stdout;
+
+    let rows = "▸  app beta  compacting | ■  app alpha  interrupted";
+    let actions = "jump | reply | new | diff | close it | interrupt | rename | mark unread | mute | wait";
+    assert_eq!(printed, format!("{rows}\n{actions}\npictl: muted"));
+    sandbox.wait_row("the muted one", |row| row["name"] == "alpha" && row["muted"] == true);
 }

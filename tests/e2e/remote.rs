@@ -132,3 +132,24 @@ fn a_host_of_a_later_release_stays_listed_with_words_that_are_new() {
     }
     assert!(host_problems(&sandbox).contains("the host box says: pay"));
 }
+
+/// No real daemon serves such rows, so a script stands in for ssh and for the daemon behind it.
+#[test]
+fn rows_that_name_each_other_as_parents_hold_up_nothing() {
+    let sandbox = Sandbox::bare();
+    let row = |id: &str, parent: &str| {
+        json!({"id": id, "pid": 1, "status": "waiting", "reason": "dialog", "attention": "dialog", "parent": parent,
+            "unread": false, "children": {"running": 0, "dialog": 0}})
+    };
+    let snapshot = json!({"seq": 1, "instances": [row("hen", "egg"), row("egg", "hen")], "problems": []});
+    let answer = json!({"jsonrpc": "2.0", "id": 0, "result": snapshot});
+    sandbox.script("bin/ssh", &format!("read -r request; echo '{answer}'; cat >/dev/null"));
+    sandbox.write(sandbox.pictl_home().join("config.toml"), "[hosts.box]");
+    let local = sandbox.fake().start();
+    let mut socket = sandbox.connect();
+    let all = json!({"remote": true, "children": true});
+    let count = |socket: &mut Socket| socket.call("views.list", all.clone())["rows"].as_array().unwrap().len();
+    wait_until("the rows", || count(&mut socket), |count| *count == 3);
+
+    assert_eq!(socket.call("instances.question", json!({"target": local.id})), Value::Null);
+}

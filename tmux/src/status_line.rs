@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use pictl_protocol::counts::{Badge, Counts};
+use pictl_protocol::counts::Counts;
 use pictl_protocol::ids::PaneId;
+use pictl_view::badges::{self, Badge};
 
 use crate::format::{Answer, Format};
 use crate::{Cause, Error, Server};
@@ -31,8 +32,8 @@ pub fn mark(badge: Badge) -> String {
 
 /// Each badge with its count, in tmux's styles.
 pub fn counts(counts: Counts) -> String {
-    let reminder = counts.restore_reminder().map(|words| format!("#[fg=black,bg=magenta] {words} #[default]"));
-    counts.badges().map(|(badge, count)| styled(badge, &count.to_string())).chain(reminder).collect()
+    let reminder = badges::restore_reminder(counts).map(|words| format!("#[fg=black,bg=magenta] {words} #[default]"));
+    badges::present(counts).map(|(badge, count)| styled(badge, &count.to_string())).chain(reminder).collect()
 }
 
 /// A badge has its own background, so that it can be read on any status line.

@@ -7,6 +7,8 @@ use std::time::Duration;
 use pictl_protocol::methods::instances::{AnswerQuestion, PressKeys};
 use pictl_protocol::question::{Question, QuestionKind};
 use pictl_protocol::rpc::Error;
+use pictl_view::TIMING;
+pub use pictl_view::question::Response;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use tui_input::{Input, InputRequest};
 
@@ -14,24 +16,13 @@ use crate::daemon::Daemon;
 use crate::terminal::control;
 use crate::terminal::line_editing;
 
-/// How long keys are ignored after the question under them has changed.
-pub const IGNORE_KEYS_FOR: Duration = Duration::from_millis(700);
-/// Someone who types on has not seen the change, so keys are ignored until they pause for this long.
-pub const TYPING_PAUSE: Duration = Duration::from_millis(300);
+pub const IGNORE_KEYS_FOR: Duration = Duration::from_millis(TIMING.ignore_keys_ms);
+pub const TYPING_PAUSE: Duration = Duration::from_millis(TIMING.typing_pause_ms);
 
 /// A question, and what has been typed for it.
 pub struct Answering {
     pub question: Question,
     pub input: Input,
-}
-
-/// What is sent to a dialog.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Response {
-    Reply(String),
-    Cancel,
-    /// For a custom dialog.
-    Keys(Vec<String>),
 }
 
 impl Answering {
@@ -43,16 +34,6 @@ impl Answering {
     pub fn chosen(&self) -> Option<usize> {
         let reply = self.question.reply_for(self.input.value())?;
         self.question.options.iter().position(|option| *option == reply)
-    }
-
-    /// What to type, in a few words.
-    pub fn hint(&self) -> &'static str {
-        match self.question.kind {
-            QuestionKind::Custom => "your keys go to the dialog",
-            QuestionKind::Editor => "type the text; ^J starts a new line",
-            _ if self.question.options.is_empty() => "type your answer",
-            _ => "type an option or its number, or use ↑ ↓",
-        }
     }
 
     /// Returns what to send, if anything, or else why Enter sent nothing.
@@ -91,30 +72,28 @@ impl Answering {
     }
 }
 
-impl Response {
-    /// Sends it to the question `id` of `target`. Returns the dialog as it then is, if it is still open.
-    pub fn send(
-        self,
-        daemon: &mut Daemon,
-        target: &str,
-        id: &str,
-        width: Option<u16>,
-    ) -> Result<Option<Question>, Error> {
-        agent_commands::refuse(daemon)?;
-        let target = target.to_owned();
-        let question = id.to_owned();
-        // Within one process, the keys are one person's. A command sends only once.
-        let sender = Some(format!("pictl {}", std::process::id()));
-        let reply = match self {
-            Self::Keys(keys) => {
-                return daemon.call(&PressKeys { target, question, keys, sender, width, ..PressKeys::default() });
-            }
-            Self::Reply(reply) => Some(reply),
-            Self::Cancel => None,
-        };
-        daemon.call(&AnswerQuestion { target, question, reply, ..AnswerQuestion::default() })?;
-        Ok(None)
-    }
+/// Sends `response` to the question `id` of `target`. Returns the dialog as it then is, if it is still open.
+pub fn send(
+    response: Response,
+    daemon: &mut Daemon,
+    target: &str,
+    id: &str,
+    width: Option<u16>,
+) -> Result<Option<Question>, Error> {
+    agent_commands::refuse(daemon)?;
+    let target = target.to_owned();
+    let question = id.to_owned();
+    // Within one process, the keys are one person's. A command sends only once.
+    let sender = Some(format!("pictl {}", std::process::id()));
+    let reply = match response {
+        Response::Keys(keys) => {
+            return daemon.call(&PressKeys { target, question, keys, sender, width, ..PressKeys::default() });
+        }
+        Response::Reply(reply) => Some(reply),
+        Response::Cancel => None,
+    };
+    daemon.call(&AnswerQuestion { target, question, reply, ..AnswerQuestion::default() })?;
+    Ok(None)
 }
 
 /// The names that `instances.press` takes.
@@ -127,7 +106,7 @@ fn key_names(event: &Event) -> Vec<String> {
     }
 }
 
-fn key_name(key: &KeyEvent) -> Option<String> {
+pub fn key_name(key: &KeyEvent) -> Option<String> {
     if let Some(letter) = control(key) {
         return letter.is_ascii_alphabetic().then(|| format!("ctrl+{letter}"));
     }

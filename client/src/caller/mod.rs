@@ -3,6 +3,7 @@
 pub mod folders;
 
 use std::env;
+use std::sync::Arc;
 
 use pictl_os::process::{self, Process, Program};
 use pictl_protocol::ids::InstanceId;
@@ -52,13 +53,12 @@ pub fn lineage() -> Vec<Process> {
     own.into_iter().chain(ancestors).collect()
 }
 
-/// Whether `row` is in the caller's pane, or is the Pi whose shell this is.
-pub fn is_own(caller: &Caller, row: &Instance) -> bool {
-    if row.host.is_some() {
-        return false;
-    }
-    match &row.tmux {
+/// The rows that are in the caller's pane, or whose agent's shell this is.
+pub fn own_rows(caller: &Caller, rows: &[Arc<Instance>]) -> Vec<InstanceId> {
+    let parent = parent_pi();
+    let is_own = |row: &&Arc<Instance>| match &row.tmux {
         Some(at) => caller.from_pane.as_ref() == Some(&at.pane) && caller.from_socket.as_ref() == Some(&at.socket),
-        None => parent_pi().is_some_and(|parent| parent.id == row.id),
-    }
+        None => parent.as_ref().is_some_and(|parent| parent.id == row.id),
+    };
+    rows.iter().filter(|row| row.host.is_none()).filter(is_own).map(|row| row.id.clone()).collect()
 }

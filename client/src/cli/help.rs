@@ -82,6 +82,7 @@ const GROUPS: &[(&str, &[Entry])] = &[
             ("socket", &["pictl socket"]),
             ("schema", &["pictl schema > pictl.schema.json"]),
             ("proxy", &["ssh devbox pictl proxy"]),
+            ("act", &["cat request.json | pictl act"]),
         ],
     ),
     (

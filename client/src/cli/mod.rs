@@ -92,6 +92,7 @@ commands! {
     Socket => socket,
     Schema => schema,
     Proxy => proxy,
+    Act => act,
     Plugin => plugin,
     Start => start,
 }

@@ -1,20 +1,19 @@
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 
 use anyhow::{anyhow, bail, ensure};
 use pictl_protocol::methods::instances::{GetQuestion, Jump};
 use pictl_protocol::question::{Question, QuestionKind};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::{sanitize, shell_word};
+use pictl_view::question::ANSWER_IN_PANE;
+use pictl_view::{Cell, MUTED};
 use serde_json::json;
 
-use crate::answering::Response;
-use crate::answering::agent_commands;
+use crate::answering::{self, Response, agent_commands};
 use crate::daemon::Daemon;
 use crate::daemon::jump::JumpOptions;
+use crate::output;
 use crate::output::exit::UsageError;
-use crate::output::question::ANSWER_IN_PANE;
-use crate::output::table::Cell;
-use crate::output::{self, DIM};
 use crate::{caller, input, terminal};
 
 /// Show the question that a Pi is blocked on, or answer it
@@ -72,7 +71,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         agent_commands::refuse_unattended(&mut daemon)?;
     }
     // The asker is named by its id, so that the target cannot come to mean another.
-    let after = response.clone().send(&mut daemon, question.instance.as_str(), &question.id, terminal_width())?;
+    let after =
+        answering::send(response.clone(), &mut daemon, question.instance.as_str(), &question.id, terminal_width())?;
     Ok(print_outcome(&question, &response, after.as_ref(), &args)?)
 }
 
@@ -112,12 +112,8 @@ fn response_to(question: &Question, args: &Args) -> anyhow::Result<Response> {
 
 /// The question goes to stderr with the prompt, so that it is seen even if the output is taken.
 fn confirm(question: &Question, response: &Response) -> anyhow::Result<bool> {
-    write_lines(&mut anstream::stderr(), &output::question::lines(question))?;
-    output::confirm(&match response {
-        Response::Reply(reply) => format!("Answer \"{reply}\"?"),
-        Response::Cancel => "Cancel it?".into(),
-        Response::Keys(keys) => format!("Press {}?", keys.join(" ")),
-    })
+    output::write_lines(&mut anstream::stderr(), &pictl_view::question::lines(question))?;
+    output::confirm(&pictl_view::consent::respond(response), false)
 }
 
 fn go_to_pane(question: &Question, args: &Args) -> anyhow::Error {
@@ -143,10 +139,10 @@ fn print(question: &Question, args: &Args) -> io::Result<()> {
         QuestionKind::Custom => format!("To answer: {command} --keys KEY…"),
         _ => format!("To answer: {command} ANSWER"),
     };
-    let mut lines = output::question::lines(question);
-    lines.extend(question.prefill.iter().flat_map(|prefill| output::chat::prefixed("│ ", prefill, DIM)));
-    lines.push(Cell::new(&advice, DIM));
-    write_lines(&mut anstream::stdout(), &lines)
+    let mut lines = pictl_view::question::lines(question);
+    lines.extend(question.prefill.iter().flat_map(|prefill| Cell::lines("│ ", prefill, MUTED)));
+    lines.push(Cell::new(&advice, MUTED));
+    output::write_lines(&mut anstream::stdout(), &lines)
 }
 
 /// `after` is a custom dialog that the keys have left open.
@@ -160,10 +156,6 @@ fn print_outcome(question: &Question, response: &Response, after: Option<&Questi
         (None, Response::Cancel) => output::say!("cancelled"),
         _ => output::say!("answered"),
     }
-}
-
-fn write_lines(output: &mut impl Write, lines: &[Cell]) -> io::Result<()> {
-    lines.iter().try_for_each(|line| writeln!(output, "{line}"))
 }
 
 fn can_confirm() -> bool {

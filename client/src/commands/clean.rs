@@ -1,13 +1,15 @@
 use std::path::Path;
 
 use pictl_protocol::methods::sessions::SessionDirs;
-use pictl_protocol::methods::sessions::{CleanTrees, Kept, ListTrees, TidyForks, Tree, Trees};
+use pictl_protocol::methods::sessions::{CleanTrees, Kept, ListTrees, TidyForks, Trees};
 use pictl_protocol::text::sanitize;
+use pictl_view::words::count;
+use pictl_view::{MUTED, consent, words};
 
 use crate::agents::pi;
 use crate::daemon::Daemon;
 use crate::input::arguments::SessionDirOption;
-use crate::output::{self, DIM, count, say};
+use crate::output::{self, say};
 
 /// Delete the sessions that subagents left in this project; any that you wrote in or named stay
 #[derive(clap::Args)]
@@ -45,17 +47,22 @@ fn delete_trees(args: &Args, daemon: &mut Daemon, dirs: SessionDirs) -> anyhow::
         return Ok(output::print_json(&done)?);
     }
     for tree in &plan.trees {
-        say!("{}  {DIM}{}, {}{DIM:#}", name(&tree.path), count(tree.runs, "run"), output::size(tree.bytes))?;
+        say!(
+            "{}  {MUTED}{}, {}{MUTED:#}",
+            name(&tree.path),
+            count(tree.runs, "run"),
+            pictl_view::words::size(tree.bytes)
+        )?;
     }
     show_kept(&plan.kept)?;
     if plan.trees.is_empty() {
         say!("There are no subagent trees to delete in this project.")?;
     } else if args.dry_run {
-        say!("Would delete {}.", total(&plan.trees))?;
-    } else if args.yes || output::confirm(&format!("Delete {}?", total(&plan.trees)))? {
+        say!("Would delete {}.", words::trees(&plan.trees))?;
+    } else if output::confirm(&consent::delete_trees(&plan.trees), args.yes)? {
         let done = delete()?;
         show_kept(&done.kept)?;
-        say!("Deleted {}.", total(&done.trees))?;
+        say!("Deleted {}.", words::trees(&done.trees))?;
     }
     Ok(())
 }
@@ -73,7 +80,7 @@ fn move_forks(args: &Args, daemon: &mut Daemon, dirs: SessionDirs) -> anyhow::Re
         say!("There are no legacy forks to move in this project.")?;
     } else if args.dry_run {
         say!("Would move {forks}.")?;
-    } else if args.yes || output::confirm(&format!("Move {forks}?"))? {
+    } else if output::confirm(&consent::move_forks(plan.moved.len()), args.yes)? {
         let done = daemon.call_slow(&TidyForks { dry_run: false, only: Some(plan.moved), ..request })?;
         show_kept(&done.kept)?;
         say!("Moved {}.", count(done.moved.len() as u64, "legacy fork"))?;
@@ -82,15 +89,9 @@ fn move_forks(args: &Args, daemon: &mut Daemon, dirs: SessionDirs) -> anyhow::Re
 }
 
 fn show_kept(kept: &[Kept]) -> std::io::Result<()> {
-    kept.iter().try_for_each(|kept| say!("{DIM}{}  kept: {}{DIM:#}", name(&kept.path), sanitize(&kept.reason)))
+    kept.iter().try_for_each(|kept| say!("{MUTED}{}  kept: {}{MUTED:#}", name(&kept.path), sanitize(&kept.reason)))
 }
 
 fn name(path: &str) -> String {
     sanitize(&Path::new(path).file_name().unwrap_or_default().to_string_lossy()).into_owned()
-}
-
-fn total(trees: &[Tree]) -> String {
-    let runs = trees.iter().map(|tree| tree.runs).sum();
-    let bytes = trees.iter().map(|tree| tree.bytes).sum();
-    format!("{} ({}, {})", count(trees.len() as u64, "subagent tree"), count(runs, "run"), output::size(bytes))
 }

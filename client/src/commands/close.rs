@@ -73,13 +73,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 /// Lists the ignored files, and returns them if they may be deleted.
 fn agree_on_ignored(plans: &[Closed], is_agreed: bool) -> anyhow::Result<Vec<String>> {
     let ignored: BTreeSet<&String> = plans.iter().flat_map(|plan| &plan.ignored).collect();
-    if !ignored.is_empty() {
-        output::note("These are ignored by git, and go with their worktree:");
-        for path in &ignored {
-            output::note(&format!("  {path}"));
-        }
-        ensure!(is_agreed || output::confirm("Delete them?")?, "nothing was closed");
-    }
+    let consent = pictl_view::consent::delete_ignored(ignored.iter().copied());
+    ensure!(ignored.is_empty() || output::confirm(&consent, is_agreed)?, "nothing was closed");
     Ok(ignored.into_iter().cloned().collect())
 }
 
@@ -87,8 +82,8 @@ fn show(outcomes: &[Closed]) -> std::io::Result<()> {
     for outcome in outcomes {
         let name = sanitize(outcome.name.as_deref().unwrap_or(outcome.id.as_str()));
         if !outcome.dropped.is_empty() {
-            output::note(&format!("pictl: dropped {} of {name}:", output::receipts::unsent(&outcome.dropped)));
-            output::receipts::quoted(&outcome.dropped).iter().for_each(|line| output::note(line));
+            output::note(&format!("pictl: dropped {} of {name}:", pictl_view::receipts::unsent(&outcome.dropped)));
+            pictl_view::receipts::quoted(&outcome.dropped).iter().for_each(|line| output::note(line));
         }
         if outcome.exited {
             say!("Closed {name}.")?;

@@ -14,7 +14,6 @@ use pictl_protocol::text::{sanitize, shell_word};
 
 use crate::daemon::Daemon;
 use crate::input::arguments::Shell;
-use crate::output;
 
 /// Set by the scripts when they call `pictl` for candidates.
 pub const VARIABLE: &str = "PICTL_COMPLETE";
@@ -63,7 +62,7 @@ fn live_ids() -> Vec<CompletionCandidate> {
     let request = List { filter: None, recount: false, scope: Scope::TOP_LEVEL };
     let rows = call_if_running(&request).map(|list| list.instances).unwrap_or_default();
     // Any program may write a record, and a shell does not quote what it completes.
-    let plain = rows.iter().zip(output::instances::short_ids(&rows)).filter(|(_, id)| shell_word(id) == *id);
+    let plain = rows.iter().zip(pictl_view::list::short_ids(&rows)).filter(|(_, id)| shell_word(id) == *id);
     let candidate = |(row, id): (&Arc<Instance>, &str)| {
         let about =
             row.name.as_ref().or(row.project.as_ref()).map(|name| format!("{} ({})", sanitize(name), row.status));

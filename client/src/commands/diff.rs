@@ -38,7 +38,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut daemon = Daemon::connect()?;
     let row = daemon.call(&Get { target: args.target.join(" "), recount: false, caller: caller::locate(None) })?;
-    if let Some(refusal) = row.refusal(Verb::Diff) {
+    if let Some(refusal) = pictl_view::actions::refusal(&row, Verb::Diff) {
         bail!(refusal);
     }
     let local_folder = row.cwd.as_deref().filter(|_| row.host.is_none());

@@ -34,7 +34,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         ([], None) if !problems.is_empty() => say!("No handoffs were found among those that can be read.")?,
         ([], None) => say!("No handoffs were found. A window leaves one when it ends.")?,
         (found, Some(_)) => found.iter().try_for_each(output::handoffs::print)?,
-        (found, None) => output::handoffs::table(found).print()?,
+        (found, None) => output::print_table(&output::handoffs::table(found))?,
     }
     Ok(())
 }

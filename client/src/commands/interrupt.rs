@@ -15,5 +15,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let done = Daemon::connect()?.call(&Interrupt { target: args.target, caller: caller::locate(None) })?;
-    Ok(if args.json { output::print_json(&done) } else { output::say!("{}", output::receipts::interruption(&done)) }?)
+    Ok(if args.json {
+        output::print_json(&done)
+    } else {
+        output::say!("{}", pictl_view::receipts::interruption(&done))
+    }?)
 }

@@ -3,18 +3,19 @@ use std::io::{self, Write};
 use pictl_protocol::filter::{Filter, StatusPattern};
 use pictl_protocol::methods::instances::{List, Scope};
 use pictl_protocol::problem::Problem;
+use pictl_view::badges::LEGEND;
+use pictl_view::list::{group_by_repository, nest};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::daemon::{self, CALL_TIMEOUT, Daemon};
 use crate::extension::Installation;
 use crate::output;
-use crate::output::instances::{ListStyle, group_by_repository, nest};
 
-/// List the live Pis, most urgent first
-///
-/// The marks are: ? asks, ✗ failed, ● unread, ▸ working, ✓ done, · idle, ■ stopped, ~ unknown.
+const ABOUT: &str = "List the live Pis, most urgent first";
+
 #[derive(clap::Args, Default)]
+#[command(about = ABOUT, long_about = format!("{ABOUT}\n\nThe marks are: {LEGEND}."))]
 pub struct Args {
     /// Keep rows that have all these words in their repository, branch, name, status, model or place
     text: Vec<String>,
@@ -51,8 +52,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if snapshot.instances.is_empty() {
         output::say!("{}", advice(filtered))?;
     } else {
-        let style = ListStyle { is_grouped: args.group, ..ListStyle::printed(output::terminal_width(io::stdout())) };
-        style.write(&mut anstream::stdout(), &snapshot.instances)?;
+        output::instances::print(&snapshot.instances, args.group)?;
     }
     output::warn_of_problems(&snapshot.problems);
     daemon::versions::warn_of_extensions(&snapshot.instances);

@@ -1,5 +1,6 @@
 //! One module for each command: its `Args`, whose doc comment is its help, and its `run`.
 
+pub mod act;
 pub mod answer;
 pub mod ask;
 pub mod attach;

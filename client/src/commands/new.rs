@@ -4,20 +4,22 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::{bail, ensure};
+use pictl_protocol::methods::MAX_TEXT_BYTES;
 use pictl_protocol::methods::instances::{Jump, checked_name};
 use pictl_protocol::status::Reason;
+use pictl_view::actions::{StartAgent, StartedAgent};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::agents::pi;
 use crate::agents::{OtherAgent, loading};
 use crate::daemon::jump::JumpOptions;
 use crate::launch::new::{self, NewPi, Started, WorktreeChoice};
-use crate::launch::{self, variables::Variables};
+use crate::launch::{self, Tell, variables::Variables};
 use crate::output::exit::UsageError;
 use crate::{input, output};
 
 /// Start Pi in a background tmux window, and print its id
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Args {
     /// Its first prompt; what is piped in is joined to it, and - waits for that
     prompt: Vec<String>,
@@ -45,9 +47,6 @@ pub struct Args {
     /// Print its row as JSON
     #[arg(long)]
     json: bool,
-    /// For the dashboard: DIR only names the repository, and nothing is taken of the task that is in it
-    #[arg(long, hide = true)]
-    stand_alone: bool,
     /// Start the Pi that another machine's `pictl new` describes on standard input
     #[arg(long, hide = true)]
     stdio: bool,
@@ -66,29 +65,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         !args.options.first().is_some_and(|first| first.starts_with('-') && is_sentence(first)),
         UsageError("what follows -- is for Pi; give a prompt that begins with a dash on standard input".into())
     );
-    let agent = args.agent.and_then(|word| OtherAgent::of(&word.as_str().into()));
-    if let Some(flag) = agent.and_then(|agent| loading::obstacle_in_arguments(agent, &args.options)) {
-        let cause = format!("with `{flag}` that agent loads no plugin, so pictl could neither list nor prompt it");
-        bail!(UsageError(format!("{cause}; start it yourself")));
-    }
-    let default_folder = || if args.host.is_some() { Ok("~".into()) } else { pi::current_folder() };
-    let wanted = NewPi {
-        agent,
-        prompt: input::first_prompt(&args.prompt)?,
-        folder: args.folder.map_or_else(default_folder, Ok)?,
-        host: args.host,
-        variables: Variables::of_caller(),
-        worktree: args.worktree.map(|branch| WorktreeChoice { branch, base: args.base }),
-        stands_alone: args.stand_alone,
-        name: args.name.as_deref().map(checked_name).transpose().map_err(|error| UsageError(error.message))?,
-        pi_options: args.options,
-    };
-    let is_cancelled = cancel_on_signals()?;
-    let started = new::start(&wanted, &is_cancelled, &launch::tell_on_stderr)?;
-    for note in &started.notes {
+    let started = start(&args, input::first_prompt(&args.prompt)?, false, &launch::tell_on_stderr)?;
+    for note in notes(&started) {
         output::note(&format!("pictl: {note}"));
     }
-    tell_of_question(&started);
     if args.json {
         output::print_json(&started.row)?;
     } else {
@@ -98,6 +78,39 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         JumpOptions::default().jump(|caller| Jump { target: started.row.id.to_string(), caller })?;
     }
     Ok(())
+}
+
+/// Carries out the action `new`, whose only output is its result.
+pub fn start_for_action(wanted: StartAgent) -> anyhow::Result<StartedAgent> {
+    let StartAgent { prompt, branch, base, folder, host, name, agent, stands_alone } = wanted;
+    ensure!(base.is_none() || branch.is_some(), "a base is for a worktree; name its branch too");
+    ensure!(
+        prompt.as_ref().is_none_or(|prompt| prompt.len() <= MAX_TEXT_BYTES),
+        "the prompt is over 1 MiB; put it in a file"
+    );
+    let args = Args { agent, folder: folder.map(Into::into), worktree: branch, base, name, host, ..Args::default() };
+    Ok(StartedAgent { notes: notes(&start(&args, prompt, stands_alone, &|_| {})?) })
+}
+
+fn start(args: &Args, prompt: Option<String>, stands_alone: bool, tell: Tell) -> anyhow::Result<Started> {
+    let agent = args.agent.as_ref().and_then(|word| OtherAgent::of(&word.as_str().into()));
+    if let Some(flag) = agent.and_then(|agent| loading::obstacle_in_arguments(agent, &args.options)) {
+        let cause = format!("with `{flag}` that agent loads no plugin, so pictl could neither list nor prompt it");
+        bail!(UsageError(format!("{cause}; start it yourself")));
+    }
+    let default_folder = || if args.host.is_some() { Ok("~".into()) } else { pi::current_folder() };
+    let wanted = NewPi {
+        agent,
+        prompt,
+        folder: args.folder.clone().map_or_else(default_folder, Ok)?,
+        host: args.host.clone(),
+        variables: Variables::of_caller(),
+        worktree: args.worktree.clone().map(|branch| WorktreeChoice { branch, base: args.base.clone() }),
+        stands_alone,
+        name: args.name.as_deref().map(checked_name).transpose().map_err(|error| UsageError(error.message))?,
+        pi_options: args.options.clone(),
+    };
+    new::start(&wanted, &*cancel_on_signals()?, tell)
 }
 
 /// The first signal lets the start be undone. A second ends this process at once.
@@ -110,15 +123,16 @@ fn cancel_on_signals() -> io::Result<Arc<AtomicBool>> {
     Ok(is_cancelled)
 }
 
-fn tell_of_question(Started { row, holds_prompt, .. }: &Started) {
+/// What the user should know, and how to answer a question that the agent began with.
+fn notes(Started { row, holds_prompt, notes }: &Started) -> Vec<String> {
     if !row.is_asking() {
-        return;
+        return notes.clone();
     }
     let question = row.detail.as_deref().unwrap_or("A dialog is open");
-    output::note(&format!("pictl: {} is waiting on a question: {question}", row.agent));
     let afterwards = if *holds_prompt { "; it will then run the prompt" } else { "" };
-    let id = output::instances::short_ids(std::slice::from_ref(row))[0];
+    let id = pictl_view::list::short_ids(std::slice::from_ref(row))[0];
     let asks_for_trust = row.reason == Some(Reason::Starting);
     let how = if asks_for_trust { "in its pane, after".into() } else { format!("with `pictl answer {id}` or") };
-    output::note(&format!("pictl: answer it {how} `pictl jump {id}`{afterwards}"));
+    let asks = format!("{} is waiting on a question: {question}", row.agent);
+    [notes.clone(), vec![asks, format!("answer it {how} `pictl jump {id}`{afterwards}")]].concat()
 }

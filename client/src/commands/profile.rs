@@ -1,10 +1,11 @@
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::profiles::{CreateProfile, ListProfiles, Profile, RemoveProfile};
 use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_view::table::{Column, Table};
+use pictl_view::{BOLD, Cell, MUTED, PLAIN, WARNING};
 
 use crate::daemon::Daemon;
-use crate::output::table::{Cell, Column, Table};
-use crate::output::{self, BOLD, DIM, PLAIN, YELLOW, say};
+use crate::output::{self, say};
 
 /// Make, list or remove profiles; each is a named main conversation that other Pis report to
 #[derive(clap::Args)]
@@ -54,7 +55,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
                     format!("the profile {name} has an owner, a window or pending mail; see: pictl profile ls");
                 return Err(Error::new(ErrorKind::Busy, message).into());
             }
-            if yes || output::confirm(&format!("Delete the profile {name}, with its handoffs and transcripts?"))? {
+            if output::confirm(&pictl_view::consent::delete_profile(name.as_str()), yes)? {
                 daemon.call(&RemoveProfile { name: name.clone() })?;
                 say!("Deleted the profile {name}.")?;
                 let sessions = Home::from_env()?.profiles().join(&name).join("sessions");
@@ -75,7 +76,7 @@ fn list(daemon: &mut Daemon, json: bool) -> anyhow::Result<()> {
         profiles if json => output::print_json(profiles)?,
         [] if problems.is_empty() => say!("There are no profiles. Make one with: pictl profile create NAME")?,
         [] => say!("No profile can be read.")?,
-        profiles => table(profiles).print()?,
+        profiles => output::print_table(&table(profiles))?,
     }
     Ok(())
 }
@@ -92,10 +93,13 @@ fn table(profiles: &[Profile]) -> Table {
         let windows: Vec<_> = profile.windows.iter().map(|open| open.window.id.as_str()).collect();
         vec![
             Cell::new(&profile.name, BOLD),
-            profile.owner.as_ref().map_or(Cell::new("free", DIM), |id| Cell::new(&format!("{id:.6}"), PLAIN)),
+            profile.owner.as_ref().map_or(Cell::new("free", MUTED), |id| Cell::new(&format!("{id:.6}"), PLAIN)),
             Cell::new(&windows.join(" "), PLAIN),
-            Cell::new(&profile.pending.to_string(), if profile.pending > 0 { YELLOW } else { DIM }),
-            Cell::new(&profile.main.as_ref().map(|main| output::tilde(&main.cwd)).unwrap_or_default(), DIM),
+            Cell::new(&profile.pending.to_string(), if profile.pending > 0 { WARNING } else { MUTED }),
+            Cell::new(
+                &profile.main.as_ref().map(|main| pictl_view::words::tilde(&main.cwd)).unwrap_or_default(),
+                MUTED,
+            ),
         ]
     };
     Table { columns, rows: profiles.iter().map(cells).collect() }

@@ -32,7 +32,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     match &excerpt.messages[..] {
         messages if args.json => output::print_json(&as_json(messages, excerpt.outdated))?,
         messages if args.last.is_some() => {
-            messages.iter().flat_map(output::chat::lines).try_for_each(|line| output::say!("{line}"))?;
+            messages.iter().flat_map(pictl_view::chat::lines).try_for_each(|line| output::say!("{line}"))?;
         }
         [] => bail!("that {} has not answered anything yet", daemon.agent_of(&request.target)),
         [.., answer] => {
@@ -42,7 +42,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
                 !excerpt.outdated,
                 "that answer is older than its latest work; `pictl wait` waits for a run to end"
             );
-            if let Some(failure) = output::chat::failure(answer) {
+            if let Some(failure) = pictl_view::chat::failure(answer) {
                 bail!("that answer {failure}");
             }
             shown?;

@@ -3,9 +3,10 @@ use std::time::{Duration, Instant};
 use anyhow::bail;
 use pictl_protocol::methods::instances::{Delivery, GetReceipt};
 use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_view::receipts::check_delivery;
 use serde_json::json;
 
-use crate::daemon::receipt::{check_delivery, print_when_final};
+use crate::daemon::receipt::print_when_final;
 use crate::daemon::{ANSWER_GRACE, CALL_TIMEOUT, Daemon};
 use crate::input::arguments::parse_duration;
 use crate::{caller, output};
@@ -47,7 +48,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if receipt.stage.delivery == Delivery::Answered {
         output::say!("answered")?;
     } else {
-        output::say!("{}", output::receipts::delivery(&receipt))?;
+        output::say!("{}", pictl_view::receipts::delivery(&receipt))?;
     }
     Ok(())
 }

@@ -2,9 +2,10 @@ use std::time::{Duration, Instant};
 
 use pictl_protocol::methods::instances::{Receipt, SendMessage};
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
+use pictl_view::receipts::check_delivery;
 use serde_json::json;
 
-use crate::daemon::receipt::{check_delivery, print_when_final};
+use crate::daemon::receipt::print_when_final;
 use crate::daemon::{ANSWER_GRACE, CALL_TIMEOUT, Daemon, NOT_ANSWERING};
 use crate::input::arguments::parse_duration;
 use crate::{caller, input, output};
@@ -40,8 +41,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.wait {
         return print_when_final(&mut daemon, receipt, deadline, args.json);
     }
-    let shown =
-        if args.json { output::print_json(&receipt) } else { output::say!("{}", output::receipts::delivery(&receipt)) };
+    let shown = if args.json {
+        output::print_json(&receipt)
+    } else {
+        output::say!("{}", pictl_view::receipts::delivery(&receipt))
+    };
     check_delivery(&receipt)?;
     Ok(shown?)
 }

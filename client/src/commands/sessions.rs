@@ -1,6 +1,7 @@
 use pictl_protocol::methods::sessions::{ListSessions, SavedSession};
 use pictl_protocol::text::shell_line;
 use pictl_protocol::time::Timestamp;
+use pictl_view::table::Table;
 
 use crate::agents::pi;
 use crate::caller::folders;
@@ -8,7 +9,6 @@ use crate::daemon::Daemon;
 use crate::input::arguments::SessionDirOption;
 use crate::output;
 use crate::output::sessions::Columns;
-use crate::output::table::Table;
 
 const SHOWN_BY_DEFAULT: usize = 20;
 
@@ -56,10 +56,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         [] => output::say!("This folder has no saved sessions. Run `pictl sessions --all` for every project's.")?,
         sessions if request.other_cwds.as_ref().is_some_and(|folders| !folders.is_empty()) => {
             let own = daemon.call_slow(&ListSessions { other_cwds: None, ..request.clone() })?;
-            repository_table(sessions, &own.sessions).print()?
+            output::print_table(&repository_table(sessions, &own.sessions))?
         }
-        sessions => output::sessions::table(sessions, Columns { rank: !all, id: true, folder: all }, Timestamp::now())
-            .print()?,
+        sessions => {
+            let columns = Columns { rank: !all, id: true, folder: all };
+            output::print_table(&output::sessions::table(sessions, columns, Timestamp::now()))?
+        }
     }
     let found_nothing = page.sessions.is_empty() && !page.more;
     if found_nothing && let Some(phrase) = &request.search {

@@ -20,7 +20,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.json {
         output::print_json(&counts)?;
     } else {
-        output::say!("{}", if args.tmux { pictl_tmux::status_line::counts(counts) } else { counts.plain() })?;
+        output::say!(
+            "{}",
+            if args.tmux { pictl_tmux::status_line::counts(counts) } else { pictl_view::badges::sentence(counts) }
+        )?;
     }
     Ok(())
 }

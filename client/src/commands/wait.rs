@@ -6,12 +6,13 @@ use pictl_protocol::filter::StatusPattern;
 use pictl_protocol::methods::instances::{WaitOutcome, Waited};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::sanitize;
+use pictl_view::waits;
 use serde_json::json;
 
 use crate::daemon::NOT_ANSWERING;
 use crate::daemon::wait::Wait;
 use crate::input::arguments::parse_duration;
-use crate::output::{self, waits};
+use crate::output;
 
 /// Wait until a live Pi has a status, and print it
 ///

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::live_list::LiveListCopy;
 use pictl_protocol::methods::instances::{Changed, Scope, Snapshot, Subscribe};
+use pictl_view::list::cells;
 
 use crate::daemon::{self, Update};
 use crate::output;
-use crate::output::instances::ListStyle;
 
 /// Print the list, then each change as it happens
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             Update::Snapshot(json) | Update::Changed(json) if args.json => output::print_json(&json)?,
             Update::Snapshot(json) => {
                 let snapshot: Snapshot = daemon::parse(&json)?;
-                output::instances::print(&snapshot.instances)?;
+                output::instances::print(&snapshot.instances, false)?;
                 output::warn_of_problems(&snapshot.problems);
                 live_list = snapshot.into();
             }
@@ -54,7 +54,7 @@ fn print_change(before: &LiveListCopy, change: &Changed) -> io::Result<()> {
         print_row(before, row)?;
     }
     for row in change.removed.iter().filter_map(|id| before.instances.get(id)) {
-        print_row(before, &as_gone(row))?;
+        print_row(before, &Arc::new(cells::as_gone(row)))?;
     }
     let new_problems = change.problems.iter().filter(|problem| !before.problems.contains(problem));
     output::warn_of_problems(&new_problems.cloned().collect::<Vec<_>>());
@@ -64,23 +64,6 @@ fn print_change(before: &LiveListCopy, change: &Changed) -> io::Result<()> {
 /// Lines up with the list of all rows.
 fn print_row(others: &LiveListCopy, row: &Arc<Instance>) -> io::Result<()> {
     let rows: Vec<_> = others.instances.values().filter(|other| other.id != row.id).chain([row]).cloned().collect();
-    let lines = ListStyle::printed(output::terminal_width(io::stdout())).lines(&rows);
+    let lines = output::instances::style(&rows, output::terminal_width(io::stdout())).lines(&rows);
     lines.iter().filter(|line| line.row == Some(rows.len() - 1)).try_for_each(|line| output::say!("{}", line.text))
-}
-
-/// A row that says only which Pi has gone.
-fn as_gone(row: &Instance) -> Arc<Instance> {
-    let Instance { repo, project, branch, name, host, tmux, mode, .. } = row.clone();
-    let detail = Some("gone".into());
-    Arc::new(Instance {
-        repo,
-        project,
-        branch,
-        name,
-        host,
-        tmux,
-        mode,
-        detail,
-        ..Instance::unknown(row.id.clone(), row.pid)
-    })
 }

@@ -27,8 +27,9 @@ use pictl_protocol::methods::daemon::{DaemonInfo, Hello, MAX_SILENCE};
 use pictl_protocol::methods::instances::{Get, List};
 use pictl_protocol::problem::Problem;
 use pictl_protocol::rpc::{self, Error, ErrorKind, Message, Method, UNKNOWN_EFFECT};
-use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::caller;
@@ -127,6 +128,12 @@ impl Daemon {
     /// For a method that reads as many files as there are.
     pub fn call_slow<M: Method>(&mut self, params: &M) -> Result<M::Output, Error> {
         self.call_within(params, Some(SLOW_CALL_TIMEOUT))
+    }
+
+    /// Makes a request whose type only its maker knows.
+    pub fn call_by_name(&mut self, method: &str, params: &Value, only_reads: bool) -> Result<Value, Error> {
+        self.limit(Some(Instant::now() + SLOW_CALL_TIMEOUT), OnSilence::Fail);
+        Ok(self.exchange_by_name(method, params, only_reads, |answer| answer.result())?)
     }
 
     /// With `None`, the call may take as long as it likes.
@@ -238,7 +245,6 @@ impl Daemon {
         (stream.deadline, stream.on_silence) = (deadline, on_silence);
     }
 
-    /// A change is sent only to a daemon that answers, because a suspended one would make it whenever it goes on.
     fn exchange<M: Method, T>(
         &mut self,
         params: &M,
@@ -247,23 +253,35 @@ impl Daemon {
         read: impl Fn(Answer) -> serde_json::Result<T>,
     ) -> Result<T, Failure> {
         self.limit(deadline, on_silence);
-        if params.only_reads() {
-            return self.round_trip(params, read);
-        }
-        let greeted = self.round_trip(&Hello {}, |answer| answer.result::<IgnoredAny>());
-        greeted.map_err(|failure| failure.at(Failure::Unsent))?;
-        let _note = SignalNote::new(&format!("pictl: cancelled, but {UNKNOWN_EFFECT}"));
-        self.round_trip(params, read).map_err(|failure| failure.at(Failure::Unconfirmed))
+        self.exchange_by_name(M::NAME, params, params.only_reads(), read)
     }
 
-    fn round_trip<M: Method, T>(
+    /// A change is sent only to a daemon that answers, because a suspended one would make it whenever it goes on.
+    fn exchange_by_name<T>(
         &mut self,
-        params: &M,
+        method: &str,
+        params: &impl Serialize,
+        only_reads: bool,
+        read: impl Fn(Answer) -> serde_json::Result<T>,
+    ) -> Result<T, Failure> {
+        if only_reads {
+            return self.round_trip(method, params, read);
+        }
+        let greeted = self.round_trip(Hello::NAME, &Hello {}, |answer| answer.result::<IgnoredAny>());
+        greeted.map_err(|failure| failure.at(Failure::Unsent))?;
+        let _note = SignalNote::new(&format!("pictl: cancelled, but {UNKNOWN_EFFECT}"));
+        self.round_trip(method, params, read).map_err(|failure| failure.at(Failure::Unconfirmed))
+    }
+
+    fn round_trip<T>(
+        &mut self,
+        method: &str,
+        params: &impl Serialize,
         read: impl Fn(Answer) -> serde_json::Result<T>,
     ) -> Result<T, Failure> {
         self.last_id += 1;
         let id = self.last_id;
-        self.stream.get_mut().write_all(&rpc::request(id, params)).map_err(Failure::Read)?;
+        self.stream.get_mut().write_all(&rpc::request_by_name(id, method, params)).map_err(Failure::Read)?;
         loop {
             let line = self.read_line()?;
             // Nearly every line is the awaited answer, and a long list is worth parsing only once.
@@ -274,7 +292,7 @@ impl Daemon {
             let message: Message = serde_json::from_str(&line).map_err(unreadable)?;
             let is_ours = message.id.as_ref().is_some_and(|theirs| *theirs == id);
             // A request that could not be read is refused with no id.
-            let has_no_id = message.id.as_ref().is_none_or(serde_json::Value::is_null);
+            let has_no_id = message.id.as_ref().is_none_or(Value::is_null);
             match message {
                 Message { error: Some(error), .. } if is_ours || has_no_id => return Err(error.into()),
                 Message { result: Some(_), .. } if is_ours => return Err(unreadable(why_unread).into()),

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{bail, ensure};
+use anyhow::bail;
 use pictl_os::signal_note::SignalNote;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Caller, Delivery, Get, GetReceipt, Obstacle, Receipt};
+use pictl_protocol::methods::instances::{Caller, Get, GetReceipt, Obstacle, Receipt};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::status::Outcome;
 use pictl_protocol::text::sanitize;
@@ -32,7 +32,7 @@ pub fn print_when_final(
     while !receipt.stage.delivery.is_final() {
         let is_at_dialog = receipt.stage.behind == Some(Obstacle::Dialog);
         if is_at_dialog && !was_at_dialog {
-            let cause = row_of(daemon, &receipt).map(|row| format!(": {}", output::waits::question(&row)));
+            let cause = row_of(daemon, &receipt).map(|row| format!(": {}", pictl_view::waits::question(&row)));
             output::note(&format!("pictl: waiting for an answer to a dialog{}", cause.unwrap_or_default()));
         }
         was_at_dialog = is_at_dialog;
@@ -49,16 +49,9 @@ pub fn print_when_final(
         Some(answer) => output::print_text(&answer.text),
         None => Ok(()),
     };
-    check_delivery(&receipt)?;
+    pictl_view::receipts::check_delivery(&receipt)?;
     check_answer(&receipt)?;
     Ok(shown?)
-}
-
-/// Fails if the message was not taken.
-pub fn check_delivery(receipt: &Receipt) -> anyhow::Result<()> {
-    let failed = matches!(receipt.stage.delivery, Delivery::Withdrawn | Delivery::Unconfirmed);
-    ensure!(!failed, "the message was {}", output::receipts::delivery(receipt));
-    Ok(())
 }
 
 /// The Pi keeps the receipt, so a restart of either machine's daemon only means asking again.
@@ -89,7 +82,7 @@ fn report_timeout(daemon: &mut Daemon, receipt: &Receipt, as_json: bool) -> anyh
         late["detail"] = json!(asker.as_ref().map(|row| &row.detail));
         let _ = output::print_json(&late);
     }
-    let cause = asker.map(|row| format!(": {}", output::waits::question(&row))).unwrap_or_default();
+    let cause = asker.map(|row| format!(": {}", pictl_view::waits::question(&row))).unwrap_or_default();
     bail!(Error::new(ErrorKind::Timeout, format!("no answer in time{cause}\n{}", whereabouts(receipt))))
 }
 
@@ -100,7 +93,7 @@ fn row_of(daemon: &mut Daemon, receipt: &Receipt) -> Option<Arc<Instance>> {
 }
 
 fn whereabouts(receipt: &Receipt) -> String {
-    format!("The message is {}, and stays there. {}", output::receipts::delivery(receipt), way_to_answer(receipt))
+    format!("The message is {}, and stays there. {}", pictl_view::receipts::delivery(receipt), way_to_answer(receipt))
 }
 
 fn way_to_answer(Receipt { id, message, .. }: &Receipt) -> String {

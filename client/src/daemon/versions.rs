@@ -33,7 +33,7 @@ pub fn warn_of_extensions(rows: &[Arc<Instance>]) {
     let has_older = |row: &&Arc<Instance>| row.host.is_none() && row.extension_version.as_deref().is_some_and(is_older);
     let count = rows.iter().filter(|row| row.agent.is_pi()).filter(has_older).count();
     if count > 0 {
-        let pis = output::count(count as u64, "Pi");
+        let pis = pictl_view::words::count(count as u64, "Pi");
         output::note(&format!(
             "warning: the extension is older than pictl in {pis}; run `pictl setup`, then type /reload in each"
         ));

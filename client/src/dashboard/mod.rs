@@ -56,7 +56,7 @@ fn show(mut model: Model) -> anyhow::Result<Exit> {
     let (sender, messages) = mpsc::channel::<Message>();
     let _raw = RawMode::enter(true, &sender)?;
     let mut terminal = Terminal::new(CrosstermBackend::new(io::BufWriter::with_capacity(64 * 1024, io::stdout())))?;
-    let live_workers = live::Workers::start(&sender);
+    let mut live_workers = live::Workers::start(&sender);
     let saved_workers = saved::Workers::start(&sender);
     loop {
         model.now = Timestamp::now();

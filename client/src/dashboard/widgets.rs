@@ -1,6 +1,7 @@
 //! What both tabs are drawn with.
 
-use anstyle::Style;
+use pictl_view::table::{self, Table};
+use pictl_view::{BOLD, Cell, ERROR, MUTED};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Modifier, Stylize};
@@ -10,14 +11,22 @@ use tui_input::Input;
 use unicode_width::UnicodeWidthStr;
 
 use super::list::List;
-use crate::output::table::{self, Cell, Table};
-use crate::output::{self, BOLD, DIM, RED};
+use crate::output;
 
-/// Those that do not fit are left out.
-pub fn key_hints(keys: &[(&str, &str)], room: usize) -> Cell {
+pub fn hints(keys: &[(&str, &str)]) -> Vec<(String, String)> {
+    keys.iter().map(|&(key, action)| (key.into(), action.into())).collect()
+}
+
+/// Such as `^Q` for `ctrl+q`.
+pub fn key_sign(key: &str) -> String {
+    key.strip_prefix("ctrl+").map_or_else(|| key.into(), |letter| format!("^{}", letter.to_uppercase()))
+}
+
+/// The keys that do not fit are left out.
+pub fn key_hints(keys: &[(String, String)], room: usize) -> Cell {
     let mut hints = Cell::default();
     for (key, action) in keys {
-        let longer = hints.clone().and(key, BOLD).and(&format!(" {action}  "), DIM);
+        let longer = hints.clone().and(key, BOLD).and(&format!(" {action}  "), MUTED);
         // The last two spaces need no room.
         if longer.width() <= room + 2 {
             hints = longer;
@@ -51,8 +60,8 @@ pub fn draw_list<T>(frame: &mut Frame, list: &mut List<T>, table: &Table, empty:
 /// Says why a list is empty. `empty` is for one that simply has no rows.
 pub fn draw_no_rows<T>(frame: &mut Frame, list: &List<T>, empty: &str, area: Rect) {
     let said = match &list.failure {
-        Some(cause) => Cell::new(&format!("No list: {cause}"), RED),
-        None => Cell::new(if list.loaded { empty } else { "" }, DIM),
+        Some(cause) => Cell::new(&format!("No list: {cause}"), ERROR),
+        None => Cell::new(if list.loaded { empty } else { "" }, MUTED),
     };
     frame.render_widget(Paragraph::new(line(&said)).wrap(Wrap { trim: true }), area);
 }
@@ -94,7 +103,7 @@ pub fn draw_input(frame: &mut Frame, prompt: Cell, input: &Input, hint: &str, ar
         Layout::horizontal([Constraint::Length(prompt.width() as u16), Constraint::Fill(1)]).areas(area);
     frame.render_widget(line(&prompt), before);
     let (shown, cursor) = output::input_line(input, field.width.into());
-    frame.render_widget(if input.value().is_empty() { line(&Cell::new(hint, DIM)) } else { line(&shown) }, field);
+    frame.render_widget(if input.value().is_empty() { line(&Cell::new(hint, MUTED)) } else { line(&shown) }, field);
     frame.set_cursor_position((field.x + cursor as u16, field.y));
 }
 
@@ -104,8 +113,8 @@ pub fn panel() -> Block<'static> {
 
 pub fn line(cell: &Cell) -> Line<'static> {
     // The border's dimness would otherwise show through a title.
-    let span = |(text, style): (&str, Style)| {
-        Span::styled(text.to_owned(), ratatui::style::Style::new().not_dim().patch(style))
+    let span = |(text, style): (&str, pictl_view::Style)| {
+        Span::styled(text.to_owned(), ratatui::style::Style::new().not_dim().patch(style.on_terminal()))
     };
     cell.pieces().map(span).collect()
 }

@@ -66,7 +66,7 @@ fn read(words: &[String]) -> anyhow::Result<Option<String>> {
     let prompt = without_byte_order_mark(&words.join(" ")).to_owned();
     let Some(piped) = piped.filter(|piped| !piped.trim().is_empty()) else { return Ok(Some(prompt)) };
     if !is_asked_for {
-        let size = output::size(piped.len() as u64);
+        let size = pictl_view::words::size(piped.len() as u64);
         output::note(&format!("pictl: joined standard input ({size}) to the prompt; add </dev/null to leave it out"));
     }
     Ok(Some(format!("{}\n\n{prompt}", without_last_breaks(&piped))))

@@ -8,7 +8,7 @@ use pictl_protocol::text::sanitize_lines;
 use pictl_protocol::time::Timestamp;
 
 use crate::output;
-use crate::output::instances::ListStyle;
+use crate::output::instances;
 
 /// A wrong use of a command that its arguments alone do not show.
 #[derive(Debug)]
@@ -48,7 +48,7 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
 /// Lists what an ambiguous word could have meant.
 fn write_candidates(output: &mut impl Write, details: ErrorDetails) -> io::Result<()> {
     if let Some(rows) = details.candidates {
-        ListStyle::printed(output::terminal_width(io::stderr())).write(output, &rows)?;
+        instances::write(output, &rows, &instances::style(&rows, output::terminal_width(io::stderr())))?;
     }
     for session in details.sessions.unwrap_or_default() {
         writeln!(output, "  {}", output::sessions::candidate(&session, Timestamp::now()))?;

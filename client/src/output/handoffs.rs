@@ -6,17 +6,19 @@ use pictl_protocol::methods::profiles::ListedHandoff;
 use pictl_protocol::profile::HandoffOutcome;
 use pictl_protocol::text::{sanitize, sanitize_lines};
 use pictl_protocol::time::Timestamp;
+use pictl_view::table::{Column, Table};
+use pictl_view::words::{short_duration, tilde};
+use pictl_view::{BOLD, Cell, MUTED, PLAIN, STOPPED, SUCCESS, WARNING};
 
-use super::table::{Cell, Column, Table};
-use super::{BOLD, DIM, GREEN, MAGENTA, PLAIN, YELLOW, say, short_duration, tilde};
+use super::say;
 
 pub fn print(listed: &ListedHandoff) -> io::Result<()> {
     let handoff = &listed.handoff;
     let state = format!("{}, {}, in {}", handoff.outcome, delivery(listed), sanitize(&tilde(&handoff.cwd)));
     say!("{BOLD}{}{BOLD:#} of {}: {state}", handoff.id, listed.profile)?;
-    say!("{DIM}Task:{DIM:#} {}\n\n{}", sanitize_lines(&handoff.task), sanitize_lines(&handoff.text))?;
+    say!("{MUTED}Task:{MUTED:#} {}\n\n{}", sanitize_lines(&handoff.task), sanitize_lines(&handoff.text))?;
     if let Some(path) = &listed.transcript {
-        say!("\n{DIM}Transcript:{DIM:#} {}", sanitize(path))?;
+        say!("\n{MUTED}Transcript:{MUTED:#} {}", sanitize(path))?;
     }
     Ok(())
 }
@@ -36,14 +38,14 @@ pub fn table(found: &[ListedHandoff]) -> Table {
     ];
     let cells = |listed @ ListedHandoff { profile, handoff, .. }: &ListedHandoff| {
         vec![
-            Cell::new(handoff.id.as_str(), DIM),
+            Cell::new(handoff.id.as_str(), MUTED),
             Cell::new(profile, PLAIN),
-            Cell::new(&short_duration(Timestamp::now().since(handoff.ended_at)), DIM),
+            Cell::new(&short_duration(Timestamp::now().since(handoff.ended_at)), MUTED),
             Cell::new(
                 &handoff.outcome.to_string(),
-                if handoff.outcome == HandoffOutcome::Completed { GREEN } else { MAGENTA },
+                if handoff.outcome == HandoffOutcome::Completed { SUCCESS } else { STOPPED },
             ),
-            Cell::new(delivery(listed), if listed.delivered { DIM } else { YELLOW }),
+            Cell::new(delivery(listed), if listed.delivered { MUTED } else { WARNING }),
             Cell::new(&handoff.task, PLAIN).cut_to(80),
         ]
     };

@@ -2,9 +2,9 @@
 
 use pictl_protocol::methods::sessions::SavedSession;
 use pictl_protocol::time::Timestamp;
-
-use super::table::{Cell, Column, Table};
-use super::{BOLD, CYAN, DIM, MAGENTA, PLAIN, RED, short_duration, size, tilde};
+use pictl_view::table::{Column, Table};
+use pictl_view::words::{short_duration, size, tilde};
+use pictl_view::{ACCENT, BOLD, Cell, ERROR, MUTED, PLAIN, STOPPED};
 
 /// The start of a session's id is its time, so fewer characters seldom tell two apart.
 const SHORT_ID: usize = 13;
@@ -32,13 +32,13 @@ pub fn table(sessions: &[SavedSession], shown: Columns, now: Timestamp) -> Table
     let cell_if = |is_shown: bool, cell: Cell| if is_shown { cell } else { Cell::default() };
     let cells = |(rank, session): (usize, &SavedSession)| {
         vec![
-            cell_if(shown.rank, Cell::new(&rank.to_string(), DIM)),
-            cell_if(shown.id, Cell::new(&format!("{:.SHORT_ID$}", session.id.as_deref().unwrap_or_default()), DIM)),
-            Cell::new(&short_duration(now.since(session.modified)), DIM),
-            Cell::new(&size(session.size), DIM),
+            cell_if(shown.rank, Cell::new(&rank.to_string(), MUTED)),
+            cell_if(shown.id, Cell::new(&format!("{:.SHORT_ID$}", session.id.as_deref().unwrap_or_default()), MUTED)),
+            Cell::new(&short_duration(now.since(session.modified)), MUTED),
+            Cell::new(&size(session.size), MUTED),
             cell_if(shown.folder, Cell::new(&session.cwd.as_deref().map(tilde).unwrap_or_default(), PLAIN)),
             title(session),
-            Cell::new(session.snippet.as_deref().unwrap_or_default(), DIM),
+            Cell::new(session.snippet.as_deref().unwrap_or_default(), MUTED),
         ]
     };
     Table { columns, rows: (1..).zip(sessions).map(cells).collect() }
@@ -47,7 +47,7 @@ pub fn table(sessions: &[SavedSession], shown: Columns, now: Timestamp) -> Table
 /// Numbers the rows, with one rank or none for each.
 pub fn set_ranks(table: &mut Table, ranks: impl Iterator<Item = Option<usize>>) {
     for (row, rank) in table.rows.iter_mut().zip(ranks) {
-        row[0] = rank.map(|rank| Cell::new(&rank.to_string(), DIM)).unwrap_or_default();
+        row[0] = rank.map(|rank| Cell::new(&rank.to_string(), MUTED)).unwrap_or_default();
     }
 }
 
@@ -56,7 +56,7 @@ pub fn add_branches<'a>(table: &mut Table, branches: impl Iterator<Item = Option
     let at = table.columns.iter().position(|column| column.title == "SESSION").unwrap_or_default();
     table.columns.insert(at, Column { title: "BRANCH", min_width: 10, importance: 8 });
     for (row, branch) in table.rows.iter_mut().zip(branches) {
-        row.insert(at, Cell::new(branch.unwrap_or_default(), MAGENTA).cut_to(MAX_BRANCH_WIDTH));
+        row.insert(at, Cell::new(branch.unwrap_or_default(), STOPPED).cut_to(MAX_BRANCH_WIDTH));
     }
 }
 
@@ -65,13 +65,13 @@ pub fn candidate(session: &SavedSession, now: Timestamp) -> Cell {
     let folder = session.cwd.as_deref().map(tilde).unwrap_or_default();
     let age = short_duration(now.since(session.modified));
     let id = Cell::new(session.id.as_deref().unwrap_or_default(), PLAIN).and("  ", PLAIN);
-    id.join(title(session)).and(&format!("  {folder}  {age} ago"), DIM)
+    id.join(title(session)).and(&format!("  {folder}  {age} ago"), MUTED)
 }
 
 pub fn title(session: &SavedSession) -> Cell {
-    let held = Cell::new(if session.held_by.is_some() { "⦿ " } else { "" }, CYAN);
+    let held = Cell::new(if session.held_by.is_some() { "⦿ " } else { "" }, ACCENT);
     match session.damage {
-        Some(damage) => held.and(&format!("damaged ({damage}): "), RED).and(session.title(), DIM),
+        Some(damage) => held.and(&format!("damaged ({damage}): "), ERROR).and(session.title(), MUTED),
         None => held.and(session.title(), if session.name.is_some() { BOLD } else { PLAIN }).cut_to(80),
     }
 }

@@ -5,11 +5,15 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use pictl_protocol::counts::Counts;
-use pictl_protocol::filter::rank;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::Done;
 use pictl_protocol::methods::instances::{Changed, Count, Get, List, Snapshot, Subscribe, Unsubscribe};
+use pictl_protocol::methods::views::{GetCountsView, ListView, ListViews};
 use pictl_protocol::rpc::{self, Error, Method};
+use pictl_protocol::styled::Piece;
+use pictl_protocol::time::Timestamp;
+use pictl_view::filter::{passes, rank};
+use pictl_view::{badges, list};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio_util::sync::CancellationToken;
@@ -73,12 +77,14 @@ pub fn serve(
     router.on(&instances, unsubscribe);
     router.on_read(&instances, get);
     router.on_read(&instances, count);
+    router.on_read(&instances, list_view);
+    router.on_read(&instances, counts_view);
 }
 
 async fn list(instances: &Rc<Instances>, _: &Call, request: ListAsJson) -> Result<Snapshot<Rc<RawValue>>, Error> {
     let List { filter, recount, scope } = request.0;
     let filter = filter.unwrap_or_default();
-    let is_wanted = |row: &Instance| scope.covers(row) && filter.matches(row);
+    let is_wanted = |row: &Instance| scope.covers(row) && passes(row, &filter);
     if recount {
         instances.recounts.for_list(is_wanted).await;
     }
@@ -106,8 +112,20 @@ async fn get(
 
 async fn count(instances: &Rc<Instances>, _: &Call, Count { scope }: Count) -> Result<Counts, Error> {
     instances.refresh().await;
-    let counts = Counts::of(&instances.rows(|row| scope.covers(row))?);
+    let counts = badges::count(&instances.rows(|row| scope.covers(row))?);
     Ok(Counts { interrupted: instances.restorer.interrupted(), ..counts })
+}
+
+async fn list_view(instances: &Rc<Instances>, _: &Call, request: ListViews) -> Result<ListView, Error> {
+    let ListViews { arrangement, width, scope } = request;
+    instances.refresh().await;
+    let rows = instances.rows(|row| scope.covers(row))?;
+    Ok(list::view(rows, arrangement, width.map(Into::into), Timestamp::now(), instances.problems.list()))
+}
+
+/// A status line asks at every change, all day, so nothing is refreshed for it.
+async fn counts_view(instances: &Rc<Instances>, _: &Call, request: GetCountsView) -> Result<Vec<Piece>, Error> {
+    Ok(badges::signs(badges::count(&instances.rows(|row| request.scope.covers(row))?)).into())
 }
 
 async fn subscribe(instances: &Rc<Instances>, call: &Call, request: Subscribe) -> Result<Snapshot, Error> {

@@ -1,12 +1,14 @@
 //! What the daemon does for its clients. Each module adds its methods to the router, and keeps
 //! only the services that it uses.
 
+mod actions;
 mod begin;
 mod claims;
 mod clean;
 mod close;
 mod daemon;
 mod diff;
+mod forwarding;
 mod instances;
 mod jump;
 mod link;
@@ -54,9 +56,11 @@ pub fn start(services: &Services) -> Router {
     let mut router = Router::default();
     daemon::serve(&mut router, settings);
     reports::serve(&mut router, live_list);
-    marks::serve(&mut router, live_list, hosts);
+    actions::serve(&mut router);
+    let forwarder = Rc::new(forwarding::Forwarder { live_list: live_list.clone(), hosts: hosts.clone() });
+    marks::serve(&mut router, &forwarder, live_list);
     jump::serve(&mut router, live_list, tmux, hosts);
-    preview::serve(&mut router, live_list, tmux, hosts);
+    preview::serve(&mut router, &forwarder, tmux);
     tmux_names::serve(&mut router, live_list, tmux, settings);
     notifications::start(live_list, tmux, hosts, settings, problems);
 
@@ -65,8 +69,8 @@ pub fn start(services: &Services) -> Router {
     let recounts = recounts::Recounts::new(live_list, &links);
     talk::serve(&mut router, live_list, hosts, &links, &recounts);
     questions::serve(&mut router, live_list, settings, &links);
-    diff::serve(&mut router, home, live_list, hosts, &recounts);
-    rename::serve(&mut router, live_list, tmux, hosts, &links);
+    diff::serve(&mut router, &forwarder, home, &recounts);
+    rename::serve(&mut router, &forwarder, live_list, tmux, &links);
     profiles::serve(&mut router, home, live_list, problems, &links);
 
     let claims = claims::serve(&mut router, live_list);

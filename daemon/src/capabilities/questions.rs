@@ -85,12 +85,8 @@ async fn press(questions: &Rc<Questions>, call: &Call, request: PressKeys) -> Re
 impl Questions {
     /// Of `row` and the Pis below it, the one that has the question `id`; else the first that asks anything.
     fn asker(&self, row: &Arc<Instance>, id: Option<&str>) -> Option<Arc<Instance>> {
-        let is_below = |other: &Instance| {
-            let parent_of = |id: &InstanceId| self.live_list.row(id)?.parent.clone();
-            std::iter::successors(other.parent.clone(), parent_of).any(|ancestor| ancestor == row.id)
-        };
         let mut asking = self.live_list.rows(Instance::is_asking);
-        asking.retain(|other| other.id == row.id || is_below(other));
+        asking.retain(|other| self.live_list.self_and_ancestors(other).any(|above| above.id == row.id));
         asking.into_iter().min_by_key(|other| (other.question.as_deref() != id, other.id != row.id))
     }
 

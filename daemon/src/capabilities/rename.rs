@@ -4,51 +4,40 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Caller, Rename, checked_name};
+use pictl_protocol::methods::instances::{Rename, checked_name};
 use pictl_protocol::methods::link::LinkRename;
 use pictl_protocol::restore::NamedBy;
 use pictl_protocol::rpc::{Error, ErrorKind};
 
+use super::forwarding::Forwarder;
 use super::link::Links;
 use super::turns::Turns;
 use crate::live_list::{LiveList, TextMatch};
-use crate::server::{Call, Router};
-use crate::sources::hosts::Hosts;
+use crate::server::Router;
 use crate::sources::tmux_servers::TmuxServers;
 
 struct Renamer {
     live_list: Rc<LiveList>,
     tmux: Rc<TmuxServers>,
-    hosts: Rc<Hosts>,
     links: Rc<Links>,
     turns: Turns,
 }
 
 pub fn serve(
     router: &mut Router,
+    forwarder: &Rc<Forwarder>,
     live_list: &Rc<LiveList>,
     tmux: &Rc<TmuxServers>,
-    hosts: &Rc<Hosts>,
     links: &Rc<Links>,
 ) {
-    let renamer = Renamer {
-        live_list: live_list.clone(),
-        tmux: tmux.clone(),
-        hosts: hosts.clone(),
-        links: links.clone(),
-        turns: Turns::default(),
-    };
-    router.on(&Rc::new(renamer), rename);
+    let renamer =
+        Renamer { live_list: live_list.clone(), tmux: tmux.clone(), links: links.clone(), turns: Turns::default() };
+    forwarder.on(router, &Rc::new(renamer), TextMatch::WholeName, rename);
 }
 
-async fn rename(renamer: &Rc<Renamer>, _: &Call, request: Rename) -> Result<Arc<Instance>, Error> {
-    let Renamer { live_list, tmux, hosts, links, turns } = &**renamer;
+async fn rename(renamer: &Rc<Renamer>, row: Arc<Instance>, request: Rename) -> Result<Arc<Instance>, Error> {
+    let Renamer { live_list, tmux, links, turns } = &**renamer;
     let name = checked_name(&request.name)?;
-    let row = live_list.resolve(&request.target, &request.caller, TextMatch::WholeName).await?;
-    if let Some(remote) = hosts.remote(&row)? {
-        let renamed = remote.call_slow(&Rename { target: remote.target(), name, caller: Caller::default() }).await?;
-        return Ok(Arc::new(Instance { name: renamed.name.clone(), tmux: renamed.tmux.clone(), ..(*row).clone() }));
-    }
     // Otherwise the session could end up with one rename's name, and the window with another's.
     let _turn = turns.take(vec![row.id.clone()]).await;
     links.call_once(&row.id, |expires_at| LinkRename { name: name.clone(), expires_at }).await?;

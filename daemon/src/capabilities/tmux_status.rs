@@ -6,12 +6,13 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
-use pictl_protocol::counts::{Badge, Counts};
+use pictl_protocol::counts::Counts;
 use pictl_protocol::methods::Done;
 use pictl_protocol::methods::instances::Scope;
 use pictl_protocol::methods::tmux::UpdateTmuxStatus;
 use pictl_tmux::status_line::{self, ShownOptions};
 use pictl_tmux::{Error, Server, ServerRun};
+use pictl_view::badges::{self, Badge};
 use tokio::sync::Notify;
 
 use super::restore::Restorer;
@@ -109,7 +110,7 @@ impl TmuxStatusWriter {
                 marks.entry(at.pane.clone()).or_insert_with(|| status_line::mark(badge));
             }
         }
-        let counts = Counts { interrupted: self.restorer.interrupted(), ..Counts::of(&rows) };
+        let counts = Counts { interrupted: self.restorer.interrupted(), ..badges::count(&rows) };
         ShownOptions { status: status_line::counts(counts), marks }
     }
 }

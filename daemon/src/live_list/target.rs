@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use pictl_protocol::filter::matches_words;
 use pictl_protocol::ids::MIN_ID_PREFIX;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 use pictl_protocol::text::sanitize;
+use pictl_view::filter::matches_words;
 
 /// How a target that is text is compared.
 #[derive(Clone, Copy, PartialEq, Eq)]

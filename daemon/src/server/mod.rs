@@ -110,7 +110,7 @@ async fn fully_closed(reader: &OwnedReadHalf) {
 }
 
 /// Handles one line: a request, a notification, or the answer to a request of ours.
-fn receive(line: &str, connection: &Rc<Connection>, router: &Router, permit: OwnedSemaphorePermit) {
+fn receive(line: &str, connection: &Rc<Connection>, router: &Rc<Router>, permit: OwnedSemaphorePermit) {
     let json = replace_lone_surrogates(line.as_bytes());
     let message = match parse(&json) {
         Ok(message) => message,

@@ -20,6 +20,7 @@ const MESSAGE_START: &str = r#"{"jsonrpc":"#;
 
 /// Gives notifications to `router`. Text that is no message, such as a shell's greeting, goes to `on_text`.
 pub fn follow_daemon(stream: UnixStream, router: Router, on_text: impl Fn(&str) + 'static) -> Rc<Connection> {
+    let router = Rc::new(router);
     let (reader, writer) = stream.into_split();
     let connection = Connection::new(writer, None);
     let receiver = connection.clone();
@@ -53,7 +54,7 @@ fn find_message(line: &str) -> Option<Message<'_>> {
     parse(line).or_else(|| parse(&line[line.find(MESSAGE_START)?..]))
 }
 
-async fn receive(message: Message<'_>, connection: &Rc<Connection>, router: &Router) {
+async fn receive(message: Message<'_>, connection: &Rc<Connection>, router: &Rc<Router>) {
     match message {
         Message { id: None, method: Some(method), params, .. } => {
             router.dispatch(&method, params, None, connection.clone()).await;

@@ -7,14 +7,16 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
+use pictl_os::process::{self, Process};
 use pictl_protocol::VERSION;
 use pictl_protocol::rpc::{self, Error, ErrorKind, Method, Notification};
 use pictl_protocol::text::sanitize;
-use serde_json::Value;
+use pictl_view::{Calls, Pending};
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use tokio::sync::oneshot;
 
 use super::{Connection, params};
-use pictl_os::process::{self, Process};
 
 pub(super) type Task = LocalBoxFuture<'static, ()>;
 type Handler = Box<dyn Fn(Call, &str) -> Task>;
@@ -29,10 +31,20 @@ pub struct Call {
     pub connection: Rc<Connection>,
     /// The length of the parameters, as they were sent.
     pub params_bytes: usize,
-    /// A notification has none, and gets no answer.
-    id: Option<Value>,
+    router: Rc<Router>,
+    asker: Asker,
     /// What goes on after the answer, such as a subscription.
     stream: Cell<Option<Task>>,
+}
+
+/// Who awaits the answer to a request.
+enum Asker {
+    /// The client, which gave the request this id.
+    Client(Value),
+    /// Another handler, on behalf of the client.
+    Handler(oneshot::Sender<Result<Value, Error>>),
+    /// A notification gets no answer.
+    Nobody,
 }
 
 impl Call {
@@ -67,16 +79,33 @@ impl Call {
     }
 
     async fn answer<T: serde::Serialize>(self, outcome: Result<T, Error>) {
-        if let Some(id) = &self.id {
-            let line = move || match outcome {
-                Ok(result) => Some(rpc::success(id, &result)),
-                Err(error) => Some(rpc::failure(id, &error)),
-            };
-            self.connection.send_latest(line).await;
+        match self.asker {
+            Asker::Client(id) => {
+                let line = move || match outcome {
+                    Ok(result) => Some(rpc::success(&id, &result)),
+                    Err(error) => Some(rpc::failure(&id, &error)),
+                };
+                self.connection.send_latest(line).await;
+            }
+            Asker::Handler(asker) => drop(asker.send(outcome.map(|result| json!(result)))),
+            Asker::Nobody => {}
         }
         if let Some(stream) = self.stream.take() {
             self.connection.while_open(stream).await;
         }
+    }
+}
+
+/// A request made through a call counts as its client's own, so it gets every check that the client would.
+impl Calls for Call {
+    fn call_by_name(&self, method: &'static str, params: Value, _: bool) -> Pending<'_, Result<Value, Error>> {
+        Box::pin(async move {
+            let (asker, answer) = oneshot::channel();
+            self.router.handle(method, &params.to_string(), Asker::Handler(asker), self.connection.clone()).await;
+            answer
+                .await
+                .unwrap_or_else(|_| Err(Error::new(ErrorKind::InvalidRequest, format!("{method} gives no answer"))))
+        })
     }
 }
 
@@ -131,7 +160,7 @@ impl Router {
     }
 
     pub(super) fn dispatch(
-        &self,
+        self: &Rc<Self>,
         method: &str,
         params: Option<&RawValue>,
         id: Option<Value>,
@@ -139,7 +168,12 @@ impl Router {
     ) -> Task {
         // Lua cannot tell an empty object from an empty array.
         let params = params.map(RawValue::get).filter(|&params| params != "[]").unwrap_or("{}");
-        let call = Call { connection, params_bytes: params.len(), id, stream: Cell::new(None) };
+        self.handle(method, params, id.map_or(Asker::Nobody, Asker::Client), connection)
+    }
+
+    fn handle(self: &Rc<Self>, method: &str, params: &str, asker: Asker, connection: Rc<Connection>) -> Task {
+        let call =
+            Call { connection, params_bytes: params.len(), router: self.clone(), asker, stream: Cell::new(None) };
         match self.handlers.get(method) {
             Some(handler) => handler(call, params),
             None => {

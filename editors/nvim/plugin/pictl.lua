@@ -2,6 +2,10 @@ vim.api.nvim_create_user_command("Pictl", function()
   require("pictl").pick()
 end, { desc = "Pick a live Pi and jump to it" })
 
+vim.api.nvim_create_user_command("PictlDo", function(command)
+  require("pictl").act(command.fargs[1])
+end, { nargs = "?", desc = "Pick a live Pi, and then any of its actions, or do the one that is named" })
+
 -- A command is not told how its range was written, so this keeps the line that is being run.
 local typed ---@type string?
 vim.api.nvim_create_autocmd("CmdlineLeave", {
@@ -20,27 +24,27 @@ vim.api.nvim_create_user_command("PictlSend", function(command)
 end, { range = true, nargs = "*", desc = "Send the selection, after any words given, to a live Pi" })
 
 vim.api.nvim_create_user_command("PictlAnswer", function()
-  require("pictl").answer()
+  require("pictl").act("answer")
 end, { desc = "Pick a Pi that asks something, and answer it" })
 
 vim.api.nvim_create_user_command("PictlNew", function(command)
-  require("pictl.manage").new(command)
+  require("pictl").new(command)
 end, { nargs = "*", desc = "Start a Pi, with options such as -w BRANCH and then a prompt" })
 
 vim.api.nvim_create_user_command("PictlWait", function()
-  require("pictl.manage").wait()
+  require("pictl").act("wait")
 end, { desc = "Pick a Pi, and be told when it is done or asks something" })
 
 vim.api.nvim_create_user_command("PictlDiff", function()
-  require("pictl.manage").diff()
+  require("pictl").act("diff")
 end, { desc = "Pick a Pi, and show all that it changed" })
 
 vim.api.nvim_create_user_command("PictlRename", function(command)
-  require("pictl.manage").rename(command)
+  require("pictl").act("rename", { name = command.args })
 end, { nargs = "+", desc = "Pick a Pi, and give it this name" })
 
 vim.api.nvim_create_user_command("PictlClose", function(command)
-  require("pictl.manage").close(command)
+  require("pictl").close(command)
 end, {
   bang = true,
   nargs = "?",

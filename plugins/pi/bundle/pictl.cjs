@@ -98,11 +98,11 @@ function mayWake(core, { wake, queued_at }) {
   return wake && !isHeld && !wasWaiting;
 }
 function takeHandover() {
-  const text2 = process.env.PICTL_RESTORED;
+  const text = process.env.PICTL_RESTORED;
   delete process.env.PICTL_RESTORED;
   let handover;
   succeeds(() => {
-    handover = JSON.parse(text2 ?? "{}");
+    handover = JSON.parse(text ?? "{}");
   });
   const isWhole = Array.isArray(handover?.left_out) && Array.isArray(handover.dropped);
   return isWhole ? handover : void 0;
@@ -198,9 +198,9 @@ var init_shell = __esm({
         this.#process.on("error", onEnd).on("close", onEnd);
         const { stdin, stdout } = this.#process;
         stdin.on("error", () => void 0);
-        stdout.setEncoding("utf8").on("data", (text2) => {
-          this.#output += text2;
-          if (text2.endsWith(END_OF_OUTPUT)) this.#finish?.(this.#output.slice(0, -1));
+        stdout.setEncoding("utf8").on("data", (text) => {
+          this.#output += text;
+          if (text.endsWith(END_OF_OUTPUT)) this.#finish?.(this.#output.slice(0, -1));
         });
         for (const handle of [this.#process, stdin, stdout]) {
           handle.unref?.();
@@ -411,7 +411,7 @@ var init_command_line = __esm({
     init_paths();
     init_user_files();
     init_secrets();
-    setOfWords = (text2) => new Set(text2.split(" "));
+    setOfWords = (text) => new Set(text.split(" "));
     SWITCHES = setOfWords(
       "--no-tools -nt --no-builtin-tools -nbt --no-extensions -ne --no-mcp --no-skills -ns --no-prompt-templates -np --no-themes --no-context-files -nc --approve -a --no-approve -na --offline --verbose"
     );
@@ -505,24 +505,24 @@ var init_exit_signals = __esm({
 });
 
 // plugins/runtime/shorten.ts
-function withoutEnd(text2, maxLength) {
-  return text2.length <= maxLength ? text2 : `${text2.slice(0, boundary(text2, maxLength - 1))}\u2026`;
+function withoutEnd(text, maxLength) {
+  return text.length <= maxLength ? text : `${text.slice(0, boundary(text, maxLength - 1))}\u2026`;
 }
-function withoutMiddle(text2, maxLength) {
-  if (text2.length <= maxLength) return text2;
+function withoutMiddle(text, maxLength) {
+  if (text.length <= maxLength) return text;
   const half = Math.floor(maxLength / 2);
-  const [from, to] = [boundary(text2, half), boundary(text2, text2.length - half)];
-  return `${text2.slice(0, from)}
+  const [from, to] = [boundary(text, half), boundary(text, text.length - half)];
+  return `${text.slice(0, from)}
 [${to - from} characters are left out here.]
-${text2.slice(to)}`;
+${text.slice(to)}`;
 }
-function boundary(text2, at) {
-  return (text2.codePointAt(at - 1) ?? 0) > 65535 ? at - 1 : at;
+function boundary(text, at) {
+  return (text.codePointAt(at - 1) ?? 0) > 65535 ? at - 1 : at;
 }
-function chunksOf(text2, maxBytes) {
+function chunksOf(text, maxBytes) {
   const chunks = [];
   const room = new Uint8Array(maxBytes);
-  for (let rest = text2; rest; ) {
+  for (let rest = text; rest; ) {
     const { read } = new TextEncoder().encodeInto(rest, room);
     if (read === 0) throw new Error("there is no room for a character");
     chunks.push(rest.slice(0, read));
@@ -542,11 +542,11 @@ var init_shorten = __esm({
 function logErrorsIn(folder) {
   logFolder = folder;
 }
-function logError(place2, error) {
+function logError(place, error) {
   const folder = logFolder;
   if (!folder) return;
   const path = (0, import_node_path3.join)(folder, "extension.log");
-  const heading = `${(/* @__PURE__ */ new Date()).toISOString()} pid ${process.pid} ${place2}`;
+  const heading = `${(/* @__PURE__ */ new Date()).toISOString()} pid ${process.pid} ${place}`;
   succeeds(() => {
     (0, import_node_fs.mkdirSync)(folder, { recursive: true, mode: 448 });
     const size2 = (0, import_node_fs.statSync)(path, { throwIfNoEntry: false })?.size ?? 0;
@@ -555,8 +555,8 @@ function logError(place2, error) {
 `, { mode: 384 });
   });
 }
-function logUnlessExpected(place2, error) {
-  if (!isRpcError(error) && !isStaleContext(error)) logError(place2, error);
+function logUnlessExpected(place, error) {
+  if (!isRpcError(error) && !isStaleContext(error)) logError(place, error);
 }
 function isStaleContext(error) {
   return error instanceof Error && error.message.includes("ctx is stale");
@@ -868,6 +868,7 @@ var init_daemon = __esm({
     MAX_RETRY_INTERVAL_MS = 5e3;
     STABLE_AFTER_MS = 1e3;
     COMMANDS = /* @__PURE__ */ new Set([
+      "actions.run",
       "instances.answer",
       "instances.close",
       "instances.interrupt",
@@ -1036,9 +1037,9 @@ function readJson(path) {
     return void 0;
   }
 }
-async function replaceFile(path, text2) {
+async function replaceFile(path, text) {
   await (0, import_promises3.mkdir)((0, import_node_path5.dirname)(path), { recursive: true, mode: 448 });
-  await (0, import_promises3.writeFile)(`${path}.tmp`, text2, { mode: 384, flush: true });
+  await (0, import_promises3.writeFile)(`${path}.tmp`, text, { mode: 384, flush: true });
   await (0, import_promises3.rename)(`${path}.tmp`, path);
   await syncFolder((0, import_node_path5.dirname)(path));
 }
@@ -1086,23 +1087,23 @@ var init_locate = __esm({
 });
 
 // plugins/pi/text.ts
-function sanitize(text2) {
-  return text2.replace(
+function sanitize(text) {
+  return text.replace(
     UNPRINTABLE,
     (character) => new RegExp("\\p{White_Space}", "u").test(character) ? " " : "\uFFFD"
   );
 }
-function sanitizeLines(text2) {
-  return text2.replaceAll("	", "    ").split(/\r?\n/).map(sanitize).join("\n");
+function sanitizeLines(text) {
+  return text.replaceAll("	", "    ").split(/\r?\n/).map(sanitize).join("\n");
 }
-function stripColors(text2) {
-  return text2.replace(COLOR, "");
+function stripColors(text) {
+  return text.replace(COLOR, "");
 }
-function stripMarkers(text2) {
-  return text2.replace(MARKER, "");
+function stripMarkers(text) {
+  return text.replace(MARKER, "");
 }
-function stripEscapes(text2) {
-  return (0, import_node_util.stripVTControlCharacters)(stripMarkers(text2));
+function stripEscapes(text) {
+  return (0, import_node_util.stripVTControlCharacters)(stripMarkers(text));
 }
 function count(number, noun) {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
@@ -1121,14 +1122,14 @@ var init_text = __esm({
 // plugins/pi/pi/messages.ts
 function textOf(content) {
   if (typeof content === "string") return content;
-  const parts = content.map(({ type, text: text2 }) => type === "image" ? "[image]" : text2);
+  const parts = content.map(({ type, text }) => type === "image" ? "[image]" : text);
   return parts.filter(Boolean).join("\n");
 }
 function thinkingOf(content) {
   return content.flatMap(({ thinking }) => thinking ?? []).join("\n");
 }
 function toChatMessage(message2) {
-  const withText = (role, text2) => chatMessage(role, message2.timestamp, text2);
+  const withText = (role, text) => chatMessage(role, message2.timestamp, text);
   switch (message2.role) {
     case "user":
       return withText("user", textOf(message2.content));
@@ -1194,12 +1195,12 @@ function lastAnswerIn(entries) {
 function outcomeOf(stopReason) {
   return stopReason === "error" || stopReason === "aborted" ? stopReason : "completed";
 }
-function chatMessage(role, at, text2) {
+function chatMessage(role, at, text) {
   return {
     role,
     at,
-    text: text2.slice(0, MAX_TEXT_LENGTH),
-    truncated: text2.length > MAX_TEXT_LENGTH
+    text: text.slice(0, MAX_TEXT_LENGTH),
+    truncated: text.length > MAX_TEXT_LENGTH
   };
 }
 function unlessTooLarge(value) {
@@ -1225,11 +1226,11 @@ function watchAgentSessions(sessionClass = import_pi_coding_agent.AgentSession) 
       return call();
     });
   }
-  wrap(sessionClass, "prompt", (session, call, [text2, options]) => {
-    const isCommand = typeof text2 === "string" && text2.startsWith("/");
+  wrap(sessionClass, "prompt", (session, call, [text, options]) => {
+    const isCommand = typeof text === "string" && text.startsWith("/");
     if (!isCommand) return call();
     const { source } = options ?? {};
-    const running = command.run({ session, text: text2, source }, call);
+    const running = command.run({ session, text, source }, call);
     watch().starts?.get(session)?.commands.push(running);
     return running;
   });
@@ -1326,31 +1327,31 @@ var init_agent_sessions = __esm({
 });
 
 // plugins/pi/pi/notify.ts
-function notify(ctx, text2, level = "info") {
-  if (ctx.hasUI) ctx.ui.notify(sanitizeLines(text2), level);
-  else (0, import_node_fs4.writeSync)(process.stderr.fd, `pictl: ${sanitizeLines(text2)}
+function notify(ctx, text, level = "info") {
+  if (ctx.hasUI) ctx.ui.notify(sanitizeLines(text), level);
+  else (0, import_node_fs4.writeSync)(process.stderr.fd, `pictl: ${sanitizeLines(text)}
 `);
 }
-function printToStdout(text2) {
-  import_node_stream.Writable.prototype.write.call(process.stdout, text2, "utf8");
+function printToStdout(text) {
+  import_node_stream.Writable.prototype.write.call(process.stdout, text, "utf8");
 }
-function notifyBelowConversation(ctx, text2, level) {
+function notifyBelowConversation(ctx, text, level) {
   const start = ctx.mode === "tui" && startOf(ctx);
   if (!start) {
-    notify(ctx, text2, level);
+    notify(ctx, text, level);
     return;
   }
   const { ui } = ctx;
-  start.ended.then(() => (0, import_promises4.setImmediate)()).then(() => ui.notify(sanitizeLines(text2), level)).catch((error) => logUnlessExpected("notice", error));
+  start.ended.then(() => (0, import_promises4.setImmediate)()).then(() => ui.notify(sanitizeLines(text), level)).catch((error) => logUnlessExpected("notice", error));
 }
-function notifyInNextSession(text2) {
+function notifyInNextSession(text) {
   return (ctx) => {
-    setImmediate(() => succeeds(() => notify(ctx, text2)));
+    setImmediate(() => succeeds(() => notify(ctx, text)));
     return Promise.resolve();
   };
 }
-function printAtExit(text2) {
-  succeeds(() => (0, import_node_fs4.writeSync)(process.stderr.fd, sanitizeLines(text2)));
+function printAtExit(text) {
+  succeeds(() => (0, import_node_fs4.writeSync)(process.stderr.fd, sanitizeLines(text)));
 }
 var import_node_fs4, import_node_stream, import_promises4;
 var init_notify = __esm({
@@ -1405,11 +1406,11 @@ var init_settings = __esm({
 });
 
 // plugins/pi/pi/system-prompt.ts
-function addPromptSection({ systemPromptOptions: options }, name, text2) {
+function addPromptSection({ systemPromptOptions: options }, name, text) {
   const tag = name in options.sections ? `pictl_${name}` : name;
-  options.sections[tag] = text2;
+  options.sections[tag] = text;
   const section = `<${tag}>
-${text2}
+${text}
 </${tag}>`;
   let replacement = options.forceSystemPrompt;
   Object.defineProperty(options, "forceSystemPrompt", {
@@ -1454,8 +1455,8 @@ async function renameInRex(sessionId, names) {
   }
 }
 async function readRexPrompt(isNamingOurs) {
-  const text2 = await runProgram("rex", ["__internal", "session-start", "--agent", "pi"]);
-  const paragraphs = text2.trim().split(/\r?\n\s*\n/);
+  const text = await runProgram("rex", ["__internal", "session-start", "--agent", "pi"]);
+  const paragraphs = text.trim().split(/\r?\n\s*\n/);
   const isReplaced = (paragraph2) => isNamingOurs && paragraph2.includes(NAMING_ADVICE);
   return paragraphs.map((paragraph2) => isReplaced(paragraph2) ? NAMES_ARE_AUTOMATIC : paragraph2).join("\n\n");
 }
@@ -1500,13 +1501,13 @@ function registerPromptSection(pi, isNamingEnabled2) {
     section = loadSection(ctx).catch(() => void 0);
   });
   pi.on("before_agent_start", async (event) => {
-    const text2 = await section;
-    if (text2) addPromptSection(event, "rex", text2);
+    const text = await section;
+    if (text) addPromptSection(event, "rex", text);
   });
 }
-async function writeIfChanged(path, text2) {
+async function writeIfChanged(path, text) {
   const present = await (0, import_promises5.readFile)(path, "utf8").catch(() => void 0);
-  if (present !== text2) await replaceFile(path, text2);
+  if (present !== text) await replaceFile(path, text);
 }
 var import_promises5, import_node_path7, PI_REX, SAFE_BLOCK_ID, RexBlock;
 var init_rex_block = __esm({
@@ -1524,8 +1525,8 @@ var init_rex_block = __esm({
     SAFE_BLOCK_ID = /^[A-Za-z0-9][A-Za-z0-9._-]*$/;
     RexBlock = class {
       #place;
-      constructor(place2) {
-        this.#place = place2;
+      constructor(place) {
+        this.#place = place;
       }
       isNamedByAnotherExtension() {
         return hasExtension(PI_REX);
@@ -1593,9 +1594,9 @@ async function readPaneFacts({ socket, pane }) {
   const fields = Object.fromEntries(FIELDS.map((field, at) => [field, values[at] ?? ""]));
   return { ...fields, "automatic-rename": values.at(-1)?.trim() ?? "" };
 }
-function windowNamedBy(facts2) {
-  if (facts2["automatic-rename"] !== "off") return "tmux";
-  return facts2.window_name === facts2[OUR_WINDOW_NAME] ? "pictl" : "user";
+function windowNamedBy(facts) {
+  if (facts["automatic-rename"] !== "off") return "tmux";
+  return facts.window_name === facts[OUR_WINDOW_NAME] ? "pictl" : "user";
 }
 var import_node_fs6, import_promises6, OUR_WINDOW_NAME, STDIN, FIELDS, TmuxPane;
 var init_tmux_pane = __esm({
@@ -1635,19 +1636,19 @@ var init_tmux_pane = __esm({
       }
       async locate() {
         const { socket, server_pid, pane } = this.#claim;
-        const facts2 = await readPaneFacts(this.#claim);
-        if (!facts2.window_id || Number(facts2.pid) !== server_pid) throw new Error("the pane is gone");
-        if (!await this.#isInPane(facts2.pane_tty)) throw new Error("the pane is not this Pi's");
+        const facts = await readPaneFacts(this.#claim);
+        if (!facts.window_id || Number(facts.pid) !== server_pid) throw new Error("the pane is gone");
+        if (!await this.#isInPane(facts.pane_tty)) throw new Error("the pane is not this Pi's");
         return {
           socket,
           server_pid,
-          server_started_at: Number(facts2.start_time) * 1e3,
-          session: facts2.session_name,
-          window_index: Number(facts2.window_index),
-          window: facts2.window_name,
-          named_by: windowNamedBy(facts2),
+          server_started_at: Number(facts.start_time) * 1e3,
+          session: facts.session_name,
+          window_index: Number(facts.window_index),
+          window: facts.window_name,
+          named_by: windowNamedBy(facts),
           pane,
-          pane_index: Number(facts2.pane_index)
+          pane_index: Number(facts.pane_index)
         };
       }
       restorePlace(lastKnown) {
@@ -1745,11 +1746,11 @@ var init_identity = __esm({
 async function describeCheckout(cwd) {
   let marks = foldersUpFrom(cwd).flatMap((top) => [(0, import_node_path8.join)(top, ".git/HEAD"), (0, import_node_path8.join)(top, ".git")]);
   for (; ; ) {
-    const mark2 = await firstThatExists(marks);
-    if (!mark2) return plainFolder(cwd);
-    const checkout = await ((0, import_node_path8.basename)(mark2) === "HEAD" ? readOrdinary(mark2) : readLinked(mark2));
+    const mark = await firstThatExists(marks);
+    if (!mark) return plainFolder(cwd);
+    const checkout = await ((0, import_node_path8.basename)(mark) === "HEAD" ? readOrdinary(mark) : readLinked(mark));
     if (checkout) return checkout;
-    marks = marks.slice(marks.indexOf(mark2) + 1);
+    marks = marks.slice(marks.indexOf(mark) + 1);
   }
 }
 async function isInLinkedWorktree(cwd) {
@@ -1986,9 +1987,9 @@ function withinLimits(record) {
   return JSON.parse(encode(record));
 }
 function encode(record) {
-  const text2 = `${JSON.stringify(record, truncateField)}
+  const text = `${JSON.stringify(record, truncateField)}
 `;
-  if (Buffer.byteLength(text2) <= MAX_RECORD_BYTES) return text2;
+  if (Buffer.byteLength(text) <= MAX_RECORD_BYTES) return text;
   const embedded = record.embedded?.map(({ running }) => ({ running }));
   return `${JSON.stringify({ ...record, session_file: null, tools: [], embedded }, truncateField)}
 `;
@@ -2155,11 +2156,11 @@ var init_reporter = __esm({
       }
       #publish(record) {
         const previous = this.#record;
-        const detail2 = detailOf(this.#state)?.trim().slice(0, MAX_DETAIL_LENGTH).toWellFormed();
-        const isSame = detail2 === this.#detail && JSON.stringify(record) === JSON.stringify(previous);
+        const detail = detailOf(this.#state)?.trim().slice(0, MAX_DETAIL_LENGTH).toWellFormed();
+        const isSame = detail === this.#detail && JSON.stringify(record) === JSON.stringify(previous);
         if (this.#isStopped || isSame) return;
         this.#record = { ...record, rev: (previous.rev ?? 0) + 1 };
-        this.#detail = detail2;
+        this.#detail = detail;
         this.report();
         this.#file.write(this.#record);
         this.#changed.emit(this.#record, previous);
@@ -2332,27 +2333,27 @@ var init_typing = __esm({
 });
 
 // plugins/pi/ui/picker/line.ts
-function piece(text2, color = "text", bold = false) {
-  return { text: sanitize(text2), color, bold };
+function piece(text, color = "text", bold = false) {
+  return { text: sanitize(text), color, bold };
 }
-function coloredPiece(text2) {
-  return { text: text2.replaceAll("\x1B[0m", "\x1B[22;23;24;27;39m"), color: "text" };
+function coloredPiece(text) {
+  return { text: text.replaceAll("\x1B[0m", "\x1B[22;23;24;27;39m"), color: "text" };
 }
-function wrap2(text2, width, color = "text", bold = false) {
-  const lines = text2 ? (0, import_pi_tui.wrapTextWithAnsi)(sanitizeLines(text2), width) : [];
+function wrap2(text, width, color = "text", bold = false) {
+  const lines = text ? (0, import_pi_tui.wrapTextWithAnsi)(sanitizeLines(text), width) : [];
   return lines.map((line) => [piece(line, color, bold)]);
 }
 function widthOf(line) {
-  return line.reduce((sum, { text: text2 }) => sum + (0, import_pi_tui.visibleWidth)(text2), 0);
+  return line.reduce((sum, { text }) => sum + (0, import_pi_tui.visibleWidth)(text), 0);
 }
 function cut(line, width) {
   if (widthOf(line) <= width) return line;
   if (width < 1) return [];
   let room = width - 1;
   const kept = line.map((part) => {
-    const text2 = room > 0 ? (0, import_pi_tui.sliceByColumn)(part.text, 0, room, true) : "";
+    const text = room > 0 ? (0, import_pi_tui.sliceByColumn)(part.text, 0, room, true) : "";
     room -= (0, import_pi_tui.visibleWidth)(part.text);
-    return { ...part, text: text2 };
+    return { ...part, text };
   });
   return [...kept, piece("\u2026", "muted")];
 }
@@ -2370,65 +2371,6 @@ var init_line = __esm({
   }
 });
 
-// plugins/pi/ui/picker/table.ts
-function table(wanted, rows, room, now) {
-  const columns = fitColumns(
-    wanted.flatMap((column) => measure(column, rows, room, now) ?? []),
-    room
-  );
-  const gap = piece(" ".repeat(GAP));
-  const lineOf = (cell) => columns.flatMap((column) => [gap, ...fit(cell(column), column.width)]).slice(1);
-  const titles = lineOf(({ title: title2 = "" }) => [piece(title2, "muted")]);
-  return [titles, ...rows.map((row) => lineOf((column) => column.cell(row, now, column.width)))];
-}
-function age(moment, now) {
-  if (moment == null) return "";
-  const seconds = Math.max(0, now - moment) / 1e3;
-  const [unit, unitSeconds] = AGE_UNITS.find(([, least]) => seconds >= least) ?? ["s", 1];
-  return `${Math.floor(seconds / unitSeconds)}${unit}`;
-}
-function measure(column, rows, room, now) {
-  const cells = rows.map((row) => column.cell(row, now, Infinity));
-  const widest = Math.max(0, ...cells.map(widthOf));
-  if (widest === 0) return void 0;
-  const width = Math.min(room, Math.max(widest, column.title?.length ?? 0));
-  const isUniform = cells.length > 1 && cells.every((cell) => (0, import_node_util2.isDeepStrictEqual)(cell, cells[0]));
-  return { ...column, width, minWidth: Math.min(width, column.minWidth), isUniform };
-}
-function fitColumns(all, room) {
-  let columns = [...all];
-  const total = (key) => columns.reduce((sum, column) => sum + column[key] + GAP, -GAP);
-  if (total("width") > room) {
-    columns = columns.filter(({ isExtra, isUniform }) => !(isExtra && isUniform));
-  }
-  const comfortable = columns.reduce(
-    (sum, { width }) => sum + Math.min(width, COMFORTABLE_WIDTH) + GAP,
-    -GAP
-  );
-  if (comfortable > room) columns = columns.filter(({ isExtra }) => !isExtra);
-  while (columns.length > 1 && total("minWidth") > room) {
-    const leastImportant = columns.reduce((a, b) => b.importance < a.importance ? b : a);
-    columns.splice(columns.indexOf(leastImportant), 1);
-  }
-  const spare = (column) => column.width - column.minWidth;
-  while (columns.length > 0 && total("width") > room) {
-    const widest = columns.reduce((a, b) => spare(b) >= spare(a) ? b : a);
-    widest.width -= 1;
-  }
-  return columns;
-}
-var import_node_util2, GAP, COMFORTABLE_WIDTH, AGE_UNITS;
-var init_table = __esm({
-  "plugins/pi/ui/picker/table.ts"() {
-    "use strict";
-    import_node_util2 = require("node:util");
-    init_line();
-    GAP = 2;
-    COMFORTABLE_WIDTH = 48;
-    AGE_UNITS = Object.entries({ d: 86400, h: 3600, m: 60 });
-  }
-});
-
 // plugins/pi/ui/picker/panel.ts
 function drawPanel(view, theme, width, height) {
   const padding = " ".repeat(width >= 70 ? 2 : 1);
@@ -2441,7 +2383,7 @@ function drawPanel(view, theme, width, height) {
     { length: previewHeight },
     (_, index) => preview?.lines[index] ?? []
   );
-  const detail2 = chosen ? view.style.detail(chosen) : [];
+  const detail = chosen ? view.style.detail(chosen) : [];
   const filter = { label: "/ ", input: view.filter, placeholder: view.style.placeholder };
   const panelLines = [
     BLANK,
@@ -2450,7 +2392,7 @@ function drawPanel(view, theme, width, height) {
     ...body(view, room, capacity),
     BLANK,
     {
-      line: previewHeight > 0 ? divider(detail2, preview?.note ?? "", room) : detail2,
+      line: previewHeight > 0 ? divider(detail, preview?.note ?? "", room) : detail,
       importance: 2
     },
     ...previewLines.map((line) => ({ line, importance: 5 })),
@@ -2460,9 +2402,9 @@ function drawPanel(view, theme, width, height) {
     const lowest = panelLines.reduce((a, b) => b.importance < a.importance ? b : a);
     panelLines.splice(panelLines.lastIndexOf(lowest), 1);
   }
-  const paint = (line) => line.map(({ text: text2, color, bold }) => theme.fg(color, bold ? theme.bold(text2) : text2)).join("");
+  const paint = (line) => line.map(({ text, color, bold }) => theme.fg(color, bold ? theme.bold(text) : text)).join("");
   const tint = (line) => theme.bg("customMessageBg", paint(line));
-  const highlight = (line) => theme.getBgAnsi("selectedBg") === theme.getBgAnsi("customMessageBg") ? theme.inverse(line.map(({ text: text2 }) => text2).join("")) : theme.bg("selectedBg", paint(line));
+  const highlight = (line) => theme.getBgAnsi("selectedBg") === theme.getBgAnsi("customMessageBg") ? theme.inverse(line.map(({ text }) => text).join("")) : theme.bg("selectedBg", paint(line));
   if (width < 8 || height < 3) {
     return panelLines.slice(0, height).map(({ line }) => tint(fit(line, width)));
   }
@@ -2482,15 +2424,14 @@ function body({ style, listing, selected, now }, room, capacity) {
   const { items } = listing;
   const first = Math.max(0, Math.min(selected - (capacity >> 1), items.length - capacity));
   const tabular = items.filter((item) => !style.banner?.(item));
-  const [titles = [], ...lines] = table(style.columns, tabular, Math.max(1, room - 2), now);
+  const { titles, lines } = style.layOut(tabular, Math.max(1, room - 2), now);
   const listed2 = items.slice(first, first + capacity).map((item, offset) => {
     const highlighted = first + offset === selected;
     const cells = style.banner?.(item) ?? lines[tabular.indexOf(item)] ?? [];
     const line = [piece(style.mark(item).padEnd(2), "accent", true), ...cells];
     return { line, highlighted, importance: highlighted ? 6 : 3 };
   });
-  const hasTitles = style.columns.some(({ title: title2 }) => title2);
-  const titleLines = hasTitles ? [{ line: [piece("  "), ...titles], importance: 1 }] : [];
+  const titleLines = titles ? [{ line: [piece("  "), ...titles], importance: 1 }] : [];
   const panelLines = items.length > 0 ? [...titleLines, ...listed2] : paragraph(listing.empty, listing.failed ? "error" : "muted", room);
   return [
     ...panelLines,
@@ -2503,17 +2444,17 @@ function notices({ listing, failure, notice }, room) {
   const warnings = listing.warnings?.slice(0, 2) ?? [];
   return warnings.map((warning) => ({ line: [piece(warning, "warning")], importance: 2 }));
 }
-function paragraph(text2, color, room) {
-  return wrap2(text2, room, color).slice(0, 4).map((line) => ({ line, importance: 5 }));
+function paragraph(text, color, room) {
+  return wrap2(text, room, color).slice(0, 4).map((line) => ({ line, importance: 5 }));
 }
 function inputLine({ label, input, placeholder }, room) {
   const lead = piece(label, "accent");
-  const text2 = input.getValue();
-  if (!text2) return [lead, CURSOR, ...cut([piece(placeholder, "muted")], room - label.length)];
+  const text = input.getValue();
+  if (!text) return [lead, CURSOR, ...cut([piece(placeholder, "muted")], room - label.length)];
   input.focused = true;
-  const [drawn = ""] = input.render((0, import_pi_tui2.visibleWidth)(text2) + INPUT_MARGIN);
+  const [drawn = ""] = input.render((0, import_pi_tui2.visibleWidth)(text) + INPUT_MARGIN);
   const cursor = stripEscapes(drawn.split(import_pi_tui2.CURSOR_MARKER)[0] ?? "").length - INPUT_PROMPT.length;
-  const before = piece(text2.slice(0, cursor)).text;
+  const before = piece(text.slice(0, cursor)).text;
   const space = Math.max(1, room - label.length - 1);
   const shown = piece(
     (0, import_pi_tui2.sliceByColumn)(before, Math.max(0, (0, import_pi_tui2.visibleWidth)(before) - space), space, true)
@@ -2522,7 +2463,7 @@ function inputLine({ label, input, placeholder }, room) {
     lead,
     shown,
     CURSOR,
-    ...cut([piece(text2.slice(cursor))], space - (0, import_pi_tui2.visibleWidth)(shown.text))
+    ...cut([piece(text.slice(cursor))], space - (0, import_pi_tui2.visibleWidth)(shown.text))
   ];
 }
 function shareHeight({ preview, maxRows }, height) {
@@ -2541,21 +2482,21 @@ function shareHeight({ preview, maxRows }, height) {
   const capacity = Math.min(wantedRows, Math.floor(spare / 2));
   return { capacity, previewHeight: Math.min(spare - capacity, MAX_PREVIEW_HEIGHT) };
 }
-function divider(detail2, note, room) {
+function divider(detail, note, room) {
   const end = note ? [piece(` ${note}`, "warning")] : [];
-  return [...fit([...detail2, piece(" ")], room - widthOf(end), piece("\u2500", "borderMuted")), ...end];
+  return [...fit([...detail, piece(" ")], room - widthOf(end), piece("\u2500", "borderMuted")), ...end];
 }
 function title({ style, listing: { items }, selected }) {
   const count2 = items.filter((item) => !style.banner?.(item)).length;
-  const place2 = count2 > 0 ? ` \xB7 ${Math.min(selected + 1, count2)} of ${count2}` : "";
-  return [piece(style.name, "accent", true), piece(place2, "muted"), ...style.summary(items)];
+  const place = count2 > 0 ? ` \xB7 ${Math.min(selected + 1, count2)} of ${count2}` : "";
+  return [piece(style.name, "accent", true), piece(place, "muted"), ...style.summary()];
 }
 function hints(all, room) {
   const joined = all.map((_, at) => [piece(all.slice(0, at + 1).join(" \xB7 "), "muted")]);
   return joined.findLast((line) => widthOf(line) <= room) ?? [];
 }
 function border(left, label, right, width) {
-  const rule = (text2) => piece(text2, "borderAccent");
+  const rule = (text) => piece(text, "borderAccent");
   const spaced = label.length > 0 ? [piece(" "), ...cut(label, width - 6), piece(" ")] : [];
   return [rule(`${left}\u2500`), ...fit(spaced, width - 3, rule("\u2500")), rule(right)];
 }
@@ -2565,7 +2506,6 @@ var init_panel = __esm({
     "use strict";
     import_pi_tui2 = require("@earendil-works/pi-tui");
     init_text();
-    init_table();
     init_line();
     FRAME_HEIGHT = 8;
     MIN_ROWS = 3;
@@ -2608,7 +2548,7 @@ function pick(pi, ctx, picker) {
   }
   function redraw() {
     tui.requestRender();
-    const isYoung = (item) => Date.now() - (style.since(item) ?? 0) < 6e4;
+    const isYoung = (item) => Date.now() - (style.since?.(item) ?? 0) < 6e4;
     clearTimeout(ageTimer);
     if (isOpen) ageTimer = setTimeout(redraw, listing.items.some(isYoung) ? 1e3 : 3e4).unref();
   }
@@ -2621,12 +2561,15 @@ function pick(pi, ctx, picker) {
   }
   const controls = {
     redraw,
-    showFailure(text2) {
-      failure = text2;
+    select: (index) => select(index, true),
+    showFailure(text) {
+      failure = text;
+      notice = void 0;
       redraw();
     },
-    showNotice(text2) {
-      notice = text2;
+    showNotice(text) {
+      failure = void 0;
+      notice = text;
       redraw();
     },
     choose() {
@@ -2694,301 +2637,6 @@ var init_picker = __esm({
   }
 });
 
-// plugins/pi/multiplexer/place-label.ts
-function placeLabel({ tmux, rex }, isHeadless2) {
-  if (tmux) return `${tmux.session}:${tmux.window_index}${tmux.stale ? "?" : ""}`;
-  return rex && !isHeadless2 ? `rex ${rex.block}` : void 0;
-}
-var init_place_label = __esm({
-  "plugins/pi/multiplexer/place-label.ts"() {
-    "use strict";
-  }
-});
-
-// plugins/pi/dashboard/verbs.ts
-function otherAgent({ agent = "pi" }) {
-  return agent === "pi" ? void 0 : agent;
-}
-function offeredHints(hints2, row) {
-  const lacking = KEYS.filter(({ verb }) => !offers(row, verb)).map(({ hint }) => hint);
-  if (!offers(row, "answer")) lacking.push(ANSWER_HINT);
-  return hints2.filter((hint) => !lacking.some((start) => hint.startsWith(start)));
-}
-function refusalOf(data, row) {
-  const verb = KEYS.find(({ key }) => (0, import_pi_tui4.matchesKey)(data, key))?.verb;
-  if (!row || !verb || offers(row, verb)) return void 0;
-  return `${verb} does not work on that ${otherAgent(row) ?? ""}; do it in its pane`;
-}
-function offers(row, verb) {
-  return !row || otherAgent(row) === void 0 || (row.can?.includes(verb) ?? false);
-}
-var import_pi_tui4, KEYS, ANSWER_HINT;
-var init_verbs = __esm({
-  "plugins/pi/dashboard/verbs.ts"() {
-    "use strict";
-    import_pi_tui4 = require("@earendil-works/pi-tui");
-    KEYS = [
-      { key: "ctrl+d", hint: "^D", verb: "diff" },
-      { key: "ctrl+q", hint: "^Q", verb: "close" },
-      { key: "ctrl+e", hint: "^E", verb: "rename" }
-    ];
-    ANSWER_HINT = "^R";
-  }
-});
-
-// plugins/pi/dashboard/cells.ts
-function mark(row) {
-  const { attention, status, children } = row;
-  if (attention === "dialog") return [piece("?", "warning", true)];
-  if (attention === "error") return [piece("\u2717", "error", true)];
-  if (attention) return [piece("\u25CF", "success")];
-  if (awaitsReply(row)) return [piece("\xB7", "warning")];
-  if (status === "running" || children.running > 0) return [piece("\u25B8", "accent")];
-  const [sign, color] = QUIET_MARKS[status] ?? ["~", "muted"];
-  return [piece(sign, color)];
-}
-function repository({ host, repo, project, cwd }) {
-  return (host ? `${host}:` : "") + (repo ?? project ?? cwd ?? "");
-}
-function task(row, maxWidth, showsRepo = true) {
-  const { branch, name } = purpose(row) ?? distinctBranchAndName(row);
-  const isUrgent = Boolean(row.attention);
-  const text2 = [branch, name].filter(Boolean).join(" ");
-  if (!text2 || !showsRepo || !repository(row)) {
-    return cut([piece(text2 || repository(row), "text", isUrgent)], maxWidth);
-  }
-  const words = [piece(text2, "text", isUrgent)];
-  const repo = cut(
-    [piece(repository(row), "muted")],
-    Math.max(maxWidth - widthOf(words) - 1, MIN_REPO_WIDTH)
-  );
-  return cut([...repo, piece(branch ? "/" : " ", "muted"), ...words], maxWidth);
-}
-function purpose({ task: task2, viewing }) {
-  const agent = viewing?.split(":").at(-1)?.slice(0, SHORT_ID_LENGTH);
-  const name = agent ? `viewing ${agent}` : task2;
-  return name ? { name } : void 0;
-}
-function awaitsReply({ status, profile }) {
-  return status === "running" && Boolean(profile?.awaits_reply);
-}
-function distinctBranchAndName(row) {
-  const branch = row.branch && !DEFAULT_BRANCHES.includes(row.branch) ? row.branch : void 0;
-  const name = row.name ?? void 0;
-  if (!branch || !name) return { branch, name };
-  const spaced = (text2) => ` ${text2.toLowerCase().replace(/[^\p{Alphabetic}\p{N}]/gu, " ")} `;
-  if (spaced(branch).includes(spaced(name))) return { branch };
-  return spaced(name).includes(spaced(branch)) ? { name } : { branch, name };
-}
-function detail(row, now) {
-  const { dialog, running, awaiting_reply: awaiting = 0 } = row.children;
-  const agent = otherAgent(row);
-  const flags = [
-    agent && piece(agent.slice(0, MAX_AGENT_LENGTH), "muted"),
-    row.shares_session && piece("shared session", "error", true),
-    row.muted && piece("muted", "muted"),
-    row.silent_since != null && piece(`silent ${age(row.silent_since, now)}`, "warning"),
-    dialog > 0 && piece(`${count(dialog, "agent")} asking`, "warning"),
-    awaiting > 0 && piece(`${count(awaiting, "agent")} awaiting a reply`, "warning"),
-    running > 0 && piece(`${count(running, "agent")} working`, "accent")
-  ];
-  const lead = flags.flatMap((flag) => flag ? [flag, piece(" \xB7 ", "muted")] : []);
-  if (awaitsReply(row)) return [...lead, piece("waits for its parent's reply", "warning")];
-  if (agent && row.reason === "no_extension") return [...lead, piece(whyNoStatus(agent), "muted")];
-  return [...lead, piece(row.detail ?? stateInWords(row), detailColor(row))];
-}
-function whyNoStatus(agent) {
-  if (!AGENTS_WITH_PLUGIN.includes(agent)) return "reports no status";
-  return "no plugin loaded; pictl doctor says why";
-}
-function detailColor({ attention, status, detail: detail2 }) {
-  if (attention === "dialog") return "warning";
-  if (attention === "error") return "error";
-  return attention || status === "running" && detail2 ? "text" : "muted";
-}
-function stateInWords({ attention, status, reason, unread }) {
-  if (attention === "dialog") return "asks a question";
-  if (status === "waiting" && unread) return "its last result is unread";
-  return STATE_WORDS[`${status}/${reason ?? ""}`] ?? STATE_WORDS[status] ?? "unknown";
-}
-function changes({ changes: changes2, changes_unknown, shares_checkout }) {
-  const shared = shares_checkout ? [piece(" shared", "muted")] : [];
-  if (!changes2?.files) return changes_unknown ? [piece("unknown", "warning"), ...shared] : [];
-  const { files, added, removed } = changes2;
-  if (added + removed === 0) return [piece(count(files, "file"), "muted"), ...shared];
-  return [piece(`+${added}`, "success"), piece(` -${removed}`, "error"), ...shared];
-}
-function place(row) {
-  const { mode, parent } = row;
-  if (parent) return [piece(`child of ${parent.slice(0, SHORT_ID_LENGTH)}`, "muted")];
-  const isHeadless2 = mode === "rpc" || mode === "json" || mode === "print";
-  return [piece(placeLabel(row, isHeadless2) ?? (isHeadless2 ? "headless" : "no pane"), "muted")];
-}
-var DEFAULT_BRANCHES, MIN_REPO_WIDTH, SHORT_ID_LENGTH, MAX_AGENT_LENGTH, AGENTS_WITH_PLUGIN, QUIET_MARKS, STATE_WORDS;
-var init_cells = __esm({
-  "plugins/pi/dashboard/cells.ts"() {
-    "use strict";
-    init_place_label();
-    init_text();
-    init_line();
-    init_table();
-    init_verbs();
-    DEFAULT_BRANCHES = ["main", "master", "trunk"];
-    MIN_REPO_WIDTH = 6;
-    SHORT_ID_LENGTH = 6;
-    MAX_AGENT_LENGTH = 16;
-    AGENTS_WITH_PLUGIN = ["claude", "opencode"];
-    QUIET_MARKS = {
-      waiting: ["\xB7", "muted"],
-      finished: ["\u2713", "muted"],
-      error: ["\u2717", "muted"],
-      stopped: ["\u25A0", "muted"]
-    };
-    STATE_WORDS = {
-      waiting: "idle",
-      "running/compacting": "compacting",
-      "running/generating": "thinking",
-      running: "working",
-      finished: "done",
-      error: "failed",
-      "stopped/suspended": "suspended",
-      stopped: "interrupted",
-      "unknown/stale": "not responding",
-      "unknown/starting": "starting",
-      "unknown/no_extension": "no extension; type /reload in it"
-    };
-  }
-});
-
-// plugins/pi/dashboard/nesting.ts
-function nest(rows) {
-  const below = Map.groupBy(rows, ({ viewing, parent }) => viewing ?? parent);
-  const ids = new Set(rows.map(({ id }) => id));
-  const nested = /* @__PURE__ */ new Map();
-  const add = (row, depth) => {
-    if (nested.has(row.id)) return;
-    nested.set(row.id, { ...row, depth });
-    for (const child of below.get(row.id) ?? []) add(child, depth + 1);
-  };
-  const tops = rows.filter(({ viewing, parent }) => !ids.has(viewing ?? parent ?? ""));
-  for (const row of [...tops, ...rows]) add(row, 0);
-  return [...nested.values()];
-}
-var init_nesting = __esm({
-  "plugins/pi/dashboard/nesting.ts"() {
-    "use strict";
-  }
-});
-
-// plugins/pi/dashboard/live-list.ts
-var import_pi_tui5, RETRY_INTERVAL_MS2, LiveList;
-var init_live_list = __esm({
-  "plugins/pi/dashboard/live-list.ts"() {
-    "use strict";
-    import_pi_tui5 = require("@earendil-works/pi-tui");
-    init_silence();
-    init_errors();
-    init_cells();
-    init_nesting();
-    RETRY_INTERVAL_MS2 = 1e3;
-    LiveList = class {
-      #daemon;
-      #show;
-      #connection;
-      #filter = "";
-      /** Each row's place. It is the daemon's when first seen, and then stays, so that no row moves under the cursor. */
-      #places = /* @__PURE__ */ new Map();
-      #placesFilter = "";
-      #isGrouped = false;
-      #loading;
-      #isOutdated = false;
-      #retryTimer;
-      #isClosed = false;
-      constructor(daemon, show) {
-        this.#daemon = daemon;
-        this.#show = show;
-      }
-      setFilter(filter) {
-        this.#filter = filter;
-        this.#refresh();
-      }
-      handleInput(data) {
-        if (!(0, import_pi_tui5.matchesKey)(data, "ctrl+g")) return false;
-        this.#isGrouped = !this.#isGrouped;
-        this.#refresh();
-        return true;
-      }
-      async settled() {
-        await this.#loading;
-      }
-      close() {
-        this.#isClosed = true;
-        clearTimeout(this.#retryTimer);
-        this.#connection?.close();
-      }
-      #refresh() {
-        this.#isOutdated = true;
-        this.#loading ??= this.#load().catch((error) => {
-          if (!isKind(error, "disconnected")) this.#onFailure(messageOf(error));
-        }).finally(() => {
-          this.#loading = void 0;
-        });
-      }
-      async #load() {
-        const connection = this.#connection ?? await this.#subscribe();
-        while (this.#isOutdated && !this.#isClosed) {
-          this.#isOutdated = false;
-          const filter = this.#filter;
-          const request = { filter: { text: filter, best_first: true }, agents: true, remote: true };
-          const { instances, problems } = await connection.request("instances.list", request);
-          this.#show({
-            items: nest(this.#arrange(instances, filter)),
-            filter,
-            empty: filter ? "No live Pi matches." : "No Pi is running.",
-            warnings: problems.map(({ source, message: message2 }) => `${source}: ${message2}`)
-          });
-        }
-      }
-      #arrange(rows, filter) {
-        if (filter !== this.#placesFilter) this.#places.clear();
-        this.#placesFilter = filter;
-        for (const { id } of rows) {
-          if (!this.#places.has(id)) this.#places.set(id, this.#places.size);
-        }
-        const placeOf = ({ id }) => this.#places.get(id) ?? 0;
-        const placed = rows.toSorted((a, b) => placeOf(a) - placeOf(b));
-        return this.#isGrouped ? placed.toSorted((a, b) => repository(a).localeCompare(repository(b))) : placed;
-      }
-      /** It has a connection of its own, because the daemon polls tmux until a live subscription ends. */
-      async #subscribe() {
-        const connection = await this.#daemon.open();
-        this.#connection = connection;
-        if (this.#isClosed) connection.close();
-        connection.handlers.onNotification("instances.changed", () => this.#refresh());
-        connection.onClose(() => {
-          if (this.#connection === connection) {
-            this.#onFailure("lost the connection to the pictl daemon");
-          }
-        });
-        untilSilent(connection).catch((error) => {
-          if (this.#connection === connection) this.#onFailure(messageOf(error));
-        });
-        await connection.request("instances.subscribe", { live: true, agents: true, remote: true });
-        return connection;
-      }
-      #onFailure(cause) {
-        this.#connection?.close();
-        this.#connection = void 0;
-        if (this.#isClosed) return;
-        const advice = "Trying again; if it was stopped, any pictl command starts it.";
-        this.#show({ items: [], failed: true, empty: `No list: ${cause}. ${advice}` });
-        clearTimeout(this.#retryTimer);
-        this.#retryTimer = setTimeout(() => this.#refresh(), RETRY_INTERVAL_MS2).unref();
-      }
-    };
-  }
-});
-
 // plugins/pi/dialogs/keys.ts
 function sequenceFor(key) {
   if (new RegExp("^\\P{Cc}$", "u").test(key)) return key;
@@ -3036,25 +2684,26 @@ var init_keys = __esm({
 
 // plugins/pi/dashboard/answer.ts
 function keyNames(data) {
-  if ((0, import_pi_tui6.isKeyRelease)(data)) return [];
-  const name = namedKeys().find((key) => (0, import_pi_tui6.matchesKey)(data, key));
+  if ((0, import_pi_tui4.isKeyRelease)(data)) return [];
+  const name = namedKeys().find((key) => (0, import_pi_tui4.matchesKey)(data, key));
   if (name) return [name];
-  const text2 = (0, import_pi_tui6.decodeKittyPrintable)(data) ?? data;
-  return new RegExp("\\p{Cc}", "u").test(text2) ? [] : Array.from(text2);
+  const text = (0, import_pi_tui4.decodeKittyPrintable)(data) ?? data;
+  return new RegExp("\\p{Cc}", "u").test(text) ? [] : Array.from(text);
 }
-var import_pi_tui6, END_KEY, Answer;
+var import_pi_tui4, END_KEY, Answer;
 var init_answer = __esm({
   "plugins/pi/dashboard/answer.ts"() {
     "use strict";
-    import_pi_tui6 = require("@earendil-works/pi-tui");
+    import_pi_tui4 = require("@earendil-works/pi-tui");
     init_keys();
+    init_line();
     init_typing();
     END_KEY = "\x1B[F";
     Answer = class {
       question;
       /** Lets a custom dialog tell our keys from those of anyone else. */
       sender = crypto.randomUUID();
-      input = new import_pi_tui6.Input();
+      input = new import_pi_tui4.Input();
       #onRefusal;
       constructor(question, onRefusal) {
         this.#onRefusal = onRefusal;
@@ -3072,29 +2721,34 @@ var init_answer = __esm({
         ];
         return readings.find((index) => index >= 0) ?? -1;
       }
-      get hint() {
-        if (this.question.kind === "custom") return "your keys go to the dialog";
-        if (this.question.kind === "editor") return "type the text; ^J starts a new line";
-        return this.question.options.length > 0 ? "type an option or its number, or use \u2191 \u2193" : "type your answer";
+      /** What comes after the question's text: an editor's draft, or the options. */
+      static lines(question, answer, width) {
+        const draft = answer?.input.getValue() ?? question.prefill ?? "";
+        if (question.kind === "editor") return wrap2(draft, width, "muted");
+        return question.options.flatMap((option, index) => {
+          const isChosen = index === answer?.chosen;
+          const text = `${isChosen ? "\u203A" : " "} ${index + 1}. ${option}`;
+          return wrap2(text, width, isChosen ? "accent" : "text", isChosen);
+        });
       }
       /** Returns what to send, if anything. */
       handleInput(data) {
         const { kind, options } = this.question;
-        const isCancel = (0, import_pi_tui6.matchesKey)(data, "ctrl+x");
+        const isCancel = (0, import_pi_tui4.matchesKey)(data, "ctrl+x");
         if (kind === "custom") return { keys: isCancel ? ["escape"] : keyNames(data) };
         if (isCancel) return { reply: null };
-        if (kind === "editor" && (0, import_pi_tui6.matchesKey)(data, "ctrl+j")) {
+        if (kind === "editor" && (0, import_pi_tui4.matchesKey)(data, "ctrl+j")) {
           this.#setText(`${this.input.getValue()}
 `);
           return void 0;
         }
-        if ((0, import_pi_tui6.matchesKey)(data, "enter")) {
+        if ((0, import_pi_tui4.matchesKey)(data, "enter")) {
           const reply = options.length > 0 ? options[this.chosen] : this.input.getValue();
           return reply === void 0 ? void 0 : { reply };
         }
-        if (options.length > 0 && (0, import_pi_tui6.matchesKey)(data, "down")) {
+        if (options.length > 0 && (0, import_pi_tui4.matchesKey)(data, "down")) {
           this.#setText(options[Math.min(this.chosen + 1, options.length - 1)] ?? "");
-        } else if (options.length > 0 && (0, import_pi_tui6.matchesKey)(data, "up")) {
+        } else if (options.length > 0 && (0, import_pi_tui4.matchesKey)(data, "up")) {
           this.#setText(options.at(this.chosen < 0 ? -1 : Math.max(this.chosen - 1, 0)) ?? "");
         } else {
           const refusal = typeInto(this.input, data);
@@ -3102,563 +2756,645 @@ var init_answer = __esm({
         }
         return void 0;
       }
-      #setText(text2) {
-        this.input.setValue(text2);
+      #setText(text) {
+        this.input.setValue(text);
         this.input.handleInput(END_KEY);
       }
     };
   }
 });
 
-// plugins/pi/dashboard/start.ts
-async function startPi({ install, home }, wanted) {
-  const options = Object.entries({ host: wanted.host, cwd: wanted.beside, worktree: wanted.branch }).filter(([, value]) => value).map(([option, value]) => `--${option}=${String(value)}`);
-  if (wanted.beside) options.push("--stand-alone");
-  const child = (0, import_node_child_process4.spawn)(install.pictl, ["new", ...options], {
+// plugins/pi/dashboard/actions.ts
+async function runByPictl({ install, home }, request) {
+  const child = (0, import_node_child_process4.spawn)(install.pictl, ["act"], {
     env: { ...process.env, PICTL_HOME: home.root, PICTL_PARENT: void 0 },
     detached: true,
-    stdio: ["pipe", "ignore", "pipe"]
+    stdio: ["pipe", "pipe", "ignore"]
   });
-  child.stdin.on("error", () => void 0).end(wanted.prompt);
-  const [complaint] = await Promise.all([(0, import_consumers.text)(child.stderr), (0, import_node_events.once)(child, "close")]);
-  const said = complaint.trim().replaceAll(/^pictl: /gm, "");
-  if (child.exitCode !== 0) throw new Error(said);
-  return said.split("\n").filter(Boolean);
+  await (0, import_node_events.once)(child, "spawn");
+  child.stdin.on("error", () => void 0).end(JSON.stringify(request));
+  const answer = await (0, import_consumers.json)(child.stdout).catch(() => void 0);
+  const { result, error } = answer ?? {};
+  if (!result) throw new Error(error?.message ?? "`pictl act` gave no answer; run: pictl doctor");
+  return result;
 }
-var import_node_child_process4, import_node_events, import_consumers;
-var init_start = __esm({
-  "plugins/pi/dashboard/start.ts"() {
-    "use strict";
-    import_node_child_process4 = require("node:child_process");
-    import_node_events = require("node:events");
-    import_consumers = require("node:stream/consumers");
-  }
-});
-
-// plugins/pi/dashboard/actions.ts
-function isYes(typed) {
-  return /^y(es)?$/i.test(typed ?? "");
-}
-var import_pi_tui7, CLOSE_POLICY, Actions;
+var import_node_child_process4, import_consumers, import_node_events, import_pi_tui5, POLICY, Actions;
 var init_actions = __esm({
   "plugins/pi/dashboard/actions.ts"() {
     "use strict";
-    import_pi_tui7 = require("@earendil-works/pi-tui");
+    import_node_child_process4 = require("node:child_process");
+    import_consumers = require("node:stream/consumers");
+    import_node_events = require("node:events");
+    import_pi_tui5 = require("@earendil-works/pi-tui");
     init_errors();
-    init_text();
     init_typing();
     init_answer();
-    init_start();
-    CLOSE_POLICY = { timeoutMs: 5 * 6e4 };
+    POLICY = { timeoutMs: 5 * 6e4 };
     Actions = class {
       #core;
       #picker;
-      #entry;
-      /** A start that failed, so that its prompt need not be typed again. */
-      #unstarted;
+      entry;
+      /** The call that may yet ask for a consent, and meanwhile has the keys. */
+      #awaited;
       constructor(core, picker) {
         this.#core = core;
         this.#picker = picker;
       }
-      get entry() {
-        return this.#entry;
+      get hasKeys() {
+        return this.entry !== void 0 || this.#awaited !== void 0;
       }
-      /** Returns false for a key that is none of these. */
-      handleInput(data, row) {
-        if (this.#entry) this.#type(this.#entry, data);
-        else if ((0, import_pi_tui7.matchesKey)(data, "ctrl+a")) this.#run(this.#start(row));
-        else if (row && (0, import_pi_tui7.matchesKey)(data, "ctrl+e")) this.#run(this.#rename(row));
-        else if (row && (0, import_pi_tui7.matchesKey)(data, "ctrl+q")) this.#run(this.#close(row));
-        else return false;
-        return true;
-      }
-      #type(entry, data) {
-        const isEnter = (0, import_pi_tui7.matchesKey)(data, "enter");
-        if (isEnter || (0, import_pi_tui7.matchesKey)(data, "escape") || (0, import_pi_tui7.matchesKey)(data, "ctrl+c")) {
-          this.#entry = void 0;
-          entry.end(isEnter ? entry.input.getValue().trim() : void 0);
-        } else {
+      handleInput(data) {
+        const { entry } = this;
+        const isEnter = entry !== void 0 && (0, import_pi_tui5.matchesKey)(data, "enter");
+        if (isEnter || (0, import_pi_tui5.matchesKey)(data, "escape") || (0, import_pi_tui5.matchesKey)(data, "ctrl+c")) {
+          this.entry = void 0;
+          this.#awaited = void 0;
+          entry?.end(isEnter ? entry.input.getValue() : void 0);
+        } else if (entry) {
           const refusal = typeInto(entry.input, data);
           if (refusal) this.#picker.showFailure(refusal);
         }
       }
-      #run(action) {
-        action.catch((error) => this.#picker.showFailure(messageOf(error)));
+      begin(offer, id) {
+        this.#ask(offer, { action: offer.action, id, answers: offer.answers }, offer.asks);
       }
-      #ask(label, placeholder, { text: text2 = "", warning } = {}) {
-        if (this.#entry) throw new Error("Not closed, because that needs a further yes.");
-        const input = new import_pi_tui7.Input();
-        input.setValue(text2);
-        input.handleInput(END_KEY);
-        const { promise, resolve: resolve7 } = Promise.withResolvers();
-        this.#entry = { label: `${label} \u203A `, placeholder, input, warning, end: resolve7 };
-        this.#picker.redraw();
-        return promise;
-      }
-      async #start(row) {
-        const { host, cwd, repo } = row ?? {};
-        const hint = `a first prompt for a Pi in ${host ? `${host}:` : ""}${repo ?? cwd ?? process.cwd()}`;
-        const prompt = await this.#ask("new Pi", hint, { text: this.#unstarted?.prompt });
-        if (prompt === void 0) return;
-        const which = repo ? "off the default branch" : "of its own";
-        const branch = await this.#ask("branch", `for a worktree ${which}; leave it empty for none`);
-        if (branch === void 0) return;
-        const wanted = { host, beside: cwd, prompt, branch };
-        this.#unstarted = void 0;
-        this.#picker.showNotice("Starting\u2026");
-        try {
-          const notes = await startPi(this.#core, wanted);
-          this.#picker.showNotice(`${["Started", ...notes].join("; ")}.`);
-        } catch (error) {
-          this.#unstarted = wanted;
-          throw error;
+      /** Each next line opens within the key that ended the last, so that no key gets to the filter. */
+      #ask(offer, request, asks, asked = []) {
+        const [ask2, ...rest] = asks;
+        if (!ask2) {
+          this.#call(offer, request, asked).catch(
+            (error) => this.#picker.showFailure(messageOf(error))
+          );
+          return;
         }
+        const input = new import_pi_tui5.Input();
+        input.setValue(ask2.text);
+        input.handleInput(END_KEY);
+        const end = (text) => {
+          if (text === void 0) return;
+          const answers = { ...request.answers, [ask2.name]: text };
+          this.#ask(offer, { ...request, answers }, rest, [...asked, { ...ask2, text }]);
+        };
+        const { label, hint, warning } = ask2;
+        this.entry = { label: `${label} \u203A `, placeholder: hint, input, warning, end };
+        this.#picker.redraw();
       }
-      async #rename(row) {
-        const name = await this.#ask("rename", "its new name", { text: row.name ?? "" });
-        if (name) await this.#core.daemon.request("instances.rename", { target: row.id, name });
-      }
-      async #close(row) {
-        const label = `close ${row.name ?? row.repo ?? row.project ?? "it"}`;
-        const agrees = async (...warning) => isYes(await this.#ask(label, "y goes ahead", { warning }));
-        const send = (request2) => this.#core.daemon.request("instances.close", request2, CLOSE_POLICY);
-        const choice = await this.#ask(label, "y closes it; w removes its worktree too");
-        const worktree = choice?.toLowerCase() === "w";
-        if (!worktree && !isYes(choice)) return;
-        const request = { targets: [row.id], worktree };
-        const plans = await send({ ...request, dry_run: true }).catch(async (error) => {
-          if (!isKind(error, "busy")) throw error;
-          request.force = true;
-          const forced = await send({ ...request, dry_run: true });
-          const texts = forced.flatMap(({ dropped: dropped2 = [] }) => dropped2.map(({ text: text2 }) => `> ${text2}`));
-          const question2 = texts.length > 0 ? "It has this unsent text. Drop that, interrupt any work, and close it?" : "It is working, or has a question. Interrupt it, and close it?";
-          return await agrees(...texts, question2) ? forced : void 0;
-        });
-        if (!plans) return;
-        const ignored = plans.flatMap((plan) => plan.ignored);
-        const question = `Delete these ${ignored.length} with the worktree? They are ignored by git.`;
-        if (ignored.length > 0 && !await agrees(...ignored, question)) return;
-        this.#picker.showNotice("Closing\u2026");
-        const [outcome] = await send({ ...request, delete_ignored: ignored });
-        if (outcome?.error) throw new Error(outcome.error.message);
-        const dropped = outcome?.dropped?.length ?? 0;
-        const loss = dropped > 0 ? ` Dropped ${count(dropped, "unsent text")}.` : "";
-        this.#picker.showNotice((worktree ? "Closed, and its worktree removed." : "Closed.") + loss);
+      async #call(offer, request, asked) {
+        this.#picker.showNotice(offer.progress ?? void 0);
+        if (offer.may_ask) this.#awaited = request;
+        const answer = offer.by === "pictl" ? runByPictl(this.#core, request) : this.#core.daemon.request("actions.run", request, POLICY);
+        const step = await answer.catch((error) => messageOf(error));
+        const isAwaited = this.#awaited === request;
+        if (isAwaited) this.#awaited = void 0;
+        if (typeof step === "string") {
+          this.#picker.showFailure(step);
+          const typed = asked.filter((ask2) => !ask2.is_consent);
+          if (typed.length > 0 && !this.hasKeys) this.#ask(offer, request, typed);
+        } else if (step.step === "done") {
+          this.#picker.showNotice(step.message ?? void 0);
+        } else if (isAwaited || !(this.hasKeys || step.asks.some((ask2) => ask2.is_consent))) {
+          this.#picker.showNotice(void 0);
+          this.#ask(offer, { ...request, answers: step.answers }, step.asks);
+        } else {
+          this.#picker.showFailure(`${offer.action} was not done, because it has a further question`);
+        }
       }
     };
   }
 });
 
-// plugins/pi/dashboard/preview-lines.ts
-function questionLines(question, chosen, width, typed = question.prefill) {
-  const { text: text2, options, commands = [], screen } = question;
-  const [title2 = "", ...message2] = text2.split("\n");
-  const body2 = screen ? screen.split("\n").map((line) => [coloredPiece(line)]) : [...wrap2(title2, width, "warning", true), ...message2.flatMap((line) => wrap2(line, width))];
-  const editorLines = question.kind === "editor" ? wrap2(typed ?? "", width, "muted") : [];
-  const optionLines = options.flatMap((option, index) => {
-    const isChosen = index === chosen;
-    return wrap2(
-      `${isChosen ? "\u203A" : " "} ${index + 1}. ${option}`,
-      width,
-      isChosen ? "accent" : "text",
-      isChosen
-    );
-  });
-  return [
-    ...commands.flatMap((command) => wrap2(command, width, "accent")),
-    ...body2,
-    ...editorLines,
-    ...optionLines
-  ];
-}
-function chatLines(messages, width) {
-  if (messages.length === 0) return [[piece("Nothing has been said yet.", "muted")]];
-  return messages.flatMap(({ role, text: text2, calls = [], error, truncated }) => {
-    if (role === "user") return wrap2(`> ${text2}`, width, "text", true);
-    if (role !== "assistant") return wrap2(text2, width, "muted").slice(0, MAX_TOOL_LINES);
-    const callLines = calls.map((call) => [
-      piece(`\u2022 ${describeCall({ name: call.name, args: call.arguments })}`, "accent")
-    ]);
-    const failure = error ?? (truncated ? "[was cut off]" : "");
-    return [...wrap2(text2, width), ...callLines, ...wrap2(failure, width, "error")];
-  });
-}
-function diffLines({ text: text2, truncated, notes = [] }, width) {
-  const heading = notes.flatMap((note) => wrap2(note, width, "warning"));
-  if (!text2 && !truncated) return [...heading, [piece("It has changed nothing.", "muted")]];
-  const lines = text2.replaceAll("	", "    ").trimEnd().split("\n");
-  return [
-    ...heading,
-    ...lines.flatMap((line) => wrap2(line || " ", width, diffColor(line), line.startsWith("diff "))),
-    ...wrap2(truncated ? "The diff is cut here. `pictl diff` has it all." : "", width, "warning")
-  ];
-}
-function diffColor(line) {
-  if (line.startsWith("+")) return "toolDiffAdded";
-  if (line.startsWith("-")) return "toolDiffRemoved";
-  return line.startsWith("@@") ? "accent" : "toolDiffContext";
-}
-var MAX_TOOL_LINES;
-var init_preview_lines = __esm({
-  "plugins/pi/dashboard/preview-lines.ts"() {
+// plugins/pi/dashboard/guard.ts
+var KeyGuard;
+var init_guard = __esm({
+  "plugins/pi/dashboard/guard.ts"() {
     "use strict";
-    init_tool_calls();
-    init_line();
-    MAX_TOOL_LINES = 5;
+    KeyGuard = class {
+      #timing;
+      #until = 0;
+      /** An answer was being typed, and the rest of it must not go to the filter either. */
+      #ignoresTyping = false;
+      constructor(timing) {
+        this.#timing = timing;
+      }
+      get isUp() {
+        return performance.now() < this.#until;
+      }
+      raise(isTyping) {
+        this.#ignoresTyping = isTyping || this.isUp && this.#ignoresTyping;
+        this.#until = performance.now() + (this.#timing()?.ignore_keys_ms ?? 0);
+      }
+      lower() {
+        this.#until = 0;
+      }
+      /** Ignores all keys from here on, because they are the answer that a refused key was to begin. */
+      ignoreTyping() {
+        this.#ignoresTyping = true;
+      }
+      /** Whether any key that comes now is ignored. Typing on keeps that so. */
+      swallowsKey() {
+        if (!this.isUp || !this.#ignoresTyping) return false;
+        this.#until = Math.max(this.#until, performance.now() + (this.#timing()?.typing_pause_ms ?? 0));
+        return true;
+      }
+    };
   }
 });
 
 // plugins/pi/dashboard/rows.ts
-function instanceListStyle(ownId) {
+function lineOf(pieces) {
+  return pieces.map(({ text, role, bold }) => piece(text, COLORS[role], bold));
+}
+function keySign(key) {
+  return key.replace(/^ctrl\+(.)$/, (_, letter) => `^${letter.toUpperCase()}`);
+}
+function instanceListStyle(ownId, list) {
   return {
     name: "Pi dashboard",
     placeholder: "type to filter",
-    hints: LIST_HINTS,
-    columns: COLUMNS,
-    key: (row) => row.id,
-    since: (row) => row.status_since,
-    mark: (row) => row.id === ownId ? "*" : "",
-    detail: facts,
-    summary(rows) {
-      const urgent = rows.filter((row) => row.attention && !row.parent).length;
-      return urgent > 0 ? [piece(` \xB7 ${urgent} need${urgent === 1 ? "s" : ""} you`, "warning")] : [];
+    hints: [],
+    layOut(rows, room) {
+      list.setWidth(room);
+      return { lines: rows.map(({ line }) => lineOf(line)) };
+    },
+    key: ({ instance }) => instance.id,
+    mark: ({ instance }) => instance.id === ownId ? "*" : "",
+    detail: ({ cells }) => lineOf(cells.facts),
+    summary() {
+      const counts = lineOf(list.view?.summary ?? []);
+      return counts.length > 0 ? [piece(" \xB7 ", "muted"), ...counts] : [];
     }
   };
 }
-function indentedTask(row, width) {
-  if (!row.depth) return task(row, width);
-  const indent = `${"  ".repeat(row.depth - 1)}\u2514 `;
-  return [piece(indent, "muted"), ...task(row, Math.max(0, width - indent.length), false)];
-}
-function facts(row) {
-  const { context, cost, model } = row;
-  const all = [
-    context?.percent != null && `${Math.round(context.percent)}% context`,
-    cost && `$${cost.toFixed(2)}`,
-    model
-  ];
-  return [...place(row), ...all.flatMap((fact) => fact ? [piece(` \xB7 ${fact}`, "muted")] : [])];
-}
-var WHOLE, LIST_HINTS, COLUMNS;
+var COLORS;
 var init_rows = __esm({
   "plugins/pi/dashboard/rows.ts"() {
     "use strict";
     init_line();
-    init_table();
-    init_cells();
-    WHOLE = Infinity;
-    LIST_HINTS = [
-      "enter jump",
-      "esc leave",
-      "^R answer",
-      "^A new",
-      "^D diff",
-      "^Q close it",
-      "^E rename",
-      "\u21E7\u2191\u2193 scroll",
-      "^G group",
-      "* this Pi"
-    ];
-    COLUMNS = [
-      {
-        minWidth: WHOLE,
-        importance: 9,
-        cell: (row, now) => [
-          ...mark(row),
-          piece(` ${age(row.status_since, now).padStart(3)}`, "muted")
-        ]
-      },
-      { minWidth: 20, importance: 8, cell: (row, _now, width) => indentedTask(row, width) },
-      { minWidth: 24, importance: 7, cell: detail },
-      { minWidth: WHOLE, importance: 5, cell: changes },
-      {
-        minWidth: WHOLE,
-        importance: 4,
-        isExtra: true,
-        cell: ({ profile }) => [piece(profile ? `${profile.name}/${profile.role}` : "", "muted")]
-      },
-      { minWidth: WHOLE, importance: 3, isExtra: true, cell: place }
-    ];
+    COLORS = {
+      muted: "muted",
+      accent: "accent",
+      success: "success",
+      warning: "warning",
+      error: "error",
+      stopped: "muted"
+    };
   }
 });
 
 // plugins/pi/dashboard/preview.ts
-function dialogId({ id }) {
-  return id.split(".")[0];
+function dialogId(question) {
+  return question?.id.split(".")[0];
 }
-function questionKey(row) {
-  return row?.attention === "dialog" ? `${row.id} ${row.question ?? row.status_since ?? ""}` : void 0;
-}
-var import_node_util3, import_pi_tui8, PREVIEW_MESSAGES, PREVIEW_DIFF_BYTES, DIFF_TIMEOUT_MS, REFRESH_INTERVAL_MS, IGNORE_KEYS_MS, TYPING_PAUSE_MS, READ_AFTER_MS, ATTENDED_FOR_MS, InstancePreview;
+var import_node_util2, TIMEOUT_MS, RowPreview;
 var init_preview = __esm({
   "plugins/pi/dashboard/preview.ts"() {
     "use strict";
-    import_node_util3 = require("node:util");
-    import_pi_tui8 = require("@earendil-works/pi-tui");
+    import_node_util2 = require("node:util");
+    init_errors();
+    init_text();
+    init_line();
+    init_rows();
+    TIMEOUT_MS = 6e4;
+    RowPreview = class {
+      #daemon;
+      #onShown;
+      row;
+      showsDiff = false;
+      content;
+      failure;
+      /** Whether its last line has been on the screen. */
+      hasShownEnd = false;
+      height = 0;
+      #width = 0;
+      /** How far it is scrolled from where it starts. */
+      #scrolled = 0;
+      #startsAtTop = false;
+      #loadCount = 0;
+      #connection;
+      #refreshTimer;
+      constructor(daemon, onShown) {
+        this.#daemon = daemon;
+        this.#onShown = onShown;
+      }
+      get question() {
+        return this.content?.question ?? void 0;
+      }
+      select(row) {
+        const before = this.row;
+        this.row = row;
+        const isSame = (part) => row && before && (0, import_node_util2.isDeepStrictEqual)(part(row), part(before));
+        if (!isSame(({ instance, question_key }) => [instance.id, question_key])) this.#startOver();
+        else if (isSame(({ instance }) => this.showsDiff ? instance.changes : instance)) return;
+        this.load();
+      }
+      show(showsDiff) {
+        if (showsDiff === this.showsDiff) return;
+        this.showsDiff = showsDiff;
+        this.#startOver();
+        this.load();
+      }
+      /** A negative number goes up. */
+      scroll(lines) {
+        this.#scrolled += this.#startsAtTop ? lines : -lines;
+      }
+      load() {
+        clearTimeout(this.#refreshTimer);
+        this.#connection?.close();
+        this.#loadCount += 1;
+        const own = this.#loadCount;
+        if (!this.row || this.#width === 0) return;
+        const take = (outcome) => own === this.#loadCount && this.#take(outcome);
+        this.#read(this.row.instance.id, own).then(take, (error) => take(messageOf(error)));
+      }
+      /** The part that fits. `instead` is drawn in place of the content, and `after` below it. */
+      page(width, height, after, instead) {
+        this.height = height;
+        if (width !== this.#width) {
+          this.#width = width;
+          this.load();
+        }
+        const lines = instead ?? [...this.#lines(width), ...after];
+        this.#startsAtTop = !instead && Boolean(this.content?.starts_at_top);
+        const hidden = Math.max(0, lines.length - height);
+        this.#scrolled = Math.max(0, Math.min(this.#scrolled, hidden));
+        const above = this.#startsAtTop ? this.#scrolled : hidden - this.#scrolled;
+        const below = hidden - above;
+        this.hasShownEnd ||= !instead && this.content !== void 0 && below === 0;
+        const moreAbove = above > 0 && instead ? `\u2191 ${above} more` : "";
+        const more = below > 0 ? `\u2193 ${below} more` : moreAbove;
+        const hint = (this.question?.kind ?? "in_pane") === "in_pane" ? this.content?.hint : "";
+        return {
+          lines: lines.slice(above, above + height),
+          note: [hint, more].filter(Boolean).join(" \xB7 ")
+        };
+      }
+      #startOver() {
+        this.content = void 0;
+        this.failure = void 0;
+        this.#scrolled = 0;
+        this.hasShownEnd = false;
+      }
+      /** Each read has a connection of its own, because only closing that ends a git that is no longer wanted. */
+      async #read(id, own) {
+        const connection = await this.#daemon.open();
+        try {
+          if (own !== this.#loadCount) throw new Error("another preview is wanted");
+          this.#connection = connection;
+          const request = { id, diff: this.showsDiff, width: this.#width };
+          const options = { background: true, timeoutMs: TIMEOUT_MS };
+          return await connection.request("views.preview", request, options);
+        } finally {
+          connection.close();
+        }
+      }
+      #take(outcome) {
+        const content = typeof outcome === "string" ? void 0 : outcome;
+        const before = this.question;
+        const hasChanged = before !== void 0 && dialogId(content?.question) !== dialogId(before);
+        if (hasChanged) this.#startOver();
+        if (content?.question?.text !== before?.text) this.hasShownEnd = false;
+        this.content = content;
+        this.failure = typeof outcome === "string" ? outcome : void 0;
+        if (content) this.#refreshTimer = setTimeout(() => this.load(), content.refresh_ms).unref();
+        this.#onShown(hasChanged);
+      }
+      #lines(width) {
+        if (!this.content) return wrap2(this.failure ?? "", width, "muted");
+        const { lines, screen, question } = this.content;
+        const wrapped2 = lines.map(lineOf).flatMap((line) => {
+          const [only, more] = line;
+          return only && !more ? wrap2(only.text, width, only.color, only.bold) : [line];
+        });
+        const drawn = question ? screen : stripColors(screen ?? "").trimEnd();
+        return [...wrapped2, ...drawn ? drawn.split("\n").map((line) => [coloredPiece(line)]) : []];
+      }
+    };
+  }
+});
+
+// plugins/pi/dashboard/keys.ts
+var import_pi_tui6, OWN_KEYS, Keys;
+var init_keys2 = __esm({
+  "plugins/pi/dashboard/keys.ts"() {
+    "use strict";
+    import_pi_tui6 = require("@earendil-works/pi-tui");
     init_errors();
     init_line();
     init_actions();
     init_answer();
-    init_preview_lines();
+    init_guard();
+    init_preview();
     init_rows();
-    init_verbs();
-    PREVIEW_MESSAGES = 12;
-    PREVIEW_DIFF_BYTES = 64 * 1024;
-    DIFF_TIMEOUT_MS = 6e4;
-    REFRESH_INTERVAL_MS = 1e3;
-    IGNORE_KEYS_MS = 700;
-    TYPING_PAUSE_MS = 300;
-    READ_AFTER_MS = 1500;
-    ATTENDED_FOR_MS = 3e4;
-    InstancePreview = class {
+    OWN_KEYS = [
+      ["^O", "go to the next that needs you"],
+      ["\u21E7\u2191 \u21E7\u2193", "scroll the preview"],
+      ["^G", "group by repository"],
+      ["^L", "sort by urgency again"],
+      ["*", "marks this Pi"]
+    ];
+    Keys = class {
       #daemon;
+      #list;
       #picker;
       #actions;
-      #showsDiff = false;
-      #row;
-      #content;
+      #preview;
+      #guard = new KeyGuard(() => this.#list.view?.timing);
       #answer;
-      #width = 0;
-      #height = 0;
-      /** How far it is scrolled from where it starts: the top of a question or a diff, or else the end. */
-      #scrolled = 0;
-      #hasShownEnd = false;
-      #ignoresKeysUntil = 0;
-      /** An answer was being typed, and the rest of it must not go to the filter either. */
-      #ignoresTyping = false;
+      /** An answer is wanted, and the question has yet to be read. */
+      #awaitsQuestion = false;
+      #showsHelp = false;
       #lastKeyAt = performance.now();
-      #loadCount = 0;
-      #diffConnection;
-      #refreshTimer;
       #readTimer;
-      constructor(core, picker) {
+      /** The user has marked this row by hand, so its preview does not read it. */
+      #keptUnread;
+      constructor(core, list, picker) {
         this.#daemon = core.daemon;
-        this.#actions = new Actions(core, picker);
+        this.#list = list;
         this.#picker = picker;
+        this.#actions = new Actions(core, picker);
+        this.#preview = new RowPreview(core.daemon, (hasChanged) => this.#onPreview(hasChanged));
       }
       select(row, isByUser) {
-        const before = this.#row;
-        if (row === before) return;
-        this.#row = row;
-        const hasQuestionChanged = questionKey(row) !== questionKey(before);
-        if (hasQuestionChanged || row?.id !== before?.id) this.#startOver();
-        if (isByUser) this.#ignoresKeysUntil = 0;
-        else if (hasQuestionChanged && before) this.#onQuestionChanged();
-        const hasSameDiff = this.#showsDiff && (0, import_node_util3.isDeepStrictEqual)(row?.changes, before?.changes);
-        if (!hasSameDiff || !this.#content) this.#load();
+        const before = this.#preview.row;
+        this.#list.selected = row?.instance.id;
+        if (row?.instance.id !== before?.instance.id) {
+          this.#keptUnread = void 0;
+          this.#stopReading();
+        }
+        this.#preview.select(row);
+        if (isByUser) this.#guard.lower();
+        else if (before && row?.question_key !== before.question_key) this.#onQuestionChanged();
       }
       view() {
-        const page = (width, height) => this.#page(width, height);
         const { entry } = this.#actions;
-        if (entry) {
-          const isTall = entry.warning !== void 0;
-          return { prompt: entry, hints: ["enter go on", "esc cancel"], isTall, page };
-        }
         const answer = this.#answer;
-        const isCustom = answer?.question.kind === "custom";
+        const { question, content, showsDiff } = this.#preview;
+        const hasWarning = entry !== void 0 && entry.warning.length > 0;
+        const page = (width, height) => {
+          const warning = hasWarning ? entry.warning.flatMap((l) => wrap2(l, width, "warning")) : void 0;
+          const choices = question ? Answer.lines(question, answer, width) : [];
+          return this.#preview.page(width, height, choices, this.#showsHelp ? this.#help() : warning);
+        };
+        const placeholder = content?.hint ?? "";
         return {
-          prompt: answer && { label: "answer \u203A ", input: answer.input, placeholder: answer.hint },
-          hints: !answer ? offeredHints(LIST_HINTS, this.#row) : [
-            ...isCustom ? [] : ["enter answer"],
-            "esc back",
-            isCustom ? "^X send Esc" : "^X cancel it",
-            "\u21E7\u2191\u2193 scroll"
-          ],
-          isTall: answer !== void 0 || this.#showsDiff,
+          prompt: entry ?? (answer && { label: "answer \u203A ", input: answer.input, placeholder }),
+          hints: this.#hints(),
+          isTall: hasWarning || answer !== void 0 || showsDiff || this.#showsHelp,
           page
         };
       }
       /** Returns false for a key that is the list's. */
       handleInput(data) {
+        const is = (...keys) => keys.some((key) => (0, import_pi_tui6.matchesKey)(data, key));
+        const isAnswering = this.#answer !== void 0 || this.#awaitsQuestion;
         this.#lastKeyAt = performance.now();
-        if (this.#scrollBy(data)) return true;
-        if (!this.#actions.entry && this.#ignores(data)) return true;
-        if (this.#answer) {
-          if ((0, import_pi_tui8.matchesKey)(data, "escape") || (0, import_pi_tui8.matchesKey)(data, "ctrl+c")) this.#answer = void 0;
-          else this.#respond(this.#answer, this.#answer.handleInput(data));
-          return true;
+        if (is("shift+up", "shift+down")) {
+          this.#preview.scroll(Math.ceil(this.#preview.height / 2) * (is("shift+up") ? -1 : 1));
+        } else if (this.#showsHelp) {
+          this.#showsHelp = false;
+        } else if (this.#actions.hasKeys) {
+          this.#actions.handleInput(data);
+        } else if ((isAnswering || !is("up", "down", "ctrl+o")) && this.#guard.swallowsKey()) {
+        } else if (isAnswering && is("escape", "ctrl+c")) {
+          this.#stopAnswering();
+        } else if (isAnswering) {
+          if (this.#answer) this.#respond(this.#answer, this.#answer.handleInput(data));
+        } else if (is("f1") || is("?") && this.#list.isUnfiltered) {
+          this.#showsHelp = true;
+        } else if (is("ctrl+o")) {
+          this.#selectNextInNeed();
+        } else {
+          const offer = this.#offers.find(({ key }) => key && is(key));
+          if (offer) this.#take(offer);
+          return offer !== void 0;
         }
-        const mayBeRefused = !this.#actions.entry && !(this.#showsDiff && (0, import_pi_tui8.matchesKey)(data, "ctrl+d"));
-        const refusal = mayBeRefused ? refusalOf(data, this.#row) : void 0;
-        if (refusal) this.#picker.showFailure(refusal);
-        if (refusal || this.#actions.handleInput(data, this.#row)) return true;
-        const isAnswerKey = (0, import_pi_tui8.matchesKey)(data, "ctrl+r");
-        if ((0, import_pi_tui8.matchesKey)(data, "ctrl+d") || isAnswerKey && this.#showsDiff) this.#switchSubject();
-        else if (isAnswerKey) this.#beginAnswer();
-        else return false;
         return true;
       }
       close() {
-        this.#row = void 0;
-        this.#startOver();
-        this.#load();
+        this.#stopReading();
+        this.#preview.select(void 0);
       }
-      get #question() {
-        return this.#content && "question" in this.#content ? this.#content.question : void 0;
+      get #offers() {
+        return this.#preview.row?.actions ?? this.#list.view?.actions ?? [];
       }
-      get #startsAtTop() {
-        return !this.#actions.entry?.warning && (this.#showsDiff || this.#question !== void 0);
+      #hints() {
+        if (this.#actions.entry) return ["enter go on", "esc cancel"];
+        if (this.#actions.hasKeys || this.#awaitsQuestion) return ["esc back"];
+        if (this.#answer?.question.kind === "custom") return ["esc back", "^X send Esc", "\u21E7\u2191\u2193 scroll"];
+        if (this.#answer) return ["enter answer", "esc back", "^X cancel it", "\u21E7\u2191\u2193 scroll"];
+        const hints2 = this.#offers.flatMap(
+          ({ key, label, refusal }) => key && !refusal ? [`${keySign(key)} ${label}`] : []
+        );
+        return hints2.toSpliced(1, 0, "esc leave", "? help");
       }
-      #switchSubject() {
-        this.#showsDiff = !this.#showsDiff;
-        this.#startOver();
-        this.#load();
+      #help() {
+        const keys = [...this.#list.view?.help ?? [], ...OWN_KEYS];
+        return keys.map(([key, help]) => [piece(keySign(key).padEnd(8), "text", true), piece(help)]);
       }
-      #startOver() {
-        this.#content = void 0;
-        this.#scrolled = 0;
-        this.#hasShownEnd = false;
-        clearTimeout(this.#readTimer);
-        this.#readTimer = void 0;
+      #take(offer) {
+        const id = this.#preview.row?.instance.id;
+        const hidesDiff = offer.action === "diff" && this.#preview.showsDiff;
+        if (offer.is_guarded && this.#guard.isUp) {
+          if (offer.action === "answer" || offer.asks.length > 0) this.#guard.ignoreTyping();
+          this.#picker.showFailure("its question has just changed; look, and press that again");
+        } else if (offer.refusal && !hidesDiff && offer.action !== "jump") {
+          this.#picker.showFailure(offer.refusal);
+        } else if (offer.by !== "front_end") {
+          if (offer.action === "mark") this.#keptUnread = id;
+          this.#actions.begin(offer, id);
+        } else if (offer.action === "jump") {
+          this.#picker.choose();
+        } else if (offer.action === "diff") {
+          this.#preview.show(!hidesDiff);
+        } else if (offer.action === "answer") {
+          this.#preview.show(false);
+          this.#beginAnswer();
+        }
+      }
+      #selectNextInNeed() {
+        const rows = this.#list.view?.rows ?? [];
+        const from = rows.findIndex(({ instance }) => instance.id === this.#list.selected);
+        const inTurn = rows.map((_, step) => (from + 1 + step) % rows.length);
+        const next = inTurn.find((index) => rows[index]?.needs_you);
+        if (next === void 0) this.#picker.showNotice("none of these needs you");
+        else this.#picker.select(next);
+      }
+      /** Starts on the question that the preview shows, or waits for it to be shown. */
+      #beginAnswer() {
+        const { question, content, failure } = this.#preview;
+        this.#awaitsQuestion = !content && !failure;
+        if (this.#awaitsQuestion) return;
+        if (question && question.kind !== "in_pane") {
+          this.#answer = new Answer(question, (reason) => this.#picker.showFailure(reason));
+        } else {
+          this.#picker.choose();
+        }
+      }
+      #stopAnswering() {
+        this.#answer = void 0;
+        this.#awaitsQuestion = false;
       }
       #onQuestionChanged() {
-        const wasIgnoringTyping = this.#ignoresTyping && performance.now() < this.#ignoresKeysUntil;
-        this.#ignoresTyping = this.#answer !== void 0 || wasIgnoringTyping;
-        this.#ignoresKeysUntil = performance.now() + IGNORE_KEYS_MS;
-        this.#answer = void 0;
+        this.#guard.raise(this.#answer !== void 0 || this.#awaitsQuestion);
+        this.#stopAnswering();
       }
-      #ignores(data) {
-        const now = performance.now();
-        if (now >= this.#ignoresKeysUntil || (0, import_pi_tui8.matchesKey)(data, "up") || (0, import_pi_tui8.matchesKey)(data, "down")) {
-          return false;
+      #onPreview(hasQuestionChanged) {
+        if (hasQuestionChanged) this.#onQuestionChanged();
+        if (this.#awaitsQuestion) {
+          this.#beginAnswer();
+          this.#guard.raise(true);
         }
-        if (!this.#ignoresTyping) {
-          this.#ignoresTyping = (0, import_pi_tui8.matchesKey)(data, "ctrl+r");
-          if (!this.#ignoresTyping && !(0, import_pi_tui8.matchesKey)(data, "enter")) return false;
-          this.#picker.showFailure("Its question has just changed. Look, and press that again.");
+        const { row, content } = this.#preview;
+        if (row?.instance.unread && content?.shows_result) {
+          const delay6 = this.#list.view?.timing.read_after_ms;
+          this.#readTimer ??= setTimeout(() => this.#markRead(row.instance.id), delay6).unref();
         }
-        this.#ignoresKeysUntil = Math.max(this.#ignoresKeysUntil, now + TYPING_PAUSE_MS);
-        return true;
-      }
-      #scrollBy(data) {
-        const isUp = (0, import_pi_tui8.matchesKey)(data, "shift+up");
-        if (!isUp && !(0, import_pi_tui8.matchesKey)(data, "shift+down")) return false;
-        const isAwayFromStart = this.#startsAtTop ? !isUp : isUp;
-        this.#scrolled += Math.ceil(this.#height / 2) * (isAwayFromStart ? 1 : -1);
-        return true;
-      }
-      #beginAnswer() {
-        const question = this.#question;
-        if (!question) {
-          this.#picker.showFailure("It has no open question.");
-        } else if (question.kind === "in_pane") {
-          this.#picker.showFailure("Answer in its pane.");
-          this.#picker.choose();
-        } else {
-          this.#answer = new Answer(question, (reason) => this.#picker.showFailure(reason));
-        }
+        this.#picker.redraw();
       }
       #respond({ question, sender }, response) {
-        if (!response || !this.#row) return;
+        const target = this.#preview.row?.instance.id;
+        if (!response || !target) return;
         const isRefusal = "keys" in response ? response.keys[0] === "escape" : response.reply === null;
-        if (!this.#hasShownEnd && !isRefusal) {
-          this.#scrolled += Math.max(1, this.#height - 2);
-          this.#picker.showFailure("There is more to read first. Then press that key again.");
+        if (!this.#preview.hasShownEnd && !isRefusal) {
+          this.#preview.scroll(Math.max(1, this.#preview.height - 2));
+          this.#picker.showFailure("there is more to read first; then press that key again");
           return;
         }
-        const request = { target: this.#row.id, question: question.id };
+        const request = { target, question: question.id };
         const sent = "keys" in response ? this.#daemon.request("instances.press", { ...request, ...response, sender }) : this.#daemon.request("instances.answer", { ...request, ...response });
         if ("reply" in response) this.#answer = void 0;
-        sent.then(() => this.#load()).catch((error) => {
+        sent.then(() => this.#preview.load()).catch((error) => {
           this.#onQuestionChanged();
           this.#picker.showFailure(messageOf(error));
         });
       }
-      #load() {
-        clearTimeout(this.#refreshTimer);
-        this.#diffConnection?.close();
-        this.#loadCount += 1;
-        const own = this.#loadCount;
-        const row = this.#row;
-        if (!row || this.#width === 0) return;
-        this.#read(row).catch((error) => ({ failure: messageOf(error) })).then((content) => {
-          if (own === this.#loadCount) this.#show(row, content);
-        }).catch(() => void 0);
-      }
-      async #read({ id: target, attention }) {
-        const policy = { background: true };
-        if (this.#showsDiff) return { diff: await this.#readDiff(target) };
-        if (attention === "dialog") {
-          const question = await this.#daemon.request(
-            "instances.question",
-            { target, width: this.#width },
-            policy
-          );
-          if (question) return { question };
-        }
-        return this.#daemon.request("instances.read", { target, last: PREVIEW_MESSAGES }, policy);
-      }
-      /** It has a connection of its own, because only closing that ends a git that is no longer wanted. */
-      async #readDiff(target) {
-        const own = this.#loadCount;
-        const connection = await this.#daemon.open();
-        try {
-          if (own !== this.#loadCount) throw new Error("another preview is wanted");
-          this.#diffConnection = connection;
-          const request = { target, max_bytes: PREVIEW_DIFF_BYTES };
-          return await connection.request("instances.diff", request, {
-            background: true,
-            timeoutMs: DIFF_TIMEOUT_MS
-          });
-        } finally {
-          connection.close();
-        }
-      }
-      #show(row, content) {
-        const before = this.#question;
-        if (before && !("question" in content && dialogId(content.question) === dialogId(before))) {
-          this.#startOver();
-          this.#onQuestionChanged();
-        }
-        if ("question" in content && content.question.text !== before?.text) this.#hasShownEnd = false;
-        this.#content = content;
-        if (row.status === "running" && !this.#showsDiff || this.#question?.screen) {
-          this.#refreshTimer = setTimeout(() => this.#load(), REFRESH_INTERVAL_MS).unref();
-        }
-        if (row.unread && "messages" in content) {
-          this.#readTimer ??= setTimeout(() => this.#markRead(row), READ_AFTER_MS).unref();
-        }
-        this.#picker.redraw();
-      }
-      #markRead({ id: target }) {
+      #stopReading() {
+        clearTimeout(this.#readTimer);
         this.#readTimer = void 0;
-        if (this.#height === 0 || performance.now() - this.#lastKeyAt > ATTENDED_FOR_MS) return;
-        this.#daemon.request("instances.mark", { target, unread: false }, { background: true }).catch(() => void 0);
       }
-      #page(width, height) {
-        this.#height = height;
-        if (width !== this.#width) {
-          this.#width = width;
-          this.#load();
-        }
-        const lines = this.#lines(width);
-        const hidden = Math.max(0, lines.length - height);
-        this.#scrolled = Math.max(0, Math.min(this.#scrolled, hidden));
-        const above = this.#startsAtTop ? this.#scrolled : hidden - this.#scrolled;
-        const below = hidden - above;
-        this.#hasShownEnd ||= this.#content !== void 0 && below === 0;
-        const moreAbove = above > 0 && this.#actions.entry?.warning ? `\u2191 ${above} more` : "";
-        const more = below > 0 ? `\u2193 ${below} more` : moreAbove;
-        return {
-          lines: lines.slice(above, above + height),
-          note: this.#question?.kind === "in_pane" ? "answer in its pane" : more
-        };
+      #markRead(target) {
+        this.#stopReading();
+        const isAttended = performance.now() - this.#lastKeyAt < (this.#list.view?.timing.attended_for_ms ?? 0);
+        const isShown = this.#preview.height > 0 && this.#preview.content?.shows_result;
+        if (!isAttended || !isShown || this.#keptUnread === target) return;
+        this.#daemon.request("instances.mark", { target, unread: false }, { background: true }).catch((error) => this.#picker.showFailure(messageOf(error)));
       }
-      #lines(width) {
-        const warning = this.#actions.entry?.warning;
-        if (warning) return warning.flatMap((text2) => wrap2(text2, width, "warning"));
-        const content = this.#content;
-        if (!content) return [];
-        if ("diff" in content) return diffLines(content.diff, width);
-        if ("question" in content) {
-          return questionLines(
-            content.question,
-            this.#answer?.chosen ?? -1,
-            width,
-            this.#answer?.input.getValue()
-          );
+    };
+  }
+});
+
+// plugins/pi/dashboard/live-list.ts
+var import_pi_tui7, RETRY_INTERVAL_MS2, SCOPE, LiveList;
+var init_live_list = __esm({
+  "plugins/pi/dashboard/live-list.ts"() {
+    "use strict";
+    import_pi_tui7 = require("@earendil-works/pi-tui");
+    init_silence();
+    init_errors();
+    RETRY_INTERVAL_MS2 = 1e3;
+    SCOPE = { agents: true, remote: true };
+    LiveList = class {
+      show = () => void 0;
+      /** The daemon's latest answer. */
+      view;
+      /** The id of the row under the cursor. */
+      selected;
+      #daemon;
+      #connection;
+      #filter = "";
+      #shownFilter = "";
+      #keepsOrder = true;
+      #isGrouped = false;
+      #width;
+      #loading;
+      #isOutdated = false;
+      #timer;
+      #isClosed = false;
+      constructor(daemon) {
+        this.#daemon = daemon;
+      }
+      get isUnfiltered() {
+        return this.#filter === "";
+      }
+      setFilter(filter) {
+        this.#filter = filter;
+        this.#refresh();
+      }
+      setWidth(width) {
+        if (width === this.#width) return;
+        this.#width = width;
+        this.#refresh();
+      }
+      handleInput(data) {
+        if ((0, import_pi_tui7.matchesKey)(data, "ctrl+g")) this.#isGrouped = !this.#isGrouped;
+        else if ((0, import_pi_tui7.matchesKey)(data, "ctrl+l")) this.#keepsOrder = false;
+        else return false;
+        this.#refresh();
+        return true;
+      }
+      async settled() {
+        await this.#loading;
+      }
+      close() {
+        this.#isClosed = true;
+        clearTimeout(this.#timer);
+        this.#connection?.close();
+      }
+      #refresh() {
+        this.#isOutdated = true;
+        this.#loading ??= this.#load().catch((error) => {
+          if (!isKind(error, "disconnected")) this.#onFailure(messageOf(error));
+        }).finally(() => {
+          this.#loading = void 0;
+        });
+      }
+      async #load() {
+        const connection = this.#connection ?? await this.#subscribe();
+        while (this.#isOutdated && !this.#isClosed) {
+          this.#isOutdated = false;
+          const filter = this.#filter;
+          const isRefiltered = filter !== this.#shownFilter;
+          const order = this.#keepsOrder && !isRefiltered ? this.view?.order : void 0;
+          const selected = isRefiltered ? void 0 : this.selected;
+          this.#keepsOrder = true;
+          const request = { filter, order, selected, grouped: this.#isGrouped, width: this.#width };
+          this.view = await connection.request("views.list", { ...request, ...SCOPE });
+          this.#shownFilter = filter;
+          const { rows, empty, problems, refresh_ms } = this.view;
+          const warnings = problems.map(({ source, message: message2 }) => `${source}: ${message2}`);
+          if (!this.#refreshAfter(refresh_ms)) return;
+          this.show({ items: rows, filter, empty, warnings });
         }
-        return "messages" in content ? chatLines(content.messages, width) : wrap2(content.failure, width, "muted");
+      }
+      /** Returns false if the list has been closed. */
+      #refreshAfter(delayMs) {
+        clearTimeout(this.#timer);
+        if (!this.#isClosed) this.#timer = setTimeout(() => this.#refresh(), delayMs).unref();
+        return !this.#isClosed;
+      }
+      /** The list has a connection of its own, because the daemon polls tmux until a live subscription ends. */
+      async #subscribe() {
+        const connection = await this.#daemon.open();
+        this.#connection = connection;
+        if (this.#isClosed) connection.close();
+        connection.handlers.onNotification("instances.changed", () => this.#refresh());
+        connection.onClose(() => {
+          if (this.#connection === connection) {
+            this.#onFailure("lost the connection to the pictl daemon");
+          }
+        });
+        untilSilent(connection).catch((error) => {
+          if (this.#connection === connection) this.#onFailure(messageOf(error));
+        });
+        await connection.request("instances.subscribe", { live: true, ...SCOPE });
+        return connection;
+      }
+      #onFailure(cause) {
+        this.#connection?.close();
+        this.#connection = void 0;
+        if (!this.#refreshAfter(RETRY_INTERVAL_MS2)) return;
+        const advice = "Trying again; if it was stopped, any pictl command starts it.";
+        this.show({ items: [], failed: true, empty: `No list: ${cause}. ${advice}` });
       }
     };
   }
@@ -3670,12 +3406,16 @@ __export(dashboard_exports, {
   showDashboard: () => showDashboard
 });
 async function showDashboard(pi, ctx, core, filter) {
+  const list = new LiveList(core.daemon);
   await pick(pi, ctx, {
-    style: instanceListStyle(core.id),
+    style: instanceListStyle(core.id, list),
     filter,
-    open: (show) => new LiveList(core.daemon, show),
-    preview: (picker) => new InstancePreview(core, picker),
-    async choose({ id }) {
+    open(show) {
+      list.show = show;
+      return list;
+    },
+    preview: (picker) => new Keys(core, list, picker),
+    async choose({ instance: { id } }) {
       if (id !== core.id) await jumpTo(core, id);
       return true;
     }
@@ -3686,15 +3426,15 @@ var init_dashboard = __esm({
     "use strict";
     init_multiplexer();
     init_picker();
+    init_keys2();
     init_live_list();
-    init_preview();
     init_rows();
   }
 });
 
 // plugins/runtime/hidden-text.ts
-function revealHidden(text2) {
-  return text2.replace(HIDDEN, (character) => {
+function revealHidden(text) {
+  return text.replace(HIDDEN, (character) => {
     const code = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
     return character === "	" ? "\u21E5" : `<U+${code.padStart(4, "0")}>`;
   });
@@ -3713,12 +3453,12 @@ function toQuestion(dialog, width) {
   const id = keySenders.length > 0 ? `${dialog.id}.${keySenders.length}` : dialog.id;
   const ownText = [title2, message2].filter(Boolean).join("\n");
   const screen = !ownText && component ? draw(component, width ?? DEFAULT_WIDTH) : void 0;
-  const text2 = revealHidden(screen === void 0 ? stripColors(ownText) : stripEscapes(screen));
+  const text = revealHidden(screen === void 0 ? stripColors(ownText) : stripEscapes(screen));
   const commands = dialog.calls().flatMap((call) => describeCallInFull(call) ?? []).map(revealHidden);
   const options = optionsOf(dialog);
-  const length = [text2, screen, prefill, ...commands, ...options].join("").length;
+  const length = [text, screen, prefill, ...commands, ...options].join("").length;
   if (length > MAX_QUESTION_LENGTH) return { id, kind: "in_pane", text: TOO_LONG, options: [] };
-  return { id, kind: kindOf(dialog), text: text2, options, commands, prefill, screen };
+  return { id, kind: kindOf(dialog), text, options, commands, prefill, screen };
 }
 function optionsOf({ options }) {
   return options.map((option) => revealHidden(stripColors(option)));
@@ -3844,7 +3584,7 @@ var init_answering = __esm({
       }
       /** Tells whoever is at this Pi, and keeps their late keys from the next dialog and from the prompt. */
       #tellPane(answered, outcome) {
-        const notify2 = (text2) => succeeds(() => this.#pane.ui()?.notify(sanitize(text2), "info"));
+        const notify2 = (text) => succeeds(() => this.#pane.ui()?.notify(sanitize(text), "info"));
         notify2(`${outcome} from pictl.`);
         const lastKeyAt = this.#pane.lastKeyAt();
         const wasTyping = lastKeyAt > performance.now() - Math.min(TYPING_MS, Date.now() - answered.openedAt);
@@ -3911,9 +3651,9 @@ function describeUnfinished({ running, failed, queued }) {
   const run = running ? "its run was cut off" : failed && "its last run had failed";
   return [run, queued > 0 && lost].filter(Boolean).join(", and ") || void 0;
 }
-function fingerprint(text2) {
+function fingerprint(text) {
   let hash = 0;
-  for (const character of text2) {
+  for (const character of text) {
     hash = (hash * 257 + (character.codePointAt(0) ?? 0)) % FINGERPRINT_PRIME;
   }
   return hash.toString(16).padStart(5, "0");
@@ -4034,9 +3774,9 @@ var init_excerpt = __esm({
 function startOf2(session) {
   return { session, entry: null, thinking: 0, text: 0, activity: "" };
 }
-function parseCursor(text2) {
+function parseCursor(text) {
   try {
-    return JSON.parse(text2 ?? "") ?? void 0;
+    return JSON.parse(text ?? "") ?? void 0;
   } catch {
     return void 0;
   }
@@ -4092,9 +3832,9 @@ var init_chat_updates = __esm({
       /** Moves the cursor past the draft and the activity, and returns what is new in them. */
       #advance(cursor, current) {
         const thinking = this.#draft.thinking.slice(cursor.thinking);
-        const text2 = this.#draft.text.slice(cursor.text);
+        const text = this.#draft.text.slice(cursor.text);
         cursor.thinking += thinking.length;
-        cursor.text += text2.length;
+        cursor.text += text.length;
         const tools = [...this.#partialResults].map(([call, result]) => {
           const { content = "" } = result ?? {};
           return { call, output: textOf(content).slice(-TOOL_TAIL_LENGTH) };
@@ -4103,7 +3843,7 @@ var init_chat_updates = __esm({
         const before = cursor.activity;
         cursor.activity = (0, import_node_crypto.createHash)("sha256").update(JSON.stringify(activity)).digest("base64");
         return {
-          draft: thinking || text2 ? { thinking, text: text2 } : void 0,
+          draft: thinking || text ? { thinking, text } : void 0,
           activity: cursor.activity === before ? void 0 : activity
         };
       }
@@ -4173,11 +3913,11 @@ var init_prompts = __esm({
           this.#onSettled(true, ctx);
         });
       }
-      add(text2, steer) {
+      add(text, steer) {
         if (this.queued().length >= MAX_PROMPTS) {
           throw new RpcError("busy", `that Pi already has ${MAX_PROMPTS} messages queued`);
         }
-        const sent = { message: crypto.randomUUID(), text: text2, steer, delivery: "queued" };
+        const sent = { message: crypto.randomUUID(), text, steer, delivery: "queued" };
         this.#sent.push(sent);
         const oldest = this.#sent.findIndex(
           ({ delivery }) => delivery !== "queued" && delivery !== "delivered"
@@ -4203,7 +3943,7 @@ var init_prompts = __esm({
         if (this.#keepsQueue()) return 0;
         const waiting = this.#waiting();
         const ui = ctx?.ui;
-        const texts = waiting.map(({ text: text2 }) => text2);
+        const texts = waiting.map(({ text }) => text);
         if (ui && texts.length > 0) prependToEditor(ui, texts);
         this.#mark(waiting, "withdrawn");
         return waiting.length;
@@ -4254,11 +3994,11 @@ var init_prompts = __esm({
           await (0, import_promises8.setTimeout)(1);
         while (!this.#live.ctx?.hasPendingMessages() && performance.now() < deadline);
       }
-      #onPromptStart(text2) {
+      #onPromptStart(text) {
         const own = this.#beingHandedOver.getStore();
         this.#beingHandedOver.disable();
         const late = own?.delivery === "unconfirmed" ? own : void 0;
-        const sent = late ?? this.#handed().find((sent2) => sent2 === own || text2.includes(sent2.text));
+        const sent = late ?? this.#handed().find((sent2) => sent2 === own || text.includes(sent2.text));
         if (sent) this.#mark([sent], "delivered");
       }
       async #onTurnEnd({ message: message2, outcome, toolResults }) {
@@ -4284,10 +4024,10 @@ var init_prompts = __esm({
         if (mode !== "tui") return;
         const inEditor = ui.getEditorText();
         const queued = this.#sent.filter(
-          ({ delivery, text: text2 }) => delivery === "queued" || delivery === "withdrawn" && inEditor.includes(text2)
+          ({ delivery, text }) => delivery === "queued" || delivery === "withdrawn" && inEditor.includes(text)
         );
         if (queued.length === 0) return;
-        const texts = queued.map(({ text: text2 }) => `> ${text2.replaceAll("\n", "\n  ")}
+        const texts = queued.map(({ text }) => `> ${text.replaceAll("\n", "\n  ")}
 `).join("");
         printAtExit(`pictl: dropped ${count(queued.length, "queued prompt")}:
 ${texts}`);
@@ -4297,8 +4037,8 @@ ${texts}`);
         this.#lastTurn = void 0;
         for (const sent of this.#sent.filter(({ delivery }) => delivery === "delivered")) {
           const outcome = aborted ? "aborted" : reply?.outcome ?? "error";
-          const { text: text2 = "", error, truncated = false } = reply ?? {};
-          sent.answer ??= { outcome, text: text2, error, truncated, shared };
+          const { text = "", error, truncated = false } = reply ?? {};
+          sent.answer ??= { outcome, text, error, truncated, shared };
         }
       }
       /** A sender is told once Pi has settled or gone on to other work, so that the list agrees with it. */
@@ -4364,7 +4104,7 @@ var init_link = __esm({
         this.#updates = new ChatUpdates(pi, live.partialResults, emitSoon);
         core.reporter.onChange(emitSoon);
       }
-      async send({ text: text2, steer, expires_at }) {
+      async send({ text, steer, expires_at }) {
         if (closingState(this.#core).isExiting) {
           throw new RpcError("busy", "that Pi is being closed, and takes no more prompts");
         }
@@ -4374,7 +4114,7 @@ var init_link = __esm({
         }
         const { isHeld, reason } = restoredState(this.#core);
         if (isHeld) throw heldError("that Pi", reason);
-        const sent = this.#prompts.add(text2, steer);
+        const sent = this.#prompts.add(text, steer);
         await this.#changed.waitUntil(
           () => sent.delivery !== "queued" || !sent.handedAt,
           EFFECT_TIMEOUT_MS
@@ -4428,8 +4168,8 @@ var init_link = __esm({
         const hasChanged = () => {
           const { ctx, dialog } = this.#live;
           if (!ctx) return true;
-          const queued = this.#prompts.queued().map(({ message: message2, text: text2, steer }) => {
-            return { message: message2, steer, text: text2.slice(0, QUEUED_PREVIEW_LENGTH) };
+          const queued = this.#prompts.queued().map(({ message: message2, text, steer }) => {
+            return { message: message2, steer, text: text.slice(0, QUEUED_PREVIEW_LENGTH) };
           });
           update = this.#updates.since(after, ctx, { working: !ctx.isIdle(), queued, dialog });
           return update !== null;
@@ -4459,8 +4199,8 @@ var init_link = __esm({
 });
 
 // plugins/pi/pi/tools.ts
-function textResult(text2) {
-  return { content: [{ type: "text", text: text2 }], details: void 0 };
+function textResult(text) {
+  return { content: [{ type: "text", text }], details: void 0 };
 }
 var Tools;
 var init_tools = __esm({
@@ -4576,18 +4316,18 @@ function carriedBy(payload) {
   const carried = /* @__PURE__ */ new Set();
   visit(payload, (value, key) => {
     const isArguments = typeof value === "object" && ARGUMENT_KEYS.includes(key);
-    const text2 = isArguments && !Array.isArray(value) ? JSON.stringify(value) : value;
-    if (typeof text2 === "string") for (const line of linesOf(text2)) carried.add(line);
+    const text = isArguments && !Array.isArray(value) ? JSON.stringify(value) : value;
+    if (typeof text === "string") for (const line of linesOf(text)) carried.add(line);
   });
-  return (text2) => linesOf(text2).every((line) => carried.has(line));
+  return (text) => linesOf(text).every((line) => carried.has(line));
 }
-function linesOf(text2) {
-  return text2.split("\n").flatMap((line) => line.trim() || []);
+function linesOf(text) {
+  return text.split("\n").flatMap((line) => line.trim() || []);
 }
 function textsIn(content) {
   const blocks = Array.isArray(content) ? content : [{ text: content }];
   const texts = blocks.map((block) => block?.text);
-  return texts.filter((text2) => typeof text2 === "string");
+  return texts.filter((text) => typeof text === "string");
 }
 function visit(value, see, key = "") {
   see(value, key);
@@ -4608,7 +4348,7 @@ function requestIn(prompt, command) {
   return withoutAttachments(prompt);
 }
 function requestAsSent({ prompt, command }, sentTexts) {
-  const sent = sentTexts.some((text2) => text2.includes(prompt)) ? prompt : closest(prompt, sentTexts);
+  const sent = sentTexts.some((text) => text.includes(prompt)) ? prompt : closest(prompt, sentTexts);
   if (command === void 0 || command === prompt) return withoutAttachments(sent);
   const [, name = "", words = ""] = /^(\S+)\s*(.*)$/s.exec(command.trim()) ?? [];
   if (!sent.includes(words)) return withoutAttachments(sent);
@@ -4628,10 +4368,10 @@ function withoutRemovedWords(command, prompt) {
   return [name, ...kept].join(" ");
 }
 function closest(prompt, texts) {
-  const wordsIn = (text2) => new Set(text2.split(/\s+/));
+  const wordsIn = (text) => new Set(text.split(/\s+/));
   const wanted = wordsIn(prompt);
-  const likeness = (text2) => {
-    const words = wordsIn(text2);
+  const likeness = (text) => {
+    const words = wordsIn(text);
     return [...words].filter((word) => wanted.has(word)).length / (words.size + wanted.size);
   };
   return texts.toSorted((a, b) => likeness(b) - likeness(a))[0] ?? "";
@@ -4726,12 +4466,12 @@ async function sessionNameFor({ reporter }, cwd) {
 }
 async function generateLabel(pi, ctx, first, sessionEnd) {
   const request = requestAsSent(first, newUserTextsIn(first.payload));
-  const task2 = request.slice(0, MAX_PROMPT_LENGTH).toWellFormed();
-  if (!task2.trim()) return void 0;
+  const task = request.slice(0, MAX_PROMPT_LENGTH).toWellFormed();
+  if (!task.trim()) return void 0;
   const content = `${INSTRUCTION}
 
 <task>
-${task2}
+${task}
 </task>`;
   const signal = AbortSignal.any([sessionEnd, AbortSignal.timeout(MODEL_TIMEOUT_MS)]);
   const reply = await askModel(ctx, first.model, content, { signal });
@@ -5007,9 +4747,9 @@ var init_claims = __esm({
 function answerOf({ outcome, toolResults, message: message2 }) {
   const isAnswer = outcome === "completed" && toolResults.length === 0;
   if (!isAnswer || message2.role !== "assistant") return void 0;
-  const text2 = textOf(message2.content);
-  return message2.stopReason === "length" ? `${text2}
-${CUT_OFF}` : text2;
+  const text = textOf(message2.content);
+  return message2.stopReason === "length" ? `${text}
+${CUT_OFF}` : text;
 }
 function collectAnswers(pi) {
   const answers = [];
@@ -5061,10 +4801,10 @@ function transcriptText(messages, wasSent) {
 }
 function messageText(message2, wasSent) {
   const isOutput = message2.role === "toolResult";
-  const lines = piecesOf(message2).map(({ text: text2, tool }) => {
-    if (text2.trim() && !wasSent(text2)) return WITHHELD;
-    if (tool) return `(calls ${tool} ${text2})`;
-    return isOutput ? withoutMiddle(text2, MAX_TOOL_OUTPUT_LENGTH) : text2;
+  const lines = piecesOf(message2).map(({ text, tool }) => {
+    if (text.trim() && !wasSent(text)) return WITHHELD;
+    if (tool) return `(calls ${tool} ${text})`;
+    return isOutput ? withoutMiddle(text, MAX_TOOL_OUTPUT_LENGTH) : text;
   });
   return [`[${isOutput ? "tool" : message2.role}]`, ...lines, endingOf(message2)].filter(Boolean).join("\n");
 }
@@ -5091,16 +4831,16 @@ function noteWhatIsSent(pi, ctx, role, stopped) {
     const isSame = noted?.model.provider === model.provider && noted.model.id === model.id;
     const known = isSame && noted?.window === role.window.id ? noted.texts : /* @__PURE__ */ new Set();
     noted = { window: role.window.id, model, texts: known };
-    const fresh = texts.filter((text2) => !known.has(text2));
+    const fresh = texts.filter((text) => !known.has(text));
     if (fresh.length === 0 || stopped.aborted) return;
-    for (const text2 of fresh) known.add(text2);
+    for (const text of fresh) known.add(text);
     const { provider, id } = model;
     const recipient = recipientOf(ctx.modelRegistry.find(provider, id) ?? model);
     pi.appendEntry(SENT_ENTRY, { provider, model: id, recipient, pieces: fresh.map(digest) });
   }
   const stop = onProviderRequest(pi, ctx, ({ model, payload }) => {
     const pieces = messagesIn(ctx.sessionManager.getBranch()).flatMap(piecesOf);
-    note(model, pieces.map(({ text: text2 }) => text2).filter(carriedBy(payload)));
+    note(model, pieces.map(({ text }) => text).filter(carriedBy(payload)));
   });
   stopped.addEventListener("abort", stop);
   pi.on("message_update", ({ assistantMessageEvent: event }) => {
@@ -5123,7 +4863,7 @@ function transcriptFor(model, transcript) {
   const notes = notesIn(transcript).filter((note) => note.recipient === recipient);
   const sent = new Set(notes.flatMap(({ pieces }) => pieces));
   if (sent.size === 0) return void 0;
-  return transcriptText(messagesIn(transcript), (text2) => sent.has(digest(text2)));
+  return transcriptText(messagesIn(transcript), (text) => sent.has(digest(text)));
 }
 function lastModelOf(ctx) {
   const last = lastReplyOf(ctx);
@@ -5137,8 +4877,8 @@ function hasChangedProvider(ctx) {
 function recipientOf({ provider, baseUrl }) {
   return digest(JSON.stringify([provider, baseUrl, agentDir()]));
 }
-function digest(text2) {
-  return (0, import_node_crypto2.createHash)("sha256").update(text2).digest("base64url").slice(0, DIGEST_LENGTH);
+function digest(text) {
+  return (0, import_node_crypto2.createHash)("sha256").update(text).digest("base64url").slice(0, DIGEST_LENGTH);
 }
 function messagesIn(entries) {
   return (0, import_pi_coding_agent3.convertToLlm)(entries.flatMap(import_pi_coding_agent3.sessionEntryToContextMessages));
@@ -5196,11 +4936,11 @@ function adoptEarlierWork(window, ctx) {
   window.task = asTask(unlessFiltered(ctx, first?.text ?? ""));
   window.from = 0;
 }
-function unlessFiltered(ctx, text2) {
-  return mayHaveFilter(ctx) ? UNKNOWN_TASK : text2;
+function unlessFiltered(ctx, text) {
+  return mayHaveFilter(ctx) ? UNKNOWN_TASK : text;
 }
-function asTask(text2) {
-  return withoutEnd(text2, MAX_TASK_LENGTH) || "[image]";
+function asTask(text) {
+  return withoutEnd(text, MAX_TASK_LENGTH) || "[image]";
 }
 var MAX_TASK_LENGTH, UNKNOWN_TASK;
 var init_task = __esm({
@@ -5255,10 +4995,10 @@ async function complete(pi, ctx, member, role) {
     if (!ctx.isIdle()) ctx.abort();
     await ctx.waitForIdle();
     adoptEarlierWork(role.window, ctx);
-    const text2 = role.window.task ? await runHandoffTurn(pi, ctx, cancel) : void 0;
+    const text = role.window.task ? await runHandoffTurn(pi, ctx, cancel) : void 0;
     cancel.signal.throwIfAborted();
     await ctx.waitForIdle();
-    await handOffUnlessPrompted(pi, cancel, () => member.handOff(role, text2, cancel.signal));
+    await handOffUnlessPrompted(pi, cancel, () => member.handOff(role, text, cancel.signal));
   } catch (error) {
     member.setClosing(false);
     if (cancel.signal.reason !== SESSION_ENDED) stayOpen(pi, ctx, cancel.signal, error);
@@ -5282,8 +5022,8 @@ async function completeHeadless(pi, ctx, member, role) {
   );
   if (!role.window.task || last?.outcome !== "completed") return;
   member.setClosing(true);
-  const text2 = await runHandoffTurn(pi, ctx, new AbortController());
-  await member.handOff(role, text2).catch((error) => {
+  const text = await runHandoffTurn(pi, ctx, new AbortController());
+  await member.handOff(role, text).catch((error) => {
     notify(ctx, `the handoff was not taken: ${messageOf(error)}`, "error");
     process.exitCode = 1;
   });
@@ -5291,7 +5031,7 @@ async function completeHeadless(pi, ctx, member, role) {
 function showClosing(pi, ctx, cancel) {
   ctx.ui.setWidget(CLOSING_WIDGET, ["Writing this window's handoff \xB7 Esc cancels"]);
   const offKeys = ctx.ui.onTerminalInput((data) => {
-    if ((0, import_pi_tui9.matchesKey)(data, "escape")) cancel.abort();
+    if ((0, import_pi_tui8.matchesKey)(data, "escape")) cancel.abort();
     return void 0;
   });
   const offShutdown = pi.on("session_shutdown", () => cancel.abort(SESSION_ENDED));
@@ -5344,11 +5084,11 @@ async function runHandoffTurn(pi, ctx, cancel) {
   for (const stop of [offTurnEnd, offSettled, offShutdown]) stop();
   return reply;
 }
-var import_pi_tui9, HANDOFF_TIMEOUT_MS, POLL_INTERVAL_MS2, HANDOFF_REQUEST, CLOSING_WIDGET, SESSION_ENDED;
+var import_pi_tui8, HANDOFF_TIMEOUT_MS, POLL_INTERVAL_MS2, HANDOFF_REQUEST, CLOSING_WIDGET, SESSION_ENDED;
 var init_complete = __esm({
   "plugins/pi/profiles/complete.ts"() {
     "use strict";
-    import_pi_tui9 = require("@earendil-works/pi-tui");
+    import_pi_tui8 = require("@earendil-works/pi-tui");
     init_errors();
     init_paths();
     init_messages();
@@ -5403,14 +5143,14 @@ function mailIdOf(entry) {
   if (entry.type !== "custom_message" || entry.customType !== MAIL_ENTRY) return void 0;
   return entry.details?.id;
 }
-function asMessage({ id, text: text2 }) {
-  return { customType: MAIL_ENTRY, content: text2, display: true, details: { id } };
+function asMessage({ id, text }) {
+  return { customType: MAIL_ENTRY, content: text, display: true, details: { id } };
 }
-var import_pi_tui10, MAIL_ENTRY, MAX_REPORTED_IDS, RETRY_INTERVAL_MS5, GIVE_UP_WAKING_MS, Inbox;
+var import_pi_tui9, MAIL_ENTRY, MAX_REPORTED_IDS, RETRY_INTERVAL_MS5, GIVE_UP_WAKING_MS, Inbox;
 var init_inbox = __esm({
   "plugins/pi/profiles/inbox.ts"() {
     "use strict";
-    import_pi_tui10 = require("@earendil-works/pi-tui");
+    import_pi_tui9 = require("@earendil-works/pi-tui");
     init_messages();
     init_text();
     init_role();
@@ -5438,7 +5178,7 @@ var init_inbox = __esm({
         this.#onAppended = onAppended;
         pi.registerMessageRenderer(MAIL_ENTRY, ({ content }, _options, theme) => {
           const tint = (line) => theme.bg("customMessageBg", line);
-          return new import_pi_tui10.Text(theme.fg("customMessageText", sanitizeLines(textOf(content))), 1, 1, tint);
+          return new import_pi_tui9.Text(theme.fg("customMessageText", sanitizeLines(textOf(content))), 1, 1, tint);
         });
         this.awaitsRun = isHeadless(ctx);
         pi.on("agent_start", () => {
@@ -5643,10 +5383,10 @@ ${request}`);
     }
   });
 }
-async function tellParent(core, role, text2) {
+async function tellParent(core, role, text) {
   const { profile, window } = role;
-  return tell(core, { profile, to: window.parent, text: text2 }).catch((error) => {
-    if (window.parent && isKind(error, "not_found")) return tell(core, { profile, text: text2 });
+  return tell(core, { profile, to: window.parent, text }).catch((error) => {
+    if (window.parent && isKind(error, "not_found")) return tell(core, { profile, text });
     throw error;
   });
 }
@@ -5730,15 +5470,15 @@ function registerTools(tools, core, { kind, profile }) {
     label: "Search handoffs",
     description: "Finds a phrase in the profile's handoffs and their transcripts, newest first. An empty one lists them.",
     parameters: import_typebox2.Type.Object({ text: import_typebox2.Type.String() }),
-    async execute(_call, { text: text2 }) {
-      const request = { profile, search: text2, limit: MAX_RESULTS };
+    async execute(_call, { text }) {
+      const request = { profile, search: text, limit: MAX_RESULTS };
       const found = await core.daemon.request("profiles.handoffs", request, {
         ...WAIT_FOR_DAEMON,
         timeoutMs: SEARCH_TIMEOUT_MS
       });
-      const lines = found.map(({ id, outcome, ended_at, text: text3, snippet }) => {
-        const place2 = snippet ? "(The phrase is in its transcript.) " : "";
-        const preview = place2 + withoutEnd(text3, PREVIEW_LENGTH);
+      const lines = found.map(({ id, outcome, ended_at, text: text2, snippet }) => {
+        const place = snippet ? "(The phrase is in its transcript.) " : "";
+        const preview = place + withoutEnd(text2, PREVIEW_LENGTH);
         return `${id} (${outcome}, ${new Date(ended_at).toISOString()}): ${preview}`;
       });
       return textResult(lines.join("\n\n") || "No handoff matches.");
@@ -5762,12 +5502,12 @@ function registerTools(tools, core, { kind, profile }) {
         WAIT_FOR_DAEMON
       );
       if (!found) throw new Error(`No handoff has the id ${id}.`);
-      const text2 = transcript ? await readTranscript(ctx, found.transcript) : `Task: ${found.task}
+      const text = transcript ? await readTranscript(ctx, found.transcript) : `Task: ${found.task}
 
 ${found.text}`;
-      const end = boundary(text2, offset + PAGE_LENGTH);
+      const end = boundary(text, offset + PAGE_LENGTH);
       return textResult(
-        text2.slice(offset, end).toWellFormed() + (end < text2.length ? `
+        text.slice(offset, end).toWellFormed() + (end < text.length ? `
 [More from offset ${end}]` : "")
       );
     }
@@ -5776,8 +5516,8 @@ ${found.text}`;
 async function readTranscript(ctx, path) {
   if (!path) throw new Error("That window saved no transcript.");
   const model = lastModelOf(ctx);
-  const text2 = model && transcriptFor(model, (await readSession(path)).entries);
-  if (text2) return text2;
+  const text = model && transcriptFor(model, (await readSession(path)).entries);
+  if (text) return text;
   throw new Error(
     "Your provider is not known to have had that conversation. Do not read its file unless the user tells you to."
   );
@@ -5961,8 +5701,8 @@ var init_agent_process = __esm({
         return this.#process.pid;
       }
       /** Resolves when the agent has joined its profile and taken its task. */
-      async start(task2) {
-        this.#task = task2;
+      async start(task) {
+        this.#task = task;
         this.#write({ type: "get_state", id: "ready" });
         const giveUp = () => this.#startFailure.resolve("its Pi took too long");
         const timer = setTimeout(giveUp, START_TIMEOUT_MS);
@@ -6061,7 +5801,7 @@ function runningAgents(core) {
 function followAgents(core, listener) {
   poolOf(core).onChange = listener;
 }
-async function startAgent(core, prepareLaunch, task2) {
+async function startAgent(core, prepareLaunch, task) {
   const pool = poolOf(core);
   const addInTurn = async () => {
     await pool.lastAddition;
@@ -6070,7 +5810,7 @@ async function startAgent(core, prepareLaunch, task2) {
   const addition = addInTurn();
   pool.lastAddition = addition.catch(() => void 0);
   const agent = await addition;
-  await agent.start(task2);
+  await agent.start(task);
   return agent.id;
 }
 async function addAgent(core, launch) {
@@ -6154,7 +5894,7 @@ function interceptQuit(editor, onQuit) {
   const { onSubmit, onCtrlD } = editor;
   if (!onSubmit || !onCtrlD || intercepted.has(editor)) return;
   intercepted.add(editor);
-  editor.onSubmit = (text2) => text2.trim() === "/quit" ? onQuit(() => onSubmit(text2)) : onSubmit(text2);
+  editor.onSubmit = (text) => text.trim() === "/quit" ? onQuit(() => onSubmit(text)) : onSubmit(text);
   editor.onCtrlD = () => onQuit(onCtrlD);
   queueMicrotask(() => {
     Object.assign(editor, { onSubmit, onCtrlD });
@@ -6255,21 +5995,21 @@ async function activeAgents(daemon, profile) {
   const [found] = await daemon.request("profiles.list", { name: profile }, WAIT_FOR_DAEMON);
   const { instances } = await daemon.request("instances.list", { children: true });
   const agents = found?.windows.filter(({ agent }) => agent) ?? [];
-  return agents.map(({ id, task: task2, occupant }) => {
+  return agents.map(({ id, task, occupant }) => {
     const row = instances.find((instance) => instance.id === occupant.instance);
-    return { ...listed(id, row ? stateInWords2(row) : "starting", task2 ?? ""), row };
+    return { ...listed(id, row ? stateInWords(row) : "starting", task ?? ""), row };
   });
 }
 async function finishedAgents(daemon, profile) {
   const handoffs = await daemon.request("profiles.handoffs", { profile, limit: MAX_HANDOFFS_READ });
   const ofAgents = handoffs.filter(({ agent }) => agent).slice(0, MAX_FINISHED_AGENTS);
-  return ofAgents.map(({ id, outcome, task: task2 }) => listed(id, outcome, task2));
+  return ofAgents.map(({ id, outcome, task }) => listed(id, outcome, task));
 }
 async function findHandoff(daemon, profile, id) {
   const handoffs = await daemon.request("profiles.handoffs", { profile, id }, WAIT_FOR_DAEMON);
   return findAgent(handoffs, id);
 }
-function stateInWords2(row) {
+function stateInWords(row) {
   return {
     working: row.status,
     dialog: "asks a person",
@@ -6277,8 +6017,8 @@ function stateInWords2(row) {
     paused: "paused"
   }[stateOf(row)];
 }
-function listed(id, state, task2) {
-  return { id, label: sanitize(`${id} \xB7 ${state} \xB7 ${withoutEnd(task2, MAX_TASK_LENGTH2)}`) };
+function listed(id, state, task) {
+  return { id, label: sanitize(`${id} \xB7 ${state} \xB7 ${withoutEnd(task, MAX_TASK_LENGTH2)}`) };
 }
 var MAX_FINISHED_AGENTS, MAX_HANDOFFS_READ, MAX_TASK_LENGTH2;
 var init_list = __esm({
@@ -6308,9 +6048,9 @@ function registerAgentTools(tools, core, parent) {
       cwd: import_typebox3.Type.Optional(import_typebox3.Type.String({ description: "Its folder; by default yours." })),
       ...modelParameters("yours")
     }),
-    async execute(_call, { task: task2, cwd, model, thinking }, _signal, _onUpdate, ctx) {
+    async execute(_call, { task, cwd, model, thinking }, _signal, _onUpdate, ctx) {
       const prepareLaunch = () => launchFor(core, ctx, parent, { cwd, model, thinking });
-      const id = await startAgent(core, prepareLaunch, task2);
+      const id = await startAgent(core, prepareLaunch, task);
       return textResult(`Started the background agent ${id}.`);
     }
   });
@@ -6348,7 +6088,7 @@ function registerAgentTools(tools, core, parent) {
       task: import_typebox3.Type.String({ description: "What it is to do now." }),
       ...modelParameters("as before")
     }),
-    async execute(_call, { id, task: task2, model, thinking }, _signal, _onUpdate, ctx) {
+    async execute(_call, { id, task, model, thinking }, _signal, _onUpdate, ctx) {
       const prepareLaunch = async () => {
         const handoff = await findHandoff(daemon, profile, id);
         if (!handoff?.agent) {
@@ -6356,10 +6096,10 @@ function registerAgentTools(tools, core, parent) {
           throw new Error(`No finished agent has the id ${id}. ${advice}`);
         }
         const before = await settingsToContinue(core, handoff);
-        const changes2 = { model: model ?? before.model, thinking: thinking ?? before.thinking };
-        return launchFor(core, ctx, parent, { ...before, ...changes2 });
+        const changes = { model: model ?? before.model, thinking: thinking ?? before.thinking };
+        return launchFor(core, ctx, parent, { ...before, ...changes });
       };
-      const next = await startAgent(core, prepareLaunch, task2);
+      const next = await startAgent(core, prepareLaunch, task);
       return textResult(`Continued ${id} as the background agent ${next}.`);
     }
   });
@@ -6573,9 +6313,9 @@ var init_member = __esm({
         this.inbox.deliverSoon();
       }
       /** Resolves when the handoff is on the daemon's disk. Without `text`, its reader has it written. */
-      async handOff(role, text2, cancel) {
+      async handOff(role, text, cancel) {
         const { profile, window } = role;
-        const fitting = text2 && withoutMiddle(text2, MAX_HANDOFF_LENGTH);
+        const fitting = text && withoutMiddle(text, MAX_HANDOFF_LENGTH);
         const request = { profile, window: window.id, text: fitting };
         await unlessAborted(this.#sync(HAND_OFF), cancel);
         try {
@@ -6742,12 +6482,12 @@ var init_member = __esm({
         const { signal } = this.#stopped;
         try {
           const { summarise: summarise2 } = await Promise.resolve().then(() => (init_summary(), summary_exports));
-          const text2 = await summarise2(this.#ctx, transcript ?? "", signal).catch(() => void 0);
+          const text = await summarise2(this.#ctx, transcript ?? "", signal).catch(() => void 0);
           if (signal.aborted) return;
           const policy = { ...REPEAT_UNTIL_ANSWERED, background: true };
           await this.#core.daemon.request(
             "seats.summarise",
-            { profile: this.#role.profile, id, text: text2 },
+            { profile: this.#role.profile, id, text },
             policy
           );
           this.#syncSoon();
@@ -6871,14 +6611,14 @@ var init_opening = __esm({
 // plugins/pi/agents/chat-view.ts
 function asAnswer({
   thinking,
-  text: text2,
+  text,
   outcome,
   error,
   truncated
 }) {
   const content = [
     { type: "thinking", thinking: sanitizeLines(thinking ?? "") },
-    { type: "text", text: sanitizeLines(text2) }
+    { type: "text", text: sanitizeLines(text) }
   ];
   const ending = truncated ? "length" : "stop";
   const stopReason = outcome === "error" || outcome === "aborted" ? outcome : ending;
@@ -6889,15 +6629,15 @@ function asAnswer({
     errorMessage: error ?? void 0
   };
 }
-function asResult(text2) {
-  return { content: [{ type: "text", text: text2 }], isError: false };
+function asResult(text) {
+  return { content: [{ type: "text", text }], isError: false };
 }
-var Pi, import_pi_tui11, TOOL_DEFINITIONS, ChatView;
+var Pi, import_pi_tui10, TOOL_DEFINITIONS, ChatView;
 var init_chat_view = __esm({
   "plugins/pi/agents/chat-view.ts"() {
     "use strict";
     Pi = __toESM(require("@earendil-works/pi-coding-agent"), 1);
-    import_pi_tui11 = require("@earendil-works/pi-tui");
+    import_pi_tui10 = require("@earendil-works/pi-tui");
     init_text();
     TOOL_DEFINITIONS = {
       bash: Pi.createBashToolDefinition,
@@ -6908,7 +6648,7 @@ var init_chat_view = __esm({
       find: Pi.createFindToolDefinition,
       ls: Pi.createLsToolDefinition
     };
-    ChatView = class extends import_pi_tui11.Container {
+    ChatView = class extends import_pi_tui10.Container {
       cwd = "/";
       #tui;
       #theme;
@@ -6940,18 +6680,18 @@ var init_chat_view = __esm({
         for (const call of this.#calls.values()) call.setExpanded(expanded);
       }
       #add(message2) {
-        const { role, text: text2, calls = [], outcome, details } = message2;
+        const { role, text, calls = [], outcome, details } = message2;
         if (role === "tool") {
-          this.#calls.get(message2.call ?? "")?.updateResult({ ...asResult(text2), details, isError: outcome === "error" });
+          this.#calls.get(message2.call ?? "")?.updateResult({ ...asResult(text), details, isError: outcome === "error" });
         } else if (role === "assistant") {
           const answer = this.#draft?.shown ?? this.#newAnswer();
           answer.updateContent(asAnswer(message2));
           this.#draft = void 0;
         } else {
-          this.addChild(new import_pi_tui11.Spacer(1));
-          const shown = sanitizeLines(text2);
+          this.addChild(new import_pi_tui10.Spacer(1));
+          const shown = sanitizeLines(text);
           this.addChild(
-            role === "user" ? new Pi.UserMessageComponent(shown) : new import_pi_tui11.Text(this.#theme.fg("muted", shown), 1, 0)
+            role === "user" ? new Pi.UserMessageComponent(shown) : new import_pi_tui10.Text(this.#theme.fg("muted", shown), 1, 0)
           );
         }
         for (const { id, name, arguments: args } of calls) {
@@ -6979,11 +6719,11 @@ var init_chat_view = __esm({
 });
 
 // plugins/pi/agents/attachment.ts
-var import_pi_tui12, RECONNECT_INTERVAL_MS, WAIT_FOR_AGENT, Attachment;
+var import_pi_tui11, RECONNECT_INTERVAL_MS, WAIT_FOR_AGENT, Attachment;
 var init_attachment = __esm({
   "plugins/pi/agents/attachment.ts"() {
     "use strict";
-    import_pi_tui12 = require("@earendil-works/pi-tui");
+    import_pi_tui11 = require("@earendil-works/pi-tui");
     init_policies();
     init_errors();
     init_notify();
@@ -7059,19 +6799,19 @@ var init_attachment = __esm({
         const name = `agent ${this.#agent}`;
         if (!this.#instance) return [theme.fg("muted", `${name} has finished; this is for reading`)];
         const queued = (this.#activity?.queued ?? []).map(
-          ({ text: text2 }) => theme.fg("dim", `Queued: ${sanitize(text2)}`)
+          ({ text }) => theme.fg("dim", `Queued: ${sanitize(text)}`)
         );
         return [...queued, theme.fg("accent", `${name} ${this.#stateInWords()}`)];
       }
       /** Rejects if the agent did not get it. */
-      async guide(text2) {
+      async guide(text) {
         if (!this.#instance) throw new Error("this agent has finished, and is not restarted");
         const { message: message2 } = await this.#core.daemon.request(
           "instances.send",
-          { target: this.#instance, text: text2, steer: true },
+          { target: this.#instance, text, steer: true },
           WAIT_FOR_AGENT
         );
-        this.#guidance.set(message2, text2);
+        this.#guidance.set(message2, text);
       }
       /** Handles Esc and Alt+Up. Returns false for a key that means nothing to the agent now. */
       handleKey(data) {
@@ -7079,9 +6819,9 @@ var init_attachment = __esm({
         const { daemon } = this.#core;
         const target = this.#instance ?? "";
         let done;
-        if ((0, import_pi_tui12.matchesKey)(data, "escape")) {
+        if ((0, import_pi_tui11.matchesKey)(data, "escape")) {
           done = daemon.request("instances.interrupt", { target }, WAIT_FOR_AGENT);
-        } else if ((0, import_pi_tui12.matchesKey)(data, "alt+up")) {
+        } else if ((0, import_pi_tui11.matchesKey)(data, "alt+up")) {
           done = daemon.request("instances.take_back", { target }, WAIT_FOR_AGENT).then(({ taken }) => {
             if (taken) this.onGivenBack(taken.text);
           });
@@ -7149,9 +6889,9 @@ var init_attachment = __esm({
           if (this.#closesOnceAnswered) this.close();
         }
       }
-      async #showQuestion({ kind, text: text2, options, commands = [], prefill }, signal) {
+      async #showQuestion({ kind, text, options, commands = [], prefill }, signal) {
         const { ui } = this.#ctx;
-        const title2 = sanitizeLines([...commands, `Agent ${this.#agent} asks: ${text2}`].join("\n"));
+        const title2 = sanitizeLines([...commands, `Agent ${this.#agent} asks: ${text}`].join("\n"));
         if (kind === "editor") return ui.editor(title2, prefill ?? "");
         if (options.length === 0) return ui.input(title2, "", { signal });
         const labels = options.map(sanitize);
@@ -7165,8 +6905,8 @@ var init_attachment = __esm({
         if (this.#isClosed) return;
         const unread = (this.#activity?.queued ?? []).map(({ message: message2 }) => this.#guidance.get(message2));
         this.#guidance.clear();
-        for (const text2 of unread.toReversed()) {
-          if (text2) this.onGivenBack(text2);
+        for (const text of unread.toReversed()) {
+          if (text) this.onGivenBack(text);
         }
         this.onChange();
       }
@@ -7181,11 +6921,11 @@ var init_attachment = __esm({
 async function showAgentOverlay(pi, core, ctx, profile, id) {
   const tui = screenOf(ctx);
   const { theme } = ctx.ui;
-  const input = new import_pi_tui13.Input();
+  const input = new import_pi_tui12.Input();
   const attachment = new Attachment(core, ctx, tui, id);
   await attachment.open(profile);
   attachment.onChange = () => tui.requestRender();
-  attachment.onGivenBack = (text2) => input.setValue(`${text2} ${input.getValue()}`.trim());
+  attachment.onGivenBack = (text) => input.setValue(`${text} ${input.getValue()}`.trim());
   let linesScrolledUp = 0;
   let failure = "";
   const page = {
@@ -7203,22 +6943,22 @@ async function showAgentOverlay(pi, core, ctx, profile, id) {
       const end = lines.length - linesScrolledUp;
       const shown = lines.slice(Math.max(0, end - height), end);
       const blank = Array(height - shown.length).fill("");
-      return [...shown, ...blank, ...footer.map((line) => (0, import_pi_tui13.truncateToWidth)(line, width))];
+      return [...shown, ...blank, ...footer.map((line) => (0, import_pi_tui12.truncateToWidth)(line, width))];
     },
     handleInput(data) {
       failure = "";
       if (attachment.handleKey(data)) return;
       const halfPage = Math.floor(tui.terminal.rows / 2);
-      if ((0, import_pi_tui13.matchesKey)(data, "escape") || (0, import_pi_tui13.matchesKey)(data, "ctrl+c")) overlay.close();
-      else if ((0, import_pi_tui13.matchesKey)(data, "pageUp")) linesScrolledUp += halfPage;
-      else if ((0, import_pi_tui13.matchesKey)(data, "pageDown")) linesScrolledUp -= halfPage;
+      if ((0, import_pi_tui12.matchesKey)(data, "escape") || (0, import_pi_tui12.matchesKey)(data, "ctrl+c")) overlay.close();
+      else if ((0, import_pi_tui12.matchesKey)(data, "pageUp")) linesScrolledUp += halfPage;
+      else if ((0, import_pi_tui12.matchesKey)(data, "pageDown")) linesScrolledUp -= halfPage;
       else failure = typeInto(input, data) ?? "";
     }
   };
-  input.onSubmit = (text2) => {
+  input.onSubmit = (text) => {
     input.setValue("");
-    attachment.guide(text2).catch((error) => {
-      input.setValue(text2);
+    attachment.guide(text).catch((error) => {
+      input.setValue(text);
       failure = sanitize(messageOf(error));
       tui.requestRender();
     });
@@ -7226,11 +6966,11 @@ async function showAgentOverlay(pi, core, ctx, profile, id) {
   const onClose = () => attachment.closeOnceAnswered();
   const overlay = showOverlay(pi, tui, page, { width: "100%", anchor: "top-left" }, onClose);
 }
-var import_pi_tui13, HINTS;
+var import_pi_tui12, HINTS;
 var init_overlay2 = __esm({
   "plugins/pi/agents/overlay.ts"() {
     "use strict";
-    import_pi_tui13 = require("@earendil-works/pi-tui");
+    import_pi_tui12 = require("@earendil-works/pi-tui");
     init_errors();
     init_text();
     init_overlay();
@@ -7295,13 +7035,13 @@ async function viewAgent(pi, core, ctx, { profile, agent }) {
   if (!isPlaced) pi.appendEntry(CHAT_ENTRY);
   attachment.onChange = () => ctx.ui.setWidget("pictl.agent", attachment.statusLines());
   attachment.onChange();
-  const toEditor = (text2) => prependToEditor(ctx.ui, [text2]);
+  const toEditor = (text) => prependToEditor(ctx.ui, [text]);
   attachment.onGivenBack = toEditor;
   const stopListening = ctx.ui.onTerminalInput((data) => ({ consume: attachment.handleKey(data) }));
-  pi.on("input", async ({ text: text2 }) => {
-    await attachment.guide(text2).catch((error) => {
+  pi.on("input", async ({ text }) => {
+    await attachment.guide(text).catch((error) => {
       notify(ctx, `Not sent: ${messageOf(error)}`, "warning");
-      toEditor(text2);
+      toEditor(text);
     });
     return { action: "handled" };
   });
@@ -7381,12 +7121,12 @@ var init_profiles = __esm({
         pi.on("session_before_fork", async (_event, ctx) => ({
           cancel: isWindow(state.role) && !await this.#mayStopAgents(ctx)
         }));
-        pi.on("input", async ({ text: text2 }, ctx) => {
+        pi.on("input", async ({ text }, ctx) => {
           await this.#openPassedProfile(ctx);
           if (state.role?.kind !== "refused") return { action: "continue" };
           const command = names.commands.typed("profile");
           notify(ctx, `Not answered: ${state.role.reason}. Choose with ${command}.`, "error");
-          if (ctx.mode === "tui") ctx.ui.setEditorText(text2);
+          if (ctx.mode === "tui") ctx.ui.setEditorText(text);
           return { action: "handled" };
         });
       }
@@ -7419,9 +7159,9 @@ var init_profiles = __esm({
         const { commands } = this.#names;
         await commands.runInside("profile", (ctx) => this.#changeSession(ctx, destination));
       }
-      async runCommand(name, text2, ctx) {
+      async runCommand(name, text, ctx) {
         if (name === "profile") {
-          await this.#changeProfile(ctx, text2);
+          await this.#changeProfile(ctx, text);
           return;
         }
         const { role } = this.#state;
@@ -7437,8 +7177,8 @@ var init_profiles = __esm({
         } else if (role.kind === "owner") {
           throw new Error("this is the profile's main conversation, not a window");
         } else if (name === "tell-main") {
-          if (!text2) throw new Error(`say what: ${commands.typed(name)} MESSAGE`);
-          notify(ctx, await tell(this.#core, { profile, text: text2 }));
+          if (!text) throw new Error(`say what: ${commands.typed(name)} MESSAGE`);
+          notify(ctx, await tell(this.#core, { profile, text }));
         } else if (isWindow(role) && this.#member) {
           const { checkNoAgentsRun: checkNoAgentsRun2 } = await Promise.resolve().then(() => (init_pool(), pool_exports));
           checkNoAgentsRun2(this.#core);
@@ -7666,6 +7406,53 @@ var init_held = __esm({
   }
 });
 
+// plugins/pi/ui/picker/table.ts
+function table(wanted, rows, room, now) {
+  const columns = fitColumns(
+    wanted.flatMap((column) => measure(column, rows, room, now) ?? []),
+    room
+  );
+  const gap = piece(" ".repeat(GAP));
+  const lineOf2 = (cell) => columns.flatMap((column) => [gap, ...fit(cell(column), column.width)]).slice(1);
+  const titles = lineOf2(({ title: title2 }) => [piece(title2, "muted")]);
+  return [titles, ...rows.map((row) => lineOf2((column) => column.cell(row, now)))];
+}
+function age(moment, now) {
+  if (moment == null) return "";
+  const seconds = Math.max(0, now - moment) / 1e3;
+  const [unit, unitSeconds] = AGE_UNITS.find(([, least]) => seconds >= least) ?? ["s", 1];
+  return `${Math.floor(seconds / unitSeconds)}${unit}`;
+}
+function measure(column, rows, room, now) {
+  const widest = Math.max(0, ...rows.map((row) => widthOf(column.cell(row, now))));
+  if (widest === 0) return void 0;
+  const width = Math.min(room, Math.max(widest, column.title.length));
+  return { ...column, width, minWidth: Math.min(width, column.minWidth) };
+}
+function fitColumns(all, room) {
+  const columns = [...all];
+  const total = (key) => columns.reduce((sum, column) => sum + column[key] + GAP, -GAP);
+  while (columns.length > 1 && total("minWidth") > room) {
+    const leastImportant = columns.reduce((a, b) => b.importance < a.importance ? b : a);
+    columns.splice(columns.indexOf(leastImportant), 1);
+  }
+  const spare = (column) => column.width - column.minWidth;
+  while (columns.length > 0 && total("width") > room) {
+    const widest = columns.reduce((a, b) => spare(b) >= spare(a) ? b : a);
+    widest.width -= 1;
+  }
+  return columns;
+}
+var GAP, AGE_UNITS;
+var init_table = __esm({
+  "plugins/pi/ui/picker/table.ts"() {
+    "use strict";
+    init_line();
+    GAP = 2;
+    AGE_UNITS = Object.entries({ d: 86400, h: 3600, m: 60 });
+  }
+});
+
 // plugins/pi/sessions/rows.ts
 function isSession(row) {
   return "path" in row;
@@ -7684,7 +7471,10 @@ function sessionListStyle(ownId, days) {
     name: "Saved sessions",
     placeholder: "type to search",
     hints: ["enter resume", "esc close", "\u2191\u2193 move", "\u29BF open elsewhere", "* this Pi"],
-    columns: COLUMNS2,
+    layOut(rows, room, now) {
+      const [titles, ...lines] = table(COLUMNS, rows.filter(isSession), room, now);
+      return { titles, lines };
+    },
     // A `MoreRow` has no key, so the first new session is selected in its place.
     key: (row) => isSession(row) ? row.path : void 0,
     since: (row) => isSession(row) ? row.modified : null,
@@ -7702,7 +7492,7 @@ function titleCell(session) {
   if (session.flaw) return [piece("damaged: ", "error"), piece(titleOf(session), "muted")];
   return [piece(titleOf(session), "text", Boolean(session.name))];
 }
-var import_node_path17, SIZE_UNITS, COLUMNS2;
+var import_node_path17, SIZE_UNITS, COLUMNS;
 var init_rows2 = __esm({
   "plugins/pi/sessions/rows.ts"() {
     "use strict";
@@ -7710,7 +7500,7 @@ var init_rows2 = __esm({
     init_line();
     init_table();
     SIZE_UNITS = Object.entries({ GB: 1e9, MB: 1e6, kB: 1e3 });
-    COLUMNS2 = [
+    COLUMNS = [
       {
         title: "AGE",
         minWidth: 4,
@@ -7818,8 +7608,8 @@ var init_picker2 = __esm({
         if (more) items.push({ text: "Load more", extend: () => this.#addPage() });
         const longerSpans = days === ALL_DAYS ? [] : this.#spans.slice(1);
         for (const span of longerSpans) {
-          const text2 = span === ALL_DAYS ? "Show all" : `Show ${span} days`;
-          items.push({ text: text2, extend: () => this.#useSpan(span) });
+          const text = span === ALL_DAYS ? "Show all" : `Show ${span} days`;
+          items.push({ text, extend: () => this.#useSpan(span) });
         }
         const empty = filter ? "No session matches." : "No saved sessions here.";
         return { items, filter, empty };
@@ -7845,12 +7635,12 @@ var commands_exports = {};
 __export(commands_exports, {
   runCommand: () => runCommand
 });
-async function runCommand(name, text2, invocation) {
+async function runCommand(name, text, invocation) {
   await invocation.core.daemon.request("hello", {}, WAIT_FOR_DAEMON);
   if (name === "rds") await deleteTrees(invocation);
   else if (name !== "rs") await resumeChoice(invocation, CHOICES[name]);
-  else if (/^set(\s|$)/.test(text2)) await setPaging(invocation, text2);
-  else await browse(invocation, text2);
+  else if (/^set(\s|$)/.test(text)) await setPaging(invocation, text);
+  else await browse(invocation, text);
 }
 async function resumeChoice(invocation, choice) {
   const request = {
@@ -7886,9 +7676,9 @@ async function resume({ core, ctx }, session, verb) {
   });
   if (cancelled) await core.daemon.request("sessions.release", {});
 }
-async function setPaging({ core, ctx, typed }, text2) {
-  const [, key, value] = /^set\s+(page|days)\s+([+-]?\d+)$/.exec(text2) ?? [];
-  if (!key && text2 !== "set") {
+async function setPaging({ core, ctx, typed }, text) {
+  const [, key, value] = /^set\s+(page|days)\s+([+-]?\d+)$/.exec(text) ?? [];
+  if (!key && text !== "set") {
     throw new Error(`use ${typed} set page N (1 to 50) or ${typed} set days N (0 to 30)`);
   }
   const change = key && { [key]: Math.max(-1, Math.min(Number(value), 1e3)) };
@@ -7906,8 +7696,8 @@ async function deleteTrees({ core, ctx }) {
     notify(ctx, `No subagent trees to delete.${describeKept(kept)}`);
     return;
   }
-  const detail2 = `Your own sessions stay.${describeKept(kept)}`;
-  const isConfirmed = await ctx.ui.confirm(`Delete ${describeTrees(trees)}?`, detail2);
+  const detail = `Your own sessions stay.${describeKept(kept)}`;
+  const isConfirmed = await ctx.ui.confirm(`Delete ${describeTrees(trees)}?`, detail);
   if (!isConfirmed) return;
   const done = await core.daemon.request("sessions.clean", { ...dirs, trees }, WAIT_FOR_FILES);
   notify(ctx, `Deleted ${describeTrees(done.trees)}.${describeKept(done.kept)}`);
@@ -8106,9 +7896,9 @@ function registerChanges(pi, core) {
     },
     report
   });
-  function report({ checkout, changes: changes2, changes_unknown, branch, head_file }) {
+  function report({ checkout, changes, changes_unknown, branch, head_file }) {
     const fromTable = head_file?.endsWith("/tables.list") ? { branch } : {};
-    reporter.update({ checkout, changes: changes2, changes_unknown, ...fromTable });
+    reporter.update({ checkout, changes, changes_unknown, ...fromTable });
   }
   function isCounted() {
     const { repo, mode } = reporter.record;
@@ -8150,9 +7940,9 @@ function checkNoDraft(draft) {
 }
 function unsentTexts(prompts, draft) {
   const all = [
-    ...prompts.map((text2) => ({ text: text2, is_draft: false })),
+    ...prompts.map((text) => ({ text, is_draft: false })),
     { text: draft, is_draft: true }
-  ].filter(({ text: text2 }) => text2.trim() !== "");
+  ].filter(({ text }) => text.trim() !== "");
   let room = MAX_TOTAL_LENGTH;
   const shortestFirst = all.toSorted((one, other) => one.text.length - other.text.length);
   for (const [index, unsent] of shortestFirst.entries()) {
@@ -8184,8 +7974,8 @@ function registerClosing(pi, core, dialogs) {
   function unsent(queuedInPane = "", draft = editorText()) {
     const sent = queuedPrompts(core);
     const handed = sent.filter(({ handedAt }) => handedAt);
-    const typed = handed.reduce((rest, { text: text2 }) => rest.replace(text2, ""), queuedInPane);
-    return unsentTexts([typed.trim(), ...sent.map(({ text: text2 }) => text2)], draft);
+    const typed = handed.reduce((rest, { text }) => rest.replace(text, ""), queuedInPane);
+    return unsentTexts([typed.trim(), ...sent.map(({ text }) => text)], draft);
   }
   function close() {
     closingState(core).isExiting = true;
@@ -8636,13 +8426,13 @@ function statusDialog(dialog) {
   };
 }
 function summaryOf({ kind, title: title2, message: message2, component }) {
-  let text2 = [title2, message2].filter(Boolean).join("\n");
-  if (!text2 && component) {
+  let text = [title2, message2].filter(Boolean).join("\n");
+  if (!text && component) {
     succeeds(() => {
-      text2 = headingOf(component);
+      text = headingOf(component);
     });
   }
-  const [first = "A dialog is open", ...rest] = stripEscapes(text2).split("\n").filter((line) => line.trim());
+  const [first = "A dialog is open", ...rest] = stripEscapes(text).split("\n").filter((line) => line.trim());
   if (kind === "trust" || rest.length === 0) return first;
   return `${first.trim().replace(/[\p{L}\p{N}]$/u, "$&:")} ${rest.join(" ")}`;
 }
@@ -8736,10 +8526,10 @@ var UNKNOWN_SENDER = "<runtime>";
 function watchHandlers(pi, core) {
   logErrorsIn(core.home.state);
   core.keep("crashes", () => process.on("uncaughtExceptionMonitor", logOwnCrash));
-  function watched(place2, handler) {
+  function watched(place, handler) {
     const fail = (error) => {
       if (isStaleContext(error) && !isLoaded(pi)) return void 0;
-      logError(place2, error);
+      logError(place, error);
       throw error;
     };
     return ((...args) => {
@@ -8824,10 +8614,10 @@ function registerLaunch(pi, core, link) {
   async function queueHeldPrompt() {
     if (state.heldPrompt === void 0 || !isReady()) return;
     const queue = await link();
-    const text2 = state.heldPrompt;
-    if (text2 === void 0 || !isReady()) return;
+    const text = state.heldPrompt;
+    if (text === void 0 || !isReady()) return;
     hold(void 0);
-    const receipt = await queue.send({ text: text2, steer: false, expires_at: Infinity });
+    const receipt = await queue.send({ text, steer: false, expires_at: Infinity });
     state.message = receipt.message;
   }
   function queueSoon() {
@@ -8979,16 +8769,16 @@ var Commands = class {
     const options = {
       name,
       description: command.description,
-      handler: (text2, ctx) => this.#run(command, text2, ctx)
+      handler: (text, ctx) => this.#run(command, text, ctx)
     };
     this.#pi.registerCommand(key, options);
     command.registeredAs = name;
     if (name === command.name) this.#freeBefore.add(name);
   }
-  async #run(command, text2, ctx) {
-    const deferred = this.#deferredByTicket.get(text2);
+  async #run(command, text, ctx) {
+    const deferred = this.#deferredByTicket.get(text);
     if (deferred) {
-      this.#deferredByTicket.delete(text2);
+      this.#deferredByTicket.delete(text);
       await deferred(ctx);
       return;
     }
@@ -8996,11 +8786,11 @@ var Commands = class {
     this.chooseNames();
     if (this.typed(command.name) !== typed) {
       const options = { expandPromptTemplates: true, deliverAs: "followUp" };
-      this.#pi.sendUserMessage(`${typed} ${text2}`.trim(), options);
+      this.#pi.sendUserMessage(`${typed} ${text}`.trim(), options);
       return;
     }
     try {
-      await command.set.run(command.name, text2.trim(), ctx);
+      await command.set.run(command.name, text.trim(), ctx);
     } catch (error) {
       notify(ctx, `${typed}: ${messageOf(error)}`, command.set.failureLevel);
     }
@@ -9059,7 +8849,7 @@ function registerProfiles(pi, core, names) {
   }
   names.commands.add({
     descriptions: COMMANDS2,
-    run: async (name, text2, ctx) => (await profiles()).runCommand(name, text2, ctx),
+    run: async (name, text, ctx) => (await profiles()).runCommand(name, text, ctx),
     failureLevel: "error"
   });
   pi.on("session_start", async ({ reason }, ctx) => {
@@ -9123,7 +8913,7 @@ var import_pi_coding_agent6 = require("@earendil-works/pi-coding-agent");
 init_subprocess();
 init_comparison();
 var UNSEEN = { variables: [], wrappers: [], limits: ["programs"], choices: {} };
-var TIMEOUT_MS = 3e4;
+var TIMEOUT_MS2 = 3e4;
 function processReach(core) {
   return core.keep("reach", () => ({ variables: { ...process.env } }));
 }
@@ -9134,7 +8924,7 @@ async function readReach(core, ctx) {
 async function askPictl(core) {
   const kept = processReach(core);
   try {
-    const run = () => runProgram(core.install.pictl, ["plugin", "reach"], kept.variables, TIMEOUT_MS);
+    const run = () => runProgram(core.install.pictl, ["plugin", "reach"], kept.variables, TIMEOUT_MS2);
     kept.found ??= JSON.parse(await run());
     return kept.found;
   } catch {
@@ -9236,24 +9026,24 @@ var import_node_crypto3 = require("node:crypto");
 var import_node_fs12 = require("node:fs");
 var import_promises12 = require("node:fs/promises");
 var import_node_path16 = require("node:path");
-var import_node_util4 = require("node:util");
+var import_node_util3 = require("node:util");
 init_errors();
 init_files();
 var KEY_LENGTH = 16;
 async function writeEntry(home, last, entry, { hasWorked }) {
   const key = (0, import_node_crypto3.createHash)("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
   const path = (0, import_node_path16.join)(home.state, "restore", `${key}.json`);
-  if ((0, import_node_util4.isDeepStrictEqual)(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
+  if ((0, import_node_util3.isDeepStrictEqual)(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
   const stored = readJson(path);
   const isOwn = stored?.v !== 1 || [entry.instance, entry.restored_from].includes(stored.instance);
   if (!isOwn && (!hasWorked || isStillOpen(home.live, stored))) {
     return removeEntry(last, entry.instance);
   }
-  const text2 = `${JSON.stringify({ ...entry, saved_at: Date.now() })}
+  const text = `${JSON.stringify({ ...entry, saved_at: Date.now() })}
 `;
   try {
     await keepIfUnreadable(path);
-    await replaceFile(path, text2);
+    await replaceFile(path, text);
   } catch {
     return;
   }
@@ -9503,9 +9293,9 @@ function registerSessions(pi, core, { commands }) {
   const shared = core.keep("sessions.shared", () => ({}));
   commands.add({
     descriptions: COMMANDS3,
-    async run(name, text2, ctx) {
+    async run(name, text, ctx) {
       const { runCommand: runCommand2 } = await Promise.resolve().then(() => (init_commands(), commands_exports));
-      await runCommand2(name, text2, { pi, core, ctx, typed: commands.typed(name) });
+      await runCommand2(name, text, { pi, core, ctx, typed: commands.typed(name) });
     },
     failureLevel: "warning"
   });

@@ -11,6 +11,7 @@ const MAX_RETRY_INTERVAL_MS = 5000;
 const STABLE_AFTER_MS = 1000;
 /** What a person asks for, and would not expect to happen after being told that it had failed. */
 const COMMANDS = new Set<keyof Methods>([
+  "actions.run",
   "instances.answer",
   "instances.close",
   "instances.interrupt",

@@ -9,6 +9,7 @@ import {
 } from "@earendil-works/pi-tui";
 import { namedKeys } from "../dialogs/keys.ts";
 import type { Question } from "../../runtime/protocol.d.ts";
+import { wrap, type Line } from "../ui/picker/line.ts";
 import { typeInto } from "../ui/typing.ts";
 
 /** What is sent to a dialog. A null reply cancels it. */
@@ -42,12 +43,15 @@ export class Answer {
     return readings.find((index) => index >= 0) ?? -1;
   }
 
-  get hint(): string {
-    if (this.question.kind === "custom") return "your keys go to the dialog";
-    if (this.question.kind === "editor") return "type the text; ^J starts a new line";
-    return this.question.options.length > 0
-      ? "type an option or its number, or use ↑ ↓"
-      : "type your answer";
+  /** What comes after the question's text: an editor's draft, or the options. */
+  static lines(question: Question, answer: Answer | undefined, width: number): Line[] {
+    const draft = answer?.input.getValue() ?? question.prefill ?? "";
+    if (question.kind === "editor") return wrap(draft, width, "muted");
+    return question.options.flatMap((option, index) => {
+      const isChosen = index === answer?.chosen;
+      const text = `${isChosen ? "›" : " "} ${index + 1}. ${option}`;
+      return wrap(text, width, isChosen ? "accent" : "text", isChosen);
+    });
   }
 
   /** Returns what to send, if anything. */

@@ -1,10 +1,10 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { RowView } from "../../runtime/protocol.d.ts";
 import type { Core } from "../core.ts";
 import { jumpTo } from "../multiplexer/index.ts";
-import type { Instance } from "../../runtime/protocol.d.ts";
 import { pick } from "../ui/picker/picker.ts";
+import { Keys } from "./keys.ts";
 import { LiveList } from "./live-list.ts";
-import { InstancePreview } from "./preview.ts";
 import { instanceListStyle } from "./rows.ts";
 
 export async function showDashboard(
@@ -13,12 +13,16 @@ export async function showDashboard(
   core: Core,
   filter: string,
 ): Promise<void> {
-  await pick<Instance>(pi, ctx, {
-    style: instanceListStyle(core.id),
+  const list = new LiveList(core.daemon);
+  await pick<RowView>(pi, ctx, {
+    style: instanceListStyle(core.id, list),
     filter,
-    open: (show) => new LiveList(core.daemon, show),
-    preview: (picker) => new InstancePreview(core, picker),
-    async choose({ id }) {
+    open(show) {
+      list.show = show;
+      return list;
+    },
+    preview: (picker) => new Keys(core, list, picker),
+    async choose({ instance: { id } }) {
       if (id !== core.id) await jumpTo(core, id);
       return true;
     },

@@ -1,36 +1,41 @@
-// The rows that match a filter, kept fresh. Matching is the daemon's: a pushed change is only
-// the cue to ask again.
+// The served list, kept fresh. A pushed change is only the cue to ask again.
 
 import { matchesKey } from "@earendil-works/pi-tui";
 import type { Connection } from "../daemon/connection.ts";
 import type { Daemon } from "../daemon/daemon.ts";
 import { untilSilent } from "../daemon/silence.ts";
 import { isKind, messageOf } from "../../runtime/errors.ts";
-import type { Instance } from "../../runtime/protocol.d.ts";
+import type { ListView, RowView } from "../../runtime/protocol.d.ts";
 import type { Listing } from "../ui/picker/panel.ts";
 import type { Source } from "../ui/picker/picker.ts";
-import { repository } from "./cells.ts";
-import { nest } from "./nesting.ts";
 
 const RETRY_INTERVAL_MS = 1000;
+const SCOPE = { agents: true, remote: true };
 
 export class LiveList implements Source {
+  show: (listing: Listing<RowView>) => void = () => undefined;
+  /** The daemon's latest answer. */
+  view?: ListView;
+  /** The id of the row under the cursor. */
+  selected?: string;
   readonly #daemon: Daemon;
-  readonly #show: (listing: Listing<Instance>) => void;
   #connection?: Connection;
   #filter = "";
-  /** Each row's place. It is the daemon's when first seen, and then stays, so that no row moves under the cursor. */
-  readonly #places = new Map<string, number>();
-  #placesFilter = "";
+  #shownFilter = "";
+  #keepsOrder = true;
   #isGrouped = false;
+  #width?: number;
   #loading?: Promise<void>;
   #isOutdated = false;
-  #retryTimer?: NodeJS.Timeout;
+  #timer?: NodeJS.Timeout;
   #isClosed = false;
 
-  constructor(daemon: Daemon, show: (listing: Listing<Instance>) => void) {
+  constructor(daemon: Daemon) {
     this.#daemon = daemon;
-    this.#show = show;
+  }
+
+  get isUnfiltered(): boolean {
+    return this.#filter === "";
   }
 
   setFilter(filter: string): void {
@@ -38,9 +43,16 @@ export class LiveList implements Source {
     this.#refresh();
   }
 
+  setWidth(width: number): void {
+    if (width === this.#width) return;
+    this.#width = width;
+    this.#refresh();
+  }
+
   handleInput(data: string): boolean {
-    if (!matchesKey(data, "ctrl+g")) return false;
-    this.#isGrouped = !this.#isGrouped;
+    if (matchesKey(data, "ctrl+g")) this.#isGrouped = !this.#isGrouped;
+    else if (matchesKey(data, "ctrl+l")) this.#keepsOrder = false;
+    else return false;
     this.#refresh();
     return true;
   }
@@ -51,7 +63,7 @@ export class LiveList implements Source {
 
   close(): void {
     this.#isClosed = true;
-    clearTimeout(this.#retryTimer);
+    clearTimeout(this.#timer);
     this.#connection?.close();
   }
 
@@ -72,31 +84,28 @@ export class LiveList implements Source {
     while (this.#isOutdated && !this.#isClosed) {
       this.#isOutdated = false;
       const filter = this.#filter;
-      const request = { filter: { text: filter, best_first: true }, agents: true, remote: true };
-      const { instances, problems } = await connection.request("instances.list", request);
-      this.#show({
-        items: nest(this.#arrange(instances, filter)),
-        filter,
-        empty: filter ? "No live Pi matches." : "No Pi is running.",
-        warnings: problems.map(({ source, message }) => `${source}: ${message}`),
-      });
+      const isRefiltered = filter !== this.#shownFilter;
+      const order = this.#keepsOrder && !isRefiltered ? this.view?.order : undefined;
+      const selected = isRefiltered ? undefined : this.selected;
+      this.#keepsOrder = true;
+      const request = { filter, order, selected, grouped: this.#isGrouped, width: this.#width };
+      this.view = await connection.request("views.list", { ...request, ...SCOPE });
+      this.#shownFilter = filter;
+      const { rows, empty, problems, refresh_ms } = this.view;
+      const warnings = problems.map(({ source, message }) => `${source}: ${message}`);
+      if (!this.#refreshAfter(refresh_ms)) return;
+      this.show({ items: rows, filter, empty, warnings });
     }
   }
 
-  #arrange(rows: Instance[], filter: string): Instance[] {
-    if (filter !== this.#placesFilter) this.#places.clear();
-    this.#placesFilter = filter;
-    for (const { id } of rows) {
-      if (!this.#places.has(id)) this.#places.set(id, this.#places.size);
-    }
-    const placeOf = ({ id }: Instance) => this.#places.get(id) ?? 0;
-    const placed = rows.toSorted((a, b) => placeOf(a) - placeOf(b));
-    return this.#isGrouped
-      ? placed.toSorted((a, b) => repository(a).localeCompare(repository(b)))
-      : placed;
+  /** Returns false if the list has been closed. */
+  #refreshAfter(delayMs: number): boolean {
+    clearTimeout(this.#timer);
+    if (!this.#isClosed) this.#timer = setTimeout(() => this.#refresh(), delayMs).unref();
+    return !this.#isClosed;
   }
 
-  /** It has a connection of its own, because the daemon polls tmux until a live subscription ends. */
+  /** The list has a connection of its own, because the daemon polls tmux until a live subscription ends. */
   async #subscribe(): Promise<Connection> {
     const connection = await this.#daemon.open();
     this.#connection = connection;
@@ -110,17 +119,15 @@ export class LiveList implements Source {
     untilSilent(connection).catch((error: unknown) => {
       if (this.#connection === connection) this.#onFailure(messageOf(error));
     });
-    await connection.request("instances.subscribe", { live: true, agents: true, remote: true });
+    await connection.request("instances.subscribe", { live: true, ...SCOPE });
     return connection;
   }
 
   #onFailure(cause: string): void {
     this.#connection?.close();
     this.#connection = undefined;
-    if (this.#isClosed) return;
+    if (!this.#refreshAfter(RETRY_INTERVAL_MS)) return;
     const advice = "Trying again; if it was stopped, any pictl command starts it.";
-    this.#show({ items: [], failed: true, empty: `No list: ${cause}. ${advice}` });
-    clearTimeout(this.#retryTimer);
-    this.#retryTimer = setTimeout(() => this.#refresh(), RETRY_INTERVAL_MS).unref();
+    this.show({ items: [], failed: true, empty: `No list: ${cause}. ${advice}` });
   }
 }

@@ -1,12 +1,10 @@
 import { test } from "node:test";
 import { Input } from "@earendil-works/pi-tui";
-import type { Instance } from "../../runtime/protocol.d.ts";
 import { stripMarkers } from "../text.ts";
 import { drawPanel, type Colors } from "../ui/picker/panel.ts";
-import { questionLines } from "./preview-lines.ts";
-import { instanceListStyle } from "./rows.ts";
+import { Answer } from "./answer.ts";
+import { instanceListStyle, lineOf } from "./rows.ts";
 
-const NOW = 10_000_000;
 const NO_COLORS: Colors = {
   fg: (_color, text) => text,
   bg: (_color, text) => text,
@@ -14,36 +12,20 @@ const NO_COLORS: Colors = {
   inverse: (text) => text,
   getBgAnsi: (color) => color,
 };
-const QUESTION = {
-  id: "q",
-  text: "Allow this?",
-  options: ["Yes", "No"],
-  commands: ["bash: rm -rf dist"],
-};
+const QUESTION = { id: "q", kind: "select", text: "Allow this?", options: ["Yes", "No"] };
+const HINTS = ["enter jump", "esc leave", "^R answer", "^A new", "^D diff", "^Q close it"];
+const pieces = (text = "") => [{ text, role: "plain", bold: false }];
+const TEXT = ["bash: rm -rf dist", "Allow this?"].map((text) => lineOf(pieces(text)));
 const ROWS = [
-  {
-    id: "a",
-    status: "waiting",
-    reason: "dialog",
-    attention: "dialog",
-    project: "shop",
-    branch: "fix-upload",
-    detail: "Allow this?",
-    changes: { files: 1, added: 14, removed: 1 },
-  },
-  {
-    id: "b",
-    status: "finished",
-    attention: "result",
-    unread: true,
-    project: "api",
-    name: "日本語のテスト",
-  },
-  { id: "own", status: "running", reason: "tool", tools: ["bash"], project: "docs", mode: "rpc" },
-].map(
-  (keys) =>
-    ({ status_since: NOW - 90_000, children: { running: 0, dialog: 0 }, ...keys }) as Instance,
-);
+  ["a", "?  1m  shop/fix-upload     Allow this?  +14 -1"],
+  ["b", "●  1m  api 日本語のテスト  done"],
+  ["own", "▸  1m  docs                working"],
+].map(([id, line]) => ({
+  instance: { id },
+  line: pieces(line),
+  cells: { facts: pieces("no pane") },
+}));
+const LIST = { view: { summary: pieces("? 1 asking") }, setWidth: () => undefined };
 
 for (const [width, height] of [
   [80, 24],
@@ -53,13 +35,19 @@ for (const [width, height] of [
   test(`the dashboard at ${width} by ${height}`, (t) => {
     const listing = { items: ROWS, empty: "" };
     const view = {
-      style: instanceListStyle("own"),
+      style: instanceListStyle("own", LIST),
       listing,
       filter: new Input(),
-      preview: { page: (room: number) => ({ lines: questionLines(QUESTION, -1, room), note: "" }) },
+      preview: {
+        hints: HINTS,
+        page: (room = 0) => ({
+          lines: [...TEXT, ...Answer.lines(QUESTION, undefined, room)],
+          note: "",
+        }),
+      },
       selected: 0,
       maxRows: 3,
-      now: NOW,
+      now: 0,
     };
     t.assert.snapshot(stripMarkers(drawPanel(view, NO_COLORS, width, height).join("\n")), {
       serializers: [String],

@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import type { SavedSession } from "../../runtime/protocol.d.ts";
 import { piece, type Line } from "../ui/picker/line.ts";
 import type { ListStyle } from "../ui/picker/panel.ts";
-import { age, type Column } from "../ui/picker/table.ts";
+import { age, table, type Column } from "../ui/picker/table.ts";
 
 /** A row that makes the list longer when it is chosen. */
 export interface MoreRow {
@@ -55,7 +55,10 @@ export function sessionListStyle(ownId: string, days: () => number): ListStyle<R
     name: "Saved sessions",
     placeholder: "type to search",
     hints: ["enter resume", "esc close", "↑↓ move", "⦿ open elsewhere", "* this Pi"],
-    columns: COLUMNS,
+    layOut(rows, room, now) {
+      const [titles, ...lines] = table(COLUMNS, rows.filter(isSession), room, now);
+      return { titles, lines };
+    },
     // A `MoreRow` has no key, so the first new session is selected in its place.
     key: (row) => (isSession(row) ? row.path : undefined),
     since: (row) => (isSession(row) ? row.modified : null),

@@ -44,6 +44,7 @@ macro_rules! messages {
     };
 }
 
+pub mod actions;
 pub mod daemon;
 pub mod instances;
 pub mod link;
@@ -52,6 +53,7 @@ pub mod profiles;
 pub mod restore;
 pub mod sessions;
 pub mod tmux;
+pub mod views;
 
 /// A longer prompt, message or handoff is refused.
 pub const MAX_TEXT_BYTES: usize = 1024 * 1024;
@@ -70,6 +72,7 @@ pub(crate) trait Catalogue {
 }
 
 pub(crate) fn describe(catalogue: &mut impl Catalogue) {
+    actions::describe(catalogue);
     daemon::describe(catalogue);
     instances::describe(catalogue);
     link::describe(catalogue);
@@ -78,6 +81,7 @@ pub(crate) fn describe(catalogue: &mut impl Catalogue) {
     restore::describe(catalogue);
     sessions::describe(catalogue);
     tmux::describe(catalogue);
+    views::describe(catalogue);
 }
 
 /// The result of a method that has nothing to report.

@@ -128,9 +128,43 @@ fn a_huge_paste_is_refused_and_what_was_typed_stays() {
     pi.pane.wait_frame(&["up to 1,000 characters", "/ mys "], &[]);
 
     pi.pane.press(&["C-e"]);
-    pi.pane.wait_screen("rename › myself");
+    pi.pane.wait_screen("rename myself › myself");
     pi.pane.paste(&huge);
     pi.pane.wait_screen("up to 100,000 characters");
     pi.pane.type_text("2\r");
     pi.wait_record("its name", |record| record["name"] == "myself2");
+}
+
+#[test]
+fn it_replies_interrupts_mutes_marks_and_finds_who_needs_you() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux();
+    let own = sandbox.pi().args(["--name", "myself"]).in_pane(&tmux.window("work"));
+    let other = sandbox.pi().args(["--name", "helper"]).in_pane(&tmux.window("work"));
+    let _asks = sandbox.fake().state("waiting/dialog").with(json!({"name": "asks"})).start();
+    let screen = &own.pane;
+    own.submit("/dashboard helper");
+    wait_selected(screen, "helper");
+
+    let answer = sandbox.model().hold("more please");
+    screen.press(&["C-r"]);
+    screen.wait_screen("to helper ›");
+    screen.run("more please");
+    answer.wait_reached();
+    screen.wait_frame(&["delivered", "thinking"], &[]);
+    screen.press(&["C-x"]);
+    other.wait_state("stopped/cancelled");
+    screen.press(&["C-t"]);
+    sandbox.wait_row("the mark", |row| row["name"] == "helper" && row["unread"] == true);
+    screen.press(&["C-s"]);
+    screen.wait_screen("muted · ");
+
+    screen.press(&["C-u"]);
+    screen.wait_screen("1 of 3");
+    screen.press(&["Down"]);
+    screen.wait_screen("2 of 3");
+    screen.press(&["C-o"]);
+    wait_selected(screen, "asks");
+    screen.press(&["?"]);
+    screen.wait_frame(&["mute or unmute", "go to the next that needs you"], &[]);
 }

@@ -178,3 +178,29 @@ fn the_second_tab_searches_and_resumes_saved_sessions() {
     assert_eq!(row["pid"], pid);
     assert_eq!(row["project"], "shop");
 }
+
+#[test]
+fn a_jump_does_not_wait_for_a_prompt_to_an_agent_that_does_not_answer() {
+    let sandbox = Sandbox::bare();
+    let tmux = sandbox.tmux();
+    let (pane, wanted) = (tmux.window("work"), tmux.window("work"));
+    let _wanted = sandbox.fake().in_pane(&wanted).with(json!({"name": "wanted"})).start();
+    let fields = json!({"pid": std::process::id(), "extension_version": VERSION, "name": "slow"});
+    let slow = sandbox.fake().with(fields).start();
+    let mut link = sandbox.connect();
+    link.call("link.register", json!({"id": slow.id}));
+    let client = tmux.attach("work");
+    open(&pane);
+    pane.type_text("slow");
+    pane.wait_frame(&["slow"], &["wanted"]);
+    pane.press(&["C-r", "g", "o", "Enter"]);
+    let sent = std::iter::from_fn(|| link.receive()).find(|request| request["method"] == "link.send").unwrap();
+
+    pane.press(&["C-u"]);
+    pane.type_text("wanted\r");
+
+    client.wait_viewing(&wanted);
+    // Only a prompt that is still awaited can fail for this cause.
+    link.send(&json!({"jsonrpc": "2.0", "id": sent["id"], "error": {"code": 1, "message": "out of order"}}));
+    pane.wait_screen("out of order");
+}

@@ -58,7 +58,7 @@ fn every_command_reports_a_suspended_daemon_and_none_acts_later() {
     );
     let mut reads = start_all(&sandbox, [&["ls"], &["read", id], &["diff", id], &["wait", id], &["answer", id]]);
     let script = format!(
-        r#"require("pictl.ask").request("instances.rename", {{ target = "{id}", name = "late" }})
+        r#"require("pictl.ask").request("actions.run", {{ action = "rename", id = "{id}", answers = {{ name = "late" }} }})
         await("the failure", function() return notices[1] end)
         io.stdout:write(notices[1])"#
     );

@@ -23,9 +23,7 @@ fn run_a_task_from_start_to_end(sandbox: &Sandbox, screen: &Pane) {
     screen.run("fix 'it' $now");
     screen.wait_screen("branch ›");
     screen.run("no..branch");
-    screen.wait_screen("no..branch\"");
-    screen.press(&["C-a"]);
-    screen.wait_screen("new Pi › fix 'it' $now");
+    screen.wait_frame(&["no..branch\"", "new Pi › fix 'it' $now"], &[]);
     screen.press(&["Enter"]);
     screen.wait_screen("branch ›");
     screen.press(&["C-e", "C-u"]);
@@ -128,7 +126,10 @@ fn neovim_starts_awaits_compares_renames_and_closes() {
         io.stdout:write(vim.fn.getline("$"), "\n")
         run("PictlRename second name", "renamed")
         choose("second name")
-        vim.fn.confirm = function(question) io.stdout:write(question) return 1 end
+        vim.ui.input = function(_, on_text)
+          io.stdout:write(table.concat(vim.fn.getline(1, "$"), "\n"))
+          on_text("y")
+        end
         run("PictlClose worktree", "closed")"#;
 
     let printed = sandbox.run(sandbox.neovim(script).current_dir(sandbox.folder("app"))).success().stdout;

@@ -213,7 +213,7 @@ fn a_task_from_the_dashboard_takes_nothing_of_the_selected_one() {
     for (screen, open, [chosen, started], branch, folder) in [
         (&desk, "clear; pictl", ["worktrees/taxes", "started"], "coupons", "home/app-worktrees/coupons/src"),
         (&desk, "clear; pictl", ["worktrees/taxes", "started"], "", "home/app/src"),
-        (&pi.pane, "/dashboard", ["1 of 1", "Started"], "refunds", "home/app-worktrees/refunds/src"),
+        (&pi.pane, "/dashboard", ["1 of 1", "started"], "refunds", "home/app-worktrees/refunds/src"),
     ] {
         screen.run(open);
         screen.wait_screen("selected");

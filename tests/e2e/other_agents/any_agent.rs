@@ -102,5 +102,5 @@ fn neovim_offers_only_the_rows_on_which_a_command_works() {
 
     let printed = sandbox.run(&mut sandbox.neovim(script)).success().stdout;
 
-    assert_eq!(printed, "·  app  plain  idle\n·  app  plain  idle | ·  app  stranger  aider  idle\n");
+    assert_eq!(printed, "·  app plain  idle\n·  app plain  idle | ·  app stranger  aider · idle\n");
 }

@@ -12,13 +12,13 @@ use pictl_protocol::methods::instances::{Attach, Chat, Detached, GetQuestion, In
 use pictl_protocol::methods::profiles::ListHandoffs;
 use pictl_protocol::question::QuestionKind;
 use pictl_protocol::rpc::{Error, ErrorKind, Notification};
+use pictl_view::question::ANSWER_IN_PANE;
+use pictl_view::receipts::check_delivery;
 use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
 
 use self::screen::Screen;
 use crate::answering::Response;
-use crate::daemon::receipt::check_delivery;
 use crate::daemon::{self, Daemon};
-use crate::output::question::ANSWER_IN_PANE;
 use crate::terminal::line_editing;
 use crate::terminal::{self, RawMode, control};
 use crate::{caller, input, output};
@@ -128,7 +128,9 @@ fn handle_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Re
             screen.input.reset();
         }
         Some((KeyCode::Esc, _)) => {
-            screen.remark(&output::receipts::interruption(&Daemon::connect()?.call(&Interrupt { target, caller })?))?;
+            screen.remark(&pictl_view::receipts::interruption(
+                &Daemon::connect()?.call(&Interrupt { target, caller })?,
+            ))?;
         }
         Some((KeyCode::Up, true)) => {
             if let Some(taken) = Daemon::connect()?.call(&TakeBack { target, caller })?.taken {
@@ -164,7 +166,8 @@ fn handle_answer_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> any
     };
     let Some(response) = response else { return Ok(()) };
     let was_a_key = matches!(response, Response::Keys(_));
-    let still_open = response.send(&mut Daemon::connect()?, id.as_str(), &answering.question.id, width);
+    let still_open =
+        crate::answering::send(response, &mut Daemon::connect()?, id.as_str(), &answering.question.id, width);
     // Someone else's key may have changed the dialog.
     let still_open = still_open.or_else(|refusal| fetch_question(id, screen).and(Err(refusal.into())))?;
     if still_open.is_some() {

@@ -5,15 +5,15 @@ use std::time::Instant;
 
 use pictl_protocol::conversation::{Activity, ChatUpdate, Speaker};
 use pictl_protocol::question::{Question, QuestionKind};
+use pictl_view::question::ANSWER_IN_PANE;
+use pictl_view::{ACCENT, Cell, MUTED, PLAIN, WARNING};
 use ratatui::crossterm::cursor::{MoveToColumn, MoveUp};
 use ratatui::crossterm::queue;
 use ratatui::crossterm::terminal::{Clear, ClearType, DisableLineWrap, EnableLineWrap};
 use tui_input::Input;
 
 use crate::answering::{Answering, IGNORE_KEYS_FOR, TYPING_PAUSE};
-use crate::output::question::ANSWER_IN_PANE;
-use crate::output::table::Cell;
-use crate::output::{self, CYAN, DIM, PLAIN, YELLOW};
+use crate::output;
 
 const MAX_QUEUED_SHOWN: usize = 3;
 
@@ -61,16 +61,16 @@ impl Screen {
                 }
                 self.clear_draft();
             }
-            self.print(&output::chat::lines(&message))?;
+            self.print(&pictl_view::chat::lines(&message))?;
         }
         self.draft.extend(draft.map(|draft| draft.text));
         if let Some(end) = self.draft[self.printed..].rfind('\n').map(|at| self.printed + at + 1) {
-            self.print(&output::chat::prefixed("", &self.draft[self.printed..end], PLAIN))?;
+            self.print(&Cell::lines("", &self.draft[self.printed..end], PLAIN))?;
             self.printed = end;
         }
         if let Some(activity) = activity {
-            if !self.interactive && activity.dialog != self.activity.dialog {
-                self.print(&Vec::from_iter(dialog_line(&activity)))?;
+            if !self.interactive && activity.dialog.is_some() && activity.dialog != self.activity.dialog {
+                self.print(&[pictl_view::chat::state(&activity)])?;
             }
             self.activity = activity;
         }
@@ -94,9 +94,9 @@ impl Screen {
         let Some(question) = question else { return Ok(()) };
         let is_redrawn = self.interactive && question.screen.is_some();
         self.print(&if is_redrawn {
-            output::question::commands(&question)
+            pictl_view::question::commands(&question)
         } else {
-            output::question::lines(&question)
+            pictl_view::question::lines(&question)
         })?;
         self.answering = Some(Answering::new(question));
         Ok(())
@@ -130,7 +130,7 @@ impl Screen {
     }
 
     pub fn remark(&mut self, text: &str) -> io::Result<()> {
-        self.print(&[Cell::new(&format!("[{text}]"), DIM)])
+        self.print(&[Cell::new(&format!("[{text}]"), MUTED)])
     }
 
     pub fn draw_prompt(&mut self) -> io::Result<()> {
@@ -138,17 +138,14 @@ impl Screen {
             return Ok(());
         }
         let width = output::terminal_width(io::stdout()).unwrap_or(80).saturating_sub(1);
-        let Activity { working, tools, queued, .. } = &self.activity;
+        let Activity { tools, queued, .. } = &self.activity;
         let unfinished = Some(&self.draft[self.printed..]).filter(|line| !line.is_empty());
         let latest = unfinished.or_else(|| tools.last()?.output.lines().next_back());
         let mut lines = Vec::from_iter(latest.map(|line| Cell::new(output::tail(line, width), PLAIN)));
         let waiting = queued.iter().rev().take(MAX_QUEUED_SHOWN).rev();
-        lines.extend(waiting.map(|message| Cell::new(&format!("queued: {}", message.text), DIM)));
+        lines.extend(waiting.map(|message| Cell::new(&format!("queued: {}", message.text), MUTED)));
         let asked = self.answering.as_ref().map(how_to_answer);
-        lines.push(asked.or_else(|| dialog_line(&self.activity)).unwrap_or_else(|| match working {
-            true => Cell::new("working", CYAN).and(" · enter steers · esc interrupts · ^D detaches", DIM),
-            false => Cell::new("ready · enter sends · ^D detaches", DIM),
-        }));
+        lines.push(asked.unwrap_or_else(|| pictl_view::chat::state(&self.activity)));
 
         let mut output = self.erase()?;
         // The daemon has left only colours in a dialog's screen.
@@ -160,7 +157,7 @@ impl Screen {
         lines.iter().try_for_each(|line| write!(output, "{}\r\n", output::styled(&line.cut_to(width))))?;
         let input = self.answering.as_ref().map_or(&self.input, |open| &open.input);
         let (typed, cursor) = output::input_line(input, width.saturating_sub(2));
-        write!(output, "{}", output::styled(&Cell::new("› ", CYAN).join(typed)))?;
+        write!(output, "{}", output::styled(&Cell::new("› ", ACCENT).join(typed)))?;
         queue!(output, MoveToColumn(2 + cursor as u16))?;
         flush(&output)
     }
@@ -196,15 +193,12 @@ impl Drop for Screen {
 
 fn how_to_answer(answering: &Answering) -> Cell {
     match answering.question.kind {
-        QuestionKind::InPane => Cell::new(ANSWER_IN_PANE, YELLOW).and(" · enter jumps there", DIM),
-        QuestionKind::Custom => Cell::new(answering.hint(), YELLOW).and(" · ^D detaches", DIM),
-        _ => Cell::new(answering.hint(), YELLOW).and(" · esc cancels", DIM),
+        QuestionKind::InPane => Cell::new(ANSWER_IN_PANE, WARNING).and(" · enter jumps there", MUTED),
+        QuestionKind::Custom => {
+            Cell::new(pictl_view::question::hint(&answering.question), WARNING).and(" · ^D detaches", MUTED)
+        }
+        _ => Cell::new(pictl_view::question::hint(&answering.question), WARNING).and(" · esc cancels", MUTED),
     }
-}
-
-fn dialog_line(activity: &Activity) -> Option<Cell> {
-    let title = activity.dialog.as_ref()?.title.as_deref().unwrap_or("a dialog is open");
-    Some(Cell::new(&format!("waiting for an answer to a dialog: {title}"), YELLOW))
 }
 
 fn flush(output: &[u8]) -> io::Result<()> {

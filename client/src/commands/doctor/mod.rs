@@ -5,9 +5,10 @@ mod tmux_plugin;
 
 use anyhow::ensure;
 use pictl_protocol::text::sanitize;
+use pictl_view::{ERROR, MUTED, SUCCESS, WARNING};
 use serde::Serialize;
 
-use crate::output::{self, DIM, GREEN, RED, YELLOW, say};
+use crate::output::{self, say};
 
 /// Check Pi, tmux, git and pictl, and name the fix for each fault
 #[derive(clap::Args)]
@@ -57,11 +58,11 @@ impl Finding {
 
     fn print(&self) -> std::io::Result<()> {
         let (word, style) = match self.level {
-            Level::Ok => ("ok", GREEN),
-            Level::Warning => ("warn", YELLOW),
-            Level::Failure => ("FAIL", RED.bold()),
+            Level::Ok => ("ok", SUCCESS),
+            Level::Warning => ("warn", WARNING),
+            Level::Failure => ("FAIL", ERROR.bold()),
         };
         say!("{style}{word:4}{style:#}  {:11}  {}", self.check, sanitize(&self.message))?;
-        self.fix.as_ref().map_or(Ok(()), |fix| say!("{:19}{DIM}fix:{DIM:#} {}", "", sanitize(fix)))
+        self.fix.as_ref().map_or(Ok(()), |fix| say!("{:19}{MUTED}fix:{MUTED:#} {}", "", sanitize(fix)))
     }
 }

@@ -15,6 +15,7 @@ use pictl_protocol::restore::{FlagAnswer, FlagAnswers, RestoreEntry, VERSION};
 use pictl_protocol::text::{sanitize, shell_line, shell_word};
 use pictl_protocol::versioned;
 use pictl_protocol::word_list::is_among;
+use pictl_view::consent::{self, Consent};
 use serde::Serialize;
 
 use crate::agents::{self, OtherAgent};
@@ -141,15 +142,9 @@ impl PlannedFlag {
 
 /// `None` for anything but a yes or a no.
 fn ask_to_keep(title: &str, flag: &PlannedFlag) -> io::Result<Option<bool>> {
-    let mut stderr = io::stderr();
-    writeln!(stderr, "{} had an extension's flag, which may start work: {}", sanitize(title), sanitize(&flag.text()))?;
-    write!(stderr, "Give it again, now and at later restores? [y/n, Enter to decide later] ")?;
-    let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
-    Ok(match answer.trim().to_lowercase().as_str() {
-        "y" | "yes" => Some(true),
-        "n" | "no" => Some(false),
-        _ => None,
-    })
+    let Consent { lines, question } = consent::keep_flag(title, &flag.text());
+    write!(io::stderr(), "{}\n{question} [y/n, Enter to decide later] ", sanitize(&lines.concat()))?;
+    Ok(consent::yes_or_no(&io::stdin().lines().next().transpose()?.unwrap_or_default()))
 }
 
 /// Another agent's flags are checked again, because a later release may know one to be unsafe.

@@ -3,15 +3,16 @@
 use std::io;
 
 use anyhow::ensure;
-use pictl_protocol::methods::restore::{Restorable, RestoreState};
+use pictl_protocol::methods::restore::Restorable;
 use pictl_protocol::restore::Unfinished;
 use pictl_protocol::text::sanitize;
 use pictl_protocol::time::Timestamp;
+use pictl_view::table::{Column, Table};
+use pictl_view::{ACCENT, Cell, ERROR, MUTED, PLAIN, SUCCESS, WARNING};
 use serde::Serialize;
 
 use super::flags::{Decision, PlannedFlag};
-use crate::output::table::{Cell, Column, Table};
-use crate::output::{self, CYAN, DIM, GREEN, PLAIN, RED, YELLOW, say};
+use crate::output::{self, say};
 
 const HOW_TO_AGREE: &str =
     "To go on like this, type a prompt in its pane. Or quit it there, and start it as you did before; its entry stays.";
@@ -51,16 +52,20 @@ impl Report {
 
     pub fn add(&mut self, entry: Restorable, outcome: Outcome, flag_plan: Vec<PlannedFlag>) -> io::Result<()> {
         let (word, style, detail) = match &outcome {
-            Outcome::Planned(place) => ("would go", CYAN, format!("to {place}")),
-            Outcome::Restored(place) => ("restored", GREEN, format!("in {place}")),
-            Outcome::Pending(place) => ("pending", YELLOW, format!("in {place}; it may be asking a question")),
-            Outcome::Held(detail) => ("held", YELLOW, detail.clone()),
-            Outcome::Skipped(cause) => ("skipped", YELLOW, format!("because {cause}")),
-            Outcome::Failed(cause) => ("failed:", RED, cause.clone()),
+            Outcome::Planned(place) => ("would go", ACCENT, format!("to {place}")),
+            Outcome::Restored(place) => ("restored", SUCCESS, format!("in {place}")),
+            Outcome::Pending(place) => ("pending", WARNING, format!("in {place}; it may be asking a question")),
+            Outcome::Held(detail) => ("held", WARNING, detail.clone()),
+            Outcome::Skipped(cause) => ("skipped", WARNING, format!("because {cause}")),
+            Outcome::Failed(cause) => ("failed:", ERROR, cause.clone()),
         };
         if !self.json {
             let progress = format!("[{}/{}]", self.lines.len() + 1, self.total);
-            say!("{DIM}{progress}{DIM:#} {}: {style}{word}{style:#} {}", sanitize(&title(&entry)), sanitize(&detail))?;
+            say!(
+                "{MUTED}{progress}{MUTED:#} {}: {style}{word}{style:#} {}",
+                sanitize(&title(&entry)),
+                sanitize(&detail)
+            )?;
             let is_started = !matches!(outcome, Outcome::Skipped(_) | Outcome::Failed(_));
             let advice = matches!(outcome, Outcome::Held(_)).then(|| HOW_TO_AGREE.into());
             for line in describe(&entry, &flag_plan).into_iter().chain(advice).filter(|_| is_started) {
@@ -96,7 +101,9 @@ pub fn describe(Restorable { entry, .. }: &Restorable, flags: &[PlannedFlag]) ->
     }
     let Unfinished { running, queued, .. } = entry.unfinished.unwrap_or_default();
     lines.extend(running.then(|| "whose run was cut off, and does not go on by itself".into()));
-    lines.extend((queued > 0).then(|| format!("which lost {}", output::count(queued.into(), "queued prompt"))));
+    lines.extend(
+        (queued > 0).then(|| format!("which lost {}", pictl_view::words::count(queued.into(), "queued prompt"))),
+    );
     lines
 }
 
@@ -125,7 +132,7 @@ fn describe_flags(flags: &[PlannedFlag]) -> Vec<String> {
 }
 
 pub fn title(Restorable { entry, .. }: &Restorable) -> String {
-    let folder = output::tilde(&entry.cwd);
+    let folder = pictl_view::words::tilde(&entry.cwd);
     let place = entry.other_agent().map_or_else(|| folder.clone(), |agent| format!("{agent} in {folder}"));
     entry.name.as_ref().map_or_else(|| place.clone(), |name| format!("{name} ({place})"))
 }
@@ -146,18 +153,12 @@ pub fn list(entries: &[Restorable], json: bool) -> io::Result<()> {
     ];
     let cells = |restorable @ Restorable { key, state, entry, .. }: &Restorable| {
         vec![
-            Cell::new(&format!("{key:.8}"), DIM),
-            match state {
-                RestoreState::Interrupted => Cell::new("interrupted", YELLOW),
-                RestoreState::Closed => Cell::new("closed", DIM),
-                RestoreState::Pending => Cell::new("pending", CYAN),
-                RestoreState::Elsewhere => Cell::new("elsewhere", DIM),
-                RestoreState::Live => Cell::new("live", GREEN),
-            },
-            Cell::new(&output::short_duration(Timestamp::now().since(entry.saved_at)), DIM),
+            Cell::new(&format!("{key:.8}"), MUTED),
+            pictl_view::list::cells::restore_state(*state),
+            Cell::new(&pictl_view::words::short_duration(Timestamp::now().since(entry.saved_at)), MUTED),
             Cell::new(&title(restorable), PLAIN),
             Cell::new(&entry.place_label().unwrap_or_default(), PLAIN),
         ]
     };
-    Table { columns, rows: entries.iter().map(cells).collect() }.print()
+    output::print_table(&Table { columns, rows: entries.iter().map(cells).collect() })
 }

@@ -1,111 +1,61 @@
-//! The lines that are asked for before a Pi is started, renamed or closed.
+//! An action whose lines are being typed.
 
-use std::sync::Arc;
-
-use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Caller, Close, Rename};
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::methods::actions::{Ask, Asking, Offer, RunAction};
 use tui_input::Input;
 
-use super::Task;
-use super::tasks::NewPi;
-use crate::output;
-use crate::output::instances::cells;
-
-/// A line that is being typed. Each ends with Enter, so that no single stray key closes a Pi.
-pub struct Entry {
-    pub purpose: Purpose,
+/// An action, with what has been asked for it and what is still to ask.
+#[derive(Debug)]
+pub struct Attempt {
+    pub offer: Offer,
+    pub request: RunAction,
+    /// The lines for this call. Each holds what was typed for it, once it has been.
+    asks: Vec<Ask>,
+    answered: usize,
     pub input: Input,
 }
 
-pub enum Purpose {
-    FirstPrompt(NewPi),
-    Branch(NewPi),
-    Name(Arc<Instance>),
-    Close(Arc<Instance>),
-    Consent(Consent),
-}
-
-/// A close that needs a further yes.
-pub struct Consent {
-    pub row: Arc<Instance>,
-    /// What a yes sends.
-    pub request: Close,
-    /// What would be lost.
-    pub warning: Vec<String>,
-}
-
-/// What Enter leads to.
-pub enum Next {
-    Ask(Box<Entry>),
-    Run(Task),
-    Nothing,
-}
-
-impl Entry {
-    /// It begins with what is known already, such as the present name.
-    pub fn new(purpose: Purpose) -> Box<Self> {
-        let text = match &purpose {
-            Purpose::FirstPrompt(wanted) => wanted.prompt.clone(),
-            Purpose::Branch(wanted) => wanted.branch.clone(),
-            Purpose::Name(row) => row.name.clone().unwrap_or_default(),
-            Purpose::Close(_) | Purpose::Consent(_) => String::new(),
-        };
-        Box::new(Self { purpose, input: text.into() })
+impl Attempt {
+    pub fn new(offer: Offer, id: Option<InstanceId>) -> Box<Self> {
+        let request = RunAction { action: offer.action.clone(), id, answers: Default::default() };
+        let asking = offer.asking.clone();
+        Box::new(Self { offer, request, asks: Vec::new(), answered: 0, input: Input::default() }).asking(asking)
     }
 
-    pub fn label(&self) -> String {
-        match &self.purpose {
-            Purpose::FirstPrompt(_) => "new Pi".into(),
-            Purpose::Branch(_) => "branch".into(),
-            Purpose::Name(row) => format!("rename {}", cells::name(row)),
-            Purpose::Close(row) | Purpose::Consent(Consent { row, .. }) => format!("close {}", cells::name(row)),
-        }
+    /// Goes on to the lines for another call.
+    pub fn asking(mut self: Box<Self>, Asking { answers, asks }: Asking) -> Box<Self> {
+        self.input = asks.first().map(|ask| ask.text.as_str().into()).unwrap_or_default();
+        (self.request.answers, self.asks, self.answered) = (answers, asks, 0);
+        self
     }
 
-    pub fn hint(&self) -> String {
-        match &self.purpose {
-            Purpose::FirstPrompt(wanted) => format!("a first prompt for a Pi in {}", place(wanted)),
-            Purpose::Branch(NewPi { repo: Some(_), .. }) => {
-                "for a worktree off the default branch; leave it empty for none".into()
-            }
-            Purpose::Branch(_) => "for a worktree of its own; leave it empty for none".into(),
-            Purpose::Name(_) => "its new name".into(),
-            Purpose::Close(_) => "y closes it; w removes its worktree too".into(),
-            Purpose::Consent(_) => "y goes ahead".into(),
-        }
+    /// After a failure, asks again for the person's own text, so that it is not lost.
+    pub fn again(mut self: Box<Self>) -> Box<Self> {
+        let asks = self.asks.drain(..).filter(|ask| !ask.is_consent).collect();
+        let answers = std::mem::take(&mut self.request.answers);
+        self.asking(Asking { answers, asks })
     }
 
-    /// It takes the place of the preview.
-    pub fn warning(&self) -> Option<&[String]> {
-        match &self.purpose {
-            Purpose::Consent(consent) => Some(&consent.warning),
-            _ => None,
-        }
+    /// The line that is being typed. With none, the action is ready to be called.
+    pub fn ask(&self) -> Option<&Ask> {
+        self.asks.get(self.answered)
     }
 
-    pub fn submit(self) -> Next {
-        let typed = self.input.value().trim().to_owned();
-        let choice = typed.to_lowercase();
-        let is_yes = matches!(choice.as_str(), "y" | "yes");
-        match self.purpose {
-            Purpose::FirstPrompt(wanted) => Next::Ask(Self::new(Purpose::Branch(NewPi { prompt: typed, ..wanted }))),
-            Purpose::Branch(wanted) => Next::Run(Task::Start(NewPi { branch: typed, ..wanted })),
-            Purpose::Name(row) if !typed.is_empty() => {
-                Next::Run(Task::Rename(Rename { target: row.id.to_string(), name: typed, caller: Caller::default() }))
-            }
-            Purpose::Close(row) if is_yes || choice == "w" => {
-                let request = Close { targets: vec![row.id.to_string()], worktree: !is_yes, ..Close::default() };
-                Next::Run(Task::Close(row, request))
-            }
-            Purpose::Consent(consent) if is_yes => Next::Run(Task::Close(consent.row, consent.request)),
-            Purpose::Name(_) | Purpose::Close(_) | Purpose::Consent(_) => Next::Nothing,
-        }
+    pub fn submit_line(&mut self) {
+        let Some(ask) = self.asks.get_mut(self.answered) else { return };
+        ask.text = self.input.value().into();
+        self.request.answers.insert(ask.name.clone(), ask.text.clone());
+        self.answered += 1;
+        self.input = self.ask().map(|next| next.text.as_str().into()).unwrap_or_default();
     }
-}
 
-fn place(wanted: &NewPi) -> String {
-    let folder = wanted.folder.as_deref().map_or_else(|| "this folder".into(), output::tilde);
-    // The selected agent's own worktree is not where it starts.
-    let folder = wanted.repo.clone().unwrap_or(folder);
-    wanted.host.as_ref().map_or_else(|| folder.clone(), |host| format!("{host}:{folder}"))
+    /// Says that it was not done, with any text that would otherwise be lost.
+    pub fn failure(&self, cause: &str) -> String {
+        let typed = self.asks.iter().filter(|ask| !ask.is_consent && !ask.text.is_empty());
+        typed.fold(cause.into(), |failure, ask| format!("{failure}\nYou had typed: {}", ask.text))
+    }
+
+    pub fn unasked(&self) -> String {
+        self.failure(&format!("{} was not done, because it has a further question", self.offer.action))
+    }
 }

@@ -1,19 +1,18 @@
 //! What the keys and the mouse do on the Live tab.
 
-use pictl_protocol::agent::Verb;
-use pictl_protocol::instance::Attention;
+use pictl_protocol::methods::actions::{Offer, Performer};
 use pictl_protocol::methods::instances::Jump;
 use pictl_protocol::question::QuestionKind;
+use pictl_view::question::ANSWER_IN_PANE;
+use pictl_view::{actions, list};
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 use tui_input::Input;
 
-use super::entry::{Entry, Next, Purpose};
-use super::preview::{Subject, question_key};
-use super::tasks::NewPi;
+use super::entry::Attempt;
+use super::preview::Subject;
 use super::{LiveTab, Mode, Task};
-use crate::answering::{Answering, Response, TYPING_PAUSE};
-use crate::output::question::ANSWER_IN_PANE;
+use crate::answering::{Answering, Response, TYPING_PAUSE, key_name};
 use crate::terminal::control;
 use crate::terminal::line_editing::{FILTER, Limit, MESSAGE, edit};
 
@@ -34,10 +33,9 @@ impl LiveTab {
         match &self.mode {
             Mode::Filter => self.type_filter(event),
             _ if key.is_some_and(|key| key.code == KeyCode::Esc) => self.mode = Mode::Filter,
-            Mode::Prompt(..) => self.type_prompt(event),
             Mode::Answer(_) => self.type_answer(event),
             Mode::Entry(_) => self.type_entry(event),
-            Mode::AwaitingQuestion | Mode::Closing => {}
+            Mode::AwaitingQuestion | Mode::AwaitingStep(..) => {}
         }
     }
 
@@ -92,6 +90,7 @@ impl LiveTab {
 
     /// Moving and leaving are always allowed. They are a person's way of saying that they have seen the change.
     fn is_ignored(&mut self, key: Option<&KeyEvent>) -> bool {
+        let offer = key.and_then(|key| self.offer_for(key)).filter(|_| matches!(self.mode, Mode::Filter));
         let Some(guard) = self.guard.as_mut().filter(|guard| self.now < guard.until) else { return false };
         let letter = key.and_then(control);
         let code = key.map(|key| key.code);
@@ -100,12 +99,9 @@ impl LiveTab {
             let is_moving = matches!(code, Some(KeyCode::Up | KeyCode::Down)) || letter == Some('o');
             return !(is_moving && matches!(self.mode, Mode::Filter));
         }
-        let is_action = code == Some(KeyCode::Enter) || matches!(letter, Some('r' | 'x'));
-        if !is_action || !matches!(self.mode, Mode::Filter) {
-            return false;
-        }
-        // What follows a Ctrl+R is an answer, and must not go to the filter.
-        guard.ignores_typing = letter == Some('r');
+        let Some(offer) = offer.filter(|offer| offer.is_guarded) else { return false };
+        // What follows such a key is an answer, and must not go to the filter.
+        guard.ignores_typing = offer.action == "answer" || !offer.asking.asks.is_empty();
         self.notice = Some(Err("its question has just changed; look, and press that again".into()));
         true
     }
@@ -125,91 +121,83 @@ impl LiveTab {
     /// False for a key that is the filter's.
     fn handle_command_key(&mut self, key: &KeyEvent) -> bool {
         let page = isize::from(self.rows_area.height.max(1).cast_signed());
-        if let Some(refusal) = self.refusal_of(control(key)) {
-            self.notice = Some(Err(refusal));
-            return true;
-        }
-        match (key.code, control(key), self.list.current().cloned()) {
-            (KeyCode::Enter, ..) => self.jump(),
-            (KeyCode::Esc, ..) => self.set_filter(Input::default()),
-            (KeyCode::Up, ..) | (_, Some('p'), _) => self.move_by(-1),
-            (KeyCode::Down, ..) | (_, Some('n'), _) => self.move_by(1),
-            (KeyCode::PageUp, ..) => self.move_by(-page),
-            (KeyCode::PageDown, ..) => self.move_by(page),
-            (_, Some('o'), _) => self.select_next_in_need(),
-            (_, Some('g'), _) => {
-                self.is_grouped = !self.is_grouped;
+        match (key.code, control(key)) {
+            (KeyCode::Enter, _) => self.jump(),
+            (KeyCode::Esc, _) => self.set_filter(Input::default()),
+            (KeyCode::Up, _) | (_, Some('p')) => self.move_by(-1),
+            (KeyCode::Down, _) | (_, Some('n')) => self.move_by(1),
+            (KeyCode::PageUp, _) => self.move_by(-page),
+            (KeyCode::PageDown, _) => self.move_by(page),
+            (_, Some('o')) => self.select_next_in_need(),
+            (_, Some('g')) => {
+                self.arrangement.grouped ^= true;
                 self.arrange();
             }
-            (_, Some('l'), _) => {
-                self.places.clear();
+            (_, Some('l')) => {
+                self.arrangement.order.clear();
                 self.arrange();
             }
-            (_, Some('r'), Some(row)) if row.attention == Some(Attention::Dialog) => self.begin_answer(),
-            (_, Some('r'), Some(row)) => self.mode = Mode::Prompt(row, Input::default()),
-            (_, Some('a'), row) => self.ask(Purpose::FirstPrompt(NewPi::beside(row.as_deref()))),
-            (KeyCode::Char('+'), None, row) if self.is_unfiltered() => {
-                self.ask(Purpose::FirstPrompt(NewPi::beside(row.as_deref())));
-            }
-            (_, Some('d'), _) if self.subject == Subject::Diff => self.show(Subject::Conversation),
-            (_, Some('d'), _) => self.show(Subject::Diff),
-            (_, Some('e'), Some(row)) => self.ask(Purpose::Name(row)),
-            (_, Some('q'), Some(row)) => self.ask(Purpose::Close(row)),
-            (_, Some('x'), Some(row)) => self.tasks.push(Task::Interrupt(row.id.clone())),
-            (_, Some('s'), Some(row)) => self.tasks.push(Task::Mute(row.id.clone(), !row.muted)),
-            (_, Some('t'), Some(row)) => {
-                self.kept_unread = Some(row.id.clone());
-                self.tasks.push(Task::Mark(row.id.clone(), !row.unread));
-            }
-            _ => return false,
+            (_, Some('d')) if self.subject == Subject::Diff => self.show(Subject::Conversation),
+            _ => return self.offer_for(key).map(|offer| self.take(offer)).is_some(),
         }
         true
     }
 
-    /// Why Ctrl and `letter` do nothing on the selected row.
-    pub(super) fn refusal_of(&self, letter: Option<char>) -> Option<String> {
-        let row = self.list.current()?;
-        let verb = match letter? {
-            // A question that cannot be answered from here leads to its pane.
-            'r' if row.attention != Some(Attention::Dialog) => Verb::Send,
-            'd' if self.subject != Subject::Diff => Verb::Diff,
-            'e' => Verb::Rename,
-            'q' => Verb::Close,
-            'x' => Verb::Interrupt,
-            _ => return None,
-        };
-        row.refusal(verb)
+    pub(super) fn offers(&self) -> Vec<Offer> {
+        actions::offers(self.list.current().map(AsRef::as_ref))
     }
 
-    fn show(&mut self, subject: Subject) {
+    fn offer_for(&self, key: &KeyEvent) -> Option<Offer> {
+        // Many people's tmux takes Ctrl+A.
+        let is_plus = key.code == KeyCode::Char('+') && self.is_unfiltered();
+        let name = if is_plus { "ctrl+a".into() } else { key_name(key)? };
+        self.offers().into_iter().find(|offer| offer.key.as_ref() == Some(&name))
+    }
+
+    fn take(&mut self, offer: Offer) {
+        let id = self.list.current().map(|row| row.id.clone());
+        match (&offer.refusal, offer.by, offer.action.as_str()) {
+            (Some(refusal), ..) => self.notice = Some(Err(refusal.clone())),
+            (_, Performer::FrontEnd, "answer") => self.begin_answer(),
+            (_, Performer::FrontEnd, "diff") => self.show(Subject::Diff),
+            (_, Performer::FrontEnd, _) => {}
+            (.., action) => {
+                if action == "mark" {
+                    self.kept_unread.clone_from(&id);
+                }
+                self.proceed(Attempt::new(offer, id));
+            }
+        }
+    }
+
+    /// Asks for the action's next line, or calls it if it has them all.
+    fn proceed(&mut self, attempt: Box<Attempt>) {
+        if attempt.ask().is_some() {
+            self.mode = Mode::Entry(attempt);
+            return;
+        }
+        match attempt.offer.progress.clone() {
+            progress if attempt.offer.may_ask => {
+                self.mode = Mode::AwaitingStep(attempt.request.clone(), progress.unwrap_or_default());
+            }
+            progress => self.notice = progress.map(Ok),
+        }
+        self.tasks.push(Task::Act(attempt));
+    }
+
+    pub(super) fn show(&mut self, subject: Subject) {
         self.subject = subject;
         self.preview.take_if(|preview| preview.subject != subject);
     }
 
-    fn ask(&mut self, purpose: Purpose) {
-        self.show(Subject::Conversation);
-        self.mode = Mode::Entry(Entry::new(purpose));
-    }
-
     fn type_entry(&mut self, event: &Event) {
-        let Mode::Entry(mut entry) = std::mem::replace(&mut self.mode, Mode::Filter) else { return };
-        if event.as_key_event().is_none_or(|key| key.code != KeyCode::Enter) {
-            self.notice = edit_or_refuse(&mut entry.input, event, &MESSAGE);
-            self.mode = Mode::Entry(entry);
-            return;
+        let Mode::Entry(mut attempt) = std::mem::replace(&mut self.mode, Mode::Filter) else { return };
+        if event.as_key_event().is_some_and(|key| key.code == KeyCode::Enter) {
+            attempt.submit_line();
+        } else {
+            self.notice = edit_or_refuse(&mut attempt.input, event, &MESSAGE);
         }
-        match entry.submit() {
-            Next::Ask(next) => self.mode = Mode::Entry(next),
-            Next::Run(task) => {
-                match task {
-                    Task::Start(_) => self.notice = Some(Ok("starting…".into())),
-                    Task::Close(..) => self.mode = Mode::Closing,
-                    _ => {}
-                }
-                self.tasks.push(task);
-            }
-            Next::Nothing => {}
-        }
+        self.proceed(attempt);
     }
 
     fn type_filter(&mut self, event: &Event) {
@@ -223,29 +211,10 @@ impl LiveTab {
         self.list.filter = filter;
         if has_changed {
             self.guard = None;
-            self.places.clear();
+            self.arrangement.order.clear();
             self.list.start_over();
             self.arrange();
         }
-    }
-
-    fn type_prompt(&mut self, event: &Event) {
-        let Mode::Prompt(row, text) = &mut self.mode else { return };
-        if event.as_key_event().is_none_or(|key| key.code != KeyCode::Enter) {
-            self.notice = edit_or_refuse(text, event, &MESSAGE);
-            return;
-        }
-        let asking_now = self.live_list.instances.get(&row.id).filter(|now| now.is_asking());
-        if let Some(asking) = asking_now.filter(|now| question_key(now) != question_key(row)) {
-            *row = asking.clone();
-            self.notice =
-                Some(Err("it asks a question now; enter queues this as a prompt, or esc and ^R answers".into()));
-            return;
-        }
-        if !text.value().trim().is_empty() {
-            self.tasks.push(Task::Send(row.clone(), text.value().into()));
-        }
-        self.mode = Mode::Filter;
     }
 
     fn type_answer(&mut self, event: &Event) {
@@ -299,7 +268,7 @@ impl LiveTab {
     fn select_next_in_need(&mut self) {
         let rows = &self.list.rows;
         let mut in_turn = (1..=rows.len()).map(|step| (self.list.selected + step) % rows.len());
-        match in_turn.find(|&index| rows[index].attention.is_some() && !rows[index].muted) {
+        match in_turn.find(|&index| list::needs_you(&rows[index])) {
             Some(index) => self.select(index),
             None => self.notice = Some(Ok("none of these needs you".into())),
         }

@@ -10,32 +10,29 @@ mod tasks;
 mod tests;
 mod view;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use pictl_protocol::filter::rank;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::live_list::LiveListCopy;
+use pictl_protocol::methods::actions::{RunAction, Step};
 use pictl_protocol::methods::instances::Caller;
+use pictl_protocol::methods::views::{Arrangement, PreviewView};
 use pictl_protocol::question::Question;
 use pictl_protocol::time::Timestamp;
+use pictl_view::{TIMING, question};
 use ratatui::layout::Rect;
-use tui_input::Input;
 
-use self::entry::{Entry, Purpose};
-use self::preview::{Content, Preview, Subject, question_key};
+use self::entry::Attempt;
+use self::preview::{Preview, Subject};
 pub use self::tasks::{Message, Task, Workers};
 use super::list::List;
 use super::model::Exit;
 use crate::answering::{Answering, IGNORE_KEYS_FOR};
-use crate::output::instances::{group_by_repository, nest};
 
-/// A result is read once its preview has been on the screen for this long.
-const READ_AFTER: Duration = Duration::from_millis(1500);
-/// Nobody may be looking at a dashboard that has had no key for this long.
-const ATTENDED_FOR: Duration = Duration::from_secs(30);
+const READ_AFTER: Duration = Duration::from_millis(TIMING.read_after_ms);
+const ATTENDED_FOR: Duration = Duration::from_millis(TIMING.attended_for_ms);
 
 /// Where the list is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,15 +46,14 @@ pub enum Form {
 /// What the keys are for.
 enum Mode {
     Filter,
-    /// A prompt for this Pi. It stays theirs whatever the list does.
-    Prompt(Arc<Instance>, Input),
     /// An answer is wanted, and the question has yet to be read.
     AwaitingQuestion,
     /// The selected row's question.
     Answer(Box<Answering>),
-    Entry(Box<Entry>),
-    /// A close is under way, and may yet have a question.
-    Closing,
+    /// A line for an action, which stays with its row whatever the list does.
+    Entry(Box<Attempt>),
+    /// This call is under way, and may yet ask for a consent.
+    AwaitingStep(RunAction, String),
 }
 
 /// Keeps a key that was meant for one question from acting on another.
@@ -75,9 +71,7 @@ pub struct LiveTab {
     pub exit: Option<Exit>,
     caller: Caller,
     list: List<Arc<Instance>>,
-    /// Each row's place. It is by urgency when first seen, and then stays, so that no row moves under the cursor.
-    places: HashMap<InstanceId, usize>,
-    is_grouped: bool,
+    arrangement: Arrangement,
     mode: Mode,
     subject: Subject,
     preview: Option<Preview>,
@@ -104,8 +98,7 @@ impl LiveTab {
             exit: None,
             caller,
             list: List::default(),
-            places: HashMap::new(),
-            is_grouped: form != Form::Dashboard,
+            arrangement: Arrangement { grouped: form != Form::Dashboard, ..Arrangement::default() },
             mode: Mode::Filter,
             subject: Subject::Conversation,
             preview: None,
@@ -153,7 +146,7 @@ impl LiveTab {
             Message::Preview(row, subject, content) if subject == self.subject => self.show_preview(&row, content),
             Message::Pressed(question) => {
                 if let Some(row) = self.list.current().cloned().filter(|_| self.is_answering(&question)) {
-                    self.show_preview(&row, Content::Question(question));
+                    self.show_preview(&row, pictl_view::preview::of_question(question));
                 }
             }
             Message::Refused(cause) => {
@@ -161,29 +154,7 @@ impl LiveTab {
                 self.notice = Some(Err(cause));
             }
             Message::Notice(notice) => self.notice = Some(notice),
-            Message::Unsent(row, text, cause) => {
-                if matches!(self.mode, Mode::Filter) {
-                    self.mode = Mode::Prompt(row, text.into());
-                }
-                self.notice = Some(Err(cause));
-            }
-            Message::NotStarted(wanted, cause) => {
-                if matches!(self.mode, Mode::Filter) {
-                    self.mode = Mode::Entry(Entry::new(Purpose::FirstPrompt(wanted)));
-                }
-                self.notice = Some(Err(cause));
-            }
-            Message::NeedsConsent(consent) if matches!(self.mode, Mode::Closing) => {
-                self.mode = Mode::Entry(Entry::new(Purpose::Consent(consent)));
-                self.notice = None;
-            }
-            Message::NeedsConsent(_) => self.notice = Some(Err("not closed, because that needs a further yes".into())),
-            Message::Closed(outcome) => {
-                if matches!(self.mode, Mode::Closing) {
-                    self.mode = Mode::Filter;
-                }
-                self.notice = Some(outcome);
-            }
+            Message::Acted(attempt, step) => self.follow(attempt, step),
             Message::Exit(exit) => self.exit = Some(exit),
             Message::Preview(..) | Message::Nothing => {}
         }
@@ -207,46 +178,54 @@ impl LiveTab {
     /// How long nothing on the screen changes by itself.
     pub fn time_until_redraw(&self, now: Timestamp) -> Duration {
         let on_screen = self.rows_by_line.iter().flatten().filter_map(|&index| self.list.rows.get(index));
-        let youngest = on_screen.filter_map(|row| Some(now.since(row.status_since?))).min();
-        let tick = Duration::from_secs(if youngest.is_some_and(|age| age.as_secs() < 60) { 1 } else { 20 });
+        let tick = Duration::from_millis(pictl_view::list::refresh_ms(on_screen, now));
         let refresh = self.preview.as_ref().map(Preview::refresh_interval);
         [refresh, self.time_until_read()].into_iter().flatten().fold(tick, Duration::min)
     }
 
+    /// A question opens only where the keys are free for it, and a consent only where it is awaited.
+    fn follow(&mut self, attempt: Box<Attempt>, step: Result<Step, String>) {
+        let is_awaited = matches!(&self.mode, Mode::AwaitingStep(request, _) if *request == attempt.request);
+        if is_awaited {
+            self.mode = Mode::Filter;
+        }
+        let is_free = matches!(self.mode, Mode::Filter);
+        let next = match step {
+            Ok(Step::Done { message, .. }) => return self.notice = message.map(Ok),
+            Ok(Step::Ask(asking)) if is_awaited || is_free && !asking.asks.iter().any(|ask| ask.is_consent) => {
+                self.notice = None;
+                self.show(Subject::Conversation);
+                attempt.asking(asking)
+            }
+            Ok(Step::Ask(_)) => return self.notice = Some(Err(attempt.unasked())),
+            Err(cause) if !is_free => return self.notice = Some(Err(attempt.failure(&cause))),
+            Err(cause) => {
+                self.notice = Some(Err(cause));
+                attempt.again()
+            }
+        };
+        if next.ask().is_some() {
+            self.mode = Mode::Entry(next);
+        }
+    }
+
     fn change_rows(&mut self, failure: Option<String>, change: impl FnOnce(&mut LiveListCopy)) {
-        let before = self.list.current().map(|row| question_key(row));
+        let before = self.list.current().map(|row| question::key(row));
         change(&mut self.live_list);
         self.list.failure = failure;
         self.list.loaded = true;
         self.arrange();
-        let after = self.list.current().map(|row| question_key(row));
+        let after = self.list.current().map(|row| question::key(row));
         if before.is_some_and(|before| before != after.flatten()) {
             self.on_question_changed();
         }
     }
 
-    /// Filters the rows and puts them in their places, the best matches first.
     fn arrange(&mut self) {
-        let mut rows = self.live_list.sorted();
-        for row in &rows {
-            let next = self.places.len();
-            self.places.entry(row.id.clone()).or_insert(next);
-        }
-        let text = self.list.filter.value();
-        // The row under the cursor stays, even if a change of its state means that it no longer matches.
-        let selected = self.list.current().map(|row| &row.id);
-        rows.retain(|row| rank(row, text).is_some() || Some(&row.id) == selected);
-        rows.sort_by_cached_key(|row| (rank(row, text).unwrap_or(0), self.places[&row.id]));
-        if self.shows_groups() {
-            group_by_repository(&mut rows);
-        }
-        nest(&mut rows);
+        self.arrangement.filter = self.list.filter.value().into();
+        self.arrangement.selected = self.list.current().map(|row| row.id.clone());
+        let rows = pictl_view::list::arrange(self.live_list.sorted(), &mut self.arrangement);
         self.list.replace(rows, |a, b| a.id == b.id);
-    }
-
-    /// A filter lists its best matches first, which groups would undo.
-    fn shows_groups(&self) -> bool {
-        self.is_grouped && self.is_unfiltered()
     }
 
     fn on_question_changed(&mut self) {
@@ -280,8 +259,8 @@ impl LiveTab {
         }
     }
 
-    fn show_preview(&mut self, row: &Instance, content: Content) {
-        let is_selected = self.list.current().is_some_and(|selected| question_key(selected) == question_key(row));
+    fn show_preview(&mut self, row: &Instance, content: PreviewView) {
+        let is_selected = self.list.current().is_some_and(|selected| question::key(selected) == question::key(row));
         let Some(preview) = self.preview.as_mut().filter(|preview| is_selected && preview.is_of(row)) else { return };
         // The Pi may have moved on to another question before its row has.
         let is_another_question = preview.show(content, row.unread, self.now);

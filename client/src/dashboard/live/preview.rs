@@ -1,26 +1,18 @@
-//! What is shown of the selected Pi: its question, the end of its conversation, its pane, or its diff.
+//! The preview under the list: when it is read again, how far it is scrolled, and its lines.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ansi_to_tui::IntoText;
-use pictl_protocol::conversation::ChatMessage;
-use pictl_protocol::ids::InstanceId;
-use pictl_protocol::instance::{Attention, Instance};
-use pictl_protocol::methods::instances::Diff;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::views::PreviewView;
 use pictl_protocol::question::{Question, QuestionKind};
-use pictl_protocol::status::Status;
-use pictl_protocol::time::Timestamp;
+use pictl_view::preview::IDLE_REFRESH_MS;
+use pictl_view::{Cell, PLAIN, question};
 use ratatui::text::Line;
 
 use crate::answering::Answering;
 use crate::dashboard::widgets::{line, wrap};
-use crate::output::table::Cell;
-use crate::output::{self, DIM, PLAIN, YELLOW};
-
-/// Neither a pane's output nor a custom dialog's drawing raises an event, so they are read again.
-const BUSY_INTERVAL: Duration = Duration::from_secs(1);
-const IDLE_INTERVAL: Duration = Duration::from_secs(5);
 
 /// Which of its two previews the user has chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,20 +21,11 @@ pub enum Subject {
     Diff,
 }
 
-pub enum Content {
-    Question(Question),
-    Chat(Vec<ChatMessage>),
-    /// With its colours.
-    Pane(String),
-    Diff(Diff),
-    Failure(String),
-}
-
 pub struct Preview {
     /// As it was when its content was last asked for.
     pub row: Arc<Instance>,
     pub subject: Subject,
-    pub content: Option<Content>,
+    pub content: Option<PreviewView>,
     /// Since when it has shown an unread result.
     pub shown_since: Option<Instant>,
     /// Whether its last line has been on the screen.
@@ -60,12 +43,6 @@ pub struct Page {
     pub below: usize,
 }
 
-/// Tells one question from another. Another program's record may give no id, but only the time.
-pub fn question_key(row: &Instance) -> Option<(InstanceId, Option<String>, Option<Timestamp>)> {
-    let opened_at = row.status_since.filter(|_| row.question.is_none());
-    (row.attention == Some(Attention::Dialog)).then(|| (row.id.clone(), row.question.clone(), opened_at))
-}
-
 impl Preview {
     pub fn awaiting(row: &Arc<Instance>, subject: Subject) -> Self {
         Self {
@@ -80,20 +57,15 @@ impl Preview {
     }
 
     pub fn is_of(&self, row: &Instance) -> bool {
-        self.row.id == row.id && question_key(&self.row) == question_key(row)
+        self.row.id == row.id && question::key(&self.row) == question::key(row)
     }
 
     pub fn question(&self) -> Option<&Question> {
-        match &self.content {
-            Some(Content::Question(question)) => Some(question),
-            _ => None,
-        }
+        self.content.as_ref()?.question.as_ref()
     }
 
     pub fn refresh_interval(&self) -> Duration {
-        let draws_itself = self.question().is_some_and(|question| question.screen.is_some());
-        let is_streaming = self.subject == Subject::Conversation && self.row.status == Status::Running;
-        if draws_itself || is_streaming { BUSY_INTERVAL } else { IDLE_INTERVAL }
+        Duration::from_millis(self.content.as_ref().map_or(IDLE_REFRESH_MS, |content| content.refresh_ms))
     }
 
     /// Returns whether the content is due to be read, and if so notes that it has been asked for.
@@ -115,10 +87,10 @@ impl Preview {
     }
 
     /// Returns whether it takes the place of a question that is not the same one.
-    pub fn show(&mut self, content: Content, is_unread: bool, now: Instant) -> bool {
-        let shows_result = is_unread && matches!(content, Content::Chat(_) | Content::Pane(_));
+    pub fn show(&mut self, content: PreviewView, is_unread: bool, now: Instant) -> bool {
+        let shows_result = is_unread && content.shows_result;
         self.shown_since = shows_result.then(|| self.shown_since.unwrap_or(now));
-        let Some(Content::Question(before)) = self.content.replace(content) else { return false };
+        let Some(before) = self.content.replace(content).and_then(|before| before.question) else { return false };
         // A custom dialog may have turned to another page.
         self.has_shown_end &= self.question() == Some(&before);
         let is_another = self.question().is_none_or(|question| !question.is_same_dialog(&before));
@@ -136,20 +108,11 @@ impl Preview {
 
     /// Every line, wrapped.
     pub fn lines(&self, width: usize, answering: Option<&Answering>) -> Vec<Line<'static>> {
-        let lines = match &self.content {
-            None => Vec::new(),
-            Some(Content::Question(question)) => question_lines(question, answering),
-            Some(Content::Chat(messages)) if messages.is_empty() => {
-                vec![line(&Cell::new("Nothing has been said yet.", DIM))]
-            }
-            Some(Content::Chat(messages)) => {
-                to_lines(&messages.iter().flat_map(output::chat::lines).collect::<Vec<_>>())
-            }
-            Some(Content::Pane(screen)) => from_ansi(screen),
-            Some(Content::Diff(diff)) => diff_lines(diff),
-            Some(Content::Failure(cause)) => vec![line(&Cell::new(cause, DIM))],
-        };
-        without_spare_blank_lines(lines).iter().flat_map(|line| wrap(line, width)).collect()
+        let Some(content) = &self.content else { return Vec::new() };
+        let mut lines: Vec<_> = content.lines.iter().map(|pieces| line(&pieces.into())).collect();
+        lines.extend(content.screen.iter().flat_map(|screen| without_spare_blank_lines(from_ansi(screen))));
+        lines.extend(content.question.iter().flat_map(|question| choices(question, answering)).map(|cell| line(&cell)));
+        lines.iter().flat_map(|line| wrap(line, width)).collect()
     }
 
     /// Scrolling stops here at either end, because only the width tells how many lines there are.
@@ -163,36 +126,17 @@ impl Preview {
     }
 
     fn starts_at_top(&self) -> bool {
-        self.subject == Subject::Diff || self.question().is_some()
+        self.content.as_ref().is_some_and(|content| content.starts_at_top)
     }
 }
 
-fn diff_lines(diff: &Diff) -> Vec<Line<'static>> {
-    let mut lines: Vec<_> = diff.notes.iter().map(|note| line(&Cell::new(note, YELLOW))).collect();
-    if diff.text.is_empty() && !diff.truncated {
-        lines.push(line(&Cell::new("It has changed nothing.", DIM)));
+/// An editor's draft, or the options.
+fn choices(question: &Question, answering: Option<&Answering>) -> Vec<Cell> {
+    if question.kind != QuestionKind::Editor {
+        return question::options(question, answering.and_then(Answering::chosen));
     }
-    lines.extend(from_ansi(&diff.text.replace('\t', "    ")));
-    lines.extend(diff.truncated.then(|| line(&Cell::new("The diff is cut here. `pictl diff` has it all.", YELLOW))));
-    lines
-}
-
-fn question_lines(question: &Question, answering: Option<&Answering>) -> Vec<Line<'static>> {
-    let mut lines = to_lines(&output::question::commands(question));
-    match &question.screen {
-        Some(screen) => lines.extend(without_spare_blank_lines(from_ansi(screen))),
-        None => lines.extend(to_lines(&output::question::text(question))),
-    }
-    lines.extend(to_lines(&output::question::options(question, answering.and_then(Answering::chosen))));
-    if question.kind == QuestionKind::Editor {
-        let text = answering.map_or(question.prefill.as_deref().unwrap_or_default(), |typed| typed.input.value());
-        lines.extend(to_lines(&output::chat::prefixed("│ ", text, PLAIN)));
-    }
-    lines
-}
-
-fn to_lines(cells: &[Cell]) -> Vec<Line<'static>> {
-    cells.iter().map(line).collect()
+    let draft = answering.map_or(question.prefill.as_deref().unwrap_or_default(), |typed| typed.input.value());
+    Cell::lines("│ ", draft, PLAIN)
 }
 
 fn from_ansi(screen: &str) -> Vec<Line<'static>> {

@@ -1,8 +1,11 @@
 //! Keys and messages in; tasks and screens out. There is no daemon and no terminal.
 
+use pictl_protocol::methods::actions::Asking;
 use pictl_protocol::methods::instances::{Changed, Snapshot};
 use pictl_protocol::methods::sessions::SessionDirs;
 use pictl_protocol::question::Question;
+use pictl_view::preview::{of_chat, of_question};
+use pictl_view::samples;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
@@ -11,7 +14,6 @@ use serde_json::{Value, json};
 use super::*;
 use crate::answering::Response;
 use crate::dashboard::model::{self, Model, Tab};
-use crate::output::samples;
 
 /// A dashboard whose time passes only when the test says.
 struct Screen {
@@ -37,7 +39,7 @@ impl Screen {
     /// The first row's question is in the preview.
     fn asking(keys: Value) -> Self {
         let mut screen = Self::with_rows(Form::Dashboard, (80, 24));
-        screen.preview(Content::Question(question(keys)));
+        screen.preview(of_question(question(keys)));
         screen
     }
 
@@ -58,7 +60,7 @@ impl Screen {
         self.draw();
     }
 
-    fn preview(&mut self, content: Content) {
+    fn preview(&mut self, content: PreviewView) {
         self.receive(Message::Preview(self.selected(), self.model.live.subject, content));
     }
 
@@ -103,6 +105,14 @@ impl Screen {
         self.tasks.drain(..).filter(|task| !matches!(task, Task::Preview(..))).collect()
     }
 
+    /// The one action that has been called since the last look.
+    fn attempt(&mut self) -> Box<Attempt> {
+        match <[Task; 1]>::try_from(self.actions()) {
+            Ok([Task::Act(attempt)]) => attempt,
+            other => panic!("not one action: {other:?}"),
+        }
+    }
+
     fn responses(&mut self) -> Vec<(String, Response)> {
         let response = |task| match task {
             Task::Respond { question, response, .. } => (question, response),
@@ -119,10 +129,10 @@ fn question(mut keys: Value) -> Question {
     serde_json::from_value(question).unwrap()
 }
 
-fn answer() -> Content {
+fn answer() -> PreviewView {
     let messages = json!([{"role": "user", "at": 1, "text": "Add refunds."},
         {"role": "assistant", "at": 2, "text": format!("{}\n\nShould I keep the old endpoint?", "Refunds now go through the ledger. ".repeat(4))}]);
-    Content::Chat(serde_json::from_value(messages).unwrap())
+    of_chat(&serde_json::from_value::<Vec<_>>(messages).unwrap())
 }
 
 #[test]
@@ -173,11 +183,12 @@ fn a_reply_goes_to_its_row_whatever_the_list_does_and_comes_back_if_it_fails() {
         problems: vec![],
     }));
     screen.press(KeyCode::Enter);
-    let Some(Task::Send(row, text)) = screen.actions().pop() else { panic!("nothing was sent") };
-    assert_eq!((row.id.as_str(), text.as_str()), ("b2b2b2b2", "go on?"));
+    let attempt = screen.attempt();
+    assert_eq!(attempt.request.id, Some("b2b2b2b2".into()));
+    assert_eq!(attempt.request.answers["text"], "go on?");
 
-    screen.receive(Message::Unsent(row, text, "that Pi has exited".into()));
-    assert!(matches!(&screen.model.live.mode, Mode::Prompt(_, text) if text.value() == "go on?"));
+    screen.receive(Message::Acted(attempt, Err("that Pi has exited".into())));
+    assert!(matches!(&screen.model.live.mode, Mode::Entry(attempt) if attempt.input.value() == "go on?"));
 }
 
 #[test]
@@ -196,7 +207,7 @@ fn keys_are_ignored_for_a_moment_after_the_question_changes() {
     screen.control('r');
     screen.type_text("ye");
     screen.update(Instance { question: Some("q2".into()), ..(*screen.selected()).clone() });
-    screen.preview(Content::Question(question(json!({"id": "q2"}))));
+    screen.preview(of_question(question(json!({"id": "q2"}))));
     screen.type_text("s\n");
     screen.control('r');
     screen.type_text("yes\n");
@@ -220,15 +231,25 @@ fn an_answer_to_a_question_that_has_just_gone_becomes_no_prompt() {
 }
 
 #[test]
-fn a_prompt_that_a_question_has_overtaken_needs_a_second_enter() {
+fn a_consent_takes_no_key_that_came_before_it_and_opens_only_while_it_is_awaited() {
+    let consent = || {
+        let ask = json!({"name": "force", "text": "", "label": "close", "hint": "", "warning": ["Sure?"], "is_consent": true});
+        Ok(Step::Ask(Asking { answers: Default::default(), asks: vec![serde_json::from_value(ask).unwrap()] }))
+    };
     let mut screen = Screen::with_rows(Form::Dashboard, (80, 24));
-    screen.press(KeyCode::Down);
-    screen.control('r');
-    screen.update(Instance { id: screen.selected().id.clone(), ..(*samples::rows()[0]).clone() });
-    screen.type_text("yes\n");
-    assert!(screen.actions().is_empty());
-    screen.press(KeyCode::Enter);
-    assert!(matches!(&screen.actions()[..], [Task::Send(_, text)] if text == "yes"));
+    screen.control('q');
+    screen.type_text("y\ny\n");
+    let attempt = screen.attempt();
+    screen.receive(Message::Acted(attempt, consent()));
+    assert!(screen.draw().to_string().contains("Sure?") && screen.actions().is_empty());
+    screen.type_text("y\n");
+    let attempt = screen.attempt();
+    assert_eq!(attempt.request.answers["force"], "y");
+
+    screen.press(KeyCode::Esc);
+    screen.receive(Message::Acted(attempt, consent()));
+    assert!(screen.draw().to_string().contains("close was not done"));
+    assert!(!screen.model.live.is_typing());
 }
 
 #[test]
@@ -292,7 +313,7 @@ fn it_is_drawn_at_any_size() {
         for size in [0, 1, 2, 5, 9, 20].into_iter().flat_map(|width| (0..12).map(move |height| (width, height))) {
             let mut screen = Screen::with_rows(form, size);
             screen.control('r');
-            screen.preview(Content::Question(question(json!({}))));
+            screen.preview(of_question(question(json!({}))));
             assert_eq!(screen.draw().buffer().area.as_size(), size.into());
         }
     }

@@ -1,9 +1,11 @@
 //! Draws the Live tab.
 
-use pictl_protocol::agent::Verb;
-use pictl_protocol::instance::{Attention, Instance};
+use pictl_protocol::methods::actions::Offer;
 use pictl_protocol::question::QuestionKind;
 use pictl_protocol::time::Timestamp;
+use pictl_view::list::{self, ListStyle, cells};
+use pictl_view::question::ANSWER_IN_PANE;
+use pictl_view::{ACCENT, Cell, MUTED, PLAIN, WARNING, question};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
@@ -12,11 +14,8 @@ use ratatui::widgets::{Borders, Padding, Paragraph};
 use super::preview::{Preview, Subject};
 use super::{Form, LiveTab, Mode};
 use crate::answering::Answering;
-use crate::dashboard::widgets::{draw_input, draw_no_rows, highlighted, line, panel, wrap};
-use crate::output::instances::{ListStyle, cells};
-use crate::output::question::ANSWER_IN_PANE;
-use crate::output::table::Cell;
-use crate::output::{self, CYAN, DIM, PLAIN, YELLOW};
+use crate::caller;
+use crate::dashboard::widgets::{draw_input, draw_no_rows, highlighted, hints, key_sign, line, panel, wrap};
 
 /// The preview, with its title, is never shorter than this unless the list would have no room.
 const MIN_PREVIEW_HEIGHT: u16 = 9;
@@ -25,44 +24,45 @@ const MIN_LIST_HEIGHT: u16 = 3;
 const MIN_HEIGHT_FOR_PREVIEW: u16 = 8;
 const MAX_PROMPT_WIDTH: u16 = 28;
 
-type Keys = Vec<(&'static str, &'static str)>;
+/// Keys, each with a word or two for what it does.
+type Hints = Vec<(String, String)>;
 
 impl LiveTab {
     /// For the last line of the screen. Those at the end are left out first.
-    pub fn keys(&self) -> Keys {
-        match &self.mode {
-            Mode::Prompt(..) => vec![("enter", "send"), ("esc", "cancel")],
-            Mode::Entry(_) => vec![("enter", "go on"), ("esc", "cancel")],
-            Mode::AwaitingQuestion | Mode::Closing => vec![("esc", "back")],
+    pub fn keys(&self) -> Hints {
+        hints(match &self.mode {
+            Mode::Entry(_) => &[("enter", "go on"), ("esc", "cancel")],
+            Mode::AwaitingQuestion | Mode::AwaitingStep(..) => &[("esc", "back")],
             Mode::Answer(answering) if answering.question.kind == QuestionKind::Custom => {
-                vec![("esc", "back"), ("^X", "send Esc"), ("⇧↑↓", "scroll")]
+                &[("esc", "back"), ("^X", "send Esc"), ("⇧↑↓", "scroll")]
             }
-            Mode::Answer(_) => vec![("enter", "answer"), ("esc", "back"), ("^X", "cancel it"), ("⇧↑↓", "scroll")],
-            Mode::Filter => self.list_keys(),
-        }
+            Mode::Answer(_) => &[("enter", "answer"), ("esc", "back"), ("^X", "cancel it"), ("⇧↑↓", "scroll")],
+            Mode::Filter => return self.list_keys(),
+        })
     }
 
     pub fn draw_input(&self, frame: &mut Frame, area: Rect) {
         let width = MAX_PROMPT_WIDTH.min(area.width / 2).into();
-        let label = |text: &str| Cell::new(text, YELLOW).cut_to(width).and(" › ", YELLOW);
-        let prompt = |verb: &str, row: &Instance| label(&format!("{verb} {}", cells::name(row)));
+        let label = |text: &str| Cell::new(text, WARNING).cut_to(width).and(" › ", WARNING);
         match (&self.mode, self.list.current()) {
-            (Mode::Prompt(row, text), _) => draw_input(frame, prompt("to", row), text, "", area),
-            (Mode::Entry(entry), _) => draw_input(frame, label(&entry.label()), &entry.input, &entry.hint(), area),
-            (Mode::Closing, _) => frame.render_widget(line(&Cell::new("closing…", DIM)), area),
-            (Mode::Answer(answering), Some(row)) => {
-                draw_input(frame, prompt("answer", row), &answering.input, answering.hint(), area);
+            (Mode::Entry(attempt), _) if let Some(ask) = attempt.ask() => {
+                draw_input(frame, label(&ask.label), &attempt.input, &ask.hint, area);
             }
-            _ => draw_input(frame, Cell::new("› ", CYAN), &self.list.filter, "type to filter", area),
+            (Mode::AwaitingStep(_, progress), _) => frame.render_widget(line(&Cell::new(progress, MUTED)), area),
+            (Mode::Answer(answering), Some(row)) => {
+                let label = label(&format!("answer {}", cells::name(row)));
+                draw_input(frame, label, &answering.input, question::hint(&answering.question), area);
+            }
+            _ => draw_input(frame, Cell::new("› ", ACCENT), &self.list.filter, "type to filter", area),
         }
     }
 
     pub fn draw(&mut self, frame: &mut Frame, area: Rect, now: Timestamp) {
         let style = ListStyle {
-            caller: self.caller.clone(),
+            own: caller::own_rows(&self.caller, &self.list.rows),
             now,
             shows_ids: false,
-            is_grouped: self.shows_groups(),
+            is_grouped: self.arrangement.grouped && self.is_unfiltered(),
             room: Some(area.width.into()),
         };
         let lines = style.lines(&self.list.rows);
@@ -82,7 +82,7 @@ impl LiveTab {
 
         self.preview_area = Rect::ZERO;
         let Some(row) = self.list.current().cloned() else {
-            return draw_no_rows(frame, &self.list, self.text_for_no_rows(), area);
+            return draw_no_rows(frame, &self.list, &self.text_for_no_rows(), area);
         };
         if below.is_empty() {
             return;
@@ -98,14 +98,15 @@ impl LiveTab {
             note = preview_note(preview, page.above, page.below);
             frame.render_widget(Paragraph::new(page.lines), self.preview_area);
         }
-        let title = facts(&row).cut_to(usize::from(below.width).saturating_sub(note.width() + 2)).and(" ", PLAIN);
+        let title =
+            cells::facts(&row).cut_to(usize::from(below.width).saturating_sub(note.width() + 2)).and(" ", PLAIN);
         border = border.title(line(&title)).title(line(&note).right_aligned());
         frame.render_widget(border, below);
     }
 
     fn preview_lines(&self, width: usize) -> Vec<Line<'static>> {
         if let Some(warning) = self.warning() {
-            return warning.iter().flat_map(|text| wrap(&line(&Cell::new(text, YELLOW)), width)).collect();
+            return warning.iter().flat_map(|text| wrap(&line(&Cell::new(text, WARNING)), width)).collect();
         }
         let preview = self.preview.as_ref().filter(|preview| self.list.current().is_some_and(|row| preview.is_of(row)));
         preview.map(|preview| preview.lines(width, self.answering())).unwrap_or_default()
@@ -113,26 +114,27 @@ impl LiveTab {
 
     fn warning(&self) -> Option<&[String]> {
         match &self.mode {
-            Mode::Entry(entry) => entry.warning(),
+            Mode::Entry(attempt) => Some(&attempt.ask()?.warning[..]).filter(|warning| !warning.is_empty()),
             _ => None,
         }
     }
 
-    fn list_keys(&self) -> Keys {
-        let is_asking = self.list.current().is_some_and(|row| row.attention == Some(Attention::Dialog));
-        let respond = ("^R", if is_asking { "answer" } else { "reply" });
-        let other_preview = ("^D", if self.subject == Subject::Diff { "hide diff" } else { "diff" });
-        let mut keys = vec![("enter", "jump"), respond, ("?", "help"), ("+", "new"), other_preview, ("^Q", "close it")];
-        if self.form == Form::Dashboard {
-            keys.push(("tab", "saved"));
-        }
-        keys.extend([("^O", "next in need"), ("^X", "interrupt"), ("^E", "rename"), ("^G", "group")]);
-        let letter_of = |key: &str| key.strip_prefix('^')?.to_lowercase().chars().next();
-        keys.retain(|(key, _)| self.refusal_of(letter_of(key)).is_none());
-        if is_asking && self.list.current().is_some_and(|row| !row.offers(Verb::Answer)) {
-            keys.retain(|key| *key != respond);
-        }
-        keys
+    /// The dashboard's own keys stand among the row's actions, by how often each is wanted.
+    fn list_keys(&self) -> Hints {
+        let hint = |offer: Offer| match offer.key.filter(|_| offer.refusal.is_none())?.as_str() {
+            "ctrl+a" => Some(("+".into(), offer.label)),
+            "ctrl+d" if self.subject == Subject::Diff => Some(("^D".into(), "hide diff".into())),
+            key => Some((key_sign(key), offer.label)),
+        };
+        let mut actions = self.offers().into_iter().filter_map(hint);
+        let mut keys: Hints = actions.by_ref().take(2).chain(hints(&[("?", "help")])).collect();
+        keys.extend(actions.by_ref().take(3));
+        keys.extend(hints(&[("tab", "saved")]).into_iter().filter(|_| self.form == Form::Dashboard));
+        keys.into_iter()
+            .chain(hints(&[("^O", "next in need")]))
+            .chain(actions)
+            .chain(hints(&[("^G", "group")]))
+            .collect()
     }
 
     fn answering(&self) -> Option<&Answering> {
@@ -170,29 +172,20 @@ impl LiveTab {
         self.list.scrolled = scrolled.min(rows_by_line.len().saturating_sub(height));
     }
 
-    fn text_for_no_rows(&self) -> &'static str {
-        match (self.live_list.instances.is_empty(), self.form) {
-            (false, _) => "No live Pi matches.",
-            (true, Form::Dashboard) => "No Pi is running. Press + to start one, or tab for the saved sessions.",
-            (true, Form::Sidebar { .. }) => "No Pi is running.",
-        }
+    fn text_for_no_rows(&self) -> String {
+        let hides_rows = !self.live_list.instances.is_empty();
+        let has_advice = !hides_rows && self.form == Form::Dashboard;
+        list::why_empty(hides_rows).to_owned()
+            + if has_advice { " Press + to start one, or tab for the saved sessions." } else { "" }
     }
-}
-
-/// What the list has no room for.
-fn facts(row: &Instance) -> Cell {
-    let context = row.context.and_then(|context| context.percent).map(|percent| format!("{percent:.0}% context"));
-    let cost = row.cost.filter(|cost| *cost > 0.0).map(|cost| format!("${cost:.2}"));
-    let facts = [context, cost, row.model.clone(), row.cwd.as_deref().map(output::tilde)];
-    facts.into_iter().flatten().fold(cells::place(row), |cell, fact| cell.and(" · ", DIM).and(&fact, DIM))
 }
 
 fn preview_note(preview: &Preview, above: usize, below: usize) -> Cell {
     match preview.question() {
-        Some(question) if question.kind == QuestionKind::InPane => Cell::new(&format!(" {ANSWER_IN_PANE}"), YELLOW),
-        Some(_) if below > 0 => Cell::new(&format!(" ↓ {below} more"), YELLOW),
-        _ if below > 0 => Cell::new(&format!(" ↓ {below} more"), DIM),
-        _ if above > 0 => Cell::new(&format!(" ↑ {above} more"), DIM),
+        Some(question) if question.kind == QuestionKind::InPane => Cell::new(&format!(" {ANSWER_IN_PANE}"), WARNING),
+        Some(_) if below > 0 => Cell::new(&format!(" ↓ {below} more"), WARNING),
+        _ if below > 0 => Cell::new(&format!(" ↓ {below} more"), MUTED),
+        _ if above > 0 => Cell::new(&format!(" ↑ {above} more"), MUTED),
         _ => Cell::default(),
     }
 }

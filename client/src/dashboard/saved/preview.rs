@@ -4,10 +4,8 @@ use pictl_protocol::conversation::Speaker;
 use pictl_protocol::methods::sessions::{SavedMessage, SavedSession};
 use pictl_protocol::text::sanitize_lines;
 use pictl_protocol::time::Timestamp;
+use pictl_view::{BOLD, Cell, MUTED, PLAIN};
 use textwrap::Options;
-
-use crate::output::table::Cell;
-use crate::output::{BOLD, DIM, PLAIN};
 
 pub struct Preview {
     pub path: String,
@@ -40,8 +38,8 @@ impl Preview {
     pub fn visible_lines(&mut self, width: usize, height: usize) -> Vec<Cell> {
         let messages = match &self.messages {
             None => return Vec::new(),
-            Some(Err(cause)) => return vec![Cell::new(&format!("No preview: {cause}"), DIM)],
-            Some(Ok(messages)) if messages.is_empty() => return vec![Cell::new("Nothing has been said in it.", DIM)],
+            Some(Err(cause)) => return vec![Cell::new(&format!("No preview: {cause}"), MUTED)],
+            Some(Ok(messages)) if messages.is_empty() => return vec![Cell::new("Nothing has been said in it.", MUTED)],
             Some(Ok(messages)) => messages,
         };
         // An empty line comes between two messages.

@@ -3,6 +3,7 @@
 use pictl_protocol::conversation::Speaker;
 use pictl_protocol::methods::instances::Caller;
 use pictl_protocol::methods::sessions::{SavedMessage, SessionDirs, SessionPage};
+use pictl_view::samples;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
@@ -10,7 +11,6 @@ use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseEve
 use super::{Message, Outcome, SavedTab, Task};
 use crate::caller::folders::Folder;
 use crate::dashboard::model::Exit;
-use crate::output::samples;
 
 fn opened(caller: Caller) -> SavedTab {
     let dirs = SessionDirs { cwd: "/src/shop".into(), agent_dir: None, session_dir: None };

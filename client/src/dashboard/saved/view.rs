@@ -2,15 +2,15 @@
 
 use pictl_protocol::methods::sessions::SavedSession;
 use pictl_protocol::time::Timestamp;
+use pictl_view::{ACCENT, Cell, MUTED, PLAIN, STOPPED, WARNING};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::widgets::{Paragraph, Wrap};
 
 use super::SavedTab;
 use crate::dashboard::widgets::{draw_input, draw_list, line, panel};
+use crate::output;
 use crate::output::sessions::Columns;
-use crate::output::table::Cell;
-use crate::output::{self, CYAN, DIM, MAGENTA, PLAIN, YELLOW};
 
 /// With fewer lines than this, the list has them all.
 const MIN_HEIGHT_FOR_PREVIEW: u16 = 10;
@@ -27,7 +27,7 @@ impl SavedTab {
 
     pub fn draw_search(&self, frame: &mut Frame, area: Rect) {
         let scope = if self.all_projects { "all projects" } else { self.own_scope() };
-        draw_input(frame, Cell::new("› ", CYAN), &self.list.filter, &format!("type to search {scope}"), area);
+        draw_input(frame, Cell::new("› ", ACCENT), &self.list.filter, &format!("type to search {scope}"), area);
     }
 
     pub fn draw(&mut self, frame: &mut Frame, area: Rect, now: Timestamp) {
@@ -35,7 +35,7 @@ impl SavedTab {
         let [area, status_area] =
             Layout::vertical([Constraint::Fill(1), Constraint::Length(status.is_some().into())]).areas(area);
         if let Some(status) = status {
-            frame.render_widget(line(&Cell::new(status, YELLOW).cut_to(area.width.into())), status_area);
+            frame.render_widget(line(&Cell::new(status, WARNING).cut_to(area.width.into())), status_area);
         }
         let [list, below] =
             Layout::vertical([Constraint::Length(self.list_height(area.height)), Constraint::Fill(1)]).areas(area);
@@ -52,7 +52,7 @@ impl SavedTab {
             self.draw_preview(frame, &session, below);
         } else {
             let said = session.snippet.or(session.first_message).unwrap_or_default();
-            frame.render_widget(Paragraph::new(line(&Cell::new(&said, DIM))).wrap(Wrap { trim: true }), below);
+            frame.render_widget(Paragraph::new(line(&Cell::new(&said, MUTED))).wrap(Wrap { trim: true }), below);
         }
     }
 
@@ -72,13 +72,13 @@ impl SavedTab {
         let found_height = u16::from(session.snippet.is_some());
         let [found, conversation] =
             Layout::vertical([Constraint::Length(found_height), Constraint::Fill(1)]).areas(inside);
-        let snippet = Cell::new("found ", CYAN).and(session.snippet.as_deref().unwrap_or_default(), DIM);
+        let snippet = Cell::new("found ", ACCENT).and(session.snippet.as_deref().unwrap_or_default(), MUTED);
         frame.render_widget(line(&snippet.cut_to(inside.width.into())), found);
         if let Some(preview) = self.preview.as_mut().filter(|preview| preview.is_of(session)) {
             let lines = preview.visible_lines(conversation.width.into(), conversation.height.into());
             frame.render_widget(Paragraph::new(lines.iter().map(line).collect::<Vec<_>>()), conversation);
             if preview.lines_below() > 0 {
-                let below = Cell::new(&format!("↓ {} more", preview.lines_below()), DIM);
+                let below = Cell::new(&format!("↓ {} more", preview.lines_below()), MUTED);
                 border = border.title_bottom(line(&padded(below)).right_aligned());
             }
         }
@@ -89,14 +89,14 @@ impl SavedTab {
     /// The session's folder and branch. A long path loses its start, which says the least.
     fn place(&self, session: &SavedSession, room: usize) -> Cell {
         let is_gone = self.folder_of(session).is_some_and(|folder| folder.is_gone);
-        let mut after = Cell::new(if is_gone { " (gone)" } else { "" }, YELLOW);
+        let mut after = Cell::new(if is_gone { " (gone)" } else { "" }, WARNING);
         if let Some(branch) = self.branch_of(session) {
-            after = after.and(" · ", DIM).and(branch, MAGENTA);
+            after = after.and(" · ", MUTED).and(branch, STOPPED);
         }
-        let folder = output::tilde(session.cwd.as_ref().unwrap_or(&session.path));
+        let folder = pictl_view::words::tilde(session.cwd.as_ref().unwrap_or(&session.path));
         let end = output::tail(&folder, room.saturating_sub(after.width() + 1).max(room / 2));
         let ellipsis = if end.len() < folder.len() { "…" } else { "" };
-        Cell::new(ellipsis, DIM).and(end, PLAIN).join(after).cut_to(room)
+        Cell::new(ellipsis, MUTED).and(end, PLAIN).join(after).cut_to(room)
     }
 
     fn status(&self) -> Option<&'static str> {

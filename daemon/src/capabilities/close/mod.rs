@@ -12,7 +12,7 @@ use futures_util::future::join_all;
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::Pid;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Caller, Close, Closed};
+use pictl_protocol::methods::instances::{Close, Closed};
 use pictl_protocol::rpc::{Error, ErrorKind};
 
 use self::local::LocalPis;
@@ -105,7 +105,7 @@ impl Closer {
             rows.iter().filter_map(|row| self.hosts.remote(row).transpose()).collect::<Result<_, _>>()?;
         let Some(machine) = remotes.first() else { return self.local.close(rows, request, caller).await };
         let targets = remotes.iter().map(|remote| remote.target()).collect();
-        let theirs = machine.call_slow(&Close { targets, caller: Caller::default(), ..request.clone() }).await?;
+        let theirs = machine.forward(&Close { targets, ..request.clone() }).await?;
         Ok(rows.iter().zip(theirs).map(|(row, closed)| Closed { id: row.id.clone(), ..closed }).collect())
     }
 }

@@ -163,7 +163,7 @@ impl Jumps {
         if row.host.is_none() {
             self.live_list.mark_read(row);
         } else if let Ok(Some(remote)) = self.hosts.remote(row) {
-            let _ = remote.call(|target| Mark { target, unread: false, caller: Caller::default() }).await;
+            let _ = remote.forward(&Mark { unread: false, ..Mark::default() }).await;
         }
     }
 

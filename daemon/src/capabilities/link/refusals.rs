@@ -9,7 +9,7 @@ use pictl_protocol::status::Reason;
 /// Fails for a verb that is not in the `can` of an agent other than Pi.
 pub fn check_offers(row: &Instance, verb: Verb) -> Result<(), Error> {
     let kind = if row.reason == Some(Reason::NoExtension) { ErrorKind::NoExtension } else { ErrorKind::Refused };
-    row.refusal(verb).map_or(Ok(()), |refusal| Err(Error::new(kind, refusal)))
+    pictl_view::actions::refusal(row, verb).map_or(Ok(()), |refusal| Err(Error::new(kind, refusal)))
 }
 
 /// The verb that a callback carries out, if it is part of one.

@@ -139,7 +139,7 @@ impl Dialogs {
     async fn is_viewed(&self, row: &Arc<Instance>) -> bool {
         match self.hosts.remote(row) {
             Ok(None) => self.live_list.is_viewed(row).await,
-            Ok(Some(remote)) => remote.call(|target| IsViewed { target }).await.unwrap_or(false),
+            Ok(Some(remote)) => remote.forward(&IsViewed::default()).await.unwrap_or(false),
             Err(_) => false,
         }
     }

@@ -2,7 +2,6 @@
 
 mod channels;
 mod dialogs;
-mod message;
 mod remote;
 mod terminal;
 
@@ -72,7 +71,7 @@ impl Notifier {
             self.added.notified().await;
             tokio::time::sleep(GATHER_FOR).await;
             let settings = &self.settings.fresh().await.notify;
-            if let Some(notification) = message::compose(self.take_pending(), settings) {
+            if let Some(notification) = pictl_view::notification::compose(self.take_pending(), settings) {
                 self.send(&notification, settings).await;
             }
         }

@@ -38,7 +38,7 @@ pub async fn follow_unseen(
                 let on_unseen = on_unseen.clone();
                 spawn_local(async move {
                     // Only its own machine knows whether its pane is being viewed.
-                    if !remote.call(|target| IsViewed { target }).await.unwrap_or(false) {
+                    if !remote.forward(&IsViewed::default()).await.unwrap_or(false) {
                         on_unseen(&row, attention);
                     }
                 });

@@ -103,19 +103,19 @@ impl Follower {
     }
 
     fn apply_snapshot(&self, snapshot: &Snapshot) {
-        let present: Vec<_> = snapshot.instances.iter().map(|row| self.local_id(&row.id)).collect();
+        let present: Vec<_> = snapshot.instances.iter().map(|row| as_local_id(&self.name, &row.id)).collect();
         self.remove_rows(|id| !present.contains(id));
         for row in &snapshot.instances {
-            self.publish(self.local_row(row));
+            self.publish(as_local_row(&self.name, row));
         }
         self.pass_on_problems(&snapshot.problems);
     }
 
     fn apply_change(&self, change: &Changed) {
-        let removed: Vec<_> = change.removed.iter().map(|id| self.local_id(id)).collect();
+        let removed: Vec<_> = change.removed.iter().map(|id| as_local_id(&self.name, id)).collect();
         self.remove_rows(|id| removed.contains(id));
         for row in &change.updated {
-            self.publish(self.local_row(row));
+            self.publish(as_local_row(&self.name, row));
         }
         self.pass_on_problems(&change.problems);
     }
@@ -168,21 +168,22 @@ impl Follower {
     fn problem_subject(&self) -> String {
         format!("host/{}", self.name)
     }
+}
 
-    fn local_row(&self, row: &Instance) -> Instance {
-        Instance {
-            id: self.local_id(&row.id),
-            parent: row.parent.as_ref().map(|parent| self.local_id(parent)),
-            viewing: row.viewing.as_ref().map(|agent| self.local_id(agent)),
-            host: Some(self.name.clone()),
-            ..row.clone()
-        }
+/// A row of `host`, as it is listed here.
+pub fn as_local_row(host: &str, row: &Instance) -> Instance {
+    Instance {
+        id: as_local_id(host, &row.id),
+        parent: row.parent.as_ref().map(|parent| as_local_id(host, parent)),
+        viewing: row.viewing.as_ref().map(|agent| as_local_id(host, agent)),
+        host: Some(host.into()),
+        ..row.clone()
     }
+}
 
-    /// Here, a remote row's id starts with its host's name.
-    fn local_id(&self, id: &InstanceId) -> InstanceId {
-        format!("{}:{id}", self.name).into()
-    }
+/// Here, a remote row's id starts with its host's name.
+fn as_local_id(host: &str, id: &InstanceId) -> InstanceId {
+    format!("{host}:{id}").into()
 }
 
 impl Drop for Follower {

@@ -22,6 +22,7 @@ use tokio::task::spawn_local;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::follower::Follower;
+pub use self::follower::as_local_row;
 pub use self::remote::RemoteInstance;
 use crate::blocking::blocking;
 use crate::problems::Problems;

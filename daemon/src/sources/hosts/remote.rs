@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::daemon::{Hello, MAX_SILENCE, PING_AFTER};
+use pictl_protocol::methods::instances::Caller;
 use pictl_protocol::methods::link::Relay;
 use pictl_protocol::rpc::{Error, ErrorKind, Method};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::time::sleep;
 
-use super::ANSWER_TIMEOUT;
 use crate::server::Connection;
 
 /// A Pi on another machine, as that machine knows it.
@@ -23,26 +23,31 @@ pub struct RemoteInstance {
 }
 
 impl RemoteInstance {
-    /// Makes a request of its machine. `request` is given the Pi's id there, as a target.
-    pub async fn call<M: Method>(&self, request: impl FnOnce(String) -> M) -> Result<M::Output, Error> {
-        let request = request(self.target());
-        self.exchange(request.only_reads(), self.within(ANSWER_TIMEOUT, self.connection.request(&request))).await
-    }
-
     /// What its machine knows it by.
     pub fn target(&self) -> String {
         self.id.to_string()
     }
 
-    /// Makes a request that may take its machine long. That machine keeps the deadline, and errors name it.
-    pub async fn call_slow<M: Method>(&self, request: &M) -> Result<M::Output, Error> {
+    /// Makes a request of its machine, with this agent as the `target`. That machine keeps the deadline, and errors name it.
+    pub async fn forward<M: Method>(&self, request: &M) -> Result<M::Output, Error> {
+        let mut params = json!(request);
+        let here = json!(Caller::default());
+        for (key, value) in params.as_object_mut().into_iter().flatten() {
+            match key.as_str() {
+                "target" => *value = json!(self.id),
+                // A place in this machine's tmux means nothing there.
+                _ if here.get(key).is_some() => *value = Value::Null,
+                _ => {}
+            }
+        }
         let name_host = |error: Error| match error.kind() {
             ErrorKind::MethodNotFound => {
                 Error::new(ErrorKind::Refused, format!("pictl on {} is too old for this; upgrade it there", self.host))
             }
             _ => Error { message: format!("on {}: {}", self.host, error.message), ..error },
         };
-        self.exchange(request.only_reads(), async { self.connection.request(request).await.map_err(name_host) }).await
+        let answer = async { self.connection.request_by_name(M::NAME, &params).await.map_err(name_host) };
+        self.exchange(request.only_reads(), answer).await
     }
 
     /// Has its machine pass a callback on to it. That machine keeps the deadline, if there is to be one.

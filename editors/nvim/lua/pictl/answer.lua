@@ -1,6 +1,7 @@
 -- Shows a Pi's question whole, in a window of its own, and answers it.
 
 local Connection = require("pictl.connection")
+local Guard = require("pictl.guard")
 local view = require("pictl.view")
 
 ---@class pictl.Question
@@ -45,33 +46,17 @@ end
 ---Returns the line of the first option.
 ---@param buffer integer
 ---@param question pictl.Question
+---@param hint string
 ---@return integer
-local function draw(buffer, question)
+local function draw(buffer, question, hint)
   local text = table.concat(vim.list_extend(vim.deepcopy(question.commands or {}), { question.text }), "\n")
   local lines = vim.split(text, "\n", { plain = true })
   local first_option = #lines + 1
   for number, option in ipairs(question.options) do
     table.insert(lines, ("  %d. %s"):format(number, option))
   end
-  vim.list_extend(lines, { "", HINTS[way_to_answer(question)] })
-  vim.bo[buffer].modifiable = true
-  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.tbl_map(view.sanitize, lines))
-  vim.bo[buffer].modifiable = false
-  local window = vim.fn.bufwinid(buffer)
-  if window ~= -1 then
-    vim.api.nvim_win_set_height(window, vim.api.nvim_win_text_height(window, {}).all)
-  end
+  view.draw(buffer, vim.list_extend(lines, { "", hint }))
   return first_option
-end
-
----Opens a scratch buffer in a new window at the bottom.
----@return integer
-local function open_buffer()
-  local buffer = vim.api.nvim_create_buf(false, true)
-  vim.bo[buffer].bufhidden = "wipe"
-  vim.cmd("botright sbuffer " .. buffer)
-  vim.wo.wrap = true
-  return buffer
 end
 
 ---An editor dialog's text may have many lines, so it gets a buffer, and `:write` sends it.
@@ -86,7 +71,7 @@ local function write_answer(question, on_text)
     end)
     return
   end
-  local buffer = open_buffer()
+  local buffer = view.open_buffer()
   vim.bo[buffer].buftype = "acwrite"
   vim.api.nvim_buf_set_name(buffer, "pictl://answer/" .. question.id)
   vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(question.prefill or "", "\n", { plain = true }))
@@ -102,9 +87,18 @@ end
 
 ---@param target string
 ---@param question pictl.Question
-function M.show(target, question)
-  local buffer = open_buffer()
-  local first_option = draw(buffer, question)
+---@param timing pictl.Timing
+function M.show(target, question, timing)
+  local buffer = view.open_buffer()
+  local hint = HINTS[way_to_answer(question)]
+  -- The keys are named only once they work, since one that was meant for the picker must not answer.
+  local first_option = draw(buffer, question, "")
+  local guard = Guard.new(timing)
+  guard:raise(function()
+    if vim.api.nvim_buf_is_valid(buffer) then
+      draw(buffer, question, hint)
+    end
+  end)
   -- One connection keeps the keys in their order.
   local connection = Connection.open()
   vim.api.nvim_create_autocmd("BufWipeout", {
@@ -115,26 +109,32 @@ function M.show(target, question)
   })
 
   local function close()
-    if vim.api.nvim_buf_is_valid(buffer) then
-      vim.api.nvim_buf_delete(buffer, { force = true })
-    end
+    view.close_buffer(buffer)
   end
   ---@param error? pictl.Error
   ---@param done? string
   local function finish(error, done)
     view.notify(error and error.message or done or "answered", error and vim.log.levels.ERROR)
-    close()
+    if question.kind == "custom" then
+      -- The rest of a word may be on its way, and would run as commands in the user's own buffer.
+      view.draw(buffer, { "That question has closed." })
+      guard:raise(close)
+    else
+      close()
+    end
   end
+  local has_closed = false
   ---@param key string
   local function press(key)
     local params = { target = target, question = question.id, keys = { key }, width = vim.api.nvim_win_get_width(0) }
     params.sender = ("nvim %d %d"):format(vim.fn.getpid(), buffer)
     connection:request("instances.press", params, function(error, still_open)
-      if not vim.api.nvim_buf_is_valid(buffer) then
+      if has_closed or not vim.api.nvim_buf_is_valid(buffer) then
         return
       elseif still_open then
-        draw(buffer, still_open)
+        draw(buffer, still_open, hint)
       else
+        has_closed = true
         finish(error)
       end
     end)
@@ -142,7 +142,12 @@ function M.show(target, question)
   ---@param key string
   ---@param action function
   local function map(key, action)
-    vim.keymap.set("n", key, action, { buffer = buffer, nowait = true })
+    local function unless_late()
+      if not guard:swallows_key() then
+        action()
+      end
+    end
+    vim.keymap.set("n", key, unless_late, { buffer = buffer, nowait = true })
   end
   ---@param reply? string
   local function answer(reply)
@@ -152,7 +157,7 @@ function M.show(target, question)
     end)
   end
 
-  map("<Esc>", close)
+  vim.keymap.set("n", "<Esc>", close, { buffer = buffer, nowait = true })
   if question.kind == "custom" then
     local keys = vim.deepcopy(NAMED_KEYS)
     for code = (" "):byte(), ("~"):byte() do

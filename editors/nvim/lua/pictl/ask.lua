@@ -1,7 +1,12 @@
--- Asking the daemon, and asking the user which Pi.
+-- Asking the daemon, and asking the user which agent.
 
 local Connection = require("pictl.connection")
 local view = require("pictl.view")
+
+---@class pictl.List
+---@field rows pictl.Row[]
+---@field empty string
+---@field timing pictl.Timing
 
 local M = {}
 
@@ -19,41 +24,37 @@ function M.request(method, params, on_result)
   end)
 end
 
----@param rows pictl.Instance[]
----@param prompt string
----@param on_choice fun(row: pictl.Instance)
-function M.select_row(rows, prompt, on_choice)
-  vim.ui.select(rows, { prompt = prompt, format_item = view.describe, kind = "pictl" }, function(row)
-    if row then
-      on_choice(row)
-    end
-  end)
+---The actions that work on `row`.
+---@param row pictl.Row
+---@return pictl.Offer[]
+function M.offers(row)
+  return vim.tbl_filter(function(offer)
+    return not offer.refusal
+  end, row.actions)
 end
 
----A Pi is offered everything: what it lacks, `/reload` brings, and the daemon's refusal says so.
----@param row pictl.Instance
----@param verb string
----@return boolean
-local function offers(row, verb)
-  return (row.agent or "pi") == "pi" or vim.tbl_contains(row.can or {}, verb)
-end
-
----Has the user pick one of the rows on which `verb` works.
----@param verb string
----@param prompt string
----@param on_choice fun(row: pictl.Instance)
-function M.choose(verb, prompt, on_choice)
-  M.request("instances.list", { remote = true }, function(list)
-    if #list.instances == 0 then
-      return view.notify("no Pi is running")
+---Has the user pick one of the rows on which `action` works, or with nil any row.
+---@param action string?
+---@param on_choice fun(row: pictl.Row, offer: pictl.Offer?, list: pictl.List)
+function M.choose(action, on_choice)
+  M.request("views.list", { remote = true }, function(list)
+    ---@param row pictl.Row
+    ---@return pictl.Offer?
+    local function offer_of(row)
+      return vim.iter(M.offers(row)):find(function(offer)
+        return offer.action == action
+      end)
     end
-    local rows = vim.tbl_filter(function(row)
-      return offers(row, verb)
-    end, list.instances)
+    local rows = action and vim.tbl_filter(offer_of, list.rows) or list.rows
     if #rows == 0 then
-      return view.notify(verb .. " works on none of the agents that are running")
+      return view.notify(#list.rows == 0 and list.empty or action .. " works on none of the agents that are running")
     end
-    M.select_row(rows, prompt, on_choice)
+    local prompt = action and "pictl " .. action or "pictl"
+    vim.ui.select(rows, { prompt = prompt, format_item = view.describe, kind = "pictl" }, function(row)
+      if row then
+        on_choice(row, offer_of(row), list)
+      end
+    end)
   end)
 end
 

@@ -23,14 +23,7 @@ Connection.__index = Connection
 local TICK_MS = 500
 local MAX_SILENT_TICKS = 5
 local NOT_ANSWERING = "the pictl daemon is not answering; it may be suspended"
-local CHANGES = {
-  "instances.answer",
-  "instances.close",
-  "instances.jump",
-  "instances.press",
-  "instances.rename",
-  "instances.send",
-}
+local CHANGES = { "actions.run", "instances.answer", "instances.jump", "instances.press" }
 
 ---@return string
 function Connection.socket_path()
@@ -61,7 +54,7 @@ end
 ---@param params table
 ---@param callback pictl.Callback
 function Connection:request(method, params, callback)
-  if params.dry_run or not vim.tbl_contains(CHANGES, method) then
+  if not vim.tbl_contains(CHANGES, method) then
     self:send(method, params, callback)
     return
   end

@@ -1,51 +1,82 @@
 -- pictl in Neovim: see which Pi needs you, go there, and send it what you are looking at.
 
+local actions = require("pictl.actions")
 local ask = require("pictl.ask")
+local screens = require("pictl.screens")
 local view = require("pictl.view")
 
 local M = {}
 
+---The options of `pictl new` that may come before the prompt, each with the name of the answer that it gives.
+local NEW_OPTIONS = {
+  ["-w"] = "branch",
+  ["--worktree"] = "branch",
+  ["--base"] = "base",
+  ["-C"] = "folder",
+  ["--cwd"] = "folder",
+  ["-n"] = "name",
+  ["--name"] = "name",
+  ["--host"] = "host",
+  ["--agent"] = "agent",
+}
+
 ---The plugin has no options, and works without this. Plugin managers call it.
 function M.setup() end
 
----@param target string
-local function jump(target)
-  local socket = (vim.env.TMUX or ""):match("^(.*),%d+,%-?%d+$")
-  ask.request("instances.jump", { target = target, from_pane = vim.env.TMUX_PANE, from_socket = socket })
+---Has the user pick a row, and does `action` with it. Without `action`, they pick that too.
+---@param action? string
+---@param given? table<string, string?> Answers that need not be asked for.
+function M.act(action, given)
+  ask.choose(action, function(row, named, list)
+    ---@param offer pictl.Offer?
+    local function take(offer)
+      if offer and offer.by ~= "front_end" then
+        actions.run(offer, row, given)
+      elseif offer and screens[offer.action] then
+        screens[offer.action](row.instance.id, list.timing)
+      end
+    end
+    if named then
+      return take(named)
+    end
+    local function label(offer)
+      return offer.label
+    end
+    vim.ui.select(ask.offers(row), { prompt = view.describe(row), format_item = label, kind = "pictl_action" }, take)
+  end)
 end
 
----Picks a live Pi, most urgent first, and moves this tmux client to it.
+---Picks a live agent, most urgent first, and moves this tmux client to it.
 function M.pick()
-  ask.choose("jump", "Jump to Pi", function(row)
-    jump(row.id)
-  end)
+  M.act("jump")
 end
 
----@param row pictl.Instance
-local function show_question(row)
-  ask.request("instances.question", { target = row.id, width = vim.o.columns }, function(question)
-    if not question then
-      view.notify("that question is no longer open")
-    elseif question.kind == "in_pane" then
-      view.notify("answer in its pane")
-      jump(row.id)
-    else
-      require("pictl.answer").show(row.id, question)
+---Starts an agent in Neovim's folder.
+---@param command { args: string }
+function M.new(command)
+  local answers = { branch = "", prompt = command.args }
+  while true do
+    local option, value, rest = answers.prompt:match("^(%S+)%s+(%S+)%s*(.*)$")
+    if not NEW_OPTIONS[option] then
+      break
     end
-  end)
+    answers[NEW_OPTIONS[option]], answers.prompt = value, rest
+  end
+  -- No shell is there to expand a variable, and another machine has its own.
+  if answers.folder and not answers.host then
+    answers.folder = vim.fs.normalize(answers.folder)
+  end
+  actions.proceed("pictl", { action = "new", answers = answers }, {})
 end
 
----Picks one of the Pis that ask something, and shows its question to be answered.
-function M.answer()
-  ask.request("instances.list", { remote = true }, function(list)
-    local asking = vim.tbl_filter(function(row)
-      return row.attention == "dialog"
-    end, list.instances)
-    if #asking == 0 then
-      return view.notify("no Pi is asking anything")
-    end
-    ask.select_row(asking, "Answer Pi", show_question)
-  end)
+---With `!`, an agent that is working is closed without a question. With the argument `worktree`, that is removed.
+---@param command { args: string, bang: boolean }
+function M.close(command)
+  if command.args ~= "" and command.args ~= "worktree" then
+    view.notify("its only argument is `worktree`", vim.log.levels.ERROR)
+    return
+  end
+  M.act("close", { close = command.args == "worktree" and "w" or "y", force = command.bang and "y" or nil })
 end
 
 ---Sends a range of the buffer, with its file and line numbers, to a Pi that is then picked.
@@ -59,21 +90,13 @@ function M.send(command)
   end
   local source = ("%s:%d-%d"):format(vim.api.nvim_buf_get_name(0), first, last)
   local text = vim.trim(table.concat({ command.args, "", source, fence .. vim.bo.filetype, code, fence }, "\n"))
-  ask.choose("send", "Send to Pi", function(row)
-    ask.request("instances.send", { target = row.id, text = text }, function(receipt)
-      if receipt.delivery == "unconfirmed" or receipt.delivery == "withdrawn" then
-        return view.notify("it has not started on that (" .. receipt.delivery .. "); look at its pane", vim.log.levels.ERROR)
-      end
-      view.notify(receipt.delivery == "answered" and "delivered" or receipt.delivery)
-    end)
-  end)
+  M.act("send", { text = text })
 end
 
 ---Counts such as `?1 ▸3`; empty when all is quiet, and `pictl off` without a daemon. It does no I/O.
 ---@return string
 function M.statusline()
-  local rows = require("pictl.live_list").rows()
-  return rows and view.badges(vim.tbl_values(rows)) or "pictl off"
+  return require("pictl.counts").get() or "pictl off"
 end
 
 return M

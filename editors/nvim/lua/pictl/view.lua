@@ -1,10 +1,15 @@
--- How rows and notices are shown. It follows the examples that the client is tested with.
+-- How the daemon's cells, and notices, are put on the screen.
+
+---@class pictl.Piece
+---@field text string
+
+---@class pictl.Row
+---@field instance { id: string }
+---@field cells table<"mark"|"task"|"detail"|"changes", pictl.Piece[]>
+---@field actions pictl.Offer[]
+---@field question_key? string
 
 local M = {}
-
----Each badge with its sign, most urgent first.
-local BADGES = { { "dialog", "?" }, { "error", "✗" }, { "result", "●" }, { "running", "▸" } }
-local STATE_WORDS = { waiting = "idle", running = "working", finished = "done", error = "failed", stopped = "stopped" }
 
 ---@param code integer
 ---@return boolean
@@ -40,64 +45,50 @@ function M.notify(text, level)
   vim.notify("pictl: " .. M.sanitize(text), level)
 end
 
----@param row pictl.Instance
----@return string?
-local function badge_of(row)
-  if row.attention == "dialog" or row.attention == "error" then
-    return row.attention
-  elseif row.attention then
-    -- An attention from a newer release counts as a result too.
-    return "result"
-  end
-  local is_working = row.status == "running" or (row.children and row.children.running > 0)
-  return is_working and "running" or nil
-end
-
----@param row pictl.Instance
+---@param pieces pictl.Piece[]
 ---@return string
-local function state_of(row)
-  if row.attention == "dialog" then
-    return "asks a question"
-  end
-  -- A restored Pi has had no run, but keeps its mark.
-  if row.status == "waiting" and row.unread then
-    return "its last result is unread"
-  end
-  return STATE_WORDS[row.status] or "unknown"
+function M.text(pieces)
+  return vim.iter(pieces):fold("", function(text, piece)
+    return text .. piece.text
+  end)
 end
 
 ---A row as one line of a picker.
----@param row pictl.Instance
+---@param row pictl.Row
 ---@return string
 function M.describe(row)
-  local badge = vim.iter(BADGES):find(function(candidate)
-    return candidate[1] == badge_of(row)
-  end)
-  local repository = (row.host and row.host .. ":" or "") .. (row.repo or row.project or "")
-  local agent = row.agent ~= "pi" and row.agent or ""
-  local detail = row.detail or state_of(row)
-  local cells = { badge and badge[2] or "·", repository, row.name or row.branch or "", agent, detail }
-  local filled = vim.tbl_filter(function(cell)
-    return cell ~= ""
-  end, cells)
-  return M.sanitize(table.concat(filled, "  "))
+  local cells = vim.tbl_map(M.text, { row.cells.mark, row.cells.task, row.cells.detail, row.cells.changes })
+  return vim.trim(table.concat(cells, "  "))
 end
 
----Counts such as `?1 ▸3`. It is empty when all is quiet.
----@param rows pictl.Instance[]
----@return string
-function M.badges(rows)
-  local parts = {}
-  for _, badge in ipairs(BADGES) do
-    local name, sign = unpack(badge)
-    local with_badge = vim.tbl_filter(function(row)
-      return badge_of(row) == name
-    end, rows)
-    if #with_badge > 0 then
-      table.insert(parts, sign .. #with_badge)
-    end
+---Opens a scratch buffer in a new window at the bottom.
+---@return integer
+function M.open_buffer()
+  local buffer = vim.api.nvim_create_buf(false, true)
+  vim.bo[buffer].bufhidden = "wipe"
+  vim.cmd("botright sbuffer " .. buffer)
+  vim.wo.wrap = true
+  return buffer
+end
+
+---Replaces the buffer's lines, and makes its window as tall as they are.
+---@param buffer integer
+---@param lines string[]
+function M.draw(buffer, lines)
+  vim.bo[buffer].modifiable = true
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.tbl_map(M.sanitize, lines))
+  vim.bo[buffer].modifiable = false
+  local window = vim.fn.bufwinid(buffer)
+  if window ~= -1 then
+    vim.api.nvim_win_set_height(window, vim.api.nvim_win_text_height(window, {}).all)
   end
-  return table.concat(parts, " ")
+end
+
+---@param buffer integer?
+function M.close_buffer(buffer)
+  if buffer and vim.api.nvim_buf_is_valid(buffer) then
+    vim.api.nvim_buf_delete(buffer, { force = true })
+  end
 end
 
 return M

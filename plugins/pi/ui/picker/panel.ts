@@ -3,7 +3,6 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { CURSOR_MARKER, sliceByColumn, visibleWidth, type Input } from "@earendil-works/pi-tui";
 import { stripEscapes } from "../../text.ts";
-import { table, type Column } from "./table.ts";
 import { CURSOR, cut, fit, piece, widthOf, wrap, type Line } from "./line.ts";
 
 /** How one kind of list is shown. */
@@ -12,17 +11,18 @@ export interface ListStyle<Item> {
   placeholder: string;
   /** The last are left out first. */
   hints: string[];
-  columns: Column<Item>[];
+  /** A line for each item, no wider than `room`. */
+  layOut(items: Item[], room: number, now: number): { titles?: Line; lines: Line[] };
   /** The selection follows this, not the position. */
   key(item: Item): string | undefined;
-  /** The moment that its age counts from. */
-  since(item: Item): number | null | undefined;
+  /** The moment that its age counts from, if `layOut` works that out. */
+  since?(item: Item): number | null | undefined;
   /** One character before the row. */
   mark(item: Item): string;
   /** A line about the selected row. */
   detail(item: Item): Line;
   /** More for the title. */
-  summary(items: Item[]): Line;
+  summary(): Line;
   /** A row that is not laid out in columns. */
   banner?(item: Item): Line | undefined;
 }
@@ -159,15 +159,14 @@ function body<Item>(
   const { items } = listing;
   const first = Math.max(0, Math.min(selected - (capacity >> 1), items.length - capacity));
   const tabular = items.filter((item) => !style.banner?.(item));
-  const [titles = [], ...lines] = table(style.columns, tabular, Math.max(1, room - 2), now);
+  const { titles, lines } = style.layOut(tabular, Math.max(1, room - 2), now);
   const listed = items.slice(first, first + capacity).map((item, offset): PanelLine => {
     const highlighted = first + offset === selected;
     const cells = style.banner?.(item) ?? lines[tabular.indexOf(item)] ?? [];
     const line = [piece(style.mark(item).padEnd(2), "accent", true), ...cells];
     return { line, highlighted, importance: highlighted ? 6 : 3 };
   });
-  const hasTitles = style.columns.some(({ title }) => title);
-  const titleLines = hasTitles ? [{ line: [piece("  "), ...titles], importance: 1 }] : [];
+  const titleLines = titles ? [{ line: [piece("  "), ...titles], importance: 1 }] : [];
   const panelLines =
     items.length > 0
       ? [...titleLines, ...listed]
@@ -243,7 +242,7 @@ function divider(detail: Line, note: string, room: number): Line {
 function title<Item>({ style, listing: { items }, selected }: View<Item>): Line {
   const count = items.filter((item) => !style.banner?.(item)).length;
   const place = count > 0 ? ` · ${Math.min(selected + 1, count)} of ${count}` : "";
-  return [piece(style.name, "accent", true), piece(place, "muted"), ...style.summary(items)];
+  return [piece(style.name, "accent", true), piece(place, "muted"), ...style.summary()];
 }
 
 function hints(all: string[], room: number): Line {

@@ -41,8 +41,10 @@ export interface Preview<Item> {
 export interface PickerControls {
   redraw(): void;
   showFailure(text: string): void;
-  showNotice(text: string): void;
-  /** As Enter does. */
+  showNotice(text: string | undefined): void;
+  /** Moves the selection to the row at this index. */
+  select(index: number): void;
+  /** Chooses the selected row, as Enter does. */
   choose(): void;
 }
 
@@ -94,7 +96,7 @@ export function pick<Item>(
   /** Now, and again when an age on the screen will have changed. */
   function redraw(): void {
     tui.requestRender();
-    const isYoung = (item: Item) => Date.now() - (style.since(item) ?? 0) < 60_000;
+    const isYoung = (item: Item) => Date.now() - (style.since?.(item) ?? 0) < 60_000;
     clearTimeout(ageTimer);
     if (isOpen) ageTimer = setTimeout(redraw, listing.items.some(isYoung) ? 1000 : 30_000).unref();
   }
@@ -110,11 +112,14 @@ export function pick<Item>(
 
   const controls: PickerControls = {
     redraw,
+    select: (index) => select(index, true),
     showFailure(text) {
       failure = text;
+      notice = undefined;
       redraw();
     },
     showNotice(text) {
+      failure = undefined;
       notice = text;
       redraw();
     },

@@ -1,30 +1,22 @@
 // Aligned columns that give way when the terminal is narrow.
 
-import { isDeepStrictEqual } from "node:util";
 import { fit, piece, widthOf, type Line } from "./line.ts";
 
 const GAP = 2;
-/** No cell is cut shorter than this to make room for an extra column. */
-const COMFORTABLE_WIDTH = 48;
 const AGE_UNITS = Object.entries({ d: 86_400, h: 3600, m: 60 });
 
 export interface Column<Item> {
-  /** A table in which no column has one has no line of titles. */
-  title?: string;
+  title: string;
   /** It is never cut narrower than this; it is left out instead. */
   minWidth: number;
   /** The lowest is left out first. */
   importance: number;
-  /** It is shown only where there is room to spare, and goes first if it is the same in every row. */
-  isExtra?: boolean;
-  /** What is wider than `width` is cut. A cell may choose where. */
-  cell(row: Item, now: number, width: number): Line;
+  cell(row: Item, now: number): Line;
 }
 
 /** A column with the width that it has been given. */
 interface SizedColumn<Item> extends Column<Item> {
   width: number;
-  isUniform: boolean;
 }
 
 /** The titles, then a line for each row. */
@@ -41,8 +33,8 @@ export function table<Item>(
   const gap = piece(" ".repeat(GAP));
   const lineOf = (cell: (column: SizedColumn<Item>) => Line) =>
     columns.flatMap((column) => [gap, ...fit(cell(column), column.width)]).slice(1);
-  const titles = lineOf(({ title = "" }) => [piece(title, "muted")]);
-  return [titles, ...rows.map((row) => lineOf((column) => column.cell(row, now, column.width)))];
+  const titles = lineOf(({ title }) => [piece(title, "muted")]);
+  return [titles, ...rows.map((row) => lineOf((column) => column.cell(row, now)))];
 }
 
 /** The largest whole unit since `moment`: `40s`, `7m`, `3h`, `12d`. */
@@ -60,26 +52,16 @@ function measure<Item>(
   room: number,
   now: number,
 ): SizedColumn<Item> | undefined {
-  const cells = rows.map((row) => column.cell(row, now, Infinity));
-  const widest = Math.max(0, ...cells.map(widthOf));
+  const widest = Math.max(0, ...rows.map((row) => widthOf(column.cell(row, now))));
   if (widest === 0) return undefined;
-  const width = Math.min(room, Math.max(widest, column.title?.length ?? 0));
-  const isUniform = cells.length > 1 && cells.every((cell) => isDeepStrictEqual(cell, cells[0]));
-  return { ...column, width, minWidth: Math.min(width, column.minWidth), isUniform };
+  const width = Math.min(room, Math.max(widest, column.title.length));
+  return { ...column, width, minWidth: Math.min(width, column.minWidth) };
 }
 
 function fitColumns<Item>(all: SizedColumn<Item>[], room: number): SizedColumn<Item>[] {
-  let columns = [...all];
+  const columns = [...all];
   const total = (key: "width" | "minWidth") =>
     columns.reduce((sum, column) => sum + column[key] + GAP, -GAP);
-  if (total("width") > room) {
-    columns = columns.filter(({ isExtra, isUniform }) => !(isExtra && isUniform));
-  }
-  const comfortable = columns.reduce(
-    (sum, { width }) => sum + Math.min(width, COMFORTABLE_WIDTH) + GAP,
-    -GAP,
-  );
-  if (comfortable > room) columns = columns.filter(({ isExtra }) => !isExtra);
   // First, columns are left out until the rest would fit at their narrowest.
   while (columns.length > 1 && total("minWidth") > room) {
     const leastImportant = columns.reduce((a, b) => (b.importance < a.importance ? b : a));

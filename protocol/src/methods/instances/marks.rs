@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Caller;
 
 /// Sets or clears an instance's unread mark.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Mark {
     /// As for `instances.get`.
     pub target: String,
@@ -18,7 +18,7 @@ pub struct Mark {
 }
 
 /// Has notifications and `instances.next` pass an instance and its children by, or stop doing so.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Mute {
     /// As for `instances.get`.
     pub target: String,
@@ -30,7 +30,7 @@ pub struct Mute {
 }
 
 /// Asks whether a person is looking at an instance's pane.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct IsViewed {
     /// As for `instances.get`.
     pub target: String,

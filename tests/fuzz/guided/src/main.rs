@@ -6,7 +6,10 @@ use std::sync::LazyLock;
 
 static CHECK: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("PICTL_FUZZ_TARGET").as_deref() {
     Ok("stored") => pictl_protocol::fuzz::stored,
-    Ok("request") => pictl_protocol::fuzz::request,
+    Ok("request") => |input| {
+        pictl_protocol::fuzz::request(input);
+        pictl_daemon::fuzz::filter(input);
+    },
     Ok("tmux") => pictl_tmux::fuzz::output,
     Ok("session") => pictl_daemon::fuzz::session,
     Ok("config") => pictl_daemon::fuzz::config,

@@ -1,0 +1,226 @@
+//! What the Live tab asks of the daemon, on threads of its own so that keys never wait.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use anyhow::Context;
+use pictl_os::subprocess::{self, Limits, MAX_OUTPUT_BYTES};
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::instance::{Instance, Location};
+use pictl_protocol::methods::actions::{Performer, RunAction, Step};
+use pictl_protocol::methods::instances::{Caller, Changed, Jump, Mark, Scope, Snapshot, Subscribe};
+use pictl_protocol::methods::views::{GetPreviewView, PreviewView};
+use pictl_protocol::question::Question;
+use pictl_protocol::rpc::Error;
+use pictl_tmux::Server;
+use pictl_view::preview;
+use serde::Deserialize;
+
+use super::Form;
+use super::entry::Attempt;
+use super::preview::Subject;
+use crate::answering::{self, Response};
+use crate::daemon::{self, Update};
+use crate::dashboard::model::{self, Exit};
+use crate::dashboard::worker::{self, Backlog, call};
+use crate::{output, program};
+
+/// Longer than all the limits of a start together.
+const ACT_TIMEOUT: Duration = Duration::from_secs(60 * 60);
+const TMUX_TIMEOUT: Duration = Duration::from_secs(5);
+
+#[derive(Debug)]
+pub enum Task {
+    /// With the preview's width.
+    Preview(Arc<Instance>, Subject, u16),
+    Jump(Jump, Form),
+    Act(Box<Attempt>),
+    Respond {
+        target: InstanceId,
+        question: String,
+        response: Response,
+        width: u16,
+    },
+    /// Its preview has been read. Unlike a mark by hand, this gets no notice.
+    MarkRead(InstanceId),
+}
+
+pub enum Message {
+    Snapshot(Snapshot),
+    Changed(Changed),
+    Lost(String),
+    /// With the row that it was asked for.
+    Preview(Arc<Instance>, Subject, PreviewView),
+    /// A custom dialog, as it is after some keys.
+    Pressed(Question),
+    /// An answer or a key was not taken, for this reason.
+    Refused(String),
+    Notice(Result<String, String>),
+    Acted(Box<Attempt>, Result<Step, String>),
+    Exit(Exit),
+    Nothing,
+}
+
+pub struct Workers {
+    previews: Sender<Task>,
+    /// The latest task for each row, and under `None` the latest jump.
+    latest: HashMap<Option<InstanceId>, JoinHandle<()>>,
+    messages: Sender<model::Message>,
+}
+
+impl Workers {
+    pub fn start(messages: &Sender<model::Message>) -> Self {
+        let subscriber = messages.clone();
+        thread::spawn(move || {
+            if let Err(error) = subscribe(&subscriber) {
+                let _ = subscriber.send(model::Message::Live(Message::Lost(format!("{error:#}"))));
+            }
+        });
+        let previews = worker::start(messages, Backlog::RunLatest, |task: Task| model::Message::Live(task.run()));
+        Self { previews, latest: HashMap::new(), messages: messages.clone() }
+    }
+
+    /// A row's tasks run in their order. None waits for another row's, so an agent that does not answer holds up only its own.
+    pub fn send(&mut self, task: Task) {
+        let messages = self.messages.clone();
+        let report = move |message| drop(messages.send(model::Message::Live(message)));
+        let row = match task {
+            Task::Preview(..) => return drop(self.previews.send(task)),
+            Task::Act(attempt) if attempt.offer.by == Performer::Pictl => {
+                let child = start_act(&attempt.request);
+                let step = move || child.and_then(finish_act).map_err(|error| format!("{error:#}"));
+                return drop(thread::spawn(move || report(Message::Acted(attempt, step()))));
+            }
+            // This may take a minute, and nobody who leaves should have to wait for it.
+            Task::Act(ref attempt) if attempt.offer.may_ask => return drop(thread::spawn(move || report(task.run()))),
+            Task::Act(ref attempt) => attempt.request.id.clone(),
+            Task::Respond { target: ref id, .. } | Task::MarkRead(ref id) => Some(id.clone()),
+            Task::Jump(..) => None,
+        };
+        let before = self.latest.remove(&row);
+        let in_turn = move || {
+            before.map(JoinHandle::join);
+            report(task.run());
+        };
+        self.latest.insert(row, thread::spawn(in_turn));
+    }
+
+    /// Carries out what was asked for just before the dashboard was left. Returns why some of it failed.
+    pub fn finish(mut self, tasks: Vec<Task>, messages: &Receiver<model::Message>) -> Vec<String> {
+        tasks.into_iter().for_each(|task| self.send(task));
+        self.latest.into_values().for_each(|task| drop(task.join()));
+        let failure = |message| match message {
+            model::Message::Live(message) => message.into_failure(),
+            _ => None,
+        };
+        messages.try_iter().filter_map(failure).collect()
+    }
+}
+
+impl Message {
+    fn into_failure(self) -> Option<String> {
+        match self {
+            Self::Acted(attempt, Err(cause)) => Some(attempt.failure(&cause)),
+            Self::Acted(attempt, Ok(Step::Ask(_))) => Some(attempt.unasked()),
+            Self::Refused(cause) | Self::Notice(Err(cause)) => Some(cause),
+            _ => None,
+        }
+    }
+}
+
+fn subscribe(messages: &Sender<model::Message>) -> anyhow::Result<()> {
+    daemon::follow(&Subscribe { live: true, scope: Scope::WITH_AGENTS }, |update| {
+        let message = match update {
+            Update::Snapshot(json) => Message::Snapshot(daemon::parse(&json)?),
+            Update::Changed(json) => Message::Changed(daemon::parse(&json)?),
+            Update::Lost(cause) => Message::Lost(cause),
+        };
+        messages.send(model::Message::Live(message)).map_err(|_| anyhow::anyhow!("the dashboard has closed"))
+    })
+}
+
+impl Task {
+    fn run(self) -> Message {
+        match self {
+            Self::Preview(row, subject, width) => {
+                let read =
+                    call(&GetPreviewView { id: row.id.clone(), diff: subject == Subject::Diff, width: Some(width) });
+                Message::Preview(row, subject, read.unwrap_or_else(|error| preview::of_failure(&error.message)))
+            }
+            Self::Jump(request, form) => jump(&request, form),
+            Self::Act(attempt) => {
+                let step = call(&attempt.request).map_err(|error| error.message);
+                Message::Acted(attempt, step)
+            }
+            Self::Respond { target, question, response, width } => {
+                let done = if response == Response::Cancel { "cancelled" } else { "answered" };
+                let send = |mut daemon| answering::send(response, &mut daemon, target.as_str(), &question, Some(width));
+                match worker::connect().and_then(send) {
+                    Ok(Some(still_open)) => Message::Pressed(still_open),
+                    Ok(None) => Message::Notice(Ok(done.into())),
+                    Err(error) => Message::Refused(error.message),
+                }
+            }
+            Self::MarkRead(id) => match call(&Mark { target: id.to_string(), unread: false, ..Mark::default() }) {
+                Ok(_) => Message::Nothing,
+                Err(error) => Message::Notice(Err(error.message)),
+            },
+        }
+    }
+}
+
+/// `pictl act` is a process of its own, and has all its input at once, so it goes on when the dashboard is closed.
+fn start_act(request: &RunAction) -> anyhow::Result<Child> {
+    let mut command = Command::new(program::own_path()?);
+    let mut child = subprocess::start(command.arg("act"), Stdio::piped()).context("cannot run `pictl act`")?;
+    let input = serde_json::to_vec(request)?;
+    child.stdin.take().map(|mut stdin| stdin.write_all(&input)).transpose()?;
+    Ok(child)
+}
+
+fn finish_act(child: Child) -> anyhow::Result<Step> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "snake_case")]
+    enum Answer {
+        Result(Step),
+        Error(Error),
+    }
+    let limits = Limits { timeout: ACT_TIMEOUT, max_bytes: MAX_OUTPUT_BYTES, is_wanted: &|| true };
+    let printed = subprocess::follow(child, &[], &limits)?.stdout;
+    match serde_json::from_slice(&printed).context("`pictl act` gave no answer")? {
+        Answer::Result(step) => Ok(step),
+        Answer::Error(error) => Err(error.into()),
+    }
+}
+
+fn jump(request: &Jump, form: Form) -> Message {
+    match (call(request), form) {
+        (Ok(_), Form::Dashboard) => Message::Exit(Exit::Quit),
+        (Ok(_), Form::Sidebar { follows: false }) => Message::Nothing,
+        (Ok(landed), Form::Sidebar { follows: true }) => match move_sidebar(&request.caller, &landed.tmux) {
+            Ok(()) => Message::Nothing,
+            Err(error) => Message::Notice(Err(format!("the sidebar could not follow: {error}"))),
+        },
+        (Err(error), _) => match error.details().argv {
+            Some(argv) if request.caller.from_socket.is_none() => Message::Exit(Exit::Attach(argv)),
+            _ => Message::Notice(Err(error.message)),
+        },
+    }
+}
+
+/// A pane cannot move to another server.
+fn move_sidebar(caller: &Caller, destination: &Location) -> Result<(), pictl_tmux::Error> {
+    let is_same_server = caller.from_socket.as_ref() == Some(&destination.socket);
+    let width = output::terminal_width(io::stdout()).and_then(|width| width.try_into().ok());
+    match caller.from_pane.as_ref().filter(|_| is_same_server).zip(width) {
+        Some((own, width)) => {
+            Server::new(&destination.socket, TMUX_TIMEOUT).move_to_left_edge(own, &destination.pane, width)
+        }
+        None => Ok(()),
+    }
+}

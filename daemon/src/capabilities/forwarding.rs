@@ -1,0 +1,91 @@
+//! Answering a request about one row on that row's own machine. A handler that is served here sees only local rows.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use pictl_git::work::sanitize_between_colours;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::Done;
+use pictl_protocol::methods::instances::{Caller, Diff, GetDiff, PaneScreen};
+use pictl_protocol::rpc::{Error, ErrorKind, Method};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::blocking::blocking;
+use crate::live_list::{LiveList, TextMatch};
+use crate::server::{Call, Router};
+use crate::sources::hosts::{Hosts, as_local_row};
+
+pub struct Forwarder {
+    pub live_list: Rc<LiveList>,
+    pub hosts: Rc<Hosts>,
+}
+
+/// The keys by which every such request names its row.
+#[derive(Deserialize)]
+struct Address {
+    target: String,
+    #[serde(flatten)]
+    caller: Caller,
+}
+
+/// An answer that another machine may give.
+pub trait FromHost<M>: Sized {
+    /// Names `row` as this machine does, and makes safe whatever is promised to be. No other machine is trusted with that.
+    async fn adopt(self, _row: &Instance, _request: &M) -> Self {
+        self
+    }
+}
+
+impl Forwarder {
+    /// Answers `M` with `handler` if its `target` is a row of this machine, and otherwise with what that row's machine says.
+    pub fn on<S: 'static, M: Method<Output: FromHost<M>>>(
+        self: &Rc<Self>,
+        router: &mut Router,
+        state: &Rc<S>,
+        text: TextMatch,
+        handler: impl AsyncFn(&Rc<S>, Arc<Instance>, M) -> Result<M::Output, Error> + Copy + 'static,
+    ) {
+        router.on(
+            &Rc::new((self.clone(), state.clone())),
+            async move |both: &Rc<(Rc<Self>, Rc<S>)>, call: &Call, request: M| {
+                let (forwarder, state) = &**both;
+                let only_reads = request.only_reads();
+                let answer = async {
+                    let Address { target, caller } = Address::deserialize(json!(request))
+                        .map_err(|error| Error::new(ErrorKind::InvalidParams, error))?;
+                    let row = forwarder.live_list.resolve(&target, &caller, text).await?;
+                    match forwarder.hosts.remote(&row)? {
+                        Some(remote) => Ok(remote.forward(&request).await?.adopt(&row, &request).await),
+                        None => handler(state, row, request).await,
+                    }
+                };
+                if only_reads { call.unless_abandoned(answer).await } else { answer.await }
+            },
+        );
+    }
+}
+
+impl<M> FromHost<M> for Done {}
+
+impl<M> FromHost<M> for bool {}
+
+impl<M> FromHost<M> for Arc<Instance> {
+    async fn adopt(self, row: &Instance, _: &M) -> Self {
+        Arc::new(as_local_row(row.host.as_deref().unwrap_or_default(), &self))
+    }
+}
+
+impl<M> FromHost<M> for PaneScreen {
+    async fn adopt(self, row: &Instance, _: &M) -> Self {
+        Self { id: row.id.clone(), screen: pictl_tmux::keep_only_colours(&self.screen) }
+    }
+}
+
+impl FromHost<GetDiff> for Diff {
+    async fn adopt(self, row: &Instance, request: &GetDiff) -> Self {
+        let text = self.text;
+        let text = if request.colour { blocking(move || sanitize_between_colours(&text)).await } else { text };
+        Self { id: row.id.clone(), host: row.host.clone(), text, ..self }
+    }
+}

@@ -1,0 +1,157 @@
+//! `views.*`: the live list as a person is to see it, so that a front end only draws.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::actions::Offer;
+use super::instances::Scope;
+use crate::ids::InstanceId;
+use crate::instance::Instance;
+use crate::problem::Problem;
+use crate::question::Question;
+use crate::styled::Piece;
+
+messages! {
+    read "views.list": ListViews => ListView;
+    read "views.counts": GetCountsView => Vec<Piece>;
+    read "views.preview": GetPreviewView => PreviewView;
+}
+
+/// Lists the rows with their cells and actions. Ask again after each `instances.changed`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ListViews {
+    /// Which rows are shown, and in what order.
+    #[serde(flatten)]
+    pub arrangement: Arrangement,
+    /// The columns that a row's `line` may take. Without it, nothing is cut.
+    pub width: Option<u16>,
+    /// Which rows are wanted.
+    #[serde(flatten)]
+    pub scope: Scope,
+}
+
+/// What a person has done to a list.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Arrangement {
+    /// Keeps the rows that have all these words, with the best match first.
+    pub filter: String,
+    /// The last answer's `order`, so that no row moves under the cursor. Without it, the most urgent come first.
+    pub order: Vec<InstanceId>,
+    /// The row under the cursor, which stays even if it no longer matches.
+    pub selected: Option<InstanceId>,
+    /// Sorts the rows by repository, unless they are filtered.
+    pub grouped: bool,
+}
+
+/// A list, ready to draw.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ListView {
+    /// The rows in the order to draw them, each child below its parent.
+    pub rows: Vec<RowView>,
+    /// What to pass as `order` next time.
+    pub order: Vec<InstanceId>,
+    /// What to say if there are no rows.
+    pub empty: String,
+    /// The counts in words, such as `? 1 asking  ▸ 3 working`.
+    pub summary: Vec<Piece>,
+    /// The actions that work with no row selected.
+    pub actions: Vec<Offer>,
+    /// Each action's key with what it does, for a page of help.
+    pub help: Vec<[String; 2]>,
+    /// When to ask again even though nothing has changed, because an age will have.
+    pub refresh_ms: u64,
+    /// The delays that every front end keeps to.
+    pub timing: Timing,
+    /// What may make the list incomplete.
+    pub problems: Vec<Problem>,
+}
+
+/// One row, ready to draw.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct RowView {
+    /// The row as `instances.list` gives it.
+    pub instance: Arc<Instance>,
+    /// How many rows it is under.
+    pub depth: usize,
+    /// The row's parts, for a front end with a layout of its own.
+    pub cells: Cells,
+    /// The whole row, with its columns aligned to those of the others.
+    pub line: Vec<Piece>,
+    /// What can be done with the row, most used first.
+    pub actions: Vec<Offer>,
+    /// Names the question that it asks. When this changes, ignore keys as `timing` says.
+    pub question_key: Option<String>,
+    /// Whether the key for the next row in need stops here.
+    pub needs_you: bool,
+}
+
+/// What is said of one row.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Cells {
+    /// One character for its state.
+    pub mark: Vec<Piece>,
+    /// Its repository, branch and name.
+    pub task: Vec<Piece>,
+    /// Why it needs you, or what it is doing.
+    pub detail: Vec<Piece>,
+    /// The lines that it has added and removed.
+    pub changes: Vec<Piece>,
+    /// Its place, context, cost, model and folder.
+    pub facts: Vec<Piece>,
+}
+
+/// Delays in milliseconds.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Timing {
+    /// Keys are ignored for this long after the question under them has changed.
+    pub ignore_keys_ms: u64,
+    /// Someone who types on has not seen the change, so keys are ignored until they pause for this long.
+    pub typing_pause_ms: u64,
+    /// A result is read once its preview has been on the screen for this long.
+    pub read_after_ms: u64,
+    /// Nobody may be looking at a list that has had no key for this long.
+    pub attended_for_ms: u64,
+}
+
+/// Gives the counts for a status line, such as `?1 ▸3`, of the rows as they stand. It asks nothing of tmux.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct GetCountsView {
+    /// Which rows count.
+    #[serde(flatten)]
+    pub scope: Scope,
+}
+
+/// Gives what is shown of a selected row: its question, the end of its conversation, or else its pane.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct GetPreviewView {
+    /// The row's whole id.
+    pub id: InstanceId,
+    /// Give the row's diff instead.
+    #[serde(default)]
+    pub diff: bool,
+    /// The columns that a custom dialog may draw in.
+    pub width: Option<u16>,
+}
+
+/// A preview, ready to wrap and draw.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PreviewView {
+    /// The lines that come first.
+    pub lines: Vec<Vec<Piece>>,
+    /// A pane or a custom dialog, which comes next: text, line feeds and colour sequences.
+    pub screen: Option<String>,
+    /// The question that is shown. Its options come last.
+    pub question: Option<Question>,
+    /// How the question is answered, in a few words.
+    pub hint: String,
+    /// Whether to show its first lines at first, rather than its last.
+    pub starts_at_top: bool,
+    /// Whether looking at it reads the row's result.
+    pub shows_result: bool,
+    /// When to ask again even though the row has not changed.
+    pub refresh_ms: u64,
+}

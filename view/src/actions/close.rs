@@ -1,0 +1,57 @@
+//! Closing an agent, with a further question for each thing that would be lost.
+
+use pictl_protocol::agent::Verb;
+use pictl_protocol::methods::actions::Ask;
+use pictl_protocol::methods::instances::Close;
+use pictl_protocol::rpc::ErrorKind;
+
+use super::Action;
+use super::run::{Outcome, Run, Stop, ask_about};
+use crate::{consent, receipts};
+
+pub const CLOSE: Action = Action {
+    label: "close it",
+    verb: Some(Verb::Close),
+    progress: Some("closing…"),
+    may_ask: true,
+    is_guarded: false,
+    adapt: |offer, row| {
+        let ask = ask_about(row, "close", "close", "y closes it; w removes its worktree too");
+        offer.asking.asks.push(Ask { is_consent: true, ..ask });
+    },
+    run: Some(|run| Box::pin(close(run))),
+    ..Action::new("close", "ctrl+q", "close it, and perhaps remove its worktree")
+};
+
+async fn close(run: &mut Run<'_>) -> Outcome {
+    let choice = run.answer("close").unwrap_or_default().trim();
+    let worktree = choice.eq_ignore_ascii_case("w");
+    if !worktree && !consent::is_yes(choice) {
+        return Err(Stop::Declined);
+    }
+    let mut request = Close { targets: vec![run.target()], worktree, dry_run: true, ..Close::default() };
+    let mut plans = run.daemon.call(request.clone()).await;
+    if plans.as_ref().is_err_and(|error| error.kind() == ErrorKind::Busy) {
+        request.force = true;
+        plans = run.daemon.call(request.clone()).await;
+    }
+    let plans = plans?;
+    if request.force {
+        let dropped: Vec<_> = plans.iter().flat_map(|plan| plan.dropped.clone()).collect();
+        run.confirm("force", consent::close_while_busy(&dropped))?;
+    }
+    request.delete_ignored = plans.into_iter().flat_map(|plan| plan.ignored).collect();
+    if !request.delete_ignored.is_empty() {
+        run.confirm("delete_ignored", consent::delete_ignored(&request.delete_ignored))?;
+    }
+
+    let mut lines = vec![String::from(if worktree { "closed, and its worktree removed" } else { "closed" })];
+    for outcome in run.daemon.call(Close { dry_run: false, ..request }).await? {
+        outcome.error.map_or(Ok(()), Err)?;
+        if !outcome.dropped.is_empty() {
+            lines[0] += &format!("; dropped {}", receipts::unsent(&outcome.dropped));
+            lines.extend(receipts::quoted(&outcome.dropped));
+        }
+    }
+    Ok(lines)
+}

@@ -1,0 +1,117 @@
+//! The actions that need no consent: a prompt, an interruption, a name, the marks, and waiting.
+
+use pictl_protocol::agent::Verb;
+use pictl_protocol::filter::StatusPattern;
+use pictl_protocol::instance::{Attention, Instance};
+use pictl_protocol::methods::actions::{Ask, Offer};
+use pictl_protocol::methods::instances::{Caller, Interrupt, Mark, Mute, Rename, SendMessage, WaitUntil};
+use pictl_protocol::status::{Reason, Status};
+
+use super::Action;
+use super::run::{Outcome, Run, Stop, ask_about, done};
+use crate::list::cells;
+use crate::{question, receipts};
+
+pub const SEND: Action = Action {
+    label: "reply",
+    verb: Some(Verb::Send),
+    adapt: |offer, row| {
+        // While there is a question, the key answers it.
+        offer.key.take_if(|_| row.attention == Some(Attention::Dialog));
+        know(offer, "question", &question::key(row).unwrap_or_default());
+        offer.asking.asks.push(ask_for_prompt(row));
+    },
+    run: Some(|run| Box::pin(send(run))),
+    ..Action::new("send", "ctrl+r", "")
+};
+
+pub const INTERRUPT: Action = Action {
+    verb: Some(Verb::Interrupt),
+    run: Some(|run| Box::pin(interrupt(run))),
+    ..Action::new("interrupt", "ctrl+x", "interrupt it")
+};
+
+pub const RENAME: Action = Action {
+    is_guarded: false,
+    verb: Some(Verb::Rename),
+    adapt: |offer, row| {
+        let text = row.name.clone().unwrap_or_default();
+        offer.asking.asks.push(Ask { text, ..ask_about(row, "rename", "name", "its new name") });
+    },
+    run: Some(|run| Box::pin(rename(run))),
+    ..Action::new("rename", "ctrl+e", "rename it")
+};
+
+pub const MARK: Action = Action {
+    is_guarded: false,
+    adapt: |offer, row| toggle(offer, !row.unread, ["mark unread", "mark read"]),
+    run: Some(|run| Box::pin(mark(run))),
+    ..Action::new("mark", "ctrl+t", "mark as read or unread")
+};
+
+pub const MUTE: Action = Action {
+    is_guarded: false,
+    adapt: |offer, row| toggle(offer, !row.muted, ["mute", "unmute"]),
+    run: Some(|run| Box::pin(mute(run))),
+    ..Action::new("mute", "ctrl+s", "mute or unmute")
+};
+
+/// It has no key, because a dashboard shows the row all the time.
+pub const WAIT: Action =
+    Action { key: None, verb: Some(Verb::Wait), run: Some(|run| Box::pin(wait(run))), ..Action::new("wait", "", "") };
+
+fn know(offer: &mut Offer, name: &str, value: &str) {
+    offer.asking.answers.insert(name.into(), value.into());
+}
+
+/// A switch goes to the opposite of what the person saw, whatever it is by then.
+fn toggle(offer: &mut Offer, turns_on: bool, [on, off]: [&str; 2]) {
+    offer.label = if turns_on { on } else { off }.into();
+    know(offer, "on", if turns_on { "y" } else { "" });
+}
+
+fn ask_for_prompt(row: &Instance) -> Ask {
+    ask_about(row, "to", "text", "a prompt")
+}
+
+async fn send(run: &mut Run<'_>) -> Outcome {
+    let text = run.answer("text").ok_or(Stop::Declined)?.to_owned();
+    // A `yes` may have been meant for a question that has opened meanwhile.
+    if run.row.is_asking() && run.has_changed("question", question::key(&run.row).unwrap_or_default()) {
+        let warning = vec!["It asks a question now. Enter queues this as a prompt; to answer, press Esc first.".into()];
+        return Err(Stop::Ask(vec![Ask { text, warning, ..ask_for_prompt(&run.row) }]));
+    }
+    let receipt = run.daemon.call(SendMessage { target: run.target(), text, ..SendMessage::default() }).await?;
+    receipts::check_delivery(&receipt)?;
+    done(receipts::delivery(&receipt))
+}
+
+async fn interrupt(run: &mut Run<'_>) -> Outcome {
+    done(receipts::interruption(&run.daemon.call(Interrupt { target: run.target(), ..Interrupt::default() }).await?))
+}
+
+async fn rename(run: &mut Run<'_>) -> Outcome {
+    let name = run.answer("name").ok_or(Stop::Declined)?.into();
+    run.daemon.call(Rename { target: run.target(), name, caller: Caller::default() }).await?;
+    done("renamed")
+}
+
+async fn mark(run: &mut Run<'_>) -> Outcome {
+    let unread = run.answer("on").is_some();
+    run.daemon.call(Mark { target: run.target(), unread, ..Mark::default() }).await?;
+    done(if unread { "marked unread" } else { "marked read" })
+}
+
+async fn mute(run: &mut Run<'_>) -> Outcome {
+    let muted = run.answer("on").is_some();
+    run.daemon.call(Mute { target: run.target(), muted, ..Mute::default() }).await?;
+    done(if muted { "muted" } else { "no longer muted" })
+}
+
+async fn wait(run: &mut Run<'_>) -> Outcome {
+    let until = vec![StatusPattern::Idle, StatusPattern::Is(Status::Waiting, Some(Reason::Dialog))];
+    let row = run.daemon.call(WaitUntil { target: run.target(), until, ..WaitUntil::default() }).await?;
+    let now = row.status_since.unwrap_or_default();
+    let cells = [cells::mark(&row), cells::task(&row, true, usize::MAX), cells::detail(&row, now)];
+    done(cells.map(|cell| cell.text()).join("  "))
+}

@@ -1,0 +1,205 @@
+//! What is said of one live agent.
+
+use pictl_protocol::instance::{Attention, Instance};
+use pictl_protocol::methods::restore::RestoreState;
+use pictl_protocol::record::Mode;
+use pictl_protocol::status::{Reason, Status};
+use pictl_protocol::time::Timestamp;
+
+use super::layout::SHORT_ID;
+use crate::badges::Badge;
+use crate::words::{count, short_duration, tilde};
+use crate::{ACCENT, BOLD, Cell, ERROR, MUTED, PLAIN, STOPPED, SUCCESS, Style, WARNING};
+
+/// A branch with one of these names says nothing about the task.
+const DEFAULT_BRANCHES: [&str; 3] = ["main", "master", "trunk"];
+/// A repository's name is shortened to this before anything is cut from the task.
+const MIN_REPO_WIDTH: usize = 6;
+
+/// One character for its state.
+pub fn mark(row: &Instance) -> Cell {
+    let (sign, style) = match Badge::of(row) {
+        Some(Badge::Running) if row.awaits_reply() => ("·", WARNING),
+        Some(badge @ (Badge::Dialog | Badge::Error)) => (badge.sign(), badge.style().bold()),
+        Some(badge) => (badge.sign(), badge.style()),
+        None => match row.status {
+            Status::Error => (Badge::Error.sign(), MUTED),
+            Status::Finished => ("✓", MUTED),
+            Status::Stopped => ("■", STOPPED),
+            Status::Unknown => ("~", MUTED),
+            Status::Waiting | Status::Running => ("·", MUTED),
+        },
+    };
+    Cell::new(sign, style)
+}
+
+pub fn mark_and_age(row: &Instance, now: Timestamp) -> Cell {
+    let age = row.status_since.map(|since| short_duration(now.since(since))).unwrap_or_default();
+    mark(row).and(&format!(" {age:>3}"), MUTED)
+}
+
+/// Its repository, or else its folder, after the name of its machine if that is another.
+pub fn repository(row: &Instance) -> String {
+    let name = row.repo.clone().or_else(|| row.project.clone()).or_else(|| row.cwd.as_deref().map(tilde));
+    let host = row.host.as_ref().map(|host| format!("{host}:"));
+    [host, name].into_iter().flatten().collect()
+}
+
+/// What a prompt calls it.
+pub fn name(row: &Instance) -> String {
+    purpose(row).or_else(|| row.name.clone()).unwrap_or_else(|| repository(row))
+}
+
+/// Such as `shop/fix-upload` or `shop add refunds`. A name that repeats the branch is said once.
+pub fn task(row: &Instance, shows_repo: bool, max_width: usize) -> Cell {
+    let purpose = purpose(row);
+    let (branch, name) = if purpose.is_some() { (None, purpose.as_deref()) } else { distinct_branch_and_name(row) };
+    let words = [branch, name].into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let style = if row.attention.is_some() { BOLD } else { PLAIN };
+    if words.is_empty() {
+        let instead = if shows_repo { None } else { row.branch.clone() };
+        return Cell::new(&instead.unwrap_or_else(|| repository(row)), style).cut_to(max_width);
+    }
+    let words = Cell::new(&words, style);
+    if !shows_repo || repository(row).is_empty() {
+        return words.cut_to(max_width);
+    }
+    let repo_width = max_width.saturating_sub(words.width() + 1).max(MIN_REPO_WIDTH);
+    let repo = Cell::new(&repository(row), MUTED).cut_to(repo_width);
+    repo.and(if branch.is_some() { "/" } else { " " }, MUTED).join(words).cut_to(max_width)
+}
+
+/// A background agent is known by its task, and a viewer by its agent.
+fn purpose(row: &Instance) -> Option<String> {
+    match &row.viewing {
+        Some(agent) => Some(format!("viewing {:.SHORT_ID$}", agent.as_str().rsplit(':').next().unwrap_or_default())),
+        None => row.task.clone(),
+    }
+}
+
+fn distinct_branch_and_name(row: &Instance) -> (Option<&str>, Option<&str>) {
+    let branch = row.branch.as_deref().filter(|branch| !DEFAULT_BRANCHES.contains(branch));
+    match (branch, row.name.as_deref()) {
+        (Some(branch), Some(name)) if has_words_of(branch, name) => (Some(branch), None),
+        (Some(branch), Some(name)) if has_words_of(name, branch) => (None, Some(name)),
+        both => both,
+    }
+}
+
+fn has_words_of(text: &str, part: &str) -> bool {
+    let spaced = |text: &str| format!(" {} ", text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), " "));
+    spaced(text).contains(&spaced(part))
+}
+
+/// Why it needs you or what it is doing, after anything unusual about it.
+pub fn detail(row: &Instance, now: Timestamp) -> Cell {
+    let silence = row.silent_since.map(|since| format!("silent {}", short_duration(now.since(since))));
+    let children = |number: u32, verb: &str| (number > 0).then(|| format!("{} {verb}", count(number.into(), "agent")));
+    let flags = [
+        ((!row.agent.is_pi()).then(|| format!("{:.16}", row.agent.as_str())), MUTED),
+        (row.shares_session.then(|| "shared session".into()), ERROR.bold()),
+        (row.muted.then(|| "muted".into()), MUTED),
+        (silence, WARNING),
+        (children(row.children.dialog, "asking"), WARNING),
+        (children(row.children.awaiting_reply, "awaiting a reply"), WARNING),
+        (children(row.children.running, "working"), ACCENT),
+    ];
+    let mut cell = Cell::default();
+    for (flag, style) in flags {
+        if let Some(flag) = flag {
+            cell = cell.and(&flag, style).and(" · ", MUTED);
+        }
+    }
+    if row.awaits_reply() {
+        return cell.and("waits for its parent's reply", WARNING);
+    }
+    if row.reason == Some(Reason::NoExtension) && !row.agent.is_pi() {
+        return cell.and(why_no_status(row), MUTED);
+    }
+    cell.and(row.detail.as_deref().unwrap_or(state_in_words(row)), detail_style(row))
+}
+
+fn why_no_status(row: &Instance) -> &'static str {
+    if row.agent.has_plugin() { "no plugin loaded; pictl doctor says why" } else { "reports no status" }
+}
+
+fn detail_style(row: &Instance) -> Style {
+    match row.attention {
+        Some(Attention::Dialog) => WARNING,
+        Some(Attention::Error) => ERROR,
+        Some(_) => PLAIN,
+        None if row.status == Status::Running && row.detail.is_some() => PLAIN,
+        None => MUTED,
+    }
+}
+
+fn state_in_words(row: &Instance) -> &'static str {
+    match (row.status, row.reason) {
+        _ if row.attention == Some(Attention::Dialog) => "asks a question",
+        // A restored Pi has had no run, but keeps its mark.
+        (Status::Waiting, _) if row.unread => "its last result is unread",
+        (Status::Waiting, _) => "idle",
+        (Status::Running, Some(Reason::Compacting)) => "compacting",
+        (Status::Running, Some(Reason::Generating)) => "thinking",
+        (Status::Running, _) => "working",
+        (Status::Finished, _) => "done",
+        (Status::Error, _) => "failed",
+        (Status::Stopped, Some(Reason::Suspended)) => "suspended",
+        (Status::Stopped, _) => "interrupted",
+        (Status::Unknown, Some(Reason::Stale)) => "not responding",
+        (Status::Unknown, Some(Reason::Starting)) => "starting",
+        (Status::Unknown, Some(Reason::NoExtension)) => "no extension; type /reload in it",
+        (Status::Unknown, _) => "unknown",
+    }
+}
+
+/// The state of an agent that `pictl restore` could bring back.
+pub fn restore_state(state: RestoreState) -> Cell {
+    match state {
+        RestoreState::Interrupted => Cell::new("interrupted", WARNING),
+        RestoreState::Closed => Cell::new("closed", MUTED),
+        RestoreState::Pending => Cell::new("pending", ACCENT),
+        RestoreState::Elsewhere => Cell::new("elsewhere", MUTED),
+        RestoreState::Live => Cell::new("live", SUCCESS),
+    }
+}
+
+/// Such as `+14 -1`, or `+14 -1 shared` if another agent's changes are among them.
+pub fn changes(row: &Instance) -> Cell {
+    let count = match row.changes.filter(|changes| changes.files > 0) {
+        None if row.changes_unknown.is_some() => Cell::new("unknown", WARNING),
+        None => return Cell::default(),
+        Some(changes) if changes.added == 0 && changes.removed == 0 => Cell::new(&count(changes.files, "file"), MUTED),
+        Some(changes) => {
+            Cell::new(&format!("+{}", changes.added), SUCCESS).and(&format!(" -{}", changes.removed), ERROR)
+        }
+    };
+    if row.shares_checkout { count.and(" shared", MUTED) } else { count }
+}
+
+/// A window's name is left out, because it is usually the task's.
+pub fn place(row: &Instance) -> Cell {
+    let is_headless = matches!(row.mode, Some(Mode::Rpc | Mode::Print | Mode::Json));
+    let text = match (&row.parent, &row.tmux) {
+        (Some(parent), _) => format!("child of {parent:.SHORT_ID$}"),
+        (None, Some(at)) => format!("{}:{}{}", at.session, at.window_index, if at.stale { "?" } else { "" }),
+        (None, None) if is_headless => "headless".into(),
+        (None, None) => row.place_label().unwrap_or_else(|| "no pane".into()),
+    };
+    Cell::new(&text, MUTED)
+}
+
+/// What the list has no room for.
+pub fn facts(row: &Instance) -> Cell {
+    let context = row.context.and_then(|context| context.percent).map(|percent| format!("{percent:.0}% context"));
+    let cost = row.cost.filter(|cost| *cost > 0.0).map(|cost| format!("${cost:.2}"));
+    let facts = [context, cost, row.model.clone(), row.cwd.as_deref().map(tilde)];
+    facts.into_iter().flatten().fold(place(row), |cell, fact| cell.and(" · ", MUTED).and(&fact, MUTED))
+}
+
+/// A row that says only which agent has gone.
+pub fn as_gone(row: &Instance) -> Instance {
+    let Instance { repo, project, branch, name, host, tmux, mode, .. } = row.clone();
+    let blank = Instance::unknown(row.id.clone(), row.pid);
+    Instance { repo, project, branch, name, host, tmux, mode, detail: Some("gone".into()), ..blank }
+}

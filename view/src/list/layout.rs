@@ -1,0 +1,177 @@
+//! Lays the rows out in columns that fit.
+
+use std::sync::Arc;
+
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::instance::Instance;
+use pictl_protocol::profile::Membership;
+use pictl_protocol::time::Timestamp;
+
+use super::{cells, nesting};
+use crate::table::{self, Column, GAP, Table};
+use crate::{BOLD, Cell, MUTED, PLAIN};
+
+/// Long enough that an id is seldom also a pid or a word.
+pub const SHORT_ID: usize = 6;
+/// In fewer columns than this, a row takes two lines.
+const MIN_ONE_LINE_WIDTH: usize = 56;
+/// No task or detail is cut shorter than this to make room for an extra column.
+const COMFORTABLE_WIDTH: usize = 48;
+
+const TASK_COLUMN: usize = 2;
+const DETAIL_COLUMN: usize = 3;
+/// The columns from here on only add to what a row says.
+const FIRST_EXTRA_COLUMN: usize = 5;
+
+/// How a list is shown.
+pub struct ListStyle {
+    /// The rows that the reader is typing in, which get a star.
+    pub own: Vec<InstanceId>,
+    pub now: Timestamp,
+    /// A list on a screen is chosen from with a cursor, and needs none.
+    pub shows_ids: bool,
+    /// The rows are under their repositories' names, so they do not repeat them.
+    pub is_grouped: bool,
+    /// With `None`, nothing is cut.
+    pub room: Option<usize>,
+}
+
+/// One line of a list.
+pub struct ListLine {
+    /// The index of the row that it shows. A group's heading has none.
+    pub row: Option<usize>,
+    pub text: Cell,
+}
+
+impl ListStyle {
+    /// If the style is grouped, `rows` must be sorted by repository. A row that follows its parent is indented.
+    pub fn lines(&self, rows: &[Arc<Instance>]) -> Vec<ListLine> {
+        let depths = nesting::depths(rows);
+        let texts = match self.room {
+            Some(room) if room < MIN_ONE_LINE_WIDTH => self.two_lines_each(rows, &depths, room),
+            _ => self.one_line_each(rows, &depths).into_iter().map(|line| vec![line]).collect(),
+        };
+        let mut lines = Vec::new();
+        let mut group = None;
+        for (index, (row, texts)) in rows.iter().zip(texts).enumerate() {
+            let repository = cells::repository(row);
+            if self.is_grouped && depths[index] == 0 && group.as_ref() != Some(&repository) {
+                let heading = Cell::new(&repository, BOLD).cut_to(self.room.unwrap_or(usize::MAX));
+                lines.push(ListLine { row: None, text: heading });
+                group = Some(repository);
+            }
+            lines.extend(texts.into_iter().map(|text| ListLine { row: Some(index), text }));
+        }
+        lines
+    }
+
+    pub(super) fn one_line_each(&self, rows: &[Arc<Instance>], depths: &[usize]) -> Vec<Cell> {
+        let mut table = Table { columns: self.columns(), rows: self.cells(rows, depths) };
+        let is_whole = |table: &Table| table.widths(self.room) == table.widths(None);
+        // A column that is the same in every row tells them apart least, so it goes before anything is cut.
+        for column in (FIRST_EXTRA_COLUMN..table.columns.len()).rev() {
+            if !is_whole(&table) && table.is_uniform(column) {
+                table.clear(column);
+            }
+        }
+        for column in (FIRST_EXTRA_COLUMN..table.columns.len()).rev() {
+            if !self.is_comfortable(&table) {
+                table.clear(column);
+            }
+        }
+        let widths = table.widths(self.room);
+        for ((cells, row), &depth) in table.rows.iter_mut().zip(rows).zip(depths) {
+            cells[TASK_COLUMN] = self.task(row, depth, widths[TASK_COLUMN]);
+        }
+        table.rows.iter().map(|cells| table::line(cells, &widths)).collect()
+    }
+
+    fn is_comfortable(&self, table: &Table) -> bool {
+        let mut widths = table.widths(self.room).into_iter().zip(table.widths(None));
+        widths.all(|(given, wanted)| given >= wanted.min(COMFORTABLE_WIDTH))
+    }
+
+    /// The task and its changes, and below them the detail.
+    fn two_lines_each(&self, rows: &[Arc<Instance>], depths: &[usize], room: usize) -> Vec<Vec<Cell>> {
+        let lay_out = |((row, &depth), cells): ((&Arc<Instance>, &usize), Vec<Cell>)| {
+            let state = cells[0].clone().and(" ", PLAIN);
+            let indent = state.width();
+            let first = state.join(self.task(row, depth, room.saturating_sub(indent)));
+            let changes = cells::changes(row);
+            let first = match room.checked_sub(first.width() + changes.width()) {
+                Some(gap) if gap >= GAP && changes.width() > 0 => first.and(&" ".repeat(gap), PLAIN).join(changes),
+                _ => first,
+            };
+            let lead =
+                if self.shows_ids { cells[1].clone().and(" ", PLAIN) } else { Cell::new(&" ".repeat(indent), PLAIN) };
+            vec![first.cut_to(room), lead.join(cells[DETAIL_COLUMN].clone()).cut_to(room)]
+        };
+        rows.iter().zip(depths).zip(self.cells(rows, depths)).map(lay_out).collect()
+    }
+
+    fn columns(&self) -> Vec<Column> {
+        // The task and the detail each keep nearly a third of the line, whatever else has to go.
+        let share = self.room.unwrap_or(usize::MAX) / 10 * 3;
+        vec![
+            Column::whole("", 9),
+            Column::whole("", 6),
+            Column { title: "", min_width: share, importance: 8 },
+            Column { title: "", min_width: share, importance: 7 },
+            Column::whole("", 5),
+            Column::whole("", 4),
+            Column::whole("", 3),
+            Column::whole("", 1),
+        ]
+    }
+
+    fn cells(&self, rows: &[Arc<Instance>], depths: &[usize]) -> Vec<Vec<Cell>> {
+        let cells = |((row, &depth), id): ((&Arc<Instance>, &usize), &str)| {
+            vec![
+                cells::mark_and_age(row, self.now),
+                Cell::new(if self.shows_ids { id } else { "" }, MUTED),
+                self.task(row, depth, usize::MAX),
+                cells::detail(row, self.now),
+                cells::changes(row),
+                Cell::new(&row.profile.as_ref().map(Membership::label).unwrap_or_default(), MUTED),
+                cells::place(row),
+                Cell::new(row.model.as_deref().unwrap_or_default(), MUTED),
+            ]
+        };
+        rows.iter().zip(depths).zip(short_ids(rows)).map(cells).collect()
+    }
+
+    fn task(&self, row: &Instance, depth: usize, max_width: usize) -> Cell {
+        let own = Cell::new(if self.own.contains(&row.id) { " *" } else { "" }, BOLD);
+        let indent = nesting::indent(depth);
+        let room = max_width.saturating_sub(indent.width() + own.width());
+        indent.join(cells::task(row, !self.is_grouped && depth == 0, room)).join(own)
+    }
+}
+
+/// For each row, a start of its id that no other row's has.
+pub fn short_ids(rows: &[Arc<Instance>]) -> Vec<&str> {
+    let mut sorted: Vec<&str> = rows.iter().map(|row| row.id.as_str()).collect();
+    sorted.sort_unstable();
+    let shorten = |row: &Instance| {
+        let id = row.id.as_str();
+        let at = sorted.partition_point(|other| *other < id);
+        let shared = |other: &&str| id.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+        // In sorted order, the ids that share most with this one are next to it.
+        let neighbours = [at.checked_sub(1), Some(at + 1)].into_iter().filter_map(|at| sorted.get(at?));
+        let host = row.host.as_ref().map_or(0, |host| host.len() + 1);
+        id.ceil_char_boundary(neighbours.map(|other| shared(other) + 1).fold(host + SHORT_ID, usize::max))
+    };
+    rows.iter().map(|row| &row.id.as_str()[..shorten(row)]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_id_is_shown_at_the_length_that_tells_it_apart() {
+        let rows =
+            ["abcdef01", "0123456789", "abcdef0233", "ab", "ééééé"].map(|id| Arc::new(Instance::unknown(id.into(), 1)));
+        assert_eq!(short_ids(&rows), ["abcdef01", "012345", "abcdef02", "ab", "ééé"]);
+    }
+}

@@ -1,0 +1,110 @@
+//! What is shown of the selected row: its question, the end of its conversation, its pane, or its diff.
+
+use pictl_protocol::agent::Verb;
+use pictl_protocol::conversation::ChatMessage;
+use pictl_protocol::instance::{Attention, Instance};
+use pictl_protocol::methods::instances::{Caller, Diff, GetDiff, GetQuestion, Preview, ReadChat};
+use pictl_protocol::methods::views::{GetPreviewView, PreviewView};
+use pictl_protocol::question::{Question, QuestionKind};
+use pictl_protocol::rpc::Error;
+use pictl_protocol::status::{Reason, Status};
+
+use crate::{ACCENT, BOLD, Calls, Cell, ERROR, MUTED, PLAIN, SUCCESS, WARNING, chat, question};
+
+const MESSAGES: u32 = 12;
+/// More would make each redraw slow.
+const DIFF_BYTES: usize = 128 * 1024;
+/// Neither a pane's output nor a custom dialog's drawing raises an event, so they are read again.
+const BUSY_REFRESH_MS: u64 = 1000;
+pub const IDLE_REFRESH_MS: u64 = 5000;
+
+pub async fn read(
+    daemon: &dyn Calls,
+    GetPreviewView { id, diff, width }: GetPreviewView,
+) -> Result<PreviewView, Error> {
+    let row = daemon.row(&id).await?;
+    let target = id.to_string();
+    if diff {
+        return Ok(of_diff(&daemon.call(GetDiff { target, max_bytes: Some(DIFF_BYTES), ..GetDiff::default() }).await?));
+    }
+    let is_asking = row.attention == Some(Attention::Dialog);
+    let mut around_pane = of_lines(Vec::new());
+    if is_asking
+        && let Some(question) =
+            daemon.call(GetQuestion { target: target.clone(), width, ..GetQuestion::default() }).await?
+    {
+        if is_described(&row, &question) || row.tmux.is_none() {
+            return Ok(of_question(question));
+        }
+        around_pane = PreviewView { hint: question::hint(&question).into(), ..of_lines(question::text(&question)) };
+    }
+    let preview = if !is_asking && can_be_read(&row) {
+        of_chat(&daemon.call(ReadChat { target, last: Some(MESSAGES), ..ReadChat::default() }).await?.messages)
+    } else {
+        let pane = daemon.call(Preview { target, plain: false, caller: Caller::default() }).await?;
+        PreviewView { screen: Some(pane.screen), shows_result: true, ..around_pane }
+    };
+    Ok(if row.status == Status::Running { PreviewView { refresh_ms: BUSY_REFRESH_MS, ..preview } } else { preview })
+}
+
+/// Of a question that its agent cannot describe, the pane shows more.
+fn is_described(row: &Instance, question: &Question) -> bool {
+    question.kind != QuestionKind::InPane || row.question.is_some() && row.agent.is_pi()
+}
+
+fn can_be_read(row: &Instance) -> bool {
+    row.can.contains(&Verb::Read) && row.status != Status::Unknown && row.reason != Some(Reason::Suspended)
+}
+
+pub fn of_question(question: Question) -> PreviewView {
+    let text = if question.screen.is_some() { Vec::new() } else { question::text(&question) };
+    PreviewView {
+        screen: question.screen.clone(),
+        hint: question::hint(&question).into(),
+        starts_at_top: true,
+        refresh_ms: if question.screen.is_some() { BUSY_REFRESH_MS } else { IDLE_REFRESH_MS },
+        question: Some(question.clone()),
+        ..of_lines([question::commands(&question), text].concat())
+    }
+}
+
+pub fn of_chat(messages: &[ChatMessage]) -> PreviewView {
+    let mut lines: Vec<_> = messages.iter().flat_map(chat::lines).skip_while(is_blank).collect();
+    lines.dedup_by(|a, b| is_blank(a) && is_blank(b));
+    lines.pop_if(|line| is_blank(line));
+    lines.extend(messages.is_empty().then(|| Cell::new("Nothing has been said yet.", MUTED)));
+    PreviewView { shows_result: true, ..of_lines(lines) }
+}
+
+pub fn of_failure(cause: &str) -> PreviewView {
+    of_lines(Cell::lines("", cause, MUTED))
+}
+
+fn of_diff(diff: &Diff) -> PreviewView {
+    let mut lines: Vec<_> = diff.notes.iter().map(|note| Cell::new(note, WARNING)).collect();
+    lines.extend((diff.text.is_empty() && !diff.truncated).then(|| Cell::new("It has changed nothing.", MUTED)));
+    // A removed line may begin with `--`, as a file's heading does.
+    let mut is_heading = true;
+    for line in diff.text.lines() {
+        is_heading = line.starts_with("diff ") || is_heading && !line.starts_with('@');
+        let style = match line.chars().next() {
+            _ if is_heading => BOLD,
+            Some('@') => ACCENT,
+            Some('+') => SUCCESS,
+            Some('-') => ERROR,
+            _ => PLAIN,
+        };
+        lines.extend(Cell::lines("", line, style));
+    }
+    lines.extend(diff.truncated.then(|| Cell::new("The diff is cut here. `pictl diff` has it all.", WARNING)));
+    PreviewView { starts_at_top: true, ..of_lines(lines) }
+}
+
+fn of_lines(lines: Vec<Cell>) -> PreviewView {
+    let lines = lines.into_iter().map(Into::into).collect();
+    PreviewView { lines, refresh_ms: IDLE_REFRESH_MS, ..PreviewView::default() }
+}
+
+fn is_blank(line: &Cell) -> bool {
+    line.text().trim().is_empty()
+}

@@ -1,0 +1,43 @@
+//! Numbers, times and paths in a few characters.
+
+use std::path::Path;
+use std::time::Duration;
+
+use pictl_protocol::methods::sessions::Tree;
+
+/// `1 run`, `2 runs`.
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The largest whole unit: `40s`, `7m`, `3h`, `12d`.
+pub fn short_duration(duration: Duration) -> String {
+    match duration.as_secs() {
+        seconds @ ..60 => format!("{seconds}s"),
+        seconds @ ..3600 => format!("{}m", seconds / 60),
+        seconds @ ..86_400 => format!("{}h", seconds / 3600),
+        seconds => format!("{}d", seconds / 86_400),
+    }
+}
+
+/// `940 B`, `1.2 kB`, `35 MB`.
+pub fn size(bytes: u64) -> String {
+    let units = [("GB", 1e9), ("MB", 1e6), ("kB", 1e3)];
+    match units.into_iter().map(|(unit, length)| (unit, bytes as f64 / length)).find(|(_, amount)| *amount >= 1.0) {
+        Some((unit, amount)) => format!("{amount:.*} {unit}", usize::from(amount < 10.0)),
+        None => format!("{bytes} B"),
+    }
+}
+
+/// A path with `~` for the home directory.
+pub fn tilde(path: &str) -> String {
+    let below_home = std::env::home_dir().and_then(|home| Path::new(path).strip_prefix(home).ok());
+    below_home.map_or(path.into(), |rest| format!("~/{}", rest.display()).trim_end_matches('/').into())
+}
+
+/// Such as `2 subagent trees (5 runs, 1.2 MB)`.
+pub fn trees(trees: &[Tree]) -> String {
+    let runs = trees.iter().map(|tree| tree.runs).sum();
+    let bytes = trees.iter().map(|tree| tree.bytes).sum();
+    format!("{} ({}, {})", count(trees.len() as u64, "subagent tree"), count(runs, "run"), size(bytes))
+}
