@@ -5,13 +5,9 @@ import { test } from "node:test";
 import examples from "../../tests/fixtures/examples.json" with { type: "json" };
 import { tmuxPaneFromEnvironment } from "./multiplexer/tmux-pane.ts";
 import { hasExtension } from "./pi/settings.ts";
-import { size, titleOf } from "./sessions/rows.ts";
+import { age, size, titleOf } from "./sessions/rows.ts";
 import { revealHidden } from "../runtime/hidden-text.ts";
 import { sanitize } from "./text.ts";
-import { piece, type Line } from "./ui/picker/line.ts";
-import { age, table } from "./ui/picker/table.ts";
-
-const plain = (line: Line) => line.map(({ text }) => text).join("");
 
 test("text is sanitized as in the examples", () => {
   for (const { text, shown } of examples.sanitize) assert.equal(sanitize(text), shown);
@@ -29,23 +25,6 @@ test("ages, sizes and titles are as in the examples", () => {
   for (const { ms, shown } of examples.ages) assert.equal(age(0, ms), shown);
   for (const { bytes, shown } of examples.sizes) assert.equal(size(bytes), shown);
   for (const { session, title } of examples.session_titles) assert.equal(titleOf(session), title);
-});
-
-test("tables are fitted as in the examples", () => {
-  for (const example of examples.tables) {
-    const columns = example.columns.map(({ title, min_width, importance }, index) => ({
-      title,
-      minWidth: min_width,
-      importance,
-      cell: (row: string[]) => [piece(row[index] ?? "")],
-    }));
-    for (const [room, expected] of Object.entries(example.lines_by_room)) {
-      const lines = table(columns, example.rows, Number(room), 0).map((line) =>
-        plain(line).trimEnd(),
-      );
-      assert.deepEqual(lines, expected, `${room} columns`);
-    }
-  }
 });
 
 test("the environment is read as in the examples", () => {

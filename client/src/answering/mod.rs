@@ -1,23 +1,19 @@
 //! Answering a question with the keyboard, in the dashboard and in `attach`.
 
 pub mod agent_commands;
-
-use std::time::Duration;
+mod guard;
 
 use pictl_protocol::methods::instances::{AnswerQuestion, PressKeys};
 use pictl_protocol::question::{Question, QuestionKind};
 use pictl_protocol::rpc::Error;
-use pictl_view::TIMING;
 pub use pictl_view::question::Response;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use tui_input::{Input, InputRequest};
 
+pub use self::guard::KeyGuard;
 use crate::daemon::Daemon;
 use crate::terminal::control;
 use crate::terminal::line_editing;
-
-pub const IGNORE_KEYS_FOR: Duration = Duration::from_millis(TIMING.ignore_keys_ms);
-pub const TYPING_PAUSE: Duration = Duration::from_millis(TIMING.typing_pause_ms);
 
 /// A question, and what has been typed for it.
 pub struct Answering {

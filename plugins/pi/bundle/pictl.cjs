@@ -7406,53 +7406,6 @@ var init_held = __esm({
   }
 });
 
-// plugins/pi/ui/picker/table.ts
-function table(wanted, rows, room, now) {
-  const columns = fitColumns(
-    wanted.flatMap((column) => measure(column, rows, room, now) ?? []),
-    room
-  );
-  const gap = piece(" ".repeat(GAP));
-  const lineOf2 = (cell) => columns.flatMap((column) => [gap, ...fit(cell(column), column.width)]).slice(1);
-  const titles = lineOf2(({ title: title2 }) => [piece(title2, "muted")]);
-  return [titles, ...rows.map((row) => lineOf2((column) => column.cell(row, now)))];
-}
-function age(moment, now) {
-  if (moment == null) return "";
-  const seconds = Math.max(0, now - moment) / 1e3;
-  const [unit, unitSeconds] = AGE_UNITS.find(([, least]) => seconds >= least) ?? ["s", 1];
-  return `${Math.floor(seconds / unitSeconds)}${unit}`;
-}
-function measure(column, rows, room, now) {
-  const widest = Math.max(0, ...rows.map((row) => widthOf(column.cell(row, now))));
-  if (widest === 0) return void 0;
-  const width = Math.min(room, Math.max(widest, column.title.length));
-  return { ...column, width, minWidth: Math.min(width, column.minWidth) };
-}
-function fitColumns(all, room) {
-  const columns = [...all];
-  const total = (key) => columns.reduce((sum, column) => sum + column[key] + GAP, -GAP);
-  while (columns.length > 1 && total("minWidth") > room) {
-    const leastImportant = columns.reduce((a, b) => b.importance < a.importance ? b : a);
-    columns.splice(columns.indexOf(leastImportant), 1);
-  }
-  const spare = (column) => column.width - column.minWidth;
-  while (columns.length > 0 && total("width") > room) {
-    const widest = columns.reduce((a, b) => spare(b) >= spare(a) ? b : a);
-    widest.width -= 1;
-  }
-  return columns;
-}
-var GAP, AGE_UNITS;
-var init_table = __esm({
-  "plugins/pi/ui/picker/table.ts"() {
-    "use strict";
-    init_line();
-    GAP = 2;
-    AGE_UNITS = Object.entries({ d: 86400, h: 3600, m: 60 });
-  }
-});
-
 // plugins/pi/sessions/rows.ts
 function isSession(row) {
   return "path" in row;
@@ -7466,14 +7419,23 @@ function size(bytes) {
   const decimals = amount < 10 && unit !== "B" ? 1 : 0;
   return `${amount.toFixed(decimals)} ${unit}`;
 }
+function age(moment, now) {
+  const seconds = Math.max(0, now - moment) / 1e3;
+  const [unit, unitSeconds] = AGE_UNITS.find(([, least]) => seconds >= least) ?? ["s", 1];
+  return `${Math.floor(seconds / unitSeconds)}${unit}`;
+}
 function sessionListStyle(ownId, days) {
   return {
     name: "Saved sessions",
     placeholder: "type to search",
     hints: ["enter resume", "esc close", "\u2191\u2193 move", "\u29BF open elsewhere", "* this Pi"],
     layOut(rows, room, now) {
-      const [titles, ...lines] = table(COLUMNS, rows.filter(isSession), room, now);
-      return { titles, lines };
+      const shown = ROOM_FOR_FACTS.filter((least) => room >= least).length;
+      const facts = (when, bytes) => piece([`${when.padEnd(4)}  `, `${bytes.padEnd(7)}  `].slice(0, shown).join(""), "muted");
+      return {
+        titles: [facts("AGE", "SIZE"), piece("SESSION", "muted")],
+        lines: rows.filter(isSession).map((row) => [facts(age(row.modified, now), size(row.size)), ...titleCell(row)])
+      };
     },
     // A `MoreRow` has no key, so the first new session is selected in its place.
     key: (row) => isSession(row) ? row.path : void 0,
@@ -7492,29 +7454,15 @@ function titleCell(session) {
   if (session.flaw) return [piece("damaged: ", "error"), piece(titleOf(session), "muted")];
   return [piece(titleOf(session), "text", Boolean(session.name))];
 }
-var import_node_path17, SIZE_UNITS, COLUMNS;
+var import_node_path17, SIZE_UNITS, AGE_UNITS, ROOM_FOR_FACTS;
 var init_rows2 = __esm({
   "plugins/pi/sessions/rows.ts"() {
     "use strict";
     import_node_path17 = require("node:path");
     init_line();
-    init_table();
     SIZE_UNITS = Object.entries({ GB: 1e9, MB: 1e6, kB: 1e3 });
-    COLUMNS = [
-      {
-        title: "AGE",
-        minWidth: 4,
-        importance: 2,
-        cell: (session, now) => [piece(age(session.modified, now), "muted")]
-      },
-      {
-        title: "SIZE",
-        minWidth: 7,
-        importance: 1,
-        cell: (session) => [piece(size(session.size), "muted")]
-      },
-      { title: "SESSION", minWidth: 10, importance: 3, cell: titleCell }
-    ];
+    AGE_UNITS = Object.entries({ d: 86400, h: 3600, m: 60 });
+    ROOM_FOR_FACTS = [16, 25];
   }
 });
 

@@ -4,7 +4,6 @@ import { basename } from "node:path";
 import type { SavedSession } from "../../runtime/protocol.d.ts";
 import { piece, type Line } from "../ui/picker/line.ts";
 import type { ListStyle } from "../ui/picker/panel.ts";
-import { age, table, type Column } from "../ui/picker/table.ts";
 
 /** A row that makes the list longer when it is chosen. */
 export interface MoreRow {
@@ -15,23 +14,9 @@ export interface MoreRow {
 export type Row = SavedSession | MoreRow;
 
 const SIZE_UNITS = Object.entries({ GB: 1e9, MB: 1e6, kB: 1e3 });
-
-/** Only sessions are laid out in columns. */
-const COLUMNS: Column<SavedSession>[] = [
-  {
-    title: "AGE",
-    minWidth: 4,
-    importance: 2,
-    cell: (session, now) => [piece(age(session.modified, now), "muted")],
-  },
-  {
-    title: "SIZE",
-    minWidth: 7,
-    importance: 1,
-    cell: (session) => [piece(size(session.size), "muted")],
-  },
-  { title: "SESSION", minWidth: 10, importance: 3, cell: titleCell },
-];
+const AGE_UNITS = Object.entries({ d: 86_400, h: 3600, m: 60 });
+/** The age and then the size are each shown only if the list is at least this wide. */
+const ROOM_FOR_FACTS = [16, 25];
 
 export function isSession(row: Row): row is SavedSession {
   return "path" in row;
@@ -49,6 +34,13 @@ export function size(bytes: number): string {
   return `${amount.toFixed(decimals)} ${unit}`;
 }
 
+/** The largest whole unit since `moment`: `40s`, `7m`, `3h`, `12d`. */
+export function age(moment: number, now: number): string {
+  const seconds = Math.max(0, now - moment) / 1000;
+  const [unit, unitSeconds] = AGE_UNITS.find(([, least]) => seconds >= least) ?? ["s", 1];
+  return `${Math.floor(seconds / unitSeconds)}${unit}`;
+}
+
 /** `days` tells how far back the list reaches. Zero means all the way. */
 export function sessionListStyle(ownId: string, days: () => number): ListStyle<Row> {
   return {
@@ -56,8 +48,15 @@ export function sessionListStyle(ownId: string, days: () => number): ListStyle<R
     placeholder: "type to search",
     hints: ["enter resume", "esc close", "↑↓ move", "⦿ open elsewhere", "* this Pi"],
     layOut(rows, room, now) {
-      const [titles, ...lines] = table(COLUMNS, rows.filter(isSession), room, now);
-      return { titles, lines };
+      const shown = ROOM_FOR_FACTS.filter((least) => room >= least).length;
+      const facts = (when: string, bytes: string) =>
+        piece([`${when.padEnd(4)}  `, `${bytes.padEnd(7)}  `].slice(0, shown).join(""), "muted");
+      return {
+        titles: [facts("AGE", "SIZE"), piece("SESSION", "muted")],
+        lines: rows
+          .filter(isSession)
+          .map((row) => [facts(age(row.modified, now), size(row.size)), ...titleCell(row)]),
+      };
     },
     // A `MoreRow` has no key, so the first new session is selected in its place.
     key: (row) => (isSession(row) ? row.path : undefined),

@@ -3,6 +3,7 @@ mod screen;
 use std::io;
 use std::sync::mpsc::{self, Sender};
 use std::thread;
+use std::time::Instant;
 
 use anyhow::ensure;
 use pictl_protocol::conversation::ChatUpdate;
@@ -86,7 +87,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             }
             Input::Line(text) => send_line(&row.id, text, &screen),
             Input::Key(Event::Key(key)) if matches!(control(&key), Some('c' | 'd')) => break,
-            Input::Key(_) if screen.ignores_key() => Ok(()),
+            Input::Key(_) if screen.guard.swallows_key(Instant::now()) => Ok(()),
             Input::Key(event) if screen.answering.is_some() => handle_answer_key(&row.id, &event, &mut screen),
             Input::Key(event) => handle_key(&row.id, &event, &mut screen),
             Input::Ended(cause) if cause.details().exited == Some(true) => return Ok(screen.remark(&cause.message)?),

@@ -12,16 +12,17 @@ use ratatui::crossterm::queue;
 use ratatui::crossterm::terminal::{Clear, ClearType, DisableLineWrap, EnableLineWrap};
 use tui_input::Input;
 
-use crate::answering::{Answering, IGNORE_KEYS_FOR, TYPING_PAUSE};
+use crate::answering::{Answering, KeyGuard};
 use crate::output;
 
 const MAX_QUEUED_SHOWN: usize = 3;
 
+#[derive(Default)]
 pub struct Screen {
     /// The prompt that is being typed. It waits while a question is open.
     pub input: Input,
     pub answering: Option<Answering>,
-    ignores_keys_until: Instant,
+    pub guard: KeyGuard,
     activity: Activity,
     interactive: bool,
     /// The answer that is being written, and how much of it has been printed for good.
@@ -34,17 +35,9 @@ pub struct Screen {
 
 impl Screen {
     pub fn new(interactive: bool) -> Self {
-        Self {
-            input: Input::default(),
-            answering: None,
-            ignores_keys_until: Instant::now(),
-            activity: Activity::default(),
-            interactive,
-            draft: String::new(),
-            printed: 0,
-            has_begun: false,
-            above_prompt: 0,
-        }
+        let mut screen = Self::default();
+        screen.interactive = interactive;
+        screen
     }
 
     pub fn update(&mut self, ChatUpdate { reset, messages, draft, activity, .. }: ChatUpdate) -> io::Result<()> {
@@ -90,7 +83,7 @@ impl Screen {
         if self.answering.take().is_some() {
             self.remark("that question has closed")?;
         }
-        self.ignores_keys_until = Instant::now() + IGNORE_KEYS_FOR;
+        self.guard.raise(Instant::now(), true);
         let Some(question) = question else { return Ok(()) };
         let is_redrawn = self.interactive && question.screen.is_some();
         self.print(&if is_redrawn {
@@ -107,22 +100,12 @@ impl Screen {
         self.answering = None;
         self.activity.dialog = None;
         if was_by_a_key {
-            self.ignores_keys_until = Instant::now() + IGNORE_KEYS_FOR;
+            self.guard.raise(Instant::now(), true);
         }
     }
 
     pub fn is_at_dialog(&self) -> bool {
         self.answering.is_some() || self.activity.dialog.is_some()
-    }
-
-    /// Whether a key that comes now was meant for what was on the screen before. Typing on keeps it so.
-    pub fn ignores_key(&mut self) -> bool {
-        let now = Instant::now();
-        let is_ignored = now < self.ignores_keys_until;
-        if is_ignored {
-            self.ignores_keys_until = self.ignores_keys_until.max(now + TYPING_PAUSE);
-        }
-        is_ignored
     }
 
     pub fn question_width(&self) -> Option<u16> {

@@ -12,7 +12,7 @@ use tui_input::Input;
 use super::entry::Attempt;
 use super::preview::Subject;
 use super::{LiveTab, Mode, Task};
-use crate::answering::{Answering, Response, TYPING_PAUSE, key_name};
+use crate::answering::{Answering, KeyGuard, Response, key_name};
 use crate::terminal::control;
 use crate::terminal::line_editing::{FILTER, Limit, MESSAGE, edit};
 
@@ -90,18 +90,15 @@ impl LiveTab {
 
     /// Moving and leaving are always allowed. They are a person's way of saying that they have seen the change.
     fn is_ignored(&mut self, key: Option<&KeyEvent>) -> bool {
-        let offer = key.and_then(|key| self.offer_for(key)).filter(|_| matches!(self.mode, Mode::Filter));
-        let Some(guard) = self.guard.as_mut().filter(|guard| self.now < guard.until) else { return false };
-        let letter = key.and_then(control);
-        let code = key.map(|key| key.code);
-        if guard.ignores_typing {
-            guard.until = guard.until.max(self.now + TYPING_PAUSE);
-            let is_moving = matches!(code, Some(KeyCode::Up | KeyCode::Down)) || letter == Some('o');
-            return !(is_moving && matches!(self.mode, Mode::Filter));
+        let is_at_list = matches!(self.mode, Mode::Filter);
+        if self.guard.swallows_key(self.now) {
+            let moves = |key: &KeyEvent| matches!(key.code, KeyCode::Up | KeyCode::Down) || control(key) == Some('o');
+            return !(is_at_list && key.is_some_and(moves));
         }
+        let offer = key.filter(|_| is_at_list && self.guard.is_up(self.now)).and_then(|key| self.offer_for(key));
         let Some(offer) = offer.filter(|offer| offer.is_guarded) else { return false };
         // What follows such a key is an answer, and must not go to the filter.
-        guard.ignores_typing = offer.action == "answer" || !offer.asking.asks.is_empty();
+        self.guard.ignores_typing = offer.action == "answer" || !offer.asking.asks.is_empty();
         self.notice = Some(Err("its question has just changed; look, and press that again".into()));
         true
     }
@@ -210,7 +207,7 @@ impl LiveTab {
         let has_changed = filter.value() != self.list.filter.value();
         self.list.filter = filter;
         if has_changed {
-            self.guard = None;
+            self.guard = KeyGuard::default();
             self.arrangement.order.clear();
             self.list.start_over();
             self.arrange();
@@ -260,7 +257,7 @@ impl LiveTab {
         self.list.selected = index;
         self.list.move_by(0);
         if self.list.selected != before {
-            self.guard = None;
+            self.guard = KeyGuard::default();
         }
     }
 

@@ -29,7 +29,7 @@ use self::preview::{Preview, Subject};
 pub use self::tasks::{Message, Task, Workers};
 use super::list::List;
 use super::model::Exit;
-use crate::answering::{Answering, IGNORE_KEYS_FOR};
+use crate::answering::{Answering, KeyGuard};
 
 const READ_AFTER: Duration = Duration::from_millis(TIMING.read_after_ms);
 const ATTENDED_FOR: Duration = Duration::from_millis(TIMING.attended_for_ms);
@@ -56,13 +56,6 @@ enum Mode {
     AwaitingStep(RunAction, String),
 }
 
-/// Keeps a key that was meant for one question from acting on another.
-struct KeyGuard {
-    until: Instant,
-    /// An answer was being typed, and the rest of it must not go to the filter either.
-    ignores_typing: bool,
-}
-
 pub struct LiveTab {
     pub form: Form,
     pub live_list: LiveListCopy,
@@ -75,7 +68,7 @@ pub struct LiveTab {
     mode: Mode,
     subject: Subject,
     preview: Option<Preview>,
-    guard: Option<KeyGuard>,
+    guard: KeyGuard,
     now: Instant,
     last_key: Instant,
     /// The user has marked this row unread, so its preview does not read it.
@@ -102,7 +95,7 @@ impl LiveTab {
             mode: Mode::Filter,
             subject: Subject::Conversation,
             preview: None,
-            guard: None,
+            guard: KeyGuard::default(),
             now,
             last_key: now,
             kept_unread: None,
@@ -121,7 +114,7 @@ impl LiveTab {
 
     /// Whether the tab wants every key, also those that would close the dashboard or change tabs.
     pub fn is_typing(&self) -> bool {
-        !matches!(self.mode, Mode::Filter) || self.active_guard().is_some_and(|guard| guard.ignores_typing)
+        !matches!(self.mode, Mode::Filter) || self.guard.is_ignoring_typing(self.now)
     }
 
     pub fn is_unfiltered(&self) -> bool {
@@ -234,12 +227,7 @@ impl LiveTab {
             self.mode = Mode::Filter;
             self.notice = Some(Err("that question has closed".into()));
         }
-        let ignores_typing = was_answering || self.active_guard().is_some_and(|guard| guard.ignores_typing);
-        self.guard = Some(KeyGuard { until: self.now + IGNORE_KEYS_FOR, ignores_typing });
-    }
-
-    fn active_guard(&self) -> Option<&KeyGuard> {
-        self.guard.as_ref().filter(|guard| self.now < guard.until)
+        self.guard.raise(self.now, was_answering);
     }
 
     fn is_answering(&self, question: &Question) -> bool {
@@ -268,7 +256,7 @@ impl LiveTab {
             self.on_question_changed();
         } else if matches!(self.mode, Mode::AwaitingQuestion) {
             self.begin_answer();
-            self.guard = Some(KeyGuard { until: self.now + IGNORE_KEYS_FOR, ignores_typing: true });
+            self.guard.raise(self.now, true);
         }
     }
 
