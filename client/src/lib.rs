@@ -5,7 +5,6 @@
 //! [`launch`] starts agents, and [`install`] writes what set-up installs. The rest serves those four: [`daemon`] is
 //! the way to `pid`, [`output`] lays out text, and [`caller`] knows who ran the command, and where.
 
-mod agents;
 mod answering;
 mod caller;
 mod cli;
@@ -13,7 +12,6 @@ mod clock;
 mod commands;
 mod daemon;
 mod dashboard;
-mod extension;
 mod input;
 mod install;
 mod launch;

@@ -8,7 +8,7 @@ use crate::run::{fields, path_of};
 
 /// A file, link or submodule, as a tree has it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
+pub struct TreeEntry {
     pub mode: String,
     pub id: String,
 }
@@ -16,11 +16,11 @@ pub struct Entry {
 /// One path in what `git diff-tree -z` and its relatives print.
 pub struct RawChange {
     pub path: PathBuf,
-    pub before: Option<Entry>,
+    pub before: Option<TreeEntry>,
     pub after: After,
 }
 
-impl Entry {
+impl TreeEntry {
     pub const SUBMODULE: &str = "160000";
 
     /// git writes a mode of zeros for a path that is not there.
@@ -45,11 +45,11 @@ pub fn parse_raw(output: &[u8]) -> Vec<RawChange> {
         let (header, path) = (str::from_utf8(fields.next()?).ok()?, fields.next()?);
         let [old_mode, new_mode, old_id, new_id] =
             *header.strip_prefix(':')?.split(' ').collect::<Vec<_>>().first_chunk()?;
-        let after = match Entry::new(new_mode, new_id) {
+        let after = match TreeEntry::new(new_mode, new_id) {
             Some(entry) if entry.id.bytes().all(|digit| digit == b'0') => After::OnDisk,
             entry => After::Stored(entry),
         };
-        Some(RawChange { path: path_of(path), before: Entry::new(old_mode, old_id), after })
+        Some(RawChange { path: path_of(path), before: TreeEntry::new(old_mode, old_id), after })
     };
     std::iter::from_fn(next).collect()
 }
@@ -57,7 +57,7 @@ pub fn parse_raw(output: &[u8]) -> Vec<RawChange> {
 /// What a path has become.
 #[derive(Clone, PartialEq, Eq)]
 pub enum After {
-    Stored(Option<Entry>),
+    Stored(Option<TreeEntry>),
     /// It has yet to be read, and may turn out to be the same.
     OnDisk,
 }
@@ -78,11 +78,11 @@ impl IndexLine<'_> {
     }
 
     pub fn is_submodule(&self) -> bool {
-        self.mode == Entry::SUBMODULE
+        self.mode == TreeEntry::SUBMODULE
     }
 
-    pub fn entry(&self) -> Option<Entry> {
-        Entry::new(self.mode, self.id).filter(|_| self.tag != b'?')
+    pub fn entry(&self) -> Option<TreeEntry> {
+        TreeEntry::new(self.mode, self.id).filter(|_| self.tag != b'?')
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Repository<'a> {
 
 /// An entry of `git worktree list`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Listed {
+pub struct ListedCheckout {
     pub path: PathBuf,
     pub branch: Option<String>,
 }
@@ -29,10 +29,12 @@ impl<'a> Repository<'a> {
     }
 
     /// The main checkout comes first. In a bare repository, that is the repository itself.
-    pub fn checkouts(&self) -> anyhow::Result<Vec<Listed>> {
-        let mut all: Vec<Listed> = Vec::new();
+    pub fn checkouts(&self) -> anyhow::Result<Vec<ListedCheckout>> {
+        let mut all: Vec<ListedCheckout> = Vec::new();
         for line in self.run(&["worktree", "list", "--porcelain"]).bytes()?.split(|&byte| byte == b'\n') {
-            all.extend(line.strip_prefix(b"worktree ").map(|path| Listed { path: path_of(path), branch: None }));
+            all.extend(
+                line.strip_prefix(b"worktree ").map(|path| ListedCheckout { path: path_of(path), branch: None }),
+            );
             if let (Some(listed), Some(branch)) = (all.last_mut(), line.strip_prefix(b"branch refs/heads/")) {
                 listed.branch = Some(String::from_utf8_lossy(branch).into());
             }
@@ -47,7 +49,7 @@ impl<'a> Repository<'a> {
         Ok(all)
     }
 
-    pub fn main_checkout(&self) -> anyhow::Result<Listed> {
+    pub fn main_checkout(&self) -> anyhow::Result<ListedCheckout> {
         Ok(self.checkouts()?.swap_remove(0))
     }
 

@@ -6,16 +6,15 @@ use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use pictl_protocol::word_list::is_among;
+use pictl_protocol::text::is_among;
 
 const NAMES: &str = "HOME USER LOGNAME SHELL PATH MAIL TZ TMPDIR LANG LANGUAGE LOCALE_ARCHIVE TERM TERMINFO \
     TERMINFO_DIRS COLORTERM EDITOR VISUAL ENV ZDOTDIR TMUX_TMPDIR PICTL_HOME DISPLAY WAYLAND_DISPLAY XAUTHORITY \
     DBUS_SESSION_BUS_ADDRESS KRB5CCNAME __CF_USER_TEXT_ENCODING SSH_AUTH_SOCK SSH_AGENT_PID SSH_ASKPASS SSH_CLIENT \
-    SSH_CONNECTION";
-const PREFIXES: [&str; 3] = ["LC_", "XDG_", "WSL"];
+    SSH_CONNECTION LC_* XDG_* WSL*";
 
 pub fn has_variable(name: &str) -> bool {
-    is_among(name, NAMES) || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    is_among(name, NAMES)
 }
 
 /// Those of this process's variables that a login has.

@@ -6,11 +6,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::instance::Instance;
 use crate::text::sanitize;
-
-/// The agents that `pictl setup --agent` has a plugin for.
-pub const WITH_PLUGIN: [&str; 2] = ["claude", "opencode"];
 
 /// A coding agent: `pi`, `claude`, `opencode`, `codex`, or any other word.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -51,16 +47,6 @@ impl AgentKind {
     pub fn as_str(&self) -> &str {
         &self.0
     }
-
-    /// Whether it is Pi.
-    pub fn is_pi(&self) -> bool {
-        self.as_str() == "pi"
-    }
-
-    /// Whether `pictl setup --agent` has a plugin for it.
-    pub fn has_plugin(&self) -> bool {
-        WITH_PLUGIN.contains(&self.as_str())
-    }
 }
 
 impl Default for AgentKind {
@@ -97,25 +83,5 @@ impl Verb {
 impl fmt::Display for Verb {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
-    }
-}
-
-impl Instance {
-    /// Whether `verb` is worth offering. For a Pi it always is: what a Pi lacks, `/reload` brings, and the refusal says so.
-    pub fn offers(&self, verb: Verb) -> bool {
-        self.agent.is_pi() || self.can.contains(&verb)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_row_from_an_earlier_release_is_a_pi_and_is_offered_everything() {
-        let json = r#"{"id":"a","pid":7,"status":"waiting","unread":false,"children":{"running":0,"dialog":0}}"#;
-        let row: Instance = serde_json::from_str(json).unwrap();
-        assert!(row.agent.is_pi());
-        assert!(row.offers(Verb::Send));
     }
 }

@@ -99,6 +99,11 @@ impl Home {
         self.state().join("agents")
     }
 
+    /// The empty file that tells the daemon that an agent has been set up.
+    pub fn agent_marker(&self, name: &str) -> PathBuf {
+        self.agents().join(name)
+    }
+
     /// A folder for each profile.
     pub fn profiles(&self) -> PathBuf {
         self.state().join("profiles")

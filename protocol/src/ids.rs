@@ -12,8 +12,8 @@ pub const MIN_ID_PREFIX: usize = 4;
 /// A process id.
 pub type Pid = u32;
 
-macro_rules! identifier {
-    ($(#[$doc:meta])* $name:ident) => {
+macro_rules! identifiers {
+    ($($(#[$doc:meta])* $name:ident,)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
         pub struct $name(Arc<str>);
@@ -42,47 +42,26 @@ macro_rules! identifier {
                 f.pad(&self.0)
             }
         }
-    };
+    )*};
 }
 
-identifier! {
+identifiers! {
     /// Names one Pi for as long as its process lives. Opaque.
-    InstanceId
-}
-
-identifier! {
+    InstanceId,
     /// A tmux pane, such as `%3`. Unique within one run of one server only.
-    PaneId
-}
-
-identifier! {
+    PaneId,
     /// A tmux window, such as `@2`.
-    TmuxWindowId
-}
-
-identifier! {
+    TmuxWindowId,
     /// A tmux session, such as `$1`.
-    TmuxSessionId
-}
-
-identifier! {
+    TmuxSessionId,
     /// Names one message, to a live Pi or to a profile. Opaque.
-    MessageId
-}
-
-identifier! {
+    MessageId,
     /// Names a window or a background agent of a profile. Opaque.
-    ProfileWindowId
-}
-
-identifier! {
+    ProfileWindowId,
     /// Names a handoff. It is written like the id of the window that left it.
-    HandoffId
-}
-
-identifier! {
+    HandoffId,
     /// Names a message or a handoff in a profile's mail. It is written like the id of either.
-    MailId
+    MailId,
 }
 
 impl InstanceId {

@@ -1,7 +1,6 @@
 //! One row of the list: a record, its process and its pane, joined.
 
 use std::cmp::Ordering;
-
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
@@ -16,7 +15,7 @@ use crate::status::{LastRun, Reason, Status};
 use crate::time::Timestamp;
 
 /// A live Pi, or another agent. What is not known is null.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Instance {
     /// Unchanging for the life of the process.
     pub id: InstanceId,
@@ -193,51 +192,7 @@ impl Location {
 impl Instance {
     /// A row of which nothing is known yet.
     pub fn unknown(id: InstanceId, pid: Pid) -> Self {
-        Self {
-            id,
-            pid,
-            agent: AgentKind::default(),
-            can: Vec::new(),
-            status: Status::Unknown,
-            reason: None,
-            detail: None,
-            status_since: None,
-            last_run: None,
-            cwd: None,
-            project: None,
-            repo: None,
-            changes: None,
-            changes_unknown: None,
-            shares_checkout: false,
-            branch: None,
-            name: None,
-            model: None,
-            session_id: None,
-            session_file: None,
-            shares_session: false,
-            mode: None,
-            context: None,
-            cost: None,
-            tools: Vec::new(),
-            silent_since: None,
-            question: None,
-            unread: false,
-            attention: None,
-            muted: false,
-            parent: None,
-            children: Children::default(),
-            tmux: None,
-            rex: None,
-            profile: None,
-            task: None,
-            viewing: None,
-            embedded: Vec::new(),
-            renamed: BTreeMap::new(),
-            launch: None,
-            held: false,
-            extension_version: None,
-            host: None,
-        }
+        Self { id, pid, ..Self::default() }
     }
 
     /// Whether it waits for an answer itself, and not only a child of it.

@@ -78,7 +78,6 @@ pub mod styled;
 pub mod text;
 pub mod time;
 pub mod versioned;
-pub mod word_list;
 
 /// The socket protocol's version, as `hello` reports it.
 pub const PROTOCOL: u32 = 1;

@@ -45,7 +45,7 @@ pub enum Role {
 }
 
 /// `profile.json`: who is in a profile, and what has yet to reach them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ProfileState {
     /// The format's version: 1.
     pub v: u32,
@@ -172,15 +172,7 @@ pub enum Author {
 impl ProfileState {
     /// A profile that nobody has opened yet.
     pub fn new(created_at: Timestamp) -> Self {
-        Self {
-            v: VERSION,
-            created_at,
-            main: None,
-            owner: None,
-            windows: Vec::new(),
-            mail: Vec::new(),
-            delivered: VecDeque::new(),
-        }
+        Self { v: VERSION, created_at, ..Self::default() }
     }
 }
 

@@ -77,9 +77,9 @@ pub struct RestoreEntry {
 }
 
 impl RestoreEntry {
-    /// Its agent, unless that is Pi.
-    pub fn other_agent(&self) -> Option<&AgentKind> {
-        self.agent.as_ref().filter(|agent| !agent.is_pi())
+    /// The agent whose conversation it is.
+    pub fn kind(&self) -> AgentKind {
+        self.agent.clone().unwrap_or_default()
     }
 }
 
@@ -155,7 +155,7 @@ pub enum NamedBy {
 }
 
 /// `state/restore/<key>.note`: what has happened since an entry's Pi ended.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct RestoreNote {
     /// The format's version: 1.
     pub v: u32,

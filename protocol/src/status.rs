@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::time::Timestamp;
 
 /// What a Pi is doing, in one word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(transform = crate::schema::allow_later_values)]
 pub enum Status {
@@ -24,6 +24,7 @@ pub enum Status {
     Stopped,
     /// No source can say, or the status is from a later release.
     #[serde(other)]
+    #[default]
     Unknown,
 }
 

@@ -49,6 +49,11 @@ pub fn shell_line<S: AsRef<str>>(argv: &[S]) -> String {
     words.join(" ")
 }
 
+/// Whether `word` is one of the names in `list`, which has spaces between them. A final `*` stands for any ending.
+pub fn is_among(word: &str, list: &str) -> bool {
+    list.split_whitespace().any(|name| name.strip_suffix('*').map_or(name == word, |start| word.starts_with(start)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

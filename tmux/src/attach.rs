@@ -32,8 +32,7 @@ impl Server {
         }
         let there = shell_line(argv);
         let back = shell_line(&self.attach_argv_with(own_binary.as_deref(), session.as_str()));
-        self.run(&[&["detach-client", "-t", client, "-E", &format!("{there} || {back}")]])?;
-        Ok(())
+        self.run(&[&["detach-client", "-t", client, "-E", &format!("{there} || {back}")]]).map(drop)
     }
 
     fn attach_argv_with(&self, program: Option<&Path>, target: &str) -> Vec<String> {

@@ -26,8 +26,7 @@ impl Server {
 
     /// Takes a client to a pane of this server.
     pub fn switch_client(&self, client: &str, to: &Location) -> Result<(), Error> {
-        self.run(&[&["switch-client", "-c", client, "-t", &to.target()]])?;
-        Ok(())
+        self.run(&[&["switch-client", "-c", client, "-t", &to.target()]]).map(drop)
     }
 
     /// Whether the user's options end the session, or the server, when its last client leaves.

@@ -20,11 +20,11 @@ pub mod fuzz;
 mod host_pane;
 mod listing;
 mod names;
-mod old_names;
 mod panes;
 pub mod plugin;
 pub mod quote;
 mod server;
+mod shown_names;
 pub mod status_line;
 
 pub use capture::{Screen, keep_only_colours};

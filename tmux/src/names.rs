@@ -44,8 +44,7 @@ impl Server {
             format!("set -wu -t {window} automatic-rename"),
             format!("set -wu -t {window} {OUR_WINDOW_NAME}"),
         ];
-        self.run(&[&["if", "-F", "-t", window.as_str(), &has_our_name, &release.join(" ; ")]])?;
-        Ok(())
+        self.run(&[&["if", "-F", "-t", window.as_str(), &has_our_name, &release.join(" ; ")]]).map(drop)
     }
 
     /// Names a pane's session, unless a person has named it or it has an older window.
@@ -67,8 +66,7 @@ impl Server {
         let taken: Vec<&str> = sessions.iter().filter(|[id, ..]| *id != session).map(|&[_, name, _]| name).collect();
         let name = free_session_name(name, &taken);
         let rename = ["rename-session", "-t", session, "--", &quote::literal(&name)];
-        self.run(&[&rename, &["set", "-t", session, "--", OUR_SESSION_NAME, &name]])?;
-        Ok(())
+        self.run(&[&rename, &["set", "-t", session, "--", OUR_SESSION_NAME, &name]]).map(drop)
     }
 
     fn rename_window(&self, pane: &PaneId, name: &str, named_by: NamedBy) -> Result<(), Error> {

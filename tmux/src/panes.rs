@@ -96,22 +96,20 @@ impl Server {
 
     /// Closes a pane, which hangs up on whatever runs in it.
     pub fn kill_pane(&self, pane: &PaneId) -> Result<(), Error> {
-        self.run(&[&["kill-pane", "-t", pane.as_str()]])?;
-        Ok(())
+        self.run(&[&["kill-pane", "-t", pane.as_str()]]).map(drop)
     }
 
     /// Makes `pane` the left edge of the window that has `other`, where the keyboard then is.
     pub fn move_to_left_edge(&self, pane: &PaneId, other: &PaneId, width: u16) -> Result<(), Error> {
         let width = width.to_string();
         let join = ["join-pane", "-dfhb", "-l", &width, "-s", pane.as_str(), "-t", other.as_str()];
-        self.run(&[&join, &["select-pane", "-t", other.as_str()]])?;
-        Ok(())
+        self.run(&[&join, &["select-pane", "-t", other.as_str()]]).map(drop)
     }
 
     /// Gives a pane's window another number. Fails if the number is taken, also by that window.
     pub fn renumber_window(&self, pane: &PaneDetails, index: u32) -> Result<(), Error> {
-        self.run(&[&["move-window", "-d", "-s", pane.id.as_str(), "-t", &format!("{}:{index}", pane.session_id)]])?;
-        Ok(())
+        self.run(&[&["move-window", "-d", "-s", pane.id.as_str(), "-t", &format!("{}:{index}", pane.session_id)]])
+            .map(drop)
     }
 
     /// Replaces what has been typed at a shell's prompt by `line`, and presses Enter.
@@ -122,8 +120,7 @@ impl Server {
         // A mistake in tmux.conf is shown in a mode, which would take the keys.
         let leave_modes = ["copy-mode", "-q", "-t", pane];
         let text = ["send-keys", "-t", pane, "-l", line];
-        self.run(&[&leave_modes, &clear, &text, &["send-keys", "-t", pane, "Enter"]])?;
-        Ok(())
+        self.run(&[&leave_modes, &clear, &text, &["send-keys", "-t", pane, "Enter"]]).map(drop)
     }
 
     /// A reboot takes the socket's folder with it, and `tmux -S` does not make one.

@@ -2,7 +2,7 @@
 //!
 //! It is loaded again with each reload of `tmux.conf`, so every step can be repeated.
 
-use pictl_protocol::config::tmux::TmuxKeys;
+use pictl_protocol::config::TmuxKeys;
 use pictl_protocol::text::shell_word;
 
 use crate::status_line::ShownOptions;
@@ -139,11 +139,11 @@ impl Server {
         }
         let definition = if with_counts { COUNTS_DEFINITION } else { "" };
         // This runs in the background, so that tmux starts without waiting for the daemon.
-        let paint = format!("{} tmux --paint >/dev/null 2>&1 || true", quote::literal(&shell_word(program)));
+        let tell = format!("{} tmux --paint >/dev/null 2>&1 || true", quote::literal(&shell_word(program)));
         self.run(&[
             &["set", "-g", "@pictl_counts", definition],
             &["set", "-g", LOADED_OPTION, "on"],
-            &["run-shell", "-b", &paint],
+            &["run-shell", "-b", &tell],
         ])?;
         Ok(())
     }

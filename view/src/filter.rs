@@ -1,5 +1,6 @@
 //! Choosing rows by their words and their status.
 
+use pictl_agents::about;
 use pictl_protocol::filter::{Filter, StatusPattern};
 use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::profile::Membership;
@@ -53,7 +54,7 @@ fn search_text(instance: &Instance) -> String {
     let place = instance.place_label();
     let Instance { host, repo, project, branch, name, model, .. } = instance;
     let profile = instance.profile.as_ref().map(Membership::label);
-    let agent = (!instance.agent.is_pi()).then(|| instance.agent.as_str().to_owned());
+    let agent = (!about(&instance.agent).is_default).then(|| instance.agent.as_str().to_owned());
     join([host, repo, project, branch, name, &status, model, &place, &profile, &agent])
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pictl_agents::about;
 use pictl_protocol::config::notify::NotifySettings;
 use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::notification::{Notification, NotificationEvent, VERSION};
@@ -28,7 +29,7 @@ pub fn compose(mut events: Vec<NotificationEvent>, settings: &NotifySettings) ->
 }
 
 fn plural(events: &[NotificationEvent]) -> &'static str {
-    if events.iter().all(|event| event.instance.agent.is_pi()) { "Pis" } else { "agents" }
+    if events.iter().all(|event| about(&event.instance.agent).is_default) { "Pis" } else { "agents" }
 }
 
 fn describe_several(events: &[NotificationEvent]) -> String {

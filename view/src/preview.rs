@@ -1,5 +1,6 @@
 //! What is shown of the selected row: its question, the end of its conversation, its pane, or its diff.
 
+use pictl_agents::about;
 use pictl_protocol::agent::Verb;
 use pictl_protocol::conversation::ChatMessage;
 use pictl_protocol::instance::{Attention, Instance};
@@ -49,7 +50,7 @@ pub async fn read(
 
 /// Of a question that its agent cannot describe, the pane shows more.
 fn is_described(row: &Instance, question: &Question) -> bool {
-    question.kind != QuestionKind::InPane || row.question.is_some() && row.agent.is_pi()
+    question.kind != QuestionKind::InPane || row.question.is_some() && about(&row.agent).has_extension
 }
 
 fn can_be_read(row: &Instance) -> bool {

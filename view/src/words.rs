@@ -22,11 +22,8 @@ pub fn short_duration(duration: Duration) -> String {
 
 /// `940 B`, `1.2 kB`, `35 MB`.
 pub fn size(bytes: u64) -> String {
-    let units = [("GB", 1e9), ("MB", 1e6), ("kB", 1e3)];
-    match units.into_iter().map(|(unit, length)| (unit, bytes as f64 / length)).find(|(_, amount)| *amount >= 1.0) {
-        Some((unit, amount)) => format!("{amount:.*} {unit}", usize::from(amount < 10.0)),
-        None => format!("{bytes} B"),
-    }
+    let has_one_digit = bytes.checked_ilog10().is_some_and(|power| power % 3 == 0);
+    format!("{:.*}", usize::from(has_one_digit), bytesize::ByteSize(bytes).display().si())
 }
 
 /// A path with `~` for the home directory.

@@ -3,15 +3,15 @@
 //! The daemon refuses all that is below an agent's process. This is for a command that has left
 //! that tree: one that was put in the background, or that tmux was asked to run.
 
+use pictl_agents::environment;
 use pictl_os::process::Process;
 use pictl_os::shell::Shell;
-use pictl_protocol::config::answer::AGENT_REFUSAL;
+use pictl_protocol::config::AGENT_REFUSAL;
 use pictl_protocol::methods::daemon::GetSettings;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_tmux::Server;
 use pictl_tmux::environment::Enclosing;
 
-use crate::agents::environment;
 use crate::caller;
 use crate::clock::TMUX_TIMEOUT;
 use crate::daemon::Daemon;

@@ -1,9 +1,10 @@
-//! What git says of the folders that sessions were in. The daemon does not open them for a list, so it is asked here.
+//! The current folder, and what git says of those that sessions were in. The daemon does not open them for a list.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-pub use pictl_git::repository::Listed as Worktree;
+use anyhow::{Context, ensure};
+pub use pictl_git::repository::ListedCheckout;
 use pictl_git::repository::Repository;
 use pictl_git::{Checkout, Git};
 use pictl_protocol::time::Timestamp;
@@ -44,25 +45,26 @@ impl Folder {
 }
 
 /// Those of the repository that `folder` is in; none outside one.
-pub fn worktrees(folder: &str) -> Vec<Worktree> {
+pub fn worktrees(folder: &str) -> Vec<ListedCheckout> {
     let is_in_time = deadline();
     let git = Git::in_background(&is_in_time);
     Repository::containing(&git, Path::new(folder)).and_then(|repository| repository.checkouts()).unwrap_or_default()
 }
 
 /// The folders whose sessions are listed with those of `cwd`: each worktree's top, and the same subfolder in each.
-pub fn related_folders(cwd: &str, worktrees: &[Worktree]) -> Vec<String> {
+pub fn related_folders(cwd: &str, worktrees: &[ListedCheckout]) -> Vec<String> {
     if worktrees.len() < 2 {
         return Vec::new();
     }
     let subfolder = containing(cwd, worktrees).and_then(|own| Path::new(cwd).strip_prefix(&own.path).ok());
     let subfolder = subfolder.filter(|subfolder| !subfolder.as_os_str().is_empty());
-    let folders = |worktree: &Worktree| [Some(worktree.path.clone()), subfolder.map(|below| worktree.path.join(below))];
+    let folders =
+        |worktree: &ListedCheckout| [Some(worktree.path.clone()), subfolder.map(|below| worktree.path.join(below))];
     worktrees.iter().flat_map(folders).flatten().map(|folder| folder.to_string_lossy().into_owned()).collect()
 }
 
 /// The deepest, because a linked worktree may lie inside the main one.
-fn containing<'a>(folder: &str, worktrees: &'a [Worktree]) -> Option<&'a Worktree> {
+fn containing<'a>(folder: &str, worktrees: &'a [ListedCheckout]) -> Option<&'a ListedCheckout> {
     let around = worktrees.iter().filter(|worktree| Path::new(folder).starts_with(&worktree.path));
     around.max_by_key(|worktree| worktree.path.as_os_str().len())
 }
@@ -71,6 +73,21 @@ fn containing<'a>(folder: &str, worktrees: &'a [Worktree]) -> Option<&'a Worktre
 fn deadline() -> impl Fn() -> bool {
     let began = Instant::now();
     move || began.elapsed() < GIT_TIMEOUT
+}
+
+/// The current folder, unless it has been deleted.
+pub fn current() -> anyhow::Result<PathBuf> {
+    std::env::current_dir().context("the current folder is gone; change to another")
+}
+
+pub fn current_as_text() -> anyhow::Result<String> {
+    let text = current()?.into_os_string().into_string().ok();
+    text.context("the current folder's path is not UTF-8 text; rename it")
+}
+
+pub fn check_exists(cwd: &str) -> anyhow::Result<()> {
+    ensure!(Path::new(cwd).is_dir(), "the folder {cwd} is missing; put it back and try again");
+    Ok(())
 }
 
 #[cfg(test)]
@@ -88,7 +105,7 @@ mod tests {
 
     #[test]
     fn a_subfolder_is_looked_for_in_every_worktree() {
-        let worktrees = ["/shop", "/shop/.trees/a"].map(|path| Worktree { path: path.into(), branch: None });
+        let worktrees = ["/shop", "/shop/.trees/a"].map(|path| ListedCheckout { path: path.into(), branch: None });
         assert_eq!(related_folders("/shop", &worktrees), ["/shop", "/shop/.trees/a"]);
         assert_eq!(
             related_folders("/shop/.trees/a/api", &worktrees),

@@ -5,13 +5,13 @@ pub mod folders;
 use std::env;
 use std::sync::Arc;
 
+use pictl_agents::environment::PARENT_VARIABLE;
+use pictl_agents::is_agent;
 use pictl_os::process::{self, Process, Program};
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::Caller;
 use pictl_tmux::environment::Enclosing;
-
-use crate::agents::environment::PARENT_VARIABLE;
 
 /// The caller's place in tmux. `client` is the tmux client that the user has named, if any.
 pub fn locate(client: Option<String>) -> Caller {
@@ -20,18 +20,18 @@ pub fn locate(client: Option<String>) -> Caller {
 }
 
 /// What a Pi tells the commands that it starts, in `PICTL_PARENT`.
-pub struct ParentPi {
+pub struct ParentAgent {
     pub id: InstanceId,
     /// It is in this command's pane, or like this command in none.
     pub shares_pane: bool,
 }
 
-pub fn parent_pi() -> Option<ParentPi> {
+pub fn parent_pi() -> Option<ParentAgent> {
     let variable = |name| env::var(name).unwrap_or_default();
     let parent = variable(PARENT_VARIABLE);
     let (id, place) = parent.split_once(' ').unwrap_or((&parent, ""));
     let own_place = format!("{} {}", variable("TMUX_PANE"), variable("TMUX"));
-    (!id.is_empty()).then(|| ParentPi { id: id.into(), shares_pane: place == own_place })
+    (!id.is_empty()).then(|| ParentAgent { id: id.into(), shares_pane: place == own_place })
 }
 
 /// The Pi whose tool ran this command, even in the background.
@@ -43,7 +43,7 @@ pub fn enclosing_pi() -> Option<InstanceId> {
 /// Whether a tmux server is above this command, with no agent between them.
 pub fn is_below_tmux() -> bool {
     let mut programs = lineage().into_iter().map(|process| process.program);
-    programs.find(|program| program.is_agent() || *program == Program::Tmux) == Some(Program::Tmux)
+    programs.find(|program| is_agent(*program) || *program == Program::Tmux) == Some(Program::Tmux)
 }
 
 /// This process and those above it, up to and including a tmux server.

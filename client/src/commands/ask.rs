@@ -1,8 +1,9 @@
 use std::io::{Seek, Write};
 
+use pictl_agents::Agent;
 use pictl_protocol::methods::profiles::ListProfiles;
 
-use crate::agents::pi;
+use crate::caller::folders;
 use crate::daemon::Daemon;
 use crate::input;
 use crate::launch::{self, Purpose, Start};
@@ -29,5 +30,5 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     task.write_all(text.as_bytes())?;
     task.rewind()?;
     let arguments = [vec!["-p".into(), "--pictl-profile".into(), args.profile], options].concat();
-    launch::start_here(Start::new(None, &pi::current_folder_as_text()?, Purpose::Plain, arguments), Some(&task))
+    launch::start_here(Start::new(Agent::Pi, &folders::current_as_text()?, Purpose::Plain, arguments), Some(&task))
 }

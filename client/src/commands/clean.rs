@@ -1,12 +1,11 @@
 use std::path::Path;
 
-use pictl_protocol::methods::sessions::SessionDirs;
-use pictl_protocol::methods::sessions::{CleanTrees, Kept, ListTrees, TidyForks, Trees};
+use pictl_protocol::methods::sessions::{CleanTrees, Kept, ListTrees, SessionDirs, TidyForks, Trees};
 use pictl_protocol::text::sanitize;
 use pictl_view::words::count;
 use pictl_view::{MUTED, consent, words};
 
-use crate::agents::pi;
+use crate::caller::folders;
 use crate::daemon::Daemon;
 use crate::input::arguments::SessionDirOption;
 use crate::output::{self, say};
@@ -33,7 +32,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     anyhow::ensure!(!args.json || args.yes || args.dry_run, "--json cannot ask; add --dry-run or --yes");
     let mut daemon = Daemon::connect()?;
-    pi::current_folder()?;
+    folders::current()?;
     let dirs = args.dirs.session_dirs()?;
     if args.legacy_forks { move_forks(&args, &mut daemon, dirs) } else { delete_trees(&args, &mut daemon, dirs) }
 }

@@ -1,6 +1,7 @@
+use pictl_agents::Agent;
 use pictl_protocol::methods::profiles::ListProfiles;
 
-use crate::agents::pi;
+use crate::caller::folders;
 use crate::daemon::Daemon;
 use crate::launch::{self, Purpose, Start};
 
@@ -20,7 +21,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let main = found.filter(|profile| profile.owner.is_none()).and_then(|profile| profile.main);
     let saved =
         main.filter(|main| main.session_file.as_ref().is_some_and(|file| std::fs::exists(file).unwrap_or(false)));
-    let folder = saved.map_or_else(pi::current_folder_as_text, |main| Ok(main.cwd))?;
+    let folder = saved.map_or_else(folders::current_as_text, |main| Ok(main.cwd))?;
     let ours = ["--pictl-profile", &args.profile, "--pictl-connect", "auto"].map(String::from);
-    launch::start_here(Start::new(None, &folder, Purpose::Plain, [&ours[..], &args.options].concat()), None)
+    launch::start_here(Start::new(Agent::Pi, &folder, Purpose::Plain, [&ours[..], &args.options].concat()), None)
 }

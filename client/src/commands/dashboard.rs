@@ -1,4 +1,5 @@
-use crate::agents::pi;
+use pictl_agents::pi;
+
 use crate::dashboard::{self, Tab};
 use crate::terminal;
 

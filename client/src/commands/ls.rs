@@ -1,5 +1,7 @@
 use std::io::{self, Write};
 
+use pictl_agents::Agent;
+use pictl_agents::pi::settings::loaded_path;
 use pictl_protocol::filter::{Filter, StatusPattern};
 use pictl_protocol::methods::instances::{List, Scope};
 use pictl_protocol::problem::Problem;
@@ -9,7 +11,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::daemon::{self, CALL_TIMEOUT, Daemon};
-use crate::extension::Installation;
+use crate::install::plugin::Installation;
 use crate::output;
 
 const ABOUT: &str = "List the live Pis, most urgent first";
@@ -78,7 +80,7 @@ fn print_json(daemon: &mut Daemon, request: &List) -> anyhow::Result<()> {
 fn advice(filtered: bool) -> &'static str {
     if filtered {
         "No live Pi matches. Run `pictl ls` to see them all."
-    } else if Installation::locate().is_ok_and(|extension| extension.loaded_path().is_none()) {
+    } else if Installation::locate(Agent::Pi).is_ok_and(|pi| loaded_path(&pi.settings_folder, pi.copy()).is_none()) {
         "No Pi is running in tmux. Run `pictl setup` to install the extension, then start `pi`."
     } else {
         "No Pi is running. Start `pi`, in tmux if you want to jump to it, and it will appear here."

@@ -3,17 +3,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, bail, ensure};
+use pictl_agents::Agent;
 use pictl_protocol::methods::MAX_TEXT_BYTES;
 use pictl_protocol::methods::instances::{Jump, checked_name};
 use pictl_protocol::status::Reason;
 use pictl_view::actions::{StartAgent, StartedAgent};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-use crate::agents::pi;
-use crate::agents::{OtherAgent, loading};
+use crate::caller::folders;
 use crate::daemon::jump::JumpOptions;
-use crate::launch::new::{self, NewPi, Started, WorktreeChoice};
+use crate::input::arguments::agent_parser;
+use crate::install::obstacles;
+use crate::launch::new::{self, NewAgent, Started, WorktreeChoice};
 use crate::launch::{self, Tell, variables::Variables};
 use crate::output::exit::UsageError;
 use crate::{input, output};
@@ -24,8 +26,8 @@ pub struct Args {
     /// Its first prompt; what is piped in is joined to it, and - waits for that
     prompt: Vec<String>,
     /// Start this agent in place of Pi; `pictl setup --agent` must have been run for it
-    #[arg(long, value_name = "NAME", value_parser = ["pi", "claude", "opencode"])]
-    agent: Option<String>,
+    #[arg(long, value_name = "NAME", value_parser = agent_parser(|_| true))]
+    agent: Option<Agent>,
     /// Start in this folder
     #[arg(short = 'C', long = "cwd", value_name = "DIR")]
     folder: Option<PathBuf>,
@@ -88,18 +90,20 @@ pub fn start_for_action(wanted: StartAgent) -> anyhow::Result<StartedAgent> {
         prompt.as_ref().is_none_or(|prompt| prompt.len() <= MAX_TEXT_BYTES),
         "the prompt is over 1 MiB; put it in a file"
     );
+    let agent =
+        agent.map(|name| Agent::named(&name).with_context(|| format!("pictl cannot start {name}"))).transpose()?;
     let args = Args { agent, folder: folder.map(Into::into), worktree: branch, base, name, host, ..Args::default() };
     Ok(StartedAgent { notes: notes(&start(&args, prompt, stands_alone, &|_| {})?) })
 }
 
 fn start(args: &Args, prompt: Option<String>, stands_alone: bool, tell: Tell) -> anyhow::Result<Started> {
-    let agent = args.agent.as_ref().and_then(|word| OtherAgent::of(&word.as_str().into()));
-    if let Some(flag) = agent.and_then(|agent| loading::obstacle_in_arguments(agent, &args.options)) {
+    let agent = args.agent.filter(|agent| !agent.about().is_default);
+    if let Some(flag) = agent.and_then(|agent| obstacles::in_arguments(agent, &args.options)) {
         let cause = format!("with `{flag}` that agent loads no plugin, so pictl could neither list nor prompt it");
         bail!(UsageError(format!("{cause}; start it yourself")));
     }
-    let default_folder = || if args.host.is_some() { Ok("~".into()) } else { pi::current_folder() };
-    let wanted = NewPi {
+    let default_folder = || if args.host.is_some() { Ok("~".into()) } else { folders::current() };
+    let wanted = NewAgent {
         agent,
         prompt,
         folder: args.folder.clone().map_or_else(default_folder, Ok)?,
@@ -108,7 +112,7 @@ fn start(args: &Args, prompt: Option<String>, stands_alone: bool, tell: Tell) ->
         worktree: args.worktree.clone().map(|branch| WorktreeChoice { branch, base: args.base.clone() }),
         stands_alone,
         name: args.name.as_deref().map(checked_name).transpose().map_err(|error| UsageError(error.message))?,
-        pi_options: args.options.clone(),
+        options: args.options.clone(),
     };
     new::start(&wanted, &*cancel_on_signals()?, tell)
 }

@@ -3,7 +3,7 @@ use std::path::Path;
 use anyhow::ensure;
 use pictl_protocol::methods::sessions::{FindSession, MAX_RANK_DIGITS};
 
-use crate::agents::pi;
+use crate::caller::folders;
 use crate::daemon::Daemon;
 use crate::dashboard::{self, Tab};
 use crate::input::arguments::SessionDirOption;
@@ -42,7 +42,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         session = std::path::absolute(Path::new(&session))?.to_string_lossy().into_owned();
     } else if session.len() <= MAX_RANK_DIGITS && session.parse::<usize>().is_ok() {
         // A rank counts within this folder.
-        pi::current_folder()?;
+        folders::current()?;
     }
     let found = Daemon::connect()?.call_slow(&FindSession { dirs, session })?;
     resume(&found, &pi_options)

@@ -62,7 +62,7 @@ pub fn install(home: &Home) -> anyhow::Result<bool> {
     let service = Service::new(Manager::native(), home)?;
     let name = Manager::native().name();
     let file = service.main_file().display();
-    if service.is_current() && service.is_running() {
+    if service.is_current() && service.control.runs_the_daemon() {
         say!("The {name} service in {file} is up to date.")?;
         return Ok(true);
     }
@@ -85,15 +85,18 @@ pub fn install(home: &Home) -> anyhow::Result<bool> {
 
 /// A manager reports success once it has run the program, whatever becomes of that.
 fn bring_up(service: &Service, home: &Home) -> anyhow::Result<()> {
-    service.load()?;
+    service.control.load(service.main_file())?;
     lifecycle::start_service(service, home)?;
-    ensure!(lifecycle::running_daemon(home)?.is_some() && service.is_running(), "its daemon exited at once");
+    ensure!(
+        lifecycle::running_daemon(home)?.is_some() && service.control.runs_the_daemon(),
+        "its daemon exited at once"
+    );
     Ok(())
 }
 
 fn report_failure(service: &Service, home: &Home, cause: &anyhow::Error) {
     let name = Manager::native().name();
-    let (log, last_lines) = service.log(home);
+    let (log, last_lines) = service.control.log(home);
     output::warn(&format!("the {name} service in {} did not come up: {cause:#}", service.main_file().display()));
     output::warn(&format!("for its log, see {log}"));
     last_lines.iter().for_each(|line| output::warn(&format!("  {line}")));
@@ -112,7 +115,7 @@ fn status(home: &Home, json: bool) -> anyhow::Result<()> {
     let manager = Manager::native().name();
     let service = Service::of(home);
     let file = service.as_ref().map(|service| service.main_file().to_string_lossy());
-    let running = service.as_ref().is_some_and(Service::is_running);
+    let running = service.as_ref().is_some_and(|service| service.control.runs_the_daemon());
     if json {
         output::print_json(
             &serde_json::json!({"manager": manager, "installed": file.is_some(), "running": running, "file": file}),

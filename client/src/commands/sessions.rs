@@ -3,7 +3,6 @@ use pictl_protocol::text::shell_line;
 use pictl_protocol::time::Timestamp;
 use pictl_view::table::Table;
 
-use crate::agents::pi;
 use crate::caller::folders;
 use crate::daemon::Daemon;
 use crate::input::arguments::SessionDirOption;
@@ -39,7 +38,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let searched = args.search.is_some() || words.is_some();
     let all = args.all || searched;
     if !all {
-        pi::current_folder()?;
+        folders::current()?;
     }
     let limit = Some(args.limit.unwrap_or(if args.json { usize::MAX } else { SHOWN_BY_DEFAULT }));
     let dirs = args.dirs.session_dirs()?;

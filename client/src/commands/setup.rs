@@ -1,22 +1,20 @@
 use anyhow::{Context, ensure};
+use pictl_agents::Agent;
+use pictl_agents::pi::settings;
 use pictl_protocol::VERSION;
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::tmux::UpdateTmuxStatus;
 use pictl_protocol::text::shell_word;
 
 use super::service;
-use crate::agents::OtherAgent;
-use crate::agents::loading::{self, Obstacle};
-use crate::agents::plugin::Plugin;
 use crate::daemon::{Daemon, lifecycle};
-use crate::extension::{Condition, Installation};
-use crate::install::path_link;
+use crate::input::arguments::agent_parser;
+use crate::install::obstacles::{self, Obstacle};
+use crate::install::plugin::Installation;
 use crate::install::service::Manager;
 use crate::install::tmux_conf::{self, Added};
-use crate::install::tmux_plugin;
+use crate::install::{path_link, tmux_plugin, users_file};
 use crate::output::{self, say};
-
-const OTHER_FILES_STAY: &str = "That folder stays, because it has files that are not pictl's.";
 
 /// Install the Pi extension and the user service; safe to run again
 #[derive(clap::Args)]
@@ -31,8 +29,8 @@ pub struct Args {
     #[arg(long)]
     link: bool,
     /// Also install the plugin that lists this agent beside your Pis
-    #[arg(long, value_name = "NAME")]
-    agent: Vec<OtherAgent>,
+    #[arg(long, value_name = "NAME", value_parser = agent_parser(|about| !about.is_default))]
+    agent: Vec<Agent>,
     /// Undo the set-up, and keep your data; with --tmux, --link or --agent, undo only that
     #[arg(long)]
     remove: bool,
@@ -40,7 +38,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let home = Home::from_env()?;
-    let extension = Installation::locate()?;
+    let extension = Installation::locate(Agent::Pi)?;
     if args.remove {
         return undo(&args, &home, &extension);
     }
@@ -49,10 +47,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     install(&home, &extension, !args.no_service)?;
     // After an upgrade, the plugins that are there need it too.
-    let plugins = if args.agent.is_empty() { Plugin::all_set_up(&home)? } else { named_plugins(&args, &home)? };
     let mut will_all_load = true;
-    for plugin in &plugins {
-        will_all_load &= install_plugin(plugin)?;
+    for plugin in &plugins(&args, &home)? {
+        will_all_load &= install_plugin(&home, plugin)?;
     }
     if args.tmux {
         add_tmux_plugin()?;
@@ -63,8 +60,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 fn undo(args: &Args, home: &Home, extension: &Installation) -> anyhow::Result<()> {
     let undoes_all = !args.tmux && !args.link && args.agent.is_empty();
-    let plugins = if undoes_all { Plugin::all_set_up(home)? } else { named_plugins(args, home)? };
-    plugins.iter().try_for_each(remove_plugin)?;
+    if undoes_all || !args.agent.is_empty() {
+        plugins(args, home)?.iter().try_for_each(|plugin| remove_plugin(home, plugin))?;
+    }
     if undoes_all || args.tmux {
         remove_tmux_plugin(home)?;
     }
@@ -79,8 +77,10 @@ fn undo(args: &Args, home: &Home, extension: &Installation) -> anyhow::Result<()
     Ok(())
 }
 
-fn named_plugins(args: &Args, home: &Home) -> anyhow::Result<Vec<Plugin>> {
-    args.agent.iter().map(|&agent| Plugin::locate(agent, home)).collect()
+/// The plugins that `--agent` names. Without it, all that have been set up.
+fn plugins(args: &Args, home: &Home) -> anyhow::Result<Vec<Installation>> {
+    let named = args.agent.iter().copied().map(Installation::locate);
+    if args.agent.is_empty() { Installation::all_set_up(home) } else { named.collect() }
 }
 
 fn add_link() -> anyhow::Result<()> {
@@ -144,21 +144,20 @@ fn remove_tmux_plugin(home: &Home) -> anyhow::Result<()> {
 fn install(home: &Home, extension: &Installation, with_service: bool) -> anyhow::Result<()> {
     home.prepare()?;
     lifecycle::allow_start(home)?;
-    let folder = extension.folder.display();
-    let package = extension.packages().into_iter().find(|package| !package.is_turned_off);
+    let (folder, agent_dir) = (extension.folder.display(), &extension.settings_folder);
+    let package = settings::packages(agent_dir).into_iter().find(|package| !package.is_turned_off);
     // A copy would be loaded in place of the package, and would not be upgraded with it.
-    if let Some(package) = package.filter(|_| extension.condition() == Condition::Absent) {
+    if let Some(package) = package.filter(|_| extension.copy().is_none()) {
         say!("The extension comes from the Pi package {}.", package.source)?;
-    } else if extension.condition() == Condition::Current {
-        say!("The extension in {folder} is up to date.")?;
-    } else {
-        extension.install()?;
+    } else if extension.install().context("cannot install the extension")? {
         say!("Installed the extension in {folder}.")?;
-        if !extension.is_turned_off() {
+        if !settings::is_turned_off(agent_dir) {
             say!("New Pis load it by themselves; in those that are open, type /reload.")?;
         }
+    } else {
+        say!("The extension in {folder} is up to date.")?;
     }
-    if extension.loaded_path().is_none() {
+    if settings::loaded_path(agent_dir, extension.copy()).is_none() {
         output::warn("Pi's settings turn the extension off; turn it on in: pi config");
     }
     say!("On a session's first prompt, Pi makes one more call to its model, to name the window.")?;
@@ -185,22 +184,23 @@ fn replace_other_daemon(home: &Home) -> anyhow::Result<()> {
 }
 
 /// Returns false if the agent is known not to load it.
-fn install_plugin(plugin: &Plugin) -> anyhow::Result<bool> {
+fn install_plugin(home: &Home, plugin: &Installation) -> anyhow::Result<bool> {
     let (agent, folder) = (plugin.agent.kind(), plugin.folder.display());
     let has_changed = plugin.install()?;
+    users_file::replace(&home.agent_marker(plugin.agent.name()), "")?;
     if has_changed {
         say!("Installed the plugin for {agent} in {folder}.")?;
     } else {
         say!("The plugin for {agent} in {folder} is up to date.")?;
     }
-    let release = loading::release(plugin.agent).ok().flatten().filter(|release| release.version.is_some());
-    let in_release = release.as_ref().and_then(|release| loading::obstacle_in_release(plugin.agent, release));
-    if let Some(Obstacle { cause, fix }) = in_release.or_else(|| loading::obstacle_in_settings(plugin.agent)) {
+    let release = obstacles::release(plugin.agent).ok().flatten().filter(|release| release.version.is_some());
+    let in_release = release.as_ref().and_then(|release| obstacles::in_release(plugin, release));
+    if let Some(Obstacle { cause, fix }) = in_release.or_else(|| obstacles::in_settings(plugin)) {
         output::warn(&format!("{agent} will not load it: {cause}. To mend that: {fix}"));
         return Ok(false);
     }
     if release.is_none() {
-        let (name, oldest) = (plugin.agent.name(), plugin.agent.oldest_version());
+        let (name, oldest) = (plugin.agent.name(), &plugin.plugin.oldest_version);
         output::warn(&format!("no `{name}` on your PATH says which release it is; the plugin needs {oldest} or later"));
     } else if has_changed {
         say!("Each {agent} that you start from now on is listed; restart those that are open.")?;
@@ -208,29 +208,31 @@ fn install_plugin(plugin: &Plugin) -> anyhow::Result<bool> {
     Ok(true)
 }
 
-fn remove_plugin(plugin: &Plugin) -> anyhow::Result<()> {
-    let (agent, folder) = (plugin.agent.kind(), plugin.folder.display());
-    let removed = plugin.remove()?;
-    if removed.was_there {
+fn remove_plugin(home: &Home, installation: &Installation) -> anyhow::Result<()> {
+    let (agent, folder) = (installation.agent.kind(), installation.folder.display());
+    if installation.remove()? {
         say!("Removed the plugin for {agent} from {folder}.")?;
     } else {
         say!("There is no plugin for {agent} in {folder}.")?;
     }
-    if removed.has_other_files {
-        say!("{OTHER_FILES_STAY}")?;
+    users_file::delete(&home.agent_marker(installation.agent.name()))?;
+    tell_of_other_files(installation)
+}
+
+fn tell_of_other_files(removed: &Installation) -> anyhow::Result<()> {
+    if removed.has_entries_but_manifest() {
+        say!("That folder stays, because it has files that are not pictl's.")?;
     }
     Ok(())
 }
 
 fn remove(home: &Home, extension: &Installation) -> anyhow::Result<()> {
-    if extension.condition() != Condition::Absent {
-        let has_other_files = extension.remove()?;
+    if extension.copy().is_some() {
+        extension.remove()?;
         say!("Removed the extension from {}.", extension.folder.display())?;
-        if has_other_files {
-            say!("{OTHER_FILES_STAY}")?;
-        }
+        tell_of_other_files(extension)?;
     }
-    for package in extension.packages() {
+    for package in settings::packages(&extension.settings_folder) {
         say!("To remove the Pi package too, run: pi remove {}", shell_word(&package.source))?;
     }
     service::uninstall(home)?;

@@ -14,15 +14,15 @@ pub struct Args {
     #[arg(long)]
     load: bool,
     /// Tell the daemon that a server has loaded the plugin
-    #[arg(long, hide = true, conflicts_with = "load")]
-    paint: bool,
+    #[arg(long = "paint", hide = true, conflicts_with = "load")]
+    loaded: bool,
     /// Tell the daemon, if it is running, that a window or a pane has moved
     #[arg(long, hide = true)]
     moved: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    if args.paint {
+    if args.loaded {
         Daemon::connect()?.call(&UpdateTmuxStatus {})?;
         return Ok(());
     }

@@ -7,7 +7,7 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use super::NOT_ANSWERING;
 use super::deadline::is_timeout;
 
-pub enum Failure {
+pub enum CallError {
     /// The connection failed during a read, which may be asked again on a new one.
     Read(io::Error),
     /// It failed before a change was sent, which may therefore be asked again too.
@@ -18,7 +18,7 @@ pub enum Failure {
     Answer(Error),
 }
 
-impl Failure {
+impl CallError {
     /// Says at which point of a change the connection failed.
     pub fn at(self, point: fn(io::Error) -> Self) -> Self {
         if let Self::Read(error) = self { point(error) } else { self }
@@ -30,23 +30,23 @@ impl Failure {
     }
 }
 
-impl From<Error> for Failure {
+impl From<Error> for CallError {
     fn from(error: Error) -> Self {
         Self::Answer(error)
     }
 }
 
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
+impl From<CallError> for Error {
+    fn from(failure: CallError) -> Self {
         let explain = |error| match is_timeout(&error) {
             true => Self::new(ErrorKind::Timeout, NOT_ANSWERING),
             false => Self::new(ErrorKind::Disconnected, "the daemon closed the connection; see: pictl doctor"),
         };
         match failure {
-            Failure::Read(error) => explain(error),
-            Failure::Unsent(error) => explain(error).with_nothing_done(),
-            Failure::Unconfirmed(error) => explain(error).with_unknown_effect(),
-            Failure::Answer(error) => error,
+            CallError::Read(error) => explain(error),
+            CallError::Unsent(error) => explain(error).with_nothing_done(),
+            CallError::Unconfirmed(error) => explain(error).with_unknown_effect(),
+            CallError::Answer(error) => error,
         }
     }
 }

@@ -10,6 +10,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
+use pictl_agents::reach::callers_sandbox;
 use pictl_os::{login, process, socket};
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::daemon::{DaemonInfo, Hello};
@@ -18,7 +19,6 @@ use rustix::io::Errno;
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 
 use super::{CALL_TIMEOUT, Daemon, MAX_REPEATS};
-use crate::agents::reach::callers_sandbox;
 use crate::clock::Stopwatch;
 use crate::install::service::Service;
 use crate::program;
@@ -94,7 +94,7 @@ pub fn start_unless_stopped(home: &Home) -> anyhow::Result<Option<Daemon>> {
 
 /// Has the service manager start the daemon, and sees that it does.
 pub fn start_service(service: &Service, home: &Home) -> anyhow::Result<()> {
-    service.start()?;
+    service.control.start(service.main_file())?;
     let has_begun = || Ok((is_locked(home) || home.stopped_marker().exists()).then_some(()));
     Stopwatch::real()
         .poll(SERVICE_TIMEOUT, has_begun)?
@@ -162,7 +162,7 @@ fn terminate(home: &Home) -> anyhow::Result<Option<DaemonInfo>> {
     ensure!(!is_out_of_reach, "the daemon runs outside this sandbox or container; stop it from there");
     if let Some(service) = Service::of(home) {
         // If the manager fails, or the daemon is not its own, the signal below still stops it.
-        service.prevent_restart();
+        service.control.prevent_restart();
     }
     let Some(info) = info else { return Ok(None) };
     let pid = Pid::from_raw(info.pid.try_into()?).context("the daemon gave no pid")?;

@@ -17,7 +17,10 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use answer::Answer;
 use anyhow::Context;
+use deadline::{OnSilence, TimedStream, is_timeout};
+use failure::CallError;
 use interprocess::ConnectWaitMode;
 use interprocess::local_socket::{ConnectOptions, GenericFilePath, ToFsName};
 use interprocess::os::unix::uds_local_socket::Stream;
@@ -31,12 +34,9 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
+pub use subscription::{Update, follow};
 
 use crate::caller;
-use answer::Answer;
-use deadline::{OnSilence, TimedStream, is_timeout};
-use failure::Failure;
-pub use subscription::{Update, follow};
 
 /// Longer than anything that the daemon itself waits for.
 pub const CALL_TIMEOUT: Duration = Duration::from_secs(20);
@@ -110,7 +110,7 @@ impl Daemon {
                 Ok(None)
             }
             // So many connections wait for it that the kernel takes no more.
-            Err(error) if is_timeout(&error) => Err(Error::from(Failure::Read(error)).into()),
+            Err(error) if is_timeout(&error) => Err(Error::from(CallError::Read(error)).into()),
             Err(error) => Err(error).with_context(|| format!("cannot reach {}; run: pictl doctor", socket.display())),
         }
     }
@@ -159,7 +159,7 @@ impl Daemon {
         let mut repeats_left = MAX_REPEATS;
         loop {
             match self.exchange(params, deadline, OnSilence::Fail, &read) {
-                Err(failure @ (Failure::Read(_) | Failure::Unsent(_)))
+                Err(failure @ (CallError::Read(_) | CallError::Unsent(_)))
                     if repeats_left > 0 && failure.is_lost_daemon() =>
                 {
                     repeats_left -= 1;
@@ -195,10 +195,10 @@ impl Daemon {
             let failure = match self.exchange::<M, _>(params().borrow(), deadline, on_silence, |answer| answer.result())
             {
                 Ok(result) => return Ok(Some(result)),
-                Err(Failure::Answer(error)) => return Err(error),
+                Err(CallError::Answer(error)) => return Err(error),
                 Err(failure) => failure,
             };
-            was_sent |= !matches!(failure, Failure::Unsent(_));
+            was_sent |= !matches!(failure, CallError::Unsent(_));
             if !failure.is_lost_daemon() || self.reconnect(deadline).is_none() {
                 return if was_sent { Ok(None) } else { Err(failure.into()) };
             }
@@ -251,7 +251,7 @@ impl Daemon {
         deadline: Option<Instant>,
         on_silence: OnSilence,
         read: impl Fn(Answer) -> serde_json::Result<T>,
-    ) -> Result<T, Failure> {
+    ) -> Result<T, CallError> {
         self.limit(deadline, on_silence);
         self.exchange_by_name(M::NAME, params, params.only_reads(), read)
     }
@@ -263,14 +263,14 @@ impl Daemon {
         params: &impl Serialize,
         only_reads: bool,
         read: impl Fn(Answer) -> serde_json::Result<T>,
-    ) -> Result<T, Failure> {
+    ) -> Result<T, CallError> {
         if only_reads {
             return self.round_trip(method, params, read);
         }
         let greeted = self.round_trip(Hello::NAME, &Hello {}, |answer| answer.result::<IgnoredAny>());
-        greeted.map_err(|failure| failure.at(Failure::Unsent))?;
+        greeted.map_err(|failure| failure.at(CallError::Unsent))?;
         let _note = SignalNote::new(&format!("pictl: cancelled, but {UNKNOWN_EFFECT}"));
-        self.round_trip(method, params, read).map_err(|failure| failure.at(Failure::Unconfirmed))
+        self.round_trip(method, params, read).map_err(|failure| failure.at(CallError::Unconfirmed))
     }
 
     fn round_trip<T>(
@@ -278,10 +278,10 @@ impl Daemon {
         method: &str,
         params: &impl Serialize,
         read: impl Fn(Answer) -> serde_json::Result<T>,
-    ) -> Result<T, Failure> {
+    ) -> Result<T, CallError> {
         self.last_id += 1;
         let id = self.last_id;
-        self.stream.get_mut().write_all(&rpc::request_by_name(id, method, params)).map_err(Failure::Read)?;
+        self.stream.get_mut().write_all(&rpc::request_by_name(id, method, params)).map_err(CallError::Read)?;
         loop {
             let line = self.read_line()?;
             // Nearly every line is the awaited answer, and a long list is worth parsing only once.
@@ -301,12 +301,12 @@ impl Daemon {
         }
     }
 
-    fn read_line(&mut self) -> Result<String, Failure> {
+    fn read_line(&mut self) -> Result<String, CallError> {
         let room = MAX_ANSWER_BYTES.saturating_sub(self.partial_line.len() as u64);
-        self.stream.by_ref().take(room).read_until(b'\n', &mut self.partial_line).map_err(Failure::Read)?;
+        self.stream.by_ref().take(room).read_until(b'\n', &mut self.partial_line).map_err(CallError::Read)?;
         let line = String::from_utf8(std::mem::take(&mut self.partial_line)).ok().filter(|line| line.ends_with('\n'));
         self.has_answered |= line.is_some();
-        line.ok_or_else(|| Failure::Read(io::ErrorKind::UnexpectedEof.into()))
+        line.ok_or_else(|| CallError::Read(io::ErrorKind::UnexpectedEof.into()))
     }
 
     /// Keeps a notification, and looks at the answer to `hello`. Any other answer is dropped.

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Once};
 
+use pictl_agents::about;
 use pictl_protocol::VERSION;
 use pictl_protocol::instance::Instance;
 use semver::Version;
@@ -31,7 +32,7 @@ pub fn about_daemon(version: &str) -> String {
 
 pub fn warn_of_extensions(rows: &[Arc<Instance>]) {
     let has_older = |row: &&Arc<Instance>| row.host.is_none() && row.extension_version.as_deref().is_some_and(is_older);
-    let count = rows.iter().filter(|row| row.agent.is_pi()).filter(has_older).count();
+    let count = rows.iter().filter(|row| about(&row.agent).has_extension).filter(has_older).count();
     if count > 0 {
         let pis = pictl_view::words::count(count as u64, "Pi");
         output::note(&format!(

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use fundu::DurationParser;
 use fundu::TimeUnit::{Hour, MilliSecond, Minute, Second};
+use pictl_agents::{About, Agent, pi};
 use pictl_protocol::methods::sessions::SessionDirs;
-
-use crate::agents::pi;
 
 const MAX_DURATION: Duration = Duration::from_secs(365 * 86_400);
 
@@ -39,6 +39,12 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
     duration
         .filter(|&duration| duration <= MAX_DURATION)
         .ok_or("use a time of up to a year, such as 30, 1.5s or 10m".into())
+}
+
+/// Takes the name of an agent that has a plugin, and of which `is_wanted` holds.
+pub fn agent_parser(is_wanted: fn(&About) -> bool) -> impl TypedValueParser<Value = Agent> {
+    let wanted = Agent::ALL.iter().map(|agent| agent.about()).filter(|about| about.has_plugin && is_wanted(about));
+    PossibleValuesParser::new(wanted.map(|about| about.name)).try_map(|name| Agent::named(&name).ok_or("no such agent"))
 }
 
 #[cfg(test)]

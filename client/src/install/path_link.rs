@@ -8,6 +8,8 @@ use anyhow::{Context, ensure};
 use pictl_protocol::home::expand_tilde;
 use rustix::fs::{Access, access};
 
+use super::users_file;
+
 pub struct Link {
     pub path: PathBuf,
     pub is_new: bool,
@@ -43,7 +45,7 @@ pub fn remove() -> anyhow::Result<Vec<PathBuf>> {
     let mut removed = Vec::new();
     for link in candidate_folders()?.into_iter().map(|folder| folder.join("pictl")) {
         if link.read_link().is_ok_and(|target| target == program) {
-            fs::remove_file(&link).with_context(|| format!("cannot remove {}", link.display()))?;
+            users_file::delete(&link)?;
             removed.push(link);
         }
     }

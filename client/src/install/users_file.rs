@@ -40,3 +40,11 @@ pub fn remove(path: &Path, empty: &[u8]) -> anyhow::Result<()> {
     let found = path.symlink_metadata()?;
     if found.is_symlink() || found.nlink() > 1 { write(path, empty) } else { Ok(std::fs::remove_file(path)?) }
 }
+
+/// Deletes a file or a link, unless it has gone already.
+pub fn delete(path: &Path) -> anyhow::Result<()> {
+    match std::fs::remove_file(path) {
+        Err(_) if path.symlink_metadata().is_err() => Ok(()),
+        outcome => outcome.with_context(|| format!("cannot remove {}", path.display())),
+    }
+}

@@ -4,19 +4,16 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, bail, ensure};
-use pictl_os::FileId;
-use pictl_os::enclosure;
-use pictl_protocol::home::{Home, expand_tilde};
+use pictl_agents::{Agent, pi, reach};
+use pictl_os::{FileId, enclosure};
+use pictl_protocol::home::expand_tilde;
 use pictl_protocol::methods::restore::TakeEntry;
 use pictl_protocol::methods::sessions::ClaimSession;
 use pictl_protocol::rpc::{Error, ErrorKind};
 
 use super::{Checks, Purpose, Sandbox};
-use crate::agents::pi;
-use crate::agents::plugin::Plugin;
-use crate::agents::{OtherAgent, reach};
 use crate::daemon::{CALL_TIMEOUT, Daemon, NOT_ANSWERING};
-use crate::extension::{Condition, Installation};
+use crate::install::plugin::Installation;
 
 /// A larger file is a program, and no wrapper.
 const MAX_SCRIPT_MIB: u64 = 1;
@@ -41,7 +38,7 @@ impl Checks {
         }
         let for_parent = matches!(command, Command::Defined(_));
         match (&self.purpose, command) {
-            (Purpose::New, Command::Program(argv)) => self.agent.map_or_else(|| check_extension(argv), check_plugin),
+            (Purpose::New, Command::Program(argv)) => check_plugin(self.agent, argv),
             // An alias may choose another folder of settings, or add the extension itself.
             (Purpose::New | Purpose::Plain, _) => Ok(()),
             (Purpose::Resume(path), _) => claim(path, for_parent),
@@ -107,25 +104,10 @@ fn claim(path: &str, for_parent: bool) -> anyhow::Result<()> {
     }
 }
 
-fn check_extension(argv: &[String]) -> anyhow::Result<()> {
-    let has_option = |names: [&str; 2]| argv.iter().any(|option| names.contains(&option.as_str()));
-    if has_option(["--extension", "-e"]) {
-        return Ok(());
-    }
-    let installation = Installation::locate()?;
-    let Some(loaded) = installation.loaded_path() else {
-        let is_installed = installation.condition() != Condition::Absent || !installation.packages().is_empty();
-        ensure!(!is_installed, "Pi's settings turn off pictl's extension; turn it on in: pi config");
-        bail!("the extension is not in {}; run: pictl setup", installation.folder.display());
-    };
-    let has_none = has_option(["--no-extensions", "-ne"]);
-    ensure!(!has_none, "Pi needs pictl's extension; add the option: -e {}", loaded.display());
-    Ok(())
-}
-
-fn check_plugin(agent: OtherAgent) -> anyhow::Result<()> {
-    let plugin = Plugin::locate(agent, &Home::from_env()?)?;
-    let (folder, name) = (plugin.folder.display(), agent.name());
-    ensure!(plugin.condition()? != Condition::Absent, "the plugin is not in {folder}; run: pictl setup --agent {name}");
+fn check_plugin(agent: Agent, argv: &[String]) -> anyhow::Result<()> {
+    let installation = Installation::locate(agent)?;
+    let (folder, name) = (installation.folder.display(), agent.name());
+    let will_load = agent.driver().will_load(argv, installation.copy())?;
+    ensure!(will_load, "the plugin is not in {folder}; run: pictl setup --agent {name}");
     Ok(())
 }

@@ -12,6 +12,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use pictl_agents::environment::{self, PARENT_VARIABLE};
 use pictl_os::shell::Shell;
 use pictl_os::{process, subprocess, terminal};
 use pictl_protocol::text::shell_line;
@@ -20,8 +21,7 @@ use rustix::io::{FdFlags, fcntl_setfd};
 use super::channel::{self, Request, Stage};
 use super::script::{self, Language};
 use super::{PANE_MARKER, Start};
-use crate::agents::environment::{self, PARENT_VARIABLE};
-use crate::agents::pi;
+use crate::caller::folders;
 use crate::program;
 
 const START_UP_TIMEOUT: Duration = Duration::from_secs(30);
@@ -86,7 +86,7 @@ fn program_of(shell: &Shell) -> PathBuf {
 }
 
 fn replace_with(mut shell: Command, language: Language, request: Request) -> anyhow::Result<()> {
-    pi::check_folder(&request.start.checks.folder)?;
+    folders::check_exists(&request.start.checks.folder)?;
     // The file has no name, so nothing is left of it if a start-up file never returns.
     let file = tempfile::tempfile().context("cannot make a temporary file; check TMPDIR")?;
     channel::write_request(&file, request)?;
@@ -107,7 +107,7 @@ fn path_for_children(file: &File) -> io::Result<PathBuf> {
 
 /// Fails if the agent's name is an alias or a function in `shell`, because sh would go round that.
 fn check_has_no_alias(shell: &Shell, start: &Start) -> anyhow::Result<()> {
-    let name = start.checks.name();
+    let name = start.checks.agent.name();
     let ask = format!("{} {name}", if Language::of(&shell.name).is_some() { "type" } else { "which" });
     let mut command = Command::new(program_of(shell));
     // Only as a login shell does nu read its settings for a command.

@@ -4,6 +4,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::{bail, ensure};
+use pictl_agents::reach::callers_sandbox;
 use pictl_os::process;
 use pictl_protocol::ids::Pid;
 use pictl_protocol::instance::Instance;
@@ -15,7 +16,6 @@ use super::channel::{Channel, Stage};
 use super::prompt::shell_at_prompt;
 use super::script::{self, Language};
 use super::{Sandbox, Start};
-use crate::agents::reach::callers_sandbox;
 use crate::clock::Stopwatch;
 use crate::output;
 
@@ -50,7 +50,7 @@ impl<'a> PaneStart<'a> {
     pub fn new(mut start: Start, server: &'a Server, pane: &'a PaneDetails, tell: Tell<'a>) -> anyhow::Result<Self> {
         // The pane is outside the caller's sandbox, and what the caller typed would not be.
         if let Some(own) = callers_sandbox() {
-            let name = start.checks.name();
+            let name = start.checks.agent.name();
             let refusal =
                 format!("the agent that asked for this is in a sandbox, and your shell's `{name}` leads into none");
             start.checks.sandbox.get_or_insert(Sandbox { wrappers: own.wrappers, limits: own.limits, refusal });
@@ -69,7 +69,7 @@ impl<'a> PaneStart<'a> {
             if self.stage != before {
                 waiting = Stopwatch::start();
             }
-            let name = self.start.checks.agent.map(|agent| agent.kind()).unwrap_or_default();
+            let name = self.start.checks.agent.kind();
             match &self.stage {
                 Stage::Running(_) => return Ok(true),
                 Stage::Refused(reason) => bail!("{reason}"),

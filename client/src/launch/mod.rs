@@ -11,7 +11,6 @@ mod in_pane;
 pub mod new;
 mod prompt;
 pub mod resume;
-pub mod resume_in_pane;
 mod script;
 pub mod steps;
 pub mod variables;
@@ -19,6 +18,8 @@ pub mod variables;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
+use pictl_agents::reach::callers_sandbox;
+use pictl_agents::{Agent, Invocation};
 use pictl_tmux::Server;
 use serde::{Deserialize, Serialize};
 
@@ -28,8 +29,6 @@ pub use self::in_pane::{PaneStart, Tell, tell_on_stderr};
 pub use self::prompt::is_at_prompt;
 pub use self::script::print_script;
 use self::variables::Variables;
-use crate::agents::OtherAgent;
-use crate::agents::reach::callers_sandbox;
 
 /// This variable is set in a shell that is made for a certain agent, so that a shell hook resumes no other there.
 pub const PANE_MARKER: &str = "PICTL_NEW_PANE";
@@ -46,11 +45,10 @@ pub struct Start {
 /// What the last step makes sure of. This goes in an argument list, so it holds nothing secret.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Checks {
-    /// `None` for Pi.
-    pub agent: Option<OtherAgent>,
+    pub agent: Agent,
     pub folder: String,
     pub purpose: Purpose,
-    pub program: Program,
+    pub invocation: Invocation,
     /// The sandbox that the agent must be in.
     pub sandbox: Option<Sandbox>,
 }
@@ -65,18 +63,6 @@ pub enum Purpose {
     Resume(String),
     /// The restore entry with this key is taken for it.
     Restore(String),
-}
-
-/// What is run.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub enum Program {
-    /// Whatever the agent's name means to the shell.
-    #[default]
-    ByName,
-    /// The same, or this command if the name means nothing.
-    ByNameOr(Vec<String>),
-    /// This command, such as a checkout's script.
-    Exactly(Vec<String>),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -98,16 +84,9 @@ pub struct Setup {
 
 impl Start {
     /// With the caller's variables.
-    pub fn new(agent: Option<OtherAgent>, folder: &str, purpose: Purpose, arguments: Vec<String>) -> Self {
-        let checks = Checks { agent, folder: folder.into(), purpose, program: Program::ByName, sandbox: None };
+    pub fn new(agent: Agent, folder: &str, purpose: Purpose, arguments: Vec<String>) -> Self {
+        let checks = Checks { agent, folder: folder.into(), purpose, invocation: Invocation::ByName, sandbox: None };
         Self { checks, arguments, variables: Variables::of_caller(), setup: None }
-    }
-}
-
-impl Checks {
-    /// What a person types to start it.
-    pub fn name(&self) -> &'static str {
-        self.agent.map_or("pi", OtherAgent::name)
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use pictl_agents::is_agent;
 use pictl_os::process::{self, Process, Table};
 use pictl_os::shell::Shell;
 use pictl_os::terminal;
@@ -70,7 +71,7 @@ fn runs_script(pid: Pid, is_dash: bool) -> bool {
 fn is_helper(child: &Process, shell: Pid, pane: &PaneDetails) -> bool {
     let group = process::raw_pid(child.pid).and_then(|pid| getpgid(Some(pid)).ok());
     let reads_keyboard = group == process::raw_pid(shell) && process::has_terminal_input(child.pid, &pane.tty);
-    !child.suspended && !child.program.is_agent() && !reads_keyboard
+    !child.suspended && !is_agent(child.program) && !reads_keyboard
 }
 
 /// bash's `read -e` uses the prompt's own line editor, and differs only in its words.

@@ -1,16 +1,31 @@
-//! Reopening a saved session in this terminal.
+//! Reopening a saved session in this terminal, or in a new tmux window for a caller that has no pane, such as a popup.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use pictl_protocol::methods::instances::Jump;
+use anyhow::{Context, bail};
+use pictl_agents::{Agent, pi};
+use pictl_protocol::ids::{InstanceId, TmuxSessionId};
+use pictl_protocol::methods::instances::{Jump, List};
 use pictl_protocol::methods::sessions::{ClaimSession, Holder, SavedSession};
 use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_tmux::Server;
 
-use crate::agents::pi;
+use crate::clock::{Stopwatch, TMUX_START_TIMEOUT};
 use crate::daemon::Daemon;
 use crate::daemon::jump::JumpOptions;
-use crate::launch::{self, Purpose, Start};
+use crate::launch::{self, PaneStart, Purpose, Start};
 use crate::output;
+
+const AGENT_TIMEOUT: Duration = Duration::from_secs(15);
+/// A Pi that has reported nothing for this long is asking a question of its own, or has no extension.
+const SILENT_PI_WAIT: Duration = Duration::from_secs(4);
+
+#[derive(Debug)]
+pub struct ResumeRequest {
+    pub session: SavedSession,
+    pub pi_options: Vec<String>,
+}
 
 /// Becomes the Pi of `session`. If a Pi has it open already, goes there instead.
 pub fn resume(session: &SavedSession, pi_options: &[String]) -> anyhow::Result<()> {
@@ -29,9 +44,12 @@ pub fn resume(session: &SavedSession, pi_options: &[String]) -> anyhow::Result<(
     launch::start_here(start, None)
 }
 
-pub fn start_of(session: &SavedSession, pi_options: &[String]) -> Start {
-    let arguments = [&["--session".into(), session.path.clone()], pi_options].concat();
-    Start::new(None, &pi::folder_to_resume_in(session), Purpose::Resume(session.path.clone()), arguments)
+/// The session opens in its own folder. If that has gone, in the current one, or else the home directory.
+pub fn start_of(session: &SavedSession, options: &[String]) -> Start {
+    let own = session.cwd.as_ref().map(PathBuf::from).filter(|folder| folder.is_dir());
+    let folder = own.or_else(|| std::env::current_dir().ok()).or_else(std::env::home_dir).unwrap_or("/".into());
+    let arguments = [&pi::opening(&session.path), options].concat();
+    Start::new(Agent::Pi, &folder.to_string_lossy(), Purpose::Resume(session.path.clone()), arguments)
 }
 
 fn jump_to_holder(holder: &Holder) -> Result<(), Error> {
@@ -43,4 +61,31 @@ fn jump_to_holder(holder: &Holder) -> Result<(), Error> {
     jumped.map_err(|error| Error::new(ErrorKind::Busy, format!("{held}, and {error}")))?;
     output::note(&format!("pictl: {held}; went there"));
     Ok(())
+}
+
+/// Adds a window to `tmux_session`, and returns the id of the Pi that is then seen in it. No client is moved.
+pub fn resume_in_pane(
+    request: &ResumeRequest,
+    socket: &str,
+    tmux_session: &TmuxSessionId,
+) -> anyhow::Result<InstanceId> {
+    let mut daemon = Daemon::connect()?;
+    let server = Server::new(socket, TMUX_START_TIMEOUT);
+    let start = start_of(&request.session, &request.pi_options);
+    let pane = server.new_window(tmux_session, &start.checks.folder, &start.variables.for_new_pane(&server))?;
+    // The caller has the whole screen, so a question is told of only in tmux's status line.
+    let mut shell = PaneStart::new(start, &server, &pane, &|_| ())?;
+    shell.run(|_| Ok(true))?;
+    // Where the folder has gone, Pi asks about that before it loads any extension.
+    let will_report = request.session.cwd.as_ref().is_none_or(|cwd| Path::new(cwd).is_dir());
+    let report_wait = if will_report { SILENT_PI_WAIT } else { Duration::ZERO };
+    let window = format!("window {}:{}", pane.session, pane.window_index);
+    let waiting = Stopwatch::start();
+    let look = || match daemon.call(&List::default())?.instances.into_iter().find(|row| shell.has(row)) {
+        Some(row) if row.session_file.is_some() || row.attention.is_some() => Ok(Some(row.id.clone())),
+        Some(row) if waiting.elapsed() > report_wait => Ok(Some(row.id.clone())),
+        _ if shell.has_ended() => bail!("Pi ended before it had opened the session; {window} shows why"),
+        _ => Ok(None),
+    };
+    waiting.poll(AGENT_TIMEOUT, look)?.with_context(|| format!("no Pi has started yet; look at {window}"))
 }

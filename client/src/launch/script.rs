@@ -6,12 +6,12 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use anyhow::Context;
+use pictl_agents::{Invocation, environment};
 use pictl_os::shell::Shell;
 use pictl_protocol::text::{shell_line, shell_word};
 
 use super::channel::Request;
-use super::{Program, Purpose, Start};
-use crate::agents::environment;
+use super::{Purpose, Start};
 use crate::program;
 
 /// bash's `history` is put out of reach, because a hook that saves it would save this shell's copy.
@@ -179,7 +179,7 @@ impl Script<'_> {
     /// Runs the last step, and the agent. That step replaces itself with the agent, unless only the shell can run it.
     fn run(&self) -> anyhow::Result<String> {
         let Self { language, start, request, .. } = self;
-        let name = start.checks.name();
+        let name = start.checks.agent.name();
         let checks = serde_json::to_string(&start.checks)?;
         let watched = request.watched.iter().map(|path| format!("--watched={}", path.display()));
         let options: Vec<_> = [checks].into_iter().chain(watched).collect();
@@ -187,7 +187,7 @@ impl Script<'_> {
         let arguments = shell_line(&start.arguments);
         let exec = if *language == Language::Fish && !self.is_own_shell { "" } else { "exec " };
         let directly = format!("{exec}{} -- {arguments}", last_step("become")?);
-        if matches!(start.checks.program, Program::Exactly(_)) {
+        if matches!(start.checks.invocation, Invocation::Exactly(_)) {
             return Ok(directly);
         }
         let check = language.require(&last_step("check")?);

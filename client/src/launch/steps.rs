@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
+use pictl_agents::{Invocation, environment};
 use pictl_git::Git;
 use pictl_protocol::methods::restore::ReleaseEntry;
 use rustix::termios::{QueueSelector, tcflush};
@@ -13,8 +14,7 @@ use rustix::termios::{QueueSelector, tcflush};
 use super::channel::{self, Stage};
 use super::checks::Command as AgentCommand;
 use super::script::{self, Language, print};
-use super::{Checks, Program, here};
-use crate::agents::environment;
+use super::{Checks, here};
 use crate::daemon::Daemon;
 use crate::program;
 
@@ -104,10 +104,10 @@ impl Reported {
 
 impl Last {
     fn program(&self) -> Vec<String> {
-        let name = self.checks.name();
-        match &self.checks.program {
-            Program::Exactly(command) => command.clone(),
-            Program::ByNameOr(command) if which::which(name).is_err() => command.clone(),
+        let name = self.checks.agent.name();
+        match &self.checks.invocation {
+            Invocation::Exactly(command) => command.clone(),
+            Invocation::ByNameOr(command) if which::which(name).is_err() => command.clone(),
             _ => vec![name.into()],
         }
     }

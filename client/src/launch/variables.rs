@@ -5,6 +5,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use pictl_agents::environment;
 use pictl_os::login;
 use pictl_os::process::{self, Program};
 use pictl_os::shell::Shell;
@@ -12,7 +13,6 @@ use pictl_tmux::Server;
 use serde::{Deserialize, Serialize};
 
 use super::PANE_MARKER;
-use crate::agents::environment;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Variables {

@@ -37,6 +37,10 @@ fn the_environment_is_read_as_in_the_examples() {
     for example in examples("pi_rex_settings") {
         let agent_dir = tempfile::tempdir().unwrap();
         std::fs::write(agent_dir.path().join("settings.json"), example["settings"].to_string()).unwrap();
-        assert_eq!(crate::agents::pi::has_extension(agent_dir.path(), "pi-rex"), example["installed"], "{example}");
+        assert_eq!(
+            pictl_agents::pi::settings::has_extension(agent_dir.path(), "pi-rex"),
+            example["installed"],
+            "{example}"
+        );
     }
 }

@@ -1,12 +1,11 @@
 //! The calls on users' paths that are under way, and which of them hang.
 
 use std::collections::BTreeSet;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::thread;
 use std::time::Duration;
+use std::{io, thread};
 
 use tokio::sync::Notify;
 
@@ -17,7 +16,7 @@ const MAX_CALLS_ON_A_PATH: usize = 8;
 const TURN_INTERVAL: Duration = Duration::from_millis(2);
 
 /// Oldest first.
-static CALLS: Mutex<Vec<Entry>> = Mutex::new(Vec::new());
+static CALLS: Mutex<Vec<CallUnderWay>> = Mutex::new(Vec::new());
 /// Raised when a path has begun or ceased to be faulty.
 pub static FAULTS_CHANGED: Notify = Notify::const_new();
 
@@ -25,7 +24,7 @@ pub static FAULTS_CHANGED: Notify = Notify::const_new();
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Id(u64);
 
-struct Entry {
+struct CallUnderWay {
     id: Id,
     job: Id,
     path: PathBuf,
@@ -48,7 +47,7 @@ impl Call {
     /// Fails if `path`, or a folder above it, hangs.
     pub fn begin(job: Id, path: &Path, time_limit: Duration) -> io::Result<Self> {
         let call = Self(Id::new());
-        lock(&CALLS).push(Entry { id: call.0, job, path: path.into(), time_left: time_limit, hangs: false });
+        lock(&CALLS).push(CallUnderWay { id: call.0, job, path: path.into(), time_left: time_limit, hangs: false });
         while !call.has_its_turn(path)? {
             thread::sleep(TURN_INTERVAL);
         }

@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-pub use pictl_os::disk::{Disk, UserFile};
+pub use pictl_os::disk::Disk;
 use pictl_protocol::rpc::Error;
 use tokio::sync::{Semaphore, oneshot};
 use tokio::time::{sleep, timeout};

@@ -10,13 +10,12 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::sanitize;
 use tokio_util::sync::CancellationToken;
 
-use super::Disk;
-use super::calls;
 use super::job::Job;
+use super::{Disk, calls};
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 
-enum Outcome<T> {
+enum RunEnd<T> {
     Ended(Result<T, Error>),
     HangsOn(PathBuf),
 }
@@ -32,8 +31,8 @@ pub fn read_until<T: Send + 'static>(
         let job = Job::new(cancelled.child_token(), &avoided);
         let work = work.clone();
         match run(&job, move |disk| work(disk)) {
-            Outcome::Ended(result) => return job.shortage.get().map_or(result, |cause| Err(shortage_error(cause))),
-            Outcome::HangsOn(path) => avoided.push(path),
+            RunEnd::Ended(result) => return job.shortage.get().map_or(result, |cause| Err(shortage_error(cause))),
+            RunEnd::HangsOn(path) => avoided.push(path),
         }
     }
 }
@@ -43,29 +42,29 @@ pub fn change_paths_here<T: Send + 'static>(
     work: impl FnOnce(&Disk) -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
     match run(&Job::new(CancellationToken::new(), &[]), work) {
-        Outcome::Ended(result) => result,
-        Outcome::HangsOn(path) => Err(Error::new(ErrorKind::Storage, sanitize(&calls::hang_error(&path).to_string()))),
+        RunEnd::Ended(result) => result,
+        RunEnd::HangsOn(path) => Err(Error::new(ErrorKind::Storage, sanitize(&calls::hang_error(&path).to_string()))),
     }
 }
 
-fn run<T: Send + 'static>(job: &Arc<Job>, work: impl FnOnce(&Disk) -> Result<T, Error> + Send + 'static) -> Outcome<T> {
+fn run<T: Send + 'static>(job: &Arc<Job>, work: impl FnOnce(&Disk) -> Result<T, Error> + Send + 'static) -> RunEnd<T> {
     #[cfg(not(test))]
     debug_assert_ne!(thread::current().name(), Some("main"), "the daemon's own thread must not wait");
     let (sender, receiver) = mpsc::channel();
     let disk = Disk::watched_by(job.clone());
     if let Err(error) = thread::Builder::new().spawn(move || drop(sender.send(work(&disk)))) {
-        return Outcome::Ended(Err(shortage_error(&error.to_string())));
+        return RunEnd::Ended(Err(shortage_error(&error.to_string())));
     }
     loop {
         match receiver.recv_timeout(LOOK_INTERVAL) {
-            Ok(result) => return Outcome::Ended(result),
+            Ok(result) => return RunEnd::Ended(result),
             Err(RecvTimeoutError::Disconnected) => panic!("only a panic ends the thread without a result"),
             Err(RecvTimeoutError::Timeout) => {}
         }
         if let Some(path) = calls::look_at(job.id, LOOK_INTERVAL) {
             job.cancelled.cancel();
             try_folders_above(&path);
-            return Outcome::HangsOn(path);
+            return RunEnd::HangsOn(path);
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use pictl_protocol::methods::MAX_TEXT_BYTES;
+use pictl_protocol::methods::check_text;
 use pictl_protocol::methods::instances::{Begin, Begun};
 use pictl_protocol::methods::link::LinkBegin;
-use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::rpc::Error;
 
 use super::link::{Links, exited_error};
 use crate::server::{Call, Router};
@@ -15,12 +15,7 @@ pub fn serve(router: &mut Router, links: &Rc<Links>) {
 }
 
 async fn begin(links: &Rc<Links>, call: &Call, Begin { id, launch, prompt }: Begin) -> Result<Begun, Error> {
-    if prompt.as_ref().is_some_and(|prompt| prompt.trim().is_empty()) {
-        return Err(Error::new(ErrorKind::InvalidParams, "the prompt is empty"));
-    }
-    if prompt.as_ref().is_some_and(|prompt| prompt.len() > MAX_TEXT_BYTES) {
-        return Err(Error::new(ErrorKind::TooLarge, "the prompt is over 1 MiB; put it in a file and give the path"));
-    }
+    prompt.iter().try_for_each(|prompt| check_text("prompt", prompt))?;
     let answer = call.connection.while_open(links.call_repeatable(&id, &LinkBegin { launch, prompt })).await;
     answer.unwrap_or_else(|| Err(exited_error()))
 }

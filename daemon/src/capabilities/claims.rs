@@ -7,6 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
+use pictl_agents::sessions::{self, SavedFile, damaged_session_error};
 use pictl_os::FileId;
 use pictl_os::process::Process;
 use pictl_protocol::ids::Pid;
@@ -23,8 +24,6 @@ use crate::live_list::LiveList;
 use crate::server::{Call, Router};
 use crate::sources::fast_resume;
 use crate::sources::process_exit::exited;
-use crate::sources::session_dirs::{self, Listed};
-use crate::sources::session_file::{SessionFile, damaged_session_error};
 
 const CLAIM_EXPIRES_AFTER: Duration = Duration::from_secs(30);
 
@@ -57,8 +56,8 @@ pub fn serve(router: &mut Router, live_list: &Rc<LiveList>) -> Rc<Claims> {
 }
 
 async fn claim(claims: &Rc<Claims>, call: &Call, request: ClaimSession) -> Result<Claim, Error> {
-    let path = session_dirs::absolute(&request.path)?;
-    let agent_dir = session_dirs::agent_dir(request.agent_dir.as_deref())?;
+    let path = sessions::absolute(&request.path)?;
+    let agent_dir = sessions::agent_dir(request.agent_dir.as_deref())?;
     let locked = claims.lock().await;
     Ok(Claim { holder: locked.claim(&path, call.claimant(request.for_parent)?, Some(agent_dir)).await? })
 }
@@ -191,8 +190,8 @@ fn embedded_holders(disk: &Disk, rows: &[Arc<Instance>], except: Option<Pid>) ->
 }
 
 fn valid_session(disk: &Disk, path: &Path) -> Result<FileId, Error> {
-    let file = Listed::at(disk, path)?;
-    SessionFile::header_at(disk, path).map_err(|damage| damaged_session_error(path, damage))?;
+    let file = SavedFile::at(disk, path)?;
+    file.header(disk).map_err(|damage| damaged_session_error(path, damage))?;
     Ok(file.id)
 }
 

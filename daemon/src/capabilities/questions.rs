@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use pictl_protocol::agent::Verb;
-use pictl_protocol::config::answer::AGENT_REFUSAL;
+use pictl_protocol::config::AGENT_REFUSAL;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{AnswerQuestion, GetQuestion, MAX_KEYS, PressKeys};
@@ -39,7 +39,7 @@ async fn question(questions: &Rc<Questions>, _: &Call, request: GetQuestion) -> 
     let Some(asker) = questions.asker(&row, row.question.as_deref()) else { return Ok(None) };
     let question = match owner_to_ask(&asker) {
         Some(owner) => questions.links.call_once(owner, |_| LinkQuestion { pid: asker.pid }).await?,
-        None if asker.question.is_none() || !asker.offers(Verb::Answer) => Some(only_in_pane(&asker)),
+        None if asker.question.is_none() || !pictl_agents::offers(&asker, Verb::Answer) => Some(only_in_pane(&asker)),
         None => match questions.links.call_once(&asker.id, |_| LinkDialog { width }).await {
             Err(error) if error.kind() == ErrorKind::NoExtension => Some(only_in_pane(&asker)),
             answer => answer?,

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use pictl_agents::about;
 use pictl_protocol::agent::Verb;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
@@ -39,9 +40,8 @@ impl Recounts {
 
     /// Returns once the row has a count that began after this call, or its agent has failed to make one.
     pub async fn now(&self, id: &InstanceId) {
-        // Only a Pi knows of its repository before its first count.
-        let may_count = |row: &Arc<Instance>| answers(row) && (row.repo.is_some() || !row.agent.is_pi());
-        if self.live_list.row(id).is_some_and(|row| may_count(&row)) {
+        let may_have_repository = |row: &Instance| row.repo.is_some() || !about(&row.agent).reports_repository;
+        if self.live_list.row(id).is_some_and(|row| answers(&row) && may_have_repository(&row)) {
             self.ask(id, LinkBase { only_looks: false }).await;
         }
     }

@@ -34,7 +34,7 @@ type Window = (String, TmuxWindowId);
 /// What one Pi in a window has on its screen.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Conversation {
-    pi: InstanceId,
+    agent: InstanceId,
     pane: PaneId,
     session_id: Option<String>,
     name: Option<String>,
@@ -60,7 +60,7 @@ async fn name(names: &Rc<TmuxNames>, _: &Call, NameInTmux { id, window, session 
 
     let socket = at.socket.clone();
     let shown = names.conversations().remove(&(socket.clone(), at.window_id.clone())).unwrap_or_default();
-    let is_alone = shown.iter().all(|conversation| conversation.pi == id);
+    let is_alone = shown.iter().all(|conversation| conversation.agent == id);
     let window = window.map(|label| own_name.unwrap_or(label)).filter(|_| is_alone);
     let rename = move |server: &Server| {
         if let Some(window) = &window {
@@ -149,7 +149,7 @@ impl TmuxNames {
 
     fn conversation(&self, row: &Instance, pane: PaneId) -> Conversation {
         Conversation {
-            pi: row.id.clone(),
+            agent: row.id.clone(),
             pane,
             session_id: row.session_id.clone(),
             name: row.name.clone(),

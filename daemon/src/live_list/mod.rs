@@ -209,7 +209,7 @@ impl LiveList {
     /// Whether a Pi of this machine wants its window named after its session.
     pub fn names_its_window(&self, id: &InstanceId) -> bool {
         let state = self.state.borrow();
-        state.facts.instances.get(id).and_then(|pi| pi.record()).is_some_and(|record| record.names_window)
+        state.facts.instances.get(id).and_then(|agent| agent.record()).is_some_and(|record| record.names_window)
     }
 
     /// Catches up with `live/`. The event for a record that a caller has just written may still be on its way.

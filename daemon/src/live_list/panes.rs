@@ -22,8 +22,8 @@ pub fn find_missing(facts: &mut Facts) {
     }
     let by_pid = panes_by_pid(facts);
     let found: Vec<_> = missing
-        .filter_map(|(id, pi)| {
-            let pane = claimed_pane(facts, pi).or_else(|| pane_above(facts, &by_pid, pi))?;
+        .filter_map(|(id, agent)| {
+            let pane = claimed_pane(facts, agent).or_else(|| pane_above(facts, &by_pid, agent))?;
             Some((id.clone(), pane))
         })
         .collect();
@@ -42,8 +42,8 @@ pub fn panes_by_pid(facts: &Facts) -> HashMap<Pid, (FoundPane, &Pane)> {
     panes
 }
 
-fn claimed_pane(facts: &Facts, pi: &InstanceFacts) -> Option<FoundPane> {
-    let record = pi.record()?;
+fn claimed_pane(facts: &Facts, agent: &InstanceFacts) -> Option<FoundPane> {
+    let record = agent.record()?;
     let claim = record.tmux.as_ref()?;
     let listing = &facts.servers.get(&claim.socket)?.listing;
     // A later server on the same socket gives the same pane ids to other panes.
@@ -53,25 +53,25 @@ fn claimed_pane(facts: &Facts, pi: &InstanceFacts) -> Option<FoundPane> {
     let pane = listing.panes.get(&claim.pane)?;
     // An interactive Pi has a terminal. If that is hidden from us, nothing speaks against its claim.
     let is_beyond_checking =
-        || record.mode == Mode::Tui && Terminal::of(pi.process.pid).is_none() && is_older(listing, pi);
-    let holds = is_in(pane, pi, &facts.above_containers) || is_beyond_checking();
+        || record.mode == Mode::Tui && Terminal::of(agent.process.pid).is_none() && is_older(listing, agent);
+    let holds = is_in(pane, agent, &facts.above_containers) || is_beyond_checking();
     holds.then(|| FoundPane::new(&claim.socket, listing, &claim.pane))
 }
 
-fn pane_above(facts: &Facts, by_pid: &HashMap<Pid, (FoundPane, &Pane)>, pi: &InstanceFacts) -> Option<FoundPane> {
-    let mut pids = [&pi.process.pid].into_iter().chain(&pi.ancestors);
+fn pane_above(facts: &Facts, by_pid: &HashMap<Pid, (FoundPane, &Pane)>, agent: &InstanceFacts) -> Option<FoundPane> {
+    let mut pids = [&agent.process.pid].into_iter().chain(&agent.ancestors);
     let (found, pane) = pids.find_map(|pid| by_pid.get(pid))?;
-    is_in(pane, pi, &facts.above_containers).then(|| found.clone())
+    is_in(pane, agent, &facts.above_containers).then(|| found.clone())
 }
 
 /// Whether the Pi is on the pane's terminal, or under a program that shows it there, as `nvim :terminal` does.
-fn is_in(pane: &Pane, pi: &InstanceFacts, above_containers: &HashSet<Pid>) -> bool {
+fn is_in(pane: &Pane, agent: &InstanceFacts, above_containers: &HashSet<Pid>) -> bool {
     let tty = Path::new(&pane.tty);
     let Some(terminal) = Terminal::at(tty) else { return false };
-    if Terminal::of(pi.process.pid) == Some(terminal) {
+    if Terminal::of(agent.process.pid) == Some(terminal) {
         return true;
     }
-    let mut controls = pi.ancestors.iter().filter_map(|&pid| terminal::control(pid));
+    let mut controls = agent.ancestors.iter().filter_map(|&pid| terminal::control(pid));
     let is_shown_by_a_program = match controls.find(|control| control.terminal == terminal) {
         Some(nearest) => nearest.is_foreground,
         // A container's processes are children of its engine, and not of the command that shows them.
@@ -82,6 +82,6 @@ fn is_in(pane: &Pane, pi: &InstanceFacts, above_containers: &HashSet<Pid>) -> bo
 }
 
 /// A server cannot have started a Pi that is older than itself, even if it has the pid of the one that did.
-fn is_older(server: &Listing, pi: &InstanceFacts) -> bool {
-    pictl_os::process::find(server.server_pid).is_some_and(|server| server.birth <= pi.process.birth)
+fn is_older(server: &Listing, agent: &InstanceFacts) -> bool {
+    pictl_os::process::find(server.server_pid).is_some_and(|server| server.birth <= agent.process.birth)
 }

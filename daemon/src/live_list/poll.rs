@@ -4,6 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
+use pictl_agents::Agent;
 use pictl_os::process::Table;
 use pictl_protocol::problem::{Problem, ProblemKind, Source};
 use tokio::task::spawn_local;
@@ -94,6 +95,6 @@ impl LiveList {
 fn read_processes(set_up_agents: &Path) -> std::io::Result<(Table, bool)> {
     let table = Table::read()?;
     let is_any_set_up = || std::fs::read_dir(set_up_agents).is_ok_and(|mut markers| markers.next().is_some());
-    let lists_other_agents = table.has_other_agents() && is_any_set_up();
-    Ok((table, lists_other_agents))
+    let has_others = table.all().filter_map(|found| Agent::running(found.program)).any(|it| !it.about().is_default);
+    Ok((table, has_others && is_any_set_up()))
 }

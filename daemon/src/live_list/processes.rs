@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use pictl_agents::{Agent, is_agent};
 use pictl_os::process::{self, Process, Program, Table};
 use pictl_protocol::ids::{InstanceId, Pid};
 use pictl_protocol::record::Mode;
@@ -63,18 +64,25 @@ fn agents_without_a_record(
     let panes = panes::panes_by_pid(facts);
 
     let is_accounted_for = |pid| with_record.contains(&pid) || launchers.contains(&pid) || is_exiting(pid);
-    let is_under_pane_or_pi = |pi: &Process| {
-        let mut pids = table.ancestors(pi).into_iter().chain([pi.pid]);
+    let is_under_pane_or_agent = |agent: &Process| {
+        let mut pids = table.ancestors(agent).into_iter().chain([agent.pid]);
         pids.any(|pid| panes.contains_key(&pid) || with_record.contains(&pid))
     };
     // An agent's servers and search tools have its name, and may be started by any other agent too.
     let is_helper = |agent: &Process| {
-        let is_agent = |pid| table.get(pid).is_some_and(|above| above.program.is_agent() && !process::is_script(pid));
-        table.ancestors(agent).into_iter().any(|pid| with_record.contains(&pid) || is_agent(pid))
+        let is_above = |pid| table.get(pid).is_some_and(|above| runs_agent(&above));
+        table.ancestors(agent).into_iter().any(|pid| with_record.contains(&pid) || is_above(pid))
     };
+    let is_default = |agent: &Process| Agent::running(agent.program).is_some_and(|agent| agent.about().is_default);
     let is_wanted = |agent: &Process| {
-        let is_listed_kind = agent.program == Program::Pi || lists_other_agents && !is_helper(agent);
-        is_listed_kind && !is_accounted_for(agent.pid)
+        let is_listed_kind = is_default(agent) || lists_other_agents && !is_helper(agent);
+        is_listed_kind && !is_accounted_for(agent.pid) && process::is_ours(agent.pid)
     };
-    table.agents(is_wanted).filter(is_under_pane_or_pi).map(|agent| (derived_id(&agent), agent)).collect()
+    let agents = table.all().filter(|found| is_agent(found.program) && is_wanted(found) && runs_agent(found));
+    agents.filter(is_under_pane_or_agent).map(|agent| (derived_id(&agent), agent)).collect()
+}
+
+/// False of a wrapper script that has an agent's name.
+fn runs_agent(process: &Process) -> bool {
+    is_agent(process.program) && is_agent(process::invoked_as(process))
 }

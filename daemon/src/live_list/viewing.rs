@@ -11,6 +11,7 @@ use pictl_protocol::instance::{Attention, Instance, Location};
 use pictl_protocol::time::Timestamp;
 use tokio::task::spawn_local;
 
+use super::unread::Unread;
 use super::{LiveList, MAX_POLL_AGE};
 use crate::sources::viewers::ViewedPanes;
 use crate::store::StoreError;
@@ -37,37 +38,27 @@ impl LiveList {
     }
 
     pub fn mark_read(self: &Rc<Self>, row: &Instance) {
-        self.update(|state| {
-            state.unread.set_unread(row, None);
-            state.facts.dirty.rows.insert(row.id.clone());
-        });
+        self.update_marks(&row.id, |marks| marks.set_unread(row, None));
     }
 
     pub async fn mark_unread(self: &Rc<Self>, row: &Arc<Instance>) {
         let is_viewed = self.is_viewed(row).await;
-        self.update(|state| {
-            state.unread.set_unread(row, Some(Timestamp::now()));
+        self.update_marks(&row.id, |marks| {
+            marks.set_unread(row, Some(Timestamp::now()));
             if is_viewed {
-                state.unread.pin(&row.id);
+                marks.pin(&row.id);
             }
-            state.facts.dirty.rows.insert(row.id.clone());
         });
     }
 
     pub fn set_muted(self: &Rc<Self>, row: &Instance, muted: bool) {
-        self.update(|state| {
-            state.unread.set_muted(row, muted);
-            state.facts.dirty.rows.insert(row.id.clone());
-        });
+        self.update_marks(&row.id, |marks| marks.set_muted(row, muted));
     }
 
     /// Gives the row `heir` the marks of the Pi `from`, if that has gone.
     pub fn inherit_marks(self: &Rc<Self>, heir: &InstanceId, from: &InstanceId) {
         let (Some(row), None) = (self.row(heir), self.row(from)) else { return };
-        self.update(|state| {
-            state.unread.inherit(&row, from);
-            state.facts.dirty.rows.insert(row.id.clone());
-        });
+        self.update_marks(heir, |marks| marks.inherit(&row, from));
     }
 
     /// The Pis that have gone, and whose marks are kept for an heir.
@@ -91,10 +82,7 @@ impl LiveList {
     pub async fn save_marks(self: &Rc<Self>) -> Result<(), StoreError> {
         let mut saved_version = self.marks_lock.lock().await;
         for (id, mark) in self.marks_store.load_missed().await? {
-            self.update(|state| {
-                state.unread.merge(&id, mark);
-                state.facts.dirty.rows.insert(id);
-            });
+            self.update_marks(&id, |marks| marks.merge(&id, mark));
         }
         let version = self.state.borrow().unread.version();
         if *saved_version != version {
@@ -138,10 +126,7 @@ impl LiveList {
 
         for ended in &ended_runs {
             let is_viewed = self.is_among(&viewed, &ended.row);
-            let unseen = self.update(|state| {
-                state.facts.dirty.rows.insert(ended.row.id.clone());
-                state.unread.finish_check(ended, is_viewed)
-            });
+            let unseen = self.update_marks(&ended.row.id, |marks| marks.finish_check(ended, is_viewed));
             let Some(attention) = unseen else { continue };
             for listener in self.unseen_listeners.borrow().iter() {
                 listener(&ended.row, attention);
@@ -190,6 +175,13 @@ impl LiveList {
             }
         }
         visits
+    }
+
+    fn update_marks<T>(self: &Rc<Self>, id: &InstanceId, edit: impl FnOnce(&mut Unread) -> T) -> T {
+        self.update(|state| {
+            state.facts.dirty.rows.insert(id.clone());
+            edit(&mut state.unread)
+        })
     }
 
     fn unread_rows(&self) -> Vec<Arc<Instance>> {

@@ -5,8 +5,6 @@ pub mod hosts;
 pub mod marks_file;
 pub mod process_exit;
 pub mod registry;
-pub mod session_dirs;
-pub mod session_file;
 pub mod tmux_servers;
 pub mod viewers;
 pub mod watcher;

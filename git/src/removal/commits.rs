@@ -7,6 +7,7 @@ use anyhow::{Context, ensure};
 use pictl_protocol::time::Timestamp;
 
 use crate::history::{Move, made_by};
+use crate::run::Run;
 use crate::{Checkout, Git};
 
 /// For a command that is run in a git directory. The folder that its settings name as its work tree may be gone.
@@ -33,10 +34,7 @@ pub fn check_no_operation(git: &Git, git_dir: &Path) -> anyhow::Result<()> {
         check(git.exists(&git_dir.join(name))?, operation)?;
     }
     for (name, operation) in OPERATION_REFS {
-        check(
-            git.run(git_dir, &IN_GIT_DIR).args(["rev-parse", "--verify", "--quiet", name]).answer()?.is_some(),
-            operation,
-        )?;
+        check(in_git_dir(git, git_dir, &["rev-parse", "--verify", "--quiet", name]).answer()?.is_some(), operation)?;
     }
     Ok(())
 }
@@ -74,7 +72,7 @@ pub fn check_worktree(checkout: &Checkout) -> anyhow::Result<()> {
 
 /// Fails if the repository has a commit that was not fetched, or pushed out of `worktree`. `safe` are more that exist elsewhere.
 pub fn check_repository(git: &Git, git_dir: &Path, worktree: &Path, safe: &[String]) -> anyhow::Result<()> {
-    let ask = |arguments: &[&str]| git.run(git_dir, &IN_GIT_DIR).args(arguments).text();
+    let ask = |arguments: &[&str]| in_git_dir(git, git_dir, arguments).text();
     let moves = git.reflog(git_dir, &IN_GIT_DIR, &["HEAD"])?;
     let on_branches = git.reflog(git_dir, &IN_GIT_DIR, &["--branches"])?;
     let replaced: HashSet<_> = on_branches.iter().map(|step| step.commit.as_str()).collect();
@@ -98,11 +96,7 @@ pub fn check_repository(git: &Git, git_dir: &Path, worktree: &Path, safe: &[Stri
         .filter_map(|line| line.split('\t').next())
         .chain(older_tags.lines())
         .filter(|id| !made_there.contains(id));
-    let urls = git
-        .run(git_dir, &IN_GIT_DIR)
-        .args(["config", "--get-regexp", r"^remote\..*url$"])
-        .answer()?
-        .unwrap_or_default();
+    let urls = in_git_dir(git, git_dir, &["config", "--get-regexp", r"^remote\..*url$"]).answer()?.unwrap_or_default();
     let mut places = urls
         .lines()
         .filter_map(|line| Some(git_dir.parent()?.join(line.split_once(' ')?.1.trim_start_matches("file://"))));
@@ -123,7 +117,7 @@ pub fn check_repository(git: &Git, git_dir: &Path, worktree: &Path, safe: &[Stri
 
 /// The commits of a repository's tags.
 pub fn tags(git: &Git, git_dir: &Path) -> anyhow::Result<Vec<String>> {
-    Ok(git.run(git_dir, &IN_GIT_DIR).args(["rev-parse", "--tags"]).text()?.lines().map(String::from).collect())
+    Ok(in_git_dir(git, git_dir, &["rev-parse", "--tags"]).text()?.lines().map(String::from).collect())
 }
 
 /// The commits at which `HEAD` has been, but for those that were fetched, and the drafts that a rebase makes on its way.
@@ -161,8 +155,12 @@ fn dangling_since_made(checkout: &Checkout) -> anyhow::Result<Vec<String>> {
 
 /// The short id of a commit that one of `tips` leads to, and none of `kept`.
 fn first_not_in(git: &Git, git_dir: &Path, tips: &[&str], kept: &[&str]) -> anyhow::Result<Option<String>> {
-    let list = git.run(git_dir, &IN_GIT_DIR).args(["rev-list", "-1", "--abbrev-commit", "--ignore-missing", "--stdin"]);
+    let list = in_git_dir(git, git_dir, &["rev-list", "-1", "--abbrev-commit", "--ignore-missing", "--stdin"]);
     let commit =
         list.lines_in(tips.iter().map(|id| id.to_string()).chain(kept.iter().map(|id| format!("^{id}")))).text()?;
     Ok(Some(commit).filter(|commit| !commit.is_empty()))
+}
+
+fn in_git_dir<'a>(git: &'a Git, git_dir: &Path, arguments: &[&str]) -> Run<'a> {
+    git.run(git_dir, &IN_GIT_DIR).args(arguments)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::process::Command;
 
-use pictl_protocol::word_list::is_among;
+use pictl_protocol::text::is_among;
 use serde::{Deserialize, Serialize};
 
 const NAMES: &str = "HOME XDG_CONFIG_HOME PATH GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_CONFIG_NOSYSTEM GIT_ATTR_NOSYSTEM \

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use super::base::{Base, Commit};
 use super::scratch::Scratch;
 use crate::Checkout;
-use crate::listings::{After, Entry, RawChange, parse_raw};
+use crate::listings::{After, RawChange, TreeEntry, parse_raw};
 
 const RAW_DIFF: [&str; 7] =
     ["diff-tree", "-r", "-z", "--root", "--no-renames", "--no-commit-id", "--ignore-submodules=none"];
 
 /// For each path, what it was changed from and to, the oldest change first.
 #[derive(Default)]
-pub struct Changes(HashMap<PathBuf, Vec<[Option<Entry>; 2]>>);
+pub struct Changes(HashMap<PathBuf, Vec<[Option<TreeEntry>; 2]>>);
 
 impl Changes {
     pub fn of(checkout: &Checkout, base: &Base) -> anyhow::Result<Self> {
@@ -62,8 +62,8 @@ impl Changes {
         checkout: &Checkout,
         scratch: &Scratch,
         path: &Path,
-        mut file: Option<Entry>,
-    ) -> anyhow::Result<Option<Entry>> {
+        mut file: Option<TreeEntry>,
+    ) -> anyhow::Result<Option<TreeEntry>> {
         for [old, new] in self.0.get(path).into_iter().flatten() {
             file = match (file, old, new) {
                 (file, ..) if file == *old => new.clone(),
@@ -72,7 +72,7 @@ impl Changes {
                 {
                     let mode = if old.mode == new.mode { &file.mode } else { &new.mode };
                     let id = scratch.merge(checkout, [&file.id, &old.id, &new.id])?;
-                    Some(Entry { mode: mode.clone(), id: id.unwrap_or(file.id) })
+                    Some(TreeEntry { mode: mode.clone(), id: id.unwrap_or(file.id) })
                 }
                 (file, ..) => file,
             };

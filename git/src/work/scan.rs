@@ -12,7 +12,7 @@ use super::base::Base;
 use super::scratch::Scratch;
 use super::{Purpose, pulled};
 use crate::Checkout;
-use crate::listings::{After, Entry, IndexLine, RawChange, list_index, parse_raw};
+use crate::listings::{After, IndexLine, RawChange, TreeEntry, list_index, parse_raw};
 
 const RAW_DIFF: [&str; 4] = ["diff-index", "-z", "--no-renames", "--ignore-submodules=dirty"];
 
@@ -27,9 +27,9 @@ pub struct Scan<'a> {
 pub struct Change {
     /// An index into [`Scan::checkouts`].
     pub checkout: usize,
-    pub before: Option<Entry>,
+    pub before: Option<TreeEntry>,
     /// What git's index has.
-    pub staged: Option<Entry>,
+    pub staged: Option<TreeEntry>,
     pub after: After,
 }
 
@@ -89,7 +89,7 @@ impl<'a> Scan<'a> {
         let Some(mut link) = link.filter(|link| link.staged.is_some() || !inner.is_linked()) else { return Ok(()) };
         let head = inner.commit("HEAD")?;
         let old = link.before.as_ref().filter(|old| old.is_submodule()).map(|old| old.id.clone());
-        link.after = After::Stored(head.as_ref().and_then(|head| Entry::new(Entry::SUBMODULE, head)));
+        link.after = After::Stored(head.as_ref().and_then(|head| TreeEntry::new(TreeEntry::SUBMODULE, head)));
         let (mut start, mut has_own_commits) = (head.clone(), false);
         if old != head {
             start = Base::as_fetched(&inner)?;

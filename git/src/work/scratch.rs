@@ -16,9 +16,8 @@ use rustix::io::Errno;
 use super::Purpose;
 use super::scan::{Change, Scan};
 use crate::Checkout;
-use crate::listings::{After, Entry, list_index};
-use crate::run::Cause;
-use crate::run::Run;
+use crate::listings::{After, TreeEntry, list_index};
+use crate::run::{Cause, Run};
 
 /// A larger file counts as binary, and is read only for a patch.
 const HUGE_BYTES: u64 = 32 * 1024 * 1024;
@@ -96,8 +95,9 @@ impl<'a> Scratch<'a> {
                 };
                 list.push(path.clone());
                 // On a screen, a few bytes that are not text stand for it.
-                let stand_in =
-                    || anyhow::Ok(Entry::new("100644", &self.store(&[b"\0", path.as_os_str().as_bytes()].concat())?));
+                let stand_in = || {
+                    anyhow::Ok(TreeEntry::new("100644", &self.store(&[b"\0", path.as_os_str().as_bytes()].concat())?))
+                };
                 change.after =
                     After::Stored(if purpose == Purpose::Apply { change.before.clone() } else { stand_in()? });
             }

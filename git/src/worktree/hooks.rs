@@ -7,7 +7,7 @@ use anyhow::Context;
 use rustix::fs::{Access, access};
 
 use crate::Checkout;
-use crate::repository::{Listed, Repository};
+use crate::repository::{ListedCheckout, Repository};
 
 const HOOK: &str = "post-checkout";
 
@@ -19,7 +19,7 @@ pub struct Hooks {
 }
 
 impl Hooks {
-    pub fn of(repository: &Repository, checkouts: &[Listed]) -> anyhow::Result<Self> {
+    pub fn of(repository: &Repository, checkouts: &[ListedCheckout]) -> anyhow::Result<Self> {
         let Repository { git, folder, common_dir } = repository;
         let setting = git.run_as_typed(folder, "git", &["config", "--type=path", "core.hooksPath"]).answer()?;
         let named = setting.map_or(common_dir.join("hooks"), PathBuf::from);

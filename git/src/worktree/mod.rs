@@ -20,7 +20,7 @@ use self::hooks::Hooks;
 pub(crate) use self::note::Note;
 use self::note::Step;
 use crate::removal::{self, Removal};
-use crate::repository::{Listed, Repository, try_lock};
+use crate::repository::{ListedCheckout, Repository, try_lock};
 use crate::work::{self, Snapshot};
 use crate::{Checkout, Git};
 
@@ -59,9 +59,9 @@ impl Worktree {
         let checkouts = repository.checkouts()?;
         let (main_checkout, hooks) = (checkouts[0].path.clone(), Hooks::of(repository, &checkouts)?);
         let being_rebased =
-            |listed: &Listed| Checkout::at(git, &listed.path).and_then(|found| found.branch_at_work()).ok()?;
+            |listed: &ListedCheckout| Checkout::at(git, &listed.path).and_then(|found| found.branch_at_work()).ok()?;
         let has_branch =
-            |listed: &Listed| listed.branch.clone().or_else(|| being_rebased(listed)).as_deref() == Some(name);
+            |listed: &ListedCheckout| listed.branch.clone().or_else(|| being_rebased(listed)).as_deref() == Some(name);
         let Some(position) = checkouts.iter().position(has_branch) else {
             let plan = Plan::of(repository, wanted, base)?;
             return Self::add(repository, plan, &free_path(folder, &checkouts, name)?, main_checkout, hooks).map(Some);
@@ -270,7 +270,7 @@ fn lock_repository(git: &Git, common_dir: &Path) -> anyhow::Result<File> {
 }
 
 /// A folder that is named after the branch, with a number after it if that is taken.
-fn free_path(folder: &Path, checkouts: &[Listed], branch: &str) -> anyhow::Result<PathBuf> {
+fn free_path(folder: &Path, checkouts: &[ListedCheckout], branch: &str) -> anyhow::Result<PathBuf> {
     let stem = branch.replace('/', "-");
     let numbered = (2..1000).map(|number| format!("{stem}-{number}"));
     let is_free = |path: &PathBuf| {

@@ -5,7 +5,7 @@
 mod kernel;
 
 use pictl_protocol::ids::Pid;
-use pictl_protocol::word_list::is_among;
+use pictl_protocol::text::is_among;
 
 pub use self::kernel::is_in_container;
 use crate::process::{self, Process, Program};
@@ -28,11 +28,11 @@ pub struct Enclosure {
 }
 
 impl Enclosure {
-    pub fn of(process: &Process) -> Self {
+    pub fn of(process: &Process, is_agent: fn(Program) -> bool) -> Self {
         let above: Vec<_> = process.ancestors().into_iter().filter_map(process::find).collect();
         let is_interactive = |other: &&Process| Shell::of(other.pid).is_some_and(|shell| shell.is_interactive);
         // In a container, or after `su`, nothing may be seen above the user's shell.
-        let outside = outside_among(&above).or(above.last().filter(is_interactive));
+        let outside = outside_among(&above, is_agent).or(above.last().filter(is_interactive));
 
         let terminal_of = |pid| terminal::control(pid).map(|control| control.terminal);
         let is_wrapper = |other: &&Process| {
@@ -40,7 +40,7 @@ impl Enclosure {
             Some(*other) != outside && !is_interactive(other) && (!has_own_terminal || is_sandbox_process(other))
         };
         let mut wrappers: Vec<_> = above.iter().take_while(is_wrapper).filter_map(|other| name_of(other.pid)).collect();
-        wrappers.retain(|name| !Program::named(name.as_bytes()).is_agent() && !is_among(name, RUNNERS));
+        wrappers.retain(|name| !is_agent(Program::named(name.as_bytes())) && !is_among(name, RUNNERS));
         wrappers.reverse();
         wrappers.dedup();
         Self { wrappers, limits: kernel::limits(process.pid, outside.map(|outside| outside.pid)) }
@@ -54,9 +54,9 @@ pub fn is_sandbox(program: &str) -> bool {
 /// What provides the terminal, as tmux, sshd and a terminal's window do. None of those has one itself.
 ///
 /// Nor has a program such as `make` in an agent's command, so the search begins above the outermost part of a command.
-fn outside_among(above: &[Process]) -> Option<&Process> {
+fn outside_among(above: &[Process], is_agent: fn(Program) -> bool) -> Option<&Process> {
     let is_part_of_a_command = |process: &Process| {
-        terminal::control(process.pid).is_some() || process.program.is_agent() || is_sandbox_process(process)
+        terminal::control(process.pid).is_some() || is_agent(process.program) || is_sandbox_process(process)
     };
     let below_tmux = above.iter().take_while(|process| process.program != Program::Tmux).enumerate();
     let outermost = below_tmux.filter(|(_, process)| is_part_of_a_command(process)).last();

@@ -18,8 +18,8 @@ use portable as system;
 #[cfg(all(target_os = "linux", not(feature = "portable-processes")))]
 use procfs as system;
 pub use system::{
-    activity, arguments, boot_id, cwd, executable, find, foreground_group, has_terminal_input, is_script, look_up,
-    open_files,
+    activity, arguments, boot_id, cwd, executable, find, foreground_group, has_terminal_input, invoked_as, is_ours,
+    look_up, open_files,
 };
 
 /// A live process. Zombies are not.
@@ -36,37 +36,34 @@ pub struct Process {
 /// The programs that pictl tells apart, by their names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Program {
-    Pi,
-    /// Another coding agent, by its word in a record.
-    Agent(&'static str),
     Tmux,
     Shell,
     /// The command that runs or enters a container.
     ContainerClient,
-    Other,
+    /// Any other, by as much of its name as Linux keeps, padded with zeros.
+    Other([u8; 15]),
 }
 
 impl Program {
-    /// Whether it is Pi, or another coding agent.
-    pub fn is_agent(self) -> bool {
-        matches!(self, Self::Pi | Self::Agent(_))
+    /// Whether the program is [`Other`](Self::Other), and has one of these names.
+    pub fn is_among(self, names: &str) -> bool {
+        names.split_whitespace().any(|name| self == Self::other(name.as_bytes()))
     }
 
-    pub(crate) fn named(name: &[u8]) -> Self {
+    pub fn named(name: &[u8]) -> Self {
         // A login shell's name starts with a dash.
         match name.strip_prefix(b"-").unwrap_or(name) {
-            b"pi" | b"pi-rpc" => Self::Pi,
-            // Their npm packages give the programs the second names.
-            b"claude" | b"claude.exe" => Self::Agent("claude"),
-            b"opencode" | b"opencode.exe" | b".opencode" => Self::Agent("opencode"),
-            b"codex" => Self::Agent("codex"),
             b"bash" | b"zsh" | b"fish" | b"sh" | b"dash" | b"ksh" | b"tcsh" | b"nu" => Self::Shell,
             b"ash" | b"csh" | b"mksh" | b"oksh" | b"yash" | b"elvish" | b"xonsh" | b"pwsh" => Self::Shell,
             b"docker" | b"podman" | b"nerdctl" | b"toolbox" => Self::ContainerClient,
             // Also `tmux: server`, and a build that was installed as `tmux-3.6`.
             _ if name.starts_with(b"tmux") => Self::Tmux,
-            _ => Self::Other,
+            name => Self::other(name),
         }
+    }
+
+    fn other(name: &[u8]) -> Self {
+        Self::Other(std::array::from_fn(|at| name.get(at).copied().unwrap_or(0)))
     }
 }
 
@@ -144,7 +141,7 @@ impl Table {
     }
 
     pub fn children(&self, pid: Pid) -> impl Iterator<Item = Process> {
-        self.0.values().copied().filter(move |process| process.parent == pid)
+        self.all().filter(move |process| process.parent == pid)
     }
 
     pub fn self_and_descendants(&self, pid: Pid) -> Vec<Pid> {
@@ -155,12 +152,7 @@ impl Table {
     /// The processes whose folder, or one of whose open files, is in `folder`.
     pub fn working_in<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = Process> {
         let paths = |pid| cwd(pid).into_iter().chain(open_files(pid));
-        self.0.values().copied().filter(move |process| paths(process.pid).any(|path| path.starts_with(folder)))
-    }
-
-    /// Every shell, and so every shell script.
-    pub fn shells(&self) -> impl Iterator<Item = Process> {
-        self.0.values().copied().filter(|process| process.program == Program::Shell)
+        self.all().filter(move |process| paths(process.pid).any(|path| path.starts_with(folder)))
     }
 
     /// The processes that run `program`, and all above them.
@@ -169,15 +161,8 @@ impl Table {
         running.flat_map(|process| self.ancestors(process).into_iter().chain([process.pid])).collect()
     }
 
-    /// Whether any process has the name of an agent other than Pi.
-    pub fn has_other_agents(&self) -> bool {
-        self.0.values().any(|process| matches!(process.program, Program::Agent(_)))
-    }
-
-    /// This user's Pis and other agents, of those that `is_wanted` accepts.
-    pub fn agents(&self, is_wanted: impl Fn(&Process) -> bool) -> impl Iterator<Item = Process> {
-        let named = self.0.values().copied().filter(|process| process.program.is_agent());
-        named.filter(move |agent| is_wanted(agent) && system::is_ours(agent.pid) && !system::is_script(agent.pid))
+    pub fn all(&self) -> impl Iterator<Item = Process> {
+        self.0.values().copied()
     }
 }
 

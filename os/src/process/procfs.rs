@@ -87,10 +87,10 @@ pub fn is_ours(pid: Pid) -> bool {
     fs::metadata(format!("/proc/{pid}")).is_ok_and(|entry| entry.uid() == rustix::process::geteuid().as_raw())
 }
 
-/// A wrapper script called `pi` has that name too, but its interpreter as its first argument.
-pub fn is_script(pid: Pid) -> bool {
-    let first = arguments(pid).into_iter().next().unwrap_or_default();
-    !first.as_bytes().rsplit(|&byte| byte == b'/').next().map(Program::named).is_some_and(Program::is_agent)
+/// The program that the first argument names. A wrapper script called `pi` has that name too, but its interpreter here.
+pub fn invoked_as(process: &Process) -> Program {
+    let first = arguments(process.pid).into_iter().next().unwrap_or_default();
+    Program::named(first.rsplit('/').next().unwrap_or_default().as_bytes())
 }
 
 pub fn started_at(process: &Process) -> Timestamp {
@@ -160,13 +160,14 @@ mod tests {
 
     #[test]
     fn a_name_cannot_pass_for_the_fields_after_it() {
-        let expected = Process { pid: 9, parent: 4, birth: 777, suspended: false, program: Program::Other };
+        let expected =
+            Process { pid: 9, parent: 4, birth: 777, suspended: false, program: Program::named(b"pi) T 1 (") };
         assert_eq!(stat("pi) T 1 (", "S"), Some(expected));
     }
 
     #[test]
     fn a_stopped_process_is_suspended_and_a_zombie_is_gone() {
-        assert!(stat("pi", "T").is_some_and(|pi| pi.suspended && pi.program == Program::Pi));
+        assert!(stat("pi", "T").is_some_and(|pi| pi.suspended && pi.program == Program::named(b"pi")));
         assert_eq!(stat("pi", "Z"), None);
     }
 }

@@ -10,7 +10,7 @@ mod words;
 
 use std::process::Command;
 
-use pictl_protocol::config::hosts::Host;
+use pictl_protocol::config::Host;
 use pictl_protocol::text::shell_line;
 
 use self::configuration::Configuration;

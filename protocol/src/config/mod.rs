@@ -1,15 +1,8 @@
 //! `config.toml`, the one place for settings. Every setting has a default, and an unknown one is an error.
 
-pub mod answer;
-pub mod hosts;
 mod mistakes;
-pub mod naming;
 pub mod notify;
-pub mod profiles;
-pub mod restore;
-pub mod sessions;
-pub mod tmux;
-pub mod worktrees;
+mod tables;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -19,6 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::de::{DeTable, Deserializer};
 
+pub use self::tables::*;
 use crate::file;
 
 /// The version of the format that this release reads.
@@ -36,21 +30,21 @@ pub struct Config {
     /// When and how you are told that a Pi needs you.
     pub notify: notify::NotifySettings,
     /// Who may answer dialogs.
-    pub answer: answer::AnswerSettings,
+    pub answer: AnswerSettings,
     /// How saved sessions are listed and tidied.
-    pub sessions: sessions::SessionsSettings,
+    pub sessions: SessionsSettings,
     /// Whether sessions and windows are named for you.
-    pub naming: naming::NamingSettings,
+    pub naming: NamingSettings,
     /// Which flags a restored Pi is given again.
-    pub restore: restore::RestoreSettings,
+    pub restore: RestoreSettings,
     /// The tmux plugin's keys and counts.
-    pub tmux: tmux::TmuxSettings,
+    pub tmux: TmuxSettings,
     /// Limits for profiles.
-    pub profiles: profiles::ProfilesSettings,
+    pub profiles: ProfilesSettings,
     /// Where `pictl new -w` puts worktrees, and how it makes them ready.
-    pub worktrees: worktrees::WorktreesSettings,
+    pub worktrees: WorktreesSettings,
     /// Other machines, by the name that their rows are to have.
-    pub hosts: BTreeMap<String, hosts::Host>,
+    pub hosts: BTreeMap<String, Host>,
 }
 
 /// Why the settings cannot be used.

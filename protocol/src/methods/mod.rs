@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::rpc::{Method, Notification};
+use crate::rpc::{Error, ErrorKind, Method, Notification};
 
 /// Gives each type its name on the wire, and lists it for the schema.
 ///
@@ -87,3 +87,16 @@ pub(crate) fn describe(catalogue: &mut impl Catalogue) {
 /// The result of a method that has nothing to report.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Done {}
+
+/// Refuses a prompt or a message that is too long. `noun` is what the refusal calls it.
+pub fn check_length(noun: &str, text: &str) -> Result<(), Error> {
+    let too_long =
+        || Error::new(ErrorKind::TooLarge, format!("the {noun} is over 1 MiB; put it in a file and give the path"));
+    if text.len() > MAX_TEXT_BYTES { Err(too_long()) } else { Ok(()) }
+}
+
+/// Refuses a prompt or a message that is empty or too long.
+pub fn check_text(noun: &str, text: &str) -> Result<(), Error> {
+    let empty = || Error::new(ErrorKind::InvalidParams, format!("the {noun} is empty"));
+    if text.trim().is_empty() { Err(empty()) } else { check_length(noun, text) }
+}

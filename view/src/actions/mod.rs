@@ -7,6 +7,7 @@ mod talk;
 #[cfg(test)]
 mod tests;
 
+use pictl_agents::about;
 use pictl_protocol::agent::Verb;
 use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::methods::actions::{Asking, Offer, Performer};
@@ -116,7 +117,7 @@ pub fn help() -> impl Iterator<Item = (&'static str, &'static str)> {
 
 /// Why `verb` does not work on `row`, with the agent's name. `None` if it is offered.
 pub fn refusal(row: &Instance, verb: Verb) -> Option<String> {
-    if row.offers(verb) {
+    if pictl_agents::offers(row, verb) {
         return None;
     }
     let agent = &row.agent;
@@ -125,7 +126,7 @@ pub fn refusal(row: &Instance, verb: Verb) -> Option<String> {
             "its plugin does not pass on a conversation as it is written; use `pictl read`, or `pictl jump`"
         }
         Some(_) => "what reports its status does not offer that; do it in its pane",
-        None if agent.has_plugin() => "it has not loaded the plugin; `pictl doctor` says why",
+        None if about(agent).has_plugin => "it has not loaded the plugin; `pictl doctor` says why",
         None => "pictl has no plugin for it; do it in its pane",
     };
     Some(format!("{verb} does not work on that {agent}: {reason}"))

@@ -1,5 +1,6 @@
 //! What is said of one live agent.
 
+use pictl_agents::about;
 use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::methods::restore::RestoreState;
 use pictl_protocol::record::Mode;
@@ -96,7 +97,7 @@ pub fn detail(row: &Instance, now: Timestamp) -> Cell {
     let silence = row.silent_since.map(|since| format!("silent {}", short_duration(now.since(since))));
     let children = |number: u32, verb: &str| (number > 0).then(|| format!("{} {verb}", count(number.into(), "agent")));
     let flags = [
-        ((!row.agent.is_pi()).then(|| format!("{:.16}", row.agent.as_str())), MUTED),
+        ((!about(&row.agent).is_default).then(|| format!("{:.16}", row.agent.as_str())), MUTED),
         (row.shares_session.then(|| "shared session".into()), ERROR.bold()),
         (row.muted.then(|| "muted".into()), MUTED),
         (silence, WARNING),
@@ -113,14 +114,14 @@ pub fn detail(row: &Instance, now: Timestamp) -> Cell {
     if row.awaits_reply() {
         return cell.and("waits for its parent's reply", WARNING);
     }
-    if row.reason == Some(Reason::NoExtension) && !row.agent.is_pi() {
+    if row.reason == Some(Reason::NoExtension) && !about(&row.agent).has_extension {
         return cell.and(why_no_status(row), MUTED);
     }
     cell.and(row.detail.as_deref().unwrap_or(state_in_words(row)), detail_style(row))
 }
 
 fn why_no_status(row: &Instance) -> &'static str {
-    if row.agent.has_plugin() { "no plugin loaded; pictl doctor says why" } else { "reports no status" }
+    if about(&row.agent).has_plugin { "no plugin loaded; pictl doctor says why" } else { "reports no status" }
 }
 
 fn detail_style(row: &Instance) -> Style {

@@ -1,5 +1,6 @@
 //! The other agents that have been set up. Of any other, nothing is run or read.
 
+use pictl_agents::Agent;
 use pictl_os::process;
 use pictl_protocol::VERSION;
 use pictl_protocol::home::Home;
@@ -9,45 +10,42 @@ use pictl_protocol::status::Reason;
 
 use super::Finding;
 use super::Level::{Failure, Ok as Fine, Warning};
-use crate::agents::OtherAgent;
-use crate::agents::loading::{self, Obstacle};
-use crate::agents::plugin::Plugin;
-use crate::extension::Condition;
+use crate::install::obstacles::{self, Obstacle};
+use crate::install::plugin::{Condition, Installation};
 
 pub fn installed() -> Vec<Finding> {
     // The check of permissions names a home that cannot be used.
     let Ok(home) = Home::from_env() else { return Vec::new() };
-    match Plugin::all_set_up(&home) {
-        Ok(plugins) => plugins.iter().flat_map(|found| [release(found.agent), plugin(found)]).collect(),
+    match Installation::all_set_up(&home) {
+        Ok(plugins) => plugins.iter().flat_map(|found| [release(found), plugin(found)]).collect(),
         Err(error) => vec![Finding::new("agents", Failure, format!("{error:#}"))],
     }
 }
 
 /// Those that run without the plugin, or with another version of it.
 pub fn running(snapshot: &Snapshot) -> impl Iterator<Item = Finding> {
-    let is_behind = |row: &Instance| {
-        row.reason == Some(Reason::NoExtension)
-            || row.extension_version.as_ref().is_some_and(|theirs| theirs != VERSION)
-    };
-    snapshot.instances.iter().filter(move |row| is_behind(row)).filter_map(|row| {
-        let agent = OtherAgent::of(&row.agent)?;
+    snapshot.instances.iter().filter(|row| is_behind(row)).filter_map(|row| {
+        let agent = Agent::named(row.agent.as_str()).filter(|it| it.about().has_plugin && !it.about().has_extension)?;
         let Obstacle { cause, fix } = why_behind(agent, row);
         let message = format!("{} {:.6} {cause}", agent.kind(), row.id);
         Some(Finding::new(agent.name(), Warning, message).fixed_by(fix))
     })
 }
 
-fn why_behind(agent: OtherAgent, row: &Instance) -> Obstacle {
+pub fn is_behind(row: &Instance) -> bool {
+    row.reason == Some(Reason::NoExtension) || row.extension_version.as_ref().is_some_and(|theirs| theirs != VERSION)
+}
+
+fn why_behind(agent: Agent, row: &Instance) -> Obstacle {
     let because = |cause: &str, fix: &str| Obstacle { cause: cause.into(), fix: fix.into() };
     if let Some(host) = &row.host {
         return because("lacks this version of the plugin", &format!("run `pictl doctor` on {host}"));
     }
     let arguments = process::arguments(row.pid);
-    if let Some(flag) = loading::obstacle_in_arguments(agent, arguments.get(1..).unwrap_or_default()) {
+    if let Some(flag) = obstacles::in_arguments(agent, arguments.get(1..).unwrap_or_default()) {
         return because(&format!("was started with `{flag}`, and so loads no plugin"), "start it without that");
     }
-    let plugin = Home::from_env().ok().and_then(|home| Plugin::locate(agent, &home).ok());
-    if !plugin.is_some_and(|plugin| plugin.condition().is_ok_and(|condition| condition == Condition::Current)) {
+    if Installation::locate(agent).and_then(|copy| copy.condition()).ok() != Some(Condition::Current) {
         return because("lacks this version of the plugin", &format!("{}, then restart it", set_up(agent)));
     }
     let fix = "mend any failure above, and answer any question in its pane, such as whether to trust the folder; \
@@ -55,30 +53,31 @@ fn why_behind(agent: OtherAgent, row: &Instance) -> Obstacle {
     because("has not loaded the plugin that is installed", fix)
 }
 
-fn release(agent: OtherAgent) -> Finding {
-    let name = agent.name();
-    let release = match loading::release(agent) {
+pub fn release(installation: &Installation) -> Finding {
+    let (agent, name) = (installation.agent, installation.agent.name());
+    let release = match obstacles::release(agent) {
         Ok(Some(release)) => release,
         Ok(None) => {
-            let fix = format!("install {}, or run: {} --remove", agent.kind(), set_up(agent));
+            let or_remove = format!("install {}, or run: {} --remove", agent.kind(), set_up(agent));
+            let fix = if agent.about().is_default { installation.plugin.how_to_upgrade } else { &or_remove };
             return Finding::new(name, Failure, format!("{name} is not on PATH")).fixed_by(fix);
         }
         Err(error) => return Finding::new(name, Failure, format!("{error:#}")),
     };
     let path = release.path.display();
-    match (loading::obstacle_in_release(agent, &release), &release.version) {
+    match (obstacles::in_release(installation, &release), &release.version) {
         (Some(Obstacle { cause, fix }), _) => Finding::new(name, Failure, cause).fixed_by(fix),
         (None, Some(version)) => Finding::new(name, Fine, format!("{version} at {path}")),
         (None, None) => Finding::new(name, Warning, format!("{path} does not say which release it is")),
     }
 }
 
-fn plugin(plugin: &Plugin) -> Finding {
+fn plugin(plugin: &Installation) -> Finding {
     let name = plugin.agent.name();
     let finding = |level, state| Finding::new(name, level, format!("{state} {}", plugin.folder.display()));
     let set_up = set_up(plugin.agent);
     match plugin.condition() {
-        Ok(Condition::Current) => match loading::obstacle_in_settings(plugin.agent) {
+        Ok(Condition::Current) => match obstacles::in_settings(plugin) {
             Some(Obstacle { cause, fix }) => Finding::new(name, Failure, cause).fixed_by(fix),
             None => finding(Fine, "the plugin is installed in"),
         },
@@ -93,6 +92,6 @@ fn plugin(plugin: &Plugin) -> Finding {
     }
 }
 
-fn set_up(agent: OtherAgent) -> String {
+fn set_up(agent: Agent) -> String {
     format!("pictl setup --agent {}", agent.name())
 }

@@ -3,27 +3,25 @@
 use std::collections::BTreeSet;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use std::process::Command;
 use std::time::{Duration, Instant};
 
+use pictl_agents::{Agent, about, pi};
 use pictl_git::Git;
 use pictl_protocol::VERSION;
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::daemon::Hello;
 use pictl_protocol::methods::instances::{List, Snapshot};
 use pictl_protocol::rpc::{Error, ErrorKind};
-use pictl_protocol::status::Reason;
 use pictl_protocol::text::shell_word;
 use pictl_tmux::environment::Version;
 
 use super::Finding;
 use super::Level::{Failure, Ok as Fine, Warning};
-use crate::agents::pi;
 use crate::commands::daemon::describe;
 use crate::daemon::{Daemon, versions};
+use crate::install::plugin::Installation;
 use crate::install::service::{Manager, Service};
 use crate::launch::new;
-use crate::program;
 
 const VERSION_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -32,31 +30,22 @@ struct Requirement {
     name: &'static str,
     oldest: (u32, u32),
     read_version: fn(&Path) -> anyhow::Result<Version>,
-    how_to_install: &'static str,
 }
 
-const PI: Requirement = Requirement {
-    name: "pi",
-    oldest: (1, 5),
-    read_version: pi_version,
-    how_to_install: "npm install -g @earendil-works/pi-coding-agent",
-};
 const TMUX: Requirement = Requirement {
     name: "tmux",
     oldest: pictl_tmux::environment::OLDEST_VERSION,
     read_version: |path| Ok(Version::of(path, VERSION_TIMEOUT)?),
-    how_to_install: "install tmux with your package manager",
 };
-const GIT: Requirement = Requirement {
-    name: "git",
-    oldest: pictl_git::OLDEST_VERSION,
-    read_version: git_version,
-    how_to_install: "install git with your package manager",
-};
+const GIT: Requirement = Requirement { name: "git", oldest: pictl_git::OLDEST_VERSION, read_version: git_version };
 
 pub fn all() -> Vec<Finding> {
-    let mut findings = vec![installed(&PI), installed(&TMUX), installed(&GIT)];
-    findings.extend(super::extension::check().unwrap_or_else(|error| vec![failed("extension", &error)]));
+    let pi = Installation::locate(Agent::Pi);
+    let mut findings = Vec::from_iter(pi.iter().map(super::agents::release));
+    findings.extend([installed(&TMUX), installed(&GIT)]);
+    findings.extend(
+        pi.and_then(|pi| super::extension::check(&pi)).unwrap_or_else(|error| vec![failed("extension", &error)]),
+    );
     findings.extend(neighbours());
     findings.extend(super::agents::installed());
     match permissions() {
@@ -75,7 +64,8 @@ fn failed(check: &'static str, error: &anyhow::Error) -> Finding {
     Finding::new(check, Failure, format!("{error:#}"))
 }
 
-fn installed(&Requirement { name, oldest, read_version, how_to_install }: &Requirement) -> Finding {
+fn installed(&Requirement { name, oldest, read_version }: &Requirement) -> Finding {
+    let how_to_install = format!("install {name} with your package manager");
     let Ok(path) = which::which(name) else {
         return Finding::new(name, Failure, format!("{name} is not on PATH")).fixed_by(how_to_install);
     };
@@ -89,12 +79,6 @@ fn installed(&Requirement { name, oldest, read_version, how_to_install }: &Requi
     }
     let (major, minor) = oldest;
     Finding::new(name, Failure, format!("{found}; pictl needs {major}.{minor} or later")).fixed_by(how_to_install)
-}
-
-fn pi_version(path: &Path) -> anyhow::Result<Version> {
-    let text = program::output(Command::new(path).arg("--version"), VERSION_TIMEOUT)?.trim().to_owned();
-    let numbers = semver::Version::parse(&text).ok().map(|version| (version.major as u32, version.minor as u32));
-    Ok(Version { text, numbers })
 }
 
 fn git_version(_: &Path) -> anyhow::Result<Version> {
@@ -113,7 +97,10 @@ fn neighbours() -> Vec<Finding> {
     ];
     let finding = |(names, work): (&[&str], &str)| {
         let message = format!("{} is installed, so it does {work}", names[0]);
-        names.iter().any(|name| pi::has_extension(&agent_dir, name)).then(|| Finding::new("neighbours", Fine, message))
+        names
+            .iter()
+            .any(|name| pi::settings::has_extension(&agent_dir, name))
+            .then(|| Finding::new("neighbours", Fine, message))
     };
     known.into_iter().filter_map(finding).collect()
 }
@@ -122,10 +109,10 @@ fn service() -> Option<Finding> {
     let home = Home::from_env().ok()?;
     let service = Service::of(&home)?;
     let manager = Manager::native().name();
-    Some(if service.is_running() {
+    Some(if service.control.runs_the_daemon() {
         Finding::new("service", Fine, format!("{manager} runs the daemon"))
     } else {
-        let (log, _) = service.log(&home);
+        let (log, _) = service.control.log(&home);
         Finding::new("service", Warning, format!("it is installed, but {manager} is not running the daemon; see {log}"))
             .fixed_by("pictl service install")
     })
@@ -189,12 +176,9 @@ fn renamed(snapshot: &Snapshot) -> impl Iterator<Item = Finding> {
 }
 
 fn live_pis(snapshot: &Snapshot) -> Finding {
-    let pis = snapshot.instances.iter().filter(|row| row.agent.is_pi());
+    let pis = snapshot.instances.iter().filter(|row| about(&row.agent).has_extension);
     let all = pis.clone().count();
-    let behind = pis.filter(|row| {
-        row.reason == Some(Reason::NoExtension)
-            || row.extension_version.as_ref().is_some_and(|theirs| theirs != VERSION)
-    });
+    let behind = pis.filter(|row| super::agents::is_behind(row));
     match behind.map(|row| format!("{:.6}", row.id)).collect::<Vec<_>>() {
         ids if ids.is_empty() => Finding::new("live Pis", Fine, format!("{all} found")),
         ids => Finding::new(

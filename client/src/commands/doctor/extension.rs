@@ -1,25 +1,26 @@
 //! Whether Pi will load the extension, and from where.
 
+use pictl_agents::pi::settings::{self, Package};
 use pictl_protocol::VERSION;
 use pictl_protocol::text::shell_word;
 
 use super::Finding;
 use super::Level::{Failure, Ok as Fine, Warning};
-use crate::extension::{Condition, Installation, Package};
+use crate::install::plugin::{Condition, Installation};
 
 const CHECK: &str = "extension";
 const TURN_ON: &str = "turn it on in: pi config";
 
-pub fn check() -> anyhow::Result<Vec<Finding>> {
-    let installation = Installation::locate()?;
-    let packages = installation.packages();
-    let has_copy = installation.condition() != Condition::Absent;
+pub fn check(installation: &Installation) -> anyhow::Result<Vec<Finding>> {
+    let packages = settings::packages(&installation.settings_folder);
+    let (has_copy, is_turned_off) =
+        (installation.copy().is_some(), settings::is_turned_off(&installation.settings_folder));
     let mut findings = Vec::new();
     if has_copy || packages.is_empty() {
-        findings.push(copy(&installation));
+        findings.push(copy(installation, installation.condition()?, is_turned_off));
     }
     // Pi loads the copy before any package, and of two loads the second does nothing.
-    let mut is_loaded = has_copy && !installation.is_turned_off();
+    let mut is_loaded = has_copy && !is_turned_off;
     for package in &packages {
         findings.push(if is_loaded { unused(package) } else { used(package) });
         is_loaded |= !package.is_turned_off;
@@ -33,12 +34,12 @@ pub fn check() -> anyhow::Result<Vec<Finding>> {
     Ok(findings)
 }
 
-fn copy(installation: &Installation) -> Finding {
+fn copy(installation: &Installation, condition: Condition, is_turned_off: bool) -> Finding {
     let finding = |level, state| Finding::new(CHECK, level, format!("{state} {}", installation.folder.display()));
-    match installation.condition() {
+    match condition {
         Condition::Absent => finding(Failure, "not installed in").fixed_by("pictl setup"),
         Condition::Foreign => finding(Warning, "something else is in").fixed_by("move it away, then run: pictl setup"),
-        _ if installation.is_turned_off() => finding(Failure, "Pi's settings turn off the one in").fixed_by(TURN_ON),
+        _ if is_turned_off => finding(Failure, "Pi's settings turn off the one in").fixed_by(TURN_ON),
         Condition::Outdated => finding(Failure, "another version, or a changed copy, is in").fixed_by("pictl setup"),
         Condition::Current => finding(Fine, "installed in"),
     }

@@ -2,6 +2,7 @@
 
 use std::fs::{self, DirEntry};
 
+use pictl_agents::{Agent, reach};
 use pictl_os::process::{self, Process, Writer};
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
@@ -11,9 +12,7 @@ use pictl_protocol::status::{Reason, Status};
 use pictl_tmux::environment::Enclosing;
 use serde_json::{Value, json};
 
-use crate::agents::{OtherAgent, reach};
-
-pub fn identify(home: &Home, agent: &Process, kind: Option<OtherAgent>) -> Value {
+pub fn identify(home: &Home, agent: &Process, kind: Agent) -> Value {
     let boot_id = process::boot_id();
     let tmux = Enclosing::from_env()
         .and_then(|tmux| Some(PaneClaim { pane: tmux.pane?, socket: tmux.socket, server_pid: Some(tmux.server_pid) }));

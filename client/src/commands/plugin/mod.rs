@@ -5,10 +5,11 @@ mod identify;
 mod remember;
 
 use anyhow::Context;
+use pictl_agents::{Agent, reach};
 use pictl_os::process::{self, Process};
 use pictl_protocol::home::Home;
 
-use crate::agents::{OtherAgent, reach};
+use crate::input::arguments::agent_parser;
 use crate::output;
 
 /// For the agents' plugins; each action is about the process that runs it
@@ -22,7 +23,10 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Print {home, record, handover, reach}, where the record has all that is fixed for that process
-    Identify { agent: Option<OtherAgent> },
+    Identify {
+        #[arg(value_parser = agent_parser(|_| true), default_value = "pi")]
+        agent: Agent,
+    },
     /// Print how far the process of a Pi can reach
     Reach,
     /// Print the repository, the branch and the count of changes of the agent that is described
@@ -40,7 +44,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let agent = caller()?;
     match args.action {
         Action::Identify { agent: kind } => output::print_json(&identify::identify(&home, &agent, kind))?,
-        Action::Reach => output::print_json(&reach::of(&agent, None))?,
+        Action::Reach => output::print_json(&reach::of(&agent, Agent::Pi))?,
         Action::Changes { described } => output::print_json(&changes::count(&home, &agent, &described)?)?,
         Action::Remember => output::print_json(&remember::remember(&home, &agent)?)?,
     }

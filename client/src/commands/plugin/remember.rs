@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use fnv::FnvHasher;
+use pictl_agents::Agent;
 use pictl_os::atomic_file::{self, Owner};
 use pictl_os::process::{self, Process};
 use pictl_os::terminal::Terminal;
@@ -20,7 +21,6 @@ use pictl_tmux::environment::Enclosing;
 use serde::Deserialize;
 
 use super::identify::live_records;
-use crate::agents::{OtherAgent, flags};
 use crate::clock::TMUX_TIMEOUT;
 
 const MAX_INPUT_BYTES: u64 = 1024 * 1024;
@@ -28,7 +28,7 @@ const MAX_INPUT_BYTES: u64 = 1024 * 1024;
 /// What the plugin says.
 #[derive(Deserialize)]
 struct Session {
-    agent: OtherAgent,
+    agent: Agent,
     instance: InstanceId,
     pid: Pid,
     handover: Option<Handover>,
@@ -62,7 +62,8 @@ pub fn remember(home: &Home, process: &Process) -> anyhow::Result<Option<PathBuf
         // A machine that shuts down may stop tmux first.
         Err(_) => last_known_place(stored, &session),
     };
-    let sorted = flags::sort(session.agent, arguments);
+    let flags = session.agent.about().flags.context("that agent writes its own entries")?;
+    let sorted = flags.sort(arguments);
     let choices = session.reach.as_ref().map(|reach| reach.choices.clone()).unwrap_or_default();
     let entry = RestoreEntry {
         v: VERSION,
@@ -73,10 +74,10 @@ pub fn remember(home: &Home, process: &Process) -> anyhow::Result<Option<PathBuf
         session_file: session.session_file.unwrap_or_default(),
         cwd: session.cwd,
         name: session.name,
-        agent_dir: session.agent.settings_folder()?.to_string_lossy().into_owned(),
-        session_dir: std::env::var(session.agent.sessions_variable()).ok(),
+        agent_dir: session.agent.driver().settings_folder()?.to_string_lossy().into_owned(),
+        session_dir: std::env::var(session.agent.about().sessions_variable).ok(),
         command: Vec::new(),
-        flags: flags::with_present(session.agent, sorted.safe, &choices),
+        flags: flags.with_present(sorted.safe, &choices),
         secret_flags: sorted.secret,
         unsafe_flags: sorted.not_safe,
         reach: session.reach,

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use pictl_os::process::{self, Table};
+use pictl_os::process::{self, Process, Program, Table};
 use pictl_protocol::time::Timestamp;
 use pictl_tmux::{Continuum, Server};
 
@@ -42,5 +42,7 @@ pub fn wait_until_done(server: &Server) -> Option<Timestamp> {
 fn is_running(continuum: &Continuum) -> bool {
     let is_its_script =
         |word: &String| word.ends_with(CONTINUUM_SCRIPT) || !word.is_empty() && *word == continuum.restore_script;
-    Table::read().is_ok_and(|table| table.shells().any(|shell| process::arguments(shell.pid).iter().any(is_its_script)))
+    let runs_it =
+        |shell: Process| shell.program == Program::Shell && process::arguments(shell.pid).iter().any(is_its_script);
+    Table::read().is_ok_and(|table| table.all().any(runs_it))
 }

@@ -7,23 +7,15 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use anyhow::Context;
+use pictl_agents::{Agent, StoredFlag};
 use pictl_os::atomic_file::{self, Owner};
-use pictl_protocol::config::Config;
-use pictl_protocol::config::restore::RestoreSettings;
+use pictl_protocol::config::{Config, RestoreSettings};
 use pictl_protocol::home::Home;
 use pictl_protocol::restore::{FlagAnswer, FlagAnswers, RestoreEntry, VERSION};
 use pictl_protocol::text::{sanitize, shell_line, shell_word};
 use pictl_protocol::versioned;
-use pictl_protocol::word_list::is_among;
 use pictl_view::consent::{self, Consent};
 use serde::Serialize;
-
-use crate::agents::{self, OtherAgent};
-
-/// Those of Pi's own options that an entry may hold, and that take the next word whatever it is.
-const PI_OPTIONS_WITH_VALUE: &str = "--provider --model --models --thinking --tools -t --exclude-tools -xt \
-    --use-theme --tui-mode --extension -e --skill --prompt-template --theme --session-dir --system-prompt \
-    --append-system-prompt";
 
 /// One flag of an entry, and what becomes of it.
 #[derive(Debug, PartialEq, Serialize)]
@@ -73,7 +65,7 @@ impl FlagRules {
     }
 
     pub fn plan(&self, entry: &RestoreEntry) -> Vec<PlannedFlag> {
-        let stored = stored_flags(entry).into_iter().map(|flag| PlannedFlag { decision: self.decide(&flag), ..flag });
+        let stored = stored_flags(entry).map(|flag| PlannedFlag { decision: self.decide(&flag), ..flag });
         let secrets = entry.secret_flags.iter().map(|name| PlannedFlag::named(name, Decision::Secret));
         let not_safe = entry.unsafe_flags.iter().map(|name| PlannedFlag::named(name, Decision::NotSafe));
         stored.chain(secrets).chain(not_safe).collect()
@@ -125,6 +117,11 @@ impl FlagRules {
 }
 
 impl PlannedFlag {
+    fn undecided(StoredFlag { arguments, extension_value }: StoredFlag) -> Self {
+        let name = arguments[0].split('=').next().unwrap_or_default().into();
+        Self { name, arguments, decision: Decision::Undecided, extension_value }
+    }
+
     /// One of which only the name is known.
     fn named(name: &str, decision: Decision) -> Self {
         Self { name: name.into(), arguments: Vec::new(), decision, extension_value: None }
@@ -147,36 +144,9 @@ fn ask_to_keep(title: &str, flag: &PlannedFlag) -> io::Result<Option<bool>> {
     Ok(consent::yes_or_no(&io::stdin().lines().next().transpose()?.unwrap_or_default()))
 }
 
-/// Another agent's flags are checked again, because a later release may know one to be unsafe.
-fn stored_flags(entry: &RestoreEntry) -> Vec<PlannedFlag> {
-    let Some(agent) = entry.other_agent().and_then(OtherAgent::of) else { return split(&entry.flags) };
-    let planned = |arguments: Vec<String>| {
-        let name = arguments[0].split('=').next().unwrap_or_default();
-        PlannedFlag { arguments: arguments.clone(), ..PlannedFlag::named(name, Decision::Undecided) }
-    };
-    let mut safe = agents::flags::sort(agent, &entry.flags).safe;
-    // Without `reach`, this is the mode that it began with. Claude Code itself resumes in the last one.
-    let is_first_mode = |flag: &[String]| flag[0].starts_with("--permission-mode") && !flag.concat().ends_with("plan");
-    safe.retain(|flag| entry.reach.is_some() || !is_first_mode(flag));
-    safe.into_iter().map(planned).collect()
-}
-
-/// Groups arguments into flags as Pi does.
-fn split(arguments: &[String]) -> Vec<PlannedFlag> {
-    let mut flags = Vec::new();
-    let mut words = arguments.iter().cloned().peekable();
-    while let Some(word) = words.next() {
-        let is_pis_own = is_among(&word, PI_OPTIONS_WITH_VALUE);
-        let (name, attached) = word.split_once('=').map_or((word.as_str(), None), |(name, value)| (name, Some(value)));
-        let next_word = words.next_if(|next| is_pis_own || attached.is_none() && !next.starts_with('-'));
-        flags.push(PlannedFlag {
-            name: name.into(),
-            extension_value: attached.map(String::from).or(next_word.clone()).filter(|_| !is_pis_own),
-            arguments: std::iter::once(word.clone()).chain(next_word).collect(),
-            decision: Decision::Undecided,
-        });
-    }
-    flags
+fn stored_flags(entry: &RestoreEntry) -> impl Iterator<Item = PlannedFlag> {
+    let stored = Agent::named(entry.kind().as_str()).map(|agent| agent.driver().stored_flags(entry));
+    stored.into_iter().flatten().map(PlannedFlag::undecided)
 }
 
 /// A setting may name a flag without its dashes.
@@ -214,7 +184,8 @@ mod tests {
             ("--run b", DroppedByAnswer),
             ("--run=c=d", Undecided),
         ];
-        let flags = split(&words(&expected.map(|(flag, _)| flag).join(" ")));
+        let stored = pictl_agents::pi::split_flags(&words(&expected.map(|(flag, _)| flag).join(" ")));
+        let flags: Vec<_> = stored.into_iter().map(PlannedFlag::undecided).collect();
         let decided: Vec<_> = flags.iter().map(|flag| (flag.arguments.join(" "), rules.decide(flag))).collect();
         assert_eq!(decided, expected.map(|(flag, decision)| (flag.to_owned(), decision)));
     }

@@ -20,8 +20,8 @@ use pictl_protocol::text::sanitize;
 
 use self::flags::{FlagRules, PlannedFlag};
 use self::panes::Panes;
-use self::report::{Outcome, Report};
-use crate::agents::pi;
+use self::report::{Fate, Report};
+use crate::caller::folders;
 use crate::daemon::{Daemon, versions};
 use crate::launch::{self, PANE_MARKER, PaneStart, Stage};
 use crate::output;
@@ -141,7 +141,7 @@ fn restore(args: &Args, daemon: &mut Daemon) -> anyhow::Result<()> {
         let flags = rules.plan(&found.entry);
         let outcome =
             if args.dry_run { plan_one(found, &mut panes) } else { restore_one(found, &flags, &mut panes, daemon) };
-        let outcome = outcome.unwrap_or_else(|error| Outcome::Failed(format!("{error:#}")));
+        let outcome = outcome.unwrap_or_else(|error| Fate::Failed(format!("{error:#}")));
         report.add(found.clone(), outcome, flags)?;
     }
     report.finish(if args.keys.is_empty() { left.len() } else { 0 })
@@ -154,8 +154,8 @@ fn read_entries(daemon: &mut Daemon) -> anyhow::Result<Vec<Restorable>> {
     Ok(entries)
 }
 
-fn plan_one(found: &Restorable, panes: &mut Panes) -> anyhow::Result<Outcome> {
-    Ok(outcome_without_starting(found)?.unwrap_or_else(|| Outcome::Planned(panes.plan(found))))
+fn plan_one(found: &Restorable, panes: &mut Panes) -> anyhow::Result<Fate> {
+    Ok(outcome_without_starting(found)?.unwrap_or_else(|| Fate::Planned(panes.plan(found))))
 }
 
 fn restore_one(
@@ -163,7 +163,7 @@ fn restore_one(
     flags: &[PlannedFlag],
     panes: &mut Panes,
     daemon: &mut Daemon,
-) -> anyhow::Result<Outcome> {
+) -> anyhow::Result<Fate> {
     // A shell hook, or a person, may have been quicker.
     let found = &waiting::read_entry(daemon, &found.key)?;
     if let Some(outcome) = outcome_without_starting(found)? {
@@ -183,23 +183,23 @@ fn restore_one(
     }
     let place = target.map_or("its pane".into(), |target| target.label());
     if !waiting::wait_until_open(daemon, found)? {
-        return Ok(Outcome::Pending(place));
+        return Ok(Fate::Pending(place));
     }
     Ok(match waiting::reason_for_hold(daemon, found)? {
-        Some(reason) => Outcome::Held(format!("in {place}: {reason}")),
-        None => Outcome::Restored(place),
+        Some(reason) => Fate::Held(format!("in {place}: {reason}")),
+        None => Fate::Restored(place),
     })
 }
 
 /// `None` if the entry is to be started.
-fn outcome_without_starting(found: &Restorable) -> anyhow::Result<Option<Outcome>> {
+fn outcome_without_starting(found: &Restorable) -> anyhow::Result<Option<Fate>> {
     Ok(match (found.state, &found.obstacle) {
-        (RestoreState::Live, _) => Some(Outcome::Restored("the pane where it is".into())),
-        (RestoreState::Pending, _) => Some(Outcome::Pending("the pane where it was started".into())),
-        (RestoreState::Elsewhere, Some(reason)) => Some(Outcome::Skipped(reason.clone())),
-        (_, Some(obstacle)) => Some(Outcome::Failed(obstacle.clone())),
+        (RestoreState::Live, _) => Some(Fate::Restored("the pane where it is".into())),
+        (RestoreState::Pending, _) => Some(Fate::Pending("the pane where it was started".into())),
+        (RestoreState::Elsewhere, Some(reason)) => Some(Fate::Skipped(reason.clone())),
+        (_, Some(obstacle)) => Some(Fate::Failed(obstacle.clone())),
         (_, None) => {
-            pi::check_folder(&found.entry.cwd)?;
+            folders::check_exists(&found.entry.cwd)?;
             None
         }
     })

@@ -30,6 +30,7 @@ pub struct RestoreTarget {
     pub is_own: bool,
 }
 
+#[derive(Default)]
 pub struct Panes<'a> {
     wanted: &'a [Restorable],
     /// The sockets whose panes have been matched with the entries.
@@ -52,13 +53,7 @@ struct OldWindow {
 
 impl<'a> Panes<'a> {
     pub fn new(wanted: &'a [Restorable]) -> Self {
-        Self {
-            wanted,
-            matched: HashSet::new(),
-            recreated: HashMap::new(),
-            created: HashMap::new(),
-            layout_done_at: None,
-        }
+        Self { wanted, ..Self::default() }
     }
 
     /// Where the entry would go, in words. Nothing is changed.

@@ -3,6 +3,7 @@
 use std::io;
 
 use anyhow::ensure;
+use pictl_agents::about;
 use pictl_protocol::methods::restore::Restorable;
 use pictl_protocol::restore::Unfinished;
 use pictl_protocol::text::sanitize;
@@ -20,7 +21,7 @@ const HOW_TO_AGREE: &str =
 /// What became of an entry. Each has its place, its cause, or both.
 #[derive(Serialize)]
 #[serde(tag = "outcome", content = "detail", rename_all = "snake_case")]
-pub enum Outcome {
+pub enum Fate {
     Planned(String),
     Restored(String),
     Pending(String),
@@ -35,7 +36,7 @@ struct Line {
     #[serde(flatten)]
     entry: Restorable,
     #[serde(flatten)]
-    outcome: Outcome,
+    outcome: Fate,
     flag_plan: Vec<PlannedFlag>,
 }
 
@@ -50,14 +51,14 @@ impl Report {
         Self { total, json, lines: Vec::new() }
     }
 
-    pub fn add(&mut self, entry: Restorable, outcome: Outcome, flag_plan: Vec<PlannedFlag>) -> io::Result<()> {
+    pub fn add(&mut self, entry: Restorable, outcome: Fate, flag_plan: Vec<PlannedFlag>) -> io::Result<()> {
         let (word, style, detail) = match &outcome {
-            Outcome::Planned(place) => ("would go", ACCENT, format!("to {place}")),
-            Outcome::Restored(place) => ("restored", SUCCESS, format!("in {place}")),
-            Outcome::Pending(place) => ("pending", WARNING, format!("in {place}; it may be asking a question")),
-            Outcome::Held(detail) => ("held", WARNING, detail.clone()),
-            Outcome::Skipped(cause) => ("skipped", WARNING, format!("because {cause}")),
-            Outcome::Failed(cause) => ("failed:", ERROR, cause.clone()),
+            Fate::Planned(place) => ("would go", ACCENT, format!("to {place}")),
+            Fate::Restored(place) => ("restored", SUCCESS, format!("in {place}")),
+            Fate::Pending(place) => ("pending", WARNING, format!("in {place}; it may be asking a question")),
+            Fate::Held(detail) => ("held", WARNING, detail.clone()),
+            Fate::Skipped(cause) => ("skipped", WARNING, format!("because {cause}")),
+            Fate::Failed(cause) => ("failed:", ERROR, cause.clone()),
         };
         if !self.json {
             let progress = format!("[{}/{}]", self.lines.len() + 1, self.total);
@@ -66,8 +67,8 @@ impl Report {
                 sanitize(&title(&entry)),
                 sanitize(&detail)
             )?;
-            let is_started = !matches!(outcome, Outcome::Skipped(_) | Outcome::Failed(_));
-            let advice = matches!(outcome, Outcome::Held(_)).then(|| HOW_TO_AGREE.into());
+            let is_started = !matches!(outcome, Fate::Skipped(_) | Fate::Failed(_));
+            let advice = matches!(outcome, Fate::Held(_)).then(|| HOW_TO_AGREE.into());
             for line in describe(&entry, &flag_plan).into_iter().chain(advice).filter(|_| is_started) {
                 say!("      {}", sanitize(&line))?;
             }
@@ -86,7 +87,7 @@ impl Report {
         if left > 0 {
             output::note(&format!("Left out {left}, closed on purpose or from Rex; --all brings those back too."));
         }
-        let is_short = |line: &&Line| matches!(line.outcome, Outcome::Failed(_) | Outcome::Held(_));
+        let is_short = |line: &&Line| matches!(line.outcome, Fate::Failed(_) | Fate::Held(_));
         let short = self.lines.iter().filter(is_short).count();
         ensure!(short == 0, "{short} of {} could not be restored as they were; their entries stay", self.total);
         Ok(())
@@ -133,7 +134,7 @@ fn describe_flags(flags: &[PlannedFlag]) -> Vec<String> {
 
 pub fn title(Restorable { entry, .. }: &Restorable) -> String {
     let folder = pictl_view::words::tilde(&entry.cwd);
-    let place = entry.other_agent().map_or_else(|| folder.clone(), |agent| format!("{agent} in {folder}"));
+    let place = if about(&entry.kind()).is_default { folder } else { format!("{} in {folder}", entry.kind()) };
     entry.name.as_ref().map_or_else(|| place.clone(), |name| format!("{name} ({place})"))
 }
 

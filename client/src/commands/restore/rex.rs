@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use anyhow::{Context, bail};
+use pictl_agents::{Agent, pi};
 use pictl_protocol::methods::sessions::ClaimSession;
 use pictl_protocol::restore::RestoreEntry;
 
-use crate::agents::pi;
+use crate::caller::folders;
 use crate::daemon::Daemon;
 use crate::launch::{Purpose, Start};
 
@@ -37,11 +38,11 @@ pub fn start_of_record() -> anyhow::Result<Start> {
     let [cwd, "pi", "--session", session] = text.lines().collect::<Vec<_>>()[..] else {
         bail!("{} is not a resume record; delete it", path.display());
     };
-    pi::check_folder(cwd)?;
+    folders::check_exists(cwd)?;
     let claim = ClaimSession { path: session.into(), agent_dir: None, for_parent: false };
     if let Some(holder) = Daemon::connect()?.call(&claim)?.holder {
         bail!("another Pi (pid {}) has this block's session", holder.pid);
     }
     fs::remove_file(&path)?;
-    Ok(Start::new(None, cwd, Purpose::Resume(session.into()), vec!["--session".into(), session.into()]))
+    Ok(Start::new(Agent::Pi, cwd, Purpose::Resume(session.into()), pi::opening(session)))
 }

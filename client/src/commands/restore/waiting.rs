@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::bail;
+use pictl_agents::about;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::List;
 use pictl_protocol::methods::restore::{GetEntry, Restorable, RestoreState};
@@ -11,7 +12,7 @@ use pictl_protocol::methods::restore::{GetEntry, Restorable, RestoreState};
 use crate::clock::Stopwatch;
 use crate::daemon::Daemon;
 
-const PI_TIMEOUT: Duration = Duration::from_secs(15);
+const AGENT_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// Whether some process has taken the entry since it was read.
 pub fn is_taken(daemon: &mut Daemon, entry: &Restorable) -> anyhow::Result<bool> {
@@ -21,20 +22,20 @@ pub fn is_taken(daemon: &mut Daemon, entry: &Restorable) -> anyhow::Result<bool>
 
 /// Whether the Pi has opened the session in time. If not, it is alive and may yet.
 pub fn wait_until_open(daemon: &mut Daemon, entry: &Restorable) -> anyhow::Result<bool> {
-    let agent = entry.entry.agent.clone().unwrap_or_default();
+    let agent = entry.entry.kind();
     let look = || match read_entry(daemon, &entry.key)?.state {
         RestoreState::Live => Ok(Some(())),
         RestoreState::Pending => Ok(None),
         _ => bail!("{agent} ended before it had opened the session; its pane shows why"),
     };
-    Ok(Stopwatch::start().poll(PI_TIMEOUT, look)?.is_some())
+    Ok(Stopwatch::start().poll(AGENT_TIMEOUT, look)?.is_some())
 }
 
 /// Why the agent that has the entry's session now takes no turn, if it is held.
 pub fn reason_for_hold(daemon: &mut Daemon, Restorable { entry, .. }: &Restorable) -> anyhow::Result<Option<String>> {
-    let has_session = |row: &&Arc<Instance>| match entry.other_agent() {
-        Some(agent) => row.agent == *agent && row.session_id == entry.session_id,
-        None => row.session_file.as_ref() == Some(&entry.session_file),
+    let has_session = |row: &&Arc<Instance>| match about(&entry.kind()).claims_session_files {
+        false => row.agent == entry.kind() && row.session_id == entry.session_id,
+        true => row.session_file.as_ref() == Some(&entry.session_file),
     };
     let rows = daemon.call(&List::default())?.instances;
     Ok(rows.iter().filter(has_session).find(|row| row.held).map(|row| row.detail.clone().unwrap_or_default()))

@@ -21,8 +21,8 @@ use self::preview::Preview;
 pub use self::tasks::{Message, Task, Workers};
 use super::list::List;
 use super::model::Exit;
-use crate::caller::folders::{self, Folder, Worktree};
-use crate::launch::resume_in_pane::ResumeRequest;
+use crate::caller::folders::{self, Folder, ListedCheckout};
+use crate::launch::resume::ResumeRequest;
 
 const PAGE: usize = 100;
 
@@ -47,7 +47,7 @@ pub struct SavedTab {
     /// The number of the latest request for the list. The answer to any other is dropped.
     list_number: u64,
     /// `None` until git has answered. The list waits for that.
-    worktrees: Option<Vec<Worktree>>,
+    worktrees: Option<Vec<ListedCheckout>>,
     /// Every folder that git has been asked about, by its path.
     folders: HashMap<String, Folder>,
     preview: Option<Preview>,

@@ -5,10 +5,10 @@ use std::sync::mpsc::Sender;
 use pictl_protocol::ids::{InstanceId, TmuxSessionId};
 use pictl_protocol::methods::sessions::{ListSessions, PreviewSession, SavedMessage, SessionPage};
 
-use crate::caller::folders::{self, Folder, Worktree};
+use crate::caller::folders::{self, Folder, ListedCheckout};
 use crate::dashboard::model;
 use crate::dashboard::worker::{self, Backlog, call};
-use crate::launch::resume_in_pane::{ResumeRequest, resume_in_pane};
+use crate::launch::resume::{ResumeRequest, resume_in_pane};
 
 #[derive(Debug)]
 pub enum Task {
@@ -28,7 +28,7 @@ pub enum Task {
 
 /// What a [`Task`] came to. Each has the key of the task that it answers.
 pub enum Message {
-    Worktrees(Vec<Worktree>),
+    Worktrees(Vec<ListedCheckout>),
     Page(u64, Result<SessionPage, String>),
     Folder(String, Folder),
     Preview(String, Result<Vec<SavedMessage>, String>),

@@ -6,7 +6,7 @@ mod systemd;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use pictl_protocol::home::{Home, expand_tilde, variable};
 
 use super::users_file;
@@ -24,13 +24,14 @@ pub enum Manager {
 /// The unit files of one home, whether or not they are installed.
 pub struct Service {
     manager: Manager,
+    pub control: &'static dyn Control,
     home: String,
     /// Each file's place and template. The last names the home.
     files: Vec<(PathBuf, &'static str)>,
 }
 
 /// What is asked of a manager. `file` is the service's main file.
-trait Control {
+pub trait Control {
     /// Whether the manager itself runs for this user.
     fn is_running(&self) -> bool;
     /// Has it read the files, and start the service at each login.
@@ -40,6 +41,7 @@ trait Control {
     fn forget_files(&self);
     /// Success does not mean that the daemon has come up.
     fn start(&self, file: &Path) -> anyhow::Result<()>;
+    /// Sees to it that the manager does not start the daemon again.
     fn prevent_restart(&self);
     fn runs_the_daemon(&self) -> bool;
     /// Where the service's log is, and its last lines.
@@ -101,7 +103,7 @@ impl Service {
                 )]
             }
         };
-        Ok(Self { manager, home: home.root().to_string_lossy().into_owned(), files })
+        Ok(Self { manager, control: manager.control(), home: home.root().to_string_lossy().into_owned(), files })
     }
 
     /// The installed service, if it is this home's.
@@ -147,36 +149,11 @@ impl Service {
         self.render()?.iter().try_for_each(|(path, content)| users_file::replace(path, content))
     }
 
-    pub fn load(&self) -> anyhow::Result<()> {
-        self.manager.control().load(self.main_file())
-    }
-
     /// The files go even if the manager has.
     pub fn uninstall(&self) -> anyhow::Result<()> {
-        self.manager.control().unload();
-        for (path, _) in self.files.iter().filter(|(path, _)| path.exists()) {
-            fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
-        }
-        self.manager.control().forget_files();
+        self.control.unload();
+        self.files.iter().try_for_each(|(path, _)| users_file::delete(path))?;
+        self.control.forget_files();
         Ok(())
-    }
-
-    /// Success does not mean that the daemon has come up.
-    pub fn start(&self) -> anyhow::Result<()> {
-        self.manager.control().start(self.main_file())
-    }
-
-    /// Sees to it that the manager does not start the daemon again.
-    pub fn prevent_restart(&self) {
-        self.manager.control().prevent_restart();
-    }
-
-    pub fn is_running(&self) -> bool {
-        self.manager.control().runs_the_daemon()
-    }
-
-    /// Where its log is, and the last lines of that.
-    pub fn log(&self, home: &Home) -> (String, Vec<String>) {
-        self.manager.control().log(home)
     }
 }

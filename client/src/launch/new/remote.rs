@@ -21,10 +21,9 @@ use pictl_protocol::methods::instances::{List, Scope};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use serde::{Deserialize, Serialize};
 
-use super::{NewPi, Started};
+use super::{NewAgent, Started};
 use crate::clock::Stopwatch;
-use crate::daemon::Daemon;
-use crate::daemon::search_path;
+use crate::daemon::{Daemon, search_path};
 use crate::launch::Tell;
 use crate::output;
 
@@ -36,7 +35,7 @@ const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 const MAX_REQUEST_BYTES: u64 = 16 * 1024 * 1024;
 
 /// Returns once this machine lists the row too, so that its id can be used at once.
-pub fn start_on(host: &str, wanted: &NewPi, is_cancelled: &AtomicBool, tell: Tell) -> anyhow::Result<Started> {
+pub fn start_on(host: &str, wanted: &NewAgent, is_cancelled: &AtomicBool, tell: Tell) -> anyhow::Result<Started> {
     let hosts = Config::read(&Home::from_env()?.config())?.hosts;
     let settings =
         hosts.get(host).with_context(|| format!("there is no host {host}; add [hosts.{host}] to config.toml"))?;

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use pictl_protocol::config::Config;
-use pictl_protocol::config::worktrees::{RepoSettings, WorktreesSettings};
+use pictl_protocol::config::{Config, RepoSettings, WorktreesSettings};
 use pictl_protocol::home::{Home, expand_tilde};
 
 use super::copies;

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
+use pictl_agents::about;
 use pictl_protocol::agent::{AgentKind, Verb};
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Begin, Caller, Delivery, List, Rename};
@@ -12,41 +13,34 @@ use pictl_protocol::record::Launch;
 use pictl_protocol::rpc::{Error, ErrorKind, Method};
 
 use super::Started;
-use super::window::Window;
 use crate::clock::Stopwatch;
 use crate::daemon::Daemon;
 use crate::launch::PaneStart;
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(20);
 /// One Pi needs two seconds, but twenty may be sharing two cores.
-const PI_TIMEOUT: Duration = Duration::from_secs(120);
+const AGENT_TIMEOUT: Duration = Duration::from_secs(120);
 const USUAL_START_TIME: Duration = Duration::from_secs(15);
 /// A Pi that seems to have no key may yet find one.
 const UNCONFIRMED_WAIT: Duration = Duration::from_secs(5);
 
+/// The context of a failure after which the agent may be at work, so that its start must not be undone.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} stays open, and may still run the prompt")]
+pub struct LeftOpen(String);
+
 pub struct Startup<'a> {
-    agent: AgentKind,
-    window: &'a Window,
-    shell: PaneStart<'a>,
-    daemon: &'a mut Daemon,
-    is_cancelled: &'a AtomicBool,
+    pub agent: AgentKind,
+    pub shell: PaneStart<'a>,
+    pub daemon: &'a mut Daemon,
+    pub is_cancelled: &'a AtomicBool,
     /// Whether Pi had a question open at the last look.
-    was_asking: bool,
+    pub was_asking: bool,
     /// Pi is alive and may have the prompt, so a failure must not be undone.
     pub may_be_working: bool,
 }
 
-impl<'a> Startup<'a> {
-    pub fn new(
-        agent: AgentKind,
-        window: &'a Window,
-        shell: PaneStart<'a>,
-        daemon: &'a mut Daemon,
-        is_cancelled: &'a AtomicBool,
-    ) -> Self {
-        Self { agent, window, shell, daemon, is_cancelled, was_asking: false, may_be_working: false }
-    }
-
+impl Startup<'_> {
     /// `name` is for an agent that has no option for one.
     pub fn run(&mut self, launch: Launch, prompt: Option<String>, name: Option<&str>) -> anyhow::Result<Started> {
         self.shell.run(|_| check_not_cancelled(self.is_cancelled).map(|()| true))?;
@@ -56,18 +50,8 @@ impl<'a> Startup<'a> {
             self.call(&Rename { target: row.id.to_string(), name: name.into(), caller: Caller::default() })?;
         }
         let outcome = self.give_prompt(&row, launch, prompt);
-        if self.may_be_working {
-            return outcome
-                .with_context(|| format!("{} {} stays open, and may still run the prompt", self.agent, row.id));
-        }
-        outcome
-    }
-
-    pub fn close_window(self) {
-        let pid = self.shell.pid();
-        // A script that is still preparing then starts nothing.
-        drop(self.shell);
-        self.window.close(pid);
+        let left_open = || LeftOpen(format!("{} {}", self.agent, row.id));
+        if self.may_be_working { outcome.with_context(left_open) } else { outcome }
     }
 
     /// Waits for a row that has a link, which a Pi makes at its first session or question.
@@ -76,7 +60,8 @@ impl<'a> Startup<'a> {
         loop {
             let rows = self.call(&List::default())?.instances;
             let has_link = |row: &Instance| {
-                if row.agent.is_pi() { row.session_id.is_some() || row.is_asking() } else { row.offers(Verb::Send) }
+                let has_begun = row.session_id.is_some() || row.is_asking();
+                if about(&row.agent).has_extension { has_begun } else { row.can.contains(&Verb::Send) }
             };
             if let Some(row) = rows.into_iter().find(|row| self.shell.has(row) && has_link(row)) {
                 return Ok(row);
@@ -90,9 +75,9 @@ impl<'a> Startup<'a> {
         }
     }
 
-    fn give_prompt(&mut self, pi: &Instance, launch: Launch, prompt: Option<String>) -> anyhow::Result<Started> {
+    fn give_prompt(&mut self, agent: &Instance, launch: Launch, prompt: Option<String>) -> anyhow::Result<Started> {
         self.may_be_working = prompt.is_some();
-        let mut begin = Begin { id: pi.id.clone(), launch, prompt };
+        let mut begin = Begin { id: agent.id.clone(), launch, prompt };
         let waiting = Stopwatch::start();
         let mut since_unconfirmed: Option<Stopwatch> = None;
         loop {
@@ -100,7 +85,7 @@ impl<'a> Startup<'a> {
                 Ok(begun) => {
                     // Pi has it now, and a megabyte need not be sent again.
                     begin.prompt = None;
-                    if let Some(started) = self.started(pi, begun.delivery)? {
+                    if let Some(started) = self.started(agent, begun.delivery)? {
                         return Ok(started);
                     }
                     if begun.delivery == Some(Delivery::Unconfirmed) && begun.lacks_model {
@@ -119,9 +104,11 @@ impl<'a> Startup<'a> {
     }
 
     /// `None` while there is more to wait for.
-    fn started(&mut self, pi: &Instance, delivery: Option<Delivery>) -> anyhow::Result<Option<Started>> {
+    fn started(&mut self, agent: &Instance, delivery: Option<Delivery>) -> anyhow::Result<Option<Started>> {
         let rows = self.call(&List::default())?.instances;
-        let Some(row) = rows.into_iter().find(|row| row.id == pi.id && row.launch.is_some()) else { return Ok(None) };
+        let Some(row) = rows.into_iter().find(|row| row.id == agent.id && row.launch.is_some()) else {
+            return Ok(None);
+        };
         let was_asking = std::mem::replace(&mut self.was_asking, row.is_asking());
         let is_done = match delivery {
             None | Some(Delivery::Delivered | Delivery::Answered) => true,
@@ -163,7 +150,7 @@ impl<'a> Startup<'a> {
     /// Sleeps until the next look. `delay` says what was wrong, should the time be up.
     fn pause(&self, waiting: &Stopwatch, delay: &str) -> anyhow::Result<()> {
         check_not_cancelled(self.is_cancelled)?;
-        self.shell.check_time(waiting, PI_TIMEOUT, delay)?;
+        self.shell.check_time(waiting, AGENT_TIMEOUT, delay)?;
         waiting.pause();
         Ok(())
     }

@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use pictl_git::repository::{Repository, name_of, outermost_checkout};
 use pictl_git::worktree::{Wanted, Worktree};
 use pictl_git::{Checkout, Git};
-use pictl_protocol::config::worktrees::{DEFAULT_FOLDER, RepoSettings};
+use pictl_protocol::config::{DEFAULT_FOLDER, RepoSettings};
 use pictl_protocol::home::expand_tilde;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::List;

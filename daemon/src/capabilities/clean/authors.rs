@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::sources::session_file::{Entry, Role, SessionFile};
+use pictl_agents::pi::session_file::{Role, SessionFile, SessionLine};
 
 /// Is in the task of a subagent that starts from a copy of its parent's conversation.
 const TASK_MARKER: &str = "You are a delegated subagent";
@@ -28,7 +28,7 @@ pub(super) enum Start {
 /// A person's own fork may have inherited the task, but then has a person's message after it.
 pub(super) fn ends_with_delegated_task(file: &SessionFile) -> io::Result<bool> {
     let mut delegated = false;
-    let visit = |entry: Entry, said: String| {
+    let visit = |entry: SessionLine, said: String| {
         if entry.role == Role::User {
             let is_human = !is_follow_up(&entry, &said, &[&FOLLOW_UPS[..], &OLD_FOLLOW_UPS].concat());
             delegated = said.contains(TASK_MARKER) || delegated && !is_human;
@@ -45,7 +45,7 @@ pub(super) fn has_a_persons_work(file: &SessionFile, start: Start) -> io::Result
     let mut has_work_before_task = false;
     // pi-subagents names a session just before each of its own prompts.
     let mut awaits_prompt = false;
-    let visit = |entry: Entry, said: String| {
+    let visit = |entry: SessionLine, said: String| {
         let is_marked = entry.role == Role::User && said.contains(TASK_MARKER);
         let is_task = entry.role == Role::User && !has_task && (start == Start::FirstMessage || is_marked);
         let is_persons = match entry.role {
@@ -62,7 +62,7 @@ pub(super) fn has_a_persons_work(file: &SessionFile, start: Start) -> io::Result
     Ok(has_work_after_task || awaits_prompt || has_work_before_task && !has_task)
 }
 
-fn is_follow_up(entry: &Entry, said: &str, starts: &[&str]) -> bool {
+fn is_follow_up(entry: &SessionLine, said: &str, starts: &[&str]) -> bool {
     let said = said.trim_start();
     !entry.has_image && (said.is_empty() || starts.iter().any(|start| said.starts_with(start)))
 }
@@ -83,7 +83,10 @@ mod tests {
             text => message("user", text),
         };
         let content: String = entries.iter().map(|entry| format!("{}\n", line(entry))).collect();
-        has_a_persons_work(&SessionFile::with_content(content), start).unwrap()
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, content).unwrap();
+        has_a_persons_work(&SessionFile::open(&crate::blocking::Disk::unwatched(), file.path()).unwrap(), start)
+            .unwrap()
     }
 
     #[test]

@@ -1,8 +1,12 @@
 //! Forks that pi-subagents left among the sessions before its release 0.53, and that belong in `<parent>/forks/`.
 
+use std::cmp::Reverse;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use pictl_agents::pi;
+use pictl_agents::pi::session_file::SessionFile;
+use pictl_agents::sessions::{Folders, SessionStore};
 use pictl_protocol::methods::sessions::{Kept, Tidied};
 use pictl_protocol::rpc::Error;
 use rustix::fs::{CWD, RenameFlags, renameat_with};
@@ -10,8 +14,6 @@ use rustix::fs::{CWD, RenameFlags, renameat_with};
 use super::InUse;
 use super::authors::ends_with_delegated_task;
 use crate::blocking::Disk;
-use crate::sources::session_dirs::Folders;
-use crate::sources::session_file::SessionFile;
 
 /// The day of that release. File names begin with their date.
 const FIXED_ON: &str = "2026-08-20";
@@ -23,8 +25,10 @@ pub(super) fn tidy(
     only: Option<&[String]>,
     dry_run: bool,
 ) -> Result<Tidied, Error> {
+    let mut files = pi::Sessions.list(disk, folders, false)?;
+    files.sort_by_key(|file| Reverse(file.modified));
     let mut tidied = Tidied::default();
-    for file in folders.list(disk, false)? {
+    for file in files {
         let path = file.path.to_string_lossy().into_owned();
         if only.is_some_and(|only| !only.contains(&path)) {
             continue;

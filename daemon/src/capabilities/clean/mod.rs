@@ -8,6 +8,8 @@ mod trees;
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use pictl_agents::about;
+use pictl_agents::sessions::Folders;
 use pictl_os::FileId;
 use pictl_protocol::home::Home;
 use pictl_protocol::methods::sessions::{CleanTrees, ListTrees, Tidied, TidyForks, Trees};
@@ -19,7 +21,6 @@ use crate::blocking::{change_paths, read_paths};
 use crate::live_list::LiveList;
 use crate::server::{Call, Router};
 use crate::settings::Settings;
-use crate::sources::session_dirs::Folders;
 
 struct Cleaner {
     home: Home,
@@ -87,9 +88,9 @@ impl Cleaner {
         self.live_list.poll_now().await;
         let here =
             self.live_list.rows(|row| row.host.is_none() && row.cwd.as_ref().is_none_or(|cwd| *cwd == folders.cwd));
-        if let Some(row) =
-            here.iter().find(|row| row.agent.is_pi() && row.session_id.is_none() && row.session_file.is_none())
-        {
+        if let Some(row) = here.iter().find(|row| {
+            about(&row.agent).claims_session_files && row.session_id.is_none() && row.session_file.is_none()
+        }) {
             let message = format!(
                 "a Pi in this project (pid {}) has not said which session it has open; type /reload in it, or quit it",
                 row.pid

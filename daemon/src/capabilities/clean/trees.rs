@@ -7,6 +7,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use pictl_agents::pi::session_file::SessionFile;
+use pictl_agents::sessions::{Folders, entries};
 use pictl_os::FileId;
 use pictl_protocol::methods::sessions::{Kept, Tree, Trees};
 use pictl_protocol::rpc::Error;
@@ -16,8 +18,6 @@ use regex::Regex;
 use super::InUse;
 use super::authors::{self, Start};
 use crate::blocking::Disk;
-use crate::sources::session_dirs::{Folders, entries};
-use crate::sources::session_file::SessionFile;
 
 /// A session file's name without its ending: a time and an id.
 const TREE_NAME: &str = r"(?i)^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9Z.-]+_[0-9a-f-]{8,}$";
@@ -134,7 +134,7 @@ fn is_run(path: &Path) -> bool {
 
 /// Projects can share a session folder. The parent's header decides; without a parent, the runs' do.
 fn is_of_project(disk: &Disk, folders: &Folders, parent: &Path, runs: &[&Path]) -> bool {
-    let cwd = |session: &Path| SessionFile::header_at(disk, session).ok()?.cwd;
+    let cwd = |session: &Path| SessionFile::open(disk, session).ok()?.header().ok()?.cwd;
     match cwd(parent) {
         Some(cwd) => cwd == folders.cwd,
         None => runs.iter().filter_map(|run| cwd(run)).any(|cwd| cwd == folders.cwd),

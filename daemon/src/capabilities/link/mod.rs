@@ -7,6 +7,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use pictl_agents::about;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::Done;
 use pictl_protocol::methods::link::{RegisterLink, Relay};
@@ -48,10 +49,9 @@ async fn register(links: &Rc<Links>, call: &Call, RegisterLink { id }: RegisterL
     }
     let process =
         links.live_list.process(&id).ok_or_else(|| Error::new(ErrorKind::NotFound, "no record has this id"))?;
-    // Another agent's plugin may have no sockets, and then runs `pictl proxy`.
     let is_its_proxy = || {
-        let is_other_agent = links.live_list.row(&id).is_some_and(|row| !row.agent.is_pi());
-        is_other_agent && call.process().is_ok_and(|caller| caller.parent == process.pid)
+        let may_have_one = links.live_list.row(&id).is_some_and(|row| about(&row.agent).links_through_child);
+        may_have_one && call.process().is_ok_and(|caller| caller.parent == process.pid)
     };
     if call.connection.peer_pid != Some(process.pid) && !is_its_proxy() {
         return Err(Error::new(ErrorKind::Refused, "only an instance's own process may register its link"));

@@ -1,5 +1,6 @@
 //! Why an agent cannot be asked something. Each refusal names the agent.
 
+use pictl_agents::about;
 use pictl_protocol::agent::{AgentKind, Verb};
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::link;
@@ -37,8 +38,8 @@ pub fn exited(agent: &AgentKind) -> Error {
 }
 
 pub fn too_old(agent: &AgentKind) -> Error {
-    let message = if agent.is_pi() {
-        "that Pi's extension is too old; type /reload in it".into()
+    let message = if about(agent).has_extension {
+        format!("that {agent}'s extension is too old; type /reload in it")
     } else {
         format!("that {agent}'s plugin does not offer that; do it in its pane")
     };
@@ -51,7 +52,7 @@ pub fn unreachable(row: &Instance) -> Error {
         Some(Reason::Suspended) => (ErrorKind::Refused, " is suspended; type fg in its shell"),
         Some(Reason::Starting) => (ErrorKind::Refused, " is starting, or asking whether to trust its folder"),
         Some(Reason::Stale) => (ErrorKind::Timeout, " has stopped responding"),
-        _ if !agent.is_pi() => (ErrorKind::NoExtension, "'s plugin has not connected; run: pictl doctor"),
+        _ if !about(agent).has_extension => (ErrorKind::NoExtension, "'s plugin has not connected; run: pictl doctor"),
         _ if row.extension_version.is_none() => (
             ErrorKind::NoExtension,
             " has not loaded the pictl extension; type /reload in it (after `pictl setup`, if you have not run that)",

@@ -4,16 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use pictl_agents::pi::session_file::SessionFile;
+use pictl_agents::sessions::Bookmark;
 use pictl_os::FileId;
 use pictl_protocol::ids::MailId;
 use pictl_protocol::profile::ProfileState;
 
 use super::mailbox;
 use crate::blocking::{Disk, change_paths_here};
-use crate::sources::session_file::SessionFile;
-
-/// So many bytes before the end of what was searched have to be the same, or the file has been rewritten.
-const TAIL_BYTES: u64 = 256;
 
 /// What has been found in the sessions of one profile, by their paths.
 #[derive(Default)]
@@ -22,9 +20,7 @@ pub struct Arrivals(HashMap<String, Searched>);
 #[derive(Default)]
 struct Searched {
     file: Option<FileId>,
-    /// The start of the last line, which may be unfinished.
-    end: u64,
-    tail: Vec<u8>,
+    bookmark: Bookmark,
     mail: HashSet<MailId>,
 }
 
@@ -56,14 +52,12 @@ impl Searched {
     /// Searches what has been appended, or everything if the file has been rewritten.
     fn catch_up(mut self, disk: &Disk, path: &Path) -> io::Result<Self> {
         let session = SessionFile::open(disk, path)?;
-        let file = Some(session.id()?);
-        let size = session.size()?;
-        if file != self.file || size < self.end || session.bytes_before(self.end, TAIL_BYTES)? != self.tail {
+        let file = Some(FileId::of(&session.metadata()?));
+        if file != self.file {
             self = Self { file, ..Self::default() };
         }
-        let start = self.end;
-        self.end = session.line_start(size)?;
-        self.tail = session.bytes_before(self.end, TAIL_BYTES)?;
+        let start = session.advance(&mut self.bookmark)?;
+        self.mail.retain(|_| start > 0);
         let found = session.mail_ids(start)?;
 
         // Pi does not sync its session file, so that is done here before the mail counts as delivered.

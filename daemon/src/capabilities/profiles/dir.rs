@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use std::fs;
 use std::path::PathBuf;
 
+use pictl_agents::pi::session_file::SessionFile;
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::HandoffId;
 use pictl_protocol::methods::profiles::ListedHandoff;
@@ -15,7 +16,6 @@ use pictl_protocol::text::sanitize;
 use pictl_protocol::versioned;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::sources::session_file::SessionFile;
 use crate::store::{self, Loaded, Stamp, StoreError};
 
 const MAX_NAME_CHARS: usize = 64;

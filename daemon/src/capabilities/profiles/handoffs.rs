@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use pictl_agents::pi::session_file::{Role, SessionFile};
 use pictl_protocol::ids::ProfileWindowId;
 use pictl_protocol::mail::{MailKind, PendingMail, Recipient};
 use pictl_protocol::profile::{Author, Handoff, HandoffOutcome, OpenWindow, ProfileState, VERSION};
@@ -11,7 +12,6 @@ use pictl_protocol::time::Timestamp;
 use super::dir::ProfileDir;
 use super::{agents, mailbox, wording};
 use crate::blocking::{Disk, change_paths_here, read_paths_here};
-use crate::sources::session_file::{Role, SessionFile};
 
 const MAX_RESULT_CHARS: usize = 16_000;
 

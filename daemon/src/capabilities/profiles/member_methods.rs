@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use pictl_protocol::methods::Done;
 use pictl_protocol::methods::membership::{
     CompleteWindow, LeaveProfile, OpenProfile, OpenedProfile, SummariseHandoff, SyncProfile, SyncedProfile,
 };
+use pictl_protocol::methods::{Done, check_length};
 use pictl_protocol::rpc::Error;
 
+use super::members;
 use super::store::ProfileStore;
-use super::{check_length, members};
 use crate::server::Call;
 
 pub async fn open(store: &Rc<ProfileStore>, call: &Call, request: OpenProfile) -> Result<OpenedProfile, Error> {
@@ -27,7 +27,7 @@ pub async fn sync(store: &Rc<ProfileStore>, call: &Call, request: SyncProfile) -
 pub async fn complete(store: &Rc<ProfileStore>, call: &Call, request: CompleteWindow) -> Result<Done, Error> {
     let CompleteWindow { profile, window, text } = request;
     let caller = call.process()?;
-    check_length(text.as_deref().unwrap_or_default())?;
+    check_length("text", text.as_deref().unwrap_or_default())?;
     store.edit(&profile, move |dir, state| members::complete(dir, state, caller, &window, text)).await?;
     Ok(Done {})
 }
@@ -35,7 +35,7 @@ pub async fn complete(store: &Rc<ProfileStore>, call: &Call, request: CompleteWi
 pub async fn summarise(store: &Rc<ProfileStore>, call: &Call, request: SummariseHandoff) -> Result<Done, Error> {
     let SummariseHandoff { profile, id, text } = request;
     let caller = call.process()?;
-    check_length(text.as_deref().unwrap_or_default())?;
+    check_length("text", text.as_deref().unwrap_or_default())?;
     store.edit(&profile, move |dir, state| members::summarise(dir, state, caller, &id, text)).await?;
     Ok(Done {})
 }

@@ -21,13 +21,15 @@ use std::cmp::Reverse;
 use std::path::Path;
 use std::rc::Rc;
 
+use pictl_agents::pi::session_file::SessionFile;
+use pictl_agents::sessions::{Hit, Query};
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::MessageId;
 use pictl_protocol::methods::membership::ProfileChanged;
 use pictl_protocol::methods::profiles::{
     Accepted, CreateProfile, ListHandoffs, ListProfiles, ListedHandoff, Profile, RemoveProfile, Tell,
 };
-use pictl_protocol::methods::{Done, MAX_TEXT_BYTES};
+use pictl_protocol::methods::{Done, check_text};
 use pictl_protocol::profile::ProfileState;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::time::Timestamp;
@@ -40,7 +42,6 @@ use crate::blocking::{Disk, read_paths};
 use crate::live_list::LiveList;
 use crate::problems::Problems;
 use crate::server::{Call, Router};
-use crate::sources::session_file::{Hit, Query, SessionFile};
 
 pub fn serve(router: &mut Router, home: &Home, live_list: &Rc<LiveList>, problems: &Rc<Problems>, links: &Rc<Links>) {
     let (links, live_list) = (links.clone(), live_list.clone());
@@ -91,10 +92,7 @@ async fn remove(store: &Rc<ProfileStore>, _: &Call, RemoveProfile { name }: Remo
 
 async fn tell(store: &Rc<ProfileStore>, call: &Call, request: Tell) -> Result<Accepted, Error> {
     let Tell { profile, to, text, id, from } = request;
-    check_length(&text)?;
-    if text.trim().is_empty() {
-        return Err(Error::new(ErrorKind::InvalidParams, "the message is empty"));
-    }
+    check_text("message", &text)?;
     let id = id.unwrap_or_else(MessageId::random);
     check_name(id.as_str())?;
     from.as_ref().map(|pi| check_name(pi.as_str())).transpose()?;
@@ -137,7 +135,7 @@ fn search_handoff(disk: &Disk, listed: ListedHandoff, query: &Query) -> Option<L
         return Some(listed);
     }
     let transcript = SessionFile::open(disk, Path::new(listed.transcript.as_ref()?)).ok()?;
-    match query.search(&transcript, &mut Vec::new()) {
+    match transcript.search(query, &mut Vec::new()) {
         Ok(Some(Hit::Said(snippet))) => Some(ListedHandoff { snippet: Some(snippet), ..listed }),
         _ => None,
     }
@@ -165,11 +163,4 @@ fn why_in_use(name: &str, state: &ProfileState) -> Option<String> {
     } else {
         None
     }
-}
-
-fn check_length(text: &str) -> Result<(), Error> {
-    if text.len() > MAX_TEXT_BYTES {
-        return Err(Error::new(ErrorKind::TooLarge, "the text is over 1 MiB; put it in a file and send the path"));
-    }
-    Ok(())
 }

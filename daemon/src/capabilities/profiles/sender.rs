@@ -12,7 +12,7 @@ pub enum Sender {
     Window(ProfileWindowId),
     Agent(ProfileWindowId),
     /// A Pi that is not in the profile.
-    OtherPi(InstanceId),
+    Outsider(InstanceId),
 }
 
 /// Where a request came from.
@@ -20,18 +20,18 @@ pub struct Origin {
     /// The calling process, and then its ancestors.
     lineage: Vec<Process>,
     /// The Pi in whose tool the caller says that it runs. A job in the background has no other tie to it.
-    enclosing_pi: Option<InstanceId>,
+    enclosing_agent: Option<InstanceId>,
 }
 
 impl Origin {
-    pub fn new(caller: Option<Process>, enclosing_pi: Option<InstanceId>) -> Self {
+    pub fn new(caller: Option<Process>, enclosing_agent: Option<InstanceId>) -> Self {
         let ancestors = caller.iter().flat_map(Process::ancestors).filter_map(process::find);
-        Self { lineage: caller.into_iter().chain(ancestors).collect(), enclosing_pi }
+        Self { lineage: caller.into_iter().chain(ancestors).collect(), enclosing_agent }
     }
 
     pub fn sender(&self, state: &ProfileState) -> Sender {
-        if let Some(id) = &self.enclosing_pi {
-            return find_member(state, |member| member.instance == *id).unwrap_or(Sender::OtherPi(id.clone()));
+        if let Some(id) = &self.enclosing_agent {
+            return find_member(state, |member| member.instance == *id).unwrap_or(Sender::Outsider(id.clone()));
         }
         // The nearest comes first, since an agent is its owner's child.
         let as_member = |process| find_member(state, |member| is_process(member, process));

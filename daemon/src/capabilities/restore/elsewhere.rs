@@ -10,19 +10,19 @@ use pictl_protocol::record::{Record, STALE_AFTER};
 use pictl_protocol::time::Timestamp;
 
 use super::entries::StoredEntry;
-use super::other_agents::OtherSession;
+use super::session_ids::SessionId;
 use crate::blocking::Disk;
 use crate::sources::registry::{RecordFile, Registry};
 
 pub struct OpenSessions {
     files: HashSet<FileId>,
-    of_other_agents: HashSet<OtherSession>,
+    ids: HashSet<SessionId>,
 }
 
 impl OpenSessions {
     pub fn has(&self, stored: &StoredEntry) -> bool {
         stored.session.is_some_and(|file| self.files.contains(&file))
-            || OtherSession::of_entry(&stored.entry).is_some_and(|session| self.of_other_agents.contains(&session))
+            || SessionId::of_entry(&stored.entry).is_some_and(|session| self.ids.contains(&session))
     }
 }
 
@@ -33,7 +33,7 @@ pub fn open_sessions(disk: &Disk, home: &Home, now: Timestamp) -> OpenSessions {
     let records: Vec<_> = names.filter_map(|name| record_if_elsewhere(registry.read(&name)?, now)).collect();
     OpenSessions {
         files: records.iter().filter_map(|record| disk.file_id(Path::new(record.session_file.as_ref()?))).collect(),
-        of_other_agents: records.iter().filter_map(OtherSession::of_record).collect(),
+        ids: records.iter().filter_map(SessionId::of_record).collect(),
     }
 }
 

@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use pictl_agents::about;
+use pictl_os::FileId;
 use pictl_protocol::home::Home;
 use pictl_protocol::restore::{RestoreEntry, RestoreNote, VERSION};
 use pictl_protocol::rpc::Error;
@@ -11,7 +13,6 @@ use pictl_protocol::versioned::{self, LoadError};
 
 use crate::blocking::Disk;
 use crate::store::{self, Loaded, StoreError, key_of};
-use pictl_os::FileId;
 
 /// An entry with its note.
 #[derive(Clone)]
@@ -51,13 +52,7 @@ impl StoredEntry {
         // A note is about one Pi, and no longer applies once another has written the entry.
         let note = match read_note(&path.with_extension("note"))? {
             Some(note) if note.instance == entry.instance => note,
-            _ => RestoreNote {
-                v: VERSION,
-                instance: entry.instance.clone(),
-                pane_gone_at: None,
-                closed_at: None,
-                attempt: None,
-            },
+            _ => RestoreNote { v: VERSION, instance: entry.instance.clone(), ..RestoreNote::default() },
         };
         let session = disk.file_id(Path::new(&entry.session_file));
         Ok(Some(Self { key: key_of(path), entry, note, session, path: path.into() }))
@@ -65,7 +60,7 @@ impl StoredEntry {
 
     /// False if its session's file is missing.
     pub fn has_session(&self) -> bool {
-        self.session.is_some() || self.entry.other_agent().is_some() && self.entry.session_file.is_empty()
+        self.session.is_some() || self.entry.session_file.is_empty() && !about(&self.entry.kind()).claims_session_files
     }
 
     pub fn save_note(&self) -> Result<(), StoreError> {

@@ -4,12 +4,14 @@ mod closed_panes;
 mod elsewhere;
 mod entries;
 mod moves;
-mod other_agents;
 mod review;
+mod session_ids;
 
 use std::path::Path;
 use std::rc::Rc;
 
+use pictl_agents::about;
+use pictl_agents::sessions::unreadable_error;
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::restore::{
@@ -32,8 +34,6 @@ use crate::blocking::{Disk, blocking, read_paths};
 use crate::live_list::LiveList;
 use crate::problems::Problems;
 use crate::server::{Call, Router};
-use crate::sources::session_dirs::unreadable_error;
-use crate::sources::session_file::SessionFile;
 use crate::sources::tmux_servers::TmuxServers;
 use crate::store::Loaded;
 
@@ -116,8 +116,9 @@ async fn take(restorer: &Rc<Restorer>, call: &Call, request: TakeEntry) -> Resul
     }
     let RestoreEntry { session_file, agent_dir, .. } = &stored.entry;
     let claims = restorer.claims.lock().await;
-    if let Some(agent) = stored.entry.other_agent() {
-        // Claims are of Pi's files. For another agent, the attempt that is noted here keeps a second taker out.
+    let agent = stored.entry.kind();
+    if !about(&agent).claims_session_files {
+        // With no claim, the attempt that is noted here keeps a second taker out.
         if state == RestoreState::Live {
             return Err(Error::new(ErrorKind::Busy, format!("another {agent} has that session")));
         }
@@ -178,16 +179,14 @@ fn describe(disk: &Disk, Reviewed { stored, state }: &Reviewed) -> Restorable {
     let StoredEntry { key, entry, note, .. } = stored.clone();
     let path = Path::new(&entry.session_file);
     let elsewhere = (*state == RestoreState::Elsewhere).then(|| OPEN_ELSEWHERE.into());
-    if entry.other_agent().is_some() {
-        // Only that agent can tell whether its file is whole.
-        let missing = (!stored.has_session()).then(|| format!("the session file {} is missing", path.display()));
-        return Restorable { key, state: *state, obstacle: missing.or(elsewhere), attempt: note.attempt, entry };
-    }
-    let obstacle = match SessionFile::header_at(disk, path) {
-        Ok(_) => elsewhere,
-        Err(damage) => Some(match disk.exists(path) {
+    let missing = || format!("the session file {} is missing", path.display());
+    let obstacle = match about(&entry.kind()).sessions.map(|store| store.header(disk, path)) {
+        // Only the agent itself can tell whether its file is whole.
+        None => (!stored.has_session()).then(missing).or(elsewhere),
+        Some(Ok(_)) => elsewhere,
+        Some(Err(damage)) => Some(match disk.exists(path) {
             Ok(true) => format!("{} cannot be resumed: {damage}", path.display()),
-            Ok(false) => format!("the session file {} is missing", path.display()),
+            Ok(false) => missing(),
             Err(error) => unreadable_error(path, &error).message,
         }),
     };

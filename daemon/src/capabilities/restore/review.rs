@@ -19,7 +19,7 @@ use tokio::sync::{Mutex, MutexGuard};
 use tokio::task::spawn_local;
 
 use super::entries::{self, StoredEntry};
-use super::other_agents::OtherSession;
+use super::session_ids::SessionId;
 use super::{closed_panes, elsewhere};
 use crate::blocking::{blocking, read_paths};
 use crate::capabilities::claims::Claims;
@@ -37,7 +37,7 @@ const COUNT_TIMEOUT: Duration = Duration::from_millis(500);
 const SUBJECT: &str = "restore/";
 
 /// Each Pi of this machine, with the session that it has open.
-type OpenSessions = HashSet<(InstanceId, Option<String>, Option<OtherSession>)>;
+type OpenSessions = HashSet<(InstanceId, Option<String>, Option<SessionId>)>;
 
 pub struct Restorer {
     home: Home,
@@ -85,7 +85,7 @@ impl Restorer {
             is_slow: Cell::new(false),
             failed_write: Cell::new(None),
         });
-        spawn_local(restorer.clone().follow_pis());
+        spawn_local(restorer.clone().follow_agents());
         spawn_local(restorer.clone().recheck_problems());
         restorer
     }
@@ -145,7 +145,7 @@ impl Restorer {
         let Loaded { items, unreadable } = read_paths(move |disk| Ok(entries::read(disk, &home, &key)?)).await?;
         for stored in items {
             let holder = stored.session.and_then(|file| holders.get(&file)).filter(|holder| !holder.opening);
-            let other_holder = || OtherSession::of_entry(&stored.entry)?.holder(&self.live_list);
+            let other_holder = || SessionId::of_entry(&stored.entry)?.holder(&self.live_list);
             let holder = holder.map(|holder| holder.id.clone()).or_else(other_holder);
             if let Some(holder) = &holder {
                 self.hand_over_marks(&stored, holder);
@@ -205,23 +205,23 @@ impl Restorer {
     }
 
     /// Reviews the entries when a Pi has gone or may have come back, and when time alone may change one.
-    async fn follow_pis(self: Rc<Self>) {
+    async fn follow_agents(self: Rc<Self>) {
         let changes = self.live_list.subscribe(|row| row.host.is_none());
         loop {
             let entries = self.review_all(&self.lock.lock().await).await.unwrap_or_default();
             let now = Moment::now().wall;
             let due = entries.iter().filter_map(|entry| entry.may_change_in(now)).min();
             let may_come_back = entries.iter().any(|entry| entry.state != RestoreState::Live);
-            let pis_have_changed =
+            let have_changed =
                 async { while changes.next().await.removed.is_empty() && !(may_come_back && self.is_outdated()) {} };
-            let _ = tokio::time::timeout(due.unwrap_or(Duration::MAX), pis_have_changed).await;
+            let _ = tokio::time::timeout(due.unwrap_or(Duration::MAX), have_changed).await;
             tokio::time::sleep(SHELL_EXIT_DELAY).await;
         }
     }
 
     fn open_sessions(&self) -> OpenSessions {
         let rows = self.live_list.rows(|row| row.host.is_none() && row.parent.is_none());
-        rows.iter().map(|row| (row.id.clone(), row.session_file.clone(), OtherSession::of_row(row))).collect()
+        rows.iter().map(|row| (row.id.clone(), row.session_file.clone(), SessionId::of_row(row))).collect()
     }
 
     fn is_outdated(&self) -> bool {
@@ -285,7 +285,8 @@ impl Reviewed {
 }
 
 fn state_of_ended(stored: &StoredEntry) -> RestoreState {
-    let is_still_running = |attempt: Attempt| process::find(attempt.pid).is_some_and(|pi| pi.predates(attempt.at));
+    let is_still_running =
+        |attempt: Attempt| process::find(attempt.pid).is_some_and(|agent| agent.predates(attempt.at));
     if stored.note.attempt.is_some_and(is_still_running) {
         RestoreState::Pending
     } else if stored.note.closed_at.is_some() {

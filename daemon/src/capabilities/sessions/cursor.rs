@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use pictl_agents::sessions::SavedFile;
 use pictl_protocol::rpc::{Error, ErrorKind};
-
-use crate::sources::session_dirs::Listed;
 
 /// The time and the path of a page's last file, which are what the list is ordered by.
 pub struct Cursor {
@@ -14,7 +13,7 @@ pub struct Cursor {
 }
 
 impl Cursor {
-    pub fn text_after(file: &Listed) -> String {
+    pub fn text_after(file: &SavedFile) -> String {
         format!("{}:{}", nanoseconds(file.modified), file.path.display())
     }
 
@@ -25,7 +24,7 @@ impl Cursor {
     }
 
     /// Whether the file belongs to a later page.
-    pub fn precedes(&self, file: &Listed) -> bool {
+    pub fn precedes(&self, file: &SavedFile) -> bool {
         (nanoseconds(file.modified), &file.path) < (self.nanoseconds, &self.path)
     }
 }

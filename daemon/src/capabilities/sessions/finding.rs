@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
+use pictl_agents::sessions::{self, SavedFile, damaged_session_error};
 use pictl_protocol::methods::sessions::{MAX_RANK_DIGITS, SavedSession};
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 use pictl_protocol::text::sanitize;
 
 use super::listing::Reader;
-use crate::sources::session_dirs::Listed;
-use crate::sources::session_file::{SessionFile, damaged_session_error};
 
 const MAX_CANDIDATES: usize = 20;
 
@@ -50,12 +49,13 @@ impl Reader<'_> {
     }
 
     fn at_path(&self, path: &Path) -> Result<SavedSession, Error> {
-        Ok(self.describe(&Listed::at(self.disk, path)?, SessionFile::header_at(self.disk, path)))
+        let file = SavedFile::at(self.disk, path)?;
+        Ok(self.describe(&file, file.header(self.disk)))
     }
 
     /// Ranks count from 1, within this project.
     fn with_rank(&self, rank: usize) -> Result<Option<SavedSession>, Error> {
-        let files = self.folders.list(self.disk, false)?;
+        let files = sessions::list(self.disk, self.folders, false)?;
         let mut own = files.iter().filter_map(|file| Some((file, self.header(file, false)?)));
         let found = rank.checked_sub(1).and_then(|skipped| own.nth(skipped));
         Ok(found.map(|(file, header)| self.describe(file, header)))

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
+use pictl_agents::sessions::{self, Folders, Header, SavedFile};
 use pictl_protocol::methods::sessions::{Choice, Damage, ListSessions, Picked, SavedSession, SessionPage};
 use pictl_protocol::rpc::{Error, ErrorKind};
 
@@ -13,14 +14,12 @@ use super::search::{Search, split_words};
 use super::summary::Summaries;
 use crate::blocking::Disk;
 use crate::capabilities::claims::Holders;
-use crate::sources::session_dirs::{Folders, Listed};
-use crate::sources::session_file::{Header, SessionFile};
 
 const DEFAULT_LIMIT: usize = 20;
 const MAX_SEARCH_THREADS: usize = 4;
 
 /// Sessions with their files, and whether more follow.
-type Page<'a> = (Vec<(&'a Listed, SavedSession)>, bool);
+type Page<'a> = (Vec<(&'a SavedFile, SavedSession)>, bool);
 
 /// Reads the sessions that one request is about.
 pub struct Reader<'a> {
@@ -35,8 +34,8 @@ impl Reader<'_> {
         let search = Search::of(request)?;
         let cursor = request.cursor.as_deref().map(Cursor::parse).transpose()?;
         let limit = request.limit.unwrap_or(DEFAULT_LIMIT);
-        let mut files = self.folders.list(self.disk, request.all)?;
-        files.retain(|file| request.since.is_none_or(|since| file.modified() >= since));
+        let mut files = sessions::list(self.disk, self.folders, request.all)?;
+        files.retain(|file| request.since.is_none_or(|since| since <= file.modified.into()));
         files.retain(|file| cursor.as_ref().is_none_or(|cursor| cursor.precedes(file)));
         let (page, more) = match search {
             Some(search) => self.search(&files, &search, request.all, limit),
@@ -74,14 +73,14 @@ impl Reader<'_> {
     }
 
     /// Only the files of this page are read, and the header of one more.
-    fn first<'a>(&self, files: &'a [Listed], all: bool, limit: usize) -> Page<'a> {
+    fn first<'a>(&self, files: &'a [SavedFile], all: bool, limit: usize) -> Page<'a> {
         let mut wanted = files.iter().filter_map(|file| Some((file, self.header(file, all)?)));
         let page = wanted.by_ref().take(limit).map(|(file, header)| (file, self.describe(file, header))).collect();
         (page, wanted.next().is_some())
     }
 
     /// Files are taken in order, so that once enough have matched the rest can be left.
-    fn search<'a>(&self, files: &'a [Listed], search: &Search, all: bool, limit: usize) -> Page<'a> {
+    fn search<'a>(&self, files: &'a [SavedFile], search: &Search, all: bool, limit: usize) -> Page<'a> {
         let next = AtomicUsize::new(0);
         let matched = AtomicUsize::new(0);
         let work = || {
@@ -110,26 +109,25 @@ impl Reader<'_> {
         (found.into_iter().take(limit).map(|(at, session)| (&files[at], session)).collect(), more)
     }
 
-    fn search_one(&self, file: &Listed, search: &Search, all: bool, buffer: &mut Vec<u8>) -> Option<SavedSession> {
-        let opened = SessionFile::open(self.disk, &file.path).ok()?;
-        let hits = search.hits_in(&opened, buffer)?;
+    fn search_one(&self, file: &SavedFile, search: &Search, all: bool, buffer: &mut Vec<u8>) -> Option<SavedSession> {
+        let hits = search.hits_in(self.disk, file, buffer)?;
         let header = self.header(file, all)?.ok()?;
         search.confirm(hits, self.describe(file, Ok(header)))
     }
 
-    pub(super) fn valid(&self, all: bool) -> Result<Vec<(Listed, Header)>, Error> {
+    pub(super) fn valid(&self, all: bool) -> Result<Vec<(SavedFile, Header)>, Error> {
         let with_header = |file| self.header(&file, all)?.ok().map(|header| (file, header));
-        Ok(self.folders.list(self.disk, all)?.into_iter().filter_map(with_header).collect())
+        Ok(sessions::list(self.disk, self.folders, all)?.into_iter().filter_map(with_header).collect())
     }
 
     /// `None` for another project's file: folder names collide, so only the header tells.
-    pub(super) fn header(&self, file: &Listed, all: bool) -> Option<Result<Header, Damage>> {
-        let header = SessionFile::header_at(self.disk, &file.path);
+    pub(super) fn header(&self, file: &SavedFile, all: bool) -> Option<Result<Header, Damage>> {
+        let header = file.header(self.disk);
         let cwd = header.as_ref().ok().and_then(|header| header.cwd.as_ref());
         (all || cwd.is_none_or(|cwd| self.folders.has_project(cwd))).then_some(header)
     }
 
-    pub(super) fn describe(&self, file: &Listed, header: Result<Header, Damage>) -> SavedSession {
+    pub(super) fn describe(&self, file: &SavedFile, header: Result<Header, Damage>) -> SavedSession {
         let held_by = self.holders.get(&file.id).map(|holder| holder.id.clone());
         SavedSession { held_by, ..self.summaries.describe(self.disk, file, header) }
     }

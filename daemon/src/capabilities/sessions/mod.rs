@@ -1,4 +1,4 @@
-//! Listing, finding and picking saved sessions. Pi's files are the only truth, and are read off the daemon's thread.
+//! Listing, finding and picking saved sessions. The agents' files are the only truth, and are read off the daemon's thread.
 
 mod cursor;
 mod finding;
@@ -11,6 +11,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use pictl_agents::sessions::{Folders, SavedFile, absolute, agent_dir, unreadable_error};
 use pictl_protocol::ids::Pid;
 use pictl_protocol::methods::sessions::{
     FindSession, ListSessions, Paging, PickSession, Picked, PreviewSession, SavedSession, SessionPage, SessionPreview,
@@ -25,8 +26,6 @@ use crate::blocking::read_paths;
 use crate::server::{Call, Router};
 use crate::settings::Settings;
 use crate::sources::fast_resume;
-use crate::sources::session_dirs::{self, Folders, Listed, unreadable_error};
-use crate::sources::session_file::SessionFile;
 
 const PAGE_SIZES: RangeInclusive<i64> = 1..=50;
 const DEFAULT_PAGE_SIZE: i64 = 20;
@@ -58,10 +57,9 @@ async fn find(sessions: &Rc<Sessions>, _: &Call, request: FindSession) -> Result
 }
 
 async fn preview(_: &Rc<Sessions>, _: &Call, request: PreviewSession) -> Result<SessionPreview, Error> {
-    let path = session_dirs::absolute(&request.path)?;
+    let path = absolute(&request.path)?;
     read_paths(move |disk| {
-        Listed::at(disk, &path)?;
-        let messages = SessionFile::open(disk, &path).and_then(|file| file.last_messages());
+        let messages = SavedFile::at(disk, &path)?.store.last_messages(disk, &path);
         Ok(SessionPreview { messages: messages.map_err(|error| unreadable_error(&path, &error))? })
     })
     .await
@@ -88,7 +86,7 @@ async fn paging(settings: &Rc<Settings>, _: &Call, request: SetPaging) -> Result
         settings.write("sessions", "days", clamp(days, DAYS)).await?;
     }
     let ours = &settings.fresh().await.sessions;
-    let agent_dir = session_dirs::agent_dir(request.agent_dir.as_deref())?;
+    let agent_dir = agent_dir(request.agent_dir.as_deref())?;
     let theirs = read_paths(move |disk| Ok(fast_resume::settings(disk, &agent_dir))).await?;
     Ok(Paging {
         page: clamp(ours.page.or(theirs.page_size).unwrap_or(DEFAULT_PAGE_SIZE), PAGE_SIZES),

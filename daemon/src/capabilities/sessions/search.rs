@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use pictl_agents::sessions::{Hit, Query, SavedFile};
 use pictl_protocol::methods::sessions::{ListSessions, SavedSession};
 use pictl_protocol::rpc::Error;
 
-use crate::sources::session_file::{Hit, Query, SessionFile};
+use crate::blocking::Disk;
 
 pub struct Search {
     terms: Vec<Term>,
@@ -39,11 +40,11 @@ impl Search {
     }
 
     /// `None` as soon as a term is missing, so most files are read once however many terms there are.
-    pub fn hits_in(&self, file: &SessionFile, buffer: &mut Vec<u8>) -> Option<Hits> {
+    pub fn hits_in(&self, disk: &Disk, file: &SavedFile, buffer: &mut Vec<u8>) -> Option<Hits> {
         let first = self.last_missing.load(Relaxed);
         let mut hits = Vec::new();
         for at in (first..self.terms.len()).chain(0..first) {
-            let Some(hit) = self.terms[at].phrase.search(file, buffer).ok()? else {
+            let Some(hit) = file.store.search(disk, &file.path, &self.terms[at].phrase, buffer).ok()? else {
                 self.last_missing.store(at, Relaxed);
                 return None;
             };

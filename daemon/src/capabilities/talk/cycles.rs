@@ -65,14 +65,14 @@ impl Cycles {
     }
 
     async fn until_endless(&self, call: &Call, awaited: &Rc<Awaited>) -> Error {
-        let Some(process) = call.process().ok().filter(|process| self.nearest_pi(process).is_some()) else {
+        let Some(process) = call.process().ok().filter(|process| self.nearest_agent(process).is_some()) else {
             return std::future::pending().await;
         };
         self.waits.borrow_mut().retain(|(_, other)| other.strong_count() > 0);
         self.waits.borrow_mut().push((process, Rc::downgrade(awaited)));
         loop {
             tokio::time::sleep(CHECK_INTERVAL).await;
-            let Some(caller) = self.blocked_pi(&process) else { continue };
+            let Some(caller) = self.blocked_agent(&process) else { continue };
             if self.depends_on(awaited, &self.held_up_by(&caller)) {
                 // The others in the cycle can now go on, and must not be refused as well.
                 awaited.ids.borrow_mut().clear();
@@ -85,21 +85,23 @@ impl Cycles {
 
     /// `first`, and every Pi that cannot go on before it does.
     fn held_up_by(&self, first: &InstanceId) -> HashSet<InstanceId> {
-        let with_pi = |(process, awaited): &(Process, Weak<Awaited>)| {
+        let with_agent = |(process, awaited): &(Process, Weak<Awaited>)| {
             let awaited = awaited.upgrade()?;
-            Some((self.blocked_pi(process)?, awaited))
+            Some((self.blocked_agent(process)?, awaited))
         };
-        let waits: Vec<_> = self.waits.borrow().iter().filter_map(with_pi).collect();
+        let waits: Vec<_> = self.waits.borrow().iter().filter_map(with_agent).collect();
         let mut held = HashSet::from([first.clone()]);
-        while let Some((pi, _)) = waits.iter().find(|(pi, wait)| !held.contains(pi) && self.depends_on(wait, &held)) {
-            held.insert(pi.clone());
+        while let Some((agent, _)) =
+            waits.iter().find(|(agent, wait)| !held.contains(agent) && self.depends_on(wait, &held))
+        {
+            held.insert(agent.clone());
         }
         held
     }
 
     fn depends_on(&self, awaited: &Awaited, held: &HashSet<InstanceId>) -> bool {
         let has_held_agent = |id: &InstanceId| {
-            let mut rows = held.iter().filter_map(|pi| self.live_list.row(pi));
+            let mut rows = held.iter().filter_map(|agent| self.live_list.row(agent));
             rows.any(|row| self.live_list.self_and_ancestors(&row).any(|above| above.id == *id))
         };
         let is_held = |id: &InstanceId| held.contains(id) || (awaited.with_agents && has_held_agent(id));
@@ -108,13 +110,13 @@ impl Cycles {
     }
 
     /// The Pi whose running tool this process is part of.
-    fn blocked_pi(&self, process: &Process) -> Option<InstanceId> {
-        let id = self.nearest_pi(&process.reread()?)?;
+    fn blocked_agent(&self, process: &Process) -> Option<InstanceId> {
+        let id = self.nearest_agent(&process.reread()?)?;
         (self.live_list.row(&id)?.reason == Some(Reason::Tool)).then_some(id)
     }
 
-    fn nearest_pi(&self, process: &Process) -> Option<InstanceId> {
-        let pi_with = |pid| self.live_list.rows(|row| row.host.is_none() && row.pid == pid).pop();
-        process.ancestors().into_iter().find_map(pi_with).map(|row| row.id.clone())
+    fn nearest_agent(&self, process: &Process) -> Option<InstanceId> {
+        let agent_with = |pid| self.live_list.rows(|row| row.host.is_none() && row.pid == pid).pop();
+        process.ancestors().into_iter().find_map(agent_with).map(|row| row.id.clone())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use pictl_protocol::methods::MAX_TEXT_BYTES;
+use pictl_protocol::methods::check_text;
 use pictl_protocol::methods::instances::{
     Delivery, GetReceipt, Interrupt, Interrupted, Receipt, SendMessage, TakeBack, TakenBack,
 };
@@ -16,12 +16,7 @@ use crate::server::Call;
 
 pub async fn send(talk: &Rc<Talk>, call: &Call, request: SendMessage) -> Result<Receipt, Error> {
     let SendMessage { target, text, steer, wait, timeout_ms, caller } = request;
-    if text.trim().is_empty() {
-        return Err(Error::new(ErrorKind::InvalidParams, "the message is empty"));
-    }
-    if text.len() > MAX_TEXT_BYTES {
-        return Err(Error::new(ErrorKind::TooLarge, "the message is over 1 MiB; put it in a file and send the path"));
-    }
+    check_text("message", &text)?;
     let row = talk.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
     let id = &row.id;
     let mut receipt = talk.links.call_once(id, |expires_at| LinkSend { text, steer, expires_at }).await?;

@@ -41,8 +41,8 @@ impl Index {
 
 /// The nearest Pi above in the process tree, else the one that the record names.
 fn parents(facts: &Facts) -> HashMap<InstanceId, InstanceId> {
-    let by_pid: HashMap<Pid, &InstanceId> = facts.instances.iter().map(|(id, pi)| (pi.process.pid, id)).collect();
-    let birth_order = |pi: &InstanceFacts| (pi.process.birth, pi.process.pid);
+    let by_pid: HashMap<Pid, &InstanceId> = facts.instances.iter().map(|(id, agent)| (agent.process.pid, id)).collect();
+    let birth_order = |agent: &InstanceFacts| (agent.process.birth, agent.process.pid);
     let mut parents = HashMap::new();
     for (id, instance) in &facts.instances {
         let by_ancestry = instance.ancestors.iter().filter_map(|pid| by_pid.get(pid).copied());

@@ -6,7 +6,7 @@ mod tests;
 
 use std::path::Path;
 
-use pictl_os::process::Program;
+use pictl_agents::{Agent, about};
 use pictl_protocol::agent::{AgentKind, Verb};
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Attention, Children, Instance, Location};
@@ -53,24 +53,19 @@ pub fn row(facts: &Facts, index: &Index, id: &InstanceId) -> Option<Instance> {
 }
 
 fn agent_of(instance: &InstanceFacts) -> AgentKind {
-    match (instance.record(), instance.process.program) {
-        (Some(record), _) => record.agent.clone().unwrap_or_default(),
-        (None, Program::Agent(word)) => word.into(),
-        (None, _) => AgentKind::default(),
-    }
+    let by_process = || Agent::running(instance.process.program).map(Agent::kind);
+    instance.record().map_or_else(by_process, |record| record.agent.clone()).unwrap_or_default()
 }
 
 fn verbs(row: &Instance, record: Option<&Record>) -> Vec<Verb> {
     let is_in_a_pane = row.tmux.is_some() || row.rex.is_some() || row.parent.is_some();
+    let answers = |record: &Record, verb| match about(&row.agent).has_extension {
+        true => record.extension_version.is_some(),
+        false => record.can.contains(&verb),
+    };
     let over_link = Verb::OVER_LINK.into_iter().filter(|verb| record.is_some_and(|record| answers(record, *verb)));
     let by_daemon = [is_in_a_pane.then_some(Verb::Jump), record.is_some().then_some(Verb::Wait)];
     by_daemon.into_iter().flatten().chain(over_link).collect()
-}
-
-/// Pi's extension lists no verbs, for it answers them all.
-fn answers(record: &Record, verb: Verb) -> bool {
-    let is_pi = record.agent.as_ref().is_none_or(AgentKind::is_pi);
-    if is_pi { record.extension_version.is_some() } else { record.can.contains(&verb) }
 }
 
 fn copy_record(record: &Record, row: &mut Instance) {

@@ -3,18 +3,18 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use pictl_fuzz::seeded;
+use pictl_os::process::{Process, Program};
+use pictl_protocol::ids::{PaneId, Pid};
+use pictl_protocol::marks::StoredMark;
 use pictl_protocol::record::PaneClaim;
+use pictl_tmux::{Listing, Pane, ServerRun};
 use proptest::prelude::*;
 
 use super::*;
 use crate::live_list::facts::FoundPane;
 use crate::live_list::unread::Unread;
 use crate::sources::tmux_servers::LastAnswer;
-use pictl_fuzz::seeded;
-use pictl_os::process::{Process, Program};
-use pictl_protocol::ids::{PaneId, Pid};
-use pictl_protocol::marks::StoredMark;
-use pictl_tmux::{Listing, Pane, ServerRun};
 
 const MAX_INSTANCES: u32 = 8;
 const SERVER_PID: Pid = 100;
@@ -43,7 +43,7 @@ prop_compose! {
             true => Report::Record { record, detail: None, heartbeat: Timestamp(1), stale },
             false => Report::NoRecord { cwd: None, started_at: Timestamp(1) },
         };
-        InstanceFacts { process: Process { pid, parent: 0, birth, suspended, program: Program::Pi }, ancestors, report }
+        InstanceFacts { process: Process { pid, parent: 0, birth, suspended, program: Program::named(b"pi") }, ancestors, report }
     }
 }
 

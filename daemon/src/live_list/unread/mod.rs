@@ -25,15 +25,10 @@ pub struct Unread {
     ended: Marks,
     /// Grows with each change of `marks` that has to be saved.
     version: u64,
-    unchecked: HashMap<InstanceId, Unchecked>,
+    /// The rows with a new run whose panes have yet to be checked for viewers, and whether each is silent.
+    unchecked: HashMap<InstanceId, bool>,
     /// Marked unread by hand while being viewed. Only a later visit reads these.
     pinned: HashSet<InstanceId>,
-}
-
-/// A row that has a new run, and whose pane has yet to be checked for viewers.
-#[derive(Default)]
-struct Unchecked {
-    is_silent: bool,
 }
 
 /// A run that has ended since its row was last checked.
@@ -122,17 +117,15 @@ impl Unread {
 
     /// Keeps what has been noted so far from being notified.
     pub fn silence_unchecked(&mut self) {
-        for unchecked in self.unchecked.values_mut() {
-            unchecked.is_silent = true;
-        }
+        self.unchecked.values_mut().for_each(|is_silent| *is_silent = true);
     }
 
     /// Takes what has been noted, with each row as it is now.
     pub fn begin_check(&mut self, row_of: impl Fn(&InstanceId) -> Option<Arc<Instance>>) -> Vec<EndedRun> {
         let all = std::mem::take(&mut self.unchecked);
-        let ended_run = |(id, unchecked): (InstanceId, Unchecked)| {
+        let ended_run = |(id, is_silent)| {
             let row = row_of(&id)?;
-            Some(EndedRun { run: self.new_run(&row)?, row, is_silent: unchecked.is_silent })
+            Some(EndedRun { run: self.new_run(&row)?, row, is_silent })
         };
         all.into_iter().filter_map(ended_run).collect()
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
-use pictl_protocol::config::hosts::Host;
+use pictl_protocol::config::Host;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Instance, Location};
 use pictl_protocol::methods::daemon::Hello;

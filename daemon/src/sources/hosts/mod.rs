@@ -13,7 +13,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use pictl_protocol::config::hosts::Host;
+use pictl_protocol::config::Host;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};

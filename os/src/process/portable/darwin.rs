@@ -23,11 +23,11 @@ pub fn find(pid: Pid) -> Option<Process> {
             parent: info.pbi_ppid,
             birth: info.pbi_start_tvsec,
             suspended: info.pbi_status == libc::SSTOP,
-            program: arguments(pid).first().map_or(Program::Other, |first| program_of(first.as_ref())),
+            program: program_of(arguments(pid).first().map_or("", String::as_str).as_ref()),
         }),
         Err(error) if error.raw_os_error() == Some(libc::ESRCH) => None,
         // It is another user's.
-        Err(_) => Some(Process { pid, parent: 0, birth: HIDDEN_BIRTH, suspended: false, program: Program::Other }),
+        Err(_) => Some(Process { pid, parent: 0, birth: HIDDEN_BIRTH, suspended: false, program: Program::named(b"") }),
     }
 }
 

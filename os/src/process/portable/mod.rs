@@ -52,8 +52,8 @@ pub fn is_ours(pid: Pid) -> bool {
 }
 
 /// Programs are named by their first argument here, so a script has its interpreter's name.
-pub fn is_script(_: Pid) -> bool {
-    false
+pub fn invoked_as(process: &Process) -> Program {
+    process.program
 }
 
 pub fn started_at(process: &Process) -> Timestamp {

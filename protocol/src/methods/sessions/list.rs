@@ -57,7 +57,7 @@ pub struct SessionPage {
 }
 
 /// One session file. What cannot be read is null.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct SavedSession {
     /// The file.
     pub path: String,

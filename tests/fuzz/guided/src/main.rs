@@ -11,7 +11,7 @@ static CHECK: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("PICTL_
         pictl_daemon::fuzz::filter(input);
     },
     Ok("tmux") => pictl_tmux::fuzz::output,
-    Ok("session") => pictl_daemon::fuzz::session,
+    Ok("session") => pictl_agents::fuzz::session,
     Ok("config") => pictl_daemon::fuzz::config,
     _ => panic!("PICTL_FUZZ_TARGET names no target; run this through scripts/fuzz"),
 });

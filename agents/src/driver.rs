@@ -1,0 +1,143 @@
+//! How an agent is installed, started and restored. Only the client does these.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use include_dir::{Dir, DirEntry, include_dir};
+use pictl_protocol::VERSION;
+use pictl_protocol::home::{expand_tilde, variable};
+use pictl_protocol::restore::RestoreEntry;
+use semver::Version;
+use serde::{Deserialize, Serialize};
+
+/// The file that marks a folder as one that set-up has written in.
+pub const MANIFEST: &str = "install.json";
+
+static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/../plugins/runtime");
+/// The module that tells an installed plugin where `pictl` is.
+const CONSTANTS: &str = "integrations/runtime/install.ts";
+
+pub trait Driver {
+    /// The folder of the user's own settings for the agent.
+    fn settings_folder(&self) -> anyhow::Result<PathBuf>;
+
+    /// What set-up installs. `pictl` is the path by which the plugin is to run this program.
+    fn plugin(&self, _pictl: &str) -> Option<Plugin> {
+        None
+    }
+
+    /// The flag or subcommand with which the agent loads no plugin. In `words`, a value is apart from its flag.
+    fn obstacle_in_arguments(&self, _words: &[&str]) -> Option<String> {
+        None
+    }
+
+    /// Whether the command `argv` loads a plugin, given the `copy` that set-up installed. An error says why not.
+    fn will_load(&self, _argv: &[String], copy: Option<&Path>) -> anyhow::Result<bool> {
+        Ok(copy.is_some())
+    }
+
+    /// The flags that a restore may give again. They are checked anew, for a later release may know one to be unsafe.
+    fn stored_flags(&self, _entry: &RestoreEntry) -> Vec<StoredFlag> {
+        Vec::new()
+    }
+
+    /// How to open exactly the entry's session. `None` if pictl cannot.
+    fn resumption(&self, _entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {
+        None
+    }
+}
+
+pub struct Plugin {
+    /// The folder of the installed copy, from that of the settings.
+    pub folder: &'static str,
+    /// Each file's relative path and text. The one that the agent loads is last, because it needs the others.
+    pub files: Vec<(String, String)>,
+    /// The agent's release that the plugin was tested against. Earlier ones lack parts of the interface.
+    pub oldest_version: Version,
+    /// The agent's first major release that has another kind of plugins.
+    pub unfit_major: Option<u64>,
+    pub how_to_upgrade: &'static str,
+    /// The settings that turn the plugin off: a file, the keys that lead to a value in it, and that value.
+    pub switches: &'static [(&'static str, &'static [&'static str], bool)],
+    /// `None` if the agent finds the plugin with no entry in its settings.
+    pub list: Option<PluginList>,
+}
+
+/// A list `plugin` in an agent's settings, which has to name ours.
+#[derive(Clone, Copy)]
+pub struct PluginList {
+    /// A new entry goes in the first file that exists. Set-up makes only the very first.
+    pub files: [&'static str; 2],
+    pub entry: &'static str,
+}
+
+pub struct StoredFlag {
+    /// The flag and its values.
+    pub arguments: Vec<String>,
+    /// The value of a flag that some extension defines. Only the user knows whether it starts work.
+    pub extension_value: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Resumption {
+    pub invocation: Invocation,
+    pub arguments: Vec<String>,
+    /// Variables to set, or with `None` to unset.
+    pub variables: Vec<(String, Option<String>)>,
+}
+
+/// What is run to start an agent.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub enum Invocation {
+    /// Whatever the agent's name means to the shell.
+    #[default]
+    ByName,
+    /// The agent's name, or this command if the name means nothing.
+    ByNameOr(Vec<String>),
+    /// A command such as a checkout's script.
+    Exactly(Vec<String>),
+}
+
+impl From<Vec<String>> for StoredFlag {
+    fn from(arguments: Vec<String>) -> Self {
+        Self { arguments, extension_value: None }
+    }
+}
+
+impl Resumption {
+    /// For an agent whose `option` takes a session's id. Joined to its option, no id can be taken for a flag.
+    pub(crate) fn by_id(option: &str, entry: &RestoreEntry) -> anyhow::Result<Self> {
+        let lacks_id = "its entry names no session; drop it with: pictl restore --forget";
+        let id = entry.session_id.as_ref().context(lacks_id)?;
+        Ok(Self { arguments: vec![format!("{option}={id}")], ..Self::default() })
+    }
+}
+
+pub(crate) fn folder_named_by(name: &str, default: &str) -> anyhow::Result<PathBuf> {
+    Ok(variable(name).map_or(Ok(expand_tilde(default)?), std::path::absolute)?)
+}
+
+/// The runtime and these folders of `plugins/`, laid out as they are there, so that nothing has to be built.
+pub(crate) fn with_runtime(pictl: &str, folders: &[(&str, &Dir)]) -> Vec<(String, String)> {
+    let folders = [&[("runtime", &RUNTIME)], folders].concat();
+    let mut files: Vec<_> = folders.iter().flat_map(|(name, folder)| modules_in(name, folder)).collect();
+    files.retain(|(name, _)| name != CONSTANTS);
+    let pictl = serde_json::json!(pictl);
+    files.push((CONSTANTS.into(), format!("export const PICTL = {pictl};\nexport const VERSION = \"{VERSION}\";\n")));
+    files.sort_by_key(|(name, _)| name.ends_with("/index.ts"));
+    files
+}
+
+/// The modules that run, which leaves out tests and declarations of types.
+fn modules_in(name: &str, folder: &Dir) -> Vec<(String, String)> {
+    let modules = |entry: &DirEntry| match entry {
+        DirEntry::Dir(folder) if folder.path().ends_with("testing") => Vec::new(),
+        DirEntry::Dir(folder) => modules_in(name, folder),
+        DirEntry::File(file) => {
+            let path = format!("integrations/{name}/{}", file.path().display());
+            let runs = path.ends_with(".ts") && !path.ends_with(".test.ts") && !path.ends_with(".d.ts");
+            file.contents_utf8().filter(|_| runs).map(|text| (path, text.into())).into_iter().collect()
+        }
+    };
+    folder.entries().iter().flat_map(modules).collect()
+}

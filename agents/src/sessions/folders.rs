@@ -1,0 +1,65 @@
+//! The projects and folders that a request for sessions is about.
+
+use std::path::{Path, PathBuf};
+
+use pictl_protocol::home::expand_tilde;
+use pictl_protocol::methods::sessions::SessionDirs;
+use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::text::sanitize;
+
+use crate::pi::USUAL_AGENT_DIR;
+
+/// A [`SessionDirs`] with its defaults filled in.
+#[derive(Clone)]
+pub struct Folders {
+    pub cwd: String,
+    pub agent_dir: PathBuf,
+    /// Where this project's sessions are. Others' may be there too.
+    pub project: PathBuf,
+    /// The projects that are listed with this one.
+    pub(crate) other_cwds: Vec<String>,
+}
+
+impl Folders {
+    pub fn of(dirs: &SessionDirs) -> Result<Self, Error> {
+        let agent_dir = agent_dir(dirs.agent_dir.as_deref())?;
+        let cwd = project_path(&dirs.cwd)?;
+        let project = match &dirs.session_dir {
+            Some(folder) => absolute(folder)?,
+            None => default_folder(&agent_dir, &cwd),
+        };
+        Ok(Self { cwd, agent_dir, project, other_cwds: Vec::new() })
+    }
+
+    /// Counts the sessions of more projects as this one's. Their own folders are not opened.
+    pub fn include(&mut self, other_cwds: &[String]) -> Result<(), Error> {
+        self.other_cwds = other_cwds.iter().map(|cwd| project_path(cwd)).collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    /// Whether a session that was started in `cwd` is this project's.
+    pub fn has_project(&self, cwd: &str) -> bool {
+        self.cwd == cwd || self.other_cwds.iter().any(|other| other == cwd)
+    }
+}
+
+/// The agent directory that a caller named, else Pi's default.
+pub fn agent_dir(named: Option<&str>) -> Result<PathBuf, Error> {
+    named.map_or_else(|| Ok(expand_tilde(USUAL_AGENT_DIR).unwrap_or_default()), absolute)
+}
+
+pub fn absolute(path: &str) -> Result<PathBuf, Error> {
+    let relative =
+        || Error::new(ErrorKind::InvalidParams, format!("\"{:.200}\" is not an absolute path", sanitize(path)));
+    path.starts_with('/').then(|| path.into()).ok_or_else(relative)
+}
+
+/// A project's path as Pi writes it, with no doubled or trailing slash.
+fn project_path(cwd: &str) -> Result<String, Error> {
+    Ok(absolute(cwd)?.components().collect::<PathBuf>().to_string_lossy().into_owned())
+}
+
+/// Where Pi keeps a project's sessions unless it is told otherwise.
+pub(crate) fn default_folder(agent_dir: &Path, cwd: &str) -> PathBuf {
+    agent_dir.join(format!("sessions/--{}--", cwd.trim_start_matches('/').replace(['/', '\\', ':'], "-")))
+}

@@ -1,0 +1,94 @@
+//! What keeps an agent from loading a plugin that is installed: its release, its settings or its flags.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::CstRootNode;
+use pictl_agents::Agent;
+use semver::Version;
+
+use super::plugin::Installation;
+use super::users_file;
+use crate::program;
+
+const VERSION_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub struct Obstacle {
+    pub cause: String,
+    pub fix: String,
+}
+
+/// The agent's program on the PATH.
+pub struct Release {
+    pub path: PathBuf,
+    /// `None` if it does not say.
+    pub version: Option<Version>,
+}
+
+/// `None` if the agent is not on the PATH.
+pub fn release(agent: Agent) -> anyhow::Result<Option<Release>> {
+    let Ok(path) = which::which(agent.name()) else { return Ok(None) };
+    let printed = program::output(Command::new(&path).arg("--version"), VERSION_TIMEOUT)?;
+    let version = printed.split_whitespace().find_map(|word| Version::parse(word.trim_start_matches('v')).ok());
+    Ok(Some(Release { path, version }))
+}
+
+pub fn in_release(Installation { agent, plugin, .. }: &Installation, release: &Release) -> Option<Obstacle> {
+    let version = release.version.as_ref()?;
+    let found = format!("{version} at {}", release.path.display());
+    let oldest = &plugin.oldest_version;
+    if version < oldest {
+        let cause = format!("{found} is too old; the plugin needs {oldest} or later");
+        return Some(Obstacle { cause, fix: plugin.how_to_upgrade.into() });
+    }
+    let fit = format!("{} {}", agent.kind(), plugin.unfit_major.filter(|unfit| version.major >= *unfit)? - 1);
+    let cause = format!("{found} has another kind of plugins; pictl's is for {fit}");
+    Some(Obstacle { cause, fix: format!("use {fit}, or run: pictl setup --agent {} --remove", agent.name()) })
+}
+
+/// Only the user's own settings are read. A file that cannot be read turns nothing off.
+pub fn in_settings(Installation { plugin, settings_folder: folder, .. }: &Installation) -> Option<Obstacle> {
+    plugin.switches.iter().find_map(|&(file, keys, off)| {
+        let path = folder.join(file);
+        let text = String::from_utf8(users_file::read(&path).ok()??).ok()?;
+        (switch_in(&text, keys)? == off).then(|| Obstacle {
+            cause: format!("{} has {} set to {off}, which turns the plugin off", path.display(), keys.join(".")),
+            fix: "remove that setting".into(),
+        })
+    })
+}
+
+/// The flag or subcommand among `arguments` with which the agent loads no plugin.
+pub fn in_arguments(agent: Agent, arguments: &[String]) -> Option<String> {
+    let words: Vec<&str> =
+        arguments.iter().take_while(|word| *word != "--").flat_map(|word| word.splitn(2, '=')).collect();
+    agent.driver().obstacle_in_arguments(&words)
+}
+
+fn switch_in(text: &str, keys: &[&str]) -> Option<bool> {
+    let root = CstRootNode::parse(text.trim_start_matches('\u{feff}'), &ParseOptions::default()).ok()?;
+    let value = keys.iter().try_fold(root.value()?, |value, key| value.as_object()?.get(key)?.value())?;
+    Some(value.as_boolean_lit()?.value())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_flags_that_leave_out_the_users_plugins_are_obstacles() {
+        let found = |agent, line: &str| in_arguments(agent, &line.split(' ').map(String::from).collect::<Vec<_>>());
+        for (line, obstacle) in [
+            ("--model opus --restricted", Some("--restricted")),
+            ("--setting-sources=project,local", Some("--setting-sources project,local")),
+            ("--setting-sources project,user", None),
+            ("-- --bare", None),
+        ] {
+            assert_eq!(found(Agent::Claude, line).as_deref(), obstacle, "{line}");
+        }
+        assert_eq!(found(Agent::OpenCode, "run hello").as_deref(), Some("run"));
+        assert_eq!(found(Agent::OpenCode, "--agent run"), None);
+    }
+}
