@@ -15,6 +15,7 @@ const FOLDERS_OF_FEATURES = [
   "daemon/src/sources",
   "plugins",
   "plugins/pi",
+  "plugins/runtime",
 ];
 
 /** The client's features that only one other may import, and the names that it may take from them. */

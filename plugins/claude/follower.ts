@@ -1,8 +1,9 @@
 // What the mod knows of its Claude Code. It feeds the status machine, and hands the result to the writer.
 
 import { RpcError } from "../runtime/errors.ts";
-import { sleep, type Agent, type Host, type Session, type Snapshot } from "../runtime/host.ts";
-import { Writer } from "../runtime/writer.ts";
+import { sleep } from "../runtime/host.ts";
+import type { Controls, Session, Snapshot, WriterHost } from "../runtime/writer/adapter.ts";
+import { Writer } from "../runtime/writer/writer.ts";
 import type { PermissionAnswer } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
 import { answerTo, type Request } from "./requests.ts";
@@ -17,7 +18,7 @@ const DRAWN_WITHIN_MS = 2000;
 export class Follower {
   #state = INITIAL_STATE;
   #session: Session = { cwd: "/" };
-  #host?: Host;
+  #host?: WriterHost;
   #writer?: Promise<Writer>;
   #startedWriter?: Writer;
   #onStarted?: (writer: Writer) => void;
@@ -49,8 +50,8 @@ export class Follower {
 
   /** Never resolves. */
   async follow(
-    host: Host,
-    agent: Agent,
+    host: WriterHost,
+    controls: Controls,
     { isInBackground }: { isInBackground: boolean },
   ): Promise<void> {
     this.#host = host;
@@ -61,7 +62,7 @@ export class Follower {
     }
     // Claude Code brings its background sessions back by itself.
     this.describe({ isRestorable: this.#session.mode === "tui" && !isInBackground });
-    this.#writer = Writer.start(host, agent, () => this.#snapshot());
+    this.#writer = Writer.start(host, controls, () => this.#snapshot());
     this.#startedWriter = await this.#writer;
     this.#onStarted?.(this.#startedWriter);
     for (;;) {

@@ -3,9 +3,9 @@
 // `session.state` says whether it is idle, busy or waiting, and is the only sign that a dialog has
 // been answered. The other events say with what, and how a run ended.
 
-import { describeCall, type ToolCall } from "../runtime/tool-calls.ts";
-import type { Activity, EndedRun, Work } from "../runtime/activity.ts";
-import type { Dialog } from "../runtime/dialogs.ts";
+import type { Activity, EndedRun, Work } from "../runtime/status/activity.ts";
+import type { Dialog } from "../runtime/status/dialogs.ts";
+import { describeCall, type ToolCall } from "../runtime/text/tool-calls.ts";
 import type { SessionState } from "./api.d.ts";
 import { dialogOf, type Request } from "./requests.ts";
 

@@ -3,17 +3,22 @@
 // Claude Code checks every use of `$` in a mod's source, and does not follow it into another file.
 // So all that needs `$` is here.
 
-import { RpcError } from "../runtime/errors.ts";
-import { fingerprint } from "../runtime/comparison.ts";
-import { inBackground, outputOf, type Agent, type Channel, type Host } from "../runtime/host.ts";
+import { inBackground, swallow } from "../runtime/error-log.ts";
+import { outsideError, RpcError } from "../runtime/errors.ts";
+import { outputOf, PATIENTLY, type Channel } from "../runtime/host.ts";
 import { PICTL } from "../runtime/install.ts";
+import { fingerprint } from "../runtime/restore/comparison.ts";
+import { chunksOf } from "../runtime/text/shorten.ts";
+import type { Controls, WriterHost } from "../runtime/writer/adapter.ts";
 import type { Engine, Events, Next, On, PermissionAnswer } from "./api.d.ts";
 import { Follower } from "./follower.ts";
 import { toChatMessages } from "./messages.ts";
+import { recordFile, type Files } from "./record-file.ts";
 import { mayBeAnswered } from "./requests.ts";
 
 const MAX_MESSAGES = 4096;
-const KILL_TIMEOUT_MS = 5000;
+/** Claude Code lets a mod send 4 MiB at once. */
+const MAX_SEND_BYTES = 1024 * 1024;
 /** Claude Code tells the model of plan mode with a typed prompt, but not with a mod's. */
 const PLAN_REMINDER =
   "Plan mode is active. Only read and plan: change no file and run nothing that changes anything, " +
@@ -34,7 +39,7 @@ export function register(on: On): void {
 function followSession(on: On): void {
   on("session.start", ($, event, next) => {
     follower.describe({ cwd: event.cwd, mode: event.isInteractive ? "tui" : "print" });
-    inBackground(start($));
+    inBackground("start", start($));
     return next(event);
   });
   on("classic.SessionStart", ($, event, next) => {
@@ -42,7 +47,7 @@ function followSession(on: On): void {
       follower.apply({ type: "session_change" });
       follower.describe({ name: event.session_title ?? null });
     }
-    inBackground(describeSession($));
+    inBackground("session", describeSession($));
     return next(event);
   });
   on("prompt.submit", async ($, event, next) => {
@@ -65,18 +70,18 @@ function followSession(on: On): void {
   });
   on("session.state", ($, event, next) => {
     follower.apply({ type: "state", status: event.status, waitingFor: event.waitingFor });
-    inBackground(describeSession($));
+    inBackground("session", describeSession($));
     return next(event);
   });
   on("state.set", { plugin: "engine", key: "mode" }, ($, event, next) => {
-    inBackground(describeSession($));
+    inBackground("session", describeSession($));
     return next(event);
   });
   on("session.end", async (_$, event, next) => {
     const goesOn = event.reason === "clear" || event.reason === "resume";
     // `other` is a signal, as when the pane is killed or the machine shuts down.
     if (!goesOn) {
-      await follower.stop({ isOnPurpose: event.reason !== "other" }).catch(() => undefined);
+      await follower.stop({ isOnPurpose: event.reason !== "other" }).catch(swallow("stop"));
     }
     return next(event);
   });
@@ -137,7 +142,7 @@ function followTools(on: On): void {
   // A call that was refused has no end but this.
   on("classic.PostToolBatch", ($, event, next) => {
     follower.apply({ type: "tool_end", ids: event.tool_calls.map((call) => call.tool_use_id) });
-    inBackground(describeSession($));
+    inBackground("session", describeSession($));
     return next(event);
   });
   on("ui.render", { component: "Ask" }, (_$, event, next) => {
@@ -166,18 +171,19 @@ async function awaitAnswer(
   const ourAnswer = follower.ask({ id, name: tool_name, args: tool_input, isHeld });
   signal.addEventListener("abort", () => follower.apply({ type: "request_released", id }));
   inBackground(
+    "permission",
     answerOfOthers.then(({ decision }) => {
       if (decision) follower.apply({ type: "request_decided", id });
     }),
   );
-  if (isHeld) inBackground(pauseTimeLimit($, ourAnswer));
+  if (isHeld) inBackground("permission", pauseTimeLimit($, ourAnswer));
   return (await ourAnswer) ?? answerOfOthers;
 }
 
 /** A hook has ten seconds, which do not run while it waits for a child. `cat` says nothing until it is closed. */
 async function pauseTimeLimit($: Engine, until: Promise<unknown>): Promise<void> {
   const { token } = await $.process.open({ argv: ["cat"], cwd: "/" });
-  inBackground($.process.read({ token }));
+  inBackground("permission", $.process.read({ token }));
   await until;
   await $.process.close({ token });
 }
@@ -185,7 +191,7 @@ async function pauseTimeLimit($: Engine, until: Promise<unknown>): Promise<void>
 async function start($: Engine): Promise<void> {
   await describeSession($);
   const isInBackground = (await $.env.get("CLAUDE_CODE_SESSION_KIND")) === "bg";
-  await follower.follow(hostOf($), agentOf($), { isInBackground });
+  await follower.follow(hostOf($), controlsOf($), { isInBackground });
 }
 
 async function describeSession($: Engine): Promise<void> {
@@ -214,7 +220,7 @@ async function describeSession($: Engine): Promise<void> {
   });
 }
 
-function agentOf($: Engine): Agent {
+function controlsOf($: Engine): Controls {
   return {
     name: "claude",
     title: "Claude Code",
@@ -243,64 +249,73 @@ function agentOf($: Engine): Agent {
     async messages(count) {
       const messages = await $.session.messages({ last: Math.min(count, MAX_MESSAGES) });
       if ("deny" in messages) {
-        throw new Error(`Claude Code keeps its messages back: ${messages.deny}`);
+        throw new RpcError("refused", `Claude Code keeps its messages back: ${messages.deny}`);
       }
       return messages.flatMap(toChatMessages);
     },
-    answer(question, reply) {
-      follower.answer(question, reply);
-      return Promise.resolve();
-    },
+    answer: (question, reply) => follower.answer(question, reply),
     async rename(name) {
       if (!follower.isIdle) {
         throw new RpcError("busy", "Claude Code can be renamed only while it is idle");
       }
       await $.command.run({ command: "rename", args: name });
       follower.describe({ name });
+      return name;
     },
     showWarning: (text) => $.ui.status(text),
     // `/exit` would wait for a run to end, and may ask a question of its own.
-    async end(pid) {
-      await outputOf(hostOf($), ["sh", "-c", `kill ${pid}`], {
-        cwd: "/",
-        timeoutMs: KILL_TIMEOUT_MS,
-      });
-    },
+    end: (pid) => outputOf(hostOf($), ["sh", "-c", `kill ${pid}`], PATIENTLY),
   };
 }
 
-function hostOf($: Engine): Host {
-  return {
-    run: (argv, { cwd, input, timeoutMs }) => $.process.run(argv, { cwd, stdin: input, timeoutMs }),
+function hostOf($: Engine): WriterHost {
+  const files: Files = {
     exists: (path) => $.fs.exists(path),
-    readFile: (path) => $.fs.read(path),
     writeFile: (path, text) => $.fs.write(path, text),
     renameFile: (from, to) => $.fs.rename(from, to),
     removeFile: (path) => $.fs.remove(path),
+  };
+  return {
+    ...files,
+    readFile: (path) => $.fs.read(path),
+    recordFile: (path, temporary) => recordFile(files, path, temporary),
+    now: () => performance.now(),
     after(ms, callback) {
       const timer = $.clock.after(ms, callback);
       return () => timer.cancel();
     },
-    connect: () => connectThroughProxy($),
-    async forgetHandover() {
-      await $.env.set("PICTL_RESTORED", undefined);
-    },
+    run: (argv, { cwd, input, timeoutMs }) => $.process.run(argv, { cwd, stdin: input, timeoutMs }),
+    launch: (argv) => inBackground("daemon start", $.process.run(argv, PATIENTLY)),
+    connect: (socket) => connectThroughProxy($, socket),
+    forgetHandover: () => $.env.set("PICTL_RESTORED", undefined),
   };
 }
 
 /** A mod cannot open a socket, so a child does that for it. */
-async function connectThroughProxy($: Engine): Promise<Channel> {
+async function connectThroughProxy($: Engine, socket: string): Promise<Channel> {
+  // The proxy would start an absent daemon at every try, where the runtime backs off.
+  const isRunning =
+    (await $.fs.exists(socket)) &&
+    (await $.process.run([PICTL, "daemon", "status"], PATIENTLY)).exitCode === 0;
+  if (!isRunning) throw outsideError("ECONNREFUSED", "the daemon is not running");
   const { token } = await $.process.open({ argv: [PICTL, "proxy"], cwd: "/" });
-  const close = () => inBackground($.process.close({ token }));
+  let isOpen = true;
+  function close(): void {
+    if (isOpen) inBackground("proxy", $.process.close({ token }));
+    isOpen = false;
+  }
   return {
-    write(text) {
-      $.process.send({ token, text }).catch(close);
+    isOpen: () => isOpen,
+    write(line) {
+      for (const text of chunksOf(line, MAX_SEND_BYTES)) {
+        $.process.send({ token, text }).catch(close);
+      }
     },
     async read(onText) {
-      for (;;) {
+      while (isOpen) {
         const piece = await $.process.read({ token });
-        if ("exit" in piece) return;
-        if (piece.stream === "stdout") onText(piece.text);
+        if ("exit" in piece) isOpen = false;
+        else if (piece.stream === "stdout") onText(piece.text);
       }
     },
     close,

@@ -7,8 +7,9 @@ import {
   permissionDialog,
   plainDialog,
   YES,
-} from "../runtime/dialogs.ts";
-import type { Choice, Dialog } from "../runtime/dialogs.ts";
+  type Choice,
+  type Dialog,
+} from "../runtime/status/dialogs.ts";
 import type { PermissionAnswer } from "./api.d.ts";
 
 const QUESTION_TOOL = "AskUserQuestion";

@@ -1,9 +1,8 @@
 // Claude Code's `sessions/PID.json`. Its format is private, so it is read only for what the
 // published interface does not tell.
 
-import { outputOf, type Host } from "../runtime/host.ts";
-
-const SHELL_TIMEOUT_MS = 30_000;
+import { outputOf, PATIENTLY } from "../runtime/host.ts";
+import type { WriterHost } from "../runtime/writer/adapter.ts";
 
 export interface StatusFile {
   /** The process is kept ready for a background session, and has none yet. */
@@ -15,14 +14,16 @@ export interface StatusFile {
 }
 
 /** `transcript` is `FOLDER/projects/PROJECT/SESSION.jsonl`. */
-export async function statusFilePath(host: Host, transcript: string): Promise<string> {
-  const options = { cwd: "/", timeoutMs: SHELL_TIMEOUT_MS };
-  const pid = (await outputOf(host, ["sh", "-c", "echo $PPID"], options)).trim();
+export async function statusFilePath(host: WriterHost, transcript: string): Promise<string> {
+  const pid = (await outputOf(host, ["sh", "-c", "echo $PPID"], PATIENTLY)).trim();
   return `${transcript.split("/").slice(0, -3).join("/")}/sessions/${pid}.json`;
 }
 
 /** Resolves to nothing if the file is missing, or is just being written. */
-export async function readStatusFile(host: Host, path: string): Promise<StatusFile | undefined> {
+export async function readStatusFile(
+  host: WriterHost,
+  path: string,
+): Promise<StatusFile | undefined> {
   try {
     const file = JSON.parse(await host.readFile(path)) as {
       spare?: unknown;

@@ -1,10 +1,12 @@
 // What OpenCode does when a person asks it to. All goes through its client, and no key is typed.
 
-import { RpcError, succeeds } from "../runtime/errors.ts";
-import { chosenLabel, YES } from "../runtime/dialogs.ts";
-import { sleep, type Agent } from "../runtime/host.ts";
+import { nodeHost } from "../node/host.ts";
+import { attempt } from "../runtime/error-log.ts";
+import { RpcError } from "../runtime/errors.ts";
+import { sleep } from "../runtime/host.ts";
+import { chosenLabel, YES } from "../runtime/status/dialogs.ts";
+import type { Controls } from "../runtime/writer/adapter.ts";
 import type { Api, Editor, PromptSettings, Response, SessionInfo } from "./api.d.ts";
-import { host } from "./host.ts";
 import { busySessions, choicesOf, ownRequests, type Request, type StatusState } from "./machine.ts";
 import type { Selection } from "./selection.ts";
 import { shownSession, toChatMessages } from "./session.ts";
@@ -16,20 +18,20 @@ const MAX_TRIES = 300;
 const WARNING_MS = 14 * 24 * 60 * 60 * 1000;
 
 /** `state` gives the status machine's state. `show` tells it of a session that is about to be on the screen. */
-export function agentOf(
+export function controlsOf(
   api: Api,
   state: () => StatusState,
   show: (session: SessionInfo) => void,
   selection: Selection,
-): Agent {
+): Controls {
   const { client } = api;
 
   /** The first screen has no session until something is sent from it. */
   async function shownOrNewSession(): Promise<SessionInfo> {
     const isOpening = () => api.route.current.name === "session" && !shownSession(api, undefined);
     for (let tries = 0; isOpening(); tries += 1) {
-      if (tries === MAX_TRIES) throw new Error("it has not opened its session");
-      await sleep(host, RETRY_INTERVAL_MS);
+      if (tries === MAX_TRIES) throw new RpcError("refused", "it has not opened its session");
+      await sleep(nodeHost, RETRY_INTERVAL_MS);
     }
     const shown = shownSession(api, state().shown);
     if (shown) return shown;
@@ -48,7 +50,7 @@ export function agentOf(
     for (let tries = 0; tries < MAX_TRIES; tries += 1) {
       const settings = api.state.ready && (await isRead()) && selection();
       if (settings) return settings;
-      await sleep(host, RETRY_INTERVAL_MS);
+      await sleep(nodeHost, RETRY_INTERVAL_MS);
     }
     throw new Error("it has no mode or no model selected");
   }
@@ -68,8 +70,8 @@ export function agentOf(
     lastEditor = focused ?? lastEditor;
     return lastEditor;
   }
-  succeeds(promptEditor);
-  api.renderer.on("focused_editor", () => succeeds(promptEditor));
+  attempt("editor", promptEditor);
+  api.renderer.on("focused_editor", () => attempt("editor", promptEditor));
 
   return {
     name: "opencode",
@@ -82,11 +84,11 @@ export function agentOf(
     },
     draft() {
       const editor = promptEditor();
-      return Promise.resolve(editor && !editor.isDestroyed ? editor.plainText : "");
+      return editor && !editor.isDestroyed ? editor.plainText : "";
     },
     async appendToDraft(text) {
       // OpenCode drops the text if its editor is not on the screen.
-      while (!showsEditor()) await sleep(host, RETRY_INTERVAL_MS);
+      while (!showsEditor()) await sleep(nodeHost, RETRY_INTERVAL_MS);
       await dataOf(client.tui.appendPrompt({ text }));
       return true;
     },
@@ -111,6 +113,7 @@ export function agentOf(
     },
     async rename(title) {
       await dataOf(client.session.update({ sessionID: (await shownOrNewSession()).id, title }));
+      return title;
     },
     showWarning(text) {
       // A toast is all that a plugin has. It goes when its time is up, or the next one comes.
@@ -119,10 +122,7 @@ export function agentOf(
         : { message: "Going on.", duration: 1 };
       api.ui.toast({ variant: "warning", ...toast });
     },
-    end(pid) {
-      process.kill(pid, "SIGTERM");
-      return Promise.resolve();
-    },
+    end: (pid) => process.kill(pid, "SIGTERM"),
   };
 }
 
@@ -138,6 +138,9 @@ function respond({ client }: Api, request: Request, reply: string | undefined): 
 
 async function dataOf<Data>(response: Response<Data>): Promise<Data | undefined> {
   const { data, error } = await response;
-  if (error) throw new Error(`OpenCode refused: ${error.data?.message ?? JSON.stringify(error)}`);
-  return data;
+  if (!error) return data;
+  throw new RpcError(
+    "refused",
+    `OpenCode refused: ${error.data?.message ?? JSON.stringify(error)}`,
+  );
 }

@@ -1,12 +1,13 @@
 // The TUI plugin that OpenCode loads. All but what `selection.ts` says comes from the published interface.
 
-import { succeeds } from "../runtime/errors.ts";
+import { readFile, rm } from "node:fs/promises";
 import { watchExitSignals } from "../node/exit-signals.ts";
-import { inBackground, type Snapshot } from "../runtime/host.ts";
-import { Writer } from "../runtime/writer.ts";
-import { agentOf } from "./actions.ts";
+import { nodeHost } from "../node/host.ts";
+import { attempt, inBackground } from "../runtime/error-log.ts";
+import type { Snapshot, WriterHost } from "../runtime/writer/adapter.ts";
+import { Writer } from "../runtime/writer/writer.ts";
+import { controlsOf } from "./actions.ts";
 import type { Api, BusEvent, SessionInfo } from "./api.d.ts";
-import { host } from "./host.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
 import { followSelection } from "./selection.ts";
 import { describeSession, shownSession } from "./session.ts";
@@ -25,6 +26,13 @@ const EVENTS: BusEvent["type"][] = [
   "question.replied",
   "question.rejected",
 ];
+
+const host: WriterHost = {
+  ...nodeHost,
+  readFile: (path) => readFile(path, "utf8"),
+  removeFile: (path) => rm(path),
+  forgetHandover: () => delete process.env.PICTL_RESTORED,
+};
 
 /** Returns at once, so that OpenCode's start waits for nothing. */
 function tui(api: Api): Promise<void> {
@@ -55,13 +63,13 @@ function tui(api: Api): Promise<void> {
     writer?.show(snapshot);
   }
 
-  for (const type of EVENTS) api.event.on(type, (event) => succeeds(() => onEvent(event)));
+  for (const type of EVENTS) api.event.on(type, (event) => attempt(type, () => onEvent(event)));
   const wasInterrupted = watchExitSignals({ keep: (_key, create) => create() });
-  const agent = agentOf(api, () => state, show, selection);
-  const starting = Writer.start(host, agent, look).then((started) => {
+  const controls = controlsOf(api, () => state, show, selection);
+  const starting = Writer.start(host, controls, look).then((started) => {
     writer = started;
   });
-  inBackground(starting);
+  inBackground("start", starting);
   api.lifecycle.onDispose(async () => {
     await writer?.stop({ isOnPurpose: !wasInterrupted() });
   });

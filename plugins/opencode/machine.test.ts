@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { readTrace, statusWords } from "../../tests/fixtures/agent-traces/replay.ts";
-import { statusOf, type Activity } from "../runtime/activity.ts";
+import { statusOf, type Activity } from "../runtime/status/activity.ts";
 import type { BusEvent, Part } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
 

@@ -3,9 +3,14 @@
 // Events come for every session of its server, which other terminals may share. Only the sessions
 // that this terminal has shown count, with their subagents.
 
-import type { ToolCall } from "../runtime/tool-calls.ts";
-import type { Activity, EndedRun, Work } from "../runtime/activity.ts";
-import { choiceDialog, permissionDialog, type Choice, type Dialog } from "../runtime/dialogs.ts";
+import type { Activity, EndedRun, Work } from "../runtime/status/activity.ts";
+import {
+  choiceDialog,
+  permissionDialog,
+  type Choice,
+  type Dialog,
+} from "../runtime/status/dialogs.ts";
+import type { ToolCall } from "../runtime/text/tool-calls.ts";
 import type {
   BusEvent,
   Failure,

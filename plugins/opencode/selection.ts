@@ -3,6 +3,7 @@
 // The published interface has only those of the last prompt. This is the one place that reads
 // OpenCode's own state, which its screen shares with what a plugin draws.
 
+import { swallow } from "../runtime/error-log.ts";
 import type { Api, PromptSettings } from "./api.d.ts";
 
 /** As much of OpenCode's context `Local` as is used. */
@@ -29,7 +30,8 @@ export function followSelection(api: Api): Selection {
       };
       api.slots.register({ slots: { app } });
     })
-    .catch(() => {
+    .catch((error: unknown) => {
+      swallow("selection")(error);
       contexts = [];
     });
   return () => contexts && selectionIn(contexts);

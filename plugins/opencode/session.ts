@@ -1,8 +1,9 @@
 // The session that OpenCode shows, as a record and the protocol have it.
 
+import { swallow } from "../runtime/error-log.ts";
 import type { ChatMessage } from "../runtime/protocol.d.ts";
-import { fingerprint } from "../runtime/comparison.ts";
-import type { Session } from "../runtime/host.ts";
+import { fingerprint } from "../runtime/restore/comparison.ts";
+import type { Session } from "../runtime/writer/adapter.ts";
 import type { Api, MessageInfo, Part, PromptSettings, SessionInfo, ToolPart } from "./api.d.ts";
 import type { Selection } from "./selection.ts";
 
@@ -50,7 +51,8 @@ function choicesOf({ state }: Api, { id }: SessionInfo, selection: Selection): S
   if (!state.ready || state.session.messages(id).length === 0) return undefined;
   try {
     selected = selection();
-  } catch {
+  } catch (error) {
+    swallow("selection")(error);
     // No prompt is sent to a release whose selection cannot be read.
     return {};
   }

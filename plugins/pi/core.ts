@@ -2,26 +2,51 @@
 // installed copy. This module keeps one core per process through all of that.
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { Daemon } from "./daemon/daemon.ts";
-import { daemonStarter } from "./daemon/starter.ts";
-import type { KeptKey, KeptState } from "./kept-state.ts";
+import { nodeHost } from "../node/host.ts";
+import { Daemon } from "../runtime/daemon/daemon.ts";
+import { daemonStarter } from "../runtime/daemon/starter.ts";
+import { errors, inBackground, type ErrorLog } from "../runtime/error-log.ts";
+import type { LastRun } from "../runtime/protocol.d.ts";
+import { holdAfter, type Hold } from "../runtime/restore/hold.ts";
 import { readInstall, type Install } from "./install/locate.ts";
-import { findHome, type Home } from "./paths.ts";
-import type { LastRun, ReportState } from "../runtime/protocol.d.ts";
-import { identify, type Identity } from "./status/identity.ts";
-import { Reporter } from "./status/reporter.ts";
+import { identify, takeHandover, type Identity } from "./status/identity.ts";
+import { PiReporter } from "./status/reporter.ts";
+import { appendError } from "./storage/error-file.ts";
+import { findHome, type Home } from "./storage/paths.ts";
 
 /** How long Pi may take to load us again before we conclude that it will not. */
 const RELOAD_TIMEOUT_MS = 5000;
 
+/** Raise it when the core's classes change, so that no load takes over a core that lacks what it calls. */
+const CORE_SHAPE = 2;
+
+/** The keys of all that is kept. New code finds the values that old code left, so their shapes may only grow. */
+type KeptKey =
+  | `link.${"closing" | "sent" | "task"}`
+  | `profiles${"" | ".prompt"}`
+  | `sessions.${"picks" | "shared"}`
+  | "agents"
+  | "commands"
+  | "crashes"
+  | "embedded"
+  | "launch"
+  | "reach"
+  | "restore"
+  | "restored"
+  | "signals";
+
 /** What the capabilities share. It outlives each load, but listeners that are put on it do not. */
-export interface Core extends KeptState {
+export interface Core {
   /** This process's instance id. */
   readonly id: string;
   readonly home: Home;
   readonly install: Install;
-  readonly reporter: Reporter;
+  readonly reporter: PiReporter;
   readonly daemon: Daemon;
+  readonly hold: Hold;
+  readonly errorLog: ErrorLog;
+  /** Returns what lasts under `key` through reloads, changes of session and upgrades. The first call creates it. */
+  keep<T>(key: KeptKey, create: () => T): T;
 }
 
 /**
@@ -36,7 +61,7 @@ interface ProcessState {
   /** Carries the count of changes likewise. */
   rev?: number;
   core?: Core;
-  /** Where the code that made the core was loaded from. */
+  /** Where the code that made the core was loaded from, and its `CORE_SHAPE`. */
   codeUrl?: string;
   /** The load that reports for this process. */
   holder?: ExtensionAPI;
@@ -57,15 +82,15 @@ export function claimCore(pi: ExtensionAPI): Core | undefined {
   state.holder = pi;
 
   // After an upgrade the new code takes over. The record stays, to be written over in place.
-  const isUpgraded =
-    state.codeUrl !== import.meta.url || state.core?.install.version !== INSTALL.version;
-  if (isUpgraded) stopCore(state);
-  state.codeUrl = import.meta.url;
+  const codeUrl = `${import.meta.url}#${CORE_SHAPE}`;
+  if (state.codeUrl !== codeUrl || state.core?.install.version !== INSTALL.version) stopCore(state);
+  state.codeUrl = codeUrl;
   state.core ??= createCore(state, INSTALL);
   const { core } = state;
+  errors.log = core.errorLog;
   core.reporter.forgetListeners();
   core.daemon.forgetHandlers();
-  core.daemon.onConnect(() => core.reporter.report());
+  core.reporter.useEachConnection();
 
   pi.on("session_shutdown", () => stopUnlessLoadedAgain(state, pi));
   return core;
@@ -77,23 +102,20 @@ function processState(): ProcessState {
   return globals[PROCESS_STATE];
 }
 
-function createCore(state: ProcessState, install: Install): Core {
-  const { identity, kept, lastRun, rev } = state;
+function createCore({ identity, kept, lastRun, rev }: ProcessState, install: Install): Core {
+  function keep<T>(key: KeptKey, create: () => T): T {
+    if (!kept.has(key)) kept.set(key, create());
+    return kept.get(key) as T;
+  }
   const home = findHome();
-  const daemon = new Daemon(home.socket, daemonStarter(home, install));
-  const fixed = { ...identity, extension_version: install.version };
-  const send = (report: ReportState) => daemon.notify("instances.report", report);
-  return {
-    id: identity.id,
-    home,
-    install,
-    reporter: new Reporter(home.live, fixed, send, { rev, last_run: lastRun }),
-    daemon,
-    keep<T>(key: KeptKey, create: () => T): T {
-      if (!kept.has(key)) kept.set(key, create());
-      return kept.get(key) as T;
-    },
-  };
+  const errorLog = errors.log;
+  errorLog.write = (error) => appendError(home.state, error);
+  const hold = keep("restored", () => holdAfter(takeHandover()));
+  const starter = daemonStarter(nodeHost, home.root, install.pictl);
+  const daemon = new Daemon(nodeHost, home.socket, starter);
+  const carried = { ...identity, extension_version: install.version, rev, last_run: lastRun };
+  const reporter = new PiReporter(daemon, home.live, hold, carried);
+  return { id: identity.id, home, install, reporter, daemon, hold, errorLog, keep };
 }
 
 function stopCore(state: ProcessState): void {
@@ -115,7 +137,7 @@ function stopUnlessLoadedAgain(state: ProcessState, pi: ExtensionAPI): void {
       timer.refresh();
       return;
     }
-    state.core?.reporter.withdraw();
+    inBackground("record", state.core?.reporter.withdraw());
     stopCore(state);
   }, RELOAD_TIMEOUT_MS).unref();
 }

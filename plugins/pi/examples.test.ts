@@ -3,10 +3,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import examples from "../../tests/fixtures/examples.json" with { type: "json" };
+import { revealHidden } from "../runtime/text/hidden.ts";
+import { hasExtension } from "./api/settings.ts";
 import { tmuxPaneFromEnvironment } from "./multiplexer/tmux-pane.ts";
-import { hasExtension } from "./pi/settings.ts";
 import { age, size, titleOf } from "./sessions/rows.ts";
-import { revealHidden } from "../runtime/hidden-text.ts";
 import { sanitize } from "./text.ts";
 
 test("text is sanitized as in the examples", () => {

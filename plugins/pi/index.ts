@@ -4,26 +4,26 @@
 // keep Pi's start quick. The other folders and files serve the capabilities.
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { logError } from "../runtime/error-log.ts";
 import { registerChanges } from "./changes/register.ts";
-import { registerClosing } from "./closing/register.ts";
 import { claimCore, type Core } from "./core.ts";
 import { registerDashboard } from "./dashboard/register.ts";
 import { registerDialogs } from "./dialogs/register.ts";
 import { registerEmbeddedAgents } from "./embedded/register.ts";
-import { logError } from "./error-log.ts";
-import { watchHandlers } from "./handlers.ts";
 import { registerInstallCheck } from "./install/register.ts";
 import { registerLaunch } from "./launch/register.ts";
 import { registerLink } from "./link/register.ts";
-import { registerNames } from "./names.ts";
+import { watchHandlers } from "./load/handlers.ts";
+import { registerNames } from "./load/names.ts";
 import { registerNaming } from "./naming/register.ts";
-import { locateSessionFile } from "./paths.ts";
-import { watchAgentSessions } from "./pi/agent-sessions.ts";
+import { watchAgentSessions } from "./private/agent-sessions.ts";
+import { onMisfits } from "./private/misfits.ts";
 import { registerProfiles } from "./profiles/register.ts";
 import { registerHold } from "./restore/hold.ts";
 import { registerRestore } from "./restore/register.ts";
 import { registerSessions } from "./sessions/register.ts";
 import { registerStatus } from "./status/register.ts";
+import { locateSessionFile } from "./storage/paths.ts";
 
 export default function pictl(pi: ExtensionAPI): void {
   watchAgentSessions();
@@ -39,6 +39,7 @@ export default function pictl(pi: ExtensionAPI): void {
 }
 
 function registerCapabilities(pi: ExtensionAPI, core: Core): void {
+  onMisfits((misfits) => core.reporter.update({ misfits }));
   const names = registerNames(pi, core);
   // Dialogs come first, so that our own are seen too.
   const dialogs = registerDialogs(pi, core);
@@ -53,7 +54,6 @@ function registerCapabilities(pi: ExtensionAPI, core: Core): void {
   registerChanges(pi, core);
   registerEmbeddedAgents(pi, core);
   const link = registerLink(pi, core, dialogs);
-  registerClosing(pi, core, dialogs);
   registerDashboard(pi, core, names);
   registerRestore(pi, core);
   registerNaming(pi, core);

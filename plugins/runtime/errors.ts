@@ -1,4 +1,4 @@
-// Errors: those of requests, and what is done with any other.
+// The kinds of error that a plugin tells apart.
 
 import type { ErrorData } from "./protocol.d.ts";
 
@@ -34,19 +34,29 @@ export function isKind(error: unknown, ...kinds: ErrorKind[]): boolean {
   return isRpcError(error) && kinds.includes(error.kind);
 }
 
-/** Refuses a request that was read too late, because its sender has given up on it. */
-export function checkNotExpired(expiresAt: number, subject = "that Pi"): void {
-  const hasExpired = Date.now() > expiresAt;
-  if (!hasExpired) return;
-  const message = `nothing was done: ${subject} read the request too late`;
-  throw new RpcError("timeout", message, { nothing_done: true });
+/** A failure outside the plugin, as the system's own errors are. `code` is a word, or an exit code. */
+export function outsideError(code: string | number, message: string): Error {
+  return Object.assign(new Error(message), { code });
+}
+
+/** What outside the plugin has caused `error`, such as `ENOSPC`, `timeout` or a program's exit code. */
+export function causeOf(error: unknown): string | undefined {
+  const { code = "" } = (error ?? {}) as { code?: string | number };
+  const cause = isRpcError(error) ? error.kind : String(code);
+  // Node's `ERR_` codes are for a wrong call.
+  return /^(?!ERR_)\w+$/.test(cause) ? cause : undefined;
+}
+
+/** Whether Pi refused a call because the session that it was meant for has been replaced. */
+export function isStaleContext(error: unknown): boolean {
+  return error instanceof Error && error.message.includes("ctx is stale");
 }
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** Runs `action`, and returns false instead of throwing. */
+/** For a failure that is an answer in itself, and so is not logged: returns false instead of throwing. */
 export function succeeds(action: () => unknown): boolean {
   try {
     action();

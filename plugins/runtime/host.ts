@@ -1,25 +1,32 @@
-// What a writer needs of the program that it runs in. Claude Code gives its plugins no Node, so
-// nothing in this folder imports any.
+// What the runtime needs of the program that it runs in. Claude Code gives its plugins no Node, so
+// nothing in `runtime/` imports any.
 
-import type { ChatMessage, Protocol, Reach } from "./protocol.d.ts";
-import type { Activity } from "./activity.ts";
+import { outsideError } from "./errors.ts";
 
-export type LiveRecord = Protocol["files"]["record"];
+const PROGRAM_TIMEOUT_MS = 3000;
+/** For pictl's own commands. A machine is at its busiest while all its agents are restored. */
+export const PATIENTLY: RunOptions = { cwd: "/", timeoutMs: 30_000 };
+
+export type Awaitable<T> = T | Promise<T>;
+
+export interface Clock {
+  /** Milliseconds, of which only differences count. */
+  now(): number;
+  /** Returns a function that cancels the call. The agent may exit before it, unless it `keepsAlive`. */
+  after(ms: number, callback: () => void, options?: { keepsAlive?: boolean }): () => void;
+}
 
 export interface RunOptions {
   cwd?: string;
+  /** Claude Code has no way to set it. */
+  env?: Record<string, string | undefined>;
   input?: string;
-  timeoutMs: number;
+  timeoutMs?: number;
 }
 
-export interface RunResult {
-  exitCode: number;
-  stdout: string;
-  stderr: string;
-}
-
-/** A connection to the daemon. */
+/** A connection to the daemon's socket. */
 export interface Channel {
+  isOpen(): boolean;
   /** Never waits. A channel that cannot take the text closes. */
   write(text: string): void;
   /** Calls `onText` with all that arrives, and resolves once the channel has closed. */
@@ -27,81 +34,45 @@ export interface Channel {
   close(): void;
 }
 
-/** Files, programs, timers and the daemon's socket. None of it keeps the agent from exiting. */
-export interface Host {
+/** The record on disk. Calls take effect in order, and none fails: a full disk must not trouble the agent. */
+export interface RecordFile {
+  /** Gives whether the file now has the text. */
+  write(text: string): Awaitable<boolean>;
+  /** The heartbeat. It also repairs a failed write or a deleted file, and then gives true. */
+  touch(): Awaitable<boolean>;
+  remove(): Awaitable<unknown>;
+}
+
+export interface Host extends Clock {
   /** Rejects only if the program cannot start, or does not end in time. */
-  run(argv: string[], options: RunOptions): Promise<RunResult>;
+  run(
+    argv: string[],
+    options: RunOptions,
+  ): Promise<{ exitCode: number; stdout: string; stderr: string }>;
+  /** Starts a program that is to outlive the agent, with `home` as its `PICTL_HOME`. */
+  launch(argv: string[], home: string): void;
   exists(path: string): Promise<boolean>;
-  readFile(path: string): Promise<string>;
-  /** Makes the folder if need be. Only the user can read the file. */
-  writeFile(path: string, text: string): Promise<void>;
-  renameFile(from: string, to: string): Promise<void>;
-  removeFile(path: string): Promise<void>;
-  /** Sets the file's time to now. Without this, the heartbeat writes the file again. */
-  touchFile?(path: string): Promise<void>;
-  /** Returns a function that cancels the call. */
-  after(ms: number, callback: () => void): () => void;
+  /** If nobody listens, it rejects with the `code` ENOENT or ECONNREFUSED. */
   connect(socket: string): Promise<Channel>;
-  /** Removes `PICTL_RESTORED`, so that nothing that the agent starts takes it for its own. */
-  forgetHandover(): Promise<void>;
+  /** The file is written as `temporary`, and renamed. */
+  recordFile(path: string, temporary: string): RecordFile;
 }
 
-/** What an agent does when a person asks it to. To refuse, throw an `RpcError`. */
-export interface Agent {
-  /** The record's `agent`. */
-  readonly name: string;
-  /** What people call it. */
-  readonly title: string;
-  /** Resolves once the agent has taken the prompt. With `steer`, it joins the run that is under way. */
-  submit(text: string, steer: boolean): Promise<void>;
-  /** What is in its editor, as far as that can be seen. */
-  draft(): Promise<string>;
-  /** Resolves to whether the editor has taken the text. */
-  appendToDraft(text: string): Promise<boolean>;
-  interrupt(): Promise<void>;
-  /** At least the last `count` messages, if there are so many, oldest first. */
-  messages(count: number): Promise<ChatMessage[]>;
-  /** `reply` is one of the question's options, or nothing to dismiss it. */
-  answer(question: string, reply: string | undefined): Promise<void>;
-  rename(name: string): Promise<void>;
-  /** Keeps a line on its screen, or takes that away. */
-  showWarning(text: string | undefined): void;
-  /** Has the process `pid`, which is the agent's own, begin its shutdown. */
-  end(pid: number): Promise<void>;
-}
-
-/** The conversation that an agent has open. */
-export interface Session extends Pick<
-  LiveRecord,
-  "cwd" | "mode" | "session_id" | "name" | "model" | "context" | "cost"
-> {
-  /** Where the agent saves it, if that is a file of its own. */
-  file?: string;
-  /** It belongs to this terminal, so `pictl restore` is to bring it back. */
-  isRestorable?: boolean;
-  /** Its mode, its model and the like, as a restore entry has them. Absent until they are known. */
-  choices?: Reach["choices"];
-}
-
-/** An agent's whole state. */
-export interface Snapshot {
-  activity: Activity;
-  session: Session;
-}
-
-/** Resolves to a program's output. An error has the program's `exitCode`, if it exited. */
-export async function outputOf(host: Host, argv: string[], options: RunOptions): Promise<string> {
-  const { exitCode, stdout, stderr } = await host.run(argv, options);
+/** Resolves to a program's output, or rejects with an `outsideError`. */
+export async function outputOf(
+  host: Pick<Host, "run">,
+  argv: string[],
+  options: RunOptions = {},
+): Promise<string> {
+  const [program = ""] = argv;
+  const running = host.run(argv, { timeoutMs: PROGRAM_TIMEOUT_MS, ...options });
+  const { exitCode, stdout, stderr } = await running.catch(() => {
+    throw outsideError("no_exit", `${program} did not start, or did not end in time`);
+  });
   if (exitCode === 0) return stdout;
-  const [firstLine] = stderr.trim().split("\n");
-  throw Object.assign(new Error(firstLine || `${argv.join(" ")} failed`), { exitCode });
+  throw outsideError(exitCode, stderr.trim().split("\n")[0] || `${program} failed`);
 }
 
-export function sleep(host: Host, ms: number): Promise<void> {
-  return new Promise((resolve) => host.after(ms, resolve));
-}
-
-/** For work that nobody waits for. Its failure must not reach the agent. */
-export function inBackground(work: Promise<unknown>): void {
-  work.catch(() => undefined);
+export function sleep(clock: Clock, ms: number, options?: { keepsAlive?: boolean }): Promise<void> {
+  return new Promise((resolve) => clock.after(ms, resolve, options));
 }

@@ -342,6 +342,10 @@ export interface Protocol {
       params: WaitMany;
       result: Waited[];
     };
+    "link.log": {
+      params: LogError;
+      result: Done;
+    };
     "link.register": {
       params: RegisterLink;
       result: Done;
@@ -1230,6 +1234,12 @@ export interface Instance {
    */
   launch?: Launch1 | null;
   /**
+   * Each private part of Pi that the extension found changed, with what is lost without it.
+   */
+  misfits?: {
+    [k: string]: string;
+  };
+  /**
    * How Pi was started.
    */
   mode?: Mode | null;
@@ -1970,6 +1980,12 @@ export interface Instance1 {
    */
   launch?: Launch1 | null;
   /**
+   * Each private part of Pi that the extension found changed, with what is lost without it.
+   */
+  misfits?: {
+    [k: string]: string;
+  };
+  /**
    * How Pi was started.
    */
   mode?: Mode | null;
@@ -2307,6 +2323,12 @@ export interface Record {
    * How `pictl new` started it; null for any other Pi.
    */
   launch?: Launch1 | null;
+  /**
+   * Each private part of Pi that the extension found changed, with what is lost without it.
+   */
+  misfits?: {
+    [k: string]: string;
+  };
   /**
    * How Pi was started.
    */
@@ -3830,6 +3852,12 @@ export interface Record1 {
    */
   launch?: Launch1 | null;
   /**
+   * Each private part of Pi that the extension found changed, with what is lost without it.
+   */
+  misfits?: {
+    [k: string]: string;
+  };
+  /**
    * How Pi was started.
    */
   mode?: "tui" | "rpc" | "print" | "json" | "other";
@@ -4122,6 +4150,42 @@ export interface Waited {
    * What holds it up, if that is known.
    */
   waiting_on?: Pending | null;
+}
+/**
+ * Puts an error that an agent's plugin has swallowed into the daemon's log. Long texts are cut, and errors beyond
+ * 60 a minute are dropped.
+ */
+export interface LogError {
+  /**
+   * Which agent it is; Pi if absent.
+   */
+  agent?: AgentKind | null;
+  error: SwallowedError;
+  /**
+   * Names one Pi for as long as its process lives. Opaque.
+   */
+  id: string;
+}
+/**
+ * The error.
+ */
+export interface SwallowedError {
+  /**
+   * What outside the plugin caused it, such as `ENOSPC` or a program's exit code. Absent for a fault of its own.
+   */
+  cause?: string | null;
+  /**
+   * The places in the code, innermost first.
+   */
+  frames: string[];
+  /**
+   * The error's class, such as `TypeError`.
+   */
+  kind: string;
+  /**
+   * What the plugin was doing, such as the name of an event.
+   */
+  place: string;
 }
 /**
  * Makes this connection the way to an instance. Only that instance's own process may, or for an
@@ -5375,6 +5439,12 @@ export interface Instance2 {
    * How `pictl new` started it; null for any other Pi.
    */
   launch?: Launch1 | null;
+  /**
+   * Each private part of Pi that the extension found changed, with what is lost without it.
+   */
+  misfits?: {
+    [k: string]: string;
+  };
   /**
    * How Pi was started.
    */

@@ -108,6 +108,9 @@ pub struct Instance {
     /// The name that each of pictl's commands and tools has instead, where the usual one was taken.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub renamed: BTreeMap<String, String>,
+    /// Each private part of Pi that the extension found changed, with what is lost without it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub misfits: BTreeMap<String, String>,
     /// How `pictl new` started it; null for any other Pi.
     pub launch: Option<Launch>,
     /// It was restored with more reach than it had, and takes no turn until a person agrees. `detail` says why.

@@ -123,6 +123,9 @@ pub struct Record {
     /// The name that each of pictl's commands and tools has instead, where the usual one was taken.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub renamed: BTreeMap<String, String>,
+    /// Each private part of Pi that the extension found changed, with what is lost without it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub misfits: BTreeMap<String, String>,
     /// The release that the extension came with.
     pub extension_version: Option<String>,
     /// Linux: `/proc/sys/kernel/random/boot_id`.

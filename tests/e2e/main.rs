@@ -23,6 +23,7 @@ mod other_agents;
 mod other_extensions;
 mod panes;
 mod piped_text;
+mod plugin_errors;
 mod profiles;
 mod properties;
 mod remote;

@@ -3,12 +3,16 @@
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Socket } from "node:net";
 import type { Writable } from "node:stream";
-import { ChangeSignal } from "../change-signal.ts";
-import { LineSplitter } from "../daemon/lines.ts";
-import { RpcError, succeeds } from "../../runtime/errors.ts";
-import { piCommand } from "../pi/command-line.ts";
+import { nodeHost } from "../../node/host.ts";
+import { LineSplitter } from "../../runtime/daemon/lines.ts";
+import { attempt } from "../../runtime/error-log.ts";
+import { RpcError } from "../../runtime/errors.ts";
+import { ChangeSignal } from "../../runtime/events/change-signal.ts";
 import type { Question } from "../../runtime/protocol.d.ts";
-import { KEY_VARIABLE, type ApiKey } from "./api-key.ts";
+import { NO, YES } from "../../runtime/status/dialogs.ts";
+import { parseJson } from "../../runtime/text/json.ts";
+import { piCommand } from "../api/command-line.ts";
+import { KEY_VARIABLE, type ApiKey } from "../private/api-key.ts";
 import { environmentFor, newWindowId } from "./ids.ts";
 import { STATE_KEY, type AgentState } from "./state.ts";
 
@@ -64,7 +68,7 @@ export class AgentProcess {
   readonly #process: ChildProcessWithoutNullStreams;
   /** Resolves to why the agent did not start, or to nothing if it did. */
   readonly #startFailure = Promise.withResolvers<string | undefined>();
-  readonly #dialogOpened = new ChangeSignal();
+  readonly #dialogOpened = new ChangeSignal(nodeHost);
   #dialogs: Dialog[] = [];
   #task = "";
   #lastError = "";
@@ -151,11 +155,11 @@ export class AgentProcess {
 
   #readOutput(): void {
     let lines = new LineSplitter();
-    this.#process.stdout.on("data", (chunk: Buffer) => {
+    this.#process.stdout.setEncoding("utf8").on("data", (text: string) => {
       try {
         // Another extension may print lines that are not JSON.
-        for (const line of lines.push(chunk)) {
-          succeeds(() => this.#onOutput(JSON.parse(line) as Output));
+        for (const line of lines.push(text)) {
+          attempt("background agent", () => this.#onOutput(parseJson(line) ?? {}));
         }
       } catch {
         // Only a message's own text is over the limit, and none of it is needed here.
@@ -205,7 +209,7 @@ function dialogFrom({ id = "", method, title, message, options = [], timeout }: 
   return {
     id,
     text: [title, message].filter(Boolean).join("\n"),
-    options: isConfirm ? ["Yes", "No"] : options,
+    options: isConfirm ? [YES, NO] : options,
     isConfirm,
     expiresAt: performance.now() + (timeout ?? Infinity),
   };
@@ -216,5 +220,5 @@ function responseTo({ options, isConfirm }: Dialog, reply: string | undefined): 
   if (options.length > 0 && !options.includes(reply)) {
     throw new RpcError("invalid_params", `answer one of: ${options.join(", ")}`);
   }
-  return isConfirm ? { confirmed: reply === "Yes" } : { value: reply };
+  return isConfirm ? { confirmed: reply === YES } : { value: reply };
 }

@@ -2,14 +2,14 @@
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { matchesKey, type TUI } from "@earendil-works/pi-tui";
-import type { Core } from "../core.ts";
-import type { Connection } from "../daemon/connection.ts";
-import type { RequestPolicy } from "../daemon/daemon.ts";
-import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
+import type { Connection } from "../../runtime/daemon/connection.ts";
+import type { RequestPolicy } from "../../runtime/daemon/daemon.ts";
+import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
 import { isKind, messageOf } from "../../runtime/errors.ts";
-import { notify } from "../pi/notify.ts";
-import { readChatMessages } from "../pi/session-file.ts";
 import type { Activity, ChatUpdate, Question } from "../../runtime/protocol.d.ts";
+import { notify } from "../api/notify.ts";
+import { readChatMessages } from "../api/session-file.ts";
+import type { Core } from "../core.ts";
 import { sanitize, sanitizeLines } from "../text.ts";
 import { ChatView } from "./chat-view.ts";
 import { findAgent } from "./ids.ts";

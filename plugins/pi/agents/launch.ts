@@ -3,13 +3,13 @@
 import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { buildSessionContext, type ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
-import { argumentsWithout, reusableOptions } from "../pi/command-line.ts";
-import { readSession } from "../pi/session-file.ts";
 import type { ListedHandoff } from "../../runtime/protocol.d.ts";
+import { argumentsWithout, reusableOptions } from "../api/command-line.ts";
+import { readSession } from "../api/session-file.ts";
+import type { Core } from "../core.ts";
+import { unstoredKey } from "../private/api-key.ts";
 import { isFolder, realPath } from "../user-files/index.ts";
 import type { Launch } from "./agent-process.ts";
-import { unstoredKey } from "./api-key.ts";
 
 const NOT_INHERITED = [
   "--approve",

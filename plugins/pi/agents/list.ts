@@ -1,9 +1,9 @@
 // A profile's background agents, as the daemon knows them.
 
-import type { Daemon } from "../daemon/daemon.ts";
-import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
+import type { Daemon } from "../../runtime/daemon/daemon.ts";
+import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
 import type { Instance, ListedHandoff } from "../../runtime/protocol.d.ts";
-import { withoutEnd } from "../../runtime/shorten.ts";
+import { withoutEnd } from "../../runtime/text/shorten.ts";
 import { sanitize } from "../text.ts";
 import { findAgent } from "./ids.ts";
 import { stateOf } from "./state.ts";

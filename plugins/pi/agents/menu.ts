@@ -1,8 +1,8 @@
 // `/agents`.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { notify } from "../api/notify.ts";
 import type { Core } from "../core.ts";
-import { notify } from "../pi/notify.ts";
 import { activeAgents, finishedAgents } from "./list.ts";
 import { showAgentOverlay } from "./overlay.ts";
 import { runningAgents } from "./pool.ts";

@@ -2,8 +2,8 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Input, matchesKey, truncateToWidth, type Component } from "@earendil-works/pi-tui";
-import type { Core } from "../core.ts";
 import { messageOf } from "../../runtime/errors.ts";
+import type { Core } from "../core.ts";
 import { sanitize } from "../text.ts";
 import { screenOf, showOverlay } from "../ui/overlay.ts";
 import { typeInto } from "../ui/typing.ts";

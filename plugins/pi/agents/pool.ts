@@ -1,8 +1,9 @@
 // The background agents that this Pi runs: each is a `pi --mode rpc` child, and a window of the profile.
 
+import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
+import { RpcError } from "../../runtime/errors.ts";
+import { checkNotExpired } from "../../runtime/link/methods.ts";
 import type { Core } from "../core.ts";
-import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
-import { checkNotExpired, RpcError } from "../../runtime/errors.ts";
 import { count } from "../text.ts";
 import { AgentProcess, type Launch } from "./agent-process.ts";
 
@@ -93,7 +94,7 @@ export function relayQuestions(core: Core): void {
     return (await asker?.question()) ?? null;
   });
   core.daemon.onRequest("link.answer", ({ question, reply, expires_at }) => {
-    checkNotExpired(expires_at);
+    checkNotExpired(expires_at, "that Pi");
     const agents = runningAgents(core);
     const isAnswered = agents.some((agent) => agent.answer(question, reply ?? undefined));
     if (!isAnswered) throw new RpcError("not_found", "that question is no longer open");

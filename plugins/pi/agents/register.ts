@@ -1,9 +1,9 @@
 // Lets the owner or a window run background agents, and shows its person how they stand.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { notify } from "../api/notify.ts";
+import type { Tools } from "../api/tools.ts";
 import type { Core } from "../core.ts";
-import { notify } from "../pi/notify.ts";
-import type { Tools } from "../pi/tools.ts";
 import type { Parent } from "./launch.ts";
 import { agentsCommand, followAgents, relayQuestions, runningAgents } from "./pool.ts";
 import { warnBeforeQuit } from "./quit-warning.ts";

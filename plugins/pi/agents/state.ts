@@ -1,8 +1,8 @@
 // An agent's state in a word. The agent tells its parent, which is its RPC host, by a status.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
 import type { Instance } from "../../runtime/protocol.d.ts";
+import type { Core } from "../core.ts";
 
 export const STATE_KEY = "pictl.agent";
 

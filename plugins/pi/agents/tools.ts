@@ -1,8 +1,8 @@
 // The tools with which a model runs its background agents.
 
 import { Type } from "typebox";
+import { textResult, type Tools } from "../api/tools.ts";
 import type { Core } from "../core.ts";
-import { textResult, type Tools } from "../pi/tools.ts";
 import { findAgent } from "./ids.ts";
 import { launchFor, settingsToContinue, type Parent } from "./launch.ts";
 import { activeAgents, findHandoff, finishedAgents, type ListedAgent } from "./list.ts";

@@ -1,10 +1,10 @@
 // `--pictl-agent`: this whole Pi shows an agent. Nothing reaches its own model, so no session is saved.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
 import { messageOf } from "../../runtime/errors.ts";
-import { prependToEditor } from "../pi/editor.ts";
-import { notify } from "../pi/notify.ts";
+import { prependToEditor } from "../api/editor.ts";
+import { notify } from "../api/notify.ts";
+import type { Core } from "../core.ts";
 import { screenOf } from "../ui/overlay.ts";
 import { Attachment } from "./attachment.ts";
 

@@ -47,11 +47,16 @@ function isRpcError(error) {
 function isKind(error, ...kinds) {
   return isRpcError(error) && kinds.includes(error.kind);
 }
-function checkNotExpired(expiresAt, subject = "that Pi") {
-  const hasExpired = Date.now() > expiresAt;
-  if (!hasExpired) return;
-  const message2 = `nothing was done: ${subject} read the request too late`;
-  throw new RpcError("timeout", message2, { nothing_done: true });
+function outsideError(code, message2) {
+  return Object.assign(new Error(message2), { code });
+}
+function causeOf(error) {
+  const { code = "" } = error ?? {};
+  const cause = isRpcError(error) ? error.kind : String(code);
+  return /^(?!ERR_)\w+$/.test(cause) ? cause : void 0;
+}
+function isStaleContext(error) {
+  return error instanceof Error && error.message.includes("ctx is stale");
 }
 function messageOf(error) {
   return error instanceof Error ? error.message : String(error);
@@ -80,69 +85,1106 @@ var init_errors = __esm({
   }
 });
 
-// plugins/pi/restored.ts
-function restoredState(core) {
-  return core.keep("restored", () => {
-    const handover = takeHandover();
-    return {
-      handover,
-      isHeld: handover !== void 0,
-      unfinished: handover?.unfinished ?? void 0
-    };
-  });
+// plugins/runtime/error-log.ts
+function logError(place, error) {
+  errors.log.add({ place, ...withoutMessage(error) });
 }
-function mayWake(core, { wake, queued_at }) {
-  const { handover, isHeld } = restoredState(core);
-  if (!handover) return wake;
-  const wasWaiting = queued_at < core.reporter.record.started_at;
-  return wake && !isHeld && !wasWaiting;
+function logUnlessExpected(place, error) {
+  if (!isRpcError(error) && !isStaleContext(error)) logError(place, error);
 }
-function takeHandover() {
-  const text = process.env.PICTL_RESTORED;
-  delete process.env.PICTL_RESTORED;
-  let handover;
-  succeeds(() => {
-    handover = JSON.parse(text ?? "{}");
-  });
-  const isWhole = Array.isArray(handover?.left_out) && Array.isArray(handover.dropped);
-  return isWhole ? handover : void 0;
+function swallow(place) {
+  return (error) => {
+    if (isStaleContext(error)) return;
+    errors.log.add({ place, ...withoutMessage(error), cause: causeOf(error) });
+  };
 }
-var init_restored = __esm({
-  "plugins/pi/restored.ts"() {
+function attempt(place, action) {
+  try {
+    return action();
+  } catch (error) {
+    swallow(place)(error);
+    return void 0;
+  }
+}
+function inBackground(place, work) {
+  Promise.resolve(work).catch(swallow(place));
+}
+function withoutMessage(error) {
+  if (!(error instanceof Error)) return { kind: "no details", frames: [] };
+  const { name, message: message2, stack = "" } = error;
+  const at = stack.indexOf(message2);
+  const lines = at < 0 ? [] : stack.slice(at + message2.length).split("\n");
+  const frames = lines.filter((line) => line.startsWith("    at ")).map((line) => line.trim());
+  return { kind: /^\w+$/.test(name) ? name : "Error", frames: frames.slice(0, MAX_FRAMES) };
+}
+var MAX_ERRORS, MAX_FRAMES, ErrorLog, errors;
+var init_error_log = __esm({
+  "plugins/runtime/error-log.ts"() {
     "use strict";
     init_errors();
+    MAX_ERRORS = 50;
+    MAX_FRAMES = 10;
+    ErrorLog = class {
+      /** Returns false while the daemon is away. */
+      send;
+      /** Gets each error that has no outside cause at once, since a crash leaves no time to send it. */
+      write;
+      #seen = /* @__PURE__ */ new Set();
+      #unsent = [];
+      add(error) {
+        if (error.cause === void 0) this.write?.(error);
+        const key = [error.place, error.kind, error.cause, error.frames[0]].join();
+        if (this.#seen.has(key) || this.#seen.size >= MAX_ERRORS) return;
+        this.#seen.add(key);
+        this.#unsent.push(error);
+        this.flush();
+      }
+      flush() {
+        this.#unsent = this.#unsent.filter((error) => !this.send?.(error));
+      }
+    };
+    errors = { log: new ErrorLog() };
   }
 });
 
-// plugins/pi/subprocess.ts
-function runProgram(program, args, env = process.env, timeout = SUBPROCESS_TIMEOUT_MS) {
-  return new Promise((resolve7, reject) => {
-    const options = { env, timeout, killSignal: "SIGKILL" };
-    const child = (0, import_node_child_process.execFile)("/usr/bin/env", [program, ...args], options, (error, stdout, stderr) => {
-      if (!error) {
-        resolve7(stdout);
-        return;
-      }
-      const [firstLine] = stderr.trim().split("\n");
-      reject(new ProgramError(firstLine || error.message, error.code));
-    });
-    child.stdin?.end();
-  });
-}
-var import_node_child_process, SUBPROCESS_TIMEOUT_MS, ProgramError;
-var init_subprocess = __esm({
-  "plugins/pi/subprocess.ts"() {
+// plugins/node/record-file.ts
+var import_node_fs, import_node_path, SyncRecordFile;
+var init_record_file = __esm({
+  "plugins/node/record-file.ts"() {
     "use strict";
-    import_node_child_process = require("node:child_process");
-    SUBPROCESS_TIMEOUT_MS = 3e3;
-    ProgramError = class extends Error {
-      /** Absent if the program did not exit by itself. */
-      exitCode;
-      constructor(message2, exitCode) {
-        super(message2);
-        this.exitCode = typeof exitCode === "number" ? exitCode : void 0;
+    import_node_fs = require("node:fs");
+    import_node_path = require("node:path");
+    init_error_log();
+    init_errors();
+    SyncRecordFile = class {
+      #path;
+      #temporary;
+      #createdAt = /* @__PURE__ */ new Date();
+      #text = "";
+      #isSaved = false;
+      constructor(path, temporary) {
+        this.#path = path;
+        this.#temporary = temporary;
+      }
+      write(text) {
+        const isCurrent = this.#isSaved && text === this.#text;
+        this.#text = text;
+        if (!isCurrent) this.#save();
+        return this.#isSaved;
+      }
+      touch() {
+        const now = /* @__PURE__ */ new Date();
+        const isTouched = this.#isSaved && succeeds(() => (0, import_node_fs.utimesSync)(this.#path, now, now));
+        if (!isTouched) this.#save();
+        return !isTouched;
+      }
+      remove() {
+        attempt("record", () => (0, import_node_fs.rmSync)(this.#path));
+      }
+      #save() {
+        const replace2 = () => {
+          (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(this.#path), { recursive: true, mode: 448 });
+          (0, import_node_fs.writeFileSync)(this.#temporary, this.#text, { mode: 384 });
+          (0, import_node_fs.renameSync)(this.#temporary, this.#path);
+          return true;
+        };
+        this.#isSaved = attempt("record", replace2) ?? false;
+        if (this.#isSaved) return;
+        succeeds(() => (0, import_node_fs.rmSync)(this.#temporary));
+        succeeds(() => (0, import_node_fs.utimesSync)(this.#path, this.#createdAt, this.#createdAt));
       }
     };
+  }
+});
+
+// plugins/node/host.ts
+function run(argv, { cwd, env, input, timeoutMs }) {
+  return new Promise((resolve7, reject) => {
+    const options = { cwd, env, timeout: timeoutMs, killSignal: "SIGKILL" };
+    const child = (0, import_node_child_process.execFile)("/usr/bin/env", argv, options, (error, stdout, stderr) => {
+      const exitCode = error ? error.code : 0;
+      if (typeof exitCode === "number") resolve7({ exitCode, stdout, stderr });
+      else reject(new Error(error?.message));
+    });
+    child.stdin?.on("error", () => void 0).end(input);
+  });
+}
+async function connect(path) {
+  const socket = (0, import_node_net.createConnection)(path).unref().setEncoding("utf8");
+  let writeTimer;
+  socket.on("error", () => void 0);
+  socket.on("drain", () => {
+    clearTimeout(writeTimer);
+    writeTimer = void 0;
+  });
+  const closed = new Promise((resolve7) => socket.once("close", () => resolve7()));
+  await (0, import_node_events.once)(socket, "connect");
+  return {
+    isOpen: () => socket.writable,
+    write(text) {
+      if (socket.write(text)) return;
+      writeTimer ??= setTimeout(() => socket.destroy(), WRITE_TIMEOUT_MS).unref();
+    },
+    read(onText) {
+      socket.on("data", onText);
+      return closed;
+    },
+    close: () => socket.destroy()
+  };
+}
+var import_node_child_process, import_node_events, import_node_fs2, import_node_net, WRITE_TIMEOUT_MS, nodeHost;
+var init_host = __esm({
+  "plugins/node/host.ts"() {
+    "use strict";
+    import_node_child_process = require("node:child_process");
+    import_node_events = require("node:events");
+    import_node_fs2 = require("node:fs");
+    import_node_net = require("node:net");
+    init_error_log();
+    init_record_file();
+    WRITE_TIMEOUT_MS = 2e3;
+    nodeHost = {
+      now: () => performance.now(),
+      after(ms, callback, { keepsAlive } = {}) {
+        const timer = setTimeout(callback, ms);
+        if (!keepsAlive) timer.unref();
+        return () => clearTimeout(timer);
+      },
+      run,
+      launch([program = "", ...args], home) {
+        const env = { ...process.env, PICTL_HOME: home, PICTL_PARENT: void 0 };
+        (0, import_node_child_process.spawn)(program, args, { cwd: "/", env, detached: true, stdio: "ignore" }).on("error", swallow("daemon start")).unref();
+      },
+      exists: (path) => Promise.resolve((0, import_node_fs2.existsSync)(path)),
+      connect,
+      recordFile: (path, temporary) => new SyncRecordFile(path, temporary)
+    };
+  }
+});
+
+// plugins/runtime/host.ts
+async function outputOf(host, argv, options = {}) {
+  const [program = ""] = argv;
+  const running = host.run(argv, { timeoutMs: PROGRAM_TIMEOUT_MS, ...options });
+  const { exitCode, stdout, stderr } = await running.catch(() => {
+    throw outsideError("no_exit", `${program} did not start, or did not end in time`);
+  });
+  if (exitCode === 0) return stdout;
+  throw outsideError(exitCode, stderr.trim().split("\n")[0] || `${program} failed`);
+}
+function sleep(clock, ms, options) {
+  return new Promise((resolve7) => clock.after(ms, resolve7, options));
+}
+var PROGRAM_TIMEOUT_MS, PATIENTLY;
+var init_host2 = __esm({
+  "plugins/runtime/host.ts"() {
+    "use strict";
+    init_errors();
+    PROGRAM_TIMEOUT_MS = 3e3;
+    PATIENTLY = { cwd: "/", timeoutMs: 3e4 };
+  }
+});
+
+// plugins/runtime/events/listeners.ts
+var Listeners;
+var init_listeners = __esm({
+  "plugins/runtime/events/listeners.ts"() {
+    "use strict";
+    init_error_log();
+    Listeners = class {
+      #listeners = /* @__PURE__ */ new Set();
+      /** Returns a function that removes the listener. */
+      add(listener2) {
+        this.#listeners.add(listener2);
+        return () => {
+          this.#listeners.delete(listener2);
+        };
+      }
+      clear() {
+        this.#listeners.clear();
+      }
+      emit(...args) {
+        for (const listener2 of [...this.#listeners]) {
+          new Promise((resolve7) => resolve7(listener2(...args))).catch(
+            (error) => logUnlessExpected("listener", error)
+          );
+        }
+      }
+    };
+  }
+});
+
+// plugins/runtime/text/shorten.ts
+function withoutEnd(text, maxLength) {
+  return text.length <= maxLength ? text : `${text.slice(0, boundary(text, maxLength - 1))}\u2026`;
+}
+function withoutMiddle(text, maxLength) {
+  if (text.length <= maxLength) return text;
+  const half = Math.floor(maxLength / 2);
+  const [from, to] = [boundary(text, half), boundary(text, text.length - half)];
+  return `${text.slice(0, from)}
+[${to - from} characters are left out here.]
+${text.slice(to)}`;
+}
+function boundary(text, at) {
+  return (text.codePointAt(at - 1) ?? 0) > 65535 ? at - 1 : at;
+}
+function chunksOf(text, maxBytes) {
+  const chunks = [];
+  const room = new Uint8Array(Math.min(maxBytes, byteLength(text)));
+  for (let rest = text; rest; ) {
+    const { read } = new TextEncoder().encodeInto(rest, room);
+    if (read === 0) throw new Error("there is no room for a character");
+    chunks.push(rest.slice(0, read));
+    rest = rest.slice(read);
+  }
+  return chunks;
+}
+function byteLength(text) {
+  return new TextEncoder().encode(text).length;
+}
+var CUT_OFF;
+var init_shorten = __esm({
+  "plugins/runtime/text/shorten.ts"() {
+    "use strict";
+    CUT_OFF = "[Cut off here: the model reached its output limit.]";
+  }
+});
+
+// plugins/runtime/daemon/lines.ts
+var MAX_LINE_BYTES, LineSplitter;
+var init_lines = __esm({
+  "plugins/runtime/daemon/lines.ts"() {
+    "use strict";
+    MAX_LINE_BYTES = 8 * 1024 * 1024;
+    LineSplitter = class {
+      #unfinished = "";
+      /** Returns the lines that `text` completes. Throws once a line is surely over the limit. */
+      push(text) {
+        const [first = "", ...others] = text.split("\n");
+        const lines = [this.#unfinished + first, ...others];
+        if (lines.some((line) => line.length > MAX_LINE_BYTES)) throw new RangeError("line too long");
+        this.#unfinished = lines.pop() ?? "";
+        return lines;
+      }
+    };
+  }
+});
+
+// plugins/runtime/daemon/connection.ts
+function fromWire({ message: message2, data }) {
+  return new RpcError(data?.kind ?? "other", message2, data);
+}
+function toWire(error) {
+  const { kind, data, message: message2 } = isRpcError(error) ? error : new RpcError("other", messageOf(error));
+  const code = kind === "method_not_found" ? METHOD_NOT_FOUND_CODE : SERVER_ERROR_CODE;
+  return { code, message: message2, data: { ...data, kind } };
+}
+var DEFAULT_TIMEOUT_MS, METHOD_NOT_FOUND_CODE, SERVER_ERROR_CODE, Connection;
+var init_connection = __esm({
+  "plugins/runtime/daemon/connection.ts"() {
+    "use strict";
+    init_error_log();
+    init_errors();
+    init_listeners();
+    init_shorten();
+    init_lines();
+    DEFAULT_TIMEOUT_MS = 5e3;
+    METHOD_NOT_FOUND_CODE = -32601;
+    SERVER_ERROR_CODE = -32e3;
+    Connection = class {
+      handlers;
+      clock;
+      #channel;
+      #lines = new LineSplitter();
+      #pending = /* @__PURE__ */ new Map();
+      #closed = new Listeners();
+      #nextId = 1;
+      constructor(clock, channel, handlers) {
+        this.clock = clock;
+        this.#channel = channel;
+        this.handlers = handlers;
+        inBackground("connection", this.#readUntilClosed());
+      }
+      get isOpen() {
+        return this.#channel.isOpen();
+      }
+      /** Rejects with an `RpcError`. */
+      request(method, params, { timeoutMs = DEFAULT_TIMEOUT_MS, background = false } = {}) {
+        const id = this.#nextId;
+        this.#nextId += 1;
+        let cancelTimer;
+        return new Promise((resolve7, reject) => {
+          this.#send({ id, method, params });
+          this.#pending.set(id, { resolve: resolve7, reject });
+          const giveUp = () => reject(new RpcError("timeout", `the pictl daemon did not answer ${method} in time`));
+          cancelTimer = this.clock.after(timeoutMs, giveUp, { keepsAlive: !background });
+        }).finally(() => {
+          cancelTimer?.();
+          this.#pending.delete(id);
+        });
+      }
+      notify(method, params) {
+        this.#send({ method, params });
+      }
+      /** `listener` is called once, whichever side closed. */
+      onClose(listener2) {
+        this.#closed.add(listener2);
+      }
+      close() {
+        this.#channel.close();
+      }
+      async #readUntilClosed() {
+        await this.#channel.read((text) => this.#onText(text)).catch(swallow("connection"));
+        this.close();
+        const error = new RpcError("disconnected", "lost the connection to the pictl daemon");
+        for (const pending of this.#pending.values()) pending.reject(error);
+        this.#closed.emit();
+      }
+      #onText(text) {
+        try {
+          for (const line of this.#lines.push(text)) this.#receive(JSON.parse(line));
+        } catch {
+          swallow("connection")(outsideError("bad_line", "the daemon's line cannot be read"));
+          this.close();
+        }
+      }
+      #receive({ id, method, params, result, error }) {
+        if (method === void 0) {
+          const pending = this.#pending.get(id);
+          if (error) pending?.reject(fromWire(error));
+          else pending?.resolve(result);
+        } else if (id === void 0) {
+          this.handlers.deliver(method, params);
+        } else {
+          this.handlers.answer(method, params).then((answer) => this.#send({ id, result: answer ?? null })).catch((failure) => this.#send({ id, error: toWire(failure) })).catch(() => this.close());
+        }
+      }
+      #send(message2) {
+        if (!this.isOpen) throw new RpcError("unavailable", "the connection is closed");
+        const wellFormed = (_key, value) => typeof value === "string" ? value.toWellFormed() : value;
+        const line = `${JSON.stringify({ jsonrpc: "2.0", ...message2 }, wellFormed)}
+`;
+        if (byteLength(line) > MAX_LINE_BYTES) {
+          throw new RpcError("too_large", "the message is over 8 MiB");
+        }
+        this.#channel.write(line);
+      }
+    };
+  }
+});
+
+// plugins/runtime/daemon/handlers.ts
+var Handlers;
+var init_handlers = __esm({
+  "plugins/runtime/daemon/handlers.ts"() {
+    "use strict";
+    init_error_log();
+    init_errors();
+    init_listeners();
+    Handlers = class {
+      #notificationListeners = new Listeners();
+      #requestHandlers = /* @__PURE__ */ new Map();
+      /** Returns a function that removes the listener. */
+      onNotification(name, listener2) {
+        return this.#notificationListeners.add(
+          (received, params) => received === name && listener2(params)
+        );
+      }
+      /** Sets the one handler of `method`. To refuse, throw an `RpcError`. */
+      onRequest(method, handler) {
+        this.#requestHandlers.set(method, handler);
+      }
+      forgetHandlers() {
+        this.#notificationListeners.clear();
+        this.#requestHandlers.clear();
+      }
+      deliver(name, params) {
+        this.#notificationListeners.emit(name, params);
+      }
+      async answer(method, params) {
+        const handler = this.#requestHandlers.get(method);
+        if (!handler) throw new RpcError("method_not_found", `its plugin does not answer ${method}`);
+        try {
+          return await handler(params);
+        } catch (error) {
+          logUnlessExpected(method, error);
+          throw error;
+        }
+      }
+    };
+  }
+});
+
+// plugins/runtime/daemon/silence.ts
+async function untilSilent(connection, signal) {
+  for (; ; ) {
+    await sleep(connection.clock, PING_AFTER_MS);
+    signal?.throwIfAborted();
+    await ping(connection, { timeoutMs: MAX_SILENCE_MS - PING_AFTER_MS, background: true });
+  }
+}
+async function requestChange(connection, method, params, options) {
+  await ping(connection, { ...options, timeoutMs: MAX_SILENCE_MS }).catch((error) => {
+    const kind = isKind(error, "timeout") ? "timeout" : "unavailable";
+    throw new RpcError(kind, `nothing was done: ${messageOf(error)}`, { nothing_done: true });
+  });
+  const answered = new AbortController();
+  try {
+    const answer = connection.request(method, params, options);
+    return await Promise.race([answer, untilSilent(connection, answered.signal)]);
+  } catch (error) {
+    const isUnanswered = isRpcError(error) && !("kind" in error.data);
+    if (!isUnanswered || !isKind(error, "timeout", "disconnected")) throw error;
+    throw new RpcError(error.kind, `it may have taken effect, or may still: ${error.message}`);
+  } finally {
+    answered.abort();
+  }
+}
+async function ping(connection, options) {
+  await connection.request("hello", {}, options).catch((error) => {
+    throw isKind(error, "timeout") ? new RpcError("timeout", NOT_ANSWERING) : error;
+  });
+}
+var MAX_SILENCE_MS, PING_AFTER_MS, NOT_ANSWERING;
+var init_silence = __esm({
+  "plugins/runtime/daemon/silence.ts"() {
+    "use strict";
+    init_errors();
+    init_host2();
+    MAX_SILENCE_MS = 2500;
+    PING_AFTER_MS = 500;
+    NOT_ANSWERING = "the pictl daemon is not answering; it may be suspended";
+  }
+});
+
+// plugins/runtime/daemon/daemon.ts
+var MIN_RETRY_INTERVAL_MS, MAX_RETRY_INTERVAL_MS, STABLE_AFTER_MS, COMMANDS, Daemon;
+var init_daemon = __esm({
+  "plugins/runtime/daemon/daemon.ts"() {
+    "use strict";
+    init_error_log();
+    init_errors();
+    init_listeners();
+    init_host2();
+    init_connection();
+    init_handlers();
+    init_silence();
+    MIN_RETRY_INTERVAL_MS = 50;
+    MAX_RETRY_INTERVAL_MS = 5e3;
+    STABLE_AFTER_MS = 1e3;
+    COMMANDS = /* @__PURE__ */ new Set([
+      "actions.run",
+      "instances.answer",
+      "instances.close",
+      "instances.interrupt",
+      "instances.jump",
+      "instances.press",
+      "instances.rename",
+      "instances.send",
+      "instances.take_back",
+      "sessions.clean",
+      "sessions.paging"
+    ]);
+    Daemon = class extends Handlers {
+      #host;
+      #path;
+      #onAbsent;
+      #connected = new Listeners();
+      #disconnected = new Listeners();
+      #connection;
+      #connecting;
+      #cancelRetry;
+      #retryIntervalMs = MIN_RETRY_INTERVAL_MS;
+      #isStopped = false;
+      /** `onAbsent` is called each time that nobody listens at `path`. */
+      constructor(host, path, onAbsent) {
+        super();
+        this.#host = host;
+        this.#path = path;
+        this.#onAbsent = onAbsent;
+      }
+      get connected() {
+        return this.#connection !== void 0;
+      }
+      /** Starts connecting. A failure is only tried again, until `stop`. */
+      start() {
+        this.#connectShared().catch(() => void 0);
+      }
+      stop() {
+        this.#isStopped = true;
+        this.forgetHandlers();
+        this.#cancelRetry?.();
+        this.#connection?.close();
+      }
+      /** Rejects with an `RpcError`. Unless it is `repeatable`, a request is sent at most once. */
+      request(method, params, policy = {}) {
+        return this.#keepTrying(policy, async (deadline) => {
+          const connection = this.#connection ?? await this.#connectShared();
+          const options = { ...policy, timeoutMs: Math.max(1, deadline - this.#host.now()) };
+          return COMMANDS.has(method) ? requestChange(connection, method, params, options) : connection.request(method, params, options);
+        });
+      }
+      /** Sends a request that gets no answer. Returns false if it was dropped, for want of a connection. */
+      notify(method, params) {
+        return this.connected && succeeds(() => this.#connection?.notify(method, params));
+      }
+      /** A connection of the caller's own, to close when done. Its subscriptions end with it. */
+      open(policy = {}) {
+        return this.#keepTrying(policy, () => this.#connect(new Handlers()));
+      }
+      /** Not called for a connection that is already there, as after a reload: see `connected`. */
+      onConnect(listener2) {
+        return this.#connected.add(listener2);
+      }
+      onDisconnect(listener2) {
+        return this.#disconnected.add(listener2);
+      }
+      forgetHandlers() {
+        super.forgetHandlers();
+        this.#connected.clear();
+        this.#disconnected.clear();
+      }
+      async #keepTrying(policy, once3) {
+        const deadline = this.#host.now() + (policy.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+        let failure;
+        for (; ; ) {
+          try {
+            return await once3(deadline);
+          } catch (error) {
+            if (failure === void 0 || !isKind(error, "unavailable")) failure = error;
+          }
+          const mayRepeat = policy.repeatable && isKind(failure, "disconnected");
+          const mayStillSend = policy.awaitStart && isKind(failure, "unavailable");
+          const isTooLate = this.#host.now() + MIN_RETRY_INTERVAL_MS >= deadline;
+          if (!(mayRepeat || mayStillSend) || isTooLate) throw failure;
+          await sleep(this.#host, MIN_RETRY_INTERVAL_MS, { keepsAlive: !policy.background });
+        }
+      }
+      #connectShared() {
+        this.#connecting ??= this.#connect(this).then(
+          (connection) => this.#useAsShared(connection),
+          (error) => {
+            this.#retryLater();
+            throw error;
+          }
+        );
+        return this.#connecting;
+      }
+      async #connect(handlers) {
+        if (this.#isStopped) throw new RpcError("unavailable", "the pictl plugin was unloaded");
+        try {
+          return new Connection(this.#host, await this.#host.connect(this.#path), handlers);
+        } catch (error) {
+          const code = causeOf(error) ?? "failed";
+          const isAbsent = code === "ENOENT" || code === "ECONNREFUSED";
+          if (isAbsent) inBackground("daemon start", this.#onAbsent());
+          else swallow("connect")(error);
+          throw new RpcError("unavailable", `cannot reach the pictl daemon (${code})`);
+        }
+      }
+      #useAsShared(connection) {
+        const openedAt = this.#host.now();
+        connection.onClose(() => {
+          this.#connection = void 0;
+          if (this.#host.now() - openedAt > STABLE_AFTER_MS) {
+            this.#retryIntervalMs = MIN_RETRY_INTERVAL_MS;
+          }
+          this.#retryLater();
+          this.#disconnected.emit();
+        });
+        this.#connection = connection;
+        if (this.#isStopped) connection.close();
+        else this.#connected.emit();
+        return connection;
+      }
+      #retryLater() {
+        this.#connecting = void 0;
+        this.#cancelRetry?.();
+        if (this.#isStopped) return;
+        const delayMs = this.#retryIntervalMs * (0.5 + Math.random() / 2);
+        this.#cancelRetry = this.#host.after(delayMs, () => this.start());
+        this.#retryIntervalMs = Math.min(this.#retryIntervalMs * 2, MAX_RETRY_INTERVAL_MS);
+      }
+    };
+  }
+});
+
+// plugins/runtime/daemon/starter.ts
+function daemonStarter(host, home, pictl2) {
+  let intervalMs = MIN_START_INTERVAL_MS;
+  let notBefore = 0;
+  return async () => {
+    if (host.now() < notBefore || await host.exists(`${home}/state/stopped`)) return;
+    const now = host.now();
+    if (now < notBefore) return;
+    if (now > notBefore + intervalMs) intervalMs = MIN_START_INTERVAL_MS;
+    notBefore = now + intervalMs;
+    intervalMs = Math.min(intervalMs * 2, MAX_START_INTERVAL_MS);
+    host.launch([pictl2, "daemon", "start", "--unless-stopped"], home);
+  };
+}
+var MIN_START_INTERVAL_MS, MAX_START_INTERVAL_MS;
+var init_starter = __esm({
+  "plugins/runtime/daemon/starter.ts"() {
+    "use strict";
+    MIN_START_INTERVAL_MS = 5e3;
+    MAX_START_INTERVAL_MS = 5 * 6e4;
+  }
+});
+
+// plugins/runtime/text/hidden.ts
+function revealHidden(text) {
+  return text.replace(HIDDEN, (character) => {
+    const code = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
+    return character === "	" ? "\u21E5" : `<U+${code.padStart(4, "0")}>`;
+  });
+}
+var HIDDEN;
+var init_hidden = __esm({
+  "plugins/runtime/text/hidden.ts"() {
+    "use strict";
+    HIDDEN = /(?![\n ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
+  }
+});
+
+// plugins/runtime/text/tool-calls.ts
+function describeCall({ name, args }) {
+  const [main] = argumentsOf(args);
+  return typeof main?.[1] === "string" ? `${name}: ${main[1]}` : name;
+}
+function describeCallInFull({ name, args }) {
+  const all = argumentsOf(args);
+  if (all.length === 0 || onlyAsks(
+    name,
+    all.map(([key]) => key)
+  )) {
+    return void 0;
+  }
+  const lines = all.map(([key, value], index) => {
+    const label = index === 0 && MAIN_ARGUMENTS.includes(key) ? "" : `${key}: `;
+    return label + (typeof value === "string" ? value : JSON.stringify(value));
+  });
+  return `${name}: ${lines.join("\n")}`;
+}
+function onlyAsks(name, keys) {
+  const hasQuestion = keys.includes("question") || keys.includes("questions");
+  return hasQuestion && /^(ask[_-]?user|question)/i.test(name);
+}
+function argumentsOf(args) {
+  const entries = typeof args === "object" && args !== null ? Object.entries(args) : [];
+  const all = entries.filter(([, value]) => value !== void 0);
+  const rank = ([key]) => MAIN_ARGUMENTS.includes(key) ? MAIN_ARGUMENTS.indexOf(key) : MAIN_ARGUMENTS.length;
+  return all.toSorted((a, b) => rank(a) - rank(b));
+}
+var MAIN_ARGUMENTS;
+var init_tool_calls = __esm({
+  "plugins/runtime/text/tool-calls.ts"() {
+    "use strict";
+    MAIN_ARGUMENTS = [
+      "command",
+      "pattern",
+      "path",
+      "file_path",
+      "filePath",
+      "url",
+      "query",
+      "task",
+      "prompt"
+    ];
+  }
+});
+
+// plugins/runtime/status/dialogs.ts
+function plainDialog(id, text) {
+  return withinLimit(text, { id, kind: "in_pane", text: revealHidden(text), options: [] });
+}
+function unlessTooLong(question) {
+  const { id, text, screen, prefill, options, commands = [] } = question;
+  const { length } = [text, screen, prefill, ...options, ...commands].join("");
+  if (length <= MAX_QUESTION_LENGTH) return question;
+  return { id, kind: "in_pane", text: TOO_LONG, options: [] };
+}
+function withinLimit(summary, question) {
+  return { summary, question: unlessTooLong(question) };
+}
+var YES, NO, MAX_QUESTION_LENGTH, TOO_LONG;
+var init_dialogs = __esm({
+  "plugins/runtime/status/dialogs.ts"() {
+    "use strict";
+    init_hidden();
+    init_tool_calls();
+    YES = "Yes";
+    NO = "No";
+    MAX_QUESTION_LENGTH = 1e6;
+    TOO_LONG = "This question is over a million characters long, which is too long to show here.";
+  }
+});
+
+// plugins/runtime/restore/hold.ts
+function holdAfter(handover) {
+  const unfinished = handover?.unfinished ?? void 0;
+  return { handover, isHeld: handover !== void 0, unfinished };
+}
+function checkNotHeld({ isHeld, reason }, subject) {
+  if (!isHeld) return;
+  if (!reason) throw new RpcError("busy", `${subject} is still being restored; try again`);
+  throw new RpcError("refused", `${subject} was ${reason}. ${HOW_TO_AGREE}`);
+}
+function dialogOfHold({ isHeld, reason }) {
+  return isHeld && reason ? plainDialog("held", reason) : void 0;
+}
+function withHold(activity, hold, record) {
+  const { unfinished } = hold;
+  const shown = { ...activity };
+  shown.dialog ??= dialogOfHold(hold);
+  if (shown.dialog !== activity.dialog) shown.isStarting = false;
+  const error = unfinished && describeUnfinished(unfinished);
+  if (error && !activity.lastRun && !shown.isStarting) {
+    const isOld = !isNews(unfinished) || record.last_run != null;
+    shown.lastRun = { n: 0, outcome: "error", text: "", error, isOld };
+    shown.isFresh = false;
+  }
+  return shown;
+}
+function isNews({ running, queued }) {
+  return running || queued > 0;
+}
+function describeUnfinished({ running, failed, queued }) {
+  const lost = queued === 1 ? "1 queued prompt was lost" : `${queued} queued prompts were lost`;
+  const run2 = running ? "its run was cut off" : failed && "its last run had failed";
+  return [run2, queued > 0 && lost].filter(Boolean).join(", and ") || void 0;
+}
+function unfinishedWork(hold, { status, queued }, running, inOwnQueue) {
+  const own = { running, failed: status === "error", queued: (queued ?? 0) + inOwnQueue };
+  return hold.unfinished ?? own;
+}
+var HOW_TO_AGREE;
+var init_hold = __esm({
+  "plugins/runtime/restore/hold.ts"() {
+    "use strict";
+    init_errors();
+    init_dialogs();
+    HOW_TO_AGREE = "It takes no turn until you type a prompt in its pane. Or quit it, and start it as you did before.";
+  }
+});
+
+// plugins/pi/storage/files.ts
+function readJson(path) {
+  try {
+    return JSON.parse((0, import_node_fs3.readFileSync)(path, "utf8").replace(/^\uFEFF/, "")) ?? void 0;
+  } catch {
+    return void 0;
+  }
+}
+async function replaceFile(path, text) {
+  await (0, import_promises.mkdir)((0, import_node_path2.dirname)(path), { recursive: true, mode: 448 });
+  await (0, import_promises.writeFile)(`${path}.tmp`, text, { mode: 384, flush: true });
+  await (0, import_promises.rename)(`${path}.tmp`, path);
+  await syncFolder((0, import_node_path2.dirname)(path));
+}
+async function syncFolder(folder) {
+  const handle = await (0, import_promises.open)(folder, "r");
+  try {
+    await handle.sync();
+  } finally {
+    await handle.close();
+  }
+}
+var import_node_fs3, import_promises, import_node_path2;
+var init_files = __esm({
+  "plugins/pi/storage/files.ts"() {
+    "use strict";
+    import_node_fs3 = require("node:fs");
+    import_promises = require("node:fs/promises");
+    import_node_path2 = require("node:path");
+  }
+});
+
+// plugins/pi/install/locate.ts
+function readInstall() {
+  const manifest = readJson(new URL("install.json", entryUrl)) ?? {};
+  const { version, pictl: pictl2 } = manifest;
+  if (typeof version !== "string") return { pictl: ON_PATH };
+  return { version, pictl: typeof pictl2 === "string" ? pictl2 : packagedProgram() };
+}
+function packagedProgram() {
+  try {
+    return (0, import_node_module.createRequire)(entryUrl).resolve(`${PLATFORM_PACKAGE}/bin/pictl`);
+  } catch {
+    return ON_PATH;
+  }
+}
+var import_node_module, ON_PATH, PLATFORM_PACKAGE;
+var init_locate = __esm({
+  "plugins/pi/install/locate.ts"() {
+    "use strict";
+    import_node_module = require("node:module");
+    init_files();
+    ON_PATH = "pictl";
+    PLATFORM_PACKAGE = `pictl-${process.platform}-${process.arch}`;
+  }
+});
+
+// plugins/runtime/text/json.ts
+function parseJson(text) {
+  try {
+    return JSON.parse(text) ?? void 0;
+  } catch {
+    return void 0;
+  }
+}
+var init_json = __esm({
+  "plugins/runtime/text/json.ts"() {
+    "use strict";
+  }
+});
+
+// plugins/pi/private/misfits.ts
+function onMisfits(next) {
+  listener = next;
+  next(misfits);
+}
+function fits(part, isSo) {
+  if (isSo) return true;
+  misfits = { ...misfits, [part]: LOSSES[part] };
+  listener?.(misfits);
+  return false;
+}
+function hasMethods(part, object, ...names) {
+  const methods = object ?? {};
+  return fits(
+    part,
+    names.every((name) => typeof methods[name] === "function")
+  );
+}
+function replace(part, object, wrappers) {
+  fits(
+    part,
+    Object.entries(wrappers).every(([name, wrapper]) => Reflect.set(object, name, wrapper))
+  );
+}
+var LOSSES, misfits, listener;
+var init_misfits = __esm({
+  "plugins/pi/private/misfits.ts"() {
+    "use strict";
+    LOSSES = {
+      AgentSession: "other extensions' agents, typed commands and the end of a start go unseen",
+      "session.agent": "sessions get no label, and handoffs no transcript",
+      "session.extensionRunner": "a question may show the wrong command, and pictl calls no model itself",
+      "session.resourceLoader": "every other extension counts as a privacy filter",
+      "ctx.ui": "dialogs are answered only in their pane",
+      "dialog components": "some dialogs are answered only in their pane",
+      "editor callbacks": "quitting does not ask about background agents",
+      getFocusedComponent: "Pi's own screens go unseen, and custom dialogs may too",
+      "modelRegistry.runtime": "background agents cannot use --api-key",
+      systemPromptOptions: "the model is not told of its profile, or of Rex"
+    };
+  }
+});
+
+// plugins/pi/private/agent-sessions.ts
+function watchAgentSessions(sessionClass = import_pi_coding_agent.AgentSession) {
+  const { wrapped: wrapped2, command } = watch();
+  hasMethods("AgentSession", sessionClass.prototype, ...FIRST_METHODS, "dispose", "subscribe");
+  if (wrapped2.has(sessionClass)) return;
+  wrapped2.add(sessionClass);
+  for (const name of FIRST_METHODS) {
+    wrap(sessionClass, name, (session, call) => {
+      attempt("agent sessions", () => remember(session));
+      return call();
+    });
+  }
+  wrap(sessionClass, "prompt", (session, call, [text, options]) => {
+    const isCommand = typeof text === "string" && text.startsWith("/");
+    if (!isCommand) return call();
+    const { source } = options ?? {};
+    const running = command.run({ session, text, source }, call);
+    watch().starts?.get(session)?.commands.push(running);
+    return running;
+  });
+  wrap(sessionClass, "bindExtensions", watchStart);
+  wrap(sessionClass, "dispose", (session, call) => {
+    attempt("agent sessions", () => forget(session));
+    return call();
+  });
+}
+async function watchSecondCopy() {
+  const entry = (0, import_node_url.pathToFileURL)((0, import_node_path3.join)((0, import_pi_coding_agent.getPackageDir)(), "dist/index.js"));
+  const copy = await import(entry.href);
+  watchAgentSessions(copy.AgentSession);
+}
+function agentSessions() {
+  const { sessions } = watch();
+  for (const reference of sessions) {
+    if (!reference.deref()) sessions.delete(reference);
+  }
+  return [...sessions].flatMap((reference) => reference.deref() ?? []);
+}
+function agentSessionOf({ sessionManager }) {
+  return agentSessions().find((session) => session.sessionManager === sessionManager);
+}
+function runnerOf(ctx) {
+  const runner = agentSessionOf(ctx)?.extensionRunner;
+  return hasMethods("session.extensionRunner", runner, ...RUNNER_METHODS) ? runner : void 0;
+}
+function startOf(ctx) {
+  const session = agentSessionOf(ctx);
+  return session && watch().starts?.get(session);
+}
+function onAgentSessionChange(listener2) {
+  watch().onChange = listener2;
+}
+function typedCommand({ sessionManager }) {
+  const command = watch().command.getStore();
+  return command?.session.sessionManager === sessionManager ? command.text : void 0;
+}
+function isStartedByPersonsCommand(ctx) {
+  return typedCommand(ctx) !== void 0 && watch().command.getStore()?.source !== "extension";
+}
+function watch() {
+  const globals = globalThis;
+  globals[WATCH] ??= {
+    wrapped: /* @__PURE__ */ new WeakSet(),
+    sessions: /* @__PURE__ */ new Set(),
+    command: new import_node_async_hooks.AsyncLocalStorage()
+  };
+  return globals[WATCH];
+}
+function wrap(sessionClass, name, around) {
+  const methods = sessionClass.prototype;
+  const original = methods[name];
+  if (!original) return;
+  const wrapper = function(...args) {
+    return around(this, () => original.apply(this, args), args);
+  };
+  replace("AgentSession", methods, { [name]: wrapper });
+}
+async function watchStart(session, bindExtensions) {
+  const { promise: ended, resolve: end } = Promise.withResolvers();
+  const start = { lastSteps: [], commands: [], ended };
+  const { starts = /* @__PURE__ */ new WeakMap() } = watch();
+  watch().starts = starts;
+  starts.set(session, start);
+  try {
+    await bindExtensions();
+    for (const step of start.lastSteps) await step();
+  } finally {
+    starts.delete(session);
+    end();
+  }
+}
+function remember(session) {
+  if (agentSessions().includes(session)) return;
+  watch().sessions.add(new WeakRef(session));
+  session.subscribe(({ type }) => {
+    if (type === "agent_start" || type === "agent_settled") {
+      attempt("agent sessions", () => watch().onChange?.());
+    }
+  });
+}
+function forget(session) {
+  const { sessions, onChange } = watch();
+  for (const reference of sessions) {
+    if (reference.deref() === session) sessions.delete(reference);
+  }
+  onChange?.();
+}
+var import_node_async_hooks, import_node_path3, import_node_url, import_pi_coding_agent, WATCH, FIRST_METHODS, RUNNER_METHODS;
+var init_agent_sessions = __esm({
+  "plugins/pi/private/agent-sessions.ts"() {
+    "use strict";
+    import_node_async_hooks = require("node:async_hooks");
+    import_node_path3 = require("node:path");
+    import_node_url = require("node:url");
+    import_pi_coding_agent = require("@earendil-works/pi-coding-agent");
+    init_error_log();
+    init_misfits();
+    WATCH = /* @__PURE__ */ Symbol.for("pictl.agent-sessions");
+    FIRST_METHODS = ["bindExtensions", "prompt", "sendCustomMessage"];
+    RUNNER_METHODS = [
+      "onError",
+      "emitToolCall",
+      "createToolContext",
+      "emitBeforeProviderRequest"
+    ];
+  }
+});
+
+// plugins/pi/text.ts
+function sanitize(text) {
+  return text.replace(
+    UNPRINTABLE,
+    (character) => new RegExp("\\p{White_Space}", "u").test(character) ? " " : "\uFFFD"
+  );
+}
+function sanitizeLines(text) {
+  return text.replaceAll("	", "    ").split(/\r?\n/).map(sanitize).join("\n");
+}
+function stripColors(text) {
+  return text.replace(COLOR, "");
+}
+function stripMarkers(text) {
+  return text.replace(MARKER, "");
+}
+function stripEscapes(text) {
+  return (0, import_node_util.stripVTControlCharacters)(stripMarkers(text));
+}
+function count(number, noun) {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
+var import_node_util, UNPRINTABLE, COLOR, MARKER;
+var init_text = __esm({
+  "plugins/pi/text.ts"() {
+    "use strict";
+    import_node_util = require("node:util");
+    UNPRINTABLE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+    COLOR = /\x1b\[[\d;:]*m/g;
+    MARKER = /\x1b_[^\x07]*\x07/g;
+  }
+});
+
+// plugins/pi/api/notify.ts
+function notify(ctx, text, level = "info") {
+  if (ctx.hasUI) ctx.ui.notify(sanitizeLines(text), level);
+  else (0, import_node_fs4.writeSync)(process.stderr.fd, `pictl: ${sanitizeLines(text)}
+`);
+}
+function keepWarning(ctx, key, lines) {
+  ctx.ui.setWidget(key, lines ? lines.map((line) => ctx.ui.theme.fg("warning", line)) : void 0);
+}
+function printToStdout(text) {
+  import_node_stream.Writable.prototype.write.call(process.stdout, text, "utf8");
+}
+function notifyBelowConversation(ctx, text, level) {
+  const start = ctx.mode === "tui" && startOf(ctx);
+  if (!start) {
+    notify(ctx, text, level);
+    return;
+  }
+  const { ui } = ctx;
+  start.ended.then(() => (0, import_promises2.setImmediate)()).then(() => ui.notify(sanitizeLines(text), level)).catch(swallow("notice"));
+}
+function notifyInNextSession(text) {
+  return (ctx) => {
+    setImmediate(() => attempt("notice", () => notify(ctx, text)));
+    return Promise.resolve();
+  };
+}
+function printAtExit(text) {
+  succeeds(() => (0, import_node_fs4.writeSync)(process.stderr.fd, sanitizeLines(text)));
+}
+var import_node_fs4, import_node_stream, import_promises2;
+var init_notify = __esm({
+  "plugins/pi/api/notify.ts"() {
+    "use strict";
+    import_node_fs4 = require("node:fs");
+    import_node_stream = require("node:stream");
+    import_promises2 = require("node:timers/promises");
+    init_error_log();
+    init_errors();
+    init_agent_sessions();
+    init_text();
   }
 });
 
@@ -152,7 +1194,7 @@ async function askShell(script, ...paths) {
 { ${script}
 } </dev/null; printf '\\000'
 `;
-  const noAnswer = () => new Error(`${paths[0] ?? ""} does not answer. Is it on a lost mount?`);
+  const noAnswer = () => outsideError("no_answer", `${paths[0] ?? ""} does not answer. Is it on a lost mount?`);
   if (stuckCommands.has(command)) throw noAnswer();
   const shell = idleShell?.isOpen ? idleShell : new Shell();
   idleShell = void 0;
@@ -173,6 +1215,7 @@ var init_shell = __esm({
   "plugins/pi/user-files/shell.ts"() {
     "use strict";
     import_node_child_process2 = require("node:child_process");
+    init_errors();
     DEADLINE_MS = 3e3;
     IDLE_LIFE_MS = 5e3;
     END_OF_OUTPUT = "\0";
@@ -250,7 +1293,7 @@ async function sizeOf(path) {
   return Number(await askShell(`[ -f "$1" ] && wc -c <"$1"`, path));
 }
 async function firstLineOf(path) {
-  const script = `line=; [ -f "$1" ] && IFS= read -r line <"$1"; printf %.${MAX_LINE_BYTES}s "$line"`;
+  const script = `line=; [ -f "$1" ] && IFS= read -r line <"$1"; printf %.${MAX_LINE_BYTES2}s "$line"`;
   return (await askShell(script, path)).trimEnd();
 }
 async function realPath(path) {
@@ -258,35 +1301,36 @@ async function realPath(path) {
     if [ -L "$1" ]; then readlink -f "$1"
     elif cd -P "\${1%/*}/"; then printf '%s\\n' "\${PWD%/}/\${1##*/}"; cd /
     fi`;
-  const absolute = (0, import_node_path.resolve)(path);
-  const line = await askShell(script, absolute).catch(() => "");
-  return line.slice(0, -1) || absolute;
+  const absolute = (0, import_node_path4.resolve)(path);
+  const line = await askShell(script, absolute).catch(swallow("path"));
+  return line?.slice(0, -1) || absolute;
 }
-var import_node_path, MAX_LINE_BYTES;
+var import_node_path4, MAX_LINE_BYTES2;
 var init_user_files = __esm({
   "plugins/pi/user-files/index.ts"() {
     "use strict";
-    import_node_path = require("node:path");
+    import_node_path4 = require("node:path");
+    init_error_log();
     init_shell();
-    MAX_LINE_BYTES = 4096;
+    MAX_LINE_BYTES2 = 4096;
   }
 });
 
-// plugins/pi/paths.ts
+// plugins/pi/storage/paths.ts
 function findHome() {
   const root = expand(process.env.PICTL_HOME || "~/.pi/pictl");
   return {
     root,
-    live: (0, import_node_path2.join)(root, "live"),
-    state: (0, import_node_path2.join)(root, "state"),
-    socket: (0, import_node_path2.join)(root, "pid.sock")
+    live: (0, import_node_path5.join)(root, "live"),
+    state: (0, import_node_path5.join)(root, "state"),
+    socket: (0, import_node_path5.join)(root, "pid.sock")
   };
 }
 function agentDir() {
   return expand(process.env.PI_CODING_AGENT_DIR || "~/.pi/agent");
 }
 function expand(path) {
-  return (0, import_node_path2.resolve)(path.replace(/^~(?=\/|$)/, () => (0, import_node_os.homedir)()));
+  return (0, import_node_path5.resolve)(path.replace(/^~(?=\/|$)/, () => (0, import_node_os.homedir)()));
 }
 async function locateSessionFile(ctx) {
   const file = ctx.sessionManager.getSessionFile();
@@ -294,832 +1338,758 @@ async function locateSessionFile(ctx) {
 }
 function sessionFileOf(ctx) {
   const file = ctx.sessionManager.getSessionFile();
-  return file && (realSessionFiles.get(file) ?? (0, import_node_path2.resolve)(file));
+  return file && (realSessionFiles.get(file) ?? (0, import_node_path5.resolve)(file));
 }
-var import_node_os, import_node_path2, realSessionFiles;
+var import_node_os, import_node_path5, realSessionFiles;
 var init_paths = __esm({
-  "plugins/pi/paths.ts"() {
+  "plugins/pi/storage/paths.ts"() {
     "use strict";
     import_node_os = require("node:os");
-    import_node_path2 = require("node:path");
+    import_node_path5 = require("node:path");
     init_user_files();
     realSessionFiles = /* @__PURE__ */ new Map();
   }
 });
 
-// plugins/pi/pi/secrets.ts
-function nameAndValue([first = "", next]) {
-  const [, name = first, attached] = /^(.*?)=(.*)$/s.exec(first) ?? [];
-  return [name, attached ?? next];
+// plugins/pi/api/settings.ts
+function hasExtension(name, { packages, extensions } = PI_SETTINGS) {
+  const sources = [...sourcesIn(packages), ...sourcesIn(extensions), ...process.argv];
+  const isNamed = sources.some((source) => source.split(/[/:@]/).includes(name));
+  return isNamed || EXTENSIONS_IN_FOLDER.includes(name);
 }
-function hasSecretName(option) {
-  const [name, value] = nameAndValue(option);
-  if (value === void 0) return false;
-  const rest = NUMBER.test(value) ? name.replaceAll(TOKEN_COUNT, "") : name;
-  return SECRET_NAME.test(rest.replaceAll(HARMLESS_WORD, ""));
+function readSettings(path) {
+  return readJson(path) ?? {};
 }
-function hasSecretValue(option) {
-  const [name, value = ""] = nameAndValue(option);
-  if (SECRET_VALUE.test(value) || ADDRESS_WITH_TOKEN.test(value)) return true;
-  if (!PROMPT_OPTIONS.includes(name)) return SECRET_ASSIGNMENT.test(value);
-  return !value.startsWith("/") && SECRET_IN_PROSE.test(value);
+function listExtensions() {
+  const hasEntry = (name) => EXTENSION_ENTRY_FILES.some((file) => (0, import_node_fs5.existsSync)((0, import_node_path6.join)(EXTENSIONS_FOLDER, name, file)));
+  try {
+    return (0, import_node_fs5.readdirSync)(EXTENSIONS_FOLDER).filter(hasEntry);
+  } catch {
+    return [];
+  }
 }
-var SECRET_NAME, HARMLESS_WORD, TOKEN_COUNT, NUMBER, SECRET_VALUE, SECRET_ASSIGNMENT, ADDRESS_WITH_TOKEN, SECRET_IN_PROSE, PROMPT_OPTIONS;
-var init_secrets = __esm({
-  "plugins/pi/pi/secrets.ts"() {
+function sourcesIn(setting) {
+  if (!Array.isArray(setting)) return [];
+  const sources = setting.map((item) => item?.source ?? item);
+  return sources.filter((source) => typeof source === "string");
+}
+var import_node_fs5, import_node_path6, EXTENSION_ENTRY_FILES, EXTENSIONS_FOLDER, PI_SETTINGS, SUBAGENT_SETTINGS, EXTENSIONS_IN_FOLDER;
+var init_settings = __esm({
+  "plugins/pi/api/settings.ts"() {
     "use strict";
-    SECRET_NAME = /key|token|secret|passw|passphrase|credential|auth|cookie|bearer/i;
-    HARMLESS_WORD = /author(?!i[sz])|key(board|map|binding|word)|hotkey|monkey|tokeni[sz]er/gi;
-    TOKEN_COUNT = /tokens|token-(budget|limit|count)/gi;
-    NUMBER = /^[\d._]{1,9}[km]?$/i;
-    SECRET_VALUE = /https?:\/\/[^\s/]+@|:\/\/[^\s/:]*:[^\s/]+@|[?&]\w*(key|token|secret)=|\bBearer \S{16}|\b(sk-|gh[pousr]_|github_pat_|xox[abp]-|AKIA)[\w-]{16}/;
-    SECRET_ASSIGNMENT = /(key|token|secret|passw\w*|authorization)["']?\s*[=:]\s*\S/i;
-    ADDRESS_WITH_TOKEN = /https?:\/\/\S*[/=](?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{16}|https?:\/\/\S*hook\S*\/\S/i;
-    SECRET_IN_PROSE = /passw|passphrase|secret|credential|\b(api[ _-]?key|token|pin)\b|\b(?=\w*\d)(?=\w*[a-z])\w{7,}/i;
-    PROMPT_OPTIONS = ["--system-prompt", "--append-system-prompt"];
-  }
-});
-
-// plugins/pi/pi/command-line.ts
-function piCommand() {
-  const script = process.argv[1] ?? "";
-  const isStandalone = script.startsWith("/$bunfs/") || script === process.execPath;
-  return isStandalone ? [process.execPath] : [process.execPath, script];
-}
-function isContinuing(args = process.argv.slice(2)) {
-  const words = beforeSeparator(args);
-  return words.includes("-c") || words.includes("--continue");
-}
-async function reusableOptions(args = process.argv.slice(2)) {
-  return (await lastingOptions(args)).filter((option) => !hasSecretName(option));
-}
-async function lastingOptions(args = process.argv.slice(2)) {
-  const words = [...args];
-  const options = [];
-  while (words.length > 0 && words[0] !== "--") {
-    const option = takeOption(words);
-    if (option) options.push(await withAbsolutePath(option));
-  }
-  return options;
-}
-function openingPrompts(args = process.argv.slice(2)) {
-  const words = [...args];
-  const plain = [];
-  while (words.length > 0 && words[0] !== "--") {
-    if (words[0]?.startsWith("-")) takeOption(words);
-    else plain.push(...words.splice(0, 1));
-  }
-  const given = [...plain, ...words.slice(1)].filter((word) => word !== "");
-  const prompts = given.filter((word) => !word.startsWith("@"));
-  return prompts.length > 0 ? prompts : given.slice(0, 1);
-}
-function argumentsWithout(options, names) {
-  return options.filter(([name = ""]) => !names.includes(name)).flat();
-}
-function beforeSeparator(args) {
-  return args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
-}
-function takeOption(words) {
-  const word = words.shift() ?? "";
-  if (SWITCHES.has(word)) return [word];
-  if (WITH_TEXT.has(word) || WITH_PATH.has(word)) return [word, words.shift() ?? ""];
-  if (ONE_TIME_WITH_TEXT.has(word)) {
-    words.shift();
-    return void 0;
-  }
-  const isExtensionFlag = word.startsWith("--") && !ONE_TIME_SWITCHES.has(word);
-  return isExtensionFlag ? takeExtensionFlag(word, words) : void 0;
-}
-async function withAbsolutePath(option) {
-  const [name = "", value = ""] = option;
-  if (!WITH_PATH.has(name)) return option;
-  const isPath = name === "--session-dir" || value !== "" && await exists(expand(value));
-  return isPath ? [name, expand(value)] : option;
-}
-function takeExtensionFlag(flag, words) {
-  const [name = ""] = flag.split("=");
-  const takesNextWord = name === flag && /^[^-@]/.test(words[0] ?? "");
-  const value = takesNextWord ? words.splice(0, 1) : [];
-  const isOurs = name.startsWith("--pictl-");
-  if (isOurs || ONE_TIME_WITH_TEXT.has(name)) return void 0;
-  return [flag, ...value];
-}
-var setOfWords, SWITCHES, WITH_TEXT, WITH_PATH, ONE_TIME_SWITCHES, ONE_TIME_WITH_TEXT;
-var init_command_line = __esm({
-  "plugins/pi/pi/command-line.ts"() {
-    "use strict";
+    import_node_fs5 = require("node:fs");
+    import_node_path6 = require("node:path");
+    init_files();
     init_paths();
-    init_user_files();
-    init_secrets();
-    setOfWords = (text) => new Set(text.split(" "));
-    SWITCHES = setOfWords(
-      "--no-tools -nt --no-builtin-tools -nbt --no-extensions -ne --no-mcp --no-skills -ns --no-prompt-templates -np --no-themes --no-context-files -nc --approve -a --no-approve -na --offline --verbose"
-    );
-    WITH_TEXT = setOfWords(
-      "--provider --model --models --thinking --tools -t --exclude-tools -xt --use-theme --tui-mode --api-key"
-    );
-    WITH_PATH = setOfWords(
-      "--extension -e --skill --prompt-template --theme --session-dir --system-prompt --append-system-prompt"
-    );
-    ONE_TIME_SWITCHES = setOfWords("--continue -c --resume -r --no-session --print -p");
-    ONE_TIME_WITH_TEXT = setOfWords("--session --session-id --fork --name -n --mode --agent-dir");
+    EXTENSION_ENTRY_FILES = ["index.ts", "index.js", "package.json"];
+    EXTENSIONS_FOLDER = (0, import_node_path6.join)(agentDir(), "extensions");
+    PI_SETTINGS = readSettings((0, import_node_path6.join)(agentDir(), "settings.json"));
+    SUBAGENT_SETTINGS = readSettings((0, import_node_path6.join)(EXTENSIONS_FOLDER, "subagent/config.json"));
+    EXTENSIONS_IN_FOLDER = listExtensions();
   }
 });
 
-// plugins/pi/link/pending.ts
-function setTaskHeld(core, isHeld) {
-  heldTask(core).isHeld = isHeld;
+// plugins/pi/private/system-prompt.ts
+function addPromptSection({ systemPromptOptions: options }, name, text) {
+  const { sections } = options ?? {};
+  if (!fits("systemPromptOptions", sections !== void 0)) return;
+  const tag = name in options.sections ? `pictl_${name}` : name;
+  options.sections[tag] = text;
+  const section = `<${tag}>
+${text}
+</${tag}>`;
+  let replacement = options.forceSystemPrompt;
+  const isGuarded = Reflect.defineProperty(options, "forceSystemPrompt", {
+    enumerable: true,
+    get() {
+      const lacksSection = replacement !== void 0 && !replacement.includes(section);
+      return lacksSection ? `${replacement}
+
+${section}` : replacement;
+    },
+    set(prompt) {
+      replacement = prompt;
+    }
+  });
+  fits("systemPromptOptions", isGuarded);
 }
-function closingState(core) {
-  return core.keep("link.closing", () => ({ isClosing: false }));
-}
-function pendingWork(pi, core, ctx) {
-  if (heldTask(core).isHeld) return "task";
-  if (!ctx) return "no_answer";
-  if (hasQueuedPrompt(core)) return "message";
-  if (hasUnbegunTask(pi, core, ctx)) return "task";
-  if (core.reporter.record.status === "running") return "run";
-  return ctx.isIdle() ? null : "message";
-}
-function hasQueuedSteer(core) {
-  return queuedPrompts(core).some(({ steer }) => steer);
-}
-function heldTask(core) {
-  return core.keep("link.task", () => ({ isHeld: false }));
-}
-function hasQueuedPrompt(core) {
-  return queuedPrompts(core).length > 0;
-}
-function queuedPrompts(core) {
-  const sent = core.keep("link.sent", () => []);
-  const mayYetRun = ({ delivery, handedAt = 0 }) => delivery === "unconfirmed" && performance.now() - handedAt < SLOW_EXTENSION_TIMEOUT_MS;
-  return sent.filter((prompt) => prompt.delivery === "queued" || mayYetRun(prompt));
-}
-function hasUnbegunTask(pi, core, { mode }) {
-  const { status, status_since, last_run } = core.reporter.record;
-  const idleForMs = Math.abs(Date.now() - (status_since ?? 0));
-  if (mode === "rpc" || status === "running" || idleForMs > TASK_START_TIMEOUT_MS) return false;
-  const tasks = openingPrompts().filter((prompt) => !isExtensionCommand(pi, prompt));
-  const expectedRuns = Math.max(tasks.length, mode === "tui" ? 0 : 1);
-  return (last_run?.n ?? 0) < expectedRuns;
-}
-function isExtensionCommand(pi, prompt) {
-  const [word] = prompt.split(" ", 1);
-  return pi.getCommands().some(({ name, source }) => source === "extension" && `/${name}` === word);
-}
-var TASK_START_TIMEOUT_MS, SLOW_EXTENSION_TIMEOUT_MS;
-var init_pending = __esm({
-  "plugins/pi/link/pending.ts"() {
+var init_system_prompt = __esm({
+  "plugins/pi/private/system-prompt.ts"() {
     "use strict";
-    init_command_line();
-    TASK_START_TIMEOUT_MS = 15e3;
-    SLOW_EXTENSION_TIMEOUT_MS = 3e4;
+    init_misfits();
   }
 });
 
-// plugins/node/exit-signals.ts
-function watchExitSignals(kept) {
-  const seen = kept.keep("signals", startWatching);
-  return () => {
-    const hasLostTerminal = seen.hadTerminal && !(0, import_node_tty.isatty)(0);
-    return seen.signalled || hasLostTerminal;
-  };
-}
-function startWatching() {
-  const seen = { signalled: false, hadTerminal: (0, import_node_tty.isatty)(0) };
-  for (const signal of EXIT_SIGNALS) {
-    process.prependOnceListener(signal, () => {
-      seen.signalled = true;
-      if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-    });
+// plugins/pi/multiplexer/rex-commands.ts
+var rex_commands_exports = {};
+__export(rex_commands_exports, {
+  readRexPrompt: () => readRexPrompt,
+  renameInRex: () => renameInRex
+});
+async function renameInRex(sessionId, names) {
+  const { window_id: windowId } = await queryRex("whoami");
+  const session = await queryRex("session", "inspect", sessionId);
+  const { label = "", windows = [] } = session;
+  const window = windows.find(({ window_id }) => window_id === windowId);
+  if (!window) return;
+  const isWindowUnnamed = !window.label || GENERATED_WINDOW_NAME.test(window.label);
+  if (names.window && isWindowUnnamed) {
+    await rex("window", "rename", "-s", sessionId, windowId, names.window);
   }
-  return seen;
+  const isFirstWindow = windows.every(({ window_id }) => window_id >= windowId);
+  if (isFirstWindow && GENERATED_SESSION_NAME.test(label)) {
+    const name = names.session.replace(/^-/, "_");
+    await rex("session", "rename", sessionId, name);
+  }
 }
-var import_node_tty, EXIT_SIGNALS;
-var init_exit_signals = __esm({
-  "plugins/node/exit-signals.ts"() {
+async function readRexPrompt(isNamingOurs) {
+  const text = await rex("__internal", "session-start", "--agent", "pi");
+  const paragraphs = text.trim().split(/\r?\n\s*\n/);
+  const isReplaced = (paragraph2) => isNamingOurs && paragraph2.includes(NAMING_ADVICE);
+  return paragraphs.map((paragraph2) => isReplaced(paragraph2) ? NAMES_ARE_AUTOMATIC : paragraph2).join("\n\n");
+}
+async function queryRex(...args) {
+  return JSON.parse(await rex(...args, "--json"));
+}
+function rex(...args) {
+  return outputOf(nodeHost, ["rex", ...args]);
+}
+var GENERATED_SESSION_NAME, GENERATED_WINDOW_NAME, NAMING_ADVICE, NAMES_ARE_AUTOMATIC;
+var init_rex_commands = __esm({
+  "plugins/pi/multiplexer/rex-commands.ts"() {
     "use strict";
-    import_node_tty = require("node:tty");
-    EXIT_SIGNALS = ["SIGHUP", "SIGTERM"];
+    init_host();
+    init_host2();
+    GENERATED_SESSION_NAME = /^[a-z]+-[a-z]+$|^Wrktree—/;
+    GENERATED_WINDOW_NAME = /^Window [0-9a-f]{4,}$/;
+    NAMING_ADVICE = "rex session rename";
+    NAMES_ARE_AUTOMATIC = "The session and its tabs are named automatically. Rename them only if the user asks.";
   }
 });
 
-// plugins/runtime/shorten.ts
-function withoutEnd(text, maxLength) {
-  return text.length <= maxLength ? text : `${text.slice(0, boundary(text, maxLength - 1))}\u2026`;
+// plugins/pi/multiplexer/rex-block.ts
+function rexBlockFromEnvironment(env) {
+  const { REX_SESSION: session, REX_BLOCK: block } = env;
+  return session && block ? { session, block } : void 0;
 }
-function withoutMiddle(text, maxLength) {
-  if (text.length <= maxLength) return text;
-  const half = Math.floor(maxLength / 2);
-  const [from, to] = [boundary(text, half), boundary(text, text.length - half)];
-  return `${text.slice(0, from)}
-[${to - from} characters are left out here.]
-${text.slice(to)}`;
+function isNamingOffInPiSettings() {
+  const section = PI_SETTINGS.rex;
+  return section?.autoName === false;
 }
-function boundary(text, at) {
-  return (text.codePointAt(at - 1) ?? 0) > 65535 ? at - 1 : at;
-}
-function chunksOf(text, maxBytes) {
-  const chunks = [];
-  const room = new Uint8Array(maxBytes);
-  for (let rest = text; rest; ) {
-    const { read } = new TextEncoder().encodeInto(rest, room);
-    if (read === 0) throw new Error("there is no room for a character");
-    chunks.push(rest.slice(0, read));
-    rest = rest.slice(read);
+function registerPromptSection(pi, isNamingEnabled2) {
+  if (!process.env.REX_SESSION) return;
+  let section;
+  async function loadSection(ctx) {
+    if (hasExtension(PI_REX)) return void 0;
+    try {
+      const { readRexPrompt: readRexPrompt2 } = await Promise.resolve().then(() => (init_rex_commands(), rex_commands_exports));
+      return await readRexPrompt2(await isNamingEnabled2());
+    } catch (error) {
+      notify(ctx, `Rex gave no text for the system prompt: ${messageOf(error)}`, "warning");
+      return void 0;
+    }
   }
-  return chunks;
-}
-var CUT_OFF;
-var init_shorten = __esm({
-  "plugins/runtime/shorten.ts"() {
-    "use strict";
-    CUT_OFF = "[Cut off here: the model reached its output limit.]";
-  }
-});
-
-// plugins/pi/error-log.ts
-function logErrorsIn(folder) {
-  logFolder = folder;
-}
-function logError(place, error) {
-  const folder = logFolder;
-  if (!folder) return;
-  const path = (0, import_node_path3.join)(folder, "extension.log");
-  const heading = `${(/* @__PURE__ */ new Date()).toISOString()} pid ${process.pid} ${place}`;
-  succeeds(() => {
-    (0, import_node_fs.mkdirSync)(folder, { recursive: true, mode: 448 });
-    const size2 = (0, import_node_fs.statSync)(path, { throwIfNoEntry: false })?.size ?? 0;
-    if (size2 > MAX_LOG_BYTES) (0, import_node_fs.renameSync)(path, `${path}.1`);
-    (0, import_node_fs.appendFileSync)(path, `${heading}: ${withoutMessage(error)}
-`, { mode: 384 });
+  pi.on("session_start", (_event, ctx) => {
+    section = loadSection(ctx).catch(swallow("rex"));
+  });
+  pi.on("before_agent_start", async (event) => {
+    const text = await section;
+    if (text) addPromptSection(event, "rex", text);
   });
 }
-function logUnlessExpected(place, error) {
-  if (!isRpcError(error) && !isStaleContext(error)) logError(place, error);
+async function writeIfChanged(path, text) {
+  const present = await (0, import_promises3.readFile)(path, "utf8").catch(() => void 0);
+  if (present !== text) await replaceFile(path, text);
 }
-function isStaleContext(error) {
-  return error instanceof Error && error.message.includes("ctx is stale");
-}
-function withoutMessage(error) {
-  if (!(error instanceof Error)) return "no details";
-  const { name, message: message2, stack = "" } = error;
-  const at = stack.indexOf(message2);
-  const lines = at < 0 ? [] : stack.slice(at + message2.length).split("\n");
-  return [name, ...lines.filter((line) => line.startsWith("    at "))].join("\n");
-}
-var import_node_fs, import_node_path3, MAX_LOG_BYTES, logFolder;
-var init_error_log = __esm({
-  "plugins/pi/error-log.ts"() {
+var import_promises3, import_node_path7, PI_REX, SAFE_BLOCK_ID, RexBlock;
+var init_rex_block = __esm({
+  "plugins/pi/multiplexer/rex-block.ts"() {
     "use strict";
-    import_node_fs = require("node:fs");
-    import_node_path3 = require("node:path");
+    import_promises3 = require("node:fs/promises");
+    import_node_path7 = require("node:path");
+    init_error_log();
     init_errors();
-    MAX_LOG_BYTES = 256 * 1024;
+    init_notify();
+    init_settings();
+    init_system_prompt();
+    init_files();
+    init_paths();
+    PI_REX = "pi-rex";
+    SAFE_BLOCK_ID = /^[A-Za-z0-9][A-Za-z0-9._-]*$/;
+    RexBlock = class {
+      #place;
+      constructor(place) {
+        this.#place = place;
+      }
+      isNamedByAnotherExtension() {
+        return hasExtension(PI_REX);
+      }
+      async rename(names) {
+        const { renameInRex: renameInRex2 } = await Promise.resolve().then(() => (init_rex_commands(), rex_commands_exports));
+        await renameInRex2(this.#place.session, names);
+      }
+      restorePlace() {
+        return { rex: this.#place };
+      }
+      /** The format is the one that pi-rex published: the folder, then a line for each argument. */
+      async saveResumeRecord(cwd, sessionFile) {
+        const lines = [cwd, "pi", "--session", sessionFile];
+        if (lines.some((line) => /[\r\n]/.test(line))) {
+          await this.removeResumeRecord();
+          return;
+        }
+        const path = this.#resumeRecordPath();
+        if (path) await writeIfChanged(path, `${lines.join("\n")}
+`);
+      }
+      async removeResumeRecord() {
+        const path = this.#resumeRecordPath();
+        if (path) await (0, import_promises3.rm)(path, { force: true });
+      }
+      /** Returns nothing where the record is not ours to write. */
+      #resumeRecordPath() {
+        const id = this.#place.block.replace(/^block:/, "");
+        if (!SAFE_BLOCK_ID.test(id) || hasExtension(PI_REX)) return void 0;
+        return (0, import_node_path7.join)(agentDir(), "rex-resume", id);
+      }
+    };
   }
 });
 
-// plugins/pi/listeners.ts
-var Listeners;
-var init_listeners = __esm({
-  "plugins/pi/listeners.ts"() {
+// plugins/runtime/daemon/policies.ts
+var WAIT_FOR_DAEMON, REPEAT_UNTIL_ANSWERED;
+var init_policies = __esm({
+  "plugins/runtime/daemon/policies.ts"() {
     "use strict";
-    init_error_log();
-    Listeners = class {
-      #listeners = /* @__PURE__ */ new Set();
-      /** Returns a function that removes the listener. */
-      add(listener) {
-        this.#listeners.add(listener);
-        return () => {
-          this.#listeners.delete(listener);
+    WAIT_FOR_DAEMON = { awaitStart: true };
+    REPEAT_UNTIL_ANSWERED = {
+      awaitStart: true,
+      repeatable: true,
+      timeoutMs: 1e4
+    };
+  }
+});
+
+// plugins/pi/multiplexer/tmux-pane.ts
+function tmuxPaneFromEnvironment(env) {
+  const [, socket, serverPid] = /^(.+),(\d+),-?\d+$/s.exec(env.TMUX ?? "") ?? [];
+  const pane = env.TMUX_PANE ?? "";
+  if (!socket || !/^%\d+$/.test(pane)) return void 0;
+  return { socket, server_pid: Number(serverPid), pane };
+}
+async function readPaneFacts({ socket, pane }) {
+  const separator = crypto.randomUUID();
+  const format = FIELDS.map((field) => `#{${field}}${separator}`).join("");
+  const showFields = ["display-message", "-p", "-t", pane, format];
+  const showOption = ["show", "-wqv", "-t", pane, "automatic-rename"];
+  const argv = ["tmux", "-u", "-S", socket, ...showFields, ";", ...showOption];
+  const output = await outputOf(nodeHost, argv);
+  const values = output.split(separator);
+  const fields = Object.fromEntries(FIELDS.map((field, at) => [field, values[at] ?? ""]));
+  return { ...fields, "automatic-rename": values.at(-1)?.trim() ?? "" };
+}
+function windowNamedBy(facts) {
+  if (facts["automatic-rename"] !== "off") return "tmux";
+  return facts.window_name === facts[OUR_WINDOW_NAME] ? "pictl" : "user";
+}
+var import_node_fs6, import_promises4, OUR_WINDOW_NAME, STDIN, FIELDS, TmuxPane;
+var init_tmux_pane = __esm({
+  "plugins/pi/multiplexer/tmux-pane.ts"() {
+    "use strict";
+    import_node_fs6 = require("node:fs");
+    import_promises4 = require("node:fs/promises");
+    init_host();
+    init_policies();
+    init_errors();
+    init_host2();
+    OUR_WINDOW_NAME = "@pictl_window_name";
+    STDIN = 0;
+    FIELDS = [
+      "pid",
+      "start_time",
+      "session_name",
+      "window_id",
+      "window_index",
+      "window_name",
+      OUR_WINDOW_NAME,
+      "pane_index",
+      "pane_tty"
+    ];
+    TmuxPane = class {
+      #claim;
+      #id;
+      #daemon;
+      constructor(claim2, id, daemon) {
+        this.#claim = claim2;
+        this.#id = id;
+        this.#daemon = daemon;
+      }
+      get jumpOrigin() {
+        return { from_pane: this.#claim.pane, from_socket: this.#claim.socket };
+      }
+      async rename(names) {
+        await this.#daemon.request("tmux.name", { id: this.#id, ...names }, { background: true });
+      }
+      async locate() {
+        const { socket, server_pid, pane } = this.#claim;
+        const facts = await readPaneFacts(this.#claim);
+        if (!facts.window_id || Number(facts.pid) !== server_pid) {
+          throw outsideError("no_pane", "the pane is gone");
+        }
+        if (!await this.#isInPane(facts.pane_tty)) throw outsideError("no_pane", "it is another's");
+        return {
+          socket,
+          server_pid,
+          server_started_at: Number(facts.start_time) * 1e3,
+          session: facts.session_name,
+          window_index: Number(facts.window_index),
+          window: facts.window_name,
+          named_by: windowNamedBy(facts),
+          pane,
+          pane_index: Number(facts.pane_index)
         };
       }
-      clear() {
-        this.#listeners.clear();
+      restorePlace(lastKnown) {
+        return { tmux: lastKnown };
       }
-      emit(...args) {
-        for (const listener of [...this.#listeners]) {
-          new Promise((resolve7) => resolve7(listener(...args))).catch(
-            (error) => logUnlessExpected("listener", error)
-          );
-        }
-      }
-    };
-  }
-});
-
-// plugins/pi/daemon/handlers.ts
-var Handlers;
-var init_handlers = __esm({
-  "plugins/pi/daemon/handlers.ts"() {
-    "use strict";
-    init_error_log();
-    init_errors();
-    init_listeners();
-    Handlers = class {
-      #notificationListeners = new Listeners();
-      #requestHandlers = /* @__PURE__ */ new Map();
-      /** Returns a function that removes the listener. */
-      onNotification(name, listener) {
-        return this.#notificationListeners.add(
-          (received, params) => received === name && listener(params)
-        );
-      }
-      /** Sets the one handler of `method`. To refuse, throw an `RpcError`. */
-      onRequest(method, handler) {
-        this.#requestHandlers.set(method, handler);
-      }
-      forgetHandlers() {
-        this.#notificationListeners.clear();
-        this.#requestHandlers.clear();
-      }
-      deliver(name, params) {
-        this.#notificationListeners.emit(name, params);
-      }
-      async answer(method, params) {
-        const handler = this.#requestHandlers.get(method);
-        if (!handler) throw new RpcError("method_not_found", `this Pi does not answer ${method}`);
-        try {
-          return await handler(params);
-        } catch (error) {
-          logUnlessExpected(method, error);
-          throw error;
-        }
+      /** On another terminal than the pane's, only the daemon can tell `nvim :terminal` from a graphical editor. */
+      async #isInPane(tty) {
+        const terminal = await (0, import_promises4.stat)(tty).catch(() => void 0);
+        if (terminal?.rdev === (0, import_node_fs6.fstatSync)(STDIN).rdev) return true;
+        const policy = { ...WAIT_FOR_DAEMON, background: true };
+        const { instances } = await this.#daemon.request("instances.list", {}, policy);
+        return instances.some((row) => row.id === this.#id && row.tmux?.pane === this.#claim.pane);
       }
     };
   }
 });
 
-// plugins/pi/daemon/lines.ts
-var LINE_FEED, MAX_LINE_BYTES2, LineSplitter;
-var init_lines = __esm({
-  "plugins/pi/daemon/lines.ts"() {
-    "use strict";
-    LINE_FEED = 10;
-    MAX_LINE_BYTES2 = 8 * 1024 * 1024;
-    LineSplitter = class {
-      #parts = [];
-      #length = 0;
-      /** Returns the lines that `chunk` completes. Throws once a line is over the limit. */
-      push(chunk) {
-        const lines = [];
-        let start = 0;
-        let end = chunk.indexOf(LINE_FEED);
-        while (end !== -1) {
-          this.#append(chunk.subarray(start, end));
-          lines.push(Buffer.concat(this.#parts).toString());
-          this.#parts = [];
-          this.#length = 0;
-          start = end + 1;
-          end = chunk.indexOf(LINE_FEED, start);
-        }
-        this.#append(chunk.subarray(start));
-        return lines;
-      }
-      #append(part) {
-        this.#length += part.length;
-        if (this.#length > MAX_LINE_BYTES2) throw new RangeError("line too long");
-        this.#parts.push(part);
-      }
-    };
-  }
-});
-
-// plugins/pi/daemon/connection.ts
-function fromWire({ message: message2, data }) {
-  return new RpcError(data?.kind ?? "other", message2, data);
+// plugins/pi/multiplexer/index.ts
+function placeFromEnvironment(env) {
+  return env.TMUX ? { tmux: tmuxPaneFromEnvironment(env) } : { rex: rexBlockFromEnvironment(env) };
 }
-function toWire(error) {
-  const { kind, data, message: message2 } = isRpcError(error) ? error : new RpcError("other", messageOf(error));
-  const code = kind === "method_not_found" ? METHOD_NOT_FOUND_CODE : SERVER_ERROR_CODE;
-  return { code, message: message2, data: { ...data, kind } };
+function placeKey(env) {
+  return `${env.TMUX_PANE ?? ""} ${env.TMUX ?? ""}`;
 }
-var import_node_net, DEFAULT_TIMEOUT_MS, WRITE_TIMEOUT_MS, METHOD_NOT_FOUND_CODE, SERVER_ERROR_CODE, Connection;
-var init_connection = __esm({
-  "plugins/pi/daemon/connection.ts"() {
-    "use strict";
-    import_node_net = require("node:net");
-    init_errors();
-    init_listeners();
-    init_handlers();
-    init_lines();
-    DEFAULT_TIMEOUT_MS = 5e3;
-    WRITE_TIMEOUT_MS = 2e3;
-    METHOD_NOT_FOUND_CODE = -32601;
-    SERVER_ERROR_CODE = -32e3;
-    Connection = class _Connection {
-      handlers;
-      #socket;
-      #pending = /* @__PURE__ */ new Map();
-      #closed = new Listeners();
-      #nextId = 1;
-      #writeTimer;
-      /** Rejects with the system's error when nobody listens at `path`. */
-      static open(path, handlers = new Handlers()) {
-        return new Promise((resolve7, reject) => {
-          const socket = (0, import_node_net.createConnection)(path).unref();
-          socket.on("error", reject);
-          socket.once("connect", () => resolve7(new _Connection(socket, handlers)));
-        });
-      }
-      constructor(socket, handlers) {
-        this.#socket = socket;
-        this.handlers = handlers;
-        const lines = new LineSplitter();
-        socket.on("data", (chunk) => {
-          try {
-            for (const line of lines.push(chunk)) this.#receive(JSON.parse(line));
-          } catch {
-            this.close();
-          }
-        });
-        socket.on("drain", () => {
-          clearTimeout(this.#writeTimer);
-          this.#writeTimer = void 0;
-        });
-        socket.on("close", () => {
-          const error = new RpcError("disconnected", "lost the connection to the pictl daemon");
-          for (const pending of this.#pending.values()) pending.reject(error);
-          this.#closed.emit();
-        });
-      }
-      get isOpen() {
-        return !this.#socket.destroyed;
-      }
-      /** Rejects with an `RpcError`. */
-      request(method, params, { timeoutMs = DEFAULT_TIMEOUT_MS, background = false } = {}) {
-        const id = this.#nextId;
-        this.#nextId += 1;
-        let timer;
-        return new Promise((resolve7, reject) => {
-          this.#send({ id, method, params });
-          this.#pending.set(id, { resolve: resolve7, reject });
-          timer = setTimeout(() => {
-            reject(new RpcError("timeout", `the pictl daemon did not answer ${method} in time`));
-          }, timeoutMs);
-          if (background) timer.unref();
-        }).finally(() => {
-          clearTimeout(timer);
-          this.#pending.delete(id);
-        });
-      }
-      notify(method, params) {
-        this.#send({ method, params });
-      }
-      /** `listener` is called once, whichever side closed. */
-      onClose(listener) {
-        this.#closed.add(listener);
-      }
-      close() {
-        this.#socket.destroy();
-      }
-      #receive({ id, method, params, result, error }) {
-        if (method === void 0) {
-          const pending = this.#pending.get(id);
-          if (error) pending?.reject(fromWire(error));
-          else pending?.resolve(result);
-        } else if (id === void 0) {
-          this.handlers.deliver(method, params);
-        } else {
-          this.handlers.answer(method, params).then((answer) => this.#send({ id, result: answer ?? null })).catch((failure) => this.#send({ id, error: toWire(failure) })).catch(() => this.close());
-        }
-      }
-      #send(message2) {
-        if (!this.#socket.writable) throw new RpcError("unavailable", "the connection is closed");
-        const line = `${JSON.stringify({ jsonrpc: "2.0", ...message2 })}
-`;
-        if (Buffer.byteLength(line) > MAX_LINE_BYTES2) {
-          throw new RpcError("too_large", "the message is over 8 MiB");
-        }
-        if (!this.#socket.write(line)) {
-          this.#writeTimer ??= setTimeout(() => this.close(), WRITE_TIMEOUT_MS).unref();
-        }
-      }
-    };
-  }
-});
-
-// plugins/pi/daemon/silence.ts
-async function untilSilent(connection, signal) {
-  for (; ; ) {
-    await (0, import_promises.setTimeout)(PING_AFTER_MS, void 0, { signal, ref: false });
-    await ping(connection, { timeoutMs: MAX_SILENCE_MS - PING_AFTER_MS, background: true });
-  }
+function multiplexerOf({ id, daemon, reporter }) {
+  const { tmux, rex: rex2 } = reporter.record;
+  if (tmux) return new TmuxPane(tmux, id, daemon);
+  if (rex2) return new RexBlock(rex2);
+  return {};
 }
-async function requestChange(connection, method, params, options) {
-  await ping(connection, { ...options, timeoutMs: MAX_SILENCE_MS }).catch((error) => {
-    const kind = isKind(error, "timeout") ? "timeout" : "unavailable";
-    throw new RpcError(kind, `nothing was done: ${messageOf(error)}`, { nothing_done: true });
-  });
-  const answered = new AbortController();
-  try {
-    const answer = connection.request(method, params, options);
-    return await Promise.race([answer, untilSilent(connection, answered.signal)]);
-  } catch (error) {
-    const isUnanswered = isRpcError(error) && !("kind" in error.data);
-    if (!isUnanswered || !isKind(error, "timeout", "disconnected")) throw error;
-    throw new RpcError(error.kind, `it may have taken effect, or may still: ${error.message}`);
-  } finally {
-    answered.abort();
-  }
-}
-async function ping(connection, options) {
-  await connection.request("hello", {}, options).catch((error) => {
-    throw isKind(error, "timeout") ? new RpcError("timeout", NOT_ANSWERING) : error;
-  });
-}
-var import_promises, MAX_SILENCE_MS, PING_AFTER_MS, NOT_ANSWERING;
-var init_silence = __esm({
-  "plugins/pi/daemon/silence.ts"() {
-    "use strict";
-    import_promises = require("node:timers/promises");
-    init_errors();
-    MAX_SILENCE_MS = 2500;
-    PING_AFTER_MS = 500;
-    NOT_ANSWERING = "the pictl daemon is not answering; it may be suspended";
-  }
-});
-
-// plugins/pi/daemon/daemon.ts
-function deadlineOf({ timeoutMs = DEFAULT_TIMEOUT_MS }) {
-  return performance.now() + timeoutMs;
-}
-async function connectBy(deadline, { awaitStart, background }, connect) {
-  for (; ; ) {
-    try {
-      return await connect();
-    } catch (error) {
-      if (!awaitStart || performance.now() + MIN_RETRY_INTERVAL_MS >= deadline) throw error;
-      await (0, import_promises2.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !background });
-    }
-  }
-}
-var import_promises2, MIN_RETRY_INTERVAL_MS, MAX_RETRY_INTERVAL_MS, STABLE_AFTER_MS, COMMANDS, Daemon;
-var init_daemon = __esm({
-  "plugins/pi/daemon/daemon.ts"() {
-    "use strict";
-    import_promises2 = require("node:timers/promises");
-    init_errors();
-    init_listeners();
-    init_connection();
-    init_handlers();
-    init_silence();
-    MIN_RETRY_INTERVAL_MS = 50;
-    MAX_RETRY_INTERVAL_MS = 5e3;
-    STABLE_AFTER_MS = 1e3;
-    COMMANDS = /* @__PURE__ */ new Set([
-      "actions.run",
-      "instances.answer",
-      "instances.close",
-      "instances.interrupt",
-      "instances.jump",
-      "instances.press",
-      "instances.rename",
-      "instances.send",
-      "instances.take_back",
-      "sessions.clean",
-      "sessions.paging"
-    ]);
-    Daemon = class extends Handlers {
-      #path;
-      #onAbsent;
-      #connected = new Listeners();
-      #disconnected = new Listeners();
-      #connection;
-      #connecting;
-      #retryTimer;
-      #retryIntervalMs = MIN_RETRY_INTERVAL_MS;
-      #isStopped = false;
-      /** `onAbsent` is called each time that nobody listens at `path`. */
-      constructor(path, onAbsent) {
-        super();
-        this.#path = path;
-        this.#onAbsent = onAbsent;
-      }
-      get connected() {
-        return this.#connection !== void 0;
-      }
-      /** Starts connecting, and reconnects until `stop`. */
-      start() {
-        this.#connectShared().catch(() => void 0);
-      }
-      stop() {
-        this.#isStopped = true;
-        this.forgetHandlers();
-        clearTimeout(this.#retryTimer);
-        this.#connection?.close();
-      }
-      /** Rejects with an `RpcError`. Unless it is `repeatable`, a request is sent at most once. */
-      async request(method, params, policy = {}) {
-        const deadline = deadlineOf(policy);
-        let failure;
-        for (; ; ) {
-          try {
-            const connection = this.#connection ?? await connectBy(deadline, policy, () => this.#connectShared());
-            const timeoutMs = Math.max(1, deadline - performance.now());
-            const options = { ...policy, timeoutMs };
-            return await (COMMANDS.has(method) ? requestChange(connection, method, params, options) : connection.request(method, params, options));
-          } catch (error) {
-            if (failure === void 0 || !isKind(error, "unavailable")) failure = error;
-          }
-          const mayRepeat = policy.repeatable && isKind(failure, "disconnected");
-          const mayStillSend = policy.awaitStart && isKind(failure, "unavailable");
-          if (!(mayRepeat || mayStillSend) || performance.now() >= deadline) throw failure;
-          await (0, import_promises2.setTimeout)(MIN_RETRY_INTERVAL_MS, void 0, { ref: !policy.background });
-        }
-      }
-      /** Sends a request that gets no answer. Without a connection it is dropped. */
-      notify(method, params) {
-        succeeds(() => this.#connection?.notify(method, params));
-      }
-      /** A connection of the caller's own, to close when done. Its subscriptions end with it. */
-      open(policy = {}) {
-        return connectBy(deadlineOf(policy), policy, () => this.#connect(new Handlers()));
-      }
-      /** Not called for a connection that is already there, as after a reload: see `connected`. */
-      onConnect(listener) {
-        return this.#connected.add(listener);
-      }
-      onDisconnect(listener) {
-        return this.#disconnected.add(listener);
-      }
-      forgetHandlers() {
-        super.forgetHandlers();
-        this.#connected.clear();
-        this.#disconnected.clear();
-      }
-      #connectShared() {
-        this.#connecting ??= this.#connect(this).then(
-          (connection) => this.#useAsShared(connection),
-          (error) => {
-            this.#retryLater();
-            throw error;
-          }
-        );
-        return this.#connecting;
-      }
-      async #connect(handlers) {
-        if (this.#isStopped) throw new RpcError("unavailable", "the pictl extension was unloaded");
-        try {
-          return await Connection.open(this.#path, handlers);
-        } catch (error) {
-          const { code = "failed" } = error;
-          if (code === "ENOENT" || code === "ECONNREFUSED") this.#onAbsent();
-          throw new RpcError("unavailable", `cannot reach the pictl daemon (${code})`);
-        }
-      }
-      #useAsShared(connection) {
-        const openedAt = performance.now();
-        connection.onClose(() => {
-          this.#connection = void 0;
-          if (performance.now() - openedAt > STABLE_AFTER_MS) {
-            this.#retryIntervalMs = MIN_RETRY_INTERVAL_MS;
-          }
-          this.#retryLater();
-          this.#disconnected.emit();
-        });
-        this.#connection = connection;
-        if (this.#isStopped) connection.close();
-        else this.#connected.emit();
-        return connection;
-      }
-      #retryLater() {
-        this.#connecting = void 0;
-        clearTimeout(this.#retryTimer);
-        if (this.#isStopped) return;
-        const delayMs = this.#retryIntervalMs * (0.5 + Math.random() / 2);
-        this.#retryTimer = setTimeout(() => this.start(), delayMs).unref();
-        this.#retryIntervalMs = Math.min(this.#retryIntervalMs * 2, MAX_RETRY_INTERVAL_MS);
-      }
-    };
-  }
-});
-
-// plugins/pi/daemon/starter.ts
-function daemonStarter(home, install) {
-  let intervalMs = MIN_START_INTERVAL_MS;
-  let notBefore = 0;
-  return () => {
-    const now = performance.now();
-    if (now < notBefore) return;
-    if ((0, import_node_fs2.existsSync)((0, import_node_path4.join)(home.state, "stopped"))) return;
-    if (now > notBefore + intervalMs) intervalMs = MIN_START_INTERVAL_MS;
-    notBefore = now + intervalMs;
-    intervalMs = Math.min(intervalMs * 2, MAX_START_INTERVAL_MS);
-    try {
-      (0, import_node_child_process3.spawn)(install.pictl, ["daemon", "start", "--unless-stopped"], {
-        cwd: "/",
-        env: { ...process.env, PICTL_HOME: home.root, PICTL_PARENT: void 0 },
-        detached: true,
-        stdio: "ignore"
-      }).on("error", () => void 0).unref();
-    } catch {
-    }
-  };
-}
-var import_node_child_process3, import_node_fs2, import_node_path4, MIN_START_INTERVAL_MS, MAX_START_INTERVAL_MS;
-var init_starter = __esm({
-  "plugins/pi/daemon/starter.ts"() {
-    "use strict";
-    import_node_child_process3 = require("node:child_process");
-    import_node_fs2 = require("node:fs");
-    import_node_path4 = require("node:path");
-    MIN_START_INTERVAL_MS = 5e3;
-    MAX_START_INTERVAL_MS = 5 * 6e4;
-  }
-});
-
-// plugins/pi/files.ts
-function readJson(path) {
-  try {
-    return JSON.parse((0, import_node_fs3.readFileSync)(path, "utf8").replace(/^\uFEFF/, "")) ?? void 0;
-  } catch {
-    return void 0;
-  }
-}
-async function replaceFile(path, text) {
-  await (0, import_promises3.mkdir)((0, import_node_path5.dirname)(path), { recursive: true, mode: 448 });
-  await (0, import_promises3.writeFile)(`${path}.tmp`, text, { mode: 384, flush: true });
-  await (0, import_promises3.rename)(`${path}.tmp`, path);
-  await syncFolder((0, import_node_path5.dirname)(path));
-}
-async function syncFolder(folder) {
-  const handle = await (0, import_promises3.open)(folder, "r");
-  try {
-    await handle.sync();
-  } finally {
-    await handle.close();
-  }
-}
-var import_node_fs3, import_promises3, import_node_path5;
-var init_files = __esm({
-  "plugins/pi/files.ts"() {
-    "use strict";
-    import_node_fs3 = require("node:fs");
-    import_promises3 = require("node:fs/promises");
-    import_node_path5 = require("node:path");
-  }
-});
-
-// plugins/pi/install/locate.ts
-function readInstall() {
-  const manifest = readJson(new URL("install.json", entryUrl)) ?? {};
-  const { version, pictl: pictl2 } = manifest;
-  if (typeof version !== "string") return { pictl: ON_PATH };
-  return { version, pictl: typeof pictl2 === "string" ? pictl2 : packagedProgram() };
-}
-function packagedProgram() {
-  try {
-    return (0, import_node_module.createRequire)(entryUrl).resolve(`${PLATFORM_PACKAGE}/bin/pictl`);
-  } catch {
-    return ON_PATH;
-  }
-}
-var import_node_module, ON_PATH, PLATFORM_PACKAGE;
-var init_locate = __esm({
-  "plugins/pi/install/locate.ts"() {
-    "use strict";
-    import_node_module = require("node:module");
-    init_files();
-    ON_PATH = "pictl";
-    PLATFORM_PACKAGE = `pictl-${process.platform}-${process.arch}`;
-  }
-});
-
-// plugins/pi/text.ts
-function sanitize(text) {
-  return text.replace(
-    UNPRINTABLE,
-    (character) => new RegExp("\\p{White_Space}", "u").test(character) ? " " : "\uFFFD"
+async function jumpTo(thisPi, target) {
+  const { jumpOrigin } = multiplexerOf(thisPi);
+  await thisPi.daemon.request(
+    "instances.jump",
+    { target, ...jumpOrigin },
+    { timeoutMs: JUMP_TIMEOUT_MS }
   );
 }
-function sanitizeLines(text) {
-  return text.replaceAll("	", "    ").split(/\r?\n/).map(sanitize).join("\n");
-}
-function stripColors(text) {
-  return text.replace(COLOR, "");
-}
-function stripMarkers(text) {
-  return text.replace(MARKER, "");
-}
-function stripEscapes(text) {
-  return (0, import_node_util.stripVTControlCharacters)(stripMarkers(text));
-}
-function count(number, noun) {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
-}
-var import_node_util, UNPRINTABLE, COLOR, MARKER;
-var init_text = __esm({
-  "plugins/pi/text.ts"() {
+var JUMP_TIMEOUT_MS;
+var init_multiplexer = __esm({
+  "plugins/pi/multiplexer/index.ts"() {
     "use strict";
-    import_node_util = require("node:util");
-    UNPRINTABLE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
-    COLOR = /\x1b\[[\d;:]*m/g;
-    MARKER = /\x1b_[^\x07]*\x07/g;
+    init_rex_block();
+    init_tmux_pane();
+    init_rex_block();
+    JUMP_TIMEOUT_MS = 2e4;
   }
 });
 
-// plugins/pi/pi/messages.ts
+// plugins/pi/status/identity.ts
+function identify(env = process.env) {
+  const id = env[ID_VARIABLE] ?? crypto.randomUUID();
+  Reflect.deleteProperty(env, ID_VARIABLE);
+  const parent = inheritedParent(env);
+  env.PICTL_PARENT = `${id} ${placeKey(env)}`;
+  return {
+    v: 1,
+    id,
+    pid: process.pid,
+    started_at: Math.floor(performance.timeOrigin),
+    ...placeFromEnvironment(env),
+    parent,
+    ...kernelIdentity()
+  };
+}
+function inheritedParent(env) {
+  const [, id, parentPlace] = /^(\S+) (.*)$/s.exec(env.PICTL_PARENT ?? "") ?? [];
+  return parentPlace === placeKey(env) ? id : void 0;
+}
+function kernelIdentity() {
+  if (process.platform !== "linux") return {};
+  try {
+    const stat3 = (0, import_node_fs7.readFileSync)("/proc/self/stat", "utf8");
+    const fromThirdField = stat3.slice(stat3.lastIndexOf(")") + 2).split(" ");
+    return {
+      boot_id: (0, import_node_fs7.readFileSync)("/proc/sys/kernel/random/boot_id", "utf8").trim(),
+      start_ticks: Number(fromThirdField[22 - 3]),
+      pid_ns: (0, import_node_fs7.readlinkSync)("/proc/self/ns/pid")
+    };
+  } catch {
+    return {};
+  }
+}
+function takeHandover() {
+  const text = process.env.PICTL_RESTORED ?? "{}";
+  delete process.env.PICTL_RESTORED;
+  const handover = parseJson(text);
+  const isWhole = Array.isArray(handover?.left_out) && Array.isArray(handover.dropped);
+  return isWhole ? handover : void 0;
+}
+var import_node_fs7, ID_VARIABLE;
+var init_identity = __esm({
+  "plugins/pi/status/identity.ts"() {
+    "use strict";
+    import_node_fs7 = require("node:fs");
+    init_json();
+    init_multiplexer();
+    ID_VARIABLE = "PICTL_ID";
+  }
+});
+
+// plugins/runtime/status/activity.ts
+function statusOf(activity) {
+  const { unknownBecause, dialog, work } = activity;
+  if (unknownBecause) return { status: "unknown", reason: null, detail: unknownBecause };
+  if (activity.isStarting) {
+    return { status: "unknown", reason: "starting", detail: dialog?.summary };
+  }
+  if (dialog) return { status: "waiting", reason: "dialog", detail: dialog.summary };
+  if (work) return statusAtWork(work);
+  const atRest = statusAtRest(activity);
+  const commands = describeBackground(activity);
+  if (!commands) return atRest;
+  const details = [`in the background: ${commands}`, atRest.detail];
+  return { ...atRest, detail: details.filter(Boolean).join(" \xB7 ") };
+}
+function describeBackground({ backgroundCommands = [] }) {
+  const all = backgroundCommands.join(", ");
+  return all.length > MAX_COMMANDS_LENGTH ? `${all.slice(0, MAX_COMMANDS_LENGTH)}\u2026` : all;
+}
+function statusAtRest({ lastRun, isFresh }) {
+  if (isFresh || !lastRun) return { status: "waiting", reason: "editor" };
+  switch (lastRun.outcome) {
+    case "completed":
+      return { status: "finished", reason: null, detail: lastLineOf(lastRun.text) };
+    case "error":
+      return { status: "error", reason: null, detail: errorInBrief(lastRun) };
+    case "aborted":
+      return { status: "stopped", reason: "cancelled" };
+  }
+}
+function statusAtWork({ kind, tools, delay: delay4, command }) {
+  if (kind === "compaction") return { status: "running", reason: "compacting", detail: delay4 };
+  const tool = tools.at(-1);
+  if (tool) return { status: "running", reason: "tool", detail: describeCall(tool) };
+  if (command !== void 0) return { status: "running", reason: "tool", detail: `! ${command}` };
+  return { status: "running", reason: kind === "model" ? "generating" : null, detail: delay4 };
+}
+function lastLineOf(text) {
+  return text.split("\n").findLast((line) => /[^\s`~*_=|-]/.test(line));
+}
+function errorInBrief({ error, text }) {
+  if (!error) return lastLineOf(text);
+  const [, code, message2] = /^(\d{3})\b.*?"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(error) ?? [];
+  return code && message2 ? `${code}: ${message2.replaceAll('\\"', '"')}` : error;
+}
+var MAX_COMMANDS_LENGTH, IDLE;
+var init_activity = __esm({
+  "plugins/runtime/status/activity.ts"() {
+    "use strict";
+    init_tool_calls();
+    MAX_COMMANDS_LENGTH = 60;
+    IDLE = { subagents: 0, isFresh: true };
+  }
+});
+
+// plugins/runtime/status/record.ts
+function withinLimits(record) {
+  const { launch, tmux } = record;
+  const fitted = { ...truncated(record), ...launch && { launch }, ...tmux && { tmux } };
+  if (byteLength(JSON.stringify(fitted)) < MAX_RECORD_BYTES) return fitted;
+  const embedded = record.embedded?.map(({ running }) => ({ running }));
+  return truncated({ ...record, session_file: null, tools: [], embedded });
+}
+function truncated(record) {
+  return JSON.parse(JSON.stringify(record, truncateField));
+}
+function truncateField(key, value) {
+  if (Array.isArray(value) && key === "embedded") return value.slice(0, MAX_EMBEDDED_AGENTS);
+  if (Array.isArray(value)) return value.slice(0, MAX_LIST_LENGTH);
+  if (typeof value !== "string") return value;
+  const maxLength = PATH_FIELDS.has(key) ? MAX_PATH_LENGTH : MAX_TEXT_LENGTH;
+  return value.slice(0, maxLength).toWellFormed();
+}
+var MAX_RECORD_BYTES, MAX_PATH_LENGTH, MAX_TEXT_LENGTH, MAX_LIST_LENGTH, MAX_EMBEDDED_AGENTS, PATH_FIELDS;
+var init_record = __esm({
+  "plugins/runtime/status/record.ts"() {
+    "use strict";
+    init_shorten();
+    MAX_RECORD_BYTES = 64 * 1024;
+    MAX_PATH_LENGTH = 4096;
+    MAX_TEXT_LENGTH = 256;
+    MAX_LIST_LENGTH = 32;
+    MAX_EMBEDDED_AGENTS = 200;
+    PATH_FIELDS = /* @__PURE__ */ new Set(["cwd", "session_file"]);
+  }
+});
+
+// plugins/runtime/status/reporter.ts
+var HEARTBEAT_INTERVAL_MS, REGISTER_INTERVAL_MS, MAX_DETAIL_LENGTH, Reporter;
+var init_reporter = __esm({
+  "plugins/runtime/status/reporter.ts"() {
+    "use strict";
+    init_error_log();
+    init_listeners();
+    init_activity();
+    init_record();
+    HEARTBEAT_INTERVAL_MS = 2e3;
+    REGISTER_INTERVAL_MS = 5e3;
+    MAX_DETAIL_LENGTH = 1e3;
+    Reporter = class {
+      /** Called before each heartbeat. If it throws, that is left out, so the row turns `unknown` rather than wrong. */
+      vouch;
+      #host;
+      #daemon;
+      #file;
+      #changed = new Listeners();
+      #beaten = new Listeners();
+      #record;
+      #activity = IDLE;
+      #detail;
+      #workBeganAt;
+      #cancelHeartbeat;
+      #cancelRegistering;
+      #isStopped = false;
+      /** `folder` is `live/`. The file appears with the first change, or with `save`. */
+      constructor(host, daemon, folder, first) {
+        const name = `${first.pid}-${first.id}`;
+        this.#host = host;
+        this.#daemon = daemon;
+        this.#file = host.recordFile(`${folder}/${name}.json`, `${folder}/.${name}.tmp`);
+        this.#record = first;
+        this.#beatLater();
+      }
+      get record() {
+        return this.#record;
+      }
+      get activity() {
+        return this.#activity;
+      }
+      /** Merges `details` into the record, and writes it if that changed anything. */
+      update(details) {
+        this.#publish({ ...this.#record, ...details }, this.#detail);
+      }
+      /** Advances the status. `details` go into the same write, so no reader sees half a change. */
+      show(activity, details = {}) {
+        const now = Date.now();
+        const before = this.#record;
+        const { status, reason, detail } = statusOf(activity);
+        const question = activity.dialog?.question.id;
+        const last_run = this.#lastRunAfter(activity, now);
+        const isSameState = status === before.status && (status === "running" || reason === before.reason);
+        const isAfterRun = last_run !== before.last_run && !activity.dialog;
+        const continues = isSameState && question === before.question && !isAfterRun;
+        const status_since = continues ? before.status_since : now;
+        const tools = activity.work?.tools.map((tool) => tool.name) ?? [];
+        this.#workBeganAt = activity.work ? this.#workBeganAt ?? now : void 0;
+        this.#activity = activity;
+        this.#publish(
+          { ...before, ...details, status, reason, question, status_since, tools, last_run },
+          detail?.trim().slice(0, MAX_DETAIL_LENGTH).toWellFormed()
+        );
+      }
+      /** Calls `listener` after each write. Returns a function that removes it. */
+      onChange(listener2) {
+        return this.#changed.add(listener2);
+      }
+      /** For what the agent has no event for. */
+      onHeartbeat(listener2) {
+        this.#beaten.add(listener2);
+      }
+      forgetListeners() {
+        this.#beaten.clear();
+        this.#changed.clear();
+      }
+      /** Makes each new connection this agent's link, and sends the state and the errors over it. */
+      useEachConnection() {
+        const { id, agent } = this.#record;
+        errors.log.send = (error) => this.#daemon.notify("link.log", { id, agent, error });
+        this.#daemon.onConnect(() => this.#introduce());
+      }
+      /** Gives whether the file has the present state. */
+      save() {
+        return !this.#isStopped && this.#write(withinLimits(this.#record));
+      }
+      /** Stops writing, and leaves the file. */
+      stop() {
+        this.#isStopped = true;
+        this.#cancelHeartbeat?.();
+      }
+      /** Stops writing, and removes the file. */
+      withdraw() {
+        this.stop();
+        return this.#file.remove();
+      }
+      #introduce() {
+        if (this.#isStopped) return;
+        this.#register();
+        this.#send(withinLimits(this.#record));
+        errors.log.flush();
+      }
+      #register() {
+        this.#cancelRegistering?.();
+        if (!this.#daemon.connected) return;
+        const { id } = this.#record;
+        this.#daemon.request("link.register", { id }, { background: true }).catch(() => {
+          this.#cancelRegistering = this.#host.after(REGISTER_INTERVAL_MS, () => this.#register());
+        });
+      }
+      #beatLater() {
+        this.#cancelHeartbeat = this.#host.after(HEARTBEAT_INTERVAL_MS, () => {
+          if (this.#isStopped) return;
+          this.#beatLater();
+          inBackground("heartbeat", this.#beat());
+        });
+      }
+      async #beat() {
+        this.vouch?.();
+        this.#beaten.emit();
+        if (await this.#file.touch()) this.#introduce();
+      }
+      /** The record counts on from an earlier load of the plugin, which the status machine knows nothing of. */
+      #lastRunAfter({ lastRun }, now) {
+        const before = this.#record.last_run;
+        if (!lastRun || lastRun.isOld || lastRun.n === this.#activity.lastRun?.n) return before;
+        const { outcome, started_at = this.#workBeganAt } = lastRun;
+        return { n: (before?.n ?? 0) + 1, outcome, started_at, ended_at: now };
+      }
+      #publish(record, detail) {
+        const previous = this.#record;
+        const isSame = detail === this.#detail && JSON.stringify(record) === JSON.stringify(previous);
+        if (this.#isStopped || isSame) return;
+        this.#record = { ...record, rev: (previous.rev ?? 0) + 1 };
+        this.#detail = detail;
+        const fitted = withinLimits(this.#record);
+        this.#send(fitted);
+        inBackground("record", this.#write(fitted));
+        this.#changed.emit(this.#record, previous);
+      }
+      /** The daemon gets each state ahead of the file, with the detail that no file may hold. */
+      #send(record) {
+        this.#daemon.notify("instances.report", { record, detail: this.#detail });
+      }
+      #write(record) {
+        return this.#file.write(`${JSON.stringify(record)}
+`);
+      }
+    };
+  }
+});
+
+// plugins/pi/status/git.ts
+async function describeCheckout(cwd) {
+  let marks = foldersUpFrom(cwd).flatMap((top) => [(0, import_node_path8.join)(top, ".git/HEAD"), (0, import_node_path8.join)(top, ".git")]);
+  for (; ; ) {
+    const mark = await firstThatExists(marks);
+    if (!mark) return plainFolder(cwd);
+    const checkout = await ((0, import_node_path8.basename)(mark) === "HEAD" ? readOrdinary(mark) : readLinked(mark));
+    if (checkout) return checkout;
+    marks = marks.slice(marks.indexOf(mark) + 1);
+  }
+}
+async function isInLinkedWorktree(cwd) {
+  const dotGit = await firstThatExists(foldersUpFrom(cwd).map((top) => (0, import_node_path8.join)(top, ".git")));
+  const gitDir = dotGit && await gitDirNamedIn(dotGit);
+  return !!gitDir && await mainRepository(gitDir) !== void 0;
+}
+function plainFolder(folder) {
+  return { project: nameOf(folder), repo: null, branch: null };
+}
+function foldersUpFrom(folder) {
+  const parent = (0, import_node_path8.dirname)(folder);
+  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
+}
+function nameOf(folder) {
+  return (0, import_node_path8.basename)(folder) || folder;
+}
+async function readOrdinary(head) {
+  const project = nameOf((0, import_node_path8.dirname)((0, import_node_path8.dirname)(head)));
+  return { project, repo: project, ...branchIn(await firstLineOf(head)) };
+}
+async function readLinked(dotGit) {
+  const gitDir = await gitDirNamedIn(dotGit);
+  if (!gitDir) return void 0;
+  const head = await firstLineOf((0, import_node_path8.join)(gitDir, "HEAD"));
+  if (!head) return void 0;
+  const project = nameOf((0, import_node_path8.dirname)(dotGit));
+  return { project, repo: await mainRepository(gitDir) ?? project, ...branchIn(head) };
+}
+async function gitDirNamedIn(dotGit) {
+  const named = /^gitdir: (.+)$/s.exec(await firstLineOf(dotGit))?.[1];
+  return named && (0, import_node_path8.resolve)((0, import_node_path8.dirname)(dotGit), named);
+}
+async function mainRepository(gitDir) {
+  const pointer = await firstLineOf((0, import_node_path8.join)(gitDir, "commondir"));
+  if (!pointer) return void 0;
+  const common = (0, import_node_path8.resolve)(gitDir, pointer);
+  return (0, import_node_path8.basename)(common).startsWith(".") ? nameOf((0, import_node_path8.dirname)(common)) : (0, import_node_path8.basename)(common, ".git");
+}
+function branchIn(head) {
+  if (/^[0-9a-f]{40,64}$/.test(head)) return { branch: head.slice(0, SHORT_COMMIT_LENGTH) };
+  const branch = /^ref: refs\/heads\/(.+)$/.exec(head)?.[1] ?? null;
+  return branch === ".invalid" ? {} : { branch };
+}
+var import_node_path8, SHORT_COMMIT_LENGTH;
+var init_git = __esm({
+  "plugins/pi/status/git.ts"() {
+    "use strict";
+    import_node_path8 = require("node:path");
+    init_user_files();
+    SHORT_COMMIT_LENGTH = 7;
+  }
+});
+
+// plugins/runtime/link/excerpt.ts
+function excerpt(all, count2) {
+  const last = count2 === void 0 ? all.filter(isAnswer).slice(-1) : all;
+  const wanted = last.slice(Math.max(0, last.length - (count2 ?? 1))).map((message2) => {
+    const { text, truncated: truncated2 } = withinTextLimit(message2.text);
+    return { ...message2, text, truncated: truncated2 || message2.truncated === true };
+  });
+  const fitting = countThatFit(wanted.toReversed());
+  return { messages: wanted.slice(wanted.length - fitting), truncated: fitting < wanted.length };
+}
+function countThatFit(items) {
+  let bytes = 0;
+  for (const [index, item] of items.entries()) {
+    bytes += byteLength(JSON.stringify(item ?? null));
+    if (bytes > MAX_BATCH_BYTES) return Math.max(1, index);
+  }
+  return items.length;
+}
+function isAnswer({ role, calls }) {
+  return role === "assistant" && !calls?.length;
+}
+function hasGoneOnSinceAnswer(all) {
+  const latest = all.findLast(({ role }) => role !== "note");
+  return latest !== void 0 && !isAnswer(latest);
+}
+function withinTextLimit(text) {
+  return { text: text.slice(0, MAX_TEXT_LENGTH2), truncated: text.length > MAX_TEXT_LENGTH2 };
+}
+var MAX_TEXT_LENGTH2, MAX_BATCH_BYTES;
+var init_excerpt = __esm({
+  "plugins/runtime/link/excerpt.ts"() {
+    "use strict";
+    init_shorten();
+    MAX_TEXT_LENGTH2 = 1e6;
+    MAX_BATCH_BYTES = 4 * 1024 * 1024;
+  }
+});
+
+// plugins/pi/api/messages.ts
 function textOf(content) {
   if (typeof content === "string") return content;
   const parts = content.map(({ type, text }) => type === "image" ? "[image]" : text);
@@ -1188,667 +2158,23 @@ function chatMessagesIn(entries) {
   return entries.flatMap((entry) => entryToChatMessage(entry) ?? []);
 }
 function lastAnswerIn(entries) {
-  return chatMessagesIn(entries).findLast(
-    ({ role, calls }) => role === "assistant" && !calls?.length
-  );
+  return chatMessagesIn(entries).findLast(isAnswer);
 }
 function outcomeOf(stopReason) {
   return stopReason === "error" || stopReason === "aborted" ? stopReason : "completed";
 }
 function chatMessage(role, at, text) {
-  return {
-    role,
-    at,
-    text: text.slice(0, MAX_TEXT_LENGTH),
-    truncated: text.length > MAX_TEXT_LENGTH
-  };
+  return { role, at, ...withinTextLimit(text) };
 }
 function unlessTooLarge(value) {
   return JSON.stringify(value ?? null).length <= MAX_EXTRA_LENGTH ? value : void 0;
 }
-var MAX_TEXT_LENGTH, MAX_EXTRA_LENGTH;
+var MAX_EXTRA_LENGTH;
 var init_messages = __esm({
-  "plugins/pi/pi/messages.ts"() {
+  "plugins/pi/api/messages.ts"() {
     "use strict";
-    MAX_TEXT_LENGTH = 1e6;
+    init_excerpt();
     MAX_EXTRA_LENGTH = 1e5;
-  }
-});
-
-// plugins/pi/pi/agent-sessions.ts
-function watchAgentSessions(sessionClass = import_pi_coding_agent.AgentSession) {
-  const { wrapped: wrapped2, command } = watch();
-  if (wrapped2.has(sessionClass)) return;
-  wrapped2.add(sessionClass);
-  for (const name of FIRST_METHODS) {
-    wrap(sessionClass, name, (session, call) => {
-      succeeds(() => remember(session));
-      return call();
-    });
-  }
-  wrap(sessionClass, "prompt", (session, call, [text, options]) => {
-    const isCommand = typeof text === "string" && text.startsWith("/");
-    if (!isCommand) return call();
-    const { source } = options ?? {};
-    const running = command.run({ session, text, source }, call);
-    watch().starts?.get(session)?.commands.push(running);
-    return running;
-  });
-  wrap(sessionClass, "bindExtensions", watchStart);
-  wrap(sessionClass, "dispose", (session, call) => {
-    succeeds(() => forget(session));
-    return call();
-  });
-}
-function agentSessions() {
-  const { sessions } = watch();
-  for (const reference of sessions) {
-    if (!reference.deref()) sessions.delete(reference);
-  }
-  return [...sessions].flatMap((reference) => reference.deref() ?? []);
-}
-function agentSessionOf({ sessionManager }) {
-  return agentSessions().find((session) => session.sessionManager === sessionManager);
-}
-function startOf(ctx) {
-  const session = agentSessionOf(ctx);
-  return session && watch().starts?.get(session);
-}
-function onAgentSessionChange(listener) {
-  watch().onChange = listener;
-}
-function typedCommand({ sessionManager }) {
-  const command = watch().command.getStore();
-  return command?.session.sessionManager === sessionManager ? command.text : void 0;
-}
-function isStartedByPersonsCommand(ctx) {
-  return typedCommand(ctx) !== void 0 && watch().command.getStore()?.source !== "extension";
-}
-function openingOf(event, ctx) {
-  if ("prompt" in event) return { prompt: event.prompt, command: typedCommand(ctx) };
-  return { prompt: textOf(event.message.content) };
-}
-function watch() {
-  const globals = globalThis;
-  globals[WATCH] ??= {
-    wrapped: /* @__PURE__ */ new WeakSet(),
-    sessions: /* @__PURE__ */ new Set(),
-    command: new import_node_async_hooks.AsyncLocalStorage()
-  };
-  return globals[WATCH];
-}
-function wrap(sessionClass, name, around) {
-  const methods = sessionClass.prototype;
-  const original = methods[name];
-  if (!original) return;
-  methods[name] = function(...args) {
-    return around(this, () => original.apply(this, args), args);
-  };
-}
-async function watchStart(session, bindExtensions) {
-  const { promise: ended, resolve: end } = Promise.withResolvers();
-  const start = { lastSteps: [], commands: [], ended };
-  const { starts = /* @__PURE__ */ new WeakMap() } = watch();
-  watch().starts = starts;
-  starts.set(session, start);
-  try {
-    await bindExtensions();
-    for (const step of start.lastSteps) await step();
-  } finally {
-    starts.delete(session);
-    end();
-  }
-}
-function remember(session) {
-  if (agentSessions().includes(session)) return;
-  watch().sessions.add(new WeakRef(session));
-  session.subscribe(({ type }) => {
-    if (type === "agent_start" || type === "agent_settled") succeeds(() => watch().onChange?.());
-  });
-}
-function forget(session) {
-  const { sessions, onChange } = watch();
-  for (const reference of sessions) {
-    if (reference.deref() === session) sessions.delete(reference);
-  }
-  onChange?.();
-}
-var import_node_async_hooks, import_pi_coding_agent, WATCH, FIRST_METHODS;
-var init_agent_sessions = __esm({
-  "plugins/pi/pi/agent-sessions.ts"() {
-    "use strict";
-    import_node_async_hooks = require("node:async_hooks");
-    import_pi_coding_agent = require("@earendil-works/pi-coding-agent");
-    init_errors();
-    init_messages();
-    WATCH = /* @__PURE__ */ Symbol.for("pictl.agent-sessions");
-    FIRST_METHODS = ["bindExtensions", "prompt", "sendCustomMessage"];
-  }
-});
-
-// plugins/pi/pi/notify.ts
-function notify(ctx, text, level = "info") {
-  if (ctx.hasUI) ctx.ui.notify(sanitizeLines(text), level);
-  else (0, import_node_fs4.writeSync)(process.stderr.fd, `pictl: ${sanitizeLines(text)}
-`);
-}
-function printToStdout(text) {
-  import_node_stream.Writable.prototype.write.call(process.stdout, text, "utf8");
-}
-function notifyBelowConversation(ctx, text, level) {
-  const start = ctx.mode === "tui" && startOf(ctx);
-  if (!start) {
-    notify(ctx, text, level);
-    return;
-  }
-  const { ui } = ctx;
-  start.ended.then(() => (0, import_promises4.setImmediate)()).then(() => ui.notify(sanitizeLines(text), level)).catch((error) => logUnlessExpected("notice", error));
-}
-function notifyInNextSession(text) {
-  return (ctx) => {
-    setImmediate(() => succeeds(() => notify(ctx, text)));
-    return Promise.resolve();
-  };
-}
-function printAtExit(text) {
-  succeeds(() => (0, import_node_fs4.writeSync)(process.stderr.fd, sanitizeLines(text)));
-}
-var import_node_fs4, import_node_stream, import_promises4;
-var init_notify = __esm({
-  "plugins/pi/pi/notify.ts"() {
-    "use strict";
-    import_node_fs4 = require("node:fs");
-    import_node_stream = require("node:stream");
-    import_promises4 = require("node:timers/promises");
-    init_error_log();
-    init_errors();
-    init_text();
-    init_agent_sessions();
-  }
-});
-
-// plugins/pi/pi/settings.ts
-function hasExtension(name, { packages, extensions } = PI_SETTINGS) {
-  const sources = [...sourcesIn(packages), ...sourcesIn(extensions), ...process.argv];
-  const isNamed = sources.some((source) => source.split(/[/:@]/).includes(name));
-  return isNamed || EXTENSIONS_IN_FOLDER.includes(name);
-}
-function readSettings(path) {
-  return readJson(path) ?? {};
-}
-function listExtensions() {
-  const hasEntry = (name) => EXTENSION_ENTRY_FILES.some((file) => (0, import_node_fs5.existsSync)((0, import_node_path6.join)(EXTENSIONS_FOLDER, name, file)));
-  try {
-    return (0, import_node_fs5.readdirSync)(EXTENSIONS_FOLDER).filter(hasEntry);
-  } catch {
-    return [];
-  }
-}
-function sourcesIn(setting) {
-  if (!Array.isArray(setting)) return [];
-  const sources = setting.map((item) => item?.source ?? item);
-  return sources.filter((source) => typeof source === "string");
-}
-var import_node_fs5, import_node_path6, EXTENSION_ENTRY_FILES, EXTENSIONS_FOLDER, PI_SETTINGS, SUBAGENT_SETTINGS, EXTENSIONS_IN_FOLDER;
-var init_settings = __esm({
-  "plugins/pi/pi/settings.ts"() {
-    "use strict";
-    import_node_fs5 = require("node:fs");
-    import_node_path6 = require("node:path");
-    init_files();
-    init_paths();
-    EXTENSION_ENTRY_FILES = ["index.ts", "index.js", "package.json"];
-    EXTENSIONS_FOLDER = (0, import_node_path6.join)(agentDir(), "extensions");
-    PI_SETTINGS = readSettings((0, import_node_path6.join)(agentDir(), "settings.json"));
-    SUBAGENT_SETTINGS = readSettings((0, import_node_path6.join)(EXTENSIONS_FOLDER, "subagent/config.json"));
-    EXTENSIONS_IN_FOLDER = listExtensions();
-  }
-});
-
-// plugins/pi/pi/system-prompt.ts
-function addPromptSection({ systemPromptOptions: options }, name, text) {
-  const tag = name in options.sections ? `pictl_${name}` : name;
-  options.sections[tag] = text;
-  const section = `<${tag}>
-${text}
-</${tag}>`;
-  let replacement = options.forceSystemPrompt;
-  Object.defineProperty(options, "forceSystemPrompt", {
-    enumerable: true,
-    get() {
-      const lacksSection = replacement !== void 0 && !replacement.includes(section);
-      return lacksSection ? `${replacement}
-
-${section}` : replacement;
-    },
-    set(prompt) {
-      replacement = prompt;
-    }
-  });
-}
-var init_system_prompt = __esm({
-  "plugins/pi/pi/system-prompt.ts"() {
-    "use strict";
-  }
-});
-
-// plugins/pi/multiplexer/rex-commands.ts
-var rex_commands_exports = {};
-__export(rex_commands_exports, {
-  readRexPrompt: () => readRexPrompt,
-  renameInRex: () => renameInRex
-});
-async function renameInRex(sessionId, names) {
-  const { window_id: windowId } = await queryRex("whoami");
-  const session = await queryRex("session", "inspect", sessionId);
-  const { label = "", windows = [] } = session;
-  const window = windows.find(({ window_id }) => window_id === windowId);
-  if (!window) return;
-  const isWindowUnnamed = !window.label || GENERATED_WINDOW_NAME.test(window.label);
-  if (names.window && isWindowUnnamed) {
-    await runProgram("rex", ["window", "rename", "-s", sessionId, windowId, names.window]);
-  }
-  const isFirstWindow = windows.every(({ window_id }) => window_id >= windowId);
-  if (isFirstWindow && GENERATED_SESSION_NAME.test(label)) {
-    const name = names.session.replace(/^-/, "_");
-    await runProgram("rex", ["session", "rename", sessionId, name]);
-  }
-}
-async function readRexPrompt(isNamingOurs) {
-  const text = await runProgram("rex", ["__internal", "session-start", "--agent", "pi"]);
-  const paragraphs = text.trim().split(/\r?\n\s*\n/);
-  const isReplaced = (paragraph2) => isNamingOurs && paragraph2.includes(NAMING_ADVICE);
-  return paragraphs.map((paragraph2) => isReplaced(paragraph2) ? NAMES_ARE_AUTOMATIC : paragraph2).join("\n\n");
-}
-async function queryRex(...args) {
-  return JSON.parse(await runProgram("rex", [...args, "--json"]));
-}
-var GENERATED_SESSION_NAME, GENERATED_WINDOW_NAME, NAMING_ADVICE, NAMES_ARE_AUTOMATIC;
-var init_rex_commands = __esm({
-  "plugins/pi/multiplexer/rex-commands.ts"() {
-    "use strict";
-    init_subprocess();
-    GENERATED_SESSION_NAME = /^[a-z]+-[a-z]+$|^Wrktree—/;
-    GENERATED_WINDOW_NAME = /^Window [0-9a-f]{4,}$/;
-    NAMING_ADVICE = "rex session rename";
-    NAMES_ARE_AUTOMATIC = "The session and its tabs are named automatically. Rename them only if the user asks.";
-  }
-});
-
-// plugins/pi/multiplexer/rex-block.ts
-function rexBlockFromEnvironment(env) {
-  const { REX_SESSION: session, REX_BLOCK: block } = env;
-  return session && block ? { session, block } : void 0;
-}
-function isNamingOffInPiSettings() {
-  const section = PI_SETTINGS.rex;
-  return section?.autoName === false;
-}
-function registerPromptSection(pi, isNamingEnabled2) {
-  if (!process.env.REX_SESSION) return;
-  let section;
-  async function loadSection(ctx) {
-    if (hasExtension(PI_REX)) return void 0;
-    try {
-      const { readRexPrompt: readRexPrompt2 } = await Promise.resolve().then(() => (init_rex_commands(), rex_commands_exports));
-      return await readRexPrompt2(await isNamingEnabled2());
-    } catch (error) {
-      notify(ctx, `Rex gave no text for the system prompt: ${messageOf(error)}`, "warning");
-      return void 0;
-    }
-  }
-  pi.on("session_start", (_event, ctx) => {
-    section = loadSection(ctx).catch(() => void 0);
-  });
-  pi.on("before_agent_start", async (event) => {
-    const text = await section;
-    if (text) addPromptSection(event, "rex", text);
-  });
-}
-async function writeIfChanged(path, text) {
-  const present = await (0, import_promises5.readFile)(path, "utf8").catch(() => void 0);
-  if (present !== text) await replaceFile(path, text);
-}
-var import_promises5, import_node_path7, PI_REX, SAFE_BLOCK_ID, RexBlock;
-var init_rex_block = __esm({
-  "plugins/pi/multiplexer/rex-block.ts"() {
-    "use strict";
-    import_promises5 = require("node:fs/promises");
-    import_node_path7 = require("node:path");
-    init_errors();
-    init_files();
-    init_paths();
-    init_notify();
-    init_settings();
-    init_system_prompt();
-    PI_REX = "pi-rex";
-    SAFE_BLOCK_ID = /^[A-Za-z0-9][A-Za-z0-9._-]*$/;
-    RexBlock = class {
-      #place;
-      constructor(place) {
-        this.#place = place;
-      }
-      isNamedByAnotherExtension() {
-        return hasExtension(PI_REX);
-      }
-      async rename(names) {
-        const { renameInRex: renameInRex2 } = await Promise.resolve().then(() => (init_rex_commands(), rex_commands_exports));
-        await renameInRex2(this.#place.session, names);
-      }
-      restorePlace() {
-        return { rex: this.#place };
-      }
-      /** The format is the one that pi-rex published: the folder, then a line for each argument. */
-      async saveResumeRecord(cwd, sessionFile) {
-        const lines = [cwd, "pi", "--session", sessionFile];
-        if (lines.some((line) => /[\r\n]/.test(line))) {
-          await this.removeResumeRecord();
-          return;
-        }
-        const path = this.#resumeRecordPath();
-        if (path) await writeIfChanged(path, `${lines.join("\n")}
-`);
-      }
-      async removeResumeRecord() {
-        const path = this.#resumeRecordPath();
-        if (path) await (0, import_promises5.rm)(path, { force: true });
-      }
-      /** Returns nothing where the record is not ours to write. */
-      #resumeRecordPath() {
-        const id = this.#place.block.replace(/^block:/, "");
-        if (!SAFE_BLOCK_ID.test(id) || hasExtension(PI_REX)) return void 0;
-        return (0, import_node_path7.join)(agentDir(), "rex-resume", id);
-      }
-    };
-  }
-});
-
-// plugins/pi/daemon/policies.ts
-var WAIT_FOR_DAEMON, REPEAT_UNTIL_ANSWERED;
-var init_policies = __esm({
-  "plugins/pi/daemon/policies.ts"() {
-    "use strict";
-    WAIT_FOR_DAEMON = { awaitStart: true };
-    REPEAT_UNTIL_ANSWERED = {
-      awaitStart: true,
-      repeatable: true,
-      timeoutMs: 1e4
-    };
-  }
-});
-
-// plugins/pi/multiplexer/tmux-pane.ts
-function tmuxPaneFromEnvironment(env) {
-  const [, socket, serverPid] = /^(.+),(\d+),-?\d+$/s.exec(env.TMUX ?? "") ?? [];
-  const pane = env.TMUX_PANE ?? "";
-  if (!socket || !/^%\d+$/.test(pane)) return void 0;
-  return { socket, server_pid: Number(serverPid), pane };
-}
-async function readPaneFacts({ socket, pane }) {
-  const separator = crypto.randomUUID();
-  const format = FIELDS.map((field) => `#{${field}}${separator}`).join("");
-  const showFields = ["display-message", "-p", "-t", pane, format];
-  const showOption = ["show", "-wqv", "-t", pane, "automatic-rename"];
-  const output = await runProgram("tmux", ["-u", "-S", socket, ...showFields, ";", ...showOption]);
-  const values = output.split(separator);
-  const fields = Object.fromEntries(FIELDS.map((field, at) => [field, values[at] ?? ""]));
-  return { ...fields, "automatic-rename": values.at(-1)?.trim() ?? "" };
-}
-function windowNamedBy(facts) {
-  if (facts["automatic-rename"] !== "off") return "tmux";
-  return facts.window_name === facts[OUR_WINDOW_NAME] ? "pictl" : "user";
-}
-var import_node_fs6, import_promises6, OUR_WINDOW_NAME, STDIN, FIELDS, TmuxPane;
-var init_tmux_pane = __esm({
-  "plugins/pi/multiplexer/tmux-pane.ts"() {
-    "use strict";
-    import_node_fs6 = require("node:fs");
-    import_promises6 = require("node:fs/promises");
-    init_policies();
-    init_subprocess();
-    OUR_WINDOW_NAME = "@pictl_window_name";
-    STDIN = 0;
-    FIELDS = [
-      "pid",
-      "start_time",
-      "session_name",
-      "window_id",
-      "window_index",
-      "window_name",
-      OUR_WINDOW_NAME,
-      "pane_index",
-      "pane_tty"
-    ];
-    TmuxPane = class {
-      #claim;
-      #id;
-      #daemon;
-      constructor(claim2, id, daemon) {
-        this.#claim = claim2;
-        this.#id = id;
-        this.#daemon = daemon;
-      }
-      get jumpOrigin() {
-        return { from_pane: this.#claim.pane, from_socket: this.#claim.socket };
-      }
-      async rename(names) {
-        await this.#daemon.request("tmux.name", { id: this.#id, ...names }, { background: true });
-      }
-      async locate() {
-        const { socket, server_pid, pane } = this.#claim;
-        const facts = await readPaneFacts(this.#claim);
-        if (!facts.window_id || Number(facts.pid) !== server_pid) throw new Error("the pane is gone");
-        if (!await this.#isInPane(facts.pane_tty)) throw new Error("the pane is not this Pi's");
-        return {
-          socket,
-          server_pid,
-          server_started_at: Number(facts.start_time) * 1e3,
-          session: facts.session_name,
-          window_index: Number(facts.window_index),
-          window: facts.window_name,
-          named_by: windowNamedBy(facts),
-          pane,
-          pane_index: Number(facts.pane_index)
-        };
-      }
-      restorePlace(lastKnown) {
-        return { tmux: lastKnown };
-      }
-      /** On another terminal than the pane's, only the daemon can tell `nvim :terminal` from a graphical editor. */
-      async #isInPane(tty) {
-        const terminal = await (0, import_promises6.stat)(tty).catch(() => void 0);
-        if (terminal?.rdev === (0, import_node_fs6.fstatSync)(STDIN).rdev) return true;
-        const policy = { ...WAIT_FOR_DAEMON, background: true };
-        const { instances } = await this.#daemon.request("instances.list", {}, policy);
-        return instances.some((row) => row.id === this.#id && row.tmux?.pane === this.#claim.pane);
-      }
-    };
-  }
-});
-
-// plugins/pi/multiplexer/index.ts
-function placeFromEnvironment(env) {
-  return env.TMUX ? { tmux: tmuxPaneFromEnvironment(env) } : { rex: rexBlockFromEnvironment(env) };
-}
-function placeKey(env) {
-  return `${env.TMUX_PANE ?? ""} ${env.TMUX ?? ""}`;
-}
-function multiplexerOf({ id, daemon, reporter }) {
-  const { tmux, rex } = reporter.record;
-  if (tmux) return new TmuxPane(tmux, id, daemon);
-  if (rex) return new RexBlock(rex);
-  return {};
-}
-async function jumpTo(thisPi, target) {
-  const { jumpOrigin } = multiplexerOf(thisPi);
-  await thisPi.daemon.request(
-    "instances.jump",
-    { target, ...jumpOrigin },
-    { timeoutMs: JUMP_TIMEOUT_MS }
-  );
-}
-var JUMP_TIMEOUT_MS;
-var init_multiplexer = __esm({
-  "plugins/pi/multiplexer/index.ts"() {
-    "use strict";
-    init_rex_block();
-    init_tmux_pane();
-    init_rex_block();
-    JUMP_TIMEOUT_MS = 2e4;
-  }
-});
-
-// plugins/pi/status/identity.ts
-function identify(env = process.env) {
-  const id = env[ID_VARIABLE] ?? crypto.randomUUID();
-  Reflect.deleteProperty(env, ID_VARIABLE);
-  const parent = inheritedParent(env);
-  env.PICTL_PARENT = `${id} ${placeKey(env)}`;
-  return {
-    v: 1,
-    id,
-    pid: process.pid,
-    started_at: Math.floor(performance.timeOrigin),
-    ...placeFromEnvironment(env),
-    parent,
-    ...kernelIdentity()
-  };
-}
-function inheritedParent(env) {
-  const [, id, parentPlace] = /^(\S+) (.*)$/s.exec(env.PICTL_PARENT ?? "") ?? [];
-  return parentPlace === placeKey(env) ? id : void 0;
-}
-function kernelIdentity() {
-  if (process.platform !== "linux") return {};
-  try {
-    const stat3 = (0, import_node_fs7.readFileSync)("/proc/self/stat", "utf8");
-    const fromThirdField = stat3.slice(stat3.lastIndexOf(")") + 2).split(" ");
-    return {
-      boot_id: (0, import_node_fs7.readFileSync)("/proc/sys/kernel/random/boot_id", "utf8").trim(),
-      start_ticks: Number(fromThirdField[22 - 3]),
-      pid_ns: (0, import_node_fs7.readlinkSync)("/proc/self/ns/pid")
-    };
-  } catch {
-    return {};
-  }
-}
-var import_node_fs7, ID_VARIABLE;
-var init_identity = __esm({
-  "plugins/pi/status/identity.ts"() {
-    "use strict";
-    import_node_fs7 = require("node:fs");
-    init_multiplexer();
-    ID_VARIABLE = "PICTL_ID";
-  }
-});
-
-// plugins/pi/status/git.ts
-async function describeCheckout(cwd) {
-  let marks = foldersUpFrom(cwd).flatMap((top) => [(0, import_node_path8.join)(top, ".git/HEAD"), (0, import_node_path8.join)(top, ".git")]);
-  for (; ; ) {
-    const mark = await firstThatExists(marks);
-    if (!mark) return plainFolder(cwd);
-    const checkout = await ((0, import_node_path8.basename)(mark) === "HEAD" ? readOrdinary(mark) : readLinked(mark));
-    if (checkout) return checkout;
-    marks = marks.slice(marks.indexOf(mark) + 1);
-  }
-}
-async function isInLinkedWorktree(cwd) {
-  const dotGit = await firstThatExists(foldersUpFrom(cwd).map((top) => (0, import_node_path8.join)(top, ".git")));
-  const gitDir = dotGit && await gitDirNamedIn(dotGit);
-  return !!gitDir && await mainRepository(gitDir) !== void 0;
-}
-function plainFolder(folder) {
-  return { project: nameOf(folder), repo: null, branch: null };
-}
-function foldersUpFrom(folder) {
-  const parent = (0, import_node_path8.dirname)(folder);
-  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
-}
-function nameOf(folder) {
-  return (0, import_node_path8.basename)(folder) || folder;
-}
-async function readOrdinary(head) {
-  const project = nameOf((0, import_node_path8.dirname)((0, import_node_path8.dirname)(head)));
-  return { project, repo: project, ...branchIn(await firstLineOf(head)) };
-}
-async function readLinked(dotGit) {
-  const gitDir = await gitDirNamedIn(dotGit);
-  if (!gitDir) return void 0;
-  const head = await firstLineOf((0, import_node_path8.join)(gitDir, "HEAD"));
-  if (!head) return void 0;
-  const project = nameOf((0, import_node_path8.dirname)(dotGit));
-  return { project, repo: await mainRepository(gitDir) ?? project, ...branchIn(head) };
-}
-async function gitDirNamedIn(dotGit) {
-  const named = /^gitdir: (.+)$/s.exec(await firstLineOf(dotGit))?.[1];
-  return named && (0, import_node_path8.resolve)((0, import_node_path8.dirname)(dotGit), named);
-}
-async function mainRepository(gitDir) {
-  const pointer = await firstLineOf((0, import_node_path8.join)(gitDir, "commondir"));
-  if (!pointer) return void 0;
-  const common = (0, import_node_path8.resolve)(gitDir, pointer);
-  return (0, import_node_path8.basename)(common).startsWith(".") ? nameOf((0, import_node_path8.dirname)(common)) : (0, import_node_path8.basename)(common, ".git");
-}
-function branchIn(head) {
-  if (/^[0-9a-f]{40,64}$/.test(head)) return { branch: head.slice(0, SHORT_COMMIT_LENGTH) };
-  const branch = /^ref: refs\/heads\/(.+)$/.exec(head)?.[1] ?? null;
-  return branch === ".invalid" ? {} : { branch };
-}
-var import_node_path8, SHORT_COMMIT_LENGTH;
-var init_git = __esm({
-  "plugins/pi/status/git.ts"() {
-    "use strict";
-    import_node_path8 = require("node:path");
-    init_user_files();
-    SHORT_COMMIT_LENGTH = 7;
-  }
-});
-
-// plugins/runtime/tool-calls.ts
-function describeCall({ name, args }) {
-  const [main] = argumentsOf(args);
-  return typeof main?.[1] === "string" ? `${name}: ${main[1]}` : name;
-}
-function describeCallInFull({ name, args }) {
-  const all = argumentsOf(args);
-  if (all.length === 0 || onlyAsks(
-    name,
-    all.map(([key]) => key)
-  )) {
-    return void 0;
-  }
-  const lines = all.map(([key, value], index) => {
-    const label = index === 0 && MAIN_ARGUMENTS.includes(key) ? "" : `${key}: `;
-    return label + (typeof value === "string" ? value : JSON.stringify(value));
-  });
-  return `${name}: ${lines.join("\n")}`;
-}
-function onlyAsks(name, keys) {
-  const hasQuestion = keys.includes("question") || keys.includes("questions");
-  return hasQuestion && /^(ask[_-]?user|question)/i.test(name);
-}
-function argumentsOf(args) {
-  const entries = typeof args === "object" && args !== null ? Object.entries(args) : [];
-  const all = entries.filter(([, value]) => value !== void 0);
-  const rank = ([key]) => MAIN_ARGUMENTS.includes(key) ? MAIN_ARGUMENTS.indexOf(key) : MAIN_ARGUMENTS.length;
-  return all.toSorted((a, b) => rank(a) - rank(b));
-}
-var MAIN_ARGUMENTS;
-var init_tool_calls = __esm({
-  "plugins/runtime/tool-calls.ts"() {
-    "use strict";
-    MAIN_ARGUMENTS = [
-      "command",
-      "pattern",
-      "path",
-      "file_path",
-      "filePath",
-      "url",
-      "query",
-      "task",
-      "prompt"
-    ];
   }
 });
 
@@ -1857,7 +2183,7 @@ function initialState(lastRun) {
   return { whenIdle: "starting", tools: [], compacting: false, lastRun };
 }
 function nextState(state, event, now) {
-  const { run, tools } = state;
+  const { run: run2, tools } = state;
   switch (event.type) {
     case "session_start":
       return state.whenIdle === "starting" ? { ...state, whenIdle: "editor" } : state;
@@ -1867,8 +2193,7 @@ function nextState(state, event, now) {
         ...initialState(state.lastRun),
         whenIdle: sameSession ? state.whenIdle : "starting",
         lastWords: state.lastWords,
-        dialog: state.dialog,
-        hold: state.hold
+        dialog: state.dialog
       };
     }
     case "agent_start":
@@ -1876,40 +2201,27 @@ function nextState(state, event, now) {
         ...state,
         whenIdle: "editor",
         lastWords: void 0,
-        run: { startedAt: run?.startedAt ?? now, outcome: "completed" }
+        run: { startedAt: run2?.startedAt ?? now, outcome: "completed" }
       };
     case "turn_end":
     case "agent_before_settle": {
-      if (!run) return state;
+      if (!run2) return state;
       const lastWords = event.message ? lastWordsOf(event.message) : state.lastWords;
-      return { ...state, run: { ...run, outcome: event.outcome }, lastWords };
+      return { ...state, run: { ...run2, outcome: event.outcome }, lastWords };
     }
     case "interrupt":
-      return run?.outcome === "error" ? { ...state, run: { ...run, isInterrupted: true } } : state;
+      return run2?.outcome === "error" ? { ...state, run: { ...run2, isInterrupted: true } } : state;
     case "agent_settled":
       return settle(state, event.aborted, now);
     case "tool_execution_start": {
-      const others = tools.filter((tool) => tool.callId !== event.toolCallId);
-      const { toolCallId: callId, toolName: name, args } = event;
-      return {
-        ...state,
-        tools: [...others, { callId, name, summary: describeCall({ name, args }) }]
-      };
+      const others = tools.filter((tool) => tool.id !== event.toolCallId);
+      const { toolCallId: id, toolName: name, args } = event;
+      return { ...state, tools: [...others, { id, name, args }] };
     }
     case "tool_execution_end":
-      return { ...state, tools: tools.filter((tool) => tool.callId !== event.toolCallId) };
+      return { ...state, tools: tools.filter((tool) => tool.id !== event.toolCallId) };
     case "dialog_changed":
       return { ...state, dialog: event.dialog };
-    case "hold_changed":
-      return { ...state, hold: event.hold };
-    case "left_unfinished": {
-      const cutOff = event.isNews ? { startedAt: now, outcome: "error" } : void 0;
-      return settle(
-        { ...state, run: cutOff, whenIdle: "error", lastWords: event.summary },
-        false,
-        now
-      );
-    }
     case "shell_command_changed":
       return { ...state, shellCommand: event.command };
     case "session_before_compact":
@@ -1919,253 +2231,104 @@ function nextState(state, event, now) {
   }
 }
 function settle(state, aborted, now) {
-  const { run, lastRun } = state;
+  const { run: run2, lastRun } = state;
   const settled = { ...state, run: void 0, tools: [], compacting: false };
-  if (!run) return settled;
-  const outcome = aborted || run.isInterrupted ? "aborted" : run.outcome;
+  if (!run2) return settled;
+  const outcome = aborted || run2.isInterrupted ? "aborted" : run2.outcome;
   const n = (lastRun?.n ?? 0) + 1;
-  const started_at = Math.min(run.startedAt, now);
-  return { ...settled, whenIdle: outcome, lastRun: { n, outcome, started_at, ended_at: now } };
+  const started_at = Math.min(run2.startedAt, now);
+  return { ...settled, whenIdle: "ended", lastRun: { n, outcome, started_at, ended_at: now } };
 }
-function statusOf(state) {
-  const dialog = blockingDialog(state);
-  if (dialog) {
-    return dialog.kind === "trust" ? IDLE_STATUS.starting : { status: "waiting", reason: "dialog" };
-  }
-  if (state.hold) return { status: "waiting", reason: "dialog" };
-  if (state.compacting) return { status: "running", reason: "compacting" };
-  if (state.tools.length > 0) return { status: "running", reason: "tool" };
-  if (state.run) return { status: "running", reason: "generating" };
-  if (state.shellCommand !== void 0) return { status: "running", reason: "tool" };
-  return IDLE_STATUS[state.whenIdle];
+function activityOf(state) {
+  const { whenIdle, lastRun, lastWords } = state;
+  const isBusy = state.run !== void 0 || state.compacting || whenIdle === "starting";
+  const dialog = state.dialog?.kind === "screen" && isBusy ? void 0 : state.dialog;
+  const work = workOf(state);
+  return {
+    isStarting: dialog ? dialog.kind === "trust" : whenIdle === "starting" && !work,
+    dialog: dialog && { summary: dialog.summary, question: { id: dialog.id } },
+    work,
+    subagents: 0,
+    lastRun: lastRun && { ...lastRun, text: "", ...lastWords },
+    isFresh: whenIdle !== "ended"
+  };
 }
-function detailOf(state) {
-  const { status, reason } = statusOf(state);
-  const dialog = blockingDialog(state);
-  if (dialog ?? state.hold) return dialog?.summary ?? state.hold;
-  if (reason === "tool") return state.tools.at(-1)?.summary ?? `! ${state.shellCommand ?? ""}`;
-  return status === "finished" || status === "error" ? state.lastWords : void 0;
-}
-function blockingDialog({
-  dialog,
-  run,
-  compacting,
-  whenIdle
-}) {
-  const isBusy = run !== void 0 || compacting || whenIdle === "starting";
-  return dialog?.kind === "screen" && isBusy ? void 0 : dialog;
+function workOf({ run: run2, tools, compacting, shellCommand: command }) {
+  if (compacting) return { kind: "compaction", tools };
+  if (run2) return { kind: "model", tools };
+  return tools.length > 0 || command !== void 0 ? { kind: "other", tools, command } : void 0;
 }
 function lastWordsOf(message2) {
   if (message2.role !== "assistant") return void 0;
-  if (message2.errorMessage) return errorInBrief(message2.errorMessage);
-  const lines = message2.content.flatMap(
-    (block) => block.type === "text" ? block.text.split("\n") : []
-  );
-  return lines.findLast((line) => /[^\s`~*_=|-]/.test(line));
+  return { text: textOf(message2.content), error: message2.errorMessage };
 }
-function errorInBrief(error) {
-  const [, code, message2] = /^(\d{3})\b.*?"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(error) ?? [];
-  return code && message2 ? `${code}: ${message2.replaceAll('\\"', '"')}` : error;
-}
-var IDLE_STATUS;
 var init_machine = __esm({
   "plugins/pi/status/machine.ts"() {
     "use strict";
-    init_tool_calls();
-    IDLE_STATUS = {
-      starting: { status: "unknown", reason: "starting" },
-      editor: { status: "waiting", reason: "editor" },
-      completed: { status: "finished", reason: null },
-      error: { status: "error", reason: null },
-      aborted: { status: "stopped", reason: "cancelled" }
-    };
-  }
-});
-
-// plugins/pi/status/record-file.ts
-function withinLimits(record) {
-  return JSON.parse(encode(record));
-}
-function encode(record) {
-  const text = `${JSON.stringify(record, truncateField)}
-`;
-  if (Buffer.byteLength(text) <= MAX_RECORD_BYTES) return text;
-  const embedded = record.embedded?.map(({ running }) => ({ running }));
-  return `${JSON.stringify({ ...record, session_file: null, tools: [], embedded }, truncateField)}
-`;
-}
-function truncateField(key, value) {
-  if (Array.isArray(value) && key === "embedded") return value.slice(0, MAX_EMBEDDED_AGENTS);
-  if (Array.isArray(value)) return value.slice(0, MAX_LIST_LENGTH);
-  if (typeof value !== "string") return value;
-  const maxLength = PATH_FIELDS.has(key) ? MAX_PATH_LENGTH : MAX_TEXT_LENGTH2;
-  return value.slice(0, maxLength).toWellFormed();
-}
-var import_node_fs8, import_node_path9, MAX_RECORD_BYTES, MAX_PATH_LENGTH, MAX_TEXT_LENGTH2, MAX_LIST_LENGTH, MAX_EMBEDDED_AGENTS, PATH_FIELDS, RecordFile;
-var init_record_file = __esm({
-  "plugins/pi/status/record-file.ts"() {
-    "use strict";
-    import_node_fs8 = require("node:fs");
-    import_node_path9 = require("node:path");
-    init_errors();
-    MAX_RECORD_BYTES = 64 * 1024;
-    MAX_PATH_LENGTH = 4096;
-    MAX_TEXT_LENGTH2 = 256;
-    MAX_LIST_LENGTH = 32;
-    MAX_EMBEDDED_AGENTS = 200;
-    PATH_FIELDS = /* @__PURE__ */ new Set(["cwd", "session_file"]);
-    RecordFile = class {
-      #folder;
-      #path;
-      #temporary;
-      #createdAt = /* @__PURE__ */ new Date();
-      #text = "";
-      #isSaved = false;
-      constructor(folder, { pid, id }) {
-        this.#folder = folder;
-        this.#path = (0, import_node_path9.join)(folder, `${pid}-${id}.json`);
-        this.#temporary = (0, import_node_path9.join)(folder, `.${pid}-${id}.tmp`);
-      }
-      write(record) {
-        this.#text = encode(record);
-        this.#save();
-      }
-      /** The heartbeat. It also repairs a write that failed and a file that was deleted, and then returns true. */
-      touch() {
-        const now = /* @__PURE__ */ new Date();
-        const isTouched = this.#isSaved && succeeds(() => (0, import_node_fs8.utimesSync)(this.#path, now, now));
-        if (!isTouched) this.#save();
-        return !isTouched;
-      }
-      remove() {
-        succeeds(() => (0, import_node_fs8.rmSync)(this.#path));
-      }
-      #save() {
-        this.#isSaved = succeeds(() => {
-          (0, import_node_fs8.mkdirSync)(this.#folder, { recursive: true, mode: 448 });
-          (0, import_node_fs8.writeFileSync)(this.#temporary, this.#text, { mode: 384 });
-          (0, import_node_fs8.renameSync)(this.#temporary, this.#path);
-        });
-        if (this.#isSaved) return;
-        succeeds(() => (0, import_node_fs8.rmSync)(this.#temporary));
-        succeeds(() => (0, import_node_fs8.utimesSync)(this.#path, this.#createdAt, this.#createdAt));
-      }
-    };
+    init_messages();
   }
 });
 
 // plugins/pi/status/reporter.ts
-var HEARTBEAT_INTERVAL_MS, MAX_DETAIL_LENGTH, Reporter;
-var init_reporter = __esm({
+var PiReporter;
+var init_reporter2 = __esm({
   "plugins/pi/status/reporter.ts"() {
     "use strict";
-    init_listeners();
+    init_host();
+    init_hold();
+    init_reporter();
     init_git();
     init_machine();
-    init_record_file();
-    HEARTBEAT_INTERVAL_MS = 2e3;
-    MAX_DETAIL_LENGTH = 1e3;
-    Reporter = class {
-      #file;
-      #send;
-      #changed = new Listeners();
-      #heartbeatListeners = new Listeners();
-      #heartbeat;
-      #state;
-      #record;
-      #detail;
-      #isStopped = false;
-      /** `send` takes each state to the daemon ahead of the file, with the detail that no file may hold. */
-      constructor(folder, fixed, send, counters = {}) {
+    PiReporter = class extends Reporter {
+      #hold;
+      #onExit = () => this.withdraw();
+      #state = initialState();
+      /** `carried` has the identity, and the counts of the reporter that an upgrade has replaced. */
+      constructor(daemon, folder, hold, carried) {
         const cwd = process.cwd();
-        this.#send = send;
-        this.#state = initialState(counters.last_run ?? void 0);
-        this.#record = {
-          ...fixed,
-          ...statusOf(this.#state),
-          rev: (counters.rev ?? 0) + 1,
-          status_since: Date.now(),
-          tools: [],
-          last_run: counters.last_run,
-          cwd,
-          ...plainFolder(cwd)
-        };
-        this.#file = new RecordFile(folder, fixed);
-        this.#file.write(this.#record);
-        this.#heartbeat = setInterval(() => this.#onHeartbeat(), HEARTBEAT_INTERVAL_MS).unref();
-        process.on("exit", this.withdraw);
-      }
-      get record() {
-        return this.#record;
-      }
-      /** Merges `details` into the record, and writes it if that changed anything. */
-      update(details) {
-        this.#publish({ ...this.#record, ...details });
+        const starting = { status: "unknown", reason: "starting", status_since: Date.now() };
+        super(nodeHost, daemon, folder, { ...carried, ...starting, cwd, ...plainFolder(cwd) });
+        this.#hold = hold;
+        this.refresh();
+        process.on("exit", this.#onExit);
       }
       /** Advances the status. `details` go into the same write, so no reader sees half a change. */
-      apply(event, details = {}) {
-        const now = Date.now();
-        const before = this.#record;
-        this.#state = nextState(this.#state, event, now);
-        const { status, reason } = statusOf(this.#state);
-        const question = blockingDialog(this.#state)?.id;
-        const isSameState = status === before.status && (status === "running" || reason === before.reason);
-        const continues = isSameState && question === before.question;
-        this.#publish({
-          ...before,
-          ...details,
-          status,
-          reason,
-          question,
-          status_since: continues ? before.status_since : now,
-          tools: this.#state.tools.map((tool) => tool.name),
-          last_run: this.#state.lastRun
-        });
+      apply(event, details) {
+        this.#state = nextState(this.#state, event, Date.now());
+        this.refresh(details);
       }
-      /** Calls `listener` after each write. Returns a function that removes it. */
-      onChange(listener) {
-        return this.#changed.add(listener);
+      /** Call when the hold has changed. */
+      refresh(details) {
+        this.show(withHold(activityOf(this.#state), this.#hold, this.record), details);
       }
-      /** For what Pi has no event for. */
-      onHeartbeat(listener) {
-        this.#heartbeatListeners.add(listener);
-      }
-      /** Sends the present state to the daemon, as a daemon that has just started needs. */
-      report() {
-        if (!this.#isStopped) this.#send({ record: withinLimits(this.#record), detail: this.#detail });
-      }
-      forgetListeners() {
-        this.#heartbeatListeners.clear();
-        this.#changed.clear();
-      }
-      /** Stops writing and leaves the file. */
       stop() {
-        this.#isStopped = true;
-        clearInterval(this.#heartbeat);
-        process.off("exit", this.withdraw);
-      }
-      /** Stops writing and removes the file. */
-      withdraw = () => {
-        this.stop();
-        this.#file.remove();
-      };
-      #onHeartbeat() {
-        this.#heartbeatListeners.emit();
-        const wasWrittenAgain = this.#file.touch();
-        if (wasWrittenAgain) this.report();
-      }
-      #publish(record) {
-        const previous = this.#record;
-        const detail = detailOf(this.#state)?.trim().slice(0, MAX_DETAIL_LENGTH).toWellFormed();
-        const isSame = detail === this.#detail && JSON.stringify(record) === JSON.stringify(previous);
-        if (this.#isStopped || isSame) return;
-        this.#record = { ...record, rev: (previous.rev ?? 0) + 1 };
-        this.#detail = detail;
-        this.report();
-        this.#file.write(this.#record);
-        this.#changed.emit(this.#record, previous);
+        super.stop();
+        process.off("exit", this.#onExit);
       }
     };
+  }
+});
+
+// plugins/pi/storage/error-file.ts
+function appendError(folder, { place, kind, frames }) {
+  const path = (0, import_node_path9.join)(folder, "extension.log");
+  const heading = `${(/* @__PURE__ */ new Date()).toISOString()} pid ${process.pid} ${place}: ${kind}`;
+  succeeds(() => {
+    (0, import_node_fs8.mkdirSync)(folder, { recursive: true, mode: 448 });
+    const size2 = (0, import_node_fs8.statSync)(path, { throwIfNoEntry: false })?.size ?? 0;
+    if (size2 > MAX_LOG_BYTES) (0, import_node_fs8.renameSync)(path, `${path}.1`);
+    (0, import_node_fs8.appendFileSync)(path, `${[heading, ...frames].join("\n    ")}
+`, { mode: 384 });
+  });
+}
+var import_node_fs8, import_node_path9, MAX_LOG_BYTES;
+var init_error_file = __esm({
+  "plugins/pi/storage/error-file.ts"() {
+    "use strict";
+    import_node_fs8 = require("node:fs");
+    import_node_path9 = require("node:path");
+    init_errors();
+    MAX_LOG_BYTES = 256 * 1024;
   }
 });
 
@@ -2174,14 +2337,15 @@ function claimCore(pi) {
   const state = processState();
   if (state.holder && isLoaded(state.holder)) return void 0;
   state.holder = pi;
-  const isUpgraded = state.codeUrl !== entryUrl || state.core?.install.version !== INSTALL.version;
-  if (isUpgraded) stopCore(state);
-  state.codeUrl = entryUrl;
+  const codeUrl = `${entryUrl}#${CORE_SHAPE}`;
+  if (state.codeUrl !== codeUrl || state.core?.install.version !== INSTALL.version) stopCore(state);
+  state.codeUrl = codeUrl;
   state.core ??= createCore(state, INSTALL);
   const { core } = state;
+  errors.log = core.errorLog;
   core.reporter.forgetListeners();
   core.daemon.forgetHandlers();
-  core.daemon.onConnect(() => core.reporter.report());
+  core.reporter.useEachConnection();
   pi.on("session_shutdown", () => stopUnlessLoadedAgain(state, pi));
   return core;
 }
@@ -2190,23 +2354,20 @@ function processState() {
   globals[PROCESS_STATE] ??= { identity: identify(), kept: /* @__PURE__ */ new Map() };
   return globals[PROCESS_STATE];
 }
-function createCore(state, install) {
-  const { identity, kept, lastRun, rev } = state;
+function createCore({ identity, kept, lastRun, rev }, install) {
+  function keep(key, create) {
+    if (!kept.has(key)) kept.set(key, create());
+    return kept.get(key);
+  }
   const home = findHome();
-  const daemon = new Daemon(home.socket, daemonStarter(home, install));
-  const fixed = { ...identity, extension_version: install.version };
-  const send = (report) => daemon.notify("instances.report", report);
-  return {
-    id: identity.id,
-    home,
-    install,
-    reporter: new Reporter(home.live, fixed, send, { rev, last_run: lastRun }),
-    daemon,
-    keep(key, create) {
-      if (!kept.has(key)) kept.set(key, create());
-      return kept.get(key);
-    }
-  };
+  const errorLog = errors.log;
+  errorLog.write = (error) => appendError(home.state, error);
+  const hold = keep("restored", () => holdAfter(takeHandover()));
+  const starter = daemonStarter(nodeHost, home.root, install.pictl);
+  const daemon = new Daemon(nodeHost, home.socket, starter);
+  const carried = { ...identity, extension_version: install.version, rev, last_run: lastRun };
+  const reporter = new PiReporter(daemon, home.live, hold, carried);
+  return { id: identity.id, home, install, reporter, daemon, hold, errorLog, keep };
 }
 function stopCore(state) {
   if (!state.core) return;
@@ -2224,7 +2385,7 @@ function stopUnlessLoadedAgain(state, pi) {
       timer.refresh();
       return;
     }
-    state.core?.reporter.withdraw();
+    inBackground("record", state.core?.reporter.withdraw());
     stopCore(state);
   }, RELOAD_TIMEOUT_MS).unref();
 }
@@ -2236,17 +2397,22 @@ function isLoaded(pi) {
     return false;
   }
 }
-var RELOAD_TIMEOUT_MS, INSTALL, PROCESS_STATE;
+var RELOAD_TIMEOUT_MS, CORE_SHAPE, INSTALL, PROCESS_STATE;
 var init_core = __esm({
   "plugins/pi/core.ts"() {
     "use strict";
+    init_host();
     init_daemon();
     init_starter();
+    init_error_log();
+    init_hold();
     init_locate();
-    init_paths();
     init_identity();
-    init_reporter();
+    init_reporter2();
+    init_error_file();
+    init_paths();
     RELOAD_TIMEOUT_MS = 5e3;
+    CORE_SHAPE = 2;
     INSTALL = readInstall();
     PROCESS_STATE = /* @__PURE__ */ Symbol.for("pictl.process");
   }
@@ -2766,25 +2932,25 @@ var init_answer = __esm({
 
 // plugins/pi/dashboard/actions.ts
 async function runByPictl({ install, home }, request) {
-  const child = (0, import_node_child_process4.spawn)(install.pictl, ["act"], {
+  const child = (0, import_node_child_process3.spawn)(install.pictl, ["act"], {
     env: { ...process.env, PICTL_HOME: home.root, PICTL_PARENT: void 0 },
     detached: true,
     stdio: ["pipe", "pipe", "ignore"]
   });
-  await (0, import_node_events.once)(child, "spawn");
+  await (0, import_node_events2.once)(child, "spawn");
   child.stdin.on("error", () => void 0).end(JSON.stringify(request));
   const answer = await (0, import_consumers.json)(child.stdout).catch(() => void 0);
   const { result, error } = answer ?? {};
   if (!result) throw new Error(error?.message ?? "`pictl act` gave no answer; run: pictl doctor");
   return result;
 }
-var import_node_child_process4, import_consumers, import_node_events, import_pi_tui5, POLICY, Actions;
+var import_node_child_process3, import_consumers, import_node_events2, import_pi_tui5, POLICY, Actions;
 var init_actions = __esm({
   "plugins/pi/dashboard/actions.ts"() {
     "use strict";
-    import_node_child_process4 = require("node:child_process");
+    import_node_child_process3 = require("node:child_process");
     import_consumers = require("node:stream/consumers");
-    import_node_events = require("node:events");
+    import_node_events2 = require("node:events");
     import_pi_tui5 = require("@earendil-works/pi-tui");
     init_errors();
     init_typing();
@@ -3246,8 +3412,8 @@ var init_keys2 = __esm({
         }
         const { row, content } = this.#preview;
         if (row?.instance.unread && content?.shows_result) {
-          const delay6 = this.#list.view?.timing.read_after_ms;
-          this.#readTimer ??= setTimeout(() => this.#markRead(row.instance.id), delay6).unref();
+          const delay4 = this.#list.view?.timing.read_after_ms;
+          this.#readTimer ??= setTimeout(() => this.#markRead(row.instance.id), delay4).unref();
         }
         this.#picker.redraw();
       }
@@ -3284,14 +3450,14 @@ var init_keys2 = __esm({
 });
 
 // plugins/pi/dashboard/live-list.ts
-var import_pi_tui7, RETRY_INTERVAL_MS2, SCOPE, LiveList;
+var import_pi_tui7, RETRY_INTERVAL_MS, SCOPE, LiveList;
 var init_live_list = __esm({
   "plugins/pi/dashboard/live-list.ts"() {
     "use strict";
     import_pi_tui7 = require("@earendil-works/pi-tui");
     init_silence();
     init_errors();
-    RETRY_INTERVAL_MS2 = 1e3;
+    RETRY_INTERVAL_MS = 1e3;
     SCOPE = { agents: true, remote: true };
     LiveList = class {
       show = () => void 0;
@@ -3392,7 +3558,7 @@ var init_live_list = __esm({
       #onFailure(cause) {
         this.#connection?.close();
         this.#connection = void 0;
-        if (!this.#refreshAfter(RETRY_INTERVAL_MS2)) return;
+        if (!this.#refreshAfter(RETRY_INTERVAL_MS)) return;
         const advice = "Trying again; if it was stopped, any pictl command starts it.";
         this.show({ items: [], failed: true, empty: `No list: ${cause}. ${advice}` });
       }
@@ -3432,18 +3598,652 @@ var init_dashboard = __esm({
   }
 });
 
-// plugins/runtime/hidden-text.ts
-function revealHidden(text) {
-  return text.replace(HIDDEN, (character) => {
-    const code = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
-    return character === "	" ? "\u21E5" : `<U+${code.padStart(4, "0")}>`;
+// plugins/node/exit-signals.ts
+function watchExitSignals(kept) {
+  const seen = kept.keep("signals", startWatching);
+  return () => {
+    const hasLostTerminal = seen.hadTerminal && !(0, import_node_tty.isatty)(0);
+    return seen.signalled || hasLostTerminal;
+  };
+}
+function startWatching() {
+  const seen = { signalled: false, hadTerminal: (0, import_node_tty.isatty)(0) };
+  for (const signal of EXIT_SIGNALS) {
+    process.prependOnceListener(signal, () => {
+      seen.signalled = true;
+      if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+    });
+  }
+  return seen;
+}
+var import_node_tty, EXIT_SIGNALS;
+var init_exit_signals = __esm({
+  "plugins/node/exit-signals.ts"() {
+    "use strict";
+    import_node_tty = require("node:tty");
+    EXIT_SIGNALS = ["SIGHUP", "SIGTERM"];
+  }
+});
+
+// plugins/pi/api/shutdown.ts
+function repeatUntilShutdown(pi, step) {
+  const retry = setInterval(() => attempt("shutdown", step), RETRY_INTERVAL_MS2).unref();
+  attempt("shutdown", () => pi.on("session_shutdown", () => clearInterval(retry)));
+}
+var RETRY_INTERVAL_MS2;
+var init_shutdown = __esm({
+  "plugins/pi/api/shutdown.ts"() {
+    "use strict";
+    init_error_log();
+    RETRY_INTERVAL_MS2 = 100;
+  }
+});
+
+// plugins/pi/private/components.ts
+function screenWithFocus(ctx) {
+  try {
+    const tui = screenOf(ctx);
+    tui.getFocusedComponent();
+    return tui;
+  } catch {
+    fits("getFocusedComponent", false);
+    return void 0;
+  }
+}
+function interceptQuit(component, onQuit) {
+  if (!isPromptEditor(component) || intercepted.has(component)) return;
+  if (!hasMethods("editor callbacks", component, "onSubmit", "onCtrlD")) return;
+  const editor = component;
+  const { onSubmit, onCtrlD } = editor;
+  intercepted.add(editor);
+  replace("editor callbacks", editor, {
+    onSubmit: (text) => text.trim() === "/quit" ? onQuit(() => onSubmit(text)) : onSubmit(text),
+    onCtrlD: () => onQuit(onCtrlD)
+  });
+  queueMicrotask(() => {
+    replace("editor callbacks", editor, { onSubmit, onCtrlD });
+    intercepted.delete(editor);
   });
 }
-var HIDDEN;
-var init_hidden_text = __esm({
-  "plugins/runtime/hidden-text.ts"() {
+function isPromptEditor(component) {
+  return "getText" in component && "setText" in component;
+}
+function waitsForAnswer(component) {
+  return component.handleInput !== void 0 && !isPromptEditor(component) && !isOwnOverlay(component) && !isLoader(component);
+}
+function isLoader(component) {
+  return "loader" in component && "signal" in component;
+}
+function resolverOf(component) {
+  const { onSelectCallback, onSubmitCallback, onCancelCallback } = component ?? {};
+  const submit = onSelectCallback ?? onSubmitCallback;
+  if (component) fits("dialog components", !!submit && !!onCancelCallback);
+  if (!submit || !onCancelCallback) return void 0;
+  return (reply) => reply === void 0 ? onCancelCallback() : submit(reply);
+}
+function contentOf(component) {
+  const { baseTitle, options } = component;
+  return {
+    title: typeof baseTitle === "string" ? baseTitle : void 0,
+    options: Array.isArray(options) ? options.map(String) : void 0
+  };
+}
+function headingOf(component) {
+  const plain = (line) => stripEscapes(line).replace(FRAME_CHARACTERS, "").trim();
+  const lines = component.render(SUMMARY_WIDTH).map(plain).filter(Boolean);
+  const firstOption = lines.findIndex((line) => OPTION_LINE.test(line));
+  const heading = firstOption > 0 ? lines.slice(0, firstOption) : lines;
+  return heading.slice(0, MAX_SUMMARY_LINES).join("\n");
+}
+var SUMMARY_WIDTH, MAX_SUMMARY_LINES, FRAME_CHARACTERS, OPTION_LINE, intercepted;
+var init_components = __esm({
+  "plugins/pi/private/components.ts"() {
     "use strict";
-    HIDDEN = /(?![\n ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
+    init_text();
+    init_overlay();
+    init_misfits();
+    SUMMARY_WIDTH = 200;
+    MAX_SUMMARY_LINES = 3;
+    FRAME_CHARACTERS = /[\u2500-\u259f]/g;
+    OPTION_LINE = /^([▶▸›→❯>]|\(?\w[.)]\s)/;
+    intercepted = /* @__PURE__ */ new WeakSet();
+  }
+});
+
+// plugins/runtime/link/prompts.ts
+function outstanding(sent, now) {
+  const mayYetRun = ({ delivery, refusal, handedAt = 0 }) => delivery === "unconfirmed" && !refusal && now - handedAt < MAY_YET_RUN_MS;
+  return sent.filter((prompt) => prompt.delivery === "queued" || mayYetRun(prompt));
+}
+var MAX_PROMPTS, MAY_YET_RUN_MS, Prompts;
+var init_prompts = __esm({
+  "plugins/runtime/link/prompts.ts"() {
+    "use strict";
+    init_errors();
+    MAX_PROMPTS = 100;
+    MAY_YET_RUN_MS = 3e4;
+    Prompts = class {
+      parts;
+      constructor(parts) {
+        this.parts = parts;
+      }
+      /** What was withdrawn, and is not in the editor yet. */
+      forEditor() {
+        return [];
+      }
+      checkNotClosing() {
+        const { closing, agent } = this.parts;
+        const doing = closing.isExiting ? "being closed" : closing.isClosing && "ending its window";
+        if (!doing) return;
+        throw new RpcError("busy", `that ${agent.title} is ${doing}, and takes no more prompts`);
+      }
+      add(text, steer) {
+        const { sent, agent } = this.parts;
+        this.checkNotClosing();
+        if (this.queued().length >= MAX_PROMPTS) {
+          throw new RpcError("busy", `that ${agent.title} already has ${MAX_PROMPTS} messages queued`);
+        }
+        const prompt = { message: crypto.randomUUID(), text, steer, delivery: "queued" };
+        sent.push(prompt);
+        const oldest = sent.findIndex(({ delivery }) => !["queued", "delivered"].includes(delivery));
+        if (sent.length > MAX_PROMPTS && oldest >= 0) sent.splice(oldest, 1);
+        this.deliverNext();
+        this.tellOfChange();
+        return prompt;
+      }
+      find(message2) {
+        return this.parts.sent.find((sent) => sent.message === message2);
+      }
+      queued() {
+        return this.parts.sent.filter(({ delivery }) => delivery === "queued");
+      }
+      /** The queued prompts that the agent has been given, and has not started on. */
+      handed() {
+        return this.queued().filter(({ handedAt }) => handedAt);
+      }
+      takeBack() {
+        const newest = this.waiting().at(-1);
+        if (newest) this.mark([newest], "withdrawn");
+        return newest;
+      }
+      /** Moves what is waiting to the agent's editor. Returns how many. */
+      withdrawQueued() {
+        const waiting = this.waiting();
+        if (waiting.length > 0) this.moveToEditor(waiting.map(({ text }) => text));
+        this.mark(waiting, "withdrawn");
+        return waiting.length;
+      }
+      /** What keeps the agent from starting on a prompt. */
+      obstacle() {
+        const { agent, reporter } = this.parts;
+        if (agent.isAsking()) return "dialog";
+        if (reporter.record.reason === "compacting") return "compaction";
+        return agent.isWorking() ? "run" : null;
+      }
+      mark(prompts, delivery) {
+        for (const sent of prompts) sent.delivery = delivery;
+        this.tellOfChange();
+      }
+      waiting() {
+        return this.queued().filter(({ handedAt }) => !handedAt);
+      }
+      delivered() {
+        return this.parts.sent.filter(({ delivery }) => delivery === "delivered");
+      }
+      tellOfChange() {
+        this.parts.reporter.update({ queued: this.waiting().length || void 0 });
+        this.parts.changed.emit();
+      }
+    };
+  }
+});
+
+// plugins/pi/api/secrets.ts
+function nameAndValue([first = "", next]) {
+  const [, name = first, attached] = /^(.*?)=(.*)$/s.exec(first) ?? [];
+  return [name, attached ?? next];
+}
+function hasSecretName(option) {
+  const [name, value] = nameAndValue(option);
+  if (value === void 0) return false;
+  const rest = NUMBER.test(value) ? name.replaceAll(TOKEN_COUNT, "") : name;
+  return SECRET_NAME.test(rest.replaceAll(HARMLESS_WORD, ""));
+}
+function hasSecretValue(option) {
+  const [name, value = ""] = nameAndValue(option);
+  if (SECRET_VALUE.test(value) || ADDRESS_WITH_TOKEN.test(value)) return true;
+  if (!PROMPT_OPTIONS.includes(name)) return SECRET_ASSIGNMENT.test(value);
+  return !value.startsWith("/") && SECRET_IN_PROSE.test(value);
+}
+var SECRET_NAME, HARMLESS_WORD, TOKEN_COUNT, NUMBER, SECRET_VALUE, SECRET_ASSIGNMENT, ADDRESS_WITH_TOKEN, SECRET_IN_PROSE, PROMPT_OPTIONS;
+var init_secrets = __esm({
+  "plugins/pi/api/secrets.ts"() {
+    "use strict";
+    SECRET_NAME = /key|token|secret|passw|passphrase|credential|auth|cookie|bearer/i;
+    HARMLESS_WORD = /author(?!i[sz])|key(board|map|binding|word)|hotkey|monkey|tokeni[sz]er/gi;
+    TOKEN_COUNT = /tokens|token-(budget|limit|count)/gi;
+    NUMBER = /^[\d._]{1,9}[km]?$/i;
+    SECRET_VALUE = /https?:\/\/[^\s/]+@|:\/\/[^\s/:]*:[^\s/]+@|[?&]\w*(key|token|secret)=|\bBearer \S{16}|\b(sk-|gh[pousr]_|github_pat_|xox[abp]-|AKIA)[\w-]{16}/;
+    SECRET_ASSIGNMENT = /(key|token|secret|passw\w*|authorization)["']?\s*[=:]\s*\S/i;
+    ADDRESS_WITH_TOKEN = /https?:\/\/\S*[/=](?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{16}|https?:\/\/\S*hook\S*\/\S/i;
+    SECRET_IN_PROSE = /passw|passphrase|secret|credential|\b(api[ _-]?key|token|pin)\b|\b(?=\w*\d)(?=\w*[a-z])\w{7,}/i;
+    PROMPT_OPTIONS = ["--system-prompt", "--append-system-prompt"];
+  }
+});
+
+// plugins/pi/api/command-line.ts
+function piCommand() {
+  const script = process.argv[1] ?? "";
+  const isStandalone = script.startsWith("/$bunfs/") || script === process.execPath;
+  return isStandalone ? [process.execPath] : [process.execPath, script];
+}
+function isContinuing(args = process.argv.slice(2)) {
+  const words = beforeSeparator(args);
+  return words.includes("-c") || words.includes("--continue");
+}
+async function reusableOptions(args = process.argv.slice(2)) {
+  return (await lastingOptions(args)).filter((option) => !hasSecretName(option));
+}
+async function lastingOptions(args = process.argv.slice(2)) {
+  const words = [...args];
+  const options = [];
+  while (words.length > 0 && words[0] !== "--") {
+    const option = takeOption(words);
+    if (option) options.push(await withAbsolutePath(option));
+  }
+  return options;
+}
+function openingPrompts(args = process.argv.slice(2)) {
+  const words = [...args];
+  const plain = [];
+  while (words.length > 0 && words[0] !== "--") {
+    if (words[0]?.startsWith("-")) takeOption(words);
+    else plain.push(...words.splice(0, 1));
+  }
+  const given = [...plain, ...words.slice(1)].filter((word) => word !== "");
+  const prompts = given.filter((word) => !word.startsWith("@"));
+  return prompts.length > 0 ? prompts : given.slice(0, 1);
+}
+function argumentsWithout(options, names) {
+  return options.filter(([name = ""]) => !names.includes(name)).flat();
+}
+function beforeSeparator(args) {
+  return args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+}
+function takeOption(words) {
+  const word = words.shift() ?? "";
+  if (SWITCHES.has(word)) return [word];
+  if (WITH_TEXT.has(word) || WITH_PATH.has(word)) return [word, words.shift() ?? ""];
+  if (ONE_TIME_WITH_TEXT.has(word)) {
+    words.shift();
+    return void 0;
+  }
+  const isExtensionFlag = word.startsWith("--") && !ONE_TIME_SWITCHES.has(word);
+  return isExtensionFlag ? takeExtensionFlag(word, words) : void 0;
+}
+async function withAbsolutePath(option) {
+  const [name = "", value = ""] = option;
+  if (!WITH_PATH.has(name)) return option;
+  const isPath = name === "--session-dir" || value !== "" && await exists(expand(value));
+  return isPath ? [name, expand(value)] : option;
+}
+function takeExtensionFlag(flag, words) {
+  const [name = ""] = flag.split("=");
+  const takesNextWord = name === flag && /^[^-@]/.test(words[0] ?? "");
+  const value = takesNextWord ? words.splice(0, 1) : [];
+  const isOurs = name.startsWith("--pictl-");
+  if (isOurs || ONE_TIME_WITH_TEXT.has(name)) return void 0;
+  return [flag, ...value];
+}
+var setOfWords, SWITCHES, WITH_TEXT, WITH_PATH, ONE_TIME_SWITCHES, ONE_TIME_WITH_TEXT;
+var init_command_line = __esm({
+  "plugins/pi/api/command-line.ts"() {
+    "use strict";
+    init_paths();
+    init_user_files();
+    init_secrets();
+    setOfWords = (text) => new Set(text.split(" "));
+    SWITCHES = setOfWords(
+      "--no-tools -nt --no-builtin-tools -nbt --no-extensions -ne --no-mcp --no-skills -ns --no-prompt-templates -np --no-themes --no-context-files -nc --approve -a --no-approve -na --offline --verbose"
+    );
+    WITH_TEXT = setOfWords(
+      "--provider --model --models --thinking --tools -t --exclude-tools -xt --use-theme --tui-mode --api-key"
+    );
+    WITH_PATH = setOfWords(
+      "--extension -e --skill --prompt-template --theme --session-dir --system-prompt --append-system-prompt"
+    );
+    ONE_TIME_SWITCHES = setOfWords("--continue -c --resume -r --no-session --print -p");
+    ONE_TIME_WITH_TEXT = setOfWords("--session --session-id --fork --name -n --mode --agent-dir");
+  }
+});
+
+// plugins/pi/link/pending.ts
+function setTaskHeld(core, isHeld) {
+  heldTask(core).isHeld = isHeld;
+}
+function closingState(core) {
+  return core.keep("link.closing", () => ({}));
+}
+function pendingWork(pi, core, ctx) {
+  if (heldTask(core).isHeld) return "task";
+  if (!ctx) return "no_answer";
+  if (queuedPrompts(core).length > 0) return "message";
+  if (hasUnbegunTask(pi, core, ctx)) return "task";
+  if (core.reporter.record.status === "running") return "run";
+  return ctx.isIdle() ? null : "message";
+}
+function hasQueuedSteer(core) {
+  return queuedPrompts(core).some(({ steer }) => steer);
+}
+function heldTask(core) {
+  return core.keep("link.task", () => ({ isHeld: false }));
+}
+function sentPrompts(core) {
+  return core.keep("link.sent", () => []);
+}
+function queuedPrompts(core) {
+  return outstanding(sentPrompts(core), performance.now());
+}
+function hasUnbegunTask(pi, core, { mode }) {
+  const { status, status_since, last_run } = core.reporter.record;
+  const idleForMs = Math.abs(Date.now() - (status_since ?? 0));
+  if (mode === "rpc" || status === "running" || idleForMs > TASK_START_TIMEOUT_MS) return false;
+  const tasks = openingPrompts().filter((prompt) => !isExtensionCommand(pi, prompt));
+  const expectedRuns = Math.max(tasks.length, mode === "tui" ? 0 : 1);
+  return (last_run?.n ?? 0) < expectedRuns;
+}
+function isExtensionCommand(pi, prompt) {
+  const [word] = prompt.split(" ", 1);
+  return pi.getCommands().some(({ name, source }) => source === "extension" && `/${name}` === word);
+}
+function betweenSessions() {
+  return new RpcError("busy", "that Pi is starting, changing its session or ending; try again");
+}
+var TASK_START_TIMEOUT_MS;
+var init_pending = __esm({
+  "plugins/pi/link/pending.ts"() {
+    "use strict";
+    init_errors();
+    init_prompts();
+    init_command_line();
+    TASK_START_TIMEOUT_MS = 15e3;
+  }
+});
+
+// plugins/runtime/link/methods.ts
+function answerLink(daemon, handlers) {
+  for (const name of METHODS) {
+    daemon.onRequest(`link.${name}`, async (request) => (await handlers())[name](request));
+  }
+}
+function checkNotExpired(expiresAt, subject) {
+  if (Date.now() <= expiresAt) return;
+  const message2 = `nothing was done: ${subject} read the request too late`;
+  throw new RpcError("timeout", message2, { nothing_done: true });
+}
+var METHODS;
+var init_methods = __esm({
+  "plugins/runtime/link/methods.ts"() {
+    "use strict";
+    init_errors();
+    METHODS = [
+      "send",
+      "receipt",
+      "take_back",
+      "interrupt",
+      "read",
+      "dialog",
+      "reply",
+      "press",
+      "rename",
+      "close"
+    ];
+  }
+});
+
+// plugins/runtime/events/change-signal.ts
+var ChangeSignal;
+var init_change_signal = __esm({
+  "plugins/runtime/events/change-signal.ts"() {
+    "use strict";
+    ChangeSignal = class {
+      #clock;
+      #checks = /* @__PURE__ */ new Set();
+      constructor(clock) {
+        this.#clock = clock;
+      }
+      emit() {
+        for (const check2 of [...this.#checks]) check2();
+      }
+      /** Resolves to whether `isMet` came to hold in time. It is asked at each `emit` and each poll. */
+      waitUntil(isMet, timeoutMs, pollMs = timeoutMs) {
+        const deadline = this.#clock.now() + timeoutMs;
+        let cancelTimer;
+        return new Promise((resolve7, reject) => {
+          const check2 = () => {
+            if (!this.#checks.delete(check2)) return;
+            cancelTimer?.();
+            const leftMs = deadline - this.#clock.now();
+            try {
+              const hasHeld = isMet();
+              if (hasHeld || leftMs <= 0) {
+                resolve7(hasHeld);
+              } else {
+                this.#checks.add(check2);
+                cancelTimer = this.#clock.after(Math.min(leftMs, pollMs), check2);
+              }
+            } catch (error) {
+              reject(error);
+            }
+          };
+          this.#checks.add(check2);
+          check2();
+        });
+      }
+    };
+  }
+});
+
+// plugins/runtime/link/unsent.ts
+function unsentTexts(prompts, draft) {
+  const all = [
+    ...prompts.map((text) => ({ text, is_draft: false })),
+    { text: draft, is_draft: true }
+  ].filter(({ text }) => text.trim() !== "");
+  let room = MAX_TOTAL_LENGTH;
+  const shortestFirst = all.toSorted((one, other) => one.text.length - other.text.length);
+  for (const [index, unsent] of shortestFirst.entries()) {
+    const share = Math.floor(room / (all.length - index));
+    unsent.text = withoutEnd(unsent.text, share);
+    room -= unsent.text.length;
+  }
+  return all;
+}
+var MAX_TOTAL_LENGTH;
+var init_unsent = __esm({
+  "plugins/runtime/link/unsent.ts"() {
+    "use strict";
+    init_shorten();
+    MAX_TOTAL_LENGTH = 2e5;
+  }
+});
+
+// plugins/runtime/link/handlers.ts
+function checkNotRefused({ refusal }, subject) {
+  if (refusal === void 0) return;
+  throw new RpcError("invalid_params", `${subject} did not take the prompt: ${refusal}`);
+}
+var LONG_POLL_MS, IDLE_POLL_MS, MESSAGES_SEARCHED, LinkHandlers;
+var init_handlers2 = __esm({
+  "plugins/runtime/link/handlers.ts"() {
+    "use strict";
+    init_error_log();
+    init_errors();
+    init_hold();
+    init_activity();
+    init_excerpt();
+    init_methods();
+    init_prompts();
+    init_unsent();
+    LONG_POLL_MS = 2e4;
+    IDLE_POLL_MS = 30;
+    MESSAGES_SEARCHED = 200;
+    LinkHandlers = class {
+      #parts;
+      #prompts;
+      /** What errors call the agent. */
+      #subject;
+      /** The question that an answer is on its way to. */
+      #beingAnswered;
+      constructor(parts, prompts) {
+        this.#parts = parts;
+        this.#prompts = prompts;
+        this.#subject = `that ${parts.agent.title}`;
+      }
+      async send({ text, steer, expires_at }) {
+        this.#prompts.checkNotClosing();
+        this.#checkMayAct(expires_at);
+        checkNotHeld(this.#parts.hold, this.#subject);
+        const isHeldUp = this.#prompts.obstacle() !== null;
+        const sent = this.#prompts.add(text, steer);
+        await this.#waitForEffect(() => isHeldUp || sent.delivery !== "queued" || !sent.handedAt);
+        checkNotRefused(sent, this.#subject);
+        return this.#receiptOf(sent);
+      }
+      async receipt({ message: message2, seen }) {
+        const sent = this.#prompts.find(message2);
+        if (!sent) throw new RpcError("not_found", `${this.#subject} knows of no such message`);
+        const hasChanged = () => {
+          const { delivery, behind } = this.#receiptOf(sent);
+          return delivery !== seen?.delivery || behind !== (seen.behind ?? null);
+        };
+        await this.#parts.changed.waitUntil(hasChanged, LONG_POLL_MS);
+        return this.#receiptOf(sent);
+      }
+      take_back({ expires_at }) {
+        this.#checkMayAct(expires_at);
+        const sent = this.#prompts.takeBack();
+        return { taken: sent && { message: sent.message, text: sent.text, steer: sent.steer } };
+      }
+      async interrupt({ expires_at }) {
+        this.#checkMayAct(expires_at);
+        const { agent, reporter } = this.#parts;
+        const was_working = agent.isWorking();
+        const withdrawn = this.#prompts.withdrawQueued();
+        const runBefore = reporter.record.last_run?.n;
+        if (was_working) await agent.interrupt();
+        const behind = () => {
+          const obstacle = this.#prompts.obstacle();
+          return obstacle === "run" && reporter.record.last_run?.n !== runBefore ? null : obstacle;
+        };
+        const hasStopped = () => !behind() || behind() === "dialog" && agent.keepsDialogs === true;
+        const isInEditor = () => withdrawn === 0 || this.#prompts.forEditor().length === 0;
+        await this.#waitForEffect(() => (!was_working || hasStopped()) && isInEditor(), IDLE_POLL_MS);
+        return { was_working, withdrawn, behind: behind(), editor_pending: !isInEditor() };
+      }
+      async read({ last }) {
+        const { agent } = this.#parts;
+        agent.checkReady?.();
+        const all = await agent.messages(Math.max(1, last ?? MESSAGES_SEARCHED));
+        const pending = agent.pending();
+        const isAnswerDue = pending === "task" || pending === "message" || this.#prompts.obstacle() === "run";
+        const outdated = isAnswerDue || hasGoneOnSinceAnswer(all);
+        return { ...excerpt(all, last ?? void 0), outdated };
+      }
+      dialog({ width }) {
+        return this.#parts.agent.question(width);
+      }
+      /** Nothing is awaited between the check and the answer, so of several answers exactly one wins. */
+      async reply({ question, reply, expires_at }) {
+        const { agent, reporter } = this.#parts;
+        const { kind, options } = this.#openQuestion(question, expires_at);
+        if (reply != null && kind === "custom") {
+          throw new RpcError("invalid_params", "that dialog takes keys, not an answer");
+        }
+        if (reply != null && (kind === "confirm" || kind === "select") && !options.includes(reply)) {
+          throw new RpcError("invalid_params", `answer with one of: ${options.join(", ")}`);
+        }
+        const shown = reporter.record.question;
+        this.#beingAnswered = question;
+        try {
+          await agent.answer(question, reply ?? void 0);
+          if (await this.#waitForEffect(() => !shown || reporter.record.question !== shown)) return {};
+          const fact = `${this.#subject} still shows the question, and may yet take the answer`;
+          throw new RpcError("timeout", `${fact}; look at its pane`);
+        } finally {
+          if (this.#beingAnswered === question) this.#beingAnswered = void 0;
+        }
+      }
+      press(request) {
+        const { kind } = this.#openQuestion(request.question, request.expires_at);
+        const pressing = kind === "custom" && this.#parts.agent.press?.(request);
+        if (!pressing) throw new RpcError("invalid_params", "that dialog takes an answer, not keys");
+        return pressing;
+      }
+      async rename({ name, expires_at }) {
+        this.#checkMayAct(expires_at);
+        const { agent, reporter } = this.#parts;
+        const taken = await agent.rename(name);
+        if (await this.#waitForEffect(() => (reporter.record.name ?? "") === taken)) return {};
+        throw new RpcError("timeout", `${this.#subject} has not taken the name, but may still`);
+      }
+      async close({ force, dry_run, expires_at }) {
+        const { agent, reporter, closing, sent, clock } = this.#parts;
+        const draft = [await agent.draft(), ...this.#prompts.forEditor()].filter(Boolean).join("\n\n");
+        checkNotExpired(expires_at, this.#subject);
+        if (reporter.record.session_id) agent.checkReady?.();
+        const objection = !force && this.#objectionToClose(draft);
+        if (objection) throw new RpcError("busy", `${objection}, or add --force`);
+        const queued = outstanding(sent, clock.now());
+        const texts = queued.map(({ text }) => text);
+        if (dry_run) return { dropped: unsentTexts(texts, draft) };
+        closing.isExiting = true;
+        const typed = queued.filter(({ handedAt }) => handedAt).reduce((rest, { text }) => rest.replace(text, ""), agent.takeOwnQueue?.() ?? "");
+        const dropped = unsentTexts([typed.trim(), ...texts], draft);
+        this.#prompts.mark(queued, "withdrawn");
+        new Promise((resolve7) => resolve7(agent.end())).catch((error) => {
+          closing.isExiting = false;
+          swallow("close")(error);
+        });
+        return { dropped };
+      }
+      #objectionToClose(draft) {
+        const { agent, reporter } = this.#parts;
+        const commands = describeBackground(reporter.activity);
+        if (agent.isAsking()) return "it has a question open; answer that";
+        if (agent.pending()) return "it is working; wait for it";
+        if (commands) return `it still runs ${commands} in the background; stop that`;
+        return draft.trim() ? "it has an unsent draft; send or clear that" : void 0;
+      }
+      #checkMayAct(expiresAt) {
+        checkNotExpired(expiresAt, this.#subject);
+        this.#parts.agent.checkReady?.();
+      }
+      #openQuestion(id, expiresAt) {
+        checkNotExpired(expiresAt, this.#subject);
+        const open2 = this.#parts.agent.question();
+        const stem = (id2) => open2?.kind === "custom" ? id2.split(".")[0] : id2;
+        if (!open2 || stem(open2.id) !== stem(id) || this.#beingAnswered === id) {
+          throw new RpcError("not_found", "that question is no longer open, so nothing was answered");
+        }
+        if (open2.kind !== "in_pane") return open2;
+        throw new RpcError("refused", "that question cannot be answered from here; answer in its pane");
+      }
+      #receiptOf({ message: message2, delivery, answer }) {
+        const obstacle = this.#prompts.obstacle();
+        const isHeldUp = delivery === "queued" || delivery === "delivered" && obstacle === "dialog";
+        return {
+          id: this.#parts.reporter.record.id,
+          message: message2,
+          delivery,
+          answer: delivery === "answered" ? answer : void 0,
+          behind: isHeldUp ? obstacle : null
+        };
+      }
+      #waitForEffect(isMet, pollMs) {
+        return this.#parts.changed.waitUntil(isMet, this.#parts.agent.effectTimeoutMs, pollMs);
+      }
+    };
   }
 });
 
@@ -3456,9 +4256,7 @@ function toQuestion(dialog, width) {
   const text = revealHidden(screen === void 0 ? stripColors(ownText) : stripEscapes(screen));
   const commands = dialog.calls().flatMap((call) => describeCallInFull(call) ?? []).map(revealHidden);
   const options = optionsOf(dialog);
-  const length = [text, screen, prefill, ...commands, ...options].join("").length;
-  if (length > MAX_QUESTION_LENGTH) return { id, kind: "in_pane", text: TOO_LONG, options: [] };
-  return { id, kind: kindOf(dialog), text, options, commands, prefill, screen };
+  return unlessTooLong({ id, kind: kindOf(dialog), text, options, commands, prefill, screen });
 }
 function optionsOf({ options }) {
   return options.map((option) => revealHidden(stripColors(option)));
@@ -3472,40 +4270,27 @@ function draw(component, width) {
   const lines = component.render(Math.min(Math.max(width, MIN_WIDTH), MAX_WIDTH2));
   return lines.map((line) => `${stripMarkers(line).trimEnd()}\x1B[0m`).join("\n");
 }
-var DEFAULT_WIDTH, MIN_WIDTH, MAX_WIDTH2, MAX_QUESTION_LENGTH, TOO_LONG;
+var DEFAULT_WIDTH, MIN_WIDTH, MAX_WIDTH2;
 var init_question = __esm({
   "plugins/pi/dialogs/question.ts"() {
     "use strict";
-    init_hidden_text();
+    init_dialogs();
+    init_hidden();
     init_tool_calls();
     init_text();
     DEFAULT_WIDTH = 80;
     MIN_WIDTH = 20;
     MAX_WIDTH2 = 500;
-    MAX_QUESTION_LENGTH = 1e6;
-    TOO_LONG = "This question is over a million characters long, which is too long to show here.";
   }
 });
 
 // plugins/pi/dialogs/answering.ts
-var answering_exports = {};
-__export(answering_exports, {
-  Answering: () => Answering
-});
-function valueFor(dialog, reply) {
-  if (dialog.kind === "input" || dialog.kind === "editor") return reply;
-  const shown = optionsOf(dialog);
-  const value = dialog.options[shown.indexOf(reply)];
-  if (value === void 0) {
-    throw new RpcError("invalid_params", `answer one of: ${shown.join(", ")}`);
-  }
-  return value;
-}
-var import_promises7, LATE_KEY_MS, TYPING_MS, MAX_NOTICE_LENGTH, Answering;
+var import_promises5, LATE_KEY_MS, TYPING_MS, MAX_NOTICE_LENGTH, Answering;
 var init_answering = __esm({
   "plugins/pi/dialogs/answering.ts"() {
     "use strict";
-    import_promises7 = require("node:timers/promises");
+    import_promises5 = require("node:timers/promises");
+    init_error_log();
     init_errors();
     init_text();
     init_keys();
@@ -3515,78 +4300,50 @@ var init_answering = __esm({
     MAX_NOTICE_LENGTH = 80;
     Answering = class {
       #tracker;
-      #pane;
-      constructor(tracker, pane) {
+      constructor(tracker) {
         this.#tracker = tracker;
-        this.#pane = pane;
       }
-      read({ width }) {
-        const dialog = this.#tracker.current;
-        return dialog ? toQuestion(dialog, width) : null;
-      }
-      async reply({ question, reply, expires_at }) {
-        const dialog = this.#openDialog(question, expires_at);
+      async answer(question, reply) {
+        const dialog = this.#openDialog(question);
         if (dialog.kind === "custom") {
-          if (reply != null) {
-            throw new RpcError("invalid_params", "that dialog takes keys, not an answer");
-          }
-          const after = await this.press({ question, keys: ["escape"], expires_at });
+          const after = await this.press({ question, keys: ["escape"] });
           if (after) throw new RpcError("refused", "that dialog took Esc, and is still open");
-          return {};
+          return;
         }
-        dialog.resolve?.(reply == null ? void 0 : valueFor(dialog, reply));
+        const option = reply === void 0 ? reply : dialog.options[optionsOf(dialog).indexOf(reply)];
+        dialog.resolve?.(option ?? reply);
         this.#tracker.remove(dialog);
-        this.#tellPane(
-          dialog,
-          reply == null ? "Cancelled" : `Answered "${reply.slice(0, MAX_NOTICE_LENGTH)}"`
-        );
-        return {};
+        const shown = reply?.slice(0, MAX_NOTICE_LENGTH);
+        this.#tellPane(dialog, shown === void 0 ? "Cancelled" : `Answered "${shown}"`);
       }
-      async press({ question, keys, sender, width, expires_at }) {
-        const dialog = this.#openDialog(question, expires_at, sender ?? void 0);
-        if (dialog.kind !== "custom") {
-          throw new RpcError("invalid_params", "that dialog takes an answer, not keys");
-        }
+      async press(request) {
+        const sender = request.sender ?? void 0;
+        const dialog = this.#openDialog(request.question, sender);
         const isOpen = () => this.#tracker.current === dialog;
-        const sequences = keys.map(sequenceFor);
-        dialog.keySenders.push(sender ?? void 0);
+        const sequences = request.keys.map(sequenceFor);
+        dialog.keySenders.push(sender);
         for (const sequence of sequences) {
           if (isOpen()) dialog.component?.handleInput?.(sequence);
         }
         this.#tracker.tui?.requestRender();
-        await (0, import_promises7.setImmediate)();
-        if (isOpen()) return toQuestion(dialog, width);
+        await (0, import_promises5.setImmediate)();
+        if (isOpen()) return toQuestion(dialog, request.width);
         this.#tellPane(dialog, "Answered");
         return null;
       }
-      #openDialog(questionId, expiresAt, sender) {
-        if (Date.now() > expiresAt) {
-          throw new RpcError("timeout", "that Pi read the answer too late, and dropped it");
-        }
-        const [id, keysSeen = "0"] = questionId.split(".");
+      #openDialog(questionId, sender) {
+        const [, keysSeen = "0"] = questionId.split(".");
         const dialog = this.#tracker.current;
-        if (!dialog || dialog.id !== id) {
-          throw new RpcError("not_found", "that question is no longer open, so nothing was answered");
-        }
-        if (dialog.keySenders.slice(Number(keysSeen)).some((other) => !other || other !== sender)) {
-          throw new RpcError(
-            "not_found",
-            "that dialog has taken other keys since you read it, so none was pressed"
-          );
-        }
-        if (toQuestion(dialog, void 0).kind === "in_pane") {
-          throw new RpcError(
-            "refused",
-            "that question cannot be answered from here; answer in its pane"
-          );
-        }
-        return dialog;
+        const isOwn = (other) => other && other === sender;
+        if (dialog?.keySenders.slice(Number(keysSeen)).every(isOwn)) return dialog;
+        const message2 = "that dialog has taken other keys since you read it, so none was pressed";
+        throw new RpcError("not_found", message2);
       }
       /** Tells whoever is at this Pi, and keeps their late keys from the next dialog and from the prompt. */
       #tellPane(answered, outcome) {
-        const notify2 = (text) => succeeds(() => this.#pane.ui()?.notify(sanitize(text), "info"));
+        const notify2 = (text) => attempt("notice", () => this.#tracker.ui?.notify(sanitize(text), "info"));
         notify2(`${outcome} from pictl.`);
-        const lastKeyAt = this.#pane.lastKeyAt();
+        const { lastKeyAt } = this.#tracker;
         const wasTyping = lastKeyAt > performance.now() - Math.min(TYPING_MS, Date.now() - answered.openedAt);
         const stopListening = this.#tracker.tui?.addInputListener(() => {
           if (!wasTyping && !this.#tracker.current) return void 0;
@@ -3600,194 +4357,18 @@ var init_answering = __esm({
   }
 });
 
-// plugins/pi/change-signal.ts
-var ChangeSignal;
-var init_change_signal = __esm({
-  "plugins/pi/change-signal.ts"() {
-    "use strict";
-    ChangeSignal = class {
-      #waiting = /* @__PURE__ */ new Set();
-      /** Wakes all who wait. */
-      emit() {
-        for (const wake of [...this.#waiting]) wake();
-      }
-      /** Resolves at the next `emit`, or at the timeout. */
-      next(timeoutMs) {
-        return new Promise((resolve7) => {
-          const wake = () => {
-            clearTimeout(timer);
-            this.#waiting.delete(wake);
-            resolve7();
-          };
-          const timer = setTimeout(wake, timeoutMs).unref();
-          this.#waiting.add(wake);
-        });
-      }
-      /** Resolves when `isMet` holds, or at the timeout. It is checked at each `emit` and each poll. */
-      async waitUntil(isMet, timeoutMs, pollIntervalMs = timeoutMs) {
-        const deadline = performance.now() + timeoutMs;
-        let remainingMs = timeoutMs;
-        while (remainingMs > 0 && !isMet()) {
-          await this.next(Math.min(remainingMs, pollIntervalMs));
-          remainingMs = deadline - performance.now();
-        }
-      }
-    };
-  }
-});
-
-// plugins/runtime/comparison.ts
-function reasonToHold({ reach: had, dropped, left_out }, has) {
-  const differences = had ? differencesOf(had, has).filter(([name]) => !dropped.includes(name)) : left_out.map(([flag = ""]) => [flag, `it lacks ${flag}`]);
-  const reasons = differences.map(([, reason]) => reason);
-  return reasons.length > 0 ? `not restored as it was: ${reasons.join("; ")}` : void 0;
-}
-function heldError(subject, reason) {
-  if (!reason) return new RpcError("busy", `${subject} is still being restored; try again`);
-  return new RpcError("refused", `${subject} was ${reason}. ${HOW_TO_AGREE}`);
-}
-function describeUnfinished({ running, failed, queued }) {
-  const lost = queued === 1 ? "1 queued prompt was lost" : `${queued} queued prompts were lost`;
-  const run = running ? "its run was cut off" : failed && "its last run had failed";
-  return [run, queued > 0 && lost].filter(Boolean).join(", and ") || void 0;
-}
-function fingerprint(text) {
-  let hash = 0;
-  for (const character of text) {
-    hash = (hash * 257 + (character.codePointAt(0) ?? 0)) % FINGERPRINT_PRIME;
-  }
-  return hash.toString(16).padStart(5, "0");
-}
-function differencesOf(had, has) {
-  const wrappers = had.wrappers.filter((wrapper) => !has.wrappers.includes(wrapper));
-  const sandbox = describeSandbox(had.limits, has.limits);
-  const names = [.../* @__PURE__ */ new Set([...Object.keys(had.choices), ...Object.keys(has.choices)])];
-  const changed = names.filter((name) => had.choices[name] !== has.choices[name]);
-  const telling = changed.includes("model") ? changed.filter(isOwnCause) : changed;
-  return [
-    ...wrappers.map((wrapper) => [wrapper, `it ran under ${wrapper}`]),
-    ...sandbox ? [["sandbox", sandbox]] : [],
-    ...telling.flatMap((name) => {
-      const change = describeChange(name, had.choices[name], has.choices[name]);
-      return change ? [[name, change]] : [];
-    })
-  ];
-}
-function describeSandbox(had, has) {
-  if (!had.every((limit) => has.includes(limit))) return "it lacks its sandbox";
-  const showsFiles = had.some((limit) => limit.startsWith("files "));
-  const isClosed = !showsFiles && had.some((limit) => CLOSED_LIMITS.includes(limit));
-  return isClosed ? "its sandbox does not show whether its rules are the same" : void 0;
-}
-function isOwnCause(name) {
-  return name !== "address" && name !== "account";
-}
-function describeChange(name, had, has) {
-  if (/^[-$]/.test(name)) {
-    if (had === void 0) return `it has ${name}, which it did not have`;
-    return has === void 0 ? `it lacks ${name}` : `${name} has another value`;
-  }
-  if (had === void 0) return void 0;
-  const isNarrower = name === "mode" && MODES.slice(0, Math.max(0, MODES.indexOf(had))).includes(has ?? "");
-  if (isNarrower) return void 0;
-  const isReadable = name === "model" || name === "mode";
-  return isReadable ? `its ${name} was ${had}, and is ${has ?? "unknown"}` : `it has another ${name}`;
-}
-var MODES, CLOSED_LIMITS, FINGERPRINT_PRIME, HOW_TO_AGREE;
-var init_comparison = __esm({
-  "plugins/runtime/comparison.ts"() {
-    "use strict";
-    init_errors();
-    MODES = ["plan", "dontAsk", "default", "acceptEdits", "auto", "bypassPermissions"];
-    CLOSED_LIMITS = ["privileges", "system calls", "sandbox profile"];
-    FINGERPRINT_PRIME = 1048573;
-    HOW_TO_AGREE = "It takes no turn until you type a prompt in its pane. Or quit it, and start it as you did before.";
-  }
-});
-
-// plugins/pi/link/answers.ts
-function isSharedAnswer(branch) {
-  const steps = stepsOf(branch);
-  const lastTurn = steps.findLastIndex((step) => step !== "note");
-  const before = steps.slice(0, steps[lastTurn] === "prompt" ? void 0 : lastTurn);
-  const sinceLastAnswer = before.slice(before.lastIndexOf("answer") + 1);
-  const betweenTurns = [[]];
-  for (const step of sinceLastAnswer) {
-    if (step === "toolUse") betweenTurns.push([]);
-    else betweenTurns.at(-1)?.push(step);
-  }
-  const countInputs = (inputs) => inputs.filter((step) => step === "prompt").length || inputs.length;
-  return betweenTurns.reduce((sum, inputs) => sum + countInputs(inputs), 0) > 1;
-}
-function hasGoneOnSinceAnswer(branch) {
-  const last = stepsOf(branch).findLast((step) => step !== "note");
-  return last === "prompt" || last === "toolUse";
-}
-function stepsOf(branch) {
-  return branch.flatMap((entry) => {
-    if (entry.type === "custom_message") return entry.display ? ["note"] : [];
-    if (entry.type !== "message") return [];
-    const { message: message2 } = entry;
-    if (message2.role === "user") return ["prompt"];
-    if (message2.role !== "assistant") return [];
-    return [message2.stopReason === "toolUse" ? "toolUse" : "answer"];
-  });
-}
-var init_answers = __esm({
-  "plugins/pi/link/answers.ts"() {
-    "use strict";
-  }
-});
-
-// plugins/pi/link/excerpt.ts
-function excerpt(branch, count2) {
-  const wanted = wantedMessages(branch, count2);
-  const fitting = countThatFit(wanted.toReversed());
-  return { messages: wanted.slice(wanted.length - fitting), truncated: fitting < wanted.length };
-}
-function countThatFit(items) {
-  let bytes = 0;
-  for (const [index, item] of items.entries()) {
-    bytes += Buffer.byteLength(JSON.stringify(item ?? null));
-    if (bytes > MAX_BATCH_BYTES) return Math.max(1, index);
-  }
-  return items.length;
-}
-function wantedMessages(branch, count2) {
-  if (count2 === void 0) {
-    const answer = lastAnswerIn(branch);
-    return answer ? [answer] : [];
-  }
-  const all = chatMessagesIn(branch);
-  return all.slice(Math.max(0, all.length - count2));
-}
-var MAX_BATCH_BYTES;
-var init_excerpt = __esm({
-  "plugins/pi/link/excerpt.ts"() {
-    "use strict";
-    init_messages();
-    MAX_BATCH_BYTES = 4 * 1024 * 1024;
-  }
-});
-
 // plugins/pi/link/chat-updates.ts
 function startOf2(session) {
   return { session, entry: null, thinking: 0, text: 0, activity: "" };
-}
-function parseCursor(text) {
-  try {
-    return JSON.parse(text ?? "") ?? void 0;
-  } catch {
-    return void 0;
-  }
 }
 var import_node_crypto, TOOL_TAIL_LENGTH, ChatUpdates;
 var init_chat_updates = __esm({
   "plugins/pi/link/chat-updates.ts"() {
     "use strict";
     import_node_crypto = require("node:crypto");
-    init_messages();
     init_excerpt();
+    init_json();
+    init_messages();
     TOOL_TAIL_LENGTH = 4e3;
     ChatUpdates = class {
       #draft = { thinking: "", text: "" };
@@ -3808,7 +4389,7 @@ var init_chat_updates = __esm({
       /** What has happened since the cursor `after`. Returns null if nothing has. */
       since(after, { sessionManager }, current) {
         const session = sessionManager.getSessionId();
-        const given = parseCursor(after);
+        const given = parseJson(after ?? "");
         const seen = given?.session === session ? given : void 0;
         const isUpToDate = seen?.entry === sessionManager.getLeafId();
         const branch = isUpToDate ? [] : sessionManager.getBranch();
@@ -3851,51 +4432,77 @@ var init_chat_updates = __esm({
   }
 });
 
-// plugins/pi/pi/editor.ts
+// plugins/pi/api/editor.ts
 function prependToEditor(ui, texts) {
   const paragraphs = [...texts, ui.getEditorText()].filter(Boolean);
   ui.setEditorText(paragraphs.join("\n\n"));
 }
 var init_editor = __esm({
-  "plugins/pi/pi/editor.ts"() {
+  "plugins/pi/api/editor.ts"() {
+    "use strict";
+  }
+});
+
+// plugins/pi/link/answers.ts
+function isSharedAnswer(branch) {
+  const steps = stepsOf(branch);
+  const lastTurn = steps.findLastIndex((step) => step !== "note");
+  const before = steps.slice(0, steps[lastTurn] === "prompt" ? void 0 : lastTurn);
+  const sinceLastAnswer = before.slice(before.lastIndexOf("answer") + 1);
+  const betweenTurns = [[]];
+  for (const step of sinceLastAnswer) {
+    if (step === "toolUse") betweenTurns.push([]);
+    else betweenTurns.at(-1)?.push(step);
+  }
+  const countInputs = (inputs) => inputs.filter((step) => step === "prompt").length || inputs.length;
+  return betweenTurns.reduce((sum, inputs) => sum + countInputs(inputs), 0) > 1;
+}
+function stepsOf(branch) {
+  return branch.flatMap((entry) => {
+    if (entry.type === "custom_message") return entry.display ? ["note"] : [];
+    if (entry.type !== "message") return [];
+    const { message: message2 } = entry;
+    if (message2.role === "user") return ["prompt"];
+    if (message2.role !== "assistant") return [];
+    return [message2.stopReason === "toolUse" ? "toolUse" : "answer"];
+  });
+}
+var init_answers = __esm({
+  "plugins/pi/link/answers.ts"() {
     "use strict";
   }
 });
 
 // plugins/pi/link/prompts.ts
-var import_node_async_hooks3, import_promises8, MAX_PROMPTS, UNCONFIRMED_AFTER_MS, RETRY_INTERVAL_MS3, QUEUEING_TIMEOUT_MS, Prompts;
-var init_prompts = __esm({
+var import_node_async_hooks3, import_promises6, UNCONFIRMED_AFTER_MS, RETRY_INTERVAL_MS3, QUEUEING_TIMEOUT_MS, PiPrompts;
+var init_prompts2 = __esm({
   "plugins/pi/link/prompts.ts"() {
     "use strict";
     import_node_async_hooks3 = require("node:async_hooks");
-    import_promises8 = require("node:timers/promises");
-    init_errors();
+    import_promises6 = require("node:timers/promises");
+    init_prompts();
     init_editor();
     init_messages();
     init_notify();
     init_text();
     init_answers();
-    MAX_PROMPTS = 100;
     UNCONFIRMED_AFTER_MS = 5e3;
     RETRY_INTERVAL_MS3 = 100;
     QUEUEING_TIMEOUT_MS = 250;
-    Prompts = class {
+    PiPrompts = class extends Prompts {
       #pi;
-      #core;
       #live;
-      #changed;
-      #sent;
+      /** The editor of the session that is ending. */
+      #ui;
       /** Tells our prompt from any other, even after another extension has rewritten it. */
       #beingHandedOver = new import_node_async_hooks3.AsyncLocalStorage();
       #lastTurn;
       #retryTimer;
-      constructor(pi, core, live, changed) {
+      constructor(parts, pi, live) {
+        super(parts);
         this.#pi = pi;
-        this.#core = core;
         this.#live = live;
-        this.#changed = changed;
-        this.#sent = core.keep("link.sent", () => []);
-        core.reporter.onChange(({ status }) => {
+        parts.reporter.onChange(({ status }) => {
           if (status !== "running") this.#releaseAnswers();
           this.#deliverIn(0);
         });
@@ -3905,81 +4512,42 @@ var init_prompts = __esm({
         });
         pi.on("turn_end", (event) => this.#onTurnEnd(event));
         pi.on("agent_before_settle", async ({ outcome }) => {
-          if (outcome === "completed") await this.#queueInRun(this.#waiting().slice(0, 1), "followUp");
+          if (outcome === "completed") await this.#queueInRun(this.waiting().slice(0, 1), "followUp");
         });
         pi.on("agent_settled", ({ aborted }) => this.#onSettled(aborted));
         pi.on("session_shutdown", ({ reason }, ctx) => {
           if (reason === "quit") this.#giveUpQueued(ctx);
-          this.#onSettled(true, ctx);
+          this.#ui = ctx.ui;
+          this.#onSettled(true);
         });
       }
-      add(text, steer) {
-        if (this.queued().length >= MAX_PROMPTS) {
-          throw new RpcError("busy", `that Pi already has ${MAX_PROMPTS} messages queued`);
-        }
-        const sent = { message: crypto.randomUUID(), text, steer, delivery: "queued" };
-        this.#sent.push(sent);
-        const oldest = this.#sent.findIndex(
-          ({ delivery }) => delivery !== "queued" && delivery !== "delivered"
-        );
-        if (this.#sent.length > MAX_PROMPTS && oldest >= 0) this.#sent.splice(oldest, 1);
-        this.#deliverNext();
-        this.#tellOfChange();
-        return sent;
+      withdrawQueued() {
+        return this.#keepsQueue() ? 0 : super.withdrawQueued();
       }
-      find(message2) {
-        return this.#sent.find((sent) => sent.message === message2);
-      }
-      queued() {
-        return this.#sent.filter(({ delivery }) => delivery === "queued");
-      }
-      takeBack() {
-        const newest = this.#waiting().at(-1);
-        if (newest) this.#mark([newest], "withdrawn");
-        return newest;
-      }
-      /** Moves what is waiting to the editor, as Esc does with Pi's own queue. Returns how many. */
-      withdrawQueued(ctx = this.#live.ctx) {
-        if (this.#keepsQueue()) return 0;
-        const waiting = this.#waiting();
-        const ui = ctx?.ui;
-        const texts = waiting.map(({ text }) => text);
-        if (ui && texts.length > 0) prependToEditor(ui, texts);
-        this.#mark(waiting, "withdrawn");
-        return waiting.length;
-      }
-      /** What keeps Pi from starting on a prompt. */
-      obstacle() {
-        const { ctx, dialog } = this.#live;
-        if (dialog) return "dialog";
-        if (this.#core.reporter.record.reason === "compacting") return "compaction";
-        return ctx && !ctx.isIdle() ? "run" : null;
+      /** Pi's Esc does the same with its own queue. */
+      moveToEditor(texts) {
+        const ui = this.#live.ctx?.ui ?? this.#ui;
+        if (ui) prependToEditor(ui, texts);
       }
       /** Nobody sees a background agent's editor, so it goes on to what is queued when it is interrupted. */
       #keepsQueue() {
-        return this.#core.reporter.record.profile?.role === "agent";
+        return this.parts.reporter.record.profile?.role === "agent";
       }
-      #waiting() {
-        return this.queued().filter(({ handedAt }) => !handedAt);
-      }
-      #handed() {
-        return this.queued().filter(({ handedAt }) => handedAt);
-      }
-      #deliverNext() {
-        const [next] = [...this.#handed(), ...this.#waiting()];
+      deliverNext() {
+        const [next] = [...this.handed(), ...this.waiting()];
         if (!next || !this.#live.ctx) return;
-        if (this.#core.reporter.record.status !== "running") this.#deliverIn(RETRY_INTERVAL_MS3);
+        if (this.parts.reporter.record.status !== "running") this.#deliverIn(RETRY_INTERVAL_MS3);
         if (this.obstacle() || this.#live.isStarting) {
           if (next.handedAt) next.handedAt = performance.now();
         } else if (!next.handedAt) {
           this.#beingHandedOver.run(next, () => this.#handOver(next, "followUp"));
         } else if (performance.now() - next.handedAt > UNCONFIRMED_AFTER_MS) {
-          this.#mark([next], "unconfirmed");
+          this.mark([next], "unconfirmed");
         }
       }
       #deliverIn(ms) {
         clearTimeout(this.#retryTimer);
-        this.#retryTimer = setTimeout(() => this.#deliverNext(), ms).unref();
+        this.#retryTimer = setTimeout(() => this.deliverNext(), ms).unref();
       }
       #handOver(sent, deliverAs) {
         sent.handedAt = performance.now();
@@ -3991,39 +4559,39 @@ var init_prompts = __esm({
         for (const sent of prompts) this.#handOver(sent, deliverAs);
         const deadline = performance.now() + QUEUEING_TIMEOUT_MS;
         do
-          await (0, import_promises8.setTimeout)(1);
+          await (0, import_promises6.setTimeout)(1);
         while (!this.#live.ctx?.hasPendingMessages() && performance.now() < deadline);
       }
       #onPromptStart(text) {
         const own = this.#beingHandedOver.getStore();
         this.#beingHandedOver.disable();
         const late = own?.delivery === "unconfirmed" ? own : void 0;
-        const sent = late ?? this.#handed().find((sent2) => sent2 === own || text.includes(sent2.text));
-        if (sent) this.#mark([sent], "delivered");
+        const sent = late ?? this.handed().find((sent2) => sent2 === own || text.includes(sent2.text));
+        if (sent) this.mark([sent], "delivered");
       }
       async #onTurnEnd({ message: message2, outcome, toolResults }) {
-        if (this.#sent.some(({ delivery }) => delivery === "delivered")) {
+        if (this.delivered().length > 0) {
           const branch = this.#live.ctx?.sessionManager.getBranch() ?? [];
           this.#lastTurn = { reply: toChatMessage(message2), shared: isSharedAnswer(branch) };
         }
         if (outcome !== "completed") return;
         if (toolResults.length === 0) this.#noteAnswer(false);
         if (this.#live.ctx?.signal?.aborted) return;
-        const steers = this.#waiting().filter(({ steer }) => steer);
+        const steers = this.waiting().filter(({ steer }) => steer);
         await this.#queueInRun(steers, "steer");
       }
-      #onSettled(aborted, ctx = this.#live.ctx) {
+      #onSettled(aborted) {
         this.#noteAnswer(aborted);
         this.#releaseAnswers();
         if (!aborted || this.#keepsQueue()) return;
-        this.#mark(this.#handed(), "withdrawn");
-        this.withdrawQueued(ctx);
+        this.mark(this.handed(), "withdrawn");
+        this.withdrawQueued();
       }
       /** The editor ends with Pi, so the terminal gets them. */
       #giveUpQueued({ mode, ui }) {
         if (mode !== "tui") return;
         const inEditor = ui.getEditorText();
-        const queued = this.#sent.filter(
+        const queued = this.parts.sent.filter(
           ({ delivery, text }) => delivery === "queued" || delivery === "withdrawn" && inEditor.includes(text)
         );
         if (queued.length === 0) return;
@@ -4035,24 +4603,16 @@ ${texts}`);
       #noteAnswer(aborted) {
         const { reply, shared = false } = this.#lastTurn ?? {};
         this.#lastTurn = void 0;
-        for (const sent of this.#sent.filter(({ delivery }) => delivery === "delivered")) {
+        for (const sent of this.delivered()) {
           const outcome = aborted ? "aborted" : reply?.outcome ?? "error";
-          const { text = "", error, truncated = false } = reply ?? {};
-          sent.answer ??= { outcome, text, error, truncated, shared };
+          const { text = "", error, truncated: truncated2 = false } = reply ?? {};
+          sent.answer ??= { outcome, text, error, truncated: truncated2, shared };
         }
       }
       /** A sender is told once Pi has settled or gone on to other work, so that the list agrees with it. */
       #releaseAnswers() {
-        const ready = this.#sent.filter(({ delivery, answer }) => delivery === "delivered" && answer);
-        if (ready.length > 0) this.#mark(ready, "answered");
-      }
-      #mark(prompts, delivery) {
-        for (const sent of prompts) sent.delivery = delivery;
-        this.#tellOfChange();
-      }
-      #tellOfChange() {
-        this.#core.reporter.update({ queued: this.#waiting().length || void 0 });
-        this.#changed.emit();
+        const ready = this.delivered().filter(({ answer }) => answer);
+        if (ready.length > 0) this.mark(ready, "answered");
       }
     };
   }
@@ -4061,150 +4621,133 @@ ${texts}`);
 // plugins/pi/link/link.ts
 var link_exports = {};
 __export(link_exports, {
-  Link: () => Link
+  createLink: () => createLink
 });
-var EFFECT_TIMEOUT_MS, LONG_POLL_MS, FRAME_MS, POLL_INTERVAL_MS, QUEUED_PREVIEW_LENGTH, Link;
+function createLink(pi, core, live, dialogs) {
+  const { reporter, hold } = core;
+  const changed = new ChangeSignal(nodeHost);
+  const kept = { sent: sentPrompts(core), closing: closingState(core), hold };
+  const agent = agentOf(pi, core, live, dialogs);
+  const parts = { ...kept, clock: nodeHost, agent, reporter, changed };
+  const prompts = new PiPrompts(parts, pi, live);
+  let frame;
+  const emitSoon = () => {
+    frame ??= setTimeout(() => {
+      frame = void 0;
+      changed.emit();
+    }, FRAME_MS).unref();
+  };
+  const updates = new ChatUpdates(pi, live.partialResults, emitSoon);
+  reporter.onChange(emitSoon);
+  async function follow({ after }) {
+    let update = null;
+    const hasChanged = () => {
+      const { ctx } = live;
+      if (!ctx) return true;
+      const queued = prompts.queued().map(({ message: message2, text, steer }) => {
+        return { message: message2, steer, text: text.slice(0, QUEUED_PREVIEW_LENGTH) };
+      });
+      const dialog = questionIn(dialogs);
+      update = updates.since(after, ctx, { working: !ctx.isIdle(), queued, dialog });
+      return update !== null;
+    };
+    await changed.waitUntil(hasChanged, LONG_POLL_MS, POLL_INTERVAL_MS);
+    if (!live.ctx) await sleep(nodeHost, FRAME_MS);
+    return update;
+  }
+  return { handlers: new LinkHandlers(parts, prompts), follow };
+}
+function agentOf(pi, core, live, dialogs) {
+  const answering = new Answering(dialogs);
+  const draft = () => live.ctx?.mode === "tui" ? live.ctx.ui.getEditorText() : "";
+  function context() {
+    if (!live.ctx) throw betweenSessions();
+    return live.ctx;
+  }
+  function interrupt(ctx = context()) {
+    core.reporter.apply({ type: "interrupt" });
+    ctx.abort();
+  }
+  return {
+    title: "Pi",
+    effectTimeoutMs: EFFECT_TIMEOUT_MS,
+    keepsDialogs: true,
+    checkReady: context,
+    isWorking: () => live.ctx?.isIdle() === false,
+    isAsking: () => questionIn(dialogs) !== void 0,
+    pending: () => pendingWork(pi, core, live.ctx),
+    draft,
+    interrupt,
+    messages: () => chatMessagesIn(context().sessionManager.getBranch()),
+    question(width) {
+      const { current } = dialogs;
+      return current ? toQuestion(current, width) : dialogOfHold(core.hold)?.question ?? null;
+    },
+    answer: (question, reply) => answering.answer(question, reply),
+    press: (request) => answering.press(request),
+    rename(wanted) {
+      pi.setSessionName(wanted);
+      const name = pi.getSessionName();
+      core.reporter.update({ name });
+      return name ?? "";
+    },
+    takeOwnQueue() {
+      const { length } = draft();
+      if (live.ctx?.mode === "tui" && live.ctx.hasPendingMessages()) interrupt();
+      return draft().slice(0, -length || void 0);
+    },
+    end() {
+      const { ctx } = live;
+      if (ctx?.mode !== "tui" && ctx?.mode !== "rpc") {
+        process.kill(process.pid, "SIGTERM");
+        return;
+      }
+      const shutDown = () => {
+        ctx.shutdown();
+        if (ctx.isIdle()) return;
+        interrupt(ctx);
+        dialogs.cancel();
+      };
+      repeatUntilShutdown(pi, shutDown);
+      attempt("shutdown", shutDown);
+    }
+  };
+}
+function questionIn({ current }) {
+  if (!current || current.kind === "screen") return void 0;
+  return { kind: current.kind, title: current.title || void 0, opened_at: current.openedAt };
+}
+var EFFECT_TIMEOUT_MS, FRAME_MS, POLL_INTERVAL_MS, QUEUED_PREVIEW_LENGTH;
 var init_link = __esm({
   "plugins/pi/link/link.ts"() {
     "use strict";
+    init_host();
+    init_error_log();
     init_change_signal();
-    init_errors();
-    init_comparison();
-    init_restored();
-    init_answers();
+    init_host2();
+    init_handlers2();
+    init_hold();
+    init_messages();
+    init_shutdown();
+    init_answering();
+    init_question();
     init_chat_updates();
-    init_excerpt();
     init_pending();
-    init_prompts();
+    init_prompts2();
     EFFECT_TIMEOUT_MS = 2500;
-    LONG_POLL_MS = 2e4;
     FRAME_MS = 30;
     POLL_INTERVAL_MS = 1e3;
     QUEUED_PREVIEW_LENGTH = 200;
-    Link = class {
-      #pi;
-      #core;
-      #live;
-      #changed;
-      #prompts;
-      #updates;
-      constructor(pi, core, live) {
-        this.#pi = pi;
-        this.#core = core;
-        this.#live = live;
-        this.#changed = new ChangeSignal();
-        this.#prompts = new Prompts(pi, core, live, this.#changed);
-        let frame;
-        const emitSoon = () => {
-          frame ??= setTimeout(() => {
-            frame = void 0;
-            this.#changed.emit();
-          }, FRAME_MS).unref();
-        };
-        this.#updates = new ChatUpdates(pi, live.partialResults, emitSoon);
-        core.reporter.onChange(emitSoon);
-      }
-      async send({ text, steer, expires_at }) {
-        if (closingState(this.#core).isExiting) {
-          throw new RpcError("busy", "that Pi is being closed, and takes no more prompts");
-        }
-        this.#contextUnlessExpired(expires_at);
-        if (closingState(this.#core).isClosing) {
-          throw new RpcError("busy", "that Pi is ending its window, and takes no more prompts");
-        }
-        const { isHeld, reason } = restoredState(this.#core);
-        if (isHeld) throw heldError("that Pi", reason);
-        const sent = this.#prompts.add(text, steer);
-        await this.#changed.waitUntil(
-          () => sent.delivery !== "queued" || !sent.handedAt,
-          EFFECT_TIMEOUT_MS
-        );
-        return this.#receiptOf(sent);
-      }
-      async receipt({ message: message2, seen }) {
-        const sent = this.#prompts.find(message2);
-        if (!sent) throw new RpcError("not_found", "that Pi knows of no such message");
-        const hasChanged = () => {
-          const { delivery, behind } = this.#receiptOf(sent);
-          return delivery !== seen?.delivery || behind !== (seen.behind ?? null);
-        };
-        await this.#changed.waitUntil(hasChanged, LONG_POLL_MS);
-        return this.#receiptOf(sent);
-      }
-      takeBack({ expires_at }) {
-        this.#contextUnlessExpired(expires_at);
-        const sent = this.#prompts.takeBack();
-        return { taken: sent && { message: sent.message, text: sent.text, steer: sent.steer } };
-      }
-      async interrupt({ expires_at }) {
-        const ctx = this.#contextUnlessExpired(expires_at);
-        const was_working = !ctx.isIdle();
-        const withdrawn = this.#prompts.withdrawQueued();
-        const lastRun = () => this.#core.reporter.record.last_run?.n;
-        const runBefore = lastRun();
-        if (was_working) {
-          this.#core.reporter.apply({ type: "interrupt" });
-          ctx.abort();
-        }
-        const behind = () => {
-          const obstacle = this.#prompts.obstacle();
-          const hasGoneOn = obstacle === "run" && lastRun() !== runBefore;
-          return hasGoneOn ? null : obstacle;
-        };
-        const isStopping = () => ["run", "compaction"].includes(behind() ?? "");
-        await this.#changed.waitUntil(() => !isStopping(), EFFECT_TIMEOUT_MS, FRAME_MS);
-        return { was_working, withdrawn, behind: behind() };
-      }
-      read({ last }) {
-        const ctx = this.#contextUnlessExpired(Infinity);
-        const branch = ctx.sessionManager.getBranch();
-        const pending = pendingWork(this.#pi, this.#core, ctx);
-        const isAnswerDue = pending === "task" || pending === "message" || this.#prompts.obstacle() === "run";
-        const outdated = isAnswerDue || hasGoneOnSinceAnswer(branch);
-        return { ...excerpt(branch, last ?? void 0), outdated };
-      }
-      async follow({ after }) {
-        let update = null;
-        const hasChanged = () => {
-          const { ctx, dialog } = this.#live;
-          if (!ctx) return true;
-          const queued = this.#prompts.queued().map(({ message: message2, text, steer }) => {
-            return { message: message2, steer, text: text.slice(0, QUEUED_PREVIEW_LENGTH) };
-          });
-          update = this.#updates.since(after, ctx, { working: !ctx.isIdle(), queued, dialog });
-          return update !== null;
-        };
-        await this.#changed.waitUntil(hasChanged, LONG_POLL_MS, POLL_INTERVAL_MS);
-        if (!this.#live.ctx) await this.#changed.next(FRAME_MS);
-        return update;
-      }
-      #contextUnlessExpired(expiry) {
-        checkNotExpired(expiry);
-        if (this.#live.ctx) return this.#live.ctx;
-        throw new RpcError("busy", "that Pi is changing its session; try again");
-      }
-      #receiptOf({ message: message2, delivery, answer }) {
-        const obstacle = this.#prompts.obstacle();
-        const isHeldUp = delivery === "queued" || delivery === "delivered" && obstacle === "dialog";
-        return {
-          id: this.#core.id,
-          message: message2,
-          delivery,
-          answer: delivery === "answered" ? answer : void 0,
-          behind: isHeldUp ? obstacle : null
-        };
-      }
-    };
   }
 });
 
-// plugins/pi/pi/tools.ts
+// plugins/pi/api/tools.ts
 function textResult(text) {
   return { content: [{ type: "text", text }], details: void 0 };
 }
 var Tools;
 var init_tools = __esm({
-  "plugins/pi/pi/tools.ts"() {
+  "plugins/pi/api/tools.ts"() {
     "use strict";
     init_listeners();
     Tools = class {
@@ -4245,104 +4788,11 @@ var init_tools = __esm({
   }
 });
 
-// plugins/pi/pi/provider-requests.ts
-function onProviderRequest(pi, ctx, listener) {
-  const listeners = listenersByLoad.get(pi) ?? watchRequests(pi, ctx);
-  listenersByLoad.set(pi, listeners);
-  return listeners.add(listener);
+// plugins/pi/api/request.ts
+function openingOf(event, command) {
+  if ("prompt" in event) return { prompt: event.prompt, command };
+  return { prompt: textOf(event.message.content) };
 }
-function mayHaveFilter(ctx, events = FILTER_EVENTS) {
-  const all = agentSessionOf(ctx)?.resourceLoader.getExtensions().extensions;
-  const isOurs = ({ flags }) => flags.has("pictl-profile");
-  const filters = ({ handlers }) => events.some((event) => handlers.get(event)?.length);
-  return !all || all.some((extension) => !isOurs(extension) && filters(extension));
-}
-function watchRequests(pi, ctx) {
-  const listeners = new Listeners();
-  const agent = agentSessionOf(ctx)?.agent;
-  if (!agent) return listeners;
-  const { convertToLlm: convertToLlm2, onPayload } = agent;
-  let messages;
-  const hooks = {
-    async convertToLlm(conversation) {
-      messages = await convertToLlm2(conversation);
-      return messages;
-    },
-    async onPayload(draft, model) {
-      messages = void 0;
-      const payload = await onPayload?.(draft, model) ?? draft;
-      if (!agent.signal?.aborted) listeners.emit({ model, payload });
-      return payload;
-    }
-  };
-  Object.assign(agent, hooks);
-  pi.on("message_end", ({ message: message2 }, { modelRegistry }) => {
-    if (message2.role !== "assistant" || !messages) return;
-    const model = modelRegistry.find(message2.provider, message2.model);
-    const hasAnswered = message2.stopReason !== "error" && message2.stopReason !== "aborted";
-    if (model && hasAnswered) listeners.emit({ model, payload: messages });
-    messages = void 0;
-  });
-  pi.on("session_shutdown", ({ reason }) => {
-    if (reason !== "reload") return;
-    listeners.clear();
-    if (agent.convertToLlm === hooks.convertToLlm) agent.convertToLlm = convertToLlm2;
-    if (agent.onPayload === hooks.onPayload) agent.onPayload = onPayload;
-  });
-  return listeners;
-}
-var FILTER_EVENTS, listenersByLoad;
-var init_provider_requests = __esm({
-  "plugins/pi/pi/provider-requests.ts"() {
-    "use strict";
-    init_listeners();
-    init_agent_sessions();
-    FILTER_EVENTS = ["context", "context_with_system", "before_provider_request"];
-    listenersByLoad = /* @__PURE__ */ new WeakMap();
-  }
-});
-
-// plugins/pi/pi/payload.ts
-function newUserTextsIn(payload) {
-  let texts = [];
-  visit(payload, (value) => {
-    const { role, type, content, parts } = value ?? {};
-    if (role === "user" || type === "user_input") texts.push(...textsIn(content ?? parts));
-    else if (role === "assistant" || role === "model" || type === "model_output") texts = [];
-  });
-  return texts;
-}
-function carriedBy(payload) {
-  const carried = /* @__PURE__ */ new Set();
-  visit(payload, (value, key) => {
-    const isArguments = typeof value === "object" && ARGUMENT_KEYS.includes(key);
-    const text = isArguments && !Array.isArray(value) ? JSON.stringify(value) : value;
-    if (typeof text === "string") for (const line of linesOf(text)) carried.add(line);
-  });
-  return (text) => linesOf(text).every((line) => carried.has(line));
-}
-function linesOf(text) {
-  return text.split("\n").flatMap((line) => line.trim() || []);
-}
-function textsIn(content) {
-  const blocks = Array.isArray(content) ? content : [{ text: content }];
-  const texts = blocks.map((block) => block?.text);
-  return texts.filter((text) => typeof text === "string");
-}
-function visit(value, see, key = "") {
-  see(value, key);
-  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return;
-  for (const [innerKey, inner] of Object.entries(value)) visit(inner, see, innerKey);
-}
-var ARGUMENT_KEYS;
-var init_payload = __esm({
-  "plugins/pi/pi/payload.ts"() {
-    "use strict";
-    ARGUMENT_KEYS = ["input", "args", "arguments"];
-  }
-});
-
-// plugins/pi/pi/request.ts
 function requestIn(prompt, command) {
   if (command !== void 0 && command !== prompt) return withoutRemovedWords(command, prompt);
   return withoutAttachments(prompt);
@@ -4378,8 +4828,9 @@ function closest(prompt, texts) {
 }
 var ATTACHMENTS, MAX_WORDS, MAX_HEADING_LENGTH;
 var init_request = __esm({
-  "plugins/pi/pi/request.ts"() {
+  "plugins/pi/api/request.ts"() {
     "use strict";
+    init_messages();
     ATTACHMENTS = [
       { start: '<file name="', end: "</file>\n" },
       { start: '<skill name="', end: "</skill>" }
@@ -4389,10 +4840,110 @@ var init_request = __esm({
   }
 });
 
-// plugins/pi/pi/side-call.ts
+// plugins/pi/private/provider-requests.ts
+function onProviderRequest(pi, ctx, listener2) {
+  const listeners = listenersByLoad.get(pi) ?? watchRequests(pi, ctx);
+  listenersByLoad.set(pi, listeners);
+  return listeners.add(listener2);
+}
+function mayHaveFilter(ctx, events = FILTER_EVENTS) {
+  const all = () => agentSessionOf(ctx)?.resourceLoader.getExtensions().extensions;
+  const isOurs = ({ flags }) => flags.has("pictl-profile");
+  const filters = ({ handlers }) => events.some((event) => handlers.get(event)?.length);
+  const found = attempt("filters", () => all()?.some((one) => !isOurs(one) && filters(one)));
+  return !fits("session.resourceLoader", found !== void 0) || found === true;
+}
+function watchRequests(pi, ctx) {
+  const listeners = new Listeners();
+  const agent = agentSessionOf(ctx)?.agent;
+  if (!hasMethods("session.agent", agent, "convertToLlm") || !agent) return listeners;
+  const { convertToLlm: convertToLlm2, onPayload } = agent;
+  let messages;
+  const hooks = {
+    async convertToLlm(conversation) {
+      messages = await convertToLlm2(conversation);
+      return messages;
+    },
+    async onPayload(draft, model) {
+      messages = void 0;
+      const payload = await onPayload?.(draft, model) ?? draft;
+      if (!agent.signal?.aborted) listeners.emit({ model, payload });
+      return payload;
+    }
+  };
+  replace("session.agent", agent, hooks);
+  pi.on("message_end", ({ message: message2 }, { modelRegistry }) => {
+    if (message2.role !== "assistant" || !messages) return;
+    const model = modelRegistry.find(message2.provider, message2.model);
+    const hasAnswered = message2.stopReason !== "error" && message2.stopReason !== "aborted";
+    if (model && hasAnswered) listeners.emit({ model, payload: messages });
+    messages = void 0;
+  });
+  pi.on("session_shutdown", ({ reason }) => {
+    if (reason !== "reload") return;
+    listeners.clear();
+    if (agent.convertToLlm === hooks.convertToLlm) agent.convertToLlm = convertToLlm2;
+    if (agent.onPayload === hooks.onPayload) agent.onPayload = onPayload;
+  });
+  return listeners;
+}
+var FILTER_EVENTS, listenersByLoad;
+var init_provider_requests = __esm({
+  "plugins/pi/private/provider-requests.ts"() {
+    "use strict";
+    init_error_log();
+    init_listeners();
+    init_agent_sessions();
+    init_misfits();
+    FILTER_EVENTS = ["context", "context_with_system", "before_provider_request"];
+    listenersByLoad = /* @__PURE__ */ new WeakMap();
+  }
+});
+
+// plugins/pi/api/payload.ts
+function newUserTextsIn(payload) {
+  let texts = [];
+  visit(payload, (value) => {
+    const { role, type, content, parts } = value ?? {};
+    if (role === "user" || type === "user_input") texts.push(...textsIn(content ?? parts));
+    else if (role === "assistant" || role === "model" || type === "model_output") texts = [];
+  });
+  return texts;
+}
+function carriedBy(payload) {
+  const carried = /* @__PURE__ */ new Set();
+  visit(payload, (value, key) => {
+    const isArguments = typeof value === "object" && ARGUMENT_KEYS.includes(key);
+    const text = isArguments && !Array.isArray(value) ? JSON.stringify(value) : value;
+    if (typeof text === "string") for (const line of linesOf(text)) carried.add(line);
+  });
+  return (text) => linesOf(text).every((line) => carried.has(line));
+}
+function linesOf(text) {
+  return text.split("\n").flatMap((line) => line.trim() || []);
+}
+function textsIn(content) {
+  const blocks = Array.isArray(content) ? content : [{ text: content }];
+  const texts = blocks.map((block) => block?.text);
+  return texts.filter((text) => typeof text === "string");
+}
+function visit(value, see, key = "") {
+  see(value, key);
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return;
+  for (const [innerKey, inner] of Object.entries(value)) visit(inner, see, innerKey);
+}
+var ARGUMENT_KEYS;
+var init_payload = __esm({
+  "plugins/pi/api/payload.ts"() {
+    "use strict";
+    ARGUMENT_KEYS = ["input", "args", "arguments"];
+  }
+});
+
+// plugins/pi/api/side-call.ts
 async function askModel(ctx, model, content, limits) {
-  const runner = agentSessionOf(ctx)?.extensionRunner;
-  if (!runner) throw new Error("the other extensions cannot be shown this call");
+  const runner = runnerOf(ctx);
+  if (!runner) throw outsideError("misfit", "the other extensions cannot be shown this call");
   const message2 = { role: "user", content, timestamp: Date.now() };
   const stream = ctx.modelRegistry.streamSimple(
     model,
@@ -4410,8 +4961,9 @@ async function askModel(ctx, model, content, limits) {
   return stream.result();
 }
 var init_side_call = __esm({
-  "plugins/pi/pi/side-call.ts"() {
+  "plugins/pi/api/side-call.ts"() {
     "use strict";
+    init_errors();
     init_agent_sessions();
   }
 });
@@ -4444,7 +4996,7 @@ async function nameSession(pi, core, ctx, first, sessionEnd) {
   const hasSessionEnded = () => sessionEnd.aborted;
   const { cwd } = ctx;
   const name = pi.getSessionName();
-  const label = name ? void 0 : await generateLabel(pi, ctx, first, sessionEnd).catch(() => void 0);
+  const label = name ? void 0 : await generateLabel(pi, ctx, first, sessionEnd).catch(swallow("label"));
   if (hasSessionEnded()) return;
   if (label) pi.appendEntry(LABEL_ENTRY, label);
   try {
@@ -4456,12 +5008,14 @@ async function nameSession(pi, core, ctx, first, sessionEnd) {
 async function isNamingEnabled({ daemon }, timeoutMs) {
   if (isNamingOffInPiSettings()) return false;
   const policy = { ...WAIT_FOR_DAEMON, timeoutMs };
-  const settings = await daemon.request("settings.get", {}, policy).catch(() => void 0);
+  const settings = await daemon.request("settings.get", {}, policy).catch(swallow("naming"));
   return settings?.naming?.enabled ?? false;
 }
 async function sessionNameFor({ reporter }, cwd) {
   const folder = await realPath(cwd);
-  if (!await isInLinkedWorktree(folder).catch(() => false)) return (0, import_node_path12.basename)(folder) || folder;
+  if (!await isInLinkedWorktree(folder).catch(swallow("naming"))) {
+    return (0, import_node_path11.basename)(folder) || folder;
+  }
   return `Wrktree\u2014${reporter.record.repo}\u2014${reporter.record.branch}`;
 }
 async function generateLabel(pi, ctx, first, sessionEnd) {
@@ -4484,17 +5038,18 @@ ${task}
   });
   return parseLabel(textOf(reply.content));
 }
-var import_node_path12, INSTRUCTION, MAX_PROMPT_LENGTH, MODEL_TIMEOUT_MS, SETTINGS_TIMEOUT_MS;
+var import_node_path11, INSTRUCTION, MAX_PROMPT_LENGTH, MODEL_TIMEOUT_MS, SETTINGS_TIMEOUT_MS;
 var init_naming = __esm({
   "plugins/pi/naming/naming.ts"() {
     "use strict";
-    import_node_path12 = require("node:path");
+    import_node_path11 = require("node:path");
     init_policies();
-    init_multiplexer();
+    init_error_log();
     init_messages();
     init_payload();
     init_request();
     init_side_call();
+    init_multiplexer();
     init_git();
     init_user_files();
     init_names();
@@ -4524,23 +5079,14 @@ function registerNaming(pi, core) {
     });
   });
   pi.on("before_agent_start", (event, ctx) => {
-    opening = "prompt" in event ? openingOf(event, ctx) : void 0;
+    opening = "prompt" in event ? openingOf(event, typedCommand(ctx)) : void 0;
   });
   function nameInBackground(ctx, first, request) {
     Promise.resolve().then(() => (init_naming(), naming_exports)).then(
       ({ nameSession: nameSession2 }) => nameSession2(pi, core, ctx, { ...first, ...request }, sessionEnd.signal)
-    ).catch(() => void 0);
+    ).catch(swallow("naming"));
   }
   pi.on("session_shutdown", () => sessionEnd.abort());
-  core.daemon.onRequest("link.rename", ({ name, expires_at }) => {
-    checkNotExpired(expires_at);
-    if (!reporter.record.session_id || sessionEnd.signal.aborted) {
-      throw new RpcError("busy", "that Pi is starting, or changing its session; try again");
-    }
-    pi.setSessionName(name);
-    reporter.update({ name: pi.getSessionName() });
-    return {};
-  });
   registerPromptSection(pi, async () => {
     const { isNamingEnabled: isNamingEnabled2 } = await Promise.resolve().then(() => (init_naming(), naming_exports));
     return isNamingEnabled2(core, PROMPT_SECTION_TIMEOUT_MS);
@@ -4554,13 +5100,150 @@ var LABEL_ENTRY, PROMPT_SECTION_TIMEOUT_MS;
 var init_register = __esm({
   "plugins/pi/naming/register.ts"() {
     "use strict";
-    init_errors();
+    init_error_log();
+    init_messages();
+    init_request();
     init_multiplexer();
     init_agent_sessions();
-    init_messages();
     init_provider_requests();
     LABEL_ENTRY = "pictl.label";
     PROMPT_SECTION_TIMEOUT_MS = 1e3;
+  }
+});
+
+// plugins/pi/sessions/blind-pick.ts
+function blindPicks(core) {
+  return core.keep("sessions.picks", () => ({}));
+}
+async function pickBlindly(core, pick2, changeSession) {
+  const picks = blindPicks(core);
+  picks.next = pick2;
+  try {
+    await changeSession();
+  } finally {
+    picks.next = void 0;
+  }
+}
+var init_blind_pick = __esm({
+  "plugins/pi/sessions/blind-pick.ts"() {
+    "use strict";
+  }
+});
+
+// plugins/pi/sessions/records.ts
+async function holderInRecords({ home, id }, file) {
+  const real = await realPath(file);
+  const names = [(0, import_node_path12.basename)(file), (0, import_node_path12.basename)(real)];
+  const isOtherPi = (record) => record.id !== id && succeeds(() => process.kill(record.pid, 0));
+  for (const record of readRecords(home.live).filter(isOtherPi)) {
+    for (const path of sessionFilesIn(record).filter((path2) => names.includes((0, import_node_path12.basename)(path2)))) {
+      const isSame = await realPath(path) === real;
+      if (isSame) return { id: record.id, pid: record.pid, opening: false };
+    }
+  }
+  return void 0;
+}
+function sessionFilesIn(record) {
+  const embedded = Array.isArray(record.embedded) ? record.embedded : [];
+  const sessions = [record, ...embedded];
+  return sessions.map((session) => session?.session_file).filter((path) => typeof path === "string");
+}
+function readRecords(folder) {
+  const read = () => (0, import_node_fs9.readdirSync)(folder).flatMap((name) => readRecord((0, import_node_path12.join)(folder, name)) ?? []);
+  return attempt("claim", read) ?? [];
+}
+function readRecord(path) {
+  const stats = (0, import_node_fs9.statSync)(path, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size > MAX_RECORD_BYTES) return void 0;
+  const record = readJson(path);
+  return typeof record?.session_file === "string" ? record : void 0;
+}
+var import_node_fs9, import_node_path12;
+var init_records = __esm({
+  "plugins/pi/sessions/records.ts"() {
+    "use strict";
+    import_node_fs9 = require("node:fs");
+    import_node_path12 = require("node:path");
+    init_error_log();
+    init_errors();
+    init_record();
+    init_files();
+    init_user_files();
+  }
+});
+
+// plugins/pi/sessions/claims.ts
+function sessionDirsOf({ cwd, sessionManager }) {
+  const folder = sessionManager.getSessionDir();
+  return { cwd, agent_dir: agentDir(), session_dir: folder ? (0, import_node_path13.resolve)(folder) : null };
+}
+function claim(core, ctx, file) {
+  const warning = "The pictl daemon did not answer, so this session is not reserved.";
+  return claimQuietly(core, file, () => notifyBelowConversation(ctx, warning, "warning"));
+}
+async function claimQuietly(core, file, onNoAnswer) {
+  const request = { path: (0, import_node_path13.resolve)(file), agent_dir: agentDir() };
+  try {
+    const options = { timeoutMs: CLAIM_TIMEOUT_MS, awaitStart: true };
+    return (await core.daemon.request("sessions.claim", request, options)).holder ?? void 0;
+  } catch (error) {
+    if (isKind(error, "not_found", "refused")) return void 0;
+    onNoAnswer?.();
+    return holderInRecords(core, file);
+  }
+}
+var import_node_path13, CLAIM_TIMEOUT_MS;
+var init_claims = __esm({
+  "plugins/pi/sessions/claims.ts"() {
+    "use strict";
+    import_node_path13 = require("node:path");
+    init_errors();
+    init_notify();
+    init_paths();
+    init_records();
+    CLAIM_TIMEOUT_MS = 500;
+  }
+});
+
+// plugins/pi/profiles/result.ts
+function answerOf({ outcome, toolResults, message: message2 }) {
+  const isAnswer2 = outcome === "completed" && toolResults.length === 0;
+  if (!isAnswer2 || message2.role !== "assistant") return void 0;
+  const text = textOf(message2.content);
+  return message2.stopReason === "length" ? `${text}
+${CUT_OFF}` : text;
+}
+function collectAnswers(pi) {
+  const answers = [];
+  pi.on("turn_end", (event) => {
+    const answer = answerOf(event);
+    if (answer !== void 0) answers.push(answer);
+  });
+  return answers;
+}
+function resultOf(answers) {
+  return answers.filter(Boolean).join("\n\n[Added after a later message]\n");
+}
+function printEarlierAnswers(pi, isWanted) {
+  let answer;
+  pi.on("agent_settled", () => {
+    answer = void 0;
+  });
+  pi.on("turn_end", (event) => {
+    answer = answerOf(event);
+  });
+  pi.on("turn_start", () => {
+    if (answer && isWanted()) printToStdout(`${answer}
+
+`);
+  });
+}
+var init_result = __esm({
+  "plugins/pi/profiles/result.ts"() {
+    "use strict";
+    init_shorten();
+    init_messages();
+    init_notify();
   }
 });
 
@@ -4619,7 +5302,7 @@ function ownProfileOf(ctx) {
 }
 async function newWindow(ctx, agent) {
   const file = sessionFileOf(ctx);
-  const from = file ? await sizeOf(file).catch(() => 0) : 0;
+  const from = file && await sizeOf(file).catch(swallow("window")) || 0;
   if (agent) return { ...agent, agent: true, awaited: true, from };
   return { id: newWindowId(), agent: false, from };
 }
@@ -4640,148 +5323,11 @@ var PROFILE_ENTRY;
 var init_role = __esm({
   "plugins/pi/profiles/role.ts"() {
     "use strict";
+    init_error_log();
     init_ids();
     init_paths();
     init_user_files();
     PROFILE_ENTRY = "pictl.profile";
-  }
-});
-
-// plugins/pi/sessions/blind-pick.ts
-function blindPicks(kept) {
-  return kept.keep("sessions.picks", () => ({}));
-}
-async function pickBlindly(kept, pick2, changeSession) {
-  const picks = blindPicks(kept);
-  picks.next = pick2;
-  try {
-    await changeSession();
-  } finally {
-    picks.next = void 0;
-  }
-}
-var init_blind_pick = __esm({
-  "plugins/pi/sessions/blind-pick.ts"() {
-    "use strict";
-  }
-});
-
-// plugins/pi/sessions/records.ts
-async function holderInRecords({ home, id }, file) {
-  const real = await realPath(file);
-  const names = [(0, import_node_path13.basename)(file), (0, import_node_path13.basename)(real)];
-  const isOtherPi = (record) => record.id !== id && succeeds(() => process.kill(record.pid, 0));
-  for (const record of readRecords(home.live).filter(isOtherPi)) {
-    for (const path of sessionFilesIn(record).filter((path2) => names.includes((0, import_node_path13.basename)(path2)))) {
-      const isSame = await realPath(path) === real;
-      if (isSame) return { id: record.id, pid: record.pid, opening: false };
-    }
-  }
-  return void 0;
-}
-function sessionFilesIn(record) {
-  const embedded = Array.isArray(record.embedded) ? record.embedded : [];
-  const sessions = [record, ...embedded];
-  return sessions.map((session) => session?.session_file).filter((path) => typeof path === "string");
-}
-function readRecords(folder) {
-  try {
-    return (0, import_node_fs9.readdirSync)(folder).flatMap((name) => readRecord((0, import_node_path13.join)(folder, name)) ?? []);
-  } catch {
-    return [];
-  }
-}
-function readRecord(path) {
-  const stats = (0, import_node_fs9.statSync)(path, { throwIfNoEntry: false });
-  if (!stats?.isFile() || stats.size > MAX_RECORD_BYTES) return void 0;
-  const record = readJson(path);
-  return typeof record?.session_file === "string" ? record : void 0;
-}
-var import_node_fs9, import_node_path13;
-var init_records = __esm({
-  "plugins/pi/sessions/records.ts"() {
-    "use strict";
-    import_node_fs9 = require("node:fs");
-    import_node_path13 = require("node:path");
-    init_errors();
-    init_files();
-    init_record_file();
-    init_user_files();
-  }
-});
-
-// plugins/pi/sessions/claims.ts
-function sessionDirsOf({ cwd, sessionManager }) {
-  const folder = sessionManager.getSessionDir();
-  return { cwd, agent_dir: agentDir(), session_dir: folder ? (0, import_node_path14.resolve)(folder) : null };
-}
-function claim(core, ctx, file) {
-  const warning = "The pictl daemon did not answer, so this session is not reserved.";
-  return claimQuietly(core, file, () => notifyBelowConversation(ctx, warning, "warning"));
-}
-async function claimQuietly(core, file, onNoAnswer) {
-  const request = { path: (0, import_node_path14.resolve)(file), agent_dir: agentDir() };
-  try {
-    const options = { timeoutMs: CLAIM_TIMEOUT_MS, awaitStart: true };
-    return (await core.daemon.request("sessions.claim", request, options)).holder ?? void 0;
-  } catch (error) {
-    if (isKind(error, "not_found", "refused")) return void 0;
-    onNoAnswer?.();
-    return holderInRecords(core, file);
-  }
-}
-var import_node_path14, CLAIM_TIMEOUT_MS;
-var init_claims = __esm({
-  "plugins/pi/sessions/claims.ts"() {
-    "use strict";
-    import_node_path14 = require("node:path");
-    init_errors();
-    init_notify();
-    init_paths();
-    init_records();
-    CLAIM_TIMEOUT_MS = 500;
-  }
-});
-
-// plugins/pi/profiles/result.ts
-function answerOf({ outcome, toolResults, message: message2 }) {
-  const isAnswer = outcome === "completed" && toolResults.length === 0;
-  if (!isAnswer || message2.role !== "assistant") return void 0;
-  const text = textOf(message2.content);
-  return message2.stopReason === "length" ? `${text}
-${CUT_OFF}` : text;
-}
-function collectAnswers(pi) {
-  const answers = [];
-  pi.on("turn_end", (event) => {
-    const answer = answerOf(event);
-    if (answer !== void 0) answers.push(answer);
-  });
-  return answers;
-}
-function resultOf(answers) {
-  return answers.filter(Boolean).join("\n\n[Added after a later message]\n");
-}
-function printEarlierAnswers(pi, isWanted) {
-  let answer;
-  pi.on("agent_settled", () => {
-    answer = void 0;
-  });
-  pi.on("turn_end", (event) => {
-    answer = answerOf(event);
-  });
-  pi.on("turn_start", () => {
-    if (answer && isWanted()) printToStdout(`${answer}
-
-`);
-  });
-}
-var init_result = __esm({
-  "plugins/pi/profiles/result.ts"() {
-    "use strict";
-    init_messages();
-    init_notify();
-    init_shorten();
   }
 });
 
@@ -4881,7 +5427,7 @@ function digest(text) {
   return (0, import_node_crypto2.createHash)("sha256").update(text).digest("base64url").slice(0, DIGEST_LENGTH);
 }
 function messagesIn(entries) {
-  return (0, import_pi_coding_agent3.convertToLlm)(entries.flatMap(import_pi_coding_agent3.sessionEntryToContextMessages));
+  return (0, import_pi_coding_agent2.convertToLlm)(entries.flatMap(import_pi_coding_agent2.sessionEntryToContextMessages));
 }
 function lastReplyOf({ sessionManager }) {
   const replies = messagesIn(sessionManager.getBranch()).filter((one) => one.role === "assistant");
@@ -4892,15 +5438,15 @@ function notesIn(entries) {
     (entry) => entry.type === "custom" && entry.customType === SENT_ENTRY && entry.data ? [entry.data] : []
   );
 }
-var import_node_crypto2, import_pi_coding_agent3, SENT_ENTRY, DIGEST_LENGTH, VIRTUAL_API;
+var import_node_crypto2, import_pi_coding_agent2, SENT_ENTRY, DIGEST_LENGTH, VIRTUAL_API;
 var init_sent = __esm({
   "plugins/pi/profiles/sent.ts"() {
     "use strict";
     import_node_crypto2 = require("node:crypto");
-    import_pi_coding_agent3 = require("@earendil-works/pi-coding-agent");
-    init_paths();
+    import_pi_coding_agent2 = require("@earendil-works/pi-coding-agent");
     init_payload();
     init_provider_requests();
+    init_paths();
     init_transcript();
     SENT_ENTRY = "pictl.sent";
     DIGEST_LENGTH = 16;
@@ -4919,7 +5465,7 @@ function recordTasks(pi, ctx, role, onRecorded) {
     onRecorded();
   };
   pi.on("before_agent_start", (event) => {
-    opening = openingOf(event, ctx);
+    opening = openingOf(event, typedCommand(ctx));
   });
   onProviderRequest(pi, ctx, ({ payload }) => {
     if (!role.window.task) record(newUserTextsIn(payload));
@@ -4946,12 +5492,12 @@ var MAX_TASK_LENGTH, UNKNOWN_TASK;
 var init_task = __esm({
   "plugins/pi/profiles/task.ts"() {
     "use strict";
-    init_agent_sessions();
+    init_shorten();
     init_messages();
     init_payload();
-    init_provider_requests();
     init_request();
-    init_shorten();
+    init_agent_sessions();
+    init_provider_requests();
     MAX_TASK_LENGTH = 2e3;
     UNKNOWN_TASK = "[not recorded]";
   }
@@ -5038,7 +5584,7 @@ function showClosing(pi, ctx, cancel) {
   return () => {
     offKeys();
     offShutdown();
-    succeeds(() => ctx.ui.setWidget(CLOSING_WIDGET, void 0));
+    attempt("handoff", () => ctx.ui.setWidget(CLOSING_WIDGET, void 0));
   };
 }
 async function handOffUnlessPrompted(pi, cancel, handOff) {
@@ -5089,14 +5635,15 @@ var init_complete = __esm({
   "plugins/pi/profiles/complete.ts"() {
     "use strict";
     import_pi_tui8 = require("@earendil-works/pi-tui");
+    init_error_log();
     init_errors();
-    init_paths();
+    init_shorten();
     init_messages();
     init_notify();
+    init_paths();
     init_result();
     init_role();
     init_sent();
-    init_shorten();
     init_task();
     init_wording();
     HANDOFF_TIMEOUT_MS = 5 * 6e4;
@@ -5146,7 +5693,7 @@ function mailIdOf(entry) {
 function asMessage({ id, text }) {
   return { customType: MAIL_ENTRY, content: text, display: true, details: { id } };
 }
-var import_pi_tui9, MAIL_ENTRY, MAX_REPORTED_IDS, RETRY_INTERVAL_MS5, GIVE_UP_WAKING_MS, Inbox;
+var import_pi_tui9, MAIL_ENTRY, MAX_REPORTED_IDS, RETRY_INTERVAL_MS4, GIVE_UP_WAKING_MS, Inbox;
 var init_inbox = __esm({
   "plugins/pi/profiles/inbox.ts"() {
     "use strict";
@@ -5156,7 +5703,7 @@ var init_inbox = __esm({
     init_role();
     MAIL_ENTRY = "pictl-mail";
     MAX_REPORTED_IDS = 2e3;
-    RETRY_INTERVAL_MS5 = 200;
+    RETRY_INTERVAL_MS4 = 200;
     GIVE_UP_WAKING_MS = 5e3;
     Inbox = class {
       /** While a window is being handed off. */
@@ -5220,7 +5767,7 @@ var init_inbox = __esm({
       #deliver() {
         this.#removeAppended();
         if (!this.#ctx || this.isEmpty || this.isPaused || this.awaitsRun) return;
-        this.deliverSoon(RETRY_INTERVAL_MS5);
+        this.deliverSoon(RETRY_INTERVAL_MS4);
         if (!this.#ctx.isIdle() || this.hasUnbegunTask()) return;
         const handedAt = this.#queue.find((mail) => mail.handedAt)?.handedAt;
         if (handedAt && performance.now() - handedAt < GIVE_UP_WAKING_MS) return;
@@ -5259,16 +5806,16 @@ var init_inbox = __esm({
 });
 
 // plugins/pi/profiles/prompt-cache.ts
-function handoffsInPrompt(kept, latest) {
-  const prompt = keptPrompt(kept);
+function handoffsInPrompt(core, latest) {
+  const prompt = keptPrompt(core);
   prompt.handoffs ??= latest;
   return prompt.handoffs;
 }
-function forgetHandoffsInPrompt(kept) {
-  keptPrompt(kept).handoffs = void 0;
+function forgetHandoffsInPrompt(core) {
+  keptPrompt(core).handoffs = void 0;
 }
-function keptPrompt(kept) {
-  return kept.keep("profiles.prompt", () => ({}));
+function keptPrompt(core) {
+  return core.keep("profiles.prompt", () => ({}));
 }
 var init_prompt_cache = __esm({
   "plugins/pi/profiles/prompt-cache.ts"() {
@@ -5394,21 +5941,21 @@ async function waitForReply(asker, role, hasMessage, signal) {
   role.awaitsReply = true;
   asker.showRole();
   try {
-    while (!hasMessage()) await (0, import_promises9.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
+    while (!hasMessage()) await (0, import_promises7.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
   } finally {
     role.awaitsReply = void 0;
     asker.showRole();
   }
 }
-var import_promises9, import_typebox, POLL_INTERVAL_MS3, QUESTION, message;
+var import_promises7, import_typebox, POLL_INTERVAL_MS3, QUESTION, message;
 var init_tell_parent = __esm({
   "plugins/pi/profiles/tell-parent.ts"() {
     "use strict";
-    import_promises9 = require("node:timers/promises");
+    import_promises7 = require("node:timers/promises");
     import_typebox = require("typebox");
     init_errors();
-    init_pending();
     init_tools();
+    init_pending();
     init_tell();
     POLL_INTERVAL_MS3 = 250;
     QUESTION = /\?(?![\w=&])|[？؟]/;
@@ -5416,22 +5963,22 @@ var init_tell_parent = __esm({
   }
 });
 
-// plugins/pi/pi/session-file.ts
+// plugins/pi/api/session-file.ts
 async function readChatMessages(path) {
   const lines = (await readText(path)).split("\n");
   return lines.flatMap((line) => parseLine(line) ?? []);
 }
 async function readSession(path) {
-  const all = (0, import_pi_coding_agent4.parseSessionEntries)(await readText(path));
+  const all = (0, import_pi_coding_agent3.parseSessionEntries)(await readText(path));
   return {
     sessionId: all.find((entry) => entry.type === "session")?.id,
     entries: all.filter((entry) => entry.type !== "session")
   };
 }
 async function readText(path) {
-  const { size: size2 } = await (0, import_promises10.stat)(path);
+  const { size: size2 } = await (0, import_promises8.stat)(path);
   if (size2 > MAX_FILE_BYTES) throw new Error(`${path} is over the limit of 256 MiB`);
-  return (0, import_promises10.readFile)(path, "utf8");
+  return (0, import_promises8.readFile)(path, "utf8");
 }
 function parseLine(line) {
   try {
@@ -5440,12 +5987,12 @@ function parseLine(line) {
     return void 0;
   }
 }
-var import_promises10, import_pi_coding_agent4, MAX_FILE_BYTES;
+var import_promises8, import_pi_coding_agent3, MAX_FILE_BYTES;
 var init_session_file = __esm({
-  "plugins/pi/pi/session-file.ts"() {
+  "plugins/pi/api/session-file.ts"() {
     "use strict";
-    import_promises10 = require("node:fs/promises");
-    import_pi_coding_agent4 = require("@earendil-works/pi-coding-agent");
+    import_promises8 = require("node:fs/promises");
+    import_pi_coding_agent3 = require("@earendil-works/pi-coding-agent");
     init_messages();
     MAX_FILE_BYTES = 256 * 1024 * 1024;
   }
@@ -5528,10 +6075,10 @@ var init_tools2 = __esm({
     "use strict";
     import_typebox2 = require("typebox");
     init_policies();
+    init_shorten();
     init_session_file();
     init_tools();
     init_sent();
-    init_shorten();
     init_tell();
     MAX_RESULTS = 20;
     PREVIEW_LENGTH = 300;
@@ -5553,7 +6100,7 @@ function reportWhenDone(pi, core, member, role) {
   const answers = collectAnswers(pi);
   async function report(ctx) {
     if (!ctx.isIdle() || member.inbox.wouldWake && !member.inbox.isPaused) return;
-    if (hasQueuedPrompt(core)) throw new Error("guidance is waiting");
+    if (queuedPrompts(core).length > 0) throw new RpcError("busy", "guidance is waiting");
     member.setClosing(true);
     const answer = lastAnswerIn(ctx.sessionManager.getBranch());
     if (answers.length > 0) {
@@ -5568,31 +6115,35 @@ function reportWhenDone(pi, core, member, role) {
   }
   let retryTimer;
   pi.on("agent_settled", ({ aborted }, ctx) => {
-    const attempt = () => {
-      report(ctx).catch(() => {
-        retryTimer = setTimeout(attempt, RETRY_INTERVAL_MS6).unref();
+    const tryToReport = () => {
+      report(ctx).catch((error) => {
+        swallow("report")(error);
+        retryTimer = setTimeout(tryToReport, RETRY_INTERVAL_MS5).unref();
       });
     };
     clearTimeout(retryTimer);
-    if (!aborted) setTimeout(attempt, 0);
+    if (!aborted) setTimeout(tryToReport, 0);
   });
 }
-var EXIT_DEADLINE_MS, RETRY_INTERVAL_MS6;
+var EXIT_DEADLINE_MS, RETRY_INTERVAL_MS5;
 var init_background_agent = __esm({
   "plugins/pi/profiles/background-agent.ts"() {
     "use strict";
-    init_pending();
+    init_error_log();
+    init_errors();
     init_messages();
+    init_pending();
     init_result();
     init_tell_parent();
     EXIT_DEADLINE_MS = 2e3;
-    RETRY_INTERVAL_MS6 = 2e3;
+    RETRY_INTERVAL_MS5 = 2e3;
   }
 });
 
-// plugins/pi/agents/api-key.ts
+// plugins/pi/private/api-key.ts
 async function unstoredKey({ modelRegistry }, provider) {
   if (modelRegistry.getProviderAuthStatus(provider).source !== "runtime") return void 0;
+  takesKeys(modelRegistry);
   const key = await modelRegistry.getApiKeyForProvider(provider);
   return key === void 0 ? void 0 : { provider, key };
 }
@@ -5602,17 +6153,22 @@ async function takeApiKey({ modelRegistry }) {
   if (!descriptor) return;
   const { provider, key } = JSON.parse((0, import_node_fs10.readFileSync)(descriptor, "utf8"));
   (0, import_node_fs10.closeSync)(descriptor);
-  const { runtime } = modelRegistry;
-  if (!runtime?.setRuntimeApiKey) {
+  const registry = modelRegistry;
+  if (!takesKeys(registry)) {
     throw new Error("this Pi cannot take its parent's --api-key; store the key with /login");
   }
-  await runtime.setRuntimeApiKey(provider, key);
+  await registry.runtime.setRuntimeApiKey(provider, key);
+}
+function takesKeys(registry) {
+  const { runtime } = registry;
+  return hasMethods("modelRegistry.runtime", runtime, "setRuntimeApiKey");
 }
 var import_node_fs10, KEY_VARIABLE;
 var init_api_key = __esm({
-  "plugins/pi/agents/api-key.ts"() {
+  "plugins/pi/private/api-key.ts"() {
     "use strict";
     import_node_fs10 = require("node:fs");
+    init_misfits();
     KEY_VARIABLE = "PICTL_KEY_FD";
   }
 });
@@ -5623,7 +6179,7 @@ function dialogFrom({ id = "", method, title: title2, message: message2, options
   return {
     id,
     text: [title2, message2].filter(Boolean).join("\n"),
-    options: isConfirm ? ["Yes", "No"] : options,
+    options: isConfirm ? [YES, NO] : options,
     isConfirm,
     expiresAt: performance.now() + (timeout ?? Infinity)
   };
@@ -5633,16 +6189,20 @@ function responseTo({ options, isConfirm }, reply) {
   if (options.length > 0 && !options.includes(reply)) {
     throw new RpcError("invalid_params", `answer one of: ${options.join(", ")}`);
   }
-  return isConfirm ? { confirmed: reply === "Yes" } : { value: reply };
+  return isConfirm ? { confirmed: reply === YES } : { value: reply };
 }
-var import_node_child_process5, START_TIMEOUT_MS, KILL_AFTER_MS, KEY_DESCRIPTOR, QUESTION_WAIT_MS, MAX_ERROR_LENGTH, DIALOG_METHODS, AgentProcess;
+var import_node_child_process4, START_TIMEOUT_MS, KILL_AFTER_MS, KEY_DESCRIPTOR, QUESTION_WAIT_MS, MAX_ERROR_LENGTH, DIALOG_METHODS, AgentProcess;
 var init_agent_process = __esm({
   "plugins/pi/agents/agent-process.ts"() {
     "use strict";
-    import_node_child_process5 = require("node:child_process");
-    init_change_signal();
+    import_node_child_process4 = require("node:child_process");
+    init_host();
     init_lines();
+    init_error_log();
     init_errors();
+    init_change_signal();
+    init_dialogs();
+    init_json();
     init_command_line();
     init_api_key();
     init_ids();
@@ -5661,17 +6221,17 @@ var init_agent_process = __esm({
       #process;
       /** Resolves to why the agent did not start, or to nothing if it did. */
       #startFailure = Promise.withResolvers();
-      #dialogOpened = new ChangeSignal();
+      #dialogOpened = new ChangeSignal(nodeHost);
       #dialogs = [];
       #task = "";
       #lastError = "";
       #hasJoinedProfile = false;
-      constructor({ cwd, options, parent, apiKey }, listener) {
-        this.#listener = listener;
+      constructor({ cwd, options, parent, apiKey }, listener2) {
+        this.#listener = listener2;
         const [program = "pi", ...script] = piCommand();
         const env = { ...process.env, ...environmentFor({ id: this.id, parent }) };
         if (apiKey) env[KEY_VARIABLE] = String(KEY_DESCRIPTOR);
-        const child = (0, import_node_child_process5.spawn)(program, [...script, "--mode", "rpc", ...options], {
+        const child = (0, import_node_child_process4.spawn)(program, [...script, "--mode", "rpc", ...options], {
           cwd,
           env,
           detached: true,
@@ -5681,7 +6241,7 @@ var init_agent_process = __esm({
         const keyPipe = child.stdio[KEY_DESCRIPTOR];
         keyPipe?.on("error", () => void 0).end(JSON.stringify(apiKey));
         const onEnd = (cause) => {
-          listener.onExit();
+          listener2.onExit();
           this.#exit.resolve(void 0);
           this.#startFailure.resolve(cause?.message ?? (this.#lastError.trim() || "its Pi ended"));
         };
@@ -5736,10 +6296,10 @@ var init_agent_process = __esm({
       }
       #readOutput() {
         let lines = new LineSplitter();
-        this.#process.stdout.on("data", (chunk) => {
+        this.#process.stdout.setEncoding("utf8").on("data", (text) => {
           try {
-            for (const line of lines.push(chunk)) {
-              succeeds(() => this.#onOutput(JSON.parse(line)));
+            for (const line of lines.push(text)) {
+              attempt("background agent", () => this.#onOutput(parseJson(line) ?? {}));
             }
           } catch {
             lines = new LineSplitter();
@@ -5798,8 +6358,8 @@ function poolOf(core) {
 function runningAgents(core) {
   return [...poolOf(core).children];
 }
-function followAgents(core, listener) {
-  poolOf(core).onChange = listener;
+function followAgents(core, listener2) {
+  poolOf(core).onChange = listener2;
 }
 async function startAgent(core, prepareLaunch, task) {
   const pool = poolOf(core);
@@ -5852,7 +6412,7 @@ function relayQuestions(core) {
     return await asker?.question() ?? null;
   });
   core.daemon.onRequest("link.answer", ({ question, reply, expires_at }) => {
-    checkNotExpired(expires_at);
+    checkNotExpired(expires_at, "that Pi");
     const agents = runningAgents(core);
     const isAnswered = agents.some((agent) => agent.answer(question, reply ?? void 0));
     if (!isAnswered) throw new RpcError("not_found", "that question is no longer open");
@@ -5864,6 +6424,7 @@ var init_pool = __esm({
     "use strict";
     init_policies();
     init_errors();
+    init_methods();
     init_text();
     init_agent_process();
   }
@@ -5871,14 +6432,14 @@ var init_pool = __esm({
 
 // plugins/pi/agents/quit-warning.ts
 function warnBeforeQuit(pi, core, ctx) {
-  const screen = screenOf(ctx);
+  const screen = screenWithFocus(ctx);
   const agentsInWords = () => count(runningAgents(core).length, "background agent");
   function confirm(quit) {
     const warning = `That stops ${agentsInWords()} before the work is done.`;
-    ctx.ui.confirm("Quit?", warning).then((isSure) => isSure && quit()).catch(() => void 0);
+    ctx.ui.confirm("Quit?", warning).then((isSure) => isSure && quit()).catch(swallow("quit"));
   }
   const stopListening = ctx.ui.onTerminalInput(() => {
-    const editor = runningAgents(core).length > 0 && screen.getFocusedComponent?.();
+    const editor = runningAgents(core).length > 0 && screen?.getFocusedComponent();
     if (editor) interceptQuit(editor, confirm);
     return void 0;
   });
@@ -5887,36 +6448,23 @@ function warnBeforeQuit(pi, core, ctx) {
     if (reason !== "quit" || runningAgents(core).length === 0) return;
     const notice = `pictl: stopped ${agentsInWords()}; the profile's main agent can continue the work
 `;
-    succeeds(() => (0, import_node_fs11.writeSync)(process.stderr.fd, notice));
+    printAtExit(notice);
   });
 }
-function interceptQuit(editor, onQuit) {
-  const { onSubmit, onCtrlD } = editor;
-  if (!onSubmit || !onCtrlD || intercepted.has(editor)) return;
-  intercepted.add(editor);
-  editor.onSubmit = (text) => text.trim() === "/quit" ? onQuit(() => onSubmit(text)) : onSubmit(text);
-  editor.onCtrlD = () => onQuit(onCtrlD);
-  queueMicrotask(() => {
-    Object.assign(editor, { onSubmit, onCtrlD });
-    intercepted.delete(editor);
-  });
-}
-var import_node_fs11, intercepted;
 var init_quit_warning = __esm({
   "plugins/pi/agents/quit-warning.ts"() {
     "use strict";
-    import_node_fs11 = require("node:fs");
-    init_errors();
+    init_error_log();
+    init_notify();
+    init_components();
     init_text();
-    init_overlay();
     init_pool();
-    intercepted = /* @__PURE__ */ new WeakSet();
   }
 });
 
 // plugins/pi/agents/launch.ts
 async function launchFor(core, ctx, { profile, window }, settings) {
-  const cwd = await realPath((0, import_node_path15.resolve)(ctx.cwd, settings.cwd ?? "."));
+  const cwd = await realPath((0, import_node_path14.resolve)(ctx.cwd, settings.cwd ?? "."));
   if (!await isFolder(cwd)) {
     throw new Error(`There is no folder ${cwd}.`);
   }
@@ -5945,15 +6493,15 @@ async function settingsToContinue(core, handoff) {
   if (!transcript) throw new Error(`The agent ${id} saved no conversation. Start a new one.`);
   const { sessionId } = await readSession(transcript);
   const folder = sessionsFolder(core, profile);
-  const names = await (0, import_promises11.readdir)(folder).catch(() => []);
+  const names = await (0, import_promises9.readdir)(folder).catch(() => []);
   const name = names.find((file) => file.endsWith(`_${sessionId}.jsonl`));
-  const fork = name ? (0, import_node_path15.join)(folder, name) : transcript;
-  const { model, thinkingLevel } = (0, import_pi_coding_agent5.buildSessionContext)((await readSession(fork)).entries);
+  const fork = name ? (0, import_node_path14.join)(folder, name) : transcript;
+  const { model, thinkingLevel } = (0, import_pi_coding_agent4.buildSessionContext)((await readSession(fork)).entries);
   const modelName = model ? fullName({ provider: model.provider, id: model.modelId }) : void 0;
   return { cwd, fork, provider: model?.provider, model: modelName, thinking: thinkingLevel };
 }
 function sessionsFolder({ home }, profile) {
-  return (0, import_node_path15.join)(home.state, "profiles", profile, "sessions");
+  return (0, import_node_path14.join)(home.state, "profiles", profile, "sessions");
 }
 function modelNamed({ modelRegistry, model: own }, name) {
   const available = modelRegistry.getAvailable();
@@ -5966,17 +6514,17 @@ function modelNamed({ modelRegistry, model: own }, name) {
 function fullName({ provider, id }) {
   return `${provider}/${id}`;
 }
-var import_promises11, import_node_path15, import_pi_coding_agent5, NOT_INHERITED, MAX_MODELS_LISTED;
+var import_promises9, import_node_path14, import_pi_coding_agent4, NOT_INHERITED, MAX_MODELS_LISTED;
 var init_launch = __esm({
   "plugins/pi/agents/launch.ts"() {
     "use strict";
-    import_promises11 = require("node:fs/promises");
-    import_node_path15 = require("node:path");
-    import_pi_coding_agent5 = require("@earendil-works/pi-coding-agent");
+    import_promises9 = require("node:fs/promises");
+    import_node_path14 = require("node:path");
+    import_pi_coding_agent4 = require("@earendil-works/pi-coding-agent");
     init_command_line();
     init_session_file();
-    init_user_files();
     init_api_key();
+    init_user_files();
     NOT_INHERITED = [
       "--approve",
       "-a",
@@ -6180,7 +6728,7 @@ async function summarise(ctx, path, stopped) {
   const { entries } = await readSession(path);
   const model = lastModelIn(ctx, entries);
   const transcript = model && transcriptFor(model, entries);
-  if (!model || !transcript) throw new Error("the window's model cannot be reached from this Pi");
+  if (!model || !transcript) throw outsideError("no_model", "this Pi lacks the window's model");
   const maxTokens = Math.min(MAX_OUTPUT_TOKENS, model.maxTokens || MAX_OUTPUT_TOKENS);
   const chunkTokens = Math.floor(Math.min(MAX_INPUT_TOKENS, model.contextWindow * CONTEXT_SHARE));
   let handoff = "";
@@ -6199,7 +6747,7 @@ ${chunk}
     const reply = await askModel(ctx, model, prompt, { signal, maxTokens });
     handoff = textOf(reply.content).trim();
     if (!handoff || reply.stopReason === "error" || reply.stopReason === "aborted") {
-      throw new Error("the model wrote none");
+      throw outsideError("no_reply", "the model wrote none");
     }
     cut2 = reply.stopReason === "length" ? CUT_OFF : cut2 && EARLIER_CUT;
   }
@@ -6210,12 +6758,13 @@ var MAX_INPUT_TOKENS, MAX_OUTPUT_TOKENS, BYTES_PER_TOKEN, CONTEXT_SHARE, EARLIER
 var init_summary = __esm({
   "plugins/pi/profiles/summary.ts"() {
     "use strict";
+    init_errors();
+    init_shorten();
     init_messages();
     init_session_file();
     init_side_call();
     init_complete();
     init_sent();
-    init_shorten();
     init_wording();
     MAX_INPUT_TOKENS = 128e3;
     MAX_OUTPUT_TOKENS = 16e3;
@@ -6226,23 +6775,28 @@ var init_summary = __esm({
 });
 
 // plugins/pi/profiles/member.ts
+function mayWake({ hold, reporter }, { wake, queued_at }) {
+  const wasWaiting = queued_at < reporter.record.started_at;
+  return wake && !(hold.handover && (hold.isHeld || wasWaiting));
+}
 function unlessAborted(work, signal) {
   return new Promise((resolve7, reject) => {
     signal?.addEventListener("abort", () => reject(new Error("cancelled")));
     work.then(resolve7, reject);
   });
 }
-var RETRY_INTERVAL_MS7, HAND_OFF, MAX_HANDOFF_LENGTH, FIRST_SYNC_TIMEOUT_MS, FIRST_SYNC_TIMEOUT_WITHOUT_DAEMON_MS, Member;
+var RETRY_INTERVAL_MS6, HAND_OFF, MAX_HANDOFF_LENGTH, FIRST_SYNC_TIMEOUT_MS, FIRST_SYNC_TIMEOUT_WITHOUT_DAEMON_MS, Member;
 var init_member = __esm({
   "plugins/pi/profiles/member.ts"() {
     "use strict";
-    init_state();
-    init_policies();
-    init_errors();
-    init_pending();
     init_exit_signals();
+    init_policies();
+    init_error_log();
+    init_errors();
+    init_shorten();
+    init_state();
     init_notify();
-    init_restored();
+    init_pending();
     init_complete();
     init_inbox();
     init_prompt_cache();
@@ -6251,11 +6805,10 @@ var init_member = __esm({
     init_role_status();
     init_role();
     init_sent();
-    init_shorten();
     init_task();
     init_tell_parent();
     init_tools2();
-    RETRY_INTERVAL_MS7 = 5e3;
+    RETRY_INTERVAL_MS6 = 5e3;
     HAND_OFF = { ...REPEAT_UNTIL_ANSWERED, timeoutMs: 6e4 };
     MAX_HANDOFF_LENGTH = 3e5;
     FIRST_SYNC_TIMEOUT_MS = 2e3;
@@ -6331,7 +6884,7 @@ var init_member = __esm({
       /** For an agent whose parent knows that it ends, and is not to be woken for that. */
       endQuietly(role) {
         role.window.awaited = false;
-        this.#lastWord = this.#sync({}).catch(() => void 0);
+        this.#lastWord = this.#sync({}).catch(swallow("profile"));
       }
       /** Updates the record, and the footer or the RPC host. */
       showRole() {
@@ -6351,7 +6904,7 @@ var init_member = __esm({
           if (previous.held && !held) this.#syncSoon();
         });
         daemon.onRequest("link.mail", async () => {
-          await this.#sync({ background: true }).catch(() => void 0);
+          await this.#sync({ background: true }).catch(swallow("profile"));
           const willWake = this.inbox.wouldWake || this.#wakesLater;
           return willWake && !this.inbox.isPaused ? "message" : null;
         });
@@ -6428,14 +6981,14 @@ var init_member = __esm({
       #syncSoon() {
         if (this.#isSyncQueued) return;
         this.#isSyncQueued = true;
-        this.#sync({ background: true }).catch(() => void 0);
+        inBackground("profile", this.#sync({ background: true }));
       }
       /** Syncs run one at a time, so that the daemon never gets an older state after a newer. */
       #sync(policy) {
         const next = this.#lastSync.then(() => this.#syncNow(policy));
-        this.#lastSync = next.catch((error) => this.#onFailure(error)).catch(() => void 0);
+        this.#lastSync = next.catch((error) => this.#onFailure(error)).catch(swallow("profile"));
         if (policy.background) return next;
-        const keepAlive = setInterval(() => void 0, RETRY_INTERVAL_MS7);
+        const keepAlive = setInterval(() => void 0, RETRY_INTERVAL_MS6);
         return next.finally(() => clearInterval(keepAlive));
       }
       async #syncNow(policy) {
@@ -6459,7 +7012,7 @@ var init_member = __esm({
         this.showRole();
         this.inbox.add(answer.mail.map((mail) => ({ ...mail, wake: mayWake(this.#core, mail) })));
         if (answer.mail.length > 0) this.#syncSoon();
-        if (!answer.unwritten || restoredState(this.#core).isHeld) return;
+        if (!answer.unwritten || this.#core.hold.isHeld) return;
         this.#writeHandoff(answer.unwritten).catch((error) => this.#onFailure(error));
       }
       #onFailure(error) {
@@ -6473,7 +7026,7 @@ var init_member = __esm({
         if (isNewFailure) notify(this.#ctx, error.message, "error");
         this.#shownFailure = error.message;
         clearTimeout(this.#retryTimer);
-        this.#retryTimer = setTimeout(() => this.#syncSoon(), RETRY_INTERVAL_MS7).unref();
+        this.#retryTimer = setTimeout(() => this.#syncSoon(), RETRY_INTERVAL_MS6).unref();
       }
       /** Has the handoff of a window that ended without one written from its transcript. */
       async #writeHandoff({ id, transcript }) {
@@ -6482,7 +7035,7 @@ var init_member = __esm({
         const { signal } = this.#stopped;
         try {
           const { summarise: summarise2 } = await Promise.resolve().then(() => (init_summary(), summary_exports));
-          const text = await summarise2(this.#ctx, transcript ?? "", signal).catch(() => void 0);
+          const text = await summarise2(this.#ctx, transcript ?? "", signal).catch(swallow("handoff"));
           if (signal.aborted) return;
           const policy = { ...REPEAT_UNTIL_ANSWERED, background: true };
           await this.#core.daemon.request(
@@ -6525,10 +7078,10 @@ async function openProfile(core, ctx, request) {
   const isOnOwnersSession = !answer.owner && main !== void 0 && main === sessionFileOf(ctx);
   return { role, destination: isOnOwnersSession ? "new" : void 0 };
 }
-function checkRequest(ctx, { profile, connect, agent }, agentId2) {
+function checkRequest(ctx, { profile, connect: connect2, agent }, agentId2) {
   if (!profile) throw new Error("name the profile: --pictl-profile NAME");
-  if (connect !== void 0 && !CONNECT_CHOICES.includes(connect)) {
-    throw new Error(`--pictl-connect takes auto, join or off, not "${connect}"`);
+  if (connect2 !== void 0 && !CONNECT_CHOICES.includes(connect2)) {
+    throw new Error(`--pictl-connect takes auto, join or off, not "${connect2}"`);
   }
   if (agent !== void 0 && ctx.mode !== "tui") {
     throw new Error("--pictl-agent needs a terminal; use `pictl attach`");
@@ -6542,8 +7095,8 @@ function checkRequest(ctx, { profile, connect, agent }, agentId2) {
 async function requestRole(core, ctx, request, window, wasWindow) {
   const { profile } = request;
   const headless = isHeadless(ctx) ? window : null;
-  const openAs = (connect) => {
-    const params = { profile, instance: core.id, connect, headless, ...conversationOf(ctx) };
+  const openAs = (connect2) => {
+    const params = { profile, instance: core.id, connect: connect2, headless, ...conversationOf(ctx) };
     return core.daemon.request("seats.open", params, WAIT_FOR_DAEMON);
   };
   const given = request.connect;
@@ -6594,13 +7147,13 @@ var CONNECT_CHOICES, JOIN;
 var init_opening = __esm({
   "plugins/pi/profiles/opening.ts"() {
     "use strict";
-    init_api_key();
-    init_ids();
-    init_list();
     init_policies();
     init_errors();
-    init_paths();
+    init_ids();
+    init_list();
+    init_api_key();
     init_claims();
+    init_paths();
     init_user_files();
     init_role();
     CONNECT_CHOICES = ["auto", "join", "off"];
@@ -6614,13 +7167,13 @@ function asAnswer({
   text,
   outcome,
   error,
-  truncated
+  truncated: truncated2
 }) {
   const content = [
     { type: "thinking", thinking: sanitizeLines(thinking ?? "") },
     { type: "text", text: sanitizeLines(text) }
   ];
-  const ending = truncated ? "length" : "stop";
+  const ending = truncated2 ? "length" : "stop";
   const stopReason = outcome === "error" || outcome === "aborted" ? outcome : ending;
   return {
     role: "assistant",
@@ -7078,12 +7631,13 @@ var init_profiles = __esm({
   "plugins/pi/profiles/profiles.ts"() {
     "use strict";
     init_policies();
+    init_error_log();
     init_errors();
-    init_paths();
     init_command_line();
     init_notify();
     init_blind_pick();
     init_claims();
+    init_paths();
     init_text();
     init_complete();
     init_member();
@@ -7256,7 +7810,7 @@ var init_profiles = __esm({
           this.#member = new Member(this.#pi, this.#core, this.#names.tools, ctx, role);
           this.#member.inbox.awaitsRun ||= isPromptDue;
           this.#member.onRoleLost = (reason) => {
-            this.#loseRole(ctx, role.profile, reason).catch(() => void 0);
+            inBackground("profile", this.#loseRole(ctx, role.profile, reason));
           };
           await this.#member.start();
         }
@@ -7367,10 +7921,10 @@ async function offerJump(core, ctx, { id }) {
 }
 async function leaveHeldSession(commands, core, ctx, holder) {
   const othersCommands = Promise.allSettled(startOf(ctx)?.commands ?? []);
-  const timeout = (0, import_promises13.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
+  const timeout = (0, import_promises11.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
   if (!await Promise.race([othersCommands, timeout])) return false;
   const request = { ...sessionDirsOf(ctx), current: sessionFileOf(ctx), choice: "latest" };
-  const free = await core.daemon.request("sessions.pick", request, { timeoutMs: PICK_TIMEOUT_MS }).catch(() => void 0);
+  const free = await core.daemon.request("sessions.pick", request, { timeoutMs: PICK_TIMEOUT_MS }).catch(swallow("sessions.pick"));
   const fact = `The latest session is open in another Pi (pid ${holder.pid})`;
   const say = notifyInNextSession(`${fact}, so this is ${free ? "the latest free" : "a new"} one.`);
   let hasLeft = false;
@@ -7383,22 +7937,23 @@ async function leaveHeldSession(commands, core, ctx, holder) {
     "r1",
     (command) => free ? command.switchSession(free.session.path, { withSession }) : command.newSession({ withSession })
   ).catch((error) => notify(ctx, messageOf(error), "warning"));
-  if (!hasLeft && free) core.daemon.request("sessions.release", {}).catch(() => void 0);
+  if (!hasLeft && free) inBackground("claim", core.daemon.request("sessions.release", {}));
   return hasLeft;
 }
 function printHeader({ sessionManager }) {
   printToStdout(`${JSON.stringify(sessionManager.getHeader())}
 `);
 }
-var import_promises13, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
+var import_promises11, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
 var init_held = __esm({
   "plugins/pi/sessions/held.ts"() {
     "use strict";
-    import_promises13 = require("node:timers/promises");
+    import_promises11 = require("node:timers/promises");
+    init_error_log();
     init_errors();
+    init_notify();
     init_multiplexer();
     init_agent_sessions();
-    init_notify();
     init_paths();
     init_claims();
     PICK_TIMEOUT_MS = 2e3;
@@ -7411,7 +7966,7 @@ function isSession(row) {
   return "path" in row;
 }
 function titleOf({ name, label, first_message, id, path }) {
-  return name ?? label ?? first_message ?? id ?? (0, import_node_path17.basename)(path);
+  return name ?? label ?? first_message ?? id ?? (0, import_node_path16.basename)(path);
 }
 function size(bytes) {
   const [unit, unitBytes] = SIZE_UNITS.find(([, least]) => bytes >= least) ?? ["B", 1];
@@ -7454,11 +8009,11 @@ function titleCell(session) {
   if (session.flaw) return [piece("damaged: ", "error"), piece(titleOf(session), "muted")];
   return [piece(titleOf(session), "text", Boolean(session.name))];
 }
-var import_node_path17, SIZE_UNITS, AGE_UNITS, ROOM_FOR_FACTS;
+var import_node_path16, SIZE_UNITS, AGE_UNITS, ROOM_FOR_FACTS;
 var init_rows2 = __esm({
   "plugins/pi/sessions/rows.ts"() {
     "use strict";
-    import_node_path17 = require("node:path");
+    import_node_path16 = require("node:path");
     init_line();
     SIZE_UNITS = Object.entries({ GB: 1e9, MB: 1e6, kB: 1e3 });
     AGE_UNITS = Object.entries({ d: 86400, h: 3600, m: 60 });
@@ -7664,8 +8219,8 @@ var init_commands = __esm({
   "plugins/pi/sessions/commands.ts"() {
     "use strict";
     init_policies();
-    init_paths();
     init_notify();
+    init_paths();
     init_text();
     init_blind_pick();
     init_claims();
@@ -7691,11 +8246,7 @@ function warnOfSharing(pi, core, ctx, holder) {
   let current;
   const show = (other) => {
     current = other;
-    const lines = other && !other.opening ? warningOf(other, "/fork") : void 0;
-    ctx.ui.setWidget(
-      WIDGET2,
-      lines?.map((line) => ctx.ui.theme.fg("warning", line))
-    );
+    keepWarning(ctx, WIDGET2, other !== void 0 && !other.opening && warningOf(other, "/fork"));
   };
   show(holder);
   core.reporter.onHeartbeat(async () => {
@@ -7714,9 +8265,9 @@ var WIDGET2;
 var init_shared = __esm({
   "plugins/pi/sessions/shared.ts"() {
     "use strict";
+    init_notify();
     init_core();
     init_paths();
-    init_notify();
     init_claims();
     WIDGET2 = "pictl.shared";
   }
@@ -7728,13 +8279,15 @@ __export(index_exports, {
   default: () => pictl
 });
 module.exports = __toCommonJS(index_exports);
+init_error_log();
 
 // plugins/pi/changes/register.ts
-init_restored();
-init_subprocess();
+init_host();
 
-// plugins/runtime/counter.ts
+// plugins/runtime/status/change-counter.ts
+init_error_log();
 init_errors();
+init_host2();
 var COUNT_TIMEOUT_MS = 35e3;
 var CHEAP_MS = 150;
 var REST_FACTOR = 100;
@@ -7742,7 +8295,7 @@ var MAX_REST_MS = 6e4;
 var LOOKED_AT_MS = 15e3;
 var GATHERING_MS = 100;
 var ChangeCounter = class {
-  #host;
+  #parts;
   #last = { endedAt: 0, costMs: 0 };
   #timer;
   /** The count that is under way, or else the last one. */
@@ -7753,8 +8306,8 @@ var ChangeCounter = class {
   #hasRunEnded = false;
   #lookedAt = 0;
   #isStopped = false;
-  constructor(host) {
-    this.#host = host;
+  constructor(parts) {
+    this.#parts = parts;
   }
   afterTool() {
     const { costMs } = this.#last;
@@ -7774,7 +8327,7 @@ var ChangeCounter = class {
     const isResting = Math.abs(Date.now() - endedAt) < restMs;
     if (only_looks) this.#lookedAt = Date.now();
     await (only_looks && isResting && !this.#hasRunEnded ? this.#running : this.#count());
-    if (!this.#last.compared) throw nothingToCompare(this.#host.record());
+    if (!this.#last.compared) throw nothingToCompare(this.#parts.reporter.record);
     return this.#last.compared;
   }
   stop() {
@@ -7788,9 +8341,7 @@ var ChangeCounter = class {
     const dueAt = Date.now() + ms;
     if (this.#isStopped || this.#timer && this.#timer.dueAt <= dueAt) return;
     this.#cancelTimer();
-    const cancel = this.#host.after(ms, () => {
-      this.#count().catch(() => void 0);
-    });
+    const cancel = this.#parts.host.after(ms, () => inBackground("changes", this.#count()));
     this.#timer = { dueAt, cancel };
   }
   #cancelTimer() {
@@ -7803,25 +8354,23 @@ var ChangeCounter = class {
       this.#next = void 0;
       this.#hasRunEnded = false;
       this.#cancelTimer();
-      this.#running = this.#countOnce().catch(() => void 0);
+      this.#running = this.#countOnce().catch(swallow("changes"));
       return this.#running;
     });
     return this.#next;
   }
   async #countOnce() {
     if (this.#isStopped) return;
-    const { id, cwd, started_at, launch } = this.#host.record();
-    const restored_from = this.#host.restoredFrom;
+    const { host, pictl: pictl2, reporter, restoredFrom: restored_from } = this.#parts;
+    const { id, cwd, started_at, launch } = reporter.record;
     const agent = JSON.stringify({ id, cwd, started_at, launch_base: launch?.base, restored_from });
-    const {
-      base,
-      cost_ms = 0,
-      ...counted
-    } = await this.#host.run(["plugin", "changes", agent]).then((printed) => JSON.parse(printed)).catch((error) => ({ changes: null, changes_unknown: messageOf(error) }));
+    const options = { cwd: "/", timeoutMs: COUNT_TIMEOUT_MS };
+    const outcome = await outputOf(host, [pictl2, "plugin", "changes", agent], options).then((printed) => JSON.parse(printed)).catch((error) => ({ changes: null, changes_unknown: messageOf(error) }));
+    const { base, cost_ms = 0, ...counted } = outcome;
     const compared = base && counted.checkout ? { folder: counted.checkout, base } : void 0;
     this.#last = { endedAt: Date.now(), costMs: cost_ms, compared };
-    const isStillWanted = !this.#isStopped && cwd === this.#host.record().cwd;
-    if (isStillWanted) this.#host.report(counted);
+    const isStillWanted = !this.#isStopped && cwd === reporter.record.cwd;
+    if (isStillWanted) this.#parts.report(counted);
   }
 };
 function nothingToCompare({ cwd, changes_unknown }) {
@@ -7835,13 +8384,10 @@ var NOT_COUNTED = { checkout: void 0, changes: void 0, changes_unknown: void 0 }
 function registerChanges(pi, core) {
   const { reporter } = core;
   const counter = new ChangeCounter({
-    record: () => reporter.record,
-    restoredFrom: restoredState(core).handover?.from,
-    run: (args) => runProgram(core.install.pictl, args, process.env, COUNT_TIMEOUT_MS),
-    after(ms, callback) {
-      const timer = setTimeout(callback, ms).unref();
-      return () => clearTimeout(timer);
-    },
+    host: nodeHost,
+    pictl: core.install.pictl,
+    reporter,
+    restoredFrom: core.hold.handover?.from,
     report
   });
   function report({ checkout, changes, changes_unknown, branch, head_file }) {
@@ -7873,115 +8419,6 @@ function registerChanges(pi, core) {
   pi.on("session_shutdown", () => counter.stop());
 }
 
-// plugins/pi/closing/register.ts
-init_errors();
-init_pending();
-init_exit_signals();
-
-// plugins/runtime/unsent.ts
-init_errors();
-init_shorten();
-var MAX_TOTAL_LENGTH = 2e5;
-function checkNoDraft(draft) {
-  if (draft.trim() === "") return;
-  throw new RpcError("busy", "it has an unsent draft; send or clear that, or add --force");
-}
-function unsentTexts(prompts, draft) {
-  const all = [
-    ...prompts.map((text) => ({ text, is_draft: false })),
-    { text: draft, is_draft: true }
-  ].filter(({ text }) => text.trim() !== "");
-  let room = MAX_TOTAL_LENGTH;
-  const shortestFirst = all.toSorted((one, other) => one.text.length - other.text.length);
-  for (const [index, unsent] of shortestFirst.entries()) {
-    const share = Math.floor(room / (all.length - index));
-    unsent.text = withoutEnd(unsent.text, share);
-    room -= unsent.text.length;
-  }
-  return all;
-}
-
-// plugins/pi/closing/register.ts
-var RETRY_INTERVAL_MS = 100;
-function registerClosing(pi, core, dialogs) {
-  let current;
-  let retry;
-  function checkIsIdle() {
-    const dialog = dialogs.current;
-    if (dialog && dialog.kind !== "screen") {
-      throw new RpcError("busy", "it has a question open; answer that, or add --force");
-    }
-    if (pendingWork(pi, core, current)) {
-      throw new RpcError("busy", "it is working; wait for it, or add --force");
-    }
-    checkNoDraft(editorText());
-  }
-  function editorText() {
-    return current?.mode === "tui" ? current.ui.getEditorText() : "";
-  }
-  function unsent(queuedInPane = "", draft = editorText()) {
-    const sent = queuedPrompts(core);
-    const handed = sent.filter(({ handedAt }) => handedAt);
-    const typed = handed.reduce((rest, { text }) => rest.replace(text, ""), queuedInPane);
-    return unsentTexts([typed.trim(), ...sent.map(({ text }) => text)], draft);
-  }
-  function close() {
-    closingState(core).isExiting = true;
-    const draft = editorText();
-    if (current?.mode === "tui" && current.hasPendingMessages()) abort(current);
-    const dropped = unsent(editorText().slice(0, -draft.length || void 0), draft);
-    for (const sent of queuedPrompts(core)) sent.delivery = "withdrawn";
-    end();
-    return dropped;
-  }
-  function abort(ctx) {
-    core.reporter.apply({ type: "interrupt" });
-    ctx.abort();
-  }
-  function shutDown(ctx) {
-    ctx.shutdown();
-    if (ctx.isIdle()) return;
-    abort(ctx);
-    cancelDialog();
-  }
-  function cancelDialog() {
-    const dialog = dialogs.current;
-    if (dialog?.resolve) dialog.resolve(void 0);
-    else dialog?.component?.handleInput?.("\x1B");
-  }
-  function cancelDialogsUntilExit() {
-    retry ??= setInterval(() => succeeds(cancelDialog), RETRY_INTERVAL_MS).unref();
-  }
-  function end() {
-    const ctx = current;
-    if (ctx?.mode !== "tui" && ctx?.mode !== "rpc") {
-      process.kill(process.pid, "SIGTERM");
-      return;
-    }
-    const attempt = () => succeeds(() => shutDown(ctx));
-    retry ??= setInterval(attempt, RETRY_INTERVAL_MS).unref();
-    attempt();
-  }
-  pi.on("session_start", (_event, ctx) => {
-    current = ctx;
-    if (ctx.mode !== "tui") return;
-    for (const signal of EXIT_SIGNALS) process.prependOnceListener(signal, cancelDialogsUntilExit);
-  });
-  pi.on("session_shutdown", () => {
-    current = void 0;
-    clearInterval(retry);
-    for (const signal of EXIT_SIGNALS) process.off(signal, cancelDialogsUntilExit);
-  });
-  core.daemon.onRequest("link.close", ({ force, dry_run, expires_at }) => {
-    checkNotExpired(expires_at);
-    if (!current && core.reporter.record.session_id) {
-      throw new RpcError("busy", "it is changing its session, or ending; try again");
-    }
-    if (!force) checkIsIdle();
-    return { dropped: dry_run ? unsent() : close() };
-  });
-}
-
 // plugins/pi/index.ts
 init_core();
 
@@ -7999,52 +8436,21 @@ function registerDashboard(pi, core, { commands }) {
 }
 
 // plugins/pi/dialogs/register.ts
+init_exit_signals();
+init_error_log();
+init_shutdown();
 init_core();
-init_errors();
 init_agent_sessions();
+init_components();
 init_text();
-init_overlay();
-
-// plugins/pi/dialogs/components.ts
-init_text();
-init_overlay();
-var SUMMARY_WIDTH = 200;
-var MAX_SUMMARY_LINES = 3;
-var FRAME_CHARACTERS = /[\u2500-\u259f]/g;
-var OPTION_LINE = /^([▶▸›→❯>]|\(?\w[.)]\s)/;
-function waitsForAnswer(component) {
-  const isPromptEditor = "getText" in component && "setText" in component;
-  return component.handleInput !== void 0 && !isPromptEditor && !isOwnOverlay(component) && !isLoader(component);
-}
-function isLoader(component) {
-  return "loader" in component && "signal" in component;
-}
-function resolverOf(component) {
-  const { onSelectCallback, onSubmitCallback, onCancelCallback } = component ?? {};
-  const submit = onSelectCallback ?? onSubmitCallback;
-  if (!submit || !onCancelCallback) return void 0;
-  return (reply) => reply === void 0 ? onCancelCallback() : submit(reply);
-}
-function contentOf(component) {
-  const { baseTitle, options } = component;
-  return {
-    title: typeof baseTitle === "string" ? baseTitle : void 0,
-    options: Array.isArray(options) ? options.map(String) : void 0
-  };
-}
-function headingOf(component) {
-  const plain = (line) => stripEscapes(line).replace(FRAME_CHARACTERS, "").trim();
-  const lines = component.render(SUMMARY_WIDTH).map(plain).filter(Boolean);
-  const firstOption = lines.findIndex((line) => OPTION_LINE.test(line));
-  const heading = firstOption > 0 ? lines.slice(0, firstOption) : lines;
-  return heading.slice(0, MAX_SUMMARY_LINES).join("\n");
-}
 
 // plugins/pi/dialogs/tracker.ts
 init_listeners();
+init_components();
 
-// plugins/pi/dialogs/calls.ts
+// plugins/pi/private/running-calls.ts
 var import_node_async_hooks2 = require("node:async_hooks");
+init_misfits();
 var RunningCalls = class {
   /** By their ids, oldest first. */
   #calls = /* @__PURE__ */ new Map();
@@ -8054,7 +8460,7 @@ var RunningCalls = class {
   watch(runner) {
     const emitToolCall = runner.emitToolCall.bind(runner);
     const createToolContext = runner.createToolContext.bind(runner);
-    runner.emitToolCall = async (event) => {
+    const throughGates = async (event) => {
       const call = this.#calls.get(event.toolCallId);
       if (call) call.args = event.input;
       try {
@@ -8063,10 +8469,13 @@ var RunningCalls = class {
         if (call) Object.assign(call, { isPastGates: true, hasAsked: false });
       }
     };
-    runner.createToolContext = (id, ...rest) => {
-      this.#origin.enterWith(this.#calls.get(id));
-      return createToolContext(id, ...rest);
-    };
+    replace("session.extensionRunner", runner, {
+      emitToolCall: throughGates,
+      createToolContext: (id, ...rest) => {
+        this.#origin.enterWith(this.#calls.get(id));
+        return createToolContext(id, ...rest);
+      }
+    });
   }
   start(call) {
     this.#calls.set(call.id, { ...call, isPastGates: false, hasAsked: false });
@@ -8104,6 +8513,9 @@ var ID_LENGTH = 8;
 var DialogTracker = class {
   /** Absent without a terminal. */
   tui;
+  ui;
+  /** When a key was last pressed in the pane. */
+  lastKeyAt = -Infinity;
   calls = new RunningCalls();
   /** Oldest first. */
   #open = [];
@@ -8121,8 +8533,8 @@ var DialogTracker = class {
   get focused() {
     return this.tui?.getFocusedComponent() ?? void 0;
   }
-  onChange(listener) {
-    this.#changed.add(listener);
+  onChange(listener2) {
+    this.#changed.add(listener2);
   }
   add(details) {
     const dialog = this.#create(details);
@@ -8132,6 +8544,12 @@ var DialogTracker = class {
   remove(dialog) {
     this.#open = this.#open.filter((other) => other !== dialog);
     this.refresh();
+  }
+  /** A run that waits on a dialog does not end until that has closed. */
+  cancel() {
+    const { current } = this;
+    if (current?.resolve) current.resolve(void 0);
+    else current?.component?.handleInput?.("\x1B");
   }
   /** Call it whenever the keyboard may have moved. */
   refresh() {
@@ -8168,7 +8586,9 @@ var DialogTracker = class {
 };
 
 // plugins/pi/dialogs/wrap-ui.ts
-init_errors();
+init_dialogs();
+init_components();
+init_misfits();
 var wrapped = /* @__PURE__ */ new WeakSet();
 function wrapUi(ui, tracker, hasTerminal) {
   if (wrapped.has(ui)) return;
@@ -8176,13 +8596,13 @@ function wrapUi(ui, tracker, hasTerminal) {
   const { confirm, select, input, editor, custom } = ui;
   const wrappers = {
     confirm(title2, message2, options) {
-      const details = { kind: "confirm", title: title2, message: message2, options: ["Yes", "No"] };
+      const details = { kind: "confirm", title: title2, message: message2, options: [YES, NO] };
       return ask(
         tracker,
         details,
         options,
         (own) => confirm(title2, message2, own),
-        (reply) => reply === "Yes"
+        (reply) => reply === YES
       );
     },
     select(title2, choices, options) {
@@ -8204,7 +8624,7 @@ function wrapUi(ui, tracker, hasTerminal) {
     // Without a terminal, Pi shows no custom dialog.
     custom: hasTerminal ? wrapCustom(custom, tracker) : custom
   };
-  succeeds(() => Object.assign(ui, wrappers));
+  replace("ctx.ui", ui, wrappers);
 }
 function wrapTrustUi(ui, tracker) {
   const wrap3 = (show) => (title2, ...rest) => whileOpen(tracker, tracker.add({ kind: "trust", title: title2 }), show(title2, ...rest));
@@ -8213,7 +8633,7 @@ function wrapTrustUi(ui, tracker) {
     select: wrap3(ui.select),
     input: wrap3(ui.input)
   };
-  succeeds(() => Object.assign(ui, wrappers));
+  replace("ctx.ui", ui, wrappers);
 }
 function asGiven(reply) {
   return reply;
@@ -8277,20 +8697,15 @@ function whileOpen(tracker, dialog, shown) {
 function registerDialogs(pi, core) {
   const { daemon, reporter } = core;
   const tracker = new DialogTracker();
-  let ui;
-  let lastKeyAt = -Infinity;
   function attach(ctx) {
-    if (ui === ctx.ui || !ctx.hasUI) return;
-    ui = ctx.ui;
+    const { ui } = ctx;
+    if (ui === tracker.ui || !ctx.hasUI) return;
+    tracker.ui = ui;
     wrapUi(ui, tracker, ctx.mode === "tui");
     if (ctx.mode !== "tui") return;
-    succeeds(() => {
-      const tui = screenOf(ctx);
-      tui.getFocusedComponent();
-      tracker.tui = tui;
-    });
+    tracker.tui = screenWithFocus(ctx);
     ui.onTerminalInput(() => {
-      lastKeyAt = performance.now();
+      tracker.lastKeyAt = performance.now();
       const { current } = tracker;
       if (current?.kind === "custom") current.keySenders.push(void 0);
       setImmediate(() => tracker.refresh());
@@ -8311,15 +8726,7 @@ function registerDialogs(pi, core) {
   });
   trackUnwrappedDialogs(pi, tracker, attach);
   trackToolCalls(pi, tracker);
-  let loaded;
-  const answering = () => {
-    const pane = { ui: () => ui, lastKeyAt: () => lastKeyAt };
-    loaded ??= Promise.resolve().then(() => (init_answering(), answering_exports)).then(({ Answering: Answering2 }) => new Answering2(tracker, pane));
-    return loaded;
-  };
-  daemon.onRequest("link.dialog", async (request) => (await answering()).read(request));
-  daemon.onRequest("link.reply", async (request) => (await answering()).reply(request));
-  daemon.onRequest("link.press", async (request) => (await answering()).press(request));
+  cancelOnExitSignal(pi, tracker);
   return tracker;
 }
 function trackUnwrappedDialogs(pi, tracker, attach) {
@@ -8354,8 +8761,8 @@ function unwrappedDialog({ kind, title: title2 }, tracker) {
 }
 function trackToolCalls(pi, { calls }) {
   pi.on("session_start", (_event, ctx) => {
-    const runner = agentSessionOf(ctx)?.extensionRunner;
-    if (runner) succeeds(() => calls.watch(runner));
+    const runner = runnerOf(ctx);
+    if (runner) calls.watch(runner);
   });
   pi.on("tool_execution_start", ({ toolCallId: id, toolName: name, args }) => {
     calls.start({ id, name, args });
@@ -8363,6 +8770,17 @@ function trackToolCalls(pi, { calls }) {
   pi.on("tool_call", () => void 0);
   pi.on("tool_execution_end", ({ toolCallId }) => calls.end(toolCallId));
   pi.on("agent_settled", () => calls.endAll());
+}
+function cancelOnExitSignal(pi, tracker) {
+  const onSignal = () => repeatUntilShutdown(pi, () => tracker.cancel());
+  pi.on("session_start", (_event, { mode }) => {
+    if (mode === "tui") {
+      for (const signal of EXIT_SIGNALS) process.prependOnceListener(signal, onSignal);
+    }
+  });
+  pi.on("session_shutdown", () => {
+    for (const signal of EXIT_SIGNALS) process.off(signal, onSignal);
+  });
 }
 function statusDialog(dialog) {
   const { id, kind } = dialog;
@@ -8374,30 +8792,24 @@ function statusDialog(dialog) {
   };
 }
 function summaryOf({ kind, title: title2, message: message2, component }) {
-  let text = [title2, message2].filter(Boolean).join("\n");
-  if (!text && component) {
-    succeeds(() => {
-      text = headingOf(component);
-    });
-  }
+  const ownText = [title2, message2].filter(Boolean).join("\n");
+  const text = ownText || component && attempt("dialog", () => headingOf(component)) || "";
   const [first = "A dialog is open", ...rest] = stripEscapes(text).split("\n").filter((line) => line.trim());
   if (kind === "trust" || rest.length === 0) return first;
   return `${first.trim().replace(/[\p{L}\p{N}]$/u, "$&:")} ${rest.join(" ")}`;
 }
 
 // plugins/pi/embedded/register.ts
-var import_node_path11 = require("node:path");
+var import_node_path10 = require("node:path");
 init_agent_sessions();
 
 // plugins/pi/embedded/pi-subagents.ts
-var import_node_path10 = require("node:path");
-var import_node_url = require("node:url");
-var import_pi_coding_agent2 = require("@earendil-works/pi-coding-agent");
-init_agent_sessions();
+init_error_log();
 init_settings();
+init_agent_sessions();
 function watchForegroundSubagents(pi) {
   function onLaunch(launch) {
-    if (launch && isInForeground(launch)) watchSecondCopy().catch(() => void 0);
+    if (launch && isInForeground(launch)) inBackground("pi-subagents", watchSecondCopy());
   }
   pi.on("tool_execution_start", ({ toolName, args }) => {
     if (toolName === "subagent") onLaunch(args);
@@ -8412,11 +8824,6 @@ function isInForeground(launch) {
   if (launch.async !== void 0) return launch.async === false;
   return SUBAGENT_SETTINGS.asyncByDefault === false;
 }
-async function watchSecondCopy() {
-  const entry = (0, import_node_url.pathToFileURL)((0, import_node_path10.join)((0, import_pi_coding_agent2.getPackageDir)(), "dist/index.js"));
-  const copy = await import(entry.href);
-  watchAgentSessions(copy.AgentSession);
-}
 
 // plugins/pi/embedded/register.ts
 var HAND_OVER_MS = 500;
@@ -8429,7 +8836,7 @@ function registerEmbeddedAgents(pi, core) {
   function report() {
     const agents = embedded().map((session) => {
       const { sessionFile } = session;
-      return { running: working.has(session), session_file: sessionFile && (0, import_node_path11.resolve)(sessionFile) };
+      return { running: working.has(session), session_file: sessionFile && (0, import_node_path10.resolve)(sessionFile) };
     });
     agents.reverse().sort((a, b) => Number(b.running) - Number(a.running));
     reporter.update({ embedded: agents.length > 0 ? agents : void 0 });
@@ -8461,18 +8868,136 @@ function registerEmbeddedAgents(pi, core) {
   });
 }
 
-// plugins/pi/index.ts
-init_error_log();
-
-// plugins/pi/handlers.ts
-init_core();
+// plugins/pi/install/register.ts
+init_host();
 init_error_log();
 init_errors();
-init_agent_sessions();
+init_host2();
 init_notify();
+init_locate();
+var NOT_FOUND = "127";
+function registerInstallCheck(pi, install) {
+  if (install.pictl !== ON_PATH) return;
+  pi.on("session_start", (event, ctx) => {
+    if (event.reason === "startup" && ctx.hasUI) {
+      inBackground("install", warnIfMissing(ctx, install));
+    }
+  });
+}
+async function warnIfMissing(ctx, install) {
+  try {
+    await outputOf(nodeHost, [ON_PATH, "--version"]);
+  } catch (error) {
+    if (causeOf(error) !== NOT_FOUND) return;
+    const fix = install.version ? `They are in the npm package ${PLATFORM_PACKAGE}, which was not installed with it.` : "To build them, run scripts/install in its checkout.";
+    notify(ctx, `pictl's extension is here, but its programs are not on PATH. ${fix}`, "warning");
+  }
+}
+
+// plugins/pi/launch/register.ts
+init_error_log();
+init_pending();
+function registerLaunch(pi, core, link) {
+  const state = core.keep("launch", () => ({
+    launch: core.hold.handover?.launch ?? void 0
+  }));
+  let hasStarted = false;
+  let lacksModel = false;
+  let hasShutDown = false;
+  const isReady = () => hasStarted && !hasShutDown;
+  if (state.launch) core.reporter.update({ launch: state.launch });
+  function hold(prompt) {
+    state.heldPrompt = prompt;
+    setTaskHeld(core, prompt !== void 0);
+  }
+  async function queueHeldPrompt() {
+    if (state.heldPrompt === void 0 || !isReady()) return;
+    const { handlers } = await link();
+    const text = state.heldPrompt;
+    if (text === void 0 || !isReady()) return;
+    hold(void 0);
+    const receipt = await handlers.send({ text, steer: false, expires_at: Infinity });
+    state.message = receipt.message;
+  }
+  function queueSoon() {
+    setImmediate(() => {
+      queueHeldPrompt().catch((error) => {
+        swallow("first prompt")(error);
+        hold(void 0);
+        state.delivery = "unconfirmed";
+      });
+    });
+  }
+  async function begin({ launch, prompt }) {
+    if (!state.launch) {
+      state.launch = launch;
+      hold(prompt ?? void 0);
+      state.delivery = prompt ? "queued" : null;
+      core.reporter.update({ launch });
+      queueSoon();
+    }
+    if (state.delivery !== "queued" || !state.message) return { delivery: state.delivery };
+    const { delivery } = await (await link()).handlers.receipt({ message: state.message });
+    return { delivery, lacks_model: lacksModel };
+  }
+  core.daemon.onRequest("link.begin", begin);
+  pi.on("resources_discover", (_event, ctx) => {
+    lacksModel = !hasUsableModel(ctx);
+    hasStarted = true;
+    if (state.heldPrompt !== void 0) queueSoon();
+  });
+  pi.on("session_shutdown", () => {
+    hasShutDown = true;
+  });
+}
+function hasUsableModel({ model, modelRegistry }) {
+  const known = model && modelRegistry.find(model.provider, model.id);
+  return known !== void 0 && modelRegistry.hasConfiguredAuth(known);
+}
+
+// plugins/pi/link/register.ts
+init_methods();
+init_core();
+init_pending();
+function registerLink(pi, core, dialogs) {
+  const { daemon } = core;
+  const live = { partialResults: /* @__PURE__ */ new Map() };
+  let loaded;
+  const link = () => {
+    if (!loaded && !isLoaded(pi)) throw betweenSessions();
+    loaded ??= Promise.resolve().then(() => (init_link(), link_exports)).then(({ createLink: createLink2 }) => createLink2(pi, core, live, dialogs));
+    return loaded;
+  };
+  pi.on("session_start", (_event, ctx) => {
+    live.ctx = ctx;
+    live.isStarting = true;
+  });
+  pi.on("resources_discover", () => {
+    live.isStarting = false;
+  });
+  pi.on("session_shutdown", () => {
+    live.ctx = void 0;
+  });
+  pi.on("tool_execution_update", ({ toolCallId, partialResult }) => {
+    live.partialResults.set(toolCallId, partialResult);
+  });
+  pi.on("tool_execution_end", ({ toolCallId }) => {
+    live.partialResults.delete(toolCallId);
+  });
+  answerLink(daemon, async () => (await link()).handlers);
+  daemon.onRequest("link.pending", () => pendingWork(pi, core, live.ctx));
+  daemon.onRequest("link.follow", async (request) => (await link()).follow(request));
+  return link;
+}
+
+// plugins/pi/load/handlers.ts
+init_error_log();
+init_errors();
+init_notify();
+init_core();
+init_agent_sessions();
 var UNKNOWN_SENDER = "<runtime>";
 function watchHandlers(pi, core) {
-  logErrorsIn(core.home.state);
   core.keep("crashes", () => process.on("uncaughtExceptionMonitor", logOwnCrash));
   function watched(place, handler) {
     const fail = (error) => {
@@ -8498,7 +9023,7 @@ function watchHandlers(pi, core) {
   };
   pi.registerCommand = (name, options) => registerCommand(name, { ...options, handler: watched(`/${name}`, options.handler) });
   pi.on("session_start", (_event, ctx) => {
-    agentSessionOf(ctx)?.extensionRunner.onError(({ extensionPath, event }) => {
+    runnerOf(ctx)?.onError(({ extensionPath, event }) => {
       if (extensionPath === UNKNOWN_SENDER) logError(`${event}, by any extension`, void 0);
     });
   });
@@ -8512,7 +9037,7 @@ function atEndOfStart(handler) {
       try {
         await handle();
       } catch (error) {
-        succeeds(() => notify(ctx, messageOf(error), "error"));
+        attempt("notice", () => notify(ctx, messageOf(error), "error"));
       }
     });
     return void 0;
@@ -8522,140 +9047,7 @@ function logOwnCrash(error) {
   if (error instanceof Error && error.stack?.includes("pictl.cjs")) logError("crash", error);
 }
 
-// plugins/pi/install/register.ts
-init_notify();
-init_subprocess();
-init_locate();
-var NOT_FOUND = 127;
-function registerInstallCheck(pi, install) {
-  if (install.pictl !== ON_PATH) return;
-  pi.on("session_start", (event, ctx) => {
-    if (event.reason === "startup" && ctx.hasUI) warnIfMissing(ctx, install).catch(() => void 0);
-  });
-}
-async function warnIfMissing(ctx, install) {
-  try {
-    await runProgram(ON_PATH, ["--version"]);
-  } catch (error) {
-    if (!(error instanceof ProgramError) || error.exitCode !== NOT_FOUND) return;
-    const fix = install.version ? `They are in the npm package ${PLATFORM_PACKAGE}, which was not installed with it.` : "To build them, run scripts/install in its checkout.";
-    notify(ctx, `pictl's extension is here, but its programs are not on PATH. ${fix}`, "warning");
-  }
-}
-
-// plugins/pi/launch/register.ts
-init_pending();
-init_restored();
-function registerLaunch(pi, core, link) {
-  const state = core.keep("launch", () => ({
-    launch: restoredState(core).handover?.launch ?? void 0
-  }));
-  let hasStarted = false;
-  let lacksModel = false;
-  let hasShutDown = false;
-  const isReady = () => hasStarted && !hasShutDown;
-  if (state.launch) core.reporter.update({ launch: state.launch });
-  function hold(prompt) {
-    state.heldPrompt = prompt;
-    setTaskHeld(core, prompt !== void 0);
-  }
-  async function queueHeldPrompt() {
-    if (state.heldPrompt === void 0 || !isReady()) return;
-    const queue = await link();
-    const text = state.heldPrompt;
-    if (text === void 0 || !isReady()) return;
-    hold(void 0);
-    const receipt = await queue.send({ text, steer: false, expires_at: Infinity });
-    state.message = receipt.message;
-  }
-  function queueSoon() {
-    setImmediate(() => {
-      queueHeldPrompt().catch(() => {
-        hold(void 0);
-        state.delivery = "unconfirmed";
-      });
-    });
-  }
-  async function begin({ launch, prompt }) {
-    if (!state.launch) {
-      state.launch = launch;
-      hold(prompt ?? void 0);
-      state.delivery = prompt ? "queued" : null;
-      core.reporter.update({ launch });
-      queueSoon();
-    }
-    if (state.delivery !== "queued" || !state.message) return { delivery: state.delivery };
-    const { delivery } = await (await link()).receipt({ message: state.message });
-    return { delivery, lacks_model: lacksModel };
-  }
-  core.daemon.onRequest("link.begin", begin);
-  pi.on("resources_discover", (_event, ctx) => {
-    lacksModel = !hasUsableModel(ctx);
-    hasStarted = true;
-    if (state.heldPrompt !== void 0) queueSoon();
-  });
-  pi.on("session_shutdown", () => {
-    hasShutDown = true;
-  });
-}
-function hasUsableModel({ model, modelRegistry }) {
-  const known = model && modelRegistry.find(model.provider, model.id);
-  return known !== void 0 && modelRegistry.hasConfiguredAuth(known);
-}
-
-// plugins/pi/link/register.ts
-init_pending();
-var RETRY_INTERVAL_MS4 = 5e3;
-function registerLink(pi, core, dialogs) {
-  const { daemon } = core;
-  const live = { partialResults: /* @__PURE__ */ new Map() };
-  let loaded;
-  const link = () => {
-    loaded ??= Promise.resolve().then(() => (init_link(), link_exports)).then(({ Link: Link2 }) => new Link2(pi, core, live));
-    return loaded;
-  };
-  daemon.onConnect(() => announce(core));
-  pi.on("session_start", (_event, ctx) => {
-    live.ctx = ctx;
-    live.isStarting = true;
-    announce(core);
-  });
-  pi.on("resources_discover", () => {
-    live.isStarting = false;
-  });
-  pi.on("session_shutdown", () => {
-    live.ctx = void 0;
-  });
-  dialogs.onChange((dialog) => {
-    const holdsUp = dialog && dialog.kind !== "screen";
-    live.dialog = holdsUp ? { kind: dialog.kind, title: dialog.title || void 0, opened_at: dialog.openedAt } : void 0;
-  });
-  pi.on("tool_execution_update", ({ toolCallId, partialResult }) => {
-    live.partialResults.set(toolCallId, partialResult);
-  });
-  pi.on("tool_execution_end", ({ toolCallId }) => {
-    live.partialResults.delete(toolCallId);
-  });
-  daemon.onRequest("link.send", async (request) => (await link()).send(request));
-  daemon.onRequest("link.receipt", async (request) => (await link()).receipt(request));
-  daemon.onRequest("link.take_back", async (request) => (await link()).takeBack(request));
-  daemon.onRequest("link.interrupt", async (request) => (await link()).interrupt(request));
-  daemon.onRequest("link.read", async (request) => (await link()).read(request));
-  daemon.onRequest("link.pending", () => pendingWork(pi, core, live.ctx));
-  daemon.onRequest("link.follow", async (request) => (await link()).follow(request));
-  return link;
-}
-function announce(core) {
-  if (!core.daemon.connected) return;
-  core.daemon.request("link.register", { id: core.id }, { background: true }).catch(() => {
-    setTimeout(() => announce(core), RETRY_INTERVAL_MS4).unref();
-  });
-}
-
-// plugins/pi/names.ts
-init_core();
-
-// plugins/pi/pi/commands.ts
+// plugins/pi/api/commands.ts
 init_errors();
 init_listeners();
 init_notify();
@@ -8745,8 +9137,9 @@ var Commands = class {
   }
 };
 
-// plugins/pi/names.ts
+// plugins/pi/load/names.ts
 init_tools();
+init_core();
 function registerNames(pi, core) {
   const { reporter } = core;
   const freeCommands = core.keep("commands", () => /* @__PURE__ */ new Set());
@@ -8769,10 +9162,11 @@ function registerNames(pi, core) {
 
 // plugins/pi/index.ts
 init_register();
-init_paths();
 init_agent_sessions();
+init_misfits();
 
 // plugins/pi/profiles/register.ts
+init_profiles();
 init_role();
 var FLAGS = {
   "pictl-profile": "Open this pictl profile: as its owner if it is free, else as a window",
@@ -8789,7 +9183,7 @@ function registerProfiles(pi, core, names) {
   const state = core.keep("profiles", () => ({}));
   let loaded;
   const profiles = () => {
-    loaded ??= Promise.resolve().then(() => (init_profiles(), profiles_exports)).then(({ Profiles: Profiles2 }) => new Profiles2(pi, core, names, state));
+    loaded ??= Promise.resolve().then(() => (init_profiles(), profiles_exports)).then(({ Profiles: Profiles3 }) => new Profiles3(pi, core, names, state));
     return loaded;
   };
   for (const [name, description] of Object.entries(FLAGS)) {
@@ -8813,16 +9207,69 @@ function registerProfiles(pi, core, names) {
 }
 
 // plugins/pi/restore/hold.ts
-init_agent_sessions();
+init_error_log();
+
+// plugins/runtime/restore/comparison.ts
+var MODES = ["plan", "dontAsk", "default", "acceptEdits", "auto", "bypassPermissions"];
+var CLOSED_LIMITS = ["privileges", "system calls", "sandbox profile"];
+var FINGERPRINT_PRIME = 1048573;
+function reasonToHold({ reach: had, dropped, left_out }, has) {
+  const differences = had ? differencesOf(had, has).filter(([name]) => !dropped.includes(name)) : left_out.map(([flag = ""]) => [flag, `it lacks ${flag}`]);
+  const reasons = differences.map(([, reason]) => reason);
+  return reasons.length > 0 ? `not restored as it was: ${reasons.join("; ")}` : void 0;
+}
+function fingerprint(text) {
+  let hash = 0;
+  for (const character of text) {
+    hash = (hash * 257 + (character.codePointAt(0) ?? 0)) % FINGERPRINT_PRIME;
+  }
+  return hash.toString(16).padStart(5, "0");
+}
+function differencesOf(had, has) {
+  const wrappers = had.wrappers.filter((wrapper) => !has.wrappers.includes(wrapper));
+  const sandbox = describeSandbox(had.limits, has.limits);
+  const names = [.../* @__PURE__ */ new Set([...Object.keys(had.choices), ...Object.keys(has.choices)])];
+  const changed = names.filter((name) => had.choices[name] !== has.choices[name]);
+  const telling = changed.includes("model") ? changed.filter(isOwnCause) : changed;
+  return [
+    ...wrappers.map((wrapper) => [wrapper, `it ran under ${wrapper}`]),
+    ...sandbox ? [["sandbox", sandbox]] : [],
+    ...telling.flatMap((name) => {
+      const change = describeChange(name, had.choices[name], has.choices[name]);
+      return change ? [[name, change]] : [];
+    })
+  ];
+}
+function describeSandbox(had, has) {
+  if (!had.every((limit) => has.includes(limit))) return "it lacks its sandbox";
+  const showsFiles = had.some((limit) => limit.startsWith("files "));
+  const isClosed = !showsFiles && had.some((limit) => CLOSED_LIMITS.includes(limit));
+  return isClosed ? "its sandbox does not show whether its rules are the same" : void 0;
+}
+function isOwnCause(name) {
+  return name !== "address" && name !== "account";
+}
+function describeChange(name, had, has) {
+  if (/^[-$]/.test(name)) {
+    if (had === void 0) return `it has ${name}, which it did not have`;
+    return has === void 0 ? `it lacks ${name}` : `${name} has another value`;
+  }
+  if (had === void 0) return void 0;
+  const isNarrower = name === "mode" && MODES.slice(0, Math.max(0, MODES.indexOf(had))).includes(has ?? "");
+  if (isNarrower) return void 0;
+  const isReadable = name === "model" || name === "mode";
+  return isReadable ? `its ${name} was ${had}, and is ${has ?? "unknown"}` : `it has another ${name}`;
+}
+
+// plugins/pi/restore/hold.ts
+init_hold();
 init_command_line();
 init_notify();
-init_restored();
+init_agent_sessions();
 init_text();
-init_comparison();
 
 // plugins/pi/restore/flags.ts
 init_secrets();
-init_comparison();
 var MODEL_OPTIONS = ["--model", "--provider", "--thinking"];
 var THINKING_SUFFIX = /:(off|minimal|low|medium|high|xhigh|max)$/;
 function entryFlags(present, options) {
@@ -8857,11 +9304,12 @@ function withoutRepeats(options) {
 }
 
 // plugins/pi/restore/reach.ts
-var import_pi_coding_agent6 = require("@earendil-works/pi-coding-agent");
-init_subprocess();
-init_comparison();
+var import_pi_coding_agent5 = require("@earendil-works/pi-coding-agent");
+init_host();
+init_error_log();
+init_host2();
+init_json();
 var UNSEEN = { variables: [], wrappers: [], limits: ["programs"], choices: {} };
-var TIMEOUT_MS2 = 3e4;
 function processReach(core) {
   return core.keep("reach", () => ({ variables: { ...process.env } }));
 }
@@ -8871,25 +9319,21 @@ async function readReach(core, ctx) {
 }
 async function askPictl(core) {
   const kept = processReach(core);
-  try {
-    const run = () => runProgram(core.install.pictl, ["plugin", "reach"], kept.variables, TIMEOUT_MS2);
-    kept.found ??= JSON.parse(await run());
-    return kept.found;
-  } catch {
-    return UNSEEN;
-  }
+  const options = { ...PATIENTLY, env: kept.variables };
+  kept.found ??= await outputOf(nodeHost, [core.install.pictl, "plugin", "reach"], options).then((printed) => parseJson(printed)).catch(swallow("reach"));
+  return kept.found ?? UNSEEN;
 }
 async function modelChoices({ model, modelRegistry }) {
   if (!model) return {};
-  const account = await accountOf(modelRegistry, model).catch(() => "");
+  const account = await accountOf(modelRegistry, model).catch(swallow("reach"));
   return {
     model: `${model.provider}/${model.id}`,
     address: fingerprint(model.baseUrl),
-    account: fingerprint(account)
+    account: fingerprint(account ?? "")
   };
 }
 async function accountOf(registry, model) {
-  const login = (0, import_pi_coding_agent6.readStoredCredential)(model.provider);
+  const login = (0, import_pi_coding_agent5.readStoredCredential)(model.provider);
   if (registry.isUsingOAuth(model)) {
     return JSON.stringify([login?.accountId, login?.email, login?.enterpriseUrl]);
   }
@@ -8903,18 +9347,13 @@ async function accountOf(registry, model) {
 // plugins/pi/restore/hold.ts
 var WIDGET = "pictl.restored";
 function registerHold(pi, core) {
-  const state = restoredState(core);
+  const state = core.hold;
   const { handover } = state;
   if (!handover) return;
   function show(ctx) {
-    const { isHeld, reason } = state;
-    const hold = isHeld ? reason : void 0;
-    core.reporter.apply({ type: "hold_changed", hold }, { held: isHeld || void 0 });
-    const lines = hold && [`This Pi was ${sanitize(hold)}.`, HOW_TO_AGREE];
-    ctx.ui.setWidget(
-      WIDGET,
-      lines ? lines.map((line) => ctx.ui.theme.fg("warning", line)) : void 0
-    );
+    const { isHeld, reason = "" } = state;
+    core.reporter.refresh({ held: isHeld || void 0 });
+    keepWarning(ctx, WIDGET, isHeld && [`This Pi was ${sanitize(reason)}.`, HOW_TO_AGREE]);
   }
   function release(ctx) {
     if (!state.isHeld) return;
@@ -8925,7 +9364,9 @@ function registerHold(pi, core) {
     if (reason === "startup") {
       state.reason = await check(core, ctx, handover);
       state.isHeld = state.reason !== void 0;
-      tellOfLosses(core, ctx, handover);
+      tellOfLosses(ctx, handover);
+    } else if (reason !== "reload") {
+      state.unfinished = void 0;
     }
     if (state.isHeld) show(ctx);
   });
@@ -8941,7 +9382,7 @@ function registerHold(pi, core) {
 }
 async function check(core, ctx, handover) {
   const reach = await readReach(core, ctx);
-  const options = await lastingOptions().catch(() => []);
+  const options = await lastingOptions().catch(swallow("restore check")) ?? [];
   const has = { ...reach, choices: { ...reach.choices, ...flagChoices(options) } };
   const reason = reasonToHold(handover, has);
   if (reason || handover.reach || options.some(([name]) => name === "--model")) return reason;
@@ -8950,37 +9391,36 @@ async function check(core, ctx, handover) {
   const choices = { ...has.choices, model: `${chosen.provider}/${chosen.modelId}` };
   return reasonToHold({ ...handover, reach: { ...has, choices } }, has);
 }
-function tellOfLosses(core, ctx, { dropped, unfinished }) {
+function tellOfLosses(ctx, { dropped, unfinished }) {
   if (dropped.length > 0) notify(ctx, `Restored without ${dropped.join(", ")}.`, "warning");
   const summary = unfinished && describeUnfinished(unfinished);
-  if (!summary) return;
-  const isNews = unfinished.running || unfinished.queued > 0;
-  core.reporter.apply({ type: "left_unfinished", summary, isNews });
-  if (isNews) notify(ctx, `Restored, but ${summary}.`, "warning");
+  if (summary && isNews(unfinished)) notify(ctx, `Restored, but ${summary}.`, "warning");
 }
 
 // plugins/pi/restore/register.ts
 init_exit_signals();
+init_error_log();
 
 // plugins/pi/restore/writer.ts
+init_error_log();
+init_hold();
+init_command_line();
 init_multiplexer();
 init_paths();
-init_command_line();
-init_restored();
 init_user_files();
 
 // plugins/pi/restore/entry-file.ts
 var import_node_crypto3 = require("node:crypto");
-var import_node_fs12 = require("node:fs");
-var import_promises12 = require("node:fs/promises");
-var import_node_path16 = require("node:path");
+var import_node_fs11 = require("node:fs");
+var import_promises10 = require("node:fs/promises");
+var import_node_path15 = require("node:path");
 var import_node_util3 = require("node:util");
-init_errors();
+init_error_log();
 init_files();
 var KEY_LENGTH = 16;
 async function writeEntry(home, last, entry, { hasWorked }) {
   const key = (0, import_node_crypto3.createHash)("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
-  const path = (0, import_node_path16.join)(home.state, "restore", `${key}.json`);
+  const path = (0, import_node_path15.join)(home.state, "restore", `${key}.json`);
   if ((0, import_node_util3.isDeepStrictEqual)(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
   const stored = readJson(path);
   const isOwn = stored?.v !== 1 || [entry.instance, entry.restored_from].includes(stored.instance);
@@ -8992,7 +9432,8 @@ async function writeEntry(home, last, entry, { hasWorked }) {
   try {
     await keepIfUnreadable(path);
     await replaceFile(path, text);
-  } catch {
+  } catch (error) {
+    swallow("restore entry")(error);
     return;
   }
   if (last.path !== path) await removeEntry(last, entry.instance);
@@ -9004,19 +9445,19 @@ async function removeEntry(last, instance) {
   last.path = void 0;
   last.entry = void 0;
   if (!path || !isWrittenBy(path, instance)) return;
-  succeeds(() => {
-    (0, import_node_fs12.rmSync)(path);
-    (0, import_node_fs12.rmSync)(path.replace(/\.json$/, ".note"), { force: true });
+  attempt("restore entry", () => {
+    (0, import_node_fs11.rmSync)(path);
+    (0, import_node_fs11.rmSync)(path.replace(/\.json$/, ".note"), { force: true });
   });
-  await syncFolder((0, import_node_path16.dirname)(path)).catch(() => void 0);
+  await syncFolder((0, import_node_path15.dirname)(path)).catch(swallow("restore entry"));
 }
 async function keepIfUnreadable(path) {
   const entry = readJson(path);
-  if (entry?.v !== 1 && (0, import_node_fs12.existsSync)(path)) await (0, import_promises12.copyFile)(path, `${path}.unreadable`);
+  if (entry?.v !== 1 && (0, import_node_fs11.existsSync)(path)) await (0, import_promises10.copyFile)(path, `${path}.unreadable`);
 }
 function isStillOpen(live, { instance, session_file }) {
-  const name = (0, import_node_fs12.readdirSync)(live).find((name2) => name2.endsWith(`-${instance}.json`));
-  const record = name && readJson((0, import_node_path16.join)(live, name));
+  const name = (0, import_node_fs11.readdirSync)(live).find((name2) => name2.endsWith(`-${instance}.json`));
+  const record = name && readJson((0, import_node_path15.join)(live, name));
   return Boolean(record && record.session_file === session_file);
 }
 function isWrittenBy(path, instance) {
@@ -9045,7 +9486,7 @@ var RestoreWriter = class {
     this.#ctx = ctx;
     this.#multiplexer = multiplexerOf(core);
     this.#kept = core.keep("restore", () => ({
-      place: restoredState(core).handover?.tmux ?? void 0
+      place: core.hold.handover?.tmux ?? void 0
     }));
     this.readReachAgain();
   }
@@ -9073,15 +9514,16 @@ var RestoreWriter = class {
       const isSaved2 = file !== void 0 && (isKnown || await exists(file));
       if (isSaved2) this.#startedWith ??= await lastingOptions();
       const reach = await this.#reach;
-      if (!this.#ctx || restoredState(this.#core).isHeld || this.#wasInterrupted()) return;
+      if (!this.#ctx || this.#core.hold.isHeld || this.#wasInterrupted()) return;
       if (isSaved2) await this.#write(this.#entryFor(this.#ctx, file, reach));
       else if (this.#kept.entry && this.#kept.entry.session_file !== file) await this.remove();
-    } catch {
+    } catch (error) {
+      swallow("restore entry")(error);
     }
   }
   /** Saves now, and again when the multiplexer has said where this Pi is. */
   async saveAndLocate() {
-    await Promise.all([this.save(), this.#locate().catch(() => void 0)]);
+    await Promise.all([this.save(), this.#locate().catch(swallow("pane"))]);
   }
   /** Saves nothing more. Resolves once what was being written is on disk. */
   stop() {
@@ -9096,10 +9538,11 @@ var RestoreWriter = class {
     });
   }
   #entryFor({ cwd, model, thinkingLevel }, file, reach) {
-    const { handover } = restoredState(this.#core);
+    const { hold, reporter } = this.#core;
+    const { handover } = hold;
     const options = this.#startedWith ?? [];
     const flags = flagChoices([...options, ...handover?.left_out ?? []]);
-    const { name, label, profile, launch } = this.#core.reporter.record;
+    const { name, label, profile, launch } = reporter.record;
     const sessionDir = process.env.PI_CODING_AGENT_SESSION_DIR;
     return {
       v: 1,
@@ -9112,21 +9555,12 @@ var RestoreWriter = class {
       command: piCommand(),
       ...entryFlags({ model, thinkingLevel, leftOut: handover?.left_out }, options),
       reach: reach && { ...reach, choices: { ...reach.choices, ...flags } },
-      unfinished: this.#unfinished(),
+      unfinished: unfinishedWork(hold, reporter.record, this.#isRunning, this.#typed),
       restored_from: handover?.from,
       owner: profile?.role === "owner",
       launch,
       ...this.#multiplexer.restorePlace?.(this.#kept.place)
     };
-  }
-  #unfinished() {
-    const { status, queued } = this.#core.reporter.record;
-    const own = {
-      running: this.#isRunning,
-      failed: status === "error",
-      queued: (queued ?? 0) + this.#typed
-    };
-    return restoredState(this.#core).unfinished ?? own;
   }
   #write(entry) {
     return this.#inTurn(async () => {
@@ -9136,7 +9570,7 @@ var RestoreWriter = class {
   }
   /** Runs `write` after those before it, so that the last one decides what is on disk. */
   #inTurn(write) {
-    this.#writes = this.#writes.then(write).catch(() => void 0);
+    this.#writes = this.#writes.then(write).catch(swallow("restore entry"));
     return this.#writes;
   }
   async #locate() {
@@ -9152,12 +9586,8 @@ function registerRestore(pi, core) {
   const wasInterrupted = watchExitSignals(core);
   let writer;
   const save = () => writer?.save();
-  const saveMeanwhile = () => {
-    save()?.catch(() => void 0);
-  };
-  const saveAndLocate = () => {
-    writer?.saveAndLocate().catch(() => void 0);
-  };
+  const saveMeanwhile = () => inBackground("restore entry", save());
+  const saveAndLocate = () => inBackground("restore entry", writer?.saveAndLocate());
   pi.on("session_start", (_event, ctx) => {
     if (ctx.mode !== "tui" || core.reporter.record.parent) return;
     writer = new RestoreWriter(core, ctx, wasInterrupted);
@@ -9202,16 +9632,17 @@ function registerRestore(pi, core) {
 
 // plugins/pi/sessions/register.ts
 init_policies();
-init_paths();
+init_error_log();
 init_command_line();
+init_paths();
 init_user_files();
 init_blind_pick();
 init_claims();
 
 // plugins/pi/sessions/first-request.ts
-init_agent_sessions();
 init_messages();
 init_request();
+init_agent_sessions();
 var REQUEST_ENTRY = "pictl.request";
 var MAX_REQUEST_LENGTH = 200;
 function storeFirstRequest(pi) {
@@ -9282,13 +9713,14 @@ function registerSessions(pi, core, { commands }) {
 function tidyForks({ daemon }, ctx) {
   const request = { ...sessionDirsOf(ctx), if_enabled: true };
   const policy = { ...WAIT_FOR_DAEMON, background: true };
-  daemon.request("sessions.tidy", request, policy).catch(() => void 0);
+  inBackground("sessions.tidy", daemon.request("sessions.tidy", request, policy));
 }
 
 // plugins/pi/status/register.ts
 init_paths();
 
 // plugins/pi/status/checkout.ts
+init_error_log();
 init_git();
 var MISSES_OF_A_HUNG_FOLDER = 2;
 function followCheckout(pi, reporter, describe = describeCheckout) {
@@ -9298,16 +9730,14 @@ function followCheckout(pi, reporter, describe = describeCheckout) {
     const { cwd, mode } = reporter.record;
     if (isLooking || mode === "print" || mode === "json") return;
     isLooking = true;
-    const checkout = await describe(cwd).catch(() => void 0);
+    const checkout = await describe(cwd).catch(swallow("branch"));
     isLooking = false;
     if (cwd !== reporter.record.cwd) return;
     misses = checkout ? 0 : misses + 1;
     reporter.update({ ...checkout, folder_hangs: misses >= MISSES_OF_A_HUNG_FOLDER || void 0 });
   }
   reporter.onHeartbeat(look);
-  pi.on("tool_execution_end", () => {
-    look().catch(() => void 0);
-  });
+  pi.on("tool_execution_end", () => inBackground("branch", look()));
 }
 
 // plugins/pi/status/register.ts
@@ -9449,6 +9879,7 @@ function costOf(entry) {
 }
 
 // plugins/pi/index.ts
+init_paths();
 function pictl(pi) {
   watchAgentSessions();
   const core = claimCore(pi);
@@ -9462,6 +9893,7 @@ function pictl(pi) {
   }
 }
 function registerCapabilities(pi, core) {
+  onMisfits((misfits2) => core.reporter.update({ misfits: misfits2 }));
   const names = registerNames(pi, core);
   const dialogs = registerDialogs(pi, core);
   pi.on("session_start", (_event, ctx) => locateSessionFile(ctx));
@@ -9473,7 +9905,6 @@ function registerCapabilities(pi, core) {
   registerChanges(pi, core);
   registerEmbeddedAgents(pi, core);
   const link = registerLink(pi, core, dialogs);
-  registerClosing(pi, core, dialogs);
   registerDashboard(pi, core, names);
   registerRestore(pi, core);
   registerNaming(pi, core);

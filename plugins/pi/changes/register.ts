@@ -1,13 +1,11 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
-import { restoredState } from "../restored.ts";
-import { runProgram } from "../subprocess.ts";
+import { nodeHost } from "../../node/host.ts";
 import {
   ChangeCounter,
-  COUNT_TIMEOUT_MS,
   nothingToCompare,
   type Counted,
-} from "../../runtime/counter.ts";
+} from "../../runtime/status/change-counter.ts";
+import type { Core } from "../core.ts";
 
 const READING_TOOLS = ["read", "grep", "find", "ls"];
 const NOT_COUNTED = { checkout: undefined, changes: undefined, changes_unknown: undefined };
@@ -16,13 +14,10 @@ const NOT_COUNTED = { checkout: undefined, changes: undefined, changes_unknown: 
 export function registerChanges(pi: ExtensionAPI, core: Core): void {
   const { reporter } = core;
   const counter = new ChangeCounter({
-    record: () => reporter.record,
-    restoredFrom: restoredState(core).handover?.from,
-    run: (args) => runProgram(core.install.pictl, args, process.env, COUNT_TIMEOUT_MS),
-    after(ms, callback) {
-      const timer = setTimeout(callback, ms).unref();
-      return () => clearTimeout(timer);
-    },
+    host: nodeHost,
+    pictl: core.install.pictl,
+    reporter,
+    restoredFrom: core.hold.handover?.from,
     report,
   });
 

@@ -1,10 +1,10 @@
 // Routes the keys of /dashboard: to a line that is being typed, a question, or an action of the row.
 
 import { matchesKey, type KeyId } from "@earendil-works/pi-tui";
+import type { Daemon } from "../../runtime/daemon/daemon.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import type { Offer, RowView } from "../../runtime/protocol.d.ts";
 import type { Core } from "../core.ts";
-import type { Daemon } from "../daemon/daemon.ts";
 import { piece, wrap, type Line } from "../ui/picker/line.ts";
 import type { PreviewView } from "../ui/picker/panel.ts";
 import type { PickerControls, Preview } from "../ui/picker/picker.ts";

@@ -1,9 +1,9 @@
 // The served list, kept fresh. A pushed change is only the cue to ask again.
 
 import { matchesKey } from "@earendil-works/pi-tui";
-import type { Connection } from "../daemon/connection.ts";
-import type { Daemon } from "../daemon/daemon.ts";
-import { untilSilent } from "../daemon/silence.ts";
+import type { Connection } from "../../runtime/daemon/connection.ts";
+import type { Daemon } from "../../runtime/daemon/daemon.ts";
+import { untilSilent } from "../../runtime/daemon/silence.ts";
 import { isKind, messageOf } from "../../runtime/errors.ts";
 import type { ListView, RowView } from "../../runtime/protocol.d.ts";
 import type { Listing } from "../ui/picker/panel.ts";

@@ -1,10 +1,10 @@
 // The preview under the list: keeps it fresh, and scrolls it.
 
 import { isDeepStrictEqual } from "node:util";
+import type { Connection } from "../../runtime/daemon/connection.ts";
+import type { Daemon } from "../../runtime/daemon/daemon.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import type { PreviewView, Question, RowView } from "../../runtime/protocol.d.ts";
-import type { Connection } from "../daemon/connection.ts";
-import type { Daemon } from "../daemon/daemon.ts";
 import { stripColors } from "../text.ts";
 import { coloredPiece, wrap, type Line } from "../ui/picker/line.ts";
 import { lineOf } from "./rows.ts";

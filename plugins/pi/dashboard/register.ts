@@ -1,6 +1,6 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
-import type { Names } from "../names.ts";
+import type { Names } from "../load/names.ts";
 
 export function registerDashboard(pi: ExtensionAPI, core: Core, { commands }: Names): void {
   commands.add({

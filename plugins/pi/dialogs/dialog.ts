@@ -1,5 +1,5 @@
 import type { Component } from "@earendil-works/pi-tui";
-import type { ToolCall } from "../../runtime/tool-calls.ts";
+import type { ToolCall } from "../../runtime/text/tool-calls.ts";
 
 /**
  * `screen` is one of Pi's own, such as the model picker. `unknown` is an extension's dialog that

@@ -1,18 +1,16 @@
 // A dialog as the protocol has it.
 
 import type { Component } from "@earendil-works/pi-tui";
-import { revealHidden } from "../../runtime/hidden-text.ts";
-import { describeCallInFull } from "../../runtime/tool-calls.ts";
 import type { Question } from "../../runtime/protocol.d.ts";
+import { unlessTooLong } from "../../runtime/status/dialogs.ts";
+import { revealHidden } from "../../runtime/text/hidden.ts";
+import { describeCallInFull } from "../../runtime/text/tool-calls.ts";
 import { stripColors, stripEscapes, stripMarkers } from "../text.ts";
 import type { Dialog } from "./dialog.ts";
 
 const DEFAULT_WIDTH = 80;
 const MIN_WIDTH = 20;
 const MAX_WIDTH = 500;
-/** A longer question would not fit in a line on the socket. Nobody may approve a part of one. */
-const MAX_QUESTION_LENGTH = 1_000_000;
-const TOO_LONG = "This question is over a million characters long, which is too long to show here.";
 
 export function toQuestion(dialog: Dialog, width: number | null | undefined): Question {
   const { title, message, prefill, component, keySenders } = dialog;
@@ -25,10 +23,7 @@ export function toQuestion(dialog: Dialog, width: number | null | undefined): Qu
     .flatMap((call) => describeCallInFull(call) ?? [])
     .map(revealHidden);
   const options = optionsOf(dialog);
-
-  const length = [text, screen, prefill, ...commands, ...options].join("").length;
-  if (length > MAX_QUESTION_LENGTH) return { id, kind: "in_pane", text: TOO_LONG, options: [] };
-  return { id, kind: kindOf(dialog), text, options, commands, prefill, screen };
+  return unlessTooLong({ id, kind: kindOf(dialog), text, options, commands, prefill, screen });
 }
 
 /** The options as a question shows them, in their order. */

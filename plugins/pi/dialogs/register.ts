@@ -3,39 +3,40 @@ import type {
   ExtensionContext,
   UIPromptStartEvent,
 } from "@earendil-works/pi-coding-agent";
+import { EXIT_SIGNALS } from "../../node/exit-signals.ts";
+import { attempt } from "../../runtime/error-log.ts";
+import { repeatUntilShutdown } from "../api/shutdown.ts";
 import { isLoaded, type Core } from "../core.ts";
-import { succeeds } from "../../runtime/errors.ts";
-import { agentSessionOf } from "../pi/agent-sessions.ts";
+import { runnerOf } from "../private/agent-sessions.ts";
+import {
+  contentOf,
+  headingOf,
+  resolverOf,
+  screenWithFocus,
+  waitsForAnswer,
+} from "../private/components.ts";
 import type { StatusDialog } from "../status/machine.ts";
 import { stripEscapes } from "../text.ts";
-import { screenOf } from "../ui/overlay.ts";
-import type { Answering } from "./answering.ts";
-import { contentOf, headingOf, resolverOf, waitsForAnswer } from "./components.ts";
 import type { Dialog, DialogDetails } from "./dialog.ts";
-import { DialogTracker, type TuiWithFocus } from "./tracker.ts";
+import { DialogTracker } from "./tracker.ts";
 import { wrapTrustUi, wrapUi } from "./wrap-ui.ts";
 
-/** Reports the dialog that this Pi waits on, and lets it be answered from outside. */
+/** Reports the dialog that this Pi waits on. */
 export function registerDialogs(pi: ExtensionAPI, core: Core): DialogTracker {
   const { daemon, reporter } = core;
   const tracker = new DialogTracker();
-  let ui: ExtensionContext["ui"] | undefined;
-  let lastKeyAt = -Infinity;
 
   function attach(ctx: ExtensionContext): void {
-    if (ui === ctx.ui || !ctx.hasUI) return;
-    ui = ctx.ui;
+    const { ui } = ctx;
+    if (ui === tracker.ui || !ctx.hasUI) return;
+    tracker.ui = ui;
     wrapUi(ui, tracker, ctx.mode === "tui");
     if (ctx.mode !== "tui") return;
-    succeeds(() => {
-      const tui = screenOf(ctx) as TuiWithFocus;
-      // It throws on a Pi that lacks the method, and dialogs are then known by their events.
-      tui.getFocusedComponent();
-      tracker.tui = tui;
-    });
+    // Without it, dialogs are known by their events.
+    tracker.tui = screenWithFocus(ctx);
     // Pi has no event for its own screens, but a key opens and closes nearly all of them.
     ui.onTerminalInput(() => {
-      lastKeyAt = performance.now();
+      tracker.lastKeyAt = performance.now();
       const { current } = tracker;
       if (current?.kind === "custom") current.keySenders.push(undefined);
       setImmediate(() => tracker.refresh());
@@ -60,16 +61,7 @@ export function registerDialogs(pi: ExtensionAPI, core: Core): DialogTracker {
   });
   trackUnwrappedDialogs(pi, tracker, attach);
   trackToolCalls(pi, tracker);
-
-  let loaded: Promise<Answering> | undefined;
-  const answering = () => {
-    const pane = { ui: () => ui, lastKeyAt: () => lastKeyAt };
-    loaded ??= import("./answering.ts").then(({ Answering }) => new Answering(tracker, pane));
-    return loaded;
-  };
-  daemon.onRequest("link.dialog", async (request) => (await answering()).read(request));
-  daemon.onRequest("link.reply", async (request) => (await answering()).reply(request));
-  daemon.onRequest("link.press", async (request) => (await answering()).press(request));
+  cancelOnExitSignal(pi, tracker);
   return tracker;
 }
 
@@ -118,9 +110,8 @@ function unwrappedDialog(
 
 function trackToolCalls(pi: ExtensionAPI, { calls }: DialogTracker): void {
   pi.on("session_start", (_event, ctx) => {
-    const runner = agentSessionOf(ctx)?.extensionRunner;
-    // It throws on a Pi that lacks one of the methods.
-    if (runner) succeeds(() => calls.watch(runner));
+    const runner = runnerOf(ctx);
+    if (runner) calls.watch(runner);
   });
   pi.on("tool_execution_start", ({ toolCallId: id, toolName: name, args }) => {
     calls.start({ id, name, args });
@@ -129,6 +120,20 @@ function trackToolCalls(pi: ExtensionAPI, { calls }: DialogTracker): void {
   pi.on("tool_call", () => undefined);
   pi.on("tool_execution_end", ({ toolCallId }) => calls.end(toolCallId));
   pi.on("agent_settled", () => calls.endAll());
+}
+
+/** Pi aborts its run on a signal and waits for its end. Until it has exited, it cannot be restored. */
+function cancelOnExitSignal(pi: ExtensionAPI, tracker: DialogTracker): void {
+  const onSignal = () => repeatUntilShutdown(pi, () => tracker.cancel());
+  pi.on("session_start", (_event, { mode }) => {
+    // These are removed before Pi's listeners run, as some of those act only if they are the last.
+    if (mode === "tui") {
+      for (const signal of EXIT_SIGNALS) process.prependOnceListener(signal, onSignal);
+    }
+  });
+  pi.on("session_shutdown", () => {
+    for (const signal of EXIT_SIGNALS) process.off(signal, onSignal);
+  });
 }
 
 function statusDialog(dialog: Dialog): StatusDialog {
@@ -142,13 +147,9 @@ function statusDialog(dialog: Dialog): StatusDialog {
 }
 
 function summaryOf({ kind, title, message, component }: Dialog): string {
-  let text = [title, message].filter(Boolean).join("\n");
+  const ownText = [title, message].filter(Boolean).join("\n");
   // Another extension's component may throw.
-  if (!text && component) {
-    succeeds(() => {
-      text = headingOf(component);
-    });
-  }
+  const text = ownText || (component && attempt("dialog", () => headingOf(component))) || "";
   const [first = "A dialog is open", ...rest] = stripEscapes(text)
     .split("\n")
     .filter((line) => line.trim());

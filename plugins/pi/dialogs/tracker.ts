@@ -3,20 +3,21 @@
 // Pi's events cannot say: they merge dialogs that overlap, count a sidebar as one, and leave out
 // Pi's own screens. So the open dialogs are noted here, and the keyboard decides among them.
 
-import type { Component, TUI } from "@earendil-works/pi-tui";
-import { Listeners } from "../listeners.ts";
-import { RunningCalls } from "./calls.ts";
-import { isLoader, waitsForAnswer } from "./components.ts";
+import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
+import type { Component } from "@earendil-works/pi-tui";
+import { Listeners } from "../../runtime/events/listeners.ts";
+import { isLoader, waitsForAnswer, type TuiWithFocus } from "../private/components.ts";
+import { RunningCalls } from "../private/running-calls.ts";
 import type { Dialog, DialogDetails } from "./dialog.ts";
 
 const ID_LENGTH = 8;
 
-/** Pi's screen has this method, but does not promise it. */
-export type TuiWithFocus = TUI & { getFocusedComponent(): Component | null };
-
 export class DialogTracker {
   /** Absent without a terminal. */
   tui?: TuiWithFocus;
+  ui?: ExtensionUIContext;
+  /** When a key was last pressed in the pane. */
+  lastKeyAt = -Infinity;
   readonly calls = new RunningCalls();
   /** Oldest first. */
   #open: Dialog[] = [];
@@ -51,6 +52,13 @@ export class DialogTracker {
   remove(dialog: Dialog): void {
     this.#open = this.#open.filter((other) => other !== dialog);
     this.refresh();
+  }
+
+  /** A run that waits on a dialog does not end until that has closed. */
+  cancel(): void {
+    const { current } = this;
+    if (current?.resolve) current.resolve(undefined);
+    else current?.component?.handleInput?.("\x1b");
   }
 
   /** Call it whenever the keyboard may have moved. */

@@ -4,8 +4,9 @@
 // where it is not so, a dialog is known only by Pi's event.
 
 import type { ExtensionUIContext, ExtensionUIDialogOptions } from "@earendil-works/pi-coding-agent";
-import { succeeds } from "../../runtime/errors.ts";
-import { resolverOf } from "./components.ts";
+import { NO, YES } from "../../runtime/status/dialogs.ts";
+import { resolverOf } from "../private/components.ts";
+import { replace } from "../private/misfits.ts";
 import type { Dialog, DialogDetails } from "./dialog.ts";
 import type { DialogTracker } from "./tracker.ts";
 
@@ -21,13 +22,13 @@ export function wrapUi(ui: Ui, tracker: DialogTracker, hasTerminal: boolean): vo
   const { confirm, select, input, editor, custom } = ui;
   const wrappers: Ui = {
     confirm(title, message, options) {
-      const details: DialogDetails = { kind: "confirm", title, message, options: ["Yes", "No"] };
+      const details: DialogDetails = { kind: "confirm", title, message, options: [YES, NO] };
       return ask(
         tracker,
         details,
         options,
         (own) => confirm(title, message, own),
-        (reply) => reply === "Yes",
+        (reply) => reply === YES,
       );
     },
     select(title, choices, options) {
@@ -49,7 +50,7 @@ export function wrapUi(ui: Ui, tracker: DialogTracker, hasTerminal: boolean): vo
     // Without a terminal, Pi shows no custom dialog.
     custom: hasTerminal ? wrapCustom(custom, tracker) : custom,
   };
-  succeeds(() => Object.assign(ui, wrappers));
+  replace("ctx.ui", ui, wrappers);
 }
 
 /** Pi puts its trust question with the very `ui` that it gives to `project_trust` handlers. */
@@ -63,7 +64,7 @@ export function wrapTrustUi(ui: TrustUi, tracker: DialogTracker): void {
     select: wrap(ui.select),
     input: wrap(ui.input),
   };
-  succeeds(() => Object.assign(ui, wrappers));
+  replace("ctx.ui", ui, wrappers);
 }
 
 function asGiven(reply: Reply): Reply {

@@ -1,11 +1,9 @@
-// pi-subagents runs a foreground agent in this process, but from a second copy of Pi's code: the
-// package's entry point, where Pi itself runs from a bundle. That agent loads no extension.
+// pi-subagents runs a foreground agent in this process, from a second copy of Pi's code and with no extension.
 
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { getPackageDir, type ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { watchAgentSessions } from "../pi/agent-sessions.ts";
-import { SUBAGENT_SETTINGS } from "../pi/settings.ts";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { inBackground } from "../../runtime/error-log.ts";
+import { SUBAGENT_SETTINGS } from "../api/settings.ts";
+import { watchSecondCopy } from "../private/agent-sessions.ts";
 
 /** What is used of a request to pi-subagents. One with an `action` starts no agent. */
 interface Launch {
@@ -17,7 +15,7 @@ interface Launch {
 export function watchForegroundSubagents(pi: ExtensionAPI): void {
   function onLaunch(launch: Launch | undefined): void {
     // It fails in the standalone Pi, which has no second copy.
-    if (launch && isInForeground(launch)) watchSecondCopy().catch(() => undefined);
+    if (launch && isInForeground(launch)) inBackground("pi-subagents", watchSecondCopy());
   }
 
   pi.on("tool_execution_start", ({ toolName, args }) => {
@@ -34,10 +32,4 @@ function isInForeground(launch: Launch): boolean {
   if (launch.action !== undefined) return false;
   if (launch.async !== undefined) return launch.async === false;
   return SUBAGENT_SETTINGS.asyncByDefault === false;
-}
-
-async function watchSecondCopy(): Promise<void> {
-  const entry = pathToFileURL(join(getPackageDir(), "dist/index.js"));
-  const copy = (await import(entry.href)) as typeof import("@earendil-works/pi-coding-agent");
-  watchAgentSessions(copy.AgentSession);
 }

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import type { AgentSession, ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
-import { agentSessions, onAgentSessionChange } from "../pi/agent-sessions.ts";
 import type { EmbeddedAgent } from "../../runtime/protocol.d.ts";
+import type { Core } from "../core.ts";
+import { agentSessions, onAgentSessionChange } from "../private/agent-sessions.ts";
 import { watchForegroundSubagents } from "./pi-subagents.ts";
 
 /** An agent counts as working for this long after a run, in which its next run or its report begins. */

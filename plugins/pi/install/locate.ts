@@ -1,7 +1,7 @@
 // Which release this code is, and where the `pictl` that belongs with it is.
 
 import { createRequire } from "node:module";
-import { readJson } from "../files.ts";
+import { readJson } from "../storage/files.ts";
 
 export interface Install {
   /** Absent when Pi loads the extension from a checkout. */

@@ -1,9 +1,9 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
-import type { Link } from "../link/link.ts";
-import { setTaskHeld } from "../link/pending.ts";
+import { swallow } from "../../runtime/error-log.ts";
 import type { Begun, Launch, LinkBegin } from "../../runtime/protocol.d.ts";
-import { restoredState } from "../restored.ts";
+import type { Core } from "../core.ts";
+import type { PiLink } from "../link/link.ts";
+import { setTaskHeld } from "../link/pending.ts";
 
 /** This is kept through reloads and upgrades, so no key may be renamed. */
 interface LaunchState {
@@ -21,9 +21,9 @@ interface LaunchState {
  * The link's queue would run it at `session_start`. By then a later extension, such as a permission
  * gate, has not started, and a profile may yet change the session.
  */
-export function registerLaunch(pi: ExtensionAPI, core: Core, link: () => Promise<Link>): void {
+export function registerLaunch(pi: ExtensionAPI, core: Core, link: () => Promise<PiLink>): void {
   const state = core.keep<LaunchState>("launch", () => ({
-    launch: restoredState(core).handover?.launch ?? undefined,
+    launch: core.hold.handover?.launch ?? undefined,
   }));
   let hasStarted = false;
   let lacksModel = false;
@@ -39,18 +39,19 @@ export function registerLaunch(pi: ExtensionAPI, core: Core, link: () => Promise
 
   async function queueHeldPrompt(): Promise<void> {
     if (state.heldPrompt === undefined || !isReady()) return;
-    const queue = await link();
+    const { handlers } = await link();
     // The session may have changed while the link's code was loading.
     const text = state.heldPrompt as string | undefined;
     if (text === undefined || !isReady()) return;
     hold(undefined);
-    const receipt = await queue.send({ text, steer: false, expires_at: Infinity });
+    const receipt = await handlers.send({ text, steer: false, expires_at: Infinity });
     state.message = receipt.message;
   }
 
   function queueSoon(): void {
     setImmediate(() => {
-      queueHeldPrompt().catch(() => {
+      queueHeldPrompt().catch((error: unknown) => {
+        swallow("first prompt")(error);
         hold(undefined);
         state.delivery = "unconfirmed";
       });
@@ -66,7 +67,7 @@ export function registerLaunch(pi: ExtensionAPI, core: Core, link: () => Promise
       queueSoon();
     }
     if (state.delivery !== "queued" || !state.message) return { delivery: state.delivery };
-    const { delivery } = await (await link()).receipt({ message: state.message });
+    const { delivery } = await (await link()).handlers.receipt({ message: state.message });
     return { delivery, lacks_model: lacksModel };
   }
 

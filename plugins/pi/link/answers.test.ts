@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { hasGoneOnSinceAnswer, isSharedAnswer } from "./answers.ts";
+import { isSharedAnswer } from "./answers.ts";
 
 const ENTRIES: Record<string, object> = {
   prompt: { type: "message", message: { role: "user" } },
@@ -33,9 +33,4 @@ test("earlier answers, and notes that come with the prompt or after the answer, 
   ]) {
     assert.equal(isSharedAnswer(branch(words)), false, words);
   }
-});
-
-test("a later prompt or tool call makes an answer an old one, and a note does not", () => {
-  const all = ["prompt answer prompt", "prompt answer mail call", "prompt answer mail"];
-  assert.deepEqual(all.map(branch).map(hasGoneOnSinceAnswer), [true, true, false]);
 });

@@ -23,12 +23,6 @@ export function isSharedAnswer(branch: SessionEntry[]): boolean {
   return betweenTurns.reduce((sum, inputs) => sum + countInputs(inputs), 0) > 1;
 }
 
-/** Whether a prompt or a tool call has come since the last answer. */
-export function hasGoneOnSinceAnswer(branch: SessionEntry[]): boolean {
-  const last = stepsOf(branch).findLast((step) => step !== "note");
-  return last === "prompt" || last === "toolUse";
-}
-
 function stepsOf(branch: SessionEntry[]): Step[] {
   return branch.flatMap((entry): Step[] => {
     if (entry.type === "custom_message") return entry.display ? ["note"] : [];

@@ -3,9 +3,10 @@
 
 import { createHash } from "node:crypto";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { entryToChatMessage, textOf, thinkingOf } from "../pi/messages.ts";
+import { countThatFit } from "../../runtime/link/excerpt.ts";
 import type { Activity, ChatUpdate, Draft } from "../../runtime/protocol.d.ts";
-import { countThatFit } from "./excerpt.ts";
+import { parseJson } from "../../runtime/text/json.ts";
+import { entryToChatMessage, textOf, thinkingOf } from "../api/messages.ts";
 
 const TOOL_TAIL_LENGTH = 4000;
 
@@ -45,7 +46,7 @@ export class ChatUpdates {
     current: Omit<Activity, "tools">,
   ): ChatUpdate | null {
     const session = sessionManager.getSessionId();
-    const given = parseCursor(after);
+    const given = parseJson(after ?? "") as Cursor | undefined;
     const seen = given?.session === session ? given : undefined;
     // Reading the branch takes a pass over the session, which a viewer that is up to date is spared.
     const isUpToDate = seen?.entry === sessionManager.getLeafId();
@@ -94,12 +95,4 @@ export class ChatUpdates {
 
 function startOf(session: string): Cursor {
   return { session, entry: null, thinking: 0, text: 0, activity: "" };
-}
-
-function parseCursor(text: string | null | undefined): Cursor | undefined {
-  try {
-    return (JSON.parse(text ?? "") as Cursor | null) ?? undefined;
-  } catch {
-    return undefined;
-  }
 }

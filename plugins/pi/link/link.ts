@@ -1,152 +1,142 @@
-// Answers the daemon's `link.*` requests.
+// What Pi does when the runtime's handlers ask it to, and the one request that only Pi answers.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { ChangeSignal } from "../change-signal.ts";
-import type { Core } from "../core.ts";
-import { checkNotExpired, RpcError } from "../../runtime/errors.ts";
+import { nodeHost } from "../../node/host.ts";
+import { attempt } from "../../runtime/error-log.ts";
+import { ChangeSignal } from "../../runtime/events/change-signal.ts";
+import { sleep } from "../../runtime/host.ts";
+import type { Agent } from "../../runtime/link/agent.ts";
+import { LinkHandlers, LONG_POLL_MS } from "../../runtime/link/handlers.ts";
 import type * as Wire from "../../runtime/protocol.d.ts";
-import { heldError } from "../../runtime/comparison.ts";
-import { restoredState } from "../restored.ts";
-import { hasGoneOnSinceAnswer } from "./answers.ts";
+import { dialogOfHold } from "../../runtime/restore/hold.ts";
+import { chatMessagesIn } from "../api/messages.ts";
+import { repeatUntilShutdown } from "../api/shutdown.ts";
+import type { Core } from "../core.ts";
+import { Answering } from "../dialogs/answering.ts";
+import { toQuestion } from "../dialogs/question.ts";
+import type { DialogTracker } from "../dialogs/tracker.ts";
 import { ChatUpdates } from "./chat-updates.ts";
-import { excerpt } from "./excerpt.ts";
-import type { LiveState } from "./live-state.ts";
-import { closingState, pendingWork } from "./pending.ts";
-import { Prompts, type SentPrompt } from "./prompts.ts";
+import { betweenSessions, closingState, pendingWork, sentPrompts } from "./pending.ts";
+import { PiPrompts, type LiveState } from "./prompts.ts";
 
-/** How long a request waits for its effect, so that the answer can tell of it. */
 const EFFECT_TIMEOUT_MS = 2500;
-const LONG_POLL_MS = 20_000;
 /** While the model writes, viewers are told this often. */
 const FRAME_MS = 30;
 /** Pi has no event for some entries, such as the output of a `!command`. */
 const POLL_INTERVAL_MS = 1000;
 const QUEUED_PREVIEW_LENGTH = 200;
 
-export class Link {
-  readonly #pi: ExtensionAPI;
-  readonly #core: Core;
-  readonly #live: LiveState;
-  readonly #changed: ChangeSignal;
-  readonly #prompts: Prompts;
-  readonly #updates: ChatUpdates;
+export interface PiLink {
+  handlers: LinkHandlers;
+  follow(request: Wire.LinkFollow): Promise<Wire.ChatUpdate | null>;
+}
 
-  constructor(pi: ExtensionAPI, core: Core, live: LiveState) {
-    this.#pi = pi;
-    this.#core = core;
-    this.#live = live;
-    this.#changed = new ChangeSignal();
-    this.#prompts = new Prompts(pi, core, live, this.#changed);
-    let frame: NodeJS.Timeout | undefined;
-    const emitSoon = () => {
-      frame ??= setTimeout(() => {
-        frame = undefined;
-        this.#changed.emit();
-      }, FRAME_MS).unref();
-    };
-    this.#updates = new ChatUpdates(pi, live.partialResults, emitSoon);
-    core.reporter.onChange(emitSoon);
-  }
+export function createLink(
+  pi: ExtensionAPI,
+  core: Core,
+  live: LiveState,
+  dialogs: DialogTracker,
+): PiLink {
+  const { reporter, hold } = core;
+  const changed = new ChangeSignal(nodeHost);
+  const kept = { sent: sentPrompts(core), closing: closingState(core), hold };
+  const agent = agentOf(pi, core, live, dialogs);
+  const parts = { ...kept, clock: nodeHost, agent, reporter, changed };
+  const prompts = new PiPrompts(parts, pi, live);
+  let frame: NodeJS.Timeout | undefined;
+  const emitSoon = () => {
+    frame ??= setTimeout(() => {
+      frame = undefined;
+      changed.emit();
+    }, FRAME_MS).unref();
+  };
+  const updates = new ChatUpdates(pi, live.partialResults, emitSoon);
+  reporter.onChange(emitSoon);
 
-  async send({ text, steer, expires_at }: Wire.LinkSend): Promise<Wire.Receipt> {
-    if (closingState(this.#core).isExiting) {
-      throw new RpcError("busy", "that Pi is being closed, and takes no more prompts");
-    }
-    this.#contextUnlessExpired(expires_at);
-    if (closingState(this.#core).isClosing) {
-      throw new RpcError("busy", "that Pi is ending its window, and takes no more prompts");
-    }
-    const { isHeld, reason } = restoredState(this.#core);
-    if (isHeld) throw heldError("that Pi", reason);
-    const sent = this.#prompts.add(text, steer);
-    await this.#changed.waitUntil(
-      () => sent.delivery !== "queued" || !sent.handedAt,
-      EFFECT_TIMEOUT_MS,
-    );
-    return this.#receiptOf(sent);
-  }
-
-  async receipt({ message, seen }: Wire.LinkReceipt): Promise<Wire.Receipt> {
-    const sent = this.#prompts.find(message);
-    if (!sent) throw new RpcError("not_found", "that Pi knows of no such message");
-    const hasChanged = () => {
-      const { delivery, behind } = this.#receiptOf(sent);
-      return delivery !== seen?.delivery || behind !== (seen.behind ?? null);
-    };
-    await this.#changed.waitUntil(hasChanged, LONG_POLL_MS);
-    return this.#receiptOf(sent);
-  }
-
-  takeBack({ expires_at }: Wire.LinkTakeBack): Wire.TakenBack {
-    this.#contextUnlessExpired(expires_at);
-    const sent = this.#prompts.takeBack();
-    return { taken: sent && { message: sent.message, text: sent.text, steer: sent.steer } };
-  }
-
-  async interrupt({ expires_at }: Wire.LinkInterrupt): Promise<Wire.Interrupted> {
-    const ctx = this.#contextUnlessExpired(expires_at);
-    const was_working = !ctx.isIdle();
-    const withdrawn = this.#prompts.withdrawQueued();
-    const lastRun = () => this.#core.reporter.record.last_run?.n;
-    const runBefore = lastRun();
-    if (was_working) {
-      this.#core.reporter.apply({ type: "interrupt" });
-      ctx.abort();
-    }
-    const behind = () => {
-      const obstacle = this.#prompts.obstacle();
-      // A background agent may already be at work on what was queued.
-      const hasGoneOn = obstacle === "run" && lastRun() !== runBefore;
-      return hasGoneOn ? null : obstacle;
-    };
-    const isStopping = () => ["run", "compaction"].includes(behind() ?? "");
-    await this.#changed.waitUntil(() => !isStopping(), EFFECT_TIMEOUT_MS, FRAME_MS);
-    return { was_working, withdrawn, behind: behind() };
-  }
-
-  read({ last }: Wire.LinkRead): Wire.Excerpt {
-    const ctx = this.#contextUnlessExpired(Infinity);
-    const branch = ctx.sessionManager.getBranch();
-    const pending = pendingWork(this.#pi, this.#core, ctx);
-    // A compaction or a `!command` is work too, but brings no new answer.
-    const isAnswerDue =
-      pending === "task" || pending === "message" || this.#prompts.obstacle() === "run";
-    const outdated = isAnswerDue || hasGoneOnSinceAnswer(branch);
-    return { ...excerpt(branch, last ?? undefined), outdated };
-  }
-
-  async follow({ after }: Wire.LinkFollow): Promise<Wire.ChatUpdate | null> {
+  async function follow({ after }: Wire.LinkFollow): Promise<Wire.ChatUpdate | null> {
     let update: Wire.ChatUpdate | null = null;
     const hasChanged = () => {
-      const { ctx, dialog } = this.#live;
+      const { ctx } = live;
       // Between two sessions. The viewer asks again, of whichever load comes next.
       if (!ctx) return true;
-      const queued = this.#prompts.queued().map(({ message, text, steer }) => {
+      const queued = prompts.queued().map(({ message, text, steer }) => {
         return { message, steer, text: text.slice(0, QUEUED_PREVIEW_LENGTH) };
       });
-      update = this.#updates.since(after, ctx, { working: !ctx.isIdle(), queued, dialog });
+      const dialog = questionIn(dialogs);
+      update = updates.since(after, ctx, { working: !ctx.isIdle(), queued, dialog });
       return update !== null;
     };
-    await this.#changed.waitUntil(hasChanged, LONG_POLL_MS, POLL_INTERVAL_MS);
-    if (!this.#live.ctx) await this.#changed.next(FRAME_MS);
+    await changed.waitUntil(hasChanged, LONG_POLL_MS, POLL_INTERVAL_MS);
+    if (!live.ctx) await sleep(nodeHost, FRAME_MS);
     return update;
   }
+  return { handlers: new LinkHandlers(parts, prompts), follow };
+}
 
-  #contextUnlessExpired(expiry: number): ExtensionContext {
-    checkNotExpired(expiry);
-    if (this.#live.ctx) return this.#live.ctx;
-    throw new RpcError("busy", "that Pi is changing its session; try again");
+function agentOf(pi: ExtensionAPI, core: Core, live: LiveState, dialogs: DialogTracker): Agent {
+  const answering = new Answering(dialogs);
+  const draft = () => (live.ctx?.mode === "tui" ? live.ctx.ui.getEditorText() : "");
+  function context(): ExtensionContext {
+    if (!live.ctx) throw betweenSessions();
+    return live.ctx;
+  }
+  function interrupt(ctx = context()): void {
+    core.reporter.apply({ type: "interrupt" });
+    ctx.abort();
   }
 
-  #receiptOf({ message, delivery, answer }: SentPrompt): Wire.Receipt {
-    const obstacle = this.#prompts.obstacle();
-    const isHeldUp = delivery === "queued" || (delivery === "delivered" && obstacle === "dialog");
-    return {
-      id: this.#core.id,
-      message,
-      delivery,
-      answer: delivery === "answered" ? answer : undefined,
-      behind: isHeldUp ? obstacle : null,
-    };
-  }
+  return {
+    title: "Pi",
+    effectTimeoutMs: EFFECT_TIMEOUT_MS,
+    keepsDialogs: true,
+    checkReady: context,
+    isWorking: () => live.ctx?.isIdle() === false,
+    isAsking: () => questionIn(dialogs) !== undefined,
+    pending: () => pendingWork(pi, core, live.ctx),
+    draft,
+    interrupt,
+    messages: () => chatMessagesIn(context().sessionManager.getBranch()),
+    question(width) {
+      const { current } = dialogs;
+      return current ? toQuestion(current, width) : (dialogOfHold(core.hold)?.question ?? null);
+    },
+    answer: (question, reply) => answering.answer(question, reply),
+    press: (request) => answering.press(request),
+    rename(wanted) {
+      pi.setSessionName(wanted);
+      // Pi's event for this comes after the answer.
+      const name = pi.getSessionName();
+      core.reporter.update({ name });
+      return name ?? "";
+    },
+    takeOwnQueue() {
+      const { length } = draft();
+      // Nothing else tells what is in Pi's own queue: an abort puts it before the draft.
+      if (live.ctx?.mode === "tui" && live.ctx.hasPendingMessages()) interrupt();
+      return draft().slice(0, -length || undefined);
+    },
+    end() {
+      const { ctx } = live;
+      if (ctx?.mode !== "tui" && ctx?.mode !== "rpc") {
+        // Under `-p`, and before its first session, Pi ends on a signal only. It has no restore entry then.
+        process.kill(process.pid, "SIGTERM");
+        return;
+      }
+      const shutDown = () => {
+        ctx.shutdown();
+        if (ctx.isIdle()) return;
+        interrupt(ctx);
+        dialogs.cancel();
+      };
+      // Pi shuts down only once it is idle, and does not look again after a compaction.
+      repeatUntilShutdown(pi, shutDown);
+      attempt("shutdown", shutDown);
+    },
+  };
+}
+
+/** One of Pi's own screens holds up no prompt. */
+function questionIn({ current }: DialogTracker): Wire.OpenDialog | undefined {
+  if (!current || current.kind === "screen") return undefined;
+  return { kind: current.kind, title: current.title || undefined, opened_at: current.openedAt };
 }

@@ -1,27 +1,22 @@
 // The work that a Pi has, of which its status may say nothing yet.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
-import { openingPrompts } from "../pi/command-line.ts";
+import { RpcError } from "../../runtime/errors.ts";
+import { outstanding, type Closing, type SentPrompt } from "../../runtime/link/prompts.ts";
 import type { Pending } from "../../runtime/protocol.d.ts";
-import type { SentPrompt } from "./prompts.ts";
+import { openingPrompts } from "../api/command-line.ts";
+import type { Core } from "../core.ts";
 
 /** Pi says nothing when it drops a prompt of its command line, as it does without a model. */
 const TASK_START_TIMEOUT_MS = 15_000;
-/** Nor does it say whether another extension has taken a prompt for itself, or is only slow with it. */
-const SLOW_EXTENSION_TIMEOUT_MS = 30_000;
 
 /** Says that this Pi has a task that is in no queue yet, or no longer has one. A wait holds for it. */
 export function setTaskHeld(core: Core, isHeld: boolean): void {
   heldTask(core).isHeld = isHeld;
 }
 
-/**
- * While its window `isClosing`, or its process `isExiting`, prompts are refused, because this Pi
- * would end without answering them.
- */
-export function closingState(core: Core): { isClosing: boolean; isExiting?: boolean } {
-  return core.keep("link.closing", () => ({ isClosing: false }));
+export function closingState(core: Core): Closing {
+  return core.keep("link.closing", () => ({}));
 }
 
 /** `ctx` is absent between two sessions. */
@@ -32,7 +27,7 @@ export function pendingWork(
 ): Pending | null {
   if (heldTask(core).isHeld) return "task";
   if (!ctx) return "no_answer";
-  if (hasQueuedPrompt(core)) return "message";
+  if (queuedPrompts(core).length > 0) return "message";
   if (hasUnbegunTask(pi, core, ctx)) return "task";
   if (core.reporter.record.status === "running") return "run";
   // A run is under way for a moment before its first event, and after its last.
@@ -48,15 +43,12 @@ function heldTask(core: Core): { isHeld: boolean } {
   return core.keep("link.task", () => ({ isHeld: false }));
 }
 
-export function hasQueuedPrompt(core: Core): boolean {
-  return queuedPrompts(core).length > 0;
+export function sentPrompts(core: Core): SentPrompt[] {
+  return core.keep("link.sent", () => []);
 }
 
 export function queuedPrompts(core: Core): SentPrompt[] {
-  const sent = core.keep<SentPrompt[]>("link.sent", () => []);
-  const mayYetRun = ({ delivery, handedAt = 0 }: SentPrompt) =>
-    delivery === "unconfirmed" && performance.now() - handedAt < SLOW_EXTENSION_TIMEOUT_MS;
-  return sent.filter((prompt) => prompt.delivery === "queued" || mayYetRun(prompt));
+  return outstanding(sentPrompts(core), performance.now());
 }
 
 /** Pi runs the prompts of its command line one after another, before any other. */
@@ -73,4 +65,8 @@ function hasUnbegunTask(pi: ExtensionAPI, core: Core, { mode }: ExtensionContext
 function isExtensionCommand(pi: ExtensionAPI, prompt: string): boolean {
   const [word] = prompt.split(" ", 1);
   return pi.getCommands().some(({ name, source }) => source === "extension" && `/${name}` === word);
+}
+
+export function betweenSessions(): RpcError {
+  return new RpcError("busy", "that Pi is starting, changing its session or ending; try again");
 }

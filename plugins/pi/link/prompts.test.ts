@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ScriptedPi } from "../../../tests/fixtures/scripted-pi.ts";
-import { ChangeSignal } from "../change-signal.ts";
-import type { Core } from "../core.ts";
-import type { LiveState } from "./live-state.ts";
-import { MAX_PROMPTS, Prompts } from "./prompts.ts";
+import { nodeHost } from "../../node/host.ts";
+import { ChangeSignal } from "../../runtime/events/change-signal.ts";
+import { MAX_PROMPTS, type PromptParts } from "../../runtime/link/prompts.ts";
+import { PiPrompts, type LiveState } from "./prompts.ts";
 
 function setUp() {
   const pi = new ScriptedPi();
@@ -13,9 +13,11 @@ function setUp() {
     onChange: () => undefined,
     update: () => undefined,
   };
-  const core = { reporter, keep: () => [] } as unknown as Core;
   const live: LiveState = { ctx: pi.ctx, partialResults: new Map() };
-  return { pi, live, prompts: new Prompts(pi.api, core, live, new ChangeSignal()) };
+  const agent = { title: "Pi", isWorking: () => !pi.isIdle, isAsking: () => false };
+  const changed = new ChangeSignal(nodeHost);
+  const parts = { clock: nodeHost, agent, reporter, changed, sent: [], closing: {} };
+  return { pi, live, prompts: new PiPrompts(parts as unknown as PromptParts, pi.api, live) };
 }
 
 function turnEnd(text: string) {

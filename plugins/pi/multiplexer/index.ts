@@ -1,6 +1,6 @@
 // The terminal multiplexer that this Pi runs in: tmux, Rex or none. Only this folder tells them apart.
 
-import type { Daemon } from "../daemon/daemon.ts";
+import type { Daemon } from "../../runtime/daemon/daemon.ts";
 import type {
   InstanceId,
   Jump,

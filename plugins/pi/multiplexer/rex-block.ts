@@ -4,13 +4,14 @@
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { swallow } from "../../runtime/error-log.ts";
 import { messageOf } from "../../runtime/errors.ts";
-import { replaceFile } from "../files.ts";
-import { agentDir } from "../paths.ts";
-import { notify } from "../pi/notify.ts";
-import { hasExtension, PI_SETTINGS } from "../pi/settings.ts";
-import { addPromptSection } from "../pi/system-prompt.ts";
 import type { RexPlace } from "../../runtime/protocol.d.ts";
+import { notify } from "../api/notify.ts";
+import { hasExtension, PI_SETTINGS } from "../api/settings.ts";
+import { addPromptSection } from "../private/system-prompt.ts";
+import { replaceFile } from "../storage/files.ts";
+import { agentDir } from "../storage/paths.ts";
 import type { Multiplexer, Names } from "./index.ts";
 
 const PI_REX = "pi-rex";
@@ -92,8 +93,7 @@ export function registerPromptSection(
   }
 
   pi.on("session_start", (_event, ctx) => {
-    // The warning throws if the session has changed meanwhile.
-    section = loadSection(ctx).catch(() => undefined);
+    section = loadSection(ctx).catch(swallow("rex"));
   });
   pi.on("before_agent_start", async (event) => {
     const text = await section;

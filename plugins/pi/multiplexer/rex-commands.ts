@@ -1,6 +1,7 @@
 // Runs the `rex` program, with the commands that it publishes.
 
-import { runProgram } from "../subprocess.ts";
+import { nodeHost } from "../../node/host.ts";
+import { outputOf } from "../../runtime/host.ts";
 import type { Names } from "./index.ts";
 
 /** The names that Rex or pictl makes up. Any other name is a person's. */
@@ -29,19 +30,19 @@ export async function renameInRex(sessionId: string, names: Names): Promise<void
 
   const isWindowUnnamed = !window.label || GENERATED_WINDOW_NAME.test(window.label);
   if (names.window && isWindowUnnamed) {
-    await runProgram("rex", ["window", "rename", "-s", sessionId, windowId, names.window]);
+    await rex("window", "rename", "-s", sessionId, windowId, names.window);
   }
   const isFirstWindow = windows.every(({ window_id }) => window_id >= windowId);
   if (isFirstWindow && GENERATED_SESSION_NAME.test(label)) {
     // A leading dash would be read as an option.
     const name = names.session.replace(/^-/, "_");
-    await runProgram("rex", ["session", "rename", sessionId, name]);
+    await rex("session", "rename", sessionId, name);
   }
 }
 
 /** What Rex has to tell the model. While we do the naming, its advice on that is replaced. */
 export async function readRexPrompt(isNamingOurs: boolean): Promise<string> {
-  const text = await runProgram("rex", ["__internal", "session-start", "--agent", "pi"]);
+  const text = await rex("__internal", "session-start", "--agent", "pi");
   const paragraphs = text.trim().split(/\r?\n\s*\n/);
   const isReplaced = (paragraph: string) => isNamingOurs && paragraph.includes(NAMING_ADVICE);
   return paragraphs
@@ -50,5 +51,9 @@ export async function readRexPrompt(isNamingOurs: boolean): Promise<string> {
 }
 
 async function queryRex(...args: string[]): Promise<unknown> {
-  return JSON.parse(await runProgram("rex", [...args, "--json"]));
+  return JSON.parse(await rex(...args, "--json"));
+}
+
+function rex(...args: string[]): Promise<string> {
+  return outputOf(nodeHost, ["rex", ...args]);
 }

@@ -3,10 +3,12 @@
 
 import { fstatSync } from "node:fs";
 import { stat } from "node:fs/promises";
-import type { Daemon } from "../daemon/daemon.ts";
-import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
+import { nodeHost } from "../../node/host.ts";
+import type { Daemon } from "../../runtime/daemon/daemon.ts";
+import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
+import { outsideError } from "../../runtime/errors.ts";
+import { outputOf } from "../../runtime/host.ts";
 import type { InstanceId, PaneClaim, TmuxPlace } from "../../runtime/protocol.d.ts";
-import { runProgram } from "../subprocess.ts";
 import type { Multiplexer, Names, Position } from "./index.ts";
 
 /** The window option in which the daemon notes the name it gave. Any other name is a person's. */
@@ -58,8 +60,10 @@ export class TmuxPane implements Multiplexer {
     const { socket, server_pid, pane } = this.#claim;
     const facts = await readPaneFacts(this.#claim);
     // A new server on the same socket may have a pane with the same id.
-    if (!facts.window_id || Number(facts.pid) !== server_pid) throw new Error("the pane is gone");
-    if (!(await this.#isInPane(facts.pane_tty))) throw new Error("the pane is not this Pi's");
+    if (!facts.window_id || Number(facts.pid) !== server_pid) {
+      throw outsideError("no_pane", "the pane is gone");
+    }
+    if (!(await this.#isInPane(facts.pane_tty))) throw outsideError("no_pane", "it is another's");
     return {
       socket,
       server_pid,
@@ -94,7 +98,8 @@ async function readPaneFacts({ socket, pane }: PaneClaim): Promise<PaneFacts> {
   const showFields = ["display-message", "-p", "-t", pane, format];
   // A rename sets the window's own option. A format would also show a global "off".
   const showOption = ["show", "-wqv", "-t", pane, "automatic-rename"];
-  const output = await runProgram("tmux", ["-u", "-S", socket, ...showFields, ";", ...showOption]);
+  const argv = ["tmux", "-u", "-S", socket, ...showFields, ";", ...showOption];
+  const output = await outputOf(nodeHost, argv);
 
   const values = output.split(separator);
   const fields = Object.fromEntries(FIELDS.map((field, at) => [field, values[at] ?? ""]));

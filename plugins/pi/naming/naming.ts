@@ -2,14 +2,15 @@
 
 import { basename } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
+import { swallow } from "../../runtime/error-log.ts";
+import { textOf } from "../api/messages.ts";
+import { newUserTextsIn } from "../api/payload.ts";
+import { requestAsSent, type Opening } from "../api/request.ts";
+import { askModel } from "../api/side-call.ts";
 import type { Core } from "../core.ts";
-import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
 import { isNamingOffInPiSettings, multiplexerOf } from "../multiplexer/index.ts";
-import { textOf } from "../pi/messages.ts";
-import { newUserTextsIn } from "../pi/payload.ts";
-import type { ProviderRequest } from "../pi/provider-requests.ts";
-import { requestAsSent, type Opening } from "../pi/request.ts";
-import { askModel } from "../pi/side-call.ts";
+import type { ProviderRequest } from "../private/provider-requests.ts";
 import { isInLinkedWorktree } from "../status/git.ts";
 import { realPath } from "../user-files/index.ts";
 import { parseLabel } from "./names.ts";
@@ -42,7 +43,7 @@ export async function nameSession(
   const name = pi.getSessionName();
   const label = name
     ? undefined
-    : await generateLabel(pi, ctx, first, sessionEnd).catch(() => undefined);
+    : await generateLabel(pi, ctx, first, sessionEnd).catch(swallow("label"));
   if (hasSessionEnded()) return;
   if (label) pi.appendEntry(LABEL_ENTRY, label);
 
@@ -58,13 +59,15 @@ export async function nameSession(
 export async function isNamingEnabled({ daemon }: Core, timeoutMs: number): Promise<boolean> {
   if (isNamingOffInPiSettings()) return false;
   const policy = { ...WAIT_FOR_DAEMON, timeoutMs };
-  const settings = await daemon.request("settings.get", {}, policy).catch(() => undefined);
+  const settings = await daemon.request("settings.get", {}, policy).catch(swallow("naming"));
   return settings?.naming?.enabled ?? false;
 }
 
 async function sessionNameFor({ reporter }: Core, cwd: string): Promise<string> {
   const folder = await realPath(cwd);
-  if (!(await isInLinkedWorktree(folder).catch(() => false))) return basename(folder) || folder;
+  if (!(await isInLinkedWorktree(folder).catch(swallow("naming")))) {
+    return basename(folder) || folder;
+  }
   return `Wrktree—${reporter.record.repo}—${reporter.record.branch}`;
 }
 

@@ -1,11 +1,11 @@
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { swallow } from "../../runtime/error-log.ts";
+import { isPrompt } from "../api/messages.ts";
+import { openingOf, type Opening } from "../api/request.ts";
 import type { Core } from "../core.ts";
-import { checkNotExpired, RpcError } from "../../runtime/errors.ts";
 import { isNamingOffInPiSettings, registerPromptSection } from "../multiplexer/index.ts";
-import { openingOf } from "../pi/agent-sessions.ts";
-import { isPrompt } from "../pi/messages.ts";
-import { onProviderRequest, type ProviderRequest } from "../pi/provider-requests.ts";
-import type { Opening } from "../pi/request.ts";
+import { typedCommand } from "../private/agent-sessions.ts";
+import { onProviderRequest, type ProviderRequest } from "../private/provider-requests.ts";
 
 /** The type of the session entry that stores a label. */
 export const LABEL_ENTRY = "pictl.label";
@@ -32,7 +32,7 @@ export function registerNaming(pi: ExtensionAPI, core: Core): void {
   });
 
   pi.on("before_agent_start", (event, ctx) => {
-    opening = "prompt" in event ? openingOf(event, ctx) : undefined;
+    opening = "prompt" in event ? openingOf(event, typedCommand(ctx)) : undefined;
   });
 
   function nameInBackground(ctx: ExtensionContext, first: Opening, request: ProviderRequest): void {
@@ -41,21 +41,10 @@ export function registerNaming(pi: ExtensionAPI, core: Core): void {
         nameSession(pi, core, ctx, { ...first, ...request }, sessionEnd.signal),
       )
       // If naming fails, the old names stay.
-      .catch(() => undefined);
+      .catch(swallow("naming"));
   }
 
   pi.on("session_shutdown", () => sessionEnd.abort());
-
-  core.daemon.onRequest("link.rename", ({ name, expires_at }) => {
-    checkNotExpired(expires_at);
-    if (!reporter.record.session_id || sessionEnd.signal.aborted) {
-      throw new RpcError("busy", "that Pi is starting, or changing its session; try again");
-    }
-    pi.setSessionName(name);
-    // Pi's event for this comes after the answer.
-    reporter.update({ name: pi.getSessionName() });
-    return {};
-  });
 
   registerPromptSection(pi, async () => {
     const { isNamingEnabled } = await import("./naming.ts");

@@ -1,9 +1,11 @@
 // The agent's own side: it reports its final reply, and never outlives its parent.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { swallow } from "../../runtime/error-log.ts";
+import { RpcError } from "../../runtime/errors.ts";
+import { lastAnswerIn } from "../api/messages.ts";
 import type { Core } from "../core.ts";
-import { hasQueuedPrompt } from "../link/pending.ts";
-import { lastAnswerIn } from "../pi/messages.ts";
+import { queuedPrompts } from "../link/pending.ts";
 import type { Member } from "./member.ts";
 import { collectAnswers, resultOf } from "./result.ts";
 import type { WindowRole } from "./role.ts";
@@ -30,7 +32,7 @@ export function reportWhenDone(
     // Mail or guidance has started another run, or is about to.
     // After a failed report the inbox stays paused, so its mail starts nothing.
     if (!ctx.isIdle() || (member.inbox.wouldWake && !member.inbox.isPaused)) return;
-    if (hasQueuedPrompt(core)) throw new Error("guidance is waiting");
+    if (queuedPrompts(core).length > 0) throw new RpcError("busy", "guidance is waiting");
     member.setClosing(true);
     const answer = lastAnswerIn(ctx.sessionManager.getBranch());
     if (answers.length > 0) {
@@ -47,14 +49,15 @@ export function reportWhenDone(
 
   let retryTimer: NodeJS.Timeout | undefined;
   pi.on("agent_settled", ({ aborted }, ctx) => {
-    const attempt = () => {
+    const tryToReport = () => {
       // A failed report is tried again, and so is one that waits for guidance which starts no run.
-      report(ctx).catch(() => {
-        retryTimer = setTimeout(attempt, RETRY_INTERVAL_MS).unref();
+      report(ctx).catch((error: unknown) => {
+        swallow("report")(error);
+        retryTimer = setTimeout(tryToReport, RETRY_INTERVAL_MS).unref();
       });
     };
     clearTimeout(retryTimer);
     // Someone who interrupted it has more to say.
-    if (!aborted) setTimeout(attempt, 0);
+    if (!aborted) setTimeout(tryToReport, 0);
   });
 }

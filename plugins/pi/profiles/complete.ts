@@ -6,15 +6,16 @@ import type {
   ExtensionContext,
 } from "@earendil-works/pi-coding-agent";
 import { matchesKey } from "@earendil-works/pi-tui";
-import { messageOf, succeeds } from "../../runtime/errors.ts";
-import { sessionFileOf } from "../paths.ts";
-import { chatMessagesIn, entryToChatMessage } from "../pi/messages.ts";
-import { notify } from "../pi/notify.ts";
+import { attempt } from "../../runtime/error-log.ts";
+import { messageOf } from "../../runtime/errors.ts";
+import { CUT_OFF } from "../../runtime/text/shorten.ts";
+import { chatMessagesIn, entryToChatMessage } from "../api/messages.ts";
+import { notify } from "../api/notify.ts";
+import { sessionFileOf } from "../storage/paths.ts";
 import type { Member } from "./member.ts";
 import { answerOf } from "./result.ts";
 import { PROFILE_ENTRY, storedRoleIn, type WindowRole } from "./role.ts";
 import { hasChangedProvider } from "./sent.ts";
-import { CUT_OFF } from "../../runtime/shorten.ts";
 import { adoptEarlierWork } from "./task.ts";
 import { HANDOFF_CONTENTS } from "./wording.ts";
 
@@ -102,7 +103,7 @@ function showClosing(pi: ExtensionAPI, ctx: ExtensionContext, cancel: AbortContr
     offKeys();
     offShutdown();
     // The context throws if the session has ended, and the widget has gone with it.
-    succeeds(() => ctx.ui.setWidget(CLOSING_WIDGET, undefined));
+    attempt("handoff", () => ctx.ui.setWidget(CLOSING_WIDGET, undefined));
   };
 }
 

@@ -11,8 +11,8 @@ import type {
   TurnEndEventResult,
 } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
-import { textOf } from "../pi/messages.ts";
 import type { Mail } from "../../runtime/protocol.d.ts";
+import { textOf } from "../api/messages.ts";
 import { sanitizeLines } from "../text.ts";
 import { isHeadless } from "./role.ts";
 

@@ -1,17 +1,18 @@
 // One session's life in a profile: it stays in step with the daemon, and shows its role.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { reportState } from "../agents/state.ts";
-import type { Core } from "../core.ts";
-import type { RequestPolicy } from "../daemon/daemon.ts";
-import { REPEAT_UNTIL_ANSWERED } from "../daemon/policies.ts";
-import { isKind, isRpcError, messageOf } from "../../runtime/errors.ts";
-import { closingState, pendingWork } from "../link/pending.ts";
 import { watchExitSignals } from "../../node/exit-signals.ts";
-import { notify } from "../pi/notify.ts";
-import type { Tools } from "../pi/tools.ts";
-import type { ListedHandoff } from "../../runtime/protocol.d.ts";
-import { mayWake, restoredState } from "../restored.ts";
+import type { RequestPolicy } from "../../runtime/daemon/daemon.ts";
+import { REPEAT_UNTIL_ANSWERED } from "../../runtime/daemon/policies.ts";
+import { inBackground, swallow } from "../../runtime/error-log.ts";
+import { isKind, isRpcError, messageOf } from "../../runtime/errors.ts";
+import type { ListedHandoff, Mail } from "../../runtime/protocol.d.ts";
+import { withoutMiddle } from "../../runtime/text/shorten.ts";
+import { reportState } from "../agents/state.ts";
+import { notify } from "../api/notify.ts";
+import type { Tools } from "../api/tools.ts";
+import type { Core } from "../core.ts";
+import { closingState, pendingWork } from "../link/pending.ts";
 import { completeHeadless } from "./complete.ts";
 import { Inbox } from "./inbox.ts";
 import { forgetHandoffsInPrompt, handoffsInPrompt } from "./prompt-cache.ts";
@@ -30,7 +31,6 @@ import {
   type WindowRole,
 } from "./role.ts";
 import { noteWhatIsSent } from "./sent.ts";
-import { withoutMiddle } from "../../runtime/shorten.ts";
 import { recordTasks } from "./task.ts";
 import { registerTellParent } from "./tell-parent.ts";
 import { registerTools } from "./tools.ts";
@@ -122,7 +122,7 @@ export class Member {
   /** For an agent whose parent knows that it ends, and is not to be woken for that. */
   endQuietly(role: WindowRole): void {
     role.window.awaited = false;
-    this.#lastWord = this.#sync({}).catch(() => undefined);
+    this.#lastWord = this.#sync({}).catch(swallow("profile"));
   }
 
   /** Updates the record, and the footer or the RPC host. */
@@ -146,7 +146,7 @@ export class Member {
     });
     daemon.onRequest("link.mail", async () => {
       // The notice of new mail may still be on its way.
-      await this.#sync({ background: true }).catch(() => undefined);
+      await this.#sync({ background: true }).catch(swallow("profile"));
       const willWake = this.inbox.wouldWake || this.#wakesLater;
       return willWake && !this.inbox.isPaused ? "message" : null;
     });
@@ -237,13 +237,15 @@ export class Member {
   #syncSoon(): void {
     if (this.#isSyncQueued) return;
     this.#isSyncQueued = true;
-    this.#sync({ background: true }).catch(() => undefined);
+    inBackground("profile", this.#sync({ background: true }));
   }
 
   /** Syncs run one at a time, so that the daemon never gets an older state after a newer. */
   #sync(policy: RequestPolicy): Promise<void> {
     const next = this.#lastSync.then(() => this.#syncNow(policy));
-    this.#lastSync = next.catch((error: unknown) => this.#onFailure(error)).catch(() => undefined);
+    this.#lastSync = next
+      .catch((error: unknown) => this.#onFailure(error))
+      .catch(swallow("profile"));
     if (policy.background) return next;
     // It may wait behind one in the background, which would let a headless Pi exit.
     const keepAlive = setInterval(() => undefined, RETRY_INTERVAL_MS);
@@ -272,7 +274,7 @@ export class Member {
     this.showRole();
     this.inbox.add(answer.mail.map((mail) => ({ ...mail, wake: mayWake(this.#core, mail) })));
     if (answer.mail.length > 0) this.#syncSoon();
-    if (!answer.unwritten || restoredState(this.#core).isHeld) return;
+    if (!answer.unwritten || this.#core.hold.isHeld) return;
     // If the summary cannot be stored, the next sync offers the handoff again.
     this.#writeHandoff(answer.unwritten).catch((error: unknown) => this.#onFailure(error));
   }
@@ -300,7 +302,7 @@ export class Member {
     try {
       const { summarise } = await import("./summary.ts");
       // Without a text, the daemon stores a handoff that says that none could be written.
-      const text = await summarise(this.#ctx, transcript ?? "", signal).catch(() => undefined);
+      const text = await summarise(this.#ctx, transcript ?? "", signal).catch(swallow("handoff"));
       // The next session or the next owner starts on it again.
       if (signal.aborted) return;
       const policy = { ...REPEAT_UNTIL_ANSWERED, background: true };
@@ -314,6 +316,12 @@ export class Member {
       this.#isSummarising = false;
     }
   }
+}
+
+/** In a restored Pi, mail that was already waiting is shown but starts no turn. Nor does any while it is held. */
+function mayWake({ hold, reporter }: Core, { wake, queued_at }: Mail): boolean {
+  const wasWaiting = queued_at < reporter.record.started_at;
+  return wake && !(hold.handover && (hold.isHeld || wasWaiting));
 }
 
 function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { test, type TestContext } from "node:test";
 import { scratchFolder } from "../../../tests/fixtures/scratch.ts";
 import { ScriptedPi } from "../../../tests/fixtures/scripted-pi.ts";
-import type { Core } from "../core.ts";
 import { RpcError } from "../../runtime/errors.ts";
+import type { Core } from "../core.ts";
 import { openProfile, type OpenRequest } from "./opening.ts";
 
 /** The test plays the daemon, whose profile `work` has a saved main conversation. */

@@ -1,15 +1,15 @@
 // Asks the daemon for a role in a profile, and decides which session that role calls for.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { takeApiKey } from "../agents/api-key.ts";
+import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
+import { isRpcError, RpcError } from "../../runtime/errors.ts";
+import type { OpenedProfile, OpenProfile, Window } from "../../runtime/protocol.d.ts";
 import { takeAgentIds } from "../agents/ids.ts";
 import { activeAgents } from "../agents/list.ts";
 import type { Core } from "../core.ts";
-import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
-import { isRpcError, RpcError } from "../../runtime/errors.ts";
-import { sessionFileOf } from "../paths.ts";
-import type { OpenedProfile, OpenProfile, Window } from "../../runtime/protocol.d.ts";
+import { takeApiKey } from "../private/api-key.ts";
 import { claim } from "../sessions/claims.ts";
+import { sessionFileOf } from "../storage/paths.ts";
 import { exists, realPath } from "../user-files/index.ts";
 import { conversationOf, isHeadless, newWindow, storedRoleIn, type Role } from "./role.ts";
 

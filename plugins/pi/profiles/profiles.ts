@@ -6,15 +6,16 @@ import type {
   ExtensionContext,
   SessionStartEvent,
 } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
-import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
+import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
+import { inBackground } from "../../runtime/error-log.ts";
 import { isKind, isRpcError, messageOf, type ErrorKind } from "../../runtime/errors.ts";
-import type { Names } from "../names.ts";
-import { sessionFileOf } from "../paths.ts";
-import { isContinuing } from "../pi/command-line.ts";
-import { notify, notifyBelowConversation } from "../pi/notify.ts";
+import { isContinuing } from "../api/command-line.ts";
+import { notify, notifyBelowConversation } from "../api/notify.ts";
+import type { Core } from "../core.ts";
+import type { Names } from "../load/names.ts";
 import { blindPicks, type BlindPick } from "../sessions/blind-pick.ts";
 import { claim } from "../sessions/claims.ts";
+import { sessionFileOf } from "../storage/paths.ts";
 import { count } from "../text.ts";
 import { complete } from "./complete.ts";
 import { Member } from "./member.ts";
@@ -224,7 +225,7 @@ export class Profiles {
       this.#member = new Member(this.#pi, this.#core, this.#names.tools, ctx, role);
       this.#member.inbox.awaitsRun ||= isPromptDue;
       this.#member.onRoleLost = (reason) => {
-        this.#loseRole(ctx, role.profile, reason).catch(() => undefined);
+        inBackground("profile", this.#loseRole(ctx, role.profile, reason));
       };
       await this.#member.start();
     }

@@ -1,19 +1,19 @@
 // A system prompt that changes costs the provider's whole cache of the conversation. So it keeps
 // the handoffs of its first turn, through reloads too, until that cache is lost anyway.
 
-import type { KeptState } from "../kept-state.ts";
+import type { Core } from "../core.ts";
 
-export function handoffsInPrompt(kept: KeptState, latest: string): string {
-  const prompt = keptPrompt(kept);
+export function handoffsInPrompt(core: Core, latest: string): string {
+  const prompt = keptPrompt(core);
   prompt.handoffs ??= latest;
   return prompt.handoffs;
 }
 
 /** For another session or window, and after a compaction. */
-export function forgetHandoffsInPrompt(kept: KeptState): void {
-  keptPrompt(kept).handoffs = undefined;
+export function forgetHandoffsInPrompt(core: Core): void {
+  keptPrompt(core).handoffs = undefined;
 }
 
-function keptPrompt(kept: KeptState): { handoffs?: string } {
-  return kept.keep("profiles.prompt", () => ({}));
+function keptPrompt(core: Core): { handoffs?: string } {
+  return core.keep("profiles.prompt", () => ({}));
 }

@@ -5,9 +5,9 @@ import type {
   BeforeAgentStartEventResult,
   ExtensionContext,
 } from "@earendil-works/pi-coding-agent";
-import { mayHaveFilter } from "../pi/provider-requests.ts";
-import { addPromptSection } from "../pi/system-prompt.ts";
-import type { Tools } from "../pi/tools.ts";
+import type { Tools } from "../api/tools.ts";
+import { mayHaveFilter } from "../private/provider-requests.ts";
+import { addPromptSection } from "../private/system-prompt.ts";
 import type { MemberRole } from "./role.ts";
 import { describeHandoffs, describeRole } from "./wording.ts";
 

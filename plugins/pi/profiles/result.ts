@@ -1,9 +1,9 @@
 // The result of a task is the answer to it. What a later message draws from the model is added to that.
 
 import type { ExtensionAPI, TurnEndEvent } from "@earendil-works/pi-coding-agent";
-import { textOf } from "../pi/messages.ts";
-import { printToStdout } from "../pi/notify.ts";
-import { CUT_OFF } from "../../runtime/shorten.ts";
+import { CUT_OFF } from "../../runtime/text/shorten.ts";
+import { textOf } from "../api/messages.ts";
+import { printToStdout } from "../api/notify.ts";
 
 /** The model's words, if the turn ended with an answer and not with a tool call or a failure. */
 export function answerOf({ outcome, toolResults, message }: TurnEndEvent): string | undefined {

@@ -1,9 +1,10 @@
 // This Pi's role in a profile. It is plain data, so that it outlives reloads and upgrades.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { newWindowId, type AgentIds } from "../agents/ids.ts";
-import { sessionFileOf } from "../paths.ts";
+import { swallow } from "../../runtime/error-log.ts";
 import type { Window } from "../../runtime/protocol.d.ts";
+import { newWindowId, type AgentIds } from "../agents/ids.ts";
+import { sessionFileOf } from "../storage/paths.ts";
 import { sizeOf } from "../user-files/index.ts";
 
 /** The type of the session entries by which a session remembers its profile. */
@@ -88,7 +89,7 @@ export function ownProfileOf(ctx: ExtensionContext): string | undefined {
 export async function newWindow(ctx: ExtensionContext, agent?: AgentIds): Promise<Window> {
   const file = sessionFileOf(ctx);
   // A window that begins too early loses nothing.
-  const from = file ? await sizeOf(file).catch(() => 0) : 0;
+  const from = (file && (await sizeOf(file).catch(swallow("window")))) || 0;
   if (agent) return { ...agent, agent: true, awaited: true, from };
   return { id: newWindowId(), agent: false, from };
 }

@@ -13,9 +13,9 @@ import {
   type ExtensionContext,
   type SessionEntry,
 } from "@earendil-works/pi-coding-agent";
-import { agentDir } from "../paths.ts";
-import { carriedBy } from "../pi/payload.ts";
-import { onProviderRequest } from "../pi/provider-requests.ts";
+import { carriedBy } from "../api/payload.ts";
+import { onProviderRequest } from "../private/provider-requests.ts";
+import { agentDir } from "../storage/paths.ts";
 import type { WindowRole } from "./role.ts";
 import { piecesOf, transcriptText } from "./transcript.ts";
 

@@ -1,12 +1,13 @@
 // Has a window's own model write the handoff that the window could not, from its transcript.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { textOf } from "../pi/messages.ts";
-import { readSession } from "../pi/session-file.ts";
-import { askModel } from "../pi/side-call.ts";
+import { outsideError } from "../../runtime/errors.ts";
+import { chunksOf, CUT_OFF } from "../../runtime/text/shorten.ts";
+import { textOf } from "../api/messages.ts";
+import { readSession } from "../api/session-file.ts";
+import { askModel } from "../api/side-call.ts";
 import { HANDOFF_TIMEOUT_MS } from "./complete.ts";
 import { lastModelIn, transcriptFor } from "./sent.ts";
-import { chunksOf, CUT_OFF } from "../../runtime/shorten.ts";
 import { HANDOFF_CONTENTS } from "./wording.ts";
 
 const MAX_INPUT_TOKENS = 128_000;
@@ -25,7 +26,7 @@ export async function summarise(
   const { entries } = await readSession(path);
   const model = lastModelIn(ctx, entries);
   const transcript = model && transcriptFor(model, entries);
-  if (!model || !transcript) throw new Error("the window's model cannot be reached from this Pi");
+  if (!model || !transcript) throw outsideError("no_model", "this Pi lacks the window's model");
   const maxTokens = Math.min(MAX_OUTPUT_TOKENS, model.maxTokens || MAX_OUTPUT_TOKENS);
   const chunkTokens = Math.floor(Math.min(MAX_INPUT_TOKENS, model.contextWindow * CONTEXT_SHARE));
 
@@ -42,7 +43,7 @@ export async function summarise(
     const reply = await askModel(ctx, model, prompt, { signal, maxTokens });
     handoff = textOf(reply.content).trim();
     if (!handoff || reply.stopReason === "error" || reply.stopReason === "aborted") {
-      throw new Error("the model wrote none");
+      throw outsideError("no_reply", "the model wrote none");
     }
     cut = reply.stopReason === "length" ? CUT_OFF : cut && EARLIER_CUT;
   }

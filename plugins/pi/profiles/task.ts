@@ -3,14 +3,14 @@
 // The models of the whole profile read it, so it is taken from what has passed this Pi's filters.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { openingOf } from "../pi/agent-sessions.ts";
-import { chatMessagesIn } from "../pi/messages.ts";
-import { newUserTextsIn } from "../pi/payload.ts";
-import { mayHaveFilter, onProviderRequest } from "../pi/provider-requests.ts";
-import { requestAsSent, type Opening } from "../pi/request.ts";
 import type { Window } from "../../runtime/protocol.d.ts";
+import { withoutEnd } from "../../runtime/text/shorten.ts";
+import { chatMessagesIn } from "../api/messages.ts";
+import { newUserTextsIn } from "../api/payload.ts";
+import { openingOf, requestAsSent, type Opening } from "../api/request.ts";
+import { typedCommand } from "../private/agent-sessions.ts";
+import { mayHaveFilter, onProviderRequest } from "../private/provider-requests.ts";
 import type { WindowRole } from "./role.ts";
-import { withoutEnd } from "../../runtime/shorten.ts";
 
 const MAX_TASK_LENGTH = 2000;
 /** The daemon has the same words for it. */
@@ -32,7 +32,7 @@ export function recordTasks(
     onRecorded();
   };
   pi.on("before_agent_start", (event) => {
-    opening = openingOf(event, ctx);
+    opening = openingOf(event, typedCommand(ctx));
   });
   onProviderRequest(pi, ctx, ({ payload }) => {
     if (!role.window.task) record(newUserTextsIn(payload));

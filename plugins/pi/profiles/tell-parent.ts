@@ -2,10 +2,10 @@
 
 import { setTimeout as delay } from "node:timers/promises";
 import { Type } from "typebox";
-import type { Core } from "../core.ts";
 import { isKind } from "../../runtime/errors.ts";
+import { textResult, type Tools } from "../api/tools.ts";
+import type { Core } from "../core.ts";
 import { hasQueuedSteer } from "../link/pending.ts";
-import { textResult, type Tools } from "../pi/tools.ts";
 import type { WindowRole } from "./role.ts";
 import { tell } from "./tell.ts";
 

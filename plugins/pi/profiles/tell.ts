@@ -1,7 +1,7 @@
-import type { Core } from "../core.ts";
-import { REPEAT_UNTIL_ANSWERED } from "../daemon/policies.ts";
+import { REPEAT_UNTIL_ANSWERED } from "../../runtime/daemon/policies.ts";
 import { isKind } from "../../runtime/errors.ts";
 import type { Tell } from "../../runtime/protocol.d.ts";
+import type { Core } from "../core.ts";
 
 /** Resolves, with words for the sender, only when the message is on the daemon's disk. */
 export async function tell({ daemon }: Core, message: Tell): Promise<string> {

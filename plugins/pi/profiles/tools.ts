@@ -2,13 +2,13 @@
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
+import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
+import { boundary, withoutEnd } from "../../runtime/text/shorten.ts";
+import { readSession } from "../api/session-file.ts";
+import { textResult, type Tools } from "../api/tools.ts";
 import type { Core } from "../core.ts";
-import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
-import { readSession } from "../pi/session-file.ts";
-import { textResult, type Tools } from "../pi/tools.ts";
 import type { MemberRole } from "./role.ts";
 import { lastModelOf, transcriptFor } from "./sent.ts";
-import { boundary, withoutEnd } from "../../runtime/shorten.ts";
 import { tell } from "./tell.ts";
 
 const MAX_RESULTS = 20;

@@ -1,7 +1,7 @@
 // A window's conversation as text for a model to read. It is pure.
 
 import type { Message } from "@earendil-works/pi-ai";
-import { CUT_OFF, withoutMiddle } from "../../runtime/shorten.ts";
+import { CUT_OFF, withoutMiddle } from "../../runtime/text/shorten.ts";
 
 const MAX_TOOL_OUTPUT_LENGTH = 4000;
 const WITHHELD = "[Withheld: your provider was not sent this.]";

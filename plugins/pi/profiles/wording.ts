@@ -1,6 +1,6 @@
 // What a model is told of its profile.
 
-import type { Tools } from "../pi/tools.ts";
+import type { Tools } from "../api/tools.ts";
 import type { MemberRole } from "./role.ts";
 
 export const HANDOFF_CONTENTS =

@@ -5,11 +5,11 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { succeeds } from "../../runtime/errors.ts";
-import { readJson, replaceFile, syncFolder } from "../files.ts";
-import type { Home } from "../paths.ts";
+import { attempt, swallow } from "../../runtime/error-log.ts";
 import type { InstanceId, RestoreEntry } from "../../runtime/protocol.d.ts";
-import type { LiveRecord } from "../status/reporter.ts";
+import type { LiveRecord } from "../../runtime/status/record.ts";
+import { readJson, replaceFile, syncFolder } from "../storage/files.ts";
+import type { Home } from "../storage/paths.ts";
 
 const KEY_LENGTH = 16;
 
@@ -43,8 +43,9 @@ export async function writeEntry(
   try {
     await keepIfUnreadable(path);
     await replaceFile(path, text);
-  } catch {
+  } catch (error) {
     // The last entry stays, and the next save tries again.
+    swallow("restore entry")(error);
     return;
   }
   if (last.path !== path) await removeEntry(last, entry.instance);
@@ -59,11 +60,11 @@ export async function removeEntry(last: LastWrite, instance: InstanceId): Promis
   last.entry = undefined;
   // Another Pi may have opened the session since.
   if (!path || !isWrittenBy(path, instance)) return;
-  succeeds(() => {
+  attempt("restore entry", () => {
     rmSync(path);
     rmSync(path.replace(/\.json$/, ".note"), { force: true });
   });
-  await syncFolder(dirname(path)).catch(() => undefined);
+  await syncFolder(dirname(path)).catch(swallow("restore entry"));
 }
 
 /** A running Pi needs its entry. One that is damaged, or from a later release, is kept beside it. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { lastingOptions } from "../pi/command-line.ts";
+import { lastingOptions } from "../api/command-line.ts";
 import { entryFlags } from "./flags.ts";
 
 const present = { model: { provider: "p", id: "now" }, thinkingLevel: "low" };

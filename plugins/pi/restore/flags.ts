@@ -1,9 +1,9 @@
 // The flags of a restore entry: those that start Pi as it is now, rather than as it was first started.
 
-import type { Option } from "../pi/command-line.ts";
-import { hasSecretName, hasSecretValue, nameAndValue } from "../pi/secrets.ts";
 import type { Reach, RestoreEntry } from "../../runtime/protocol.d.ts";
-import { fingerprint } from "../../runtime/comparison.ts";
+import { fingerprint } from "../../runtime/restore/comparison.ts";
+import type { Option } from "../api/command-line.ts";
+import { hasSecretName, hasSecretValue, nameAndValue } from "../api/secrets.ts";
 
 const MODEL_OPTIONS = ["--model", "--provider", "--thinking"];
 /** As in `--model sonnet:high`. */

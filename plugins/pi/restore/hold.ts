@@ -2,14 +2,15 @@
 // turn until a person types a prompt in its pane.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
-import { isStartedByPersonsCommand } from "../pi/agent-sessions.ts";
-import { lastingOptions } from "../pi/command-line.ts";
-import { notify } from "../pi/notify.ts";
+import { swallow } from "../../runtime/error-log.ts";
 import type { Handover } from "../../runtime/protocol.d.ts";
-import { restoredState } from "../restored.ts";
+import { reasonToHold } from "../../runtime/restore/comparison.ts";
+import { describeUnfinished, HOW_TO_AGREE, isNews } from "../../runtime/restore/hold.ts";
+import { lastingOptions } from "../api/command-line.ts";
+import { keepWarning, notify } from "../api/notify.ts";
+import type { Core } from "../core.ts";
+import { isStartedByPersonsCommand } from "../private/agent-sessions.ts";
 import { sanitize } from "../text.ts";
-import { describeUnfinished, HOW_TO_AGREE, reasonToHold } from "../../runtime/comparison.ts";
 import { flagChoices } from "./flags.ts";
 import { readReach } from "./reach.ts";
 
@@ -17,19 +18,14 @@ const WIDGET = "pictl.restored";
 
 /** Register this before the status, so that no row shows the session before it has been checked. */
 export function registerHold(pi: ExtensionAPI, core: Core): void {
-  const state = restoredState(core);
+  const state = core.hold;
   const { handover } = state;
   if (!handover) return;
 
   function show(ctx: ExtensionContext): void {
-    const { isHeld, reason } = state;
-    const hold = isHeld ? reason : undefined;
-    core.reporter.apply({ type: "hold_changed", hold }, { held: isHeld || undefined });
-    const lines = hold && [`This Pi was ${sanitize(hold)}.`, HOW_TO_AGREE];
-    ctx.ui.setWidget(
-      WIDGET,
-      lines ? lines.map((line) => ctx.ui.theme.fg("warning", line)) : undefined,
-    );
+    const { isHeld, reason = "" } = state;
+    core.reporter.refresh({ held: isHeld || undefined });
+    keepWarning(ctx, WIDGET, isHeld && [`This Pi was ${sanitize(reason)}.`, HOW_TO_AGREE]);
   }
 
   function release(ctx: ExtensionContext): void {
@@ -42,7 +38,9 @@ export function registerHold(pi: ExtensionAPI, core: Core): void {
     if (reason === "startup") {
       state.reason = await check(core, ctx, handover);
       state.isHeld = state.reason !== undefined;
-      tellOfLosses(core, ctx, handover);
+      tellOfLosses(ctx, handover);
+    } else if (reason !== "reload") {
+      state.unfinished = undefined;
     }
     if (state.isHeld) show(ctx);
   });
@@ -65,7 +63,7 @@ async function check(
   handover: Handover,
 ): Promise<string | undefined> {
   const reach = await readReach(core, ctx);
-  const options = await lastingOptions().catch(() => []);
+  const options = (await lastingOptions().catch(swallow("restore check"))) ?? [];
   const has = { ...reach, choices: { ...reach.choices, ...flagChoices(options) } };
   const reason = reasonToHold(handover, has);
   if (reason || handover.reach || options.some(([name]) => name === "--model")) return reason;
@@ -76,12 +74,8 @@ async function check(
   return reasonToHold({ ...handover, reach: { ...has, choices } }, has);
 }
 
-function tellOfLosses(core: Core, ctx: ExtensionContext, { dropped, unfinished }: Handover): void {
+function tellOfLosses(ctx: ExtensionContext, { dropped, unfinished }: Handover): void {
   if (dropped.length > 0) notify(ctx, `Restored without ${dropped.join(", ")}.`, "warning");
   const summary = unfinished && describeUnfinished(unfinished);
-  if (!summary) return;
-  // A failure from before the restart has been told of already.
-  const isNews = unfinished.running || unfinished.queued > 0;
-  core.reporter.apply({ type: "left_unfinished", summary, isNews });
-  if (isNews) notify(ctx, `Restored, but ${summary}.`, "warning");
+  if (summary && isNews(unfinished)) notify(ctx, `Restored, but ${summary}.`, "warning");
 }

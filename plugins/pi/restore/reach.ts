@@ -2,15 +2,16 @@
 
 import type { Api, Model } from "@earendil-works/pi-ai";
 import { readStoredCredential, type ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
+import { nodeHost } from "../../node/host.ts";
+import { swallow } from "../../runtime/error-log.ts";
+import { outputOf, PATIENTLY } from "../../runtime/host.ts";
 import type { Reach } from "../../runtime/protocol.d.ts";
-import { runProgram } from "../subprocess.ts";
-import { fingerprint } from "../../runtime/comparison.ts";
+import { fingerprint } from "../../runtime/restore/comparison.ts";
+import { parseJson } from "../../runtime/text/json.ts";
+import type { Core } from "../core.ts";
 
 /** A sandbox may hide `pictl` itself. No restored Pi has this limit, so such an entry is not started blindly. */
 const UNSEEN: Reach = { variables: [], wrappers: [], limits: ["programs"], choices: {} };
-/** A machine is at its busiest while all its agents are restored. */
-const TIMEOUT_MS = 30_000;
 
 /** This is kept through reloads and upgrades, so no key may be renamed. */
 interface ProcessReach {
@@ -32,23 +33,20 @@ export async function readReach(core: Core, ctx: ExtensionContext): Promise<Reac
 
 async function askPictl(core: Core): Promise<Reach> {
   const kept = processReach(core);
-  try {
-    const run = () =>
-      runProgram(core.install.pictl, ["plugin", "reach"], kept.variables, TIMEOUT_MS);
-    kept.found ??= JSON.parse(await run()) as Reach;
-    return kept.found;
-  } catch {
-    return UNSEEN;
-  }
+  const options = { ...PATIENTLY, env: kept.variables };
+  kept.found ??= await outputOf(nodeHost, [core.install.pictl, "plugin", "reach"], options)
+    .then((printed) => parseJson(printed) as Reach | undefined)
+    .catch(swallow("reach"));
+  return kept.found ?? UNSEEN;
 }
 
 async function modelChoices({ model, modelRegistry }: ExtensionContext): Promise<Reach["choices"]> {
   if (!model) return {};
-  const account = await accountOf(modelRegistry, model as Model<Api>).catch(() => "");
+  const account = await accountOf(modelRegistry, model as Model<Api>).catch(swallow("reach"));
   return {
     model: `${model.provider}/${model.id}`,
     address: fingerprint(model.baseUrl),
-    account: fingerprint(account),
+    account: fingerprint(account ?? ""),
   };
 }
 

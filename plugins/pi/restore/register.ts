@@ -1,6 +1,7 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
 import { watchExitSignals } from "../../node/exit-signals.ts";
+import { inBackground } from "../../runtime/error-log.ts";
+import type { Core } from "../core.ts";
 import { processReach } from "./reach.ts";
 import { RestoreWriter } from "./writer.ts";
 
@@ -11,12 +12,8 @@ export function registerRestore(pi: ExtensionAPI, core: Core): void {
   let writer: RestoreWriter | undefined;
   const save = () => writer?.save();
   // Pi awaits what a handler returns, and has no reason to wait for these.
-  const saveMeanwhile = () => {
-    save()?.catch(() => undefined);
-  };
-  const saveAndLocate = () => {
-    writer?.saveAndLocate().catch(() => undefined);
-  };
+  const saveMeanwhile = () => inBackground("restore entry", save());
+  const saveAndLocate = () => inBackground("restore entry", writer?.saveAndLocate());
 
   pi.on("session_start", (_event, ctx) => {
     if (ctx.mode !== "tui" || core.reporter.record.parent) return;

@@ -1,12 +1,13 @@
 // Decides what the restore entry of one interactive session says, and writes it.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { swallow } from "../../runtime/error-log.ts";
+import type { Reach } from "../../runtime/protocol.d.ts";
+import { unfinishedWork } from "../../runtime/restore/hold.ts";
+import { lastingOptions, piCommand, type Option } from "../api/command-line.ts";
 import type { Core } from "../core.ts";
 import { multiplexerOf, type Multiplexer, type Position } from "../multiplexer/index.ts";
-import { agentDir, expand, sessionFileOf } from "../paths.ts";
-import { lastingOptions, piCommand, type Option } from "../pi/command-line.ts";
-import type { Reach, Unfinished } from "../../runtime/protocol.d.ts";
-import { restoredState } from "../restored.ts";
+import { agentDir, expand, sessionFileOf } from "../storage/paths.ts";
 import { exists } from "../user-files/index.ts";
 import { removeEntry, writeEntry, type EntryContent, type LastWrite } from "./entry-file.ts";
 import { entryFlags, flagChoices } from "./flags.ts";
@@ -39,7 +40,7 @@ export class RestoreWriter {
     this.#ctx = ctx;
     this.#multiplexer = multiplexerOf(core);
     this.#kept = core.keep("restore", () => ({
-      place: restoredState(core).handover?.tmux ?? undefined,
+      place: core.hold.handover?.tmux ?? undefined,
     }));
     this.readReachAgain();
   }
@@ -73,18 +74,19 @@ export class RestoreWriter {
       if (isSaved) this.#startedWith ??= await lastingOptions();
       const reach = await this.#reach;
       // A held Pi leaves the entry as it was. So does one that a signal ends, for that aborts its run first.
-      if (!this.#ctx || restoredState(this.#core).isHeld || this.#wasInterrupted()) return;
+      if (!this.#ctx || this.#core.hold.isHeld || this.#wasInterrupted()) return;
       if (isSaved) await this.#write(this.#entryFor(this.#ctx, file, reach));
       else if (this.#kept.entry && this.#kept.entry.session_file !== file) await this.remove();
-    } catch {
+    } catch (error) {
       // The next save tries again.
+      swallow("restore entry")(error);
     }
   }
 
   /** Saves now, and again when the multiplexer has said where this Pi is. */
   async saveAndLocate(): Promise<void> {
     // If that fails, the last known place stays.
-    await Promise.all([this.save(), this.#locate().catch(() => undefined)]);
+    await Promise.all([this.save(), this.#locate().catch(swallow("pane"))]);
   }
 
   /** Saves nothing more. Resolves once what was being written is on disk. */
@@ -106,10 +108,11 @@ export class RestoreWriter {
     file: string,
     reach?: Reach,
   ): EntryContent {
-    const { handover } = restoredState(this.#core);
+    const { hold, reporter } = this.#core;
+    const { handover } = hold;
     const options = this.#startedWith ?? [];
     const flags = flagChoices([...options, ...(handover?.left_out ?? [])]);
-    const { name, label, profile, launch } = this.#core.reporter.record;
+    const { name, label, profile, launch } = reporter.record;
     const sessionDir = process.env.PI_CODING_AGENT_SESSION_DIR;
     return {
       v: 1,
@@ -122,22 +125,12 @@ export class RestoreWriter {
       command: piCommand(),
       ...entryFlags({ model, thinkingLevel, leftOut: handover?.left_out }, options),
       reach: reach && { ...reach, choices: { ...reach.choices, ...flags } },
-      unfinished: this.#unfinished(),
+      unfinished: unfinishedWork(hold, reporter.record, this.#isRunning, this.#typed),
       restored_from: handover?.from,
       owner: profile?.role === "owner",
       launch,
       ...this.#multiplexer.restorePlace?.(this.#kept.place),
     };
-  }
-
-  #unfinished(): Unfinished {
-    const { status, queued } = this.#core.reporter.record;
-    const own = {
-      running: this.#isRunning,
-      failed: status === "error",
-      queued: (queued ?? 0) + this.#typed,
-    };
-    return restoredState(this.#core).unfinished ?? own;
   }
 
   #write(entry: EntryContent): Promise<void> {
@@ -149,7 +142,7 @@ export class RestoreWriter {
 
   /** Runs `write` after those before it, so that the last one decides what is on disk. */
   #inTurn(write: () => Promise<void>): Promise<void> {
-    this.#writes = this.#writes.then(write).catch(() => undefined);
+    this.#writes = this.#writes.then(write).catch(swallow("restore entry"));
     return this.#writes;
   }
 

@@ -1,6 +1,6 @@
 // Remembers that a session was reached by its place in a list, so that nobody chose that very one.
 
-import type { KeptState } from "../kept-state.ts";
+import type { Core } from "../core.ts";
 
 /** `latest` is `/r1` or `/r2`, and `step` is `/rn` or `/rp`. */
 export type BlindPick = "latest" | "step";
@@ -12,16 +12,16 @@ interface BlindPicks {
   next?: BlindPick;
 }
 
-export function blindPicks(kept: KeptState): BlindPicks {
-  return kept.keep<BlindPicks>("sessions.picks", () => ({}));
+export function blindPicks(core: Core): BlindPicks {
+  return core.keep<BlindPicks>("sessions.picks", () => ({}));
 }
 
 export async function pickBlindly(
-  kept: KeptState,
+  core: Core,
   pick: BlindPick,
   changeSession: () => Promise<void>,
 ): Promise<void> {
-  const picks = blindPicks(kept);
+  const picks = blindPicks(core);
   picks.next = pick;
   try {
     await changeSession();

@@ -2,11 +2,11 @@
 
 import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
 import { isKind } from "../../runtime/errors.ts";
-import { notifyBelowConversation } from "../pi/notify.ts";
-import { agentDir } from "../paths.ts";
 import type { Holder, ListTrees } from "../../runtime/protocol.d.ts";
+import { notifyBelowConversation } from "../api/notify.ts";
+import type { Core } from "../core.ts";
+import { agentDir } from "../storage/paths.ts";
 import { holderInRecords } from "./records.ts";
 
 const CLAIM_TIMEOUT_MS = 500;

@@ -1,11 +1,11 @@
 // /r1, /r2, /rn, /rp, /rs and /rds.
 
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
-import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
-import { agentDir, sessionFileOf } from "../paths.ts";
-import { notify, notifyInNextSession } from "../pi/notify.ts";
+import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
 import type { PickSession, SavedSession, Tree } from "../../runtime/protocol.d.ts";
+import { notify, notifyInNextSession } from "../api/notify.ts";
+import type { Core } from "../core.ts";
+import { agentDir, sessionFileOf } from "../storage/paths.ts";
 import { count } from "../text.ts";
 import { pickBlindly } from "./blind-pick.ts";
 import { sessionDirsOf } from "./claims.ts";

@@ -1,9 +1,9 @@
 // A list shows a session by its first message. Where Pi expanded that, it shows what was typed.
 
 import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { typedCommand } from "../pi/agent-sessions.ts";
-import { isPrompt } from "../pi/messages.ts";
-import { requestIn } from "../pi/request.ts";
+import { isPrompt } from "../api/messages.ts";
+import { requestIn } from "../api/request.ts";
+import { typedCommand } from "../private/agent-sessions.ts";
 
 /** The type of the session entry that has the request. It comes before the first message. */
 const REQUEST_ENTRY = "pictl.request";

@@ -2,14 +2,15 @@
 
 import { setTimeout as delay } from "node:timers/promises";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
+import { inBackground, swallow } from "../../runtime/error-log.ts";
 import { messageOf } from "../../runtime/errors.ts";
-import { jumpTo } from "../multiplexer/index.ts";
-import { startOf } from "../pi/agent-sessions.ts";
-import type { Commands } from "../pi/commands.ts";
-import { notify, notifyInNextSession, printToStdout } from "../pi/notify.ts";
-import { sessionFileOf } from "../paths.ts";
 import type { Holder } from "../../runtime/protocol.d.ts";
+import type { Commands } from "../api/commands.ts";
+import { notify, notifyInNextSession, printToStdout } from "../api/notify.ts";
+import type { Core } from "../core.ts";
+import { jumpTo } from "../multiplexer/index.ts";
+import { startOf } from "../private/agent-sessions.ts";
+import { sessionFileOf } from "../storage/paths.ts";
 import { sessionDirsOf } from "./claims.ts";
 
 const PICK_TIMEOUT_MS = 2000;
@@ -45,7 +46,7 @@ export async function leaveHeldSession(
   const request = { ...sessionDirsOf(ctx), current: sessionFileOf(ctx), choice: "latest" } as const;
   const free = await core.daemon
     .request("sessions.pick", request, { timeoutMs: PICK_TIMEOUT_MS })
-    .catch(() => undefined);
+    .catch(swallow("sessions.pick"));
   const fact = `The latest session is open in another Pi (pid ${holder.pid})`;
   const say = notifyInNextSession(`${fact}, so this is ${free ? "the latest free" : "a new"} one.`);
   let hasLeft = false as boolean;
@@ -61,7 +62,7 @@ export async function leaveHeldSession(
         : command.newSession({ withSession }),
     )
     .catch((error: unknown) => notify(ctx, messageOf(error), "warning"));
-  if (!hasLeft && free) core.daemon.request("sessions.release", {}).catch(() => undefined);
+  if (!hasLeft && free) inBackground("claim", core.daemon.request("sessions.release", {}));
   return hasLeft;
 }
 

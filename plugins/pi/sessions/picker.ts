@@ -1,10 +1,10 @@
 // The list of /rs: a page at a time, recent days first, and all of them for a search.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
 import { messageOf } from "../../runtime/errors.ts";
-import { agentDir } from "../paths.ts";
 import type { ListTrees, SavedSession, SessionPage } from "../../runtime/protocol.d.ts";
+import type { Core } from "../core.ts";
+import { agentDir } from "../storage/paths.ts";
 import type { Listing } from "../ui/picker/panel.ts";
 import { pick, type Source } from "../ui/picker/picker.ts";
 import { sessionDirsOf } from "./claims.ts";

@@ -2,12 +2,12 @@
 
 import { readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Core } from "../core.ts";
+import { attempt } from "../../runtime/error-log.ts";
 import { succeeds } from "../../runtime/errors.ts";
-import { readJson } from "../files.ts";
 import type { Holder } from "../../runtime/protocol.d.ts";
-import { MAX_RECORD_BYTES } from "../status/record-file.ts";
-import type { LiveRecord } from "../status/reporter.ts";
+import { MAX_RECORD_BYTES, type LiveRecord } from "../../runtime/status/record.ts";
+import type { Core } from "../core.ts";
+import { readJson } from "../storage/files.ts";
 import { realPath } from "../user-files/index.ts";
 
 /** The other Pi that has `file` open, if there is one. */
@@ -39,11 +39,8 @@ function sessionFilesIn(record: LiveRecord): string[] {
 }
 
 function readRecords(folder: string): LiveRecord[] {
-  try {
-    return readdirSync(folder).flatMap((name) => readRecord(join(folder, name)) ?? []);
-  } catch {
-    return [];
-  }
+  const read = () => readdirSync(folder).flatMap((name) => readRecord(join(folder, name)) ?? []);
+  return attempt("claim", read) ?? [];
 }
 
 function readRecord(path: string): LiveRecord | undefined {

@@ -1,10 +1,11 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Core } from "../core.ts";
-import { WAIT_FOR_DAEMON } from "../daemon/policies.ts";
-import type { Names } from "../names.ts";
-import { sessionFileOf } from "../paths.ts";
-import { isContinuing } from "../pi/command-line.ts";
+import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
+import { inBackground } from "../../runtime/error-log.ts";
 import type { Holder } from "../../runtime/protocol.d.ts";
+import { isContinuing } from "../api/command-line.ts";
+import type { Core } from "../core.ts";
+import type { Names } from "../load/names.ts";
+import { sessionFileOf } from "../storage/paths.ts";
 import { exists } from "../user-files/index.ts";
 import { blindPicks } from "./blind-pick.ts";
 import { claim, sessionDirsOf } from "./claims.ts";
@@ -77,5 +78,5 @@ export function registerSessions(pi: ExtensionAPI, core: Core, { commands }: Nam
 function tidyForks({ daemon }: Core, ctx: ExtensionContext): void {
   const request = { ...sessionDirsOf(ctx), if_enabled: true };
   const policy = { ...WAIT_FOR_DAEMON, background: true };
-  daemon.request("sessions.tidy", request, policy).catch(() => undefined);
+  inBackground("sessions.tidy", daemon.request("sessions.tidy", request, policy));
 }

@@ -1,10 +1,10 @@
 // The warning of a Pi that stays in a session which another Pi has open.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { isLoaded, type Core } from "../core.ts";
-import { sessionFileOf } from "../paths.ts";
-import { notify } from "../pi/notify.ts";
 import type { Holder } from "../../runtime/protocol.d.ts";
+import { keepWarning, notify } from "../api/notify.ts";
+import { isLoaded, type Core } from "../core.ts";
+import { sessionFileOf } from "../storage/paths.ts";
 import { claimQuietly } from "./claims.ts";
 
 const WIDGET = "pictl.shared";
@@ -25,11 +25,7 @@ export function warnOfSharing(
   const show = (other: Holder | undefined) => {
     current = other;
     // A claim may be that of whatever started this Pi, so it counts only once its Pi has the session.
-    const lines = other && !other.opening ? warningOf(other, "/fork") : undefined;
-    ctx.ui.setWidget(
-      WIDGET,
-      lines?.map((line) => ctx.ui.theme.fg("warning", line)),
-    );
+    keepWarning(ctx, WIDGET, other !== undefined && !other.opening && warningOf(other, "/fork"));
   };
   show(holder);
   core.reporter.onHeartbeat(async () => {

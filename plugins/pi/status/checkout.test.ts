@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { Details } from "../../runtime/status/reporter.ts";
 import { followCheckout } from "./checkout.ts";
 import { plainFolder } from "./git.ts";
-import type { Details, Reporter } from "./reporter.ts";
+import type { PiReporter } from "./reporter.ts";
 
 test("a folder is said to hang from its second missed answer until its next answer", async () => {
   const record: Details = { cwd: "/mnt/app", branch: "main" };
@@ -17,7 +18,7 @@ test("a folder is said to hang from its second missed answer until its next answ
     },
   };
   const pi = { on: () => undefined } as unknown as ExtensionAPI;
-  followCheckout(pi, reporter as unknown as Reporter, (cwd) =>
+  followCheckout(pi, reporter as unknown as PiReporter, (cwd) =>
     answers ? Promise.resolve(plainFolder(cwd)) : Promise.reject(new Error("no answer")),
   );
 

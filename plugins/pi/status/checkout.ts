@@ -1,8 +1,9 @@
 // Keeps the record's project and branch up to date.
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { inBackground, swallow } from "../../runtime/error-log.ts";
 import { describeCheckout } from "./git.ts";
-import type { Reporter } from "./reporter.ts";
+import type { PiReporter } from "./reporter.ts";
 
 /** One missed answer may only be a slow disk. */
 const MISSES_OF_A_HUNG_FOLDER = 2;
@@ -10,7 +11,7 @@ const MISSES_OF_A_HUNG_FOLDER = 2;
 /** While the folder does not answer, the last known branch stays, and the record says so. */
 export function followCheckout(
   pi: ExtensionAPI,
-  reporter: Reporter,
+  reporter: PiReporter,
   describe = describeCheckout,
 ): void {
   let isLooking = false;
@@ -21,7 +22,7 @@ export function followCheckout(
     // A `-p` run ends only once nothing is left to wait for.
     if (isLooking || mode === "print" || mode === "json") return;
     isLooking = true;
-    const checkout = await describe(cwd).catch(() => undefined);
+    const checkout = await describe(cwd).catch(swallow("branch"));
     isLooking = false;
     if (cwd !== reporter.record.cwd) return;
     misses = checkout ? 0 : misses + 1;
@@ -30,7 +31,5 @@ export function followCheckout(
 
   // Pi has no event for a branch switched in another terminal.
   reporter.onHeartbeat(look);
-  pi.on("tool_execution_end", () => {
-    look().catch(() => undefined);
-  });
+  pi.on("tool_execution_end", () => inBackground("branch", look()));
 }

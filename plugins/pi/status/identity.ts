@@ -1,8 +1,10 @@
 // The part of a record that is fixed for the life of the process.
 
 import { readFileSync, readlinkSync } from "node:fs";
+import type { Handover } from "../../runtime/protocol.d.ts";
+import type { LiveRecord } from "../../runtime/status/record.ts";
+import { parseJson } from "../../runtime/text/json.ts";
 import { placeFromEnvironment, placeKey, type Place } from "../multiplexer/index.ts";
-import type { LiveRecord } from "./reporter.ts";
 
 export type Identity = Place &
   Pick<
@@ -55,4 +57,13 @@ function kernelIdentity(): Partial<Identity> {
     // A sandbox without /proc: the daemon compares times instead.
     return {};
   }
+}
+
+/** What `pictl restore` tells its Pi. The variable is removed, so that no Pi started from here has it too. */
+export function takeHandover(): Handover | undefined {
+  const text = process.env.PICTL_RESTORED ?? "{}";
+  delete process.env.PICTL_RESTORED;
+  const handover = parseJson(text) as Partial<Handover> | undefined;
+  const isWhole = Array.isArray(handover?.left_out) && Array.isArray(handover.dropped);
+  return isWhole ? (handover as Handover) : undefined;
 }

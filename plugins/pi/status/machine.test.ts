@@ -1,15 +1,15 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
+import type { Outcome } from "../../runtime/protocol.d.ts";
+import { statusOf } from "../../runtime/status/activity.ts";
 import {
-  detailOf,
+  activityOf,
   initialState,
   nextState,
-  statusOf,
   type StatusDialog,
-  type StatusState,
-  type Outcome,
   type StatusEvent,
+  type StatusState,
 } from "./machine.ts";
 
 const TRACES = new URL("../../../tests/fixtures/pi-traces/", import.meta.url);
@@ -99,7 +99,7 @@ const STATUS_EVENTS: Partial<Record<StatusEvent["type"], true>> = {
 };
 
 function label(state: StatusState): string {
-  const { status, reason } = statusOf(state);
+  const { status, reason } = statusOf(activityOf(state));
   return reason ?? status;
 }
 
@@ -156,7 +156,7 @@ test("a run with retries counts once and dates from its first attempt", () => {
 function after(...events: (StatusEvent | object)[]): [string, string | undefined] {
   const all = [{ type: "session_start" }, ...events] as StatusEvent[];
   const state = all.reduce((before, event) => nextState(before, event, 0), initialState());
-  return [label(state), detailOf(state)];
+  return [label(state), statusOf(activityOf(state)).detail];
 }
 
 const START = { type: "agent_start" };
@@ -236,7 +236,7 @@ test("the rules hold for events in any order", () => {
       const where = `seed ${seed}, step ${index}, ${event.type}`;
       const before = state;
       // The clock jumps both ways.
-      state = nextState(Object.freeze(before), event, pick([0, 1000, 2000]));
+      state = nextState(Object.freeze(before), event as StatusEvent, pick([0, 1000, 2000]));
 
       const settles = event.type === "agent_settled" && inRun;
       if (settles) runs++;
@@ -252,7 +252,7 @@ test("the rules hold for events in any order", () => {
       assert.equal(label(state) === "dialog", inDialog, where);
       assert.equal(state.tools.length, calls.size, where);
       assert.equal(state.lastRun?.n ?? 0, runs, where);
-      if (inRun && !inDialog) assert.equal(statusOf(state).status, "running", where);
+      if (inRun && !inDialog) assert.equal(statusOf(activityOf(state)).status, "running", where);
       if (!settles) assert.equal(state.lastRun, before.lastRun, where);
       if (settles && event.aborted) assert.equal(state.lastRun?.outcome, "aborted", where);
       assert.ok((state.lastRun?.started_at ?? 0) <= (state.lastRun?.ended_at ?? 0), where);

@@ -1,10 +1,11 @@
-// Turns Pi's events into a status. It is pure: the caller passes the time.
+// Turns Pi's events into what it is doing. It is pure: the caller passes the time.
 
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
-import { describeCall } from "../../runtime/tool-calls.ts";
-import type { LastRun, Protocol, Reason } from "../../runtime/protocol.d.ts";
+import type { AnyActivity, EndedRun, Work } from "../../runtime/status/activity.ts";
+import type { ToolCall } from "../../runtime/text/tool-calls.ts";
+import { textOf } from "../api/messages.ts";
 
-export type Outcome = "completed" | "error" | "aborted";
+export type Outcome = EndedRun["outcome"];
 
 /** What has the keyboard and waits. */
 export interface StatusDialog {
@@ -26,51 +27,29 @@ export type StatusEvent =
   | { type: "session_before_compact" | "session_compact" | "session_compact_failed" }
   | { type: "dialog_changed"; dialog?: StatusDialog }
   | { type: "shell_command_changed"; command?: string }
-  | { type: "hold_changed"; hold?: string }
-  | { type: "left_unfinished"; summary: string; isNews: boolean }
   | { type: "interrupt" };
 
 /** All that the status follows from. */
 export interface StatusState {
   /** What the status is while nothing is going on. */
-  readonly whenIdle: "starting" | "editor" | Outcome;
+  readonly whenIdle: "starting" | "editor" | "ended";
   /** The run in progress, and how it would end if it settled now. */
   readonly run?: {
     readonly startedAt: number;
     readonly outcome: Outcome;
     readonly isInterrupted?: boolean;
   };
-  readonly tools: readonly {
-    readonly callId: string;
-    readonly name: string;
-    readonly summary: string;
-  }[];
+  readonly tools: ToolCall[];
   readonly compacting: boolean;
   readonly dialog?: StatusDialog;
-  /** Why a restored Pi takes no turn until a person agrees. */
-  readonly hold?: string;
   /** The `!command` that the user is running. */
   readonly shellCommand?: string;
-  /** The error or the last line of the model's latest message. */
-  readonly lastWords?: string;
-  readonly lastRun?: LastRun;
+  /** What the model's latest message says, and its error. */
+  readonly lastWords?: Pick<EndedRun, "text" | "error">;
+  readonly lastRun?: Omit<EndedRun, "text"> & { ended_at: number };
 }
 
-/** The status as a record has it. */
-export interface Status {
-  status: Protocol["files"]["record"]["status"];
-  reason: Reason | null;
-}
-
-const IDLE_STATUS: Record<StatusState["whenIdle"], Status> = {
-  starting: { status: "unknown", reason: "starting" },
-  editor: { status: "waiting", reason: "editor" },
-  completed: { status: "finished", reason: null },
-  error: { status: "error", reason: null },
-  aborted: { status: "stopped", reason: "cancelled" },
-};
-
-export function initialState(lastRun?: LastRun): StatusState {
+export function initialState(lastRun?: StatusState["lastRun"]): StatusState {
   return { whenIdle: "starting", tools: [], compacting: false, lastRun };
 }
 
@@ -87,7 +66,6 @@ export function nextState(state: StatusState, event: StatusEvent, now: number): 
         whenIdle: sameSession ? state.whenIdle : "starting",
         lastWords: state.lastWords,
         dialog: state.dialog,
-        hold: state.hold,
       };
     }
     case "agent_start":
@@ -110,28 +88,14 @@ export function nextState(state: StatusState, event: StatusEvent, now: number): 
     case "agent_settled":
       return settle(state, event.aborted, now);
     case "tool_execution_start": {
-      const others = tools.filter((tool) => tool.callId !== event.toolCallId);
-      const { toolCallId: callId, toolName: name, args } = event;
-      return {
-        ...state,
-        tools: [...others, { callId, name, summary: describeCall({ name, args }) }],
-      };
+      const others = tools.filter((tool) => tool.id !== event.toolCallId);
+      const { toolCallId: id, toolName: name, args } = event;
+      return { ...state, tools: [...others, { id, name, args }] };
     }
     case "tool_execution_end":
-      return { ...state, tools: tools.filter((tool) => tool.callId !== event.toolCallId) };
+      return { ...state, tools: tools.filter((tool) => tool.id !== event.toolCallId) };
     case "dialog_changed":
       return { ...state, dialog: event.dialog };
-    case "hold_changed":
-      return { ...state, hold: event.hold };
-    case "left_unfinished": {
-      // A run that a restart has cut off counts as one that failed.
-      const cutOff = event.isNews ? { startedAt: now, outcome: "error" as const } : undefined;
-      return settle(
-        { ...state, run: cutOff, whenIdle: "error", lastWords: event.summary },
-        false,
-        now,
-      );
-    }
     case "shell_command_changed":
       return { ...state, shellCommand: event.command };
     case "session_before_compact":
@@ -151,53 +115,31 @@ function settle(state: StatusState, aborted: boolean, now: number): StatusState 
   const n = (lastRun?.n ?? 0) + 1;
   // The clock may have been set back during the run.
   const started_at = Math.min(run.startedAt, now);
-  return { ...settled, whenIdle: outcome, lastRun: { n, outcome, started_at, ended_at: now } };
+  return { ...settled, whenIdle: "ended", lastRun: { n, outcome, started_at, ended_at: now } };
 }
 
-export function statusOf(state: StatusState): Status {
-  const dialog = blockingDialog(state);
-  if (dialog) {
-    return dialog.kind === "trust" ? IDLE_STATUS.starting : { status: "waiting", reason: "dialog" };
-  }
-  if (state.hold) return { status: "waiting", reason: "dialog" };
-  if (state.compacting) return { status: "running", reason: "compacting" };
-  if (state.tools.length > 0) return { status: "running", reason: "tool" };
-  if (state.run) return { status: "running", reason: "generating" };
-  if (state.shellCommand !== undefined) return { status: "running", reason: "tool" };
-  return IDLE_STATUS[state.whenIdle];
+export function activityOf(state: StatusState): AnyActivity {
+  const { whenIdle, lastRun, lastWords } = state;
+  const isBusy = state.run !== undefined || state.compacting || whenIdle === "starting";
+  const dialog = state.dialog?.kind === "screen" && isBusy ? undefined : state.dialog;
+  const work = workOf(state);
+  return {
+    isStarting: dialog ? dialog.kind === "trust" : whenIdle === "starting" && !work,
+    dialog: dialog && { summary: dialog.summary, question: { id: dialog.id } },
+    work,
+    subagents: 0,
+    lastRun: lastRun && { ...lastRun, text: "", ...lastWords },
+    isFresh: whenIdle !== "ended",
+  };
 }
 
-/** Why the status is what it is, in words from the conversation. */
-export function detailOf(state: StatusState): string | undefined {
-  const { status, reason } = statusOf(state);
-  const dialog = blockingDialog(state);
-  if (dialog ?? state.hold) return dialog?.summary ?? state.hold;
-  if (reason === "tool") return state.tools.at(-1)?.summary ?? `! ${state.shellCommand ?? ""}`;
-  return status === "finished" || status === "error" ? state.lastWords : undefined;
+function workOf({ run, tools, compacting, shellCommand: command }: StatusState): Work | undefined {
+  if (compacting) return { kind: "compaction", tools };
+  if (run) return { kind: "model", tools };
+  return tools.length > 0 || command !== undefined ? { kind: "other", tools, command } : undefined;
 }
 
-export function blockingDialog({
-  dialog,
-  run,
-  compacting,
-  whenIdle,
-}: StatusState): StatusDialog | undefined {
-  const isBusy = run !== undefined || compacting || whenIdle === "starting";
-  return dialog?.kind === "screen" && isBusy ? undefined : dialog;
-}
-
-function lastWordsOf(message: AgentMessage): string | undefined {
+function lastWordsOf(message: AgentMessage): StatusState["lastWords"] {
   if (message.role !== "assistant") return undefined;
-  if (message.errorMessage) return errorInBrief(message.errorMessage);
-  const lines = message.content.flatMap((block) =>
-    block.type === "text" ? block.text.split("\n") : [],
-  );
-  // A closing fence or a rule says nothing.
-  return lines.findLast((line) => /[^\s`~*_=|-]/.test(line));
-}
-
-/** Providers answer such as `400 {"error":{"message":"no credit"}}`, which becomes `400: no credit`. */
-function errorInBrief(error: string): string {
-  const [, code, message] = /^(\d{3})\b.*?"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(error) ?? [];
-  return code && message ? `${code}: ${message.replaceAll('\\"', '"')}` : error;
+  return { text: textOf(message.content), error: message.errorMessage };
 }

@@ -1,8 +1,8 @@
 // The changes of state for which Pi has no event, or an event for the start alone.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { agentSessionOf } from "../pi/agent-sessions.ts";
-import type { Reporter } from "./reporter.ts";
+import { agentSessionOf } from "../private/agent-sessions.ts";
+import type { PiReporter } from "./reporter.ts";
 
 const POLL_INTERVAL_MS = 200;
 /** By now, Pi has started a `!command`. */
@@ -12,7 +12,7 @@ const SILENT_AFTER_MS = 5 * 60_000;
 const ESCAPE_KEYS = ["\x1b", "\x1b[27u", "\x1b[27;1u", "\x1b[27;1:1u"];
 
 /** Reports a branch summary, a `!command`, and an Esc that Pi would report as a failure. */
-export function reportUnannouncedWork(pi: ExtensionAPI, reporter: Reporter): void {
+export function reportUnannouncedWork(pi: ExtensionAPI, reporter: PiReporter): void {
   const polls = new Set<NodeJS.Timeout>();
   pi.on("session_shutdown", () => {
     for (const poll of polls) clearInterval(poll);
@@ -59,7 +59,7 @@ export function reportUnannouncedWork(pi: ExtensionAPI, reporter: Reporter): voi
 }
 
 /** Sets `silent_since` while the running tools have given no output for a long time. */
-export function flagSilentTools(pi: ExtensionAPI, reporter: Reporter): void {
+export function flagSilentTools(pi: ExtensionAPI, reporter: PiReporter): void {
   // The wall clock would count the time for which the machine slept.
   let lastOutputAt = performance.now();
   const noteOutput = () => {

@@ -1,13 +1,14 @@
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { sessionFileOf } from "../paths.ts";
+import type { Details } from "../../runtime/status/reporter.ts";
+import { sessionFileOf } from "../storage/paths.ts";
 import { followCheckout } from "./checkout.ts";
 import { describeCheckout, plainFolder } from "./git.ts";
 import type { StatusEvent } from "./machine.ts";
 import { flagSilentTools, reportUnannouncedWork } from "./missing-events.ts";
-import type { Details, Reporter } from "./reporter.ts";
+import type { PiReporter } from "./reporter.ts";
 
 /** Passes Pi's events to the reporter. */
-export function registerStatus(pi: ExtensionAPI, reporter: Reporter): void {
+export function registerStatus(pi: ExtensionAPI, reporter: PiReporter): void {
   const apply = (event: StatusEvent) => reporter.apply(event);
   pi.on("agent_start", apply);
   pi.on("agent_before_settle", apply);
@@ -42,7 +43,7 @@ export function registerStatus(pi: ExtensionAPI, reporter: Reporter): void {
 }
 
 /** Side calls and cache warming add to the cost with no event. */
-function describeWhenSessionGrows(pi: ExtensionAPI, reporter: Reporter): void {
+function describeWhenSessionGrows(pi: ExtensionAPI, reporter: PiReporter): void {
   let current: ExtensionContext | undefined;
   let lastEntry: string | null | undefined;
   pi.on("session_start", (_event, ctx) => {

@@ -10,30 +10,43 @@ import {
 } from "node:fs";
 import { basename, join } from "node:path";
 import { test, type TestContext } from "node:test";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { scratchFolder } from "../../../tests/fixtures/scratch.ts";
+import type { Daemon } from "../../runtime/daemon/daemon.ts";
 import type { ReportState } from "../../runtime/protocol.d.ts";
+import { MAX_RECORD_BYTES, type LiveRecord } from "../../runtime/status/record.ts";
 import { identify } from "./identity.ts";
-import { MAX_RECORD_BYTES } from "./record-file.ts";
-import { Reporter, type LiveRecord } from "./reporter.ts";
+import { PiReporter } from "./reporter.ts";
+
+/** A daemon that only takes reports. */
+function taking(onReport: (state: ReportState) => unknown): Daemon {
+  return { notify: (_method: string, state: ReportState) => onReport(state) } as unknown as Daemon;
+}
 
 function report(t: TestContext) {
-  t.mock.timers.enable({ apis: ["setInterval", "Date"], now: 1_000_000 });
+  t.mock.timers.enable({ apis: ["setTimeout", "Date"], now: 1_000_000 });
   const live = join(scratchFolder(t), "live");
   const identity = identify({});
   const sent: ReportState[] = [];
-  const reporter = new Reporter(live, identity, (state) => sent.push(state));
-  t.after(reporter.withdraw);
+  const reporter = new PiReporter(
+    taking((state) => sent.push(state)),
+    live,
+    { isHeld: false },
+    identity,
+  );
+  sent.length = 0;
+  t.after(() => reporter.withdraw());
   const path = join(live, `${identity.pid}-${identity.id}.json`);
   const read = () => JSON.parse(readFileSync(path, "utf8")) as LiveRecord;
   return { reporter, live, path, read, sent };
 }
 
-test("the record is there at once, private, and gone for good when withdrawn", (t) => {
+test("the record is there at once, private, and gone for good when withdrawn", async (t) => {
   const { reporter, live, path, read } = report(t);
   assert.deepEqual([read().status, read().reason], ["unknown", "starting"]);
   assert.deepEqual([statSync(live).mode & 0o777, statSync(path).mode & 0o777], [0o700, 0o600]);
 
-  reporter.withdraw();
+  await reporter.withdraw();
   reporter.update({ name: "late" });
   t.mock.timers.tick(2000);
   assert.deepEqual(readdirSync(live), []);
@@ -70,7 +83,8 @@ test("a file that cannot be replaced loses its heartbeat until it can", (t) => {
   assert.deepEqual([read().status, statSync(path).mtimeMs], ["unknown", 1_000_000]);
 
   rmSync(temporary, { recursive: true });
-  t.mock.timers.tick(4000);
+  t.mock.timers.tick(2000);
+  t.mock.timers.tick(2000);
   assert.deepEqual([read().status, statSync(path).mtimeMs], ["running", 1_064_000]);
 });
 
@@ -81,10 +95,11 @@ test("each change is sent before its file is written", (t) => {
     return (JSON.parse(text) as LiveRecord).rev;
   };
   const revs: unknown[] = [];
-  const reporter = new Reporter(live, identify({}), ({ record }) => {
-    revs.push({ sent: record.rev, inFile: revInFile() });
+  const daemon = taking(({ record }) => {
+    if (record.rev !== 1) revs.push({ sent: record.rev, inFile: revInFile() });
   });
-  t.after(reporter.withdraw);
+  const reporter = new PiReporter(daemon, live, { isHeld: false }, identify({}));
+  t.after(() => reporter.withdraw());
 
   reporter.apply({ type: "agent_start" });
   reporter.update({ name: "a" });
@@ -107,7 +122,7 @@ test("a run keeps its age through tools, and a dialog starts a new one", (t) => 
   assert.equal(read().status_since, 1_000_500);
 });
 
-test("the detail is sent with the record's rev, and is never written", (t) => {
+test("the detail is sent with the record's rev, and is never written", async (t) => {
   const { reporter, live, path, read, sent } = report(t);
   const args = { timeout: 5, command: "make secret" };
   reporter.apply({ type: "tool_execution_start", toolCallId: "1", toolName: "bash", args });
@@ -117,6 +132,7 @@ test("the detail is sent with the record's rev, and is never written", (t) => {
 
   rmSync(live, { recursive: true });
   t.mock.timers.tick(2000);
+  await nextTurn();
   assert.deepEqual(sent[1], sent[0]);
 });
 

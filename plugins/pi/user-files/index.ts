@@ -6,6 +6,7 @@
 // Every path must be absolute. Unless it says otherwise, a function rejects if it gets no answer.
 
 import { resolve } from "node:path";
+import { swallow } from "../../runtime/error-log.ts";
 import { askShell } from "./shell.ts";
 
 const MAX_LINE_BYTES = 4096;
@@ -42,6 +43,6 @@ export async function realPath(path: string): Promise<string> {
     elif cd -P "\${1%/*}/"; then printf '%s\\n' "\${PWD%/}/\${1##*/}"; cd /
     fi`;
   const absolute = resolve(path);
-  const line = await askShell(script, absolute).catch(() => "");
-  return line.slice(0, -1) || absolute;
+  const line = await askShell(script, absolute).catch(swallow("path"));
+  return line?.slice(0, -1) || absolute;
 }

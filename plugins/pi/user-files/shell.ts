@@ -2,6 +2,7 @@
 
 import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
+import { outsideError } from "../../runtime/errors.ts";
 
 const DEADLINE_MS = 3000;
 /** It is longer than a heartbeat, which then always finds its shell. */
@@ -18,7 +19,8 @@ const stuckCommands = new Set<string>();
  */
 export async function askShell(script: string, ...paths: string[]): Promise<string> {
   const command = `set -- ${paths.map(quote).join(" ")}\n{ ${script}\n} </dev/null; printf '\\000'\n`;
-  const noAnswer = () => new Error(`${paths[0] ?? ""} does not answer. Is it on a lost mount?`);
+  const noAnswer = () =>
+    outsideError("no_answer", `${paths[0] ?? ""} does not answer. Is it on a lost mount?`);
   if (stuckCommands.has(command)) throw noAnswer();
 
   const shell = idleShell?.isOpen ? idleShell : new Shell();

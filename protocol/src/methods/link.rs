@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Done, instances};
+use crate::agent::AgentKind;
 use crate::conversation::ChatUpdate;
 use crate::ids::{InstanceId, MessageId, Pid};
 use crate::question::Question;
@@ -16,6 +17,7 @@ use crate::time::Timestamp;
 
 messages! {
     method "link.register": RegisterLink => Done;
+    method "link.log": LogError => Done;
     method "link.relay": Relay => Value;
     callback "link.begin": LinkBegin => instances::Begun;
     callback "link.send": LinkSend => instances::Receipt;
@@ -42,6 +44,32 @@ messages! {
 pub struct RegisterLink {
     /// The id in its record.
     pub id: InstanceId,
+}
+
+/// Puts an error that an agent's plugin has swallowed into the daemon's log. Long texts are cut, and errors beyond
+/// 60 a minute are dropped.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LogError {
+    /// The id in the agent's record.
+    pub id: InstanceId,
+    /// Which agent it is; Pi if absent.
+    pub agent: Option<AgentKind>,
+    /// The error.
+    pub error: SwallowedError,
+}
+
+/// An error without its message, which may quote a conversation.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SwallowedError {
+    /// What the plugin was doing, such as the name of an event.
+    pub place: String,
+    /// The error's class, such as `TypeError`.
+    pub kind: String,
+    /// What outside the plugin caused it, such as `ENOSPC` or a program's exit code. Absent for a fault of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// The places in the code, innermost first.
+    pub frames: Vec<String>,
 }
 
 /// For another machine's daemon: passes a callback to one of this machine's Pis.

@@ -158,8 +158,18 @@ fn daemon() -> anyhow::Result<Vec<Finding>> {
     findings.push(live_pis(&snapshot));
     findings.extend(super::agents::running(&snapshot));
     findings.extend(renamed(&snapshot));
+    findings.extend(misfits(&snapshot));
     findings.extend(snapshot.problems.iter().map(|problem| Finding::new("sources", Warning, &problem.message)));
     Ok(findings)
+}
+
+/// Only a running Pi can tell whether its private parts are as the extension expects.
+fn misfits(snapshot: &Snapshot) -> impl Iterator<Item = Finding> {
+    let parts: BTreeSet<_> = snapshot.instances.iter().flat_map(|row| &row.misfits).collect();
+    parts.into_iter().map(|(part, loss)| {
+        Finding::new("Pi's parts", Warning, format!("{part} no longer fits pictl's extension, so {loss}"))
+            .fixed_by("upgrade pictl, or go back to the Pi that you had")
+    })
 }
 
 /// Only a running Pi knows which names its other extensions and its prompt templates have.

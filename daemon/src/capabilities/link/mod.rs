@@ -1,6 +1,7 @@
 //! Links: the connections on which each Pi's extension can be reached.
 
 mod calls;
+mod plugin_errors;
 mod refusals;
 
 use std::cell::RefCell;
@@ -38,6 +39,7 @@ pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, hosts: &Rc<Hosts>) -
     });
     router.on(&links, register);
     router.on(&links, relay);
+    plugin_errors::serve(router);
     links
 }
 

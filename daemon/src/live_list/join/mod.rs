@@ -91,6 +91,7 @@ fn copy_record(record: &Record, row: &mut Instance) {
     row.tools.clone_from(&record.tools);
     row.embedded.clone_from(&record.embedded);
     row.renamed.clone_from(&record.renamed);
+    row.misfits.clone_from(&record.misfits);
     row.extension_version.clone_from(&record.extension_version);
 }
 

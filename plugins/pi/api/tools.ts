@@ -1,0 +1,51 @@
+// The model's tools. One whose name another extension has is `pictl_NAME`.
+
+import type { ExtensionAPI, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { TSchema } from "typebox";
+import { Listeners } from "../../runtime/events/listeners.ts";
+
+export class Tools {
+  /** Hears of each tool that gets another name. */
+  readonly renamed = new Listeners<[usual: string, actual: string]>();
+  readonly #pi: ExtensionAPI;
+  readonly #namesByUsual = new Map<string, string>();
+  /** Absent once the other extensions have had their turn. */
+  #waiting?: (() => void)[] = [];
+
+  constructor(pi: ExtensionAPI) {
+    this.#pi = pi;
+  }
+
+  /** Of two tools with one name, Pi drops the second in silence. So ours wait for `chooseNames`. */
+  add<Parameters extends TSchema>(tool: ToolDefinition<Parameters>): void {
+    const register = () => this.#pi.registerTool({ ...tool, name: this.#chooseName(tool.name) });
+    if (this.#waiting) this.#waiting.push(register);
+    else register();
+  }
+
+  /** Registers the tools that wait. Later ones are registered at once. */
+  chooseNames(): void {
+    const waiting = this.#waiting ?? [];
+    this.#waiting = undefined;
+    for (const register of waiting) register();
+  }
+
+  /** What the model knows the tool by. */
+  nameOf(usual: string): string {
+    return this.#namesByUsual.get(usual) ?? usual;
+  }
+
+  #chooseName(usual: string): string {
+    if (!this.#namesByUsual.has(usual)) {
+      const isTaken = this.#pi.getAllTools().some(({ name }) => name === usual);
+      this.#namesByUsual.set(usual, isTaken ? `pictl_${usual}` : usual);
+      if (isTaken) this.renamed.emit(usual, this.nameOf(usual));
+    }
+    return this.nameOf(usual);
+  }
+}
+
+/** A tool's result that is only text. */
+export function textResult(text: string) {
+  return { content: [{ type: "text" as const, text }], details: undefined };
+}

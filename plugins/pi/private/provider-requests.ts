@@ -1,0 +1,84 @@
+// Tells what a provider is really sent, after every extension's filters.
+//
+// No event of Pi's shows that, because an extension that is loaded later changes what ours has seen.
+// So two public hooks of the session's agent are wrapped, which run around all such handlers.
+
+import type { Api, Message, Model } from "@earendil-works/pi-ai";
+import type { Extension, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { attempt } from "../../runtime/error-log.ts";
+import { Listeners } from "../../runtime/events/listeners.ts";
+import { agentSessionOf } from "./agent-sessions.ts";
+import { fits, hasMethods, replace } from "./misfits.ts";
+
+export interface ProviderRequest {
+  /** For a virtual model, it is the one that this request was routed to. */
+  model: Model<Api>;
+  /** It is in the provider's own format. */
+  payload: unknown;
+}
+
+/** The events by which an extension can keep some of the conversation from the provider. */
+const FILTER_EVENTS = ["context", "context_with_system", "before_provider_request"];
+
+const listenersByLoad = new WeakMap<ExtensionAPI, Listeners<[ProviderRequest]>>();
+
+/** Call it between runs. Returns a function that removes the listener. */
+export function onProviderRequest(
+  pi: ExtensionAPI,
+  ctx: ExtensionContext,
+  listener: (request: ProviderRequest) => unknown,
+): () => void {
+  const listeners = listenersByLoad.get(pi) ?? watchRequests(pi, ctx);
+  listenersByLoad.set(pi, listeners);
+  return listeners.add(listener);
+}
+
+/** Whether another extension handles one of the events, and so may be a privacy filter. */
+export function mayHaveFilter(ctx: ExtensionContext, events = FILTER_EVENTS): boolean {
+  const all = () => agentSessionOf(ctx)?.resourceLoader.getExtensions().extensions;
+  const isOurs = ({ flags }: Extension) => flags.has("pictl-profile");
+  const filters = ({ handlers }: Extension) => events.some((event) => handlers.get(event)?.length);
+  const found = attempt("filters", () => all()?.some((one) => !isOurs(one) && filters(one)));
+  return !fits("session.resourceLoader", found !== undefined) || found === true;
+}
+
+function watchRequests(pi: ExtensionAPI, ctx: ExtensionContext): Listeners<[ProviderRequest]> {
+  const listeners = new Listeners<[ProviderRequest]>();
+  const agent = agentSessionOf(ctx)?.agent;
+  if (!hasMethods("session.agent", agent, "convertToLlm") || !agent) return listeners;
+  const { convertToLlm, onPayload } = agent;
+  /** What the provider's code was given for the present request, until it shows its payload. */
+  let messages: Message[] | undefined;
+
+  const hooks: Pick<typeof agent, "convertToLlm" | "onPayload"> = {
+    async convertToLlm(conversation) {
+      messages = await convertToLlm(conversation);
+      return messages;
+    },
+    async onPayload(draft, model) {
+      messages = undefined;
+      const payload = (await onPayload?.(draft, model)) ?? draft;
+      // A filter refuses a request by aborting the run.
+      if (!agent.signal?.aborted) listeners.emit({ model, payload });
+      return payload;
+    },
+  };
+  replace("session.agent", agent, hooks);
+
+  // Some extensions' providers show no payload. No filter can change theirs either.
+  pi.on("message_end", ({ message }, { modelRegistry }) => {
+    if (message.role !== "assistant" || !messages) return;
+    const model = modelRegistry.find(message.provider, message.model);
+    const hasAnswered = message.stopReason !== "error" && message.stopReason !== "aborted";
+    if (model && hasAnswered) listeners.emit({ model, payload: messages });
+    messages = undefined;
+  });
+  pi.on("session_shutdown", ({ reason }) => {
+    // The agent outlasts only a reload. As a headless window quits, it still takes a turn.
+    if (reason !== "reload") return;
+    listeners.clear();
+    if (agent.convertToLlm === hooks.convertToLlm) agent.convertToLlm = convertToLlm;
+    if (agent.onPayload === hooks.onPayload) agent.onPayload = onPayload;
+  });
+  return listeners;
+}

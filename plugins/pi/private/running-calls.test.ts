@@ -1,0 +1,72 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { RunningCalls, type Runner } from "./running-calls.ts";
+
+/** `gate` stands for all that extensions do at `tool_call`. */
+function setUp(gate: (id: string) => unknown = () => undefined) {
+  const calls = new RunningCalls();
+  const runner = {
+    emitToolCall: async ({ toolCallId }: { toolCallId: string }) => await gate(toolCallId),
+    createToolContext: () => ({}),
+  } as unknown as Runner;
+  calls.watch(runner);
+  return {
+    open: () => {
+      const waiting = calls.forNewDialog();
+      return () => waiting().map(({ id }) => id);
+    },
+    passGates: (id: string) => {
+      calls.start({ id, name: "bash", args: {} });
+      return runner.emitToolCall({
+        type: "tool_call",
+        toolCallId: id,
+        toolName: "bash",
+        input: {},
+      });
+    },
+    execute: async (id: string, tool: () => Promise<void>) => {
+      await nextTurn();
+      runner.createToolContext(id, undefined);
+      await tool();
+    },
+  };
+}
+
+test("a dialog that no call opened shows none that is approved, but one that is at a gate", async () => {
+  const gate = Promise.withResolvers();
+  const { open, passGates } = setUp((id) => id === "second" && gate.promise);
+  await passGates("first");
+  assert.deepEqual(open()(), []);
+  passGates("second").catch(assert.ifError);
+  assert.deepEqual(open()(), ["second"]);
+});
+
+test("of calls that are at the gates together, a queue's next dialog shows the next", async () => {
+  const answered = Promise.withResolvers();
+  let next = (): string[] => [];
+  const { open, passGates } = setUp(async (id) => {
+    if (id === "second") return new Promise(() => undefined);
+    await nextTurn();
+    assert.deepEqual(open()(), ["first"]);
+    await answered.promise;
+    next = open();
+    return undefined;
+  });
+  const first = passGates("first");
+  passGates("second").catch(assert.ifError);
+  answered.resolve(undefined);
+  await first;
+  assert.deepEqual(next(), ["second"]);
+});
+
+test("a tool's second dialog shows every call that it may be about", async () => {
+  const { open, passGates, execute } = setUp();
+  await passGates("first");
+  await passGates("second");
+  await execute("first", async () => {
+    assert.deepEqual(open()(), ["first"]);
+    await nextTurn();
+    assert.deepEqual(open()(), ["second", "first"]);
+  });
+});

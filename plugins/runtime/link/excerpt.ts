@@ -1,0 +1,43 @@
+// Takes as much of a conversation as fits in one line on the socket. It is pure.
+
+import type { ChatMessage, Excerpt } from "../protocol.d.ts";
+import { byteLength } from "../text/shorten.ts";
+
+const MAX_TEXT_LENGTH = 1_000_000;
+const MAX_BATCH_BYTES = 4 * 1024 * 1024;
+
+/** The last `count` messages. Without a count, the last answer alone. */
+export function excerpt(all: ChatMessage[], count: number | undefined): Excerpt {
+  const last = count === undefined ? all.filter(isAnswer).slice(-1) : all;
+  const wanted = last.slice(Math.max(0, last.length - (count ?? 1))).map((message) => {
+    const { text, truncated } = withinTextLimit(message.text);
+    return { ...message, text, truncated: truncated || message.truncated === true };
+  });
+  const fitting = countThatFit(wanted.toReversed());
+  return { messages: wanted.slice(wanted.length - fitting), truncated: fitting < wanted.length };
+}
+
+/** How many of `items`, from the first, go into one line. The first always does. */
+export function countThatFit(items: unknown[]): number {
+  let bytes = 0;
+  for (const [index, item] of items.entries()) {
+    bytes += byteLength(JSON.stringify(item ?? null));
+    if (bytes > MAX_BATCH_BYTES) return Math.max(1, index);
+  }
+  return items.length;
+}
+
+/** An assistant message that calls tools is a step on the way, and no answer. */
+export function isAnswer({ role, calls }: ChatMessage): boolean {
+  return role === "assistant" && !calls?.length;
+}
+
+/** Whether a prompt or a tool call has come since the last answer. */
+export function hasGoneOnSinceAnswer(all: ChatMessage[]): boolean {
+  const latest = all.findLast(({ role }) => role !== "note");
+  return latest !== undefined && !isAnswer(latest);
+}
+
+export function withinTextLimit(text: string): { text: string; truncated: boolean } {
+  return { text: text.slice(0, MAX_TEXT_LENGTH), truncated: text.length > MAX_TEXT_LENGTH };
+}

@@ -1,0 +1,181 @@
+// Keeps an agent's record up to date, in its file and at the daemon.
+
+import type { Daemon } from "../daemon/daemon.ts";
+import { errors, inBackground } from "../error-log.ts";
+import { Listeners } from "../events/listeners.ts";
+import type { Awaitable, Host, RecordFile } from "../host.ts";
+import { IDLE, statusOf, type AnyActivity } from "./activity.ts";
+import { withinLimits, type LiveRecord } from "./record.ts";
+
+const HEARTBEAT_INTERVAL_MS = 2000;
+const REGISTER_INTERVAL_MS = 5000;
+/** The daemon makes one shorter line of it. */
+const MAX_DETAIL_LENGTH = 1000;
+
+type FromActivity = "status" | "reason" | "status_since" | "question" | "tools" | "last_run";
+
+/** What an adapter may set. The rest is fixed, or follows from the activity. */
+export type Details = Partial<Omit<LiveRecord, "v" | "id" | "pid" | "rev" | FromActivity>>;
+
+export class Reporter {
+  /** Called before each heartbeat. If it throws, that is left out, so the row turns `unknown` rather than wrong. */
+  vouch?: () => void;
+  readonly #host: Host;
+  readonly #daemon: Daemon;
+  readonly #file: RecordFile;
+  readonly #changed = new Listeners<[record: LiveRecord, previous: LiveRecord]>();
+  readonly #beaten = new Listeners<[]>();
+  #record: LiveRecord;
+  #activity: AnyActivity = IDLE;
+  #detail?: string;
+  #workBeganAt?: number;
+  #cancelHeartbeat?: () => void;
+  #cancelRegistering?: () => void;
+  #isStopped = false;
+
+  /** `folder` is `live/`. The file appears with the first change, or with `save`. */
+  constructor(host: Host, daemon: Daemon, folder: string, first: LiveRecord) {
+    const name = `${first.pid}-${first.id}`;
+    this.#host = host;
+    this.#daemon = daemon;
+    this.#file = host.recordFile(`${folder}/${name}.json`, `${folder}/.${name}.tmp`);
+    this.#record = first;
+    this.#beatLater();
+  }
+
+  get record(): Readonly<LiveRecord> {
+    return this.#record;
+  }
+
+  get activity(): Readonly<AnyActivity> {
+    return this.#activity;
+  }
+
+  /** Merges `details` into the record, and writes it if that changed anything. */
+  update(details: Details): void {
+    this.#publish({ ...this.#record, ...details }, this.#detail);
+  }
+
+  /** Advances the status. `details` go into the same write, so no reader sees half a change. */
+  show(activity: AnyActivity, details: Details = {}): void {
+    const now = Date.now();
+    const before = this.#record;
+    const { status, reason, detail } = statusOf(activity);
+    const question = activity.dialog?.question.id;
+    const last_run = this.#lastRunAfter(activity, now);
+    // A run's age counts from its start, not from each switch between model and tool.
+    const isSameState =
+      status === before.status && (status === "running" || reason === before.reason);
+    const isAfterRun = last_run !== before.last_run && !activity.dialog;
+    const continues = isSameState && question === before.question && !isAfterRun;
+    const status_since = continues ? before.status_since : now;
+    const tools = activity.work?.tools.map((tool) => tool.name) ?? [];
+    this.#workBeganAt = activity.work ? (this.#workBeganAt ?? now) : undefined;
+    this.#activity = activity;
+    this.#publish(
+      { ...before, ...details, status, reason, question, status_since, tools, last_run },
+      detail?.trim().slice(0, MAX_DETAIL_LENGTH).toWellFormed(),
+    );
+  }
+
+  /** Calls `listener` after each write. Returns a function that removes it. */
+  onChange(listener: (record: LiveRecord, previous: LiveRecord) => unknown): () => void {
+    return this.#changed.add(listener);
+  }
+
+  /** For what the agent has no event for. */
+  onHeartbeat(listener: () => unknown): void {
+    this.#beaten.add(listener);
+  }
+
+  forgetListeners(): void {
+    this.#beaten.clear();
+    this.#changed.clear();
+  }
+
+  /** Makes each new connection this agent's link, and sends the state and the errors over it. */
+  useEachConnection(): void {
+    const { id, agent } = this.#record;
+    errors.log.send = (error) => this.#daemon.notify("link.log", { id, agent, error });
+    this.#daemon.onConnect(() => this.#introduce());
+  }
+
+  /** Gives whether the file has the present state. */
+  save(): Awaitable<boolean> {
+    return !this.#isStopped && this.#write(withinLimits(this.#record));
+  }
+
+  /** Stops writing, and leaves the file. */
+  stop(): void {
+    this.#isStopped = true;
+    this.#cancelHeartbeat?.();
+  }
+
+  /** Stops writing, and removes the file. */
+  withdraw(): Awaitable<unknown> {
+    this.stop();
+    return this.#file.remove();
+  }
+
+  #introduce(): void {
+    if (this.#isStopped) return;
+    this.#register();
+    this.#send(withinLimits(this.#record));
+    errors.log.flush();
+  }
+
+  #register(): void {
+    this.#cancelRegistering?.();
+    if (!this.#daemon.connected) return;
+    const { id } = this.#record;
+    this.#daemon.request("link.register", { id }, { background: true }).catch(() => {
+      // The record may not have been written yet, as on a full disk.
+      this.#cancelRegistering = this.#host.after(REGISTER_INTERVAL_MS, () => this.#register());
+    });
+  }
+
+  #beatLater(): void {
+    this.#cancelHeartbeat = this.#host.after(HEARTBEAT_INTERVAL_MS, () => {
+      if (this.#isStopped) return;
+      this.#beatLater();
+      inBackground("heartbeat", this.#beat());
+    });
+  }
+
+  async #beat(): Promise<void> {
+    this.vouch?.();
+    this.#beaten.emit();
+    // The daemon has no link and no detail for a record that it could not find.
+    if (await this.#file.touch()) this.#introduce();
+  }
+
+  /** The record counts on from an earlier load of the plugin, which the status machine knows nothing of. */
+  #lastRunAfter({ lastRun }: AnyActivity, now: number): LiveRecord["last_run"] {
+    const before = this.#record.last_run;
+    if (!lastRun || lastRun.isOld || lastRun.n === this.#activity.lastRun?.n) return before;
+    const { outcome, started_at = this.#workBeganAt } = lastRun;
+    return { n: (before?.n ?? 0) + 1, outcome, started_at, ended_at: now };
+  }
+
+  #publish(record: LiveRecord, detail: string | undefined): void {
+    const previous = this.#record;
+    // They are compared as they are written, where a key that is undefined is absent.
+    const isSame = detail === this.#detail && JSON.stringify(record) === JSON.stringify(previous);
+    if (this.#isStopped || isSame) return;
+    this.#record = { ...record, rev: (previous.rev ?? 0) + 1 };
+    this.#detail = detail;
+    const fitted = withinLimits(this.#record);
+    this.#send(fitted);
+    inBackground("record", this.#write(fitted));
+    this.#changed.emit(this.#record, previous);
+  }
+
+  /** The daemon gets each state ahead of the file, with the detail that no file may hold. */
+  #send(record: LiveRecord): void {
+    this.#daemon.notify("instances.report", { record, detail: this.#detail });
+  }
+
+  #write(record: LiveRecord): Awaitable<boolean> {
+    return this.#file.write(`${JSON.stringify(record)}\n`);
+  }
+}

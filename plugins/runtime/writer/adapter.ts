@@ -1,0 +1,49 @@
+// What an adapter gives the `Writer`.
+
+import type { Host } from "../host.ts";
+import type { Agent } from "../link/agent.ts";
+import type { Reach } from "../protocol.d.ts";
+import type { Activity } from "../status/activity.ts";
+import type { LiveRecord } from "../status/record.ts";
+
+export interface WriterHost extends Host {
+  readFile(path: string): Promise<string>;
+  removeFile(path: string): Promise<void>;
+  /** Removes `PICTL_RESTORED`, so that nothing that the agent starts takes it for its own. */
+  forgetHandover(): unknown;
+}
+
+type AsInLink = "title" | "draft" | "interrupt" | "messages" | "answer" | "rename";
+
+/** What an agent does when a person asks it to. To refuse, throw an `RpcError`. */
+export interface Controls extends Pick<Agent, AsInLink> {
+  /** The record's `agent`. */
+  readonly name: string;
+  /** Resolves once the agent has taken the prompt. With `steer`, it joins the run that is under way. */
+  submit(text: string, steer: boolean): Promise<void>;
+  /** Resolves to whether the editor has taken the text. */
+  appendToDraft(text: string): Promise<boolean>;
+  /** Keeps a line on its screen, or takes that away. */
+  showWarning(text: string | undefined): void;
+  /** Has the process `pid`, which is the agent's own, begin its shutdown. */
+  end(pid: number): unknown;
+}
+
+/** The conversation that an agent has open. */
+export interface Session extends Pick<
+  LiveRecord,
+  "cwd" | "mode" | "session_id" | "name" | "model" | "context" | "cost"
+> {
+  /** Where the agent saves it, if that is a file of its own. */
+  file?: string;
+  /** It belongs to this terminal, so `pictl restore` is to bring it back. */
+  isRestorable?: boolean;
+  /** Its mode, its model and the like, as a restore entry has them. Absent until they are known. */
+  choices?: Reach["choices"];
+}
+
+/** An agent's whole state. */
+export interface Snapshot {
+  activity: Activity;
+  session: Session;
+}

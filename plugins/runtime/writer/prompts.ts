@@ -1,0 +1,86 @@
+// Delivers prompts to an agent that takes one with a call, and whose activity tells the rest.
+
+import { inBackground, swallow } from "../error-log.ts";
+import { messageOf } from "../errors.ts";
+import { withinTextLimit } from "../link/excerpt.ts";
+import type { LinkParts } from "../link/handlers.ts";
+import { Prompts, type SentPrompt } from "../link/prompts.ts";
+import type { EndedRun } from "../status/activity.ts";
+import type { Controls } from "./adapter.ts";
+
+/** A prompt that an agent has taken, and that starts no run for this long, is given up. */
+const UNCONFIRMED_AFTER_MS = 60_000;
+
+export class SubmittedPrompts extends Prompts {
+  readonly #controls: Controls;
+  readonly #lastRun: () => EndedRun | undefined;
+  readonly #forEditor: string[] = [];
+  #isFillingEditor = false;
+
+  constructor(parts: LinkParts, controls: Controls) {
+    super(parts);
+    this.#controls = controls;
+    this.#lastRun = () => parts.reporter.activity.lastRun;
+  }
+
+  override forEditor(): readonly string[] {
+    return this.#forEditor;
+  }
+
+  onRunEnd(run: EndedRun): void {
+    this.#answer(this.delivered(), run);
+    if (run.outcome === "aborted") this.withdrawQueued();
+  }
+
+  /** Call whenever the activity has changed. */
+  deliverNext(): void {
+    inBackground("editor", this.#fillEditor());
+    if (this.parts.closing.isExiting || this.handed().length > 0) return;
+    const obstacle = this.obstacle();
+    const next = this.waiting().find(({ steer }) => !obstacle || (steer && obstacle === "run"));
+    if (next) inBackground("prompt", this.#handOver(next, obstacle === "run"));
+  }
+
+  protected moveToEditor(texts: string[]): void {
+    this.#forEditor.push(...texts);
+    inBackground("editor", this.#fillEditor());
+  }
+
+  /** An editor takes nothing while a dialog covers it, so this is tried again at each change. */
+  async #fillEditor(): Promise<void> {
+    const texts = [...this.#forEditor];
+    if (texts.length === 0 || this.#isFillingEditor || this.parts.closing.isExiting) return;
+    this.#isFillingEditor = true;
+    const isTaken = await this.#controls.appendToDraft(texts.join("\n\n")).catch(swallow("editor"));
+    this.#isFillingEditor = false;
+    if (isTaken) this.#forEditor.splice(0, texts.length);
+    this.parts.changed.emit();
+  }
+
+  async #handOver(sent: SentPrompt, joinsRun: boolean): Promise<void> {
+    const { agent, changed, clock } = this.parts;
+    sent.handedAt = clock.now();
+    this.tellOfChange();
+    const runBefore = this.#lastRun()?.n;
+    // A steer that the run has missed starts the next run, and an ended run is then not its own.
+    const hasEnded = () => !joinsRun && this.#lastRun()?.n !== runBefore;
+    try {
+      await this.#controls.submit(sent.text, joinsRun);
+      await changed.waitUntil(() => agent.isWorking() || hasEnded(), UNCONFIRMED_AFTER_MS);
+    } catch (error) {
+      sent.refusal = messageOf(error);
+    }
+    const lastRun = this.#lastRun();
+    if (sent.refusal) this.mark([sent], "unconfirmed");
+    else if (agent.isWorking()) this.mark([sent], "delivered");
+    else if (lastRun && lastRun.n !== runBefore) this.#answer([sent], lastRun);
+    else this.mark([sent], "unconfirmed");
+    this.deliverNext();
+  }
+
+  #answer(prompts: SentPrompt[], { outcome, text, error }: EndedRun): void {
+    const shared = prompts.length > 1 || prompts.some(({ steer }) => steer);
+    for (const sent of prompts) sent.answer = { outcome, error, shared, ...withinTextLimit(text) };
+    this.mark(prompts, "answered");
+  }
+}
