@@ -8,7 +8,7 @@ use pictl_protocol::text::is_among;
 
 use crate::{About, Agent};
 
-/// These describe a terminal or a shell. The agent has those of the one that it runs in.
+/// The variables that describe a terminal or a shell. An agent has those of the one that it runs in.
 const OF_A_PANE: &str = "TMUX TMUX_PANE TERM TERM_PROGRAM TERM_PROGRAM_VERSION TERM_SESSION_ID TERMINFO COLORTERM \
     COLUMNS LINES TTY GPG_TTY SSH_TTY STY WINDOWID NVIM SHELL SHLVL PWD OLDPWD _ PPID UID EUID SHELLOPTS BASHOPTS \
     PROMPT_COMMAND PS1 IFS PICTL_NEW_PANE REX_* ZELLIJ* KITTY_* WEZTERM_* ITERM_* GHOSTTY_* ALACRITTY_*";

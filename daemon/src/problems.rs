@@ -7,7 +7,7 @@ use std::time::Duration;
 use pictl_protocol::problem::Problem;
 use tokio::sync::Notify;
 
-/// They are sent with every change of the list, so their number is limited.
+/// Problems are sent with every change of the list, so their number is limited.
 const MAX_LISTED: usize = 100;
 const RECHECK_INTERVAL: Duration = Duration::from_secs(2);
 

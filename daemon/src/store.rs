@@ -22,7 +22,7 @@ use walkdir::WalkDir;
 
 /// A temporary file of a Pi or of `pictl` that is older than this will never be finished.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
-/// That of `profiles/NAME/handoffs/FILE` in `state/`.
+/// The depth of `profiles/NAME/handoffs/FILE` in `state/`.
 const MAX_DEPTH: usize = 4;
 
 #[derive(Debug, thiserror::Error)]

@@ -16,7 +16,7 @@ const MAX_NAME_BYTES: u64 = 4096;
 const MAX_RECENT_MOVES: &str = "--max-count=200";
 const SETTINGS: &str = r"^(hook\..*\.event|filter\..*|color\.diff\..*|remote\..*\.promisor|extensions\.partialclone)$";
 
-/// Its paths are real ones.
+/// A checkout's paths are real ones.
 #[derive(Clone)]
 pub struct Checkout<'a> {
     pub(crate) git: &'a Git<'a>,

@@ -58,7 +58,7 @@ pub fn parse_raw(output: &[u8]) -> Vec<RawChange> {
 #[derive(Clone, PartialEq, Eq)]
 pub enum After {
     Stored(Option<TreeEntry>),
-    /// It has yet to be read, and may turn out to be the same.
+    /// The file has yet to be read, and may turn out to be the same.
     OnDisk,
 }
 

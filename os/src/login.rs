@@ -17,7 +17,7 @@ pub fn has_variable(name: &str) -> bool {
     is_among(name, NAMES)
 }
 
-/// Those of this process's variables that a login has.
+/// The variables of this process that a login has.
 pub fn variables() -> impl Iterator<Item = (OsString, OsString)> {
     let variables = env::vars_os().filter(|(name, _)| name.to_str().is_some_and(has_variable));
     variables.map(|(name, value)| if name == "PATH" { (name, without_projects(value)) } else { (name, value) })

@@ -18,7 +18,7 @@ pub struct Shell {
     pub name: String,
     /// What it was started with. A login shell has `-l` among them.
     pub options: Vec<String>,
-    /// It has a terminal, and was given neither a command nor a script.
+    /// The shell has a terminal, and was given neither a command nor a script.
     pub is_interactive: bool,
 }
 

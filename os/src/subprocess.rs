@@ -44,7 +44,7 @@ pub struct Limits<'a> {
     pub timeout: Duration,
     /// No more of its stdout is read.
     pub max_bytes: usize,
-    /// It is asked several times a second.
+    /// Says whether the result is still wanted, and is asked several times a second.
     pub is_wanted: &'a dyn Fn() -> bool,
 }
 

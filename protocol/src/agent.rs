@@ -75,7 +75,7 @@ impl fmt::Display for AgentKind {
 }
 
 impl Verb {
-    /// Those that the agent carries out itself, when it is asked over its link.
+    /// The verbs that the agent carries out itself, when it is asked over its link.
     pub const OVER_LINK: [Self; 8] =
         [Self::Send, Self::Interrupt, Self::Read, Self::Answer, Self::Attach, Self::Diff, Self::Rename, Self::Close];
 }

@@ -16,7 +16,7 @@ pub struct ChatMessage {
     pub role: Speaker,
     /// When it was added.
     pub at: Timestamp,
-    /// Its text. An image is `[image]`.
+    /// The message's text. An image is `[image]`.
     pub text: String,
     /// What the model thought first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -119,9 +119,9 @@ pub struct ToolProgress {
 pub struct QueuedMessage {
     /// As in its receipt.
     pub message: MessageId,
-    /// Its text; in an activity, only the start.
+    /// The message's text; in an activity, only the start.
     pub text: String,
-    /// It goes in after the present tool calls, not after the answer.
+    /// The message goes in after the present tool calls, not after the answer.
     pub steer: bool,
 }
 

@@ -8,27 +8,27 @@ use serde::{Deserialize, Serialize};
 pub struct Counts {
     /// All.
     pub total: u32,
-    /// Those with the attention `dialog`.
+    /// The rows with the attention `dialog`.
     pub dialogs: u32,
-    /// Those with the attention `error`.
+    /// The rows with the attention `error`.
     pub errors: u32,
-    /// Those with the attention `result`.
+    /// The rows with the attention `result`.
     pub results: u32,
-    /// Those that need nobody, and are running or have a child that is.
+    /// The rows that need nobody, and are running or have a child that is.
     pub working: u32,
-    /// Those that are unread.
+    /// The rows that are unread.
     pub unread: u32,
-    /// Those with the status `waiting`.
+    /// The rows with the status `waiting`.
     pub waiting: u32,
-    /// Those with the status `running`.
+    /// The rows with the status `running`.
     pub running: u32,
-    /// Those with the status `finished`.
+    /// The rows with the status `finished`.
     pub finished: u32,
-    /// Those with the status `error`.
+    /// The rows with the status `error`.
     pub error: u32,
-    /// Those with the status `stopped`.
+    /// The rows with the status `stopped`.
     pub stopped: u32,
-    /// Those with the status `unknown`.
+    /// The rows with the status `unknown`.
     pub unknown: u32,
     /// The Pis of this machine that `pictl restore` would bring back.
     pub interrupted: u32,

@@ -70,7 +70,7 @@ pub struct ErrorDetails {
 pub enum ErrorKind {
     /// The line is not JSON.
     ParseError,
-    /// It is not a JSON-RPC request.
+    /// The line is not a JSON-RPC request.
     InvalidRequest,
     /// This daemon has no such method.
     MethodNotFound,

@@ -65,14 +65,14 @@ identifiers! {
 }
 
 impl InstanceId {
-    /// One that no other instance has.
+    /// An id that no other instance has.
     pub fn random() -> Self {
         uuid::Uuid::new_v4().to_string().into()
     }
 }
 
 impl MessageId {
-    /// One that no other message has.
+    /// An id that no other message has.
     pub fn random() -> Self {
         uuid::Uuid::new_v4().simple().to_string().into()
     }

@@ -88,12 +88,12 @@ pub struct Instance {
     pub parent: Option<InstanceId>,
     /// What the Pis below this one are doing.
     pub children: Children,
-    /// Its pane. A child has none.
+    /// The agent's pane. A child has none.
     pub tmux: Option<Location>,
-    /// Its block; absent outside Rex.
+    /// The agent's block; absent outside Rex.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rex: Option<RexPlace>,
-    /// Its part in a profile; absent if it has none.
+    /// The agent's part in a profile; absent if it has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub profile: Option<Membership>,
     /// A background agent's task, in one line; absent for any other Pi. It is in no record and no log.
@@ -113,7 +113,7 @@ pub struct Instance {
     pub misfits: BTreeMap<String, String>,
     /// How `pictl new` started it; null for any other Pi.
     pub launch: Option<Launch>,
-    /// It was restored with more reach than it had, and takes no turn until a person agrees. `detail` says why.
+    /// The agent was restored with more reach than it had, and takes no turn until a person agrees. `detail` says why.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub held: bool,
     /// The release that its extension came with.
@@ -128,11 +128,11 @@ pub struct Instance {
 #[serde(rename_all = "snake_case")]
 #[schemars(transform = crate::schema::allow_later_values)]
 pub enum Attention {
-    /// It, or a child of it, is blocked on an answer.
+    /// The agent, or a child of it, is blocked on an answer.
     Dialog,
-    /// Its run failed, unread.
+    /// The agent's run failed, unread.
     Error,
-    /// Its run ended, unread.
+    /// The agent's run ended, unread.
     Result,
     /// A cause from a later release.
     #[serde(other)]
@@ -166,7 +166,7 @@ pub struct Location {
     pub server_started_at: Timestamp,
     /// The name of the oldest session that has the window.
     pub session: String,
-    /// That session.
+    /// The id of the pane's tmux session.
     pub session_id: TmuxSessionId,
     /// The window's name.
     pub window: String,

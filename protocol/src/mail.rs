@@ -12,7 +12,7 @@ use crate::time::Timestamp;
 pub struct PendingMail {
     /// Which kind of mail it is, and what that kind carries.
     pub kind: MailKind,
-    /// It starts a turn.
+    /// The mail starts a turn.
     pub wake: bool,
     /// The session files that it may be in. Each is noted before the mail is offered there.
     pub offered_in: Vec<String>,
@@ -38,7 +38,7 @@ pub enum MailKind {
         id: HandoffId,
         /// The owner, or the window that started an agent.
         to: Recipient,
-        /// It is held back until its reader has summarised the window's transcript.
+        /// The handoff is held back until its reader has summarised the window's transcript.
         needs_summary: bool,
     },
 }
@@ -55,15 +55,15 @@ pub enum Recipient {
 /// Pending mail as `profile.json` has it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct StoredMail {
-    /// It is in the `details` of the entry that it becomes.
+    /// The id is in the `details` of the entry that it becomes.
     pub id: MailId,
     /// A window; null for the owner.
     pub to: Option<ProfileWindowId>,
     /// What it says; null for a handoff.
     pub text: Option<String>,
-    /// It starts a turn.
+    /// The mail starts a turn.
     pub wake: bool,
-    /// It is a handoff that waits for the owner to summarise its transcript.
+    /// The mail is a handoff that waits for the owner to summarise its transcript.
     #[serde(default)]
     pub unwritten: bool,
     /// The session files that it may be in. Each is noted before it is offered there.

@@ -7,7 +7,7 @@ use crate::record::RexPlace;
 use crate::restore::RestoreEntry;
 
 impl Instance {
-    /// Its pane or its block, as tables show it.
+    /// The agent's pane or its block, as tables show it.
     pub fn place_label(&self) -> Option<String> {
         let pane = self.tmux.as_ref().map(Location::label);
         pane.or_else(|| self.rex.as_ref().map(block_label))

@@ -31,6 +31,6 @@ pub struct NotificationEvent {
     /// The dialog is still open, some time after it was first notified.
     #[serde(default)]
     pub reminder: bool,
-    /// Its row. Its `detail` is null unless the setting `notify.detail` is on.
+    /// The agent's row, whose `detail` is null unless the setting `notify.detail` is on.
     pub instance: Arc<Instance>,
 }

@@ -65,11 +65,11 @@ pub enum Source {
 pub enum ProblemKind {
     /// A file or an answer cannot be parsed.
     Broken,
-    /// It is over a limit.
+    /// The subject is over a limit.
     TooLarge,
-    /// It comes from a later release.
+    /// The subject comes from a later release.
     NewerVersion,
-    /// It is not a regular file.
+    /// The subject is not a regular file.
     NotRegular,
     /// A record's process is on another machine, or hidden in another pid namespace.
     Unlocated,
@@ -79,7 +79,7 @@ pub enum ProblemKind {
     Timeout,
     /// A program is not installed.
     Missing,
-    /// It could not be read, written, reached or run.
+    /// The subject could not be read, written, reached or run.
     Failed,
     /// Pis are missing because they were interrupted, and can be restored.
     Interrupted,

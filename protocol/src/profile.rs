@@ -21,11 +21,11 @@ pub const VERSION: u32 = 1;
 pub struct Membership {
     /// The profile.
     pub name: String,
-    /// Its part.
+    /// The member's part.
     pub role: Role,
-    /// Its window's id, which its handoff will have too. A target.
+    /// The id of the member's window, which its handoff will have too. A target.
     pub window: Option<ProfileWindowId>,
-    /// It is an agent that has asked its parent a question, and does nothing until the reply comes.
+    /// The member is an agent that has asked its parent a question, and does nothing until the reply comes.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub awaits_reply: bool,
 }
@@ -35,11 +35,11 @@ pub struct Membership {
 #[serde(rename_all = "snake_case")]
 #[schemars(transform = crate::schema::allow_later_values)]
 pub enum Role {
-    /// It has the lease.
+    /// The member has the lease.
     Owner,
-    /// It is a window that another member started, with no terminal.
+    /// The member is a window that another member started, with no terminal.
     Agent,
-    /// It runs its own conversation, and ends with a handoff.
+    /// The member runs its own conversation, and ends with a handoff.
     #[serde(other)]
     Window,
 }
@@ -68,18 +68,18 @@ pub struct ProfileState {
 pub struct Conversation {
     /// Null under `--no-session`.
     pub session_file: Option<String>,
-    /// Its folder.
+    /// The conversation's folder.
     pub cwd: String,
 }
 
 /// The process of a member, described so that no later process with the same pid matches.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct MemberProcess {
-    /// Its row.
+    /// The member's row.
     pub instance: InstanceId,
-    /// Its number.
+    /// The process's id.
     pub pid: Pid,
-    /// Its start, on a clock that never steps.
+    /// The process's start, on a clock that never steps.
     pub birth: u64,
     /// The boot that the clock counts from, where it does.
     pub boot_id: Option<String>,
@@ -90,18 +90,18 @@ pub struct MemberProcess {
 pub struct Window {
     /// Letters, digits and dashes.
     pub id: ProfileWindowId,
-    /// It is a background agent.
+    /// The window is a background agent.
     #[serde(default)]
     pub agent: bool,
     /// How long its session file was when it opened. What came before is not its transcript.
     #[serde(default)]
     pub from: u64,
-    /// Its first message.
+    /// The window's first message.
     pub task: Option<String>,
     /// The window that started this agent, and gets its handoff. Absent if the owner did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parent: Option<ProfileWindowId>,
-    /// Its parent counts on a report, and so is woken however it ends. An agent that is being stopped clears this.
+    /// The window's parent counts on a report, and so is woken however it ends. An agent that is being stopped clears this.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub awaited: bool,
 }
@@ -112,10 +112,10 @@ pub struct OpenWindow {
     /// The window.
     #[serde(flatten)]
     pub window: Window,
-    /// Its session.
+    /// The window's session.
     #[serde(flatten)]
     pub conversation: Conversation,
-    /// Its process.
+    /// The window's process.
     #[serde(rename = "occupant")]
     pub member: MemberProcess,
 }

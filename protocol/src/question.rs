@@ -11,7 +11,7 @@ pub struct Question {
     /// Names it to `instances.answer` and `instances.press`. Each key that a custom dialog takes gives
     /// it a new id, which is its first one with a dot and a number.
     pub id: String,
-    /// Its title, and on further lines its message. For a custom dialog, it is all that it draws.
+    /// The dialog's title, and on further lines its message. For a custom dialog, it is all that it draws.
     pub text: String,
     /// What may be answered: `Yes` and `No` for a confirmation, none for free text or a custom dialog.
     pub options: Vec<String>,

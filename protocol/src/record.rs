@@ -94,22 +94,22 @@ pub struct Record {
     pub question: Option<String>,
     /// The pane that the process was started in.
     pub tmux: Option<PaneClaim>,
-    /// Its window is to be named after its session, by `name` or else `label`.
+    /// The agent's window is to be named after its session, by `name` or else `label`.
     #[serde(default)]
     pub names_window: bool,
-    /// Its folder does not answer, so `branch` and `changes` may be out of date. It is named in `problems`.
+    /// The agent's folder does not answer, so `branch` and `changes` may be out of date. It is named in `problems`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub folder_hangs: bool,
     /// The Rex block that it was started in.
     pub rex: Option<RexPlace>,
-    /// Its part in a profile.
+    /// The agent's part in a profile.
     pub profile: Option<Membership>,
     /// The row of the background agent that its terminal shows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub viewing: Option<InstanceId>,
     /// How `pictl new` started it; null for any other Pi.
     pub launch: Option<Launch>,
-    /// It was restored with more reach than it had, and takes no turn until a person agrees. Its `detail` says why.
+    /// The agent was restored with more reach than it had, and takes no turn until a person agrees. Its `detail` says why.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub held: bool,
     /// How many prompts from outside are waiting for it.
@@ -158,7 +158,7 @@ pub enum Mode {
 /// An agent that another extension runs inside a Pi's process. It has no row of its own.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct EmbeddedAgent {
-    /// It is at work. One that is not may be given more.
+    /// The agent is at work. One that is not may be given more.
     pub running: bool,
     /// Where its session is saved, if it is.
     pub session_file: Option<String>,
@@ -180,7 +180,7 @@ pub struct Changes {
 pub struct Launch {
     /// The branch that its work started from, or the commit if no branch was named or checked out.
     pub base: Option<String>,
-    /// Its pane was made for it.
+    /// The agent's pane was made for it.
     #[serde(default)]
     pub made_pane: bool,
     /// The files that were copied from the main checkout, relative to the top of its worktree.

@@ -38,9 +38,9 @@ pub struct RestoreEntry {
     pub session_id: Option<String>,
     /// The conversation. It is empty for an agent that keeps no file for each.
     pub session_file: String,
-    /// Its folder.
+    /// The agent's folder.
     pub cwd: String,
-    /// Its name, or label.
+    /// The session's name, or label.
     pub name: Option<String>,
     /// Pi's agent directory.
     pub agent_dir: String,
@@ -64,15 +64,15 @@ pub struct RestoreEntry {
     pub unfinished: Option<Unfinished>,
     /// The Pi whose place it took, if it was itself restored.
     pub restored_from: Option<InstanceId>,
-    /// It owned a profile, and so comes back before the windows.
+    /// The agent owned a profile, and so comes back before the windows.
     #[serde(default)]
     pub owner: bool,
     /// What `pictl new` did for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub launch: Option<Launch>,
-    /// Its pane.
+    /// The agent's pane.
     pub tmux: Option<TmuxPlace>,
-    /// Its Rex block.
+    /// The agent's Rex block.
     pub rex: Option<RexPlace>,
 }
 
@@ -92,7 +92,7 @@ pub struct Reach {
     pub wrappers: Vec<String>,
     /// What its sandbox or container keeps from it, such as `network`.
     pub limits: Vec<String>,
-    /// Its `model` and `mode`, and a fingerprint of its `address`, its `account`, each `--flag`, and each `$VARIABLE`
+    /// The agent's `model` and `mode`, and a fingerprint of its `address`, its `account`, each `--flag`, and each `$VARIABLE`
     /// that restricts it or chooses its provider. A variable that is only on or off has its value.
     pub choices: BTreeMap<String, String>,
 }
@@ -102,7 +102,7 @@ pub struct Reach {
 pub struct Unfinished {
     /// A run is under way.
     pub running: bool,
-    /// Its last run failed.
+    /// The agent's last run failed.
     pub failed: bool,
     /// How many prompts are waiting.
     pub queued: u32,
@@ -121,7 +121,7 @@ pub fn fingerprint(text: &str) -> String {
 pub struct TmuxPlace {
     /// The server's socket.
     pub socket: String,
-    /// That run of the server.
+    /// The server's process, which tells one run of it from another.
     pub server_pid: Pid,
     /// When it started, to the second. A restarted server may have the same pid.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -196,7 +196,7 @@ pub struct FlagAnswer {
     pub flag: String,
     /// Such as `3`.
     pub value: String,
-    /// It is given again.
+    /// The flag is given again.
     pub keep: bool,
 }
 
@@ -205,7 +205,7 @@ pub struct FlagAnswer {
 pub struct Handover {
     /// The Pi that was interrupted.
     pub from: InstanceId,
-    /// Its pane, which stays in the entry until the new one is known.
+    /// The agent's pane, which stays in the entry until the new one is known.
     pub tmux: Option<TmuxPlace>,
     /// The flags that nobody could be asked about, each as its arguments. They stay in the entry.
     pub left_out: Vec<Vec<String>>,

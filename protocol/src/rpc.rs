@@ -85,7 +85,7 @@ pub fn request<M: Method>(id: u64, params: &M) -> Vec<u8> {
     request_by_name(id, M::NAME, params)
 }
 
-/// The same for a request that is only passed on.
+/// The line for a request that is only passed on, and so is known by its name alone.
 pub fn request_by_name(id: u64, method: &str, params: &impl Serialize) -> Vec<u8> {
     Body::Request { id, method, params }.line()
 }

@@ -16,6 +16,6 @@ pub struct ServedFrom {
     pub v: u32,
     /// The machine's name when the daemon started.
     pub host: String,
-    /// That run of the machine, on Linux.
+    /// The id of the machine's boot, on Linux.
     pub boot_id: Option<String>,
 }

@@ -14,9 +14,9 @@ const MAX_MIB: u64 = 64;
 /// Why some JSON cannot be used.
 #[derive(Debug)]
 pub enum ParseError {
-    /// It has this version, which is from a later release.
+    /// The file has this version, which is from a later release.
     Newer(u32),
-    /// It is not what its version says.
+    /// The file is not what its version says.
     Damaged(serde_json::Error),
 }
 

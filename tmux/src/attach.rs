@@ -19,7 +19,7 @@ impl Server {
         self.attach_argv_with(own_binary.as_deref(), target)
     }
 
-    /// The same for a shell whose PATH is not ours, and may have another tmux or none.
+    /// The command that attaches from a shell whose PATH is not ours, and may have another tmux or none.
     pub fn attach_argv_for_any_path(&self, target: &str) -> Vec<String> {
         self.attach_argv_with(self.binary_of_its_version().as_deref(), target)
     }

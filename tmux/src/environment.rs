@@ -81,7 +81,7 @@ pub fn sockets_in_default_folder() -> Vec<String> {
     sockets.filter_map(|entry| entry.path().into_os_string().into_string().ok()).collect()
 }
 
-/// That folder as the environment names it. This looks at no file.
+/// The folder of tmux's sockets, as the environment names it. This looks at no file.
 pub fn default_folder() -> PathBuf {
     PathBuf::from(env::var_os("TMUX_TMPDIR").unwrap_or("/tmp".into())).join(folder_name())
 }

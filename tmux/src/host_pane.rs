@@ -5,7 +5,7 @@ use pictl_protocol::ids::{PaneId, Pid, TmuxSessionId};
 use crate::format::{Answer, Format};
 use crate::{Cause, Error, Server};
 
-/// This pane option names the machine.
+/// The pane option that names the machine.
 const HOST_OPTION: &str = "@pictl_host";
 const HOST: Format<2> = Format { tag: "H", fields: ["pane_id", HOST_OPTION] };
 const PROCESS: Format<2> = Format { tag: "P", fields: ["pane_id", "pane_pid"] };

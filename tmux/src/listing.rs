@@ -71,7 +71,7 @@ pub struct Client {
     pub session: TmuxSessionId,
     /// The active pane of the window that it shows.
     pub pane: PaneId,
-    /// Its last input, in whole seconds.
+    /// The client's last input, in whole seconds.
     pub active_at: Timestamp,
     pub focused: bool,
 }

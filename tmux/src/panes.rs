@@ -31,7 +31,7 @@ pub struct PaneDetails {
     /// The process that tmux started in it, which is usually a shell.
     pub pid: Pid,
     pub tty: String,
-    /// Its number in its window.
+    /// The pane's number in its window.
     pub index: u32,
     pub cwd: String,
     pub window_index: u32,

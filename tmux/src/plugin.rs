@@ -24,7 +24,7 @@ const ROOM_FOR_COUNTS: u32 = 80;
 /// The `status-right-length` that has that room in it already.
 const RAISED_LENGTH_OPTION: &str = "@pictl_status_right_length";
 
-/// Their index leaves the user's own hooks alone.
+/// The hooks' index leaves the user's own hooks alone.
 const MOVE_HOOKS: [&str; 4] =
     ["window-linked[71]", "window-unlinked[71]", "session-renamed[71]", "after-rename-window[71]"];
 
@@ -40,7 +40,7 @@ pub enum Action {
 impl Action {
     const ALL: [Self; 4] = [Self::Dashboard, Self::Sidebar, Self::Next, Self::Back];
 
-    /// Its name under `tmux.keys` in the settings.
+    /// The action's name under `tmux.keys` in the settings.
     pub fn setting(self) -> &'static str {
         match self {
             Self::Dashboard => "dashboard",

@@ -14,13 +14,13 @@ pub const LEGEND: &str = "? asks, ✗ failed, ● unread, ▸ working, ✓ done,
 /// The sign that an agent gets in a status line. An agent has one at most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Badge {
-    /// It waits for an answer.
+    /// The agent waits for an answer.
     Dialog,
-    /// Its run failed, and that is unread.
+    /// The agent's run failed, and that is unread.
     Error,
-    /// Its run ended, and that is unread.
+    /// The agent's run ended, and that is unread.
     Result,
-    /// It is at work, or a child of it is.
+    /// The agent is at work, or a child of it is.
     Running,
 }
 

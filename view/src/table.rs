@@ -14,14 +14,14 @@ pub struct Table {
 
 pub struct Column {
     pub title: &'static str,
-    /// It is never cut narrower than this; it is left out instead.
+    /// The column is never cut narrower than this; it is left out instead.
     pub min_width: usize,
     /// The lowest is left out first.
     pub importance: u8,
 }
 
 impl Column {
-    /// One that is shown whole or not at all.
+    /// A column that is shown whole or not at all.
     pub const fn whole(title: &'static str, importance: u8) -> Self {
         Self { title, min_width: usize::MAX, importance }
     }
@@ -78,7 +78,7 @@ impl Table {
     }
 }
 
-/// Of the columns that are shown, with the gaps between them.
+/// The width of the columns that are shown, with the gaps between them.
 fn total_width(widths: impl Iterator<Item = usize>) -> usize {
     widths.filter(|&width| width > 0).map(|width| width + GAP).sum::<usize>().saturating_sub(GAP)
 }

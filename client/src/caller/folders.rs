@@ -44,7 +44,7 @@ impl Folder {
     }
 }
 
-/// Those of the repository that `folder` is in; none outside one.
+/// The checkouts of the repository that `folder` is in; none outside one.
 pub fn worktrees(folder: &str) -> Vec<ListedCheckout> {
     let is_in_time = deadline();
     let git = Git::in_background(&is_in_time);

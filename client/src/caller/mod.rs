@@ -22,7 +22,7 @@ pub fn locate(client: Option<String>) -> Caller {
 /// What a Pi tells the commands that it starts, in `PICTL_PARENT`.
 pub struct ParentAgent {
     pub id: InstanceId,
-    /// It is in this command's pane, or like this command in none.
+    /// The agent is in this command's pane, or like this command in none.
     pub shares_pane: bool,
 }
 

@@ -15,7 +15,7 @@ use crate::output;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum OnSilence {
     Fail,
-    /// It says so on standard error, and goes on.
+    /// The command says so on standard error, and goes on.
     Note,
     /// The daemon is not even asked.
     Wait,

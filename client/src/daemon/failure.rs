@@ -10,9 +10,9 @@ use super::deadline::is_timeout;
 pub enum CallError {
     /// The connection failed during a read, which may be asked again on a new one.
     Read(io::Error),
-    /// It failed before a change was sent, which may therefore be asked again too.
+    /// The call failed before a change was sent, which may therefore be asked again too.
     Unsent(io::Error),
-    /// It failed after a change was sent.
+    /// The call failed after a change was sent.
     Unconfirmed(io::Error),
     /// The daemon refused the call, or its answer cannot be read.
     Answer(Error),

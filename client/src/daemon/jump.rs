@@ -28,7 +28,7 @@ impl JumpOptions {
         self.jump_for_answer(request).map(drop)
     }
 
-    /// The same, and returns where it landed.
+    /// Jumps, and returns where the client landed.
     pub fn jump_for_answer<M: Method>(&self, request: impl FnOnce(Caller) -> M) -> anyhow::Result<M::Output> {
         let caller = caller::locate(self.client.clone());
         let is_outside_tmux = caller.from_socket.is_none() && self.client.is_none();

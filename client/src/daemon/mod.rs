@@ -183,7 +183,7 @@ impl Daemon {
         self.repeat_across_restarts::<M, _>(|| params, deadline)
     }
 
-    /// The same, for a request that is made anew each time, as one that names the time left must be.
+    /// Repeats a request across restarts, and makes it anew each time, as one that names the time left must be.
     pub fn repeat_across_restarts<M: Method, P: Borrow<M>>(
         &mut self,
         params: impl Fn() -> P,

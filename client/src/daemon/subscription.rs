@@ -13,7 +13,7 @@ use super::{Daemon, lifecycle};
 
 const MAX_RETRY: Duration = Duration::from_secs(2);
 
-/// Its JSON is as the daemon sent it, so that `watch --json` passes on the keys of a later release too.
+/// An update's JSON is as the daemon sent it, so that `watch --json` passes on the keys of a later release too.
 pub enum Update {
     /// A `Snapshot`, which replaces all that came before.
     Snapshot(Box<RawValue>),

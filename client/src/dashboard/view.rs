@@ -14,7 +14,7 @@ use super::widgets::{hints, key_hints, key_sign, line, panel, wrap};
 const MAX_NOTE_LINES: usize = 3;
 const MAX_PROBLEMS: usize = 2;
 const HELP_WIDTH: u16 = 64;
-/// These follow the keys of the actions.
+/// The dashboard's own keys, which follow those of the actions.
 const HELP: [(&str, &str); 10] = [
     ("+", "the same as ^A"),
     ("type", "filter the Pis, or search the saved sessions"),

@@ -123,7 +123,7 @@ fn has_news(input: &File, timeout: Option<Duration>) -> io::Result<bool> {
     Ok(ready > 0)
 }
 
-/// It has no buffer, so that `poll` tells the truth about it.
+/// Standard input without a buffer, so that `poll` tells the truth about it.
 fn stdin() -> io::Result<File> {
     Ok(io::stdin().as_fd().try_clone_to_owned()?.into())
 }

@@ -67,7 +67,7 @@ impl Channel {
         self.0.path()
     }
 
-    /// This waits until a shell is about to read, so that the variables lie on disk only for a moment.
+    /// Sending waits until a shell is about to read, so that the variables lie on disk only for a moment.
     pub fn send(&self, start: &Start) -> anyhow::Result<()> {
         write_request(self.0.as_file(), Request { watched: Some(self.path().into()), ..start.clone().into() })
     }

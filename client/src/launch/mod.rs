@@ -30,7 +30,7 @@ pub use self::prompt::is_at_prompt;
 pub use self::script::print_script;
 use self::variables::Variables;
 
-/// This variable is set in a shell that is made for a certain agent, so that a shell hook resumes no other there.
+/// Marks a shell that is made for a certain agent, so that a shell hook resumes no other there.
 pub const PANE_MARKER: &str = "PICTL_NEW_PANE";
 
 /// An agent that is to be started.
@@ -77,7 +77,7 @@ pub struct Sandbox {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Setup {
     pub command: String,
-    /// Its top folder, in which the command is run.
+    /// The worktree's top folder, in which the command is run.
     pub worktree: PathBuf,
     pub main_checkout: PathBuf,
 }

@@ -25,7 +25,7 @@ pub enum Step {
     /// Print the script for the request in a file, in the language of the shell that runs this
     Script {
         file: PathBuf,
-        /// That shell was started for this request alone
+        /// The shell was started for this request alone
         #[arg(long)]
         own_shell: bool,
     },

@@ -13,7 +13,7 @@ use super::calls::{self, FAULTS_CHANGED};
 use super::{Disk, lock, read_paths};
 use crate::problems::Problems;
 
-/// Of each sort, so that these leave room for other problems.
+/// The limit for each sort of faulty path, which leaves room for other problems.
 const MAX_NAMED: usize = 20;
 const LOOK_AGAIN_AFTER: Duration = Duration::from_secs(2);
 

@@ -27,7 +27,7 @@ const WATCH_INTERVAL: Duration = Duration::from_secs(10);
 pub struct Recounts {
     live_list: Rc<LiveList>,
     links: Rc<Links>,
-    /// One that is slow to answer holds up only the first list.
+    /// An agent that is slow to answer holds up only the first list.
     under_way: RefCell<HashSet<InstanceId>>,
     last_watched: Cell<Option<Instant>>,
 }

@@ -12,7 +12,7 @@ pub struct Turns {
     ended: Notify,
 }
 
-/// It lasts until it is dropped.
+/// A turn lasts until it is dropped.
 #[must_use]
 pub struct Turn<'a> {
     turns: &'a Turns,

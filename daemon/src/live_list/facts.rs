@@ -29,11 +29,11 @@ pub struct Facts {
 /// What has changed since the rows were last joined.
 #[derive(Debug, Default)]
 pub struct Dirty {
-    /// These instances have changed, or have gone.
+    /// The instances that have changed, or have gone.
     pub rows: HashSet<InstanceId>,
     /// An instance came, or panes came or went, so any row may have changed.
     pub index: bool,
-    /// These instances are new, so their exit is not awaited yet.
+    /// The instances that are new, so that their exit is not awaited yet.
     pub inserted: Vec<InstanceId>,
     /// A new record may name a pane that tmux has not been asked about.
     pub needs_poll: bool,
@@ -61,12 +61,12 @@ pub struct FoundPane {
 pub enum Report {
     Record {
         record: Box<Record>,
-        /// It comes only over the socket, and is never written down.
+        /// The detail comes only over the socket, and is never written down.
         detail: Option<String>,
         heartbeat: Timestamp,
         stale: bool,
     },
-    /// It has not loaded the extension. This much is known from the process table.
+    /// The agent has not loaded the extension. This much is known from the process table.
     NoRecord { cwd: Option<String>, started_at: Timestamp },
 }
 

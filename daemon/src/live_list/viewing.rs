@@ -19,7 +19,7 @@ use crate::store::StoreError;
 /// A pane is read once it has been viewed at this many looks in a row, which span a second.
 const LOOKS_TO_READ: u32 = 5;
 
-/// This is short, so that someone who pages round and round is not seen in the same pane each time.
+/// The pause is short, so that someone who pages round and round is not seen in the same pane each time.
 const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
 
 /// For each unread row that is being visited, at how many looks in a row it was.
@@ -66,7 +66,7 @@ impl LiveList {
         self.state.borrow().unread.ended()
     }
 
-    /// They leave the disk with the next change that is saved.
+    /// The marks leave the disk with the next change that is saved.
     pub fn forget_ended_marks<'a>(&self, ids: impl Iterator<Item = &'a InstanceId>) {
         for id in ids {
             self.state.borrow_mut().unread.forget_ended(id);
@@ -196,7 +196,7 @@ impl LiveList {
         self.pane_of(row).is_some_and(|pane| viewed.contains(&pane))
     }
 
-    /// This goes by the process, because a row is gone for a moment whenever its record is deleted.
+    /// Forgetting goes by the process, because a row is gone for a moment whenever its record is deleted.
     fn forget_exited_marks(&self) {
         let state = &mut *self.state.borrow_mut();
         state.unread.forget_exited(|id, pid| state.rows.get(id).is_none() && matches!(process::look_up(pid), Ok(None)));

@@ -127,7 +127,7 @@ impl Connection {
         }
     }
 
-    /// Is cancelled by the next [`end_streams`](Self::end_streams) with this name.
+    /// A token that the next [`end_streams`](Self::end_streams) with this name cancels.
     pub fn end_of_streams(&self, name: &str) -> CancellationToken {
         self.stream_ends.borrow_mut().entry(name.into()).or_default().clone()
     }

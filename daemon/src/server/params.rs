@@ -8,7 +8,7 @@ use pictl_protocol::text::sanitize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-/// These come from pictl's own parts, which may be of a later release than the daemon.
+/// The methods that pictl's own parts call, which may be of a later release than the daemon.
 const LENIENT: [&str; 4] = ["link.", "seats.", "tmux.", "instances.report"];
 /// serde quotes a bad value whole, between the cause and what it expected.
 const KEPT_AT_EACH_END: usize = 120;

@@ -99,7 +99,7 @@ impl Settings {
         found == Found::Other || found != self.last_read.get()
     }
 
-    /// This follows no link, and so never leaves the home.
+    /// Looking follows no link, and so never leaves the home.
     #[expect(clippy::disallowed_methods, reason = "this path is in the home")]
     fn look(&self) -> Found {
         match self.path.symlink_metadata() {

@@ -14,7 +14,7 @@ use crate::blocking::Disk;
 const FOLDER: &str = "extensions/pi-fast-resume";
 const MAX_BYTES: u64 = 64 * 1024;
 
-/// Its own paging, which is ours too until the user sets ours.
+/// pi-fast-resume's own paging, which is ours too until the user sets ours.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Settings {

@@ -17,10 +17,10 @@ const CONVERSATION_MARKS: [&str; 2] = [r#"{"type":"session","#, r#""sessionId":"
 /// OpenCode keeps all its conversations in a few files whose names begin so.
 const CONVERSATION_DATABASE: &str = "opencode.db";
 
-/// Its paths are relative to the worktree.
+/// What a worktree holds, by paths that are relative to it.
 #[derive(Default)]
 pub struct Contents {
-    /// Of every path, size and time, so it changes if any file does.
+    /// A checksum of every path, size and time, which changes if any file does.
     pub checksum: u64,
     /// The folders that have a `.git` of their own.
     pub repositories: Vec<PathBuf>,

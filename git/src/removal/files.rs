@@ -57,7 +57,7 @@ impl Files {
     }
 }
 
-/// One that has not been updated since a pull moved or removed it. What is in it is checked like any other repository.
+/// Whether a pull has moved or removed the submodule since its last update. What is in it is checked like any other repository.
 fn is_outdated_submodule(checkout: &Checkout, path: &Path) -> anyhow::Result<bool> {
     let folder = checkout.top.join(path);
     if !checkout.git.exists(&folder.join(".git"))? {

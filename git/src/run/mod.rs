@@ -31,7 +31,7 @@ const MAX_OUTPUT_BYTES: usize = 2 * 1024 * 1024 * 1024;
 /// Of what a program says, only the end is shown.
 const MAX_LOG_BYTES: u64 = 16 * 1024;
 
-/// These overrule the user's own, each of which could hide a change, run a program or alter what is printed.
+/// Settings that overrule the user's own, each of which could hide a change, run a program or alter what is printed.
 const FIXED_SETTINGS: [&str; 12] = [
     "core.hooksPath=/dev/null",
     "core.fsmonitor=",
@@ -105,7 +105,7 @@ pub(crate) struct Run<'a> {
 }
 
 impl<'a> Git<'a> {
-    /// It never fetches, asks for a login or runs a hook.
+    /// A git that never fetches, asks for a login or runs a hook.
     pub fn in_background(caller: &'a dyn Caller) -> Self {
         Self {
             caller,

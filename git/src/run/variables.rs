@@ -15,7 +15,7 @@ const SECTIONS: &str = "core filter include includeif safe sparse";
 const OF_ONE_REPOSITORY: &str = "GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE GIT_OBJECT_DIRECTORY \
     GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_NAMESPACE GIT_PREFIX";
 
-/// They hold no secret, and may be stored. The default is this process's.
+/// The variables that git is run with. They hold no secret, and may be stored. The default is this process's.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Variables(BTreeMap<String, String>);
 

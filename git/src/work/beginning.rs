@@ -59,7 +59,7 @@ pub(crate) struct Snapshot(BTreeMap<String, Fingerprint>);
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Fingerprint {
-    /// Its size and times. While these are the same, it need not be read.
+    /// The file's size and times. While these are the same, it need not be read.
     stamp: String,
     digest: String,
 }
@@ -113,12 +113,12 @@ impl Origin {
         Ok(Self { at, commit, branch: checkout.branch()?, moved_at: last.map(|step| step.at), changed: None })
     }
 
-    /// Its commit, unless that has been pruned, or the repository replaced.
+    /// The origin's commit, unless that has been pruned, or the repository replaced.
     pub fn commit_in(&self, checkout: &Checkout) -> anyhow::Result<Option<String>> {
         self.commit.as_ref().map_or(Ok(None), |commit| checkout.commit(commit))
     }
 
-    /// Those of `HEAD`'s moves that came after it.
+    /// The moves of `HEAD` that came after the origin.
     pub fn later_moves<'a>(&self, moves: &'a [Move]) -> &'a [Move] {
         let is_origin = |step: &Move| self.commit.as_ref() == Some(&step.commit) && self.moved_at == Some(step.at);
         &moves[..moves.iter().rposition(is_origin).unwrap_or(moves.len())]
@@ -126,7 +126,7 @@ impl Origin {
 }
 
 impl Snapshot {
-    /// Of the changes in `scan`, or only of those that are older than `moment`.
+    /// Takes a snapshot of the changes in `scan`, or only of those that are older than `moment`.
     pub(super) fn take(scan: &Scan, scratch: &Scratch, moment: Option<Timestamp>) -> anyhow::Result<Self> {
         // Only its content tells whether a tracked file has been changed, or just touched.
         let mut tracked = Scan { checkouts: scan.checkouts.clone(), changes: scan.changes.clone() };

@@ -37,7 +37,7 @@ const MAX_COUNTED_NEW_FILES: usize = 10_000;
 pub enum Purpose {
     Count,
     Read,
-    /// It has huge files whole, and a submodule's commits as `git apply` takes them.
+    /// The diff has huge files whole, and a submodule's commits as `git apply` takes them.
     Apply,
 }
 

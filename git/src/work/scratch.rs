@@ -32,7 +32,7 @@ pub struct Scratch<'a> {
     checkout: Checkout<'a>,
     /// The folders of objects that it reads.
     borrowed: RefCell<Vec<PathBuf>>,
-    /// It is made at its first use, so that a checkout with no changes costs nothing.
+    /// The folder is made at its first use, so that a checkout with no changes costs nothing.
     folder: RefCell<Option<PathBuf>>,
 }
 

@@ -37,7 +37,7 @@ pub struct Worktree {
     pub base: Option<String>,
     /// What would surprise the user.
     pub notes: Vec<String>,
-    /// It was made by this start, which alone may undo it.
+    /// The worktree was made by this start, which alone may undo it.
     pub is_new: bool,
     main_checkout: PathBuf,
     hooks: Hooks,

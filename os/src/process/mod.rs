@@ -27,7 +27,7 @@ pub use system::{
 pub struct Process {
     pub pid: Pid,
     pub parent: Pid,
-    /// Its start on a clock that never steps. With the pid, this names a process for good.
+    /// The process's start on a clock that never steps. With the pid, this names a process for good.
     pub birth: u64,
     pub suspended: bool,
     pub program: Program,
@@ -74,7 +74,7 @@ pub enum Writer {
     Gone,
     /// On another machine, in an earlier boot, or in a pid namespace where it cannot be found.
     Elsewhere,
-    /// It cannot be looked up for now, for lack of descriptors.
+    /// The writer cannot be looked up for now, for lack of descriptors.
     Unknown,
 }
 

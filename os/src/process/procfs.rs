@@ -48,7 +48,7 @@ pub fn executable(pid: Pid) -> Option<PathBuf> {
     Some(PathBuf::from(format!("/proc/{pid}/exe"))).filter(|link| link.exists())
 }
 
-/// Its arguments, with the program's name.
+/// A process's arguments, with the program's name.
 pub fn arguments(pid: Pid) -> Vec<String> {
     let mut bytes = Vec::new();
     let _ = File::open(format!("/proc/{pid}/cmdline"))

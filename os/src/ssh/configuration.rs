@@ -14,7 +14,7 @@ const TIMEOUT: Duration = Duration::from_secs(8);
 pub struct Configuration(HashMap<String, String>);
 
 impl Configuration {
-    /// It is empty if ssh refuses, because ssh will then say why when it is asked to connect.
+    /// The configuration is empty if ssh refuses, because ssh will then say why when it is asked to connect.
     pub fn read(flags: &[String], address: &str) -> Result<Self, Failure> {
         match subprocess::run(Command::new("ssh").arg("-G").args(flags).args(["--", address]), &[], TIMEOUT) {
             Ok(listing) => Ok(Self::parse(&listing)),

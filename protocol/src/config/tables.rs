@@ -62,9 +62,9 @@ impl Default for ProfilesSettings {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RestoreSettings {
-    /// These are given again with no question, whatever their value.
+    /// The flags that are given again with no question, whatever their value.
     pub keep_flags: Vec<String>,
-    /// These are never given again, even if `keep_flags` has them.
+    /// The flags that are never given again, even if `keep_flags` has them.
     pub drop_flags: Vec<String>,
 }
 

@@ -73,7 +73,7 @@ pub struct Ask {
 pub struct Offer {
     /// The action's name.
     pub action: String,
-    /// Its key in a dashboard, such as `ctrl+q`.
+    /// The action's key in a dashboard, such as `ctrl+q`.
     pub key: Option<String>,
     /// A word or two for it.
     pub label: String,

@@ -45,6 +45,6 @@ pub struct GetSearchPath {}
 /// Where the daemon looks for programs.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SearchPath {
-    /// Its `PATH`.
+    /// The host's `PATH`.
     pub path: String,
 }

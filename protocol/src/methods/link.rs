@@ -79,9 +79,9 @@ pub struct Relay {
     pub id: InstanceId,
     /// The callback's name.
     pub method: String,
-    /// Its parameters. An `expires_at` among them is replaced, because the two machines' clocks may differ.
+    /// The method's parameters. An `expires_at` among them is replaced, because the two machines' clocks may differ.
     pub params: Value,
-    /// It is safe to ask again, and may take as long as it likes.
+    /// The request is safe to ask again, and may take as long as it likes.
     pub repeatable: bool,
 }
 

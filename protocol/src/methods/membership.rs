@@ -31,7 +31,7 @@ pub struct OpenProfile {
     pub connect: Connect,
     /// For `-p` and `--mode json`: the window that it is even with the lease, so that it accepts no joins.
     pub headless: Option<Window>,
-    /// Its session.
+    /// The member's session.
     #[serde(flatten)]
     pub conversation: Conversation,
 }
@@ -53,7 +53,7 @@ pub enum Connect {
 /// What the caller has become.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct OpenedProfile {
-    /// It has the lease.
+    /// The member has the lease.
     pub owner: bool,
     /// The main conversation.
     pub main: Option<Conversation>,
@@ -68,7 +68,7 @@ pub struct SyncProfile {
     pub instance: InstanceId,
     /// The window that it is. Any other of its windows is handed off as interrupted.
     pub window: Option<Window>,
-    /// Its session; an owner's becomes the main conversation.
+    /// The member's session; an owner's becomes the main conversation.
     #[serde(flatten)]
     pub conversation: Conversation,
     /// The mail that it has already.
@@ -94,11 +94,11 @@ pub struct SyncedProfile {
 /// A message or a handoff, as the text to add to the session.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Mail {
-    /// Its id.
+    /// The mail's id.
     pub id: MailId,
     /// What it says.
     pub text: String,
-    /// It starts a turn.
+    /// The mail starts a turn.
     pub wake: bool,
     /// When it was queued.
     pub queued_at: crate::time::Timestamp,

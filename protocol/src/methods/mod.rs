@@ -58,11 +58,11 @@ pub mod views;
 /// A longer prompt, message or handoff is refused.
 pub const MAX_TEXT_BYTES: usize = 1024 * 1024;
 
-/// Is told of the type of each message, as the schema's builder is.
+/// A catalogue is told of the type of each message, as the schema's builder is.
 pub(crate) trait Catalogue {
     /// A request that the daemon answers.
     fn method<M: Method<Output: JsonSchema> + JsonSchema>(&mut self);
-    /// The same, for one that changes nothing.
+    /// A request that the daemon answers, and that changes nothing.
     fn read<M: Method<Output: JsonSchema> + JsonSchema>(&mut self) {
         self.method::<M>();
     }

@@ -32,13 +32,13 @@ pub struct ListProfiles {
 /// A profile as it stands.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Profile {
-    /// Its name.
+    /// The profile's name.
     pub name: String,
     /// The Pi that has the lease.
     pub owner: Option<InstanceId>,
     /// The main conversation.
     pub main: Option<Conversation>,
-    /// Its windows and background agents.
+    /// The profile's windows and background agents.
     pub windows: Vec<OpenWindow>,
     /// How many messages and handoffs have not been delivered.
     pub pending: usize,
@@ -47,7 +47,7 @@ pub struct Profile {
 /// Deletes a profile with its handoffs and transcripts. `busy` while it has an owner, a window or pending mail.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct RemoveProfile {
-    /// Its name.
+    /// The profile's name.
     pub name: String,
 }
 
@@ -69,16 +69,16 @@ pub struct Tell {
 /// A message that will not be lost.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Accepted {
-    /// Its id.
+    /// The message's id.
     pub id: MessageId,
-    /// Its reader is running now.
+    /// The message's reader is running now.
     pub connected: bool,
 }
 
 /// Lists handoffs, newest first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ListHandoffs {
-    /// Of this profile; by default of all.
+    /// The profile whose handoffs are listed; by default all.
     pub profile: Option<String>,
     /// Only those whose id starts with this.
     pub id: Option<String>,
@@ -93,7 +93,7 @@ pub struct ListHandoffs {
 pub struct ListedHandoff {
     /// The profile.
     pub profile: String,
-    /// It is in an owner's session file.
+    /// The handoff is in an owner's session file.
     pub delivered: bool,
     /// The profile's copy of the window's session.
     pub transcript: Option<String>,

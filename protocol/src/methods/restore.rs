@@ -35,9 +35,9 @@ pub struct Restorable {
 #[serde(rename_all = "snake_case")]
 #[schemars(transform = crate::schema::allow_later_values)]
 pub enum RestoreState {
-    /// Its Pi ended without being quit.
+    /// The entry's agent ended without being quit.
     Interrupted,
-    /// Its pane was closed on purpose. It is forgotten after 30 days.
+    /// The agent's pane was closed on purpose. The entry is forgotten after 30 days.
     Closed,
     /// A Pi has been started on it, and has not opened it yet.
     Pending,

@@ -94,13 +94,13 @@ pub struct RowView {
 pub struct Cells {
     /// One character for its state.
     pub mark: Vec<Piece>,
-    /// Its repository, branch and name.
+    /// The agent's repository, branch and name.
     pub task: Vec<Piece>,
     /// Why it needs you, or what it is doing.
     pub detail: Vec<Piece>,
     /// The lines that it has added and removed.
     pub changes: Vec<Piece>,
-    /// Its place, context, cost, model and folder.
+    /// The agent's place, context, cost, model and folder.
     pub facts: Vec<Piece>,
 }
 

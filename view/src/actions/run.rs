@@ -112,7 +112,7 @@ pub fn ask(label: &str, name: &str, hint: &str) -> Ask {
     Ask { name: name.into(), label: sanitize(label).into(), hint: sanitize(hint).into(), ..Ask::default() }
 }
 
-/// Its label is `word` and the row's name, such as `close fix-upload`.
+/// A line to ask for, whose label is `word` and the row's name, such as `close fix-upload`.
 pub fn ask_about(row: &Instance, word: &str, name: &str, hint: &str) -> Ask {
     ask(&format!("{word} {}", cells::name(row)), name, hint)
 }

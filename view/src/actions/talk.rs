@@ -56,7 +56,7 @@ pub const MUTE: Action = Action {
     ..Action::new("mute", "ctrl+s", "mute or unmute")
 };
 
-/// It has no key, because a dashboard shows the row all the time.
+/// Waiting has no key, because a dashboard shows the row all the time.
 pub const WAIT: Action =
     Action { key: None, verb: Some(Verb::Wait), run: Some(|run| Box::pin(wait(run))), ..Action::new("wait", "", "") };
 

@@ -39,7 +39,7 @@ pub fn mark_and_age(row: &Instance, now: Timestamp) -> Cell {
     mark(row).and(&format!(" {age:>3}"), MUTED)
 }
 
-/// Its repository, or else its folder, after the name of its machine if that is another.
+/// The agent's repository, or else its folder, after the name of its machine if that is another.
 pub fn repository(row: &Instance) -> String {
     let name = row.repo.clone().or_else(|| row.project.clone()).or_else(|| row.cwd.as_deref().map(tilde));
     let host = row.host.as_ref().map(|host| format!("{host}:"));

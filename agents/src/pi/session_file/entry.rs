@@ -22,7 +22,7 @@ pub struct SessionLine {
     pub has_image: bool,
     /// The model reached its output limit in this message.
     pub is_cut_off: bool,
-    /// It is a `!command` that the user ran.
+    /// The line is a `!command` that the user ran.
     pub is_users_command: bool,
     /// False for a line that was cut off, or is not JSON.
     pub whole: bool,

@@ -22,7 +22,7 @@ pub fn installed() -> Vec<Finding> {
     }
 }
 
-/// Those that run without the plugin, or with another version of it.
+/// The agents that run without the plugin, or with another version of it.
 pub fn running(snapshot: &Snapshot) -> impl Iterator<Item = Finding> {
     snapshot.instances.iter().filter(|row| is_behind(row)).filter_map(|row| {
         let agent = Agent::named(row.agent.as_str()).filter(|it| it.about().has_plugin && !it.about().has_extension)?;

@@ -39,7 +39,7 @@ struct Session {
     launch: Option<Launch>,
     reach: Option<Reach>,
     unfinished: Option<Unfinished>,
-    /// It has had a run in this session.
+    /// The agent has had a run in this session.
     #[serde(default)]
     has_worked: bool,
 }

@@ -21,10 +21,10 @@ use serde::Serialize;
 #[derive(Debug, PartialEq, Serialize)]
 pub struct PlannedFlag {
     pub name: String,
-    /// Its one or two arguments. A secret has none.
+    /// The flag's one or two arguments. A secret has none.
     pub arguments: Vec<String>,
     pub decision: Decision,
-    /// Its value, if it is an extension's flag that has one.
+    /// The flag's value, if it is an extension's flag that has one.
     #[serde(skip)]
     extension_value: Option<String>,
 }
@@ -37,7 +37,7 @@ pub enum Decision {
     Undecided,
     DroppedByAnswer,
     DroppedBySetting,
-    /// Its value was never stored.
+    /// The flag's value was never stored.
     Secret,
     /// Another agent's flag that is not known to be safe.
     NotSafe,

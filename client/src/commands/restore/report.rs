@@ -25,7 +25,7 @@ pub enum Fate {
     Planned(String),
     Restored(String),
     Pending(String),
-    /// It is running, and takes no turn until a person agrees.
+    /// The agent is running, and takes no turn until a person agrees.
     Held(String),
     Skipped(String),
     Failed(String),

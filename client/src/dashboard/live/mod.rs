@@ -37,9 +37,9 @@ const ATTENDED_FOR: Duration = Duration::from_millis(TIMING.attended_for_ms);
 /// Where the list is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
-    /// It has a preview, and closes after a jump.
+    /// The dashboard has a preview, and closes after a jump.
     Dashboard,
-    /// It stays open. If it `follows`, its pane moves to the window of each jump.
+    /// The sidebar stays open. If it `follows`, its pane moves to the window of each jump.
     Sidebar { follows: bool },
 }
 

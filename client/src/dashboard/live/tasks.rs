@@ -46,7 +46,7 @@ pub enum Task {
         response: Response,
         width: u16,
     },
-    /// Its preview has been read. Unlike a mark by hand, this gets no notice.
+    /// The row's preview has been read. Unlike a mark by hand, this gets no notice.
     MarkRead(InstanceId),
 }
 

@@ -12,12 +12,12 @@ use crate::launch::resume::{ResumeRequest, resume_in_pane};
 
 #[derive(Debug)]
 pub enum Task {
-    /// Of the repository that this folder is in.
+    /// Lists the checkouts of the repository that this folder is in.
     Worktrees(String),
     /// With the request's number.
     List(u64, Box<ListSessions>),
     Folder(String),
-    /// Of the session in this file.
+    /// Reads the end of the session in this file.
     Preview(String),
     ResumeInPane {
         request: Box<ResumeRequest>,

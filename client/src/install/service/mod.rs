@@ -49,7 +49,7 @@ pub trait Control {
 }
 
 impl Manager {
-    /// This system's.
+    /// The service manager of this system.
     pub fn native() -> Self {
         let is_tested = cfg!(feature = "test-launchd") && std::env::var_os("PICTL_TEST_LAUNCHD").is_some();
         if cfg!(target_os = "macos") || is_tested { Self::Launchd } else { Self::Systemd }

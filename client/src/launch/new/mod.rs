@@ -46,7 +46,7 @@ pub struct NewAgent {
     /// Where it starts. With a worktree, any folder of the repository. It may begin with `~`.
     pub folder: PathBuf,
     pub worktree: Option<WorktreeChoice>,
-    /// It takes nothing of the task in `folder`: it works in the main checkout, or its branch starts from the default one.
+    /// The agent takes nothing of the task in `folder`: it works in the main checkout, or its branch starts from the default one.
     #[serde(default)]
     pub stands_alone: bool,
     pub name: Option<String>,

@@ -43,7 +43,7 @@ impl Window {
         }
     }
 
-    /// It counts as a person's name, so that no generated label replaces it.
+    /// The name counts as a person's name, so that no generated label replaces it.
     pub fn set_name(&self, name: &str) -> anyhow::Result<()> {
         Ok(self.server.set_window_name(&self.pane.id, &sanitize(name), NamedBy::User)?)
     }

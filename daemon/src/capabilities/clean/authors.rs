@@ -4,7 +4,7 @@ use std::io;
 
 use pictl_agents::pi::session_file::{Role, SessionFile, SessionLine};
 
-/// Is in the task of a subagent that starts from a copy of its parent's conversation.
+/// Occurs in the task of a subagent that starts from a copy of its parent's conversation.
 const TASK_MARKER: &str = "You are a delegated subagent";
 const MARKER_WITHIN_CHARS: usize = 1024 * 1024;
 /// How the messages begin that only a delegating agent sends after the task.

@@ -151,7 +151,7 @@ impl LocalPis {
         })
     }
 
-    /// One that was killed on its way out has not removed its own restore entry.
+    /// An agent that was killed on its way out has not removed its own restore entry.
     async fn forget_entries(&self, plans: &mut [Plan]) {
         let ended: Vec<_> = plans.iter().filter(|plan| plan.outcome.exited).map(|plan| plan.row.id.clone()).collect();
         let Err(error) = self.restorer.forget_entries_of(&ended).await else { return };

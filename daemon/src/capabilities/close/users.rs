@@ -24,7 +24,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(50);
 pub struct Closers {
     /// The agents that are closed, and those that they have started.
     pub agents: Vec<Process>,
-    /// Their shells, and the command that asks with all above it. These may stay in the folder.
+    /// The agents' shells, and the command that asks with all above it. These may stay in the folder.
     may_stay: HashSet<Pid>,
     caller: Option<Process>,
 }

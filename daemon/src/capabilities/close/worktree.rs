@@ -19,11 +19,11 @@ use crate::blocking::Disk;
 /// A linked worktree.
 #[derive(Clone)]
 pub struct Worktree {
-    /// Its real path.
+    /// The worktree's real path.
     pub top: PathBuf,
     /// The files that its agents' records name as copies.
     pub copied: Vec<String>,
-    /// Its agent's, so that git ignores what it ignores for the user.
+    /// The agent's variables, so that git ignores what it ignores for the user.
     variables: Variables,
 }
 

@@ -79,7 +79,7 @@ fn server_above(tmux: &TmuxServers, call: &Call) -> Option<String> {
     tmux.listings().into_iter().find(|(_, listing)| listing.server_pid == topmost).map(|(socket, _)| socket)
 }
 
-/// Those on the caller's own server, else those on the first other server that has any.
+/// The clients on the caller's own server, else those on the first other server that has any.
 fn candidates(tmux: &TmuxServers, caller: &Caller, own_socket: Option<&str>) -> Vec<TmuxClient> {
     let is_own = |socket: &str| Some(socket) == own_socket;
     let mut listings: Vec<_> = tmux.listings().into_iter().collect();

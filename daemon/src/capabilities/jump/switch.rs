@@ -29,7 +29,7 @@ pub fn no_client(argv: Vec<String>, cause: &str) -> Error {
     no_client_advising(&shell_line(&argv), argv, cause)
 }
 
-/// The same, where a person had better type `advice` than `argv`.
+/// The error for a caller without a client, where a person had better type `advice` than `argv`.
 pub fn no_client_advising(advice: &str, argv: Vec<String>, cause: &str) -> Error {
     let message = format!("{cause}; to get there, run outside tmux: {}", sanitize(advice));
     Error::new(ErrorKind::NoClient, message).with_details(ErrorDetails { argv: Some(argv), ..ErrorDetails::default() })

@@ -43,7 +43,7 @@ pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, hosts: &Rc<Hosts>) -
     links
 }
 
-/// It awaits nothing, so the link is in place before the connection's next request begins.
+/// Registering awaits nothing, so the link is in place before the connection's next request begins.
 async fn register(links: &Rc<Links>, call: &Call, RegisterLink { id }: RegisterLink) -> Result<Done, Error> {
     if links.live_list.process(&id).is_none() {
         // The record was written first, but its event may come second.

@@ -20,7 +20,7 @@ use crate::live_list::{LiveList, MAX_POLL_AGE, Subscription};
 use crate::settings::Settings;
 use crate::sources::hosts::Hosts;
 
-/// Is given the row, and whether this is a reminder.
+/// A callback that is given the row, and whether this is a reminder.
 type Notify = Box<dyn Fn(&Instance, bool)>;
 
 struct Dialogs {
@@ -42,7 +42,7 @@ struct DialogChanges {
 #[derive(Debug, PartialEq, Eq)]
 enum Change {
     Opened,
-    /// It was open before this daemon started, so an earlier one has notified it.
+    /// The dialog was open before this daemon started, so an earlier one has notified it.
     FoundOpen,
     Closed,
     Unchanged,

@@ -62,7 +62,7 @@ fn sequence(signal: TerminalSignal, notification: &Notification, id: u64) -> Str
     }
 }
 
-/// It never waits in the kernel, for a terminal behind a dead ssh connection would hold it for good.
+/// The write never waits in the kernel, for a terminal behind a dead ssh connection would hold it for good.
 #[expect(clippy::disallowed_methods, reason = "a terminal is opened without waiting, off the daemon's thread")]
 fn write(path: &Path, mut bytes: &[u8]) -> io::Result<()> {
     let flags = OFlags::WRONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;

@@ -54,12 +54,12 @@ impl ProfileDir {
         Ok(folders.filter_map(|folder| Self::of(home, folder.file_name()?.to_str()?).ok()).collect())
     }
 
-    /// The same for all names that may lead to one folder, as `Work` and `work` do on macOS.
+    /// A key that all names of one folder share, as `Work` and `work` do on macOS.
     pub fn lock_key(&self) -> String {
         self.name.to_uppercase().nfd().collect()
     }
 
-    /// That of the state's file.
+    /// The stamp of the state's file.
     pub fn stamp(&self) -> Option<Stamp> {
         self.state_path().metadata().ok().as_ref().map(Stamp::of)
     }
@@ -85,7 +85,7 @@ impl ProfileDir {
         store::save(&self.state_path(), state)
     }
 
-    /// Its background agents' sessions stay in the folder, as does whatever a person has put there.
+    /// The background agents' sessions stay in the folder, as does whatever a person has put there.
     pub fn remove(&self) -> Result<(), StoreError> {
         for folder in ["handoffs", "transcripts"].map(|name| self.folder.join(name)) {
             if folder.exists() {

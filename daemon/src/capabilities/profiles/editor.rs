@@ -11,7 +11,7 @@ use super::dir::ProfileDir;
 use super::handoffs;
 use crate::store::Stamp;
 
-/// It remembers only what spares it from reading a file again, so a daemon that was killed has nothing to recover.
+/// An editor remembers only what spares it from reading a file again, so a daemon that was killed has nothing to recover.
 #[derive(Default)]
 pub struct Editor {
     /// The state as the file with that stamp has it.

@@ -25,7 +25,7 @@ use crate::store::StoreError;
 
 /// A problem's subject is this and a profile's name. With no name, it is the folder of all profiles.
 const PROFILE_SUBJECT: &str = "profiles/";
-/// This is followed by `NAME/ID`. With no id, the subject is the profile's folder of handoffs.
+/// The prefix is followed by `NAME/ID`. With no id, the subject is the profile's folder of handoffs.
 const HANDOFF_SUBJECT: &str = "handoffs/";
 const READ_AT_ONCE: usize = 8;
 

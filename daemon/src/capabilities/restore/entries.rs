@@ -20,7 +20,7 @@ pub struct StoredEntry {
     pub key: String,
     pub entry: RestoreEntry,
     pub note: RestoreNote,
-    /// Its session's file, unless that is missing.
+    /// The session's file, unless that is missing.
     pub session: Option<FileId>,
     path: PathBuf,
 }

@@ -134,7 +134,7 @@ impl Restorer {
         Ok(reviewed)
     }
 
-    /// The same for the entries whose keys start with `key`. Also returns why the others of them cannot be read.
+    /// Reviews the entries whose keys start with `key`. Also returns why the others of them cannot be read.
     pub(super) async fn review(&self, _lock: &MutexGuard<'_, ()>, key: &str) -> Result<Loaded<Reviewed>, Error> {
         // The holders are read first, because a Pi that quits removes its entry before its record.
         let holders = self.claims.holders(None, None).await?;

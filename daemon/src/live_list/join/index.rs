@@ -8,7 +8,7 @@ use pictl_protocol::record::Record;
 
 use crate::live_list::facts::{Facts, InstanceFacts};
 
-/// It is built again only when instances or panes come and go, so that a change of status costs
+/// The index is built again only when instances or panes come and go, so that a change of status costs
 /// the same however many Pis there are.
 #[derive(Default)]
 pub struct Index {

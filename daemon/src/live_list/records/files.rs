@@ -13,13 +13,13 @@ pub struct KnownFile {
 }
 
 pub enum FileState {
-    /// It is the record of this instance, which goes stale at the deadline.
+    /// The file is the record of this instance, which goes stale at the deadline.
     InUse { id: InstanceId, deadline: Instant },
-    /// It is valid, but cannot be used as things stand. It is read again at each tick.
+    /// The file is valid, but cannot be used as things stand. It is read again at each tick.
     Deferred(Problem),
-    /// It is read again at each tick and for each list. Meanwhile the instance that it had, if any, is stale.
+    /// The file is read again at each tick and for each list. Meanwhile the instance that it had, if any, is stale.
     Unreadable { id: Option<InstanceId>, fault: Fault },
-    /// It cannot be used until it changes.
+    /// The file cannot be used until it changes.
     Invalid(Problem),
 }
 

@@ -151,7 +151,7 @@ impl Records {
         }
     }
 
-    /// These instances' processes have ended, perhaps without removing their records.
+    /// Notes that these instances' processes have ended, perhaps without removing their records.
     pub fn on_exits(&mut self, ids: &HashSet<InstanceId>, facts: &mut Facts) {
         for id in ids {
             self.remove_instance(id, facts);

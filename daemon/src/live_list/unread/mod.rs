@@ -35,7 +35,7 @@ pub struct Unread {
 pub struct EndedRun {
     pub row: Arc<Instance>,
     run: LastRun,
-    /// It happened while no daemon ran, so it is marked but not notified.
+    /// The run ended while no daemon ran, so it is marked but not notified.
     is_silent: bool,
 }
 

@@ -32,7 +32,7 @@ use crate::settings::Settings;
 /// Longer than anything that the other daemon waits for, except for what waits on a Pi.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Is given each remote row that has changed, or `None` for one that has gone.
+/// A callback that is given each remote row that has changed, or `None` for one that has gone.
 pub type RowSink = Rc<dyn Fn(&InstanceId, Option<Arc<Instance>>)>;
 
 /// The way to each host that is answering.

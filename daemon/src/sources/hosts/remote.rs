@@ -17,7 +17,7 @@ use crate::server::Connection;
 /// A Pi on another machine, as that machine knows it.
 pub struct RemoteInstance {
     pub host: String,
-    /// Its id there, which lacks the host's name.
+    /// The row's id on its own machine, which lacks the host's name.
     pub(super) id: InstanceId,
     pub(super) connection: Rc<Connection>,
 }

@@ -49,14 +49,14 @@ impl<'a> Heads<'a> {
         Ok(self.list(&["--fixed-strings", &committer], start.as_slice())?.lines().map(String::from).collect())
     }
 
-    /// Those since `start` that are among `made`, or are one of them as a rebase on the server has rewritten it.
+    /// The commits since `start` that are among `made`, or are one of them as a rebase on the server has rewritten it.
     pub fn versions_of(&self, made: &HashSet<&str>, start: Option<&str>) -> anyhow::Result<HashSet<String>> {
         let identities: HashSet<_> = self.identities(&["--no-walk"], made)?.into_values().collect();
         let all = self.identities(&[], self.without(start.as_slice()))?;
         Ok(all.into_iter().filter(|(_, identity)| identities.contains(identity)).map(|(id, _)| id).collect())
     }
 
-    /// Those of `replayed` that are copies of commits which `tips` have, and not of any in `written`.
+    /// The commits of `replayed` that are copies of commits which `tips` have, and not of any in `written`.
     pub fn copies_among(&self, replayed: &[&str], tips: &[&str], written: &[&str]) -> anyhow::Result<HashSet<String>> {
         let not_head = format!("^{}", self.head);
         let theirs: HashSet<_> =

@@ -118,7 +118,7 @@ pub struct Close {
 pub struct Closed {
     /// Which one.
     pub id: InstanceId,
-    /// Its name, or label.
+    /// The agent's name, or label.
     pub name: Option<String>,
     /// The top folder of its worktree, if that was to be removed.
     pub worktree: Option<String>,
@@ -127,9 +127,9 @@ pub struct Closed {
     /// Where the saved conversations that were in that worktree have been moved to.
     #[serde(default)]
     pub moved: Vec<String>,
-    /// Its process has ended.
+    /// The agent's process has ended.
     pub exited: bool,
-    /// Its worktree has been removed.
+    /// The agent's worktree has been removed.
     pub removed: bool,
     /// Why some of what was asked has not been done.
     pub error: Option<Error>,
@@ -143,6 +143,6 @@ pub struct Closed {
 pub struct UnsentText {
     /// If it has been cut, it ends with `…`.
     pub text: String,
-    /// It was in the editor. Otherwise it was a queued prompt.
+    /// The text was in the editor. Otherwise it was a queued prompt.
     pub is_draft: bool,
 }

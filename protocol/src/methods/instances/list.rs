@@ -17,7 +17,7 @@ use crate::problem::Problem;
 pub struct Scope {
     /// Pis that another Pi started.
     pub children: bool,
-    /// Of those, only the background agents of profiles.
+    /// Of the children, only the background agents of profiles.
     pub agents: bool,
     /// Pis on other machines.
     pub remote: bool,

@@ -22,7 +22,7 @@ pub struct Mark {
 pub struct Mute {
     /// As for `instances.get`.
     pub target: String,
-    /// It lasts until it is undone, or the process exits.
+    /// A mute lasts until it is undone, or the process exits.
     pub muted: bool,
     /// Decides which server a pane id is on.
     #[serde(flatten)]

@@ -14,7 +14,7 @@ use crate::rpc;
 pub struct ReadChat {
     /// As for `instances.get`.
     pub target: String,
-    /// This many messages. Without it, the last answer alone.
+    /// How many messages to give. Without it, the last answer alone.
     pub last: Option<u32>,
     /// Decides which server a pane id is on.
     #[serde(flatten)]

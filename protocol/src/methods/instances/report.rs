@@ -13,7 +13,7 @@ pub const MAX_DETAIL_CHARS: usize = 200;
 /// The file is still what makes a row, and what has the heartbeat.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ReportState {
-    /// It is ignored if the daemon has one with a higher `rev`.
+    /// The record is ignored if the daemon has one with a higher `rev`.
     pub record: Record,
     /// The row's `detail`.
     pub detail: Option<String>,

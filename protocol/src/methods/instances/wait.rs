@@ -38,7 +38,7 @@ pub struct Waited {
     pub outcome: WaitOutcome,
     /// What holds it up, if that is known.
     pub waiting_on: Option<Pending>,
-    /// Its row when that wait ended, or else the last one that was seen.
+    /// The agent's row when that wait ended, or else the last one that was seen.
     pub instance: Option<Arc<Instance>>,
 }
 
@@ -61,17 +61,17 @@ pub enum WaitOutcome {
 #[serde(rename_all = "snake_case")]
 #[schemars(transform = crate::schema::allow_later_values)]
 pub enum Pending {
-    /// It, or a child of it, is blocked on an answer. The row's `detail` has the question.
+    /// The agent, or a child of it, is blocked on an answer. The row's `detail` has the question.
     Dialog,
-    /// It was started with a task that it has not begun.
+    /// The agent was started with a task that it has not begun.
     Task,
     /// A message that was sent to it, or its profile's mail, is queued.
     Message,
     /// A Pi that it started is at work, or has yet to report.
     Agents,
-    /// It, or its machine, has not said whether it has work to do.
+    /// The agent, or its machine, has not said whether it has work to do.
     NoAnswer,
-    /// It is at work.
+    /// The agent is at work.
     #[serde(other)]
     Run,
 }

@@ -37,7 +37,7 @@ pub enum Choice {
 pub struct Picked {
     /// The session.
     pub session: SavedSession,
-    /// Its place among the project's sessions, from 1, in the order of the choice.
+    /// The session's place among the project's sessions, from 1, in the order of the choice.
     pub position: usize,
     /// How many those are.
     pub total: usize,
@@ -69,7 +69,7 @@ pub struct Holder {
     pub id: InstanceId,
     /// The process.
     pub pid: Pid,
-    /// It has only claimed the session so far.
+    /// The holder has only claimed the session so far.
     pub opening: bool,
 }
 

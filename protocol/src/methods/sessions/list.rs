@@ -19,7 +19,7 @@ pub struct ListSessions {
     /// Where to look.
     #[serde(flatten)]
     pub dirs: SessionDirs,
-    /// Those of every project.
+    /// The sessions of every project.
     #[serde(default)]
     pub all: bool,
     /// Only those with this text, in any case, in their name or in what the user or the model said.
