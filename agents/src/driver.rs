@@ -105,7 +105,7 @@ impl From<Vec<String>> for StoredFlag {
 }
 
 impl Resumption {
-    /// For an agent whose `option` takes a session's id. Joined to its option, no id can be taken for a flag.
+    /// Resumes an agent whose `option` takes a session's id. Joined to its option, no id can be taken for a flag.
     pub(crate) fn by_id(option: &str, entry: &RestoreEntry) -> anyhow::Result<Self> {
         let lacks_id = "its entry names no session; drop it with: pictl restore --forget";
         let id = entry.session_id.as_ref().context(lacks_id)?;

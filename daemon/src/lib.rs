@@ -30,6 +30,7 @@ pub mod fuzz;
 mod live_list;
 mod problems;
 mod server;
+mod services;
 mod settings;
 mod sources;
 mod startup;
@@ -44,13 +45,8 @@ use pictl_protocol::home::Home;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::Instant;
 
-use crate::capabilities::Services;
-use crate::live_list::LiveList;
-use crate::problems::Problems;
 use crate::server::Listener;
-use crate::settings::Settings;
-use crate::sources::hosts::Hosts;
-use crate::sources::tmux_servers::TmuxServers;
+use crate::services::Services;
 use crate::sources::watcher::Watcher;
 use crate::startup::{HomeLock, Serving};
 
@@ -104,18 +100,6 @@ fn start(arguments: &Arguments) -> anyhow::Result<()> {
     tokio::task::LocalSet::new().block_on(&runtime, run(home, &lock, &serving))
 }
 
-/// Starts the sources, and connects them to the live list.
-async fn start_services(home: &Home) -> Services {
-    let problems = Rc::new(Problems::default());
-    tokio::task::spawn_local(blocking::name_faulty_paths(problems.clone()));
-    let settings = Settings::load(home, &problems).await;
-    let tmux = TmuxServers::new(&problems);
-    let live_list = LiveList::start(home, &tmux, &problems);
-    let list = live_list.clone();
-    let hosts = Hosts::start(&settings, &problems, Rc::new(move |id, row| list.apply_remote_row(id, row)));
-    Services { home: home.clone(), problems, settings, tmux, hosts, live_list }
-}
-
 async fn run(home: Home, lock: &HomeLock, serving: &Serving) -> anyhow::Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
@@ -123,9 +107,9 @@ async fn run(home: Home, lock: &HomeLock, serving: &Serving) -> anyhow::Result<(
     // The watch begins before the records are read, so that no change falls in between.
     let mut watcher = Watcher::new(&home);
     watcher.rewatch_if_needed();
-    let services = start_services(&home).await;
+    let services = Services::start(&home).await;
     let router = Rc::new(capabilities::start(&services));
-    let Services { problems, settings, live_list, .. } = services;
+    let Services { problems, settings, live_list, .. } = &*services;
     problems.set("watch", watcher.problem());
     tracing::info!(version = pictl_protocol::VERSION, socket = %home.socket().display(), "listening");
     let _ = sd_notify::notify(&[sd_notify::NotifyState::Ready]);

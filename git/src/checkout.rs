@@ -135,7 +135,7 @@ impl<'a> Checkout<'a> {
         self.git.run(&self.top, arguments)
     }
 
-    /// For a command that lists the files on disk.
+    /// Prepares a command that lists the files on disk.
     pub(crate) fn run_on_files(&self, arguments: &[&str]) -> anyhow::Result<Run<'a>> {
         // With this setting, git takes a new `A` for the `a` that it knows, even where they are two files.
         let tells_case = !self.git.exists(&self.top.join(".GIT"))?;

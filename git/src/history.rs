@@ -25,7 +25,7 @@ pub(crate) struct Branch {
     /// Such as `refs/remotes/origin/main`.
     pub full_name: String,
     pub commit: String,
-    /// What it tracks or, for a remote's `HEAD`, stands for. Empty if nothing.
+    /// What the branch tracks or, for a remote's `HEAD`, stands for. Empty if nothing.
     pub follows: String,
 }
 
@@ -35,7 +35,7 @@ impl Move {
         self.message.split(": ").next().unwrap_or_default()
     }
 
-    /// Whether it made its commit. Any message that is not known to say otherwise counts, so that no work is missed.
+    /// Whether the move made its commit. Any message that is not known to say otherwise counts, so that no work is missed.
     pub fn made_it(&self) -> bool {
         let (action, detail) = self.message.split_once(": ").unwrap_or((&self.message, ""));
         let verb = action.split(' ').next().unwrap_or_default();
@@ -48,7 +48,7 @@ impl Move {
         !only_moves
     }
 
-    /// Whether it is part of a rebase.
+    /// Whether the move is part of a rebase.
     pub fn is_rebase_step(&self) -> bool {
         self.action().ends_with(')') && !self.action().starts_with("commit")
     }

@@ -32,7 +32,7 @@ impl TreeEntry {
         self.mode == Self::SUBMODULE
     }
 
-    /// As `git update-index -z --index-info` takes it.
+    /// The entry as `git update-index -z --index-info` takes it.
     pub fn line(&self, path: &Path) -> Vec<u8> {
         [format!("{} {}\t", self.mode, self.id).as_bytes(), path.as_os_str().as_bytes(), b"\0"].concat()
     }

@@ -44,7 +44,7 @@ impl Disk {
         Self(Some(watcher))
     }
 
-    /// For a command, which its user can interrupt, and for tests.
+    /// A disk for a command, which its user can interrupt, and for tests.
     pub fn unwatched() -> Self {
         Self(None)
     }

@@ -16,7 +16,7 @@ pub struct Shell {
     pub pid: Pid,
     /// Such as `zsh`.
     pub name: String,
-    /// What it was started with. A login shell has `-l` among them.
+    /// What the shell was started with. A login shell has `-l` among them.
     pub options: Vec<String>,
     /// The shell has a terminal, and was given neither a command nor a script.
     pub is_interactive: bool,
@@ -60,7 +60,7 @@ pub(crate) fn script(arguments: &[String]) -> Option<&str> {
     words.find(|(at, word)| !word.starts_with(['-', '+']) && !is_value(*at)).map(|(_, word)| word.as_str())
 }
 
-pub(crate) fn file_name(path: &str) -> &str {
+pub fn file_name(path: &str) -> &str {
     Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
 }
 

@@ -72,7 +72,7 @@ pub fn without_terminal(command: &mut Command) -> &mut Command {
     unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) }
 }
 
-/// Has the new process write a line of `prefix` and its pid to `pipe`, before the program runs.
+/// Makes the new process write a line of `prefix` and its pid to `pipe`, before the program runs.
 ///
 /// Its parent could be killed before it had passed that pid on.
 #[allow(unsafe_code, reason = "only `pre_exec` runs code before the program")]

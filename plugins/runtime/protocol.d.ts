@@ -17,7 +17,7 @@ export type Outcome = "completed" | "error" | "aborted" | "other";
  */
 export type Obstacle = "dialog" | "compaction" | "run";
 /**
- * What keeps a Pi from being done.
+ * What keeps an agent from being done.
  */
 export type Pending = "dialog" | "task" | "message" | "agents" | "no_answer" | "run";
 /**
@@ -44,7 +44,7 @@ export type Verb =
  */
 export type Mode = "tui" | "rpc" | "print" | "json" | "other";
 /**
- * Names one Pi for as long as its process lives. Opaque.
+ * Names one agent for as long as its process lives. Opaque.
  */
 export type InstanceId = string;
 /**
@@ -94,7 +94,7 @@ export type Step =
        */
       details: string[];
       /**
-       * What it came to. Null if the person declined, and nothing was done.
+       * What the action came to. Null if the person declined, and nothing was done.
        */
       message?: string | null;
       step: "done";
@@ -125,7 +125,7 @@ export type TmuxSessionId = string;
  */
 export type StatusPattern = string;
 /**
- * Names one message, to a live Pi or to a profile. Opaque.
+ * Names one message, to a live agent or to a profile. Opaque.
  */
 export type MessageId = string;
 
@@ -513,7 +513,7 @@ export interface LinkAnswer {
  */
 export interface Done {}
 /**
- * Has the row's `changes` counted again. Once they are reported, it answers with what they were counted against.
+ * Makes the agent count its `changes` again. Once they are reported, it answers with what they were counted against.
  */
 export interface LinkBase {
   /**
@@ -545,7 +545,7 @@ export interface LinkBegin {
   prompt?: string | null;
 }
 /**
- * What `pictl new` did for a Pi.
+ * What `pictl new` did for an agent.
  */
 export interface Launch {
   /**
@@ -557,7 +557,7 @@ export interface Launch {
    */
   copied?: string[];
   /**
-   * Its pane was made for it.
+   * The agent's pane was made for it.
    */
   made_pane?: boolean;
 }
@@ -566,7 +566,7 @@ export interface Launch {
  */
 export interface Begun {
   /**
-   * Null if there was no prompt. While the Pi holds it, it is `queued`.
+   * Null if there was no prompt. While the agent holds it, it is `queued`.
    */
   delivery?: Delivery | null;
   /**
@@ -575,7 +575,7 @@ export interface Begun {
   lacks_model?: boolean;
 }
 /**
- * Has a Pi begin its own shutdown.
+ * Makes an agent begin its own shutdown.
  */
 export interface LinkClose {
   /**
@@ -605,7 +605,7 @@ export interface Closing {
  */
 export interface UnsentText {
   /**
-   * It was in the editor. Otherwise it was a queued prompt.
+   * The text was in the editor. Otherwise it was a queued prompt.
    */
   is_draft: boolean;
   /**
@@ -636,11 +636,11 @@ export interface Question {
    */
   id: string;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   instance?: string;
   /**
-   * How it is answered.
+   * How the question is answered.
    */
   kind?: "confirm" | "select" | "input" | "editor" | "custom" | "in_pane";
   /**
@@ -656,7 +656,7 @@ export interface Question {
    */
   screen?: string | null;
   /**
-   * Its title, and on further lines its message. For a custom dialog, it is all that it draws.
+   * The dialog's title, and on further lines its message. For a custom dialog, it is all that it draws.
    */
   text: string;
 }
@@ -695,11 +695,11 @@ export interface ChatUpdate {
   reset: boolean;
 }
 /**
- * What is going on in a Pi, besides the model's writing.
+ * What is going on in an agent, besides the model's writing.
  */
 export interface Activity {
   /**
-   * The question that Pi is blocked on.
+   * The question that the agent is blocked on.
    */
   dialog?: OpenDialog | null;
   /**
@@ -741,11 +741,11 @@ export interface QueuedMessage {
    */
   message: string;
   /**
-   * It goes in after the present tool calls, not after the answer.
+   * The message goes in after the present tool calls, not after the answer.
    */
   steer: boolean;
   /**
-   * Its text; in an activity, only the start.
+   * The message's text; in an activity, only the start.
    */
   text: string;
 }
@@ -810,7 +810,7 @@ export interface ChatMessage {
    */
   role: "user" | "assistant" | "tool" | "note";
   /**
-   * Its text. An image is `[image]`.
+   * The message's text. An image is `[image]`.
    */
   text: string;
   /**
@@ -827,7 +827,7 @@ export interface ChatMessage {
  */
 export interface ToolCall {
   /**
-   * As the model gave them; empty if they are too large.
+   * The arguments as the model gave them; empty if they are too large.
    */
   arguments: {
     [k: string]: unknown;
@@ -855,7 +855,7 @@ export interface LinkInterrupt {
  */
 export interface Interrupted {
   /**
-   * Why Pi is not yet ready for a prompt. Null once it is.
+   * Why the agent is not yet ready for a prompt. Null once it is.
    */
   behind?: Obstacle | null;
   /**
@@ -872,11 +872,11 @@ export interface Interrupted {
   withdrawn: number;
 }
 /**
- * Has a member of a profile fetch its mail. Null unless some of it is about to start a run.
+ * Makes a member of a profile fetch its mail. Null unless some of it is about to start a run.
  */
 export interface LinkMail {}
 /**
- * Asks whether a Pi has work that its status may not show yet. Null if it has none.
+ * Asks whether an agent has work that its status may not show yet. Null if it has none.
  */
 export interface LinkPending {}
 /**
@@ -957,7 +957,7 @@ export interface LinkReceipt {
  */
 export interface Stage {
   /**
-   * What it, or its answer, is held up by.
+   * What the message, or its answer, is held up by.
    */
   behind?: Obstacle | null;
   /**
@@ -974,7 +974,7 @@ export interface Receipt {
    */
   answer?: Answer | null;
   /**
-   * What it, or its answer, is held up by.
+   * What the message, or its answer, is held up by.
    */
   behind?: Obstacle | null;
   /**
@@ -982,7 +982,7 @@ export interface Receipt {
    */
   delivery: "queued" | "delivered" | "answered" | "withdrawn" | "unconfirmed";
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
   /**
@@ -995,7 +995,7 @@ export interface Receipt {
  */
 export interface Answer {
   /**
-   * Why it failed.
+   * Why the answer failed.
    */
   error?: string | null;
   /**
@@ -1103,11 +1103,11 @@ export interface ErrorData {
    */
   argv?: string[] | null;
   /**
-   * With `ambiguous`: the live Pis that match. With `not_found`: the near misses, or those that cannot be jumped to.
+   * With `ambiguous`: the rows that match. With `not_found`: the near misses, or those that cannot be jumped to.
    */
   candidates?: Instance[] | null;
   /**
-   * With `disconnected`: true if the Pi has exited.
+   * With `disconnected`: true if the agent has exited.
    */
   exited?: boolean | null;
   /**
@@ -1156,12 +1156,12 @@ export interface ErrorData {
    */
   sessions?: SavedSession[] | null;
   /**
-   * With `timeout`, from `instances.wait`: what holds that Pi up.
+   * With `timeout`, from `instances.wait`: what holds that agent up.
    */
   waiting_on?: Pending | null;
 }
 /**
- * A live Pi, or another agent. What is not known is null.
+ * A live agent. What is not known is null.
  */
 export interface Instance {
   /**
@@ -1169,7 +1169,7 @@ export interface Instance {
    */
   agent?: string;
   /**
-   * Why it needs a person.
+   * Why the agent needs a person.
    */
   attention?: Attention | null;
   /**
@@ -1202,7 +1202,7 @@ export interface Instance {
    */
   cwd?: string | null;
   /**
-   * Why it needs you, or what it is doing, in one line. It is never stored.
+   * Why the agent needs you, or what it is doing, in one line. It is never stored.
    */
   detail?: string | null;
   /**
@@ -1214,7 +1214,7 @@ export interface Instance {
    */
   extension_version?: string | null;
   /**
-   * It was restored with more reach than it had, and takes no turn until a person agrees. `detail` says why.
+   * The agent was restored with more reach than it had, and takes no turn until a person agrees. `detail` says why.
    */
   held?: boolean;
   /**
@@ -1222,7 +1222,7 @@ export interface Instance {
    */
   host?: string | null;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
   /**
@@ -1230,7 +1230,7 @@ export interface Instance {
    */
   last_run?: LastRun | null;
   /**
-   * How `pictl new` started it; null for any other Pi.
+   * How `pictl new` started it; null for any other agent.
    */
   launch?: Launch1 | null;
   /**
@@ -1256,7 +1256,7 @@ export interface Instance {
    */
   name?: string | null;
   /**
-   * The Pi that started this one.
+   * The agent that started this one.
    */
   parent?: InstanceId | null;
   /**
@@ -1264,7 +1264,7 @@ export interface Instance {
    */
   pid: number;
   /**
-   * Its part in a profile; absent if it has none.
+   * The agent's part in a profile; absent if it has none.
    */
   profile?: Membership | null;
   /**
@@ -1290,7 +1290,7 @@ export interface Instance {
    */
   repo?: string | null;
   /**
-   * Its block; absent outside Rex.
+   * The agent's block; absent outside Rex.
    */
   rex?: RexPlace | null;
   /**
@@ -1314,7 +1314,7 @@ export interface Instance {
    */
   silent_since?: Timestamp | null;
   /**
-   * What it is doing.
+   * What the agent is doing.
    */
   status: "waiting" | "running" | "finished" | "error" | "stopped" | "unknown";
   /**
@@ -1326,7 +1326,7 @@ export interface Instance {
    */
   task?: string | null;
   /**
-   * Its pane. A child has none.
+   * The agent's pane. A child has none.
    */
   tmux?: Location | null;
   /**
@@ -1360,7 +1360,7 @@ export interface Changes {
   removed: number;
 }
 /**
- * What the Pis below this one are doing.
+ * What the agents below this one are doing.
  */
 export interface Children {
   /**
@@ -1398,7 +1398,7 @@ export interface ContextUse {
  */
 export interface EmbeddedAgent {
   /**
-   * It is at work. One that is not may be given more.
+   * The agent is at work. One that is not may be given more.
    */
   running: boolean;
   /**
@@ -1419,7 +1419,7 @@ export interface LastRun {
    */
   n: number;
   /**
-   * How it ended.
+   * How the run ended.
    */
   outcome: "completed" | "error" | "aborted" | "other";
   /**
@@ -1428,7 +1428,7 @@ export interface LastRun {
   started_at?: Timestamp | null;
 }
 /**
- * What `pictl new` did for a Pi.
+ * What `pictl new` did for an agent.
  */
 export interface Launch1 {
   /**
@@ -1440,7 +1440,7 @@ export interface Launch1 {
    */
   copied?: string[];
   /**
-   * Its pane was made for it.
+   * The agent's pane was made for it.
    */
   made_pane?: boolean;
 }
@@ -1449,7 +1449,7 @@ export interface Launch1 {
  */
 export interface Membership {
   /**
-   * It is an agent that has asked its parent a question, and does nothing until the reply comes.
+   * The member is an agent that has asked its parent a question, and does nothing until the reply comes.
    */
   awaits_reply?: boolean;
   /**
@@ -1457,11 +1457,11 @@ export interface Membership {
    */
   name: string;
   /**
-   * Its part.
+   * The member's part.
    */
   role: "owner" | "agent" | "window";
   /**
-   * Its window's id, which its handoff will have too. A target.
+   * The id of the member's window, which its handoff will have too. A target.
    */
   window?: ProfileWindowId | null;
 }
@@ -1528,11 +1528,11 @@ export interface Location {
  */
 export interface Holder {
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
   /**
-   * It has only claimed the session so far.
+   * The holder has only claimed the session so far.
    */
   opening: boolean;
   /**
@@ -1553,7 +1553,7 @@ export interface SavedSession {
    */
   first_message?: string | null;
   /**
-   * Why it cannot be resumed.
+   * Why the session cannot be resumed.
    */
   flaw?: (Damage & Damage1) | null;
   /**
@@ -1594,7 +1594,7 @@ export interface SavedSession {
  */
 export interface MarksFile {
   /**
-   * The live Pis that have ended a run, or been marked or muted.
+   * The live agents that have ended a run, or been marked or muted.
    */
   instances: {
     [k: string]: StoredMark;
@@ -1605,11 +1605,11 @@ export interface MarksFile {
   v: number;
 }
 /**
- * What is remembered of one Pi.
+ * What is remembered of one agent.
  */
 export interface StoredMark {
   /**
-   * Whether it is muted.
+   * Whether the agent is muted.
    */
   muted?: boolean;
   /**
@@ -1658,7 +1658,7 @@ export interface AnswerSettings {
   allow_agents?: boolean;
 }
 /**
- * Another machine whose Pis are listed here. It is reached by ssh, with your own configuration.
+ * Another machine whose agents are listed here. It is reached by ssh, with your own configuration.
  */
 export interface Host {
   /**
@@ -1684,7 +1684,7 @@ export interface NamingSettings {
   enabled?: boolean;
 }
 /**
- * When and how you are told that a Pi needs you.
+ * When and how you are told that an agent needs you.
  */
 export interface NotifySettings {
   /**
@@ -1738,15 +1738,15 @@ export interface ProfilesSettings {
   max_agents?: number;
 }
 /**
- * Which flags a restored Pi is given again.
+ * Which flags a restored agent is given again.
  */
 export interface RestoreSettings {
   /**
-   * These are never given again, even if `keep_flags` has them.
+   * The flags that are never given again, even if `keep_flags` has them.
    */
   drop_flags?: string[];
   /**
-   * These are given again with no question, whatever their value.
+   * The flags that are given again with no question, whatever their value.
    */
   keep_flags?: string[];
 }
@@ -1790,7 +1790,7 @@ export interface TmuxKeys {
    */
   dashboard?: string | null;
   /**
-   * Goes to the Pi that needs you most; `g` by default.
+   * Goes to the agent that needs you most; `g` by default.
    */
   next?: string | null;
   /**
@@ -1826,7 +1826,7 @@ export interface RepoSettings {
    */
   folder?: string | null;
   /**
-   * A command for `sh`, which is run in the worktree before Pi starts.
+   * A command for `sh`, which is run in the worktree before the agent starts.
    */
   setup?: string | null;
 }
@@ -1893,7 +1893,7 @@ export interface Notification {
   v: number;
 }
 /**
- * One Pi that needs you.
+ * One agent that needs you.
  */
 export interface NotificationEvent {
   instance: Instance1;
@@ -1907,7 +1907,7 @@ export interface NotificationEvent {
   reminder?: boolean;
 }
 /**
- * A live Pi, or another agent. What is not known is null.
+ * A live agent. What is not known is null.
  */
 export interface Instance1 {
   /**
@@ -1915,7 +1915,7 @@ export interface Instance1 {
    */
   agent?: string;
   /**
-   * Why it needs a person.
+   * Why the agent needs a person.
    */
   attention?: Attention | null;
   /**
@@ -1948,7 +1948,7 @@ export interface Instance1 {
    */
   cwd?: string | null;
   /**
-   * Why it needs you, or what it is doing, in one line. It is never stored.
+   * Why the agent needs you, or what it is doing, in one line. It is never stored.
    */
   detail?: string | null;
   /**
@@ -1960,7 +1960,7 @@ export interface Instance1 {
    */
   extension_version?: string | null;
   /**
-   * It was restored with more reach than it had, and takes no turn until a person agrees. `detail` says why.
+   * The agent was restored with more reach than it had, and takes no turn until a person agrees. `detail` says why.
    */
   held?: boolean;
   /**
@@ -1968,7 +1968,7 @@ export interface Instance1 {
    */
   host?: string | null;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
   /**
@@ -1976,7 +1976,7 @@ export interface Instance1 {
    */
   last_run?: LastRun | null;
   /**
-   * How `pictl new` started it; null for any other Pi.
+   * How `pictl new` started it; null for any other agent.
    */
   launch?: Launch1 | null;
   /**
@@ -2002,7 +2002,7 @@ export interface Instance1 {
    */
   name?: string | null;
   /**
-   * The Pi that started this one.
+   * The agent that started this one.
    */
   parent?: InstanceId | null;
   /**
@@ -2010,7 +2010,7 @@ export interface Instance1 {
    */
   pid: number;
   /**
-   * Its part in a profile; absent if it has none.
+   * The agent's part in a profile; absent if it has none.
    */
   profile?: Membership | null;
   /**
@@ -2036,7 +2036,7 @@ export interface Instance1 {
    */
   repo?: string | null;
   /**
-   * Its block; absent outside Rex.
+   * The agent's block; absent outside Rex.
    */
   rex?: RexPlace | null;
   /**
@@ -2060,7 +2060,7 @@ export interface Instance1 {
    */
   silent_since?: Timestamp | null;
   /**
-   * What it is doing.
+   * What the agent is doing.
    */
   status: "waiting" | "running" | "finished" | "error" | "stopped" | "unknown";
   /**
@@ -2072,7 +2072,7 @@ export interface Instance1 {
    */
   task?: string | null;
   /**
-   * Its pane. A child has none.
+   * The agent's pane. A child has none.
    */
   tmux?: Location | null;
   /**
@@ -2126,7 +2126,7 @@ export interface ProfileState {
  */
 export interface PendingMail {
   /**
-   * It is in the `details` of the entry that it becomes.
+   * The id is in the `details` of the entry that it becomes.
    */
   id: string;
   /**
@@ -2138,7 +2138,7 @@ export interface PendingMail {
    */
   queued_at?: Timestamp | null;
   /**
-   * What it says; null for a handoff.
+   * What the message says; null for a handoff.
    */
   text?: string | null;
   /**
@@ -2146,11 +2146,11 @@ export interface PendingMail {
    */
   to?: ProfileWindowId | null;
   /**
-   * It is a handoff that waits for the owner to summarise its transcript.
+   * The mail is a handoff that waits for the owner to summarise its transcript.
    */
   unwritten?: boolean;
   /**
-   * It starts a turn.
+   * The mail starts a turn.
    */
   wake: boolean;
 }
@@ -2159,7 +2159,7 @@ export interface PendingMail {
  */
 export interface Conversation {
   /**
-   * Its folder.
+   * The conversation's folder.
    */
   cwd: string;
   /**
@@ -2172,7 +2172,7 @@ export interface Conversation {
  */
 export interface MemberProcess {
   /**
-   * Its start, on a clock that never steps.
+   * The process's start, on a clock that never steps.
    */
   birth: number;
   /**
@@ -2180,11 +2180,11 @@ export interface MemberProcess {
    */
   boot_id?: string | null;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   instance: string;
   /**
-   * Its number.
+   * The process's id.
    */
   pid: number;
 }
@@ -2193,15 +2193,15 @@ export interface MemberProcess {
  */
 export interface OpenWindow {
   /**
-   * It is a background agent.
+   * The window is a background agent.
    */
   agent?: boolean;
   /**
-   * Its parent counts on a report, and so is woken however it ends. An agent that is being stopped clears this.
+   * The window's parent counts on a report, and so is woken however it ends. An agent that is being stopped clears this.
    */
   awaited?: boolean;
   /**
-   * Its folder.
+   * The conversation's folder.
    */
   cwd: string;
   /**
@@ -2222,16 +2222,16 @@ export interface OpenWindow {
    */
   session_file?: string | null;
   /**
-   * Its first message.
+   * The window's first message.
    */
   task?: string | null;
 }
 /**
- * Its process.
+ * The window's process.
  */
 export interface MemberProcess1 {
   /**
-   * Its start, on a clock that never steps.
+   * The process's start, on a clock that never steps.
    */
   birth: number;
   /**
@@ -2239,16 +2239,16 @@ export interface MemberProcess1 {
    */
   boot_id?: string | null;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   instance: string;
   /**
-   * Its number.
+   * The process's id.
    */
   pid: number;
 }
 /**
- * What one Pi says about itself. Metadata only: never a prompt, an answer or a tool's arguments.
+ * What one agent says about itself. Metadata only: never a prompt, an answer or a tool's arguments.
  */
 export interface Record {
   /**
@@ -2300,15 +2300,15 @@ export interface Record {
    */
   extension_version?: string | null;
   /**
-   * Its folder does not answer, so `branch` and `changes` may be out of date. It is named in `problems`.
+   * The agent's folder does not answer, so `branch` and `changes` may be out of date. It is named in `problems`.
    */
   folder_hangs?: boolean;
   /**
-   * It was restored with more reach than it had, and takes no turn until a person agrees. Its `detail` says why.
+   * The agent was restored with more reach than it had, and takes no turn until a person agrees. Its `detail` says why.
    */
   held?: boolean;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
   /**
@@ -2320,7 +2320,7 @@ export interface Record {
    */
   last_run?: LastRun | null;
   /**
-   * How `pictl new` started it; null for any other Pi.
+   * How `pictl new` started it; null for any other agent.
    */
   launch?: Launch1 | null;
   /**
@@ -2342,11 +2342,11 @@ export interface Record {
    */
   name?: string | null;
   /**
-   * Its window is to be named after its session, by `name` or else `label`.
+   * The agent's window is to be named after its session, by `name` or else `label`.
    */
   names_window?: boolean;
   /**
-   * The Pi that started this one; it still counts when the process has been reparented.
+   * The agent that started this one; it still counts when the process has been reparented.
    */
   parent?: InstanceId | null;
   /**
@@ -2358,7 +2358,7 @@ export interface Record {
    */
   pid_ns?: KernelNumber | null;
   /**
-   * Its part in a profile.
+   * The agent's part in a profile.
    */
   profile?: Membership | null;
   /**
@@ -2416,7 +2416,7 @@ export interface Record {
    */
   started_at: number;
   /**
-   * What it is doing.
+   * What the agent is doing.
    */
   status: "waiting" | "running" | "finished" | "error" | "stopped" | "unknown";
   /**
@@ -2474,7 +2474,7 @@ export interface RestoreEntry {
    */
   command: string[];
   /**
-   * Its folder.
+   * The agent's folder.
    */
   cwd: string;
   /**
@@ -2482,7 +2482,7 @@ export interface RestoreEntry {
    */
   flags: string[];
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   instance: string;
   /**
@@ -2490,23 +2490,23 @@ export interface RestoreEntry {
    */
   launch?: Launch1 | null;
   /**
-   * Its name, or label.
+   * The session's name, or label.
    */
   name?: string | null;
   /**
-   * It owned a profile, and so comes back before the windows.
+   * The agent owned a profile, and so comes back before the windows.
    */
   owner?: boolean;
   /**
-   * What it could reach. An entry without this comes back unchecked.
+   * What the agent could reach. An entry without this comes back unchecked.
    */
   reach?: Reach | null;
   /**
-   * The Pi whose place it took, if it was itself restored.
+   * The agent whose place it took, if it was itself restored.
    */
   restored_from?: InstanceId | null;
   /**
-   * Its Rex block.
+   * The agent's Rex block.
    */
   rex?: RexPlace | null;
   /**
@@ -2530,11 +2530,11 @@ export interface RestoreEntry {
    */
   session_id?: string | null;
   /**
-   * Its pane.
+   * The agent's pane.
    */
   tmux?: TmuxPlace | null;
   /**
-   * What it had not finished.
+   * What the agent had not finished.
    */
   unfinished?: Unfinished | null;
   /**
@@ -2551,7 +2551,7 @@ export interface RestoreEntry {
  */
 export interface Reach {
   /**
-   * Its `model` and `mode`, and a fingerprint of its `address`, its `account`, each `--flag`, and each `$VARIABLE`
+   * The agent's `model` and `mode`, and a fingerprint of its `address`, its `account`, each `--flag`, and each `$VARIABLE`
    * that restricts it or chooses its provider. A variable that is only on or off has its value.
    */
   choices: {
@@ -2571,7 +2571,7 @@ export interface Reach {
   wrappers: string[];
 }
 /**
- * Where in tmux a Pi was.
+ * Where in tmux an agent was.
  */
 export interface TmuxPlace {
   /**
@@ -2587,7 +2587,7 @@ export interface TmuxPlace {
    */
   pane_index: number;
   /**
-   * That run of the server.
+   * The server's process, which tells one run of it from another.
    */
   server_pid: number;
   /**
@@ -2616,7 +2616,7 @@ export interface TmuxPlace {
  */
 export interface Unfinished {
   /**
-   * Its last run failed.
+   * The agent's last run failed.
    */
   failed: boolean;
   /**
@@ -2642,7 +2642,7 @@ export interface FlagAnswers {
   v: number;
 }
 /**
- * Whether a restored Pi is given one flag with one value.
+ * Whether a restored agent is given one flag with one value.
  */
 export interface FlagAnswer {
   /**
@@ -2650,7 +2650,7 @@ export interface FlagAnswer {
    */
   flag: string;
   /**
-   * It is given again.
+   * The flag is given again.
    */
   keep: boolean;
   /**
@@ -2659,7 +2659,7 @@ export interface FlagAnswer {
   value: string;
 }
 /**
- * What `pictl restore` tells the Pi that it starts, in `$PICTL_RESTORED`.
+ * What `pictl restore` tells the agent that it starts, in `$PICTL_RESTORED`.
  */
 export interface Handover {
   /**
@@ -2667,11 +2667,11 @@ export interface Handover {
    */
   dropped: string[];
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   from: string;
   /**
-   * What `pictl new` did for the interrupted Pi, as far as it still holds.
+   * What `pictl new` did for the interrupted agent, as far as it still holds.
    */
   launch?: Launch1 | null;
   /**
@@ -2679,20 +2679,20 @@ export interface Handover {
    */
   left_out: string[][];
   /**
-   * What the interrupted Pi could reach. If the new one differs, it takes no turn until a person agrees.
+   * What the interrupted agent could reach. If the new one differs, it takes no turn until a person agrees.
    */
   reach?: Reach | null;
   /**
-   * Its pane, which stays in the entry until the new one is known.
+   * The agent's pane, which stays in the entry until the new one is known.
    */
   tmux?: TmuxPlace | null;
   /**
-   * What the interrupted Pi had not finished.
+   * What the interrupted agent had not finished.
    */
   unfinished?: Unfinished | null;
 }
 /**
- * `state/restore/<key>.note`: what has happened since an entry's Pi ended.
+ * `state/restore/<key>.note`: what has happened since an entry's agent ended.
  */
 export interface RestoreNote {
   /**
@@ -2704,7 +2704,7 @@ export interface RestoreNote {
    */
   closed_at?: Timestamp | null;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   instance: string;
   /**
@@ -2717,7 +2717,7 @@ export interface RestoreNote {
   v: number;
 }
 /**
- * A process that took an entry, to become its Pi.
+ * A process that took an entry, to become its agent.
  */
 export interface Attempt {
   /**
@@ -2738,7 +2738,7 @@ export interface Attempt {
  */
 export interface ServedFrom {
   /**
-   * That run of the machine, on Linux.
+   * The id of the machine's boot, on Linux.
    */
   boot_id?: string | null;
   /**
@@ -2778,7 +2778,7 @@ export interface Ask {
    */
   hint: string;
   /**
-   * Whether it asks for a yes. Any other answer is the person's own text: offer it again if the action fails.
+   * Whether the line asks for a yes. Any other answer is the person's own text: offer it again if the action fails.
    */
   is_consent: boolean;
   /**
@@ -2853,7 +2853,7 @@ export interface AnswerQuestion {
   target: string;
 }
 /**
- * Answers with a Pi's row, then sends `instances.chat` until `instances.detached` or the connection closes.
+ * Answers with an agent's row, then sends `instances.chat` until `instances.detached` or the connection closes.
  */
 export interface Attach {
   /**
@@ -2903,7 +2903,7 @@ export interface Back {
   from_socket?: string | null;
 }
 /**
- * Where going back landed, which need not be at a Pi.
+ * Where going back landed, which need not be at an agent.
  */
 export interface Returned {
   /**
@@ -2958,13 +2958,13 @@ export interface Location1 {
   window_index: number;
 }
 /**
- * Tells a Pi how it was started, and gives it a prompt, which it holds until it has finished starting.
+ * Tells an agent how it was started, and gives it a prompt, which it holds until it has finished starting.
  *
- * Only the first call to a Pi has any effect. So it is safe to repeat, and later calls tell how far the prompt is.
+ * Only the first call to an agent has any effect. So it is safe to repeat, and later calls tell how far the prompt is.
  */
 export interface Begin {
   /**
-   * The Pi's whole id.
+   * The agent's whole id.
    */
   id: string;
   launch: Launch2;
@@ -2986,7 +2986,7 @@ export interface Launch2 {
    */
   copied?: string[];
   /**
-   * Its pane was made for it.
+   * The agent's pane was made for it.
    */
   made_pane?: boolean;
 }
@@ -3040,7 +3040,7 @@ export interface Close {
  */
 export interface Closed {
   /**
-   * What it had been given and had not begun, which only `force` drops. Beyond 200,000 characters in all, the longer texts are cut.
+   * What the agent had been given and had not begun, which only `force` drops. Beyond 200,000 characters in all, the longer texts are cut.
    */
   dropped?: UnsentText[];
   /**
@@ -3048,11 +3048,11 @@ export interface Closed {
    */
   error?: RpcError | null;
   /**
-   * Its process has ended.
+   * The agent's process has ended.
    */
   exited: boolean;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
   /**
@@ -3064,11 +3064,11 @@ export interface Closed {
    */
   moved?: string[];
   /**
-   * Its name, or label.
+   * The agent's name, or label.
    */
   name?: string | null;
   /**
-   * Its worktree has been removed.
+   * The agent's worktree has been removed.
    */
   removed: boolean;
   /**
@@ -3077,56 +3077,56 @@ export interface Closed {
   worktree?: string | null;
 }
 /**
- * Counts the live Pis.
+ * Counts the live agents.
  */
 export interface Count {
   /**
-   * Of those, only the background agents of profiles.
+   * Of the children, only the background agents of profiles.
    */
   agents?: boolean;
   /**
-   * Pis that another Pi started.
+   * Agents that another agent started.
    */
   children?: boolean;
   /**
-   * Pis on other machines.
+   * Agents on other machines.
    */
   remote?: boolean;
 }
 /**
- * How many Pis need you, and how many have each status.
+ * How many agents need you, and how many have each status.
  */
 export interface Counts {
   /**
-   * Those with the attention `dialog`.
+   * The rows with the attention `dialog`.
    */
   dialogs: number;
   /**
-   * Those with the status `error`.
+   * The rows with the status `error`.
    */
   error: number;
   /**
-   * Those with the attention `error`.
+   * The rows with the attention `error`.
    */
   errors: number;
   /**
-   * Those with the status `finished`.
+   * The rows with the status `finished`.
    */
   finished: number;
   /**
-   * The Pis of this machine that `pictl restore` would bring back.
+   * The agents of this machine that `pictl restore` would bring back.
    */
   interrupted: number;
   /**
-   * Those with the attention `result`.
+   * The rows with the attention `result`.
    */
   results: number;
   /**
-   * Those with the status `running`.
+   * The rows with the status `running`.
    */
   running: number;
   /**
-   * Those with the status `stopped`.
+   * The rows with the status `stopped`.
    */
   stopped: number;
   /**
@@ -3134,19 +3134,19 @@ export interface Counts {
    */
   total: number;
   /**
-   * Those with the status `unknown`.
+   * The rows with the status `unknown`.
    */
   unknown: number;
   /**
-   * Those that are unread.
+   * The rows that are unread.
    */
   unread: number;
   /**
-   * Those with the status `waiting`.
+   * The rows with the status `waiting`.
    */
   waiting: number;
   /**
-   * Those that need nobody, and are running or have a child that is.
+   * The rows that need nobody, and are running or have a child that is.
    */
   working: number;
 }
@@ -3155,7 +3155,7 @@ export interface Counts {
  */
 export interface Detach {
   /**
-   * Only those to this Pi, by the `id` that `instances.attach` answered with.
+   * Only those to this agent, by the `id` that `instances.attach` answered with.
    */
   id?: InstanceId | null;
 }
@@ -3221,7 +3221,7 @@ export interface Diff {
    */
   host?: string | null;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
   /**
@@ -3271,7 +3271,7 @@ export interface Get {
   target: string;
 }
 /**
- * Stops a Pi's work, as Esc does, and withdraws what is queued.
+ * Stops an agent's work, as Esc does, and withdraws what is queued.
  */
 export interface Interrupt {
   /**
@@ -3329,7 +3329,7 @@ export interface Jumped {
    */
   client: string;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
   /**
@@ -3384,15 +3384,15 @@ export interface Location2 {
   window_index: number;
 }
 /**
- * Lists the live Pis. What tmux and the process table say is at most two seconds old.
+ * Lists the live agents. What tmux and the process table say is at most two seconds old.
  */
 export interface List {
   /**
-   * Of those, only the background agents of profiles.
+   * Of the children, only the background agents of profiles.
    */
   agents?: boolean;
   /**
-   * Pis that another Pi started.
+   * Agents that another agent started.
    */
   children?: boolean;
   /**
@@ -3404,7 +3404,7 @@ export interface List {
    */
   recount?: boolean;
   /**
-   * Pis on other machines.
+   * Agents on other machines.
    */
   remote?: boolean;
 }
@@ -3470,7 +3470,7 @@ export interface Problem {
    */
   path?: string | null;
   /**
-   * Where it lies.
+   * Where the problem lies.
    */
   source: "registry" | "processes" | "tmux" | "config" | "state" | "path" | "host" | "other";
 }
@@ -3504,7 +3504,7 @@ export interface Mark {
   unread: boolean;
 }
 /**
- * Has notifications and `instances.next` pass an instance and its children by, or stop doing so.
+ * Makes notifications and `instances.next` pass an instance and its children by, or stop doing so.
  */
 export interface Mute {
   /**
@@ -3524,7 +3524,7 @@ export interface Mute {
    */
   from_socket?: string | null;
   /**
-   * It lasts until it is undone, or the process exits.
+   * A mute lasts until it is undone, or the process exits.
    */
   muted: boolean;
   /**
@@ -3631,7 +3631,7 @@ export interface Preview {
  */
 export interface PaneScreen {
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
   /**
@@ -3640,7 +3640,7 @@ export interface PaneScreen {
   screen: string;
 }
 /**
- * Reads the dialog that a Pi, or else a child of it, is blocked on. Null if there is none.
+ * Reads the dialog that an agent, or else a child of it, is blocked on. Null if there is none.
  */
 export interface GetQuestion {
   /**
@@ -3693,7 +3693,7 @@ export interface ReadChat {
    */
   from_socket?: string | null;
   /**
-   * This many messages. Without it, the last answer alone.
+   * How many messages to give. Without it, the last answer alone.
    */
   last?: number | null;
   /**
@@ -3702,7 +3702,7 @@ export interface ReadChat {
   target: string;
 }
 /**
- * Asks again about one of a Pi's last hundred messages. Safe to repeat, also after a daemon restart.
+ * Asks again about one of an agent's last hundred messages. Safe to repeat, also after a daemon restart.
  */
 export interface GetReceipt {
   /**
@@ -3776,7 +3776,7 @@ export interface ReportState {
   record: Record1;
 }
 /**
- * It is ignored if the daemon has one with a higher `rev`.
+ * The record is ignored if the daemon has one with a higher `rev`.
  */
 export interface Record1 {
   /**
@@ -3828,15 +3828,15 @@ export interface Record1 {
    */
   extension_version?: string | null;
   /**
-   * Its folder does not answer, so `branch` and `changes` may be out of date. It is named in `problems`.
+   * The agent's folder does not answer, so `branch` and `changes` may be out of date. It is named in `problems`.
    */
   folder_hangs?: boolean;
   /**
-   * It was restored with more reach than it had, and takes no turn until a person agrees. Its `detail` says why.
+   * The agent was restored with more reach than it had, and takes no turn until a person agrees. Its `detail` says why.
    */
   held?: boolean;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
   /**
@@ -3848,7 +3848,7 @@ export interface Record1 {
    */
   last_run?: LastRun | null;
   /**
-   * How `pictl new` started it; null for any other Pi.
+   * How `pictl new` started it; null for any other agent.
    */
   launch?: Launch1 | null;
   /**
@@ -3870,11 +3870,11 @@ export interface Record1 {
    */
   name?: string | null;
   /**
-   * Its window is to be named after its session, by `name` or else `label`.
+   * The agent's window is to be named after its session, by `name` or else `label`.
    */
   names_window?: boolean;
   /**
-   * The Pi that started this one; it still counts when the process has been reparented.
+   * The agent that started this one; it still counts when the process has been reparented.
    */
   parent?: InstanceId | null;
   /**
@@ -3886,7 +3886,7 @@ export interface Record1 {
    */
   pid_ns?: KernelNumber | null;
   /**
-   * Its part in a profile.
+   * The agent's part in a profile.
    */
   profile?: Membership | null;
   /**
@@ -3944,7 +3944,7 @@ export interface Record1 {
    */
   started_at: number;
   /**
-   * What it is doing.
+   * What the agent is doing.
    */
   status: "waiting" | "running" | "finished" | "error" | "stopped" | "unknown";
   /**
@@ -3969,7 +3969,7 @@ export interface Record1 {
   viewing?: InstanceId | null;
 }
 /**
- * Gives a Pi a prompt, at most once. If the Pi is at work, the prompt is queued.
+ * Gives an agent a prompt, at most once. If the agent is at work, the prompt is queued.
  */
 export interface SendMessage {
   /**
@@ -4010,15 +4010,15 @@ export interface SendMessage {
   wait?: boolean;
 }
 /**
- * Lists the live Pis, then sends `instances.changed` until `instances.unsubscribe` or the connection closes.
+ * Lists the live agents, then sends `instances.changed` until `instances.unsubscribe` or the connection closes.
  */
 export interface Subscribe {
   /**
-   * Of those, only the background agents of profiles.
+   * Of the children, only the background agents of profiles.
    */
   agents?: boolean;
   /**
-   * Pis that another Pi started.
+   * Agents that another agent started.
    */
   children?: boolean;
   /**
@@ -4026,7 +4026,7 @@ export interface Subscribe {
    */
   live?: boolean;
   /**
-   * Pis on other machines.
+   * Agents on other machines.
    */
   remote?: boolean;
 }
@@ -4069,7 +4069,7 @@ export interface IsViewed {
   target: string;
 }
 /**
- * Answers with a Pi's row as soon as it is in a wanted state, which may be at once.
+ * Answers with an agent's row as soon as it is in a wanted state, which may be at once.
  *
  * A settled Pi is still waited for while it has a task that it has not begun, a queued message or working agents.
  */
@@ -4104,7 +4104,7 @@ export interface WaitUntil {
   until?: StatusPattern[];
 }
 /**
- * Waits as `instances.wait` does, for several Pis. Answers with one entry for each id, in their order.
+ * Waits as `instances.wait` does, for several agents. Answers with one entry for each id, in their order.
  *
  * It takes ids, not targets, so that it means the same when it is repeated after a daemon restart.
  */
@@ -4118,7 +4118,7 @@ export interface WaitMany {
    */
   exited?: boolean;
   /**
-   * Whole ids. One that no live Pi has counts as exited.
+   * Whole ids. One that no live agent has counts as exited.
    */
   ids: InstanceId[];
   /**
@@ -4131,15 +4131,15 @@ export interface WaitMany {
   until?: StatusPattern[];
 }
 /**
- * How the wait for one Pi stands.
+ * How the wait for one agent stands.
  */
 export interface Waited {
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
   /**
-   * Its row when that wait ended, or else the last one that was seen.
+   * The agent's row when that wait ended, or else the last one that was seen.
    */
   instance?: Instance | null;
   /**
@@ -4162,7 +4162,7 @@ export interface LogError {
   agent?: AgentKind | null;
   error: SwallowedError;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
 }
@@ -4193,16 +4193,16 @@ export interface SwallowedError {
  */
 export interface RegisterLink {
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
 }
 /**
- * For another machine's daemon: passes a callback to one of this machine's Pis.
+ * For another machine's daemon: passes a callback to one of this machine's agents.
  */
 export interface Relay {
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
   /**
@@ -4210,13 +4210,13 @@ export interface Relay {
    */
   method: string;
   /**
-   * Its parameters. An `expires_at` among them is replaced, because the two machines' clocks may differ.
+   * The method's parameters. An `expires_at` among them is replaced, because the two machines' clocks may differ.
    */
   params: {
     [k: string]: unknown;
   };
   /**
-   * It is safe to ask again, and may take as long as it likes.
+   * The request is safe to ask again, and may take as long as it likes.
    */
   repeatable: boolean;
 }
@@ -4238,7 +4238,7 @@ export interface Profile {
    */
   main?: Conversation | null;
   /**
-   * Its name.
+   * The profile's name.
    */
   name: string;
   /**
@@ -4250,7 +4250,7 @@ export interface Profile {
    */
   pending: number;
   /**
-   * Its windows and background agents.
+   * The profile's windows and background agents.
    */
   windows: OpenWindow[];
 }
@@ -4267,7 +4267,7 @@ export interface ListHandoffs {
    */
   limit?: number | null;
   /**
-   * Of this profile; by default of all.
+   * The profile whose handoffs are listed; by default all.
    */
   profile?: string | null;
   /**
@@ -4292,7 +4292,7 @@ export interface ListedHandoff {
    */
   cwd: string;
   /**
-   * It is in an owner's session file.
+   * The handoff is in an owner's session file.
    */
   delivered: boolean;
   /**
@@ -4346,7 +4346,7 @@ export interface ListProfiles {
  */
 export interface RemoveProfile {
   /**
-   * Its name.
+   * The profile's name.
    */
   name: string;
 }
@@ -4380,11 +4380,11 @@ export interface Tell {
  */
 export interface Accepted {
   /**
-   * Its reader is running now.
+   * The message's reader is running now.
    */
   connected: boolean;
   /**
-   * Its id.
+   * The message's id.
    */
   id: string;
 }
@@ -4418,7 +4418,7 @@ export interface Restorable {
    */
   command: string[];
   /**
-   * Its folder.
+   * The agent's folder.
    */
   cwd: string;
   /**
@@ -4426,7 +4426,7 @@ export interface Restorable {
    */
   flags: string[];
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   instance: string;
   /**
@@ -4438,27 +4438,27 @@ export interface Restorable {
    */
   launch?: Launch1 | null;
   /**
-   * Its name, or label.
+   * The session's name, or label.
    */
   name?: string | null;
   /**
-   * Why it cannot come back as things are.
+   * Why the agent cannot come back as things are.
    */
   obstacle?: string | null;
   /**
-   * It owned a profile, and so comes back before the windows.
+   * The agent owned a profile, and so comes back before the windows.
    */
   owner?: boolean;
   /**
-   * What it could reach. An entry without this comes back unchecked.
+   * What the agent could reach. An entry without this comes back unchecked.
    */
   reach?: Reach | null;
   /**
-   * The Pi whose place it took, if it was itself restored.
+   * The agent whose place it took, if it was itself restored.
    */
   restored_from?: InstanceId | null;
   /**
-   * Its Rex block.
+   * The agent's Rex block.
    */
   rex?: RexPlace | null;
   /**
@@ -4482,15 +4482,15 @@ export interface Restorable {
    */
   session_id?: string | null;
   /**
-   * Where it stands.
+   * Where the entry stands.
    */
   state: "interrupted" | "closed" | "pending" | "elsewhere" | "live";
   /**
-   * Its pane.
+   * The agent's pane.
    */
   tmux?: TmuxPlace | null;
   /**
-   * What it had not finished.
+   * What the agent had not finished.
    */
   unfinished?: Unfinished | null;
   /**
@@ -4525,7 +4525,7 @@ export interface ReleaseEntry {
   key: string;
 }
 /**
- * Claims an entry's session for the calling process, which is then to become that Pi. `busy` if it is live,
+ * Claims an entry's session for the calling process, which is then to become that agent. `busy` if it is live,
  * elsewhere, or pending for another process.
  */
 export interface TakeEntry {
@@ -4547,7 +4547,7 @@ export interface GetSearchPath {}
  */
 export interface SearchPath {
   /**
-   * Its `PATH`.
+   * The host's `PATH`.
    */
   path: string;
 }
@@ -4582,11 +4582,11 @@ export interface LeaveProfile {
  */
 export interface OpenProfile {
   /**
-   * Which it is to be.
+   * What the member is to be.
    */
   connect: "auto" | "join" | "off" | "rejoin";
   /**
-   * Its folder.
+   * The conversation's folder.
    */
   cwd: string;
   /**
@@ -4594,7 +4594,7 @@ export interface OpenProfile {
    */
   headless?: Window | null;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   instance: string;
   /**
@@ -4611,11 +4611,11 @@ export interface OpenProfile {
  */
 export interface Window {
   /**
-   * It is a background agent.
+   * The window is a background agent.
    */
   agent?: boolean;
   /**
-   * Its parent counts on a report, and so is woken however it ends. An agent that is being stopped clears this.
+   * The window's parent counts on a report, and so is woken however it ends. An agent that is being stopped clears this.
    */
   awaited?: boolean;
   /**
@@ -4631,7 +4631,7 @@ export interface Window {
    */
   parent?: ProfileWindowId | null;
   /**
-   * Its first message.
+   * The window's first message.
    */
   task?: string | null;
 }
@@ -4644,7 +4644,7 @@ export interface OpenedProfile {
    */
   main?: Conversation | null;
   /**
-   * It has the lease.
+   * The member has the lease.
    */
   owner: boolean;
 }
@@ -4670,7 +4670,7 @@ export interface SummariseHandoff {
  */
 export interface SyncProfile {
   /**
-   * Its folder.
+   * The conversation's folder.
    */
   cwd: string;
   /**
@@ -4678,7 +4678,7 @@ export interface SyncProfile {
    */
   have: MailId[];
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   instance: string;
   /**
@@ -4724,7 +4724,7 @@ export interface SyncedProfile {
  */
 export interface Mail {
   /**
-   * Its id.
+   * The mail's id.
    */
   id: string;
   /**
@@ -4732,11 +4732,11 @@ export interface Mail {
    */
   queued_at: number;
   /**
-   * What it says.
+   * What the mail says.
    */
   text: string;
   /**
-   * It starts a turn.
+   * The mail starts a turn.
    */
   wake: boolean;
 }
@@ -4830,7 +4830,7 @@ export interface Kept {
    */
   path: string;
   /**
-   * For a person.
+   * The reason, for a person.
    */
   reason: string;
 }
@@ -4864,7 +4864,7 @@ export interface ListSessions {
    */
   agent_dir?: string | null;
   /**
-   * Those of every project.
+   * The sessions of every project.
    */
   all?: boolean;
   /**
@@ -4981,7 +4981,7 @@ export interface PickSession {
  */
 export interface Picked {
   /**
-   * Its place among the project's sessions, from 1, in the order of the choice.
+   * The session's place among the project's sessions, from 1, in the order of the choice.
    */
   position: number;
   session: SavedSession1;
@@ -5003,7 +5003,7 @@ export interface SavedSession1 {
    */
   first_message?: string | null;
   /**
-   * Why it cannot be resumed.
+   * Why the session cannot be resumed.
    */
   flaw?: (Damage & Damage1) | null;
   /**
@@ -5142,7 +5142,7 @@ export interface GetSettings {}
  */
 export interface NameInTmux {
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
   /**
@@ -5155,7 +5155,7 @@ export interface NameInTmux {
   window?: string | null;
 }
 /**
- * Has the daemon keep `@pictl_mark` and `@pictl_status` up to date on the servers where `@pictl` is `on`.
+ * Makes the daemon keep `@pictl_mark` and `@pictl_status` up to date on the servers where `@pictl` is `on`.
  */
 export interface UpdateTmuxStatus {}
 /**
@@ -5163,15 +5163,15 @@ export interface UpdateTmuxStatus {}
  */
 export interface GetCountsView {
   /**
-   * Of those, only the background agents of profiles.
+   * Of the children, only the background agents of profiles.
    */
   agents?: boolean;
   /**
-   * Pis that another Pi started.
+   * Agents that another agent started.
    */
   children?: boolean;
   /**
-   * Pis on other machines.
+   * Agents on other machines.
    */
   remote?: boolean;
 }
@@ -5180,11 +5180,11 @@ export interface GetCountsView {
  */
 export interface Piece {
   /**
-   * Whether it stands out; absent if not.
+   * Whether the piece stands out; absent if not.
    */
   bold?: boolean;
   /**
-   * What it means, which decides its colour.
+   * What the piece means, which decides its colour.
    */
   role: "muted" | "accent" | "success" | "warning" | "error" | "stopped" | "chosen" | "plain";
   /**
@@ -5197,11 +5197,11 @@ export interface Piece {
  */
 export interface ListViews {
   /**
-   * Of those, only the background agents of profiles.
+   * Of the children, only the background agents of profiles.
    */
   agents?: boolean;
   /**
-   * Pis that another Pi started.
+   * Agents that another agent started.
    */
   children?: boolean;
   /**
@@ -5217,7 +5217,7 @@ export interface ListViews {
    */
   order?: InstanceId[];
   /**
-   * Pis on other machines.
+   * Agents on other machines.
    */
   remote?: boolean;
   /**
@@ -5294,7 +5294,7 @@ export interface Offer {
    */
   is_guarded: boolean;
   /**
-   * Its key in a dashboard, such as `ctrl+q`.
+   * The action's key in a dashboard, such as `ctrl+q`.
    */
   key?: string | null;
   /**
@@ -5310,7 +5310,7 @@ export interface Offer {
    */
   progress?: string | null;
   /**
-   * Why it does not work on this row. Leave it out of hints, and say this if its key is pressed.
+   * Why the action does not work on this row. Leave it out of hints, and say this if its key is pressed.
    */
   refusal?: string | null;
 }
@@ -5350,24 +5350,24 @@ export interface Cells {
    */
   changes: Piece[];
   /**
-   * Why it needs you, or what it is doing.
+   * Why the agent needs you, or what it is doing.
    */
   detail: Piece[];
   /**
-   * Its place, context, cost, model and folder.
+   * The agent's place, context, cost, model and folder.
    */
   facts: Piece[];
   /**
-   * One character for its state.
+   * One character for the agent's state.
    */
   mark: Piece[];
   /**
-   * Its repository, branch and name.
+   * The agent's repository, branch and name.
    */
   task: Piece[];
 }
 /**
- * A live Pi, or another agent. What is not known is null.
+ * A live agent. What is not known is null.
  */
 export interface Instance2 {
   /**
@@ -5375,7 +5375,7 @@ export interface Instance2 {
    */
   agent?: string;
   /**
-   * Why it needs a person.
+   * Why the agent needs a person.
    */
   attention?: Attention | null;
   /**
@@ -5408,7 +5408,7 @@ export interface Instance2 {
    */
   cwd?: string | null;
   /**
-   * Why it needs you, or what it is doing, in one line. It is never stored.
+   * Why the agent needs you, or what it is doing, in one line. It is never stored.
    */
   detail?: string | null;
   /**
@@ -5420,7 +5420,7 @@ export interface Instance2 {
    */
   extension_version?: string | null;
   /**
-   * It was restored with more reach than it had, and takes no turn until a person agrees. `detail` says why.
+   * The agent was restored with more reach than it had, and takes no turn until a person agrees. `detail` says why.
    */
   held?: boolean;
   /**
@@ -5428,7 +5428,7 @@ export interface Instance2 {
    */
   host?: string | null;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
   /**
@@ -5436,7 +5436,7 @@ export interface Instance2 {
    */
   last_run?: LastRun | null;
   /**
-   * How `pictl new` started it; null for any other Pi.
+   * How `pictl new` started it; null for any other agent.
    */
   launch?: Launch1 | null;
   /**
@@ -5462,7 +5462,7 @@ export interface Instance2 {
    */
   name?: string | null;
   /**
-   * The Pi that started this one.
+   * The agent that started this one.
    */
   parent?: InstanceId | null;
   /**
@@ -5470,7 +5470,7 @@ export interface Instance2 {
    */
   pid: number;
   /**
-   * Its part in a profile; absent if it has none.
+   * The agent's part in a profile; absent if it has none.
    */
   profile?: Membership | null;
   /**
@@ -5496,7 +5496,7 @@ export interface Instance2 {
    */
   repo?: string | null;
   /**
-   * Its block; absent outside Rex.
+   * The agent's block; absent outside Rex.
    */
   rex?: RexPlace | null;
   /**
@@ -5520,7 +5520,7 @@ export interface Instance2 {
    */
   silent_since?: Timestamp | null;
   /**
-   * What it is doing.
+   * What the agent is doing.
    */
   status: "waiting" | "running" | "finished" | "error" | "stopped" | "unknown";
   /**
@@ -5532,7 +5532,7 @@ export interface Instance2 {
    */
   task?: string | null;
   /**
-   * Its pane. A child has none.
+   * The agent's pane. A child has none.
    */
   tmux?: Location | null;
   /**
@@ -5578,7 +5578,7 @@ export interface GetPreviewView {
    */
   diff?: boolean;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
   /**
@@ -5657,7 +5657,7 @@ export interface Chat {
    */
   draft?: Draft | null;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
   /**
@@ -5675,7 +5675,7 @@ export interface Chat {
 export interface Detached {
   error: RpcError1;
   /**
-   * Names one Pi for as long as its process lives. Opaque.
+   * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
 }

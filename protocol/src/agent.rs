@@ -80,8 +80,4 @@ impl Verb {
         [Self::Send, Self::Interrupt, Self::Read, Self::Answer, Self::Attach, Self::Diff, Self::Rename, Self::Close];
 }
 
-impl fmt::Display for Verb {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+display_as_stored!(Verb);

@@ -64,7 +64,7 @@ pub struct ToolCall {
     pub id: String,
     /// The tool.
     pub name: String,
-    /// As the model gave them; empty if they are too large.
+    /// The arguments as the model gave them; empty if they are too large.
     pub arguments: Value,
 }
 
@@ -92,7 +92,7 @@ pub struct Draft {
     pub text: String,
 }
 
-/// What is going on in a Pi, besides the model's writing.
+/// What is going on in an agent, besides the model's writing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Activity {
     /// A run or a compaction is under way.
@@ -101,7 +101,7 @@ pub struct Activity {
     pub tools: Vec<ToolProgress>,
     /// What was sent and has not been delivered, oldest first. Pi's own queue is not shown.
     pub queued: Vec<QueuedMessage>,
-    /// The question that Pi is blocked on.
+    /// The question that the agent is blocked on.
     pub dialog: Option<OpenDialog>,
 }
 

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// How many Pis need you, and how many have each status.
+/// How many agents need you, and how many have each status.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Counts {
     /// All.
@@ -30,6 +30,6 @@ pub struct Counts {
     pub stopped: u32,
     /// The rows with the status `unknown`.
     pub unknown: u32,
-    /// The Pis of this machine that `pictl restore` would bring back.
+    /// The agents of this machine that `pictl restore` would bring back.
     pub interrupted: u32,
 }

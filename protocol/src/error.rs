@@ -41,7 +41,7 @@ pub struct ErrorData {
 /// What an error may carry besides its kind.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ErrorDetails {
-    /// With `ambiguous`: the live Pis that match. With `not_found`: the near misses, or those that cannot be jumped to.
+    /// With `ambiguous`: the rows that match. With `not_found`: the near misses, or those that cannot be jumped to.
     pub candidates: Option<Vec<Arc<Instance>>>,
     /// With `ambiguous`: the saved sessions that match. With `not_found`: those that nearly do.
     pub sessions: Option<Vec<SavedSession>>,
@@ -51,13 +51,13 @@ pub struct ErrorDetails {
     pub receipt: Option<Receipt>,
     /// With `timeout`, from `instances.wait`: the row as it is now.
     pub instance: Option<Arc<Instance>>,
-    /// With `timeout`, from `instances.wait`: what holds that Pi up.
+    /// With `timeout`, from `instances.wait`: what holds that agent up.
     pub waiting_on: Option<Pending>,
     /// With `busy`: who has the session.
     pub holder: Option<Holder>,
     /// With `busy`, from `seats.open`: whether the caller could be a window instead.
     pub joinable: Option<bool>,
-    /// With `disconnected`: true if the Pi has exited.
+    /// With `disconnected`: true if the agent has exited.
     pub exited: Option<bool>,
     /// With `timeout` or `disconnected`: true if it is certain that the request has had no effect, and will have none.
     pub nothing_done: Option<bool>,
@@ -136,14 +136,14 @@ impl Error {
         self
     }
 
-    /// For a change that was never passed on. The words come first, because a dashboard may cut the end.
+    /// Marks the error of a change that was never passed on. The words come first, because a dashboard may cut the end.
     #[must_use]
     pub fn with_nothing_done(self) -> Self {
         Self { message: format!("nothing was done: {}", self.message), ..self }
             .with_details(ErrorDetails { nothing_done: Some(true), ..ErrorDetails::default() })
     }
 
-    /// For a change that was passed on, and never answered.
+    /// Marks the error of a change that was passed on, and never answered.
     #[must_use]
     pub fn with_unknown_effect(self) -> Self {
         Self { message: format!("{UNKNOWN_EFFECT}: {}", self.message), ..self }

@@ -1,4 +1,4 @@
-//! The one directory in which the daemon, its clients and every Pi meet.
+//! The one directory in which the daemon, its clients and every agent meet.
 
 use std::fs::DirBuilder;
 use std::io;
@@ -69,7 +69,7 @@ impl Home {
         self.0.join("pid.sock")
     }
 
-    /// The registry: one record for each live Pi.
+    /// The registry: one record for each live agent.
     pub fn live(&self) -> PathBuf {
         self.0.join("live")
     }

@@ -46,7 +46,7 @@ macro_rules! identifiers {
 }
 
 identifiers! {
-    /// Names one Pi for as long as its process lives. Opaque.
+    /// Names one agent for as long as its process lives. Opaque.
     InstanceId,
     /// A tmux pane, such as `%3`. Unique within one run of one server only.
     PaneId,
@@ -54,7 +54,7 @@ identifiers! {
     TmuxWindowId,
     /// A tmux session, such as `$1`.
     TmuxSessionId,
-    /// Names one message, to a live Pi or to a profile. Opaque.
+    /// Names one message, to a live agent or to a profile. Opaque.
     MessageId,
     /// Names a window or a background agent of a profile. Opaque.
     ProfileWindowId,

@@ -14,7 +14,7 @@ use crate::record::{Changes, ContextUse, EmbeddedAgent, Launch, Mode, RexPlace};
 use crate::status::{LastRun, Reason, Status};
 use crate::time::Timestamp;
 
-/// A live Pi, or another agent. What is not known is null.
+/// A live agent. What is not known is null.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Instance {
     /// Unchanging for the life of the process.
@@ -27,11 +27,11 @@ pub struct Instance {
     /// What works on it.
     #[serde(default)]
     pub can: Vec<Verb>,
-    /// What it is doing.
+    /// What the agent is doing.
     pub status: Status,
     /// The detail of that.
     pub reason: Option<Reason>,
-    /// Why it needs you, or what it is doing, in one line. It is never stored.
+    /// Why the agent needs you, or what it is doing, in one line. It is never stored.
     pub detail: Option<String>,
     /// When the status last changed.
     pub status_since: Option<Timestamp>,
@@ -79,14 +79,14 @@ pub struct Instance {
     pub question: Option<String>,
     /// A run ended while nobody was viewing the pane.
     pub unread: bool,
-    /// Why it needs a person.
+    /// Why the agent needs a person.
     pub attention: Option<Attention>,
     /// Notifications and `instances.next` pass it by, and its children too.
     #[serde(default)]
     pub muted: bool,
-    /// The Pi that started this one.
+    /// The agent that started this one.
     pub parent: Option<InstanceId>,
-    /// What the Pis below this one are doing.
+    /// What the agents below this one are doing.
     pub children: Children,
     /// The agent's pane. A child has none.
     pub tmux: Option<Location>,
@@ -111,7 +111,7 @@ pub struct Instance {
     /// Each private part of Pi that the extension found changed, with what is lost without it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub misfits: BTreeMap<String, String>,
-    /// How `pictl new` started it; null for any other Pi.
+    /// How `pictl new` started it; null for any other agent.
     pub launch: Option<Launch>,
     /// The agent was restored with more reach than it had, and takes no turn until a person agrees. `detail` says why.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -198,7 +198,7 @@ impl Instance {
         Self { id, pid, ..Self::default() }
     }
 
-    /// Whether it waits for an answer itself, and not only a child of it.
+    /// Whether the agent waits for an answer itself, and not only a child of it.
     pub fn is_asking(&self) -> bool {
         // The trust question has another reason, and shows only in the attention.
         self.attention == Some(Attention::Dialog) && (self.reason == Some(Reason::Dialog) || self.children.dialog == 0)
@@ -209,12 +209,12 @@ impl Instance {
         self.changes.is_some() || self.changes_unknown.is_some()
     }
 
-    /// Whether it is a profile's background agent.
+    /// Whether the row is a profile's background agent.
     pub fn is_background_agent(&self) -> bool {
         self.profile.as_ref().is_some_and(|membership| membership.role == Role::Agent)
     }
 
-    /// Whether it is a background agent that waits for its parent's reply.
+    /// Whether the row is a background agent that waits for its parent's reply.
     pub fn awaits_reply(&self) -> bool {
         self.status == Status::Running && self.profile.as_ref().is_some_and(|membership| membership.awaits_reply)
     }

@@ -6,7 +6,7 @@
 //!
 //! | file | written by | format |
 //! |---|---|---|
-//! | `live/<pid>-<id>.json` | each live Pi, or any other program | [`record`] |
+//! | `live/<pid>-<id>.json` | each live agent, or any other program | [`record`] |
 //! | `config.toml` | the user | [`config`] |
 //! | `state/agents/NAME` | `pictl setup --agent` | empty |
 //! | `state/attention.json` | the daemon | [`marks`] |
@@ -14,8 +14,8 @@
 //! | `state/served.json` | the daemon | [`served`] |
 //! | `state/profiles/` | the daemon | [`profile`], [`mail`] |
 //!
-//! A record holds a Pi's whole state, and no conversation text. Its writer replaces it by a rename,
-//! and touches it every 2 seconds. After 15 seconds without a touch, the Pi's status is `unknown`.
+//! A record holds an agent's whole state, and no conversation text. Its writer replaces it by a rename,
+//! and touches it every 2 seconds. After 15 seconds without a touch, the agent's status is `unknown`.
 //!
 //! # Socket
 //!
@@ -45,6 +45,17 @@
 //! - The wording of messages, and of all other output for people, may change.
 
 #![warn(missing_docs)]
+
+/// Shows each of these enums by the word that it is stored as.
+macro_rules! display_as_stored {
+    ($($name:ty),*) => {$(
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                serde::Serialize::serialize(self, f)
+            }
+        }
+    )*};
+}
 
 pub mod agent;
 pub mod config;

@@ -29,7 +29,7 @@ pub enum MailKind {
         id: MessageId,
         /// Who is to read it.
         to: Recipient,
-        /// What it says.
+        /// What the message says.
         text: String,
     },
     /// A window's last word. Its text is in `handoffs/<id>.json`.
@@ -59,7 +59,7 @@ pub struct StoredMail {
     pub id: MailId,
     /// A window; null for the owner.
     pub to: Option<ProfileWindowId>,
-    /// What it says; null for a handoff.
+    /// What the message says; null for a handoff.
     pub text: Option<String>,
     /// The mail starts a turn.
     pub wake: bool,

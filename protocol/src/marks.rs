@@ -1,4 +1,4 @@
-//! `state/attention.json`: which Pis are unread, and which are muted.
+//! `state/attention.json`: which agents are unread, and which are muted.
 
 use std::collections::BTreeMap;
 
@@ -16,11 +16,11 @@ pub const VERSION: u32 = 1;
 pub struct MarksFile {
     /// The format's version: 1.
     pub v: u32,
-    /// The live Pis that have ended a run, or been marked or muted.
+    /// The live agents that have ended a run, or been marked or muted.
     pub instances: BTreeMap<InstanceId, StoredMark>,
 }
 
-/// What is remembered of one Pi.
+/// What is remembered of one agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct StoredMark {
     /// The entry goes when this process has.
@@ -29,7 +29,7 @@ pub struct StoredMark {
     pub run: Option<u64>,
     /// Since when it is unread, if it is.
     pub unread_since: Option<Timestamp>,
-    /// Whether it is muted.
+    /// Whether the agent is muted.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub muted: bool,
 }

@@ -1,4 +1,4 @@
-//! Where a Pi is: in a tmux pane, or in a block of the Rex multiplexer.
+//! Where an agent is: in a tmux pane, or in a block of the Rex multiplexer.
 //!
 //! Rows and restore entries have a key for each of the two. Code that treats them alike asks here.
 
@@ -15,7 +15,7 @@ impl Instance {
 }
 
 impl RestoreEntry {
-    /// The pane or the block that its Pi was in, as tables show it.
+    /// The pane or the block that its agent was in, as tables show it.
     pub fn place_label(&self) -> Option<String> {
         let pane = self.tmux.as_ref().map(|at| window_label(&at.session, at.window_index, &at.window));
         pane.or_else(|| self.rex.as_ref().map(block_label))

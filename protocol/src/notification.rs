@@ -23,7 +23,7 @@ pub struct Notification {
     pub events: Vec<NotificationEvent>,
 }
 
-/// One Pi that needs you.
+/// One agent that needs you.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct NotificationEvent {
     /// Why.

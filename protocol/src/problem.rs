@@ -11,7 +11,7 @@ use crate::text::sanitize;
 /// Something that may make the list incomplete or out of date.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Problem {
-    /// Where it lies.
+    /// Where the problem lies.
     pub source: Source,
     /// What sort it is.
     pub kind: ProblemKind,
@@ -81,7 +81,7 @@ pub enum ProblemKind {
     Missing,
     /// The subject could not be read, written, reached or run.
     Failed,
-    /// Pis are missing because they were interrupted, and can be restored.
+    /// Agents are missing because they were interrupted, and can be restored.
     Interrupted,
     /// A kind from a later release.
     #[serde(other)]

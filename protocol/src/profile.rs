@@ -179,17 +179,8 @@ impl ProfileState {
 impl Membership {
     /// `work/owner`, as tables show it.
     pub fn label(&self) -> String {
-        let role = match self.role {
-            Role::Owner => "owner",
-            Role::Agent => "agent",
-            Role::Window => "window",
-        };
-        format!("{}/{role}", self.name)
+        format!("{}/{}", self.name, self.role)
     }
 }
 
-impl std::fmt::Display for HandoffOutcome {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(f)
-    }
-}
+display_as_stored!(HandoffOutcome, Role);

@@ -1,4 +1,4 @@
-//! A dialog that a Pi is blocked on, as it is shown and answered outside its pane.
+//! A dialog that an agent is blocked on, as it is shown and answered outside its pane.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,7 @@ pub struct Question {
     pub text: String,
     /// What may be answered: `Yes` and `No` for a confirmation, none for free text or a custom dialog.
     pub options: Vec<String>,
-    /// How it is answered.
+    /// How the question is answered.
     #[serde(default)]
     pub kind: QuestionKind,
     /// The tool calls that wait on it, whole and latest first. Show them before you take an answer.
@@ -25,7 +25,7 @@ pub struct Question {
     pub prefill: Option<String>,
     /// What a custom dialog draws: text, line feeds and colour sequences.
     pub screen: Option<String>,
-    /// The Pi that asks, which may be a child of the target. The daemon fills this in.
+    /// The agent that asks, which may be a child of the target. The daemon fills this in.
     #[serde(default)]
     pub instance: InstanceId,
 }
@@ -35,16 +35,16 @@ pub struct Question {
 #[serde(rename_all = "snake_case")]
 #[schemars(transform = crate::schema::allow_later_values)]
 pub enum QuestionKind {
-    /// With `Yes` or `No`.
+    /// Answered with `Yes` or `No`.
     Confirm,
-    /// With one of its options.
+    /// Answered with one of its options.
     #[default]
     Select,
-    /// With a line of text.
+    /// Answered with a line of text.
     Input,
-    /// With any text.
+    /// Answered with any text.
     Editor,
-    /// With keys, by `instances.press`.
+    /// Answered with keys, by `instances.press`.
     Custom,
     /// Only in its pane: the trust question, one of Pi's own screens, or a kind from a later release.
     #[serde(other)]

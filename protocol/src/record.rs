@@ -1,4 +1,4 @@
-//! `live/<pid>-<id>.json`: the whole state of one Pi, as it reports it.
+//! `live/<pid>-<id>.json`: the whole state of one agent, as it reports it.
 //!
 //! A record is written under a temporary name and renamed. Its mtime is the heartbeat.
 
@@ -24,7 +24,7 @@ pub const MAX_BYTES: u64 = 64 * 1024;
 /// A record that has not been touched for this long is stale, and its status counts as unknown.
 pub const STALE_AFTER: Duration = Duration::from_secs(15);
 
-/// What one Pi says about itself. Metadata only: never a prompt, an answer or a tool's arguments.
+/// What one agent says about itself. Metadata only: never a prompt, an answer or a tool's arguments.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Record {
     /// The format's version: 1.
@@ -44,7 +44,7 @@ pub struct Record {
     pub can: Vec<Verb>,
     /// When the process started.
     pub started_at: Timestamp,
-    /// What it is doing.
+    /// What the agent is doing.
     pub status: Status,
     /// The detail of that.
     pub reason: Option<Reason>,
@@ -107,7 +107,7 @@ pub struct Record {
     /// The row of the background agent that its terminal shows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub viewing: Option<InstanceId>,
-    /// How `pictl new` started it; null for any other Pi.
+    /// How `pictl new` started it; null for any other agent.
     pub launch: Option<Launch>,
     /// The agent was restored with more reach than it had, and takes no turn until a person agrees. Its `detail` says why.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -115,7 +115,7 @@ pub struct Record {
     /// How many prompts from outside are waiting for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub queued: Option<u32>,
-    /// The Pi that started this one; it still counts when the process has been reparented.
+    /// The agent that started this one; it still counts when the process has been reparented.
     pub parent: Option<InstanceId>,
     /// The agents that other extensions run inside its process.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -175,7 +175,7 @@ pub struct Changes {
     pub removed: u64,
 }
 
-/// What `pictl new` did for a Pi.
+/// What `pictl new` did for an agent.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Launch {
     /// The branch that its work started from, or the commit if no branch was named or checked out.
@@ -225,7 +225,7 @@ pub struct RexPlace {
 pub enum KernelNumber {
     /// Parsed.
     Number(u64),
-    /// As read.
+    /// The number as it was read.
     Text(String),
 }
 

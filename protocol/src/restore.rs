@@ -1,4 +1,4 @@
-//! The files in `state/restore/`, from which interrupted Pis are brought back.
+//! The files in `state/restore/`, from which interrupted agents are brought back.
 //!
 //! Each interactive Pi keeps a [`RestoreEntry`] there, named after its session file, so there is
 //! one for each conversation. The daemon keeps its own [`RestoreNote`] beside it.
@@ -26,7 +26,7 @@ pub const HANDOVER_VARIABLE: &str = "PICTL_RESTORED";
 pub struct RestoreEntry {
     /// The format's version: 1.
     pub v: u32,
-    /// The Pi that wrote it.
+    /// The agent that wrote it.
     pub instance: InstanceId,
     /// When.
     pub saved_at: Timestamp,
@@ -56,13 +56,13 @@ pub struct RestoreEntry {
     /// The names of another agent's options that are not in `flags`, because they are not known to be safe.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unsafe_flags: Vec<String>,
-    /// What it could reach. An entry without this comes back unchecked.
+    /// What the agent could reach. An entry without this comes back unchecked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reach: Option<Reach>,
-    /// What it had not finished.
+    /// What the agent had not finished.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unfinished: Option<Unfinished>,
-    /// The Pi whose place it took, if it was itself restored.
+    /// The agent whose place it took, if it was itself restored.
     pub restored_from: Option<InstanceId>,
     /// The agent owned a profile, and so comes back before the windows.
     #[serde(default)]
@@ -116,7 +116,7 @@ pub fn fingerprint(text: &str) -> String {
     format!("{:05x}", hash.finish() % LARGEST_PRIME)
 }
 
-/// Where in tmux a Pi was.
+/// Where in tmux an agent was.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct TmuxPlace {
     /// The server's socket.
@@ -154,12 +154,12 @@ pub enum NamedBy {
     User,
 }
 
-/// `state/restore/<key>.note`: what has happened since an entry's Pi ended.
+/// `state/restore/<key>.note`: what has happened since an entry's agent ended.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct RestoreNote {
     /// The format's version: 1.
     pub v: u32,
-    /// The note is void once another Pi has written the entry.
+    /// The note is void once another agent has written the entry.
     pub instance: InstanceId,
     /// When its pane was first missed on a server that still ran.
     pub pane_gone_at: Option<Timestamp>,
@@ -169,7 +169,7 @@ pub struct RestoreNote {
     pub attempt: Option<Attempt>,
 }
 
-/// A process that took an entry, to become its Pi.
+/// A process that took an entry, to become its agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Attempt {
     /// The process.
@@ -189,7 +189,7 @@ pub struct FlagAnswers {
     pub answers: Vec<FlagAnswer>,
 }
 
-/// Whether a restored Pi is given one flag with one value.
+/// Whether a restored agent is given one flag with one value.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct FlagAnswer {
     /// Such as `--depth`.
@@ -200,10 +200,10 @@ pub struct FlagAnswer {
     pub keep: bool,
 }
 
-/// What `pictl restore` tells the Pi that it starts, in `$PICTL_RESTORED`.
+/// What `pictl restore` tells the agent that it starts, in `$PICTL_RESTORED`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Handover {
-    /// The Pi that was interrupted.
+    /// The agent that was interrupted.
     pub from: InstanceId,
     /// The agent's pane, which stays in the entry until the new one is known.
     pub tmux: Option<TmuxPlace>,
@@ -211,13 +211,13 @@ pub struct Handover {
     pub left_out: Vec<Vec<String>>,
     /// The names of the flags that it may go without.
     pub dropped: Vec<String>,
-    /// What the interrupted Pi could reach. If the new one differs, it takes no turn until a person agrees.
+    /// What the interrupted agent could reach. If the new one differs, it takes no turn until a person agrees.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reach: Option<Reach>,
-    /// What the interrupted Pi had not finished.
+    /// What the interrupted agent had not finished.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unfinished: Option<Unfinished>,
-    /// What `pictl new` did for the interrupted Pi, as far as it still holds.
+    /// What `pictl new` did for the interrupted agent, as far as it still holds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub launch: Option<Launch>,
 }

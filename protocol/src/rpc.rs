@@ -17,7 +17,7 @@ pub trait Method: Serialize + DeserializeOwned + 'static {
     /// The `result` member of the answer.
     type Output: Serialize + DeserializeOwned;
 
-    /// Whether it changes nothing, and so may be given up or asked again at any point.
+    /// Whether the request changes nothing, and so may be given up or asked again at any point.
     fn only_reads(&self) -> bool {
         false
     }

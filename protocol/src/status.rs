@@ -1,13 +1,11 @@
-//! What a Pi is doing.
-
-use std::fmt;
+//! What an agent is doing.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::time::Timestamp;
 
-/// What a Pi is doing, in one word.
+/// What an agent is doing, in one word.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(transform = crate::schema::allow_later_values)]
@@ -63,7 +61,7 @@ pub enum Reason {
 pub struct LastRun {
     /// Grows with each run of this process.
     pub n: u64,
-    /// How it ended.
+    /// How the run ended.
     pub outcome: Outcome,
     /// When it began.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -77,10 +75,10 @@ pub struct LastRun {
 #[serde(rename_all = "snake_case")]
 #[schemars(transform = crate::schema::allow_later_values)]
 pub enum Outcome {
-    /// With an answer.
+    /// The run ended with an answer.
     #[serde(alias = "finished")]
     Completed,
-    /// With a failed response.
+    /// The run ended with a failed response.
     Error,
     /// By an interruption.
     #[serde(alias = "cancelled")]
@@ -103,17 +101,7 @@ impl Status {
 }
 
 // Serde writes a unit variant to a formatter by its name on the wire.
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+display_as_stored!(Status, Reason);
 
 /// `status` or `status/reason`.
 pub fn describe(status: Status, reason: Option<Reason>) -> String {

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 pub struct Piece {
     /// What to draw.
     pub text: String,
-    /// What it means, which decides its colour.
+    /// What the piece means, which decides its colour.
     pub role: TextRole,
-    /// Whether it stands out; absent if not.
+    /// Whether the piece stands out; absent if not.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub bold: bool,
 }

@@ -54,6 +54,14 @@ pub fn is_among(word: &str, list: &str) -> bool {
     list.split_whitespace().any(|name| name.strip_suffix('*').map_or(name == word, |start| word.starts_with(start)))
 }
 
+/// The start of `text`, with an ellipsis if there is more.
+pub fn shortened(text: &str, max_chars: usize) -> String {
+    match text.chars().nth(max_chars) {
+        Some(_) => text.chars().take(max_chars - 1).chain(['…']).collect(),
+        None => text.into(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -153,7 +153,7 @@ impl Server {
     }
 }
 
-/// Has tmux start a shell in the background, and print its pane's details.
+/// The options that make tmux start a shell in the background, and print its pane's details.
 fn shell_options(cwd: &str, variables: &[(String, &str)]) -> Vec<String> {
     let mut options = vec!["-dPF".into(), DETAILS.text(), "-c".into(), quote::literal(cwd)];
     options.extend(variables.iter().map(|(name, value)| format!("-e{name}={value}")));

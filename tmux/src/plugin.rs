@@ -148,7 +148,7 @@ impl Server {
         Ok(())
     }
 
-    /// Has tmux say when a window moves, which keeps each Pi's restore entry in step with it.
+    /// Makes tmux say when a window moves, which keeps each Pi's restore entry in step with it.
     pub fn report_moves(&self, program: &str) -> Result<(), Error> {
         let report = format!("{} tmux --moved >/dev/null 2>&1 || true", quote::literal(&shell_word(program)));
         let command = format!("run-shell -b {}", quote::word(&report));

@@ -23,7 +23,7 @@ pub fn key(row: &Instance) -> Option<String> {
     (row.attention == Some(Attention::Dialog)).then(|| format!("{} {}", row.id, question()))
 }
 
-/// How it is answered, in a few words.
+/// How the question is answered, in a few words.
 pub fn hint(question: &Question) -> &'static str {
     match question.kind {
         QuestionKind::InPane => ANSWER_IN_PANE,

@@ -15,7 +15,7 @@ const PACKAGE_ENTRIES: [&str; 2] = ["plugins/pi/bundle/index.ts", "extension/bun
 
 /// pictl, as `pi install` has put it among Pi's packages.
 pub struct Package {
-    /// As it was given to `pi install`.
+    /// The source, as it was given to `pi install`.
     pub source: String,
     pub entry: PathBuf,
     pub is_turned_off: bool,

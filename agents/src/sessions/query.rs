@@ -16,7 +16,7 @@ pub struct Query {
 
 /// How a session matches.
 pub enum Hit {
-    /// With the words around it.
+    /// What was said, with the words around it.
     Said(String),
     /// The session has, or once had, a name or a label that may match.
     Name,

@@ -21,15 +21,15 @@ const KEY_BEFORE_PANE_MS: u64 = 2000;
 const UNATTENDED_REFUSAL: &str = "a dialog is there to ask a person, and tmux ran this with nobody typing, \
     as it would for an agent. Start it from your own shell, or set answer.allow_agents in config.toml";
 
-/// For every answer.
+/// Refuses any answer that an agent's command gives.
 pub fn refuse(daemon: &mut Daemon) -> Result<(), Error> {
-    let is_in_pis_place = caller::parent_pi().is_some_and(|parent| parent.shares_pane);
+    let is_in_agents_place = caller::parent_agent().is_some_and(|parent| parent.shares_pane);
     // A tmux server that an agent started hands its variables on to panes in which a person types.
-    let is_agents = is_in_pis_place || environment::are_an_agents() && !caller::is_below_tmux();
+    let is_agents = is_in_agents_place || environment::are_an_agents() && !caller::is_below_tmux();
     refuse_if(is_agents, AGENT_REFUSAL, daemon)
 }
 
-/// For an answer that nobody confirms. tmux does not say who asked it to run a command.
+/// Refuses an answer that nobody confirms. tmux does not say who asked it to run a command.
 pub fn refuse_unattended(daemon: &mut Daemon) -> Result<(), Error> {
     refuse_if(is_unattended(), UNATTENDED_REFUSAL, daemon)
 }

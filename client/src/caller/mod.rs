@@ -26,7 +26,7 @@ pub struct ParentAgent {
     pub shares_pane: bool,
 }
 
-pub fn parent_pi() -> Option<ParentAgent> {
+pub fn parent_agent() -> Option<ParentAgent> {
     let variable = |name| env::var(name).unwrap_or_default();
     let parent = variable(PARENT_VARIABLE);
     let (id, place) = parent.split_once(' ').unwrap_or((&parent, ""));
@@ -35,9 +35,9 @@ pub fn parent_pi() -> Option<ParentAgent> {
 }
 
 /// The Pi whose tool ran this command, even in the background.
-pub fn enclosing_pi() -> Option<InstanceId> {
+pub fn enclosing_agent() -> Option<InstanceId> {
     // A tmux server that a Pi started hands the variable on to panes in which a person types.
-    parent_pi().filter(|_| !is_below_tmux()).map(|parent| parent.id)
+    parent_agent().filter(|_| !is_below_tmux()).map(|parent| parent.id)
 }
 
 /// Whether a tmux server is above this command, with no agent between them.
@@ -55,7 +55,7 @@ pub fn lineage() -> Vec<Process> {
 
 /// The rows that are in the caller's pane, or whose agent's shell this is.
 pub fn own_rows(caller: &Caller, rows: &[Arc<Instance>]) -> Vec<InstanceId> {
-    let parent = parent_pi();
+    let parent = parent_agent();
     let is_own = |row: &&Arc<Instance>| match &row.tmux {
         Some(at) => caller.from_pane.as_ref() == Some(&at.pane) && caller.from_socket.as_ref() == Some(&at.socket),
         None => parent.as_ref().is_some_and(|parent| parent.id == row.id),

@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use clap::Command;
 
+use super::GROUPS;
+
 const WIDTH: usize = 80;
 const NAME_WIDTH: usize = 13;
 
@@ -17,87 +19,7 @@ Exit codes: 0 done, 1 failed, 2 usage, 3 no such target or ambiguous, 4 busy,
 124 timed out.";
 
 /// A command's name and its examples.
-type Entry = (&'static str, &'static [&'static str]);
-
-/// The daily ones come first.
-const GROUPS: &[(&str, &[Entry])] = &[
-    (
-        "See who needs you, and go there",
-        &[
-            ("dashboard", &["pictl"]),
-            ("ls", &["pictl ls", "pictl ls upload", "pictl ls --status waiting/dialog --json"]),
-            ("next", &["pictl next"]),
-            ("jump", &["pictl jump upload"]),
-            ("back", &["pictl back"]),
-            ("sidebar", &["pictl sidebar --follow"]),
-        ],
-    ),
-    (
-        "Start, answer, review and finish",
-        &[
-            ("new", &[r#"pictl new "explain this project""#, r#"pictl new -w fix-upload "fix the upload""#]),
-            ("answer", &["pictl answer 8ab6", "pictl answer 8ab6 yes"]),
-            ("send", &[r#"pictl send 8ab6 --wait "run the tests""#]),
-            ("read", &["pictl read upload --last 5"]),
-            ("diff", &["pictl diff upload --stat"]),
-            ("interrupt", &["pictl interrupt 8ab6"]),
-            ("attach", &["pictl attach upload"]),
-            ("close", &["pictl close 8ab6 --worktree"]),
-        ],
-    ),
-    (
-        "Keep the list tidy",
-        &[
-            ("rename", &[r#"pictl rename 8ab6 "fix upload""#]),
-            ("mark", &["pictl mark read --all", "pictl mark unread upload"]),
-            ("mute", &["pictl mute upload", "pictl mute --off upload"]),
-        ],
-    ),
-    (
-        "Go back to a conversation",
-        &[
-            ("sessions", &["pictl sessions", r#"pictl sessions upload "rate limit""#]),
-            ("resume", &["pictl resume", r#"pictl resume "fix upload""#]),
-            ("restore", &["pictl restore --dry-run", "pictl restore"]),
-            ("clean", &["pictl clean --dry-run"]),
-        ],
-    ),
-    (
-        "Work with profiles",
-        &[
-            ("profile", &["pictl profile create work", "pictl profile ls"]),
-            ("connect", &["pictl connect work"]),
-            ("ask", &[r#"pictl ask work "update the changelog""#]),
-            ("tell", &[r#"pictl tell work "the deploy has finished""#]),
-            ("handoffs", &["pictl handoffs work --search upload"]),
-        ],
-    ),
-    (
-        "Write scripts",
-        &[
-            ("wait", &["pictl wait upload --timeout 10m", "pictl wait --all 8ab6 c41f"]),
-            ("receipt", &["pictl receipt 8ab6 5f0c2a91 --wait"]),
-            ("watch", &["pictl watch --json"]),
-            ("status", &["pictl status --tmux"]),
-            ("socket", &["pictl socket"]),
-            ("schema", &["pictl schema > pictl.schema.json"]),
-            ("proxy", &["ssh devbox pictl proxy"]),
-            ("act", &["cat request.json | pictl act"]),
-        ],
-    ),
-    (
-        "Set up and repair",
-        &[
-            ("setup", &["pictl setup", "pictl setup --tmux", "pictl setup --remove"]),
-            ("doctor", &["pictl doctor"]),
-            ("tmux", &["pictl tmux >> ~/.tmux.conf"]),
-            ("hook", &[r#"eval "$(pictl hook zsh)""#]),
-            ("completions", &[r#"eval "$(pictl completions zsh)""#]),
-            ("service", &["pictl service status", "pictl service install"]),
-            ("daemon", &["pictl daemon status", "pictl daemon restart"]),
-        ],
-    ),
-];
+pub type Examples = (&'static str, &'static [&'static str]);
 
 pub fn with_help(mut pictl: Command) -> Command {
     for (name, examples) in entries() {
@@ -108,7 +30,7 @@ pub fn with_help(mut pictl: Command) -> Command {
     pictl.help_template(template).after_help(FOOTER)
 }
 
-fn entries() -> impl Iterator<Item = &'static Entry> {
+fn entries() -> impl Iterator<Item = &'static Examples> {
     GROUPS.iter().flat_map(|(_, entries)| *entries)
 }
 

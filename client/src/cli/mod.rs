@@ -18,9 +18,13 @@ struct Cli {
     command: Option<Command>,
 }
 
-/// Names each command's module once, for both its arguments and its `run`.
+/// Names each command once, for its arguments, its `run`, and its group and examples in the help.
 macro_rules! commands {
-    ($($variant:ident => $module:ident,)*) => {
+    ($($heading:literal { $($variant:ident => $module:ident: $examples:expr,)* })* hidden { $($hidden:tt)* }) => {
+        const GROUPS: &[(&str, &[help::Examples])] = &[$(($heading, &[$((stringify!($module), &$examples)),*])),*];
+        commands!($($($variant => $module,)*)* $($hidden)*);
+    };
+    ($($variant:ident => $module:ident),*) => {
         #[derive(Subcommand)]
         enum Command {
             $($variant(commands::$module::Args),)*
@@ -48,53 +52,64 @@ macro_rules! commands {
     };
 }
 
+// The daily ones come first.
 commands! {
-    Dashboard => dashboard,
-    Sidebar => sidebar,
-    Ls => ls,
-    Watch => watch,
-    Jump => jump,
-    Next => next,
-    Back => back,
-    Mark => mark,
-    Mute => mute,
-    Status => status,
-
-    New => new,
-    Answer => answer,
-    Send => send,
-    Receipt => receipt,
-    Read => read,
-    Wait => wait,
-    Interrupt => interrupt,
-    Attach => attach,
-    Diff => diff,
-    Rename => rename,
-    Close => close,
-
-    Sessions => sessions,
-    Resume => resume,
-    Clean => clean,
-    Restore => restore,
-
-    Profile => profile,
-    Connect => connect,
-    Ask => ask,
-    Tell => tell,
-    Handoffs => handoffs,
-    Setup => setup,
-    Tmux => tmux,
-    Hook => hook,
-    Completions => completions,
-    Service => service,
-    Doctor => doctor,
-    Daemon => daemon,
-    Socket => socket,
-    Schema => schema,
-    Proxy => proxy,
-    Act => act,
-    Plugin => plugin,
-    Start => start,
+    "See who needs you, and go there" {
+        Dashboard => dashboard: ["pictl"],
+        Ls => ls: ["pictl ls", "pictl ls upload", "pictl ls --status waiting/dialog --json"],
+        Next => next: ["pictl next"],
+        Jump => jump: ["pictl jump upload"],
+        Back => back: ["pictl back"],
+        Sidebar => sidebar: ["pictl sidebar --follow"],
+    }
+    "Start, answer, review and finish" {
+        New => new: [r#"pictl new "explain this project""#, r#"pictl new -w fix-upload "fix the upload""#],
+        Answer => answer: ["pictl answer 8ab6", "pictl answer 8ab6 yes"],
+        Send => send: [r#"pictl send 8ab6 --wait "run the tests""#],
+        Read => read: ["pictl read upload --last 5"],
+        Diff => diff: ["pictl diff upload --stat"],
+        Interrupt => interrupt: ["pictl interrupt 8ab6"],
+        Attach => attach: ["pictl attach upload"],
+        Close => close: ["pictl close 8ab6 --worktree"],
+    }
+    "Keep the list tidy" {
+        Rename => rename: [r#"pictl rename 8ab6 "fix upload""#],
+        Mark => mark: ["pictl mark read --all", "pictl mark unread upload"],
+        Mute => mute: ["pictl mute upload", "pictl mute --off upload"],
+    }
+    "Go back to a conversation" {
+        Sessions => sessions: ["pictl sessions", r#"pictl sessions upload "rate limit""#],
+        Resume => resume: ["pictl resume", r#"pictl resume "fix upload""#],
+        Restore => restore: ["pictl restore --dry-run", "pictl restore"],
+        Clean => clean: ["pictl clean --dry-run"],
+    }
+    "Work with profiles" {
+        Profile => profile: ["pictl profile create work", "pictl profile ls"],
+        Connect => connect: ["pictl connect work"],
+        Ask => ask: [r#"pictl ask work "update the changelog""#],
+        Tell => tell: [r#"pictl tell work "the deploy has finished""#],
+        Handoffs => handoffs: ["pictl handoffs work --search upload"],
+    }
+    "Write scripts" {
+        Wait => wait: ["pictl wait upload --timeout 10m", "pictl wait --all 8ab6 c41f"],
+        Receipt => receipt: ["pictl receipt 8ab6 5f0c2a91 --wait"],
+        Watch => watch: ["pictl watch --json"],
+        Status => status: ["pictl status --tmux"],
+        Socket => socket: ["pictl socket"],
+        Schema => schema: ["pictl schema > pictl.schema.json"],
+        Proxy => proxy: ["ssh devbox pictl proxy"],
+        Act => act: ["cat request.json | pictl act"],
+    }
+    "Set up and repair" {
+        Setup => setup: ["pictl setup", "pictl setup --tmux", "pictl setup --remove"],
+        Doctor => doctor: ["pictl doctor"],
+        Tmux => tmux: ["pictl tmux >> ~/.tmux.conf"],
+        Hook => hook: [r#"eval "$(pictl hook zsh)""#],
+        Completions => completions: [r#"eval "$(pictl completions zsh)""#],
+        Service => service: ["pictl service status", "pictl service install"],
+        Daemon => daemon: ["pictl daemon status", "pictl daemon restart"],
+    }
+    hidden { Plugin => plugin, Start => start }
 }
 
 /// The whole parser.

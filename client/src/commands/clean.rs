@@ -46,12 +46,7 @@ fn delete_trees(args: &Args, daemon: &mut Daemon, dirs: SessionDirs) -> anyhow::
         return Ok(output::print_json(&done)?);
     }
     for tree in &plan.trees {
-        say!(
-            "{}  {MUTED}{}, {}{MUTED:#}",
-            name(&tree.path),
-            count(tree.runs, "run"),
-            pictl_view::words::size(tree.bytes)
-        )?;
+        say!("{}  {MUTED}{}, {}{MUTED:#}", name(&tree.path), count(tree.runs, "run"), words::size(tree.bytes))?;
     }
     show_kept(&plan.kept)?;
     if plan.trees.is_empty() {

@@ -5,16 +5,16 @@ use std::time::Duration;
 use clap::Command;
 use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
 use clap_complete::{ArgValueCandidates, CompletionCandidate};
-use pictl_protocol::home::Home;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{List, Scope};
 use pictl_protocol::methods::profiles::ListProfiles;
-use pictl_protocol::rpc::Method;
 use pictl_protocol::text::{sanitize, shell_word};
 
 use crate::daemon::Daemon;
 use crate::input::arguments::Shell;
 
+/// Pressing Tab must neither start a daemon nor wait long for one.
+const TIMEOUT: Duration = Duration::from_secs(1);
 /// Set by the scripts when they call `pictl` for candidates.
 pub const VARIABLE: &str = "PICTL_COMPLETE";
 
@@ -60,7 +60,7 @@ pub fn with_candidates(command: Command) -> Command {
 
 fn live_ids() -> Vec<CompletionCandidate> {
     let request = List { filter: None, recount: false, scope: Scope::TOP_LEVEL };
-    let rows = call_if_running(&request).map(|list| list.instances).unwrap_or_default();
+    let rows = Daemon::call_if_running(&request, TIMEOUT).ok().flatten().map(|list| list.instances).unwrap_or_default();
     // Any program may write a record, and a shell does not quote what it completes.
     let plain = rows.iter().zip(pictl_view::list::short_ids(&rows)).filter(|(_, id)| shell_word(id) == *id);
     let candidate = |(row, id): (&Arc<Instance>, &str)| {
@@ -72,15 +72,6 @@ fn live_ids() -> Vec<CompletionCandidate> {
 }
 
 fn profiles() -> Vec<CompletionCandidate> {
-    call_if_running(&ListProfiles { name: None })
-        .into_iter()
-        .flatten()
-        .map(|profile| CompletionCandidate::new(profile.name))
-        .collect()
-}
-
-/// Pressing Tab must neither start a daemon nor wait long for one.
-fn call_if_running<M: Method>(request: &M) -> Option<M::Output> {
-    let mut daemon = Daemon::if_running(&Home::from_env().ok()?).ok()??;
-    daemon.call_within(request, Some(Duration::from_secs(1))).ok()
+    let listed = Daemon::call_if_running(&ListProfiles { name: None }, TIMEOUT).ok().flatten();
+    listed.into_iter().flatten().map(|profile| CompletionCandidate::new(profile.name)).collect()
 }

@@ -1,10 +1,8 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
-use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, bail, ensure};
 use pictl_git::Git;
 use pictl_git::work::{self, Purpose};
 use pictl_protocol::agent::Verb;
@@ -13,6 +11,7 @@ use pictl_protocol::methods::instances::{Caller, Diff, Get, GetDiff};
 use pictl_protocol::text::{sanitize, sanitize_lines, shell_line};
 
 use crate::daemon::Daemon;
+use crate::daemon::deadline::run_until;
 use crate::terminal::git_pager::GitPager;
 use crate::{caller, output};
 
@@ -85,11 +84,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 /// On a mount that hangs, git would wait silently.
 fn check_answers(folder: &str) -> anyhow::Result<()> {
-    let (answered, answer) = mpsc::channel();
     let path = PathBuf::from(folder);
-    thread::Builder::new().spawn(move || answered.send(path.exists()))?;
-    ensure!(answer.recv_timeout(FOLDER_TIMEOUT).is_ok(), "{folder} does not answer; check its disk or network mount");
-    Ok(())
+    let answer = run_until(Some(Instant::now() + FOLDER_TIMEOUT), move || path.exists());
+    answer.map(drop).with_context(|| format!("{folder} does not answer; check its disk or network mount"))
 }
 
 fn check_is_whole(diff: &Diff) -> anyhow::Result<()> {

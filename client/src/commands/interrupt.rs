@@ -1,4 +1,5 @@
 use pictl_protocol::methods::instances::Interrupt;
+use pictl_view::receipts;
 
 use crate::daemon::Daemon;
 use crate::{caller, output};
@@ -15,9 +16,5 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let done = Daemon::connect()?.call(&Interrupt { target: args.target, caller: caller::locate(None) })?;
-    Ok(if args.json {
-        output::print_json(&done)
-    } else {
-        output::say!("{}", pictl_view::receipts::interruption(&done))
-    }?)
+    Ok(if args.json { output::print_json(&done) } else { output::say!("{}", receipts::interruption(&done)) }?)
 }

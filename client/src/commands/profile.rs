@@ -2,7 +2,7 @@ use pictl_protocol::home::Home;
 use pictl_protocol::methods::profiles::{CreateProfile, ListProfiles, Profile, RemoveProfile};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_view::table::{Column, Table};
-use pictl_view::{BOLD, Cell, MUTED, PLAIN, WARNING};
+use pictl_view::{BOLD, Cell, MUTED, PLAIN, WARNING, consent, words};
 
 use crate::daemon::Daemon;
 use crate::output::{self, say};
@@ -55,7 +55,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
                     format!("the profile {name} has an owner, a window or pending mail; see: pictl profile ls");
                 return Err(Error::new(ErrorKind::Busy, message).into());
             }
-            if output::confirm(&pictl_view::consent::delete_profile(name.as_str()), yes)? {
+            if output::confirm(&consent::delete_profile(name.as_str()), yes)? {
                 daemon.call(&RemoveProfile { name: name.clone() })?;
                 say!("Deleted the profile {name}.")?;
                 let sessions = Home::from_env()?.profiles().join(&name).join("sessions");
@@ -96,10 +96,7 @@ fn table(profiles: &[Profile]) -> Table {
             profile.owner.as_ref().map_or(Cell::new("free", MUTED), |id| Cell::new(&format!("{id:.6}"), PLAIN)),
             Cell::new(&windows.join(" "), PLAIN),
             Cell::new(&profile.pending.to_string(), if profile.pending > 0 { WARNING } else { MUTED }),
-            Cell::new(
-                &profile.main.as_ref().map(|main| pictl_view::words::tilde(&main.cwd)).unwrap_or_default(),
-                MUTED,
-            ),
+            Cell::new(&profile.main.as_ref().map(|main| words::tilde(&main.cwd)).unwrap_or_default(), MUTED),
         ]
     };
     Table { columns, rows: profiles.iter().map(cells).collect() }

@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 use anyhow::bail;
 use pictl_protocol::methods::instances::{Delivery, GetReceipt};
 use pictl_protocol::rpc::{Error, ErrorKind};
-use pictl_view::receipts::check_delivery;
+use pictl_view::receipts::{check_delivery, delivery};
 use serde_json::json;
 
 use crate::daemon::receipt::print_when_final;
@@ -39,18 +39,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.wait {
         return print_when_final(&mut daemon, receipt, deadline, args.json);
     }
-    if args.json {
-        let shown = output::print_json(&receipt);
-        check_delivery(&receipt)?;
-        return Ok(shown?);
-    }
+    let shown = if args.json { output::print_json(&receipt) } else { Ok(()) };
     check_delivery(&receipt)?;
-    if receipt.stage.delivery == Delivery::Answered {
-        output::say!("answered")?;
-    } else {
-        output::say!("{}", pictl_view::receipts::delivery(&receipt))?;
-    }
-    Ok(())
+    let told = if receipt.stage.delivery == Delivery::Answered { "answered" } else { delivery(&receipt) };
+    Ok(if args.json { shown } else { output::say!("{told}") }?)
 }
 
 fn report_no_answer(args: &Args) -> anyhow::Result<()> {

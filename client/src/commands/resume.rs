@@ -24,18 +24,18 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let dirs = args.dirs.session_dirs()?;
-    let mut pi_options = Vec::new();
+    let mut agent_options = Vec::new();
     // Pi finds the variable and its own setting by itself, but has to be told of our flag.
     if args.dirs.session_dir.is_some()
         && let Some(folder) = &dirs.session_dir
     {
-        pi_options.extend(["--session-dir".into(), folder.clone()]);
+        agent_options.extend(["--session-dir".into(), folder.clone()]);
     }
-    pi_options.extend(args.options);
+    agent_options.extend(args.options);
 
     if args.session.is_empty() {
         ensure!(terminal::is_interactive(), "the picker needs a terminal; name a session from `pictl sessions`");
-        return dashboard::run(Tab::Saved, None, dirs, &pi_options);
+        return dashboard::run(Tab::Saved, None, dirs, &agent_options);
     }
     let mut session = args.session.join(" ");
     if is_path(&session) {
@@ -45,7 +45,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         folders::current()?;
     }
     let found = Daemon::connect()?.call_slow(&FindSession { dirs, session })?;
-    resume(&found, &pi_options)
+    resume(&found, &agent_options)
 }
 
 /// A name may have a slash too, as `fix/upload` does.

@@ -2,6 +2,7 @@ use std::time::{Duration, Instant};
 
 use pictl_protocol::methods::instances::{Receipt, SendMessage};
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
+use pictl_view::receipts;
 use pictl_view::receipts::check_delivery;
 use serde_json::json;
 
@@ -41,11 +42,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.wait {
         return print_when_final(&mut daemon, receipt, deadline, args.json);
     }
-    let shown = if args.json {
-        output::print_json(&receipt)
-    } else {
-        output::say!("{}", pictl_view::receipts::delivery(&receipt))
-    };
+    let shown = if args.json { output::print_json(&receipt) } else { output::say!("{}", receipts::delivery(&receipt)) };
     check_delivery(&receipt)?;
     Ok(shown?)
 }

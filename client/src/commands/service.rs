@@ -34,13 +34,10 @@ enum Action {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let home = Home::from_env()?;
-    let name = Manager::native().name();
+    let (name, control) = (Manager::native().name(), Manager::native().control());
     match args.action {
         Action::Install => {
-            ensure!(
-                Manager::native().is_running(),
-                "{name} is not running for this user; the daemon starts on demand instead"
-            );
+            ensure!(control.is_running(), "{name} is not running for this user; the daemon starts on demand instead");
             ensure!(install(&home)?, "the service is installed, but is not running");
         }
         Action::Uninstall => {

@@ -44,7 +44,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let dirs = args.dirs.session_dirs()?;
     // Programs rely on the JSON being this folder's alone.
     let other_cwds = (!all && !args.json).then(|| folders::related_folders(&dirs.cwd, &folders::worktrees(&dirs.cwd)));
-    let request = ListSessions { all, search: args.search, words, limit, other_cwds, ..ListSessions::of(dirs) };
+    let request = ListSessions { dirs, all, search: args.search, words, limit, other_cwds, since: None, cursor: None };
     let mut daemon = Daemon::connect()?;
     let page = daemon.call_slow(&request)?;
     match &page.sessions[..] {

@@ -7,7 +7,7 @@ use pictl_protocol::methods::tmux::UpdateTmuxStatus;
 use pictl_protocol::text::shell_word;
 
 use super::service;
-use crate::daemon::{Daemon, lifecycle};
+use crate::daemon::{CALL_TIMEOUT, Daemon, lifecycle};
 use crate::input::arguments::agent_parser;
 use crate::install::obstacles::{self, Obstacle};
 use crate::install::plugin::Installation;
@@ -64,7 +64,7 @@ fn undo(args: &Args, home: &Home, extension: &Installation) -> anyhow::Result<()
         plugins(args, home)?.iter().try_for_each(|plugin| remove_plugin(home, plugin))?;
     }
     if undoes_all || args.tmux {
-        remove_tmux_plugin(home)?;
+        remove_tmux_plugin()?;
     }
     if undoes_all {
         remove(home, extension)?;
@@ -122,7 +122,7 @@ fn add_tmux_plugin() -> anyhow::Result<()> {
     Ok(())
 }
 
-fn remove_tmux_plugin(home: &Home) -> anyhow::Result<()> {
+fn remove_tmux_plugin() -> anyhow::Result<()> {
     let files = tmux_conf::remove()?;
     for file in &files {
         say!("Removed the tmux plugin from {}.", file.display())?;
@@ -133,9 +133,7 @@ fn remove_tmux_plugin(home: &Home) -> anyhow::Result<()> {
     let server = tmux_plugin::server();
     if !files.is_empty() && server.has_plugin().unwrap_or(false) {
         server.unload_plugin()?;
-        if let Some(mut daemon) = Daemon::if_running(home)? {
-            daemon.call(&UpdateTmuxStatus {})?;
-        }
+        Daemon::call_if_running(&UpdateTmuxStatus {}, CALL_TIMEOUT)?;
         say!("Unloaded it from the running tmux.")?;
     }
     Ok(())
@@ -164,7 +162,7 @@ fn install(home: &Home, extension: &Installation, with_service: bool) -> anyhow:
     say!("To turn that off, put `enabled = false` under a line `[naming]` in {}.", home.config().display())?;
     if !with_service {
         say!("The daemon starts when it is needed.")?;
-    } else if Manager::native().is_running() {
+    } else if Manager::native().control().is_running() {
         service::install(home)?;
     } else {
         say!("{} is not running for this user, so the daemon starts when it is needed.", Manager::native().name())?;

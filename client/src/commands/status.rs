@@ -1,5 +1,5 @@
-use pictl_protocol::methods::instances::Count;
-use pictl_protocol::methods::instances::Scope;
+use pictl_protocol::methods::instances::{Count, Scope};
+use pictl_view::badges;
 
 use crate::daemon::Daemon;
 use crate::output;
@@ -20,10 +20,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.json {
         output::print_json(&counts)?;
     } else {
-        output::say!(
-            "{}",
-            if args.tmux { pictl_tmux::status_line::counts(counts) } else { pictl_view::badges::sentence(counts) }
-        )?;
+        output::say!("{}", if args.tmux { pictl_tmux::status_line::counts(counts) } else { badges::sentence(counts) })?;
     }
     Ok(())
 }

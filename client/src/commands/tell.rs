@@ -28,7 +28,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let text = input::message(&args.text)?;
     let to = args.to.map(ProfileWindowId::from);
     // With an id, the request is safe to repeat.
-    let request = Tell { profile: args.profile, to, text, id: Some(MessageId::random()), from: caller::enclosing_pi() };
+    let request =
+        Tell { profile: args.profile, to, text, id: Some(MessageId::random()), from: caller::enclosing_agent() };
     let accepted = Daemon::connect()?.call_across_restarts(&request, Some(Instant::now() + TIMEOUT))?;
     let accepted = accepted.context("the daemon did not answer, so the message may or may not be queued")?;
     let told = if accepted.connected { "queued" } else { "queued for the next owner" };

@@ -1,7 +1,6 @@
-use pictl_protocol::home::Home;
 use pictl_protocol::methods::tmux::UpdateTmuxStatus;
 
-use crate::daemon::Daemon;
+use crate::daemon::{CALL_TIMEOUT, Daemon};
 use crate::install::tmux_plugin;
 use crate::output;
 
@@ -24,16 +23,12 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     if args.loaded {
         Daemon::connect()?.call(&UpdateTmuxStatus {})?;
-        return Ok(());
+    } else if args.moved {
+        Daemon::call_if_running(&UpdateTmuxStatus {}, CALL_TIMEOUT)?;
+    } else if args.load {
+        tmux_plugin::load()?;
+    } else {
+        output::say!("{}", tmux_plugin::config_line()?)?;
     }
-    if args.moved {
-        if let Some(mut daemon) = Daemon::if_running(&Home::from_env()?)? {
-            daemon.call(&UpdateTmuxStatus {})?;
-        }
-        return Ok(());
-    }
-    if args.load {
-        return tmux_plugin::load();
-    }
-    Ok(output::say!("{}", tmux_plugin::config_line()?)?)
+    Ok(())
 }

@@ -5,8 +5,8 @@ use serde::de::Error;
 
 /// A line that may be the answer to a certain request.
 pub struct Answer<'a> {
-    line: &'a str,
-    request_id: u64,
+    pub(super) line: &'a str,
+    pub(super) request_id: u64,
 }
 
 #[derive(Deserialize)]
@@ -19,10 +19,6 @@ struct Success<T> {
 }
 
 impl<'a> Answer<'a> {
-    pub(super) fn new(line: &'a str, request_id: u64) -> Self {
-        Self { line, request_id }
-    }
-
     /// Fails for any line but the request's success.
     pub fn result<T: Deserialize<'a>>(self) -> serde_json::Result<T> {
         let Success { id, result } = serde_json::from_str(self.line)?;
@@ -36,7 +32,7 @@ mod tests {
 
     #[test]
     fn an_error_is_no_result_even_where_a_result_may_be_null() {
-        let read = |line| Answer::new(line, 7).result::<Option<u8>>().ok();
+        let read = |line| Answer { line, request_id: 7 }.result::<Option<u8>>().ok();
         assert_eq!(read(r#"{"id":7,"result":null}"#), Some(None));
         assert_eq!(read(r#"{"id":7,"error":{"code":1,"message":"no"}}"#), None);
         assert_eq!(read(r#"{"id":8,"result":1}"#), None);

@@ -5,8 +5,7 @@ use std::io::{self, IsTerminal};
 use pictl_protocol::methods::instances::Caller;
 use pictl_protocol::rpc::Method;
 
-use crate::daemon::Daemon;
-use crate::daemon::search_path;
+use crate::daemon::{Daemon, search_path};
 use crate::{caller, output};
 
 // The options of every command that moves a tmux client.

@@ -51,7 +51,7 @@ pub fn restart(home: &Home) -> anyhow::Result<DaemonInfo> {
     }
 }
 
-/// For whatever reconnects by itself: `pictl daemon stop` holds until the user's next command.
+/// Starts a daemon for whatever reconnects by itself: `pictl daemon stop` holds until the user's next command.
 pub fn start_unless_stopped(home: &Home) -> anyhow::Result<Option<Daemon>> {
     let running = Daemon::if_running(home)?;
     if running.is_some() || home.stopped_marker().exists() {
@@ -92,7 +92,7 @@ pub fn start_unless_stopped(home: &Home) -> anyhow::Result<Option<Daemon>> {
     started
 }
 
-/// Has the service manager start the daemon, and sees that it does.
+/// Makes the service manager start the daemon, and sees that it does.
 pub fn start_service(service: &Service, home: &Home) -> anyhow::Result<()> {
     service.control.start(service.main_file())?;
     let has_begun = || Ok((is_locked(home) || home.stopped_marker().exists()).then_some(()));

@@ -1,7 +1,7 @@
 //! Talking to `pid`, with blocking calls: a runtime would cost more than the round trip.
 
 mod answer;
-mod deadline;
+pub mod deadline;
 mod failure;
 pub mod jump;
 pub mod lifecycle;
@@ -30,7 +30,7 @@ use pictl_protocol::methods::daemon::{DaemonInfo, Hello, MAX_SILENCE};
 use pictl_protocol::methods::instances::{Get, List};
 use pictl_protocol::problem::Problem;
 use pictl_protocol::rpc::{self, Error, ErrorKind, Message, Method, UNKNOWN_EFFECT};
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -53,7 +53,7 @@ const HELLO_ID: u64 = 0;
 const PING_ID: u64 = u64::MAX;
 const MAX_ANSWER_BYTES: u64 = 256 * 1024 * 1024;
 
-/// One connection.
+/// One connection to the daemon.
 pub struct Daemon {
     home: Home,
     stream: BufReader<TimedStream>,
@@ -115,6 +115,12 @@ impl Daemon {
         }
     }
 
+    /// Starts no daemon, and returns `None` if none runs.
+    pub fn call_if_running<M: Method>(params: &M, timeout: Duration) -> anyhow::Result<Option<M::Output>> {
+        let daemon = Self::if_running(&Home::from_env()?)?;
+        Ok(daemon.map(|mut daemon| daemon.call_within(params, Some(timeout))).transpose()?)
+    }
+
     pub fn call<M: Method>(&mut self, params: &M) -> Result<M::Output, Error> {
         self.call_within(params, Some(CALL_TIMEOUT))
     }
@@ -125,7 +131,7 @@ impl Daemon {
         Ok(self.exchange(&Hello {}, deadline, OnSilence::Fail, |answer| answer.result())?)
     }
 
-    /// For a method that reads as many files as there are.
+    /// Calls a method that reads as many files as there are.
     pub fn call_slow<M: Method>(&mut self, params: &M) -> Result<M::Output, Error> {
         self.call_within(params, Some(SLOW_CALL_TIMEOUT))
     }
@@ -139,11 +145,6 @@ impl Daemon {
     /// With `None`, the call may take as long as it likes.
     pub fn call_within<M: Method>(&mut self, params: &M, timeout: Option<Duration>) -> Result<M::Output, Error> {
         self.call_and_read(params, timeout, |answer| answer.result())
-    }
-
-    /// Reads the result as `T` instead of its own type, as is needed to pass it on unchanged.
-    pub fn call_as<M: Method, T: DeserializeOwned>(&mut self, params: &M) -> Result<T, Error> {
-        self.call_and_read(params, Some(CALL_TIMEOUT), |answer| answer.result())
     }
 
     /// Gives the answer to `read`, which may borrow from it rather than copy it.
@@ -172,7 +173,7 @@ impl Daemon {
         }
     }
 
-    /// For a long wait that is safe to begin again. Returns `None` if the deadline comes first.
+    /// Calls with a long wait that is safe to begin again. Returns `None` if the deadline comes first.
     ///
     /// A daemon that is silent from the start is given up. One that falls silent later is reported, and waited for.
     pub fn call_across_restarts<M: Method>(
@@ -219,11 +220,7 @@ impl Daemon {
     }
 
     /// Waits for the next notification, with no deadline.
-    pub fn next_notification(&mut self) -> Result<RawNotification, Error> {
-        self.notification(OnSilence::Wait)
-    }
-
-    fn notification(&mut self, on_silence: OnSilence) -> Result<RawNotification, Error> {
+    pub fn next_notification(&mut self, on_silence: OnSilence) -> Result<RawNotification, Error> {
         self.limit(None, on_silence);
         loop {
             if let Some(notification) = self.notifications.pop_front() {
@@ -285,7 +282,7 @@ impl Daemon {
         loop {
             let line = self.read_line()?;
             // Nearly every line is the awaited answer, and a long list is worth parsing only once.
-            let why_unread = match read(Answer::new(&line, id)) {
+            let why_unread = match read(Answer { line: &line, request_id: id }) {
                 Ok(result) => return Ok(result),
                 Err(error) => error,
             };

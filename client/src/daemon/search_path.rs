@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use pictl_os::ssh::USUAL_FOLDERS;
-use pictl_protocol::home::{Home, expand_tilde};
+use pictl_protocol::home::expand_tilde;
 use pictl_protocol::methods::daemon::GetSearchPath;
 
+use super::CALL_TIMEOUT;
 use crate::daemon::Daemon;
 use crate::program;
 
@@ -34,20 +35,16 @@ pub fn replace_with_daemons_command(argv: &[String]) -> anyhow::Error {
 
 /// The daemon's folders, because its tmux is known to work, then this command's, then the usual ones.
 fn completed() -> anyhow::Result<OsString> {
-    let daemons = daemons_path().unwrap_or_default();
+    let daemons = Daemon::call_if_running(&GetSearchPath {}, CALL_TIMEOUT).ok().flatten();
     let own = env::var_os("PATH").unwrap_or_default();
     let usual = USUAL_FOLDERS.into_iter().flat_map(expand_tilde);
     let mut folders: Vec<PathBuf> = Vec::new();
-    for folder in env::split_paths(&daemons).chain(env::split_paths(&own)).chain(usual) {
+    for folder in
+        daemons.iter().flat_map(|found| env::split_paths(&found.path)).chain(env::split_paths(&own)).chain(usual)
+    {
         if folder.is_absolute() && !folders.contains(&folder) {
             folders.push(folder);
         }
     }
     Ok(env::join_paths(folders)?)
-}
-
-/// `None` if no daemon runs.
-fn daemons_path() -> Option<String> {
-    let mut daemon = Daemon::if_running(&Home::from_env().ok()?).ok()??;
-    Some(daemon.call(&GetSearchPath {}).ok()?.path)
 }

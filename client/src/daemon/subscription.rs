@@ -9,7 +9,7 @@ use pictl_protocol::rpc::{ErrorKind, Notification};
 use serde_json::value::RawValue;
 
 use super::deadline::{OnSilence, run_until};
-use super::{Daemon, lifecycle};
+use super::{CALL_TIMEOUT, Daemon, lifecycle};
 
 const MAX_RETRY: Duration = Duration::from_secs(2);
 
@@ -30,7 +30,8 @@ pub fn follow(request: &Subscribe, mut handle: impl FnMut(Update) -> anyhow::Res
     // Only a person who is looking is worth waking the daemon for.
     let on_silence = if request.live { OnSilence::Fail } else { OnSilence::Wait };
     loop {
-        let mut next = daemon.call_as(request).map(Update::Snapshot);
+        let mut next =
+            daemon.call_and_read(request, Some(CALL_TIMEOUT), |answer| answer.result()).map(Update::Snapshot);
         let cause = loop {
             match next {
                 Ok(update) => handle(update)?,
@@ -52,7 +53,7 @@ pub fn follow(request: &Subscribe, mut handle: impl FnMut(Update) -> anyhow::Res
 
 fn next_change(daemon: &mut Daemon, on_silence: OnSilence) -> Result<Update, pictl_protocol::rpc::Error> {
     loop {
-        let notification = daemon.notification(on_silence)?;
+        let notification = daemon.next_notification(on_silence)?;
         if notification.method == Changed::NAME {
             return Ok(Update::Changed(notification.params));
         }

@@ -95,7 +95,7 @@ impl Wait {
     }
 }
 
-/// Whether it is a UUID, as the extension's ids are, with or without a host's name before it.
+/// Whether the target is a UUID, as the extension's ids are, with or without a host's name before it.
 fn is_whole_id(target: &str) -> bool {
     let id = target.rsplit(':').next().unwrap_or_default();
     let is_hexadecimal = id.chars().all(|c| c.is_ascii_hexdigit() || c == '-');

@@ -1,8 +1,10 @@
 //! A filtered list, as both tabs have one.
 
+use smart_default::SmartDefault;
 use tui_input::Input;
 
 /// A filtered list, and the place in it.
+#[derive(SmartDefault)]
 pub struct List<T> {
     pub filter: Input,
     pub rows: Vec<T>,
@@ -12,12 +14,6 @@ pub struct List<T> {
     /// Why there are no rows, if that is a failure.
     pub failure: Option<String>,
     pub loaded: bool,
-}
-
-impl<T> Default for List<T> {
-    fn default() -> Self {
-        Self { filter: Input::default(), rows: Vec::new(), selected: 0, scrolled: 0, failure: None, loaded: false }
-    }
 }
 
 impl<T> List<T> {

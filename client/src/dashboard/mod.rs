@@ -28,16 +28,16 @@ use crate::launch::resume::resume;
 use crate::terminal::RawMode;
 use crate::{caller, program};
 
-/// `pi_options` go to a Pi that is resumed from it.
-pub fn run(tab: Tab, client: Option<String>, dirs: SessionDirs, pi_options: &[String]) -> anyhow::Result<()> {
+/// `agent_options` go to a Pi that is resumed from it.
+pub fn run(tab: Tab, client: Option<String>, dirs: SessionDirs, agent_options: &[String]) -> anyhow::Result<()> {
     // A daemon that cannot start says why on an ordinary screen.
     Daemon::connect()?;
     let mut model = Model::new(Form::Dashboard, tab, caller::locate(client), dirs);
-    model.saved.pi_options = pi_options.to_vec();
+    model.saved.agent_options = agent_options.to_vec();
     match show(model)? {
         Exit::Quit => Ok(()),
         Exit::Attach(argv) => Err(program::replace_with_argv(&argv)),
-        Exit::Resume(session) => resume(&session, pi_options),
+        Exit::Resume(session) => resume(&session, agent_options),
     }
 }
 
@@ -45,7 +45,7 @@ pub fn run(tab: Tab, client: Option<String>, dirs: SessionDirs, pi_options: &[St
 pub fn run_sidebar(follows: bool) -> anyhow::Result<()> {
     Daemon::connect()?;
     // It has no Saved tab, so it needs no folder.
-    let dirs = SessionDirs { cwd: "/".into(), agent_dir: None, session_dir: None };
+    let dirs = SessionDirs { cwd: "/".into(), ..SessionDirs::default() };
     match show(Model::new(Form::Sidebar { follows }, Tab::Live, caller::locate(None), dirs))? {
         Exit::Attach(argv) => Err(program::replace_with_argv(&argv)),
         Exit::Quit | Exit::Resume(_) => Ok(()),

@@ -74,10 +74,10 @@ impl Model {
             Message::Saved(message) => self.saved.apply(message),
             Message::Quit => self.exit = Some(Exit::Quit),
         }
-        match self.saved.take_outcome() {
-            Some(saved::Outcome::Jump(request)) => self.live.push_task(live::Task::Jump(request, Form::Dashboard)),
-            Some(saved::Outcome::Notice(notice)) => self.live.notice = Some(notice),
-            Some(saved::Outcome::Exit(exit)) => self.exit = Some(exit),
+        match self.saved.effect.take() {
+            Some(saved::Effect::Jump(request)) => self.live.tasks.push(live::Task::Jump(request, Form::Dashboard)),
+            Some(saved::Effect::Notice(notice)) => self.live.notice = Some(notice),
+            Some(saved::Effect::Exit(exit)) => self.exit = Some(exit),
             None => {}
         }
         self.exit = self.exit.take().or_else(|| self.live.exit.take());

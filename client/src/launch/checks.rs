@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Context, bail, ensure};
 use pictl_agents::{Agent, pi, reach};
+use pictl_os::shell::file_name;
 use pictl_os::{FileId, enclosure};
 use pictl_protocol::home::expand_tilde;
 use pictl_protocol::methods::restore::TakeEntry;
@@ -79,10 +80,6 @@ impl Sandbox {
 fn words(text: &str) -> impl Iterator<Item = &str> {
     let code = text.lines().filter(|line| !line.trim_start().starts_with('#'));
     code.flat_map(|line| line.split(|c: char| c.is_whitespace() || "'\"=;|&()".contains(c)))
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 fn script_named(word: &str) -> Option<String> {

@@ -83,7 +83,7 @@ pub struct Setup {
 }
 
 impl Start {
-    /// With the caller's variables.
+    /// A start with the caller's variables.
     pub fn new(agent: Agent, folder: &str, purpose: Purpose, arguments: Vec<String>) -> Self {
         let checks = Checks { agent, folder: folder.into(), purpose, invocation: Invocation::ByName, sandbox: None };
         Self { checks, arguments, variables: Variables::of_caller(), setup: None }

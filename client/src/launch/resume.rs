@@ -24,17 +24,17 @@ const SILENT_PI_WAIT: Duration = Duration::from_secs(4);
 #[derive(Debug)]
 pub struct ResumeRequest {
     pub session: SavedSession,
-    pub pi_options: Vec<String>,
+    pub agent_options: Vec<String>,
 }
 
 /// Becomes the Pi of `session`. If a Pi has it open already, goes there instead.
-pub fn resume(session: &SavedSession, pi_options: &[String]) -> anyhow::Result<()> {
+pub fn resume(session: &SavedSession, agent_options: &[String]) -> anyhow::Result<()> {
     let agent_dir = pi::agent_dir()?.to_string_lossy().into_owned();
     let claim = ClaimSession { path: session.path.clone(), agent_dir: Some(agent_dir), for_parent: false };
     if let Some(holder) = Daemon::connect()?.call(&claim)?.holder {
         return Ok(jump_to_holder(&holder)?);
     }
-    let start = start_of(session, pi_options);
+    let start = start_of(session, agent_options);
     if let Some(missing) = session.cwd.as_ref().filter(|own| !Path::new(own).is_dir()) {
         output::note(&format!(
             "pictl: the folder {missing} is missing; Pi will offer to go on in {}",
@@ -71,7 +71,7 @@ pub fn resume_in_pane(
 ) -> anyhow::Result<InstanceId> {
     let mut daemon = Daemon::connect()?;
     let server = Server::new(socket, TMUX_START_TIMEOUT);
-    let start = start_of(&request.session, &request.pi_options);
+    let start = start_of(&request.session, &request.agent_options);
     let pane = server.new_window(tmux_session, &start.checks.folder, &start.variables.for_new_pane(&server))?;
     // The caller has the whole screen, so a question is told of only in tmux's status line.
     let mut shell = PaneStart::new(start, &server, &pane, &|_| ())?;

@@ -11,16 +11,9 @@ use crate::output;
 use crate::output::instances;
 
 /// A wrong use of a command that its arguments alone do not show.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct UsageError(pub String);
-
-impl std::fmt::Display for UsageError {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for UsageError {}
 
 pub fn report(error: &anyhow::Error) -> ExitCode {
     // Whoever was reading, such as `head`, has had enough.

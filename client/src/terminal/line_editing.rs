@@ -11,13 +11,13 @@ pub struct Limit {
     refusal: &'static str,
 }
 
-/// For a message or an answer, which the daemon takes up to the same size.
+/// The limit for a message or an answer, which the daemon takes up to the same size.
 pub const MESSAGE: Limit = Limit {
     bytes: MAX_TEXT_BYTES,
     refusal: "not pasted: a message may have 1 MiB; put it in a file, and name the file",
 };
 
-/// For words to look for, which are matched against every row at every key.
+/// The limit for words to look for, which are matched against every row at every key.
 pub const FILTER: Limit = Limit { bytes: 1000, refusal: "not pasted: a filter may have 1,000 bytes" };
 
 /// Applies a key or a paste. Returns whether the text changed, or why the paste was refused.

@@ -11,21 +11,22 @@ use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Diff, GetDiff};
 use pictl_protocol::rpc::{Error, ErrorKind};
 
-use super::forwarding::Forwarder;
+use super::forwarding;
 use super::link::check_offers;
 use super::recounts::Recounts;
 use crate::blocking::{Disk, read_paths};
 use crate::live_list::TextMatch;
 use crate::server::Router;
+use crate::services::Services;
 
 struct Diffs {
     home: Home,
     recounts: Rc<Recounts>,
 }
 
-pub fn serve(router: &mut Router, forwarder: &Rc<Forwarder>, home: &Home, recounts: &Rc<Recounts>) {
-    let diffs = Diffs { home: home.clone(), recounts: recounts.clone() };
-    forwarder.on(router, &Rc::new(diffs), TextMatch::Anywhere, diff);
+pub fn serve(router: &mut Router, services: &Rc<Services>, recounts: &Rc<Recounts>) {
+    let diffs = Diffs { home: services.home.clone(), recounts: recounts.clone() };
+    forwarding::on(router, services, &Rc::new(diffs), TextMatch::Anywhere, diff);
 }
 
 async fn diff(diffs: &Rc<Diffs>, row: Arc<Instance>, request: GetDiff) -> Result<Diff, Error> {

@@ -12,14 +12,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::blocking::blocking;
-use crate::live_list::{LiveList, TextMatch};
+use crate::live_list::TextMatch;
 use crate::server::{Call, Router};
-use crate::sources::hosts::{Hosts, as_local_row};
-
-pub struct Forwarder {
-    pub live_list: Rc<LiveList>,
-    pub hosts: Rc<Hosts>,
-}
+use crate::services::Services;
+use crate::sources::hosts::as_local_row;
 
 /// The keys by which every such request names its row.
 #[derive(Deserialize)]
@@ -37,33 +33,29 @@ pub trait FromHost<M>: Sized {
     }
 }
 
-impl Forwarder {
-    /// Answers `M` with `handler` if its `target` is a row of this machine, and otherwise with what that row's machine says.
-    pub fn on<S: 'static, M: Method<Output: FromHost<M>>>(
-        self: &Rc<Self>,
-        router: &mut Router,
-        state: &Rc<S>,
-        text: TextMatch,
-        handler: impl AsyncFn(&Rc<S>, Arc<Instance>, M) -> Result<M::Output, Error> + Copy + 'static,
-    ) {
-        router.on(
-            &Rc::new((self.clone(), state.clone())),
-            async move |both: &Rc<(Rc<Self>, Rc<S>)>, call: &Call, request: M| {
-                let (forwarder, state) = &**both;
-                let only_reads = request.only_reads();
-                let answer = async {
-                    let Address { target, caller } = Address::deserialize(json!(request))
-                        .map_err(|error| Error::new(ErrorKind::InvalidParams, error))?;
-                    let row = forwarder.live_list.resolve(&target, &caller, text).await?;
-                    match forwarder.hosts.remote(&row)? {
-                        Some(remote) => Ok(remote.forward(&request).await?.adopt(&row, &request).await),
-                        None => handler(state, row, request).await,
-                    }
-                };
-                if only_reads { call.unless_abandoned(answer).await } else { answer.await }
-            },
-        );
-    }
+/// Answers `M` with `handler` if its `target` is a row of this machine, and otherwise with what that row's machine says.
+pub fn on<S: 'static, M: Method<Output: FromHost<M>>>(
+    router: &mut Router,
+    services: &Rc<Services>,
+    state: &Rc<S>,
+    text: TextMatch,
+    handler: impl AsyncFn(&Rc<S>, Arc<Instance>, M) -> Result<M::Output, Error> + Copy + 'static,
+) {
+    let forward = async move |both: &Rc<(Rc<Services>, Rc<S>)>, call: &Call, request: M| {
+        let (services, state) = &**both;
+        let only_reads = request.only_reads();
+        let answer = async {
+            let Address { target, caller } =
+                Address::deserialize(json!(request)).map_err(|error| Error::new(ErrorKind::InvalidParams, error))?;
+            let row = services.live_list.resolve(&target, &caller, text).await?;
+            match services.hosts.remote(&row)? {
+                Some(remote) => Ok(remote.forward(&request).await?.adopt(&row, &request).await),
+                None => handler(state, row, request).await,
+            }
+        };
+        if only_reads { call.unless_abandoned(answer).await } else { answer.await }
+    };
+    router.on(&Rc::new((services.clone(), state.clone())), forward);
 }
 
 impl<M> FromHost<M> for Done {}

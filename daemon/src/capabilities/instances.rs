@@ -1,4 +1,4 @@
-//! Listing, counting and following the live Pis.
+//! Listing, counting and following the live agents.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -21,16 +21,13 @@ use tokio_util::sync::CancellationToken;
 use super::recounts::Recounts;
 use super::restore::Restorer;
 use crate::live_list::{LiveList, MAX_POLL_AGE, Subscription, TextMatch};
-use crate::problems::Problems;
 use crate::server::{Call, Connection, Router};
-use crate::sources::hosts::Hosts;
+use crate::services::Services;
 
 const SUBSCRIPTIONS: &str = "subscriptions";
 
 struct Instances {
-    live_list: Rc<LiveList>,
-    hosts: Rc<Hosts>,
-    problems: Rc<Problems>,
+    services: Rc<Services>,
     restorer: Rc<Restorer>,
     recounts: Rc<Recounts>,
 }
@@ -57,21 +54,9 @@ struct Subscriber {
     unsubscribed: CancellationToken,
 }
 
-pub fn serve(
-    router: &mut Router,
-    live_list: &Rc<LiveList>,
-    hosts: &Rc<Hosts>,
-    problems: &Rc<Problems>,
-    restorer: &Rc<Restorer>,
-    recounts: &Rc<Recounts>,
-) {
-    let instances = Rc::new(Instances {
-        live_list: live_list.clone(),
-        hosts: hosts.clone(),
-        problems: problems.clone(),
-        restorer: restorer.clone(),
-        recounts: recounts.clone(),
-    });
+pub fn serve(router: &mut Router, services: &Rc<Services>, restorer: &Rc<Restorer>, recounts: &Rc<Recounts>) {
+    let instances =
+        Rc::new(Instances { services: services.clone(), restorer: restorer.clone(), recounts: recounts.clone() });
     router.on_read(&instances, list);
     router.on_read(&instances, subscribe);
     router.on(&instances, unsubscribe);
@@ -93,7 +78,7 @@ async fn list(instances: &Rc<Instances>, _: &Call, request: ListAsJson) -> Resul
     if let Some(text) = filter.text.filter(|_| filter.best_first) {
         rows.sort_by_cached_key(|row| rank(row, &text));
     }
-    Ok(instances.snapshot(instances.live_list.as_json(&rows)))
+    Ok(instances.snapshot(instances.services.live_list.as_json(&rows)))
 }
 
 async fn get(
@@ -101,13 +86,13 @@ async fn get(
     _: &Call,
     Get { target, recount, caller }: Get,
 ) -> Result<Arc<Instance>, Error> {
-    instances.hosts.until_tried(&target).await;
-    let row = instances.live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
+    instances.services.hosts.until_tried(&target).await;
+    let row = instances.services.live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
     if recount {
         instances.recounts.begin(|other| other.id == row.id);
         instances.recounts.await_first(&row).await;
     }
-    Ok(instances.live_list.row(&row.id).unwrap_or(row))
+    Ok(instances.services.live_list.row(&row.id).unwrap_or(row))
 }
 
 async fn count(instances: &Rc<Instances>, _: &Call, Count { scope }: Count) -> Result<Counts, Error> {
@@ -120,7 +105,7 @@ async fn list_view(instances: &Rc<Instances>, _: &Call, request: ListViews) -> R
     let ListViews { arrangement, width, scope } = request;
     instances.refresh().await;
     let rows = instances.rows(|row| scope.covers(row))?;
-    Ok(list::view(rows, arrangement, width.map(Into::into), Timestamp::now(), instances.problems.list()))
+    Ok(list::view(rows, arrangement, width.map(Into::into), Timestamp::now(), instances.services.problems.list()))
 }
 
 /// A status line asks at every change, all day, so nothing is refreshed for it.
@@ -132,14 +117,14 @@ async fn subscribe(instances: &Rc<Instances>, call: &Call, request: Subscribe) -
     let Subscribe { live, scope } = request;
     // This comes before any await, so that an `unsubscribe` that was sent right behind the request ends it.
     let unsubscribed = call.connection.end_of_streams(SUBSCRIPTIONS);
-    let live_list = instances.live_list.clone();
+    let live_list = instances.services.live_list.clone();
     instances.refresh().await;
     // Nothing is awaited between these two, so no change falls in between.
     let snapshot = instances.snapshot(live_list.rows(|row| scope.covers(row)));
     let subscriber = Subscriber {
         instances: instances.clone(),
         rows: live_list.subscribe(move |row| scope.covers(row)),
-        problems_version: Cell::new(instances.problems.version()),
+        problems_version: Cell::new(instances.services.problems.version()),
         unsubscribed,
     };
     let (connection, recounts) = (call.connection.clone(), instances.recounts.clone());
@@ -171,27 +156,27 @@ async fn keep_fresh(live_list: &Rc<LiveList>, recounts: &Rc<Recounts>) {
 
 impl Instances {
     async fn refresh(&self) {
-        self.live_list.refresh().await;
+        self.services.live_list.refresh().await;
         self.restorer.refresh().await;
         // A run may have ended meanwhile, and its row has to say whether that is unread.
-        self.live_list.check_transitions().await;
+        self.services.live_list.check_transitions().await;
     }
 
     /// An answer of none has to be true, because scripts act on it without a look at the problems.
     fn rows(&self, is_wanted: impl Fn(&Instance) -> bool) -> Result<Vec<Arc<Instance>>, Error> {
-        let rows = self.live_list.rows(is_wanted);
+        let rows = self.services.live_list.rows(is_wanted);
         if rows.is_empty() {
-            self.live_list.check_complete()?;
+            self.services.live_list.check_complete()?;
         }
         Ok(rows)
     }
 
     fn snapshot<Row>(&self, instances: Vec<Row>) -> Snapshot<Row> {
-        Snapshot { seq: self.seq(), instances, problems: self.problems.list() }
+        Snapshot { seq: self.seq(), instances, problems: self.services.problems.list() }
     }
 
     fn seq(&self) -> u64 {
-        self.live_list.version() + self.problems.version()
+        self.services.live_list.version() + self.services.problems.version()
     }
 }
 
@@ -201,7 +186,7 @@ impl Subscriber {
             tokio::select! {
                 () = self.unsubscribed.cancelled() => return,
                 () = self.rows.ready() => {}
-                () = self.instances.problems.changed_since(self.problems_version.get()) => {}
+                () = self.instances.services.problems.changed_since(self.problems_version.get()) => {}
             }
             connection.send_latest(|| self.take_change().as_ref().map(rpc::notification)).await;
         }
@@ -212,7 +197,7 @@ impl Subscriber {
         if self.unsubscribed.is_cancelled() {
             return None;
         }
-        let problems = &self.instances.problems;
+        let problems = &self.instances.services.problems;
         let rows = self.rows.take();
         if rows.is_empty() && problems.version() == self.problems_version.get() {
             return None;

@@ -7,14 +7,15 @@ use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{IsViewed, Mark, Mute};
 use pictl_protocol::rpc::Error;
 
-use super::forwarding::Forwarder;
+use super::forwarding;
 use crate::live_list::{LiveList, TextMatch};
 use crate::server::Router;
+use crate::services::Services;
 
-pub fn serve(router: &mut Router, forwarder: &Rc<Forwarder>, live_list: &Rc<LiveList>) {
-    forwarder.on(router, live_list, TextMatch::Anywhere, mark);
-    forwarder.on(router, live_list, TextMatch::Anywhere, mute);
-    forwarder.on(router, live_list, TextMatch::Anywhere, is_viewed);
+pub fn serve(router: &mut Router, services: &Rc<Services>) {
+    forwarding::on(router, services, &services.live_list, TextMatch::Anywhere, mark);
+    forwarding::on(router, services, &services.live_list, TextMatch::Anywhere, mute);
+    forwarding::on(router, services, &services.live_list, TextMatch::Anywhere, is_viewed);
 }
 
 async fn mark(live_list: &Rc<LiveList>, row: Arc<Instance>, request: Mark) -> Result<Arc<Instance>, Error> {

@@ -1,4 +1,4 @@
-//! Reading and answering a Pi's dialog. The Pi itself decides which of two answers came first.
+//! Reading and answering an agent's dialog. The agent itself decides which of two answers came first.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -9,24 +9,22 @@ use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{AnswerQuestion, GetQuestion, MAX_KEYS, PressKeys};
 use pictl_protocol::methods::link::{LinkAnswer, LinkDialog, LinkPress, LinkQuestion, LinkReply};
-use pictl_protocol::methods::{Done, MAX_TEXT_BYTES};
+use pictl_protocol::methods::{Done, check_length};
 use pictl_protocol::question::{Question, QuestionKind, dialog_id};
 use pictl_protocol::rpc::{Error, ErrorKind};
 
 use super::link::{Links, check_offers};
-use crate::live_list::{LiveList, TextMatch};
+use crate::live_list::TextMatch;
 use crate::server::{Call, Router};
-use crate::settings::Settings;
+use crate::services::Services;
 
 struct Questions {
-    live_list: Rc<LiveList>,
-    settings: Rc<Settings>,
+    services: Rc<Services>,
     links: Rc<Links>,
 }
 
-pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, settings: &Rc<Settings>, links: &Rc<Links>) {
-    let questions =
-        Rc::new(Questions { live_list: live_list.clone(), settings: settings.clone(), links: links.clone() });
+pub fn serve(router: &mut Router, services: &Rc<Services>, links: &Rc<Links>) {
+    let questions = Rc::new(Questions { services: services.clone(), links: links.clone() });
     router.on_read(&questions, question);
     router.on(&questions, answer);
     router.on(&questions, press);
@@ -35,7 +33,7 @@ pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, settings: &Rc<Settin
 async fn question(questions: &Rc<Questions>, _: &Call, request: GetQuestion) -> Result<Option<Question>, Error> {
     let GetQuestion { target, whole_name, width, caller } = request;
     let text_match = if whole_name { TextMatch::WholeName } else { TextMatch::Anywhere };
-    let row = questions.live_list.resolve(&target, &caller, text_match).await?;
+    let row = questions.services.live_list.resolve(&target, &caller, text_match).await?;
     let Some(asker) = questions.asker(&row, row.question.as_deref()) else { return Ok(None) };
     let question = match owner_to_ask(&asker) {
         Some(owner) => questions.links.call_once(owner, |_| LinkQuestion { pid: asker.pid }).await?,
@@ -51,10 +49,8 @@ async fn question(questions: &Rc<Questions>, _: &Call, request: GetQuestion) -> 
 async fn answer(questions: &Rc<Questions>, call: &Call, request: AnswerQuestion) -> Result<Done, Error> {
     let AnswerQuestion { target, question, reply, caller } = request;
     questions.refuse_agents(call).await?;
-    if reply.as_ref().is_some_and(|reply| reply.len() > MAX_TEXT_BYTES) {
-        return Err(Error::new(ErrorKind::TooLarge, "the answer is over 1 MiB; put it in a file and give the path"));
-    }
-    let row = questions.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
+    check_length("answer", reply.as_deref().unwrap_or_default())?;
+    let row = questions.services.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
     let asker = questions.asker(&row, Some(dialog_id(&question))).ok_or_else(no_longer_open)?;
     check_offers(&asker, Verb::Answer)?;
     match owner_to_ask(&asker) {
@@ -70,33 +66,31 @@ async fn press(questions: &Rc<Questions>, call: &Call, request: PressKeys) -> Re
     if keys.len() > MAX_KEYS {
         return Err(Error::new(ErrorKind::TooLarge, "that is over 10,000 keys; send them in parts"));
     }
-    let row = questions.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
+    let row = questions.services.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
     let asker = questions.asker(&row, Some(dialog_id(&question))).ok_or_else(no_longer_open)?;
     if asker.question.is_none() {
         return Err(answer_in_pane());
     }
-    let after = questions
-        .links
-        .call_once(&asker.id, |expires_at| LinkPress { question, keys, sender, width, expires_at })
-        .await?;
+    let request = |expires_at| LinkPress { question, keys, sender, width, expires_at };
+    let after = questions.links.call_once(&asker.id, request).await?;
     Ok(after.map(|question| as_shown(question, &asker)))
 }
 
 impl Questions {
-    /// Of `row` and the Pis below it, the one that has the question `id`; else the first that asks anything.
+    /// Of `row` and the agents below it, the one that has the question `id`; else the first that asks anything.
     fn asker(&self, row: &Arc<Instance>, id: Option<&str>) -> Option<Arc<Instance>> {
-        let mut asking = self.live_list.rows(Instance::is_asking);
-        asking.retain(|other| self.live_list.self_and_ancestors(other).any(|above| above.id == row.id));
+        let mut asking = self.services.live_list.rows(Instance::is_asking);
+        asking.retain(|other| self.services.live_list.self_and_ancestors(other).any(|above| above.id == row.id));
         asking.into_iter().min_by_key(|other| (other.question.as_deref() != id, other.id != row.id))
     }
 
     /// A Pi's own process may answer, for that is a person in its `/dashboard`. What a Pi has started may not.
     async fn refuse_agents(&self, call: &Call) -> Result<(), Error> {
-        if self.settings.fresh().await.answer.allow_agents {
+        if self.services.settings.fresh().await.answer.allow_agents {
             return Ok(());
         }
         let ancestors = call.process().map(|caller| caller.ancestors()).unwrap_or_default();
-        let agents_above = self.live_list.rows(|row| row.host.is_none() && ancestors.contains(&row.pid));
+        let agents_above = self.services.live_list.rows(|row| row.host.is_none() && ancestors.contains(&row.pid));
         if agents_above.is_empty() { Ok(()) } else { Err(Error::new(ErrorKind::Refused, AGENT_REFUSAL)) }
     }
 }

@@ -1,4 +1,4 @@
-//! Giving a Pi, and its window, the name that a person has chosen.
+//! Giving an agent, and its window, the name that a person has chosen.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -9,38 +9,30 @@ use pictl_protocol::methods::link::LinkRename;
 use pictl_protocol::restore::NamedBy;
 use pictl_protocol::rpc::{Error, ErrorKind};
 
-use super::forwarding::Forwarder;
+use super::forwarding;
 use super::link::Links;
 use super::turns::Turns;
-use crate::live_list::{LiveList, TextMatch};
+use crate::live_list::TextMatch;
 use crate::server::Router;
-use crate::sources::tmux_servers::TmuxServers;
+use crate::services::Services;
 
 struct Renamer {
-    live_list: Rc<LiveList>,
-    tmux: Rc<TmuxServers>,
+    services: Rc<Services>,
     links: Rc<Links>,
     turns: Turns,
 }
 
-pub fn serve(
-    router: &mut Router,
-    forwarder: &Rc<Forwarder>,
-    live_list: &Rc<LiveList>,
-    tmux: &Rc<TmuxServers>,
-    links: &Rc<Links>,
-) {
-    let renamer =
-        Renamer { live_list: live_list.clone(), tmux: tmux.clone(), links: links.clone(), turns: Turns::default() };
-    forwarder.on(router, &Rc::new(renamer), TextMatch::WholeName, rename);
+pub fn serve(router: &mut Router, services: &Rc<Services>, links: &Rc<Links>) {
+    let renamer = Renamer { services: services.clone(), links: links.clone(), turns: Turns::default() };
+    forwarding::on(router, services, &Rc::new(renamer), TextMatch::WholeName, rename);
 }
 
 async fn rename(renamer: &Rc<Renamer>, row: Arc<Instance>, request: Rename) -> Result<Arc<Instance>, Error> {
-    let Renamer { live_list, tmux, links, turns } = &**renamer;
+    let Services { live_list, tmux, .. } = &*renamer.services;
     let name = checked_name(&request.name)?;
     // Otherwise the session could end up with one rename's name, and the window with another's.
-    let _turn = turns.take(vec![row.id.clone()]).await;
-    links.call_once(&row.id, |expires_at| LinkRename { name: name.clone(), expires_at }).await?;
+    let _turn = renamer.turns.take(vec![row.id.clone()]).await;
+    renamer.links.call_once(&row.id, |expires_at| LinkRename { name: name.clone(), expires_at }).await?;
     if let Some(at) = &row.tmux {
         let pane = at.pane.clone();
         // It counts as a person's name, so that no generated label replaces it.

@@ -1,4 +1,4 @@
-//! Takes the state that a Pi sends ahead of its file.
+//! Takes the state that an agent sends ahead of its file.
 
 use std::rc::Rc;
 

@@ -14,24 +14,21 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::status::Reason;
 use pictl_tmux::{Pane, Server};
 
-use crate::live_list::{LiveList, RowChanges};
+use crate::live_list::RowChanges;
 use crate::server::{Call, Router};
-use crate::settings::Settings;
-use crate::sources::tmux_servers::TmuxServers;
+use crate::services::Services;
 
 /// A Pi that changes its session reports the new name and the new label one after the other.
 const GATHER_FOR: Duration = Duration::from_millis(100);
 
 struct TmuxNames {
-    live_list: Rc<LiveList>,
-    tmux: Rc<TmuxServers>,
-    settings: Rc<Settings>,
+    services: Rc<Services>,
 }
 
 /// A server's socket, and a window of that server.
 type Window = (String, TmuxWindowId);
 
-/// What one Pi in a window has on its screen.
+/// What one agent in a window has on its screen.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Conversation {
     agent: InstanceId,
@@ -42,14 +39,14 @@ struct Conversation {
     names_window: bool,
 }
 
-pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, tmux: &Rc<TmuxServers>, settings: &Rc<Settings>) {
-    let names = Rc::new(TmuxNames { live_list: live_list.clone(), tmux: tmux.clone(), settings: settings.clone() });
+pub fn serve(router: &mut Router, services: &Rc<Services>) {
+    let names = Rc::new(TmuxNames { services: services.clone() });
     router.on(&names, name);
     tokio::task::spawn_local(names.follow_conversations());
 }
 
 async fn name(names: &Rc<TmuxNames>, _: &Call, NameInTmux { id, window, session }: NameInTmux) -> Result<Done, Error> {
-    let live_list = &names.live_list;
+    let live_list = &names.services.live_list;
     // The pane may have been moved a moment ago, and the wrong window must not be named.
     live_list.load_changed_records();
     live_list.poll_now().await;
@@ -68,7 +65,7 @@ async fn name(names: &Rc<TmuxNames>, _: &Call, NameInTmux { id, window, session 
         }
         server.suggest_session_name(&at, &session)
     };
-    let renamed = names.tmux.run(&socket, rename).await;
+    let renamed = names.services.tmux.run(&socket, rename).await;
     names.read_names_again(&socket).await;
     renamed?;
     Ok(Done {})
@@ -77,10 +74,10 @@ async fn name(names: &Rc<TmuxNames>, _: &Call, NameInTmux { id, window, session 
 impl TmuxNames {
     /// Looks at a window only when what it shows has changed.
     async fn follow_conversations(self: Rc<Self>) {
-        let changes = self.live_list.subscribe(|row| row.host.is_none() && row.parent.is_none());
-        self.live_list.poll_if_needed().await;
+        let changes = self.services.live_list.subscribe(|row| row.host.is_none() && row.parent.is_none());
+        self.services.live_list.poll_if_needed().await;
         let mut before = HashMap::new();
-        // Their Pis may have ended while no daemon ran.
+        // Their agents may have ended while no daemon ran.
         let mut changed = self.windows_with_our_name();
         loop {
             changes.take();
@@ -106,7 +103,7 @@ impl TmuxNames {
         changes.removed.is_empty() && changes.updated.iter().all(is_as_shown)
     }
 
-    /// A window is named after its one Pi. With several, it keeps its name for as long as one of them has that name.
+    /// A window is named after its one agent. With several, it keeps its name for as long as one of them has that name.
     async fn update(&self, window: &Window, shown: &[Conversation]) {
         let Some(present) = self.any_pane_of(window) else { return };
         let has_present_name = |conversation: &Conversation| conversation.name.as_ref() == Some(&present.window);
@@ -116,22 +113,24 @@ impl TmuxNames {
         let (socket, id) = window.clone();
         // If tmux fails, the old name stays, and the next listing names the server among the problems.
         let _ = match shown {
-            [Conversation { pane, name: Some(name), .. }] if self.settings.current().naming.enabled => {
+            [Conversation { pane, name: Some(name), .. }] if self.services.settings.current().naming.enabled => {
                 let (pane, name) = (pane.clone(), name.clone());
-                self.tmux.run(&socket, move |server| server.suggest_window_name(&pane, &name)).await
+                self.services.tmux.run(&socket, move |server| server.suggest_window_name(&pane, &name)).await
             }
-            _ if present.has_our_name => self.tmux.run(&socket, move |server| server.release_window_name(&id)).await,
+            _ if present.has_our_name => {
+                self.services.tmux.run(&socket, move |server| server.release_window_name(&id)).await
+            }
             _ => return,
         };
         self.read_names_again(&socket).await;
     }
 
-    /// The interactive Pis of each window. A suspended one counts only where there is no other.
+    /// The interactive agents of each window. A suspended one counts only where there is no other.
     fn conversations(&self) -> HashMap<Window, Vec<Conversation>> {
         let is_interactive = |row: &Instance| row.host.is_none() && row.mode.is_none_or(|mode| mode == Mode::Tui);
         let is_suspended = |row: &Instance| row.reason == Some(Reason::Suspended);
         let mut rows_by_window: HashMap<Window, Vec<_>> = HashMap::new();
-        for row in self.live_list.rows(is_interactive) {
+        for row in self.services.live_list.rows(is_interactive) {
             let Some(at) = row.tmux.clone() else { continue };
             rows_by_window.entry((at.socket, at.window_id)).or_default().push((row, at.pane));
         }
@@ -153,13 +152,13 @@ impl TmuxNames {
             pane,
             session_id: row.session_id.clone(),
             name: row.name.clone(),
-            names_window: row.session_id.is_some() && self.live_list.names_its_window(&row.id),
+            names_window: row.session_id.is_some() && self.services.live_list.names_its_window(&row.id),
         }
     }
 
     fn windows_with_our_name(&self) -> BTreeSet<Window> {
         let mut windows = BTreeSet::new();
-        for (socket, listing) in self.tmux.listings() {
+        for (socket, listing) in self.services.tmux.listings() {
             let named = listing.panes.values().filter(|pane| pane.has_our_name);
             windows.extend(named.map(|pane| (socket.clone(), pane.window_id.clone())));
         }
@@ -167,12 +166,12 @@ impl TmuxNames {
     }
 
     fn any_pane_of(&self, (socket, window): &Window) -> Option<Pane> {
-        self.tmux.listings().get(socket)?.panes.values().find(|pane| pane.window_id == *window).cloned()
+        self.services.tmux.listings().get(socket)?.panes.values().find(|pane| pane.window_id == *window).cloned()
     }
 
     /// The rows then show the new names, and each Pi puts them in its restore entry.
     async fn read_names_again(&self, socket: &str) {
         // A failure is named among the problems.
-        let _ = self.tmux.query(socket).await;
+        let _ = self.services.tmux.query(socket).await;
     }
 }

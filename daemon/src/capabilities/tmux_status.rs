@@ -16,18 +16,14 @@ use pictl_view::badges::{self, Badge};
 use tokio::sync::Notify;
 
 use super::restore::Restorer;
-use crate::live_list::LiveList;
-use crate::problems::Problems;
 use crate::server::Router;
-use crate::sources::tmux_servers::TmuxServers;
+use crate::services::Services;
 
 /// Every write redraws the status line, so changes are gathered for this long.
 const GATHER_FOR: Duration = Duration::from_millis(100);
 
 struct TmuxStatusWriter {
-    live_list: Rc<LiveList>,
-    tmux: Rc<TmuxServers>,
-    problems: Rc<Problems>,
+    services: Rc<Services>,
     restorer: Rc<Restorer>,
     plugin_loaded: Notify,
 }
@@ -38,22 +34,14 @@ enum Plugin {
     Showing(ShownOptions),
 }
 
-pub fn serve(
-    router: &mut Router,
-    live_list: &Rc<LiveList>,
-    tmux: &Rc<TmuxServers>,
-    problems: &Rc<Problems>,
-    restorer: &Rc<Restorer>,
-) {
+pub fn serve(router: &mut Router, services: &Rc<Services>, restorer: &Rc<Restorer>) {
     let writer = Rc::new(TmuxStatusWriter {
-        live_list: live_list.clone(),
-        tmux: tmux.clone(),
-        problems: problems.clone(),
+        services: services.clone(),
         restorer: restorer.clone(),
         plugin_loaded: Notify::new(),
     });
     router.on(&writer, async |writer, _, UpdateTmuxStatus {}| {
-        writer.live_list.poll_now().await;
+        writer.services.live_list.poll_now().await;
         writer.plugin_loaded.notify_one();
         Ok(Done {})
     });
@@ -62,14 +50,14 @@ pub fn serve(
 
 impl TmuxStatusWriter {
     async fn run(self: Rc<Self>) {
-        let changes = self.live_list.subscribe(|row| Scope::TOP_LEVEL.covers(row));
+        let changes = self.services.live_list.subscribe(|row| Scope::TOP_LEVEL.covers(row));
         let mut plugins: HashMap<ServerRun, Plugin> = HashMap::new();
-        self.live_list.poll_if_needed().await;
+        self.services.live_list.poll_if_needed().await;
         loop {
             changes.take();
-            let problems_version = self.problems.version();
+            let problems_version = self.services.problems.version();
             let mut known = std::mem::take(&mut plugins);
-            for (socket, listing) in self.tmux.listings() {
+            for (socket, listing) in self.services.tmux.listings() {
                 // After a failure nothing is remembered, so the server is read again next time.
                 if let Ok(plugin) = self.update(&socket, known.remove(&listing.server_run())).await {
                     plugins.insert(listing.server_run(), plugin);
@@ -77,8 +65,8 @@ impl TmuxStatusWriter {
             }
             tokio::select! {
                 () = changes.ready() => tokio::time::sleep(GATHER_FOR).await,
-                // The count of interrupted Pis is among the problems.
-                () = self.problems.changed_since(problems_version) => tokio::time::sleep(GATHER_FOR).await,
+                // The count of interrupted agents is among the problems.
+                () = self.services.problems.changed_since(problems_version) => tokio::time::sleep(GATHER_FOR).await,
                 () = self.plugin_loaded.notified() => plugins.clear(),
             }
         }
@@ -87,21 +75,23 @@ impl TmuxStatusWriter {
     async fn update(&self, socket: &str, known: Option<Plugin>) -> Result<Plugin, Error> {
         let plugin = match known {
             Some(plugin) => plugin,
-            None => self.tmux.run(socket, Server::shown_options).await?.map_or(Plugin::Absent, Plugin::Showing),
+            None => {
+                self.services.tmux.run(socket, Server::shown_options).await?.map_or(Plugin::Absent, Plugin::Showing)
+            }
         };
         let Plugin::Showing(shown) = plugin else { return Ok(plugin) };
         let wanted = self.wanted_options(socket);
         if wanted != shown {
             let wanted = wanted.clone();
-            self.tmux.run(socket, move |server| server.update_options(&shown, &wanted)).await?;
+            self.services.tmux.run(socket, move |server| server.update_options(&shown, &wanted)).await?;
         }
         Ok(Plugin::Showing(wanted))
     }
 
     fn wanted_options(&self, socket: &str) -> ShownOptions {
-        let rows = self.live_list.rows(|row| Scope::TOP_LEVEL.covers(row));
+        let rows = self.services.live_list.rows(|row| Scope::TOP_LEVEL.covers(row));
         let mut marks = HashMap::new();
-        // The rows come most urgent first, and of several Pis in one pane the first is shown.
+        // The rows come most urgent first, and of several agents in one pane the first is shown.
         for row in rows.iter().filter(|row| row.host.is_none()) {
             if let Some(at) = &row.tmux
                 && at.socket == socket

@@ -39,11 +39,11 @@ pub struct Dirty {
     pub needs_poll: bool,
 }
 
-/// A Pi whose process is alive.
+/// An agent whose process is alive.
 #[derive(Clone, Debug)]
 pub struct InstanceFacts {
     pub process: Process,
-    /// As they were when it was first seen, parent first.
+    /// The processes above the agent as they were when it was first seen, parent first.
     pub ancestors: Vec<Pid>,
     pub report: Report,
 }
@@ -56,7 +56,7 @@ pub struct FoundPane {
     pub id: PaneId,
 }
 
-/// What a Pi says of itself.
+/// What an agent says of itself.
 #[derive(Clone, Debug)]
 pub enum Report {
     Record {

@@ -13,7 +13,7 @@ pub const TICK: Duration = Duration::from_secs(2);
 
 /// Notices when time has jumped: a wake from sleep, a stopped daemon, or a clock step.
 ///
-/// The Pis could not beat meanwhile either, so every record then gets its full time again.
+/// The agents could not beat meanwhile either, so every record then gets its full time again.
 pub struct HeartbeatClock {
     last: Moment,
     /// No record turns stale before this.

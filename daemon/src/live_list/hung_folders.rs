@@ -1,4 +1,4 @@
-//! Names the project folders that do not answer. The daemon opens one only when it is asked to, so it goes by what each Pi says.
+//! Names the project folders that do not answer. The daemon opens one only when it is asked to, so it goes by what each agent says.
 
 use pictl_protocol::problem::{Problem, ProblemKind, Source};
 use pictl_protocol::record::Record;

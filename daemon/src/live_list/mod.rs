@@ -163,12 +163,6 @@ impl LiveList {
         Subscription { list: self.clone(), inbox }
     }
 
-    /// Follows a single row.
-    pub fn subscribe_to(self: &Rc<Self>, id: &InstanceId) -> Subscription {
-        let id = id.clone();
-        self.subscribe(move |row| row.id == id)
-    }
-
     /// The one row that `target` means, in a refreshed list.
     pub async fn resolve(
         self: &Rc<Self>,
@@ -183,18 +177,18 @@ impl LiveList {
         })
     }
 
-    /// Fails while a Pi may have no row only because the daemon is out of descriptors.
+    /// Fails while an agent may have no row only because the daemon is out of descriptors.
     pub fn check_complete(&self) -> Result<(), Error> {
         let state = self.state.borrow();
         state.records.shortage().map_or(Ok(()), |problem| Err(Error::new(ErrorKind::Storage, &problem.message)))
     }
 
-    /// The pane of a row, or of the Pi that started it.
+    /// The pane of a row, or of the agent that started it.
     pub fn pane_of(&self, row: &Arc<Instance>) -> Option<Location> {
         self.self_and_ancestors(row).find_map(|row| row.tmux.clone())
     }
 
-    /// The row, the Pi that started it, and so on upwards.
+    /// The row, the agent that started it, and so on upwards.
     pub fn self_and_ancestors(&self, row: &Arc<Instance>) -> impl Iterator<Item = Arc<Instance>> {
         // Another machine's rows could name each other as parents.
         const MAX_DEPTH: usize = 100;
@@ -206,7 +200,7 @@ impl LiveList {
         self.state.borrow().facts.instances.get(id).map(|instance| instance.process)
     }
 
-    /// Whether a Pi of this machine wants its window named after its session.
+    /// Whether an agent of this machine wants its window named after its session.
     pub fn names_its_window(&self, id: &InstanceId) -> bool {
         let state = self.state.borrow();
         state.facts.instances.get(id).and_then(|agent| agent.record()).is_some_and(|record| record.names_window)

@@ -1,4 +1,4 @@
-//! Finds the pane that each Pi is in.
+//! Finds the pane that each agent is in.
 //!
 //! A record's claim is not enough. `$TMUX_PANE` is handed down to all that a pane starts, such as a
 //! graphical editor with terminals of its own. Nor is ancestry, for that editor may still be a child
@@ -14,7 +14,7 @@ use pictl_tmux::{Listing, Pane};
 
 use super::facts::{Facts, FoundPane, InstanceFacts};
 
-/// Looks for the Pis that have no pane yet. A Pi stays in its pane, so one that has been found costs nothing more.
+/// Looks for the agents that have no pane yet. An agent stays in its pane, so one that is found costs nothing more.
 pub fn find_missing(facts: &mut Facts) {
     let mut missing = facts.instances.iter().filter(|(id, _)| !facts.panes.contains_key(*id)).peekable();
     if missing.peek().is_none() {
@@ -51,7 +51,7 @@ fn claimed_pane(facts: &Facts, agent: &InstanceFacts) -> Option<FoundPane> {
         return None;
     }
     let pane = listing.panes.get(&claim.pane)?;
-    // An interactive Pi has a terminal. If that is hidden from us, nothing speaks against its claim.
+    // An interactive agent has a terminal. If that is hidden from us, nothing speaks against its claim.
     let is_beyond_checking =
         || record.mode == Mode::Tui && Terminal::of(agent.process.pid).is_none() && is_older(listing, agent);
     let holds = is_in(pane, agent, &facts.above_containers) || is_beyond_checking();
@@ -64,7 +64,7 @@ fn pane_above(facts: &Facts, by_pid: &HashMap<Pid, (FoundPane, &Pane)>, agent: &
     is_in(pane, agent, &facts.above_containers).then(|| found.clone())
 }
 
-/// Whether the Pi is on the pane's terminal, or under a program that shows it there, as `nvim :terminal` does.
+/// Whether the agent is on the pane's terminal, or under a program that shows it there, as `nvim :terminal` does.
 fn is_in(pane: &Pane, agent: &InstanceFacts, above_containers: &HashSet<Pid>) -> bool {
     let tty = Path::new(&pane.tty);
     let Some(terminal) = Terminal::at(tty) else { return false };
@@ -81,7 +81,7 @@ fn is_in(pane: &Pane, agent: &InstanceFacts, above_containers: &HashSet<Pid>) ->
     is_shown_by_a_program && terminal::is_raw(tty)
 }
 
-/// A server cannot have started a Pi that is older than itself, even if it has the pid of the one that did.
+/// A server cannot have started an agent that is older than itself, even if it has the pid of the one that did.
 fn is_older(server: &Listing, agent: &InstanceFacts) -> bool {
     pictl_os::process::find(server.server_pid).is_some_and(|server| server.birth <= agent.process.birth)
 }

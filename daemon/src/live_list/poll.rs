@@ -75,7 +75,7 @@ impl LiveList {
             if let Ok((table, lists_other_agents)) = &table {
                 apply_process_table(&mut state.facts, table, *lists_other_agents, |pid| state.records.is_exiting(pid));
             }
-            // A program may have begun to show a Pi since the last look.
+            // A program may have begun to show an agent since the last look.
             panes::find_missing(&mut state.facts);
             state.records.check_all_heartbeats(&mut state.facts);
         });
@@ -90,7 +90,7 @@ impl LiveList {
     }
 }
 
-/// Also says whether other agents without a record are to be listed, which they are once any has been set up.
+/// Reads the table. Also says whether other agents without a record are to be listed, which they are once any has been set up.
 #[expect(clippy::disallowed_methods, reason = "this path is in the home")]
 fn read_processes(set_up_agents: &Path) -> std::io::Result<(Table, bool)> {
     let table = Table::read()?;

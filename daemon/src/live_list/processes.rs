@@ -1,4 +1,4 @@
-//! Turns the process table into facts: who is suspended, which Pis have no record, and what runs a container.
+//! Turns the process table into facts: who is suspended, which agents have no record, and what runs a container.
 
 use std::collections::{HashMap, HashSet};
 

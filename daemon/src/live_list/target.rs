@@ -27,7 +27,7 @@ pub fn resolve(
     if let Some(row) = rows.iter().find(|row| row.id.as_str() == target) {
         return Ok(row.clone());
     }
-    // Every server has a `%3`. The caller means their own server's, if a Pi is in it.
+    // Every server has a `%3`. The caller means their own server's, if an agent is in it.
     let preferred_socket = caller_socket.filter(|&socket| rows.iter().any(|row| is_pane(row, target, Some(socket))));
     let is_meant = |row: &&Arc<Instance>| {
         is_id_prefix(row, target)

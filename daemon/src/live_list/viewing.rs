@@ -55,13 +55,13 @@ impl LiveList {
         self.update_marks(&row.id, |marks| marks.set_muted(row, muted));
     }
 
-    /// Gives the row `heir` the marks of the Pi `from`, if that has gone.
+    /// Gives the row `heir` the marks of the agent `from`, if that has gone.
     pub fn inherit_marks(self: &Rc<Self>, heir: &InstanceId, from: &InstanceId) {
         let (Some(row), None) = (self.row(heir), self.row(from)) else { return };
         self.update_marks(heir, |marks| marks.inherit(&row, from));
     }
 
-    /// The Pis that have gone, and whose marks are kept for an heir.
+    /// The agents that have gone, and whose marks are kept for an heir.
     pub fn ended_marks(&self) -> Vec<InstanceId> {
         self.state.borrow().unread.ended()
     }
@@ -73,7 +73,7 @@ impl LiveList {
         }
     }
 
-    /// Whether the row is muted, or a Pi above it is.
+    /// Whether the row is muted, or an agent above it is.
     pub fn is_muted(&self, row: &Arc<Instance>) -> bool {
         self.self_and_ancestors(row).any(|row| row.muted)
     }

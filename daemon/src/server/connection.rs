@@ -152,11 +152,6 @@ impl Connection {
         self.closed.run_until_cancelled(work).await
     }
 
-    pub(super) async fn send_and_shut_down(&self, line: &[u8]) {
-        self.send(line).await;
-        self.shut_down().await;
-    }
-
     pub(super) async fn shut_down(&self) {
         let _ = self.writer.lock().await.shutdown().await;
     }

@@ -10,10 +10,15 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use connection::Connection;
 use futures_util::{FutureExt, StreamExt};
+pub use listener::Listener;
+pub use other_daemon::follow_daemon;
 use pictl_os::socket;
 use pictl_protocol::json::replace_lone_surrogates;
 use pictl_protocol::rpc::{self, Error, ErrorKind, MAX_LINE_BYTES, Message};
+use router::Task;
+pub use router::{Call, Router};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 use tokio::net::UnixStream;
@@ -21,12 +26,6 @@ use tokio::net::unix::OwnedReadHalf;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::spawn_local;
 use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
-
-pub use connection::Connection;
-pub use listener::Listener;
-pub use other_daemon::follow_daemon;
-use router::Task;
-pub use router::{Call, Router};
 
 /// A connection is not read while this many of its requests are unanswered.
 const MAX_IN_FLIGHT: usize = 256;
@@ -60,7 +59,8 @@ async fn serve_connection(reader: OwnedReadHalf, connection: Rc<Connection>, rou
 
     if let Some(error) = unreadable {
         let send_error = async {
-            connection.send_and_shut_down(&rpc::failure(&Value::Null, &error)).await;
+            connection.send(&rpc::failure(&Value::Null, &error)).await;
+            connection.shut_down().await;
             // A client that is still writing would die of the closed socket before it read why.
             tokio::io::copy(&mut reader, &mut tokio::io::sink()).await
         };

@@ -197,7 +197,7 @@ fn list(disk: &Disk, server: &Server, is_new: bool) -> Result<Listing, Error> {
     server.list()
 }
 
-/// Tells a server that has ended from one that runs on, with its Pis, but cannot be reached.
+/// Tells a server that has ended from one that runs on, with its agents, but cannot be reached.
 fn explain(disk: &Disk, error: Error, claimed_pids: &[Pid]) -> Error {
     if error.cause != Cause::NotRunning {
         return error;

@@ -67,7 +67,7 @@ impl Viewers {
         ViewedPanes(join_all(sockets.into_iter().map(viewed_on)).await.into_iter().flatten().collect())
     }
 
-    /// For polling. If no server has run since the last call, nothing has changed: this returns `None`, and starts no process.
+    /// The viewed panes, for polling. If no server has run since the last call, nothing has changed: this returns `None`, and starts no process.
     pub async fn viewed_if_active(&self, panes: &[Location]) -> Option<ViewedPanes> {
         let servers: BTreeSet<Pid> = panes.iter().filter(|at| !at.stale).map(|at| at.server_pid).collect();
         let read_activity = || servers.iter().map(|&pid| (pid, process::activity(pid))).collect::<BTreeMap<_, _>>();

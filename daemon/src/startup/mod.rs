@@ -9,12 +9,11 @@ use std::fs::{File, TryLockError};
 use std::time::Duration;
 
 use anyhow::Context;
+pub use logging::log_to;
 use pictl_os::FileId;
 use pictl_protocol::home::Home;
 use rustix::fs::Mode;
 use rustix::process::{self, Resource, Rlimit};
-
-pub use logging::log_to;
 pub use serving::Serving;
 
 /// A kernel lock on the home directory itself: there is no lock file to go stale or be deleted.
@@ -50,7 +49,7 @@ pub fn was_stopped(home: &Home) -> bool {
     home.stopped_marker().exists()
 }
 
-/// Makes every new file private, and allows a descriptor for each Pi and each client.
+/// Makes every new file private, and allows a descriptor for each agent and each client.
 pub fn configure_process(detached: bool) {
     process::umask(Mode::RWXG | Mode::RWXO);
     if detached {

@@ -10,7 +10,7 @@ use crate::history::{Move, made_by};
 use crate::run::Run;
 use crate::{Checkout, Git};
 
-/// For a command that is run in a git directory. The folder that its settings name as its work tree may be gone.
+/// The options for a command that is run in a git directory. The folder that its settings name as its work tree may be gone.
 const IN_GIT_DIR: [&str; 2] = ["--git-dir=.", "--work-tree=."];
 const MAX_LIST_BYTES: u64 = 64 * 1024 * 1024;
 /// What git keeps in a git directory while an operation is unfinished.

@@ -110,7 +110,7 @@ impl<'a> Removal<'a> {
     }
 }
 
-/// For a worktree whose files git has not finished writing.
+/// Deletes a worktree whose files git has not finished writing.
 pub(crate) fn delete_unchecked(checkout: &Checkout) -> anyhow::Result<()> {
     delete(checkout, |_| Ok(()))
 }

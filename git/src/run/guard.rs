@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, ChildStdin, Command, Stdio};
 
 use pictl_os::subprocess::{announce_pid, without_terminal};
@@ -16,7 +16,7 @@ rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }"#;
 
 pub struct Guard {
     shell: Child,
-    temporary_path: PathBuf,
+    pub temporary_path: PathBuf,
 }
 
 /// The guard forgets the process when this is dropped.
@@ -27,10 +27,6 @@ impl Guard {
         let temporary_path =
             std::path::absolute(std::env::temp_dir().join(format!("pictl-git-{}", InstanceId::random())))?;
         Ok(Self { shell: start_lasting_script(SCRIPT, &[temporary_path.as_os_str()])?, temporary_path })
-    }
-
-    pub fn temporary_path(&self) -> &Path {
-        &self.temporary_path
     }
 
     /// Watches the process that `command` is about to start, from before its program runs.

@@ -88,7 +88,7 @@ pub struct Git<'a> {
     /// Every call on a path of the user's goes through this.
     pub(crate) disk: Disk,
     variables: Variables,
-    is_for_person: bool,
+    pub(crate) is_for_person: bool,
     guard: OnceCell<Guard>,
 }
 
@@ -116,12 +116,12 @@ impl<'a> Git<'a> {
         }
     }
 
-    /// For a command that a person has typed. It fetches what it lacks, and may ask for a login on their terminal.
+    /// A git for a command that a person has typed. It fetches what it lacks, and may ask for a login on their terminal.
     pub fn for_person(caller: &'a dyn Caller) -> Self {
         Self { is_for_person: true, ..Self::in_background(caller) }
     }
 
-    /// With the settings that git has for another process.
+    /// Gives git the settings that git has for another process.
     pub fn with_variables(self, variables: Variables) -> Self {
         Self { variables, ..self }
     }
@@ -155,17 +155,13 @@ impl<'a> Git<'a> {
         Run { has_terminal, logs_to_file: true, ..Run::new(self, folder, command) }
     }
 
-    pub(crate) fn may_fetch(&self) -> bool {
-        self.is_for_person
-    }
-
     pub(crate) fn check_wanted(&self) -> io::Result<()> {
         if self.caller.is_waiting() { Ok(()) } else { Err(io::Error::other("it was cancelled")) }
     }
 
     /// Where temporary files may go. Whatever is there is deleted, even if this process is killed.
     pub(crate) fn temporary_path(&self) -> io::Result<&Path> {
-        Ok(self.guard()?.temporary_path())
+        Ok(&self.guard()?.temporary_path)
     }
 
     fn guard(&self) -> io::Result<&Guard> {
@@ -224,7 +220,7 @@ impl<'a> Run<'a> {
         if output.status.code() == Some(1) { Ok(None) } else { Ok(Some(text_of(&checked(output)?))) }
     }
 
-    /// For output that is one path.
+    /// Runs a command whose output is one path.
     pub fn path(self) -> anyhow::Result<PathBuf> {
         let printed = self.bytes()?;
         Ok(path_of(printed.strip_suffix(b"\n").unwrap_or(&printed)))
@@ -236,7 +232,7 @@ impl<'a> Run<'a> {
         if output.stdout.len() >= max_bytes { Ok(output.stdout) } else { checked(output) }
     }
 
-    /// Has it write to this process's own output, whose reader may leave early.
+    /// Makes the command write to this process's own output, whose reader may leave early.
     pub fn print(self) -> anyhow::Result<()> {
         let output = self.output(Stdio::inherit())?;
         if output.status.signal() == Some(Signal::PIPE.as_raw()) { Ok(()) } else { checked(output).map(drop) }

@@ -115,7 +115,7 @@ impl<'a> Scan<'a> {
     }
 }
 
-/// Also returns the paths at which there are other repositories. Each of those has a change, which may be none.
+/// Returns the changes, and the paths at which there are other repositories. Each of those has a change, which may be none.
 fn changes_in(
     checkout: &Checkout,
     number: usize,

@@ -147,7 +147,7 @@ impl<'a> Scratch<'a> {
     pub fn fetch(&self, checkout: &Checkout, ids: &[impl AsRef<str>]) -> anyhow::Result<bool> {
         let Some(remote) = checkout.promisor()? else { return Ok(false) };
         ensure!(
-            self.checkout.git.may_fetch(),
+            self.checkout.git.is_for_person,
             "this partial clone lacks files of the base; run `pictl diff` on its machine, which fetches them"
         );
         let options = [

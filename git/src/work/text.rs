@@ -48,7 +48,7 @@ pub fn show(git: Git, home: &Home, row: &Instance, request: &GetDiff, purpose: P
 }
 
 impl Work<'_> {
-    /// Also returns whether it was cut.
+    /// Returns the diff, and whether it was cut.
     fn text(&self, request: &GetDiff) -> anyhow::Result<(String, bool)> {
         let max_bytes = request.max_bytes.unwrap_or(MAX_BYTES).min(MAX_BYTES);
         let stat = request.width.map_or("--stat".into(), |width| format!("--stat={width}"));

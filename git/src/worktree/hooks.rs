@@ -12,7 +12,7 @@ use crate::repository::{ListedCheckout, Repository};
 const HOOK: &str = "post-checkout";
 
 pub struct Hooks {
-    /// As the setting has it. A relative one means another folder in each checkout.
+    /// The folder as the setting has it. A relative one means another folder in each checkout.
     named: PathBuf,
     /// `None` if it is in a checkout, where whoever makes a commit decides what they do.
     own_folder: Option<PathBuf>,

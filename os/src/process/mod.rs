@@ -90,7 +90,7 @@ impl Process {
         system::started_at(self)
     }
 
-    /// Whether it can be the process that did something at `moment`, rather than a later one with its pid.
+    /// Whether this can be the process that did something at `moment`, rather than a later one with its pid.
     pub fn predates(&self, moment: Timestamp) -> bool {
         self.birth != HIDDEN_BIRTH && self.started_at().0 <= moment.0.saturating_add(START_TOLERANCE_MS)
     }

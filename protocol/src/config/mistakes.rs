@@ -5,7 +5,7 @@ use toml::{Table, Value};
 use super::Config;
 
 /// Each setting that is on by default, with the value that turns it off.
-const ALL_OFF: &str = r#"
+pub const ALL_OFF: &str = r#"
     naming.enabled = false
     notify = { on = [], desktop = false, tmux = false, remind_after_seconds = 0, max_reminders = 0 }
     profiles.max_agents = 0
@@ -18,12 +18,7 @@ struct Setting {
     value: Value,
 }
 
-/// The defaults, with everything off that can be turned off.
-pub fn all_off() -> Config {
-    toml::from_str(ALL_OFF).expect("these are valid settings")
-}
-
-/// For a program that knows no earlier settings. The valid ones hold, and all that a mistake may be about is off.
+/// The settings for a program that knows no earlier settings. The valid ones hold, and all that a mistake may be about is off.
 pub fn without_earlier(text: &str) -> Option<Config> {
     // After a syntax error, such as a repeated key, no line is sure to mean what it seems to.
     let (mut valid, mistakes): (Vec<_>, Vec<_>) = flatten(text.parse().ok()?).into_iter().partition(Setting::is_valid);
@@ -132,7 +127,7 @@ mod tests {
 
     #[test]
     fn every_setting_that_is_on_by_default_can_be_turned_off() {
-        let settings = flatten(Table::try_from(all_off()).unwrap());
+        let settings = flatten(Table::try_from(Config::all_off()).unwrap());
         let is_on = |setting: &&Setting| !setting.is_off() && !setting.value.is_table() && setting.value != "".into();
         let on: Vec<_> = settings.iter().filter(is_on).map(|setting| setting.name.join(".")).collect();
         assert_eq!(on, ["notify.min_run_seconds"]);
@@ -161,9 +156,9 @@ mod tests {
 
     #[test]
     fn a_repeated_key_or_a_list_in_place_of_a_table_turns_nothing_on() {
-        assert_eq!(at_start("answer.allow_agents = true\nanswer.allow_agents = false"), all_off());
+        assert_eq!(at_start("answer.allow_agents = true\nanswer.allow_agents = false"), Config::all_off());
         assert_eq!(at_start("notify = []").notify.on, []);
-        assert_eq!(at_start("tmux.keys = []").tmux.keys, all_off().tmux.keys);
+        assert_eq!(at_start("tmux.keys = []").tmux.keys, Config::all_off().tmux.keys);
     }
 
     #[test]

@@ -27,7 +27,7 @@ pub const MAX_BYTES: u64 = 1024 * 1024;
 pub struct Config {
     /// The format's version: 1, if given.
     pub v: Option<u32>,
-    /// When and how you are told that a Pi needs you.
+    /// When and how you are told that an agent needs you.
     pub notify: notify::NotifySettings,
     /// Who may answer dialogs.
     pub answer: AnswerSettings,
@@ -35,7 +35,7 @@ pub struct Config {
     pub sessions: SessionsSettings,
     /// Whether sessions and windows are named for you.
     pub naming: NamingSettings,
-    /// Which flags a restored Pi is given again.
+    /// Which flags a restored agent is given again.
     pub restore: RestoreSettings,
     /// The tmux plugin's keys and counts.
     pub tmux: TmuxSettings,
@@ -79,7 +79,7 @@ impl Config {
 
     /// What holds while nothing is known of the file.
     pub fn all_off() -> Self {
-        mistakes::all_off()
+        toml::from_str(mistakes::ALL_OFF).expect("these are valid settings")
     }
 
     /// Parses the text of the file at `path`.

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 /// What a refused agent is told.
 pub const AGENT_REFUSAL: &str = "a dialog is there to ask a person, and this call comes from an agent's own tools. \
     The user can allow that with answer.allow_agents in config.toml";
 
-/// Who may answer a Pi's dialogs.
+/// Who may answer an agent's dialogs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AnswerSettings {
@@ -17,7 +18,7 @@ pub struct AnswerSettings {
     pub allow_agents: bool,
 }
 
-/// Another machine whose Pis are listed here. It is reached by ssh, with your own configuration.
+/// Another machine whose agents are listed here. It is reached by ssh, with your own configuration.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Host {
@@ -31,34 +32,24 @@ pub struct Host {
 }
 
 /// Names for sessions and windows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 pub struct NamingSettings {
     /// On a session's first prompt, ask the model for a label, and name the window and the multiplexer's session.
+    #[default(true)]
     pub enabled: bool,
 }
 
-impl Default for NamingSettings {
-    fn default() -> Self {
-        Self { enabled: true }
-    }
-}
-
 /// Profiles.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 pub struct ProfilesSettings {
     /// How many background agents an owner may have at once.
+    #[default(8)]
     pub max_agents: u32,
 }
 
-impl Default for ProfilesSettings {
-    fn default() -> Self {
-        Self { max_agents: 8 }
-    }
-}
-
-/// Which flags a restored Pi is given again. Each is a name, such as `--depth`.
+/// Which flags a restored agent is given again. Each is a name, such as `--depth`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RestoreSettings {
@@ -81,10 +72,11 @@ pub struct SessionsSettings {
 }
 
 /// The tmux plugin, which reads these each time that it is loaded.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, SmartDefault)]
 #[serde(default, deny_unknown_fields)]
 pub struct TmuxSettings {
     /// Add the counts to the right of the status line.
+    #[default(true)]
     pub counts: bool,
     /// The keys that follow the prefix.
     pub keys: TmuxKeys,
@@ -98,16 +90,10 @@ pub struct TmuxKeys {
     pub dashboard: Option<String>,
     /// Opens or closes the sidebar; `A` by default.
     pub sidebar: Option<String>,
-    /// Goes to the Pi that needs you most; `g` by default.
+    /// Goes to the agent that needs you most; `g` by default.
     pub next: Option<String>,
     /// Goes back; `G` by default.
     pub back: Option<String>,
-}
-
-impl Default for TmuxSettings {
-    fn default() -> Self {
-        Self { counts: true, keys: TmuxKeys::default() }
-    }
 }
 
 /// Where worktrees go if no setting says.
@@ -131,6 +117,6 @@ pub struct RepoSettings {
     pub folder: Option<String>,
     /// Files to copy from the main checkout, by their relative paths.
     pub copy: Vec<String>,
-    /// A command for `sh`, which is run in the worktree before Pi starts.
+    /// A command for `sh`, which is run in the worktree before the agent starts.
     pub setup: Option<String>,
 }

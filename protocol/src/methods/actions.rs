@@ -32,7 +32,7 @@ pub struct RunAction {
 pub enum Step {
     /// The action has ended.
     Done {
-        /// What it came to. Null if the person declined, and nothing was done.
+        /// What the action came to. Null if the person declined, and nothing was done.
         message: Option<String>,
         /// Further lines, such as text that was dropped.
         details: Vec<String>,
@@ -64,7 +64,7 @@ pub struct Ask {
     pub hint: String,
     /// Lines to show meanwhile, such as what would be lost.
     pub warning: Vec<String>,
-    /// Whether it asks for a yes. Any other answer is the person's own text: offer it again if the action fails.
+    /// Whether the line asks for a yes. Any other answer is the person's own text: offer it again if the action fails.
     pub is_consent: bool,
 }
 
@@ -79,7 +79,7 @@ pub struct Offer {
     pub label: String,
     /// Who carries it out.
     pub by: Performer,
-    /// Why it does not work on this row. Leave it out of hints, and say this if its key is pressed.
+    /// Why the action does not work on this row. Leave it out of hints, and say this if its key is pressed.
     pub refusal: Option<String>,
     /// What to show while it runs, if it takes long.
     pub progress: Option<String>,

@@ -1,6 +1,6 @@
-//! `link.*`: the daemon's requests to a Pi's extension.
+//! `link.*`: the daemon's requests to an agent's extension.
 //!
-//! A link is the connection on which a Pi has called `link.register`. When a client calls a method
+//! A link is the connection on which an agent has called `link.register`. When a client calls a method
 //! such as `instances.send`, the daemon passes it on over that link as the callback `link.send`.
 
 use schemars::JsonSchema;
@@ -72,10 +72,10 @@ pub struct SwallowedError {
     pub frames: Vec<String>,
 }
 
-/// For another machine's daemon: passes a callback to one of this machine's Pis.
+/// For another machine's daemon: passes a callback to one of this machine's agents.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Relay {
-    /// The Pi.
+    /// The agent.
     pub id: InstanceId,
     /// The callback's name.
     pub method: String,
@@ -101,7 +101,7 @@ pub struct LinkSend {
     pub text: String,
     /// As in `instances.send`.
     pub steer: bool,
-    /// A Pi that reads this later does nothing: the sender has been told that it did not answer.
+    /// An agent that reads this later does nothing: the sender has been told that it did not answer.
     pub expires_at: Timestamp,
 }
 
@@ -128,11 +128,11 @@ pub struct LinkRead {
     pub last: Option<u32>,
 }
 
-/// Asks whether a Pi has work that its status may not show yet. Null if it has none.
+/// Asks whether an agent has work that its status may not show yet. Null if it has none.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LinkPending {}
 
-/// Has a member of a profile fetch its mail. Null unless some of it is about to start a run.
+/// Makes a member of a profile fetch its mail. Null unless some of it is about to start a run.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LinkMail {}
 
@@ -143,7 +143,7 @@ pub struct LinkInterrupt {
     pub expires_at: Timestamp,
 }
 
-/// Has the row's `changes` counted again. Once they are reported, it answers with what they were counted against.
+/// Makes the agent count its `changes` again. Once they are reported, it answers with what they were counted against.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LinkBase {
     /// Nobody has waited for its work. So a costly count that is recent will do, unless a run has ended since.
@@ -160,7 +160,7 @@ pub struct LinkRename {
     pub expires_at: Timestamp,
 }
 
-/// Has a Pi begin its own shutdown.
+/// Makes an agent begin its own shutdown.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LinkClose {
     /// As in `instances.close`.

@@ -27,7 +27,7 @@ pub struct OpenProfile {
     pub profile: String,
     /// The caller's row.
     pub instance: InstanceId,
-    /// Which it is to be.
+    /// What the member is to be.
     pub connect: Connect,
     /// For `-p` and `--mode json`: the window that it is even with the lease, so that it accepts no joins.
     pub headless: Option<Window>,
@@ -96,7 +96,7 @@ pub struct SyncedProfile {
 pub struct Mail {
     /// The mail's id.
     pub id: MailId,
-    /// What it says.
+    /// What the mail says.
     pub text: String,
     /// The mail starts a turn.
     pub wake: bool,

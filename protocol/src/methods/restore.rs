@@ -1,4 +1,4 @@
-//! `restore.*`: bringing back interrupted Pis.
+//! `restore.*`: bringing back interrupted agents.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -19,9 +19,9 @@ messages! {
 pub struct Restorable {
     /// Names the entry.
     pub key: String,
-    /// Where it stands.
+    /// Where the entry stands.
     pub state: RestoreState,
-    /// Why it cannot come back as things are.
+    /// Why the agent cannot come back as things are.
     pub obstacle: Option<String>,
     /// The last try at bringing it back.
     pub attempt: Option<restore::Attempt>,
@@ -39,11 +39,11 @@ pub enum RestoreState {
     Interrupted,
     /// The agent's pane was closed on purpose. The entry is forgotten after 30 days.
     Closed,
-    /// A Pi has been started on it, and has not opened it yet.
+    /// An agent has been started on it, and has not opened it yet.
     Pending,
     /// Another machine that shares the home has a fresh record of its session.
     Elsewhere,
-    /// A Pi has its session open.
+    /// An agent has its session open.
     #[serde(other)]
     Live,
 }
@@ -59,7 +59,7 @@ pub struct GetEntry {
     pub key: String,
 }
 
-/// Claims an entry's session for the calling process, which is then to become that Pi. `busy` if it is live,
+/// Claims an entry's session for the calling process, which is then to become that agent. `busy` if it is live,
 /// elsewhere, or pending for another process.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct TakeEntry {

@@ -11,7 +11,7 @@ messages! {
     method "tmux.name": NameInTmux => Done;
 }
 
-/// Has the daemon keep `@pictl_mark` and `@pictl_status` up to date on the servers where `@pictl` is `on`.
+/// Makes the daemon keep `@pictl_mark` and `@pictl_status` up to date on the servers where `@pictl` is `on`.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct UpdateTmuxStatus {}
 

@@ -92,11 +92,11 @@ pub struct RowView {
 /// What is said of one row.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Cells {
-    /// One character for its state.
+    /// One character for the agent's state.
     pub mark: Vec<Piece>,
     /// The agent's repository, branch and name.
     pub task: Vec<Piece>,
-    /// Why it needs you, or what it is doing.
+    /// Why the agent needs you, or what it is doing.
     pub detail: Vec<Piece>,
     /// The lines that it has added and removed.
     pub changes: Vec<Piece>,

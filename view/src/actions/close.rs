@@ -6,7 +6,7 @@ use pictl_protocol::methods::instances::Close;
 use pictl_protocol::rpc::ErrorKind;
 
 use super::Action;
-use super::run::{Outcome, Run, Stop, ask_about};
+use super::run::{Report, Run, Stop, ask_about};
 use crate::{consent, receipts};
 
 pub const CLOSE: Action = Action {
@@ -23,7 +23,7 @@ pub const CLOSE: Action = Action {
     ..Action::new("close", "ctrl+q", "close it, and perhaps remove its worktree")
 };
 
-async fn close(run: &mut Run<'_>) -> Outcome {
+async fn close(run: &mut Run<'_>) -> Report {
     let choice = run.answer("close").unwrap_or_default().trim();
     let worktree = choice.eq_ignore_ascii_case("w");
     if !worktree && !consent::is_yes(choice) {

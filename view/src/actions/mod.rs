@@ -13,7 +13,7 @@ use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::methods::actions::{Asking, Offer, Performer};
 
 pub use self::run::run;
-use self::run::{Outcome, Run};
+use self::run::{Report, Run};
 pub use self::start::{StartAgent, StartedAgent};
 use crate::Pending;
 
@@ -61,7 +61,7 @@ struct Action {
     is_guarded: bool,
     /// Fits the offer to one row: what is asked first, and what the person saw.
     adapt: fn(&mut Offer, &Instance),
-    run: Option<for<'a> fn(&'a mut Run<'_>) -> Pending<'a, Outcome>>,
+    run: Option<for<'a> fn(&'a mut Run<'_>) -> Pending<'a, Report>>,
 }
 
 impl Action {

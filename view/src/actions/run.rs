@@ -32,7 +32,7 @@ pub enum Stop {
 }
 
 /// What the action came to, and then any further lines.
-pub type Outcome = Result<Vec<String>, Stop>;
+pub type Report = Result<Vec<String>, Stop>;
 
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
@@ -117,7 +117,7 @@ pub fn ask_about(row: &Instance, word: &str, name: &str, hint: &str) -> Ask {
     ask(&format!("{word} {}", cells::name(row)), name, hint)
 }
 
-pub fn done(message: impl Into<String>) -> Outcome {
+pub fn done(message: impl Into<String>) -> Report {
     Ok(vec![message.into()])
 }
 

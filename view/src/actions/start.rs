@@ -6,7 +6,7 @@ use pictl_protocol::rpc::Method;
 use serde::{Deserialize, Serialize};
 
 use super::Action;
-use super::run::{Outcome, Run, ask, done};
+use super::run::{Report, Run, ask, done};
 use crate::words::tilde;
 
 pub const NEW: Action = Action {
@@ -57,7 +57,7 @@ fn beside(offer: &mut Offer, row: &Instance) {
     ];
 }
 
-async fn start(run: &mut Run<'_>) -> Outcome {
+async fn start(run: &mut Run<'_>) -> Report {
     let answer = |name| run.answer(name).map(|answer| answer.trim().to_owned());
     let beside = run.answer("beside").map(String::from);
     let request = StartAgent {

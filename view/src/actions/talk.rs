@@ -8,7 +8,7 @@ use pictl_protocol::methods::instances::{Caller, Interrupt, Mark, Mute, Rename, 
 use pictl_protocol::status::{Reason, Status};
 
 use super::Action;
-use super::run::{Outcome, Run, Stop, ask_about, done};
+use super::run::{Report, Run, Stop, ask_about, done};
 use crate::list::cells;
 use crate::{question, receipts};
 
@@ -74,7 +74,7 @@ fn ask_for_prompt(row: &Instance) -> Ask {
     ask_about(row, "to", "text", "a prompt")
 }
 
-async fn send(run: &mut Run<'_>) -> Outcome {
+async fn send(run: &mut Run<'_>) -> Report {
     let text = run.answer("text").ok_or(Stop::Declined)?.to_owned();
     // A `yes` may have been meant for a question that has opened meanwhile.
     if run.row.is_asking() && run.has_changed("question", question::key(&run.row).unwrap_or_default()) {
@@ -86,29 +86,29 @@ async fn send(run: &mut Run<'_>) -> Outcome {
     done(receipts::delivery(&receipt))
 }
 
-async fn interrupt(run: &mut Run<'_>) -> Outcome {
+async fn interrupt(run: &mut Run<'_>) -> Report {
     done(receipts::interruption(&run.daemon.call(Interrupt { target: run.target(), ..Interrupt::default() }).await?))
 }
 
-async fn rename(run: &mut Run<'_>) -> Outcome {
+async fn rename(run: &mut Run<'_>) -> Report {
     let name = run.answer("name").ok_or(Stop::Declined)?.into();
     run.daemon.call(Rename { target: run.target(), name, caller: Caller::default() }).await?;
     done("renamed")
 }
 
-async fn mark(run: &mut Run<'_>) -> Outcome {
+async fn mark(run: &mut Run<'_>) -> Report {
     let unread = run.answer("on").is_some();
     run.daemon.call(Mark { target: run.target(), unread, ..Mark::default() }).await?;
     done(if unread { "marked unread" } else { "marked read" })
 }
 
-async fn mute(run: &mut Run<'_>) -> Outcome {
+async fn mute(run: &mut Run<'_>) -> Report {
     let muted = run.answer("on").is_some();
     run.daemon.call(Mute { target: run.target(), muted, ..Mute::default() }).await?;
     done(if muted { "muted" } else { "no longer muted" })
 }
 
-async fn wait(run: &mut Run<'_>) -> Outcome {
+async fn wait(run: &mut Run<'_>) -> Report {
     let until = vec![StatusPattern::Idle, StatusPattern::Is(Status::Waiting, Some(Reason::Dialog))];
     let row = run.daemon.call(WaitUntil { target: run.target(), until, ..WaitUntil::default() }).await?;
     let now = row.status_since.unwrap_or_default();

@@ -17,7 +17,7 @@ const DEFAULT_BRANCHES: [&str; 3] = ["main", "master", "trunk"];
 /// A repository's name is shortened to this before anything is cut from the task.
 const MIN_REPO_WIDTH: usize = 6;
 
-/// One character for its state.
+/// One character for the agent's state.
 pub fn mark(row: &Instance) -> Cell {
     let (sign, style) = match Badge::of(row) {
         Some(Badge::Running) if row.awaits_reply() => ("·", WARNING),
@@ -92,7 +92,7 @@ fn has_words_of(text: &str, part: &str) -> bool {
     spaced(text).contains(&spaced(part))
 }
 
-/// Why it needs you or what it is doing, after anything unusual about it.
+/// Why the agent needs you or what it is doing, after anything unusual about it.
 pub fn detail(row: &Instance, now: Timestamp) -> Cell {
     let silence = row.silent_since.map(|since| format!("silent {}", short_duration(now.since(since))));
     let children = |number: u32, verb: &str| (number > 0).then(|| format!("{} {verb}", count(number.into(), "agent")));
@@ -137,7 +137,7 @@ fn detail_style(row: &Instance) -> Style {
 fn state_in_words(row: &Instance) -> &'static str {
     match (row.status, row.reason) {
         _ if row.attention == Some(Attention::Dialog) => "asks a question",
-        // A restored Pi has had no run, but keeps its mark.
+        // A restored agent has had no run, but keeps its mark.
         (Status::Waiting, _) if row.unread => "its last result is unread",
         (Status::Waiting, _) => "idle",
         (Status::Running, Some(Reason::Compacting)) => "compacting",

@@ -1,27 +1,28 @@
 mod screen;
 
-use std::io;
 use std::sync::mpsc::{self, Sender};
-use std::thread;
 use std::time::Instant;
+use std::{io, thread};
 
 use anyhow::ensure;
 use pictl_protocol::conversation::ChatUpdate;
 use pictl_protocol::ids::{InstanceId, MIN_ID_PREFIX};
-use pictl_protocol::methods::instances::Caller;
-use pictl_protocol::methods::instances::{Attach, Chat, Detached, GetQuestion, Interrupt, Jump, SendMessage, TakeBack};
+use pictl_protocol::methods::instances::{
+    Attach, Caller, Chat, Detached, GetQuestion, Interrupt, Jump, SendMessage, TakeBack,
+};
 use pictl_protocol::methods::profiles::ListHandoffs;
 use pictl_protocol::question::QuestionKind;
 use pictl_protocol::rpc::{Error, ErrorKind, Notification};
 use pictl_view::question::ANSWER_IN_PANE;
+use pictl_view::receipts;
 use pictl_view::receipts::check_delivery;
 use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
 
 use self::screen::Screen;
 use crate::answering::Response;
+use crate::daemon::deadline::OnSilence;
 use crate::daemon::{self, Daemon};
-use crate::terminal::line_editing;
-use crate::terminal::{self, RawMode, control};
+use crate::terminal::{self, RawMode, control, line_editing};
 use crate::{caller, input, output};
 
 /// Show a live Pi's conversation, follow it, and send what you type
@@ -129,9 +130,7 @@ fn handle_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Re
             screen.input.reset();
         }
         Some((KeyCode::Esc, _)) => {
-            screen.remark(&pictl_view::receipts::interruption(
-                &Daemon::connect()?.call(&Interrupt { target, caller })?,
-            ))?;
+            screen.remark(&receipts::interruption(&Daemon::connect()?.call(&Interrupt { target, caller })?))?;
         }
         Some((KeyCode::Up, true)) => {
             if let Some(taken) = Daemon::connect()?.call(&TakeBack { target, caller })?.taken {
@@ -196,7 +195,7 @@ fn send(id: &InstanceId, text: String, steer: bool) -> anyhow::Result<()> {
 fn follow(mut daemon: Daemon, id: &InstanceId, inputs: &Sender<Input>) -> Error {
     let mut after = None;
     let mut step = || -> Result<(), Error> {
-        match daemon.next_notification() {
+        match daemon.next_notification(OnSilence::Wait) {
             Ok(notification) if notification.method == Chat::NAME => {
                 let Chat { update, .. } = daemon::parse(&notification.params)?;
                 after = Some(update.cursor.clone());

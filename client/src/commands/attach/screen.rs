@@ -5,8 +5,7 @@ use std::time::Instant;
 
 use pictl_protocol::conversation::{Activity, ChatUpdate, Speaker};
 use pictl_protocol::question::{Question, QuestionKind};
-use pictl_view::question::ANSWER_IN_PANE;
-use pictl_view::{ACCENT, Cell, MUTED, PLAIN, WARNING};
+use pictl_view::{ACCENT, Cell, MUTED, PLAIN, WARNING, chat, question};
 use ratatui::crossterm::cursor::{MoveToColumn, MoveUp};
 use ratatui::crossterm::queue;
 use ratatui::crossterm::terminal::{Clear, ClearType, DisableLineWrap, EnableLineWrap};
@@ -54,7 +53,7 @@ impl Screen {
                 }
                 self.clear_draft();
             }
-            self.print(&pictl_view::chat::lines(&message))?;
+            self.print(&chat::lines(&message))?;
         }
         self.draft.extend(draft.map(|draft| draft.text));
         if let Some(end) = self.draft[self.printed..].rfind('\n').map(|at| self.printed + at + 1) {
@@ -63,7 +62,7 @@ impl Screen {
         }
         if let Some(activity) = activity {
             if !self.interactive && activity.dialog.is_some() && activity.dialog != self.activity.dialog {
-                self.print(&[pictl_view::chat::state(&activity)])?;
+                self.print(&[chat::state(&activity)])?;
             }
             self.activity = activity;
         }
@@ -86,11 +85,7 @@ impl Screen {
         self.guard.raise(Instant::now(), true);
         let Some(question) = question else { return Ok(()) };
         let is_redrawn = self.interactive && question.screen.is_some();
-        self.print(&if is_redrawn {
-            pictl_view::question::commands(&question)
-        } else {
-            pictl_view::question::lines(&question)
-        })?;
+        self.print(&if is_redrawn { question::commands(&question) } else { question::lines(&question) })?;
         self.answering = Some(Answering::new(question));
         Ok(())
     }
@@ -128,7 +123,7 @@ impl Screen {
         let waiting = queued.iter().rev().take(MAX_QUEUED_SHOWN).rev();
         lines.extend(waiting.map(|message| Cell::new(&format!("queued: {}", message.text), MUTED)));
         let asked = self.answering.as_ref().map(how_to_answer);
-        lines.push(asked.unwrap_or_else(|| pictl_view::chat::state(&self.activity)));
+        lines.push(asked.unwrap_or_else(|| chat::state(&self.activity)));
 
         let mut output = self.erase()?;
         // The daemon has left only colours in a dialog's screen.
@@ -175,13 +170,12 @@ impl Drop for Screen {
 }
 
 fn how_to_answer(answering: &Answering) -> Cell {
-    match answering.question.kind {
-        QuestionKind::InPane => Cell::new(ANSWER_IN_PANE, WARNING).and(" · enter jumps there", MUTED),
-        QuestionKind::Custom => {
-            Cell::new(pictl_view::question::hint(&answering.question), WARNING).and(" · ^D detaches", MUTED)
-        }
-        _ => Cell::new(pictl_view::question::hint(&answering.question), WARNING).and(" · esc cancels", MUTED),
-    }
+    let more = match answering.question.kind {
+        QuestionKind::InPane => " · enter jumps there",
+        QuestionKind::Custom => " · ^D detaches",
+        _ => " · esc cancels",
+    };
+    Cell::new(question::hint(&answering.question), WARNING).and(more, MUTED)
 }
 
 fn flush(output: &[u8]) -> io::Result<()> {

@@ -155,7 +155,7 @@ fn daemon() -> anyhow::Result<Vec<Finding>> {
         Finding::new("daemon", Failure, versions::about_daemon(&info.version))
     }];
     let snapshot = daemon.call(&List::default())?;
-    findings.push(live_pis(&snapshot));
+    findings.push(live_agents(&snapshot));
     findings.extend(super::agents::running(&snapshot));
     findings.extend(renamed(&snapshot));
     findings.extend(misfits(&snapshot));
@@ -185,7 +185,7 @@ fn renamed(snapshot: &Snapshot) -> impl Iterator<Item = Finding> {
     })
 }
 
-fn live_pis(snapshot: &Snapshot) -> Finding {
+fn live_agents(snapshot: &Snapshot) -> Finding {
     let pis = snapshot.instances.iter().filter(|row| about(&row.agent).has_extension);
     let all = pis.clone().count();
     let behind = pis.filter(|row| super::agents::is_behind(row));

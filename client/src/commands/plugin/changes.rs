@@ -73,7 +73,7 @@ pub fn count(home: &Home, process: &Process, agent: &Agent) -> anyhow::Result<Co
     })
 }
 
-/// Also returns the base.
+/// Counts the changes, and returns their base too.
 fn count_in(home: &Home, checkout: &Checkout, agent: &Agent) -> anyhow::Result<(Changes, String)> {
     let stored = Beginning::stored(home, &agent.id)?;
     let predecessor = agent.restored_from.as_ref().filter(|_| stored.is_none());

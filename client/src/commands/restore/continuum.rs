@@ -12,7 +12,7 @@ use pictl_tmux::{Continuum, Server};
 use crate::clock::Stopwatch;
 
 const CONTINUUM_SCRIPT: &str = "/continuum_restore.sh";
-/// The pause is longer than continuum's own pause, in case its scripts cannot be seen.
+/// Longer than continuum's own pause, in case its scripts cannot be seen.
 const QUIET_FOR: Duration = Duration::from_secs(2);
 /// A server that is older than this, with no such script running, has long been restored.
 const MAY_BEGIN_WITHIN: Duration = Duration::from_secs(30);

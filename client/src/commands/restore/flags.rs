@@ -122,12 +122,12 @@ impl PlannedFlag {
         Self { name, arguments, decision: Decision::Undecided, extension_value }
     }
 
-    /// One of which only the name is known.
+    /// A flag of which only the name is known.
     fn named(name: &str, decision: Decision) -> Self {
         Self { name: name.into(), arguments: Vec::new(), decision, extension_value: None }
     }
 
-    /// As it would be typed.
+    /// The flag as it would be typed.
     pub fn text(&self) -> String {
         match (&self.arguments[..], &self.extension_value) {
             ([], _) => self.name.clone(),

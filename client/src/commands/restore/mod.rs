@@ -147,7 +147,7 @@ fn restore(args: &Args, daemon: &mut Daemon) -> anyhow::Result<()> {
     report.finish(if args.keys.is_empty() { left.len() } else { 0 })
 }
 
-/// Also names each entry that cannot be read.
+/// Reads the entries, and names each that cannot be read.
 fn read_entries(daemon: &mut Daemon) -> anyhow::Result<Vec<Restorable>> {
     let entries = daemon.call(&ListRestorable {})?;
     output::warn_of_problems(&daemon.problems_in(&Home::from_env()?.restore())?);

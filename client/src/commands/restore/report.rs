@@ -9,7 +9,7 @@ use pictl_protocol::restore::Unfinished;
 use pictl_protocol::text::sanitize;
 use pictl_protocol::time::Timestamp;
 use pictl_view::table::{Column, Table};
-use pictl_view::{ACCENT, Cell, ERROR, MUTED, PLAIN, SUCCESS, WARNING};
+use pictl_view::{ACCENT, Cell, ERROR, MUTED, PLAIN, SUCCESS, WARNING, words};
 use serde::Serialize;
 
 use super::flags::{Decision, PlannedFlag};
@@ -102,9 +102,7 @@ pub fn describe(Restorable { entry, .. }: &Restorable, flags: &[PlannedFlag]) ->
     }
     let Unfinished { running, queued, .. } = entry.unfinished.unwrap_or_default();
     lines.extend(running.then(|| "whose run was cut off, and does not go on by itself".into()));
-    lines.extend(
-        (queued > 0).then(|| format!("which lost {}", pictl_view::words::count(queued.into(), "queued prompt"))),
-    );
+    lines.extend((queued > 0).then(|| format!("which lost {}", words::count(queued.into(), "queued prompt"))));
     lines
 }
 
@@ -133,7 +131,7 @@ fn describe_flags(flags: &[PlannedFlag]) -> Vec<String> {
 }
 
 pub fn title(Restorable { entry, .. }: &Restorable) -> String {
-    let folder = pictl_view::words::tilde(&entry.cwd);
+    let folder = words::tilde(&entry.cwd);
     let place = if about(&entry.kind()).is_default { folder } else { format!("{} in {folder}", entry.kind()) };
     entry.name.as_ref().map_or_else(|| place.clone(), |name| format!("{name} ({place})"))
 }
@@ -156,7 +154,7 @@ pub fn list(entries: &[Restorable], json: bool) -> io::Result<()> {
         vec![
             Cell::new(&format!("{key:.8}"), MUTED),
             pictl_view::list::cells::restore_state(*state),
-            Cell::new(&pictl_view::words::short_duration(Timestamp::now().since(entry.saved_at)), MUTED),
+            Cell::new(&words::short_duration(Timestamp::now().since(entry.saved_at)), MUTED),
             Cell::new(&title(restorable), PLAIN),
             Cell::new(&entry.place_label().unwrap_or_default(), PLAIN),
         ]

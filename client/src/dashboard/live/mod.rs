@@ -23,9 +23,10 @@ use pictl_protocol::question::Question;
 use pictl_protocol::time::Timestamp;
 use pictl_view::{TIMING, question};
 use ratatui::layout::Rect;
+use smart_default::SmartDefault;
 
 use self::entry::Attempt;
-use self::preview::{Preview, Subject};
+use self::preview::{RowPreview, Subject};
 pub use self::tasks::{Message, Task, Workers};
 use super::list::List;
 use super::model::Exit;
@@ -56,7 +57,9 @@ enum Mode {
     AwaitingStep(RunAction, String),
 }
 
+#[derive(SmartDefault)]
 pub struct LiveTab {
+    #[default(Form::Dashboard)]
     pub form: Form,
     pub live_list: LiveListCopy,
     /// What the last action came to.
@@ -65,11 +68,15 @@ pub struct LiveTab {
     caller: Caller,
     list: List<Arc<Instance>>,
     arrangement: Arrangement,
+    #[default(Mode::Filter)]
     mode: Mode,
+    #[default(Subject::Conversation)]
     subject: Subject,
-    preview: Option<Preview>,
+    preview: Option<RowPreview>,
     guard: KeyGuard,
+    #[default(Instant::now())]
     now: Instant,
+    #[default(Instant::now())]
     last_key: Instant,
     /// The user has marked this row unread, so its preview does not read it.
     kept_unread: Option<InstanceId>,
@@ -79,32 +86,13 @@ pub struct LiveTab {
     rows_area: Rect,
     rows_by_line: Vec<Option<usize>>,
     preview_area: Rect,
-    tasks: Vec<Task>,
+    pub tasks: Vec<Task>,
 }
 
 impl LiveTab {
     pub fn new(form: Form, caller: Caller, now: Instant) -> Self {
-        Self {
-            form,
-            live_list: LiveListCopy::default(),
-            notice: None,
-            exit: None,
-            caller,
-            list: List::default(),
-            arrangement: Arrangement { grouped: form != Form::Dashboard, ..Arrangement::default() },
-            mode: Mode::Filter,
-            subject: Subject::Conversation,
-            preview: None,
-            guard: KeyGuard::default(),
-            now,
-            last_key: now,
-            kept_unread: None,
-            enter_is_pending: false,
-            rows_area: Rect::ZERO,
-            rows_by_line: Vec::new(),
-            preview_area: Rect::ZERO,
-            tasks: Vec::new(),
-        }
+        let arrangement = Arrangement { grouped: form != Form::Dashboard, ..Arrangement::default() };
+        Self { form, caller, arrangement, now, last_key: now, ..Self::default() }
     }
 
     /// Everything else here goes by the time that was last given to this.
@@ -125,10 +113,6 @@ impl LiveTab {
     pub fn hide(&mut self) {
         self.preview = None;
         self.preview_area = Rect::ZERO;
-    }
-
-    pub fn push_task(&mut self, task: Task) {
-        self.tasks.push(task);
     }
 
     pub fn apply(&mut self, message: Message) {
@@ -172,7 +156,7 @@ impl LiveTab {
     pub fn time_until_redraw(&self, now: Timestamp) -> Duration {
         let on_screen = self.rows_by_line.iter().flatten().filter_map(|&index| self.list.rows.get(index));
         let tick = Duration::from_millis(pictl_view::list::refresh_ms(on_screen, now));
-        let refresh = self.preview.as_ref().map(Preview::refresh_interval);
+        let refresh = self.preview.as_ref().map(RowPreview::refresh_interval);
         [refresh, self.time_until_read()].into_iter().flatten().fold(tick, Duration::min)
     }
 
@@ -241,7 +225,7 @@ impl LiveTab {
         };
         self.kept_unread.take_if(|id| *id != row.id);
         self.preview.take_if(|preview| !preview.is_of(row) || preview.subject != self.subject);
-        let preview = self.preview.get_or_insert_with(|| Preview::awaiting(row, self.subject));
+        let preview = self.preview.get_or_insert_with(|| RowPreview::awaiting(row, self.subject));
         if preview.request(row, self.preview_area.width, self.now) {
             self.tasks.push(Task::Preview(row.clone(), self.subject, self.preview_area.width));
         }

@@ -10,6 +10,7 @@ use pictl_protocol::question::{Question, QuestionKind};
 use pictl_view::preview::IDLE_REFRESH_MS;
 use pictl_view::{Cell, PLAIN, question};
 use ratatui::text::Line;
+use smart_default::SmartDefault;
 
 use crate::answering::Answering;
 use crate::dashboard::widgets::{line, wrap};
@@ -21,9 +22,11 @@ pub enum Subject {
     Diff,
 }
 
-pub struct Preview {
-    /// As it was when its content was last asked for.
+#[derive(SmartDefault)]
+pub struct RowPreview {
+    /// The row as it was when its content was last asked for.
     pub row: Arc<Instance>,
+    #[default(Subject::Conversation)]
     pub subject: Subject,
     pub content: Option<PreviewView>,
     /// Since when it has shown an unread result.
@@ -43,17 +46,9 @@ pub struct Page {
     pub below: usize,
 }
 
-impl Preview {
+impl RowPreview {
     pub fn awaiting(row: &Arc<Instance>, subject: Subject) -> Self {
-        Self {
-            row: row.clone(),
-            subject,
-            content: None,
-            shown_since: None,
-            has_shown_end: false,
-            requested: None,
-            scrolled: 0,
-        }
+        Self { row: row.clone(), subject, ..Self::default() }
     }
 
     pub fn is_of(&self, row: &Instance) -> bool {
@@ -86,7 +81,7 @@ impl Preview {
         true
     }
 
-    /// Returns whether it takes the place of a question that is not the same one.
+    /// Returns whether the content takes the place of a question that is not the same one.
     pub fn show(&mut self, content: PreviewView, is_unread: bool, now: Instant) -> bool {
         let shows_result = is_unread && content.shows_result;
         self.shown_since = shows_result.then(|| self.shown_since.unwrap_or(now));

@@ -36,7 +36,7 @@ const TMUX_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug)]
 pub enum Task {
-    /// With the preview's width.
+    /// Reads a preview of this width.
     Preview(Arc<Instance>, Subject, u16),
     Jump(Jump, Form),
     Act(Box<Attempt>),
@@ -54,7 +54,7 @@ pub enum Message {
     Snapshot(Snapshot),
     Changed(Changed),
     Lost(String),
-    /// With the row that it was asked for.
+    /// A preview, with the row that it was asked for.
     Preview(Arc<Instance>, Subject, PreviewView),
     /// A custom dialog, as it is after some keys.
     Pressed(Question),

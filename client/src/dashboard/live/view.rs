@@ -11,7 +11,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
 use ratatui::widgets::{Borders, Padding, Paragraph};
 
-use super::preview::{Preview, Subject};
+use super::preview::{RowPreview, Subject};
 use super::{Form, LiveTab, Mode};
 use crate::answering::Answering;
 use crate::caller;
@@ -28,7 +28,7 @@ const MAX_PROMPT_WIDTH: u16 = 28;
 type Hints = Vec<(String, String)>;
 
 impl LiveTab {
-    /// For the last line of the screen. Those at the end are left out first.
+    /// The keys for the last line of the screen. Those at the end are left out first.
     pub fn keys(&self) -> Hints {
         hints(match &self.mode {
             Mode::Entry(_) => &[("enter", "go on"), ("esc", "cancel")],
@@ -180,7 +180,7 @@ impl LiveTab {
     }
 }
 
-fn preview_note(preview: &Preview, above: usize, below: usize) -> Cell {
+fn preview_note(preview: &RowPreview, above: usize, below: usize) -> Cell {
     match preview.question() {
         Some(question) if question.kind == QuestionKind::InPane => Cell::new(&format!(" {ANSWER_IN_PANE}"), WARNING),
         Some(_) if below > 0 => Cell::new(&format!(" ↓ {below} more"), WARNING),

@@ -3,7 +3,7 @@
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
-use super::{Outcome, SavedTab};
+use super::{Effect, SavedTab};
 use crate::terminal::control;
 use crate::terminal::line_editing::{FILTER, edit};
 
@@ -22,7 +22,7 @@ impl SavedTab {
                 self.load(false);
             }
             Ok(false) => {}
-            Err(refusal) => self.outcome = Some(Outcome::Notice(Err(refusal.into()))),
+            Err(refusal) => self.effect = Some(Effect::Notice(Err(refusal.into()))),
         }
     }
 

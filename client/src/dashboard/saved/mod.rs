@@ -16,8 +16,9 @@ use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::instances::{Caller, Jump};
 use pictl_protocol::methods::sessions::{ListSessions, SavedSession, SessionDirs, SessionPage};
 use ratatui::layout::Rect;
+use smart_default::SmartDefault;
 
-use self::preview::Preview;
+use self::preview::SavedPreview;
 pub use self::tasks::{Message, Task, Workers};
 use super::list::List;
 use super::model::Exit;
@@ -27,15 +28,16 @@ use crate::launch::resume::ResumeRequest;
 const PAGE: usize = 100;
 
 /// What the tab needs of the dashboard around it.
-pub enum Outcome {
+pub enum Effect {
     Jump(Jump),
     Notice(Result<String, String>),
     Exit(Exit),
 }
 
+#[derive(SmartDefault)]
 pub struct SavedTab {
     /// More options for a Pi that is resumed in a new pane.
-    pub pi_options: Vec<String>,
+    pub agent_options: Vec<String>,
     dirs: SessionDirs,
     caller: Caller,
     list: List<SavedSession>,
@@ -43,6 +45,7 @@ pub struct SavedTab {
     has_more: bool,
     /// The most rows that the list has had, which its height goes by.
     most_rows: usize,
+    #[default(PAGE)]
     limit: usize,
     /// The number of the latest request for the list. The answer to any other is dropped.
     list_number: u64,
@@ -50,7 +53,7 @@ pub struct SavedTab {
     worktrees: Option<Vec<ListedCheckout>>,
     /// Every folder that git has been asked about, by its path.
     folders: HashMap<String, Folder>,
-    preview: Option<Preview>,
+    preview: Option<SavedPreview>,
     /// Enter came before the rows that it is meant for.
     enter_is_pending: bool,
     /// A Pi is starting in a new pane. Another Enter must not start a second.
@@ -59,31 +62,12 @@ pub struct SavedTab {
     rows_area: Rect,
     preview_area: Rect,
     tasks: Vec<Task>,
-    outcome: Option<Outcome>,
+    pub effect: Option<Effect>,
 }
 
 impl SavedTab {
     pub fn new(dirs: SessionDirs, caller: Caller) -> Self {
-        Self {
-            pi_options: Vec::new(),
-            dirs,
-            caller,
-            list: List::default(),
-            all_projects: false,
-            has_more: false,
-            most_rows: 0,
-            limit: PAGE,
-            list_number: 0,
-            worktrees: None,
-            folders: HashMap::new(),
-            preview: None,
-            enter_is_pending: false,
-            is_resuming: false,
-            rows_area: Rect::ZERO,
-            preview_area: Rect::ZERO,
-            tasks: Vec::new(),
-            outcome: None,
-        }
+        Self { dirs, caller, ..Self::default() }
     }
 
     /// The list is read again each time that the tab is opened.
@@ -110,7 +94,7 @@ impl SavedTab {
             }
             Message::Resumed(started) => {
                 self.is_resuming = false;
-                self.outcome = Some(started.map_or_else(|cause| Outcome::Notice(Err(cause)), |id| self.jump_to(&id)));
+                self.effect = Some(started.map_or_else(|cause| Effect::Notice(Err(cause)), |id| self.jump_to(&id)));
             }
         }
         if std::mem::take(&mut self.enter_is_pending) {
@@ -127,14 +111,10 @@ impl SavedTab {
         if let Some(session) = self.list.current()
             && self.preview.as_ref().is_none_or(|preview| !preview.is_of(session))
         {
-            self.preview = Some(Preview::awaiting(session));
+            self.preview = Some(SavedPreview::awaiting(session));
             self.tasks.push(Task::Preview(session.path.clone()));
         }
         std::mem::take(&mut self.tasks)
-    }
-
-    pub fn take_outcome(&mut self) -> Option<Outcome> {
-        self.outcome.take()
     }
 
     /// Asks for the sessions again; or for a page more of them.
@@ -151,7 +131,8 @@ impl SavedTab {
             words: Some(self.list.filter.value().into()),
             other_cwds: Some(self.related_folders()),
             limit: Some(self.limit),
-            ..ListSessions::of(self.dirs.clone())
+            dirs: self.dirs.clone(),
+            ..ListSessions::default()
         };
         self.tasks.push(Task::List(self.list_number, Box::new(request)));
     }
@@ -198,10 +179,8 @@ impl SavedTab {
         }
         let Some(session) = self.list.current() else { return };
         match (&session.held_by, session.damage) {
-            (Some(holder), _) => self.outcome = Some(self.jump_to(holder)),
-            (None, Some(damage)) => {
-                self.outcome = Some(Outcome::Notice(Err(format!("it cannot be resumed: {damage}"))))
-            }
+            (Some(holder), _) => self.effect = Some(self.jump_to(holder)),
+            (None, Some(damage)) => self.effect = Some(Effect::Notice(Err(format!("it cannot be resumed: {damage}")))),
             (None, None) => self.resume(session.clone()),
         }
     }
@@ -211,15 +190,15 @@ impl SavedTab {
         let Caller { from_pane: None, from_socket: Some(socket), from_session: Some(tmux_session), .. } =
             self.caller.clone()
         else {
-            self.outcome = Some(Outcome::Exit(Exit::Resume(Box::new(session))));
+            self.effect = Some(Effect::Exit(Exit::Resume(Box::new(session))));
             return;
         };
-        let request = Box::new(ResumeRequest { session, pi_options: self.pi_options.clone() });
+        let request = Box::new(ResumeRequest { session, agent_options: self.agent_options.clone() });
         self.tasks.push(Task::ResumeInPane { request, socket, tmux_session });
         self.is_resuming = true;
     }
 
-    fn jump_to(&self, id: &InstanceId) -> Outcome {
-        Outcome::Jump(Jump { target: id.to_string(), caller: self.caller.clone() })
+    fn jump_to(&self, id: &InstanceId) -> Effect {
+        Effect::Jump(Jump { target: id.to_string(), caller: self.caller.clone() })
     }
 }

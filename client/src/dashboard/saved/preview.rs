@@ -7,16 +7,16 @@ use pictl_protocol::time::Timestamp;
 use pictl_view::{BOLD, Cell, MUTED, PLAIN};
 use textwrap::Options;
 
-pub struct Preview {
+pub struct SavedPreview {
     pub path: String,
     modified: Timestamp,
     /// `None` until the daemon has answered.
     pub messages: Option<Result<Vec<SavedMessage>, String>>,
     /// How many lines are below the last one shown.
-    scrolled_back: usize,
+    pub scrolled_back: usize,
 }
 
-impl Preview {
+impl SavedPreview {
     pub fn awaiting(session: &SavedSession) -> Self {
         Self { path: session.path.clone(), modified: session.modified, messages: None, scrolled_back: 0 }
     }
@@ -28,10 +28,6 @@ impl Preview {
     /// Negative goes towards the end.
     pub fn scroll_back(&mut self, lines: isize) {
         self.scrolled_back = self.scrolled_back.saturating_add_signed(lines);
-    }
-
-    pub fn lines_below(&self) -> usize {
-        self.scrolled_back
     }
 
     /// The lines in view. Scrolling stops here at the first line, because only the width tells how many there are.

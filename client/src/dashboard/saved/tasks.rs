@@ -14,7 +14,7 @@ use crate::launch::resume::{ResumeRequest, resume_in_pane};
 pub enum Task {
     /// Lists the checkouts of the repository that this folder is in.
     Worktrees(String),
-    /// With the request's number.
+    /// Lists the sessions. The answer has this number too.
     List(u64, Box<ListSessions>),
     Folder(String),
     /// Reads the end of the session in this file.

@@ -8,7 +8,7 @@ use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
 
-use super::{Message, Outcome, SavedTab, Task};
+use super::{Effect, Message, SavedTab, Task};
 use crate::caller::folders::Folder;
 use crate::dashboard::model::Exit;
 
@@ -53,9 +53,9 @@ fn the_answer_to_an_older_search_is_dropped_and_enter_waits_for_the_newer() {
     "up".chars().for_each(|c| press(&mut tab, KeyCode::Char(c)));
     press(&mut tab, KeyCode::Enter);
     tab.apply(page(tab.list_number - 1));
-    assert!(tab.list.rows.is_empty() && tab.take_outcome().is_none());
+    assert!(tab.list.rows.is_empty() && tab.effect.take().is_none());
     tab.apply(page(tab.list_number));
-    assert!(matches!(tab.take_outcome(), Some(Outcome::Exit(Exit::Resume(_)))));
+    assert!(matches!(tab.effect.take(), Some(Effect::Exit(Exit::Resume(_)))));
 }
 
 #[test]
@@ -66,10 +66,10 @@ fn in_a_popup_one_pi_is_started_however_often_enter_is_pressed_and_the_jump_wait
     press(&mut tab, KeyCode::Enter);
     press(&mut tab, KeyCode::Enter);
     assert_eq!(tab.take_tasks().iter().filter(|task| matches!(task, Task::ResumeInPane { .. })).count(), 1);
-    assert!(tab.take_outcome().is_none());
+    assert!(tab.effect.take().is_none());
 
     tab.apply(Message::Resumed(Ok("a1a1a1a1".into())));
-    assert!(matches!(tab.take_outcome(), Some(Outcome::Jump(jump)) if jump.target == "a1a1a1a1"));
+    assert!(matches!(tab.effect.take(), Some(Effect::Jump(jump)) if jump.target == "a1a1a1a1"));
 }
 
 #[test]

@@ -17,7 +17,7 @@ const MIN_HEIGHT_FOR_PREVIEW: u16 = 10;
 const MIN_LIST_HEIGHT: u16 = 4;
 
 impl SavedTab {
-    /// For the last line of the screen.
+    /// The keys for the last line of the screen.
     pub fn keys(&self) -> &'static [(&'static str, &'static str)] {
         const fn with_scope(scope: &'static str) -> [(&'static str, &'static str); 6] {
             [("enter", "resume"), ("?", "help"), ("^G", scope), ("tab", "live"), ("⇧↑↓", "scroll"), ("esc", "close")]
@@ -31,7 +31,7 @@ impl SavedTab {
     }
 
     pub fn draw(&mut self, frame: &mut Frame, area: Rect, now: Timestamp) {
-        let status = self.status();
+        let status = self.is_resuming.then_some("Starting Pi in a new window…");
         let [area, status_area] =
             Layout::vertical([Constraint::Fill(1), Constraint::Length(status.is_some().into())]).areas(area);
         if let Some(status) = status {
@@ -77,8 +77,8 @@ impl SavedTab {
         if let Some(preview) = self.preview.as_mut().filter(|preview| preview.is_of(session)) {
             let lines = preview.visible_lines(conversation.width.into(), conversation.height.into());
             frame.render_widget(Paragraph::new(lines.iter().map(line).collect::<Vec<_>>()), conversation);
-            if preview.lines_below() > 0 {
-                let below = Cell::new(&format!("↓ {} more", preview.lines_below()), MUTED);
+            if preview.scrolled_back > 0 {
+                let below = Cell::new(&format!("↓ {} more", preview.scrolled_back), MUTED);
                 border = border.title_bottom(line(&padded(below)).right_aligned());
             }
         }
@@ -97,10 +97,6 @@ impl SavedTab {
         let end = output::tail(&folder, room.saturating_sub(after.width() + 1).max(room / 2));
         let ellipsis = if end.len() < folder.len() { "…" } else { "" };
         Cell::new(ellipsis, MUTED).and(end, PLAIN).join(after).cut_to(room)
-    }
-
-    fn status(&self) -> Option<&'static str> {
-        self.is_resuming.then_some("Starting Pi in a new window…")
     }
 
     fn own_scope(&self) -> &'static str {

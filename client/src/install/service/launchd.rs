@@ -41,8 +41,6 @@ impl Control for Launchd {
         let _ = launchctl(&["bootout", &job()]);
     }
 
-    fn forget_files(&self) {}
-
     fn start(&self, file: &Path) -> anyhow::Result<()> {
         match launchctl(&["kickstart", &job()]) {
             Ok(_) => Ok(()),

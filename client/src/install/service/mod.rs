@@ -34,11 +34,11 @@ pub struct Service {
 pub trait Control {
     /// Whether the manager itself runs for this user.
     fn is_running(&self) -> bool;
-    /// Has it read the files, and start the service at each login.
+    /// Makes the manager read the files, and start the service at each login.
     fn load(&self, file: &Path) -> anyhow::Result<()>;
     fn unload(&self);
-    /// Tells it that the files have been removed.
-    fn forget_files(&self);
+    /// Tells the manager that the files have been removed.
+    fn forget_files(&self) {}
     /// Success does not mean that the daemon has come up.
     fn start(&self, file: &Path) -> anyhow::Result<()>;
     /// Sees to it that the manager does not start the daemon again.
@@ -62,12 +62,7 @@ impl Manager {
         }
     }
 
-    /// Whether it runs for this user.
-    pub fn is_running(self) -> bool {
-        self.control().is_running()
-    }
-
-    fn control(self) -> &'static dyn Control {
+    pub fn control(self) -> &'static dyn Control {
         match self {
             Self::Systemd => &systemd::Systemd,
             Self::Launchd => &launchd::Launchd,

@@ -43,14 +43,14 @@ pub struct NewAgent {
     /// `None` for the default agent, which an earlier release on another machine does not take by its name.
     pub agent: Option<Agent>,
     pub prompt: Option<String>,
-    /// Where it starts. With a worktree, any folder of the repository. It may begin with `~`.
+    /// Where the agent starts. With a worktree, any folder of the repository. It may begin with `~`.
     pub folder: PathBuf,
     pub worktree: Option<WorktreeChoice>,
     /// The agent takes nothing of the task in `folder`: it works in the main checkout, or its branch starts from the default one.
     #[serde(default)]
     pub stands_alone: bool,
     pub name: Option<String>,
-    #[serde(rename = "pi_options")]
+    #[serde(rename = "agent_options")]
     pub options: Vec<String>,
 }
 

@@ -11,21 +11,18 @@ use std::rc::Rc;
 use pictl_agents::about;
 use pictl_agents::sessions::Folders;
 use pictl_os::FileId;
-use pictl_protocol::home::Home;
+use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::sessions::{CleanTrees, ListTrees, Tidied, TidyForks, Trees};
 use pictl_protocol::rpc::{Error, ErrorKind};
 
 use super::claims::Claims;
 use super::restore;
 use crate::blocking::{change_paths, read_paths};
-use crate::live_list::LiveList;
 use crate::server::{Call, Router};
-use crate::settings::Settings;
+use crate::services::Services;
 
 struct Cleaner {
-    home: Home,
-    live_list: Rc<LiveList>,
-    settings: Rc<Settings>,
+    services: Rc<Services>,
     claims: Rc<Claims>,
 }
 
@@ -35,13 +32,8 @@ struct InUse {
     restorable: HashSet<FileId>,
 }
 
-pub fn serve(router: &mut Router, home: &Home, live_list: &Rc<LiveList>, settings: &Rc<Settings>, claims: &Rc<Claims>) {
-    let cleaner = Rc::new(Cleaner {
-        home: home.clone(),
-        live_list: live_list.clone(),
-        settings: settings.clone(),
-        claims: claims.clone(),
-    });
+pub fn serve(router: &mut Router, services: &Rc<Services>, claims: &Rc<Claims>) {
+    let cleaner = Rc::new(Cleaner { services: services.clone(), claims: claims.clone() });
     router.on_read(&cleaner, list_trees);
     router.on(&cleaner, clean_trees);
     router.on(&cleaner, tidy_forks);
@@ -65,7 +57,7 @@ async fn clean_trees(cleaner: &Rc<Cleaner>, _: &Call, request: CleanTrees) -> Re
 }
 
 async fn tidy_forks(cleaner: &Rc<Cleaner>, _: &Call, request: TidyForks) -> Result<Tidied, Error> {
-    if request.if_enabled && !cleaner.settings.fresh().await.sessions.tidy_legacy_forks {
+    if request.if_enabled && !cleaner.services.settings.fresh().await.sessions.tidy_legacy_forks {
         return Ok(Tidied::default());
     }
     let folders = Folders::of(&request.dirs)?;
@@ -85,9 +77,9 @@ async fn tidy_forks(cleaner: &Rc<Cleaner>, _: &Call, request: TidyForks) -> Resu
 
 impl Cleaner {
     async fn in_use(&self, folders: &Folders) -> Result<InUse, Error> {
-        self.live_list.poll_now().await;
-        let here =
-            self.live_list.rows(|row| row.host.is_none() && row.cwd.as_ref().is_none_or(|cwd| *cwd == folders.cwd));
+        self.services.live_list.poll_now().await;
+        let is_here = |row: &Instance| row.host.is_none() && row.cwd.as_ref().is_none_or(|cwd| *cwd == folders.cwd);
+        let here = self.services.live_list.rows(is_here);
         if let Some(row) = here.iter().find(|row| {
             about(&row.agent).claims_session_files && row.session_id.is_none() && row.session_file.is_none()
         }) {
@@ -98,7 +90,7 @@ impl Cleaner {
             return Err(Error::new(ErrorKind::Refused, message));
         }
         let open = self.claims.holders(Some(folders.agent_dir.clone()), None).await?.into_keys().collect();
-        let home = self.home.clone();
+        let home = self.services.home.clone();
         let restorable = read_paths(move |disk| restore::remembered_sessions(disk, &home)).await?;
         Ok(InUse { open, restorable })
     }

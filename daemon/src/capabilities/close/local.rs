@@ -1,11 +1,9 @@
-//! Closing Pis of this machine: the checks, their exit, the checks again, and their worktrees.
+//! Closing agents of this machine: the checks, their exit, the checks again, and their worktrees.
 
-use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use pictl_protocol::home::Home;
 use pictl_protocol::ids::Pid;
 use pictl_protocol::instance::{Instance, Location};
 use pictl_protocol::methods::instances::{Close, Closed, UnsentText};
@@ -14,42 +12,29 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_tmux::{Cause, Server};
 use tokio::time::timeout;
 
+use super::Closer;
 use super::users::{Closers, Users};
-use super::worktree::{self, Worktree};
+use super::worktree::{self, WorktreeToRemove};
 use crate::blocking::{change_paths, read_paths};
-use crate::capabilities::link::Links;
-use crate::capabilities::restore::Restorer;
-use crate::capabilities::turns::Turns;
-use crate::live_list::LiveList;
 use crate::sources::process_exit::exited;
-use crate::sources::tmux_servers::TmuxServers;
 
 /// Pi waits for every extension's shutdown handler.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(60);
-/// The Pis that a Pi has started end a moment after it.
+/// The agents that an agent has started end a moment after it.
 const CHILD_EXIT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A row goes a moment after its process.
 const ROW_TIMEOUT: Duration = Duration::from_secs(1);
 
-pub struct LocalPis {
-    pub home: Home,
-    pub live_list: Rc<LiveList>,
-    pub tmux: Rc<TmuxServers>,
-    pub links: Rc<Links>,
-    pub restorer: Rc<Restorer>,
-    pub turns: Turns,
-}
-
-/// A Pi that has passed the checks.
+/// An agent that has passed the checks.
 struct Plan {
     row: Arc<Instance>,
-    worktree: Option<Worktree>,
+    worktree: Option<WorktreeToRemove>,
     outcome: Closed,
 }
 
-impl LocalPis {
+impl Closer {
     /// The outcomes are in the order of `rows`. `caller` is the process that asks.
-    pub async fn close(
+    pub(super) async fn close_here(
         &self,
         rows: &[Arc<Instance>],
         request: &Close,
@@ -57,8 +42,8 @@ impl LocalPis {
     ) -> Result<Vec<Closed>, Error> {
         // A second close would check, and report on, what the first is in the middle of removing.
         let _turn = self.turns.take(rows.iter().map(|row| row.id.clone()).collect()).await;
-        let leaving = self.live_list.rows(|_| true).into_iter().filter(|row| self.ends_with(row, rows));
-        let closing = Closers::of(leaving.filter_map(|row| self.live_list.process(&row.id)).collect(), caller);
+        let leaving = self.services.live_list.rows(|_| true).into_iter().filter(|row| self.ends_with(row, rows));
+        let closing = Closers::of(leaving.filter_map(|row| self.services.live_list.process(&row.id)).collect(), caller);
         let mut plans = self.plan(rows, request, &closing).await?;
         if !request.dry_run {
             plans.iter().try_for_each(|plan| worktree::check_ignored(&plan.outcome.ignored, request))?;
@@ -74,25 +59,15 @@ impl LocalPis {
         for row in rows {
             let Closing { dropped } =
                 self.check_may_end(row, request.force).await.map_err(|error| about(row, error))?;
-            let outcome = Closed {
-                id: row.id.clone(),
-                name: row.name.clone(),
-                worktree: None,
-                ignored: Vec::new(),
-                moved: Vec::new(),
-                exited: false,
-                removed: false,
-                error: None,
-                dropped,
-            };
+            let outcome = Closed { id: row.id.clone(), name: row.name.clone(), dropped, ..Closed::default() };
             plans.push(Plan { row: row.clone(), worktree: None, outcome });
         }
         if !request.worktree {
             return Ok(plans);
         }
         for plan in &mut plans {
-            let (row, home) = (plan.row.clone(), self.home.clone());
-            let worktree = read_paths(move |disk| Worktree::of(disk, &home, &row))
+            let (row, home) = (plan.row.clone(), self.services.home.clone());
+            let worktree = read_paths(move |disk| WorktreeToRemove::of(disk, &home, &row))
                 .await
                 .map_err(|error| about(&plan.row, error))?;
             plan.outcome.worktree = Some(worktree.top.to_string_lossy().into_owned());
@@ -110,7 +85,7 @@ impl LocalPis {
     }
 
     async fn check_may_end(&self, row: &Instance, force: bool) -> Result<Closing, Error> {
-        if self.live_list.row(&row.id).is_none() {
+        if self.services.live_list.row(&row.id).is_none() {
             return Err(Error::new(ErrorKind::NotFound, "it has already ended"));
         }
         if !force && row.children.running + row.children.dialog + row.children.awaiting_reply > 0 {
@@ -135,7 +110,7 @@ impl LocalPis {
 
     /// `dropped` has what the checks found, and is given what is really dropped.
     async fn shut_down(&self, row: &Instance, force: bool, dropped: &mut Vec<UnsentText>) -> Result<(), Error> {
-        let Some(process) = self.live_list.process(&row.id) else { return Ok(()) };
+        let Some(process) = self.services.live_list.process(&row.id) else { return Ok(()) };
         match self.links.call_once(&row.id, |expires_at| LinkClose { force, dry_run: false, expires_at }).await {
             Ok(closing) => *dropped = closing.dropped,
             // It may exit before it has answered.
@@ -160,17 +135,17 @@ impl LocalPis {
         }
     }
 
-    /// A pane that has another Pi in it, such as a suspended one, is left open.
+    /// A pane that has another agent in it, such as a suspended one, is left open.
     async fn close_pane(&self, row: &Instance, at: &Location) -> Result<(), Error> {
         let is_same_pane = |other: &Location| other.socket == at.socket && other.pane == at.pane;
         let shares_pane = |other: &Instance| {
             other.host.is_none() && other.id != row.id && other.tmux.as_ref().is_some_and(is_same_pane)
         };
-        if !self.live_list.rows(shares_pane).is_empty() {
+        if !self.services.live_list.rows(shares_pane).is_empty() {
             return Ok(());
         }
         let location = at.clone();
-        match self.tmux.run(&at.socket, move |server| kill_pane_if_there(server, &location)).await {
+        match self.services.tmux.run(&at.socket, move |server| kill_pane_if_there(server, &location)).await {
             Err(error) if error.cause != Cause::NotRunning => {
                 Err(Error::new(ErrorKind::Tmux, format!("it has ended, but its pane is still open: {error}")))
             }
@@ -191,7 +166,7 @@ impl LocalPis {
 
     async fn remove_worktree(
         &self,
-        worktree: Worktree,
+        worktree: WorktreeToRemove,
         request: Close,
         closing: &Closers,
     ) -> Result<Vec<String>, Error> {
@@ -203,14 +178,15 @@ impl LocalPis {
 
     /// Whatever may need a worktree, and does not end with the agents in `rows`.
     async fn users(&self, rows: &[Arc<Instance>], closing: &Closers) -> Result<Users, Error> {
-        self.live_list.load_changed_records();
-        self.live_list.poll_now().await;
-        self.live_list.check_complete()?;
-        let others = self.live_list.rows(|row| row.host.is_none()).into_iter().filter(|row| !self.ends_with(row, rows));
-        let listings = self.tmux.listings();
+        self.services.live_list.load_changed_records();
+        self.services.live_list.poll_now().await;
+        self.services.live_list.check_complete()?;
+        let others =
+            self.services.live_list.rows(|row| row.host.is_none()).into_iter().filter(|row| !self.ends_with(row, rows));
+        let listings = self.services.tmux.listings();
         let panes = listings.values().flat_map(|listing| &listing.panes);
         Ok(Users {
-            agents: others.filter_map(|row| Some((self.live_list.process(&row.id)?, row))).collect(),
+            agents: others.filter_map(|row| Some((self.services.live_list.process(&row.id)?, row))).collect(),
             entries: self.restorer.folders_needed().await?,
             panes: panes.map(|(id, pane)| (pane.pid, id.clone())).collect(),
             closing: closing.clone(),
@@ -220,20 +196,20 @@ impl LocalPis {
 
     /// Whether `row` is one of `closing`, or was started by one.
     fn ends_with(&self, row: &Arc<Instance>, closing: &[Arc<Instance>]) -> bool {
-        let mut family = self.live_list.self_and_ancestors(row);
+        let mut family = self.services.live_list.self_and_ancestors(row);
         family.any(|member| closing.iter().any(|closing| closing.id == member.id))
     }
 }
 
 impl Plan {
-    fn is_in(&self, worktree: &Worktree) -> bool {
+    fn is_in(&self, worktree: &WorktreeToRemove) -> bool {
         self.worktree.as_ref().is_some_and(|own| own.top == worktree.top)
     }
 }
 
-/// Each worktree once, with the copies that were made for any of the Pis in it.
-fn distinct_worktrees(plans: &[Plan]) -> Vec<Worktree> {
-    let mut distinct: Vec<Worktree> = Vec::new();
+/// Each worktree once, with the copies that were made for any of the agents in it.
+fn distinct_worktrees(plans: &[Plan]) -> Vec<WorktreeToRemove> {
+    let mut distinct: Vec<WorktreeToRemove> = Vec::new();
     for worktree in plans.iter().filter_map(|plan| plan.worktree.as_ref()) {
         match distinct.iter_mut().find(|known| known.top == worktree.top) {
             Some(known) => known.copied.extend(worktree.copied.iter().cloned()),
@@ -254,7 +230,7 @@ fn kill_pane_if_there(server: &Server, at: &Location) -> Result<(), pictl_tmux::
     })
 }
 
-/// Says which of several Pis an error is about.
+/// Says which of several agents an error is about.
 fn about(row: &Instance, error: Error) -> Error {
     Error { message: format!("{}: {}", worktree::label(row), error.message), ..error }
 }

@@ -1,4 +1,4 @@
-//! Ending Pis on purpose. Each machine checks its own, and none acts until all checks have passed.
+//! Ending agents on purpose. Each machine checks its own, and none acts until all checks have passed.
 
 mod local;
 mod users;
@@ -9,47 +9,35 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
-use pictl_protocol::home::Home;
 use pictl_protocol::ids::Pid;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Close, Closed};
 use pictl_protocol::rpc::{Error, ErrorKind};
 
-use self::local::LocalPis;
 use super::link::Links;
 use super::restore::Restorer;
 use super::turns::Turns;
-use crate::live_list::{LiveList, TextMatch};
+use crate::live_list::TextMatch;
 use crate::server::{Call, Router};
-use crate::sources::hosts::Hosts;
-use crate::sources::tmux_servers::TmuxServers;
+use crate::services::Services;
 
 const MAX_TARGETS: usize = 1000;
 
 struct Closer {
-    live_list: Rc<LiveList>,
-    hosts: Rc<Hosts>,
-    local: LocalPis,
+    services: Rc<Services>,
+    links: Rc<Links>,
+    restorer: Rc<Restorer>,
+    turns: Turns,
 }
 
-pub fn serve(
-    router: &mut Router,
-    home: &Home,
-    live_list: &Rc<LiveList>,
-    tmux: &Rc<TmuxServers>,
-    hosts: &Rc<Hosts>,
-    links: &Rc<Links>,
-    restorer: &Rc<Restorer>,
-) {
-    let local = LocalPis {
-        home: home.clone(),
-        live_list: live_list.clone(),
-        tmux: tmux.clone(),
+pub fn serve(router: &mut Router, services: &Rc<Services>, links: &Rc<Links>, restorer: &Rc<Restorer>) {
+    let closer = Closer {
+        services: services.clone(),
         links: links.clone(),
         restorer: restorer.clone(),
         turns: Turns::default(),
     };
-    router.on(&Rc::new(Closer { live_list: live_list.clone(), hosts: hosts.clone(), local }), close);
+    router.on(&Rc::new(closer), close);
 }
 
 async fn close(closer: &Rc<Closer>, call: &Call, request: Close) -> Result<Vec<Closed>, Error> {
@@ -86,7 +74,7 @@ impl Closer {
         }
         let mut machines: BTreeMap<_, Vec<Arc<Instance>>> = BTreeMap::new();
         for target in &request.targets {
-            let row = self.live_list.resolve(target, &request.caller, TextMatch::WholeName).await?;
+            let row = self.services.live_list.resolve(target, &request.caller, TextMatch::WholeName).await?;
             let rows = machines.entry(row.host.clone()).or_default();
             if !rows.iter().any(|other| other.id == row.id) {
                 rows.push(row);
@@ -102,8 +90,8 @@ impl Closer {
         caller: Option<Pid>,
     ) -> Result<Vec<Closed>, Error> {
         let remotes: Vec<_> =
-            rows.iter().filter_map(|row| self.hosts.remote(row).transpose()).collect::<Result<_, _>>()?;
-        let Some(machine) = remotes.first() else { return self.local.close(rows, request, caller).await };
+            rows.iter().filter_map(|row| self.services.hosts.remote(row).transpose()).collect::<Result<_, _>>()?;
+        let Some(machine) = remotes.first() else { return self.close_here(rows, request, caller).await };
         let targets = remotes.iter().map(|remote| remote.target()).collect();
         let theirs = machine.forward(&Close { targets, ..request.clone() }).await?;
         Ok(rows.iter().zip(theirs).map(|(row, closed)| Closed { id: row.id.clone(), ..closed }).collect())

@@ -63,7 +63,7 @@ impl Closers {
         table.working_in(top).filter(is_other).min_by_key(|found| found.birth)
     }
 
-    /// Whether it is in the caller's pipeline, as the `jq` of `pictl close --json | jq` is.
+    /// Whether `other` is in the caller's pipeline, as the `jq` of `pictl close --json | jq` is.
     fn reads_answer(&self, other: &Process) -> bool {
         let Some(caller) = self.caller.filter(|caller| caller.parent == other.parent) else { return false };
         let is_in_its_job = getpgid(raw_pid(other.pid)).ok() == raw_pid(caller.pid);

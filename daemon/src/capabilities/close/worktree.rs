@@ -16,9 +16,9 @@ use pictl_protocol::text::sanitize;
 use super::users::Users;
 use crate::blocking::Disk;
 
-/// A linked worktree.
+/// A linked worktree that is to be removed.
 #[derive(Clone)]
-pub struct Worktree {
+pub struct WorktreeToRemove {
     /// The worktree's real path.
     pub top: PathBuf,
     /// The files that its agents' records name as copies.
@@ -27,8 +27,8 @@ pub struct Worktree {
     variables: Variables,
 }
 
-impl Worktree {
-    /// The one that an agent works in.
+impl WorktreeToRemove {
+    /// Finds the worktree that an agent works in.
     pub fn of(disk: &Disk, home: &Home, row: &Instance) -> Result<Self, Error> {
         let find = || {
             let cwd = row.cwd.as_deref().context("its folder is not known")?;
@@ -91,7 +91,7 @@ pub fn check_ignored(ignored: &[String], request: &Close) -> Result<(), Error> {
     Err(Error::new(ErrorKind::Refused, format!("ignored files would be deleted without a yes: {}", some_of(&others))))
 }
 
-/// A Pi, as a message names it.
+/// An agent, as a message names it.
 pub fn label(row: &Instance) -> String {
     let id = format!("{:.8}", row.id.as_str());
     row.name.as_deref().map_or(id.clone(), |name| format!("{id} ({:.40})", sanitize(name)))

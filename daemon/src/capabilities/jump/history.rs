@@ -27,8 +27,8 @@ pub struct History {
 /// A series of `next`s with no other move between them.
 pub struct Round {
     visited: HashSet<InstanceId>,
-    /// Where it has left the client.
-    pane: PaneRef,
+    /// Where the round has left the client.
+    pub pane: PaneRef,
     /// When it last moved the client, if it has.
     moved_at: Option<Instant>,
 }
@@ -87,10 +87,6 @@ impl History {
 impl Round {
     pub fn new(client: &TmuxClient) -> Self {
         Self { visited: HashSet::new(), pane: client.pane.clone(), moved_at: None }
-    }
-
-    pub fn pane(&self) -> &PaneRef {
-        &self.pane
     }
 
     /// Chooses the first of `queue` that has not been visited, and begins again once all have.

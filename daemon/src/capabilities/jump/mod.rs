@@ -1,4 +1,4 @@
-//! Moving the caller's tmux client, and never anyone else's: to a Pi, to the next that needs a person, and back.
+//! Moving the caller's tmux client, and never anyone else's: to an agent, to the next that needs a person, and back.
 
 mod arrival;
 mod client;
@@ -21,15 +21,13 @@ use self::arrival::Arrival;
 use self::client::{PaneRef, TmuxClient};
 use self::history::{History, Round};
 use self::needs::Needs;
-use crate::live_list::{LiveList, TextMatch};
+use crate::live_list::TextMatch;
 use crate::server::{Call, Router};
-use crate::sources::hosts::{Hosts, RemoteInstance};
-use crate::sources::tmux_servers::TmuxServers;
+use crate::services::Services;
+use crate::sources::hosts::RemoteInstance;
 
 struct Jumps {
-    live_list: Rc<LiveList>,
-    tmux: Rc<TmuxServers>,
-    hosts: Rc<Hosts>,
+    services: Rc<Services>,
     history: RefCell<History>,
     /// Held while `next` or `back` moves a client, so that each quick key press begins where the last one ended.
     round_lock: Mutex<()>,
@@ -40,15 +38,13 @@ struct Jumps {
 /// Where a client has been taken.
 struct Moved {
     destination: Location,
-    /// For a Pi on another machine, what is still to be waited for.
+    /// For an agent on another machine, what is still to be waited for.
     arrival: Option<Arrival>,
 }
 
-pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, tmux: &Rc<TmuxServers>, hosts: &Rc<Hosts>) {
+pub fn serve(router: &mut Router, services: &Rc<Services>) {
     let jumps = Rc::new(Jumps {
-        live_list: live_list.clone(),
-        tmux: tmux.clone(),
-        hosts: hosts.clone(),
+        services: services.clone(),
         history: RefCell::default(),
         round_lock: Mutex::new(()),
         remote_window: RefCell::default(),
@@ -59,7 +55,7 @@ pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, tmux: &Rc<TmuxServer
 }
 
 async fn jump(jumps: &Rc<Jumps>, call: &Call, Jump { target, caller }: Jump) -> Result<Jumped, Error> {
-    let row = jumps.live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
+    let row = jumps.services.live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
     let client = jumps.client_for(&row, call, &caller).await?;
     let Moved { destination, arrival } = jumps.move_client(&client, &row).await?;
     jumps.history.borrow_mut().note_jump(&client, &destination);
@@ -70,8 +66,8 @@ async fn jump(jumps: &Rc<Jumps>, call: &Call, Jump { target, caller }: Jump) -> 
 
 async fn next(jumps: &Rc<Jumps>, call: &Call, Next { caller }: Next) -> Result<Jumped, Error> {
     let lock = jumps.round_lock.lock().await;
-    jumps.live_list.refresh().await;
-    let needs = Needs::of(&jumps.live_list);
+    jumps.services.live_list.refresh().await;
+    let needs = Needs::of(&jumps.services.live_list);
     let Some(first) = needs.reachable.first() else { return Err(needs.nowhere_to_go()) };
     let client = jumps.client_for(first, call, &caller).await?;
 
@@ -79,7 +75,7 @@ async fn next(jumps: &Rc<Jumps>, call: &Call, Next { caller }: Next) -> Result<J
     let is_here = |row: &Instance| jumps.local_pane_showing(row).as_ref() == Some(&client.pane);
     let row = round.visit_next(&needs.reachable, is_here).unwrap_or(first);
     let note = if round.has_visited_all(&needs.reachable) { needs.describe_unreachable() } else { None };
-    // A Pi counts as visited even if the jump fails, so that it cannot hold up the others.
+    // An agent counts as visited even if the jump fails, so that it cannot hold up the others.
     let moved = jumps.move_client(&client, row).await;
     jumps.history.borrow_mut().note_next(&client, round, moved.as_ref().ok().map(|moved| &moved.destination));
     let Moved { destination, arrival } = moved?;
@@ -94,14 +90,14 @@ async fn next(jumps: &Rc<Jumps>, call: &Call, Next { caller }: Next) -> Result<J
 
 async fn back(jumps: &Rc<Jumps>, call: &Call, Back { caller }: Back) -> Result<Returned, Error> {
     let _lock = jumps.round_lock.lock().await;
-    jumps.live_list.poll_now().await;
-    let client = client::find(&jumps.tmux, call, &caller, None).await;
+    jumps.services.live_list.poll_now().await;
+    let client = client::find(&jumps.services.tmux, call, &caller, None).await;
     let client = client.map_err(|cause| Error::new(ErrorKind::NoClient, cause))?;
     // Panes that have been closed since are passed over.
     let pop_origin = || jumps.history.borrow_mut().pop_origin(&client.name);
     while let Some(origin) = pop_origin() {
-        if let Ok(destination) = origin.pane.locate(&jumps.tmux, Some(&origin.session)) {
-            switch::switch_client(&jumps.tmux, &client, &destination).await?;
+        if let Ok(destination) = origin.pane.locate(&jumps.services.tmux, Some(&origin.session)) {
+            switch::switch_client(&jumps.services.tmux, &client, &destination).await?;
             return Ok(Returned { tmux: destination, client: client.name });
         }
     }
@@ -112,46 +108,47 @@ impl Jumps {
     /// Finds the client to move. If there is none, the error has the command that attaches one to `row`.
     async fn client_for(&self, row: &Arc<Instance>, call: &Call, caller: &Caller) -> Result<TmuxClient, Error> {
         let pane = self.pane_of(row)?;
-        if let Some(remote) = self.hosts.remote(row)? {
-            return match client::find(&self.tmux, call, caller, None).await {
+        if let Some(remote) = self.services.hosts.remote(row)? {
+            return match client::find(&self.services.tmux, call, caller, None).await {
                 Ok(client) => Ok(client),
                 Err(cause) => {
                     // The ssh command is too long to read.
                     let advice = shell_line(&["pictl", "jump", row.id.as_str()]);
-                    Err(switch::no_client_advising(&advice, self.hosts.attach_argv(&remote).await?, &cause))
+                    Err(switch::no_client_advising(&advice, self.services.hosts.attach_argv(&remote).await?, &cause))
                 }
             };
         }
-        self.tmux.query(&pane.socket).await?;
-        let destination = pane.locate(&self.tmux, None)?;
-        let client = client::find(&self.tmux, call, caller, Some(&pane.socket)).await;
+        self.services.tmux.query(&pane.socket).await?;
+        let destination = pane.locate(&self.services.tmux, None)?;
+        let client = client::find(&self.services.tmux, call, caller, Some(&pane.socket)).await;
         match client {
             Ok(client) => Ok(client),
-            Err(cause) => Err(switch::no_client(self.tmux.attach_argv(&destination).await, &cause)),
+            Err(cause) => Err(switch::no_client(self.services.tmux.attach_argv(&destination).await, &cause)),
         }
     }
 
     /// The round that the client is in, or a new one if it has left the window where the last `next` took it.
     fn round_of(&self, client: &TmuxClient) -> Round {
-        let window_of = |pane: &PaneRef| pane.locate(&self.tmux, None).ok().map(|at| (at.socket, at.window_id));
-        let is_still_there = |round: &Round| window_of(round.pane()) == window_of(&client.pane);
+        let window_of =
+            |pane: &PaneRef| pane.locate(&self.services.tmux, None).ok().map(|at| (at.socket, at.window_id));
+        let is_still_there = |round: &Round| window_of(&round.pane) == window_of(&client.pane);
         let round = self.history.borrow_mut().take_round(&client.name);
         round.filter(is_still_there).unwrap_or_else(|| Round::new(client))
     }
 
     /// Takes the client to the row. It is in a remote row's window before ssh has connected, to see any question.
     async fn move_client(&self, client: &TmuxClient, row: &Arc<Instance>) -> Result<Moved, Error> {
-        let moved = match self.hosts.remote(row)? {
+        let moved = match self.services.hosts.remote(row)? {
             Some(remote) => self.open_remote_window(client, row, &remote).await?,
             None => Moved { destination: self.local_destination(client, row)?, arrival: None },
         };
-        switch::switch_client(&self.tmux, client, &moved.destination).await?;
+        switch::switch_client(&self.services.tmux, client, &moved.destination).await?;
         Ok(moved)
     }
 
     async fn wait_for_arrival(&self, client: &TmuxClient, arrival: Option<Arrival>) -> Result<(), Error> {
         let Some(arrival) = arrival else { return Ok(()) };
-        let Err(failure) = arrival.wait(&self.tmux, client).await else { return Ok(()) };
+        let Err(failure) = arrival.wait(&self.services.tmux, client).await else { return Ok(()) };
         if failure.is_client_back {
             self.history.borrow_mut().note_return(client);
         }
@@ -161,23 +158,23 @@ impl Jumps {
     /// The jump has been made, whatever becomes of the mark.
     async fn mark_read(&self, row: &Instance) {
         if row.host.is_none() {
-            self.live_list.mark_read(row);
-        } else if let Ok(Some(remote)) = self.hosts.remote(row) {
+            self.services.live_list.mark_read(row);
+        } else if let Ok(Some(remote)) = self.services.hosts.remote(row) {
             let _ = remote.forward(&Mark { unread: false, ..Mark::default() }).await;
         }
     }
 
     /// The client stays in its own session if that has the pane.
     fn local_destination(&self, client: &TmuxClient, row: &Arc<Instance>) -> Result<Location, Error> {
-        if self.live_list.process(&row.id).and_then(|process| process.reread()).is_none() {
+        if self.services.live_list.process(&row.id).and_then(|process| process.reread()).is_none() {
             return Err(Error::new(ErrorKind::NotFound, "that Pi has just exited"));
         }
         let pane = self.pane_of(row)?;
         let own_session = (pane.socket == client.pane.socket).then_some(&client.session);
-        pane.locate(&self.tmux, own_session)
+        pane.locate(&self.services.tmux, own_session)
     }
 
-    /// A Pi on another machine is shown in a local window that runs ssh. A session has one for each host.
+    /// An agent on another machine is shown in a local window that runs ssh. A session has one for each host.
     async fn open_remote_window(
         &self,
         client: &TmuxClient,
@@ -188,11 +185,12 @@ impl Jumps {
         let session = client.session.clone();
         let host = remote.host.clone();
         // It attaches anew each time, because the user may have gone elsewhere on the other side since.
-        let argv = self.hosts.attach_argv(remote).await?;
-        let host_pane = self.tmux.run(socket, move |server| server.run_in_host_pane(&session, &host, &argv)).await?;
-        self.tmux.query(socket).await?;
+        let argv = self.services.hosts.attach_argv(remote).await?;
+        let host_pane =
+            self.services.tmux.run(socket, move |server| server.run_in_host_pane(&session, &host, &argv)).await?;
+        self.services.tmux.query(socket).await?;
         let pane = PaneRef { id: host_pane.id.clone(), ..client.pane.clone() };
-        let destination = pane.locate(&self.tmux, Some(&client.session))?;
+        let destination = pane.locate(&self.services.tmux, Some(&client.session))?;
         self.remote_window.replace(Some((row.id.clone(), pane)));
         Ok(Moved { destination, arrival: Some(Arrival { host: remote.host.clone(), pane: host_pane }) })
     }
@@ -206,7 +204,7 @@ impl Jumps {
     }
 
     fn pane_of(&self, row: &Arc<Instance>) -> Result<PaneRef, Error> {
-        self.live_list.pane_of(row).as_ref().map(PaneRef::from).ok_or_else(|| {
+        self.services.live_list.pane_of(row).as_ref().map(PaneRef::from).ok_or_else(|| {
             let message = format!(
                 "that {} (pid {}) is in no tmux pane that can be found, so there is nowhere to jump",
                 row.agent, row.pid

@@ -14,7 +14,7 @@ const MAX_NAMED: usize = 3;
 const SHORT_ID: usize = 8;
 
 pub struct Needs {
-    /// The rows to jump to, most urgent first. A child's dialog is at the topmost Pi above it.
+    /// The rows to jump to, most urgent first. A child's dialog is at the topmost agent above it.
     pub reachable: Vec<Arc<Instance>>,
     unreachable: Vec<Unreachable>,
     /// How many would need a person, were they not muted.
@@ -109,7 +109,7 @@ impl Needs {
     }
 }
 
-/// For itself, and not only for a child. A child's result is for its parent.
+/// Whether the row needs a person for itself, and not only for a child. A child's result is for its parent.
 fn needs_a_person(row: &Instance) -> bool {
     match row.attention {
         None => false,

@@ -1,4 +1,4 @@
-//! Making a request of a Pi, on this machine or another, or saying why it cannot be reached.
+//! Making a request of an agent, on this machine or another, or saying why it cannot be reached.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -23,7 +23,7 @@ use crate::server::Connection;
 /// An extension that has lost the daemon connects again every five seconds.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(8);
-/// A Pi that reads a request later than this drops it. The rest of the timeout is for the answer's way back.
+/// An agent that reads a request later than this drops it. The rest of the timeout is for the answer's way back.
 const REQUEST_EXPIRES_AFTER: Duration = Duration::from_secs(5);
 /// A dying process closes its sockets just before the kernel reports its end.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
@@ -38,7 +38,7 @@ struct RelayedParams {
 }
 
 impl Links {
-    /// Asks a Pi to act, at most once. `request` is given the time at which it is to expire.
+    /// Asks an agent to act, at most once. `request` is given the time at which it is to expire.
     pub async fn call_once<M: Method>(
         &self,
         id: &InstanceId,
@@ -47,15 +47,15 @@ impl Links {
         self.send_once(id, M::NAME, |expires_at| json!(request(expires_at))).await
     }
 
-    /// Asks what is safe to ask again, for as long as the Pi takes and over as many links.
+    /// Asks what is safe to ask again, for as long as the agent takes and over as many links.
     pub async fn call_repeatable<M: Method>(&self, id: &InstanceId, request: &M) -> Result<M::Output, Error> {
         self.send_until_answered(id, M::NAME, json!(request)).await
     }
 
-    /// Fails if it is known, without asking the Pi anything, that it cannot be reached for `verb`.
+    /// Fails if it is known, without asking the agent anything, that it cannot be reached for `verb`.
     pub async fn check_reachable(&self, row: &Instance, verb: Verb) -> Result<(), Error> {
         check_offers(row, verb)?;
-        if self.hosts.remote(row)?.is_none() {
+        if self.services.hosts.remote(row)?.is_none() {
             self.connection_to(&row.id).await?;
         } else if row.reason == Some(Reason::NoExtension) {
             return Err(unreachable(row));
@@ -70,7 +70,7 @@ impl Links {
         }
         let relayed =
             RelayedParams::deserialize(params).map_err(|error| Error::new(ErrorKind::InvalidParams, error))?;
-        // The Pi compares the time with this machine's clock, so the other machine's is of no use.
+        // The agent compares the time with this machine's clock, so the other machine's is of no use.
         let with_our_time = |ours| json!(RelayedParams { expires_at: relayed.expires_at.and(Some(ours)), ..relayed });
         self.send_once(&id, &method, with_our_time).await
     }
@@ -83,7 +83,7 @@ impl Links {
     ) -> Result<T, Error> {
         let params_from_now = || params(Timestamp::now() + REQUEST_EXPIRES_AFTER);
         let row = self.row_offering(id, method)?;
-        if let Some(remote) = self.hosts.remote(&row)? {
+        if let Some(remote) = self.services.hosts.remote(&row)? {
             return remote.relay(method, params_from_now(), false).await;
         }
         let connection = self.connection_to(id).await?;
@@ -110,7 +110,7 @@ impl Links {
         params: Value,
     ) -> Result<T, Error> {
         let row = self.row_offering(id, method)?;
-        if let Some(remote) = self.hosts.remote(&row)? {
+        if let Some(remote) = self.services.hosts.remote(&row)? {
             let answer = remote.relay(method, params, true).await?;
             // A command may end with this answer, and the list has to agree with it by then.
             if method != LinkFollow::NAME {
@@ -119,7 +119,7 @@ impl Links {
             return Ok(answer);
         }
         loop {
-            // A Pi that is suspended keeps its link, and is waited for.
+            // An agent that is suspended keeps its link, and is waited for.
             let connection = match self.get(id) {
                 Some(connection) => connection,
                 None => self.connection_to(id).await?,
@@ -128,7 +128,7 @@ impl Links {
                 Ok(answer) => return Ok(answer),
                 Err(error) => self.explain(id, &row.agent, error).await,
             };
-            let may_reconnect = error.kind() == ErrorKind::Disconnected && self.live_list.row(id).is_some();
+            let may_reconnect = error.kind() == ErrorKind::Disconnected && self.services.live_list.row(id).is_some();
             if !may_reconnect {
                 return Err(error);
             }
@@ -136,21 +136,21 @@ impl Links {
     }
 
     fn row_offering(&self, id: &InstanceId, method: &str) -> Result<Arc<Instance>, Error> {
-        let row = self.live_list.row(id).ok_or_else(exited_error)?;
+        let row = self.services.live_list.row(id).ok_or_else(exited_error)?;
         verb_of(method).map_or(Ok(()), |verb| check_offers(&row, verb))?;
         Ok(row)
     }
 
-    /// Waits a while for the link, so that a listed Pi can be reached even if the daemon has only just started.
+    /// Waits a while for the link, so that a listed agent can be reached even if the daemon has only just started.
     async fn connection_to(&self, id: &InstanceId) -> Result<Rc<Connection>, Error> {
-        let row = self.live_list.row(id).ok_or_else(exited_error)?;
+        let row = self.services.live_list.row(id).ok_or_else(exited_error)?;
         let will_never_connect = !row.can.iter().any(|verb| Verb::OVER_LINK.contains(verb)) && self.get(id).is_none();
         if row.reason == Some(Reason::Suspended) || will_never_connect {
             return Err(unreachable(&row));
         }
         tokio::select! {
             connection = timeout(CONNECT_TIMEOUT, self.when_registered(id)) => {
-                connection.map_err(|_| unreachable(&self.live_list.row(id).unwrap_or(row.clone())))
+                connection.map_err(|_| unreachable(&self.services.live_list.row(id).unwrap_or(row.clone())))
             }
             () = self.when_gone(id) => Err(exited(&row.agent)),
         }
@@ -158,13 +158,14 @@ impl Links {
 
     /// Ends when the list no longer has its row.
     pub async fn when_gone(&self, id: &InstanceId) {
-        let changes = self.live_list.subscribe_to(id);
-        while self.live_list.row(id).is_some() {
+        let wanted = id.clone();
+        let changes = self.services.live_list.subscribe(move |row| row.id == wanted);
+        while self.services.live_list.row(id).is_some() {
             changes.next().await;
         }
     }
 
-    /// Turns a failure of the link into what it means for the Pi.
+    /// Turns a failure of the link into what it means for the agent.
     async fn explain(&self, id: &InstanceId, agent: &AgentKind, error: Error) -> Error {
         match error.kind() {
             ErrorKind::MethodNotFound => too_old(agent),

@@ -1,4 +1,4 @@
-//! Links: the connections on which each Pi's extension can be reached.
+//! Links: the connections on which each agent's extension can be reached.
 
 mod calls;
 mod plugin_errors;
@@ -18,25 +18,19 @@ use tokio::sync::Notify;
 use tokio::task::spawn_local;
 
 pub use self::refusals::{check_offers, exited, exited_error};
-use crate::live_list::LiveList;
 use crate::server::{Call, Connection, Router};
-use crate::sources::hosts::Hosts;
+use crate::services::Services;
 use crate::sources::watcher::Changes;
 
 pub struct Links {
-    live_list: Rc<LiveList>,
-    hosts: Rc<Hosts>,
+    services: Rc<Services>,
     connections: RefCell<HashMap<InstanceId, Rc<Connection>>>,
     registered: Notify,
 }
 
-pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, hosts: &Rc<Hosts>) -> Rc<Links> {
-    let links = Rc::new(Links {
-        live_list: live_list.clone(),
-        hosts: hosts.clone(),
-        connections: RefCell::default(),
-        registered: Notify::new(),
-    });
+pub fn serve(router: &mut Router, services: &Rc<Services>) -> Rc<Links> {
+    let links =
+        Rc::new(Links { services: services.clone(), connections: RefCell::default(), registered: Notify::new() });
     router.on(&links, register);
     router.on(&links, relay);
     plugin_errors::serve(router);
@@ -45,14 +39,14 @@ pub fn serve(router: &mut Router, live_list: &Rc<LiveList>, hosts: &Rc<Hosts>) -
 
 /// Registering awaits nothing, so the link is in place before the connection's next request begins.
 async fn register(links: &Rc<Links>, call: &Call, RegisterLink { id }: RegisterLink) -> Result<Done, Error> {
-    if links.live_list.process(&id).is_none() {
+    let live_list = &links.services.live_list;
+    if live_list.process(&id).is_none() {
         // The record was written first, but its event may come second.
-        links.live_list.apply_registry_changes(Changes::All);
+        live_list.apply_registry_changes(Changes::All);
     }
-    let process =
-        links.live_list.process(&id).ok_or_else(|| Error::new(ErrorKind::NotFound, "no record has this id"))?;
+    let process = live_list.process(&id).ok_or_else(|| Error::new(ErrorKind::NotFound, "no record has this id"))?;
     let is_its_proxy = || {
-        let may_have_one = links.live_list.row(&id).is_some_and(|row| about(&row.agent).links_through_child);
+        let may_have_one = live_list.row(&id).is_some_and(|row| about(&row.agent).links_through_child);
         may_have_one && call.process().is_ok_and(|caller| caller.parent == process.pid)
     };
     if call.connection.peer_pid != Some(process.pid) && !is_its_proxy() {
@@ -71,7 +65,7 @@ async fn relay(links: &Rc<Links>, call: &Call, request: Relay) -> Result<Value, 
 }
 
 impl Links {
-    /// Tells a Pi something, if it has a link, without waiting for it to read.
+    /// Tells an agent something, if it has a link, without waiting for it to read.
     pub fn notify(&self, id: &InstanceId, params: &impl Notification) {
         if let Some(connection) = self.get(id) {
             connection.notify_merged(params);
@@ -82,7 +76,7 @@ impl Links {
         self.get(id).is_some()
     }
 
-    /// A Pi with no link may well be alive. Only the live list knows.
+    /// An agent with no link may well be alive. Only the live list knows.
     fn get(&self, id: &InstanceId) -> Option<Rc<Connection>> {
         self.connections.borrow().get(id).cloned()
     }
@@ -103,7 +97,7 @@ impl Links {
 
     async fn forget_when_closed(self: Rc<Self>, id: InstanceId, connection: Rc<Connection>) {
         connection.closed().await;
-        // The Pi may have registered another connection by now.
+        // The agent may have registered another connection by now.
         if self.is_link_of(&id, &connection) {
             self.connections.borrow_mut().remove(&id);
         }

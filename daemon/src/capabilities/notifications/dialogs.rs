@@ -16,17 +16,14 @@ use tokio::task::spawn_local;
 use tokio::time::{Instant, sleep};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::live_list::{LiveList, MAX_POLL_AGE, Subscription};
-use crate::settings::Settings;
-use crate::sources::hosts::Hosts;
+use crate::live_list::{MAX_POLL_AGE, Subscription};
+use crate::services::Services;
 
 /// A callback that is given the row, and whether this is a reminder.
 type Notify = Box<dyn Fn(&Instance, bool)>;
 
 struct Dialogs {
-    live_list: Rc<LiveList>,
-    hosts: Rc<Hosts>,
-    settings: Rc<Settings>,
+    services: Rc<Services>,
     notify: Notify,
 }
 
@@ -48,19 +45,9 @@ enum Change {
     Unchanged,
 }
 
-pub fn start(
-    live_list: &Rc<LiveList>,
-    hosts: &Rc<Hosts>,
-    settings: &Rc<Settings>,
-    notify: impl Fn(&Instance, bool) + 'static,
-) {
-    let dialogs = Rc::new(Dialogs {
-        live_list: live_list.clone(),
-        hosts: hosts.clone(),
-        settings: settings.clone(),
-        notify: Box::new(notify),
-    });
-    spawn_local(dialogs.follow_rows(live_list.rows(|_| true), live_list.subscribe(|_| true)));
+pub fn start(services: &Rc<Services>, notify: impl Fn(&Instance, bool) + 'static) {
+    let dialogs = Rc::new(Dialogs { services: services.clone(), notify: Box::new(notify) });
+    spawn_local(dialogs.follow_rows(services.live_list.rows(|_| true), services.live_list.subscribe(|_| true)));
 }
 
 impl Dialogs {
@@ -107,9 +94,9 @@ impl Dialogs {
     /// Waits until the settings call for another reminder. They may change meanwhile.
     async fn wait_for_reminder(&self, reminders_so_far: u32) {
         let began = Instant::now();
-        let mut settings_changes = self.settings.subscribe();
+        let mut settings_changes = self.services.settings.subscribe();
         loop {
-            let settings = &self.settings.current().notify;
+            let settings = &self.services.settings.current().notify;
             let is_wanted = settings.remind_after_seconds > 0 && reminders_so_far < settings.max_reminders;
             let time_left = Duration::from_secs(settings.remind_after_seconds).saturating_sub(began.elapsed());
             tokio::select! {
@@ -121,9 +108,9 @@ impl Dialogs {
 
     /// tmux has no event for leaving a pane, so it is asked. Viewing ends a minute after the last key, and so does this.
     async fn notify_once_unviewed(&self, id: &InstanceId, is_reminder: bool) {
-        // The pane of a Pi that has only just started is not known yet.
-        self.live_list.poll_if_needed().await;
-        while let Some(row) = self.live_list.row(id).filter(|row| self.is_wanted(row)) {
+        // The pane of an agent that has only just started is not known yet.
+        self.services.live_list.poll_if_needed().await;
+        while let Some(row) = self.services.live_list.row(id).filter(|row| self.is_wanted(row)) {
             if !self.is_viewed(&row).await {
                 return (self.notify)(&row, is_reminder);
             }
@@ -132,13 +119,14 @@ impl Dialogs {
     }
 
     fn is_wanted(&self, row: &Arc<Instance>) -> bool {
-        self.settings.current().notify.on.contains(&Attention::Dialog) && !self.live_list.is_muted(row)
+        self.services.settings.current().notify.on.contains(&Attention::Dialog)
+            && !self.services.live_list.is_muted(row)
     }
 
     /// Only a row's own machine knows. One that cannot say has no viewers.
     async fn is_viewed(&self, row: &Arc<Instance>) -> bool {
-        match self.hosts.remote(row) {
-            Ok(None) => self.live_list.is_viewed(row).await,
+        match self.services.hosts.remote(row) {
+            Ok(None) => self.services.live_list.is_viewed(row).await,
             Ok(Some(remote)) => remote.forward(&IsViewed::default()).await.unwrap_or(false),
             Err(_) => false,
         }

@@ -17,50 +17,30 @@ use pictl_protocol::notification::{Notification, NotificationEvent};
 use tokio::sync::Notify;
 use tokio::task::spawn_local;
 
-use crate::live_list::LiveList;
-use crate::problems::Problems;
-use crate::settings::Settings;
-use crate::sources::hosts::Hosts;
-use crate::sources::tmux_servers::TmuxServers;
+use crate::services::Services;
 
 const GATHER_FOR: Duration = Duration::from_secs(1);
 
 struct Notifier {
-    live_list: Rc<LiveList>,
-    tmux: Rc<TmuxServers>,
-    settings: Rc<Settings>,
-    problems: Rc<Problems>,
+    services: Rc<Services>,
     /// What is to be notified, and whether each is a reminder.
     pending: RefCell<BTreeMap<(InstanceId, Attention), bool>>,
     added: Notify,
 }
 
-pub fn start(
-    live_list: &Rc<LiveList>,
-    tmux: &Rc<TmuxServers>,
-    hosts: &Rc<Hosts>,
-    settings: &Rc<Settings>,
-    problems: &Rc<Problems>,
-) {
-    let notifier = Rc::new(Notifier {
-        live_list: live_list.clone(),
-        tmux: tmux.clone(),
-        settings: settings.clone(),
-        problems: problems.clone(),
-        pending: RefCell::default(),
-        added: Notify::new(),
-    });
+pub fn start(services: &Rc<Services>) {
+    let notifier = Rc::new(Notifier { services: services.clone(), pending: RefCell::default(), added: Notify::new() });
     spawn_local(notifier.clone().send_bursts());
     let on_dialog = notifier.clone();
-    dialogs::start(live_list, hosts, settings, move |row, reminder| on_dialog.add(row, Attention::Dialog, reminder));
+    dialogs::start(services, move |row, reminder| on_dialog.add(row, Attention::Dialog, reminder));
     let on_run = move |row: &Instance, attention| notifier.add(row, attention, false);
-    live_list.on_unseen(on_run.clone());
-    spawn_local(remote::follow_unseen(live_list.clone(), hosts.clone(), on_run));
+    services.live_list.on_unseen(on_run.clone());
+    spawn_local(remote::follow_unseen(services.clone(), on_run));
 }
 
 impl Notifier {
     fn add(&self, row: &Instance, kind: Attention, reminder: bool) {
-        if is_wanted(&self.settings.current().notify, row, kind) {
+        if is_wanted(&self.services.settings.current().notify, row, kind) {
             self.pending.borrow_mut().insert((row.id.clone(), kind), reminder);
             self.added.notify_one();
         }
@@ -70,7 +50,7 @@ impl Notifier {
         loop {
             self.added.notified().await;
             tokio::time::sleep(GATHER_FOR).await;
-            let settings = &self.settings.fresh().await.notify;
+            let settings = &self.services.settings.fresh().await.notify;
             if let Some(notification) = pictl_view::notification::compose(self.take_pending(), settings) {
                 self.send(&notification, settings).await;
             }
@@ -80,8 +60,8 @@ impl Notifier {
     /// What is muted, or has been answered or read in the meantime, is left out.
     fn take_pending(&self) -> Vec<NotificationEvent> {
         let if_still_needed = |((id, kind), reminder)| {
-            let instance = self.live_list.row(&id)?;
-            let is_needed = instance.attention == Some(kind) && !self.live_list.is_muted(&instance);
+            let instance = self.services.live_list.row(&id)?;
+            let is_needed = instance.attention == Some(kind) && !self.services.live_list.is_muted(&instance);
             is_needed.then_some(NotificationEvent { kind, reminder, instance })
         };
         self.pending.take().into_iter().filter_map(if_still_needed).collect()
@@ -95,19 +75,19 @@ impl Notifier {
         };
         let in_tmux = async {
             if settings.tmux {
-                self.live_list.refresh().await;
-                channels::show_in_tmux(&self.tmux, notification, settings.old_tmux).await;
+                self.services.live_list.refresh().await;
+                channels::show_in_tmux(&self.services.tmux, notification, settings.old_tmux).await;
             }
         };
         let in_terminals = async {
             if !settings.terminal.is_empty() {
-                self.live_list.refresh().await;
-                terminal::send(&self.tmux, &settings.terminal, notification).await;
+                self.services.live_list.refresh().await;
+                terminal::send(&self.services.tmux, &settings.terminal, notification).await;
             }
         };
         let by_command = async {
             let outcome = channels::run_command(&settings.command, notification).await;
-            self.problems.set("notify", outcome.err());
+            self.services.problems.set("notify", outcome.err());
         };
         tokio::join!(on_desktop, in_tmux, in_terminals, by_command);
     }

@@ -1,4 +1,4 @@
-//! Finds when another machine's Pi ends a run that nobody sees.
+//! Finds when another machine's agent ends a run that nobody sees.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -8,16 +8,11 @@ use pictl_protocol::methods::instances::IsViewed;
 use pictl_protocol::status::Reason;
 use tokio::task::spawn_local;
 
-use crate::live_list::LiveList;
-use crate::sources::hosts::Hosts;
+use crate::services::Services;
 
 /// Calls `on_unseen` for each remote row that has turned unread while nobody views it.
-pub async fn follow_unseen(
-    live_list: Rc<LiveList>,
-    hosts: Rc<Hosts>,
-    on_unseen: impl Fn(&Instance, Attention) + Clone + 'static,
-) {
-    let changes = live_list.subscribe(|row| row.host.is_some() && row.parent.is_none());
+pub async fn follow_unseen(services: Rc<Services>, on_unseen: impl Fn(&Instance, Attention) + Clone + 'static) {
+    let changes = services.live_list.subscribe(|row| row.host.is_some() && row.parent.is_none());
     // A row that appears or recovers has no entry here, for what it shows then may be long past.
     let mut last_attention = HashMap::new();
     loop {
@@ -33,7 +28,7 @@ pub async fn follow_unseen(
             if before.is_some_and(|before| before != row.attention)
                 && let Some(attention) = row.attention
                 && attention != Attention::Dialog
-                && let Ok(Some(remote)) = hosts.remote(&row)
+                && let Ok(Some(remote)) = services.hosts.remote(&row)
             {
                 let on_unseen = on_unseen.clone();
                 spawn_local(async move {

@@ -22,7 +22,7 @@ pub fn post(state: &mut ProfileState, mail: PendingMail) {
     }
 }
 
-/// For what a person or a model sends. A handoff is never refused.
+/// Checks that there is room for what a person or a model sends. A handoff is never refused.
 pub fn check_room(state: &ProfileState, text: &str) -> Result<(), Error> {
     let size = |mail: &PendingMail| match &mail.kind {
         MailKind::Message { text, .. } => text.len(),

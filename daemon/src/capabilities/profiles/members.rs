@@ -11,7 +11,7 @@ use pictl_protocol::methods::membership::{Connect, Mail, OpenProfile, OpenedProf
 use pictl_protocol::methods::profiles::{Accepted, ListedHandoff};
 use pictl_protocol::profile::{Author, Handoff, HandoffOutcome, MemberProcess, OpenWindow, ProfileState};
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
-use pictl_protocol::text::sanitize;
+use pictl_protocol::text::{sanitize, shortened};
 
 use super::dir::{ProfileDir, check_name};
 use super::editor::{is_process, member_process};
@@ -200,7 +200,7 @@ fn register_window(dir: &ProfileDir, state: &mut ProfileState, mut new: OpenWind
         }
         None => false,
     };
-    new.window.task = new.window.task.map(|task| wording::shortened(&task, MAX_TASK_CHARS));
+    new.window.task = new.window.task.map(|task| shortened(&task, MAX_TASK_CHARS));
     // The owner hears of a window once it has a task. It started an agent itself, and needs no telling.
     if !had_task
         && !new.window.agent

@@ -23,7 +23,6 @@ use std::rc::Rc;
 
 use pictl_agents::pi::session_file::SessionFile;
 use pictl_agents::sessions::{Hit, Query};
-use pictl_protocol::home::Home;
 use pictl_protocol::ids::MessageId;
 use pictl_protocol::methods::membership::ProfileChanged;
 use pictl_protocol::methods::profiles::{
@@ -39,15 +38,14 @@ use self::sender::Origin;
 use self::store::ProfileStore;
 use super::link::Links;
 use crate::blocking::{Disk, read_paths};
-use crate::live_list::LiveList;
-use crate::problems::Problems;
 use crate::server::{Call, Router};
+use crate::services::Services;
 
-pub fn serve(router: &mut Router, home: &Home, live_list: &Rc<LiveList>, problems: &Rc<Problems>, links: &Rc<Links>) {
-    let (links, live_list) = (links.clone(), live_list.clone());
+pub fn serve(router: &mut Router, services: &Rc<Services>, links: &Rc<Links>) {
+    let (links, live_list) = (links.clone(), services.live_list.clone());
     let notify_member = move |member: &_| links.notify(member, &ProfileChanged {});
     let show_tasks = move |profile: &_, tasks| live_list.apply_tasks(profile, tasks);
-    let store = ProfileStore::start(home, problems, notify_member, show_tasks);
+    let store = ProfileStore::start(&services.home, &services.problems, notify_member, show_tasks);
     router.on(&store, create);
     router.on(&store, list);
     router.on(&store, remove);

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::process::{Child, Command};
 
 use pictl_os::process::{self, Process};
+use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::mail::Recipient;
 use pictl_protocol::methods::membership::{Connect, OpenProfile, SyncProfile, SyncedProfile};

@@ -3,6 +3,7 @@
 use pictl_protocol::ids::{HandoffId, ProfileWindowId};
 use pictl_protocol::mail::MailKind;
 use pictl_protocol::profile::Handoff;
+use pictl_protocol::text::shortened;
 
 use super::dir::ProfileDir;
 use super::sender::Sender;
@@ -47,21 +48,13 @@ pub fn last_result(said: &str, max_chars: usize, is_cut_off: bool) -> String {
     }
 }
 
-/// The start of `text`, with an ellipsis if there is more.
-pub fn shortened(text: &str, max_chars: usize) -> String {
-    match text.chars().nth(max_chars) {
-        Some(_) => text.chars().take(max_chars - 1).chain(['…']).collect(),
-        None => text.into(),
-    }
-}
-
 pub fn fallback_handoff(task: &str, result: Option<String>, transcript: Option<String>) -> String {
     let result = result.unwrap_or("none".into());
     let transcript = transcript.unwrap_or("none was saved".into());
     format!("[Fallback: no model wrote this handoff]\nTask: {task}\nLast result: {result}\nTranscript: {transcript}")
 }
 
-/// For the system prompt.
+/// The latest handoffs, for the system prompt.
 pub fn latest_handoffs(dir: &ProfileDir) -> Result<String, StoreError> {
     let line = |handoff: Handoff| {
         let on_one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");

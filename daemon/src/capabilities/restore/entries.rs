@@ -49,7 +49,7 @@ pub fn remembered_sessions(disk: &Disk, home: &Home) -> Result<HashSet<FileId>, 
 impl StoredEntry {
     fn read(disk: &Disk, path: &Path) -> Result<Option<Self>, StoreError> {
         let Some(entry) = store::load::<RestoreEntry>(path, VERSION)? else { return Ok(None) };
-        // A note is about one Pi, and no longer applies once another has written the entry.
+        // A note is about one agent, and no longer applies once another has written the entry.
         let note = match read_note(&path.with_extension("note"))? {
             Some(note) if note.instance == entry.instance => note,
             _ => RestoreNote { v: VERSION, instance: entry.instance.clone(), ..RestoreNote::default() },

@@ -12,7 +12,6 @@ use std::rc::Rc;
 
 use pictl_agents::about;
 use pictl_agents::sessions::unreadable_error;
-use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::restore::{
     ForgetEntry, GetEntry, ListRestorable, ReleaseEntry, Restorable, RestoreState, TakeEntry,
@@ -31,31 +30,21 @@ use self::review::Reviewed;
 use super::claims::{Claims, held_error};
 use super::link::Links;
 use crate::blocking::{Disk, blocking, read_paths};
-use crate::live_list::LiveList;
-use crate::problems::Problems;
 use crate::server::{Call, Router};
-use crate::sources::tmux_servers::TmuxServers;
+use crate::services::Services;
 use crate::store::Loaded;
 
 const OPEN_ELSEWHERE: &str = "another machine that shares this home has its session open. \
     If that was this one before a restart, try again in 15 seconds";
 
-pub fn serve(
-    router: &mut Router,
-    home: &Home,
-    live_list: &Rc<LiveList>,
-    tmux: &Rc<TmuxServers>,
-    problems: &Rc<Problems>,
-    claims: &Rc<Claims>,
-    links: &Rc<Links>,
-) -> Rc<Restorer> {
-    let restorer = Restorer::start(home, live_list, tmux, problems, claims);
+pub fn serve(router: &mut Router, services: &Rc<Services>, claims: &Rc<Claims>, links: &Rc<Links>) -> Rc<Restorer> {
+    let restorer = Restorer::start(services, claims);
     router.on(&restorer, list);
     router.on(&restorer, get);
     router.on(&restorer, take);
     router.on(&restorer, release);
     router.on(&restorer, forget);
-    spawn_local(moves::report_moves(live_list.clone(), links.clone()));
+    spawn_local(moves::report_moves(services.live_list.clone(), links.clone()));
     restorer
 }
 
@@ -69,7 +58,7 @@ impl Restorer {
         Ok(entries.into_iter().map(|Reviewed { stored, .. }| (stored.key, stored.entry.cwd)).collect())
     }
 
-    /// For instances that were ended on purpose.
+    /// Forgets the entries of instances that were ended on purpose.
     pub async fn forget_entries_of(&self, ids: &[InstanceId]) -> Result<(), Error> {
         let lock = self.lock.lock().await;
         // A review that fails is named among the problems.

@@ -1,4 +1,4 @@
-//! Works out where each entry stands, and tells everyone how many Pis were interrupted.
+//! Works out where each entry stands, and tells everyone how many agents were interrupted.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashSet};
@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use pictl_os::process;
-use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::restore::RestoreState;
 use pictl_protocol::problem::{Problem, ProblemKind, Source};
@@ -24,26 +23,21 @@ use super::{closed_panes, elsewhere};
 use crate::blocking::{blocking, read_paths};
 use crate::capabilities::claims::Claims;
 use crate::clock::Moment;
-use crate::live_list::LiveList;
-use crate::problems::Problems;
-use crate::sources::tmux_servers::TmuxServers;
+use crate::services::Services;
 use crate::store::{Loaded, StoreError};
 
-/// A pane is closed by leaving its shell, which takes a moment after its Pi has gone.
+/// A pane is closed by leaving its shell, which takes a moment after its agent has gone.
 const SHELL_EXIT_DELAY: Duration = Duration::from_secs(1);
 /// A list waits no longer than this for the count, because tmux or a disk may hang.
 const COUNT_TIMEOUT: Duration = Duration::from_millis(500);
 /// A problem's subject is this and the key of an entry that cannot be read. With no key, a review has failed.
 const SUBJECT: &str = "restore/";
 
-/// Each Pi of this machine, with the session that it has open.
+/// Each agent of this machine, with the session that it has open.
 type OpenSessions = HashSet<(InstanceId, Option<String>, Option<SessionId>)>;
 
 pub struct Restorer {
-    home: Home,
-    live_list: Rc<LiveList>,
-    tmux: Rc<TmuxServers>,
-    problems: Rc<Problems>,
+    services: Rc<Services>,
     pub(super) claims: Rc<Claims>,
     /// Held from reading the notes to writing them.
     pub(super) lock: Mutex<()>,
@@ -65,18 +59,9 @@ pub struct Reviewed {
 }
 
 impl Restorer {
-    pub(super) fn start(
-        home: &Home,
-        live_list: &Rc<LiveList>,
-        tmux: &Rc<TmuxServers>,
-        problems: &Rc<Problems>,
-        claims: &Rc<Claims>,
-    ) -> Rc<Self> {
+    pub(super) fn start(services: &Rc<Services>, claims: &Rc<Claims>) -> Rc<Self> {
         let restorer = Rc::new(Self {
-            home: home.clone(),
-            live_list: live_list.clone(),
-            tmux: tmux.clone(),
-            problems: problems.clone(),
+            services: services.clone(),
             claims: claims.clone(),
             lock: Mutex::new(()),
             reviewed_with: RefCell::default(),
@@ -90,7 +75,7 @@ impl Restorer {
         restorer
     }
 
-    /// How many Pis `pictl restore` would bring back. The problems change whenever this does.
+    /// How many agents `pictl restore` would bring back. The problems change whenever this does.
     pub fn interrupted(&self) -> u32 {
         self.interrupted.get()
     }
@@ -114,20 +99,21 @@ impl Restorer {
     /// Reads the entries, notes which panes have gone, and drops what has expired.
     pub(super) async fn review_all(&self, lock: &MutexGuard<'_, ()>) -> Result<Vec<Reviewed>, Error> {
         let open = self.open_sessions();
-        let ended_marks = self.live_list.ended_marks();
+        let ended_marks = self.services.live_list.ended_marks();
         self.failed_write.set(None);
-        let name_failure =
-            |error: &Error| self.problems.set(SUBJECT, Some(Problem::new(Source::State, ProblemKind::Failed, error)));
+        let name_failure = |error: &Error| {
+            self.services.problems.set(SUBJECT, Some(Problem::new(Source::State, ProblemKind::Failed, error)))
+        };
         let loaded = self.review(lock, "").await.inspect_err(name_failure)?;
         let mut problems = loaded.problems();
         problems.extend(self.failed_write.take().map(|error| (String::new(), error.problem())));
-        self.problems.set_all(SUBJECT, problems);
+        self.services.problems.set_all(SUBJECT, problems);
         let reviewed = loaded.items;
         self.count_interrupted(&reviewed);
-        // A mark is kept for as long as an entry may bring its Pi back, and an unreadable one may bring back any.
+        // A mark is kept for as long as an entry may bring its agent back, and an unreadable one may bring back any.
         if loaded.unreadable.is_empty() {
             let restorable: HashSet<_> = reviewed.iter().map(|entry| &entry.stored.entry.instance).collect();
-            self.live_list.forget_ended_marks(ended_marks.iter().filter(|id| !restorable.contains(id)));
+            self.services.live_list.forget_ended_marks(ended_marks.iter().filter(|id| !restorable.contains(id)));
         }
         self.reviewed_with.replace(Some(open));
         self.current_at.set(None);
@@ -136,21 +122,21 @@ impl Restorer {
 
     /// Reviews the entries whose keys start with `key`. Also returns why the others of them cannot be read.
     pub(super) async fn review(&self, _lock: &MutexGuard<'_, ()>, key: &str) -> Result<Loaded<Reviewed>, Error> {
-        // The holders are read first, because a Pi that quits removes its entry before its record.
+        // The holders are read first, because an agent that quits removes its entry before its record.
         let holders = self.claims.holders(None, None).await?;
-        let home = self.home.clone();
+        let home = self.services.home.clone();
         let key = key.to_owned();
         let mut reviewed = Vec::new();
         let mut ended = Vec::new();
         let Loaded { items, unreadable } = read_paths(move |disk| Ok(entries::read(disk, &home, &key)?)).await?;
         for stored in items {
             let holder = stored.session.and_then(|file| holders.get(&file)).filter(|holder| !holder.opening);
-            let other_holder = || SessionId::of_entry(&stored.entry)?.holder(&self.live_list);
+            let other_holder = || SessionId::of_entry(&stored.entry)?.holder(&self.services.live_list);
             let holder = holder.map(|holder| holder.id.clone()).or_else(other_holder);
             if let Some(holder) = &holder {
                 self.hand_over_marks(&stored, holder);
             }
-            if holder.is_some() || self.live_list.row(&stored.entry.instance).is_some() {
+            if holder.is_some() || self.services.live_list.row(&stored.entry.instance).is_some() {
                 reviewed.push(Reviewed { stored, state: RestoreState::Live });
             } else {
                 ended.push(stored);
@@ -165,7 +151,7 @@ impl Restorer {
     async fn review_ended(&self, ended: Vec<StoredEntry>) -> Result<Vec<Reviewed>, Error> {
         self.query_servers_of(&ended).await;
         let now = Moment::now().wall;
-        let home = self.home.clone();
+        let home = self.services.home.clone();
         let open_elsewhere = read_paths(move |disk| Ok(elsewhere::open_sessions(disk, &home, now))).await?;
         let mut reviewed = Vec::new();
         for mut stored in ended {
@@ -194,8 +180,8 @@ impl Restorer {
     /// Reviews the entries again after a failure, and when an unreadable one has been repaired or moved away.
     async fn recheck_problems(self: Rc<Self>) {
         loop {
-            let keys = self.problems.due_for_recheck(SUBJECT).await;
-            let home = self.home.clone();
+            let keys = self.services.problems.due_for_recheck(SUBJECT).await;
+            let home = self.services.home.clone();
             let is_as_before =
                 read_paths(move |disk| Ok(keys.iter().all(|key| entries::is_unreadable(disk, &home, key))));
             if !is_as_before.await.unwrap_or(false) {
@@ -204,9 +190,9 @@ impl Restorer {
         }
     }
 
-    /// Reviews the entries when a Pi has gone or may have come back, and when time alone may change one.
+    /// Reviews the entries when an agent has gone or may have come back, and when time alone may change one.
     async fn follow_agents(self: Rc<Self>) {
-        let changes = self.live_list.subscribe(|row| row.host.is_none());
+        let changes = self.services.live_list.subscribe(|row| row.host.is_none());
         loop {
             let entries = self.review_all(&self.lock.lock().await).await.unwrap_or_default();
             let now = Moment::now().wall;
@@ -220,12 +206,12 @@ impl Restorer {
     }
 
     fn open_sessions(&self) -> OpenSessions {
-        let rows = self.live_list.rows(|row| row.host.is_none() && row.parent.is_none());
+        let rows = self.services.live_list.rows(|row| row.host.is_none() && row.parent.is_none());
         rows.iter().map(|row| (row.id.clone(), row.session_file.clone(), SessionId::of_row(row))).collect()
     }
 
     fn is_outdated(&self) -> bool {
-        let version = Some(self.live_list.version());
+        let version = Some(self.services.live_list.version());
         if self.current_at.get() != version && self.reviewed_with.borrow().as_ref() == Some(&self.open_sessions()) {
             self.current_at.set(version);
         }
@@ -238,20 +224,20 @@ impl Restorer {
             // Whoever has just closed a pane needs no reminder of it.
             *state == RestoreState::Interrupted
                 && can_come_back
-                && !closed_panes::is_pane_gone(&self.tmux, &stored.entry)
+                && !closed_panes::is_pane_gone(&self.services.tmux, &stored.entry)
         };
         let count = entries.iter().filter(counts).count() as u32;
         self.interrupted.set(count);
         let message = format!("{count} interrupted; run: pictl restore");
         let problem = Problem::new(Source::State, ProblemKind::Interrupted, message);
-        self.problems.set("interrupted", (count > 0).then_some(problem));
+        self.services.problems.set("interrupted", (count > 0).then_some(problem));
     }
 
-    /// The Pi that has an entry's session now takes the marks of the one that had it before.
+    /// The agent that has an entry's session now takes the marks of the one that had it before.
     fn hand_over_marks(&self, stored: &StoredEntry, holder: &InstanceId) {
         let earlier = std::iter::once(&stored.entry.instance).chain(&stored.entry.restored_from);
         for id in earlier {
-            self.live_list.inherit_marks(holder, id);
+            self.services.live_list.inherit_marks(holder, id);
         }
     }
 
@@ -260,12 +246,12 @@ impl Restorer {
         let undecided = entries.iter().filter(|stored| stored.note.closed_at.is_none());
         let running = undecided.filter(|stored| closed_panes::is_server_running(&stored.entry));
         let sockets: BTreeSet<_> = running.filter_map(|stored| Some(&stored.entry.tmux.as_ref()?.socket)).collect();
-        join_all(sockets.into_iter().map(|socket| self.tmux.query(socket))).await;
+        join_all(sockets.into_iter().map(|socket| self.services.tmux.query(socket))).await;
     }
 
     async fn note_if_pane_gone(&self, stored: &mut StoredEntry, now: Timestamp) {
         let note = closed_panes::with_pane_gone(&stored.note, now);
-        if note == stored.note || !closed_panes::is_pane_gone(&self.tmux, &stored.entry) {
+        if note == stored.note || !closed_panes::is_pane_gone(&self.services.tmux, &stored.entry) {
             return;
         }
         stored.note = note;
@@ -275,7 +261,7 @@ impl Restorer {
 }
 
 impl Reviewed {
-    /// How soon its state may change with no Pi of this machine coming or going.
+    /// How soon its state may change with no agent of this machine coming or going.
     fn may_change_in(&self, now: Timestamp) -> Option<Duration> {
         match self.state {
             RestoreState::Pending | RestoreState::Elsewhere => Some(STALE_AFTER),

@@ -1,4 +1,4 @@
-//! Finds Pis whose tools wait on each other, which would otherwise wait for ever.
+//! Finds agents whose tools wait on each other, which would otherwise wait for ever.
 
 use std::cell::RefCell;
 use std::collections::HashSet;
@@ -16,10 +16,10 @@ use crate::server::Call;
 /// The first check comes this late too, because a tool that puts a wait in the background ends at once.
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
-/// The Pis that one request still waits for.
+/// The agents that one request still waits for.
 pub struct Awaited {
     ids: RefCell<Vec<InstanceId>>,
-    /// One of them will do.
+    /// One of the agents will do.
     any: bool,
     /// A Pi's working agents hold the request too.
     with_agents: bool,
@@ -27,7 +27,7 @@ pub struct Awaited {
 
 pub struct Cycles {
     live_list: Rc<LiveList>,
-    /// Each request under way that came from below a Pi, with its process.
+    /// Each request under way that came from below an agent, with its process.
     waits: RefCell<Vec<(Process, Weak<Awaited>)>>,
 }
 
@@ -50,7 +50,7 @@ impl Cycles {
         Self { live_list: live_list.clone(), waits: RefCell::default() }
     }
 
-    /// Runs `wait`, and fails once it is clear that it cannot end before the caller's own Pi goes on.
+    /// Runs `wait`, and fails once it is clear that it cannot end before the caller's own agent goes on.
     pub async fn refuse_endless<T>(
         &self,
         call: &Call,
@@ -83,7 +83,7 @@ impl Cycles {
         }
     }
 
-    /// `first`, and every Pi that cannot go on before it does.
+    /// `first`, and every agent that cannot go on before it does.
     fn held_up_by(&self, first: &InstanceId) -> HashSet<InstanceId> {
         let with_agent = |(process, awaited): &(Process, Weak<Awaited>)| {
             let awaited = awaited.upgrade()?;
@@ -109,7 +109,7 @@ impl Cycles {
         if awaited.any { !ids.is_empty() && ids.iter().all(is_held) } else { ids.iter().any(is_held) }
     }
 
-    /// The Pi whose running tool this process is part of.
+    /// The agent whose running tool this process is part of.
     fn blocked_agent(&self, process: &Process) -> Option<InstanceId> {
         let id = self.nearest_agent(&process.reread()?)?;
         (self.live_list.row(&id)?.reason == Some(Reason::Tool)).then_some(id)

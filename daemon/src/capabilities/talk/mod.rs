@@ -1,6 +1,6 @@
-//! Talking to a live Pi through its link.
+//! Talking to a live agent through its link.
 //!
-//! The daemon only relays. Queued messages, receipts and the conversation stay in the Pi, so a
+//! The daemon only relays. Queued messages, receipts and the conversation stay in the agent, so a
 //! restart loses none of them, and a viewer that is slow to read is only asked for less often.
 
 mod cycles;
@@ -18,33 +18,21 @@ use pictl_protocol::rpc::Error;
 use self::cycles::Cycles;
 use super::link::Links;
 use super::recounts::Recounts;
-use crate::live_list::{LiveList, TextMatch};
+use crate::live_list::TextMatch;
 use crate::server::Router;
-use crate::sources::hosts::Hosts;
+use crate::services::Services;
 
 struct Talk {
-    live_list: Rc<LiveList>,
-    hosts: Rc<Hosts>,
+    services: Rc<Services>,
     links: Rc<Links>,
     recounts: Rc<Recounts>,
     cycles: Cycles,
 }
 
-pub fn serve(
-    router: &mut Router,
-    live_list: &Rc<LiveList>,
-    hosts: &Rc<Hosts>,
-    links: &Rc<Links>,
-    recounts: &Rc<Recounts>,
-) {
-    let cycles = Cycles::new(live_list);
-    let talk = Rc::new(Talk {
-        live_list: live_list.clone(),
-        hosts: hosts.clone(),
-        links: links.clone(),
-        recounts: recounts.clone(),
-        cycles,
-    });
+pub fn serve(router: &mut Router, services: &Rc<Services>, links: &Rc<Links>, recounts: &Rc<Recounts>) {
+    let cycles = Cycles::new(&services.live_list);
+    let talk = Rc::new(Talk { services: services.clone(), links: links.clone(), recounts: recounts.clone(), cycles });
+    router.on(&talk, send::begin);
     router.on(&talk, send::send);
     router.on_read(&talk, send::receipt);
     router.on(&talk, send::take_back);
@@ -57,9 +45,9 @@ pub fn serve(
 }
 
 impl Talk {
-    /// For a request that a client repeats after a restart, when a host's rows may not be back yet.
+    /// Finds the target of a request that a client repeats after a restart, when a host's rows may not be back yet.
     async fn resolve(&self, target: &str, caller: &Caller, text: TextMatch) -> Result<Arc<Instance>, Error> {
-        self.hosts.until_tried(target).await;
-        self.live_list.resolve(target, caller, text).await
+        self.services.hosts.until_tried(target).await;
+        self.services.live_list.resolve(target, caller, text).await
     }
 }

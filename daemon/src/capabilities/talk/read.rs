@@ -1,4 +1,4 @@
-//! Reading a Pi's conversation, and following it.
+//! Reading an agent's conversation, and following it.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -20,12 +20,12 @@ use crate::server::{Call, Connection};
 
 const ALL_ATTACHMENTS: &str = "attachments";
 
-/// One viewer of one Pi.
+/// One viewer of one agent.
 struct Attachment {
     links: Rc<Links>,
     id: InstanceId,
     viewer: Rc<Connection>,
-    /// Either ends it: one is for all of the viewer's attachments, and one for those to this Pi.
+    /// Either ends it: one is for all of the viewer's attachments, and one for those to this agent.
     ends: [CancellationToken; 2],
 }
 
@@ -59,7 +59,7 @@ fn attachments_to(id: &InstanceId) -> String {
 }
 
 impl Attachment {
-    /// The Pi is asked for more only once the viewer has taken the last update.
+    /// The agent is asked for more only once the viewer has taken the last update.
     async fn relay_chat(self, mut after: Option<String>) {
         let error = loop {
             let request = LinkFollow { after: after.clone() };

@@ -1,23 +1,24 @@
-//! Giving a Pi a prompt, following it, and stopping the Pi's work.
+//! Giving an agent a prompt, following it, and stopping the agent's work.
 
 use std::rc::Rc;
 
 use pictl_protocol::methods::check_text;
 use pictl_protocol::methods::instances::{
-    Delivery, GetReceipt, Interrupt, Interrupted, Receipt, SendMessage, TakeBack, TakenBack,
+    Begin, Begun, Delivery, GetReceipt, Interrupt, Interrupted, Receipt, SendMessage, TakeBack, TakenBack,
 };
-use pictl_protocol::methods::link::{LinkInterrupt, LinkReceipt, LinkSend, LinkTakeBack};
+use pictl_protocol::methods::link::{LinkBegin, LinkInterrupt, LinkReceipt, LinkSend, LinkTakeBack};
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 
 use super::Talk;
 use super::cycles::Awaited;
+use crate::capabilities::link::exited_error;
 use crate::live_list::TextMatch;
 use crate::server::Call;
 
 pub async fn send(talk: &Rc<Talk>, call: &Call, request: SendMessage) -> Result<Receipt, Error> {
     let SendMessage { target, text, steer, wait, timeout_ms, caller } = request;
     check_text("message", &text)?;
-    let row = talk.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
+    let row = talk.services.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
     let id = &row.id;
     let mut receipt = talk.links.call_once(id, |expires_at| LinkSend { text, steer, expires_at }).await?;
     let until_final = async {
@@ -29,7 +30,7 @@ pub async fn send(talk: &Rc<Talk>, call: &Call, request: SendMessage) -> Result<
     };
     let awaited = Awaited::answer_of(id);
     let waited = call.with_timeout(timeout_ms, talk.cycles.refuse_endless(call, &awaited, until_final)).await;
-    // A Pi on another machine does not know what it is called here.
+    // An agent on another machine does not know what it is called here.
     receipt.id = id.clone();
     let error = match waited {
         Some(Ok(())) => return Ok(with_current_count(talk, receipt).await),
@@ -37,6 +38,13 @@ pub async fn send(talk: &Rc<Talk>, call: &Call, request: SendMessage) -> Result<
         None => Error::new(ErrorKind::Timeout, format!("no answer in time; that {} keeps the message", row.agent)),
     };
     Err(error.with_details(ErrorDetails { receipt: Some(receipt), ..ErrorDetails::default() }))
+}
+
+/// Passes on the first prompt from `pictl new`. The agent holds it, so a restart of the daemon loses nothing.
+pub async fn begin(talk: &Rc<Talk>, call: &Call, Begin { id, launch, prompt }: Begin) -> Result<Begun, Error> {
+    prompt.iter().try_for_each(|prompt| check_text("prompt", prompt))?;
+    let answer = call.connection.while_open(talk.links.call_repeatable(&id, &LinkBegin { launch, prompt })).await;
+    answer.unwrap_or_else(|| Err(exited_error()))
 }
 
 pub async fn receipt(talk: &Rc<Talk>, call: &Call, request: GetReceipt) -> Result<Receipt, Error> {
@@ -57,11 +65,11 @@ async fn with_current_count(talk: &Talk, receipt: Receipt) -> Receipt {
 }
 
 pub async fn take_back(talk: &Rc<Talk>, _: &Call, TakeBack { target, caller }: TakeBack) -> Result<TakenBack, Error> {
-    let row = talk.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
+    let row = talk.services.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
     talk.links.call_once(&row.id, |expires_at| LinkTakeBack { expires_at }).await
 }
 
 pub async fn interrupt(talk: &Rc<Talk>, _: &Call, request: Interrupt) -> Result<Interrupted, Error> {
-    let row = talk.live_list.resolve(&request.target, &request.caller, TextMatch::WholeName).await?;
+    let row = talk.services.live_list.resolve(&request.target, &request.caller, TextMatch::WholeName).await?;
     talk.links.call_once(&row.id, |expires_at| LinkInterrupt { expires_at }).await
 }

@@ -1,4 +1,4 @@
-//! Waiting until Pis are in a wanted state, and have no work left that their status does not show.
+//! Waiting until agents are in a wanted state, and have no work left that their status does not show.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -22,12 +22,13 @@ use super::cycles::Awaited;
 use crate::capabilities::link::exited;
 use crate::live_list::TextMatch;
 use crate::server::Call;
+use crate::services::Services;
 use crate::sources::process_exit;
 
 const MAX_IDS: usize = 1000;
-/// Even the shortest wait leaves a settled Pi the time to say that it has nothing queued.
+/// Even the shortest wait leaves a settled agent the time to say that it has nothing queued.
 const MIN_TIMEOUT_MS: u64 = 250;
-/// Work that a Pi gives up before it has begun changes no row, so the Pi is asked again.
+/// Work that an agent gives up before it has begun changes no row, so the agent is asked again.
 const ASK_INTERVAL: Duration = Duration::from_millis(200);
 
 pub async fn wait(talk: &Rc<Talk>, call: &Call, request: WaitUntil) -> Result<Arc<Instance>, Error> {
@@ -53,7 +54,7 @@ pub async fn wait_many(talk: &Rc<Talk>, call: &Call, mut request: WaitMany) -> R
     if request.until.is_empty() && !request.exited {
         request.until.push(StatusPattern::Idle);
     }
-    talk.live_list.refresh().await;
+    talk.services.live_list.refresh().await;
     let awaited = Awaited::until_done(request.ids.clone(), request.any);
     let watches: Vec<_> = request.ids.iter().map(|id| Watch::new(talk, &request, id)).collect();
     let until_ended = async {
@@ -72,7 +73,7 @@ pub async fn wait_many(talk: &Rc<Talk>, call: &Call, mut request: WaitMany) -> R
     Ok(watches.into_iter().map(|watch| watch.state.into_inner()).collect())
 }
 
-/// The wait for one Pi.
+/// The wait for one agent.
 struct Watch<'a> {
     talk: &'a Talk,
     request: &'a WaitMany,
@@ -88,7 +89,7 @@ impl<'a> Watch<'a> {
 
     /// Returns the id, so that the caller can tell which of many has ended.
     async fn until_ended(&self) -> Result<&InstanceId, Error> {
-        let Talk { live_list, hosts, .. } = self.talk;
+        let Services { live_list, hosts, .. } = &*self.talk.services;
         let id = self.id.clone();
         let changes = live_list.subscribe(move |row| row.id == id || row.parent.as_ref() == Some(&id));
         let process = live_list.process(self.id);
@@ -110,17 +111,17 @@ impl<'a> Watch<'a> {
         }
         self.note(None);
         if let Some(process) = process.filter(|_| self.request.exited) {
-            // A Pi removes its record a moment before its process ends.
+            // An agent removes its record a moment before its process ends.
             process_exit::exited(process).await;
         }
         self.state.borrow_mut().outcome = WaitOutcome::Exited;
         Ok(self.id)
     }
 
-    /// The row that is returned keeps the state that was waited for, even if the Pi has gone on meanwhile.
+    /// The row that is returned keeps the state that was waited for, even if the agent has gone on meanwhile.
     async fn recount(&self, reached: &Instance) {
         self.talk.recounts.now(self.id).await;
-        if let Some(now) = self.talk.live_list.row(self.id) {
+        if let Some(now) = self.talk.services.live_list.row(self.id) {
             let counted =
                 Instance { changes: now.changes, changes_unknown: now.changes_unknown.clone(), ..reached.clone() };
             self.state.borrow_mut().instance = Some(Arc::new(counted));
@@ -146,7 +147,7 @@ impl<'a> Watch<'a> {
         Ok(is_wanted && (!is_settled || is_awaited_question))
     }
 
-    /// Only the Pi knows of work that it has not begun.
+    /// Only the agent knows of work that it has not begun.
     async fn confirm_done(&self, row: &Instance) -> bool {
         // If the time runs out during a repeated question, the last answer stands.
         if !self.must_ask_again() {
@@ -154,7 +155,7 @@ impl<'a> Watch<'a> {
         }
         let answer = ask_pending(self.talk, row).await;
         // A Pi in print mode exits as soon as it is done.
-        let Some(now) = self.talk.live_list.row(self.id) else {
+        let Some(now) = self.talk.services.live_list.row(self.id) else {
             self.note(None);
             return row.last_run.is_some();
         };
@@ -171,7 +172,7 @@ impl<'a> Watch<'a> {
         if row.status == Status::Running {
             return Some(Pending::Run);
         }
-        let agents = self.talk.live_list.rows(|other| has_yet_to_report(other, row));
+        let agents = self.talk.services.live_list.rows(|other| has_yet_to_report(other, row));
         (row.children.running > 0 || !agents.is_empty()).then_some(Pending::Agents)
     }
 
@@ -201,7 +202,7 @@ fn is_agent_of(agent: &Instance, parent: &Instance) -> bool {
 /// Mail comes first, because fetching it may start a run.
 async fn ask_pending(talk: &Talk, row: &Instance) -> Option<Pending> {
     // An agent's reply may be on its way.
-    for agent in talk.live_list.rows(|agent| is_agent_of(agent, row) && agent.awaits_reply()) {
+    for agent in talk.services.live_list.rows(|agent| is_agent_of(agent, row) && agent.awaits_reply()) {
         if let Some(pending) = ask_mail(talk, &agent).await {
             return Some(pending);
         }
@@ -212,7 +213,7 @@ async fn ask_pending(talk: &Talk, row: &Instance) -> Option<Pending> {
     }
 }
 
-/// Has a member of a profile fetch its mail, and say whether that will wake it.
+/// Makes a member of a profile fetch its mail, and say whether that will wake it.
 pub async fn ask_mail(talk: &Talk, row: &Instance) -> Option<Pending> {
     row.profile.as_ref()?;
     pending_from(talk.links.call_once(&row.id, |_| LinkMail {}).await)

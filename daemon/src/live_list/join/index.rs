@@ -9,7 +9,7 @@ use pictl_protocol::record::Record;
 use crate::live_list::facts::{Facts, InstanceFacts};
 
 /// The index is built again only when instances or panes come and go, so that a change of status costs
-/// the same however many Pis there are.
+/// the same however many agents there are.
 #[derive(Default)]
 pub struct Index {
     pub(super) parents: HashMap<InstanceId, InstanceId>,
@@ -39,7 +39,7 @@ impl Index {
     }
 }
 
-/// The nearest Pi above in the process tree, else the one that the record names.
+/// The nearest agent above in the process tree, else the one that the record names.
 fn parents(facts: &Facts) -> HashMap<InstanceId, InstanceId> {
     let by_pid: HashMap<Pid, &InstanceId> = facts.instances.iter().map(|(id, agent)| (agent.process.pid, id)).collect();
     let birth_order = |agent: &InstanceFacts| (agent.process.birth, agent.process.pid);

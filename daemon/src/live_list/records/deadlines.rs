@@ -73,7 +73,7 @@ impl Records {
             // It cannot beat, so it gets the full time once it is continued.
             *deadline = self.clock.now() + STALE_AFTER;
         }
-        // A record that is late may be that of a Pi which has been suspended.
+        // A record that is late may be that of an agent which has been suspended.
         if process.suspended || *deadline <= self.clock.now() + TICK {
             *process = process.reread().unwrap_or(*process);
         }

@@ -122,7 +122,7 @@ impl Records {
         }
     }
 
-    /// Why some Pi may have no row, if the daemon is out of descriptors.
+    /// Why some agent may have no row, if the daemon is out of descriptors.
     pub fn shortage(&self) -> Option<&Problem> {
         let never_read = self.files.values().filter_map(|file| match &file.state {
             FileState::Unreadable { id: None, fault } => Some(fault),
@@ -173,7 +173,7 @@ impl Records {
         listed
     }
 
-    /// The status that is known may be an old one, but the Pi is still there.
+    /// The status that is known may be an old one, but the agent is still there.
     fn apply_failure(&mut self, fault: Fault, id: Option<&InstanceId>, facts: &mut Facts) -> FileState {
         self.listed_version = None;
         if let Some(id) = id

@@ -2,7 +2,7 @@
 
 use pictl_protocol::methods::instances::{MAX_DETAIL_CHARS, ReportState};
 use pictl_protocol::record::Record;
-use pictl_protocol::text::sanitize;
+use pictl_protocol::text::{sanitize, shortened};
 
 /// The later of what is known and a file that has just been read.
 pub fn merge_file(known: ReportState, file: Record) -> ReportState {
@@ -17,12 +17,7 @@ pub fn merge_file(known: ReportState, file: Record) -> ReportState {
 /// A detail as rows have it: one short line that a terminal only prints.
 pub fn tidy_detail(detail: &str) -> Option<String> {
     let words: Vec<_> = detail.split_whitespace().take(MAX_DETAIL_CHARS).collect();
-    let line = words.join(" ");
-    let mut kept: String = line.chars().take(MAX_DETAIL_CHARS).collect();
-    if kept.len() < line.len() {
-        kept.pop();
-        kept.push('…');
-    }
+    let kept = shortened(&words.join(" "), MAX_DETAIL_CHARS);
     (!kept.is_empty()).then(|| sanitize(&kept).into_owned())
 }
 

@@ -21,7 +21,7 @@ use crate::sources::marks_file::Marks;
 #[derive(Default)]
 pub struct Unread {
     marks: Marks,
-    /// The marks of Pis that ended unread or muted, for the Pis that may be restored in their place.
+    /// The marks of agents that ended unread or muted, for the agents that may be restored in their place.
     ended: Marks,
     /// Grows with each change of `marks` that has to be saved.
     version: u64,
@@ -91,10 +91,10 @@ impl Unread {
         self.ended.remove(id);
     }
 
-    /// Moves the marks of the Pi `from`, which has gone, to `row`.
+    /// Moves the marks of the agent `from`, which has gone, to `row`.
     pub fn inherit(&mut self, row: &Instance, from: &InstanceId) {
         let Some(old) = self.ended.remove(from).or_else(|| self.marks.remove(from)) else { return };
-        // Whoever has prompted the new Pi has read what the old one said.
+        // Whoever has prompted the new agent has read what the old one said.
         let is_prompted = row.last_run.is_some();
         let mark = self.edit(row);
         mark.muted |= old.muted;

@@ -12,7 +12,7 @@ use pictl_protocol::config::Host;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Instance, Location};
 use pictl_protocol::methods::daemon::Hello;
-use pictl_protocol::methods::instances::{Changed, Scope, Snapshot, Subscribe};
+use pictl_protocol::methods::instances::{Changed, Scope, Subscribe};
 use pictl_protocol::problem::{Problem, ProblemKind, Source};
 use pictl_protocol::rpc::Method;
 use pictl_protocol::status::{Reason, Status};
@@ -82,11 +82,13 @@ impl Follower {
         let snapshot = request(connection, &Subscribe { live: false, scope: Scope::LOCAL }).await?;
         proxy.forget_output();
         self.hosts.connections.borrow_mut().insert(self.name.clone(), connection.clone());
-        self.apply_snapshot(&snapshot);
+        let present: Vec<_> = snapshot.instances.iter().map(|row| as_local_id(&self.name, &row.id)).collect();
+        self.apply(|id| !present.contains(id), &snapshot.instances, &snapshot.problems);
         self.mark_tried();
         let listen = async {
             while let Some(change) = changes.recv().await {
-                self.apply_change(&change);
+                let removed: Vec<_> = change.removed.iter().map(|id| as_local_id(&self.name, id)).collect();
+                self.apply(|id| removed.contains(id), &change.updated, &change.problems);
             }
             std::future::pending().await
         };
@@ -102,22 +104,10 @@ impl Follower {
         }
     }
 
-    fn apply_snapshot(&self, snapshot: &Snapshot) {
-        let present: Vec<_> = snapshot.instances.iter().map(|row| as_local_id(&self.name, &row.id)).collect();
-        self.remove_rows(|id| !present.contains(id));
-        for row in &snapshot.instances {
-            self.publish(as_local_row(&self.name, row));
-        }
-        self.pass_on_problems(&snapshot.problems);
-    }
-
-    fn apply_change(&self, change: &Changed) {
-        let removed: Vec<_> = change.removed.iter().map(|id| as_local_id(&self.name, id)).collect();
-        self.remove_rows(|id| removed.contains(id));
-        for row in &change.updated {
-            self.publish(as_local_row(&self.name, row));
-        }
-        self.pass_on_problems(&change.problems);
+    fn apply(&self, is_gone: impl Fn(&InstanceId) -> bool, rows: &[Arc<Instance>], problems: &[Problem]) {
+        self.remove_rows(is_gone);
+        rows.iter().for_each(|row| self.publish(as_local_row(&self.name, row)));
+        self.pass_on_problems(problems);
     }
 
     fn mark_tried(&self) {

@@ -1,4 +1,4 @@
-//! Other machines' Pis. Each host's daemon is a subscription over `ssh HOST pictl proxy`.
+//! Other machines' agents. Each host's daemon is a subscription over `ssh HOST pictl proxy`.
 //!
 //! Only a host's own rows are asked for, so hosts that name each other do not loop. Its rows are
 //! pushed into the live list, which therefore never waits for a host.
@@ -29,7 +29,7 @@ use crate::problems::Problems;
 use crate::server::Connection;
 use crate::settings::Settings;
 
-/// Longer than anything that the other daemon waits for, except for what waits on a Pi.
+/// Longer than anything that the other daemon waits for, except for what waits on an agent.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A callback that is given each remote row that has changed, or `None` for one that has gone.
@@ -72,7 +72,7 @@ impl Hosts {
         Ok(Some(RemoteInstance { host, id, connection }))
     }
 
-    /// Whether `id` names a Pi of a host that is not connected, so that a missing row proves nothing.
+    /// Whether `id` names an agent of a host that is not connected, so that a missing row proves nothing.
     pub fn is_on_silent_host(&self, id: &InstanceId) -> bool {
         self.host_in(id.as_str()).is_some_and(|host| !self.connections.borrow().contains_key(host))
     }
@@ -85,7 +85,7 @@ impl Hosts {
         let _ = tokio::time::timeout(ANSWER_TIMEOUT, tried.wait_for(|tried| tried.contains(host))).await;
     }
 
-    /// The command that attaches a terminal to a remote Pi's pane.
+    /// The command that attaches a terminal to a remote agent's pane.
     pub async fn attach_argv(&self, remote: &RemoteInstance) -> Result<Vec<String>, Error> {
         let name = remote.host.clone();
         let host = self.settings.current().hosts.get(&name).cloned().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Making a request of the machine that a Pi runs on.
+//! Making a request of the machine that an agent runs on.
 
 use std::rc::Rc;
 use std::time::Duration;
@@ -14,7 +14,7 @@ use tokio::time::sleep;
 
 use crate::server::Connection;
 
-/// A Pi on another machine, as that machine knows it.
+/// An agent on another machine, as that machine knows it.
 pub struct RemoteInstance {
     pub host: String,
     /// The row's id on its own machine, which lacks the host's name.
@@ -50,7 +50,7 @@ impl RemoteInstance {
         self.exchange(request.only_reads(), answer).await
     }
 
-    /// Has its machine pass a callback on to it. That machine keeps the deadline, if there is to be one.
+    /// Makes the row's machine pass a callback on to its agent. That machine keeps the deadline, if there is to be one.
     pub async fn relay<T: DeserializeOwned>(&self, method: &str, params: Value, repeatable: bool) -> Result<T, Error> {
         // Each callback that changes something expires.
         let only_reads = params.get("expires_at").is_none();

@@ -5,6 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::{Base, Commit};
 use crate::Checkout;
 
+const LIST: [&str; 3] = ["rev-list", "--ignore-missing", "--stdin"];
+
 /// `HEAD`, and what an unfinished merge is bringing in, whose changes are in the files too.
 pub struct Heads<'a> {
     checkout: &'a Checkout<'a>,
@@ -22,20 +24,12 @@ impl<'a> Heads<'a> {
 
     /// The heads, less `excluded`, as `git rev-list` takes them.
     fn without(&self, excluded: &[&str]) -> Vec<String> {
-        [&self.head]
-            .into_iter()
-            .chain(&self.merging)
-            .cloned()
-            .chain(excluded.iter().map(|id| format!("^{id}")))
-            .collect()
+        let heads = [&self.head].into_iter().chain(&self.merging).cloned();
+        heads.chain(excluded.iter().map(|id| format!("^{id}"))).collect()
     }
 
     fn list(&self, options: &[&str], excluded: &[&str]) -> anyhow::Result<String> {
-        self.checkout
-            .run(&["rev-list", "--ignore-missing", "--stdin"])
-            .args(options)
-            .lines_in(self.without(excluded))
-            .text()
+        self.checkout.run(&LIST).args(options).lines_in(self.without(excluded)).text()
     }
 
     pub fn commits_not_in(&self, tips: &[&str]) -> anyhow::Result<HashSet<String>> {
@@ -76,13 +70,7 @@ impl<'a> Heads<'a> {
         options: &[&str],
         revisions: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> anyhow::Result<HashMap<String, String>> {
-        let list = self.checkout.run(&[
-            "rev-list",
-            "--ignore-missing",
-            "--stdin",
-            "--no-commit-header",
-            "--format=%H %at %ae %s",
-        ]);
+        let list = self.checkout.run(&LIST).args(["--no-commit-header", "--format=%H %at %ae %s"]);
         let listing = list.args(options).lines_in(revisions).text()?;
         Ok(listing
             .lines()

@@ -36,7 +36,7 @@ impl Base {
         Self { commits: Vec::new(), ..self }
     }
 
-    /// For a repository inside the checkout: its latest commit that was not made in it.
+    /// The latest commit of a repository inside the checkout that was not made in it.
     pub fn as_fetched(inner: &Checkout) -> anyhow::Result<Option<String>> {
         let moves = inner.reflog(&["HEAD"])?;
         let made_there = made_by(&moves);

@@ -1,4 +1,4 @@
-//! Reviewing a Pi's work, naming it, and ending it.
+//! Reviewing an agent's work, naming it, and ending it.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -114,7 +114,7 @@ pub struct Close {
 }
 
 /// What became of one instance, or after a dry run, what would.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Closed {
     /// Which one.
     pub id: InstanceId,
@@ -133,7 +133,7 @@ pub struct Closed {
     pub removed: bool,
     /// Why some of what was asked has not been done.
     pub error: Option<Error>,
-    /// What it had been given and had not begun, which only `force` drops. Beyond 200,000 characters in all, the longer texts are cut.
+    /// What the agent had been given and had not begun, which only `force` drops. Beyond 200,000 characters in all, the longer texts are cut.
     #[serde(default)]
     pub dropped: Vec<UnsentText>,
 }

@@ -1,4 +1,4 @@
-//! Moving the caller's tmux client to a Pi, and back.
+//! Moving the caller's tmux client to an agent, and back.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -47,7 +47,7 @@ pub struct Back {
     pub caller: Caller,
 }
 
-/// Where going back landed, which need not be at a Pi.
+/// Where going back landed, which need not be at an agent.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Returned {
     /// The pane.

@@ -15,11 +15,11 @@ use crate::problem::Problem;
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Scope {
-    /// Pis that another Pi started.
+    /// Agents that another agent started.
     pub children: bool,
     /// Of the children, only the background agents of profiles.
     pub agents: bool,
-    /// Pis on other machines.
+    /// Agents on other machines.
     pub remote: bool,
 }
 
@@ -43,7 +43,7 @@ impl Scope {
     }
 }
 
-/// Lists the live Pis. What tmux and the process table say is at most two seconds old.
+/// Lists the live agents. What tmux and the process table say is at most two seconds old.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct List {
     /// Keeps only the rows that pass.
@@ -56,7 +56,7 @@ pub struct List {
     pub scope: Scope,
 }
 
-/// Lists the live Pis, then sends `instances.changed` until `instances.unsubscribe` or the connection closes.
+/// Lists the live agents, then sends `instances.changed` until `instances.unsubscribe` or the connection closes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Subscribe {
     /// Someone is looking: also poll for what raises no event, such as a renamed window.
@@ -109,7 +109,7 @@ pub struct Get {
     pub caller: Caller,
 }
 
-/// Counts the live Pis.
+/// Counts the live agents.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Count {
     /// Which rows count.

@@ -17,7 +17,7 @@ pub struct Mark {
     pub caller: Caller,
 }
 
-/// Has notifications and `instances.next` pass an instance and its children by, or stop doing so.
+/// Makes notifications and `instances.next` pass an instance and its children by, or stop doing so.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Mute {
     /// As for `instances.get`.

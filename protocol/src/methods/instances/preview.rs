@@ -1,4 +1,4 @@
-//! What a Pi's pane shows.
+//! What an agent's pane shows.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,4 @@
-//! Answering a Pi's dialog from outside its pane.
+//! Answering an agent's dialog from outside its pane.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use super::Caller;
 /// More keys than this in one request are refused.
 pub const MAX_KEYS: usize = 10_000;
 
-/// Reads the dialog that a Pi, or else a child of it, is blocked on. Null if there is none.
+/// Reads the dialog that an agent, or else a child of it, is blocked on. Null if there is none.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct GetQuestion {
     /// As for `instances.get`.

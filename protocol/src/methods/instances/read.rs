@@ -1,4 +1,4 @@
-//! Reading a live Pi's conversation, and waiting for it.
+//! Reading a live agent's conversation, and waiting for it.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -33,7 +33,7 @@ pub struct Excerpt {
     pub outdated: bool,
 }
 
-/// Answers with a Pi's row as soon as it is in a wanted state, which may be at once.
+/// Answers with an agent's row as soon as it is in a wanted state, which may be at once.
 ///
 /// A settled Pi is still waited for while it has a task that it has not begun, a queued message or working agents.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -50,7 +50,7 @@ pub struct WaitUntil {
     pub caller: Caller,
 }
 
-/// Answers with a Pi's row, then sends `instances.chat` until `instances.detached` or the connection closes.
+/// Answers with an agent's row, then sends `instances.chat` until `instances.detached` or the connection closes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Attach {
     /// As for `instances.get`.
@@ -65,7 +65,7 @@ pub struct Attach {
 /// Ends this connection's attachments, if it has any. No `instances.chat` of theirs follows the answer.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Detach {
-    /// Only those to this Pi, by the `id` that `instances.attach` answered with.
+    /// Only those to this agent, by the `id` that `instances.attach` answered with.
     pub id: Option<InstanceId>,
 }
 
@@ -84,6 +84,6 @@ pub struct Chat {
 pub struct Detached {
     /// Whose it was.
     pub id: InstanceId,
-    /// Why it ended. It has `data.exited` if the Pi did.
+    /// Why the attachment ended. It has `data.exited` if the agent did.
     pub error: rpc::Error,
 }

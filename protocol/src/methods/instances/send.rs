@@ -1,4 +1,4 @@
-//! Giving a live Pi a prompt, and following what becomes of it.
+//! Giving a live agent a prompt, and following what becomes of it.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use crate::conversation::QueuedMessage;
 use crate::ids::{InstanceId, MessageId};
 use crate::status::Outcome;
 
-/// Gives a Pi a prompt, at most once. If the Pi is at work, the prompt is queued.
+/// Gives an agent a prompt, at most once. If the agent is at work, the prompt is queued.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SendMessage {
     /// As for `instances.get`, but text must be a whole name.
@@ -31,7 +31,7 @@ pub struct SendMessage {
 /// What has become of a message.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Receipt {
-    /// The Pi that has it.
+    /// The agent that has it.
     pub id: InstanceId,
     /// Names it to `instances.receipt`.
     pub message: MessageId,
@@ -45,9 +45,9 @@ pub struct Receipt {
 /// How far a message has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Stage {
-    /// Where it is.
+    /// Where the message is.
     pub delivery: Delivery,
-    /// What it, or its answer, is held up by.
+    /// What the message, or its answer, is held up by.
     pub behind: Option<Obstacle>,
 }
 
@@ -56,7 +56,7 @@ pub struct Stage {
 #[serde(rename_all = "snake_case")]
 #[schemars(transform = crate::schema::allow_later_values)]
 pub enum Delivery {
-    /// In the Pi's memory, waiting for its turn.
+    /// In the agent's memory, waiting for its turn.
     Queued,
     /// In the conversation.
     Delivered,
@@ -85,7 +85,7 @@ pub enum Obstacle {
     Dialog,
     /// The end of a compaction.
     Compaction,
-    /// The work that Pi is doing.
+    /// The work that the agent is doing.
     #[serde(other)]
     Run,
 }
@@ -97,7 +97,7 @@ pub struct Answer {
     pub outcome: Outcome,
     /// The model's last words.
     pub text: String,
-    /// Why it failed.
+    /// Why the answer failed.
     pub error: Option<String>,
     /// Because of a steer or a profile's mail, this also answers another message.
     pub shared: bool,
@@ -105,7 +105,7 @@ pub struct Answer {
     pub truncated: bool,
 }
 
-/// Asks again about one of a Pi's last hundred messages. Safe to repeat, also after a daemon restart.
+/// Asks again about one of an agent's last hundred messages. Safe to repeat, also after a daemon restart.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct GetReceipt {
     /// The receipt's `id`.
@@ -136,7 +136,7 @@ pub struct TakenBack {
     pub taken: Option<QueuedMessage>,
 }
 
-/// Stops a Pi's work, as Esc does, and withdraws what is queued.
+/// Stops an agent's work, as Esc does, and withdraws what is queued.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Interrupt {
     /// As for `instances.send`.
@@ -151,7 +151,7 @@ pub struct Interrupt {
 pub struct Interrupted {
     /// There was work to stop.
     pub was_working: bool,
-    /// Why Pi is not yet ready for a prompt. Null once it is.
+    /// Why the agent is not yet ready for a prompt. Null once it is.
     pub behind: Option<Obstacle>,
     /// How many queued messages went to Pi's editor.
     pub withdrawn: u32,

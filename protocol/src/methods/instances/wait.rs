@@ -1,4 +1,4 @@
-//! Waiting for several Pis at once, or for their end.
+//! Waiting for several agents at once, or for their end.
 
 use std::sync::Arc;
 
@@ -9,12 +9,12 @@ use crate::filter::StatusPattern;
 use crate::ids::InstanceId;
 use crate::instance::Instance;
 
-/// Waits as `instances.wait` does, for several Pis. Answers with one entry for each id, in their order.
+/// Waits as `instances.wait` does, for several agents. Answers with one entry for each id, in their order.
 ///
 /// It takes ids, not targets, so that it means the same when it is repeated after a daemon restart.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct WaitMany {
-    /// Whole ids. One that no live Pi has counts as exited.
+    /// Whole ids. One that no live agent has counts as exited.
     pub ids: Vec<InstanceId>,
     /// Any one will do. None means `idle`, unless `exited` is set.
     #[serde(default)]
@@ -29,10 +29,10 @@ pub struct WaitMany {
     pub timeout_ms: Option<u64>,
 }
 
-/// How the wait for one Pi stands.
+/// How the wait for one agent stands.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Waited {
-    /// The Pi.
+    /// The agent.
     pub id: InstanceId,
     /// Whether the wait for it has ended, and how.
     pub outcome: WaitOutcome,
@@ -47,16 +47,16 @@ pub struct Waited {
 #[serde(rename_all = "snake_case")]
 #[schemars(transform = crate::schema::allow_later_values)]
 pub enum WaitOutcome {
-    /// The Pi was in a wanted state.
+    /// The agent was in a wanted state.
     Reached,
-    /// The Pi has exited.
+    /// The agent has exited.
     Exited,
     /// Neither has happened yet.
     #[serde(other)]
     Waiting,
 }
 
-/// What keeps a Pi from being done.
+/// What keeps an agent from being done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(transform = crate::schema::allow_later_values)]
@@ -67,7 +67,7 @@ pub enum Pending {
     Task,
     /// A message that was sent to it, or its profile's mail, is queued.
     Message,
-    /// A Pi that it started is at work, or has yet to report.
+    /// An agent that it started is at work, or has yet to report.
     Agents,
     /// The agent, or its machine, has not said whether it has work to do.
     NoAnswer,

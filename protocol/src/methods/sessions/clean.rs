@@ -51,7 +51,7 @@ pub struct Tree {
 pub struct Kept {
     /// The folder or file.
     pub path: String,
-    /// For a person.
+    /// The reason, for a person.
     pub reason: String,
 }
 

@@ -14,7 +14,7 @@ pub const MAX_SEARCH_BYTES: usize = 1000;
 pub const MAX_RANK_DIGITS: usize = 3;
 
 /// Lists saved sessions, last changed first.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ListSessions {
     /// Where to look.
     #[serde(flatten)]
@@ -34,13 +34,6 @@ pub struct ListSessions {
     pub other_cwds: Option<Vec<String>>,
     /// Only those after the page that gave this.
     pub cursor: Option<String>,
-}
-
-impl ListSessions {
-    /// Asks for the first page of one project, with no search.
-    pub fn of(dirs: SessionDirs) -> Self {
-        Self { dirs, all: false, search: None, since: None, limit: None, words: None, other_cwds: None, cursor: None }
-    }
 }
 
 /// The first sessions of a list.
@@ -79,7 +72,7 @@ pub struct SavedSession {
     pub held_by: Option<InstanceId>,
     /// The words around what a search found.
     pub snippet: Option<String>,
-    /// Why it cannot be resumed.
+    /// Why the session cannot be resumed.
     #[serde(rename = "flaw")]
     pub damage: Option<Damage>,
 }

@@ -28,7 +28,7 @@ messages! {
 }
 
 /// Where the caller's Pi keeps sessions. All paths are absolute.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SessionDirs {
     /// The project: a folder's real path.
     pub cwd: String,
