@@ -20,8 +20,8 @@ const MAY_BLOCK = {
 
 /** These may also import the modules, but call no synchronous function of theirs. */
 const MAY_IMPORT = {
-  "agents/agent-process.ts": "it starts Pi in a folder that has just answered",
-  "agents/launch.ts": "pictl's home",
+  "background-agents/agent-process.ts": "it starts Pi in a folder that has just answered",
+  "background-agents/launch.ts": "pictl's home",
   "dashboard/actions.ts": "pictl's program",
   "install/locate.ts": "the manifest and the package beside our code, while Pi loads us",
   "multiplexer/rex-block.ts": "the resume record, in Pi's own folder",

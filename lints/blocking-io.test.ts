@@ -33,6 +33,6 @@ test("each way to touch a path is refused", async () => {
 test("an exception goes no further than its list", async () => {
   const blocking = `import { statSync } from "node:fs";`;
   assert.equal(await isRefused("storage/error-file.ts", blocking), false);
-  assert.equal(await isRefused("agents/launch.ts", blocking), true);
-  assert.equal(await isRefused("agents/launch.ts", `import "node:fs/promises";`), false);
+  assert.equal(await isRefused("background-agents/launch.ts", blocking), true);
+  assert.equal(await isRefused("background-agents/launch.ts", `import "node:fs/promises";`), false);
 });

@@ -3,7 +3,7 @@
 
 export interface SessionState {
   status: "idle" | "busy" | "waiting";
-  /** Such as `permission prompt`. It is `dialog open` for a menu or notice of Claude Code's own. */
+  /** What Claude Code waits for, such as `permission prompt`, or `dialog open` for a menu or notice of Claude Code's own. */
   waitingFor?: string;
 }
 
@@ -91,7 +91,7 @@ export interface Engine {
     id(): Promise<string>;
     root(): Promise<string>;
     model(): Promise<string>;
-    /** It has neither key where privacy settings keep it back. */
+    /** The login has neither key where privacy settings keep it back. */
     identity(): Promise<{ kind?: string; accountId?: string }>;
     info(): Promise<{ transcriptPath: string; state?: SessionState }>;
     usage(): Promise<{

@@ -2,11 +2,11 @@
 
 import { RpcError } from "../runtime/errors.ts";
 import { sleep } from "../runtime/host.ts";
-import type { Controls, Session, Snapshot, WriterHost } from "../runtime/writer/adapter.ts";
-import { Writer } from "../runtime/writer/writer.ts";
+import type { AgentState, Controls, Session, WriterHost } from "../runtime/writer/adapter.ts";
+import { startWriter, type Writer } from "../runtime/writer/writer.ts";
 import type { PermissionAnswer } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
-import { answerTo, type Request } from "./requests.ts";
+import { answerTo, type PermissionRequest } from "./requests.ts";
 import { readStatusFile, statusFilePath, type StatusFile } from "./status-file.ts";
 
 /** Events that belong together come far closer than this, even on a loaded machine. */
@@ -21,13 +21,10 @@ export class Follower {
   #host?: WriterHost;
   #writer?: Promise<Writer>;
   #startedWriter?: Writer;
-  #onStarted?: (writer: Writer) => void;
-  readonly #started = new Promise<Writer>((resolve) => {
-    this.#onStarted = resolve;
-  });
+  readonly #started = Promise.withResolvers<Writer>();
   #cancelQuietTimer?: () => void;
-  /** What ends each hook that is being held, by its request's id. */
-  readonly #holds = new Map<string, (answer: PermissionAnswer | undefined) => void>();
+  /** What ends each hook that waits for an answer, by its request's id. */
+  readonly #waitingHooks = new Map<string, (answer: PermissionAnswer | undefined) => void>();
 
   /** The main conversation's running turn. */
   get turnId(): string | undefined {
@@ -43,12 +40,12 @@ export class Follower {
     return this.#startedWriter !== undefined && this.#session.mode === "tui";
   }
 
-  /** Whether it was restored with more reach than it had. This waits until that has been checked. */
+  /** Whether Claude Code was restored with more reach than it had. This waits until that has been checked. */
   async isHeld(): Promise<boolean> {
-    return (await this.#started).isHeld;
+    return (await this.#started.promise).hold.isHeld;
   }
 
-  /** Never resolves. */
+  /** Starts the writer, and then keeps reading the status file. It never resolves. */
   async follow(
     host: WriterHost,
     controls: Controls,
@@ -62,9 +59,9 @@ export class Follower {
     }
     // Claude Code brings its background sessions back by itself.
     this.describe({ isRestorable: this.#session.mode === "tui" && !isInBackground });
-    this.#writer = Writer.start(host, controls, () => this.#snapshot());
+    this.#writer = startWriter(host, controls, () => this.#snapshot());
     this.#startedWriter = await this.#writer;
-    this.#onStarted?.(this.#startedWriter);
+    this.#started.resolve(this.#startedWriter);
     for (;;) {
       await sleep(host, STATUS_FILE_INTERVAL_MS);
       const before = this.#state;
@@ -85,12 +82,12 @@ export class Follower {
 
   apply(event: StatusEvent): void {
     this.#state = nextState(this.#state, event);
-    for (const [id, release] of this.#holds) {
+    for (const [id, release] of this.#waitingHooks) {
       const isOpen = this.#state.requests.some(
-        (open) => open.id === id && open.isHeld && !open.hasEnded,
+        (open) => open.id === id && open.isAnswerable && !open.hasEnded,
       );
       if (isOpen) continue;
-      this.#holds.delete(id);
+      this.#waitingHooks.delete(id);
       release(undefined);
     }
     if (event.type === "state" && event.status === "waiting") {
@@ -106,41 +103,39 @@ export class Follower {
   }
 
   /** Resolves to an answer from outside, or to nothing once there can be none. */
-  ask(request: Request): Promise<PermissionAnswer | undefined> {
+  ask(request: PermissionRequest): Promise<PermissionAnswer | undefined> {
     return new Promise((resolve) => {
-      this.#holds.set(request.id, resolve);
+      this.#waitingHooks.set(request.id, resolve);
       this.apply({ type: "request", request });
     });
   }
 
   answer(id: string, reply: string | undefined): void {
     const request = this.#state.requests.find((open) => open.id === id);
-    const release = this.#holds.get(id);
+    const release = this.#waitingHooks.get(id);
     if (!request || !release) {
       throw new RpcError(
         "refused",
         "Claude Code takes an answer to that question only in its pane",
       );
     }
-    this.#holds.delete(id);
+    this.#waitingHooks.delete(id);
     release(answerTo(request, reply));
   }
 
   /** No event tells of a command that the user stops, or puts in the background. */
-  #applyStatusFile({ hasHandedOver, hasBackgroundCommand }: StatusFile): void {
-    if (hasHandedOver !== this.#state.hasHandedOver) {
-      this.apply({ type: "hand_over", hasHandedOver });
+  #applyStatusFile({ hasMoved, hasBackgroundCommand }: StatusFile): void {
+    if (hasMoved !== this.#state.hasMoved) {
+      this.apply({ type: "session_moved", hasMoved });
     }
     if (this.isIdle && hasBackgroundCommand === (this.#state.backgroundCommands.length === 0)) {
       this.apply({ type: "background_list", commands: hasBackgroundCommand ? ["a command"] : [] });
     }
   }
 
-  #snapshot(): Snapshot {
+  #snapshot(): AgentState {
     // The id that this process knows is of the conversation as it was before it moved.
-    const session = this.#state.hasHandedOver
-      ? { ...this.#session, session_id: null }
-      : this.#session;
+    const session = this.#state.hasMoved ? { ...this.#session, session_id: null } : this.#session;
     return { activity: activityOf(this.#state), session };
   }
 }

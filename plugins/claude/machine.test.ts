@@ -22,11 +22,11 @@ const START: StatusEvent = { type: "turn_start", turnId: "turn" };
 const ANSWER: StatusEvent = { type: "turn_complete", reason: "answer", answer: "done" };
 
 /** A shell command that starts, and asks for permission. The call and the request are both called `command`. */
-function request(command: string, isHeld = true): StatusEvent[] {
+function request(command: string, isAnswerable = true): StatusEvent[] {
   const call = { id: command, name: "Bash", args: { command } };
   return [
     { type: "tool_start", call },
-    { type: "request", request: { ...call, isHeld } },
+    { type: "request", request: { ...call, isAnswerable } },
   ];
 }
 
@@ -129,7 +129,10 @@ test("two calls that differ in a lesser argument each get their own request", ()
   const calls = [1, 2].map((n) => ({ id: `${n}`, name: "Read", args: { path: "x", offset: n } }));
   const events: StatusEvent[] = [
     ...calls.map((call) => ({ type: "tool_start" as const, call })),
-    ...calls.map((call) => ({ type: "request" as const, request: { ...call, isHeld: true } })),
+    ...calls.map((call) => ({
+      type: "request" as const,
+      request: { ...call, isAnswerable: true },
+    })),
     ASKING,
   ];
   const shown = calls.map((call) => questionAfter([...events, { type: "drawn", call }])?.id);

@@ -7,7 +7,7 @@ import type { Activity, EndedRun, Work } from "../runtime/status/activity.ts";
 import type { Dialog } from "../runtime/status/dialogs.ts";
 import { describeCall, type ToolCall } from "../runtime/text/tool-calls.ts";
 import type { SessionState } from "./api.d.ts";
-import { dialogOf, type Request } from "./requests.ts";
+import { dialogOf, type PermissionRequest } from "./requests.ts";
 
 const PERMISSION = "permission prompt";
 
@@ -17,10 +17,10 @@ export type StatusEvent =
   | { type: "turn_complete"; reason: string; answer: string; agentId?: string }
   | { type: "tool_start"; call: ToolCall }
   | { type: "tool_end"; ids: string[] }
-  | { type: "request"; request: Request }
+  | { type: "request"; request: PermissionRequest }
   /** The request can no longer be answered from here, though its dialog may still be open. */
   | { type: "request_released"; id: string }
-  /** Another hook has answered it. */
+  /** Another hook has answered the request. */
   | { type: "request_decided"; id: string }
   /** The permission dialog is on the screen. Without a call, Claude Code has not said for which. */
   | { type: "drawn"; call?: ToolCall }
@@ -28,14 +28,14 @@ export type StatusEvent =
   | { type: "background_list"; commands: string[] }
   | { type: "failure"; message: string }
   | { type: "interrupt" | "compaction_start" | "compaction_end" | "session_change" | "command" }
-  | { type: "hand_over"; hasHandedOver: boolean }
+  | { type: "session_moved"; hasMoved: boolean }
   /** No event has come for some seconds, so none is on its way. */
   | { type: "quiet" };
 
-interface OpenRequest extends Request {
-  /** The tool call that waits on it. */
+interface OpenRequest extends PermissionRequest {
+  /** The tool call that waits on the request. */
   callId?: string;
-  /** That call has ended, which is often heard before the state has changed. */
+  /** The request's call has ended, which is often heard before the state has changed. */
   hasEnded: boolean;
 }
 
@@ -66,8 +66,8 @@ export interface StatusState {
   isInterrupted: boolean;
   lastRun?: EndedRun;
   isFresh: boolean;
-  /** Its session goes on in a background process, which has a row of its own. */
-  hasHandedOver: boolean;
+  /** The session goes on in a background process, which has a row of its own. */
+  hasMoved: boolean;
 }
 
 export const INITIAL_STATE: StatusState = {
@@ -83,7 +83,7 @@ export const INITIAL_STATE: StatusState = {
   expectsTurn: false,
   isInterrupted: false,
   isFresh: true,
-  hasHandedOver: false,
+  hasMoved: false,
 };
 
 export function nextState(state: StatusState, event: StatusEvent): StatusState {
@@ -93,7 +93,7 @@ export function nextState(state: StatusState, event: StatusEvent): StatusState {
 export function activityOf(state: StatusState): Activity {
   const { backgroundCommands, subagents, lastRun, isFresh } = state;
   return {
-    unknownBecause: state.hasHandedOver ? "its session has moved to the background" : undefined,
+    unknownBecause: state.hasMoved ? "its session has moved to the background" : undefined,
     dialog: dialogOnScreen(state),
     work: isAtWork(state) ? workOf(state) : undefined,
     backgroundCommands,
@@ -109,7 +109,7 @@ function dialogOnScreen(state: StatusState): Dialog | undefined {
   if (status === "waiting" && waitingFor === PERMISSION && drawn) {
     const request = open.find(({ callId }) => callId === drawn.id);
     // Claude Code keeps some dialogs from every hook, as when its own check of a call has failed.
-    return dialogOf([request ?? { ...drawn, isHeld: false }], waitingFor, drawn.id);
+    return dialogOf([request ?? { ...drawn, isAnswerable: false }], waitingFor, drawn.id);
   }
   const hasBeenAnswered = open.length === 0 && requests.length > 0;
   const isUnclear = state.expectsDrawing && open.length !== 1;
@@ -143,7 +143,7 @@ function changesFrom(state: StatusState, event: StatusEvent): Partial<StatusStat
     case "request":
       return { requests: [...stillOpen(state), opened(event.request, state)] };
     case "request_released":
-      return withRequest(state, event.id, { isHeld: false });
+      return withRequest(state, event.id, { isAnswerable: false });
     case "request_decided":
       return withRequest(state, event.id, { hasEnded: true });
     case "drawn":
@@ -164,8 +164,8 @@ function changesFrom(state: StatusState, event: StatusEvent): Partial<StatusStat
       return { isFresh: true };
     case "command":
       return { hasRunCommand: true };
-    case "hand_over":
-      return { hasHandedOver: event.hasHandedOver };
+    case "session_moved":
+      return { hasMoved: event.hasMoved };
     case "quiet":
       return {
         expectsTurn: false,
@@ -235,7 +235,7 @@ function afterTools(state: StatusState, ids: string[]): Partial<StatusState> {
 }
 
 /** A request does not name its call, so that is found by its tool and arguments. */
-function opened(request: Request, state: StatusState): OpenRequest {
+function opened(request: PermissionRequest, state: StatusState): OpenRequest {
   const taken = stillOpen(state).map(({ callId }) => callId);
   const alike = state.tools.filter(
     (tool) => !taken.includes(tool.id) && describeCall(tool) === describeCall(request),

@@ -1,46 +1,35 @@
 // The record on disk. A mod's file calls are asynchronous, so they are made one at a time.
 
-import { swallow } from "../runtime/error-log.ts";
+import { takingTurns } from "../runtime/events/turns.ts";
 import type { RecordFile } from "../runtime/host.ts";
+import type { Engine } from "./api.d.ts";
 
-export interface Files {
-  exists(path: string): Promise<boolean>;
-  writeFile(path: string, text: string): Promise<void>;
-  renameFile(from: string, to: string): Promise<void>;
-  removeFile(path: string): Promise<void>;
-}
-
-export function recordFile(files: Files, path: string, temporary: string): RecordFile {
+export function recordFile(files: Engine["fs"], path: string, temporary: string): RecordFile {
+  const inTurn = takingTurns("record");
   let text = "";
   /** What the file is known to hold. */
   let savedText: string | undefined;
-  let lastOperation = Promise.resolve(false);
 
   async function save(): Promise<boolean> {
     const saving = text;
-    await files.writeFile(temporary, saving);
-    await files.renameFile(temporary, path);
+    await files.write(temporary, saving);
+    await files.rename(temporary, path);
     savedText = saving;
     return true;
   }
-
-  function inTurn(operation: () => Promise<boolean>): Promise<boolean> {
-    lastOperation = lastOperation.then(operation).catch(swallow("record")).then(Boolean);
-    return lastOperation;
+  // A mod cannot set a file's time, so the heartbeat writes it again.
+  async function touch(): Promise<boolean> {
+    const wasSaved = savedText === text && (await files.exists(path));
+    return (await save()) && !wasSaved;
   }
 
   return {
     // Of several writes that wait, only the latest reaches the disk.
     write(next) {
       text = next;
-      return inTurn(async () => savedText === text || save());
+      return inTurn(() => savedText === text || save()).then(Boolean);
     },
-    // A mod cannot set a file's time, so the heartbeat writes it again.
-    touch: () =>
-      inTurn(async () => {
-        const wasSaved = savedText === text && (await files.exists(path));
-        return (await save()) && !wasSaved;
-      }),
-    remove: () => inTurn(() => files.removeFile(path).then(() => true)),
+    touch: () => inTurn(touch).then(Boolean),
+    remove: () => inTurn(() => files.remove(path)),
   };
 }

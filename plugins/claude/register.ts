@@ -13,7 +13,7 @@ import type { Controls, WriterHost } from "../runtime/writer/adapter.ts";
 import type { Engine, Events, Next, On, PermissionAnswer } from "./api.d.ts";
 import { Follower } from "./follower.ts";
 import { toChatMessages } from "./messages.ts";
-import { recordFile, type Files } from "./record-file.ts";
+import { recordFile } from "./record-file.ts";
 import { mayBeAnswered } from "./requests.ts";
 
 const MAX_MESSAGES = 4096;
@@ -158,7 +158,7 @@ function followTools(on: On): void {
 
 /**
  * Claude Code draws the dialog while this hook runs, and takes whichever answer comes first.
- * For a subagent it waits for the hook before it draws anything, so that one is not held.
+ * For a subagent it waits for the hook before it draws anything, so that hook does not wait.
  */
 async function awaitAnswer(
   $: Engine,
@@ -167,8 +167,8 @@ async function awaitAnswer(
   signal: Next<"classic.PermissionRequest">["signal"],
 ): Promise<PermissionAnswer> {
   const id = crypto.randomUUID();
-  const isHeld = agent_id === undefined && follower.isReachable && mayBeAnswered(tool_name);
-  const ourAnswer = follower.ask({ id, name: tool_name, args: tool_input, isHeld });
+  const isAnswerable = agent_id === undefined && follower.isReachable && mayBeAnswered(tool_name);
+  const ourAnswer = follower.ask({ id, name: tool_name, args: tool_input, isAnswerable });
   signal.addEventListener("abort", () => follower.apply({ type: "request_released", id }));
   inBackground(
     "permission",
@@ -176,7 +176,7 @@ async function awaitAnswer(
       if (decision) follower.apply({ type: "request_decided", id });
     }),
   );
-  if (isHeld) inBackground("permission", pauseTimeLimit($, ourAnswer));
+  if (isAnswerable) inBackground("permission", pauseTimeLimit($, ourAnswer));
   return (await ourAnswer) ?? answerOfOthers;
 }
 
@@ -269,15 +269,15 @@ function controlsOf($: Engine): Controls {
 }
 
 function hostOf($: Engine): WriterHost {
-  const files: Files = {
+  const files: Engine["fs"] = {
     exists: (path) => $.fs.exists(path),
-    writeFile: (path, text) => $.fs.write(path, text),
-    renameFile: (from, to) => $.fs.rename(from, to),
-    removeFile: (path) => $.fs.remove(path),
+    read: (path) => $.fs.read(path),
+    write: (path, text) => $.fs.write(path, text),
+    rename: (from, to) => $.fs.rename(from, to),
+    remove: (path) => $.fs.remove(path),
   };
   return {
     ...files,
-    readFile: (path) => $.fs.read(path),
     recordFile: (path, temporary) => recordFile(files, path, temporary),
     now: () => performance.now(),
     after(ms, callback) {

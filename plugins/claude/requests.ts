@@ -13,16 +13,16 @@ import {
 import type { PermissionAnswer } from "./api.d.ts";
 
 const QUESTION_TOOL = "AskUserQuestion";
-/** Its dialog chooses how the plan is carried out, which a yes would not say. */
+/** This tool's dialog chooses how the plan is carried out, which a yes would not say. */
 const PLAN_TOOL = "ExitPlanMode";
 
 /** A tool call that Claude Code is about to ask the user about. A question to the user is one too. */
-export interface Request {
+export interface PermissionRequest {
   id: string;
   name: string;
   args: unknown;
-  /** Our hook has not returned, and so can still answer it. */
-  isHeld: boolean;
+  /** Our hook has not returned, and so can still answer the request. */
+  isAnswerable: boolean;
 }
 
 interface QuestionArguments {
@@ -31,7 +31,7 @@ interface QuestionArguments {
 
 /** The dialog on the screen. `fallbackId` names one that is not known to be of a single request. */
 export function dialogOf(
-  requests: Request[],
+  requests: PermissionRequest[],
   waitingFor: string | undefined,
   fallbackId: string,
 ): Dialog {
@@ -47,7 +47,7 @@ export function dialogOf(
       requests.map((request) => dialogOfOne(request).summary).join("\n"),
     );
   }
-  return first.isHeld ? dialogOfOne(first) : onlyInPane(dialogOfOne(first));
+  return first.isAnswerable ? dialogOfOne(first) : onlyInPane(dialogOfOne(first));
 }
 
 /** Whether a yes or a no from outside would do what it does in the pane. */
@@ -56,7 +56,7 @@ export function mayBeAnswered(name: string): boolean {
 }
 
 /** A refusal ends the run, as it does in the pane. */
-export function answerTo(request: Request, reply: string | undefined): PermissionAnswer {
+export function answerTo(request: PermissionRequest, reply: string | undefined): PermissionAnswer {
   const [choice] = choicesOf(request);
   if (choice && reply !== undefined) {
     const answers = { [choice.question]: chosenLabel(choice, reply) };
@@ -68,14 +68,14 @@ export function answerTo(request: Request, reply: string | undefined): Permissio
   return { decision: { behavior: "deny", message: "The user said no.", interrupt: true } };
 }
 
-function dialogOfOne(request: Request): Dialog {
+function dialogOfOne(request: PermissionRequest): Dialog {
   const choices = choicesOf(request);
   return choices.length > 0
     ? choiceDialog(request.id, choices)
     : permissionDialog(request.id, request);
 }
 
-function choicesOf({ name, args }: Request): Choice[] {
+function choicesOf({ name, args }: PermissionRequest): Choice[] {
   const { questions = [] } = (name === QUESTION_TOOL ? args : {}) as QuestionArguments;
   return questions.map(({ question, options, multiSelect = false }) => {
     return { question, options, takesSeveral: multiSelect };

@@ -2,13 +2,14 @@
 // published interface does not tell.
 
 import { outputOf, PATIENTLY } from "../runtime/host.ts";
+import { parseJson } from "../runtime/text/json.ts";
 import type { WriterHost } from "../runtime/writer/adapter.ts";
 
 export interface StatusFile {
   /** The process is kept ready for a background session, and has none yet. */
   isSpare: boolean;
-  /** Its session has moved to a background process, as with ← at an empty prompt. */
-  hasHandedOver: boolean;
+  /** The process's session has moved to a background process, as with ← at an empty prompt. */
+  hasMoved: boolean;
   /** Whether a background command runs. The file says so only while Claude Code is idle. */
   hasBackgroundCommand?: boolean;
 }
@@ -24,19 +25,13 @@ export async function readStatusFile(
   host: WriterHost,
   path: string,
 ): Promise<StatusFile | undefined> {
-  try {
-    const file = JSON.parse(await host.readFile(path)) as {
-      spare?: unknown;
-      parkedJobId?: unknown;
-      status?: unknown;
-    };
-    const isIdle = file.status === "idle" || file.status === "shell";
-    return {
-      isSpare: file.spare === true,
-      hasHandedOver: Boolean(file.parkedJobId),
-      hasBackgroundCommand: isIdle ? file.status === "shell" : undefined,
-    };
-  } catch {
-    return undefined;
-  }
+  const text = await host.read(path).catch(() => "");
+  const file = parseJson(text) as Record<"spare" | "parkedJobId" | "status", unknown> | undefined;
+  if (!file) return undefined;
+  const isIdle = file.status === "idle" || file.status === "shell";
+  return {
+    isSpare: file.spare === true,
+    hasMoved: Boolean(file.parkedJobId),
+    hasBackgroundCommand: isIdle ? file.status === "shell" : undefined,
+  };
 }

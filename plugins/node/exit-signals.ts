@@ -1,10 +1,10 @@
-// Why Pi is exiting. It gives the reason `quit` for a signal too, so the signals are watched here.
+// Why an agent is exiting. Neither Pi nor OpenCode tells a signal from a quit, so the signals are watched here.
 
 import { isatty } from "node:tty";
 
 export const EXIT_SIGNALS = ["SIGHUP", "SIGTERM"] as const;
 
-/** Returns a function that tells whether a signal or a lost terminal is what ends Pi. */
+/** Returns a function that tells whether a signal or a lost terminal is what ends the agent. */
 export function watchExitSignals(kept: {
   keep<T>(key: "signals", create: () => T): T;
 }): () => boolean {
@@ -18,7 +18,7 @@ export function watchExitSignals(kept: {
 function startWatching(): { signalled: boolean; hadTerminal: boolean } {
   const seen = { signalled: false, hadTerminal: isatty(0) };
   for (const signal of EXIT_SIGNALS) {
-    // This one is removed before Pi's listeners run, as some of them act only if they are the last.
+    // This one is removed before the agent's listeners run, as some of them act only if they are the last.
     process.prependOnceListener(signal, () => {
       seen.signalled = true;
       // Listening has turned off the signal's default action, which is to end the process.

@@ -5,13 +5,13 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createConnection } from "node:net";
 import { swallow } from "../runtime/error-log.ts";
-import type { Channel, Host, RunOptions } from "../runtime/host.ts";
-import { SyncRecordFile } from "./record-file.ts";
+import type { AgentHost, Channel, RunOptions } from "../runtime/host.ts";
+import { recordFile } from "./record-file.ts";
 
 /** Unsent bytes keep Node alive, so a daemon that stops reading loses the connection. */
 const WRITE_TIMEOUT_MS = 2000;
 
-export const nodeHost: Host = {
+export const nodeHost: AgentHost = {
   now: () => performance.now(),
   after(ms, callback, { keepsAlive } = {}) {
     const timer = setTimeout(callback, ms);
@@ -27,10 +27,13 @@ export const nodeHost: Host = {
   },
   exists: (path) => Promise.resolve(existsSync(path)),
   connect,
-  recordFile: (path, temporary) => new SyncRecordFile(path, temporary),
+  recordFile,
 };
 
-function run(argv: string[], { cwd, env, input, timeoutMs }: RunOptions): ReturnType<Host["run"]> {
+function run(
+  argv: string[],
+  { cwd, env, input, timeoutMs }: RunOptions,
+): ReturnType<AgentHost["run"]> {
   return new Promise((resolve, reject) => {
     const options = { cwd, env, timeout: timeoutMs, killSignal: "SIGKILL" } as const;
     // Node blocks until the program has started, so the search of PATH is left to `env`.

@@ -7,47 +7,38 @@ import { attempt } from "../runtime/error-log.ts";
 import { succeeds } from "../runtime/errors.ts";
 import type { RecordFile } from "../runtime/host.ts";
 
-export class SyncRecordFile implements RecordFile {
-  readonly #path: string;
-  readonly #temporary: string;
-  readonly #createdAt = new Date();
-  #text = "";
-  #isSaved = false;
+export function recordFile(path: string, temporary: string): RecordFile {
+  const createdAt = new Date();
+  let text = "";
+  let isSaved = false;
 
-  constructor(path: string, temporary: string) {
-    this.#path = path;
-    this.#temporary = temporary;
+  function replace(): boolean {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeFileSync(temporary, text, { mode: 0o600 });
+    renameSync(temporary, path);
+    return true;
   }
 
-  write(text: string): boolean {
-    const isCurrent = this.#isSaved && text === this.#text;
-    this.#text = text;
-    if (!isCurrent) this.#save();
-    return this.#isSaved;
-  }
-
-  touch(): boolean {
-    const now = new Date();
-    const isTouched = this.#isSaved && succeeds(() => utimesSync(this.#path, now, now));
-    if (!isTouched) this.#save();
-    return !isTouched;
-  }
-
-  remove(): void {
-    attempt("record", () => rmSync(this.#path));
-  }
-
-  #save(): void {
-    const replace = () => {
-      mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 });
-      writeFileSync(this.#temporary, this.#text, { mode: 0o600 });
-      renameSync(this.#temporary, this.#path);
-      return true;
-    };
-    this.#isSaved = attempt("record", replace) ?? false;
-    if (this.#isSaved) return;
-    succeeds(() => rmSync(this.#temporary));
+  function save(): void {
+    isSaved = attempt("record", replace) ?? false;
+    if (isSaved) return;
+    succeeds(() => rmSync(temporary));
     // The file now has an old status. An old heartbeat, which needs no room, makes that `unknown`.
-    succeeds(() => utimesSync(this.#path, this.#createdAt, this.#createdAt));
+    succeeds(() => utimesSync(path, createdAt, createdAt));
   }
+
+  return {
+    write(next) {
+      const isCurrent = isSaved && next === text;
+      text = next;
+      if (!isCurrent) save();
+      return isSaved;
+    },
+    touch() {
+      const isTouched = isSaved && succeeds(() => utimesSync(path, new Date(), new Date()));
+      if (!isTouched) save();
+      return !isTouched;
+    },
+    remove: () => attempt("record", () => rmSync(path)),
+  };
 }

@@ -7,7 +7,13 @@ import { sleep } from "../runtime/host.ts";
 import { chosenLabel, YES } from "../runtime/status/dialogs.ts";
 import type { Controls } from "../runtime/writer/adapter.ts";
 import type { Api, Editor, PromptSettings, Response, SessionInfo } from "./api.d.ts";
-import { busySessions, choicesOf, ownRequests, type Request, type StatusState } from "./machine.ts";
+import {
+  busySessions,
+  choicesOf,
+  ownRequests,
+  type AnyRequest,
+  type StatusState,
+} from "./machine.ts";
 import type { Selection } from "./selection.ts";
 import { shownSession, toChatMessages } from "./session.ts";
 
@@ -126,7 +132,7 @@ export function controlsOf(
   };
 }
 
-function respond({ client }: Api, request: Request, reply: string | undefined): Response {
+function respond({ client }: Api, request: AnyRequest, reply: string | undefined): Response {
   const requestID = request.id;
   if (!("questions" in request)) {
     return client.permission.reply({ requestID, reply: reply === YES ? "once" : "reject" });

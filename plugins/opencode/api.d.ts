@@ -3,12 +3,12 @@
 
 export interface SessionInfo {
   id: string;
-  /** A subagent's session has one. */
+  /** Only a subagent's session has a parent. */
   parentID?: string;
   title: string;
   directory: string;
   cost?: number;
-  /** That of its last prompt. */
+  /** The model of the session's last prompt. */
   model?: { providerID: string; id: string };
 }
 
@@ -24,7 +24,7 @@ export interface MessageInfo {
   id: string;
   role: "user" | "assistant";
   time: { created: number };
-  /** It is true of the summary that a compaction writes. */
+  /** True for the summary that a compaction writes. */
   summary?: unknown;
   /** Why the model stopped. It is `tool-calls` if it is to go on. */
   finish?: string;
@@ -57,7 +57,7 @@ export interface PermissionRequest {
   permission: string;
   patterns: string[];
   metadata: object;
-  /** The call that waits on it. */
+  /** The call that waits on the request. */
   tool?: { messageID: string; callID: string };
 }
 
@@ -121,7 +121,7 @@ export interface Api {
   };
   slots: { register(plugin: { slots: { app(): null } }): unknown };
   state: {
-    /** It has read its settings, modes and models. */
+    /** OpenCode has read its settings, modes and models. */
     ready: boolean;
     part(messageID: string): Part[];
     path: { directory: string };

@@ -4,8 +4,8 @@ import { readFile, rm } from "node:fs/promises";
 import { watchExitSignals } from "../node/exit-signals.ts";
 import { nodeHost } from "../node/host.ts";
 import { attempt, inBackground } from "../runtime/error-log.ts";
-import type { Snapshot, WriterHost } from "../runtime/writer/adapter.ts";
-import { Writer } from "../runtime/writer/writer.ts";
+import type { AgentState, WriterHost } from "../runtime/writer/adapter.ts";
+import { startWriter, type Writer } from "../runtime/writer/writer.ts";
 import { controlsOf } from "./actions.ts";
 import type { Api, BusEvent, SessionInfo } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
@@ -29,8 +29,8 @@ const EVENTS: BusEvent["type"][] = [
 
 const host: WriterHost = {
   ...nodeHost,
-  readFile: (path) => readFile(path, "utf8"),
-  removeFile: (path) => rm(path),
+  read: (path) => readFile(path, "utf8"),
+  remove: (path) => rm(path),
   forgetHandover: () => delete process.env.PICTL_RESTORED,
 };
 
@@ -51,7 +51,7 @@ function tui(api: Api): Promise<void> {
   }
 
   /** OpenCode has no event for a change of screen, so this looks every time. */
-  function look(): Snapshot {
+  function look(): AgentState {
     const session = shownSession(api, state.shown);
     show(session);
     return { activity: activityOf(state), session: describeSession(api, session, selection) };
@@ -66,7 +66,7 @@ function tui(api: Api): Promise<void> {
   for (const type of EVENTS) api.event.on(type, (event) => attempt(type, () => onEvent(event)));
   const wasInterrupted = watchExitSignals({ keep: (_key, create) => create() });
   const controls = controlsOf(api, () => state, show, selection);
-  const starting = Writer.start(host, controls, look).then((started) => {
+  const starting = startWriter(host, controls, look).then((started) => {
     writer = started;
   });
   inBackground("start", starting);

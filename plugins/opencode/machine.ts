@@ -28,7 +28,7 @@ const USERS_COMMAND = "The following tool was executed by the user";
 /** `shown` has the session on the screen, which is never a subagent's. The first screen has none. */
 export type StatusEvent = BusEvent | { type: "shown"; sessionID?: string };
 
-export type Request = PermissionRequest | QuestionRequest;
+export type AnyRequest = PermissionRequest | QuestionRequest;
 
 /** What a session does from turning busy until it is idle again. */
 interface Run {
@@ -38,7 +38,7 @@ interface Run {
   comingCalls?: string[];
   isCompacting: boolean;
   hasCompacted: boolean;
-  /** It runs a `!command`, and no model. */
+  /** The run is a `!command`, with no model. */
   isUsersCommand?: boolean;
   /** The model's latest message, unless that is a compaction's summary. */
   reply?: { id: string; text: string; isFinal: boolean };
@@ -48,9 +48,9 @@ interface Run {
 export interface StatusState {
   /** The session that each subagent's was started by. */
   parents: ReadonlyMap<string, string>;
-  /** By session. Only a busy one has a run. */
+  /** The run of each busy session. */
   runs: ReadonlyMap<string, Run>;
-  requests: Request[];
+  requests: AnyRequest[];
   shown?: string;
   everShown: ReadonlySet<string>;
   /** The session whose last message asks for a compaction, which it is not yet busy with. */
@@ -86,9 +86,10 @@ export function activityOf(state: StatusState): Activity {
   };
 }
 
-/** Those of the session on the screen come first. */
-export function ownRequests(state: StatusState): Request[] {
-  const isOffScreen = ({ sessionID }: Request) => Number(rootOf(state, sessionID) !== state.shown);
+/** This terminal's open requests. Those of the session on the screen come first. */
+export function ownRequests(state: StatusState): AnyRequest[] {
+  const isOffScreen = ({ sessionID }: AnyRequest) =>
+    Number(rootOf(state, sessionID) !== state.shown);
   const own = state.requests.filter(({ sessionID }) => isOwn(state, sessionID));
   return own.toSorted((a, b) => isOffScreen(a) - isOffScreen(b));
 }
@@ -249,7 +250,7 @@ function workOf(state: StatusState, busy: string[]): Work | undefined {
   };
 }
 
-function dialogOf(request: Request, run: Run | undefined): Dialog | undefined {
+function dialogOf(request: AnyRequest, run: Run | undefined): Dialog | undefined {
   if ("questions" in request) return choiceDialog(request.id, choicesOf(request));
   const { id, permission, patterns, metadata, tool } = request;
   if (tool && run?.comingCalls?.includes(tool.callID)) return undefined;

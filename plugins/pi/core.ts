@@ -9,6 +9,7 @@ import { errors, inBackground, type ErrorLog } from "../runtime/error-log.ts";
 import type { LastRun } from "../runtime/protocol.d.ts";
 import { holdAfter, type Hold } from "../runtime/restore/hold.ts";
 import { readInstall, type Install } from "./install/locate.ts";
+import { isLoaded } from "./private/quirks.ts";
 import { identify, takeHandover, type Identity } from "./status/identity.ts";
 import { PiReporter } from "./status/reporter.ts";
 import { appendError } from "./storage/error-file.ts";
@@ -17,7 +18,7 @@ import { findHome, type Home } from "./storage/paths.ts";
 /** How long Pi may take to load us again before we conclude that it will not. */
 const RELOAD_TIMEOUT_MS = 5000;
 
-/** Raise it when the core's classes change, so that no load takes over a core that lacks what it calls. */
+/** Raise this number when the core's classes change, so that no load takes over a core that lacks what it calls. */
 const CORE_SHAPE = 2;
 
 /** The keys of all that is kept. New code finds the values that old code left, so their shapes may only grow. */
@@ -56,9 +57,8 @@ export interface Core {
 interface ProcessState {
   identity: Identity;
   kept: Map<string, unknown>;
-  /** Carries the count of runs from one core to the next. */
+  /** `lastRun` and `rev` carry the counts of runs and of changes from one core to the next. */
   lastRun?: LastRun;
-  /** Carries the count of changes likewise. */
   rev?: number;
   core?: Core;
   /** Where the code that made the core was loaded from, and its `CORE_SHAPE`. */
@@ -140,14 +140,4 @@ function stopUnlessLoadedAgain(state: ProcessState, pi: ExtensionAPI): void {
     inBackground("record", state.core?.reporter.withdraw());
     stopCore(state);
   }, RELOAD_TIMEOUT_MS).unref();
-}
-
-/** Pi makes every call on an unloaded extension's API throw, and offers no other way to ask. */
-export function isLoaded(pi: ExtensionAPI): boolean {
-  try {
-    pi.getFlag("pictl");
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -1,6 +1,6 @@
 // The entry point, which only wires.
 //
-// Each capability is a folder with a small `register.ts`, which imports the rest at first use to
+// Each capability is a folder with a small `register.ts`, which may import the rest at first use to
 // keep Pi's start quick. The other folders and files serve the capabilities.
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";

@@ -43,7 +43,7 @@ export interface RecordFile {
   remove(): Awaitable<unknown>;
 }
 
-export interface Host extends Clock {
+export interface AgentHost extends Clock {
   /** Rejects only if the program cannot start, or does not end in time. */
   run(
     argv: string[],
@@ -60,7 +60,7 @@ export interface Host extends Clock {
 
 /** Resolves to a program's output, or rejects with an `outsideError`. */
 export async function outputOf(
-  host: Pick<Host, "run">,
+  host: Pick<AgentHost, "run">,
   argv: string[],
   options: RunOptions = {},
 ): Promise<string> {

@@ -16,11 +16,11 @@ const SWITCHES = setOfWords(
 const WITH_TEXT = setOfWords(
   "--provider --model --models --thinking --tools -t --exclude-tools -xt --use-theme --tui-mode --api-key",
 );
-/** Their value may be a path, which has to mean the same from another folder. */
+/** Options whose value may be a path, which has to mean the same from another folder. */
 const WITH_PATH = setOfWords(
   "--extension -e --skill --prompt-template --theme --session-dir --system-prompt --append-system-prompt",
 );
-/** These choose a session or a mode, so they apply to one start only. */
+/** Switches that choose a session or a mode, and so apply to one start only. */
 const ONE_TIME_SWITCHES = setOfWords("--continue -c --resume -r --no-session --print -p");
 const ONE_TIME_WITH_TEXT = setOfWords("--session --session-id --fork --name -n --mode --agent-dir");
 
@@ -42,7 +42,7 @@ export async function reusableOptions(args = process.argv.slice(2)): Promise<Opt
   return (await lastingOptions(args)).filter((option) => !hasSecretName(option));
 }
 
-/** The same with the secrets, which must never be stored or passed on. */
+/** The options that restrict or extend Pi, with their secrets, which must never be stored or passed on. */
 export async function lastingOptions(args = process.argv.slice(2)): Promise<Option[]> {
   const words = [...args];
   const options: Option[] = [];

@@ -5,7 +5,6 @@
 
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "../../runtime/errors.ts";
-import { Listeners } from "../../runtime/events/listeners.ts";
 import { notify, type NoticeLevel } from "./notify.ts";
 
 /** Work that needs a command's context. */
@@ -20,7 +19,7 @@ interface CommandSet<Name extends string> {
 }
 
 interface Command {
-  /** Its usual name. */
+  /** The command's usual name. */
   name: string;
   description: string;
   set: CommandSet<string>;
@@ -30,7 +29,7 @@ interface Command {
 
 export class Commands {
   /** Hears of each command that gets another name. */
-  readonly renamed = new Listeners<[usual: string, actual: string]>();
+  onRenamed?: (usual: string, actual: string) => void;
   readonly #pi: ExtensionAPI;
   readonly #freeBefore: Set<string>;
   readonly #commands = new Map<string, Command>();
@@ -87,7 +86,7 @@ export class Commands {
   #rename(command: Command): void {
     this.#freeBefore.delete(command.name);
     this.#register(command, `pictl:${command.name}`);
-    this.renamed.emit(`/${command.name}`, this.typed(command.name));
+    this.onRenamed?.(`/${command.name}`, this.typed(command.name));
   }
 
   #register(command: Command, name: string): void {

@@ -79,6 +79,12 @@ export function entryToChatMessage(entry: SessionEntry): ChatMessage | undefined
   }
 }
 
+/** The data of each entry that an extension has stored under `type`, oldest first. */
+export function storedUnder(type: string, entries: SessionEntry[]): unknown[] {
+  const custom = entries.filter((entry) => entry.type === "custom");
+  return custom.filter(({ customType }) => customType === type).map(({ data }) => data);
+}
+
 export function isPrompt(entry: SessionEntry): boolean {
   return entry.type === "message" && entry.message.role === "user";
 }

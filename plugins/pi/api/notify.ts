@@ -1,9 +1,8 @@
-// Telling the user, in whichever mode Pi runs.
+// Putting text before the user, in whichever mode Pi runs.
 
 import { writeSync } from "node:fs";
-import { Writable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext, ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import { attempt, swallow } from "../../runtime/error-log.ts";
 import { succeeds } from "../../runtime/errors.ts";
 import { startOf } from "../private/agent-sessions.ts";
@@ -19,11 +18,6 @@ export function notify(ctx: ExtensionContext, text: string, level: NoticeLevel =
 /** Keeps a warning above the editor, or takes it away. */
 export function keepWarning(ctx: ExtensionContext, key: string, lines: string[] | false): void {
   ctx.ui.setWidget(key, lines ? lines.map((line) => ctx.ui.theme.fg("warning", line)) : undefined);
-}
-
-/** Pi has replaced the stream's own `write` with one that goes to standard error. */
-export function printToStdout(text: string): void {
-  Writable.prototype.write.call(process.stdout, text, "utf8");
 }
 
 /** While Pi starts, it would draw a notice above the conversation, and so perhaps off the screen. */
@@ -57,4 +51,10 @@ export function notifyInNextSession(text: string): (ctx: ExtensionContext) => Pr
 /** Pi has given its terminal back by then, or the terminal has gone. */
 export function printAtExit(text: string): void {
   succeeds(() => writeSync(process.stderr.fd, sanitizeLines(text)));
+}
+
+/** Gives unsent prompts back to the user, ahead of whatever they have typed since. */
+export function prependToEditor(ui: ExtensionUIContext, texts: string[]): void {
+  const paragraphs = [...texts, ui.getEditorText()].filter(Boolean);
+  ui.setEditorText(paragraphs.join("\n\n"));
 }

@@ -24,7 +24,7 @@ export function openingOf(event: BeforeAgentStartEvent, command: string | undefi
   return { prompt: textOf(event.message.content) };
 }
 
-/** This is for the user's own eyes. A model gets `requestAsSent`. */
+/** The request in a prompt, for the user's own eyes. A model gets `requestAsSent`. */
 export function requestIn(prompt: string, command?: string): string {
   if (command !== undefined && command !== prompt) return withoutRemovedWords(command, prompt);
   return withoutAttachments(prompt);

@@ -11,11 +11,11 @@ import { agentDir } from "../storage/paths.ts";
 const EXTENSION_ENTRY_FILES = ["index.ts", "index.js", "package.json"];
 const EXTENSIONS_FOLDER = join(agentDir(), "extensions");
 
-/** A person edits such a file, so any key may hold anything. */
+/** A person edits a settings file, so any key may hold anything. */
 type Settings = Record<string, unknown>;
 
 export const PI_SETTINGS = readSettings(join(agentDir(), "settings.json"));
-/** Those of the extension pi-subagents. */
+/** The settings of the extension pi-subagents. */
 export const SUBAGENT_SETTINGS = readSettings(join(EXTENSIONS_FOLDER, "subagent/config.json"));
 const EXTENSIONS_IN_FOLDER = listExtensions();
 

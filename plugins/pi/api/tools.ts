@@ -2,11 +2,10 @@
 
 import type { ExtensionAPI, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { TSchema } from "typebox";
-import { Listeners } from "../../runtime/events/listeners.ts";
 
 export class Tools {
   /** Hears of each tool that gets another name. */
-  readonly renamed = new Listeners<[usual: string, actual: string]>();
+  onRenamed?: (usual: string, actual: string) => void;
   readonly #pi: ExtensionAPI;
   readonly #namesByUsual = new Map<string, string>();
   /** Absent once the other extensions have had their turn. */
@@ -39,7 +38,7 @@ export class Tools {
     if (!this.#namesByUsual.has(usual)) {
       const isTaken = this.#pi.getAllTools().some(({ name }) => name === usual);
       this.#namesByUsual.set(usual, isTaken ? `pictl_${usual}` : usual);
-      if (isTaken) this.renamed.emit(usual, this.nameOf(usual));
+      if (isTaken) this.onRenamed?.(usual, this.nameOf(usual));
     }
     return this.nameOf(usual);
   }

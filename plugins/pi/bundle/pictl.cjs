@@ -148,7 +148,38 @@ var init_error_log = __esm({
 });
 
 // plugins/node/record-file.ts
-var import_node_fs, import_node_path, SyncRecordFile;
+function recordFile(path, temporary) {
+  const createdAt = /* @__PURE__ */ new Date();
+  let text = "";
+  let isSaved2 = false;
+  function replace2() {
+    (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(path), { recursive: true, mode: 448 });
+    (0, import_node_fs.writeFileSync)(temporary, text, { mode: 384 });
+    (0, import_node_fs.renameSync)(temporary, path);
+    return true;
+  }
+  function save() {
+    isSaved2 = attempt("record", replace2) ?? false;
+    if (isSaved2) return;
+    succeeds(() => (0, import_node_fs.rmSync)(temporary));
+    succeeds(() => (0, import_node_fs.utimesSync)(path, createdAt, createdAt));
+  }
+  return {
+    write(next) {
+      const isCurrent = isSaved2 && next === text;
+      text = next;
+      if (!isCurrent) save();
+      return isSaved2;
+    },
+    touch() {
+      const isTouched = isSaved2 && succeeds(() => (0, import_node_fs.utimesSync)(path, /* @__PURE__ */ new Date(), /* @__PURE__ */ new Date()));
+      if (!isTouched) save();
+      return !isTouched;
+    },
+    remove: () => attempt("record", () => (0, import_node_fs.rmSync)(path))
+  };
+}
+var import_node_fs, import_node_path;
 var init_record_file = __esm({
   "plugins/node/record-file.ts"() {
     "use strict";
@@ -156,44 +187,6 @@ var init_record_file = __esm({
     import_node_path = require("node:path");
     init_error_log();
     init_errors();
-    SyncRecordFile = class {
-      #path;
-      #temporary;
-      #createdAt = /* @__PURE__ */ new Date();
-      #text = "";
-      #isSaved = false;
-      constructor(path, temporary) {
-        this.#path = path;
-        this.#temporary = temporary;
-      }
-      write(text) {
-        const isCurrent = this.#isSaved && text === this.#text;
-        this.#text = text;
-        if (!isCurrent) this.#save();
-        return this.#isSaved;
-      }
-      touch() {
-        const now = /* @__PURE__ */ new Date();
-        const isTouched = this.#isSaved && succeeds(() => (0, import_node_fs.utimesSync)(this.#path, now, now));
-        if (!isTouched) this.#save();
-        return !isTouched;
-      }
-      remove() {
-        attempt("record", () => (0, import_node_fs.rmSync)(this.#path));
-      }
-      #save() {
-        const replace2 = () => {
-          (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(this.#path), { recursive: true, mode: 448 });
-          (0, import_node_fs.writeFileSync)(this.#temporary, this.#text, { mode: 384 });
-          (0, import_node_fs.renameSync)(this.#temporary, this.#path);
-          return true;
-        };
-        this.#isSaved = attempt("record", replace2) ?? false;
-        if (this.#isSaved) return;
-        succeeds(() => (0, import_node_fs.rmSync)(this.#temporary));
-        succeeds(() => (0, import_node_fs.utimesSync)(this.#path, this.#createdAt, this.#createdAt));
-      }
-    };
   }
 });
 
@@ -257,7 +250,7 @@ var init_host = __esm({
       },
       exists: (path) => Promise.resolve((0, import_node_fs2.existsSync)(path)),
       connect,
-      recordFile: (path, temporary) => new SyncRecordFile(path, temporary)
+      recordFile
     };
   }
 });
@@ -371,151 +364,6 @@ var init_lines = __esm({
   }
 });
 
-// plugins/runtime/daemon/connection.ts
-function fromWire({ message: message2, data }) {
-  return new RpcError(data?.kind ?? "other", message2, data);
-}
-function toWire(error) {
-  const { kind, data, message: message2 } = isRpcError(error) ? error : new RpcError("other", messageOf(error));
-  const code = kind === "method_not_found" ? METHOD_NOT_FOUND_CODE : SERVER_ERROR_CODE;
-  return { code, message: message2, data: { ...data, kind } };
-}
-var DEFAULT_TIMEOUT_MS, METHOD_NOT_FOUND_CODE, SERVER_ERROR_CODE, Connection;
-var init_connection = __esm({
-  "plugins/runtime/daemon/connection.ts"() {
-    "use strict";
-    init_error_log();
-    init_errors();
-    init_listeners();
-    init_shorten();
-    init_lines();
-    DEFAULT_TIMEOUT_MS = 5e3;
-    METHOD_NOT_FOUND_CODE = -32601;
-    SERVER_ERROR_CODE = -32e3;
-    Connection = class {
-      handlers;
-      clock;
-      #channel;
-      #lines = new LineSplitter();
-      #pending = /* @__PURE__ */ new Map();
-      #closed = new Listeners();
-      #nextId = 1;
-      constructor(clock, channel, handlers) {
-        this.clock = clock;
-        this.#channel = channel;
-        this.handlers = handlers;
-        inBackground("connection", this.#readUntilClosed());
-      }
-      get isOpen() {
-        return this.#channel.isOpen();
-      }
-      /** Rejects with an `RpcError`. */
-      request(method, params, { timeoutMs = DEFAULT_TIMEOUT_MS, background = false } = {}) {
-        const id = this.#nextId;
-        this.#nextId += 1;
-        let cancelTimer;
-        return new Promise((resolve7, reject) => {
-          this.#send({ id, method, params });
-          this.#pending.set(id, { resolve: resolve7, reject });
-          const giveUp = () => reject(new RpcError("timeout", `the pictl daemon did not answer ${method} in time`));
-          cancelTimer = this.clock.after(timeoutMs, giveUp, { keepsAlive: !background });
-        }).finally(() => {
-          cancelTimer?.();
-          this.#pending.delete(id);
-        });
-      }
-      notify(method, params) {
-        this.#send({ method, params });
-      }
-      /** `listener` is called once, whichever side closed. */
-      onClose(listener2) {
-        this.#closed.add(listener2);
-      }
-      close() {
-        this.#channel.close();
-      }
-      async #readUntilClosed() {
-        await this.#channel.read((text) => this.#onText(text)).catch(swallow("connection"));
-        this.close();
-        const error = new RpcError("disconnected", "lost the connection to the pictl daemon");
-        for (const pending of this.#pending.values()) pending.reject(error);
-        this.#closed.emit();
-      }
-      #onText(text) {
-        try {
-          for (const line of this.#lines.push(text)) this.#receive(JSON.parse(line));
-        } catch {
-          swallow("connection")(outsideError("bad_line", "the daemon's line cannot be read"));
-          this.close();
-        }
-      }
-      #receive({ id, method, params, result, error }) {
-        if (method === void 0) {
-          const pending = this.#pending.get(id);
-          if (error) pending?.reject(fromWire(error));
-          else pending?.resolve(result);
-        } else if (id === void 0) {
-          this.handlers.deliver(method, params);
-        } else {
-          this.handlers.answer(method, params).then((answer) => this.#send({ id, result: answer ?? null })).catch((failure) => this.#send({ id, error: toWire(failure) })).catch(() => this.close());
-        }
-      }
-      #send(message2) {
-        if (!this.isOpen) throw new RpcError("unavailable", "the connection is closed");
-        const wellFormed = (_key, value) => typeof value === "string" ? value.toWellFormed() : value;
-        const line = `${JSON.stringify({ jsonrpc: "2.0", ...message2 }, wellFormed)}
-`;
-        if (byteLength(line) > MAX_LINE_BYTES) {
-          throw new RpcError("too_large", "the message is over 8 MiB");
-        }
-        this.#channel.write(line);
-      }
-    };
-  }
-});
-
-// plugins/runtime/daemon/handlers.ts
-var Handlers;
-var init_handlers = __esm({
-  "plugins/runtime/daemon/handlers.ts"() {
-    "use strict";
-    init_error_log();
-    init_errors();
-    init_listeners();
-    Handlers = class {
-      #notificationListeners = new Listeners();
-      #requestHandlers = /* @__PURE__ */ new Map();
-      /** Returns a function that removes the listener. */
-      onNotification(name, listener2) {
-        return this.#notificationListeners.add(
-          (received, params) => received === name && listener2(params)
-        );
-      }
-      /** Sets the one handler of `method`. To refuse, throw an `RpcError`. */
-      onRequest(method, handler) {
-        this.#requestHandlers.set(method, handler);
-      }
-      forgetHandlers() {
-        this.#notificationListeners.clear();
-        this.#requestHandlers.clear();
-      }
-      deliver(name, params) {
-        this.#notificationListeners.emit(name, params);
-      }
-      async answer(method, params) {
-        const handler = this.#requestHandlers.get(method);
-        if (!handler) throw new RpcError("method_not_found", `its plugin does not answer ${method}`);
-        try {
-          return await handler(params);
-        } catch (error) {
-          logUnlessExpected(method, error);
-          throw error;
-        }
-      }
-    };
-  }
-});
-
 // plugins/runtime/daemon/silence.ts
 async function untilSilent(connection, signal) {
   for (; ; ) {
@@ -531,8 +379,8 @@ async function requestChange(connection, method, params, options) {
   });
   const answered = new AbortController();
   try {
-    const answer = connection.request(method, params, options);
-    return await Promise.race([answer, untilSilent(connection, answered.signal)]);
+    const answer2 = connection.request(method, params, options);
+    return await Promise.race([answer2, untilSilent(connection, answered.signal)]);
   } catch (error) {
     const isUnanswered = isRpcError(error) && !("kind" in error.data);
     if (!isUnanswered || !isKind(error, "timeout", "disconnected")) throw error;
@@ -555,181 +403,6 @@ var init_silence = __esm({
     MAX_SILENCE_MS = 2500;
     PING_AFTER_MS = 500;
     NOT_ANSWERING = "the pictl daemon is not answering; it may be suspended";
-  }
-});
-
-// plugins/runtime/daemon/daemon.ts
-var MIN_RETRY_INTERVAL_MS, MAX_RETRY_INTERVAL_MS, STABLE_AFTER_MS, COMMANDS, Daemon;
-var init_daemon = __esm({
-  "plugins/runtime/daemon/daemon.ts"() {
-    "use strict";
-    init_error_log();
-    init_errors();
-    init_listeners();
-    init_host2();
-    init_connection();
-    init_handlers();
-    init_silence();
-    MIN_RETRY_INTERVAL_MS = 50;
-    MAX_RETRY_INTERVAL_MS = 5e3;
-    STABLE_AFTER_MS = 1e3;
-    COMMANDS = /* @__PURE__ */ new Set([
-      "actions.run",
-      "instances.answer",
-      "instances.close",
-      "instances.interrupt",
-      "instances.jump",
-      "instances.press",
-      "instances.rename",
-      "instances.send",
-      "instances.take_back",
-      "sessions.clean",
-      "sessions.paging"
-    ]);
-    Daemon = class extends Handlers {
-      #host;
-      #path;
-      #onAbsent;
-      #connected = new Listeners();
-      #disconnected = new Listeners();
-      #connection;
-      #connecting;
-      #cancelRetry;
-      #retryIntervalMs = MIN_RETRY_INTERVAL_MS;
-      #isStopped = false;
-      /** `onAbsent` is called each time that nobody listens at `path`. */
-      constructor(host, path, onAbsent) {
-        super();
-        this.#host = host;
-        this.#path = path;
-        this.#onAbsent = onAbsent;
-      }
-      get connected() {
-        return this.#connection !== void 0;
-      }
-      /** Starts connecting. A failure is only tried again, until `stop`. */
-      start() {
-        this.#connectShared().catch(() => void 0);
-      }
-      stop() {
-        this.#isStopped = true;
-        this.forgetHandlers();
-        this.#cancelRetry?.();
-        this.#connection?.close();
-      }
-      /** Rejects with an `RpcError`. Unless it is `repeatable`, a request is sent at most once. */
-      request(method, params, policy = {}) {
-        return this.#keepTrying(policy, async (deadline) => {
-          const connection = this.#connection ?? await this.#connectShared();
-          const options = { ...policy, timeoutMs: Math.max(1, deadline - this.#host.now()) };
-          return COMMANDS.has(method) ? requestChange(connection, method, params, options) : connection.request(method, params, options);
-        });
-      }
-      /** Sends a request that gets no answer. Returns false if it was dropped, for want of a connection. */
-      notify(method, params) {
-        return this.connected && succeeds(() => this.#connection?.notify(method, params));
-      }
-      /** A connection of the caller's own, to close when done. Its subscriptions end with it. */
-      open(policy = {}) {
-        return this.#keepTrying(policy, () => this.#connect(new Handlers()));
-      }
-      /** Not called for a connection that is already there, as after a reload: see `connected`. */
-      onConnect(listener2) {
-        return this.#connected.add(listener2);
-      }
-      onDisconnect(listener2) {
-        return this.#disconnected.add(listener2);
-      }
-      forgetHandlers() {
-        super.forgetHandlers();
-        this.#connected.clear();
-        this.#disconnected.clear();
-      }
-      async #keepTrying(policy, once3) {
-        const deadline = this.#host.now() + (policy.timeoutMs ?? DEFAULT_TIMEOUT_MS);
-        let failure;
-        for (; ; ) {
-          try {
-            return await once3(deadline);
-          } catch (error) {
-            if (failure === void 0 || !isKind(error, "unavailable")) failure = error;
-          }
-          const mayRepeat = policy.repeatable && isKind(failure, "disconnected");
-          const mayStillSend = policy.awaitStart && isKind(failure, "unavailable");
-          const isTooLate = this.#host.now() + MIN_RETRY_INTERVAL_MS >= deadline;
-          if (!(mayRepeat || mayStillSend) || isTooLate) throw failure;
-          await sleep(this.#host, MIN_RETRY_INTERVAL_MS, { keepsAlive: !policy.background });
-        }
-      }
-      #connectShared() {
-        this.#connecting ??= this.#connect(this).then(
-          (connection) => this.#useAsShared(connection),
-          (error) => {
-            this.#retryLater();
-            throw error;
-          }
-        );
-        return this.#connecting;
-      }
-      async #connect(handlers) {
-        if (this.#isStopped) throw new RpcError("unavailable", "the pictl plugin was unloaded");
-        try {
-          return new Connection(this.#host, await this.#host.connect(this.#path), handlers);
-        } catch (error) {
-          const code = causeOf(error) ?? "failed";
-          const isAbsent = code === "ENOENT" || code === "ECONNREFUSED";
-          if (isAbsent) inBackground("daemon start", this.#onAbsent());
-          else swallow("connect")(error);
-          throw new RpcError("unavailable", `cannot reach the pictl daemon (${code})`);
-        }
-      }
-      #useAsShared(connection) {
-        const openedAt = this.#host.now();
-        connection.onClose(() => {
-          this.#connection = void 0;
-          if (this.#host.now() - openedAt > STABLE_AFTER_MS) {
-            this.#retryIntervalMs = MIN_RETRY_INTERVAL_MS;
-          }
-          this.#retryLater();
-          this.#disconnected.emit();
-        });
-        this.#connection = connection;
-        if (this.#isStopped) connection.close();
-        else this.#connected.emit();
-        return connection;
-      }
-      #retryLater() {
-        this.#connecting = void 0;
-        this.#cancelRetry?.();
-        if (this.#isStopped) return;
-        const delayMs = this.#retryIntervalMs * (0.5 + Math.random() / 2);
-        this.#cancelRetry = this.#host.after(delayMs, () => this.start());
-        this.#retryIntervalMs = Math.min(this.#retryIntervalMs * 2, MAX_RETRY_INTERVAL_MS);
-      }
-    };
-  }
-});
-
-// plugins/runtime/daemon/starter.ts
-function daemonStarter(host, home, pictl2) {
-  let intervalMs = MIN_START_INTERVAL_MS;
-  let notBefore = 0;
-  return async () => {
-    if (host.now() < notBefore || await host.exists(`${home}/state/stopped`)) return;
-    const now = host.now();
-    if (now < notBefore) return;
-    if (now > notBefore + intervalMs) intervalMs = MIN_START_INTERVAL_MS;
-    notBefore = now + intervalMs;
-    intervalMs = Math.min(intervalMs * 2, MAX_START_INTERVAL_MS);
-    host.launch([pictl2, "daemon", "start", "--unless-stopped"], home);
-  };
-}
-var MIN_START_INTERVAL_MS, MAX_START_INTERVAL_MS;
-var init_starter = __esm({
-  "plugins/runtime/daemon/starter.ts"() {
-    "use strict";
-    MIN_START_INTERVAL_MS = 5e3;
-    MAX_START_INTERVAL_MS = 5 * 6e4;
   }
 });
 
@@ -898,45 +571,6 @@ var init_files = __esm({
     import_node_fs3 = require("node:fs");
     import_promises = require("node:fs/promises");
     import_node_path2 = require("node:path");
-  }
-});
-
-// plugins/pi/install/locate.ts
-function readInstall() {
-  const manifest = readJson(new URL("install.json", entryUrl)) ?? {};
-  const { version, pictl: pictl2 } = manifest;
-  if (typeof version !== "string") return { pictl: ON_PATH };
-  return { version, pictl: typeof pictl2 === "string" ? pictl2 : packagedProgram() };
-}
-function packagedProgram() {
-  try {
-    return (0, import_node_module.createRequire)(entryUrl).resolve(`${PLATFORM_PACKAGE}/bin/pictl`);
-  } catch {
-    return ON_PATH;
-  }
-}
-var import_node_module, ON_PATH, PLATFORM_PACKAGE;
-var init_locate = __esm({
-  "plugins/pi/install/locate.ts"() {
-    "use strict";
-    import_node_module = require("node:module");
-    init_files();
-    ON_PATH = "pictl";
-    PLATFORM_PACKAGE = `pictl-${process.platform}-${process.arch}`;
-  }
-});
-
-// plugins/runtime/text/json.ts
-function parseJson(text) {
-  try {
-    return JSON.parse(text) ?? void 0;
-  } catch {
-    return void 0;
-  }
-}
-var init_json = __esm({
-  "plugins/runtime/text/json.ts"() {
-    "use strict";
   }
 });
 
@@ -1111,6 +745,44 @@ var init_agent_sessions = __esm({
   }
 });
 
+// plugins/pi/private/quirks.ts
+function isLoaded(pi) {
+  return succeeds(() => pi.getFlag("pictl"));
+}
+function printToStdout(text) {
+  import_node_stream.Writable.prototype.write.call(process.stdout, text, "utf8");
+}
+function logUnsentMessages(ctx) {
+  runnerOf(ctx)?.onError(({ extensionPath, event }) => {
+    if (extensionPath === UNKNOWN_SENDER) logError(`${event}, by any extension`, void 0);
+  });
+}
+var import_node_stream, UNKNOWN_SENDER;
+var init_quirks = __esm({
+  "plugins/pi/private/quirks.ts"() {
+    "use strict";
+    import_node_stream = require("node:stream");
+    init_error_log();
+    init_errors();
+    init_agent_sessions();
+    UNKNOWN_SENDER = "<runtime>";
+  }
+});
+
+// plugins/runtime/text/json.ts
+function parseJson(text) {
+  try {
+    return JSON.parse(text) ?? void 0;
+  } catch {
+    return void 0;
+  }
+}
+var init_json = __esm({
+  "plugins/runtime/text/json.ts"() {
+    "use strict";
+  }
+});
+
 // plugins/pi/text.ts
 function sanitize(text) {
   return text.replace(
@@ -1153,9 +825,6 @@ function notify(ctx, text, level = "info") {
 function keepWarning(ctx, key, lines) {
   ctx.ui.setWidget(key, lines ? lines.map((line) => ctx.ui.theme.fg("warning", line)) : void 0);
 }
-function printToStdout(text) {
-  import_node_stream.Writable.prototype.write.call(process.stdout, text, "utf8");
-}
 function notifyBelowConversation(ctx, text, level) {
   const start = ctx.mode === "tui" && startOf(ctx);
   if (!start) {
@@ -1174,12 +843,15 @@ function notifyInNextSession(text) {
 function printAtExit(text) {
   succeeds(() => (0, import_node_fs4.writeSync)(process.stderr.fd, sanitizeLines(text)));
 }
-var import_node_fs4, import_node_stream, import_promises2;
+function prependToEditor(ui, texts) {
+  const paragraphs = [...texts, ui.getEditorText()].filter(Boolean);
+  ui.setEditorText(paragraphs.join("\n\n"));
+}
+var import_node_fs4, import_promises2;
 var init_notify = __esm({
   "plugins/pi/api/notify.ts"() {
     "use strict";
     import_node_fs4 = require("node:fs");
-    import_node_stream = require("node:stream");
     import_promises2 = require("node:timers/promises");
     init_error_log();
     init_errors();
@@ -1472,6 +1144,26 @@ function rexBlockFromEnvironment(env) {
   const { REX_SESSION: session, REX_BLOCK: block } = env;
   return session && block ? { session, block } : void 0;
 }
+function inRex(place) {
+  const id = place.block.replace(/^block:/, "");
+  const path = SAFE_BLOCK_ID.test(id) && !hasExtension(PI_REX) && (0, import_node_path7.join)(agentDir(), "rex-resume", id);
+  async function removeResumeRecord() {
+    if (path) await (0, import_promises3.rm)(path, { force: true });
+  }
+  return {
+    isNamedByAnotherExtension: () => hasExtension(PI_REX),
+    rename: async (names) => (await Promise.resolve().then(() => (init_rex_commands(), rex_commands_exports))).renameInRex(place.session, names),
+    restorePlace: () => ({ rex: place }),
+    // The format is the one that pi-rex published: the folder, then a line for each argument.
+    async saveResumeRecord(cwd, sessionFile) {
+      const lines = [cwd, "pi", "--session", sessionFile];
+      if (lines.some((line) => /[\r\n]/.test(line))) await removeResumeRecord();
+      else if (path) await writeIfChanged(path, `${lines.join("\n")}
+`);
+    },
+    removeResumeRecord
+  };
+}
 function isNamingOffInPiSettings() {
   const section = PI_SETTINGS.rex;
   return section?.autoName === false;
@@ -1501,7 +1193,7 @@ async function writeIfChanged(path, text) {
   const present = await (0, import_promises3.readFile)(path, "utf8").catch(() => void 0);
   if (present !== text) await replaceFile(path, text);
 }
-var import_promises3, import_node_path7, PI_REX, SAFE_BLOCK_ID, RexBlock;
+var import_promises3, import_node_path7, PI_REX, SAFE_BLOCK_ID;
 var init_rex_block = __esm({
   "plugins/pi/multiplexer/rex-block.ts"() {
     "use strict";
@@ -1516,43 +1208,6 @@ var init_rex_block = __esm({
     init_paths();
     PI_REX = "pi-rex";
     SAFE_BLOCK_ID = /^[A-Za-z0-9][A-Za-z0-9._-]*$/;
-    RexBlock = class {
-      #place;
-      constructor(place) {
-        this.#place = place;
-      }
-      isNamedByAnotherExtension() {
-        return hasExtension(PI_REX);
-      }
-      async rename(names) {
-        const { renameInRex: renameInRex2 } = await Promise.resolve().then(() => (init_rex_commands(), rex_commands_exports));
-        await renameInRex2(this.#place.session, names);
-      }
-      restorePlace() {
-        return { rex: this.#place };
-      }
-      /** The format is the one that pi-rex published: the folder, then a line for each argument. */
-      async saveResumeRecord(cwd, sessionFile) {
-        const lines = [cwd, "pi", "--session", sessionFile];
-        if (lines.some((line) => /[\r\n]/.test(line))) {
-          await this.removeResumeRecord();
-          return;
-        }
-        const path = this.#resumeRecordPath();
-        if (path) await writeIfChanged(path, `${lines.join("\n")}
-`);
-      }
-      async removeResumeRecord() {
-        const path = this.#resumeRecordPath();
-        if (path) await (0, import_promises3.rm)(path, { force: true });
-      }
-      /** Returns nothing where the record is not ours to write. */
-      #resumeRecordPath() {
-        const id = this.#place.block.replace(/^block:/, "");
-        if (!SAFE_BLOCK_ID.test(id) || hasExtension(PI_REX)) return void 0;
-        return (0, import_node_path7.join)(agentDir(), "rex-resume", id);
-      }
-    };
   }
 });
 
@@ -1577,6 +1232,39 @@ function tmuxPaneFromEnvironment(env) {
   if (!socket || !/^%\d+$/.test(pane)) return void 0;
   return { socket, server_pid: Number(serverPid), pane };
 }
+function inTmux(claim2, id, daemon) {
+  const { socket, server_pid, pane } = claim2;
+  async function isInPane(tty) {
+    const terminal = await (0, import_promises4.stat)(tty).catch(swallow("pane"));
+    if (terminal?.rdev === (0, import_node_fs6.fstatSync)(STDIN).rdev) return true;
+    const policy = { ...WAIT_FOR_DAEMON, background: true };
+    const { instances } = await daemon.request("instances.list", {}, policy);
+    return instances.some((row) => row.id === id && row.tmux?.pane === pane);
+  }
+  async function locate() {
+    const facts = await readPaneFacts(claim2);
+    const isThere = facts.window_id !== "" && Number(facts.pid) === server_pid;
+    const isOwn = isThere && await isInPane(facts.pane_tty);
+    if (!isOwn) throw outsideError("no_pane", "the pane is gone, or is not this Pi's");
+    return {
+      socket,
+      server_pid,
+      server_started_at: Number(facts.start_time) * 1e3,
+      session: facts.session_name,
+      window_index: Number(facts.window_index),
+      window: facts.window_name,
+      named_by: windowNamedBy(facts),
+      pane,
+      pane_index: Number(facts.pane_index)
+    };
+  }
+  return {
+    jumpOrigin: { from_pane: pane, from_socket: socket },
+    rename: (names) => daemon.request("tmux.name", { id, ...names }, { background: true }),
+    locate,
+    restorePlace: (lastKnown) => ({ tmux: lastKnown })
+  };
+}
 async function readPaneFacts({ socket, pane }) {
   const separator = crypto.randomUUID();
   const format = FIELDS.map((field) => `#{${field}}${separator}`).join("");
@@ -1592,7 +1280,7 @@ function windowNamedBy(facts) {
   if (facts["automatic-rename"] !== "off") return "tmux";
   return facts.window_name === facts[OUR_WINDOW_NAME] ? "pictl" : "user";
 }
-var import_node_fs6, import_promises4, OUR_WINDOW_NAME, STDIN, FIELDS, TmuxPane;
+var import_node_fs6, import_promises4, OUR_WINDOW_NAME, STDIN, FIELDS;
 var init_tmux_pane = __esm({
   "plugins/pi/multiplexer/tmux-pane.ts"() {
     "use strict";
@@ -1600,6 +1288,7 @@ var init_tmux_pane = __esm({
     import_promises4 = require("node:fs/promises");
     init_host();
     init_policies();
+    init_error_log();
     init_errors();
     init_host2();
     OUR_WINDOW_NAME = "@pictl_window_name";
@@ -1615,52 +1304,6 @@ var init_tmux_pane = __esm({
       "pane_index",
       "pane_tty"
     ];
-    TmuxPane = class {
-      #claim;
-      #id;
-      #daemon;
-      constructor(claim2, id, daemon) {
-        this.#claim = claim2;
-        this.#id = id;
-        this.#daemon = daemon;
-      }
-      get jumpOrigin() {
-        return { from_pane: this.#claim.pane, from_socket: this.#claim.socket };
-      }
-      async rename(names) {
-        await this.#daemon.request("tmux.name", { id: this.#id, ...names }, { background: true });
-      }
-      async locate() {
-        const { socket, server_pid, pane } = this.#claim;
-        const facts = await readPaneFacts(this.#claim);
-        if (!facts.window_id || Number(facts.pid) !== server_pid) {
-          throw outsideError("no_pane", "the pane is gone");
-        }
-        if (!await this.#isInPane(facts.pane_tty)) throw outsideError("no_pane", "it is another's");
-        return {
-          socket,
-          server_pid,
-          server_started_at: Number(facts.start_time) * 1e3,
-          session: facts.session_name,
-          window_index: Number(facts.window_index),
-          window: facts.window_name,
-          named_by: windowNamedBy(facts),
-          pane,
-          pane_index: Number(facts.pane_index)
-        };
-      }
-      restorePlace(lastKnown) {
-        return { tmux: lastKnown };
-      }
-      /** On another terminal than the pane's, only the daemon can tell `nvim :terminal` from a graphical editor. */
-      async #isInPane(tty) {
-        const terminal = await (0, import_promises4.stat)(tty).catch(() => void 0);
-        if (terminal?.rdev === (0, import_node_fs6.fstatSync)(STDIN).rdev) return true;
-        const policy = { ...WAIT_FOR_DAEMON, background: true };
-        const { instances } = await this.#daemon.request("instances.list", {}, policy);
-        return instances.some((row) => row.id === this.#id && row.tmux?.pane === this.#claim.pane);
-      }
-    };
   }
 });
 
@@ -1673,8 +1316,8 @@ function placeKey(env) {
 }
 function multiplexerOf({ id, daemon, reporter }) {
   const { tmux, rex: rex2 } = reporter.record;
-  if (tmux) return new TmuxPane(tmux, id, daemon);
-  if (rex2) return new RexBlock(rex2);
+  if (tmux) return inTmux(tmux, id, daemon);
+  if (rex2) return inRex(rex2);
   return {};
 }
 async function jumpTo(thisPi, target) {
@@ -1709,7 +1352,8 @@ function identify(env = process.env) {
     started_at: Math.floor(performance.timeOrigin),
     ...placeFromEnvironment(env),
     parent,
-    ...kernelIdentity()
+    // In a sandbox without /proc, the daemon compares times instead.
+    ...attempt("identity", kernelIdentity)
   };
 }
 function inheritedParent(env) {
@@ -1718,17 +1362,13 @@ function inheritedParent(env) {
 }
 function kernelIdentity() {
   if (process.platform !== "linux") return {};
-  try {
-    const stat3 = (0, import_node_fs7.readFileSync)("/proc/self/stat", "utf8");
-    const fromThirdField = stat3.slice(stat3.lastIndexOf(")") + 2).split(" ");
-    return {
-      boot_id: (0, import_node_fs7.readFileSync)("/proc/sys/kernel/random/boot_id", "utf8").trim(),
-      start_ticks: Number(fromThirdField[22 - 3]),
-      pid_ns: (0, import_node_fs7.readlinkSync)("/proc/self/ns/pid")
-    };
-  } catch {
-    return {};
-  }
+  const stat3 = (0, import_node_fs7.readFileSync)("/proc/self/stat", "utf8");
+  const fromThirdField = stat3.slice(stat3.lastIndexOf(")") + 2).split(" ");
+  return {
+    boot_id: (0, import_node_fs7.readFileSync)("/proc/sys/kernel/random/boot_id", "utf8").trim(),
+    start_ticks: Number(fromThirdField[22 - 3]),
+    pid_ns: (0, import_node_fs7.readlinkSync)("/proc/self/ns/pid")
+  };
 }
 function takeHandover() {
   const text = process.env.PICTL_RESTORED ?? "{}";
@@ -1742,6 +1382,7 @@ var init_identity = __esm({
   "plugins/pi/status/identity.ts"() {
     "use strict";
     import_node_fs7 = require("node:fs");
+    init_error_log();
     init_json();
     init_multiplexer();
     ID_VARIABLE = "PICTL_ID";
@@ -1832,159 +1473,6 @@ var init_record = __esm({
     MAX_LIST_LENGTH = 32;
     MAX_EMBEDDED_AGENTS = 200;
     PATH_FIELDS = /* @__PURE__ */ new Set(["cwd", "session_file"]);
-  }
-});
-
-// plugins/runtime/status/reporter.ts
-var HEARTBEAT_INTERVAL_MS, REGISTER_INTERVAL_MS, MAX_DETAIL_LENGTH, Reporter;
-var init_reporter = __esm({
-  "plugins/runtime/status/reporter.ts"() {
-    "use strict";
-    init_error_log();
-    init_listeners();
-    init_activity();
-    init_record();
-    HEARTBEAT_INTERVAL_MS = 2e3;
-    REGISTER_INTERVAL_MS = 5e3;
-    MAX_DETAIL_LENGTH = 1e3;
-    Reporter = class {
-      /** Called before each heartbeat. If it throws, that is left out, so the row turns `unknown` rather than wrong. */
-      vouch;
-      #host;
-      #daemon;
-      #file;
-      #changed = new Listeners();
-      #beaten = new Listeners();
-      #record;
-      #activity = IDLE;
-      #detail;
-      #workBeganAt;
-      #cancelHeartbeat;
-      #cancelRegistering;
-      #isStopped = false;
-      /** `folder` is `live/`. The file appears with the first change, or with `save`. */
-      constructor(host, daemon, folder, first) {
-        const name = `${first.pid}-${first.id}`;
-        this.#host = host;
-        this.#daemon = daemon;
-        this.#file = host.recordFile(`${folder}/${name}.json`, `${folder}/.${name}.tmp`);
-        this.#record = first;
-        this.#beatLater();
-      }
-      get record() {
-        return this.#record;
-      }
-      get activity() {
-        return this.#activity;
-      }
-      /** Merges `details` into the record, and writes it if that changed anything. */
-      update(details) {
-        this.#publish({ ...this.#record, ...details }, this.#detail);
-      }
-      /** Advances the status. `details` go into the same write, so no reader sees half a change. */
-      show(activity, details = {}) {
-        const now = Date.now();
-        const before = this.#record;
-        const { status, reason, detail } = statusOf(activity);
-        const question = activity.dialog?.question.id;
-        const last_run = this.#lastRunAfter(activity, now);
-        const isSameState = status === before.status && (status === "running" || reason === before.reason);
-        const isAfterRun = last_run !== before.last_run && !activity.dialog;
-        const continues = isSameState && question === before.question && !isAfterRun;
-        const status_since = continues ? before.status_since : now;
-        const tools = activity.work?.tools.map((tool) => tool.name) ?? [];
-        this.#workBeganAt = activity.work ? this.#workBeganAt ?? now : void 0;
-        this.#activity = activity;
-        this.#publish(
-          { ...before, ...details, status, reason, question, status_since, tools, last_run },
-          detail?.trim().slice(0, MAX_DETAIL_LENGTH).toWellFormed()
-        );
-      }
-      /** Calls `listener` after each write. Returns a function that removes it. */
-      onChange(listener2) {
-        return this.#changed.add(listener2);
-      }
-      /** For what the agent has no event for. */
-      onHeartbeat(listener2) {
-        this.#beaten.add(listener2);
-      }
-      forgetListeners() {
-        this.#beaten.clear();
-        this.#changed.clear();
-      }
-      /** Makes each new connection this agent's link, and sends the state and the errors over it. */
-      useEachConnection() {
-        const { id, agent } = this.#record;
-        errors.log.send = (error) => this.#daemon.notify("link.log", { id, agent, error });
-        this.#daemon.onConnect(() => this.#introduce());
-      }
-      /** Gives whether the file has the present state. */
-      save() {
-        return !this.#isStopped && this.#write(withinLimits(this.#record));
-      }
-      /** Stops writing, and leaves the file. */
-      stop() {
-        this.#isStopped = true;
-        this.#cancelHeartbeat?.();
-      }
-      /** Stops writing, and removes the file. */
-      withdraw() {
-        this.stop();
-        return this.#file.remove();
-      }
-      #introduce() {
-        if (this.#isStopped) return;
-        this.#register();
-        this.#send(withinLimits(this.#record));
-        errors.log.flush();
-      }
-      #register() {
-        this.#cancelRegistering?.();
-        if (!this.#daemon.connected) return;
-        const { id } = this.#record;
-        this.#daemon.request("link.register", { id }, { background: true }).catch(() => {
-          this.#cancelRegistering = this.#host.after(REGISTER_INTERVAL_MS, () => this.#register());
-        });
-      }
-      #beatLater() {
-        this.#cancelHeartbeat = this.#host.after(HEARTBEAT_INTERVAL_MS, () => {
-          if (this.#isStopped) return;
-          this.#beatLater();
-          inBackground("heartbeat", this.#beat());
-        });
-      }
-      async #beat() {
-        this.vouch?.();
-        this.#beaten.emit();
-        if (await this.#file.touch()) this.#introduce();
-      }
-      /** The record counts on from an earlier load of the plugin, which the status machine knows nothing of. */
-      #lastRunAfter({ lastRun }, now) {
-        const before = this.#record.last_run;
-        if (!lastRun || lastRun.isOld || lastRun.n === this.#activity.lastRun?.n) return before;
-        const { outcome, started_at = this.#workBeganAt } = lastRun;
-        return { n: (before?.n ?? 0) + 1, outcome, started_at, ended_at: now };
-      }
-      #publish(record, detail) {
-        const previous = this.#record;
-        const isSame = detail === this.#detail && JSON.stringify(record) === JSON.stringify(previous);
-        if (this.#isStopped || isSame) return;
-        this.#record = { ...record, rev: (previous.rev ?? 0) + 1 };
-        this.#detail = detail;
-        const fitted = withinLimits(this.#record);
-        this.#send(fitted);
-        inBackground("record", this.#write(fitted));
-        this.#changed.emit(this.#record, previous);
-      }
-      /** The daemon gets each state ahead of the file, with the detail that no file may hold. */
-      #send(record) {
-        this.#daemon.notify("instances.report", { record, detail: this.#detail });
-      }
-      #write(record) {
-        return this.#file.write(`${JSON.stringify(record)}
-`);
-      }
-    };
   }
 });
 
@@ -2151,6 +1639,10 @@ ${entry.summary}`);
       return void 0;
   }
 }
+function storedUnder(type, entries) {
+  const custom = entries.filter((entry) => entry.type === "custom");
+  return custom.filter(({ customType }) => customType === type).map(({ data }) => data);
+}
 function isPrompt(entry) {
   return entry.type === "message" && entry.message.role === "user";
 }
@@ -2175,246 +1667,6 @@ var init_messages = __esm({
     "use strict";
     init_excerpt();
     MAX_EXTRA_LENGTH = 1e5;
-  }
-});
-
-// plugins/pi/status/machine.ts
-function initialState(lastRun) {
-  return { whenIdle: "starting", tools: [], compacting: false, lastRun };
-}
-function nextState(state, event, now) {
-  const { run: run2, tools } = state;
-  switch (event.type) {
-    case "session_start":
-      return state.whenIdle === "starting" ? { ...state, whenIdle: "editor" } : state;
-    case "session_shutdown": {
-      const sameSession = event.reason === "reload" || event.reason === "quit";
-      return {
-        ...initialState(state.lastRun),
-        whenIdle: sameSession ? state.whenIdle : "starting",
-        lastWords: state.lastWords,
-        dialog: state.dialog
-      };
-    }
-    case "agent_start":
-      return {
-        ...state,
-        whenIdle: "editor",
-        lastWords: void 0,
-        run: { startedAt: run2?.startedAt ?? now, outcome: "completed" }
-      };
-    case "turn_end":
-    case "agent_before_settle": {
-      if (!run2) return state;
-      const lastWords = event.message ? lastWordsOf(event.message) : state.lastWords;
-      return { ...state, run: { ...run2, outcome: event.outcome }, lastWords };
-    }
-    case "interrupt":
-      return run2?.outcome === "error" ? { ...state, run: { ...run2, isInterrupted: true } } : state;
-    case "agent_settled":
-      return settle(state, event.aborted, now);
-    case "tool_execution_start": {
-      const others = tools.filter((tool) => tool.id !== event.toolCallId);
-      const { toolCallId: id, toolName: name, args } = event;
-      return { ...state, tools: [...others, { id, name, args }] };
-    }
-    case "tool_execution_end":
-      return { ...state, tools: tools.filter((tool) => tool.id !== event.toolCallId) };
-    case "dialog_changed":
-      return { ...state, dialog: event.dialog };
-    case "shell_command_changed":
-      return { ...state, shellCommand: event.command };
-    case "session_before_compact":
-    case "session_compact":
-    case "session_compact_failed":
-      return { ...state, compacting: event.type === "session_before_compact" };
-  }
-}
-function settle(state, aborted, now) {
-  const { run: run2, lastRun } = state;
-  const settled = { ...state, run: void 0, tools: [], compacting: false };
-  if (!run2) return settled;
-  const outcome = aborted || run2.isInterrupted ? "aborted" : run2.outcome;
-  const n = (lastRun?.n ?? 0) + 1;
-  const started_at = Math.min(run2.startedAt, now);
-  return { ...settled, whenIdle: "ended", lastRun: { n, outcome, started_at, ended_at: now } };
-}
-function activityOf(state) {
-  const { whenIdle, lastRun, lastWords } = state;
-  const isBusy = state.run !== void 0 || state.compacting || whenIdle === "starting";
-  const dialog = state.dialog?.kind === "screen" && isBusy ? void 0 : state.dialog;
-  const work = workOf(state);
-  return {
-    isStarting: dialog ? dialog.kind === "trust" : whenIdle === "starting" && !work,
-    dialog: dialog && { summary: dialog.summary, question: { id: dialog.id } },
-    work,
-    subagents: 0,
-    lastRun: lastRun && { ...lastRun, text: "", ...lastWords },
-    isFresh: whenIdle !== "ended"
-  };
-}
-function workOf({ run: run2, tools, compacting, shellCommand: command }) {
-  if (compacting) return { kind: "compaction", tools };
-  if (run2) return { kind: "model", tools };
-  return tools.length > 0 || command !== void 0 ? { kind: "other", tools, command } : void 0;
-}
-function lastWordsOf(message2) {
-  if (message2.role !== "assistant") return void 0;
-  return { text: textOf(message2.content), error: message2.errorMessage };
-}
-var init_machine = __esm({
-  "plugins/pi/status/machine.ts"() {
-    "use strict";
-    init_messages();
-  }
-});
-
-// plugins/pi/status/reporter.ts
-var PiReporter;
-var init_reporter2 = __esm({
-  "plugins/pi/status/reporter.ts"() {
-    "use strict";
-    init_host();
-    init_hold();
-    init_reporter();
-    init_git();
-    init_machine();
-    PiReporter = class extends Reporter {
-      #hold;
-      #onExit = () => this.withdraw();
-      #state = initialState();
-      /** `carried` has the identity, and the counts of the reporter that an upgrade has replaced. */
-      constructor(daemon, folder, hold, carried) {
-        const cwd = process.cwd();
-        const starting = { status: "unknown", reason: "starting", status_since: Date.now() };
-        super(nodeHost, daemon, folder, { ...carried, ...starting, cwd, ...plainFolder(cwd) });
-        this.#hold = hold;
-        this.refresh();
-        process.on("exit", this.#onExit);
-      }
-      /** Advances the status. `details` go into the same write, so no reader sees half a change. */
-      apply(event, details) {
-        this.#state = nextState(this.#state, event, Date.now());
-        this.refresh(details);
-      }
-      /** Call when the hold has changed. */
-      refresh(details) {
-        this.show(withHold(activityOf(this.#state), this.#hold, this.record), details);
-      }
-      stop() {
-        super.stop();
-        process.off("exit", this.#onExit);
-      }
-    };
-  }
-});
-
-// plugins/pi/storage/error-file.ts
-function appendError(folder, { place, kind, frames }) {
-  const path = (0, import_node_path9.join)(folder, "extension.log");
-  const heading = `${(/* @__PURE__ */ new Date()).toISOString()} pid ${process.pid} ${place}: ${kind}`;
-  succeeds(() => {
-    (0, import_node_fs8.mkdirSync)(folder, { recursive: true, mode: 448 });
-    const size2 = (0, import_node_fs8.statSync)(path, { throwIfNoEntry: false })?.size ?? 0;
-    if (size2 > MAX_LOG_BYTES) (0, import_node_fs8.renameSync)(path, `${path}.1`);
-    (0, import_node_fs8.appendFileSync)(path, `${[heading, ...frames].join("\n    ")}
-`, { mode: 384 });
-  });
-}
-var import_node_fs8, import_node_path9, MAX_LOG_BYTES;
-var init_error_file = __esm({
-  "plugins/pi/storage/error-file.ts"() {
-    "use strict";
-    import_node_fs8 = require("node:fs");
-    import_node_path9 = require("node:path");
-    init_errors();
-    MAX_LOG_BYTES = 256 * 1024;
-  }
-});
-
-// plugins/pi/core.ts
-function claimCore(pi) {
-  const state = processState();
-  if (state.holder && isLoaded(state.holder)) return void 0;
-  state.holder = pi;
-  const codeUrl = `${entryUrl}#${CORE_SHAPE}`;
-  if (state.codeUrl !== codeUrl || state.core?.install.version !== INSTALL.version) stopCore(state);
-  state.codeUrl = codeUrl;
-  state.core ??= createCore(state, INSTALL);
-  const { core } = state;
-  errors.log = core.errorLog;
-  core.reporter.forgetListeners();
-  core.daemon.forgetHandlers();
-  core.reporter.useEachConnection();
-  pi.on("session_shutdown", () => stopUnlessLoadedAgain(state, pi));
-  return core;
-}
-function processState() {
-  const globals = globalThis;
-  globals[PROCESS_STATE] ??= { identity: identify(), kept: /* @__PURE__ */ new Map() };
-  return globals[PROCESS_STATE];
-}
-function createCore({ identity, kept, lastRun, rev }, install) {
-  function keep(key, create) {
-    if (!kept.has(key)) kept.set(key, create());
-    return kept.get(key);
-  }
-  const home = findHome();
-  const errorLog = errors.log;
-  errorLog.write = (error) => appendError(home.state, error);
-  const hold = keep("restored", () => holdAfter(takeHandover()));
-  const starter = daemonStarter(nodeHost, home.root, install.pictl);
-  const daemon = new Daemon(nodeHost, home.socket, starter);
-  const carried = { ...identity, extension_version: install.version, rev, last_run: lastRun };
-  const reporter = new PiReporter(daemon, home.live, hold, carried);
-  return { id: identity.id, home, install, reporter, daemon, hold, errorLog, keep };
-}
-function stopCore(state) {
-  if (!state.core) return;
-  state.lastRun = state.core.reporter.record.last_run ?? void 0;
-  state.rev = state.core.reporter.record.rev;
-  state.core.reporter.stop();
-  state.core.daemon.stop();
-  state.core = void 0;
-}
-function stopUnlessLoadedAgain(state, pi) {
-  const timer = setTimeout(() => {
-    if (state.holder !== pi) return;
-    const hasAgentsAtWork = state.core?.reporter.record.embedded?.some(({ running }) => running);
-    if (isLoaded(pi) || hasAgentsAtWork) {
-      timer.refresh();
-      return;
-    }
-    inBackground("record", state.core?.reporter.withdraw());
-    stopCore(state);
-  }, RELOAD_TIMEOUT_MS).unref();
-}
-function isLoaded(pi) {
-  try {
-    pi.getFlag("pictl");
-    return true;
-  } catch {
-    return false;
-  }
-}
-var RELOAD_TIMEOUT_MS, CORE_SHAPE, INSTALL, PROCESS_STATE;
-var init_core = __esm({
-  "plugins/pi/core.ts"() {
-    "use strict";
-    init_host();
-    init_daemon();
-    init_starter();
-    init_error_log();
-    init_hold();
-    init_locate();
-    init_identity();
-    init_reporter2();
-    init_error_file();
-    init_paths();
-    RELOAD_TIMEOUT_MS = 5e3;
-    CORE_SHAPE = 2;
-    INSTALL = readInstall();
-    PROCESS_STATE = /* @__PURE__ */ Symbol.for("pictl.process");
   }
 });
 
@@ -2888,11 +2140,11 @@ var init_answer = __esm({
         return readings.find((index) => index >= 0) ?? -1;
       }
       /** What comes after the question's text: an editor's draft, or the options. */
-      static lines(question, answer, width) {
-        const draft = answer?.input.getValue() ?? question.prefill ?? "";
+      static lines(question, answer2, width) {
+        const draft = answer2?.input.getValue() ?? question.prefill ?? "";
         if (question.kind === "editor") return wrap2(draft, width, "muted");
         return question.options.flatMap((option, index) => {
-          const isChosen = index === answer?.chosen;
+          const isChosen = index === answer2?.chosen;
           const text = `${isChosen ? "\u203A" : " "} ${index + 1}. ${option}`;
           return wrap2(text, width, isChosen ? "accent" : "text", isChosen);
         });
@@ -2939,8 +2191,8 @@ async function runByPictl({ install, home }, request) {
   });
   await (0, import_node_events2.once)(child, "spawn");
   child.stdin.on("error", () => void 0).end(JSON.stringify(request));
-  const answer = await (0, import_consumers.json)(child.stdout).catch(() => void 0);
-  const { result, error } = answer ?? {};
+  const answer2 = await (0, import_consumers.json)(child.stdout).catch(() => void 0);
+  const { result, error } = answer2 ?? {};
   if (!result) throw new Error(error?.message ?? "`pictl act` gave no answer; run: pictl doctor");
   return result;
 }
@@ -3008,8 +2260,8 @@ var init_actions = __esm({
       async #call(offer, request, asked) {
         this.#picker.showNotice(offer.progress ?? void 0);
         if (offer.may_ask) this.#awaited = request;
-        const answer = offer.by === "pictl" ? runByPictl(this.#core, request) : this.#core.daemon.request("actions.run", request, POLICY);
-        const step = await answer.catch((error) => messageOf(error));
+        const answer2 = offer.by === "pictl" ? runByPictl(this.#core, request) : this.#core.daemon.request("actions.run", request, POLICY);
+        const step = await answer2.catch((error) => messageOf(error));
         const isAwaited = this.#awaited === request;
         if (isAwaited) this.#awaited = void 0;
         if (typeof step === "string") {
@@ -3293,19 +2545,19 @@ var init_keys2 = __esm({
       }
       view() {
         const { entry } = this.#actions;
-        const answer = this.#answer;
+        const answer2 = this.#answer;
         const { question, content, showsDiff } = this.#preview;
         const hasWarning = entry !== void 0 && entry.warning.length > 0;
         const page = (width, height) => {
           const warning = hasWarning ? entry.warning.flatMap((l) => wrap2(l, width, "warning")) : void 0;
-          const choices = question ? Answer.lines(question, answer, width) : [];
+          const choices = question ? Answer.lines(question, answer2, width) : [];
           return this.#preview.page(width, height, choices, this.#showsHelp ? this.#help() : warning);
         };
         const placeholder = content?.hint ?? "";
         return {
-          prompt: entry ?? (answer && { label: "answer \u203A ", input: answer.input, placeholder }),
+          prompt: entry ?? (answer2 && { label: "answer \u203A ", input: answer2.input, placeholder }),
           hints: this.#hints(),
-          isTall: hasWarning || answer !== void 0 || showsDiff || this.#showsHelp,
+          isTall: hasWarning || answer2 !== void 0 || showsDiff || this.#showsHelp,
           page
         };
       }
@@ -3918,14 +3170,14 @@ var init_command_line = __esm({
 });
 
 // plugins/pi/link/pending.ts
-function setTaskHeld(core, isHeld) {
-  heldTask(core).isHeld = isHeld;
+function setTaskPending(core, isHeld) {
+  pendingTask(core).isHeld = isHeld;
 }
 function closingState(core) {
   return core.keep("link.closing", () => ({}));
 }
 function pendingWork(pi, core, ctx) {
-  if (heldTask(core).isHeld) return "task";
+  if (pendingTask(core).isHeld) return "task";
   if (!ctx) return "no_answer";
   if (queuedPrompts(core).length > 0) return "message";
   if (hasUnbegunTask(pi, core, ctx)) return "task";
@@ -3935,7 +3187,7 @@ function pendingWork(pi, core, ctx) {
 function hasQueuedSteer(core) {
   return queuedPrompts(core).some(({ steer }) => steer);
 }
-function heldTask(core) {
+function pendingTask(core) {
   return core.keep("link.task", () => ({ isHeld: false }));
 }
 function sentPrompts(core) {
@@ -4008,37 +3260,27 @@ var init_change_signal = __esm({
     "use strict";
     ChangeSignal = class {
       #clock;
-      #checks = /* @__PURE__ */ new Set();
+      #waiting = /* @__PURE__ */ new Set();
       constructor(clock) {
         this.#clock = clock;
       }
       emit() {
-        for (const check2 of [...this.#checks]) check2();
+        for (const wake of this.#waiting) wake();
       }
-      /** Resolves to whether `isMet` came to hold in time. It is asked at each `emit` and each poll. */
-      waitUntil(isMet, timeoutMs, pollMs = timeoutMs) {
+      /** Resolves to whether `isMet` came to hold in time. It is asked after each `emit` and each poll. */
+      async waitUntil(isMet, timeoutMs, pollMs = timeoutMs) {
         const deadline = this.#clock.now() + timeoutMs;
-        let cancelTimer;
-        return new Promise((resolve7, reject) => {
-          const check2 = () => {
-            if (!this.#checks.delete(check2)) return;
-            cancelTimer?.();
-            const leftMs = deadline - this.#clock.now();
-            try {
-              const hasHeld = isMet();
-              if (hasHeld || leftMs <= 0) {
-                resolve7(hasHeld);
-              } else {
-                this.#checks.add(check2);
-                cancelTimer = this.#clock.after(Math.min(leftMs, pollMs), check2);
-              }
-            } catch (error) {
-              reject(error);
-            }
-          };
-          this.#checks.add(check2);
-          check2();
-        });
+        while (!isMet()) {
+          const leftMs = deadline - this.#clock.now();
+          if (leftMs <= 0) return false;
+          const { promise, resolve: wake } = Promise.withResolvers();
+          const cancelTimer = this.#clock.after(Math.min(leftMs, pollMs), wake);
+          this.#waiting.add(wake);
+          await promise;
+          this.#waiting.delete(wake);
+          cancelTimer();
+        }
+        return true;
       }
     };
   }
@@ -4074,7 +3316,7 @@ function checkNotRefused({ refusal }, subject) {
   throw new RpcError("invalid_params", `${subject} did not take the prompt: ${refusal}`);
 }
 var LONG_POLL_MS, IDLE_POLL_MS, MESSAGES_SEARCHED, LinkHandlers;
-var init_handlers2 = __esm({
+var init_handlers = __esm({
   "plugins/runtime/link/handlers.ts"() {
     "use strict";
     init_error_log();
@@ -4229,14 +3471,14 @@ var init_handlers2 = __esm({
         if (open2.kind !== "in_pane") return open2;
         throw new RpcError("refused", "that question cannot be answered from here; answer in its pane");
       }
-      #receiptOf({ message: message2, delivery, answer }) {
+      #receiptOf({ message: message2, delivery, answer: answer2 }) {
         const obstacle = this.#prompts.obstacle();
         const isHeldUp = delivery === "queued" || delivery === "delivered" && obstacle === "dialog";
         return {
           id: this.#parts.reporter.record.id,
           message: message2,
           delivery,
-          answer: delivery === "answered" ? answer : void 0,
+          answer: delivery === "answered" ? answer2 : void 0,
           behind: isHeldUp ? obstacle : null
         };
       }
@@ -4285,7 +3527,56 @@ var init_question = __esm({
 });
 
 // plugins/pi/dialogs/answering.ts
-var import_promises5, LATE_KEY_MS, TYPING_MS, MAX_NOTICE_LENGTH, Answering;
+async function answer(tracker, question, reply) {
+  const dialog = openDialog(tracker, question);
+  if (dialog.kind === "custom") {
+    const after = await press(tracker, { question, keys: ["escape"] });
+    if (after) throw new RpcError("refused", "that dialog took Esc, and is still open");
+    return;
+  }
+  const option = reply === void 0 ? reply : dialog.options[optionsOf(dialog).indexOf(reply)];
+  dialog.resolve?.(option ?? reply);
+  tracker.remove(dialog);
+  const shown = reply?.slice(0, MAX_NOTICE_LENGTH);
+  tellPane(tracker, dialog, shown === void 0 ? "Cancelled" : `Answered "${shown}"`);
+}
+async function press(tracker, request) {
+  const sender = request.sender ?? void 0;
+  const dialog = openDialog(tracker, request.question, sender);
+  const isOpen = () => tracker.current === dialog;
+  const sequences = request.keys.map(sequenceFor);
+  dialog.keySenders.push(sender);
+  for (const sequence of sequences) {
+    if (isOpen()) dialog.component?.handleInput?.(sequence);
+  }
+  tracker.tui?.requestRender();
+  await (0, import_promises5.setImmediate)();
+  if (isOpen()) return toQuestion(dialog, request.width);
+  tellPane(tracker, dialog, "Answered");
+  return null;
+}
+function openDialog(tracker, questionId, sender) {
+  const [, keysSeen = "0"] = questionId.split(".");
+  const dialog = tracker.current;
+  const isOwn = (other) => other && other === sender;
+  if (dialog?.keySenders.slice(Number(keysSeen)).every(isOwn)) return dialog;
+  const message2 = "that dialog has taken other keys since you read it, so none was pressed";
+  throw new RpcError("not_found", message2);
+}
+function tellPane(tracker, answered, outcome) {
+  const notify2 = (text) => attempt("notice", () => tracker.ui?.notify(sanitize(text), "info"));
+  notify2(`${outcome} from pictl.`);
+  const { lastKeyAt } = tracker;
+  const wasTyping = lastKeyAt > performance.now() - Math.min(TYPING_MS, Date.now() - answered.openedAt);
+  const stopListening = tracker.tui?.addInputListener(() => {
+    if (!wasTyping && !tracker.current) return void 0;
+    if (wasTyping) timer.refresh();
+    notify2(`${outcome} from pictl, so your last keys were ignored.`);
+    return { consume: true };
+  });
+  const timer = setTimeout(() => stopListening?.(), LATE_KEY_MS).unref();
+}
+var import_promises5, LATE_KEY_MS, TYPING_MS, MAX_NOTICE_LENGTH;
 var init_answering = __esm({
   "plugins/pi/dialogs/answering.ts"() {
     "use strict";
@@ -4298,62 +3589,6 @@ var init_answering = __esm({
     LATE_KEY_MS = 400;
     TYPING_MS = 1500;
     MAX_NOTICE_LENGTH = 80;
-    Answering = class {
-      #tracker;
-      constructor(tracker) {
-        this.#tracker = tracker;
-      }
-      async answer(question, reply) {
-        const dialog = this.#openDialog(question);
-        if (dialog.kind === "custom") {
-          const after = await this.press({ question, keys: ["escape"] });
-          if (after) throw new RpcError("refused", "that dialog took Esc, and is still open");
-          return;
-        }
-        const option = reply === void 0 ? reply : dialog.options[optionsOf(dialog).indexOf(reply)];
-        dialog.resolve?.(option ?? reply);
-        this.#tracker.remove(dialog);
-        const shown = reply?.slice(0, MAX_NOTICE_LENGTH);
-        this.#tellPane(dialog, shown === void 0 ? "Cancelled" : `Answered "${shown}"`);
-      }
-      async press(request) {
-        const sender = request.sender ?? void 0;
-        const dialog = this.#openDialog(request.question, sender);
-        const isOpen = () => this.#tracker.current === dialog;
-        const sequences = request.keys.map(sequenceFor);
-        dialog.keySenders.push(sender);
-        for (const sequence of sequences) {
-          if (isOpen()) dialog.component?.handleInput?.(sequence);
-        }
-        this.#tracker.tui?.requestRender();
-        await (0, import_promises5.setImmediate)();
-        if (isOpen()) return toQuestion(dialog, request.width);
-        this.#tellPane(dialog, "Answered");
-        return null;
-      }
-      #openDialog(questionId, sender) {
-        const [, keysSeen = "0"] = questionId.split(".");
-        const dialog = this.#tracker.current;
-        const isOwn = (other) => other && other === sender;
-        if (dialog?.keySenders.slice(Number(keysSeen)).every(isOwn)) return dialog;
-        const message2 = "that dialog has taken other keys since you read it, so none was pressed";
-        throw new RpcError("not_found", message2);
-      }
-      /** Tells whoever is at this Pi, and keeps their late keys from the next dialog and from the prompt. */
-      #tellPane(answered, outcome) {
-        const notify2 = (text) => attempt("notice", () => this.#tracker.ui?.notify(sanitize(text), "info"));
-        notify2(`${outcome} from pictl.`);
-        const { lastKeyAt } = this.#tracker;
-        const wasTyping = lastKeyAt > performance.now() - Math.min(TYPING_MS, Date.now() - answered.openedAt);
-        const stopListening = this.#tracker.tui?.addInputListener(() => {
-          if (!wasTyping && !this.#tracker.current) return void 0;
-          if (wasTyping) timer.refresh();
-          notify2(`${outcome} from pictl, so your last keys were ignored.`);
-          return { consume: true };
-        });
-        const timer = setTimeout(() => stopListening?.(), LATE_KEY_MS).unref();
-      }
-    };
   }
 });
 
@@ -4432,17 +3667,6 @@ var init_chat_updates = __esm({
   }
 });
 
-// plugins/pi/api/editor.ts
-function prependToEditor(ui, texts) {
-  const paragraphs = [...texts, ui.getEditorText()].filter(Boolean);
-  ui.setEditorText(paragraphs.join("\n\n"));
-}
-var init_editor = __esm({
-  "plugins/pi/api/editor.ts"() {
-    "use strict";
-  }
-});
-
 // plugins/pi/link/answers.ts
 function isSharedAnswer(branch) {
   const steps = stepsOf(branch);
@@ -4481,7 +3705,6 @@ var init_prompts2 = __esm({
     import_node_async_hooks3 = require("node:async_hooks");
     import_promises6 = require("node:timers/promises");
     init_prompts();
-    init_editor();
     init_messages();
     init_notify();
     init_text();
@@ -4524,7 +3747,7 @@ var init_prompts2 = __esm({
       withdrawQueued() {
         return this.#keepsQueue() ? 0 : super.withdrawQueued();
       }
-      /** Pi's Esc does the same with its own queue. */
+      /** Pi's Esc moves its own queue to the editor too. */
       moveToEditor(texts) {
         const ui = this.#live.ctx?.ui ?? this.#ui;
         if (ui) prependToEditor(ui, texts);
@@ -4587,7 +3810,7 @@ var init_prompts2 = __esm({
         this.mark(this.handed(), "withdrawn");
         this.withdrawQueued();
       }
-      /** The editor ends with Pi, so the terminal gets them. */
+      /** The editor ends with Pi, so the terminal gets the prompts that were queued. */
       #giveUpQueued({ mode, ui }) {
         if (mode !== "tui") return;
         const inEditor = ui.getEditorText();
@@ -4611,7 +3834,7 @@ ${texts}`);
       }
       /** A sender is told once Pi has settled or gone on to other work, so that the list agrees with it. */
       #releaseAnswers() {
-        const ready = this.delivered().filter(({ answer }) => answer);
+        const ready = this.delivered().filter(({ answer: answer2 }) => answer2);
         if (ready.length > 0) this.mark(ready, "answered");
       }
     };
@@ -4658,7 +3881,6 @@ function createLink(pi, core, live, dialogs) {
   return { handlers: new LinkHandlers(parts, prompts), follow };
 }
 function agentOf(pi, core, live, dialogs) {
-  const answering = new Answering(dialogs);
   const draft = () => live.ctx?.mode === "tui" ? live.ctx.ui.getEditorText() : "";
   function context() {
     if (!live.ctx) throw betweenSessions();
@@ -4683,8 +3905,8 @@ function agentOf(pi, core, live, dialogs) {
       const { current } = dialogs;
       return current ? toQuestion(current, width) : dialogOfHold(core.hold)?.question ?? null;
     },
-    answer: (question, reply) => answering.answer(question, reply),
-    press: (request) => answering.press(request),
+    answer: (question, reply) => answer(dialogs, question, reply),
+    press: (request) => press(dialogs, request),
     rename(wanted) {
       pi.setSessionName(wanted);
       const name = pi.getSessionName();
@@ -4725,7 +3947,7 @@ var init_link = __esm({
     init_error_log();
     init_change_signal();
     init_host2();
-    init_handlers2();
+    init_handlers();
     init_hold();
     init_messages();
     init_shutdown();
@@ -4749,10 +3971,9 @@ var Tools;
 var init_tools = __esm({
   "plugins/pi/api/tools.ts"() {
     "use strict";
-    init_listeners();
     Tools = class {
       /** Hears of each tool that gets another name. */
-      renamed = new Listeners();
+      onRenamed;
       #pi;
       #namesByUsual = /* @__PURE__ */ new Map();
       /** Absent once the other extensions have had their turn. */
@@ -4780,7 +4001,7 @@ var init_tools = __esm({
         if (!this.#namesByUsual.has(usual)) {
           const isTaken = this.#pi.getAllTools().some(({ name }) => name === usual);
           this.#namesByUsual.set(usual, isTaken ? `pictl_${usual}` : usual);
-          if (isTaken) this.renamed.emit(usual, this.nameOf(usual));
+          if (isTaken) this.onRenamed?.(usual, this.nameOf(usual));
         }
         return this.nameOf(usual);
       }
@@ -4968,15 +4189,15 @@ var init_side_call = __esm({
   }
 });
 
-// plugins/pi/naming/names.ts
+// plugins/pi/naming/label.ts
 function parseLabel(reply) {
   const unquoted = reply.trim().replace(/^[`"']+|[`"'.]+$/g, "");
   const label = unquoted.toLowerCase();
   return LABEL.test(label) && label.length <= MAX_LABEL_LENGTH ? label : void 0;
 }
 var LABEL, MAX_LABEL_LENGTH;
-var init_names = __esm({
-  "plugins/pi/naming/names.ts"() {
+var init_label = __esm({
+  "plugins/pi/naming/label.ts"() {
     "use strict";
     LABEL = /^[a-z0-9]+(-[a-z0-9]+){1,3}$/;
     MAX_LABEL_LENGTH = 40;
@@ -5052,7 +4273,7 @@ var init_naming = __esm({
     init_multiplexer();
     init_git();
     init_user_files();
-    init_names();
+    init_label();
     init_register();
     INSTRUCTION = "Label the task below for a terminal tab. Reply with the label alone: 2 to 4 lowercase English words joined by hyphens, such as fix-login-redirect.";
     MAX_PROMPT_LENGTH = 2e3;
@@ -5069,7 +4290,8 @@ function registerNaming(pi, core) {
   reporter.update({ names_window: !isNamingOffInPiSettings() });
   pi.on("session_start", (_event, ctx) => {
     const entries = ctx.sessionManager.getEntries();
-    reporter.update({ label: entries.map(storedLabel).findLast(Boolean) });
+    const labels = storedUnder(LABEL_ENTRY, entries).filter((data) => typeof data === "string");
+    reporter.update({ label: labels.findLast(Boolean) });
     const ownsItsWindow = ctx.mode === "tui" && !reporter.record.parent;
     if (!ownsItsWindow || entries.some(isPrompt)) return;
     const stop = onProviderRequest(pi, ctx, (request) => {
@@ -5092,10 +4314,6 @@ function registerNaming(pi, core) {
     return isNamingEnabled2(core, PROMPT_SECTION_TIMEOUT_MS);
   });
 }
-function storedLabel(entry) {
-  const isLabel = entry.type === "custom" && entry.customType === LABEL_ENTRY;
-  return isLabel && typeof entry.data === "string" ? entry.data : void 0;
-}
 var LABEL_ENTRY, PROMPT_SECTION_TIMEOUT_MS;
 var init_register = __esm({
   "plugins/pi/naming/register.ts"() {
@@ -5108,25 +4326,6 @@ var init_register = __esm({
     init_provider_requests();
     LABEL_ENTRY = "pictl.label";
     PROMPT_SECTION_TIMEOUT_MS = 1e3;
-  }
-});
-
-// plugins/pi/sessions/blind-pick.ts
-function blindPicks(core) {
-  return core.keep("sessions.picks", () => ({}));
-}
-async function pickBlindly(core, pick2, changeSession) {
-  const picks = blindPicks(core);
-  picks.next = pick2;
-  try {
-    await changeSession();
-  } finally {
-    picks.next = void 0;
-  }
-}
-var init_blind_pick = __esm({
-  "plugins/pi/sessions/blind-pick.ts"() {
-    "use strict";
   }
 });
 
@@ -5188,6 +4387,7 @@ async function claimQuietly(core, file, onNoAnswer) {
     return (await core.daemon.request("sessions.claim", request, options)).holder ?? void 0;
   } catch (error) {
     if (isKind(error, "not_found", "refused")) return void 0;
+    swallow("claim")(error);
     onNoAnswer?.();
     return holderInRecords(core, file);
   }
@@ -5197,11 +4397,31 @@ var init_claims = __esm({
   "plugins/pi/sessions/claims.ts"() {
     "use strict";
     import_node_path13 = require("node:path");
+    init_error_log();
     init_errors();
     init_notify();
     init_paths();
     init_records();
     CLAIM_TIMEOUT_MS = 500;
+  }
+});
+
+// plugins/pi/sessions/picks.ts
+function picksByPlace(core) {
+  return core.keep("sessions.picks", () => ({}));
+}
+async function pickByPlace(core, pick2, changeSession) {
+  const picks = picksByPlace(core);
+  picks.next = pick2;
+  try {
+    await changeSession();
+  } finally {
+    picks.next = void 0;
+  }
+}
+var init_picks = __esm({
+  "plugins/pi/sessions/picks.ts"() {
+    "use strict";
   }
 });
 
@@ -5216,8 +4436,8 @@ ${CUT_OFF}` : text;
 function collectAnswers(pi) {
   const answers = [];
   pi.on("turn_end", (event) => {
-    const answer = answerOf(event);
-    if (answer !== void 0) answers.push(answer);
+    const answer2 = answerOf(event);
+    if (answer2 !== void 0) answers.push(answer2);
   });
   return answers;
 }
@@ -5225,15 +4445,15 @@ function resultOf(answers) {
   return answers.filter(Boolean).join("\n\n[Added after a later message]\n");
 }
 function printEarlierAnswers(pi, isWanted) {
-  let answer;
+  let answer2;
   pi.on("agent_settled", () => {
-    answer = void 0;
+    answer2 = void 0;
   });
   pi.on("turn_end", (event) => {
-    answer = answerOf(event);
+    answer2 = answerOf(event);
   });
   pi.on("turn_start", () => {
-    if (answer && isWanted()) printToStdout(`${answer}
+    if (answer2 && isWanted()) printToStdout(`${answer2}
 
 `);
   });
@@ -5243,11 +4463,11 @@ var init_result = __esm({
     "use strict";
     init_shorten();
     init_messages();
-    init_notify();
+    init_quirks();
   }
 });
 
-// plugins/pi/agents/ids.ts
+// plugins/pi/background-agents/ids.ts
 function newWindowId() {
   return crypto.randomUUID().slice(0, WINDOW_ID_LENGTH);
 }
@@ -5273,7 +4493,7 @@ function findAgent(agents, given) {
 }
 var AGENT_VARIABLE, PARENT_VARIABLE, WINDOW_ID_LENGTH, MIN_ID_PREFIX;
 var init_ids = __esm({
-  "plugins/pi/agents/ids.ts"() {
+  "plugins/pi/background-agents/ids.ts"() {
     "use strict";
     init_identity();
     AGENT_VARIABLE = "PICTL_AGENT";
@@ -5291,9 +4511,7 @@ function isMember(role) {
   return role?.kind === "owner" || isWindow(role);
 }
 function storedRoleIn(ctx) {
-  const entries = ctx.sessionManager.getEntries().filter((entry) => entry.type === "custom");
-  const last = entries.findLast(({ customType }) => customType === PROFILE_ENTRY);
-  return last?.data;
+  return storedUnder(PROFILE_ENTRY, ctx.sessionManager.getEntries()).at(-1);
 }
 function ownProfileOf(ctx) {
   const { profile, session } = storedRoleIn(ctx) ?? {};
@@ -5324,6 +4542,7 @@ var init_role = __esm({
   "plugins/pi/profiles/role.ts"() {
     "use strict";
     init_error_log();
+    init_messages();
     init_ids();
     init_paths();
     init_user_files();
@@ -5434,9 +4653,7 @@ function lastReplyOf({ sessionManager }) {
   return replies.findLast(({ api }) => api !== VIRTUAL_API);
 }
 function notesIn(entries) {
-  return entries.flatMap(
-    (entry) => entry.type === "custom" && entry.customType === SENT_ENTRY && entry.data ? [entry.data] : []
-  );
+  return storedUnder(SENT_ENTRY, entries).filter(Boolean);
 }
 var import_node_crypto2, import_pi_coding_agent2, SENT_ENTRY, DIGEST_LENGTH, VIRTUAL_API;
 var init_sent = __esm({
@@ -5444,6 +4661,7 @@ var init_sent = __esm({
     "use strict";
     import_node_crypto2 = require("node:crypto");
     import_pi_coding_agent2 = require("@earendil-works/pi-coding-agent");
+    init_messages();
     init_payload();
     init_provider_requests();
     init_paths();
@@ -5654,7 +4872,7 @@ var init_complete = __esm({
   }
 });
 
-// plugins/pi/agents/state.ts
+// plugins/pi/background-agents/state.ts
 function stateOf({
   status,
   reason,
@@ -5678,7 +4896,7 @@ function countStates(states) {
 }
 var STATE_KEY, BLOCKED_STATES;
 var init_state = __esm({
-  "plugins/pi/agents/state.ts"() {
+  "plugins/pi/background-agents/state.ts"() {
     "use strict";
     STATE_KEY = "pictl.agent";
     BLOCKED_STATES = ["dialog", "reply", "paused"];
@@ -5706,17 +4924,17 @@ var init_inbox = __esm({
     RETRY_INTERVAL_MS4 = 200;
     GIVE_UP_WAKING_MS = 5e3;
     Inbox = class {
-      /** While a window is being handed off. */
+      /** The inbox is paused while a window is being handed off. */
       isPaused = false;
       /** Mail starts no run, and is added only between turns. Pi would refuse a prompt that is on its way. */
       awaitsRun = false;
-      /** The same, for as long as it says that Pi has yet to begin on the prompt of its command line. */
+      /** Mail also waits while Pi has yet to begin on the prompt of its command line. */
       hasUnbegunTask = () => false;
       #pi;
       #onAppended;
       #ctx;
       #queue = [];
-      /** In the session's entries, and perhaps not yet in its file. */
+      /** The ids of the mail that is in the session's entries, and perhaps not yet in its file. */
       #appended = /* @__PURE__ */ new Set();
       #timer;
       constructor(pi, ctx, onAppended) {
@@ -5805,24 +5023,6 @@ var init_inbox = __esm({
   }
 });
 
-// plugins/pi/profiles/prompt-cache.ts
-function handoffsInPrompt(core, latest) {
-  const prompt = keptPrompt(core);
-  prompt.handoffs ??= latest;
-  return prompt.handoffs;
-}
-function forgetHandoffsInPrompt(core) {
-  keptPrompt(core).handoffs = void 0;
-}
-function keptPrompt(core) {
-  return core.keep("profiles.prompt", () => ({}));
-}
-var init_prompt_cache = __esm({
-  "plugins/pi/profiles/prompt-cache.ts"() {
-    "use strict";
-  }
-});
-
 // plugins/pi/profiles/prompt-section.ts
 function tellOfProfile(event, ctx, { role, tools }, recentHandoffs) {
   const content = describeHandoffs(recentHandoffs, tools);
@@ -5836,6 +5036,17 @@ ${content}`);
   const branch = ctx.sessionManager.getBranch();
   const isKnown = branch.slice(branch.findLastIndex(({ type }) => type === "compaction") + 1).some((entry) => entry.type === "custom_message" && entry.content === content);
   return isKnown ? void 0 : { message: { customType: HANDOFFS_ENTRY, content, display: false } };
+}
+function handoffsInPrompt(core, latest) {
+  const prompt = keptPrompt(core);
+  prompt.handoffs ??= latest;
+  return prompt.handoffs;
+}
+function forgetHandoffsInPrompt(core) {
+  keptPrompt(core).handoffs = void 0;
+}
+function keptPrompt(core) {
+  return core.keep("profiles.prompt", () => ({}));
 }
 var HANDOFFS_ENTRY;
 var init_prompt_section = __esm({
@@ -5964,28 +5175,14 @@ var init_tell_parent = __esm({
 });
 
 // plugins/pi/api/session-file.ts
-async function readChatMessages(path) {
-  const lines = (await readText(path)).split("\n");
-  return lines.flatMap((line) => parseLine(line) ?? []);
-}
 async function readSession(path) {
-  const all = (0, import_pi_coding_agent3.parseSessionEntries)(await readText(path));
+  const { size: size2 } = await (0, import_promises8.stat)(path);
+  if (size2 > MAX_FILE_BYTES) throw outsideError("EFBIG", `${path} is over the limit of 256 MiB`);
+  const all = (0, import_pi_coding_agent3.parseSessionEntries)(await (0, import_promises8.readFile)(path, "utf8"));
   return {
     sessionId: all.find((entry) => entry.type === "session")?.id,
     entries: all.filter((entry) => entry.type !== "session")
   };
-}
-async function readText(path) {
-  const { size: size2 } = await (0, import_promises8.stat)(path);
-  if (size2 > MAX_FILE_BYTES) throw new Error(`${path} is over the limit of 256 MiB`);
-  return (0, import_promises8.readFile)(path, "utf8");
-}
-function parseLine(line) {
-  try {
-    return entryToChatMessage(JSON.parse(line));
-  } catch {
-    return void 0;
-  }
 }
 var import_promises8, import_pi_coding_agent3, MAX_FILE_BYTES;
 var init_session_file = __esm({
@@ -5993,7 +5190,7 @@ var init_session_file = __esm({
     "use strict";
     import_promises8 = require("node:fs/promises");
     import_pi_coding_agent3 = require("@earendil-works/pi-coding-agent");
-    init_messages();
+    init_errors();
     MAX_FILE_BYTES = 256 * 1024 * 1024;
   }
 });
@@ -6102,12 +5299,12 @@ function reportWhenDone(pi, core, member, role) {
     if (!ctx.isIdle() || member.inbox.wouldWake && !member.inbox.isPaused) return;
     if (queuedPrompts(core).length > 0) throw new RpcError("busy", "guidance is waiting");
     member.setClosing(true);
-    const answer = lastAnswerIn(ctx.sessionManager.getBranch());
+    const answer2 = lastAnswerIn(ctx.sessionManager.getBranch());
     if (answers.length > 0) {
-      const failure = answer?.outcome === "error" ? `I failed: ${answer.error ?? "no reply"}` : "";
+      const failure = answer2?.outcome === "error" ? `I failed: ${answer2.error ?? "no reply"}` : "";
       await member.handOff(role, resultOf([...answers, failure]));
     } else {
-      await tellParent(core, role, `I failed, and have stopped: ${answer?.error ?? "no reply"}`);
+      await tellParent(core, role, `I failed, and have stopped: ${answer2?.error ?? "no reply"}`);
       member.endQuietly(role);
     }
     ctx.shutdown();
@@ -6173,7 +5370,7 @@ var init_api_key = __esm({
   }
 });
 
-// plugins/pi/agents/agent-process.ts
+// plugins/pi/background-agents/agent-process.ts
 function dialogFrom({ id = "", method, title: title2, message: message2, options = [], timeout }) {
   const isConfirm = method === "confirm";
   return {
@@ -6193,7 +5390,7 @@ function responseTo({ options, isConfirm }, reply) {
 }
 var import_node_child_process4, START_TIMEOUT_MS, KILL_AFTER_MS, KEY_DESCRIPTOR, QUESTION_WAIT_MS, MAX_ERROR_LENGTH, DIALOG_METHODS, AgentProcess;
 var init_agent_process = __esm({
-  "plugins/pi/agents/agent-process.ts"() {
+  "plugins/pi/background-agents/agent-process.ts"() {
     "use strict";
     import_node_child_process4 = require("node:child_process");
     init_host();
@@ -6341,7 +5538,7 @@ var init_agent_process = __esm({
   }
 });
 
-// plugins/pi/agents/pool.ts
+// plugins/pi/background-agents/pool.ts
 var pool_exports = {};
 __export(pool_exports, {
   agentsCommand: () => agentsCommand,
@@ -6420,7 +5617,7 @@ function relayQuestions(core) {
   });
 }
 var init_pool = __esm({
-  "plugins/pi/agents/pool.ts"() {
+  "plugins/pi/background-agents/pool.ts"() {
     "use strict";
     init_policies();
     init_errors();
@@ -6430,7 +5627,7 @@ var init_pool = __esm({
   }
 });
 
-// plugins/pi/agents/quit-warning.ts
+// plugins/pi/background-agents/quit-warning.ts
 function warnBeforeQuit(pi, core, ctx) {
   const screen = screenWithFocus(ctx);
   const agentsInWords = () => count(runningAgents(core).length, "background agent");
@@ -6452,7 +5649,7 @@ function warnBeforeQuit(pi, core, ctx) {
   });
 }
 var init_quit_warning = __esm({
-  "plugins/pi/agents/quit-warning.ts"() {
+  "plugins/pi/background-agents/quit-warning.ts"() {
     "use strict";
     init_error_log();
     init_notify();
@@ -6462,7 +5659,7 @@ var init_quit_warning = __esm({
   }
 });
 
-// plugins/pi/agents/launch.ts
+// plugins/pi/background-agents/launch.ts
 async function launchFor(core, ctx, { profile, window }, settings) {
   const cwd = await realPath((0, import_node_path14.resolve)(ctx.cwd, settings.cwd ?? "."));
   if (!await isFolder(cwd)) {
@@ -6516,7 +5713,7 @@ function fullName({ provider, id }) {
 }
 var import_promises9, import_node_path14, import_pi_coding_agent4, NOT_INHERITED, MAX_MODELS_LISTED;
 var init_launch = __esm({
-  "plugins/pi/agents/launch.ts"() {
+  "plugins/pi/background-agents/launch.ts"() {
     "use strict";
     import_promises9 = require("node:fs/promises");
     import_node_path14 = require("node:path");
@@ -6538,7 +5735,7 @@ var init_launch = __esm({
   }
 });
 
-// plugins/pi/agents/list.ts
+// plugins/pi/background-agents/list.ts
 async function activeAgents(daemon, profile) {
   const [found] = await daemon.request("profiles.list", { name: profile }, WAIT_FOR_DAEMON);
   const { instances } = await daemon.request("instances.list", { children: true });
@@ -6570,7 +5767,7 @@ function listed(id, state, task) {
 }
 var MAX_FINISHED_AGENTS, MAX_HANDOFFS_READ, MAX_TASK_LENGTH2;
 var init_list = __esm({
-  "plugins/pi/agents/list.ts"() {
+  "plugins/pi/background-agents/list.ts"() {
     "use strict";
     init_policies();
     init_shorten();
@@ -6583,7 +5780,7 @@ var init_list = __esm({
   }
 });
 
-// plugins/pi/agents/tools.ts
+// plugins/pi/background-agents/tools.ts
 function registerAgentTools(tools, core, parent) {
   const { daemon } = core;
   const { profile } = parent;
@@ -6665,7 +5862,7 @@ function lineFor({ label, row }) {
 }
 var import_typebox3, THINKING_LEVELS, agentId;
 var init_tools3 = __esm({
-  "plugins/pi/agents/tools.ts"() {
+  "plugins/pi/background-agents/tools.ts"() {
     "use strict";
     import_typebox3 = require("typebox");
     init_tools();
@@ -6678,7 +5875,7 @@ var init_tools3 = __esm({
   }
 });
 
-// plugins/pi/agents/register.ts
+// plugins/pi/background-agents/register.ts
 var register_exports = {};
 __export(register_exports, {
   registerAgents: () => registerAgents
@@ -6709,7 +5906,7 @@ function showInFooter(pi, core, ctx) {
   pi.on("session_shutdown", () => followAgents(core, void 0));
 }
 var init_register2 = __esm({
-  "plugins/pi/agents/register.ts"() {
+  "plugins/pi/background-agents/register.ts"() {
     "use strict";
     init_notify();
     init_pool();
@@ -6794,12 +5991,11 @@ var init_member = __esm({
     init_error_log();
     init_errors();
     init_shorten();
-    init_state();
     init_notify();
+    init_state();
     init_pending();
     init_complete();
     init_inbox();
-    init_prompt_cache();
     init_prompt_section();
     init_result();
     init_role_status();
@@ -6834,7 +6030,7 @@ var init_member = __esm({
       #isSyncQueued = false;
       #retryTimer;
       #isSummarising = false;
-      /** Mail that will wake it is held back for a summary. */
+      /** Mail that will wake this Pi is kept back for a summary. */
       #wakesLater = false;
       #lastWord;
       constructor(pi, core, tools, ctx, role) {
@@ -7002,20 +6198,21 @@ var init_member = __esm({
           have: this.inbox.ids(),
           ...conversationOf(this.#ctx)
         };
-        const answer = await this.#core.daemon.request("seats.sync", request, policy);
+        const answer2 = await this.#core.daemon.request("seats.sync", request, policy);
         if (isStopped()) return;
         this.#syncedWindow = request.window?.id;
-        this.#recentHandoffs = answer.view;
-        this.#profileHasOwner = answer.connected;
-        this.#wakesLater = answer.wakes_later ?? false;
+        this.#recentHandoffs = answer2.view;
+        this.#profileHasOwner = answer2.connected;
+        this.#wakesLater = answer2.wakes_later ?? false;
         this.#shownFailure = void 0;
         this.showRole();
-        this.inbox.add(answer.mail.map((mail) => ({ ...mail, wake: mayWake(this.#core, mail) })));
-        if (answer.mail.length > 0) this.#syncSoon();
-        if (!answer.unwritten || this.#core.hold.isHeld) return;
-        this.#writeHandoff(answer.unwritten).catch((error) => this.#onFailure(error));
+        this.inbox.add(answer2.mail.map((mail) => ({ ...mail, wake: mayWake(this.#core, mail) })));
+        if (answer2.mail.length > 0) this.#syncSoon();
+        if (!answer2.unwritten || this.#core.hold.isHeld) return;
+        this.#writeHandoff(answer2.unwritten).catch((error) => this.#onFailure(error));
       }
       #onFailure(error) {
+        swallow("profile")(error);
         if (this.#stopped.signal.aborted || !isRpcError(error)) return;
         if (isKind(error, "unavailable", "disconnected")) return;
         if (isKind(error, "not_found") || isKind(error, "refused") && this.#role.kind === "owner") {
@@ -7062,20 +6259,20 @@ async function openProfile(core, ctx, request) {
   const stored = storedRoleIn(ctx);
   const wasWindow = stored?.profile === profile && stored.role === "window";
   const window = await newWindow(ctx, agent);
-  const answer = await requestRole(core, ctx, request, window, wasWindow);
-  if ("agent" in answer) return asViewer(ctx, profile, answer.agent);
-  const mainFile = answer.main?.session_file;
+  const answer2 = await requestRole(core, ctx, request, window, wasWindow);
+  if ("agent" in answer2) return asViewer(ctx, profile, answer2.agent);
+  const mainFile = answer2.main?.session_file;
   const main = mainFile ? await realPath(mainFile) : void 0;
-  if (answer.owner && !isHeadless(ctx)) return asOwner(core, ctx, request, main);
+  if (answer2.owner && !isHeadless(ctx)) return asOwner(core, ctx, request, main);
   const role = {
     kind: window.agent ? "agent" : "window",
     profile,
     window,
-    holdsProfile: answer.owner,
+    holdsProfile: answer2.owner,
     isCompleted: false,
     after: wasWindow ? stored.after : void 0
   };
-  const isOnOwnersSession = !answer.owner && main !== void 0 && main === sessionFileOf(ctx);
+  const isOnOwnersSession = !answer2.owner && main !== void 0 && main === sessionFileOf(ctx);
   return { role, destination: isOnOwnersSession ? "new" : void 0 };
 }
 function checkRequest(ctx, { profile, connect: connect2, agent }, agentId2) {
@@ -7161,7 +6358,7 @@ var init_opening = __esm({
   }
 });
 
-// plugins/pi/agents/chat-view.ts
+// plugins/pi/background-agents/chat-view.ts
 function asAnswer({
   thinking,
   text,
@@ -7187,7 +6384,7 @@ function asResult(text) {
 }
 var Pi, import_pi_tui10, TOOL_DEFINITIONS, ChatView;
 var init_chat_view = __esm({
-  "plugins/pi/agents/chat-view.ts"() {
+  "plugins/pi/background-agents/chat-view.ts"() {
     "use strict";
     Pi = __toESM(require("@earendil-works/pi-coding-agent"), 1);
     import_pi_tui10 = require("@earendil-works/pi-tui");
@@ -7237,8 +6434,8 @@ var init_chat_view = __esm({
         if (role === "tool") {
           this.#calls.get(message2.call ?? "")?.updateResult({ ...asResult(text), details, isError: outcome === "error" });
         } else if (role === "assistant") {
-          const answer = this.#draft?.shown ?? this.#newAnswer();
-          answer.updateContent(asAnswer(message2));
+          const answer2 = this.#draft?.shown ?? this.#newAnswer();
+          answer2.updateContent(asAnswer(message2));
           this.#draft = void 0;
         } else {
           this.addChild(new import_pi_tui10.Spacer(1));
@@ -7263,22 +6460,24 @@ var init_chat_view = __esm({
         }
       }
       #newAnswer() {
-        const answer = new Pi.AssistantMessageComponent();
-        this.addChild(answer);
-        return answer;
+        const answer2 = new Pi.AssistantMessageComponent();
+        this.addChild(answer2);
+        return answer2;
       }
     };
   }
 });
 
-// plugins/pi/agents/attachment.ts
+// plugins/pi/background-agents/attachment.ts
 var import_pi_tui11, RECONNECT_INTERVAL_MS, WAIT_FOR_AGENT, Attachment;
 var init_attachment = __esm({
-  "plugins/pi/agents/attachment.ts"() {
+  "plugins/pi/background-agents/attachment.ts"() {
     "use strict";
     import_pi_tui11 = require("@earendil-works/pi-tui");
     init_policies();
+    init_error_log();
     init_errors();
+    init_messages();
     init_notify();
     init_session_file();
     init_text();
@@ -7298,7 +6497,7 @@ var init_attachment = __esm({
       #core;
       #ctx;
       #agent;
-      /** Absent once the agent has finished. */
+      /** The id of the agent's row, until it has finished. */
       #instance;
       #activity;
       #cursor;
@@ -7335,7 +6534,8 @@ var init_attachment = __esm({
         if (window) {
           await this.#follow();
         } else if (handoff?.transcript) {
-          this.chat.apply({ reset: true, messages: await readChatMessages(handoff.transcript) });
+          const { entries } = await readSession(handoff.transcript);
+          this.chat.apply({ reset: true, messages: chatMessagesIn(entries) });
         }
       }
       close() {
@@ -7356,7 +6556,7 @@ var init_attachment = __esm({
         );
         return [...queued, theme.fg("accent", `${name} ${this.#stateInWords()}`)];
       }
-      /** Rejects if the agent did not get it. */
+      /** Sends the agent a steer. Rejects if the agent did not get it. */
       async guide(text) {
         if (!this.#instance) throw new Error("this agent has finished, and is not restarted");
         const { message: message2 } = await this.#core.daemon.request(
@@ -7398,7 +6598,8 @@ var init_attachment = __esm({
         const request = { target: this.#instance ?? "", after: this.#cursor };
         try {
           await connection.request("instances.attach", request, WAIT_FOR_AGENT);
-        } catch {
+        } catch (error) {
+          swallow("attach")(error);
           if (connection.isOpen) this.#finish();
         }
       }
@@ -7431,8 +6632,8 @@ var init_attachment = __esm({
             if (!question) return;
             const reply = await this.#showQuestion(question, signal);
             if (signal.aborted) continue;
-            const answer = { target, question: question.id, reply };
-            await daemon.request("instances.answer", answer, WAIT_FOR_AGENT).catch((error) => {
+            const answer2 = { target, question: question.id, reply };
+            await daemon.request("instances.answer", answer2, WAIT_FOR_AGENT).catch((error) => {
               if (!isKind(error, "not_found")) throw error;
               this.#warn(error);
             });
@@ -7470,7 +6671,7 @@ var init_attachment = __esm({
   }
 });
 
-// plugins/pi/agents/overlay.ts
+// plugins/pi/background-agents/overlay.ts
 async function showAgentOverlay(pi, core, ctx, profile, id) {
   const tui = screenOf(ctx);
   const { theme } = ctx.ui;
@@ -7521,7 +6722,7 @@ async function showAgentOverlay(pi, core, ctx, profile, id) {
 }
 var import_pi_tui12, HINTS;
 var init_overlay2 = __esm({
-  "plugins/pi/agents/overlay.ts"() {
+  "plugins/pi/background-agents/overlay.ts"() {
     "use strict";
     import_pi_tui12 = require("@earendil-works/pi-tui");
     init_errors();
@@ -7533,7 +6734,7 @@ var init_overlay2 = __esm({
   }
 });
 
-// plugins/pi/agents/menu.ts
+// plugins/pi/background-agents/menu.ts
 var menu_exports = {};
 __export(menu_exports, {
   showAgentsMenu: () => showAgentsMenu
@@ -7562,7 +6763,7 @@ async function showAgentsMenu(pi, core, ctx, profile) {
   }
 }
 var init_menu = __esm({
-  "plugins/pi/agents/menu.ts"() {
+  "plugins/pi/background-agents/menu.ts"() {
     "use strict";
     init_notify();
     init_list();
@@ -7571,7 +6772,7 @@ var init_menu = __esm({
   }
 });
 
-// plugins/pi/agents/viewer.ts
+// plugins/pi/background-agents/viewer.ts
 var viewer_exports = {};
 __export(viewer_exports, {
   viewAgent: () => viewAgent
@@ -7584,7 +6785,7 @@ async function viewAgent(pi, core, ctx, { profile, agent }) {
     attachment.chat.setExpanded(expanded);
     return attachment.chat;
   });
-  const isPlaced = ctx.sessionManager.getEntries().some((entry) => entry.type === "custom" && entry.customType === CHAT_ENTRY);
+  const isPlaced = storedUnder(CHAT_ENTRY, ctx.sessionManager.getEntries()).length > 0;
   if (!isPlaced) pi.appendEntry(CHAT_ENTRY);
   attachment.onChange = () => ctx.ui.setWidget("pictl.agent", attachment.statusLines());
   attachment.onChange();
@@ -7605,10 +6806,10 @@ async function viewAgent(pi, core, ctx, { profile, agent }) {
 }
 var CHAT_ENTRY;
 var init_viewer = __esm({
-  "plugins/pi/agents/viewer.ts"() {
+  "plugins/pi/background-agents/viewer.ts"() {
     "use strict";
     init_errors();
-    init_editor();
+    init_messages();
     init_notify();
     init_overlay();
     init_attachment();
@@ -7635,14 +6836,14 @@ var init_profiles = __esm({
     init_errors();
     init_command_line();
     init_notify();
-    init_blind_pick();
     init_claims();
+    init_picks();
     init_paths();
     init_text();
     init_complete();
     init_member();
     init_opening();
-    init_prompt_cache();
+    init_prompt_section();
     init_role_status();
     init_role();
     init_task();
@@ -7668,7 +6869,7 @@ var init_profiles = __esm({
           this.#destination = void 0;
         });
         pi.on("session_before_switch", async (_event, ctx) => {
-          const isLeaving = isMember(state.role) && this.#endsRole(blindPicks(core).next);
+          const isLeaving = isMember(state.role) && this.#endsRole(picksByPlace(core).next);
           const endsAgents = isLeaving || isWindow(state.role);
           return { cancel: endsAgents && !await this.#mayStopAgents(ctx) };
         });
@@ -7687,7 +6888,7 @@ var init_profiles = __esm({
       async start(reason, ctx) {
         if (this.#hasStarted) return;
         this.#hasStarted = true;
-        const pick2 = blindPicks(this.#core).current;
+        const pick2 = picksByPlace(this.#core).current;
         const isOtherConversation = reason === "new" || reason === "resume";
         if (isOtherConversation && this.#endsRole(pick2)) await this.#leaveInAnyCase(ctx);
         if (reason !== "reload") forgetHandoffsInPrompt(this.#core);
@@ -7903,64 +7104,6 @@ var init_profiles = __esm({
   }
 });
 
-// plugins/pi/sessions/held.ts
-var held_exports = {};
-__export(held_exports, {
-  leaveHeldSession: () => leaveHeldSession,
-  offerJump: () => offerJump
-});
-async function offerJump(core, ctx, { id }) {
-  const fact = "That session is open in another Pi";
-  try {
-    if (id === core.id) notify(ctx, "An agent of this Pi is working in that session.", "warning");
-    else if (ctx.mode !== "tui") notify(ctx, `${fact} (${id}).`, "warning");
-    else if (await ctx.ui.confirm(fact, "Jump to it?")) await jumpTo(core, id);
-  } catch (error) {
-    notify(ctx, messageOf(error), "warning");
-  }
-}
-async function leaveHeldSession(commands, core, ctx, holder) {
-  const othersCommands = Promise.allSettled(startOf(ctx)?.commands ?? []);
-  const timeout = (0, import_promises11.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
-  if (!await Promise.race([othersCommands, timeout])) return false;
-  const request = { ...sessionDirsOf(ctx), current: sessionFileOf(ctx), choice: "latest" };
-  const free = await core.daemon.request("sessions.pick", request, { timeoutMs: PICK_TIMEOUT_MS }).catch(swallow("sessions.pick"));
-  const fact = `The latest session is open in another Pi (pid ${holder.pid})`;
-  const say = notifyInNextSession(`${fact}, so this is ${free ? "the latest free" : "a new"} one.`);
-  let hasLeft = false;
-  const withSession = (next) => {
-    hasLeft = true;
-    if (next.mode === "json") printHeader(next);
-    return say(next);
-  };
-  await commands.runInside(
-    "r1",
-    (command) => free ? command.switchSession(free.session.path, { withSession }) : command.newSession({ withSession })
-  ).catch((error) => notify(ctx, messageOf(error), "warning"));
-  if (!hasLeft && free) inBackground("claim", core.daemon.request("sessions.release", {}));
-  return hasLeft;
-}
-function printHeader({ sessionManager }) {
-  printToStdout(`${JSON.stringify(sessionManager.getHeader())}
-`);
-}
-var import_promises11, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
-var init_held = __esm({
-  "plugins/pi/sessions/held.ts"() {
-    "use strict";
-    import_promises11 = require("node:timers/promises");
-    init_error_log();
-    init_errors();
-    init_notify();
-    init_multiplexer();
-    init_agent_sessions();
-    init_paths();
-    init_claims();
-    PICK_TIMEOUT_MS = 2e3;
-    COMMANDS_TIMEOUT_MS = 5e3;
-  }
-});
-
 // plugins/pi/sessions/rows.ts
 function isSession(row) {
   return "path" in row;
@@ -8133,6 +7276,65 @@ var init_picker2 = __esm({
   }
 });
 
+// plugins/pi/sessions/taken.ts
+var taken_exports = {};
+__export(taken_exports, {
+  leaveTakenSession: () => leaveTakenSession,
+  offerJump: () => offerJump
+});
+async function offerJump(core, ctx, { id }) {
+  const fact = "That session is open in another Pi";
+  try {
+    if (id === core.id) notify(ctx, "An agent of this Pi is working in that session.", "warning");
+    else if (ctx.mode !== "tui") notify(ctx, `${fact} (${id}).`, "warning");
+    else if (await ctx.ui.confirm(fact, "Jump to it?")) await jumpTo(core, id);
+  } catch (error) {
+    notify(ctx, messageOf(error), "warning");
+  }
+}
+async function leaveTakenSession(commands, core, ctx, holder) {
+  const othersCommands = Promise.allSettled(startOf(ctx)?.commands ?? []);
+  const timeout = (0, import_promises11.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
+  if (!await Promise.race([othersCommands, timeout])) return false;
+  const request = { ...sessionDirsOf(ctx), current: sessionFileOf(ctx), choice: "latest" };
+  const free = await core.daemon.request("sessions.pick", request, { timeoutMs: PICK_TIMEOUT_MS }).catch(swallow("sessions.pick"));
+  const fact = `The latest session is open in another Pi (pid ${holder.pid})`;
+  const say = notifyInNextSession(`${fact}, so this is ${free ? "the latest free" : "a new"} one.`);
+  let hasLeft = false;
+  const withSession = (next) => {
+    hasLeft = true;
+    if (next.mode === "json") printHeader(next);
+    return say(next);
+  };
+  await commands.runInside(
+    "r1",
+    (command) => free ? command.switchSession(free.session.path, { withSession }) : command.newSession({ withSession })
+  ).catch((error) => notify(ctx, messageOf(error), "warning"));
+  if (!hasLeft && free) inBackground("claim", core.daemon.request("sessions.release", {}));
+  return hasLeft;
+}
+function printHeader({ sessionManager }) {
+  printToStdout(`${JSON.stringify(sessionManager.getHeader())}
+`);
+}
+var import_promises11, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
+var init_taken = __esm({
+  "plugins/pi/sessions/taken.ts"() {
+    "use strict";
+    import_promises11 = require("node:timers/promises");
+    init_error_log();
+    init_errors();
+    init_notify();
+    init_multiplexer();
+    init_agent_sessions();
+    init_quirks();
+    init_paths();
+    init_claims();
+    PICK_TIMEOUT_MS = 2e3;
+    COMMANDS_TIMEOUT_MS = 5e3;
+  }
+});
+
 // plugins/pi/sessions/commands.ts
 var commands_exports = {};
 __export(commands_exports, {
@@ -8157,7 +7359,7 @@ async function resumeChoice(invocation, choice) {
     WAIT_FOR_FILES
   );
   const pick2 = choice === "older" || choice === "newer" ? "step" : "latest";
-  await pickBlindly(
+  await pickByPlace(
     invocation.core,
     pick2,
     () => resume(invocation, session, `Resumed (${position}/${total})`)
@@ -8222,11 +7424,11 @@ var init_commands = __esm({
     init_notify();
     init_paths();
     init_text();
-    init_blind_pick();
     init_claims();
-    init_held();
     init_picker2();
+    init_picks();
     init_rows2();
+    init_taken();
     CHOICES = { r1: "latest", r2: "second_latest", rn: "older", rp: "newer" };
     WAIT_FOR_FILES = { ...WAIT_FOR_DAEMON, timeoutMs: 12e4 };
   }
@@ -8266,7 +7468,7 @@ var init_shared = __esm({
   "plugins/pi/sessions/shared.ts"() {
     "use strict";
     init_notify();
-    init_core();
+    init_quirks();
     init_paths();
     init_claims();
     WIDGET2 = "pictl.shared";
@@ -8317,7 +7519,7 @@ var ChangeCounter = class {
     this.#hasRunEnded = true;
     if (this.#last.costMs <= CHEAP_MS || this.#isLookedAt) this.#countIn(GATHERING_MS);
   }
-  /** For the start, and another folder or branch. */
+  /** Call at the start, and for another folder or branch. */
   afterMove() {
     this.#countIn(0);
   }
@@ -8419,8 +7621,679 @@ function registerChanges(pi, core) {
   pi.on("session_shutdown", () => counter.stop());
 }
 
-// plugins/pi/index.ts
-init_core();
+// plugins/pi/core.ts
+init_host();
+
+// plugins/runtime/daemon/daemon.ts
+init_error_log();
+init_errors();
+init_listeners();
+init_host2();
+
+// plugins/runtime/daemon/connection.ts
+init_error_log();
+init_errors();
+init_listeners();
+init_shorten();
+init_lines();
+var DEFAULT_TIMEOUT_MS = 5e3;
+var METHOD_NOT_FOUND_CODE = -32601;
+var SERVER_ERROR_CODE = -32e3;
+var Connection = class {
+  handlers;
+  clock;
+  #channel;
+  #lines = new LineSplitter();
+  #pending = /* @__PURE__ */ new Map();
+  #closed = new Listeners();
+  #nextId = 1;
+  constructor(clock, channel, handlers) {
+    this.clock = clock;
+    this.#channel = channel;
+    this.handlers = handlers;
+    inBackground("connection", this.#readUntilClosed());
+  }
+  get isOpen() {
+    return this.#channel.isOpen();
+  }
+  /** Rejects with an `RpcError`. */
+  request(method, params, { timeoutMs = DEFAULT_TIMEOUT_MS, background = false } = {}) {
+    const id = this.#nextId;
+    this.#nextId += 1;
+    let cancelTimer;
+    return new Promise((resolve7, reject) => {
+      this.#send({ id, method, params });
+      this.#pending.set(id, { resolve: resolve7, reject });
+      const giveUp = () => reject(new RpcError("timeout", `the pictl daemon did not answer ${method} in time`));
+      cancelTimer = this.clock.after(timeoutMs, giveUp, { keepsAlive: !background });
+    }).finally(() => {
+      cancelTimer?.();
+      this.#pending.delete(id);
+    });
+  }
+  notify(method, params) {
+    this.#send({ method, params });
+  }
+  /** `listener` is called once, whichever side closed. */
+  onClose(listener2) {
+    this.#closed.add(listener2);
+  }
+  close() {
+    this.#channel.close();
+  }
+  async #readUntilClosed() {
+    await this.#channel.read((text) => this.#onText(text)).catch(swallow("connection"));
+    this.close();
+    const error = new RpcError("disconnected", "lost the connection to the pictl daemon");
+    for (const pending of this.#pending.values()) pending.reject(error);
+    this.#closed.emit();
+  }
+  #onText(text) {
+    try {
+      for (const line of this.#lines.push(text)) this.#receive(JSON.parse(line));
+    } catch {
+      swallow("connection")(outsideError("bad_line", "the daemon's line cannot be read"));
+      this.close();
+    }
+  }
+  #receive({ id, method, params, result, error }) {
+    if (method === void 0) {
+      const pending = this.#pending.get(id);
+      if (error) pending?.reject(fromWire(error));
+      else pending?.resolve(result);
+    } else if (id === void 0) {
+      this.handlers.deliver(method, params);
+    } else {
+      this.handlers.answer(method, params).then((answer2) => this.#send({ id, result: answer2 ?? null })).catch((failure) => this.#send({ id, error: toWire(failure) })).catch(() => this.close());
+    }
+  }
+  #send(message2) {
+    if (!this.isOpen) throw new RpcError("unavailable", "the connection is closed");
+    const wellFormed = (_key, value) => typeof value === "string" ? value.toWellFormed() : value;
+    const line = `${JSON.stringify({ jsonrpc: "2.0", ...message2 }, wellFormed)}
+`;
+    if (byteLength(line) > MAX_LINE_BYTES) {
+      throw new RpcError("too_large", "the message is over 8 MiB");
+    }
+    this.#channel.write(line);
+  }
+};
+function fromWire({ message: message2, data }) {
+  return new RpcError(data?.kind ?? "other", message2, data);
+}
+function toWire(error) {
+  const { kind, data, message: message2 } = isRpcError(error) ? error : new RpcError("other", messageOf(error));
+  const code = kind === "method_not_found" ? METHOD_NOT_FOUND_CODE : SERVER_ERROR_CODE;
+  return { code, message: message2, data: { ...data, kind } };
+}
+
+// plugins/runtime/daemon/handlers.ts
+init_error_log();
+init_errors();
+init_listeners();
+var Handlers = class {
+  #notificationListeners = new Listeners();
+  #requestHandlers = /* @__PURE__ */ new Map();
+  /** Returns a function that removes the listener. */
+  onNotification(name, listener2) {
+    return this.#notificationListeners.add(
+      (received, params) => received === name && listener2(params)
+    );
+  }
+  /** Sets the one handler of `method`. To refuse, throw an `RpcError`. */
+  onRequest(method, handler) {
+    this.#requestHandlers.set(method, handler);
+  }
+  forgetHandlers() {
+    this.#notificationListeners.clear();
+    this.#requestHandlers.clear();
+  }
+  deliver(name, params) {
+    this.#notificationListeners.emit(name, params);
+  }
+  async answer(method, params) {
+    const handler = this.#requestHandlers.get(method);
+    if (!handler) throw new RpcError("method_not_found", `its plugin does not answer ${method}`);
+    try {
+      return await handler(params);
+    } catch (error) {
+      logUnlessExpected(method, error);
+      throw error;
+    }
+  }
+};
+
+// plugins/runtime/daemon/daemon.ts
+init_silence();
+var MIN_RETRY_INTERVAL_MS = 50;
+var MAX_RETRY_INTERVAL_MS = 5e3;
+var STABLE_AFTER_MS = 1e3;
+var COMMANDS = /* @__PURE__ */ new Set([
+  "actions.run",
+  "instances.answer",
+  "instances.close",
+  "instances.interrupt",
+  "instances.jump",
+  "instances.press",
+  "instances.rename",
+  "instances.send",
+  "instances.take_back",
+  "sessions.clean",
+  "sessions.paging"
+]);
+var Daemon = class extends Handlers {
+  #host;
+  #path;
+  #onAbsent;
+  #connected = new Listeners();
+  #disconnected = new Listeners();
+  #connection;
+  #connecting;
+  #cancelRetry;
+  #retryIntervalMs = MIN_RETRY_INTERVAL_MS;
+  #isStopped = false;
+  /** `onAbsent` is called each time that nobody listens at `path`. */
+  constructor(host, path, onAbsent) {
+    super();
+    this.#host = host;
+    this.#path = path;
+    this.#onAbsent = onAbsent;
+  }
+  get connected() {
+    return this.#connection !== void 0;
+  }
+  /** Starts connecting. A failure is only tried again, until `stop`. */
+  start() {
+    this.#connectShared().catch(() => void 0);
+  }
+  stop() {
+    this.#isStopped = true;
+    this.forgetHandlers();
+    this.#cancelRetry?.();
+    this.#connection?.close();
+  }
+  /** Rejects with an `RpcError`. Unless it is `repeatable`, a request is sent at most once. */
+  request(method, params, policy = {}) {
+    return this.#keepTrying(policy, async (deadline) => {
+      const connection = this.#connection ?? await this.#connectShared();
+      const options = { ...policy, timeoutMs: Math.max(1, deadline - this.#host.now()) };
+      return COMMANDS.has(method) ? requestChange(connection, method, params, options) : connection.request(method, params, options);
+    });
+  }
+  /** Sends a request that gets no answer. Returns false if it was dropped, for want of a connection. */
+  notify(method, params) {
+    return this.connected && succeeds(() => this.#connection?.notify(method, params));
+  }
+  /** A connection of the caller's own, to close when done. Its subscriptions end with it. */
+  open(policy = {}) {
+    return this.#keepTrying(policy, () => this.#connect(new Handlers()));
+  }
+  /** Not called for a connection that is already there, as after a reload: see `connected`. */
+  onConnect(listener2) {
+    return this.#connected.add(listener2);
+  }
+  onDisconnect(listener2) {
+    return this.#disconnected.add(listener2);
+  }
+  forgetHandlers() {
+    super.forgetHandlers();
+    this.#connected.clear();
+    this.#disconnected.clear();
+  }
+  async #keepTrying(policy, once3) {
+    const deadline = this.#host.now() + (policy.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+    let failure;
+    for (; ; ) {
+      try {
+        return await once3(deadline);
+      } catch (error) {
+        if (failure === void 0 || !isKind(error, "unavailable")) failure = error;
+      }
+      const mayRepeat = policy.repeatable && isKind(failure, "disconnected");
+      const mayStillSend = policy.awaitStart && isKind(failure, "unavailable");
+      const isTooLate = this.#host.now() + MIN_RETRY_INTERVAL_MS >= deadline;
+      if (!(mayRepeat || mayStillSend) || isTooLate) throw failure;
+      await sleep(this.#host, MIN_RETRY_INTERVAL_MS, { keepsAlive: !policy.background });
+    }
+  }
+  #connectShared() {
+    this.#connecting ??= this.#connect(this).then(
+      (connection) => this.#useAsShared(connection),
+      (error) => {
+        this.#retryLater();
+        throw error;
+      }
+    );
+    return this.#connecting;
+  }
+  async #connect(handlers) {
+    if (this.#isStopped) throw new RpcError("unavailable", "the pictl plugin was unloaded");
+    try {
+      return new Connection(this.#host, await this.#host.connect(this.#path), handlers);
+    } catch (error) {
+      const code = causeOf(error) ?? "failed";
+      const isAbsent = code === "ENOENT" || code === "ECONNREFUSED";
+      if (isAbsent) inBackground("daemon start", this.#onAbsent());
+      else swallow("connect")(error);
+      throw new RpcError("unavailable", `cannot reach the pictl daemon (${code})`);
+    }
+  }
+  #useAsShared(connection) {
+    const openedAt = this.#host.now();
+    connection.onClose(() => {
+      this.#connection = void 0;
+      if (this.#host.now() - openedAt > STABLE_AFTER_MS) {
+        this.#retryIntervalMs = MIN_RETRY_INTERVAL_MS;
+      }
+      this.#retryLater();
+      this.#disconnected.emit();
+    });
+    this.#connection = connection;
+    if (this.#isStopped) connection.close();
+    else this.#connected.emit();
+    return connection;
+  }
+  #retryLater() {
+    this.#connecting = void 0;
+    this.#cancelRetry?.();
+    if (this.#isStopped) return;
+    const delayMs = this.#retryIntervalMs * (0.5 + Math.random() / 2);
+    this.#cancelRetry = this.#host.after(delayMs, () => this.start());
+    this.#retryIntervalMs = Math.min(this.#retryIntervalMs * 2, MAX_RETRY_INTERVAL_MS);
+  }
+};
+
+// plugins/runtime/daemon/starter.ts
+var MIN_START_INTERVAL_MS = 5e3;
+var MAX_START_INTERVAL_MS = 5 * 6e4;
+function daemonStarter(host, home, pictl2) {
+  let intervalMs = MIN_START_INTERVAL_MS;
+  let notBefore = 0;
+  return async () => {
+    if (host.now() < notBefore || await host.exists(`${home}/state/stopped`)) return;
+    const now = host.now();
+    if (now < notBefore) return;
+    if (now > notBefore + intervalMs) intervalMs = MIN_START_INTERVAL_MS;
+    notBefore = now + intervalMs;
+    intervalMs = Math.min(intervalMs * 2, MAX_START_INTERVAL_MS);
+    host.launch([pictl2, "daemon", "start", "--unless-stopped"], home);
+  };
+}
+
+// plugins/pi/core.ts
+init_error_log();
+init_hold();
+
+// plugins/pi/install/locate.ts
+var import_node_module = require("node:module");
+init_error_log();
+init_files();
+var ON_PATH = "pictl";
+var PLATFORM_PACKAGE = `pictl-${process.platform}-${process.arch}`;
+function readInstall() {
+  const manifest = readJson(new URL("install.json", entryUrl)) ?? {};
+  const { version, pictl: pictl2 } = manifest;
+  if (typeof version !== "string") return { pictl: ON_PATH };
+  return { version, pictl: typeof pictl2 === "string" ? pictl2 : packagedProgram() };
+}
+function packagedProgram() {
+  const resolve7 = () => (0, import_node_module.createRequire)(entryUrl).resolve(`${PLATFORM_PACKAGE}/bin/pictl`);
+  return attempt("install", resolve7) ?? ON_PATH;
+}
+
+// plugins/pi/core.ts
+init_quirks();
+init_identity();
+
+// plugins/pi/status/reporter.ts
+init_host();
+init_hold();
+
+// plugins/runtime/status/reporter.ts
+init_error_log();
+init_listeners();
+init_activity();
+init_record();
+var HEARTBEAT_INTERVAL_MS = 2e3;
+var REGISTER_INTERVAL_MS = 5e3;
+var MAX_DETAIL_LENGTH = 1e3;
+var Reporter = class {
+  /** Called before each heartbeat. If it throws, that is left out, so the row turns `unknown` rather than wrong. */
+  vouch;
+  #host;
+  #daemon;
+  #file;
+  #changed = new Listeners();
+  #beaten = new Listeners();
+  #record;
+  #activity = IDLE;
+  #detail;
+  #workBeganAt;
+  #cancelHeartbeat;
+  #cancelRegistering;
+  #isStopped = false;
+  /** `folder` is `live/`. The file appears with the first change, or with `save`. */
+  constructor(host, daemon, folder, first) {
+    const name = `${first.pid}-${first.id}`;
+    this.#host = host;
+    this.#daemon = daemon;
+    this.#file = host.recordFile(`${folder}/${name}.json`, `${folder}/.${name}.tmp`);
+    this.#record = first;
+    this.#beatLater();
+  }
+  get record() {
+    return this.#record;
+  }
+  get activity() {
+    return this.#activity;
+  }
+  /** Merges `details` into the record, and writes it if that changed anything. */
+  update(details) {
+    this.#publish({ ...this.#record, ...details }, this.#detail);
+  }
+  /** Advances the status. `details` go into the same write, so no reader sees half a change. */
+  show(activity, details = {}) {
+    const now = Date.now();
+    const before = this.#record;
+    const { status, reason, detail } = statusOf(activity);
+    const question = activity.dialog?.question.id;
+    const last_run = this.#lastRunAfter(activity, now);
+    const isSameState = status === before.status && (status === "running" || reason === before.reason);
+    const isAfterRun = last_run !== before.last_run && !activity.dialog;
+    const continues = isSameState && question === before.question && !isAfterRun;
+    const status_since = continues ? before.status_since : now;
+    const tools = activity.work?.tools.map((tool) => tool.name) ?? [];
+    this.#workBeganAt = activity.work ? this.#workBeganAt ?? now : void 0;
+    this.#activity = activity;
+    this.#publish(
+      { ...before, ...details, status, reason, question, status_since, tools, last_run },
+      detail?.trim().slice(0, MAX_DETAIL_LENGTH).toWellFormed()
+    );
+  }
+  /** Calls `listener` after each write. Returns a function that removes it. */
+  onChange(listener2) {
+    return this.#changed.add(listener2);
+  }
+  /** Calls `listener` with each heartbeat, for what the agent has no event for. */
+  onHeartbeat(listener2) {
+    this.#beaten.add(listener2);
+  }
+  forgetListeners() {
+    this.#beaten.clear();
+    this.#changed.clear();
+  }
+  /** Makes each new connection this agent's link, and sends the state and the errors over it. */
+  useEachConnection() {
+    const { id, agent } = this.#record;
+    errors.log.send = (error) => this.#daemon.notify("link.log", { id, agent, error });
+    this.#daemon.onConnect(() => this.#introduce());
+  }
+  /** Gives whether the file has the present state. */
+  save() {
+    return !this.#isStopped && this.#write(withinLimits(this.#record));
+  }
+  /** Stops writing, and leaves the file. */
+  stop() {
+    this.#isStopped = true;
+    this.#cancelHeartbeat?.();
+  }
+  /** Stops writing, and removes the file. */
+  withdraw() {
+    this.stop();
+    return this.#file.remove();
+  }
+  #introduce() {
+    if (this.#isStopped) return;
+    this.#register();
+    this.#send(withinLimits(this.#record));
+    errors.log.flush();
+  }
+  #register() {
+    this.#cancelRegistering?.();
+    if (!this.#daemon.connected) return;
+    const { id } = this.#record;
+    this.#daemon.request("link.register", { id }, { background: true }).catch((error) => {
+      swallow("link.register")(error);
+      this.#cancelRegistering = this.#host.after(REGISTER_INTERVAL_MS, () => this.#register());
+    });
+  }
+  #beatLater() {
+    this.#cancelHeartbeat = this.#host.after(HEARTBEAT_INTERVAL_MS, () => {
+      if (this.#isStopped) return;
+      this.#beatLater();
+      inBackground("heartbeat", this.#beat());
+    });
+  }
+  async #beat() {
+    this.vouch?.();
+    this.#beaten.emit();
+    if (await this.#file.touch()) this.#introduce();
+  }
+  /** The record counts on from an earlier load of the plugin, which the status machine knows nothing of. */
+  #lastRunAfter({ lastRun }, now) {
+    const before = this.#record.last_run;
+    if (!lastRun || lastRun.isOld || lastRun.n === this.#activity.lastRun?.n) return before;
+    const { outcome, started_at = this.#workBeganAt } = lastRun;
+    return { n: (before?.n ?? 0) + 1, outcome, started_at, ended_at: now };
+  }
+  #publish(record, detail) {
+    const previous = this.#record;
+    const isSame = detail === this.#detail && JSON.stringify(record) === JSON.stringify(previous);
+    if (this.#isStopped || isSame) return;
+    this.#record = { ...record, rev: (previous.rev ?? 0) + 1 };
+    this.#detail = detail;
+    const fitted = withinLimits(this.#record);
+    this.#send(fitted);
+    inBackground("record", this.#write(fitted));
+    this.#changed.emit(this.#record, previous);
+  }
+  /** The daemon gets each state ahead of the file, with the detail that no file may hold. */
+  #send(record) {
+    this.#daemon.notify("instances.report", { record, detail: this.#detail });
+  }
+  #write(record) {
+    return this.#file.write(`${JSON.stringify(record)}
+`);
+  }
+};
+
+// plugins/pi/status/reporter.ts
+init_git();
+
+// plugins/pi/status/machine.ts
+init_messages();
+function initialState(lastRun) {
+  return { whenIdle: "starting", tools: [], compacting: false, lastRun };
+}
+function nextState(state, event, now) {
+  const { run: run2, tools } = state;
+  switch (event.type) {
+    case "session_start":
+      return state.whenIdle === "starting" ? { ...state, whenIdle: "editor" } : state;
+    case "session_shutdown": {
+      const sameSession = event.reason === "reload" || event.reason === "quit";
+      return {
+        ...initialState(state.lastRun),
+        whenIdle: sameSession ? state.whenIdle : "starting",
+        lastWords: state.lastWords,
+        dialog: state.dialog
+      };
+    }
+    case "agent_start":
+      return {
+        ...state,
+        whenIdle: "editor",
+        lastWords: void 0,
+        run: { startedAt: run2?.startedAt ?? now, outcome: "completed" }
+      };
+    case "turn_end":
+    case "agent_before_settle": {
+      if (!run2) return state;
+      const lastWords = event.message ? lastWordsOf(event.message) : state.lastWords;
+      return { ...state, run: { ...run2, outcome: event.outcome }, lastWords };
+    }
+    case "interrupt":
+      return run2?.outcome === "error" ? { ...state, run: { ...run2, isInterrupted: true } } : state;
+    case "agent_settled":
+      return settle(state, event.aborted, now);
+    case "tool_execution_start": {
+      const others = tools.filter((tool) => tool.id !== event.toolCallId);
+      const { toolCallId: id, toolName: name, args } = event;
+      return { ...state, tools: [...others, { id, name, args }] };
+    }
+    case "tool_execution_end":
+      return { ...state, tools: tools.filter((tool) => tool.id !== event.toolCallId) };
+    case "dialog_changed":
+      return { ...state, dialog: event.dialog };
+    case "shell_command_changed":
+      return { ...state, shellCommand: event.command };
+    case "session_before_compact":
+    case "session_compact":
+    case "session_compact_failed":
+      return { ...state, compacting: event.type === "session_before_compact" };
+  }
+}
+function settle(state, aborted, now) {
+  const { run: run2, lastRun } = state;
+  const settled = { ...state, run: void 0, tools: [], compacting: false };
+  if (!run2) return settled;
+  const outcome = aborted || run2.isInterrupted ? "aborted" : run2.outcome;
+  const n = (lastRun?.n ?? 0) + 1;
+  const started_at = Math.min(run2.startedAt, now);
+  return { ...settled, whenIdle: "ended", lastRun: { n, outcome, started_at, ended_at: now } };
+}
+function activityOf(state) {
+  const { whenIdle, lastRun, lastWords } = state;
+  const isBusy = state.run !== void 0 || state.compacting || whenIdle === "starting";
+  const dialog = state.dialog?.kind === "screen" && isBusy ? void 0 : state.dialog;
+  const work = workOf(state);
+  return {
+    isStarting: dialog ? dialog.kind === "trust" : whenIdle === "starting" && !work,
+    dialog: dialog && { summary: dialog.summary, question: { id: dialog.id } },
+    work,
+    subagents: 0,
+    lastRun: lastRun && { ...lastRun, text: "", ...lastWords },
+    isFresh: whenIdle !== "ended"
+  };
+}
+function workOf({ run: run2, tools, compacting, shellCommand: command }) {
+  if (compacting) return { kind: "compaction", tools };
+  if (run2) return { kind: "model", tools };
+  return tools.length > 0 || command !== void 0 ? { kind: "other", tools, command } : void 0;
+}
+function lastWordsOf(message2) {
+  if (message2.role !== "assistant") return void 0;
+  return { text: textOf(message2.content), error: message2.errorMessage };
+}
+
+// plugins/pi/status/reporter.ts
+var PiReporter = class extends Reporter {
+  #hold;
+  #onExit = () => this.withdraw();
+  #state = initialState();
+  /** `carried` has the identity, and the counts of the reporter that an upgrade has replaced. */
+  constructor(daemon, folder, hold, carried) {
+    const cwd = process.cwd();
+    const starting = { status: "unknown", reason: "starting", status_since: Date.now() };
+    super(nodeHost, daemon, folder, { ...carried, ...starting, cwd, ...plainFolder(cwd) });
+    this.#hold = hold;
+    this.refresh();
+    process.on("exit", this.#onExit);
+  }
+  /** Advances the status. `details` go into the same write, so no reader sees half a change. */
+  apply(event, details) {
+    this.#state = nextState(this.#state, event, Date.now());
+    this.refresh(details);
+  }
+  /** Call when the hold has changed. */
+  refresh(details) {
+    this.show(withHold(activityOf(this.#state), this.#hold, this.record), details);
+  }
+  stop() {
+    super.stop();
+    process.off("exit", this.#onExit);
+  }
+};
+
+// plugins/pi/storage/error-file.ts
+var import_node_fs8 = require("node:fs");
+var import_node_path9 = require("node:path");
+init_errors();
+var MAX_LOG_BYTES = 256 * 1024;
+function appendError(folder, { place, kind, frames }) {
+  const path = (0, import_node_path9.join)(folder, "extension.log");
+  const heading = `${(/* @__PURE__ */ new Date()).toISOString()} pid ${process.pid} ${place}: ${kind}`;
+  succeeds(() => {
+    (0, import_node_fs8.mkdirSync)(folder, { recursive: true, mode: 448 });
+    const size2 = (0, import_node_fs8.statSync)(path, { throwIfNoEntry: false })?.size ?? 0;
+    if (size2 > MAX_LOG_BYTES) (0, import_node_fs8.renameSync)(path, `${path}.1`);
+    (0, import_node_fs8.appendFileSync)(path, `${[heading, ...frames].join("\n    ")}
+`, { mode: 384 });
+  });
+}
+
+// plugins/pi/core.ts
+init_paths();
+var RELOAD_TIMEOUT_MS = 5e3;
+var CORE_SHAPE = 2;
+var INSTALL = readInstall();
+var PROCESS_STATE = /* @__PURE__ */ Symbol.for("pictl.process");
+function claimCore(pi) {
+  const state = processState();
+  if (state.holder && isLoaded(state.holder)) return void 0;
+  state.holder = pi;
+  const codeUrl = `${entryUrl}#${CORE_SHAPE}`;
+  if (state.codeUrl !== codeUrl || state.core?.install.version !== INSTALL.version) stopCore(state);
+  state.codeUrl = codeUrl;
+  state.core ??= createCore(state, INSTALL);
+  const { core } = state;
+  errors.log = core.errorLog;
+  core.reporter.forgetListeners();
+  core.daemon.forgetHandlers();
+  core.reporter.useEachConnection();
+  pi.on("session_shutdown", () => stopUnlessLoadedAgain(state, pi));
+  return core;
+}
+function processState() {
+  const globals = globalThis;
+  globals[PROCESS_STATE] ??= { identity: identify(), kept: /* @__PURE__ */ new Map() };
+  return globals[PROCESS_STATE];
+}
+function createCore({ identity, kept, lastRun, rev }, install) {
+  function keep(key, create) {
+    if (!kept.has(key)) kept.set(key, create());
+    return kept.get(key);
+  }
+  const home = findHome();
+  const errorLog = errors.log;
+  errorLog.write = (error) => appendError(home.state, error);
+  const hold = keep("restored", () => holdAfter(takeHandover()));
+  const starter = daemonStarter(nodeHost, home.root, install.pictl);
+  const daemon = new Daemon(nodeHost, home.socket, starter);
+  const carried = { ...identity, extension_version: install.version, rev, last_run: lastRun };
+  const reporter = new PiReporter(daemon, home.live, hold, carried);
+  return { id: identity.id, home, install, reporter, daemon, hold, errorLog, keep };
+}
+function stopCore(state) {
+  if (!state.core) return;
+  state.lastRun = state.core.reporter.record.last_run ?? void 0;
+  state.rev = state.core.reporter.record.rev;
+  state.core.reporter.stop();
+  state.core.daemon.stop();
+  state.core = void 0;
+}
+function stopUnlessLoadedAgain(state, pi) {
+  const timer = setTimeout(() => {
+    if (state.holder !== pi) return;
+    const hasAgentsAtWork = state.core?.reporter.record.embedded?.some(({ running }) => running);
+    if (isLoaded(pi) || hasAgentsAtWork) {
+      timer.refresh();
+      return;
+    }
+    inBackground("record", state.core?.reporter.withdraw());
+    stopCore(state);
+  }, RELOAD_TIMEOUT_MS).unref();
+}
 
 // plugins/pi/dashboard/register.ts
 function registerDashboard(pi, core, { commands }) {
@@ -8439,9 +8312,9 @@ function registerDashboard(pi, core, { commands }) {
 init_exit_signals();
 init_error_log();
 init_shutdown();
-init_core();
 init_agent_sessions();
 init_components();
+init_quirks();
 init_text();
 
 // plugins/pi/dialogs/tracker.ts
@@ -8452,11 +8325,11 @@ init_components();
 var import_node_async_hooks2 = require("node:async_hooks");
 init_misfits();
 var RunningCalls = class {
-  /** By their ids, oldest first. */
+  /** The running calls by their ids, oldest first. */
   #calls = /* @__PURE__ */ new Map();
   /** The call whose gate or tool is at work. */
   #origin = new import_node_async_hooks2.AsyncLocalStorage();
-  /** Without this, every call that is under way counts as asked about. */
+  /** Until the runner is watched, every call that is under way counts as asked about. */
   watch(runner) {
     const emitToolCall = runner.emitToolCall.bind(runner);
     const createToolContext = runner.createToolContext.bind(runner);
@@ -8511,13 +8384,13 @@ var RunningCalls = class {
 // plugins/pi/dialogs/tracker.ts
 var ID_LENGTH = 8;
 var DialogTracker = class {
-  /** Absent without a terminal. */
+  /** Pi's screen, if it has a terminal and says what has the keyboard. */
   tui;
   ui;
   /** When a key was last pressed in the pane. */
   lastKeyAt = -Infinity;
   calls = new RunningCalls();
-  /** Oldest first. */
+  /** The open dialogs, oldest first. */
   #open = [];
   #screen;
   #current;
@@ -8808,25 +8681,25 @@ init_error_log();
 init_settings();
 init_agent_sessions();
 function watchForegroundSubagents(pi) {
-  function onLaunch(launch) {
-    if (launch && isInForeground(launch)) inBackground("pi-subagents", watchSecondCopy());
+  function onRequest(request) {
+    if (request && isInForeground(request)) inBackground("pi-subagents", watchSecondCopy());
   }
   pi.on("tool_execution_start", ({ toolName, args }) => {
-    if (toolName === "subagent") onLaunch(args);
+    if (toolName === "subagent") onRequest(args);
   });
   pi.events.on("subagent:slash:request", (request) => {
-    onLaunch(request?.params);
+    onRequest(request?.params);
   });
-  pi.events.on("prompt-template:subagent:request", () => onLaunch({ async: false }));
+  pi.events.on("prompt-template:subagent:request", () => onRequest({ async: false }));
 }
-function isInForeground(launch) {
-  if (launch.action !== void 0) return false;
-  if (launch.async !== void 0) return launch.async === false;
+function isInForeground(request) {
+  if (request.action !== void 0) return false;
+  if (request.async !== void 0) return request.async === false;
   return SUBAGENT_SETTINGS.asyncByDefault === false;
 }
 
 // plugins/pi/embedded/register.ts
-var HAND_OVER_MS = 500;
+var GRACE_MS = 500;
 function registerEmbeddedAgents(pi, core) {
   const { reporter } = core;
   const working = /* @__PURE__ */ new WeakSet();
@@ -8847,9 +8720,9 @@ function registerEmbeddedAgents(pi, core) {
     }
     report();
     clearTimeout(timers.handOver);
-    timers.handOver = setTimeout(endHandOver, HAND_OVER_MS).unref();
+    timers.handOver = setTimeout(endGrace, GRACE_MS).unref();
   }
-  function endHandOver() {
+  function endGrace() {
     for (const session of embedded()) {
       if (!session.isStreaming) working.delete(session);
     }
@@ -8874,7 +8747,6 @@ init_error_log();
 init_errors();
 init_host2();
 init_notify();
-init_locate();
 var NOT_FOUND = "127";
 function registerInstallCheck(pi, install) {
   if (install.pictl !== ON_PATH) return;
@@ -8908,7 +8780,7 @@ function registerLaunch(pi, core, link) {
   if (state.launch) core.reporter.update({ launch: state.launch });
   function hold(prompt) {
     state.heldPrompt = prompt;
-    setTaskHeld(core, prompt !== void 0);
+    setTaskPending(core, prompt !== void 0);
   }
   async function queueHeldPrompt() {
     if (state.heldPrompt === void 0 || !isReady()) return;
@@ -8957,7 +8829,7 @@ function hasUsableModel({ model, modelRegistry }) {
 
 // plugins/pi/link/register.ts
 init_methods();
-init_core();
+init_quirks();
 init_pending();
 function registerLink(pi, core, dialogs) {
   const { daemon } = core;
@@ -8994,9 +8866,8 @@ function registerLink(pi, core, dialogs) {
 init_error_log();
 init_errors();
 init_notify();
-init_core();
 init_agent_sessions();
-var UNKNOWN_SENDER = "<runtime>";
+init_quirks();
 function watchHandlers(pi, core) {
   core.keep("crashes", () => process.on("uncaughtExceptionMonitor", logOwnCrash));
   function watched(place, handler) {
@@ -9022,11 +8893,7 @@ function watchHandlers(pi, core) {
     return on(event, event === "resources_discover" ? watched(event, atEndOfStart(own)) : own);
   };
   pi.registerCommand = (name, options) => registerCommand(name, { ...options, handler: watched(`/${name}`, options.handler) });
-  pi.on("session_start", (_event, ctx) => {
-    runnerOf(ctx)?.onError(({ extensionPath, event }) => {
-      if (extensionPath === UNKNOWN_SENDER) logError(`${event}, by any extension`, void 0);
-    });
-  });
+  pi.on("session_start", (_event, ctx) => logUnsentMessages(ctx));
 }
 function atEndOfStart(handler) {
   return (event, ctx) => {
@@ -9049,11 +8916,10 @@ function logOwnCrash(error) {
 
 // plugins/pi/api/commands.ts
 init_errors();
-init_listeners();
 init_notify();
 var Commands = class {
   /** Hears of each command that gets another name. */
-  renamed = new Listeners();
+  onRenamed;
   #pi;
   #freeBefore;
   #commands = /* @__PURE__ */ new Map();
@@ -9102,7 +8968,7 @@ var Commands = class {
   #rename(command) {
     this.#freeBefore.delete(command.name);
     this.#register(command, `pictl:${command.name}`);
-    this.renamed.emit(`/${command.name}`, this.typed(command.name));
+    this.onRenamed?.(`/${command.name}`, this.typed(command.name));
   }
   #register(command, name) {
     const key = command.registeredAs ?? name;
@@ -9139,7 +9005,7 @@ var Commands = class {
 
 // plugins/pi/load/names.ts
 init_tools();
-init_core();
+init_quirks();
 function registerNames(pi, core) {
   const { reporter } = core;
   const freeCommands = core.keep("commands", () => /* @__PURE__ */ new Set());
@@ -9147,8 +9013,8 @@ function registerNames(pi, core) {
   const tools = new Tools(pi);
   const report = (usual, actual) => reporter.update({ renamed: { ...reporter.record.renamed, [usual]: actual } });
   reporter.update({ renamed: void 0 });
-  commands.renamed.add(report);
-  tools.renamed.add(report);
+  commands.onRenamed = report;
+  tools.onRenamed = report;
   pi.on("resources_discover", () => {
     commands.chooseNames();
     tools.chooseNames();
@@ -9401,8 +9267,18 @@ function tellOfLosses(ctx, { dropped, unfinished }) {
 init_exit_signals();
 init_error_log();
 
-// plugins/pi/restore/writer.ts
+// plugins/runtime/events/turns.ts
 init_error_log();
+function takingTurns(place) {
+  let last = Promise.resolve();
+  return (operation) => {
+    const result = last.then(operation).catch(swallow(place));
+    last = result;
+    return result;
+  };
+}
+
+// plugins/pi/restore/register.ts
 init_hold();
 init_command_line();
 init_multiplexer();
@@ -9465,88 +9341,32 @@ function isWrittenBy(path, instance) {
   return entry?.instance === instance;
 }
 
-// plugins/pi/restore/writer.ts
-var RestoreWriter = class {
-  #core;
-  #multiplexer;
-  #kept;
-  /** Absent once the session has ended. */
-  #ctx;
-  #wasInterrupted;
-  #startedWith;
-  #reach;
-  #hasWorked = false;
-  #isRunning = false;
-  /** How many prompts were typed during the run, and wait in Pi's own queue. */
-  #typed = 0;
-  #writes = Promise.resolve();
-  constructor(core, ctx, wasInterrupted) {
-    this.#wasInterrupted = wasInterrupted;
-    this.#core = core;
-    this.#ctx = ctx;
-    this.#multiplexer = multiplexerOf(core);
-    this.#kept = core.keep("restore", () => ({
-      place: core.hold.handover?.tmux ?? void 0
-    }));
-    this.readReachAgain();
-  }
-  noteRun(isRunning) {
-    this.#isRunning = isRunning;
-    this.#hasWorked = true;
-    if (isRunning) return;
-    this.#typed = 0;
-    this.readReachAgain();
-  }
-  countTyped(change) {
-    this.#typed = Math.max(0, this.#typed + change);
-  }
-  readReachAgain() {
-    if (this.#ctx) this.#reach = readReach(this.#core, this.#ctx);
-  }
-  /**
-   * Writes the entry, or removes an earlier session's if this one has no file to come back to.
-   * Resolves once that is on disk. While the session's folder does not answer, nothing changes.
-   */
-  async save() {
-    const file = this.#ctx && sessionFileOf(this.#ctx);
-    try {
-      const isKnown = file === this.#kept.entry?.session_file;
-      const isSaved2 = file !== void 0 && (isKnown || await exists(file));
-      if (isSaved2) this.#startedWith ??= await lastingOptions();
-      const reach = await this.#reach;
-      if (!this.#ctx || this.#core.hold.isHeld || this.#wasInterrupted()) return;
-      if (isSaved2) await this.#write(this.#entryFor(this.#ctx, file, reach));
-      else if (this.#kept.entry && this.#kept.entry.session_file !== file) await this.remove();
-    } catch (error) {
-      swallow("restore entry")(error);
-    }
-  }
-  /** Saves now, and again when the multiplexer has said where this Pi is. */
-  async saveAndLocate() {
-    await Promise.all([this.save(), this.#locate().catch(swallow("pane"))]);
-  }
-  /** Saves nothing more. Resolves once what was being written is on disk. */
-  stop() {
-    this.#ctx = void 0;
-    return this.#writes;
-  }
-  remove() {
-    return this.#inTurn(async () => {
-      const hadEntry = this.#kept.path !== void 0;
-      await removeEntry(this.#kept, this.#core.id);
-      if (hadEntry) await this.#multiplexer.removeResumeRecord?.();
-    });
-  }
-  #entryFor({ cwd, model, thinkingLevel }, file, reach) {
-    const { hold, reporter } = this.#core;
-    const { handover } = hold;
-    const options = this.#startedWith ?? [];
+// plugins/pi/restore/register.ts
+function registerRestore(pi, core) {
+  const { hold, reporter } = core;
+  const { handover } = hold;
+  const multiplexer = multiplexerOf(core);
+  const wasInterrupted = watchExitSignals(core);
+  const inTurn = takingTurns("restore entry");
+  const kept = core.keep("restore", () => ({
+    place: handover?.tmux ?? void 0
+  }));
+  let session;
+  let startedWith;
+  let reach;
+  let hasWorked = false;
+  let isRunning = false;
+  let typed = 0;
+  processReach(core);
+  function entryFor(ctx, file, found) {
+    const { cwd, model, thinkingLevel } = ctx;
+    const options = startedWith ?? [];
     const flags = flagChoices([...options, ...handover?.left_out ?? []]);
     const { name, label, profile, launch } = reporter.record;
     const sessionDir = process.env.PI_CODING_AGENT_SESSION_DIR;
     return {
       v: 1,
-      instance: this.#core.id,
+      instance: core.id,
       session_file: file,
       cwd,
       name: name ?? label,
@@ -9554,79 +9374,89 @@ var RestoreWriter = class {
       session_dir: sessionDir ? expand(sessionDir) : null,
       command: piCommand(),
       ...entryFlags({ model, thinkingLevel, leftOut: handover?.left_out }, options),
-      reach: reach && { ...reach, choices: { ...reach.choices, ...flags } },
-      unfinished: unfinishedWork(hold, reporter.record, this.#isRunning, this.#typed),
+      reach: found && { ...found, choices: { ...found.choices, ...flags } },
+      unfinished: unfinishedWork(hold, reporter.record, isRunning, typed),
       restored_from: handover?.from,
       owner: profile?.role === "owner",
       launch,
-      ...this.#multiplexer.restorePlace?.(this.#kept.place)
+      ...multiplexer.restorePlace?.(kept.place)
     };
   }
-  #write(entry) {
-    return this.#inTurn(async () => {
-      await writeEntry(this.#core.home, this.#kept, entry, { hasWorked: this.#hasWorked });
-      await this.#multiplexer.saveResumeRecord?.(entry.cwd, entry.session_file);
-    });
+  async function write(entry) {
+    await writeEntry(core.home, kept, entry, { hasWorked });
+    await multiplexer.saveResumeRecord?.(entry.cwd, entry.session_file);
   }
-  /** Runs `write` after those before it, so that the last one decides what is on disk. */
-  #inTurn(write) {
-    this.#writes = this.#writes.then(write).catch(swallow("restore entry"));
-    return this.#writes;
+  async function remove() {
+    const hadEntry = kept.path !== void 0;
+    await removeEntry(kept, core.id);
+    if (hadEntry) await multiplexer.removeResumeRecord?.();
   }
-  async #locate() {
-    if (!this.#multiplexer.locate) return;
-    this.#kept.place = await this.#multiplexer.locate();
-    await this.save();
+  async function writeOrRemove() {
+    const file = session && sessionFileOf(session);
+    const isSaved2 = !!file && (file === kept.entry?.session_file || await exists(file));
+    if (isSaved2) startedWith ??= await lastingOptions();
+    const found = await reach;
+    if (!session || hold.isHeld || wasInterrupted()) return;
+    const entry = isSaved2 && entryFor(session, file, found);
+    if (entry) await inTurn(() => write(entry));
+    else if (kept.entry && kept.entry.session_file !== file) await inTurn(remove);
   }
-};
-
-// plugins/pi/restore/register.ts
-function registerRestore(pi, core) {
-  processReach(core);
-  const wasInterrupted = watchExitSignals(core);
-  let writer;
-  const save = () => writer?.save();
-  const saveMeanwhile = () => inBackground("restore entry", save());
-  const saveAndLocate = () => inBackground("restore entry", writer?.saveAndLocate());
+  const save = () => writeOrRemove().catch(swallow("restore entry"));
+  const saveMeanwhile = () => inBackground("restore entry", writeOrRemove());
+  function saveAndLocate() {
+    saveMeanwhile();
+    const locating = session && multiplexer.locate?.();
+    const noteAndSave = (place) => {
+      kept.place = place;
+      saveMeanwhile();
+    };
+    inBackground("pane", locating?.then(noteAndSave));
+  }
+  function readReachAgain() {
+    if (session) reach = readReach(core, session);
+  }
   pi.on("session_start", (_event, ctx) => {
-    if (ctx.mode !== "tui" || core.reporter.record.parent) return;
-    writer = new RestoreWriter(core, ctx, wasInterrupted);
+    if (ctx.mode === "tui" && !reporter.record.parent) session = ctx;
+    readReachAgain();
     saveAndLocate();
   });
-  pi.on("agent_start", () => writer?.noteRun(true));
+  pi.on("agent_start", () => {
+    isRunning = true;
+    hasWorked = true;
+  });
   pi.on("input", ({ source, streamingBehavior }) => {
     if (source === "extension" || !streamingBehavior) return;
-    writer?.countTyped(1);
+    typed += 1;
     saveMeanwhile();
   });
   pi.on("message_start", ({ message: message2 }) => {
-    if (message2.role === "user") writer?.countTyped(-1);
+    if (message2.role === "user") typed = Math.max(0, typed - 1);
   });
   pi.on("before_provider_request", save);
   pi.on("turn_end", saveMeanwhile);
   pi.on("agent_settled", () => {
-    writer?.noteRun(false);
+    isRunning = false;
+    typed = 0;
+    readReachAgain();
     saveAndLocate();
   });
   core.daemon.onNotification("restore.moved", saveAndLocate);
-  core.reporter.onChange((record, previous) => {
-    const isRenamed = record.name !== previous.name || record.label !== previous.label;
+  reporter.onChange((record, previous) => {
+    const hasChanged = (key) => record[key] !== previous[key];
     const hasNewRole = record.profile?.role !== previous.profile?.role;
-    if (isRenamed) saveAndLocate();
-    else if (hasNewRole || record.launch !== previous.launch || record.queued !== previous.queued) {
-      saveMeanwhile();
-    }
+    if (hasChanged("name") || hasChanged("label")) saveAndLocate();
+    else if (hasNewRole || hasChanged("launch") || hasChanged("queued")) saveMeanwhile();
   });
   pi.on("model_select", () => {
-    writer?.readReachAgain();
+    readReachAgain();
     return save();
   });
   pi.on("thinking_level_select", save);
   pi.on("session_shutdown", async ({ reason }) => {
+    if (!session) return;
+    session = void 0;
     const isEndedOnPurpose = reason === "new" || reason === "quit" && !wasInterrupted();
-    await writer?.stop();
-    if (isEndedOnPurpose) await writer?.remove();
-    writer = void 0;
+    await inTurn(() => isEndedOnPurpose ? remove() : void 0);
   });
 }
 
@@ -9636,7 +9466,6 @@ init_error_log();
 init_command_line();
 init_paths();
 init_user_files();
-init_blind_pick();
 init_claims();
 
 // plugins/pi/sessions/first-request.ts
@@ -9650,15 +9479,13 @@ function storeFirstRequest(pi) {
     const entries = ctx.sessionManager.getEntries();
     if (!("prompt" in event) || entries.some(isPrompt)) return;
     const request = requestIn(event.prompt, typedCommand(ctx));
-    if (request === event.prompt && !entries.some(isRequest)) return;
+    if (request === event.prompt && storedUnder(REQUEST_ENTRY, entries).length === 0) return;
     pi.appendEntry(REQUEST_ENTRY, request.slice(0, MAX_REQUEST_LENGTH).toWellFormed());
   });
 }
-function isRequest(entry) {
-  return entry.type === "custom" && entry.customType === REQUEST_ENTRY;
-}
 
 // plugins/pi/sessions/register.ts
+init_picks();
 var COMMANDS3 = {
   r1: "Resume the latest other session",
   r2: "Resume the second latest other session",
@@ -9680,14 +9507,14 @@ function registerSessions(pi, core, { commands }) {
   });
   storeFirstRequest(pi);
   pi.on("session_start", async ({ reason }, ctx) => {
-    const picks = blindPicks(core);
+    const picks = picksByPlace(core);
     if (reason === "reload") return;
     picks.current = picks.next;
     shared.holder = void 0;
     if (reason !== "startup") return;
     isStartup = true;
     const file = sessionFileOf(ctx);
-    const mayBeSaved = file && await exists(file).catch(() => true);
+    const mayBeSaved = file && await exists(file).catch(swallow("claim")) !== false;
     if (mayBeSaved) shared.holder = await claim(core, ctx, file);
   });
   pi.on("resources_discover", async (_event, ctx) => {
@@ -9696,8 +9523,8 @@ function registerSessions(pi, core, { commands }) {
     const { holder } = shared;
     if (!holder) return;
     if (isStartup && isContinuing()) {
-      const { leaveHeldSession: leaveHeldSession2 } = await Promise.resolve().then(() => (init_held(), held_exports));
-      if (await leaveHeldSession2(commands, core, ctx, holder)) return;
+      const { leaveTakenSession: leaveTakenSession2 } = await Promise.resolve().then(() => (init_taken(), taken_exports));
+      if (await leaveTakenSession2(commands, core, ctx, holder)) return;
     }
     const { warnOfSharing: warnOfSharing2 } = await Promise.resolve().then(() => (init_shared(), shared_exports));
     warnOfSharing2(pi, core, ctx, holder);
@@ -9705,7 +9532,7 @@ function registerSessions(pi, core, { commands }) {
   pi.on("session_before_switch", async ({ reason, targetSessionFile: file }, ctx) => {
     const holder = reason === "resume" && file ? await claim(core, ctx, file) : void 0;
     if (!holder) return { cancel: false };
-    const { offerJump: offerJump2 } = await Promise.resolve().then(() => (init_held(), held_exports));
+    const { offerJump: offerJump2 } = await Promise.resolve().then(() => (init_taken(), taken_exports));
     await offerJump2(core, ctx, holder);
     return { cancel: true };
   });
@@ -9717,6 +9544,7 @@ function tidyForks({ daemon }, ctx) {
 }
 
 // plugins/pi/status/register.ts
+init_error_log();
 init_paths();
 
 // plugins/pi/status/checkout.ts
@@ -9744,24 +9572,17 @@ function followCheckout(pi, reporter, describe = describeCheckout) {
 init_git();
 
 // plugins/pi/status/missing-events.ts
+init_host();
+init_error_log();
 init_agent_sessions();
 var POLL_INTERVAL_MS4 = 200;
 var SHELL_START_MS = 2e3;
 var SILENT_AFTER_MS = 5 * 6e4;
 var ESCAPE_KEYS = ["\x1B", "\x1B[27u", "\x1B[27;1u", "\x1B[27;1:1u"];
 function reportUnannouncedWork(pi, reporter) {
-  const polls = /* @__PURE__ */ new Set();
-  pi.on("session_shutdown", () => {
-    for (const poll of polls) clearInterval(poll);
-  });
   function when(hasEnded, onEnd) {
-    const poll = setInterval(() => {
-      if (!hasEnded()) return;
-      clearInterval(poll);
-      polls.delete(poll);
-      onEnd();
-    }, POLL_INTERVAL_MS4).unref();
-    polls.add(poll);
+    const look = () => hasEnded() ? onEnd() : when(hasEnded, onEnd);
+    nodeHost.after(POLL_INTERVAL_MS4, () => attempt("status", look));
   }
   pi.on("session_before_tree", ({ preparation }, ctx) => {
     if (!preparation.userWantsSummary) return;
@@ -9826,8 +9647,14 @@ function registerStatus(pi, reporter) {
   const applyAndDescribe = (event, ctx) => reporter.apply(event, describeSession(ctx));
   pi.on("session_start", async (event, ctx) => {
     const { cwd } = ctx;
-    const checkout = await describeCheckout(cwd).catch(() => plainFolder(cwd));
+    const checkout = await describeCheckout(cwd).catch(swallow("branch")) ?? plainFolder(cwd);
     reporter.apply(event, { ...describeSession(ctx), ...checkout });
+    let lastEntry;
+    reporter.onHeartbeat(() => {
+      if (ctx.sessionManager.getLeafId() === lastEntry) return;
+      lastEntry = ctx.sessionManager.getLeafId();
+      reporter.update(describeSession(ctx));
+    });
   });
   pi.on("tool_execution_start", applyAndDescribe);
   pi.on("turn_end", applyAndDescribe);
@@ -9837,25 +9664,9 @@ function registerStatus(pi, reporter) {
   pi.on("session_info_changed", describe);
   pi.on("session_tree", describe);
   pi.on("model_select", describe);
-  describeWhenSessionGrows(pi, reporter);
   followCheckout(pi, reporter);
   reportUnannouncedWork(pi, reporter);
   flagSilentTools(pi, reporter);
-}
-function describeWhenSessionGrows(pi, reporter) {
-  let current;
-  let lastEntry;
-  pi.on("session_start", (_event, ctx) => {
-    current = ctx;
-  });
-  pi.on("session_shutdown", () => {
-    current = void 0;
-  });
-  reporter.onHeartbeat(() => {
-    if (!current || current.sessionManager.getLeafId() === lastEntry) return;
-    lastEntry = current.sessionManager.getLeafId();
-    reporter.update(describeSession(current));
-  });
 }
 function describeSession(ctx) {
   const { cwd, mode, model, sessionManager } = ctx;

@@ -6,7 +6,7 @@ import { attempt } from "../../runtime/error-log.ts";
 import { RpcError } from "../../runtime/errors.ts";
 import type { LinkPress, Question } from "../../runtime/protocol.d.ts";
 import { sanitize } from "../text.ts";
-import type { Dialog } from "./dialog.ts";
+import type { PiDialog } from "./dialog.ts";
 import { sequenceFor } from "./keys.ts";
 import { optionsOf, toQuestion } from "./question.ts";
 import type { DialogTracker } from "./tracker.ts";
@@ -17,70 +17,69 @@ const LATE_KEY_MS = 400;
 const TYPING_MS = 1500;
 const MAX_NOTICE_LENGTH = 80;
 
-export class Answering {
-  readonly #tracker: DialogTracker;
-
-  constructor(tracker: DialogTracker) {
-    this.#tracker = tracker;
+export async function answer(
+  tracker: DialogTracker,
+  question: string,
+  reply: string | undefined,
+): Promise<void> {
+  const dialog = openDialog(tracker, question);
+  if (dialog.kind === "custom") {
+    const after = await press(tracker, { question, keys: ["escape"] });
+    if (after) throw new RpcError("refused", "that dialog took Esc, and is still open");
+    return;
   }
+  // A question shows an option with its hidden characters spelt out. The dialog gets it as it gave it.
+  const option = reply === undefined ? reply : dialog.options[optionsOf(dialog).indexOf(reply)];
+  dialog.resolve?.(option ?? reply);
+  tracker.remove(dialog);
+  const shown = reply?.slice(0, MAX_NOTICE_LENGTH);
+  tellPane(tracker, dialog, shown === undefined ? "Cancelled" : `Answered "${shown}"`);
+}
 
-  async answer(question: string, reply: string | undefined): Promise<void> {
-    const dialog = this.#openDialog(question);
-    if (dialog.kind === "custom") {
-      const after = await this.press({ question, keys: ["escape"] });
-      if (after) throw new RpcError("refused", "that dialog took Esc, and is still open");
-      return;
-    }
-    // A question shows an option with its hidden characters spelt out. The dialog gets it as it gave it.
-    const option = reply === undefined ? reply : dialog.options[optionsOf(dialog).indexOf(reply)];
-    dialog.resolve?.(option ?? reply);
-    this.#tracker.remove(dialog);
-    const shown = reply?.slice(0, MAX_NOTICE_LENGTH);
-    this.#tellPane(dialog, shown === undefined ? "Cancelled" : `Answered "${shown}"`);
+export async function press(
+  tracker: DialogTracker,
+  request: Omit<LinkPress, "expires_at">,
+): Promise<Question | null> {
+  const sender = request.sender ?? undefined;
+  const dialog = openDialog(tracker, request.question, sender);
+  const isOpen = () => tracker.current === dialog;
+  const sequences = request.keys.map(sequenceFor);
+  dialog.keySenders.push(sender);
+  for (const sequence of sequences) {
+    if (isOpen()) dialog.component?.handleInput?.(sequence);
   }
+  tracker.tui?.requestRender();
+  // A dialog may close itself a moment later.
+  await nextTurn();
+  if (isOpen()) return toQuestion(dialog, request.width);
+  tellPane(tracker, dialog, "Answered");
+  return null;
+}
 
-  async press(request: Omit<LinkPress, "expires_at">): Promise<Question | null> {
-    const sender = request.sender ?? undefined;
-    const dialog = this.#openDialog(request.question, sender);
-    const isOpen = () => this.#tracker.current === dialog;
-    const sequences = request.keys.map(sequenceFor);
-    dialog.keySenders.push(sender);
-    for (const sequence of sequences) {
-      if (isOpen()) dialog.component?.handleInput?.(sequence);
-    }
-    this.#tracker.tui?.requestRender();
-    // A dialog may close itself a moment later.
-    await nextTurn();
-    if (isOpen()) return toQuestion(dialog, request.width);
-    this.#tellPane(dialog, "Answered");
-    return null;
-  }
+function openDialog(tracker: DialogTracker, questionId: string, sender?: string): PiDialog {
+  const [, keysSeen = "0"] = questionId.split(".");
+  const dialog = tracker.current;
+  // A key may have turned a custom dialog to another page, or moved its choice.
+  const isOwn = (other: string | undefined) => other && other === sender;
+  if (dialog?.keySenders.slice(Number(keysSeen)).every(isOwn)) return dialog;
+  const message = "that dialog has taken other keys since you read it, so none was pressed";
+  throw new RpcError("not_found", message);
+}
 
-  #openDialog(questionId: string, sender?: string): Dialog {
-    const [, keysSeen = "0"] = questionId.split(".");
-    const dialog = this.#tracker.current;
-    // A key may have turned a custom dialog to another page, or moved its choice.
-    const isOwn = (other: string | undefined) => other && other === sender;
-    if (dialog?.keySenders.slice(Number(keysSeen)).every(isOwn)) return dialog;
-    const message = "that dialog has taken other keys since you read it, so none was pressed";
-    throw new RpcError("not_found", message);
-  }
+/** Tells whoever is at this Pi, and keeps their late keys from the next dialog and from the prompt. */
+function tellPane(tracker: DialogTracker, answered: PiDialog, outcome: string): void {
+  const notify = (text: string) =>
+    attempt("notice", () => tracker.ui?.notify(sanitize(text), "info"));
+  notify(`${outcome} from pictl.`);
 
-  /** Tells whoever is at this Pi, and keeps their late keys from the next dialog and from the prompt. */
-  #tellPane(answered: Dialog, outcome: string): void {
-    const notify = (text: string) =>
-      attempt("notice", () => this.#tracker.ui?.notify(sanitize(text), "info"));
-    notify(`${outcome} from pictl.`);
-
-    const { lastKeyAt } = this.#tracker;
-    const wasTyping =
-      lastKeyAt > performance.now() - Math.min(TYPING_MS, Date.now() - answered.openedAt);
-    const stopListening = this.#tracker.tui?.addInputListener(() => {
-      if (!wasTyping && !this.#tracker.current) return undefined;
-      if (wasTyping) timer.refresh();
-      notify(`${outcome} from pictl, so your last keys were ignored.`);
-      return { consume: true };
-    });
-    const timer = setTimeout(() => stopListening?.(), LATE_KEY_MS).unref();
-  }
+  const { lastKeyAt } = tracker;
+  const wasTyping =
+    lastKeyAt > performance.now() - Math.min(TYPING_MS, Date.now() - answered.openedAt);
+  const stopListening = tracker.tui?.addInputListener(() => {
+    if (!wasTyping && !tracker.current) return undefined;
+    if (wasTyping) timer.refresh();
+    notify(`${outcome} from pictl, so your last keys were ignored.`);
+    return { consume: true };
+  });
+  const timer = setTimeout(() => stopListening?.(), LATE_KEY_MS).unref();
 }

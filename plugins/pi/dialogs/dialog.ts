@@ -9,7 +9,7 @@ export type DialogKind =
   "confirm" | "select" | "input" | "editor" | "custom" | "trust" | "screen" | "unknown";
 
 /** Something that waits for a person's answer. */
-export interface Dialog {
+export interface PiDialog {
   readonly id: string;
   readonly openedAt: number;
   readonly kind: DialogKind;
@@ -18,17 +18,17 @@ export interface Dialog {
   readonly message?: string;
   readonly options: string[];
   readonly prefill?: string;
-  /** The tool call that waits on it. There are several, latest first, only if it cannot be known which. */
+  /** The tool call that waits on the dialog. There are several, latest first, only if it cannot be known which. */
   readonly calls: () => ToolCall[];
   /** For a custom dialog: who sent each batch of keys that it has taken. The pane has no name. */
   readonly keySenders: (string | undefined)[];
-  /** What it draws with, in a terminal Pi. */
+  /** What the dialog draws with, in a terminal Pi. */
   component?: Component;
-  /** Whether it holds Pi up even while something else has the keyboard. A sidebar does not. */
+  /** Whether the dialog holds Pi up even while something else has the keyboard. A sidebar does not. */
   waitsWithoutKeyboard: () => boolean;
-  /** Closes it with a reply, or cancels it. Absent if it cannot be answered from outside. */
+  /** Closes the dialog with a reply, or cancels it. Absent if it cannot be answered from outside. */
   resolve?: (reply: string | undefined) => void;
 }
 
-export type DialogDetails = Pick<Dialog, "kind"> &
-  Partial<Omit<Dialog, "id" | "openedAt" | "calls" | "keySenders">>;
+export type DialogDetails = Pick<PiDialog, "kind"> &
+  Partial<Omit<PiDialog, "id" | "openedAt" | "calls" | "keySenders">>;

@@ -6,13 +6,13 @@ import { unlessTooLong } from "../../runtime/status/dialogs.ts";
 import { revealHidden } from "../../runtime/text/hidden.ts";
 import { describeCallInFull } from "../../runtime/text/tool-calls.ts";
 import { stripColors, stripEscapes, stripMarkers } from "../text.ts";
-import type { Dialog } from "./dialog.ts";
+import type { PiDialog } from "./dialog.ts";
 
 const DEFAULT_WIDTH = 80;
 const MIN_WIDTH = 20;
 const MAX_WIDTH = 500;
 
-export function toQuestion(dialog: Dialog, width: number | null | undefined): Question {
+export function toQuestion(dialog: PiDialog, width: number | null | undefined): Question {
   const { title, message, prefill, component, keySenders } = dialog;
   const id = keySenders.length > 0 ? `${dialog.id}.${keySenders.length}` : dialog.id;
   const ownText = [title, message].filter(Boolean).join("\n");
@@ -27,11 +27,11 @@ export function toQuestion(dialog: Dialog, width: number | null | undefined): Qu
 }
 
 /** The options as a question shows them, in their order. */
-export function optionsOf({ options }: Dialog): string[] {
+export function optionsOf({ options }: PiDialog): string[] {
   return options.map((option) => revealHidden(stripColors(option)));
 }
 
-function kindOf({ kind, component, resolve }: Dialog): Question["kind"] {
+function kindOf({ kind, component, resolve }: PiDialog): Question["kind"] {
   if (kind === "trust" || kind === "screen" || kind === "unknown") return "in_pane";
   const canBeAnswered =
     kind === "custom" ? component?.handleInput !== undefined : resolve !== undefined;

@@ -6,7 +6,7 @@ import type {
 import { EXIT_SIGNALS } from "../../node/exit-signals.ts";
 import { attempt } from "../../runtime/error-log.ts";
 import { repeatUntilShutdown } from "../api/shutdown.ts";
-import { isLoaded, type Core } from "../core.ts";
+import type { Core } from "../core.ts";
 import { runnerOf } from "../private/agent-sessions.ts";
 import {
   contentOf,
@@ -15,9 +15,10 @@ import {
   screenWithFocus,
   waitsForAnswer,
 } from "../private/components.ts";
+import { isLoaded } from "../private/quirks.ts";
 import type { StatusDialog } from "../status/machine.ts";
 import { stripEscapes } from "../text.ts";
-import type { Dialog, DialogDetails } from "./dialog.ts";
+import type { DialogDetails, PiDialog } from "./dialog.ts";
 import { DialogTracker } from "./tracker.ts";
 import { wrapTrustUi, wrapUi } from "./wrap-ui.ts";
 
@@ -71,7 +72,7 @@ function trackUnwrappedDialogs(
   tracker: DialogTracker,
   attach: (ctx: ExtensionContext) => void,
 ): void {
-  let dialog: Dialog | undefined;
+  let dialog: PiDialog | undefined;
   // Other extensions' handlers can delay a start until after its end.
   let startsLessEnds = 0;
   let pending: NodeJS.Immediate | undefined;
@@ -136,7 +137,7 @@ function cancelOnExitSignal(pi: ExtensionAPI, tracker: DialogTracker): void {
   });
 }
 
-function statusDialog(dialog: Dialog): StatusDialog {
+function statusDialog(dialog: PiDialog): StatusDialog {
   const { id, kind } = dialog;
   return {
     // Without an id, the daemon asks the Pi's owner instead, if it has one.
@@ -146,7 +147,7 @@ function statusDialog(dialog: Dialog): StatusDialog {
   };
 }
 
-function summaryOf({ kind, title, message, component }: Dialog): string {
+function summaryOf({ kind, title, message, component }: PiDialog): string {
   const ownText = [title, message].filter(Boolean).join("\n");
   // Another extension's component may throw.
   const text = ownText || (component && attempt("dialog", () => headingOf(component))) || "";

@@ -8,25 +8,25 @@ import type { Component } from "@earendil-works/pi-tui";
 import { Listeners } from "../../runtime/events/listeners.ts";
 import { isLoader, waitsForAnswer, type TuiWithFocus } from "../private/components.ts";
 import { RunningCalls } from "../private/running-calls.ts";
-import type { Dialog, DialogDetails } from "./dialog.ts";
+import type { DialogDetails, PiDialog } from "./dialog.ts";
 
 const ID_LENGTH = 8;
 
 export class DialogTracker {
-  /** Absent without a terminal. */
+  /** Pi's screen, if it has a terminal and says what has the keyboard. */
   tui?: TuiWithFocus;
   ui?: ExtensionUIContext;
   /** When a key was last pressed in the pane. */
   lastKeyAt = -Infinity;
   readonly calls = new RunningCalls();
-  /** Oldest first. */
-  #open: Dialog[] = [];
-  #screen?: Dialog;
-  #current?: Dialog;
-  readonly #changed = new Listeners<[dialog: Dialog | undefined]>();
+  /** The open dialogs, oldest first. */
+  #open: PiDialog[] = [];
+  #screen?: PiDialog;
+  #current?: PiDialog;
+  readonly #changed = new Listeners<[dialog: PiDialog | undefined]>();
 
   /** The dialog that a person would answer now. */
-  get current(): Dialog | undefined {
+  get current(): PiDialog | undefined {
     this.refresh();
     return this.#current;
   }
@@ -39,17 +39,17 @@ export class DialogTracker {
     return this.tui?.getFocusedComponent() ?? undefined;
   }
 
-  onChange(listener: (dialog: Dialog | undefined) => unknown): void {
+  onChange(listener: (dialog: PiDialog | undefined) => unknown): void {
     this.#changed.add(listener);
   }
 
-  add(details: DialogDetails): Dialog {
+  add(details: DialogDetails): PiDialog {
     const dialog = this.#create(details);
     this.#open.push(dialog);
     return dialog;
   }
 
-  remove(dialog: Dialog): void {
+  remove(dialog: PiDialog): void {
     this.#open = this.#open.filter((other) => other !== dialog);
     this.refresh();
   }
@@ -68,7 +68,7 @@ export class DialogTracker {
     if (this.#current !== before) this.#changed.emit(this.#current);
   }
 
-  #find(): Dialog | undefined {
+  #find(): PiDialog | undefined {
     const { focused } = this;
     const candidates = this.#open.filter(({ component }) => !component || !isLoader(component));
     const withKeyboard = focused && candidates.find(({ component }) => component === focused);
@@ -79,7 +79,7 @@ export class DialogTracker {
     );
   }
 
-  #screenOf(focused: Component | undefined): Dialog | undefined {
+  #screenOf(focused: Component | undefined): PiDialog | undefined {
     if (!focused || !waitsForAnswer(focused)) {
       this.#screen = undefined;
     } else if (this.#screen?.component !== focused) {
@@ -88,7 +88,7 @@ export class DialogTracker {
     return this.#screen;
   }
 
-  #create(details: DialogDetails): Dialog {
+  #create(details: DialogDetails): PiDialog {
     return {
       waitsWithoutKeyboard: () => true,
       ...details,

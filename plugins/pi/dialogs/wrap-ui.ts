@@ -7,7 +7,7 @@ import type { ExtensionUIContext, ExtensionUIDialogOptions } from "@earendil-wor
 import { NO, YES } from "../../runtime/status/dialogs.ts";
 import { resolverOf } from "../private/components.ts";
 import { replace } from "../private/misfits.ts";
-import type { Dialog, DialogDetails } from "./dialog.ts";
+import type { DialogDetails, PiDialog } from "./dialog.ts";
 import type { DialogTracker } from "./tracker.ts";
 
 type Ui = Pick<ExtensionUIContext, "confirm" | "select" | "input" | "editor" | "custom">;
@@ -117,7 +117,7 @@ function askForText(
 
 function wrapCustom(custom: Ui["custom"], tracker: DialogTracker): Ui["custom"] {
   return (factory, options) => {
-    const dialog: Dialog = tracker.add({ kind: "custom", waitsWithoutKeyboard: () => false });
+    const dialog: PiDialog = tracker.add({ kind: "custom", waitsWithoutKeyboard: () => false });
     const { overlay = false, overlayOptions, blocked } = options ?? {};
     const isSidebar = typeof overlayOptions === "object" && overlayOptions.nonCapturing === true;
     // An overlay that was put aside still counts if a tool call, or its own word, says that it is awaited.
@@ -146,7 +146,7 @@ function wrapCustom(custom: Ui["custom"], tracker: DialogTracker): Ui["custom"] 
 
 function whileOpen<Result>(
   tracker: DialogTracker,
-  dialog: Dialog,
+  dialog: PiDialog,
   shown: Promise<Result>,
 ): Promise<Result> {
   // A dialog that closes at once, as with a signal that was aborted before, is never reported.

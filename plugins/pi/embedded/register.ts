@@ -6,7 +6,7 @@ import { agentSessions, onAgentSessionChange } from "../private/agent-sessions.t
 import { watchForegroundSubagents } from "./pi-subagents.ts";
 
 /** An agent counts as working for this long after a run, in which its next run or its report begins. */
-const HAND_OVER_MS = 500;
+const GRACE_MS = 500;
 
 /** Reports the agents that other extensions run inside this process. */
 export function registerEmbeddedAgents(pi: ExtensionAPI, core: Core): void {
@@ -35,10 +35,10 @@ export function registerEmbeddedAgents(pi: ExtensionAPI, core: Core): void {
     }
     report();
     clearTimeout(timers.handOver);
-    timers.handOver = setTimeout(endHandOver, HAND_OVER_MS).unref();
+    timers.handOver = setTimeout(endGrace, GRACE_MS).unref();
   }
 
-  function endHandOver(): void {
+  function endGrace(): void {
     for (const session of embedded()) {
       if (!session.isStreaming) working.delete(session);
     }

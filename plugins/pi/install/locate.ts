@@ -1,6 +1,7 @@
 // Which release this code is, and where the `pictl` that belongs with it is.
 
 import { createRequire } from "node:module";
+import { attempt } from "../../runtime/error-log.ts";
 import { readJson } from "../storage/files.ts";
 
 export interface Install {
@@ -25,9 +26,6 @@ export function readInstall(): Install {
 }
 
 function packagedProgram(): string {
-  try {
-    return createRequire(import.meta.url).resolve(`${PLATFORM_PACKAGE}/bin/pictl`);
-  } catch {
-    return ON_PATH;
-  }
+  const resolve = () => createRequire(import.meta.url).resolve(`${PLATFORM_PACKAGE}/bin/pictl`);
+  return attempt("install", resolve) ?? ON_PATH;
 }

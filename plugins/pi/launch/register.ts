@@ -3,9 +3,9 @@ import { swallow } from "../../runtime/error-log.ts";
 import type { Begun, Launch, LinkBegin } from "../../runtime/protocol.d.ts";
 import type { Core } from "../core.ts";
 import type { PiLink } from "../link/link.ts";
-import { setTaskHeld } from "../link/pending.ts";
+import { setTaskPending } from "../link/pending.ts";
 
-/** This is kept through reloads and upgrades, so no key may be renamed. */
+/** The state of the launch is kept through reloads and upgrades, so no key may be renamed. */
 interface LaunchState {
   launch?: Launch;
   /** The first prompt, until Pi has finished starting. */
@@ -18,8 +18,8 @@ interface LaunchState {
 /**
  * Takes what `pictl new` tells its Pi, and runs the first prompt once Pi has finished starting.
  *
- * The link's queue would run it at `session_start`. By then a later extension, such as a permission
- * gate, has not started, and a profile may yet change the session.
+ * The prompt stays out of the link's queue until then, because a profile may yet change the session,
+ * which would withdraw it.
  */
 export function registerLaunch(pi: ExtensionAPI, core: Core, link: () => Promise<PiLink>): void {
   const state = core.keep<LaunchState>("launch", () => ({
@@ -34,7 +34,7 @@ export function registerLaunch(pi: ExtensionAPI, core: Core, link: () => Promise
 
   function hold(prompt: string | undefined): void {
     state.heldPrompt = prompt;
-    setTaskHeld(core, prompt !== undefined);
+    setTaskPending(core, prompt !== undefined);
   }
 
   async function queueHeldPrompt(): Promise<void> {

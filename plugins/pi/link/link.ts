@@ -12,7 +12,7 @@ import { dialogOfHold } from "../../runtime/restore/hold.ts";
 import { chatMessagesIn } from "../api/messages.ts";
 import { repeatUntilShutdown } from "../api/shutdown.ts";
 import type { Core } from "../core.ts";
-import { Answering } from "../dialogs/answering.ts";
+import { answer, press } from "../dialogs/answering.ts";
 import { toQuestion } from "../dialogs/question.ts";
 import type { DialogTracker } from "../dialogs/tracker.ts";
 import { ChatUpdates } from "./chat-updates.ts";
@@ -74,7 +74,6 @@ export function createLink(
 }
 
 function agentOf(pi: ExtensionAPI, core: Core, live: LiveState, dialogs: DialogTracker): Agent {
-  const answering = new Answering(dialogs);
   const draft = () => (live.ctx?.mode === "tui" ? live.ctx.ui.getEditorText() : "");
   function context(): ExtensionContext {
     if (!live.ctx) throw betweenSessions();
@@ -100,8 +99,8 @@ function agentOf(pi: ExtensionAPI, core: Core, live: LiveState, dialogs: DialogT
       const { current } = dialogs;
       return current ? toQuestion(current, width) : (dialogOfHold(core.hold)?.question ?? null);
     },
-    answer: (question, reply) => answering.answer(question, reply),
-    press: (request) => answering.press(request),
+    answer: (question, reply) => answer(dialogs, question, reply),
+    press: (request) => press(dialogs, request),
     rename(wanted) {
       pi.setSessionName(wanted);
       // Pi's event for this comes after the answer.

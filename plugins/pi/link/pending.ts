@@ -2,7 +2,7 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { RpcError } from "../../runtime/errors.ts";
-import { outstanding, type Closing, type SentPrompt } from "../../runtime/link/prompts.ts";
+import { outstanding, type Ending, type SentPrompt } from "../../runtime/link/prompts.ts";
 import type { Pending } from "../../runtime/protocol.d.ts";
 import { openingPrompts } from "../api/command-line.ts";
 import type { Core } from "../core.ts";
@@ -10,12 +10,12 @@ import type { Core } from "../core.ts";
 /** Pi says nothing when it drops a prompt of its command line, as it does without a model. */
 const TASK_START_TIMEOUT_MS = 15_000;
 
-/** Says that this Pi has a task that is in no queue yet, or no longer has one. A wait holds for it. */
-export function setTaskHeld(core: Core, isHeld: boolean): void {
-  heldTask(core).isHeld = isHeld;
+/** Says that this Pi has a task that is in no queue yet, or no longer has one. A wait lasts until it has run. */
+export function setTaskPending(core: Core, isHeld: boolean): void {
+  pendingTask(core).isHeld = isHeld;
 }
 
-export function closingState(core: Core): Closing {
+export function closingState(core: Core): Ending {
   return core.keep("link.closing", () => ({}));
 }
 
@@ -25,7 +25,7 @@ export function pendingWork(
   core: Core,
   ctx: ExtensionContext | undefined,
 ): Pending | null {
-  if (heldTask(core).isHeld) return "task";
+  if (pendingTask(core).isHeld) return "task";
   if (!ctx) return "no_answer";
   if (queuedPrompts(core).length > 0) return "message";
   if (hasUnbegunTask(pi, core, ctx)) return "task";
@@ -39,7 +39,7 @@ export function hasQueuedSteer(core: Core): boolean {
   return queuedPrompts(core).some(({ steer }) => steer);
 }
 
-function heldTask(core: Core): { isHeld: boolean } {
+function pendingTask(core: Core): { isHeld: boolean } {
   return core.keep("link.task", () => ({ isHeld: false }));
 }
 

@@ -11,9 +11,8 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { Prompts, type PromptParts, type SentPrompt } from "../../runtime/link/prompts.ts";
 import type { ChatMessage } from "../../runtime/protocol.d.ts";
-import { prependToEditor } from "../api/editor.ts";
 import { textOf, toChatMessage } from "../api/messages.ts";
-import { printAtExit } from "../api/notify.ts";
+import { prependToEditor, printAtExit } from "../api/notify.ts";
 import { count } from "../text.ts";
 import { isSharedAnswer } from "./answers.ts";
 
@@ -71,7 +70,7 @@ export class PiPrompts extends Prompts {
     return this.#keepsQueue() ? 0 : super.withdrawQueued();
   }
 
-  /** Pi's Esc does the same with its own queue. */
+  /** Pi's Esc moves its own queue to the editor too. */
   protected moveToEditor(texts: string[]): void {
     const ui = this.#live.ctx?.ui ?? this.#ui;
     if (ui) prependToEditor(ui, texts);
@@ -147,7 +146,7 @@ export class PiPrompts extends Prompts {
     this.withdrawQueued();
   }
 
-  /** The editor ends with Pi, so the terminal gets them. */
+  /** The editor ends with Pi, so the terminal gets the prompts that were queued. */
   #giveUpQueued({ mode, ui }: ExtensionContext): void {
     if (mode !== "tui") return;
     // A quit first aborts the run, which moves them to the editor.

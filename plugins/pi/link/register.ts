@@ -1,7 +1,8 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { answerLink } from "../../runtime/link/methods.ts";
-import { isLoaded, type Core } from "../core.ts";
+import type { Core } from "../core.ts";
 import type { DialogTracker } from "../dialogs/tracker.ts";
+import { isLoaded } from "../private/quirks.ts";
 import type { PiLink } from "./link.ts";
 import { betweenSessions, pendingWork } from "./pending.ts";
 import type { LiveState } from "./prompts.ts";

@@ -4,13 +4,11 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { attempt, logError } from "../../runtime/error-log.ts";
 import { isStaleContext, messageOf } from "../../runtime/errors.ts";
 import { notify } from "../api/notify.ts";
-import { isLoaded, type Core } from "../core.ts";
-import { runnerOf, startOf } from "../private/agent-sessions.ts";
+import type { Core } from "../core.ts";
+import { startOf } from "../private/agent-sessions.ts";
+import { isLoaded, logUnsentMessages } from "../private/quirks.ts";
 
 type Handler = (...args: never[]) => unknown;
-
-/** Pi names this in place of the extension whose message it could not send. */
-const UNKNOWN_SENDER = "<runtime>";
 
 /**
  * Any extension may replace the session while Pi is still giving out one of its events. Our handlers
@@ -49,11 +47,7 @@ export function watchHandlers(pi: ExtensionAPI, core: Core): void {
   pi.registerCommand = (name, options) =>
     registerCommand(name, { ...options, handler: watched(`/${name}`, options.handler) });
 
-  pi.on("session_start", (_event, ctx) => {
-    runnerOf(ctx)?.onError(({ extensionPath, event }) => {
-      if (extensionPath === UNKNOWN_SENDER) logError(`${event}, by any extension`, undefined);
-    });
-  });
+  pi.on("session_start", (_event, ctx) => logUnsentMessages(ctx));
 }
 
 function atEndOfStart(handler: Handler): Handler {

@@ -3,7 +3,8 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { Commands } from "../api/commands.ts";
 import { Tools } from "../api/tools.ts";
-import { isLoaded, type Core } from "../core.ts";
+import type { Core } from "../core.ts";
+import { isLoaded } from "../private/quirks.ts";
 
 /** Capabilities add their commands and tools here, never to Pi itself. */
 export interface Names {
@@ -21,8 +22,8 @@ export function registerNames(pi: ExtensionAPI, core: Core): Names {
   const report = (usual: string, actual: string) =>
     reporter.update({ renamed: { ...reporter.record.renamed, [usual]: actual } });
   reporter.update({ renamed: undefined });
-  commands.renamed.add(report);
-  tools.renamed.add(report);
+  commands.onRenamed = report;
+  tools.onRenamed = report;
 
   // Many extensions register theirs at `session_start`, and this event follows all of those.
   pi.on("resources_discover", () => {

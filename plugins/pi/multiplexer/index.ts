@@ -8,8 +8,8 @@ import type {
   RestoreEntry,
   TmuxPlace,
 } from "../../runtime/protocol.d.ts";
-import { RexBlock, rexBlockFromEnvironment } from "./rex-block.ts";
-import { TmuxPane, tmuxPaneFromEnvironment } from "./tmux-pane.ts";
+import { inRex, rexBlockFromEnvironment } from "./rex-block.ts";
+import { inTmux, tmuxPaneFromEnvironment } from "./tmux-pane.ts";
 
 export { isNamingOffInPiSettings, registerPromptSection } from "./rex-block.ts";
 
@@ -20,7 +20,7 @@ export type Place = Pick<Protocol["files"]["record"], "tmux" | "rex">;
 export type Position = TmuxPlace;
 
 /** The names that this Pi suggests. */
-export interface Names {
+export interface PlaceNames {
   session: string;
   /** Absent when the window is to keep its name. */
   window?: string;
@@ -34,7 +34,7 @@ export interface Multiplexer {
   /** Whether another extension does the naming here. */
   isNamedByAnotherExtension?(): boolean;
   /** Replaces only names that no person chose. Only a session's first window names the session. */
-  rename?(names: Names): Promise<void>;
+  rename?(names: PlaceNames): Promise<unknown>;
 
   /** Rejects if the multiplexer cannot say, or this Pi only inherited its variables. */
   locate?(): Promise<Position>;
@@ -64,8 +64,8 @@ export function placeKey(env: NodeJS.ProcessEnv): string {
 
 export function multiplexerOf({ id, daemon, reporter }: ThisPi): Multiplexer {
   const { tmux, rex } = reporter.record;
-  if (tmux) return new TmuxPane(tmux, id, daemon);
-  if (rex) return new RexBlock(rex);
+  if (tmux) return inTmux(tmux, id, daemon);
+  if (rex) return inRex(rex);
   return {};
 }
 

@@ -12,7 +12,7 @@ import { hasExtension, PI_SETTINGS } from "../api/settings.ts";
 import { addPromptSection } from "../private/system-prompt.ts";
 import { replaceFile } from "../storage/files.ts";
 import { agentDir } from "../storage/paths.ts";
-import type { Multiplexer, Names } from "./index.ts";
+import type { Multiplexer } from "./index.ts";
 
 const PI_REX = "pi-rex";
 /** A block's id becomes a file's name, so it must not be a path. */
@@ -23,48 +23,28 @@ export function rexBlockFromEnvironment(env: NodeJS.ProcessEnv): RexPlace | unde
   return session && block ? { session, block } : undefined;
 }
 
-export class RexBlock implements Multiplexer {
-  readonly #place: RexPlace;
+export function inRex(place: RexPlace): Multiplexer {
+  const id = place.block.replace(/^block:/, "");
+  /** The resume record's path, unless that is not ours to write. */
+  const path =
+    SAFE_BLOCK_ID.test(id) && !hasExtension(PI_REX) && join(agentDir(), "rex-resume", id);
 
-  constructor(place: RexPlace) {
-    this.#place = place;
-  }
-
-  isNamedByAnotherExtension(): boolean {
-    return hasExtension(PI_REX);
-  }
-
-  async rename(names: Names): Promise<void> {
-    const { renameInRex } = await import("./rex-commands.ts");
-    await renameInRex(this.#place.session, names);
-  }
-
-  restorePlace() {
-    return { rex: this.#place };
-  }
-
-  /** The format is the one that pi-rex published: the folder, then a line for each argument. */
-  async saveResumeRecord(cwd: string, sessionFile: string): Promise<void> {
-    const lines = [cwd, "pi", "--session", sessionFile];
-    if (lines.some((line) => /[\r\n]/.test(line))) {
-      await this.removeResumeRecord();
-      return;
-    }
-    const path = this.#resumeRecordPath();
-    if (path) await writeIfChanged(path, `${lines.join("\n")}\n`);
-  }
-
-  async removeResumeRecord(): Promise<void> {
-    const path = this.#resumeRecordPath();
+  async function removeResumeRecord(): Promise<void> {
     if (path) await rm(path, { force: true });
   }
 
-  /** Returns nothing where the record is not ours to write. */
-  #resumeRecordPath(): string | undefined {
-    const id = this.#place.block.replace(/^block:/, "");
-    if (!SAFE_BLOCK_ID.test(id) || hasExtension(PI_REX)) return undefined;
-    return join(agentDir(), "rex-resume", id);
-  }
+  return {
+    isNamedByAnotherExtension: () => hasExtension(PI_REX),
+    rename: async (names) => (await import("./rex-commands.ts")).renameInRex(place.session, names),
+    restorePlace: () => ({ rex: place }),
+    // The format is the one that pi-rex published: the folder, then a line for each argument.
+    async saveResumeRecord(cwd, sessionFile) {
+      const lines = [cwd, "pi", "--session", sessionFile];
+      if (lines.some((line) => /[\r\n]/.test(line))) await removeResumeRecord();
+      else if (path) await writeIfChanged(path, `${lines.join("\n")}\n`);
+    },
+    removeResumeRecord,
+  };
 }
 
 /** pi-rex's setting turns our naming off too, in any multiplexer. */

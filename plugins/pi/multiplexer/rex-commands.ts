@@ -2,7 +2,7 @@
 
 import { nodeHost } from "../../node/host.ts";
 import { outputOf } from "../../runtime/host.ts";
-import type { Names } from "./index.ts";
+import type { PlaceNames } from "./index.ts";
 
 /** The names that Rex or pictl makes up. Any other name is a person's. */
 const GENERATED_SESSION_NAME = /^[a-z]+-[a-z]+$|^Wrktree—/;
@@ -21,7 +21,7 @@ interface RexSession {
   windows?: RexWindow[];
 }
 
-export async function renameInRex(sessionId: string, names: Names): Promise<void> {
+export async function renameInRex(sessionId: string, names: PlaceNames): Promise<void> {
   const { window_id: windowId } = (await queryRex("whoami")) as RexWindow;
   const session = (await queryRex("session", "inspect", sessionId)) as RexSession;
   const { label = "", windows = [] } = session;

@@ -1,15 +1,16 @@
 // This Pi's tmux pane. The daemon runs tmux for us, except to locate the pane for the restore entry,
-// which must work with no daemon or an old one.
+// which must work with no daemon.
 
 import { fstatSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { nodeHost } from "../../node/host.ts";
 import type { Daemon } from "../../runtime/daemon/daemon.ts";
 import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
+import { swallow } from "../../runtime/error-log.ts";
 import { outsideError } from "../../runtime/errors.ts";
 import { outputOf } from "../../runtime/host.ts";
 import type { InstanceId, PaneClaim, TmuxPlace } from "../../runtime/protocol.d.ts";
-import type { Multiplexer, Names, Position } from "./index.ts";
+import type { Multiplexer, Position } from "./index.ts";
 
 /** The window option in which the daemon notes the name it gave. Any other name is a person's. */
 const OUR_WINDOW_NAME = "@pictl_window_name";
@@ -37,33 +38,24 @@ export function tmuxPaneFromEnvironment(env: NodeJS.ProcessEnv): PaneClaim | und
   return { socket, server_pid: Number(serverPid), pane };
 }
 
-export class TmuxPane implements Multiplexer {
-  readonly #claim: PaneClaim;
-  readonly #id: InstanceId;
-  readonly #daemon: Daemon;
+export function inTmux(claim: PaneClaim, id: InstanceId, daemon: Daemon): Multiplexer {
+  const { socket, server_pid, pane } = claim;
 
-  constructor(claim: PaneClaim, id: InstanceId, daemon: Daemon) {
-    this.#claim = claim;
-    this.#id = id;
-    this.#daemon = daemon;
+  /** On another terminal than the pane's, only the daemon can tell `nvim :terminal` from a graphical editor. */
+  async function isInPane(tty: string): Promise<boolean> {
+    const terminal = await stat(tty).catch(swallow("pane"));
+    if (terminal?.rdev === fstatSync(STDIN).rdev) return true;
+    const policy = { ...WAIT_FOR_DAEMON, background: true };
+    const { instances } = await daemon.request("instances.list", {}, policy);
+    return instances.some((row) => row.id === id && row.tmux?.pane === pane);
   }
 
-  get jumpOrigin() {
-    return { from_pane: this.#claim.pane, from_socket: this.#claim.socket };
-  }
-
-  async rename(names: Names): Promise<void> {
-    await this.#daemon.request("tmux.name", { id: this.#id, ...names }, { background: true });
-  }
-
-  async locate(): Promise<Position> {
-    const { socket, server_pid, pane } = this.#claim;
-    const facts = await readPaneFacts(this.#claim);
+  async function locate(): Promise<Position> {
+    const facts = await readPaneFacts(claim);
     // A new server on the same socket may have a pane with the same id.
-    if (!facts.window_id || Number(facts.pid) !== server_pid) {
-      throw outsideError("no_pane", "the pane is gone");
-    }
-    if (!(await this.#isInPane(facts.pane_tty))) throw outsideError("no_pane", "it is another's");
+    const isThere = facts.window_id !== "" && Number(facts.pid) === server_pid;
+    const isOwn = isThere && (await isInPane(facts.pane_tty));
+    if (!isOwn) throw outsideError("no_pane", "the pane is gone, or is not this Pi's");
     return {
       socket,
       server_pid,
@@ -77,18 +69,12 @@ export class TmuxPane implements Multiplexer {
     };
   }
 
-  restorePlace(lastKnown: Position | undefined) {
-    return { tmux: lastKnown };
-  }
-
-  /** On another terminal than the pane's, only the daemon can tell `nvim :terminal` from a graphical editor. */
-  async #isInPane(tty: string): Promise<boolean> {
-    const terminal = await stat(tty).catch(() => undefined);
-    if (terminal?.rdev === fstatSync(STDIN).rdev) return true;
-    const policy = { ...WAIT_FOR_DAEMON, background: true };
-    const { instances } = await this.#daemon.request("instances.list", {}, policy);
-    return instances.some((row) => row.id === this.#id && row.tmux?.pane === this.#claim.pane);
-  }
+  return {
+    jumpOrigin: { from_pane: pane, from_socket: socket },
+    rename: (names) => daemon.request("tmux.name", { id, ...names }, { background: true }),
+    locate,
+    restorePlace: (lastKnown) => ({ tmux: lastKnown }),
+  };
 }
 
 async function readPaneFacts({ socket, pane }: PaneClaim): Promise<PaneFacts> {

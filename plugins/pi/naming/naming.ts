@@ -13,7 +13,7 @@ import { isNamingOffInPiSettings, multiplexerOf } from "../multiplexer/index.ts"
 import type { ProviderRequest } from "../private/provider-requests.ts";
 import { isInLinkedWorktree } from "../status/git.ts";
 import { realPath } from "../user-files/index.ts";
-import { parseLabel } from "./names.ts";
+import { parseLabel } from "./label.ts";
 import { LABEL_ENTRY } from "./register.ts";
 
 const INSTRUCTION =

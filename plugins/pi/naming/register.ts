@@ -1,6 +1,6 @@
-import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { swallow } from "../../runtime/error-log.ts";
-import { isPrompt } from "../api/messages.ts";
+import { isPrompt, storedUnder } from "../api/messages.ts";
 import { openingOf, type Opening } from "../api/request.ts";
 import type { Core } from "../core.ts";
 import { isNamingOffInPiSettings, registerPromptSection } from "../multiplexer/index.ts";
@@ -9,7 +9,7 @@ import { onProviderRequest, type ProviderRequest } from "../private/provider-req
 
 /** The type of the session entry that stores a label. */
 export const LABEL_ENTRY = "pictl.label";
-/** It is short, because the first prompt may be waiting for the answer. */
+/** This wait is short, because the first prompt may be waiting for the answer. */
 const PROMPT_SECTION_TIMEOUT_MS = 1000;
 
 /** Labels an interactive session as its first prompt is sent. The daemon names the window after it. */
@@ -21,7 +21,8 @@ export function registerNaming(pi: ExtensionAPI, core: Core): void {
 
   pi.on("session_start", (_event, ctx) => {
     const entries = ctx.sessionManager.getEntries();
-    reporter.update({ label: entries.map(storedLabel).findLast(Boolean) });
+    const labels = storedUnder(LABEL_ENTRY, entries).filter((data) => typeof data === "string");
+    reporter.update({ label: labels.findLast(Boolean) });
     const ownsItsWindow = ctx.mode === "tui" && !reporter.record.parent;
     if (!ownsItsWindow || entries.some(isPrompt)) return;
     const stop = onProviderRequest(pi, ctx, (request) => {
@@ -50,9 +51,4 @@ export function registerNaming(pi: ExtensionAPI, core: Core): void {
     const { isNamingEnabled } = await import("./naming.ts");
     return isNamingEnabled(core, PROMPT_SECTION_TIMEOUT_MS);
   });
-}
-
-function storedLabel(entry: SessionEntry): string | undefined {
-  const isLabel = entry.type === "custom" && entry.customType === LABEL_ENTRY;
-  return isLabel && typeof entry.data === "string" ? entry.data : undefined;
 }

@@ -28,7 +28,7 @@ interface Watch {
 
 /** A session's start, while Pi gives out its events. Pi sends no opening prompt until it has ended. */
 export interface Start {
-  /** These are run in turn, once every extension has had the events. None may reject. */
+  /** Steps to run in turn, once every extension has had the events. None may reject. */
   readonly lastSteps: (() => Promise<void>)[];
   /** The slash commands that were begun meanwhile, which Pi does not wait for. */
   readonly commands: unknown[];

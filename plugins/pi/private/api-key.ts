@@ -13,7 +13,7 @@ export interface ApiKey {
   key: string;
 }
 
-/** What `--api-key` calls. Pi has no interface for it. */
+/** What Pi's `--api-key` calls. Pi has no interface for it. */
 interface RegistryInsides {
   runtime: { setRuntimeApiKey(provider: string, key: string): Promise<void> };
 }

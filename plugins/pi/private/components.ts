@@ -10,7 +10,7 @@ import { fits, hasMethods, replace } from "./misfits.ts";
 const SUMMARY_WIDTH = 200;
 const MAX_SUMMARY_LINES = 3;
 const FRAME_CHARACTERS = /[\u2500-\u259f]/g;
-/** Such as `→ Yes`, `(y) Yes` or `1. Yes`. */
+/** A line that offers an option, such as `→ Yes`, `(y) Yes` or `1. Yes`. */
 const OPTION_LINE = /^([▶▸›→❯>]|\(?\w[.)]\s)/;
 
 /** The fields of Pi's own select, input and editor dialogs. */

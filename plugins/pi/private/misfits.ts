@@ -18,7 +18,7 @@ const LOSSES = {
   systemPromptOptions: "the model is not told of its profile, or of Rex",
 };
 
-export type Part = keyof typeof LOSSES;
+export type PrivatePart = keyof typeof LOSSES;
 
 let misfits: Record<string, string> | undefined;
 let listener: ((all: typeof misfits) => void) | undefined;
@@ -30,14 +30,14 @@ export function onMisfits(next: NonNullable<typeof listener>): void {
 }
 
 /** Returns `isSo`, and notes `part` unless it is. */
-export function fits(part: Part, isSo: boolean): boolean {
+export function fits(part: PrivatePart, isSo: boolean): boolean {
   if (isSo) return true;
   misfits = { ...misfits, [part]: LOSSES[part] };
   listener?.(misfits);
   return false;
 }
 
-export function hasMethods(part: Part, object: unknown, ...names: string[]): boolean {
+export function hasMethods(part: PrivatePart, object: unknown, ...names: string[]): boolean {
   const methods = (object ?? {}) as Record<string, unknown>;
   return fits(
     part,
@@ -46,7 +46,11 @@ export function hasMethods(part: Part, object: unknown, ...names: string[]): boo
 }
 
 /** Puts `wrappers` in place of an object's own methods, unless it no longer lets them be replaced. */
-export function replace<T extends object>(part: Part, object: T, wrappers: Partial<T>): void {
+export function replace<T extends object>(
+  part: PrivatePart,
+  object: T,
+  wrappers: Partial<T>,
+): void {
   fits(
     part,
     Object.entries(wrappers).every(([name, wrapper]) => Reflect.set(object, name, wrapper)),

@@ -11,9 +11,9 @@ import { agentSessionOf } from "./agent-sessions.ts";
 import { fits, hasMethods, replace } from "./misfits.ts";
 
 export interface ProviderRequest {
-  /** For a virtual model, it is the one that this request was routed to. */
+  /** The model that answers, which for a virtual model is the one that the request was routed to. */
   model: Model<Api>;
-  /** It is in the provider's own format. */
+  /** The request's body, in the provider's own format. */
   payload: unknown;
 }
 
@@ -22,7 +22,7 @@ const FILTER_EVENTS = ["context", "context_with_system", "before_provider_reques
 
 const listenersByLoad = new WeakMap<ExtensionAPI, Listeners<[ProviderRequest]>>();
 
-/** Call it between runs. Returns a function that removes the listener. */
+/** Adds a listener, which must be done between runs. Returns a function that removes the listener. */
 export function onProviderRequest(
   pi: ExtensionAPI,
   ctx: ExtensionContext,

@@ -10,7 +10,7 @@ import { replace } from "./misfits.ts";
 
 interface RunningCall extends ToolCall {
   isPastGates: boolean;
-  /** It has opened a dialog, at the gates or since, whichever it is at. */
+  /** The call has opened a dialog in its present stage: at the gates, or past them. */
   hasAsked: boolean;
 }
 
@@ -18,12 +18,12 @@ interface RunningCall extends ToolCall {
 export type Runner = Pick<ExtensionRunner, "emitToolCall" | "createToolContext">;
 
 export class RunningCalls {
-  /** By their ids, oldest first. */
+  /** The running calls by their ids, oldest first. */
   readonly #calls = new Map<string, RunningCall>();
   /** The call whose gate or tool is at work. */
   readonly #origin = new AsyncLocalStorage<RunningCall | undefined>();
 
-  /** Without this, every call that is under way counts as asked about. */
+  /** Until the runner is watched, every call that is under way counts as asked about. */
   watch(runner: Runner): void {
     const emitToolCall = runner.emitToolCall.bind(runner);
     const createToolContext = runner.createToolContext.bind(runner);

@@ -24,22 +24,22 @@ const RETRY_INTERVAL_MS = 200;
 const GIVE_UP_WAKING_MS = 5000;
 
 interface QueuedMail extends Mail {
-  /** When Pi was given it. */
+  /** When Pi was given the mail. */
   handedAt?: number;
 }
 
 export class Inbox {
-  /** While a window is being handed off. */
+  /** The inbox is paused while a window is being handed off. */
   isPaused = false;
   /** Mail starts no run, and is added only between turns. Pi would refuse a prompt that is on its way. */
   awaitsRun = false;
-  /** The same, for as long as it says that Pi has yet to begin on the prompt of its command line. */
+  /** Mail also waits while Pi has yet to begin on the prompt of its command line. */
   hasUnbegunTask: () => boolean = () => false;
   readonly #pi: ExtensionAPI;
   readonly #onAppended: () => void;
   #ctx?: ExtensionContext;
   #queue: QueuedMail[] = [];
-  /** In the session's entries, and perhaps not yet in its file. */
+  /** The ids of the mail that is in the session's entries, and perhaps not yet in its file. */
   readonly #appended = new Set<string>();
   #timer?: NodeJS.Timeout;
 

@@ -8,15 +8,14 @@ import { inBackground, swallow } from "../../runtime/error-log.ts";
 import { isKind, isRpcError, messageOf } from "../../runtime/errors.ts";
 import type { ListedHandoff, Mail } from "../../runtime/protocol.d.ts";
 import { withoutMiddle } from "../../runtime/text/shorten.ts";
-import { reportState } from "../agents/state.ts";
 import { notify } from "../api/notify.ts";
 import type { Tools } from "../api/tools.ts";
+import { reportState } from "../background-agents/state.ts";
 import type { Core } from "../core.ts";
 import { closingState, pendingWork } from "../link/pending.ts";
 import { completeHeadless } from "./complete.ts";
 import { Inbox } from "./inbox.ts";
-import { forgetHandoffsInPrompt, handoffsInPrompt } from "./prompt-cache.ts";
-import { tellOfProfile } from "./prompt-section.ts";
+import { forgetHandoffsInPrompt, handoffsInPrompt, tellOfProfile } from "./prompt-section.ts";
 import { printEarlierAnswers } from "./result.ts";
 import { membershipOf, ROLE_STATUS, statusForHost, statusForPerson } from "./role-status.ts";
 import {
@@ -65,7 +64,7 @@ export class Member {
   #isSyncQueued = false;
   #retryTimer?: NodeJS.Timeout;
   #isSummarising = false;
-  /** Mail that will wake it is held back for a summary. */
+  /** Mail that will wake this Pi is kept back for a summary. */
   #wakesLater = false;
   #lastWord?: Promise<unknown>;
 
@@ -188,7 +187,7 @@ export class Member {
       reportState(this.#core, this.#ctx);
     } else if (!isHeadless(this.#ctx)) {
       // A headless run would end before any agent of its own had reported.
-      const { registerAgents } = await import("../agents/register.ts");
+      const { registerAgents } = await import("../background-agents/register.ts");
       registerAgents(this.#pi, this.#core, this.#tools, this.#ctx, role);
     }
   }
@@ -280,6 +279,7 @@ export class Member {
   }
 
   #onFailure(error: unknown): void {
+    swallow("profile")(error);
     if (this.#stopped.signal.aborted || !isRpcError(error)) return;
     // A lost connection comes back by itself, and that starts a sync.
     if (isKind(error, "unavailable", "disconnected")) return;

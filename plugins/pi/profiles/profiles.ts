@@ -13,14 +13,14 @@ import { isContinuing } from "../api/command-line.ts";
 import { notify, notifyBelowConversation } from "../api/notify.ts";
 import type { Core } from "../core.ts";
 import type { Names } from "../load/names.ts";
-import { blindPicks, type BlindPick } from "../sessions/blind-pick.ts";
 import { claim } from "../sessions/claims.ts";
+import { picksByPlace, type PickByPlace } from "../sessions/picks.ts";
 import { sessionFileOf } from "../storage/paths.ts";
 import { count } from "../text.ts";
 import { complete } from "./complete.ts";
 import { Member } from "./member.ts";
 import { openProfile, type Destination, type OpenRequest } from "./opening.ts";
-import { forgetHandoffsInPrompt } from "./prompt-cache.ts";
+import { forgetHandoffsInPrompt } from "./prompt-section.ts";
 import type { CommandName } from "./register.ts";
 import { ROLE_STATUS, statusInPassing } from "./role-status.ts";
 import {
@@ -37,7 +37,7 @@ import { adoptEarlierWork } from "./task.ts";
 import { tell } from "./tell.ts";
 
 const NO_PROFILE = "(no profile)";
-/** They are the same as those of `pictl`. */
+/** A headless Pi exits with the same codes as `pictl`. */
 const EXIT_CODES: Partial<Record<ErrorKind, number>> = { not_found: 3, busy: 4 };
 
 export class Profiles {
@@ -60,7 +60,7 @@ export class Profiles {
       this.#destination = undefined;
     });
     pi.on("session_before_switch", async (_event, ctx) => {
-      const isLeaving = isMember(state.role) && this.#endsRole(blindPicks(core).next);
+      const isLeaving = isMember(state.role) && this.#endsRole(picksByPlace(core).next);
       const endsAgents = isLeaving || isWindow(state.role);
       return { cancel: endsAgents && !(await this.#mayStopAgents(ctx)) };
     });
@@ -81,7 +81,7 @@ export class Profiles {
     // Pi 1.5 starts an RPC session twice.
     if (this.#hasStarted) return;
     this.#hasStarted = true;
-    const pick = blindPicks(this.#core).current;
+    const pick = picksByPlace(this.#core).current;
     const isOtherConversation = reason === "new" || reason === "resume";
     if (isOtherConversation && this.#endsRole(pick)) await this.#leaveInAnyCase(ctx);
     if (reason !== "reload") forgetHandoffsInPrompt(this.#core);
@@ -124,7 +124,7 @@ export class Profiles {
     const { profile } = role;
     if (name === "agents") {
       if (role.kind === "viewer") throw new Error("this terminal only shows an agent");
-      const { showAgentsMenu } = await import("../agents/menu.ts");
+      const { showAgentsMenu } = await import("../background-agents/menu.ts");
       await showAgentsMenu(this.#pi, this.#core, ctx, profile);
     } else if (role.kind === "owner") {
       throw new Error("this is the profile's main conversation, not a window");
@@ -132,7 +132,7 @@ export class Profiles {
       if (!text) throw new Error(`say what: ${commands.typed(name)} MESSAGE`);
       notify(ctx, await tell(this.#core, { profile, text }));
     } else if (isWindow(role) && this.#member) {
-      const { checkNoAgentsRun } = await import("../agents/pool.ts");
+      const { checkNoAgentsRun } = await import("../background-agents/pool.ts");
       checkNoAgentsRun(this.#core);
       await complete(this.#pi, ctx, this.#member, role);
     } else {
@@ -142,19 +142,19 @@ export class Profiles {
   }
 
   /** A role goes on to another conversation only if both the role and the conversation were chosen. */
-  #endsRole(pick: BlindPick | undefined): boolean {
+  #endsRole(pick: PickByPlace | undefined): boolean {
     return pick !== undefined || this.#state.isVisiting === true;
   }
 
   async #mayStopAgents(ctx: ExtensionContext): Promise<boolean> {
-    const { runningAgents } = await import("../agents/pool.ts");
+    const { runningAgents } = await import("../background-agents/pool.ts");
     const { length } = runningAgents(this.#core);
     if (length === 0) return true;
     return ctx.ui.confirm("Leave this conversation?", `That stops ${count(length, "agent")}.`);
   }
 
   async #stopAgents(): Promise<void> {
-    const { stopAllAgents } = await import("../agents/pool.ts");
+    const { stopAllAgents } = await import("../background-agents/pool.ts");
     stopAllAgents(this.#core);
   }
 
@@ -232,7 +232,7 @@ export class Profiles {
   }
 
   async #view(ctx: ExtensionContext, role: ViewerRole): Promise<void> {
-    const { viewAgent } = await import("../agents/viewer.ts");
+    const { viewAgent } = await import("../background-agents/viewer.ts");
     try {
       await viewAgent(this.#pi, this.#core, ctx, role);
     } catch (error) {

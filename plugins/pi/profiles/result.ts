@@ -3,7 +3,7 @@
 import type { ExtensionAPI, TurnEndEvent } from "@earendil-works/pi-coding-agent";
 import { CUT_OFF } from "../../runtime/text/shorten.ts";
 import { textOf } from "../api/messages.ts";
-import { printToStdout } from "../api/notify.ts";
+import { printToStdout } from "../private/quirks.ts";
 
 /** The model's words, if the turn ended with an answer and not with a tool call or a failure. */
 export function answerOf({ outcome, toolResults, message }: TurnEndEvent): string | undefined {

@@ -3,20 +3,21 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { swallow } from "../../runtime/error-log.ts";
 import type { Window } from "../../runtime/protocol.d.ts";
-import { newWindowId, type AgentIds } from "../agents/ids.ts";
+import { storedUnder } from "../api/messages.ts";
+import { newWindowId, type AgentIds } from "../background-agents/ids.ts";
 import { sessionFileOf } from "../storage/paths.ts";
 import { sizeOf } from "../user-files/index.ts";
 
 /** The type of the session entries by which a session remembers its profile. */
 export const PROFILE_ENTRY = "pictl.profile";
 
-/** It has the profile's main conversation. */
+/** An owner has the profile's main conversation. */
 export interface OwnerRole {
   kind: "owner";
   profile: string;
 }
 
-/** It has a conversation of its own, which ends with a handoff. An agent is one that the owner runs. */
+/** A window has a conversation of its own, which ends with a handoff. An `agent` is a window that another Pi runs. */
 export interface WindowRole {
   kind: "window" | "agent";
   profile: string;
@@ -31,7 +32,7 @@ export interface WindowRole {
   after?: number;
 }
 
-/** Its terminal only shows a background agent. */
+/** A viewer's terminal only shows a background agent. */
 export interface ViewerRole {
   kind: "viewer";
   profile: string;
@@ -73,9 +74,8 @@ export function isMember(role: Role | undefined): role is MemberRole {
 }
 
 export function storedRoleIn(ctx: ExtensionContext): StoredRole | undefined {
-  const entries = ctx.sessionManager.getEntries().filter((entry) => entry.type === "custom");
-  const last = entries.findLast(({ customType }) => customType === PROFILE_ENTRY);
-  return last?.data as StoredRole | undefined;
+  return storedUnder(PROFILE_ENTRY, ctx.sessionManager.getEntries()).at(-1) as
+    StoredRole | undefined;
 }
 
 /** The profile that this very session belongs to. */

@@ -13,6 +13,7 @@ import {
   type ExtensionContext,
   type SessionEntry,
 } from "@earendil-works/pi-coding-agent";
+import { storedUnder } from "../api/messages.ts";
 import { carriedBy } from "../api/payload.ts";
 import { onProviderRequest } from "../private/provider-requests.ts";
 import { agentDir } from "../storage/paths.ts";
@@ -21,7 +22,7 @@ import { piecesOf, transcriptText } from "./transcript.ts";
 
 const SENT_ENTRY = "pictl.sent";
 const DIGEST_LENGTH = 16;
-/** Such a model stands for whichever one an extension routes a request to. */
+/** A model with this API stands for whichever one an extension routes a request to. */
 const VIRTUAL_API = "pi-virtual";
 
 /** The data of a `SENT_ENTRY`. */
@@ -122,9 +123,5 @@ function lastReplyOf({ sessionManager }: ExtensionContext): AssistantMessage | u
 }
 
 function notesIn(entries: SessionEntry[]): Note[] {
-  return entries.flatMap((entry) =>
-    entry.type === "custom" && entry.customType === SENT_ENTRY && entry.data
-      ? [entry.data as Note]
-      : [],
-  );
+  return storedUnder(SENT_ENTRY, entries).filter(Boolean) as Note[];
 }

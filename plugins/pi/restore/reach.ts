@@ -13,7 +13,7 @@ import type { Core } from "../core.ts";
 /** A sandbox may hide `pictl` itself. No restored Pi has this limit, so such an entry is not started blindly. */
 const UNSEEN: Reach = { variables: [], wrappers: [], limits: ["programs"], choices: {} };
 
-/** This is kept through reloads and upgrades, so no key may be renamed. */
+/** The process's reach is kept through reloads and upgrades, so no key may be renamed. */
 interface ProcessReach {
   /** The variables at the start. Extensions add others later, which differ from process to process. */
   variables: NodeJS.ProcessEnv;
@@ -25,7 +25,7 @@ export function processReach(core: Core): ProcessReach {
   return core.keep("reach", () => ({ variables: { ...process.env } }));
 }
 
-/** All of it but the flags. It never fails. */
+/** This Pi's reach, but for its flags. It never fails. */
 export async function readReach(core: Core, ctx: ExtensionContext): Promise<Reach> {
   const [ofProcess, ofModel] = await Promise.all([askPictl(core), modelChoices(ctx)]);
   return { ...ofProcess, choices: { ...ofProcess.choices, ...ofModel } };

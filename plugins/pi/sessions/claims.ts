@@ -2,6 +2,7 @@
 
 import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { swallow } from "../../runtime/error-log.ts";
 import { isKind } from "../../runtime/errors.ts";
 import type { Holder, ListTrees } from "../../runtime/protocol.d.ts";
 import { notifyBelowConversation } from "../api/notify.ts";
@@ -39,6 +40,7 @@ export async function claimQuietly(
   } catch (error) {
     // A missing or damaged file is Pi's to deal with.
     if (isKind(error, "not_found", "refused")) return undefined;
+    swallow("claim")(error);
     onNoAnswer?.();
     return holderInRecords(core, file);
   }

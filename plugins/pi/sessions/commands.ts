@@ -7,12 +7,12 @@ import { notify, notifyInNextSession } from "../api/notify.ts";
 import type { Core } from "../core.ts";
 import { agentDir, sessionFileOf } from "../storage/paths.ts";
 import { count } from "../text.ts";
-import { pickBlindly } from "./blind-pick.ts";
 import { sessionDirsOf } from "./claims.ts";
-import { offerJump } from "./held.ts";
 import { pickSession } from "./picker.ts";
+import { pickByPlace } from "./picks.ts";
 import type { CommandName } from "./register.ts";
 import { size, titleOf } from "./rows.ts";
+import { offerJump } from "./taken.ts";
 
 const CHOICES = { r1: "latest", r2: "second_latest", rn: "older", rp: "newer" } as const;
 /** The daemon may have to read thousands of files. */
@@ -52,7 +52,7 @@ async function resumeChoice(invocation: Invocation, choice: PickSession["choice"
     WAIT_FOR_FILES,
   );
   const pick = choice === "older" || choice === "newer" ? "step" : "latest";
-  await pickBlindly(invocation.core, pick, () =>
+  await pickByPlace(invocation.core, pick, () =>
     resume(invocation, session, `Resumed (${position}/${total})`),
   );
 }

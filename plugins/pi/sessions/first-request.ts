@@ -1,7 +1,7 @@
 // A list shows a session by its first message. Where Pi expanded that, it shows what was typed.
 
-import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { isPrompt } from "../api/messages.ts";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { isPrompt, storedUnder } from "../api/messages.ts";
 import { requestIn } from "../api/request.ts";
 import { typedCommand } from "../private/agent-sessions.ts";
 
@@ -15,11 +15,7 @@ export function storeFirstRequest(pi: ExtensionAPI): void {
     if (!("prompt" in event) || entries.some(isPrompt)) return;
     const request = requestIn(event.prompt, typedCommand(ctx));
     // A fork from the first prompt has the request of the session that it came from.
-    if (request === event.prompt && !entries.some(isRequest)) return;
+    if (request === event.prompt && storedUnder(REQUEST_ENTRY, entries).length === 0) return;
     pi.appendEntry(REQUEST_ENTRY, request.slice(0, MAX_REQUEST_LENGTH).toWellFormed());
   });
-}
-
-function isRequest(entry: SessionEntry): boolean {
-  return entry.type === "custom" && entry.customType === REQUEST_ENTRY;
 }

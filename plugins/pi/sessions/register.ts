@@ -1,15 +1,15 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
-import { inBackground } from "../../runtime/error-log.ts";
+import { inBackground, swallow } from "../../runtime/error-log.ts";
 import type { Holder } from "../../runtime/protocol.d.ts";
 import { isContinuing } from "../api/command-line.ts";
 import type { Core } from "../core.ts";
 import type { Names } from "../load/names.ts";
 import { sessionFileOf } from "../storage/paths.ts";
 import { exists } from "../user-files/index.ts";
-import { blindPicks } from "./blind-pick.ts";
 import { claim, sessionDirsOf } from "./claims.ts";
 import { storeFirstRequest } from "./first-request.ts";
+import { picksByPlace } from "./picks.ts";
 
 const COMMANDS = {
   r1: "Resume the latest other session",
@@ -40,14 +40,14 @@ export function registerSessions(pi: ExtensionAPI, core: Core, { commands }: Nam
   storeFirstRequest(pi);
 
   pi.on("session_start", async ({ reason }, ctx) => {
-    const picks = blindPicks(core);
+    const picks = picksByPlace(core);
     if (reason === "reload") return;
     picks.current = picks.next;
     shared.holder = undefined;
     if (reason !== "startup") return;
     isStartup = true;
     const file = sessionFileOf(ctx);
-    const mayBeSaved = file && (await exists(file).catch(() => true));
+    const mayBeSaved = file && (await exists(file).catch(swallow("claim"))) !== false;
     if (mayBeSaved) shared.holder = await claim(core, ctx, file);
   });
 
@@ -59,8 +59,8 @@ export function registerSessions(pi: ExtensionAPI, core: Core, { commands }: Nam
     if (!holder) return;
     // Any other way to a session was a choice of that very one.
     if (isStartup && isContinuing()) {
-      const { leaveHeldSession } = await import("./held.ts");
-      if (await leaveHeldSession(commands, core, ctx, holder)) return;
+      const { leaveTakenSession } = await import("./taken.ts");
+      if (await leaveTakenSession(commands, core, ctx, holder)) return;
     }
     const { warnOfSharing } = await import("./shared.ts");
     warnOfSharing(pi, core, ctx, holder);
@@ -69,7 +69,7 @@ export function registerSessions(pi: ExtensionAPI, core: Core, { commands }: Nam
   pi.on("session_before_switch", async ({ reason, targetSessionFile: file }, ctx) => {
     const holder = reason === "resume" && file ? await claim(core, ctx, file) : undefined;
     if (!holder) return { cancel: false };
-    const { offerJump } = await import("./held.ts");
+    const { offerJump } = await import("./taken.ts");
     await offerJump(core, ctx, holder);
     return { cancel: true };
   });

@@ -3,7 +3,8 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Holder } from "../../runtime/protocol.d.ts";
 import { keepWarning, notify } from "../api/notify.ts";
-import { isLoaded, type Core } from "../core.ts";
+import type { Core } from "../core.ts";
+import { isLoaded } from "../private/quirks.ts";
 import { sessionFileOf } from "../storage/paths.ts";
 import { claimQuietly } from "./claims.ts";
 

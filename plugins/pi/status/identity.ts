@@ -1,6 +1,7 @@
 // The part of a record that is fixed for the life of the process.
 
 import { readFileSync, readlinkSync } from "node:fs";
+import { attempt } from "../../runtime/error-log.ts";
 import type { Handover } from "../../runtime/protocol.d.ts";
 import type { LiveRecord } from "../../runtime/status/record.ts";
 import { parseJson } from "../../runtime/text/json.ts";
@@ -28,7 +29,8 @@ export function identify(env: NodeJS.ProcessEnv = process.env): Identity {
     started_at: Math.floor(performance.timeOrigin),
     ...placeFromEnvironment(env),
     parent,
-    ...kernelIdentity(),
+    // In a sandbox without /proc, the daemon compares times instead.
+    ...attempt("identity", kernelIdentity),
   };
 }
 
@@ -44,19 +46,14 @@ function inheritedParent(env: NodeJS.ProcessEnv): string | undefined {
 /** Lets the daemon tell this process from a later one with its pid, whatever the clock does. */
 function kernelIdentity(): Partial<Identity> {
   if (process.platform !== "linux") return {};
-  try {
-    const stat = readFileSync("/proc/self/stat", "utf8");
-    // The start time is field 22; field 2, the name, may itself hold spaces and brackets.
-    const fromThirdField = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return {
-      boot_id: readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim(),
-      start_ticks: Number(fromThirdField[22 - 3]),
-      pid_ns: readlinkSync("/proc/self/ns/pid"),
-    };
-  } catch {
-    // A sandbox without /proc: the daemon compares times instead.
-    return {};
-  }
+  const stat = readFileSync("/proc/self/stat", "utf8");
+  // The start time is field 22; field 2, the name, may itself hold spaces and brackets.
+  const fromThirdField = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return {
+    boot_id: readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim(),
+    start_ticks: Number(fromThirdField[22 - 3]),
+    pid_ns: readlinkSync("/proc/self/ns/pid"),
+  };
 }
 
 /** What `pictl restore` tells its Pi. The variable is removed, so that no Pi started from here has it too. */

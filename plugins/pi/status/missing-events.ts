@@ -1,6 +1,8 @@
 // The changes of state for which Pi has no event, or an event for the start alone.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { nodeHost } from "../../node/host.ts";
+import { attempt } from "../../runtime/error-log.ts";
 import { agentSessionOf } from "../private/agent-sessions.ts";
 import type { PiReporter } from "./reporter.ts";
 
@@ -13,18 +15,10 @@ const ESCAPE_KEYS = ["\x1b", "\x1b[27u", "\x1b[27;1u", "\x1b[27;1:1u"];
 
 /** Reports a branch summary, a `!command`, and an Esc that Pi would report as a failure. */
 export function reportUnannouncedWork(pi: ExtensionAPI, reporter: PiReporter): void {
-  const polls = new Set<NodeJS.Timeout>();
-  pi.on("session_shutdown", () => {
-    for (const poll of polls) clearInterval(poll);
-  });
+  /** A poll also ends with its session, whose context then throws. */
   function when(hasEnded: () => boolean, onEnd: () => void): void {
-    const poll = setInterval(() => {
-      if (!hasEnded()) return;
-      clearInterval(poll);
-      polls.delete(poll);
-      onEnd();
-    }, POLL_INTERVAL_MS).unref();
-    polls.add(poll);
+    const look = () => (hasEnded() ? onEnd() : when(hasEnded, onEnd));
+    nodeHost.after(POLL_INTERVAL_MS, () => attempt("status", look));
   }
 
   pi.on("session_before_tree", ({ preparation }, ctx) => {

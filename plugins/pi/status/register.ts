@@ -1,4 +1,5 @@
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { swallow } from "../../runtime/error-log.ts";
 import type { Details } from "../../runtime/status/reporter.ts";
 import { sessionFileOf } from "../storage/paths.ts";
 import { followCheckout } from "./checkout.ts";
@@ -22,8 +23,15 @@ export function registerStatus(pi: ExtensionAPI, reporter: PiReporter): void {
     reporter.apply(event, describeSession(ctx));
   pi.on("session_start", async (event, ctx) => {
     const { cwd } = ctx;
-    const checkout = await describeCheckout(cwd).catch(() => plainFolder(cwd));
+    const checkout = (await describeCheckout(cwd).catch(swallow("branch"))) ?? plainFolder(cwd);
     reporter.apply(event, { ...describeSession(ctx), ...checkout });
+    let lastEntry: string | null | undefined;
+    // Side calls and cache warming add to the cost with no event.
+    reporter.onHeartbeat(() => {
+      if (ctx.sessionManager.getLeafId() === lastEntry) return;
+      lastEntry = ctx.sessionManager.getLeafId();
+      reporter.update(describeSession(ctx));
+    });
   });
   pi.on("tool_execution_start", applyAndDescribe);
   pi.on("turn_end", applyAndDescribe);
@@ -35,28 +43,10 @@ export function registerStatus(pi: ExtensionAPI, reporter: PiReporter): void {
   pi.on("session_info_changed", describe);
   pi.on("session_tree", describe);
   pi.on("model_select", describe);
-  describeWhenSessionGrows(pi, reporter);
   followCheckout(pi, reporter);
 
   reportUnannouncedWork(pi, reporter);
   flagSilentTools(pi, reporter);
-}
-
-/** Side calls and cache warming add to the cost with no event. */
-function describeWhenSessionGrows(pi: ExtensionAPI, reporter: PiReporter): void {
-  let current: ExtensionContext | undefined;
-  let lastEntry: string | null | undefined;
-  pi.on("session_start", (_event, ctx) => {
-    current = ctx;
-  });
-  pi.on("session_shutdown", () => {
-    current = undefined;
-  });
-  reporter.onHeartbeat(() => {
-    if (!current || current.sessionManager.getLeafId() === lastEntry) return;
-    lastEntry = current.sessionManager.getLeafId();
-    reporter.update(describeSession(current));
-  });
 }
 
 function describeSession(ctx: ExtensionContext): Details {

@@ -5,7 +5,7 @@ import type { Socket } from "node:net";
 import { outsideError } from "../../runtime/errors.ts";
 
 const DEADLINE_MS = 3000;
-/** It is longer than a heartbeat, which then always finds its shell. */
+/** A shell outlives the gap between heartbeats, each of which then always finds its shell. */
 const IDLE_LIFE_MS = 5000;
 const END_OF_OUTPUT = "\0";
 
@@ -40,7 +40,7 @@ function quote(word: string): string {
   return `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** It never keeps Node alive while it is idle, and it ends when its input does. */
+/** A shell never keeps Node alive while it is idle, and ends when its input does. */
 class Shell {
   isOpen = true;
   // It is detached, so that the terminal's signals do not reach it.

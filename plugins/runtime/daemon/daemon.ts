@@ -3,7 +3,7 @@
 import { inBackground, swallow } from "../error-log.ts";
 import { causeOf, isKind, RpcError, succeeds } from "../errors.ts";
 import { Listeners } from "../events/listeners.ts";
-import { sleep, type Host } from "../host.ts";
+import { sleep, type AgentHost } from "../host.ts";
 import { Connection, DEFAULT_TIMEOUT_MS, type Methods, type RequestOptions } from "./connection.ts";
 import { Handlers } from "./handlers.ts";
 import { requestChange } from "./silence.ts";
@@ -36,7 +36,7 @@ export interface RequestPolicy extends RequestOptions {
 }
 
 export class Daemon extends Handlers {
-  readonly #host: Host;
+  readonly #host: AgentHost;
   readonly #path: string;
   readonly #onAbsent: () => unknown;
   readonly #connected = new Listeners<[]>();
@@ -48,7 +48,7 @@ export class Daemon extends Handlers {
   #isStopped = false;
 
   /** `onAbsent` is called each time that nobody listens at `path`. */
-  constructor(host: Host, path: string, onAbsent: () => unknown) {
+  constructor(host: AgentHost, path: string, onAbsent: () => unknown) {
     super();
     this.#host = host;
     this.#path = path;

@@ -1,4 +1,4 @@
-/** The daemon's own limit. */
+/** The daemon's own limit for a line. */
 export const MAX_LINE_BYTES = 8 * 1024 * 1024;
 
 /** Cuts text into lines at LF alone; Node's readline would also cut at CR and U+2028. */

@@ -1,10 +1,10 @@
-import type { Host } from "../host.ts";
+import type { AgentHost } from "../host.ts";
 
 const MIN_START_INTERVAL_MS = 5000;
 const MAX_START_INTERVAL_MS = 5 * 60_000;
 
 /** Returns a function that asks `pictl` to start the daemon, ever more rarely if that fails. */
-export function daemonStarter(host: Host, home: string, pictl: string): () => Promise<void> {
+export function daemonStarter(host: AgentHost, home: string, pictl: string): () => Promise<void> {
   let intervalMs = MIN_START_INTERVAL_MS;
   let notBefore = 0;
 

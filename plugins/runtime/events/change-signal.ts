@@ -3,39 +3,29 @@ import type { Clock } from "../host.ts";
 /** Lets any number of callers wait for a change of something. It never keeps the agent alive. */
 export class ChangeSignal {
   readonly #clock: Clock;
-  readonly #checks = new Set<() => void>();
+  readonly #waiting = new Set<() => void>();
 
   constructor(clock: Clock) {
     this.#clock = clock;
   }
 
   emit(): void {
-    for (const check of [...this.#checks]) check();
+    for (const wake of this.#waiting) wake();
   }
 
-  /** Resolves to whether `isMet` came to hold in time. It is asked at each `emit` and each poll. */
-  waitUntil(isMet: () => boolean, timeoutMs: number, pollMs = timeoutMs): Promise<boolean> {
+  /** Resolves to whether `isMet` came to hold in time. It is asked after each `emit` and each poll. */
+  async waitUntil(isMet: () => boolean, timeoutMs: number, pollMs = timeoutMs): Promise<boolean> {
     const deadline = this.#clock.now() + timeoutMs;
-    let cancelTimer: (() => void) | undefined;
-    return new Promise((resolve, reject: (error: Error) => void) => {
-      const check = () => {
-        if (!this.#checks.delete(check)) return;
-        cancelTimer?.();
-        const leftMs = deadline - this.#clock.now();
-        try {
-          const hasHeld = isMet();
-          if (hasHeld || leftMs <= 0) {
-            resolve(hasHeld);
-          } else {
-            this.#checks.add(check);
-            cancelTimer = this.#clock.after(Math.min(leftMs, pollMs), check);
-          }
-        } catch (error) {
-          reject(error as Error);
-        }
-      };
-      this.#checks.add(check);
-      check();
-    });
+    while (!isMet()) {
+      const leftMs = deadline - this.#clock.now();
+      if (leftMs <= 0) return false;
+      const { promise, resolve: wake }: PromiseWithResolvers<void> = Promise.withResolvers();
+      const cancelTimer = this.#clock.after(Math.min(leftMs, pollMs), wake);
+      this.#waiting.add(wake);
+      await promise;
+      this.#waiting.delete(wake);
+      cancelTimer();
+    }
+    return true;
   }
 }

@@ -3,7 +3,7 @@ import type { ChatMessage, LinkPress, Pending, Question } from "../protocol.d.ts
 
 /** What the link's handlers need of an agent. To refuse, throw an `RpcError`. */
 export interface Agent {
-  /** What people call it. */
+  /** What people call the agent. */
   readonly title: string;
   /** How long a request waits for its effect, so that the answer can tell of it. The daemon waits for eight seconds. */
   readonly effectTimeoutMs: number;
@@ -14,9 +14,9 @@ export interface Agent {
   isWorking(): boolean;
   /** Whether a dialog holds up prompts. */
   isAsking(): boolean;
-  /** The work that it has, of which its status may say nothing yet. */
+  /** The work that the agent has, of which its status may say nothing yet. */
   pending(): Pending | null;
-  /** What is in its editor, as far as that can be seen. */
+  /** What is in the agent's editor, as far as that can be seen. */
   draft(): Awaitable<string>;
   interrupt(): Awaitable<void>;
   /** At least the last `count` messages, if there are so many, oldest first. */

@@ -2,6 +2,7 @@
 
 import type { Daemon } from "../daemon/daemon.ts";
 import { RpcError } from "../errors.ts";
+import type { Awaitable } from "../host.ts";
 import type { LinkHandlers } from "./handlers.ts";
 
 const METHODS = [
@@ -17,7 +18,7 @@ const METHODS = [
   "close",
 ] as const;
 
-export function answerLink(daemon: Daemon, handlers: () => Promise<LinkHandlers>): void {
+export function answerLink(daemon: Daemon, handlers: () => Awaitable<LinkHandlers>): void {
   for (const name of METHODS) {
     daemon.onRequest(`link.${name}`, async (request) => (await handlers())[name](request as never));
   }

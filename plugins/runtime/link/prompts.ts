@@ -15,15 +15,15 @@ export const MAX_PROMPTS = 100;
 /** A prompt that has started no run may only be held up by something slow, such as another extension. */
 const MAY_YET_RUN_MS = 30_000;
 
-/** Pi keeps these through reloads and upgrades, so no key may be renamed. */
+/** Pi keeps its prompts through reloads and upgrades, so no key may be renamed. */
 export interface SentPrompt {
   readonly message: string;
   readonly text: string;
   readonly steer: boolean;
   delivery: Receipt["delivery"];
-  /** Set once the agent has been given it. */
+  /** When the agent was given the prompt, if it has been. */
   handedAt?: number;
-  /** Why the agent would not take it. */
+  /** Why the agent would not take the prompt. */
   refusal?: string;
   answer?: Answer;
 }
@@ -34,11 +34,11 @@ export interface PromptParts {
   reporter: Pick<Reporter, "record" | "update" | "onChange">;
   changed: ChangeSignal;
   sent: SentPrompt[];
-  closing: Closing;
+  closing: Ending;
 }
 
 /** While its process `isExiting`, or its profile's window `isClosing`, an agent would not answer a prompt. */
-export interface Closing {
+export interface Ending {
   isExiting?: boolean;
   isClosing?: boolean;
 }

@@ -10,13 +10,13 @@ import type { LiveRecord } from "../status/record.ts";
 export const HOW_TO_AGREE =
   "It takes no turn until you type a prompt in its pane. Or quit it, and start it as you did before.";
 
-/** Pi keeps this through reloads and upgrades, so no key may be renamed. */
+/** Pi keeps its hold through reloads and upgrades, so no key may be renamed. */
 export interface Hold {
   /** Absent unless `pictl restore` started this process. */
   handover?: Handover;
   /** The agent may reach further than it did, and no person has agreed. That is assumed until it is checked. */
   isHeld: boolean;
-  /** Why it is held, once that has been checked. */
+  /** Why the agent is held, once that has been checked. */
   reason?: string;
   /** The work that the restart cut off, until the agent has a run or another session. */
   unfinished?: Unfinished;

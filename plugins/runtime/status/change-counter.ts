@@ -2,12 +2,12 @@
 
 import { inBackground, swallow } from "../error-log.ts";
 import { messageOf, RpcError } from "../errors.ts";
-import { outputOf, type Host } from "../host.ts";
+import { outputOf, type AgentHost } from "../host.ts";
 import type { DiffBase, LinkBase } from "../protocol.d.ts";
 import type { LiveRecord } from "./record.ts";
 import type { Reporter } from "./reporter.ts";
 
-/** Longer than that command's own limit, which gives a better reason. */
+/** The wait is longer than the command's own limit, which gives a better reason. */
 const COUNT_TIMEOUT_MS = 35_000;
 /** A count that costs more, as in a checkout of 50,000 files, is made only for someone who waits or looks. */
 const CHEAP_MS = 150;
@@ -25,16 +25,16 @@ export interface Counted extends Pick<
   LiveRecord,
   "project" | "repo" | "branch" | "checkout" | "changes" | "changes_unknown"
 > {
-  /** The commit that they were counted against. */
+  /** The commit that the changes were counted against. */
   base?: string | null;
   /** A file that changes when another branch is checked out. */
   head_file?: string | null;
-  /** The processor time that it took. */
+  /** The processor time that the count took. */
   cost_ms?: number;
 }
 
 export interface CounterParts {
-  host: Pick<Host, "run" | "after">;
+  host: Pick<AgentHost, "run" | "after">;
   /** The program to run as `pictl`. */
   pictl: string;
   reporter: Pick<Reporter, "record">;
@@ -71,7 +71,7 @@ export class ChangeCounter {
     if (this.#last.costMs <= CHEAP_MS || this.#isLookedAt) this.#countIn(GATHERING_MS);
   }
 
-  /** For the start, and another folder or branch. */
+  /** Call at the start, and for another folder or branch. */
   afterMove(): void {
     this.#countIn(0);
   }

@@ -11,7 +11,7 @@ const MAX_QUESTION_LENGTH = 1_000_000;
 const TOO_LONG = "This question is over a million characters long, which is too long to show here.";
 
 export interface Dialog {
-  /** For the row. */
+  /** The row's detail. */
   summary: string;
   question: Question;
 }

@@ -1,15 +1,15 @@
 // Keeps an agent's record up to date, in its file and at the daemon.
 
 import type { Daemon } from "../daemon/daemon.ts";
-import { errors, inBackground } from "../error-log.ts";
+import { errors, inBackground, swallow } from "../error-log.ts";
 import { Listeners } from "../events/listeners.ts";
-import type { Awaitable, Host, RecordFile } from "../host.ts";
+import type { AgentHost, Awaitable, RecordFile } from "../host.ts";
 import { IDLE, statusOf, type AnyActivity } from "./activity.ts";
 import { withinLimits, type LiveRecord } from "./record.ts";
 
 const HEARTBEAT_INTERVAL_MS = 2000;
 const REGISTER_INTERVAL_MS = 5000;
-/** The daemon makes one shorter line of it. */
+/** The daemon makes one shorter line of a detail. */
 const MAX_DETAIL_LENGTH = 1000;
 
 type FromActivity = "status" | "reason" | "status_since" | "question" | "tools" | "last_run";
@@ -20,7 +20,7 @@ export type Details = Partial<Omit<LiveRecord, "v" | "id" | "pid" | "rev" | From
 export class Reporter {
   /** Called before each heartbeat. If it throws, that is left out, so the row turns `unknown` rather than wrong. */
   vouch?: () => void;
-  readonly #host: Host;
+  readonly #host: AgentHost;
   readonly #daemon: Daemon;
   readonly #file: RecordFile;
   readonly #changed = new Listeners<[record: LiveRecord, previous: LiveRecord]>();
@@ -34,7 +34,7 @@ export class Reporter {
   #isStopped = false;
 
   /** `folder` is `live/`. The file appears with the first change, or with `save`. */
-  constructor(host: Host, daemon: Daemon, folder: string, first: LiveRecord) {
+  constructor(host: AgentHost, daemon: Daemon, folder: string, first: LiveRecord) {
     const name = `${first.pid}-${first.id}`;
     this.#host = host;
     this.#daemon = daemon;
@@ -83,7 +83,7 @@ export class Reporter {
     return this.#changed.add(listener);
   }
 
-  /** For what the agent has no event for. */
+  /** Calls `listener` with each heartbeat, for what the agent has no event for. */
   onHeartbeat(listener: () => unknown): void {
     this.#beaten.add(listener);
   }
@@ -128,7 +128,8 @@ export class Reporter {
     this.#cancelRegistering?.();
     if (!this.#daemon.connected) return;
     const { id } = this.#record;
-    this.#daemon.request("link.register", { id }, { background: true }).catch(() => {
+    this.#daemon.request("link.register", { id }, { background: true }).catch((error: unknown) => {
+      swallow("link.register")(error);
       // The record may not have been written yet, as on a full disk.
       this.#cancelRegistering = this.#host.after(REGISTER_INTERVAL_MS, () => this.#register());
     });

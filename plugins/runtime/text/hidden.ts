@@ -1,4 +1,4 @@
-// Characters that could make a command look like another. The plugins of other agents use this file too.
+// Characters that could make a command look like another. It is pure.
 
 /** What takes no room, or looks like a space and is none. */
 const HIDDEN = /(?![\n ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;

@@ -1,6 +1,6 @@
 // Makes text fit a limit, with a sign of what is missing and no character split. It is pure.
 
-/** It follows a reply that its model could not finish. */
+/** The sign that follows a reply that its model could not finish. */
 export const CUT_OFF = "[Cut off here: the model reached its output limit.]";
 
 export function withoutEnd(text: string, maxLength: number): string {

@@ -19,13 +19,13 @@ export interface ToolCall {
   args: unknown;
 }
 
-/** Such as `bash: npm test`. */
+/** A call in one line, such as `bash: npm test`. */
 export function describeCall({ name, args }: Omit<ToolCall, "id">): string {
   const [main] = argumentsOf(args);
   return typeof main?.[1] === "string" ? `${name}: ${main[1]}` : name;
 }
 
-/** With every argument. Returns nothing for a tool that only puts a question, which its dialog shows. */
+/** A call with every argument. Returns nothing for a tool that only puts a question, which its dialog shows. */
 export function describeCallInFull({ name, args }: ToolCall): string | undefined {
   const all = argumentsOf(args);
   if (

@@ -1,14 +1,14 @@
-// What an adapter gives the `Writer`.
+// What an adapter gives the writer.
 
-import type { Host } from "../host.ts";
+import type { AgentHost } from "../host.ts";
 import type { Agent } from "../link/agent.ts";
 import type { Reach } from "../protocol.d.ts";
 import type { Activity } from "../status/activity.ts";
 import type { LiveRecord } from "../status/record.ts";
 
-export interface WriterHost extends Host {
-  readFile(path: string): Promise<string>;
-  removeFile(path: string): Promise<void>;
+export interface WriterHost extends AgentHost {
+  read(path: string): Promise<string>;
+  remove(path: string): Promise<void>;
   /** Removes `PICTL_RESTORED`, so that nothing that the agent starts takes it for its own. */
   forgetHandover(): unknown;
 }
@@ -34,16 +34,16 @@ export interface Session extends Pick<
   LiveRecord,
   "cwd" | "mode" | "session_id" | "name" | "model" | "context" | "cost"
 > {
-  /** Where the agent saves it, if that is a file of its own. */
+  /** Where the agent saves the session, if that is a file of its own. */
   file?: string;
-  /** It belongs to this terminal, so `pictl restore` is to bring it back. */
+  /** The session belongs to this terminal, so `pictl restore` is to bring it back. */
   isRestorable?: boolean;
-  /** Its mode, its model and the like, as a restore entry has them. Absent until they are known. */
+  /** The session's mode, its model and the like, as a restore entry has them. Absent until they are known. */
   choices?: Reach["choices"];
 }
 
 /** An agent's whole state. */
-export interface Snapshot {
+export interface AgentState {
   activity: Activity;
   session: Session;
 }

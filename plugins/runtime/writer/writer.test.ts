@@ -9,7 +9,7 @@ import { IDLE, type Activity } from "../status/activity.ts";
 import { permissionDialog } from "../status/dialogs.ts";
 import type { LiveRecord } from "../status/record.ts";
 import type { Controls } from "./adapter.ts";
-import { Writer } from "./writer.ts";
+import { startWriter } from "./writer.ts";
 
 const REACH = { variables: [], wrappers: [], limits: [], choices: {} };
 const AT_WORK: Activity = { ...IDLE, work: { kind: "model", tools: [] } };
@@ -42,7 +42,7 @@ async function start({ handover = null as object | null, isDaemonUp = true } = {
     showWarning: () => undefined,
     end: () => note("end"),
   };
-  const writer = await Writer.start(host, controls, () => {
+  const writer = await startWriter(host, controls, () => {
     if (agent.isBroken) throw new TypeError("the password is hunter2");
     return { activity: agent.activity, session };
   });

@@ -5,10 +5,12 @@ import { matchesKey, type TUI } from "@earendil-works/pi-tui";
 import type { Connection } from "../../runtime/daemon/connection.ts";
 import type { RequestPolicy } from "../../runtime/daemon/daemon.ts";
 import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
+import { swallow } from "../../runtime/error-log.ts";
 import { isKind, messageOf } from "../../runtime/errors.ts";
 import type { Activity, ChatUpdate, Question } from "../../runtime/protocol.d.ts";
+import { chatMessagesIn } from "../api/messages.ts";
 import { notify } from "../api/notify.ts";
-import { readChatMessages } from "../api/session-file.ts";
+import { readSession } from "../api/session-file.ts";
 import type { Core } from "../core.ts";
 import { sanitize, sanitizeLines } from "../text.ts";
 import { ChatView } from "./chat-view.ts";
@@ -16,7 +18,7 @@ import { findAgent } from "./ids.ts";
 import { findHandoff } from "./list.ts";
 
 const RECONNECT_INTERVAL_MS = 500;
-/** Its timeout is longer than the daemon's own wait for the agent. */
+/** This policy's timeout is longer than the daemon's own wait for the agent. */
 const WAIT_FOR_AGENT: RequestPolicy = { ...WAIT_FOR_DAEMON, timeoutMs: 20_000 };
 
 export class Attachment {
@@ -30,7 +32,7 @@ export class Attachment {
   readonly #core: Core;
   readonly #ctx: ExtensionContext;
   #agent: string;
-  /** Absent once the agent has finished. */
+  /** The id of the agent's row, until it has finished. */
   #instance?: string;
   #activity?: Activity;
   #cursor?: string;
@@ -72,7 +74,8 @@ export class Attachment {
     if (window) {
       await this.#follow();
     } else if (handoff?.transcript) {
-      this.chat.apply({ reset: true, messages: await readChatMessages(handoff.transcript) });
+      const { entries } = await readSession(handoff.transcript);
+      this.chat.apply({ reset: true, messages: chatMessagesIn(entries) });
     }
   }
 
@@ -97,7 +100,7 @@ export class Attachment {
     return [...queued, theme.fg("accent", `${name} ${this.#stateInWords()}`)];
   }
 
-  /** Rejects if the agent did not get it. */
+  /** Sends the agent a steer. Rejects if the agent did not get it. */
   async guide(text: string): Promise<void> {
     if (!this.#instance) throw new Error("this agent has finished, and is not restarted");
     const { message } = await this.#core.daemon.request(
@@ -142,8 +145,9 @@ export class Attachment {
     const request = { target: this.#instance ?? "", after: this.#cursor };
     try {
       await connection.request("instances.attach", request, WAIT_FOR_AGENT);
-    } catch {
+    } catch (error) {
       // A lost connection is tried again. A refusal means that the agent has gone.
+      swallow("attach")(error);
       if (connection.isOpen) this.#finish();
     }
   }

@@ -14,7 +14,7 @@ import { parseJson } from "../../runtime/text/json.ts";
 import { piCommand } from "../api/command-line.ts";
 import { KEY_VARIABLE, type ApiKey } from "../private/api-key.ts";
 import { environmentFor, newWindowId } from "./ids.ts";
-import { STATE_KEY, type AgentState } from "./state.ts";
+import { STATE_KEY, type BackgroundState } from "./state.ts";
 
 const START_TIMEOUT_MS = 60_000;
 /** An agent ends itself well within this time, unless it hangs. */
@@ -41,13 +41,13 @@ interface Output {
   error?: string;
 }
 
-interface Dialog extends Question {
+interface RpcDialog extends Question {
   isConfirm: boolean;
   expiresAt: number;
 }
 
 /** How an agent's Pi is started. */
-export interface Launch {
+export interface AgentStart {
   cwd: string;
   options: string[];
   /** The window that starts it. Absent for the owner. */
@@ -62,19 +62,19 @@ export interface AgentListener {
 
 export class AgentProcess {
   readonly id = newWindowId();
-  state: AgentState = "working";
+  state: BackgroundState = "working";
   readonly #listener: AgentListener;
   readonly #exit = Promise.withResolvers<undefined>();
   readonly #process: ChildProcessWithoutNullStreams;
   /** Resolves to why the agent did not start, or to nothing if it did. */
   readonly #startFailure = Promise.withResolvers<string | undefined>();
   readonly #dialogOpened = new ChangeSignal(nodeHost);
-  #dialogs: Dialog[] = [];
+  #dialogs: RpcDialog[] = [];
   #task = "";
   #lastError = "";
   #hasJoinedProfile = false;
 
-  constructor({ cwd, options, parent, apiKey }: Launch, listener: AgentListener) {
+  constructor({ cwd, options, parent, apiKey }: AgentStart, listener: AgentListener) {
     this.#listener = listener;
     const [program = "pi", ...script] = piCommand();
     const env = { ...process.env, ...environmentFor({ id: this.id, parent }) };
@@ -189,7 +189,7 @@ export class AgentProcess {
     if (method === "setStatus" && request.statusKey === "pictl.role") {
       this.#hasJoinedProfile = true;
     } else if (method === "setStatus" && request.statusKey === STATE_KEY) {
-      this.state = request.statusText as AgentState;
+      this.state = request.statusText as BackgroundState;
       this.#listener.onStateChange();
     } else if (method === "notify" && request.notifyType === "error") {
       this.#lastError = request.message ?? "";
@@ -204,7 +204,7 @@ export class AgentProcess {
   }
 }
 
-function dialogFrom({ id = "", method, title, message, options = [], timeout }: Output): Dialog {
+function dialogFrom({ id = "", method, title, message, options = [], timeout }: Output): RpcDialog {
   const isConfirm = method === "confirm";
   return {
     id,
@@ -215,7 +215,7 @@ function dialogFrom({ id = "", method, title, message, options = [], timeout }: 
   };
 }
 
-function responseTo({ options, isConfirm }: Dialog, reply: string | undefined): object {
+function responseTo({ options, isConfirm }: RpcDialog, reply: string | undefined): object {
   if (reply === undefined) return { cancelled: true };
   if (options.length > 0 && !options.includes(reply)) {
     throw new RpcError("invalid_params", `answer one of: ${options.join(", ")}`);

@@ -15,9 +15,9 @@ const MAX_TASK_LENGTH = 60;
 
 export interface ListedAgent {
   id: string;
-  /** Its id, its state and the start of its task. */
+  /** The agent's id, its state and the start of its task. */
   label: string;
-  /** Absent while it starts, and once it has finished. */
+  /** The row is absent while the agent starts, and once it has finished. */
   row?: Instance;
 }
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { parseLabel } from "./names.ts";
+import { parseLabel } from "./label.ts";
 
 test("a label is two to four hyphenated words and nothing else", () => {
   assert.equal(parseLabel(" `Fix-Login-2`\n"), "fix-login-2");

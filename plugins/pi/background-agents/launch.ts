@@ -9,7 +9,7 @@ import { readSession } from "../api/session-file.ts";
 import type { Core } from "../core.ts";
 import { unstoredKey } from "../private/api-key.ts";
 import { isFolder, realPath } from "../user-files/index.ts";
-import type { Launch } from "./agent-process.ts";
+import type { AgentStart } from "./agent-process.ts";
 
 const NOT_INHERITED = [
   "--approve",
@@ -34,7 +34,7 @@ export interface AgentSettings {
   cwd?: string;
   model?: string;
   thinking?: string;
-  /** It starts with a copy of the conversation in this session file. */
+  /** The agent starts with a copy of the conversation in this session file. */
   fork?: string;
   /** The provider that has had that conversation. */
   provider?: string;
@@ -45,7 +45,7 @@ export async function launchFor(
   ctx: ExtensionContext,
   { profile, window }: Parent,
   settings: AgentSettings,
-): Promise<Launch> {
+): Promise<AgentStart> {
   const cwd = await realPath(resolve(ctx.cwd, settings.cwd ?? "."));
   if (!(await isFolder(cwd))) {
     throw new Error(`There is no folder ${cwd}.`);

@@ -3,25 +3,25 @@
 import type { Core } from "../core.ts";
 
 /** `latest` is `/r1` or `/r2`, and `step` is `/rn` or `/rp`. */
-export type BlindPick = "latest" | "step";
+export type PickByPlace = "latest" | "step";
 
-interface BlindPicks {
+interface PicksByPlace {
   /** What led to the session that is open. */
-  current?: BlindPick;
+  current?: PickByPlace;
   /** What leads to the session that Pi is changing to. */
-  next?: BlindPick;
+  next?: PickByPlace;
 }
 
-export function blindPicks(core: Core): BlindPicks {
-  return core.keep<BlindPicks>("sessions.picks", () => ({}));
+export function picksByPlace(core: Core): PicksByPlace {
+  return core.keep<PicksByPlace>("sessions.picks", () => ({}));
 }
 
-export async function pickBlindly(
+export async function pickByPlace(
   core: Core,
-  pick: BlindPick,
+  pick: PickByPlace,
   changeSession: () => Promise<void>,
 ): Promise<void> {
-  const picks = blindPicks(core);
+  const picks = picksByPlace(core);
   picks.next = pick;
   try {
     await changeSession();

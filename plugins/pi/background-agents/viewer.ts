@@ -2,8 +2,8 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "../../runtime/errors.ts";
-import { prependToEditor } from "../api/editor.ts";
-import { notify } from "../api/notify.ts";
+import { storedUnder } from "../api/messages.ts";
+import { notify, prependToEditor } from "../api/notify.ts";
 import type { Core } from "../core.ts";
 import { screenOf } from "../ui/overlay.ts";
 import { Attachment } from "./attachment.ts";
@@ -25,9 +25,7 @@ export async function viewAgent(
     attachment.chat.setExpanded(expanded);
     return attachment.chat;
   });
-  const isPlaced = ctx.sessionManager
-    .getEntries()
-    .some((entry) => entry.type === "custom" && entry.customType === CHAT_ENTRY);
+  const isPlaced = storedUnder(CHAT_ENTRY, ctx.sessionManager.getEntries()).length > 0;
   if (!isPlaced) pi.appendEntry(CHAT_ENTRY);
   attachment.onChange = () => ctx.ui.setWidget("pictl.agent", attachment.statusLines());
   attachment.onChange();

@@ -5,9 +5,9 @@ import { RpcError } from "../../runtime/errors.ts";
 import { checkNotExpired } from "../../runtime/link/methods.ts";
 import type { Core } from "../core.ts";
 import { count } from "../text.ts";
-import { AgentProcess, type Launch } from "./agent-process.ts";
+import { AgentProcess, type AgentStart } from "./agent-process.ts";
 
-/** It outlives this Pi's reloads and changes of session. */
+/** The pool outlives this Pi's reloads and changes of session. */
 interface Pool {
   children: Set<AgentProcess>;
   /** The present session's listener. */
@@ -32,7 +32,7 @@ export function followAgents(core: Core, listener: Pool["onChange"]): void {
 /** Resolves to the agent's id, once it has taken its task. */
 export async function startAgent(
   core: Core,
-  prepareLaunch: () => Promise<Launch>,
+  prepareLaunch: () => Promise<AgentStart>,
   task: string,
 ): Promise<string> {
   const pool = poolOf(core);
@@ -48,7 +48,7 @@ export async function startAgent(
   return agent.id;
 }
 
-async function addAgent(core: Core, launch: Launch): Promise<AgentProcess> {
+async function addAgent(core: Core, launch: AgentStart): Promise<AgentProcess> {
   const pool = poolOf(core);
   const settings = await core.daemon.request("settings.get", {}, WAIT_FOR_DAEMON);
   const maxAgents = settings.profiles?.max_agents ?? 0;

@@ -6,10 +6,11 @@ import { inBackground, swallow } from "../../runtime/error-log.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import type { Holder } from "../../runtime/protocol.d.ts";
 import type { Commands } from "../api/commands.ts";
-import { notify, notifyInNextSession, printToStdout } from "../api/notify.ts";
+import { notify, notifyInNextSession } from "../api/notify.ts";
 import type { Core } from "../core.ts";
 import { jumpTo } from "../multiplexer/index.ts";
 import { startOf } from "../private/agent-sessions.ts";
+import { printToStdout } from "../private/quirks.ts";
 import { sessionFileOf } from "../storage/paths.ts";
 import { sessionDirsOf } from "./claims.ts";
 
@@ -32,7 +33,7 @@ export async function offerJump(
 }
 
 /** Moves `pi -c` on from a session that another Pi has. Resolves to false if it has to stay. */
-export async function leaveHeldSession(
+export async function leaveTakenSession(
   commands: Commands,
   core: Core,
   ctx: ExtensionContext,

@@ -6,16 +6,16 @@ import type { Core } from "../core.ts";
 
 export const STATE_KEY = "pictl.agent";
 
-export type AgentState = "working" | "dialog" | "reply" | "paused";
+export type BackgroundState = "working" | "dialog" | "reply" | "paused";
 
-const BLOCKED_STATES: AgentState[] = ["dialog", "reply", "paused"];
+const BLOCKED_STATES: BackgroundState[] = ["dialog", "reply", "paused"];
 
-/** Takes a record or a row. */
+/** The state of a record or a row. */
 export function stateOf({
   status,
   reason,
   profile,
-}: Pick<Instance, "status" | "reason" | "profile">): AgentState {
+}: Pick<Instance, "status" | "reason" | "profile">): BackgroundState {
   if (reason === "dialog") return "dialog";
   if (status === "stopped") return "paused";
   return profile?.awaits_reply ? "reply" : "working";
@@ -29,8 +29,8 @@ export function reportState({ reporter }: Core, ctx: ExtensionContext): void {
   });
 }
 
-/** Such as `2 working, 1 blocked`. */
-export function countStates(states: AgentState[]): string {
+/** The states as counts, such as `2 working, 1 blocked`. */
+export function countStates(states: BackgroundState[]): string {
   const blocked = states.filter((state) => BLOCKED_STATES.includes(state)).length;
   const working = states.length - blocked;
   const counts = [working > 0 && `${working} working`, blocked > 0 && `${blocked} blocked`];
