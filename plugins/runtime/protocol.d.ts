@@ -2848,7 +2848,8 @@ export interface AnswerQuestion {
    */
   reply?: string | null;
   /**
-   * As for `instances.send`.
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
    */
   target: string;
 }
@@ -2877,7 +2878,8 @@ export interface Attach {
    */
   from_socket?: string | null;
   /**
-   * As for `instances.get`.
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
    */
   target: string;
 }
@@ -3196,7 +3198,8 @@ export interface GetDiff {
    */
   stat?: boolean;
   /**
-   * As for `instances.get`.
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
    */
   target: string;
   /**
@@ -3266,7 +3269,8 @@ export interface Get {
    */
   recount?: boolean;
   /**
-   * An id, four or more of its first characters, a pane id, a pid, or text.
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
    */
   target: string;
 }
@@ -3291,7 +3295,8 @@ export interface Interrupt {
    */
   from_socket?: string | null;
   /**
-   * As for `instances.send`.
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
    */
   target: string;
 }
@@ -3495,7 +3500,8 @@ export interface Mark {
    */
   from_socket?: string | null;
   /**
-   * As for `instances.get`.
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
    */
   target: string;
   /**
@@ -3528,7 +3534,8 @@ export interface Mute {
    */
   muted: boolean;
   /**
-   * As for `instances.get`.
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
    */
   target: string;
 }
@@ -3589,7 +3596,8 @@ export interface PressKeys {
    */
   sender?: string | null;
   /**
-   * As for `instances.send`.
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
    */
   target: string;
   /**
@@ -3622,7 +3630,8 @@ export interface Preview {
    */
   plain?: boolean;
   /**
-   * As for `instances.get`.
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
    */
   target: string;
 }
@@ -3660,7 +3669,8 @@ export interface GetQuestion {
    */
   from_socket?: string | null;
   /**
-   * As for `instances.get`.
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
    */
   target: string;
   /**
@@ -3697,7 +3707,8 @@ export interface ReadChat {
    */
   last?: number | null;
   /**
-   * As for `instances.get`.
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
    */
   target: string;
 }
@@ -3730,7 +3741,8 @@ export interface GetReceipt {
    */
   seen?: Stage | null;
   /**
-   * The receipt's `id`.
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
    */
   target: string;
 }
@@ -3759,7 +3771,8 @@ export interface Rename {
    */
   name: string;
   /**
-   * As for `instances.send`.
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
    */
   target: string;
 }
@@ -3993,7 +4006,8 @@ export interface SendMessage {
    */
   steer?: boolean;
   /**
-   * As for `instances.get`, but text must be a whole name.
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
    */
   target: string;
   /**
@@ -4051,7 +4065,8 @@ export interface TakeBack {
    */
   from_socket?: string | null;
   /**
-   * As for `instances.send`.
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
    */
   target: string;
 }
@@ -4091,7 +4106,8 @@ export interface WaitUntil {
    */
   from_socket?: string | null;
   /**
-   * As for `instances.get`.
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
    */
   target: string;
   /**

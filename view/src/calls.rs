@@ -6,7 +6,7 @@ use std::task::{Context, Poll, Waker};
 
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Caller, Get};
+use pictl_protocol::methods::instances::Get;
 use pictl_protocol::rpc::{Error, ErrorKind, Method};
 use serde_json::{Value, json};
 
@@ -25,7 +25,7 @@ impl dyn Calls + '_ {
 
     /// As a target, the id of a row that has gone could match the words of another.
     pub(crate) async fn row(&self, id: &InstanceId) -> Result<Arc<Instance>, Error> {
-        match self.call(Get { target: id.to_string(), recount: false, caller: Caller::default() }).await {
+        match self.call(Get { target: id.into(), recount: false }).await {
             Ok(row) if row.id == *id => Ok(row),
             Err(error) if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::Ambiguous) => Err(error),
             _ => Err(Error::new(ErrorKind::NotFound, "that agent has exited")),

@@ -6,7 +6,8 @@ use pictl_agents::about;
 use pictl_protocol::config::notify::NotifySettings;
 use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::notification::{Notification, NotificationEvent, VERSION};
-use pictl_protocol::text::sanitize;
+use pictl_protocol::status::Reason;
+use pictl_protocol::text::{sanitize, shell_word};
 
 const MAX_NAMED: usize = 4;
 
@@ -61,6 +62,24 @@ fn describe(row: &Instance) -> String {
 
 fn detail(row: &Instance) -> String {
     row.detail.as_ref().map(|detail| format!(": {:.200}", sanitize(detail))).unwrap_or_default()
+}
+
+/// What to do about an agent that needs a person and cannot be jumped to, because it is `place`.
+///
+/// The command comes first, because a status line cuts off the end.
+pub fn out_of_reach(row: &Instance, short_id: &str, place: &str) -> String {
+    let id = sanitize(&shell_word(short_id)).into_owned();
+    let words: Vec<_> = row.project.iter().chain(&row.name).map(|word| format!("{:.40}", sanitize(word))).collect();
+    let who = if words.is_empty() { format!("a {}", row.agent) } else { words.join(" ") };
+    let read = format!("run `pictl read {id}`, then `pictl mark read {id}`");
+    match row.attention {
+        Some(Attention::Dialog) if row.reason == Some(Reason::Starting) => {
+            format!("answer in its own terminal: {who} ({id}) asks for trust {place}")
+        }
+        Some(Attention::Dialog) if row.is_asking() => format!("run `pictl answer {id}`: {who} needs an answer {place}"),
+        Some(Attention::Error) => format!("{read}: {who} failed {place}"),
+        _ => format!("{read}: {who} finished {place}"),
+    }
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use pictl_agents::about;
 use pictl_protocol::agent::Verb;
 use pictl_protocol::conversation::ChatMessage;
 use pictl_protocol::instance::{Attention, Instance};
-use pictl_protocol::methods::instances::{Caller, Diff, GetDiff, GetQuestion, Preview, ReadChat};
+use pictl_protocol::methods::instances::{Diff, GetDiff, GetQuestion, Preview, ReadChat};
 use pictl_protocol::methods::views::{GetPreviewView, PreviewView};
 use pictl_protocol::question::{Question, QuestionKind};
 use pictl_protocol::rpc::Error;
@@ -24,15 +24,14 @@ pub async fn read(
     GetPreviewView { id, diff, width }: GetPreviewView,
 ) -> Result<PreviewView, Error> {
     let row = daemon.row(&id).await?;
-    let target = id.to_string();
+    let target = (&id).into();
     if diff {
         return Ok(of_diff(&daemon.call(GetDiff { target, max_bytes: Some(DIFF_BYTES), ..GetDiff::default() }).await?));
     }
     let is_asking = row.attention == Some(Attention::Dialog);
     let mut around_pane = of_lines(Vec::new());
     if is_asking
-        && let Some(question) =
-            daemon.call(GetQuestion { target: target.clone(), width, ..GetQuestion::default() }).await?
+        && let Some(question) = daemon.call(GetQuestion { target: (&id).into(), width, whole_name: false }).await?
     {
         if is_described(&row, &question) || row.tmux.is_none() {
             return Ok(of_question(question));
@@ -40,9 +39,9 @@ pub async fn read(
         around_pane = PreviewView { hint: question::hint(&question).into(), ..of_lines(question::text(&question)) };
     }
     let preview = if !is_asking && can_be_read(&row) {
-        of_chat(&daemon.call(ReadChat { target, last: Some(MESSAGES), ..ReadChat::default() }).await?.messages)
+        of_chat(&daemon.call(ReadChat { target, last: Some(MESSAGES) }).await?.messages)
     } else {
-        let pane = daemon.call(Preview { target, plain: false, caller: Caller::default() }).await?;
+        let pane = daemon.call(Preview { target, plain: false }).await?;
         PreviewView { screen: Some(pane.screen), shows_result: true, ..around_pane }
     };
     Ok(if row.status == Status::Running { PreviewView { refresh_ms: BUSY_REFRESH_MS, ..preview } } else { preview })

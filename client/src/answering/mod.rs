@@ -3,6 +3,7 @@
 pub mod agent_commands;
 mod guard;
 
+use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::instances::{AnswerQuestion, PressKeys};
 use pictl_protocol::question::{Question, QuestionKind};
 use pictl_protocol::rpc::Error;
@@ -72,23 +73,23 @@ impl Answering {
 pub fn send(
     response: Response,
     daemon: &mut Daemon,
-    target: &str,
+    target: &InstanceId,
     id: &str,
     width: Option<u16>,
 ) -> Result<Option<Question>, Error> {
     agent_commands::refuse(daemon)?;
-    let target = target.to_owned();
+    let target = target.into();
     let question = id.to_owned();
     // Within one process, the keys are one person's. A command sends only once.
     let sender = Some(format!("pictl {}", std::process::id()));
     let reply = match response {
         Response::Keys(keys) => {
-            return daemon.call(&PressKeys { target, question, keys, sender, width, ..PressKeys::default() });
+            return daemon.call(&PressKeys { target, question, keys, sender, width });
         }
         Response::Reply(reply) => Some(reply),
         Response::Cancel => None,
     };
-    daemon.call(&AnswerQuestion { target, question, reply, ..AnswerQuestion::default() })?;
+    daemon.call(&AnswerQuestion { target, question, reply })?;
     Ok(None)
 }
 

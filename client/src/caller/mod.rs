@@ -10,13 +10,18 @@ use pictl_agents::is_agent;
 use pictl_os::process::{self, Process, Program};
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::Caller;
+use pictl_protocol::methods::instances::{Caller, Target};
 use pictl_tmux::environment::Enclosing;
 
 /// The caller's place in tmux. `client` is the tmux client that the user has named, if any.
 pub fn locate(client: Option<String>) -> Caller {
     let Some(tmux) = Enclosing::from_env() else { return Caller { client, ..Caller::default() } };
     Caller { client, from_pane: tmux.pane, from_socket: Some(tmux.socket), from_session: Some(tmux.session) }
+}
+
+/// A target as the user has typed it. A pane's id means one on their own tmux server.
+pub fn target(text: &str) -> Target {
+    Target { text: text.into(), caller: locate(None) }
 }
 
 /// What a Pi tells the commands that it starts, in `PICTL_PARENT`.

@@ -71,18 +71,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         agent_commands::refuse_unattended(&mut daemon)?;
     }
     // The asker is named by its id, so that the target cannot come to mean another.
-    let after =
-        answering::send(response.clone(), &mut daemon, question.instance.as_str(), &question.id, terminal_width())?;
+    let after = answering::send(response.clone(), &mut daemon, &question.instance, &question.id, terminal_width())?;
     Ok(print_outcome(&question, &response, after.as_ref(), &args)?)
 }
 
 fn read_question(daemon: &mut Daemon, args: &Args) -> Result<Option<Question>, Error> {
-    let request = GetQuestion {
-        target: args.target.clone(),
-        whole_name: true,
-        width: terminal_width(),
-        caller: caller::locate(None),
-    };
+    let request = GetQuestion { target: caller::target(&args.target), whole_name: true, width: terminal_width() };
     let question = daemon.call(&request)?;
     match (&args.question, &question) {
         (Some(wanted), Some(open)) if *wanted == open.id => Ok(question),

@@ -7,7 +7,7 @@ use pictl_git::Git;
 use pictl_git::work::{self, Purpose};
 use pictl_protocol::agent::Verb;
 use pictl_protocol::home::Home;
-use pictl_protocol::methods::instances::{Caller, Diff, Get, GetDiff};
+use pictl_protocol::methods::instances::{Diff, Get, GetDiff};
 use pictl_protocol::text::{sanitize, sanitize_lines, shell_line};
 
 use crate::daemon::Daemon;
@@ -36,19 +36,19 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut daemon = Daemon::connect()?;
-    let row = daemon.call(&Get { target: args.target.join(" "), recount: false, caller: caller::locate(None) })?;
+    let row = daemon.call(&Get { target: caller::target(&args.target.join(" ")), recount: false })?;
     if let Some(refusal) = pictl_view::actions::refusal(&row, Verb::Diff) {
         bail!(refusal);
     }
     let local_folder = row.cwd.as_deref().filter(|_| row.host.is_none());
     local_folder.map_or(Ok(()), check_answers)?;
-    let request = GetDiff { target: row.id.to_string(), stat: args.stat, all: args.all, ..GetDiff::default() };
+    let request = GetDiff { target: (&row.id).into(), stat: args.stat, all: args.all, ..GetDiff::default() };
     // git runs here where it can, so that it may ask for a login, and the service need not open the folder.
     let mut diff = |request: &GetDiff, purpose| {
         if row.host.is_some() {
             return anyhow::Ok(daemon.call_slow(request)?);
         }
-        let recount = Get { target: row.id.to_string(), recount: true, caller: Caller::default() };
+        let recount = Get { target: (&row.id).into(), recount: true };
         // The agent's first count stores where it began.
         if !row.has_counted() {
             daemon.call_slow(&recount)?;

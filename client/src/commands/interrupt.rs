@@ -15,6 +15,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let done = Daemon::connect()?.call(&Interrupt { target: args.target, caller: caller::locate(None) })?;
+    let done = Daemon::connect()?.call(&Interrupt { target: caller::target(&args.target) })?;
     Ok(if args.json { output::print_json(&done) } else { output::say!("{}", receipts::interruption(&done)) }?)
 }

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use pictl_protocol::methods::instances::{Caller, List, Mark, Scope};
+use pictl_protocol::methods::instances::{List, Mark, Scope};
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 
 use crate::caller;
@@ -29,7 +29,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut daemon = Daemon::connect()?;
     let unread = args.state == State::Unread;
     if !args.all {
-        daemon.call(&Mark { target: args.target.join(" "), unread, caller: caller::locate(None) })?;
+        daemon.call(&Mark { target: caller::target(&args.target.join(" ")), unread })?;
         return Ok(());
     }
     mark_all(&mut daemon, unread)
@@ -46,7 +46,7 @@ fn mark_all(daemon: &mut Daemon, unread: bool) -> anyhow::Result<()> {
             left.push(row);
             continue;
         }
-        let request = Mark { target: row.id.to_string(), unread, caller: Caller::default() };
+        let request = Mark { target: (&row.id).into(), unread };
         let Err(error) = daemon.call(&request) else { continue };
         // It has exited since the list was made.
         if error.kind() == ErrorKind::NotFound {

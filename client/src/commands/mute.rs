@@ -18,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let request = Mute { target: args.target.join(" "), muted: !args.off, caller: caller::locate(None) };
+    let request = Mute { target: caller::target(&args.target.join(" ")), muted: !args.off };
     let row = Daemon::connect()?.call(&request)?;
     if args.json {
         output::print_json(&row)?;

@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let request = ReadChat { target: args.target.join(" "), last: args.last, caller: caller::locate(None) };
+    let request = ReadChat { target: caller::target(&args.target.join(" ")), last: args.last };
     let mut daemon = Daemon::connect()?;
     let excerpt = daemon.call(&request)?;
     if excerpt.truncated {
@@ -34,7 +34,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         messages if args.last.is_some() => {
             messages.iter().flat_map(pictl_view::chat::lines).try_for_each(|line| output::say!("{line}"))?;
         }
-        [] => bail!("that {} has not answered anything yet", daemon.agent_of(&request.target)),
+        [] => bail!("that {} has not answered anything yet", daemon.agent_of(&request.target.text)),
         [.., answer] => {
             // A closed pipe must not hide a failure.
             let shown = output::print_text(&answer.text);

@@ -33,7 +33,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let deadline = args.timeout.map(|timeout| Instant::now() + timeout);
     let first_deadline = Some(deadline.map_or(Instant::now() + CALL_TIMEOUT, |deadline| deadline + ANSWER_GRACE));
     let message = args.message.as_str().into();
-    let request = GetReceipt { target: args.target.clone(), message, seen: None, caller: caller::locate(None) };
+    let request = GetReceipt { target: caller::target(&args.target), message, seen: None };
     let Some(mut daemon) = Daemon::connect_by(first_deadline)? else { return report_no_answer(&args) };
     let Some(receipt) = daemon.call_across_restarts(&request, first_deadline)? else { return report_no_answer(&args) };
     if args.wait {

@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let request = Rename { target: args.target, name: args.name.join(" "), caller: caller::locate(None) };
+    let request = Rename { target: caller::target(&args.target), name: args.name.join(" ") };
     let row = Daemon::connect()?.call(&request)?;
     if args.json {
         output::print_json(&row)?;

@@ -35,9 +35,8 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let text = input::message(&args.text)?;
     let deadline = args.timeout.map(|timeout| Instant::now() + timeout);
-    let caller = caller::locate(None);
     let request =
-        SendMessage { target: args.target.clone(), text, steer: args.steer, caller, ..SendMessage::default() };
+        SendMessage { target: caller::target(&args.target), text, steer: args.steer, ..SendMessage::default() };
     let (mut daemon, receipt) = send(&request, deadline, &args)?;
     if args.wait {
         return print_when_final(&mut daemon, receipt, deadline, args.json);

@@ -208,7 +208,7 @@ impl Daemon {
 
     /// What a message is to call the agent that `target` means.
     pub fn agent_of(&mut self, target: &str) -> String {
-        let row = self.call(&Get { target: target.into(), recount: false, caller: caller::locate(None) });
+        let row = self.call(&Get { target: caller::target(target), recount: false });
         row.map_or("agent".into(), |row| row.agent.to_string())
     }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::bail;
 use pictl_os::signal_note::SignalNote;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Caller, Get, GetReceipt, Obstacle, Receipt};
+use pictl_protocol::methods::instances::{Get, GetReceipt, Obstacle, Receipt};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::status::Outcome;
 use pictl_protocol::text::sanitize;
@@ -56,8 +56,8 @@ pub fn print_when_final(
 
 /// The Pi keeps the receipt, so a restart of either machine's daemon only means asking again.
 fn next_stage(daemon: &mut Daemon, receipt: &Receipt, deadline: Option<Instant>) -> Result<Option<Receipt>, Error> {
-    let (target, message) = (receipt.id.to_string(), receipt.message.clone());
-    let request = GetReceipt { target, message, seen: Some(receipt.stage), caller: Caller::default() };
+    let (target, message) = ((&receipt.id).into(), receipt.message.clone());
+    let request = GetReceipt { target, message, seen: Some(receipt.stage) };
     let is_link_lost = |error: &Error| error.kind() == ErrorKind::Disconnected && error.details().exited != Some(true);
     let mut tries = 0;
     loop {
@@ -88,7 +88,7 @@ fn report_timeout(daemon: &mut Daemon, receipt: &Receipt, as_json: bool) -> anyh
 
 /// The time may be up, so the row is left out unless it comes at once.
 fn row_of(daemon: &mut Daemon, receipt: &Receipt) -> Option<Arc<Instance>> {
-    let request = Get { target: receipt.id.to_string(), recount: false, caller: Caller::default() };
+    let request = Get { target: (&receipt.id).into(), recount: false };
     daemon.call_across_restarts(&request, Some(Instant::now() + ANSWER_GRACE)).ok().flatten()
 }
 

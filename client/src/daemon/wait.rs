@@ -57,7 +57,7 @@ impl Wait {
 
     /// The entry that stands if the daemon says no more.
     fn find(&self, daemon: &mut Daemon, target: &str, may_have_exited: bool) -> Result<Option<Waited>, Error> {
-        let request = Get { target: target.into(), recount: false, caller: caller::locate(None) };
+        let request = Get { target: caller::target(target), recount: false };
         let unanswered = |id: InstanceId, instance: Option<Arc<Instance>>| {
             Some(Waited { id, outcome: WaitOutcome::Waiting, waiting_on: Some(Pending::NoAnswer), instance })
         };

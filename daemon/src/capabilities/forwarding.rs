@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pictl_git::work::sanitize_between_colours;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::Done;
-use pictl_protocol::methods::instances::{Caller, Diff, GetDiff, PaneScreen};
+use pictl_protocol::methods::instances::{Diff, GetDiff, PaneScreen, Target};
 use pictl_protocol::rpc::{Error, ErrorKind, Method};
 use serde::Deserialize;
 use serde_json::json;
@@ -16,14 +16,6 @@ use crate::live_list::TextMatch;
 use crate::server::{Call, Router};
 use crate::services::Services;
 use crate::sources::hosts::as_local_row;
-
-/// The keys by which every such request names its row.
-#[derive(Deserialize)]
-struct Address {
-    target: String,
-    #[serde(flatten)]
-    caller: Caller,
-}
 
 /// An answer that another machine may give.
 pub trait FromHost<M>: Sized {
@@ -45,9 +37,9 @@ pub fn on<S: 'static, M: Method<Output: FromHost<M>>>(
         let (services, state) = &**both;
         let only_reads = request.only_reads();
         let answer = async {
-            let Address { target, caller } =
-                Address::deserialize(json!(request)).map_err(|error| Error::new(ErrorKind::InvalidParams, error))?;
-            let row = services.live_list.resolve(&target, &caller, text).await?;
+            let target =
+                Target::deserialize(json!(request)).map_err(|error| Error::new(ErrorKind::InvalidParams, error))?;
+            let row = services.live_list.resolve(&target, text).await?;
             match services.hosts.remote(&row)? {
                 Some(remote) => Ok(remote.forward(&request).await?.adopt(&row, &request).await),
                 None => handler(state, row, request).await,

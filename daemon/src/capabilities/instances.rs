@@ -81,13 +81,9 @@ async fn list(instances: &Rc<Instances>, _: &Call, request: ListAsJson) -> Resul
     Ok(instances.snapshot(instances.services.live_list.as_json(&rows)))
 }
 
-async fn get(
-    instances: &Rc<Instances>,
-    _: &Call,
-    Get { target, recount, caller }: Get,
-) -> Result<Arc<Instance>, Error> {
-    instances.services.hosts.until_tried(&target).await;
-    let row = instances.services.live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
+async fn get(instances: &Rc<Instances>, _: &Call, Get { target, recount }: Get) -> Result<Arc<Instance>, Error> {
+    instances.services.hosts.until_tried(&target.text).await;
+    let row = instances.services.live_list.resolve(&target, TextMatch::Anywhere).await?;
     if recount {
         instances.recounts.begin(|other| other.id == row.id);
         instances.recounts.await_first(&row).await;

@@ -31,9 +31,9 @@ pub fn serve(router: &mut Router, services: &Rc<Services>, links: &Rc<Links>) {
 }
 
 async fn question(questions: &Rc<Questions>, _: &Call, request: GetQuestion) -> Result<Option<Question>, Error> {
-    let GetQuestion { target, whole_name, width, caller } = request;
+    let GetQuestion { target, whole_name, width } = request;
     let text_match = if whole_name { TextMatch::WholeName } else { TextMatch::Anywhere };
-    let row = questions.services.live_list.resolve(&target, &caller, text_match).await?;
+    let row = questions.services.live_list.resolve(&target, text_match).await?;
     let Some(asker) = questions.asker(&row, row.question.as_deref()) else { return Ok(None) };
     let question = match owner_to_ask(&asker) {
         Some(owner) => questions.links.call_once(owner, |_| LinkQuestion { pid: asker.pid }).await?,
@@ -47,10 +47,10 @@ async fn question(questions: &Rc<Questions>, _: &Call, request: GetQuestion) -> 
 }
 
 async fn answer(questions: &Rc<Questions>, call: &Call, request: AnswerQuestion) -> Result<Done, Error> {
-    let AnswerQuestion { target, question, reply, caller } = request;
+    let AnswerQuestion { target, question, reply } = request;
     questions.refuse_agents(call).await?;
     check_length("answer", reply.as_deref().unwrap_or_default())?;
-    let row = questions.services.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
+    let row = questions.services.live_list.resolve(&target, TextMatch::WholeName).await?;
     let asker = questions.asker(&row, Some(dialog_id(&question))).ok_or_else(no_longer_open)?;
     check_offers(&asker, Verb::Answer)?;
     match owner_to_ask(&asker) {
@@ -61,12 +61,12 @@ async fn answer(questions: &Rc<Questions>, call: &Call, request: AnswerQuestion)
 }
 
 async fn press(questions: &Rc<Questions>, call: &Call, request: PressKeys) -> Result<Option<Question>, Error> {
-    let PressKeys { target, question, keys, sender, width, caller } = request;
+    let PressKeys { target, question, keys, sender, width } = request;
     questions.refuse_agents(call).await?;
     if keys.len() > MAX_KEYS {
         return Err(Error::new(ErrorKind::TooLarge, "that is over 10,000 keys; send them in parts"));
     }
-    let row = questions.services.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
+    let row = questions.services.live_list.resolve(&target, TextMatch::WholeName).await?;
     let asker = questions.asker(&row, Some(dialog_id(&question))).ok_or_else(no_longer_open)?;
     if asker.question.is_none() {
         return Err(answer_in_pane());

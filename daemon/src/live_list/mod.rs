@@ -27,7 +27,7 @@ use pictl_os::process::Process;
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Attention, Instance, Location};
-use pictl_protocol::methods::instances::{Caller, ReportState};
+use pictl_protocol::methods::instances::{ReportState, Target};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use serde_json::value::RawValue;
 use tokio::sync::{Mutex, Notify};
@@ -164,17 +164,14 @@ impl LiveList {
     }
 
     /// The one row that `target` means, in a refreshed list.
-    pub async fn resolve(
-        self: &Rc<Self>,
-        target: &str,
-        caller: &Caller,
-        text: TextMatch,
-    ) -> Result<Arc<Instance>, Error> {
+    pub async fn resolve(self: &Rc<Self>, target: &Target, text: TextMatch) -> Result<Arc<Instance>, Error> {
         self.refresh().await;
-        target::resolve(&self.rows(|_| true), target, caller.from_socket.as_deref(), text).or_else(|error| {
-            self.check_complete()?;
-            Err(error)
-        })
+        target::resolve(&self.rows(|_| true), &target.text, target.caller.from_socket.as_deref(), text).or_else(
+            |error| {
+                self.check_complete()?;
+                Err(error)
+            },
+        )
     }
 
     /// Fails while an agent may have no row only because the daemon is out of descriptors.

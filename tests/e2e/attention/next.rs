@@ -151,7 +151,7 @@ fn next_and_its_key_name_those_that_cannot_be_jumped_to() {
         tmux.run(["run-shell", "pictl tmux | tmux source-file -"]);
         let name = "#(touch ran) #{pid} %Y";
         let outside = sandbox.fake().state("waiting/dialog").with(json!({"name": name})).start();
-        let advice = format!("`pictl answer {}`: app {name} needs an answer outside tmux", &outside.id[..8]);
+        let advice = format!("`pictl answer {}`: app {name} needs an answer outside tmux", &outside.id[..6]);
 
         let refused = sandbox.pictl(["next", "--client", &client.name]);
         assert_eq!(refused.code, 3);

@@ -29,7 +29,7 @@ async fn close(run: &mut Run<'_>) -> Report {
     if !worktree && !consent::is_yes(choice) {
         return Err(Stop::Declined);
     }
-    let mut request = Close { targets: vec![run.target()], worktree, dry_run: true, ..Close::default() };
+    let mut request = Close { targets: vec![run.row.id.to_string()], worktree, dry_run: true, ..Close::default() };
     let mut plans = run.daemon.call(request.clone()).await;
     if plans.as_ref().is_err_and(|error| error.kind() == ErrorKind::Busy) {
         request.force = true;

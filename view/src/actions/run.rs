@@ -8,6 +8,7 @@ use std::sync::Arc;
 use fnv::FnvHasher;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::actions::{Answers, Ask, Asking, Performer, RunAction, Step};
+use pictl_protocol::methods::instances::Target;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::sanitize;
 
@@ -74,8 +75,8 @@ pub async fn run(daemon: &dyn Calls, performer: Performer, request: RunAction) -
 }
 
 impl Run<'_> {
-    pub fn target(&self) -> String {
-        self.row.id.to_string()
+    pub fn target(&self) -> Target {
+        (&self.row.id).into()
     }
 
     /// An answer as it was typed. One that is blank counts as not given.

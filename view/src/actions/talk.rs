@@ -4,7 +4,7 @@ use pictl_protocol::agent::Verb;
 use pictl_protocol::filter::StatusPattern;
 use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::methods::actions::{Ask, Offer};
-use pictl_protocol::methods::instances::{Caller, Interrupt, Mark, Mute, Rename, SendMessage, WaitUntil};
+use pictl_protocol::methods::instances::{Interrupt, Mark, Mute, Rename, SendMessage, WaitUntil};
 use pictl_protocol::status::{Reason, Status};
 
 use super::Action;
@@ -87,24 +87,24 @@ async fn send(run: &mut Run<'_>) -> Report {
 }
 
 async fn interrupt(run: &mut Run<'_>) -> Report {
-    done(receipts::interruption(&run.daemon.call(Interrupt { target: run.target(), ..Interrupt::default() }).await?))
+    done(receipts::interruption(&run.daemon.call(Interrupt { target: run.target() }).await?))
 }
 
 async fn rename(run: &mut Run<'_>) -> Report {
     let name = run.answer("name").ok_or(Stop::Declined)?.into();
-    run.daemon.call(Rename { target: run.target(), name, caller: Caller::default() }).await?;
+    run.daemon.call(Rename { target: run.target(), name }).await?;
     done("renamed")
 }
 
 async fn mark(run: &mut Run<'_>) -> Report {
     let unread = run.answer("on").is_some();
-    run.daemon.call(Mark { target: run.target(), unread, ..Mark::default() }).await?;
+    run.daemon.call(Mark { target: run.target(), unread }).await?;
     done(if unread { "marked unread" } else { "marked read" })
 }
 
 async fn mute(run: &mut Run<'_>) -> Report {
     let muted = run.answer("on").is_some();
-    run.daemon.call(Mute { target: run.target(), muted, ..Mute::default() }).await?;
+    run.daemon.call(Mute { target: run.target(), muted }).await?;
     done(if muted { "muted" } else { "no longer muted" })
 }
 

@@ -7,9 +7,7 @@ use std::{io, thread};
 use anyhow::ensure;
 use pictl_protocol::conversation::ChatUpdate;
 use pictl_protocol::ids::{InstanceId, MIN_ID_PREFIX};
-use pictl_protocol::methods::instances::{
-    Attach, Caller, Chat, Detached, GetQuestion, Interrupt, Jump, SendMessage, TakeBack,
-};
+use pictl_protocol::methods::instances::{Attach, Chat, Detached, GetQuestion, Interrupt, Jump, SendMessage, TakeBack};
 use pictl_protocol::methods::profiles::ListHandoffs;
 use pictl_protocol::question::QuestionKind;
 use pictl_protocol::rpc::{Error, ErrorKind, Notification};
@@ -56,7 +54,7 @@ impl From<Option<Event>> for Input {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut daemon = Daemon::connect()?;
     let target = args.target.join(" ");
-    let row = match daemon.call(&Attach { target: target.clone(), after: None, caller: caller::locate(None) }) {
+    let row = match daemon.call(&Attach { target: caller::target(&target), after: None }) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             // A background agent that has finished is read, not restarted.
             let handoffs = daemon.call(&ListHandoffs { id: Some(target.clone()), ..ListHandoffs::default() })?;
@@ -116,8 +114,7 @@ fn read_lines(inputs: &Sender<Input>) {
 }
 
 fn handle_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Result<()> {
-    let target = id.to_string();
-    let caller = Caller::default();
+    let target = id.into();
     match event.as_key_event().map(|key| (key.code, key.modifiers.contains(KeyModifiers::ALT))) {
         Some((KeyCode::Enter, _)) if screen.is_at_dialog() => {
             // The question could not be read before. What has been typed may be its answer, and so is no prompt.
@@ -130,10 +127,10 @@ fn handle_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Re
             screen.input.reset();
         }
         Some((KeyCode::Esc, _)) => {
-            screen.remark(&receipts::interruption(&Daemon::connect()?.call(&Interrupt { target, caller })?))?;
+            screen.remark(&receipts::interruption(&Daemon::connect()?.call(&Interrupt { target })?))?;
         }
         Some((KeyCode::Up, true)) => {
-            if let Some(taken) = Daemon::connect()?.call(&TakeBack { target, caller })?.taken {
+            if let Some(taken) = Daemon::connect()?.call(&TakeBack { target })?.taken {
                 screen.input = [&taken.text, screen.input.value()].join(" ").trim().into();
             }
         }
@@ -145,7 +142,7 @@ fn handle_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Re
 }
 
 fn fetch_question(id: &InstanceId, screen: &mut Screen) -> anyhow::Result<()> {
-    let request = GetQuestion { target: id.to_string(), width: screen.question_width(), ..GetQuestion::default() };
+    let request = GetQuestion { target: id.into(), width: screen.question_width(), ..GetQuestion::default() };
     let question = Daemon::connect()?.call(&request)?;
     // A child's question leaves this Pi free to take prompts.
     Ok(screen.show_question(question.filter(|question| question.instance == *id))?)
@@ -166,8 +163,7 @@ fn handle_answer_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> any
     };
     let Some(response) = response else { return Ok(()) };
     let was_a_key = matches!(response, Response::Keys(_));
-    let still_open =
-        crate::answering::send(response, &mut Daemon::connect()?, id.as_str(), &answering.question.id, width);
+    let still_open = crate::answering::send(response, &mut Daemon::connect()?, id, &answering.question.id, width);
     // Someone else's key may have changed the dialog.
     let still_open = still_open.or_else(|refusal| fetch_question(id, screen).and(Err(refusal.into())))?;
     if still_open.is_some() {
@@ -185,7 +181,7 @@ fn send_line(id: &InstanceId, text: String, screen: &Screen) -> anyhow::Result<(
 
 fn send(id: &InstanceId, text: String, steer: bool) -> anyhow::Result<()> {
     if !text.trim().is_empty() {
-        let request = SendMessage { target: id.to_string(), text, steer, ..SendMessage::default() };
+        let request = SendMessage { target: id.into(), text, steer, ..SendMessage::default() };
         check_delivery(&Daemon::connect()?.call(&request)?)?;
     }
     Ok(())
@@ -206,7 +202,7 @@ fn follow(mut daemon: Daemon, id: &InstanceId, inputs: &Sender<Input>) -> Error 
             }
             Ok(_) => {}
             Err(_) => {
-                let again = Attach { target: id.to_string(), after: after.clone(), caller: Caller::default() };
+                let again = Attach { target: id.into(), after: after.clone() };
                 daemon.call_across_restarts(&again, None)?;
             }
         }

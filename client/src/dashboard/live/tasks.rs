@@ -159,14 +159,14 @@ impl Task {
             }
             Self::Respond { target, question, response, width } => {
                 let done = if response == Response::Cancel { "cancelled" } else { "answered" };
-                let send = |mut daemon| answering::send(response, &mut daemon, target.as_str(), &question, Some(width));
+                let send = |mut daemon| answering::send(response, &mut daemon, &target, &question, Some(width));
                 match worker::connect().and_then(send) {
                     Ok(Some(still_open)) => Message::Pressed(still_open),
                     Ok(None) => Message::Notice(Ok(done.into())),
                     Err(error) => Message::Refused(error.message),
                 }
             }
-            Self::MarkRead(id) => match call(&Mark { target: id.to_string(), unread: false, ..Mark::default() }) {
+            Self::MarkRead(id) => match call(&Mark { target: (&id).into(), unread: false }) {
                 Ok(_) => Message::Nothing,
                 Err(error) => Message::Notice(Err(error.message)),
             },

@@ -8,7 +8,7 @@ use anyhow::{Context, bail, ensure};
 use pictl_agents::about;
 use pictl_protocol::agent::{AgentKind, Verb};
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Begin, Caller, Delivery, List, Rename};
+use pictl_protocol::methods::instances::{Begin, Delivery, List, Rename};
 use pictl_protocol::record::Launch;
 use pictl_protocol::rpc::{Error, ErrorKind, Method};
 
@@ -47,7 +47,7 @@ impl Startup<'_> {
         let row = self.wait_for_row()?;
         if let Some(name) = name {
             // This comes before the prompt, or the agent would put a name of its own over it.
-            self.call(&Rename { target: row.id.to_string(), name: name.into(), caller: Caller::default() })?;
+            self.call(&Rename { target: (&row.id).into(), name: name.into() })?;
         }
         let outcome = self.give_prompt(&row, launch, prompt);
         let left_open = || LeftOpen(format!("{} {}", self.agent, row.id));

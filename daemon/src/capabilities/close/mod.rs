@@ -11,7 +11,7 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 use pictl_protocol::ids::Pid;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Close, Closed};
+use pictl_protocol::methods::instances::{Close, Closed, Target};
 use pictl_protocol::rpc::{Error, ErrorKind};
 
 use super::link::Links;
@@ -74,7 +74,8 @@ impl Closer {
         }
         let mut machines: BTreeMap<_, Vec<Arc<Instance>>> = BTreeMap::new();
         for target in &request.targets {
-            let row = self.services.live_list.resolve(target, &request.caller, TextMatch::WholeName).await?;
+            let target = Target { text: target.clone(), caller: request.caller.clone() };
+            let row = self.services.live_list.resolve(&target, TextMatch::WholeName).await?;
             let rows = machines.entry(row.host.clone()).or_default();
             if !rows.iter().any(|other| other.id == row.id) {
                 rows.push(row);

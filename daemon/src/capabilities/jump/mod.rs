@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Instance, Location};
-use pictl_protocol::methods::instances::{Back, Caller, Jump, Jumped, Mark, Next, Returned};
+use pictl_protocol::methods::instances::{Back, Caller, Jump, Jumped, Mark, Next, Returned, Target};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::shell_line;
 use tokio::sync::Mutex;
@@ -55,7 +55,8 @@ pub fn serve(router: &mut Router, services: &Rc<Services>) {
 }
 
 async fn jump(jumps: &Rc<Jumps>, call: &Call, Jump { target, caller }: Jump) -> Result<Jumped, Error> {
-    let row = jumps.services.live_list.resolve(&target, &caller, TextMatch::Anywhere).await?;
+    let target = Target { text: target, caller: caller.clone() };
+    let row = jumps.services.live_list.resolve(&target, TextMatch::Anywhere).await?;
     let client = jumps.client_for(&row, call, &caller).await?;
     let Moved { destination, arrival } = jumps.move_client(&client, &row).await?;
     jumps.history.borrow_mut().note_jump(&client, &destination);

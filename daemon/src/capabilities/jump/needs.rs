@@ -6,12 +6,12 @@ use std::sync::Arc;
 use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 use pictl_protocol::status::Reason;
-use pictl_protocol::text::{sanitize, shell_word};
+use pictl_view::list::short_ids;
+use pictl_view::notification;
 
 use crate::live_list::LiveList;
 
 const MAX_NAMED: usize = 3;
-const SHORT_ID: usize = 8;
 
 pub struct Needs {
     /// The rows to jump to, most urgent first. A child's dialog is at the topmost agent above it.
@@ -80,32 +80,10 @@ impl Needs {
         (!parts.is_empty()).then(|| parts.join("; "))
     }
 
-    /// The command comes first, because a status line cuts off the end.
     fn describe(&self, Unreachable { row, cause }: &Unreachable) -> String {
-        let id = sanitize(&shell_word(self.short_id(row))).into_owned();
-        let words = [&row.project, &row.name].into_iter().flatten().map(|word| format!("{:.40}", sanitize(word)));
-        let words: Vec<_> = words.collect();
-        let who = if words.is_empty() { "a Pi".into() } else { words.join(" ") };
-        let read = format!("run `pictl read {id}`, then `pictl mark read {id}`");
-        match row.attention {
-            Some(Attention::Dialog) if row.reason == Some(Reason::Starting) => {
-                format!("answer in its own terminal: {who} ({id}) asks for trust {cause}")
-            }
-            Some(Attention::Dialog) if row.is_asking() => {
-                format!("run `pictl answer {id}`: {who} needs an answer {cause}")
-            }
-            Some(Attention::Error) => format!("{read}: {who} failed {cause}"),
-            _ => format!("{read}: {who} finished {cause}"),
-        }
-    }
-
-    /// The start of the row's id, or all of it if another id starts in the same way.
-    fn short_id<'a>(&self, row: &'a Instance) -> &'a str {
-        let id = row.id.as_str();
-        let host_length = row.host.as_ref().map_or(0, |host| host.len() + 1);
-        let start = &id[..id.ceil_char_boundary(host_length + SHORT_ID)];
-        let is_shared = self.all_rows.iter().any(|other| other.id != row.id && other.id.as_str().starts_with(start));
-        if is_shared { id } else { start }
+        let mut ids = self.all_rows.iter().zip(short_ids(&self.all_rows));
+        let id = ids.find(|(other, _)| other.id == row.id).map_or(row.id.as_str(), |(_, id)| id);
+        notification::out_of_reach(row, id, cause)
     }
 }
 

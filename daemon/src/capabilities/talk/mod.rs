@@ -12,7 +12,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::Caller;
+use pictl_protocol::methods::instances::Target;
 use pictl_protocol::rpc::Error;
 
 use self::cycles::Cycles;
@@ -46,8 +46,8 @@ pub fn serve(router: &mut Router, services: &Rc<Services>, links: &Rc<Links>, re
 
 impl Talk {
     /// Finds the target of a request that a client repeats after a restart, when a host's rows may not be back yet.
-    async fn resolve(&self, target: &str, caller: &Caller, text: TextMatch) -> Result<Arc<Instance>, Error> {
-        self.services.hosts.until_tried(target).await;
-        self.services.live_list.resolve(target, caller, text).await
+    async fn resolve(&self, target: &Target, text: TextMatch) -> Result<Arc<Instance>, Error> {
+        self.services.hosts.until_tried(&target.text).await;
+        self.services.live_list.resolve(target, text).await
     }
 }

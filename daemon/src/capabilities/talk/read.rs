@@ -29,8 +29,8 @@ struct Attachment {
     ends: [CancellationToken; 2],
 }
 
-pub async fn read(talk: &Rc<Talk>, _: &Call, ReadChat { target, last, caller }: ReadChat) -> Result<Excerpt, Error> {
-    let row = talk.resolve(&target, &caller, TextMatch::Anywhere).await?;
+pub async fn read(talk: &Rc<Talk>, _: &Call, ReadChat { target, last }: ReadChat) -> Result<Excerpt, Error> {
+    let row = talk.resolve(&target, TextMatch::Anywhere).await?;
     talk.links.check_reachable(&row, Verb::Read).await?;
     let has_mail = ask_mail(talk, &row).await == Some(Pending::Message);
     let excerpt = talk.links.call_once(&row.id, |_| LinkRead { last }).await?;
@@ -41,7 +41,7 @@ pub async fn attach(talk: &Rc<Talk>, call: &Call, request: Attach) -> Result<Arc
     let viewer = call.connection.clone();
     // This comes before any await, so that a `detach` that was sent right behind the request ends it.
     let end_of_all = viewer.end_of_streams(ALL_ATTACHMENTS);
-    let row = talk.resolve(&request.target, &request.caller, TextMatch::Anywhere).await?;
+    let row = talk.resolve(&request.target, TextMatch::Anywhere).await?;
     talk.links.check_reachable(&row, Verb::Attach).await?;
     let ends = [end_of_all, viewer.end_of_streams(&attachments_to(&row.id))];
     let attachment = Attachment { links: talk.links.clone(), id: row.id.clone(), viewer, ends };

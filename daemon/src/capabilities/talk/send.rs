@@ -16,9 +16,9 @@ use crate::live_list::TextMatch;
 use crate::server::Call;
 
 pub async fn send(talk: &Rc<Talk>, call: &Call, request: SendMessage) -> Result<Receipt, Error> {
-    let SendMessage { target, text, steer, wait, timeout_ms, caller } = request;
+    let SendMessage { target, text, steer, wait, timeout_ms } = request;
     check_text("message", &text)?;
-    let row = talk.services.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
+    let row = talk.services.live_list.resolve(&target, TextMatch::WholeName).await?;
     let id = &row.id;
     let mut receipt = talk.links.call_once(id, |expires_at| LinkSend { text, steer, expires_at }).await?;
     let until_final = async {
@@ -48,8 +48,8 @@ pub async fn begin(talk: &Rc<Talk>, call: &Call, Begin { id, launch, prompt }: B
 }
 
 pub async fn receipt(talk: &Rc<Talk>, call: &Call, request: GetReceipt) -> Result<Receipt, Error> {
-    let GetReceipt { target, message, seen, caller } = request;
-    let id = &talk.resolve(&target, &caller, TextMatch::WholeName).await?.id;
+    let GetReceipt { target, message, seen } = request;
+    let id = &talk.resolve(&target, TextMatch::WholeName).await?.id;
     let awaited = Awaited::answer_of(id);
     let request = LinkReceipt { message, seen };
     let receipt = talk.cycles.refuse_endless(call, &awaited, talk.links.call_repeatable(id, &request)).await?;
@@ -64,12 +64,12 @@ async fn with_current_count(talk: &Talk, receipt: Receipt) -> Receipt {
     receipt
 }
 
-pub async fn take_back(talk: &Rc<Talk>, _: &Call, TakeBack { target, caller }: TakeBack) -> Result<TakenBack, Error> {
-    let row = talk.services.live_list.resolve(&target, &caller, TextMatch::WholeName).await?;
+pub async fn take_back(talk: &Rc<Talk>, _: &Call, TakeBack { target }: TakeBack) -> Result<TakenBack, Error> {
+    let row = talk.services.live_list.resolve(&target, TextMatch::WholeName).await?;
     talk.links.call_once(&row.id, |expires_at| LinkTakeBack { expires_at }).await
 }
 
 pub async fn interrupt(talk: &Rc<Talk>, _: &Call, request: Interrupt) -> Result<Interrupted, Error> {
-    let row = talk.services.live_list.resolve(&request.target, &request.caller, TextMatch::WholeName).await?;
+    let row = talk.services.live_list.resolve(&request.target, TextMatch::WholeName).await?;
     talk.links.call_once(&row.id, |expires_at| LinkInterrupt { expires_at }).await
 }

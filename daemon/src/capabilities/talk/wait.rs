@@ -32,8 +32,8 @@ const MIN_TIMEOUT_MS: u64 = 250;
 const ASK_INTERVAL: Duration = Duration::from_millis(200);
 
 pub async fn wait(talk: &Rc<Talk>, call: &Call, request: WaitUntil) -> Result<Arc<Instance>, Error> {
-    let WaitUntil { target, until, timeout_ms, caller } = request;
-    let row = talk.resolve(&target, &caller, TextMatch::Anywhere).await?;
+    let WaitUntil { target, until, timeout_ms } = request;
+    let row = talk.resolve(&target, TextMatch::Anywhere).await?;
     let request = WaitMany { ids: vec![row.id.clone()], until, timeout_ms, ..WaitMany::default() };
     match wait_many(talk, call, request).await?.pop() {
         Some(Waited { outcome: WaitOutcome::Reached, instance: Some(row), .. }) => Ok(row),

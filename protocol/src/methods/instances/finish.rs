@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Caller;
+use super::{Caller, Target};
 use crate::ids::InstanceId;
 use crate::rpc::{Error, ErrorKind};
 use crate::text::sanitize;
@@ -13,8 +13,9 @@ const MAX_NAME_CHARS: usize = 200;
 /// Shows the work that an instance's `changes` counts: committed, uncommitted and untracked.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct GetDiff {
-    /// As for `instances.get`.
-    pub target: String,
+    /// The agent.
+    #[serde(flatten)]
+    pub target: Target,
     /// Only a line for each file, as `git diff --stat` gives.
     #[serde(default)]
     pub stat: bool,
@@ -28,9 +29,6 @@ pub struct GetDiff {
     pub colour: bool,
     /// Leave out the lines beyond this size. The most, and the default, is 6 MiB.
     pub max_bytes: Option<usize>,
-    /// Decides which server a pane id is on.
-    #[serde(flatten)]
-    pub caller: Caller,
 }
 
 /// What an instance has changed.
@@ -67,13 +65,11 @@ pub struct DiffBase {
 /// Names an instance's session, and its tmux window.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Rename {
-    /// As for `instances.send`.
-    pub target: String,
+    /// The agent. Text must be its whole name.
+    #[serde(flatten)]
+    pub target: Target,
     /// One line of at most 200 characters.
     pub name: String,
-    /// Decides which server a pane id is on.
-    #[serde(flatten)]
-    pub caller: Caller,
 }
 
 /// The name that an instance gets for `name`, or why it cannot have it.

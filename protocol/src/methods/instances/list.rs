@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Caller;
+use super::Target;
 use crate::filter::Filter;
 use crate::ids::InstanceId;
 use crate::instance::Instance;
@@ -99,14 +99,12 @@ pub struct Changed {
 /// Finds the one instance that a target names.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Get {
-    /// An id, four or more of its first characters, a pane id, a pid, or text.
-    pub target: String,
+    /// The agent.
+    #[serde(flatten)]
+    pub target: Target,
     /// Someone will look at its diff, so its `changes` are counted again. Only its very first count is waited for.
     #[serde(default)]
     pub recount: bool,
-    /// Decides which server a pane id is on.
-    #[serde(flatten)]
-    pub caller: Caller,
 }
 
 /// Counts the live agents.

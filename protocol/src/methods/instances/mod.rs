@@ -30,7 +30,7 @@ pub use self::send::*;
 pub use self::wait::*;
 use super::Done;
 use crate::counts::Counts;
-use crate::ids::{PaneId, TmuxSessionId};
+use crate::ids::{InstanceId, PaneId, TmuxSessionId};
 use crate::instance::Instance;
 use crate::question::Question;
 
@@ -75,6 +75,24 @@ messages! {
     method "instances.close": Close => Vec<Closed>, reads if dry_run;
 
     method "instances.report": ReportState => Done;
+}
+
+/// Names the one agent that a request is about.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Target {
+    /// An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+    /// text must be a whole name.
+    #[serde(rename = "target")]
+    pub text: String,
+    /// Decides which server a pane id is on.
+    #[serde(flatten)]
+    pub caller: Caller,
+}
+
+impl From<&InstanceId> for Target {
+    fn from(id: &InstanceId) -> Self {
+        Self { text: id.to_string(), caller: Caller::default() }
+    }
 }
 
 /// Where in tmux a request comes from. All of it is optional.

@@ -3,20 +3,18 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Caller;
+use super::Target;
 use crate::ids::InstanceId;
 
 /// Reads the screen of an instance's pane, for a person to look at. Nothing of it is stored.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Preview {
-    /// As for `instances.get`.
-    pub target: String,
+    /// The agent.
+    #[serde(flatten)]
+    pub target: Target,
     /// Leave out the colours too.
     #[serde(default)]
     pub plain: bool,
-    /// Decides which server a pane id is on.
-    #[serde(flatten)]
-    pub caller: Caller,
 }
 
 /// A pane's visible lines.

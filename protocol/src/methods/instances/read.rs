@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Caller;
+use super::Target;
 use crate::conversation::{ChatMessage, ChatUpdate};
 use crate::filter::StatusPattern;
 use crate::ids::InstanceId;
@@ -12,13 +12,11 @@ use crate::rpc;
 /// Reads the end of a conversation.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ReadChat {
-    /// As for `instances.get`.
-    pub target: String,
+    /// The agent.
+    #[serde(flatten)]
+    pub target: Target,
     /// How many messages to give. Without it, the last answer alone.
     pub last: Option<u32>,
-    /// Decides which server a pane id is on.
-    #[serde(flatten)]
-    pub caller: Caller,
 }
 
 /// The end of a conversation.
@@ -38,28 +36,24 @@ pub struct Excerpt {
 /// A settled Pi is still waited for while it has a task that it has not begun, a queued message or working agents.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct WaitUntil {
-    /// As for `instances.get`.
-    pub target: String,
+    /// The agent.
+    #[serde(flatten)]
+    pub target: Target,
     /// Any one will do. None means `idle`.
     #[serde(default)]
     pub until: Vec<StatusPattern>,
     /// Ends the wait with the error `timeout`.
     pub timeout_ms: Option<u64>,
-    /// Decides which server a pane id is on.
-    #[serde(flatten)]
-    pub caller: Caller,
 }
 
 /// Answers with an agent's row, then sends `instances.chat` until `instances.detached` or the connection closes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Attach {
-    /// As for `instances.get`.
-    pub target: String,
+    /// The agent.
+    #[serde(flatten)]
+    pub target: Target,
     /// A `cursor` from an earlier attachment, to go on from there.
     pub after: Option<String>,
-    /// Decides which server a pane id is on.
-    #[serde(flatten)]
-    pub caller: Caller,
 }
 
 /// Ends this connection's attachments, if it has any. No `instances.chat` of theirs follows the answer.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Caller;
+use super::Target;
 use crate::conversation::QueuedMessage;
 use crate::ids::{InstanceId, MessageId};
 use crate::status::Outcome;
@@ -11,8 +11,9 @@ use crate::status::Outcome;
 /// Gives an agent a prompt, at most once. If the agent is at work, the prompt is queued.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SendMessage {
-    /// As for `instances.get`, but text must be a whole name.
-    pub target: String,
+    /// The agent. Text must be its whole name.
+    #[serde(flatten)]
+    pub target: Target,
     /// Taken as it is: a slash command is not run.
     pub text: String,
     /// Deliver it after the present tool calls, not after the answer.
@@ -23,9 +24,6 @@ pub struct SendMessage {
     pub wait: bool,
     /// Ends that wait with the error `timeout`. The message stays where it is.
     pub timeout_ms: Option<u64>,
-    /// Decides which server a pane id is on.
-    #[serde(flatten)]
-    pub caller: Caller,
 }
 
 /// What has become of a message.
@@ -108,25 +106,21 @@ pub struct Answer {
 /// Asks again about one of an agent's last hundred messages. Safe to repeat, also after a daemon restart.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct GetReceipt {
-    /// The receipt's `id`.
-    pub target: String,
+    /// The agent, by the receipt's `id`.
+    #[serde(flatten)]
+    pub target: Target,
     /// The receipt's `message`.
     pub message: MessageId,
     /// Wait, for 20 seconds at most, until the stage is another than this.
     pub seen: Option<Stage>,
-    /// Decides which server a pane id is on.
-    #[serde(flatten)]
-    pub caller: Caller,
 }
 
 /// Withdraws the newest message that is still queued.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct TakeBack {
-    /// As for `instances.send`.
-    pub target: String,
-    /// Decides which server a pane id is on.
+    /// The agent. Text must be its whole name.
     #[serde(flatten)]
-    pub caller: Caller,
+    pub target: Target,
 }
 
 /// What was taken back.
@@ -139,11 +133,9 @@ pub struct TakenBack {
 /// Stops an agent's work, as Esc does, and withdraws what is queued.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Interrupt {
-    /// As for `instances.send`.
-    pub target: String,
-    /// Decides which server a pane id is on.
+    /// The agent. Text must be its whole name.
     #[serde(flatten)]
-    pub caller: Caller,
+    pub target: Target,
 }
 
 /// What an interruption did.
