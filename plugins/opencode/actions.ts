@@ -1,12 +1,13 @@
 // What OpenCode does when a person asks it to. All goes through its client, and no key is typed.
 
+import type { Session as SessionInfo } from "@opencode-ai/sdk/v2";
 import { nodeHost } from "../node/host.ts";
 import { attempt } from "../runtime/error-log.ts";
 import { RpcError } from "../runtime/errors.ts";
 import { sleep } from "../runtime/host.ts";
 import { chosenLabel, YES } from "../runtime/status/dialogs.ts";
 import type { Controls } from "../runtime/writer/adapter.ts";
-import type { Api, Editor, PromptSettings, Response, SessionInfo } from "./api.d.ts";
+import type { Api, Editor, Failure, PromptSettings } from "./api.d.ts";
 import {
   busySessions,
   choicesOf,
@@ -16,6 +17,8 @@ import {
 } from "./machine.ts";
 import type { Selection } from "./selection.ts";
 import { shownSession, toChatMessages } from "./session.ts";
+
+type Response<Data = unknown> = Promise<{ data?: Data; error?: unknown }>;
 
 /** OpenCode has no event for a change of screen. */
 const RETRY_INTERVAL_MS = 100;
@@ -145,8 +148,6 @@ function respond({ client }: Api, request: AnyRequest, reply: string | undefined
 async function dataOf<Data>(response: Response<Data>): Promise<Data | undefined> {
   const { data, error } = await response;
   if (!error) return data;
-  throw new RpcError(
-    "refused",
-    `OpenCode refused: ${error.data?.message ?? JSON.stringify(error)}`,
-  );
+  const cause = (error as Failure).data?.message ?? JSON.stringify(error);
+  throw new RpcError("refused", `OpenCode refused: ${cause}`);
 }

@@ -1,96 +1,22 @@
 // As much of OpenCode's interface for TUI plugins as this one uses. The whole of it is in the npm
-// package `@opencode-ai/plugin`.
+// package `@opencode-ai/plugin`, which needs all of OpenTUI. Its data has the types of OpenCode's SDK.
 
-export interface SessionInfo {
-  id: string;
-  /** Only a subagent's session has a parent. */
-  parentID?: string;
-  title: string;
-  directory: string;
-  cost?: number;
-  /** The model of the session's last prompt. */
-  model?: { providerID: string; id: string };
-}
+import type * as OpenCode from "@opencode-ai/sdk/v2";
 
-export type SessionStatus = { type: "idle" | "busy" } | { type: "retry"; message: string };
+type Followed =
+  | `session.${"created" | "updated" | "deleted" | "status" | "error"}`
+  | `message.${"updated" | "part.updated"}`
+  | `permission.${"asked" | "replied"}`
+  | `question.${"asked" | "replied" | "rejected"}`;
+
+export type BusEvent = {
+  [Type in Followed]: Omit<Extract<OpenCode.Event, { type: Type }>, "id">;
+}[Followed];
 
 export interface Failure {
   name: string;
   data?: { message?: string };
 }
-
-export interface MessageInfo {
-  /** A later message has a greater id. */
-  id: string;
-  role: "user" | "assistant";
-  time: { created: number };
-  /** True for the summary that a compaction writes. */
-  summary?: unknown;
-  /** Why the model stopped. It is `tool-calls` if it is to go on. */
-  finish?: string;
-  error?: Failure;
-  tokens?: { input: number; output: number; cache: { read: number; write: number } };
-}
-
-export interface ToolPart {
-  type: "tool";
-  callID: string;
-  tool: string;
-  state: {
-    status: "pending" | "running" | "completed" | "error";
-    input: Record<string, unknown>;
-    output?: string;
-    error?: string;
-  };
-}
-
-export type Part = { messageID: string } & (
-  | ToolPart
-  | { type: "text" | "reasoning"; text: string; synthetic?: boolean }
-  | { type: "compaction" | "step-start" | "step-finish" | "file" | "patch" }
-);
-
-export interface PermissionRequest {
-  id: string;
-  sessionID: string;
-  /** The tool, or a rule such as `external_directory`. */
-  permission: string;
-  patterns: string[];
-  metadata: object;
-  /** The call that waits on the request. */
-  tool?: { messageID: string; callID: string };
-}
-
-export interface QuestionRequest {
-  id: string;
-  sessionID: string;
-  questions: {
-    question: string;
-    options: { label: string; description: string }[];
-    multiple?: boolean;
-  }[];
-}
-
-interface EventProperties {
-  "session.created": { info: SessionInfo };
-  "session.updated": { info: SessionInfo };
-  "session.deleted": { info: SessionInfo };
-  "session.status": { sessionID: string; status: SessionStatus };
-  "session.error": { sessionID?: string; error?: Failure };
-  "message.updated": { sessionID: string; info: MessageInfo };
-  "message.part.updated": { sessionID: string; part: Part };
-  "permission.asked": PermissionRequest;
-  "permission.replied": { requestID: string };
-  "question.asked": QuestionRequest;
-  "question.replied": { requestID: string };
-  "question.rejected": { requestID: string };
-}
-
-export type BusEvent = {
-  [Type in keyof EventProperties]: { type: Type; properties: EventProperties[Type] };
-}[keyof EventProperties];
-
-export type Response<Data = unknown> = Promise<{ data?: Data; error?: Failure }>;
 
 export interface PromptSettings {
   /** The mode, such as `build` or `plan`. */
@@ -123,7 +49,7 @@ export interface Api {
   state: {
     /** OpenCode has read its settings, modes and models. */
     ready: boolean;
-    part(messageID: string): Part[];
+    part(messageID: string): OpenCode.Part[];
     path: { directory: string };
     provider: {
       id: string;
@@ -132,31 +58,12 @@ export interface Api {
       models: Record<string, { limit: { context: number }; api?: { url?: string } } | undefined>;
     }[];
     session: {
-      get(id: string): SessionInfo | undefined;
-      messages(id: string): MessageInfo[];
-      status(id: string): SessionStatus | undefined;
-      permission(id: string): PermissionRequest[];
-      question(id: string): QuestionRequest[];
+      get(id: string): OpenCode.Session | undefined;
+      messages(id: string): OpenCode.Message[];
+      status(id: string): OpenCode.SessionStatus | undefined;
+      permission(id: string): OpenCode.PermissionRequest[];
+      question(id: string): OpenCode.QuestionRequest[];
     };
   };
-  client: {
-    session: {
-      create(request: object): Response<SessionInfo>;
-      update(request: { sessionID: string; title: string }): Response;
-      abort(request: { sessionID: string }): Response;
-      promptAsync(
-        request: PromptSettings & { sessionID: string; parts: { type: "text"; text: string }[] },
-      ): Response;
-      messages(request: {
-        sessionID: string;
-        limit: number;
-      }): Response<{ info: MessageInfo; parts: Part[] }[]>;
-    };
-    permission: { reply(request: { requestID: string; reply: "once" | "reject" }): Response };
-    question: {
-      reply(request: { requestID: string; answers: string[][] }): Response;
-      reject(request: { requestID: string }): Response;
-    };
-    tui: { appendPrompt(request: { text: string }): Response };
-  };
+  client: OpenCode.OpencodeClient;
 }

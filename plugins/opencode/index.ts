@@ -1,5 +1,6 @@
 // The TUI plugin that OpenCode loads. All but what `selection.ts` says comes from the published interface.
 
+import type { Session as SessionInfo } from "@opencode-ai/sdk/v2";
 import { readFile, rm } from "node:fs/promises";
 import { watchExitSignals } from "../node/exit-signals.ts";
 import { nodeHost } from "../node/host.ts";
@@ -7,7 +8,7 @@ import { attempt, inBackground } from "../runtime/error-log.ts";
 import type { AgentState, WriterHost } from "../runtime/writer/adapter.ts";
 import { startWriter, type Writer } from "../runtime/writer/writer.ts";
 import { controlsOf } from "./actions.ts";
-import type { Api, BusEvent, SessionInfo } from "./api.d.ts";
+import type { Api, BusEvent } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
 import { followSelection } from "./selection.ts";
 import { describeSession, shownSession } from "./session.ts";
@@ -87,7 +88,7 @@ function earlierEvents({ state }: Api, sessionID: string): BusEvent[] {
     { type: "session.status", properties: { sessionID, status } },
     ...askingParts.map((part) => ({
       type: "message.part.updated" as const,
-      properties: { sessionID, part },
+      properties: { sessionID, part, time: 0 },
     })),
     ...session
       .permission(sessionID)

@@ -1,8 +1,9 @@
+import type { Part } from "@opencode-ai/sdk/v2";
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { readTrace, statusWords } from "../../tests/fixtures/agent-traces/replay.ts";
 import { statusOf, type Activity } from "../runtime/status/activity.ts";
-import type { BusEvent, Part } from "./api.d.ts";
+import type { BusEvent } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
 
 const EXPECTED: Record<string, string> = {

@@ -3,6 +3,13 @@
 // Events come for every session of its server, which other terminals may share. Only the sessions
 // that this terminal has shown count, with their subagents.
 
+import type {
+  Message as MessageInfo,
+  Part,
+  PermissionRequest,
+  QuestionRequest,
+  SessionStatus,
+} from "@opencode-ai/sdk/v2";
 import type { Activity, EndedRun, Work } from "../runtime/status/activity.ts";
 import {
   choiceDialog,
@@ -11,15 +18,7 @@ import {
   type Dialog,
 } from "../runtime/status/dialogs.ts";
 import type { ToolCall } from "../runtime/text/tool-calls.ts";
-import type {
-  BusEvent,
-  Failure,
-  MessageInfo,
-  Part,
-  PermissionRequest,
-  QuestionRequest,
-  SessionStatus,
-} from "./api.d.ts";
+import type { BusEvent, Failure } from "./api.d.ts";
 
 const ABORTED = "MessageAbortedError";
 /** What OpenCode tells the model of a `!command`. */
@@ -195,9 +194,11 @@ function outcomeOf({ reply, failure }: Run): EndedRun["outcome"] {
   return reply?.isFinal ? "completed" : "aborted";
 }
 
-function afterMessage(run: Run, { id, role, summary, finish }: MessageInfo): Partial<Run> {
+function afterMessage(run: Run, message: MessageInfo): Partial<Run> {
   const { reply } = run;
-  if (role !== "assistant" || (reply && id < reply.id)) return {};
+  // A later message has a greater id.
+  if (message.role !== "assistant" || (reply && message.id < reply.id)) return {};
+  const { id, summary, finish } = message;
   if (summary === true) return { isCompacting: true, hasCompacted: true };
   const isFinal = finish !== undefined && finish !== "tool-calls";
   if (reply?.id === id) return { reply: { ...reply, isFinal } };

@@ -1,10 +1,16 @@
 // The session that OpenCode shows, as a record and the protocol have it.
 
+import type {
+  Message as MessageInfo,
+  Part,
+  Session as SessionInfo,
+  ToolPart,
+} from "@opencode-ai/sdk/v2";
 import { swallow } from "../runtime/error-log.ts";
 import type { ChatMessage } from "../runtime/protocol.d.ts";
 import { fingerprint } from "../runtime/restore/comparison.ts";
 import type { Session } from "../runtime/writer/adapter.ts";
-import type { Api, MessageInfo, Part, PromptSettings, SessionInfo, ToolPart } from "./api.d.ts";
+import type { Api, Failure, PromptSettings } from "./api.d.ts";
 import type { Selection } from "./selection.ts";
 
 /** What a session is called until the model has named it. */
@@ -85,36 +91,39 @@ export function toChatMessages(info: MessageInfo, parts: Part[]): ChatMessage[] 
       name: tool,
       arguments: state.input,
     })),
-    ...outcomeOf(info),
+    ...outcomeOf(info.error),
   };
   return [reply, ...tools.flatMap((tool) => resultOf(tool, at))];
 }
 
-function outcomeOf({ error }: MessageInfo): Pick<ChatMessage, "outcome" | "error"> {
+function outcomeOf(error: Failure | undefined): Pick<ChatMessage, "outcome" | "error"> {
   if (!error) return { outcome: "completed" };
   if (error.name === "MessageAbortedError") return { outcome: "aborted" };
   return { outcome: "error", error: error.data?.message ?? error.name };
 }
 
 function resultOf({ callID, state }: ToolPart, at: number): ChatMessage[] {
-  const { status, output, error } = state;
-  if (status !== "completed" && status !== "error") return [];
-  return [{ role: "tool", at, text: output ?? error ?? "", call: callID, outcome: status }];
+  if (state.status !== "completed" && state.status !== "error") return [];
+  const text = state.status === "error" ? state.error : state.output;
+  return [{ role: "tool", at, text, call: callID, outcome: state.status }];
 }
 
 /** A synthetic part is one that OpenCode has added for the model. */
 function textOf(parts: Part[], type: "text" | "reasoning"): string {
   return parts
-    .flatMap((part) => (part.type === type && !part.synthetic ? [part.text] : []))
+    .flatMap((part) =>
+      part.type === type && !("synthetic" in part && part.synthetic) ? [part.text] : [],
+    )
     .join("\n");
 }
 
 function contextOf({ state }: Api, { id, model }: SessionInfo): Session["context"] {
   const provider = state.provider.find((candidate) => candidate.id === model?.providerID);
   const window = provider?.models[model?.id ?? ""]?.limit.context || null;
-  const latest = state.session.messages(id).findLast(({ tokens }) => tokens?.output);
+  const replies = state.session.messages(id).filter((message) => message.role === "assistant");
+  const latest = replies.findLast(({ tokens }) => tokens.output);
   // The use is not known just after a compaction.
-  if (!latest?.tokens || latest.summary === true) return { tokens: null, window, percent: null };
+  if (!latest || latest.summary === true) return { tokens: null, window, percent: null };
   const { input, output, cache } = latest.tokens;
   const tokens = input + output + cache.read + cache.write;
   return { tokens, window, percent: window && (100 * tokens) / window };
