@@ -2,6 +2,8 @@
 //!
 //! The daemon serves this to every front end: [`list`] has a row's cells and nesting, [`preview`] what is shown of the
 //! selected row, and [`actions`] all that can be done with it. `pictl` also prints with it directly.
+//!
+//! `in-pi.ts`, beside this crate's source, has the few words that Pi must have with no daemon.
 
 pub mod actions;
 pub mod badges;

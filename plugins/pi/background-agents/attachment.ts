@@ -2,6 +2,7 @@
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { matchesKey, type TUI } from "@earendil-works/pi-tui";
+import { VIEWED_STATES } from "../../../view/in-pi.ts";
 import type { Connection } from "../../runtime/daemon/connection.ts";
 import type { RequestPolicy } from "../../runtime/daemon/daemon.ts";
 import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
@@ -93,7 +94,7 @@ export class Attachment {
   statusLines(): string[] {
     const { theme } = this.#ctx.ui;
     const name = `agent ${this.#agent}`;
-    if (!this.#instance) return [theme.fg("muted", `${name} has finished; this is for reading`)];
+    if (!this.#instance) return [theme.fg("muted", `${name} ${VIEWED_STATES.finished}`)];
     const queued = (this.#activity?.queued ?? []).map(({ text }) =>
       theme.fg("dim", `Queued: ${sanitize(text)}`),
     );
@@ -131,8 +132,8 @@ export class Attachment {
   }
 
   #stateInWords(): string {
-    if (this.#activity?.dialog) return "needs an answer";
-    return this.isWorking ? "is working · Esc interrupts" : "waits for you";
+    if (this.#activity?.dialog) return VIEWED_STATES.dialog;
+    return this.isWorking ? VIEWED_STATES.working : VIEWED_STATES.idle;
   }
 
   async #follow(): Promise<void> {

@@ -1,5 +1,6 @@
 // A profile's background agents, as the daemon knows them.
 
+import { BACKGROUND_STATES } from "../../../view/in-pi.ts";
 import type { Daemon } from "../../runtime/daemon/daemon.ts";
 import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
 import type { Instance, ListedHandoff } from "../../runtime/protocol.d.ts";
@@ -27,7 +28,7 @@ export async function activeAgents(daemon: Daemon, profile: string): Promise<Lis
   const agents = found?.windows.filter(({ agent }) => agent) ?? [];
   return agents.map(({ id, task, occupant }) => {
     const row = instances.find((instance) => instance.id === occupant.instance);
-    return { ...listed(id, row ? stateInWords(row) : "starting", task ?? ""), row };
+    return { ...listed(id, stateInWords(row), task ?? ""), row };
   });
 }
 
@@ -47,13 +48,9 @@ export async function findHandoff(
   return findAgent(handoffs, id);
 }
 
-function stateInWords(row: Instance): string {
-  return {
-    working: row.status,
-    dialog: "asks a person",
-    reply: "waits for a reply",
-    paused: "paused",
-  }[stateOf(row)];
+function stateInWords(row: Instance | undefined): string {
+  if (!row) return BACKGROUND_STATES.starting;
+  return { ...BACKGROUND_STATES, working: row.status }[stateOf(row)];
 }
 
 function listed(id: string, state: string, task: string): ListedAgent {

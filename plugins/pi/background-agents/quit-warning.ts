@@ -1,6 +1,7 @@
 // Agents end with the Pi that runs them, so a person is asked before they quit it.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { CONSENTS } from "../../../view/in-pi.ts";
 import { swallow } from "../../runtime/error-log.ts";
 import { printAtExit } from "../api/notify.ts";
 import type { Core } from "../core.ts";
@@ -13,9 +14,8 @@ export function warnBeforeQuit(pi: ExtensionAPI, core: Core, ctx: ExtensionConte
   const agentsInWords = () => count(runningAgents(core).length, "background agent");
 
   function confirm(quit: () => unknown): void {
-    const warning = `That stops ${agentsInWords()} before the work is done.`;
     ctx.ui
-      .confirm("Quit?", warning)
+      .confirm(...CONSENTS.quit(agentsInWords()))
       .then((isSure) => isSure && quit())
       .catch(swallow("quit"));
   }

@@ -1,13 +1,13 @@
 // Lets the owner or a window run background agents, and shows its person how they stand.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { backgroundCounts } from "../../../view/in-pi.ts";
 import { notify } from "../api/notify.ts";
 import type { Tools } from "../api/tools.ts";
 import type { Core } from "../core.ts";
 import type { Parent } from "./launch.ts";
 import { agentsCommand, followAgents, relayQuestions, runningAgents } from "./pool.ts";
 import { warnBeforeQuit } from "./quit-warning.ts";
-import { countStates } from "./state.ts";
 import { registerAgentTools } from "./tools.ts";
 
 export function registerAgents(
@@ -26,7 +26,9 @@ export function registerAgents(
 
 function showInFooter(pi: ExtensionAPI, core: Core, ctx: ExtensionContext): void {
   const show = () => {
-    const counts = countStates(runningAgents(core).map(({ state }) => state));
+    const all = runningAgents(core);
+    const working = all.filter(({ state }) => state === "working").length;
+    const counts = backgroundCounts(working, all.length - working);
     // The footer is in the order of its keys, so this follows the role.
     ctx.ui.setStatus("pictl.team", counts ? `· agents: ${counts}` : undefined);
   };

@@ -8,8 +8,6 @@ export const STATE_KEY = "pictl.agent";
 
 export type BackgroundState = "working" | "dialog" | "reply" | "paused";
 
-const BLOCKED_STATES: BackgroundState[] = ["dialog", "reply", "paused"];
-
 /** The state of a record or a row. */
 export function stateOf({
   status,
@@ -27,12 +25,4 @@ export function reportState({ reporter }: Core, ctx: ExtensionContext): void {
     const state = stateOf(record);
     if (state !== stateOf(previous)) ctx.ui.setStatus(STATE_KEY, state);
   });
-}
-
-/** The states as counts, such as `2 working, 1 blocked`. */
-export function countStates(states: BackgroundState[]): string {
-  const blocked = states.filter((state) => BLOCKED_STATES.includes(state)).length;
-  const working = states.length - blocked;
-  const counts = [working > 0 && `${working} working`, blocked > 0 && `${blocked} blocked`];
-  return counts.filter(Boolean).join(", ");
 }

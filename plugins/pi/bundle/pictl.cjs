@@ -4329,6 +4329,39 @@ var init_register = __esm({
   }
 });
 
+// view/in-pi.ts
+function backgroundCounts(working, blocked) {
+  const counts = [working > 0 && `${working} working`, blocked > 0 && `${blocked} blocked`];
+  return counts.filter(Boolean).join(", ");
+}
+var CONSENTS, BACKGROUND_STATES, VIEWED_STATES;
+var init_in_pi = __esm({
+  "view/in-pi.ts"() {
+    "use strict";
+    CONSENTS = {
+      quit: (agents) => ["Quit?", `That stops ${agents} before the work is done.`],
+      leave: (agents) => ["Leave this conversation?", `That stops ${agents}.`],
+      jump: (cause) => [cause, "Jump to it?"],
+      deleteTrees: (trees, kept) => [
+        `Delete ${trees}?`,
+        `Your own sessions stay.${kept}`
+      ]
+    };
+    BACKGROUND_STATES = {
+      starting: "starting",
+      dialog: "asks a person",
+      reply: "waits for a reply",
+      paused: "paused"
+    };
+    VIEWED_STATES = {
+      finished: "has finished; this is for reading",
+      dialog: "needs an answer",
+      working: "is working \xB7 Esc interrupts",
+      idle: "waits for you"
+    };
+  }
+});
+
 // plugins/pi/sessions/records.ts
 async function holderInRecords({ home, id }, file) {
   const real = await realPath(file);
@@ -4888,18 +4921,11 @@ function reportState({ reporter }, ctx) {
     if (state !== stateOf(previous)) ctx.ui.setStatus(STATE_KEY, state);
   });
 }
-function countStates(states) {
-  const blocked = states.filter((state) => BLOCKED_STATES.includes(state)).length;
-  const working = states.length - blocked;
-  const counts = [working > 0 && `${working} working`, blocked > 0 && `${blocked} blocked`];
-  return counts.filter(Boolean).join(", ");
-}
-var STATE_KEY, BLOCKED_STATES;
+var STATE_KEY;
 var init_state = __esm({
   "plugins/pi/background-agents/state.ts"() {
     "use strict";
     STATE_KEY = "pictl.agent";
-    BLOCKED_STATES = ["dialog", "reply", "paused"];
   }
 });
 
@@ -5632,8 +5658,7 @@ function warnBeforeQuit(pi, core, ctx) {
   const screen = screenWithFocus(ctx);
   const agentsInWords = () => count(runningAgents(core).length, "background agent");
   function confirm(quit) {
-    const warning = `That stops ${agentsInWords()} before the work is done.`;
-    ctx.ui.confirm("Quit?", warning).then((isSure) => isSure && quit()).catch(swallow("quit"));
+    ctx.ui.confirm(...CONSENTS.quit(agentsInWords())).then((isSure) => isSure && quit()).catch(swallow("quit"));
   }
   const stopListening = ctx.ui.onTerminalInput(() => {
     const editor = runningAgents(core).length > 0 && screen?.getFocusedComponent();
@@ -5651,6 +5676,7 @@ function warnBeforeQuit(pi, core, ctx) {
 var init_quit_warning = __esm({
   "plugins/pi/background-agents/quit-warning.ts"() {
     "use strict";
+    init_in_pi();
     init_error_log();
     init_notify();
     init_components();
@@ -5742,7 +5768,7 @@ async function activeAgents(daemon, profile) {
   const agents = found?.windows.filter(({ agent }) => agent) ?? [];
   return agents.map(({ id, task, occupant }) => {
     const row = instances.find((instance) => instance.id === occupant.instance);
-    return { ...listed(id, row ? stateInWords(row) : "starting", task ?? ""), row };
+    return { ...listed(id, stateInWords(row), task ?? ""), row };
   });
 }
 async function finishedAgents(daemon, profile) {
@@ -5755,12 +5781,8 @@ async function findHandoff(daemon, profile, id) {
   return findAgent(handoffs, id);
 }
 function stateInWords(row) {
-  return {
-    working: row.status,
-    dialog: "asks a person",
-    reply: "waits for a reply",
-    paused: "paused"
-  }[stateOf(row)];
+  if (!row) return BACKGROUND_STATES.starting;
+  return { ...BACKGROUND_STATES, working: row.status }[stateOf(row)];
 }
 function listed(id, state, task) {
   return { id, label: sanitize(`${id} \xB7 ${state} \xB7 ${withoutEnd(task, MAX_TASK_LENGTH2)}`) };
@@ -5769,6 +5791,7 @@ var MAX_FINISHED_AGENTS, MAX_HANDOFFS_READ, MAX_TASK_LENGTH2;
 var init_list = __esm({
   "plugins/pi/background-agents/list.ts"() {
     "use strict";
+    init_in_pi();
     init_policies();
     init_shorten();
     init_text();
@@ -5889,7 +5912,9 @@ function registerAgents(pi, core, tools, ctx, parent) {
 }
 function showInFooter(pi, core, ctx) {
   const show = () => {
-    const counts = countStates(runningAgents(core).map(({ state }) => state));
+    const all = runningAgents(core);
+    const working = all.filter(({ state }) => state === "working").length;
+    const counts = backgroundCounts(working, all.length - working);
     ctx.ui.setStatus("pictl.team", counts ? `\xB7 agents: ${counts}` : void 0);
   };
   show();
@@ -5908,10 +5933,10 @@ function showInFooter(pi, core, ctx) {
 var init_register2 = __esm({
   "plugins/pi/background-agents/register.ts"() {
     "use strict";
+    init_in_pi();
     init_notify();
     init_pool();
     init_quit_warning();
-    init_state();
     init_tools3();
   }
 });
@@ -6474,6 +6499,7 @@ var init_attachment = __esm({
   "plugins/pi/background-agents/attachment.ts"() {
     "use strict";
     import_pi_tui11 = require("@earendil-works/pi-tui");
+    init_in_pi();
     init_policies();
     init_error_log();
     init_errors();
@@ -6550,7 +6576,7 @@ var init_attachment = __esm({
       statusLines() {
         const { theme } = this.#ctx.ui;
         const name = `agent ${this.#agent}`;
-        if (!this.#instance) return [theme.fg("muted", `${name} has finished; this is for reading`)];
+        if (!this.#instance) return [theme.fg("muted", `${name} ${VIEWED_STATES.finished}`)];
         const queued = (this.#activity?.queued ?? []).map(
           ({ text }) => theme.fg("dim", `Queued: ${sanitize(text)}`)
         );
@@ -6585,8 +6611,8 @@ var init_attachment = __esm({
         return true;
       }
       #stateInWords() {
-        if (this.#activity?.dialog) return "needs an answer";
-        return this.isWorking ? "is working \xB7 Esc interrupts" : "waits for you";
+        if (this.#activity?.dialog) return VIEWED_STATES.dialog;
+        return this.isWorking ? VIEWED_STATES.working : VIEWED_STATES.idle;
       }
       async #follow() {
         const connection = await this.#core.daemon.open(WAIT_FOR_DAEMON);
@@ -6831,6 +6857,7 @@ var NO_PROFILE, EXIT_CODES, Profiles;
 var init_profiles = __esm({
   "plugins/pi/profiles/profiles.ts"() {
     "use strict";
+    init_in_pi();
     init_policies();
     init_error_log();
     init_errors();
@@ -6950,7 +6977,7 @@ var init_profiles = __esm({
         const { runningAgents: runningAgents2 } = await Promise.resolve().then(() => (init_pool(), pool_exports));
         const { length } = runningAgents2(this.#core);
         if (length === 0) return true;
-        return ctx.ui.confirm("Leave this conversation?", `That stops ${count(length, "agent")}.`);
+        return ctx.ui.confirm(...CONSENTS.leave(count(length, "agent")));
       }
       async #stopAgents() {
         const { stopAllAgents: stopAllAgents2 } = await Promise.resolve().then(() => (init_pool(), pool_exports));
@@ -7287,7 +7314,7 @@ async function offerJump(core, ctx, { id }) {
   try {
     if (id === core.id) notify(ctx, "An agent of this Pi is working in that session.", "warning");
     else if (ctx.mode !== "tui") notify(ctx, `${fact} (${id}).`, "warning");
-    else if (await ctx.ui.confirm(fact, "Jump to it?")) await jumpTo(core, id);
+    else if (await ctx.ui.confirm(...CONSENTS.jump(fact))) await jumpTo(core, id);
   } catch (error) {
     notify(ctx, messageOf(error), "warning");
   }
@@ -7322,6 +7349,7 @@ var init_taken = __esm({
   "plugins/pi/sessions/taken.ts"() {
     "use strict";
     import_promises11 = require("node:timers/promises");
+    init_in_pi();
     init_error_log();
     init_errors();
     init_notify();
@@ -7401,9 +7429,8 @@ async function deleteTrees({ core, ctx }) {
     notify(ctx, `No subagent trees to delete.${describeKept(kept)}`);
     return;
   }
-  const detail = `Your own sessions stay.${describeKept(kept)}`;
-  const isConfirmed = await ctx.ui.confirm(`Delete ${describeTrees(trees)}?`, detail);
-  if (!isConfirmed) return;
+  const consent = CONSENTS.deleteTrees(describeTrees(trees), describeKept(kept));
+  if (!await ctx.ui.confirm(...consent)) return;
   const done = await core.daemon.request("sessions.clean", { ...dirs, trees }, WAIT_FOR_FILES);
   notify(ctx, `Deleted ${describeTrees(done.trees)}.${describeKept(done.kept)}`);
 }
@@ -7420,6 +7447,7 @@ var CHOICES, WAIT_FOR_FILES;
 var init_commands = __esm({
   "plugins/pi/sessions/commands.ts"() {
     "use strict";
+    init_in_pi();
     init_policies();
     init_notify();
     init_paths();

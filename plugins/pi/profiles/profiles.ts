@@ -6,6 +6,7 @@ import type {
   ExtensionContext,
   SessionStartEvent,
 } from "@earendil-works/pi-coding-agent";
+import { CONSENTS } from "../../../view/in-pi.ts";
 import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
 import { inBackground } from "../../runtime/error-log.ts";
 import { isKind, isRpcError, messageOf, type ErrorKind } from "../../runtime/errors.ts";
@@ -150,7 +151,7 @@ export class Profiles {
     const { runningAgents } = await import("../background-agents/pool.ts");
     const { length } = runningAgents(this.#core);
     if (length === 0) return true;
-    return ctx.ui.confirm("Leave this conversation?", `That stops ${count(length, "agent")}.`);
+    return ctx.ui.confirm(...CONSENTS.leave(count(length, "agent")));
   }
 
   async #stopAgents(): Promise<void> {

@@ -1,6 +1,7 @@
 // /r1, /r2, /rn, /rp, /rs and /rds.
 
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { CONSENTS } from "../../../view/in-pi.ts";
 import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
 import type { PickSession, SavedSession, Tree } from "../../runtime/protocol.d.ts";
 import { notify, notifyInNextSession } from "../api/notify.ts";
@@ -101,9 +102,8 @@ async function deleteTrees({ core, ctx }: Invocation): Promise<void> {
     notify(ctx, `No subagent trees to delete.${describeKept(kept)}`);
     return;
   }
-  const detail = `Your own sessions stay.${describeKept(kept)}`;
-  const isConfirmed = await ctx.ui.confirm(`Delete ${describeTrees(trees)}?`, detail);
-  if (!isConfirmed) return;
+  const consent = CONSENTS.deleteTrees(describeTrees(trees), describeKept(kept));
+  if (!(await ctx.ui.confirm(...consent))) return;
   const done = await core.daemon.request("sessions.clean", { ...dirs, trees }, WAIT_FOR_FILES);
   notify(ctx, `Deleted ${describeTrees(done.trees)}.${describeKept(done.kept)}`);
 }

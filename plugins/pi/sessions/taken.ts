@@ -2,6 +2,7 @@
 
 import { setTimeout as delay } from "node:timers/promises";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { CONSENTS } from "../../../view/in-pi.ts";
 import { inBackground, swallow } from "../../runtime/error-log.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import type { Holder } from "../../runtime/protocol.d.ts";
@@ -26,7 +27,7 @@ export async function offerJump(
   try {
     if (id === core.id) notify(ctx, "An agent of this Pi is working in that session.", "warning");
     else if (ctx.mode !== "tui") notify(ctx, `${fact} (${id}).`, "warning");
-    else if (await ctx.ui.confirm(fact, "Jump to it?")) await jumpTo(core, id);
+    else if (await ctx.ui.confirm(...CONSENTS.jump(fact))) await jumpTo(core, id);
   } catch (error) {
     notify(ctx, messageOf(error), "warning");
   }
