@@ -151,6 +151,8 @@ fn commits_that_are_left_behind_or_replayed_are_not_its_work_and_its_own_stay_so
         sh(&sandbox, &app, script);
         assert_work(&sandbox, id, expected);
     };
+    // Its first count notes where it began, which must be before the checkout moves.
+    assert_work(&sandbox, &id, &[]);
     step(&id, "git checkout -q v1", &[]);
     step(&id, "git switch -q main; git reset -q --hard HEAD~", &["+0 -1 dropped"]);
     step(&id, "git pull -q; git -C ../theirs push -qf origin HEAD~:main; git pull -q --rebase", &[]);
