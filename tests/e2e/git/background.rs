@@ -143,7 +143,8 @@ fn a_folder_that_hangs_is_named_by_the_command_and_by_the_daemon() {
 #[cfg(target_os = "linux")]
 fn a_daemon_that_starts_during_a_first_count_lets_it_save_the_beginning() {
     let sandbox = with_repository();
-    let beginnings = sandbox.pictl_home().join("state/beginnings");
+    // Making the folder would be the first call to stall.
+    let beginnings = sandbox.folder(sandbox.pictl_home().join("state/beginnings"));
     let agent = json!({"id": "first", "cwd": sandbox.folder("app"), "started_at": now_ms()}).to_string();
     let mut stalled = sandbox.command("strace");
     stalled.args(["-o", "/dev/null", "--trace=fsync", "--inject=fsync:delay_enter=600s"]);
