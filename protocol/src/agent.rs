@@ -15,7 +15,6 @@ pub struct AgentKind(Arc<str>);
 /// Something that can be done with a row. Each is the name of a `pictl` command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Verb {
     /// Go to its pane.
     Jump,

@@ -44,7 +44,6 @@ pub struct ChatMessage {
 /// Who a message is from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Speaker {
     /// A person, or `instances.send`.
     User,

@@ -66,7 +66,6 @@ pub struct ErrorDetails {
 /// What sort of failure it was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum ErrorKind {
     /// The line is not JSON.
     ParseError,

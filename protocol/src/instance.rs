@@ -126,7 +126,6 @@ pub struct Instance {
 /// Why an instance needs a person, most urgent first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Attention {
     /// The agent, or a child of it, is blocked on an answer.
     Dialog,

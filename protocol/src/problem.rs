@@ -37,7 +37,6 @@ impl Problem {
 /// Where a problem lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Source {
     /// The `live/` directory, or a record in it.
     Registry,
@@ -61,7 +60,6 @@ pub enum Source {
 /// What sort a problem is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum ProblemKind {
     /// A file or an answer cannot be parsed.
     Broken,

@@ -33,7 +33,6 @@ pub struct Membership {
 /// A part in a profile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Role {
     /// The member has the lease.
     Owner,
@@ -146,7 +145,6 @@ pub struct Handoff {
 /// How a window ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum HandoffOutcome {
     /// By `/complete`, or with its answer.
     Completed,
@@ -158,7 +156,6 @@ pub enum HandoffOutcome {
 /// Who wrote a handoff.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Author {
     /// The window's own agent.
     Window,

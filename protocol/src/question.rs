@@ -33,7 +33,6 @@ pub struct Question {
 /// How a question is answered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum QuestionKind {
     /// Answered with `Yes` or `No`.
     Confirm,

@@ -139,7 +139,6 @@ pub struct Record {
 /// How Pi was started.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Mode {
     /// Interactive.
     #[default]

@@ -143,7 +143,6 @@ pub struct TmuxPlace {
 /// Who named a window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum NamedBy {
     /// tmux, after the program in it.
     Tmux,

@@ -1,7 +1,6 @@
 //! One JSON Schema for every method, notification and file.
 
-use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema, SchemaGenerator};
+use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use crate::config::Config;
@@ -13,15 +12,12 @@ use crate::rpc::{self, Method, Notification};
 use crate::served::ServedFrom;
 use crate::{PROTOCOL, methods, notification};
 
+/// A reader can do nothing with a word of these enums that it does not know. Every other enum may gain words.
+const CLOSED_ENUMS: [&str; 4] = ["Choice", "Connect", "Step", "TerminalSignal"];
+
 /// The whole schema.
 pub fn generate() -> Value {
-    let mut builder = SchemaBuilder {
-        generator: SchemaSettings::draft2020_12().into_generator(),
-        methods: Map::new(),
-        callbacks: Map::new(),
-        notifications: Map::new(),
-        files: Map::new(),
-    };
+    let mut builder = SchemaBuilder::default();
     methods::describe(&mut builder);
     builder.file::<Record>("record");
     builder.file::<Config>("config");
@@ -35,7 +31,9 @@ pub fn generate() -> Value {
     builder.file::<Handover>("restore_handover");
     builder.file::<ServedFrom>("served");
     let error = builder.reference::<rpc::Error>();
-    let definitions = builder.generator.take_definitions(true);
+    let mut definitions = builder.generator.take_definitions(true);
+    let open = definitions.iter_mut().filter(|(name, _)| !CLOSED_ENUMS.contains(&name.as_str()));
+    open.filter_map(|(_, schema)| schema.as_object_mut()).for_each(allow_later_values);
 
     let mut root = object(Map::from_iter([
         ("methods".into(), object(builder.methods)),
@@ -52,16 +50,18 @@ pub fn generate() -> Value {
 }
 
 /// Lets an enum's schema accept any string, because a later release may add a value.
-pub(crate) fn allow_later_values(schema: &mut Schema) {
+fn allow_later_values(schema: &mut Map<String, Value>) {
     let known = match (schema.remove("oneOf"), schema.remove("enum")) {
         (Some(Value::Array(described)), _) => described,
-        (_, listed) => vec![json!({"type": "string", "enum": listed})],
+        (_, Some(listed)) => vec![json!({"type": "string", "enum": listed})],
+        _ => return,
     };
     let later = json!({"type": "string", "$comment": "A value from a later release."});
     schema.insert("anyOf".into(), known.into_iter().chain([later]).collect());
 }
 
 /// Collects the parts of the schema.
+#[derive(Default)]
 struct SchemaBuilder {
     generator: SchemaGenerator,
     methods: Map<String, Value>,

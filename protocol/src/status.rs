@@ -8,7 +8,6 @@ use crate::time::Timestamp;
 /// What an agent is doing, in one word.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Status {
     /// Needs input.
     Waiting,
@@ -29,7 +28,6 @@ pub enum Status {
 /// The detail of a status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Reason {
     /// Waiting: ready for a prompt.
     Editor,
@@ -73,7 +71,6 @@ pub struct LastRun {
 /// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Outcome {
     /// The run ended with an answer.
     #[serde(alias = "finished")]

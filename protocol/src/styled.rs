@@ -18,7 +18,6 @@ pub struct Piece {
 /// What a piece of text means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum TextRole {
     /// Text that matters less.
     Muted,

@@ -1,4 +1,3 @@
-use std::fmt;
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
@@ -40,16 +39,13 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Until {
-    Status(StatusPattern),
-    Exited,
-}
+/// `None` stands for `exited`.
+type Until = Option<StatusPattern>;
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let wait = Wait {
-        until: args.until.iter().filter_map(|until| until.status()).collect(),
-        exited: args.until.contains(&Until::Exited),
+        until: args.until.iter().copied().flatten().collect(),
+        exited: args.until.contains(&None),
         any: args.any,
         deadline: args.timeout.map(|timeout| Instant::now() + timeout),
     };
@@ -89,7 +85,7 @@ fn print(entries: &[Waited], args: &Args) -> std::io::Result<()> {
 fn check_outcomes(entries: &[Waited], args: &Args) -> anyhow::Result<()> {
     let agent = |entry: &Waited| entry.instance.as_ref().map(|row| row.agent.clone()).unwrap_or_default();
     let name = |entry: &Waited| if args.is_many() { entry.id.to_string() } else { format!("that {}", agent(entry)) };
-    let wanted: Vec<_> = args.until.iter().map(ToString::to_string).collect();
+    let wanted: Vec<_> = args.until.iter().map(|until| until.map_or("exited".into(), String::from)).collect();
     let describe_late = |entry: &Waited| {
         format!("timed out before {} was {}: {}", name(entry), wanted.join(" or "), waits::cause(entry))
     };
@@ -112,7 +108,7 @@ impl Args {
     }
 
     fn is_unwanted_exit(&self, entry: &Waited) -> bool {
-        entry.outcome == WaitOutcome::Exited && !self.until.contains(&Until::Exited)
+        entry.outcome == WaitOutcome::Exited && !self.until.contains(&None)
     }
 
     fn print_json(&self, entries: Vec<serde_json::Value>) -> std::io::Result<()> {
@@ -120,27 +116,9 @@ impl Args {
     }
 }
 
-impl Until {
-    fn status(self) -> Option<StatusPattern> {
-        match self {
-            Self::Status(pattern) => Some(pattern),
-            Self::Exited => None,
-        }
-    }
-}
-
-impl fmt::Display for Until {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Status(pattern) => pattern.fmt(f),
-            Self::Exited => f.write_str("exited"),
-        }
-    }
-}
-
 fn parse_until(text: &str) -> Result<Until, String> {
     if text.trim().eq_ignore_ascii_case("exited") {
-        return Ok(Until::Exited);
+        return Ok(None);
     }
-    text.parse().map(Until::Status).map_err(|known: String| format!("{known}, exited"))
+    text.parse().map(Some).map_err(|known: String| format!("{known}, exited"))
 }

@@ -95,7 +95,6 @@ pub struct Offer {
 /// Who carries an action out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Performer {
     /// The daemon, through `actions.run`.
     Daemon,

@@ -33,7 +33,6 @@ pub struct Restorable {
 /// Where an entry stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum RestoreState {
     /// The entry's agent ended without being quit.
     Interrupted,

@@ -52,7 +52,6 @@ pub struct Stage {
 /// Where a message is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Delivery {
     /// In the agent's memory, waiting for its turn.
     Queued,
@@ -77,7 +76,6 @@ impl Delivery {
 /// What something has to wait for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Obstacle {
     /// A person's answer to a dialog.
     Dialog,

@@ -45,7 +45,6 @@ pub struct Waited {
 /// Whether a wait has ended, and how.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum WaitOutcome {
     /// The agent was in a wanted state.
     Reached,
@@ -59,7 +58,6 @@ pub enum WaitOutcome {
 /// What keeps an agent from being done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Pending {
     /// The agent, or a child of it, is blocked on an answer. The row's `detail` has the question.
     Dialog,

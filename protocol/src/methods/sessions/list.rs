@@ -81,7 +81,6 @@ pub struct SavedSession {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 #[allow(missing_docs, reason = "each variant's message describes it")]
-#[schemars(transform = crate::schema::allow_later_values)]
 pub enum Damage {
     #[error("the file is empty")]
     Empty,
