@@ -10,10 +10,10 @@ import { PICTL } from "../runtime/install.ts";
 import { fingerprint } from "../runtime/restore/comparison.ts";
 import { chunksOf } from "../runtime/text/shorten.ts";
 import type { Controls, WriterHost } from "../runtime/writer/adapter.ts";
+import { recordFile } from "../runtime/writer/record-file.ts";
 import type { Engine, Events, Next, On, PermissionAnswer } from "./api.d.ts";
 import { Follower } from "./follower.ts";
 import { toChatMessages } from "./messages.ts";
-import { recordFile } from "./record-file.ts";
 import { mayBeAnswered } from "./requests.ts";
 
 const MAX_MESSAGES = 4096;

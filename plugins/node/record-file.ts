@@ -1,4 +1,4 @@
-// The record on disk. Writes are synchronous, which keeps them in order and lets them run in an
+// Pi's record on disk. Writes are synchronous, which keeps them in order and lets them run in an
 // exit hook.
 
 import { mkdirSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";

@@ -1,11 +1,13 @@
 // The TUI plugin that OpenCode loads. All but what `selection.ts` says comes from the published interface.
 
 import type { Session as SessionInfo } from "@opencode-ai/sdk/v2";
-import { readFile, rm } from "node:fs/promises";
+import * as fs from "node:fs/promises";
+import { dirname } from "node:path";
 import { watchExitSignals } from "../node/exit-signals.ts";
 import { nodeHost } from "../node/host.ts";
 import { attempt, inBackground } from "../runtime/error-log.ts";
 import type { AgentState, WriterHost } from "../runtime/writer/adapter.ts";
+import { recordFile, type Files } from "../runtime/writer/record-file.ts";
 import { startWriter, type Writer } from "../runtime/writer/writer.ts";
 import { controlsOf } from "./actions.ts";
 import type { Api, BusEvent } from "./api.d.ts";
@@ -28,10 +30,22 @@ const EVENTS: BusEvent["type"][] = [
   "question.rejected",
 ];
 
+const files = {
+  read: (path: string) => fs.readFile(path, "utf8"),
+  async write(path, text) {
+    await fs.mkdir(dirname(path), { recursive: true, mode: 0o700 });
+    await fs.writeFile(path, text, { mode: 0o600 });
+  },
+  rename: fs.rename,
+  remove: (path) => fs.rm(path),
+  exists: async (path) => Boolean(await fs.stat(path).catch(() => undefined)),
+  touch: (path) => fs.utimes(path, new Date(), new Date()),
+} satisfies Files & Partial<WriterHost>;
+
 const host: WriterHost = {
   ...nodeHost,
-  read: (path) => readFile(path, "utf8"),
-  remove: (path) => rm(path),
+  ...files,
+  recordFile: (path, temporary) => recordFile(files, path, temporary),
   forgetHandover: () => delete process.env.PICTL_RESTORED,
 };
 

@@ -1,10 +1,18 @@
-// The record on disk. A mod's file calls are asynchronous, so they are made one at a time.
+// The record on disk, for an agent whose screen must not wait for it. The calls are made one at a time.
 
-import { takingTurns } from "../runtime/events/turns.ts";
-import type { RecordFile } from "../runtime/host.ts";
-import type { Engine } from "./api.d.ts";
+import { takingTurns } from "../events/turns.ts";
+import type { RecordFile } from "../host.ts";
 
-export function recordFile(files: Engine["fs"], path: string, temporary: string): RecordFile {
+export interface Files {
+  write(path: string, text: string): Promise<unknown>;
+  rename(from: string, to: string): Promise<unknown>;
+  remove(path: string): Promise<unknown>;
+  exists(path: string): Promise<boolean>;
+  /** Sets a file's times. Without it, the heartbeat writes the file again. */
+  touch?(path: string): Promise<unknown>;
+}
+
+export function recordFile(files: Files, path: string, temporary: string): RecordFile {
   const inTurn = takingTurns("record");
   let text = "";
   /** What the file is known to hold. */
@@ -17,10 +25,10 @@ export function recordFile(files: Engine["fs"], path: string, temporary: string)
     savedText = saving;
     return true;
   }
-  // A mod cannot set a file's time, so the heartbeat writes it again.
   async function touch(): Promise<boolean> {
     const wasSaved = savedText === text && (await files.exists(path));
-    return (await save()) && !wasSaved;
+    await (wasSaved && files.touch ? files.touch(path) : save());
+    return !wasSaved;
   }
 
   return {
