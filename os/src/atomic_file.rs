@@ -32,6 +32,10 @@ impl Owner {
 pub fn write(path: &Path, mut content: impl Read, owner: Owner) -> io::Result<()> {
     let is_users = owner == Owner::User;
     let path = is_users.then(|| path.canonicalize().ok()).flatten().unwrap_or(path.into());
+    // A masked unit is a link to `/dev/null`, which root could replace.
+    if is_users && path.metadata().is_ok_and(|found| !found.is_file()) {
+        return Err(io::Error::other(format!("{} is not a plain file; remove it, or the link to it", path.display())));
+    }
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     let allowed = if is_users { 0o777 } else { 0o700 };
     make_folder(folder, allowed)?;
@@ -68,6 +72,18 @@ mod tests {
     use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 
     use super::*;
+
+    #[test]
+    fn what_a_link_leads_to_is_replaced_only_if_it_is_a_plain_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let [socket, link] = ["socket", "link"].map(|name| folder.path().join(name));
+        let _listener = std::os::unix::net::UnixListener::bind(&socket).unwrap();
+        symlink(&socket, &link).unwrap();
+
+        let refusal = write(&link, &b"new"[..], Owner::User).unwrap_err();
+
+        assert!(refusal.to_string().contains("not a plain file") && !socket.is_file(), "{refusal}");
+    }
 
     #[test]
     fn a_users_file_keeps_its_link_and_its_mode() {

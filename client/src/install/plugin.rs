@@ -14,13 +14,14 @@ use super::plugin_list::{self, Addition};
 use super::users_file;
 use crate::program;
 
-/// The modules that release 0.2 installed, by folder. Its manifest does not list them.
-const UNLISTED_MODULES: [(&str, &str); 5] = [
-    ("extension", "changes/git-diff errors hidden-text pi/exit-signals pi/tool-calls"),
+/// The modules of an installation whose manifest does not list them, by folder.
+const UNLISTED_MODULES: [(&str, &str); 6] = [
+    ("extension", "changes/counter changes/git-diff closing/unsent errors hidden-text pi/exit-signals"),
+    ("extension", "pi/tool-calls restore/comparison shorten"),
     ("integrations/claude", "follower machine messages register requests status-file"),
     ("integrations/opencode", "actions host index machine selection session"),
     ("integrations/shared", "activity change-signal checkout dialogs excerpt host install link prompts"),
-    ("integrations/shared", "record-file reporter requests restore-entry writer"),
+    ("integrations/shared", "record-file reporter requests restore-entry restored writer"),
 ];
 
 #[derive(PartialEq, Eq)]
