@@ -242,3 +242,32 @@ fn the_picker_has_the_words_of_ls_and_every_action_of_a_row() {
     assert_eq!(printed, format!("{rows}\n{actions}\npictl: muted"));
     sandbox.wait_row("the muted one", |row| row["name"] == "alpha" && row["muted"] == true);
 }
+
+#[test]
+fn a_selection_that_a_question_overtakes_is_confirmed_and_stays_whole() {
+    let sandbox = Sandbox::new();
+    let pi = sandbox.pi().with_probe().in_pane(&sandbox.tmux().window("work"));
+    pi.wait_state("waiting/editor");
+    sandbox.write("home/app/a.txt", "one\ntwo\n");
+    let script = r#"
+        vim.cmd("edit a.txt | set filetype=")
+        local pick
+        vim.ui.select = function(rows, _, on_choice) pick = function() on_choice(rows[1]) end end
+        vim.ui.input = function(options, on_text) on_text((options.default:gsub("\n", " "))) end
+        vim.cmd("%PictlSend")
+        await("the picker", function() return pick end)
+        io.stdout:write("picking\n") io.stdout:flush()
+        io.stdin:read()
+        pick()
+        await("a receipt", function() return notices[1] end)"#;
+    let mut editor = sandbox.spawn(&mut sandbox.neovim(script));
+    wait_until("the picker", || editor.stdout(), |said| said.contains("picking"));
+    pi.submit("/ask select");
+    sandbox.wait_question(&pi.id(), "Which colour?");
+
+    editor.write("\n");
+    editor.finish().success();
+
+    let queued = sandbox.connect().call("instances.take_back", json!({"target": pi.id()}));
+    assert!(queued["taken"]["text"].as_str().unwrap().ends_with("```\none\ntwo\n```"), "{queued}");
+}

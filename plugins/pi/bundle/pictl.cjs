@@ -1980,6 +1980,10 @@ function pick(pi, ctx, picker) {
   const controls = {
     redraw,
     select: (index) => select(index, true),
+    press(data) {
+      if (isOpen) panel.handleInput?.(data);
+      redraw();
+    },
     showFailure(text) {
       failure = text;
       notice = void 0;
@@ -2211,12 +2215,14 @@ var init_actions = __esm({
     Actions = class {
       #core;
       #picker;
+      #isAnswering;
       entry;
       /** The call that may yet ask for a consent, and meanwhile has the keys. */
       #awaited;
-      constructor(core, picker) {
+      constructor(core, picker, isAnswering) {
         this.#core = core;
         this.#picker = picker;
+        this.#isAnswering = isAnswering;
       }
       get hasKeys() {
         return this.entry !== void 0 || this.#awaited !== void 0;
@@ -2264,17 +2270,22 @@ var init_actions = __esm({
         const step = await answer2.catch((error) => messageOf(error));
         const isAwaited = this.#awaited === request;
         if (isAwaited) this.#awaited = void 0;
+        const isFree = !this.hasKeys && !this.#isAnswering();
+        const typed = asked.filter((ask2) => !ask2.is_consent);
+        const lost = typed.map(({ text }) => text && `
+You had typed: ${text}`).join("");
         if (typeof step === "string") {
-          this.#picker.showFailure(step);
-          const typed = asked.filter((ask2) => !ask2.is_consent);
-          if (typed.length > 0 && !this.hasKeys) this.#ask(offer, request, typed);
+          this.#picker.showFailure(isFree ? step : step + lost);
+          if (isFree && typed.length > 0) this.#ask(offer, request, typed);
         } else if (step.step === "done") {
           this.#picker.showNotice(step.message ?? void 0);
-        } else if (isAwaited || !(this.hasKeys || step.asks.some((ask2) => ask2.is_consent))) {
+        } else if (isAwaited || isFree && !step.asks.some((ask2) => ask2.is_consent)) {
           this.#picker.showNotice(void 0);
           this.#ask(offer, { ...request, answers: step.answers }, step.asks);
         } else {
-          this.#picker.showFailure(`${offer.action} was not done, because it has a further question`);
+          this.#picker.showFailure(
+            `${offer.action} was not done, because it has a further question${lost}`
+          );
         }
       }
     };
@@ -2521,6 +2532,7 @@ var init_keys2 = __esm({
       /** An answer is wanted, and the question has yet to be read. */
       #awaitsQuestion = false;
       #showsHelp = false;
+      #held = [];
       #lastKeyAt = performance.now();
       #readTimer;
       /** The user has marked this row by hand, so its preview does not read it. */
@@ -2529,7 +2541,7 @@ var init_keys2 = __esm({
         this.#daemon = core.daemon;
         this.#list = list;
         this.#picker = picker;
-        this.#actions = new Actions(core, picker);
+        this.#actions = new Actions(core, picker, () => this.#isAnswering);
         this.#preview = new RowPreview(core.daemon, (hasChanged) => this.#onPreview(hasChanged));
       }
       select(row, isByUser) {
@@ -2564,9 +2576,12 @@ var init_keys2 = __esm({
       /** Returns false for a key that is the list's. */
       handleInput(data) {
         const is = (...keys) => keys.some((key) => (0, import_pi_tui6.matchesKey)(data, key));
-        const isAnswering = this.#answer !== void 0 || this.#awaitsQuestion;
+        const isAnswering = this.#isAnswering;
         this.#lastKeyAt = performance.now();
-        if (is("shift+up", "shift+down")) {
+        const isCommand = new RegExp("^\\p{Cc}", "u").test(data) && !is("escape", "ctrl+c");
+        if (this.#held.length > 0 || isCommand && this.#list.isBehindFilter) {
+          this.#hold(data);
+        } else if (is("shift+up", "shift+down")) {
           this.#preview.scroll(Math.ceil(this.#preview.height / 2) * (is("shift+up") ? -1 : 1));
         } else if (this.#showsHelp) {
           this.#showsHelp = false;
@@ -2591,6 +2606,15 @@ var init_keys2 = __esm({
       close() {
         this.#stopReading();
         this.#preview.select(void 0);
+      }
+      get #isAnswering() {
+        return this.#answer !== void 0 || this.#awaitsQuestion;
+      }
+      /** A key that acts is meant for the row which the filter finds. So it waits for that, with all that follows it. */
+      #hold(data) {
+        if (this.#held.push(data) > 1) return;
+        const release = () => this.#held.splice(0).forEach((key) => this.#picker.press(key));
+        this.#list.settled().then(release, release);
       }
       get #offers() {
         return this.#preview.row?.actions ?? this.#list.view?.actions ?? [];
@@ -2653,7 +2677,7 @@ var init_keys2 = __esm({
         this.#awaitsQuestion = false;
       }
       #onQuestionChanged() {
-        this.#guard.raise(this.#answer !== void 0 || this.#awaitsQuestion);
+        this.#guard.raise(this.#isAnswering);
         this.#stopAnswering();
       }
       #onPreview(hasQuestionChanged) {
@@ -2720,7 +2744,7 @@ var init_live_list = __esm({
       #daemon;
       #connection;
       #filter = "";
-      #shownFilter = "";
+      #shownFilter;
       #keepsOrder = true;
       #isGrouped = false;
       #width;
@@ -2733,6 +2757,9 @@ var init_live_list = __esm({
       }
       get isUnfiltered() {
         return this.#filter === "";
+      }
+      get isBehindFilter() {
+        return this.#loading !== void 0 && this.#filter !== this.#shownFilter;
       }
       setFilter(filter) {
         this.#filter = filter;

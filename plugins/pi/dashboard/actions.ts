@@ -26,13 +26,15 @@ interface Entry extends Prompt {
 export class Actions {
   readonly #core: Core;
   readonly #picker: PickerControls;
+  readonly #isAnswering: () => boolean;
   entry?: Entry;
   /** The call that may yet ask for a consent, and meanwhile has the keys. */
   #awaited?: RunAction;
 
-  constructor(core: Core, picker: PickerControls) {
+  constructor(core: Core, picker: PickerControls, isAnswering: () => boolean) {
     this.#core = core;
     this.#picker = picker;
+    this.#isAnswering = isAnswering;
   }
 
   get hasKeys(): boolean {
@@ -89,17 +91,22 @@ export class Actions {
     const isAwaited = this.#awaited === request;
     if (isAwaited) this.#awaited = undefined;
 
+    // A line opens only where the keys are free for it, and a consent only where it is awaited.
+    const isFree = !this.hasKeys && !this.#isAnswering();
+    const typed = asked.filter((ask) => !ask.is_consent);
+    const lost = typed.map(({ text }) => text && `\nYou had typed: ${text}`).join("");
     if (typeof step === "string") {
-      this.#picker.showFailure(step);
-      const typed = asked.filter((ask) => !ask.is_consent);
-      if (typed.length > 0 && !this.hasKeys) this.#ask(offer, request, typed);
+      this.#picker.showFailure(isFree ? step : step + lost);
+      if (isFree && typed.length > 0) this.#ask(offer, request, typed);
     } else if (step.step === "done") {
       this.#picker.showNotice(step.message ?? undefined);
-    } else if (isAwaited || !(this.hasKeys || step.asks.some((ask) => ask.is_consent))) {
+    } else if (isAwaited || (isFree && !step.asks.some((ask) => ask.is_consent))) {
       this.#picker.showNotice(undefined);
       this.#ask(offer, { ...request, answers: step.answers }, step.asks);
     } else {
-      this.#picker.showFailure(`${offer.action} was not done, because it has a further question`);
+      this.#picker.showFailure(
+        `${offer.action} was not done, because it has a further question${lost}`,
+      );
     }
   }
 }

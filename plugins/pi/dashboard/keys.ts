@@ -34,6 +34,7 @@ export class Keys implements Preview<RowView> {
   /** An answer is wanted, and the question has yet to be read. */
   #awaitsQuestion = false;
   #showsHelp = false;
+  readonly #held: string[] = [];
   #lastKeyAt = performance.now();
   #readTimer?: NodeJS.Timeout;
   /** The user has marked this row by hand, so its preview does not read it. */
@@ -43,7 +44,7 @@ export class Keys implements Preview<RowView> {
     this.#daemon = core.daemon;
     this.#list = list;
     this.#picker = picker;
-    this.#actions = new Actions(core, picker);
+    this.#actions = new Actions(core, picker, () => this.#isAnswering);
     this.#preview = new RowPreview(core.daemon, (hasChanged) => this.#onPreview(hasChanged));
   }
 
@@ -83,9 +84,12 @@ export class Keys implements Preview<RowView> {
   /** Returns false for a key that is the list's. */
   handleInput(data: string): boolean {
     const is = (...keys: string[]) => keys.some((key) => matchesKey(data, key as KeyId));
-    const isAnswering = this.#answer !== undefined || this.#awaitsQuestion;
+    const isAnswering = this.#isAnswering;
     this.#lastKeyAt = performance.now();
-    if (is("shift+up", "shift+down")) {
+    const isCommand = /^\p{Cc}/u.test(data) && !is("escape", "ctrl+c");
+    if (this.#held.length > 0 || (isCommand && this.#list.isBehindFilter)) {
+      this.#hold(data);
+    } else if (is("shift+up", "shift+down")) {
       this.#preview.scroll(Math.ceil(this.#preview.height / 2) * (is("shift+up") ? -1 : 1));
     } else if (this.#showsHelp) {
       this.#showsHelp = false;
@@ -112,6 +116,17 @@ export class Keys implements Preview<RowView> {
   close(): void {
     this.#stopReading();
     this.#preview.select(undefined);
+  }
+
+  get #isAnswering(): boolean {
+    return this.#answer !== undefined || this.#awaitsQuestion;
+  }
+
+  /** A key that acts is meant for the row which the filter finds. So it waits for that, with all that follows it. */
+  #hold(data: string): void {
+    if (this.#held.push(data) > 1) return;
+    const release = () => this.#held.splice(0).forEach((key) => this.#picker.press(key));
+    this.#list.settled().then(release, release);
   }
 
   get #offers(): Offer[] {
@@ -182,7 +197,7 @@ export class Keys implements Preview<RowView> {
   }
 
   #onQuestionChanged(): void {
-    this.#guard.raise(this.#answer !== undefined || this.#awaitsQuestion);
+    this.#guard.raise(this.#isAnswering);
     this.#stopAnswering();
   }
 

@@ -21,7 +21,7 @@ export class LiveList implements Source {
   readonly #daemon: Daemon;
   #connection?: Connection;
   #filter = "";
-  #shownFilter = "";
+  #shownFilter?: string;
   #keepsOrder = true;
   #isGrouped = false;
   #width?: number;
@@ -36,6 +36,10 @@ export class LiveList implements Source {
 
   get isUnfiltered(): boolean {
     return this.#filter === "";
+  }
+
+  get isBehindFilter(): boolean {
+    return this.#loading !== undefined && this.#filter !== this.#shownFilter;
   }
 
   setFilter(filter: string): void {

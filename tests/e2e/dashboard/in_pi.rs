@@ -168,3 +168,47 @@ fn it_replies_interrupts_mutes_marks_and_finds_who_needs_you() {
     screen.press(&["?"]);
     screen.wait_frame(&["mute or unmute", "go to the next that needs you"], &[]);
 }
+
+#[test]
+fn a_key_that_comes_with_the_filter_acts_on_the_row_that_the_filter_finds() {
+    let sandbox = Sandbox::new();
+    let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+    let _first = sandbox.fake().state("running/tool").with(json!({"name": "first"})).start();
+    let _wanted = sandbox.fake().with(json!({"name": "wanted"})).start();
+    pi.submit("/dashboard");
+    wait_selected(&pi.pane, "first");
+
+    let paused = sandbox.pause_daemon();
+    pi.pane.type_text("wanted\x13");
+    pi.pane.wait_screen("/ wanted");
+    drop(paused);
+
+    assert_eq!(sandbox.wait_row("the muted one", |row| row["muted"] == true)["name"], "wanted");
+}
+
+#[test]
+fn a_prompt_that_fails_while_a_question_is_answered_takes_no_keys_and_is_not_lost() {
+    let sandbox = Sandbox::new();
+    let tmux = sandbox.tmux();
+    let (own, asker) =
+        (sandbox.pi().in_pane(&tmux.window("work")), sandbox.pi().with_probe().in_pane(&tmux.window("work")));
+    asker.submit("/ask select");
+    sandbox.wait_question(&asker.id(), "Which colour?");
+    let fields = json!({"pid": std::process::id(), "extension_version": VERSION, "name": "slow"});
+    let slow = sandbox.fake().with(fields).start();
+    let mut link = sandbox.connect();
+    link.call("link.register", json!({"id": slow.id}));
+    let screen = &own.pane;
+    own.submit("/dashboard slow");
+    wait_selected(screen, "slow");
+    screen.type_text("\x12go on\r");
+    let sent = std::iter::from_fn(|| link.receive()).find(|request| request["method"] == "link.send").unwrap();
+    screen.press(&["C-u"]);
+    screen.wait_screen("3. blue");
+    screen.press(&["C-r"]);
+    screen.wait_screen("answer ›");
+
+    link.send(&json!({"jsonrpc": "2.0", "id": sent["id"], "error": {"code": 1, "message": "out of order"}}));
+
+    screen.wait_frame(&["out of order", "You had typed: go on", "answer ›"], &[]);
+}

@@ -56,10 +56,13 @@ function M.proceed(by, request, asks)
       vim.cmd("normal! G")
       vim.cmd.redraw()
     end
-    vim.ui.input({ prompt = ("%s (%s): "):format(line.label, line.hint), default = line.text }, function(text)
+    -- One line cannot hold a block of text, so that is only confirmed.
+    local is_block = line.text:find("\n") ~= nil
+    local prompt = ("%s (%s): "):format(line.label, is_block and "Enter goes ahead" or line.hint)
+    vim.ui.input({ prompt = prompt, default = is_block and "" or line.text }, function(text)
       view.close_buffer(warning)
-      if text then
-        request.answers[line.name] = text
+      if text == "" or (text and not is_block) then
+        request.answers[line.name] = is_block and line.text or text
         M.proceed(by, request, vim.list_slice(asks, 2))
       end
     end)

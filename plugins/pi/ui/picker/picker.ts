@@ -44,6 +44,8 @@ export interface PickerControls {
   showNotice(text: string | undefined): void;
   /** Moves the selection to the row at this index. */
   select(index: number): void;
+  /** Handles a key as if it came now. */
+  press(data: string): void;
   /** Chooses the selected row, as Enter does. */
   choose(): void;
 }
@@ -113,6 +115,10 @@ export function pick<Item>(
   const controls: PickerControls = {
     redraw,
     select: (index) => select(index, true),
+    press(data) {
+      if (isOpen) panel.handleInput?.(data);
+      redraw();
+    },
     showFailure(text) {
       failure = text;
       notice = undefined;
