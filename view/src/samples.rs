@@ -9,6 +9,14 @@ use serde_json::{Value, json};
 
 pub const NOW: Timestamp = Timestamp(1_000_000_000);
 
+/// The examples in `tests/fixtures/examples.json` under `topic`.
+pub fn examples(topic: &str) -> Vec<Value> {
+    let all: Value = include_str!("../../tests/fixtures/examples.json").parse().unwrap();
+    let examples = all[topic].as_array().unwrap();
+    assert!(!examples.is_empty());
+    examples.clone()
+}
+
 /// A row of which only `keys` are known.
 pub fn row(keys: &Value) -> Instance {
     let mut row = json!(Instance::unknown("00000000".into(), 1));

@@ -2,18 +2,10 @@
 
 use pictl_protocol::methods::sessions::SavedSession;
 use pictl_tmux::environment::Enclosing;
-use pictl_view::samples;
-use serde_json::{Value, json};
+use pictl_view::samples::{self, examples};
+use serde_json::json;
 
 use super::sessions::{self, Columns};
-
-/// The examples in `tests/fixtures/examples.json` under `topic`.
-fn examples(topic: &str) -> Vec<Value> {
-    let all: Value = include_str!("../../../tests/fixtures/examples.json").parse().unwrap();
-    let examples = all[topic].as_array().unwrap();
-    assert!(!examples.is_empty());
-    examples.clone()
-}
 
 #[test]
 fn sessions_are_listed_and_titled_as_in_the_examples() {

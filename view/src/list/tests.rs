@@ -7,17 +7,10 @@ use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
 use super::*;
+use crate::samples::{self, examples};
 use crate::table::{Column, Table};
 use crate::words::{short_duration, size};
-use crate::{Cell, PLAIN, samples};
-
-/// The examples in `tests/fixtures/examples.json` under `topic`.
-fn examples(topic: &str) -> Vec<Value> {
-    let all: Value = include_str!("../../../tests/fixtures/examples.json").parse().unwrap();
-    let examples = all[topic].as_array().unwrap();
-    assert!(!examples.is_empty());
-    examples.clone()
-}
+use crate::{Cell, PLAIN};
 
 #[test]
 fn tables() {
