@@ -128,6 +128,14 @@ export type StatusPattern = string;
  * Names one message, to a live agent or to a profile. Opaque.
  */
 export type MessageId = string;
+/**
+ * How a task was cleared away.
+ */
+export type Ending = "landed" | "discarded" | "removed";
+/**
+ * Names a task, whatever its branch is renamed to. Opaque.
+ */
+export type TaskId = string;
 
 /**
  * The socket messages and files of pictl, protocol 1.
@@ -216,6 +224,7 @@ export interface Protocol {
     restore_handover: Handover;
     restore_note: RestoreNote;
     served: ServedFrom;
+    tasks: TaskFile;
   };
   methods: {
     "actions.run": {
@@ -461,6 +470,34 @@ export interface Protocol {
     "settings.get": {
       params: GetSettings;
       result: Config;
+    };
+    "tasks.close": {
+      params: CloseTask;
+      result: ClosedTask;
+    };
+    "tasks.diff": {
+      params: GetTaskDiff;
+      result: Diff;
+    };
+    "tasks.get": {
+      params: GetTask;
+      result: Task;
+    };
+    "tasks.list": {
+      params: ListTasks;
+      result: TaskList;
+    };
+    "tasks.open": {
+      params: OpenTask;
+      result: Task;
+    };
+    "tasks.read": {
+      params: ReadTask;
+      result: Excerpt;
+    };
+    "tasks.record": {
+      params: RecordTask;
+      result: Done;
     };
     "tmux.name": {
       params: NameInTmux;
@@ -1341,6 +1378,10 @@ export interface Instance {
    * The background agent that its terminal shows; absent unless it was started with `--pictl-agent`.
    */
   viewing?: InstanceId | null;
+  /**
+   * Where the work of its task stands; null if it is on none.
+   */
+  work?: TaskWork | null;
 }
 /**
  * The size of a diff. Untracked files count, and ignored ones do not.
@@ -1522,6 +1563,56 @@ export interface Location {
    * The window's number in the session.
    */
   window_index: number;
+}
+/**
+ * Where a task's work stands.
+ */
+export interface TaskWork {
+  /**
+   * The branch that it lands on, or the commit that it started from if no branch is known.
+   */
+  base: string;
+  /**
+   * How many commits the base has that the task lacks.
+   */
+  behind?: number | null;
+  /**
+   * What the work would conflict with, uncommitted work included.
+   */
+  conflicts?: Conflict[] | null;
+  /**
+   * Names the task as a target, whatever its branch is renamed to.
+   */
+  id: string;
+  /**
+   * The task's branch.
+   */
+  name: string;
+  /**
+   * What git has left unfinished in its worktree, such as `rebase`; absent if nothing.
+   */
+  operation?: string | null;
+  /**
+   * How far the work has come.
+   */
+  state: "preparing" | "empty" | "uncommitted" | "committed" | "landed" | "unknown";
+  /**
+   * Why the state or the conflicts are not known; absent if they are.
+   */
+  unknown?: string | null;
+}
+/**
+ * What a merge would stop at.
+ */
+export interface Conflict {
+  /**
+   * The first 100 of the files.
+   */
+  files: string[];
+  /**
+   * The base's branch, or another task's name.
+   */
+  with: string;
 }
 /**
  * A process that has a session.
@@ -1814,9 +1905,13 @@ export interface WorktreesSettings {
   };
 }
 /**
- * How a new worktree of one repository is made ready.
+ * How a new worktree of one repository is made ready, and how its work is checked.
  */
 export interface RepoSettings {
+  /**
+   * A command for `sh`, which must pass on the tree that will land.
+   */
+  check?: string | null;
   /**
    * Files to copy from the main checkout, by their relative paths.
    */
@@ -2087,6 +2182,10 @@ export interface Instance1 {
    * The background agent that its terminal shows; absent unless it was started with `--pictl-agent`.
    */
   viewing?: InstanceId | null;
+  /**
+   * Where the work of its task stands; null if it is on none.
+   */
+  work?: TaskWork | null;
 }
 /**
  * `profile.json`: who is in a profile, and what has yet to reach them.
@@ -2311,6 +2410,10 @@ export interface Record {
    * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
+  /**
+   * That checkout is a linked worktree.
+   */
+  in_worktree?: boolean;
   /**
    * The label that was generated for the session; it stands in for a name.
    */
@@ -2751,6 +2854,181 @@ export interface ServedFrom {
   v: number;
 }
 /**
+ * One repository's tasks. Only the daemon writes it.
+ */
+export interface TaskFile {
+  /**
+   * The git directory that all of its checkouts share.
+   */
+  git_dir: string;
+  /**
+   * The top folder of its main checkout.
+   */
+  main_checkout: string;
+  /**
+   * Oldest first. Those that have ended stay, so that their conversations can be found.
+   */
+  tasks: StoredTask[];
+  /**
+   * The format's version: 1.
+   */
+  v: number;
+  /**
+   * The variables that choose the user's git and its settings. They hold no secret.
+   */
+  variables: {
+    [k: string]: string;
+  };
+}
+/**
+ * One task.
+ */
+export interface StoredTask {
+  /**
+   * A branch, or else a commit.
+   */
+  base: string;
+  /**
+   * When and how it was cleared away.
+   *
+   * @minItems 2
+   * @maxItems 2
+   */
+  ended?: [unknown, unknown] | null;
+  /**
+   * Where its worktree is, or last was.
+   */
+  folder: string;
+  /**
+   * The worktree was there at the last look.
+   */
+  has_folder: boolean;
+  /**
+   * Names a task, whatever its branch is renamed to. Opaque.
+   */
+  id: string;
+  /**
+   * What is kept of it in the repository. It is set as the clearing away begins, and lasts until a resume has ended.
+   */
+  kept?: Kept2 | null;
+  /**
+   * What `pictl land` last landed.
+   */
+  landed?: LandedWork | null;
+  /**
+   * pictl made the branch.
+   */
+  made_branch: boolean;
+  /**
+   * pictl made the worktree.
+   */
+  made_folder: boolean;
+  /**
+   * The commit that the pull request had when it was merged.
+   */
+  merged_commit?: string | null;
+  /**
+   * The branch, as it was last seen.
+   */
+  name: string;
+  /**
+   * The first of its ports.
+   */
+  port: number;
+  /**
+   * The pull request that pictl opened.
+   */
+  pull_request?: PullRequest | null;
+  /**
+   * The latest last.
+   */
+  sessions: TaskSession[];
+  /**
+   * Commits of the branch whose work has landed as other commits.
+   */
+  squashed?: LandedWork | null;
+  /**
+   * The commit that the branch had when it became a task.
+   */
+  start: string;
+}
+/**
+ * What is kept of a task that is cleared away.
+ */
+export interface Kept2 {
+  /**
+   * Names its ref and its folder of files.
+   */
+  key: string;
+  /**
+   * Why it is cleared away.
+   */
+  reason: "landed" | "discarded" | "removed";
+}
+/**
+ * Work that a base has taken.
+ */
+export interface LandedWork {
+  /**
+   * The work's last commit.
+   */
+  commit: string;
+  /**
+   * A commit of the base that has the work. Without this one, the base does not.
+   */
+  within: string;
+}
+/**
+ * A task's pull request.
+ */
+export interface PullRequest {
+  /**
+   * The number in its repository.
+   */
+  number: number;
+  /**
+   * What `gh` last said of it.
+   */
+  state: "open" | "merged" | "closed" | "unknown";
+  /**
+   * Its page.
+   */
+  url: string;
+}
+/**
+ * A conversation that ran in a task's worktree.
+ */
+export interface TaskSession {
+  /**
+   * A coding agent: `pi`, `claude`, `opencode`, `codex`, or any other word.
+   */
+  agent: string;
+  /**
+   * In US dollars.
+   */
+  cost?: number | null;
+  /**
+   * The agent's folder.
+   */
+  cwd: string;
+  /**
+   * Where it is saved, if in a file of its own.
+   */
+  file?: string | null;
+  /**
+   * What that agent calls it.
+   */
+  id: string;
+  /**
+   * What its sandbox kept from it, such as `network`. Empty if it had none.
+   */
+  limits: string[];
+  /**
+   * The programs and scripts that it ran under, if it had a sandbox.
+   */
+  wrappers: string[];
+}
+/**
  * Runs an action as far as its answers allow.
  */
 export interface RunAction {
@@ -2828,6 +3106,10 @@ export interface AnswerQuestion {
    */
   client?: string | null;
   /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
+  /**
    * `$TMUX_PANE`.
    */
   from_pane?: PaneId | null;
@@ -2866,6 +3148,10 @@ export interface Attach {
    */
   client?: string | null;
   /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
+  /**
    * `$TMUX_PANE`.
    */
   from_pane?: PaneId | null;
@@ -2891,6 +3177,10 @@ export interface Back {
    * The tmux client to move, by `#{client_name}`.
    */
   client?: string | null;
+  /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
   /**
    * `$TMUX_PANE`.
    */
@@ -3016,6 +3306,10 @@ export interface Close {
    * End one that is working, or has a question or an unsent draft, too. It lifts no other check.
    */
   force?: boolean;
+  /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
   /**
    * `$TMUX_PANE`.
    */
@@ -3178,6 +3472,10 @@ export interface GetDiff {
    */
   colour?: boolean;
   /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
+  /**
    * `$TMUX_PANE`.
    */
   from_pane?: PaneId | null;
@@ -3253,6 +3551,10 @@ export interface Get {
    */
   client?: string | null;
   /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
+  /**
    * `$TMUX_PANE`.
    */
   from_pane?: PaneId | null;
@@ -3283,6 +3585,10 @@ export interface Interrupt {
    */
   client?: string | null;
   /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
+  /**
    * `$TMUX_PANE`.
    */
   from_pane?: PaneId | null;
@@ -3308,6 +3614,10 @@ export interface Jump {
    * The tmux client to move, by `#{client_name}`.
    */
   client?: string | null;
+  /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
   /**
    * `$TMUX_PANE`.
    */
@@ -3488,6 +3798,10 @@ export interface Mark {
    */
   client?: string | null;
   /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
+  /**
    * `$TMUX_PANE`.
    */
   from_pane?: PaneId | null;
@@ -3517,6 +3831,10 @@ export interface Mute {
    * The tmux client to move, by `#{client_name}`.
    */
   client?: string | null;
+  /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
   /**
    * `$TMUX_PANE`.
    */
@@ -3548,6 +3866,10 @@ export interface Next {
    */
   client?: string | null;
   /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
+  /**
    * `$TMUX_PANE`.
    */
   from_pane?: PaneId | null;
@@ -3570,6 +3892,10 @@ export interface PressKeys {
    * The tmux client to move, by `#{client_name}`.
    */
   client?: string | null;
+  /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
   /**
    * `$TMUX_PANE`.
    */
@@ -3614,6 +3940,10 @@ export interface Preview {
    */
   client?: string | null;
   /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
+  /**
    * `$TMUX_PANE`.
    */
   from_pane?: PaneId | null;
@@ -3657,6 +3987,10 @@ export interface GetQuestion {
    */
   client?: string | null;
   /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
+  /**
    * `$TMUX_PANE`.
    */
   from_pane?: PaneId | null;
@@ -3691,6 +4025,10 @@ export interface ReadChat {
    */
   client?: string | null;
   /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
+  /**
    * `$TMUX_PANE`.
    */
   from_pane?: PaneId | null;
@@ -3720,6 +4058,10 @@ export interface GetReceipt {
    * The tmux client to move, by `#{client_name}`.
    */
   client?: string | null;
+  /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
   /**
    * `$TMUX_PANE`.
    */
@@ -3754,6 +4096,10 @@ export interface Rename {
    * The tmux client to move, by `#{client_name}`.
    */
   client?: string | null;
+  /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
   /**
    * `$TMUX_PANE`.
    */
@@ -3852,6 +4198,10 @@ export interface Record1 {
    * Names one agent for as long as its process lives. Opaque.
    */
   id: string;
+  /**
+   * That checkout is a linked worktree.
+   */
+  in_worktree?: boolean;
   /**
    * The label that was generated for the session; it stands in for a name.
    */
@@ -3990,6 +4340,10 @@ export interface SendMessage {
    */
   client?: string | null;
   /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
+  /**
    * `$TMUX_PANE`.
    */
   from_pane?: PaneId | null;
@@ -4053,6 +4407,10 @@ export interface TakeBack {
    */
   client?: string | null;
   /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
+  /**
    * `$TMUX_PANE`.
    */
   from_pane?: PaneId | null;
@@ -4093,6 +4451,10 @@ export interface WaitUntil {
    * The tmux client to move, by `#{client_name}`.
    */
   client?: string | null;
+  /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
   /**
    * `$TMUX_PANE`.
    */
@@ -5154,6 +5516,366 @@ export interface ListTrees {
  */
 export interface GetSettings {}
 /**
+ * Closes a task's agents and removes its worktree, with the checks of `instances.close`.
+ */
+export interface CloseTask {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * The ignored files that may be deleted, as a dry run listed them.
+   */
+  delete_ignored?: string[];
+  /**
+   * The branch and the worktree may be deleted even if pictl did not make them.
+   */
+  delete_users_own?: boolean;
+  /**
+   * Only make the checks, and say what has to be agreed to.
+   */
+  dry_run?: boolean;
+  /**
+   * As in `instances.close`.
+   */
+  force?: boolean;
+  /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * What becomes of the branch and the work.
+   */
+  how?: "worktree" | "landed" | "discard";
+  /**
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
+   */
+  target: string;
+}
+/**
+ * What became of a task, or after a dry run, what would.
+ */
+export interface ClosedTask {
+  /**
+   * Its agents.
+   */
+  agents: Closed[];
+  /**
+   * Which one.
+   */
+  id: string;
+  /**
+   * The ignored files in that, by their whole paths. A folder ends with a slash.
+   */
+  ignored: string[];
+  /**
+   * Where the saved conversations that were in the worktree have been moved to.
+   */
+  moved: string[];
+  /**
+   * Its branch.
+   */
+  name: string;
+  /**
+   * What is to be deleted, and pictl did not make, such as `the branch fix`.
+   */
+  users_own: string[];
+  /**
+   * The top folder of its worktree, if it had one.
+   */
+  worktree?: string | null;
+}
+/**
+ * As `instances.diff`, for a task. The answer's `id` is the task's.
+ */
+export interface GetTaskDiff {
+  /**
+   * The whole branch, with what is otherwise left out as not the instance's work.
+   */
+  all?: boolean;
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * Add git's colours, and replace every other control character but line feeds and tabs.
+   */
+  colour?: boolean;
+  /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * Leave out the lines beyond this size. The most, and the default, is 6 MiB.
+   */
+  max_bytes?: number | null;
+  /**
+   * Only a line for each file, as `git diff --stat` gives.
+   */
+  stat?: boolean;
+  /**
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
+   */
+  target: string;
+  /**
+   * The columns that those lines may take.
+   */
+  width?: number | null;
+}
+/**
+ * Finds the one task that a target names.
+ */
+export interface GetTask {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * If no lasting task has the name, the last one that had it will do.
+   */
+  or_ended?: boolean;
+  /**
+   * Only its name, folder, base and agents are wanted, so the rest may be out of date.
+   */
+  quick?: boolean;
+  /**
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
+   */
+  target: string;
+}
+/**
+ * A task, as it is listed. What is not known is null.
+ */
+export interface Task {
+  /**
+   * The branch that it lands on, or the commit that it started from if no branch is known.
+   */
+  base: string;
+  /**
+   * How many commits the base has that the task lacks.
+   */
+  behind?: number | null;
+  /**
+   * What it has changed, committed or not.
+   */
+  changes?: Changes | null;
+  /**
+   * What the work would conflict with, uncommitted work included.
+   */
+  conflicts?: Conflict[] | null;
+  /**
+   * What its conversations have cost, in US dollars.
+   */
+  cost?: number | null;
+  /**
+   * How the task was cleared away; absent while it lasts.
+   */
+  ended?: Ending | null;
+  /**
+   * The top folder of its worktree; null if that has been removed.
+   */
+  folder?: string | null;
+  /**
+   * The machine that it is on; absent for this one.
+   */
+  host?: string | null;
+  /**
+   * Names a task, whatever its branch is renamed to. Opaque.
+   */
+  id: string;
+  /**
+   * Its live agents.
+   */
+  instances: InstanceId[];
+  /**
+   * The top folder of that repository's main checkout.
+   */
+  main_checkout: string;
+  /**
+   * The task's branch.
+   */
+  name: string;
+  /**
+   * What git has left unfinished in its worktree, such as `rebase`; absent if nothing.
+   */
+  operation?: string | null;
+  /**
+   * The first of its ten ports.
+   */
+  port: number;
+  /**
+   * The pull request that `pictl land --pr` opened.
+   */
+  pull_request?: PullRequest | null;
+  /**
+   * The name of its repository.
+   */
+  repo: string;
+  /**
+   * How far the work has come.
+   */
+  state: "preparing" | "empty" | "uncommitted" | "committed" | "landed" | "unknown";
+  /**
+   * Why the state or the conflicts are not known; absent if they are.
+   */
+  unknown?: string | null;
+}
+/**
+ * Lists the tasks as git says that they stand now.
+ */
+export interface ListTasks {
+  /**
+   * Only those of the repository that this folder is in. Outside any, or without it, those of all.
+   */
+  folder?: string | null;
+  /**
+   * When those of all repositories are listed, other machines' are too.
+   */
+  remote?: boolean;
+}
+/**
+ * The tasks at one moment.
+ */
+export interface TaskList {
+  /**
+   * What may make the list incomplete.
+   */
+  problems: Problem[];
+  /**
+   * By repository, and the oldest first.
+   */
+  tasks: Task[];
+}
+/**
+ * Makes a linked worktree's branch a task, if it can be one, or brings a task that has ended back.
+ */
+export interface OpenTask {
+  /**
+   * Replaces the base.
+   */
+  base?: string | null;
+  /**
+   * The worktree's top folder.
+   */
+  folder: string;
+  /**
+   * The caller has just made the branch.
+   */
+  made_branch: boolean;
+  /**
+   * The caller has just made the worktree.
+   */
+  made_folder: boolean;
+  /**
+   * The task that the caller has brought back, with all that was kept of it.
+   */
+  resumed?: TaskId | null;
+  /**
+   * The caller's variables that choose its git.
+   */
+  variables: {
+    [k: string]: string;
+  };
+}
+/**
+ * As `instances.read`, from the saved file of a task's latest conversation.
+ */
+export interface ReadTask {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * How many messages to give. Without it, the last answer alone.
+   */
+  last?: number | null;
+  /**
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
+   */
+  target: string;
+}
+/**
+ * Tells the daemon what `pictl land` has done to a task of this machine.
+ */
+export interface RecordTask {
+  /**
+   * The base that it has been given.
+   */
+  base?: string | null;
+  /**
+   * Names a task, whatever its branch is renamed to. Opaque.
+   */
+  id: string;
+  /**
+   * What has landed.
+   */
+  landed?: LandedWork | null;
+  /**
+   * The pull request that has been opened.
+   */
+  pull_request?: PullRequest | null;
+}
+/**
  * Names a Pi's window and its tmux session. A name that a person chose is never replaced.
  */
 export interface NameInTmux {
@@ -5563,6 +6285,10 @@ export interface Instance2 {
    * The background agent that its terminal shows; absent unless it was started with `--pictl-agent`.
    */
   viewing?: InstanceId | null;
+  /**
+   * Where the work of its task stands; null if it is on none.
+   */
+  work?: TaskWork | null;
 }
 /**
  * The delays that every front end keeps to.

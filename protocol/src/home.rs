@@ -109,6 +109,11 @@ impl Home {
         self.state().join("profiles")
     }
 
+    /// A file for each repository that has had tasks.
+    pub fn tasks(&self) -> PathBuf {
+        self.state().join("tasks")
+    }
+
     /// The optional settings file.
     pub fn config(&self) -> PathBuf {
         self.0.join("config.toml")

@@ -62,12 +62,21 @@ identifiers! {
     HandoffId,
     /// Names a message or a handoff in a profile's mail. It is written like the id of either.
     MailId,
+    /// Names a task, whatever its branch is renamed to. Opaque.
+    TaskId,
 }
 
 impl InstanceId {
     /// An id that no other instance has.
     pub fn random() -> Self {
         uuid::Uuid::new_v4().to_string().into()
+    }
+}
+
+impl TaskId {
+    /// An id that no other task has. No branch can have such a name.
+    pub fn random() -> Self {
+        format!("task~{:.12}", uuid::Uuid::new_v4().simple().to_string()).into()
     }
 }
 

@@ -12,6 +12,7 @@ use crate::multiplexer::window_label;
 use crate::profile::{Membership, Role};
 use crate::record::{Changes, ContextUse, EmbeddedAgent, Launch, Mode, RexPlace};
 use crate::status::{LastRun, Reason, Status};
+use crate::task::TaskWork;
 use crate::time::Timestamp;
 
 /// A live agent. What is not known is null.
@@ -51,6 +52,8 @@ pub struct Instance {
     /// Another agent works in the same checkout, so `changes` has the work of both.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub shares_checkout: bool,
+    /// Where the work of its task stands; null if it is on none.
+    pub work: Option<Box<TaskWork>>,
     /// The git branch, or the commit when detached.
     pub branch: Option<String>,
     /// The session's name, else the label that was generated for it.

@@ -12,6 +12,7 @@
 //! | `state/attention.json` | the daemon | [`marks`] |
 //! | `state/restore/` | each interactive Pi, and the daemon | [`restore`] |
 //! | `state/served.json` | the daemon | [`served`] |
+//! | `state/tasks/` | the daemon | [`task_file`] |
 //! | `state/profiles/` | the daemon | [`profile`], [`mail`] |
 //!
 //! A record holds an agent's whole state, and no conversation text. Its writer replaces it by a rename,
@@ -86,6 +87,8 @@ pub mod schema;
 pub mod served;
 pub mod status;
 pub mod styled;
+pub mod task;
+pub mod task_file;
 pub mod text;
 pub mod time;
 pub mod versioned;

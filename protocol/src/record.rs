@@ -73,6 +73,9 @@ pub struct Record {
     /// The top folder of its git checkout.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checkout: Option<String>,
+    /// That checkout is a linked worktree.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_worktree: bool,
     /// The git branch, or the commit when detached.
     pub branch: Option<String>,
     /// `provider/model`.

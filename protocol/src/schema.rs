@@ -30,6 +30,7 @@ pub fn generate() -> Value {
     builder.file::<FlagAnswers>("restore_flags");
     builder.file::<Handover>("restore_handover");
     builder.file::<ServedFrom>("served");
+    builder.file::<crate::task_file::TaskFile>("tasks");
     let error = builder.reference::<rpc::Error>();
     let mut definitions = builder.generator.take_definitions(true);
     let open = definitions.iter_mut().filter(|(name, _)| !CLOSED_ENUMS.contains(&name.as_str()));

@@ -13,10 +13,11 @@ use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Caller, Target};
 use pictl_tmux::environment::Enclosing;
 
-/// The caller's place in tmux. `client` is the tmux client that the user has named, if any.
+/// The caller's folder, and place in tmux. `client` is the tmux client that the user has named, if any.
 pub fn locate(client: Option<String>) -> Caller {
-    let Some(tmux) = Enclosing::from_env() else { return Caller { client, ..Caller::default() } };
-    Caller { client, from_pane: tmux.pane, from_socket: Some(tmux.socket), from_session: Some(tmux.session) }
+    let caller = Caller { client, from_folder: folders::current_as_text().ok(), ..Caller::default() };
+    let Some(tmux) = Enclosing::from_env() else { return caller };
+    Caller { from_pane: tmux.pane, from_socket: Some(tmux.socket), from_session: Some(tmux.session), ..caller }
 }
 
 /// A target as the user has typed it. A pane's id means one on their own tmux server.

@@ -7637,7 +7637,12 @@ function nothingToCompare({ cwd, changes_unknown }) {
 
 // plugins/pi/changes/register.ts
 var READING_TOOLS = ["read", "grep", "find", "ls"];
-var NOT_COUNTED = { checkout: void 0, changes: void 0, changes_unknown: void 0 };
+var NOT_COUNTED = {
+  checkout: void 0,
+  in_worktree: void 0,
+  changes: void 0,
+  changes_unknown: void 0
+};
 function registerChanges(pi, core) {
   const { reporter } = core;
   const counter = new ChangeCounter({
@@ -7647,9 +7652,10 @@ function registerChanges(pi, core) {
     restoredFrom: core.hold.handover?.from,
     report
   });
-  function report({ checkout, changes, changes_unknown, branch, head_file }) {
+  function report(counted) {
+    const { checkout, in_worktree, changes, changes_unknown, branch, head_file } = counted;
     const fromTable = head_file?.endsWith("/tables.list") ? { branch } : {};
-    reporter.update({ checkout, changes, changes_unknown, ...fromTable });
+    reporter.update({ checkout, in_worktree, changes, changes_unknown, ...fromTable });
   }
   function isCounted() {
     const { repo, mode } = reporter.record;

@@ -8,7 +8,12 @@ import {
 import type { Core } from "../core.ts";
 
 const READING_TOOLS = ["read", "grep", "find", "ls"];
-const NOT_COUNTED = { checkout: undefined, changes: undefined, changes_unknown: undefined };
+const NOT_COUNTED = {
+  checkout: undefined,
+  in_worktree: undefined,
+  changes: undefined,
+  changes_unknown: undefined,
+};
 
 /** Keeps the record's `changes` up to date. Outside a repository, nothing is run. */
 export function registerChanges(pi: ExtensionAPI, core: Core): void {
@@ -21,10 +26,11 @@ export function registerChanges(pi: ExtensionAPI, core: Core): void {
     report,
   });
 
-  function report({ checkout, changes, changes_unknown, branch, head_file }: Counted): void {
+  function report(counted: Counted): void {
+    const { checkout, in_worktree, changes, changes_unknown, branch, head_file } = counted;
     // `status/` follows the branch more closely, unless git keeps that in a table.
     const fromTable = head_file?.endsWith("/tables.list") ? { branch } : {};
-    reporter.update({ checkout, changes, changes_unknown, ...fromTable });
+    reporter.update({ checkout, in_worktree, changes, changes_unknown, ...fromTable });
   }
 
   function isCounted(): boolean {

@@ -23,7 +23,7 @@ const GATHERING_MS = 100;
 /** What `pictl plugin changes` prints. */
 export interface Counted extends Pick<
   LiveRecord,
-  "project" | "repo" | "branch" | "checkout" | "changes" | "changes_unknown"
+  "project" | "repo" | "branch" | "checkout" | "in_worktree" | "changes" | "changes_unknown"
 > {
   /** The commit that the changes were counted against. */
   base?: string | null;

@@ -109,7 +109,7 @@ pub struct WorktreesSettings {
     pub repos: BTreeMap<String, RepoSettings>,
 }
 
-/// How a new worktree of one repository is made ready.
+/// How a new worktree of one repository is made ready, and how its work is checked.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RepoSettings {
@@ -119,4 +119,6 @@ pub struct RepoSettings {
     pub copy: Vec<String>,
     /// A command for `sh`, which is run in the worktree before the agent starts.
     pub setup: Option<String>,
+    /// A command for `sh`, which must pass on the tree that will land.
+    pub check: Option<String>,
 }

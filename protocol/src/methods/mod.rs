@@ -52,6 +52,7 @@ pub mod membership;
 pub mod profiles;
 pub mod restore;
 pub mod sessions;
+pub mod tasks;
 pub mod tmux;
 pub mod views;
 
@@ -80,6 +81,7 @@ pub(crate) fn describe(catalogue: &mut impl Catalogue) {
     profiles::describe(catalogue);
     restore::describe(catalogue);
     sessions::describe(catalogue);
+    tasks::describe(catalogue);
     tmux::describe(catalogue);
     views::describe(catalogue);
 }

@@ -4,6 +4,7 @@ mod close;
 mod run;
 mod start;
 mod talk;
+mod task;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +16,7 @@ use pictl_protocol::methods::actions::{Asking, Offer, Performer};
 pub use self::run::run;
 use self::run::{Report, Run};
 pub use self::start::{StartAgent, StartedAgent};
+pub use self::task::task_offers;
 use crate::Pending;
 
 /// In the order of a dashboard's hints, of which the last are left out first.

@@ -38,6 +38,7 @@ pub struct Counted {
     repo: Option<String>,
     branch: Option<String>,
     checkout: Option<String>,
+    in_worktree: bool,
     changes: Option<Changes>,
     changes_unknown: Option<String>,
     /// The commit that they were counted against. This and the rest are in no record.
@@ -62,6 +63,7 @@ pub fn count(home: &Home, process: &Process, agent: &Agent) -> anyhow::Result<Co
         repo: Some(checkout.repository_name()),
         branch,
         checkout: Some(checkout.top.to_string_lossy().into()),
+        in_worktree: checkout.is_linked(),
         changes_unknown: changes
             .as_ref()
             .err()

@@ -95,7 +95,7 @@ impl From<&InstanceId> for Target {
     }
 }
 
-/// Where in tmux a request comes from. All of it is optional.
+/// Where a request comes from. All of it is optional.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Caller {
     /// The tmux client to move, by `#{client_name}`.
@@ -106,4 +106,7 @@ pub struct Caller {
     pub from_socket: Option<String>,
     /// `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
     pub from_session: Option<TmuxSessionId>,
+    /// The caller's folder, in whose repository a task's name is tried first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub from_folder: Option<String>,
 }

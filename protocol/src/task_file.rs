@@ -1,0 +1,141 @@
+//! `state/tasks/<key>.json`: what git cannot know of one repository's tasks. It holds no conversation text.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::agent::AgentKind;
+use crate::home::Home;
+use crate::ids::TaskId;
+use crate::task::{Ending, PullRequest};
+use crate::time::Timestamp;
+use crate::versioned;
+
+/// The version of the format that this release reads and writes.
+pub const VERSION: u32 = 1;
+
+/// One repository's tasks. Only the daemon writes it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct TaskFile {
+    /// The format's version: 1.
+    pub v: u32,
+    /// The git directory that all of its checkouts share.
+    pub git_dir: String,
+    /// The top folder of its main checkout.
+    pub main_checkout: String,
+    /// The variables that choose the user's git and its settings. They hold no secret.
+    pub variables: BTreeMap<String, String>,
+    /// Oldest first. Those that have ended stay, so that their conversations can be found.
+    pub tasks: Vec<StoredTask>,
+}
+
+/// One task.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StoredTask {
+    /// Random.
+    pub id: TaskId,
+    /// The branch, as it was last seen.
+    pub name: String,
+    /// Where its worktree is, or last was.
+    pub folder: String,
+    /// The worktree was there at the last look.
+    pub has_folder: bool,
+    /// A branch, or else a commit.
+    pub base: String,
+    /// The commit that the branch had when it became a task.
+    pub start: String,
+    /// Commits of the branch whose work has landed as other commits.
+    pub squashed: Option<LandedWork>,
+    /// What `pictl land` last landed.
+    pub landed: Option<LandedWork>,
+    /// pictl made the branch.
+    pub made_branch: bool,
+    /// pictl made the worktree.
+    pub made_folder: bool,
+    /// The first of its ports.
+    pub port: u16,
+    /// The latest last.
+    pub sessions: Vec<TaskSession>,
+    /// The pull request that pictl opened.
+    pub pull_request: Option<PullRequest>,
+    /// The commit that the pull request had when it was merged.
+    pub merged_commit: Option<String>,
+    /// What is kept of it in the repository. It is set as the clearing away begins, and lasts until a resume has ended.
+    pub kept: Option<Kept>,
+    /// When and how it was cleared away.
+    pub ended: Option<(Timestamp, Ending)>,
+}
+
+/// Work that a base has taken.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct LandedWork {
+    /// The work's last commit.
+    pub commit: String,
+    /// A commit of the base that has the work. Without this one, the base does not.
+    pub within: String,
+}
+
+/// What is kept of a task that is cleared away.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Kept {
+    /// Names its ref and its folder of files.
+    pub key: String,
+    /// Why it is cleared away.
+    pub reason: Ending,
+}
+
+/// A conversation that ran in a task's worktree.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct TaskSession {
+    /// Whose conversation it is.
+    pub agent: AgentKind,
+    /// What that agent calls it.
+    pub id: String,
+    /// Where it is saved, if in a file of its own.
+    pub file: Option<String>,
+    /// The agent's folder.
+    pub cwd: String,
+    /// In US dollars.
+    pub cost: Option<f64>,
+    /// What its sandbox kept from it, such as `network`. Empty if it had none.
+    pub limits: Vec<String>,
+    /// The programs and scripts that it ran under, if it had a sandbox.
+    pub wrappers: Vec<String>,
+}
+
+impl TaskFile {
+    /// Every repository's, for a program other than the daemon. The daemon names a file that cannot be read.
+    pub fn all(home: &Home) -> Vec<Self> {
+        let paths = versioned::json_files(&home.tasks()).unwrap_or_default();
+        paths.iter().filter_map(|path| versioned::load(path, VERSION).ok()?).collect()
+    }
+
+    /// The tasks that have not been cleared away.
+    pub fn lasting(&self) -> impl Iterator<Item = &StoredTask> {
+        self.tasks.iter().filter(|task| task.ended.is_none())
+    }
+
+    /// The task with this id.
+    pub fn task(&self, id: &TaskId) -> Option<&StoredTask> {
+        self.tasks.iter().find(|task| task.id == *id)
+    }
+}
+
+impl StoredTask {
+    /// Whether `path` is in its worktree.
+    pub fn contains(&self, path: &str) -> bool {
+        self.ended.is_none() && self.has_folder && Path::new(path).starts_with(&self.folder)
+    }
+
+    /// Whether any of its agents was in a sandbox, so that its code has never run outside one.
+    pub fn was_sandboxed(&self) -> bool {
+        self.sessions.iter().any(|session| !session.limits.is_empty())
+    }
+
+    /// `None` if no agent has reported one.
+    pub fn cost(&self) -> Option<f64> {
+        self.sessions.iter().filter_map(|session| session.cost).reduce(|sum, cost| sum + cost)
+    }
+}
