@@ -71,6 +71,12 @@ impl Cell {
         text.lines().map(|line| Self::new(&format!("{prefix}{}", line.replace('\t', "    ")), style)).collect()
     }
 
+    /// Those of `parts` that say something, with a dot between each two.
+    pub fn listed(parts: impl IntoIterator<Item = Self>) -> Self {
+        let parts = parts.into_iter().filter(|part| !part.is_empty());
+        parts.reduce(|list, part| list.and(" · ", MUTED).join(part)).unwrap_or_default()
+    }
+
     pub fn and(mut self, text: &str, style: Style) -> Self {
         if !text.is_empty() {
             self.0.push(Piece { text: sanitize(text).into_owned(), role: style.role, bold: style.is_bold });
@@ -89,6 +95,10 @@ impl Cell {
 
     pub fn text(&self) -> String {
         self.pieces().map(|(text, _)| text).collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn width(&self) -> usize {

@@ -7,13 +7,15 @@ use pictl_protocol::profile::Membership;
 use pictl_protocol::status::{Status, describe};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::tasks;
+
 /// How well a word matches a row, best first.
 #[derive(Clone, Copy)]
 enum Match {
     WholeWord,
     StartOfWord,
     InsideWord,
-    /// In its status, model or place, but in none of its names.
+    /// In its status, model, place or the standing of its work, but in none of its names.
     Elsewhere,
 }
 
@@ -27,6 +29,7 @@ pub fn rank(instance: &Instance, text: &str) -> Option<usize> {
     let Instance { host, repo, project, branch, name, task, .. } = instance;
     let names = fold(&join([host, repo, project, branch, name, task]));
     let all = fold(&search_text(instance));
+    let filter = fold(text);
     let match_of = |word: &str| {
         let mut name_words = names.split(|c: char| !c.is_alphanumeric()).chain(names.split(' '));
         if name_words.clone().any(|found| found == word) || state_words(instance).any(|found| found == word) {
@@ -36,10 +39,11 @@ pub fn rank(instance: &Instance, text: &str) -> Option<usize> {
         } else if names.contains(word) {
             Some(Match::InsideWord)
         } else {
-            all.contains(word).then_some(Match::Elsewhere)
+            let is_of_work = instance.work.as_ref().is_some_and(|work| tasks::is_found_by(work, word, &filter));
+            (is_of_work || all.contains(word)).then_some(Match::Elsewhere)
         }
     };
-    fold(text).split_whitespace().map(|word| Some(match_of(word)? as usize)).sum()
+    filter.split_whitespace().map(|word| Some(match_of(word)? as usize)).sum()
 }
 
 /// Whether each word of `text` occurs in the [`search_text`] of `instance`. This is how a target matches.

@@ -20,6 +20,7 @@ pub mod receipts;
 #[cfg(any(test, feature = "samples"))]
 pub mod samples;
 pub mod table;
+pub mod tasks;
 pub mod waits;
 pub mod words;
 

@@ -1,9 +1,10 @@
-//! Rows and sessions for the tests of tables and screens.
+//! Rows, sessions and tasks for the tests of tables and screens.
 
 use std::sync::Arc;
 
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::sessions::SavedSession;
+use pictl_protocol::task::Task;
 use pictl_protocol::time::Timestamp;
 use serde_json::{Value, json};
 
@@ -64,4 +65,30 @@ pub fn sessions() -> Vec<SavedSession> {
         {"path": "/s/3.jsonl", "flaw": "empty", "modified": NOW.0 - 259_200_000, "size": 0},
     ]);
     serde_json::from_value(sessions).unwrap()
+}
+
+/// One of each standing.
+pub fn tasks() -> Vec<Task> {
+    let changes = json!({"files": 2, "added": 14, "removed": 1});
+    let tasks = [
+        json!({"name": "upload", "state": "committed", "behind": 3, "changes": changes, "cost": 0.34,
+            "conflicts": [{"with": "refunds", "files": ["api.js"]}], "instances": ["a1a1a1a1"]}),
+        json!({"name": "refunds", "state": "uncommitted", "changes": changes,
+            "conflicts": [{"with": "main", "files": ["a.js", "b.js", "c.js"]}, {"with": "upload", "files": ["api.js"]}]}),
+        json!({"name": "latest-sdk", "state": "committed", "behind": 12, "changes": changes, "folder": null,
+            "pull_request": {"number": 41, "url": "https://example.com/pull/41", "state": "open"}}),
+        json!({"name": "checkout-redesign", "state": "uncommitted", "operation": "rebase"}),
+        json!({"name": "typo", "state": "landed", "behind": 2, "changes": changes, "cost": 1.5}),
+        json!({"name": "audit", "state": "unknown", "unknown": "git did not answer", "host": "box"}),
+        json!({"name": "logo", "state": "committed", "unknown": "this git is too old"}),
+        json!({"name": "idea", "state": "empty", "conflicts": []}),
+    ];
+    let complete = |keys: Value| {
+        let name = keys["name"].as_str().unwrap();
+        let mut task = json!({"id": format!("task-{name}"), "base": "main", "repo": "shop", "main_checkout": "/src/shop",
+            "folder": format!("/src/shop.worktrees/{name}"), "instances": [], "port": 4000});
+        task.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
+        serde_json::from_value(task).unwrap()
+    };
+    tasks.map(complete).into()
 }

@@ -100,6 +100,8 @@ pub struct Cells {
     pub detail: Vec<Piece>,
     /// The lines that it has added and removed.
     pub changes: Vec<Piece>,
+    /// Where the work of its task stands.
+    pub work: Vec<Piece>,
     /// The agent's place, context, cost, model and folder.
     pub facts: Vec<Piece>,
 }

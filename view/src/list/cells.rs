@@ -5,12 +5,13 @@ use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::methods::restore::RestoreState;
 use pictl_protocol::record::Mode;
 use pictl_protocol::status::{Reason, Status};
+use pictl_protocol::task::{TaskState, TaskWork};
 use pictl_protocol::time::Timestamp;
 
 use super::layout::SHORT_ID;
 use crate::badges::Badge;
 use crate::words::{count, short_duration, tilde};
-use crate::{ACCENT, BOLD, Cell, ERROR, MUTED, PLAIN, STOPPED, SUCCESS, Style, WARNING};
+use crate::{ACCENT, BOLD, Cell, ERROR, MUTED, PLAIN, STOPPED, SUCCESS, Style, WARNING, tasks};
 
 /// A branch with one of these names says nothing about the task.
 const DEFAULT_BRANCHES: [&str; 3] = ["main", "master", "trunk"];
@@ -168,14 +169,18 @@ pub fn restore_state(state: RestoreState) -> Cell {
 /// Such as `+14 -1`, or `+14 -1 shared` if another agent's changes are among them.
 pub fn changes(row: &Instance) -> Cell {
     let count = match row.changes.filter(|changes| changes.files > 0) {
+        // The count is from where the agent began, and says nothing once the base has the work.
+        _ if row.work.as_ref().is_some_and(|work| work.state == TaskState::Landed) => return Cell::default(),
         None if row.changes_unknown.is_some() => Cell::new("unknown", WARNING),
         None => return Cell::default(),
-        Some(changes) if changes.added == 0 && changes.removed == 0 => Cell::new(&count(changes.files, "file"), MUTED),
-        Some(changes) => {
-            Cell::new(&format!("+{}", changes.added), SUCCESS).and(&format!(" -{}", changes.removed), ERROR)
-        }
+        Some(changes) => tasks::changes(changes),
     };
     if row.shares_checkout { count.and(" shared", MUTED) } else { count }
+}
+
+/// Where the work of its task stands, as `say` puts it.
+pub fn work(row: &Instance, say: fn(&TaskWork) -> Cell) -> Cell {
+    row.work.as_deref().map(say).unwrap_or_default()
 }
 
 /// A window's name is left out, because it is usually the task's.
@@ -195,7 +200,8 @@ pub fn facts(row: &Instance) -> Cell {
     let context = row.context.and_then(|context| context.percent).map(|percent| format!("{percent:.0}% context"));
     let cost = row.cost.filter(|cost| *cost > 0.0).map(|cost| format!("${cost:.2}"));
     let facts = [context, cost, row.model.clone(), row.cwd.as_deref().map(tilde)];
-    facts.into_iter().flatten().fold(place(row), |cell, fact| cell.and(" · ", MUTED).and(&fact, MUTED))
+    let first = Cell::listed([place(row), work(row, tasks::conflicts)]);
+    facts.into_iter().flatten().fold(first, |cell, fact| cell.and(" · ", MUTED).and(&fact, MUTED))
 }
 
 /// A row that says only which agent has gone.

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use pictl_protocol::ids::InstanceId;
-use pictl_protocol::instance::Instance;
+use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::profile::Membership;
 use pictl_protocol::time::Timestamp;
 
 use super::{cells, nesting};
 use crate::table::{self, Column, GAP, Table};
-use crate::{BOLD, Cell, MUTED, PLAIN};
+use crate::{BOLD, Cell, MUTED, PLAIN, tasks};
 
 /// Long enough that an id is seldom also a pid or a word.
 pub const SHORT_ID: usize = 6;
@@ -17,11 +17,14 @@ pub const SHORT_ID: usize = 6;
 const MIN_ONE_LINE_WIDTH: usize = 56;
 /// No task or detail is cut shorter than this to make room for an extra column.
 const COMFORTABLE_WIDTH: usize = 48;
+/// Enough for `uncommitted`.
+const MIN_WORK_WIDTH: usize = 11;
 
 const TASK_COLUMN: usize = 2;
 const DETAIL_COLUMN: usize = 3;
+const WORK_COLUMN: usize = 5;
 /// The columns from here on only add to what a row says.
-const FIRST_EXTRA_COLUMN: usize = 5;
+const FIRST_EXTRA_COLUMN: usize = 6;
 
 /// How a list is shown.
 pub struct ListStyle {
@@ -66,7 +69,7 @@ impl ListStyle {
     }
 
     pub(super) fn one_line_each(&self, rows: &[Arc<Instance>], depths: &[usize]) -> Vec<Cell> {
-        let mut table = Table { columns: self.columns(), rows: self.cells(rows, depths) };
+        let mut table = Table { columns: self.columns(rows), rows: self.cells(rows, depths) };
         let is_whole = |table: &Table| table.widths(self.room) == table.widths(None);
         // A column that is the same in every row tells them apart least, so it goes before anything is cut.
         for column in (FIRST_EXTRA_COLUMN..table.columns.len()).rev() {
@@ -77,6 +80,11 @@ impl ListStyle {
         for column in (FIRST_EXTRA_COLUMN..table.columns.len()).rev() {
             if !self.is_comfortable(&table) {
                 table.clear(column);
+            }
+        }
+        for shorter in [tasks::headline, tasks::gist] {
+            if !self.is_comfortable(&table) {
+                table.rows.iter_mut().zip(rows).for_each(|(cells, row)| cells[WORK_COLUMN] = cells::work(row, shorter));
             }
         }
         let widths = table.widths(self.room);
@@ -91,33 +99,37 @@ impl ListStyle {
         widths.all(|(given, wanted)| given >= wanted.min(COMFORTABLE_WIDTH))
     }
 
-    /// The task and its changes, and below them the detail.
+    /// The task and its changes, and below them the detail and where the work stands.
     fn two_lines_each(&self, rows: &[Arc<Instance>], depths: &[usize], room: usize) -> Vec<Vec<Cell>> {
         let lay_out = |((row, &depth), cells): ((&Arc<Instance>, &usize), Vec<Cell>)| {
             let state = cells[0].clone().and(" ", PLAIN);
             let indent = state.width();
             let first = state.join(self.task(row, depth, room.saturating_sub(indent)));
-            let changes = cells::changes(row);
-            let first = match room.checked_sub(first.width() + changes.width()) {
-                Some(gap) if gap >= GAP && changes.width() > 0 => first.and(&" ".repeat(gap), PLAIN).join(changes),
-                _ => first,
-            };
             let lead =
                 if self.shows_ids { cells[1].clone().and(" ", PLAIN) } else { Cell::new(&" ".repeat(indent), PLAIN) };
-            vec![first.cut_to(room), lead.join(cells[DETAIL_COLUMN].clone()).cut_to(room)]
+            let mut second = lead.join(cells[DETAIL_COLUMN].clone());
+            let work = cells::work(row, tasks::gist);
+            // A question needs the room more.
+            if !work.is_empty() && row.attention != Some(Attention::Dialog) {
+                second = second.cut_to(room.saturating_sub(work.width() + GAP).max(room / 2));
+            }
+            vec![with_at_end(first, cells::changes(row), room), with_at_end(second, work, room)]
         };
         rows.iter().zip(depths).zip(self.cells(rows, depths)).map(lay_out).collect()
     }
 
-    fn columns(&self) -> Vec<Column> {
-        // The task and the detail each keep nearly a third of the line, whatever else has to go.
-        let share = self.room.unwrap_or(usize::MAX) / 10 * 3;
+    fn columns(&self, rows: &[Arc<Instance>]) -> Vec<Column> {
+        // The task and the detail each keep their share of the line, whatever else has to go.
+        let room = self.room.unwrap_or(usize::MAX);
+        let has_work = rows.iter().any(|row| !cells::work(row, tasks::gist).is_empty());
+        let share = if has_work { room / 4 } else { room / 10 * 3 };
         vec![
             Column::whole("", 9),
             Column::whole("", 6),
             Column { title: "", min_width: share, importance: 8 },
             Column { title: "", min_width: share, importance: 7 },
             Column::whole("", 5),
+            Column { title: "", min_width: MIN_WORK_WIDTH, importance: 6 },
             Column::whole("", 4),
             Column::whole("", 3),
             Column::whole("", 1),
@@ -132,6 +144,7 @@ impl ListStyle {
                 self.task(row, depth, usize::MAX),
                 cells::detail(row, self.now),
                 cells::changes(row),
+                cells::work(row, tasks::standing),
                 Cell::new(&row.profile.as_ref().map(Membership::label).unwrap_or_default(), MUTED),
                 cells::place(row),
                 Cell::new(row.model.as_deref().unwrap_or_default(), MUTED),
@@ -145,6 +158,14 @@ impl ListStyle {
         let indent = nesting::indent(depth);
         let room = max_width.saturating_sub(indent.width() + own.width());
         indent.join(cells::task(row, !self.is_grouped && depth == 0, room)).join(own)
+    }
+}
+
+/// Puts `end` at the right edge, if there is room for it.
+fn with_at_end(line: Cell, end: Cell, room: usize) -> Cell {
+    match room.checked_sub(line.width() + end.width()) {
+        Some(gap) if gap >= GAP && !end.is_empty() => line.and(&" ".repeat(gap), PLAIN).join(end),
+        _ => line.cut_to(room),
     }
 }
 

@@ -17,7 +17,7 @@ use pictl_protocol::time::Timestamp;
 pub use self::layout::{ListLine, ListStyle, short_ids};
 pub use self::nesting::nest;
 use crate::filter::rank;
-use crate::{TIMING, actions, badges, question};
+use crate::{TIMING, actions, badges, question, tasks};
 
 /// All that a front end needs to draw `rows`, which come most urgent first.
 pub fn view(
@@ -40,6 +40,7 @@ pub fn view(
             task: cells::task(&row, depth == 0, usize::MAX).into(),
             detail: cells::detail(&row, now).into(),
             changes: cells::changes(&row).into(),
+            work: cells::work(&row, tasks::standing).into(),
             facts: cells::facts(&row).into(),
         },
         line: line.into(),

@@ -36,6 +36,24 @@ fn tables() {
 }
 
 #[test]
+fn a_row_says_as_much_of_its_work_as_fits() {
+    let mut rows = samples::rows();
+    for (row, task) in rows.iter_mut().rev().skip(2).zip(samples::tasks().into_iter().take(6).rev()) {
+        let row = Arc::make_mut(row);
+        (row.changes, row.work) = (task.changes, Some(Box::new(task.work)));
+    }
+    let list = |width| {
+        let style =
+            ListStyle { own: Vec::new(), now: samples::NOW, shows_ids: true, is_grouped: false, room: Some(width) };
+        style.lines(&rows).into_iter().map(|line| line.text.text())
+    };
+    let text = [160, 120, 80, 44].into_iter().flat_map(list).collect::<Vec<_>>().join("\n");
+    insta::assert_snapshot!("work", text);
+    assert!((1..170).all(|width| list(width).all(|line| line.width() <= width)));
+    assert_eq!(rows.iter().filter(|row| rank(row, "landed").is_some()).count(), 1);
+}
+
+#[test]
 fn text_is_sanitized_as_in_the_examples() {
     for example in examples("sanitize") {
         assert_eq!(sanitize(example["text"].as_str().unwrap()), example["shown"].as_str().unwrap());
