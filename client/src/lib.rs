@@ -16,6 +16,7 @@ mod input;
 mod install;
 mod launch;
 mod output;
+mod person;
 mod program;
 mod terminal;
 

@@ -28,6 +28,7 @@ mod clock;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod live_list;
+mod people;
 mod problems;
 mod server;
 mod services;

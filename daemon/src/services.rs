@@ -6,6 +6,7 @@ use pictl_protocol::home::Home;
 
 use crate::blocking;
 use crate::live_list::LiveList;
+use crate::people::People;
 use crate::problems::Problems;
 use crate::settings::Settings;
 use crate::sources::hosts::Hosts;
@@ -18,6 +19,7 @@ pub struct Services {
     pub tmux: Rc<TmuxServers>,
     pub hosts: Rc<Hosts>,
     pub live_list: Rc<LiveList>,
+    pub people: People,
 }
 
 impl Services {
@@ -30,6 +32,7 @@ impl Services {
         let live_list = LiveList::start(home, &tmux, &problems);
         let list = live_list.clone();
         let hosts = Hosts::start(&settings, &problems, Rc::new(move |id, row| list.apply_remote_row(id, row)));
-        Rc::new(Self { home: home.clone(), problems, settings, tmux, hosts, live_list })
+        let people = People::new(&settings, &live_list);
+        Rc::new(Self { home: home.clone(), problems, settings, tmux, hosts, live_list, people })
     }
 }

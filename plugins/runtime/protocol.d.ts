@@ -363,6 +363,14 @@ export interface Protocol {
       params: Relay;
       result: unknown;
     };
+    "people.check": {
+      params: CheckPerson;
+      result: Person;
+    };
+    "people.vouch": {
+      params: Vouch;
+      result: Done;
+    };
     "profiles.create": {
       params: CreateProfile;
       result: Profile;
@@ -1744,7 +1752,7 @@ export interface Config {
  */
 export interface AnswerSettings {
   /**
-   * Let a program that an agent has started answer too.
+   * Let a program that an agent has started do so too.
    */
   allow_agents?: boolean;
 }
@@ -4599,6 +4607,30 @@ export interface Relay {
   repeatable: boolean;
 }
 /**
+ * Is `refused` if an agent has started the caller, unless that agent vouches for it or the settings allow agents.
+ */
+export interface CheckPerson {}
+/**
+ * A caller that the daemon does not refuse.
+ */
+export interface Person {
+  /**
+   * An agent's own process has said that a person started the caller.
+   */
+  is_vouched_for: boolean;
+}
+/**
+ * Says that a person has started a child of the caller, which must be an agent's own process.
+ *
+ * It holds until that child or the daemon ends, and not for what the child starts.
+ */
+export interface Vouch {
+  /**
+   * The child.
+   */
+  pid: number;
+}
+/**
  * Makes a profile.
  */
 export interface CreateProfile {
@@ -6103,6 +6135,10 @@ export interface Cells {
    * The agent's repository, branch and name.
    */
   task: Piece[];
+  /**
+   * Where the work of its task stands.
+   */
+  work: Piece[];
 }
 /**
  * A live agent. What is not known is null.

@@ -1,6 +1,5 @@
 //! Answering a question with the keyboard, in the dashboard and in `attach`.
 
-pub mod agent_commands;
 mod guard;
 
 use pictl_protocol::ids::InstanceId;
@@ -13,6 +12,7 @@ use tui_input::{Input, InputRequest};
 
 pub use self::guard::KeyGuard;
 use crate::daemon::Daemon;
+use crate::person;
 use crate::terminal::control;
 use crate::terminal::line_editing;
 
@@ -77,7 +77,7 @@ pub fn send(
     id: &str,
     width: Option<u16>,
 ) -> Result<Option<Question>, Error> {
-    agent_commands::refuse(daemon)?;
+    person::refuse_agents(daemon)?;
     let target = target.into();
     let question = id.to_owned();
     // Within one process, the keys are one person's. A command sends only once.

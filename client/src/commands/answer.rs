@@ -9,11 +9,12 @@ use pictl_view::question::ANSWER_IN_PANE;
 use pictl_view::{Cell, MUTED};
 use serde_json::json;
 
-use crate::answering::{self, Response, agent_commands};
+use crate::answering::{self, Response};
 use crate::daemon::Daemon;
 use crate::daemon::jump::JumpOptions;
 use crate::output;
 use crate::output::exit::UsageError;
+use crate::person;
 use crate::{caller, input, terminal};
 
 /// Show the question that a Pi is blocked on, or answer it
@@ -68,7 +69,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.question.is_none() {
         ensure!(confirm(&question, &response)?, "nothing was answered");
     } else {
-        agent_commands::refuse_unattended(&mut daemon)?;
+        person::require(&mut daemon)?;
     }
     // The asker is named by its id, so that the target cannot come to mean another.
     let after = answering::send(response.clone(), &mut daemon, &question.instance, &question.id, terminal_width())?;

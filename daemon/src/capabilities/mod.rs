@@ -12,6 +12,7 @@ mod jump;
 mod link;
 mod marks;
 mod notifications;
+mod people;
 mod preview;
 mod profiles;
 mod questions;
@@ -39,6 +40,7 @@ pub fn start(services: &Rc<Services>) -> Router {
     daemon::serve(&mut router, settings);
     reports::serve(&mut router, live_list);
     actions::serve(&mut router);
+    people::serve(&mut router, services);
     marks::serve(&mut router, services);
     jump::serve(&mut router, services);
     preview::serve(&mut router, services);

@@ -4,7 +4,6 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use pictl_protocol::agent::Verb;
-use pictl_protocol::config::AGENT_REFUSAL;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{AnswerQuestion, GetQuestion, MAX_KEYS, PressKeys};
@@ -48,7 +47,7 @@ async fn question(questions: &Rc<Questions>, _: &Call, request: GetQuestion) -> 
 
 async fn answer(questions: &Rc<Questions>, call: &Call, request: AnswerQuestion) -> Result<Done, Error> {
     let AnswerQuestion { target, question, reply } = request;
-    questions.refuse_agents(call).await?;
+    questions.services.people.refuse_agents(call).await?;
     check_length("answer", reply.as_deref().unwrap_or_default())?;
     let row = questions.services.live_list.resolve(&target, TextMatch::WholeName).await?;
     let asker = questions.asker(&row, Some(dialog_id(&question))).ok_or_else(no_longer_open)?;
@@ -62,7 +61,7 @@ async fn answer(questions: &Rc<Questions>, call: &Call, request: AnswerQuestion)
 
 async fn press(questions: &Rc<Questions>, call: &Call, request: PressKeys) -> Result<Option<Question>, Error> {
     let PressKeys { target, question, keys, sender, width } = request;
-    questions.refuse_agents(call).await?;
+    questions.services.people.refuse_agents(call).await?;
     if keys.len() > MAX_KEYS {
         return Err(Error::new(ErrorKind::TooLarge, "that is over 10,000 keys; send them in parts"));
     }
@@ -82,16 +81,6 @@ impl Questions {
         let mut asking = self.services.live_list.rows(Instance::is_asking);
         asking.retain(|other| self.services.live_list.self_and_ancestors(other).any(|above| above.id == row.id));
         asking.into_iter().min_by_key(|other| (other.question.as_deref() != id, other.id != row.id))
-    }
-
-    /// A Pi's own process may answer, for that is a person in its `/dashboard`. What a Pi has started may not.
-    async fn refuse_agents(&self, call: &Call) -> Result<(), Error> {
-        if self.services.settings.fresh().await.answer.allow_agents {
-            return Ok(());
-        }
-        let ancestors = call.process().map(|caller| caller.ancestors()).unwrap_or_default();
-        let agents_above = self.services.live_list.rows(|row| row.host.is_none() && ancestors.contains(&row.pid));
-        if agents_above.is_empty() { Ok(()) } else { Err(Error::new(ErrorKind::Refused, AGENT_REFUSAL)) }
     }
 }
 

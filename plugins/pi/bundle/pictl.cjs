@@ -2187,13 +2187,14 @@ var init_answer = __esm({
 });
 
 // plugins/pi/dashboard/actions.ts
-async function runByPictl({ install, home }, request) {
+async function runByPictl({ install, home, daemon }, request) {
   const child = (0, import_node_child_process3.spawn)(install.pictl, ["act"], {
     env: { ...process.env, PICTL_HOME: home.root, PICTL_PARENT: void 0 },
     detached: true,
     stdio: ["pipe", "pipe", "ignore"]
   });
   await (0, import_node_events2.once)(child, "spawn");
+  if (child.pid) await daemon.request("people.vouch", { pid: child.pid }).catch(() => void 0);
   child.stdin.on("error", () => void 0).end(JSON.stringify(request));
   const answer2 = await (0, import_consumers.json)(child.stdout).catch(() => void 0);
   const { result, error } = answer2 ?? {};

@@ -112,13 +112,15 @@ export class Actions {
 }
 
 /** `pictl act` has this Pi's environment, and goes on if the dashboard or this Pi is closed. */
-async function runByPictl({ install, home }: Core, request: RunAction): Promise<Step> {
+async function runByPictl({ install, home, daemon }: Core, request: RunAction): Promise<Step> {
   const child = spawn(install.pictl, ["act"], {
     env: { ...process.env, PICTL_HOME: home.root, PICTL_PARENT: undefined },
     detached: true,
     stdio: ["pipe", "pipe", "ignore"],
   });
   await once(child, "spawn");
+  // Without this it counts as the agent's command. If it fails, an action that needs a person says so.
+  if (child.pid) await daemon.request("people.vouch", { pid: child.pid }).catch(() => undefined);
   // A command that fails need not read its input.
   child.stdin.on("error", () => undefined).end(JSON.stringify(request));
   const answer = await json(child.stdout).catch(() => undefined);

@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
 /// What a refused agent is told.
-pub const AGENT_REFUSAL: &str = "a dialog is there to ask a person, and this call comes from an agent's own tools. \
+pub const AGENT_REFUSAL: &str = "only a person may answer, land or discard, and this call comes from an agent's own tools. \
     The user can allow that with answer.allow_agents in config.toml";
 
-/// Who may answer an agent's dialogs.
+/// Who may answer an agent's dialogs, and land or discard a task.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AnswerSettings {
-    /// Let a program that an agent has started answer too.
+    /// Let a program that an agent has started do so too.
     pub allow_agents: bool,
 }
 

@@ -49,6 +49,7 @@ pub mod daemon;
 pub mod instances;
 pub mod link;
 pub mod membership;
+pub mod people;
 pub mod profiles;
 pub mod restore;
 pub mod sessions;
@@ -78,6 +79,7 @@ pub(crate) fn describe(catalogue: &mut impl Catalogue) {
     instances::describe(catalogue);
     link::describe(catalogue);
     membership::describe(catalogue);
+    people::describe(catalogue);
     profiles::describe(catalogue);
     restore::describe(catalogue);
     sessions::describe(catalogue);

@@ -1,4 +1,4 @@
-//! Tells what an agent has started from what a person has, so that only a person answers a dialog.
+//! Tells what an agent has started from what a person has, so that only a person answers, lands or discards.
 //!
 //! The daemon refuses all that is below an agent's process. This is for a command that has left
 //! that tree: one that was put in the background, or that tmux was asked to run.
@@ -8,6 +8,7 @@ use pictl_os::process::Process;
 use pictl_os::shell::Shell;
 use pictl_protocol::config::AGENT_REFUSAL;
 use pictl_protocol::methods::daemon::GetSettings;
+use pictl_protocol::methods::people::CheckPerson;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_tmux::Server;
 use pictl_tmux::environment::Enclosing;
@@ -18,20 +19,24 @@ use crate::daemon::Daemon;
 
 /// A key that opens a pane comes just before it, and tmux gives the time in whole seconds.
 const KEY_BEFORE_PANE_MS: u64 = 2000;
-const UNATTENDED_REFUSAL: &str = "a dialog is there to ask a person, and tmux ran this with nobody typing, \
+const UNATTENDED_REFUSAL: &str = "only a person may answer, land or discard, and tmux ran this with nobody typing, \
     as it would for an agent. Start it from your own shell, or set answer.allow_agents in config.toml";
 
-/// Refuses any answer that an agent's command gives.
-pub fn refuse(daemon: &mut Daemon) -> Result<(), Error> {
+/// Applies every guard. tmux does not say who asked it to run a command, so someone must have typed there.
+pub fn require(daemon: &mut Daemon) -> Result<(), Error> {
+    if daemon.call(&CheckPerson {})?.is_vouched_for {
+        return Ok(());
+    }
+    refuse_agents(daemon)?;
+    refuse_if(is_unattended(), UNATTENDED_REFUSAL, daemon)
+}
+
+/// The guard for what a person has confirmed with a key, and the daemon then checks too.
+pub fn refuse_agents(daemon: &mut Daemon) -> Result<(), Error> {
     let is_in_agents_place = caller::parent_agent().is_some_and(|parent| parent.shares_pane);
     // A tmux server that an agent started hands its variables on to panes in which a person types.
     let is_agents = is_in_agents_place || environment::are_an_agents() && !caller::is_below_tmux();
     refuse_if(is_agents, AGENT_REFUSAL, daemon)
-}
-
-/// Refuses an answer that nobody confirms. tmux does not say who asked it to run a command.
-pub fn refuse_unattended(daemon: &mut Daemon) -> Result<(), Error> {
-    refuse_if(is_unattended(), UNATTENDED_REFUSAL, daemon)
 }
 
 fn refuse_if(is_refused: bool, message: &str, daemon: &mut Daemon) -> Result<(), Error> {
