@@ -73,13 +73,13 @@ export type Damage1 = string;
  */
 export type TerminalSignal = "bell" | "osc9" | "osc99" | "osc777";
 /**
- * Names a message or a handoff in a profile's mail. It is written like the id of either.
- */
-export type MailId = string;
-/**
  * A coding agent: `pi`, `claude`, `opencode`, `codex`, or any other word.
  */
 export type AgentKind = string;
+/**
+ * Names a message or a handoff in a profile's mail. It is written like the id of either.
+ */
+export type MailId = string;
 /**
  * A number from `/proc`, parsed or as it was read, such as `pid:[4026531836]`.
  */
@@ -216,6 +216,7 @@ export interface Protocol {
     attention: MarksFile;
     config: Config;
     handoff: Handoff;
+    history: HistoryLine;
     notification: Notification;
     profile: ProfileState;
     record: Record;
@@ -234,6 +235,10 @@ export interface Protocol {
     hello: {
       params: Hello;
       result: DaemonInfo;
+    };
+    "history.list": {
+      params: ListHistory;
+      result: HistoryList;
     };
     "instances.answer": {
       params: AnswerQuestion;
@@ -518,6 +523,10 @@ export interface Protocol {
     "views.counts": {
       params: GetCountsView;
       result: Piece[];
+    };
+    "views.history": {
+      params: GetHistoryView;
+      result: HistoryView;
     };
     "views.list": {
       params: ListViews;
@@ -1975,6 +1984,63 @@ export interface Handoff {
   v: number;
 }
 /**
+ * One line of `state/history.jsonl`, which has them in the order written.
+ */
+export interface HistoryLine {
+  /**
+   * Which agent it was.
+   */
+  agent?: AgentKind | null;
+  /**
+   * Milliseconds since the epoch.
+   */
+  at: number;
+  /**
+   * The US dollars that the agent has spent since its previous entry. So the costs of any entries add up.
+   */
+  cost?: number | null;
+  /**
+   * What.
+   */
+  event: "finished" | "failed" | "died" | "closed" | "landed" | "discarded" | "other";
+  /**
+   * The machine that it happened on; absent for this one.
+   */
+  host?: string | null;
+  /**
+   * The id of the agent's row; absent for what happened to a task.
+   */
+  instance?: InstanceId | null;
+  /**
+   * The agent ended while it was at work or at a question; absent if not.
+   */
+  mid_run?: boolean;
+  /**
+   * The task's name, or else what the list called the agent.
+   */
+  name: string;
+  /**
+   * The name of the repository, or else of the folder.
+   */
+  repo?: string | null;
+  /**
+   * The `n` of the agent's last run, so that the next daemon does not record that run again.
+   */
+  run?: number | null;
+  /**
+   * What the agent had spent by then, which the cost of its next entry counts from.
+   */
+  spent?: number | null;
+  /**
+   * What a task that landed or was discarded has cost in all. The entries of its runs have counted that already.
+   */
+  task_cost?: number | null;
+  /**
+   * The format's version: 1.
+   */
+  v: number;
+}
+/**
  * What `notify.command` reads on its stdin: one event, or a burst of them.
  */
 export interface Notification {
@@ -3106,6 +3172,113 @@ export interface DaemonInfo {
   version: string;
 }
 /**
+ * Lists what has finished, failed, died, been closed, landed or been discarded.
+ */
+export interface ListHistory {
+  /**
+   * What happened on other machines too.
+   */
+  remote?: boolean;
+  /**
+   * Only what happened at most this long ago. Without it, all that is kept.
+   */
+  since_ms?: number | null;
+}
+/**
+ * The history at one moment.
+ */
+export interface HistoryList {
+  /**
+   * The sum of their `cost`, or null if none has one.
+   */
+  cost?: number | null;
+  /**
+   * Newest first.
+   */
+  entries: HistoryEntry[];
+  /**
+   * What may make the list incomplete.
+   */
+  problems: Problem[];
+}
+/**
+ * One thing that has happened. What is not known is null.
+ */
+export interface HistoryEntry {
+  /**
+   * Which agent it was.
+   */
+  agent?: AgentKind | null;
+  /**
+   * Milliseconds since the epoch.
+   */
+  at: number;
+  /**
+   * The US dollars that the agent has spent since its previous entry. So the costs of any entries add up.
+   */
+  cost?: number | null;
+  /**
+   * What.
+   */
+  event: "finished" | "failed" | "died" | "closed" | "landed" | "discarded" | "other";
+  /**
+   * The machine that it happened on; absent for this one.
+   */
+  host?: string | null;
+  /**
+   * The id of the agent's row; absent for what happened to a task.
+   */
+  instance?: InstanceId | null;
+  /**
+   * The agent ended while it was at work or at a question; absent if not.
+   */
+  mid_run?: boolean;
+  /**
+   * The task's name, or else what the list called the agent.
+   */
+  name: string;
+  /**
+   * The name of the repository, or else of the folder.
+   */
+  repo?: string | null;
+  /**
+   * What a task that landed or was discarded has cost in all. The entries of its runs have counted that already.
+   */
+  task_cost?: number | null;
+}
+/**
+ * Something that may make the list incomplete or out of date.
+ */
+export interface Problem {
+  /**
+   * What sort it is.
+   */
+  kind:
+    | "broken"
+    | "too_large"
+    | "newer_version"
+    | "not_regular"
+    | "unlocated"
+    | "polling"
+    | "timeout"
+    | "missing"
+    | "failed"
+    | "interrupted"
+    | "other";
+  /**
+   * The cause and the fix, for a person.
+   */
+  message: string;
+  /**
+   * The file or folder at fault, if it is in `state/` or is a path that hangs or is no regular file.
+   */
+  path?: string | null;
+  /**
+   * Where the problem lies.
+   */
+  source: "registry" | "processes" | "tmux" | "config" | "state" | "path" | "host" | "other";
+}
+/**
  * Answers that dialog for a person. If it has gone or another has opened, the error is `not_found`.
  */
 export interface AnswerQuestion {
@@ -3764,38 +3937,6 @@ export interface Snapshot {
    * Larger is later. Comparable within one connection only, and not consecutive.
    */
   seq: number;
-}
-/**
- * Something that may make the list incomplete or out of date.
- */
-export interface Problem {
-  /**
-   * What sort it is.
-   */
-  kind:
-    | "broken"
-    | "too_large"
-    | "newer_version"
-    | "not_regular"
-    | "unlocated"
-    | "polling"
-    | "timeout"
-    | "missing"
-    | "failed"
-    | "interrupted"
-    | "other";
-  /**
-   * The cause and the fix, for a person.
-   */
-  message: string;
-  /**
-   * The file or folder at fault, if it is in `state/` or is a path that hangs or is no regular file.
-   */
-  path?: string | null;
-  /**
-   * Where the problem lies.
-   */
-  source: "registry" | "processes" | "tmux" | "config" | "state" | "path" | "host" | "other";
 }
 /**
  * Sets or clears an instance's unread mark.
@@ -5961,6 +6102,48 @@ export interface Piece {
    * What to draw.
    */
   text: string;
+}
+/**
+ * Gives the history as lines. Ask again after each `instances.changed`.
+ */
+export interface GetHistoryView {
+  /**
+   * What happened on other machines too.
+   */
+  remote?: boolean;
+  /**
+   * Only what happened at most this long ago. Without it, all that is kept.
+   */
+  since_ms?: number | null;
+  /**
+   * The columns that a line may take. Without it, nothing is cut.
+   */
+  width?: number | null;
+}
+/**
+ * The history, ready to draw.
+ */
+export interface HistoryView {
+  /**
+   * What to say if there are no lines.
+   */
+  empty: string;
+  /**
+   * The newest 500 entries, newest first, and then a line that counts the rest.
+   */
+  lines: Piece[][];
+  /**
+   * What may make the history incomplete.
+   */
+  problems: Problem[];
+  /**
+   * When to ask again even though nothing has changed, because an age will have.
+   */
+  refresh_ms: number;
+  /**
+   * The total cost and the counts of all the entries, such as `$4.20 in 9h  1 died  12 finished`.
+   */
+  summary: Piece[];
 }
 /**
  * Lists the rows with their cells and actions. Ask again after each `instances.changed`.

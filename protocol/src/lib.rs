@@ -10,6 +10,7 @@
 //! | `config.toml` | the user | [`config`] |
 //! | `state/agents/NAME` | `pictl setup --agent` | empty |
 //! | `state/attention.json` | the daemon | [`marks`] |
+//! | `state/history.jsonl` | the daemon | [`history`] |
 //! | `state/restore/` | each interactive Pi, and the daemon | [`restore`] |
 //! | `state/served.json` | the daemon | [`served`] |
 //! | `state/tasks/` | the daemon | [`task_file`] |
@@ -67,6 +68,7 @@ pub mod file;
 pub mod filter;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
+pub mod history;
 pub mod home;
 pub mod ids;
 pub mod instance;

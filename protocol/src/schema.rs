@@ -4,6 +4,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use crate::config::Config;
+use crate::history::HistoryLine;
 use crate::marks::MarksFile;
 use crate::profile::{Handoff, ProfileState};
 use crate::record::Record;
@@ -22,6 +23,7 @@ pub fn generate() -> Value {
     builder.file::<Record>("record");
     builder.file::<Config>("config");
     builder.file::<MarksFile>("attention");
+    builder.file::<HistoryLine>("history");
     builder.file::<notification::Notification>("notification");
     builder.file::<ProfileState>("profile");
     builder.file::<Handoff>("handoff");

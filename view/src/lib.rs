@@ -12,6 +12,7 @@ mod cell;
 pub mod chat;
 pub mod consent;
 pub mod filter;
+pub mod history;
 pub mod list;
 pub mod notification;
 pub mod preview;

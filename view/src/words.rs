@@ -20,6 +20,11 @@ pub fn short_duration(duration: Duration) -> String {
     }
 }
 
+/// Such as `$1.20`. A cost of nothing is not worth saying.
+pub fn dollars(cost: Option<f64>) -> Option<String> {
+    cost.filter(|cost| *cost > 0.0).map(|cost| format!("${cost:.2}"))
+}
+
 /// `940 B`, `1.2 kB`, `35 MB`.
 pub fn size(bytes: u64) -> String {
     let has_one_digit = bytes.checked_ilog10().is_some_and(|power| power % 3 == 0);

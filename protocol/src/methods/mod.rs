@@ -46,6 +46,7 @@ macro_rules! messages {
 
 pub mod actions;
 pub mod daemon;
+pub mod history;
 pub mod instances;
 pub mod link;
 pub mod membership;
@@ -76,6 +77,7 @@ pub(crate) trait Catalogue {
 pub(crate) fn describe(catalogue: &mut impl Catalogue) {
     actions::describe(catalogue);
     daemon::describe(catalogue);
+    history::describe(catalogue);
     instances::describe(catalogue);
     link::describe(catalogue);
     membership::describe(catalogue);

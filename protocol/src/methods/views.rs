@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::actions::Offer;
+use super::history::ListHistory;
 use super::instances::Scope;
 use crate::ids::InstanceId;
 use crate::instance::Instance;
@@ -15,6 +16,7 @@ use crate::styled::Piece;
 
 messages! {
     read "views.list": ListViews => ListView;
+    read "views.history": GetHistoryView => HistoryView;
     read "views.counts": GetCountsView => Vec<Piece>;
     read "views.preview": GetPreviewView => PreviewView;
 }
@@ -117,6 +119,32 @@ pub struct Timing {
     pub read_after_ms: u64,
     /// Nobody may be looking at a list that has had no key for this long.
     pub attended_for_ms: u64,
+}
+
+/// Gives the history as lines. Ask again after each `instances.changed`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct GetHistoryView {
+    /// Which entries are wanted.
+    #[serde(flatten)]
+    pub entries: ListHistory,
+    /// The columns that a line may take. Without it, nothing is cut.
+    pub width: Option<u16>,
+}
+
+/// The history, ready to draw.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct HistoryView {
+    /// The newest 500 entries, newest first, and then a line that counts the rest.
+    pub lines: Vec<Vec<Piece>>,
+    /// The total cost and the counts of all the entries, such as `$4.20 in 9h  1 died  12 finished`.
+    pub summary: Vec<Piece>,
+    /// What to say if there are no lines.
+    pub empty: String,
+    /// When to ask again even though nothing has changed, because an age will have.
+    pub refresh_ms: u64,
+    /// What may make the history incomplete.
+    pub problems: Vec<Problem>,
 }
 
 /// Gives the counts for a status line, such as `?1 ▸3`, of the rows as they stand. It asks nothing of tmux.

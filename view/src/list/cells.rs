@@ -10,7 +10,7 @@ use pictl_protocol::time::Timestamp;
 
 use super::layout::SHORT_ID;
 use crate::badges::Badge;
-use crate::words::{count, short_duration, tilde};
+use crate::words::{count, dollars, short_duration, tilde};
 use crate::{ACCENT, BOLD, Cell, ERROR, MUTED, PLAIN, STOPPED, SUCCESS, Style, WARNING, tasks};
 
 /// A branch with one of these names says nothing about the task.
@@ -198,7 +198,7 @@ pub fn place(row: &Instance) -> Cell {
 /// What the list has no room for.
 pub fn facts(row: &Instance) -> Cell {
     let context = row.context.and_then(|context| context.percent).map(|percent| format!("{percent:.0}% context"));
-    let cost = row.cost.filter(|cost| *cost > 0.0).map(|cost| format!("${cost:.2}"));
+    let cost = dollars(row.cost);
     let facts = [context, cost, row.model.clone(), row.cwd.as_deref().map(tilde)];
     let first = Cell::listed([place(row), work(row, tasks::conflicts)]);
     facts.into_iter().flatten().fold(first, |cell, fact| cell.and(" · ", MUTED).and(&fact, MUTED))
