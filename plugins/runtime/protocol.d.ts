@@ -536,6 +536,14 @@ export interface Protocol {
       params: GetPreviewView;
       result: PreviewView;
     };
+    "views.task_preview": {
+      params: GetTaskPreviewView;
+      result: PreviewView;
+    };
+    "views.tasks": {
+      params: ListTaskViews;
+      result: TaskListView;
+    };
   };
   notifications: {
     "instances.changed": Changed;
@@ -3035,7 +3043,7 @@ export interface Kept2 {
    */
   key: string;
   /**
-   * Why it is cleared away.
+   * How a task was cleared away.
    */
   reason: "landed" | "discarded" | "removed";
 }
@@ -5896,7 +5904,7 @@ export interface Task {
    */
   host?: string | null;
   /**
-   * Names a task, whatever its branch is renamed to. Opaque.
+   * Names the task as a target, whatever its branch is renamed to.
    */
   id: string;
   /**
@@ -6579,6 +6587,269 @@ export interface PreviewView {
    * Whether to show its first lines at first, rather than its last.
    */
   starts_at_top: boolean;
+}
+/**
+ * Gives what is shown of a selected task: the end of its conversation, its conflicts, its base and its folder.
+ */
+export interface GetTaskPreviewView {
+  /**
+   * Give the task's diff instead.
+   */
+  diff?: boolean;
+  task: Task1;
+}
+/**
+ * The task as it was listed, so that its preview agrees with its row.
+ */
+export interface Task1 {
+  /**
+   * The branch that it lands on, or the commit that it started from if no branch is known.
+   */
+  base: string;
+  /**
+   * How many commits the base has that the task lacks.
+   */
+  behind?: number | null;
+  /**
+   * What it has changed, committed or not.
+   */
+  changes?: Changes | null;
+  /**
+   * What the work would conflict with, uncommitted work included.
+   */
+  conflicts?: Conflict[] | null;
+  /**
+   * What its conversations have cost, in US dollars.
+   */
+  cost?: number | null;
+  /**
+   * How the task was cleared away; absent while it lasts.
+   */
+  ended?: Ending | null;
+  /**
+   * The top folder of its worktree; null if that has been removed.
+   */
+  folder?: string | null;
+  /**
+   * The machine that it is on; absent for this one.
+   */
+  host?: string | null;
+  /**
+   * Names the task as a target, whatever its branch is renamed to.
+   */
+  id: string;
+  /**
+   * Its live agents.
+   */
+  instances: InstanceId[];
+  /**
+   * The top folder of that repository's main checkout.
+   */
+  main_checkout: string;
+  /**
+   * The task's branch.
+   */
+  name: string;
+  /**
+   * What git has left unfinished in its worktree, such as `rebase`; absent if nothing.
+   */
+  operation?: string | null;
+  /**
+   * The first of its ten ports.
+   */
+  port: number;
+  /**
+   * The pull request that `pictl land --pr` opened.
+   */
+  pull_request?: PullRequest | null;
+  /**
+   * The name of its repository.
+   */
+  repo: string;
+  /**
+   * How far the work has come.
+   */
+  state: "preparing" | "empty" | "uncommitted" | "committed" | "landed" | "unknown";
+  /**
+   * Why the state or the conflicts are not known; absent if they are.
+   */
+  unknown?: string | null;
+}
+/**
+ * Lists the tasks of every repository and machine, with their lines and actions.
+ *
+ * That runs git in every worktree. So ask only while someone looks: at first, after an action, when a row's `work`
+ * has changed, and after `refresh_ms`.
+ */
+export interface ListTaskViews {
+  /**
+   * Keeps the tasks that have all these words.
+   */
+  filter?: string;
+  /**
+   * The last answer's `list`, to filter it or lay it out again without git.
+   */
+  list?: TaskList | null;
+  /**
+   * The columns that a line may take. Without it, nothing is cut.
+   */
+  width?: number | null;
+}
+/**
+ * The tasks, ready to draw.
+ */
+export interface TaskListView {
+  /**
+   * What to say if there are no rows.
+   */
+  empty: string;
+  /**
+   * Each action's key with what it does, for a page of help.
+   */
+  help: [string, string][];
+  list: TaskList1;
+  /**
+   * When to ask again, unless there has been no key for the timing's `attended_for_ms`.
+   */
+  refresh_ms: number;
+  /**
+   * The rows in the order to draw them.
+   */
+  rows: TaskRowView[];
+  timing: Timing1;
+  /**
+   * The line above the rows.
+   */
+  titles: Piece[];
+}
+/**
+ * The tasks at one moment.
+ */
+export interface TaskList1 {
+  /**
+   * What may make the list incomplete.
+   */
+  problems: Problem[];
+  /**
+   * By repository, and the oldest first.
+   */
+  tasks: Task[];
+}
+/**
+ * One task, ready to draw.
+ */
+export interface TaskRowView {
+  /**
+   * What can be done with the task, most used first. None of it needs an `id`.
+   */
+  actions: Offer[];
+  /**
+   * The same in words, for a list without titles or a screen without room.
+   */
+  facts: Piece[];
+  /**
+   * The whole row, with its columns aligned to the titles.
+   */
+  line: Piece[];
+  task: Task2;
+}
+/**
+ * A task, as it is listed. What is not known is null.
+ */
+export interface Task2 {
+  /**
+   * The branch that it lands on, or the commit that it started from if no branch is known.
+   */
+  base: string;
+  /**
+   * How many commits the base has that the task lacks.
+   */
+  behind?: number | null;
+  /**
+   * What it has changed, committed or not.
+   */
+  changes?: Changes | null;
+  /**
+   * What the work would conflict with, uncommitted work included.
+   */
+  conflicts?: Conflict[] | null;
+  /**
+   * What its conversations have cost, in US dollars.
+   */
+  cost?: number | null;
+  /**
+   * How the task was cleared away; absent while it lasts.
+   */
+  ended?: Ending | null;
+  /**
+   * The top folder of its worktree; null if that has been removed.
+   */
+  folder?: string | null;
+  /**
+   * The machine that it is on; absent for this one.
+   */
+  host?: string | null;
+  /**
+   * Names the task as a target, whatever its branch is renamed to.
+   */
+  id: string;
+  /**
+   * Its live agents.
+   */
+  instances: InstanceId[];
+  /**
+   * The top folder of that repository's main checkout.
+   */
+  main_checkout: string;
+  /**
+   * The task's branch.
+   */
+  name: string;
+  /**
+   * What git has left unfinished in its worktree, such as `rebase`; absent if nothing.
+   */
+  operation?: string | null;
+  /**
+   * The first of its ten ports.
+   */
+  port: number;
+  /**
+   * The pull request that `pictl land --pr` opened.
+   */
+  pull_request?: PullRequest | null;
+  /**
+   * The name of its repository.
+   */
+  repo: string;
+  /**
+   * How far the work has come.
+   */
+  state: "preparing" | "empty" | "uncommitted" | "committed" | "landed" | "unknown";
+  /**
+   * Why the state or the conflicts are not known; absent if they are.
+   */
+  unknown?: string | null;
+}
+/**
+ * The delays that every front end keeps to.
+ */
+export interface Timing1 {
+  /**
+   * Nobody may be looking at a list that has had no key for this long.
+   */
+  attended_for_ms: number;
+  /**
+   * Keys are ignored for this long after the question under them has changed.
+   */
+  ignore_keys_ms: number;
+  /**
+   * A result is read once its preview has been on the screen for this long.
+   */
+  read_after_ms: number;
+  /**
+   * Someone who types on has not seen the change, so keys are ignored until they pause for this long.
+   */
+  typing_pause_ms: number;
 }
 /**
  * All that differs since the last message. A slow reader gets several changes as one.

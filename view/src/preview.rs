@@ -12,9 +12,9 @@ use pictl_protocol::status::{Reason, Status};
 
 use crate::{ACCENT, BOLD, Calls, Cell, ERROR, MUTED, PLAIN, SUCCESS, WARNING, chat, question};
 
-const MESSAGES: u32 = 12;
+pub(crate) const MESSAGES: u32 = 12;
 /// More would make each redraw slow.
-const DIFF_BYTES: usize = 128 * 1024;
+pub(crate) const DIFF_BYTES: usize = 128 * 1024;
 /// Neither a pane's output nor a custom dialog's drawing raises an event, so they are read again.
 const BUSY_REFRESH_MS: u64 = 1000;
 pub const IDLE_REFRESH_MS: u64 = 5000;
@@ -80,7 +80,7 @@ pub fn of_failure(cause: &str) -> PreviewView {
     of_lines(Cell::lines("", cause, MUTED))
 }
 
-fn of_diff(diff: &Diff) -> PreviewView {
+pub(crate) fn of_diff(diff: &Diff) -> PreviewView {
     let mut lines: Vec<_> = diff.notes.iter().map(|note| Cell::new(note, WARNING)).collect();
     lines.extend((diff.text.is_empty() && !diff.truncated).then(|| Cell::new("It has changed nothing.", MUTED)));
     // A removed line may begin with `--`, as a file's heading does.

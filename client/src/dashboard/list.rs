@@ -1,4 +1,4 @@
-//! A filtered list, as both tabs have one.
+//! A filtered list, as a tab has one.
 
 use smart_default::SmartDefault;
 use tui_input::Input;

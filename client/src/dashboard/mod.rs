@@ -1,12 +1,16 @@
 //! The dashboard in the terminal, and the sidebar.
 //!
-//! Each of the two tabs, [`live`] and [`saved`], holds its own state, keys, drawing and tasks for
-//! other threads. [`model`] and [`view`] are what they share. The loop here sleeps until a message comes.
+//! Each tab, [`live`], [`saved`], [`tasks`] and [`history`], holds its own state, keys, drawing and jobs for
+//! other threads. [`model`], [`view`] and [`acting`] are what they share. The loop here sleeps until a message comes.
 
+mod acting;
+mod history;
 mod list;
 mod live;
 mod model;
+mod pager;
 mod saved;
+mod tasks;
 mod view;
 mod widgets;
 mod worker;
@@ -16,6 +20,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Instant;
 
 use pictl_protocol::methods::sessions::SessionDirs;
+use pictl_protocol::methods::views::GetHistoryView;
 use pictl_protocol::time::Timestamp;
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
@@ -23,6 +28,7 @@ use ratatui::backend::CrosstermBackend;
 use self::live::Form;
 pub use self::model::Tab;
 use self::model::{Exit, Message, Model};
+use self::worker::Backlog;
 use crate::daemon::Daemon;
 use crate::launch::resume::resume;
 use crate::terminal::RawMode;
@@ -58,12 +64,26 @@ fn show(mut model: Model) -> anyhow::Result<Exit> {
     let mut terminal = Terminal::new(CrosstermBackend::new(io::BufWriter::with_capacity(64 * 1024, io::stdout())))?;
     let mut live_workers = live::Workers::start(&sender);
     let saved_workers = saved::Workers::start(&sender);
+    let [task_lists, task_previews] =
+        [(); 2].map(|()| worker::start(&sender, Backlog::RunLatest, |job: tasks::Job| Message::Tasks(job.run())));
+    let histories = worker::start(&sender, Backlog::RunLatest, |request: GetHistoryView| {
+        Message::History(worker::call(&request).map_err(|error| error.message))
+    });
     loop {
         model.now = Timestamp::now();
         terminal.draw(|frame| view::draw(frame, &mut model))?;
-        model.live.take_tasks().into_iter().for_each(|task| live_workers.send(task));
-        model.saved.take_tasks().into_iter().for_each(|task| saved_workers.send(task));
-        let first = match messages.recv_timeout(model.live.time_until_redraw(model.now)) {
+        model.live.take_jobs().into_iter().for_each(|job| live_workers.send(job));
+        model.saved.take_jobs().into_iter().for_each(|job| saved_workers.send(job));
+        match model.tab {
+            Tab::Live | Tab::Saved => {}
+            Tab::Tasks => {
+                for job in model.tasks.take_jobs(model.live.now) {
+                    let _ = if matches!(job, tasks::Job::List) { &task_lists } else { &task_previews }.send(job);
+                }
+            }
+            Tab::History => drop(model.history.take_request(model.live.now).map(|request| histories.send(request))),
+        }
+        let first = match messages.recv_timeout(model.time_until_redraw()) {
             Ok(first) => Some(first),
             Err(RecvTimeoutError::Timeout) => None,
             Err(RecvTimeoutError::Disconnected) => return Ok(Exit::Quit),
@@ -73,7 +93,7 @@ fn show(mut model: Model) -> anyhow::Result<Exit> {
         for item in first.into_iter().chain(messages.try_iter().take(256)) {
             model.apply(item);
             if let Some(exit) = model.exit.take() {
-                let failures = live_workers.finish(model.live.take_tasks(), &messages);
+                let failures = live_workers.finish(model.live.take_jobs(), &messages);
                 anyhow::ensure!(failures.is_empty(), failures.join("\n"));
                 return Ok(exit);
             }

@@ -1,21 +1,33 @@
-//! What the two tabs share: which of them is open, and the keys that belong to neither. It does no I/O.
+//! What the tabs share: which of them is open, the action under way, and the keys of no tab. It does no I/O.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use pictl_protocol::methods::instances::Caller;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::methods::actions::{Offer, Step};
+use pictl_protocol::methods::instances::{Caller, Jump};
 use pictl_protocol::methods::sessions::{SavedSession, SessionDirs};
+use pictl_protocol::methods::views::HistoryView;
 use pictl_protocol::time::Timestamp;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Position, Rect};
 
+use super::acting::{Acting, Attempt};
+use super::history::HistoryTab;
 use super::live::{self, Form, LiveTab};
+use super::pager::WHEEL_LINES;
 use super::saved::{self, SavedTab};
+use super::tasks::{self, TasksTab};
 use crate::terminal::control;
+
+/// In the order in which the Tab key reaches them.
+pub const TABS: [Tab; 4] = [Tab::Live, Tab::Saved, Tab::Tasks, Tab::History];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
     Live,
     Saved,
+    Tasks,
+    History,
 }
 
 /// What happens once the dashboard has closed.
@@ -25,11 +37,23 @@ pub enum Exit {
     Resume(Box<SavedSession>),
 }
 
+/// What a tab needs of the dashboard around it.
+pub enum Effect {
+    Jump(Jump),
+    /// Begins an action, with the row that it is for.
+    Act(Box<Offer>, Option<InstanceId>),
+    Notice(Result<String, String>),
+    Exit(Exit),
+}
+
 /// Whatever the model has to react to.
 pub enum Message {
     Input(Event),
     Live(live::Message),
     Saved(saved::Message),
+    Tasks(tasks::Message),
+    History(Result<HistoryView, String>),
+    Acted(Box<Attempt>, Result<Step, String>),
     /// A signal has come, or the terminal has gone.
     Quit,
 }
@@ -46,9 +70,12 @@ pub struct Model {
     pub tab: Tab,
     pub live: LiveTab,
     pub saved: SavedTab,
+    pub tasks: TasksTab,
+    pub history: HistoryTab,
+    pub acting: Acting,
     pub shows_help: bool,
     /// Where the tabs' titles were last drawn, for the mouse.
-    pub tab_areas: [Rect; 2],
+    pub tab_areas: [Rect; TABS.len()],
     pub exit: Option<Exit>,
 }
 
@@ -58,9 +85,12 @@ impl Model {
             now: Timestamp::default(),
             tab,
             live: LiveTab::new(form, caller.clone(), Instant::now()),
+            tasks: TasksTab::new(caller.clone()),
             saved: SavedTab::new(dirs, caller),
+            history: HistoryTab::default(),
+            acting: Acting::default(),
             shows_help: false,
-            tab_areas: [Rect::ZERO; 2],
+            tab_areas: Default::default(),
             exit: None,
         };
         model.open(tab);
@@ -70,39 +100,94 @@ impl Model {
     pub fn apply(&mut self, message: Message) {
         match message {
             Message::Input(event) => self.handle(&event),
-            Message::Live(message) => self.live.apply(message),
+            Message::Live(message) => self.apply_live(message),
             Message::Saved(message) => self.saved.apply(message),
+            Message::Tasks(message) => self.tasks.apply(message),
+            Message::History(content) => self.history.apply(content),
+            Message::Acted(attempt, step) => {
+                if !matches!(step, Ok(Step::Ask(_))) {
+                    self.tasks.outdate();
+                    self.history.outdate();
+                }
+                self.live.notice = self.acting.follow(attempt, step, self.live.is_answering(), self.live.now);
+            }
             Message::Quit => self.exit = Some(Exit::Quit),
         }
-        match self.saved.effect.take() {
-            Some(saved::Effect::Jump(request)) => self.live.tasks.push(live::Task::Jump(request, Form::Dashboard)),
-            Some(saved::Effect::Notice(notice)) => self.live.notice = Some(notice),
-            Some(saved::Effect::Exit(exit)) => self.exit = Some(exit),
-            None => {}
+        for effect in
+            [self.live.effect.take(), self.saved.effect.take(), self.tasks.effect.take()].into_iter().flatten()
+        {
+            match effect {
+                Effect::Jump(request) => self.live.jobs.push(live::Job::Jump(request, Form::Dashboard)),
+                Effect::Act(offer, id) => self.acting.begin(*offer, id, &mut self.live.notice),
+                Effect::Notice(notice) => self.live.notice = Some(notice),
+                Effect::Exit(exit) => self.exit = Some(exit),
+            }
         }
-        self.exit = self.exit.take().or_else(|| self.live.exit.take());
+        // An action takes its turn among the other jobs of its row.
+        self.live.jobs.extend(self.acting.calls.drain(..).map(Box::new).map(live::Job::Act));
+    }
+
+    /// How long nothing on the screen changes by itself.
+    pub fn time_until_redraw(&self) -> Duration {
+        match self.tab {
+            Tab::Live | Tab::Saved => self.live.time_until_redraw(self.now),
+            Tab::Tasks => tasks::REFRESH,
+            Tab::History => self.history.refresh_interval(),
+        }
+    }
+
+    /// A report waits while a question is being answered, because it would hide that.
+    pub fn shows_page(&self) -> bool {
+        self.acting.has_page() && !self.live.is_answering()
+    }
+
+    fn apply_live(&mut self, message: live::Message) {
+        if !matches!(message, live::Message::Snapshot(_) | live::Message::Changed(_)) {
+            return self.live.apply(message);
+        }
+        let before = self.live.live_list.sorted();
+        self.live.apply(message);
+        self.history.outdate();
+        if pictl_view::tasks::list::is_outdated(&before, &self.live.live_list.sorted()) {
+            self.tasks.outdate();
+        }
     }
 
     fn open(&mut self, tab: Tab) {
         self.tab = tab;
-        if tab == Tab::Saved {
-            self.live.hide();
-            self.saved.open();
+        self.live.hide();
+        match tab {
+            Tab::Live => {}
+            Tab::Saved => self.saved.open(),
+            Tab::Tasks => self.tasks.outdate(),
+            Tab::History => self.history.outdate(),
         }
     }
 
     fn handle(&mut self, event: &Event) {
+        let now = self.live.now;
+        self.tasks.attend(now);
         match event {
             Event::Key(key) if control(key) == Some('c') => self.exit = Some(Exit::Quit),
             Event::Key(_) if self.shows_help => self.shows_help = false,
+            Event::Key(_) | Event::Paste(_)
+                if !self.live.is_answering() && self.acting.handle_key(event, now, &mut self.live.notice) => {}
             Event::Key(key) if self.handle_shared_key(key) => {}
-            Event::Key(_) | Event::Paste(_) if self.tab == Tab::Live => self.live.handle_key(event),
-            Event::Key(_) | Event::Paste(_) => {
-                self.live.notice = None;
-                self.saved.handle_key(event);
-            }
+            Event::Key(_) | Event::Paste(_) => self.pass_key(event),
             Event::Mouse(mouse) => self.handle_mouse(*mouse),
             _ => {}
+        }
+    }
+
+    fn pass_key(&mut self, event: &Event) {
+        if self.tab != Tab::Live {
+            self.live.notice = None;
+        }
+        match self.tab {
+            Tab::Live => self.live.handle_key(event),
+            Tab::Saved => self.saved.handle_key(event),
+            Tab::Tasks => self.tasks.handle_key(event),
+            Tab::History => self.history.handle_key(event),
         }
     }
 
@@ -113,12 +198,14 @@ impl Model {
             Tab::Live if self.live.is_typing() => return false,
             Tab::Live => self.live.is_unfiltered(),
             Tab::Saved => self.saved.is_unfiltered(),
+            Tab::Tasks => self.tasks.is_unfiltered(),
+            Tab::History => true,
         };
+        let after = |steps: usize| TABS[(self.tab as usize + steps) % TABS.len()];
         match key.code {
             KeyCode::Esc if is_dashboard => self.exit = Some(Exit::Quit),
-            KeyCode::Tab | KeyCode::BackTab if is_dashboard => {
-                self.open(if self.tab == Tab::Live { Tab::Saved } else { Tab::Live });
-            }
+            KeyCode::Tab if is_dashboard => self.open(after(1)),
+            KeyCode::BackTab if is_dashboard => self.open(after(TABS.len() - 1)),
             KeyCode::Char('?') if is_unfiltered => self.shows_help = true,
             KeyCode::F(1) => self.shows_help = true,
             _ => return false,
@@ -128,13 +215,20 @@ impl Model {
 
     fn handle_mouse(&mut self, mouse: MouseEvent) {
         let at = Position::new(mouse.column, mouse.row);
-        let mut tabs = [Tab::Live, Tab::Saved].into_iter().zip(self.tab_areas);
+        let mut tabs = TABS.into_iter().zip(self.tab_areas);
         let tab_under_pointer = tabs.find(|(_, area)| area.contains(at)).map(|(tab, _)| tab);
         match (mouse.kind, tab_under_pointer) {
             (MouseEventKind::Down(MouseButton::Left), _) if self.shows_help => self.shows_help = false,
+            (MouseEventKind::ScrollUp, _) if self.shows_page() => self.acting.scroll(-WHEEL_LINES),
+            (MouseEventKind::ScrollDown, _) if self.shows_page() => self.acting.scroll(WHEEL_LINES),
+            _ if self.acting.has_keys() => {}
             (MouseEventKind::Down(MouseButton::Left), Some(tab)) if !self.live.is_typing() => self.open(tab),
-            _ if self.tab == Tab::Saved => self.saved.handle_mouse(mouse),
-            _ => self.live.handle_mouse(mouse),
+            _ => match self.tab {
+                Tab::Live => self.live.handle_mouse(mouse),
+                Tab::Saved => self.saved.handle_mouse(mouse),
+                Tab::Tasks => self.tasks.handle_mouse(mouse),
+                Tab::History => self.history.handle_mouse(mouse),
+            },
         }
     }
 }

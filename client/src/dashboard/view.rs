@@ -7,11 +7,11 @@ use ratatui::style::Stylize;
 use ratatui::text::Line;
 use ratatui::widgets::{Clear, Paragraph};
 
+use super::history;
 use super::live::Form;
-use super::model::{Model, Tab};
+use super::model::{Model, TABS, Tab};
 use super::widgets::{hints, key_hints, key_sign, line, panel, wrap};
 
-const MAX_NOTE_LINES: usize = 3;
 const MAX_PROBLEMS: usize = 2;
 const HELP_WIDTH: u16 = 64;
 /// The dashboard's own keys, which follow those of the actions.
@@ -23,14 +23,16 @@ const HELP: [(&str, &str); 10] = [
     ("⇧↑ ⇧↓", "scroll the preview; so does the wheel"),
     ("^G", "group by repository; on Saved, all projects"),
     ("^L", "sort by urgency again"),
-    ("tab", "switch to saved sessions, which enter resumes"),
+    ("tab", "go on to saved sessions, tasks and history"),
     ("esc ^C", "leave"),
     ("marks", badges::LEGEND),
 ];
+/// Of those, the ones that work among the tasks.
+const TASKS_HELP: [(&str, &str); 5] = [("type", "filter by name or state"), HELP[2], HELP[4], HELP[7], HELP[8]];
 
 pub fn draw(frame: &mut Frame, model: &mut Model) {
     let area = frame.area().inner(Margin::new(u16::from(frame.area().width >= 70), 0));
-    let notes = notes(model, area.width.into());
+    let notes = notes(model, area);
     let gap = u16::from(area.height >= 28);
     let [tabs, _, typed, _, body, noted, keys] =
         Layout::vertical([1, gap, 1, gap].map(Constraint::Length).into_iter().chain([
@@ -41,33 +43,48 @@ pub fn draw(frame: &mut Frame, model: &mut Model) {
         .areas(area);
 
     draw_tabs(frame, model, tabs);
+    let shows_page = model.shows_page();
+    let body = if shows_page { model.acting.draw_page(frame, body) } else { body };
+    match model.tab {
+        Tab::Live => model.live.draw(frame, body, model.now, !shows_page),
+        Tab::Saved => model.saved.draw(frame, body, model.now),
+        Tab::Tasks => model.tasks.draw(frame, body, !shows_page),
+        Tab::History => model.history.draw(frame, body),
+    }
+    match model.tab {
+        _ if model.acting.has_keys() => model.acting.draw_input(frame, typed),
+        Tab::Live => model.live.draw_input(frame, typed),
+        Tab::Saved => model.saved.draw_search(frame, typed),
+        Tab::Tasks => model.tasks.draw_filter(frame, typed),
+        Tab::History => model.history.draw_summary(frame, typed),
+    }
     let shown_keys = match model.tab {
-        Tab::Live => {
-            model.live.draw(frame, body, model.now);
-            model.live.draw_input(frame, typed);
-            model.live.keys()
-        }
-        Tab::Saved => {
-            model.saved.draw(frame, body, model.now);
-            model.saved.draw_search(frame, typed);
-            hints(model.saved.keys())
-        }
+        _ if let Some(keys) = model.acting.keys().filter(|_| !model.live.is_answering()) => keys,
+        Tab::Live => model.live.keys(),
+        Tab::Saved => hints(model.saved.keys()),
+        Tab::Tasks => model.tasks.keys(),
+        Tab::History => hints(history::KEYS),
     };
     frame.render_widget(Paragraph::new(notes), noted);
     frame.render_widget(line(&key_hints(&shown_keys, keys.width.into())), keys);
     if model.shows_help {
-        draw_help(frame);
+        draw_help(frame, model);
     }
 }
 
 fn draw_tabs(frame: &mut Frame, model: &mut Model, area: Rect) {
     let counts = badges::count_top_level(model.live.live_list.instances.values());
-    let saved_title = if model.live.form == Form::Dashboard { " Saved " } else { "" };
-    let titles = [(Tab::Live, format!(" Live {} ", counts.total)), (Tab::Saved, saved_title.into())];
-    let widths = titles.each_ref().map(|(_, title)| Constraint::Length(title.len() as u16));
-    let [live, saved, rest] = Layout::horizontal([widths[0], widths[1], Constraint::Fill(1)]).areas(area);
-    model.tab_areas = [live, saved];
-    for ((tab, title), area) in titles.into_iter().zip(model.tab_areas) {
+    let titles = TABS.map(|tab| match tab {
+        Tab::Live => format!(" Live {} ", counts.total),
+        _ if model.live.form != Form::Dashboard => String::new(),
+        Tab::Saved => " Saved ".into(),
+        Tab::Tasks => " Tasks ".into(),
+        Tab::History => " History ".into(),
+    });
+    let widths = titles.iter().map(|title| Constraint::Length(title.len() as u16));
+    let [areas @ .., rest] = Layout::horizontal(widths.chain([Constraint::Fill(1)])).areas::<{ TABS.len() + 1 }>(area);
+    model.tab_areas = areas;
+    for ((tab, title), area) in TABS.into_iter().zip(titles).zip(areas) {
         frame.render_widget(if tab == model.tab { title.bold().reversed() } else { title.dim() }, area);
     }
     let room = usize::from(rest.width).saturating_sub(2);
@@ -75,9 +92,14 @@ fn draw_tabs(frame: &mut Frame, model: &mut Model, area: Rect) {
     frame.render_widget(line(&with_words.unwrap_or_else(|| badges::signs(counts).cut_to(room))).right_aligned(), rest);
 }
 
-fn draw_help(frame: &mut Frame) {
-    let keys = actions::help().chain(HELP);
-    let lines = keys.map(|(key, action)| line(&Cell::new(&format!("{:8}", key_sign(key)), BOLD).and(action, PLAIN)));
+fn draw_help(frame: &mut Frame, model: &Model) {
+    let keys: Vec<_> = match model.tab {
+        Tab::Tasks => model.tasks.help.iter().map(|[key, help]| (&**key, &**help)).chain(TASKS_HELP).collect(),
+        _ => actions::help().chain(HELP).collect(),
+    };
+    let lines = keys
+        .into_iter()
+        .map(|(key, action)| line(&Cell::new(&format!("{:8}", key_sign(key)), BOLD).and(action, PLAIN)));
     let width = HELP_WIDTH.min(frame.area().width);
     let lines: Vec<_> = lines.flat_map(|line| wrap(&line, width.saturating_sub(4).into())).collect();
     let area = frame.area().centered(Constraint::Length(width), Constraint::Length(lines.len() as u16 + 2));
@@ -85,11 +107,17 @@ fn draw_help(frame: &mut Frame) {
     frame.render_widget(Paragraph::new(lines).block(panel().title(" Keys ")), area);
 }
 
-fn notes(model: &Model, width: usize) -> Vec<Line<'static>> {
+fn notes(model: &Model, area: Rect) -> Vec<Line<'static>> {
+    let width = area.width.into();
     let Some(notice) = &model.live.notice else {
-        let problems = model.live.live_list.problems.iter().take(MAX_PROBLEMS);
+        let problems = match model.tab {
+            Tab::Live | Tab::Saved => &model.live.live_list.problems,
+            Tab::Tasks => model.tasks.problems(),
+            Tab::History => model.history.problems(),
+        };
+        let problems = problems.iter().take(MAX_PROBLEMS);
         return problems.map(|problem| line(&Cell::new(&problem.message, WARNING).cut_to(width))).collect();
     };
     let text = notice.as_ref().map_or_else(|failure| Cell::new(failure, ERROR), |done| Cell::new(done, SUCCESS));
-    wrap(&line(&text), width).into_iter().take(MAX_NOTE_LINES).collect()
+    wrap(&line(&text), width).into_iter().take((area.height / 2).into()).collect()
 }

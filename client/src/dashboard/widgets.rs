@@ -1,7 +1,7 @@
-//! What both tabs are drawn with.
+//! What the tabs are drawn with.
 
 use pictl_view::table::{self, Table};
-use pictl_view::{BOLD, Cell, ERROR, MUTED};
+use pictl_view::{BOLD, Cell, ERROR, MUTED, WARNING};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Modifier, Stylize};
@@ -13,7 +13,12 @@ use unicode_width::UnicodeWidthStr;
 use super::list::List;
 use crate::output;
 
-pub fn hints(keys: &[(&str, &str)]) -> Vec<(String, String)> {
+const MAX_PROMPT_WIDTH: u16 = 28;
+
+/// Keys, each with a word or two for what it does.
+pub type Hints = Vec<(String, String)>;
+
+pub fn hints(keys: &[(&str, &str)]) -> Hints {
     keys.iter().map(|&(key, action)| (key.into(), action.into())).collect()
 }
 
@@ -41,17 +46,28 @@ pub fn draw_list<T>(frame: &mut Frame, list: &mut List<T>, table: &Table, empty:
         draw_no_rows(frame, list, empty, area);
         return Rect::ZERO;
     }
-    let [titles, rows] =
+    let widths = table.widths(Some(area.width.into()));
+    draw_rows(frame, list, &table::line(&table.titles(), &widths), |at, _| table::line(&table.rows[at], &widths), area)
+}
+
+/// Draws a list that has rows, each as the `text` of its index and itself. Returns where they are.
+pub fn draw_rows<T>(
+    frame: &mut Frame,
+    list: &mut List<T>,
+    titles: &Cell,
+    text: impl Fn(usize, &T) -> Cell,
+    area: Rect,
+) -> Rect {
+    let [titles_area, rows] =
         Layout::vertical([Constraint::Length((area.height > 2).into()), Constraint::Fill(1)]).areas(area);
     let height = usize::from(rows.height);
     let selected = list.selected.min(list.rows.len() - 1);
     // The list scrolls just far enough to show the selection, and never past its end.
     list.scrolled = list.scrolled.max((selected + 1).saturating_sub(height)).min(selected);
     list.scrolled = list.scrolled.min(list.rows.len().saturating_sub(height));
-    let widths = table.widths(Some(area.width.into()));
-    frame.render_widget(line(&table::line(&table.titles(), &widths)), titles);
+    frame.render_widget(line(titles), titles_area);
     for (at, area) in (list.scrolled..list.rows.len()).zip(rows.rows()) {
-        let text = table::line(&table.rows[at], &widths);
+        let text = text(at, &list.rows[at]);
         frame.render_widget(if at == list.selected { highlighted(&text) } else { line(&text) }, area);
     }
     rows
@@ -96,6 +112,11 @@ pub fn wrap(line: &Line, width: usize) -> Vec<Line<'static>> {
         rest = &rest[end..];
     }
     lines
+}
+
+/// What comes before a line that is asked for, in `area`.
+pub fn prompt(label: &str, area: Rect) -> Cell {
+    Cell::new(label, WARNING).cut_to(MAX_PROMPT_WIDTH.min(area.width / 2).into()).and(" › ", WARNING)
 }
 
 pub fn draw_input(frame: &mut Frame, prompt: Cell, input: &Input, hint: &str, area: Rect) {

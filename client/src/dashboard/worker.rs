@@ -8,11 +8,11 @@ use pictl_protocol::rpc::{Error, ErrorKind, Method};
 
 use crate::daemon::Daemon;
 
-/// Which of the waiting tasks a worker runs.
+/// Which of the waiting jobs a worker runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Backlog {
     RunAll,
-    /// A task that another has followed is dropped.
+    /// A job that another has followed is dropped.
     RunLatest,
 }
 
@@ -22,12 +22,12 @@ pub fn start<T: Send + 'static, M: Send + 'static>(
     backlog: Backlog,
     run: impl Fn(T) -> M + Send + 'static,
 ) -> Sender<T> {
-    let (sender, tasks) = mpsc::channel::<T>();
+    let (sender, jobs) = mpsc::channel::<T>();
     let results = results.clone();
     thread::spawn(move || {
-        while let Ok(next) = tasks.recv() {
-            let task = if backlog == Backlog::RunLatest { tasks.try_iter().last().unwrap_or(next) } else { next };
-            let _ = results.send(run(task));
+        while let Ok(next) = jobs.recv() {
+            let job = if backlog == Backlog::RunLatest { jobs.try_iter().last().unwrap_or(next) } else { next };
+            let _ = results.send(run(job));
         }
     });
     sender

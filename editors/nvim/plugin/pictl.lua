@@ -53,3 +53,11 @@ end, {
   end,
   desc = "Pick a Pi and close it; with `worktree`, remove that too",
 })
+
+vim.api.nvim_create_user_command("PictlTasks", function(command)
+  require("pictl.tasks").pick(command.fargs[1])
+end, { nargs = "?", desc = "Pick a task, and then any of its actions, or do the one that is named" })
+
+vim.api.nvim_create_user_command("PictlHistory", function()
+  require("pictl.tasks").history()
+end, { desc = "Show what has finished, failed, died or landed, with its cost" })

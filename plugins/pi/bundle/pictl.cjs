@@ -1796,7 +1796,7 @@ function drawPanel(view, theme, width, height) {
   const notes = notices(view, room);
   const chosen = view.listing.items[view.selected];
   const { capacity, previewHeight } = shareHeight(view, height - notes.length);
-  const preview = view.preview?.page(room, previewHeight);
+  const preview = view.preview?.page?.(room, previewHeight);
   const previewLines = Array.from(
     { length: previewHeight },
     (_, index) => preview?.lines[index] ?? []
@@ -1863,7 +1863,7 @@ function notices({ listing, failure, notice }, room) {
   return warnings.map((warning) => ({ line: [piece(warning, "warning")], importance: 2 }));
 }
 function paragraph(text, color, room) {
-  return wrap2(text, room, color).slice(0, 4).map((line) => ({ line, importance: 5 }));
+  return wrap2(text, room, color).slice(0, MAX_NOTICE_LINES).map((line) => ({ line, importance: 5 }));
 }
 function inputLine({ label, input, placeholder }, room) {
   const lead = piece(label, "accent");
@@ -1886,7 +1886,7 @@ function inputLine({ label, input, placeholder }, room) {
 }
 function shareHeight({ preview, maxRows }, height) {
   const wantedRows = Math.max(MIN_ROWS, maxRows);
-  if (!preview || height < MIN_HEIGHT_FOR_PREVIEW && !preview.isTall) {
+  if (!preview?.page || height < MIN_HEIGHT_FOR_PREVIEW && !preview.isTall) {
     const spare2 = Math.max(height - FRAME_HEIGHT - 2, Math.min(height - 5, 6), 1);
     return { capacity: Math.min(spare2, wantedRows), previewHeight: 0 };
   }
@@ -1918,7 +1918,7 @@ function border(left, label, right, width) {
   const spaced = label.length > 0 ? [piece(" "), ...cut(label, width - 6), piece(" ")] : [];
   return [rule(`${left}\u2500`), ...fit(spaced, width - 3, rule("\u2500")), rule(right)];
 }
-var import_pi_tui2, FRAME_HEIGHT, MIN_ROWS, MIN_HEIGHT_FOR_PREVIEW, MAX_PREVIEW_HEIGHT, INPUT_PROMPT, INPUT_MARGIN, BLANK;
+var import_pi_tui2, FRAME_HEIGHT, MAX_NOTICE_LINES, MIN_ROWS, MIN_HEIGHT_FOR_PREVIEW, MAX_PREVIEW_HEIGHT, INPUT_PROMPT, INPUT_MARGIN, BLANK;
 var init_panel = __esm({
   "plugins/pi/ui/picker/panel.ts"() {
     "use strict";
@@ -1926,6 +1926,7 @@ var init_panel = __esm({
     init_text();
     init_line();
     FRAME_HEIGHT = 8;
+    MAX_NOTICE_LINES = 8;
     MIN_ROWS = 3;
     MIN_HEIGHT_FOR_PREVIEW = 14;
     MAX_PREVIEW_HEIGHT = 12;
@@ -2217,13 +2218,17 @@ var init_actions = __esm({
       #core;
       #picker;
       #isAnswering;
+      #onEnd;
       entry;
+      /** An outcome of several lines, such as the end of a failed check's output. It stays until it is closed. */
+      report;
       /** The call that may yet ask for a consent, and meanwhile has the keys. */
       #awaited;
-      constructor(core, picker, isAnswering) {
+      constructor(core, picker, isAnswering, onEnd) {
         this.#core = core;
         this.#picker = picker;
         this.#isAnswering = isAnswering;
+        this.#onEnd = onEnd;
       }
       get hasKeys() {
         return this.entry !== void 0 || this.#awaited !== void 0;
@@ -2233,6 +2238,7 @@ var init_actions = __esm({
         const isEnter = entry !== void 0 && (0, import_pi_tui5.matchesKey)(data, "enter");
         if (isEnter || (0, import_pi_tui5.matchesKey)(data, "escape") || (0, import_pi_tui5.matchesKey)(data, "ctrl+c")) {
           this.entry = void 0;
+          this.report = void 0;
           this.#awaited = void 0;
           entry?.end(isEnter ? entry.input.getValue() : void 0);
         } else if (entry) {
@@ -2241,6 +2247,7 @@ var init_actions = __esm({
         }
       }
       begin(offer, id) {
+        this.report = void 0;
         this.#ask(offer, { action: offer.action, id, answers: offer.answers }, offer.asks);
       }
       /** Each next line opens within the key that ended the last, so that no key gets to the filter. */
@@ -2276,18 +2283,24 @@ var init_actions = __esm({
         const lost = typed.map(({ text }) => text && `
 You had typed: ${text}`).join("");
         if (typeof step === "string") {
-          this.#picker.showFailure(isFree ? step : step + lost);
+          this.#tell({ lines: (isFree ? step : step + lost).split("\n"), isFailure: true });
           if (isFree && typed.length > 0) this.#ask(offer, request, typed);
         } else if (step.step === "done") {
-          this.#picker.showNotice(step.message ?? void 0);
+          this.#tell({ lines: step.message ? [step.message, ...step.details] : [], isFailure: false });
         } else if (isAwaited || isFree && !step.asks.some((ask2) => ask2.is_consent)) {
           this.#picker.showNotice(void 0);
           this.#ask(offer, { ...request, answers: step.answers }, step.asks);
         } else {
-          this.#picker.showFailure(
-            `${offer.action} was not done, because it has a further question${lost}`
-          );
+          const failure = `${offer.action} was not done, because it has a further question${lost}`;
+          this.#tell({ lines: failure.split("\n"), isFailure: true });
         }
+      }
+      #tell(outcome) {
+        const { lines, isFailure } = outcome;
+        if (lines.length > 1) this.report = outcome;
+        if (isFailure) this.#picker.showFailure(lines[0] ?? "");
+        else this.#picker.showNotice(lines[0]);
+        this.#onEnd(outcome);
       }
     };
   }
@@ -2337,20 +2350,23 @@ function lineOf(pieces) {
 function keySign(key) {
   return key.replace(/^ctrl\+(.)$/, (_, letter) => `^${letter.toUpperCase()}`);
 }
-function instanceListStyle(ownId, list) {
+function listStyle(ownId, list) {
   return {
-    name: "Pi dashboard",
+    get name() {
+      return list.tab.title;
+    },
     placeholder: "type to filter",
     hints: [],
     layOut(rows, room) {
       list.setWidth(room);
-      return { lines: rows.map(({ line }) => lineOf(line)) };
+      const titles = list.page?.titles;
+      return { titles: titles && lineOf(titles), lines: rows.map(({ line }) => lineOf(line)) };
     },
-    key: ({ instance }) => instance.id,
-    mark: ({ instance }) => instance.id === ownId ? "*" : "",
-    detail: ({ cells }) => lineOf(cells.facts),
+    key: ({ id }) => id,
+    mark: ({ id }) => id === ownId ? "*" : "",
+    detail: ({ facts }) => lineOf(facts),
     summary() {
-      const counts = lineOf(list.view?.summary ?? []);
+      const counts = lineOf(list.page?.summary ?? []);
       return counts.length > 0 ? [piece(" \xB7 ", "muted"), ...counts] : [];
     }
   };
@@ -2399,6 +2415,7 @@ var init_preview = __esm({
       /** How far it is scrolled from where it starts. */
       #scrolled = 0;
       #startsAtTop = false;
+      #insteadOf;
       #loadCount = 0;
       #connection;
       #refreshTimer;
@@ -2413,8 +2430,10 @@ var init_preview = __esm({
         const before = this.row;
         this.row = row;
         const isSame = (part) => row && before && (0, import_node_util2.isDeepStrictEqual)(part(row), part(before));
-        if (!isSame(({ instance, question_key }) => [instance.id, question_key])) this.#startOver();
-        else if (isSame(({ instance }) => this.showsDiff ? instance.changes : instance)) return;
+        if (!isSame(({ id, live }) => [id, live?.question_key])) this.#startOver();
+        else if (isSame(({ live, task }) => task ?? (this.showsDiff ? live?.instance.changes : live?.instance))) {
+          return;
+        }
         this.load();
       }
       show(showsDiff) {
@@ -2432,9 +2451,10 @@ var init_preview = __esm({
         this.#connection?.close();
         this.#loadCount += 1;
         const own = this.#loadCount;
-        if (!this.row || this.#width === 0) return;
+        const { row } = this;
+        if (!row || !(row.live ?? row.task) || this.#width === 0) return;
         const take = (outcome) => own === this.#loadCount && this.#take(outcome);
-        this.#read(this.row.instance.id, own).then(take, (error) => take(messageOf(error)));
+        this.#read(row, own).then(take, (error) => take(messageOf(error)));
       }
       /** The part that fits. `instead` is drawn in place of the content, and `after` below it. */
       page(width, height, after, instead) {
@@ -2443,8 +2463,10 @@ var init_preview = __esm({
           this.#width = width;
           this.load();
         }
-        const lines = instead ?? [...this.#lines(width), ...after];
-        this.#startsAtTop = !instead && Boolean(this.content?.starts_at_top);
+        if (instead?.source !== this.#insteadOf) this.#scrolled = 0;
+        this.#insteadOf = instead?.source;
+        const lines = instead?.lines ?? [...this.#lines(width), ...after];
+        this.#startsAtTop = instead?.startsAtTop ?? Boolean(this.content?.starts_at_top);
         const hidden = Math.max(0, lines.length - height);
         this.#scrolled = Math.max(0, Math.min(this.#scrolled, hidden));
         const above = this.#startsAtTop ? this.#scrolled : hidden - this.#scrolled;
@@ -2465,14 +2487,14 @@ var init_preview = __esm({
         this.hasShownEnd = false;
       }
       /** Each read has a connection of its own, because only closing that ends a git that is no longer wanted. */
-      async #read(id, own) {
+      async #read({ id, task }, own) {
         const connection = await this.#daemon.open();
         try {
           if (own !== this.#loadCount) throw new Error("another preview is wanted");
           this.#connection = connection;
-          const request = { id, diff: this.showsDiff, width: this.#width };
+          const diff = this.showsDiff;
           const options = { background: true, timeoutMs: TIMEOUT_MS };
-          return await connection.request("views.preview", request, options);
+          return await (task ? connection.request("views.task_preview", { task, diff }, options) : connection.request("views.preview", { id, diff, width: this.#width }, options));
         } finally {
           connection.close();
         }
@@ -2503,7 +2525,7 @@ var init_preview = __esm({
 });
 
 // plugins/pi/dashboard/keys.ts
-var import_pi_tui6, OWN_KEYS, Keys;
+var import_pi_tui6, OWN_KEYS, LIVE_KEYS, Keys;
 var init_keys2 = __esm({
   "plugins/pi/dashboard/keys.ts"() {
     "use strict";
@@ -2516,8 +2538,11 @@ var init_keys2 = __esm({
     init_preview();
     init_rows();
     OWN_KEYS = [
+      ["tab", "go on to the tasks, the history and the live list"],
+      ["\u21E7\u2191 \u21E7\u2193", "scroll the preview"]
+    ];
+    LIVE_KEYS = [
       ["^O", "go to the next that needs you"],
-      ["\u21E7\u2191 \u21E7\u2193", "scroll the preview"],
       ["^G", "group by repository"],
       ["^L", "sort by urgency again"],
       ["*", "marks this Pi"]
@@ -2528,79 +2553,96 @@ var init_keys2 = __esm({
       #picker;
       #actions;
       #preview;
-      #guard = new KeyGuard(() => this.#list.view?.timing);
+      #guard = new KeyGuard(() => this.#list.page?.timing);
       #answer;
       /** An answer is wanted, and the question has yet to be read. */
       #awaitsQuestion = false;
       #showsHelp = false;
       #held = [];
-      #lastKeyAt = performance.now();
       #readTimer;
       /** The user has marked this row by hand, so its preview does not read it. */
       #keptUnread;
-      constructor(core, list, picker) {
+      constructor(core, list, picker, onEnd) {
         this.#daemon = core.daemon;
         this.#list = list;
         this.#picker = picker;
-        this.#actions = new Actions(core, picker, () => this.#isAnswering);
+        this.#actions = new Actions(core, picker, () => this.#isAnswering, onEnd);
         this.#preview = new RowPreview(core.daemon, (hasChanged) => this.#onPreview(hasChanged));
       }
       select(row, isByUser) {
         const before = this.#preview.row;
-        this.#list.selected = row?.instance.id;
-        if (row?.instance.id !== before?.instance.id) {
+        this.#list.selected = row?.id;
+        if (row?.id !== before?.id) {
           this.#keptUnread = void 0;
           this.#stopReading();
         }
         this.#preview.select(row);
         if (isByUser) this.#guard.lower();
-        else if (before && row?.question_key !== before.question_key) this.#onQuestionChanged();
+        else if (before && row?.live?.question_key !== before.live?.question_key) {
+          this.#onQuestionChanged();
+        }
       }
       view() {
         const { entry } = this.#actions;
         const answer2 = this.#answer;
         const { question, content, showsDiff } = this.#preview;
-        const hasWarning = entry !== void 0 && entry.warning.length > 0;
-        const page = (width, height) => {
-          const warning = hasWarning ? entry.warning.flatMap((l) => wrap2(l, width, "warning")) : void 0;
-          const choices = question ? Answer.lines(question, answer2, width) : [];
-          return this.#preview.page(width, height, choices, this.#showsHelp ? this.#help() : warning);
+        const warning = entry?.warning.length ? entry.warning : void 0;
+        const report = this.#report;
+        const instead = (width) => {
+          const wrapped2 = (lines, color) => lines.flatMap((line) => wrap2(line || " ", width, color));
+          if (this.#showsHelp) return { source: OWN_KEYS, lines: this.#help(), startsAtTop: true };
+          if (warning) {
+            return { source: warning, lines: wrapped2(warning, "warning"), startsAtTop: false };
+          }
+          return report && { source: report, lines: wrapped2(report.lines), startsAtTop: true };
         };
+        const page = (width, height) => {
+          const choices = question ? Answer.lines(question, answer2, width) : [];
+          return this.#preview.page(width, height, choices, instead(width));
+        };
+        const isCovered = this.#showsHelp || (warning ?? report) !== void 0;
+        const noFilter = this.#isHistory ? { label: "", input: new import_pi_tui6.Input(), placeholder: "" } : void 0;
         const placeholder = content?.hint ?? "";
         return {
-          prompt: entry ?? (answer2 && { label: "answer \u203A ", input: answer2.input, placeholder }),
+          prompt: entry ?? (answer2 && { label: "answer \u203A ", input: answer2.input, placeholder }) ?? noFilter,
           hints: this.#hints(),
-          isTall: hasWarning || answer2 !== void 0 || showsDiff || this.#showsHelp,
-          page
+          isTall: isCovered || answer2 !== void 0 || showsDiff && !this.#isHistory,
+          page: isCovered || !this.#isHistory ? page : void 0
         };
       }
       /** Returns false for a key that is the list's. */
       handleInput(data) {
         const is = (...keys) => keys.some((key) => (0, import_pi_tui6.matchesKey)(data, key));
         const isAnswering = this.#isAnswering;
-        this.#lastKeyAt = performance.now();
-        const isCommand = new RegExp("^\\p{Cc}", "u").test(data) && !is("escape", "ctrl+c");
+        this.#list.lastKeyAt = performance.now();
+        const isControl = new RegExp("^\\p{Cc}", "u").test(data);
+        const isCommand = isControl && !is("escape", "ctrl+c");
         if (this.#held.length > 0 || isCommand && this.#list.isBehindFilter) {
           this.#hold(data);
         } else if (is("shift+up", "shift+down")) {
           this.#preview.scroll(Math.ceil(this.#preview.height / 2) * (is("shift+up") ? -1 : 1));
+        } else if (this.#report && is("up", "down", "pageUp", "pageDown")) {
+          const lines = is("up", "down") ? 1 : this.#preview.height;
+          this.#preview.scroll(is("up", "pageUp") ? -lines : lines);
         } else if (this.#showsHelp) {
           this.#showsHelp = false;
         } else if (this.#actions.hasKeys) {
           this.#actions.handleInput(data);
+        } else if (this.#report) {
+          if (is("escape", "enter", "ctrl+c")) this.#actions.report = void 0;
         } else if ((isAnswering || !is("up", "down", "ctrl+o")) && this.#guard.swallowsKey()) {
         } else if (isAnswering && is("escape", "ctrl+c")) {
           this.#stopAnswering();
         } else if (isAnswering) {
           if (this.#answer) this.#respond(this.#answer, this.#answer.handleInput(data));
-        } else if (is("f1") || is("?") && this.#list.isUnfiltered) {
+        } else if (is("f1") || is("?") && (this.#list.isUnfiltered || this.#isHistory)) {
           this.#showsHelp = true;
         } else if (is("ctrl+o")) {
           this.#selectNextInNeed();
         } else {
           const offer = this.#offers.find(({ key }) => key && is(key));
           if (offer) this.#take(offer);
-          return offer !== void 0;
+          return offer !== void 0 || this.#isHistory && !isControl;
         }
         return true;
       }
@@ -2611,6 +2653,13 @@ var init_keys2 = __esm({
       get #isAnswering() {
         return this.#answer !== void 0 || this.#awaitsQuestion;
       }
+      get #isHistory() {
+        return this.#list.tab.name === "history";
+      }
+      /** A report waits while a question is being answered, because it would hide that. */
+      get #report() {
+        return this.#isAnswering ? void 0 : this.#actions.report;
+      }
       /** A key that acts is meant for the row which the filter finds. So it waits for that, with all that follows it. */
       #hold(data) {
         if (this.#held.push(data) > 1) return;
@@ -2618,24 +2667,29 @@ var init_keys2 = __esm({
         this.#list.settled().then(release, release);
       }
       get #offers() {
-        return this.#preview.row?.actions ?? this.#list.view?.actions ?? [];
+        return this.#preview.row?.actions ?? this.#list.page?.actions ?? [];
       }
       #hints() {
         if (this.#actions.entry) return ["enter go on", "esc cancel"];
         if (this.#actions.hasKeys || this.#awaitsQuestion) return ["esc back"];
         if (this.#answer?.question.kind === "custom") return ["esc back", "^X send Esc", "\u21E7\u2191\u2193 scroll"];
         if (this.#answer) return ["enter answer", "esc back", "^X cancel it", "\u21E7\u2191\u2193 scroll"];
+        if (this.#report) return ["esc back", "\u2191\u2193 scroll"];
         const hints2 = this.#offers.flatMap(
           ({ key, label, refusal }) => key && !refusal ? [`${keySign(key)} ${label}`] : []
         );
-        return hints2.toSpliced(1, 0, "esc leave", "? help");
+        return hints2.toSpliced(1, 0, "esc leave", "? help").toSpliced(5, 0, `tab ${this.#list.nextTab.name}`);
       }
       #help() {
-        const keys = [...this.#list.view?.help ?? [], ...OWN_KEYS];
+        const keys = [
+          ...this.#list.page?.help ?? [],
+          ...OWN_KEYS,
+          ...this.#list.tab.name === "live" ? LIVE_KEYS : []
+        ];
         return keys.map(([key, help]) => [piece(keySign(key).padEnd(8), "text", true), piece(help)]);
       }
       #take(offer) {
-        const id = this.#preview.row?.instance.id;
+        const id = this.#preview.row?.live?.instance.id;
         const hidesDiff = offer.action === "diff" && this.#preview.showsDiff;
         if (offer.is_guarded && this.#guard.isUp) {
           if (offer.action === "answer" || offer.asks.length > 0) this.#guard.ignoreTyping();
@@ -2655,10 +2709,10 @@ var init_keys2 = __esm({
         }
       }
       #selectNextInNeed() {
-        const rows = this.#list.view?.rows ?? [];
-        const from = rows.findIndex(({ instance }) => instance.id === this.#list.selected);
+        const rows = this.#list.page?.rows ?? [];
+        const from = rows.findIndex(({ id }) => id === this.#list.selected);
         const inTurn = rows.map((_, step) => (from + 1 + step) % rows.length);
-        const next = inTurn.find((index) => rows[index]?.needs_you);
+        const next = inTurn.find((index) => rows[index]?.live?.needs_you);
         if (next === void 0) this.#picker.showNotice("none of these needs you");
         else this.#picker.select(next);
       }
@@ -2688,14 +2742,14 @@ var init_keys2 = __esm({
           this.#guard.raise(true);
         }
         const { row, content } = this.#preview;
-        if (row?.instance.unread && content?.shows_result) {
-          const delay4 = this.#list.view?.timing.read_after_ms;
-          this.#readTimer ??= setTimeout(() => this.#markRead(row.instance.id), delay4).unref();
+        if (row?.live?.instance.unread && content?.shows_result) {
+          const delay4 = this.#list.page?.timing?.read_after_ms;
+          this.#readTimer ??= setTimeout(() => this.#markRead(row.id), delay4).unref();
         }
         this.#picker.redraw();
       }
       #respond({ question, sender }, response) {
-        const target = this.#preview.row?.instance.id;
+        const target = this.#preview.row?.id;
         if (!response || !target) return;
         const isRefusal = "keys" in response ? response.keys[0] === "escape" : response.reply === null;
         if (!this.#preview.hasShownEnd && !isRefusal) {
@@ -2717,8 +2771,8 @@ var init_keys2 = __esm({
       }
       #markRead(target) {
         this.#stopReading();
-        const isAttended = performance.now() - this.#lastKeyAt < (this.#list.view?.timing.attended_for_ms ?? 0);
-        const isShown = this.#preview.height > 0 && this.#preview.content?.shows_result;
+        const isAttended = performance.now() - this.#list.lastKeyAt < (this.#list.page?.timing?.attended_for_ms ?? 0);
+        const isShown = this.#preview.height > 0 && this.#preview.content?.shows_result && !this.#report;
         if (!isAttended || !isShown || this.#keptUnread === target) return;
         this.#daemon.request("instances.mark", { target, unread: false }, { background: true }).catch((error) => this.#picker.showFailure(messageOf(error)));
       }
@@ -2726,28 +2780,133 @@ var init_keys2 = __esm({
   }
 });
 
-// plugins/pi/dashboard/live-list.ts
-var import_pi_tui7, RETRY_INTERVAL_MS, SCOPE, LiveList;
-var init_live_list = __esm({
-  "plugins/pi/dashboard/live-list.ts"() {
+// plugins/pi/dashboard/tabs.ts
+var import_node_util3, import_pi_tui7, SCOPE, SLOW, LiveTab, TasksTab, HistoryTab;
+var init_tabs = __esm({
+  "plugins/pi/dashboard/tabs.ts"() {
     "use strict";
+    import_node_util3 = require("node:util");
     import_pi_tui7 = require("@earendil-works/pi-tui");
+    init_errors();
+    SCOPE = { agents: true, remote: true };
+    SLOW = { background: true, timeoutMs: 12e4 };
+    LiveTab = class {
+      title = "Pi dashboard";
+      name = "live";
+      #order;
+      #keepsOrder = true;
+      #isGrouped = false;
+      async load(connection, query) {
+        const { filter, isRefiltered, width } = query;
+        const order = this.#keepsOrder && !isRefiltered ? this.#order : void 0;
+        const selected = isRefiltered ? void 0 : query.selected;
+        this.#keepsOrder = true;
+        const request = { filter, order, selected, grouped: this.#isGrouped, width, ...SCOPE };
+        const view = await connection.request("views.list", request);
+        this.#order = view.order;
+        const rows = view.rows.map((live) => {
+          const { instance, line, cells, actions } = live;
+          return { id: instance.id, line, facts: cells.facts, actions, live };
+        });
+        return { ...view, rows };
+      }
+      handleInput(data) {
+        if ((0, import_pi_tui7.matchesKey)(data, "ctrl+g")) this.#isGrouped = !this.#isGrouped;
+        else if ((0, import_pi_tui7.matchesKey)(data, "ctrl+l")) this.#keepsOrder = false;
+        else return false;
+        return true;
+      }
+    };
+    TasksTab = class {
+      title = "Tasks";
+      name = "tasks";
+      #onListed;
+      /** The work of each live row, by its id. */
+      #work = /* @__PURE__ */ new Map();
+      /** The last answer, or why there was none. */
+      #list;
+      #isListing = false;
+      #isOutdated = true;
+      #askedAt = 0;
+      constructor(onListed) {
+        this.#onListed = onListed;
+      }
+      outdate() {
+        this.#isOutdated = true;
+      }
+      /** Takes note of the live rows that have changed or gone. */
+      follow(updated, removed = []) {
+        for (const { id, work } of [...updated, ...removed.map((id2) => ({ id: id2, work: null }))]) {
+          if (!(0, import_node_util3.isDeepStrictEqual)(work ?? void 0, this.#work.get(id))) this.outdate();
+          if (work) this.#work.set(id, work);
+          else this.#work.delete(id);
+        }
+      }
+      async load(connection, { filter, width, idleMs }) {
+        const known = this.#list;
+        const list = typeof known === "object" ? known : { tasks: [], problems: [] };
+        const view = await connection.request("views.tasks", { filter, width, list });
+        const isDue = performance.now() - this.#askedAt >= view.refresh_ms;
+        if (this.#isOutdated || isDue && idleMs < view.timing.attended_for_ms) this.#ask(connection);
+        const failed = typeof known === "string";
+        const empty = known ? view.empty : "Loading\u2026";
+        return {
+          ...view,
+          rows: view.rows.map((row) => ({ ...row, id: row.task.id })),
+          problems: list.problems,
+          empty: failed ? `No list: ${known}` : empty,
+          failed
+        };
+      }
+      #ask(connection) {
+        if (this.#isListing) return;
+        this.#isListing = true;
+        this.#isOutdated = false;
+        this.#askedAt = performance.now();
+        const take = (list) => {
+          this.#list = list;
+          this.#isListing = false;
+          this.#onListed();
+        };
+        connection.request("tasks.list", { remote: true }, SLOW).then(take, (error) => take(messageOf(error)));
+      }
+    };
+    HistoryTab = class {
+      title = "History";
+      name = "history";
+      async load(connection, { width }) {
+        const view = await connection.request("views.history", { width, remote: true }, SLOW);
+        const rows = view.lines.map((line, at) => ({ id: String(at), line, facts: [], actions: [] }));
+        return { ...view, rows };
+      }
+    };
+  }
+});
+
+// plugins/pi/dashboard/served-list.ts
+var import_pi_tui8, RETRY_INTERVAL_MS, ServedList;
+var init_served_list = __esm({
+  "plugins/pi/dashboard/served-list.ts"() {
+    "use strict";
+    import_pi_tui8 = require("@earendil-works/pi-tui");
     init_silence();
     init_errors();
+    init_tabs();
     RETRY_INTERVAL_MS = 1e3;
-    SCOPE = { agents: true, remote: true };
-    LiveList = class {
+    ServedList = class {
       show = () => void 0;
-      /** The daemon's latest answer. */
-      view;
+      /** The daemon's latest answer for the open tab. */
+      page;
       /** The id of the row under the cursor. */
       selected;
+      lastKeyAt = performance.now();
       #daemon;
+      #tasks = new TasksTab(() => this.tab === this.#tasks && this.#refresh());
+      /** The open tab, and then the others in the order in which Tab reaches them. */
+      #tabs = [new LiveTab(), this.#tasks, new HistoryTab()];
       #connection;
       #filter = "";
       #shownFilter;
-      #keepsOrder = true;
-      #isGrouped = false;
       #width;
       #loading;
       #isOutdated = false;
@@ -2755,6 +2914,12 @@ var init_live_list = __esm({
       #isClosed = false;
       constructor(daemon) {
         this.#daemon = daemon;
+      }
+      get tab() {
+        return this.#tabs[0];
+      }
+      get nextTab() {
+        return this.#tabs[1];
       }
       get isUnfiltered() {
         return this.#filter === "";
@@ -2772,11 +2937,17 @@ var init_live_list = __esm({
         this.#refresh();
       }
       handleInput(data) {
-        if ((0, import_pi_tui7.matchesKey)(data, "ctrl+g")) this.#isGrouped = !this.#isGrouped;
-        else if ((0, import_pi_tui7.matchesKey)(data, "ctrl+l")) this.#keepsOrder = false;
-        else return false;
+        const [open2, next, last] = this.#tabs;
+        if ((0, import_pi_tui8.matchesKey)(data, "tab")) this.#open([next, last, open2]);
+        else if ((0, import_pi_tui8.matchesKey)(data, "shift+tab")) this.#open([last, open2, next]);
+        else if (!open2.handleInput?.(data)) return false;
         this.#refresh();
         return true;
+      }
+      /** An action has ended. */
+      outdate() {
+        this.#tasks.outdate();
+        this.#refresh();
       }
       async settled() {
         await this.#loading;
@@ -2786,7 +2957,16 @@ var init_live_list = __esm({
         clearTimeout(this.#timer);
         this.#connection?.close();
       }
+      /** The rows go at once, so that no key acts on those of another tab. */
+      #open(tabs) {
+        this.#tabs = tabs;
+        this.#tasks.outdate();
+        this.page = void 0;
+        this.#shownFilter = void 0;
+        this.show({ items: [], empty: "" });
+      }
       #refresh() {
+        if (this.#isClosed) return;
         this.#isOutdated = true;
         this.#loading ??= this.#load().catch((error) => {
           if (!isKind(error, "disconnected")) this.#onFailure(messageOf(error));
@@ -2799,17 +2979,18 @@ var init_live_list = __esm({
         while (this.#isOutdated && !this.#isClosed) {
           this.#isOutdated = false;
           const filter = this.#filter;
+          const { tab, selected } = this;
           const isRefiltered = filter !== this.#shownFilter;
-          const order = this.#keepsOrder && !isRefiltered ? this.view?.order : void 0;
-          const selected = isRefiltered ? void 0 : this.selected;
-          this.#keepsOrder = true;
-          const request = { filter, order, selected, grouped: this.#isGrouped, width: this.#width };
-          this.view = await connection.request("views.list", { ...request, ...SCOPE });
+          const idleMs = performance.now() - this.lastKeyAt;
+          const query = { filter, isRefiltered, selected, width: this.#width, idleMs };
+          const page = await tab.load(connection, query);
+          if (tab !== this.tab) continue;
+          this.page = page;
           this.#shownFilter = filter;
-          const { rows, empty, problems, refresh_ms } = this.view;
+          const { rows, empty, failed, problems, refresh_ms } = page;
           const warnings = problems.map(({ source, message: message2 }) => `${source}: ${message2}`);
           if (!this.#refreshAfter(refresh_ms)) return;
-          this.show({ items: rows, filter, empty, warnings });
+          this.show({ items: rows, filter, empty, failed, warnings });
         }
       }
       /** Returns false if the list has been closed. */
@@ -2823,7 +3004,10 @@ var init_live_list = __esm({
         const connection = await this.#daemon.open();
         this.#connection = connection;
         if (this.#isClosed) connection.close();
-        connection.handlers.onNotification("instances.changed", () => this.#refresh());
+        connection.handlers.onNotification("instances.changed", ({ updated, removed }) => {
+          this.#tasks.follow(updated, removed);
+          this.#refresh();
+        });
         connection.onClose(() => {
           if (this.#connection === connection) {
             this.#onFailure("lost the connection to the pictl daemon");
@@ -2832,7 +3016,9 @@ var init_live_list = __esm({
         untilSilent(connection).catch((error) => {
           if (this.#connection === connection) this.#onFailure(messageOf(error));
         });
-        await connection.request("instances.subscribe", { live: true, ...SCOPE });
+        const snapshot = await connection.request("instances.subscribe", { live: true, ...SCOPE });
+        this.#tasks.outdate();
+        this.#tasks.follow(snapshot.instances);
         return connection;
       }
       #onFailure(cause) {
@@ -2852,29 +3038,40 @@ __export(dashboard_exports, {
   showDashboard: () => showDashboard
 });
 async function showDashboard(pi, ctx, core, filter) {
-  const list = new LiveList(core.daemon);
+  const list = new ServedList(core.daemon);
+  let isOpen = true;
+  const onEnd = ({ lines, isFailure }) => {
+    list.outdate();
+    if (isOpen || lines.length === 0 || !isLoaded(pi)) return;
+    attempt("notice", () => notify(ctx, lines.join("\n"), isFailure ? "error" : "info"));
+  };
   await pick(pi, ctx, {
-    style: instanceListStyle(core.id, list),
+    style: listStyle(core.id, list),
     filter,
     open(show) {
       list.show = show;
       return list;
     },
-    preview: (picker) => new Keys(core, list, picker),
-    async choose({ instance: { id } }) {
-      if (id !== core.id) await jumpTo(core, id);
-      return true;
+    preview: (picker) => new Keys(core, list, picker, onEnd),
+    async choose({ live, task }) {
+      const id = live?.instance.id ?? task?.instances[0];
+      if (id !== void 0 && id !== core.id) await jumpTo(core, id);
+      return id !== void 0;
     }
   });
+  isOpen = false;
 }
 var init_dashboard = __esm({
   "plugins/pi/dashboard/dashboard.ts"() {
     "use strict";
+    init_error_log();
+    init_notify();
     init_multiplexer();
+    init_quirks();
     init_picker();
     init_keys2();
-    init_live_list();
     init_rows();
+    init_served_list();
   }
 });
 
@@ -4856,7 +5053,7 @@ async function completeHeadless(pi, ctx, member, role) {
 function showClosing(pi, ctx, cancel) {
   ctx.ui.setWidget(CLOSING_WIDGET, ["Writing this window's handoff \xB7 Esc cancels"]);
   const offKeys = ctx.ui.onTerminalInput((data) => {
-    if ((0, import_pi_tui8.matchesKey)(data, "escape")) cancel.abort();
+    if ((0, import_pi_tui9.matchesKey)(data, "escape")) cancel.abort();
     return void 0;
   });
   const offShutdown = pi.on("session_shutdown", () => cancel.abort(SESSION_ENDED));
@@ -4909,11 +5106,11 @@ async function runHandoffTurn(pi, ctx, cancel) {
   for (const stop of [offTurnEnd, offSettled, offShutdown]) stop();
   return reply;
 }
-var import_pi_tui8, HANDOFF_TIMEOUT_MS, POLL_INTERVAL_MS2, HANDOFF_REQUEST, CLOSING_WIDGET, SESSION_ENDED;
+var import_pi_tui9, HANDOFF_TIMEOUT_MS, POLL_INTERVAL_MS2, HANDOFF_REQUEST, CLOSING_WIDGET, SESSION_ENDED;
 var init_complete = __esm({
   "plugins/pi/profiles/complete.ts"() {
     "use strict";
-    import_pi_tui8 = require("@earendil-works/pi-tui");
+    import_pi_tui9 = require("@earendil-works/pi-tui");
     init_error_log();
     init_errors();
     init_shorten();
@@ -4965,11 +5162,11 @@ function mailIdOf(entry) {
 function asMessage({ id, text }) {
   return { customType: MAIL_ENTRY, content: text, display: true, details: { id } };
 }
-var import_pi_tui9, MAIL_ENTRY, MAX_REPORTED_IDS, RETRY_INTERVAL_MS4, GIVE_UP_WAKING_MS, Inbox;
+var import_pi_tui10, MAIL_ENTRY, MAX_REPORTED_IDS, RETRY_INTERVAL_MS4, GIVE_UP_WAKING_MS, Inbox;
 var init_inbox = __esm({
   "plugins/pi/profiles/inbox.ts"() {
     "use strict";
-    import_pi_tui9 = require("@earendil-works/pi-tui");
+    import_pi_tui10 = require("@earendil-works/pi-tui");
     init_messages();
     init_text();
     init_role();
@@ -4997,7 +5194,7 @@ var init_inbox = __esm({
         this.#onAppended = onAppended;
         pi.registerMessageRenderer(MAIL_ENTRY, ({ content }, _options, theme) => {
           const tint = (line) => theme.bg("customMessageBg", line);
-          return new import_pi_tui9.Text(theme.fg("customMessageText", sanitizeLines(textOf(content))), 1, 1, tint);
+          return new import_pi_tui10.Text(theme.fg("customMessageText", sanitizeLines(textOf(content))), 1, 1, tint);
         });
         this.awaitsRun = isHeadless(ctx);
         pi.on("agent_start", () => {
@@ -6435,12 +6632,12 @@ function asAnswer({
 function asResult(text) {
   return { content: [{ type: "text", text }], isError: false };
 }
-var Pi, import_pi_tui10, TOOL_DEFINITIONS, ChatView;
+var Pi, import_pi_tui11, TOOL_DEFINITIONS, ChatView;
 var init_chat_view = __esm({
   "plugins/pi/background-agents/chat-view.ts"() {
     "use strict";
     Pi = __toESM(require("@earendil-works/pi-coding-agent"), 1);
-    import_pi_tui10 = require("@earendil-works/pi-tui");
+    import_pi_tui11 = require("@earendil-works/pi-tui");
     init_text();
     TOOL_DEFINITIONS = {
       bash: Pi.createBashToolDefinition,
@@ -6451,7 +6648,7 @@ var init_chat_view = __esm({
       find: Pi.createFindToolDefinition,
       ls: Pi.createLsToolDefinition
     };
-    ChatView = class extends import_pi_tui10.Container {
+    ChatView = class extends import_pi_tui11.Container {
       cwd = "/";
       #tui;
       #theme;
@@ -6491,10 +6688,10 @@ var init_chat_view = __esm({
           answer2.updateContent(asAnswer(message2));
           this.#draft = void 0;
         } else {
-          this.addChild(new import_pi_tui10.Spacer(1));
+          this.addChild(new import_pi_tui11.Spacer(1));
           const shown = sanitizeLines(text);
           this.addChild(
-            role === "user" ? new Pi.UserMessageComponent(shown) : new import_pi_tui10.Text(this.#theme.fg("muted", shown), 1, 0)
+            role === "user" ? new Pi.UserMessageComponent(shown) : new import_pi_tui11.Text(this.#theme.fg("muted", shown), 1, 0)
           );
         }
         for (const { id, name, arguments: args } of calls) {
@@ -6522,11 +6719,11 @@ var init_chat_view = __esm({
 });
 
 // plugins/pi/background-agents/attachment.ts
-var import_pi_tui11, RECONNECT_INTERVAL_MS, WAIT_FOR_AGENT, Attachment;
+var import_pi_tui12, RECONNECT_INTERVAL_MS, WAIT_FOR_AGENT, Attachment;
 var init_attachment = __esm({
   "plugins/pi/background-agents/attachment.ts"() {
     "use strict";
-    import_pi_tui11 = require("@earendil-works/pi-tui");
+    import_pi_tui12 = require("@earendil-works/pi-tui");
     init_in_pi();
     init_policies();
     init_error_log();
@@ -6626,9 +6823,9 @@ var init_attachment = __esm({
         const { daemon } = this.#core;
         const target = this.#instance ?? "";
         let done;
-        if ((0, import_pi_tui11.matchesKey)(data, "escape")) {
+        if ((0, import_pi_tui12.matchesKey)(data, "escape")) {
           done = daemon.request("instances.interrupt", { target }, WAIT_FOR_AGENT);
-        } else if ((0, import_pi_tui11.matchesKey)(data, "alt+up")) {
+        } else if ((0, import_pi_tui12.matchesKey)(data, "alt+up")) {
           done = daemon.request("instances.take_back", { target }, WAIT_FOR_AGENT).then(({ taken }) => {
             if (taken) this.onGivenBack(taken.text);
           });
@@ -6729,7 +6926,7 @@ var init_attachment = __esm({
 async function showAgentOverlay(pi, core, ctx, profile, id) {
   const tui = screenOf(ctx);
   const { theme } = ctx.ui;
-  const input = new import_pi_tui12.Input();
+  const input = new import_pi_tui13.Input();
   const attachment = new Attachment(core, ctx, tui, id);
   await attachment.open(profile);
   attachment.onChange = () => tui.requestRender();
@@ -6751,15 +6948,15 @@ async function showAgentOverlay(pi, core, ctx, profile, id) {
       const end = lines.length - linesScrolledUp;
       const shown = lines.slice(Math.max(0, end - height), end);
       const blank = Array(height - shown.length).fill("");
-      return [...shown, ...blank, ...footer.map((line) => (0, import_pi_tui12.truncateToWidth)(line, width))];
+      return [...shown, ...blank, ...footer.map((line) => (0, import_pi_tui13.truncateToWidth)(line, width))];
     },
     handleInput(data) {
       failure = "";
       if (attachment.handleKey(data)) return;
       const halfPage = Math.floor(tui.terminal.rows / 2);
-      if ((0, import_pi_tui12.matchesKey)(data, "escape") || (0, import_pi_tui12.matchesKey)(data, "ctrl+c")) overlay.close();
-      else if ((0, import_pi_tui12.matchesKey)(data, "pageUp")) linesScrolledUp += halfPage;
-      else if ((0, import_pi_tui12.matchesKey)(data, "pageDown")) linesScrolledUp -= halfPage;
+      if ((0, import_pi_tui13.matchesKey)(data, "escape") || (0, import_pi_tui13.matchesKey)(data, "ctrl+c")) overlay.close();
+      else if ((0, import_pi_tui13.matchesKey)(data, "pageUp")) linesScrolledUp += halfPage;
+      else if ((0, import_pi_tui13.matchesKey)(data, "pageDown")) linesScrolledUp -= halfPage;
       else failure = typeInto(input, data) ?? "";
     }
   };
@@ -6774,11 +6971,11 @@ async function showAgentOverlay(pi, core, ctx, profile, id) {
   const onClose = () => attachment.closeOnceAnswered();
   const overlay = showOverlay(pi, tui, page, { width: "100%", anchor: "top-left" }, onClose);
 }
-var import_pi_tui12, HINTS;
+var import_pi_tui13, HINTS;
 var init_overlay2 = __esm({
   "plugins/pi/background-agents/overlay.ts"() {
     "use strict";
-    import_pi_tui12 = require("@earendil-works/pi-tui");
+    import_pi_tui13 = require("@earendil-works/pi-tui");
     init_errors();
     init_text();
     init_overlay();
@@ -8360,7 +8557,7 @@ function stopUnlessLoadedAgain(state, pi) {
 // plugins/pi/dashboard/register.ts
 function registerDashboard(pi, core, { commands }) {
   commands.add({
-    descriptions: { dashboard: "See every live Pi, and jump to one" },
+    descriptions: { dashboard: "See every live Pi, every task and the history" },
     async run(_name, filter, ctx) {
       if (ctx.mode !== "tui") throw new Error("this needs Pi's terminal interface; run `pictl ls`");
       const { showDashboard: showDashboard2 } = await Promise.resolve().then(() => (init_dashboard(), dashboard_exports));
@@ -9352,14 +9549,14 @@ var import_node_crypto3 = require("node:crypto");
 var import_node_fs11 = require("node:fs");
 var import_promises10 = require("node:fs/promises");
 var import_node_path15 = require("node:path");
-var import_node_util3 = require("node:util");
+var import_node_util4 = require("node:util");
 init_error_log();
 init_files();
 var KEY_LENGTH = 16;
 async function writeEntry(home, last, entry, { hasWorked }) {
   const key = (0, import_node_crypto3.createHash)("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
   const path = (0, import_node_path15.join)(home.state, "restore", `${key}.json`);
-  if ((0, import_node_util3.isDeepStrictEqual)(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
+  if ((0, import_node_util4.isDeepStrictEqual)(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
   const stored = readJson(path);
   const isOwn = stored?.v !== 1 || [entry.instance, entry.restored_from].includes(stored.instance);
   if (!isOwn && (!hasWorked || isStillOpen(home.live, stored))) {

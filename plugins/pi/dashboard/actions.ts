@@ -23,18 +23,33 @@ interface Entry extends Prompt {
   end(text: string | undefined): void;
 }
 
+/** What an action came to. */
+export interface Outcome {
+  lines: string[];
+  isFailure: boolean;
+}
+
 export class Actions {
   readonly #core: Core;
   readonly #picker: PickerControls;
   readonly #isAnswering: () => boolean;
+  readonly #onEnd: (outcome: Outcome) => void;
   entry?: Entry;
+  /** An outcome of several lines, such as the end of a failed check's output. It stays until it is closed. */
+  report?: Outcome;
   /** The call that may yet ask for a consent, and meanwhile has the keys. */
   #awaited?: RunAction;
 
-  constructor(core: Core, picker: PickerControls, isAnswering: () => boolean) {
+  constructor(
+    core: Core,
+    picker: PickerControls,
+    isAnswering: () => boolean,
+    onEnd: (outcome: Outcome) => void,
+  ) {
     this.#core = core;
     this.#picker = picker;
     this.#isAnswering = isAnswering;
+    this.#onEnd = onEnd;
   }
 
   get hasKeys(): boolean {
@@ -46,6 +61,7 @@ export class Actions {
     const isEnter = entry !== undefined && matchesKey(data, "enter");
     if (isEnter || matchesKey(data, "escape") || matchesKey(data, "ctrl+c")) {
       this.entry = undefined;
+      this.report = undefined;
       this.#awaited = undefined;
       entry?.end(isEnter ? entry.input.getValue() : undefined);
     } else if (entry) {
@@ -55,6 +71,7 @@ export class Actions {
   }
 
   begin(offer: Offer, id: string | undefined): void {
+    this.report = undefined;
     this.#ask(offer, { action: offer.action, id, answers: offer.answers }, offer.asks);
   }
 
@@ -96,18 +113,25 @@ export class Actions {
     const typed = asked.filter((ask) => !ask.is_consent);
     const lost = typed.map(({ text }) => text && `\nYou had typed: ${text}`).join("");
     if (typeof step === "string") {
-      this.#picker.showFailure(isFree ? step : step + lost);
+      this.#tell({ lines: (isFree ? step : step + lost).split("\n"), isFailure: true });
       if (isFree && typed.length > 0) this.#ask(offer, request, typed);
     } else if (step.step === "done") {
-      this.#picker.showNotice(step.message ?? undefined);
+      this.#tell({ lines: step.message ? [step.message, ...step.details] : [], isFailure: false });
     } else if (isAwaited || (isFree && !step.asks.some((ask) => ask.is_consent))) {
       this.#picker.showNotice(undefined);
       this.#ask(offer, { ...request, answers: step.answers }, step.asks);
     } else {
-      this.#picker.showFailure(
-        `${offer.action} was not done, because it has a further question${lost}`,
-      );
+      const failure = `${offer.action} was not done, because it has a further question${lost}`;
+      this.#tell({ lines: failure.split("\n"), isFailure: true });
     }
+  }
+
+  #tell(outcome: Outcome): void {
+    const { lines, isFailure } = outcome;
+    if (lines.length > 1) this.report = outcome;
+    if (isFailure) this.#picker.showFailure(lines[0] ?? "");
+    else this.#picker.showNotice(lines[0]);
+    this.#onEnd(outcome);
   }
 }
 

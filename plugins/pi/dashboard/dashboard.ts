@@ -1,11 +1,15 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { RowView } from "../../runtime/protocol.d.ts";
+import { attempt } from "../../runtime/error-log.ts";
+import { notify } from "../api/notify.ts";
 import type { Core } from "../core.ts";
 import { jumpTo } from "../multiplexer/index.ts";
+import { isLoaded } from "../private/quirks.ts";
 import { pick } from "../ui/picker/picker.ts";
+import type { Outcome } from "./actions.ts";
 import { Keys } from "./keys.ts";
-import { LiveList } from "./live-list.ts";
-import { instanceListStyle } from "./rows.ts";
+import { listStyle } from "./rows.ts";
+import { ServedList } from "./served-list.ts";
+import type { Row } from "./tabs.ts";
 
 export async function showDashboard(
   pi: ExtensionAPI,
@@ -13,18 +17,27 @@ export async function showDashboard(
   core: Core,
   filter: string,
 ): Promise<void> {
-  const list = new LiveList(core.daemon);
-  await pick<RowView>(pi, ctx, {
-    style: instanceListStyle(core.id, list),
+  const list = new ServedList(core.daemon);
+  let isOpen = true;
+  // A landing may outlast the dashboard.
+  const onEnd = ({ lines, isFailure }: Outcome) => {
+    list.outdate();
+    if (isOpen || lines.length === 0 || !isLoaded(pi)) return;
+    attempt("notice", () => notify(ctx, lines.join("\n"), isFailure ? "error" : "info"));
+  };
+  await pick<Row>(pi, ctx, {
+    style: listStyle(core.id, list),
     filter,
     open(show) {
       list.show = show;
       return list;
     },
-    preview: (picker) => new Keys(core, list, picker),
-    async choose({ instance: { id } }) {
-      if (id !== core.id) await jumpTo(core, id);
-      return true;
+    preview: (picker) => new Keys(core, list, picker, onEnd),
+    async choose({ live, task }) {
+      const id = live?.instance.id ?? task?.instances[0];
+      if (id !== undefined && id !== core.id) await jumpTo(core, id);
+      return id !== undefined;
     },
   });
+  isOpen = false;
 }

@@ -4,18 +4,27 @@ import { isDeepStrictEqual } from "node:util";
 import type { Connection } from "../../runtime/daemon/connection.ts";
 import type { Daemon } from "../../runtime/daemon/daemon.ts";
 import { messageOf } from "../../runtime/errors.ts";
-import type { PreviewView, Question, RowView } from "../../runtime/protocol.d.ts";
+import type { PreviewView, Question } from "../../runtime/protocol.d.ts";
 import { stripColors } from "../text.ts";
 import { coloredPiece, wrap, type Line } from "../ui/picker/line.ts";
 import { lineOf } from "./rows.ts";
+import type { Row } from "./tabs.ts";
 
 /** A diff may take git this long. */
 const TIMEOUT_MS = 60_000;
 
+/** Lines that take the place of the content. */
+interface Instead {
+  /** What they are made from. Another is not scrolled yet. */
+  source: object;
+  lines: Line[];
+  startsAtTop: boolean;
+}
+
 export class RowPreview {
   readonly #daemon: Daemon;
   readonly #onShown: (hasQuestionChanged: boolean) => void;
-  row?: RowView;
+  row?: Row;
   showsDiff = false;
   content?: PreviewView;
   failure?: string;
@@ -26,6 +35,7 @@ export class RowPreview {
   /** How far it is scrolled from where it starts. */
   #scrolled = 0;
   #startsAtTop = false;
+  #insteadOf?: object;
   #loadCount = 0;
   #connection?: Connection;
   #refreshTimer?: NodeJS.Timeout;
@@ -39,14 +49,18 @@ export class RowPreview {
     return this.content?.question ?? undefined;
   }
 
-  select(row: RowView | undefined): void {
+  select(row: Row | undefined): void {
     const before = this.row;
     this.row = row;
-    const isSame = (part: (row: RowView) => unknown) =>
+    const isSame = (part: (row: Row) => unknown) =>
       row && before && isDeepStrictEqual(part(row), part(before));
-    if (!isSame(({ instance, question_key }) => [instance.id, question_key])) this.#startOver();
+    if (!isSame(({ id, live }) => [id, live?.question_key])) this.#startOver();
     // A diff costs several runs of git, so not every change of the row brings one.
-    else if (isSame(({ instance }) => (this.showsDiff ? instance.changes : instance))) return;
+    else if (
+      isSame(({ live, task }) => task ?? (this.showsDiff ? live?.instance.changes : live?.instance))
+    ) {
+      return;
+    }
     this.load();
   }
 
@@ -67,20 +81,23 @@ export class RowPreview {
     this.#connection?.close();
     this.#loadCount += 1;
     const own = this.#loadCount;
-    if (!this.row || this.#width === 0) return;
+    const { row } = this;
+    if (!row || !(row.live ?? row.task) || this.#width === 0) return;
     const take = (outcome: PreviewView | string) => own === this.#loadCount && this.#take(outcome);
-    this.#read(this.row.instance.id, own).then(take, (error: unknown) => take(messageOf(error)));
+    this.#read(row, own).then(take, (error: unknown) => take(messageOf(error)));
   }
 
   /** The part that fits. `instead` is drawn in place of the content, and `after` below it. */
-  page(width: number, height: number, after: Line[], instead?: Line[]) {
+  page(width: number, height: number, after: Line[], instead?: Instead) {
     this.height = height;
     if (width !== this.#width) {
       this.#width = width;
       this.load();
     }
-    const lines = instead ?? [...this.#lines(width), ...after];
-    this.#startsAtTop = !instead && Boolean(this.content?.starts_at_top);
+    if (instead?.source !== this.#insteadOf) this.#scrolled = 0;
+    this.#insteadOf = instead?.source;
+    const lines = instead?.lines ?? [...this.#lines(width), ...after];
+    this.#startsAtTop = instead?.startsAtTop ?? Boolean(this.content?.starts_at_top);
     const hidden = Math.max(0, lines.length - height);
     this.#scrolled = Math.max(0, Math.min(this.#scrolled, hidden));
     const above = this.#startsAtTop ? this.#scrolled : hidden - this.#scrolled;
@@ -103,14 +120,16 @@ export class RowPreview {
   }
 
   /** Each read has a connection of its own, because only closing that ends a git that is no longer wanted. */
-  async #read(id: string, own: number): Promise<PreviewView> {
+  async #read({ id, task }: Row, own: number): Promise<PreviewView> {
     const connection = await this.#daemon.open();
     try {
       if (own !== this.#loadCount) throw new Error("another preview is wanted");
       this.#connection = connection;
-      const request = { id, diff: this.showsDiff, width: this.#width };
+      const diff = this.showsDiff;
       const options = { background: true, timeoutMs: TIMEOUT_MS };
-      return await connection.request("views.preview", request, options);
+      return await (task
+        ? connection.request("views.task_preview", { task, diff }, options)
+        : connection.request("views.preview", { id, diff, width: this.#width }, options));
     } finally {
       connection.close();
     }

@@ -3,7 +3,7 @@ import { Input } from "@earendil-works/pi-tui";
 import { stripMarkers } from "../text.ts";
 import { drawPanel, type Colors } from "../ui/picker/panel.ts";
 import { Answer } from "./answer.ts";
-import { instanceListStyle, lineOf } from "./rows.ts";
+import { listStyle, lineOf } from "./rows.ts";
 
 const NO_COLORS: Colors = {
   fg: (_color, text) => text,
@@ -21,11 +21,15 @@ const ROWS = [
   ["b", "●  1m  api 日本語のテスト  done"],
   ["own", "▸  1m  docs                working"],
 ].map(([id, line]) => ({
-  instance: { id },
+  id,
   line: pieces(line),
-  cells: { facts: pieces("no pane") },
+  facts: pieces("no pane"),
 }));
-const LIST = { view: { summary: pieces("? 1 asking") }, setWidth: () => undefined };
+const LIST = {
+  tab: { title: "Pi dashboard" },
+  page: { summary: pieces("? 1 asking") },
+  setWidth: () => undefined,
+};
 
 for (const [width, height] of [
   [80, 24],
@@ -35,7 +39,7 @@ for (const [width, height] of [
   test(`the dashboard at ${width} by ${height}`, (t) => {
     const listing = { items: ROWS, empty: "" };
     const view = {
-      style: instanceListStyle("own", LIST),
+      style: listStyle("own", LIST),
       listing,
       filter: new Input(),
       preview: {

@@ -1,9 +1,10 @@
 // Draws what the daemon serves in the colours of Pi's theme.
 
 import type { ThemeColor } from "@earendil-works/pi-coding-agent";
-import type { ListView, Piece, RowView } from "../../runtime/protocol.d.ts";
+import type { Piece } from "../../runtime/protocol.d.ts";
 import { piece, type Line } from "../ui/picker/line.ts";
 import type { ListStyle } from "../ui/picker/panel.ts";
+import type { Page, Row, Tab } from "./tabs.ts";
 
 const COLORS: Partial<Record<Piece["role"], ThemeColor>> = {
   muted: "muted",
@@ -16,7 +17,8 @@ const COLORS: Partial<Record<Piece["role"], ThemeColor>> = {
 
 /** The list as the style needs it. */
 interface Served {
-  readonly view?: Pick<ListView, "summary">;
+  readonly tab: Pick<Tab, "title">;
+  readonly page?: Pick<Page, "summary" | "titles">;
   setWidth(width: number): void;
 }
 
@@ -29,20 +31,23 @@ export function keySign(key: string): string {
   return key.replace(/^ctrl\+(.)$/, (_, letter: string) => `^${letter.toUpperCase()}`);
 }
 
-export function instanceListStyle(ownId: string, list: Served): ListStyle<RowView> {
+export function listStyle(ownId: string, list: Served): ListStyle<Row> {
   return {
-    name: "Pi dashboard",
+    get name() {
+      return list.tab.title;
+    },
     placeholder: "type to filter",
     hints: [],
     layOut(rows, room) {
       list.setWidth(room);
-      return { lines: rows.map(({ line }) => lineOf(line)) };
+      const titles = list.page?.titles;
+      return { titles: titles && lineOf(titles), lines: rows.map(({ line }) => lineOf(line)) };
     },
-    key: ({ instance }) => instance.id,
-    mark: ({ instance }) => (instance.id === ownId ? "*" : ""),
-    detail: ({ cells }) => lineOf(cells.facts),
+    key: ({ id }) => id,
+    mark: ({ id }) => (id === ownId ? "*" : ""),
+    detail: ({ facts }) => lineOf(facts),
     summary() {
-      const counts = lineOf(list.view?.summary ?? []);
+      const counts = lineOf(list.page?.summary ?? []);
       return counts.length > 0 ? [piece(" · ", "muted"), ...counts] : [];
     },
   };

@@ -8,17 +8,21 @@ use serde::{Deserialize, Serialize};
 use super::actions::Offer;
 use super::history::ListHistory;
 use super::instances::Scope;
+use super::tasks::TaskList;
 use crate::ids::InstanceId;
 use crate::instance::Instance;
 use crate::problem::Problem;
 use crate::question::Question;
 use crate::styled::Piece;
+use crate::task::Task;
 
 messages! {
     read "views.list": ListViews => ListView;
     read "views.history": GetHistoryView => HistoryView;
     read "views.counts": GetCountsView => Vec<Piece>;
     read "views.preview": GetPreviewView => PreviewView;
+    read "views.tasks": ListTaskViews => TaskListView;
+    read "views.task_preview": GetTaskPreviewView => PreviewView;
 }
 
 /// Lists the rows with their cells and actions. Ask again after each `instances.changed`.
@@ -184,4 +188,61 @@ pub struct PreviewView {
     pub shows_result: bool,
     /// When to ask again even though the row has not changed.
     pub refresh_ms: u64,
+}
+
+/// Lists the tasks of every repository and machine, with their lines and actions.
+///
+/// That runs git in every worktree. So ask only while someone looks: at first, after an action, when a row's `work`
+/// has changed, and after `refresh_ms`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ListTaskViews {
+    /// Keeps the tasks that have all these words.
+    pub filter: String,
+    /// The columns that a line may take. Without it, nothing is cut.
+    pub width: Option<u16>,
+    /// The last answer's `list`, to filter it or lay it out again without git.
+    pub list: Option<TaskList>,
+}
+
+/// The tasks, ready to draw.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct TaskListView {
+    /// The line above the rows.
+    pub titles: Vec<Piece>,
+    /// The rows in the order to draw them.
+    pub rows: Vec<TaskRowView>,
+    /// What to say if there are no rows.
+    pub empty: String,
+    /// Each action's key with what it does, for a page of help.
+    pub help: Vec<[String; 2]>,
+    /// When to ask again, unless there has been no key for the timing's `attended_for_ms`.
+    pub refresh_ms: u64,
+    /// The delays that every front end keeps to.
+    pub timing: Timing,
+    /// All the tasks, and what may make them incomplete.
+    pub list: TaskList,
+}
+
+/// One task, ready to draw.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct TaskRowView {
+    /// The task as `tasks.list` gives it.
+    pub task: Task,
+    /// The whole row, with its columns aligned to the titles.
+    pub line: Vec<Piece>,
+    /// The same in words, for a list without titles or a screen without room.
+    pub facts: Vec<Piece>,
+    /// What can be done with the task, most used first. None of it needs an `id`.
+    pub actions: Vec<Offer>,
+}
+
+/// Gives what is shown of a selected task: the end of its conversation, its conflicts, its base and its folder.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct GetTaskPreviewView {
+    /// The task as it was listed, so that its preview agrees with its row.
+    pub task: Task,
+    /// Give the task's diff instead.
+    #[serde(default)]
+    pub diff: bool,
 }

@@ -5,25 +5,27 @@ use pictl_protocol::methods::instances::Jump;
 use pictl_protocol::question::QuestionKind;
 use pictl_view::question::ANSWER_IN_PANE;
 use pictl_view::{actions, list};
-use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 use tui_input::Input;
 
-use super::entry::Attempt;
 use super::preview::Subject;
-use super::{LiveTab, Mode, Task};
+use super::{Job, LiveTab, Mode};
 use crate::answering::{Answering, KeyGuard, Response, key_name};
+use crate::dashboard::model::Effect;
+use crate::dashboard::pager::{self, WHEEL_LINES};
 use crate::terminal::control;
-use crate::terminal::line_editing::{FILTER, Limit, MESSAGE, edit};
-
-const WHEEL_LINES: isize = 3;
+use crate::terminal::line_editing::{FILTER, edit};
 
 impl LiveTab {
     /// A key or a paste.
     pub fn handle_key(&mut self, event: &Event) {
         self.last_key = self.now;
         let key = event.as_key_event();
-        if key.is_some_and(|key| self.scroll_by_key(&key)) || self.is_ignored(key.as_ref()) {
+        if let Some(lines) = key.and_then(|key| pager::lines_for(&key, self.preview_area.height, false)) {
+            return self.scroll(lines);
+        }
+        if self.is_ignored(key.as_ref()) {
             return;
         }
         self.notice = None;
@@ -34,8 +36,7 @@ impl LiveTab {
             Mode::Filter => self.type_filter(event),
             _ if key.is_some_and(|key| key.code == KeyCode::Esc) => self.mode = Mode::Filter,
             Mode::Answer(_) => self.type_answer(event),
-            Mode::Entry(_) => self.type_entry(event),
-            Mode::AwaitingQuestion | Mode::AwaitingStep(..) => {}
+            Mode::AwaitingQuestion => {}
         }
     }
 
@@ -65,7 +66,7 @@ impl LiveTab {
             self.enter_is_pending = true;
         } else if let Some(row) = self.list.current() {
             let request = Jump { target: row.id.to_string(), caller: self.caller.clone() };
-            self.tasks.push(Task::Jump(request, self.form));
+            self.jobs.push(Job::Jump(request, self.form));
         }
     }
 
@@ -100,18 +101,6 @@ impl LiveTab {
         // What follows such a key is an answer, and must not go to the filter.
         self.guard.ignores_typing = offer.action == "answer" || !offer.asking.asks.is_empty();
         self.notice = Some(Err("its question has just changed; look, and press that again".into()));
-        true
-    }
-
-    fn scroll_by_key(&mut self, key: &KeyEvent) -> bool {
-        let half_page = isize::from((self.preview_area.height / 2).max(1).cast_signed());
-        match key.code {
-            KeyCode::Up if key.modifiers.contains(KeyModifiers::SHIFT) => self.scroll(-half_page),
-            KeyCode::Down if key.modifiers.contains(KeyModifiers::SHIFT) => self.scroll(half_page),
-            KeyCode::PageUp if !self.preview_area.is_empty() => self.scroll(-2 * half_page),
-            KeyCode::PageDown if !self.preview_area.is_empty() => self.scroll(2 * half_page),
-            _ => return false,
-        }
         true
     }
 
@@ -162,24 +151,9 @@ impl LiveTab {
                 if action == "mark" {
                     self.kept_unread.clone_from(&id);
                 }
-                self.proceed(Attempt::new(offer, id));
+                self.effect = Some(Effect::Act(Box::new(offer), id));
             }
         }
-    }
-
-    /// Asks for the action's next line, or calls it if it has them all.
-    fn proceed(&mut self, attempt: Box<Attempt>) {
-        if attempt.ask().is_some() {
-            self.mode = Mode::Entry(attempt);
-            return;
-        }
-        match attempt.offer.progress.clone() {
-            progress if attempt.offer.may_ask => {
-                self.mode = Mode::AwaitingStep(attempt.request.clone(), progress.unwrap_or_default());
-            }
-            progress => self.notice = progress.map(Ok),
-        }
-        self.tasks.push(Task::Act(attempt));
     }
 
     pub(super) fn show(&mut self, subject: Subject) {
@@ -187,19 +161,9 @@ impl LiveTab {
         self.preview.take_if(|preview| preview.subject != subject);
     }
 
-    fn type_entry(&mut self, event: &Event) {
-        let Mode::Entry(mut attempt) = std::mem::replace(&mut self.mode, Mode::Filter) else { return };
-        if event.as_key_event().is_some_and(|key| key.code == KeyCode::Enter) {
-            attempt.submit_line();
-        } else {
-            self.notice = edit_or_refuse(&mut attempt.input, event, &MESSAGE);
-        }
-        self.proceed(attempt);
-    }
-
     fn type_filter(&mut self, event: &Event) {
         let mut filter = self.list.filter.clone();
-        self.notice = edit_or_refuse(&mut filter, event, &FILTER);
+        self.notice = edit(&mut filter, event, &FILTER).err().map(|refusal| Err(refusal.into()));
         self.set_filter(filter);
     }
 
@@ -226,12 +190,12 @@ impl LiveTab {
         };
         let is_refusal = response == Response::Cancel || response == Response::Keys(vec!["escape".into()]);
         if !preview.has_shown_end && !is_refusal {
-            preview.scroll(self.preview_area.height.saturating_sub(2).max(1).cast_signed().into());
+            preview.pager.scroll(self.preview_area.height.saturating_sub(2).max(1).cast_signed().into());
             self.notice = Some(Err("there is more to read first; then press that key again".into()));
             return;
         }
         let is_final = !matches!(response, Response::Keys(_));
-        self.tasks.push(Task::Respond {
+        self.jobs.push(Job::Respond {
             target: preview.row.id.clone(),
             question: answering.question.id.clone(),
             response,
@@ -244,7 +208,7 @@ impl LiveTab {
 
     fn scroll(&mut self, lines: isize) {
         if let Some(preview) = &mut self.preview {
-            preview.scroll(lines);
+            preview.pager.scroll(lines);
         }
     }
 
@@ -270,9 +234,4 @@ impl LiveTab {
             None => self.notice = Some(Ok("none of these needs you".into())),
         }
     }
-}
-
-/// Returns the notice to show, if the paste was refused.
-fn edit_or_refuse(line: &mut Input, event: &Event, limit: &Limit) -> Option<Result<String, String>> {
-    edit(line, event, limit).err().map(|refusal| Err(refusal.into()))
 }

@@ -1,11 +1,10 @@
 //! The Live tab, which is also the whole of the sidebar: the live Pis, and a preview of one.
 //!
-//! The state here does no I/O. It asks for that with a [`Task`], and hears back in a [`Message`].
+//! The state here does no I/O. It asks for that with a [`Job`], and hears back in a [`Message`].
 
-mod entry;
 mod input;
+mod jobs;
 mod preview;
-mod tasks;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -16,7 +15,6 @@ use std::time::{Duration, Instant};
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::live_list::LiveListCopy;
-use pictl_protocol::methods::actions::{RunAction, Step};
 use pictl_protocol::methods::instances::Caller;
 use pictl_protocol::methods::views::{Arrangement, PreviewView};
 use pictl_protocol::question::Question;
@@ -25,11 +23,11 @@ use pictl_view::{TIMING, question};
 use ratatui::layout::Rect;
 use smart_default::SmartDefault;
 
-use self::entry::Attempt;
+pub use self::jobs::{Job, Message, Workers};
 use self::preview::{RowPreview, Subject};
-pub use self::tasks::{Message, Task, Workers};
+use super::acting::Notice;
 use super::list::List;
-use super::model::Exit;
+use super::model::Effect;
 use crate::answering::{Answering, KeyGuard};
 
 const READ_AFTER: Duration = Duration::from_millis(TIMING.read_after_ms);
@@ -51,10 +49,6 @@ enum Mode {
     AwaitingQuestion,
     /// The selected row's question.
     Answer(Box<Answering>),
-    /// A line for an action, which stays with its row whatever the list does.
-    Entry(Box<Attempt>),
-    /// This call is under way, and may yet ask for a consent.
-    AwaitingStep(RunAction, String),
 }
 
 #[derive(SmartDefault)]
@@ -62,9 +56,8 @@ pub struct LiveTab {
     #[default(Form::Dashboard)]
     pub form: Form,
     pub live_list: LiveListCopy,
-    /// What the last action came to.
-    pub notice: Option<Result<String, String>>,
-    pub exit: Option<Exit>,
+    pub notice: Notice,
+    pub effect: Option<Effect>,
     caller: Caller,
     list: List<Arc<Instance>>,
     arrangement: Arrangement,
@@ -75,7 +68,7 @@ pub struct LiveTab {
     preview: Option<RowPreview>,
     guard: KeyGuard,
     #[default(Instant::now())]
-    now: Instant,
+    pub now: Instant,
     #[default(Instant::now())]
     last_key: Instant,
     /// The user has marked this row unread, so its preview does not read it.
@@ -86,7 +79,7 @@ pub struct LiveTab {
     rows_area: Rect,
     rows_by_line: Vec<Option<usize>>,
     preview_area: Rect,
-    pub tasks: Vec<Task>,
+    pub jobs: Vec<Job>,
 }
 
 impl LiveTab {
@@ -102,7 +95,11 @@ impl LiveTab {
 
     /// Whether the tab wants every key, also those that would close the dashboard or change tabs.
     pub fn is_typing(&self) -> bool {
-        !matches!(self.mode, Mode::Filter) || self.guard.is_ignoring_typing(self.now)
+        self.is_answering() || self.guard.is_ignoring_typing(self.now)
+    }
+
+    pub fn is_answering(&self) -> bool {
+        !matches!(self.mode, Mode::Filter)
     }
 
     pub fn is_unfiltered(&self) -> bool {
@@ -122,7 +119,7 @@ impl LiveTab {
             Message::Lost(cause) => self.change_rows(Some(cause), |rows| *rows = LiveListCopy::default()),
             Message::Preview(row, subject, content) if subject == self.subject => self.show_preview(&row, content),
             Message::Pressed(question) => {
-                if let Some(row) = self.list.current().cloned().filter(|_| self.is_answering(&question)) {
+                if let Some(row) = self.list.current().cloned().filter(|_| self.is_at(&question)) {
                     self.show_preview(&row, pictl_view::preview::of_question(question));
                 }
             }
@@ -131,8 +128,7 @@ impl LiveTab {
                 self.notice = Some(Err(cause));
             }
             Message::Notice(notice) => self.notice = Some(notice),
-            Message::Acted(attempt, step) => self.follow(attempt, step),
-            Message::Exit(exit) => self.exit = Some(exit),
+            Message::Exit(exit) => self.effect = Some(Effect::Exit(exit)),
             Message::Preview(..) | Message::Nothing => {}
         }
         if std::mem::take(&mut self.enter_is_pending) {
@@ -141,15 +137,15 @@ impl LiveTab {
     }
 
     /// What has been asked for, a preview if the one shown may be out of date, and the mark of one that was read.
-    pub fn take_tasks(&mut self) -> Vec<Task> {
+    pub fn take_jobs(&mut self) -> Vec<Job> {
         self.refresh_preview();
         if self.time_until_read() == Some(Duration::ZERO)
             && let Some(preview) = &mut self.preview
         {
             preview.shown_since = None;
-            self.tasks.push(Task::MarkRead(preview.row.id.clone()));
+            self.jobs.push(Job::MarkRead(preview.row.id.clone()));
         }
-        std::mem::take(&mut self.tasks)
+        std::mem::take(&mut self.jobs)
     }
 
     /// How long nothing on the screen changes by itself.
@@ -158,32 +154,6 @@ impl LiveTab {
         let tick = Duration::from_millis(pictl_view::list::refresh_ms(on_screen, now));
         let refresh = self.preview.as_ref().map(RowPreview::refresh_interval);
         [refresh, self.time_until_read()].into_iter().flatten().fold(tick, Duration::min)
-    }
-
-    /// A question opens only where the keys are free for it, and a consent only where it is awaited.
-    fn follow(&mut self, attempt: Box<Attempt>, step: Result<Step, String>) {
-        let is_awaited = matches!(&self.mode, Mode::AwaitingStep(request, _) if *request == attempt.request);
-        if is_awaited {
-            self.mode = Mode::Filter;
-        }
-        let is_free = matches!(self.mode, Mode::Filter);
-        let next = match step {
-            Ok(Step::Done { message, .. }) => return self.notice = message.map(Ok),
-            Ok(Step::Ask(asking)) if is_awaited || is_free && !asking.asks.iter().any(|ask| ask.is_consent) => {
-                self.notice = None;
-                self.show(Subject::Conversation);
-                attempt.asking(asking)
-            }
-            Ok(Step::Ask(_)) => return self.notice = Some(Err(attempt.unasked())),
-            Err(cause) if !is_free => return self.notice = Some(Err(attempt.failure(&cause))),
-            Err(cause) => {
-                self.notice = Some(Err(cause));
-                attempt.again()
-            }
-        };
-        if next.ask().is_some() {
-            self.mode = Mode::Entry(next);
-        }
     }
 
     fn change_rows(&mut self, failure: Option<String>, change: impl FnOnce(&mut LiveListCopy)) {
@@ -206,7 +176,7 @@ impl LiveTab {
     }
 
     fn on_question_changed(&mut self) {
-        let was_answering = matches!(self.mode, Mode::Answer(_) | Mode::AwaitingQuestion);
+        let was_answering = self.is_answering();
         if was_answering {
             self.mode = Mode::Filter;
             self.notice = Some(Err("that question has closed".into()));
@@ -214,7 +184,7 @@ impl LiveTab {
         self.guard.raise(self.now, was_answering);
     }
 
-    fn is_answering(&self, question: &Question) -> bool {
+    fn is_at(&self, question: &Question) -> bool {
         matches!(&self.mode, Mode::Answer(answering) if answering.question.is_same_dialog(question))
     }
 
@@ -227,7 +197,7 @@ impl LiveTab {
         self.preview.take_if(|preview| !preview.is_of(row) || preview.subject != self.subject);
         let preview = self.preview.get_or_insert_with(|| RowPreview::awaiting(row, self.subject));
         if preview.request(row, self.preview_area.width, self.now) {
-            self.tasks.push(Task::Preview(row.clone(), self.subject, self.preview_area.width));
+            self.jobs.push(Job::Preview(row.clone(), self.subject, self.preview_area.width));
         }
     }
 

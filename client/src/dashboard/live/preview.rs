@@ -13,6 +13,7 @@ use ratatui::text::Line;
 use smart_default::SmartDefault;
 
 use crate::answering::Answering;
+use crate::dashboard::pager::{Page, Pager};
 use crate::dashboard::widgets::{line, wrap};
 
 /// Which of its two previews the user has chosen.
@@ -35,15 +36,7 @@ pub struct RowPreview {
     pub has_shown_end: bool,
     /// The width that was last asked for, and when.
     requested: Option<(u16, Instant)>,
-    /// How far it has been scrolled from where it starts: the first line of a question or a diff, or else the last.
-    scrolled: usize,
-}
-
-/// The part of a preview that is on the screen.
-pub struct Page {
-    pub lines: Vec<Line<'static>>,
-    pub above: usize,
-    pub below: usize,
+    pub pager: Pager,
 }
 
 impl RowPreview {
@@ -74,7 +67,7 @@ impl RowPreview {
         }
         if self.row.last_run != row.last_run && self.subject == Subject::Conversation {
             self.shown_since = None;
-            self.scrolled = 0;
+            self.pager.scrolled = 0;
         }
         self.row = row.clone();
         self.requested = Some((width, now));
@@ -85,20 +78,15 @@ impl RowPreview {
     pub fn show(&mut self, content: PreviewView, is_unread: bool, now: Instant) -> bool {
         let shows_result = is_unread && content.shows_result;
         self.shown_since = shows_result.then(|| self.shown_since.unwrap_or(now));
+        self.pager.starts_at_top = content.starts_at_top;
         let Some(before) = self.content.replace(content).and_then(|before| before.question) else { return false };
         // A custom dialog may have turned to another page.
         self.has_shown_end &= self.question() == Some(&before);
         let is_another = self.question().is_none_or(|question| !question.is_same_dialog(&before));
         if is_another {
-            self.scrolled = 0;
+            self.pager.scrolled = 0;
         }
         is_another
-    }
-
-    /// Negative goes up.
-    pub fn scroll(&mut self, lines: isize) {
-        let away_from_start = if self.starts_at_top() { lines } else { -lines };
-        self.scrolled = self.scrolled.saturating_add_signed(away_from_start);
     }
 
     /// Every line, wrapped.
@@ -110,18 +98,10 @@ impl RowPreview {
         lines.iter().flat_map(|line| wrap(line, width)).collect()
     }
 
-    /// Scrolling stops here at either end, because only the width tells how many lines there are.
-    pub fn page(&mut self, mut lines: Vec<Line<'static>>, height: usize) -> Page {
-        let hidden = lines.len().saturating_sub(height);
-        self.scrolled = self.scrolled.min(hidden);
-        let above = if self.starts_at_top() { self.scrolled } else { hidden - self.scrolled };
-        let below = hidden - above;
-        self.has_shown_end |= self.content.is_some() && below == 0;
-        Page { lines: lines.drain(above..).take(height).collect(), above, below }
-    }
-
-    fn starts_at_top(&self) -> bool {
-        self.content.as_ref().is_some_and(|content| content.starts_at_top)
+    pub fn page(&mut self, lines: Vec<Line<'static>>, height: u16) -> Page {
+        let page = self.pager.page(lines, height);
+        self.has_shown_end |= self.content.is_some() && page.below == 0;
+        page
     }
 }
 

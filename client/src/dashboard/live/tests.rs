@@ -1,6 +1,6 @@
-//! Keys and messages in; tasks and screens out. There is no daemon and no terminal.
+//! Keys and messages in; jobs and screens out. There is no daemon and no terminal.
 
-use pictl_protocol::methods::actions::Asking;
+use pictl_protocol::methods::actions::{Asking, Step};
 use pictl_protocol::methods::instances::{Changed, Snapshot};
 use pictl_protocol::methods::sessions::SessionDirs;
 use pictl_protocol::question::Question;
@@ -13,13 +13,14 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::answering::Response;
+use crate::dashboard::acting::Attempt;
 use crate::dashboard::model::{self, Model, Tab};
 
 /// A dashboard whose time passes only when the test says.
 struct Screen {
     model: Model,
     size: (u16, u16),
-    tasks: Vec<Task>,
+    jobs: Vec<Job>,
 }
 
 impl Screen {
@@ -27,7 +28,7 @@ impl Screen {
         let dirs = SessionDirs { cwd: "/src/shop".into(), agent_dir: None, session_dir: None };
         let mut model = Model::new(form, Tab::Live, Caller::default(), dirs);
         model.now = samples::NOW;
-        Self { model, size, tasks: Vec::new() }
+        Self { model, size, jobs: Vec::new() }
     }
 
     fn with_rows(form: Form, size: (u16, u16)) -> Self {
@@ -51,12 +52,17 @@ impl Screen {
     fn draw(&mut self) -> TestBackend {
         let mut terminal = Terminal::new(TestBackend::new(self.size.0, self.size.1)).unwrap();
         terminal.draw(|frame| crate::dashboard::view::draw(frame, &mut self.model)).unwrap();
-        self.tasks.extend(self.model.live.take_tasks());
+        self.jobs.extend(self.model.live.take_jobs());
         terminal.backend().clone()
     }
 
     fn receive(&mut self, message: Message) {
         self.model.apply(model::Message::Live(message));
+        self.draw();
+    }
+
+    fn step(&mut self, attempt: Box<Attempt>, step: Result<Step, String>) {
+        self.model.apply(model::Message::Acted(attempt, step));
         self.draw();
     }
 
@@ -100,22 +106,22 @@ impl Screen {
         self.model.live.list.rows.iter().map(|row| &row.id.as_str()[..1]).collect()
     }
 
-    /// The tasks since the last call, other than previews.
-    fn actions(&mut self) -> Vec<Task> {
-        self.tasks.drain(..).filter(|task| !matches!(task, Task::Preview(..))).collect()
+    /// The jobs since the last call, other than previews.
+    fn actions(&mut self) -> Vec<Job> {
+        self.jobs.drain(..).filter(|job| !matches!(job, Job::Preview(..))).collect()
     }
 
     /// The one action that has been called since the last look.
     fn attempt(&mut self) -> Box<Attempt> {
-        match <[Task; 1]>::try_from(self.actions()) {
-            Ok([Task::Act(attempt)]) => attempt,
+        match <[Job; 1]>::try_from(self.actions()) {
+            Ok([Job::Act(attempt)]) => attempt,
             other => panic!("not one action: {other:?}"),
         }
     }
 
     fn responses(&mut self) -> Vec<(String, Response)> {
-        let response = |task| match task {
-            Task::Respond { question, response, .. } => (question, response),
+        let response = |job| match job {
+            Job::Respond { question, response, .. } => (question, response),
             other => panic!("not a response: {other:?}"),
         };
         self.actions().into_iter().map(response).collect()
@@ -167,7 +173,7 @@ fn an_enter_before_the_rows_is_kept_for_them() {
     screen.type_text("refunds\n");
     assert!(screen.actions().is_empty());
     screen.load_rows();
-    assert!(matches!(&screen.actions()[..], [Task::Jump(jump, _)] if jump.target == "c3c3c3c3"));
+    assert!(matches!(&screen.actions()[..], [Job::Jump(jump, _)] if jump.target == "c3c3c3c3"));
 }
 
 #[test]
@@ -187,8 +193,8 @@ fn a_reply_goes_to_its_row_whatever_the_list_does_and_comes_back_if_it_fails() {
     assert_eq!(attempt.request.id, Some("b2b2b2b2".into()));
     assert_eq!(attempt.request.answers["text"], "go on?");
 
-    screen.receive(Message::Acted(attempt, Err("that Pi has exited".into())));
-    assert!(matches!(&screen.model.live.mode, Mode::Entry(attempt) if attempt.input.value() == "go on?"));
+    screen.step(attempt, Err("that Pi has exited".into()));
+    assert!(screen.model.acting.has_keys() && screen.draw().to_string().contains("› go on?"));
 }
 
 #[test]
@@ -240,16 +246,31 @@ fn a_consent_takes_no_key_that_came_before_it_and_opens_only_while_it_is_awaited
     screen.control('q');
     screen.type_text("y\ny\n");
     let attempt = screen.attempt();
-    screen.receive(Message::Acted(attempt, consent()));
+    screen.step(attempt, consent());
     assert!(screen.draw().to_string().contains("Sure?") && screen.actions().is_empty());
     screen.type_text("y\n");
     let attempt = screen.attempt();
     assert_eq!(attempt.request.answers["force"], "y");
 
     screen.press(KeyCode::Esc);
-    screen.receive(Message::Acted(attempt, consent()));
+    screen.step(attempt, consent());
     assert!(screen.draw().to_string().contains("close was not done"));
-    assert!(!screen.model.live.is_typing());
+    assert!(!screen.model.acting.has_keys());
+}
+
+#[test]
+fn a_failure_of_many_lines_can_be_read_whole_and_outlasts_a_key_that_came_with_it() {
+    let mut screen = Screen::with_rows(Form::Dashboard, (44, 16));
+    screen.control('q');
+    screen.type_text("y\n");
+    let attempt = screen.attempt();
+    screen.step(attempt, Err(format!("the check failed\n{}1 test failed", "ok\n".repeat(40))));
+    screen.type_text("b");
+    assert!(screen.draw().to_string().contains("the check failed"));
+    (0..4).for_each(|_| screen.press(KeyCode::PageDown));
+    assert!(screen.draw().to_string().contains("1 test failed"));
+    screen.press(KeyCode::Esc);
+    assert!(!screen.model.acting.has_page() && screen.model.exit.is_none());
 }
 
 #[test]
@@ -279,7 +300,7 @@ fn a_custom_dialog_gets_the_keys_and_one_for_its_pane_gets_a_jump() {
 
     let mut screen = Screen::asking(json!({"kind": "in_pane"}));
     screen.control('r');
-    assert!(matches!(&screen.actions()[..], [Task::Jump(..)]));
+    assert!(matches!(&screen.actions()[..], [Job::Jump(..)]));
 }
 
 #[test]
@@ -290,7 +311,7 @@ fn a_preview_reads_a_result_if_someone_stays_on_it() {
         screen.pass_seconds(idle_seconds);
         screen.preview(answer());
         screen.pass_seconds(shown_seconds);
-        matches!(&screen.actions()[..], [Task::MarkRead(_)])
+        matches!(&screen.actions()[..], [Job::MarkRead(_)])
     };
     assert!(read_after(0, 2));
     assert!(!read_after(0, 1), "only passed by");
@@ -302,7 +323,7 @@ fn a_preview_is_asked_for_once_until_it_is_due_again() {
     let mut screen = Screen::with_rows(Form::Dashboard, (80, 24));
     let counts = [0, 1, 4].map(|seconds| {
         screen.pass_seconds(seconds);
-        screen.tasks.len()
+        screen.jobs.len()
     });
     assert_eq!(counts, [1, 1, 2]);
 }

@@ -5,34 +5,29 @@ use pictl_protocol::question::QuestionKind;
 use pictl_protocol::time::Timestamp;
 use pictl_view::list::{self, ListStyle, cells};
 use pictl_view::question::ANSWER_IN_PANE;
-use pictl_view::{ACCENT, Cell, MUTED, PLAIN, WARNING, question};
+use pictl_view::{ACCENT, Cell, WARNING, question};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
-use ratatui::widgets::{Borders, Padding, Paragraph};
 
 use super::preview::{RowPreview, Subject};
 use super::{Form, LiveTab, Mode};
 use crate::answering::Answering;
 use crate::caller;
-use crate::dashboard::widgets::{draw_input, draw_no_rows, highlighted, hints, key_sign, line, panel, wrap};
+use crate::dashboard::pager::{self, Page};
+use crate::dashboard::widgets::{Hints, draw_input, draw_no_rows, highlighted, hints, key_sign, line, prompt};
 
 /// The preview, with its title, is never shorter than this unless the list would have no room.
 const MIN_PREVIEW_HEIGHT: u16 = 9;
 const MIN_LIST_HEIGHT: u16 = 3;
 /// Below this, there is a preview only when one is asked for.
 const MIN_HEIGHT_FOR_PREVIEW: u16 = 8;
-const MAX_PROMPT_WIDTH: u16 = 28;
-
-/// Keys, each with a word or two for what it does.
-type Hints = Vec<(String, String)>;
 
 impl LiveTab {
     /// The keys for the last line of the screen. Those at the end are left out first.
     pub fn keys(&self) -> Hints {
         hints(match &self.mode {
-            Mode::Entry(_) => &[("enter", "go on"), ("esc", "cancel")],
-            Mode::AwaitingQuestion | Mode::AwaitingStep(..) => &[("esc", "back")],
+            Mode::AwaitingQuestion => &[("esc", "back")],
             Mode::Answer(answering) if answering.question.kind == QuestionKind::Custom => {
                 &[("esc", "back"), ("^X", "send Esc"), ("⇧↑↓", "scroll")]
             }
@@ -42,22 +37,17 @@ impl LiveTab {
     }
 
     pub fn draw_input(&self, frame: &mut Frame, area: Rect) {
-        let width = MAX_PROMPT_WIDTH.min(area.width / 2).into();
-        let label = |text: &str| Cell::new(text, WARNING).cut_to(width).and(" › ", WARNING);
         match (&self.mode, self.list.current()) {
-            (Mode::Entry(attempt), _) if let Some(ask) = attempt.ask() => {
-                draw_input(frame, label(&ask.label), &attempt.input, &ask.hint, area);
-            }
-            (Mode::AwaitingStep(_, progress), _) => frame.render_widget(line(&Cell::new(progress, MUTED)), area),
             (Mode::Answer(answering), Some(row)) => {
-                let label = label(&format!("answer {}", cells::name(row)));
+                let label = prompt(&format!("answer {}", cells::name(row)), area);
                 draw_input(frame, label, &answering.input, question::hint(&answering.question), area);
             }
             _ => draw_input(frame, Cell::new("› ", ACCENT), &self.list.filter, "type to filter", area),
         }
     }
 
-    pub fn draw(&mut self, frame: &mut Frame, area: Rect, now: Timestamp) {
+    /// Unless it `may_preview`, the list has all of `area`.
+    pub fn draw(&mut self, frame: &mut Frame, area: Rect, now: Timestamp, may_preview: bool) {
         let style = ListStyle {
             own: caller::own_rows(&self.caller, &self.list.rows),
             now,
@@ -69,6 +59,7 @@ impl LiveTab {
         let preview_lines = self.preview_lines(area.width.into());
         let lines_per_row = lines.iter().filter(|line| line.row == Some(0)).count();
         let list_height = self.list_height(area.height, lines.len(), lines_per_row, preview_lines.len());
+        let list_height = if may_preview { list_height } else { area.height };
         let [list, below] = Layout::vertical([Constraint::Length(list_height), Constraint::Fill(1)]).areas(area);
 
         let rows_by_line: Vec<_> = lines.iter().map(|line| line.row).collect();
@@ -90,33 +81,18 @@ impl LiveTab {
         // An empty line sets the preview apart, where it costs nothing.
         let is_roomy = below.height > MIN_PREVIEW_HEIGHT + 2 && self.answering().is_none();
         let [_, below] = Layout::vertical([Constraint::Length(is_roomy.into()), Constraint::Fill(1)]).areas(below);
-        let mut border = panel().borders(Borders::TOP).padding(Padding::ZERO);
-        self.preview_area = border.inner(below);
-        let mut note = Cell::default();
+        self.preview_area = pager::below_rule(below);
+        let (mut page, mut note) = (Page::default(), Cell::default());
         if let Some(preview) = self.preview.as_mut().filter(|preview| preview.is_of(&row)) {
-            let page = preview.page(preview_lines, self.preview_area.height.into());
-            note = preview_note(preview, page.above, page.below);
-            frame.render_widget(Paragraph::new(page.lines), self.preview_area);
+            page = preview.page(preview_lines, self.preview_area.height);
+            note = preview_note(preview, &page);
         }
-        let title =
-            cells::facts(&row).cut_to(usize::from(below.width).saturating_sub(note.width() + 2)).and(" ", PLAIN);
-        border = border.title(line(&title)).title(line(&note).right_aligned());
-        frame.render_widget(border, below);
+        page.draw(frame, &cells::facts(&row), &note, below);
     }
 
     fn preview_lines(&self, width: usize) -> Vec<Line<'static>> {
-        if let Some(warning) = self.warning() {
-            return warning.iter().flat_map(|text| wrap(&line(&Cell::new(text, WARNING)), width)).collect();
-        }
         let preview = self.preview.as_ref().filter(|preview| self.list.current().is_some_and(|row| preview.is_of(row)));
         preview.map(|preview| preview.lines(width, self.answering())).unwrap_or_default()
-    }
-
-    fn warning(&self) -> Option<&[String]> {
-        match &self.mode {
-            Mode::Entry(attempt) => Some(&attempt.ask()?.warning[..]).filter(|warning| !warning.is_empty()),
-            _ => None,
-        }
     }
 
     /// The dashboard's own keys stand among the row's actions, by how often each is wanted.
@@ -146,8 +122,7 @@ impl LiveTab {
 
     fn list_height(&self, height: u16, list_lines: usize, lines_per_row: usize, preview_lines: usize) -> u16 {
         let as_height = |lines: usize| u16::try_from(lines).unwrap_or(u16::MAX);
-        let is_answering = matches!(self.mode, Mode::Answer(_) | Mode::AwaitingQuestion);
-        let is_asked_for = is_answering || self.warning().is_some() || self.subject == Subject::Diff;
+        let is_asked_for = self.is_answering() || self.subject == Subject::Diff;
         if !is_asked_for && (self.form != Form::Dashboard || height < MIN_HEIGHT_FOR_PREVIEW) {
             return height;
         }
@@ -180,12 +155,10 @@ impl LiveTab {
     }
 }
 
-fn preview_note(preview: &RowPreview, above: usize, below: usize) -> Cell {
+fn preview_note(preview: &RowPreview, page: &Page) -> Cell {
     match preview.question() {
         Some(question) if question.kind == QuestionKind::InPane => Cell::new(&format!(" {ANSWER_IN_PANE}"), WARNING),
-        Some(_) if below > 0 => Cell::new(&format!(" ↓ {below} more"), WARNING),
-        _ if below > 0 => Cell::new(&format!(" ↓ {below} more"), MUTED),
-        _ if above > 0 => Cell::new(&format!(" ↑ {above} more"), MUTED),
-        _ => Cell::default(),
+        Some(_) if page.below > 0 => Cell::new(&page.more().text(), WARNING),
+        _ => page.more(),
     }
 }

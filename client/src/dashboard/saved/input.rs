@@ -4,10 +4,9 @@ use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseBut
 use ratatui::layout::Position;
 
 use super::{Effect, SavedTab};
+use crate::dashboard::pager::WHEEL_LINES;
 use crate::terminal::control;
 use crate::terminal::line_editing::{FILTER, edit};
-
-const WHEEL_LINES: isize = 3;
 
 impl SavedTab {
     /// Takes a key or a paste.

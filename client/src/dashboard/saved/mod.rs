@@ -1,10 +1,10 @@
 //! The Saved tab: a search of the saved sessions, from which one is resumed.
 //!
-//! The state here does no I/O. It asks for that with a [`Task`], and hears back in a [`Message`].
+//! The state here does no I/O. It asks for that with a [`Job`], and hears back in a [`Message`].
 
 mod input;
+mod jobs;
 mod preview;
-mod tasks;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -18,21 +18,14 @@ use pictl_protocol::methods::sessions::{ListSessions, SavedSession, SessionDirs,
 use ratatui::layout::Rect;
 use smart_default::SmartDefault;
 
+pub use self::jobs::{Job, Message, Workers};
 use self::preview::SavedPreview;
-pub use self::tasks::{Message, Task, Workers};
 use super::list::List;
-use super::model::Exit;
+use super::model::{Effect, Exit};
 use crate::caller::folders::{self, Folder, ListedCheckout};
 use crate::launch::resume::ResumeRequest;
 
 const PAGE: usize = 100;
-
-/// What the tab needs of the dashboard around it.
-pub enum Effect {
-    Jump(Jump),
-    Notice(Result<String, String>),
-    Exit(Exit),
-}
 
 #[derive(SmartDefault)]
 pub struct SavedTab {
@@ -61,7 +54,7 @@ pub struct SavedTab {
     /// Where things were last drawn, for the mouse.
     rows_area: Rect,
     preview_area: Rect,
-    tasks: Vec<Task>,
+    jobs: Vec<Job>,
     pub effect: Option<Effect>,
 }
 
@@ -73,7 +66,7 @@ impl SavedTab {
     /// The list is read again each time that the tab is opened.
     pub fn open(&mut self) {
         if self.list_number == 0 {
-            self.tasks.push(Task::Worktrees(self.dirs.cwd.clone()));
+            self.jobs.push(Job::Worktrees(self.dirs.cwd.clone()));
         }
         self.load(false);
     }
@@ -107,14 +100,14 @@ impl SavedTab {
     }
 
     /// What has been asked for, and the selected session's preview if that is not the one shown.
-    pub fn take_tasks(&mut self) -> Vec<Task> {
+    pub fn take_jobs(&mut self) -> Vec<Job> {
         if let Some(session) = self.list.current()
             && self.preview.as_ref().is_none_or(|preview| !preview.is_of(session))
         {
             self.preview = Some(SavedPreview::awaiting(session));
-            self.tasks.push(Task::Preview(session.path.clone()));
+            self.jobs.push(Job::Preview(session.path.clone()));
         }
-        std::mem::take(&mut self.tasks)
+        std::mem::take(&mut self.jobs)
     }
 
     /// Asks for the sessions again; or for a page more of them.
@@ -134,7 +127,7 @@ impl SavedTab {
             dirs: self.dirs.clone(),
             ..ListSessions::default()
         };
-        self.tasks.push(Task::List(self.list_number, Box::new(request)));
+        self.jobs.push(Job::List(self.list_number, Box::new(request)));
     }
 
     fn show_page(&mut self, page: Result<SessionPage, String>) {
@@ -146,7 +139,7 @@ impl SavedTab {
         for cwd in self.list.rows.iter().filter_map(|session| session.cwd.as_ref()) {
             if !self.folders.contains_key(cwd) {
                 self.folders.insert(cwd.clone(), Folder::default());
-                self.tasks.push(Task::Folder(cwd.clone()));
+                self.jobs.push(Job::Folder(cwd.clone()));
             }
         }
     }
@@ -194,7 +187,7 @@ impl SavedTab {
             return;
         };
         let request = Box::new(ResumeRequest { session, agent_options: self.agent_options.clone() });
-        self.tasks.push(Task::ResumeInPane { request, socket, tmux_session });
+        self.jobs.push(Job::ResumeInPane { request, socket, tmux_session });
         self.is_resuming = true;
     }
 

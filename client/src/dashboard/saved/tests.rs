@@ -1,4 +1,4 @@
-//! Keys and messages in; tasks, outcomes and screens out.
+//! Keys and messages in; jobs, outcomes and screens out.
 
 use pictl_protocol::conversation::Speaker;
 use pictl_protocol::methods::instances::Caller;
@@ -8,7 +8,7 @@ use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
 
-use super::{Effect, Message, SavedTab, Task};
+use super::{Effect, Job, Message, SavedTab};
 use crate::caller::folders::Folder;
 use crate::dashboard::model::Exit;
 
@@ -27,7 +27,7 @@ fn page(number: u64) -> Message {
 fn with_preview() -> SavedTab {
     let mut tab = opened(Caller::default());
     tab.apply(page(tab.list_number));
-    tab.take_tasks();
+    tab.take_jobs();
     tab.apply(Message::Folder("/src/shop".into(), Folder { branch: Some("fix-upload".into()), ..Folder::default() }));
     let answer = "The client gave up after one try.\n\n\tretry(3)\n\nIt now tries three times, \
         and waits twice as long before each. The tests pass.\x1b[2J";
@@ -65,7 +65,7 @@ fn in_a_popup_one_pi_is_started_however_often_enter_is_pressed_and_the_jump_wait
     tab.apply(page(tab.list_number));
     press(&mut tab, KeyCode::Enter);
     press(&mut tab, KeyCode::Enter);
-    assert_eq!(tab.take_tasks().iter().filter(|task| matches!(task, Task::ResumeInPane { .. })).count(), 1);
+    assert_eq!(tab.take_jobs().iter().filter(|job| matches!(job, Job::ResumeInPane { .. })).count(), 1);
     assert!(tab.effect.take().is_none());
 
     tab.apply(Message::Resumed(Ok("a1a1a1a1".into())));
@@ -92,7 +92,7 @@ fn the_preview_of_one_session_is_never_shown_under_another() {
     let mut tab = with_preview();
     press(&mut tab, KeyCode::Down);
     assert!(!screen(&mut tab, 80, 20).to_string().contains("three times"));
-    assert!(matches!(&tab.take_tasks()[..], [Task::Preview(path)] if path == "/s/2.jsonl"));
+    assert!(matches!(&tab.take_jobs()[..], [Job::Preview(path)] if path == "/s/2.jsonl"));
 
     tab.apply(Message::Preview("/s/1.jsonl".into(), Err("a late answer".into())));
     assert!(!screen(&mut tab, 80, 20).to_string().contains("a late answer"));

@@ -20,7 +20,7 @@ impl SavedTab {
     /// The keys for the last line of the screen.
     pub fn keys(&self) -> &'static [(&'static str, &'static str)] {
         const fn with_scope(scope: &'static str) -> [(&'static str, &'static str); 6] {
-            [("enter", "resume"), ("?", "help"), ("^G", scope), ("tab", "live"), ("⇧↑↓", "scroll"), ("esc", "close")]
+            [("enter", "resume"), ("?", "help"), ("^G", scope), ("tab", "tasks"), ("⇧↑↓", "scroll"), ("esc", "close")]
         }
         if self.all_projects { &const { with_scope("this project") } } else { &const { with_scope("all projects") } }
     }

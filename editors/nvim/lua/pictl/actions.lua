@@ -1,6 +1,6 @@
 -- Runs any action that a row offers: asks for its lines, calls, and asks again until it is done.
 
-local ask = require("pictl.ask")
+local Connection = require("pictl.connection")
 local view = require("pictl.view")
 
 ---@class pictl.Ask
@@ -15,6 +15,7 @@ local view = require("pictl.view")
 ---@field label string
 ---@field by "daemon"|"pictl"|"front_end"
 ---@field refusal? string
+---@field progress? string
 ---@field answers table<string, string>
 ---@field asks pictl.Ask[]
 
@@ -24,6 +25,31 @@ local view = require("pictl.view")
 ---@field answers table<string, string>
 
 local M = {}
+
+---One line is a notice. Several, such as the end of a failed check's output, get a window too.
+---@param lines string[]
+---@param level? integer
+local function tell(lines, level)
+  if #lines > 1 then
+    view.show_lines(lines)
+  end
+  view.notify(lines[1], level)
+end
+
+---@param error pictl.Error
+local function tell_failure(error)
+  tell(vim.split(error.message, "\n"), vim.log.levels.ERROR)
+end
+
+---A question may come minutes after its action began, and must not take keys that were meant for a buffer.
+---@param ask_it fun()
+local function when_not_typing(ask_it)
+  if not vim.fn.mode():find("[iR]") then
+    return ask_it()
+  end
+  view.notify("an action has a question, which it will ask in Normal mode")
+  vim.api.nvim_create_autocmd("ModeChanged", { pattern = { "*:n" }, once = true, callback = vim.schedule_wrap(ask_it) })
+end
 
 ---`pictl act` has Neovim's environment, and goes on if Neovim is closed.
 ---@param request pictl.Request
@@ -38,16 +64,16 @@ local function run_by_pictl(request, on_step)
     if is_json and answer.result then
       return on_step(answer.result)
     end
-    view.notify(is_json and answer.error.message or "`pictl act` gave no answer; run: pictl doctor", vim.log.levels.ERROR)
+    tell_failure(is_json and answer.error or { message = "`pictl act` gave no answer; run: pictl doctor" })
   end)
   vim.system({ "pictl", "act" }, { stdin = vim.json.encode(request), stderr = false, detach = true }, on_exit)
 end
 
 ---Asks for each line in turn, then calls, and goes on with what the call asks.
----@param by string
+---@param offer { by: string, progress: string? }
 ---@param request pictl.Request
 ---@param asks pictl.Ask[]
-function M.proceed(by, request, asks)
+function M.proceed(offer, request, asks)
   local line = asks[1]
   if line then
     local warning = #line.warning > 0 and view.open_buffer() or nil
@@ -63,37 +89,43 @@ function M.proceed(by, request, asks)
       view.close_buffer(warning)
       if text == "" or (text and not is_block) then
         request.answers[line.name] = is_block and line.text or text
-        M.proceed(by, request, vim.list_slice(asks, 2))
+        M.proceed(offer, request, vim.list_slice(asks, 2))
       end
     end)
     return
   end
   local function on_step(step)
     if step.step == "ask" then
-      M.proceed(by, { action = request.action, id = request.id, answers = step.answers }, step.asks)
+      when_not_typing(function()
+        M.proceed(offer, { action = request.action, id = request.id, answers = step.answers }, step.asks)
+      end)
     elseif step.message then
-      view.notify(step.message)
-      for _, detail in ipairs(step.details) do
-        view.notify(detail, vim.log.levels.WARN)
-      end
+      tell(vim.list_extend({ step.message }, step.details))
     end
   end
-  if by == "pictl" then
-    run_by_pictl(request, on_step)
-  else
-    ask.request("actions.run", request, on_step)
+  if offer.by == "pictl" then
+    if offer.progress then
+      view.notify(offer.progress)
+    end
+    return run_by_pictl(request, on_step)
   end
+  Connection.request_once("actions.run", request, function(error, step)
+    if error then
+      return tell_failure(error)
+    end
+    on_step(step)
+  end)
 end
 
 ---@param offer pictl.Offer
----@param row pictl.Row
+---@param id? string The live row that it is for. A task's offer needs none.
 ---@param given? table<string, string?> The answers that the command has given already.
-function M.run(offer, row, given)
+function M.run(offer, id, given)
   local answers = vim.tbl_extend("force", vim.empty_dict(), offer.answers, given or {})
   local asks = vim.tbl_filter(function(line)
     return answers[line.name] == nil
   end, offer.asks)
-  M.proceed(offer.by, { action = offer.action, id = row.instance.id, answers = answers }, asks)
+  M.proceed(offer, { action = offer.action, id = id, answers = answers }, asks)
 end
 
 return M

@@ -24,37 +24,61 @@ function M.request(method, params, on_result)
   end)
 end
 
----The actions that work on `row`.
----@param row pictl.Row
+---The actions that work on `row`; with `action`, only that one.
+---@param row { actions: pictl.Offer[] }
+---@param action string?
 ---@return pictl.Offer[]
-function M.offers(row)
+local function offers(row, action)
   return vim.tbl_filter(function(offer)
-    return not offer.refusal
+    return not offer.refusal and offer.action == (action or offer.action)
   end, row.actions)
+end
+
+---The rows on which `action` works, or with nil any action.
+---@generic Row
+---@param rows Row[]
+---@param action string?
+---@return Row[]
+function M.offering(rows, action)
+  return vim.tbl_filter(function(row)
+    return #offers(row, action) > 0
+  end, rows)
 end
 
 ---Has the user pick one of the rows on which `action` works, or with nil any row.
 ---@param action string?
----@param on_choice fun(row: pictl.Row, offer: pictl.Offer?, list: pictl.List)
+---@param on_choice fun(row: pictl.Row, list: pictl.List)
 function M.choose(action, on_choice)
   M.request("views.list", { remote = true }, function(list)
-    ---@param row pictl.Row
-    ---@return pictl.Offer?
-    local function offer_of(row)
-      return vim.iter(M.offers(row)):find(function(offer)
-        return offer.action == action
-      end)
-    end
-    local rows = action and vim.tbl_filter(offer_of, list.rows) or list.rows
+    local rows = M.offering(list.rows, action)
     if #rows == 0 then
       return view.notify(#list.rows == 0 and list.empty or action .. " works on none of the agents that are running")
     end
     local prompt = action and "pictl " .. action or "pictl"
     vim.ui.select(rows, { prompt = prompt, format_item = view.describe, kind = "pictl" }, function(row)
       if row then
-        on_choice(row, offer_of(row), list)
+        on_choice(row, list)
       end
     end)
+  end)
+end
+
+---Gives the row's offer of `action`. Without `action`, the user picks one under `prompt`.
+---@param row { actions: pictl.Offer[] }
+---@param action string?
+---@param prompt string
+---@param on_choice fun(offer: pictl.Offer)
+function M.choose_offer(row, action, prompt, on_choice)
+  if action then
+    return on_choice(offers(row, action)[1])
+  end
+  local function label(offer)
+    return offer.label
+  end
+  vim.ui.select(offers(row), { prompt = prompt, format_item = label, kind = "pictl_action" }, function(offer)
+    if offer then
+      on_choice(offer)
+    end
   end)
 end
 

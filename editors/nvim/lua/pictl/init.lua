@@ -27,22 +27,14 @@ function M.setup() end
 ---@param action? string
 ---@param given? table<string, string?> Answers that need not be asked for.
 function M.act(action, given)
-  ask.choose(action, function(row, named, list)
-    ---@param offer pictl.Offer?
-    local function take(offer)
-      if offer and offer.by ~= "front_end" then
-        actions.run(offer, row, given)
-      elseif offer and screens[offer.action] then
+  ask.choose(action, function(row, list)
+    ask.choose_offer(row, action, view.describe(row), function(offer)
+      if offer.by ~= "front_end" then
+        actions.run(offer, row.instance.id, given)
+      elseif screens[offer.action] then
         screens[offer.action](row.instance.id, list.timing)
       end
-    end
-    if named then
-      return take(named)
-    end
-    local function label(offer)
-      return offer.label
-    end
-    vim.ui.select(ask.offers(row), { prompt = view.describe(row), format_item = label, kind = "pictl_action" }, take)
+    end)
   end)
 end
 
@@ -66,7 +58,7 @@ function M.new(command)
   if answers.folder and not answers.host then
     answers.folder = vim.fs.normalize(answers.folder)
   end
-  actions.proceed("pictl", { action = "new", answers = answers }, {})
+  actions.proceed({ by = "pictl" }, { action = "new", answers = answers }, {})
 end
 
 ---With `!`, an agent that is working is closed without a question. With the argument `worktree`, that is removed.

@@ -25,23 +25,7 @@ function M.answer(id, timing)
 end
 
 function M.diff(id)
-  ask.request("instances.diff", { target = id }, function(diff)
-    for _, note in ipairs(diff.notes or {}) do
-      view.notify(note, vim.log.levels.WARN)
-    end
-    if diff.text == "" then
-      return view.notify("it has changed nothing")
-    end
-    local buffer = vim.api.nvim_create_buf(false, true)
-    vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(diff.text, "\n", { plain = true, trimempty = true }))
-    vim.bo[buffer].bufhidden = "wipe"
-    vim.bo[buffer].modifiable = false
-    vim.cmd("tab sbuffer " .. buffer)
-    vim.bo[buffer].filetype = "diff"
-    if diff.truncated then
-      view.notify("the diff is cut at 6 MiB", vim.log.levels.WARN)
-    end
-  end)
+  ask.request("instances.diff", { target = id }, view.show_diff)
 end
 
 return M

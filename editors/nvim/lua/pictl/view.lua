@@ -5,7 +5,7 @@
 
 ---@class pictl.Row
 ---@field instance { id: string }
----@field cells table<"mark"|"task"|"detail"|"changes", pictl.Piece[]>
+---@field cells table<"mark"|"task"|"detail"|"changes"|"work", pictl.Piece[]>
 ---@field actions pictl.Offer[]
 ---@field question_key? string
 
@@ -57,8 +57,9 @@ end
 ---@param row pictl.Row
 ---@return string
 function M.describe(row)
-  local cells = vim.tbl_map(M.text, { row.cells.mark, row.cells.task, row.cells.detail, row.cells.changes })
-  return vim.trim(table.concat(cells, "  "))
+  local cells = row.cells
+  local texts = vim.tbl_map(M.text, { cells.mark, cells.task, cells.detail, cells.changes, cells.work })
+  return vim.trim(table.concat(texts, "  "))
 end
 
 ---Opens a scratch buffer in a new window at the bottom.
@@ -88,6 +89,38 @@ end
 function M.close_buffer(buffer)
   if buffer and vim.api.nvim_buf_is_valid(buffer) then
     vim.api.nvim_buf_delete(buffer, { force = true })
+  end
+end
+
+---Shows lines in a window of at most half the screen, which `q` closes. It takes the cursor from nobody who is typing.
+---@param lines string[]
+function M.show_lines(lines)
+  local buffer = vim.api.nvim_create_buf(false, true)
+  vim.bo[buffer].bufhidden = "wipe"
+  local window = vim.api.nvim_open_win(buffer, vim.fn.mode() == "n", { split = "below", win = -1 })
+  vim.wo[window].wrap = true
+  M.draw(buffer, lines)
+  vim.api.nvim_win_set_height(window, math.min(vim.api.nvim_win_get_height(window), math.floor(vim.o.lines / 2)))
+  vim.keymap.set("n", "q", "<Cmd>close<CR>", { buffer = buffer })
+end
+
+---Opens a diff in a new tab page.
+---@param diff { text: string, notes: string[]?, truncated: boolean }
+function M.show_diff(diff)
+  for _, note in ipairs(diff.notes or {}) do
+    M.notify(note, vim.log.levels.WARN)
+  end
+  if diff.text == "" then
+    return M.notify("it has changed nothing")
+  end
+  local buffer = vim.api.nvim_create_buf(false, true)
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(diff.text, "\n", { plain = true, trimempty = true }))
+  vim.bo[buffer].bufhidden = "wipe"
+  vim.bo[buffer].modifiable = false
+  vim.cmd("tab sbuffer " .. buffer)
+  vim.bo[buffer].filetype = "diff"
+  if diff.truncated then
+    M.notify("the diff is cut at 6 MiB", vim.log.levels.WARN)
   end
 end
 

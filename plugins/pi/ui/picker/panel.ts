@@ -51,7 +51,8 @@ export interface PreviewView {
   hints?: string[];
   /** It takes the room of all rows but its own. */
   isTall?: boolean;
-  page(width: number, height: number): { lines: Line[]; note: string };
+  /** Without it, the rows have all the room. */
+  page?(width: number, height: number): { lines: Line[]; note: string };
 }
 
 export interface View<Item> {
@@ -80,6 +81,7 @@ interface PanelLine {
 
 /** The lines around the rows: border, filter, titles, detail and three blank ones. */
 const FRAME_HEIGHT = 8;
+const MAX_NOTICE_LINES = 8;
 const MIN_ROWS = 3;
 const MIN_HEIGHT_FOR_PREVIEW = 14;
 const MAX_PREVIEW_HEIGHT = 12;
@@ -99,7 +101,7 @@ export function drawPanel<Item>(
   const notes = notices(view, room);
   const chosen = view.listing.items[view.selected];
   const { capacity, previewHeight } = shareHeight(view, height - notes.length);
-  const preview = view.preview?.page(room, previewHeight);
+  const preview = view.preview?.page?.(room, previewHeight);
   const previewLines = Array.from(
     { length: previewHeight },
     (_, index) => preview?.lines[index] ?? [],
@@ -186,7 +188,7 @@ function notices<Item>({ listing, failure, notice }: View<Item>, room: number): 
 
 function paragraph(text: string, color: "muted" | "error", room: number): PanelLine[] {
   return wrap(text, room, color)
-    .slice(0, 4)
+    .slice(0, MAX_NOTICE_LINES)
     .map((line) => ({ line, importance: 5 }));
 }
 
@@ -218,7 +220,7 @@ function shareHeight<Item>(
   height: number,
 ): { capacity: number; previewHeight: number } {
   const wantedRows = Math.max(MIN_ROWS, maxRows);
-  if (!preview || (height < MIN_HEIGHT_FOR_PREVIEW && !preview.isTall)) {
+  if (!preview?.page || (height < MIN_HEIGHT_FOR_PREVIEW && !preview.isTall)) {
     const spare = Math.max(height - FRAME_HEIGHT - 2, Math.min(height - 5, 6), 1);
     return { capacity: Math.min(spare, wantedRows), previewHeight: 0 };
   }

@@ -1,29 +1,30 @@
-// The served list, kept fresh. A pushed change is only the cue to ask again.
+// The served list of the open tab, kept fresh. A pushed change is only the cue to ask again.
 
 import { matchesKey } from "@earendil-works/pi-tui";
 import type { Connection } from "../../runtime/daemon/connection.ts";
 import type { Daemon } from "../../runtime/daemon/daemon.ts";
 import { untilSilent } from "../../runtime/daemon/silence.ts";
 import { isKind, messageOf } from "../../runtime/errors.ts";
-import type { ListView, RowView } from "../../runtime/protocol.d.ts";
 import type { Listing } from "../ui/picker/panel.ts";
 import type { Source } from "../ui/picker/picker.ts";
+import { HistoryTab, LiveTab, SCOPE, TasksTab, type Page, type Row, type Tab } from "./tabs.ts";
 
 const RETRY_INTERVAL_MS = 1000;
-const SCOPE = { agents: true, remote: true };
 
-export class LiveList implements Source {
-  show: (listing: Listing<RowView>) => void = () => undefined;
-  /** The daemon's latest answer. */
-  view?: ListView;
+export class ServedList implements Source {
+  show: (listing: Listing<Row>) => void = () => undefined;
+  /** The daemon's latest answer for the open tab. */
+  page?: Page;
   /** The id of the row under the cursor. */
   selected?: string;
+  lastKeyAt = performance.now();
   readonly #daemon: Daemon;
+  readonly #tasks = new TasksTab(() => this.tab === this.#tasks && this.#refresh());
+  /** The open tab, and then the others in the order in which Tab reaches them. */
+  #tabs: [Tab, Tab, Tab] = [new LiveTab(), this.#tasks, new HistoryTab()];
   #connection?: Connection;
   #filter = "";
   #shownFilter?: string;
-  #keepsOrder = true;
-  #isGrouped = false;
   #width?: number;
   #loading?: Promise<void>;
   #isOutdated = false;
@@ -32,6 +33,14 @@ export class LiveList implements Source {
 
   constructor(daemon: Daemon) {
     this.#daemon = daemon;
+  }
+
+  get tab(): Tab {
+    return this.#tabs[0];
+  }
+
+  get nextTab(): Tab {
+    return this.#tabs[1];
   }
 
   get isUnfiltered(): boolean {
@@ -54,11 +63,18 @@ export class LiveList implements Source {
   }
 
   handleInput(data: string): boolean {
-    if (matchesKey(data, "ctrl+g")) this.#isGrouped = !this.#isGrouped;
-    else if (matchesKey(data, "ctrl+l")) this.#keepsOrder = false;
-    else return false;
+    const [open, next, last] = this.#tabs;
+    if (matchesKey(data, "tab")) this.#open([next, last, open]);
+    else if (matchesKey(data, "shift+tab")) this.#open([last, open, next]);
+    else if (!open.handleInput?.(data)) return false;
     this.#refresh();
     return true;
+  }
+
+  /** An action has ended. */
+  outdate(): void {
+    this.#tasks.outdate();
+    this.#refresh();
   }
 
   async settled(): Promise<void> {
@@ -71,7 +87,17 @@ export class LiveList implements Source {
     this.#connection?.close();
   }
 
+  /** The rows go at once, so that no key acts on those of another tab. */
+  #open(tabs: [Tab, Tab, Tab]): void {
+    this.#tabs = tabs;
+    this.#tasks.outdate();
+    this.page = undefined;
+    this.#shownFilter = undefined;
+    this.show({ items: [], empty: "" });
+  }
+
   #refresh(): void {
+    if (this.#isClosed) return;
     this.#isOutdated = true;
     this.#loading ??= this.#load()
       .catch((error: unknown) => {
@@ -88,17 +114,18 @@ export class LiveList implements Source {
     while (this.#isOutdated && !this.#isClosed) {
       this.#isOutdated = false;
       const filter = this.#filter;
+      const { tab, selected } = this;
       const isRefiltered = filter !== this.#shownFilter;
-      const order = this.#keepsOrder && !isRefiltered ? this.view?.order : undefined;
-      const selected = isRefiltered ? undefined : this.selected;
-      this.#keepsOrder = true;
-      const request = { filter, order, selected, grouped: this.#isGrouped, width: this.#width };
-      this.view = await connection.request("views.list", { ...request, ...SCOPE });
+      const idleMs = performance.now() - this.lastKeyAt;
+      const query = { filter, isRefiltered, selected, width: this.#width, idleMs };
+      const page = await tab.load(connection, query);
+      if (tab !== this.tab) continue;
+      this.page = page;
       this.#shownFilter = filter;
-      const { rows, empty, problems, refresh_ms } = this.view;
+      const { rows, empty, failed, problems, refresh_ms } = page;
       const warnings = problems.map(({ source, message }) => `${source}: ${message}`);
       if (!this.#refreshAfter(refresh_ms)) return;
-      this.show({ items: rows, filter, empty, warnings });
+      this.show({ items: rows, filter, empty, failed, warnings });
     }
   }
 
@@ -114,7 +141,10 @@ export class LiveList implements Source {
     const connection = await this.#daemon.open();
     this.#connection = connection;
     if (this.#isClosed) connection.close();
-    connection.handlers.onNotification("instances.changed", () => this.#refresh());
+    connection.handlers.onNotification("instances.changed", ({ updated, removed }) => {
+      this.#tasks.follow(updated, removed);
+      this.#refresh();
+    });
     connection.onClose(() => {
       if (this.#connection === connection) {
         this.#onFailure("lost the connection to the pictl daemon");
@@ -123,7 +153,9 @@ export class LiveList implements Source {
     untilSilent(connection).catch((error: unknown) => {
       if (this.#connection === connection) this.#onFailure(messageOf(error));
     });
-    await connection.request("instances.subscribe", { live: true, ...SCOPE });
+    const snapshot = await connection.request("instances.subscribe", { live: true, ...SCOPE });
+    this.#tasks.outdate();
+    this.#tasks.follow(snapshot.instances);
     return connection;
   }
 

@@ -11,7 +11,7 @@ use crate::dashboard::worker::{self, Backlog, call};
 use crate::launch::resume::{ResumeRequest, resume_in_pane};
 
 #[derive(Debug)]
-pub enum Task {
+pub enum Job {
     /// Lists the checkouts of the repository that this folder is in.
     Worktrees(String),
     /// Lists the sessions. The answer has this number too.
@@ -26,7 +26,7 @@ pub enum Task {
     },
 }
 
-/// What a [`Task`] came to. Each has the key of the task that it answers.
+/// What a [`Job`] came to. Each has the key of the job that it answers.
 pub enum Message {
     Worktrees(Vec<ListedCheckout>),
     Page(u64, Result<SessionPage, String>),
@@ -36,15 +36,15 @@ pub enum Message {
 }
 
 pub struct Workers {
-    lists: Sender<Task>,
-    previews: Sender<Task>,
-    folders: Sender<Task>,
-    resumes: Sender<Task>,
+    lists: Sender<Job>,
+    previews: Sender<Job>,
+    folders: Sender<Job>,
+    resumes: Sender<Job>,
 }
 
 impl Workers {
     pub fn start(messages: &Sender<model::Message>) -> Self {
-        let start = |backlog| worker::start(messages, backlog, |task: Task| model::Message::Saved(task.run()));
+        let start = |backlog| worker::start(messages, backlog, |job: Job| model::Message::Saved(job.run()));
         Self {
             lists: start(Backlog::RunLatest),
             previews: start(Backlog::RunLatest),
@@ -53,18 +53,18 @@ impl Workers {
         }
     }
 
-    pub fn send(&self, task: Task) {
-        let worker = match task {
-            Task::List(..) => &self.lists,
-            Task::Preview(_) => &self.previews,
-            Task::Worktrees(_) | Task::Folder(_) => &self.folders,
-            Task::ResumeInPane { .. } => &self.resumes,
+    pub fn send(&self, job: Job) {
+        let worker = match job {
+            Job::List(..) => &self.lists,
+            Job::Preview(_) => &self.previews,
+            Job::Worktrees(_) | Job::Folder(_) => &self.folders,
+            Job::ResumeInPane { .. } => &self.resumes,
         };
-        let _ = worker.send(task);
+        let _ = worker.send(job);
     }
 }
 
-impl Task {
+impl Job {
     pub fn run(self) -> Message {
         match self {
             Self::Worktrees(folder) => Message::Worktrees(folders::worktrees(&folder)),

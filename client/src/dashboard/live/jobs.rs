@@ -1,41 +1,34 @@
 //! What the Live tab asks of the daemon, on threads of its own so that keys never wait.
 
 use std::collections::HashMap;
-use std::io::{self, Write};
-use std::process::{Child, Command, Stdio};
+use std::io;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use anyhow::Context;
-use pictl_os::subprocess::{self, Limits, MAX_OUTPUT_BYTES};
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Instance, Location};
-use pictl_protocol::methods::actions::{Performer, RunAction, Step};
+use pictl_protocol::methods::actions::{Performer, Step};
 use pictl_protocol::methods::instances::{Caller, Changed, Jump, Mark, Scope, Snapshot, Subscribe};
 use pictl_protocol::methods::views::{GetPreviewView, PreviewView};
 use pictl_protocol::question::Question;
-use pictl_protocol::rpc::Error;
 use pictl_tmux::Server;
 use pictl_view::preview;
-use serde::Deserialize;
 
 use super::Form;
-use super::entry::Attempt;
 use super::preview::Subject;
 use crate::answering::{self, Response};
 use crate::daemon::{self, Update};
+use crate::dashboard::acting::{self, Attempt};
 use crate::dashboard::model::{self, Exit};
 use crate::dashboard::worker::{self, Backlog, call};
-use crate::{output, program};
+use crate::output;
 
-/// Longer than all the limits of a start together.
-const ACT_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 const TMUX_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug)]
-pub enum Task {
+pub enum Job {
     /// Reads a preview of this width.
     Preview(Arc<Instance>, Subject, u16),
     Jump(Jump, Form),
@@ -61,14 +54,13 @@ pub enum Message {
     /// An answer or a key was not taken, for this reason.
     Refused(String),
     Notice(Result<String, String>),
-    Acted(Box<Attempt>, Result<Step, String>),
     Exit(Exit),
     Nothing,
 }
 
 pub struct Workers {
-    previews: Sender<Task>,
-    /// The latest task for each row, and under `None` the latest jump.
+    previews: Sender<Job>,
+    /// The latest job for each row, and under `None` the latest jump.
     latest: HashMap<Option<InstanceId>, JoinHandle<()>>,
     messages: Sender<model::Message>,
 }
@@ -81,55 +73,46 @@ impl Workers {
                 let _ = subscriber.send(model::Message::Live(Message::Lost(format!("{error:#}"))));
             }
         });
-        let previews = worker::start(messages, Backlog::RunLatest, |task: Task| model::Message::Live(task.run()));
+        let previews = worker::start(messages, Backlog::RunLatest, Job::run);
         Self { previews, latest: HashMap::new(), messages: messages.clone() }
     }
 
-    /// A row's tasks run in their order. None waits for another row's, so an agent that does not answer holds up only its own.
-    pub fn send(&mut self, task: Task) {
+    /// A row's jobs run in their order. None waits for another row's, so an agent that does not answer holds up only its own.
+    pub fn send(&mut self, job: Job) {
         let messages = self.messages.clone();
-        let report = move |message| drop(messages.send(model::Message::Live(message)));
-        let row = match task {
-            Task::Preview(..) => return drop(self.previews.send(task)),
-            Task::Act(attempt) if attempt.offer.by == Performer::Pictl => {
-                let child = start_act(&attempt.request);
-                let step = move || child.and_then(finish_act).map_err(|error| format!("{error:#}"));
-                return drop(thread::spawn(move || report(Message::Acted(attempt, step()))));
+        let report = move |message| drop(messages.send(message));
+        let row = match job {
+            Job::Preview(..) => return drop(self.previews.send(job)),
+            Job::Act(attempt) if attempt.offer.by == Performer::Pictl => {
+                let child = acting::call::start_pictl(&attempt.request);
+                let step = move || child.and_then(acting::call::await_pictl).map_err(|error| format!("{error:#}"));
+                return drop(thread::spawn(move || report(model::Message::Acted(attempt, step()))));
             }
             // This may take a minute, and nobody who leaves should have to wait for it.
-            Task::Act(ref attempt) if attempt.offer.may_ask => return drop(thread::spawn(move || report(task.run()))),
-            Task::Act(ref attempt) => attempt.request.id.clone(),
-            Task::Respond { target: ref id, .. } | Task::MarkRead(ref id) => Some(id.clone()),
-            Task::Jump(..) => None,
+            Job::Act(ref attempt) if attempt.offer.may_ask => return drop(thread::spawn(move || report(job.run()))),
+            Job::Act(ref attempt) => attempt.request.id.clone(),
+            Job::Respond { target: ref id, .. } | Job::MarkRead(ref id) => Some(id.clone()),
+            Job::Jump(..) => None,
         };
         let before = self.latest.remove(&row);
         let in_turn = move || {
             before.map(JoinHandle::join);
-            report(task.run());
+            report(job.run());
         };
         self.latest.insert(row, thread::spawn(in_turn));
     }
 
     /// Carries out what was asked for just before the dashboard was left. Returns why some of it failed.
-    pub fn finish(mut self, tasks: Vec<Task>, messages: &Receiver<model::Message>) -> Vec<String> {
-        tasks.into_iter().for_each(|task| self.send(task));
-        self.latest.into_values().for_each(|task| drop(task.join()));
+    pub fn finish(mut self, jobs: Vec<Job>, messages: &Receiver<model::Message>) -> Vec<String> {
+        jobs.into_iter().for_each(|job| self.send(job));
+        self.latest.into_values().for_each(|job| drop(job.join()));
         let failure = |message| match message {
-            model::Message::Live(message) => message.into_failure(),
+            model::Message::Acted(attempt, Err(cause)) => Some(attempt.failure(&cause)),
+            model::Message::Acted(attempt, Ok(Step::Ask(_))) => Some(attempt.unasked()),
+            model::Message::Live(Message::Refused(cause) | Message::Notice(Err(cause))) => Some(cause),
             _ => None,
         };
         messages.try_iter().filter_map(failure).collect()
-    }
-}
-
-impl Message {
-    fn into_failure(self) -> Option<String> {
-        match self {
-            Self::Acted(attempt, Err(cause)) => Some(attempt.failure(&cause)),
-            Self::Acted(attempt, Ok(Step::Ask(_))) => Some(attempt.unasked()),
-            Self::Refused(cause) | Self::Notice(Err(cause)) => Some(cause),
-            _ => None,
-        }
     }
 }
 
@@ -144,9 +127,9 @@ fn subscribe(messages: &Sender<model::Message>) -> anyhow::Result<()> {
     })
 }
 
-impl Task {
-    fn run(self) -> Message {
-        match self {
+impl Job {
+    fn run(self) -> model::Message {
+        model::Message::Live(match self {
             Self::Preview(row, subject, width) => {
                 let read =
                     call(&GetPreviewView { id: row.id.clone(), diff: subject == Subject::Diff, width: Some(width) });
@@ -154,8 +137,8 @@ impl Task {
             }
             Self::Jump(request, form) => jump(&request, form),
             Self::Act(attempt) => {
-                let step = call(&attempt.request).map_err(|error| error.message);
-                Message::Acted(attempt, step)
+                let step = acting::call::by_daemon(&attempt.request).map_err(|error| error.message);
+                return model::Message::Acted(attempt, step);
             }
             Self::Respond { target, question, response, width } => {
                 let done = if response == Response::Cancel { "cancelled" } else { "answered" };
@@ -170,31 +153,7 @@ impl Task {
                 Ok(_) => Message::Nothing,
                 Err(error) => Message::Notice(Err(error.message)),
             },
-        }
-    }
-}
-
-/// `pictl act` is a process of its own, and has all its input at once, so it goes on when the dashboard is closed.
-fn start_act(request: &RunAction) -> anyhow::Result<Child> {
-    let mut command = Command::new(program::own_path()?);
-    let mut child = subprocess::start(command.arg("act"), Stdio::piped()).context("cannot run `pictl act`")?;
-    let input = serde_json::to_vec(request)?;
-    child.stdin.take().map(|mut stdin| stdin.write_all(&input)).transpose()?;
-    Ok(child)
-}
-
-fn finish_act(child: Child) -> anyhow::Result<Step> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "snake_case")]
-    enum Answer {
-        Result(Step),
-        Error(Error),
-    }
-    let limits = Limits { timeout: ACT_TIMEOUT, max_bytes: MAX_OUTPUT_BYTES, is_wanted: &|| true };
-    let printed = subprocess::follow(child, &[], &limits)?.stdout;
-    match serde_json::from_slice(&printed).context("`pictl act` gave no answer")? {
-        Answer::Result(step) => Ok(step),
-        Answer::Error(error) => Err(error.into()),
+        })
     }
 }
 

@@ -1,5 +1,9 @@
 //! What is said of a task, in a list of tasks and on the row of its agent.
 
+pub mod list;
+pub mod preview;
+
+use pictl_protocol::methods::instances::Target;
 use pictl_protocol::record::Changes;
 use pictl_protocol::task::{Conflict, PullRequest, PullRequestState, Task, TaskState, TaskWork};
 
@@ -7,6 +11,8 @@ use crate::table::{Column, Table};
 use crate::words::count;
 use crate::{ACCENT, Cell, ERROR, MUTED, PLAIN, SUCCESS, WARNING};
 
+/// The daemon carries these actions out only for a person, and a front end adds what guards it has.
+pub const FOR_A_PERSON: [&str; 2] = ["discard", "clear_landed"];
 /// A conflict's other files are only counted.
 const NAMED_FILES: usize = 2;
 
@@ -52,7 +58,7 @@ pub fn table(tasks: &[Task], shows_repo: bool) -> Table {
         vec![
             name(task, shows_repo),
             state(&task.work),
-            task.changes.filter(|_| task.work.state != TaskState::Landed).map(changes).unwrap_or_default(),
+            open_changes(task),
             number(commits_behind(&task.work)),
             number(task.instances.len() as u64),
             task.pull_request.as_ref().map(pull_request).unwrap_or_default(),
@@ -89,6 +95,14 @@ pub fn is_found_by(work: &TaskWork, word: &str, filter: &str) -> bool {
         said.truncate(names);
     }
     said.split(' ').any(|found| found.starts_with(word))
+}
+
+fn target(task: &Task) -> Target {
+    Target { text: task.work.id.to_string(), ..Target::default() }
+}
+
+fn open_changes(task: &Task) -> Cell {
+    task.changes.filter(|_| task.work.state != TaskState::Landed).map(changes).unwrap_or_default()
 }
 
 /// Work that has not been looked at yet has no state to tell.
