@@ -2283,7 +2283,8 @@ var init_actions = __esm({
         const lost = typed.map(({ text }) => text && `
 You had typed: ${text}`).join("");
         if (typeof step === "string") {
-          this.#tell({ lines: (isFree ? step : step + lost).split("\n"), isFailure: true });
+          const [cause = "", ...details] = step.split("\n");
+          this.#tell({ lines: [isFree ? cause : cause + lost, ...details], isFailure: true });
           if (isFree && typed.length > 0) this.#ask(offer, request, typed);
         } else if (step.step === "done") {
           this.#tell({ lines: step.message ? [step.message, ...step.details] : [], isFailure: false });
@@ -2292,7 +2293,7 @@ You had typed: ${text}`).join("");
           this.#ask(offer, { ...request, answers: step.answers }, step.asks);
         } else {
           const failure = `${offer.action} was not done, because it has a further question${lost}`;
-          this.#tell({ lines: failure.split("\n"), isFailure: true });
+          this.#tell({ lines: [failure], isFailure: true });
         }
       }
       #tell(outcome) {

@@ -143,6 +143,20 @@ fn an_agents_own_tools_may_not_answer_unless_a_setting_allows_it() {
 }
 
 #[test]
+fn only_an_agents_own_process_vouches_and_only_for_its_own_child() {
+    let sandbox = Sandbox::new();
+    let child = sandbox.spawn(sandbox.command("sleep").arg("600"));
+    let vouch = |pid: u32| sandbox.connect().try_call("people.vouch", json!({"pid": pid}));
+    assert!(vouch(child.pid()).is_err(), "this process is no agent");
+
+    let _agent = sandbox.fake().with(json!({"pid": std::process::id()})).start();
+    sandbox.wait_rows(1);
+    assert!(vouch(child.pid()).is_ok());
+    assert!(vouch(std::os::unix::process::parent_id()).is_err());
+    assert_eq!(sandbox.connect().call("people.check", json!({})), json!({"is_vouched_for": false}));
+}
+
+#[test]
 fn a_person_answers_with_a_script_from_a_shell_or_a_key_and_in_a_server_that_an_agent_started() {
     let sandbox = Sandbox::new();
     let tmux = sandbox.tmux();

@@ -23,11 +23,21 @@ vim.notify = function(text) table.insert(notices, text) end
 impl Sandbox {
     /// A Neovim without a screen, which runs a Lua script.
     pub fn neovim(&self, script: &str) -> Command {
-        let plugin = Path::new(REPOSITORY).join("editors/nvim");
-        let start = format!("vim.opt.runtimepath:prepend({}) vim.cmd.runtime('plugin/pictl.lua')", json!(plugin));
-        let file = self.write(self.unique_path("test.lua"), format!("{start}{PRELUDE}{script}"));
+        let file = self.write(self.unique_path("test.lua"), format!("{}{PRELUDE}{script}", load_plugin()));
         let mut command = self.command("nvim");
         command.args(["--headless", "--clean", "-l"]).arg(file);
         command
     }
+
+    /// A Neovim for a pane, with its own pickers and prompts.
+    pub fn neovim_on_screen(&self) -> Command {
+        let mut command = self.command("nvim");
+        command.args(["--clean", "-c", &format!("lua {}", load_plugin())]);
+        command
+    }
+}
+
+fn load_plugin() -> String {
+    let plugin = Path::new(REPOSITORY).join("editors/nvim");
+    format!("vim.opt.runtimepath:prepend({}) vim.cmd.runtime('plugin/pictl.lua')", json!(plugin))
 }

@@ -45,7 +45,8 @@ end
 ---@param ask_it fun()
 local function when_not_typing(ask_it)
   if not vim.fn.mode():find("[iR]") then
-    return ask_it()
+    ask_it()
+    return
   end
   view.notify("an action has a question, which it will ask in Normal mode")
   vim.api.nvim_create_autocmd("ModeChanged", { pattern = { "*:n" }, once = true, callback = vim.schedule_wrap(ask_it) })
@@ -107,7 +108,8 @@ function M.proceed(offer, request, asks)
     if offer.progress then
       view.notify(offer.progress)
     end
-    return run_by_pictl(request, on_step)
+    run_by_pictl(request, on_step)
+    return
   end
   Connection.request_once("actions.run", request, function(error, step)
     if error then

@@ -70,7 +70,8 @@ end
 ---@param on_choice fun(offer: pictl.Offer)
 function M.choose_offer(row, action, prompt, on_choice)
   if action then
-    return on_choice(offers(row, action)[1])
+    on_choice(offers(row, action)[1])
+    return
   end
   local function label(offer)
     return offer.label

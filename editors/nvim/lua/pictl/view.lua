@@ -111,7 +111,8 @@ function M.show_diff(diff)
     M.notify(note, vim.log.levels.WARN)
   end
   if diff.text == "" then
-    return M.notify("it has changed nothing")
+    M.notify("it has changed nothing")
+    return
   end
   local buffer = vim.api.nvim_create_buf(false, true)
   vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(diff.text, "\n", { plain = true, trimempty = true }))
