@@ -17,7 +17,7 @@
 //!
 //! `Jumps::round_lock` is taken before any of them.
 //! No lock is taken under `Viewers::shared_looks`, a profile's lock, `Settings::lock`,
-//! `LiveList::marks_lock` or `Connection::writer`.
+//! `LiveList::marks_lock`, `History::file` or `Connection::writer`.
 
 #![warn(clippy::unwrap_used)]
 #![cfg_attr(test, allow(clippy::disallowed_methods, clippy::unwrap_used, reason = "a test may block and panic"))]
@@ -27,6 +27,7 @@ mod capabilities;
 mod clock;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
+mod history;
 mod live_list;
 mod people;
 mod problems;

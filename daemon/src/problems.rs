@@ -66,6 +66,13 @@ impl Problems {
         self.by_subject.borrow().values().take(MAX_LISTED).cloned().collect()
     }
 
+    /// The problems whose subjects start with `prefix`.
+    pub fn list_of(&self, prefix: &str) -> Vec<Problem> {
+        let by_subject = self.by_subject.borrow();
+        let wanted = by_subject.iter().filter(|(subject, _)| subject.starts_with(prefix));
+        wanted.map(|(_, problem)| problem.clone()).take(MAX_LISTED).collect()
+    }
+
     /// Grows with each change.
     pub fn version(&self) -> u64 {
         self.version.get()

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use pictl_protocol::home::Home;
 
 use crate::blocking;
+use crate::history::History;
 use crate::live_list::LiveList;
 use crate::people::People;
 use crate::problems::Problems;
@@ -19,6 +20,7 @@ pub struct Services {
     pub tmux: Rc<TmuxServers>,
     pub hosts: Rc<Hosts>,
     pub live_list: Rc<LiveList>,
+    pub history: Rc<History>,
     pub people: People,
 }
 
@@ -30,9 +32,10 @@ impl Services {
         let settings = Settings::load(home, &problems).await;
         let tmux = TmuxServers::new(&problems);
         let live_list = LiveList::start(home, &tmux, &problems);
+        let history = History::start(home, &live_list, &problems);
         let list = live_list.clone();
         let hosts = Hosts::start(&settings, &problems, Rc::new(move |id, row| list.apply_remote_row(id, row)));
         let people = People::new(&settings, &live_list);
-        Rc::new(Self { home: home.clone(), problems, settings, tmux, hosts, live_list, people })
+        Rc::new(Self { home: home.clone(), problems, settings, tmux, hosts, live_list, history, people })
     }
 }

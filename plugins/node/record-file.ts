@@ -39,6 +39,9 @@ export function recordFile(path: string, temporary: string): RecordFile {
       if (!isTouched) save();
       return !isTouched;
     },
-    remove: () => attempt("record", () => rmSync(path)),
+    remove(keptAs) {
+      const isKept = keptAs !== undefined && succeeds(() => renameSync(path, keptAs));
+      if (!isKept) attempt("record", () => rmSync(path));
+    },
   };
 }

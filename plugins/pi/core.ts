@@ -19,7 +19,7 @@ import { findHome, type Home } from "./storage/paths.ts";
 const RELOAD_TIMEOUT_MS = 5000;
 
 /** Raise this number when the core's classes change, so that no load takes over a core that lacks what it calls. */
-const CORE_SHAPE = 2;
+const CORE_SHAPE = 3;
 
 /** The keys of all that is kept. New code finds the values that old code left, so their shapes may only grow. */
 type KeptKey =
@@ -57,9 +57,10 @@ export interface Core {
 interface ProcessState {
   identity: Identity;
   kept: Map<string, unknown>;
-  /** `lastRun` and `rev` carry the counts of runs and of changes from one core to the next. */
+  /** These three carry the counts of runs, of changes and of dollars from one core to the next. */
   lastRun?: LastRun;
   rev?: number;
+  spent?: number | null;
   core?: Core;
   /** Where the code that made the core was loaded from, and its `CORE_SHAPE`. */
   codeUrl?: string;
@@ -102,7 +103,7 @@ function processState(): ProcessState {
   return globals[PROCESS_STATE];
 }
 
-function createCore({ identity, kept, lastRun, rev }: ProcessState, install: Install): Core {
+function createCore({ identity, kept, lastRun, rev, spent }: ProcessState, install: Install): Core {
   function keep<T>(key: KeptKey, create: () => T): T {
     if (!kept.has(key)) kept.set(key, create());
     return kept.get(key) as T;
@@ -113,7 +114,13 @@ function createCore({ identity, kept, lastRun, rev }: ProcessState, install: Ins
   const hold = keep("restored", () => holdAfter(takeHandover()));
   const starter = daemonStarter(nodeHost, home.root, install.pictl);
   const daemon = new Daemon(nodeHost, home.socket, starter);
-  const carried = { ...identity, extension_version: install.version, rev, last_run: lastRun };
+  const carried = {
+    ...identity,
+    extension_version: install.version,
+    rev,
+    spent,
+    last_run: lastRun,
+  };
   const reporter = new PiReporter(daemon, home.live, hold, carried);
   return { id: identity.id, home, install, reporter, daemon, hold, errorLog, keep };
 }
@@ -122,6 +129,7 @@ function stopCore(state: ProcessState): void {
   if (!state.core) return;
   state.lastRun = state.core.reporter.record.last_run ?? undefined;
   state.rev = state.core.reporter.record.rev;
+  state.spent = state.core.reporter.record.spent;
   state.core.reporter.stop();
   state.core.daemon.stop();
   state.core = undefined;

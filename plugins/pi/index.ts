@@ -4,6 +4,7 @@
 // keep Pi's start quick. The other folders and files serve the capabilities.
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { watchExitSignals } from "../node/exit-signals.ts";
 import { logError } from "../runtime/error-log.ts";
 import { registerChanges } from "./changes/register.ts";
 import { claimCore, type Core } from "./core.ts";
@@ -47,7 +48,7 @@ function registerCapabilities(pi: ExtensionAPI, core: Core): void {
   // Sessions come before status, so that a session is claimed before the record says that it is open.
   registerSessions(pi, core, names);
   registerHold(pi, core);
-  registerStatus(pi, core.reporter);
+  registerStatus(pi, core.reporter, watchExitSignals(core));
   // Connecting waits for a session: `pi --help` loads extensions too, and should start no daemon.
   pi.on("session_start", () => core.daemon.start());
   registerInstallCheck(pi, core.install);

@@ -40,7 +40,8 @@ export interface RecordFile {
   write(text: string): Awaitable<boolean>;
   /** The heartbeat. It also repairs a failed write or a deleted file, and then gives true. */
   touch(): Awaitable<boolean>;
-  remove(): Awaitable<unknown>;
+  /** With `keptAs`, the file is moved there if it can be. */
+  remove(keptAs?: string): Awaitable<unknown>;
 }
 
 export interface AgentHost extends Clock {

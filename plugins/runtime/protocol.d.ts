@@ -1752,6 +1752,7 @@ export interface Config {
   hosts?: {
     [k: string]: Host;
   };
+  list?: ListSettings;
   naming?: NamingSettings;
   notify?: NotifySettings;
   profiles?: ProfilesSettings;
@@ -1789,6 +1790,15 @@ export interface Host {
    * Go through your own shared connection (`ControlMaster`) while one is open, as a host that asks for a code needs.
    */
   share_connection?: boolean;
+}
+/**
+ * What the live list shows.
+ */
+export interface ListSettings {
+  /**
+   * Show what each session has cost, in a column of its own.
+   */
+  cost?: boolean;
 }
 /**
  * Whether sessions and windows are named for you.
@@ -2073,6 +2083,10 @@ export interface Notification {
  * One agent that needs you.
  */
 export interface NotificationEvent {
+  /**
+   * The agent has died in the middle of a run, so `instance` is its last row. The `kind` is then `error`.
+   */
+  died?: boolean;
   instance: Instance1;
   /**
    * Why an instance needs a person, most urgent first.
@@ -2477,6 +2491,10 @@ export interface Record {
    */
   embedded?: EmbeddedAgent[];
   /**
+   * Why the agent is about to end. A record that is left without this is of one that was killed.
+   */
+  exit?: Exit | null;
+  /**
    * The release that the extension came with.
    */
   extension_version?: string | null;
@@ -2593,6 +2611,10 @@ export interface Record {
    */
   silent_since?: Timestamp | null;
   /**
+   * The US dollars that this process has spent, over all its sessions. What a session cost before is not among them.
+   */
+  spent?: number | null;
+  /**
    * Linux: field 22 of `/proc/self/stat`.
    */
   start_ticks?: KernelNumber | null;
@@ -2624,6 +2646,23 @@ export interface Record {
    * The row of the background agent that its terminal shows.
    */
   viewing?: InstanceId | null;
+}
+/**
+ * What an agent knows of its own end.
+ */
+export interface Exit {
+  /**
+   * Milliseconds since the epoch.
+   */
+  at: number;
+  /**
+   * It was at work or at a question.
+   */
+  mid_run: boolean;
+  /**
+   * It was quit or closed, and not ended by a signal, a lost terminal or a crash.
+   */
+  on_purpose: boolean;
 }
 /**
  * `$TMUX` and `$TMUX_PANE`. Only a claim: the daemon checks that the process is in that pane.
@@ -4340,6 +4379,10 @@ export interface Record1 {
    */
   embedded?: EmbeddedAgent[];
   /**
+   * Why the agent is about to end. A record that is left without this is of one that was killed.
+   */
+  exit?: Exit | null;
+  /**
    * The release that the extension came with.
    */
   extension_version?: string | null;
@@ -4455,6 +4498,10 @@ export interface Record1 {
    * When its tools last gave any output, if that was over five minutes ago.
    */
   silent_since?: Timestamp | null;
+  /**
+   * The US dollars that this process has spent, over all its sessions. What a session cost before is not among them.
+   */
+  spent?: number | null;
   /**
    * Linux: field 22 of `/proc/self/stat`.
    */
@@ -6310,6 +6357,10 @@ export interface Cells {
    * The lines that it has added and removed.
    */
   changes: Piece[];
+  /**
+   * What its session has cost, if the setting `list.cost` is on.
+   */
+  cost?: Piece[];
   /**
    * Why the agent needs you, or what it is doing.
    */

@@ -114,6 +114,16 @@ impl Home {
         self.state().join("tasks")
     }
 
+    /// What has happened to agents and tasks.
+    pub fn history(&self) -> PathBuf {
+        self.state().join("history.jsonl")
+    }
+
+    /// The last record of each agent that has ended, until the history has it.
+    pub fn ended(&self) -> PathBuf {
+        self.state().join("ended")
+    }
+
     /// The optional settings file.
     pub fn config(&self) -> PathBuf {
         self.0.join("config.toml")

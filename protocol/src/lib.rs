@@ -10,6 +10,7 @@
 //! | `config.toml` | the user | [`config`] |
 //! | `state/agents/NAME` | `pictl setup --agent` | empty |
 //! | `state/attention.json` | the daemon | [`marks`] |
+//! | `state/ended/` | each agent as it ends, or else the daemon | [`record`] |
 //! | `state/history.jsonl` | the daemon | [`history`] |
 //! | `state/restore/` | each interactive Pi, and the daemon | [`restore`] |
 //! | `state/served.json` | the daemon | [`served`] |

@@ -31,6 +31,9 @@ pub struct NotificationEvent {
     /// The dialog is still open, some time after it was first notified.
     #[serde(default)]
     pub reminder: bool,
+    /// The agent has died in the middle of a run, so `instance` is its last row. The `kind` is then `error`.
+    #[serde(default)]
+    pub died: bool,
     /// The agent's row, whose `detail` is null unless the setting `notify.detail` is on.
     pub instance: Arc<Instance>,
 }

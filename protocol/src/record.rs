@@ -88,6 +88,12 @@ pub struct Record {
     pub context: Option<ContextUse>,
     /// What the session has cost, in US dollars.
     pub cost: Option<f64>,
+    /// The US dollars that this process has spent, over all its sessions. What a session cost before is not among them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spent: Option<f64>,
+    /// Why the agent is about to end. A record that is left without this is of one that was killed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exit: Option<Exit>,
     /// The names of the tools that are running.
     #[serde(default)]
     pub tools: Vec<String>,
@@ -137,6 +143,17 @@ pub struct Record {
     pub start_ticks: Option<KernelNumber>,
     /// Linux: the target of `/proc/self/ns/pid`, or its inode number.
     pub pid_ns: Option<KernelNumber>,
+}
+
+/// What an agent knows of its own end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Exit {
+    /// When it began to end.
+    pub at: Timestamp,
+    /// It was quit or closed, and not ended by a signal, a lost terminal or a crash.
+    pub on_purpose: bool,
+    /// It was at work or at a question.
+    pub mid_run: bool,
 }
 
 /// How Pi was started.

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use crate::{file, json};
 
 /// A larger file is refused.
-const MAX_MIB: u64 = 64;
+pub const MAX_MIB: u64 = 64;
 
 /// Why some JSON cannot be used.
 #[derive(Debug)]

@@ -26,7 +26,7 @@ fn stored_files_open_whole() {
     let sandbox = Sandbox::bare();
     sandbox.script("bin/ssh", "exit 255");
     let state = sandbox.folder(sandbox.pictl_home().join("state"));
-    let stored = ["attention.json", "restore", "profiles"].map(|name| fixture("v1").join(name));
+    let stored = ["attention.json", "restore", "profiles", "history.jsonl"].map(|name| fixture("v1").join(name));
     sandbox.run(sandbox.command("cp").arg("-R").args(stored).arg(&state)).success();
     fs::copy(fixture("v1/config.toml"), sandbox.pictl_home().join("config.toml")).unwrap();
     let mut record = frozen("record.json");
@@ -46,6 +46,13 @@ fn stored_files_open_whole() {
     let entry = &sandbox.pictl(["restore", "--list", "--json"]).json()[0];
     assert_keeps(&frozen("restore/0123456789abcdef.json"), entry, "entry");
     assert_keeps(&frozen("restore/0123456789abcdef.note")["attempt"], &entry["attempt"], "note");
+
+    let history = sandbox.pictl(["history", "--json"]).json();
+    for line in fs::read_to_string(fixture("v1/history.jsonl")).unwrap().lines() {
+        let mut old: Value = line.parse().unwrap();
+        old.as_object_mut().unwrap().retain(|key, _| !["v", "run", "spent"].contains(&key.as_str()));
+        assert_keeps(&old, history.as_array().unwrap().iter().find(|new| new["at"] == old["at"]).unwrap(), "history");
+    }
 
     let found = sandbox.pictl(["handoffs", "--search", "zebra", "--json"]).json();
     assert_keeps(&frozen("profiles/work/handoffs/3f2a9c11.json"), &found[0], "handoff");
@@ -69,12 +76,12 @@ fn stored_files_open_whole() {
 fn a_file_from_a_later_release_is_named_and_left_alone() {
     let sandbox = Sandbox::bare();
     let newer = r#"{"v": 2, "what": "ever"}"#;
-    let files = ["attention.json", "restore/a.json", "profiles/work/profile.json"];
+    let files = ["attention.json", "restore/a.json", "profiles/work/profile.json", "history.jsonl", "ended/a.json"];
     let paths = files.map(|file| sandbox.write(sandbox.pictl_home().join("state").join(file), newer));
     sandbox.fake().start().settle("completed");
 
     assert!(sandbox.pictl(["tell", "work", "hello"]).stderr.contains("upgrade pictl"));
-    wait_until("three problems", || sandbox.problems(), |problems| problems.len() == 3);
+    wait_until("a problem for each", || sandbox.problems(), |problems| problems.len() == files.len());
     for path in &paths {
         assert_eq!(fs::read_to_string(path).unwrap(), newer);
     }

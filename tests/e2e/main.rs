@@ -14,6 +14,7 @@ mod finishing;
 mod formats;
 mod git;
 mod harness;
+mod history;
 mod launch;
 mod live;
 mod lived_in_home;

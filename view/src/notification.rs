@@ -24,6 +24,9 @@ pub fn compose(mut events: Vec<NotificationEvent>, settings: &NotifySettings) ->
         [event] => {
             (format!("{} {}", event.instance.agent, verb(event)), describe(&event.instance) + &detail(&event.instance))
         }
+        several if several.iter().all(|event| event.died) => {
+            (format!("{} {} died", several.len(), plural(several)), describe_several(several))
+        }
         several => (format!("{} {} need you", several.len(), plural(several)), describe_several(several)),
     };
     Some(Notification { v: VERSION, title, body, events })
@@ -47,6 +50,7 @@ fn verb(event: &NotificationEvent) -> &'static str {
     match event.kind {
         Attention::Dialog if event.reminder => "still needs an answer",
         Attention::Dialog => "needs an answer",
+        Attention::Error if event.died => "died",
         Attention::Error => "failed",
         Attention::Result => "finished",
         Attention::Other => "needs you",
@@ -89,7 +93,7 @@ mod tests {
     fn dialog(name: &str) -> NotificationEvent {
         let detail = Some("Allow: rm -rf\ndist".into());
         let instance = Instance { name: Some(name.into()), detail, ..Instance::unknown(name.into(), 1) };
-        NotificationEvent { kind: Attention::Dialog, reminder: false, instance: Arc::new(instance) }
+        NotificationEvent { kind: Attention::Dialog, reminder: false, died: false, instance: Arc::new(instance) }
     }
 
     #[test]

@@ -60,6 +60,7 @@ commands! {
         Next => next: ["pictl next"],
         Jump => jump: ["pictl jump upload"],
         Back => back: ["pictl back"],
+        History => history: ["pictl history", "pictl history --since 8h"],
         Sidebar => sidebar: ["pictl sidebar --follow"],
     }
     "Start, answer, review and finish" {

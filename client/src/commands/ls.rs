@@ -30,6 +30,9 @@ pub struct Args {
     /// Put the rows under the names of their repositories
     #[arg(long, short, conflicts_with = "json")]
     group: bool,
+    /// Show what each session has cost, as the setting list.cost always does
+    #[arg(long, conflicts_with = "json")]
+    cost: bool,
     /// Print the rows as a JSON array
     #[arg(long)]
     json: bool,
@@ -54,7 +57,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if snapshot.instances.is_empty() {
         output::say!("{}", advice(filtered))?;
     } else {
-        output::instances::print(&snapshot.instances, args.group)?;
+        output::instances::print(&snapshot.instances, args.group, args.cost || daemon.shows_cost())?;
     }
     output::warn_of_problems(&snapshot.problems);
     daemon::versions::warn_of_extensions(&snapshot.instances);

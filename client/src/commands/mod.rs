@@ -14,6 +14,7 @@ pub mod dashboard;
 pub mod diff;
 pub mod doctor;
 pub mod handoffs;
+pub mod history;
 pub mod hook;
 pub mod interrupt;
 pub mod jump;

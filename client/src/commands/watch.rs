@@ -31,7 +31,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             Update::Snapshot(json) | Update::Changed(json) if args.json => output::print_json(&json)?,
             Update::Snapshot(json) => {
                 let snapshot: Snapshot = daemon::parse(&json)?;
-                output::instances::print(&snapshot.instances, false)?;
+                output::instances::print(&snapshot.instances, false, false)?;
                 output::warn_of_problems(&snapshot.problems);
                 live_list = snapshot.into();
             }

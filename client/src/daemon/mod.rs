@@ -26,7 +26,7 @@ use interprocess::local_socket::{ConnectOptions, GenericFilePath, ToFsName};
 use interprocess::os::unix::uds_local_socket::Stream;
 use pictl_os::signal_note::SignalNote;
 use pictl_protocol::home::Home;
-use pictl_protocol::methods::daemon::{DaemonInfo, Hello, MAX_SILENCE};
+use pictl_protocol::methods::daemon::{DaemonInfo, GetSettings, Hello, MAX_SILENCE};
 use pictl_protocol::methods::instances::{Get, List};
 use pictl_protocol::problem::Problem;
 use pictl_protocol::rpc::{self, Error, ErrorKind, Message, Method, UNKNOWN_EFFECT};
@@ -210,6 +210,11 @@ impl Daemon {
     pub fn agent_of(&mut self, target: &str) -> String {
         let row = self.call(&Get { target: caller::target(target), recount: false });
         row.map_or("agent".into(), |row| row.agent.to_string())
+    }
+
+    /// Whether the setting `list.cost` is on. A list is worth showing even if that cannot be found out.
+    pub fn shows_cost(&mut self) -> bool {
+        self.call(&GetSettings {}).is_ok_and(|settings| settings.list.cost)
     }
 
     /// The problems of the files in `folder`, which the daemon leaves out of its lists.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use fundu::DurationParser;
-use fundu::TimeUnit::{Hour, MilliSecond, Minute, Second};
+use fundu::TimeUnit::{Day, Hour, MilliSecond, Minute, Second};
 use pictl_agents::{About, Agent, pi};
 use pictl_protocol::methods::sessions::SessionDirs;
 
@@ -32,9 +32,9 @@ impl SessionDirOption {
     }
 }
 
-/// Seconds, or a number with `ms`, `s`, `m` or `h`.
+/// Seconds, or a number with `ms`, `s`, `m`, `h` or `d`.
 pub fn parse_duration(text: &str) -> Result<Duration, String> {
-    let parsed = DurationParser::with_time_units(&[MilliSecond, Second, Minute, Hour]).parse(text.trim()).ok();
+    let parsed = DurationParser::with_time_units(&[MilliSecond, Second, Minute, Hour, Day]).parse(text.trim()).ok();
     let duration = parsed.and_then(|parsed| Duration::try_from(parsed).ok());
     duration
         .filter(|&duration| duration <= MAX_DURATION)

@@ -101,7 +101,9 @@ async fn list_view(instances: &Rc<Instances>, _: &Call, request: ListViews) -> R
     let ListViews { arrangement, width, scope } = request;
     instances.refresh().await;
     let rows = instances.rows(|row| scope.covers(row))?;
-    Ok(list::view(rows, arrangement, width.map(Into::into), Timestamp::now(), instances.services.problems.list()))
+    let Services { settings, problems, .. } = &*instances.services;
+    let shows_cost = settings.current().list.cost;
+    Ok(list::view(rows, arrangement, width.map(Into::into), shows_cost, Timestamp::now(), problems.list()))
 }
 
 /// A status line asks at every change, all day, so nothing is refreshed for it.

@@ -7,6 +7,7 @@ mod close;
 mod daemon;
 mod diff;
 mod forwarding;
+mod history;
 mod instances;
 mod jump;
 mod link;
@@ -41,6 +42,7 @@ pub fn start(services: &Rc<Services>) -> Router {
     reports::serve(&mut router, live_list);
     actions::serve(&mut router);
     people::serve(&mut router, services);
+    history::serve(&mut router, services);
     marks::serve(&mut router, services);
     jump::serve(&mut router, services);
     preview::serve(&mut router, services);

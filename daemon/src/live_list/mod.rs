@@ -28,6 +28,7 @@ use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Attention, Instance, Location};
 use pictl_protocol::methods::instances::{ReportState, Target};
+use pictl_protocol::record::Record;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use serde_json::value::RawValue;
 use tokio::sync::{Mutex, Notify};
@@ -36,6 +37,7 @@ use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::facts::{Dirty, Facts};
+pub use self::join::row_of_record;
 pub use self::poll::MAX_POLL_AGE;
 use self::records::{Records, tidy_detail};
 pub use self::rows::RowChanges;
@@ -44,6 +46,7 @@ pub use self::target::TextMatch;
 use self::unread::Unread;
 use crate::clock::Moment;
 use crate::problems::Problems;
+use crate::sources::ended_records;
 use crate::sources::marks_file::MarksStore;
 use crate::sources::process_exit::exited;
 use crate::sources::registry::Registry;
@@ -95,9 +98,10 @@ pub struct Subscription {
 impl LiveList {
     /// Reads every record, and begins to follow the other sources.
     pub fn start(home: &Home, tmux: &Rc<TmuxServers>, problems: &Rc<Problems>) -> Rc<Self> {
+        ended_records::make_folder(&home.ended());
         let marks_store = MarksStore::new(home, problems);
         let state = State {
-            records: Records::new(Registry(home.live()), problems, Moment::now()),
+            records: Records::new(Registry(home.live()), home.ended(), problems, Moment::now()),
             facts: Facts::default(),
             index: join::Index::default(),
             unread: Unread::new(marks_store.load()),
@@ -195,6 +199,11 @@ impl LiveList {
     /// The process behind a row of this machine.
     pub fn process(&self, id: &InstanceId) -> Option<Process> {
         self.state.borrow().facts.instances.get(id).map(|instance| instance.process)
+    }
+
+    /// The record behind a row of this machine.
+    pub fn record(&self, id: &InstanceId) -> Option<Record> {
+        self.state.borrow().facts.instances.get(id)?.record().cloned()
     }
 
     /// Whether an agent of this machine wants its window named after its session.

@@ -1,5 +1,6 @@
 //! Where the daemon's knowledge comes from. Each module reads one thing, and none decides what a row says.
 
+pub mod ended_records;
 pub mod fast_resume;
 pub mod hosts;
 pub mod marks_file;

@@ -8,7 +8,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use pictl_os::is_shortage;
@@ -102,6 +102,13 @@ impl Registry {
     pub fn remove(&self, name: &OsStr) {
         tracing::debug!(?name, "removing the record of a process that is gone");
         let _ = fs::remove_file(self.0.join(name));
+    }
+
+    /// Leaves the record of a process that is known to have ended in `folder`, for the history.
+    pub fn retire(&self, name: &OsStr, folder: &Path) {
+        if fs::rename(self.0.join(name), folder.join(name)).is_err() {
+            self.remove(name);
+        }
     }
 
     pub fn problem(&self, name: &OsStr, kind: ProblemKind, cause: &str) -> Problem {

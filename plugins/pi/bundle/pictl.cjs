@@ -40,6 +40,33 @@ var __toESM = (mod, isNodeMode, target) => (target = mod != null ? __create(__ge
 ));
 var __toCommonJS = (mod) => __copyProps(__defProp({}, "__esModule", { value: true }), mod);
 
+// plugins/node/exit-signals.ts
+function watchExitSignals(kept) {
+  const seen = kept.keep("signals", startWatching);
+  return () => {
+    const hasLostTerminal = seen.hadTerminal && !(0, import_node_tty.isatty)(0);
+    return seen.signalled || hasLostTerminal;
+  };
+}
+function startWatching() {
+  const seen = { signalled: false, hadTerminal: (0, import_node_tty.isatty)(0) };
+  for (const signal of EXIT_SIGNALS) {
+    process.prependOnceListener(signal, () => {
+      seen.signalled = true;
+      if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+    });
+  }
+  return seen;
+}
+var import_node_tty, EXIT_SIGNALS;
+var init_exit_signals = __esm({
+  "plugins/node/exit-signals.ts"() {
+    "use strict";
+    import_node_tty = require("node:tty");
+    EXIT_SIGNALS = ["SIGHUP", "SIGTERM"];
+  }
+});
+
 // plugins/runtime/errors.ts
 function isRpcError(error) {
   return error instanceof Error && "kind" in error && "data" in error;
@@ -176,7 +203,10 @@ function recordFile(path, temporary) {
       if (!isTouched) save();
       return !isTouched;
     },
-    remove: () => attempt("record", () => (0, import_node_fs.rmSync)(path))
+    remove(keptAs) {
+      const isKept = keptAs !== void 0 && succeeds(() => (0, import_node_fs.renameSync)(path, keptAs));
+      if (!isKept) attempt("record", () => (0, import_node_fs.rmSync)(path));
+    }
   };
 }
 var import_node_fs, import_node_path;
@@ -1445,6 +1475,12 @@ var init_activity = __esm({
 });
 
 // plugins/runtime/status/record.ts
+function spentBy(record, previous) {
+  if (typeof record.cost !== "number") return previous.spent;
+  const isSameSession = record.session_id === previous.session_id;
+  const before = isSameSession ? previous.cost ?? record.cost : record.cost;
+  return (previous.spent ?? 0) + Math.max(0, record.cost - before);
+}
 function withinLimits(record) {
   const { launch, tmux } = record;
   const fitted = { ...truncated(record), ...launch && { launch }, ...tmux && { tmux } };
@@ -3076,33 +3112,6 @@ var init_dashboard = __esm({
   }
 });
 
-// plugins/node/exit-signals.ts
-function watchExitSignals(kept) {
-  const seen = kept.keep("signals", startWatching);
-  return () => {
-    const hasLostTerminal = seen.hadTerminal && !(0, import_node_tty.isatty)(0);
-    return seen.signalled || hasLostTerminal;
-  };
-}
-function startWatching() {
-  const seen = { signalled: false, hadTerminal: (0, import_node_tty.isatty)(0) };
-  for (const signal of EXIT_SIGNALS) {
-    process.prependOnceListener(signal, () => {
-      seen.signalled = true;
-      if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-    });
-  }
-  return seen;
-}
-var import_node_tty, EXIT_SIGNALS;
-var init_exit_signals = __esm({
-  "plugins/node/exit-signals.ts"() {
-    "use strict";
-    import_node_tty = require("node:tty");
-    EXIT_SIGNALS = ["SIGHUP", "SIGTERM"];
-  }
-});
-
 // plugins/pi/api/shutdown.ts
 function repeatUntilShutdown(pi, step) {
   const retry = setInterval(() => attempt("shutdown", step), RETRY_INTERVAL_MS2).unref();
@@ -3666,11 +3675,13 @@ var init_handlers = __esm({
         const texts = queued.map(({ text }) => text);
         if (dry_run) return { dropped: unsentTexts(texts, draft) };
         closing.isExiting = true;
+        reporter.noteExit({ isOnPurpose: true });
         const typed = queued.filter(({ handedAt }) => handedAt).reduce((rest, { text }) => rest.replace(text, ""), agent.takeOwnQueue?.() ?? "");
         const dropped = unsentTexts([typed.trim(), ...texts], draft);
         this.#prompts.mark(queued, "withdrawn");
         new Promise((resolve7) => resolve7(agent.end())).catch((error) => {
           closing.isExiting = false;
+          reporter.update({ exit: void 0 });
           swallow("close")(error);
         });
         return { dropped };
@@ -7735,6 +7746,7 @@ __export(index_exports, {
   default: () => pictl
 });
 module.exports = __toCommonJS(index_exports);
+init_exit_signals();
 init_error_log();
 
 // plugins/pi/changes/register.ts
@@ -8217,12 +8229,14 @@ init_record();
 var HEARTBEAT_INTERVAL_MS = 2e3;
 var REGISTER_INTERVAL_MS = 5e3;
 var MAX_DETAIL_LENGTH = 1e3;
+var ABORT_DELAY_MS = 2e3;
 var Reporter = class {
   /** Called before each heartbeat. If it throws, that is left out, so the row turns `unknown` rather than wrong. */
   vouch;
   #host;
   #daemon;
   #file;
+  #endedPath;
   #changed = new Listeners();
   #beaten = new Listeners();
   #record;
@@ -8238,6 +8252,7 @@ var Reporter = class {
     this.#host = host;
     this.#daemon = daemon;
     this.#file = host.recordFile(`${folder}/${name}.json`, `${folder}/.${name}.tmp`);
+    this.#endedPath = `${folder}/../state/ended/${name}.json`;
     this.#record = first;
     this.#beatLater();
   }
@@ -8297,10 +8312,19 @@ var Reporter = class {
     this.#isStopped = true;
     this.#cancelHeartbeat?.();
   }
-  /** Stops writing, and removes the file. */
+  /** Says why the agent is about to end. The first cause counts, since a close may be carried out by a signal. */
+  noteExit({ isOnPurpose }) {
+    const { exit, status, reason, last_run } = this.#record;
+    if (exit) return;
+    const at = Date.now();
+    const isJustAborted = last_run?.outcome === "aborted" && at - last_run.ended_at < ABORT_DELAY_MS;
+    const mid_run = status === "running" || reason === "dialog" || isJustAborted && !isOnPurpose;
+    this.update({ exit: { at, on_purpose: isOnPurpose, mid_run } });
+  }
+  /** Stops writing, and removes the file. That of an agent which is ending is left for the history. */
   withdraw() {
     this.stop();
-    return this.#file.remove();
+    return this.#file.remove(this.#record.exit ? this.#endedPath : void 0);
   }
   #introduce() {
     if (this.#isStopped) return;
@@ -8340,7 +8364,7 @@ var Reporter = class {
     const previous = this.#record;
     const isSame = detail === this.#detail && JSON.stringify(record) === JSON.stringify(previous);
     if (this.#isStopped || isSame) return;
-    this.#record = { ...record, rev: (previous.rev ?? 0) + 1 };
+    this.#record = { ...record, rev: (previous.rev ?? 0) + 1, spent: spentBy(record, previous) };
     this.#detail = detail;
     const fitted = withinLimits(this.#record);
     this.#send(fitted);
@@ -8449,7 +8473,10 @@ function lastWordsOf(message2) {
 // plugins/pi/status/reporter.ts
 var PiReporter = class extends Reporter {
   #hold;
-  #onExit = () => this.withdraw();
+  #onExit = () => {
+    this.noteExit({ isOnPurpose: false });
+    return this.withdraw();
+  };
   #state = initialState();
   /** `carried` has the identity, and the counts of the reporter that an upgrade has replaced. */
   constructor(daemon, folder, hold, carried) {
@@ -8495,7 +8522,7 @@ function appendError(folder, { place, kind, frames }) {
 // plugins/pi/core.ts
 init_paths();
 var RELOAD_TIMEOUT_MS = 5e3;
-var CORE_SHAPE = 2;
+var CORE_SHAPE = 3;
 var INSTALL = readInstall();
 var PROCESS_STATE = /* @__PURE__ */ Symbol.for("pictl.process");
 function claimCore(pi) {
@@ -8519,7 +8546,7 @@ function processState() {
   globals[PROCESS_STATE] ??= { identity: identify(), kept: /* @__PURE__ */ new Map() };
   return globals[PROCESS_STATE];
 }
-function createCore({ identity, kept, lastRun, rev }, install) {
+function createCore({ identity, kept, lastRun, rev, spent }, install) {
   function keep(key, create) {
     if (!kept.has(key)) kept.set(key, create());
     return kept.get(key);
@@ -8530,7 +8557,13 @@ function createCore({ identity, kept, lastRun, rev }, install) {
   const hold = keep("restored", () => holdAfter(takeHandover()));
   const starter = daemonStarter(nodeHost, home.root, install.pictl);
   const daemon = new Daemon(nodeHost, home.socket, starter);
-  const carried = { ...identity, extension_version: install.version, rev, last_run: lastRun };
+  const carried = {
+    ...identity,
+    extension_version: install.version,
+    rev,
+    spent,
+    last_run: lastRun
+  };
   const reporter = new PiReporter(daemon, home.live, hold, carried);
   return { id: identity.id, home, install, reporter, daemon, hold, errorLog, keep };
 }
@@ -8538,6 +8571,7 @@ function stopCore(state) {
   if (!state.core) return;
   state.lastRun = state.core.reporter.record.last_run ?? void 0;
   state.rev = state.core.reporter.record.rev;
+  state.spent = state.core.reporter.record.spent;
   state.core.reporter.stop();
   state.core.daemon.stop();
   state.core = void 0;
@@ -9896,14 +9930,17 @@ function countShellCommands({ sessionManager }) {
 }
 
 // plugins/pi/status/register.ts
-function registerStatus(pi, reporter) {
+function registerStatus(pi, reporter, wasInterrupted) {
   const apply = (event) => reporter.apply(event);
   pi.on("agent_start", apply);
   pi.on("agent_before_settle", apply);
   pi.on("tool_execution_end", apply);
   pi.on("session_before_compact", apply);
   pi.on("session_compact_failed", apply);
-  pi.on("session_shutdown", apply);
+  pi.on("session_shutdown", (event) => {
+    if (event.reason === "quit") reporter.noteExit({ isOnPurpose: !wasInterrupted() });
+    apply(event);
+  });
   const applyAndDescribe = (event, ctx) => reporter.apply(event, describeSession(ctx));
   pi.on("session_start", async (event, ctx) => {
     const { cwd } = ctx;
@@ -9970,7 +10007,7 @@ function registerCapabilities(pi, core) {
   pi.on("session_start", (_event, ctx) => locateSessionFile(ctx));
   registerSessions(pi, core, names);
   registerHold(pi, core);
-  registerStatus(pi, core.reporter);
+  registerStatus(pi, core.reporter, watchExitSignals(core));
   pi.on("session_start", () => core.daemon.start());
   registerInstallCheck(pi, core.install);
   registerChanges(pi, core);

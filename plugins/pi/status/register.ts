@@ -9,14 +9,21 @@ import { flagSilentTools, reportUnannouncedWork } from "./missing-events.ts";
 import type { PiReporter } from "./reporter.ts";
 
 /** Passes Pi's events to the reporter. */
-export function registerStatus(pi: ExtensionAPI, reporter: PiReporter): void {
+export function registerStatus(
+  pi: ExtensionAPI,
+  reporter: PiReporter,
+  wasInterrupted: () => boolean,
+): void {
   const apply = (event: StatusEvent) => reporter.apply(event);
   pi.on("agent_start", apply);
   pi.on("agent_before_settle", apply);
   pi.on("tool_execution_end", apply);
   pi.on("session_before_compact", apply);
   pi.on("session_compact_failed", apply);
-  pi.on("session_shutdown", apply);
+  pi.on("session_shutdown", (event) => {
+    if (event.reason === "quit") reporter.noteExit({ isOnPurpose: !wasInterrupted() });
+    apply(event);
+  });
 
   // Usage takes a pass over the session, so it is read only where it can have changed.
   const applyAndDescribe = (event: StatusEvent, ctx: ExtensionContext) =>

@@ -12,7 +12,10 @@ import { activityOf, initialState, nextState, type StatusEvent } from "./machine
 /** Keeps this process's record up to date, from construction until `stop` or exit. */
 export class PiReporter extends Reporter {
   readonly #hold: Hold;
-  readonly #onExit = () => this.withdraw();
+  readonly #onExit = () => {
+    this.noteExit({ isOnPurpose: false });
+    return this.withdraw();
+  };
   #state = initialState();
 
   /** `carried` has the identity, and the counts of the reporter that an upgrade has replaced. */

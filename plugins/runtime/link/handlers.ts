@@ -153,6 +153,7 @@ export class LinkHandlers {
     if (dry_run) return { dropped: unsentTexts(texts, draft) };
 
     closing.isExiting = true;
+    reporter.noteExit({ isOnPurpose: true });
     // The agent's own queue also has the prompts that it was handed a moment ago.
     const typed = queued
       .filter(({ handedAt }) => handedAt)
@@ -163,6 +164,7 @@ export class LinkHandlers {
     new Promise((resolve) => resolve(agent.end())).catch((error: unknown) => {
       // The daemon reports that it is still there.
       closing.isExiting = false;
+      reporter.update({ exit: undefined });
       swallow("close")(error);
     });
     return { dropped };

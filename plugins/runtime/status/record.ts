@@ -14,6 +14,14 @@ const MAX_LIST_LENGTH = 32;
 const MAX_EMBEDDED_AGENTS = 200;
 const PATH_FIELDS = new Set(["cwd", "session_file"]);
 
+/** What the process has spent. The cost that a session has when it is opened was spent before. */
+export function spentBy(record: LiveRecord, previous: LiveRecord): LiveRecord["spent"] {
+  if (typeof record.cost !== "number") return previous.spent;
+  const isSameSession = record.session_id === previous.session_id;
+  const before = isSameSession ? (previous.cost ?? record.cost) : record.cost;
+  return (previous.spent ?? 0) + Math.max(0, record.cost - before);
+}
+
 export function withinLimits(record: LiveRecord): LiveRecord {
   // These two come from pictl, and `pictl close` needs every path of the first.
   const { launch, tmux } = record;

@@ -5,17 +5,21 @@ import { errors, inBackground, swallow } from "../error-log.ts";
 import { Listeners } from "../events/listeners.ts";
 import type { AgentHost, Awaitable, RecordFile } from "../host.ts";
 import { IDLE, statusOf, type AnyActivity } from "./activity.ts";
-import { withinLimits, type LiveRecord } from "./record.ts";
+import { spentBy, withinLimits, type LiveRecord } from "./record.ts";
 
 const HEARTBEAT_INTERVAL_MS = 2000;
 const REGISTER_INTERVAL_MS = 5000;
 /** The daemon makes one shorter line of a detail. */
 const MAX_DETAIL_LENGTH = 1000;
+/** A signal ends the run a moment before the agent. */
+export const ABORT_DELAY_MS = 2000;
 
 type FromActivity = "status" | "reason" | "status_since" | "question" | "tools" | "last_run";
 
 /** What an adapter may set. The rest is fixed, or follows from the activity. */
-export type Details = Partial<Omit<LiveRecord, "v" | "id" | "pid" | "rev" | FromActivity>>;
+export type Details = Partial<
+  Omit<LiveRecord, "v" | "id" | "pid" | "rev" | "spent" | FromActivity>
+>;
 
 export class Reporter {
   /** Called before each heartbeat. If it throws, that is left out, so the row turns `unknown` rather than wrong. */
@@ -23,6 +27,7 @@ export class Reporter {
   readonly #host: AgentHost;
   readonly #daemon: Daemon;
   readonly #file: RecordFile;
+  readonly #endedPath: string;
   readonly #changed = new Listeners<[record: LiveRecord, previous: LiveRecord]>();
   readonly #beaten = new Listeners<[]>();
   #record: LiveRecord;
@@ -39,6 +44,7 @@ export class Reporter {
     this.#host = host;
     this.#daemon = daemon;
     this.#file = host.recordFile(`${folder}/${name}.json`, `${folder}/.${name}.tmp`);
+    this.#endedPath = `${folder}/../state/ended/${name}.json`;
     this.#record = first;
     this.#beatLater();
   }
@@ -111,10 +117,21 @@ export class Reporter {
     this.#cancelHeartbeat?.();
   }
 
-  /** Stops writing, and removes the file. */
+  /** Says why the agent is about to end. The first cause counts, since a close may be carried out by a signal. */
+  noteExit({ isOnPurpose }: { isOnPurpose: boolean }): void {
+    const { exit, status, reason, last_run } = this.#record;
+    if (exit) return;
+    const at = Date.now();
+    const isJustAborted =
+      last_run?.outcome === "aborted" && at - last_run.ended_at < ABORT_DELAY_MS;
+    const mid_run = status === "running" || reason === "dialog" || (isJustAborted && !isOnPurpose);
+    this.update({ exit: { at, on_purpose: isOnPurpose, mid_run } });
+  }
+
+  /** Stops writing, and removes the file. That of an agent which is ending is left for the history. */
   withdraw(): Awaitable<unknown> {
     this.stop();
-    return this.#file.remove();
+    return this.#file.remove(this.#record.exit ? this.#endedPath : undefined);
   }
 
   #introduce(): void {
@@ -163,7 +180,7 @@ export class Reporter {
     // They are compared as they are written, where a key that is undefined is absent.
     const isSame = detail === this.#detail && JSON.stringify(record) === JSON.stringify(previous);
     if (this.#isStopped || isSame) return;
-    this.#record = { ...record, rev: (previous.rev ?? 0) + 1 };
+    this.#record = { ...record, rev: (previous.rev ?? 0) + 1, spent: spentBy(record, previous) };
     this.#detail = detail;
     const fitted = withinLimits(this.#record);
     this.#send(fitted);

@@ -38,6 +38,9 @@ export function recordFile(files: Files, path: string, temporary: string): Recor
       return inTurn(() => savedText === text || save()).then(Boolean);
     },
     touch: () => inTurn(touch).then(Boolean),
-    remove: () => inTurn(() => files.remove(path)),
+    remove(keptAs) {
+      const remove = () => files.remove(path);
+      return inTurn(keptAs ? () => files.rename(path, keptAs).catch(remove) : remove);
+    },
   };
 }

@@ -9,13 +9,10 @@ import { PICTL } from "../install.ts";
 import type { Prompts } from "../link/prompts.ts";
 import type { RestoreEntry, Unfinished } from "../protocol.d.ts";
 import { unfinishedWork } from "../restore/hold.ts";
-import type { Reporter } from "../status/reporter.ts";
+import { ABORT_DELAY_MS, type Reporter } from "../status/reporter.ts";
 import { parseJson } from "../text/json.ts";
 import type { Session, WriterHost } from "./adapter.ts";
 import type { Restored } from "./restored.ts";
-
-/** A signal ends the run a moment before the agent, and the entry must still say that it was cut off. */
-const ABORT_DELAY_MS = 2000;
 
 export interface EntryKeeper {
   /** Call with each new state of the agent. */
@@ -65,6 +62,7 @@ export function keepEntry(
 
   async function save(): Promise<void> {
     const { status } = reporter.record;
+    // If a signal has ended the run, the entry must still say that it was cut off.
     if (status === "stopped" || status === "error") await sleep(host, ABORT_DELAY_MS);
     // An entry whose writer has no record would count as interrupted. The next heartbeat tries again.
     const hasRecord = await reporter.save();

@@ -113,6 +113,7 @@ export async function startWriter(
   async function stop(how: { isOnPurpose: boolean }): Promise<void> {
     isStopped = true;
     counter.stop();
+    reporter.noteExit(how);
     // The entry goes first, or the daemon would count the session as interrupted.
     await entry.end(how);
     await reporter.withdraw();

@@ -29,6 +29,8 @@ pub struct Config {
     pub v: Option<u32>,
     /// When and how you are told that an agent needs you.
     pub notify: notify::NotifySettings,
+    /// What the live list shows.
+    pub list: ListSettings,
     /// Who may answer dialogs.
     pub answer: AnswerSettings,
     /// How saved sessions are listed and tidied.

@@ -31,6 +31,14 @@ pub struct Host {
     pub share_connection: bool,
 }
 
+/// The live list, wherever it is drawn.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ListSettings {
+    /// Show what each session has cost, in a column of its own.
+    pub cost: bool,
+}
+
 /// Names for sessions and windows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, SmartDefault)]
 #[serde(default, deny_unknown_fields)]

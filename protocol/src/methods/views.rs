@@ -108,6 +108,9 @@ pub struct Cells {
     pub changes: Vec<Piece>,
     /// Where the work of its task stands.
     pub work: Vec<Piece>,
+    /// What its session has cost, if the setting `list.cost` is on.
+    #[serde(default)]
+    pub cost: Vec<Piece>,
     /// The agent's place, context, cost, model and folder.
     pub facts: Vec<Piece>,
 }

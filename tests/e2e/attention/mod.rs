@@ -14,7 +14,7 @@ use crate::support::process::quote;
 use crate::support::*;
 
 /// Has each notification appended to a file, and returns a reader of their titles and bodies.
-fn record_notifications(sandbox: &Sandbox, more: &str) -> impl Fn() -> Vec<String> + use<> {
+pub fn record_notifications(sandbox: &Sandbox, more: &str) -> impl Fn() -> Vec<String> + use<> {
     let log = sandbox.write("notifications", "");
     let settings = format!("[notify]\ncommand = ['sh', '-c', 'cat >>\"$0\"', {}]\n{more}", json!(log));
     sandbox.write(sandbox.pictl_home().join("config.toml"), settings);

@@ -71,6 +71,15 @@ pub fn task(row: &Instance, shows_repo: bool, max_width: usize) -> Cell {
     repo.and(if branch.is_some() { "/" } else { " " }, MUTED).join(words).cut_to(max_width)
 }
 
+/// What the list calls it, without its repository. It is never a background agent's task, so it may be stored.
+pub fn stored_name(row: &Instance) -> String {
+    match distinct_branch_and_name(row) {
+        (None, None) if row.is_background_agent() => "background agent".into(),
+        (None, None) => row.repo.clone().or_else(|| row.project.clone()).unwrap_or_else(|| repository(row)),
+        (branch, name) => [branch, name].into_iter().flatten().collect::<Vec<_>>().join(" "),
+    }
+}
+
 /// A background agent is known by its task, and a viewer by its agent.
 fn purpose(row: &Instance) -> Option<String> {
     match &row.viewing {

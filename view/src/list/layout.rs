@@ -9,6 +9,7 @@ use pictl_protocol::time::Timestamp;
 
 use super::{cells, nesting};
 use crate::table::{self, Column, GAP, Table};
+use crate::words::dollars;
 use crate::{BOLD, Cell, MUTED, PLAIN, tasks};
 
 /// Long enough that an id is seldom also a pid or a word.
@@ -24,7 +25,7 @@ const TASK_COLUMN: usize = 2;
 const DETAIL_COLUMN: usize = 3;
 const WORK_COLUMN: usize = 5;
 /// The columns from here on only add to what a row says.
-const FIRST_EXTRA_COLUMN: usize = 6;
+const FIRST_EXTRA_COLUMN: usize = 7;
 
 /// How a list is shown.
 pub struct ListStyle {
@@ -33,6 +34,7 @@ pub struct ListStyle {
     pub now: Timestamp,
     /// A list on a screen is chosen from with a cursor, and needs none.
     pub shows_ids: bool,
+    pub shows_cost: bool,
     /// The rows are under their repositories' names, so they do not repeat them.
     pub is_grouped: bool,
     /// With `None`, nothing is cut.
@@ -113,7 +115,10 @@ impl ListStyle {
             if !work.is_empty() && row.attention != Some(Attention::Dialog) {
                 second = second.cut_to(room.saturating_sub(work.width() + GAP).max(room / 2));
             }
-            vec![with_at_end(first, cells::changes(row), room), with_at_end(second, work, room)]
+            vec![
+                with_at_end(first, Cell::listed([cells::changes(row), self.cost(row)]), room),
+                with_at_end(second, work, room),
+            ]
         };
         rows.iter().zip(depths).zip(self.cells(rows, depths)).map(lay_out).collect()
     }
@@ -130,6 +135,7 @@ impl ListStyle {
             Column { title: "", min_width: share, importance: 7 },
             Column::whole("", 5),
             Column { title: "", min_width: MIN_WORK_WIDTH, importance: 6 },
+            Column::whole("", 7),
             Column::whole("", 4),
             Column::whole("", 3),
             Column::whole("", 1),
@@ -145,12 +151,17 @@ impl ListStyle {
                 cells::detail(row, self.now),
                 cells::changes(row),
                 cells::work(row, tasks::standing),
+                self.cost(row),
                 Cell::new(&row.profile.as_ref().map(Membership::label).unwrap_or_default(), MUTED),
                 cells::place(row),
                 Cell::new(row.model.as_deref().unwrap_or_default(), MUTED),
             ]
         };
         rows.iter().zip(depths).zip(short_ids(rows)).map(cells).collect()
+    }
+
+    pub(super) fn cost(&self, row: &Instance) -> Cell {
+        Cell::new(&dollars(row.cost.filter(|_| self.shows_cost)).unwrap_or_default(), PLAIN)
     }
 
     fn task(&self, row: &Instance, depth: usize, max_width: usize) -> Cell {

@@ -24,6 +24,7 @@ pub fn view(
     rows: Vec<Arc<Instance>>,
     mut arrangement: Arrangement,
     room: Option<usize>,
+    shows_cost: bool,
     now: Timestamp,
     problems: Vec<Problem>,
 ) -> ListView {
@@ -31,8 +32,8 @@ pub fn view(
     let empty = why_empty(!rows.is_empty()).into();
     let rows = arrange(rows, &mut arrangement);
     let depths = nesting::depths(&rows);
-    let lines =
-        ListStyle { own: Vec::new(), now, shows_ids: false, is_grouped: false, room }.one_line_each(&rows, &depths);
+    let style = ListStyle { own: Vec::new(), now, shows_ids: false, shows_cost, is_grouped: false, room };
+    let lines = style.one_line_each(&rows, &depths);
     let row_view = |((row, depth), line): ((Arc<Instance>, usize), crate::Cell)| RowView {
         depth,
         cells: Cells {
@@ -41,6 +42,7 @@ pub fn view(
             detail: cells::detail(&row, now).into(),
             changes: cells::changes(&row).into(),
             work: cells::work(&row, tasks::standing).into(),
+            cost: style.cost(&row).into(),
             facts: cells::facts(&row).into(),
         },
         line: line.into(),

@@ -15,8 +15,14 @@ use crate::{Cell, PLAIN};
 #[test]
 fn tables() {
     let list = |width, rows: &[Arc<Instance>]| {
-        let style =
-            ListStyle { own: Vec::new(), now: samples::NOW, shows_ids: true, is_grouped: false, room: Some(width) };
+        let style = ListStyle {
+            own: Vec::new(),
+            now: samples::NOW,
+            shows_ids: true,
+            shows_cost: false,
+            is_grouped: false,
+            room: Some(width),
+        };
         style.lines(rows).iter().map(|line| line.text.text() + "\n").collect::<String>()
     };
     let mut rows = samples::rows();
@@ -43,8 +49,14 @@ fn a_row_says_as_much_of_its_work_as_fits() {
         (row.changes, row.work) = (task.changes, Some(Box::new(task.work)));
     }
     let list = |width| {
-        let style =
-            ListStyle { own: Vec::new(), now: samples::NOW, shows_ids: true, is_grouped: false, room: Some(width) };
+        let style = ListStyle {
+            own: Vec::new(),
+            now: samples::NOW,
+            shows_ids: true,
+            shows_cost: false,
+            is_grouped: false,
+            room: Some(width),
+        };
         style.lines(&rows).into_iter().map(|line| line.text.text())
     };
     let text = [160, 120, 80, 44].into_iter().flat_map(list).collect::<Vec<_>>().join("\n");
@@ -120,8 +132,15 @@ fn tables_are_fitted_as_in_the_examples() {
 #[test]
 fn a_served_line_is_that_of_a_printed_list_and_its_order_keeps_every_row_in_place() {
     let rows = samples::rows();
-    let serve = |rows, arrangement| view(rows, arrangement, Some(100), samples::NOW, Vec::new());
-    let style = ListStyle { own: Vec::new(), now: samples::NOW, shows_ids: false, is_grouped: false, room: Some(100) };
+    let serve = |rows, arrangement| view(rows, arrangement, Some(100), false, samples::NOW, Vec::new());
+    let style = ListStyle {
+        own: Vec::new(),
+        now: samples::NOW,
+        shows_ids: false,
+        shows_cost: false,
+        is_grouped: false,
+        room: Some(100),
+    };
     let first = serve(rows.clone(), Arrangement::default());
     let lines = |list: &ListView| list.rows.iter().map(|row| Cell::from(&row.line).text()).collect::<Vec<_>>();
     assert_eq!(lines(&first), style.lines(&rows).iter().map(|line| line.text.text()).collect::<Vec<_>>());

@@ -26,6 +26,7 @@ pub fn identify(home: &Home, agent: &Process, kind: Agent) -> Value {
         "id": earlier.map_or_else(InstanceId::random, |record| record.id.clone()),
         "rev": earlier.map(|record| record.rev).unwrap_or_default(),
         "last_run": earlier.map(|record| record.last_run),
+        "spent": earlier.and_then(|record| record.spent),
         "launch": launch,
         "pid": agent.pid,
         "started_at": agent.started_at(),

@@ -10,6 +10,7 @@ use std::time::Duration;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Instance, Location};
 use pictl_protocol::methods::actions::{Performer, Step};
+use pictl_protocol::methods::daemon::GetSettings;
 use pictl_protocol::methods::instances::{Caller, Changed, Jump, Mark, Scope, Snapshot, Subscribe};
 use pictl_protocol::methods::views::{GetPreviewView, PreviewView};
 use pictl_protocol::question::Question;
@@ -46,6 +47,7 @@ pub enum Job {
 pub enum Message {
     Snapshot(Snapshot),
     Changed(Changed),
+    ShowsCost(bool),
     Lost(String),
     /// A preview, with the row that it was asked for.
     Preview(Arc<Instance>, Subject, PreviewView),
@@ -117,13 +119,18 @@ impl Workers {
 }
 
 fn subscribe(messages: &Sender<model::Message>) -> anyhow::Result<()> {
+    let send =
+        |message| messages.send(model::Message::Live(message)).map_err(|_| anyhow::anyhow!("the dashboard has closed"));
     daemon::follow(&Subscribe { live: true, scope: Scope::WITH_AGENTS }, |update| {
+        if matches!(update, Update::Snapshot(_)) {
+            send(Message::ShowsCost(call(&GetSettings {}).is_ok_and(|settings| settings.list.cost)))?;
+        }
         let message = match update {
             Update::Snapshot(json) => Message::Snapshot(daemon::parse(&json)?),
             Update::Changed(json) => Message::Changed(daemon::parse(&json)?),
             Update::Lost(cause) => Message::Lost(cause),
         };
-        messages.send(model::Message::Live(message)).map_err(|_| anyhow::anyhow!("the dashboard has closed"))
+        send(message)
     })
 }
 

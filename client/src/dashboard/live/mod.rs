@@ -60,6 +60,7 @@ pub struct LiveTab {
     pub effect: Option<Effect>,
     caller: Caller,
     list: List<Arc<Instance>>,
+    shows_cost: bool,
     arrangement: Arrangement,
     #[default(Mode::Filter)]
     mode: Mode,
@@ -116,6 +117,7 @@ impl LiveTab {
         match message {
             Message::Snapshot(snapshot) => self.change_rows(None, |rows| *rows = snapshot.into()),
             Message::Changed(change) => self.change_rows(None, |rows| rows.apply(change)),
+            Message::ShowsCost(shows_cost) => self.shows_cost = shows_cost,
             Message::Lost(cause) => self.change_rows(Some(cause), |rows| *rows = LiveListCopy::default()),
             Message::Preview(row, subject, content) if subject == self.subject => self.show_preview(&row, content),
             Message::Pressed(question) => {

@@ -52,6 +52,7 @@ impl LiveTab {
             own: caller::own_rows(&self.caller, &self.list.rows),
             now,
             shows_ids: false,
+            shows_cost: self.shows_cost,
             is_grouped: self.arrangement.grouped && self.is_unfiltered(),
             room: Some(area.width.into()),
         };

@@ -86,7 +86,7 @@ mod tests {
     async fn a_command_that_fails_cannot_put_the_detail_in_a_problem() {
         let problem_with = async |detail: Option<&str>| {
             let instance = Arc::new(Instance { detail: detail.map(String::from), ..Instance::unknown("a".into(), 1) });
-            let events = vec![NotificationEvent { kind: Attention::Dialog, reminder: false, instance }];
+            let events = vec![NotificationEvent { kind: Attention::Dialog, reminder: false, died: false, instance }];
             let notification = Notification { v: 1, title: "the title".into(), body: String::new(), events };
             let argv = ["sh", "-c", "cat >&2; exit 7"].map(String::from);
             run_command(&argv, &notification).await.unwrap_err().message

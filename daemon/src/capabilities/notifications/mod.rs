@@ -1,6 +1,7 @@
 //! Notifications. They are gathered for a moment, so that a burst becomes one, and then sent on each channel.
 
 mod channels;
+mod deaths;
 mod dialogs;
 mod remote;
 mod terminal;
@@ -8,6 +9,7 @@ mod terminal;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use pictl_protocol::config::notify::NotifySettings;
@@ -25,14 +27,23 @@ struct Notifier {
     services: Rc<Services>,
     /// What is to be notified, and whether each is a reminder.
     pending: RefCell<BTreeMap<(InstanceId, Attention), bool>>,
+    /// The last rows of the agents that have died.
+    dead: RefCell<Vec<Arc<Instance>>>,
     added: Notify,
 }
 
 pub fn start(services: &Rc<Services>) {
-    let notifier = Rc::new(Notifier { services: services.clone(), pending: RefCell::default(), added: Notify::new() });
+    let notifier = Rc::new(Notifier {
+        services: services.clone(),
+        pending: RefCell::default(),
+        dead: RefCell::default(),
+        added: Notify::new(),
+    });
     spawn_local(notifier.clone().send_bursts());
     let on_dialog = notifier.clone();
     dialogs::start(services, move |row, reminder| on_dialog.add(row, Attention::Dialog, reminder));
+    let on_death = notifier.clone();
+    deaths::start(services, move |row| on_death.add_death(row));
     let on_run = move |row: &Instance, attention| notifier.add(row, attention, false);
     services.live_list.on_unseen(on_run.clone());
     spawn_local(remote::follow_unseen(services.clone(), on_run));
@@ -42,6 +53,13 @@ impl Notifier {
     fn add(&self, row: &Instance, kind: Attention, reminder: bool) {
         if is_wanted(&self.services.settings.current().notify, row, kind) {
             self.pending.borrow_mut().insert((row.id.clone(), kind), reminder);
+            self.added.notify_one();
+        }
+    }
+
+    fn add_death(&self, row: Arc<Instance>) {
+        if is_wanted(&self.services.settings.current().notify, &row, Attention::Error) {
+            self.dead.borrow_mut().push(row);
             self.added.notify_one();
         }
     }
@@ -62,9 +80,11 @@ impl Notifier {
         let if_still_needed = |((id, kind), reminder)| {
             let instance = self.services.live_list.row(&id)?;
             let is_needed = instance.attention == Some(kind) && !self.services.live_list.is_muted(&instance);
-            is_needed.then_some(NotificationEvent { kind, reminder, instance })
+            is_needed.then_some(NotificationEvent { kind, reminder, died: false, instance })
         };
-        self.pending.take().into_iter().filter_map(if_still_needed).collect()
+        let death = |instance| NotificationEvent { kind: Attention::Error, reminder: false, died: true, instance };
+        let deaths = self.dead.take().into_iter().map(death);
+        self.pending.take().into_iter().filter_map(if_still_needed).chain(deaths).collect()
     }
 
     async fn send(&self, notification: &Notification, settings: &NotifySettings) {

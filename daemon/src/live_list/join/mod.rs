@@ -52,6 +52,15 @@ pub fn row(facts: &Facts, index: &Index, id: &InstanceId) -> Option<Instance> {
     Some(row)
 }
 
+/// As much of a row as the record of an agent that has gone can tell.
+pub fn row_of_record(record: &Record) -> Instance {
+    let mut row = Instance::unknown(record.id.clone(), record.pid);
+    copy_record(record, &mut row);
+    row.agent = record.agent.clone().unwrap_or_default();
+    row.project = row.project.or_else(|| folder_name(&record.cwd));
+    row
+}
+
 fn agent_of(instance: &InstanceFacts) -> AgentKind {
     let by_process = || Agent::running(instance.process.program).map(Agent::kind);
     instance.record().map_or_else(by_process, |record| record.agent.clone()).unwrap_or_default()

@@ -8,6 +8,7 @@ mod tests;
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -33,6 +34,8 @@ const MAX_EARLY_REPORTS: usize = 256;
 
 pub struct Records {
     registry: Registry,
+    /// Where the record of a process that has ended goes.
+    ended: PathBuf,
     problems: Rc<Problems>,
     clock: HeartbeatClock,
     /// Each file in `live/`, by name.
@@ -48,9 +51,10 @@ pub struct Records {
 }
 
 impl Records {
-    pub fn new(registry: Registry, problems: &Rc<Problems>, now: Moment) -> Self {
+    pub fn new(registry: Registry, ended: PathBuf, problems: &Rc<Problems>, now: Moment) -> Self {
         Self {
             registry,
+            ended,
             problems: problems.clone(),
             clock: HeartbeatClock::new(now),
             files: HashMap::new(),
@@ -157,7 +161,7 @@ impl Records {
             self.remove_instance(id, facts);
         }
         for (name, _) in self.files.extract_if(|_, file| file.instance().is_some_and(|id| ids.contains(id))) {
-            self.registry.remove(&name);
+            self.registry.retire(&name, &self.ended);
         }
     }
 
@@ -234,8 +238,13 @@ impl Records {
                 let cause = "is from a process on another machine, or in a pid namespace that is hidden from here";
                 defer(ProblemKind::Unlocated, cause)
             }
-            Writer::Elsewhere | Writer::Gone => {
+            // It may only have lost its way to this disk, so the history is not told.
+            Writer::Elsewhere => {
                 self.registry.remove(name);
+                None
+            }
+            Writer::Gone => {
+                self.registry.retire(name, &self.ended);
                 None
             }
         }

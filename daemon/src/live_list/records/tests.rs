@@ -31,7 +31,7 @@ impl Fixture {
         let folder = tempfile::tempdir().unwrap();
         let problems = Rc::default();
         let now = Moment::now();
-        let records = Records::new(Registry(folder.path().into()), &problems, now);
+        let records = Records::new(Registry(folder.path().into()), folder.path().join("ended"), &problems, now);
         Self { folder, problems, records, facts: Facts::default(), now }
     }
 

@@ -13,10 +13,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use pictl_protocol::config::Host;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
+use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind, Method};
 use tokio::sync::watch;
 use tokio::task::spawn_local;
 use tokio_util::task::AbortOnDropHandle;
@@ -64,12 +65,28 @@ impl Hosts {
     /// `None` for a row of this machine.
     pub fn remote(&self, row: &Instance) -> Result<Option<RemoteInstance>, Error> {
         let Some(host) = row.host.clone() else { return Ok(None) };
-        let Some(connection) = self.connections.borrow().get(&host).cloned() else {
-            let error = Error::new(ErrorKind::Disconnected, format!("{host} is not answering; `pictl ls` says why"));
-            return Err(error.with_details(ErrorDetails { nothing_done: Some(true), ..ErrorDetails::default() }));
-        };
         let id = row.id.as_str()[host.len() + 1..].into();
-        Ok(Some(RemoteInstance { host, id, connection }))
+        Ok(Some(RemoteInstance { connection: self.connection(&host)?, host, id }))
+    }
+
+    /// Makes a request of a host that is about none of its rows. Errors name the host.
+    pub async fn ask<M: Method>(&self, host: &str, request: &M) -> Result<M::Output, Error> {
+        self.until_tried(&format!("{host}:")).await;
+        let connection = self.connection(host)?;
+        RemoteInstance { host: host.into(), id: InstanceId::default(), connection }.forward(request).await
+    }
+
+    /// Each host's name, with its answer.
+    pub async fn ask_each<M: Method>(&self, request: &M) -> Vec<(String, Result<M::Output, Error>)> {
+        let settings = self.settings.fresh().await;
+        join_all(settings.hosts.keys().map(async |host| (host.clone(), self.ask(host, request).await))).await
+    }
+
+    fn connection(&self, host: &str) -> Result<Rc<Connection>, Error> {
+        self.connections.borrow().get(host).cloned().ok_or_else(|| {
+            let error = Error::new(ErrorKind::Disconnected, format!("{host} is not answering; `pictl ls` says why"));
+            error.with_details(ErrorDetails { nothing_done: Some(true), ..ErrorDetails::default() })
+        })
     }
 
     /// Whether `id` names an agent of a host that is not connected, so that a missing row proves nothing.

@@ -5,7 +5,7 @@
 
 ---@class pictl.Row
 ---@field instance { id: string }
----@field cells table<"mark"|"task"|"detail"|"changes"|"work", pictl.Piece[]>
+---@field cells table<"mark"|"task"|"detail"|"changes"|"work"|"cost", pictl.Piece[]>
 ---@field actions pictl.Offer[]
 ---@field question_key? string
 
@@ -58,7 +58,7 @@ end
 ---@return string
 function M.describe(row)
   local cells = row.cells
-  local texts = vim.tbl_map(M.text, { cells.mark, cells.task, cells.detail, cells.changes, cells.work })
+  local texts = vim.tbl_map(M.text, { cells.mark, cells.task, cells.detail, cells.changes, cells.work, cells.cost })
   return vim.trim(table.concat(texts, "  "))
 end
 
