@@ -122,9 +122,7 @@ impl HistoryFile {
                 }
                 Err(_) if text.trim_ascii().is_empty() => continue,
                 // A kill leaves the start of a line, and a power cut may leave zeros.
-                Err(ParseError::Damaged(error)) if content.is_cut_off && (error.is_eof() || text.ends_with(&[0])) => {
-                    continue;
-                }
+                Err(ParseError::Damaged(_)) if content.is_cut_off && matches!(text[0], b'{' | 0) => continue,
                 Err(ParseError::Damaged(_)) => {
                     LoadError::Damaged(path(), serde::de::Error::custom(format!("line {number} is no entry")))
                 }

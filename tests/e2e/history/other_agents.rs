@@ -31,13 +31,13 @@ fn check_history(kind: Kind) {
 }
 
 #[test]
-#[ignore = "needs scripts/agents"]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
 fn claude_codes_run_close_and_death_are_recorded() {
     offline(|| check_history(Kind::Claude));
 }
 
 #[test]
-#[ignore = "needs scripts/agents"]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
 fn opencodes_run_close_and_death_are_recorded() {
     offline(|| check_history(Kind::OpenCode));
 }
