@@ -2030,6 +2030,10 @@ export interface HistoryLine {
    */
   instance?: InstanceId | null;
   /**
+   * The line only adds its cost to the entry of the same run, because the agent reported that cost after the run's end.
+   */
+  is_late_cost?: boolean;
+  /**
    * The agent ended while it was at work or at a question; absent if not.
    */
   mid_run?: boolean;

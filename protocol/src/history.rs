@@ -77,6 +77,9 @@ pub struct HistoryLine {
     /// What the agent had spent by then, which the cost of its next entry counts from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spent: Option<f64>,
+    /// The line only adds its cost to the entry of the same run, because the agent reported that cost after the run's end.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_late_cost: bool,
 }
 
 /// What `entries` have cost together, in US dollars. `None` if no cost is known.

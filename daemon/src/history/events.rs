@@ -18,7 +18,12 @@ pub fn last_run(record: &Record, row: &Instance) -> Option<HistoryLine> {
         Outcome::Error => HistoryEvent::Failed,
         Outcome::Aborted | Outcome::Other => return None,
     };
-    line(record, row, event, run.ended_at)
+    Some(HistoryLine { is_late_cost: is_at_result(row), ..line(record, row, event, run.ended_at)? })
+}
+
+/// Whether what the agent spends now belongs to its last run. Claude Code and OpenCode report a cost after the run's end.
+pub fn is_at_result(row: &Instance) -> bool {
+    matches!(row.status, Status::Finished | Status::Error)
 }
 
 /// The end of an agent whose process has gone. `gone_at` stands in for a time that the record lacks.
@@ -58,7 +63,7 @@ fn line(record: &Record, row: &Instance, event: HistoryEvent, at: Timestamp) -> 
     };
     // An earlier plugin's `cost` has all that a resumed session ever cost, so it cannot stand in.
     let spent = record.spent.or(record.cost.filter(|_| record.extension_version.is_none()));
-    Some(HistoryLine { v: VERSION, entry, run: record.last_run.map(|run| run.n), spent })
+    Some(HistoryLine { v: VERSION, entry, run: record.last_run.map(|run| run.n), spent, is_late_cost: false })
 }
 
 /// A row is given its task a moment after it appears, and never if no daemon saw it. A task's name is its branch.

@@ -12,7 +12,7 @@ use pictl_protocol::file;
 use pictl_protocol::history::{HistoryEntry, HistoryLine, VERSION};
 use pictl_protocol::versioned::{self, LoadError, MAX_MIB, ParseError};
 
-use super::ledger::Ledger;
+use super::ledger::{self, Ledger};
 use crate::store::{self, Stamp, StoreError};
 
 /// About 5,000 lines.
@@ -47,7 +47,7 @@ impl HistoryFile {
     pub fn entries_with(&self, unsaved: &[HistoryLine]) -> Result<Vec<HistoryEntry>, StoreError> {
         let Content { lines, mut ledger, .. } = self.read()?;
         let all = lines.into_iter().map(|(line, _)| line).chain(unsaved.iter().filter_map(|line| ledger.admit(line)));
-        Ok(all.map(|line| line.entry).collect())
+        Ok(ledger::entries(all))
     }
 
     /// Adds those of `lines` that it lacks, and returns once they are on the disk.

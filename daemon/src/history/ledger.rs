@@ -30,19 +30,21 @@ impl Ledger {
         }
     }
 
-    /// Gives the line its cost and takes it in, unless its event is known already.
+    /// Gives the line its cost and takes it in, unless it has nothing new. It stays a late cost only if its run is known.
     pub fn admit(&mut self, line: &HistoryLine) -> Option<HistoryLine> {
         let account = line.entry.instance.as_ref().and_then(|id| self.0.get(id));
         // Another writer may give a later process the same id.
         let account = account.filter(|account| !account.has_ended || is_end(line) || line.entry.at <= account.at);
-        if account.is_some_and(|account| account.has_ended || !is_end(line) && line.run <= account.run) {
+        let is_new = account.is_none_or(|account| !account.has_ended && (is_end(line) || line.run > account.run));
+        let is_dearer = |account: &Account| !account.has_ended && line.run == account.run && line.spent > account.spent;
+        let is_late_cost = line.is_late_cost && account.is_some_and(is_dearer);
+        if !is_new && !is_late_cost {
             return None;
         }
         let before = account.and_then(|account| account.spent);
         let spent = line.spent.into_iter().chain(before).reduce(f64::max);
-        let more = line.spent.and(spent).map(|spent| spent - before.unwrap_or_default());
-        let cost = more.map(|more| (more * PARTS_OF_A_DOLLAR).round() / PARTS_OF_A_DOLLAR);
-        let line = HistoryLine { entry: HistoryEntry { cost, ..line.entry.clone() }, spent, ..*line };
+        let cost = line.spent.and(spent).map(|spent| rounded(spent - before.unwrap_or_default()));
+        let line = HistoryLine { entry: HistoryEntry { cost, ..line.entry.clone() }, spent, is_late_cost, ..*line };
         self.note(&line);
         Some(line)
     }
@@ -52,6 +54,23 @@ impl Ledger {
         let account = line.entry.instance.as_ref().and_then(|id| self.0.get(id));
         account.is_some_and(|account| !account.has_ended && account.run == line.run)
     }
+}
+
+/// The entries of `lines`, with each late cost added to its run's.
+pub fn entries(lines: impl Iterator<Item = HistoryLine>) -> Vec<HistoryEntry> {
+    let mut entries: Vec<HistoryEntry> = Vec::new();
+    for HistoryLine { entry, is_late_cost, .. } in lines {
+        let is_its_run = |run: &&mut HistoryEntry| run.at == entry.at && run.instance == entry.instance;
+        match is_late_cost.then(|| entries.iter_mut().rfind(is_its_run)).flatten() {
+            Some(run) => run.cost = entry.cost.map(|late| rounded(late + run.cost.unwrap_or_default())),
+            None => entries.push(entry),
+        }
+    }
+    entries
+}
+
+fn rounded(cost: f64) -> f64 {
+    (cost * PARTS_OF_A_DOLLAR).round() / PARTS_OF_A_DOLLAR
 }
 
 fn is_end(line: &HistoryLine) -> bool {
@@ -64,7 +83,7 @@ pub mod tests {
 
     pub fn line(id: &str, event: HistoryEvent, run: u64, spent: f64) -> HistoryLine {
         let entry = HistoryEntry { at: Timestamp(run), event, instance: Some(id.into()), ..HistoryEntry::default() };
-        HistoryLine { v: 1, entry, run: Some(run), spent: Some(spent) }
+        HistoryLine { v: 1, entry, run: Some(run), spent: Some(spent), is_late_cost: false }
     }
 
     #[test]
@@ -84,5 +103,14 @@ pub mod tests {
         for (line, cost) in steps {
             assert_eq!(ledger.admit(&line).map(|line| line.entry.cost.unwrap()), cost, "{line:?}");
         }
+    }
+
+    #[test]
+    fn a_cost_that_comes_after_its_run_is_that_runs() {
+        let late = |id, run, spent| HistoryLine { is_late_cost: true, ..line(id, HistoryEvent::Finished, run, spent) };
+        let lines = [late("a", 1, 0.0), late("b", 1, 5.0), late("a", 1, 0.1), late("a", 1, 0.1), late("a", 2, 0.3)];
+        let mut ledger = Ledger::default();
+        let entries = entries(lines.iter().filter_map(|line| ledger.admit(line)));
+        assert_eq!(entries.iter().filter_map(|entry| entry.cost).collect::<Vec<_>>(), [0.1, 5.0, 0.2]);
     }
 }

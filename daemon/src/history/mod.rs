@@ -80,7 +80,7 @@ impl History {
     ) {
         let (at, name, repo) = (Moment::now().wall, name.into(), Some(repo.into()));
         let entry = HistoryEntry { at, event, name, repo, agent, task_cost: cost, ..HistoryEntry::default() };
-        self.add(HistoryLine { v: VERSION, entry, run: None, spent: None });
+        self.add(HistoryLine { v: VERSION, entry, run: None, spent: None, is_late_cost: false });
         self.save().await;
     }
 
@@ -134,10 +134,11 @@ impl History {
         }
     }
 
-    /// Returns whether the row has a new run to record.
+    /// Returns whether the row has a new run to record, or more cost for its last.
     fn note_row(&self, row: Arc<Instance>) -> bool {
         let before = self.rows.borrow_mut().insert(row.id.clone(), row.clone());
-        if row.last_run == before.and_then(|before| before.last_run) {
+        let (last_run, cost) = before.map(|before| (before.last_run, before.cost)).unwrap_or_default();
+        if row.last_run == last_run && (row.cost == cost || !events::is_at_result(&row)) {
             return false;
         }
         let line = self.live_list.record(&row.id).and_then(|record| events::last_run(&record, &row));

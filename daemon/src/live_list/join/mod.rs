@@ -56,6 +56,7 @@ pub fn row(facts: &Facts, index: &Index, id: &InstanceId) -> Option<Instance> {
 pub fn row_of_record(record: &Record) -> Instance {
     let mut row = Instance::unknown(record.id.clone(), record.pid);
     copy_record(record, &mut row);
+    (row.status, row.reason) = (record.status, record.reason);
     row.agent = record.agent.clone().unwrap_or_default();
     row.project = row.project.or_else(|| folder_name(&record.cwd));
     row
