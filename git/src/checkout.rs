@@ -1,6 +1,7 @@
 //! A folder with a repository's files in it: the main checkout, a linked worktree or a submodule.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -59,7 +60,22 @@ impl<'a> Checkout<'a> {
             paths = wanted.iter().map(|option| ask().args([option]).path()).collect::<Result<_, _>>()?;
         }
         let [top, git_dir, common_dir] = paths.first_chunk().cloned().context("git names no checkout")?;
-        Ok(Self { git, top, git_dir, common_dir, settings: OnceCell::new() })
+        Ok(Self::known(git, &top, &git_dir, &common_dir))
+    }
+
+    pub(crate) fn known(git: &'a Git<'a>, top: &Path, git_dir: &Path, common_dir: &Path) -> Self {
+        Self { git, top: top.into(), git_dir: git_dir.into(), common_dir: common_dir.into(), settings: OnceCell::new() }
+    }
+
+    /// A linked worktree of the same repository. git is not asked.
+    pub fn worktree_at(&self, top: &Path) -> anyhow::Result<Self> {
+        let pointer = self.git.disk.read(&top.join(".git"), MAX_NAME_BYTES).unwrap_or_default();
+        let git_dir = pointer.strip_prefix(b"gitdir: ").map(|path| top.join(path_of(path.trim_ascii_end())));
+        self.git.disk.check_answers(top)?;
+        let git_dir = git_dir.and_then(|path| self.git.disk.real_path(&path).ok());
+        let git_dir = git_dir.filter(|path| path.starts_with(self.common_dir.join("worktrees")));
+        let git_dir = git_dir.with_context(|| format!("{} is damaged; run: git worktree repair", top.join(".git").display()))?;
+        Ok(Self::known(self.git, top, &git_dir, &self.common_dir))
     }
 
     pub fn is_linked(&self) -> bool {
@@ -139,7 +155,40 @@ impl<'a> Checkout<'a> {
     pub(crate) fn run_on_files(&self, arguments: &[&str]) -> anyhow::Result<Run<'a>> {
         // With this setting, git takes a new `A` for the `a` that it knows, even where they are two files.
         let tells_case = !self.git.exists(&self.top.join(".GIT"))?;
-        Ok(self.run(if tells_case { &["-c", "core.ignoreCase=false"] } else { &[] }).args(arguments))
+        let mut git = self.run(if tells_case { &["-c", "core.ignoreCase=false"] } else { &[] });
+        if !self.git.runs_filters {
+            let off = self.settings("filter.")?.filter_map(|(key, _)| key.rsplit_once('.')).flat_map(|(filter, _)| {
+                ["clean", "process", "required"].map(|key| format!("--config-env={filter}.{key}=PICTL_NOTHING"))
+            });
+            git = git.args(off).env("PICTL_NOTHING", "");
+        }
+        Ok(git.args(arguments))
+    }
+
+    pub(crate) fn tree(&self, commit: &str) -> anyhow::Result<String> {
+        self.run(&["rev-parse", "--verify", &format!("{commit}^{{tree}}")]).text()
+    }
+
+    /// A commit that has been pruned is in no other.
+    pub(crate) fn is_ancestor(&self, commit: &str, of: &str) -> anyhow::Result<bool> {
+        if commit == of {
+            return Ok(true);
+        }
+        match self.run(&["merge-base", "--is-ancestor", commit, of]).answer() {
+            Err(_) if self.commit(commit)?.is_none() => Ok(false),
+            answer => Ok(answer?.is_some()),
+        }
+    }
+
+    /// By each commit's id, what a rebase keeps of it: its author, that author's date, and its subject.
+    pub(crate) fn identities(
+        &self,
+        options: &[&str],
+        revisions: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> anyhow::Result<HashMap<String, String>> {
+        let list = self.run(&["rev-list", "--ignore-missing", "--stdin", "--no-commit-header", "--format=%H %at %ae %s"]);
+        let listing = list.args(options).lines_in(revisions).text()?;
+        Ok(listing.lines().filter_map(|line| line.split_once(' ')).map(|(id, identity)| (id.into(), identity.into())).collect())
     }
 
     pub(crate) fn commit(&self, revision: &str) -> anyhow::Result<Option<String>> {

@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, File, Metadata, Permissions};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, symlink};
 use std::path::Path;
 
 use anyhow::{Context, ensure};
@@ -52,15 +52,7 @@ impl Git<'_> {
 
     /// Copies the file `relative` from one checkout to another, whole or not at all. It replaces nothing.
     pub(crate) fn copy_file(&self, relative: &Path, from: &Path, to: &Path) -> anyhow::Result<()> {
-        let mut folders: Vec<_> = relative.ancestors().skip(1).filter(|up| *up != Path::new("")).collect();
-        while let Some(folder) = folders.pop() {
-            let (original, copy) = (from.join(folder), to.join(folder));
-            match self.disk.find_entry(&copy)? {
-                // A branch could otherwise have a secret written to any place that it links to.
-                Some(found) => ensure!(found.is_dir(), "there is a symbolic link or a file at {}", copy.display()),
-                None => self.disk.call(&copy, || create_folder_like(&copy, original.metadata()?.mode() | 0o700))?,
-            }
-        }
+        self.copy_folders_above(relative, from, to)?;
         let (source, target) = (from.join(relative), to.join(relative));
         let original = self.disk.open(&source)?;
         let mut draft = self.disk.call(&target, || NamedTempFile::new_in(target.parent().unwrap_or(to)))?;
@@ -72,6 +64,29 @@ impl Git<'_> {
         // The original may be deleted next, so the copy has to outlast a power cut.
         for folder in relative.ancestors().skip(1).map(|folder| to.join(folder)) {
             self.disk.call(&folder, || File::open(&folder))?.sync_all()?;
+        }
+        Ok(())
+    }
+
+    /// As [`copy_file`](Self::copy_file), but a link stays a link.
+    pub(crate) fn copy_file_or_link(&self, relative: &Path, from: &Path, to: &Path) -> anyhow::Result<()> {
+        let (source, target) = (from.join(relative), to.join(relative));
+        if !self.disk.symlink_metadata(&source)?.is_symlink() {
+            return self.copy_file(relative, from, to);
+        }
+        self.copy_folders_above(relative, from, to)?;
+        Ok(self.disk.call(&target, || symlink(source.read_link()?, &target))?)
+    }
+
+    fn copy_folders_above(&self, relative: &Path, from: &Path, to: &Path) -> anyhow::Result<()> {
+        let mut folders: Vec<_> = relative.ancestors().skip(1).filter(|up| *up != Path::new("")).collect();
+        while let Some(folder) = folders.pop() {
+            let (original, copy) = (from.join(folder), to.join(folder));
+            match self.disk.find_entry(&copy)? {
+                // A branch could otherwise have a secret written to any place that it links to.
+                Some(found) => ensure!(found.is_dir(), "there is a symbolic link or a file at {}", copy.display()),
+                None => self.disk.call(&copy, || create_folder_like(&copy, original.metadata()?.mode() | 0o700))?,
+            }
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Branches, commits, and the reflogs that say how they came to be here.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::Path;
 
 use pictl_protocol::time::Timestamp;
@@ -55,6 +56,10 @@ impl Move {
 }
 
 impl Branch {
+    pub fn is_local(&self) -> bool {
+        self.full_name.starts_with("refs/heads/")
+    }
+
     /// `main`, also for a remote's.
     pub fn name(&self) -> &str {
         short_name(&self.full_name)
@@ -81,14 +86,22 @@ impl Git<'_> {
             return Ok(Vec::new());
         }
         let patterns = names.iter().flat_map(|name| [format!("refs/heads/{name}"), format!("refs/remotes/*/{name}")]);
+        // A pattern also matches all that is below it.
+        Ok(self.branches(folder, patterns)?.into_iter().filter(|branch| names.contains(&branch.name())).collect())
+    }
+
+    pub(crate) fn branches(
+        &self,
+        folder: &Path,
+        patterns: impl IntoIterator<Item = impl AsRef<OsStr>>,
+    ) -> anyhow::Result<Vec<Branch>> {
         let format = "--format=%(refname) %(objectname) %(upstream)%(symref)";
         let listing = self.run(folder, &["for-each-ref", format]).args(patterns).text()?;
         let parse = |line: &str| {
             let [full_name, commit, follows] = line.split(' ').map(String::from).collect::<Vec<_>>().try_into().ok()?;
             Some(Branch { full_name, commit, follows })
         };
-        // A pattern also matches all that is below it.
-        Ok(listing.lines().filter_map(parse).filter(|branch| names.contains(&branch.name())).collect())
+        Ok(listing.lines().filter_map(parse).collect())
     }
 
     /// The name of the branch on which a repository's work ends up, if it has one.

@@ -6,17 +6,22 @@
 //! | count or show an agent's work               | [`work::Work`]            |
 //! | make a worktree ready                       | [`worktree::Worktree`]    |
 //! | remove one without losing anything          | [`removal::Removal`]      |
+//! | say where each task's work stands           | [`tasks::survey`]         |
+//! | take a task to its base                     | [`landing::Landing`]      |
 //!
 //! Each takes a [`Git`], which decides how git is run, and ends it when nobody waits for it any more.
 
 mod checkout;
 mod files;
 mod history;
+pub mod landing;
 mod listings;
+mod operation;
 pub mod pager;
 pub mod removal;
 pub mod repository;
 mod run;
+pub mod tasks;
 pub mod work;
 pub mod worktree;
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use crate::Git;
-use crate::run::{Run, path_of};
+use crate::{Checkout, Git};
+use crate::run::{Cause, Run, path_of};
 
 pub struct Repository<'a> {
     pub(crate) git: &'a Git<'a>,
@@ -26,6 +26,18 @@ impl<'a> Repository<'a> {
     pub fn containing(git: &'a Git<'a>, folder: &Path) -> anyhow::Result<Self> {
         let common_dir = git.run(folder, &["rev-parse", "--path-format=absolute", "--git-common-dir"]).path()?;
         Ok(Self { git, folder: folder.into(), common_dir })
+    }
+
+    /// `None` if git says that there is none.
+    pub(crate) fn around(git: &'a Git<'a>, folder: &Path) -> anyhow::Result<Option<Self>> {
+        match Self::containing(git, folder) {
+            Err(error) if Cause::of(&error) == Some(Cause::NoRepository) => Ok(None),
+            found => found.map(Some),
+        }
+    }
+
+    pub fn of(checkout: &Checkout<'a>) -> Self {
+        Self { git: checkout.git, folder: checkout.top.clone(), common_dir: checkout.common_dir.clone() }
     }
 
     /// The main checkout comes first. In a bare repository, that is the repository itself.

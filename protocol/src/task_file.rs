@@ -69,7 +69,7 @@ pub struct StoredTask {
 }
 
 /// Work that a base has taken.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct LandedWork {
     /// The work's last commit.
     pub commit: String,
@@ -127,6 +127,16 @@ impl StoredTask {
     /// Whether `path` is in its worktree.
     pub fn contains(&self, path: &str) -> bool {
         self.ended.is_none() && self.has_folder && Path::new(path).starts_with(&self.folder)
+    }
+
+    /// Notes that it has been cleared away.
+    pub fn end(&mut self, how: Ending, at: Timestamp) {
+        (self.ended, self.has_folder) = (Some((at, how)), false);
+    }
+
+    /// Whether it has been thrown away, and not brought back.
+    pub fn was_discarded(&self) -> bool {
+        self.ended.is_some_and(|(_, how)| how == Ending::Discarded)
     }
 
     /// Whether any of its agents was in a sandbox, so that its code has never run outside one.

@@ -7,37 +7,11 @@ use anyhow::{Context, ensure};
 use pictl_protocol::time::Timestamp;
 
 use crate::history::{Move, made_by};
+use crate::operation::IN_GIT_DIR;
 use crate::run::Run;
 use crate::{Checkout, Git};
 
-/// The options for a command that is run in a git directory. The folder that its settings name as its work tree may be gone.
-const IN_GIT_DIR: [&str; 2] = ["--git-dir=.", "--work-tree=."];
 const MAX_LIST_BYTES: u64 = 64 * 1024 * 1024;
-/// What git keeps in a git directory while an operation is unfinished.
-const OPERATIONS: [(&str, &str); 6] = [
-    ("rebase-merge", "a rebase"),
-    ("rebase-apply", "a rebase or `git am`"),
-    ("MERGE_HEAD", "a merge"),
-    ("sequencer", "a cherry-pick or revert"),
-    ("BISECT_LOG", "a bisection"),
-    ("index.lock", "a git command"),
-];
-/// Under reftable, these are no files.
-const OPERATION_REFS: [(&str, &str); 2] = [("CHERRY_PICK_HEAD", "a cherry-pick"), ("REVERT_HEAD", "a revert")];
-
-pub fn check_no_operation(git: &Git, git_dir: &Path) -> anyhow::Result<()> {
-    let check = |is_open: bool, operation| {
-        ensure!(!is_open, "{operation} is under way in it; finish or abort that");
-        Ok(())
-    };
-    for (name, operation) in OPERATIONS {
-        check(git.exists(&git_dir.join(name))?, operation)?;
-    }
-    for (name, operation) in OPERATION_REFS {
-        check(in_git_dir(git, git_dir, &["rev-parse", "--verify", "--quiet", name]).answer()?.is_some(), operation)?;
-    }
-    Ok(())
-}
 
 /// Fails if only this worktree's `HEAD`, its own refs or its reflog lead to some commit.
 pub fn check_worktree(checkout: &Checkout) -> anyhow::Result<()> {

@@ -1,6 +1,7 @@
 //! The files of a checkout whose content no commit has.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::os::unix::ffi::OsStrExt;
 use std::ffi::OsString;
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
@@ -44,6 +45,14 @@ impl Files {
         Ok(files)
     }
 
+    /// The paths of all work that no commit has. A whole folder cannot be kept, and so goes with the ignored files.
+    pub fn take_uncommitted(&mut self, checkout: &Checkout) -> anyhow::Result<Vec<PathBuf>> {
+        let all = self.changed.drain(..).chain(self.untracked.drain(..)).chain(kept_out_by_filter(checkout)?);
+        let (folders, files): (BTreeSet<_>, BTreeSet<_>) = all.partition(|path| path.as_os_str().as_bytes().ends_with(b"/"));
+        self.ignored.extend(folders);
+        Ok(files.into_iter().collect())
+    }
+
     pub fn check_committed(&self, checkout: &Checkout) -> anyhow::Result<()> {
         let paths = [&self.changed[..], &self.untracked].concat();
         ensure!(paths.is_empty(), "it has uncommitted work in {}; commit or delete that", some_of(&paths));
@@ -58,7 +67,7 @@ impl Files {
 }
 
 /// Whether a pull has moved or removed the submodule since its last update. What is in it is checked like any other repository.
-fn is_outdated_submodule(checkout: &Checkout, path: &Path) -> anyhow::Result<bool> {
+pub fn is_outdated_submodule(checkout: &Checkout, path: &Path) -> anyhow::Result<bool> {
     let folder = checkout.top.join(path);
     if !checkout.git.exists(&folder.join(".git"))? {
         return Ok(false);

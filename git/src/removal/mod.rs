@@ -19,7 +19,9 @@ use pictl_protocol::text::{sanitize, shell_word};
 
 use self::contents::Contents;
 use self::files::Files;
-use crate::Checkout;
+pub(crate) use self::files::is_outdated_submodule;
+use crate::tasks::kept;
+use crate::{Checkout, operation};
 use crate::repository::Repository;
 use crate::run::start_lasting_script;
 use crate::worktree::Note;
@@ -43,15 +45,31 @@ pub struct Removal<'a> {
     /// The saved conversations in it, by their paths there.
     conversations: Vec<PathBuf>,
     checksum: u64,
+    /// The work that has to be kept first.
+    uncommitted: Vec<PathBuf>,
 }
 
 impl<'a> Removal<'a> {
     /// `copied` adds to the files that are known to come from the main checkout. A lock that names one of `closing` does not count.
     pub fn check(checkout: &'a Checkout<'a>, copied: &[String], closing: &[Pid]) -> anyhow::Result<Self> {
+        Self::new(checkout, copied, closing, false)
+    }
+
+    /// As [`check`](Self::check), but it may have whatever [`keep_work`](Self::keep_work) can keep.
+    pub fn check_to_discard(checkout: &'a Checkout<'a>, copied: &[String], closing: &[Pid]) -> anyhow::Result<Self> {
+        Self::new(checkout, copied, closing, true)
+    }
+
+    /// `branch` is the worktree's own.
+    pub fn keep_work(&self, key: &str, branch: &str) -> anyhow::Result<()> {
+        kept::keep_worktree(self.checkout, key, branch, &self.uncommitted).context("its work cannot be kept")
+    }
+
+    fn new(checkout: &'a Checkout<'a>, copied: &[String], closing: &[Pid], keeps_work: bool) -> anyhow::Result<Self> {
         let Checkout { git, top, .. } = checkout;
         ensure!(checkout.is_linked(), "it is the main checkout");
         check_lock(checkout, closing)?;
-        commits::check_no_operation(git, &checkout.git_dir)?;
+        (if keeps_work { operation::check_unlocked } else { operation::check_none })(git, &checkout.git_dir)?;
         // This comes first, so that whatever changes during the other checks is noticed at the end.
         let contents = Contents::of(git, top)?;
         let main_checkout = Repository::containing(git, top)?.main_checkout()?.path;
@@ -69,8 +87,12 @@ impl<'a> Removal<'a> {
             is_link && note.as_ref().is_some_and(|note| note.prepared.has_unchanged(checkout, path).unwrap_or(false))
         };
         files.ignored.extend(files.untracked.extract_if(.., is_prepared_link));
-        files.check_committed(checkout)?;
-        commits::check_worktree(checkout)?;
+        let uncommitted = if keeps_work {
+            files.take_uncommitted(checkout)?
+        } else {
+            files.check_committed(checkout)?;
+            commits::check_worktree(checkout).map(|()| Vec::new())?
+        };
         let mut ignored = files.ignored;
         let mut conversations = contents.conversations_among(git, top, &ignored, Path::new(""))?;
         for (repository, its_ignored) in nested::check(checkout, &contents.repositories)? {
@@ -89,7 +111,8 @@ impl<'a> Removal<'a> {
         }
         let kept: HashSet<_> = copies.iter().chain(&conversations).collect();
         ignored.retain(|path| !has_only(checkout, path, &kept));
-        Ok(Self { checkout, ignored: listed(top, ignored), main_checkout, conversations, checksum: contents.checksum })
+        let (ignored, checksum) = (listed(top, ignored), contents.checksum);
+        Ok(Self { checkout, ignored, main_checkout, conversations, checksum, uncommitted })
     }
 
     /// Afterwards it is gone, or else as it was. Returns where its saved conversations are now.

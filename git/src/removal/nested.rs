@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use super::commits;
 use super::files::Files;
 use crate::run::path_of;
-use crate::{Checkout, Git};
+use crate::{Checkout, Git, operation};
 
 /// What Cargo and uv put in a dependency that they have checked out.
 const MARKS_OF_TOOLS: [&str; 2] = [".cargo-ok", ".ok"];
@@ -65,7 +65,7 @@ fn is_repository(git: &Git, folder: &Path) -> anyhow::Result<bool> {
 
 fn check_repository(worktree: &Checkout, git_dir: &Path) -> anyhow::Result<()> {
     let git = worktree.git;
-    commits::check_no_operation(git, git_dir)?;
+    operation::check_none(git, git_dir)?;
     ensure!(!git.has_entries(&git_dir.join("worktrees"))?, "it has worktrees of its own; remove them first");
     // A tag that the main checkout's copy of a submodule has too is safe, even if it is on no remote's branch.
     let main_copy = git_dir.strip_prefix(&worktree.git_dir).map(|module| worktree.common_dir.join(module));

@@ -13,6 +13,8 @@ pub struct GitError {
     cause: Option<Cause>,
     /// The last lines that git said, without its hints.
     message: String,
+    /// The end of all that it said.
+    pub said: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +36,8 @@ impl GitError {
         let lines: Vec<_> =
             lines.map(|line| line.trim_start_matches("fatal: ").trim_start_matches("error: ")).collect();
         let last = lines[lines.len().saturating_sub(MAX_LINES)..].join("; ");
-        Self { cause, message: if last.is_empty() { format!("it ended with {status}") } else { last } }
+        let message = if last.is_empty() { format!("it ended with {status}") } else { last };
+        Self { cause, message, said: said.into() }
     }
 }
 

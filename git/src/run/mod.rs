@@ -1,35 +1,25 @@
 //! Running git so that no setting changes its answer, and nothing of it outlasts its caller.
 
+mod command;
 mod error;
 mod guard;
+mod log;
 mod variables;
 
 use std::cell::OnceCell;
-use std::ffi::{OsStr, OsString};
-use std::io::{self, IsTerminal};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::FileExt;
-use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
-use std::time::Duration;
+use std::io;
+use std::path::Path;
+use std::process::Command;
 
-use anyhow::Context;
 use pictl_os::disk::Disk;
-use pictl_os::subprocess::{self, Limits};
-use rustix::process::{Signal, getpgrp};
+use pictl_protocol::task_file::TaskFile;
 
+pub(crate) use self::command::{Run, fields, path_of};
 pub(crate) use self::error::{Cause, GitError};
 use self::guard::Guard;
 pub use self::guard::start_lasting_script;
+pub use self::log::Show;
 pub use self::variables::Variables;
-
-/// A checkout may be large, and its files may have to be fetched.
-const TIMEOUT: Duration = Duration::from_secs(30 * 60);
-/// Enough for the names of ten million files.
-const MAX_OUTPUT_BYTES: usize = 2 * 1024 * 1024 * 1024;
-/// Of what a program says, only the end is shown.
-const MAX_LOG_BYTES: u64 = 16 * 1024;
 
 /// Settings that overrule the user's own, each of which could hide a change, run a program or alter what is printed.
 const FIXED_SETTINGS: [&str; 12] = [
@@ -89,19 +79,8 @@ pub struct Git<'a> {
     pub(crate) disk: Disk,
     variables: Variables,
     pub(crate) is_for_person: bool,
+    pub(crate) runs_filters: bool,
     guard: OnceCell<Guard>,
-}
-
-/// One command, which is yet to be run.
-pub(crate) struct Run<'a> {
-    git: &'a Git<'a>,
-    folder: PathBuf,
-    command: Command,
-    input: Vec<u8>,
-    max_bytes: usize,
-    has_terminal: bool,
-    /// A hook may leave a program running, which would die when it next wrote to a closed pipe.
-    logs_to_file: bool,
 }
 
 impl<'a> Git<'a> {
@@ -112,6 +91,7 @@ impl<'a> Git<'a> {
             disk: caller.disk(),
             variables: Variables::default(),
             is_for_person: false,
+            runs_filters: true,
             guard: OnceCell::new(),
         }
     }
@@ -119,6 +99,15 @@ impl<'a> Git<'a> {
     /// A git for a command that a person has typed. It fetches what it lacks, and may ask for a login on their terminal.
     pub fn for_person(caller: &'a dyn Caller) -> Self {
         Self { is_for_person: true, ..Self::in_background(caller) }
+    }
+
+    /// A git in the background, for the repository that has these tasks.
+    ///
+    /// An agent in a sandbox can write the repository's settings, so then no filter is run.
+    pub fn for_tasks(caller: &'a dyn Caller, file: &TaskFile) -> Self {
+        let variables = if file.variables.is_empty() { Variables::default() } else { file.variables.clone().into() };
+        let runs_filters = !file.lasting().any(|task| task.was_sandboxed());
+        Self { variables, runs_filters, ..Self::in_background(caller) }
     }
 
     /// Gives git the settings that git has for another process.
@@ -129,6 +118,20 @@ impl<'a> Git<'a> {
     /// Such as `2.39.5 (Apple Git-154)`.
     pub fn version(&self) -> anyhow::Result<String> {
         Ok(self.run(Path::new("/"), &["version"]).text()?.trim_start_matches("git version ").into())
+    }
+
+    pub(crate) fn is_at_least(&self, wanted: (u32, u32)) -> bool {
+        let version = self.version().unwrap_or_default();
+        let mut numbers = version.split('.').map(|number| number.parse().unwrap_or(0));
+        numbers.next().zip(numbers.next()).is_none_or(|found| found >= wanted)
+    }
+
+    /// Another program, which has the variables that git would have.
+    pub(crate) fn run_other(&self, folder: &Path, program: &str, arguments: &[&str]) -> Run<'_> {
+        let mut command = Command::new(program);
+        self.variables.give_with_others(&mut command);
+        command.current_dir(folder).args(arguments);
+        Run::new(self, folder, command)
     }
 
     /// A command that changes nothing of the user's.
@@ -144,15 +147,7 @@ impl<'a> Git<'a> {
     /// A program as the person would run it in `folder`, with all their variables.
     pub(crate) fn run_as_typed(&self, folder: &Path, program: &str, arguments: &[&str]) -> Run<'_> {
         debug_assert!(self.is_for_person);
-        let mut command = Command::new(program);
-        self.variables.give_with_others(&mut command);
-        command.current_dir(folder).args(arguments);
-        // From behind a dashboard, a question would be drawn over that, and never get its answer.
-        let has_terminal = io::stderr().is_terminal() && rustix::termios::tcgetpgrp(io::stderr()) == Ok(getpgrp());
-        if !has_terminal {
-            command.env("GIT_TERMINAL_PROMPT", "0");
-        }
-        Run { has_terminal, logs_to_file: true, ..Run::new(self, folder, command) }
+        self.run_other(folder, program, arguments).for_person()
     }
 
     pub(crate) fn check_wanted(&self) -> io::Result<()> {
@@ -171,110 +166,4 @@ impl<'a> Git<'a> {
         let guard = Guard::start()?;
         Ok(self.guard.get_or_init(|| guard))
     }
-}
-
-impl<'a> Run<'a> {
-    fn new(git: &'a Git<'a>, folder: &Path, command: Command) -> Self {
-        Self {
-            git,
-            folder: folder.into(),
-            command,
-            input: Vec::new(),
-            max_bytes: MAX_OUTPUT_BYTES,
-            has_terminal: false,
-            logs_to_file: false,
-        }
-    }
-
-    pub fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
-        self.command.args(arguments);
-        self
-    }
-
-    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
-        self.command.env(name, value);
-        self
-    }
-
-    pub fn input(self, input: impl Into<Vec<u8>>) -> Self {
-        Self { input: input.into(), ..self }
-    }
-
-    /// Gives it a line for each item.
-    pub fn lines_in(self, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        self.input(lines.into_iter().map(|line| format!("{}\n", line.as_ref())).collect::<String>())
-    }
-
-    pub fn bytes(self) -> anyhow::Result<Vec<u8>> {
-        checked(self.output(Stdio::piped())?)
-    }
-
-    /// Without the last line break.
-    pub fn text(self) -> anyhow::Result<String> {
-        Ok(text_of(&self.bytes()?))
-    }
-
-    /// `None` for the exit code 1, by which git says that there is no such thing.
-    pub fn answer(self) -> anyhow::Result<Option<String>> {
-        let output = self.output(Stdio::piped())?;
-        if output.status.code() == Some(1) { Ok(None) } else { Ok(Some(text_of(&checked(output)?))) }
-    }
-
-    /// Runs a command whose output is one path.
-    pub fn path(self) -> anyhow::Result<PathBuf> {
-        let printed = self.bytes()?;
-        Ok(path_of(printed.strip_suffix(b"\n").unwrap_or(&printed)))
-    }
-
-    /// All that it prints, or else at least the first `max_bytes`.
-    pub fn head(self, max_bytes: usize) -> anyhow::Result<Vec<u8>> {
-        let output = Self { max_bytes, ..self }.output(Stdio::piped())?;
-        if output.stdout.len() >= max_bytes { Ok(output.stdout) } else { checked(output) }
-    }
-
-    /// Makes the command write to this process's own output, whose reader may leave early.
-    pub fn print(self) -> anyhow::Result<()> {
-        let output = self.output(Stdio::inherit())?;
-        if output.status.signal() == Some(Signal::PIPE.as_raw()) { Ok(()) } else { checked(output).map(drop) }
-    }
-
-    fn output(self, stdout: Stdio) -> anyhow::Result<Output> {
-        let Self { git, folder, mut command, input, max_bytes, has_terminal, logs_to_file } = self;
-        git.disk.check_answers(&folder)?;
-        let guard = git.guard().context("cannot run sh")?;
-        command.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
-        let log =
-            logs_to_file.then(tempfile::tempfile).transpose().context("cannot make a temporary file; check TMPDIR")?;
-        command.stdout(stdout).stderr(log.as_ref().map_or(Ok(Stdio::piped()), |log| log.try_clone().map(Stdio::from))?);
-        if !has_terminal {
-            subprocess::without_terminal(&mut command);
-        }
-        let _watched = guard.watch(&mut command, !has_terminal)?;
-        let child = command.spawn().context("cannot run git; install it, or put it on PATH")?;
-        let limits = Limits { timeout: TIMEOUT, max_bytes, is_wanted: &|| git.caller.is_waiting() };
-        let mut output = subprocess::follow(child, &input, &limits)?;
-        if let Some(log) = log {
-            let length = log.metadata()?.len();
-            output.stderr.resize(length.min(MAX_LOG_BYTES) as usize, 0);
-            log.read_exact_at(&mut output.stderr, length.saturating_sub(MAX_LOG_BYTES))?;
-        }
-        Ok(output)
-    }
-}
-
-/// The fields of output that has a NUL after each.
-pub(crate) fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output.split_inclusive(|&byte| byte == 0).map(|field| field.strip_suffix(b"\0").unwrap_or(field))
-}
-
-pub(crate) fn path_of(bytes: &[u8]) -> PathBuf {
-    OsString::from(OsStr::from_bytes(bytes)).into()
-}
-
-fn text_of(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes.strip_suffix(b"\n").unwrap_or(bytes)).into()
-}
-
-fn checked(output: Output) -> anyhow::Result<Vec<u8>> {
-    if output.status.success() { Ok(output.stdout) } else { Err(GitError::of(&output).into()) }
 }

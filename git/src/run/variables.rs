@@ -32,6 +32,18 @@ impl Default for Variables {
     }
 }
 
+impl From<BTreeMap<String, String>> for Variables {
+    fn from(stored: BTreeMap<String, String>) -> Self {
+        Self(stored)
+    }
+}
+
+impl From<Variables> for BTreeMap<String, String> {
+    fn from(variables: Variables) -> Self {
+        variables.0
+    }
+}
+
 impl Variables {
     /// None of git's many other variables reaches the command.
     pub(super) fn give_alone(&self, command: &mut Command) {

@@ -42,7 +42,7 @@ pub struct Beginning {
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Origin {
+pub(crate) struct Origin {
     at: Timestamp,
     /// `None` if there was no commit yet.
     pub commit: Option<String>,

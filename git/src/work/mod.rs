@@ -19,12 +19,14 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use pictl_protocol::record::Changes;
 
+pub(crate) use self::base::creation;
 use self::base::{Base, Source};
 pub use self::beginning::Beginning;
 pub(crate) use self::beginning::Snapshot;
 use self::scan::Scan;
-use self::scratch::{Scratch, Unread};
-pub use self::text::{sanitize_between_colours, show};
+pub(crate) use self::scratch::Scratch;
+use self::scratch::Unread;
+pub use self::text::{sanitize_between_colours, show, show_task};
 use crate::run::Run;
 use crate::worktree::Note;
 use crate::{Checkout, some_of};
@@ -107,15 +109,21 @@ impl<'a> Work<'a> {
         Ok(Self { checkout, scratch, trees, base: base.id, left_out, mixed, unread, is_in_rebase, pulled_commits })
     }
 
+    /// The commits of a branch that has no worktree.
+    fn between(checkout: &'a Checkout<'a>, start: &str, tip: &str) -> anyhow::Result<Self> {
+        let scratch = Scratch::new(checkout);
+        scratch.borrow_objects_of(checkout)?;
+        let (trees, base, unread) = (Some([start.into(), tip.into()]), start.into(), Unread::default());
+        let (left_out, mixed) = (Vec::new(), Vec::new());
+        Ok(Self { checkout, scratch, trees, base, left_out, mixed, unread, is_in_rebase: false, pulled_commits: 0 })
+    }
+
     pub fn count(&self) -> anyhow::Result<Changes> {
         let mut changes = Changes { files: 0, added: 0, removed: 0 };
         let Some(diff) = self.diff(&[], &["--numstat"])? else { return Ok(changes) };
         for line in diff.text()?.lines() {
-            // A binary file has dashes for its two numbers.
-            let mut numbers = line.split('\t').map(|number| number.parse().unwrap_or(0_u64));
-            changes.files += 1;
-            changes.added += numbers.next().unwrap_or(0);
-            changes.removed += numbers.next().unwrap_or(0);
+            let mut numbers = line.split('\t');
+            changes.add_file(numbers.next(), numbers.next());
         }
         Ok(changes)
     }

@@ -18,6 +18,7 @@ use super::scan::{Change, Scan};
 use crate::Checkout;
 use crate::listings::{After, TreeEntry, list_index};
 use crate::run::{Cause, Run};
+use crate::tasks::UncommittedFile;
 
 /// A larger file counts as binary, and is read only for a patch.
 const HUGE_BYTES: u64 = 32 * 1024 * 1024;
@@ -27,6 +28,7 @@ const SHA_256: &str = "repositoryFormatVersion = 1\n[extensions]\nobjectFormat =
 const READ_FILES: [&str; 6] = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
 /// git fails if a file is deleted or cut short in the moment that it reads it.
 const MAX_READS: u32 = 8;
+const MAX_LIST_BYTES: u64 = 64 * 1024 * 1024;
 
 pub struct Scratch<'a> {
     checkout: Checkout<'a>,
@@ -131,6 +133,26 @@ impl<'a> Scratch<'a> {
         Ok(Some(trees))
     }
 
+    /// The tree of `commit`, with these files as they are on disk.
+    pub fn tree_with(&self, checkout: &Checkout<'a>, commit: &str, files: &[UncommittedFile]) -> anyhow::Result<String> {
+        let files: Vec<_> = files.iter().filter(|file| !file.is_repository()).collect();
+        let change = |file: &UncommittedFile| Change { checkout: 0, before: None, staged: file.staged.clone(), after: After::OnDisk };
+        let changes = files.iter().map(|file| (file.path.clone(), change(file))).collect();
+        let mut scan = Scan { checkouts: vec![(PathBuf::new(), checkout.clone())], changes };
+        self.store_files(&mut scan, Purpose::Count, |_| true)?;
+
+        let deleted = TreeEntry { mode: "0".into(), id: "0".repeat(commit.len()) };
+        let line = |file: &&UncommittedFile| match scan.changes.get(&file.path).map(|change| &change.after) {
+            Some(After::Stored(Some(entry))) => entry.line(&file.path),
+            _ => deleted.line(&file.path),
+        };
+        self.run(&["read-tree", commit])?.bytes()?;
+        self.run(&["update-index", "-z", "--index-info"])?.input(files.iter().flat_map(line).collect::<Vec<_>>()).bytes()?;
+        let tree = self.run(&["write-tree", "--missing-ok"])?.text()?;
+        fs::remove_file(self.folder()?.join("index"))?;
+        Ok(tree)
+    }
+
     /// The first file, with the change from the second to the third. `None` if they are binary.
     pub fn merge(&self, checkout: &Checkout, ids: [&str; 3]) -> anyhow::Result<Option<String>> {
         self.fetch_missing(checkout, ids.into_iter().map(String::from))?;
@@ -227,7 +249,7 @@ impl<'a> Scratch<'a> {
         self.run(&["hash-object", "-w", "--stdin"])?.input(content).text()
     }
 
-    fn folder(&self) -> anyhow::Result<PathBuf> {
+    pub fn folder(&self) -> anyhow::Result<PathBuf> {
         if let Some(folder) = &*self.folder.borrow() {
             return Ok(folder.clone());
         }
@@ -239,6 +261,11 @@ impl<'a> Scratch<'a> {
             ["refs", "objects/info"].iter().try_for_each(|name| fs::create_dir_all(folder.join(name)))?;
             fs::write(folder.join("HEAD"), "ref: refs/heads/none\n")?;
             fs::write(folder.join("config"), [SETTINGS, if is_sha_256 { SHA_256 } else { "" }].concat())?;
+            // A shallow clone lacks the parents of these commits.
+            let shallow = self.checkout.git.read(&self.checkout.common_dir.join("shallow"), MAX_LIST_BYTES)?;
+            if !shallow.is_empty() {
+                fs::write(folder.join("shallow"), shallow)?;
+            }
             self.write_alternates(&folder)
         };
         create().with_context(|| format!("cannot make the temporary folder {}; check TMPDIR", folder.display()))?;

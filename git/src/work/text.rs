@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use anyhow::Context;
 use pictl_os::process;
 use pictl_protocol::home::Home;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::task_file::{StoredTask, TaskFile};
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Diff, DiffBase, GetDiff};
 use pictl_protocol::text::sanitize_lines;
@@ -13,6 +15,7 @@ use pictl_protocol::time::Timestamp;
 use regex::Regex;
 
 use super::{Beginning, Purpose, Request, Work};
+use crate::tasks::Refs;
 use crate::{Checkout, Git};
 
 /// An answer has to fit in a line that another machine's daemon will read.
@@ -29,25 +32,46 @@ pub fn show(git: Git, home: &Home, row: &Instance, request: &GetDiff, purpose: P
     let cwd = row.cwd.as_deref().context("its folder is not known")?;
     let checkout =
         Checkout::containing(&git, Path::new(cwd)).with_context(|| format!("git finds nothing to compare in {cwd}"))?;
-    let folder = checkout.top.to_string_lossy().into_owned();
     let launch_base = row.launch.as_ref().and_then(|launch| launch.base.as_deref());
-    let mut compare = || {
-        let wanted =
-            Request { purpose: if request.stat { Purpose::Read } else { purpose }, all: request.all, launch_base };
-        let work = Work::of(&checkout, &mut beginning, &wanted)?;
-        let (text, truncated) = match purpose {
-            Purpose::Apply => work.print(request.stat).map(|()| Default::default())?,
-            _ => work.text(request)?,
-        };
-        let left_out = work.left_out.iter().take(MAX_LEFT_OUT).map(|path| path.to_string_lossy().into()).collect();
-        let compared = DiffBase { folder: folder.clone(), base: work.base.clone() };
-        let notes = work.notes(row.shares_checkout);
-        anyhow::Ok(Diff { id: row.id.clone(), host: None, compared, text, truncated, left_out, notes })
+    let work = Work::of(&checkout, &mut beginning, &wanted(request, purpose, launch_base));
+    let diff = work.and_then(|work| work.diff_for(&row.id, row.shares_checkout, request, purpose));
+    diff.with_context(|| format!("git cannot compare {}", checkout.top.display()))
+}
+
+/// As [`show`], for a task of this machine, with or without a worktree.
+pub fn show_task(git: &Git, file: &TaskFile, task: &StoredTask, request: &GetDiff, purpose: Purpose) -> anyhow::Result<Diff> {
+    let (main, id) = (Checkout::of_tasks(git, file), task.id.as_str().into());
+    let compare = || {
+        if task.has_folder {
+            let worktree = main.worktree_at(Path::new(&task.folder))?;
+            let wanted = wanted(request, purpose, Some(&task.base));
+            let work = Work::of(&worktree, &mut Beginning::at(Timestamp::now()), &wanted)?;
+            return work.diff_for(&id, false, request, purpose);
+        }
+        let refs = Refs::of(&main)?;
+        let (tip, base) = (refs.tip(&task.name)?, refs.base(&main, &task.base, &task.name)?);
+        let squashed = task.squashed.as_ref().filter(|_| !request.all).map(|landed| landed.commit.as_str());
+        let start = main.run(&["merge-base", tip]).args(base.tips().chain(squashed)).text()?;
+        Work::between(&main, &start, tip)?.diff_for(&id, false, request, purpose)
     };
-    compare().with_context(|| format!("git cannot compare {folder}"))
+    compare().with_context(|| format!("git cannot compare {}", task.name))
+}
+
+fn wanted<'a>(request: &GetDiff, purpose: Purpose, launch_base: Option<&'a str>) -> Request<'a> {
+    Request { purpose: if request.stat { Purpose::Read } else { purpose }, all: request.all, launch_base }
 }
 
 impl Work<'_> {
+    fn diff_for(&self, id: &InstanceId, is_shared: bool, request: &GetDiff, purpose: Purpose) -> anyhow::Result<Diff> {
+        let (text, truncated) = match purpose {
+            Purpose::Apply => self.print(request.stat).map(|()| Default::default())?,
+            _ => self.text(request)?,
+        };
+        let left_out = self.left_out.iter().take(MAX_LEFT_OUT).map(|path| path.to_string_lossy().into()).collect();
+        let compared = DiffBase { folder: self.checkout.top.to_string_lossy().into(), base: self.base.clone() };
+        Ok(Diff { id: id.clone(), host: None, compared, text, truncated, left_out, notes: self.notes(is_shared) })
+    }
+
     /// Returns the diff, and whether it was cut.
     fn text(&self, request: &GetDiff) -> anyhow::Result<(String, bool)> {
         let max_bytes = request.max_bytes.unwrap_or(MAX_BYTES).min(MAX_BYTES);

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 
 use crate::Git;
-use crate::history::short_name;
+use crate::history::{Branch, short_name};
 use crate::repository::Repository;
 
 pub struct Wanted<'a> {
@@ -14,6 +14,8 @@ pub struct Wanted<'a> {
     pub base: Option<&'a str>,
     /// Without a base, it starts from the default branch, and not from what is checked out.
     pub from_default: bool,
+    /// Where its worktree was before. Its conversations know it by that path.
+    pub former_folder: Option<&'a Path>,
 }
 
 /// What `git worktree add` is given.
@@ -45,7 +47,7 @@ impl Plan {
         let (local, remote): (Vec<_>, Vec<_>) = git
             .branches_named(&repository.folder, &[name])?
             .into_iter()
-            .partition(|branch| branch.full_name.starts_with("refs/heads/"));
+            .partition(Branch::is_local);
         let default = git.default_branch(&repository.folder)?;
         let mut plan = Self { options: Vec::new(), start: name.into(), base, new_branch: None, notes: Vec::new() };
         if let Some(old) = local.first() {

@@ -64,7 +64,9 @@ impl Worktree {
             |listed: &ListedCheckout| listed.branch.clone().or_else(|| being_rebased(listed)).as_deref() == Some(name);
         let Some(position) = checkouts.iter().position(has_branch) else {
             let plan = Plan::of(repository, wanted, base)?;
-            return Self::add(repository, plan, &free_path(folder, &checkouts, name)?, main_checkout, hooks).map(Some);
+            let former = wanted.former_folder.filter(|path| is_free(path, &checkouts) || is_empty_folder(path));
+            let path = former.map_or_else(|| free_path(folder, &checkouts, name), |path| Ok(path.into()))?;
+            return Self::add(repository, plan, &path, main_checkout, hooks).map(Some);
         };
         let top = &checkouts[position].path;
         if position == 0 {
@@ -85,7 +87,7 @@ impl Worktree {
             note.base.clone_from(&base);
             note.save(&checkout.git_dir)?;
         }
-        let is_ready = note.step == Step::Ready;
+        let is_ready = note.is_ready();
         let notes = Vec::from_iter(
             (!is_ready).then(|| format!("the worktree of {name} was not ready, so its set-up was finished")),
         );
@@ -120,6 +122,10 @@ impl Worktree {
             };
             self.note.save(&self.git_dir)?;
         }
+    }
+
+    pub fn has_new_branch(&self) -> bool {
+        self.new_branch.is_some()
     }
 
     pub fn copied(&self) -> &[String] {
@@ -260,24 +266,46 @@ fn note_of_users_own(checkout: &Checkout) -> anyhow::Result<Note> {
 
 /// git fails on a worktree that another is in the middle of adding or removing.
 fn lock_repository(git: &Git, common_dir: &Path) -> anyhow::Result<File> {
+    wait_for_lock(git, common_dir, || {})
+}
+
+pub(crate) fn wait_for_lock(git: &Git, path: &Path, on_wait: impl FnOnce()) -> anyhow::Result<File> {
+    let mut on_wait = Some(on_wait);
     loop {
-        if let Some(lock) = try_lock(common_dir)? {
+        if let Some(lock) = try_lock(path)? {
             return Ok(lock);
         }
         git.check_wanted()?;
+        on_wait.take().into_iter().for_each(|tell| tell());
         sleep(LOCK_POLL_INTERVAL);
     }
+}
+
+/// Has git forget a worktree of `branch` whose folder was deleted. Without the folder above it too, a disk may only be away.
+pub fn forget_missing(main: &Checkout, branch: &str) -> anyhow::Result<()> {
+    for ListedCheckout { path, branch: its } in Repository::of(main).checkouts()? {
+        if its.as_deref() == Some(branch) && !main.git.exists(&path)? && main.git.exists(path.parent().unwrap_or(&path))? {
+            main.run(&["worktree", "remove", "--"]).args([path]).lasting().bytes()?;
+        }
+    }
+    Ok(())
 }
 
 /// A folder that is named after the branch, with a number after it if that is taken.
 fn free_path(folder: &Path, checkouts: &[ListedCheckout], branch: &str) -> anyhow::Result<PathBuf> {
     let stem = branch.replace('/', "-");
     let numbered = (2..1000).map(|number| format!("{stem}-{number}"));
-    let is_free = |path: &PathBuf| {
-        // git remembers a worktree whose folder was deleted, and refuses its place.
-        let is_remembered = checkouts[1..].iter().any(|other| other.path.file_name() == path.file_name());
-        path.symlink_metadata().is_err() && !is_remembered
-    };
-    let free = [stem.clone()].into_iter().chain(numbered).map(|name| folder.join(name)).find(is_free);
+    let free = [stem.clone()].into_iter().chain(numbered).map(|name| folder.join(name)).find(|path| is_free(path, checkouts));
     free.with_context(|| format!("{} has no free name for {branch}; remove some worktrees", folder.display()))
+}
+
+fn is_free(path: &Path, checkouts: &[ListedCheckout]) -> bool {
+    // git remembers a worktree whose folder was deleted, and refuses its place.
+    let is_remembered = checkouts[1..].iter().any(|other| other.path.file_name() == path.file_name());
+    path.symlink_metadata().is_err() && !is_remembered
+}
+
+/// A start that was killed may have left one.
+fn is_empty_folder(path: &Path) -> bool {
+    path.read_dir().is_ok_and(|mut entries| entries.next().is_none())
 }

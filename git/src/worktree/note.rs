@@ -56,6 +56,10 @@ impl Note {
         }
     }
 
+    pub fn is_ready(&self) -> bool {
+        self.step == Step::Ready
+    }
+
     pub fn save(&self, git_dir: &Path) -> anyhow::Result<()> {
         files::save(&git_dir.join(NAME), self)
     }

@@ -102,7 +102,7 @@ fn bases(
 }
 
 /// What a branch was created from, as it was typed, and at which commit. Its own copy on a remote is no base.
-fn creation<'a>(moves: &'a [Move], branch: Option<&str>) -> Option<(Option<&'a str>, &'a str)> {
+pub fn creation<'a>(moves: &'a [Move], branch: Option<&str>) -> Option<(Option<&'a str>, &'a str)> {
     let first = moves.last()?;
     // A worktree with no branch starts where it was made.
     let Some(branch) = branch else { return Some((None, &first.commit)) };

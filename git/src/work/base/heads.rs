@@ -1,6 +1,6 @@
 //! The commits that the files of a checkout come from.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::{Base, Commit};
 use crate::Checkout;
@@ -45,8 +45,8 @@ impl<'a> Heads<'a> {
 
     /// The commits since `start` that are among `made`, or are one of them as a rebase on the server has rewritten it.
     pub fn versions_of(&self, made: &HashSet<&str>, start: Option<&str>) -> anyhow::Result<HashSet<String>> {
-        let identities: HashSet<_> = self.identities(&["--no-walk"], made)?.into_values().collect();
-        let all = self.identities(&[], self.without(start.as_slice()))?;
+        let identities: HashSet<_> = self.checkout.identities(&["--no-walk"], made)?.into_values().collect();
+        let all = self.checkout.identities(&[], self.without(start.as_slice()))?;
         Ok(all.into_iter().filter(|(_, identity)| identities.contains(identity)).map(|(id, _)| id).collect())
     }
 
@@ -54,28 +54,13 @@ impl<'a> Heads<'a> {
     pub fn copies_among(&self, replayed: &[&str], tips: &[&str], written: &[&str]) -> anyhow::Result<HashSet<String>> {
         let not_head = format!("^{}", self.head);
         let theirs: HashSet<_> =
-            self.identities(&[], tips.iter().copied().chain([not_head.as_str()]))?.into_values().collect();
-        let own: HashSet<_> = self.identities(&["--no-walk"], written)?.into_values().collect();
-        let replayed = self.identities(&["--no-walk"], replayed)?;
+            self.checkout.identities(&[], tips.iter().copied().chain([not_head.as_str()]))?.into_values().collect();
+        let own: HashSet<_> = self.checkout.identities(&["--no-walk"], written)?.into_values().collect();
+        let replayed = self.checkout.identities(&["--no-walk"], replayed)?;
         Ok(replayed
             .into_iter()
             .filter(|(_, identity)| theirs.contains(identity) && !own.contains(identity))
             .map(|(id, _)| id)
-            .collect())
-    }
-
-    /// By each commit's id, what a rebase keeps of it: its author, that author's date, and its subject.
-    fn identities(
-        &self,
-        options: &[&str],
-        revisions: impl IntoIterator<Item = impl AsRef<str>>,
-    ) -> anyhow::Result<HashMap<String, String>> {
-        let list = self.checkout.run(&LIST).args(["--no-commit-header", "--format=%H %at %ae %s"]);
-        let listing = list.args(options).lines_in(revisions).text()?;
-        Ok(listing
-            .lines()
-            .filter_map(|line| line.split_once(' '))
-            .map(|(id, identity)| (id.into(), identity.into()))
             .collect())
     }
 

@@ -4,7 +4,7 @@ mod branch;
 mod heads;
 mod origin;
 
-pub use self::branch::Source;
+pub use self::branch::{Source, creation};
 use crate::Checkout;
 use crate::history::made_by;
 

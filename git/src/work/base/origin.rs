@@ -39,7 +39,7 @@ impl Base {
         let mut tips = checkout.git.branches_named(&checkout.top, default.as_deref().as_slice())?;
         let mut from = Some(head);
         if checkout.branch_at_work()? == default {
-            tips.retain(|tip| !tip.full_name.starts_with("refs/heads/"));
+            tips.retain(|tip| !tip.is_local());
             from.clone_from(&began);
         }
         let tips: Vec<_> = tips.iter().map(|tip| tip.commit.as_str()).collect();

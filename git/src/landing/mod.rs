@@ -1,0 +1,246 @@
+//! Taking a task's commits to its base, in the user's own environment.
+//!
+//! New commits are made on a [`workbench`], so a conflict or a kill leaves nothing of the user's half done. Their files
+//! and branches change in at most two steps, of which each is one git command that outlasts this process:
+//!
+//! 1. [`Landing::update`] moves the task's branch and worktree to a commit that has the base in it. The check runs there.
+//! 2. [`Landing::finish`] fast-forwards the base.
+
+mod base;
+mod hooks;
+mod push;
+mod workbench;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, bail, ensure};
+use pictl_protocol::task_file::{LandedWork, StoredTask};
+
+use self::base::Base;
+pub use self::hooks::has_hooks;
+use self::workbench::Workbench;
+pub use crate::run::Show;
+use crate::run::{GitError, Run};
+use crate::tasks::{Refs, Uncommitted, kept};
+use crate::worktree::{Note, wait_for_lock};
+use crate::{Checkout, operation, some_of};
+
+const CHECK_TIMEOUT: Duration = Duration::from_secs(4 * 60 * 60);
+/// Runs a command only if the branch `$1` is checked out, at `$2`. It has the queue's lock as its input, which no hook is given.
+const IF_UNMOVED: &str = r#"[ "$(git rev-parse HEAD --symbolic-full-name HEAD)" = "$2
+refs/heads/$1" ] || { echo "it has moved meanwhile" >&2; exit 1; }
+shift 2; "$@" </dev/null >&2; exit"#;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Method {
+    #[default]
+    Rebase,
+    Squash,
+    Merge,
+}
+
+/// Why a task cannot land, where its agent could mend that.
+#[derive(Debug, thiserror::Error)]
+pub enum Obstacle {
+    #[error("it has uncommitted work in {}", some_of(.0))]
+    Uncommitted(Vec<PathBuf>),
+    #[error("it conflicts with {base} in {}", some_of(files))]
+    Conflict {
+        base: String,
+        files: Vec<PathBuf>,
+        /// The branch's commits up to this one have landed already.
+        landed_up_to: Option<String>,
+    },
+    #[error("the check `{command}` failed")]
+    Check { command: String, output: String },
+}
+
+/// One landing at a time in a repository. It is let go when this is dropped, and the last step has ended.
+pub struct Turn(File);
+
+impl Turn {
+    pub fn take(main: &Checkout, on_wait: impl FnOnce()) -> anyhow::Result<Self> {
+        // The git directory itself is the lock for adding a worktree.
+        wait_for_lock(main.git, &main.common_dir.join("objects"), on_wait).map(Self)
+    }
+}
+
+/// A task whose work is all committed, and a base that can take it.
+pub struct Landing<'a> {
+    worktree: &'a Checkout<'a>,
+    turn: &'a Turn,
+    task: &'a StoredTask,
+    show: Show<'a>,
+    base: Base<'a>,
+    /// The branch's commit when the landing began.
+    original: String,
+    /// And now.
+    tip: String,
+    /// The ref that has `original`, once that has been rewritten.
+    pub kept_as: Option<String>,
+}
+
+impl<'a> Landing<'a> {
+    /// Makes the checks, and changes nothing. `show` is given what hooks and the check say.
+    pub fn begin(worktree: &'a Checkout<'a>, turn: &'a Turn, task: &'a StoredTask, show: Show<'a>) -> anyhow::Result<Self> {
+        check_committed(worktree, &task.name, true)?;
+        let refs = Refs::of(worktree)?;
+        let tip = refs.tip(&task.name)?.to_owned();
+        let base = Base::of(worktree, &refs, task, &tip)?;
+        Ok(Self { worktree, turn, task, show, base, original: tip.clone(), tip, kept_as: None })
+    }
+
+    pub fn base(&self) -> &str {
+        &self.base.name
+    }
+
+    /// Fails if the base could not be moved, whatever the task has.
+    pub fn check_base(&self) -> anyhow::Result<()> {
+        self.base.checkout().map(drop)
+    }
+
+    pub fn is_behind(&self) -> bool {
+        !self.base.is_in_task
+    }
+
+    /// Gives the branch the base's commits, by a rebase or else by a merge that [`finish`](Self::finish) replaces.
+    pub fn update(&mut self, method: Method) -> anyhow::Result<()> {
+        if self.is_behind() {
+            let bench = Workbench::with_few_files(self.worktree, &self.tip)?;
+            let (commit, rewritten) = match method {
+                Method::Rebase => {
+                    hooks::run(self.worktree, "pre-rebase", &[&self.base.name], "", self.show)?;
+                    (bench.rebase(&self.base, &self.tip)?, Some(bench.rewritten()))
+                }
+                _ => (bench.merge(&self.base, &format!("Merge branch '{}' into {}", self.base.name, self.task.name))?, None),
+            };
+            self.move_branch(&commit, rewritten.is_some())?;
+            if let Some(pairs) = rewritten {
+                // As for git, its failure changes nothing.
+                let _ = hooks::run(self.worktree, "post-rewrite", &["rebase"], &pairs, self.show);
+            }
+        }
+        // The diff of a task that has moved to another base starts there from now on.
+        match Note::of(self.worktree)? {
+            Some(mut note) if note.base.as_ref() != Some(&self.task.base) => {
+                note.base = Some(self.task.base.clone());
+                note.save(&self.worktree.git_dir)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Runs the user's check in the worktree. All that it starts ends if this process does.
+    pub fn check(&self, command: &str, variables: &[(&str, String)]) -> anyhow::Result<()> {
+        let Checkout { git, top, .. } = self.worktree;
+        let sh = git.run_as_typed(top, "sh", &["-c", r#"exec sh -c "$0" >&2"#, command]).without_terminal();
+        let sh = variables.iter().fold(sh, |sh, (name, value)| sh.env(name, value));
+        if let Err(error) = sh.within(CHECK_TIMEOUT).shown(self.show).bytes() {
+            let output = error.downcast::<GitError>().with_context(|| format!("the check `{command}` did not end"))?.said;
+            bail!(Obstacle::Check { command: command.into(), output });
+        }
+        self.check_unchanged().context("the check passed, but not on what would land")
+    }
+
+    /// Returns `None`, and does nothing, if the base has moved since the landing began.
+    pub fn finish(&mut self, method: Method) -> anyhow::Result<Option<LandedWork>> {
+        if self.base.has_moved()? {
+            return Ok(None);
+        }
+        let commit = match method {
+            Method::Rebase => self.tip.clone(),
+            _ => self.commit_whole(method)?,
+        };
+        if method == Method::Squash {
+            self.keep_original()?;
+        }
+        let moved = match self.base.checkout()? {
+            Some(checkout) => {
+                let no_options = format!("--config-env=branch.{}.mergeoptions=PICTL_NOTHING", self.base.name);
+                let flags = ["--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", &commit];
+                let git = self.if_unmoved(&checkout.top, &self.base.name, &self.base.commit)?.env("PICTL_NOTHING", "");
+                let merge = git.args([&no_options, "merge"]).args(flags).bytes();
+                merge.with_context(|| format!("git cannot move {} in {}", self.base.name, checkout.top.display()))
+            }
+            None => self.update_ref(&self.base.name, &commit, &self.base.commit),
+        };
+        let now = self.worktree.commit(&format!("refs/heads/{}", self.base.name))?.unwrap_or_default();
+        if now != commit && !self.worktree.is_ancestor(&commit, &now)? {
+            return if now == self.base.commit { moved.and(Err(anyhow::anyhow!("git did not move it"))) } else { Ok(None) };
+        }
+        // The files are the same. More work on the old commits would conflict with the squash.
+        if commit != self.tip {
+            let _ = self.update_ref(&self.task.name, &commit, &self.tip);
+        }
+        Ok(Some(LandedWork { commit: self.original.clone(), within: commit }))
+    }
+
+    /// One commit on the base that has the worktree's files, made with the user's hooks.
+    fn commit_whole(&self, method: Method) -> anyhow::Result<String> {
+        let Self { worktree, base, task, show, .. } = self;
+        let bench = Workbench::with_files_of(worktree, &base.onto)?;
+        let commit = if method == Method::Merge {
+            hooks::run(worktree, "pre-merge-commit", &[], "", show)?;
+            bench.commit_merge(&self.original, &format!("Merge branch '{}'", task.name), show)?
+        } else {
+            bench.commit_squash(&base.not_in_task(), &self.original, show)?
+        };
+        ensure!(
+            worktree.tree(&commit)? == worktree.tree(&self.tip)?,
+            "a hook has changed files in its worktree; commit those, and land it again"
+        );
+        Ok(commit)
+    }
+
+    fn move_branch(&mut self, commit: &str, rewrites: bool) -> anyhow::Result<()> {
+        if rewrites {
+            self.keep_original()?;
+        }
+        let (name, top) = (&self.task.name, &self.worktree.top);
+        let checkout = ["checkout", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", "-B", name, commit, "--"];
+        let moved = self.if_unmoved(top, name, &self.tip)?.args(checkout).bytes();
+        // It fails too if only the hook that runs afterwards has.
+        if moved.is_err() && self.worktree.commit("HEAD")?.as_deref() != Some(commit) {
+            moved.with_context(|| format!("git cannot bring {} up to date", top.display()))?;
+        }
+        self.tip = commit.into();
+        Ok(())
+    }
+
+    fn keep_original(&mut self) -> anyhow::Result<()> {
+        self.kept_as = Some(kept::keep_branch(self.worktree, &kept::new_key(), &self.task.name, &self.original)?);
+        Ok(())
+    }
+
+    fn check_unchanged(&self) -> anyhow::Result<()> {
+        ensure!(self.worktree.commit("HEAD")?.as_ref() == Some(&self.tip), "its branch has moved meanwhile");
+        // A check may leave a report behind.
+        check_committed(self.worktree, &self.task.name, false)
+    }
+
+    /// A git that is yet to be given its arguments.
+    fn if_unmoved(&self, top: &Path, branch: &str, commit: &str) -> anyhow::Result<Run<'a>> {
+        let sh = self.worktree.git.run_as_typed(top, "sh", &["-c", IF_UNMOVED, "sh", branch, commit, "git"]);
+        Ok(sh.env("GIT_REFLOG_ACTION", "pictl land").holding(self.turn.0.try_clone()?).shown(self.show))
+    }
+
+    fn update_ref(&self, branch: &str, new: &str, old: &str) -> anyhow::Result<Vec<u8>> {
+        let (reason, name) = (format!("pictl land: {}", self.task.name), format!("refs/heads/{branch}"));
+        let script = ["-c", r#"git update-ref "$@" </dev/null; exit"#, "sh", "-m", &reason, &name, new, old];
+        self.worktree.git.run_as_typed(&self.worktree.top, "sh", &script).holding(self.turn.0.try_clone()?).bytes()
+    }
+}
+
+/// Fails unless the worktree is on `branch`, and has no work that is not committed there.
+pub fn check_committed(worktree: &Checkout, branch: &str, counts_untracked: bool) -> anyhow::Result<()> {
+    operation::check_none(worktree.git, &worktree.git_dir)?;
+    let found = Uncommitted::of(worktree)?;
+    ensure!(!found.is_preparing, "its worktree is not ready; `pictl resume {branch}` finishes the set-up");
+    ensure!(found.branch.as_deref() == Some(branch), "its worktree is not on its branch; run `git switch {branch}` there");
+    let files = found.files.into_iter().filter(|file| counts_untracked || file.is_tracked);
+    let paths: Vec<_> = files.map(|file| file.path).collect();
+    ensure!(paths.is_empty(), Obstacle::Uncommitted(paths));
+    Ok(())
+}
