@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use include_dir::{Dir, include_dir};
 use pictl_protocol::restore::RestoreEntry;
+use pictl_protocol::task_file::TaskSession;
 use pictl_protocol::text::is_among;
 use semver::Version;
 
@@ -86,6 +87,10 @@ impl Driver for Claude {
         let is_first_mode = |flag: &[String]| flag[0].starts_with(FLAGS.for_mode) && !flag.concat().ends_with("plan");
         let safe = FLAGS.sort(&entry.flags).safe.into_iter();
         safe.filter(|flag| entry.reach.is_some() || !is_first_mode(flag)).map(StoredFlag::from).collect()
+    }
+
+    fn opening(&self, session: &TaskSession) -> Option<Vec<String>> {
+        Some(vec![format!("--resume={}", session.id)])
     }
 
     fn resumption(&self, entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {

@@ -7,6 +7,7 @@ use include_dir::{Dir, DirEntry, include_dir};
 use pictl_protocol::VERSION;
 use pictl_protocol::home::{expand_tilde, variable};
 use pictl_protocol::restore::RestoreEntry;
+use pictl_protocol::task_file::TaskSession;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,11 @@ pub trait Driver {
     /// The flags that a restore may give again. They are checked anew, for a later release may know one to be unsafe.
     fn stored_flags(&self, _entry: &RestoreEntry) -> Vec<StoredFlag> {
         Vec::new()
+    }
+
+    /// The arguments that open a task's conversation. `None` if pictl knows none.
+    fn opening(&self, _session: &TaskSession) -> Option<Vec<String>> {
+        None
     }
 
     /// How to open exactly the entry's session. `None` if pictl cannot.

@@ -25,7 +25,7 @@ pub fn session(input: &[u8]) {
     assert!(session.first_message(0).unwrap().is_some());
     assert_eq!(session.last_name(0).unwrap().as_deref(), Some("kept"));
     assert!(session.mail_ids(0).unwrap().contains(&"kept".into()));
-    assert_eq!(session.last_messages().unwrap().pop().unwrap().text, "Valid words");
+    assert_eq!(session.last_messages(100).unwrap().pop().unwrap().text, "Valid words");
     assert!(matches!(session.search(&QUERY, &mut Vec::new()).unwrap(), Some(Hit::Said(_))));
 
     let mut lines = content.split_inclusive(|&byte| byte == b'\n');

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use include_dir::{Dir, include_dir};
 use pictl_protocol::restore::RestoreEntry;
+use pictl_protocol::task_file::TaskSession;
 use pictl_protocol::text::is_among;
 use semver::Version;
 
@@ -71,6 +72,10 @@ impl Driver for OpenCode {
 
     fn stored_flags(&self, entry: &RestoreEntry) -> Vec<StoredFlag> {
         FLAGS.sort(&entry.flags).safe.into_iter().map(StoredFlag::from).collect()
+    }
+
+    fn opening(&self, session: &TaskSession) -> Option<Vec<String>> {
+        Some(vec![format!("--session={}", session.id)])
     }
 
     fn resumption(&self, entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {

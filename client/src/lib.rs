@@ -14,6 +14,7 @@ mod daemon;
 mod dashboard;
 mod input;
 mod install;
+mod landing;
 mod launch;
 mod output;
 mod person;

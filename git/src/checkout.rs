@@ -74,7 +74,8 @@ impl<'a> Checkout<'a> {
         self.git.disk.check_answers(top)?;
         let git_dir = git_dir.and_then(|path| self.git.disk.real_path(&path).ok());
         let git_dir = git_dir.filter(|path| path.starts_with(self.common_dir.join("worktrees")));
-        let git_dir = git_dir.with_context(|| format!("{} is damaged; run: git worktree repair", top.join(".git").display()))?;
+        let git_dir =
+            git_dir.with_context(|| format!("{} is damaged; run: git worktree repair", top.join(".git").display()))?;
         Ok(Self::known(self.git, top, &git_dir, &self.common_dir))
     }
 
@@ -165,6 +166,10 @@ impl<'a> Checkout<'a> {
         Ok(git.args(arguments))
     }
 
+    pub fn has_commit(&self, revision: &str) -> anyhow::Result<bool> {
+        Ok(self.commit(revision)?.is_some())
+    }
+
     pub(crate) fn tree(&self, commit: &str) -> anyhow::Result<String> {
         self.run(&["rev-parse", "--verify", &format!("{commit}^{{tree}}")]).text()
     }
@@ -186,9 +191,14 @@ impl<'a> Checkout<'a> {
         options: &[&str],
         revisions: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> anyhow::Result<HashMap<String, String>> {
-        let list = self.run(&["rev-list", "--ignore-missing", "--stdin", "--no-commit-header", "--format=%H %at %ae %s"]);
+        let list =
+            self.run(&["rev-list", "--ignore-missing", "--stdin", "--no-commit-header", "--format=%H %at %ae %s"]);
         let listing = list.args(options).lines_in(revisions).text()?;
-        Ok(listing.lines().filter_map(|line| line.split_once(' ')).map(|(id, identity)| (id.into(), identity.into())).collect())
+        Ok(listing
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+            .map(|(id, identity)| (id.into(), identity.into()))
+            .collect())
     }
 
     pub(crate) fn commit(&self, revision: &str) -> anyhow::Result<Option<String>> {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use crate::{Checkout, Git};
 use crate::run::{Cause, Run, path_of};
+use crate::{Checkout, Git};
 
 pub struct Repository<'a> {
     pub(crate) git: &'a Git<'a>,

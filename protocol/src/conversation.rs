@@ -41,6 +41,25 @@ pub struct ChatMessage {
     pub truncated: bool,
 }
 
+impl ChatMessage {
+    /// A message of which only the text is known.
+    pub fn saying(role: Speaker, text: String) -> Self {
+        let (at, calls) = (Timestamp::default(), Vec::new());
+        Self {
+            role,
+            at,
+            text,
+            thinking: None,
+            calls,
+            call: None,
+            details: None,
+            outcome: None,
+            error: None,
+            truncated: false,
+        }
+    }
+}
+
 /// Who a message is from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

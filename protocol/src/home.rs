@@ -1,9 +1,12 @@
 //! The one directory in which the daemon, its clients and every agent meet.
 
 use std::fs::DirBuilder;
+use std::hash::Hasher;
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
+
+use fnv::FnvHasher;
 
 use crate::ids::InstanceId;
 use crate::text::shell_word;
@@ -122,6 +125,13 @@ impl Home {
     /// The last record of each agent that has ended, until the history has it.
     pub fn ended(&self) -> PathBuf {
         self.state().join("ended")
+    }
+
+    /// The file of the repository that has this git directory.
+    pub fn task_file(&self, git_dir: &str) -> PathBuf {
+        let mut hash = FnvHasher::default();
+        hash.write(git_dir.as_bytes());
+        self.tasks().join(format!("{:016x}.json", hash.finish()))
     }
 
     /// The optional settings file.

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::agent::{AgentKind, Verb};
-use crate::ids::{InstanceId, PaneId, Pid, TmuxSessionId, TmuxWindowId};
+use crate::ids::{InstanceId, PaneId, Pid, TaskId, TmuxSessionId, TmuxWindowId};
 use crate::multiplexer::window_label;
 use crate::profile::{Membership, Role};
 use crate::record::{Changes, ContextUse, EmbeddedAgent, Launch, Mode, RexPlace};
@@ -209,6 +209,11 @@ impl Instance {
     /// Whether its agent has tried to count its changes, with or without success.
     pub fn has_counted(&self) -> bool {
         self.changes.is_some() || self.changes_unknown.is_some()
+    }
+
+    /// Whether the agent works on this task.
+    pub fn is_on(&self, task: &TaskId) -> bool {
+        self.work.as_ref().is_some_and(|work| work.id == *task)
     }
 
     /// Whether the row is a profile's background agent.

@@ -198,7 +198,8 @@ impl Changes {
     /// Counts a line of `git diff --numstat`, on which a binary file has dashes for its two numbers.
     pub fn add_file(&mut self, added: Option<&str>, removed: Option<&str>) {
         let number = |text: Option<&str>| text.and_then(|text| text.parse().ok()).unwrap_or(0_u64);
-        *self = Self { files: self.files + 1, added: self.added + number(added), removed: self.removed + number(removed) };
+        *self =
+            Self { files: self.files + 1, added: self.added + number(added), removed: self.removed + number(removed) };
     }
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::agent::AgentKind;
 use crate::home::Home;
-use crate::ids::TaskId;
+use crate::ids::{Pid, TaskId};
 use crate::task::{Ending, PullRequest};
 use crate::time::Timestamp;
 use crate::versioned;
@@ -103,12 +103,17 @@ pub struct TaskSession {
     pub limits: Vec<String>,
     /// The programs and scripts that it ran under, if it had a sandbox.
     pub wrappers: Vec<String>,
+    /// Its last run was under way, or had not ended with an answer.
+    pub is_unfinished: bool,
+    /// The shells that it was started from, each by its pid and its start. They do not keep the worktree from being removed.
+    pub shells: Vec<(Pid, u64)>,
 }
 
 impl TaskFile {
     /// Every repository's, for a program other than the daemon. The daemon names a file that cannot be read.
-    pub fn all(home: &Home) -> Vec<Self> {
-        let paths = versioned::json_files(&home.tasks()).unwrap_or_default();
+    pub fn all() -> Vec<Self> {
+        let paths =
+            Home::from_env().ok().and_then(|home| versioned::json_files(&home.tasks()).ok()).unwrap_or_default();
         paths.iter().filter_map(|path| versioned::load(path, VERSION).ok()?).collect()
     }
 
@@ -137,6 +142,12 @@ impl StoredTask {
     /// Whether it has been thrown away, and not brought back.
     pub fn was_discarded(&self) -> bool {
         self.ended.is_some_and(|(_, how)| how == Ending::Discarded)
+    }
+
+    /// What would be deleted with it, and is the user's own, such as `the branch fix`.
+    pub fn not_made_by_pictl(&self) -> Vec<String> {
+        let folder = (self.has_folder && !self.made_folder).then(|| format!("the worktree {}", self.folder));
+        folder.into_iter().chain((!self.made_branch).then(|| format!("the branch {}", self.name))).collect()
     }
 
     /// Whether any of its agents was in a sandbox, so that its code has never run outside one.

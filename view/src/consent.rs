@@ -1,17 +1,30 @@
 //! What a person is asked before pictl does something that cannot be undone.
 
+use std::hash::{Hash, Hasher};
+
+use fnv::FnvHasher;
 use pictl_protocol::methods::instances::UnsentText;
 use pictl_protocol::methods::sessions::Tree;
+use serde::{Deserialize, Serialize};
 
 use crate::question::Response;
 use crate::{receipts, words};
 
 /// A question for a yes or a no.
-#[derive(Hash)]
+#[derive(Hash, Serialize, Deserialize)]
 pub struct Consent {
     /// What would be lost, to be shown before the question.
     pub lines: Vec<String>,
     pub question: String,
+}
+
+impl Consent {
+    /// Stands for all that is shown, so that a yes counts for nothing else.
+    pub fn digest(&self) -> String {
+        let mut shown = FnvHasher::default();
+        self.hash(&mut shown);
+        shown.finish().to_string()
+    }
 }
 
 impl From<String> for Consent {
@@ -45,6 +58,20 @@ pub fn delete_ignored<'a>(paths: impl IntoIterator<Item = &'a String>) -> Consen
     let heading = "These are ignored by git, and go with their worktree:".to_owned();
     let lines = [heading].into_iter().chain(paths.into_iter().map(|path| format!("  {path}"))).collect();
     Consent { lines, question: "Delete them?".into() }
+}
+
+/// Each of `own` is such as `the branch fix`.
+pub fn delete_users_own(own: &[String]) -> Consent {
+    let question = if own.len() == 1 { "Delete it?" } else { "Delete them?" };
+    Consent { lines: vec![format!("pictl did not make {}.", own.join(" or "))], question: question.into() }
+}
+
+pub fn run_outside_sandbox(task: &str, commands: &[String]) -> Consent {
+    let lines = vec![format!(
+        "The agent of {task} was in a sandbox. {} would run its code outside that, as you.",
+        commands.join(" and ")
+    )];
+    Consent { lines, question: "Have you read its diff, and may that run?".into() }
 }
 
 pub fn delete_trees(trees: &[Tree]) -> Consent {

@@ -10,6 +10,7 @@ use anyhow::{bail, ensure};
 use pictl_protocol::home::{expand_tilde, variable};
 use pictl_protocol::methods::sessions::SessionDirs;
 use pictl_protocol::restore::RestoreEntry;
+use pictl_protocol::task_file::TaskSession;
 use pictl_protocol::text::is_among;
 use semver::Version;
 
@@ -85,6 +86,10 @@ impl Driver for Pi {
 
     fn stored_flags(&self, entry: &RestoreEntry) -> Vec<StoredFlag> {
         split_flags(&entry.flags)
+    }
+
+    fn opening(&self, session: &TaskSession) -> Option<Vec<String>> {
+        session.file.as_deref().map(opening)
     }
 
     fn resumption(&self, entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {

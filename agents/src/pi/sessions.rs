@@ -59,8 +59,8 @@ impl SessionStore for Sessions {
         SessionFile::open(disk, path)?.search(query, buffer)
     }
 
-    fn last_messages(&self, disk: &Disk, path: &Path) -> io::Result<Vec<SavedMessage>> {
-        SessionFile::open(disk, path)?.last_messages()
+    fn last_messages(&self, disk: &Disk, path: &Path, max_bytes: usize) -> io::Result<Vec<SavedMessage>> {
+        SessionFile::open(disk, path)?.last_messages(max_bytes)
     }
 }
 

@@ -29,8 +29,8 @@ pub trait SessionStore: Sync {
     fn summarise(&self, disk: &Disk, path: &Path, summary: &mut Summary) -> io::Result<()>;
     /// The first thing said that matches; else whether a name may. `buffer` is only for reuse.
     fn search(&self, disk: &Disk, path: &Path, query: &Query, buffer: &mut Vec<u8>) -> io::Result<Option<Hit>>;
-    /// What was last said, oldest first.
-    fn last_messages(&self, disk: &Disk, path: &Path) -> io::Result<Vec<SavedMessage>>;
+    /// What was last said, oldest first. Of a longer text, it has `…` and the last `max_bytes`.
+    fn last_messages(&self, disk: &Disk, path: &Path, max_bytes: usize) -> io::Result<Vec<SavedMessage>>;
 }
 
 /// A saved session's file, as `stat` describes it.

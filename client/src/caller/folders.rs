@@ -7,6 +7,7 @@ use anyhow::{Context, ensure};
 pub use pictl_git::repository::ListedCheckout;
 use pictl_git::repository::Repository;
 use pictl_git::{Checkout, Git};
+use pictl_protocol::task_file::TaskFile;
 use pictl_protocol::time::Timestamp;
 
 const GIT_TIMEOUT: Duration = Duration::from_secs(2);
@@ -44,11 +45,19 @@ impl Folder {
     }
 }
 
-/// The checkouts of the repository that `folder` is in; none outside one.
+/// The checkouts of the repository that `folder` is in, and those that its tasks have had; none outside one.
 pub fn worktrees(folder: &str) -> Vec<ListedCheckout> {
     let is_in_time = deadline();
     let git = Git::in_background(&is_in_time);
-    Repository::containing(&git, Path::new(folder)).and_then(|repository| repository.checkouts()).unwrap_or_default()
+    let mut all =
+        Repository::containing(&git, Path::new(folder)).and_then(|found| found.checkouts()).unwrap_or_default();
+    let own = TaskFile::all().into_iter().find(|file| all.first().is_some_and(|main| main.path == file.main_checkout));
+    for task in own.into_iter().flat_map(|file| file.tasks).filter(|task| !task.sessions.is_empty()) {
+        if all.iter().all(|listed| listed.path != task.folder) {
+            all.push(ListedCheckout { path: task.folder.into(), branch: Some(task.name) });
+        }
+    }
+    all
 }
 
 /// The folders whose sessions are listed with those of `cwd`: each worktree's top, and the same subfolder in each.

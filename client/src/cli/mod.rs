@@ -73,6 +73,12 @@ commands! {
         Attach => attach: ["pictl attach upload"],
         Close => close: ["pictl close 8ab6 --worktree"],
     }
+    "Take a task to its base" {
+        Tasks => tasks: ["pictl tasks", "pictl tasks --all --json"],
+        Land => land: ["pictl land fix-upload", "pictl land refunds coupons --fix", "pictl land refunds --pr"],
+        Discard => discard: ["pictl discard fix-upload", "pictl discard --landed"],
+        Path => path: [r#"cd "$(pictl path fix-upload)""#],
+    }
     "Keep the list tidy" {
         Rename => rename: [r#"pictl rename 8ab6 "fix upload""#],
         Mark => mark: ["pictl mark read --all", "pictl mark unread upload"],

@@ -3,12 +3,13 @@ use std::io::{self, Read};
 use pictl_protocol::methods::actions::{Performer, RunAction};
 use pictl_protocol::rpc::{Error, ErrorKind, MAX_LINE_BYTES, Method};
 use pictl_view::actions::{self, StartAgent};
+use pictl_view::landing::LandTask;
 use pictl_view::{Calls, Pending};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::daemon::Daemon;
-use crate::output;
+use crate::daemon::calls::{DaemonCalls, as_rpc_error};
+use crate::{landing, output};
 
 /// Run an action that needs your environment, for an editor
 ///
@@ -23,7 +24,8 @@ impl Calls for WithEnvironment {
     fn call_by_name(&self, method: &'static str, params: Value, only_reads: bool) -> Pending<'_, Result<Value, Error>> {
         let call = || match method {
             StartAgent::NAME => Ok(json!(super::new::start_for_action(StartAgent::deserialize(params)?)?)),
-            _ => Ok(Daemon::connect()?.call_by_name(method, &params, only_reads)?),
+            LandTask::NAME => Ok(json!(landing::land(&LandTask::deserialize(params)?, false))),
+            _ => Ok(pictl_view::complete(DaemonCalls.call_by_name(method, params, only_reads))?),
         };
         Box::pin(std::future::ready(call().map_err(as_rpc_error)))
     }
@@ -41,8 +43,4 @@ pub fn run(_: Args) -> anyhow::Result<()> {
             Err(error.into())
         }
     }
-}
-
-fn as_rpc_error(error: anyhow::Error) -> Error {
-    Error::new(error.downcast_ref().map_or(ErrorKind::Refused, Error::kind), format!("{error:#}"))
 }

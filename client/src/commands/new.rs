@@ -12,6 +12,7 @@ use pictl_view::actions::{StartAgent, StartedAgent};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::caller::folders;
+use crate::daemon::Daemon;
 use crate::daemon::jump::JumpOptions;
 use crate::input::arguments::agent_parser;
 use crate::install::obstacles;
@@ -84,7 +85,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 /// Carries out the action `new`, whose only output is its result.
 pub fn start_for_action(wanted: StartAgent) -> anyhow::Result<StartedAgent> {
-    let StartAgent { prompt, branch, base, folder, host, name, agent, stands_alone } = wanted;
+    let StartAgent { prompt, branch, base, folder, host, name, agent, stands_alone, task } = wanted;
+    if let Some(task) = task {
+        let task = Daemon::connect()?.any_task(&task)?;
+        ensure!(task.instances.is_empty(), "an agent is on it already");
+        let started = new::start(&NewAgent::resuming(&task, Vec::new()), &*cancel_on_signals()?, &|_| {})?;
+        return Ok(StartedAgent { notes: notes(&started) });
+    }
     ensure!(base.is_none() || branch.is_some(), "a base is for a worktree; name its branch too");
     ensure!(
         prompt.as_ref().is_none_or(|prompt| prompt.len() <= MAX_TEXT_BYTES),
@@ -111,6 +118,7 @@ fn start(args: &Args, prompt: Option<String>, stands_alone: bool, tell: Tell) ->
         variables: Variables::of_caller(),
         worktree: args.worktree.clone().map(|branch| WorktreeChoice { branch, base: args.base.clone() }),
         stands_alone,
+        task: None,
         name: args.name.as_deref().map(checked_name).transpose().map_err(|error| UsageError(error.message))?,
         options: args.options.clone(),
     };
@@ -118,7 +126,7 @@ fn start(args: &Args, prompt: Option<String>, stands_alone: bool, tell: Tell) ->
 }
 
 /// The first signal lets the start be undone. A second ends this process at once.
-fn cancel_on_signals() -> io::Result<Arc<AtomicBool>> {
+pub fn cancel_on_signals() -> io::Result<Arc<AtomicBool>> {
     let is_cancelled = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM, SIGHUP] {
         signal_hook::flag::register_conditional_default(signal, is_cancelled.clone())?;

@@ -1,17 +1,19 @@
 use anyhow::{bail, ensure};
 use pictl_protocol::conversation::{ChatMessage, Speaker};
-use pictl_protocol::methods::instances::ReadChat;
+use pictl_protocol::methods::instances::{Get, ReadChat};
+use pictl_protocol::methods::tasks::ReadTask;
+use pictl_protocol::status::Reason;
 use serde_json::{Value, json};
 
 use crate::daemon::Daemon;
 use crate::{caller, output};
 
-/// Print a live Pi's last answer, or its last messages
+/// Print the last answer of a live Pi or a task, or its last messages
 ///
 /// Without options, it exits with 1 if that answer failed, was interrupted, or is older than the latest work.
 #[derive(clap::Args)]
 pub struct Args {
-    /// An id or its start, a pane such as %3, a pid, or words from `pictl ls`
+    /// A task's whole name, an id or its start, a pane such as %3, a pid, or words from `pictl ls`
     #[arg(required = true)]
     target: Vec<String>,
     /// Print this many messages, with tool calls and who said what
@@ -25,7 +27,17 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let request = ReadChat { target: caller::target(&args.target.join(" ")), last: args.last };
     let mut daemon = Daemon::connect()?;
-    let excerpt = daemon.call(&request)?;
+    let excerpt = daemon.call(&request).or_else(|error| {
+        // An agent that is suspended or gone has saved its conversation.
+        let task = daemon.task_instead(&request.target.text, error.clone())?;
+        let is_suspended = |id| {
+            daemon.call(&Get { target: id, recount: false }).is_ok_and(|row| row.reason == Some(Reason::Suspended))
+        };
+        if task.instances.iter().map(Into::into).all(is_suspended) {
+            return daemon.call_slow(&ReadTask(ReadChat { target: (&task.work.id).into(), last: args.last }));
+        }
+        Err(error)
+    })?;
     if excerpt.truncated {
         output::note("pictl: older messages are left out, to stay under 4 MiB; `pictl attach` replays them all");
     }

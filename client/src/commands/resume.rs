@@ -1,19 +1,25 @@
 use std::path::Path;
 
 use anyhow::ensure;
+use pictl_protocol::methods::instances::Jump;
 use pictl_protocol::methods::sessions::{FindSession, MAX_RANK_DIGITS};
+use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::task::{Ending, Task};
 
 use crate::caller::folders;
 use crate::daemon::Daemon;
+use crate::daemon::jump::JumpOptions;
 use crate::dashboard::{self, Tab};
 use crate::input::arguments::SessionDirOption;
-use crate::launch::resume::resume;
+use crate::launch::new::{self, NewAgent};
+use crate::launch::resume::{resume, resume_task};
+use crate::launch::tell_on_stderr;
 use crate::terminal;
 
-/// Reopen a saved session in its own folder; if a Pi has it open, go there
+/// Reopen a task's conversation or a saved session, in its own folder; if a Pi has it open, go there
 #[derive(clap::Args)]
 pub struct Args {
-    /// A name, a number from `pictl sessions`, an id or its start, or a file; without it, a picker opens
+    /// A task's whole name; or a session's name, its number from `pictl sessions`, an id or its start, or a file; without it, a picker opens
     session: Vec<String>,
     #[command(flatten)]
     dirs: SessionDirOption,
@@ -44,8 +50,38 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         // A rank counts within this folder.
         folders::current()?;
     }
-    let found = Daemon::connect()?.call_slow(&FindSession { dirs, session })?;
-    resume(&found, &agent_options)
+    let mut daemon = Daemon::connect()?;
+    let task = if is_path(&session) { None } else { daemon.any_task(&session).ok() };
+    let task = task.filter(|task| session.ends_with(&task.work.name) || task.work.id.as_str() == session);
+    // A task that is not over comes before a session of its name, unless it is another repository's.
+    let is_first = |task: &Task| {
+        let is_here = folders::worktrees(&dirs.cwd).first().is_some_and(|main| main.path == task.main_checkout);
+        is_here && task.host.is_none() && task.ended.is_none_or(|how| how == Ending::Discarded)
+    };
+    if let Some(task) = task.as_ref().filter(|task| is_first(task)) {
+        return resume_any_task(task, agent_options);
+    }
+    match (daemon.call_slow(&FindSession { dirs, session }), task) {
+        (Ok(found), _) => resume(&found, &agent_options),
+        (Err(_), Some(task)) => resume_any_task(&task, agent_options),
+        (Err(error), None) => Err(error.into()),
+    }
+}
+
+/// Goes to its agent if it has one. Another machine's is started in that machine's tmux.
+fn resume_any_task(task: &Task, agent_options: Vec<String>) -> anyhow::Result<()> {
+    let id = match (task.instances.first(), &task.host) {
+        (Some(id), _) => id.clone(),
+        (None, None) => return resume_task(&task.work.id, &agent_options),
+        (None, Some(_)) => {
+            let wanted = NewAgent::resuming(task, agent_options);
+            let started = new::start(&wanted, &*super::new::cancel_on_signals()?, &tell_on_stderr)?;
+            started.notes.iter().for_each(|note| tell_on_stderr(note));
+            started.row.id.clone()
+        }
+    };
+    let jumped = JumpOptions::default().jump(|caller| Jump { target: id.to_string(), caller });
+    Ok(jumped.map_err(|error| Error::new(ErrorKind::Busy, format!("the agent {id} is on it, and {error}")))?)
 }
 
 /// A name may have a slash too, as `fix/upload` does.

@@ -1,6 +1,7 @@
 //! Talking to `pid`, with blocking calls: a runtime would cost more than the round trip.
 
 mod answer;
+pub mod calls;
 pub mod deadline;
 mod failure;
 pub mod jump;
@@ -8,6 +9,7 @@ pub mod lifecycle;
 pub mod receipt;
 pub mod search_path;
 mod subscription;
+pub mod tasks;
 pub mod versions;
 pub mod wait;
 

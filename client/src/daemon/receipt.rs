@@ -22,10 +22,28 @@ const QUIET_TRIES: u64 = 8;
 /// Prints the receipt once it is final, and fails unless the message was answered.
 pub fn print_when_final(
     daemon: &mut Daemon,
-    mut receipt: Receipt,
+    receipt: Receipt,
     deadline: Option<Instant>,
     as_json: bool,
 ) -> anyhow::Result<()> {
+    let receipt = wait_until_final(daemon, receipt, deadline, as_json)?;
+    // A closed pipe must not hide a failure.
+    let shown = match receipt.answer.as_ref().filter(|answer| !answer.text.is_empty()) {
+        _ if as_json => output::print_json(&receipt),
+        Some(answer) => output::print_text(&answer.text),
+        None => Ok(()),
+    };
+    check_answered(&receipt)?;
+    Ok(shown?)
+}
+
+/// Each question that comes up on the way is shown. With `as_json`, so is the receipt if the time runs out.
+pub fn wait_until_final(
+    daemon: &mut Daemon,
+    mut receipt: Receipt,
+    deadline: Option<Instant>,
+    as_json: bool,
+) -> anyhow::Result<Receipt> {
     let _note =
         SignalNote::new(&sanitize(&format!("pictl: cancelled, but the message stays. {}", way_to_answer(&receipt))));
     let mut was_at_dialog = false;
@@ -38,20 +56,12 @@ pub fn print_when_final(
         was_at_dialog = is_at_dialog;
         receipt = match next_stage(daemon, &receipt, deadline) {
             Ok(Some(next)) => next,
-            Ok(None) => return report_timeout(daemon, &receipt, as_json),
+            Ok(None) => return report_timeout(daemon, &receipt, as_json).map(|()| receipt),
             Err(error) if error.kind() == ErrorKind::NotFound || error.details().exited == Some(true) => bail!(error),
             Err(error) => bail!(Error { message: format!("{error}. {}", whereabouts(&receipt)), ..error }),
         };
     }
-    // A closed pipe must not hide a failure.
-    let shown = match receipt.answer.as_ref().filter(|answer| !answer.text.is_empty()) {
-        _ if as_json => output::print_json(&receipt),
-        Some(answer) => output::print_text(&answer.text),
-        None => Ok(()),
-    };
-    pictl_view::receipts::check_delivery(&receipt)?;
-    check_answer(&receipt)?;
-    Ok(shown?)
+    Ok(receipt)
 }
 
 /// The Pi keeps the receipt, so a restart of either machine's daemon only means asking again.
@@ -100,7 +110,8 @@ fn way_to_answer(Receipt { id, message, .. }: &Receipt) -> String {
     format!("For its answer, run: pictl receipt {id} {message} --wait")
 }
 
-fn check_answer(receipt: &Receipt) -> anyhow::Result<()> {
+pub fn check_answered(receipt: &Receipt) -> anyhow::Result<()> {
+    pictl_view::receipts::check_delivery(receipt)?;
     let Some(answer) = &receipt.answer else { return Ok(()) };
     if answer.shared {
         output::note("pictl: because of a steer or mail, this answers another message too");

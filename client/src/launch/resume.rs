@@ -5,17 +5,21 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use pictl_agents::{Agent, pi};
-use pictl_protocol::ids::{InstanceId, TmuxSessionId};
+use pictl_protocol::ids::{InstanceId, TaskId, TmuxSessionId};
 use pictl_protocol::methods::instances::{Jump, List};
 use pictl_protocol::methods::sessions::{ClaimSession, Holder, SavedSession};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_tmux::Server;
 
 use crate::clock::{Stopwatch, TMUX_START_TIMEOUT};
-use crate::daemon::Daemon;
 use crate::daemon::jump::JumpOptions;
-use crate::launch::{self, PaneStart, Purpose, Start};
+use crate::daemon::{Daemon, tasks};
+use crate::launch::new::task;
+use crate::launch::{self, PaneStart, Purpose, Start, Tell};
 use crate::output;
+use pictl_git::Git;
+use pictl_protocol::task::{Ending, Task};
+use pictl_protocol::task_file::{StoredTask, TaskFile};
 
 const AGENT_TIMEOUT: Duration = Duration::from_secs(15);
 /// A Pi that has reported nothing for this long is asking a question of its own, or has no extension.
@@ -34,7 +38,7 @@ pub fn resume(session: &SavedSession, agent_options: &[String]) -> anyhow::Resul
     if let Some(holder) = Daemon::connect()?.call(&claim)?.holder {
         return Ok(jump_to_holder(&holder)?);
     }
-    let start = start_of(session, agent_options);
+    let start = start_with_worktree(session, agent_options, &launch::tell_on_stderr)?;
     if let Some(missing) = session.cwd.as_ref().filter(|own| !Path::new(own).is_dir()) {
         output::note(&format!(
             "pictl: the folder {missing} is missing; Pi will offer to go on in {}",
@@ -42,6 +46,37 @@ pub fn resume(session: &SavedSession, agent_options: &[String]) -> anyhow::Resul
         ));
     }
     launch::start_here(start, None)
+}
+
+/// Becomes the agent of a task of this machine, which is first brought back as far as it has gone.
+pub fn resume_task(id: &TaskId, agent_options: &[String]) -> anyhow::Result<()> {
+    let (place, notes) =
+        task::make_worktree(&Git::for_person(&|| true), &mut Daemon::connect()?, id, &launch::tell_on_stderr)?;
+    notes.iter().for_each(|note| launch::tell_on_stderr(note));
+    launch::start_here(task::start_of(&tasks::stored(id)?.1, &place, agent_options)?, None)
+}
+
+/// If the session's folder was the worktree of a task whose work has not landed, that is made again.
+fn start_with_worktree(session: &SavedSession, options: &[String], tell: Tell) -> anyhow::Result<Start> {
+    let is_missing = session.cwd.as_ref().is_some_and(|own| !Path::new(own).is_dir());
+    let stored = if is_missing { TaskFile::all() } else { Vec::new() };
+    let has_it = |task: &StoredTask| task.sessions.iter().any(|its| its.file.as_ref() == Some(&session.path));
+    let Some(id) = stored.into_iter().flat_map(|file| file.tasks).rfind(has_it).map(|task| task.id) else {
+        return Ok(start_of(session, options));
+    };
+    let mut daemon = Daemon::connect()?;
+    let is_unlanded = |task: Task| task.folder.is_none() && task.ended.is_none_or(|how| how == Ending::Discarded);
+    let made = daemon
+        .any_task(id.as_str())
+        .is_ok_and(is_unlanded)
+        .then(|| task::make_worktree(&Git::for_person(&|| true), &mut daemon, &id, tell));
+    let (setup, notes) = match made {
+        Some(Ok((place, notes))) => (place.setup, notes),
+        Some(Err(error)) => (None, vec![format!("its worktree cannot be made again: {error:#}")]),
+        None => (None, Vec::new()),
+    };
+    notes.iter().for_each(|note| tell(note));
+    Ok(Start { setup, ..start_of(session, options) })
 }
 
 /// The session opens in its own folder. If that has gone, in the current one, or else the home directory.
@@ -71,7 +106,7 @@ pub fn resume_in_pane(
 ) -> anyhow::Result<InstanceId> {
     let mut daemon = Daemon::connect()?;
     let server = Server::new(socket, TMUX_START_TIMEOUT);
-    let start = start_of(&request.session, &request.agent_options);
+    let start = start_with_worktree(&request.session, &request.agent_options, &|_| ())?;
     let pane = server.new_window(tmux_session, &start.checks.folder, &start.variables.for_new_pane(&server))?;
     // The caller has the whole screen, so a question is told of only in tmux's status line.
     let mut shell = PaneStart::new(start, &server, &pane, &|_| ())?;

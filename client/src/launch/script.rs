@@ -5,9 +5,11 @@ use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use crate::daemon::tasks;
 use anyhow::Context;
 use pictl_agents::{Invocation, environment};
 use pictl_os::shell::Shell;
+use pictl_protocol::task::PORT_VARIABLE;
 use pictl_protocol::text::{shell_line, shell_word};
 
 use super::channel::Request;
@@ -148,7 +150,10 @@ impl Script<'_> {
             lines.extend([format!("cd {}", word(callers.as_os_str())), hooks.clone()]);
         }
         lines.extend(self.take_callers_variables()?);
-        lines.extend([language.require(&format!("cd {}", shell_word(folder))), hooks.clone()]);
+        // The folder's own variables may be made from it. Outside a task, the caller's must not be passed on.
+        let port = language
+            .assign(PORT_VARIABLE, tasks::port_for(folder).map(|port| port.to_string()).as_ref().map(OsStr::new));
+        lines.extend([port.clone(), language.require(&format!("cd {}", shell_word(folder))), hooks.clone()]);
         if let Some(setup) = &start.setup {
             let [worktree, main_checkout] = [&setup.worktree, &setup.main_checkout].map(|path| path.to_string_lossy());
             lines.extend(self.report("setting-up")?);
@@ -158,6 +163,7 @@ impl Script<'_> {
             lines.push(hooks);
         }
         lines.extend(variables.only.as_ref().map(|names| self.keep_only(names.iter())).transpose()?);
+        lines.push(port);
         lines.extend(variables.last.iter().map(|(name, value)| language.assign(name, value.as_ref().map(OsStr::new))));
         Ok(lines)
     }

@@ -2,13 +2,16 @@
 
 use std::io::{self, Read};
 use std::os::unix::process::parent_id;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+use super::Setup;
+use crate::daemon::tasks;
 use anyhow::{Context, ensure};
 use pictl_agents::{Invocation, environment};
 use pictl_git::Git;
 use pictl_protocol::methods::restore::ReleaseEntry;
+use pictl_protocol::task::PORT_VARIABLE;
 use rustix::termios::{QueueSelector, tcflush};
 
 use super::channel::{self, Stage};
@@ -73,10 +76,7 @@ impl Step {
                 let others = environment::passed_on().filter(|(name, _)| !names.contains(name));
                 print(&others.map(|(name, _)| language.assign(&name, None) + "\n").collect::<String>())
             }
-            Self::Setup { worktree, main_checkout, command } => {
-                let run = || run_setup(&worktree, &main_checkout, &command);
-                pictl_git::worktree::set_up(&Git::in_background(&|| true), &worktree, run)
-            }
+            Self::Setup { worktree, main_checkout, command } => Setup { command, worktree, main_checkout }.run(),
             Self::Check(last) => {
                 let mut definition = Vec::new();
                 io::stdin().take(MAX_DEFINITION_BYTES).read_to_end(&mut definition)?;
@@ -124,11 +124,22 @@ impl Last {
     }
 }
 
-/// The waiting command keeps the deadline, and closes the pane when it has passed.
-fn run_setup(worktree: &Path, main_checkout: &Path, command: &str) -> anyhow::Result<()> {
-    let mut sh = Command::new("sh");
-    sh.args(["-c", command]).current_dir(worktree).env("PICTL_MAIN_CHECKOUT", main_checkout).stdin(Stdio::null());
-    let status = sh.status().context("cannot run sh for the set-up command")?;
-    ensure!(status.success(), "`{command}` ended with {status}; it is the `setup` of config.toml");
-    Ok(())
+impl Setup {
+    /// In a pane, the waiting command keeps the deadline, and closes the pane when it has passed.
+    pub fn run(&self) -> anyhow::Result<()> {
+        let Self { command, worktree, main_checkout } = self;
+        let mut sh = Command::new("sh");
+        sh.args(["-c", command]).current_dir(worktree).env("PICTL_MAIN_CHECKOUT", main_checkout);
+        sh.envs(tasks::port_for(&worktree.to_string_lossy()).map(|port| (PORT_VARIABLE, port.to_string())));
+        let run = || {
+            let status = sh
+                .stdin(Stdio::null())
+                .stdout(io::stderr())
+                .status()
+                .context("cannot run sh for the set-up command")?;
+            ensure!(status.success(), "`{command}` ended with {status}; it is the `setup` of config.toml");
+            Ok(())
+        };
+        pictl_git::worktree::set_up(&Git::in_background(&|| true), worktree, run)
+    }
 }

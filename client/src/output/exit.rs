@@ -38,6 +38,15 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     })
 }
 
+/// Takes every outcome, and reports each failure but the last, which it returns.
+pub fn with_each_failure(outcomes: impl Iterator<Item = anyhow::Result<()>>) -> anyhow::Result<()> {
+    let report_earlier = |earlier: anyhow::Error, later| {
+        report(&earlier);
+        later
+    };
+    outcomes.filter_map(Result::err).reduce(report_earlier).map_or(Ok(()), Err)
+}
+
 /// Lists what an ambiguous word could have meant.
 fn write_candidates(output: &mut impl Write, details: ErrorDetails) -> io::Result<()> {
     if let Some(rows) = details.candidates {

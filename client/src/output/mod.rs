@@ -55,6 +55,12 @@ pub fn note(text: &str) {
     let _ = writeln!(anstream::stderr(), "{}", sanitize(text));
 }
 
+/// As [`note`], for a line that has been made safe already, and keeps its colours.
+pub fn note_styled(line: &str) {
+    let reset = if line.contains('\x1b') { "\x1b[0m" } else { "" };
+    let _ = writeln!(anstream::stderr(), "{line}{reset}");
+}
+
 pub fn warn_of_problems(problems: &[Problem]) {
     for problem in problems {
         warn(&problem.message);

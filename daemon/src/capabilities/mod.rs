@@ -23,6 +23,7 @@ mod reports;
 mod restore;
 mod sessions;
 mod talk;
+mod tasks;
 #[cfg(feature = "test-clock")]
 mod test_clock;
 mod tmux_names;
@@ -50,7 +51,8 @@ pub fn start(services: &Rc<Services>) -> Router {
     notifications::start(services);
 
     let links = link::serve(&mut router, services);
-    let recounts = recounts::Recounts::new(live_list, &links);
+    let tasks = tasks::serve(&mut router, services);
+    let recounts = recounts::Recounts::new(live_list, &links, &tasks);
     talk::serve(&mut router, services, &links, &recounts);
     questions::serve(&mut router, services, &links);
     diff::serve(&mut router, services, &recounts);
@@ -61,7 +63,7 @@ pub fn start(services: &Rc<Services>) -> Router {
     sessions::serve(&mut router, settings, &claims);
     clean::serve(&mut router, services, &claims);
     let restorer = restore::serve(&mut router, services, &claims, &links);
-    close::serve(&mut router, services, &links, &restorer);
+    close::serve(&mut router, services, &links, &restorer, &tasks);
     instances::serve(&mut router, services, &restorer, &recounts);
     tmux_status::serve(&mut router, services, &restorer);
 

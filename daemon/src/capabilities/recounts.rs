@@ -1,4 +1,4 @@
-//! Keeps each row's `changes` current for whoever waits or looks. The agent counts, so no project's folder is opened here.
+//! Keeps each row's `changes` and `work` current for whoever waits or looks. The agent counts its changes itself.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
@@ -17,6 +17,7 @@ use tokio::task::{JoinHandle, spawn_local};
 use tokio::time::{Instant, timeout};
 
 use super::link::Links;
+use super::tasks::Tasks;
 use crate::live_list::LiveList;
 
 /// An agent gives a count 30 seconds, and may have to end another first.
@@ -27,23 +28,26 @@ const WATCH_INTERVAL: Duration = Duration::from_secs(10);
 pub struct Recounts {
     live_list: Rc<LiveList>,
     links: Rc<Links>,
+    tasks: Rc<Tasks>,
     /// An agent that is slow to answer holds up only the first list.
     under_way: RefCell<HashSet<InstanceId>>,
     last_watched: Cell<Option<Instant>>,
 }
 
 impl Recounts {
-    pub fn new(live_list: &Rc<LiveList>, links: &Rc<Links>) -> Rc<Self> {
-        let (live_list, links) = (live_list.clone(), links.clone());
-        Rc::new(Self { live_list, links, under_way: RefCell::default(), last_watched: Cell::new(None) })
+    pub fn new(live_list: &Rc<LiveList>, links: &Rc<Links>, tasks: &Rc<Tasks>) -> Rc<Self> {
+        let (live_list, links, tasks) = (live_list.clone(), links.clone(), tasks.clone());
+        Rc::new(Self { live_list, links, tasks, under_way: RefCell::default(), last_watched: Cell::new(None) })
     }
 
     /// Returns once the row has a count that began after this call, or its agent has failed to make one.
     pub async fn now(&self, id: &InstanceId) {
+        let looks = self.tasks.refresh_rows(|row| row.id == *id);
         let may_have_repository = |row: &Instance| row.repo.is_some() || !about(&row.agent).reports_repository;
         if self.live_list.row(id).is_some_and(|row| answers(&row) && may_have_repository(&row)) {
             self.ask(id, LinkBase { only_looks: false }).await;
         }
+        let _ = timeout(COUNT_TIMEOUT, join_all(looks)).await;
     }
 
     /// A diff needs what the agent's first count stores.
@@ -77,7 +81,8 @@ impl Recounts {
                 recounts.under_way.borrow_mut().remove(&id);
             })
         };
-        rows.iter().filter(|row| self.under_way.borrow_mut().insert(row.id.clone())).map(count).collect()
+        let counts = rows.iter().filter(|row| self.under_way.borrow_mut().insert(row.id.clone())).map(count);
+        counts.chain(self.tasks.refresh_rows(&is_wanted)).collect()
     }
 
     /// The row itself says if the count has failed, or the agent has stopped.

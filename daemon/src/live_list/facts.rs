@@ -9,6 +9,7 @@ use pictl_protocol::record::Record;
 use pictl_protocol::time::Timestamp;
 use pictl_tmux::{Listing, ServerRun};
 
+use super::KnownTasks;
 use crate::sources::tmux_servers::LastAnswer;
 
 #[derive(Debug, Default)]
@@ -18,6 +19,8 @@ pub struct Facts {
     pub servers: BTreeMap<String, LastAnswer>,
     /// The tasks of the background agents, by profile.
     pub tasks: HashMap<String, HashMap<InstanceId, String>>,
+    /// The tasks that have a branch, by repository.
+    pub known_tasks: Vec<KnownTasks>,
     /// The pane that each instance has been found in.
     pub panes: HashMap<InstanceId, FoundPane>,
     /// The processes that are a container's client, such as `docker`, or have one below them.
@@ -105,6 +108,13 @@ impl Facts {
             if known.insert(id.clone(), task).is_none() {
                 self.dirty.rows.insert(id);
             }
+        }
+    }
+
+    pub fn apply_known_tasks(&mut self, known: Vec<KnownTasks>) {
+        if self.known_tasks != known {
+            self.known_tasks = known;
+            self.dirty.rows.extend(self.instances.keys().cloned());
         }
     }
 

@@ -14,6 +14,7 @@ mod processes;
 mod records;
 mod rows;
 mod target;
+mod tasks;
 mod unread;
 mod viewing;
 
@@ -25,7 +26,7 @@ use std::sync::Arc;
 
 use pictl_os::process::Process;
 use pictl_protocol::home::Home;
-use pictl_protocol::ids::InstanceId;
+use pictl_protocol::ids::{InstanceId, TaskId};
 use pictl_protocol::instance::{Attention, Instance, Location};
 use pictl_protocol::methods::instances::{ReportState, Target};
 use pictl_protocol::record::Record;
@@ -43,6 +44,7 @@ use self::records::{Records, tidy_detail};
 pub use self::rows::RowChanges;
 use self::rows::{Inbox, Rows};
 pub use self::target::TextMatch;
+pub use self::tasks::KnownTasks;
 use self::unread::Unread;
 use crate::clock::Moment;
 use crate::problems::Problems;
@@ -170,12 +172,8 @@ impl LiveList {
     /// The one row that `target` means, in a refreshed list.
     pub async fn resolve(self: &Rc<Self>, target: &Target, text: TextMatch) -> Result<Arc<Instance>, Error> {
         self.refresh().await;
-        target::resolve(&self.rows(|_| true), &target.text, target.caller.from_socket.as_deref(), text).or_else(
-            |error| {
-                self.check_complete()?;
-                Err(error)
-            },
-        )
+        let found = target::resolve(&self.rows(|_| true), &self.state.borrow().facts.known_tasks, target, text);
+        found.or_else(|error| self.check_complete().and(Err(error)))
     }
 
     /// Fails while an agent may have no row only because the daemon is out of descriptors.
@@ -210,6 +208,27 @@ impl LiveList {
     pub fn names_its_window(&self, id: &InstanceId) -> bool {
         let state = self.state.borrow();
         state.facts.instances.get(id).and_then(|agent| agent.record()).is_some_and(|record| record.names_window)
+    }
+
+    /// Something from the record of a row of this machine.
+    pub fn with_record<T>(&self, id: &InstanceId, read: impl FnOnce(&Record) -> T) -> Option<T> {
+        self.state.borrow().facts.instances.get(id)?.record().map(read)
+    }
+
+    /// The agents that are on a task, without those that they have started there.
+    pub fn agents_of(&self, task: &TaskId) -> Vec<Arc<Instance>> {
+        let mut rows = self.rows(|row| row.is_on(task));
+        rows.retain(|row| self.self_and_ancestors(row).skip(1).all(|above| !above.is_on(task)));
+        rows
+    }
+
+    /// The git directory of the repository with tasks that `folder` is in.
+    pub fn repository_around(&self, folder: Option<&str>) -> Option<String> {
+        Some(KnownTasks::around(&self.state.borrow().facts.known_tasks, folder?)?.git_dir.clone())
+    }
+
+    pub fn apply_known_tasks(self: &Rc<Self>, known: Vec<KnownTasks>) {
+        self.update(|state| state.facts.apply_known_tasks(known));
     }
 
     /// Catches up with `live/`. The event for a record that a caller has just written may still be on its way.

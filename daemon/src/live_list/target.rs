@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use pictl_protocol::ids::MIN_ID_PREFIX;
 use pictl_protocol::instance::Instance;
+use pictl_protocol::methods::instances::Target;
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 use pictl_protocol::text::sanitize;
 use pictl_view::filter::matches_words;
+
+use super::KnownTasks;
 
 /// How a target that is text is compared.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,28 +23,54 @@ pub enum TextMatch {
 /// A whole id wins. Otherwise every reading of `target` is tried, and they must agree on one row.
 pub fn resolve(
     rows: &[Arc<Instance>],
-    target: &str,
-    caller_socket: Option<&str>,
+    tasks: &[KnownTasks],
+    Target { text: target, caller }: &Target,
     text_match: TextMatch,
 ) -> Result<Arc<Instance>, Error> {
     if let Some(row) = rows.iter().find(|row| row.id.as_str() == target) {
         return Ok(row.clone());
     }
     // Every server has a `%3`. The caller means their own server's, if an agent is in it.
-    let preferred_socket = caller_socket.filter(|&socket| rows.iter().any(|row| is_pane(row, target, Some(socket))));
+    let preferred_socket =
+        caller.from_socket.as_deref().filter(|&socket| rows.iter().any(|row| is_pane(row, target, Some(socket))));
+    // A task's whole name is no search, and that of the caller's repository is no other's.
+    let own = caller
+        .from_folder
+        .as_ref()
+        .and_then(|folder| KnownTasks::around(tasks, folder))
+        .filter(|own| own.has_had(target));
+    let is_elsewhere =
+        |row: &Instance| own.is_some_and(|own| own.named(target).is_none_or(|work| !row.is_on(&work.id)));
+    let is_on_named_task = |row: &Instance| is_on_task_called(row, target);
+    let is_task =
+        tasks.iter().any(|known| known.named(target).is_some()) || rows.iter().any(|row| is_on_named_task(row));
+    let text_match = if is_task { TextMatch::WholeName } else { text_match };
     let is_meant = |row: &&Arc<Instance>| {
         is_id_prefix(row, target)
             || is_pane(row, target, preferred_socket)
             || is_pid(row, target)
             || is_profile_window(row, target)
-            || is_text(row, target, text_match)
+            || match is_on_named_task(row) {
+                true => !is_elsewhere(row) && (row.parent.is_none() || is_text(row, target, text_match)),
+                false => is_text(row, target, text_match),
+            }
     };
-    let candidates: Vec<_> =
+    let mut candidates: Vec<_> =
         if target.trim().is_empty() { Vec::new() } else { rows.iter().filter(is_meant).cloned().collect() };
 
+    // Of several agents on one task, one may have its name.
+    if candidates.iter().all(|row| is_on_named_task(row))
+        && candidates.iter().any(|row| row.name.as_ref() == Some(target))
+    {
+        candidates.retain(|row| row.name.as_ref() == Some(target));
+    }
     let quoted = format!("\"{:.80}\"", sanitize(target));
     match &candidates[..] {
         [row] => Ok(row.clone()),
+        [] if is_task && own.is_none_or(|own| own.named(target).is_some()) => {
+            let message = format!("the task {quoted} has no live agent; `pictl resume` brings its conversation back");
+            Err(Error::new(ErrorKind::NotFound, message))
+        }
         [] if text_match == TextMatch::WholeName => Err(no_whole_name(rows, target, &quoted)),
         [] => Err(Error::new(ErrorKind::NotFound, format!("no live Pi matches {quoted}; take one from `pictl ls`"))),
         several => {
@@ -76,6 +105,12 @@ fn is_pane(row: &Instance, target: &str, socket: Option<&str>) -> bool {
     row.host.is_none() && at.pane.as_str() == target && socket.is_none_or(|socket| at.socket == socket)
 }
 
+/// Another machine's task may have the name of that before its own.
+fn is_on_task_called(row: &Instance, target: &str) -> bool {
+    let after_host = || target.strip_prefix(row.host.as_deref()?)?.strip_prefix(':');
+    row.work.as_ref().is_some_and(|work| work.name == after_host().unwrap_or(target) || work.id.as_str() == target)
+}
+
 fn is_pid(row: &Instance, target: &str) -> bool {
     row.host.is_none() && target.parse() == Ok(row.pid)
 }
@@ -95,7 +130,13 @@ fn is_text(row: &Instance, target: &str, text_match: TextMatch) -> bool {
 mod tests {
     use pictl_protocol::instance::Location;
 
+    use pictl_protocol::methods::instances::Caller;
+
     use super::*;
+
+    fn typed(text: &str, socket: Option<&str>) -> Target {
+        Target { text: text.into(), caller: Caller { from_socket: socket.map(Into::into), ..Caller::default() } }
+    }
 
     fn row(id: &str, pid: u32, name: &str, socket: &str) -> Arc<Instance> {
         let tmux = Location {
@@ -115,7 +156,7 @@ mod tests {
 
     fn find(target: &str, socket: Option<&str>, text_match: TextMatch) -> Result<u32, ErrorKind> {
         let rows = [row("abcd", 41, "fix upload", "/a"), row("abcdef", 4242, "issue 41", "/b")];
-        resolve(&rows, target, socket, text_match).map(|row| row.pid).map_err(|error| error.kind())
+        resolve(&rows, &[], &typed(target, socket), text_match).map(|row| row.pid).map_err(|error| error.kind())
     }
 
     #[test]
@@ -144,7 +185,8 @@ mod tests {
     #[test]
     fn a_near_miss_lists_the_near_rows() {
         let rows = [row("abcd", 41, "checkout-redesign", "/a"), row("efgh", 42, "refunds", "/a")];
-        let near = |target| resolve(&rows, target, None, TextMatch::WholeName).unwrap_err().details().candidates;
+        let near =
+            |target| resolve(&rows, &[], &typed(target, None), TextMatch::WholeName).unwrap_err().details().candidates;
         assert_eq!(near("Checkout"), Some(rows[..1].to_vec()));
         assert_eq!(near("nothing"), None);
         assert_eq!(near(" "), None);

@@ -9,7 +9,8 @@ use crate::{Checkout, operation};
 
 const MAX_LIST_BYTES: u64 = 1024 * 1024;
 /// An unfinished operation names in one of these each branch that it will move, or go back to.
-const CLAIMS: [&str; 4] = ["rebase-merge/head-name", "rebase-apply/head-name", "rebase-merge/update-refs", "BISECT_START"];
+const CLAIMS: [&str; 4] =
+    ["rebase-merge/head-name", "rebase-apply/head-name", "rebase-merge/update-refs", "BISECT_START"];
 
 pub struct Base<'a> {
     worktree: &'a Checkout<'a>,
@@ -19,7 +20,7 @@ pub struct Base<'a> {
     pub onto: String,
     /// The last commit of the task whose work the base has as other commits.
     pub squashed: Option<String>,
-    /// The task is ahead of `onto`, and has nothing that has landed.
+    /// The task has `onto` already.
     pub is_in_task: bool,
 }
 

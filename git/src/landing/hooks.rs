@@ -19,7 +19,12 @@ pub fn run(worktree: &Checkout, name: &str, arguments: &[&str], input: &str, sho
     let file = folder(worktree)?.join(name);
     if is_program(&file) {
         let sh = worktree.git.run_as_typed(&worktree.top, "sh", &["-c", r#""$0" "$@" >&2"#]);
-        sh.args([&file]).args(arguments).input(input).shown(show).bytes().with_context(|| format!("the hook {name} failed"))?;
+        sh.args([&file])
+            .args(arguments)
+            .input(input)
+            .shown(show)
+            .bytes()
+            .with_context(|| format!("the hook {name} failed"))?;
     }
     Ok(())
 }

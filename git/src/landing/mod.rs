@@ -46,6 +46,8 @@ pub enum Method {
 pub enum Obstacle {
     #[error("it has uncommitted work in {}", some_of(.0))]
     Uncommitted(Vec<PathBuf>),
+    #[error("a {0} is under way in it; finish or abort that")]
+    Unfinished(&'static str),
     #[error("it conflicts with {base} in {}", some_of(files))]
     Conflict {
         base: String,
@@ -84,7 +86,12 @@ pub struct Landing<'a> {
 
 impl<'a> Landing<'a> {
     /// Makes the checks, and changes nothing. `show` is given what hooks and the check say.
-    pub fn begin(worktree: &'a Checkout<'a>, turn: &'a Turn, task: &'a StoredTask, show: Show<'a>) -> anyhow::Result<Self> {
+    pub fn begin(
+        worktree: &'a Checkout<'a>,
+        turn: &'a Turn,
+        task: &'a StoredTask,
+        show: Show<'a>,
+    ) -> anyhow::Result<Self> {
         check_committed(worktree, &task.name, true)?;
         let refs = Refs::of(worktree)?;
         let tip = refs.tip(&task.name)?.to_owned();
@@ -114,7 +121,10 @@ impl<'a> Landing<'a> {
                     hooks::run(self.worktree, "pre-rebase", &[&self.base.name], "", self.show)?;
                     (bench.rebase(&self.base, &self.tip)?, Some(bench.rewritten()))
                 }
-                _ => (bench.merge(&self.base, &format!("Merge branch '{}' into {}", self.base.name, self.task.name))?, None),
+                _ => (
+                    bench.merge(&self.base, &format!("Merge branch '{}' into {}", self.base.name, self.task.name))?,
+                    None,
+                ),
             };
             self.move_branch(&commit, rewritten.is_some())?;
             if let Some(pairs) = rewritten {
@@ -138,7 +148,8 @@ impl<'a> Landing<'a> {
         let sh = git.run_as_typed(top, "sh", &["-c", r#"exec sh -c "$0" >&2"#, command]).without_terminal();
         let sh = variables.iter().fold(sh, |sh, (name, value)| sh.env(name, value));
         if let Err(error) = sh.within(CHECK_TIMEOUT).shown(self.show).bytes() {
-            let output = error.downcast::<GitError>().with_context(|| format!("the check `{command}` did not end"))?.said;
+            let output =
+                error.downcast::<GitError>().with_context(|| format!("the check `{command}` did not end"))?.said;
             bail!(Obstacle::Check { command: command.into(), output });
         }
         self.check_unchanged().context("the check passed, but not on what would land")
@@ -168,7 +179,11 @@ impl<'a> Landing<'a> {
         };
         let now = self.worktree.commit(&format!("refs/heads/{}", self.base.name))?.unwrap_or_default();
         if now != commit && !self.worktree.is_ancestor(&commit, &now)? {
-            return if now == self.base.commit { moved.and(Err(anyhow::anyhow!("git did not move it"))) } else { Ok(None) };
+            return if now == self.base.commit {
+                moved.and(Err(anyhow::anyhow!("git did not move it")))
+            } else {
+                Ok(None)
+            };
         }
         // The files are the same. More work on the old commits would conflict with the squash.
         if commit != self.tip {
@@ -199,7 +214,8 @@ impl<'a> Landing<'a> {
             self.keep_original()?;
         }
         let (name, top) = (&self.task.name, &self.worktree.top);
-        let checkout = ["checkout", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", "-B", name, commit, "--"];
+        let checkout =
+            ["checkout", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", "-B", name, commit, "--"];
         let moved = self.if_unmoved(top, name, &self.tip)?.args(checkout).bytes();
         // It fails too if only the hook that runs afterwards has.
         if moved.is_err() && self.worktree.commit("HEAD")?.as_deref() != Some(commit) {
@@ -235,10 +251,16 @@ impl<'a> Landing<'a> {
 
 /// Fails unless the worktree is on `branch`, and has no work that is not committed there.
 pub fn check_committed(worktree: &Checkout, branch: &str, counts_untracked: bool) -> anyhow::Result<()> {
-    operation::check_none(worktree.git, &worktree.git_dir)?;
+    operation::check_unlocked(worktree.git, &worktree.git_dir)?;
     let found = Uncommitted::of(worktree)?;
+    if let Some(operation) = found.operation {
+        bail!(Obstacle::Unfinished(operation));
+    }
     ensure!(!found.is_preparing, "its worktree is not ready; `pictl resume {branch}` finishes the set-up");
-    ensure!(found.branch.as_deref() == Some(branch), "its worktree is not on its branch; run `git switch {branch}` there");
+    ensure!(
+        found.branch.as_deref() == Some(branch),
+        "its worktree is not on its branch; run `git switch {branch}` there"
+    );
     let files = found.files.into_iter().filter(|file| counts_untracked || file.is_tracked);
     let paths: Vec<_> = files.map(|file| file.path).collect();
     ensure!(paths.is_empty(), Obstacle::Uncommitted(paths));

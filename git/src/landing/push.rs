@@ -22,7 +22,10 @@ impl Landing<'_> {
         let force = ["--force-with-lease", "--force-if-includes"].into_iter().filter(|_| open.is_some());
         let push = push.args(force).args(["--", remote, &format!("refs/heads/{name}:refs/heads/{name}")]);
         push.shown(self.show).bytes().with_context(|| format!("git cannot push it to {remote}"))?;
-        open.map_or_else(|| self.open_pull_request(*remote == of_base).context("it is pushed, but has no pull request"), Ok)
+        open.map_or_else(
+            || self.open_pull_request(*remote == of_base).context("it is pushed, but has no pull request"),
+            Ok,
+        )
     }
 
     fn open_pull_request(&self, is_on_base_remote: bool) -> anyhow::Result<PullRequest> {
@@ -30,13 +33,16 @@ impl Landing<'_> {
         let log = self.worktree.run(&["log", "--reverse", "--no-merges", "--format=%B", &self.tip]);
         let messages = log.args(self.base.not_in_task()).text()?;
         let (title, body) = messages.split_once('\n').unwrap_or((&messages, ""));
-        let options = ["pr", "create", "--base", base.trim_start_matches("refs/heads/"), "--title", title, "--body-file", "-"];
+        let options =
+            ["pr", "create", "--base", base.trim_start_matches("refs/heads/"), "--title", title, "--body-file", "-"];
         let gh = self.worktree.git.run_as_typed(&self.worktree.top, "gh", &options);
         // For a fork, gh goes by the branch's upstream.
         let gh = gh.args(["--head", &self.task.name].into_iter().filter(|_| is_on_base_remote));
         match gh.input(format!("{}\n", body.trim())).text() {
             Ok(printed) => find_link(&printed).context("gh printed no link to it"),
-            Err(error) => find_link(&error.to_string()).filter(|_| error.to_string().contains("already exists")).ok_or(error),
+            Err(error) => {
+                find_link(&error.to_string()).filter(|_| error.to_string().contains("already exists")).ok_or(error)
+            }
         }
     }
 

@@ -69,7 +69,8 @@ impl<'a> Workbench<'a> {
         let git_dir = worktree.common_dir.join("pictl-landing");
         // Only the landing whose turn it is has one, so this is from one that was killed.
         let _ = fs::remove_dir_all(&git_dir);
-        crate::files::create_folder_like(&git_dir, 0o700).with_context(|| format!("cannot make {}", git_dir.display()))?;
+        crate::files::create_folder_like(&git_dir, 0o700)
+            .with_context(|| format!("cannot make {}", git_dir.display()))?;
         let bench = Self { worktree, git_dir, own_files: None };
         fs::write(bench.git_dir.join("commondir"), "..\n")?;
         fs::write(bench.git_dir.join("HEAD"), format!("{head}\n"))?;

@@ -1,9 +1,9 @@
 //! The files of a checkout whose content no commit has.
 
 use std::collections::{BTreeSet, HashSet};
-use std::os::unix::ffi::OsStrExt;
 use std::ffi::OsString;
 use std::fs::Metadata;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -48,7 +48,8 @@ impl Files {
     /// The paths of all work that no commit has. A whole folder cannot be kept, and so goes with the ignored files.
     pub fn take_uncommitted(&mut self, checkout: &Checkout) -> anyhow::Result<Vec<PathBuf>> {
         let all = self.changed.drain(..).chain(self.untracked.drain(..)).chain(kept_out_by_filter(checkout)?);
-        let (folders, files): (BTreeSet<_>, BTreeSet<_>) = all.partition(|path| path.as_os_str().as_bytes().ends_with(b"/"));
+        let (folders, files): (BTreeSet<_>, BTreeSet<_>) =
+            all.partition(|path| path.as_os_str().as_bytes().ends_with(b"/"));
         self.ignored.extend(folders);
         Ok(files.into_iter().collect())
     }

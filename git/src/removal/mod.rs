@@ -20,11 +20,11 @@ use pictl_protocol::text::{sanitize, shell_word};
 use self::contents::Contents;
 use self::files::Files;
 pub(crate) use self::files::is_outdated_submodule;
-use crate::tasks::kept;
-use crate::{Checkout, operation};
 use crate::repository::Repository;
 use crate::run::start_lasting_script;
+use crate::tasks::kept;
 use crate::worktree::Note;
+use crate::{Checkout, operation};
 
 /// More would not fit in an answer, nor be read by whoever is asked.
 const MAX_IGNORED: usize = 10_000;

@@ -21,7 +21,6 @@ const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 /// Enough for the names of ten million files.
 const MAX_OUTPUT_BYTES: usize = 2 * 1024 * 1024 * 1024;
 
-
 /// One command, which is yet to be run.
 pub(crate) struct Run<'a> {
     git: &'a Git<'a>,

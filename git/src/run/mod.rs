@@ -105,9 +105,8 @@ impl<'a> Git<'a> {
     ///
     /// An agent in a sandbox can write the repository's settings, so then no filter is run.
     pub fn for_tasks(caller: &'a dyn Caller, file: &TaskFile) -> Self {
-        let variables = if file.variables.is_empty() { Variables::default() } else { file.variables.clone().into() };
         let runs_filters = !file.lasting().any(|task| task.was_sandboxed());
-        Self { variables, runs_filters, ..Self::in_background(caller) }
+        Self { variables: file.variables.clone().into(), runs_filters, ..Self::in_background(caller) }
     }
 
     /// Gives git the settings that git has for another process.

@@ -34,7 +34,7 @@ impl Default for Variables {
 
 impl From<BTreeMap<String, String>> for Variables {
     fn from(stored: BTreeMap<String, String>) -> Self {
-        Self(stored)
+        if stored.is_empty() { Self::default() } else { Self(stored) }
     }
 }
 

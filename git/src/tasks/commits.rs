@@ -103,7 +103,7 @@ fn holder_of(main: &Checkout, commit: &str, base: &BaseBranch) -> anyhow::Result
 
 /// Whether `tip` has a commit that was made on the branch, perhaps rebased since. A branch that has only followed its base has none.
 fn has_had_work(main: &Checkout, task: &StoredTask, tip: &str) -> anyhow::Result<bool> {
-    if task.landed.is_some() || task.squashed.as_ref().is_some_and(|landed| landed.commit != task.start) {
+    if task.landed.is_some() {
         return Ok(true);
     }
     let moves = main.reflog(&[&format!("refs/heads/{}", task.name)])?;

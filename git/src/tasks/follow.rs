@@ -21,7 +21,7 @@ pub struct Sighting {
     pub task: StoredTask,
 }
 
-/// The repository that `folder` is in, with no tasks. `None` outside any.
+/// The git directory of the repository that `folder` is in. `None` outside any.
 pub fn locate(git: &Git, folder: &Path) -> anyhow::Result<Option<String>> {
     Ok(Repository::around(git, folder)?.map(|repository| text(&repository.common_dir)))
 }

@@ -25,7 +25,7 @@ pub fn new_key() -> String {
 }
 
 /// Returns the ref.
-pub fn keep_branch(checkout: &Checkout, key: &str, name: &str, commit: &str) -> anyhow::Result<String> {
+pub(crate) fn keep_branch(checkout: &Checkout, key: &str, name: &str, commit: &str) -> anyhow::Result<String> {
     let kept = branch_ref(key, name);
     checkout.run(&["update-ref", &kept, commit]).lasting().bytes().map(|_| kept)
 }
@@ -47,7 +47,8 @@ pub(crate) fn keep_worktree(worktree: &Checkout, key: &str, name: &str, paths: &
     // `write-tree` would change the index, and fails on one with conflicts.
     let index = folder.join("index");
     let write_tree = |()| worktree.run(&["write-tree", "--missing-ok"]).env("GIT_INDEX_FILE", &index).text();
-    let tree = git.copy_file(Path::new("index"), git_dir, &folder).and_then(write_tree).or_else(|_| worktree.tree("HEAD"))?;
+    let tree =
+        git.copy_file(Path::new("index"), git_dir, &folder).and_then(write_tree).or_else(|_| worktree.tree("HEAD"))?;
     let _ = git.disk.call(&index, || fs::remove_file(&index));
 
     let moves = worktree.reflog(&["HEAD", &format!("refs/heads/{name}")])?;
@@ -94,12 +95,17 @@ pub fn restore_files(worktree: &Checkout, task: &StoredTask) -> anyhow::Result<O
         git.run_as_typed(top, "git", &["read-tree", "-m", "-u", "HEAD", &index]).lasting().bytes()?;
     }
     let unstaged = worktree.run(&["ls-files", "-z", "--modified", "--others", "--exclude-standard"]).bytes()?;
-    let is_someones = |path: &Path| changed.iter().any(|other| other == path) && fields(&unstaged).any(|other| path_of(other) == path);
+    let is_someones = |path: &Path| {
+        changed.iter().any(|other| other == path) && fields(&unstaged).any(|other| path_of(other) == path)
+    };
 
     for path in fields(&git.read(&folder.join("deleted"), MAX_LIST_BYTES)?).map(path_of) {
         if !is_someones(&path) && fs::remove_file(top.join(&path)).is_ok() {
             // Only an empty folder goes.
-            path.ancestors().skip(1).take_while(|up| *up != Path::new("")).for_each(|up| drop(fs::remove_dir(top.join(up))));
+            path.ancestors()
+                .skip(1)
+                .take_while(|up| *up != Path::new(""))
+                .for_each(|up| drop(fs::remove_dir(top.join(up))));
         }
     }
     let mut in_the_way = Vec::new();
@@ -112,36 +118,55 @@ pub fn restore_files(worktree: &Checkout, task: &StoredTask) -> anyhow::Result<O
         if !is_someones(path) || !git.exists(&target)? {
             let _ = fs::remove_file(&target);
             git.copy_file_or_link(path, &files, top).with_context(|| format!("cannot put {} back", path.display()))?;
-        } else if fs::read_link(entry.path()).ok() != fs::read_link(&target).ok() || fs::read(entry.path()).ok() != fs::read(&target).ok() {
+        } else if fs::read_link(entry.path()).ok() != fs::read_link(&target).ok()
+            || fs::read(entry.path()).ok() != fs::read(&target).ok()
+        {
             in_the_way.push(path.to_owned());
         }
         Ok(true)
     })?;
-    if in_the_way.is_empty() { Ok(None) } else { left(&format!("these have been changed since: {}", some_of(&in_the_way))) }
+    if in_the_way.is_empty() {
+        Ok(None)
+    } else {
+        left(&format!("these have been changed since: {}", some_of(&in_the_way)))
+    }
 }
 
 /// Deletes what has been kept for long enough.
-pub fn expire(main: &Checkout) -> anyhow::Result<()> {
-    let is_old = |key: &str| key.parse().is_ok_and(|at| Timestamp::now().since(Timestamp(at)).as_secs() > KEPT_DAYS * 86_400);
+fn expire(main: &Checkout) -> anyhow::Result<()> {
+    let is_old =
+        |key: &str| key.parse().is_ok_and(|at| Timestamp::now().since(Timestamp(at)).as_secs() > KEPT_DAYS * 86_400);
     let refs = main.run(&["for-each-ref", "--format=%(refname)", "refs/pictl"]).text()?;
     let old: Vec<_> = refs.lines().filter(|name| name.split('/').nth(2).is_some_and(is_old)).collect();
     if !old.is_empty() {
-        main.run(&["update-ref", "--stdin"]).lines_in(old.iter().map(|name| format!("delete {name}"))).lasting().bytes()?;
+        main.run(&["update-ref", "--stdin"])
+            .lines_in(old.iter().map(|name| format!("delete {name}")))
+            .lasting()
+            .bytes()?;
     }
     let entries = main.git.disk.entries(&main.common_dir.join(FOLDER))?;
     let mut old = entries.iter().filter(|entry| is_old(&entry.file_name().to_string_lossy()));
     Ok(old.try_for_each(|entry| main.git.disk.remove_folder(&entry.path()))?)
 }
 
-/// Deletes the branch if it is still at `tip`, which is kept unless the base has that very commit.
-pub fn delete_branch(main: &Checkout, task: &StoredTask, key: &str, tip: &str) -> anyhow::Result<()> {
+/// Keeps the task's branch as it is now.
+pub fn keep_tip(main: &Checkout, task: &StoredTask, key: &str) -> anyhow::Result<()> {
+    keep_branch(main, key, &task.name, &format!("refs/heads/{}", task.name)).map(drop)
+}
+
+/// Its commit is kept, unless that is the very one that `pictl land` gave the base. With `landed`, it must still be at that.
+pub fn delete_branch(main: &Checkout, task: &StoredTask, key: &str, landed: Option<&str>) -> anyhow::Result<()> {
     let name = &task.name;
     crate::worktree::forget_missing(main, name)?;
-    ensure!(main.commit(&format!("refs/heads/{name}"))?.as_deref() == Some(tip), "it has had a commit meanwhile");
-    if task.landed.as_ref().is_none_or(|landed| landed.within != tip) {
-        keep_branch(main, key, name, tip)?;
+    let tip = main.commit(&format!("refs/heads/{name}"))?;
+    ensure!(landed.is_none() || landed == tip.as_deref(), "it has had a commit meanwhile");
+    if task.landed.as_ref().is_none_or(|work| Some(work.within.as_str()) != landed) {
+        keep_tip(main, task, key)?;
     }
-    main.run(&["branch", "-D", "--", name]).lasting().bytes().map(drop)
+    main.run(&["branch", "-D", "--", name]).lasting().bytes()?;
+    // The next time tries again.
+    let _ = expire(main);
+    Ok(())
 }
 
 fn branch_ref(key: &str, name: &str) -> String {

@@ -57,7 +57,8 @@ impl<'a> Merger<'a> {
 
     /// The size of the difference, and its paths.
     pub fn compare(&self, start: &str, end: &str) -> anyhow::Result<(Changes, BTreeSet<String>)> {
-        let listing = self.scratch.run(&["diff-tree", "-r", "-z", "--numstat", "--find-renames", start, end])?.bytes()?;
+        let listing =
+            self.scratch.run(&["diff-tree", "-r", "-z", "--numstat", "--find-renames", start, end])?.bytes()?;
         let (mut changes, mut paths) = (Changes { files: 0, added: 0, removed: 0 }, BTreeSet::new());
         let mut fields = fields(&listing).map(String::from_utf8_lossy);
         while let Some(line) = fields.next() {
@@ -83,16 +84,18 @@ impl<'a> Merger<'a> {
         }
         let merge = self.scratch.run(&["merge-tree", "--stdin", "-z", "--name-only", "--no-messages"])?;
         // A built-in way to merge, such as `union`, needs only the attributes.
-        let listing = match merge.env("GIT_ATTR_SOURCE", first).lines_in(pairs.iter().map(|pair| pair.join(" "))).bytes() {
-            Err(_) if !*self.has_merge_tree.get_or_init(|| self.main.git.is_at_least((2, 39))) => {
-                return self.merge_all(pairs);
-            }
-            listing => listing?,
-        };
+        let listing =
+            match merge.env("GIT_ATTR_SOURCE", first).lines_in(pairs.iter().map(|pair| pair.join(" "))).bytes() {
+                Err(_) if !*self.has_merge_tree.get_or_init(|| self.main.git.is_at_least((2, 39))) => {
+                    return self.merge_all(pairs);
+                }
+                listing => listing?,
+            };
         let mut fields = fields(&listing).map(|field| String::from_utf8_lossy(field).into_owned());
         // Each is 1 if it is clean, its tree, its conflicts, and an empty field.
         let next = |_| {
-            let (status, tree) = fields.next().zip(fields.next()).context("cannot read what `git merge-tree` printed")?;
+            let (status, tree) =
+                fields.next().zip(fields.next()).context("cannot read what `git merge-tree` printed")?;
             let files = fields.by_ref().take_while(|file| !file.is_empty()).collect();
             Ok(if status == "1" { Merged::Tree(tree) } else { Merged::Conflict(files) })
         };

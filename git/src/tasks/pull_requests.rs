@@ -20,7 +20,9 @@ pub struct Listed {
 
 /// Whether any may still change. A closed one can be opened again.
 pub fn are_awaited(file: &TaskFile) -> bool {
-    file.lasting().filter_map(|task| task.pull_request.as_ref()).any(|request| request.state != PullRequestState::Merged)
+    file.lasting()
+        .filter_map(|task| task.pull_request.as_ref())
+        .any(|request| request.state != PullRequestState::Merged)
 }
 
 /// One query for them all.
@@ -41,6 +43,7 @@ pub fn apply(listed: &[Listed], file: &mut TaskFile) {
             Some("CLOSED") => PullRequestState::Closed,
             _ => PullRequestState::Unknown,
         };
-        task.merged_commit = found.filter(|_| request.state == PullRequestState::Merged).and_then(|found| found.head_ref_oid.clone());
+        task.merged_commit =
+            found.filter(|_| request.state == PullRequestState::Merged).and_then(|found| found.head_ref_oid.clone());
     }
 }

@@ -4,6 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Context;
 use pictl_protocol::time::Timestamp;
@@ -16,6 +17,7 @@ use crate::{Checkout, operation};
 
 /// A file that was changed this recently may be changed again without getting another time.
 const SETTLED_AFTER_MS: u64 = 20;
+const BACKGROUND_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Default)]
 pub struct Uncommitted {
@@ -48,7 +50,8 @@ impl Uncommitted {
         // A submodule has filters of its own.
         let submodules = if git.runs_filters { "--ignore-submodules=none" } else { "--ignore-submodules=dirty" };
         let options = ["--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames", submodules];
-        let status = worktree.run_on_files(&["status", "--porcelain=v2", "-z"])?.args(options).bytes()?;
+        let status = worktree.run_on_files(&["status", "--porcelain=v2", "-z"])?.args(options);
+        let status = if git.is_for_person { status } else { status.within(BACKGROUND_TIMEOUT) }.bytes()?;
         for line in fields(&status) {
             if let Some(header) = line.strip_prefix(b"# ") {
                 let name = header.strip_prefix(b"branch.head ").filter(|name| *name != b"(detached)");

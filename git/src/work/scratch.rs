@@ -134,9 +134,19 @@ impl<'a> Scratch<'a> {
     }
 
     /// The tree of `commit`, with these files as they are on disk.
-    pub fn tree_with(&self, checkout: &Checkout<'a>, commit: &str, files: &[UncommittedFile]) -> anyhow::Result<String> {
+    pub fn tree_with(
+        &self,
+        checkout: &Checkout<'a>,
+        commit: &str,
+        files: &[UncommittedFile],
+    ) -> anyhow::Result<String> {
         let files: Vec<_> = files.iter().filter(|file| !file.is_repository()).collect();
-        let change = |file: &UncommittedFile| Change { checkout: 0, before: None, staged: file.staged.clone(), after: After::OnDisk };
+        let change = |file: &UncommittedFile| Change {
+            checkout: 0,
+            before: None,
+            staged: file.staged.clone(),
+            after: After::OnDisk,
+        };
         let changes = files.iter().map(|file| (file.path.clone(), change(file))).collect();
         let mut scan = Scan { checkouts: vec![(PathBuf::new(), checkout.clone())], changes };
         self.store_files(&mut scan, Purpose::Count, |_| true)?;
@@ -147,7 +157,9 @@ impl<'a> Scratch<'a> {
             _ => deleted.line(&file.path),
         };
         self.run(&["read-tree", commit])?.bytes()?;
-        self.run(&["update-index", "-z", "--index-info"])?.input(files.iter().flat_map(line).collect::<Vec<_>>()).bytes()?;
+        self.run(&["update-index", "-z", "--index-info"])?
+            .input(files.iter().flat_map(line).collect::<Vec<_>>())
+            .bytes()?;
         let tree = self.run(&["write-tree", "--missing-ok"])?.text()?;
         fs::remove_file(self.folder()?.join("index"))?;
         Ok(tree)

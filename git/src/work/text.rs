@@ -7,9 +7,9 @@ use anyhow::Context;
 use pictl_os::process;
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
-use pictl_protocol::task_file::{StoredTask, TaskFile};
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Diff, DiffBase, GetDiff};
+use pictl_protocol::task_file::{StoredTask, TaskFile};
 use pictl_protocol::text::sanitize_lines;
 use pictl_protocol::time::Timestamp;
 use regex::Regex;
@@ -39,7 +39,13 @@ pub fn show(git: Git, home: &Home, row: &Instance, request: &GetDiff, purpose: P
 }
 
 /// As [`show`], for a task of this machine, with or without a worktree.
-pub fn show_task(git: &Git, file: &TaskFile, task: &StoredTask, request: &GetDiff, purpose: Purpose) -> anyhow::Result<Diff> {
+pub fn show_task(
+    git: &Git,
+    file: &TaskFile,
+    task: &StoredTask,
+    request: &GetDiff,
+    purpose: Purpose,
+) -> anyhow::Result<Diff> {
     let (main, id) = (Checkout::of_tasks(git, file), task.id.as_str().into());
     let compare = || {
         if task.has_folder {

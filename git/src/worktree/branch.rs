@@ -44,13 +44,15 @@ pub fn check(repository: &Repository, &Wanted { branch, base, .. }: &Wanted) -> 
 impl Plan {
     pub fn of(repository: &Repository, wanted: &Wanted, base: Option<String>) -> anyhow::Result<Self> {
         let (git, name) = (repository.git, wanted.branch);
-        let (local, remote): (Vec<_>, Vec<_>) = git
-            .branches_named(&repository.folder, &[name])?
-            .into_iter()
-            .partition(Branch::is_local);
+        let (local, remote): (Vec<_>, Vec<_>) =
+            git.branches_named(&repository.folder, &[name])?.into_iter().partition(Branch::is_local);
         let default = git.default_branch(&repository.folder)?;
         let mut plan = Self { options: Vec::new(), start: name.into(), base, new_branch: None, notes: Vec::new() };
         if let Some(old) = local.first() {
+            // For a task that is resumed, that is no surprise.
+            if wanted.former_folder.is_some() {
+                return Ok(plan);
+            }
             let usual = plan.base.clone().map_or_else(|| usual_start(repository, default.as_deref()), Ok)?;
             plan.notes.push(format!(
                 "the branch {name} exists, and is taken as it is{}",

@@ -284,7 +284,10 @@ pub(crate) fn wait_for_lock(git: &Git, path: &Path, on_wait: impl FnOnce()) -> a
 /// Has git forget a worktree of `branch` whose folder was deleted. Without the folder above it too, a disk may only be away.
 pub fn forget_missing(main: &Checkout, branch: &str) -> anyhow::Result<()> {
     for ListedCheckout { path, branch: its } in Repository::of(main).checkouts()? {
-        if its.as_deref() == Some(branch) && !main.git.exists(&path)? && main.git.exists(path.parent().unwrap_or(&path))? {
+        if its.as_deref() == Some(branch)
+            && !main.git.exists(&path)?
+            && main.git.exists(path.parent().unwrap_or(&path))?
+        {
             main.run(&["worktree", "remove", "--"]).args([path]).lasting().bytes()?;
         }
     }
@@ -295,7 +298,8 @@ pub fn forget_missing(main: &Checkout, branch: &str) -> anyhow::Result<()> {
 fn free_path(folder: &Path, checkouts: &[ListedCheckout], branch: &str) -> anyhow::Result<PathBuf> {
     let stem = branch.replace('/', "-");
     let numbered = (2..1000).map(|number| format!("{stem}-{number}"));
-    let free = [stem.clone()].into_iter().chain(numbered).map(|name| folder.join(name)).find(|path| is_free(path, checkouts));
+    let free =
+        [stem.clone()].into_iter().chain(numbered).map(|name| folder.join(name)).find(|path| is_free(path, checkouts));
     free.with_context(|| format!("{} has no free name for {branch}; remove some worktrees", folder.display()))
 }
 

@@ -128,5 +128,6 @@ pub struct RepoSettings {
     /// A command for `sh`, which is run in the worktree before the agent starts.
     pub setup: Option<String>,
     /// A command for `sh`, which must pass on the tree that will land.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub check: Option<String>,
 }

@@ -12,6 +12,7 @@ use super::Done;
 use super::instances::{Closed, Diff, Excerpt, GetDiff, ReadChat, Target};
 use crate::ids::TaskId;
 use crate::problem::Problem;
+use crate::rpc::Error;
 use crate::task::{PullRequest, Task};
 use crate::task_file::LandedWork;
 
@@ -21,7 +22,7 @@ messages! {
     read "tasks.diff": GetTaskDiff => Diff;
     read "tasks.read": ReadTask => Excerpt;
     method "tasks.close": CloseTask => ClosedTask, reads if dry_run;
-    method "tasks.open": OpenTask => Task;
+    method "tasks.open": OpenTask => Option<Task>;
     method "tasks.record": RecordTask => Done;
 }
 
@@ -53,7 +54,7 @@ pub struct GetTask {
     /// If no lasting task has the name, the last one that had it will do.
     #[serde(default)]
     pub or_ended: bool,
-    /// Only its name, folder, base and agents are wanted, so the rest may be out of date.
+    /// Its files are not looked at, so `state` is that of its commits, and `changes` and `conflicts` are null.
     #[serde(default)]
     pub quick: bool,
 }
@@ -119,6 +120,8 @@ pub struct ClosedTask {
     pub users_own: Vec<String>,
     /// Where the saved conversations that were in the worktree have been moved to.
     pub moved: Vec<String>,
+    /// Why some of what was asked has not been done.
+    pub error: Option<Error>,
 }
 
 /// Makes a linked worktree's branch a task, if it can be one, or brings a task that has ended back.

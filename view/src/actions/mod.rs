@@ -16,7 +16,7 @@ use pictl_protocol::methods::actions::{Asking, Offer, Performer};
 pub use self::run::run;
 use self::run::{Report, Run};
 pub use self::start::{StartAgent, StartedAgent};
-pub use self::task::task_offers;
+pub use self::task::{task_help, task_offers};
 use crate::Pending;
 
 /// In the order of a dashboard's hints, of which the last are left out first.
@@ -38,6 +38,8 @@ const ACTIONS: &[Action] = &[
         ..Action::of_front_end("diff", "ctrl+d", "show or hide its diff")
     },
     close::CLOSE,
+    task::LAND,
+    task::DISCARD,
     talk::INTERRUPT,
     talk::RENAME,
     talk::MARK,
@@ -56,6 +58,7 @@ struct Action {
     verb: Option<Verb>,
     by: Performer,
     needs_row: bool,
+    is_about_task: bool,
     progress: Option<&'static str>,
     /// An action that asks for a consent while it runs has to set this.
     may_ask: bool,
@@ -76,6 +79,7 @@ impl Action {
             verb: None,
             by: Performer::Daemon,
             needs_row: true,
+            is_about_task: false,
             progress: None,
             may_ask: false,
             is_guarded: true,
@@ -108,13 +112,21 @@ impl Action {
 /// The actions of `row`, or with `None` those that need no row. No two have the same key.
 pub fn offers(row: Option<&Instance>) -> Vec<Offer> {
     let blank = blank_row();
-    let actions = ACTIONS.iter().filter(|action| row.is_some() || !action.needs_row);
+    let is_offered = |action: &&Action| match action.is_about_task {
+        true => row.is_some_and(|row| row.work.is_some()),
+        false => row.is_some() || !action.needs_row,
+    };
+    let actions = ACTIONS.iter().filter(is_offered);
     actions.map(|action| action.offer(row.unwrap_or(&blank))).collect()
 }
 
 /// Each key, with what it does.
 pub fn help() -> impl Iterator<Item = (&'static str, &'static str)> {
-    ACTIONS.iter().filter(|action| !action.help.is_empty()).filter_map(|action| Some((action.key?, action.help)))
+    help_for(ACTIONS)
+}
+
+fn help_for(actions: &'static [Action]) -> impl Iterator<Item = (&'static str, &'static str)> {
+    actions.iter().filter(|action| !action.help.is_empty()).filter_map(|action| Some((action.key?, action.help)))
 }
 
 /// Why `verb` does not work on `row`, with the agent's name. `None` if it is offered.

@@ -2,16 +2,15 @@
 //!
 //! Nothing is kept between calls. An action begins afresh each time, and stops at the first answer that it lacks.
 
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use fnv::FnvHasher;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::actions::{Answers, Ask, Asking, Performer, RunAction, Step};
 use pictl_protocol::methods::instances::Target;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::sanitize;
 
+use super::task::OF_A_TASK;
 use super::{ACTIONS, blank_row};
 use crate::Calls;
 use crate::consent::{Consent, is_yes};
@@ -45,7 +44,7 @@ impl From<Error> for Stop {
 pub async fn run(daemon: &dyn Calls, performer: Performer, request: RunAction) -> Result<Step, Error> {
     let name = format!("\"{:.40}\"", sanitize(&request.action));
     let refuse = |cause: &str| Error::new(ErrorKind::InvalidParams, format!("the action {name} {cause}"));
-    let action = ACTIONS.iter().find(|action| action.name == request.action);
+    let action = ACTIONS.iter().chain(OF_A_TASK).find(|action| action.name == request.action);
     let action = action.ok_or_else(|| refuse("does not exist; `views.list` has those of each row"))?;
     let steps = action.run.ok_or_else(|| refuse("is for a front end to carry out"))?;
     if action.by == Performer::Pictl && performer != Performer::Pictl {
@@ -84,6 +83,17 @@ impl Run<'_> {
         self.answers.get(name).map(String::as_str).filter(|answer| !answer.trim().is_empty())
     }
 
+    /// Each answer whose name begins with `prefix`, by the rest of that.
+    pub fn answers_named(&self, prefix: &str) -> Vec<(String, String)> {
+        let typed = self.answers.iter().filter(|(name, _)| !name.ends_with(".shown"));
+        typed.filter_map(|(name, answer)| Some((name.strip_prefix(prefix)?.into(), answer.clone()))).collect()
+    }
+
+    /// Goes on only if the question that has the action's own name has been answered with a yes.
+    pub fn check_chosen(&self) -> Result<(), Stop> {
+        if self.answer(self.action).is_some_and(is_yes) { Ok(()) } else { Err(Stop::Declined) }
+    }
+
     /// Keeps `value` for the next call. Returns whether an earlier call kept another.
     pub fn has_changed(&mut self, name: &str, value: String) -> bool {
         self.answers.insert(name.into(), value.clone()).is_some_and(|before| before != value)
@@ -93,9 +103,7 @@ impl Run<'_> {
     ///
     /// A yes that came before anything was shown counts for all, as `--force` does.
     pub fn confirm(&mut self, name: &str, consent: Consent) -> Result<(), Stop> {
-        let mut shown = FnvHasher::default();
-        consent.hash(&mut shown);
-        let has_changed = self.has_changed(&format!("{name}.shown"), shown.finish().to_string());
+        let has_changed = self.has_changed(&format!("{name}.shown"), consent.digest());
         match self.answers.get(name) {
             Some(typed) if !is_yes(typed) => Err(Stop::Declined),
             Some(_) if !has_changed => Ok(()),
@@ -115,7 +123,7 @@ pub fn ask(label: &str, name: &str, hint: &str) -> Ask {
 
 /// A line to ask for, whose label is `word` and the row's name, such as `close fix-upload`.
 pub fn ask_about(row: &Instance, word: &str, name: &str, hint: &str) -> Ask {
-    ask(&format!("{word} {}", cells::name(row)), name, hint)
+    ask(format!("{word} {}", cells::name(row)).trim_end(), name, hint)
 }
 
 pub fn done(message: impl Into<String>) -> Report {

@@ -20,8 +20,10 @@ pub const NEW: Action = Action {
 };
 
 /// What `pictl new` does. `pictl act` answers this request itself, and the daemon never sees it.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct StartAgent {
+    /// The task to resume. With it, nothing else counts.
+    pub task: Option<String>,
     pub prompt: Option<String>,
     pub branch: Option<String>,
     pub base: Option<String>,
@@ -61,6 +63,7 @@ async fn start(run: &mut Run<'_>) -> Report {
     let answer = |name| run.answer(name).map(|answer| answer.trim().to_owned());
     let beside = run.answer("beside").map(String::from);
     let request = StartAgent {
+        task: None,
         prompt: answer("prompt"),
         branch: answer("branch"),
         base: answer("base"),

@@ -8,14 +8,13 @@ use pictl_protocol::methods::sessions::SavedMessage;
 use super::{Role, SessionFile, SessionLine, entry};
 
 const MAX_MESSAGES: usize = 30;
-const MAX_TEXT_BYTES: usize = 8 * 1024;
 const MAX_LINES: usize = 5000;
 /// No line is begun that ends further than this from the end of the file.
 const MAX_DISTANCE_BYTES: u64 = 64 * 1024 * 1024;
 
 impl SessionFile {
     /// What was last said, oldest first. As in Pi, the file's last entry decides which branch counts.
-    pub fn last_messages(&self) -> io::Result<Vec<SavedMessage>> {
+    pub fn last_messages(&self, max_bytes: usize) -> io::Result<Vec<SavedMessage>> {
         let size = self.metadata()?.len();
         let mut messages = Vec::new();
         let mut end = size;
@@ -26,7 +25,7 @@ impl SessionFile {
                 break;
             }
             end = self.line_start(end - 1)?;
-            let (entry, text) = self.entry_with_end_of_text(end)?;
+            let (entry, text) = self.entry_with_end_of_text(end, max_bytes)?;
             if parent.is_some() && entry.id != parent {
                 continue;
             }
@@ -37,12 +36,12 @@ impl SessionFile {
         Ok(messages)
     }
 
-    fn entry_with_end_of_text(&self, start: u64) -> io::Result<(SessionLine, String)> {
+    fn entry_with_end_of_text(&self, start: u64, max_bytes: usize) -> io::Result<(SessionLine, String)> {
         let mut text = String::new();
         let mut is_cut = false;
         let entry = entry::read(&mut self.reader_at(start, 8 * 1024)?, |piece| {
             text += piece;
-            let excess = text.ceil_char_boundary(text.len().saturating_sub(MAX_TEXT_BYTES));
+            let excess = text.ceil_char_boundary(text.len().saturating_sub(max_bytes));
             is_cut |= excess > 0;
             text.drain(..excess);
         })?;
@@ -70,13 +69,15 @@ fn message(entry: SessionLine, text: &str) -> Option<SavedMessage> {
 mod tests {
     use super::*;
 
+    const MAX_TEXT_BYTES: usize = 8 * 1024;
+
     fn line(id: &str, parent: &str, role: &str, text: &str) -> String {
         format!(r#"{{"id":"{id}","parentId":"{parent}","message":{{"role":"{role}","content":"{text}"}}}}"#)
     }
 
     fn texts(lines: &[String]) -> Vec<String> {
         SessionFile::with_content(lines.join("\n"))
-            .last_messages()
+            .last_messages(MAX_TEXT_BYTES)
             .unwrap()
             .into_iter()
             .map(|message| message.text)

@@ -6,6 +6,7 @@ mod copies;
 mod remote;
 pub mod settings;
 mod startup;
+pub mod task;
 mod window;
 mod worktree;
 
@@ -17,8 +18,10 @@ use anyhow::{Context, ensure};
 use pictl_agents::Agent;
 use pictl_git::Git;
 use pictl_protocol::home::expand_tilde;
+use pictl_protocol::ids::TaskId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::record::Launch;
+use pictl_protocol::task::Task;
 use pictl_protocol::text::is_among;
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +30,7 @@ use self::startup::{LeftOpen, Startup};
 use self::window::Window;
 use self::worktree::Claimed;
 pub use self::worktree::WorktreeChoice;
-use crate::daemon::Daemon;
+use crate::daemon::{Daemon, tasks};
 use crate::launch::variables::Variables;
 use crate::launch::{PaneStart, Purpose, Setup, Start, Tell};
 
@@ -50,6 +53,9 @@ pub struct NewAgent {
     #[serde(default)]
     pub stands_alone: bool,
     pub name: Option<String>,
+    /// The task that is resumed, by its id on its own machine. It decides the agent and the folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<TaskId>,
     #[serde(rename = "agent_options")]
     pub options: Vec<String>,
 }
@@ -64,17 +70,35 @@ pub struct Started {
 }
 
 impl NewAgent {
+    /// Resumes a task of any machine.
+    pub fn resuming(task: &Task, options: Vec<String>) -> Self {
+        let id = task.work.id.as_str();
+        let id = task.host.as_ref().map_or(id, |host| &id[host.len() + 1..]);
+        Self {
+            host: task.host.clone(),
+            variables: Variables::of_caller(),
+            agent: None,
+            prompt: None,
+            folder: task.main_checkout.clone().into(),
+            worktree: None,
+            stands_alone: false,
+            name: None,
+            task: Some(id.into()),
+            options,
+        }
+    }
+
     pub fn agent(&self) -> Agent {
         self.agent.unwrap_or(Agent::Pi)
     }
 }
 
 /// Where an agent is started.
-struct Place {
+pub struct Place {
     folder: PathBuf,
     /// Outside tmux, its session is named after this folder.
     project: PathBuf,
-    setup: Option<Setup>,
+    pub setup: Option<Setup>,
     /// What its record is to say.
     launch: Launch,
 }
@@ -95,6 +119,14 @@ pub fn start(wanted: &NewAgent, is_cancelled: &AtomicBool, tell: Tell) -> anyhow
     let mut daemon = Daemon::connect()?;
     let is_wanted = || !is_cancelled.load(Ordering::Relaxed);
     let git = Git::for_person(&is_wanted);
+    if let Some(id) = &wanted.task {
+        let (place, notes) = task::make_worktree(&git, &mut daemon, id, tell)?;
+        let start = Start {
+            variables: wanted.variables.clone(),
+            ..task::start_of(&tasks::stored(id)?.1, &place, &wanted.options)?
+        };
+        return Ok(Started { notes, ..run_in_window(start, wanted, place, &mut daemon, is_cancelled, tell)? });
+    }
     let Some(choice) = &wanted.worktree else {
         let folder = wanted.stands_alone.then(|| worktree::in_main_checkout(&git, &folder)).flatten().unwrap_or(folder);
         let place = Place {
@@ -107,8 +139,8 @@ pub fn start(wanted: &NewAgent, is_cancelled: &AtomicBool, tell: Tell) -> anyhow
     };
     // Ctrl+C reaches git too, whose own error would then only mislead.
     let explain = |error| startup::check_not_cancelled(is_cancelled).err().unwrap_or(error);
-    let mut worktree = Claimed::new(&git, &folder, choice, wanted.stands_alone, tell).map_err(explain)?;
-    let place = worktree.prepare(&git, &mut daemon).map_err(explain);
+    let mut worktree = Claimed::new(&git, &folder, choice, wanted.stands_alone, None, tell).map_err(explain)?;
+    let place = worktree.open(&git, &mut daemon).map_err(explain);
     match place.and_then(|place| start_in_window(wanted, place, &mut daemon, is_cancelled, tell)) {
         Ok(started) => Ok(Started { notes: worktree.into_notes(&started.row), ..started }),
         Err(error) if error.is::<LeftOpen>() => Err(error),
@@ -123,12 +155,22 @@ fn start_in_window(
     is_cancelled: &AtomicBool,
     tell: Tell,
 ) -> anyhow::Result<Started> {
-    let Place { folder, project, setup, launch } = place;
-    let start = Start { setup, ..start_of(wanted, &folder)? };
+    let start = Start { setup: place.setup.clone(), ..start_of(wanted, &place.folder)? };
+    run_in_window(start, wanted, place, daemon, is_cancelled, tell)
+}
+
+fn run_in_window(
+    start: Start,
+    wanted: &NewAgent,
+    Place { project, launch, .. }: Place,
+    daemon: &mut Daemon,
+    is_cancelled: &AtomicBool,
+    tell: Tell,
+) -> anyhow::Result<Started> {
+    let agent = start.checks.agent.kind();
     let window = Window::open(&start, &project)?;
     let shell = PaneStart::new(start, &window.server, &window.pane, tell).inspect_err(|_| window.close(None))?;
 
-    let agent = wanted.agent().kind();
     let mut startup = Startup { agent, shell, daemon, is_cancelled, was_asking: false, may_be_working: false };
     let rename = wanted.name.as_deref().filter(|_| wanted.agent().about().name_option.is_none());
     let named = wanted.name.as_ref().map_or(Ok(()), |name| window.set_name(name));

@@ -5,14 +5,17 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use pictl_git::repository::{Repository, name_of, outermost_checkout};
+use pictl_git::tasks::kept;
 use pictl_git::worktree::{Wanted, Worktree};
 use pictl_git::{Checkout, Git};
 use pictl_protocol::config::{DEFAULT_FOLDER, RepoSettings};
 use pictl_protocol::home::expand_tilde;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::List;
+use pictl_protocol::methods::tasks::OpenTask;
 use pictl_protocol::record::Launch;
 use pictl_protocol::status::Reason;
+use pictl_protocol::task_file::StoredTask;
 use serde::{Deserialize, Serialize};
 
 use super::{Place, settings};
@@ -45,6 +48,7 @@ impl Claimed {
         folder: &Path,
         choice: &WorktreeChoice,
         from_default: bool,
+        resumed: Option<&StoredTask>,
         tell: Tell,
     ) -> anyhow::Result<Self> {
         let repository = Repository::containing(git, folder);
@@ -56,7 +60,8 @@ impl Claimed {
         // Beside a submodule, a worktree would lie among the files of the repository around it.
         let parent = outermost_checkout(git, &main_checkout).join(expand_tilde(parent)?);
 
-        let wanted = Wanted { branch: &choice.branch, base: choice.base.as_deref(), from_default };
+        let former_folder = resumed.map(|task| Path::new(&task.folder));
+        let wanted = Wanted { branch: &choice.branch, base: choice.base.as_deref(), from_default, former_folder };
         let mut waiting: Option<Stopwatch> = None;
         let mut worktree = loop {
             if let Some(worktree) = Worktree::claim(&repository, &wanted, &parent)? {
@@ -76,8 +81,45 @@ impl Claimed {
         Ok(Self { worktree, main_checkout, settings, subfolder })
     }
 
-    /// Does all but the set-up command, which is run in the agent's own window.
-    pub fn prepare(&mut self, git: &Git, daemon: &mut Daemon) -> anyhow::Result<Place> {
+    /// Makes a task of it, and does all but the set-up command, which is run in the agent's own window.
+    pub fn open(&mut self, git: &Git, daemon: &mut Daemon) -> anyhow::Result<Place> {
+        let request = OpenTask {
+            base: self.worktree.base.clone(),
+            made_branch: self.worktree.has_new_branch(),
+            ..self.opening()
+        };
+        if let Err(error) = daemon.call_slow(&request) {
+            self.worktree.notes.push(format!("it is no task, and has no ports: {error}"));
+        }
+        self.prepare(git, daemon)
+    }
+
+    /// The task lasts again only once all of it is back, so that a resume that was cut short can be repeated.
+    pub fn bring_back(
+        &mut self,
+        git: &Git,
+        daemon: &mut Daemon,
+        task: &StoredTask,
+        made_branch: bool,
+    ) -> anyhow::Result<Place> {
+        let place = self.prepare(git, daemon)?;
+        self.worktree.notes.extend(kept::restore_files(&Checkout::containing(git, &self.worktree.top)?, task)?);
+        let opening = self.opening();
+        let made_folder = opening.made_folder || task.was_discarded() && task.made_folder;
+        daemon.call_slow(&OpenTask { resumed: Some(task.id.clone()), made_branch, made_folder, ..opening })?;
+        Ok(place)
+    }
+
+    fn opening(&self) -> OpenTask {
+        let (folder, variables) = (self.worktree.top.to_string_lossy().into(), pictl_git::Variables::default().into());
+        OpenTask { folder, made_folder: self.worktree.is_new, variables, ..OpenTask::default() }
+    }
+
+    pub fn notes(self) -> Vec<String> {
+        self.worktree.notes
+    }
+
+    fn prepare(&mut self, git: &Git, daemon: &mut Daemon) -> anyhow::Result<Place> {
         let Self { worktree, main_checkout, settings, subfolder } = self;
         let needs_setup = worktree.prepare(git, &settings.copy, settings.setup.is_some())?;
         // The branch may have a link there, which leads anywhere.

@@ -4,12 +4,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use pictl_os::process::{Process, raw_pid};
 use pictl_protocol::ids::Pid;
 use pictl_protocol::instance::{Instance, Location};
 use pictl_protocol::methods::instances::{Close, Closed, UnsentText};
 use pictl_protocol::methods::link::{Closing, LinkClose};
+use pictl_protocol::record::Record;
 use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::status::Status;
 use pictl_tmux::{Cause, Server};
+use rustix::process::{Signal, kill_process};
 use tokio::time::timeout;
 
 use super::Closer;
@@ -22,14 +26,15 @@ use crate::sources::process_exit::exited;
 const EXIT_TIMEOUT: Duration = Duration::from_secs(60);
 /// The agents that an agent has started end a moment after it.
 const CHILD_EXIT_TIMEOUT: Duration = Duration::from_secs(5);
+const SIGNAL_TIMEOUT: Duration = Duration::from_secs(2);
 /// A row goes a moment after its process.
 const ROW_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// An agent that has passed the checks.
-struct Plan {
+pub struct Plan {
     row: Arc<Instance>,
     worktree: Option<WorktreeToRemove>,
-    outcome: Closed,
+    pub outcome: Closed,
 }
 
 impl Closer {
@@ -42,23 +47,32 @@ impl Closer {
     ) -> Result<Vec<Closed>, Error> {
         // A second close would check, and report on, what the first is in the middle of removing.
         let _turn = self.turns.take(rows.iter().map(|row| row.id.clone()).collect()).await;
-        let leaving = self.services.live_list.rows(|_| true).into_iter().filter(|row| self.ends_with(row, rows));
-        let closing = Closers::of(leaving.filter_map(|row| self.services.live_list.process(&row.id)).collect(), caller);
+        let closing = self.closers(rows, caller);
         let mut plans = self.plan(rows, request, &closing).await?;
         if !request.dry_run {
             plans.iter().try_for_each(|plan| worktree::check_ignored(&plan.outcome.ignored, request))?;
-            join_all(plans.iter_mut().map(|plan| self.end(plan, request.force))).await;
+            join_all(plans.iter_mut().map(|plan| self.end(plan, request.force, &closing))).await;
             self.forget_entries(&mut plans).await;
             self.remove_worktrees(&mut plans, request, &closing).await;
         }
         Ok(plans.into_iter().map(|plan| plan.outcome).collect())
     }
 
-    async fn plan(&self, rows: &[Arc<Instance>], request: &Close, closing: &Closers) -> Result<Vec<Plan>, Error> {
+    pub(super) fn closers(&self, rows: &[Arc<Instance>], caller: Option<Pid>) -> Closers {
+        let leaving = self.services.live_list.rows(|_| true).into_iter().filter(|row| self.ends_with(row, rows));
+        Closers::of(leaving.filter_map(|row| self.services.live_list.process(&row.id)).collect(), caller)
+    }
+
+    pub(super) async fn plan(
+        &self,
+        rows: &[Arc<Instance>],
+        request: &Close,
+        closing: &Closers,
+    ) -> Result<Vec<Plan>, Error> {
         let mut plans = Vec::new();
         for row in rows {
             let Closing { dropped } =
-                self.check_may_end(row, request.force).await.map_err(|error| about(row, error))?;
+                self.check_may_end(row, request.force, closing).await.map_err(|error| about(row, error))?;
             let outcome = Closed { id: row.id.clone(), name: row.name.clone(), dropped, ..Closed::default() };
             plans.push(Plan { row: row.clone(), worktree: None, outcome });
         }
@@ -84,24 +98,38 @@ impl Closer {
         Ok(plans)
     }
 
-    async fn check_may_end(&self, row: &Instance, force: bool) -> Result<Closing, Error> {
+    async fn check_may_end(&self, row: &Instance, force: bool, closing: &Closers) -> Result<Closing, Error> {
         if self.services.live_list.row(&row.id).is_none() {
             return Err(Error::new(ErrorKind::NotFound, "it has already ended"));
         }
         if !force && row.children.running + row.children.dialog + row.children.awaiting_reply > 0 {
             return Err(Error::new(ErrorKind::Busy, "Pis that it started are working; wait for them, or add --force"));
         }
+        if closing.ends_by_signal(row) {
+            let was_idle = |record: &Record| {
+                record.status != Status::Running && record.question.is_none() && record.queued.unwrap_or(0) == 0
+            };
+            let may_end = force || self.services.live_list.with_record(&row.id, was_idle).unwrap_or(false);
+            let busy =
+                || Error::new(ErrorKind::Busy, "it was suspended at work; type `fg` in its pane, or add --force");
+            return may_end.then(|| Closing { dropped: Vec::new() }).ok_or_else(busy);
+        }
         self.links.call_once(&row.id, |expires_at| LinkClose { force, dry_run: true, expires_at }).await
     }
 
-    async fn end(&self, plan: &mut Plan, force: bool) {
+    pub(super) async fn end(&self, plan: &mut Plan, force: bool, closing: &Closers) {
         let row = &plan.row;
-        let mut outcome = self.shut_down(row, force, &mut plan.outcome.dropped).await;
+        let by_signal = closing.ends_by_signal(row);
+        let mut outcome = match self.services.live_list.process(&row.id).filter(|_| by_signal) {
+            Some(process) => end_suspended(process).await,
+            None => self.shut_down(row, force, &mut plan.outcome.dropped).await,
+        };
         plan.outcome.exited = outcome.is_ok();
         if plan.outcome.exited {
             let _ = timeout(ROW_TIMEOUT, self.links.when_gone(&row.id)).await;
         }
-        let has_own_pane = row.launch.as_ref().is_some_and(|launch| launch.made_pane);
+        // A suspended agent cannot say whether it has a draft, so the pane that shows one stays.
+        let has_own_pane = row.launch.as_ref().is_some_and(|launch| launch.made_pane) && !by_signal;
         if let Some(at) = row.tmux.as_ref().filter(|_| has_own_pane && plan.outcome.exited) {
             outcome = self.close_pane(row, at).await;
         }
@@ -127,7 +155,7 @@ impl Closer {
     }
 
     /// An agent that was killed on its way out has not removed its own restore entry.
-    async fn forget_entries(&self, plans: &mut [Plan]) {
+    pub(super) async fn forget_entries(&self, plans: &mut [Plan]) {
         let ended: Vec<_> = plans.iter().filter(|plan| plan.outcome.exited).map(|plan| plan.row.id.clone()).collect();
         let Err(error) = self.restorer.forget_entries_of(&ended).await else { return };
         for plan in plans.iter_mut().filter(|plan| plan.outcome.exited) {
@@ -164,7 +192,7 @@ impl Closer {
         }
     }
 
-    async fn remove_worktree(
+    pub(super) async fn remove_worktree(
         &self,
         worktree: WorktreeToRemove,
         request: Close,
@@ -177,7 +205,7 @@ impl Closer {
     }
 
     /// Whatever may need a worktree, and does not end with the agents in `rows`.
-    async fn users(&self, rows: &[Arc<Instance>], closing: &Closers) -> Result<Users, Error> {
+    pub(super) async fn users(&self, rows: &[Arc<Instance>], closing: &Closers) -> Result<Users, Error> {
         self.services.live_list.load_changed_records();
         self.services.live_list.poll_now().await;
         self.services.live_list.check_complete()?;
@@ -187,7 +215,8 @@ impl Closer {
         let panes = listings.values().flat_map(|listing| &listing.panes);
         Ok(Users {
             agents: others.filter_map(|row| Some((self.services.live_list.process(&row.id)?, row))).collect(),
-            entries: self.restorer.folders_needed().await?,
+            // A task has the conversations of its interrupted agents, and can bring them back itself.
+            entries: if closing.is_for_task { Vec::new() } else { self.restorer.folders_needed().await? },
             panes: panes.map(|(id, pane)| (pane.pid, id.clone())).collect(),
             closing: closing.clone(),
             have_ended: rows.is_empty(),
@@ -217,6 +246,19 @@ fn distinct_worktrees(plans: &[Plan]) -> Vec<WorktreeToRemove> {
         }
     }
     distinct
+}
+
+/// Once it goes on, it may be stopped again as soon as it touches its terminal.
+async fn end_suspended(process: Process) -> Result<(), Error> {
+    for (signals, wait) in [([Signal::TERM, Signal::CONT], SIGNAL_TIMEOUT), ([Signal::KILL; 2], EXIT_TIMEOUT)] {
+        if let Some(pid) = process.reread().and_then(|process| raw_pid(process.pid)) {
+            signals.into_iter().for_each(|signal| _ = kill_process(pid, signal));
+        }
+        if timeout(wait, exited(process)).await.is_ok() {
+            return Ok(());
+        }
+    }
+    Err(Error::new(ErrorKind::Timeout, "it was killed, but is there a minute later; look at its pane"))
 }
 
 fn kill_pane_if_there(server: &Server, at: &Location) -> Result<(), pictl_tmux::Error> {

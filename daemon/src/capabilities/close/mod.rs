@@ -1,6 +1,7 @@
 //! Ending agents on purpose. Each machine checks its own, and none acts until all checks have passed.
 
 mod local;
+mod task;
 mod users;
 mod worktree;
 
@@ -16,6 +17,7 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 
 use super::link::Links;
 use super::restore::Restorer;
+use super::tasks::Tasks;
 use super::turns::Turns;
 use crate::live_list::TextMatch;
 use crate::server::{Call, Router};
@@ -27,17 +29,27 @@ struct Closer {
     services: Rc<Services>,
     links: Rc<Links>,
     restorer: Rc<Restorer>,
+    tasks: Rc<Tasks>,
     turns: Turns,
 }
 
-pub fn serve(router: &mut Router, services: &Rc<Services>, links: &Rc<Links>, restorer: &Rc<Restorer>) {
+pub fn serve(
+    router: &mut Router,
+    services: &Rc<Services>,
+    links: &Rc<Links>,
+    restorer: &Rc<Restorer>,
+    tasks: &Rc<Tasks>,
+) {
     let closer = Closer {
         services: services.clone(),
         links: links.clone(),
         restorer: restorer.clone(),
+        tasks: tasks.clone(),
         turns: Turns::default(),
     };
-    router.on(&Rc::new(closer), close);
+    let closer = Rc::new(closer);
+    router.on(&closer, close);
+    router.on(&closer, task::close_task);
 }
 
 async fn close(closer: &Rc<Closer>, call: &Call, request: Close) -> Result<Vec<Closed>, Error> {

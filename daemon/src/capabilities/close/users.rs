@@ -9,6 +9,8 @@ use anyhow::{bail, ensure};
 use pictl_os::process::{self, Process, Program, Table, raw_pid};
 use pictl_protocol::ids::{PaneId, Pid};
 use pictl_protocol::instance::Instance;
+use pictl_protocol::status::Reason;
+use pictl_protocol::task_file::StoredTask;
 use pictl_protocol::text::sanitize;
 use rustix::process::getpgid;
 
@@ -27,6 +29,7 @@ pub struct Closers {
     /// The agents' shells, and the command that asks with all above it. These may stay in the folder.
     may_stay: HashSet<Pid>,
     caller: Option<Process>,
+    pub is_for_task: bool,
 }
 
 #[derive(Clone)]
@@ -48,7 +51,19 @@ impl Closers {
         let mut may_stay: HashSet<_> = agents.iter().chain(&caller).flat_map(Process::ancestors).collect();
         may_stay.extend(caller.map(|caller| caller.pid));
         agents.iter().for_each(|agent| _ = may_stay.remove(&agent.pid));
-        Self { agents, may_stay, caller }
+        Self { agents, may_stay, caller, is_for_task: false }
+    }
+
+    /// The shells of a task's agents that have gone may stay too.
+    pub fn for_task(&mut self, task: &StoredTask) {
+        let shells = task.sessions.iter().flat_map(|session| &session.shells);
+        let alive = shells.filter(|(pid, birth)| process::find(*pid).is_some_and(|found| found.birth == *birth));
+        self.may_stay.extend(alive.map(|(pid, _)| pid));
+        self.is_for_task = true;
+    }
+
+    pub fn ends_by_signal(&self, row: &Instance) -> bool {
+        self.is_for_task && row.reason == Some(Reason::Suspended)
     }
 
     /// A process that works in `top`, and is neither one of these nor at or below one of `ending`.

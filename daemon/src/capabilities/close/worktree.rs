@@ -11,6 +11,7 @@ use pictl_protocol::home::Home;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::Close;
 use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::task_file::{StoredTask, TaskFile};
 use pictl_protocol::text::sanitize;
 
 use super::users::Users;
@@ -25,6 +26,8 @@ pub struct WorktreeToRemove {
     pub copied: Vec<String>,
     /// The agent's variables, so that git ignores what it ignores for the user.
     variables: Variables,
+    /// Its work is to be kept under this key, for this branch.
+    discard: Option<(String, String)>,
 }
 
 impl WorktreeToRemove {
@@ -38,9 +41,13 @@ impl WorktreeToRemove {
                 .with_context(|| format!("git finds no worktree at {cwd}"))?;
             ensure!(checkout.is_linked(), "{} is the main checkout, which is never removed", checkout.top.display());
             let copied = row.launch.iter().flat_map(|launch| launch.copied.clone()).collect();
-            Ok(Self { top: checkout.top, copied, variables })
+            Ok(Self { top: checkout.top, copied, variables, discard: None })
         };
         find().map_err(|error| Error::new(ErrorKind::Refused, format!("{error:#}; leave out --worktree")))
+    }
+
+    pub fn of_task(file: &TaskFile, task: &StoredTask, discard: Option<(String, String)>) -> Self {
+        Self { top: task.folder.clone().into(), copied: Vec::new(), variables: file.variables.clone().into(), discard }
     }
 
     /// Fails unless nothing but ignored files would be lost with it, and returns those.
@@ -56,6 +63,7 @@ impl WorktreeToRemove {
         }
         self.when_checked(disk, users, |removal| {
             check_ignored(&removal.ignored, request)?;
+            self.discard.iter().try_for_each(|(key, branch)| removal.keep_work(key, branch))?;
             Ok(removal.carry_out()?.iter().map(|path| path.to_string_lossy().into()).collect())
         })
     }
@@ -72,7 +80,8 @@ impl WorktreeToRemove {
             let checkout = Checkout::containing(&git, &self.top)?;
             ensure!(checkout.top == self.top, "git no longer takes it for a worktree");
             let closing: Vec<_> = users.closing.agents.iter().map(|agent| agent.pid).collect();
-            then(Removal::check(&checkout, &self.copied, &closing)?)
+            let check = if self.discard.is_some() { Removal::check_to_discard } else { Removal::check };
+            then(check(&checkout, &self.copied, &closing)?)
         };
         check().map_err(|reason| {
             let fate = if disk.exists(&self.top).unwrap_or(true) { "is kept" } else { "has gone" };

@@ -60,10 +60,14 @@ impl Restorer {
 
     /// Forgets the entries of instances that were ended on purpose.
     pub async fn forget_entries_of(&self, ids: &[InstanceId]) -> Result<(), Error> {
+        self.forget_entries(|entry| ids.contains(&entry.instance)).await
+    }
+
+    pub async fn forget_entries(&self, is_unwanted: impl Fn(&RestoreEntry) -> bool) -> Result<(), Error> {
         let lock = self.lock.lock().await;
         // A review that fails is named among the problems.
         let mut entries = self.review_all(&lock).await.unwrap_or_default();
-        entries.retain(|found| ids.contains(&found.stored.entry.instance));
+        entries.retain(|found| is_unwanted(&found.stored.entry));
         if !entries.is_empty() {
             blocking(move || entries.iter().try_for_each(|found| found.stored.forget())).await?;
             let _ = self.review_all(&lock).await;

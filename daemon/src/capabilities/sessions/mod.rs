@@ -31,6 +31,7 @@ const PAGE_SIZES: RangeInclusive<i64> = 1..=50;
 const DEFAULT_PAGE_SIZE: i64 = 20;
 const DAYS: RangeInclusive<i64> = 0..=30;
 const DEFAULT_DAYS: i64 = 7;
+const PREVIEW_TEXT_BYTES: usize = 8 * 1024;
 
 struct Sessions {
     claims: Rc<Claims>,
@@ -59,7 +60,7 @@ async fn find(sessions: &Rc<Sessions>, _: &Call, request: FindSession) -> Result
 async fn preview(_: &Rc<Sessions>, _: &Call, request: PreviewSession) -> Result<SessionPreview, Error> {
     let path = absolute(&request.path)?;
     read_paths(move |disk| {
-        let messages = SavedFile::at(disk, &path)?.store.last_messages(disk, &path);
+        let messages = SavedFile::at(disk, &path)?.store.last_messages(disk, &path, PREVIEW_TEXT_BYTES);
         Ok(SessionPreview { messages: messages.map_err(|error| unreadable_error(&path, &error))? })
     })
     .await

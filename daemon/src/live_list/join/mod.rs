@@ -15,6 +15,7 @@ use pictl_protocol::status::{Reason, Status};
 use pictl_protocol::time::Timestamp;
 
 pub use self::index::Index;
+use super::KnownTasks;
 use super::facts::{Facts, InstanceFacts, Report};
 
 /// The row of one instance, as yet without its unread mark.
@@ -35,6 +36,11 @@ pub fn row(facts: &Facts, index: &Index, id: &InstanceId) -> Option<Instance> {
         row.tmux = location(facts, id);
     }
     row.task = row.profile.as_ref().and_then(|membership| facts.tasks.get(&membership.name)?.get(id).cloned());
+    row.work = KnownTasks::of_agent(&facts.known_tasks, instance).cloned().map(Box::new);
+    // A rebase detaches `HEAD`, and the row is still found by its branch.
+    if let Some(work) = row.work.as_ref().filter(|work| work.operation.is_some()) {
+        row.branch = Some(work.name.clone());
+    }
     row.shares_session = index.sharing_a_session.contains(id);
     row.shares_checkout = index.sharing_a_checkout.contains(id);
 

@@ -16,6 +16,7 @@ use pictl_protocol::methods::instances::{Changed, Scope, Subscribe};
 use pictl_protocol::problem::{Problem, ProblemKind, Source};
 use pictl_protocol::rpc::Method;
 use pictl_protocol::status::{Reason, Status};
+use pictl_protocol::task::TaskWork;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep};
 
@@ -166,6 +167,7 @@ pub fn as_local_row(host: &str, row: &Instance) -> Instance {
         id: as_local_id(host, &row.id),
         parent: row.parent.as_ref().map(|parent| as_local_id(host, parent)),
         viewing: row.viewing.as_ref().map(|agent| as_local_id(host, agent)),
+        work: row.work.clone().map(|work| Box::new(TaskWork { id: format!("{host}:{}", work.id).into(), ..*work })),
         host: Some(host.into()),
         ..row.clone()
     }

@@ -64,16 +64,25 @@ impl Hosts {
 
     /// `None` for a row of this machine.
     pub fn remote(&self, row: &Instance) -> Result<Option<RemoteInstance>, Error> {
-        let Some(host) = row.host.clone() else { return Ok(None) };
-        let id = row.id.as_str()[host.len() + 1..].into();
-        Ok(Some(RemoteInstance { connection: self.connection(&host)?, host, id }))
+        row.host.as_ref().map(|host| self.on(host, &row.id.as_str()[host.len() + 1..])).transpose()
+    }
+
+    /// What `HOST:TEXT` names there. `None` if the target names no host.
+    pub fn named_in(&self, target: &str) -> Result<Option<RemoteInstance>, Error> {
+        self.host_in(target).map(|host| self.on(host, &target[host.len() + 1..])).transpose()
+    }
+
+    /// What `target` names on each host that is answering.
+    pub fn on_each(&self, target: &str) -> Vec<RemoteInstance> {
+        let mut all: Vec<_> = self.connections.borrow().keys().filter_map(|host| self.on(host, target).ok()).collect();
+        all.sort_by(|a, b| a.host.cmp(&b.host));
+        all
     }
 
     /// Makes a request of a host that is about none of its rows. Errors name the host.
     pub async fn ask<M: Method>(&self, host: &str, request: &M) -> Result<M::Output, Error> {
         self.until_tried(&format!("{host}:")).await;
-        let connection = self.connection(host)?;
-        RemoteInstance { host: host.into(), id: InstanceId::default(), connection }.forward(request).await
+        self.on(host, "")?.forward(request).await
     }
 
     /// Each host's name, with its answer.
@@ -82,11 +91,12 @@ impl Hosts {
         join_all(settings.hosts.keys().map(async |host| (host.clone(), self.ask(host, request).await))).await
     }
 
-    fn connection(&self, host: &str) -> Result<Rc<Connection>, Error> {
-        self.connections.borrow().get(host).cloned().ok_or_else(|| {
+    fn on(&self, host: &str, target: &str) -> Result<RemoteInstance, Error> {
+        let Some(connection) = self.connections.borrow().get(host).cloned() else {
             let error = Error::new(ErrorKind::Disconnected, format!("{host} is not answering; `pictl ls` says why"));
-            error.with_details(ErrorDetails { nothing_done: Some(true), ..ErrorDetails::default() })
-        })
+            return Err(error.with_details(ErrorDetails { nothing_done: Some(true), ..ErrorDetails::default() }));
+        };
+        Ok(RemoteInstance { host: host.into(), id: target.into(), connection })
     }
 
     /// Whether `id` names an agent of a host that is not connected, so that a missing row proves nothing.

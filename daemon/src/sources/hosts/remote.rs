@@ -14,7 +14,7 @@ use tokio::time::sleep;
 
 use crate::server::Connection;
 
-/// An agent on another machine, as that machine knows it.
+/// An agent or a task on another machine, as that machine knows it.
 pub struct RemoteInstance {
     pub host: String,
     /// The row's id on its own machine, which lacks the host's name.
@@ -31,11 +31,11 @@ impl RemoteInstance {
     /// Makes a request of its machine, with this agent as the `target`. That machine keeps the deadline, and errors name it.
     pub async fn forward<M: Method>(&self, request: &M) -> Result<M::Output, Error> {
         let mut params = json!(request);
-        let here = json!(Caller::default());
+        let here = json!(Caller { from_folder: Some(String::new()), ..Caller::default() });
         for (key, value) in params.as_object_mut().into_iter().flatten() {
             match key.as_str() {
                 "target" => *value = json!(self.id),
-                // A place in this machine's tmux means nothing there.
+                // A place on this machine means nothing there.
                 _ if here.get(key).is_some() => *value = Value::Null,
                 _ => {}
             }

@@ -102,7 +102,9 @@ impl Side<'_> {
 impl Survey<'_> {
     pub(super) fn add_conflicts_between(&self, works: &[Work], standings: &mut [Standing]) {
         let pairs = overlapping(works);
-        let key = |[one, other]: &[&'_ Work; 2]| (one.side.key().0.to_owned(), one.side.key().1, other.side.key().0.to_owned(), other.side.key().1);
+        let key = |[one, other]: &[&'_ Work; 2]| {
+            (one.side.key().0.to_owned(), one.side.key().1, other.side.key().0.to_owned(), other.side.key().1)
+        };
         let unmerged: Vec<_> = pairs.iter().filter(|pair| self.memory.conflicts.get(key(pair)).is_none()).collect();
         // One git does them all. If that fails, each is tried alone below.
         let merged = self.merge(&unmerged).unwrap_or_default();
@@ -110,14 +112,16 @@ impl Survey<'_> {
 
         for pair @ [one, other] in &pairs {
             let files = self.memory.conflicts.get_or(key(pair), || Ok(self.merge(&[pair])?.concat()));
-            let is_between = |file: &&String| !one.is_only_with_base(file, other) && !other.is_only_with_base(file, one);
+            let is_between =
+                |file: &&String| !one.is_only_with_base(file, other) && !other.is_only_with_base(file, one);
             let files = files.map(|files| files.iter().filter(is_between).cloned().collect::<Vec<_>>());
             for (own, name) in [(one, &other.side.task.name), (other, &one.side.task.name)] {
                 let work = &mut standings[own.at].work;
                 match &files {
                     Ok(files) => work.conflicts.iter_mut().for_each(|all| all.extend(conflict(name, files))),
                     Err(error) => {
-                        (work.conflicts, work.unknown) = (None, Some(format!("git cannot merge it with {name}: {error:#}")));
+                        (work.conflicts, work.unknown) =
+                            (None, Some(format!("git cannot merge it with {name}: {error:#}")));
                     }
                 }
             }
@@ -151,5 +155,6 @@ fn overlapping<'a, 'b>(works: &'a [Work<'b>]) -> Vec<[&'a Work<'b>; 2]> {
 }
 
 fn conflict(with: &str, files: &[String]) -> Option<Conflict> {
-    (!files.is_empty()).then(|| Conflict { with: with.into(), files: files.iter().take(MAX_NAMED_FILES).cloned().collect() })
+    (!files.is_empty())
+        .then(|| Conflict { with: with.into(), files: files.iter().take(MAX_NAMED_FILES).cloned().collect() })
 }

@@ -40,8 +40,8 @@ pub enum Depth {
 pub struct Standing {
     pub work: TaskWork,
     pub changes: Option<Changes>,
-    /// The branch's commit, and the last one whose work the base has.
-    pub tip_and_start: Option<[String; 2]>,
+    /// The branch's commit.
+    pub tip: Option<String>,
 }
 
 /// One look at a repository.
@@ -75,8 +75,12 @@ pub fn survey(disk: &Disk, file: &mut TaskFile, memory: &Memory, depth: &Depth) 
         let branch = survey.branch_of(task);
         match branch.as_ref().map(|branch| branch.commits.state) {
             // The branch of one that is being cleared away has yet to be deleted.
-            Ok(TaskState::Landed) if has_lost_folder && task.kept.is_none() => task.end(Ending::Landed, Timestamp::now()),
-            Ok(TaskState::Empty) if has_lost_folder && task.kept.is_none() => task.end(Ending::Removed, Timestamp::now()),
+            Ok(TaskState::Landed) if has_lost_folder && task.kept.is_none() => {
+                task.end(Ending::Landed, Timestamp::now())
+            }
+            Ok(TaskState::Empty) if has_lost_folder && task.kept.is_none() => {
+                task.end(Ending::Removed, Timestamp::now())
+            }
             _ => drop(branches.insert(task.id.clone(), branch)),
         }
     }
@@ -114,7 +118,8 @@ impl Survey<'_> {
     fn with_files(&self, tasks: Vec<(&StoredTask, anyhow::Result<Branch>)>, file: &TaskFile) -> Vec<Standing> {
         let (mut standings, mut works) = (Vec::new(), Vec::new());
         for (task, branch) in &tasks {
-            let files = self.memory.files_of(&task.id).filter(|_| task.has_folder).unwrap_or(Ok(Uncommitted::default()));
+            let files =
+                self.memory.files_of(&task.id).filter(|_| task.has_folder).unwrap_or(Ok(Uncommitted::default()));
             let mut found = standing(task, branch.as_ref(), Some(&files));
             if let (Ok(branch), Ok(files), None) = (branch, files, &found.work.unknown) {
                 match Work::of(self, task, branch, files, standings.len()) {
@@ -136,7 +141,8 @@ fn standing(
     branch: Result<&Branch, &anyhow::Error>,
     files: Option<&Result<Uncommitted, String>>,
 ) -> Standing {
-    let mut work = TaskWork { id: task.id.clone(), name: task.name.clone(), base: task.base.clone(), ..TaskWork::default() };
+    let mut work =
+        TaskWork { id: task.id.clone(), name: task.name.clone(), base: task.base.clone(), ..TaskWork::default() };
     let branch = match branch {
         Ok(branch) => branch,
         Err(error) => {
@@ -158,7 +164,7 @@ fn standing(
         Some(Ok(files)) if !files.files.is_empty() => work.state = TaskState::Uncommitted,
         Some(Ok(_)) => {}
     }
-    Standing { work, changes: None, tip_and_start: Some([branch.tip.clone(), branch.commits.start.clone()]) }
+    Standing { work, changes: None, tip: Some(branch.tip.clone()) }
 }
 
 fn look_at_files(disk: &Disk, file: &TaskFile, tasks: Vec<&StoredTask>, memory: &Memory) {

@@ -30,7 +30,7 @@ pub use self::send::*;
 pub use self::wait::*;
 use super::Done;
 use crate::counts::Counts;
-use crate::ids::{InstanceId, PaneId, TmuxSessionId};
+use crate::ids::{InstanceId, PaneId, TaskId, TmuxSessionId};
 use crate::instance::Instance;
 use crate::question::Question;
 
@@ -91,6 +91,12 @@ pub struct Target {
 
 impl From<&InstanceId> for Target {
     fn from(id: &InstanceId) -> Self {
+        Self { text: id.to_string(), caller: Caller::default() }
+    }
+}
+
+impl From<&TaskId> for Target {
+    fn from(id: &TaskId) -> Self {
         Self { text: id.to_string(), caller: Caller::default() }
     }
 }

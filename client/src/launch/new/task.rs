@@ -1,0 +1,61 @@
+//! Bringing a task back: its branch, its worktree, its uncommitted work and its conversation, as far as each has gone.
+
+use std::path::Path;
+
+use anyhow::Context;
+use pictl_agents::Agent;
+use pictl_git::tasks::kept;
+use pictl_git::{Checkout, Git, worktree};
+use pictl_protocol::ids::TaskId;
+use pictl_protocol::task_file::{StoredTask, TaskSession};
+
+use super::Place;
+use super::worktree::{Claimed, WorktreeChoice};
+use crate::daemon::{Daemon, tasks};
+use crate::launch::{Purpose, Sandbox, Start, Tell};
+
+/// Makes all but the set-up command, which the place has. Also returns what would surprise the user.
+pub fn make_worktree(git: &Git, daemon: &mut Daemon, id: &TaskId, tell: Tell) -> anyhow::Result<(Place, Vec<String>)> {
+    let (file, task) = tasks::stored(id)?;
+    let main = Checkout::of_tasks(git, &file);
+    let made_branch = kept::restore_branch(&main, &task)?;
+    worktree::forget_missing(&main, &task.name)?;
+    let base = main.has_commit(&task.base)?.then(|| task.base.clone());
+    let choice = WorktreeChoice { branch: task.name.clone(), base };
+    let mut claimed = Claimed::new(git, &main.top, &choice, false, Some(&task), tell)?;
+    let place = claimed.bring_back(git, daemon, &task, made_branch)?;
+    Ok((place, claimed.notes()))
+}
+
+/// Opens the task's latest conversation, in the sandbox that it had. With none, it starts a new one.
+pub fn start_of(task: &StoredTask, place: &Place, options: &[String]) -> anyhow::Result<Start> {
+    let is_saved = |session: &&TaskSession| session.file.as_ref().is_none_or(|file| Path::new(file).exists());
+    let saved = task.sessions.iter().rev().filter(|session| !session.id.is_empty()).find(is_saved);
+    let latest = saved.or(task.sessions.last());
+    let agent = latest.map_or(Ok(Agent::Pi), |session| {
+        Agent::named(session.agent.as_str())
+            .with_context(|| format!("pictl cannot start {}; do that in {}", session.agent, place.folder.display()))
+    })?;
+    let opening = saved.map(|session| {
+        agent
+            .driver()
+            .opening(session)
+            .with_context(|| format!("pictl cannot resume {}; do that in {}", session.agent, place.folder.display()))
+    });
+    let own_folder =
+        saved.map(|session| Path::new(&session.cwd)).filter(|cwd| cwd.starts_with(&place.folder) && cwd.is_dir());
+    let claimed = saved.and_then(|session| session.file.clone()).filter(|_| agent.about().claims_session_files);
+    let arguments = [opening.transpose()?.unwrap_or_default(), options.into()].concat();
+    let folder = own_folder.unwrap_or(&place.folder).to_string_lossy();
+    let mut start = Start::new(agent, &folder, claimed.map_or(Purpose::New, Purpose::Resume), arguments.clone());
+    start.checks.sandbox = latest.filter(|session| !session.limits.is_empty()).map(|session| Sandbox {
+        wrappers: session.wrappers.clone(),
+        limits: session.limits.clone(),
+        refusal: format!(
+            "its agent was in a sandbox, and `{0}` here leads into none. In {folder}, start it in yours with: {0} {1}",
+            agent.name(),
+            pictl_protocol::text::shell_line(&arguments)
+        ),
+    });
+    Ok(Start { setup: place.setup.clone(), ..start })
+}
