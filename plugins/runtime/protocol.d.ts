@@ -502,7 +502,7 @@ export interface Protocol {
     };
     "tasks.open": {
       params: OpenTask;
-      result: Task;
+      result: Task | null;
     };
     "tasks.read": {
       params: ReadTask;
@@ -3145,9 +3145,17 @@ export interface TaskSession {
    */
   id: string;
   /**
+   * Its last run was under way, or had not ended with an answer.
+   */
+  is_unfinished: boolean;
+  /**
    * What its sandbox kept from it, such as `network`. Empty if it had none.
    */
   limits: string[];
+  /**
+   * The shells that it was started from, each by its pid and its start. They do not keep the worktree from being removed.
+   */
+  shells: [unknown, unknown][];
   /**
    * The programs and scripts that it ran under, if it had a sandbox.
    */
@@ -5806,6 +5814,10 @@ export interface ClosedTask {
    */
   agents: Closed[];
   /**
+   * Why some of what was asked has not been done.
+   */
+  error?: RpcError | null;
+  /**
    * Which one.
    */
   id: string;
@@ -5909,7 +5921,7 @@ export interface GetTask {
    */
   or_ended?: boolean;
   /**
-   * Only its name, folder, base and agents are wanted, so the rest may be out of date.
+   * Its files are not looked at, so `state` is that of its commits, and `changes` and `conflicts` are null.
    */
   quick?: boolean;
   /**

@@ -38,5 +38,6 @@ mod status_faults;
 mod stored;
 mod support;
 mod talking;
+mod tasks;
 mod waiting;
 mod walkthrough;

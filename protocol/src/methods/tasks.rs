@@ -126,6 +126,7 @@ pub struct ClosedTask {
 
 /// Makes a linked worktree's branch a task, if it can be one, or brings a task that has ended back.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct OpenTask {
     /// The worktree's top folder.
     pub folder: String,

@@ -20,26 +20,26 @@ use crate::support::*;
 
 const CONFIG: &str = "home/.pi/pictl/config.toml";
 /// Gives `app` the remote `up.git`, which a colleague has cloned as `theirs`.
-const ADD_REMOTE: &str = "git clone -q --bare . ../up.git; git remote add origin ~/up.git; git fetch -q
+pub const ADD_REMOTE: &str = "git clone -q --bare . ../up.git; git remote add origin ~/up.git; git fetch -q
     git branch -qu origin/main; git clone -q ../up.git ../theirs; git -C ../theirs config user.email colleague@example.com";
 
 /// A script that commits a new file of one line.
-fn commit(name: &str) -> String {
+pub fn commit(name: &str) -> String {
     format!("echo {name} > {name}; git add {name}; git commit -qm {name}")
 }
 
 /// Runs a script in the colleague's clone, and pushes what it has committed.
-fn colleague(sandbox: &Sandbox, script: &str) {
+pub fn colleague(sandbox: &Sandbox, script: &str) {
     sh(sandbox, &sandbox.folder("theirs"), &format!("git pull -q --no-rebase; {script}; git push -qf"));
 }
 
 /// Puts one of the gits in `.tools/bin` before the system's.
-fn use_git(sandbox: &Sandbox, name: &str) {
+pub fn use_git(sandbox: &Sandbox, name: &str) {
     symlink(fs::canonicalize(sandbox::tools().join(name)).unwrap(), sandbox.path("bin/git")).unwrap();
 }
 
 /// Puts a git on PATH that first runs `script`, which has its arguments.
-fn before_git(sandbox: &Sandbox, script: &str) {
+pub fn before_git(sandbox: &Sandbox, script: &str) {
     let real = sh(sandbox, &sandbox.folder("app"), "command -v git");
     sandbox.script("bin/git", &format!("{script}\nexec {} \"$@\"", quote(real.trim())));
 }

@@ -122,8 +122,8 @@ impl<'a> Watch<'a> {
     async fn recount(&self, reached: &Instance) {
         self.talk.recounts.now(self.id).await;
         if let Some(now) = self.talk.services.live_list.row(self.id) {
-            let counted =
-                Instance { changes: now.changes, changes_unknown: now.changes_unknown.clone(), ..reached.clone() };
+            let Instance { changes, changes_unknown, work, .. } = (*now).clone();
+            let counted = Instance { changes, changes_unknown, work, ..reached.clone() };
             self.state.borrow_mut().instance = Some(Arc::new(counted));
         }
     }
