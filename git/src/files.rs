@@ -85,7 +85,12 @@ impl Git<'_> {
             match self.disk.find_entry(&copy)? {
                 // A branch could otherwise have a secret written to any place that it links to.
                 Some(found) => ensure!(found.is_dir(), "there is a symbolic link or a file at {}", copy.display()),
-                None => self.disk.call(&copy, || create_folder_like(&copy, original.metadata()?.mode() | 0o700))?,
+                None => self.disk.call(&copy, || {
+                    create_folder_like(&copy, 0o700)?;
+                    // The daemon's umask is not the user's.
+                    let (original, own) = (original.metadata()?, copy.metadata()?);
+                    fs::set_permissions(&copy, Permissions::from_mode(own.mode() & 0o7700 | mode_like(&original, &own)))
+                })?,
             }
         }
         Ok(())

@@ -6044,15 +6044,15 @@ export interface OpenTask {
   /**
    * The worktree's top folder.
    */
-  folder: string;
+  folder?: string;
   /**
    * The caller has just made the branch.
    */
-  made_branch: boolean;
+  made_branch?: boolean;
   /**
    * The caller has just made the worktree.
    */
-  made_folder: boolean;
+  made_folder?: boolean;
   /**
    * The task that the caller has brought back, with all that was kept of it.
    */
@@ -6060,7 +6060,7 @@ export interface OpenTask {
   /**
    * The caller's variables that choose its git.
    */
-  variables: {
+  variables?: {
     [k: string]: string;
   };
 }

@@ -27,7 +27,7 @@ pub fn is_at_result(row: &Instance) -> bool {
 }
 
 /// The end of an agent whose process has gone. `gone_at` stands in for a time that the record lacks.
-pub fn end(record: &Record, row: &Instance, gone_at: Timestamp) -> Option<HistoryLine> {
+pub fn end(record: &Record, row: &Instance, gone_at: Timestamp, is_closed: bool) -> Option<HistoryLine> {
     let is_busy = record.status == Status::Running || record.reason == Some(Reason::Dialog);
     let mid_run = record.exit.map_or(is_busy, |exit| exit.mid_run);
     // Any other writer may leave its record behind at an ordinary exit.
@@ -37,7 +37,7 @@ pub fn end(record: &Record, row: &Instance, gone_at: Timestamp) -> Option<Histor
     if !mid_run && (ends_by_itself || !tells_of_exits || !has_begun) {
         return None;
     }
-    let is_on_purpose = record.exit.is_some_and(|exit| exit.on_purpose);
+    let is_on_purpose = is_closed || record.exit.is_some_and(|exit| exit.on_purpose);
     let event = if is_on_purpose { HistoryEvent::Closed } else { HistoryEvent::Died };
     let at = record.exit.map_or(gone_at, |exit| exit.at);
     // A file's time is coarse, and an agent that is told to close may still end its run.
@@ -104,7 +104,7 @@ mod tests {
         ];
         for (changes, expected) in cases {
             let record = record_with(changes.clone());
-            let line = end(&record, &row_of_record(&record), Timestamp(9));
+            let line = end(&record, &row_of_record(&record), Timestamp(9), false);
             assert_eq!(line.map(|line| (line.entry.event, line.entry.mid_run)), expected, "{changes}");
         }
     }

@@ -8,7 +8,7 @@ mod file;
 mod ledger;
 
 use std::cell::RefCell;
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -43,6 +43,8 @@ pub struct History {
     changes: Subscription,
     /// Each agent's last row, until its end is in the file. A record lacks its task and some of its parents.
     rows: RefCell<HashMap<InstanceId, Arc<Instance>>>,
+    /// The agents that are being closed by a signal, and so cannot say that it was on purpose.
+    closing: RefCell<HashSet<InstanceId>>,
     unsaved: RefCell<VecDeque<HistoryLine>>,
     file: Mutex<HistoryFile>,
 }
@@ -55,6 +57,7 @@ impl History {
             problems: problems.clone(),
             changes: live_list.subscribe(|row| row.host.is_none()),
             rows: RefCell::default(),
+            closing: RefCell::default(),
             unsaved: RefCell::default(),
             file: Mutex::new(HistoryFile::new(home.history())),
         });
@@ -69,7 +72,6 @@ impl History {
     /// Records that a task has landed or been discarded, each time that it is called. `cost` is the task's whole cost.
     ///
     /// It returns once that is on the disk. A failure is named among the problems, and is tried again.
-    #[allow(dead_code, reason = "the tasks capability calls it")]
     pub async fn note_task(
         self: &Rc<Self>,
         event: HistoryEvent,
@@ -82,6 +84,10 @@ impl History {
         let entry = HistoryEntry { at, event, name, repo, agent, task_cost: cost, ..HistoryEntry::default() };
         self.add(HistoryLine { v: VERSION, entry, run: None, spent: None, is_late_cost: false });
         self.save().await;
+    }
+
+    pub fn expect_close(&self, id: &InstanceId) {
+        self.closing.borrow_mut().insert(id.clone());
     }
 
     /// What has happened until now, and at most `since` ago. The newest comes first.
@@ -129,6 +135,7 @@ impl History {
                 history.save().await;
                 for id in changes.removed.iter().filter(|id| history.live_list.row(id).is_none()) {
                     history.rows.borrow_mut().remove(id);
+                    history.closing.borrow_mut().remove(id);
                 }
             });
         }
@@ -141,7 +148,7 @@ impl History {
         if row.last_run == last_run && (row.cost == cost || !events::is_at_result(&row)) {
             return false;
         }
-        let line = self.live_list.record(&row.id).and_then(|record| events::last_run(&record, &row));
+        let line = self.live_list.with_record(&row.id, |record| events::last_run(record, &row)).flatten();
         line.map(|line| self.add(line)).is_some()
     }
 
@@ -191,6 +198,7 @@ impl History {
         let at = if last_row.is_some() { Moment::now().wall } else { *touched_at };
         let (work, parent) = last_row.map(|row| (row.work.clone(), row.parent.clone())).unwrap_or_default();
         let row = Instance { work, parent, ..row_of_record(record) };
-        events::last_run(record, &row).into_iter().chain(events::end(record, &row, at))
+        let is_closed = self.closing.borrow().contains(&record.id);
+        events::last_run(record, &row).into_iter().chain(events::end(record, &row, at, is_closed))
     }
 }

@@ -199,11 +199,6 @@ impl LiveList {
         self.state.borrow().facts.instances.get(id).map(|instance| instance.process)
     }
 
-    /// The record behind a row of this machine.
-    pub fn record(&self, id: &InstanceId) -> Option<Record> {
-        self.state.borrow().facts.instances.get(id)?.record().cloned()
-    }
-
     /// Whether an agent of this machine wants its window named after its session.
     pub fn names_its_window(&self, id: &InstanceId) -> bool {
         let state = self.state.borrow();

@@ -32,8 +32,9 @@ fn a_row_says_where_its_work_stands_when_a_run_has_ended() {
         || shop.pictl(["ls", "two"]).success().stdout,
         |line| line.contains("app/two") && line.contains("in a rebase"),
     );
-    let task = shop.task("one");
-    assert_eq!((&task["instances"], &task["cost"], &task["behind"]), (&json!([one["id"]]), &json!(0.024), &json!(1)));
+    let cost = shop.wait_row("its label", |row| row["id"] == one["id"] && row["name"].is_string())["cost"].take();
+    let task = wait_until("its cost", || shop.task("one"), |task| task["cost"].as_f64() >= cost.as_f64().or(Some(1.0)));
+    assert_eq!((&task["instances"], &task["behind"]), (&json!([one["id"]]), &json!(1)));
     let stored = shop.sh("app", "cat ~/.pi/pictl/state/tasks/*");
     assert!(!stored.contains("work on") && !stored.contains("I did"), "{stored}");
 }
@@ -61,6 +62,14 @@ fn its_name_works_with_its_agent_alive_suspended_or_gone() {
     assert_eq!(shop.states(), ["alive/closed committed", "suspended/closed committed", "killed/closed committed"]);
     assert_eq!(shop.log("main"), ["alive-landed", "suspended-landed", "killed-landed"]);
     assert!(shop.restore_entries().is_empty());
+    let history = shop.pictl(["history", "--json"]).json();
+    let events_of = |name: &str| {
+        let own = history.as_array().unwrap().iter().filter(|entry| entry["name"] == name);
+        own.map(|entry| entry["event"].as_str().unwrap()).collect::<Vec<_>>()
+    };
+    assert_eq!(events_of("alive/landed"), ["closed", "landed", "finished"]);
+    assert_eq!(events_of("suspended/discarded"), ["discarded", "closed", "finished"]);
+    assert_eq!(events_of("killed/closed"), ["died", "finished"]);
     assert_fails(&shop.pictl(["send", "alive/closed", "hello"]), 3, "has no live agent; `pictl resume`");
     assert_eq!(shop.pictl(["sessions"]).success().stdout.matches(model::LABEL).count(), 9);
 }

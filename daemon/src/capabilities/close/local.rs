@@ -121,7 +121,10 @@ impl Closer {
         let row = &plan.row;
         let by_signal = closing.ends_by_signal(row);
         let mut outcome = match self.services.live_list.process(&row.id).filter(|_| by_signal) {
-            Some(process) => end_suspended(process).await,
+            Some(process) => {
+                self.services.history.expect_close(&row.id);
+                end_suspended(process).await
+            }
             None => self.shut_down(row, force, &mut plan.outcome.dropped).await,
         };
         plan.outcome.exited = outcome.is_ok();

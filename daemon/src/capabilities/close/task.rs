@@ -5,6 +5,7 @@ use std::rc::Rc;
 use futures_util::future::join_all;
 use pictl_git::tasks::{Depth, kept};
 use pictl_git::{Checkout, Git};
+use pictl_protocol::history::HistoryEvent;
 use pictl_protocol::ids::Pid;
 use pictl_protocol::methods::instances::Close;
 use pictl_protocol::methods::tasks::{Clearing, CloseTask, ClosedTask};
@@ -156,8 +157,10 @@ impl Closer {
         }
         if let Some(reason) = reason.filter(|_| outcome.is_ok()) {
             tasks.change_task(&locked, &task.id, |task| task.end(reason, Timestamp::now())).await?;
-            if reason == Ending::Discarded || task.landed.is_none() {
-                tasks.tell_history(repository, task, reason);
+            match reason {
+                Ending::Discarded => tasks.tell_history(repository, task, HistoryEvent::Discarded).await,
+                _ if task.landed.is_none() => tasks.tell_history(repository, task, HistoryEvent::Landed).await,
+                _ => {}
             }
             return Ok(());
         }

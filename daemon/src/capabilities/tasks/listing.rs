@@ -1,8 +1,8 @@
 //! `tasks.list` and `tasks.get`.
 
+use std::path::Path;
 use std::rc::Rc;
 
-use futures_util::future::join_all;
 use pictl_agents::sessions::absolute;
 use pictl_git::Git;
 use pictl_git::tasks::{Depth, Standing, locate};
@@ -36,10 +36,8 @@ pub async fn list(tasks: &Rc<Tasks>, _: &Call, ListTasks { folder, remote }: Lis
     }
     let folder = tasks.services.home.tasks();
     let is_of_tasks =
-        |problem: &Problem| problem.path.as_ref().is_some_and(|path| std::path::Path::new(path).starts_with(&folder));
-    let is_wanted =
-        |problem: &Problem| is_of_tasks(problem) || problem.source == Source::Host && remote && git_dir.is_none();
-    problems.extend(tasks.services.problems.list().into_iter().filter(is_wanted).chain(there.problems));
+        |problem: &Problem| problem.path.as_ref().is_some_and(|path| Path::new(path).starts_with(&folder));
+    problems.extend(tasks.services.problems.list().into_iter().filter(is_of_tasks).chain(there.problems));
     Ok(TaskList { tasks: [listed, there.tasks].concat(), problems })
 }
 
@@ -80,11 +78,9 @@ impl Tasks {
     }
 
     async fn of_other_machines(&self, are_wanted: bool) -> TaskList {
-        let remotes = self.services.hosts.on_each("").into_iter().filter(|_| are_wanted);
+        let answers = if are_wanted { self.services.hosts.ask_each(&ListTasks::default()).await } else { Vec::new() };
         let mut all = TaskList::default();
-        for (answer, host) in
-            join_all(remotes.map(async |remote| (remote.forward(&ListTasks::default()).await, remote.host))).await
-        {
+        for (host, answer) in answers {
             let problem = |message: String| Problem::new(Source::Host, ProblemKind::Failed, message);
             match answer {
                 Ok(TaskList { tasks, problems }) => {

@@ -5,12 +5,14 @@ use std::rc::Rc;
 
 use pictl_git::Git;
 use pictl_git::tasks::{Depth, Sighting};
+use pictl_protocol::history::HistoryEvent;
 use pictl_protocol::ids::TaskId;
 use pictl_protocol::methods::Done;
 use pictl_protocol::methods::tasks::{OpenTask, RecordTask};
 use pictl_protocol::rpc::{Error, ErrorKind};
-use pictl_protocol::task::Task;
+use pictl_protocol::task::{Ending, Task};
 use pictl_protocol::task_file::{StoredTask, TaskFile};
+use pictl_protocol::time::Timestamp;
 use tokio::time::Instant;
 
 use super::{Repository, Tasks};
@@ -46,7 +48,7 @@ pub async fn record(tasks: &Rc<Tasks>, _: &Call, request: RecordTask) -> Result<
     tasks.change_task(&locked, &id, edit).await?;
     let task = repository.task(&id)?;
     if has_landed {
-        tasks.tell_history(&repository, &task, pictl_protocol::task::Ending::Landed);
+        tasks.tell_history(&repository, &task, HistoryEvent::Landed).await;
     }
     // Those that were started on it move before its agent can commit again.
     if repository.file().lasting().any(|other| other.base == task.name) {
@@ -57,7 +59,10 @@ pub async fn record(tasks: &Rc<Tasks>, _: &Call, request: RecordTask) -> Result<
 }
 
 impl Tasks {
-    pub fn tell_history(&self, _repository: &Repository, _task: &StoredTask, _how: pictl_protocol::task::Ending) {}
+    pub async fn tell_history(&self, repository: &Repository, task: &StoredTask, event: HistoryEvent) {
+        let agent = task.sessions.last().map(|session| session.agent.clone());
+        self.services.history.note_task(event, &task.name, &repository.name(), agent, task.cost()).await;
+    }
 
     /// Makes a task of `sighting`, unless it is one. The caller holds `sightings_lock`, so no two get the same ports.
     pub(super) async fn add(&self, sighting: Sighting, request: OpenTask) -> Result<(Rc<Repository>, TaskId), Error> {
@@ -88,7 +93,7 @@ fn place(file: &mut TaskFile, mut seen: StoredTask, request: OpenTask) -> TaskId
     let mut known = resumed.or_else(|| file.tasks.iter().position(is_same));
     // The branch of that name was deleted, and this is a new one.
     if let Some(at) = known.take_if(|_| request.made_branch && resumed.is_none()) {
-        file.tasks[at].end(pictl_protocol::task::Ending::Removed, pictl_protocol::time::Timestamp::now());
+        file.tasks[at].end(Ending::Removed, Timestamp::now());
     }
     let at = known.unwrap_or_else(|| {
         // The worktree's note is about the first branch that was in it.
