@@ -109,7 +109,11 @@ fn draw_help(frame: &mut Frame, model: &Model) {
 
 fn notes(model: &Model, area: Rect) -> Vec<Line<'static>> {
     let width = area.width.into();
-    let Some(notice) = &model.live.notice else {
+    let in_colour = |notice: &Result<String, String>| match notice {
+        Ok(done) => Cell::new(done, SUCCESS),
+        Err(failure) => Cell::new(failure, ERROR),
+    };
+    let Some(text) = model.live.notice.as_ref().map(in_colour).or_else(|| model.acting.cut_hint(area)) else {
         let problems = match model.tab {
             Tab::Live | Tab::Saved => &model.live.live_list.problems,
             Tab::Tasks => model.tasks.problems(),
@@ -118,6 +122,5 @@ fn notes(model: &Model, area: Rect) -> Vec<Line<'static>> {
         let problems = problems.iter().take(MAX_PROBLEMS);
         return problems.map(|problem| line(&Cell::new(&problem.message, WARNING).cut_to(width))).collect();
     };
-    let text = notice.as_ref().map_or_else(|failure| Cell::new(failure, ERROR), |done| Cell::new(done, SUCCESS));
     wrap(&line(&text), width).into_iter().take((area.height / 2).into()).collect()
 }

@@ -1892,9 +1892,11 @@ function body({ style, listing, selected, now }, room, capacity) {
     ...Array(Math.max(0, capacity + titleLines.length - panelLines.length)).fill(BLANK)
   ];
 }
-function notices({ listing, failure, notice }, room) {
+function notices({ listing, failure, notice, preview }, room) {
   if (failure) return paragraph(failure, "error", room);
   if (notice) return paragraph(notice, "muted", room);
+  const { label = "", placeholder = "" } = preview?.prompt ?? {};
+  if ((0, import_pi_tui2.visibleWidth)(label + placeholder) > room) return paragraph(placeholder, "muted", room);
   const warnings = listing.warnings?.slice(0, 2) ?? [];
   return warnings.map((warning) => ({ line: [piece(warning, "warning")], importance: 2 }));
 }
@@ -2328,14 +2330,16 @@ You had typed: ${text}`).join("");
           this.#picker.showNotice(void 0);
           this.#ask(offer, { ...request, answers: step.answers }, step.asks);
         } else {
-          const failure = `${offer.action} was not done, because it has a further question${lost}`;
-          this.#tell({ lines: [failure], isFailure: true });
+          const outcome = offer.by === "pictl" ? "has stopped" : "was not done";
+          const failure = `${offer.action} ${outcome}, because it has a further question${lost}`;
+          this.#tell({ lines: [failure, ...step.asks.flatMap((ask2) => ask2.warning)], isFailure: true });
         }
       }
       #tell(outcome) {
         const { lines, isFailure } = outcome;
         if (lines.length > 1) this.report = outcome;
-        if (isFailure) this.#picker.showFailure(lines[0] ?? "");
+        if (lines.length > 1 && !this.#isAnswering()) this.#picker.showNotice(void 0);
+        else if (isFailure) this.#picker.showFailure(lines[0] ?? "");
         else this.#picker.showNotice(lines[0]);
         this.#onEnd(outcome);
       }
@@ -2631,7 +2635,13 @@ var init_keys2 = __esm({
           if (warning) {
             return { source: warning, lines: wrapped2(warning, "warning"), startsAtTop: false };
           }
-          return report && { source: report, lines: wrapped2(report.lines), startsAtTop: true };
+          if (!report) return void 0;
+          const first = wrapped2(report.lines.slice(0, 1), report.isFailure ? "error" : "success");
+          return {
+            source: report,
+            lines: [...first, ...wrapped2(report.lines.slice(1))],
+            startsAtTop: true
+          };
         };
         const page = (width, height) => {
           const choices = question ? Answer.lines(question, answer2, width) : [];

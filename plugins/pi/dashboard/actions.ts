@@ -122,15 +122,19 @@ export class Actions {
       this.#picker.showNotice(undefined);
       this.#ask(offer, { ...request, answers: step.answers }, step.asks);
     } else {
-      const failure = `${offer.action} was not done, because it has a further question${lost}`;
-      this.#tell({ lines: [failure], isFailure: true });
+      // A landing may ask after it has moved the base.
+      const outcome = offer.by === "pictl" ? "has stopped" : "was not done";
+      const failure = `${offer.action} ${outcome}, because it has a further question${lost}`;
+      this.#tell({ lines: [failure, ...step.asks.flatMap((ask) => ask.warning)], isFailure: true });
     }
   }
 
   #tell(outcome: Outcome): void {
     const { lines, isFailure } = outcome;
     if (lines.length > 1) this.report = outcome;
-    if (isFailure) this.#picker.showFailure(lines[0] ?? "");
+    // A report waits for an answer to end, so until then its first line is the notice.
+    if (lines.length > 1 && !this.#isAnswering()) this.#picker.showNotice(undefined);
+    else if (isFailure) this.#picker.showFailure(lines[0] ?? "");
     else this.#picker.showNotice(lines[0]);
     this.#onEnd(outcome);
   }

@@ -77,13 +77,19 @@ export class Keys implements Preview<Row> {
     const warning = entry?.warning.length ? entry.warning : undefined;
     const report = this.#report;
     const instead = (width: number) => {
-      const wrapped = (lines: string[], color?: "warning") =>
+      const wrapped = (lines: string[], color?: "warning" | "error" | "success") =>
         lines.flatMap((line) => wrap(line || " ", width, color));
       if (this.#showsHelp) return { source: OWN_KEYS, lines: this.#help(), startsAtTop: true };
       if (warning) {
         return { source: warning, lines: wrapped(warning, "warning"), startsAtTop: false };
       }
-      return report && { source: report, lines: wrapped(report.lines), startsAtTop: true };
+      if (!report) return undefined;
+      const first = wrapped(report.lines.slice(0, 1), report.isFailure ? "error" : "success");
+      return {
+        source: report,
+        lines: [...first, ...wrapped(report.lines.slice(1))],
+        startsAtTop: true,
+      };
     };
     const page = (width: number, height: number) => {
       const choices = question ? Answer.lines(question, answer, width) : [];

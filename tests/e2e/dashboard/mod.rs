@@ -3,3 +3,4 @@
 mod in_pi;
 mod in_terminal;
 mod served;
+mod tasks;

@@ -10,7 +10,7 @@ use pictl_protocol::rpc::Error;
 use pictl_protocol::task::{Task, TaskWork};
 
 use super::{cost, is_found_by, name, notes, open_changes, standing, table};
-use crate::actions::task_offers;
+use crate::actions::{task_help, task_offers};
 use crate::filter::fold;
 use crate::{Calls, Cell, MUTED, TIMING, table as columns};
 
@@ -18,15 +18,6 @@ use crate::{Calls, Cell, MUTED, TIMING, table as columns};
 pub const ALL: ListTasks = ListTasks { folder: None, remote: true };
 /// Each listing runs git in every worktree.
 pub const REFRESH_MS: u64 = 10_000;
-/// The keys of a task's actions.
-const HELP: [(&str, &str); 6] = [
-    ("enter", "jump to its agent, or resume it if it has none"),
-    ("ctrl+d", "show or hide its diff"),
-    ("ctrl+f", "finish it: land it on its base"),
-    ("ctrl+k", "discard it; it can be resumed for 30 days"),
-    ("ctrl+q", "close its agents and remove its worktree"),
-    ("ctrl+x", "clear away every task that has landed"),
-];
 
 pub async fn read(daemon: &dyn Calls, request: ListTaskViews) -> Result<TaskListView, Error> {
     let list = match request.list {
@@ -59,7 +50,7 @@ pub fn view(list: TaskList, filter: &str, room: Option<usize>) -> TaskListView {
         titles: columns::line(&table.titles(), &widths).into(),
         rows: tasks.into_iter().zip(&table.rows).map(row).collect(),
         empty: empty.into(),
-        help: HELP.map(|(key, help)| [key.into(), help.into()]).into(),
+        help: task_help().map(|(key, help)| [key.into(), help.into()]).collect(),
         refresh_ms: REFRESH_MS,
         timing: TIMING,
         list,

@@ -1,7 +1,7 @@
 //! An action whose lines are being typed.
 
 use pictl_protocol::ids::InstanceId;
-use pictl_protocol::methods::actions::{Ask, Asking, Offer, RunAction};
+use pictl_protocol::methods::actions::{Ask, Asking, Offer, Performer, RunAction};
 use tui_input::Input;
 
 /// An action, with what has been asked for it and what is still to ask.
@@ -56,6 +56,8 @@ impl Attempt {
     }
 
     pub fn unasked(&self) -> String {
-        self.failure(&format!("{} was not done, because it has a further question", self.offer.action))
+        // A landing may ask after it has moved the base.
+        let outcome = if self.offer.by == Performer::Pictl { "has stopped" } else { "was not done" };
+        self.failure(&format!("{} {outcome}, because it has a further question", self.offer.action))
     }
 }

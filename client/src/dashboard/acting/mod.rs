@@ -122,7 +122,10 @@ impl Acting {
                 self.ask(attempt.asking(asking));
                 None
             }
-            Ok(Step::Ask(_)) => Some(Err(attempt.unasked())),
+            Ok(Step::Ask(asking)) => {
+                let question: Vec<_> = asking.asks.into_iter().flat_map(|ask| ask.warning).collect();
+                self.tell(Err(attempt.unasked()), &question, now)
+            }
             Err(cause) => {
                 let (first, rest) = cause.split_once('\n').unwrap_or((&cause, ""));
                 let failure = if is_free { first.into() } else { attempt.failure(first) };
@@ -142,6 +145,14 @@ impl Acting {
             State::Idle if self.has_page() => &[("esc", "back"), ("↑↓", "scroll")],
             State::Idle => return None,
         }))
+    }
+
+    /// The hint of the line that is being typed, if `area` has no room for both.
+    pub fn cut_hint(&self, area: Rect) -> Option<Cell> {
+        let State::Entry(attempt) = &self.state else { return None };
+        let ask = attempt.ask()?;
+        let hint = Cell::new(&ask.hint, MUTED);
+        (prompt(&ask.label, area).width() + hint.width() > area.width.into()).then_some(hint)
     }
 
     /// Draws in the place of the filter, while it [has the keys](Self::has_keys).

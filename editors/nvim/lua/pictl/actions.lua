@@ -30,10 +30,14 @@ local M = {}
 ---@param lines string[]
 ---@param level? integer
 local function tell(lines, level)
+  local notice = lines[1]
   if #lines > 1 then
     view.show_lines(lines)
+    notice = vim.fn.strcharpart(notice, 0, vim.v.echospace - #"pictl: ")
   end
-  view.notify(lines[1], level)
+  -- After a prompt, or in over one line, a message waits for Enter and holds up all that follows.
+  vim.cmd.redraw()
+  view.notify(notice, level)
 end
 
 ---@param error pictl.Error
@@ -106,7 +110,7 @@ function M.proceed(offer, request, asks)
   end
   if offer.by == "pictl" then
     if offer.progress then
-      view.notify(offer.progress)
+      tell({ offer.progress })
     end
     run_by_pictl(request, on_step)
     return

@@ -11,6 +11,8 @@
 
 local M = {}
 
+local lines_buffer ---@type integer?
+
 ---@param code integer
 ---@return boolean
 local function is_line_break_or_tab(code)
@@ -92,10 +94,13 @@ function M.close_buffer(buffer)
   end
 end
 
----Shows lines in a window of at most half the screen, which `q` closes. It takes the cursor from nobody who is typing.
+---Shows lines in a window of at most half the screen, which `q` or the next one closes.
+---It takes the cursor from nobody who is typing.
 ---@param lines string[]
 function M.show_lines(lines)
+  M.close_buffer(lines_buffer)
   local buffer = vim.api.nvim_create_buf(false, true)
+  lines_buffer = buffer
   vim.bo[buffer].bufhidden = "wipe"
   local window = vim.api.nvim_open_win(buffer, vim.fn.mode() == "n", { split = "below", win = -1 })
   vim.wo[window].wrap = true

@@ -179,9 +179,14 @@ function body<Item>(
   ];
 }
 
-function notices<Item>({ listing, failure, notice }: View<Item>, room: number): PanelLine[] {
+function notices<Item>(
+  { listing, failure, notice, preview }: View<Item>,
+  room: number,
+): PanelLine[] {
   if (failure) return paragraph(failure, "error", room);
   if (notice) return paragraph(notice, "muted", room);
+  const { label = "", placeholder = "" } = preview?.prompt ?? {};
+  if (visibleWidth(label + placeholder) > room) return paragraph(placeholder, "muted", room);
   const warnings = listing.warnings?.slice(0, 2) ?? [];
   return warnings.map((warning) => ({ line: [piece(warning, "warning")], importance: 2 }));
 }
