@@ -76,7 +76,14 @@ fn stored_files_open_whole() {
 fn a_file_from_a_later_release_is_named_and_left_alone() {
     let sandbox = Sandbox::bare();
     let newer = r#"{"v": 2, "what": "ever"}"#;
-    let files = ["attention.json", "restore/a.json", "profiles/work/profile.json", "history.jsonl", "ended/a.json"];
+    let files = [
+        "attention.json",
+        "restore/a.json",
+        "profiles/work/profile.json",
+        "history.jsonl",
+        "ended/a.json",
+        "tasks/a.json",
+    ];
     let paths = files.map(|file| sandbox.write(sandbox.pictl_home().join("state").join(file), newer));
     sandbox.fake().start().settle("completed");
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
-use pictl_git::landing::{Landing, Method, Obstacle, Turn, has_hooks};
+use pictl_git::landing::{Hooks, Landing, Method, Obstacle, Turn};
 use pictl_git::work::sanitize_between_colours;
 use pictl_git::{Checkout, Git};
 use pictl_protocol::config::RepoSettings;
@@ -128,7 +128,9 @@ impl Lander<'_> {
             return self.finish_without_commits(&main, &task, &stored);
         }
 
-        let (settings, _) = settings::for_repository(&main.top)?;
+        let (settings, notes) = settings::for_repository(&main.top)?;
+        // A check that is set for a mistyped path would otherwise be missed in silence.
+        notes.iter().filter(|_| settings.check.is_none()).for_each(|note| output::warn(note));
         if self.request.dry_run || !stored.has_folder {
             self.check_no_foreseen_conflict(&main, &stored)?;
         }
@@ -277,7 +279,7 @@ impl Lander<'_> {
             setup.into_iter().chain(&settings.check).map(|command| format!("`{command}`")).collect();
         // The hooks may come with its own files, and those of a branch with no worktree cannot be seen yet.
         let own = stored.has_folder.then(|| main.worktree_at(Path::new(&stored.folder))).transpose()?;
-        commands.extend(own.map_or(Ok(true), |own| has_hooks(&own))?.then(|| "git's hooks".into()));
+        commands.extend(own.map_or(Ok(true), |own| Hooks::of(&own)?.has_any())?.then(|| "git's hooks".into()));
         ensure!(
             commands.is_empty() || self.agrees(consent::run_outside_sandbox(&stored.name, &commands))?,
             "nothing has landed"

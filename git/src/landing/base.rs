@@ -1,9 +1,11 @@
 //! The branch that a task lands on, and where that is checked out.
 
+use std::cell::OnceCell;
+
 use anyhow::{Context, bail, ensure};
 use pictl_protocol::task_file::StoredTask;
 
-use crate::repository::Repository;
+use crate::repository::{ListedCheckout, Repository};
 use crate::tasks::{BaseBranch, Refs};
 use crate::{Checkout, operation};
 
@@ -22,6 +24,8 @@ pub struct Base<'a> {
     pub squashed: Option<String>,
     /// The task has `onto` already.
     pub is_in_task: bool,
+    /// Where it was found checked out. The command that moves it there makes sure that it still is.
+    place: OnceCell<Checkout<'a>>,
 }
 
 impl<'a> Base<'a> {
@@ -51,7 +55,7 @@ impl<'a> Base<'a> {
             squashed = Some(shared);
         }
         let is_in_task = worktree.is_ancestor(&onto, tip)?;
-        Ok(Self { worktree, name, commit, onto, squashed, is_in_task })
+        Ok(Self { worktree, name, commit, onto, squashed, is_in_task, place: OnceCell::new() })
     }
 
     /// Leaves out, for `git rev-list`, all commits but the task's own.
@@ -77,15 +81,25 @@ impl<'a> Base<'a> {
                 }
             }
         }
+        let Some(checkout) = self.place.get().cloned().map_or_else(|| self.find_checkout(), |known| Ok(Some(known)))? else {
+            return Ok(None);
+        };
+        let idle = operation::check_none(git, &checkout.git_dir);
+        idle.with_context(|| format!("{name} is checked out in {}", checkout.top.display()))?;
+        Ok(Some(self.place.get_or_init(|| checkout).clone()))
+    }
+
+    fn find_checkout(&self) -> anyhow::Result<Option<Checkout<'a>>> {
+        let Self { worktree, name, .. } = self;
         let mut all = Repository::of(worktree).checkouts()?;
         all.retain(|listed| listed.branch.as_ref() == Some(name));
         ensure!(all.len() < 2, "{name} is checked out in several worktrees; leave it in one");
-        let Some(listed) = all.pop() else { return Ok(None) };
-        let open = || {
-            ensure!(git.exists(&listed.path)?, "that folder is missing; put it back, or run: git worktree prune");
-            let checkout = Checkout::containing(git, &listed.path)?;
-            operation::check_none(git, &checkout.git_dir).map(|()| Some(checkout))
-        };
-        open().with_context(|| format!("{name} is checked out in {}", listed.path.display()))
+        let Some(ListedCheckout { path, .. }) = all.pop() else { return Ok(None) };
+        ensure!(
+            worktree.git.exists(&path)?,
+            "{name} is checked out in {}, which is missing; put that back, or run: git worktree prune",
+            path.display()
+        );
+        Checkout::containing(worktree.git, &path).map(Some)
     }
 }

@@ -8,29 +8,32 @@ use rustix::fs::{Access, access};
 use super::Show;
 use crate::Checkout;
 
-/// Whether landing may run any. A hook may be the agent's own, or run its code.
-pub fn has_hooks(checkout: &Checkout) -> anyhow::Result<bool> {
-    let files = checkout.git.disk.entries(&folder(checkout)?).unwrap_or_default();
-    let is_hook = |file: PathBuf| file.extension().is_none() && is_program(&file);
-    Ok(files.iter().any(|entry| is_hook(entry.path())) || checkout.settings("hook.")?.next().is_some())
+pub struct Hooks<'a> {
+    worktree: &'a Checkout<'a>,
+    folder: PathBuf,
 }
 
-pub fn run(worktree: &Checkout, name: &str, arguments: &[&str], input: &str, show: Show) -> anyhow::Result<()> {
-    let file = folder(worktree)?.join(name);
-    if is_program(&file) {
-        let sh = worktree.git.run_as_typed(&worktree.top, "sh", &["-c", r#""$0" "$@" >&2"#]);
-        sh.args([&file])
-            .args(arguments)
-            .input(input)
-            .shown(show)
-            .bytes()
-            .with_context(|| format!("the hook {name} failed"))?;
+impl<'a> Hooks<'a> {
+    pub fn of(worktree: &'a Checkout<'a>) -> anyhow::Result<Self> {
+        let Checkout { git, top, .. } = worktree;
+        Ok(Self { worktree, folder: top.join(git.run_as_typed(top, "git", &["rev-parse", "--git-path", "hooks"]).path()?) })
     }
-    Ok(())
-}
 
-fn folder(Checkout { git, top, .. }: &Checkout) -> anyhow::Result<PathBuf> {
-    Ok(top.join(git.run_as_typed(top, "git", &["rev-parse", "--git-path", "hooks"]).path()?))
+    /// Whether landing may run any. A hook may be the agent's own, or run its code.
+    pub fn has_any(&self) -> anyhow::Result<bool> {
+        let files = self.worktree.git.disk.entries(&self.folder).unwrap_or_default();
+        let is_hook = |file: PathBuf| file.extension().is_none() && is_program(&file);
+        Ok(files.iter().any(|entry| is_hook(entry.path())) || self.worktree.settings("hook.")?.next().is_some())
+    }
+
+    pub(super) fn run(&self, name: &str, arguments: &[&str], input: &str, show: Show) -> anyhow::Result<()> {
+        let (Checkout { git, top, .. }, file) = (self.worktree, self.folder.join(name));
+        if is_program(&file) {
+            let sh = git.run_as_typed(top, "sh", &["-c", r#""$0" "$@" >&2"#]).args([&file]).args(arguments);
+            sh.input(input).shown(show).bytes().with_context(|| format!("the hook {name} failed"))?;
+        }
+        Ok(())
+    }
 }
 
 fn is_program(file: &Path) -> bool {

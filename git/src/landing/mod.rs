@@ -19,7 +19,7 @@ use anyhow::{Context, bail, ensure};
 use pictl_protocol::task_file::{LandedWork, StoredTask};
 
 use self::base::Base;
-pub use self::hooks::has_hooks;
+pub use self::hooks::Hooks;
 use self::workbench::Workbench;
 pub use crate::run::Show;
 use crate::run::{GitError, Run};
@@ -115,10 +115,10 @@ impl<'a> Landing<'a> {
     /// Gives the branch the base's commits, by a rebase or else by a merge that [`finish`](Self::finish) replaces.
     pub fn update(&mut self, method: Method) -> anyhow::Result<()> {
         if self.is_behind() {
-            let bench = Workbench::with_few_files(self.worktree, &self.tip)?;
+            let (bench, hooks) = (Workbench::with_few_files(self.worktree, &self.tip)?, Hooks::of(self.worktree)?);
             let (commit, rewritten) = match method {
                 Method::Rebase => {
-                    hooks::run(self.worktree, "pre-rebase", &[&self.base.name], "", self.show)?;
+                    hooks.run("pre-rebase", &[&self.base.name], "", self.show)?;
                     (bench.rebase(&self.base, &self.tip)?, Some(bench.rewritten()))
                 }
                 _ => (
@@ -129,7 +129,7 @@ impl<'a> Landing<'a> {
             self.move_branch(&commit, rewritten.is_some())?;
             if let Some(pairs) = rewritten {
                 // As for git, its failure changes nothing.
-                let _ = hooks::run(self.worktree, "post-rewrite", &["rebase"], &pairs, self.show);
+                let _ = hooks.run("post-rewrite", &["rebase"], &pairs, self.show);
             }
         }
         // The diff of a task that has moved to another base starts there from now on.
@@ -197,7 +197,7 @@ impl<'a> Landing<'a> {
         let Self { worktree, base, task, show, .. } = self;
         let bench = Workbench::with_files_of(worktree, &base.onto)?;
         let commit = if method == Method::Merge {
-            hooks::run(worktree, "pre-merge-commit", &[], "", show)?;
+            Hooks::of(worktree)?.run("pre-merge-commit", &[], "", show)?;
             bench.commit_merge(&self.original, &format!("Merge branch '{}'", task.name), show)?
         } else {
             bench.commit_squash(&base.not_in_task(), &self.original, show)?

@@ -7,7 +7,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 
 use super::base::Base;
 use super::{Obstacle, Show};
@@ -28,7 +28,8 @@ const SETTINGS: [&str; 10] = [
     "rebase.autoSquash=false",
     "merge.verifySignatures=false",
 ];
-const FEW_FILES: [&str; 3] = ["core.sparseCheckout=true", "core.sparseCheckoutCone=false", "index.sparse=false"];
+/// The last two only save time on an index that has next to no files, and is thrown away.
+const FEW_FILES: [&str; 6] = ["core.hooksPath=../hooks", "core.sparseCheckout=true", "core.sparseCheckoutCone=false", "index.sparse=false", "core.preloadIndex=false", "index.skipHash=true"];
 
 pub struct Workbench<'a> {
     worktree: &'a Checkout<'a>,
@@ -160,15 +161,12 @@ impl<'a> Workbench<'a> {
     }
 
     fn head(&self) -> anyhow::Result<String> {
-        match self.git(&["rev-parse", "--verify", "--quiet", "HEAD"]).answer()? {
-            Some(commit) => Ok(commit),
-            None => bail!("git has made no commit"),
-        }
+        self.git(&["rev-parse", "--verify", "HEAD"]).text()
     }
 
     fn git(&self, arguments: &[&str]) -> Run<'a> {
         let top = self.own_files.as_ref().unwrap_or(&self.worktree.top);
-        let few_files = FEW_FILES.into_iter().chain(["core.hooksPath=../hooks"]).filter(|_| self.own_files.is_some());
+        let few_files = FEW_FILES.into_iter().filter(|_| self.own_files.is_some());
         let settings = SETTINGS.into_iter().chain(few_files).flat_map(|setting| ["-c", setting]);
         let git = self.worktree.git.run_as_typed(top, "git", &[]).args(settings).args(arguments);
         git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", top)

@@ -50,9 +50,7 @@ fn the_worktree_and_pane_that_new_made_go_and_the_branch_and_conversation_stay()
     assert_eq!(sandbox.tmux().run(["list-panes", "-aF", "#{pane_id}"]), shell.id);
     assert_eq!(sh(&sandbox, &sandbox.folder("app"), "git show fix/it:done; git worktree list | grep -c ."), "a\n1\n");
     shell.run(&format!("pictl resume {}", row["session_id"].as_str().unwrap()));
-    sandbox.wait_row("the question of its folder", |_| shell.screen().contains("Continue"));
-    shell.press(&["Enter"]);
-    sandbox.wait_row("the same session", |now| now["session_id"] == row["session_id"]);
+    sandbox.wait_row("the same session", |now| now["session_id"] == row["session_id"] && now["cwd"] == row["cwd"]);
 }
 
 #[test]

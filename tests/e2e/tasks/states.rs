@@ -145,3 +145,23 @@ fn a_damaged_store_is_named_and_left_as_it_is() {
     assert_eq!(shop.sh("app", "cd ~/.pi/pictl/state/tasks; cat *.json; cp ~/whole *.json"), "{");
     assert_eq!(shop.states()[0], "fix committed");
 }
+
+#[test]
+fn the_store_of_version_1_opens_whole() {
+    let shop = Shop::new();
+    shop.sh(
+        "app",
+        &format!("git worktree add -q ../app-worktrees/refunds; cd ../app-worktrees/refunds; {}", commit("a")),
+    );
+    let frozen =
+        std::fs::read_to_string(fixture("v1/tasks.json")).unwrap().replace("HOME", shop.path("home").to_str().unwrap());
+    let path = shop.write("home/.pi/pictl/state/tasks/frozen.json", &frozen);
+
+    let task = shop.task("refunds");
+    assert_eq!((&task["state"], &task["port"], &task["cost"]), (&json!("committed"), &json!(20010), &json!(0.5)));
+    assert_fails(&shop.pictl(["path", "first-try"]), 3, "first-try was discarded");
+    shop.add("another", "true");
+    let (old, new): (Value, Value) = (frozen.parse().unwrap(), std::fs::read_to_string(path).unwrap().parse().unwrap());
+    (0..2).for_each(|at| crate::formats::assert_keeps(&old["tasks"][at], &new["tasks"][at], "task"));
+    assert_ne!(new["tasks"][2]["port"], 20010);
+}
