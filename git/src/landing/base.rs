@@ -81,7 +81,8 @@ impl<'a> Base<'a> {
                 }
             }
         }
-        let Some(checkout) = self.place.get().cloned().map_or_else(|| self.find_checkout(), |known| Ok(Some(known)))? else {
+        let Some(checkout) = self.place.get().cloned().map_or_else(|| self.find_checkout(), |known| Ok(Some(known)))?
+        else {
             return Ok(None);
         };
         let idle = operation::check_none(git, &checkout.git_dir);

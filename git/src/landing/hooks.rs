@@ -16,7 +16,10 @@ pub struct Hooks<'a> {
 impl<'a> Hooks<'a> {
     pub fn of(worktree: &'a Checkout<'a>) -> anyhow::Result<Self> {
         let Checkout { git, top, .. } = worktree;
-        Ok(Self { worktree, folder: top.join(git.run_as_typed(top, "git", &["rev-parse", "--git-path", "hooks"]).path()?) })
+        Ok(Self {
+            worktree,
+            folder: top.join(git.run_as_typed(top, "git", &["rev-parse", "--git-path", "hooks"]).path()?),
+        })
     }
 
     /// Whether landing may run any. A hook may be the agent's own, or run its code.

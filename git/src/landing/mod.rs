@@ -167,29 +167,38 @@ impl<'a> Landing<'a> {
         if method == Method::Squash {
             self.keep_original()?;
         }
-        let moved = match self.base.checkout()? {
-            Some(checkout) => {
-                let no_options = format!("--config-env=branch.{}.mergeoptions=PICTL_NOTHING", self.base.name);
-                let flags = ["--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", &commit];
-                let git = self.if_unmoved(&checkout.top, &self.base.name, &self.base.commit)?.env("PICTL_NOTHING", "");
-                let merge = git.args([&no_options, "merge"]).args(flags).bytes();
-                merge.with_context(|| format!("git cannot move {} in {}", self.base.name, checkout.top.display()))
-            }
-            None => self.update_ref(&self.base.name, &commit, &self.base.commit),
-        };
-        let now = self.worktree.commit(&format!("refs/heads/{}", self.base.name))?.unwrap_or_default();
-        if now != commit && !self.worktree.is_ancestor(&commit, &now)? {
-            return if now == self.base.commit {
-                moved.and(Err(anyhow::anyhow!("git did not move it")))
-            } else {
-                Ok(None)
-            };
+        if !self.move_base(&commit)? {
+            return Ok(None);
         }
         // The files are the same. More work on the old commits would conflict with the squash.
         if commit != self.tip {
             let _ = self.update_ref(&self.task.name, &commit, &self.tip);
         }
         Ok(Some(LandedWork { commit: self.original.clone(), within: commit }))
+    }
+
+    /// Returns false if someone else has moved the base, or left it, in the last moment.
+    fn move_base(&self, commit: &str) -> anyhow::Result<bool> {
+        let (Base { name, commit: before, .. }, checkout) = (&self.base, self.base.checkout()?);
+        let moved = match &checkout {
+            Some(Checkout { top, .. }) => {
+                let no_options = format!("--config-env=branch.{name}.mergeoptions=PICTL_NOTHING");
+                let flags = ["--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", commit];
+                let merge = self.if_unmoved(top, name, before)?.env("PICTL_NOTHING", "").args([&no_options, "merge"]);
+                merge
+                    .args(flags)
+                    .bytes()
+                    .with_context(|| format!("nothing has landed, for git cannot move {name} in {}", top.display()))
+            }
+            None => self.update_ref(name, commit, before),
+        };
+        let now = self.worktree.commit(&format!("refs/heads/{name}"))?.with_context(|| format!("{name} has gone"))?;
+        if self.worktree.is_ancestor(commit, &now)? {
+            return Ok(true);
+        }
+        let was_left =
+            checkout.map_or(Ok(false), |checkout| checkout.branch().map(|its| its.as_ref() != Some(name)))?;
+        if now != *before || was_left { Ok(false) } else { moved.map(|_| false) }
     }
 
     /// One commit on the base that has the worktree's files, made with the user's hooks.

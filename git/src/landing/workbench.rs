@@ -29,7 +29,14 @@ const SETTINGS: [&str; 10] = [
     "merge.verifySignatures=false",
 ];
 /// The last two only save time on an index that has next to no files, and is thrown away.
-const FEW_FILES: [&str; 6] = ["core.hooksPath=../hooks", "core.sparseCheckout=true", "core.sparseCheckoutCone=false", "index.sparse=false", "core.preloadIndex=false", "index.skipHash=true"];
+const FEW_FILES: [&str; 6] = [
+    "core.hooksPath=../hooks",
+    "core.sparseCheckout=true",
+    "core.sparseCheckoutCone=false",
+    "index.sparse=false",
+    "core.preloadIndex=false",
+    "index.skipHash=true",
+];
 
 pub struct Workbench<'a> {
     worktree: &'a Checkout<'a>,

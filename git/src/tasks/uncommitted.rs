@@ -41,6 +41,15 @@ pub struct UncommittedFile {
 
 impl Uncommitted {
     pub fn of(worktree: &Checkout) -> anyhow::Result<Self> {
+        Self::with_options(worktree, &[])
+    }
+
+    /// While each core has a worktree to look at, more threads in git only cost time.
+    pub fn of_one_among_many(worktree: &Checkout) -> anyhow::Result<Self> {
+        Self::with_options(worktree, &["-c", "core.preloadIndex=false"])
+    }
+
+    fn with_options(worktree: &Checkout, own_options: &[&str]) -> anyhow::Result<Self> {
         let git = worktree.git;
         let note = Note::of(worktree)?;
         let operation = operation::open_in(git, &worktree.git_dir)?;
@@ -50,7 +59,7 @@ impl Uncommitted {
         // A submodule has filters of its own.
         let submodules = if git.runs_filters { "--ignore-submodules=none" } else { "--ignore-submodules=dirty" };
         let options = ["--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames", submodules];
-        let status = worktree.run_on_files(&["status", "--porcelain=v2", "-z"])?.args(options);
+        let status = worktree.run_on_files(own_options)?.args(["status", "--porcelain=v2", "-z"]).args(options);
         let status = if git.is_for_person { status } else { status.within(BACKGROUND_TIMEOUT) }.bytes()?;
         for line in fields(&status) {
             if let Some(header) = line.strip_prefix(b"# ") {

@@ -169,13 +169,14 @@ fn standing(
 
 fn look_at_files(disk: &Disk, file: &TaskFile, tasks: Vec<&StoredTask>, memory: &Memory) {
     let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS).min(tasks.len());
+    let look = if tasks.len() > threads { Uncommitted::of_one_among_many } else { Uncommitted::of };
     let waiting = Mutex::new(tasks.into_iter());
     let next = || waiting.lock().ok()?.next();
     let work = || {
         let git = Git::for_tasks(disk, file);
         let main = Checkout::of_tasks(&git, file);
         for task in std::iter::from_fn(next) {
-            let found = main.worktree_at(Path::new(&task.folder)).and_then(|worktree| Uncommitted::of(&worktree));
+            let found = main.worktree_at(Path::new(&task.folder)).and_then(|worktree| look(&worktree));
             if disk.is_waiting() {
                 memory.set_files(&task.id, found.map_err(|error| format!("{error:#}")));
             }
