@@ -135,6 +135,32 @@ fn a_landing_from_a_live_row_in_the_popup_goes_on_when_that_is_closed() {
 }
 
 #[test]
+fn pi_tells_of_a_landing_that_fails_after_its_dashboard_was_closed() {
+    let shop = Shop::new();
+    shop.add("upload", &commit_edit(1, "retry"));
+    let gate = shop.path("go");
+    shop.configure(&format!(
+        "check = 'until [ -e {} ]; do sleep 0.1; done; echo FAILED $((6*7)); false'",
+        gate.display()
+    ));
+    let pi = shop.pi().in_pane(&shop.tmux().window_in("work", &shop.place("app")));
+    pi.submit("/dashboard");
+    pi.pane.wait_screen("1 of 1");
+    pi.pane.press(&["Tab"]);
+    filter(&pi.pane, "upload");
+    agree(&pi.pane, "C-f", "land upload");
+    pi.pane.wait_screen("landing…");
+
+    pi.pane.press(&["C-c"]);
+    pi.pane.wait_screen("esc leave");
+    pi.pane.press(&["C-c"]);
+    pi.pane.wait_frame(&[], &["Tasks"]);
+    shop.write(gate, "");
+
+    pi.pane.wait_screen("FAILED 42");
+}
+
+#[test]
 fn a_pi_lands_its_own_task_after_each_question_and_is_closed_for_it() {
     let shop = Shop::new();
     shop.sh("app", "git worktree add -q ../app-worktrees/mine");
