@@ -20,6 +20,9 @@ const FILES: [(&str, &str); 6] = [
 /// Under reftable, these are no files.
 const REFS: [(&str, &str); 2] = [("CHERRY_PICK_HEAD", "cherry-pick"), ("REVERT_HEAD", "revert")];
 
+/// Where an operation notes the work that it has stashed. No ref has that.
+const AUTOSTASHES: [&str; 3] = ["rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH"];
+
 /// Such as `rebase`.
 pub fn open_in(git: &Git, git_dir: &Path) -> anyhow::Result<Option<&'static str>> {
     for (name, operation) in FILES.into_iter().chain(REFS) {
@@ -27,14 +30,17 @@ pub fn open_in(git: &Git, git_dir: &Path) -> anyhow::Result<Option<&'static str>
             return Ok(Some(operation));
         }
     }
-    if git.exists(&git_dir.join("reftable"))? {
-        for (name, operation) in REFS {
-            if git.run(git_dir, &IN_GIT_DIR).args(["rev-parse", "--verify", "--quiet", name]).answer()?.is_some() {
-                return Ok(Some(operation));
-            }
+    for (name, operation) in REFS {
+        if has_reftable_ref(git, git_dir, name)? {
+            return Ok(Some(operation));
         }
     }
     Ok(None)
+}
+
+fn has_reftable_ref(git: &Git, git_dir: &Path, name: &str) -> anyhow::Result<bool> {
+    let find = || git.run(git_dir, &IN_GIT_DIR).args(["rev-parse", "--verify", "--quiet", name]).answer();
+    Ok(git.exists(&git_dir.join("reftable"))? && find()?.is_some())
 }
 
 pub fn check_none(git: &Git, git_dir: &Path) -> anyhow::Result<()> {
@@ -42,6 +48,18 @@ pub fn check_none(git: &Git, git_dir: &Path) -> anyhow::Result<()> {
         bail!("a {operation} is under way in it; finish or abort that");
     }
     check_unlocked(git, git_dir)
+}
+
+pub fn check_no_autostash(git: &Git, git_dir: &Path) -> anyhow::Result<()> {
+    let mut has_stashed = has_reftable_ref(git, git_dir, "MERGE_AUTOSTASH")?;
+    for name in AUTOSTASHES {
+        has_stashed |= git.exists(&git_dir.join(name))?;
+    }
+    if has_stashed {
+        let operation = open_in(git, git_dir)?.unwrap_or("merge");
+        bail!("a {operation} is under way in it, and has stashed uncommitted work; finish or abort that");
+    }
+    Ok(())
 }
 
 pub fn check_unlocked(git: &Git, git_dir: &Path) -> anyhow::Result<()> {

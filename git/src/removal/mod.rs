@@ -70,6 +70,7 @@ impl<'a> Removal<'a> {
         ensure!(checkout.is_linked(), "it is the main checkout");
         check_lock(checkout, closing)?;
         (if keeps_work { operation::check_unlocked } else { operation::check_none })(git, &checkout.git_dir)?;
+        operation::check_no_autostash(git, &checkout.git_dir)?;
         // This comes first, so that whatever changes during the other checks is noticed at the end.
         let contents = Contents::of(git, top)?;
         let main_checkout = Repository::containing(git, top)?.main_checkout()?.path;
