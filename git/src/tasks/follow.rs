@@ -8,7 +8,7 @@ use pictl_protocol::task::Ending;
 use pictl_protocol::task_file::{StoredTask, TaskFile, VERSION};
 use pictl_protocol::time::Timestamp;
 
-use super::Refs;
+use super::{Refs, kept};
 use crate::repository::{ListedCheckout, Repository};
 use crate::worktree::Note;
 use crate::{Checkout, Git, work};
@@ -97,6 +97,10 @@ pub fn follow(main: &Checkout, refs: &Refs, file: &mut TaskFile) -> anyhow::Resu
         }
         task.has_folder = found.is_some();
         let reason = task.kept.as_ref().map(|kept| kept.reason);
+        if reason == Some(Ending::Discarded) {
+            // The daemon was killed between the worktree and the branch. If git refuses, the branch only stays.
+            let _ = kept::delete_discarded_branch(main, task);
+        }
         if refs.local(&task.name).is_none() || reason == Some(Ending::Discarded) {
             task.end(reason.unwrap_or(Ending::Removed), Timestamp::now());
         }

@@ -169,6 +169,13 @@ pub fn delete_branch(main: &Checkout, task: &StoredTask, key: &str, landed: Opti
     Ok(())
 }
 
+/// Does nothing unless the branch is just as it was kept.
+pub(super) fn delete_discarded_branch(main: &Checkout, task: &StoredTask) -> anyhow::Result<()> {
+    let Some(kept) = &task.kept else { return Ok(()) };
+    let tip = main.commit(&branch_ref(&kept.key, &task.name))?;
+    tip.map_or(Ok(()), |tip| delete_branch(main, task, &kept.key, Some(&tip)))
+}
+
 fn branch_ref(key: &str, name: &str) -> String {
     format!("refs/pictl/{key}/heads/{name}")
 }

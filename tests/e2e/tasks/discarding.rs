@@ -1,6 +1,7 @@
 //! `pictl discard`, and `pictl resume` of what it has thrown away.
 
 use super::*;
+use crate::git::before_git;
 
 const EVERYTHING: &str = "git rev-parse HEAD; git status --short; git diff --cached; ls -lA . src | cut -c1-10
     find . -name .git -prune -o -type f -exec cksum {} + | sort; readlink link || true";
@@ -49,6 +50,34 @@ fn an_attempt_that_is_stuck_in_a_rebase_can_be_discarded() {
     shop.pictl(["discard", "try"]).success();
     resume(&shop, "try").success();
     assert_eq!((shop.log("try"), shop.sh("try", "cat src/old")), (vec!["a".into(), "one".into()], "resolved".into()));
+}
+
+#[test]
+fn work_that_an_open_operation_has_stashed_is_not_thrown_away() {
+    let shop = Shop::new();
+    shop.add("try", &format!("{}; {}; echo mine > a", commit("a"), commit_edit(1, "one")));
+    shop.sh("app", &commit_edit(1, "main"));
+    for (operation, option) in [("rebase", "--merge"), ("rebase", "--apply"), ("merge", "")] {
+        shop.sh("try", &format!("! git {operation} {option} --autostash main"));
+        assert_fails(&shop.pictl(["discard", "try"]), 1, "has stashed uncommitted work");
+        assert_eq!(shop.sh("try", &format!("git {operation} --abort >&2; cat a")), "mine");
+    }
+}
+
+#[test]
+fn a_discard_whose_daemon_was_killed_leaves_no_branch() {
+    let shop = Shop::new();
+    shop.add("try", &format!("{}; echo new > notes", commit("a")));
+    let kill = format!("rm ~/armed 2>/dev/null && kill -KILL {} && exit", shop.daemon_pid());
+    before_git(&shop, &format!("[ -e ~/app-worktrees/try ] || {{ {kill}; }}"));
+    shop.write("home/armed", "");
+    assert_ne!(shop.pictl(["discard", "try"]).code, 0);
+    assert_eq!(shop.sh("app", "git branch"), "* main\n  try");
+
+    assert_fails(&shop.pictl(["discard", "try"]), 3, "try was discarded");
+    assert_eq!(shop.sh("app", "git branch"), "* main");
+    resume(&shop, "try").success();
+    assert_eq!(shop.sh("try", "cat a notes"), "a\nnew");
 }
 
 #[test]
