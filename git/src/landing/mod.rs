@@ -164,14 +164,19 @@ impl<'a> Landing<'a> {
             Method::Rebase => self.tip.clone(),
             _ => self.commit_whole(method)?,
         };
+        // The branch goes first, or else more work on it after a kill would conflict with the squash. Its files stay the same.
         if method == Method::Squash {
             self.keep_original()?;
+            self.update_ref(&self.task.name, &commit, &self.tip).context("git cannot move its branch")?;
         }
-        if !self.move_base(&commit)? {
+        let moved = self.move_base(&commit);
+        if method == Method::Squash && !matches!(moved, Ok(true)) {
+            let _ = self.update_ref(&self.task.name, &self.tip, &commit);
+        }
+        if !moved? {
             return Ok(None);
         }
-        // The files are the same. More work on the old commits would conflict with the squash.
-        if commit != self.tip {
+        if method == Method::Merge {
             let _ = self.update_ref(&self.task.name, &commit, &self.tip);
         }
         Ok(Some(LandedWork { commit: self.original.clone(), within: commit }))

@@ -129,3 +129,13 @@ fn killed_at_any_git_command_the_base_has_all_or_none_and_another_run_finishes()
         }
     }
 }
+
+#[test]
+fn more_work_after_a_squash_that_was_killed_does_not_conflict_with_it() {
+    let shop = shop_with(&format!("{}; {}", commit_edit(1, "one"), commit_edit(1, "two")));
+    shop.script("home/app/.git/hooks/post-merge", r#"rm "$0"; kill -KILL "$(cat ~/pid)""#);
+    shop.sh("app", "! sh -c 'echo $$ > ~/pid; exec pictl land fix --squash'");
+    shop.sh("fix", &commit_edit(1, "three"));
+    shop.pictl(["land", "fix"]).success();
+    assert_eq!(shop.log("main"), ["later", "one", "three"]);
+}
