@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use crate::finishing::sh;
 use crate::support::sandbox::REPOSITORY;
 use crate::support::*;
 
@@ -40,8 +41,8 @@ fn each_command_of_the_walkthrough_prints_what_the_page_shows() {
     }
 
     let shop = reader.sandbox.folder("pictl-tour/shop");
-    let kept = reader.sandbox.run(reader.sandbox.command("git").args(["show", "coffee:prices.txt"]).current_dir(&shop));
-    assert_eq!(kept.success().stdout, "tea 3\ncoffee 4\n");
+    let script = "git status --short; git branch; git log --format=%s";
+    assert_eq!(sh(&reader.sandbox, &shop, script), "* main\nAdd cake\nDelete notes\nAdd coffee\nfirst\n");
     assert!(!shop.join("notes.txt").exists());
     reader.sandbox.wait_rows(0);
 }
@@ -49,9 +50,15 @@ fn each_command_of_the_walkthrough_prints_what_the_page_shows() {
 fn script_the_model(sandbox: &Sandbox, deletion: &Gate) {
     let model = sandbox.model();
     let edit = Reply::tool("write", json!({"path": "prices.txt", "content": "tea 3\ncoffee 4\n"}));
-    model.on("Add a price", [edit, Reply::text("I added coffee at 4.")]);
-    model.on("Delete", [Reply::bash("rm notes.txt").held(deletion), Reply::text("I deleted notes.txt.")]);
-    model.on("Commit", [Reply::bash("git commit -am 'Add coffee'"), Reply::text("I committed the new price.")]);
+    model.on("Add coffee", [edit, Reply::text("I added coffee at 4.")]);
+    let cake = Reply::bash("echo cake 5 >> prices.txt && git commit -am 'Add cake'");
+    model.on("Add cake", [cake, Reply::text("I added cake at 5.")]);
+    let delete = Reply::bash("git rm notes.txt && git commit -m 'Delete notes'");
+    model.on("Delete", [delete.held(deletion), Reply::text("I deleted notes.txt.")]);
+    model.on("Commit your", [Reply::bash("git commit -am 'Add coffee'"), Reply::text("I committed the new price.")]);
+    let resolve = "git rebase main; git checkout main prices.txt; echo cake 5 >> prices.txt; git add prices.txt
+        GIT_EDITOR=true git rebase --continue";
+    model.on("conflicts with main", [Reply::bash(resolve), Reply::text("I rebased on main, and kept both prices.")]);
 }
 
 impl Reader {
@@ -89,7 +96,7 @@ impl Reader {
                 self.wait_viewing("#{pane_id}", "%0");
             }
             // A person is slow enough for the list to have caught up. This test has to ask again.
-            "pictl ls" => eventually("the list of the page", || self.check(step)),
+            "pictl ls" | "pictl tasks" | "pictl history" => eventually("the list of the page", || self.check(step)),
             _ => self.check(step).unwrap_or_else(|difference| panic!("{difference}")),
         }
     }
@@ -102,7 +109,12 @@ impl Reader {
             self.shell.run(rest.lines().next().unwrap().trim());
         }
         let printed = self.wait_output();
-        if normalise(&printed) == normalise(&step.output) {
+        let mut both = [normalise(&printed), normalise(&step.output)];
+        // Pis that work side by side end in any order.
+        if step.command == "pictl history" {
+            both.iter_mut().for_each(|lines| lines.sort());
+        }
+        if both[0] == both[1] {
             return Ok(());
         }
         Err(format!("$ {}\n{printed}\n\nbut the page has:\n{}", step.command, step.output))
@@ -161,10 +173,11 @@ fn steps(page: &str) -> Vec<Step> {
     steps
 }
 
-/// The lines that have text, without what differs from run to run: ids, ages and widths.
+/// The lines that have text, without what differs from run to run: ids, ages, costs and widths.
 fn normalise(text: &str) -> Vec<String> {
     let lines = text.lines().map(|line| line.split_whitespace().map(normalise_word).collect::<Vec<_>>().join(" "));
-    lines.filter(|line| !line.is_empty()).collect()
+    // Whether the last column fits depends on the ages.
+    lines.filter(|line| !line.is_empty()).map(|line| line.trim_end_matches(" mock/m1").into()).collect()
 }
 
 fn normalise_word(word: &str) -> &str {
@@ -175,6 +188,10 @@ fn normalise_word(word: &str) -> &str {
         "ID"
     } else if is_age {
         "AGE"
+    } else if word.starts_with("$0.") {
+        "COST"
+    } else if word.starts_with("refs/pictl/") {
+        "REF"
     } else if word.starts_with('─') {
         "─"
     } else {
