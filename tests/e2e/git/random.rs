@@ -209,9 +209,7 @@ impl World {
 }
 
 fn run(usual_seeds: std::ops::Range<u64>) {
-    let named = std::env::var("PICTL_GIT_SEEDS").ok();
-    let bounds = named.as_deref().map(|range| range.split_once("..").unwrap());
-    for seed in bounds.map_or(usual_seeds, |(from, to)| from.parse().unwrap()..to.parse().unwrap()) {
+    for seed in seeds("PICTL_GIT_SEEDS", usual_seeds) {
         let mut random = Rng::with_seed(seed);
         let mut world = World::new(seed, &mut random);
         for number in 1..=STEPS {

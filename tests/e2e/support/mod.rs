@@ -74,3 +74,10 @@ pub use socket::Socket;
 pub use ssh::{Login, SHELL_START_UP, Sshd};
 pub use tmux::{Client, Pane, Tmux, tmux_versions};
 pub use wait::{eventually, wait_until};
+
+/// The seeds of a random test: `usual`, unless `variable` names others, such as `100..200`.
+pub fn seeds(variable: &str, usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    let Ok(named) = std::env::var(variable) else { return usual };
+    let (from, to) = named.split_once("..").unwrap();
+    from.parse().unwrap()..to.parse().unwrap()
+}

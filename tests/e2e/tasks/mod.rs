@@ -4,8 +4,10 @@ mod agents;
 mod bases;
 mod discarding;
 mod fixing;
+mod holdings;
 mod landing;
 mod pull_requests;
+mod random;
 mod remote;
 mod states;
 mod users_work;
@@ -54,7 +56,8 @@ impl Shop {
 
     #[track_caller]
     pub fn add_on(&self, base: &str, name: &str, script: &str) {
-        self.sh("app", &format!("git worktree add -q --no-track -b {name} ../app-worktrees/{name} {base}"));
+        let add = "git -c core.logAllRefUpdates=true worktree add -q --no-track";
+        self.sh("app", &format!("{add} -b {name} ../app-worktrees/{name} {base}"));
         let task = json!({"folder": self.place(name), "base": base, "made_branch": true, "made_folder": true});
         self.connect().call("tasks.open", task);
         self.sh(name, script);

@@ -1,0 +1,423 @@
+//! Random landings, discards, closes and resumes, under random kills, edits and settings. None may lose anyone's work.
+//!
+//! What is expected comes from the [`Holdings`] before a command, and never from pictl.
+//! `PICTL_TASK_SEEDS` names other seeds, such as `100..200`.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::os::unix::process::CommandExt;
+
+use fastrand::Rng;
+
+use super::holdings::{Checkout, Holdings, Tokens};
+use super::*;
+use crate::git::before_git;
+use crate::support::process::quote;
+
+const STEPS: usize = 16;
+const SETTINGS: [&str; 17] = [
+    "merge.autoStash true",
+    "merge.ff false",
+    "merge.conflictStyle diff3",
+    "branch.main.mergeOptions --squash",
+    "branch.autoSetupMerge always",
+    "rebase.autoStash true",
+    "rebase.updateRefs true",
+    "rebase.autoSquash true",
+    "rebase.backend apply",
+    "rebase.forkPoint true",
+    "rerere.enabled true",
+    "rerere.autoUpdate true",
+    "core.logAllRefUpdates false",
+    "core.splitIndex true",
+    "core.untrackedCache true",
+    "status.showUntrackedFiles no",
+    "commit.cleanup strip",
+];
+const HOOKS: &str = "reference-transaction pre-rebase pre-commit post-commit post-checkout post-merge post-rewrite";
+/// In these scripts `$T` is a new token, `$N` its number, and `$OWN` a file that no other checkout changes.
+const COMMITS: [&str; 5] = [
+    "echo $T >> $OWN; git add -A; git commit -qm $N",
+    "echo $T >> $OWN; git add -A; git commit -qm $N; echo ${T}b >> $OWN; git commit -qa --fixup HEAD",
+    "mkdir -p new/$N; echo $T > new/$N/file; rm -f spare/$N; git add -A; git commit -qm $N",
+    "share; git commit -qam $N",
+    "echo $T > file-$N; git add -A; git commit -qm $N; git branch marker-$N",
+];
+/// Its landing would overwrite the user's ignored file.
+const COMMIT_OF_IGNORED: &str = "echo $T >> .env; git add -f .env; git commit -qm $N";
+const EDITS: [&str; 9] = [
+    UNTRACKED,
+    "echo $T >> $OWN; rm -f spare/$N",
+    "echo $T > file-$N; git add file-$N; echo ${T}b > file-$N",
+    "share",
+    "echo $T >> .env",
+    "mkdir -p build; echo $T > build/$N",
+    "echo $T >> $OWN; git add $OWN; git stash -q",
+    "GIT_SEQUENCE_EDITOR='echo break >>' git rebase -qi HEAD",
+    TIDY,
+];
+const UNTRACKED: &str = "echo $T > file-$N";
+const TIDY: &str = "git rebase --abort; git add -A; git commit -qm $N";
+/// These check the base out elsewhere, or nowhere.
+const MOVES: [&str; 3] = [
+    "git switch -qc mine-$N",
+    "git switch -q main",
+    "git switch -qc mine-$N; git worktree add -q ~/app-worktrees/extra-$N main",
+];
+/// Only these two files can have changes of several checkouts.
+const CONFLICTS: [&str; 3] = ["in src/old;", "in .env;", "in .env, src/old;"];
+/// git and its hooks run this first. It kills `~/victim` at the `$AT`th command that is like `$LIKE`.
+const TRIGGER: &str = r#"echo $$ >> ~/started
+if read -r victim 2>/dev/null < ~/victim; then . ~/aim; eval "case \" \$0 \$* \" in $LIKE) echo >> ~/count; esac"
+    [ $(wc -l < ~/count) -lt $AT ] || { rm ~/victim && echo "$0 $*" > ~/killed-at && kill -s KILL -- $victim; } 2>/dev/null
+fi"#;
+const WRITING: &str = r"*/hooks/*|*\ update-ref\ *|*\ checkout\ *|*\ merge\ *|*\ rebase\ *|*\ commit\ *|*\ branch\ *|*\ read-tree\ *|*\ reset\ *|*\ add\ *";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Verb {
+    Land,
+    Discard,
+    Close,
+    Resume,
+}
+
+struct Order {
+    verb: Verb,
+    /// Tasks are known by the names of their folders, because their branches may be renamed.
+    targets: Vec<String>,
+    options: Vec<&'static str>,
+}
+
+#[derive(Default)]
+struct Task {
+    branch: String,
+    /// The task that it was started on.
+    parent: Option<String>,
+    /// What `pictl resume` owes, from the moment that a discard has taken it.
+    discarded: Option<Checkout>,
+}
+
+struct World {
+    shop: Shop,
+    random: Rng,
+    tasks: BTreeMap<String, Task>,
+    now: Holdings,
+    last_number: usize,
+}
+
+impl World {
+    fn new(seed: u64) -> Self {
+        let (shop, mut random) = (Shop::new(), Rng::with_seed(seed));
+        let latest = fs::canonicalize(sandbox::tools().join("git-latest")).unwrap();
+        let other_git = (seed % 3 == 2).then(|| format!("exec {} \"$@\"", quote(latest)));
+        before_git(&shop, &format!("{TRIGGER}\n{}", other_git.unwrap_or_default()));
+        for hook in HOOKS.split(' ').filter(|_| random.bool()) {
+            shop.script(format!("home/app/.git/hooks/{hook}"), &format!("{TRIGGER}\nexit 0"));
+        }
+        shop.configure("check = 'git status'");
+        // git's own upkeep in the background would make a seed run differently each time.
+        let settings = SETTINGS.into_iter().filter(|_| random.bool()).chain(["maintenance.auto false"]);
+        let settings: String = settings.map(|setting| format!("git config {setting}; ")).collect();
+        eprintln!("──── seed {seed}\n{settings}");
+        let files = "mkdir spare; (cd spare; touch $(seq 60)); git add spare; git commit -qm spare; echo tok0 > .env";
+        shop.sh("app", &format!("{settings}{files}"));
+        Self { now: Holdings::of(&shop), shop, random, tasks: BTreeMap::new(), last_number: 0 }
+    }
+
+    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.random.usize(..choices.len())].clone()
+    }
+
+    fn one_in(&mut self, count: u8) -> bool {
+        self.random.u8(..count) == 0
+    }
+
+    fn lasting(&self) -> Vec<String> {
+        let lasts = |task: &Task| task.discarded.is_none() && self.now.branches.contains_key(&task.branch);
+        self.tasks.iter().filter(|(_, task)| lasts(task)).map(|(folder, _)| folder.clone()).collect()
+    }
+
+    fn discarded(&self) -> Vec<String> {
+        self.tasks.iter().filter(|(_, task)| task.discarded.is_some()).map(|(folder, _)| folder.clone()).collect()
+    }
+
+    /// git may refuse it, as it would a person.
+    fn write(&mut self, place: &str, script: &str) {
+        self.last_number += 1;
+        let number = self.last_number;
+        eprintln!("  {number} in {place}: {script}");
+        let share = r#"share() { sed "$((N % 4 * 5 + 1))s/$/ $T/" src/old > src/new; mv src/new src/old; }"#;
+        self.shop.sh(place, &format!("set +e; N={number} T=tok{number} OWN=own-{place}; {share}; {script}; true"));
+    }
+
+    fn add_task(&mut self) {
+        let name = format!("t{}", self.tasks.len());
+        let parent = self.random.choice(self.lasting()).filter(|parent| self.tasks[parent].parent.is_none());
+        let parent = parent.filter(|_| self.one_in(3));
+        let base = parent.as_ref().map_or("main", |parent| &self.tasks[parent].branch);
+        eprintln!("  {name} starts on {base}");
+        self.shop.add_on(base, &name, "true");
+        self.tasks.insert(name.clone(), Task { branch: name.clone(), parent, discarded: None });
+        for _ in 0..self.random.usize(1..3) {
+            let script = if self.one_in(12) { COMMIT_OF_IGNORED } else { self.pick(&COMMITS) };
+            self.write(&name, script);
+        }
+    }
+
+    /// What people do between two commands. They favour the tasks that the next is about.
+    fn edit(&mut self, next: &Order) {
+        let mut places: Vec<_> = self.now.checkouts.keys().cloned().collect();
+        places.extend(next.targets.iter().filter(|folder| self.now.checkouts.contains_key(*folder)).cloned());
+        for _ in 0..self.random.usize(1..4) {
+            let place = self.pick(&places);
+            let is_next_to_go = next.verb == Verb::Discard && next.targets.contains(&place);
+            let script = match (self.tasks.get(&place), self.random.u8(..10)) {
+                // Only a part of it is back.
+                (Some(Task { discarded: Some(_), .. }), _) => UNTRACKED,
+                (Some(_), 0) => {
+                    let name = self
+                        .shop
+                        .sh(&place, "git branch -m $(git branch --show-current)r || true; git branch --show-current");
+                    eprintln!("  {place} is renamed to {name}");
+                    self.tasks
+                        .get_mut(&place)
+                        .filter(|_| !name.is_empty())
+                        .into_iter()
+                        .for_each(|task| task.branch.clone_from(&name));
+                    continue;
+                }
+                (None, 0) => self.pick(&MOVES),
+                (_, 1..7) if !is_next_to_go => self.pick(&COMMITS),
+                _ => self.pick(&EDITS),
+            };
+            self.write(&place, script);
+        }
+        self.now = Holdings::of(&self.shop);
+    }
+
+    fn choose(&mut self) -> Order {
+        let mut targets = self.lasting();
+        self.random.shuffle(&mut targets);
+        let has_folder = self.now.checkouts.contains_key(&targets[0]);
+        let (verb, mut options) = match self.random.u8(..10) {
+            0..3 if !self.discarded().is_empty() => {
+                return Order { verb: Verb::Resume, targets: vec![self.pick(&self.discarded())], options: Vec::new() };
+            }
+            3 | 4 => (Verb::Discard, Vec::new()),
+            5 => (if has_folder { Verb::Close } else { Verb::Resume }, Vec::new()),
+            _ => (Verb::Land, self.pick(&[&[][..], &["--squash"], &["--merge"]]).to_vec()),
+        };
+        options.extend((verb == Verb::Land && self.one_in(3)).then_some("--keep"));
+        options.extend((matches!(verb, Verb::Land | Verb::Discard) && self.random.bool()).then_some("--yes"));
+        targets.truncate(if verb == Verb::Land { self.pick(&[1, 1, 2, 3]) } else { 1 });
+        Order { verb, targets, options }
+    }
+
+    fn step(&mut self) {
+        while self.lasting().len() < 3 {
+            self.add_task();
+            self.now = Holdings::of(&self.shop);
+        }
+        // Or else what is in the way would pile up, and nothing would land.
+        for (place, checkout) in self.now.checkouts.clone() {
+            if (!checkout.rebase.is_empty() || !checkout.status.is_empty()) && self.random.bool() {
+                self.write(&place, TIDY);
+            }
+        }
+        let order = self.choose();
+        self.edit(&order);
+        if !self.one_in(4) {
+            self.run_and_kill(&order);
+            // Otherwise the next run meets what the killed one has left running.
+            if !self.one_in(4) {
+                self.wait_until_quiet(&order);
+                self.check_nothing_is_lost(&order);
+                if self.random.bool() {
+                    self.edit(&order);
+                }
+            }
+        }
+        self.finish(&order);
+    }
+
+    fn command(&self, order: &Order) -> String {
+        let names: Vec<_> = order.targets.iter().map(|folder| self.tasks[folder].branch.as_str()).collect();
+        let arguments = [names, order.options.clone()].concat().join(" ");
+        match order.verb {
+            Verb::Land => format!("pictl land {arguments} --json"),
+            Verb::Discard => format!("pictl discard {arguments}"),
+            Verb::Close => format!("pictl close --worktree {arguments}"),
+            Verb::Resume => format!("pictl resume {arguments} -- --version"),
+        }
+    }
+
+    fn run_and_kill(&mut self, order: &Order) {
+        let victim = self.pick(&["$$".into(), "-$$".into(), self.shop.daemon_pid().to_string()]);
+        let (writes, all) = if order.verb == Verb::Land { (4 + 4 * order.targets.len(), 80) } else { (4, 50) };
+        let (like, most) = if self.one_in(3) { ("*", all) } else { (WRITING, writes) };
+        self.shop.write("home/aim", format!("LIKE='{like}' AT={}", self.random.usize(1..=most)));
+        let command = self.command(order);
+        let script = format!(": > ~/count > ~/started > ~/killed-at; echo {victim} > ~/victim; exec {command}");
+        self.shop.run(self.shop.command("sh").args(["-c", &script]).process_group(0));
+        let _ = fs::remove_file(self.shop.path("home/victim"));
+        let at = fs::read_to_string(self.shop.path("home/killed-at")).unwrap();
+        eprintln!(
+            "{command}, {}",
+            if at.is_empty() { "not killed".into() } else { format!("killing {victim} at {}", at.trim()) }
+        );
+    }
+
+    /// The daemon finishes what it has begun, and so does each git that changes something.
+    fn wait_until_quiet(&self, order: &Order) {
+        let Self { shop, tasks, .. } = self;
+        File::open(shop.place("app").join(".git/objects")).unwrap().lock().unwrap();
+        let started = fs::read_to_string(shop.path("home/started")).unwrap();
+        started.lines().for_each(|pid| wait_gone(pid.parse().unwrap()));
+        let names = || shop.sh("app", "ls -A ../app-worktrees");
+        wait_until("a removal to end", names, |names| !names.contains(".pictl-removed"));
+        for folder in &order.targets {
+            // It takes its turn after a real one.
+            let _ = shop.connect().try_call("tasks.close", json!({"target": tasks[folder].branch, "dry_run": true}));
+        }
+    }
+
+    /// Runs the command to its end. It must do all of its job, or else name something that really is in the way.
+    fn finish(&mut self, order: &Order) {
+        let (before, command) = (self.now.clone(), self.command(order));
+        let output = self.shop.run(self.shop.command("sh").args(["-c", &command]));
+        eprintln!("{command}: {} {}", output.code, output.stderr.trim());
+        self.shop.connect();
+        self.check_nothing_is_lost(order);
+        for (position, folder) in order.targets.iter().enumerate() {
+            let (now, task) = (&self.now, &self.tasks[folder]);
+            let is_gone = !now.branches.contains_key(&task.branch) && !self.shop.place(folder).exists();
+            let is_done = match order.verb {
+                Verb::Land => {
+                    let has_landed =
+                        (&now.on("main") | &now.on(self.parent_branch(task))).is_superset(&before.on(&task.branch));
+                    has_landed && (is_gone || order.options.contains(&"--keep"))
+                }
+                Verb::Discard => is_gone,
+                Verb::Close => !self.shop.place(folder).exists(),
+                Verb::Resume => output.code == 0 && now.checkouts.contains_key(folder),
+            };
+            let said = match order.verb {
+                Verb::Land => serde_json::from_str::<Value>(&output.stdout).unwrap()[position].to_string(),
+                _ => output.stderr.clone(),
+            };
+            eprintln!("  {folder} is {}: {:?}", if is_done { "done" } else { "refused" }, order.verb);
+            assert!(
+                is_done || self.excuses(&before, folder).iter().any(|words| said.contains(words)),
+                "{folder}: {said}"
+            );
+            if order.verb == Verb::Resume
+                && let Some(owed) = self.tasks.get_mut(folder).unwrap().discarded.take()
+            {
+                let back = &self.now.checkouts[folder];
+                assert!(
+                    back.has_all_of(&owed) && back.tokens().is_superset(&owed.tokens()),
+                    "{owed:?} came back as {back:?}"
+                );
+            }
+        }
+    }
+
+    fn parent_branch(&self, task: &Task) -> &str {
+        task.parent.as_ref().map_or("main", |parent| &self.tasks[parent].branch)
+    }
+
+    /// The words of each refusal that would be true.
+    fn excuses(&self, before: &Holdings, folder: &str) -> Vec<&'static str> {
+        let own = before.checkouts.get(folder).cloned().unwrap_or_default();
+        let anywhere = |has: fn(&Checkout) -> bool| before.checkouts.values().any(has);
+        let has_child = self
+            .tasks
+            .values()
+            .any(|other| other.parent.as_deref() == Some(folder) && before.branches.contains_key(&other.branch));
+        let excuses = [
+            ("uncommitted", !own.status.is_empty()),
+            ("--yes", !own.ignored.is_empty()),
+            ("is under way", anywhere(|checkout| !checkout.rebase.is_empty())),
+            ("would be overwritten", anywhere(|checkout| !checkout.ignored.is_empty() || !checkout.status.is_empty())),
+            ("was started on", has_child),
+        ];
+        excuses.into_iter().filter(|(_, is_true)| *is_true).map(|(words, _)| words).chain(CONFLICTS).collect()
+    }
+
+    fn check_nothing_is_lost(&mut self, order: &Order) {
+        let before = std::mem::replace(&mut self.now, Holdings::of(&self.shop));
+        let mut may_go = Tokens::new();
+        for folder in &order.targets {
+            let (task, own) = (self.tasks.get_mut(folder).unwrap(), before.checkouts.get(folder));
+            let mut own = own.cloned().unwrap_or_default();
+            let has_lost_folder = before.checkouts.contains_key(folder) && !self.now.checkouts.contains_key(folder);
+            if has_lost_folder && order.options.contains(&"--yes") {
+                may_go.extend(own.ignored.clone());
+                own.disk = &own.disk - &own.ignored;
+            }
+            if order.verb == Verb::Discard && (has_lost_folder || !self.now.branches.contains_key(&task.branch)) {
+                own.autostash.extend(before.on(&task.branch));
+                may_go.extend(own.tokens());
+                task.discarded.get_or_insert(own);
+            }
+        }
+        let Self { shop, now, tasks, .. } = &*self;
+        let lost = &(&before.tokens() - &now.tokens()) - &may_go;
+        assert!(lost.is_empty(), "{lost:?} are lost");
+        assert_eq!(now.stash, before.stash);
+        let tips: Vec<_> = before.branches.values().map(|branch| branch.commit.as_str()).collect();
+        assert_eq!(
+            shop.sh("app", &format!("git log --oneline {} --not --all", tips.join(" "))),
+            "",
+            "no ref has these"
+        );
+
+        for (folder, was) in &before.checkouts {
+            let is_target = order.targets.contains(folder);
+            let Some(is) = now.checkouts.get(folder) else {
+                assert!(is_target && !order.options.contains(&"--keep"), "{folder} has gone");
+                continue;
+            };
+            let is_same =
+                is.has_all_of(was) && (&is.status, &is.head, &is.rebase) == (&was.status, &was.head, &was.rebase);
+            assert!(is_same || is_target && order.verb == Verb::Resume, "{folder} was {was:?}, and is {is:?}");
+        }
+        let targets: Vec<_> = order.targets.iter().map(|folder| &tasks[folder]).collect();
+        let bases: Vec<_> = targets.iter().flat_map(|task| ["main", self.parent_branch(task)]).collect();
+        for (name, was) in before.branches.iter().filter(|(name, _)| targets.iter().all(|task| task.branch != **name)) {
+            let is = now.branches.get(name).unwrap_or_else(|| panic!("the branch {name} has gone"));
+            if is != was {
+                assert!(order.verb == Verb::Land && bases.contains(&name.as_str()), "{name} has moved");
+                assert!(is.tokens.is_superset(&was.tokens), "{name} was {was:?}, and is {is:?}");
+                shop.sh("app", &format!("git merge-base --is-ancestor {} {}", was.commit, is.commit));
+            }
+        }
+        for task in targets {
+            let parent = self.parent_branch(task);
+            let work = &(&before.on(&task.branch) - &before.on("main")) - &before.on(parent);
+            for has in [now.on("main"), now.on(parent)] {
+                assert!(work.is_subset(&has) || work.is_disjoint(&has), "a base has a part of {work:?}: {has:?}");
+            }
+        }
+    }
+}
+
+fn run(usual_seeds: std::ops::Range<u64>) {
+    for seed in seeds("PICTL_TASK_SEEDS", usual_seeds) {
+        let mut world = World::new(seed);
+        (0..STEPS).for_each(|_| world.step());
+        for folder in world.discarded() {
+            world.finish(&Order { verb: Verb::Resume, targets: vec![folder], options: Vec::new() });
+        }
+    }
+}
+
+#[test]
+fn nothing_of_anyones_is_lost() {
+    run(0..1);
+}
+
+#[test]
+fn nor_is_it_with_more_seeds() {
+    run(1..9);
+}
