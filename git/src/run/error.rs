@@ -35,7 +35,7 @@ impl GitError {
         let lines = said.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("hint:"));
         let lines: Vec<_> =
             lines.map(|line| line.trim_start_matches("fatal: ").trim_start_matches("error: ")).collect();
-        let last = lines[lines.len().saturating_sub(MAX_LINES)..].join("; ");
+        let last = lines[lines.len().saturating_sub(MAX_LINES)..].join("; ").replace(":; ", ": ");
         let message = if last.is_empty() { format!("it ended with {status}") } else { last };
         Self { cause, message, said: said.into() }
     }
