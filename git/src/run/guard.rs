@@ -9,9 +9,11 @@ use std::process::{Child, ChildStdin, Command, Stdio};
 use pictl_os::subprocess::{announce_pid, without_terminal};
 use pictl_protocol::ids::InstanceId;
 
-/// Each line names what is running now, as `kill` takes it.
+/// Each line names what is running now, as `kill` takes it. git removes its locks on SIGTERM, so that comes first.
 const SCRIPT: &str = r#"while read -r line; do running=$line; done
-[ -z "$running" ] || kill -s KILL -- "$running"
+if [ -n "$running" ] && kill -s TERM -- "$running"; then
+    for _ in 1 2 3 4 5; do sleep 0.1; kill -s 0 -- "$running" || break; done; kill -s KILL -- "$running"
+fi
 rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }"#;
 
 pub struct Guard {
@@ -84,7 +86,7 @@ mod tests {
 
             drop((sleep, guard.shell.stdin.take()));
 
-            assert_eq!(child.wait().unwrap().signal(), Some(9));
+            assert_eq!(child.wait().unwrap().signal(), Some(15));
         }
     }
 
