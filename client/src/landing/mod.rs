@@ -131,6 +131,9 @@ impl Lander<'_> {
         let (settings, notes) = settings::for_repository(&main.top)?;
         // A check that is set for a mistyped path would otherwise be missed in silence.
         notes.iter().filter(|_| settings.check.is_none()).for_each(|note| output::warn(note));
+        // A landing that was killed may have made half of one.
+        let had_folder = stored.has_folder;
+        stored.has_folder = had_folder && pictl_git::landing::is_ready(&main.worktree_at(Path::new(&stored.folder))?)?;
         if self.request.dry_run || !stored.has_folder {
             self.check_no_foreseen_conflict(&main, &stored)?;
         }
@@ -138,6 +141,7 @@ impl Lander<'_> {
             self.check_may_run_its_code(&main, &stored, &settings)?;
             if !stored.has_folder {
                 stored = self.give_worktree(&task)?;
+                self.has_made_worktree |= !had_folder;
             }
         } else if !stored.has_folder {
             self.outcome.steps = self.steps(&task, true, &settings);
@@ -292,7 +296,6 @@ impl Lander<'_> {
         progress(&task.work.name, "making its worktree again");
         let tell = |note: &str| progress(&task.work.name, note);
         let (place, _) = make_worktree(self.git, &mut self.daemon, &task.work.id, &tell)?;
-        self.has_made_worktree = true;
         place.setup.map_or(Ok(()), |setup| setup.run())?;
         Ok(tasks::stored(&task.work.id)?.1)
     }

@@ -280,3 +280,9 @@ pub fn check_committed(worktree: &Checkout, branch: &str, counts_untracked: bool
     ensure!(paths.is_empty(), Obstacle::Uncommitted(paths));
     Ok(())
 }
+
+/// Whether git has filled the worktree, and its set-up has ended.
+pub fn is_ready(worktree: &Checkout) -> anyhow::Result<bool> {
+    let is_filled = worktree.git.exists(&worktree.git_dir.join("index"))?;
+    Ok(is_filled && Note::of(worktree)?.is_none_or(|note| note.is_ready()))
+}

@@ -139,3 +139,20 @@ fn more_work_after_a_squash_that_was_killed_does_not_conflict_with_it() {
     shop.pictl(["land", "fix"]).success();
     assert_eq!(shop.log("main"), ["later", "one", "three"]);
 }
+
+#[test]
+fn killed_while_it_makes_a_worktree_again_it_leaves_no_lock_and_another_run_finishes() {
+    let shop = shop_with(&commit("a"));
+    shop.pictl(["close", "-w", "fix"]).success();
+    let hook = r#"[ "$1" = prepared ] && [ -e a ] && grep -q refs/heads/fix || exit 0
+        rm "$0"; echo $PPID > ~/git; kill -KILL "$(cat ~/pid)"; exec sleep 60"#;
+    shop.script("home/app/.git/hooks/reference-transaction", hook);
+    shop.sh("app", "! sh -c 'echo $$ > ~/pid; exec pictl land fix'");
+    wait_gone(shop.sh("app", "cat ~/git").parse().unwrap());
+    assert_eq!(shop.sh("app", "find .git -name '*.lock'"), "");
+
+    // That worktree is not this landing's own, so it has to ask.
+    shop.sh("fix", "echo secret > .env");
+    shop.pictl(["land", "fix"]).success();
+    assert_eq!((shop.log("main").len(), shop.sh("fix", "cat .env")), (2, "secret".into()));
+}
