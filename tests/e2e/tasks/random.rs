@@ -57,7 +57,7 @@ const EDITS: [&str; 9] = [
     TIDY,
 ];
 const UNTRACKED: &str = "echo $T > file-$N";
-const TIDY: &str = "git rebase --abort; git add -A; git commit -qm $N";
+const TIDY: &str = "git add -A; git commit -qm $N; git rebase --continue; git add -A; git commit -qm $N";
 /// These check the base out elsewhere, or nowhere.
 const MOVES: [&str; 3] = [
     "git switch -qc mine-$N",
@@ -95,6 +95,10 @@ struct Task {
     parent: Option<String>,
     /// What `pictl resume` owes, from the moment that a discard has taken it.
     discarded: Option<Checkout>,
+    /// It had landed when it was closed, so only its branch is left.
+    is_over: bool,
+    /// A command was killed while it made the worktree again, which may thus lack files, and seem the user's own.
+    may_be_half_made: bool,
 }
 
 struct World {
@@ -133,7 +137,8 @@ impl World {
     }
 
     fn lasting(&self) -> Vec<String> {
-        let lasts = |task: &Task| task.discarded.is_none() && self.now.branches.contains_key(&task.branch);
+        let lasts =
+            |task: &Task| task.discarded.is_none() && !task.is_over && self.now.branches.contains_key(&task.branch);
         self.tasks.iter().filter(|(_, task)| lasts(task)).map(|(folder, _)| folder.clone()).collect()
     }
 
@@ -157,7 +162,7 @@ impl World {
         let base = parent.as_ref().map_or("main", |parent| &self.tasks[parent].branch);
         eprintln!("  {name} starts on {base}");
         self.shop.add_on(base, &name, "true");
-        self.tasks.insert(name.clone(), Task { branch: name.clone(), parent, discarded: None });
+        self.tasks.insert(name.clone(), Task { branch: name.clone(), parent, ..Task::default() });
         for _ in 0..self.random.usize(1..3) {
             let script = if self.one_in(12) { COMMIT_OF_IGNORED } else { self.pick(&COMMITS) };
             self.write(&name, script);
@@ -174,6 +179,7 @@ impl World {
             let script = match (self.tasks.get(&place), self.random.u8(..10)) {
                 // Only a part of it is back.
                 (Some(Task { discarded: Some(_), .. }), _) => UNTRACKED,
+                (Some(Task { may_be_half_made: true, .. }), _) if next.targets.contains(&place) => UNTRACKED,
                 (Some(_), 0) => {
                     let name = self
                         .shop
@@ -252,6 +258,9 @@ impl World {
     }
 
     fn run_and_kill(&mut self, order: &Order) {
+        for folder in order.targets.iter().filter(|folder| !self.now.checkouts.contains_key(*folder)) {
+            self.tasks.get_mut(folder).unwrap().may_be_half_made = true;
+        }
         let victim = self.pick(&["$$".into(), "-$$".into(), self.shop.daemon_pid().to_string()]);
         let (writes, all) = if order.verb == Verb::Land { (4 + 4 * order.targets.len(), 80) } else { (4, 50) };
         let (like, most) = if self.one_in(3) { ("*", all) } else { (WRITING, writes) };
@@ -336,7 +345,7 @@ impl World {
             .any(|other| other.parent.as_deref() == Some(folder) && before.branches.contains_key(&other.branch));
         let excuses = [
             ("uncommitted", !own.status.is_empty()),
-            ("--yes", !own.ignored.is_empty()),
+            ("--yes", !own.ignored.is_empty() || self.tasks[folder].may_be_half_made),
             ("is under way", anywhere(|checkout| !checkout.rebase.is_empty())),
             ("would be overwritten", anywhere(|checkout| !checkout.ignored.is_empty() || !checkout.status.is_empty())),
             ("was started on", has_child),
@@ -348,14 +357,19 @@ impl World {
         let before = std::mem::replace(&mut self.now, Holdings::of(&self.shop));
         let mut may_go = Tokens::new();
         for folder in &order.targets {
+            let in_bases = &before.on("main") | &before.on(self.parent_branch(&self.tasks[folder]));
             let (task, own) = (self.tasks.get_mut(folder).unwrap(), before.checkouts.get(folder));
             let mut own = own.cloned().unwrap_or_default();
             let has_lost_folder = before.checkouts.contains_key(folder) && !self.now.checkouts.contains_key(folder);
+            task.is_over |=
+                has_lost_folder && order.verb == Verb::Close && before.on(&task.branch).is_subset(&in_bases);
             if has_lost_folder && order.options.contains(&"--yes") {
                 may_go.extend(own.ignored.clone());
                 own.disk = &own.disk - &own.ignored;
             }
             if order.verb == Verb::Discard && (has_lost_folder || !self.now.branches.contains_key(&task.branch)) {
+                // Its files come back on the branch, and not in the middle of the rebase.
+                own.status.retain(|_| own.rebase.is_empty());
                 own.autostash.extend(before.on(&task.branch));
                 may_go.extend(own.tokens());
                 task.discarded.get_or_insert(own);
@@ -380,7 +394,8 @@ impl World {
             };
             let is_same =
                 is.has_all_of(was) && (&is.status, &is.head, &is.rebase) == (&was.status, &was.head, &was.rebase);
-            assert!(is_same || is_target && order.verb == Verb::Resume, "{folder} was {was:?}, and is {is:?}");
+            let is_filled_now = is_target && tasks[folder].may_be_half_made && is.disk.is_superset(&was.disk);
+            assert!(is_same || is_filled_now, "{folder} was {was:?}, and is {is:?}");
         }
         let targets: Vec<_> = order.targets.iter().map(|folder| &tasks[folder]).collect();
         let bases: Vec<_> = targets.iter().flat_map(|task| ["main", self.parent_branch(task)]).collect();
