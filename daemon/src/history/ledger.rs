@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use pictl_protocol::history::{HistoryEntry, HistoryEvent, HistoryLine};
 use pictl_protocol::ids::InstanceId;
-use pictl_protocol::time::Timestamp;
 
 /// Costs are rounded to a millionth of a dollar, which hides the noise of a subtraction.
 const PARTS_OF_A_DOLLAR: f64 = 1e6;
@@ -15,7 +14,6 @@ pub struct Ledger(HashMap<InstanceId, Account>);
 /// What an agent's last line says.
 #[derive(Clone, Copy)]
 struct Account {
-    at: Timestamp,
     run: Option<u64>,
     spent: Option<f64>,
     has_ended: bool,
@@ -25,7 +23,7 @@ impl Ledger {
     /// Takes in a line that the file has.
     pub fn note(&mut self, line: &HistoryLine) {
         if let Some(id) = &line.entry.instance {
-            let account = Account { at: line.entry.at, run: line.run, spent: line.spent, has_ended: is_end(line) };
+            let account = Account { run: line.run, spent: line.spent, has_ended: is_end(line) };
             self.0.insert(id.clone(), account);
         }
     }
@@ -33,8 +31,6 @@ impl Ledger {
     /// Gives the line its cost and takes it in, unless it has nothing new. It stays a late cost only if its run is known.
     pub fn admit(&mut self, line: &HistoryLine) -> Option<HistoryLine> {
         let account = line.entry.instance.as_ref().and_then(|id| self.0.get(id));
-        // Another writer may give a later process the same id.
-        let account = account.filter(|account| !account.has_ended || is_end(line) || line.entry.at <= account.at);
         let is_new = account.is_none_or(|account| !account.has_ended && (is_end(line) || line.run > account.run));
         let is_dearer = |account: &Account| !account.has_ended && line.run == account.run && line.spent > account.spent;
         let is_late_cost = line.is_late_cost && account.is_some_and(is_dearer);
@@ -79,6 +75,8 @@ fn is_end(line: &HistoryLine) -> bool {
 
 #[cfg(test)]
 pub mod tests {
+    use pictl_protocol::time::Timestamp;
+
     use super::*;
 
     pub fn line(id: &str, event: HistoryEvent, run: u64, spent: f64) -> HistoryLine {
