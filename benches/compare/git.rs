@@ -106,7 +106,7 @@ fn list_with_counts() {
     );
 }
 
-fn path_of(number: usize) -> String {
+pub fn path_of(number: usize) -> String {
     let folder = number / FILES_PER_FOLDER;
     format!("package-{}/module-{folder}/file-{number}.txt", folder / 50)
 }

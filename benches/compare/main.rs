@@ -1,7 +1,7 @@
-//! pictl beside ATM, `tmux` plus `ps`, Pi's own session list and ripgrep, interleaved in one run. Linux only.
+//! pictl beside ATM, worktrunk, `tmux` plus `ps`, Pi's own session list and ripgrep, interleaved in one run. Linux only.
 //!
 //! `scripts/bench` installs those programs and runs this.
-//! An argument picks one part: `live`, `sessions`, `startup`, `new`, `git` or `backlog`.
+//! An argument picks one part: `live`, `sessions`, `startup`, `new`, `git`, `backlog`, `tasks` or `many-tasks`.
 
 mod atm;
 mod backlog;
@@ -16,6 +16,7 @@ mod sessions;
 mod startup;
 #[path = "../../tests/e2e/support/mod.rs"]
 mod support;
+mod tasks;
 
 fn main() {
     let named: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
@@ -26,6 +27,8 @@ fn main() {
         ("new", new::run),
         ("git", git::run),
         ("backlog", backlog::run),
+        ("tasks", tasks::run),
+        ("many-tasks", tasks::run_with_many),
     ];
     println!("| measure | pictl | beside | ratio | target |\n|---|---|---|---|---|");
     for (_, run) in parts.iter().filter(|(name, _)| named.is_empty() || named.iter().any(|word| word == name)) {
