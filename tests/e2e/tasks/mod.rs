@@ -4,7 +4,6 @@ mod agents;
 mod bases;
 mod discarding;
 mod fixing;
-mod holdings;
 mod landing;
 mod pull_requests;
 mod random;
