@@ -55,6 +55,10 @@ impl Sandbox {
     pub fn kill_daemon(&self) {
         let pid = self.daemon_pid();
         signal(pid, Signal::KILL);
+        self.wait_daemon_gone(pid);
+    }
+
+    pub fn wait_daemon_gone(&self, pid: u32) {
         wait_gone(pid);
         // A child that it was just starting still holds its socket.
         let listener = || pictl_os::socket::peer(&UnixStream::connect(self.socket_path()).ok()?).ok()?.pid;

@@ -117,7 +117,9 @@ impl World {
         let other_git = (seed % 3 == 2).then(|| format!("exec {} \"$@\"", quote(latest)));
         before_git(&shop, &format!("{TRIGGER}\n{}", other_git.unwrap_or_default()));
         for hook in HOOKS.split(' ').filter(|_| random.bool()) {
-            shop.script(format!("home/app/.git/hooks/{hook}"), &format!("{TRIGGER}\nexit 0"));
+            // git is then about to make a lock, which it leaves behind if any signal comes in that instant.
+            let script = format!("[ \"$1\" != preparing ] || exit 0\n{TRIGGER}\nexit 0");
+            shop.script(format!("home/app/.git/hooks/{hook}"), &script);
         }
         shop.configure("check = 'git status'");
         // git's own upkeep in the background would make a seed run differently each time.
@@ -275,6 +277,9 @@ impl World {
         self.shop.run(self.shop.command("sh").args(["-c", &script]).process_group(0));
         let _ = fs::remove_file(self.shop.path("home/victim"));
         let at = fs::read_to_string(self.shop.path("home/killed-at")).unwrap();
+        if let Some(daemon) = victim.parse().ok().filter(|_| !at.is_empty()) {
+            self.shop.wait_daemon_gone(daemon);
+        }
         eprintln!(
             "{command}, {}",
             if at.is_empty() { "not killed".into() } else { format!("killing {victim} at {}", at.trim()) }
