@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::{Context, bail, ensure};
 use pictl_git::landing::{Hooks, Landing, Method, Obstacle, Turn};
 use pictl_git::work::sanitize_between_colours;
-use pictl_git::{Checkout, Git};
+use pictl_git::{Checkout, Git, some_of};
 use pictl_protocol::config::RepoSettings;
 use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::methods::instances::{List, Scope};
@@ -260,6 +260,10 @@ impl Lander<'_> {
         }
         let work = self.daemon.call_slow(&GetTask { target: (&stored.id).into(), ..GetTask::default() })?.work;
         let conflicts = work.conflicts.with_context(|| work.unknown.unwrap_or_default())?;
+        // In a queue, one of the two would land first.
+        for other in conflicts.iter().filter(|conflict| conflict.with != work.base && self.request.dry_run) {
+            progress(&work.name, &format!("it conflicts with the task {} in {}", other.with, some_of(&other.files)));
+        }
         match conflicts.into_iter().find(|conflict| conflict.with == work.base && !self.request.pr) {
             Some(conflict) => {
                 let files = conflict.files.into_iter().map(Into::into).collect();

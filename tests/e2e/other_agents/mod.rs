@@ -6,6 +6,7 @@ mod restoring;
 mod setup;
 mod side_by_side;
 mod statuses;
+mod tasks;
 
 use crate::support::*;
 

@@ -125,6 +125,9 @@ fn each_of_a_queue_is_checked_on_the_tree_that_will_land_and_a_failure_stops_no_
     shop.add("c", &commit("c"));
     let clash = shop.sh("clash", "git rev-parse HEAD; git reflog");
 
+    assert!(
+        shop.pictl(["land", "a", "--dry-run"]).success().stderr.contains("conflicts with the task clash in src/old")
+    );
     let output = shop.pictl(["land", "a", "b", "clash", "dirty", "idle", "c"]);
     for words in [
         "a and b clash",

@@ -1,0 +1,45 @@
+//! A task of Claude Code or OpenCode is discarded, resumed, fixed and landed.
+
+use super::*;
+use crate::finishing::sh;
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn claude_codes_task_outlives_it_and_lands() {
+    offline(|| from_prompt_to_main(Kind::Claude));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn opencodes_task_outlives_it_and_lands() {
+    offline(|| from_prompt_to_main(Kind::OpenCode));
+}
+
+fn from_prompt_to_main(kind: Kind) {
+    let sandbox = with_repository();
+    sandbox.set_up_agent(kind);
+    sandbox.pictl(["new", "--agent", kind.name(), "-w", "fix", "first-task"]).success();
+    let first = sandbox.pictl(["wait", "fix", "--json"]).json();
+    sh(&sandbox, &sandbox.folder("app-worktrees/fix"), "echo work > notes");
+
+    sandbox.pictl(["discard", "fix", "--yes"]).success();
+    assert_fails(&sandbox.pictl(["read", "fix"]), 1, "`pictl resume` opens the conversation");
+    sandbox.tmux().window("again").run("pictl resume fix");
+    let row = sandbox
+        .wait_row("its conversation", |row| row["session_id"] == first["session_id"] && row["work"]["name"] == "fix");
+    let agent = sandbox.agent_of(kind, &row);
+    agent.wait_ready();
+
+    sandbox
+        .model()
+        .on("not committed: notes", [kind.shell("git add notes && git commit -qm notes"), Reply::text("Done.")]);
+    let mut land = sandbox.start_pictl(["land", "fix", "--fix", "--yes"]);
+    // OpenCode runs the command unasked.
+    if kind == Kind::Claude {
+    wait_until("the question", || land.stderr(), |said| said.contains("waiting for an answer"));
+    sandbox.answer("fix", &sandbox.wait_question("fix", ""), &["yes"]).success();
+    }
+    assert!(land.finish().success().stdout.contains("Cleared fix away"));
+    assert_eq!(sh(&sandbox, &sandbox.folder("app"), "cat notes"), "work\n");
+    assert!(!is_alive(agent.pid));
+}
