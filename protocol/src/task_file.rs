@@ -44,7 +44,9 @@ pub struct StoredTask {
     pub has_folder: bool,
     /// A branch, or else a commit.
     pub base: String,
-    /// The commit that the branch had when it became a task.
+    /// When it became a task, or pictl last made its branch or its worktree.
+    pub opened_at: Timestamp,
+    /// The last commit that it is known to have taken from a base.
     pub start: String,
     /// Commits of the branch whose work has landed as other commits.
     pub squashed: Option<LandedWork>,

@@ -84,6 +84,9 @@ pub fn report(closed: &ClosedTask, how: Clearing) -> Result<Vec<String>, Error> 
             format!("Discarded {name}. For {KEPT_DAYS} days, `pictl resume {}` brings it back.", shell_word(name))
         }
     }];
+    lines.extend(
+        closed.earlier.as_ref().map(|id| format!("For the one that was discarded before it, run: pictl resume {id}")),
+    );
     lines.extend(closed.moved.iter().map(|path| format!("Moved a saved conversation to {path}.")));
     for dropped in closed.agents.iter().map(|agent| &agent.dropped).filter(|dropped| !dropped.is_empty()) {
         lines.push(format!("Dropped {}:", receipts::unsent(dropped)));

@@ -5,6 +5,7 @@ use pictl_protocol::task::PullRequest;
 use serde::{Deserialize, Serialize};
 
 use crate::consent::Consent;
+use crate::words::count;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct LandTask {
@@ -39,6 +40,8 @@ pub struct Landed {
     pub commit: Option<String>,
     /// The ref that has the commits which were rewritten.
     pub kept_as: Option<String>,
+    /// The subjects of the commits that it had from an earlier base, and that do not land.
+    pub left_out: Vec<String>,
     pub pull_request: Option<PullRequest>,
     /// The task's agents, worktree and branch have gone.
     pub cleared: bool,
@@ -65,6 +68,10 @@ impl Landed {
         let lines = [
             outcome,
             (!self.steps.is_empty()).then(|| format!("For {name}, pictl would {}.", self.steps.join(", then "))),
+            (!self.left_out.is_empty() && self.error.is_none()).then(|| {
+                let number = count(self.left_out.len() as u64, "commit");
+                format!("Left out, as not its own: {number} from an earlier base, up to \"{:.60}\".", self.left_out[0])
+            }),
             self.kept_as.as_ref().map(|kept| format!("Its earlier commits are kept as {kept}.")),
             self.cleared.then(|| format!("Cleared {name} away.")),
             self.left.as_ref().map(|cause| format!("The task {name} is left: {cause}.")),

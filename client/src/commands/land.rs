@@ -39,7 +39,7 @@ pub struct Args {
     /// Answer every question with a yes
     #[arg(long, short)]
     yes: bool,
-    /// Print [{name, base, landed, commit, kept_as, pull_request, cleared, left, error}]
+    /// Print [{name, base, landed, commit, kept_as, left_out, pull_request, cleared, left, error}]
     #[arg(long)]
     json: bool,
     /// Do what another machine's `pictl land` asks for

@@ -40,8 +40,8 @@ fn prompt(obstacle: &Obstacle) -> String {
         Obstacle::Unfinished(operation) => {
             format!("A {operation} is still under way. Resolve what is left, and finish it.")
         }
-        Obstacle::Conflict { base, files, landed_up_to } => {
-            let rebase = match landed_up_to {
+        Obstacle::Conflict { base, files, left_out } => {
+            let rebase = match left_out {
                 Some(commit) => shell_line(&["git", "rebase", "--onto", base, commit]),
                 None => shell_line(&["git", "rebase", base]),
             };
@@ -58,16 +58,17 @@ fn prompt(obstacle: &Obstacle) -> String {
     format!("Your branch cannot land yet. {task}\nDo not push, and change no other branch.")
 }
 
-/// The error for an obstacle that stays. A dashboard has shown none of the check's output, so it `needs_output`.
-pub fn explain(obstacle: &Obstacle, fixes: u32, needs_output: bool) -> String {
+/// The error for an obstacle that stays. A dashboard has no flags, and has shown none of the check's output.
+pub fn explain(obstacle: &Obstacle, fixes: u32, is_for_dashboard: bool) -> String {
+    let fix = if is_for_dashboard { "`f`" } else { "--fix" };
     let advice = match obstacle {
-        _ if fixes > 0 => "its agent has tried twice to fix that",
-        Obstacle::Uncommitted(_) => "commit that, or have its agent do so with --fix",
-        Obstacle::Conflict { .. } => "nothing was changed, and with --fix its agent resolves that",
-        _ => "nothing has landed, and with --fix its agent gets the output",
+        _ if fixes > 0 => "its agent has tried twice to fix that".into(),
+        Obstacle::Uncommitted(_) => format!("commit that, or have its agent do so with {fix}"),
+        Obstacle::Conflict { .. } => format!("nothing was changed, and with {fix} its agent resolves that"),
+        _ => format!("nothing has landed, and with {fix} its agent gets the output"),
     };
     match obstacle {
-        Obstacle::Check { output, .. } if needs_output => format!("{obstacle}; {advice}\n{}", end_of(output)),
+        Obstacle::Check { output, .. } if is_for_dashboard => format!("{obstacle}; {advice}\n{}", end_of(output)),
         _ => format!("{obstacle}; {advice}"),
     }
 }

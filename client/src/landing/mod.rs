@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
-use pictl_git::landing::{Hooks, Landing, Method, Obstacle, Turn};
+use pictl_git::landing::{Hooks, Landing, Method, Obstacle, Turn, check_committed, has_new_commits, is_ready};
 use pictl_git::work::sanitize_between_colours;
 use pictl_git::{Checkout, Git, some_of};
 use pictl_protocol::config::RepoSettings;
@@ -18,6 +18,7 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::status::{Reason, Status};
 use pictl_protocol::task::{Ending, PORT_VARIABLE, Task, TaskState};
 use pictl_protocol::task_file::{StoredTask, TaskFile};
+use pictl_protocol::text::shell_word;
 use pictl_view::clearing::{self, Plan};
 use pictl_view::consent::{self, Consent};
 use pictl_view::landing::{LandTask, Landed};
@@ -70,10 +71,8 @@ pub fn land(request: &LandTask, may_use_terminal: bool) -> Option<Landed> {
 
 impl Lander<'_> {
     fn land(&mut self, mut task: Task) -> anyhow::Result<()> {
-        if let Some(ending) = task.ended {
-            self.outcome.landed = ending == Ending::Landed;
-            // The daemon's own error says what has become of it.
-            return if self.outcome.landed { Ok(()) } else { Ok(self.daemon.task(task.work.id.as_str()).map(drop)?) };
+        if task.ended.is_some() {
+            return self.finish_ended(&task);
         }
         let mut fixes = 0;
         while let Err(error) = self.try_once(&task) {
@@ -100,7 +99,9 @@ impl Lander<'_> {
     fn try_once(&mut self, task: &Task) -> anyhow::Result<()> {
         let id = &task.work.id;
         let (file, _) = tasks::stored(id)?;
-        let main = Checkout::of_tasks(self.git, &file);
+        // Until the user has agreed, git runs no filter that an agent in a sandbox could have set.
+        let careful_git = Git::for_tasks(&|| true, &file);
+        let main = Checkout::of_tasks(&careful_git, &file);
         let mut has_waited = false;
         let turn = Turn::take(&main, || {
             has_waited = true;
@@ -118,9 +119,8 @@ impl Lander<'_> {
             task = self.daemon.any_task(id.as_str())?;
         }
         self.outcome.base = Some(task.work.base.clone());
-        if task.ended == Some(Ending::Landed) {
-            self.outcome.landed = true;
-            return Ok(());
+        if task.ended.is_some() {
+            return self.finish_ended(&task);
         }
         self.check_idle(&task)?;
         let (file, mut stored) = tasks::stored(id)?;
@@ -133,12 +133,12 @@ impl Lander<'_> {
         notes.iter().filter(|_| settings.check.is_none()).for_each(|note| output::warn(note));
         // A landing that was killed may have made half of one.
         let had_folder = stored.has_folder;
-        stored.has_folder = had_folder && pictl_git::landing::is_ready(&main.worktree_at(Path::new(&stored.folder))?)?;
+        stored.has_folder = had_folder && is_ready(&main.worktree_at(Path::new(&stored.folder))?)?;
         if self.request.dry_run || !stored.has_folder {
             self.check_no_foreseen_conflict(&main, &stored)?;
         }
         if !self.request.dry_run {
-            self.check_may_run_its_code(&main, &stored, &settings)?;
+            self.check_may_run_its_code(&Checkout::of_tasks(self.git, &file), &stored, &settings)?;
             if !stored.has_folder {
                 stored = self.give_worktree(&task)?;
                 self.has_made_worktree |= !had_folder;
@@ -147,11 +147,13 @@ impl Lander<'_> {
             self.outcome.steps = self.steps(&task, true, &settings);
             return Ok(());
         }
-        self.land_commits(&file, &task, &stored, &turn, &settings)
+        let main = if self.request.dry_run { main } else { Checkout::of_tasks(self.git, &file) };
+        self.land_commits(&main, &file, &task, &stored, &turn, &settings)
     }
 
     fn land_commits(
         &mut self,
+        main: &Checkout,
         file: &TaskFile,
         task: &Task,
         stored: &StoredTask,
@@ -167,7 +169,7 @@ impl Lander<'_> {
             Method::Rebase
         };
         let (name, id) = (&stored.name, stored.id.clone());
-        let worktree = Checkout::of_tasks(self.git, file).worktree_at(Path::new(&stored.folder))?;
+        let worktree = main.worktree_at(Path::new(&stored.folder))?;
         let variables = [(PORT_VARIABLE, stored.port.to_string()), ("PICTL_MAIN_CHECKOUT", file.main_checkout.clone())];
         let show = |line: &str| output::note_styled(&format!("  {}", sanitize_between_colours(line)));
         let check = |landing: &Landing| {
@@ -176,9 +178,10 @@ impl Lander<'_> {
             landing.check(command, &variables)
         };
         for _ in 0..MAX_ROUNDS {
-            let mut landing = Landing::begin(&worktree, turn, stored, &show)?;
+            let mut landing = Landing::begin(&worktree, turn, file, stored, &show)?;
             if !pr {
-                landing.check_base()?;
+                landing.check_base(method)?;
+                self.outcome.left_out = landing.others_commits()?;
             }
             if dry_run {
                 self.outcome.steps = self.steps(task, landing.is_behind(), settings);
@@ -212,13 +215,28 @@ impl Lander<'_> {
         bail!("its base keeps moving, so nothing has landed; try again")
     }
 
+    fn finish_ended(&mut self, task: &Task) -> anyhow::Result<()> {
+        if task.ended != Some(Ending::Landed) {
+            // The daemon's own error says what has become of it.
+            return Ok(self.daemon.task(task.work.id.as_str()).map(drop)?);
+        }
+        let (file, stored) = tasks::stored(&task.work.id)?;
+        ensure!(
+            !has_new_commits(&Checkout::of_tasks(self.git, &file), &stored)?,
+            "its branch has had commits since it landed; `pictl resume {}` makes it a task again",
+            shell_word(&stored.name)
+        );
+        self.outcome.landed = true;
+        Ok(())
+    }
+
     /// The branch has nothing that its base lacks, or git cannot tell.
     fn finish_without_commits(&mut self, main: &Checkout, task: &Task, stored: &StoredTask) -> anyhow::Result<()> {
         if let Some(cause) = &task.work.unknown {
             bail!("{cause}");
         }
         if stored.has_folder {
-            pictl_git::landing::check_committed(&main.worktree_at(Path::new(&stored.folder))?, &stored.name, true)?;
+            check_committed(&main.worktree_at(Path::new(&stored.folder))?, &stored.name)?;
         }
         ensure!(task.work.state == TaskState::Landed, "it has no work to land; `pictl discard` clears it away");
         self.outcome.landed = true;
@@ -256,7 +274,7 @@ impl Lander<'_> {
     /// For when the real merge is not to be tried, or not yet.
     fn check_no_foreseen_conflict(&mut self, main: &Checkout, stored: &StoredTask) -> anyhow::Result<()> {
         if stored.has_folder {
-            pictl_git::landing::check_committed(&main.worktree_at(Path::new(&stored.folder))?, &stored.name, true)?;
+            check_committed(&main.worktree_at(Path::new(&stored.folder))?, &stored.name)?;
         }
         let work = self.daemon.call_slow(&GetTask { target: (&stored.id).into(), ..GetTask::default() })?.work;
         let conflicts = work.conflicts.with_context(|| work.unknown.unwrap_or_default())?;
@@ -267,7 +285,7 @@ impl Lander<'_> {
         match conflicts.into_iter().find(|conflict| conflict.with == work.base && !self.request.pr) {
             Some(conflict) => {
                 let files = conflict.files.into_iter().map(Into::into).collect();
-                bail!(Obstacle::Conflict { base: work.base, files, landed_up_to: None })
+                bail!(Obstacle::Conflict { base: work.base, files, left_out: None })
             }
             None => Ok(()),
         }
@@ -287,19 +305,22 @@ impl Lander<'_> {
             setup.into_iter().chain(&settings.check).map(|command| format!("`{command}`")).collect();
         // The hooks may come with its own files, and those of a branch with no worktree cannot be seen yet.
         let own = stored.has_folder.then(|| main.worktree_at(Path::new(&stored.folder))).transpose()?;
-        commands.extend(own.map_or(Ok(true), |own| Hooks::of(&own)?.has_any())?.then(|| "git's hooks".into()));
+        let hooks = own.as_ref().map(Hooks::of).transpose()?;
+        commands.extend(hooks.as_ref().map_or(Ok(true), Hooks::has_any)?.then(|| "git's hooks".into()));
+        let has_programs = hooks.as_ref().map_or(Ok(true), Hooks::has_programs_in_settings)?;
+        commands.extend(has_programs.then(|| "the programs in the repository's settings".into()));
         ensure!(
             commands.is_empty() || self.agrees(consent::run_outside_sandbox(&stored.name, &commands))?,
             "nothing has landed"
         );
-        self.may_run_its_code = true;
+        self.may_run_its_code = !commands.is_empty();
         Ok(())
     }
 
     fn give_worktree(&mut self, task: &Task) -> anyhow::Result<StoredTask> {
         progress(&task.work.name, "making its worktree again");
         let tell = |note: &str| progress(&task.work.name, note);
-        let (place, _) = make_worktree(self.git, &mut self.daemon, &task.work.id, &tell)?;
+        let (place, _) = make_worktree(self.git, &mut self.daemon, &task.work.id, true, &tell)?;
         place.setup.map_or(Ok(()), |setup| setup.run())?;
         Ok(tasks::stored(&task.work.id)?.1)
     }

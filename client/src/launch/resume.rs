@@ -51,7 +51,7 @@ pub fn resume(session: &SavedSession, agent_options: &[String]) -> anyhow::Resul
 /// Becomes the agent of a task of this machine, which is first brought back as far as it has gone.
 pub fn resume_task(id: &TaskId, agent_options: &[String]) -> anyhow::Result<()> {
     let (place, notes) =
-        task::make_worktree(&Git::for_person(&|| true), &mut Daemon::connect()?, id, &launch::tell_on_stderr)?;
+        task::make_worktree(&Git::for_person(&|| true), &mut Daemon::connect()?, id, false, &launch::tell_on_stderr)?;
     notes.iter().for_each(|note| launch::tell_on_stderr(note));
     launch::start_here(task::start_of(&tasks::stored(id)?.1, &place, agent_options)?, None)
 }
@@ -69,7 +69,7 @@ fn start_with_worktree(session: &SavedSession, options: &[String], tell: Tell) -
     let made = daemon
         .any_task(id.as_str())
         .is_ok_and(is_unlanded)
-        .then(|| task::make_worktree(&Git::for_person(&|| true), &mut daemon, &id, tell));
+        .then(|| task::make_worktree(&Git::for_person(&|| true), &mut daemon, &id, false, tell));
     let (setup, notes) = match made {
         Some(Ok((place, notes))) => (place.setup, notes),
         Some(Err(error)) => (None, vec![format!("its worktree cannot be made again: {error:#}")]),

@@ -127,10 +127,14 @@ impl Last {
 impl Setup {
     /// In a pane, the waiting command keeps the deadline, and closes the pane when it has passed.
     pub fn run(&self) -> anyhow::Result<()> {
+        self.run_with_port(tasks::port_for(&self.worktree.to_string_lossy()))
+    }
+
+    pub fn run_with_port(&self, port: Option<u16>) -> anyhow::Result<()> {
         let Self { command, worktree, main_checkout } = self;
         let mut sh = Command::new("sh");
         sh.args(["-c", command]).current_dir(worktree).env("PICTL_MAIN_CHECKOUT", main_checkout);
-        sh.envs(tasks::port_for(&worktree.to_string_lossy()).map(|port| (PORT_VARIABLE, port.to_string())));
+        sh.envs(port.map(|port| (PORT_VARIABLE, port.to_string())));
         let run = || {
             let status = sh
                 .stdin(Stdio::null())

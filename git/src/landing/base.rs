@@ -6,7 +6,7 @@ use anyhow::{Context, bail, ensure};
 use pictl_protocol::task_file::StoredTask;
 
 use crate::repository::{ListedCheckout, Repository};
-use crate::tasks::{BaseBranch, Refs};
+use crate::tasks::{BaseBranch, LeftOut, Refs};
 use crate::{Checkout, operation};
 
 const MAX_LIST_BYTES: u64 = 1024 * 1024;
@@ -20,9 +20,11 @@ pub struct Base<'a> {
     pub commit: String,
     /// What the task's own commits go on: `commit`, or a later one of its upstream that the task has taken.
     pub onto: String,
-    /// The last commit of the task whose work the base has as other commits.
-    pub squashed: Option<String>,
-    /// The task has `onto` already.
+    /// The last of the task's first commits, if some are not to land.
+    pub left_out: Option<String>,
+    /// They were never the task's.
+    pub has_others_commits: bool,
+    /// The task can land as it is.
     pub is_in_task: bool,
     /// Where it was found checked out. The command that moves it there makes sure that it still is.
     place: OnceCell<Checkout<'a>>,
@@ -30,7 +32,8 @@ pub struct Base<'a> {
 
 impl<'a> Base<'a> {
     pub fn of(worktree: &'a Checkout<'a>, refs: &Refs, task: &StoredTask, tip: &str) -> anyhow::Result<Self> {
-        let BaseBranch { local, commit, upstream } = refs.base(worktree, &task.base, &task.name)?;
+        let base = refs.base(worktree, &task.base, &task.name)?;
+        let BaseBranch { local, commit, upstream } = base.clone();
         let Some(name) = local.filter(|name| *name != task.name) else {
             bail!("its base, {}, is no branch here, and none tracks it; name one with --base", task.base);
         };
@@ -46,21 +49,15 @@ impl<'a> Base<'a> {
             );
             onto = taken;
         }
-        let mut squashed = None;
-        if let Some(landed) = &task.squashed
-            && worktree.is_ancestor(&landed.within, &onto)?
-            && let Some(shared) = worktree.run(&["merge-base", tip, &landed.commit]).answer()?
-            && !worktree.is_ancestor(&shared, &onto)?
-        {
-            squashed = Some(shared);
-        }
-        let is_in_task = worktree.is_ancestor(&onto, tip)?;
-        Ok(Self { worktree, name, commit, onto, squashed, is_in_task, place: OnceCell::new() })
+        let earlier = LeftOut::of(worktree, task, tip, &base)?;
+        let (left_out, has_others_commits) = (earlier.before(worktree, &onto)?, earlier.not_its_own.is_some());
+        let is_in_task = !has_others_commits && worktree.is_ancestor(&onto, tip)?;
+        Ok(Self { worktree, name, commit, onto, left_out, has_others_commits, is_in_task, place: OnceCell::new() })
     }
 
     /// Leaves out, for `git rev-list`, all commits but the task's own.
     pub fn not_in_task(&self) -> Vec<String> {
-        [&self.onto].into_iter().chain(&self.squashed).map(|commit| format!("^{commit}")).collect()
+        [&self.onto].into_iter().chain(&self.left_out).map(|commit| format!("^{commit}")).collect()
     }
 
     pub fn has_moved(&self) -> anyhow::Result<bool> {

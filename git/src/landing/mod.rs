@@ -16,7 +16,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
-use pictl_protocol::task_file::{LandedWork, StoredTask};
+use pictl_protocol::task_file::{LandedWork, StoredTask, TaskFile};
+use pictl_protocol::text::shell_word;
 
 use self::base::Base;
 pub use self::hooks::Hooks;
@@ -25,7 +26,7 @@ pub use crate::run::Show;
 use crate::run::{GitError, Run};
 use crate::tasks::{Refs, Uncommitted, kept};
 use crate::worktree::{Note, wait_for_lock};
-use crate::{Checkout, operation, some_of};
+use crate::{Checkout, operation, removal, some_of, work};
 
 const CHECK_TIMEOUT: Duration = Duration::from_secs(4 * 60 * 60);
 /// Runs a command only if the branch `$1` is checked out, at `$2`. It has the queue's lock as its input, which no hook is given.
@@ -52,8 +53,8 @@ pub enum Obstacle {
     Conflict {
         base: String,
         files: Vec<PathBuf>,
-        /// The branch's commits up to this one have landed already.
-        landed_up_to: Option<String>,
+        /// The branch's commits up to this one are not to land.
+        left_out: Option<String>,
     },
     #[error("the check `{command}` failed")]
     Check { command: String, output: String },
@@ -89,11 +90,12 @@ impl<'a> Landing<'a> {
     pub fn begin(
         worktree: &'a Checkout<'a>,
         turn: &'a Turn,
+        file: &TaskFile,
         task: &'a StoredTask,
         show: Show<'a>,
     ) -> anyhow::Result<Self> {
-        check_committed(worktree, &task.name, true)?;
-        let refs = Refs::of(worktree)?;
+        check_committed(worktree, &task.name)?;
+        let refs = Refs::of(worktree, file)?;
         let tip = refs.tip(&task.name)?.to_owned();
         let base = Base::of(worktree, &refs, task, &tip)?;
         Ok(Self { worktree, turn, task, show, base, original: tip.clone(), tip, kept_as: None })
@@ -103,9 +105,23 @@ impl<'a> Landing<'a> {
         &self.base.name
     }
 
-    /// Fails if the base could not be moved, whatever the task has.
-    pub fn check_base(&self) -> anyhow::Result<()> {
+    /// Fails if the base could not be moved in this way.
+    pub fn check_base(&self, method: Method) -> anyhow::Result<()> {
+        ensure!(
+            method != Method::Merge || !self.base.has_others_commits,
+            "a merge would bring in commits that are not its own, and that {} lacks; land it without --merge",
+            self.base.name
+        );
         self.base.checkout().map(drop)
+    }
+
+    /// The subjects of the commits that it took from a base, and that its base does not have as they are. They do not land.
+    pub fn others_commits(&self) -> anyhow::Result<Vec<String>> {
+        let Some(last) = self.base.left_out.as_ref().filter(|_| self.base.has_others_commits) else {
+            return Ok(Vec::new());
+        };
+        let list = self.worktree.run(&["log", "--cherry-pick", "--right-only", "--format=%s"]);
+        Ok(list.args([format!("{}...{last}", self.base.onto)]).text()?.lines().map(String::from).collect())
     }
 
     pub fn is_behind(&self) -> bool {
@@ -147,12 +163,14 @@ impl<'a> Landing<'a> {
         let Checkout { git, top, .. } = self.worktree;
         let sh = git.run_as_typed(top, "sh", &["-c", r#"exec sh -c "$0" >&2"#, command]).without_terminal();
         let sh = variables.iter().fold(sh, |sh, (name, value)| sh.env(name, value));
-        if let Err(error) = sh.within(CHECK_TIMEOUT).shown(self.show).bytes() {
+        let outcome = sh.within(CHECK_TIMEOUT).shown(self.show).bytes();
+        let unchanged = self.check_unchanged();
+        if let Err(error) = outcome {
             let output =
                 error.downcast::<GitError>().with_context(|| format!("the check `{command}` did not end"))?.said;
             bail!(Obstacle::Check { command: command.into(), output });
         }
-        self.check_unchanged().context("the check passed, but not on what would land")
+        unchanged.context("the check passed, but not on what would land")
     }
 
     /// Returns `None`, and does nothing, if the base has moved since the landing began.
@@ -246,8 +264,25 @@ impl<'a> Landing<'a> {
 
     fn check_unchanged(&self) -> anyhow::Result<()> {
         ensure!(self.worktree.commit("HEAD")?.as_ref() == Some(&self.tip), "its branch has moved meanwhile");
-        // A check may leave a report behind.
-        check_committed(self.worktree, &self.task.name, false)
+        let worktree = self.worktree;
+        let found = on_branch(worktree, &self.task.name)?;
+        let (changed, made): (Vec<_>, Vec<_>) = found.files.into_iter().partition(|file| file.is_tracked);
+        ensure!(changed.is_empty(), Obstacle::Uncommitted(changed.into_iter().map(|file| file.path).collect()));
+        // A report that it has left is nobody's work, and must not stop the next try.
+        if !made.is_empty() {
+            let mut note = Note::of(worktree)?.unwrap_or_else(Note::of_ready);
+            note.prepared = work::uncommitted(worktree)?;
+            note.save(&worktree.git_dir)?;
+        }
+        let outdated = &found.outdated_submodules;
+        ensure!(outdated.is_empty(), "it has an old {}; have the check run `git submodule update`", some_of(outdated));
+        let hidden = removal::hidden_changes(worktree)?;
+        ensure!(
+            hidden.is_empty(),
+            "git was told not to look at its changes in {}; commit or undo those",
+            some_of(&hidden)
+        );
+        Ok(())
     }
 
     /// A git that is yet to be given its arguments.
@@ -264,19 +299,8 @@ impl<'a> Landing<'a> {
 }
 
 /// Fails unless the worktree is on `branch`, and has no work that is not committed there.
-pub fn check_committed(worktree: &Checkout, branch: &str, counts_untracked: bool) -> anyhow::Result<()> {
-    operation::check_unlocked(worktree.git, &worktree.git_dir)?;
-    let found = Uncommitted::of(worktree)?;
-    if let Some(operation) = found.operation {
-        bail!(Obstacle::Unfinished(operation));
-    }
-    ensure!(!found.is_preparing, "its worktree is not ready; `pictl resume {branch}` finishes the set-up");
-    ensure!(
-        found.branch.as_deref() == Some(branch),
-        "its worktree is not on its branch; run `git switch {branch}` there"
-    );
-    let files = found.files.into_iter().filter(|file| counts_untracked || file.is_tracked);
-    let paths: Vec<_> = files.map(|file| file.path).collect();
+pub fn check_committed(worktree: &Checkout, branch: &str) -> anyhow::Result<()> {
+    let paths: Vec<_> = on_branch(worktree, branch)?.files.into_iter().map(|file| file.path).collect();
     ensure!(paths.is_empty(), Obstacle::Uncommitted(paths));
     Ok(())
 }
@@ -285,4 +309,25 @@ pub fn check_committed(worktree: &Checkout, branch: &str, counts_untracked: bool
 pub fn is_ready(worktree: &Checkout) -> anyhow::Result<bool> {
     let is_filled = worktree.git.exists(&worktree.git_dir.join("index"))?;
     Ok(is_filled && Note::of(worktree)?.is_none_or(|note| note.is_ready()))
+}
+
+/// Whether the branch of a task that has ended is still there, and has had commits since.
+pub fn has_new_commits(main: &Checkout, task: &StoredTask) -> anyhow::Result<bool> {
+    let Some(tip) = main.commit(&format!("refs/heads/{}", task.name))? else { return Ok(false) };
+    let is_known = task.squashed.iter().map(|landed| &landed.commit).chain(&task.merged_commit).any(|id| *id == tip);
+    Ok(!is_known && !main.is_ancestor(&tip, &task.base)?)
+}
+
+fn on_branch(worktree: &Checkout, branch: &str) -> anyhow::Result<Uncommitted> {
+    operation::check_unlocked(worktree.git, &worktree.git_dir)?;
+    let (found, word) = (Uncommitted::of(worktree)?, shell_word(branch));
+    if let Some(operation) = found.operation {
+        bail!(Obstacle::Unfinished(operation));
+    }
+    ensure!(!found.is_preparing, "its worktree is not ready; `pictl resume {word}` finishes the set-up");
+    ensure!(
+        found.branch.as_deref() == Some(branch),
+        "its worktree is not on its branch; run `git switch {word}` there"
+    );
+    Ok(found)
 }

@@ -22,7 +22,8 @@ impl Landing<'_> {
         let force = ["--force-with-lease", "--force-if-includes"].into_iter().filter(|_| open.is_some());
         let push = push.args(force).args(["--", remote, &format!("refs/heads/{name}:refs/heads/{name}")]);
         push.shown(self.show).bytes().with_context(|| format!("git cannot push it to {remote}"))?;
-        open.map_or_else(
+        // gh says if there is one already.
+        open.filter(|request| request.state == PullRequestState::Open).map_or_else(
             || self.open_pull_request(*remote == of_base).context("it is pushed, but has no pull request"),
             Ok,
         )

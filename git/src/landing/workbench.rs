@@ -101,8 +101,11 @@ impl<'a> Workbench<'a> {
         if merged.is_some() {
             self.git(&["reset", "--quiet", "--hard"]).bytes()?;
         }
-        let options = ["--quiet", "--merge", "--no-autostash", "--no-fork-point", "--onto", &base.onto, &upstream];
-        let rebased = self.git(&["rebase"]).args(options).bytes().map_err(|error| self.explain(error, base));
+        // A commit that the base has had, and reverted, would be skipped unseen.
+        let options =
+            ["--quiet", "--merge", "--no-autostash", "--no-fork-point", "--reapply-cherry-picks", "--empty=drop"];
+        let rebase = self.git(&["rebase"]).args(options).args(["--onto", &base.onto, &upstream]);
+        let rebased = rebase.bytes().map_err(|error| self.explain(error, base));
         let rebased = rebased.and_then(|_| self.head());
         if let Some(merged) = merged {
             let is_same = |commit: &String| self.worktree.tree(commit).is_ok_and(|tree| tree == merged);
@@ -151,10 +154,10 @@ impl<'a> Workbench<'a> {
         self.git(&["write-tree"]).text()
     }
 
-    /// A commit like the base's, which also has the commits that it has taken by a squash.
+    /// A commit like the base's, which also has the commits that are not to land.
     fn stand_in_for(&self, base: &Base) -> anyhow::Result<String> {
-        let Some(squashed) = &base.squashed else { return Ok(base.onto.clone()) };
-        self.worktree.run(&[]).commit_tree(&format!("{}^{{tree}}", base.onto), &[&base.onto, squashed])
+        let Some(left_out) = &base.left_out else { return Ok(base.onto.clone()) };
+        self.worktree.run(&[]).commit_tree(&format!("{}^{{tree}}", base.onto), &[&base.onto, left_out])
     }
 
     fn explain(&self, error: anyhow::Error, base: &Base) -> anyhow::Error {
@@ -164,7 +167,7 @@ impl<'a> Workbench<'a> {
         if files.is_empty() {
             return error.context(format!("git cannot put it on {}", base.name));
         }
-        Obstacle::Conflict { base: base.name.clone(), files, landed_up_to: base.squashed.clone() }.into()
+        Obstacle::Conflict { base: base.name.clone(), files, left_out: base.left_out.clone() }.into()
     }
 
     fn head(&self) -> anyhow::Result<String> {

@@ -77,6 +77,11 @@ pub fn is_outdated_submodule(checkout: &Checkout, path: &Path) -> anyhow::Result
     head.map_or(Ok(false), |head| checkout.has_left_behind(&path.components().collect::<PathBuf>(), &head))
 }
 
+/// The changed files that git has been told not to look at.
+pub fn hidden_changes(checkout: &Checkout) -> anyhow::Result<Vec<PathBuf>> {
+    by_content(checkout, &HashSet::new())
+}
+
 /// The changes that `git status` misjudges. It leaves out a marked file, and anything in a submodule that was never
 /// filled. Of `unstaged`, it goes by the size, which other line endings change too.
 fn by_content(checkout: &Checkout, unstaged: &HashSet<PathBuf>) -> anyhow::Result<Vec<PathBuf>> {

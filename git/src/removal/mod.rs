@@ -19,7 +19,7 @@ use pictl_protocol::text::{sanitize, shell_word};
 
 use self::contents::Contents;
 use self::files::Files;
-pub(crate) use self::files::is_outdated_submodule;
+pub(crate) use self::files::{hidden_changes, is_outdated_submodule};
 use crate::repository::Repository;
 use crate::run::start_lasting_script;
 use crate::tasks::kept;

@@ -1,15 +1,13 @@
 //! How a task's commits stand to its base.
 
-use std::collections::HashSet;
-
 use anyhow::Context;
 use pictl_protocol::task::TaskState;
 use pictl_protocol::task_file::{LandedWork, StoredTask};
 
 use super::BaseBranch;
+use super::left_out::{LeftOut, own_identities};
 use super::merges::{Merged, Merger};
 use crate::Checkout;
-use crate::history::made_by;
 
 /// So many of the base's commits are tried as the one that took the work by a squash.
 const MAX_SQUASH_CANDIDATES: usize = 20;
@@ -18,10 +16,9 @@ const MAX_SQUASH_CANDIDATES: usize = 20;
 pub struct Commits {
     /// `Empty`, `Committed` or `Landed`.
     pub state: TaskState,
-    /// The last commit of the branch whose work the base has.
+    /// The last commit of the branch that is not to land.
     pub start: String,
-    /// Commits of the branch whose work the base has as other commits.
-    pub squashed: Option<LandedWork>,
+    pub left_out: LeftOut,
     /// The commit of the base that has all of the work, if it has landed.
     pub within: Option<String>,
     pub behind: u64,
@@ -33,21 +30,17 @@ impl Commits {
     pub fn of(merger: &Merger, task: &StoredTask, tip: &str, base: &BaseBranch) -> anyhow::Result<Self> {
         let main = merger.main;
         let counts = main.run(&["rev-list", "--count", &base.commit, &format!("^{tip}"), "--"]).text()?;
-        let mut squashed = None;
-        if let Some(landed) = &task.squashed {
-            squashed = holder_of(main, &landed.within, base)?.map(|_| landed.clone());
-        }
-        let others = base.tips().chain(squashed.as_ref().map(|landed| landed.commit.as_str()));
-        let start = main.run(&["merge-base", tip]).args(others).answer()?;
+        let left_out = LeftOut::of(main, task, tip, base)?;
+        let start = main.run(&["merge-base", tip]).args(base.tips().chain(left_out.commits())).answer()?;
         let start = start.with_context(|| format!("it has no commit in common with {}", task.base))?;
         let (state, behind) = (TaskState::Committed, counts.parse()?);
-        let mut commits = Self { state, start, squashed, within: None, behind, conflicts: Vec::new() };
+        let mut commits = Self { state, start, left_out, within: None, behind, conflicts: Vec::new() };
 
         if commits.start == tip {
             commits.state = if has_had_work(main, task, tip)? { TaskState::Landed } else { TaskState::Empty };
-            let within = commits.squashed.as_ref().map(|landed| landed.within.clone());
-            commits.within = holder_of(main, tip, base)?.or(within).filter(|_| commits.state == TaskState::Landed);
-        } else if behind > 0 || base.tips().count() > 1 || commits.squashed.is_some() {
+            let within = commits.left_out.squashed.as_ref().map(|landed| landed.within.clone());
+            commits.within = base.copy_with(main, tip)?.or(within).filter(|_| commits.state == TaskState::Landed);
+        } else if behind > 0 || base.tips().count() > 1 || commits.left_out.commits().next().is_some() {
             commits.merge(merger, tip, base)?;
         }
         Ok(commits)
@@ -57,7 +50,7 @@ impl Commits {
     fn merge(&mut self, merger: &Merger, tip: &str, base: &BaseBranch) -> anyhow::Result<()> {
         let main = merger.main;
         for target in base.tips() {
-            let merged = merger.merge(&merger.with_squashed(target, self.squashed.as_ref())?, tip)?;
+            let merged = merger.merge(&merger.stand_in_for(target, &self.left_out)?, tip)?;
             let within = match &merged {
                 Merged::Tree(tree) if *tree == main.tree(target)? && main.tree(tip)? != main.tree(&self.start)? => {
                     Some(target.into())
@@ -66,7 +59,7 @@ impl Commits {
                 Merged::Conflict(files) => self.find_squash(merger, tip, target, files)?,
             };
             if let Some(within) = within {
-                self.squashed = Some(LandedWork { commit: tip.into(), within: within.clone() });
+                self.left_out.squashed = Some(LandedWork { commit: tip.into(), within: within.clone() });
                 (self.state, self.start, self.within) = (TaskState::Landed, tip.into(), Some(within));
                 self.conflicts.clear();
                 break;
@@ -82,23 +75,13 @@ impl Commits {
     fn find_squash(&self, merger: &Merger, tip: &str, base: &str, files: &[String]) -> anyhow::Result<Option<String>> {
         let list = merger.main.run(&["--literal-pathspecs", "rev-list", "--reverse", base, &format!("^{tip}"), "--"]);
         for commit in list.args(files.first()).text()?.lines().take(MAX_SQUASH_CANDIDATES).filter(|id| *id != base) {
-            let merged = merger.merge(&merger.with_squashed(commit, self.squashed.as_ref())?, tip)?;
+            let merged = merger.merge(&merger.stand_in_for(commit, &self.left_out)?, tip)?;
             if merged == Merged::Tree(merger.main.tree(commit)?) {
                 return Ok(Some(commit.into()));
             }
         }
         Ok(None)
     }
-}
-
-/// The copy of the base that has `commit`.
-fn holder_of(main: &Checkout, commit: &str, base: &BaseBranch) -> anyhow::Result<Option<String>> {
-    for tip in base.tips() {
-        if main.is_ancestor(commit, tip)? {
-            return Ok(Some(tip.into()));
-        }
-    }
-    Ok(None)
 }
 
 /// Whether `tip` has a commit that was made on the branch, perhaps rebased since. A branch that has only followed its base has none.
@@ -108,11 +91,7 @@ fn has_had_work(main: &Checkout, task: &StoredTask, tip: &str) -> anyhow::Result
     }
     let moves = main.reflog(&[&format!("refs/heads/{}", task.name)])?;
     let Some(first) = moves.last() else { return Ok(tip != task.start) };
-    let made = made_by(&moves);
-    if made.is_empty() {
-        return Ok(false);
-    }
-    let made: HashSet<_> = main.identities(&["--no-walk"], made)?.into_values().collect();
-    let since_first = main.identities(&[], [tip, &format!("^{}^@", first.commit)])?;
-    Ok(since_first.values().any(|identity| made.contains(identity)))
+    let own = own_identities(main, task)?;
+    let since_first = || main.identities(&[], [tip, &format!("^{}^@", first.commit)]);
+    Ok(!own.is_empty() && since_first()?.values().any(|identity| own.contains(identity)))
 }

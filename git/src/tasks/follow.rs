@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
 use pictl_protocol::ids::TaskId;
 use pictl_protocol::task::Ending;
@@ -12,6 +13,9 @@ use super::{Refs, kept};
 use crate::repository::{ListedCheckout, Repository};
 use crate::worktree::Note;
 use crate::{Checkout, Git, work};
+
+/// A file server has a clock of its own.
+const CLOCK_DIFFERENCE: Duration = Duration::from_secs(1);
 
 /// A linked worktree whose branch can be a task.
 pub struct Sighting {
@@ -54,9 +58,10 @@ impl Sighting {
             variables: BTreeMap::new(),
             tasks: Vec::new(),
         };
+        let start = checkout.run(&["merge-base", &tip, &base]).answer().ok().flatten().unwrap_or(tip);
         let (id, folder) = (TaskId::random(), text(&checkout.top));
-        let task = StoredTask { id, name, folder, base, start: tip, made_branch, made_folder, ..StoredTask::default() };
-        Ok(Some(Self { repository, task: StoredTask { has_folder: true, ..task } }))
+        let task = StoredTask { id, name, folder, base, start, made_branch, made_folder, ..StoredTask::default() };
+        Ok(Some(Self { repository, task: StoredTask { has_folder: true, opened_at: Timestamp::now(), ..task } }))
     }
 }
 
@@ -115,30 +120,54 @@ fn follow_renames(main: &Checkout, refs: &Refs, file: &mut TaskFile, trees: &[Li
         return Ok(());
     }
     // git moves a branch's reflog with it, and adds a line there.
-    let log = ["log", "--walk-reflogs", "--branches", "--grep-reflog=^Branch: renamed ", "--format=%gD %gs"];
+    let log =
+        ["log", "--walk-reflogs", "--branches", "--date=unix", "--grep-reflog=^Branch: renamed ", "--format=%gD %gs"];
     let log = main.run(&log).text()?;
-    let parse = |line: &str| {
-        let (now, before) = line.split_once(" Branch: renamed refs/heads/")?;
-        Some((before.split(' ').next()?.to_owned(), now.split("@{").next()?.trim_start_matches("refs/heads/").into()))
+    let new_name = |name: &str, task: &StoredTask| {
+        let parse = |line: &str| {
+            let (now, rest) = line.split_once("@{")?;
+            let (seconds, before) = rest.split_once("} Branch: renamed refs/heads/")?;
+            // Another branch may have had the name long ago.
+            let is_it =
+                before.split(' ').next() == Some(name) && seconds.parse::<u64>().ok()? >= task.opened_at.0 / 1000;
+            is_it.then(|| now.trim_start_matches("refs/heads/").to_owned())
+        };
+        log.lines().find_map(parse).filter(|_| is_lost(name))
     };
-    let mut renames: BTreeMap<String, String> = log.lines().rev().filter_map(parse).collect();
-    for task in file.lasting().filter(|task| task.has_folder && !renames.contains_key(&task.name)).collect::<Vec<_>>() {
-        let now = trees.iter().find(|listed| listed.path == task.folder).and_then(|listed| listed.branch.clone());
+    let taken: Vec<_> = file.lasting().map(|task| task.name.clone()).collect();
+    let mut renamed = BTreeMap::new();
+    for task in file.tasks.iter_mut().filter(|task| task.ended.is_none() && is_lost(&task.name)) {
+        let mut now = new_name(&task.name, task);
         // Without reflogs, a worktree that has a new name for the same commits tells.
-        if let Some(now) = now.filter(|now| is_lost(&task.name) && !is_lost(now))
-            && main.reflog(&[&format!("refs/heads/{now}")])?.is_empty()
-            && main.is_ancestor(&task.start, refs.tip(&now)?)?
+        let in_worktree = trees.iter().find(|listed| task.has_folder && listed.path == task.folder);
+        if let Some(name) =
+            in_worktree.and_then(|listed| listed.branch.as_ref()).filter(|name| now.is_none() && !is_lost(name))
+            && main.reflog(&[&format!("refs/heads/{name}")])?.is_empty()
+            && main.is_ancestor(&task.start, refs.tip(name)?)?
         {
-            renames.insert(task.name.clone(), now);
+            now = Some(name.clone());
+        }
+        if let Some(now) = now.filter(|now| !taken.contains(now)) {
+            renamed.insert(std::mem::replace(&mut task.name, now.clone()), now);
         }
     }
-    renames.retain(|before, _| is_lost(before));
-    let taken: Vec<_> = file.lasting().map(|task| task.name.clone()).collect();
     for task in file.tasks.iter_mut().filter(|task| task.ended.is_none()) {
-        task.name = renames.get(&task.name).filter(|now| !taken.contains(now)).unwrap_or(&task.name).clone();
-        task.base = renames.get(&task.base).unwrap_or(&task.base).clone();
+        task.base = renamed.get(&task.base).cloned().or(new_name(&task.base, task)).unwrap_or(task.base.clone());
     }
     Ok(())
+}
+
+/// Between two looks, the user may have deleted the branch or the worktree, and made their own of the same name.
+pub fn check_still_made_by_pictl(main: &Checkout, mut task: StoredTask) -> anyhow::Result<StoredTask> {
+    let moves = main.reflog(&[&format!("refs/heads/{}", task.name)])?;
+    let creation = moves.last().filter(|first| first.message.starts_with("branch: Created"));
+    task.made_branch &= creation.is_none_or(|creation| creation.at <= task.opened_at);
+    if task.has_folder && task.made_folder {
+        let record = main.worktree_at(Path::new(&task.folder))?.git_dir.join("commondir");
+        task.made_folder =
+            Timestamp::from(main.git.disk.metadata(&record)?.modified()?) <= task.opened_at + CLOCK_DIFFERENCE;
+    }
+    Ok(task)
 }
 
 fn text(path: &Path) -> String {

@@ -77,6 +77,11 @@ pub fn restore_branch(main: &Checkout, task: &StoredTask) -> anyhow::Result<bool
     Ok(true)
 }
 
+/// Whether [`restore_files`] has anything to do.
+pub fn has_files(main: &Checkout, task: &StoredTask) -> anyhow::Result<bool> {
+    task.kept.as_ref().map_or(Ok(false), |kept| main.has_commit(&index_ref(&kept.key)))
+}
+
 /// Puts the uncommitted work of a discarded task back. It is safe to repeat, and replaces nothing that has been changed since.
 ///
 /// Returns what could not be put back.
@@ -92,7 +97,9 @@ pub fn restore_files(worktree: &Checkout, task: &StoredTask) -> anyhow::Result<O
     let changed: Vec<_> = Uncommitted::of(worktree)?.files.into_iter().map(|file| file.path).collect();
     let staged = worktree.run(&["diff-index", "--cached", "--quiet", "HEAD", "--"]).answer()?.is_none();
     if !staged {
-        git.run_as_typed(top, "git", &["read-tree", "-m", "-u", "HEAD", &index]).lasting().bytes()?;
+        // The set-up may have changed a file too, and its version gives way.
+        let how = if changed.is_empty() { &["--reset"][..] } else { &["-m", "HEAD"] };
+        git.run_as_typed(top, "git", &["read-tree", "-u"]).args(how).args([&index]).lasting().bytes()?;
     }
     let unstaged = worktree.run(&["ls-files", "-z", "--modified", "--others", "--exclude-standard"]).bytes()?;
     let is_someones = |path: &Path| {
@@ -125,11 +132,10 @@ pub fn restore_files(worktree: &Checkout, task: &StoredTask) -> anyhow::Result<O
         }
         Ok(true)
     })?;
-    if in_the_way.is_empty() {
-        Ok(None)
-    } else {
-        left(&format!("these have been changed since: {}", some_of(&in_the_way)))
+    if !in_the_way.is_empty() {
+        return left(&format!("these have been changed since: {}", some_of(&in_the_way)));
     }
+    Ok(None)
 }
 
 /// Deletes what has been kept for long enough.

@@ -6,9 +6,8 @@ use std::fs;
 
 use anyhow::Context;
 use pictl_protocol::record::Changes;
-use pictl_protocol::task_file::LandedWork;
 
-use super::UncommittedFile;
+use super::{LeftOut, UncommittedFile};
 use crate::Checkout;
 use crate::listings::list_index;
 use crate::run::fields;
@@ -45,14 +44,10 @@ impl<'a> Merger<'a> {
         self.scratch.run(&[])?.commit_tree(&tree, &[tip])
     }
 
-    /// Stands for `base` in a merge, so that git knows which commits it has taken by a squash.
-    pub fn with_squashed(&self, base: &str, squashed: Option<&LandedWork>) -> anyhow::Result<String> {
-        match squashed {
-            Some(landed) if self.main.is_ancestor(&landed.within, base)? => {
-                self.scratch.run(&[])?.commit_tree(&format!("{base}^{{tree}}"), &[base, &landed.commit])
-            }
-            _ => Ok(base.into()),
-        }
+    /// Stands for `base` in a merge, so that only the task's own commits that have yet to land are merged.
+    pub fn stand_in_for(&self, base: &str, left_out: &LeftOut) -> anyhow::Result<String> {
+        let Some(last) = left_out.before(self.main, base)? else { return Ok(base.into()) };
+        self.scratch.run(&[])?.commit_tree(&format!("{base}^{{tree}}"), &[base, &last])
     }
 
     /// The size of the difference, and its paths.

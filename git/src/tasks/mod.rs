@@ -8,6 +8,7 @@
 mod commits;
 mod follow;
 pub mod kept;
+mod left_out;
 mod merges;
 pub mod pull_requests;
 mod refs;
@@ -18,7 +19,8 @@ use std::path::Path;
 
 use pictl_protocol::task_file::TaskFile;
 
-pub use self::follow::{Sighting, locate};
+pub use self::follow::{Sighting, check_still_made_by_pictl, locate};
+pub(crate) use self::left_out::LeftOut;
 pub(crate) use self::refs::{BaseBranch, Refs};
 pub use self::survey::{Depth, Memory, Standing, survey};
 pub(crate) use self::uncommitted::{Uncommitted, UncommittedFile};

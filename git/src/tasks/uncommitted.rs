@@ -23,6 +23,8 @@ const BACKGROUND_TIMEOUT: Duration = Duration::from_secs(30);
 pub struct Uncommitted {
     /// What the worktree's set-up made is not among them.
     pub files: Vec<UncommittedFile>,
+    /// These have only not been updated since the branch moved them, which is no work.
+    pub outdated_submodules: Vec<PathBuf>,
     /// Changes whenever one of the files does. It is 0 if there are none.
     pub stamp: u64,
     pub operation: Option<&'static str>,
@@ -71,6 +73,8 @@ impl Uncommitted {
             let is_prepared = |note: &Note| note.prepared.has_unchanged(worktree, &file.path);
             if is_staged || !(note.as_ref().map_or(Ok(false), is_prepared)? || is_no_work(worktree, &file)?) {
                 found.files.push(file);
+            } else if file.is_tracked && file.is_repository() {
+                found.outdated_submodules.push(file.path);
             }
         }
         found.stamp = stamp(worktree, &found.files)?;

@@ -15,7 +15,7 @@ use pictl_protocol::time::Timestamp;
 use regex::Regex;
 
 use super::{Beginning, Purpose, Request, Work};
-use crate::tasks::Refs;
+use crate::tasks::{LeftOut, Refs};
 use crate::{Checkout, Git};
 
 /// An answer has to fit in a line that another machine's daemon will read.
@@ -54,10 +54,10 @@ pub fn show_task(
             let work = Work::of(&worktree, &mut Beginning::at(Timestamp::now()), &wanted)?;
             return work.diff_for(&id, false, request, purpose);
         }
-        let refs = Refs::of(&main)?;
+        let refs = Refs::of(&main, file)?;
         let (tip, base) = (refs.tip(&task.name)?, refs.base(&main, &task.base, &task.name)?);
-        let squashed = task.squashed.as_ref().filter(|_| !request.all).map(|landed| landed.commit.as_str());
-        let start = main.run(&["merge-base", tip]).args(base.tips().chain(squashed)).text()?;
+        let left_out = if request.all { LeftOut::default() } else { LeftOut::of(&main, task, tip, &base)? };
+        let start = main.run(&["merge-base", tip]).args(base.tips().chain(left_out.commits())).text()?;
         Work::between(&main, &start, tip)?.diff_for(&id, false, request, purpose)
     };
     compare().with_context(|| format!("git cannot compare {}", task.name))

@@ -56,6 +56,10 @@ impl Note {
         }
     }
 
+    pub fn of_ready() -> Self {
+        Self::new(Step::Ready)
+    }
+
     pub fn is_ready(&self) -> bool {
         self.step == Step::Ready
     }

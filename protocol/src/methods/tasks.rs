@@ -120,6 +120,8 @@ pub struct ClosedTask {
     pub users_own: Vec<String>,
     /// Where the saved conversations that were in the worktree have been moved to.
     pub moved: Vec<String>,
+    /// The last task of its name that was discarded before it, which only this id now names.
+    pub earlier: Option<TaskId>,
     /// Why some of what was asked has not been done.
     pub error: Option<Error>,
 }

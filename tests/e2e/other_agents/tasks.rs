@@ -36,8 +36,8 @@ fn from_prompt_to_main(kind: Kind) {
     let mut land = sandbox.start_pictl(["land", "fix", "--fix", "--yes"]);
     // OpenCode runs the command unasked.
     if kind == Kind::Claude {
-    wait_until("the question", || land.stderr(), |said| said.contains("waiting for an answer"));
-    sandbox.answer("fix", &sandbox.wait_question("fix", ""), &["yes"]).success();
+        wait_until("the question", || land.stderr(), |said| said.contains("waiting for an answer"));
+        sandbox.answer("fix", &sandbox.wait_question("fix", ""), &["yes"]).success();
     }
     assert!(land.finish().success().stdout.contains("Cleared fix away"));
     assert_eq!(sh(&sandbox, &sandbox.folder("app"), "cat notes"), "work\n");

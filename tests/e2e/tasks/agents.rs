@@ -174,7 +174,11 @@ fn code_from_a_sandbox_runs_outside_it_only_after_a_yes() {
     shop.sh("fix", "git checkout -q a");
 
     assert_fails(&resume(&shop, "fix"), 1, "its agent was in a sandbox");
-    assert_fails(&shop.pictl(["land", "fix"]), 1, "`touch ~/checked` would run its code outside");
+    assert_fails(
+        &shop.pictl(["land", "fix"]),
+        1,
+        "`touch ~/checked` and the programs in the repository's settings would run its code outside",
+    );
     assert!(!shop.path("home/checked").exists() && shop.log("main").is_empty());
     shop.pictl(["land", "fix", "--yes"]).success();
     assert!(shop.path("home/checked").exists());

@@ -59,3 +59,61 @@ fn a_base_that_is_no_branch_has_to_be_named() {
     shop.pictl(["land", "fix", "--base", "release"]).success();
     assert_eq!((shop.log("release").len(), shop.log("main").len()), (1, 0));
 }
+
+#[test]
+fn commits_that_were_taken_out_of_the_base_do_not_land_again() {
+    for way in [&[][..], &["--squash"]] {
+        let shop = Shop::new();
+        shop.sh("app", &commit("secret"));
+        shop.add("fix", &commit("a"));
+        shop.sh("app", &commit("worse"));
+        shop.sh("fix", "git rebase -q main");
+        shop.sh("app", "git reset -q --hard HEAD~2");
+        assert_eq!(shop.task("fix")["changes"]["files"], 1);
+        assert_fails(&shop.pictl(["land", "fix", "--merge"]), 1, "not its own");
+
+        let said = shop.pictl([&["land", "fix"], way].concat()).success().stdout;
+        assert!(said.contains("Left out, as not its own: 2 commits"), "{said}");
+        assert_eq!((shop.log("main"), shop.sh("app", "ls")), (vec!["a".into()], "a\nsrc".into()));
+    }
+}
+
+#[test]
+fn the_work_of_another_base_or_of_a_discarded_one_does_not_land_with_it() {
+    let shop = Shop::new();
+    shop.sh("app", &format!("git switch -qc develop; {}; git switch -q main", commit("unreleased")));
+    shop.add_on("develop", "fix", &commit("a"));
+    shop.pictl(["land", "fix", "--base", "main"]).success();
+
+    shop.add("below", &commit("bad"));
+    shop.add_on("below", "above", &commit("b"));
+    shop.pictl(["discard", "above", "below"]).success();
+    resume(&shop, "above").success();
+    shop.pictl(["land", "above"]).success();
+    assert_eq!(shop.log("main"), ["a", "b"]);
+}
+
+#[test]
+fn work_whose_landing_was_undone_or_reverted_has_not_landed() {
+    let shop = Shop::new();
+    shop.add("below", &commit("a"));
+    shop.add_on("below", "above", &commit("b"));
+    shop.pictl(["land", "above", "--keep"]).success();
+    shop.sh("below", "git reset -q --hard HEAD~");
+    shop.pictl(["land", "below"]).success();
+    assert_eq!(shop.states(), ["above committed"]);
+
+    shop.sh("app", "git cherry-pick -x above; git revert --no-edit HEAD");
+    shop.pictl(["land", "above"]).success();
+    assert_eq!(shop.sh("app", "cat a b"), "a\nb");
+}
+
+#[test]
+fn a_task_that_tracks_the_same_remote_branch_is_no_base() {
+    let shop = Shop::new();
+    shop.sh("app", &format!("{ADD_REMOTE}; git push -q origin main:develop"));
+    for name in ["one", "two"] {
+        shop.add_on("origin/develop", name, &format!("git branch -qu origin/develop; {}", commit(name)));
+    }
+    assert_fails(&shop.pictl(["land", "one"]), 1, "none tracks it");
+}

@@ -151,3 +151,30 @@ fn a_name_that_has_been_used_again_is_not_overwritten() {
     resume(&shop, "try").success();
     assert_eq!(shop.log("try"), ["a"]);
 }
+
+#[test]
+fn the_set_up_does_not_overwrite_what_comes_back_and_each_attempt_of_a_name_can() {
+    let shop = Shop::new();
+    shop.configure("setup = 'echo made > notes; echo made > src/old'");
+    shop.add("try", "echo first > notes; echo staged > src/old; git add src/old");
+    shop.pictl(["discard", "try"]).success();
+    shop.add("try", "echo second > notes");
+    let said = shop.pictl(["discard", "try"]).success().stdout;
+    resume(&shop, said.trim_end().rsplit(' ').next().unwrap()).success();
+    assert_eq!(shop.sh("try", "cat notes src/old; git status --short"), "first\nstaged\nM  src/old\n?? notes");
+}
+
+#[test]
+fn the_users_own_branch_is_not_taken_for_a_task_that_had_its_name() {
+    let shop = Shop::new();
+    shop.sh("app", "export GIT_COMMITTER_DATE='2020-01-01 00:00'; git branch gone; git branch -m gone mine");
+    shop.add("gone", "true");
+    shop.add("again", "true");
+    shop.sh(
+        "app",
+        "for name in gone again; do git worktree remove ../app-worktrees/$name; git branch -qD $name; done
+        GIT_COMMITTER_DATE='2099-01-01 00:00' git worktree add -qb again ../own; touch -t 209901010000 .git/worktrees/own/commondir",
+    );
+    assert_fails(&shop.pictl(["discard", "again"]), 1, "own or the branch again");
+    assert_eq!(shop.states(), ["again empty"]);
+}

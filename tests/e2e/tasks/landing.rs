@@ -197,3 +197,27 @@ fn a_rebase_never_drops_what_was_done_in_a_merge() {
     shop.pictl(["land", "fix", "--squash"]).success();
     assert_eq!(shop.sh("app", "cat a"), "fitted");
 }
+
+#[test]
+fn a_check_may_leave_a_report_but_must_not_see_changes_that_git_hides() {
+    let shop = behind();
+    shop.configure("check = 'date > report; grep -q good a'");
+    assert_fails(&shop.pictl(["land", "fix"]), 1, "the check");
+    shop.sh("fix", "git update-index --assume-unchanged a; echo good > a");
+    assert_fails(&shop.pictl(["land", "fix"]), 1, "not to look at its changes in a");
+    shop.sh("fix", "git update-index --no-assume-unchanged a; git commit -qam good");
+    shop.pictl(["land", "fix", "--keep"]).success();
+    assert_eq!(shop.log("main"), ["later", "a", "b", "good"]);
+}
+
+#[test]
+fn a_branch_that_has_had_commits_since_it_landed_is_not_called_landed() {
+    let shop = behind();
+    shop.pictl(["land", "fix", "--keep"]).success();
+    shop.pictl(["close", "-w", "fix"]).success();
+    shop.sh("app", &format!("git switch -q fix; {}; git switch -q main", commit("more")));
+    assert_fails(&shop.pictl(["land", "fix"]), 1, "has had commits since");
+    resume(&shop, "fix").success();
+    shop.pictl(["land", "fix"]).success();
+    assert_eq!(shop.log("main").last().unwrap(), "more");
+}

@@ -82,7 +82,7 @@ fn conflicts_are_foreseen_by_a_merge_that_changes_nothing() {
 #[test]
 fn a_failure_is_unknown_and_costs_only_its_own_task() {
     let shop = Shop::new();
-    shop.add("broken", "echo new > notes");
+    shop.add("broken", &commit_edit(1, "broken"));
     shop.add("sound", &commit_edit(1, "one"));
     shop.add("other", &commit_edit(1, "other"));
     shop.sh("app", "echo junk > .git/worktrees/broken/index");
@@ -97,7 +97,8 @@ fn a_failure_is_unknown_and_costs_only_its_own_task() {
     assert!(tasks[1]["unknown"].as_str().unwrap().contains("out of luck"));
 
     shop.write("home/mended", "");
-    assert_eq!(shop.task("sound")["conflicts"][0]["with"], "other");
+    let conflicts = shop.task("sound")["conflicts"].take();
+    assert_eq!((&conflicts[0]["with"], &conflicts[1]["with"]), (&json!("broken"), &json!("other")));
 }
 
 #[test]

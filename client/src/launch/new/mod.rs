@@ -120,7 +120,7 @@ pub fn start(wanted: &NewAgent, is_cancelled: &AtomicBool, tell: Tell) -> anyhow
     let is_wanted = || !is_cancelled.load(Ordering::Relaxed);
     let git = Git::for_person(&is_wanted);
     if let Some(id) = &wanted.task {
-        let (place, notes) = task::make_worktree(&git, &mut daemon, id, tell)?;
+        let (place, notes) = task::make_worktree(&git, &mut daemon, id, false, tell)?;
         let start = Start {
             variables: wanted.variables.clone(),
             ..task::start_of(&tasks::stored(id)?.1, &place, &wanted.options)?

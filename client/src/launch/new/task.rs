@@ -15,7 +15,15 @@ use crate::daemon::{Daemon, tasks};
 use crate::launch::{Purpose, Sandbox, Start, Tell};
 
 /// Makes all but the set-up command, which the place has. Also returns what would surprise the user.
-pub fn make_worktree(git: &Git, daemon: &mut Daemon, id: &TaskId, tell: Tell) -> anyhow::Result<(Place, Vec<String>)> {
+///
+/// The set-up command runs the task's code. If that comes from a sandbox, it is run only if the user `has_agreed`.
+pub fn make_worktree(
+    git: &Git,
+    daemon: &mut Daemon,
+    id: &TaskId,
+    has_agreed: bool,
+    tell: Tell,
+) -> anyhow::Result<(Place, Vec<String>)> {
     let (file, task) = tasks::stored(id)?;
     let main = Checkout::of_tasks(git, &file);
     let made_branch = kept::restore_branch(&main, &task)?;
@@ -23,6 +31,9 @@ pub fn make_worktree(git: &Git, daemon: &mut Daemon, id: &TaskId, tell: Tell) ->
     let base = main.has_commit(&task.base)?.then(|| task.base.clone());
     let choice = WorktreeChoice { branch: task.name.clone(), base };
     let mut claimed = Claimed::new(git, &main.top, &choice, false, Some(&task), tell)?;
+    if task.was_sandboxed() && !has_agreed {
+        claimed.leave_out_setup();
+    }
     let place = claimed.bring_back(git, daemon, &task, made_branch)?;
     Ok((place, claimed.notes()))
 }

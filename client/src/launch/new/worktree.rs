@@ -102,12 +102,24 @@ impl Claimed {
         task: &StoredTask,
         made_branch: bool,
     ) -> anyhow::Result<Place> {
-        let place = self.prepare(git, daemon)?;
-        self.worktree.notes.extend(kept::restore_files(&Checkout::containing(git, &self.worktree.top)?, task)?);
+        let mut place = self.prepare(git, daemon)?;
+        let checkout = Checkout::containing(git, &self.worktree.top)?;
+        // Run later, the set-up command could overwrite the files that come back.
+        if kept::has_files(&checkout, task)? {
+            place.setup.take().map_or(Ok(()), |setup| setup.run_with_port(Some(task.port)))?;
+        }
+        self.worktree.notes.extend(kept::restore_files(&checkout, task)?);
         let opening = self.opening();
         let made_folder = opening.made_folder || task.was_discarded() && task.made_folder;
         daemon.call_slow(&OpenTask { resumed: Some(task.id.clone()), made_branch, made_folder, ..opening })?;
         Ok(place)
+    }
+
+    pub fn leave_out_setup(&mut self) {
+        let command = self.settings.setup.take().filter(|_| self.worktree.is_new);
+        self.worktree
+            .notes
+            .extend(command.map(|command| format!("`{command}` was not run, for its agent was in a sandbox")));
     }
 
     fn opening(&self) -> OpenTask {

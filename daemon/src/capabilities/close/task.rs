@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use futures_util::future::join_all;
-use pictl_git::tasks::{Depth, kept};
+use pictl_git::tasks::{Depth, check_still_made_by_pictl, kept};
 use pictl_git::{Checkout, Git};
 use pictl_protocol::history::HistoryEvent;
 use pictl_protocol::ids::Pid;
@@ -51,6 +51,10 @@ impl Closer {
             self.turns.take(rows.iter().map(|row| row.id.clone()).chain([task.id.as_str().into()]).collect()).await;
         let landed_tip = self.check_may_clear(repository, &task, request.how).await?;
         let (task, file) = (repository.task(&task.id)?, repository.file().clone());
+        let task =
+            in_repository(file.clone(), "git cannot look at it", |main| check_still_made_by_pictl(main, task)).await?;
+        let is_earlier =
+            |other: &&StoredTask| request.how == Clearing::Discard && other.name == task.name && other.was_discarded();
 
         let close = Close { force: request.force, delete_ignored: request.delete_ignored.clone(), ..Close::default() };
         let mut closing = self.closers(&rows, caller);
@@ -64,6 +68,7 @@ impl Closer {
             name: task.name.clone(),
             worktree: task.has_folder.then(|| task.folder.clone()),
             users_own: if request.how == Clearing::Worktree { Vec::new() } else { task.not_made_by_pictl() },
+            earlier: file.tasks.iter().rfind(is_earlier).map(|other| other.id.clone()),
             ..ClosedTask::default()
         };
         if let Some(worktree) = worktree.clone() {
@@ -143,7 +148,8 @@ impl Closer {
         };
         let (file, own, own_key) = (repository.file().clone(), task.clone(), key.clone());
         if how == Clearing::Discard {
-            in_repository(file.clone(), move |main| kept::keep_tip(main, &own, &own_key)).await?;
+            in_repository(file.clone(), "its branch cannot be kept", move |main| kept::keep_tip(main, &own, &own_key))
+                .await?;
         }
         tasks
             .change_task(&locked, &task.id, |task| task.kept = reason.map(|reason| Kept { key: key.clone(), reason }))
@@ -153,7 +159,8 @@ impl Closer {
             let needing = self.restorer.forget_entries(|entry| task.contains(&entry.cwd)).await;
             let own = task.clone();
             let delete = move |main: &Checkout| kept::delete_branch(main, &own, &key, landed_tip.as_deref());
-            outcome = if reason.is_some() { in_repository(file, delete).await } else { Ok(()) }.and(needing);
+            outcome = if reason.is_some() { in_repository(file, "its branch stays", delete).await } else { Ok(()) }
+                .and(needing);
         }
         if let Some(reason) = reason.filter(|_| outcome.is_ok()) {
             tasks.change_task(&locked, &task.id, |task| task.end(reason, Timestamp::now())).await?;
@@ -169,13 +176,14 @@ impl Closer {
     }
 }
 
-async fn in_repository(
+async fn in_repository<T: Send + 'static>(
     file: TaskFile,
-    work: impl FnOnce(&Checkout) -> anyhow::Result<()> + Send + 'static,
-) -> Result<(), Error> {
+    failure: &'static str,
+    work: impl FnOnce(&Checkout) -> anyhow::Result<T> + Send + 'static,
+) -> Result<T, Error> {
     change_paths(move |disk| {
         let outcome = work(&Checkout::of_tasks(&Git::for_tasks(disk, &file), &file));
-        outcome.map_err(|error| refused(format!("its branch stays: {error:#}")))
+        outcome.map_err(|error| refused(format!("{failure}: {error:#}")))
     })
     .await
 }

@@ -10,7 +10,7 @@ use pictl_protocol::methods::tasks::GetTask;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::task::Ending;
 use pictl_protocol::task_file::StoredTask;
-use pictl_protocol::text::sanitize;
+use pictl_protocol::text::{sanitize, shell_word};
 
 use super::{Repository, Tasks};
 use crate::live_list::TextMatch;
@@ -33,8 +33,8 @@ impl Tasks {
             Some((_, Ending::Discarded)) => "was discarded",
             Some((_, Ending::Removed)) => "is no longer a task",
         };
-        let name = sanitize(&task.name);
-        Err(Error::new(ErrorKind::NotFound, format!("{name} {fate}; `pictl resume {name}` brings it back")))
+        let message = format!("{} {fate}; `pictl resume {}` brings it back", task.name, shell_word(&task.name));
+        Err(Error::new(ErrorKind::NotFound, sanitize(&message)))
     }
 
     /// The caller's repository comes first, then the others, the live agents, other machines, and tasks that have ended.

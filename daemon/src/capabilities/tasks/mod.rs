@@ -26,13 +26,12 @@ pub struct Tasks {
     services: Rc<Services>,
     /// By their git directories.
     repositories: RefCell<BTreeMap<String, Rc<Repository>>>,
-    /// Held while a worktree is made a task. It holds where each agent was when git was last asked about that.
-    sightings_lock: Mutex<HashMap<InstanceId, sightings::Place>>,
+    /// Where each agent was when git was last asked about that. The lock is held while git is asked.
+    places: RefCell<HashMap<InstanceId, Rc<Mutex<sightings::Place>>>>,
 }
 
 pub fn serve(router: &mut Router, services: &Rc<Services>) -> Rc<Tasks> {
-    let tasks =
-        Tasks { services: services.clone(), repositories: RefCell::default(), sightings_lock: Mutex::default() };
+    let tasks = Tasks { services: services.clone(), repositories: RefCell::default(), places: RefCell::default() };
     let tasks = Rc::new(tasks);
     tasks.load_new();
     tokio::task::spawn_local(tasks.clone().follow_agents());

@@ -27,7 +27,6 @@ pub async fn open(tasks: &Rc<Tasks>, _: &Call, request: OpenTask) -> Result<Opti
         found.map_err(|error| Error::new(ErrorKind::Refused, format!("{error:#}")))
     });
     let Some(sighting) = sighting.await? else { return Ok(None) };
-    let _turn = tasks.sightings_lock.lock().await;
     let (repository, id) = tasks.add(sighting, request).await?;
     Ok(Some(tasks.describe(&repository, &repository.task(&id)?, None)))
 }
@@ -64,7 +63,7 @@ impl Tasks {
         self.services.history.note_task(event, &task.name, &repository.name(), agent, task.cost()).await;
     }
 
-    /// Makes a task of `sighting`, unless it is one. The caller holds `sightings_lock`, so no two get the same ports.
+    /// Makes a task of `sighting`, unless it is one.
     pub(super) async fn add(&self, sighting: Sighting, request: OpenTask) -> Result<(Rc<Repository>, TaskId), Error> {
         let Sighting { repository: empty, task: seen } = sighting;
         let repository = self.repository_like(empty.clone())?;
@@ -73,7 +72,9 @@ impl Tasks {
         if repository.file().lasting().any(|task| task.folder == seen.folder && task.name != seen.name) {
             self.look_under(&locked, Depth::Commits(Vec::new())).await?;
         }
-        let port = self.free_port()?;
+        // Nothing is awaited from here until the task has them, so no two get the same ports.
+        let former = request.resumed.as_ref().and_then(|id| repository.task(id).ok());
+        let port = self.free_port(former.map(|task| task.port))?;
         let add = |file: &mut TaskFile| {
             file.main_checkout = empty.main_checkout;
             if !request.variables.is_empty() {
@@ -109,6 +110,9 @@ fn place(file: &mut TaskFile, mut seen: StoredTask, request: OpenTask) -> TaskId
                 (seen.start, None, None, None, None);
         }
         (task.ended, task.port) = (None, seen.port);
+    }
+    if request.made_branch || request.made_folder {
+        task.opened_at = seen.opened_at;
     }
     task.made_folder = request.made_folder || task.made_folder && task.has_folder;
     task.made_branch |= request.made_branch && resumed.is_none();

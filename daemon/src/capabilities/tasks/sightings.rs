@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
+use futures_util::future::join_all;
 use pictl_agents::is_agent;
 use pictl_git::Git;
 use pictl_git::tasks::{Depth, Sighting};
@@ -18,10 +20,12 @@ use pictl_protocol::methods::tasks::OpenTask;
 use pictl_protocol::status::{LastRun, Outcome, Status};
 use pictl_protocol::task_file::{StoredTask, TaskSession};
 use tokio::task::spawn_local;
+use tokio::time::timeout;
 
 use super::Tasks;
 use crate::blocking::{blocking, read_paths};
 
+const SIGHTINGS_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_SESSIONS: usize = 200;
 
 /// An agent's folder and branch.
@@ -68,9 +72,13 @@ impl Tasks {
         let live_list = &self.services.live_list;
         live_list.refresh().await;
         let has_counted = |row: &Instance| row.has_counted() && !self.says_it_is_in_worktree(row);
-        for row in live_list.rows(|row| row.host.is_none() && !has_counted(row)) {
-            self.sight(&row).await;
-        }
+        let sight = |row| {
+            let tasks = self.clone();
+            spawn_local(async move { tasks.sight(&row).await })
+        };
+        let rows = live_list.rows(|row| row.host.is_none() && !has_counted(row));
+        // A slow repository holds up no other for long.
+        let _ = timeout(SIGHTINGS_TIMEOUT, join_all(rows.into_iter().map(sight))).await;
     }
 
     /// The service opens the folder of no other agent unasked.
@@ -88,11 +96,12 @@ impl Tasks {
     }
 
     async fn sight(self: &Rc<Self>, row: &Arc<Instance>) {
-        let mut asked = self.sightings_lock.lock().await;
-        asked.retain(|id, _| self.services.live_list.row(id).is_some());
+        self.places.borrow_mut().retain(|id, _| self.services.live_list.row(id).is_some());
+        let asked = self.places.borrow_mut().entry(row.id.clone()).or_default().clone();
+        let mut asked = asked.lock().await;
         let place = self.place_of(row);
         let is_on_its_task = row.work.as_ref().is_some_and(|work| place.1.as_ref() == Some(&work.name));
-        let is_new = asked.insert(row.id.clone(), place.clone()).as_ref() != Some(&place);
+        let is_new = std::mem::replace(&mut *asked, place.clone()) != place;
         let Some(folder) = place.0.filter(|_| is_new && !is_on_its_task) else { return };
         let (home, id, process) =
             (self.services.home.clone(), row.id.clone(), self.services.live_list.process(&row.id));

@@ -11,8 +11,9 @@ use pictl_git::repository::name_of;
 use pictl_git::tasks::{Memory, Standing};
 use pictl_protocol::ids::TaskId;
 use pictl_protocol::rpc::{Error, ErrorKind};
-use pictl_protocol::task::{Ending, PORTS, TaskWork};
+use pictl_protocol::task::{Ending, KEPT_DAYS, PORTS, TaskWork};
 use pictl_protocol::task_file::{StoredTask, TaskFile, VERSION};
+use pictl_protocol::time::Timestamp;
 use pictl_protocol::versioned;
 use tokio::net::TcpSocket;
 use tokio::sync::{Mutex, MutexGuard};
@@ -157,17 +158,24 @@ impl Tasks {
         self.change(locked, |file| file.tasks.iter_mut().find(|task| task.id == *id).map(edit)).await.map(drop)
     }
 
-    /// The first of ten ports that no lasting task has, and nothing is using. Nothing listens on them for this.
-    pub(super) fn free_port(&self) -> Result<u16, Error> {
-        let of_repository =
-            |repository: &Rc<Repository>| repository.file().lasting().map(|task| task.port).collect::<Vec<_>>();
+    /// The first of ten ports that nothing is using, and no task has that lasts or may be resumed. Nothing listens on them for this.
+    pub(super) fn free_port(&self, preferred: Option<u16>) -> Result<u16, Error> {
+        let of_repository = |repository: &Rc<Repository>| {
+            let may_come_back = |task: &&StoredTask| {
+                task.was_discarded() && task.ended.is_some_and(|(at, _)| is_recent(at)) && Some(task.port) != preferred
+            };
+            let file = repository.file();
+            file.lasting().chain(file.tasks.iter().filter(may_come_back)).map(|task| task.port).collect::<Vec<_>>()
+        };
         let taken: HashSet<_> = self.all().iter().flat_map(of_repository).collect();
         let is_in_use = |port| {
             let bound = TcpSocket::new_v4().and_then(|socket| socket.bind((Ipv4Addr::UNSPECIFIED, port).into()));
             bound.is_err_and(|error| error.kind() == std::io::ErrorKind::AddrInUse)
         };
         let mut untaken = FIRST_PORTS.step_by(PORTS.into()).filter(|first| !taken.contains(first));
-        let free = untaken.find(|&first| !(first..first + PORTS).any(is_in_use));
+        let free = preferred
+            .filter(|port| !taken.contains(port))
+            .or_else(|| untaken.find(|&first| !(first..first + PORTS).any(is_in_use)));
         free.ok_or_else(|| Error::new(ErrorKind::TooLarge, "no ports are left for another task; land or discard some"))
     }
 
@@ -193,6 +201,10 @@ impl Tasks {
             .live_list
             .apply_known_tasks(self.all().iter().filter(|one| !one.is_gone.get()).map(known).collect());
     }
+}
+
+fn is_recent(at: Timestamp) -> bool {
+    Timestamp::now().since(at).as_secs() < KEPT_DAYS * 86_400
 }
 
 fn forget_oldest(file: &mut TaskFile) {

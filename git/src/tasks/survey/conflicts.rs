@@ -62,12 +62,12 @@ impl<'a> Work<'a> {
         };
         let difference = memory.differences.get_or((&commits.start, side.key()), compare)?;
         let merge = || {
-            let base = merger.with_squashed(&base.commit, commits.squashed.as_ref())?;
+            let base = merger.stand_in_for(&base.commit, &commits.left_out)?;
             Ok(merger.merge(&base, side.commit(survey)?)?.into_conflicts())
         };
         let with_base = match side.files.files.is_empty() {
             true => commits.conflicts.clone(),
-            false => memory.conflicts.get_or((&base.commit, &commits.squashed, side.key()), merge)?,
+            false => memory.conflicts.get_or((&base.commit, &commits.left_out, side.key()), merge)?,
         };
         Ok(Self { at, side, difference, with_base })
     }

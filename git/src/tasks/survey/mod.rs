@@ -62,7 +62,7 @@ struct Branch {
 pub fn survey(disk: &Disk, file: &mut TaskFile, memory: &Memory, depth: &Depth) -> anyhow::Result<Vec<Standing>> {
     let git = Git::for_tasks(disk, file);
     let main = Checkout::of_tasks(&git, file);
-    let survey = Survey { merger: Merger::new(&main)?, refs: Refs::of(&main)?, memory };
+    let survey = Survey { merger: Merger::new(&main)?, refs: Refs::of(&main, file)?, memory };
     let lost_folder = follow::follow(&main, &survey.refs, file)?;
     survey.move_bases(file)?;
 
@@ -105,9 +105,9 @@ impl Survey<'_> {
     fn branch_of(&self, task: &mut StoredTask) -> anyhow::Result<Branch> {
         let tip = self.refs.tip(&task.name)?.to_owned();
         let base = self.refs.base(self.merger.main, &task.base, &task.name)?;
-        let key = (&task.id, &tip, &base, &task.squashed, &task.landed);
+        let key = (&task.id, &tip, &base, &task.start, &task.squashed, &task.landed);
         let mut commits = self.memory.commits.get_or(key, || Commits::of(&self.merger, task, &tip, &base))?;
-        task.squashed = commits.squashed.clone().or(task.squashed.take());
+        task.squashed = commits.left_out.squashed.clone().or(task.squashed.take());
         // A pull request's merge is known before it has been fetched.
         if task.merged_commit.as_ref() == Some(&tip) {
             (commits.state, commits.conflicts) = (TaskState::Landed, Vec::new());
@@ -121,10 +121,20 @@ impl Survey<'_> {
             let files =
                 self.memory.files_of(&task.id).filter(|_| task.has_folder).unwrap_or(Ok(Uncommitted::default()));
             let mut found = standing(task, branch.as_ref(), Some(&files));
-            if let (Ok(branch), Ok(files), None) = (branch, files, &found.work.unknown) {
-                match Work::of(self, task, branch, files, standings.len()) {
-                    Ok(work) => works.push(work.described_in(&mut found)),
-                    Err(error) => found.work.unknown = Some(format!("git cannot merge it: {error:#}")),
+            if let Ok(branch) = branch {
+                let at = standings.len();
+                let whole = files
+                    .ok()
+                    .filter(|_| found.work.unknown.is_none())
+                    .map(|files| Work::of(self, task, branch, files, at));
+                match whole {
+                    Some(Ok(work)) => works.push(work.described_in(&mut found)),
+                    failed => {
+                        let cause = failed.and_then(Result::err).map(|error| format!("git cannot merge it: {error:#}"));
+                        found.work.unknown = found.work.unknown.or(cause);
+                        // The others can still be told of a conflict with its commits.
+                        works.extend(Work::of(self, task, branch, Uncommitted::default(), at));
+                    }
                 }
             }
             standings.push(found);
