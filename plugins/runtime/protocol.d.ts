@@ -129,13 +129,13 @@ export type StatusPattern = string;
  */
 export type MessageId = string;
 /**
- * How a task was cleared away.
- */
-export type Ending = "landed" | "discarded" | "removed";
-/**
  * Names a task, whatever its branch is renamed to. Opaque.
  */
 export type TaskId = string;
+/**
+ * How a task was cleared away.
+ */
+export type Ending = "landed" | "discarded" | "removed";
 
 /**
  * The socket messages and files of pictl, protocol 1.
@@ -3057,6 +3057,10 @@ export interface StoredTask {
    */
   name: string;
   /**
+   * Milliseconds since the epoch.
+   */
+  opened_at: number;
+  /**
    * The first of its ports.
    */
   port: number;
@@ -3073,7 +3077,7 @@ export interface StoredTask {
    */
   squashed?: LandedWork | null;
   /**
-   * The commit that the branch had when it became a task.
+   * The last commit that it is known to have taken from a base.
    */
   start: string;
 }
@@ -5814,11 +5818,15 @@ export interface ClosedTask {
    */
   agents: Closed[];
   /**
+   * The last task of its name that was discarded before it, which only this id now names.
+   */
+  earlier?: TaskId | null;
+  /**
    * Why some of what was asked has not been done.
    */
   error?: RpcError | null;
   /**
-   * Which one.
+   * Names a task, whatever its branch is renamed to. Opaque.
    */
   id: string;
   /**
@@ -5967,7 +5975,7 @@ export interface Task {
    */
   host?: string | null;
   /**
-   * Names the task as a target, whatever its branch is renamed to.
+   * Names a task, whatever its branch is renamed to. Opaque.
    */
   id: string;
   /**
@@ -6702,7 +6710,7 @@ export interface Task1 {
    */
   host?: string | null;
   /**
-   * Names the task as a target, whatever its branch is renamed to.
+   * Names a task, whatever its branch is renamed to. Opaque.
    */
   id: string;
   /**
@@ -6857,7 +6865,7 @@ export interface Task2 {
    */
   host?: string | null;
   /**
-   * Names the task as a target, whatever its branch is renamed to.
+   * Names a task, whatever its branch is renamed to. Opaque.
    */
   id: string;
   /**

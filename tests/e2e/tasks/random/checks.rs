@@ -1,6 +1,6 @@
 //! What must hold after each command, whether it was killed or ran to its end.
 
-use super::holdings::{Branch, Tokens};
+use super::holdings::Tokens;
 use super::*;
 
 /// Only these two files can have changes of several checkouts.
@@ -60,15 +60,9 @@ impl World {
             .tasks
             .values()
             .any(|other| other.parent.as_deref() == Some(folder) && before.branches.contains_key(&other.branch));
-        // A landing of its parent that was refused has still rebased that, and git sees two versions of those commits.
-        let is_on_rewritten = |parent: &Branch| {
-            let own = &self.tasks[folder].branch;
-            !self.shop.sh("app", &format!("git cherry {} {own} | grep ^- || true", parent.commit)).is_empty()
-        };
-        let parent =
-            self.tasks[folder].parent.as_ref().and_then(|parent| self.now.branches.get(&self.tasks[parent].branch));
         let excuses = [
-            ("it conflicts with", parent.is_some_and(is_on_rewritten)),
+            // Its parent's commits may have been rewritten since it took them.
+            ("commits that are not its own", self.tasks[folder].parent.is_some()),
             ("uncommitted", !own.status.is_empty()),
             ("--yes", !own.ignored.is_empty() || self.tasks[folder].may_be_half_made),
             ("is under way", anywhere(|checkout| !checkout.rebase.is_empty())),
