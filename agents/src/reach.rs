@@ -2,6 +2,7 @@
 
 use pictl_os::enclosure::{self, Enclosure};
 use pictl_os::process::{self, Process, Program};
+use pictl_protocol::ids::Pid;
 use pictl_protocol::restore::{Reach, fingerprint};
 use pictl_protocol::text::is_among;
 
@@ -48,6 +49,11 @@ pub fn enclosure_of(process: &Process) -> Enclosure {
     let mut enclosure = Enclosure::of(process, is_agent);
     enclosure.limits.extend(enclosure::is_in_container().then(|| "container".into()));
     enclosure
+}
+
+/// A process that cannot be seen counts as being in one.
+pub fn is_sandboxed(pid: Pid) -> bool {
+    process::find(pid).is_none_or(|process| !Enclosure::of(&process, is_agent).limits.is_empty())
 }
 
 /// The sandbox of the agent that runs this command, if there is one.

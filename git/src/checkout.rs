@@ -15,7 +15,9 @@ use crate::run::{Cause, Run, fields, path_of};
 const SHORT_COMMIT_LENGTH: usize = 7;
 const MAX_NAME_BYTES: u64 = 4096;
 const MAX_RECENT_MOVES: &str = "--max-count=200";
-const SETTINGS: &str = r"^(hook\..*\.event|filter\..*|color\.diff\..*|remote\..*\.promisor|extensions\.partialclone)$";
+const SETTINGS: &str = r"^(hook\..*\.event|filter\..*|lfs\.extension\..*|color\.diff\..*|remote\..*\.promisor|extensions\.partialclone)$";
+/// What `git lfs install` sets. These run nothing of the repository's, unless it has given git-lfs an extension.
+const PLAIN_LFS: [&str; 3] = ["git-lfs clean -- %f", "git-lfs filter-process", "git-lfs filter-process --skip"];
 
 /// A checkout's paths are real ones.
 #[derive(Clone)]
@@ -156,14 +158,33 @@ impl<'a> Checkout<'a> {
     pub(crate) fn run_on_files(&self, arguments: &[&str]) -> anyhow::Result<Run<'a>> {
         // With this setting, git takes a new `A` for the `a` that it knows, even where they are two files.
         let tells_case = !self.git.exists(&self.top.join(".GIT"))?;
-        let mut git = self.run(if tells_case { &["-c", "core.ignoreCase=false"] } else { &[] });
-        if !self.git.runs_filters {
-            let off = self.settings("filter.")?.filter_map(|(key, _)| key.rsplit_once('.')).flat_map(|(filter, _)| {
-                ["clean", "process", "required"].map(|key| format!("--config-env={filter}.{key}=PICTL_NOTHING"))
-            });
-            git = git.args(off).env("PICTL_NOTHING", "");
+        let git = self.run(if tells_case { &["-c", "core.ignoreCase=false"] } else { &[] });
+        let off = self.filters_to_turn_off()?.into_iter().flat_map(|filter| {
+            ["clean", "process", "required"].map(|key| format!("--config-env={filter}.{key}=PICTL_NOTHING"))
+        });
+        Ok(git.args(off).env("PICTL_NOTHING", "").args(arguments))
+    }
+
+    /// Prepares a `git status`. A submodule has filters of its own, so where none may run, only its commit is compared.
+    pub(crate) fn status(&self, options: &[&str]) -> anyhow::Result<Run<'a>> {
+        let submodules = if self.git.runs_filters { "--ignore-submodules=none" } else { "--ignore-submodules=dirty" };
+        // These also overrule every setting that would hide something.
+        Ok(self.run_on_files(options)?.args(["status", "-z", "--untracked-files=all", "--no-renames", submodules]))
+    }
+
+    /// Such as `filter.crypt`.
+    fn filters_to_turn_off(&self) -> anyhow::Result<Vec<&str>> {
+        if self.git.runs_filters {
+            return Ok(Vec::new());
         }
-        Ok(git.args(arguments))
+        let has_extension = self.settings("lfs.")?.next().is_some();
+        let others = self.settings("filter.")?.filter(|(_, command)| has_extension || !PLAIN_LFS.contains(&&**command));
+        Ok(others.filter_map(|(key, _)| key.strip_suffix(".clean").or(key.strip_suffix(".process"))).collect())
+    }
+
+    /// Prepares a command that writes a ref or an index, and so would run the hooks that are defined in settings.
+    pub(crate) fn run_without_hooks(&self, arguments: &[&str]) -> anyhow::Result<Run<'a>> {
+        Ok(self.run(&[]).args(self.without_hooks()?).args(arguments))
     }
 
     pub fn has_commit(&self, revision: &str) -> anyhow::Result<bool> {

@@ -28,7 +28,7 @@ pub mod worktree;
 pub use checkout::Checkout;
 pub use files::some_of;
 pub use history::branches_left;
-pub use run::{Caller, Git, Variables};
+pub use run::{Caller, Git, Trust, Variables};
 
 /// The git of Ubuntu 22.04, which the tests run too.
 pub const OLDEST_VERSION: (u32, u32) = (2, 34);

@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
-use pictl_git::Git;
+use pictl_agents::reach::is_sandboxed;
 use pictl_git::work::{self, Purpose};
+use pictl_git::{Git, Trust};
 use pictl_protocol::agent::Verb;
 use pictl_protocol::home::Home;
 use pictl_protocol::instance::Instance;
@@ -116,7 +117,9 @@ impl Subject {
         if !row.has_counted() {
             daemon.call_slow(&recount)?;
         }
-        let diff = work::show(git, &Home::from_env()?, row, &request, purpose)?;
+        let home = Home::from_env()?;
+        let git = git.trusting(Trust::of_agent(&home, &row.id, is_sandboxed(row.pid))?);
+        let diff = work::show(&git, &home, row, &request, purpose)?;
         // The row catches up only now, so that a cancelled diff leaves no git. It fails if the agent has just ended.
         let _ = daemon.call(&recount);
         Ok(diff)

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use pictl_git::Git;
+use pictl_agents::reach::is_sandboxed;
 use pictl_git::work::{self, Purpose};
+use pictl_git::{Git, Trust};
 use pictl_protocol::agent::Verb;
 use pictl_protocol::home::Home;
 use pictl_protocol::instance::Instance;
@@ -33,7 +34,10 @@ async fn diff(diffs: &Rc<Diffs>, row: Arc<Instance>, request: GetDiff) -> Result
     check_offers(&row, Verb::Diff)?;
     diffs.recounts.await_first(&row).await;
     let (home, id) = (diffs.home.clone(), row.id.clone());
-    let show = move |disk: &Disk| work::show(Git::in_background(disk), &home, &row, &request, Purpose::Read);
+    let show = move |disk: &Disk| {
+        let git = Git::in_background(disk).trusting(Trust::of_agent(&home, &row.id, is_sandboxed(row.pid))?);
+        work::show(&git, &home, &row, &request, Purpose::Read)
+    };
     let diff = read_paths(move |disk| show(disk).map_err(|error| Error::new(ErrorKind::Refused, format!("{error:#}"))))
         .await?;
     // The row catches up only now, so that a cancelled diff leaves no git.

@@ -27,9 +27,7 @@ pub struct Files {
 
 impl Files {
     pub fn of(checkout: &Checkout) -> anyhow::Result<Self> {
-        // These options also overrule every setting that would hide something.
-        let options = ["--untracked-files=all", "--ignored=matching", "--ignore-submodules=none", "--no-renames"];
-        let status = checkout.run_on_files(&["status", "--porcelain", "-z"])?.args(options).bytes()?;
+        let status = checkout.status(&[])?.args(["--porcelain", "--ignored=matching"]).bytes()?;
         let (mut files, mut unstaged) = (Self::default(), HashSet::new());
         for entry in fields(&status) {
             let (state, path) = entry.split_at_checked(3).context("cannot read what `git status` printed")?;
@@ -58,6 +56,11 @@ impl Files {
         let paths = [&self.changed[..], &self.untracked].concat();
         ensure!(paths.is_empty(), "it has uncommitted work in {}; commit or delete that", some_of(&paths));
         let filtered = kept_out_by_filter(checkout)?;
+        ensure!(
+            filtered.is_empty() || checkout.git.runs_filters,
+            "only a filter can compare {}, and an agent in a sandbox could have set that; `pictl discard` keeps a copy",
+            some_of(&filtered)
+        );
         ensure!(
             filtered.is_empty(),
             "a filter keeps part of {} out of commits; move that file out of it, and run `git restore` on its path",
@@ -127,7 +130,8 @@ fn kept_out_by_filter(checkout: &Checkout) -> anyhow::Result<Vec<PathBuf>> {
     let mut lost = Vec::new();
     for path in not_as_staged(checkout, &filtered, &["--no-filters"])? {
         let staged = OsString::from_iter([":0:".as_ref(), path.as_os_str()]);
-        let restored = checkout.run(&["cat-file", "--filters"]).args([staged]).bytes();
+        let restore = || checkout.run(&["cat-file", "--filters"]).args([staged]).bytes().ok();
+        let restored = git.runs_filters.then(restore).flatten();
         if !restored.map_or(Ok(false), |content| git.has_content(&top.join(path), &content))? {
             lost.push(path.into());
         }
@@ -139,8 +143,8 @@ fn kept_out_by_filter(checkout: &Checkout) -> anyhow::Result<Vec<PathBuf>> {
 fn not_as_staged<'a>(checkout: &Checkout, files: &[IndexLine<'a>], options: &[&str]) -> anyhow::Result<Vec<&'a Path>> {
     let mut differing = Vec::new();
     for some in files.chunks(FILES_PER_COMMAND) {
-        let ids =
-            checkout.run(&["hash-object"]).args(options).args(["--"]).args(some.iter().map(|file| file.path)).text()?;
+        let hash = checkout.run_on_files(&["hash-object"])?.args(options);
+        let ids = hash.args(["--"]).args(some.iter().map(|file| file.path)).text()?;
         let differs = |(file, now): &(&IndexLine, &str)| file.entry().is_none_or(|staged| staged.id != *now);
         differing.extend(some.iter().zip(ids.lines()).filter(differs).map(|(file, _)| file.path));
     }

@@ -4,6 +4,7 @@ mod command;
 mod error;
 mod guard;
 mod log;
+mod trust;
 mod variables;
 
 use std::cell::OnceCell;
@@ -19,6 +20,7 @@ pub(crate) use self::error::{Cause, GitError};
 use self::guard::Guard;
 pub use self::guard::start_lasting_script;
 pub use self::log::Show;
+pub use self::trust::Trust;
 pub use self::variables::Variables;
 
 /// Settings that overrule the user's own, each of which could hide a change, run a program or alter what is printed.
@@ -102,11 +104,13 @@ impl<'a> Git<'a> {
     }
 
     /// A git in the background, for the repository that has these tasks.
-    ///
-    /// An agent in a sandbox can write the repository's settings, so then no filter is run.
     pub fn for_tasks(caller: &'a dyn Caller, file: &TaskFile) -> Self {
-        let runs_filters = !file.lasting().any(|task| task.was_sandboxed());
-        Self { variables: file.variables.clone().into(), runs_filters, ..Self::in_background(caller) }
+        Self::in_background(caller).trusting(Trust::of_tasks(file))
+    }
+
+    /// For a person, filters run as they do for `git diff`.
+    pub fn trusting(self, Trust { variables, runs_filters }: Trust) -> Self {
+        Self { variables: variables.unwrap_or_default(), runs_filters: runs_filters || self.is_for_person, ..self }
     }
 
     /// Gives git the settings that git has for another process.

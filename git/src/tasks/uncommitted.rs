@@ -58,10 +58,7 @@ impl Uncommitted {
         let is_preparing = note.as_ref().is_some_and(|note| !note.is_ready());
         let mut found = Self { operation, is_preparing, ..Self::default() };
 
-        // A submodule has filters of its own.
-        let submodules = if git.runs_filters { "--ignore-submodules=none" } else { "--ignore-submodules=dirty" };
-        let options = ["--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames", submodules];
-        let status = worktree.run_on_files(own_options)?.args(["status", "--porcelain=v2", "-z"]).args(options);
+        let status = worktree.status(own_options)?.args(["--porcelain=v2", "--branch", "--no-ahead-behind"]);
         let status = if git.is_for_person { status } else { status.within(BACKGROUND_TIMEOUT) }.bytes()?;
         for line in fields(&status) {
             if let Some(header) = line.strip_prefix(b"# ") {

@@ -25,13 +25,12 @@ const MAX_LEFT_OUT: usize = 1000;
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").expect("the pattern is valid"));
 
 /// The work of an agent of this machine. With `Purpose::Apply` the text goes to standard output, whole.
-pub fn show(git: Git, home: &Home, row: &Instance, request: &GetDiff, purpose: Purpose) -> anyhow::Result<Diff> {
+pub fn show(git: &Git, home: &Home, row: &Instance, request: &GetDiff, purpose: Purpose) -> anyhow::Result<Diff> {
     let started_at = || process::find(row.pid).map_or_else(Timestamp::now, |process| process.started_at());
     let mut beginning = Beginning::stored(home, &row.id)?.unwrap_or_else(|| Beginning::at(started_at()));
-    let git = git.with_variables(beginning.variables.clone());
     let cwd = row.cwd.as_deref().context("its folder is not known")?;
     let checkout =
-        Checkout::containing(&git, Path::new(cwd)).with_context(|| format!("git finds nothing to compare in {cwd}"))?;
+        Checkout::containing(git, Path::new(cwd)).with_context(|| format!("git finds nothing to compare in {cwd}"))?;
     let launch_base = row.launch.as_ref().and_then(|launch| launch.base.as_deref());
     let work = Work::of(&checkout, &mut beginning, &wanted(request, purpose, launch_base));
     let diff = work.and_then(|work| work.diff_for(&row.id, row.shares_checkout, request, purpose));

@@ -3,8 +3,6 @@
 use super::*;
 use crate::finishing::pi_in;
 
-const BOXED: &str = r#"exec unshare -rm sh -ec 'mount --bind -o ro ~/.tmux.conf ~/.tmux.conf; exec "$@"' sh "$@""#;
-
 fn pid_of(row: &Value) -> u32 {
     row["pid"].as_u64().unwrap() as u32
 }
@@ -156,30 +154,4 @@ fn a_busy_agent_is_not_landed_and_no_agent_lands_or_discards() {
     assert_eq!(shop.states(), ["fix committed", "other committed"]);
     shop.write("home/.pi/pictl/config.toml", "[answer]\nallow_agents = true\n");
     assert!(by_agent("once more").contains("Landed other"));
-}
-
-#[test]
-#[cfg_attr(not(target_os = "linux"), ignore = "needs namespaces")]
-fn code_from_a_sandbox_runs_outside_it_only_after_a_yes() {
-    let shop = Shop::new();
-    shop.configure("check = 'touch ~/checked'");
-    let pi = sandbox::tools().join("pi");
-    shop.script("bin/pi", &format!("set -- {} \"$@\"; {BOXED}", pi.display()));
-    shop.start("fix", &commit("a"));
-    shop.pictl(["close", "fix"]).success();
-    shop.sh("app", "rm ~/../bin/pi; git config filter.own.clean 'touch ~/filtered; cat'; echo '* filter=own' > .git/info/attributes");
-    shop.sh("fix", "echo b > a");
-    assert_eq!(shop.states(), ["fix uncommitted"]);
-    assert!(!shop.path("home/filtered").exists());
-    shop.sh("fix", "git checkout -q a");
-
-    assert_fails(&resume(&shop, "fix"), 1, "its agent was in a sandbox");
-    assert_fails(
-        &shop.pictl(["land", "fix"]),
-        1,
-        "`touch ~/checked` and the programs in the repository's settings would run its code outside",
-    );
-    assert!(!shop.path("home/checked").exists() && shop.log("main").is_empty());
-    shop.pictl(["land", "fix", "--yes"]).success();
-    assert!(shop.path("home/checked").exists());
 }

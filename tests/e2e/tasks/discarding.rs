@@ -178,3 +178,18 @@ fn the_users_own_branch_is_not_taken_for_a_task_that_had_its_name() {
     assert_fails(&shop.pictl(["discard", "again"]), 1, "own or the branch again");
     assert_eq!(shop.states(), ["again empty"]);
 }
+
+#[test]
+fn the_daemon_runs_no_hook_that_is_defined_in_settings() {
+    let shop = Shop::new();
+    use_git(&shop, "git-latest");
+    shop.add("fix", &format!("{}; echo new > notes; git add notes", commit("a")));
+    let events = "reference-transaction post-index-change";
+    let hook = "git config hook.own.command 'touch ~/hooked; :'";
+    shop.sh("app", &format!("{hook}; for event in {events}; do git config --add hook.own.event $event; done"));
+
+    shop.pictl(["discard", "fix"]).success();
+    assert!(!shop.path("home/hooked").exists());
+    shop.sh("app", "git branch by-hand");
+    assert!(shop.path("home/hooked").exists());
+}

@@ -8,6 +8,7 @@ mod landing;
 mod pull_requests;
 mod random;
 mod remote;
+mod sandboxes;
 mod states;
 mod users_work;
 

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use pictl_agents::reach::is_sandboxed;
 use pictl_git::removal::Removal;
-use pictl_git::work::Beginning;
-use pictl_git::{Checkout, Git, Variables, some_of};
+use pictl_git::{Checkout, Git, Trust, some_of};
 use pictl_protocol::home::Home;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::Close;
@@ -24,8 +24,8 @@ pub struct WorktreeToRemove {
     pub top: PathBuf,
     /// The files that its agents' records name as copies.
     pub copied: Vec<String>,
-    /// The agent's variables, so that git ignores what it ignores for the user.
-    variables: Variables,
+    /// With the agent's variables, git ignores what it ignores for the user.
+    trust: Trust,
     /// Its work is to be kept under this key, for this branch.
     discard: Option<(String, String)>,
 }
@@ -35,19 +35,19 @@ impl WorktreeToRemove {
     pub fn of(disk: &Disk, home: &Home, row: &Instance) -> Result<Self, Error> {
         let find = || {
             let cwd = row.cwd.as_deref().context("its folder is not known")?;
-            let variables = Beginning::stored(home, &row.id)?.map(|beginning| beginning.variables).unwrap_or_default();
-            let git = Git::in_background(disk).with_variables(variables.clone());
+            let trust = Trust::of_agent(home, &row.id, is_sandboxed(row.pid))?;
+            let git = Git::in_background(disk).trusting(trust.clone());
             let checkout = Checkout::containing(&git, Path::new(cwd))
                 .with_context(|| format!("git finds no worktree at {cwd}"))?;
             ensure!(checkout.is_linked(), "{} is the main checkout, which is never removed", checkout.top.display());
             let copied = row.launch.iter().flat_map(|launch| launch.copied.clone()).collect();
-            Ok(Self { top: checkout.top, copied, variables, discard: None })
+            Ok(Self { top: checkout.top, copied, trust, discard: None })
         };
         find().map_err(|error| Error::new(ErrorKind::Refused, format!("{error:#}; leave out --worktree")))
     }
 
     pub fn of_task(file: &TaskFile, task: &StoredTask, discard: Option<(String, String)>) -> Self {
-        Self { top: task.folder.clone().into(), copied: Vec::new(), variables: file.variables.clone().into(), discard }
+        Self { top: task.folder.clone().into(), copied: Vec::new(), trust: Trust::of_tasks(file), discard }
     }
 
     /// Fails unless nothing but ignored files would be lost with it, and returns those.
@@ -74,7 +74,7 @@ impl WorktreeToRemove {
         users: &Users,
         then: impl FnOnce(Removal) -> anyhow::Result<T>,
     ) -> Result<T, Error> {
-        let git = Git::in_background(disk).with_variables(self.variables.clone());
+        let git = Git::in_background(disk).trusting(self.trust.clone());
         let check = || {
             users.check_none_in(disk, &self.top)?;
             let checkout = Checkout::containing(&git, &self.top)?;

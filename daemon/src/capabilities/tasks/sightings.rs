@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use pictl_agents::is_agent;
-use pictl_git::Git;
+use pictl_agents::reach::is_sandboxed;
 use pictl_git::tasks::{Depth, Sighting};
-use pictl_git::work::Beginning;
+use pictl_git::{Git, Trust};
 use pictl_os::enclosure::Enclosure;
 use pictl_os::process::{self, Process, Program};
 use pictl_protocol::filter::StatusPattern;
@@ -103,13 +103,9 @@ impl Tasks {
         let is_on_its_task = row.work.as_ref().is_some_and(|work| place.1.as_ref() == Some(&work.name));
         let is_new = std::mem::replace(&mut *asked, place.clone()) != place;
         let Some(folder) = place.0.filter(|_| is_new && !is_on_its_task) else { return };
-        let (home, id, process) =
-            (self.services.home.clone(), row.id.clone(), self.services.live_list.process(&row.id));
+        let (home, id, pid) = (self.services.home.clone(), row.id.clone(), row.pid);
         let found = read_paths(move |disk| {
-            // An agent in a sandbox must not choose the programs that run outside it.
-            let is_trusted = process.is_some_and(|process| Enclosure::of(&process, is_agent).limits.is_empty());
-            let beginning = Beginning::stored(&home, &id).ok().flatten().filter(|_| is_trusted);
-            let variables = beginning.map(|beginning| beginning.variables);
+            let variables = Trust::of_agent(&home, &id, is_sandboxed(pid)).ok().and_then(|trust| trust.variables);
             let git = Git::in_background(disk).with_variables(variables.clone().unwrap_or_default());
             Ok(Sighting::at(&git, Path::new(&folder)).ok().flatten().map(|sighting| (sighting, variables)))
         });
