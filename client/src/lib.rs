@@ -19,6 +19,7 @@ mod launch;
 mod output;
 mod person;
 mod program;
+mod remote_answer;
 mod terminal;
 
 pub use self::cli::main;

@@ -15,7 +15,8 @@ use crate::run::{Cause, Run, fields, path_of};
 const SHORT_COMMIT_LENGTH: usize = 7;
 const MAX_NAME_BYTES: u64 = 4096;
 const MAX_RECENT_MOVES: &str = "--max-count=200";
-const SETTINGS: &str = r"^(hook\..*\.event|filter\..*|lfs\.extension\..*|color\.diff\..*|remote\..*\.promisor|extensions\.partialclone)$";
+const SETTINGS: &str =
+    r"^(hook\..*\.event|filter\..*|lfs\.extension\..*|color\.diff\..*|remote\..*\.promisor|extensions\.partialclone)$";
 /// What `git lfs install` sets. These run nothing of the repository's, unless it has given git-lfs an extension.
 const PLAIN_LFS: [&str; 3] = ["git-lfs clean -- %f", "git-lfs filter-process", "git-lfs filter-process --skip"];
 

@@ -14,6 +14,7 @@
 mod checkout;
 mod files;
 mod history;
+mod hook_file;
 pub mod landing;
 mod listings;
 mod operation;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ids::{InstanceId, TaskId};
 use crate::record::Changes;
+use crate::time::Timestamp;
 
 /// The variable that holds the first of a task's ports.
 pub const PORT_VARIABLE: &str = "PICTL_PORT";
@@ -12,6 +13,11 @@ pub const PORT_VARIABLE: &str = "PICTL_PORT";
 pub const PORTS: u16 = 10;
 /// A discarded task, and what a landing has rewritten, can be had back for this long.
 pub const KEPT_DAYS: u64 = 30;
+
+/// Whether what was put aside at that time can still be had back.
+pub fn is_still_kept(at: Timestamp) -> bool {
+    Timestamp::now().since(at).as_secs() < KEPT_DAYS * 86_400
+}
 
 /// A task, as it is listed. What is not known is null.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

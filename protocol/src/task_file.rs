@@ -157,6 +157,12 @@ impl StoredTask {
         self.sessions.iter().any(|session| !session.limits.is_empty())
     }
 
+    /// Its latest conversation that was saved. One in which nothing was said has no file.
+    pub fn saved_session(&self, exists: impl Fn(&Path) -> bool) -> Option<&TaskSession> {
+        let is_saved = |session: &TaskSession| session.file.as_ref().is_none_or(|file| exists(Path::new(file)));
+        self.sessions.iter().rfind(|session| !session.id.is_empty() && is_saved(session))
+    }
+
     /// `None` if no agent has reported one.
     pub fn cost(&self) -> Option<f64> {
         self.sessions.iter().filter_map(|session| session.cost).reduce(|sum, cost| sum + cost)

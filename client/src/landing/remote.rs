@@ -13,12 +13,12 @@ use pictl_protocol::ids::TaskId;
 use pictl_protocol::rpc::{Error, ErrorKind, UNKNOWN_EFFECT};
 use pictl_view::landing::{LandTask, Landed};
 
-use crate::{output, terminal};
+use crate::{output, remote_answer, terminal};
 
 /// On a terminal, the other side has that too, for its questions and a signing key's passphrase.
 pub fn land_on(host: &str, id: &TaskId, request: &LandTask, may_use_terminal: bool) -> anyhow::Result<Option<Landed>> {
     let settings = Config::read(&Home::from_env()?.config())?.hosts.remove(host).unwrap_or_default();
-    let request = serde_json::to_string(&LandTask { target: id.as_str()[host.len() + 1..].into(), ..request.clone() })?;
+    let request = serde_json::to_string(&LandTask { target: id.at_home(Some(host)).into(), ..request.clone() })?;
     let arguments = ["land", "--request", &request];
     if may_use_terminal && terminal::is_interactive() {
         let argv = ssh::terminal_argv(host, &settings, &arguments)?;
@@ -51,10 +51,7 @@ pub fn land_on(host: &str, id: &TaskId, request: &LandTask, may_use_terminal: bo
     });
     let printed = ssh.wait_with_output()?.stdout;
     let last_words = shown.join().ok().flatten().unwrap_or_default();
-    // The shell there may print anything before it.
-    let starts = (0..printed.len()).filter(|&at| printed[at..].starts_with(b"[{"));
-    let answer =
-        starts.into_iter().find_map(|at| serde_json::Deserializer::from_slice(&printed[at..]).into_iter().next()?.ok());
+    let answer = remote_answer::find(&printed, "[{");
     let [mut landed]: [Landed; 1] =
         answer.with_context(|| format!("{UNKNOWN_EFFECT}: {host} gave no answer: {last_words}"))?;
     landed.error.iter_mut().for_each(|error| error.message = format!("on {host}: {}", error.message));

@@ -1,12 +1,12 @@
 //! The hooks that git would have run in the task's worktree, had the work been done there.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context;
-use rustix::fs::{Access, access};
 
 use super::Show;
 use crate::Checkout;
+use crate::hook_file::HookFile;
 
 const PROGRAM_SETTINGS: &str = r"^(filter|credential|protocol)\.|^core\.(fsmonitor|sshcommand|askpass|gitproxy)$|\.(driver|program|receivepack|defaultkeycommand)$";
 
@@ -27,7 +27,7 @@ impl<'a> Hooks<'a> {
     /// Whether landing may run any. A hook may be the agent's own, or run its code.
     pub fn has_any(&self) -> anyhow::Result<bool> {
         let files = self.worktree.git.disk.entries(&self.folder).unwrap_or_default();
-        let is_hook = |file: PathBuf| file.extension().is_none() && is_program(&file);
+        let is_hook = |file: PathBuf| file.extension().is_none() && HookFile::at(file).is_some();
         Ok(files.iter().any(|entry| is_hook(entry.path())) || self.worktree.settings("hook.")?.next().is_some())
     }
 
@@ -38,15 +38,8 @@ impl<'a> Hooks<'a> {
     }
 
     pub(super) fn run(&self, name: &str, arguments: &[&str], input: &str, show: Show) -> anyhow::Result<()> {
-        let (Checkout { git, top, .. }, file) = (self.worktree, self.folder.join(name));
-        if is_program(&file) {
-            let sh = git.run_as_typed(top, "sh", &["-c", r#""$0" "$@" >&2"#]).args([&file]).args(arguments);
-            sh.input(input).shown(show).bytes().with_context(|| format!("the hook {name} failed"))?;
-        }
-        Ok(())
+        let Some(hook) = HookFile::at(self.folder.join(name)) else { return Ok(()) };
+        let run = hook.run(self.worktree, arguments).input(input).shown(show);
+        run.bytes().map(drop).with_context(|| format!("the hook {name} failed"))
     }
-}
-
-fn is_program(file: &Path) -> bool {
-    file.is_file() && access(file, Access::EXEC_OK).is_ok()
 }

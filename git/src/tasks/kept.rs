@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use pictl_os::atomic_file::{self, Owner};
-use pictl_protocol::task::KEPT_DAYS;
+use pictl_protocol::task::{KEPT_DAYS, is_still_kept};
 use pictl_protocol::task_file::StoredTask;
 use pictl_protocol::time::Timestamp;
 
@@ -46,7 +46,8 @@ pub(crate) fn keep_worktree(worktree: &Checkout, key: &str, name: &str, paths: &
 
     // `write-tree` would change the index, and fails on one with conflicts.
     let index = folder.join("index");
-    let write_tree = |()| worktree.run_without_hooks(&["write-tree", "--missing-ok"])?.env("GIT_INDEX_FILE", &index).text();
+    let write_tree =
+        |()| worktree.run_without_hooks(&["write-tree", "--missing-ok"])?.env("GIT_INDEX_FILE", &index).text();
     let tree =
         git.copy_file(Path::new("index"), git_dir, &folder).and_then(write_tree).or_else(|_| worktree.tree("HEAD"))?;
     let _ = git.disk.call(&index, || fs::remove_file(&index));
@@ -141,8 +142,7 @@ pub fn restore_files(worktree: &Checkout, task: &StoredTask) -> anyhow::Result<O
 
 /// Deletes what has been kept for long enough.
 fn expire(main: &Checkout) -> anyhow::Result<()> {
-    let is_old =
-        |key: &str| key.parse().is_ok_and(|at| Timestamp::now().since(Timestamp(at)).as_secs() > KEPT_DAYS * 86_400);
+    let is_old = |key: &str| key.parse().is_ok_and(|at| !is_still_kept(Timestamp(at)));
     let refs = main.run(&["for-each-ref", "--format=%(refname)", "refs/pictl"]).text()?;
     let old: Vec<_> = refs.lines().filter(|name| name.split('/').nth(2).is_some_and(is_old)).collect();
     if !old.is_empty() {

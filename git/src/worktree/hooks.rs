@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use rustix::fs::{Access, access};
 
 use crate::Checkout;
+use crate::hook_file::HookFile;
 use crate::repository::{ListedCheckout, Repository};
 
 const HOOK: &str = "post-checkout";
@@ -37,7 +37,8 @@ impl Hooks {
 
     /// Names the hook that git would have run from one of these checkouts.
     pub fn note_of_skipped(&self, tops: [&Path; 2]) -> Option<String> {
-        let file = tops.iter().find_map(|top| hook_in(&top.join(&self.named))).filter(|_| self.own_folder.is_none())?;
+        let found = tops.iter().find_map(|top| HookFile::at(top.join(&self.named).join(HOOK)));
+        let HookFile(file) = found.filter(|_| self.own_folder.is_none())?;
         let reason = "as it comes with the repository's files; `setup` in config.toml can run it";
         Some(format!("the hook {} was not run, {reason}", file.display()))
     }
@@ -56,14 +57,9 @@ impl Hooks {
                 .bytes()
                 .with_context(|| format!("a {HOOK} hook failed"))?;
         }
-        let Some(file) = self.own_folder.as_deref().and_then(hook_in) else { return Ok(has_configured) };
-        // `git hook run` would set `GIT_DIR`, which `git worktree add` does not.
-        let hook = git.run_as_typed(top, "sh", &["-c", r#""$0" "$@" >&2"#]).args([&file]).args(&arguments);
-        hook.bytes().with_context(|| format!("the hook {} failed", file.display()))?;
+        let found = self.own_folder.as_ref().and_then(|folder| HookFile::at(folder.join(HOOK)));
+        let Some(hook) = found else { return Ok(has_configured) };
+        hook.run(checkout, &arguments).bytes().with_context(|| format!("the hook {} failed", hook.0.display()))?;
         Ok(true)
     }
-}
-
-fn hook_in(folder: &Path) -> Option<PathBuf> {
-    Some(folder.join(HOOK)).filter(|file| access(file, Access::EXEC_OK).is_ok())
 }

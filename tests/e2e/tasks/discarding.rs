@@ -1,7 +1,7 @@
 //! `pictl discard`, and `pictl resume` of what it has thrown away.
 
 use super::*;
-use crate::git::before_git;
+use crate::git::{before_git, use_git};
 
 const EVERYTHING: &str = "git rev-parse HEAD; git status --short; git diff --cached; ls -lA . src | cut -c1-10
     find . -name .git -prune -o -type f -exec cksum {} + | sort; readlink link || true";

@@ -4,7 +4,8 @@ use super::*;
 
 const BOXED: &str = r#"exec unshare -rm sh -ec 'mount --bind -o ro ~/.tmux.conf ~/.tmux.conf; exec "$@"' sh "$@""#;
 /// A filter for `a`. It leaves a mark if it is run outside the sandbox, where `~/.tmux.conf` can be written.
-const SET_FILTER: &str = "for key in clean smudge; do git config filter.own.$key '[ -w ~/.tmux.conf ] && touch ~/filtered; cat'; done
+const SET_FILTER: &str =
+    "for key in clean smudge; do git config filter.own.$key '[ -w ~/.tmux.conf ] && touch ~/filtered; cat'; done
     echo 'a filter=own' > \"$(git rev-parse --git-path info/attributes)\"";
 
 /// The task `fix`, whose Pi is in a sandbox and has run `script`. A later Pi is in none.

@@ -72,8 +72,7 @@ pub struct Started {
 impl NewAgent {
     /// Resumes a task of any machine.
     pub fn resuming(task: &Task, options: Vec<String>) -> Self {
-        let id = task.work.id.as_str();
-        let id = task.host.as_ref().map_or(id, |host| &id[host.len() + 1..]);
+        let id = task.work.id.at_home(task.host.as_deref());
         Self {
             host: task.host.clone(),
             variables: Variables::of_caller(),

@@ -25,7 +25,7 @@ use super::{NewAgent, Started};
 use crate::clock::Stopwatch;
 use crate::daemon::{Daemon, search_path};
 use crate::launch::Tell;
-use crate::output;
+use crate::{output, remote_answer};
 
 /// Longer than all that the other side waits for.
 const SSH_TIMEOUT: Duration = Duration::from_secs(90 * 60);
@@ -54,7 +54,7 @@ pub fn start_on(host: &str, wanted: &NewAgent, is_cancelled: &AtomicBool, tell: 
     };
 
     let row = Arc::make_mut(&mut started.row);
-    row.id = format!("{host}:{}", row.id).into();
+    row.id = row.id.of_host(host);
     row.host = Some(host.into());
     if !wait_until_listed(&mut daemon, row, is_cancelled) {
         started
@@ -97,7 +97,9 @@ fn run_ssh(
     let (sender, lines) = mpsc::channel();
     thread::spawn(move || {
         let all = output.into_iter().flat_map(|output| BufReader::new(output.take(MAX_REQUEST_BYTES)).split(b'\n'));
-        all.map_while(Result::ok).filter_map(|line| Line::find(&line)).try_for_each(|line| sender.send(line))
+        all.map_while(Result::ok)
+            .filter_map(|line| remote_answer::find::<Line>(&line, "{"))
+            .try_for_each(|line| sender.send(line))
     });
     let running = thread::spawn(|| subprocess::finish(ssh, SSH_TIMEOUT));
     // If this fails, ssh has ended, and says why.
@@ -120,14 +122,6 @@ enum Line {
     Note { note: String },
     Started(Started),
     Failed { start_error: String },
-}
-
-impl Line {
-    /// The shell there may print anything before it.
-    fn find(line: &[u8]) -> Option<Self> {
-        let mut starts = (0..line.len()).filter(|&at| line[at] == b'{');
-        starts.find_map(|at| serde_json::Deserializer::from_slice(&line[at..]).into_iter().next()?.ok())
-    }
 }
 
 fn explain(host: &str, status: ExitStatus, stderr: &str, answer: Option<Line>) -> anyhow::Error {

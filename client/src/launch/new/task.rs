@@ -7,7 +7,7 @@ use pictl_agents::Agent;
 use pictl_git::tasks::kept;
 use pictl_git::{Checkout, Git, worktree};
 use pictl_protocol::ids::TaskId;
-use pictl_protocol::task_file::{StoredTask, TaskSession};
+use pictl_protocol::task_file::StoredTask;
 
 use super::Place;
 use super::worktree::{Claimed, WorktreeChoice};
@@ -40,8 +40,7 @@ pub fn make_worktree(
 
 /// Opens the task's latest conversation, in the sandbox that it had. With none, it starts a new one.
 pub fn start_of(task: &StoredTask, place: &Place, options: &[String]) -> anyhow::Result<Start> {
-    let is_saved = |session: &&TaskSession| session.file.as_ref().is_none_or(|file| Path::new(file).exists());
-    let saved = task.sessions.iter().rev().filter(|session| !session.id.is_empty()).find(is_saved);
+    let saved = task.saved_session(Path::exists);
     let latest = saved.or(task.sessions.last());
     let agent = latest.map_or(Ok(Agent::Pi), |session| {
         Agent::named(session.agent.as_str())

@@ -95,11 +95,10 @@ impl Tasks {
     }
 }
 
-/// Here, the ids of another machine start with its name.
 fn as_local(host: &str, task: Task) -> Task {
     Task {
-        work: TaskWork { id: format!("{host}:{}", task.work.id).into(), ..task.work },
-        instances: task.instances.iter().map(|id| format!("{host}:{id}").into()).collect(),
+        work: TaskWork { id: task.work.id.of_host(host), ..task.work },
+        instances: task.instances.iter().map(|id| id.of_host(host)).collect(),
         host: Some(host.into()),
         ..task
     }

@@ -27,7 +27,7 @@ pub async fn diff(tasks: &Rc<Tasks>, _: &Call, request: GetTaskDiff) -> Result<D
         Found::Here(repository, task, _) => (repository, task),
         Found::There(remote) => {
             let diff = remote.forward(&request).await?;
-            let id = format!("{}:{}", remote.host, diff.id).into();
+            let id = diff.id.of_host(&remote.host);
             return Ok(diff.adopt(&Instance { host: Some(remote.host), ..Instance::unknown(id, 0) }, &request.0).await);
         }
     };
@@ -40,21 +40,14 @@ pub async fn diff(tasks: &Rc<Tasks>, _: &Call, request: GetTaskDiff) -> Result<D
 }
 
 pub async fn read(tasks: &Rc<Tasks>, _: &Call, request: ReadTask) -> Result<Excerpt, Error> {
-    let sessions = match tasks.search(&request.0.target).await? {
-        Found::Here(_, task, _) => task.sessions,
+    let task = match tasks.search(&request.0.target).await? {
+        Found::Here(_, task, _) => task,
         Found::There(remote) => return remote.forward(&request).await,
     };
     read_paths(move |disk| {
-        // A conversation in which nothing was said has no file.
-        let is_saved = |session: &&TaskSession| {
-            session.file.as_ref().is_none_or(|file| disk.exists(Path::new(file)).unwrap_or(true))
-        };
-        let session = sessions.iter().rev().filter(|session| !session.id.is_empty()).find(is_saved);
-        excerpt(
-            disk,
-            session.ok_or_else(|| Error::new(ErrorKind::Refused, "that task has no saved conversation"))?,
-            request.0.last,
-        )
+        let session = task.saved_session(|file| disk.exists(file).unwrap_or(true));
+        let session = session.ok_or_else(|| Error::new(ErrorKind::Refused, "that task has no saved conversation"))?;
+        excerpt(disk, session, request.0.last)
     })
     .await
 }

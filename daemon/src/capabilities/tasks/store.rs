@@ -11,9 +11,8 @@ use pictl_git::repository::name_of;
 use pictl_git::tasks::{Memory, Standing};
 use pictl_protocol::ids::TaskId;
 use pictl_protocol::rpc::{Error, ErrorKind};
-use pictl_protocol::task::{Ending, KEPT_DAYS, PORTS, TaskWork};
+use pictl_protocol::task::{Ending, PORTS, TaskWork, is_still_kept};
 use pictl_protocol::task_file::{StoredTask, TaskFile, VERSION};
-use pictl_protocol::time::Timestamp;
 use pictl_protocol::versioned;
 use tokio::net::TcpSocket;
 use tokio::sync::{Mutex, MutexGuard};
@@ -162,7 +161,9 @@ impl Tasks {
     pub(super) fn free_port(&self, preferred: Option<u16>) -> Result<u16, Error> {
         let of_repository = |repository: &Rc<Repository>| {
             let may_come_back = |task: &&StoredTask| {
-                task.was_discarded() && task.ended.is_some_and(|(at, _)| is_recent(at)) && Some(task.port) != preferred
+                task.was_discarded()
+                    && task.ended.is_some_and(|(at, _)| is_still_kept(at))
+                    && Some(task.port) != preferred
             };
             let file = repository.file();
             file.lasting().chain(file.tasks.iter().filter(may_come_back)).map(|task| task.port).collect::<Vec<_>>()
@@ -201,10 +202,6 @@ impl Tasks {
             .live_list
             .apply_known_tasks(self.all().iter().filter(|one| !one.is_gone.get()).map(known).collect());
     }
-}
-
-fn is_recent(at: Timestamp) -> bool {
-    Timestamp::now().since(at).as_secs() < KEPT_DAYS * 86_400
 }
 
 fn forget_oldest(file: &mut TaskFile) {
