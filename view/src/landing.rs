@@ -1,7 +1,7 @@
 //! What a landing is asked to do, and what it comes to. `pictl` answers this request itself, and the daemon never sees it.
 
 use pictl_protocol::rpc::{Error, Method};
-use pictl_protocol::task::PullRequest;
+use pictl_protocol::task::{KEPT_DAYS, PullRequest};
 use serde::{Deserialize, Serialize};
 
 use crate::consent::Consent;
@@ -72,7 +72,9 @@ impl Landed {
                 let number = count(self.left_out.len() as u64, "commit");
                 format!("Left out, as not its own: {number} from an earlier base, up to \"{:.60}\".", self.left_out[0])
             }),
-            self.kept_as.as_ref().map(|kept| format!("Its earlier commits are kept as {kept}.")),
+            self.kept_as
+                .as_ref()
+                .map(|kept| format!("Its commits were rewritten. The old ones stay for {KEPT_DAYS} days, as {kept}.")),
             self.cleared.then(|| format!("Cleared {name} away.")),
             self.left.as_ref().map(|cause| format!("The task {name} is left: {cause}.")),
         ];

@@ -32,10 +32,11 @@ impl GitError {
             says(&["No such file", "short read", "Not a directory"]) || status.signal() == Some(Signal::BUS.as_raw());
         let lacks_repository = says(&["not a git repository", "must be run in a work tree"]);
         let cause = lacks_repository.then_some(Cause::NoRepository).or(has_vanished.then_some(Cause::FileVanished));
-        let lines = said.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("hint:"));
+        let is_cause = |line: &&str| !["", "Aborting"].contains(line) && !line.starts_with("hint:");
+        let lines = said.lines().map(str::trim).filter(is_cause);
         let lines: Vec<_> =
             lines.map(|line| line.trim_start_matches("fatal: ").trim_start_matches("error: ")).collect();
-        let last = lines[lines.len().saturating_sub(MAX_LINES)..].join("; ").replace(":; ", ": ");
+        let last = lines[lines.len().saturating_sub(MAX_LINES)..].join("; ").replace(":; ", ": ").replace(".; ", ". ");
         let message = if last.is_empty() { format!("it ended with {status}") } else { last };
         Self { cause, message, said: said.into() }
     }

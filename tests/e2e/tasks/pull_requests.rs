@@ -59,3 +59,16 @@ fn a_failed_check_pushes_nothing_and_a_failed_query_is_unknown() {
     assert_eq!(shop.task("fix")["pull_request"]["state"], "unknown");
     assert_eq!(shop.sh("app", "grep -c list ~/calls"), "1");
 }
+
+#[test]
+fn a_closed_pull_request_is_followed_until_it_is_opened_again() {
+    let shop = shop_with_gh();
+    shop.add("fix", &commit("a"));
+    shop.pictl(["land", "fix", "--pr"]).success();
+    for state in ["closed", "open"] {
+        shop.write("home/listed", json!([{"number": 1, "state": state.to_uppercase()}]).to_string());
+        // A daemon that has just started asks at once.
+        shop.pictl(["daemon", "restart"]).success();
+        assert_eq!(shop.task("fix")["pull_request"]["state"], state);
+    }
+}

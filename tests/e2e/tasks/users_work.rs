@@ -21,7 +21,9 @@ fn edits_where_the_base_is_checked_out_stay_and_are_never_stashed() {
     shop.sh("app", &format!("{}; echo staged > later; git add later; echo loose > notes", edit(20, "mine")));
     let mine = || shop.sh("app", "git status --short; git stash list; git diff HEAD");
     let before = mine();
-    assert_fails(&shop.pictl(["land", "fix"]), 1, "src/old");
+    let refusal = shop.pictl(["land", "fix"]);
+    assert_fails(&refusal, 1, "src/old");
+    assert!(refusal.stderr.ends_with("before you merge.\n"), "{refusal:?}");
     assert_eq!((mine(), shop.log("main").len()), (before, 1));
 
     shop.sh("app", "git checkout -q src/old");
