@@ -69,8 +69,10 @@ impl Sshd {
 
     /// Starts the server again, after its process was dropped.
     pub fn listen(far: &Sandbox, port: u16) -> Process {
-        // Debian's sshd wants this folder when it is root.
-        let _ = fs::create_dir("/run/sshd");
+        // As root, Debian's sshd wants the first of these folders, and conda-forge's the second.
+        for empty in ["/run/sshd", "/var/empty"] {
+            let _ = fs::create_dir(empty);
+        }
         let sshd = tools().join("sshd").canonicalize().unwrap();
         let process = far.spawn(far.command(sshd).args(["-D", "-e", "-f"]).arg(far.path("sshd.conf")));
         eventually("sshd", || TcpStream::connect(("127.0.0.1", port)));
