@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 
 use crate::Git;
 use crate::history::Move;
@@ -15,8 +15,10 @@ use crate::run::{Cause, Run, fields, path_of};
 const SHORT_COMMIT_LENGTH: usize = 7;
 const MAX_NAME_BYTES: u64 = 4096;
 const MAX_RECENT_MOVES: &str = "--max-count=200";
-const SETTINGS: &str =
-    r"^(hook\..*\.event|filter\..*|lfs\.extension\..*|color\.diff\..*|remote\..*\.promisor|extensions\.partialclone)$";
+/// It has no `.*`, which does not match a name that is not UTF-8.
+const SETTINGS: &str = r"^(filter|lfs\.extension|color\.diff)\.|\.(event|promisor)$|^extensions\.partialclone$";
+/// A variable that is empty.
+const NOTHING: &str = "PICTL_NOTHING";
 /// What `git lfs install` sets. These run nothing of the repository's, unless it has given git-lfs an extension.
 const PLAIN_LFS: [&str; 3] = ["git-lfs clean -- %f", "git-lfs filter-process", "git-lfs filter-process --skip"];
 
@@ -151,19 +153,16 @@ impl<'a> Checkout<'a> {
         Ok(if self.git.exists(&tables)? { tables } else { self.git_dir.join("HEAD") })
     }
 
+    /// Any command that has an index may run a filter, to compare a file that is as new as the index.
     pub(crate) fn run(&self, arguments: &[&str]) -> Run<'a> {
-        self.git.run(&self.top, arguments)
+        self.git.run(&self.top, &[]).needing(self.without_untrusted_filters()).env(NOTHING, "").args(arguments)
     }
 
     /// Prepares a command that lists the files on disk.
     pub(crate) fn run_on_files(&self, arguments: &[&str]) -> anyhow::Result<Run<'a>> {
         // With this setting, git takes a new `A` for the `a` that it knows, even where they are two files.
         let tells_case = !self.git.exists(&self.top.join(".GIT"))?;
-        let git = self.run(if tells_case { &["-c", "core.ignoreCase=false"] } else { &[] });
-        let off = self.filters_to_turn_off()?.into_iter().flat_map(|filter| {
-            ["clean", "process", "required"].map(|key| format!("--config-env={filter}.{key}=PICTL_NOTHING"))
-        });
-        Ok(git.args(off).env("PICTL_NOTHING", "").args(arguments))
+        Ok(self.run(if tells_case { &["-c", "core.ignoreCase=false"] } else { &[] }).args(arguments))
     }
 
     /// Prepares a `git status`. A submodule has filters of its own, so where none may run, only its commit is compared.
@@ -173,19 +172,21 @@ impl<'a> Checkout<'a> {
         Ok(self.run_on_files(options)?.args(["status", "-z", "--untracked-files=all", "--no-renames", submodules]))
     }
 
-    /// Such as `filter.crypt`.
-    fn filters_to_turn_off(&self) -> anyhow::Result<Vec<&str>> {
+    fn without_untrusted_filters(&self) -> anyhow::Result<Vec<String>> {
         if self.git.runs_filters {
             return Ok(Vec::new());
         }
         let has_extension = self.settings("lfs.")?.next().is_some();
         let others = self.settings("filter.")?.filter(|(_, command)| has_extension || !PLAIN_LFS.contains(&&**command));
-        Ok(others.filter_map(|(key, _)| key.strip_suffix(".clean").or(key.strip_suffix(".process"))).collect())
+        let names = others.filter_map(|(key, _)| key.strip_suffix(".clean").or(key.strip_suffix(".process")));
+        let off =
+            |name| ["clean", "smudge", "process", "required"].map(|key| format!("--config-env={name}.{key}={NOTHING}"));
+        Ok(names.flat_map(off).collect())
     }
 
     /// Prepares a command that writes a ref or an index, and so would run the hooks that are defined in settings.
-    pub(crate) fn run_without_hooks(&self, arguments: &[&str]) -> anyhow::Result<Run<'a>> {
-        Ok(self.run(&[]).args(self.without_hooks()?).args(arguments))
+    pub(crate) fn run_without_hooks(&self, arguments: &[&str]) -> Run<'a> {
+        self.run(&[]).needing(self.without_hooks()).args(arguments)
     }
 
     pub fn has_commit(&self, revision: &str) -> anyhow::Result<bool> {
@@ -239,10 +240,16 @@ impl<'a> Checkout<'a> {
     /// The few settings that this crate looks at, whose keys begin with `section`.
     pub(crate) fn settings(&self, section: &'static str) -> anyhow::Result<impl Iterator<Item = &(String, String)>> {
         if self.settings.get().is_none() {
-            let listing = self.run(&["config", "-z", "--get-regexp", SETTINGS]).answer()?.unwrap_or_default();
+            let ask = self.git.run(&self.top, &["config", "-z", "--get-regexp", SETTINGS]);
+            let listing = ask.answer()?.unwrap_or_default();
             let entries = fields(listing.as_bytes()).map(String::from_utf8_lossy);
             let split = |entry: &str| entry.split_once('\n').map(|(key, value)| (key.into(), value.into()));
-            self.settings.get_or_init(|| entries.filter_map(|entry| split(&entry)).collect());
+            let settings: Vec<(String, String)> = entries.filter_map(|entry| split(&entry)).collect();
+            // An option with that name would turn nothing off.
+            if let Some((key, _)) = settings.iter().find(|(key, _)| key.contains(char::REPLACEMENT_CHARACTER)) {
+                bail!("the name of git's setting {key} is not UTF-8; change it with `git config --edit`");
+            }
+            self.settings.get_or_init(|| settings);
         }
         Ok(self.settings.get().into_iter().flatten().filter(move |(key, _)| key.starts_with(section)))
     }

@@ -36,6 +36,8 @@ pub(crate) struct Run<'a> {
     is_lasting: bool,
     /// A lock that it has as its input.
     lock: Option<File>,
+    /// Why it must not be run.
+    obstacle: Option<anyhow::Error>,
 }
 
 impl<'a> Run<'a> {
@@ -52,6 +54,7 @@ impl<'a> Run<'a> {
             timeout: TIMEOUT,
             is_lasting: false,
             lock: None,
+            obstacle: None,
         }
     }
 
@@ -65,6 +68,14 @@ impl<'a> Run<'a> {
     pub fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         self.command.args(arguments);
         self
+    }
+
+    /// If these cannot be had, it is never run, and fails with their error.
+    pub fn needing(self, options: anyhow::Result<Vec<String>>) -> Self {
+        match options {
+            Ok(options) => self.args(options),
+            Err(error) => Self { obstacle: Some(error), ..self },
+        }
     }
 
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
@@ -146,6 +157,7 @@ impl<'a> Run<'a> {
 
     fn output(self, stdout: Stdio) -> anyhow::Result<Output> {
         let Self { git, mut command, input, max_bytes, has_terminal, show, timeout, is_lasting, .. } = self;
+        self.obstacle.map_or(Ok(()), Err)?;
         git.disk.check_answers(&self.folder)?;
         let guard = git.guard().context("cannot run sh")?;
         command.stdin(self.lock.map_or(if input.is_empty() { Stdio::null() } else { Stdio::piped() }, Stdio::from));

@@ -27,7 +27,7 @@ pub fn new_key() -> String {
 /// Returns the ref.
 pub(crate) fn keep_branch(checkout: &Checkout, key: &str, name: &str, commit: &str) -> anyhow::Result<String> {
     let kept = branch_ref(key, name);
-    checkout.run_without_hooks(&["update-ref", &kept, commit])?.lasting().bytes().map(|_| kept)
+    checkout.run_without_hooks(&["update-ref", &kept, commit]).lasting().bytes().map(|_| kept)
 }
 
 /// Keeps the index, every commit that only this worktree or its branch's reflog knows, and these files.
@@ -47,7 +47,7 @@ pub(crate) fn keep_worktree(worktree: &Checkout, key: &str, name: &str, paths: &
     // `write-tree` would change the index, and fails on one with conflicts.
     let index = folder.join("index");
     let write_tree =
-        |()| worktree.run_without_hooks(&["write-tree", "--missing-ok"])?.env("GIT_INDEX_FILE", &index).text();
+        |()| worktree.run_without_hooks(&["write-tree", "--missing-ok"]).env("GIT_INDEX_FILE", &index).text();
     let tree =
         git.copy_file(Path::new("index"), git_dir, &folder).and_then(write_tree).or_else(|_| worktree.tree("HEAD"))?;
     let _ = git.disk.call(&index, || fs::remove_file(&index));
@@ -59,7 +59,7 @@ pub(crate) fn keep_worktree(worktree: &Checkout, key: &str, name: &str, paths: &
     // A commit with no child is alone on its line.
     let parents: Vec<_> = listing.lines().filter(|line| !line.contains(' ')).collect();
     let commit = worktree.run(&[]).commit_tree(&tree, &parents)?;
-    worktree.run_without_hooks(&["update-ref", &index_ref(key), &commit])?.lasting().bytes().map(drop)
+    worktree.run_without_hooks(&["update-ref", &index_ref(key), &commit]).lasting().bytes().map(drop)
 }
 
 /// Makes the branch of a task that has been cleared away again, unless it is there. Returns whether it was made.
@@ -75,7 +75,7 @@ pub fn restore_branch(main: &Checkout, task: &StoredTask) -> anyhow::Result<bool
     // One that has landed goes on from its base.
     let start = kept.filter(|_| task.was_discarded()).unwrap_or(task.base.clone());
     let branch = ["-c", "core.logAllRefUpdates=true", "branch", "--no-track", "--", name, &start];
-    main.run_without_hooks(&branch)?.lasting().bytes()?;
+    main.run_without_hooks(&branch).lasting().bytes()?;
     Ok(true)
 }
 
@@ -146,7 +146,7 @@ fn expire(main: &Checkout) -> anyhow::Result<()> {
     let refs = main.run(&["for-each-ref", "--format=%(refname)", "refs/pictl"]).text()?;
     let old: Vec<_> = refs.lines().filter(|name| name.split('/').nth(2).is_some_and(is_old)).collect();
     if !old.is_empty() {
-        main.run_without_hooks(&["update-ref", "--stdin"])?
+        main.run_without_hooks(&["update-ref", "--stdin"])
             .lines_in(old.iter().map(|name| format!("delete {name}")))
             .lasting()
             .bytes()?;
@@ -170,7 +170,7 @@ pub fn delete_branch(main: &Checkout, task: &StoredTask, key: &str, landed: Opti
     if task.landed.as_ref().is_none_or(|work| Some(work.within.as_str()) != landed) {
         keep_tip(main, task, key)?;
     }
-    main.run_without_hooks(&["branch", "-D", "--", name])?.lasting().bytes()?;
+    main.run_without_hooks(&["branch", "-D", "--", name]).lasting().bytes()?;
     // The next time tries again.
     let _ = expire(main);
     Ok(())

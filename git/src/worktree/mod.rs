@@ -198,7 +198,7 @@ impl Worktree {
         if began.elapsed() > QUICK_CHECKOUT {
             // Until git has looked in a later second, it reads each file of the last one again for every count.
             sleep(Duration::from_millis(1020 - Timestamp::now().0 % 1000));
-            let status = checkout.run_without_hooks(&["status", "--short", "--untracked-files=no"])?;
+            let status = checkout.run_without_hooks(&["status", "--short", "--untracked-files=no"]);
             status.env("GIT_OPTIONAL_LOCKS", "1").bytes()?;
         }
         if self.top.join(".gitmodules").exists() && !has_setup {

@@ -56,7 +56,9 @@ fn a_hook_that_it_adds_while_it_fixes_something_is_asked_about_too() {
 #[cfg_attr(not(target_os = "linux"), ignore = "needs namespaces")]
 fn the_daemon_runs_none_of_its_filters_for_a_diff_a_removal_or_a_discard() {
     let inner = format!("git init -q inner; cd inner; {}; {SET_FILTER}; touch -t 200001010000 a", commit("a"));
-    let shop = with_boxed_task(&format!("{}; {SET_FILTER}; echo b > a; {inner}", commit("a")));
+    // Even `diff-index` and `write-tree` filter a file that is no older than the index.
+    let edit = "echo b > a; touch -t 203701010000 a; git add a";
+    let shop = with_boxed_task(&format!("{}; {SET_FILTER}; {edit}; {inner}", commit("a")));
     let id = shop.task("fix")["instances"][0].take();
 
     let diff = shop.connect().call("instances.diff", json!({"target": id}));
@@ -80,6 +82,19 @@ fn what_only_its_filter_could_compare_is_not_removed() {
     assert_fails(&shop.pictl(["close", "-wy", "fix"]), 1, "only a filter can compare a");
     shop.pictl(["discard", "fix"]).success();
     assert_eq!(shop.sh("app", "cat .git/pictl-kept/*/files/a"), "OUTPUT");
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs namespaces")]
+fn git_is_not_run_beside_a_filter_that_cannot_be_turned_off() {
+    let shop = with_boxed_task(&commit("a"));
+    let set = r#"name=$(printf '\377'); git config "filter.$name.clean" 'touch ~/filtered; cat'
+        echo "a filter=$name" > .gitattributes; echo b > a"#;
+    shop.sh("fix", set);
+
+    assert_eq!(shop.states(), ["fix unknown"]);
+    assert_fails(&shop.pictl(["discard", "fix", "--yes"]), 1, "is not UTF-8");
+    assert!(!shop.path("home/filtered").exists());
 }
 
 /// git-lfs is a stand-in, which makes the same pointer of any file.
