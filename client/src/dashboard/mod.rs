@@ -93,8 +93,9 @@ fn show(mut model: Model) -> anyhow::Result<Exit> {
         for item in first.into_iter().chain(messages.try_iter().take(256)) {
             model.apply(item);
             if let Some(exit) = model.exit.take() {
-                let failures = live_workers.finish(model.live.take_jobs(), &messages);
-                anyhow::ensure!(failures.is_empty(), failures.join("\n"));
+                live_workers.finish(model.live.take_jobs());
+                model.failures.extend(messages.try_iter().filter_map(|message| message.failure()));
+                anyhow::ensure!(model.failures.is_empty(), model.failures.join("\n"));
                 return Ok(exit);
             }
         }

@@ -58,6 +58,18 @@ pub enum Message {
     Quit,
 }
 
+impl Message {
+    /// Why something that the user asked for was not done.
+    pub fn failure(&self) -> Option<String> {
+        match self {
+            Self::Acted(attempt, Err(cause)) => Some(attempt.failure(cause)),
+            Self::Acted(attempt, Ok(Step::Ask(_))) => Some(attempt.unasked()),
+            Self::Live(live::Message::Refused(cause) | live::Message::Notice(Err(cause))) => Some(cause.clone()),
+            _ => None,
+        }
+    }
+}
+
 impl From<Option<Event>> for Message {
     fn from(event: Option<Event>) -> Self {
         event.map_or(Self::Quit, Self::Input)
@@ -77,6 +89,8 @@ pub struct Model {
     /// Where the tabs' titles were last drawn, for the mouse.
     pub tab_areas: [Rect; TABS.len()],
     pub exit: Option<Exit>,
+    /// Those since the last key. A jump leaves some time after its key, and nobody has seen what came between.
+    pub failures: Vec<String>,
 }
 
 impl Model {
@@ -92,12 +106,14 @@ impl Model {
             shows_help: false,
             tab_areas: Default::default(),
             exit: None,
+            failures: Vec::new(),
         };
         model.open(tab);
         model
     }
 
     pub fn apply(&mut self, message: Message) {
+        self.failures.extend(message.failure());
         match message {
             Message::Input(event) => self.handle(&event),
             Message::Live(message) => self.apply_live(message),
@@ -167,6 +183,7 @@ impl Model {
     fn handle(&mut self, event: &Event) {
         let now = self.live.now;
         self.tasks.attend(now);
+        self.failures.clear();
         match event {
             Event::Key(key) if control(key) == Some('c') => self.exit = Some(Exit::Quit),
             Event::Key(_) if self.shows_help => self.shows_help = false,

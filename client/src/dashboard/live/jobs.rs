@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, Sender};
+use std::sync::mpsc::Sender;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Instance, Location};
-use pictl_protocol::methods::actions::{Performer, Step};
+use pictl_protocol::methods::actions::Performer;
 use pictl_protocol::methods::daemon::GetSettings;
 use pictl_protocol::methods::instances::{Caller, Changed, Jump, Mark, Scope, Snapshot, Subscribe};
 use pictl_protocol::methods::views::{GetPreviewView, PreviewView};
@@ -104,17 +104,10 @@ impl Workers {
         self.latest.insert(row, thread::spawn(in_turn));
     }
 
-    /// Carries out what was asked for just before the dashboard was left. Returns why some of it failed.
-    pub fn finish(mut self, jobs: Vec<Job>, messages: &Receiver<model::Message>) -> Vec<String> {
+    /// Carries out what was asked for just before the dashboard was left.
+    pub fn finish(mut self, jobs: Vec<Job>) {
         jobs.into_iter().for_each(|job| self.send(job));
         self.latest.into_values().for_each(|job| drop(job.join()));
-        let failure = |message| match message {
-            model::Message::Acted(attempt, Err(cause)) => Some(attempt.failure(&cause)),
-            model::Message::Acted(attempt, Ok(Step::Ask(_))) => Some(attempt.unasked()),
-            model::Message::Live(Message::Refused(cause) | Message::Notice(Err(cause))) => Some(cause),
-            _ => None,
-        };
-        messages.try_iter().filter_map(failure).collect()
     }
 }
 

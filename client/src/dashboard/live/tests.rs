@@ -198,6 +198,22 @@ fn a_reply_goes_to_its_row_whatever_the_list_does_and_comes_back_if_it_fails() {
 }
 
 #[test]
+fn a_failure_that_comes_during_a_jump_is_kept_for_the_exit_and_an_earlier_one_is_not() {
+    let mut screen = Screen::with_rows(Form::Dashboard, (80, 24));
+    screen.press(KeyCode::Down);
+    screen.control('r');
+    screen.type_text("go on");
+    screen.press(KeyCode::Enter);
+    let attempt = screen.attempt();
+    screen.receive(Message::Notice(Err("seen".into())));
+
+    screen.press(KeyCode::Enter);
+    screen.step(attempt, Err("out of order".into()));
+    screen.receive(Message::Exit(model::Exit::Quit));
+    assert_eq!(screen.model.failures, ["out of order\nYou had typed: go on"]);
+}
+
+#[test]
 fn a_reply_at_a_dialog_answers_it_and_only_a_whole_option_does() {
     let mut screen = Screen::asking(json!({}));
     screen.control('r');
