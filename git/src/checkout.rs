@@ -17,8 +17,8 @@ const MAX_NAME_BYTES: u64 = 4096;
 const MAX_RECENT_MOVES: &str = "--max-count=200";
 /// It has no `.*`, which does not match a name that is not UTF-8.
 const SETTINGS: &str = r"^(filter|lfs\.extension|color\.diff)\.|\.(event|promisor)$|^extensions\.partialclone$";
-/// A variable that is empty.
-const NOTHING: &str = "PICTL_NOTHING";
+/// `--config-env` takes a setting's value from a variable.
+const EMPTY_VARIABLE: &str = "PICTL_NOTHING";
 /// What `git lfs install` sets. These run nothing of the repository's, unless it has given git-lfs an extension.
 const PLAIN_LFS: [&str; 3] = ["git-lfs clean -- %f", "git-lfs filter-process", "git-lfs filter-process --skip"];
 
@@ -155,7 +155,7 @@ impl<'a> Checkout<'a> {
 
     /// Any command that has an index may run a filter, to compare a file that is as new as the index.
     pub(crate) fn run(&self, arguments: &[&str]) -> Run<'a> {
-        self.git.run(&self.top, &[]).needing(self.without_untrusted_filters()).env(NOTHING, "").args(arguments)
+        self.git.run(&self.top, &[]).try_args(self.without_untrusted_filters()).env(EMPTY_VARIABLE, "").args(arguments)
     }
 
     /// Prepares a command that lists the files on disk.
@@ -179,14 +179,15 @@ impl<'a> Checkout<'a> {
         let has_extension = self.settings("lfs.")?.next().is_some();
         let others = self.settings("filter.")?.filter(|(_, command)| has_extension || !PLAIN_LFS.contains(&&**command));
         let names = others.filter_map(|(key, _)| key.strip_suffix(".clean").or(key.strip_suffix(".process")));
-        let off =
-            |name| ["clean", "smudge", "process", "required"].map(|key| format!("--config-env={name}.{key}={NOTHING}"));
+        let off = |name| {
+            ["clean", "smudge", "process", "required"].map(|key| format!("--config-env={name}.{key}={EMPTY_VARIABLE}"))
+        };
         Ok(names.flat_map(off).collect())
     }
 
     /// Prepares a command that writes a ref or an index, and so would run the hooks that are defined in settings.
     pub(crate) fn run_without_hooks(&self, arguments: &[&str]) -> Run<'a> {
-        self.run(&[]).needing(self.without_hooks()).args(arguments)
+        self.run(&[]).try_args(self.without_hooks()).args(arguments)
     }
 
     pub fn has_commit(&self, revision: &str) -> anyhow::Result<bool> {
@@ -245,7 +246,7 @@ impl<'a> Checkout<'a> {
             let entries = fields(listing.as_bytes()).map(String::from_utf8_lossy);
             let split = |entry: &str| entry.split_once('\n').map(|(key, value)| (key.into(), value.into()));
             let settings: Vec<(String, String)> = entries.filter_map(|entry| split(&entry)).collect();
-            // An option with that name would turn nothing off.
+            // Its name cannot be given back to git, so such a filter or hook could not be turned off.
             if let Some((key, _)) = settings.iter().find(|(key, _)| key.contains(char::REPLACEMENT_CHARACTER)) {
                 bail!("the name of git's setting {key} is not UTF-8; change it with `git config --edit`");
             }

@@ -66,23 +66,23 @@ identifiers! {
     TaskId,
 }
 
-macro_rules! listed_by_other_machines {
+macro_rules! host_prefixes {
     ($($name:ident),*) => {$(
         impl $name {
-            /// The id by which one of `host` is listed here.
-            pub fn of_host(&self, host: &str) -> Self {
+            /// `HOST:ID`, which is how an id from `host` is listed on this machine.
+            pub fn with_host(&self, host: &str) -> Self {
                 format!("{host}:{self}").into()
             }
 
-            /// The id that its own machine knows it by. `host` is `None` for this one.
-            pub fn at_home(&self, host: Option<&str>) -> &str {
+            /// The id without `HOST:`. `host` is `None` for an id of this machine.
+            pub fn without_host(&self, host: Option<&str>) -> &str {
                 host.and_then(|host| self.0.strip_prefix(host)?.strip_prefix(':')).unwrap_or(&self.0)
             }
         }
     )*};
 }
 
-listed_by_other_machines!(InstanceId, TaskId);
+host_prefixes!(InstanceId, TaskId);
 
 impl InstanceId {
     /// An id that no other instance has.

@@ -89,7 +89,7 @@ pub struct Model {
     /// Where the tabs' titles were last drawn, for the mouse.
     pub tab_areas: [Rect; TABS.len()],
     pub exit: Option<Exit>,
-    /// Those since the last key. A jump leaves some time after its key, and nobody has seen what came between.
+    /// The failures since the last key. They are printed at the exit, since a jump may close the dashboard before they are read.
     pub failures: Vec<String>,
 }
 

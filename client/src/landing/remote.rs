@@ -18,7 +18,7 @@ use crate::{output, remote_answer, terminal};
 /// On a terminal, the other side has that too, for its questions and a signing key's passphrase.
 pub fn land_on(host: &str, id: &TaskId, request: &LandTask, may_use_terminal: bool) -> anyhow::Result<Option<Landed>> {
     let settings = Config::read(&Home::from_env()?.config())?.hosts.remove(host).unwrap_or_default();
-    let request = serde_json::to_string(&LandTask { target: id.at_home(Some(host)).into(), ..request.clone() })?;
+    let request = serde_json::to_string(&LandTask { target: id.without_host(Some(host)).into(), ..request.clone() })?;
     let arguments = ["land", "--request", &request];
     if may_use_terminal && terminal::is_interactive() {
         let argv = ssh::terminal_argv(host, &settings, &arguments)?;

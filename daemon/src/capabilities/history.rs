@@ -47,6 +47,6 @@ async fn list_view(services: &Rc<Services>, call: &Call, request: GetHistoryView
 }
 
 fn as_local_entry(host: &str, entry: HistoryEntry) -> HistoryEntry {
-    let instance = entry.instance.map(|id| id.of_host(host));
+    let instance = entry.instance.map(|id| id.with_host(host));
     HistoryEntry { instance, host: Some(host.into()), ..entry }
 }

@@ -131,6 +131,7 @@ fn kept_out_by_filter(checkout: &Checkout) -> anyhow::Result<Vec<PathBuf>> {
     for path in not_as_staged(checkout, &filtered, &["--no-filters"])? {
         let staged = OsString::from_iter([":0:".as_ref(), path.as_os_str()]);
         let restore = || checkout.run(&["cat-file", "--filters"]).args([staged]).bytes().ok();
+        // Even git-lfs may run a program from the settings to download a file.
         let restored = git.runs_filters.then(restore).flatten();
         if !restored.map_or(Ok(false), |content| git.has_content(&top.join(path), &content))? {
             lost.push(path.into());
@@ -143,7 +144,7 @@ fn kept_out_by_filter(checkout: &Checkout) -> anyhow::Result<Vec<PathBuf>> {
 fn not_as_staged<'a>(checkout: &Checkout, files: &[IndexLine<'a>], options: &[&str]) -> anyhow::Result<Vec<&'a Path>> {
     let mut differing = Vec::new();
     for some in files.chunks(FILES_PER_COMMAND) {
-        let hash = checkout.run_on_files(&["hash-object"])?.args(options);
+        let hash = checkout.run(&["hash-object"]).args(options);
         let ids = hash.args(["--"]).args(some.iter().map(|file| file.path)).text()?;
         let differs = |(file, now): &(&IndexLine, &str)| file.entry().is_none_or(|staged| staged.id != *now);
         differing.extend(some.iter().zip(ids.lines()).filter(differs).map(|(file, _)| file.path));

@@ -36,8 +36,8 @@ pub(crate) struct Run<'a> {
     is_lasting: bool,
     /// A lock that it has as its input.
     lock: Option<File>,
-    /// Why it must not be run.
-    obstacle: Option<anyhow::Error>,
+    /// From [`Run::try_args`]. It is returned, and the command is not run.
+    error: Option<anyhow::Error>,
 }
 
 impl<'a> Run<'a> {
@@ -54,7 +54,7 @@ impl<'a> Run<'a> {
             timeout: TIMEOUT,
             is_lasting: false,
             lock: None,
-            obstacle: None,
+            error: None,
         }
     }
 
@@ -70,11 +70,11 @@ impl<'a> Run<'a> {
         self
     }
 
-    /// If these cannot be had, it is never run, and fails with their error.
-    pub fn needing(self, options: anyhow::Result<Vec<String>>) -> Self {
+    /// Adds the arguments, or else makes the command fail with their error before it starts.
+    pub fn try_args(self, options: anyhow::Result<Vec<String>>) -> Self {
         match options {
             Ok(options) => self.args(options),
-            Err(error) => Self { obstacle: Some(error), ..self },
+            Err(error) => Self { error: Some(error), ..self },
         }
     }
 
@@ -157,7 +157,7 @@ impl<'a> Run<'a> {
 
     fn output(self, stdout: Stdio) -> anyhow::Result<Output> {
         let Self { git, mut command, input, max_bytes, has_terminal, show, timeout, is_lasting, .. } = self;
-        self.obstacle.map_or(Ok(()), Err)?;
+        self.error.map_or(Ok(()), Err)?;
         git.disk.check_answers(&self.folder)?;
         let guard = git.guard().context("cannot run sh")?;
         command.stdin(self.lock.map_or(if input.is_empty() { Stdio::null() } else { Stdio::piped() }, Stdio::from));

@@ -39,7 +39,7 @@ impl Commits {
         if commits.start == tip {
             commits.state = if has_had_work(main, task, tip)? { TaskState::Landed } else { TaskState::Empty };
             let within = commits.left_out.squashed.as_ref().map(|landed| landed.within.clone());
-            commits.within = base.copy_with(main, tip)?.or(within).filter(|_| commits.state == TaskState::Landed);
+            commits.within = base.tip_containing(main, tip)?.or(within).filter(|_| commits.state == TaskState::Landed);
         } else if behind > 0 || base.tips().count() > 1 || commits.left_out.commits().next().is_some() {
             commits.merge(merger, tip, base)?;
         }
@@ -91,7 +91,7 @@ fn has_had_work(main: &Checkout, task: &StoredTask, tip: &str) -> anyhow::Result
     }
     let moves = main.reflog(&[&format!("refs/heads/{}", task.name)])?;
     let Some(first) = moves.last() else { return Ok(tip != task.start) };
-    let own = own_identities(main, task)?;
+    let own = own_identities(main, &moves)?;
     let since_first = || main.identities(&[], [tip, &format!("^{}^@", first.commit)]);
     Ok(!own.is_empty() && since_first()?.values().any(|identity| own.contains(identity)))
 }

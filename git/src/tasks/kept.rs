@@ -99,7 +99,7 @@ pub fn restore_files(worktree: &Checkout, task: &StoredTask) -> anyhow::Result<O
     let changed: Vec<_> = Uncommitted::of(worktree)?.files.into_iter().map(|file| file.path).collect();
     let staged = worktree.run(&["diff-index", "--cached", "--quiet", "HEAD", "--"]).answer()?.is_none();
     if !staged {
-        // The set-up may have changed a file too, and its version gives way.
+        // The set-up may have changed a file too, and the kept version replaces that.
         let how = if changed.is_empty() { &["--reset"][..] } else { &["-m", "HEAD"] };
         git.run_as_typed(top, "git", &["read-tree", "-u"]).args(how).args([&index]).lasting().bytes()?;
     }

@@ -9,11 +9,11 @@ use pictl_protocol::task_file::{LandedWork, StoredTask};
 
 use super::BaseBranch;
 use crate::Checkout;
-use crate::history::made_by;
+use crate::history::{Move, made_by};
 
 const MAX_FORMER_TIPS: &str = "--max-count=1000";
 
-/// Each is the last of such commits.
+/// The last commit of each of the two kinds.
 #[derive(Clone, Default, Hash)]
 pub struct LeftOut {
     pub not_its_own: Option<String>,
@@ -25,7 +25,7 @@ impl LeftOut {
         let not_its_own = last_taken(main, task, tip, base.local.as_deref(), &Vec::from_iter(base.tips()))?;
         let mut squashed = None;
         if let Some(landed) = &task.squashed
-            && base.copy_with(main, &landed.within)?.is_some()
+            && base.tip_containing(main, &landed.within)?.is_some()
         {
             let shared = main.run(&["merge-base", tip, &landed.commit]).answer()?;
             squashed = shared.map(|commit| LandedWork { commit, ..landed.clone() });
@@ -70,7 +70,7 @@ pub fn last_taken(
         return Ok(None);
     }
     // A landing that was undone has left the task's own commits in the reflog of its base.
-    let own = own_identities(main, task)?;
+    let own = own_identities(main, &main.reflog(&[&format!("refs/heads/{}", task.name)])?)?;
     for commit in taken.into_iter().filter(|id| *id == task.start || !own.is_empty()) {
         if !main.identities(&[], since_known(commit))?.values().any(|identity| own.contains(identity)) {
             return Ok(Some(commit.into()));
@@ -79,11 +79,10 @@ pub fn last_taken(
     Ok(None)
 }
 
-/// What a rebase keeps of each commit that was made on the task's branch.
-pub fn own_identities(main: &Checkout, task: &StoredTask) -> anyhow::Result<HashSet<String>> {
-    let moves = main.reflog(&[&format!("refs/heads/{}", task.name)])?;
+/// The author, date and subject of each commit that was made on the branch whose reflog is `moves`.
+pub fn own_identities(main: &Checkout, moves: &[Move]) -> anyhow::Result<HashSet<String>> {
     // A task that lands on this one brings its commits by a fast-forward.
     let received = moves.iter().filter(|step| step.action() == "pictl land").map(|step| step.commit.as_str());
-    let made: HashSet<_> = made_by(&moves).into_iter().chain(received).collect();
+    let made: HashSet<_> = made_by(moves).into_iter().chain(received).collect();
     Ok(if made.is_empty() { HashSet::new() } else { main.identities(&["--no-walk"], made)?.into_values().collect() })
 }

@@ -64,8 +64,8 @@ impl Refs {
 }
 
 impl BaseBranch {
-    /// The commit of the local branch, or else of its upstream, if that has `commit`.
-    pub fn copy_with(&self, main: &Checkout, commit: &str) -> anyhow::Result<Option<String>> {
+    /// The first of the local branch's tip and its upstream's that contains `commit`.
+    pub fn tip_containing(&self, main: &Checkout, commit: &str) -> anyhow::Result<Option<String>> {
         for tip in self.tips() {
             if main.is_ancestor(commit, tip)? {
                 return Ok(Some(tip.into()));

@@ -72,7 +72,7 @@ pub struct Started {
 impl NewAgent {
     /// Resumes a task of any machine.
     pub fn resuming(task: &Task, options: Vec<String>) -> Self {
-        let id = task.work.id.at_home(task.host.as_deref());
+        let id = task.work.id.without_host(task.host.as_deref());
         Self {
             host: task.host.clone(),
             variables: Variables::of_caller(),

@@ -54,7 +54,7 @@ pub fn start_on(host: &str, wanted: &NewAgent, is_cancelled: &AtomicBool, tell: 
     };
 
     let row = Arc::make_mut(&mut started.row);
-    row.id = row.id.of_host(host);
+    row.id = row.id.with_host(host);
     row.host = Some(host.into());
     if !wait_until_listed(&mut daemon, row, is_cancelled) {
         started

@@ -28,7 +28,7 @@ pub async fn close_task(closer: &Rc<Closer>, call: &Call, request: CloseTask) ->
     match closer.tasks.find(&request.target).await? {
         Found::There(remote) => {
             let closed = remote.forward(&request).await?;
-            Ok(ClosedTask { id: closed.id.of_host(&remote.host), ..closed })
+            Ok(ClosedTask { id: closed.id.with_host(&remote.host), ..closed })
         }
         Found::Here(repository, task, _) => {
             let closed = closer.close_task_here(&repository, *task, &request, call.connection.peer_pid).await;

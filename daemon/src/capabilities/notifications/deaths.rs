@@ -56,6 +56,6 @@ async fn those_cut_off(services: &Services, mut gone: Vec<Arc<Instance>>) -> Vec
     let is_cut_off = |entry: &HistoryEntry| entry.event == HistoryEvent::Died && entry.mid_run;
     let ids: HashSet<InstanceId> =
         entries.into_iter().flatten().filter(is_cut_off).filter_map(|entry| entry.instance).collect();
-    gone.retain(|row| ids.contains(&InstanceId::from(row.id.at_home(row.host.as_deref()))));
+    gone.retain(|row| ids.contains(&InstanceId::from(row.id.without_host(row.host.as_deref()))));
     gone
 }

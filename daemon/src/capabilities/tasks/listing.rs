@@ -97,8 +97,8 @@ impl Tasks {
 
 fn as_local(host: &str, task: Task) -> Task {
     Task {
-        work: TaskWork { id: task.work.id.of_host(host), ..task.work },
-        instances: task.instances.iter().map(|id| id.of_host(host)).collect(),
+        work: TaskWork { id: task.work.id.with_host(host), ..task.work },
+        instances: task.instances.iter().map(|id| id.with_host(host)).collect(),
         host: Some(host.into()),
         ..task
     }

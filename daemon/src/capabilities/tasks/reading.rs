@@ -27,7 +27,7 @@ pub async fn diff(tasks: &Rc<Tasks>, _: &Call, request: GetTaskDiff) -> Result<D
         Found::Here(repository, task, _) => (repository, task),
         Found::There(remote) => {
             let diff = remote.forward(&request).await?;
-            let id = diff.id.of_host(&remote.host);
+            let id = diff.id.with_host(&remote.host);
             return Ok(diff.adopt(&Instance { host: Some(remote.host), ..Instance::unknown(id, 0) }, &request.0).await);
         }
     };

@@ -83,12 +83,12 @@ impl Follower {
         let snapshot = request(connection, &Subscribe { live: false, scope: Scope::LOCAL }).await?;
         proxy.forget_output();
         self.hosts.connections.borrow_mut().insert(self.name.clone(), connection.clone());
-        let present: Vec<_> = snapshot.instances.iter().map(|row| row.id.of_host(&self.name)).collect();
+        let present: Vec<_> = snapshot.instances.iter().map(|row| row.id.with_host(&self.name)).collect();
         self.apply(|id| !present.contains(id), &snapshot.instances, &snapshot.problems);
         self.mark_tried();
         let listen = async {
             while let Some(change) = changes.recv().await {
-                let removed: Vec<_> = change.removed.iter().map(|id| id.of_host(&self.name)).collect();
+                let removed: Vec<_> = change.removed.iter().map(|id| id.with_host(&self.name)).collect();
                 self.apply(|id| removed.contains(id), &change.updated, &change.problems);
             }
             std::future::pending().await
@@ -164,10 +164,10 @@ impl Follower {
 /// A row of `host`, as it is listed here.
 pub fn as_local_row(host: &str, row: &Instance) -> Instance {
     Instance {
-        id: row.id.of_host(host),
-        parent: row.parent.as_ref().map(|parent| parent.of_host(host)),
-        viewing: row.viewing.as_ref().map(|agent| agent.of_host(host)),
-        work: row.work.clone().map(|work| Box::new(TaskWork { id: work.id.of_host(host), ..*work })),
+        id: row.id.with_host(host),
+        parent: row.parent.as_ref().map(|parent| parent.with_host(host)),
+        viewing: row.viewing.as_ref().map(|agent| agent.with_host(host)),
+        work: row.work.clone().map(|work| Box::new(TaskWork { id: work.id.with_host(host), ..*work })),
         host: Some(host.into()),
         ..row.clone()
     }

@@ -64,7 +64,7 @@ impl Hosts {
 
     /// `None` for a row of this machine.
     pub fn remote(&self, row: &Instance) -> Result<Option<RemoteInstance>, Error> {
-        row.host.as_ref().map(|host| self.on(host, row.id.at_home(Some(host)))).transpose()
+        row.host.as_ref().map(|host| self.on(host, row.id.without_host(Some(host)))).transpose()
     }
 
     /// What `HOST:TEXT` names there. `None` if the target names no host.

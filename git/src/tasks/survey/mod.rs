@@ -122,19 +122,16 @@ impl Survey<'_> {
                 self.memory.files_of(&task.id).filter(|_| task.has_folder).unwrap_or(Ok(Uncommitted::default()));
             let mut found = standing(task, branch.as_ref(), Some(&files));
             if let Ok(branch) = branch {
-                let at = standings.len();
-                let whole = files
-                    .ok()
-                    .filter(|_| found.work.unknown.is_none())
-                    .map(|files| Work::of(self, task, branch, files, at));
-                match whole {
-                    Some(Ok(work)) => works.push(work.described_in(&mut found)),
-                    failed => {
-                        let cause = failed.and_then(Result::err).map(|error| format!("git cannot merge it: {error:#}"));
-                        found.work.unknown = found.work.unknown.or(cause);
-                        // The others can still be told of a conflict with its commits.
-                        works.extend(Work::of(self, task, branch, Uncommitted::default(), at));
+                let work_with = |files| Work::of(self, task, branch, files, standings.len());
+                if let (Ok(files), None) = (files, &found.work.unknown) {
+                    match work_with(files) {
+                        Ok(work) => works.push(work.described_in(&mut found)),
+                        Err(error) => found.work.unknown = Some(format!("git cannot merge it: {error:#}")),
                     }
+                }
+                if found.work.unknown.is_some() {
+                    // The others can still be told of a conflict with its commits.
+                    works.extend(work_with(Uncommitted::default()));
                 }
             }
             standings.push(found);
