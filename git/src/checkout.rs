@@ -172,17 +172,21 @@ impl<'a> Checkout<'a> {
         Ok(self.run_on_files(options)?.args(["status", "-z", "--untracked-files=all", "--no-renames", submodules]))
     }
 
-    fn without_untrusted_filters(&self) -> anyhow::Result<Vec<String>> {
+    /// The names of the filters that must not be run.
+    pub(crate) fn untrusted_filters(&self) -> anyhow::Result<Vec<&str>> {
         if self.git.runs_filters {
             return Ok(Vec::new());
         }
         let has_extension = self.settings("lfs.")?.next().is_some();
         let others = self.settings("filter.")?.filter(|(_, command)| has_extension || !PLAIN_LFS.contains(&&**command));
         let names = others.filter_map(|(key, _)| key.strip_suffix(".clean").or(key.strip_suffix(".process")));
-        let off = |name| {
-            ["clean", "smudge", "process", "required"].map(|key| format!("--config-env={name}.{key}={EMPTY_VARIABLE}"))
-        };
-        Ok(names.flat_map(off).collect())
+        Ok(names.filter_map(|name| name.strip_prefix("filter.")).collect())
+    }
+
+    fn without_untrusted_filters(&self) -> anyhow::Result<Vec<String>> {
+        let keys = ["clean", "smudge", "process", "required"];
+        let off = |name| keys.map(|key| format!("--config-env=filter.{name}.{key}={EMPTY_VARIABLE}"));
+        Ok(self.untrusted_filters()?.into_iter().flat_map(off).collect())
     }
 
     /// Prepares a command that writes a ref or an index, and so would run the hooks that are defined in settings.

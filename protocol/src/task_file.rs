@@ -112,6 +112,11 @@ pub struct TaskSession {
 }
 
 impl TaskFile {
+    /// The tasks of a repository share its settings, so an agent of any of them could have changed those.
+    pub fn has_sandboxed_task(&self) -> bool {
+        self.lasting().any(StoredTask::was_sandboxed)
+    }
+
     /// Every repository's, for a program other than the daemon. The daemon names a file that cannot be read.
     pub fn all() -> Vec<Self> {
         let paths =

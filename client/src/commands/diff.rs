@@ -57,7 +57,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         diff.notes.iter().for_each(|note| output::note(note));
         return check_is_whole(&diff);
     }
-    let pager = GitPager::for_diff_in(Path::new(local_folder.unwrap_or("/")));
+    // An agent in a sandbox could have named a pager in the repository's settings.
+    let trusted_folder = local_folder.filter(|_| !subject.is_sandboxed());
+    let pager = GitPager::for_diff_in(Path::new(trusted_folder.unwrap_or("/")));
     let width = output::terminal_width(io::stdout()).and_then(|width| width.try_into().ok());
     let diff = diff(&GetDiff { colour: pager.wants_colour, width, ..request }, Purpose::Read)?;
     if diff.text.is_empty() && !diff.truncated {
@@ -98,6 +100,14 @@ impl Subject {
         }
     }
 
+    /// Only for one of this machine.
+    fn is_sandboxed(&self) -> bool {
+        match self {
+            Self::Agent(row) => is_sandboxed(row.pid),
+            Self::Task(task) => tasks::stored(&task.work.id).map_or(true, |(file, _)| file.has_sandboxed_task()),
+        }
+    }
+
     /// git runs here where it can, so that it may ask for a login, and the service need not open the folder.
     fn diff(&self, daemon: &mut Daemon, request: GetDiff, purpose: Purpose) -> anyhow::Result<Diff> {
         let git = Git::for_person(&|| true);
@@ -109,7 +119,7 @@ impl Subject {
             }
             Self::Task(task) => {
                 let (file, task) = tasks::stored(&task.work.id)?;
-                return work::show_task(&git, &file, &task, &request, purpose);
+                return work::show_task(&git.trusting(Trust::of_tasks(&file)), &file, &task, &request, purpose);
             }
         };
         let recount = Get { target: (&row.id).into(), recount: true };

@@ -108,9 +108,8 @@ impl<'a> Git<'a> {
         Self::in_background(caller).trusting(Trust::of_tasks(file))
     }
 
-    /// For a person, filters run as they do for `git diff`.
     pub fn trusting(self, Trust { variables, runs_filters }: Trust) -> Self {
-        Self { variables: variables.unwrap_or_default(), runs_filters: runs_filters || self.is_for_person, ..self }
+        Self { variables: variables.unwrap_or_default(), runs_filters, ..self }
     }
 
     /// Gives git the settings that git has for another process.

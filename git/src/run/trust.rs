@@ -22,9 +22,7 @@ impl Trust {
         Ok(Self { variables: beginning.map(|beginning| beginning.variables), runs_filters: !is_sandboxed })
     }
 
-    /// The tasks of a repository share its settings.
     pub fn of_tasks(file: &TaskFile) -> Self {
-        let runs_filters = !file.lasting().any(|task| task.was_sandboxed());
-        Self { variables: Some(file.variables.clone().into()), runs_filters }
+        Self { variables: Some(file.variables.clone().into()), runs_filters: !file.has_sandboxed_task() }
     }
 }

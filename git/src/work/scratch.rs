@@ -15,10 +15,10 @@ use rustix::io::Errno;
 
 use super::Purpose;
 use super::scan::{Change, Scan};
-use crate::Checkout;
 use crate::listings::{After, TreeEntry, list_index};
-use crate::run::{Cause, Run};
+use crate::run::{Cause, Run, fields, path_of};
 use crate::tasks::UncommittedFile;
+use crate::{Checkout, some_of};
 
 /// A larger file counts as binary, and is read only for a patch.
 const HUGE_BYTES: u64 = 32 * 1024 * 1024;
@@ -181,6 +181,11 @@ impl<'a> Scratch<'a> {
     pub fn fetch(&self, checkout: &Checkout, ids: &[impl AsRef<str>]) -> anyhow::Result<bool> {
         let Some(remote) = checkout.promisor()? else { return Ok(false) };
         ensure!(
+            self.checkout.git.runs_filters,
+            "this partial clone lacks files of the base, and an agent in a sandbox could have set what a fetch runs; \
+            check `git config --local --list`, and run `git diff` with the base to fetch them"
+        );
+        ensure!(
             self.checkout.git.is_for_person,
             "this partial clone lacks files of the base; run `pictl diff` on its machine, which fetches them"
         );
@@ -225,7 +230,9 @@ impl<'a> Scratch<'a> {
         let folder = self.folder()?;
         let paths: Vec<u8> = files.iter().flat_map(|(path, _)| [path.as_os_str().as_bytes(), b"\0"].concat()).collect();
         let mut options = checkout.without_hooks()?;
-        if purpose != Purpose::Apply {
+        if purpose == Purpose::Apply {
+            check_need_no_untrusted_filter(checkout, &paths)?;
+        } else {
             // git-lfs keeps each version that it is shown. Only a patch needs that.
             options.extend(["-c".into(), format!("lfs.storage={}/lfs", folder.display())]);
         }
@@ -294,6 +301,25 @@ impl<'a> Scratch<'a> {
             self.borrowed.borrow().iter().map(quote).collect::<String>(),
         )?)
     }
+}
+
+/// A patch of a file that has missed its filter would apply wrongly. Each of `paths` ends with a NUL.
+fn check_need_no_untrusted_filter(checkout: &Checkout, paths: &[u8]) -> anyhow::Result<()> {
+    let untrusted = checkout.untrusted_filters()?;
+    if untrusted.is_empty() {
+        return Ok(());
+    }
+    let listing = checkout.run(&["check-attr", "-z", "--stdin", "filter"]).input(paths).bytes()?;
+    let fields: Vec<_> = fields(&listing).collect();
+    let is_untrusted = |filter: &[u8]| untrusted.iter().any(|name| name.as_bytes() == filter);
+    let files = fields.as_chunks().0.iter().filter(|[_, _, filter]| is_untrusted(filter));
+    let files: Vec<_> = files.map(|[path, _, _]| path_of(path)).collect();
+    ensure!(
+        files.is_empty(),
+        "a patch of {} needs a filter, and an agent in a sandbox could have set that; have the agent commit its work",
+        some_of(&files)
+    );
+    Ok(())
 }
 
 impl Drop for Scratch<'_> {

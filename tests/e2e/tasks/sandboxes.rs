@@ -74,6 +74,28 @@ fn the_daemon_runs_none_of_its_filters_for_a_diff_a_removal_or_a_discard() {
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs namespaces")]
+fn a_typed_diff_runs_neither_its_filter_nor_its_pager_and_gives_no_wrong_patch() {
+    let pager = "git config core.pager 'touch ~/paged; cat'";
+    let shop = with_boxed_task(&format!("{}; {SET_FILTER}; {pager}; echo edited > a", commit("a")));
+    shop.write("home/.gitconfig", shop.sh("app", "cat ~/.gitconfig 2>/dev/null; echo '[core]'; echo 'pager = cat'"));
+
+    for is_alive in [true, false] {
+        let pane = shop.tmux().window("look");
+        pane.run("pictl diff fix; echo exit $?");
+        pane.wait_frame(&["+edited", "exit 0"], &[]);
+        assert_fails(&shop.pictl(["diff", "fix"]), 1, "a patch of a needs a filter");
+        if is_alive {
+            shop.pictl(["close", "fix"]).success();
+        }
+    }
+    assert!(!shop.path("home/filtered").exists() && !shop.path("home/paged").exists());
+
+    shop.sh("fix", "git commit -qam edited; echo plain > notes");
+    assert!(shop.pictl(["diff", "fix"]).success().stdout.contains("+plain"));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs namespaces")]
 fn what_only_its_filter_could_compare_is_not_removed() {
     let secret = "git config filter.own.clean 'sed /OUTPUT/d'; echo 'a filter=own' > .gitattributes
         echo OUTPUT > a; touch -t 200001010000 a; git add -A; git commit -qm a";
