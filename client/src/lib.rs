@@ -20,6 +20,7 @@ mod output;
 mod person;
 mod program;
 mod remote_answer;
+mod screen;
 mod terminal;
 
 pub use self::cli::main;

@@ -12,8 +12,8 @@ use ratatui::layout::Rect;
 use ratatui::widgets::{Paragraph, Wrap};
 use smart_default::SmartDefault;
 
-use super::pager::{self, Pager, WHEEL_LINES};
-use super::widgets::line;
+use crate::screen::pager::{self, Pager, WHEEL_LINES};
+use crate::screen::widgets::line;
 
 pub const KEYS: &[(&str, &str)] = &[("↑↓", "scroll"), ("?", "help"), ("tab", "live"), ("esc", "close")];
 const RETRY_MS: u64 = 2000;

@@ -3,17 +3,12 @@
 //! Each tab, [`live`], [`saved`], [`tasks`] and [`history`], holds its own state, keys, drawing and jobs for
 //! other threads. [`model`], [`view`] and [`acting`] are what they share. The loop here sleeps until a message comes.
 
-mod acting;
 mod history;
-mod list;
 mod live;
 mod model;
-mod pager;
 mod saved;
 mod tasks;
 mod view;
-mod widgets;
-mod worker;
 
 use std::io;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -28,9 +23,9 @@ use ratatui::backend::CrosstermBackend;
 use self::live::Form;
 pub use self::model::Tab;
 use self::model::{Exit, Message, Model};
-use self::worker::Backlog;
 use crate::daemon::Daemon;
 use crate::launch::resume::resume;
+use crate::screen::worker::{self, Backlog};
 use crate::terminal::RawMode;
 use crate::{caller, program};
 

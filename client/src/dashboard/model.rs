@@ -11,12 +11,12 @@ use pictl_protocol::time::Timestamp;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Position, Rect};
 
-use super::acting::{Acting, Attempt};
 use super::history::HistoryTab;
 use super::live::{self, Form, LiveTab};
-use super::pager::WHEEL_LINES;
 use super::saved::{self, SavedTab};
 use super::tasks::{self, TasksTab};
+use crate::screen::acting::{Acting, Attempt};
+use crate::screen::pager::WHEEL_LINES;
 use crate::terminal::control;
 
 /// In the order in which the Tab key reaches them.

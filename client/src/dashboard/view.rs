@@ -10,7 +10,7 @@ use ratatui::widgets::{Clear, Paragraph};
 use super::history;
 use super::live::Form;
 use super::model::{Model, TABS, Tab};
-use super::widgets::{hints, key_hints, key_sign, line, panel, wrap};
+use crate::screen::widgets::{hints, key_hints, key_sign, line, panel, wrap};
 
 const MAX_PROBLEMS: usize = 2;
 const HELP_WIDTH: u16 = 64;

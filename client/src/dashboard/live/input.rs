@@ -13,7 +13,7 @@ use super::preview::Subject;
 use super::{Job, LiveTab, Mode};
 use crate::answering::{Answering, KeyGuard, Response, key_name};
 use crate::dashboard::model::Effect;
-use crate::dashboard::pager::{self, WHEEL_LINES};
+use crate::screen::pager::{self, WHEEL_LINES};
 use crate::terminal::control;
 use crate::terminal::line_editing::{FILTER, edit};
 

@@ -21,10 +21,10 @@ use super::Form;
 use super::preview::Subject;
 use crate::answering::{self, Response};
 use crate::daemon::{self, Update};
-use crate::dashboard::acting::{self, Attempt};
 use crate::dashboard::model::{self, Exit};
-use crate::dashboard::worker::{self, Backlog, call};
 use crate::output;
+use crate::screen::acting::{self, Attempt};
+use crate::screen::worker::{self, Backlog, call};
 
 const TMUX_TIMEOUT: Duration = Duration::from_secs(5);
 

@@ -25,10 +25,10 @@ use smart_default::SmartDefault;
 
 pub use self::jobs::{Job, Message, Workers};
 use self::preview::{RowPreview, Subject};
-use super::acting::Notice;
-use super::list::List;
 use super::model::Effect;
 use crate::answering::{Answering, KeyGuard};
+use crate::screen::acting::Notice;
+use crate::screen::list::List;
 
 const READ_AFTER: Duration = Duration::from_millis(TIMING.read_after_ms);
 const ATTENDED_FOR: Duration = Duration::from_millis(TIMING.attended_for_ms);

@@ -13,8 +13,8 @@ use ratatui::text::Line;
 use smart_default::SmartDefault;
 
 use crate::answering::Answering;
-use crate::dashboard::pager::{Page, Pager};
-use crate::dashboard::widgets::{line, wrap};
+use crate::screen::pager::{Page, Pager};
+use crate::screen::widgets::{line, wrap};
 
 /// Which of its two previews the user has chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

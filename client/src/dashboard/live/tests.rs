@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::answering::Response;
-use crate::dashboard::acting::Attempt;
 use crate::dashboard::model::{self, Model, Tab};
+use crate::screen::acting::Attempt;
 
 /// A dashboard whose time passes only when the test says.
 struct Screen {

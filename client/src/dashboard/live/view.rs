@@ -14,8 +14,8 @@ use super::preview::{RowPreview, Subject};
 use super::{Form, LiveTab, Mode};
 use crate::answering::Answering;
 use crate::caller;
-use crate::dashboard::pager::{self, Page};
-use crate::dashboard::widgets::{Hints, draw_input, draw_no_rows, highlighted, hints, key_sign, line, prompt};
+use crate::screen::pager::{self, Page};
+use crate::screen::widgets::{Hints, draw_input, draw_no_rows, highlighted, hints, key_sign, line, prompt};
 
 /// The preview, with its title, is never shorter than this unless the list would have no room.
 const MIN_PREVIEW_HEIGHT: u16 = 9;

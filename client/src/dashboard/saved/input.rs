@@ -4,7 +4,7 @@ use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseBut
 use ratatui::layout::Position;
 
 use super::{Effect, SavedTab};
-use crate::dashboard::pager::WHEEL_LINES;
+use crate::screen::pager::WHEEL_LINES;
 use crate::terminal::control;
 use crate::terminal::line_editing::{FILTER, edit};
 

@@ -7,8 +7,8 @@ use pictl_protocol::methods::sessions::{ListSessions, PreviewSession, SavedMessa
 
 use crate::caller::folders::{self, Folder, ListedCheckout};
 use crate::dashboard::model;
-use crate::dashboard::worker::{self, Backlog, call};
 use crate::launch::resume::{ResumeRequest, resume_in_pane};
+use crate::screen::worker::{self, Backlog, call};
 
 #[derive(Debug)]
 pub enum Job {

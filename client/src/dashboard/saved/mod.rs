@@ -20,10 +20,10 @@ use smart_default::SmartDefault;
 
 pub use self::jobs::{Job, Message, Workers};
 use self::preview::SavedPreview;
-use super::list::List;
 use super::model::{Effect, Exit};
 use crate::caller::folders::{self, Folder, ListedCheckout};
 use crate::launch::resume::ResumeRequest;
+use crate::screen::list::List;
 
 const PAGE: usize = 100;
 

@@ -8,9 +8,9 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::widgets::{Paragraph, Wrap};
 
 use super::SavedTab;
-use crate::dashboard::widgets::{draw_input, draw_list, line, panel};
 use crate::output;
 use crate::output::sessions::Columns;
+use crate::screen::widgets::{draw_input, draw_list, line, panel};
 
 /// With fewer lines than this, the list has them all.
 const MIN_HEIGHT_FOR_PREVIEW: u16 = 10;

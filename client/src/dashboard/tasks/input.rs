@@ -8,7 +8,7 @@ use ratatui::layout::Position;
 use super::TasksTab;
 use crate::answering::key_name;
 use crate::dashboard::model::Effect;
-use crate::dashboard::pager::{self, WHEEL_LINES};
+use crate::screen::pager::{self, WHEEL_LINES};
 use crate::terminal::control;
 use crate::terminal::line_editing::{FILTER, edit};
 

@@ -19,10 +19,10 @@ use pictl_view::{Cell, TIMING, preview};
 use ratatui::layout::Rect;
 use smart_default::SmartDefault;
 
-use super::list::List;
 use super::model::Effect;
-use super::pager::Pager;
-use super::worker::call;
+use crate::screen::list::List;
+use crate::screen::pager::Pager;
+use crate::screen::worker::call;
 
 pub const REFRESH: Duration = Duration::from_millis(REFRESH_MS);
 const ATTENDED_FOR: Duration = Duration::from_millis(TIMING.attended_for_ms);

@@ -6,8 +6,8 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::TasksTab;
-use crate::dashboard::pager;
-use crate::dashboard::widgets::{Hints, draw_input, draw_no_rows, draw_rows, hints, key_sign, line, wrap};
+use crate::screen::pager;
+use crate::screen::widgets::{Hints, draw_input, draw_no_rows, draw_rows, hints, key_sign, line, wrap};
 
 /// With fewer lines than this, there is a preview only when the diff is asked for.
 const MIN_HEIGHT_FOR_PREVIEW: u16 = 10;

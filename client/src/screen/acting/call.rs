@@ -10,7 +10,7 @@ use pictl_protocol::rpc::Error;
 use pictl_view::tasks::FOR_A_PERSON;
 use serde::Deserialize;
 
-use crate::dashboard::worker;
+use crate::screen::worker;
 use crate::{person, program};
 
 pub fn by_daemon(request: &RunAction) -> Result<Step, Error> {
