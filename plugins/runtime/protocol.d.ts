@@ -69,6 +69,10 @@ export type Reason =
 export type Damage = "empty" | "no_header" | "broken_header" | "unreadable";
 export type Damage1 = string;
 /**
+ * A command's keys, such as `ctrl+r`, `alt+d`, `shift+up`, `f2`, `enter` or `r`.
+ */
+export type Keys = string | string[];
+/**
  * A way to have a terminal alert its user.
  */
 export type TerminalSignal = "bell" | "osc9" | "osc99" | "osc777";
@@ -1752,6 +1756,7 @@ export interface Config {
   hosts?: {
     [k: string]: Host;
   };
+  keys?: KeySettings;
   list?: ListSettings;
   naming?: NamingSettings;
   notify?: NotifySettings;
@@ -1790,6 +1795,50 @@ export interface Host {
    * Go through your own shared connection (`ControlMaster`) while one is open, as a host that asks for a code needs.
    */
   share_connection?: boolean;
+}
+/**
+ * The keys of the dashboards and the review.
+ */
+export interface KeySettings {
+  /**
+   * The keys of the dashboards and the sidebar.
+   */
+  list?: {
+    answer_start?: Keys;
+    clear_landed?: Keys;
+    close?: Keys;
+    continue?: Keys;
+    discard?: Keys;
+    down?: Keys;
+    full_screen?: Keys;
+    group?: Keys;
+    interrupt?: Keys;
+    land?: Keys;
+    mark?: Keys;
+    menu?: Keys;
+    mute?: Keys;
+    new?: Keys;
+    next_in_need?: Keys;
+    next_tab?: Keys;
+    open?: Keys;
+    path?: Keys;
+    previous_tab?: Keys;
+    rename?: Keys;
+    reply?: Keys;
+    retry?: Keys;
+    review?: Keys;
+    scroll_down?: Keys;
+    scroll_up?: Keys;
+    sort?: Keys;
+    unread?: Keys;
+    up?: Keys;
+  };
+  /**
+   * The keys of the review.
+   */
+  review?: {
+    quit?: Keys;
+  };
 }
 /**
  * What the live list shows.

@@ -14,6 +14,7 @@ pub mod clearing;
 pub mod consent;
 pub mod filter;
 pub mod history;
+pub mod keys;
 pub mod landing;
 pub mod list;
 pub mod notification;

@@ -10,23 +10,20 @@ mod saved;
 mod tasks;
 mod view;
 
-use std::io;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Instant;
 
 use pictl_protocol::methods::sessions::SessionDirs;
 use pictl_protocol::methods::views::GetHistoryView;
 use pictl_protocol::time::Timestamp;
-use ratatui::Terminal;
-use ratatui::backend::CrosstermBackend;
 
 use self::live::Form;
 pub use self::model::Tab;
 use self::model::{Exit, Message, Model};
 use crate::daemon::Daemon;
 use crate::launch::resume::resume;
+use crate::screen::Screen;
 use crate::screen::worker::{self, Backlog};
-use crate::terminal::RawMode;
 use crate::{caller, program};
 
 /// `agent_options` go to a Pi that is resumed from it.
@@ -55,8 +52,7 @@ pub fn run_sidebar(follows: bool) -> anyhow::Result<()> {
 
 fn show(mut model: Model) -> anyhow::Result<Exit> {
     let (sender, messages) = mpsc::channel::<Message>();
-    let _raw = RawMode::enter(true, &sender)?;
-    let mut terminal = Terminal::new(CrosstermBackend::new(io::BufWriter::with_capacity(64 * 1024, io::stdout())))?;
+    let mut screen = Screen::enter(&sender)?;
     let mut live_workers = live::Workers::start(&sender);
     let saved_workers = saved::Workers::start(&sender);
     let [task_lists, task_previews] =
@@ -66,7 +62,7 @@ fn show(mut model: Model) -> anyhow::Result<Exit> {
     });
     loop {
         model.now = Timestamp::now();
-        terminal.draw(|frame| view::draw(frame, &mut model))?;
+        screen.draw(|frame| view::draw(frame, &mut model))?;
         model.live.take_jobs().into_iter().for_each(|job| live_workers.send(job));
         model.saved.take_jobs().into_iter().for_each(|job| saved_workers.send(job));
         match model.tab {

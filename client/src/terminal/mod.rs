@@ -1,11 +1,16 @@
 //! Raw mode, for commands that take over the terminal. It is given back however they end.
 
+pub mod editor;
 pub mod git_pager;
+pub mod keys;
 pub mod line_editing;
 pub mod status_line;
+pub mod users_editor;
 
 use std::io::{self, IsTerminal};
-use std::sync::mpsc::Sender;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Sender, SyncSender};
 use std::thread;
 
 use ratatui::crossterm::cursor::Show;
@@ -15,20 +20,27 @@ use ratatui::crossterm::event::{
 };
 use ratatui::crossterm::execute;
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
 
 /// The terminal is in raw mode until this is dropped.
 pub struct RawMode {
     full_screen: bool,
+    /// The thread that reads keys sends on such a channel when it has stopped, and waits until that is closed.
+    pauses: Sender<SyncSender<()>>,
+    is_lent: Arc<AtomicBool>,
 }
 
 impl RawMode {
     /// Each event goes to `events`; `None` when a signal, or the terminal's end, says to leave.
     pub fn enter<M: From<Option<Event>> + Send + 'static>(full_screen: bool, events: &Sender<M>) -> io::Result<Self> {
         let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-        let on_signal = events.clone();
-        let on_key = events.clone();
-        thread::spawn(move || signals.forever().try_for_each(|_| on_signal.send(None.into())).is_ok());
+        let (on_signal, on_key) = (events.clone(), events.clone());
+        let (pauses, wanted_pauses) = mpsc::channel();
+        let raw = Self { full_screen, pauses, is_lent: Arc::default() };
+        let is_lent = raw.is_lent.clone();
+        // Ctrl+C in a program that has the terminal is meant for that program.
+        let is_ours = move |signal: &i32| !([SIGINT, SIGQUIT].contains(signal) && is_lent.load(Ordering::Relaxed));
+        thread::spawn(move || signals.forever().filter(is_ours).try_for_each(|_| on_signal.send(None.into())).is_ok());
         // A release build aborts on a panic, and drops nothing.
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
@@ -36,21 +48,32 @@ impl RawMode {
             report(panic);
         }));
 
-        terminal::enable_raw_mode()?;
-        let raw = Self { full_screen };
-        execute!(io::stdout(), EnableBracketedPaste)?;
-        if full_screen {
-            execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture)?;
-        }
+        take(full_screen)?;
         thread::spawn(move || {
             while let Ok(event) = event::read() {
                 if on_key.send(Some(event).into()).is_err() {
                     return;
                 }
+                wanted_pauses.try_iter().for_each(|pause| while pause.send(()).is_ok() {});
             }
             let _ = on_key.send(None.into());
         });
         Ok(raw)
+    }
+
+    /// Gives the terminal, with every key, to whatever `borrower` runs.
+    pub fn lend<T>(&self, borrower: impl FnOnce() -> T) -> io::Result<T> {
+        let (pause, paused) = mpsc::sync_channel(0);
+        // Only an event wakes the thread that reads keys, and a change of size is one.
+        if self.pauses.send(pause).is_ok() && signal_hook::low_level::raise(SIGWINCH).is_ok() {
+            let _ = paused.recv();
+        }
+        self.is_lent.store(true, Ordering::Relaxed);
+        leave(self.full_screen);
+        let outcome = borrower();
+        take(self.full_screen)?;
+        self.is_lent.store(false, Ordering::Relaxed);
+        Ok(outcome)
     }
 }
 
@@ -71,6 +94,15 @@ pub fn control(key: &KeyEvent) -> Option<char> {
         KeyCode::Char(letter) if key.modifiers.contains(KeyModifiers::CONTROL) => Some(letter),
         _ => None,
     }
+}
+
+fn take(full_screen: bool) -> io::Result<()> {
+    terminal::enable_raw_mode()?;
+    execute!(io::stdout(), EnableBracketedPaste)?;
+    if full_screen {
+        execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture)?;
+    }
+    Ok(())
 }
 
 fn leave(full_screen: bool) {

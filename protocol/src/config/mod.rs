@@ -1,5 +1,6 @@
 //! `config.toml`, the one place for settings. Every setting has a default, and an unknown one is an error.
 
+pub mod keys;
 mod mistakes;
 pub mod notify;
 mod tables;
@@ -31,6 +32,8 @@ pub struct Config {
     pub notify: notify::NotifySettings,
     /// What the live list shows.
     pub list: ListSettings,
+    /// The keys of the dashboards and the review.
+    pub keys: keys::KeySettings,
     /// Who may answer dialogs.
     pub answer: AnswerSettings,
     /// How saved sessions are listed and tidied.

@@ -76,6 +76,17 @@ pub struct ListView {
     pub problems: Vec<Problem>,
 }
 
+/// A command with the keys that give it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Binding<C> {
+    /// The command's name in the settings.
+    pub command: C,
+    /// The keys, such as `ctrl+q` or `q`. A hint shows the first.
+    pub keys: Vec<String>,
+    /// What the command does, for the menu.
+    pub help: String,
+}
+
 /// One row, ready to draw.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct RowView {
