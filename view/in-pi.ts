@@ -22,6 +22,9 @@ export const BACKGROUND_STATES = {
   paused: "paused",
 };
 
+/** How a window ended. "Interrupted" is said only of a run that a person stopped. */
+export const HANDOFF_OUTCOMES = { completed: "completed", interrupted: "unfinished" };
+
 /** What follows a background agent's name while a person views it. */
 export const VIEWED_STATES = {
   finished: "has finished; this is for reading",

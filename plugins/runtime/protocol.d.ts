@@ -3653,7 +3653,7 @@ export interface Closed {
    */
   moved?: string[];
   /**
-   * The agent's name, or label.
+   * The agent's name or label, or else what the list calls it.
    */
   name?: string | null;
   /**
@@ -6683,6 +6683,10 @@ export interface GetPreviewView {
  * A preview, ready to wrap and draw.
  */
 export interface PreviewView {
+  /**
+   * The index in `lines` at which the last answer begins, if they are a conversation that has one.
+   */
+  answer_line?: number | null;
   /**
    * How the question is answered, in a few words.
    */

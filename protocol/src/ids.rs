@@ -66,6 +66,15 @@ identifiers! {
     TaskId,
 }
 
+impl InstanceId {
+    /// For a message: a UUID's first group, which is a target too. Any other id may need all of its length.
+    pub fn short(&self) -> &str {
+        let own = self.0.rsplit(':').next().unwrap_or_default();
+        let is_uuid = own.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+        &self.0[..self.0.len() - if is_uuid { own.len() - 8 } else { 0 }]
+    }
+}
+
 macro_rules! host_prefixes {
     ($($name:ident),*) => {$(
         impl $name {
@@ -121,5 +130,17 @@ impl From<&MessageId> for MailId {
 impl From<&HandoffId> for MailId {
     fn from(id: &HandoffId) -> Self {
         Self(id.0.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_uuid_is_shortened_and_its_host_stays() {
+        let uuid = "a17ead3b-c358-4c88-a4b6-d84612b9cc2d";
+        let ids = [uuid, &format!("box:{uuid}"), "my-agent-12", ""].map(InstanceId::from);
+        assert_eq!(ids.each_ref().map(InstanceId::short), ["a17ead3b", "box:a17ead3b", "my-agent-12", ""]);
     }
 }

@@ -180,4 +180,11 @@ impl Membership {
     }
 }
 
-display_as_stored!(HandoffOutcome, Role);
+/// "Interrupted" is said only of a run that a person stopped.
+impl std::fmt::Display for HandoffOutcome {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(if *self == Self::Completed { "completed" } else { "unfinished" })
+    }
+}
+
+display_as_stored!(Role);

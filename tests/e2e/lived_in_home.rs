@@ -54,7 +54,7 @@ fn a_day_of_work_with_a_second_machine_a_crash_and_a_restore() {
         let output = home.pictl(["ls"]).success();
         output.stdout + &output.stderr
     };
-    wait_until("word of the crash", listed, |text| text.contains("2 interrupted"));
+    wait_until("word of the crash", listed, |text| text.contains("2 cut off"));
 
     // The evening: both are back in their windows, as they were, and neither has started work.
     home.pictl(["restore"]).success();

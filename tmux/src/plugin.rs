@@ -75,7 +75,7 @@ impl Action {
         match self {
             Self::Dashboard => "Open the pictl dashboard",
             Self::Sidebar => "Open or close the pictl sidebar",
-            Self::Next => "Go to the Pi that needs you most",
+            Self::Next => "Go to the agent that needs you most",
             Self::Back => "Go back from a pictl jump",
         }
     }

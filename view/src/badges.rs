@@ -114,7 +114,7 @@ pub fn sentence(counts: Counts) -> String {
     present(counts).map(in_words).chain(restore_reminder(counts)).collect::<Vec<_>>().join(", ")
 }
 
-/// Such as `7 interrupted: pictl restore`, if any agent was.
+/// Such as `7 cut off: pictl restore`, if a crash or a restart has ended any agent.
 pub fn restore_reminder(counts: Counts) -> Option<String> {
-    (counts.interrupted > 0).then(|| format!("{} interrupted: pictl restore", counts.interrupted))
+    (counts.interrupted > 0).then(|| format!("{} cut off: pictl restore", counts.interrupted))
 }

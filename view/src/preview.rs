@@ -2,7 +2,7 @@
 
 use pictl_agents::about;
 use pictl_protocol::agent::Verb;
-use pictl_protocol::conversation::ChatMessage;
+use pictl_protocol::conversation::{ChatMessage, Speaker};
 use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::methods::instances::{Diff, GetDiff, GetQuestion, Preview, ReadChat};
 use pictl_protocol::methods::views::{GetPreviewView, PreviewView};
@@ -69,11 +69,21 @@ pub fn of_question(question: Question) -> PreviewView {
 }
 
 pub fn of_chat(messages: &[ChatMessage]) -> PreviewView {
-    let mut lines: Vec<_> = messages.iter().flat_map(chat::lines).skip_while(is_blank).collect();
-    lines.dedup_by(|a, b| is_blank(a) && is_blank(b));
+    let (mut lines, mut answer_line) = (Vec::new(), None);
+    for message in messages {
+        if message.role == Speaker::Assistant && message.calls.is_empty() {
+            answer_line = Some(lines.len());
+        }
+        for line in chat::lines(message) {
+            if !is_blank(&line) || lines.last().is_some_and(|last| !is_blank(last)) {
+                lines.push(line);
+            }
+        }
+    }
     lines.pop_if(|line| is_blank(line));
+    let answer_line = answer_line.filter(|at| *at < lines.len());
     lines.extend(messages.is_empty().then(|| Cell::new("Nothing has been said yet.", MUTED)));
-    PreviewView { shows_result: true, ..of_lines(lines) }
+    PreviewView { shows_result: true, answer_line, ..of_lines(lines) }
 }
 
 pub fn of_failure(cause: &str) -> PreviewView {

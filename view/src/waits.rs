@@ -42,7 +42,7 @@ pub fn cause(entry: &Waited) -> String {
 pub fn question(row: &Instance) -> String {
     let asker = if row.is_asking() { "it" } else { "an agent of it" };
     let text = row.detail.as_ref().map(|detail| format!(" that asks \"{detail}\"")).unwrap_or_default();
-    format!("{asker} is blocked on a dialog{text}; see: pictl answer {}", row.id)
+    format!("{asker} is blocked on a dialog{text}; see: pictl answer {}", row.id.short())
 }
 
 fn is_settled(row: &Instance) -> bool {

@@ -12,7 +12,7 @@ const NAME_WIDTH: usize = 13;
 const FOOTER: &str = "\
 `pictl COMMAND --help` shows a command's options and examples.
 
-A TARGET names one Pi: words from `pictl ls`, its id or the first four
+A TARGET names one agent: words from `pictl ls`, its id or the first four
 characters of that, a tmux pane such as %3, or a pid.
 
 Exit codes: 0 done, 1 failed, 2 usage, 3 no such target or ambiguous, 4 busy,

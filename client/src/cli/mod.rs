@@ -10,7 +10,7 @@ use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::commands::{self, completions};
 use crate::output::exit;
 
-/// Mission control for many Pi coding agents: see which one needs you, and go there.
+/// Mission control for many coding agents: see which one needs you, and go there.
 #[derive(Parser)]
 #[command(name = "pictl", version, max_term_width = 100)]
 struct Cli {

@@ -17,7 +17,7 @@ use crate::output::exit::UsageError;
 use crate::person;
 use crate::{caller, input, terminal};
 
-/// Show the question that a Pi is blocked on, or answer it
+/// Show the question that an agent is blocked on, or answer it
 ///
 /// On a terminal, an answer is confirmed beside its question. A script passes --question instead,
 /// so that it never answers one that it has not read.

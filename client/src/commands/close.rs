@@ -13,16 +13,16 @@ use crate::daemon::calls::DaemonCalls;
 use crate::output::exit;
 use crate::output::{self, say};
 
-/// End live Pis on purpose; their conversations stay saved
+/// End live agents on purpose; their conversations stay saved
 #[derive(clap::Args)]
 pub struct Args {
-    /// Each is an id or its start, a pane such as %3, a pid, or the whole name of a Pi or a task
+    /// Each is an id or its start, a pane such as %3, a pid, or the whole name of an agent or a task
     #[arg(required = true)]
     target: Vec<String>,
     /// Also remove each one's git worktree, unless that would lose work; the branch stays
     #[arg(long, short)]
     worktree: bool,
-    /// End a Pi that is working, or has a question or an unsent draft, too; unsent text is printed
+    /// End an agent that is working, or has a question or an unsent draft, too; unsent text is printed
     #[arg(long, short)]
     force: bool,
     /// Delete a worktree's ignored files without asking
@@ -51,7 +51,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let ignored =
             plans.iter().flat_map(|plan| &plan.ignored).chain(tasks.iter().flat_map(|task| &task.found.ignored));
         request.delete_ignored = agree_on_ignored(ignored.collect(), args.yes)?;
-        // A name could mean another Pi by the time that the question is answered.
+        // A name could mean another agent by the time that the question is answered.
         request.targets = plans.iter().map(|plan| plan.id.to_string()).collect();
         worktrees.extend(plans.into_iter().filter_map(|plan| plan.worktree));
     }
@@ -124,7 +124,7 @@ fn agree_on_ignored(ignored: BTreeSet<&String>, is_agreed: bool) -> anyhow::Resu
 
 fn show(outcomes: &[Closed]) -> std::io::Result<()> {
     for outcome in outcomes {
-        let name = sanitize(outcome.name.as_deref().unwrap_or(outcome.id.as_str()));
+        let name = sanitize(outcome.name.as_deref().unwrap_or(outcome.id.short()));
         if !outcome.dropped.is_empty() {
             output::note(&format!("pictl: dropped {} of {name}:", pictl_view::receipts::unsent(&outcome.dropped)));
             pictl_view::receipts::quoted(&outcome.dropped).iter().for_each(|line| output::note(line));

@@ -27,9 +27,9 @@ enum Action {
         #[arg(long)]
         unless_stopped: bool,
     },
-    /// Stop it; Pis leave it stopped until your next pictl command
+    /// Stop it; agents leave it stopped until your next pictl command
     Stop,
-    /// Stop it and start it again; no Pi is disturbed
+    /// Stop it and start it again; no agent is disturbed
     Restart,
 }
 

@@ -23,7 +23,7 @@ use crate::{caller, output};
 
 const FOLDER_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Show all that a Pi or a task has changed; commits, edits and untracked files all count
+/// Show all that an agent or a task has changed; commits, edits and untracked files all count
 #[derive(clap::Args)]
 pub struct Args {
     /// A task's whole name, an id or its start, a pane such as %3, a pid, or words from `pictl ls`
@@ -32,7 +32,7 @@ pub struct Args {
     /// Show only a line for each file
     #[arg(long)]
     stat: bool,
-    /// Show the whole branch, with what was pulled or had been changed before the Pi began
+    /// Show the whole branch, with what was pulled or had been changed before the agent began
     #[arg(long)]
     all: bool,
     /// Print {id, host, folder, base, text, truncated, left_out, notes}
@@ -144,7 +144,7 @@ fn check_answers(folder: &str) -> anyhow::Result<()> {
 }
 
 fn check_is_whole(diff: &Diff) -> anyhow::Result<()> {
-    let command = shell_line(&["pictl", "diff", diff.id.as_str().rsplit(':').next().unwrap_or_default()]);
+    let command = shell_line(&["pictl", "diff", diff.id.short().rsplit(':').next().unwrap_or_default()]);
     let place = diff.host.as_ref().map_or(String::new(), |host| format!(" on {host}"));
     ensure!(!diff.truncated, "the diff was cut at 6 MiB; for all of it, run{place}: {command} > FILE");
     Ok(())

@@ -1,7 +1,7 @@
 use crate::input::arguments::Shell;
 use crate::output;
 
-/// Print the shell hook that resumes a recreated pane's Pi
+/// Print the shell hook that resumes a recreated pane's agent
 ///
 /// Add to ~/.bashrc:  eval "$(pictl hook bash)"
 /// To ~/.zshrc:       eval "$(pictl hook zsh)"

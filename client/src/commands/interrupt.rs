@@ -4,7 +4,7 @@ use pictl_view::receipts;
 use crate::daemon::Daemon;
 use crate::{caller, output};
 
-/// Stop a live Pi's work, as Esc does
+/// Stop a live agent's work, as Esc does
 #[derive(clap::Args)]
 pub struct Args {
     /// An id or its start, a pane such as %3, a pid, or a whole name

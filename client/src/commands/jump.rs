@@ -2,7 +2,7 @@ use pictl_protocol::methods::instances::Jump;
 
 use crate::daemon::jump::JumpOptions;
 
-/// Go to a Pi's pane; outside tmux, attach to it
+/// Go to an agent's pane; outside tmux, attach to it
 #[derive(clap::Args)]
 pub struct Args {
     /// An id or its start, a pane such as %3, a pid, or words from `pictl ls`

@@ -14,7 +14,7 @@ use crate::daemon::{self, CALL_TIMEOUT, Daemon};
 use crate::install::plugin::Installation;
 use crate::output;
 
-const ABOUT: &str = "List the live Pis, most urgent first";
+const ABOUT: &str = "List the live agents, most urgent first";
 
 #[derive(clap::Args, Default)]
 #[command(about = ABOUT, long_about = format!("{ABOUT}\n\nThe marks are: {LEGEND}."))]
@@ -24,7 +24,7 @@ pub struct Args {
     /// Keep rows with this status, such as running, waiting/dialog or idle
     #[arg(long, short)]
     status: Option<StatusPattern>,
-    /// List every Pi that another Pi started; without this, the table has only background agents
+    /// List every agent that another agent started; without this, the table has only background agents
     #[arg(long)]
     children: bool,
     /// Put the rows under the names of their repositories
@@ -82,10 +82,10 @@ fn print_json(daemon: &mut Daemon, request: &List) -> anyhow::Result<()> {
 
 fn advice(filtered: bool) -> &'static str {
     if filtered {
-        "No live Pi matches. Run `pictl ls` to see them all."
+        "No live agent matches. Run `pictl ls` to see them all."
     } else if Installation::locate(Agent::Pi).is_ok_and(|pi| loaded_path(&pi.settings_folder, pi.copy()).is_none()) {
-        "No Pi is running in tmux. Run `pictl setup` to install the extension, then start `pi`."
+        "No agent is running in tmux. Run `pictl setup` to install the extension, then start `pi`."
     } else {
-        "No Pi is running. Start `pi`, in tmux if you want to jump to it, and it will appear here."
+        "No agent is running. Start `pi`, in tmux if you want to jump to it, and it will appear here."
     }
 }

@@ -6,7 +6,7 @@ use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 use crate::caller;
 use crate::daemon::Daemon;
 
-/// Mark a Pi as read or unread
+/// Mark an agent as read or unread
 #[derive(clap::Args)]
 pub struct Args {
     /// What to mark it as
@@ -14,7 +14,7 @@ pub struct Args {
     /// An id or its start, a pane such as %3, a pid, or words from `pictl ls`
     #[arg(required_unless_present = "all")]
     target: Vec<String>,
-    /// Mark every Pi
+    /// Mark every agent
     #[arg(long, conflicts_with = "target")]
     all: bool,
 }

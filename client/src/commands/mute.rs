@@ -3,7 +3,7 @@ use pictl_protocol::methods::instances::Mute;
 use crate::daemon::Daemon;
 use crate::{caller, output};
 
-/// Have notifications and `next` pass a Pi by; --off undoes it
+/// Have notifications and `next` pass an agent by; --off undoes it
 #[derive(clap::Args)]
 pub struct Args {
     /// An id or its start, a pane such as %3, a pid, or words from `pictl ls`

@@ -21,7 +21,7 @@ use crate::launch::{self, Tell, variables::Variables};
 use crate::output::exit::UsageError;
 use crate::{input, output};
 
-/// Start Pi in a background tmux window, and print its id
+/// Start an agent in a background tmux window, and print its id
 #[derive(clap::Args, Default)]
 pub struct Args {
     /// Its first prompt; what is piped in is joined to it, and - waits for that
@@ -50,10 +50,10 @@ pub struct Args {
     /// Print its row as JSON
     #[arg(long)]
     json: bool,
-    /// Start the Pi that another machine's `pictl new` describes on standard input
+    /// Start the agent that another machine's `pictl new` describes on standard input
     #[arg(long, hide = true)]
     stdio: bool,
-    /// More options for Pi, or for the agent
+    /// More options for the agent
     #[arg(last = true, value_name = "PI OPTIONS")]
     options: Vec<String>,
 }
@@ -66,7 +66,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let is_sentence = |word: &String| word.split('=').next().is_some_and(|name| name.contains(char::is_whitespace));
     ensure!(
         !args.options.first().is_some_and(|first| first.starts_with('-') && is_sentence(first)),
-        UsageError("what follows -- is for Pi; give a prompt that begins with a dash on standard input".into())
+        UsageError("what follows -- is for the agent; give a prompt that begins with a dash on standard input".into())
     );
     let started = start(&args, input::first_prompt(&args.prompt)?, false, &launch::tell_on_stderr)?;
     for note in notes(&started) {

@@ -4,7 +4,7 @@ use crate::daemon::jump::JumpOptions;
 use crate::output;
 use crate::terminal::status_line;
 
-/// Go to the Pi that needs you most; questions come first, then unread errors, then unread results
+/// Go to the agent that needs you most; questions come first, then unread errors, then unread results
 ///
 /// Repeated, it visits each of them before it returns to any. It names those that it cannot jump to.
 #[derive(clap::Args)]

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::daemon::Daemon;
 use crate::{caller, output};
 
-/// Print the last answer of a live Pi or a task, or its last messages
+/// Print the last answer of a live agent or a task, or its last messages
 ///
 /// Without options, it exits with 1 if that answer failed, was interrupted, or is older than the latest work.
 #[derive(clap::Args)]

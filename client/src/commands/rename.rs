@@ -3,7 +3,7 @@ use pictl_protocol::methods::instances::Rename;
 use crate::daemon::Daemon;
 use crate::{caller, output};
 
-/// Name a live Pi and its tmux window
+/// Name a live agent and its tmux window
 #[derive(clap::Args)]
 pub struct Args {
     /// An id or its start, a pane such as %3, a pid, or a whole name

@@ -16,14 +16,14 @@ use crate::launch::resume::{resume, resume_task};
 use crate::launch::tell_on_stderr;
 use crate::terminal;
 
-/// Reopen a task's conversation or a saved session, in its own folder; if a Pi has it open, go there
+/// Reopen a task's conversation or a saved session, in its own folder; if an agent has it open, go there
 #[derive(clap::Args)]
 pub struct Args {
     /// A task's whole name; or a session's name, its number from `pictl sessions`, an id or its start, or a file; without it, a picker opens
     session: Vec<String>,
     #[command(flatten)]
     dirs: SessionDirOption,
-    /// More options for Pi
+    /// More options for the agent
     #[arg(last = true, value_name = "PI OPTIONS")]
     options: Vec<String>,
 }
@@ -81,7 +81,8 @@ fn resume_any_task(task: &Task, agent_options: Vec<String>) -> anyhow::Result<()
         }
     };
     let jumped = JumpOptions::default().jump(|caller| Jump { target: id.to_string(), caller });
-    Ok(jumped.map_err(|error| Error::new(ErrorKind::Busy, format!("the agent {id} is on it, and {error}")))?)
+    Ok(jumped
+        .map_err(|error| Error::new(ErrorKind::Busy, format!("the agent {} is on it, and {error}", id.short())))?)
 }
 
 /// A name may have a slash too, as `fix/upload` does.

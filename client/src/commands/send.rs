@@ -11,7 +11,7 @@ use crate::daemon::{ANSWER_GRACE, CALL_TIMEOUT, Daemon, NOT_ANSWERING};
 use crate::input::arguments::parse_duration;
 use crate::{caller, input, output};
 
-/// Give a live Pi a prompt; if it is at work, the prompt waits for its turn
+/// Give a live agent a prompt; if it is at work, the prompt waits for its turn
 #[derive(clap::Args)]
 pub struct Args {
     /// An id or its start, a pane such as %3, a pid, or a whole name

@@ -13,10 +13,10 @@ use crate::daemon::wait::Wait;
 use crate::input::arguments::parse_duration;
 use crate::output;
 
-/// Wait until a live Pi has a status, and print it
+/// Wait until a live agent has a status, and print it
 ///
-/// A settled Pi is still waited for while it has a task that it has not begun, a queued message or
-/// working agents.
+/// A settled agent is still waited for while it has a task that it has not begun, a queued message or
+/// background agents at work.
 #[derive(clap::Args)]
 pub struct Args {
     /// An id or its start, a pane such as %3, a pid, or words from `pictl ls`
@@ -83,8 +83,11 @@ fn print(entries: &[Waited], args: &Args) -> std::io::Result<()> {
 }
 
 fn check_outcomes(entries: &[Waited], args: &Args) -> anyhow::Result<()> {
-    let agent = |entry: &Waited| entry.instance.as_ref().map(|row| row.agent.clone()).unwrap_or_default();
-    let name = |entry: &Waited| if args.is_many() { entry.id.to_string() } else { format!("that {}", agent(entry)) };
+    let name = |entry: &Waited| match &entry.instance {
+        _ if args.is_many() => entry.id.short().into(),
+        Some(row) => format!("that {}", row.agent),
+        None => "that agent".into(),
+    };
     let wanted: Vec<_> = args.until.iter().map(|until| until.map_or("exited".into(), String::from)).collect();
     let describe_late = |entry: &Waited| {
         format!("timed out before {} was {}: {}", name(entry), wanted.join(" or "), waits::cause(entry))

@@ -12,7 +12,7 @@ use crate::output;
 /// Print the list, then each change as it happens
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also follow the Pis that another Pi started
+    /// Also follow the agents that another agent started
     #[arg(long)]
     children: bool,
     /// Print one JSON object a line: {seq, instances, problems}, then {seq, updated, removed, problems}

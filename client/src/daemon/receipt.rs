@@ -107,7 +107,7 @@ fn whereabouts(receipt: &Receipt) -> String {
 }
 
 fn way_to_answer(Receipt { id, message, .. }: &Receipt) -> String {
-    format!("For its answer, run: pictl receipt {id} {message} --wait")
+    format!("For its answer, run: pictl receipt {} {message} --wait", id.short())
 }
 
 pub fn check_answered(receipt: &Receipt) -> anyhow::Result<()> {

@@ -52,7 +52,7 @@ async fn name(names: &Rc<TmuxNames>, _: &Call, NameInTmux { id, window, session 
     live_list.poll_now().await;
     let row = live_list.row(&id).filter(|row| row.host.is_none());
     let Some((at, own_name)) = row.and_then(|row| Some((row.tmux.clone()?, row.name.clone()))) else {
-        return Err(Error::new(ErrorKind::NoPane, "no Pi with this id is in a tmux pane of this machine"));
+        return Err(Error::new(ErrorKind::NoPane, "no agent with this id is in a tmux pane of this machine"));
     };
 
     let socket = at.socket.clone();

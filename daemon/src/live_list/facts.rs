@@ -75,7 +75,7 @@ pub enum Report {
 
 impl Facts {
     pub fn insert(&mut self, id: InstanceId, instance: InstanceFacts) {
-        tracing::debug!(%id, pid = instance.process.pid, "found a Pi");
+        tracing::debug!(%id, pid = instance.process.pid, "found an agent");
         self.dirty.inserted.push(id.clone());
         self.dirty.index = true;
         self.panes.remove(&id);
@@ -84,7 +84,7 @@ impl Facts {
 
     pub fn remove(&mut self, id: &InstanceId) -> Option<InstanceFacts> {
         let instance = self.instances.remove(id)?;
-        tracing::debug!(%id, pid = instance.process.pid, "lost a Pi");
+        tracing::debug!(%id, pid = instance.process.pid, "lost an agent");
         self.panes.remove(id);
         self.dirty.rows.insert(id.clone());
         Some(instance)

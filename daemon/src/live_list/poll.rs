@@ -66,7 +66,7 @@ impl LiveList {
         let (table, ()) = tokio::join!(reading, self.tmux.query_all(self.claimed_sockets()));
         let problem = table.as_ref().err().map(|error| {
             let message =
-                format!("cannot read the process table ({error}), so Pis without the extension are not listed");
+                format!("cannot read the process table ({error}), so agents that report no status are not listed");
             Problem::new(Source::Processes, ProblemKind::Failed, message)
         });
         self.problems.set("processes", problem);

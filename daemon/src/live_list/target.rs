@@ -72,10 +72,10 @@ pub fn resolve(
             Err(Error::new(ErrorKind::NotFound, message))
         }
         [] if text_match == TextMatch::WholeName => Err(no_whole_name(rows, target, &quoted)),
-        [] => Err(Error::new(ErrorKind::NotFound, format!("no live Pi matches {quoted}; take one from `pictl ls`"))),
+        [] => Err(Error::new(ErrorKind::NotFound, format!("no live agent matches {quoted}; take one from `pictl ls`"))),
         several => {
             let error =
-                Error::new(ErrorKind::Ambiguous, format!("{quoted} matches {} live Pis; use an id", several.len()));
+                Error::new(ErrorKind::Ambiguous, format!("{quoted} matches {} live agents; use an id", several.len()));
             Err(error.with_details(ErrorDetails { candidates: Some(candidates), ..ErrorDetails::default() }))
         }
     }
@@ -85,11 +85,12 @@ pub fn resolve(
 fn no_whole_name(rows: &[Arc<Instance>], target: &str, quoted: &str) -> Error {
     let near: Vec<_> = rows.iter().filter(|row| matches_words(row, target)).cloned().collect();
     if near.is_empty() || target.trim().is_empty() {
-        let message = format!("no live Pi matches {quoted}; take an id, a pane, a pid or a whole name from `pictl ls`");
+        let message =
+            format!("no live agent matches {quoted}; take an id, a pane, a pid or a whole name from `pictl ls`");
         return Error::new(ErrorKind::NotFound, message);
     }
     let message =
-        format!("{quoted} is not the whole name of a live Pi; use the id or the whole name of the one you mean");
+        format!("{quoted} is not the whole name of a live agent; use the id or the whole name of the one you mean");
     let details = ErrorDetails { candidates: Some(near), ..ErrorDetails::default() };
     Error::new(ErrorKind::NotFound, message).with_details(details)
 }

@@ -1,10 +1,10 @@
 vim.api.nvim_create_user_command("Pictl", function()
   require("pictl").pick()
-end, { desc = "Pick a live Pi and jump to it" })
+end, { desc = "Pick a live agent and jump to it" })
 
 vim.api.nvim_create_user_command("PictlDo", function(command)
   require("pictl").act(command.fargs[1])
-end, { nargs = "?", desc = "Pick a live Pi, and then any of its actions, or do the one that is named" })
+end, { nargs = "?", desc = "Pick a live agent, and then any of its actions, or do the one that is named" })
 
 -- A command is not told how its range was written, so this keeps the line that is being run.
 local typed ---@type string?
@@ -21,11 +21,11 @@ vim.api.nvim_create_autocmd("CmdlineLeave", {
 
 vim.api.nvim_create_user_command("PictlSend", function(command)
   require("pictl").send(vim.tbl_extend("force", command, { typed = typed }))
-end, { range = true, nargs = "*", desc = "Send the selection, after any words given, to a live Pi" })
+end, { range = true, nargs = "*", desc = "Send the selection, after any words given, to a live agent" })
 
 vim.api.nvim_create_user_command("PictlAnswer", function()
   require("pictl").act("answer")
-end, { desc = "Pick a Pi that asks something, and answer it" })
+end, { desc = "Pick an agent that asks something, and answer it" })
 
 vim.api.nvim_create_user_command("PictlNew", function(command)
   require("pictl").new(command)
@@ -33,15 +33,15 @@ end, { nargs = "*", desc = "Start a Pi, with options such as -w BRANCH and then 
 
 vim.api.nvim_create_user_command("PictlWait", function()
   require("pictl").act("wait")
-end, { desc = "Pick a Pi, and be told when it is done or asks something" })
+end, { desc = "Pick an agent, and be told when it is done or asks something" })
 
 vim.api.nvim_create_user_command("PictlDiff", function()
   require("pictl").act("diff")
-end, { desc = "Pick a Pi, and show all that it changed" })
+end, { desc = "Pick an agent, and show all that it changed" })
 
 vim.api.nvim_create_user_command("PictlRename", function(command)
   require("pictl").act("rename", { name = command.args })
-end, { nargs = "+", desc = "Pick a Pi, and give it this name" })
+end, { nargs = "+", desc = "Pick an agent, and give it this name" })
 
 vim.api.nvim_create_user_command("PictlClose", function(command)
   require("pictl").close(command)
@@ -51,7 +51,7 @@ end, {
   complete = function()
     return { "worktree" }
   end,
-  desc = "Pick a Pi and close it; with `worktree`, remove that too",
+  desc = "Pick an agent and close it; with `worktree`, remove that too",
 })
 
 vim.api.nvim_create_user_command("PictlTasks", function(command)

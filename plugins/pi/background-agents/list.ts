@@ -1,6 +1,6 @@
 // A profile's background agents, as the daemon knows them.
 
-import { BACKGROUND_STATES } from "../../../view/in-pi.ts";
+import { BACKGROUND_STATES, HANDOFF_OUTCOMES } from "../../../view/in-pi.ts";
 import type { Daemon } from "../../runtime/daemon/daemon.ts";
 import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
 import type { Instance, ListedHandoff } from "../../runtime/protocol.d.ts";
@@ -35,7 +35,7 @@ export async function activeAgents(daemon: Daemon, profile: string): Promise<Lis
 export async function finishedAgents(daemon: Daemon, profile: string): Promise<ListedAgent[]> {
   const handoffs = await daemon.request("profiles.handoffs", { profile, limit: MAX_HANDOFFS_READ });
   const ofAgents = handoffs.filter(({ agent }) => agent).slice(0, MAX_FINISHED_AGENTS);
-  return ofAgents.map(({ id, outcome, task }) => listed(id, outcome, task));
+  return ofAgents.map(({ id, outcome, task }) => listed(id, HANDOFF_OUTCOMES[outcome], task));
 }
 
 /** The handoff of the window or agent that `id` means, if that has ended. */

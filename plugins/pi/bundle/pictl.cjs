@@ -4581,7 +4581,7 @@ function backgroundCounts(working, blocked) {
   const counts = [working > 0 && `${working} working`, blocked > 0 && `${blocked} blocked`];
   return counts.filter(Boolean).join(", ");
 }
-var CONSENTS, BACKGROUND_STATES, VIEWED_STATES;
+var CONSENTS, BACKGROUND_STATES, HANDOFF_OUTCOMES, VIEWED_STATES;
 var init_in_pi = __esm({
   "view/in-pi.ts"() {
     "use strict";
@@ -4600,6 +4600,7 @@ var init_in_pi = __esm({
       reply: "waits for a reply",
       paused: "paused"
     };
+    HANDOFF_OUTCOMES = { completed: "completed", interrupted: "unfinished" };
     VIEWED_STATES = {
       finished: "has finished; this is for reading",
       dialog: "needs an answer",
@@ -5496,7 +5497,7 @@ function registerTools(tools, core, { kind, profile }) {
       const lines = found.map(({ id, outcome, ended_at, text: text2, snippet }) => {
         const place = snippet ? "(The phrase is in its transcript.) " : "";
         const preview = place + withoutEnd(text2, PREVIEW_LENGTH);
-        return `${id} (${outcome}, ${new Date(ended_at).toISOString()}): ${preview}`;
+        return `${id} (${HANDOFF_OUTCOMES[outcome]}, ${new Date(ended_at).toISOString()}): ${preview}`;
       });
       return textResult(lines.join("\n\n") || "No handoff matches.");
     }
@@ -5544,6 +5545,7 @@ var init_tools2 = __esm({
   "plugins/pi/profiles/tools.ts"() {
     "use strict";
     import_typebox2 = require("typebox");
+    init_in_pi();
     init_policies();
     init_shorten();
     init_session_file();
@@ -6021,7 +6023,7 @@ async function activeAgents(daemon, profile) {
 async function finishedAgents(daemon, profile) {
   const handoffs = await daemon.request("profiles.handoffs", { profile, limit: MAX_HANDOFFS_READ });
   const ofAgents = handoffs.filter(({ agent }) => agent).slice(0, MAX_FINISHED_AGENTS);
-  return ofAgents.map(({ id, outcome, task }) => listed(id, outcome, task));
+  return ofAgents.map(({ id, outcome, task }) => listed(id, HANDOFF_OUTCOMES[outcome], task));
 }
 async function findHandoff(daemon, profile, id) {
   const handoffs = await daemon.request("profiles.handoffs", { profile, id }, WAIT_FOR_DAEMON);
@@ -8602,7 +8604,7 @@ function stopUnlessLoadedAgain(state, pi) {
 // plugins/pi/dashboard/register.ts
 function registerDashboard(pi, core, { commands }) {
   commands.add({
-    descriptions: { dashboard: "See every live Pi, every task and the history" },
+    descriptions: { dashboard: "See every live agent, every task and the history" },
     async run(_name, filter, ctx) {
       if (ctx.mode !== "tui") throw new Error("this needs Pi's terminal interface; run `pictl ls`");
       const { showDashboard: showDashboard2 } = await Promise.resolve().then(() => (init_dashboard(), dashboard_exports));

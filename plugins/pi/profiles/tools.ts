@@ -2,6 +2,7 @@
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
+import { HANDOFF_OUTCOMES } from "../../../view/in-pi.ts";
 import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
 import { boundary, withoutEnd } from "../../runtime/text/shorten.ts";
 import { readSession } from "../api/session-file.ts";
@@ -48,7 +49,7 @@ export function registerTools(tools: Tools, core: Core, { kind, profile }: Membe
         // A snippet comes straight from the file, and has passed no filter.
         const place = snippet ? "(The phrase is in its transcript.) " : "";
         const preview = place + withoutEnd(text, PREVIEW_LENGTH);
-        return `${id} (${outcome}, ${new Date(ended_at).toISOString()}): ${preview}`;
+        return `${id} (${HANDOFF_OUTCOMES[outcome]}, ${new Date(ended_at).toISOString()}): ${preview}`;
       });
       return textResult(lines.join("\n\n") || "No handoff matches.");
     },

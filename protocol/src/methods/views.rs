@@ -198,6 +198,9 @@ pub struct PreviewView {
     pub hint: String,
     /// Whether to show its first lines at first, rather than its last.
     pub starts_at_top: bool,
+    /// The index in `lines` at which the last answer begins, if they are a conversation that has one.
+    #[serde(default)]
+    pub answer_line: Option<usize>,
     /// Whether looking at it reads the row's result.
     pub shows_result: bool,
     /// When to ask again even though the row has not changed.

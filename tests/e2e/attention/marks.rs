@@ -146,7 +146,7 @@ fn marking_all_goes_on_past_a_host_that_is_down_and_names_its_rows() {
     }
     assert!(!unread(&near, local.pid));
     let next = near.pictl(["next"]);
-    assert!(next.stderr.contains("2 Pis are not reporting"), "{next:?}");
+    assert!(next.stderr.contains("2 agents are not reporting"), "{next:?}");
 }
 
 #[test]

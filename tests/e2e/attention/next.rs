@@ -68,7 +68,7 @@ fn the_tmux_plugin_marks_windows_and_its_keys_move_the_client_that_pressed_them(
         fake.set_state("waiting/editor");
         me.terminal.wait_screen_that("no mark", |screen| !screen.lines().last().unwrap().contains(" ? "));
         me.terminal.press(&["C-b", "g"]);
-        me.terminal.wait_screen("No Pi needs you");
+        me.terminal.wait_screen("No agent needs you");
     }
 }
 

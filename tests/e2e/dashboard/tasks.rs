@@ -87,7 +87,7 @@ fn the_dashboard_lands_discards_and_resumes() {
     let shop = with_tasks();
     let screen = shop.tmux().window_in("work", &shop.place("app"));
     screen.run("pictl");
-    screen.wait_screen("No Pi is running");
+    screen.wait_screen("No agent is running");
     screen.press(&["Tab", "Tab"]);
 
     finish_the_tasks(&shop, &screen);
@@ -199,7 +199,7 @@ fn a_dashboard_with_an_agents_variables_discards_nothing() {
     shop.add("spare", "echo attempt > notes");
     let screen = shop.tmux().window_in("work", &shop.place("app"));
     screen.run("PICTL_PARENT=\"abc $TMUX_PANE $TMUX\" pictl");
-    screen.wait_screen("No Pi is running");
+    screen.wait_screen("No agent is running");
     screen.press(&["BTab", "BTab"]);
     filter(&screen, "spare");
 
@@ -219,7 +219,7 @@ fn the_dashboard_lands_and_discards_another_machines_tasks() {
     wait_until("its tasks", || near.connect().call("views.tasks", json!({})), |view| view["rows"][1].is_object());
     let screen = near.tmux().window("work");
     screen.run("pictl");
-    screen.wait_screen("No Pi is running");
+    screen.wait_screen("No agent is running");
     screen.press(&["Tab", "Tab"]);
     screen.wait_frame(&["box:upload", "box:spare"], &[]);
 

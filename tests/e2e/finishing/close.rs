@@ -34,7 +34,7 @@ fn a_pi_that_works_or_asks_needs_force_and_holds_back_the_other_targets() {
 
     assert_fails(&sandbox.pictl(["close", &pids[0], &pids[1]]), 4, "it is working; wait for it, or add --force");
     assert_fails(&sandbox.pictl(["close", &pids[0], &pids[2]]), 4, "it has a question open");
-    assert_fails(&sandbox.pictl(["close", &pids[0], "nobody"]), 3, "no live Pi");
+    assert_fails(&sandbox.pictl(["close", &pids[0], "nobody"]), 3, "no live agent");
     assert_eq!(sandbox.rows().len(), 3);
 
     let closed = sandbox.pictl(["close", "--force", "--json", &pids[0], &pids[1], &pids[2]]).json();

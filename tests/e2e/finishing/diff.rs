@@ -57,7 +57,7 @@ fn a_folder_with_no_repository_is_refused_and_one_with_no_commit_is_all_new() {
     let sandbox = Sandbox::new();
     let pi = pi_in(&sandbox, &sandbox.folder("app"));
     assert_fails(&sandbox.pictl(["diff", &pi.id()]), 1, "not a git repository");
-    assert_fails(&sandbox.pictl(["diff", "nobody"]), 3, "no live Pi");
+    assert_fails(&sandbox.pictl(["diff", "nobody"]), 3, "no live agent");
 
     sh(&sandbox, &sandbox.folder("app"), "git init -q; echo first > file");
     assert!(sandbox.pictl(["diff", &pi.id()]).success().stdout.ends_with("+first\n"));

@@ -16,7 +16,7 @@ fn a_pi_of_another_machine_is_compared_renamed_and_closed_with_its_worktree() {
     shell.wait_screen("near:+far away");
     // As JSON, this is larger than a line between two daemons may be.
     far.write("home/tree/zz-large", format!("{}\n", "\"".repeat(999)).repeat(5000));
-    assert_fails(&near.pictl(["diff", &id]), 1, &format!("run on box: pictl diff {} > FILE", pi.id()));
+    assert_fails(&near.pictl(["diff", &id]), 1, &format!("run on box: pictl diff {:.8} > FILE", pi.id()));
 
     assert_eq!(near.pictl(["rename", &id, "over", "there", "--json"]).json()["id"], id);
     assert_eq!(pi.pane.format("#{window_name}"), "over there");

@@ -61,7 +61,7 @@ fn the_dashboard_starts_compares_renames_and_closes() {
     let sandbox = with_task();
     let screen = sandbox.tmux().window_in("work", &sandbox.folder("app"));
     screen.run("pictl");
-    screen.wait_screen("No Pi is running");
+    screen.wait_screen("No agent is running");
 
     run_a_task_from_start_to_end(&sandbox, &screen);
 }
@@ -94,7 +94,7 @@ fn a_start_goes_on_when_its_popup_is_closed() {
     let client = tmux.attach("work");
     let screen = &client.terminal;
     screen.press(&["C-b", "a"]);
-    screen.wait_screen("No Pi is running");
+    screen.wait_screen("No agent is running");
 
     screen.press(&["+"]);
     screen.run("fix 'it' $now");

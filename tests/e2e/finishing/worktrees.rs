@@ -222,7 +222,7 @@ fn a_child_that_ends_with_its_parent_does_not_keep_the_worktree() {
     pi.submit("delegate");
     pi.wait_row("a working child", |row| row["children"]["running"] == 1);
 
-    assert_fails(&sandbox.pictl(["close", "-w", &pi.id()]), 4, "Pis that it started are working");
+    assert_fails(&sandbox.pictl(["close", "-w", &pi.id()]), 4, "agents that it started are working");
     sandbox.pictl(["close", "-wf", &pi.id()]).success();
     assert!(!tree.exists() && sandbox.rows_with_children().is_empty());
 }

@@ -65,7 +65,7 @@ fn another_process_or_pane_and_an_interrupted_agent_keep_a_worktree_but_the_call
     let close = || sandbox.pictl(["close", "-wfy", &pi.id()]);
 
     let refused = close();
-    assert_fails(&refused, 1, "an interrupted agent needs it");
+    assert_fails(&refused, 1, "an agent that was cut off needs it");
     sh(&sandbox, &sandbox.folder("app"), refused.stderr.split_once("or run: ").unwrap().1);
     assert_fails(&close(), 1, &format!("in pane {}); end that", interrupted.pane.id));
     let mut server = sandbox.spawn(sandbox.command("sleep").arg("600").current_dir(tree.join("src")));

@@ -231,7 +231,7 @@ fn a_kill_and_a_restore(sandbox: &Sandbox, agent: &Agent, session: &Value, dropp
     wait_until("that session's entry", || sandbox.restore_entries(), has_entry);
     signal(agent.pid, Signal::KILL);
     sandbox.wait_rows(0);
-    wait_until("the count", || sandbox.problems(), |problems| json!(problems).to_string().contains("1 interrupted"));
+    wait_until("the count", || sandbox.problems(), |problems| json!(problems).to_string().contains("1 cut off"));
     let turns = sandbox.model().turns().len();
 
     let printed = sandbox.pictl(["restore"]).success().stdout;

@@ -162,7 +162,10 @@ fn an_opening_prompt_goes_before_waiting_mail_and_a_deleted_home_ends_the_role()
     assert_eq!(wait_mail(&main, "aside")[1], "[Message from the main agent]\naside");
     let other = sandbox.pictl_home().join("state/profiles/other/profile.json");
     let stored = wait_until("the message", || fs::read_to_string(&other).unwrap(), |text| text.contains("across"));
-    assert!(stored.contains(&format!("[Message from Pi {:.8}, which is not in this profile]", owner.id())), "{stored}");
+    assert!(
+        stored.contains(&format!("[Message from agent {:.8}, which is not in this profile]", owner.id())),
+        "{stored}"
+    );
     sandbox.pictl(["wait", &owner.id()]).success();
 
     fs::rename(sandbox.pictl_home(), sandbox.path("moved-away")).unwrap();

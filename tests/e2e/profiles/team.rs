@@ -94,7 +94,7 @@ fn an_owner_runs_two_windows_and_three_agents_of_which_one_asks_and_one_crashes(
 
     // One crashes, which wakes the owner, and one finishes.
     signal(pid_of(&crasher), Signal::KILL);
-    let crash = format!("[Handoff from background agent {}, interrupted", text(&crasher, "/profile/window"));
+    let crash = format!("[Handoff from background agent {}, unfinished", text(&crasher, "/profile/window"));
     model.wait_request("the owner to wake", |request| request.is_agent_turn() && request.prompt().contains(&crash));
     changelog.release();
     wait_mail(&main, "released");
@@ -164,7 +164,7 @@ fn the_model_chooses_lists_stops_and_continues_its_agents_which_have_its_api_key
     assert!(call("stop_agent", json!({"id": row_id})).starts_with("Stopped"));
     assert!(!is_alive(pid_of(&agent)));
     wait_mail(&main, "It was stopped.");
-    assert_eq!(call("list_agents", json!({})), format!("{id} · interrupted · first task"));
+    assert_eq!(call("list_agents", json!({})), format!("{id} · unfinished · first task"));
     assert!(model.turns().iter().all(|turn| !turn.prompt().contains("It was stopped.")), "it woke the owner");
     assert!(sandbox.pictl(["handoffs", "--show", row_id]).success().stdout.contains("It was stopped."));
     assert!(sandbox.pictl(["attach", &id[..6]]).success().stdout.contains("It was stopped."));
@@ -219,7 +219,7 @@ fn a_window_without_an_owner_runs_agents_that_report_to_it() {
     doomed.wait_reached();
     signal(pid_of(&agent_with(&sandbox, "doomed", |_| true)), Signal::KILL);
     sandbox.pictl(["wait", &window.id()]).success();
-    assert!(model.last_turn().prompt().contains(", interrupted, in "));
+    assert!(model.last_turn().prompt().contains(", unfinished, in "));
 }
 
 #[test]

@@ -71,7 +71,7 @@ fn a_quit_removes_the_entry_and_any_signal_keeps_it() {
     assert!(entries.iter().all(|entry| entry["state"] == "interrupted" && entry["name"] != "None"), "{entries:#?}");
 
     sandbox.pictl(["restore", "--forget", &entries[0]["key"].as_str().unwrap()[..8]]).success();
-    assert_eq!(sandbox.pictl(["restore", "--list"]).success().stdout.matches("interrupted").count(), 2);
+    assert_eq!(sandbox.pictl(["restore", "--list"]).success().stdout.matches("cut off").count(), 2);
     assert!(fs::exists(entries[0]["session_file"].as_str().unwrap()).unwrap());
 }
 

@@ -12,9 +12,9 @@ fn lists_dashboards_and_status_lines_say_how_many_were_interrupted() {
     for window in 0..7 {
         write_entry(&sandbox, window, json!({}));
     }
-    let advice = "7 interrupted; run: pictl restore";
+    let advice = "7 cut off; run: pictl restore";
     wait_until("ls to say so", || sandbox.pictl(["ls"]).stderr, |said| said.contains(advice));
-    assert_eq!(sandbox.pictl(["status"]).stdout, "7 interrupted: pictl restore\n");
+    assert_eq!(sandbox.pictl(["status"]).stdout, "7 cut off: pictl restore\n");
     let tmux = sandbox.tmux_named("new");
     let dashboard = tmux.window("work");
     dashboard.run("pictl");
@@ -25,13 +25,13 @@ fn lists_dashboards_and_status_lines_say_how_many_were_interrupted() {
     let plugin = sandbox.write("plugin.conf", sandbox.pictl(["tmux"]).success().stdout);
     tmux.run(["source-file", plugin.to_str().unwrap()]);
     let status = || tmux.run(["show", "-gqv", "@pictl_status"]);
-    wait_until("the status line", status, |shown| shown.contains("7 interrupted: pictl restore"));
+    wait_until("the status line", status, |shown| shown.contains("7 cut off: pictl restore"));
 
     let keys = (0..7).map(|window| format!("key{window}"));
     sandbox.pictl(["restore".into(), "--forget".into()].into_iter().chain(keys)).success();
 
     wait_until("an empty status line", status, String::is_empty);
-    dashboard.wait_screen_that("no advice", |screen| !screen.contains("interrupted"));
+    dashboard.wait_screen_that("no advice", |screen| !screen.contains("cut off"));
 }
 
 #[test]

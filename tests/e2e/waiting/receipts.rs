@@ -14,8 +14,8 @@ fn a_receipt_is_fetched_later_and_gives_the_answer_to_its_own_prompt() {
     let receipt = late.timed_out();
     let message = receipt["message"].as_str().unwrap();
     assert_eq!([&receipt["delivery"], &receipt["behind"]], ["queued", "run"]);
-    assert!(hint.contains(&format!("run: pictl receipt {id} {message} --wait")), "{hint}");
-    assert_eq!(sandbox.pictl(["receipt", &id, message]).success().stdout, "queued behind the present work\n");
+    assert!(hint.contains(&format!("run: pictl receipt {id:.8} {message} --wait")), "{hint}");
+    assert_eq!(sandbox.pictl(["receipt", &id[..8], message]).success().stdout, "queued behind the present work\n");
     let mut waiting = sandbox.start_pictl(["receipt", &id, message, "--wait"]);
 
     answer.release();

@@ -167,7 +167,7 @@ fn state_in_words(row: &Instance) -> &'static str {
 /// The state of an agent that `pictl restore` could bring back.
 pub fn restore_state(state: RestoreState) -> Cell {
     match state {
-        RestoreState::Interrupted => Cell::new("interrupted", WARNING),
+        RestoreState::Interrupted => Cell::new("cut off", WARNING),
         RestoreState::Closed => Cell::new("closed", MUTED),
         RestoreState::Pending => Cell::new("pending", ACCENT),
         RestoreState::Elsewhere => Cell::new("elsewhere", MUTED),

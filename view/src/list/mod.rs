@@ -99,5 +99,5 @@ pub fn needs_you(row: &Instance) -> bool {
 }
 
 pub fn why_empty(hides_rows: bool) -> &'static str {
-    if hides_rows { "No live Pi matches." } else { "No Pi is running." }
+    if hides_rows { "No live agent matches." } else { "No agent is running." }
 }

@@ -23,10 +23,10 @@ use crate::daemon::{self, Daemon};
 use crate::terminal::{self, RawMode, control, line_editing};
 use crate::{caller, input, output};
 
-/// Show a live Pi's conversation, follow it, and send what you type
+/// Show a live agent's conversation, follow it, and send what you type
 ///
-/// Enter sends; while Pi works, that steers it, and Alt+Enter queues a follow-up. Esc interrupts,
-/// Alt+Up takes back a queued message, and Ctrl+C or Ctrl+D only detaches. While Pi asks a
+/// Enter sends; while it works, that steers it, and Alt+Enter queues a follow-up. Esc interrupts,
+/// Alt+Up takes back a queued message, and Ctrl+C or Ctrl+D only detaches. While it asks a
 /// question, what you type answers it.
 #[derive(clap::Args)]
 pub struct Args {
@@ -175,7 +175,11 @@ fn handle_answer_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> any
 
 /// A line from a pipe names no question, so it answers none. Nor may a `yes` for one become a prompt.
 fn send_line(id: &InstanceId, text: String, screen: &Screen) -> anyhow::Result<()> {
-    ensure!(!screen.is_at_dialog(), "not sent, because a question is open; answer it with: pictl answer {id}");
+    ensure!(
+        !screen.is_at_dialog(),
+        "not sent, because a question is open; answer it with: pictl answer {}",
+        id.short()
+    );
     send(id, text, false)
 }
 

@@ -42,7 +42,7 @@ impl Screen {
     pub fn update(&mut self, ChatUpdate { reset, messages, draft, activity, .. }: ChatUpdate) -> io::Result<()> {
         if reset && self.has_begun {
             self.clear_draft();
-            self.remark("the Pi has moved to another session or branch")?;
+            self.remark("the agent has moved to another session or branch")?;
         }
         self.has_begun = true;
         for mut message in messages {

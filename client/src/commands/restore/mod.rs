@@ -26,7 +26,7 @@ use crate::daemon::{Daemon, versions};
 use crate::launch::{self, PANE_MARKER, PaneStart, Stage};
 use crate::output;
 
-/// Bring back the Pis that a restart or a crash interrupted; each reopens its own conversation
+/// Bring back the agents that a restart or a crash cut off; each reopens its own conversation
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("mode").args(["dry_run", "list", "forget", "here", "which_here"]))]
 pub struct Args {

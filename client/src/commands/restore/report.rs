@@ -141,7 +141,7 @@ pub fn list(entries: &[Restorable], json: bool) -> io::Result<()> {
         return output::print_json(entries);
     }
     if entries.is_empty() {
-        return say!("There are no entries. An interactive Pi makes one with its first prompt.");
+        return say!("There are no entries. An interactive agent makes one with its first prompt.");
     }
     let columns = vec![
         Column::whole("KEY", 9),

@@ -21,7 +21,7 @@ use crate::launch::PANE_MARKER;
 /// A new shell is not kept waiting for longer.
 const DAEMON_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// The key of an interrupted Pi's entry, if `shell` is the first in the pane or block that the Pi was in.
+/// The key of an interrupted agent's entry, if `shell` is the first in the pane or block that the agent was in.
 pub fn key_for_shell(shell: Pid) -> anyhow::Result<Option<String>> {
     match Enclosing::from_env() {
         _ if std::env::var_os(PANE_MARKER).is_some() => Ok(None),

@@ -50,7 +50,7 @@ impl Startup<'_> {
             self.call(&Rename { target: (&row.id).into(), name: name.into() })?;
         }
         let outcome = self.give_prompt(&row, launch, prompt);
-        let left_open = || LeftOpen(format!("{} {}", self.agent, row.id));
+        let left_open = || LeftOpen(format!("{} {}", self.agent, row.id.short()));
         if self.may_be_working { outcome.with_context(left_open) } else { outcome }
     }
 
@@ -140,7 +140,9 @@ impl Startup<'_> {
 
     fn call<M: Method>(&mut self, request: &M) -> Result<M::Output, Error> {
         let answer = self.daemon.call_across_restarts(request, Some(Instant::now() + CALL_TIMEOUT))?;
-        answer.ok_or_else(|| Error::new(ErrorKind::Timeout, "the daemon or Pi is not answering; run: pictl doctor"))
+        answer.ok_or_else(|| {
+            Error::new(ErrorKind::Timeout, "the daemon or the agent is not answering; run: pictl doctor")
+        })
     }
 
     fn with_last_words(&self, what_it_did: &str) -> String {

@@ -175,7 +175,7 @@ impl Claimed {
         let Self { worktree, .. } = self;
         let mut undo = || {
             // Someone may have started one there by hand.
-            ensure!(agent_in(&worktree.top, daemon)?.is_none(), "a Pi is using it");
+            ensure!(agent_in(&worktree.top, daemon)?.is_none(), "an agent is using it");
             // It goes on after Ctrl+C.
             worktree.undo(&Git::for_person(&|| true))
         };

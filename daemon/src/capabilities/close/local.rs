@@ -73,7 +73,8 @@ impl Closer {
         for row in rows {
             let Closing { dropped } =
                 self.check_may_end(row, request.force, closing).await.map_err(|error| about(row, error))?;
-            let outcome = Closed { id: row.id.clone(), name: row.name.clone(), dropped, ..Closed::default() };
+            let name = row.name.clone().or_else(|| Some(pictl_view::list::cells::stored_name(row)));
+            let outcome = Closed { id: row.id.clone(), name, dropped, ..Closed::default() };
             plans.push(Plan { row: row.clone(), worktree: None, outcome });
         }
         if !request.worktree {
@@ -103,7 +104,10 @@ impl Closer {
             return Err(Error::new(ErrorKind::NotFound, "it has already ended"));
         }
         if !force && row.children.running + row.children.dialog + row.children.awaiting_reply > 0 {
-            return Err(Error::new(ErrorKind::Busy, "Pis that it started are working; wait for them, or add --force"));
+            return Err(Error::new(
+                ErrorKind::Busy,
+                "agents that it started are working; wait for them, or add --force",
+            ));
         }
         if closing.ends_by_signal(row) {
             let was_idle = |record: &Record| {

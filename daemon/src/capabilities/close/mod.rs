@@ -82,7 +82,7 @@ impl Closer {
     /// Each row is there once, and no machine's list is empty.
     async fn rows_by_machine(&self, request: &Close) -> Result<Vec<Vec<Arc<Instance>>>, Error> {
         if request.targets.len() > MAX_TARGETS {
-            return Err(Error::new(ErrorKind::TooLarge, format!("close {MAX_TARGETS} Pis at most at a time")));
+            return Err(Error::new(ErrorKind::TooLarge, format!("close {MAX_TARGETS} agents at most at a time")));
         }
         let mut machines: BTreeMap<_, Vec<Arc<Instance>>> = BTreeMap::new();
         for target in &request.targets {

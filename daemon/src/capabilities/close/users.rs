@@ -107,7 +107,7 @@ impl Users {
         }
         if let Some((key, _)) = self.entries.iter().find(|(_, folder)| is_inside(folder)) {
             bail!(
-                "an interrupted agent needs it; bring that back with `pictl restore`, or run: pictl restore --forget {key}"
+                "an agent that was cut off needs it; bring that back with `pictl restore`, or run: pictl restore --forget {key}"
             );
         }
         let ending = if self.have_ended { &[][..] } else { &self.closing.agents };

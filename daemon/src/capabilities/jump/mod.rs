@@ -114,7 +114,7 @@ impl Jumps {
                 Ok(client) => Ok(client),
                 Err(cause) => {
                     // The ssh command is too long to read.
-                    let advice = shell_line(&["pictl", "jump", row.id.as_str()]);
+                    let advice = shell_line(&["pictl", "jump", row.id.short()]);
                     Err(switch::no_client_advising(&advice, self.services.hosts.attach_argv(&remote).await?, &cause))
                 }
             };
@@ -168,7 +168,7 @@ impl Jumps {
     /// The client stays in its own session if that has the pane.
     fn local_destination(&self, client: &TmuxClient, row: &Arc<Instance>) -> Result<Location, Error> {
         if self.services.live_list.process(&row.id).and_then(|process| process.reread()).is_none() {
-            return Err(Error::new(ErrorKind::NotFound, "that Pi has just exited"));
+            return Err(Error::new(ErrorKind::NotFound, "that agent has just exited"));
         }
         let pane = self.pane_of(row)?;
         let own_session = (pane.socket == client.pane.socket).then_some(&client.session);

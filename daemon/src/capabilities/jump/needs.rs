@@ -62,11 +62,11 @@ impl Needs {
         }
         let is_stale = |row: &&Arc<Instance>| row.reason == Some(Reason::Stale);
         let message = match (self.muted, self.all_rows.iter().filter(is_stale).count()) {
-            (0, 0) => "no Pi needs you".into(),
-            (1, 0) => "only a muted Pi needs you; see `pictl ls`".into(),
-            (muted, 0) => format!("only {muted} muted Pis need you; see `pictl ls`"),
-            (_, 1) => "there is nowhere to go, but a Pi is not reporting; see `pictl ls`".into(),
-            (_, stale) => format!("there is nowhere to go, but {stale} Pis are not reporting; see `pictl ls`"),
+            (0, 0) => "no agent needs you".into(),
+            (1, 0) => "only a muted agent needs you; see `pictl ls`".into(),
+            (muted, 0) => format!("only {muted} muted agents need you; see `pictl ls`"),
+            (_, 1) => "there is nowhere to go, but an agent is not reporting; see `pictl ls`".into(),
+            (_, stale) => format!("there is nowhere to go, but {stale} agents are not reporting; see `pictl ls`"),
         };
         Error::new(ErrorKind::NotFound, message)
     }

@@ -28,8 +28,9 @@ pub fn verb_of(callback: &str) -> Option<Verb> {
     })
 }
 
+/// For an agent whose row has gone, so that its kind is not known.
 pub fn exited_error() -> Error {
-    exited(&AgentKind::default())
+    exited(&"agent".into())
 }
 
 pub fn exited(agent: &AgentKind) -> Error {

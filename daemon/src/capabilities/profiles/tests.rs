@@ -156,7 +156,7 @@ fn a_window_that_exits_is_handed_off_and_its_unread_mail_goes_to_the_owner() {
         let expected = [
             "[Message from background agent w1]",
             "[Window w1 ended before it read this]",
-            "[Handoff from background agent w1, interrupted, in /]",
+            "[Handoff from background agent w1, unfinished, in /]",
         ];
         assert_eq!(fixture.owners_mail(&owner).await, expected);
         assert_eq!(fixture.tell(None, "m3", Recipient::Window("w1".into())).await, Err(ErrorKind::NotFound));
@@ -208,7 +208,7 @@ fn later_mail_waits_for_a_handoffs_summary_but_not_for_a_damaged_one() {
         let summarise = move |dir: &ProfileDir, state: &mut _| members::summarise(dir, state, caller, &waiting, None);
         fixture.store.edit("work", summarise).await.unwrap();
 
-        let rest = ["[Handoff from background agent intact, interrupted, in /]", "[Message from the user]"];
+        let rest = ["[Handoff from background agent intact, unfinished, in /]", "[Message from the user]"];
         assert_eq!(fixture.owners_mail(&owner).await[2..], rest);
         assert_eq!(fixture.store.handoffs(fixture.dir(), fixture.dir().load().unwrap()).await.unwrap().len(), 1);
     });
@@ -256,7 +256,7 @@ fn a_window_whose_files_cannot_be_written_or_read_holds_up_nothing() {
 
         let mail = fixture.owners_mail(&owner).await;
         assert!(mail[0].starts_with("[The handoff of window w1 cannot be read"), "{mail:?}");
-        assert_eq!(mail[1..], ["[Handoff from background agent w2, interrupted, in /]"]);
+        assert_eq!(mail[1..], ["[Handoff from background agent w2, unfinished, in /]"]);
     });
 }
 

@@ -28,7 +28,7 @@ pub fn message(sender: &Sender, text: &str) -> String {
         Sender::Owner => "the main agent".into(),
         Sender::Window(id) => format!("window {id}"),
         Sender::Agent(id) => format!("background agent {id}"),
-        Sender::Outsider(id) => format!("Pi {:.8}, which is not in this profile", id.as_str()),
+        Sender::Outsider(id) => format!("agent {:.8}, which is not in this profile", id.as_str()),
     };
     format!("[Message from {from}]\n{text}")
 }

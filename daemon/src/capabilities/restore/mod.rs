@@ -102,7 +102,7 @@ async fn take(restorer: &Rc<Restorer>, call: &Call, request: TakeEntry) -> Resul
     // A caller asks again if the daemon was restarted before it had answered.
     let is_repeated = stored.note.attempt.is_some_and(|attempt| attempt.pid == taker.pid);
     if state == RestoreState::Pending && !is_repeated {
-        return Err(Error::new(ErrorKind::Busy, "a Pi is already being started on that session"));
+        return Err(Error::new(ErrorKind::Busy, "an agent is already being started on that session"));
     }
     if state == RestoreState::Elsewhere {
         return Err(Error::new(ErrorKind::Busy, OPEN_ELSEWHERE));

@@ -1,4 +1,4 @@
-//! Works out where each entry stands, and tells everyone how many agents were interrupted.
+//! Works out where each entry stands, and tells everyone how many agents were cut off.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashSet};
@@ -228,7 +228,7 @@ impl Restorer {
         };
         let count = entries.iter().filter(counts).count() as u32;
         self.interrupted.set(count);
-        let message = format!("{count} interrupted; run: pictl restore");
+        let message = format!("{count} cut off; run: pictl restore");
         let problem = Problem::new(Source::State, ProblemKind::Interrupted, message);
         self.services.problems.set("interrupted", (count > 0).then_some(problem));
     }

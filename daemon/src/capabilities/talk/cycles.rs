@@ -76,7 +76,7 @@ impl Cycles {
             if self.depends_on(awaited, &self.held_up_by(&caller)) {
                 // The others in the cycle can now go on, and must not be refused as well.
                 awaited.ids.borrow_mut().clear();
-                let message = "this wait would never end, because it depends on the Pi that runs this command; \
+                let message = "this wait would never end, because it depends on the agent that runs this command; \
                                end your turn instead of waiting";
                 return Error::new(ErrorKind::Refused, message);
             }

@@ -49,7 +49,7 @@ pub async fn wait(talk: &Rc<Talk>, call: &Call, request: WaitUntil) -> Result<Ar
 
 pub async fn wait_many(talk: &Rc<Talk>, call: &Call, mut request: WaitMany) -> Result<Vec<Waited>, Error> {
     if request.ids.len() > MAX_IDS {
-        return Err(Error::new(ErrorKind::TooLarge, "that is over 1,000 Pis; wait for them in parts"));
+        return Err(Error::new(ErrorKind::TooLarge, "that is over 1,000 agents; wait for them in parts"));
     }
     if request.until.is_empty() && !request.exited {
         request.until.push(StatusPattern::Idle);
