@@ -59,6 +59,10 @@ impl Driver for Claude {
         folder_named_by("CLAUDE_CONFIG_DIR", "~/.claude")
     }
 
+    fn models(&self, _: Vec<String>) -> Vec<String> {
+        ["opus", "sonnet", "haiku"].map(String::from).into()
+    }
+
     fn plugin(&self, pictl: &str) -> Option<Plugin> {
         let manifests = MANIFESTS.map(|(name, text)| (name.into(), text.into()));
         Some(Plugin {

@@ -37,6 +37,11 @@ pub trait Driver {
         Ok(copy.is_some())
     }
 
+    /// Some values for its `--model`, given the models that its rows have.
+    fn models(&self, in_use: Vec<String>) -> Vec<String> {
+        in_use
+    }
+
     /// The flags that a restore may give again. They are checked anew, for a later release may know one to be unsafe.
     fn stored_flags(&self, _entry: &RestoreEntry) -> Vec<StoredFlag> {
         Vec::new()

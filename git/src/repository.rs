@@ -29,7 +29,7 @@ impl<'a> Repository<'a> {
     }
 
     /// `None` if git says that there is none.
-    pub(crate) fn around(git: &'a Git<'a>, folder: &Path) -> anyhow::Result<Option<Self>> {
+    pub fn around(git: &'a Git<'a>, folder: &Path) -> anyhow::Result<Option<Self>> {
         match Self::containing(git, folder) {
             Err(error) if Cause::of(&error) == Some(Cause::NoRepository) => Ok(None),
             found => found.map(Some),
@@ -63,6 +63,16 @@ impl<'a> Repository<'a> {
 
     pub fn main_checkout(&self) -> anyhow::Result<ListedCheckout> {
         Ok(self.checkouts()?.swap_remove(0))
+    }
+
+    /// The local branches: the default one, and then the latest first. Before the first commit there is none.
+    pub fn branches(&self) -> anyhow::Result<Vec<String>> {
+        let default = self.git.default_branch(&self.folder)?;
+        let listing =
+            self.run(&["for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads"]);
+        let mut branches: Vec<_> = String::from_utf8_lossy(&listing.bytes()?).lines().map(String::from).collect();
+        branches.sort_by_key(|branch| Some(branch) != default.as_ref());
+        Ok(branches)
     }
 
     /// The way from the top of its checkout to the folder that it was found from.

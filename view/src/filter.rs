@@ -79,7 +79,7 @@ fn join<const N: usize>(fields: [&Option<String>; N]) -> String {
 }
 
 /// macOS keeps an accent in a file's name as a character of its own, and a keyboard does not type it so.
-pub(crate) fn fold(text: &str) -> String {
+pub fn fold(text: &str) -> String {
     text.to_lowercase().nfc().collect()
 }
 

@@ -10,6 +10,16 @@ use pictl_protocol::status::Reason;
 use pictl_protocol::text::{sanitize, shell_word};
 
 const MAX_NAMED: usize = 4;
+pub const UNSEEN_FAILURE: &str = "something failed after you had left the dashboard; open it again to see what";
+
+/// The notification of a failure that no dashboard has shown. Its event has a row with no id, as no agent has failed.
+pub fn of_unseen_failure(failure: &str, settings: &NotifySettings) -> Notification {
+    let detail = failure.lines().next().filter(|_| settings.detail).map(String::from);
+    let instance = Arc::new(Instance { detail, ..Instance::unknown("".into(), 0) });
+    let body = UNSEEN_FAILURE.to_owned() + &self::detail(&instance);
+    let event = NotificationEvent { kind: Attention::Error, reminder: false, died: false, instance };
+    Notification { v: VERSION, title: "pictl".into(), body, events: vec![event] }
+}
 
 /// `None` for no events. Every channel is given what this returns, so only this has to withhold the details.
 pub fn compose(mut events: Vec<NotificationEvent>, settings: &NotifySettings) -> Option<Notification> {

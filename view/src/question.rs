@@ -7,6 +7,7 @@ use pictl_protocol::text::sanitize_lines;
 use crate::{ACCENT, CHOSEN, Cell, PLAIN, WARNING};
 
 pub const ANSWER_IN_PANE: &str = "answer in its pane";
+pub const KEYS_IGNORED: &str = "those keys were ignored, as the question had just changed; look, and type them again";
 
 /// What is sent to a dialog.
 #[derive(Clone, Debug, PartialEq, Eq)]

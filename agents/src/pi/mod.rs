@@ -56,6 +56,10 @@ impl Driver for Pi {
         agent_dir()
     }
 
+    fn models(&self, in_use: Vec<String>) -> Vec<String> {
+        [in_use, agent_dir().map(|folder| settings::chosen_models(&folder)).unwrap_or_default()].concat()
+    }
+
     fn plugin(&self, _: &str) -> Option<Plugin> {
         Some(Plugin {
             folder: FOLDER,

@@ -1,4 +1,4 @@
-//! What Pi's own settings say of extensions: which are installed, and whether pictl's is a package or is turned off.
+//! What Pi's own settings say of its models, and of extensions: which are installed, and whether pictl's is a package or is turned off.
 
 use std::path::{Path, PathBuf};
 
@@ -59,6 +59,13 @@ pub fn has_extension(agent_dir: &Path, name: &str) -> bool {
     let folder = agent_dir.join("extensions").join(name);
     sources.any(|source| source.split(['/', ':', '@']).any(|part| part == name))
         || ["index.ts", "index.js", "package.json"].iter().any(|entry| folder.join(entry).exists())
+}
+
+/// The models that the user goes round with Ctrl+P, but for patterns.
+pub fn chosen_models(agent_dir: &Path) -> Vec<String> {
+    let settings = read(agent_dir);
+    let models = strings(&settings["enabledModels"]).into_iter();
+    models.filter(|model| !model.contains(['*', '?'])).map(String::from).collect()
 }
 
 /// Where Pi keeps a package. `None` for one that cannot be pictl.

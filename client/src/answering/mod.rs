@@ -7,55 +7,66 @@ use pictl_protocol::methods::instances::{AnswerQuestion, PressKeys};
 use pictl_protocol::question::{Question, QuestionKind};
 use pictl_protocol::rpc::Error;
 pub use pictl_view::question::Response;
-use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
-use tui_input::{Input, InputRequest};
+use ratatui::crossterm::event::Event;
 
 pub use self::guard::KeyGuard;
 use crate::daemon::Daemon;
 use crate::person;
-use crate::terminal::control;
-use crate::terminal::line_editing;
+use crate::terminal::editor::{Editor, Typed};
+use crate::terminal::keys;
 
 /// A question, and what has been typed for it.
 pub struct Answering {
     pub question: Question,
-    pub input: Input,
+    pub editor: Editor,
+    /// The last key has asked for the user's own editor.
+    pub wants_users_editor: bool,
 }
 
 impl Answering {
     pub fn new(question: Question) -> Self {
-        Self { input: question.prefill.clone().unwrap_or_default().into(), question }
+        let text = question.prefill.as_deref().unwrap_or_default();
+        let editor = if question.options.is_empty() { Editor::new(text) } else { Editor::one_line(text) };
+        Self { editor, question, wants_users_editor: false }
+    }
+
+    /// What has been typed, if that is more than a choice.
+    pub fn own_text(&self) -> Option<String> {
+        (self.question.options.is_empty() && !self.editor.is_empty()).then(|| self.editor.text())
     }
 
     /// The index of the option that has been typed. None is chosen at first, so that a stray Enter approves nothing.
     pub fn chosen(&self) -> Option<usize> {
-        let reply = self.question.reply_for(self.input.value())?;
+        let reply = self.question.reply_for(&self.editor.text())?;
         self.question.options.iter().position(|option| *option == reply)
     }
 
     /// Returns what to send, if anything, or else why Enter sent nothing.
-    pub fn handle(&mut self, event: &Event) -> Result<Option<Response>, &'static str> {
-        let key = event.as_key_event();
-        let letter = key.as_ref().and_then(control);
-        if self.question.kind == QuestionKind::Custom {
-            let keys = if letter == Some('x') { vec!["escape".into()] } else { key_names(event) };
+    ///
+    /// `earlier` has the prompts that the arrows bring back.
+    pub fn handle(&mut self, event: &Event, earlier: &[String]) -> Result<Option<Response>, &'static str> {
+        let key = event.as_key_event().and_then(|key| keys::name(&key)).unwrap_or_default();
+        let is_custom = self.question.kind == QuestionKind::Custom;
+        let has_options = !self.question.options.is_empty();
+        if is_custom && key != "ctrl+x" {
+            self.editor = Editor::default();
+            let keys = key_names(event, key);
             return Ok((!keys.is_empty()).then_some(Response::Keys(keys)));
         }
-        match (key.map(|key| key.code), letter) {
-            (_, Some('x')) => return Ok(Some(Response::Cancel)),
-            (Some(KeyCode::Enter), _) => {
+        match (self.editor.handle(event, if has_options { &[] } else { earlier }), key.as_str()) {
+            (Typed::CtrlXTwice, _) if is_custom => return Ok(Some(Response::Keys(vec!["escape".into()]))),
+            (Typed::CtrlXTwice, _) => return Ok(Some(Response::Cancel)),
+            (Typed::Submit, _) => {
                 let reply =
-                    self.question.reply_for(self.input.value()).ok_or("type one of the options, or its number")?;
+                    self.question.reply_for(&self.editor.text()).ok_or("type one of the options, or its number")?;
                 return Ok(Some(Response::Reply(reply)));
             }
-            (Some(KeyCode::Up), _) | (_, Some('p')) => self.move_choice(-1),
-            (Some(KeyCode::Down), _) | (_, Some('n')) => self.move_choice(1),
-            (_, Some('j')) if self.question.kind == QuestionKind::Editor => {
-                self.input.handle(InputRequest::InsertChar('\n'));
-            }
-            _ => {
-                line_editing::edit(&mut self.input, event, &line_editing::MESSAGE)?;
-            }
+            (Typed::Refused(cause), _) => return Err(cause),
+            (Typed::UsersEditor, _) => self.wants_users_editor = true,
+            (_, "ctrl+x") => return Err("press ^X again to cancel the question"),
+            (_, "up" | "ctrl+p") => self.move_choice(-1),
+            (_, "down" | "ctrl+n") => self.move_choice(1),
+            _ => {}
         }
         Ok(None)
     }
@@ -65,7 +76,7 @@ impl Answering {
         let Some(last) = options.len().checked_sub(1) else { return };
         let first_choice = if step > 0 { 0 } else { last };
         let index = self.chosen().map_or(first_choice, |index| index.saturating_add_signed(step).min(last));
-        self.input = options[index].as_str().into();
+        self.editor.set_text(&options[index]);
     }
 }
 
@@ -93,38 +104,19 @@ pub fn send(
     Ok(None)
 }
 
-/// The names that `instances.press` takes.
-fn key_names(event: &Event) -> Vec<String> {
-    match event {
-        Event::Key(key) => Vec::from_iter(key_name(key)),
+/// The names that `instances.press` takes, for an event whose key has this `name`.
+fn key_names(event: &Event, name: String) -> Vec<String> {
+    if let Event::Paste(text) = event {
         // A pasted line break must not press Enter.
-        Event::Paste(text) => text.chars().map(|c| if c.is_control() { ' ' } else { c }.to_string()).collect(),
+        return text.chars().map(|c| if c.is_control() { ' ' } else { c }.to_string()).collect();
+    }
+    let is_function_key = name.strip_prefix('f').is_some_and(|number| number.parse::<u8>().is_ok());
+    match name.split_once('+').filter(|_| name != "+") {
+        None if name == "space" => vec![" ".into()],
+        None if !name.is_empty() && !is_function_key => vec![name],
+        Some(("ctrl", letter)) if letter.len() == 1 && letter.contains(char::is_alphabetic) => vec![name],
+        Some(("shift", "tab")) => vec![name],
+        Some(("shift" | "ctrl", key)) if key.len() > 1 && !key.starts_with('f') && key != "space" => vec![key.into()],
         _ => Vec::new(),
     }
-}
-
-pub fn key_name(key: &KeyEvent) -> Option<String> {
-    if let Some(letter) = control(key) {
-        return letter.is_ascii_alphabetic().then(|| format!("ctrl+{letter}"));
-    }
-    let name = match key.code {
-        _ if key.modifiers.contains(KeyModifiers::ALT) => return None,
-        KeyCode::Char(character) => return Some(character.into()),
-        KeyCode::Enter => "enter",
-        KeyCode::Esc => "escape",
-        KeyCode::Tab => "tab",
-        KeyCode::BackTab => "shift+tab",
-        KeyCode::Backspace => "backspace",
-        KeyCode::Delete => "delete",
-        KeyCode::Up => "up",
-        KeyCode::Down => "down",
-        KeyCode::Left => "left",
-        KeyCode::Right => "right",
-        KeyCode::Home => "home",
-        KeyCode::End => "end",
-        KeyCode::PageUp => "pageup",
-        KeyCode::PageDown => "pagedown",
-        _ => return None,
-    };
-    Some(name.into())
 }

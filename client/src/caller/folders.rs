@@ -79,7 +79,7 @@ fn containing<'a>(folder: &str, worktrees: &'a [ListedCheckout]) -> Option<&'a L
 }
 
 /// Says whether there is still time for git.
-fn deadline() -> impl Fn() -> bool {
+pub fn deadline() -> impl Fn() -> bool {
     let began = Instant::now();
     move || began.elapsed() < GIT_TIMEOUT
 }

@@ -17,7 +17,7 @@ use crate::daemon::jump::JumpOptions;
 use crate::input::arguments::agent_parser;
 use crate::install::obstacles;
 use crate::launch::new::{self, NewAgent, Started, WorktreeChoice};
-use crate::launch::{self, Tell, variables::Variables};
+use crate::launch::{self, variables::Variables};
 use crate::output::exit::UsageError;
 use crate::{input, output};
 
@@ -68,7 +68,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         !args.options.first().is_some_and(|first| first.starts_with('-') && is_sentence(first)),
         UsageError("what follows -- is for the agent; give a prompt that begins with a dash on standard input".into())
     );
-    let started = start(&args, input::first_prompt(&args.prompt)?, false, &launch::tell_on_stderr)?;
+    let wanted = describe(&args, input::first_prompt(&args.prompt)?)?;
+    let started = new::start(&wanted, &*cancel_on_signals()?, &launch::tell_on_stderr)?;
     for note in notes(&started) {
         output::note(&format!("pictl: {note}"));
     }
@@ -85,44 +86,60 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 /// Carries out the action `new`, whose only output is its result.
 pub fn start_for_action(wanted: StartAgent) -> anyhow::Result<StartedAgent> {
-    let StartAgent { prompt, branch, base, folder, host, name, agent, stands_alone, task } = wanted;
-    if let Some(task) = task {
-        let task = Daemon::connect()?.any_task(&task)?;
-        ensure!(task.instances.is_empty(), "an agent is on it already");
-        let started = new::start(&NewAgent::resuming(&task, Vec::new()), &*cancel_on_signals()?, &|_| {})?;
-        return Ok(StartedAgent { notes: notes(&started) });
-    }
-    ensure!(base.is_none() || branch.is_some(), "a base is for a worktree; name its branch too");
+    let StartAgent { task, prompt, place, branch, is_suggested, base, name, agent, model } = wanted;
     ensure!(
         prompt.as_ref().is_none_or(|prompt| prompt.len() <= MAX_TEXT_BYTES),
         "the prompt is over 1 MiB; put it in a file"
     );
-    let agent =
-        agent.map(|name| Agent::named(&name).with_context(|| format!("pictl cannot start {name}"))).transpose()?;
-    let args = Args { agent, folder: folder.map(Into::into), worktree: branch, base, name, host, ..Args::default() };
-    Ok(StartedAgent { notes: notes(&start(&args, prompt, stands_alone, &|_| {})?) })
+    let wanted = if let Some(task) = task {
+        let task = Daemon::connect()?.any_task(&task)?;
+        ensure!(task.instances.is_empty(), "an agent is on it already");
+        NewAgent { prompt, ..NewAgent::resuming(&task, Vec::new()) }
+    } else {
+        ensure!(base.is_none() || branch.is_some(), "a base is for a worktree; name its branch too");
+        ensure!(model.as_ref().is_none_or(|model| !model.starts_with('-')), "a model's name does not begin with -");
+        let agent =
+            agent.map(|name| Agent::named(&name).with_context(|| format!("pictl cannot start {name}"))).transpose()?;
+        let (host, folder) = new::choices::locate(&place)?;
+        let options = model.into_iter().flat_map(|model| ["--model".into(), model]).collect();
+        let args = Args { agent, folder: Some(folder), name, host, options, ..Args::default() };
+        // Only a folder that was typed is taken as it is.
+        let stands_alone = branch.is_some() || place.repository.is_none();
+        let worktree = branch.map(|branch| WorktreeChoice { branch, is_suggested, base });
+        NewAgent { worktree, stands_alone, ..describe(&args, prompt)? }
+    };
+    let started = new::start(&wanted, &*cancel_on_signals()?, &|_| {})?;
+    let name =
+        started.row.branch.clone().filter(|_| started.row.launch.as_ref().is_some_and(|launch| launch.base.is_some()));
+    Ok(StartedAgent {
+        name: name.unwrap_or_else(|| pictl_view::list::cells::name(&started.row)),
+        notes: notes(&started),
+    })
 }
 
-fn start(args: &Args, prompt: Option<String>, stands_alone: bool, tell: Tell) -> anyhow::Result<Started> {
+fn describe(args: &Args, prompt: Option<String>) -> anyhow::Result<NewAgent> {
     let agent = args.agent.filter(|agent| !agent.about().is_default);
     if let Some(flag) = agent.and_then(|agent| obstacles::in_arguments(agent, &args.options)) {
         let cause = format!("with `{flag}` that agent loads no plugin, so pictl could neither list nor prompt it");
         bail!(UsageError(format!("{cause}; start it yourself")));
     }
     let default_folder = || if args.host.is_some() { Ok("~".into()) } else { folders::current() };
-    let wanted = NewAgent {
+    Ok(NewAgent {
         agent,
         prompt,
         folder: args.folder.clone().map_or_else(default_folder, Ok)?,
         host: args.host.clone(),
         variables: Variables::of_caller(),
-        worktree: args.worktree.clone().map(|branch| WorktreeChoice { branch, base: args.base.clone() }),
-        stands_alone,
+        worktree: args.worktree.clone().map(|branch| WorktreeChoice {
+            branch,
+            is_suggested: false,
+            base: args.base.clone(),
+        }),
+        stands_alone: false,
         task: None,
         name: args.name.as_deref().map(checked_name).transpose().map_err(|error| UsageError(error.message))?,
         options: args.options.clone(),
-    };
-    new::start(&wanted, &*cancel_on_signals()?, tell)
+    })
 }
 
 /// The first signal lets the start be undone. A second ends this process at once.

@@ -2,12 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use pictl_protocol::config::keys::ListCommand;
 use pictl_protocol::methods::history::ListHistory;
 use pictl_protocol::methods::views::{GetHistoryView, HistoryView};
 use pictl_protocol::problem::Problem;
 use pictl_view::{Cell, ERROR, MUTED};
 use ratatui::Frame;
-use ratatui::crossterm::event::{Event, MouseEvent, MouseEventKind};
+use ratatui::crossterm::event::{MouseEvent, MouseEventKind};
 use ratatui::layout::Rect;
 use ratatui::widgets::{Paragraph, Wrap};
 use smart_default::SmartDefault;
@@ -15,7 +16,6 @@ use smart_default::SmartDefault;
 use crate::screen::pager::{self, Pager, WHEEL_LINES};
 use crate::screen::widgets::line;
 
-pub const KEYS: &[(&str, &str)] = &[("↑↓", "scroll"), ("?", "help"), ("tab", "live"), ("esc", "close")];
 const RETRY_MS: u64 = 2000;
 
 #[derive(SmartDefault)]
@@ -23,7 +23,7 @@ pub struct HistoryTab {
     content: Option<Result<HistoryView, String>>,
     /// The width that was last asked for, and when.
     requested: Option<(u16, Instant)>,
-    #[default(Pager { starts_at_top: true, scrolled: 0 })]
+    #[default(Pager::from_top())]
     pager: Pager,
     /// Where the lines were last drawn.
     area: Rect,
@@ -58,9 +58,8 @@ impl HistoryTab {
         Some(GetHistoryView { entries, width: Some(width) })
     }
 
-    pub fn handle_key(&mut self, event: &Event) {
-        let lines = event.as_key_event().and_then(|key| pager::lines_for(&key, self.area.height, true));
-        self.pager.scroll(lines.unwrap_or(0));
+    pub fn give(&mut self, command: ListCommand) {
+        self.pager.scroll(pager::lines_of(command, self.area.height, true).unwrap_or(0));
     }
 
     pub fn handle_mouse(&mut self, mouse: MouseEvent) {

@@ -1,23 +1,26 @@
-//! What the tabs share: which of them is open, the action under way, and the keys of no tab. It does no I/O.
+//! What the tabs share: which of them is open, the action under way, and the menu. It does no I/O.
 
 use std::time::{Duration, Instant};
 
+use pictl_protocol::config::Config;
+use pictl_protocol::config::keys::ListCommand;
 use pictl_protocol::ids::InstanceId;
-use pictl_protocol::methods::actions::{Offer, Step};
+use pictl_protocol::methods::actions::{Ask, Offer, Step};
 use pictl_protocol::methods::instances::{Caller, Jump};
 use pictl_protocol::methods::sessions::{SavedSession, SessionDirs};
-use pictl_protocol::methods::views::HistoryView;
+use pictl_protocol::methods::views::{HistoryView, Marked};
 use pictl_protocol::time::Timestamp;
-use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
-use ratatui::layout::{Position, Rect};
+use pictl_view::actions::{MEMBERS, unseen_failure};
+use pictl_view::keys::{self, Keymap};
+use ratatui::crossterm::event::Event;
+use ratatui::layout::Rect;
 
 use super::history::HistoryTab;
 use super::live::{self, Form, LiveTab};
 use super::saved::{self, SavedTab};
 use super::tasks::{self, TasksTab};
 use crate::screen::acting::{Acting, Attempt};
-use crate::screen::pager::WHEEL_LINES;
-use crate::terminal::control;
+use crate::screen::menu::Menu;
 
 /// In the order in which the Tab key reaches them.
 pub const TABS: [Tab; 4] = [Tab::Live, Tab::Saved, Tab::Tasks, Tab::History];
@@ -42,8 +45,17 @@ pub enum Effect {
     Jump(Jump),
     /// Begins an action, with the row that it is for.
     Act(Box<Offer>, Option<InstanceId>),
+    /// Opens the review of the row or the task that has this id.
+    Review(String),
     Notice(Result<String, String>),
     Exit(Exit),
+}
+
+impl Effect {
+    /// Begins the action, or says why it does not work.
+    pub fn of(offer: Offer, id: Option<InstanceId>) -> Self {
+        offer.refusal.clone().map_or_else(|| Self::Act(Box::new(offer), id), |refusal| Self::Notice(Err(refusal)))
+    }
 }
 
 /// Whatever the model has to react to.
@@ -54,6 +66,8 @@ pub enum Message {
     Tasks(tasks::Message),
     History(Result<HistoryView, String>),
     Acted(Box<Attempt>, Result<Step, String>),
+    /// The fields of a form, with their choices.
+    Choices(Vec<Ask>),
     /// A signal has come, or the terminal has gone.
     Quit,
 }
@@ -63,7 +77,7 @@ impl Message {
     pub fn failure(&self) -> Option<String> {
         match self {
             Self::Acted(attempt, Err(cause)) => Some(attempt.failure(cause)),
-            Self::Acted(attempt, Ok(Step::Ask(_))) => Some(attempt.unasked()),
+            Self::Acted(attempt, step) => unseen_failure(&attempt.request, step).map(|cause| attempt.failure(&cause)),
             Self::Live(live::Message::Refused(cause) | live::Message::Notice(Err(cause))) => Some(cause.clone()),
             _ => None,
         }
@@ -85,7 +99,10 @@ pub struct Model {
     pub tasks: TasksTab,
     pub history: HistoryTab,
     pub acting: Acting,
-    pub shows_help: bool,
+    pub keymap: Keymap<ListCommand>,
+    pub menu: Option<Menu<ListCommand>>,
+    /// The target of a review that is to have the terminal.
+    pub wanted_review: Option<String>,
     /// Where the tabs' titles were last drawn, for the mouse.
     pub tab_areas: [Rect; TABS.len()],
     pub exit: Option<Exit>,
@@ -103,7 +120,9 @@ impl Model {
             saved: SavedTab::new(dirs, caller),
             history: HistoryTab::default(),
             acting: Acting::default(),
-            shows_help: false,
+            keymap: keys::list::keymap(&Config::default()),
+            menu: None,
+            wanted_review: None,
             tab_areas: Default::default(),
             exit: None,
             failures: Vec::new(),
@@ -125,20 +144,22 @@ impl Model {
                     self.tasks.outdate();
                     self.history.outdate();
                 }
+                if attempt.request.answers.contains_key(MEMBERS)
+                    && matches!(step, Ok(Step::Done { message: Some(_), .. }))
+                {
+                    self.unmark();
+                }
                 self.live.notice = self.acting.follow(attempt, step, self.live.is_answering(), self.live.now);
             }
+            Message::Choices(asks) => self.acting.show_choices(asks),
             Message::Quit => self.exit = Some(Exit::Quit),
         }
         for effect in
             [self.live.effect.take(), self.saved.effect.take(), self.tasks.effect.take()].into_iter().flatten()
         {
-            match effect {
-                Effect::Jump(request) => self.live.jobs.push(live::Job::Jump(request, Form::Dashboard)),
-                Effect::Act(offer, id) => self.acting.begin(*offer, id, &mut self.live.notice),
-                Effect::Notice(notice) => self.live.notice = Some(notice),
-                Effect::Exit(exit) => self.exit = Some(exit),
-            }
+            self.carry_out(effect);
         }
+        self.live.typed.drain(..).for_each(|text| self.acting.drafts.remember(&text));
         // An action takes its turn among the other jobs of its row.
         self.live.jobs.extend(self.acting.calls.drain(..).map(Box::new).map(live::Job::Act));
     }
@@ -169,7 +190,7 @@ impl Model {
         }
     }
 
-    fn open(&mut self, tab: Tab) {
+    pub(super) fn open(&mut self, tab: Tab) {
         self.tab = tab;
         self.live.hide();
         match tab {
@@ -180,72 +201,35 @@ impl Model {
         }
     }
 
-    fn handle(&mut self, event: &Event) {
-        let now = self.live.now;
-        self.tasks.attend(now);
-        self.failures.clear();
-        match event {
-            Event::Key(key) if control(key) == Some('c') => self.exit = Some(Exit::Quit),
-            Event::Key(_) if self.shows_help => self.shows_help = false,
-            Event::Key(_) | Event::Paste(_)
-                if !self.live.is_answering() && self.acting.handle_key(event, now, &mut self.live.notice) => {}
-            Event::Key(key) if self.handle_shared_key(key) => {}
-            Event::Key(_) | Event::Paste(_) => self.pass_key(event),
-            Event::Mouse(mouse) => self.handle_mouse(*mouse),
-            _ => {}
-        }
-    }
-
-    fn pass_key(&mut self, event: &Event) {
-        if self.tab != Tab::Live {
-            self.live.notice = None;
-        }
+    pub(super) fn is_full_screen(&self) -> bool {
         match self.tab {
-            Tab::Live => self.live.handle_key(event),
-            Tab::Saved => self.saved.handle_key(event),
-            Tab::Tasks => self.tasks.handle_key(event),
-            Tab::History => self.history.handle_key(event),
+            Tab::Live => self.live.is_full_screen,
+            Tab::Tasks => self.tasks.is_full_screen,
+            Tab::Saved | Tab::History => false,
         }
     }
 
-    /// False for a key that is the open tab's.
-    fn handle_shared_key(&mut self, key: &KeyEvent) -> bool {
-        let is_dashboard = self.live.form == Form::Dashboard;
-        let is_unfiltered = match self.tab {
-            Tab::Live if self.live.is_typing() => return false,
-            Tab::Live => self.live.is_unfiltered(),
-            Tab::Saved => self.saved.is_unfiltered(),
-            Tab::Tasks => self.tasks.is_unfiltered(),
-            Tab::History => true,
-        };
-        let after = |steps: usize| TABS[(self.tab as usize + steps) % TABS.len()];
-        match key.code {
-            KeyCode::Esc if is_dashboard => self.exit = Some(Exit::Quit),
-            KeyCode::Tab if is_dashboard => self.open(after(1)),
-            KeyCode::BackTab if is_dashboard => self.open(after(TABS.len() - 1)),
-            KeyCode::Char('?') if is_unfiltered => self.shows_help = true,
-            KeyCode::F(1) => self.shows_help = true,
-            _ => return false,
+    /// The open tab's.
+    pub(super) fn marked(&self) -> Vec<Marked> {
+        match self.tab {
+            Tab::Live => self.live.marked(),
+            Tab::Tasks => self.tasks.marked(),
+            Tab::Saved | Tab::History => Vec::new(),
         }
-        true
     }
 
-    fn handle_mouse(&mut self, mouse: MouseEvent) {
-        let at = Position::new(mouse.column, mouse.row);
-        let mut tabs = TABS.into_iter().zip(self.tab_areas);
-        let tab_under_pointer = tabs.find(|(_, area)| area.contains(at)).map(|(tab, _)| tab);
-        match (mouse.kind, tab_under_pointer) {
-            (MouseEventKind::Down(MouseButton::Left), _) if self.shows_help => self.shows_help = false,
-            (MouseEventKind::ScrollUp, _) if self.shows_page() => self.acting.scroll(-WHEEL_LINES),
-            (MouseEventKind::ScrollDown, _) if self.shows_page() => self.acting.scroll(WHEEL_LINES),
-            _ if self.acting.has_keys() => {}
-            (MouseEventKind::Down(MouseButton::Left), Some(tab)) if !self.live.is_typing() => self.open(tab),
-            _ => match self.tab {
-                Tab::Live => self.live.handle_mouse(mouse),
-                Tab::Saved => self.saved.handle_mouse(mouse),
-                Tab::Tasks => self.tasks.handle_mouse(mouse),
-                Tab::History => self.history.handle_mouse(mouse),
-            },
+    pub(super) fn unmark(&mut self) {
+        self.live.list.marked.clear();
+        self.tasks.list.marked.clear();
+    }
+
+    pub(super) fn carry_out(&mut self, effect: Effect) {
+        match effect {
+            Effect::Jump(request) => self.live.jobs.push(live::Job::Jump(request, Form::Dashboard)),
+            Effect::Act(offer, id) => self.acting.begin(*offer, id, &mut self.live.notice),
+            Effect::Review(target) => self.wanted_review = Some(target),
+            Effect::Notice(notice) => self.live.notice = Some(notice),
+            Effect::Exit(exit) => self.exit = Some(exit),
         }
     }
 }

@@ -1,41 +1,26 @@
 //! Draws what is around the open tab, in the terminal's own colours so that it suits any theme.
 
-use pictl_view::{BOLD, Cell, ERROR, PLAIN, SUCCESS, WARNING, actions, badges};
+use pictl_view::{Cell, ERROR, SUCCESS, WARNING, badges};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::Line;
-use ratatui::widgets::{Clear, Paragraph};
+use ratatui::widgets::Paragraph;
 
-use super::history;
 use super::live::Form;
 use super::model::{Model, TABS, Tab};
-use crate::screen::widgets::{hints, key_hints, key_sign, line, panel, wrap};
+use crate::screen::widgets::{key_hints, line, wrap};
 
 const MAX_PROBLEMS: usize = 2;
-const HELP_WIDTH: u16 = 64;
-/// The dashboard's own keys, which follow those of the actions.
-const HELP: [(&str, &str); 10] = [
-    ("+", "the same as ^A"),
-    ("type", "filter the Pis, or search the saved sessions"),
-    ("↑ ↓", "move; so do ^P, ^N, the wheel and a click"),
-    ("^O", "go to the next that needs you"),
-    ("⇧↑ ⇧↓", "scroll the preview; so does the wheel"),
-    ("^G", "group by repository; on Saved, all projects"),
-    ("^L", "sort by urgency again"),
-    ("tab", "go on to saved sessions, tasks and history"),
-    ("esc ^C", "leave"),
-    ("marks", badges::LEGEND),
-];
-/// Of those, the ones that work among the tasks.
-const TASKS_HELP: [(&str, &str); 5] = [("type", "filter by name or state"), HELP[2], HELP[4], HELP[7], HELP[8]];
 
 pub fn draw(frame: &mut Frame, model: &mut Model) {
     let area = frame.area().inner(Margin::new(u16::from(frame.area().width >= 70), 0));
     let notes = notes(model, area);
     let gap = u16::from(area.height >= 28);
+    let typed_height =
+        if model.acting.has_keys() { model.acting.input_height(area) } else { model.live.input_height(area) };
     let [tabs, _, typed, _, body, noted, keys] =
-        Layout::vertical([1, gap, 1, gap].map(Constraint::Length).into_iter().chain([
+        Layout::vertical([1, gap, typed_height, gap].map(Constraint::Length).into_iter().chain([
             Constraint::Fill(1),
             Constraint::Length(notes.len() as u16),
             Constraint::Length(1),
@@ -58,17 +43,10 @@ pub fn draw(frame: &mut Frame, model: &mut Model) {
         Tab::Tasks => model.tasks.draw_filter(frame, typed),
         Tab::History => model.history.draw_summary(frame, typed),
     }
-    let shown_keys = match model.tab {
-        _ if let Some(keys) = model.acting.keys().filter(|_| !model.live.is_answering()) => keys,
-        Tab::Live => model.live.keys(),
-        Tab::Saved => hints(model.saved.keys()),
-        Tab::Tasks => model.tasks.keys(),
-        Tab::History => hints(history::KEYS),
-    };
     frame.render_widget(Paragraph::new(notes), noted);
-    frame.render_widget(line(&key_hints(&shown_keys, keys.width.into())), keys);
-    if model.shows_help {
-        draw_help(frame, model);
+    frame.render_widget(line(&key_hints(&model.hints(), keys.width.into())), keys);
+    if let Some(menu) = &mut model.menu {
+        menu.draw(frame, if model.tab == Tab::Live { badges::LEGEND } else { "" });
     }
 }
 
@@ -90,21 +68,6 @@ fn draw_tabs(frame: &mut Frame, model: &mut Model, area: Rect) {
     let room = usize::from(rest.width).saturating_sub(2);
     let with_words = Some(badges::signs_and_words(counts)).filter(|cell| cell.width() <= room);
     frame.render_widget(line(&with_words.unwrap_or_else(|| badges::signs(counts).cut_to(room))).right_aligned(), rest);
-}
-
-fn draw_help(frame: &mut Frame, model: &Model) {
-    let keys: Vec<_> = match model.tab {
-        Tab::Tasks => model.tasks.help.iter().map(|[key, help]| (&**key, &**help)).chain(TASKS_HELP).collect(),
-        _ => actions::help().chain(HELP).collect(),
-    };
-    let lines = keys
-        .into_iter()
-        .map(|(key, action)| line(&Cell::new(&format!("{:8}", key_sign(key)), BOLD).and(action, PLAIN)));
-    let width = HELP_WIDTH.min(frame.area().width);
-    let lines: Vec<_> = lines.flat_map(|line| wrap(&line, width.saturating_sub(4).into())).collect();
-    let area = frame.area().centered(Constraint::Length(width), Constraint::Length(lines.len() as u16 + 2));
-    frame.render_widget(Clear, area);
-    frame.render_widget(Paragraph::new(lines).block(panel().title(" Keys ")), area);
 }
 
 fn notes(model: &Model, area: Rect) -> Vec<Line<'static>> {

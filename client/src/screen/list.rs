@@ -1,5 +1,7 @@
 //! A filtered list, as a tab has one.
 
+use std::collections::HashSet;
+
 use smart_default::SmartDefault;
 use tui_input::Input;
 
@@ -14,6 +16,8 @@ pub struct List<T> {
     /// Why there are no rows, if that is a failure.
     pub failure: Option<String>,
     pub loaded: bool,
+    /// The ids of the marked rows, whether or not the filter shows them.
+    pub marked: HashSet<String>,
 }
 
 impl<T> List<T> {
@@ -23,6 +27,30 @@ impl<T> List<T> {
 
     pub fn move_by(&mut self, rows: isize) {
         self.selected = self.selected.saturating_add_signed(rows).min(self.rows.len().saturating_sub(1));
+    }
+
+    /// Marks the selected row or takes its mark away, and goes on to the next.
+    pub fn mark(&mut self, id: impl Fn(&T) -> String) {
+        if let Some(id) = self.current().map(id)
+            && !self.marked.remove(&id)
+        {
+            self.marked.insert(id);
+        }
+        self.move_by(1);
+    }
+
+    /// Marks every row that is listed. If they all were marked, then none is.
+    pub fn mark_all(&mut self, id: impl Fn(&T) -> String) {
+        let before = self.marked.len();
+        self.marked.extend(self.rows.iter().map(id));
+        if self.marked.len() == before {
+            self.marked.clear();
+        }
+    }
+
+    /// `None` while no row is marked.
+    pub fn is_marked(&self, id: &str) -> Option<bool> {
+        (!self.marked.is_empty()).then(|| self.marked.contains(id))
     }
 
     /// Selects the row on that line of the screen. Returns whether it was selected already.

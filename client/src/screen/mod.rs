@@ -2,6 +2,7 @@
 
 pub mod acting;
 pub mod list;
+pub mod menu;
 pub mod pager;
 pub mod widgets;
 pub mod worker;
@@ -14,7 +15,8 @@ use ratatui::backend::CrosstermBackend;
 use ratatui::crossterm::event::Event;
 use ratatui::{Frame, Terminal};
 
-use crate::terminal::RawMode;
+use crate::terminal::editor::Editor;
+use crate::terminal::{RawMode, users_editor};
 
 /// The whole terminal, until this is dropped.
 pub struct Screen {
@@ -35,6 +37,12 @@ impl Screen {
     /// Gives the terminal to `command` until that has ended.
     pub fn run(&mut self, command: &mut Command) -> io::Result<ExitStatus> {
         self.lend(|| command.status())?
+    }
+
+    /// Has the user change the text of `editor` in their own editor.
+    pub fn edit(&mut self, editor: &mut Editor) -> Result<(), String> {
+        let edited = self.lend(|| users_editor::edit(&editor.text())).map_err(anyhow::Error::from).flatten();
+        edited.map(|text| editor.set_text(&text)).map_err(|error| format!("{error:#}"))
     }
 
     /// Gives the terminal to whatever `borrower` runs.

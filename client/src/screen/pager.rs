@@ -1,5 +1,7 @@
 //! Lines that may not fit: how far they are scrolled, and the rule above them that says how many are hidden.
 
+use pictl_protocol::config::keys::ListCommand;
+use pictl_protocol::methods::views::PreviewView;
 use pictl_view::{Cell, MUTED, PLAIN};
 use ratatui::Frame;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
@@ -7,7 +9,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 use ratatui::widgets::{Borders, Padding, Paragraph};
 
-use super::widgets::{line, panel};
+use super::widgets::{line, panel, wrap};
 
 pub const WHEEL_LINES: isize = 3;
 
@@ -17,6 +19,8 @@ pub struct Pager {
     pub starts_at_top: bool,
     /// How far it has been scrolled from where it starts.
     pub scrolled: usize,
+    /// The line that the next page is to begin with.
+    pub wanted_line: Option<usize>,
 }
 
 /// The part that is on the screen.
@@ -28,6 +32,10 @@ pub struct Page {
 }
 
 impl Pager {
+    pub fn from_top() -> Self {
+        Self { starts_at_top: true, ..Self::default() }
+    }
+
     /// Negative goes up.
     pub fn scroll(&mut self, lines: isize) {
         self.scrolled = self.scrolled.saturating_add_signed(if self.starts_at_top { lines } else { -lines });
@@ -36,6 +44,9 @@ impl Pager {
     /// Scrolling stops here at either end, because only the width tells how many lines there are.
     pub fn page(&mut self, mut lines: Vec<Line<'static>>, height: u16) -> Page {
         let hidden = lines.len().saturating_sub(height.into());
+        if let Some(line) = self.wanted_line.take() {
+            self.scrolled = if self.starts_at_top { line } else { hidden.saturating_sub(line) };
+        }
         self.scrolled = self.scrolled.min(hidden);
         let above = if self.starts_at_top { self.scrolled } else { hidden - self.scrolled };
         Page { lines: lines.drain(above..).take(height.into()).collect(), above, below: hidden - above }
@@ -79,4 +90,24 @@ pub fn lines_for(key: &KeyEvent, height: u16, has_arrows: bool) -> Option<isize>
         KeyCode::PageDown if height > 0 => Some(2 * half_page),
         _ => None,
     }
+}
+
+/// As [`lines_for`], for a dashboard's command.
+pub fn lines_of(command: ListCommand, height: u16, has_arrows: bool) -> Option<isize> {
+    let key = match command {
+        ListCommand::Up => KeyCode::Up.into(),
+        ListCommand::Down => KeyCode::Down.into(),
+        ListCommand::ScrollUp => KeyEvent::new(KeyCode::Up, KeyModifiers::SHIFT),
+        ListCommand::ScrollDown => KeyEvent::new(KeyCode::Down, KeyModifiers::SHIFT),
+        ListCommand::PageUp => KeyCode::PageUp.into(),
+        ListCommand::PageDown => KeyCode::PageDown.into(),
+        _ => return None,
+    };
+    lines_for(&key, height, has_arrows)
+}
+
+/// The line at which the last answer begins, once `content` has been wrapped.
+pub fn answer_line(content: &PreviewView, width: u16) -> usize {
+    let before = content.lines.iter().take(content.answer_line.unwrap_or(0));
+    before.map(|pieces| wrap(&line(&pieces.into()), width.into()).len()).sum()
 }

@@ -1,9 +1,9 @@
 //! What the tabs are drawn with.
 
 use pictl_view::table::{self, Table};
-use pictl_view::{BOLD, Cell, ERROR, MUTED, WARNING};
+use pictl_view::{ACCENT, BOLD, Cell, ERROR, MUTED, WARNING};
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::{Constraint, Layout, Position, Rect};
 use ratatui::style::{Modifier, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Padding, Paragraph, Wrap};
@@ -12,19 +12,17 @@ use unicode_width::UnicodeWidthStr;
 
 use super::list::List;
 use crate::output;
+use crate::terminal::editor::Editor;
 
 const MAX_PROMPT_WIDTH: u16 = 28;
+/// Where a label leaves less than this, a text of several lines goes below it.
+const MIN_EDITOR_WIDTH: u16 = 30;
 
 /// Keys, each with a word or two for what it does.
 pub type Hints = Vec<(String, String)>;
 
 pub fn hints(keys: &[(&str, &str)]) -> Hints {
     keys.iter().map(|&(key, action)| (key.into(), action.into())).collect()
-}
-
-/// Such as `^Q` for `ctrl+q`.
-pub fn key_sign(key: &str) -> String {
-    key.strip_prefix("ctrl+").map_or_else(|| key.into(), |letter| format!("^{}", letter.to_uppercase()))
 }
 
 /// The keys that do not fit are left out.
@@ -59,7 +57,8 @@ pub fn draw_rows<T>(
     area: Rect,
 ) -> Rect {
     let [titles_area, rows] =
-        Layout::vertical([Constraint::Length((area.height > 2).into()), Constraint::Fill(1)]).areas(area);
+        Layout::vertical([Constraint::Length((area.height > 2 && !titles.is_empty()).into()), Constraint::Fill(1)])
+            .areas(area);
     let height = usize::from(rows.height);
     let selected = list.selected.min(list.rows.len() - 1);
     // The list scrolls just far enough to show the selection, and never past its end.
@@ -126,6 +125,30 @@ pub fn draw_input(frame: &mut Frame, prompt: Cell, input: &Input, hint: &str, ar
     let (shown, cursor) = output::input_line(input, field.width.into());
     frame.render_widget(if input.value().is_empty() { line(&Cell::new(hint, MUTED)) } else { line(&shown) }, field);
     frame.set_cursor_position((field.x + cursor as u16, field.y));
+}
+
+/// The lines that [`draw_editor`] needs, if the text itself may have `most`.
+pub fn editor_height(label: &Cell, editor: &Editor, width: u16, most: u16) -> u16 {
+    let beside = width.saturating_sub(label.width() as u16);
+    match editor.height(beside, most) {
+        2.. if beside < MIN_EDITOR_WIDTH => 1 + editor.height(width, most),
+        height => height,
+    }
+}
+
+/// Returns where the cursor is.
+pub fn draw_editor(frame: &mut Frame, label: &Cell, editor: &Editor, hint: &str, area: Rect) -> Position {
+    let [before, beside] =
+        Layout::horizontal([Constraint::Length(label.width() as u16), Constraint::Fill(1)]).areas(area);
+    let is_below = area.height > 1 && beside.width < MIN_EDITOR_WIDTH;
+    frame.render_widget(line(label), before);
+    let hint = Cell::new(hint, MUTED).cut_to(beside.width.into()).text();
+    editor.render(frame.buffer_mut(), &hint, if is_below { super::pager::below_rule(area) } else { beside })
+}
+
+/// What comes before each row of a list, while any of them is marked.
+pub fn gutter(is_marked: Option<bool>) -> Cell {
+    Cell::new(is_marked.map_or("", |is_marked| if is_marked { "◆ " } else { "  " }), ACCENT)
 }
 
 pub fn panel() -> Block<'static> {

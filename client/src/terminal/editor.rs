@@ -49,7 +49,6 @@ impl Editor {
         area.set_cursor_style(Style::new());
         area.set_cursor_line_style(Style::new());
         area.set_selection_style(Style::new().reversed());
-        area.set_placeholder_style(Style::new().dim());
         area.move_cursor(CursorMove::Bottom);
         area.move_cursor(CursorMove::End);
         Self { area: Box::new(area), is_multiline: true, recalled: None, follows_ctrl_x: false }
@@ -71,11 +70,6 @@ impl Editor {
     pub fn set_text(&mut self, text: &str) {
         self.area.clear();
         self.insert(text);
-    }
-
-    /// Whether the next key completes a Ctrl+X.
-    pub fn follows_ctrl_x(&self) -> bool {
-        self.follows_ctrl_x
     }
 
     /// Takes a key or a paste. Up from the first line goes through `earlier`, of which the last is the newest.

@@ -5,6 +5,7 @@ mod claims;
 mod clean;
 mod close;
 mod daemon;
+mod dashboard;
 mod diff;
 mod forwarding;
 mod history;
@@ -41,14 +42,14 @@ pub fn start(services: &Rc<Services>) -> Router {
     let mut router = Router::default();
     daemon::serve(&mut router, settings);
     reports::serve(&mut router, live_list);
-    actions::serve(&mut router);
+    actions::serve(&mut router, services);
     people::serve(&mut router, services);
     history::serve(&mut router, services);
     marks::serve(&mut router, services);
     jump::serve(&mut router, services);
     preview::serve(&mut router, services);
     tmux_names::serve(&mut router, services);
-    notifications::start(services);
+    dashboard::serve(&mut router, services, notifications::start(services));
 
     let links = link::serve(&mut router, services);
     let tasks = tasks::serve(&mut router, services);

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, ensure};
+use pictl_protocol::task::numbered;
 
 use crate::Git;
 use crate::history::{Branch, short_name};
@@ -10,6 +11,8 @@ use crate::repository::Repository;
 
 pub struct Wanted<'a> {
     pub branch: &'a str,
+    /// If that name is taken, it gets a number.
+    pub must_be_new: bool,
     /// Where a new branch starts, and what its changes are counted against.
     pub base: Option<&'a str>,
     /// Without a base, it starts from the default branch, and not from what is checked out.
@@ -39,6 +42,21 @@ pub fn check(repository: &Repository, &Wanted { branch, base, .. }: &Wanted) -> 
             .with_context(|| format!("--base {base} is no branch or commit of this repository"))
     };
     base.map(find).transpose()
+}
+
+/// The branch that is wanted. If it must be new, no branch has its name here or on a remote, nor lies below it.
+pub fn name(repository: &Repository, wanted: &Wanted) -> anyhow::Result<String> {
+    let is_taken = |name: &str| {
+        let patterns = [format!("refs/heads/{name}"), format!("refs/remotes/*/{name}")];
+        anyhow::Ok(!repository.run(&["for-each-ref", "--count=1"]).args(patterns).bytes()?.is_empty())
+    };
+    let mut names = numbered(wanted.branch);
+    loop {
+        let name = names.next().context("every name is taken")?;
+        if !wanted.must_be_new || !is_taken(&name)? {
+            return Ok(name);
+        }
+    }
 }
 
 impl Plan {

@@ -53,9 +53,10 @@ impl Worktree {
     ///
     /// A new one goes into `folder`.
     pub fn claim(repository: &Repository, wanted: &Wanted, folder: &Path) -> anyhow::Result<Option<Self>> {
-        let (git, name) = (repository.git, wanted.branch);
-        let base = branch::check(repository, wanted)?;
+        let (git, base) = (repository.git, branch::check(repository, wanted)?);
         let _lock = lock_repository(git, &repository.common_dir)?;
+        let name = &*branch::name(repository, wanted)?;
+        let wanted = &Wanted { branch: name, ..*wanted };
         let checkouts = repository.checkouts()?;
         let (main_checkout, hooks) = (checkouts[0].path.clone(), Hooks::of(repository, &checkouts)?);
         let being_rebased =

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::config::keys::ListCommand;
 use crate::ids::InstanceId;
 
 messages! {
@@ -36,6 +37,9 @@ pub enum Step {
         message: Option<String>,
         /// Further lines, such as text that was dropped.
         details: Vec<String>,
+        /// It was for several, and has failed for some of them; absent if not.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        has_failed: bool,
     },
     /// Nothing has been done yet. Ask this, then call again.
     Ask(Asking),
@@ -47,11 +51,11 @@ pub enum Step {
 pub struct Asking {
     /// What is known already. Send it back with the new answers.
     pub answers: Answers,
-    /// The lines to ask for, in order.
+    /// What to ask for. Any after the first is a field of its form.
     pub asks: Vec<Ask>,
 }
 
-/// One line for a person to type. It ends with Enter, so that no single stray key agrees to anything.
+/// Something for a person to type. It ends with Enter, so that no single stray key agrees to anything.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Ask {
     /// The answer's name.
@@ -66,6 +70,20 @@ pub struct Ask {
     pub warning: Vec<String>,
     /// Whether the line asks for a yes. Any other answer is the person's own text: offer it again if the action fails.
     pub is_consent: bool,
+    /// Whether it is a prompt, which may have several lines; absent if not.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_multiline: bool,
+    /// Whether it may be passed by; absent if not. Its `hint` is then what holds while it is empty.
+    ///
+    /// The action `choices` takes the answers so far, and asks for the same fields with the true defaults and choices.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_field: bool,
+    /// Whether typing begins in this field; absent if not.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_cursor: bool,
+    /// Some of the texts that the field takes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub choices: Vec<String>,
 }
 
 /// An action, as one row offers it.
@@ -73,8 +91,8 @@ pub struct Ask {
 pub struct Offer {
     /// The action's name.
     pub action: String,
-    /// The action's key in a dashboard, such as `ctrl+q`.
-    pub key: Option<String>,
+    /// The command that gives it in a dashboard. `views.keys` has each command's keys.
+    pub command: Option<ListCommand>,
     /// A word or two for it.
     pub label: String,
     /// Who carries it out.
@@ -87,6 +105,9 @@ pub struct Offer {
     pub may_ask: bool,
     /// Whether its key is ignored just after the row's question has changed, since it may have been meant for the old one.
     pub is_guarded: bool,
+    /// The name under which its unsent text is kept; absent if none is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub draft: Option<String>,
     /// What to ask before the first call. A front end that does not is asked by that call.
     #[serde(flatten)]
     pub asking: Asking,

@@ -46,6 +46,7 @@ macro_rules! messages {
 
 pub mod actions;
 pub mod daemon;
+pub mod dashboard;
 pub mod history;
 pub mod instances;
 pub mod link;
@@ -77,6 +78,7 @@ pub(crate) trait Catalogue {
 pub(crate) fn describe(catalogue: &mut impl Catalogue) {
     actions::describe(catalogue);
     daemon::describe(catalogue);
+    dashboard::describe(catalogue);
     history::describe(catalogue);
     instances::describe(catalogue);
     link::describe(catalogue);

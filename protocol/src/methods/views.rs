@@ -9,6 +9,7 @@ use super::actions::Offer;
 use super::history::ListHistory;
 use super::instances::Scope;
 use super::tasks::TaskList;
+use crate::config::keys::ListCommand;
 use crate::ids::InstanceId;
 use crate::instance::Instance;
 use crate::problem::Problem;
@@ -20,6 +21,8 @@ messages! {
     read "views.list": ListViews => ListView;
     read "views.history": GetHistoryView => HistoryView;
     read "views.counts": GetCountsView => Vec<Piece>;
+    read "views.keys": ListKeys => Vec<Binding<ListCommand>>;
+    read "views.marked": GetMarkedOffers => Vec<Offer>;
     read "views.preview": GetPreviewView => PreviewView;
     read "views.tasks": ListTaskViews => TaskListView;
     read "views.task_preview": GetTaskPreviewView => PreviewView;
@@ -66,14 +69,36 @@ pub struct ListView {
     pub summary: Vec<Piece>,
     /// The actions that work with no row selected.
     pub actions: Vec<Offer>,
-    /// Each action's key with what it does, for a page of help.
-    pub help: Vec<[String; 2]>,
     /// When to ask again even though nothing has changed, because an age will have.
     pub refresh_ms: u64,
     /// The delays that every front end keeps to.
     pub timing: Timing,
     /// What may make the list incomplete.
     pub problems: Vec<Problem>,
+}
+
+/// Gives a dashboard's commands with their keys, as the settings have them, in the order of its menu.
+///
+/// Outside the menu, a letter or a digit is the filter's, and so is any other character once the filter has text.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ListKeys {}
+
+/// Gives the actions that work on several rows, or several tasks, at once. They need no `id`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct GetMarkedOffers {
+    /// The rows or tasks, in the order to act on them.
+    pub marked: Vec<Marked>,
+}
+
+/// A row or a task that a person has marked.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Marked {
+    /// What to call it in a question or a report.
+    pub name: String,
+    /// A row's whole id.
+    pub id: Option<InstanceId>,
+    /// Its own actions, as they were served.
+    pub actions: Vec<Offer>,
 }
 
 /// A command with the keys that give it.
@@ -231,8 +256,6 @@ pub struct TaskListView {
     pub rows: Vec<TaskRowView>,
     /// What to say if there are no rows.
     pub empty: String,
-    /// Each action's key with what it does, for a page of help.
-    pub help: Vec<[String; 2]>,
     /// When to ask again, unless there has been no key for the timing's `attended_for_ms`.
     pub refresh_ms: u64,
     /// The delays that every front end keeps to.

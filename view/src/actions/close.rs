@@ -5,8 +5,8 @@ use pictl_protocol::methods::actions::Ask;
 use pictl_protocol::methods::instances::Close;
 use pictl_protocol::rpc::ErrorKind;
 
-use super::Action;
 use super::run::{Report, Run, Stop, ask_about};
+use super::{Action, Command};
 use crate::{consent, receipts};
 
 pub const CLOSE: Action = Action {
@@ -20,7 +20,7 @@ pub const CLOSE: Action = Action {
         offer.asking.asks.push(Ask { is_consent: true, ..ask });
     },
     run: Some(|run| Box::pin(close(run))),
-    ..Action::new("close", "ctrl+q", "close it, and perhaps remove its worktree")
+    ..Action::new("close", Command::Close)
 };
 
 async fn close(run: &mut Run<'_>) -> Report {

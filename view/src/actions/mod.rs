@@ -1,7 +1,9 @@
 //! All that can be done with a row. An entry in [`ACTIONS`] appears in every front end.
 
+mod branch_name;
 mod close;
 mod run;
+mod several;
 mod start;
 mod talk;
 mod task;
@@ -10,54 +12,56 @@ mod tests;
 
 use pictl_agents::about;
 use pictl_protocol::agent::Verb;
+use pictl_protocol::config::keys::ListCommand as Command;
 use pictl_protocol::instance::{Attention, Instance};
-use pictl_protocol::methods::actions::{Asking, Offer, Performer};
+use pictl_protocol::methods::actions::{Answers, Asking, Offer, Performer, RunAction, Step};
 
 pub use self::run::run;
 use self::run::{Report, Run};
-pub use self::start::{StartAgent, StartedAgent};
-pub use self::task::{task_help, task_offers};
+pub use self::several::{MEMBERS, offers_for_several};
+pub use self::start::{GetStartChoices, StartAgent, StartChoices, StartPlace, StartedAgent, suggest_branch};
+pub use self::task::task_offers;
 use crate::Pending;
 
 /// In the order of a dashboard's hints, of which the last are left out first.
 const ACTIONS: &[Action] = &[
-    Action { verb: Some(Verb::Jump), ..Action::of_front_end("jump", "enter", "jump to it") },
+    Action { verb: Some(Verb::Jump), ..Action::of_front_end("jump", Command::Open) },
     Action {
         adapt: |offer, row| {
             if row.attention != Some(Attention::Dialog) {
-                (offer.key, offer.refusal) = (None, Some("it has no open question".into()));
+                (offer.command, offer.refusal) = (None, Some("it has no open question".into()));
             }
         },
-        ..Action::of_front_end("answer", "ctrl+r", "answer its question, or else send it a prompt")
+        ..Action::of_front_end("answer", Command::Reply)
     },
     talk::SEND,
     start::NEW,
-    Action {
-        verb: Some(Verb::Diff),
-        is_guarded: false,
-        ..Action::of_front_end("diff", "ctrl+d", "show or hide its diff")
-    },
-    close::CLOSE,
+    Action { verb: Some(Verb::Diff), ..REVIEW },
     task::LAND,
+    close::CLOSE,
     task::DISCARD,
     talk::INTERRUPT,
+    talk::CONTINUE,
+    start::RETRY,
     talk::RENAME,
     talk::MARK,
     talk::MUTE,
     talk::WAIT,
 ];
 
+const REVIEW: Action = Action { label: "review", is_guarded: false, ..Action::of_front_end("diff", Command::Review) };
+
 struct Action {
     name: &'static str,
-    key: Option<&'static str>,
+    command: Option<Command>,
     /// A word or two for a line of hints.
     label: &'static str,
-    /// What its key does, for the page of help. It is empty if another action's help says that.
-    help: &'static str,
     /// What the row's agent has to be able to do.
     verb: Option<Verb>,
     by: Performer,
+    /// Its request has a row's `id`. Any other action has all that it needs in its answers.
     needs_row: bool,
+    is_about_row: bool,
     is_about_task: bool,
     progress: Option<&'static str>,
     /// An action that asks for a consent while it runs has to set this.
@@ -70,15 +74,15 @@ struct Action {
 }
 
 impl Action {
-    const fn new(name: &'static str, key: &'static str, help: &'static str) -> Self {
+    const fn new(name: &'static str, command: Command) -> Self {
         Self {
             name,
-            key: Some(key),
+            command: Some(command),
             label: name,
-            help,
             verb: None,
             by: Performer::Daemon,
             needs_row: true,
+            is_about_row: false,
             is_about_task: false,
             progress: None,
             may_ask: false,
@@ -88,20 +92,21 @@ impl Action {
         }
     }
 
-    const fn of_front_end(name: &'static str, key: &'static str, help: &'static str) -> Self {
-        Self { by: Performer::FrontEnd, ..Self::new(name, key, help) }
+    const fn of_front_end(name: &'static str, command: Command) -> Self {
+        Self { by: Performer::FrontEnd, ..Self::new(name, command) }
     }
 
     fn offer(&self, row: &Instance) -> Offer {
         let mut offer = Offer {
             action: self.name.into(),
-            key: self.key.map(Into::into),
+            command: self.command,
             label: self.label.into(),
             by: self.by,
             refusal: self.verb.and_then(|verb| refusal(row, verb)),
             progress: self.progress.map(Into::into),
             may_ask: self.may_ask,
             is_guarded: self.is_guarded,
+            draft: None,
             asking: Asking::default(),
         };
         (self.adapt)(&mut offer, row);
@@ -109,24 +114,44 @@ impl Action {
     }
 }
 
-/// The actions of `row`, or with `None` those that need no row. No two have the same key.
+/// The actions of `row`, or with `None` those that need no row. No two have the same command.
 pub fn offers(row: Option<&Instance>) -> Vec<Offer> {
     let blank = blank_row();
     let is_offered = |action: &&Action| match action.is_about_task {
         true => row.is_some_and(|row| row.work.is_some()),
-        false => row.is_some() || !action.needs_row,
+        false => row.is_some() || !action.needs_row && !action.is_about_row,
     };
     let actions = ACTIONS.iter().filter(is_offered);
     actions.map(|action| action.offer(row.unwrap_or(&blank))).collect()
 }
 
-/// Each key, with what it does.
-pub fn help() -> impl Iterator<Item = (&'static str, &'static str)> {
-    help_for(ACTIONS)
+/// What to say of a call that has not done all that was asked, if nobody could see its `step` or answer it.
+pub fn unseen_failure(request: &RunAction, step: &Result<Step, String>) -> Option<String> {
+    let is_start = request.answers.contains_key("prompt");
+    let what = if is_start { "the start" } else { &request.action };
+    match step {
+        Err(cause) => Some(format!("{what} failed: {cause}")),
+        Ok(Step::Done { message, details, has_failed: true }) => {
+            Some(format!("{what}: {}\n{}", message.as_deref().unwrap_or_default(), details.join("\n")))
+        }
+        // A landing may ask after it has moved the base, so the question's own lines say what is done.
+        Ok(Step::Ask(Asking { asks, .. })) if asks.iter().any(|ask| !ask.warning.is_empty()) => {
+            let question: Vec<_> = asks.iter().flat_map(|ask| ask.warning.clone()).collect();
+            Some(format!("{what} has stopped, because it has a further question\n{}", question.join("\n")))
+        }
+        Ok(_) => None,
+    }
 }
 
-fn help_for(actions: &'static [Action]) -> impl Iterator<Item = (&'static str, &'static str)> {
-    actions.iter().filter(|action| !action.help.is_empty()).filter_map(|action| Some((action.key?, action.help)))
+/// The name and the text of the draft that a failed call leaves, if its front end has gone.
+pub fn draft_of(request: &RunAction) -> Option<(String, Answers)> {
+    let is_start = [start::NEW.name, start::RETRY.name].contains(&request.action.as_str());
+    let text = || Some(Answers::from([("text".into(), request.answers.get("text")?.clone())]));
+    match request.answers.get("task") {
+        _ if is_start => Some((start::NEW.name.into(), start::draft_of_start(&request.answers))),
+        _ if request.answers.contains_key(several::MEMBERS) => Some((several::MEMBERS.into(), text()?)),
+        task => Some((talk::draft_name(task?), text()?)),
+    }
 }
 
 /// Why `verb` does not work on `row`, with the agent's name. `None` if it is offered.

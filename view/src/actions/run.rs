@@ -10,8 +10,9 @@ use pictl_protocol::methods::instances::Target;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::sanitize;
 
+use super::start::CHOICES;
 use super::task::OF_A_TASK;
-use super::{ACTIONS, blank_row};
+use super::{ACTIONS, blank_row, several};
 use crate::Calls;
 use crate::consent::{Consent, is_yes};
 use crate::list::cells;
@@ -21,7 +22,7 @@ pub struct Run<'a> {
     pub daemon: &'a dyn Calls,
     pub row: Arc<Instance>,
     action: &'static str,
-    answers: Answers,
+    pub answers: Answers,
 }
 
 /// Why an action has not come to its end.
@@ -41,10 +42,17 @@ impl From<Error> for Stop {
 }
 
 /// Runs an action for `performer`, who may not run one that needs more than it has.
-pub async fn run(daemon: &dyn Calls, performer: Performer, request: RunAction) -> Result<Step, Error> {
+pub async fn run(daemon: &dyn Calls, performer: Performer, mut request: RunAction) -> Result<Step, Error> {
+    match request.answers.remove(several::MEMBERS) {
+        Some(members) => several::run(daemon, performer, &members, request.answers).await,
+        None => run_one(daemon, performer, request).await,
+    }
+}
+
+pub async fn run_one(daemon: &dyn Calls, performer: Performer, request: RunAction) -> Result<Step, Error> {
     let name = format!("\"{:.40}\"", sanitize(&request.action));
     let refuse = |cause: &str| Error::new(ErrorKind::InvalidParams, format!("the action {name} {cause}"));
-    let action = ACTIONS.iter().chain(OF_A_TASK).find(|action| action.name == request.action);
+    let action = ACTIONS.iter().chain(OF_A_TASK).chain([&CHOICES]).find(|action| action.name == request.action);
     let action = action.ok_or_else(|| refuse("does not exist; `views.list` has those of each row"))?;
     let steps = action.run.ok_or_else(|| refuse("is for a front end to carry out"))?;
     if action.by == Performer::Pictl && performer != Performer::Pictl {
@@ -59,16 +67,16 @@ pub async fn run(daemon: &dyn Calls, performer: Performer, request: RunAction) -
     offer.refusal.map_or(Ok(()), |refusal| Err(Error::new(ErrorKind::Refused, refusal)))?;
 
     let Asking { mut answers, mut asks } = offer.asking;
-    asks.retain(|ask| !request.answers.contains_key(&ask.name));
+    asks.retain(|ask| !ask.is_field && !request.answers.contains_key(&ask.name));
     answers.extend(request.answers);
     let mut run = Run { daemon, row, action: action.name, answers };
     match if asks.is_empty() { steps(&mut run).await } else { Err(Stop::Ask(asks)) } {
         Ok(lines) => {
             let mut lines = sanitized(&lines).into_iter();
-            Ok(Step::Done { message: lines.next(), details: lines.collect() })
+            Ok(Step::Done { message: lines.next(), details: lines.collect(), has_failed: false })
         }
         Err(Stop::Ask(asks)) => Ok(Step::Ask(Asking { answers: run.answers, asks })),
-        Err(Stop::Declined) => Ok(Step::Done { message: None, details: Vec::new() }),
+        Err(Stop::Declined) => Ok(Step::Done { message: None, details: Vec::new(), has_failed: false }),
         Err(Stop::Failed(error)) => Err(error),
     }
 }

@@ -1,4 +1,4 @@
-//! The actions that need no consent: a prompt, an interruption, a name, the marks, and waiting.
+//! The actions that lose no file: a prompt, an interruption, a name, the marks, and waiting.
 
 use pictl_protocol::agent::Verb;
 use pictl_protocol::filter::StatusPattern;
@@ -7,28 +7,46 @@ use pictl_protocol::methods::actions::{Ask, Offer};
 use pictl_protocol::methods::instances::{Interrupt, Mark, Mute, Rename, SendMessage, WaitUntil};
 use pictl_protocol::status::{Reason, Status};
 
-use super::Action;
 use super::run::{Report, Run, Stop, ask_about, done};
+use super::{Action, Command};
 use crate::list::cells;
 use crate::{question, receipts};
+
+pub const GO_ON: &str = "Continue from where you stopped.";
 
 pub const SEND: Action = Action {
     label: "reply",
     verb: Some(Verb::Send),
     adapt: |offer, row| {
         // While there is a question, the key answers it.
-        offer.key.take_if(|_| row.attention == Some(Attention::Dialog));
+        offer.command.take_if(|_| row.attention == Some(Attention::Dialog));
         know(offer, "question", &question::key(row).unwrap_or_default());
+        offer.draft = Some(draft_name(row.work.as_ref().map_or(row.id.as_str(), |work| work.id.as_str())));
         offer.asking.asks.push(ask_for_prompt(row));
     },
     run: Some(|run| Box::pin(send(run))),
-    ..Action::new("send", "ctrl+r", "")
+    ..Action::new("send", Command::Reply)
+};
+
+pub const CONTINUE: Action = Action {
+    verb: Some(Verb::Send),
+    adapt: |offer, row| {
+        let is_busy = row.status == Status::Running || row.is_asking();
+        offer.refusal = offer.refusal.take().or(is_busy.then(|| "it has not stopped".into()));
+        know(offer, "text", GO_ON);
+    },
+    run: Some(|run| Box::pin(send(run))),
+    ..Action::new("continue", Command::Continue)
 };
 
 pub const INTERRUPT: Action = Action {
+    adapt: |offer, row| {
+        let ask = ask_about(row, "interrupt", "interrupt", "y stops its run, and drops its queued prompts");
+        offer.asking.asks.push(Ask { is_consent: true, ..ask });
+    },
     verb: Some(Verb::Interrupt),
     run: Some(|run| Box::pin(interrupt(run))),
-    ..Action::new("interrupt", "ctrl+x", "interrupt it")
+    ..Action::new("interrupt", Command::Interrupt)
 };
 
 pub const RENAME: Action = Action {
@@ -39,26 +57,30 @@ pub const RENAME: Action = Action {
         offer.asking.asks.push(Ask { text, ..ask_about(row, "rename", "name", "its new name") });
     },
     run: Some(|run| Box::pin(rename(run))),
-    ..Action::new("rename", "ctrl+e", "rename it")
+    ..Action::new("rename", Command::Rename)
 };
 
 pub const MARK: Action = Action {
     is_guarded: false,
     adapt: |offer, row| toggle(offer, !row.unread, ["mark unread", "mark read"]),
     run: Some(|run| Box::pin(mark(run))),
-    ..Action::new("mark", "ctrl+t", "mark as read or unread")
+    ..Action::new("mark", Command::Unread)
 };
 
 pub const MUTE: Action = Action {
     is_guarded: false,
     adapt: |offer, row| toggle(offer, !row.muted, ["mute", "unmute"]),
     run: Some(|run| Box::pin(mute(run))),
-    ..Action::new("mute", "ctrl+s", "mute or unmute")
+    ..Action::new("mute", Command::Mute)
 };
 
 /// Waiting has no key, because a dashboard shows the row all the time.
-pub const WAIT: Action =
-    Action { key: None, verb: Some(Verb::Wait), run: Some(|run| Box::pin(wait(run))), ..Action::new("wait", "", "") };
+pub const WAIT: Action = Action {
+    command: None,
+    verb: Some(Verb::Wait),
+    run: Some(|run| Box::pin(wait(run))),
+    ..Action::new("wait", Command::Open)
+};
 
 fn know(offer: &mut Offer, name: &str, value: &str) {
     offer.asking.answers.insert(name.into(), value.into());
@@ -71,7 +93,12 @@ fn toggle(offer: &mut Offer, turns_on: bool, [on, off]: [&str; 2]) {
 }
 
 fn ask_for_prompt(row: &Instance) -> Ask {
-    ask_about(row, "to", "text", "a prompt")
+    Ask { is_multiline: true, ..ask_about(row, "to", "text", "a prompt") }
+}
+
+/// A task's draft is the same from its row and from the list of tasks.
+pub fn draft_name(id: &str) -> String {
+    format!("send {id}")
 }
 
 async fn send(run: &mut Run<'_>) -> Report {
@@ -87,6 +114,7 @@ async fn send(run: &mut Run<'_>) -> Report {
 }
 
 async fn interrupt(run: &mut Run<'_>) -> Report {
+    run.check_chosen()?;
     done(receipts::interruption(&run.daemon.call(Interrupt { target: run.target() }).await?))
 }
 

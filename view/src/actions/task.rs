@@ -3,16 +3,19 @@
 use pictl_protocol::ids::TaskId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::actions::{Ask, Offer, Performer};
-use pictl_protocol::methods::instances::{ReadChat, Target};
+use pictl_protocol::methods::instances::{ReadChat, SendMessage, Target};
 use pictl_protocol::methods::tasks::{Clearing, CloseTask, GetTask, ListTasks, ReadTask};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::task::{KEPT_DAYS, Task};
 
 use super::run::{Report, Run, Stop, ask, done};
-use super::{Action, StartAgent, StartedAgent, blank_row};
+use super::start::RETRY;
+use super::talk::{GO_ON, draft_name};
+use super::{Action, Command, REVIEW, StartAgent, StartedAgent, blank_row};
 use crate::clearing::{self, Plan};
 use crate::consent::is_yes;
 use crate::landing::LandTask;
+use crate::receipts;
 use crate::words::count;
 
 pub const LAND: Action = Action {
@@ -22,65 +25,81 @@ pub const LAND: Action = Action {
         about_task(offer, row, "y lands it; s squashes, m merges, f has it fixed, k keeps it, p opens a pull request");
     },
     run: Some(|run| Box::pin(land(run))),
-    ..of_task("land", Some("ctrl+f"), "land its task")
+    ..of_task("land", Command::Land)
 };
 
 pub const DISCARD: Action = Action {
     progress: Some("discarding…"),
     adapt: |offer, row| about_task(offer, row, &format!("y throws it away; it can be resumed for {KEPT_DAYS} days")),
     run: Some(|run| Box::pin(clear(run, Clearing::Discard))),
-    ..of_task("discard", Some("ctrl+k"), "discard its task")
+    ..of_task("discard", Command::Discard)
+};
+
+const PROMPT: Action = Action {
+    by: Performer::Pictl,
+    progress: Some("sending…"),
+    may_ask: false,
+    run: Some(|run| Box::pin(prompt(run))),
+    ..of_task("prompt", Command::Reply)
 };
 
 /// In the order of a dashboard's hints.
 pub const OF_A_TASK: &[Action] = &[
-    Action { label: "jump", ..Action::of_front_end("jump", "enter", "jump to its agent, or else resume it") },
+    Action::of_front_end("jump", Command::Open),
     Action {
         by: Performer::Pictl,
         progress: Some("resuming…"),
         may_ask: false,
         run: Some(|run| Box::pin(resume(run))),
-        ..of_task("resume", Some("enter"), "")
+        ..of_task("resume", Command::Open)
     },
-    Action::of_front_end("diff", "ctrl+d", "show or hide its diff"),
+    REVIEW,
     LAND,
+    Action {
+        label: "prompt",
+        adapt: |offer, row| {
+            let Some(work) = &row.work else { return };
+            offer.draft = Some(draft_name(work.id.as_str()));
+            offer.asking.asks.push(Ask { is_multiline: true, ..ask(&format!("to {}", work.name), "text", "a prompt") });
+        },
+        ..PROMPT
+    },
+    Action {
+        name: "continue_task",
+        label: "continue",
+        command: Some(Command::Continue),
+        adapt: |offer, _| drop(offer.asking.answers.insert("text".into(), GO_ON.into())),
+        ..PROMPT
+    },
+    RETRY,
+    super::start::NEW,
     DISCARD,
     Action {
         label: "remove worktree",
         progress: Some("closing…"),
         adapt: |offer, row| about_task(offer, row, "y closes its agents and removes its worktree; the branch stays"),
         run: Some(|run| Box::pin(clear(run, Clearing::Worktree))),
-        ..of_task("remove", Some("ctrl+q"), "close its agents, and remove its worktree")
+        ..of_task("remove", Command::Close)
     },
     Action {
         label: "clear landed",
         progress: Some("clearing…"),
         adapt: |offer, _| consent(offer, "clear landed", "y clears away every task that has landed"),
         run: Some(|run| Box::pin(clear_landed(run))),
-        ..of_task("clear_landed", Some("ctrl+x"), "clear away every task that has landed")
+        ..of_task("clear_landed", Command::ClearLanded)
     },
-    Action {
-        may_ask: false,
-        run: Some(|run| Box::pin(path(run))),
-        ..of_task("path", Some("ctrl+y"), "show its folder")
-    },
-    Action { may_ask: false, run: Some(|run| Box::pin(read(run))), ..of_task("read", None, "") },
+    Action { may_ask: false, run: Some(|run| Box::pin(path(run))), ..of_task("path", Command::Path) },
+    Action { command: None, may_ask: false, run: Some(|run| Box::pin(read(run))), ..of_task("read", Command::Open) },
 ];
 
-const fn of_task(name: &'static str, key: Option<&'static str>, help: &'static str) -> Action {
-    Action {
-        key,
-        needs_row: false,
-        is_about_task: true,
-        may_ask: true,
-        is_guarded: false,
-        ..Action::new(name, "", help)
-    }
+const fn of_task(name: &'static str, command: Command) -> Action {
+    Action { needs_row: false, is_about_task: true, may_ask: true, is_guarded: false, ..Action::new(name, command) }
 }
 
-/// The actions of a task, most used first. No two have the same key.
+/// The actions of a task, most used first. No two have the same command.
 pub fn task_offers(task: &Task) -> Vec<Offer> {
-    let row = Instance { work: Some(task.work.clone().into()), ..blank_row() };
+    let (cwd, repo, host) = (Some(task.main_checkout.clone()), Some(task.repo.clone()), task.host.clone());
+    let row = Instance { work: Some(task.work.clone().into()), cwd, repo, host, ..blank_row() };
     let offer = |action: &Action| {
         let mut offer = action.offer(&row);
         offer.asking.answers.insert("task".into(), task.work.id.to_string());
@@ -93,11 +112,6 @@ pub fn task_offers(task: &Task) -> Vec<Offer> {
     };
     let unwanted = if task.instances.is_empty() { "jump" } else { "resume" };
     OF_A_TASK.iter().filter(|action| action.name != unwanted).map(offer).collect()
-}
-
-/// Each key of a task, with what it does.
-pub fn task_help() -> impl Iterator<Item = (&'static str, &'static str)> {
-    super::help_for(OF_A_TASK)
 }
 
 fn about_task(offer: &mut Offer, row: &Instance, hint: &str) {
@@ -169,9 +183,25 @@ async fn clear_landed(run: &mut Run<'_>) -> Report {
     Ok([vec![format!("Cleared {} away.", count(cleared, "task"))], left].concat())
 }
 
+/// A task that has no agent is resumed for it.
+async fn prompt(run: &mut Run<'_>) -> Report {
+    let text = run.answer("text").ok_or(Stop::Declined)?.to_owned();
+    let task = run.daemon.call(GetTask { target: task_of(run)?, or_ended: false, quick: true }).await?;
+    if task.instances.is_empty() {
+        return resume(run).await;
+    }
+    let receipt = run.daemon.call(SendMessage { target: task_of(run)?, text, ..SendMessage::default() }).await?;
+    receipts::check_delivery(&receipt)?;
+    done(receipts::delivery(&receipt))
+}
+
 async fn resume(run: &mut Run<'_>) -> Report {
-    let request = StartAgent { task: Some(task_of(run)?.text), ..StartAgent::default() };
-    let StartedAgent { notes } = run.daemon.call(request).await?;
+    let request = StartAgent {
+        task: Some(task_of(run)?.text),
+        prompt: run.answer("text").map(String::from),
+        ..StartAgent::default()
+    };
+    let StartedAgent { notes, .. } = run.daemon.call(request).await?;
     done([vec!["resumed".into()], notes].concat().join("; "))
 }
 

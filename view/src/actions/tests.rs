@@ -1,9 +1,10 @@
 //! Actions against a scripted daemon.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use pictl_protocol::methods::actions::{Answers, RunAction, Step};
+use pictl_protocol::methods::views::Marked;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use serde_json::{Value, json};
 
@@ -70,20 +71,63 @@ impl Daemon {
 }
 
 fn done(message: &str, details: &[&str]) -> Step {
-    Step::Done { message: Some(message.into()), details: details.iter().map(|&line| line.into()).collect() }
+    Step::Done {
+        message: Some(message.into()),
+        details: details.iter().map(|&line| line.into()).collect(),
+        has_failed: false,
+    }
 }
 
-const DECLINED: Step = Step::Done { message: None, details: Vec::new() };
+const DECLINED: Step = Step::Done { message: None, details: Vec::new(), has_failed: false };
 
 #[test]
-fn no_row_has_two_actions_with_one_key_or_name() {
-    for row in samples::rows() {
-        let offers = offers(Some(&row));
-        let keys: Vec<_> = offers.iter().filter_map(|offer| offer.key.as_ref()).collect();
-        assert_eq!(HashSet::<_>::from_iter(&keys).len(), keys.len(), "{keys:?}");
-        assert_eq!(HashSet::<_>::from_iter(offers.iter().map(|offer| &offer.action)).len(), offers.len());
-        assert!(keys.iter().all(|key| help().any(|(with_help, _)| with_help == *key)));
+fn no_row_or_task_has_two_actions_with_one_command_or_name() {
+    let (rows, tasks) = (samples::rows(), samples::tasks());
+    for offers in rows.iter().map(|row| offers(Some(row))).chain(tasks.iter().map(task_offers)) {
+        let commands: Vec<_> = offers.iter().filter_map(|offer| offer.command).collect();
+        assert_eq!(BTreeSet::from_iter(&commands).len(), commands.len(), "{commands:?}");
+        assert_eq!(BTreeSet::from_iter(offers.iter().map(|offer| &offer.action)).len(), offers.len());
     }
+}
+
+#[test]
+fn whatever_destroys_work_asks_for_a_yes_first() {
+    let destroys = [Command::Close, Command::Discard, Command::Interrupt, Command::Land, Command::ClearLanded];
+    let all = [offers(Some(&samples::rows()[0])), task_offers(&samples::tasks()[0])].concat();
+    for command in destroys {
+        let offers: Vec<_> = all.iter().filter(|offer| offer.command == Some(command)).collect();
+        assert!(!offers.is_empty() && offers.iter().all(|offer| offer.asking.asks[0].is_consent), "{command:?}");
+    }
+    let daemon = Daemon::with_row(json!({}));
+    assert_eq!(daemon.run("interrupt", Answers::new(), &[("interrupt", "")]).unwrap(), DECLINED);
+    assert!(daemon.changes.take().is_empty());
+}
+
+#[test]
+fn an_action_for_several_is_asked_once_then_for_each_loss_and_says_what_came_of_each() {
+    let daemon = Daemon::with_row(json!({}));
+    let marked =
+        |name: &str, id: &str| Marked { name: name.into(), id: Some(id.into()), actions: offers(Some(&daemon.row())) };
+    let offers = offers_for_several(&[marked("one", "a"), marked("two", "gone"), marked("three", "a")]);
+    let Offer { asking, .. } = offers.into_iter().find(|offer| offer.command == Some(Command::Close)).unwrap();
+    assert_eq!((&*asking.asks[0].label, &*asking.asks[0].warning[0]), ("close 3", "For one, two, three."));
+    *daemon.ignored.borrow_mut() = vec!["/w/.env"];
+
+    let (answers, asked) = daemon.expect_ask("close", asking.answers, &[("close", "w")]);
+    assert!(asked.starts_with("delete_ignored: one:|"), "{asked}");
+    let (answers, asked) = daemon.expect_ask("close", answers, &[("delete_ignored", "n")]);
+    assert!(
+        asked.starts_with("delete_ignored: one: left as it is|two failed: that agent has exited|three:|"),
+        "{asked}"
+    );
+    let Ok(Step::Done { message, details, has_failed }) = daemon.run("close", answers, &[("delete_ignored", "y")])
+    else {
+        panic!("it has not ended")
+    };
+
+    assert_eq!((message.as_deref(), has_failed), (Some("1 of 3 done"), true));
+    assert_eq!(details[2], "three: closed, and its worktree removed");
+    assert_eq!(daemon.changes.take().len(), 1);
 }
 
 #[test]

@@ -58,7 +58,6 @@ pub fn view(
         empty,
         summary,
         actions: actions::offers(None),
-        help: actions::help().map(|(key, help)| [key.into(), help.into()]).collect(),
         timing: TIMING,
         problems,
     }

@@ -10,7 +10,7 @@ use pictl_protocol::rpc::Error;
 use pictl_protocol::task::{Task, TaskWork};
 
 use super::{cost, is_found_by, name, notes, open_changes, standing, table};
-use crate::actions::{task_help, task_offers};
+use crate::actions::task_offers;
 use crate::filter::fold;
 use crate::{Calls, Cell, MUTED, TIMING, table as columns};
 
@@ -50,7 +50,6 @@ pub fn view(list: TaskList, filter: &str, room: Option<usize>) -> TaskListView {
         titles: columns::line(&table.titles(), &widths).into(),
         rows: tasks.into_iter().zip(&table.rows).map(row).collect(),
         empty: empty.into(),
-        help: task_help().map(|(key, help)| [key.into(), help.into()]).collect(),
         refresh_ms: REFRESH_MS,
         timing: TIMING,
         list,

@@ -1,7 +1,6 @@
 mod screen;
 
 use std::sync::mpsc::{self, Sender};
-use std::time::Instant;
 use std::{io, thread};
 
 use anyhow::ensure;
@@ -20,13 +19,15 @@ use self::screen::Screen;
 use crate::answering::Response;
 use crate::daemon::deadline::OnSilence;
 use crate::daemon::{self, Daemon};
-use crate::terminal::{self, RawMode, control, line_editing};
+use crate::terminal::editor::{Editor, Typed};
+use crate::terminal::{self, RawMode, control, users_editor};
 use crate::{caller, input, output};
 
 /// Show a live agent's conversation, follow it, and send what you type
 ///
-/// Enter sends; while it works, that steers it, and Alt+Enter queues a follow-up. Esc interrupts,
-/// Alt+Up takes back a queued message, and Ctrl+C or Ctrl+D only detaches. While it asks a
+/// Enter sends; while it works, that steers it, and Alt+Enter queues a follow-up. Ctrl+J begins a
+/// new line, and Ctrl+G opens $EDITOR. Esc interrupts, Alt+Up takes back a queued message, and
+/// Ctrl+C, or Ctrl+D with nothing typed, only detaches. While it asks a
 /// question, what you type answers it.
 #[derive(clap::Args)]
 pub struct Args {
@@ -66,7 +67,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     };
     let (sender, inputs) = mpsc::channel();
     let interactive = terminal::is_interactive();
-    let _raw = interactive.then(|| RawMode::enter(false, &sender)).transpose()?;
+    let raw = interactive.then(|| RawMode::enter(false, &sender)).transpose()?;
     // Its lines are read only once it is known whether a question is open.
     let mut line_sender = (!interactive).then(|| sender.clone());
     let id = row.id.clone();
@@ -85,19 +86,30 @@ pub fn run(args: Args) -> anyhow::Result<()> {
                 if is_about_dialogs { fetch_question(&row.id, &mut screen) } else { Ok(()) }
             }
             Input::Line(text) => send_line(&row.id, text, &screen),
-            Input::Key(Event::Key(key)) if matches!(control(&key), Some('c' | 'd')) => break,
-            Input::Key(_) if screen.guard.swallows_key(Instant::now()) => Ok(()),
+            Input::Key(Event::Key(key)) if control(&key) == Some('c') => break,
+            Input::Key(Event::Key(key)) if control(&key) == Some('d') && screen.editor_in_use().is_empty() => break,
+            Input::Key(Event::Resize(..)) => Ok(()),
+            Input::Key(_) if screen.ignores_key() => Ok(()),
             Input::Key(event) if screen.answering.is_some() => handle_answer_key(&row.id, &event, &mut screen),
             Input::Key(event) => handle_key(&row.id, &event, &mut screen),
             Input::Ended(cause) if cause.details().exited == Some(true) => return Ok(screen.remark(&cause.message)?),
             Input::Ended(cause) => return Err(cause.into()),
             Input::Detach => break,
         };
-        if let Err(error) = outcome {
+        let wanted = raw.as_ref().filter(|_| std::mem::take(&mut screen.wants_users_editor));
+        if let Err(error) = wanted.map_or(outcome, |raw| run_users_editor(raw, &mut screen)) {
             screen.remark(&format!("{error:#}"))?;
         }
         screen.draw_prompt()?;
     }
+    Ok(())
+}
+
+fn run_users_editor(raw: &RawMode, screen: &mut Screen) -> anyhow::Result<()> {
+    screen.print(&[])?;
+    let editor = screen.editor_in_use();
+    let text = raw.lend(|| users_editor::edit(&editor.text()))??;
+    editor.set_text(&text);
     Ok(())
 }
 
@@ -123,20 +135,22 @@ fn handle_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Re
         }
         Some((KeyCode::Enter, follow_up)) => {
             // The text stays if it could not be sent.
-            send(id, screen.input.value().into(), !follow_up)?;
-            screen.input.reset();
+            send(id, screen.editor.text(), !follow_up)?;
+            let sent = std::mem::take(&mut screen.editor);
+            screen.earlier.extend((!sent.is_empty()).then(|| sent.text()));
         }
         Some((KeyCode::Esc, _)) => {
             screen.remark(&receipts::interruption(&Daemon::connect()?.call(&Interrupt { target })?))?;
         }
         Some((KeyCode::Up, true)) => {
             if let Some(taken) = Daemon::connect()?.call(&TakeBack { target })?.taken {
-                screen.input = [&taken.text, screen.input.value()].join(" ").trim().into();
+                screen.editor = Editor::new([taken.text, screen.editor.text()].join(" ").trim());
             }
         }
-        _ => {
-            line_editing::edit(&mut screen.input, event, &line_editing::MESSAGE).map_err(anyhow::Error::msg)?;
-        }
+        _ => match screen.editor.handle(event, &screen.earlier) {
+            Typed::Refused(cause) => anyhow::bail!(cause),
+            typed => screen.wants_users_editor = typed == Typed::UsersEditor,
+        },
     }
     Ok(())
 }
@@ -159,8 +173,9 @@ fn handle_answer_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> any
         }
         (QuestionKind::InPane, _) => None,
         (kind, Some(KeyCode::Esc)) if kind != QuestionKind::Custom => Some(Response::Cancel),
-        _ => answering.handle(event).map_err(anyhow::Error::msg)?,
+        _ => answering.handle(event, &screen.earlier).map_err(anyhow::Error::msg)?,
     };
+    screen.wants_users_editor = std::mem::take(&mut answering.wants_users_editor);
     let Some(response) = response else { return Ok(()) };
     let was_a_key = matches!(response, Response::Keys(_));
     let still_open = crate::answering::send(response, &mut Daemon::connect()?, id, &answering.question.id, width);

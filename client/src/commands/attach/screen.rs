@@ -6,22 +6,30 @@ use std::time::Instant;
 use pictl_protocol::conversation::{Activity, ChatUpdate, Speaker};
 use pictl_protocol::question::{Question, QuestionKind};
 use pictl_view::{ACCENT, Cell, MUTED, PLAIN, WARNING, chat, question};
+use ratatui::buffer::Buffer;
 use ratatui::crossterm::cursor::{MoveToColumn, MoveUp};
 use ratatui::crossterm::queue;
 use ratatui::crossterm::terminal::{Clear, ClearType, DisableLineWrap, EnableLineWrap};
-use tui_input::Input;
+use ratatui::layout::Rect;
+use unicode_width::UnicodeWidthStr;
 
 use crate::answering::{Answering, KeyGuard};
 use crate::output;
+use crate::terminal::editor::Editor;
 
 const MAX_QUEUED_SHOWN: usize = 3;
+const MAX_EDITOR_HEIGHT: u16 = 6;
 
 #[derive(Default)]
 pub struct Screen {
     /// The prompt that is being typed. It waits while a question is open.
-    pub input: Input,
+    pub editor: Editor,
+    /// The prompts that have been sent, for the editor to bring back.
+    pub earlier: Vec<String>,
+    pub wants_users_editor: bool,
     pub answering: Option<Answering>,
-    pub guard: KeyGuard,
+    guard: KeyGuard,
+    has_ignored_keys: bool,
     activity: Activity,
     interactive: bool,
     /// The answer that is being written, and how much of it has been printed for good.
@@ -79,7 +87,8 @@ impl Screen {
             }
             _ => {}
         }
-        if self.answering.take().is_some() {
+        if let Some(closed) = self.answering.take() {
+            self.earlier.extend(closed.own_text());
             self.remark("that question has closed")?;
         }
         self.guard.raise(Instant::now(), true);
@@ -97,6 +106,16 @@ impl Screen {
         if was_by_a_key {
             self.guard.raise(Instant::now(), true);
         }
+    }
+
+    /// Whether the guard drops a key that comes now. The line above the prompt then says so.
+    pub fn ignores_key(&mut self) -> bool {
+        self.has_ignored_keys = self.guard.swallows_key(Instant::now());
+        self.has_ignored_keys
+    }
+
+    pub fn editor_in_use(&mut self) -> &mut Editor {
+        self.answering.as_mut().map_or(&mut self.editor, |open| &mut open.editor)
     }
 
     pub fn is_at_dialog(&self) -> bool {
@@ -122,6 +141,7 @@ impl Screen {
         let mut lines = Vec::from_iter(latest.map(|line| Cell::new(output::tail(line, width), PLAIN)));
         let waiting = queued.iter().rev().take(MAX_QUEUED_SHOWN).rev();
         lines.extend(waiting.map(|message| Cell::new(&format!("queued: {}", message.text), MUTED)));
+        lines.extend(self.has_ignored_keys.then(|| Cell::new(question::KEYS_IGNORED, WARNING)));
         let asked = self.answering.as_ref().map(how_to_answer);
         lines.push(asked.unwrap_or_else(|| chat::state(&self.activity)));
 
@@ -131,12 +151,10 @@ impl Screen {
         queue!(output, DisableLineWrap)?;
         dialog.lines().try_for_each(|line| write!(output, "{line}\r\n"))?;
         queue!(output, EnableLineWrap)?;
-        self.above_prompt = u16::try_from(dialog.lines().count() + lines.len()).unwrap_or(u16::MAX);
         lines.iter().try_for_each(|line| write!(output, "{}\r\n", output::styled(&line.cut_to(width))))?;
-        let input = self.answering.as_ref().map_or(&self.input, |open| &open.input);
-        let (typed, cursor) = output::input_line(input, width.saturating_sub(2));
-        write!(output, "{}", output::styled(&Cell::new("› ", ACCENT).join(typed)))?;
-        queue!(output, MoveToColumn(2 + cursor as u16))?;
+        let above = dialog.lines().count() + lines.len();
+        let cursor_row = write_editor(&mut output, self.editor_in_use(), u16::try_from(width).unwrap_or(u16::MAX))?;
+        self.above_prompt = u16::try_from(above + cursor_row).unwrap_or(u16::MAX);
         flush(&output)
     }
 
@@ -145,7 +163,7 @@ impl Screen {
         self.printed = 0;
     }
 
-    fn print(&mut self, lines: &[Cell]) -> io::Result<()> {
+    pub fn print(&mut self, lines: &[Cell]) -> io::Result<()> {
         let mut output = self.erase()?;
         let end = if self.interactive { "\r\n" } else { "\n" };
         lines.iter().try_for_each(|line| write!(output, "{}{end}", output::styled(line)))?;
@@ -167,6 +185,28 @@ impl Drop for Screen {
     fn drop(&mut self) {
         let _ = self.print(&[]);
     }
+}
+
+/// Leaves the terminal's cursor at the editor's, and returns the row of that.
+fn write_editor(output: &mut Vec<u8>, editor: &Editor, width: u16) -> io::Result<usize> {
+    let width = width.saturating_sub(2).max(1);
+    let mut drawn = Buffer::empty(Rect::new(0, 0, width, editor.height(width, MAX_EDITOR_HEIGHT)));
+    let area = drawn.area;
+    let cursor = editor.render(&mut drawn, "", area);
+    for (row, cells) in drawn.content.chunks(width.into()).enumerate() {
+        let mut text = String::new();
+        // A wide character is followed by a cell that it covers.
+        while let Some(cell) = cells.get(text.width()).filter(|cell| cell.symbol().width() > 0) {
+            text += cell.symbol();
+        }
+        let lead = Cell::new(if row == 0 { "› " } else { "  " }, ACCENT);
+        write!(output, "{}{}", if row == 0 { "" } else { "\r\n" }, output::styled(&lead.and(text.trim_end(), PLAIN)))?;
+    }
+    if cursor.y + 1 < area.height {
+        queue!(output, MoveUp(area.height - cursor.y - 1))?;
+    }
+    queue!(output, MoveToColumn(2 + cursor.x))?;
+    Ok(cursor.y.into())
 }
 
 fn how_to_answer(answering: &Answering) -> Cell {

@@ -18,7 +18,6 @@ use pictl_tmux::Server;
 use pictl_view::preview;
 
 use super::Form;
-use super::preview::Subject;
 use crate::answering::{self, Response};
 use crate::daemon::{self, Update};
 use crate::dashboard::model::{self, Exit};
@@ -31,7 +30,7 @@ const TMUX_TIMEOUT: Duration = Duration::from_secs(5);
 #[derive(Debug)]
 pub enum Job {
     /// Reads a preview of this width.
-    Preview(Arc<Instance>, Subject, u16),
+    Preview(Arc<Instance>, u16),
     Jump(Jump, Form),
     Act(Box<Attempt>),
     Respond {
@@ -50,9 +49,11 @@ pub enum Message {
     ShowsCost(bool),
     Lost(String),
     /// A preview, with the row that it was asked for.
-    Preview(Arc<Instance>, Subject, PreviewView),
+    Preview(Arc<Instance>, PreviewView),
     /// A custom dialog, as it is after some keys.
     Pressed(Question),
+    /// This row's question has closed, and a word for how.
+    Answered(InstanceId, &'static str),
     /// An answer or a key was not taken, for this reason.
     Refused(String),
     Notice(Result<String, String>),
@@ -85,13 +86,10 @@ impl Workers {
         let report = move |message| drop(messages.send(message));
         let row = match job {
             Job::Preview(..) => return drop(self.previews.send(job)),
-            Job::Act(attempt) if attempt.offer.by == Performer::Pictl => {
-                let child = acting::call::start_pictl(&attempt.request);
-                let step = move || child.and_then(acting::call::await_pictl).map_err(|error| format!("{error:#}"));
-                return drop(thread::spawn(move || report(model::Message::Acted(attempt, step()))));
+            // This may take minutes, and nobody who leaves should have to wait for it.
+            Job::Act(attempt) if attempt.offer.by == Performer::Pictl || attempt.may_ask() => {
+                return acting::call::spawn(attempt, move |attempt, step| report(model::Message::Acted(attempt, step)));
             }
-            // This may take a minute, and nobody who leaves should have to wait for it.
-            Job::Act(ref attempt) if attempt.offer.may_ask => return drop(thread::spawn(move || report(job.run()))),
             Job::Act(ref attempt) => attempt.request.id.clone(),
             Job::Respond { target: ref id, .. } | Job::MarkRead(ref id) => Some(id.clone()),
             Job::Jump(..) => None,
@@ -130,10 +128,9 @@ fn subscribe(messages: &Sender<model::Message>) -> anyhow::Result<()> {
 impl Job {
     fn run(self) -> model::Message {
         model::Message::Live(match self {
-            Self::Preview(row, subject, width) => {
-                let read =
-                    call(&GetPreviewView { id: row.id.clone(), diff: subject == Subject::Diff, width: Some(width) });
-                Message::Preview(row, subject, read.unwrap_or_else(|error| preview::of_failure(&error.message)))
+            Self::Preview(row, width) => {
+                let read = call(&GetPreviewView { id: row.id.clone(), diff: false, width: Some(width) });
+                Message::Preview(row, read.unwrap_or_else(|error| preview::of_failure(&error.message)))
             }
             Self::Jump(request, form) => jump(&request, form),
             Self::Act(attempt) => {
@@ -145,7 +142,7 @@ impl Job {
                 let send = |mut daemon| answering::send(response, &mut daemon, &target, &question, Some(width));
                 match worker::connect().and_then(send) {
                     Ok(Some(still_open)) => Message::Pressed(still_open),
-                    Ok(None) => Message::Notice(Ok(done.into())),
+                    Ok(None) => Message::Answered(target, done),
                     Err(error) => Message::Refused(error.message),
                 }
             }

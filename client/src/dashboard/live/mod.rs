@@ -2,6 +2,7 @@
 //!
 //! The state here does no I/O. It asks for that with a [`Job`], and hears back in a [`Message`].
 
+mod answer;
 mod input;
 mod jobs;
 mod preview;
@@ -17,14 +18,13 @@ use pictl_protocol::instance::Instance;
 use pictl_protocol::live_list::LiveListCopy;
 use pictl_protocol::methods::instances::Caller;
 use pictl_protocol::methods::views::{Arrangement, PreviewView};
-use pictl_protocol::question::Question;
 use pictl_protocol::time::Timestamp;
 use pictl_view::{TIMING, question};
 use ratatui::layout::Rect;
 use smart_default::SmartDefault;
 
 pub use self::jobs::{Job, Message, Workers};
-use self::preview::{RowPreview, Subject};
+use self::preview::RowPreview;
 use super::model::Effect;
 use crate::answering::{Answering, KeyGuard};
 use crate::screen::acting::Notice;
@@ -58,14 +58,17 @@ pub struct LiveTab {
     pub live_list: LiveListCopy,
     pub notice: Notice,
     pub effect: Option<Effect>,
-    caller: Caller,
-    list: List<Arc<Instance>>,
+    pub is_full_screen: bool,
+    /// Answers that have been typed, for the editor to bring back.
+    pub typed: Vec<String>,
+    pub caller: Caller,
+    pub list: List<Arc<Instance>>,
     shows_cost: bool,
     arrangement: Arrangement,
     #[default(Mode::Filter)]
     mode: Mode,
-    #[default(Subject::Conversation)]
-    subject: Subject,
+    /// The text of an answer that was left, for when its question is taken up again.
+    left_answer: Option<Box<Answering>>,
     preview: Option<RowPreview>,
     guard: KeyGuard,
     #[default(Instant::now())]
@@ -94,17 +97,13 @@ impl LiveTab {
         self.now = now;
     }
 
-    /// Whether the tab wants every key, also those that would close the dashboard or change tabs.
-    pub fn is_typing(&self) -> bool {
-        self.is_answering() || self.guard.is_ignoring_typing(self.now)
+    /// Someone has pressed a key.
+    pub fn attend(&mut self) {
+        self.last_key = self.now;
     }
 
     pub fn is_answering(&self) -> bool {
         !matches!(self.mode, Mode::Filter)
-    }
-
-    pub fn is_unfiltered(&self) -> bool {
-        self.list.filter.value().is_empty()
     }
 
     /// The tab is no longer on the screen.
@@ -119,19 +118,20 @@ impl LiveTab {
             Message::Changed(change) => self.change_rows(None, |rows| rows.apply(change)),
             Message::ShowsCost(shows_cost) => self.shows_cost = shows_cost,
             Message::Lost(cause) => self.change_rows(Some(cause), |rows| *rows = LiveListCopy::default()),
-            Message::Preview(row, subject, content) if subject == self.subject => self.show_preview(&row, content),
+            Message::Preview(row, content) => self.show_preview(&row, content),
             Message::Pressed(question) => {
                 if let Some(row) = self.list.current().cloned().filter(|_| self.is_at(&question)) {
                     self.show_preview(&row, pictl_view::preview::of_question(question));
                 }
             }
+            Message::Answered(id, done) => self.on_answered(&id, done),
             Message::Refused(cause) => {
                 self.on_question_changed();
                 self.notice = Some(Err(cause));
             }
             Message::Notice(notice) => self.notice = Some(notice),
             Message::Exit(exit) => self.effect = Some(Effect::Exit(exit)),
-            Message::Preview(..) | Message::Nothing => {}
+            Message::Nothing => {}
         }
         if std::mem::take(&mut self.enter_is_pending) {
             self.jump();
@@ -161,6 +161,7 @@ impl LiveTab {
     fn change_rows(&mut self, failure: Option<String>, change: impl FnOnce(&mut LiveListCopy)) {
         let before = self.list.current().map(|row| question::key(row));
         change(&mut self.live_list);
+        self.list.marked.retain(|id| self.live_list.instances.contains_key(&InstanceId::from(id.as_str())));
         self.list.failure = failure;
         self.list.loaded = true;
         self.arrange();
@@ -177,29 +178,16 @@ impl LiveTab {
         self.list.replace(rows, |a, b| a.id == b.id);
     }
 
-    fn on_question_changed(&mut self) {
-        let was_answering = self.is_answering();
-        if was_answering {
-            self.mode = Mode::Filter;
-            self.notice = Some(Err("that question has closed".into()));
-        }
-        self.guard.raise(self.now, was_answering);
-    }
-
-    fn is_at(&self, question: &Question) -> bool {
-        matches!(&self.mode, Mode::Answer(answering) if answering.question.is_same_dialog(question))
-    }
-
     fn refresh_preview(&mut self) {
         let Some(row) = self.list.current().filter(|_| !self.preview_area.is_empty()) else {
             self.preview = None;
             return;
         };
         self.kept_unread.take_if(|id| *id != row.id);
-        self.preview.take_if(|preview| !preview.is_of(row) || preview.subject != self.subject);
-        let preview = self.preview.get_or_insert_with(|| RowPreview::awaiting(row, self.subject));
+        self.preview.take_if(|preview| !preview.is_of(row));
+        let preview = self.preview.get_or_insert_with(|| RowPreview::awaiting(row));
         if preview.request(row, self.preview_area.width, self.now) {
-            self.jobs.push(Job::Preview(row.clone(), self.subject, self.preview_area.width));
+            self.jobs.push(Job::Preview(row.clone(), self.preview_area.width));
         }
     }
 

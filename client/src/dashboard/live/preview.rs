@@ -10,25 +10,15 @@ use pictl_protocol::question::{Question, QuestionKind};
 use pictl_view::preview::IDLE_REFRESH_MS;
 use pictl_view::{Cell, PLAIN, question};
 use ratatui::text::Line;
-use smart_default::SmartDefault;
 
 use crate::answering::Answering;
-use crate::screen::pager::{Page, Pager};
+use crate::screen::pager::{self, Page, Pager};
 use crate::screen::widgets::{line, wrap};
 
-/// Which of its two previews the user has chosen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Subject {
-    Conversation,
-    Diff,
-}
-
-#[derive(SmartDefault)]
+#[derive(Default)]
 pub struct RowPreview {
     /// The row as it was when its content was last asked for.
     pub row: Arc<Instance>,
-    #[default(Subject::Conversation)]
-    pub subject: Subject,
     pub content: Option<PreviewView>,
     /// Since when it has shown an unread result.
     pub shown_since: Option<Instant>,
@@ -40,8 +30,8 @@ pub struct RowPreview {
 }
 
 impl RowPreview {
-    pub fn awaiting(row: &Arc<Instance>, subject: Subject) -> Self {
-        Self { row: row.clone(), subject, ..Self::default() }
+    pub fn awaiting(row: &Arc<Instance>) -> Self {
+        Self { row: row.clone(), ..Self::default() }
     }
 
     pub fn is_of(&self, row: &Instance) -> bool {
@@ -59,13 +49,10 @@ impl RowPreview {
     /// Returns whether the content is due to be read, and if so notes that it has been asked for.
     pub fn request(&mut self, row: &Arc<Instance>, width: u16, now: Instant) -> bool {
         let is_fresh = |(asked_width, at)| asked_width == width && now < at + self.refresh_interval();
-        // A diff costs several runs of git, so not every change of the row brings one.
-        let is_unchanged =
-            if self.subject == Subject::Diff { self.row.changes == row.changes } else { self.row == *row };
-        if is_unchanged && self.requested.is_some_and(is_fresh) {
+        if self.row == *row && self.requested.is_some_and(is_fresh) {
             return false;
         }
-        if self.row.last_run != row.last_run && self.subject == Subject::Conversation {
+        if self.row.last_run != row.last_run {
             self.shown_since = None;
             self.pager.scrolled = 0;
         }
@@ -98,6 +85,10 @@ impl RowPreview {
         lines.iter().flat_map(|line| wrap(line, width)).collect()
     }
 
+    pub fn go_to_answer(&mut self, width: u16) {
+        self.pager.wanted_line = self.content.as_ref().map(|content| pager::answer_line(content, width));
+    }
+
     pub fn page(&mut self, lines: Vec<Line<'static>>, height: u16) -> Page {
         let page = self.pager.page(lines, height);
         self.has_shown_end |= self.content.is_some() && page.below == 0;
@@ -105,13 +96,14 @@ impl RowPreview {
     }
 }
 
-/// An editor's draft, or the options.
+/// The options, or the text that an editor begins with.
 fn choices(question: &Question, answering: Option<&Answering>) -> Vec<Cell> {
     if question.kind != QuestionKind::Editor {
         return question::options(question, answering.and_then(Answering::chosen));
     }
-    let draft = answering.map_or(question.prefill.as_deref().unwrap_or_default(), |typed| typed.input.value());
-    Cell::lines("│ ", draft, PLAIN)
+    // The editor may have room for only a part of it.
+    let draft = answering.map_or(question.prefill.clone().unwrap_or_default(), |typed| typed.editor.text());
+    Cell::lines("│ ", &draft, PLAIN)
 }
 
 fn from_ansi(screen: &str) -> Vec<Line<'static>> {

@@ -1,6 +1,5 @@
 //! Draws the Live tab.
 
-use pictl_protocol::methods::actions::Offer;
 use pictl_protocol::question::QuestionKind;
 use pictl_protocol::time::Timestamp;
 use pictl_view::list::{self, ListStyle, cells};
@@ -10,12 +9,14 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
 
-use super::preview::{RowPreview, Subject};
+use super::preview::RowPreview;
 use super::{Form, LiveTab, Mode};
 use crate::answering::Answering;
 use crate::caller;
 use crate::screen::pager::{self, Page};
-use crate::screen::widgets::{Hints, draw_input, draw_no_rows, highlighted, hints, key_sign, line, prompt};
+use crate::screen::widgets::{
+    Hints, draw_editor, draw_input, draw_no_rows, editor_height, gutter, highlighted, hints, line, prompt,
+};
 
 /// The preview, with its title, is never shorter than this unless the list would have no room.
 const MIN_PREVIEW_HEIGHT: u16 = 9;
@@ -24,26 +25,33 @@ const MIN_LIST_HEIGHT: u16 = 3;
 const MIN_HEIGHT_FOR_PREVIEW: u16 = 8;
 
 impl LiveTab {
-    /// The keys for the last line of the screen. Those at the end are left out first.
-    pub fn keys(&self) -> Hints {
-        hints(match &self.mode {
+    /// The keys for the last line of the screen, while a question is being answered.
+    pub fn answer_keys(&self) -> Option<Hints> {
+        Some(hints(match &self.mode {
+            Mode::Filter => return None,
             Mode::AwaitingQuestion => &[("esc", "back")],
             Mode::Answer(answering) if answering.question.kind == QuestionKind::Custom => {
-                &[("esc", "back"), ("^X", "send Esc"), ("⇧↑↓", "scroll")]
+                &[("esc", "back"), ("^X^X", "send Esc"), ("⇧↑↓", "scroll")]
             }
-            Mode::Answer(_) => &[("enter", "answer"), ("esc", "back"), ("^X", "cancel it"), ("⇧↑↓", "scroll")],
-            Mode::Filter => return self.list_keys(),
-        })
+            Mode::Answer(answering) if answering.question.options.is_empty() => {
+                &[("enter", "answer"), ("esc", "back"), ("^X^X", "cancel it"), ("^J", "new line"), ("^G", "$EDITOR")]
+            }
+            Mode::Answer(_) => &[("enter", "answer"), ("esc", "back"), ("^X^X", "cancel it"), ("⇧↑↓", "scroll")],
+        }))
+    }
+
+    /// How many lines of the screen's `area` [`Self::draw_input`] needs.
+    pub fn input_height(&self, area: Rect) -> u16 {
+        self.answering()
+            .map_or(1, |open| editor_height(&self.answer_label(area), &open.editor, area.width, area.height / 3))
     }
 
     pub fn draw_input(&self, frame: &mut Frame, area: Rect) {
-        match (&self.mode, self.list.current()) {
-            (Mode::Answer(answering), Some(row)) => {
-                let label = prompt(&format!("answer {}", cells::name(row)), area);
-                draw_input(frame, label, &answering.input, question::hint(&answering.question), area);
-            }
-            _ => draw_input(frame, Cell::new("› ", ACCENT), &self.list.filter, "type to filter", area),
-        }
+        let Some(Answering { editor, question, .. }) = self.answering() else {
+            return draw_input(frame, Cell::new("› ", ACCENT), &self.list.filter, "type to filter", area);
+        };
+        let cursor = draw_editor(frame, &self.answer_label(area), editor, question::hint(question), area);
+        frame.set_cursor_position(cursor);
     }
 
     /// Unless it `may_preview`, the list has all of `area`.
@@ -53,8 +61,8 @@ impl LiveTab {
             now,
             shows_ids: false,
             shows_cost: self.shows_cost,
-            is_grouped: self.arrangement.grouped && self.is_unfiltered(),
-            room: Some(area.width.into()),
+            is_grouped: self.arrangement.grouped && self.list.filter.value().is_empty(),
+            room: Some(usize::from(area.width).saturating_sub(gutter(self.list.is_marked("")).width())),
         };
         let lines = style.lines(&self.list.rows);
         let preview_lines = self.preview_lines(area.width.into());
@@ -69,7 +77,9 @@ impl LiveTab {
         self.rows_by_line = rows_by_line.into_iter().skip(self.list.scrolled).take(list.height.into()).collect();
         for (shown, area) in lines.iter().skip(self.list.scrolled).zip(list.rows()) {
             let is_selected = shown.row == Some(self.list.selected);
-            frame.render_widget(if is_selected { highlighted(&shown.text) } else { line(&shown.text) }, area);
+            let id = shown.row.map_or("", |at| self.list.rows[at].id.as_str());
+            let text = gutter(self.list.is_marked(id)).join(shown.text.clone());
+            frame.render_widget(if is_selected { highlighted(&text) } else { line(&text) }, area);
         }
 
         self.preview_area = Rect::ZERO;
@@ -80,7 +90,7 @@ impl LiveTab {
             return;
         }
         // An empty line sets the preview apart, where it costs nothing.
-        let is_roomy = below.height > MIN_PREVIEW_HEIGHT + 2 && self.answering().is_none();
+        let is_roomy = below.height > MIN_PREVIEW_HEIGHT + 2 && self.answering().is_none() && !self.is_full_screen;
         let [_, below] = Layout::vertical([Constraint::Length(is_roomy.into()), Constraint::Fill(1)]).areas(below);
         self.preview_area = pager::below_rule(below);
         let (mut page, mut note) = (Page::default(), Cell::default());
@@ -96,34 +106,16 @@ impl LiveTab {
         preview.map(|preview| preview.lines(width, self.answering())).unwrap_or_default()
     }
 
-    /// The dashboard's own keys stand among the row's actions, by how often each is wanted.
-    fn list_keys(&self) -> Hints {
-        let hint = |offer: Offer| match offer.key.filter(|_| offer.refusal.is_none())?.as_str() {
-            "ctrl+a" => Some(("+".into(), offer.label)),
-            "ctrl+d" if self.subject == Subject::Diff => Some(("^D".into(), "hide diff".into())),
-            key => Some((key_sign(key), offer.label)),
-        };
-        let mut actions = self.offers().into_iter().filter_map(hint);
-        let mut keys: Hints = actions.by_ref().take(2).chain(hints(&[("?", "help")])).collect();
-        keys.extend(actions.by_ref().take(3));
-        keys.extend(hints(&[("tab", "saved")]).into_iter().filter(|_| self.form == Form::Dashboard));
-        keys.into_iter()
-            .chain(hints(&[("^O", "next in need")]))
-            .chain(actions)
-            .chain(hints(&[("^G", "group")]))
-            .collect()
-    }
-
-    fn answering(&self) -> Option<&Answering> {
-        match &self.mode {
-            Mode::Answer(answering) => Some(answering),
-            _ => None,
-        }
+    fn answer_label(&self, area: Rect) -> Cell {
+        prompt(&format!("answer {}", self.list.current().map(|row| cells::name(row)).unwrap_or_default()), area)
     }
 
     fn list_height(&self, height: u16, list_lines: usize, lines_per_row: usize, preview_lines: usize) -> u16 {
         let as_height = |lines: usize| u16::try_from(lines).unwrap_or(u16::MAX);
-        let is_asked_for = self.is_answering() || self.subject == Subject::Diff;
+        if self.is_full_screen {
+            return 0;
+        }
+        let is_asked_for = self.is_answering();
         if !is_asked_for && (self.form != Form::Dashboard || height < MIN_HEIGHT_FOR_PREVIEW) {
             return height;
         }

@@ -1,20 +1,16 @@
 //! What the keys and the mouse do in the Saved tab.
 
-use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use pictl_protocol::config::keys::ListCommand::{self, *};
+use ratatui::crossterm::event::{Event, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
 use super::{Effect, SavedTab};
 use crate::screen::pager::WHEEL_LINES;
-use crate::terminal::control;
-use crate::terminal::line_editing::{FILTER, edit};
+use crate::terminal::line_editing::edit;
 
 impl SavedTab {
-    /// Takes a key or a paste.
-    pub fn handle_key(&mut self, event: &Event) {
-        if event.as_key_event().is_some_and(|key| self.handle_command_key(&key)) {
-            return;
-        }
-        match edit(&mut self.list.filter, event, &FILTER) {
+    pub fn type_filter(&mut self, event: &Event) {
+        match edit(&mut self.list.filter, event) {
             Ok(true) => {
                 // The old rows stay on the screen until the answer comes, but the selection does not.
                 self.list.selected = usize::MAX;
@@ -42,25 +38,22 @@ impl SavedTab {
         }
     }
 
-    /// False for a key that is the search's.
-    fn handle_command_key(&mut self, key: &KeyEvent) -> bool {
+    pub fn give(&mut self, command: ListCommand) {
         let page = isize::from(self.rows_area.height.max(1).cast_signed());
-        let has_shift = key.modifiers.contains(KeyModifiers::SHIFT);
-        match (key.code, control(key)) {
-            (KeyCode::Enter, _) => self.choose(),
-            (KeyCode::Up, _) if has_shift => self.scroll_preview_back(1),
-            (KeyCode::Down, _) if has_shift => self.scroll_preview_back(-1),
-            (KeyCode::Up, _) | (_, Some('p')) => self.move_by(-1),
-            (KeyCode::Down, _) | (_, Some('n')) => self.move_by(1),
-            (KeyCode::PageUp, _) => self.move_by(-page),
-            (KeyCode::PageDown, _) => self.move_by(page),
-            (_, Some('g')) => {
+        match command {
+            Open => self.choose(),
+            ScrollUp => self.scroll_preview_back(1),
+            ScrollDown => self.scroll_preview_back(-1),
+            Up => self.move_by(-1),
+            Down => self.move_by(1),
+            PageUp => self.move_by(-page),
+            PageDown => self.move_by(page),
+            Group => {
                 self.all_projects = !self.all_projects;
                 self.load(false);
             }
-            _ => return false,
+            _ => {}
         }
-        true
     }
 
     fn scroll_preview_back(&mut self, lines: isize) {

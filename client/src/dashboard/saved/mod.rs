@@ -33,8 +33,8 @@ pub struct SavedTab {
     pub agent_options: Vec<String>,
     dirs: SessionDirs,
     caller: Caller,
-    list: List<SavedSession>,
-    all_projects: bool,
+    pub list: List<SavedSession>,
+    pub all_projects: bool,
     has_more: bool,
     /// The most rows that the list has had, which its height goes by.
     most_rows: usize,
@@ -93,10 +93,6 @@ impl SavedTab {
         if std::mem::take(&mut self.enter_is_pending) {
             self.choose();
         }
-    }
-
-    pub fn is_unfiltered(&self) -> bool {
-        self.list.filter.value().is_empty()
     }
 
     /// What has been asked for, and the selected session's preview if that is not the one shown.

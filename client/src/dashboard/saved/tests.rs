@@ -1,12 +1,13 @@
 //! Keys and messages in; jobs, outcomes and screens out.
 
+use pictl_protocol::config::keys::ListCommand;
 use pictl_protocol::conversation::Speaker;
 use pictl_protocol::methods::instances::Caller;
 use pictl_protocol::methods::sessions::{SavedMessage, SessionDirs, SessionPage};
 use pictl_view::samples;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
-use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
+use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers, MouseEvent, MouseEventKind};
 
 use super::{Effect, Job, Message, SavedTab};
 use crate::caller::folders::Folder;
@@ -38,7 +39,11 @@ fn with_preview() -> SavedTab {
 }
 
 fn press(tab: &mut SavedTab, code: KeyCode) {
-    tab.handle_key(&Event::Key(code.into()));
+    match code {
+        KeyCode::Enter => tab.give(ListCommand::Open),
+        KeyCode::Down => tab.give(ListCommand::Down),
+        _ => tab.type_filter(&Event::Key(code.into())),
+    }
 }
 
 fn screen(tab: &mut SavedTab, width: u16, height: u16) -> TestBackend {
@@ -79,7 +84,7 @@ fn the_preview_scrolls_no_further_than_its_ends_and_the_selection_stays() {
     let at_the_end = shown(&mut tab);
     assert!(at_the_end.contains("pass.") && !at_the_end.contains("> the upload"), "{at_the_end}");
 
-    (0..50).for_each(|_| tab.handle_key(&Event::Key(KeyEvent::new(KeyCode::Up, KeyModifiers::SHIFT))));
+    (0..50).for_each(|_| tab.give(ListCommand::ScrollUp));
     assert!(shown(&mut tab).contains("> the upload"));
 
     let wheel = MouseEvent { kind: MouseEventKind::ScrollDown, column: 5, row: 8, modifiers: KeyModifiers::NONE };

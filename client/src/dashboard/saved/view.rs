@@ -17,14 +17,6 @@ const MIN_HEIGHT_FOR_PREVIEW: u16 = 10;
 const MIN_LIST_HEIGHT: u16 = 4;
 
 impl SavedTab {
-    /// The keys for the last line of the screen.
-    pub fn keys(&self) -> &'static [(&'static str, &'static str)] {
-        const fn with_scope(scope: &'static str) -> [(&'static str, &'static str); 6] {
-            [("enter", "resume"), ("?", "help"), ("^G", scope), ("tab", "tasks"), ("⇧↑↓", "scroll"), ("esc", "close")]
-        }
-        if self.all_projects { &const { with_scope("this project") } } else { &const { with_scope("all projects") } }
-    }
-
     pub fn draw_search(&self, frame: &mut Frame, area: Rect) {
         let scope = if self.all_projects { "all projects" } else { self.own_scope() };
         draw_input(frame, Cell::new("› ", ACCENT), &self.list.filter, &format!("type to search {scope}"), area);
@@ -105,7 +97,7 @@ impl SavedTab {
 
     fn text_for_no_rows(&self) -> String {
         let scope = self.own_scope();
-        match (self.is_unfiltered(), self.all_projects) {
+        match (self.list.filter.value().is_empty(), self.all_projects) {
             (true, true) => "There are no saved sessions.".into(),
             (true, false) => format!("There are no saved sessions of {scope}. Press ^G for every project's."),
             (false, true) => "No saved session matches.".into(),

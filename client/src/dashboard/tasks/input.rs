@@ -1,24 +1,22 @@
 //! What the keys and the mouse do on the Tasks tab.
 
-use pictl_protocol::methods::actions::Performer;
+use pictl_protocol::config::keys::ListCommand::{self, *};
+use pictl_protocol::methods::actions::{Offer, Performer};
 use pictl_protocol::methods::instances::Jump;
-use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
+use pictl_protocol::methods::views::{Marked, TaskRowView};
+use pictl_protocol::task::Task;
+use pictl_view::actions;
+use ratatui::crossterm::event::{Event, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
 use super::TasksTab;
-use crate::answering::key_name;
 use crate::dashboard::model::Effect;
 use crate::screen::pager::{self, WHEEL_LINES};
-use crate::terminal::control;
-use crate::terminal::line_editing::{FILTER, edit};
+use crate::terminal::line_editing::edit;
 
 impl TasksTab {
-    /// A key or a paste.
-    pub fn handle_key(&mut self, event: &Event) {
-        if event.as_key_event().is_some_and(|key| self.handle_command_key(&key)) {
-            return;
-        }
-        match edit(&mut self.list.filter, event, &FILTER) {
+    pub fn type_filter(&mut self, event: &Event) {
+        match edit(&mut self.list.filter, event) {
             Ok(true) => {
                 self.list.start_over();
                 self.arrange();
@@ -38,40 +36,53 @@ impl TasksTab {
             MouseEventKind::Down(MouseButton::Left) if self.rows_area.contains(at) => {
                 let was_selected = self.list.click(usize::from(at.y - self.rows_area.y));
                 if was_selected {
-                    self.take("enter");
+                    self.take(Open);
                 }
             }
             _ => {}
         }
     }
 
-    /// False for a key that is the filter's.
-    fn handle_command_key(&mut self, key: &KeyEvent) -> bool {
+    pub fn give(&mut self, command: ListCommand) {
         let page = isize::from(self.rows_area.height.max(1).cast_signed());
-        match (key.code, control(key)) {
-            _ if let Some(lines) = pager::lines_for(key, self.preview_area.height, false) => self.pager.scroll(lines),
-            (KeyCode::Up, _) | (_, Some('p')) => self.list.move_by(-1),
-            (KeyCode::Down, _) | (_, Some('n')) => self.list.move_by(1),
-            (KeyCode::PageUp, _) => self.list.move_by(-page),
-            (KeyCode::PageDown, _) => self.list.move_by(page),
-            (_, Some('d')) if self.shows_diff => self.shows_diff = false,
-            _ => return key_name(key).is_some_and(|name| self.take(&name)),
+        let id = |row: &TaskRowView| row.task.work.id.to_string();
+        match command {
+            _ if let Some(lines) = pager::lines_of(command, self.preview_area.height, self.is_full_screen) => {
+                self.pager.scroll(lines);
+            }
+            Up => self.list.move_by(-1),
+            Down => self.list.move_by(1),
+            PageUp => self.list.move_by(-page),
+            PageDown => self.list.move_by(page),
+            Mark => self.list.mark(id),
+            MarkAll => self.list.mark_all(id),
+            FullScreen => self.is_full_screen ^= true,
+            AnswerStart => {
+                self.pager.wanted_line = self.content().map(|content| pager::answer_line(content, self.width))
+            }
+            _ => self.take(command),
         }
-        true
     }
 
-    /// Takes the selected task's offer for `key`, if it has one.
-    fn take(&mut self, key: &str) -> bool {
-        let Some(row) = self.list.current() else { return false };
-        let Some(offer) = row.actions.iter().find(|offer| offer.key.as_deref() == Some(key)) else { return false };
+    pub fn offers(&self) -> Vec<Offer> {
+        self.list.current().map_or_else(|| actions::offers(None), |row| row.actions.clone())
+    }
+
+    pub fn marked(&self) -> Vec<Marked> {
+        let marked = self.all.tasks.iter().filter(|task| self.list.marked.contains(task.work.id.as_str()));
+        marked
+            .map(|task: &Task| Marked { name: task.work.name.clone(), id: None, actions: actions::task_offers(task) })
+            .collect()
+    }
+
+    fn take(&mut self, command: ListCommand) {
+        let Some(offer) = self.offers().into_iter().find(|offer| offer.command == Some(command)) else { return };
+        let task = self.list.current().map(|row| &row.task);
         let jump = |agent: &_| Effect::Jump(Jump { target: ToString::to_string(agent), caller: self.caller.clone() });
-        match (&offer.refusal, offer.by, offer.action.as_str()) {
-            (Some(refusal), ..) => self.effect = Some(Effect::Notice(Err(refusal.clone()))),
-            (_, Performer::FrontEnd, "jump") => self.effect = row.task.instances.first().map(jump),
-            (_, Performer::FrontEnd, "diff") => self.shows_diff = true,
-            (_, Performer::FrontEnd, _) => {}
-            _ => self.effect = Some(Effect::Act(Box::new(offer.clone()), None)),
-        }
-        true
+        self.effect = match (offer.by, command) {
+            (Performer::FrontEnd, Open) => task.and_then(|task| task.instances.first()).map(jump),
+            (Performer::FrontEnd, Review) => task.map(|task| Effect::Review(task.work.id.to_string())),
+            _ => Some(Effect::of(offer, None)),
+        };
     }
 }

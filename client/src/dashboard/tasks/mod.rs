@@ -35,19 +35,17 @@ pub enum Job {
 
 pub enum Message {
     Listed(Result<TaskList, String>),
-    /// A preview of this task, and whether it is the diff.
-    Preview(TaskId, bool, Box<PreviewView>),
+    Preview(TaskId, Box<PreviewView>),
 }
 
 #[derive(SmartDefault)]
 pub struct TasksTab {
     pub effect: Option<Effect>,
-    /// The keys of a task's actions.
-    pub help: Vec<[String; 2]>,
+    pub is_full_screen: bool,
     caller: Caller,
     /// The daemon's last answer, which each key filters anew.
     all: TaskList,
-    list: List<TaskRowView>,
+    pub list: List<TaskRowView>,
     titles: Cell,
     empty: String,
     /// When the list was last asked for; `None` if it is known to be out of date.
@@ -56,13 +54,14 @@ pub struct TasksTab {
     is_listing: bool,
     #[default(Instant::now())]
     last_key: Instant,
-    shows_diff: bool,
     /// Which preview was last asked for, and the answer once it has come.
-    preview: Option<((TaskId, bool), Option<PreviewView>)>,
+    preview: Option<(TaskId, Option<PreviewView>)>,
     is_preview_outdated: bool,
     pager: Pager,
     /// Where things were last drawn.
     width: u16,
+    /// Of that, what a row may take.
+    room: usize,
     rows_area: Rect,
     preview_area: Rect,
 }
@@ -82,10 +81,6 @@ impl TasksTab {
         self.last_key = now;
     }
 
-    pub fn is_unfiltered(&self) -> bool {
-        self.list.filter.value().is_empty()
-    }
-
     pub fn problems(&self) -> &[Problem] {
         &self.all.problems
     }
@@ -95,11 +90,12 @@ impl TasksTab {
             Message::Listed(listed) => {
                 self.list.failure = listed.as_ref().err().cloned();
                 self.all = listed.unwrap_or_default();
+                self.list.marked.retain(|id| self.all.tasks.iter().any(|task| task.work.id.as_str() == id));
                 (self.list.loaded, self.is_listing, self.is_preview_outdated) = (true, false, true);
                 self.arrange();
             }
-            Message::Preview(id, is_diff, content) => {
-                if let Some((_, shown)) = self.preview.as_mut().filter(|(wanted, _)| *wanted == (id, is_diff)) {
+            Message::Preview(id, content) => {
+                if let Some((_, shown)) = self.preview.as_mut().filter(|(wanted, _)| *wanted == id) {
                     self.pager.starts_at_top = content.starts_at_top;
                     *shown = Some(*content);
                 }
@@ -116,20 +112,26 @@ impl TasksTab {
             jobs.push(Job::List);
         }
         let Some(row) = self.list.current().filter(|_| !self.preview_area.is_empty()) else { return jobs };
-        let wanted = (row.task.work.id.clone(), self.shows_diff);
+        let wanted = row.task.work.id.clone();
         let is_another = self.preview.as_ref().is_none_or(|(shown, _)| *shown != wanted);
         if is_another {
             (self.preview, self.pager) = (Some((wanted, None)), Pager::default());
         }
         if std::mem::take(&mut self.is_preview_outdated) || is_another {
-            jobs.push(Job::Preview(Box::new(GetTaskPreviewView { task: row.task.clone(), diff: self.shows_diff })));
+            jobs.push(Job::Preview(Box::new(GetTaskPreviewView { task: row.task.clone(), diff: false })));
         }
         jobs
     }
 
+    /// The selected task's preview, once it has come.
+    fn content(&self) -> Option<&PreviewView> {
+        let (id, content) = self.preview.as_ref()?;
+        content.as_ref().filter(|_| self.list.current().is_some_and(|row| row.task.work.id == *id))
+    }
+
     fn arrange(&mut self) {
-        let view = list::view(self.all.clone(), self.list.filter.value(), Some(self.width.into()));
-        (self.titles, self.empty, self.help) = (Cell::from(&view.titles), view.empty, view.help);
+        let view = list::view(self.all.clone(), self.list.filter.value(), Some(self.room));
+        (self.titles, self.empty) = (Cell::from(&view.titles), view.empty);
         self.list.replace(view.rows, |a, b| a.task.work.id == b.task.work.id);
     }
 }
@@ -140,7 +142,7 @@ impl Job {
             Self::List => Message::Listed(call(&list::ALL).map_err(|error| error.message)),
             Self::Preview(request) => {
                 let content = call(&*request).unwrap_or_else(|error| preview::of_failure(&error.message));
-                Message::Preview(request.task.work.id, request.diff, Box::new(content))
+                Message::Preview(request.task.work.id, Box::new(content))
             }
         }
     }

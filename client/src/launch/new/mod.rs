@@ -2,6 +2,7 @@
 //!
 //! [`crate::launch`] has the window's shell start it. The prompt takes another way: through the daemon, over its link.
 
+pub mod choices;
 mod copies;
 mod remote;
 pub mod settings;
@@ -17,6 +18,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Context, ensure};
 use pictl_agents::Agent;
 use pictl_git::Git;
+use pictl_git::repository::Repository;
 use pictl_protocol::home::expand_tilde;
 use pictl_protocol::ids::TaskId;
 use pictl_protocol::instance::Instance;
@@ -126,7 +128,10 @@ pub fn start(wanted: &NewAgent, is_cancelled: &AtomicBool, tell: Tell) -> anyhow
         };
         return Ok(Started { notes, ..run_in_window(start, wanted, place, &mut daemon, is_cancelled, tell)? });
     }
-    let Some(choice) = &wanted.worktree else {
+    let is_suggested = wanted.worktree.as_ref().is_some_and(|choice| choice.is_suggested);
+    let has_branches = |repository: Repository| repository.branches().map(|branches| !branches.is_empty());
+    let is_possible = !is_suggested || Repository::around(&git, &folder)?.map_or(Ok(false), has_branches)?;
+    let Some(choice) = wanted.worktree.as_ref().filter(|_| is_possible) else {
         let folder = wanted.stands_alone.then(|| worktree::in_main_checkout(&git, &folder)).flatten().unwrap_or(folder);
         let place = Place {
             project: folder.clone(),

@@ -29,7 +29,7 @@ pub fn make_worktree(
     let made_branch = kept::restore_branch(&main, &task)?;
     worktree::forget_missing(&main, &task.name)?;
     let base = main.has_commit(&task.base)?.then(|| task.base.clone());
-    let choice = WorktreeChoice { branch: task.name.clone(), base };
+    let choice = WorktreeChoice { branch: task.name.clone(), is_suggested: false, base };
     let mut claimed = Claimed::new(git, &main.top, &choice, false, Some(&task), tell)?;
     if task.was_sandboxed() && !has_agreed {
         claimed.leave_out_setup();

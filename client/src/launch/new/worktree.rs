@@ -29,6 +29,9 @@ const OTHER_START_TIMEOUT: Duration = Duration::from_secs(80 * 60);
 #[derive(Serialize, Deserialize)]
 pub struct WorktreeChoice {
     pub branch: String,
+    /// The user did not name it. So it has to be a new branch, and outside a repository there is none.
+    #[serde(default)]
+    pub is_suggested: bool,
     /// Where a new branch starts, and what its changes are counted against. By default, `HEAD`.
     pub base: Option<String>,
 }
@@ -61,7 +64,13 @@ impl Claimed {
         let parent = outermost_checkout(git, &main_checkout).join(expand_tilde(parent)?);
 
         let former_folder = resumed.map(|task| Path::new(&task.folder));
-        let wanted = Wanted { branch: &choice.branch, base: choice.base.as_deref(), from_default, former_folder };
+        let wanted = Wanted {
+            branch: &choice.branch,
+            must_be_new: choice.is_suggested,
+            base: choice.base.as_deref(),
+            from_default,
+            former_folder,
+        };
         let mut waiting: Option<Stopwatch> = None;
         let mut worktree = loop {
             if let Some(worktree) = Worktree::claim(&repository, &wanted, &parent)? {

@@ -2,16 +2,35 @@
 
 use std::io::{Read, Write};
 use std::process::{Child, Command, Stdio};
+use std::thread;
 
 use anyhow::Context;
 use pictl_os::subprocess::{self, MAX_OUTPUT_BYTES};
-use pictl_protocol::methods::actions::{RunAction, Step};
+use pictl_protocol::methods::actions::{Answers, Ask, Performer, RunAction, Step};
 use pictl_protocol::rpc::Error;
 use pictl_view::tasks::FOR_A_PERSON;
 use serde::Deserialize;
 
+use super::Attempt;
 use crate::screen::worker;
 use crate::{person, program};
+
+/// Makes the call on a thread of its own, and gives `report` the attempt back with its step.
+pub fn spawn(attempt: Box<Attempt>, report: impl FnOnce(Box<Attempt>, Result<Step, String>) + Send + 'static) {
+    let child = (attempt.offer.by == Performer::Pictl).then(|| start_pictl(&attempt.request));
+    thread::spawn(move || {
+        let step = child.map_or_else(|| Ok(by_daemon(&attempt.request)?), |child| await_pictl(child?));
+        report(attempt, step.map_err(|error| format!("{error:#}")));
+    });
+}
+
+/// The fields of a form with their choices, or none if those cannot be had.
+pub fn choices(answers: Answers) -> Vec<Ask> {
+    match start_pictl(&RunAction { action: "choices".into(), id: None, answers }).and_then(await_pictl) {
+        Ok(Step::Ask(asking)) => asking.asks,
+        _ => Vec::new(),
+    }
+}
 
 pub fn by_daemon(request: &RunAction) -> Result<Step, Error> {
     let mut daemon = worker::connect()?;
@@ -22,7 +41,7 @@ pub fn by_daemon(request: &RunAction) -> Result<Step, Error> {
 }
 
 /// `pictl act` has no terminal, and has all its input at once, so it goes on when the dashboard is closed.
-pub fn start_pictl(request: &RunAction) -> anyhow::Result<Child> {
+fn start_pictl(request: &RunAction) -> anyhow::Result<Child> {
     let mut command = Command::new(program::own_path()?);
     command.arg("act").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut child = subprocess::without_terminal(&mut command).spawn().context("cannot run `pictl act`")?;
@@ -32,7 +51,7 @@ pub fn start_pictl(request: &RunAction) -> anyhow::Result<Child> {
 }
 
 /// It keeps its own deadlines. One here could only cut a landing short.
-pub fn await_pictl(mut child: Child) -> anyhow::Result<Step> {
+fn await_pictl(mut child: Child) -> anyhow::Result<Step> {
     #[derive(Deserialize)]
     #[serde(rename_all = "snake_case")]
     enum Answer {

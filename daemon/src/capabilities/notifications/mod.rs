@@ -23,7 +23,7 @@ use crate::services::Services;
 
 const GATHER_FOR: Duration = Duration::from_secs(1);
 
-struct Notifier {
+pub struct Notifier {
     services: Rc<Services>,
     /// What is to be notified, and whether each is a reminder.
     pending: RefCell<BTreeMap<(InstanceId, Attention), bool>>,
@@ -32,7 +32,7 @@ struct Notifier {
     added: Notify,
 }
 
-pub fn start(services: &Rc<Services>) {
+pub fn start(services: &Rc<Services>) -> Rc<Notifier> {
     let notifier = Rc::new(Notifier {
         services: services.clone(),
         pending: RefCell::default(),
@@ -44,12 +44,23 @@ pub fn start(services: &Rc<Services>) {
     dialogs::start(services, move |row, reminder| on_dialog.add(row, Attention::Dialog, reminder));
     let on_death = notifier.clone();
     deaths::start(services, move |row| on_death.add_death(row));
-    let on_run = move |row: &Instance, attention| notifier.add(row, attention, false);
+    let on_end = notifier.clone();
+    let on_run = move |row: &Instance, attention| on_end.add(row, attention, false);
     services.live_list.on_unseen(on_run.clone());
     spawn_local(remote::follow_unseen(services.clone(), on_run));
+    notifier
 }
 
 impl Notifier {
+    /// Tells of an action that has failed with no dashboard open.
+    pub fn tell_of_failure(self: &Rc<Self>, failure: &str) {
+        let (notifier, settings) = (self.clone(), self.services.settings.current().notify.clone());
+        if settings.on.contains(&Attention::Error) {
+            let notification = pictl_view::notification::of_unseen_failure(failure, &settings);
+            spawn_local(async move { notifier.send(&notification, &settings).await });
+        }
+    }
+
     fn add(&self, row: &Instance, kind: Attention, reminder: bool) {
         if is_wanted(&self.services.settings.current().notify, row, kind) {
             self.pending.borrow_mut().insert((row.id.clone(), kind), reminder);

@@ -1,5 +1,7 @@
 //! Keys and messages in; jobs and screens out. There is no daemon and no terminal.
 
+mod typing;
+
 use pictl_protocol::methods::actions::{Asking, Step};
 use pictl_protocol::methods::instances::{Changed, Snapshot};
 use pictl_protocol::methods::sessions::SessionDirs;
@@ -67,7 +69,7 @@ impl Screen {
     }
 
     fn preview(&mut self, content: PreviewView) {
-        self.receive(Message::Preview(self.selected(), self.model.live.subject, content));
+        self.receive(Message::Preview(self.selected(), content));
     }
 
     fn update(&mut self, row: Instance) {
@@ -234,7 +236,7 @@ fn keys_are_ignored_for_a_moment_after_the_question_changes() {
     screen.control('r');
     screen.type_text("yes\n");
     assert_eq!(screen.responses(), []);
-    assert!(screen.model.live.is_unfiltered());
+    assert!(screen.model.live.list.filter.value().is_empty());
 
     screen.pass_seconds(1);
     screen.control('r');
@@ -249,7 +251,7 @@ fn an_answer_to_a_question_that_has_just_gone_becomes_no_prompt() {
     screen.control('r');
     screen.type_text("1\n");
     assert!(screen.actions().is_empty());
-    assert!(screen.model.live.is_unfiltered());
+    assert!(screen.model.live.list.filter.value().is_empty());
 }
 
 #[test]
@@ -270,7 +272,7 @@ fn a_consent_takes_no_key_that_came_before_it_and_opens_only_while_it_is_awaited
 
     screen.press(KeyCode::Esc);
     screen.step(attempt, consent());
-    assert!(screen.draw().to_string().contains("close was not done"));
+    assert!(screen.draw().to_string().contains("close has stopped"));
     assert!(!screen.model.acting.has_keys());
 }
 
@@ -351,6 +353,10 @@ fn it_is_drawn_at_any_size() {
             let mut screen = Screen::with_rows(form, size);
             screen.control('r');
             screen.preview(of_question(question(json!({}))));
+            screen.pass_seconds(1);
+            screen.press(KeyCode::Esc);
+            screen.type_text("?n一 long prompt\t");
+            screen.press(KeyCode::Tab);
             assert_eq!(screen.draw().buffer().area.as_size(), size.into());
         }
     }
