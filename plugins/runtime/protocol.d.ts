@@ -98,6 +98,10 @@ export type Step =
        */
       details: string[];
       /**
+       * It was for several, and has failed for some of them; absent if not.
+       */
+      has_failed?: boolean;
+      /**
        * What the action came to. Null if the person declined, and nothing was done.
        */
       message?: string | null;
@@ -111,7 +115,7 @@ export type Step =
         [k: string]: string;
       };
       /**
-       * The lines to ask for, in order.
+       * What to ask for. Any after the first is a field of its form.
        */
       asks: Ask[];
       step: "ask";
@@ -140,6 +144,40 @@ export type TaskId = string;
  * How a task was cleared away.
  */
 export type Ending = "landed" | "discarded" | "removed";
+export type ListCommand =
+  | "open"
+  | "reply"
+  | "slash_command"
+  | "new"
+  | "retry"
+  | "review"
+  | "land"
+  | "discard"
+  | "close"
+  | "interrupt"
+  | "continue"
+  | "rename"
+  | "unread"
+  | "mute"
+  | "path"
+  | "clear_landed"
+  | "mark"
+  | "mark_all"
+  | "next_in_need"
+  | "up"
+  | "down"
+  | "scroll_up"
+  | "scroll_down"
+  | "page_up"
+  | "page_down"
+  | "answer_start"
+  | "full_screen"
+  | "group"
+  | "sort"
+  | "next_tab"
+  | "previous_tab"
+  | "menu";
+export type ListCommand1 = string;
 
 /**
  * The socket messages and files of pictl, protocol 1.
@@ -235,6 +273,14 @@ export interface Protocol {
     "actions.run": {
       params: RunAction;
       result: Step;
+    };
+    "dashboard.leave": {
+      params: LeaveBehind;
+      result: Done;
+    };
+    "dashboard.open": {
+      params: OpenDashboard;
+      result: LeftBehind;
     };
     hello: {
       params: Hello;
@@ -532,9 +578,17 @@ export interface Protocol {
       params: GetHistoryView;
       result: HistoryView;
     };
+    "views.keys": {
+      params: ListKeys;
+      result: Binding[];
+    };
     "views.list": {
       params: ListViews;
       result: ListView;
+    };
+    "views.marked": {
+      params: GetMarkedOffers;
+      result: Offer[];
     };
     "views.preview": {
       params: GetPreviewView;
@@ -1815,12 +1869,15 @@ export interface KeySettings {
     interrupt?: Keys;
     land?: Keys;
     mark?: Keys;
+    mark_all?: Keys;
     menu?: Keys;
     mute?: Keys;
     new?: Keys;
     next_in_need?: Keys;
     next_tab?: Keys;
     open?: Keys;
+    page_down?: Keys;
+    page_up?: Keys;
     path?: Keys;
     previous_tab?: Keys;
     rename?: Keys;
@@ -1829,6 +1886,7 @@ export interface KeySettings {
     review?: Keys;
     scroll_down?: Keys;
     scroll_up?: Keys;
+    slash_command?: Keys;
     sort?: Keys;
     unread?: Keys;
     up?: Keys;
@@ -3234,9 +3292,17 @@ export interface RunAction {
   id?: InstanceId | null;
 }
 /**
- * One line for a person to type. It ends with Enter, so that no single stray key agrees to anything.
+ * Something for a person to type. It ends with Enter, so that no single stray key agrees to anything.
  */
 export interface Ask {
+  /**
+   * Some of the texts that the field takes.
+   */
+  choices?: string[];
+  /**
+   * Whether typing begins in this field; absent if not.
+   */
+  has_cursor?: boolean;
   /**
    * What to type, shown while the line is empty.
    */
@@ -3245,6 +3311,16 @@ export interface Ask {
    * Whether the line asks for a yes. Any other answer is the person's own text: offer it again if the action fails.
    */
   is_consent: boolean;
+  /**
+   * Whether it may be passed by; absent if not. Its `hint` is then what holds while it is empty.
+   *
+   * The action `choices` takes the answers so far, and asks for the same fields with the true defaults and choices.
+   */
+  is_field?: boolean;
+  /**
+   * Whether it is a prompt, which may have several lines; absent if not.
+   */
+  is_multiline?: boolean;
   /**
    * A few words before the line.
    */
@@ -3261,6 +3337,44 @@ export interface Ask {
    * Lines to show meanwhile, such as what would be lost.
    */
   warning: string[];
+}
+/**
+ * Adds to what the next dashboard is given. A failure is also notified, and is a problem until then.
+ */
+export interface LeaveBehind {
+  /**
+   * What was typed for an action and not sent, by the offer's `draft`. One with no answers is forgotten.
+   */
+  drafts?: {
+    [k: string]: {
+      [k: string]: string;
+    };
+  };
+  /**
+   * Why each action failed that nobody was there to see.
+   */
+  failures?: string[];
+}
+/**
+ * Gives the drafts, which stay, and the failures, which are given once.
+ */
+export interface OpenDashboard {}
+/**
+ * What a person has yet to send, or to see.
+ */
+export interface LeftBehind {
+  /**
+   * What was typed for an action and not sent, by the offer's `draft`. One with no answers is forgotten.
+   */
+  drafts?: {
+    [k: string]: {
+      [k: string]: string;
+    };
+  };
+  /**
+   * Why each action failed that nobody was there to see.
+   */
+  failures?: string[];
 }
 /**
  * Asks who is listening. No method requires it first.
@@ -6274,6 +6388,63 @@ export interface HistoryView {
   summary: Piece[];
 }
 /**
+ * Gives a dashboard's commands with their keys, as the settings have them, in the order of its menu.
+ *
+ * Outside the menu, a letter or a digit is the filter's, and so is any other character once the filter has text.
+ */
+export interface ListKeys {}
+/**
+ * A command with the keys that give it.
+ */
+export interface Binding {
+  /**
+   * The command's name in the settings.
+   */
+  command: (
+    | "open"
+    | "reply"
+    | "slash_command"
+    | "new"
+    | "retry"
+    | "review"
+    | "land"
+    | "discard"
+    | "close"
+    | "interrupt"
+    | "continue"
+    | "rename"
+    | "unread"
+    | "mute"
+    | "path"
+    | "clear_landed"
+    | "mark"
+    | "mark_all"
+    | "next_in_need"
+    | "up"
+    | "down"
+    | "scroll_up"
+    | "scroll_down"
+    | "page_up"
+    | "page_down"
+    | "answer_start"
+    | "full_screen"
+    | "group"
+    | "sort"
+    | "next_tab"
+    | "previous_tab"
+    | "menu"
+  ) &
+    string;
+  /**
+   * What the command does, for the menu.
+   */
+  help: string;
+  /**
+   * The keys, such as `ctrl+q` or `q`. A hint shows the first.
+   */
+  keys: string[];
+}
+/**
  * Lists the rows with their cells and actions. Ask again after each `instances.changed`.
  */
 export interface ListViews {
@@ -6323,10 +6494,6 @@ export interface ListView {
    */
   empty: string;
   /**
-   * Each action's key with what it does, for a page of help.
-   */
-  help: [string, string][];
-  /**
    * What to pass as `order` next time.
    */
   order: InstanceId[];
@@ -6363,7 +6530,7 @@ export interface Offer {
     [k: string]: string;
   };
   /**
-   * The lines to ask for, in order.
+   * What to ask for. Any after the first is a field of its form.
    */
   asks: Ask[];
   /**
@@ -6371,13 +6538,17 @@ export interface Offer {
    */
   by: "daemon" | "pictl" | "front_end";
   /**
+   * The command that gives it in a dashboard. `views.keys` has each command's keys.
+   */
+  command?: (ListCommand & ListCommand1) | null;
+  /**
+   * The name under which its unsent text is kept; absent if none is.
+   */
+  draft?: string | null;
+  /**
    * Whether its key is ignored just after the row's question has changed, since it may have been meant for the old one.
    */
   is_guarded: boolean;
-  /**
-   * The action's key in a dashboard, such as `ctrl+q`.
-   */
-  key?: string | null;
   /**
    * A word or two for it.
    */
@@ -6663,6 +6834,32 @@ export interface Timing {
   typing_pause_ms: number;
 }
 /**
+ * Gives the actions that work on several rows, or several tasks, at once. They need no `id`.
+ */
+export interface GetMarkedOffers {
+  /**
+   * The rows or tasks, in the order to act on them.
+   */
+  marked: Marked[];
+}
+/**
+ * A row or a task that a person has marked.
+ */
+export interface Marked {
+  /**
+   * Its own actions, as they were served.
+   */
+  actions: Offer[];
+  /**
+   * A row's whole id.
+   */
+  id?: InstanceId | null;
+  /**
+   * What to call it in a question or a report.
+   */
+  name: string;
+}
+/**
  * Gives what is shown of a selected row: its question, the end of its conversation, or else its pane.
  */
 export interface GetPreviewView {
@@ -6831,10 +7028,6 @@ export interface TaskListView {
    * What to say if there are no rows.
    */
   empty: string;
-  /**
-   * Each action's key with what it does, for a page of help.
-   */
-  help: [string, string][];
   list: TaskList1;
   /**
    * When to ask again, unless there has been no key for the timing's `attended_for_ms`.
