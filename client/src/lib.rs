@@ -20,7 +20,9 @@ mod output;
 mod person;
 mod program;
 mod remote_answer;
+mod review;
 mod screen;
+mod subject;
 mod terminal;
 
 pub use self::cli::main;

@@ -84,6 +84,10 @@ impl<'a> Checkout<'a> {
         Ok(Self::known(self.git, top, &git_dir, &self.common_dir))
     }
 
+    pub fn is_of_same_repository(&self, other: &Self) -> bool {
+        self.common_dir == other.common_dir
+    }
+
     pub fn is_linked(&self) -> bool {
         self.git_dir != self.common_dir
     }

@@ -117,6 +117,11 @@ impl Home {
         self.state().join("tasks")
     }
 
+    /// The unsent comments of reviews, and what has been seen in them.
+    pub fn reviews(&self) -> PathBuf {
+        self.state().join("reviews")
+    }
+
     /// What has happened to agents and tasks.
     pub fn history(&self) -> PathBuf {
         self.state().join("history.jsonl")

@@ -12,6 +12,7 @@ mod cell;
 pub mod chat;
 pub mod clearing;
 pub mod consent;
+pub mod diff_files;
 pub mod filter;
 pub mod history;
 pub mod keys;

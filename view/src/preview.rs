@@ -4,17 +4,18 @@ use pictl_agents::about;
 use pictl_protocol::agent::Verb;
 use pictl_protocol::conversation::{ChatMessage, Speaker};
 use pictl_protocol::instance::{Attention, Instance};
-use pictl_protocol::methods::instances::{Diff, GetDiff, GetQuestion, Preview, ReadChat};
+use pictl_protocol::methods::instances::{Diff, GetDiff, GetQuestion, Preview, ReadChat, Target};
 use pictl_protocol::methods::views::{GetPreviewView, PreviewView};
 use pictl_protocol::question::{Question, QuestionKind};
 use pictl_protocol::rpc::Error;
 use pictl_protocol::status::{Reason, Status};
 
-use crate::{ACCENT, BOLD, Calls, Cell, ERROR, MUTED, PLAIN, SUCCESS, WARNING, chat, question};
+use crate::{ACCENT, BOLD, Calls, Cell, ERROR, MUTED, PLAIN, SUCCESS, WARNING, chat, diff_files, question};
 
 pub(crate) const MESSAGES: u32 = 12;
 /// More would make each redraw slow.
-pub(crate) const DIFF_BYTES: usize = 128 * 1024;
+const DIFF_BYTES: usize = 128 * 1024;
+const DIFF_FILES: usize = 2000;
 /// Neither a pane's output nor a custom dialog's drawing raises an event, so they are read again.
 const BUSY_REFRESH_MS: u64 = 1000;
 pub const IDLE_REFRESH_MS: u64 = 5000;
@@ -26,7 +27,7 @@ pub async fn read(
     let row = daemon.row(&id).await?;
     let target = (&id).into();
     if diff {
-        return Ok(of_diff(&daemon.call(GetDiff { target, max_bytes: Some(DIFF_BYTES), ..GetDiff::default() }).await?));
+        return of_diff(daemon.call(diff_request(target)).await?);
     }
     let is_asking = row.attention == Some(Attention::Dialog);
     let mut around_pane = of_lines(Vec::new());
@@ -90,24 +91,31 @@ pub fn of_failure(cause: &str) -> PreviewView {
     of_lines(Cell::lines("", cause, MUTED))
 }
 
-pub(crate) fn of_diff(diff: &Diff) -> PreviewView {
+pub(crate) fn diff_request(target: Target) -> GetDiff {
+    GetDiff { target, by_file: true, max_bytes: Some(DIFF_BYTES), ..GetDiff::default() }
+}
+
+pub(crate) fn of_diff(diff: Diff) -> Result<PreviewView, Error> {
     let mut lines: Vec<_> = diff.notes.iter().map(|note| Cell::new(note, WARNING)).collect();
-    lines.extend((diff.text.is_empty() && !diff.truncated).then(|| Cell::new("It has changed nothing.", MUTED)));
-    // A removed line may begin with `--`, as a file's heading does.
-    let mut is_heading = true;
-    for line in diff.text.lines() {
-        is_heading = line.starts_with("diff ") || is_heading && !line.starts_with('@');
-        let style = match line.chars().next() {
-            _ if is_heading => BOLD,
-            Some('@') => ACCENT,
-            Some('+') => SUCCESS,
-            Some('-') => ERROR,
-            _ => PLAIN,
-        };
-        lines.extend(Cell::lines("", line, style));
+    let is_cut = diff.truncated;
+    let files = diff_files::of(diff)?;
+    lines.extend(files.is_empty().then(|| Cell::new("It has changed nothing.", MUTED)));
+    for file in files.iter().take(DIFF_FILES) {
+        lines.push(Cell::new(&file.path, BOLD).and("  ", PLAIN).join(diff_files::summary(file)));
+        for line in file.hunks.iter().flat_map(|hunks| hunks.lines()) {
+            let style = match line.chars().next() {
+                Some('@') => ACCENT,
+                Some('+') => SUCCESS,
+                Some('-') => ERROR,
+                _ => PLAIN,
+            };
+            lines.extend(Cell::lines("", line, style));
+        }
     }
-    lines.extend(diff.truncated.then(|| Cell::new("The diff is cut here. `pictl diff` has it all.", WARNING)));
-    PreviewView { starts_at_top: true, ..of_lines(lines) }
+    if is_cut || files.len() > DIFF_FILES || files.iter().any(|file| file.hunks.is_none()) {
+        lines.push(Cell::new("`pictl review` has what is folded or left out here.", MUTED));
+    }
+    Ok(PreviewView { starts_at_top: true, ..of_lines(lines) })
 }
 
 fn of_lines(lines: Vec<Cell>) -> PreviewView {

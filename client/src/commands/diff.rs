@@ -1,27 +1,18 @@
+use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
-use anyhow::{Context, ensure};
-use pictl_agents::reach::is_sandboxed;
-use pictl_git::work::{self, Purpose};
-use pictl_git::{Git, Trust};
-use pictl_protocol::agent::Verb;
-use pictl_protocol::home::Home;
-use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Diff, Get, GetDiff};
-use pictl_protocol::methods::tasks::GetTaskDiff;
-use pictl_protocol::rpc::{Error, ErrorKind};
-use pictl_protocol::task::Task;
+use anyhow::ensure;
+use pictl_git::work::{Purpose, names};
+use pictl_git::{Checkout, Git};
+use pictl_protocol::methods::instances::{Diff, GetDiff};
 use pictl_protocol::text::{sanitize, sanitize_lines, shell_line};
 
-use crate::daemon::deadline::run_until;
-use crate::daemon::{Daemon, tasks};
+use crate::daemon::Daemon;
+use crate::output;
+use crate::subject::Subject;
 use crate::terminal::git_pager::GitPager;
-use crate::{caller, output};
-
-const FOLDER_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Show all that an agent or a task has changed; commits, edits and untracked files all count
 #[derive(clap::Args)]
@@ -38,14 +29,18 @@ pub struct Args {
     /// Print {id, host, folder, base, text, truncated, left_out, notes}
     #[arg(long)]
     json: bool,
+    /// Show only these files, folders or patterns, as `git diff` takes them
+    #[arg(last = true, value_name = "PATH")]
+    paths: Vec<OsString>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut daemon = Daemon::connect()?;
     let subject = Subject::find(&mut daemon, &args.target.join(" "))?;
     let local_folder = subject.local_folder();
-    local_folder.map_or(Ok(()), check_answers)?;
-    let request = GetDiff { stat: args.stat, all: args.all, ..GetDiff::default() };
+    subject.check_answers()?;
+    let paths = from_top(&args.paths, &subject);
+    let request = GetDiff { stat: args.stat, all: args.all, paths, ..GetDiff::default() };
     let mut diff = |request: &GetDiff, purpose| subject.diff(&mut daemon, request.clone(), purpose);
 
     if args.json {
@@ -63,7 +58,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let width = output::terminal_width(io::stdout()).and_then(|width| width.try_into().ok());
     let diff = diff(&GetDiff { colour: pager.wants_colour, width, ..request }, Purpose::Read)?;
     if diff.text.is_empty() && !diff.truncated {
-        output::note("Nothing has changed.");
+        let place = if diff.paths.is_empty() { String::new() } else { format!(" in {}", diff.paths.join(", ")) };
+        output::note(&format!("Nothing has changed{place}."));
         diff.notes.iter().for_each(|note| output::note(note));
         return Ok(());
     }
@@ -74,73 +70,22 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     check_is_whole(&diff)
 }
 
-/// Whose work is shown.
-enum Subject {
-    Agent(Arc<Instance>),
-    Task(Box<Task>),
-}
-
-impl Subject {
-    fn find(daemon: &mut Daemon, target: &str) -> Result<Self, Error> {
-        let row = daemon.call(&Get { target: caller::target(target), recount: false }).and_then(|row| {
-            let refusal = pictl_view::actions::refusal(&row, Verb::Diff);
-            refusal.map_or(Ok(row), |refusal| Err(Error::new(ErrorKind::Refused, refusal)))
-        });
-        row.map(Self::Agent).or_else(|error| {
-            let task = daemon.task_instead(target, error)?;
-            // The daemon's own error says what has become of one that has ended.
-            Ok(Self::Task(if task.ended.is_some() { daemon.task(task.work.id.as_str())? } else { task }.into()))
-        })
-    }
-
-    fn local_folder(&self) -> Option<&str> {
-        match self {
-            Self::Agent(row) => row.cwd.as_deref().filter(|_| row.host.is_none()),
-            Self::Task(task) => task.host.is_none().then(|| task.folder.as_deref().unwrap_or(&task.main_checkout)),
-        }
-    }
-
-    /// Only for one of this machine.
-    fn is_sandboxed(&self) -> bool {
-        match self {
-            Self::Agent(row) => is_sandboxed(row.pid),
-            Self::Task(task) => tasks::stored(&task.work.id).map_or(true, |(file, _)| file.has_sandboxed_task()),
-        }
-    }
-
-    /// git runs here where it can, so that it may ask for a login, and the service need not open the folder.
-    fn diff(&self, daemon: &mut Daemon, request: GetDiff, purpose: Purpose) -> anyhow::Result<Diff> {
-        let git = Git::for_person(&|| true);
-        let row = match self {
-            Self::Agent(row) if row.host.is_none() => row,
-            Self::Agent(row) => return Ok(daemon.call_slow(&GetDiff { target: (&row.id).into(), ..request })?),
-            Self::Task(task) if task.host.is_some() => {
-                return Ok(daemon.call_slow(&GetTaskDiff(GetDiff { target: (&task.work.id).into(), ..request }))?);
-            }
-            Self::Task(task) => {
-                let (file, task) = tasks::stored(&task.work.id)?;
-                return work::show_task(&git.trusting(Trust::of_tasks(&file)), &file, &task, &request, purpose);
-            }
-        };
-        let recount = Get { target: (&row.id).into(), recount: true };
-        // The agent's first count stores where it began.
-        if !row.has_counted() {
-            daemon.call_slow(&recount)?;
-        }
-        let home = Home::from_env()?;
-        let git = git.trusting(Trust::of_agent(&home, &row.id, is_sandboxed(row.pid))?);
-        let diff = work::show(&git, &home, row, &request, purpose)?;
-        // The row catches up only now, so that a cancelled diff leaves no git. It fails if the agent has just ended.
-        let _ = daemon.call(&recount);
-        Ok(diff)
-    }
-}
-
-/// On a mount that hangs, git would wait silently.
-fn check_answers(folder: &str) -> anyhow::Result<()> {
-    let path = PathBuf::from(folder);
-    let answer = run_until(Some(Instant::now() + FOLDER_TIMEOUT), move || path.exists());
-    answer.map(drop).with_context(|| format!("{folder} does not answer; check its disk or network mount"))
+/// The paths as the checkout's top has them. In a checkout of the same repository, they start where the caller is.
+fn from_top(paths: &[OsString], subject: &Subject) -> Vec<String> {
+    let git = Git::in_background(&|| true);
+    let checkout_at = |folder: &Path| Checkout::around(&git, folder).ok().flatten();
+    let theirs = subject.local_folder().filter(|_| !paths.is_empty()).and_then(|folder| checkout_at(folder.as_ref()));
+    let here = std::env::current_dir().unwrap_or_default();
+    let ours = theirs.as_ref().and_then(|theirs| checkout_at(&here).filter(|ours| ours.is_of_same_repository(theirs)));
+    let resolve = |path: &Path| {
+        let is_magic = path.as_os_str().as_bytes().starts_with(b":");
+        let whole = if ours.is_some() && !is_magic { here.join(path) } else { path.into() };
+        let within = theirs.iter().chain(&ours).filter_map(|checkout| whole.strip_prefix(&checkout.top).ok());
+        // One worktree may be inside the other.
+        let path = within.min_by_key(|rest| rest.as_os_str().len()).unwrap_or(path);
+        if path.as_os_str().is_empty() { ".".into() } else { names::written(path.as_os_str().as_bytes()) }
+    };
+    paths.iter().map(|path| resolve(path.as_ref())).collect()
 }
 
 fn check_is_whole(diff: &Diff) -> anyhow::Result<()> {

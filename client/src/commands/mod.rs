@@ -34,6 +34,7 @@ pub mod receipt;
 pub mod rename;
 pub mod restore;
 pub mod resume;
+pub mod review;
 pub mod schema;
 pub mod send;
 pub mod service;

@@ -9,6 +9,9 @@
 
 mod base;
 mod beginning;
+mod files;
+mod generated;
+pub mod names;
 mod pulled;
 mod scan;
 mod scratch;
@@ -17,6 +20,7 @@ mod text;
 use std::path::PathBuf;
 
 use anyhow::ensure;
+use pictl_protocol::methods::instances::GetDiff;
 use pictl_protocol::record::Changes;
 
 pub(crate) use self::base::creation;
@@ -33,12 +37,16 @@ use crate::{Checkout, some_of};
 
 /// More than this is a folder that should have been ignored, and would be read again for each count.
 const MAX_COUNTED_NEW_FILES: usize = 10_000;
+/// No text file has more lines.
+const ALL_CONTEXT: &str = "--unified=100000000";
 
 /// What the work is wanted for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Count,
     Read,
+    /// As `Read`, for this process's own screen, so it need not fit in an answer.
+    Review,
     /// The diff has huge files whole, and a submodule's commits as `git apply` takes them.
     Apply,
 }
@@ -120,7 +128,7 @@ impl<'a> Work<'a> {
 
     pub fn count(&self) -> anyhow::Result<Changes> {
         let mut changes = Changes { files: 0, added: 0, removed: 0 };
-        let Some(diff) = self.diff(&[], &["--numstat"])? else { return Ok(changes) };
+        let Some(diff) = self.diff(&[], &["--numstat"], &GetDiff::default())? else { return Ok(changes) };
         for line in diff.text()?.lines() {
             let mut numbers = line.split('\t');
             changes.add_file(numbers.next(), numbers.next());
@@ -129,8 +137,8 @@ impl<'a> Work<'a> {
     }
 
     /// git writes to standard output itself, so that a patch of any size and encoding can be applied.
-    pub fn print(&self, stat: bool) -> anyhow::Result<()> {
-        self.diff(&[], &[if stat { "--stat" } else { "--binary" }])?.map_or(Ok(()), Run::print)
+    pub fn print(&self, request: &GetDiff) -> anyhow::Result<()> {
+        self.diff(&[], &[if request.stat { "--stat" } else { "--binary" }], request)?.map_or(Ok(()), Run::print)
     }
 
     /// What a reviewer has to know of the diff.
@@ -155,10 +163,12 @@ impl<'a> Work<'a> {
     }
 
     /// `None` if nothing differs.
-    fn diff(&self, settings: &[String], options: &[&str]) -> anyhow::Result<Option<Run<'a>>> {
+    fn diff(&self, settings: &[String], options: &[&str], request: &GetDiff) -> anyhow::Result<Option<Run<'a>>> {
         let Some(trees) = &self.trees else { return Ok(None) };
         let diff = self.scratch.run(&[])?.args(settings).args(["diff-tree", "-r", "--find-renames"]);
-        Ok(Some(diff.args(options).args(trees)))
+        let context = (request.whole_files && !request.stat).then_some(ALL_CONTEXT);
+        let paths = request.paths.iter().map(|path| names::pathspec(path));
+        Ok(Some(diff.args(context).args(options).args(trees).args(["--"]).args(paths)))
     }
 }
 

@@ -98,7 +98,10 @@ impl<'a> Scratch<'a> {
                 list.push(path.clone());
                 // On a screen, a few bytes that are not text stand for it.
                 let stand_in = || {
-                    anyhow::Ok(TreeEntry::new("100644", &self.store(&[b"\0", path.as_os_str().as_bytes()].concat())?))
+                    // A review has to notice when it changes.
+                    let stamp = if purpose == Purpose::Count { 0 } else { found.mtime() ^ found.mtime_nsec() };
+                    let content = [b"\0", path.as_os_str().as_bytes(), &stamp.to_le_bytes()].concat();
+                    anyhow::Ok(TreeEntry::new("100644", &self.store(&content)?))
                 };
                 change.after =
                     After::Stored(if purpose == Purpose::Apply { change.before.clone() } else { stand_in()? });

@@ -20,6 +20,7 @@ use crate::{Checkout, Git};
 
 /// An answer has to fit in a line that another machine's daemon will read.
 const MAX_BYTES: usize = 6 * 1024 * 1024;
+const MAX_REVIEWED_BYTES: usize = 128 * 1024 * 1024;
 const MAX_LEFT_OUT: usize = 1000;
 
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").expect("the pattern is valid"));
@@ -68,13 +69,19 @@ fn wanted<'a>(request: &GetDiff, purpose: Purpose, launch_base: Option<&'a str>)
 
 impl Work<'_> {
     fn diff_for(&self, id: &InstanceId, is_shared: bool, request: &GetDiff, purpose: Purpose) -> anyhow::Result<Diff> {
+        let mut files = None;
         let (text, truncated) = match purpose {
-            Purpose::Apply => self.print(request.stat).map(|()| Default::default())?,
+            Purpose::Apply => self.print(request).map(|()| Default::default())?,
+            _ if request.by_file => {
+                let limit = if purpose == Purpose::Review { MAX_REVIEWED_BYTES } else { MAX_BYTES };
+                (String::new(), self.list_files(request, limit, files.insert(Vec::new()))?)
+            }
             _ => self.text(request)?,
         };
         let left_out = self.left_out.iter().take(MAX_LEFT_OUT).map(|path| path.to_string_lossy().into()).collect();
         let compared = DiffBase { folder: self.checkout.top.to_string_lossy().into(), base: self.base.clone() };
-        Ok(Diff { id: id.clone(), host: None, compared, text, truncated, left_out, notes: self.notes(is_shared) })
+        let (notes, paths) = (self.notes(is_shared), request.paths.clone());
+        Ok(Diff { id: id.clone(), host: None, compared, text, truncated, left_out, notes, paths, files })
     }
 
     /// Returns the diff, and whether it was cut.
@@ -83,8 +90,9 @@ impl Work<'_> {
         let stat = request.width.map_or("--stat".into(), |width| format!("--stat={width}"));
         let format = if request.stat { &stat } else { "--patch" };
         let print = |settings: &[String], colour: &str| {
-            let bytes =
-                self.diff(settings, &[format, colour])?.map_or(Ok(Vec::new()), |diff| diff.head(max_bytes + 1))?;
+            let bytes = self
+                .diff(settings, &[format, colour], request)?
+                .map_or(Ok(Vec::new()), |diff| diff.head(max_bytes + 1))?;
             anyhow::Ok(String::from_utf8_lossy(&bytes).into_owned())
         };
         let mut text = print(&[], "--no-color")?;
@@ -122,7 +130,7 @@ fn cut(text: &mut String, max_bytes: usize) -> bool {
     !text.split_off(length).is_empty()
 }
 
-fn json_length(byte: u8) -> usize {
+pub(super) fn json_length(byte: u8) -> usize {
     match byte {
         b'"' | b'\\' | b'\n' | b'\t' | b'\r' => 2,
         ..b' ' => 6,

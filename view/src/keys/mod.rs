@@ -1,6 +1,7 @@
 //! Which key gives which command, by default and with the user's settings.
 
 pub mod list;
+pub mod review;
 
 use pictl_protocol::config::keys::ChosenKeys;
 use pictl_protocol::methods::views::Binding;

@@ -1,7 +1,7 @@
 //! What is shown of the selected task: the end of its conversation and where its work stands, or its diff.
 
 use pictl_protocol::conversation::ChatMessage;
-use pictl_protocol::methods::instances::{GetDiff, ReadChat};
+use pictl_protocol::methods::instances::ReadChat;
 use pictl_protocol::methods::tasks::{GetTaskDiff, ReadTask};
 use pictl_protocol::methods::views::{GetTaskPreviewView, PreviewView};
 use pictl_protocol::rpc::Error;
@@ -9,15 +9,14 @@ use pictl_protocol::task::Task;
 
 use super::list::REFRESH_MS;
 use super::{open_conflicts, target};
-use crate::preview::{DIFF_BYTES, MESSAGES, of_chat, of_diff, of_failure};
+use crate::preview::{MESSAGES, diff_request, of_chat, of_diff, of_failure};
 use crate::words::tilde;
 use crate::{Calls, Cell, ERROR, MUTED, WARNING};
 
 pub async fn read(daemon: &dyn Calls, request: GetTaskPreviewView) -> Result<PreviewView, Error> {
     let GetTaskPreviewView { task, diff } = request;
     let preview = if diff {
-        let request = GetDiff { target: target(&task), max_bytes: Some(DIFF_BYTES), ..GetDiff::default() };
-        of_diff(&daemon.call(GetTaskDiff(request)).await?)
+        of_diff(daemon.call(GetTaskDiff(diff_request(target(&task)))).await?)?
     } else {
         let messages = conversation(daemon, &task).await;
         let mut preview = messages.map_or_else(|error| of_failure(&error.message), |messages| of_chat(&messages));

@@ -29,6 +29,18 @@ pub struct GetDiff {
     pub colour: bool,
     /// Leave out the lines beyond this size. The most, and the default, is 6 MiB.
     pub max_bytes: Option<usize>,
+    /// Only these files or folders, from the checkout's top. Each is a pathspec of git's, or a name in double quotes.
+    #[serde(default)]
+    pub paths: Vec<String>,
+    /// Fill `files` instead of `text`. Then `max_bytes` leaves out the hunks of the largest files, and no file.
+    #[serde(default)]
+    pub by_file: bool,
+    /// With `by_file`, give the hunks of generated and huge files too.
+    #[serde(default)]
+    pub unfold: bool,
+    /// Give all of each file's unchanged lines, and not only three around each change.
+    #[serde(default)]
+    pub whole_files: bool,
 }
 
 /// What an instance has changed.
@@ -51,6 +63,57 @@ pub struct Diff {
     /// What a reviewer has to know, such as what is left out. Each is a sentence.
     #[serde(default)]
     pub notes: Vec<String>,
+    /// The `paths` that it was limited to; absent if there were none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
+    /// Each changed file; absent without `by_file`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub files: Option<Vec<DiffFile>>,
+}
+
+/// One changed file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct DiffFile {
+    /// From the checkout's top. A name that is not printable UTF-8 is in double quotes, with git's escapes.
+    pub path: String,
+    /// The path that it had, if it has been renamed.
+    pub old_path: Option<String>,
+    /// What the base has; null for a new file.
+    pub before: Option<FileVersion>,
+    /// What it is now; null for a deleted file.
+    pub after: Option<FileVersion>,
+    /// Lines added.
+    pub added: u64,
+    /// Lines removed.
+    pub removed: u64,
+    /// Why its lines are not shown at first.
+    pub fold: Option<Fold>,
+    /// Its patch from the first `@@` on, unless it is folded. A byte that is not UTF-8 is written as `<E9>`.
+    pub hunks: Option<String>,
+}
+
+/// A file, link or submodule, as git knows it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct FileVersion {
+    /// Such as `100644`.
+    pub mode: String,
+    /// The id of its content.
+    pub id: String,
+}
+
+/// Why a file's lines are not shown at first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Fold {
+    /// A program writes it, as its name or the attribute `linguist-generated` says.
+    Generated,
+    /// It is not text, or is over 32 MiB.
+    Binary,
+    /// Over 2,000 lines or 256 KiB of it have changed.
+    Huge,
+    /// The smaller files have taken all of `max_bytes`.
+    #[serde(other)]
+    NoRoom,
 }
 
 /// A checkout, and what it is compared with.
