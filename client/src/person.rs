@@ -19,8 +19,9 @@ use crate::daemon::Daemon;
 
 /// A key that opens a pane comes just before it, and tmux gives the time in whole seconds.
 const KEY_BEFORE_PANE_MS: u64 = 2000;
-const UNATTENDED_REFUSAL: &str = "only a person may answer, land or discard, and tmux ran this with nobody typing, \
-    as it would for an agent. Start it from your own shell, or set answer.allow_agents in config.toml";
+const UNATTENDED_REFUSAL: &str = "only a person may answer, land, discard or run a slash command, and tmux ran this \
+    with nobody typing, as it would for an agent. Start it from your own shell, or set \
+    answer.allow_agents in config.toml";
 
 /// Applies every guard. tmux does not say who asked it to run a command, so someone must have typed there.
 pub fn require(daemon: &mut Daemon) -> Result<(), Error> {

@@ -108,7 +108,11 @@ export interface Engine {
   state: { get(key: ModeKey): Promise<{ value?: string }> };
   ui: { status(text: string | undefined): void };
   turn: { abort(turn: { turnId: string }): Promise<void> };
-  command: { run(command: { command: string; args: string }): Promise<unknown> };
+  command: {
+    list(): Promise<{ name: string }[]>;
+    /** Only some commands give their output as `text`. The mod's own hooks do not hear this call. */
+    run(command: { command: string; args: string }): Promise<{ text?: string }>;
+  };
   clock: { after(ms: number, callback: () => void): { cancel(): void } };
   env: {
     get(name: string): Promise<string | undefined>;

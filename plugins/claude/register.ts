@@ -64,8 +64,7 @@ function followSession(on: On): void {
   });
   on("command.run", (_$, event, next) => {
     follower.apply({ type: "command" });
-    const name = event.command === "rename" ? event.args.trim() : "";
-    if (name) follower.describe({ name });
+    followRename(event);
     return next(event);
   });
   on("session.state", ($, event, next) => {
@@ -85,6 +84,10 @@ function followSession(on: On): void {
     }
     return next(event);
   });
+}
+
+function followRename({ command, args }: Events["command.run"]): void {
+  if (command === "rename" && args.trim()) follower.describe({ name: args.trim() });
 }
 
 function followTurns(on: On): void {
@@ -226,11 +229,21 @@ function controlsOf($: Engine): Controls {
     title: "Claude Code",
     async submit(text, steer) {
       if (text.trimStart().startsWith("/")) {
-        throw new Error("it takes none from a plugin that begins with a slash; put a word first");
+        const fix = "put a word first, or run a slash command with `pictl send --command`";
+        throw new Error(`it takes none from a plugin that begins with a slash; ${fix}`);
       }
       hasSubmitted = true;
       const { drop } = await $.prompt.submit({ text, asUser: true, wait: !steer });
       if (drop !== undefined) throw new Error(drop);
+    },
+    async commands() {
+      return (await $.command.list()).map(({ name }) => name);
+    },
+    async runCommand(command, args) {
+      hasSubmitted = true;
+      const { text } = await $.command.run({ command, args });
+      followRename({ command, args });
+      return text;
     },
     async draft() {
       return (await $.prompt.read()).text;

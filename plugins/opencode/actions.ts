@@ -91,6 +91,16 @@ export function controlsOf(
       const settings = await settingsFor(id);
       await dataOf(client.session.promptAsync({ sessionID: id, parts, ...settings }));
     },
+    async commands() {
+      return ((await dataOf(client.command.list())) ?? []).map(({ name }) => name);
+    },
+    async runCommand(command, args) {
+      const { id: sessionID } = await shownOrNewSession();
+      const { model, ...settings } = await settingsFor(sessionID);
+      const chosen = { ...settings, model: `${model.providerID}/${model.modelID}` };
+      await dataOf(client.session.command({ sessionID, command, arguments: args, ...chosen }));
+      return undefined;
+    },
     draft() {
       const editor = promptEditor();
       return editor && !editor.isDestroyed ? editor.plainText : "";

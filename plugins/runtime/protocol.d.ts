@@ -5,6 +5,10 @@
  */
 export type Delivery = "queued" | "delivered" | "answered" | "withdrawn" | "unconfirmed";
 /**
+ * What something has to wait for.
+ */
+export type Obstacle = "dialog" | "compaction" | "run";
+/**
  * Milliseconds since the epoch.
  */
 export type Timestamp = number;
@@ -12,10 +16,6 @@ export type Timestamp = number;
  * How a run ended.
  */
 export type Outcome = "completed" | "error" | "aborted" | "other";
-/**
- * What something has to wait for.
- */
-export type Obstacle = "dialog" | "compaction" | "run";
 /**
  * What keeps an agent from being done.
  */
@@ -199,6 +199,10 @@ export interface Protocol {
     "link.close": {
       params: LinkClose;
       result: Closing;
+    };
+    "link.command": {
+      params: LinkCommand;
+      result: Receipt;
     };
     "link.dialog": {
       params: LinkDialog;
@@ -734,6 +738,73 @@ export interface UnsentText {
   text: string;
 }
 /**
+ * Carries out `instances.send` with `command`. It has its own name, so that no plugin can take it for a prompt.
+ */
+export interface LinkCommand {
+  /**
+   * Milliseconds since the epoch.
+   */
+  expires_at: number;
+  /**
+   * A slash, the command's name, and any arguments.
+   */
+  text: string;
+}
+/**
+ * What has become of a message.
+ */
+export interface Receipt {
+  /**
+   * Present once it is `answered`.
+   */
+  answer?: Answer | null;
+  /**
+   * What the message, or its answer, is held up by.
+   */
+  behind?: Obstacle | null;
+  /**
+   * Where a message is.
+   */
+  delivery: "queued" | "delivered" | "answered" | "withdrawn" | "unconfirmed";
+  /**
+   * Names one agent for as long as its process lives. Opaque.
+   */
+  id: string;
+  /**
+   * It looks like a slash command, and was sent as text. Only `instances.send` says so.
+   */
+  looks_like_command?: boolean;
+  /**
+   * Names it to `instances.receipt`.
+   */
+  message: string;
+}
+/**
+ * How the work on a message ended.
+ */
+export interface Answer {
+  /**
+   * Why the answer failed.
+   */
+  error?: string | null;
+  /**
+   * Only `completed` makes the text a whole answer.
+   */
+  outcome: "completed" | "error" | "aborted" | "other";
+  /**
+   * Because of a steer or a profile's mail, this also answers another message.
+   */
+  shared: boolean;
+  /**
+   * The model's last words, or what a command that started no run has given as its output.
+   */
+  text: string;
+  /**
+   * The end of the text is missing: the model reached its output limit, or it was over a million characters.
+   */
+  truncated: boolean;
+}
+/**
  * Carries out `instances.question`.
  */
 export interface LinkDialog {
@@ -1084,56 +1155,6 @@ export interface Stage {
    * Where a message is.
    */
   delivery: "queued" | "delivered" | "answered" | "withdrawn" | "unconfirmed";
-}
-/**
- * What has become of a message.
- */
-export interface Receipt {
-  /**
-   * Present once it is `answered`.
-   */
-  answer?: Answer | null;
-  /**
-   * What the message, or its answer, is held up by.
-   */
-  behind?: Obstacle | null;
-  /**
-   * Where a message is.
-   */
-  delivery: "queued" | "delivered" | "answered" | "withdrawn" | "unconfirmed";
-  /**
-   * Names one agent for as long as its process lives. Opaque.
-   */
-  id: string;
-  /**
-   * Names it to `instances.receipt`.
-   */
-  message: string;
-}
-/**
- * How the work on a message ended.
- */
-export interface Answer {
-  /**
-   * Why the answer failed.
-   */
-  error?: string | null;
-  /**
-   * Only `completed` makes the text a whole answer.
-   */
-  outcome: "completed" | "error" | "aborted" | "other";
-  /**
-   * Because of a steer or a profile's mail, this also answers another message.
-   */
-  shared: boolean;
-  /**
-   * The model's last words.
-   */
-  text: string;
-  /**
-   * The end of the text is missing: the model reached its output limit, or it was over a million characters.
-   */
-  truncated: boolean;
 }
 /**
  * Carries out `instances.rename`, but for the window.
@@ -4723,6 +4744,11 @@ export interface SendMessage {
    */
   client?: string | null;
   /**
+   * Run the text as a slash command, template or skill, once the agent is idle. Only a person may, and not with
+   * `steer`. One that the agent does not take from outside is refused.
+   */
+  command?: boolean;
+  /**
    * The caller's folder, in whose repository a task's name is tried first.
    */
   from_folder?: string | null;
@@ -4748,7 +4774,7 @@ export interface SendMessage {
    */
   target: string;
   /**
-   * Taken as it is: a slash command is not run.
+   * Taken as it is, unless `command` is set.
    */
   text: string;
   /**

@@ -31,6 +31,7 @@ mod remote;
 mod restore;
 mod service;
 mod sessions;
+mod slash_commands;
 mod soak;
 mod ssh;
 mod status;

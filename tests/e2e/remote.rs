@@ -29,6 +29,8 @@ fn a_remote_pi_is_listed_counted_talked_to_and_jumped_to() {
     assert!(near.pictl(["ls"]).success().stdout.contains(&target));
 
     let viewer = near.spawn(near.command("pictl").args(["attach", &target]));
+    let unknown = near.pictl(["send", &target, "--command", "/nonesuch"]);
+    assert!(unknown.stderr.contains("no command, template or skill called /nonesuch"), "{unknown:?}");
     assert_eq!(near.pictl(["send", &target, "hello", "--wait"]).success().stdout, "echo: hello\n");
     near.pictl(["wait", &target, "--until", "finished"]).success();
     assert_eq!(near.pictl(["read", &target]).success().stdout, "echo: hello\n");

@@ -5,7 +5,18 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 
 use crate::words::count;
 
-pub fn delivery(receipt: &Receipt) -> &'static str {
+/// For a prompt that looks like a slash command.
+pub const SENT_AS_TEXT: &str = "the prompt went as text; `pictl send --command` runs a slash command";
+
+/// All that a sender is told in one line.
+pub fn delivery(receipt: &Receipt) -> String {
+    let failure = receipt.answer.as_ref().and_then(|answer| answer.error.as_ref());
+    let failure = failure.map(|error| format!(", and failed: {error}")).unwrap_or_default();
+    let hint = if receipt.looks_like_command { format!("; {SENT_AS_TEXT}") } else { String::new() };
+    format!("{}{failure}{hint}", stage(receipt))
+}
+
+pub fn stage(receipt: &Receipt) -> &'static str {
     match (receipt.stage.delivery, receipt.stage.behind) {
         (Delivery::Queued, Some(Obstacle::Dialog)) => "queued until a dialog is answered",
         (Delivery::Queued, Some(Obstacle::Compaction)) => "queued until the compaction ends",
@@ -20,11 +31,7 @@ pub fn delivery(receipt: &Receipt) -> &'static str {
 /// Fails if the message was not taken.
 pub fn check_delivery(receipt: &Receipt) -> Result<(), Error> {
     let has_failed = matches!(receipt.stage.delivery, Delivery::Withdrawn | Delivery::Unconfirmed);
-    if has_failed {
-        Err(Error::new(ErrorKind::Refused, format!("the message was {}", delivery(receipt))))
-    } else {
-        Ok(())
-    }
+    if has_failed { Err(Error::new(ErrorKind::Refused, format!("the message was {}", stage(receipt)))) } else { Ok(()) }
 }
 
 pub fn interruption(done: &Interrupted) -> String {

@@ -66,7 +66,7 @@ commands! {
     "Start, answer, review and finish" {
         New => new: [r#"pictl new "explain this project""#, r#"pictl new -w fix-upload "fix the upload""#],
         Answer => answer: ["pictl answer 8ab6", "pictl answer 8ab6 yes"],
-        Send => send: [r#"pictl send 8ab6 --wait "run the tests""#],
+        Send => send: [r#"pictl send 8ab6 --wait "run the tests""#, "pictl send 8ab6 --command /review"],
         Read => read: ["pictl read upload --last 5"],
         Review => review: ["pictl review fix-upload"],
         Diff => diff: ["pictl diff upload --stat", "pictl diff upload -- src/upload.js"],

@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 use anyhow::bail;
 use pictl_protocol::methods::instances::{Delivery, GetReceipt};
 use pictl_protocol::rpc::{Error, ErrorKind};
-use pictl_view::receipts::{check_delivery, delivery};
+use pictl_view::receipts::{check_delivery, stage};
 use serde_json::json;
 
 use crate::daemon::receipt::print_when_final;
@@ -41,7 +41,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let shown = if args.json { output::print_json(&receipt) } else { Ok(()) };
     check_delivery(&receipt)?;
-    let told = if receipt.stage.delivery == Delivery::Answered { "answered" } else { delivery(&receipt) };
+    let told = if receipt.stage.delivery == Delivery::Answered { "answered" } else { stage(&receipt) };
     Ok(if args.json { shown } else { output::say!("{told}") }?)
 }
 

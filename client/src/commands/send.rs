@@ -6,10 +6,10 @@ use pictl_view::receipts;
 use pictl_view::receipts::check_delivery;
 use serde_json::json;
 
-use crate::daemon::receipt::print_when_final;
+use crate::daemon::receipt::{check_answered, print_when_final};
 use crate::daemon::{ANSWER_GRACE, CALL_TIMEOUT, Daemon, NOT_ANSWERING};
 use crate::input::arguments::parse_duration;
-use crate::{caller, input, output};
+use crate::{caller, input, output, person};
 
 /// Give a live agent a prompt; if it is at work, the prompt waits for its turn
 #[derive(clap::Args)]
@@ -18,6 +18,9 @@ pub struct Args {
     target: String,
     /// The prompt; what is piped in is joined to it, and - waits for that
     text: Vec<String>,
+    /// Run the text as a slash command, template or skill, such as /review; only a person may
+    #[arg(long, short, conflicts_with = "steer")]
+    command: bool,
     /// Deliver it after the present tool calls, not after the answer
     #[arg(long)]
     steer: bool,
@@ -33,16 +36,24 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let text = input::message(&args.text)?;
+    let text = if args.command { input::command(&args.text)? } else { input::message(&args.text)? };
     let deadline = args.timeout.map(|timeout| Instant::now() + timeout);
-    let request =
-        SendMessage { target: caller::target(&args.target), text, steer: args.steer, ..SendMessage::default() };
+    let Args { command, steer, .. } = args;
+    let request = SendMessage { target: caller::target(&args.target), text, command, steer, ..SendMessage::default() };
     let (mut daemon, receipt) = send(&request, deadline, &args)?;
+    if receipt.looks_like_command {
+        output::note(&format!("pictl: {}", receipts::SENT_AS_TEXT));
+    }
     if args.wait {
         return print_when_final(&mut daemon, receipt, deadline, args.json);
     }
-    let shown = if args.json { output::print_json(&receipt) } else { output::say!("{}", receipts::delivery(&receipt)) };
-    check_delivery(&receipt)?;
+    let shown = if args.json { output::print_json(&receipt) } else { output::say!("{}", receipts::stage(&receipt)) };
+    // A command may have failed by now.
+    if command {
+        check_answered(&receipt)?
+    } else {
+        check_delivery(&receipt)?
+    }
     Ok(shown?)
 }
 
@@ -54,6 +65,9 @@ fn send(request: &SendMessage, deadline: Option<Instant>, args: &Args) -> anyhow
     let answered_by = Instant::now() + time_left();
     let silent = || report_failure(Error::new(ErrorKind::Timeout, NOT_ANSWERING), false, args);
     let mut daemon = Daemon::connect_by(Some(answered_by))?.ok_or_else(silent)?;
+    if request.command {
+        person::require(&mut daemon).map_err(|error| report_failure(error, false, args))?;
+    }
     match daemon.call_within(request, Some(time_left())) {
         Ok(receipt) => Ok((daemon, receipt)),
         Err(mut error) => {

@@ -103,7 +103,7 @@ fn row_of(daemon: &mut Daemon, receipt: &Receipt) -> Option<Arc<Instance>> {
 }
 
 fn whereabouts(receipt: &Receipt) -> String {
-    format!("The message is {}, and stays there. {}", pictl_view::receipts::delivery(receipt), way_to_answer(receipt))
+    format!("The message is {}, and stays there. {}", pictl_view::receipts::stage(receipt), way_to_answer(receipt))
 }
 
 fn way_to_answer(Receipt { id, message, .. }: &Receipt) -> String {

@@ -21,9 +21,25 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 const MAX_INPUT_BYTES: usize = BYTE_ORDER_MARK.len_utf8() + MAX_TEXT_BYTES + "\r\n".len();
 const TOO_LONG: &str = "the text is over 1 MiB; put it in a file and give the path";
 
+/// Where standard input goes, beside the words.
+enum Piped {
+    /// As in `pi -p`.
+    First,
+    Last,
+}
+
 /// A message, which must be there. The line breaks at the end of standard input are dropped.
 pub fn message(words: &[String]) -> anyhow::Result<String> {
-    let text = match read(words)? {
+    required(read(words, Piped::First)?)
+}
+
+/// A slash command. What is piped in is its last argument, and so can never choose the command.
+pub fn command(words: &[String]) -> anyhow::Result<String> {
+    required(read(words, Piped::Last)?)
+}
+
+fn required(text: Option<String>) -> anyhow::Result<String> {
+    let text = match text {
         None if io::stdin().is_terminal() => Some(read_to_end(&stdin()?)?),
         text => text,
     };
@@ -33,7 +49,7 @@ pub fn message(words: &[String]) -> anyhow::Result<String> {
 
 /// A first prompt, which may be left out. Nothing is trimmed, not even a last line break.
 pub fn first_prompt(words: &[String]) -> anyhow::Result<Option<String>> {
-    let prompt = read(words)?.filter(|prompt| !prompt.trim().is_empty());
+    let prompt = read(words, Piped::First)?.filter(|prompt| !prompt.trim().is_empty());
     ensure!(
         prompt.is_some() || words.is_empty(),
         UsageError("the prompt is empty; leave it out to start without one".into())
@@ -50,8 +66,8 @@ pub fn without_byte_order_mark(text: &str) -> &str {
     text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)
 }
 
-/// Standard input comes first, as in `pi -p`. A `-` before or after the words has it read, whatever it is.
-fn read(words: &[String]) -> anyhow::Result<Option<String>> {
+/// A `-` before or after the words has standard input read, whatever it is.
+fn read(words: &[String], place: Piped) -> anyhow::Result<Option<String>> {
     let (words, is_asked_for) = match words {
         [dash, rest @ ..] | [rest @ .., dash] if dash == "-" => (rest, true),
         all => (all, false),
@@ -69,7 +85,11 @@ fn read(words: &[String]) -> anyhow::Result<Option<String>> {
         let size = pictl_view::words::size(piped.len() as u64);
         output::note(&format!("pictl: joined standard input ({size}) to the prompt; add </dev/null to leave it out"));
     }
-    Ok(Some(format!("{}\n\n{prompt}", without_last_breaks(&piped))))
+    let piped = without_last_breaks(&piped);
+    Ok(Some(match place {
+        Piped::First => format!("{piped}\n\n{prompt}"),
+        Piped::Last => format!("{prompt}\n\n{piped}"),
+    }))
 }
 
 /// Without a prompt in the words, a pipe is waited for, since the prompt can be nowhere else.

@@ -3212,11 +3212,21 @@ function outstanding(sent, now) {
   const mayYetRun = ({ delivery, refusal, handedAt = 0 }) => delivery === "unconfirmed" && !refusal && now - handedAt < MAY_YET_RUN_MS;
   return sent.filter((prompt) => prompt.delivery === "queued" || mayYetRun(prompt));
 }
+function hasFreshCommand(sent, now) {
+  return sent.some(
+    ({ isCommand, delivery, handedAt = 0 }) => isCommand && delivery === "delivered" && now - handedAt < MAY_YET_RUN_MS
+  );
+}
+function parseCommand(text) {
+  const [word = ""] = text.split(/\s/, 1);
+  return { name: word.slice(1), args: text.slice(word.length).trim() };
+}
 var MAX_PROMPTS, MAY_YET_RUN_MS, Prompts;
 var init_prompts = __esm({
   "plugins/runtime/link/prompts.ts"() {
     "use strict";
     init_errors();
+    init_excerpt();
     MAX_PROMPTS = 100;
     MAY_YET_RUN_MS = 3e4;
     Prompts = class {
@@ -3234,13 +3244,19 @@ var init_prompts = __esm({
         if (!doing) return;
         throw new RpcError("busy", `that ${agent.title} is ${doing}, and takes no more prompts`);
       }
-      add(text, steer) {
+      add(text, steer, isCommand = false) {
         const { sent, agent } = this.parts;
         this.checkNotClosing();
         if (this.queued().length >= MAX_PROMPTS) {
           throw new RpcError("busy", `that ${agent.title} already has ${MAX_PROMPTS} messages queued`);
         }
-        const prompt = { message: crypto.randomUUID(), text, steer, delivery: "queued" };
+        const prompt = {
+          message: crypto.randomUUID(),
+          text,
+          steer,
+          isCommand,
+          delivery: "queued"
+        };
         sent.push(prompt);
         const oldest = sent.findIndex(({ delivery }) => !["queued", "delivered"].includes(delivery));
         if (sent.length > MAX_PROMPTS && oldest >= 0) sent.splice(oldest, 1);
@@ -3280,6 +3296,13 @@ var init_prompts = __esm({
       mark(prompts, delivery) {
         for (const sent of prompts) sent.delivery = delivery;
         this.tellOfChange();
+      }
+      /** Answers a command, unless a run has. */
+      endCommand(sent, { text = "", error } = {}) {
+        if (sent.delivery === "answered") return;
+        const outcome = error == null ? "completed" : "error";
+        sent.answer ??= { outcome, error, shared: false, ...withinTextLimit(text) };
+        this.mark([sent], "answered");
       }
       waiting() {
         return this.queued().filter(({ handedAt }) => !handedAt);
@@ -3427,6 +3450,7 @@ function pendingWork(pi, core, ctx) {
   if (queuedPrompts(core).length > 0) return "message";
   if (hasUnbegunTask(pi, core, ctx)) return "task";
   if (core.reporter.record.status === "running") return "run";
+  if (hasFreshCommand(sentPrompts(core), performance.now())) return "message";
   return ctx.isIdle() ? null : "message";
 }
 function hasQueuedSteer(core) {
@@ -3485,6 +3509,7 @@ var init_methods = __esm({
     init_errors();
     METHODS = [
       "send",
+      "command",
       "receipt",
       "take_back",
       "interrupt",
@@ -3588,13 +3613,20 @@ var init_handlers = __esm({
         this.#subject = `that ${parts.agent.title}`;
       }
       async send({ text, steer, expires_at }) {
-        this.#prompts.checkNotClosing();
-        this.#checkMayAct(expires_at);
-        checkNotHeld(this.#parts.hold, this.#subject);
+        this.#checkMayPrompt(expires_at);
         const isHeldUp = this.#prompts.obstacle() !== null;
         const sent = this.#prompts.add(text, steer);
         await this.#waitForEffect(() => isHeldUp || sent.delivery !== "queued" || !sent.handedAt);
         checkNotRefused(sent, this.#subject);
+        return this.#receiptOf(sent);
+      }
+      async command({ text, expires_at }) {
+        this.#checkMayPrompt(expires_at);
+        await this.#prompts.checkCommand(parseCommand(text).name);
+        this.#checkMayPrompt(expires_at);
+        const sent = this.#prompts.add(text, false, true);
+        const isOver = () => sent.delivery !== "queued" && sent.delivery !== "delivered";
+        await this.#waitForEffect(() => isOver() || this.#prompts.obstacle() !== null);
         return this.#receiptOf(sent);
       }
       async receipt({ message: message2, seen }) {
@@ -3703,6 +3735,11 @@ var init_handlers = __esm({
         if (agent.pending()) return "it is working; wait for it";
         if (commands) return `it still runs ${commands} in the background; stop that`;
         return draft.trim() ? "it has an unsent draft; send or clear that" : void 0;
+      }
+      #checkMayPrompt(expiresAt) {
+        this.#prompts.checkNotClosing();
+        this.#checkMayAct(expiresAt);
+        checkNotHeld(this.#parts.hold, this.#subject);
       }
       #checkMayAct(expiresAt) {
         checkNotExpired(expiresAt, this.#subject);
@@ -3914,6 +3951,46 @@ var init_chat_updates = __esm({
   }
 });
 
+// plugins/pi/private/run-command.ts
+async function runExtensionCommand(ctx, name, args) {
+  const [session, runner] = [agentSessionOf(ctx), runnerOf(ctx)];
+  if (!session || !runner) throw new Error("this release of Pi does not let pictl run it");
+  followMessages(session);
+  let failure;
+  const stopListening = runner.onError(({ extensionPath, error }) => {
+    if (extensionPath === `command:${name}`) failure = error;
+  });
+  const messages = [];
+  const run2 = () => session.prompt(`/${name} ${args}`.trim(), { source: "extension" });
+  await sentByCommand.run(messages, run2).finally(stopListening);
+  if (failure !== void 0) throw new Error(failure);
+  for (const message2 of messages) await message2;
+}
+function followMessages(session) {
+  if (followed.has(session)) return;
+  followed.add(session);
+  const following = (send) => (...args) => {
+    const sending = send(...args);
+    sentByCommand.getStore()?.push(sending);
+    return sending;
+  };
+  replace("AgentSession", session, {
+    sendUserMessage: following(session.sendUserMessage.bind(session)),
+    sendCustomMessage: following(session.sendCustomMessage.bind(session))
+  });
+}
+var import_node_async_hooks3, sentByCommand, followed;
+var init_run_command = __esm({
+  "plugins/pi/private/run-command.ts"() {
+    "use strict";
+    import_node_async_hooks3 = require("node:async_hooks");
+    init_agent_sessions();
+    init_misfits();
+    sentByCommand = new import_node_async_hooks3.AsyncLocalStorage();
+    followed = /* @__PURE__ */ new WeakSet();
+  }
+});
+
 // plugins/pi/link/answers.ts
 function isSharedAnswer(branch) {
   const steps = stepsOf(branch);
@@ -3944,18 +4021,48 @@ var init_answers = __esm({
   }
 });
 
+// plugins/pi/link/commands.ts
+async function findCommand(pi, name) {
+  const command = pi.getCommands().find((known) => known.name === name);
+  if (!command) {
+    const cause = BUILT_IN.split(" ").includes(name) ? `Pi runs /${name} only from its own editor; type it in its pane` : `that Pi has no command, template or skill called /${name}`;
+    throw new RpcError("refused", cause);
+  }
+  if (command.source === "skill") {
+    const { path } = command.sourceInfo;
+    await (0, import_promises6.access)(path, import_promises6.constants.R_OK).catch(() => {
+      throw new RpcError("refused", `that Pi cannot read the skill's file, ${path}`);
+    });
+  }
+  return command;
+}
+var import_promises6, BUILT_IN;
+var init_commands = __esm({
+  "plugins/pi/link/commands.ts"() {
+    "use strict";
+    import_promises6 = require("node:fs/promises");
+    init_errors();
+    BUILT_IN = "bug changelog clone compact copy export fork hotkeys import login logout model name new quit reload resume scoped-models session settings share thinking tree trust";
+  }
+});
+
 // plugins/pi/link/prompts.ts
-var import_node_async_hooks3, import_promises6, UNCONFIRMED_AFTER_MS, RETRY_INTERVAL_MS3, QUEUEING_TIMEOUT_MS, PiPrompts;
+var import_node_async_hooks4, import_promises7, UNCONFIRMED_AFTER_MS, RETRY_INTERVAL_MS3, QUEUEING_TIMEOUT_MS, PiPrompts;
 var init_prompts2 = __esm({
   "plugins/pi/link/prompts.ts"() {
     "use strict";
-    import_node_async_hooks3 = require("node:async_hooks");
-    import_promises6 = require("node:timers/promises");
+    import_node_async_hooks4 = require("node:async_hooks");
+    import_promises7 = require("node:timers/promises");
+    init_error_log();
+    init_errors();
     init_prompts();
     init_messages();
     init_notify();
+    init_run_command();
     init_text();
     init_answers();
+    init_commands();
+    init_pending();
     UNCONFIRMED_AFTER_MS = 5e3;
     RETRY_INTERVAL_MS3 = 100;
     QUEUEING_TIMEOUT_MS = 250;
@@ -3965,7 +4072,7 @@ var init_prompts2 = __esm({
       /** The editor of the session that is ending. */
       #ui;
       /** Tells our prompt from any other, even after another extension has rewritten it. */
-      #beingHandedOver = new import_node_async_hooks3.AsyncLocalStorage();
+      #beingHandedOver = new import_node_async_hooks4.AsyncLocalStorage();
       #lastTurn;
       #retryTimer;
       constructor(parts, pi, live) {
@@ -3982,17 +4089,25 @@ var init_prompts2 = __esm({
         });
         pi.on("turn_end", (event) => this.#onTurnEnd(event));
         pi.on("agent_before_settle", async ({ outcome }) => {
-          if (outcome === "completed") await this.#queueInRun(this.waiting().slice(0, 1), "followUp");
+          const [next] = this.waiting();
+          if (outcome !== "completed" || !next || next.isCommand) return;
+          await this.#queueInRun([next], "followUp");
         });
         pi.on("agent_settled", ({ aborted }) => this.#onSettled(aborted));
         pi.on("session_shutdown", ({ reason }, ctx) => {
           if (reason === "quit") this.#giveUpQueued(ctx);
           this.#ui = ctx.ui;
+          const commands = this.delivered().filter(({ isCommand }) => isCommand);
+          if (ctx.isIdle()) for (const sent of commands) this.endCommand(sent);
           this.#onSettled(true);
         });
       }
       withdrawQueued() {
         return this.#keepsQueue() ? 0 : super.withdrawQueued();
+      }
+      async checkCommand(name) {
+        if (this.#live.isStarting) throw betweenSessions();
+        await findCommand(this.#pi, name);
       }
       /** Pi's Esc moves its own queue to the editor too. */
       moveToEditor(texts) {
@@ -4007,8 +4122,11 @@ var init_prompts2 = __esm({
         const [next] = [...this.handed(), ...this.waiting()];
         if (!next || !this.#live.ctx) return;
         if (this.parts.reporter.record.status !== "running") this.#deliverIn(RETRY_INTERVAL_MS3);
-        if (this.obstacle() || this.#live.isStarting) {
+        const isBehindCommand = hasFreshCommand(this.parts.sent, performance.now());
+        if (this.obstacle() || this.#live.isStarting || isBehindCommand) {
           if (next.handedAt) next.handedAt = performance.now();
+        } else if (!next.handedAt && next.isCommand) {
+          inBackground("command", this.#runCommand(next, this.#live.ctx));
         } else if (!next.handedAt) {
           this.#beingHandedOver.run(next, () => this.#handOver(next, "followUp"));
         } else if (performance.now() - next.handedAt > UNCONFIRMED_AFTER_MS) {
@@ -4023,13 +4141,32 @@ var init_prompts2 = __esm({
         sent.handedAt = performance.now();
         this.#pi.sendUserMessage(sent.text, { deliverAs });
       }
+      async #runCommand(sent, ctx) {
+        const { name, args } = parseCommand(sent.text);
+        sent.handedAt = performance.now();
+        try {
+          const { source } = await findCommand(this.#pi, name);
+          if (sent.delivery !== "queued") return;
+          if (source === "extension") {
+            this.mark([sent], "delivered");
+            await runExtensionCommand(ctx, name, args);
+            this.endCommand(sent);
+            return;
+          }
+          const options = { deliverAs: "followUp", expandPromptTemplates: true };
+          const expand2 = () => this.#pi.sendUserMessage(`/${name} ${args}`.trim(), options);
+          this.#beingHandedOver.run(sent, expand2);
+        } catch (error) {
+          this.endCommand(sent, { error: messageOf(error) });
+        }
+      }
       /** Holds the run until Pi's own queue has the prompts, or else the run would end without them. */
       async #queueInRun(prompts, deliverAs) {
         if (prompts.length === 0) return;
         for (const sent of prompts) this.#handOver(sent, deliverAs);
         const deadline = performance.now() + QUEUEING_TIMEOUT_MS;
         do
-          await (0, import_promises6.setTimeout)(1);
+          await (0, import_promises7.setTimeout)(1);
         while (!this.#live.ctx?.hasPendingMessages() && performance.now() < deadline);
       }
       #onPromptStart(text) {
@@ -5426,17 +5563,17 @@ async function waitForReply(asker, role, hasMessage, signal) {
   role.awaitsReply = true;
   asker.showRole();
   try {
-    while (!hasMessage()) await (0, import_promises7.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
+    while (!hasMessage()) await (0, import_promises8.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
   } finally {
     role.awaitsReply = void 0;
     asker.showRole();
   }
 }
-var import_promises7, import_typebox, POLL_INTERVAL_MS3, QUESTION, message;
+var import_promises8, import_typebox, POLL_INTERVAL_MS3, QUESTION, message;
 var init_tell_parent = __esm({
   "plugins/pi/profiles/tell-parent.ts"() {
     "use strict";
-    import_promises7 = require("node:timers/promises");
+    import_promises8 = require("node:timers/promises");
     import_typebox = require("typebox");
     init_errors();
     init_tools();
@@ -5450,19 +5587,19 @@ var init_tell_parent = __esm({
 
 // plugins/pi/api/session-file.ts
 async function readSession(path) {
-  const { size: size2 } = await (0, import_promises8.stat)(path);
+  const { size: size2 } = await (0, import_promises9.stat)(path);
   if (size2 > MAX_FILE_BYTES) throw outsideError("EFBIG", `${path} is over the limit of 256 MiB`);
-  const all = (0, import_pi_coding_agent3.parseSessionEntries)(await (0, import_promises8.readFile)(path, "utf8"));
+  const all = (0, import_pi_coding_agent3.parseSessionEntries)(await (0, import_promises9.readFile)(path, "utf8"));
   return {
     sessionId: all.find((entry) => entry.type === "session")?.id,
     entries: all.filter((entry) => entry.type !== "session")
   };
 }
-var import_promises8, import_pi_coding_agent3, MAX_FILE_BYTES;
+var import_promises9, import_pi_coding_agent3, MAX_FILE_BYTES;
 var init_session_file = __esm({
   "plugins/pi/api/session-file.ts"() {
     "use strict";
-    import_promises8 = require("node:fs/promises");
+    import_promises9 = require("node:fs/promises");
     import_pi_coding_agent3 = require("@earendil-works/pi-coding-agent");
     init_errors();
     MAX_FILE_BYTES = 256 * 1024 * 1024;
@@ -5965,7 +6102,7 @@ async function settingsToContinue(core, handoff) {
   if (!transcript) throw new Error(`The agent ${id} saved no conversation. Start a new one.`);
   const { sessionId } = await readSession(transcript);
   const folder = sessionsFolder(core, profile);
-  const names = await (0, import_promises9.readdir)(folder).catch(() => []);
+  const names = await (0, import_promises10.readdir)(folder).catch(() => []);
   const name = names.find((file) => file.endsWith(`_${sessionId}.jsonl`));
   const fork = name ? (0, import_node_path14.join)(folder, name) : transcript;
   const { model, thinkingLevel } = (0, import_pi_coding_agent4.buildSessionContext)((await readSession(fork)).entries);
@@ -5986,11 +6123,11 @@ function modelNamed({ modelRegistry, model: own }, name) {
 function fullName({ provider, id }) {
   return `${provider}/${id}`;
 }
-var import_promises9, import_node_path14, import_pi_coding_agent4, NOT_INHERITED, MAX_MODELS_LISTED;
+var import_promises10, import_node_path14, import_pi_coding_agent4, NOT_INHERITED, MAX_MODELS_LISTED;
 var init_launch = __esm({
   "plugins/pi/background-agents/launch.ts"() {
     "use strict";
-    import_promises9 = require("node:fs/promises");
+    import_promises10 = require("node:fs/promises");
     import_node_path14 = require("node:path");
     import_pi_coding_agent4 = require("@earendil-works/pi-coding-agent");
     init_command_line();
@@ -7570,7 +7707,7 @@ async function offerJump(core, ctx, { id }) {
 }
 async function leaveTakenSession(commands, core, ctx, holder) {
   const othersCommands = Promise.allSettled(startOf(ctx)?.commands ?? []);
-  const timeout = (0, import_promises11.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
+  const timeout = (0, import_promises12.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
   if (!await Promise.race([othersCommands, timeout])) return false;
   const request = { ...sessionDirsOf(ctx), current: sessionFileOf(ctx), choice: "latest" };
   const free = await core.daemon.request("sessions.pick", request, { timeoutMs: PICK_TIMEOUT_MS }).catch(swallow("sessions.pick"));
@@ -7593,11 +7730,11 @@ function printHeader({ sessionManager }) {
   printToStdout(`${JSON.stringify(sessionManager.getHeader())}
 `);
 }
-var import_promises11, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
+var import_promises12, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
 var init_taken = __esm({
   "plugins/pi/sessions/taken.ts"() {
     "use strict";
-    import_promises11 = require("node:timers/promises");
+    import_promises12 = require("node:timers/promises");
     init_in_pi();
     init_error_log();
     init_errors();
@@ -7693,7 +7830,7 @@ function describeTrees(trees) {
   return `${count(trees.length, "subagent tree")} (${count(sum("runs"), "run")}, ${size(sum("bytes"))})`;
 }
 var CHOICES, WAIT_FOR_FILES;
-var init_commands = __esm({
+var init_commands2 = __esm({
   "plugins/pi/sessions/commands.ts"() {
     "use strict";
     init_in_pi();
@@ -9594,7 +9731,7 @@ init_user_files();
 // plugins/pi/restore/entry-file.ts
 var import_node_crypto3 = require("node:crypto");
 var import_node_fs11 = require("node:fs");
-var import_promises10 = require("node:fs/promises");
+var import_promises11 = require("node:fs/promises");
 var import_node_path15 = require("node:path");
 var import_node_util4 = require("node:util");
 init_error_log();
@@ -9635,7 +9772,7 @@ async function removeEntry(last, instance) {
 }
 async function keepIfUnreadable(path) {
   const entry = readJson(path);
-  if (entry?.v !== 1 && (0, import_node_fs11.existsSync)(path)) await (0, import_promises10.copyFile)(path, `${path}.unreadable`);
+  if (entry?.v !== 1 && (0, import_node_fs11.existsSync)(path)) await (0, import_promises11.copyFile)(path, `${path}.unreadable`);
 }
 function isStillOpen(live, { instance, session_file }) {
   const name = (0, import_node_fs11.readdirSync)(live).find((name2) => name2.endsWith(`-${instance}.json`));
@@ -9806,7 +9943,7 @@ function registerSessions(pi, core, { commands }) {
   commands.add({
     descriptions: COMMANDS3,
     async run(name, text, ctx) {
-      const { runCommand: runCommand2 } = await Promise.resolve().then(() => (init_commands(), commands_exports));
+      const { runCommand: runCommand2 } = await Promise.resolve().then(() => (init_commands2(), commands_exports));
       await runCommand2(name, text, { pi, core, ctx, typed: commands.typed(name) });
     },
     failureLevel: "warning"

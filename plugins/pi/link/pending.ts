@@ -2,7 +2,12 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { RpcError } from "../../runtime/errors.ts";
-import { outstanding, type Ending, type SentPrompt } from "../../runtime/link/prompts.ts";
+import {
+  hasFreshCommand,
+  outstanding,
+  type Ending,
+  type SentPrompt,
+} from "../../runtime/link/prompts.ts";
 import type { Pending } from "../../runtime/protocol.d.ts";
 import { openingPrompts } from "../api/command-line.ts";
 import type { Core } from "../core.ts";
@@ -30,6 +35,7 @@ export function pendingWork(
   if (queuedPrompts(core).length > 0) return "message";
   if (hasUnbegunTask(pi, core, ctx)) return "task";
   if (core.reporter.record.status === "running") return "run";
+  if (hasFreshCommand(sentPrompts(core), performance.now())) return "message";
   // A run is under way for a moment before its first event, and after its last.
   return ctx.isIdle() ? null : "message";
 }

@@ -9,12 +9,23 @@ import type {
   ExtensionUIContext,
   TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
-import { Prompts, type PromptParts, type SentPrompt } from "../../runtime/link/prompts.ts";
+import { inBackground } from "../../runtime/error-log.ts";
+import { messageOf } from "../../runtime/errors.ts";
+import {
+  hasFreshCommand,
+  parseCommand,
+  Prompts,
+  type PromptParts,
+  type SentPrompt,
+} from "../../runtime/link/prompts.ts";
 import type { ChatMessage } from "../../runtime/protocol.d.ts";
 import { textOf, toChatMessage } from "../api/messages.ts";
 import { prependToEditor, printAtExit } from "../api/notify.ts";
+import { runExtensionCommand } from "../private/run-command.ts";
 import { count } from "../text.ts";
 import { isSharedAnswer } from "./answers.ts";
+import { findCommand } from "./commands.ts";
+import { betweenSessions } from "./pending.ts";
 
 /** Pi says nothing when it drops a prompt, so one that starts no run for this long is given up. */
 const UNCONFIRMED_AFTER_MS = 5000;
@@ -56,18 +67,29 @@ export class PiPrompts extends Prompts {
     });
     pi.on("turn_end", (event) => this.#onTurnEnd(event));
     pi.on("agent_before_settle", async ({ outcome }) => {
-      if (outcome === "completed") await this.#queueInRun(this.waiting().slice(0, 1), "followUp");
+      const [next] = this.waiting();
+      if (outcome !== "completed" || !next || next.isCommand) return;
+      await this.#queueInRun([next], "followUp");
     });
     pi.on("agent_settled", ({ aborted }) => this.#onSettled(aborted));
     pi.on("session_shutdown", ({ reason }, ctx) => {
       if (reason === "quit") this.#giveUpQueued(ctx);
       this.#ui = ctx.ui;
+      // A command may end its own session. One whose run was cut short has been told so by now.
+      const commands = this.delivered().filter(({ isCommand }) => isCommand);
+      if (ctx.isIdle()) for (const sent of commands) this.endCommand(sent);
       this.#onSettled(true);
     });
   }
 
   override withdrawQueued(): number {
     return this.#keepsQueue() ? 0 : super.withdrawQueued();
+  }
+
+  async checkCommand(name: string): Promise<void> {
+    // Extensions may still be adding theirs.
+    if (this.#live.isStarting) throw betweenSessions();
+    await findCommand(this.#pi, name);
   }
 
   /** Pi's Esc moves its own queue to the editor too. */
@@ -86,9 +108,12 @@ export class PiPrompts extends Prompts {
     if (!next || !this.#live.ctx) return;
     // The record changes a moment before Pi is idle, and not at all if Pi drops a prompt.
     if (this.parts.reporter.record.status !== "running") this.#deliverIn(RETRY_INTERVAL_MS);
-    if (this.obstacle() || this.#live.isStarting) {
+    const isBehindCommand = hasFreshCommand(this.parts.sent, performance.now());
+    if (this.obstacle() || this.#live.isStarting || isBehindCommand) {
       // The time for which Pi cannot start does not count against the prompt.
       if (next.handedAt) next.handedAt = performance.now();
+    } else if (!next.handedAt && next.isCommand) {
+      inBackground("command", this.#runCommand(next, this.#live.ctx));
     } else if (!next.handedAt) {
       this.#beingHandedOver.run(next, () => this.#handOver(next, "followUp"));
     } else if (performance.now() - next.handedAt > UNCONFIRMED_AFTER_MS) {
@@ -104,6 +129,27 @@ export class PiPrompts extends Prompts {
   #handOver(sent: SentPrompt, deliverAs: "steer" | "followUp"): void {
     sent.handedAt = performance.now();
     this.#pi.sendUserMessage(sent.text, { deliverAs });
+  }
+
+  async #runCommand(sent: SentPrompt, ctx: ExtensionContext): Promise<void> {
+    const { name, args } = parseCommand(sent.text);
+    sent.handedAt = performance.now();
+    try {
+      // It may have gone while it waited.
+      const { source } = await findCommand(this.#pi, name);
+      if (sent.delivery !== "queued") return;
+      if (source === "extension") {
+        this.mark([sent], "delivered");
+        await runExtensionCommand(ctx, name, args);
+        this.endCommand(sent);
+        return;
+      }
+      const options = { deliverAs: "followUp", expandPromptTemplates: true } as const;
+      const expand = () => this.#pi.sendUserMessage(`/${name} ${args}`.trim(), options);
+      this.#beingHandedOver.run(sent, expand);
+    } catch (error) {
+      this.endCommand(sent, { error: messageOf(error) });
+    }
   }
 
   /** Holds the run until Pi's own queue has the prompts, or else the run would end without them. */

@@ -9,7 +9,13 @@ import type { Reporter } from "../status/reporter.ts";
 import type { Agent } from "./agent.ts";
 import { excerpt, hasGoneOnSinceAnswer } from "./excerpt.ts";
 import { checkNotExpired } from "./methods.ts";
-import { outstanding, type PromptParts, type Prompts, type SentPrompt } from "./prompts.ts";
+import {
+  outstanding,
+  parseCommand,
+  type PromptParts,
+  type Prompts,
+  type SentPrompt,
+} from "./prompts.ts";
 import { unsentTexts } from "./unsent.ts";
 
 export const LONG_POLL_MS = 20_000;
@@ -40,14 +46,23 @@ export class LinkHandlers {
   }
 
   async send({ text, steer, expires_at }: Wire.LinkSend): Promise<Wire.Receipt> {
-    this.#prompts.checkNotClosing();
-    this.#checkMayAct(expires_at);
-    checkNotHeld(this.#parts.hold, this.#subject);
+    this.#checkMayPrompt(expires_at);
     // Even a steer is taken only once the present tool calls have ended.
     const isHeldUp = this.#prompts.obstacle() !== null;
     const sent = this.#prompts.add(text, steer);
     await this.#waitForEffect(() => isHeldUp || sent.delivery !== "queued" || !sent.handedAt);
     checkNotRefused(sent, this.#subject);
+    return this.#receiptOf(sent);
+  }
+
+  async command({ text, expires_at }: Wire.LinkCommand): Promise<Wire.Receipt> {
+    this.#checkMayPrompt(expires_at);
+    await this.#prompts.checkCommand(parseCommand(text).name);
+    // The check has taken time.
+    this.#checkMayPrompt(expires_at);
+    const sent = this.#prompts.add(text, false, true);
+    const isOver = () => sent.delivery !== "queued" && sent.delivery !== "delivered";
+    await this.#waitForEffect(() => isOver() || this.#prompts.obstacle() !== null);
     return this.#receiptOf(sent);
   }
 
@@ -177,6 +192,12 @@ export class LinkHandlers {
     if (agent.pending()) return "it is working; wait for it";
     if (commands) return `it still runs ${commands} in the background; stop that`;
     return draft.trim() ? "it has an unsent draft; send or clear that" : undefined;
+  }
+
+  #checkMayPrompt(expiresAt: number): void {
+    this.#prompts.checkNotClosing();
+    this.#checkMayAct(expiresAt);
+    checkNotHeld(this.#parts.hold, this.#subject);
   }
 
   #checkMayAct(expiresAt: number): void {

@@ -7,6 +7,7 @@ import type { LinkHandlers } from "./handlers.ts";
 
 const METHODS = [
   "send",
+  "command",
   "receipt",
   "take_back",
   "interrupt",

@@ -9,6 +9,7 @@ import type { Clock } from "../host.ts";
 import type { Answer, Obstacle, Receipt } from "../protocol.d.ts";
 import type { Reporter } from "../status/reporter.ts";
 import type { Agent } from "./agent.ts";
+import { withinTextLimit } from "./excerpt.ts";
 
 /** The limit for the queue, and for the receipts that are kept. */
 export const MAX_PROMPTS = 100;
@@ -20,6 +21,8 @@ export interface SentPrompt {
   readonly message: string;
   readonly text: string;
   readonly steer: boolean;
+  /** The text is a slash command. It is run once the agent is idle, and never joins a run. */
+  readonly isCommand?: boolean;
   delivery: Receipt["delivery"];
   /** When the agent was given the prompt, if it has been. */
   handedAt?: number;
@@ -50,6 +53,20 @@ export function outstanding(sent: SentPrompt[], now: number): SentPrompt[] {
   return sent.filter((prompt) => prompt.delivery === "queued" || mayYetRun(prompt));
 }
 
+/** Whether a command has begun and not ended, and so may yet start a run. */
+export function hasFreshCommand(sent: SentPrompt[], now: number): boolean {
+  return sent.some(
+    ({ isCommand, delivery, handedAt = 0 }) =>
+      isCommand && delivery === "delivered" && now - handedAt < MAY_YET_RUN_MS,
+  );
+}
+
+/** The name has no slash. */
+export function parseCommand(text: string): { name: string; args: string } {
+  const [word = ""] = text.split(/\s/, 1);
+  return { name: word.slice(1), args: text.slice(word.length).trim() };
+}
+
 export abstract class Prompts {
   protected readonly parts: PromptParts;
 
@@ -59,6 +76,9 @@ export abstract class Prompts {
 
   /** Hands over whatever the agent can take now. */
   abstract deliverNext(): void;
+
+  /** Refuses a command that the agent would not run from here. */
+  abstract checkCommand(name: string): Promise<unknown>;
 
   protected abstract moveToEditor(texts: string[]): void;
 
@@ -74,13 +94,19 @@ export abstract class Prompts {
     throw new RpcError("busy", `that ${agent.title} is ${doing}, and takes no more prompts`);
   }
 
-  add(text: string, steer: boolean): SentPrompt {
+  add(text: string, steer: boolean, isCommand = false): SentPrompt {
     const { sent, agent } = this.parts;
     this.checkNotClosing();
     if (this.queued().length >= MAX_PROMPTS) {
       throw new RpcError("busy", `that ${agent.title} already has ${MAX_PROMPTS} messages queued`);
     }
-    const prompt: SentPrompt = { message: crypto.randomUUID(), text, steer, delivery: "queued" };
+    const prompt: SentPrompt = {
+      message: crypto.randomUUID(),
+      text,
+      steer,
+      isCommand,
+      delivery: "queued",
+    };
     sent.push(prompt);
     const oldest = sent.findIndex(({ delivery }) => !["queued", "delivered"].includes(delivery));
     if (sent.length > MAX_PROMPTS && oldest >= 0) sent.splice(oldest, 1);
@@ -127,6 +153,14 @@ export abstract class Prompts {
   mark(prompts: SentPrompt[], delivery: SentPrompt["delivery"]): void {
     for (const sent of prompts) sent.delivery = delivery;
     this.tellOfChange();
+  }
+
+  /** Answers a command, unless a run has. */
+  protected endCommand(sent: SentPrompt, { text = "", error }: Partial<Answer> = {}): void {
+    if (sent.delivery === "answered") return;
+    const outcome = error == null ? "completed" : "error";
+    sent.answer ??= { outcome, error, shared: false, ...withinTextLimit(text) };
+    this.mark([sent], "answered");
   }
 
   protected waiting(): SentPrompt[] {

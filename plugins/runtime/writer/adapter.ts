@@ -21,6 +21,10 @@ export interface Controls extends Pick<Agent, AsInLink> {
   readonly name: string;
   /** Resolves once the agent has taken the prompt. With `steer`, it joins the run that is under way. */
   submit(text: string, steer: boolean): Promise<void>;
+  /** The names of the slash commands that a plugin may run. */
+  commands(): Promise<string[]>;
+  /** Resolves to the command's output, if it has any. A run that it starts may begin before that, or just after. */
+  runCommand(name: string, args: string): Promise<string | undefined>;
   /** Resolves to whether the editor has taken the text. */
   appendToDraft(text: string): Promise<boolean>;
   /** Keeps a line on its screen, or takes that away. */

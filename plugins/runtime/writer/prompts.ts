@@ -1,15 +1,17 @@
 // Delivers prompts to an agent that takes one with a call, and whose activity tells the rest.
 
 import { inBackground, swallow } from "../error-log.ts";
-import { messageOf } from "../errors.ts";
+import { messageOf, RpcError } from "../errors.ts";
 import { withinTextLimit } from "../link/excerpt.ts";
 import type { LinkParts } from "../link/handlers.ts";
-import { Prompts, type SentPrompt } from "../link/prompts.ts";
+import { hasFreshCommand, parseCommand, Prompts, type SentPrompt } from "../link/prompts.ts";
 import type { EndedRun } from "../status/activity.ts";
 import type { Controls } from "./adapter.ts";
 
 /** A prompt that an agent has taken, and that starts no run for this long, is given up. */
 const UNCONFIRMED_AFTER_MS = 60_000;
+/** An agent does not say whether a command without output will start a run. One that does, begins within this. */
+const RUN_BEGINS_WITHIN_MS = 2000;
 
 export class SubmittedPrompts extends Prompts {
   readonly #controls: Controls;
@@ -27,6 +29,12 @@ export class SubmittedPrompts extends Prompts {
     return this.#forEditor;
   }
 
+  async checkCommand(name: string): Promise<void> {
+    if ((await this.#controls.commands()).includes(name)) return;
+    const cause = `has no command /${name}, or runs it only from its own editor`;
+    throw new RpcError("refused", `that ${this.parts.agent.title} ${cause}`);
+  }
+
   onRunEnd(run: EndedRun): void {
     this.#answer(this.delivered(), run);
     if (run.outcome === "aborted") this.withdrawQueued();
@@ -37,8 +45,10 @@ export class SubmittedPrompts extends Prompts {
     inBackground("editor", this.#fillEditor());
     if (this.parts.closing.isExiting || this.handed().length > 0) return;
     const obstacle = this.obstacle();
+    if (!obstacle && hasFreshCommand(this.parts.sent, this.parts.clock.now())) return;
     const next = this.waiting().find(({ steer }) => !obstacle || (steer && obstacle === "run"));
-    if (next) inBackground("prompt", this.#handOver(next, obstacle === "run"));
+    if (next?.isCommand) inBackground("command", this.#runCommand(next));
+    else if (next) inBackground("prompt", this.#handOver(next, obstacle === "run"));
   }
 
   protected moveToEditor(texts: string[]): void {
@@ -75,6 +85,26 @@ export class SubmittedPrompts extends Prompts {
     else if (agent.isWorking()) this.mark([sent], "delivered");
     else if (lastRun && lastRun.n !== runBefore) this.#answer([sent], lastRun);
     else this.mark([sent], "unconfirmed");
+    this.deliverNext();
+  }
+
+  async #runCommand(sent: SentPrompt): Promise<void> {
+    const { agent, changed, clock } = this.parts;
+    const { name, args } = parseCommand(sent.text);
+    const isAnswered = () => sent.delivery === "answered";
+    sent.handedAt = clock.now();
+    this.mark([sent], "delivered");
+    try {
+      const text = await this.#controls.runCommand(name, args);
+      const hasRun = () => isAnswered() || agent.isWorking();
+      if (!text) await changed.waitUntil(hasRun, RUN_BEGINS_WITHIN_MS);
+      // Some work, such as a compaction, ends with no answer.
+      const isOver = () => isAnswered() || !agent.isWorking();
+      await changed.waitUntil(isOver, Infinity, UNCONFIRMED_AFTER_MS);
+      this.endCommand(sent, { text });
+    } catch (error) {
+      this.endCommand(sent, { error: messageOf(error) });
+    }
     this.deliverNext();
   }
 

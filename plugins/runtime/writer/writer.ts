@@ -10,7 +10,7 @@ import { PICTL, VERSION } from "../install.ts";
 import type { Agent } from "../link/agent.ts";
 import { checkNotRefused, LinkHandlers } from "../link/handlers.ts";
 import { answerLink } from "../link/methods.ts";
-import type { SentPrompt } from "../link/prompts.ts";
+import { hasFreshCommand, type SentPrompt } from "../link/prompts.ts";
 import type { Handover, Reach, Verb } from "../protocol.d.ts";
 import type { Hold } from "../restore/hold.ts";
 import { IDLE, type Activity } from "../status/activity.ts";
@@ -64,7 +64,8 @@ export async function startWriter(
     question: () => shown.activity.dialog?.question ?? null,
     pending() {
       if (prompts.queued().length > 0) return "message";
-      return agent.isWorking() ? "run" : null;
+      if (agent.isWorking()) return "run";
+      return hasFreshCommand(parts.sent, host.now()) ? "message" : null;
     },
     async end() {
       await entry.end({ isOnPurpose: true });

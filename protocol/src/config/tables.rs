@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
 /// What a refused agent is told.
-pub const AGENT_REFUSAL: &str = "only a person may answer, land or discard, and this call comes from an agent's own tools. \
-    The user can allow that with answer.allow_agents in config.toml";
+pub const AGENT_REFUSAL: &str = "only a person may answer, land, discard or run a slash command, and this call \
+    comes from an agent's own tools. The user can allow that with answer.allow_agents in config.toml";
 
-/// Who may answer an agent's dialogs, and land or discard a task.
+/// Who may answer an agent's dialogs, run its slash commands, and land or discard a task.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AnswerSettings {

@@ -21,6 +21,7 @@ messages! {
     method "link.relay": Relay => Value;
     callback "link.begin": LinkBegin => instances::Begun;
     callback "link.send": LinkSend => instances::Receipt;
+    callback "link.command": LinkCommand => instances::Receipt;
     callback "link.receipt": LinkReceipt => instances::Receipt;
     callback "link.take_back": LinkTakeBack => instances::TakenBack;
     callback "link.read": LinkRead => instances::Excerpt;
@@ -102,6 +103,15 @@ pub struct LinkSend {
     /// As in `instances.send`.
     pub steer: bool,
     /// An agent that reads this later does nothing: the sender has been told that it did not answer.
+    pub expires_at: Timestamp,
+}
+
+/// Carries out `instances.send` with `command`. It has its own name, so that no plugin can take it for a prompt.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkCommand {
+    /// A slash, the command's name, and any arguments.
+    pub text: String,
+    /// As in `link.send`.
     pub expires_at: Timestamp,
 }
 

@@ -47,6 +47,7 @@ fn a_pi_at_its_trust_question_holds_the_prompt_across_a_restart_of_the_daemon() 
     assert!(output.stderr.contains("waiting on a question: Trust project folder?"), "{output:?}");
     assert!(output.stderr.contains("answer it in its pane, after `pictl jump "), "{output:?}");
     assert!(output.stderr.contains("will then run the prompt"), "{output:?}");
+    assert!(output.stderr.contains("the prompt went as text; `pictl send --command`"), "{output:?}");
     let row = output.json();
 
     sandbox.kill_daemon();

@@ -20,12 +20,15 @@ fn opencode_is_started_prompted_answered_and_closed() {
 fn every_verb(kind: Kind) {
     let sandbox = with_repository();
     sandbox.set_up_agent(kind);
+    let commands = kind.choose("home/.claude/commands", "home/.config/opencode/commands");
+    sandbox.write(format!("{commands}/look.md"), "Look at $ARGUMENTS");
     let agent = start_in_a_worktree(&sandbox, kind);
     agent.wait_editor();
     agent.pane.type_text("my-draft");
     agent.pane.wait_screen("my-draft");
 
     send_and_read(&agent);
+    run_slash_commands(&agent);
     queue_and_steer(&sandbox, &agent);
     answer_permissions(&sandbox, &agent);
     answer_a_question(&sandbox, &agent);
@@ -83,6 +86,20 @@ fn send_and_read(agent: &Agent) {
     match agent.kind {
         Kind::Claude => assert_fails(&command, 1, "that Claude Code did not take the prompt: it takes none"),
         Kind::OpenCode => assert_eq!(command.success().stdout, "echo: /exit\n"),
+    }
+}
+
+fn run_slash_commands(agent: &Agent) {
+    let run = |text| agent.pictl("send", &["--command", "--wait", text]);
+    let answer = run("/look the tests").success().stdout;
+    assert!(answer.starts_with("echo: ") && answer.contains("Look at the tests"), "{answer}");
+    assert_fails(&run("/nonesuch"), 1, "has no command /nonesuch");
+    match agent.kind {
+        Kind::Claude => {
+            assert_eq!(run("/rename ours").success().stdout, "", "it starts no run");
+            agent.wait_row("its new name", |row| row["name"] == "ours");
+        }
+        Kind::OpenCode => assert_fails(&run("/models"), 1, "only from its own editor"),
     }
 }
 

@@ -146,7 +146,7 @@ pub fn start(wanted: &NewAgent, is_cancelled: &AtomicBool, tell: Tell) -> anyhow
     let mut worktree = Claimed::new(&git, &folder, choice, wanted.stands_alone, None, tell).map_err(explain)?;
     let place = worktree.open(&git, &mut daemon).map_err(explain);
     match place.and_then(|place| start_in_window(wanted, place, &mut daemon, is_cancelled, tell)) {
-        Ok(started) => Ok(Started { notes: worktree.into_notes(&started.row), ..started }),
+        Ok(started) => Ok(Started { notes: [worktree.into_notes(&started.row), started.notes].concat(), ..started }),
         Err(error) if error.is::<LeftOpen>() => Err(error),
         Err(error) => Err(worktree.undo(error, &mut daemon)),
     }

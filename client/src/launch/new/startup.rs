@@ -8,9 +8,10 @@ use anyhow::{Context, bail, ensure};
 use pictl_agents::about;
 use pictl_protocol::agent::{AgentKind, Verb};
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::instances::{Begin, Delivery, List, Rename};
+use pictl_protocol::methods::instances::{Begin, Delivery, List, Rename, looks_like_command};
 use pictl_protocol::record::Launch;
 use pictl_protocol::rpc::{Error, ErrorKind, Method};
+use pictl_view::receipts::SENT_AS_TEXT;
 
 use super::Started;
 use crate::clock::Stopwatch;
@@ -49,7 +50,9 @@ impl Startup<'_> {
             // This comes before the prompt, or the agent would put a name of its own over it.
             self.call(&Rename { target: (&row.id).into(), name: name.into() })?;
         }
+        let hint = prompt.as_deref().is_some_and(looks_like_command).then(|| SENT_AS_TEXT.into());
         let outcome = self.give_prompt(&row, launch, prompt);
+        let outcome = outcome.map(|started| Started { notes: Vec::from_iter(hint), ..started });
         let left_open = || LeftOpen(format!("{} {}", self.agent, row.id.short()));
         if self.may_be_working { outcome.with_context(left_open) } else { outcome }
     }

@@ -61,6 +61,9 @@ async fn register(links: &Rc<Links>, call: &Call, RegisterLink { id }: RegisterL
 }
 
 async fn relay(links: &Rc<Links>, call: &Call, request: Relay) -> Result<Value, Error> {
+    if refusals::is_for_a_person(&request.method) {
+        links.services.people.refuse_agents(call).await?;
+    }
     if request.repeatable { call.unless_abandoned(links.relay(request)).await } else { links.relay(request).await }
 }
 

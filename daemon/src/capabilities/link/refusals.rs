@@ -16,7 +16,11 @@ pub fn check_offers(row: &Instance, verb: Verb) -> Result<(), Error> {
 /// The verb that a callback carries out, if it is part of one.
 pub fn verb_of(callback: &str) -> Option<Verb> {
     Some(match callback {
-        link::LinkSend::NAME | link::LinkBegin::NAME | link::LinkReceipt::NAME | link::LinkTakeBack::NAME => Verb::Send,
+        link::LinkSend::NAME
+        | link::LinkCommand::NAME
+        | link::LinkBegin::NAME
+        | link::LinkReceipt::NAME
+        | link::LinkTakeBack::NAME => Verb::Send,
         link::LinkInterrupt::NAME => Verb::Interrupt,
         link::LinkRead::NAME => Verb::Read,
         link::LinkReply::NAME | link::LinkPress::NAME => Verb::Answer,
@@ -26,6 +30,11 @@ pub fn verb_of(callback: &str) -> Option<Verb> {
         link::LinkClose::NAME => Verb::Close,
         _ => return None,
     })
+}
+
+/// Whether a callback carries out what only a person may do.
+pub fn is_for_a_person(callback: &str) -> bool {
+    [link::LinkCommand::NAME, link::LinkReply::NAME, link::LinkPress::NAME, link::LinkAnswer::NAME].contains(&callback)
 }
 
 /// For an agent whose row has gone, so that its kind is not known.

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use pictl_protocol::methods::check_text;
 use pictl_protocol::methods::instances::{
     Begin, Begun, Delivery, GetReceipt, Interrupt, Interrupted, Receipt, SendMessage, TakeBack, TakenBack,
+    looks_like_command,
 };
-use pictl_protocol::methods::link::{LinkBegin, LinkInterrupt, LinkReceipt, LinkSend, LinkTakeBack};
+use pictl_protocol::methods::link::{LinkBegin, LinkCommand, LinkInterrupt, LinkReceipt, LinkSend, LinkTakeBack};
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 
 use super::Talk;
@@ -16,11 +17,20 @@ use crate::live_list::TextMatch;
 use crate::server::Call;
 
 pub async fn send(talk: &Rc<Talk>, call: &Call, request: SendMessage) -> Result<Receipt, Error> {
-    let SendMessage { target, text, steer, wait, timeout_ms } = request;
+    let SendMessage { target, text, command, steer, wait, timeout_ms } = request;
     check_text("message", &text)?;
+    if command {
+        talk.services.people.refuse_agents(call).await?;
+        check_command(&text, steer)?;
+    }
+    let looks_like_command = !command && looks_like_command(&text);
     let row = talk.services.live_list.resolve(&target, TextMatch::WholeName).await?;
     let id = &row.id;
-    let mut receipt = talk.links.call_once(id, |expires_at| LinkSend { text, steer, expires_at }).await?;
+    let mut receipt = if command {
+        talk.links.call_once(id, |expires_at| LinkCommand { text: text.trim().into(), expires_at }).await?
+    } else {
+        talk.links.call_once(id, |expires_at| LinkSend { text, steer, expires_at }).await?
+    };
     let until_final = async {
         while wait && !receipt.stage.delivery.is_final() {
             let next_stage = LinkReceipt { message: receipt.message.clone(), seen: Some(receipt.stage) };
@@ -32,12 +42,22 @@ pub async fn send(talk: &Rc<Talk>, call: &Call, request: SendMessage) -> Result<
     let waited = call.with_timeout(timeout_ms, talk.cycles.refuse_endless(call, &awaited, until_final)).await;
     // An agent on another machine does not know what it is called here.
     receipt.id = id.clone();
+    receipt.looks_like_command = looks_like_command;
     let error = match waited {
         Some(Ok(())) => return Ok(with_current_count(talk, receipt).await),
         Some(Err(error)) => error,
         None => Error::new(ErrorKind::Timeout, format!("no answer in time; that {} keeps the message", row.agent)),
     };
     Err(error.with_details(ErrorDetails { receipt: Some(receipt), ..ErrorDetails::default() }))
+}
+
+fn check_command(text: &str, steer: bool) -> Result<(), Error> {
+    let mistake = match text.trim_start().strip_prefix('/') {
+        _ if steer => "a command waits until the agent is idle, so it cannot steer",
+        Some(name) if name.starts_with(|first: char| !first.is_whitespace()) => return Ok(()),
+        _ => "a command begins with a slash and its name, as in /review",
+    };
+    Err(Error::new(ErrorKind::InvalidParams, mistake))
 }
 
 /// Passes on the first prompt from `pictl new`. The agent holds it, so a restart of the daemon loses nothing.

@@ -7,6 +7,10 @@ use super::Target;
 use crate::conversation::QueuedMessage;
 use crate::ids::{InstanceId, MessageId};
 use crate::status::Outcome;
+use crate::text::is_among;
+
+/// A text that begins with one of these is about a folder.
+const TOP_FOLDERS: &str = "bin boot dev etc home lib mnt opt proc root sbin srv sys tmp usr var Users";
 
 /// Gives an agent a prompt, at most once. If the agent is at work, the prompt is queued.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -14,8 +18,12 @@ pub struct SendMessage {
     /// The agent. Text must be its whole name.
     #[serde(flatten)]
     pub target: Target,
-    /// Taken as it is: a slash command is not run.
+    /// Taken as it is, unless `command` is set.
     pub text: String,
+    /// Run the text as a slash command, template or skill, once the agent is idle. Only a person may, and not with
+    /// `steer`. One that the agent does not take from outside is refused.
+    #[serde(default)]
+    pub command: bool,
     /// Deliver it after the present tool calls, not after the answer.
     #[serde(default)]
     pub steer: bool,
@@ -38,6 +46,16 @@ pub struct Receipt {
     pub stage: Stage,
     /// Present once it is `answered`.
     pub answer: Option<Answer>,
+    /// It looks like a slash command, and was sent as text. Only `instances.send` says so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub looks_like_command: bool,
+}
+
+/// Whether a person may have meant `text` as a slash command. A path is none.
+pub fn looks_like_command(text: &str) -> bool {
+    let name = text.split_whitespace().next().and_then(|word| word.strip_prefix('/')).unwrap_or_default();
+    let is_name = name.chars().all(|letter| letter.is_alphanumeric() || "-_:".contains(letter));
+    is_name && name.starts_with(char::is_alphabetic) && !is_among(name, TOP_FOLDERS)
 }
 
 /// How far a message has come.
@@ -57,7 +75,7 @@ pub enum Delivery {
     Queued,
     /// In the conversation.
     Delivered,
-    /// In the conversation, and the work on it has ended.
+    /// In the conversation, and the work on it has ended. A command that starts no run is answered when it ends.
     Answered,
     /// Never delivered: taken back, or overtaken by an interruption, a change of session or a forced close.
     Withdrawn,
@@ -91,7 +109,7 @@ pub enum Obstacle {
 pub struct Answer {
     /// Only `completed` makes the text a whole answer.
     pub outcome: Outcome,
-    /// The model's last words.
+    /// The model's last words, or what a command that started no run has given as its output.
     pub text: String,
     /// Why the answer failed.
     pub error: Option<String>,
@@ -148,4 +166,21 @@ pub struct Interrupted {
     /// The editor has not taken them yet. They go there once it does.
     #[serde(default)]
     pub editor_pending: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_does_not_look_like_a_command() {
+        for text in ["/review", " /fix-tests now", "/skill:pdf a/b.pdf", "/plan\nthe rest"] {
+            assert!(looks_like_command(text), "{text}");
+        }
+        for text in
+            ["/etc/hosts is wrong", "/tmp is full", "/README.md", "/", "// why", "/404 fails", "try /review", ""]
+        {
+            assert!(!looks_like_command(text), "{text}");
+        }
+    }
 }
