@@ -39,6 +39,10 @@ vim.api.nvim_create_user_command("PictlDiff", function()
   require("pictl").act("diff")
 end, { desc = "Pick an agent, and show all that it changed" })
 
+vim.api.nvim_create_user_command("PictlReview", function(command)
+  require("pictl").review(command)
+end, { nargs = "?", desc = "Pick an agent, or name one or a task, and review its work in a terminal" })
+
 vim.api.nvim_create_user_command("PictlRename", function(command)
   require("pictl").act("rename", { name = command.args })
 end, { nargs = "+", desc = "Pick an agent, and give it this name" })

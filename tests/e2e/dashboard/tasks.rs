@@ -282,7 +282,7 @@ fn neovim_lands_discards_and_resumes() {
     screen.run("y");
     screen.wait_screen("Discarded spare.");
 
-    choose("resume", "refunds");
+    screen.run(":PictlTasks resume");
     shop.wait_row("its agent", |row| row["work"]["name"] == "refunds");
     screen.wait_screen("resumed");
     screen.run(":PictlHistory");

@@ -60,8 +60,7 @@ end
 ---@param request pictl.Request
 ---@param on_step fun(step: table)
 local function run_by_pictl(request, on_step)
-  if vim.fn.executable("pictl") == 0 then
-    view.notify("`pictl` is not on Neovim's PATH; add its folder", vim.log.levels.ERROR)
+  if not view.has_pictl() then
     return
   end
   local on_exit = vim.schedule_wrap(function(ended)

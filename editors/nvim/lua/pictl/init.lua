@@ -26,13 +26,14 @@ function M.setup() end
 ---Has the user pick a row, and does `action` with it. Without `action`, they pick that too.
 ---@param action? string
 ---@param given? table<string, string?> Answers that need not be asked for.
-function M.act(action, given)
-  ask.choose(action, function(row, list)
+---@param among? pictl.Among
+function M.act(action, given, among)
+  ask.choose(action, among or {}, function(row, list)
     ask.choose_offer(row, action, view.describe(row), function(offer)
       if offer.by ~= "front_end" then
         actions.run(offer, row.instance.id, given)
       elseif screens[offer.action] then
-        screens[offer.action](row.instance.id, list.timing)
+        screens[offer.action](row, list.timing)
       end
     end)
   end)
@@ -68,21 +69,24 @@ function M.close(command)
     view.notify("its only argument is `worktree`", vim.log.levels.ERROR)
     return
   end
-  M.act("close", { close = command.args == "worktree" and "w" or "y", force = command.bang and "y" or nil })
+  local given = { close = command.args == "worktree" and "w" or "y", force = command.bang and "y" or nil }
+  M.act("close", given, { always_asks = true })
 end
 
----Sends a range of the buffer, with its file and line numbers, to a Pi that is then picked.
+---Sends a range of the buffer, with its file and line numbers, to the agent whose diff it is, or else a picked one.
 ---@param command pictl.RangeCommand
 function M.send(command)
-  local lines, first, last = require("pictl.selection").of(command)
-  local code = table.concat(lines, "\n")
-  local fence = "```"
-  while code:find(fence, 1, true) do
-    fence = fence .. "`"
+  M.act("send", { text = require("pictl.selection").prompt(command) }, { owner = require("pictl.diff").owner() })
+end
+
+---Opens `pictl review` for a target, for the diff on the screen, or else for an agent that is then picked.
+---@param command { args: string }
+function M.review(command)
+  local owner = require("pictl.diff").owner()
+  if command.args ~= "" or owner then
+    return view.run_in_tab({ "review", "--", command.args ~= "" and command.args or assert(owner).id })
   end
-  local source = ("%s:%d-%d"):format(vim.api.nvim_buf_get_name(0), first, last)
-  local text = vim.trim(table.concat({ command.args, "", source, fence .. vim.bo.filetype, code, fence }, "\n"))
-  M.act("send", { text = text })
+  ask.choose("diff", {}, screens.review)
 end
 
 ---Counts such as `?1 ▸3`; empty when all is quiet, and `pictl off` without a daemon. It does no I/O.

@@ -3,29 +3,35 @@
 local ask = require("pictl.ask")
 local view = require("pictl.view")
 
----@type table<string, fun(id: string, timing: pictl.Timing)>
+---@type table<string, fun(row: pictl.Row, timing: pictl.Timing)>
 local M = {}
 
-function M.jump(id)
-  local socket = (vim.env.TMUX or ""):match("^(.*),%d+,%-?%d+$")
-  ask.request("instances.jump", { target = id, from_pane = vim.env.TMUX_PANE, from_socket = socket })
+function M.jump(row)
+  ask.jump(row.instance.id)
 end
 
-function M.answer(id, timing)
+function M.answer(row, timing)
+  local id = row.instance.id
   ask.request("instances.question", { target = id, width = vim.o.columns }, function(question)
     if not question then
       view.notify("that question is no longer open")
     elseif question.kind == "in_pane" then
       view.notify("answer in its pane")
-      M.jump(id, timing)
+      ask.jump(id)
     else
       require("pictl.answer").show(id, question, timing)
     end
   end)
 end
 
-function M.diff(id)
-  ask.request("instances.diff", { target = id }, view.show_diff)
+function M.diff(row)
+  ask.request("instances.diff", { target = row.instance.id }, function(diff)
+    require("pictl.diff").show(diff, { id = row.instance.id, name = view.text(row.cells.task), has_files = true })
+  end)
+end
+
+function M.review(row)
+  view.run_in_tab({ "review", row.instance.id })
 end
 
 return M

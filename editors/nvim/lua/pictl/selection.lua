@@ -7,7 +7,18 @@
 ---@field range? integer How many line numbers were given.
 ---@field typed? string The command line, if the command came from one.
 
+---@class pictl.Quote
+---@field path string
+---@field first? integer
+---@field last? integer
+---@field note? string
+---@field filetype string
+---@field lines string[]
+
 local M = {}
+
+---Claude Code takes no prompt that begins with a slash, as a path does.
+local WITHOUT_WORDS = "Look at this:"
 
 ---The marks outlive a selection, so lines that match them are not enough.
 ---@param command pictl.RangeCommand
@@ -23,7 +34,7 @@ end
 ---@return string[] lines
 ---@return integer first
 ---@return integer last
-function M.of(command)
+local function selected(command)
   local mode = vim.fn.mode()
   -- A <Cmd> mapping stays in Visual mode, and has not set the marks yet.
   if command.range == 0 and mode:find("^[vV\22]") then
@@ -35,6 +46,33 @@ function M.of(command)
     return vim.fn.getregion(vim.fn.getpos("'<"), vim.fn.getpos("'>"), { type = vim.fn.visualmode() }), first, last
   end
   return vim.api.nvim_buf_get_lines(0, first - 1, last, false), first, last
+end
+
+---@param quote pictl.Quote
+---@return string
+local function written(quote)
+  local numbers = quote.first and (":%d-%d"):format(quote.first, quote.last) or ""
+  local source = quote.path .. numbers .. (quote.note and (" (%s)"):format(quote.note) or "")
+  if #quote.lines == 0 then
+    return source
+  end
+  local code, fence = table.concat(quote.lines, "\n"), "```"
+  while code:find(fence, 1, true) do
+    fence = fence .. "`"
+  end
+  return table.concat({ source, fence .. quote.filetype, code, fence }, "\n")
+end
+
+---The command's words, and then its text with the file and the line numbers. A diff gives those of the real files.
+---@param command pictl.RangeCommand
+---@return string
+function M.prompt(command)
+  local lines, first, last = selected(command)
+  local path = vim.api.nvim_buf_get_name(0)
+  local quotes = require("pictl.diff").quotes(first, last)
+    or { { path = path, first = first, last = last, filetype = vim.bo.filetype, lines = lines } }
+  local words = command.args ~= "" and command.args or WITHOUT_WORDS
+  return words .. "\n\n" .. table.concat(vim.tbl_map(written, quotes), "\n\n")
 end
 
 return M

@@ -2,11 +2,12 @@
 
 local actions = require("pictl.actions")
 local ask = require("pictl.ask")
-local screens = require("pictl.screens")
 local view = require("pictl.view")
 
+---@alias pictl.Task { id: string, name: string, folder: string?, instances: string[] }
+
 ---@class pictl.TaskRow
----@field task { id: string, instances: string[] }
+---@field task pictl.Task
 ---@field facts pictl.Piece[]
 ---@field actions pictl.Offer[]
 
@@ -25,16 +26,19 @@ local function describe(row)
   return view.text(row.facts)
 end
 
----@param row pictl.TaskRow
+---@param task pictl.Task
 ---@param offer pictl.Offer
----@param timing pictl.Timing
-local function take(row, offer, timing)
+local function take(task, offer)
   if offer.by ~= "front_end" then
     actions.run(offer)
   elseif offer.action == "jump" then
-    screens.jump(row.task.instances[1], timing)
+    ask.jump(task.instances[1])
   elseif offer.action == "diff" then
-    ask.request("tasks.diff", { target = row.task.id }, view.show_diff)
+    ask.request("tasks.diff", { target = task.id }, function(diff)
+      require("pictl.diff").show(diff, { id = task.id, name = task.name, has_files = task.folder ~= nil })
+    end)
+  elseif offer.action == "review" then
+    view.run_in_tab({ "review", task.id })
   end
 end
 
@@ -43,18 +47,15 @@ end
 function M.pick(action)
   ask.request("views.tasks", {}, function(tasks)
     warn_of(tasks.list.problems)
-    local rows = ask.offering(tasks.rows, action)
-    if #rows == 0 then
-      return view.notify(#tasks.rows == 0 and tasks.empty or action .. " works on none of the tasks")
-    end
-    local prompt = "pictl " .. (action or "tasks")
-    vim.ui.select(rows, { prompt = prompt, format_item = describe, kind = "pictl_task" }, function(row)
-      if row then
-        ask.choose_offer(row, action, describe(row), function(offer)
-          take(row, offer, tasks.timing)
-        end)
-      end
+    local options = { prompt = "pictl " .. (action or "tasks"), format_item = describe, kind = "pictl_task" }
+    local has_any = ask.pick(tasks.rows, action, options, function(row)
+      ask.choose_offer(row, action, describe(row), function(offer)
+        take(row.task, offer)
+      end)
     end)
+    if not has_any then
+      view.notify(#tasks.rows == 0 and tasks.empty or action .. " works on none of the tasks")
+    end
   end)
 end
 

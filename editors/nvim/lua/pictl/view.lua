@@ -4,7 +4,7 @@
 ---@field text string
 
 ---@class pictl.Row
----@field instance { id: string }
+---@field instance { id: string, parent: string?, work: { id: string }? }
 ---@field cells table<"mark"|"task"|"detail"|"changes"|"work"|"cost", pictl.Piece[]>
 ---@field actions pictl.Offer[]
 ---@field question_key? string
@@ -109,25 +109,30 @@ function M.show_lines(lines)
   vim.keymap.set("n", "q", "<Cmd>close<CR>", { buffer = buffer })
 end
 
----Opens a diff in a new tab page.
----@param diff { text: string, notes: string[]?, truncated: boolean }
-function M.show_diff(diff)
-  for _, note in ipairs(diff.notes or {}) do
-    M.notify(note, vim.log.levels.WARN)
+---Says so if `pictl` cannot be run.
+---@return boolean
+function M.has_pictl()
+  local is_found = vim.fn.executable("pictl") == 1
+  if not is_found then
+    M.notify("`pictl` is not on Neovim's PATH; add its folder", vim.log.levels.ERROR)
   end
-  if diff.text == "" then
-    M.notify("it has changed nothing")
+  return is_found
+end
+
+---Runs one of pictl's screens in a terminal, in a new tab page. That stays only if there is an error to read.
+---@param arguments string[]
+function M.run_in_tab(arguments)
+  if not M.has_pictl() then
     return
   end
-  local buffer = vim.api.nvim_create_buf(false, true)
-  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(diff.text, "\n", { plain = true, trimempty = true }))
-  vim.bo[buffer].bufhidden = "wipe"
-  vim.bo[buffer].modifiable = false
-  vim.cmd("tab sbuffer " .. buffer)
-  vim.bo[buffer].filetype = "diff"
-  if diff.truncated then
-    M.notify("the diff is cut at 6 MiB", vim.log.levels.WARN)
+  vim.cmd.tabnew()
+  local buffer = vim.api.nvim_get_current_buf()
+  local function on_exit(_, code)
+    M.close_buffer(code == 0 and buffer or nil)
   end
+  ---@diagnostic disable-next-line: deprecated Neovim 0.10 has no other way.
+  vim.fn.termopen(vim.list_extend({ "pictl" }, arguments), { on_exit = on_exit })
+  vim.cmd.startinsert()
 end
 
 return M
