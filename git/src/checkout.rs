@@ -20,7 +20,13 @@ const SETTINGS: &str = r"^(filter|lfs\.extension|color\.diff)\.|\.(event|promiso
 /// `--config-env` takes a setting's value from a variable.
 const EMPTY_VARIABLE: &str = "PICTL_NOTHING";
 /// What `git lfs install` sets. These run nothing of the repository's, unless it has given git-lfs an extension.
-const PLAIN_LFS: [&str; 3] = ["git-lfs clean -- %f", "git-lfs filter-process", "git-lfs filter-process --skip"];
+const PLAIN_LFS: [&str; 5] = [
+    "git-lfs clean -- %f",
+    "git-lfs smudge -- %f",
+    "git-lfs smudge --skip -- %f",
+    "git-lfs filter-process",
+    "git-lfs filter-process --skip",
+];
 
 /// A checkout's paths are real ones.
 #[derive(Clone)]
@@ -183,8 +189,8 @@ impl<'a> Checkout<'a> {
         }
         let has_extension = self.settings("lfs.")?.next().is_some();
         let others = self.settings("filter.")?.filter(|(_, command)| has_extension || !PLAIN_LFS.contains(&&**command));
-        let names = others.filter_map(|(key, _)| key.strip_suffix(".clean").or(key.strip_suffix(".process")));
-        Ok(names.filter_map(|name| name.strip_prefix("filter.")).collect())
+        let keys = others.filter_map(|(key, _)| key.strip_prefix("filter.")?.rsplit_once('.'));
+        Ok(keys.filter(|(_, part)| ["clean", "smudge", "process"].contains(part)).map(|(name, _)| name).collect())
     }
 
     fn without_untrusted_filters(&self) -> anyhow::Result<Vec<String>> {

@@ -19,6 +19,7 @@ pub mod landing;
 mod listings;
 mod operation;
 pub mod pager;
+mod programs;
 pub mod removal;
 pub mod repository;
 mod run;
@@ -29,7 +30,7 @@ pub mod worktree;
 pub use checkout::Checkout;
 pub use files::some_of;
 pub use history::branches_left;
-pub use run::{Caller, Git, Trust, Variables};
+pub use run::{Caller, Git, MayRun, Trust, Variables};
 
 /// The git of Ubuntu 22.04, which the tests run too.
 pub const OLDEST_VERSION: (u32, u32) = (2, 34);

@@ -40,6 +40,11 @@ impl<'a> Repository<'a> {
         Self { git: checkout.git, folder: checkout.top.clone(), common_dir: checkout.common_dir.clone() }
     }
 
+    /// The same repository, for another way of running git.
+    pub fn with<'b>(self, git: &'b Git<'b>) -> Repository<'b> {
+        Repository { git, folder: self.folder, common_dir: self.common_dir }
+    }
+
     /// The main checkout comes first. In a bare repository, that is the repository itself.
     pub fn checkouts(&self) -> anyhow::Result<Vec<ListedCheckout>> {
         let mut all: Vec<ListedCheckout> = Vec::new();
@@ -73,6 +78,11 @@ impl<'a> Repository<'a> {
         let mut branches: Vec<_> = String::from_utf8_lossy(&listing.bytes()?).lines().map(String::from).collect();
         branches.sort_by_key(|branch| Some(branch) != default.as_ref());
         Ok(branches)
+    }
+
+    /// Whether this is the git directory that all its checkouts share.
+    pub fn has_git_dir(&self, path: &Path) -> bool {
+        self.common_dir == path
     }
 
     /// The way from the top of its checkout to the folder that it was found from.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
 use pictl_git::landing::{Hooks, Landing, Method, Obstacle, Turn, check_committed, has_new_commits, is_ready};
+use pictl_git::repository::Repository;
 use pictl_git::work::sanitize_between_colours;
 use pictl_git::{Checkout, Git, some_of};
 use pictl_protocol::config::RepoSettings;
@@ -20,11 +21,12 @@ use pictl_protocol::task::{Ending, PORT_VARIABLE, Task, TaskState};
 use pictl_protocol::task_file::{StoredTask, TaskFile};
 use pictl_protocol::text::shell_word;
 use pictl_view::clearing::{self, Plan};
-use pictl_view::consent::{self, Consent};
+use pictl_view::consent::Consent;
 use pictl_view::landing::{LandTask, Landed};
 
 use crate::daemon::calls::{DaemonCalls, as_rpc_error};
 use crate::daemon::{Daemon, tasks};
+use crate::launch::new::sandboxes::{Asking, Programs, Sandboxed};
 use crate::launch::new::{settings, task::make_worktree};
 use crate::{output, person};
 
@@ -297,30 +299,28 @@ impl Lander<'_> {
         stored: &StoredTask,
         settings: &RepoSettings,
     ) -> anyhow::Result<()> {
-        if !stored.was_sandboxed() || self.may_run_its_code {
-            return Ok(());
-        }
+        let sandboxed = Sandboxed::in_repository(&Repository::of(main), Some(stored), &mut self.daemon)?;
+        let Some(sandboxed) = sandboxed.filter(|_| !self.may_run_its_code) else { return Ok(()) };
         let setup = settings.setup.as_ref().filter(|_| !stored.has_folder);
-        let mut commands: Vec<_> =
-            setup.into_iter().chain(&settings.check).map(|command| format!("`{command}`")).collect();
+        let is_its_code = sandboxed.has_written(&stored.name);
         // The hooks may come with its own files, and those of a branch with no worktree cannot be seen yet.
         let own = stored.has_folder.then(|| main.worktree_at(Path::new(&stored.folder))).transpose()?;
-        let hooks = own.as_ref().map(Hooks::of).transpose()?;
-        commands.extend(hooks.as_ref().map_or(Ok(true), Hooks::has_any)?.then(|| "git's hooks".into()));
-        let has_programs = hooks.as_ref().map_or(Ok(true), Hooks::has_programs_in_settings)?;
-        commands.extend(has_programs.then(|| "the programs in the repository's settings".into()));
-        ensure!(
-            commands.is_empty() || self.agrees(consent::run_outside_sandbox(&stored.name, &commands))?,
-            "nothing has landed"
-        );
-        self.may_run_its_code = !commands.is_empty();
+        let programs = Programs {
+            commands: setup.into_iter().chain(&settings.check).filter(|_| is_its_code).collect(),
+            has_hooks: own.as_ref().map_or(Ok(true), |own| Hooks::of(own)?.has_any())?,
+            has_settings: own.as_ref().map_or(Ok(true), Checkout::has_programs_in_settings)?,
+        };
+        if let Some(consent) = sandboxed.consent(&programs) {
+            ensure!(self.agrees(consent)?, "nothing has landed");
+            self.may_run_its_code = true;
+        }
         Ok(())
     }
 
     fn give_worktree(&mut self, task: &Task) -> anyhow::Result<StoredTask> {
         progress(&task.work.name, "making its worktree again");
         let tell = |note: &str| progress(&task.work.name, note);
-        let (place, _) = make_worktree(self.git, &mut self.daemon, &task.work.id, true, &tell)?;
+        let (place, _) = make_worktree(self.git, &mut self.daemon, &task.work.id, Asking::Agreed, &tell)?;
         place.setup.map_or(Ok(()), |setup| setup.run())?;
         Ok(tasks::stored(&task.work.id)?.1)
     }

@@ -14,6 +14,7 @@ use pictl_tmux::Server;
 use crate::clock::{Stopwatch, TMUX_START_TIMEOUT};
 use crate::daemon::jump::JumpOptions;
 use crate::daemon::{Daemon, tasks};
+use crate::launch::new::sandboxes::Asking;
 use crate::launch::new::task;
 use crate::launch::{self, PaneStart, Purpose, Start, Tell};
 use crate::output;
@@ -38,7 +39,7 @@ pub fn resume(session: &SavedSession, agent_options: &[String]) -> anyhow::Resul
     if let Some(holder) = Daemon::connect()?.call(&claim)?.holder {
         return Ok(jump_to_holder(&holder)?);
     }
-    let start = start_with_worktree(session, agent_options, &launch::tell_on_stderr)?;
+    let start = start_with_worktree(session, agent_options, Asking::User(&|| true), &launch::tell_on_stderr)?;
     if let Some(missing) = session.cwd.as_ref().filter(|own| !Path::new(own).is_dir()) {
         output::note(&format!(
             "pictl: the folder {missing} is missing; Pi will offer to go on in {}",
@@ -50,14 +51,19 @@ pub fn resume(session: &SavedSession, agent_options: &[String]) -> anyhow::Resul
 
 /// Becomes the agent of a task of this machine, which is first brought back as far as it has gone.
 pub fn resume_task(id: &TaskId, agent_options: &[String]) -> anyhow::Result<()> {
-    let (place, notes) =
-        task::make_worktree(&Git::for_person(&|| true), &mut Daemon::connect()?, id, false, &launch::tell_on_stderr)?;
+    let (git, asking) = (Git::for_person(&|| true), Asking::User(&|| true));
+    let (place, notes) = task::make_worktree(&git, &mut Daemon::connect()?, id, asking, &launch::tell_on_stderr)?;
     notes.iter().for_each(|note| launch::tell_on_stderr(note));
     launch::start_here(task::start_of(&tasks::stored(id)?.1, &place, agent_options)?, None)
 }
 
 /// If the session's folder was the worktree of a task whose work has not landed, that is made again.
-fn start_with_worktree(session: &SavedSession, options: &[String], tell: Tell) -> anyhow::Result<Start> {
+fn start_with_worktree(
+    session: &SavedSession,
+    options: &[String],
+    asking: Asking,
+    tell: Tell,
+) -> anyhow::Result<Start> {
     let is_missing = session.cwd.as_ref().is_some_and(|own| !Path::new(own).is_dir());
     let stored = if is_missing { TaskFile::all() } else { Vec::new() };
     let has_it = |task: &StoredTask| task.sessions.iter().any(|its| its.file.as_ref() == Some(&session.path));
@@ -69,7 +75,7 @@ fn start_with_worktree(session: &SavedSession, options: &[String], tell: Tell) -
     let made = daemon
         .any_task(id.as_str())
         .is_ok_and(is_unlanded)
-        .then(|| task::make_worktree(&Git::for_person(&|| true), &mut daemon, &id, false, tell));
+        .then(|| task::make_worktree(&Git::for_person(&|| true), &mut daemon, &id, asking, tell));
     let (setup, notes) = match made {
         Some(Ok((place, notes))) => (place.setup, notes),
         Some(Err(error)) => (None, vec![format!("its worktree cannot be made again: {error:#}")]),
@@ -106,7 +112,8 @@ pub fn resume_in_pane(
 ) -> anyhow::Result<InstanceId> {
     let mut daemon = Daemon::connect()?;
     let server = Server::new(socket, TMUX_START_TIMEOUT);
-    let start = start_with_worktree(&request.session, &request.agent_options, &|_| ())?;
+    let tell = |note: &str| drop(server.show_message(&format!("pictl: {note}"), true));
+    let start = start_with_worktree(&request.session, &request.agent_options, Asking::Nobody, &tell)?;
     let pane = server.new_window(tmux_session, &start.checks.folder, &start.variables.for_new_pane(&server))?;
     // The caller has the whole screen, so a question is told of only in tmux's status line.
     let mut shell = PaneStart::new(start, &server, &pane, &|_| ())?;

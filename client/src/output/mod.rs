@@ -9,6 +9,7 @@ mod tests;
 
 use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
+use std::time::Duration;
 
 use pictl_protocol::problem::Problem;
 use pictl_protocol::text::{sanitize, sanitize_lines};
@@ -19,6 +20,8 @@ use serde::Serialize;
 use tui_input::Input;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
+
+const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Like `println!`, but a closed pipe is an error to return, and styles are dropped when unwanted.
 macro_rules! say {
@@ -103,12 +106,21 @@ pub fn styled(line: &Cell) -> String {
 }
 
 /// Shows what would be lost, and asks on the terminal unless the user has agreed already.
-pub fn confirm(Consent { lines, question }: &Consent, is_agreed: bool) -> anyhow::Result<bool> {
-    lines.iter().for_each(|line| note(line));
+pub fn confirm(consent: &Consent, is_agreed: bool) -> anyhow::Result<bool> {
     if is_agreed {
+        consent.lines.iter().for_each(|line| note(line));
         return Ok(true);
     }
+    confirm_while(consent, &|| true)
+}
+
+/// Asks on the terminal, for a command that catches Ctrl+C itself.
+pub fn confirm_while(Consent { lines, question }: &Consent, is_wanted: &dyn Fn() -> bool) -> anyhow::Result<bool> {
+    lines.iter().for_each(|line| note(line));
     anyhow::ensure!(io::stdin().is_terminal(), "there is no terminal to ask on; add --yes to go ahead");
     write!(io::stderr(), "{} [y/N] ", sanitize(question))?;
+    while !crate::input::has_come(CANCEL_CHECK_INTERVAL)? {
+        anyhow::ensure!(is_wanted(), "it was cancelled");
+    }
     Ok(consent::is_yes(&io::stdin().lines().next().transpose()?.unwrap_or_default()))
 }

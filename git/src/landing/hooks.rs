@@ -8,8 +8,6 @@ use super::Show;
 use crate::Checkout;
 use crate::hook_file::HookFile;
 
-const PROGRAM_SETTINGS: &str = r"^(filter|credential|protocol)\.|^core\.(fsmonitor|sshcommand|askpass|gitproxy)$|\.(driver|program|receivepack|defaultkeycommand)$";
-
 pub struct Hooks<'a> {
     worktree: &'a Checkout<'a>,
     folder: PathBuf,
@@ -29,12 +27,6 @@ impl<'a> Hooks<'a> {
         let files = self.worktree.git.disk.entries(&self.folder).unwrap_or_default();
         let is_hook = |file: PathBuf| file.extension().is_none() && HookFile::at(file).is_some();
         Ok(files.iter().any(|entry| is_hook(entry.path())) || self.worktree.settings("hook.")?.next().is_some())
-    }
-
-    /// Whether the repository's own settings name a program that landing may run.
-    pub fn has_programs_in_settings(&self) -> anyhow::Result<bool> {
-        let listing = self.worktree.run(&["config", "--show-scope", "--get-regexp", PROGRAM_SETTINGS]).answer()?;
-        Ok(listing.unwrap_or_default().lines().any(|line| line.starts_with("local") || line.starts_with("worktree")))
     }
 
     pub(super) fn run(&self, name: &str, arguments: &[&str], input: &str, show: Show) -> anyhow::Result<()> {

@@ -20,7 +20,7 @@ pub(crate) use self::error::{Cause, GitError};
 use self::guard::Guard;
 pub use self::guard::start_lasting_script;
 pub use self::log::Show;
-pub use self::trust::Trust;
+pub use self::trust::{MayRun, Trust};
 pub use self::variables::Variables;
 
 /// Settings that overrule the user's own, each of which could hide a change, run a program or alter what is printed.
@@ -82,6 +82,8 @@ pub struct Git<'a> {
     variables: Variables,
     pub(crate) is_for_person: bool,
     pub(crate) runs_filters: bool,
+    /// Only a command that is run as typed has any hooks.
+    pub(crate) runs_hooks: bool,
     guard: OnceCell<Guard>,
 }
 
@@ -94,6 +96,7 @@ impl<'a> Git<'a> {
             variables: Variables::default(),
             is_for_person: false,
             runs_filters: true,
+            runs_hooks: true,
             guard: OnceCell::new(),
         }
     }
@@ -110,6 +113,21 @@ impl<'a> Git<'a> {
 
     pub fn trusting(self, Trust { variables, runs_filters }: Trust) -> Self {
         Self { variables: variables.unwrap_or_default(), runs_filters, ..self }
+    }
+
+    /// A git like this one, for a repository whose programs an agent in a sandbox could have written.
+    pub fn limited_to(&self, may_run: MayRun) -> Self {
+        let (runs_filters, runs_hooks) = (may_run != MayRun::Nothing, may_run == MayRun::FiltersAndHooks);
+        Self { runs_filters, runs_hooks, ..self.for_caller(self.caller) }
+    }
+
+    /// A git like this one, which goes on after Ctrl+C.
+    pub fn to_the_end(&self) -> Self {
+        self.for_caller(&|| true)
+    }
+
+    fn for_caller(&self, caller: &'a dyn Caller) -> Self {
+        Self { caller, disk: caller.disk(), variables: self.variables.clone(), guard: OnceCell::new(), ..*self }
     }
 
     /// Gives git the settings that git has for another process.

@@ -16,6 +16,14 @@ pub struct Trust {
     pub(super) runs_filters: bool,
 }
 
+/// Which of a repository's programs git may run as it makes a worktree.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MayRun {
+    Nothing,
+    Filters,
+    FiltersAndHooks,
+}
+
 impl Trust {
     pub fn of_agent(home: &Home, id: &InstanceId, is_sandboxed: bool) -> anyhow::Result<Self> {
         let beginning = Beginning::stored(home, id)?.filter(|_| !is_sandboxed);

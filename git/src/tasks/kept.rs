@@ -101,7 +101,7 @@ pub fn restore_files(worktree: &Checkout, task: &StoredTask) -> anyhow::Result<O
     if !staged {
         // The set-up may have changed a file too, and the kept version replaces that.
         let how = if changed.is_empty() { &["--reset"][..] } else { &["-m", "HEAD"] };
-        git.run_as_typed(top, "git", &["read-tree", "-u"]).args(how).args([&index]).lasting().bytes()?;
+        worktree.run_to_check_out().args(["read-tree", "-u"]).args(how).args([&index]).lasting().bytes()?;
     }
     let unstaged = worktree.run(&["ls-files", "-z", "--modified", "--others", "--exclude-standard"]).bytes()?;
     let is_someones = |path: &Path| {

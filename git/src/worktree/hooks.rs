@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use crate::Checkout;
 use crate::hook_file::HookFile;
 use crate::repository::{ListedCheckout, Repository};
+use crate::{Checkout, Git};
 
 const HOOK: &str = "post-checkout";
+/// git itself runs the others, as it writes the index and the refs.
+const ALL_HOOKS: [&str; 3] = [HOOK, "post-index-change", "reference-transaction"];
 
 pub struct Hooks {
     /// The folder as the setting has it. A relative one means another folder in each checkout.
@@ -30,9 +32,16 @@ impl Hooks {
     }
 
     /// The options with which git runs these hooks and no others.
-    pub fn options(&self) -> [OsString; 2] {
-        let folder = self.own_folder.as_deref().unwrap_or(Path::new("/dev/null"));
+    pub fn options(&self, git: &Git) -> [OsString; 2] {
+        let folder = self.own_folder.as_deref().filter(|_| git.runs_hooks).unwrap_or(Path::new("/dev/null"));
         ["-c".into(), OsString::from_iter(["core.hooksPath=".as_ref(), folder.as_os_str()])]
+    }
+
+    /// Whether filling this worktree would run any.
+    pub fn has_any(&self, checkout: &Checkout) -> anyhow::Result<bool> {
+        let has_file = |folder: &PathBuf| ALL_HOOKS.iter().any(|name| HookFile::at(folder.join(name)).is_some());
+        let has_configured = checkout.settings("hook.")?.any(|(_, event)| ALL_HOOKS.contains(&event.as_str()));
+        Ok(has_configured || self.own_folder.as_ref().is_some_and(has_file))
     }
 
     /// Names the hook that git would have run from one of these checkouts.
@@ -46,6 +55,9 @@ impl Hooks {
     /// Returns whether there was any to run.
     pub fn run_post_checkout(&self, checkout: &Checkout) -> anyhow::Result<bool> {
         let Checkout { git, top, .. } = checkout;
+        if !git.runs_hooks {
+            return Ok(false);
+        }
         let head = checkout.commit("HEAD")?.unwrap_or_default();
         // The zeros tell a hook that the worktree is new.
         let arguments = ["0".repeat(head.len()), head, "1".into()];

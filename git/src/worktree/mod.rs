@@ -125,6 +125,15 @@ impl Worktree {
         }
     }
 
+    pub fn is_ready(&self) -> bool {
+        self.note.is_ready()
+    }
+
+    /// Whether preparing it would run a hook.
+    pub fn has_hooks(&self, git: &Git) -> anyhow::Result<bool> {
+        self.hooks.has_any(&Checkout::at(git, &self.top)?)
+    }
+
     pub fn has_new_branch(&self) -> bool {
         self.new_branch.is_some()
     }
@@ -158,12 +167,13 @@ impl Worktree {
         hooks: Hooks,
     ) -> anyhow::Result<Self> {
         // Stopped halfway, git could leave what no later start can find.
-        let git = Git::for_person(&|| true);
+        let git = repository.git.to_the_end();
         privacy::create_private(&git, path, &main_checkout)
             .with_context(|| format!("cannot make {}", path.display()))?;
         // With reflogs, its commits can be told from those that it has taken. git adds to a log once it exists.
         let add = ["-c", "core.logAllRefUpdates=true", "worktree", "add", "--quiet", "--no-checkout"];
-        let add = git.run_as_typed(&repository.folder, "git", &[]).args(hooks.options()).args(add).args(&plan.options);
+        let from = Checkout::known(&git, &repository.folder, &repository.common_dir, &repository.common_dir);
+        let add = from.run_to_check_out().args(hooks.options(&git)).args(add).args(&plan.options);
         if let Err(error) = add.args([path]).args([&plan.start]).bytes() {
             let _ = fs::remove_dir(path);
             // git makes the branch first, and keeps it if the rest fails.
@@ -190,8 +200,7 @@ impl Worktree {
                 let _ = std::os::unix::fs::symlink("../../git-crypt", self.git_dir.join("git-crypt"));
             }
             let reset = ["reset", "--hard", "--quiet", "--no-recurse-submodules"];
-            let outcome =
-                checkout.git.run_as_typed(&self.top, "git", &[]).args(self.hooks.options()).args(reset).bytes();
+            let outcome = checkout.run_to_check_out().args(self.hooks.options(checkout.git)).args(reset).bytes();
             checkout.git.check_wanted()?;
             outcome.map_err(|error| self.explain_failed_checkout(checkout, &error))?;
         }

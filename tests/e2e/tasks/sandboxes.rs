@@ -40,6 +40,66 @@ fn its_code_runs_outside_only_after_a_yes() {
     assert!(shop.path("home/checked").exists());
 }
 
+/// Every hook of a checkout, and a filter that only smudges. Each adds its name to `~/ran` if it is run outside.
+const PLANT: &str = r#"common=$(git rev-parse --git-common-dir); mark='[ ! -w ~/.tmux.conf ] || echo'
+    for hook in post-checkout post-index-change reference-transaction; do
+        printf '#!/bin/sh\n%s %s >> ~/ran\n' "$mark" $hook > $common/hooks/$hook; chmod +x $common/hooks/$hook
+    done
+    git config filter.own.smudge "$mark smudge >> ~/ran; cat"; echo '* filter=own' > $common/info/attributes"#;
+
+fn what_ran(shop: &Shop) -> String {
+    shop.sh("app", "touch ~/ran; sort -u ~/ran | xargs; rm ~/ran")
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs namespaces")]
+fn a_worktree_is_made_with_its_hooks_and_filters_only_after_a_yes() {
+    let shop = with_boxed_task(&format!("{}; echo staged > b; git add b; {PLANT}", commit("a")));
+    shop.configure("setup = 'echo setup >> ~/ran'");
+    shop.pictl(["discard", "fix", "--yes"]).success();
+    let all = "`echo setup >> ~/ran` and git's hooks and the programs in the repository's settings";
+    // The agents that start now only say their version, since one outside a sandbox would run git itself.
+    let new = |name: &str| format!("clear; pictl new -w {name} -- --version; echo exit $?");
+
+    assert_fails(&shop.pictl(["new", "-w", "undone", "--", "--version"]), 1, "did not start");
+    assert_fails(&resume(&shop, "fix"), 1, &format!("the worktree was made without {all}"));
+    assert_eq!((shop.sh("fix", "cat b; ls a"), what_ran(&shop)), ("staged\na".into(), "".into()));
+
+    let pane = shop.tmux().window_in("work", &shop.place("app"));
+    for (keys, ran) in
+        [(&["C-c"][..], ""), (&["n", "Enter"], ""), (&["y", "Enter"], "post-checkout post-index-change setup smudge")]
+    {
+        pane.run(&new("next"));
+        pane.wait_frame(&["The agent of fix was in a sandbox", "[y/N]"], &["exit 1"]);
+        pane.press(keys);
+        pane.wait_screen("exit 1");
+        assert_eq!(what_ran(&shop).replace(" reference-transaction", ""), ran);
+        assert!(!shop.place("next").exists());
+    }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs namespaces")]
+fn a_hook_from_an_agent_with_no_task_is_left_out_and_the_users_own_filter_is_not() {
+    let shop = Shop::new();
+    shop.add("other", &commit("a"));
+    shop.sh(
+        "app",
+        "git config --global filter.mine.smudge 'sed s/^/mine/'; git config --global filter.mine.clean 'sed s/^mine//'",
+    );
+    shop.sh("app", "echo 'old filter=mine' > .git/info/attributes");
+    let pi = sandbox::tools().join("pi");
+    shop.script("bin/pi", &format!("set -- {} \"$@\"; {BOXED}", pi.display()));
+    shop.pictl(["new"]).success();
+    shop.script("home/app/.git/hooks/post-checkout", "echo hook >> ~/ran");
+
+    let made = shop.pictl(["new", "-w", "next"]).success();
+
+    assert!(made.stderr.contains("made without git's hooks; the agent of /"), "{made:?}");
+    assert_eq!((shop.sh("next", "head -1 src/old"), what_ran(&shop)), ("mine1".into(), "".into()));
+    assert_fails(&shop.pictl(["land", "other"]), 1, "git's hooks would run its code outside");
+}
+
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs namespaces")]
 fn a_hook_that_it_adds_while_it_fixes_something_is_asked_about_too() {

@@ -5,6 +5,7 @@
 pub mod choices;
 mod copies;
 mod remote;
+pub mod sandboxes;
 pub mod settings;
 mod startup;
 pub mod task;
@@ -28,6 +29,7 @@ use pictl_protocol::text::is_among;
 use serde::{Deserialize, Serialize};
 
 pub use self::remote::start_for_other_machine;
+use self::sandboxes::Asking;
 use self::startup::{LeftOpen, Startup};
 use self::window::Window;
 use self::worktree::Claimed;
@@ -120,8 +122,9 @@ pub fn start(wanted: &NewAgent, is_cancelled: &AtomicBool, tell: Tell) -> anyhow
     let mut daemon = Daemon::connect()?;
     let is_wanted = || !is_cancelled.load(Ordering::Relaxed);
     let git = Git::for_person(&is_wanted);
+    let asking = Asking::User(&is_wanted);
     if let Some(id) = &wanted.task {
-        let (place, notes) = task::make_worktree(&git, &mut daemon, id, false, tell)?;
+        let (place, notes) = task::make_worktree(&git, &mut daemon, id, asking, tell)?;
         let start = Start {
             variables: wanted.variables.clone(),
             ..task::start_of(&tasks::stored(id)?.1, &place, &wanted.options)?
@@ -143,8 +146,9 @@ pub fn start(wanted: &NewAgent, is_cancelled: &AtomicBool, tell: Tell) -> anyhow
     };
     // Ctrl+C reaches git too, whose own error would then only mislead.
     let explain = |error| startup::check_not_cancelled(is_cancelled).err().unwrap_or(error);
-    let mut worktree = Claimed::new(&git, &folder, choice, wanted.stands_alone, None, tell).map_err(explain)?;
-    let place = worktree.open(&git, &mut daemon).map_err(explain);
+    let mut worktree =
+        Claimed::new(&git, &mut daemon, &folder, choice, wanted.stands_alone, None, tell).map_err(explain)?;
+    let place = worktree.open(&git, &mut daemon, asking).map_err(explain);
     match place.and_then(|place| start_in_window(wanted, place, &mut daemon, is_cancelled, tell)) {
         Ok(started) => Ok(Started { notes: [worktree.into_notes(&started.row), started.notes].concat(), ..started }),
         Err(error) if error.is::<LeftOpen>() => Err(error),

@@ -10,18 +10,17 @@ use pictl_protocol::ids::TaskId;
 use pictl_protocol::task_file::StoredTask;
 
 use super::Place;
+use super::sandboxes::Asking;
 use super::worktree::{Claimed, WorktreeChoice};
 use crate::daemon::{Daemon, tasks};
 use crate::launch::{Purpose, Sandbox, Start, Tell};
 
 /// Makes all but the set-up command, which the place has. Also returns what would surprise the user.
-///
-/// The set-up command runs the task's code. If that comes from a sandbox, it is run only if the user `has_agreed`.
 pub fn make_worktree(
     git: &Git,
     daemon: &mut Daemon,
     id: &TaskId,
-    has_agreed: bool,
+    asking: Asking,
     tell: Tell,
 ) -> anyhow::Result<(Place, Vec<String>)> {
     let (file, task) = tasks::stored(id)?;
@@ -30,11 +29,8 @@ pub fn make_worktree(
     worktree::forget_missing(&main, &task.name)?;
     let base = main.has_commit(&task.base)?.then(|| task.base.clone());
     let choice = WorktreeChoice { branch: task.name.clone(), is_suggested: false, base };
-    let mut claimed = Claimed::new(git, &main.top, &choice, false, Some(&task), tell)?;
-    if task.was_sandboxed() && !has_agreed {
-        claimed.leave_out_setup();
-    }
-    let place = claimed.bring_back(git, daemon, &task, made_branch)?;
+    let mut claimed = Claimed::new(git, daemon, &main.top, &choice, false, Some(&task), tell)?;
+    let place = claimed.bring_back(git, daemon, &task, made_branch, asking)?;
     Ok((place, claimed.notes()))
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use pictl_git::repository::{Repository, name_of, outermost_checkout};
 use pictl_git::tasks::kept;
 use pictl_git::worktree::{Wanted, Worktree};
-use pictl_git::{Checkout, Git};
+use pictl_git::{Checkout, Git, MayRun};
 use pictl_protocol::config::{DEFAULT_FOLDER, RepoSettings};
 use pictl_protocol::home::expand_tilde;
 use pictl_protocol::instance::Instance;
@@ -18,6 +18,7 @@ use pictl_protocol::status::Reason;
 use pictl_protocol::task_file::StoredTask;
 use serde::{Deserialize, Serialize};
 
+use super::sandboxes::{Asking, Programs, Sandboxed};
 use super::{Place, settings};
 use crate::clock::Stopwatch;
 use crate::daemon::Daemon;
@@ -42,12 +43,17 @@ pub struct Claimed {
     settings: RepoSettings,
     /// Where the user was in their own checkout.
     subfolder: PathBuf,
+    branch: String,
+    sandboxed: Option<Sandboxed>,
+    /// With `sandboxed`, nothing until the user has been asked.
+    may_run: MayRun,
 }
 
 impl Claimed {
     /// `folder` is any folder of the repository, or of one of its worktrees.
     pub fn new(
         git: &Git,
+        daemon: &mut Daemon,
         folder: &Path,
         choice: &WorktreeChoice,
         from_default: bool,
@@ -62,6 +68,11 @@ impl Claimed {
         let parent = settings.folder.as_deref().unwrap_or(DEFAULT_FOLDER).replace("{repo}", &name_of(&main_checkout));
         // Beside a submodule, a worktree would lie among the files of the repository around it.
         let parent = outermost_checkout(git, &main_checkout).join(expand_tilde(parent)?);
+
+        let sandboxed = Sandboxed::in_repository(&repository, resumed, daemon)?;
+        let may_run = if sandboxed.is_some() { MayRun::Nothing } else { MayRun::FiltersAndHooks };
+        let git = git.limited_to(may_run);
+        let repository = repository.with(&git);
 
         let former_folder = resumed.map(|task| Path::new(&task.folder));
         let wanted = Wanted {
@@ -87,11 +98,14 @@ impl Claimed {
             waiting.pause();
         };
         worktree.notes.extend(notes);
-        Ok(Self { worktree, main_checkout, settings, subfolder })
+        Ok(Self { worktree, main_checkout, settings, subfolder, branch: choice.branch.clone(), sandboxed, may_run })
     }
 
     /// Makes a task of it, and does all but the set-up command, which is run in the agent's own window.
-    pub fn open(&mut self, git: &Git, daemon: &mut Daemon) -> anyhow::Result<Place> {
+    pub fn open(&mut self, git: &Git, daemon: &mut Daemon, asking: Asking) -> anyhow::Result<Place> {
+        if !self.worktree.is_ready() {
+            self.decide_what_runs(git, asking)?;
+        }
         let request = OpenTask {
             base: self.worktree.base.clone(),
             made_branch: self.worktree.has_new_branch(),
@@ -100,7 +114,7 @@ impl Claimed {
         if let Err(error) = daemon.call_slow(&request) {
             self.worktree.notes.push(format!("it is no task, and has no ports: {error}"));
         }
-        self.prepare(git, daemon)
+        self.prepare(&git.limited_to(self.may_run), daemon)
     }
 
     /// The task lasts again only once all of it is back, so that a resume that was cut short can be repeated.
@@ -110,7 +124,12 @@ impl Claimed {
         daemon: &mut Daemon,
         task: &StoredTask,
         made_branch: bool,
+        asking: Asking,
     ) -> anyhow::Result<Place> {
+        if !self.worktree.is_ready() || task.kept.is_some() {
+            self.decide_what_runs(git, asking)?;
+        }
+        let git = &git.limited_to(self.may_run);
         let mut place = self.prepare(git, daemon)?;
         let checkout = Checkout::containing(git, &self.worktree.top)?;
         // Run later, the set-up command could overwrite the files that come back.
@@ -124,11 +143,25 @@ impl Claimed {
         Ok(place)
     }
 
-    pub fn leave_out_setup(&mut self) {
-        let command = self.settings.setup.take().filter(|_| self.worktree.is_new);
-        self.worktree
-            .notes
-            .extend(command.map(|command| format!("`{command}` was not run, for its agent was in a sandbox")));
+    /// Asks about what an agent in a sandbox could have written. Without a yes, that is left out.
+    fn decide_what_runs(&mut self, git: &Git, asking: Asking) -> anyhow::Result<()> {
+        let Self { worktree, settings, sandboxed: Some(sandboxed), .. } = self else { return Ok(()) };
+        let git = git.limited_to(MayRun::Nothing);
+        let has_settings = Checkout::containing(&git, &worktree.top)?.has_programs_in_settings()?;
+        let has_its_code = worktree.base.iter().chain([&self.branch]).any(|branch| sandboxed.has_written(branch));
+        // git is run before and after the set-up command, and often by it.
+        let setup = settings.setup.as_ref().filter(|_| has_its_code || has_settings);
+        let programs = Programs { commands: Vec::from_iter(setup), has_hooks: worktree.has_hooks(&git)?, has_settings };
+        // Hooks stay off unless they were asked about, since a live agent may add one meanwhile.
+        self.may_run = if has_settings { MayRun::Nothing } else { MayRun::Filters };
+        let Some(consent) = sandboxed.consent(&programs) else { return Ok(()) };
+        if asking.agrees(&consent)? {
+            self.may_run = MayRun::FiltersAndHooks;
+            return Ok(());
+        }
+        worktree.notes.push(sandboxed.note_of_left_out(&programs));
+        settings.setup.take_if(|_| has_its_code || has_settings);
+        Ok(())
     }
 
     fn opening(&self) -> OpenTask {
@@ -141,7 +174,7 @@ impl Claimed {
     }
 
     fn prepare(&mut self, git: &Git, daemon: &mut Daemon) -> anyhow::Result<Place> {
-        let Self { worktree, main_checkout, settings, subfolder } = self;
+        let Self { worktree, main_checkout, settings, subfolder, .. } = self;
         let needs_setup = worktree.prepare(git, &settings.copy, settings.setup.is_some())?;
         // The branch may have a link there, which leads anywhere.
         let folder = worktree
@@ -181,12 +214,12 @@ impl Claimed {
 
     /// Removes the worktree if this start made it. Returns `error`, with what is left.
     pub fn undo(self, error: anyhow::Error, daemon: &mut Daemon) -> anyhow::Error {
-        let Self { worktree, .. } = self;
+        let Self { worktree, may_run, .. } = self;
         let mut undo = || {
             // Someone may have started one there by hand.
             ensure!(agent_in(&worktree.top, daemon)?.is_none(), "an agent is using it");
             // It goes on after Ctrl+C.
-            worktree.undo(&Git::for_person(&|| true))
+            worktree.undo(&Git::for_person(&|| true).limited_to(may_run))
         };
         match if worktree.is_new { undo() } else { Ok(()) } {
             Ok(()) => error,
