@@ -246,6 +246,28 @@ fn the_picker_has_the_words_of_ls_and_every_action_of_a_row() {
 }
 
 #[test]
+fn a_prompt_alone_starts_an_agent_in_neovims_folder_or_as_a_task() {
+    let shop = crate::tasks::Shop::new();
+    let script = r#"
+        local function run(command)
+          notices = {}
+          vim.cmd(command)
+          await(command, function() return notices[#notices] and notices[#notices] ~= "pictl: starting…" end)
+          assert(notices[#notices]:find("started"), notices[#notices])
+        end
+        vim.ui.input = function(options, on_text) io.stdout:write(options.prompt, "\n") on_text("mend the upload") end
+        run("PictlNew -C src look around")
+        run("PictlDo new")"#;
+
+    let asked = shop.run(&mut shop.neovim(script)).success().stdout;
+
+    assert_eq!(asked.lines().count(), 1, "{asked}");
+    shop.wait_row("the first", |row| row["cwd"] == json!(shop.place("app").join("src")));
+    assert!(shop.tasks()[0]["name"].as_str().unwrap().contains("upload"));
+    shop.model().wait_request("its prompt", |request| request.prompt() == "mend the upload");
+}
+
+#[test]
 fn a_picker_names_the_branch_and_a_single_agent_is_picked_only_to_close_it() {
     let sandbox = Sandbox::bare();
     let _fake = sandbox.fake().with(json!({"name": "alpha", "repo": "shop", "branch": "feat/tax"})).start();

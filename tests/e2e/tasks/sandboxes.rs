@@ -62,8 +62,9 @@ fn a_worktree_is_made_with_its_hooks_and_filters_only_after_a_yes() {
     let new = |name: &str| format!("clear; pictl new -w {name} -- --version; echo exit $?");
 
     assert_fails(&shop.pictl(["new", "-w", "undone", "--", "--version"]), 1, "did not start");
-    assert_fails(&resume(&shop, "fix"), 1, &format!("the worktree was made without {all}"));
+    let resumed = resume(&shop, "fix");
     assert_eq!((shop.sh("fix", "cat b; ls a"), what_ran(&shop)), ("staged\na".into(), "".into()));
+    assert_fails(&resumed, 1, &format!("the worktree was made without {all}"));
 
     let pane = shop.tmux().window_in("work", &shop.place("app"));
     for (keys, ran) in

@@ -9,6 +9,8 @@ local view = require("pictl.view")
 ---@field label string
 ---@field hint string
 ---@field warning string[]
+---@field is_field? boolean
+---@field has_cursor? boolean
 
 ---@class pictl.Offer
 ---@field action string
@@ -79,7 +81,11 @@ end
 ---@param asks pictl.Ask[]
 function M.proceed(offer, request, asks)
   local line = asks[1]
-  if line then
+  -- There is no form here, so a field keeps its default, unless the action is about that field.
+  if line and line.is_field and not line.has_cursor then
+    request.answers[line.name] = line.text
+    return M.proceed(offer, request, vim.list_slice(asks, 2))
+  elseif line then
     local warning = #line.warning > 0 and view.open_buffer() or nil
     if warning then
       view.draw(warning, line.warning)

@@ -12,8 +12,8 @@ local NEW_OPTIONS = {
   ["-w"] = "branch",
   ["--worktree"] = "branch",
   ["--base"] = "base",
-  ["-C"] = "folder",
-  ["--cwd"] = "folder",
+  ["-C"] = "repository",
+  ["--cwd"] = "repository",
   ["-n"] = "name",
   ["--name"] = "name",
   ["--host"] = "host",
@@ -47,7 +47,7 @@ end
 ---Starts an agent in Neovim's folder.
 ---@param command { args: string }
 function M.new(command)
-  local answers = { branch = "", prompt = command.args }
+  local answers = { branch = "no worktree", prompt = command.args }
   while true do
     local option, value, rest = answers.prompt:match("^(%S+)%s+(%S+)%s*(.*)$")
     if not NEW_OPTIONS[option] then
@@ -55,9 +55,11 @@ function M.new(command)
     end
     answers[NEW_OPTIONS[option]], answers.prompt = value, rest
   end
-  -- No shell is there to expand a variable, and another machine has its own.
-  if answers.folder and not answers.host then
-    answers.folder = vim.fs.normalize(answers.folder)
+  if answers.host then
+    answers.repository = ("%s:%s"):format(answers.host, answers.repository or "~")
+  else
+    -- No shell is there to expand a variable, and a bare word would be taken for a repository's name.
+    answers.repository = vim.fn.fnamemodify(vim.fs.normalize(answers.repository or vim.fn.getcwd()), ":p")
   end
   actions.proceed({ by = "pictl" }, { action = "new", answers = answers }, {})
 end
