@@ -129,6 +129,10 @@ export type PaneId = string;
  */
 export type TmuxSessionId = string;
 /**
+ * Why a file's lines are not shown at first.
+ */
+export type Fold = "generated" | "binary" | "huge" | "no_room";
+/**
  * `status`, `status/reason`, or `idle` for any settled state.
  */
 export type StatusPattern = string;
@@ -1916,7 +1920,37 @@ export interface KeySettings {
    * The keys of the review.
    */
   review?: {
+    comment?: Keys;
+    delete_comment?: Keys;
+    discard?: Keys;
+    down?: Keys;
+    edit?: Keys;
+    end?: Keys;
+    files?: Keys;
+    fold?: Keys;
+    help?: Keys;
+    land?: Keys;
+    next_comment?: Keys;
+    next_file?: Keys;
+    next_hunk?: Keys;
+    next_match?: Keys;
+    page_down?: Keys;
+    page_up?: Keys;
+    previous_comment?: Keys;
+    previous_file?: Keys;
+    previous_hunk?: Keys;
+    previous_match?: Keys;
     quit?: Keys;
+    refresh?: Keys;
+    search?: Keys;
+    seen?: Keys;
+    select?: Keys;
+    send?: Keys;
+    shell?: Keys;
+    since?: Keys;
+    start?: Keys;
+    up?: Keys;
+    whole_file?: Keys;
   };
 }
 /**
@@ -3892,6 +3926,10 @@ export interface GetDiff {
    */
   all?: boolean;
   /**
+   * Fill `files` instead of `text`. Then `max_bytes` leaves out the hunks of the largest files, and no file.
+   */
+  by_file?: boolean;
+  /**
    * The tmux client to move, by `#{client_name}`.
    */
   client?: string | null;
@@ -3920,6 +3958,10 @@ export interface GetDiff {
    */
   max_bytes?: number | null;
   /**
+   * Only these files or folders, from the checkout's top. Each is a pathspec of git's, or a name in double quotes.
+   */
+  paths?: string[];
+  /**
    * Only a line for each file, as `git diff --stat` gives.
    */
   stat?: boolean;
@@ -3928,6 +3970,14 @@ export interface GetDiff {
    * text must be a whole name.
    */
   target: string;
+  /**
+   * With `by_file`, give the hunks of generated and huge files too.
+   */
+  unfold?: boolean;
+  /**
+   * Give all of each file's unchanged lines, and not only three around each change.
+   */
+  whole_files?: boolean;
   /**
    * The columns that those lines may take.
    */
@@ -3941,6 +3991,10 @@ export interface Diff {
    * The id of the commit that the work starts at, or of the empty tree if there was none.
    */
   base: string;
+  /**
+   * Each changed file; absent without `by_file`.
+   */
+  files?: DiffFile[] | null;
   /**
    * The checkout's top folder.
    */
@@ -3962,6 +4016,10 @@ export interface Diff {
    */
   notes?: string[];
   /**
+   * The `paths` that it was limited to; absent if there were none.
+   */
+  paths?: string[];
+  /**
    * What git printed; empty if nothing differs. Without `colour`, it has the files' own control characters.
    */
   text: string;
@@ -3969,6 +4027,56 @@ export interface Diff {
    * There is more than `max_bytes` allowed.
    */
   truncated: boolean;
+}
+/**
+ * One changed file.
+ */
+export interface DiffFile {
+  /**
+   * Lines added.
+   */
+  added: number;
+  /**
+   * What it is now; null for a deleted file.
+   */
+  after?: FileVersion | null;
+  /**
+   * What the base has; null for a new file.
+   */
+  before?: FileVersion | null;
+  /**
+   * Why its lines are not shown at first.
+   */
+  fold?: Fold | null;
+  /**
+   * Its patch from the first `@@` on, unless it is folded. A byte that is not UTF-8 is written as `<E9>`.
+   */
+  hunks?: string | null;
+  /**
+   * The path that it had, if it has been renamed.
+   */
+  old_path?: string | null;
+  /**
+   * From the checkout's top. A name that is not printable UTF-8 is in double quotes, with git's escapes.
+   */
+  path: string;
+  /**
+   * Lines removed.
+   */
+  removed: number;
+}
+/**
+ * A file, link or submodule, as git knows it.
+ */
+export interface FileVersion {
+  /**
+   * The id of its content.
+   */
+  id: string;
+  /**
+   * Such as `100644`.
+   */
+  mode: string;
 }
 /**
  * Finds the one instance that a target names.
@@ -6048,6 +6156,10 @@ export interface GetTaskDiff {
    */
   all?: boolean;
   /**
+   * Fill `files` instead of `text`. Then `max_bytes` leaves out the hunks of the largest files, and no file.
+   */
+  by_file?: boolean;
+  /**
    * The tmux client to move, by `#{client_name}`.
    */
   client?: string | null;
@@ -6076,6 +6188,10 @@ export interface GetTaskDiff {
    */
   max_bytes?: number | null;
   /**
+   * Only these files or folders, from the checkout's top. Each is a pathspec of git's, or a name in double quotes.
+   */
+  paths?: string[];
+  /**
    * Only a line for each file, as `git diff --stat` gives.
    */
   stat?: boolean;
@@ -6084,6 +6200,14 @@ export interface GetTaskDiff {
    * text must be a whole name.
    */
   target: string;
+  /**
+   * With `by_file`, give the hunks of generated and huge files too.
+   */
+  unfold?: boolean;
+  /**
+   * Give all of each file's unchanged lines, and not only three around each change.
+   */
+  whole_files?: boolean;
   /**
    * The columns that those lines may take.
    */

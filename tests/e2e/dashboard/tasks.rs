@@ -263,7 +263,7 @@ fn neovim_lands_discards_and_resumes() {
     };
 
     choose("", "upload");
-    pick(&screen, "diff");
+    pick(&screen, "review");
     screen.wait_screen("+retry");
     screen.run(":tabclose");
 

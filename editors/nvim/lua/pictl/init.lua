@@ -85,10 +85,13 @@ end
 ---@param command { args: string }
 function M.review(command)
   local owner = require("pictl.diff").owner()
-  if command.args ~= "" or owner then
-    return view.run_in_tab({ "review", "--", command.args ~= "" and command.args or assert(owner).id })
+  local target = command.args ~= "" and command.args or (owner and owner.id)
+  if target then
+    return view.run_in_tab({ "review", target })
   end
-  ask.choose("diff", {}, screens.review)
+  ask.choose("diff", {}, function(row)
+    view.run_in_tab({ "review", row.instance.id })
+  end)
 end
 
 ---Counts such as `?1 ▸3`; empty when all is quiet, and `pictl off` without a daemon. It does no I/O.

@@ -30,8 +30,4 @@ function M.diff(row)
   end)
 end
 
-function M.review(row)
-  view.run_in_tab({ "review", row.instance.id })
-end
-
 return M

@@ -37,8 +37,6 @@ local function take(task, offer)
     ask.request("tasks.diff", { target = task.id }, function(diff)
       require("pictl.diff").show(diff, { id = task.id, name = task.name, has_files = task.folder ~= nil })
     end)
-  elseif offer.action == "review" then
-    view.run_in_tab({ "review", task.id })
   end
 end
 
