@@ -66,6 +66,8 @@ impl Dashboard {
         let paste: Vec<u8> = b"\x1b[200~".iter().chain(text).chain(b"\x1b[201~").copied().collect();
         self.press(b"+");
         let took = self.time_input(&paste, |drawn| drawn.contains(&END_OF_PASTE));
+        // Undone, it leaves no draft for the next paste to add to.
+        self.press(b"\x1a");
         self.press(b"\x1b");
         took
     }

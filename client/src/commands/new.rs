@@ -103,8 +103,8 @@ pub fn start_for_action(wanted: StartAgent) -> anyhow::Result<StartedAgent> {
         let (host, folder) = new::choices::locate(&place)?;
         let options = model.into_iter().flat_map(|model| ["--model".into(), model]).collect();
         let args = Args { agent, folder: Some(folder), name, host, options, ..Args::default() };
-        // Only a folder that was typed is taken as it is.
-        let stands_alone = branch.is_some() || place.repository.is_none();
+        // The form takes nothing of a task that the user happens to be in.
+        let stands_alone = place.folder.is_none() && (branch.is_some() || place.repository.is_none());
         let worktree = branch.map(|branch| WorktreeChoice { branch, is_suggested, base });
         NewAgent { worktree, stands_alone, ..describe(&args, prompt)? }
     };

@@ -1797,6 +1797,20 @@ function wrap2(text, width, color = "text", bold = false) {
   const lines = text ? (0, import_pi_tui.wrapTextWithAnsi)(sanitizeLines(text), width) : [];
   return lines.map((line) => [piece(line, color, bold)]);
 }
+function wrapLine(line, width) {
+  const whole = line.map(({ text }) => text).join("");
+  let end = 0;
+  return (0, import_pi_tui.wrapTextWithAnsi)(whole, width).map((part) => {
+    const start = whole.indexOf(part, end);
+    end = start + part.length;
+    let offset = 0;
+    return line.map((each) => {
+      const text = each.text.slice(Math.max(0, start - offset), Math.max(0, end - offset));
+      offset += each.text.length;
+      return { ...each, text };
+    });
+  });
+}
 function widthOf(line) {
   return line.reduce((sum, { text }) => sum + (0, import_pi_tui.visibleWidth)(text), 0);
 }
@@ -1831,17 +1845,18 @@ function drawPanel(view, theme, width, height) {
   const room = Math.max(1, width - 2 - 2 * padding.length);
   const notes = notices(view, room);
   const chosen = view.listing.items[view.selected];
-  const { capacity, previewHeight } = shareHeight(view, height - notes.length);
+  const filter = { label: "/ ", input: view.filter, placeholder: view.style.placeholder };
+  const typed = view.preview?.typing?.(room) ?? [inputLine(view.preview?.prompt ?? filter, room)];
+  const { capacity, previewHeight } = shareHeight(view, height - notes.length - typed.length + 1);
   const preview = view.preview?.page?.(room, previewHeight);
   const previewLines = Array.from(
     { length: previewHeight },
     (_, index) => preview?.lines[index] ?? []
   );
   const detail = chosen ? view.style.detail(chosen) : [];
-  const filter = { label: "/ ", input: view.filter, placeholder: view.style.placeholder };
   const panelLines = [
     BLANK,
-    { line: inputLine(view.preview?.prompt ?? filter, room), importance: 4 },
+    ...typed.map((line) => ({ line, importance: 4 })),
     BLANK,
     ...body(view, room, capacity),
     BLANK,
@@ -1892,11 +1907,9 @@ function body({ style, listing, selected, now }, room, capacity) {
     ...Array(Math.max(0, capacity + titleLines.length - panelLines.length)).fill(BLANK)
   ];
 }
-function notices({ listing, failure, notice, preview }, room) {
+function notices({ listing, failure, notice }, room) {
   if (failure) return paragraph(failure, "error", room);
   if (notice) return paragraph(notice, "muted", room);
-  const { label = "", placeholder = "" } = preview?.prompt ?? {};
-  if ((0, import_pi_tui2.visibleWidth)(label + placeholder) > room) return paragraph(placeholder, "muted", room);
   const warnings = listing.warnings?.slice(0, 2) ?? [];
   return warnings.map((warning) => ({ line: [piece(warning, "warning")], importance: 2 }));
 }
@@ -1924,11 +1937,12 @@ function inputLine({ label, input, placeholder }, room) {
 }
 function shareHeight({ preview, maxRows }, height) {
   const wantedRows = Math.max(MIN_ROWS, maxRows);
-  if (!preview?.page || height < MIN_HEIGHT_FOR_PREVIEW && !preview.isTall) {
+  if (!preview?.page || height < MIN_HEIGHT_FOR_PREVIEW && !preview.isTall && !preview.isFull) {
     const spare2 = Math.max(height - FRAME_HEIGHT - 2, Math.min(height - 5, 6), 1);
     return { capacity: Math.min(spare2, wantedRows), previewHeight: 0 };
   }
   const spare = height - 4;
+  if (preview.isFull) return { capacity: 1, previewHeight: Math.max(1, spare - 1) };
   if (preview.isTall) {
     return {
       capacity: 1,
@@ -2098,6 +2112,379 @@ var init_picker = __esm({
   }
 });
 
+// plugins/pi/ui/text-box.ts
+function isSubmit(data) {
+  return (0, import_pi_tui4.matchesKey)(data, "enter") && data !== "\n";
+}
+var import_pi_tui4, END_KEY, plain, NO_THEME, TextBox;
+var init_text_box = __esm({
+  "plugins/pi/ui/text-box.ts"() {
+    "use strict";
+    import_pi_tui4 = require("@earendil-works/pi-tui");
+    init_text();
+    init_line();
+    init_panel();
+    init_typing();
+    END_KEY = "\x1B[F";
+    plain = (text) => text;
+    NO_THEME = {
+      borderColor: plain,
+      selectList: {
+        selectedPrefix: plain,
+        selectedText: plain,
+        description: plain,
+        scrollInfo: plain,
+        noMatch: plain
+      }
+    };
+    TextBox = class {
+      #box;
+      /** With a `desk` it takes several lines. */
+      constructor(text, desk) {
+        const editor = desk && new import_pi_tui4.Editor(desk.tui, NO_THEME);
+        desk?.earlier.forEach((prompt) => editor?.addToHistory(prompt));
+        this.#box = editor ?? new import_pi_tui4.Input();
+        this.#box.focused = true;
+        this.text = text;
+      }
+      get text() {
+        return this.#box instanceof import_pi_tui4.Editor ? this.#box.getExpandedText() : this.#box.getValue();
+      }
+      set text(text) {
+        if (this.#box instanceof import_pi_tui4.Editor) this.#box.setText(text);
+        else this.#box.setValue(text);
+        this.#box.handleInput(END_KEY);
+      }
+      /** Returns why a paste was not taken. */
+      handleInput(data) {
+        if (this.#box instanceof import_pi_tui4.Input) return typeInto(this.#box, data);
+        const isLineBreak = data === "\n" || (0, import_pi_tui4.matchesKey)(data, "ctrl+j") || (0, import_pi_tui4.matchesKey)(data, "alt+enter");
+        if (isLineBreak) this.#box.insertTextAtCursor("\n");
+        else if (!(0, import_pi_tui4.matchesKey)(data, "enter")) this.#box.handleInput(data);
+        return void 0;
+      }
+      lines(label, placeholder, room, hasCursor = true) {
+        const width = Math.max(2, room - (0, import_pi_tui4.visibleWidth)(label.text));
+        const shown = (line) => line.filter((part) => hasCursor || part !== CURSOR);
+        if (this.#box instanceof import_pi_tui4.Input) {
+          const [, ...rest] = inputLine({ label: label.text, input: this.#box, placeholder }, room);
+          const isCut = !this.text && hasCursor && (0, import_pi_tui4.visibleWidth)(placeholder) > width;
+          return isCut ? [[label, CURSOR], ...wrap2(placeholder, room, "muted")] : [shown([label, ...rest])];
+        }
+        if (!this.text) return [shown([label, CURSOR, ...cut([piece(placeholder, "muted")], width)])];
+        const drawn = this.#box.render(width).slice(1, -1);
+        return drawn.map((line, row) => {
+          const [before, after] = line.split(import_pi_tui4.CURSOR_MARKER).map((part) => piece(stripEscapes(part)));
+          const lead = row === 0 ? label : piece(" ".repeat((0, import_pi_tui4.visibleWidth)(label.text)));
+          return shown([lead, ...before ? [before] : [], ...after ? [CURSOR, after] : []]);
+        });
+      }
+    };
+  }
+});
+
+// plugins/pi/dashboard/keymap.ts
+function keySign(key) {
+  const [, modifier, rest = ""] = /^(ctrl|shift)\+(.+)$/.exec(key) ?? [];
+  if (!modifier) return SIGNS[key] ?? key;
+  return (modifier === "ctrl" ? "^" : "\u21E7") + (rest.length > 1 ? keySign(rest) : rest.toUpperCase());
+}
+function isKey(data, ...keys) {
+  const name = (key) => key.replace(/(?<=^|\+)[A-Z]$/, (c) => `shift+${c.toLowerCase()}`);
+  return keys.some(
+    (key) => data === key || (0, import_pi_tui5.parseKey)(data) === key || (0, import_pi_tui5.matchesKey)(data, name(key))
+  );
+}
+function direct(keys, hasText) {
+  const typing = hasText ? /^(.|space)$/u : /^[\p{L}\p{N}]$/u;
+  return keys.filter((key) => !typing.test(key));
+}
+var import_pi_tui5, SIGNS, Keymap;
+var init_keymap = __esm({
+  "plugins/pi/dashboard/keymap.ts"() {
+    "use strict";
+    import_pi_tui5 = require("@earendil-works/pi-tui");
+    SIGNS = {
+      up: "\u2191",
+      down: "\u2193",
+      left: "\u2190",
+      right: "\u2192",
+      escape: "esc",
+      pageup: "pgup",
+      pagedown: "pgdn"
+    };
+    Keymap = class {
+      bindings = [];
+      /** The command that `data` gives outside the menu. */
+      command(data, hasText) {
+        const works = ({ keys }) => isKey(data, ...direct(keys, hasText));
+        return this.bindings.find(works)?.command;
+      }
+      /** Such as `^R reply`, or nothing if only the menu gives the command. */
+      hint(command, label, hasText) {
+        const keys = this.bindings.find((binding) => binding.command === command)?.keys ?? [];
+        return direct(keys, hasText).slice(0, 1).map((key) => `${keySign(key)} ${label}`);
+      }
+    };
+  }
+});
+
+// plugins/pi/dashboard/form.ts
+function choicesOf({ ask: ask2, box: { text } }) {
+  const all = ask2.choices ?? [];
+  const has = (choice) => choice.toLowerCase().includes(text.trim().toLowerCase());
+  const choices = all.includes(text) ? all : all.filter(has);
+  return { choices, chosen: choices.indexOf(text || ask2.hint) };
+}
+var LABEL_WIDTH, Form;
+var init_form = __esm({
+  "plugins/pi/dashboard/form.ts"() {
+    "use strict";
+    init_line();
+    init_text_box();
+    init_keymap();
+    LABEL_WIDTH = 10;
+    Form = class {
+      #fields;
+      #focus;
+      /** The one that is no field. */
+      first;
+      constructor([first, ...rest], desk, draft) {
+        const field = (ask2) => {
+          const text = (ask2.is_consent ? void 0 : draft?.[ask2.name]) ?? ask2.text;
+          return { ask: ask2, box: new TextBox(text, ask2.is_multiline ? desk : void 0) };
+        };
+        this.first = field(first);
+        this.#fields = [this.first, ...rest.map(field)];
+        this.#focus = rest.findIndex((ask2) => ask2.has_cursor) + 1;
+      }
+      get hasFields() {
+        return this.#fields.length > 1;
+      }
+      get answers() {
+        return Object.fromEntries(this.#fields.map(({ ask: ask2, box }) => [ask2.name, box.text]));
+      }
+      /** The person's own text, as opposed to a consent. */
+      get typed() {
+        const { ask: ask2, box } = this.first;
+        return !ask2.is_consent && box.text.trim() ? box.text : void 0;
+      }
+      get hints() {
+        if (this.#focus > 0) return ["enter start", "\u2191\u2193 choose", "tab next", "esc back"];
+        const editing = ["esc back", "^J new line", "\u2191 earlier"];
+        if (this.hasFields) return ["enter start", "tab fields", ...editing];
+        return this.first.ask.is_multiline ? ["enter send", ...editing] : ["enter go on", "esc cancel"];
+      }
+      /** Takes the defaults and choices of `described`, and keeps what has been typed. */
+      takeChoices(described) {
+        for (const field of this.#fields.slice(1)) {
+          field.ask = described.find(({ name }) => name === field.ask.name) ?? field.ask;
+        }
+      }
+      /** Returns whether `data` has moved the cursor to another field. */
+      moveFocus(data) {
+        if (!this.hasFields || !isKey(data, "tab", "shift+tab")) return false;
+        const { length } = this.#fields;
+        this.#focus = (this.#focus + (isKey(data, "tab") ? 1 : length - 1)) % length;
+        return true;
+      }
+      /** Returns why a paste was not taken. */
+      handleInput(data) {
+        const field = this.#fields[this.#focus] ?? this.first;
+        if (field === this.first || !isKey(data, "up", "down")) return field.box.handleInput(data);
+        const { choices, chosen } = choicesOf(field);
+        const next = isKey(data, "down") ? (chosen + 1) % choices.length : Math.max(chosen, 0) - 1;
+        field.box.text = choices.at(next) ?? field.box.text;
+        return void 0;
+      }
+      lines(room) {
+        return this.#fields.flatMap((field, at) => {
+          const { ask: ask2, box } = field;
+          const hasCursor = at === this.#focus;
+          const name = this.hasFields ? ask2.label.padEnd(LABEL_WIDTH) : ask2.label;
+          const label = hasCursor ? piece(`${name} \u203A `, "accent") : piece(`${name}   `, "muted");
+          const lines = box.lines(label, ask2.hint, room, hasCursor);
+          if (!hasCursor || field === this.first) return lines;
+          const { choices, chosen } = choicesOf(field);
+          const listed2 = choices.map(
+            (choice, index) => piece(`${choice}  `, index === chosen ? "accent" : "muted", index === chosen)
+          );
+          return [
+            ...lines,
+            [piece(" ".repeat(label.text.length)), ...listed2.slice(Math.max(0, chosen - 1))]
+          ];
+        });
+      }
+    };
+  }
+});
+
+// plugins/pi/dashboard/actions.ts
+async function runByPictl({ install, home, daemon }, request) {
+  const child = (0, import_node_child_process3.spawn)(install.pictl, ["act"], {
+    env: { ...process.env, PICTL_HOME: home.root, PICTL_PARENT: void 0 },
+    detached: true,
+    stdio: ["pipe", "pipe", "ignore"]
+  });
+  await (0, import_node_events2.once)(child, "spawn");
+  if (child.pid) await daemon.request("people.vouch", { pid: child.pid }).catch(() => void 0);
+  child.stdin.on("error", () => void 0).end(JSON.stringify(request));
+  const answer2 = await (0, import_consumers.json)(child.stdout).catch(() => void 0);
+  const { result, error } = answer2 ?? {};
+  if (!result) throw new Error(error?.message ?? "`pictl act` gave no answer; run: pictl doctor");
+  return result;
+}
+var import_node_child_process3, import_consumers, import_node_events2, POLICY, Actions;
+var init_actions = __esm({
+  "plugins/pi/dashboard/actions.ts"() {
+    "use strict";
+    import_node_child_process3 = require("node:child_process");
+    import_consumers = require("node:stream/consumers");
+    import_node_events2 = require("node:events");
+    init_errors();
+    init_text_box();
+    init_form();
+    init_keymap();
+    POLICY = { timeoutMs: 5 * 6e4 };
+    Actions = class {
+      #core;
+      #picker;
+      #isAnswering;
+      #onEnd;
+      #desk;
+      #entry;
+      #drafts = {};
+      #isOpen = true;
+      /** An outcome of several lines, such as the end of a failed check's output. It stays until it is closed. */
+      report;
+      /** The call that may yet ask for a consent, and meanwhile has the keys. */
+      #awaited;
+      constructor(core, picker, desk, isAnswering, onEnd) {
+        this.#core = core;
+        this.#picker = picker;
+        this.#isAnswering = isAnswering;
+        this.#onEnd = onEnd;
+        this.#desk = desk;
+        this.#takeLeftBehind().catch(() => void 0);
+      }
+      get form() {
+        return this.#entry?.form;
+      }
+      get hasKeys() {
+        return this.#entry !== void 0 || this.#awaited !== void 0;
+      }
+      handleInput(data) {
+        const entry = this.#entry;
+        if (entry && isSubmit(data)) {
+          this.#entry = void 0;
+          this.report = void 0;
+          this.#start(entry);
+        } else if (isKey(data, "escape", "ctrl+c")) {
+          if (entry) this.#keepDraft(entry);
+          if (entry?.offer.draft && entry.form?.typed) this.#picker.showNotice("the draft is kept");
+          this.#entry = void 0;
+          this.report = void 0;
+          this.#awaited = void 0;
+        } else if (entry?.form?.moveFocus(data)) {
+          this.#fetchChoices(entry);
+        } else {
+          const refusal = entry?.form?.handleInput(data);
+          if (refusal) this.#picker.showFailure(refusal);
+        }
+      }
+      begin(offer, id, onDone) {
+        this.report = void 0;
+        const attempt2 = {
+          offer,
+          request: { action: offer.action, id, answers: offer.answers },
+          onDone
+        };
+        if (!this.#ask(attempt2, offer.asks, this.#drafts[offer.draft ?? ""])) this.#start(attempt2);
+      }
+      /** The dashboard has closed, so what is being typed becomes a draft. */
+      leave() {
+        this.#isOpen = false;
+        if (this.#entry) this.#keepDraft(this.#entry);
+      }
+      async #takeLeftBehind() {
+        const { drafts, failures = [] } = await this.#core.daemon.request("dashboard.open", {});
+        this.#drafts = { ...drafts, ...this.#drafts };
+        if (failures.length === 0) return;
+        const lines = failures.flatMap((failure) => failure.split("\n"));
+        this.#tell({ lines: ["After you had left the dashboard:", ...lines], isFailure: true });
+      }
+      /** Returns false if there is nothing to ask. */
+      #ask(attempt2, [first, ...fields], draft) {
+        if (!first) return false;
+        this.#entry = { ...attempt2, form: new Form([first, ...fields], this.#desk, draft) };
+        if (fields.length > 0) this.#fetchChoices(this.#entry);
+        this.#picker.redraw();
+        return true;
+      }
+      /** A form works without them. */
+      #fetchChoices({ request, form }) {
+        const answers = { ...request.answers, ...form?.answers };
+        const show = (step) => {
+          if (step.step === "ask") form?.takeChoices(step.asks);
+          this.#picker.redraw();
+        };
+        runByPictl(this.#core, { action: "choices", answers }).then(show, () => void 0);
+      }
+      /** The daemon has it for the next dashboard. Text that is being sent leaves none. */
+      #keepDraft({ offer: { draft }, form }, isSent = false) {
+        if (form?.typed && form.first.ask.is_multiline) this.#desk.earlier.push(form.typed);
+        if (!draft) return;
+        const answers = form?.typed && !isSent ? form.answers : {};
+        this.#drafts[draft] = answers;
+        this.#core.daemon.request("dashboard.leave", { drafts: { [draft]: answers } }).catch((error) => this.#picker.showFailure(messageOf(error)));
+      }
+      #start(attempt2) {
+        this.#keepDraft(attempt2, true);
+        this.#call(attempt2).catch((error) => this.#picker.showFailure(messageOf(error)));
+      }
+      async #call(attempt2) {
+        const { offer, form } = attempt2;
+        const answers = { ...attempt2.request.answers, ...form?.answers };
+        const request = { ...attempt2.request, answers };
+        this.#picker.showNotice(offer.progress ?? void 0);
+        if (offer.may_ask && !form?.hasFields) this.#awaited = request;
+        const answer2 = offer.by === "pictl" ? runByPictl(this.#core, request) : this.#core.daemon.request("actions.run", request, POLICY);
+        const step = await answer2.catch((error) => messageOf(error));
+        const isAwaited = this.#awaited === request && this.#isOpen;
+        if (this.#awaited === request) this.#awaited = void 0;
+        const isFree = this.#isOpen && !this.hasKeys && !this.#isAnswering();
+        const lost = form?.typed ? `
+You had typed: ${form.typed}` : "";
+        if (typeof step === "string") {
+          const [cause = "", ...details] = step.split("\n");
+          if (!isFree) this.#keepDraft(attempt2);
+          else if (form?.typed) this.#entry = attempt2;
+          this.#tell({ lines: [isFree ? cause : cause + lost, ...details], isFailure: true });
+        } else if (step.step === "done") {
+          if (step.message) attempt2.onDone?.();
+          const lines = step.message ? [step.message, ...step.details] : [];
+          this.#tell({ lines, isFailure: step.has_failed ?? false });
+        } else if (isAwaited || isFree && !step.asks.some((ask2) => ask2.is_consent)) {
+          this.#picker.showNotice(void 0);
+          this.#ask({ ...attempt2, request: { ...request, answers: step.answers } }, step.asks);
+        } else {
+          this.#keepDraft(attempt2);
+          const failure = `${offer.action} has stopped, because it has a further question${lost}`;
+          this.#tell({ lines: [failure, ...step.asks.flatMap((ask2) => ask2.warning)], isFailure: true });
+        }
+      }
+      #tell(outcome) {
+        const { lines, isFailure } = outcome;
+        if (lines.length > 1) this.report = outcome;
+        if (lines.length > 1 && !this.#isAnswering()) this.#picker.showNotice(void 0);
+        else if (isFailure) this.#picker.showFailure(lines[0] ?? "");
+        else this.#picker.showNotice(lines[0]);
+        this.#onEnd(outcome);
+      }
+    };
+  }
+});
+
 // plugins/pi/dialogs/keys.ts
 function sequenceFor(key) {
   if (new RegExp("^\\P{Cc}$", "u").test(key)) return key;
@@ -2145,36 +2532,36 @@ var init_keys = __esm({
 
 // plugins/pi/dashboard/answer.ts
 function keyNames(data) {
-  if ((0, import_pi_tui4.isKeyRelease)(data)) return [];
-  const name = namedKeys().find((key) => (0, import_pi_tui4.matchesKey)(data, key));
+  if ((0, import_pi_tui6.isKeyRelease)(data)) return [];
+  const name = namedKeys().find((key) => (0, import_pi_tui6.matchesKey)(data, key));
   if (name) return [name];
-  const text = (0, import_pi_tui4.decodeKittyPrintable)(data) ?? data;
+  const text = (0, import_pi_tui6.decodeKittyPrintable)(data) ?? data;
   return new RegExp("\\p{Cc}", "u").test(text) ? [] : Array.from(text);
 }
-var import_pi_tui4, END_KEY, Answer;
+var import_pi_tui6, Answer;
 var init_answer = __esm({
   "plugins/pi/dashboard/answer.ts"() {
     "use strict";
-    import_pi_tui4 = require("@earendil-works/pi-tui");
+    import_pi_tui6 = require("@earendil-works/pi-tui");
     init_keys();
     init_line();
-    init_typing();
-    END_KEY = "\x1B[F";
+    init_text_box();
     Answer = class {
       question;
       /** Lets a custom dialog tell our keys from those of anyone else. */
       sender = crypto.randomUUID();
-      input = new import_pi_tui4.Input();
+      box;
+      #followsCtrlX = false;
       #onRefusal;
-      constructor(question, onRefusal) {
+      constructor(question, desk, onRefusal) {
         this.#onRefusal = onRefusal;
         this.question = question;
-        this.#setText(question.prefill ?? "");
+        this.box = new TextBox(question.prefill ?? "", question.options.length > 0 ? void 0 : desk);
       }
       /** The index of the option that has been typed, or -1. Only a whole option or its number counts. */
       get chosen() {
         const { options } = this.question;
-        const typed = this.input.getValue().trim();
+        const typed = this.box.text.trim();
         const readings = [
           options.indexOf(typed),
           options.findIndex((option) => option.trim().toLowerCase() === typed.toLowerCase()),
@@ -2184,7 +2571,7 @@ var init_answer = __esm({
       }
       /** What comes after the question's text: an editor's draft, or the options. */
       static lines(question, answer2, width) {
-        const draft = answer2?.input.getValue() ?? question.prefill ?? "";
+        const draft = answer2?.box.text ?? question.prefill ?? "";
         if (question.kind === "editor") return wrap2(draft, width, "muted");
         return question.options.flatMap((option, index) => {
           const isChosen = index === answer2?.chosen;
@@ -2195,190 +2582,67 @@ var init_answer = __esm({
       /** Returns what to send, if anything. */
       handleInput(data) {
         const { kind, options } = this.question;
-        const isCancel = (0, import_pi_tui4.matchesKey)(data, "ctrl+x");
-        if (kind === "custom") return { keys: isCancel ? ["escape"] : keyNames(data) };
-        if (isCancel) return { reply: null };
-        if (kind === "editor" && (0, import_pi_tui4.matchesKey)(data, "ctrl+j")) {
-          this.#setText(`${this.input.getValue()}
-`);
+        const isCancel = this.#followsCtrlX && (0, import_pi_tui6.matchesKey)(data, "ctrl+x");
+        this.#followsCtrlX = !isCancel && (0, import_pi_tui6.matchesKey)(data, "ctrl+x");
+        if (this.#followsCtrlX) {
+          this.#onRefusal("press ^X again to cancel the question");
           return void 0;
         }
-        if ((0, import_pi_tui4.matchesKey)(data, "enter")) {
-          const reply = options.length > 0 ? options[this.chosen] : this.input.getValue();
+        if (kind === "custom") return { keys: isCancel ? ["escape"] : keyNames(data) };
+        if (isCancel) return { reply: null };
+        if (isSubmit(data)) {
+          const reply = options.length > 0 ? options[this.chosen] : this.box.text;
           return reply === void 0 ? void 0 : { reply };
         }
-        if (options.length > 0 && (0, import_pi_tui4.matchesKey)(data, "down")) {
-          this.#setText(options[Math.min(this.chosen + 1, options.length - 1)] ?? "");
-        } else if (options.length > 0 && (0, import_pi_tui4.matchesKey)(data, "up")) {
-          this.#setText(options.at(this.chosen < 0 ? -1 : Math.max(this.chosen - 1, 0)) ?? "");
+        if (options.length > 0 && (0, import_pi_tui6.matchesKey)(data, "down")) {
+          this.box.text = options[Math.min(this.chosen + 1, options.length - 1)] ?? "";
+        } else if (options.length > 0 && (0, import_pi_tui6.matchesKey)(data, "up")) {
+          this.box.text = options.at(this.chosen < 0 ? -1 : Math.max(this.chosen - 1, 0)) ?? "";
         } else {
-          const refusal = typeInto(this.input, data);
+          const refusal = this.box.handleInput(data);
           if (refusal) this.#onRefusal(refusal);
         }
         return void 0;
       }
-      #setText(text) {
-        this.input.setValue(text);
-        this.input.handleInput(END_KEY);
-      }
     };
   }
 });
 
-// plugins/pi/dashboard/actions.ts
-async function runByPictl({ install, home, daemon }, request) {
-  const child = (0, import_node_child_process3.spawn)(install.pictl, ["act"], {
-    env: { ...process.env, PICTL_HOME: home.root, PICTL_PARENT: void 0 },
-    detached: true,
-    stdio: ["pipe", "pipe", "ignore"]
-  });
-  await (0, import_node_events2.once)(child, "spawn");
-  if (child.pid) await daemon.request("people.vouch", { pid: child.pid }).catch(() => void 0);
-  child.stdin.on("error", () => void 0).end(JSON.stringify(request));
-  const answer2 = await (0, import_consumers.json)(child.stdout).catch(() => void 0);
-  const { result, error } = answer2 ?? {};
-  if (!result) throw new Error(error?.message ?? "`pictl act` gave no answer; run: pictl doctor");
-  return result;
-}
-var import_node_child_process3, import_consumers, import_node_events2, import_pi_tui5, POLICY, Actions;
-var init_actions = __esm({
-  "plugins/pi/dashboard/actions.ts"() {
+// plugins/pi/dashboard/menu.ts
+var Menu;
+var init_menu = __esm({
+  "plugins/pi/dashboard/menu.ts"() {
     "use strict";
-    import_node_child_process3 = require("node:child_process");
-    import_consumers = require("node:stream/consumers");
-    import_node_events2 = require("node:events");
-    import_pi_tui5 = require("@earendil-works/pi-tui");
-    init_errors();
-    init_typing();
-    init_answer();
-    POLICY = { timeoutMs: 5 * 6e4 };
-    Actions = class {
-      #core;
-      #picker;
-      #isAnswering;
-      #onEnd;
-      entry;
-      /** An outcome of several lines, such as the end of a failed check's output. It stays until it is closed. */
-      report;
-      /** The call that may yet ask for a consent, and meanwhile has the keys. */
-      #awaited;
-      constructor(core, picker, isAnswering, onEnd) {
-        this.#core = core;
-        this.#picker = picker;
-        this.#isAnswering = isAnswering;
-        this.#onEnd = onEnd;
+    init_line();
+    init_keymap();
+    Menu = class {
+      #bindings;
+      #selected = 0;
+      constructor(bindings) {
+        this.#bindings = bindings;
       }
-      get hasKeys() {
-        return this.entry !== void 0 || this.#awaited !== void 0;
-      }
-      handleInput(data) {
-        const { entry } = this;
-        const isEnter = entry !== void 0 && (0, import_pi_tui5.matchesKey)(data, "enter");
-        if (isEnter || (0, import_pi_tui5.matchesKey)(data, "escape") || (0, import_pi_tui5.matchesKey)(data, "ctrl+c")) {
-          this.entry = void 0;
-          this.report = void 0;
-          this.#awaited = void 0;
-          entry?.end(isEnter ? entry.input.getValue() : void 0);
-        } else if (entry) {
-          const refusal = typeInto(entry.input, data);
-          if (refusal) this.#picker.showFailure(refusal);
+      /** Any key but an arrow closes it, with or without a command. */
+      press(data) {
+        if (isKey(data, "up", "down")) {
+          const moved = this.#selected + (isKey(data, "up") ? -1 : 1);
+          this.#selected = Math.max(0, Math.min(moved, this.#bindings.length - 1));
+          return void 0;
         }
+        const isPicked = ({ keys }, at) => isKey(data, "enter") ? at === this.#selected : isKey(data, ...keys);
+        return { command: this.#bindings.find(isPicked)?.command };
       }
-      begin(offer, id) {
-        this.report = void 0;
-        this.#ask(offer, { action: offer.action, id, answers: offer.answers }, offer.asks);
-      }
-      /** Each next line opens within the key that ended the last, so that no key gets to the filter. */
-      #ask(offer, request, asks, asked = []) {
-        const [ask2, ...rest] = asks;
-        if (!ask2) {
-          this.#call(offer, request, asked).catch(
-            (error) => this.#picker.showFailure(messageOf(error))
-          );
-          return;
-        }
-        const input = new import_pi_tui5.Input();
-        input.setValue(ask2.text);
-        input.handleInput(END_KEY);
-        const end = (text) => {
-          if (text === void 0) return;
-          const answers = { ...request.answers, [ask2.name]: text };
-          this.#ask(offer, { ...request, answers }, rest, [...asked, { ...ask2, text }]);
-        };
-        const { label, hint, warning } = ask2;
-        this.entry = { label: `${label} \u203A `, placeholder: hint, input, warning, end };
-        this.#picker.redraw();
-      }
-      async #call(offer, request, asked) {
-        this.#picker.showNotice(offer.progress ?? void 0);
-        if (offer.may_ask) this.#awaited = request;
-        const answer2 = offer.by === "pictl" ? runByPictl(this.#core, request) : this.#core.daemon.request("actions.run", request, POLICY);
-        const step = await answer2.catch((error) => messageOf(error));
-        const isAwaited = this.#awaited === request;
-        if (isAwaited) this.#awaited = void 0;
-        const isFree = !this.hasKeys && !this.#isAnswering();
-        const typed = asked.filter((ask2) => !ask2.is_consent);
-        const lost = typed.map(({ text }) => text && `
-You had typed: ${text}`).join("");
-        if (typeof step === "string") {
-          const [cause = "", ...details] = step.split("\n");
-          this.#tell({ lines: [isFree ? cause : cause + lost, ...details], isFailure: true });
-          if (isFree && typed.length > 0) this.#ask(offer, request, typed);
-        } else if (step.step === "done") {
-          this.#tell({ lines: step.message ? [step.message, ...step.details] : [], isFailure: false });
-        } else if (isAwaited || isFree && !step.asks.some((ask2) => ask2.is_consent)) {
-          this.#picker.showNotice(void 0);
-          this.#ask(offer, { ...request, answers: step.answers }, step.asks);
-        } else {
-          const outcome = offer.by === "pictl" ? "has stopped" : "was not done";
-          const failure = `${offer.action} ${outcome}, because it has a further question${lost}`;
-          this.#tell({ lines: [failure, ...step.asks.flatMap((ask2) => ask2.warning)], isFailure: true });
-        }
-      }
-      #tell(outcome) {
-        const { lines, isFailure } = outcome;
-        if (lines.length > 1) this.report = outcome;
-        if (lines.length > 1 && !this.#isAnswering()) this.#picker.showNotice(void 0);
-        else if (isFailure) this.#picker.showFailure(lines[0] ?? "");
-        else this.#picker.showNotice(lines[0]);
-        this.#onEnd(outcome);
-      }
-    };
-  }
-});
-
-// plugins/pi/dashboard/guard.ts
-var KeyGuard;
-var init_guard = __esm({
-  "plugins/pi/dashboard/guard.ts"() {
-    "use strict";
-    KeyGuard = class {
-      #timing;
-      #until = 0;
-      /** An answer was being typed, and the rest of it must not go to the filter either. */
-      #ignoresTyping = false;
-      constructor(timing) {
-        this.#timing = timing;
-      }
-      get isUp() {
-        return performance.now() < this.#until;
-      }
-      raise(isTyping) {
-        this.#ignoresTyping = isTyping || this.isUp && this.#ignoresTyping;
-        this.#until = performance.now() + (this.#timing()?.ignore_keys_ms ?? 0);
-      }
-      lower() {
-        this.#until = 0;
-      }
-      /** Ignores all keys from here on, because they are the answer that a refused key was to begin. */
-      ignoreTyping() {
-        this.#ignoresTyping = true;
-      }
-      /** Whether any key that comes now is ignored. Typing on keeps that so. */
-      swallowsKey() {
-        if (!this.isUp || !this.#ignoresTyping) return false;
-        this.#until = Math.max(this.#until, performance.now() + (this.#timing()?.typing_pause_ms ?? 0));
-        return true;
+      /** It begins as early as still shows the selected line. */
+      lines(height) {
+        const lines = this.#bindings.map(({ keys, help }, at) => {
+          const isSelected = at === this.#selected;
+          const signs = keys.toSorted((a, b) => Number(a.length > 1) - Number(b.length > 1));
+          return [
+            piece(isSelected ? "\u203A " : "  ", "accent", true),
+            piece(signs.map(keySign).join(" ").padEnd(8) + " ", "text", true),
+            piece(help, isSelected ? "accent" : "text")
+          ];
+        });
+        return lines.slice(Math.max(0, this.#selected + 1 - height));
       }
     };
   }
@@ -2387,9 +2651,6 @@ var init_guard = __esm({
 // plugins/pi/dashboard/rows.ts
 function lineOf(pieces) {
   return pieces.map(({ text, role, bold }) => piece(text, COLORS[role], bold));
-}
-function keySign(key) {
-  return key.replace(/^ctrl\+(.)$/, (_, letter) => `^${letter.toUpperCase()}`);
 }
 function listStyle(ownId, list) {
   return {
@@ -2404,7 +2665,10 @@ function listStyle(ownId, list) {
       return { titles: titles && lineOf(titles), lines: rows.map(({ line }) => lineOf(line)) };
     },
     key: ({ id }) => id,
-    mark: ({ id }) => id === ownId ? "*" : "",
+    mark({ id }) {
+      if (list.marked.has(id)) return "\u25C6";
+      return id === ownId ? "*" : "";
+    },
     detail: ({ facts }) => lineOf(facts),
     summary() {
       const counts = lineOf(list.page?.summary ?? []);
@@ -2456,6 +2720,8 @@ var init_preview = __esm({
       /** How far it is scrolled from where it starts. */
       #scrolled = 0;
       #startsAtTop = false;
+      /** The line that the next page is to begin with. */
+      #wantedLine;
       #insteadOf;
       #loadCount = 0;
       #connection;
@@ -2487,6 +2753,10 @@ var init_preview = __esm({
       scroll(lines) {
         this.#scrolled += this.#startsAtTop ? lines : -lines;
       }
+      goToAnswer() {
+        const before = this.content?.lines.slice(0, this.content.answer_line ?? 0) ?? [];
+        this.#wantedLine = before.flatMap((line) => wrapLine(lineOf(line), this.#width)).length;
+      }
       load() {
         clearTimeout(this.#refreshTimer);
         this.#connection?.close();
@@ -2509,6 +2779,10 @@ var init_preview = __esm({
         const lines = instead?.lines ?? [...this.#lines(width), ...after];
         this.#startsAtTop = instead?.startsAtTop ?? Boolean(this.content?.starts_at_top);
         const hidden = Math.max(0, lines.length - height);
+        if (this.#wantedLine !== void 0) {
+          this.#scrolled = this.#startsAtTop ? this.#wantedLine : hidden - this.#wantedLine;
+          this.#wantedLine = void 0;
+        }
         this.#scrolled = Math.max(0, Math.min(this.#scrolled, hidden));
         const above = this.#startsAtTop ? this.#scrolled : hidden - this.#scrolled;
         const below = hidden - above;
@@ -2554,10 +2828,7 @@ var init_preview = __esm({
       #lines(width) {
         if (!this.content) return wrap2(this.failure ?? "", width, "muted");
         const { lines, screen, question } = this.content;
-        const wrapped2 = lines.map(lineOf).flatMap((line) => {
-          const [only, more] = line;
-          return only && !more ? wrap2(only.text, width, only.color, only.bold) : [line];
-        });
+        const wrapped2 = lines.flatMap((line) => wrapLine(lineOf(line), width));
         const drawn = question ? screen : stripColors(screen ?? "").trimEnd();
         return [...wrapped2, ...drawn ? drawn.split("\n").map((line) => [coloredPiece(line)]) : []];
       }
@@ -2565,186 +2836,429 @@ var init_preview = __esm({
   }
 });
 
+// plugins/pi/dashboard/guard.ts
+var KeyGuard;
+var init_guard = __esm({
+  "plugins/pi/dashboard/guard.ts"() {
+    "use strict";
+    KeyGuard = class {
+      #timing;
+      #until = 0;
+      /** An answer was being typed, and the rest of it must not go to the filter either. */
+      #ignoresTyping = false;
+      constructor(timing) {
+        this.#timing = timing;
+      }
+      get isUp() {
+        return performance.now() < this.#until;
+      }
+      raise(isTyping) {
+        this.#ignoresTyping = isTyping || this.isUp && this.#ignoresTyping;
+        this.#until = performance.now() + (this.#timing()?.ignore_keys_ms ?? 0);
+      }
+      lower() {
+        this.#until = 0;
+      }
+      /** Ignores all keys from here on, because they are the answer that a refused key was to begin. */
+      ignoreTyping() {
+        this.#ignoresTyping = true;
+      }
+      /** Whether any key that comes now is ignored. Typing on keeps that so. */
+      swallowsKey() {
+        if (!this.isUp || !this.#ignoresTyping) return false;
+        this.#until = Math.max(this.#until, performance.now() + (this.#timing()?.typing_pause_ms ?? 0));
+        return true;
+      }
+    };
+  }
+});
+
+// plugins/pi/dashboard/questions.ts
+var KEYS_IGNORED, Questions;
+var init_questions = __esm({
+  "plugins/pi/dashboard/questions.ts"() {
+    "use strict";
+    init_errors();
+    init_answer();
+    init_guard();
+    init_keymap();
+    KEYS_IGNORED = "those keys were ignored, as the question had just changed; look, and type them again";
+    Questions = class {
+      guard = new KeyGuard(() => this.#around.list.page?.timing);
+      answer;
+      #around;
+      /** An answer is wanted, and the question has yet to be read. */
+      #awaitsQuestion = false;
+      /** The text of an answer that was left, for when its question is taken up again. */
+      #left;
+      constructor(around) {
+        this.#around = around;
+      }
+      get isAnswering() {
+        return this.answer !== void 0 || this.#awaitsQuestion;
+      }
+      get hints() {
+        if (!this.answer) return ["esc back"];
+        if (this.answer.question.kind === "custom") return ["esc back", "^X^X send Esc", "\u21E7\u2191\u2193 scroll"];
+        return ["enter answer", "esc back", "^X^X cancel it", "\u21E7\u2191\u2193 scroll"];
+      }
+      /** True for a key that is part of an answer, or that the guard drops. Moving says that a change has been seen. */
+      takesKey(data, moves) {
+        const leaves = isKey(data, "escape", "ctrl+c");
+        const isDropped = (this.isAnswering || !moves) && this.guard.swallowsKey();
+        if (isDropped || this.#awaitsQuestion && !leaves) {
+          this.#around.picker.showFailure(KEYS_IGNORED);
+        } else if (!this.isAnswering) return false;
+        else if (leaves) this.#stop();
+        else if (this.answer) this.#respond(this.answer, this.answer.handleInput(data));
+        return true;
+      }
+      /** Starts on the question that the preview shows, or waits for it to be shown. */
+      begin() {
+        const { picker, preview, desk } = this.#around;
+        const { question, content, failure } = preview;
+        this.#awaitsQuestion = !content && !failure;
+        if (this.#awaitsQuestion) return;
+        if (!question || question.kind === "in_pane") picker.choose();
+        else if (this.#left?.question.id === question.id) this.answer = this.#left;
+        else this.answer = new Answer(question, desk, (reason) => picker.showFailure(reason));
+      }
+      onChanged() {
+        this.guard.raise(this.isAnswering);
+        this.#stop();
+      }
+      onPreview(hasQuestionChanged) {
+        if (hasQuestionChanged) this.onChanged();
+        if (!this.#awaitsQuestion) return;
+        this.begin();
+        this.guard.raise(true);
+      }
+      /** Text is kept, and a choice is not, so that no later Enter gives it. */
+      #stop() {
+        if (this.answer?.question.options.length === 0 && this.answer.box.text) {
+          this.#left = this.answer;
+          this.#around.desk.earlier.push(this.answer.box.text);
+        }
+        this.answer = void 0;
+        this.#awaitsQuestion = false;
+      }
+      #respond({ question, sender }, response) {
+        const { daemon, picker, preview } = this.#around;
+        const target = preview.row?.id;
+        if (!response || !target) return;
+        const isRefusal = "keys" in response ? response.keys[0] === "escape" : response.reply === null;
+        if (!preview.hasShownEnd && !isRefusal) {
+          preview.scroll(Math.max(1, preview.height - 2));
+          picker.showFailure("there is more to read first; then press that key again");
+          return;
+        }
+        const request = { target, question: question.id };
+        const stillOpen = "keys" in response ? daemon.request("instances.press", { ...request, ...response, sender }) : daemon.request("instances.answer", { ...request, ...response }).then(() => null);
+        if ("reply" in response) this.#stop();
+        stillOpen.then((open2) => open2 || !this.#goOnFrom(target) ? preview.load() : void 0).catch((error) => {
+          this.onChanged();
+          picker.showFailure(messageOf(error));
+        });
+      }
+      /** Selects the next question, unless the user has gone somewhere already. Returns whether it did. */
+      #goOnFrom(answered) {
+        const { list, picker } = this.#around;
+        const next = list.nextRow(
+          ({ id, live }) => id !== answered && Boolean(live?.needs_you && live.question_key)
+        );
+        const wasInDialog = this.answer?.question.kind === "custom";
+        if (next === void 0 || list.selected !== answered || this.isAnswering && !wasInDialog) {
+          return false;
+        }
+        this.#stop();
+        picker.select(next);
+        this.guard.raise(wasInDialog);
+        picker.showNotice("answered; here is the next question");
+        return true;
+      }
+    };
+  }
+});
+
+// plugins/pi/dashboard/read-marker.ts
+var ReadMarker;
+var init_read_marker = __esm({
+  "plugins/pi/dashboard/read-marker.ts"() {
+    "use strict";
+    init_errors();
+    ReadMarker = class {
+      /** The user has marked this row by hand, so its preview does not read it. */
+      keptUnread;
+      #around;
+      #timer;
+      constructor(around) {
+        this.#around = around;
+      }
+      /** Another row is selected, or none. */
+      reset() {
+        this.keptUnread = void 0;
+        clearTimeout(this.#timer);
+        this.#timer = void 0;
+      }
+      onPreview() {
+        const { row, content } = this.#around.preview;
+        if (!row?.live?.instance.unread || !content?.shows_result) return;
+        const delay4 = this.#around.list.page?.timing?.read_after_ms;
+        this.#timer ??= setTimeout(() => this.#markRead(row.id), delay4).unref();
+      }
+      #markRead(target) {
+        const { daemon, list, picker, preview, isCovered } = this.#around;
+        this.#timer = void 0;
+        const isAttended = performance.now() - list.lastKeyAt < (list.page?.timing?.attended_for_ms ?? 0);
+        const isShown = preview.height > 0 && preview.content?.shows_result && !isCovered();
+        if (!isAttended || !isShown || this.keptUnread === target) return;
+        daemon.request("instances.mark", { target, unread: false }, { background: true }).catch((error) => picker.showFailure(messageOf(error)));
+      }
+    };
+  }
+});
+
 // plugins/pi/dashboard/keys.ts
-var import_pi_tui6, OWN_KEYS, LIVE_KEYS, Keys;
+function isAmong(command, ...commands) {
+  return command !== void 0 && commands.includes(command);
+}
+var import_pi_tui7, MOVES2, Keys;
 var init_keys2 = __esm({
   "plugins/pi/dashboard/keys.ts"() {
     "use strict";
-    import_pi_tui6 = require("@earendil-works/pi-tui");
+    import_pi_tui7 = require("@earendil-works/pi-tui");
     init_errors();
     init_line();
     init_actions();
     init_answer();
-    init_guard();
+    init_keymap();
+    init_menu();
     init_preview();
-    init_rows();
-    OWN_KEYS = [
-      ["tab", "go on to the tasks, the history and the live list"],
-      ["\u21E7\u2191 \u21E7\u2193", "scroll the preview"]
-    ];
-    LIVE_KEYS = [
-      ["^O", "go to the next that needs you"],
-      ["^G", "group by repository"],
-      ["^L", "sort by urgency again"],
-      ["*", "marks this Pi"]
-    ];
+    init_questions();
+    init_read_marker();
+    MOVES2 = { up: -1, down: 1, page_up: -10, page_down: 10 };
     Keys = class {
       #daemon;
       #list;
       #picker;
       #actions;
       #preview;
-      #guard = new KeyGuard(() => this.#list.page?.timing);
-      #answer;
-      /** An answer is wanted, and the question has yet to be read. */
-      #awaitsQuestion = false;
-      #showsHelp = false;
-      #held = [];
-      #readTimer;
-      /** The user has marked this row by hand, so its preview does not read it. */
-      #keptUnread;
-      constructor(core, list, picker, onEnd) {
-        this.#daemon = core.daemon;
+      #questions;
+      #readMarker;
+      #menu;
+      #isFullScreen = false;
+      /** Keys that wait for the daemon's answer to an earlier one. */
+      #held;
+      constructor(core, list, picker, desk, onEnd) {
+        const { daemon } = core;
+        this.#daemon = daemon;
         this.#list = list;
         this.#picker = picker;
-        this.#actions = new Actions(core, picker, () => this.#isAnswering, onEnd);
-        this.#preview = new RowPreview(core.daemon, (hasChanged) => this.#onPreview(hasChanged));
+        const preview = new RowPreview(daemon, (hasQuestionChanged) => {
+          this.#questions.onPreview(hasQuestionChanged);
+          this.#readMarker.onPreview();
+          picker.redraw();
+        });
+        this.#preview = preview;
+        this.#questions = new Questions({ daemon, list, picker, preview, desk });
+        this.#actions = new Actions(core, picker, desk, () => this.#questions.isAnswering, onEnd);
+        const isCovered = () => (this.#report ?? this.#menu) !== void 0;
+        this.#readMarker = new ReadMarker({ daemon, list, picker, preview, isCovered });
       }
       select(row, isByUser) {
         const before = this.#preview.row;
         this.#list.selected = row?.id;
-        if (row?.id !== before?.id) {
-          this.#keptUnread = void 0;
-          this.#stopReading();
-        }
+        if (row?.id !== before?.id) this.#readMarker.reset();
         this.#preview.select(row);
-        if (isByUser) this.#guard.lower();
+        if (isByUser) this.#questions.guard.lower();
         else if (before && row?.live?.question_key !== before.live?.question_key) {
-          this.#onQuestionChanged();
+          this.#questions.onChanged();
         }
       }
       view() {
-        const { entry } = this.#actions;
-        const answer2 = this.#answer;
+        const { form } = this.#actions;
+        const { answer: answer2 } = this.#questions;
         const { question, content, showsDiff } = this.#preview;
-        const warning = entry?.warning.length ? entry.warning : void 0;
-        const report = this.#report;
-        const instead = (width) => {
-          const wrapped2 = (lines, color) => lines.flatMap((line) => wrap2(line || " ", width, color));
-          if (this.#showsHelp) return { source: OWN_KEYS, lines: this.#help(), startsAtTop: true };
+        const warning = form?.first.ask.warning.length ? form.first.ask.warning : void 0;
+        const [menu, report] = [this.#menu, this.#report];
+        const instead = (width, height) => {
+          const wrapped2 = (lines2, color) => lines2.flatMap((line) => wrap2(line || " ", width, color));
+          if (menu) return { source: menu, lines: menu.lines(height), startsAtTop: true };
           if (warning) {
             return { source: warning, lines: wrapped2(warning, "warning"), startsAtTop: false };
           }
           if (!report) return void 0;
           const first = wrapped2(report.lines.slice(0, 1), report.isFailure ? "error" : "success");
-          return {
-            source: report,
-            lines: [...first, ...wrapped2(report.lines.slice(1))],
-            startsAtTop: true
-          };
+          const lines = [...first, ...wrapped2(report.lines.slice(1))];
+          return { source: report, lines, startsAtTop: true };
         };
         const page = (width, height) => {
           const choices = question ? Answer.lines(question, answer2, width) : [];
-          return this.#preview.page(width, height, choices, instead(width));
+          return this.#preview.page(width, height, choices, instead(width, height));
         };
-        const isCovered = this.#showsHelp || (warning ?? report) !== void 0;
-        const noFilter = this.#isHistory ? { label: "", input: new import_pi_tui6.Input(), placeholder: "" } : void 0;
-        const placeholder = content?.hint ?? "";
+        const isCovered = (menu ?? warning ?? report) !== void 0;
+        const typing = (room) => form?.lines(room) ?? answer2?.box.lines(piece("answer \u203A ", "accent"), content?.hint ?? "", room);
+        const noFilter = { label: "", input: new import_pi_tui7.Input(), placeholder: "" };
         return {
-          prompt: entry ?? (answer2 && { label: "answer \u203A ", input: answer2.input, placeholder }) ?? noFilter,
+          prompt: this.#isHistory ? noFilter : void 0,
+          typing,
           hints: this.#hints(),
           isTall: isCovered || answer2 !== void 0 || showsDiff && !this.#isHistory,
+          isFull: this.#isFullScreen || menu !== void 0,
           page: isCovered || !this.#isHistory ? page : void 0
         };
       }
-      /** Returns false for a key that is the list's. */
+      /** Returns false for a key that is the filter's, or that closes the list. */
       handleInput(data) {
-        const is = (...keys) => keys.some((key) => (0, import_pi_tui6.matchesKey)(data, key));
-        const isAnswering = this.#isAnswering;
-        this.#list.lastKeyAt = performance.now();
+        const list = this.#list;
+        list.lastKeyAt = performance.now();
+        const isTyping = this.#questions.isAnswering || this.#actions.hasKeys;
+        const hasFilter = !list.isUnfiltered && !this.#isHistory && !this.#isFullScreen;
+        const command = list.keymap.command(data, isTyping || hasFilter);
         const isControl = new RegExp("^\\p{Cc}", "u").test(data);
-        const isCommand = isControl && !is("escape", "ctrl+c");
-        if (this.#held.length > 0 || isCommand && this.#list.isBehindFilter) {
-          this.#hold(data);
-        } else if (is("shift+up", "shift+down")) {
-          this.#preview.scroll(Math.ceil(this.#preview.height / 2) * (is("shift+up") ? -1 : 1));
-        } else if (this.#report && is("up", "down", "pageUp", "pageDown")) {
-          const lines = is("up", "down") ? 1 : this.#preview.height;
-          this.#preview.scroll(is("up", "pageUp") ? -lines : lines);
-        } else if (this.#showsHelp) {
-          this.#showsHelp = false;
+        const leaves = isKey(data, "escape", "ctrl+c");
+        const isUnknown = list.keymap.bindings.length === 0 && !/^[\p{L}\p{N}]/u.test(data);
+        const mayAct = command !== void 0 || isControl || isUnknown;
+        if (this.#held) {
+          this.#held.push(data);
+        } else if (mayAct && !leaves && !isTyping && list.isBehindFilter) {
+          this.#holdUntil(list.settled(), data);
+        } else if (this.#menu) {
+          const picked = this.#menu.press(data);
+          if (picked) this.#menu = void 0;
+          if (picked?.command && picked.command !== "menu") this.#give(picked.command);
+        } else if (command && this.#scroll(command)) {
+          return true;
         } else if (this.#actions.hasKeys) {
           this.#actions.handleInput(data);
         } else if (this.#report) {
-          if (is("escape", "enter", "ctrl+c")) this.#actions.report = void 0;
-        } else if ((isAnswering || !is("up", "down", "ctrl+o")) && this.#guard.swallowsKey()) {
-        } else if (isAnswering && is("escape", "ctrl+c")) {
-          this.#stopAnswering();
-        } else if (isAnswering) {
-          if (this.#answer) this.#respond(this.#answer, this.#answer.handleInput(data));
-        } else if (is("f1") || is("?") && (this.#list.isUnfiltered || this.#isHistory)) {
-          this.#showsHelp = true;
-        } else if (is("ctrl+o")) {
-          this.#selectNextInNeed();
+          if (leaves || isKey(data, "enter")) this.#actions.report = void 0;
+        } else if (this.#questions.takesKey(data, isAmong(command, "up", "down", "next_in_need"))) {
+          return true;
+        } else if (command) {
+          this.#give(command);
+        } else if (isKey(data, "escape") && (this.#isFullScreen || list.marked.size > 0)) {
+          if (!this.#isFullScreen) list.marked.clear();
+          this.#isFullScreen = false;
         } else {
-          const offer = this.#offers.find(({ key }) => key && is(key));
-          if (offer) this.#take(offer);
-          return offer !== void 0 || this.#isHistory && !isControl;
+          return (this.#isHistory || this.#isFullScreen) && !isControl;
         }
         return true;
       }
       close() {
-        this.#stopReading();
+        this.#actions.leave();
+        this.#readMarker.reset();
         this.#preview.select(void 0);
-      }
-      get #isAnswering() {
-        return this.#answer !== void 0 || this.#awaitsQuestion;
       }
       get #isHistory() {
         return this.#list.tab.name === "history";
       }
       /** A report waits while a question is being answered, because it would hide that. */
       get #report() {
-        return this.#isAnswering ? void 0 : this.#actions.report;
-      }
-      /** A key that acts is meant for the row which the filter finds. So it waits for that, with all that follows it. */
-      #hold(data) {
-        if (this.#held.push(data) > 1) return;
-        const release = () => this.#held.splice(0).forEach((key) => this.#picker.press(key));
-        this.#list.settled().then(release, release);
+        return this.#questions.isAnswering ? void 0 : this.#actions.report;
       }
       get #offers() {
         return this.#preview.row?.actions ?? this.#list.page?.actions ?? [];
       }
-      #hints() {
-        if (this.#actions.entry) return ["enter go on", "esc cancel"];
-        if (this.#actions.hasKeys || this.#awaitsQuestion) return ["esc back"];
-        if (this.#answer?.question.kind === "custom") return ["esc back", "^X send Esc", "\u21E7\u2191\u2193 scroll"];
-        if (this.#answer) return ["enter answer", "esc back", "^X cancel it", "\u21E7\u2191\u2193 scroll"];
-        if (this.#report) return ["esc back", "\u2191\u2193 scroll"];
-        const hints2 = this.#offers.flatMap(
-          ({ key, label, refusal }) => key && !refusal ? [`${keySign(key)} ${label}`] : []
-        );
-        return hints2.toSpliced(1, 0, "esc leave", "? help").toSpliced(5, 0, `tab ${this.#list.nextTab.name}`);
+      #holdUntil(done, ...keys) {
+        this.#held = keys;
+        const release = () => {
+          this.#held = void 0;
+          keys.forEach((key) => this.#picker.press(key));
+        };
+        done.then(release, release);
       }
-      #help() {
-        const keys = [
-          ...this.#list.page?.help ?? [],
-          ...OWN_KEYS,
-          ...this.#list.tab.name === "live" ? LIVE_KEYS : []
-        ];
-        return keys.map(([key, help]) => [piece(keySign(key).padEnd(8), "text", true), piece(help)]);
+      #hints() {
+        if (this.#actions.hasKeys) return this.#actions.form?.hints ?? ["esc back"];
+        if (this.#questions.isAnswering) return this.#questions.hints;
+        if (this.#menu) return ["press a key", "\u2191\u2193 choose", "esc back"];
+        if (this.#report) return ["esc back", "\u2191\u2193 scroll"];
+        const { keymap, isUnfiltered, nextTab, marked } = this.#list;
+        const hint = (command, label) => keymap.hint(command, label, !isUnfiltered);
+        const escape = marked.size > 0 ? `esc unmark ${marked.size}` : "esc leave";
+        return this.#offers.flatMap(({ command, label, refusal }) => refusal ? [] : hint(command, label)).toSpliced(1, 0, this.#isFullScreen ? "esc back" : escape, ...hint("menu", "menu")).toSpliced(5, 0, ...hint("next_tab", nextTab.name));
+      }
+      /** Returns false if `command` does not scroll now. The arrows do only while no list wants them. */
+      #scroll(command) {
+        const isTyping = this.#questions.isAnswering || this.#actions.form !== void 0;
+        const half = Math.ceil(this.#preview.height / 2);
+        const steps = { scroll_up: -half, scroll_down: half };
+        if ((this.#report ?? this.#isFullScreen) && !isTyping) {
+          Object.assign(steps, { up: -1, down: 1, page_up: -2 * half, page_down: 2 * half });
+        }
+        const lines = steps[command];
+        if (lines) this.#preview.scroll(lines);
+        return lines !== void 0;
+      }
+      /** What the commands do that are no action of a row. */
+      #ownCommands() {
+        const list = this.#list;
+        const move = (rows) => () => this.#picker.select(list.selectedIndex + rows);
+        const scroll = (command) => () => this.#scroll(command);
+        const ofEveryTab = {
+          ...Object.fromEntries(Object.entries(MOVES2).map(([name, rows]) => [name, move(rows)])),
+          next_tab: () => list.turnTab(true),
+          previous_tab: () => list.turnTab(false),
+          menu: () => this.#openMenu()
+        };
+        if (this.#isHistory) return ofEveryTab;
+        return {
+          ...ofEveryTab,
+          ...list.tabCommands(),
+          ...list.tab.name === "live" && { next_in_need: () => this.#selectNextInNeed() },
+          scroll_up: scroll("scroll_up"),
+          scroll_down: scroll("scroll_down"),
+          answer_start: () => this.#preview.goToAnswer(),
+          full_screen: () => {
+            this.#isFullScreen = !this.#isFullScreen;
+          },
+          mark_all: () => list.markAll(),
+          mark: () => {
+            list.mark(this.#preview.row);
+            move(1)();
+          }
+        };
+      }
+      #openMenu() {
+        const own = this.#ownCommands();
+        const offered = this.#offers.flatMap(({ command, refusal }) => refusal ? [] : [command]);
+        const { bindings } = this.#list.keymap;
+        this.#menu = new Menu(
+          bindings.filter(({ command }) => own[command] ?? offered.includes(command))
+        );
+      }
+      #give(command) {
+        const own = this.#ownCommands()[command];
+        const isWanted = (offer) => offer.command === command;
+        const ofRow = () => this.#take(this.#offers.find(isWanted));
+        if (own) own();
+        else if (this.#list.marked.size === 0) ofRow();
+        else {
+          const marked = [...this.#list.marked.values()].map(({ name, live, actions }) => {
+            return { name, id: live?.instance.id, actions };
+          });
+          const begin = (offers) => {
+            const offer = offers.find(isWanted);
+            if (offer) this.#actions.begin(offer, void 0, () => this.#list.marked.clear());
+            else ofRow();
+            this.#picker.redraw();
+          };
+          const fail = (error) => this.#picker.showFailure(messageOf(error));
+          this.#holdUntil(this.#daemon.request("views.marked", { marked }).then(begin, fail));
+        }
       }
       #take(offer) {
+        if (!offer) return;
         const id = this.#preview.row?.live?.instance.id;
+        const { guard } = this.#questions;
         const hidesDiff = offer.action === "diff" && this.#preview.showsDiff;
-        if (offer.is_guarded && this.#guard.isUp) {
-          if (offer.action === "answer" || offer.asks.length > 0) this.#guard.ignoreTyping();
+        if (offer.is_guarded && guard.isUp && offer.action !== "jump") {
+          if (offer.action === "answer" || offer.asks.length > 0) guard.ignoreTyping();
           this.#picker.showFailure("its question has just changed; look, and press that again");
         } else if (offer.refusal && !hidesDiff && offer.action !== "jump") {
           this.#picker.showFailure(offer.refusal);
         } else if (offer.by !== "front_end") {
-          if (offer.action === "mark") this.#keptUnread = id;
+          if (offer.action === "mark") this.#readMarker.keptUnread = id;
           this.#actions.begin(offer, id);
         } else if (offer.action === "jump") {
           this.#picker.choose();
@@ -2752,88 +3266,24 @@ var init_keys2 = __esm({
           this.#preview.show(!hidesDiff);
         } else if (offer.action === "answer") {
           this.#preview.show(false);
-          this.#beginAnswer();
+          this.#questions.begin();
         }
       }
       #selectNextInNeed() {
-        const rows = this.#list.page?.rows ?? [];
-        const from = rows.findIndex(({ id }) => id === this.#list.selected);
-        const inTurn = rows.map((_, step) => (from + 1 + step) % rows.length);
-        const next = inTurn.find((index) => rows[index]?.live?.needs_you);
+        const next = this.#list.nextRow(({ live }) => Boolean(live?.needs_you));
         if (next === void 0) this.#picker.showNotice("none of these needs you");
         else this.#picker.select(next);
-      }
-      /** Starts on the question that the preview shows, or waits for it to be shown. */
-      #beginAnswer() {
-        const { question, content, failure } = this.#preview;
-        this.#awaitsQuestion = !content && !failure;
-        if (this.#awaitsQuestion) return;
-        if (question && question.kind !== "in_pane") {
-          this.#answer = new Answer(question, (reason) => this.#picker.showFailure(reason));
-        } else {
-          this.#picker.choose();
-        }
-      }
-      #stopAnswering() {
-        this.#answer = void 0;
-        this.#awaitsQuestion = false;
-      }
-      #onQuestionChanged() {
-        this.#guard.raise(this.#isAnswering);
-        this.#stopAnswering();
-      }
-      #onPreview(hasQuestionChanged) {
-        if (hasQuestionChanged) this.#onQuestionChanged();
-        if (this.#awaitsQuestion) {
-          this.#beginAnswer();
-          this.#guard.raise(true);
-        }
-        const { row, content } = this.#preview;
-        if (row?.live?.instance.unread && content?.shows_result) {
-          const delay4 = this.#list.page?.timing?.read_after_ms;
-          this.#readTimer ??= setTimeout(() => this.#markRead(row.id), delay4).unref();
-        }
-        this.#picker.redraw();
-      }
-      #respond({ question, sender }, response) {
-        const target = this.#preview.row?.id;
-        if (!response || !target) return;
-        const isRefusal = "keys" in response ? response.keys[0] === "escape" : response.reply === null;
-        if (!this.#preview.hasShownEnd && !isRefusal) {
-          this.#preview.scroll(Math.max(1, this.#preview.height - 2));
-          this.#picker.showFailure("there is more to read first; then press that key again");
-          return;
-        }
-        const request = { target, question: question.id };
-        const sent = "keys" in response ? this.#daemon.request("instances.press", { ...request, ...response, sender }) : this.#daemon.request("instances.answer", { ...request, ...response });
-        if ("reply" in response) this.#answer = void 0;
-        sent.then(() => this.#preview.load()).catch((error) => {
-          this.#onQuestionChanged();
-          this.#picker.showFailure(messageOf(error));
-        });
-      }
-      #stopReading() {
-        clearTimeout(this.#readTimer);
-        this.#readTimer = void 0;
-      }
-      #markRead(target) {
-        this.#stopReading();
-        const isAttended = performance.now() - this.#list.lastKeyAt < (this.#list.page?.timing?.attended_for_ms ?? 0);
-        const isShown = this.#preview.height > 0 && this.#preview.content?.shows_result && !this.#report;
-        if (!isAttended || !isShown || this.#keptUnread === target) return;
-        this.#daemon.request("instances.mark", { target, unread: false }, { background: true }).catch((error) => this.#picker.showFailure(messageOf(error)));
       }
     };
   }
 });
 
 // plugins/pi/dashboard/tabs.ts
-var import_node_util3, import_pi_tui7, SCOPE, SLOW, LiveTab, TasksTab, HistoryTab;
+var import_node_util3, SCOPE, SLOW, LiveTab, TasksTab, HistoryTab;
 var init_tabs = __esm({
   "plugins/pi/dashboard/tabs.ts"() {
     "use strict";
     import_node_util3 = require("node:util");
-    import_pi_tui7 = require("@earendil-works/pi-tui");
     init_errors();
     SCOPE = { agents: true, remote: true };
     SLOW = { background: true, timeoutMs: 12e4 };
@@ -2843,6 +3293,14 @@ var init_tabs = __esm({
       #order;
       #keepsOrder = true;
       #isGrouped = false;
+      commands = {
+        group: () => {
+          this.#isGrouped = !this.#isGrouped;
+        },
+        sort: () => {
+          this.#keepsOrder = false;
+        }
+      };
       async load(connection, query) {
         const { filter, isRefiltered, width } = query;
         const order = this.#keepsOrder && !isRefiltered ? this.#order : void 0;
@@ -2853,15 +3311,10 @@ var init_tabs = __esm({
         this.#order = view.order;
         const rows = view.rows.map((live) => {
           const { instance, line, cells, actions } = live;
-          return { id: instance.id, line, facts: cells.facts, actions, live };
+          const name = cells.task.map(({ text }) => text).join("");
+          return { id: instance.id, name, line, facts: cells.facts, actions, live };
         });
         return { ...view, rows };
-      }
-      handleInput(data) {
-        if ((0, import_pi_tui7.matchesKey)(data, "ctrl+g")) this.#isGrouped = !this.#isGrouped;
-        else if ((0, import_pi_tui7.matchesKey)(data, "ctrl+l")) this.#keepsOrder = false;
-        else return false;
-        return true;
       }
     };
     TasksTab = class {
@@ -2899,7 +3352,7 @@ var init_tabs = __esm({
         const empty = known ? view.empty : "Loading\u2026";
         return {
           ...view,
-          rows: view.rows.map((row) => ({ ...row, id: row.task.id })),
+          rows: view.rows.map((row) => ({ ...row, id: row.task.id, name: row.task.name })),
           problems: list.problems,
           empty: failed ? `No list: ${known}` : empty,
           failed
@@ -2923,7 +3376,13 @@ var init_tabs = __esm({
       name = "history";
       async load(connection, { width }) {
         const view = await connection.request("views.history", { width, remote: true }, SLOW);
-        const rows = view.lines.map((line, at) => ({ id: String(at), line, facts: [], actions: [] }));
+        const rows = view.lines.map((line, at) => ({
+          id: String(at),
+          name: "",
+          line,
+          facts: [],
+          actions: []
+        }));
         return { ...view, rows };
       }
     };
@@ -2931,13 +3390,13 @@ var init_tabs = __esm({
 });
 
 // plugins/pi/dashboard/served-list.ts
-var import_pi_tui8, RETRY_INTERVAL_MS, ServedList;
+var RETRY_INTERVAL_MS, ServedList;
 var init_served_list = __esm({
   "plugins/pi/dashboard/served-list.ts"() {
     "use strict";
-    import_pi_tui8 = require("@earendil-works/pi-tui");
     init_silence();
     init_errors();
+    init_keymap();
     init_tabs();
     RETRY_INTERVAL_MS = 1e3;
     ServedList = class {
@@ -2946,6 +3405,9 @@ var init_served_list = __esm({
       page;
       /** The id of the row under the cursor. */
       selected;
+      keymap = new Keymap();
+      /** The marked rows of the open tab, as they were last served. The filter may hide some. */
+      marked = /* @__PURE__ */ new Map();
       lastKeyAt = performance.now();
       #daemon;
       #tasks = new TasksTab(() => this.tab === this.#tasks && this.#refresh());
@@ -2968,6 +3430,12 @@ var init_served_list = __esm({
       get nextTab() {
         return this.#tabs[1];
       }
+      get selectedIndex() {
+        return this.#rows.findIndex(({ id }) => id === this.selected);
+      }
+      get #rows() {
+        return this.page?.rows ?? [];
+      }
       get isUnfiltered() {
         return this.#filter === "";
       }
@@ -2983,13 +3451,32 @@ var init_served_list = __esm({
         this.#width = width;
         this.#refresh();
       }
-      handleInput(data) {
+      turnTab(isForwards) {
         const [open2, next, last] = this.#tabs;
-        if ((0, import_pi_tui8.matchesKey)(data, "tab")) this.#open([next, last, open2]);
-        else if ((0, import_pi_tui8.matchesKey)(data, "shift+tab")) this.#open([last, open2, next]);
-        else if (!open2.handleInput?.(data)) return false;
+        this.#open(isForwards ? [next, last, open2] : [last, open2, next]);
         this.#refresh();
-        return true;
+      }
+      tabCommands() {
+        const thenRefresh = (change) => () => {
+          change();
+          this.#refresh();
+        };
+        const commands = Object.entries(this.tab.commands ?? {});
+        return Object.fromEntries(commands.map(([name, change]) => [name, thenRefresh(change)]));
+      }
+      /** The index of the next row below that `isWanted`, going round from the last to the first. */
+      nextRow(isWanted) {
+        const wanted = this.#rows.flatMap((row, index) => isWanted(row) ? [index] : []);
+        return wanted.find((index) => index > this.selectedIndex) ?? wanted[0];
+      }
+      /** Marks the row, or takes its mark away. */
+      mark(row) {
+        if (row && !this.marked.delete(row.id)) this.marked.set(row.id, row);
+      }
+      /** Marks every row that is listed. If they all were marked, then none is. */
+      markAll() {
+        if (this.#rows.every(({ id }) => this.marked.has(id))) this.marked.clear();
+        else this.#rows.forEach((row) => this.marked.set(row.id, row));
       }
       /** An action has ended. */
       outdate() {
@@ -3009,6 +3496,7 @@ var init_served_list = __esm({
         this.#tabs = tabs;
         this.#tasks.outdate();
         this.page = void 0;
+        this.marked.clear();
         this.#shownFilter = void 0;
         this.show({ items: [], empty: "" });
       }
@@ -3035,6 +3523,7 @@ var init_served_list = __esm({
           this.page = page;
           this.#shownFilter = filter;
           const { rows, empty, failed, problems, refresh_ms } = page;
+          rows.filter(({ id }) => this.marked.has(id)).forEach((row) => this.marked.set(row.id, row));
           const warnings = problems.map(({ source, message: message2 }) => `${source}: ${message2}`);
           if (!this.#refreshAfter(refresh_ms)) return;
           this.show({ items: rows, filter, empty, failed, warnings });
@@ -3053,6 +3542,7 @@ var init_served_list = __esm({
         if (this.#isClosed) connection.close();
         connection.handlers.onNotification("instances.changed", ({ updated, removed }) => {
           this.#tasks.follow(updated, removed);
+          removed.forEach((id) => this.marked.delete(id));
           this.#refresh();
         });
         connection.onClose(() => {
@@ -3063,6 +3553,7 @@ var init_served_list = __esm({
         untilSilent(connection).catch((error) => {
           if (this.#connection === connection) this.#onFailure(messageOf(error));
         });
+        this.keymap.bindings = await connection.request("views.keys", {});
         const snapshot = await connection.request("instances.subscribe", { live: true, ...SCOPE });
         this.#tasks.outdate();
         this.#tasks.follow(snapshot.instances);
@@ -3099,7 +3590,7 @@ async function showDashboard(pi, ctx, core, filter) {
       list.show = show;
       return list;
     },
-    preview: (picker) => new Keys(core, list, picker, onEnd),
+    preview: (picker) => new Keys(core, list, picker, { tui: screenOf(ctx), earlier: [] }, onEnd),
     async choose({ live, task }) {
       const id = live?.instance.id ?? task?.instances[0];
       if (id !== void 0 && id !== core.id) await jumpTo(core, id);
@@ -3115,6 +3606,7 @@ var init_dashboard = __esm({
     init_notify();
     init_multiplexer();
     init_quirks();
+    init_overlay();
     init_picker();
     init_keys2();
     init_rows();
@@ -3186,8 +3678,8 @@ function contentOf(component) {
   };
 }
 function headingOf(component) {
-  const plain = (line) => stripEscapes(line).replace(FRAME_CHARACTERS, "").trim();
-  const lines = component.render(SUMMARY_WIDTH).map(plain).filter(Boolean);
+  const plain2 = (line) => stripEscapes(line).replace(FRAME_CHARACTERS, "").trim();
+  const lines = component.render(SUMMARY_WIDTH).map(plain2).filter(Boolean);
   const firstOption = lines.findIndex((line) => OPTION_LINE.test(line));
   const heading = firstOption > 0 ? lines.slice(0, firstOption) : lines;
   return heading.slice(0, MAX_SUMMARY_LINES).join("\n");
@@ -3375,12 +3867,12 @@ async function lastingOptions(args = process.argv.slice(2)) {
 }
 function openingPrompts(args = process.argv.slice(2)) {
   const words = [...args];
-  const plain = [];
+  const plain2 = [];
   while (words.length > 0 && words[0] !== "--") {
     if (words[0]?.startsWith("-")) takeOption(words);
-    else plain.push(...words.splice(0, 1));
+    else plain2.push(...words.splice(0, 1));
   }
-  const given = [...plain, ...words.slice(1)].filter((word) => word !== "");
+  const given = [...plain2, ...words.slice(1)].filter((word) => word !== "");
   const prompts = given.filter((word) => !word.startsWith("@"));
   return prompts.length > 0 ? prompts : given.slice(0, 1);
 }
@@ -5213,7 +5705,7 @@ async function completeHeadless(pi, ctx, member, role) {
 function showClosing(pi, ctx, cancel) {
   ctx.ui.setWidget(CLOSING_WIDGET, ["Writing this window's handoff \xB7 Esc cancels"]);
   const offKeys = ctx.ui.onTerminalInput((data) => {
-    if ((0, import_pi_tui9.matchesKey)(data, "escape")) cancel.abort();
+    if ((0, import_pi_tui8.matchesKey)(data, "escape")) cancel.abort();
     return void 0;
   });
   const offShutdown = pi.on("session_shutdown", () => cancel.abort(SESSION_ENDED));
@@ -5266,11 +5758,11 @@ async function runHandoffTurn(pi, ctx, cancel) {
   for (const stop of [offTurnEnd, offSettled, offShutdown]) stop();
   return reply;
 }
-var import_pi_tui9, HANDOFF_TIMEOUT_MS, POLL_INTERVAL_MS2, HANDOFF_REQUEST, CLOSING_WIDGET, SESSION_ENDED;
+var import_pi_tui8, HANDOFF_TIMEOUT_MS, POLL_INTERVAL_MS2, HANDOFF_REQUEST, CLOSING_WIDGET, SESSION_ENDED;
 var init_complete = __esm({
   "plugins/pi/profiles/complete.ts"() {
     "use strict";
-    import_pi_tui9 = require("@earendil-works/pi-tui");
+    import_pi_tui8 = require("@earendil-works/pi-tui");
     init_error_log();
     init_errors();
     init_shorten();
@@ -5322,11 +5814,11 @@ function mailIdOf(entry) {
 function asMessage({ id, text }) {
   return { customType: MAIL_ENTRY, content: text, display: true, details: { id } };
 }
-var import_pi_tui10, MAIL_ENTRY, MAX_REPORTED_IDS, RETRY_INTERVAL_MS4, GIVE_UP_WAKING_MS, Inbox;
+var import_pi_tui9, MAIL_ENTRY, MAX_REPORTED_IDS, RETRY_INTERVAL_MS4, GIVE_UP_WAKING_MS, Inbox;
 var init_inbox = __esm({
   "plugins/pi/profiles/inbox.ts"() {
     "use strict";
-    import_pi_tui10 = require("@earendil-works/pi-tui");
+    import_pi_tui9 = require("@earendil-works/pi-tui");
     init_messages();
     init_text();
     init_role();
@@ -5354,7 +5846,7 @@ var init_inbox = __esm({
         this.#onAppended = onAppended;
         pi.registerMessageRenderer(MAIL_ENTRY, ({ content }, _options, theme) => {
           const tint = (line) => theme.bg("customMessageBg", line);
-          return new import_pi_tui10.Text(theme.fg("customMessageText", sanitizeLines(textOf(content))), 1, 1, tint);
+          return new import_pi_tui9.Text(theme.fg("customMessageText", sanitizeLines(textOf(content))), 1, 1, tint);
         });
         this.awaitsRun = isHeadless(ctx);
         pi.on("agent_start", () => {
@@ -6793,12 +7285,12 @@ function asAnswer({
 function asResult(text) {
   return { content: [{ type: "text", text }], isError: false };
 }
-var Pi, import_pi_tui11, TOOL_DEFINITIONS, ChatView;
+var Pi, import_pi_tui10, TOOL_DEFINITIONS, ChatView;
 var init_chat_view = __esm({
   "plugins/pi/background-agents/chat-view.ts"() {
     "use strict";
     Pi = __toESM(require("@earendil-works/pi-coding-agent"), 1);
-    import_pi_tui11 = require("@earendil-works/pi-tui");
+    import_pi_tui10 = require("@earendil-works/pi-tui");
     init_text();
     TOOL_DEFINITIONS = {
       bash: Pi.createBashToolDefinition,
@@ -6809,7 +7301,7 @@ var init_chat_view = __esm({
       find: Pi.createFindToolDefinition,
       ls: Pi.createLsToolDefinition
     };
-    ChatView = class extends import_pi_tui11.Container {
+    ChatView = class extends import_pi_tui10.Container {
       cwd = "/";
       #tui;
       #theme;
@@ -6849,10 +7341,10 @@ var init_chat_view = __esm({
           answer2.updateContent(asAnswer(message2));
           this.#draft = void 0;
         } else {
-          this.addChild(new import_pi_tui11.Spacer(1));
+          this.addChild(new import_pi_tui10.Spacer(1));
           const shown = sanitizeLines(text);
           this.addChild(
-            role === "user" ? new Pi.UserMessageComponent(shown) : new import_pi_tui11.Text(this.#theme.fg("muted", shown), 1, 0)
+            role === "user" ? new Pi.UserMessageComponent(shown) : new import_pi_tui10.Text(this.#theme.fg("muted", shown), 1, 0)
           );
         }
         for (const { id, name, arguments: args } of calls) {
@@ -6880,11 +7372,11 @@ var init_chat_view = __esm({
 });
 
 // plugins/pi/background-agents/attachment.ts
-var import_pi_tui12, RECONNECT_INTERVAL_MS, WAIT_FOR_AGENT, Attachment;
+var import_pi_tui11, RECONNECT_INTERVAL_MS, WAIT_FOR_AGENT, Attachment;
 var init_attachment = __esm({
   "plugins/pi/background-agents/attachment.ts"() {
     "use strict";
-    import_pi_tui12 = require("@earendil-works/pi-tui");
+    import_pi_tui11 = require("@earendil-works/pi-tui");
     init_in_pi();
     init_policies();
     init_error_log();
@@ -6984,9 +7476,9 @@ var init_attachment = __esm({
         const { daemon } = this.#core;
         const target = this.#instance ?? "";
         let done;
-        if ((0, import_pi_tui12.matchesKey)(data, "escape")) {
+        if ((0, import_pi_tui11.matchesKey)(data, "escape")) {
           done = daemon.request("instances.interrupt", { target }, WAIT_FOR_AGENT);
-        } else if ((0, import_pi_tui12.matchesKey)(data, "alt+up")) {
+        } else if ((0, import_pi_tui11.matchesKey)(data, "alt+up")) {
           done = daemon.request("instances.take_back", { target }, WAIT_FOR_AGENT).then(({ taken }) => {
             if (taken) this.onGivenBack(taken.text);
           });
@@ -7087,7 +7579,7 @@ var init_attachment = __esm({
 async function showAgentOverlay(pi, core, ctx, profile, id) {
   const tui = screenOf(ctx);
   const { theme } = ctx.ui;
-  const input = new import_pi_tui13.Input();
+  const input = new import_pi_tui12.Input();
   const attachment = new Attachment(core, ctx, tui, id);
   await attachment.open(profile);
   attachment.onChange = () => tui.requestRender();
@@ -7109,15 +7601,15 @@ async function showAgentOverlay(pi, core, ctx, profile, id) {
       const end = lines.length - linesScrolledUp;
       const shown = lines.slice(Math.max(0, end - height), end);
       const blank = Array(height - shown.length).fill("");
-      return [...shown, ...blank, ...footer.map((line) => (0, import_pi_tui13.truncateToWidth)(line, width))];
+      return [...shown, ...blank, ...footer.map((line) => (0, import_pi_tui12.truncateToWidth)(line, width))];
     },
     handleInput(data) {
       failure = "";
       if (attachment.handleKey(data)) return;
       const halfPage = Math.floor(tui.terminal.rows / 2);
-      if ((0, import_pi_tui13.matchesKey)(data, "escape") || (0, import_pi_tui13.matchesKey)(data, "ctrl+c")) overlay.close();
-      else if ((0, import_pi_tui13.matchesKey)(data, "pageUp")) linesScrolledUp += halfPage;
-      else if ((0, import_pi_tui13.matchesKey)(data, "pageDown")) linesScrolledUp -= halfPage;
+      if ((0, import_pi_tui12.matchesKey)(data, "escape") || (0, import_pi_tui12.matchesKey)(data, "ctrl+c")) overlay.close();
+      else if ((0, import_pi_tui12.matchesKey)(data, "pageUp")) linesScrolledUp += halfPage;
+      else if ((0, import_pi_tui12.matchesKey)(data, "pageDown")) linesScrolledUp -= halfPage;
       else failure = typeInto(input, data) ?? "";
     }
   };
@@ -7132,11 +7624,11 @@ async function showAgentOverlay(pi, core, ctx, profile, id) {
   const onClose = () => attachment.closeOnceAnswered();
   const overlay = showOverlay(pi, tui, page, { width: "100%", anchor: "top-left" }, onClose);
 }
-var import_pi_tui13, HINTS;
+var import_pi_tui12, HINTS;
 var init_overlay2 = __esm({
   "plugins/pi/background-agents/overlay.ts"() {
     "use strict";
-    import_pi_tui13 = require("@earendil-works/pi-tui");
+    import_pi_tui12 = require("@earendil-works/pi-tui");
     init_errors();
     init_text();
     init_overlay();
@@ -7174,7 +7666,7 @@ async function showAgentsMenu(pi, core, ctx, profile) {
     notify(ctx, `Open it in a terminal with: pictl attach ${chosen.id}`);
   }
 }
-var init_menu = __esm({
+var init_menu2 = __esm({
   "plugins/pi/background-agents/menu.ts"() {
     "use strict";
     init_notify();
@@ -7340,7 +7832,7 @@ var init_profiles = __esm({
         const { profile } = role;
         if (name === "agents") {
           if (role.kind === "viewer") throw new Error("this terminal only shows an agent");
-          const { showAgentsMenu: showAgentsMenu2 } = await Promise.resolve().then(() => (init_menu(), menu_exports));
+          const { showAgentsMenu: showAgentsMenu2 } = await Promise.resolve().then(() => (init_menu2(), menu_exports));
           await showAgentsMenu2(this.#pi, this.#core, ctx, profile);
         } else if (role.kind === "owner") {
           throw new Error("this is the profile's main conversation, not a window");

@@ -3,24 +3,23 @@
 import { spawn } from "node:child_process";
 import { json } from "node:stream/consumers";
 import { once } from "node:events";
-import { Input, matchesKey } from "@earendil-works/pi-tui";
 import { messageOf } from "../../runtime/errors.ts";
 import type { Ask, Offer, RunAction, Step } from "../../runtime/protocol.d.ts";
 import type { Core } from "../core.ts";
-import type { Prompt } from "../ui/picker/panel.ts";
 import type { PickerControls } from "../ui/picker/picker.ts";
-import { typeInto } from "../ui/typing.ts";
-import { END_KEY } from "./answer.ts";
+import { isSubmit, type Desk } from "../ui/text-box.ts";
+import { Form, type Answers } from "./form.ts";
+import { isKey } from "./keymap.ts";
 
 /** An agent has this long to exit, and git to remove its worktree. */
 const POLICY = { timeoutMs: 5 * 60_000 };
 
-/** A line that is being typed. */
-interface Entry extends Prompt {
-  /** The lines that take the place of the preview. */
-  warning: string[];
-  /** Esc gives nothing. */
-  end(text: string | undefined): void;
+/** An action that is being typed for, or called. */
+interface Attempt {
+  offer: Offer;
+  request: RunAction;
+  form?: Form;
+  onDone?: () => void;
 }
 
 /** What an action came to. */
@@ -34,7 +33,10 @@ export class Actions {
   readonly #picker: PickerControls;
   readonly #isAnswering: () => boolean;
   readonly #onEnd: (outcome: Outcome) => void;
-  entry?: Entry;
+  readonly #desk: Desk;
+  #entry?: Attempt;
+  #drafts: Record<string, Answers | undefined> = {};
+  #isOpen = true;
   /** An outcome of several lines, such as the end of a failed check's output. It stays until it is closed. */
   report?: Outcome;
   /** The call that may yet ask for a consent, and meanwhile has the keys. */
@@ -43,6 +45,7 @@ export class Actions {
   constructor(
     core: Core,
     picker: PickerControls,
+    desk: Desk,
     isAnswering: () => boolean,
     onEnd: (outcome: Outcome) => void,
   ) {
@@ -50,81 +53,131 @@ export class Actions {
     this.#picker = picker;
     this.#isAnswering = isAnswering;
     this.#onEnd = onEnd;
+    this.#desk = desk;
+    // The list says why the daemon cannot be reached.
+    this.#takeLeftBehind().catch(() => undefined);
+  }
+
+  get form(): Form | undefined {
+    return this.#entry?.form;
   }
 
   get hasKeys(): boolean {
-    return this.entry !== undefined || this.#awaited !== undefined;
+    return this.#entry !== undefined || this.#awaited !== undefined;
   }
 
   handleInput(data: string): void {
-    const { entry } = this;
-    const isEnter = entry !== undefined && matchesKey(data, "enter");
-    if (isEnter || matchesKey(data, "escape") || matchesKey(data, "ctrl+c")) {
-      this.entry = undefined;
+    const entry = this.#entry;
+    if (entry && isSubmit(data)) {
+      this.#entry = undefined;
+      this.report = undefined;
+      this.#start(entry);
+    } else if (isKey(data, "escape", "ctrl+c")) {
+      if (entry) this.#keepDraft(entry);
+      if (entry?.offer.draft && entry.form?.typed) this.#picker.showNotice("the draft is kept");
+      this.#entry = undefined;
       this.report = undefined;
       this.#awaited = undefined;
-      entry?.end(isEnter ? entry.input.getValue() : undefined);
-    } else if (entry) {
-      const refusal = typeInto(entry.input, data);
+    } else if (entry?.form?.moveFocus(data)) {
+      this.#fetchChoices(entry);
+    } else {
+      const refusal = entry?.form?.handleInput(data);
       if (refusal) this.#picker.showFailure(refusal);
     }
   }
 
-  begin(offer: Offer, id: string | undefined): void {
+  begin(offer: Offer, id: string | undefined, onDone?: () => void): void {
     this.report = undefined;
-    this.#ask(offer, { action: offer.action, id, answers: offer.answers }, offer.asks);
-  }
-
-  /** Each next line opens within the key that ended the last, so that no key gets to the filter. */
-  #ask(offer: Offer, request: RunAction, asks: Ask[], asked: Ask[] = []): void {
-    const [ask, ...rest] = asks;
-    if (!ask) {
-      this.#call(offer, request, asked).catch((error: unknown) =>
-        this.#picker.showFailure(messageOf(error)),
-      );
-      return;
-    }
-    const input = new Input();
-    input.setValue(ask.text);
-    input.handleInput(END_KEY);
-    const end = (text: string | undefined) => {
-      if (text === undefined) return;
-      const answers = { ...request.answers, [ask.name]: text };
-      this.#ask(offer, { ...request, answers }, rest, [...asked, { ...ask, text }]);
+    const attempt = {
+      offer,
+      request: { action: offer.action, id, answers: offer.answers },
+      onDone,
     };
-    const { label, hint, warning } = ask;
-    this.entry = { label: `${label} › `, placeholder: hint, input, warning, end };
-    this.#picker.redraw();
+    if (!this.#ask(attempt, offer.asks, this.#drafts[offer.draft ?? ""])) this.#start(attempt);
   }
 
-  async #call(offer: Offer, request: RunAction, asked: Ask[]): Promise<void> {
+  /** The dashboard has closed, so what is being typed becomes a draft. */
+  leave(): void {
+    this.#isOpen = false;
+    if (this.#entry) this.#keepDraft(this.#entry);
+  }
+
+  async #takeLeftBehind(): Promise<void> {
+    const { drafts, failures = [] } = await this.#core.daemon.request("dashboard.open", {});
+    this.#drafts = { ...drafts, ...this.#drafts };
+    if (failures.length === 0) return;
+    const lines = failures.flatMap((failure) => failure.split("\n"));
+    this.#tell({ lines: ["After you had left the dashboard:", ...lines], isFailure: true });
+  }
+
+  /** Returns false if there is nothing to ask. */
+  #ask(attempt: Attempt, [first, ...fields]: Ask[], draft?: Answers): boolean {
+    if (!first) return false;
+    this.#entry = { ...attempt, form: new Form([first, ...fields], this.#desk, draft) };
+    if (fields.length > 0) this.#fetchChoices(this.#entry);
+    this.#picker.redraw();
+    return true;
+  }
+
+  /** A form works without them. */
+  #fetchChoices({ request, form }: Attempt): void {
+    const answers = { ...request.answers, ...form?.answers };
+    const show = (step: Step) => {
+      if (step.step === "ask") form?.takeChoices(step.asks);
+      this.#picker.redraw();
+    };
+    runByPictl(this.#core, { action: "choices", answers }).then(show, () => undefined);
+  }
+
+  /** The daemon has it for the next dashboard. Text that is being sent leaves none. */
+  #keepDraft({ offer: { draft }, form }: Attempt, isSent = false): void {
+    if (form?.typed && form.first.ask.is_multiline) this.#desk.earlier.push(form.typed);
+    if (!draft) return;
+    const answers = form?.typed && !isSent ? form.answers : {};
+    this.#drafts[draft] = answers;
+    this.#core.daemon
+      .request("dashboard.leave", { drafts: { [draft]: answers } })
+      .catch((error: unknown) => this.#picker.showFailure(messageOf(error)));
+  }
+
+  #start(attempt: Attempt): void {
+    this.#keepDraft(attempt, true);
+    this.#call(attempt).catch((error: unknown) => this.#picker.showFailure(messageOf(error)));
+  }
+
+  async #call(attempt: Attempt): Promise<void> {
+    const { offer, form } = attempt;
+    const answers = { ...attempt.request.answers, ...form?.answers };
+    const request = { ...attempt.request, answers };
     this.#picker.showNotice(offer.progress ?? undefined);
-    if (offer.may_ask) this.#awaited = request;
+    // A form is followed by no consent.
+    if (offer.may_ask && !form?.hasFields) this.#awaited = request;
     const answer =
       offer.by === "pictl"
         ? runByPictl(this.#core, request)
         : this.#core.daemon.request("actions.run", request, POLICY);
     const step = await answer.catch((error: unknown) => messageOf(error));
-    const isAwaited = this.#awaited === request;
-    if (isAwaited) this.#awaited = undefined;
+    const isAwaited = this.#awaited === request && this.#isOpen;
+    if (this.#awaited === request) this.#awaited = undefined;
 
     // A line opens only where the keys are free for it, and a consent only where it is awaited.
-    const isFree = !this.hasKeys && !this.#isAnswering();
-    const typed = asked.filter((ask) => !ask.is_consent);
-    const lost = typed.map(({ text }) => text && `\nYou had typed: ${text}`).join("");
+    const isFree = this.#isOpen && !this.hasKeys && !this.#isAnswering();
+    const lost = form?.typed ? `\nYou had typed: ${form.typed}` : "";
     if (typeof step === "string") {
       const [cause = "", ...details] = step.split("\n");
+      if (!isFree) this.#keepDraft(attempt);
+      else if (form?.typed) this.#entry = attempt;
       this.#tell({ lines: [isFree ? cause : cause + lost, ...details], isFailure: true });
-      if (isFree && typed.length > 0) this.#ask(offer, request, typed);
     } else if (step.step === "done") {
-      this.#tell({ lines: step.message ? [step.message, ...step.details] : [], isFailure: false });
+      if (step.message) attempt.onDone?.();
+      const lines = step.message ? [step.message, ...step.details] : [];
+      this.#tell({ lines, isFailure: step.has_failed ?? false });
     } else if (isAwaited || (isFree && !step.asks.some((ask) => ask.is_consent))) {
       this.#picker.showNotice(undefined);
-      this.#ask(offer, { ...request, answers: step.answers }, step.asks);
+      this.#ask({ ...attempt, request: { ...request, answers: step.answers } }, step.asks);
     } else {
-      // A landing may ask after it has moved the base.
-      const outcome = offer.by === "pictl" ? "has stopped" : "was not done";
-      const failure = `${offer.action} ${outcome}, because it has a further question${lost}`;
+      this.#keepDraft(attempt);
+      const failure = `${offer.action} has stopped, because it has a further question${lost}`;
       this.#tell({ lines: [failure, ...step.asks.flatMap((ask) => ask.warning)], isFailure: true });
     }
   }

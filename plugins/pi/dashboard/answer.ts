@@ -1,40 +1,32 @@
 // What the keys do while a question is being answered.
 
-import {
-  decodeKittyPrintable,
-  Input,
-  isKeyRelease,
-  matchesKey,
-  type KeyId,
-} from "@earendil-works/pi-tui";
+import { decodeKittyPrintable, isKeyRelease, matchesKey, type KeyId } from "@earendil-works/pi-tui";
 import { namedKeys } from "../dialogs/keys.ts";
 import type { Question } from "../../runtime/protocol.d.ts";
 import { wrap, type Line } from "../ui/picker/line.ts";
-import { typeInto } from "../ui/typing.ts";
+import { isSubmit, TextBox, type Desk } from "../ui/text-box.ts";
 
 /** What is sent to a dialog. A null reply cancels it. */
 export type Response = { reply: string | null } | { keys: string[] };
-
-/** Pressed after a text has been set, so that typing adds to it. */
-export const END_KEY = "\x1b[F";
 
 export class Answer {
   readonly question: Question;
   /** Lets a custom dialog tell our keys from those of anyone else. */
   readonly sender = crypto.randomUUID();
-  readonly input = new Input();
+  readonly box: TextBox;
+  #followsCtrlX = false;
   readonly #onRefusal: (reason: string) => void;
 
-  constructor(question: Question, onRefusal: (reason: string) => void) {
+  constructor(question: Question, desk: Desk, onRefusal: (reason: string) => void) {
     this.#onRefusal = onRefusal;
     this.question = question;
-    this.#setText(question.prefill ?? "");
+    this.box = new TextBox(question.prefill ?? "", question.options.length > 0 ? undefined : desk);
   }
 
   /** The index of the option that has been typed, or -1. Only a whole option or its number counts. */
   get chosen(): number {
     const { options } = this.question;
-    const typed = this.input.getValue().trim();
+    const typed = this.box.text.trim();
     const readings = [
       options.indexOf(typed),
       options.findIndex((option) => option.trim().toLowerCase() === typed.toLowerCase()),
@@ -45,7 +37,7 @@ export class Answer {
 
   /** What comes after the question's text: an editor's draft, or the options. */
   static lines(question: Question, answer: Answer | undefined, width: number): Line[] {
-    const draft = answer?.input.getValue() ?? question.prefill ?? "";
+    const draft = answer?.box.text ?? question.prefill ?? "";
     if (question.kind === "editor") return wrap(draft, width, "muted");
     return question.options.flatMap((option, index) => {
       const isChosen = index === answer?.chosen;
@@ -57,31 +49,27 @@ export class Answer {
   /** Returns what to send, if anything. */
   handleInput(data: string): Response | undefined {
     const { kind, options } = this.question;
-    const isCancel = matchesKey(data, "ctrl+x");
-    if (kind === "custom") return { keys: isCancel ? ["escape"] : keyNames(data) };
-    if (isCancel) return { reply: null };
-    if (kind === "editor" && matchesKey(data, "ctrl+j")) {
-      this.#setText(`${this.input.getValue()}\n`);
+    const isCancel = this.#followsCtrlX && matchesKey(data, "ctrl+x");
+    this.#followsCtrlX = !isCancel && matchesKey(data, "ctrl+x");
+    if (this.#followsCtrlX) {
+      this.#onRefusal("press ^X again to cancel the question");
       return undefined;
     }
-    if (matchesKey(data, "enter")) {
-      const reply = options.length > 0 ? options[this.chosen] : this.input.getValue();
+    if (kind === "custom") return { keys: isCancel ? ["escape"] : keyNames(data) };
+    if (isCancel) return { reply: null };
+    if (isSubmit(data)) {
+      const reply = options.length > 0 ? options[this.chosen] : this.box.text;
       return reply === undefined ? undefined : { reply };
     }
     if (options.length > 0 && matchesKey(data, "down")) {
-      this.#setText(options[Math.min(this.chosen + 1, options.length - 1)] ?? "");
+      this.box.text = options[Math.min(this.chosen + 1, options.length - 1)] ?? "";
     } else if (options.length > 0 && matchesKey(data, "up")) {
-      this.#setText(options.at(this.chosen < 0 ? -1 : Math.max(this.chosen - 1, 0)) ?? "");
+      this.box.text = options.at(this.chosen < 0 ? -1 : Math.max(this.chosen - 1, 0)) ?? "";
     } else {
-      const refusal = typeInto(this.input, data);
+      const refusal = this.box.handleInput(data);
       if (refusal) this.#onRefusal(refusal);
     }
     return undefined;
-  }
-
-  #setText(text: string): void {
-    this.input.setValue(text);
-    this.input.handleInput(END_KEY);
   }
 }
 

@@ -4,6 +4,7 @@ import { notify } from "../api/notify.ts";
 import type { Core } from "../core.ts";
 import { jumpTo } from "../multiplexer/index.ts";
 import { isLoaded } from "../private/quirks.ts";
+import { screenOf } from "../ui/overlay.ts";
 import { pick } from "../ui/picker/picker.ts";
 import type { Outcome } from "./actions.ts";
 import { Keys } from "./keys.ts";
@@ -32,7 +33,7 @@ export async function showDashboard(
       list.show = show;
       return list;
     },
-    preview: (picker) => new Keys(core, list, picker, onEnd),
+    preview: (picker) => new Keys(core, list, picker, { tui: screenOf(ctx), earlier: [] }, onEnd),
     async choose({ live, task }) {
       const id = live?.instance.id ?? task?.instances[0];
       if (id !== undefined && id !== core.id) await jumpTo(core, id);

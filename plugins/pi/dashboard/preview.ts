@@ -6,7 +6,7 @@ import type { Daemon } from "../../runtime/daemon/daemon.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import type { PreviewView, Question } from "../../runtime/protocol.d.ts";
 import { stripColors } from "../text.ts";
-import { coloredPiece, wrap, type Line } from "../ui/picker/line.ts";
+import { coloredPiece, wrap, wrapLine, type Line } from "../ui/picker/line.ts";
 import { lineOf } from "./rows.ts";
 import type { Row } from "./tabs.ts";
 
@@ -35,6 +35,8 @@ export class RowPreview {
   /** How far it is scrolled from where it starts. */
   #scrolled = 0;
   #startsAtTop = false;
+  /** The line that the next page is to begin with. */
+  #wantedLine?: number;
   #insteadOf?: object;
   #loadCount = 0;
   #connection?: Connection;
@@ -76,6 +78,11 @@ export class RowPreview {
     this.#scrolled += this.#startsAtTop ? lines : -lines;
   }
 
+  goToAnswer(): void {
+    const before = this.content?.lines.slice(0, this.content.answer_line ?? 0) ?? [];
+    this.#wantedLine = before.flatMap((line) => wrapLine(lineOf(line), this.#width)).length;
+  }
+
   load(): void {
     clearTimeout(this.#refreshTimer);
     this.#connection?.close();
@@ -99,6 +106,10 @@ export class RowPreview {
     const lines = instead?.lines ?? [...this.#lines(width), ...after];
     this.#startsAtTop = instead?.startsAtTop ?? Boolean(this.content?.starts_at_top);
     const hidden = Math.max(0, lines.length - height);
+    if (this.#wantedLine !== undefined) {
+      this.#scrolled = this.#startsAtTop ? this.#wantedLine : hidden - this.#wantedLine;
+      this.#wantedLine = undefined;
+    }
     this.#scrolled = Math.max(0, Math.min(this.#scrolled, hidden));
     const above = this.#startsAtTop ? this.#scrolled : hidden - this.#scrolled;
     const below = hidden - above;
@@ -152,10 +163,7 @@ export class RowPreview {
   #lines(width: number): Line[] {
     if (!this.content) return wrap(this.failure ?? "", width, "muted");
     const { lines, screen, question } = this.content;
-    const wrapped = lines.map(lineOf).flatMap((line) => {
-      const [only, more] = line;
-      return only && !more ? wrap(only.text, width, only.color, only.bold) : [line];
-    });
+    const wrapped = lines.flatMap((line) => wrapLine(lineOf(line), width));
     // A pane's colours may last across lines, and would spill over the border.
     const drawn = question ? screen : stripColors(screen ?? "").trimEnd();
     return [...wrapped, ...(drawn ? drawn.split("\n").map((line) => [coloredPiece(line)]) : [])];

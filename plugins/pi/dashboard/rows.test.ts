@@ -28,6 +28,7 @@ const ROWS = [
 const LIST = {
   tab: { title: "Pi dashboard" },
   page: { summary: pieces("? 1 asking") },
+  marked: new Map(),
   setWidth: () => undefined,
 };
 

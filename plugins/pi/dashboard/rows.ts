@@ -19,16 +19,12 @@ const COLORS: Partial<Record<Piece["role"], ThemeColor>> = {
 interface Served {
   readonly tab: Pick<Tab, "title">;
   readonly page?: Pick<Page, "summary" | "titles">;
+  readonly marked: ReadonlyMap<string, Row>;
   setWidth(width: number): void;
 }
 
 export function lineOf(pieces: Piece[]): Line {
   return pieces.map(({ text, role, bold }) => piece(text, COLORS[role], bold));
-}
-
-/** Such as `^Q` for `ctrl+q`. */
-export function keySign(key: string): string {
-  return key.replace(/^ctrl\+(.)$/, (_, letter: string) => `^${letter.toUpperCase()}`);
 }
 
 export function listStyle(ownId: string, list: Served): ListStyle<Row> {
@@ -44,7 +40,10 @@ export function listStyle(ownId: string, list: Served): ListStyle<Row> {
       return { titles: titles && lineOf(titles), lines: rows.map(({ line }) => lineOf(line)) };
     },
     key: ({ id }) => id,
-    mark: ({ id }) => (id === ownId ? "*" : ""),
+    mark({ id }) {
+      if (list.marked.has(id)) return "◆";
+      return id === ownId ? "*" : "";
+    },
     detail: ({ facts }) => lineOf(facts),
     summary() {
       const counts = lineOf(list.page?.summary ?? []);

@@ -1,12 +1,12 @@
 // The served list of the open tab, kept fresh. A pushed change is only the cue to ask again.
 
-import { matchesKey } from "@earendil-works/pi-tui";
 import type { Connection } from "../../runtime/daemon/connection.ts";
 import type { Daemon } from "../../runtime/daemon/daemon.ts";
 import { untilSilent } from "../../runtime/daemon/silence.ts";
 import { isKind, messageOf } from "../../runtime/errors.ts";
 import type { Listing } from "../ui/picker/panel.ts";
 import type { Source } from "../ui/picker/picker.ts";
+import { Keymap, type Command } from "./keymap.ts";
 import { HistoryTab, LiveTab, SCOPE, TasksTab, type Page, type Row, type Tab } from "./tabs.ts";
 
 const RETRY_INTERVAL_MS = 1000;
@@ -17,6 +17,9 @@ export class ServedList implements Source {
   page?: Page;
   /** The id of the row under the cursor. */
   selected?: string;
+  readonly keymap = new Keymap();
+  /** The marked rows of the open tab, as they were last served. The filter may hide some. */
+  readonly marked = new Map<string, Row>();
   lastKeyAt = performance.now();
   readonly #daemon: Daemon;
   readonly #tasks = new TasksTab(() => this.tab === this.#tasks && this.#refresh());
@@ -43,6 +46,14 @@ export class ServedList implements Source {
     return this.#tabs[1];
   }
 
+  get selectedIndex(): number {
+    return this.#rows.findIndex(({ id }) => id === this.selected);
+  }
+
+  get #rows(): Row[] {
+    return this.page?.rows ?? [];
+  }
+
   get isUnfiltered(): boolean {
     return this.#filter === "";
   }
@@ -62,13 +73,36 @@ export class ServedList implements Source {
     this.#refresh();
   }
 
-  handleInput(data: string): boolean {
+  turnTab(isForwards: boolean): void {
     const [open, next, last] = this.#tabs;
-    if (matchesKey(data, "tab")) this.#open([next, last, open]);
-    else if (matchesKey(data, "shift+tab")) this.#open([last, open, next]);
-    else if (!open.handleInput?.(data)) return false;
+    this.#open(isForwards ? [next, last, open] : [last, open, next]);
     this.#refresh();
-    return true;
+  }
+
+  tabCommands(): Partial<Record<Command, () => void>> {
+    const thenRefresh = (change: () => void) => () => {
+      change();
+      this.#refresh();
+    };
+    const commands = Object.entries(this.tab.commands ?? {});
+    return Object.fromEntries(commands.map(([name, change]) => [name, thenRefresh(change)]));
+  }
+
+  /** The index of the next row below that `isWanted`, going round from the last to the first. */
+  nextRow(isWanted: (row: Row) => boolean): number | undefined {
+    const wanted = this.#rows.flatMap((row, index) => (isWanted(row) ? [index] : []));
+    return wanted.find((index) => index > this.selectedIndex) ?? wanted[0];
+  }
+
+  /** Marks the row, or takes its mark away. */
+  mark(row: Row | undefined): void {
+    if (row && !this.marked.delete(row.id)) this.marked.set(row.id, row);
+  }
+
+  /** Marks every row that is listed. If they all were marked, then none is. */
+  markAll(): void {
+    if (this.#rows.every(({ id }) => this.marked.has(id))) this.marked.clear();
+    else this.#rows.forEach((row) => this.marked.set(row.id, row));
   }
 
   /** An action has ended. */
@@ -92,6 +126,7 @@ export class ServedList implements Source {
     this.#tabs = tabs;
     this.#tasks.outdate();
     this.page = undefined;
+    this.marked.clear();
     this.#shownFilter = undefined;
     this.show({ items: [], empty: "" });
   }
@@ -123,6 +158,7 @@ export class ServedList implements Source {
       this.page = page;
       this.#shownFilter = filter;
       const { rows, empty, failed, problems, refresh_ms } = page;
+      rows.filter(({ id }) => this.marked.has(id)).forEach((row) => this.marked.set(row.id, row));
       const warnings = problems.map(({ source, message }) => `${source}: ${message}`);
       if (!this.#refreshAfter(refresh_ms)) return;
       this.show({ items: rows, filter, empty, failed, warnings });
@@ -143,6 +179,7 @@ export class ServedList implements Source {
     if (this.#isClosed) connection.close();
     connection.handlers.onNotification("instances.changed", ({ updated, removed }) => {
       this.#tasks.follow(updated, removed);
+      removed.forEach((id) => this.marked.delete(id));
       this.#refresh();
     });
     connection.onClose(() => {
@@ -153,6 +190,7 @@ export class ServedList implements Source {
     untilSilent(connection).catch((error: unknown) => {
       if (this.#connection === connection) this.#onFailure(messageOf(error));
     });
+    this.keymap.bindings = await connection.request("views.keys", {});
     const snapshot = await connection.request("instances.subscribe", { live: true, ...SCOPE });
     this.#tasks.outdate();
     this.#tasks.follow(snapshot.instances);

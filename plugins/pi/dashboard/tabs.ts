@@ -1,7 +1,6 @@
 // What each tab of /dashboard asks the daemon for, and when.
 
 import { isDeepStrictEqual } from "node:util";
-import { matchesKey } from "@earendil-works/pi-tui";
 import type { Connection } from "../../runtime/daemon/connection.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import type {
@@ -14,6 +13,7 @@ import type {
   TaskList,
   Timing,
 } from "../../runtime/protocol.d.ts";
+import type { Command } from "./keymap.ts";
 
 export const SCOPE = { agents: true, remote: true };
 /** git is run in every worktree, and another machine may be asked. */
@@ -22,6 +22,8 @@ const SLOW = { background: true, timeoutMs: 120_000 };
 /** A row of any tab. */
 export interface Row {
   id: string;
+  /** What a question about several rows calls it. */
+  name: string;
   line: Piece[];
   facts: Piece[];
   actions: Offer[];
@@ -40,7 +42,6 @@ export interface Page {
   summary?: Piece[];
   /** Those that work with no row selected. */
   actions?: Offer[];
-  help?: [key: string, help: string][];
   timing?: Timing;
 }
 
@@ -58,8 +59,8 @@ export interface Tab {
   /** What the hint of the key that opens it calls it. */
   readonly name: string;
   load(connection: Connection, query: Query): Promise<Page>;
-  /** Returns false for a key that means nothing to it. */
-  handleInput?(data: string): boolean;
+  /** What the commands do that only this tab has. */
+  readonly commands?: Partial<Record<Command, () => void>>;
 }
 
 export class LiveTab implements Tab {
@@ -68,6 +69,14 @@ export class LiveTab implements Tab {
   #order?: string[];
   #keepsOrder = true;
   #isGrouped = false;
+  readonly commands = {
+    group: () => {
+      this.#isGrouped = !this.#isGrouped;
+    },
+    sort: () => {
+      this.#keepsOrder = false;
+    },
+  };
 
   async load(connection: Connection, query: Query): Promise<Page> {
     const { filter, isRefiltered, width } = query;
@@ -79,16 +88,10 @@ export class LiveTab implements Tab {
     this.#order = view.order;
     const rows = view.rows.map((live) => {
       const { instance, line, cells, actions } = live;
-      return { id: instance.id, line, facts: cells.facts, actions, live };
+      const name = cells.task.map(({ text }) => text).join("");
+      return { id: instance.id, name, line, facts: cells.facts, actions, live };
     });
     return { ...view, rows };
-  }
-
-  handleInput(data: string): boolean {
-    if (matchesKey(data, "ctrl+g")) this.#isGrouped = !this.#isGrouped;
-    else if (matchesKey(data, "ctrl+l")) this.#keepsOrder = false;
-    else return false;
-    return true;
   }
 }
 
@@ -132,7 +135,7 @@ export class TasksTab implements Tab {
     const empty = known ? view.empty : "Loading…";
     return {
       ...view,
-      rows: view.rows.map((row) => ({ ...row, id: row.task.id })),
+      rows: view.rows.map((row) => ({ ...row, id: row.task.id, name: row.task.name })),
       problems: list.problems,
       empty: failed ? `No list: ${known}` : empty,
       failed,
@@ -161,7 +164,13 @@ export class HistoryTab implements Tab {
 
   async load(connection: Connection, { width }: Query): Promise<Page> {
     const view = await connection.request("views.history", { width, remote: true }, SLOW);
-    const rows = view.lines.map((line, at) => ({ id: String(at), line, facts: [], actions: [] }));
+    const rows = view.lines.map((line, at) => ({
+      id: String(at),
+      name: "",
+      line,
+      facts: [],
+      actions: [],
+    }));
     return { ...view, rows };
   }
 }

@@ -146,13 +146,19 @@ fn it_replies_interrupts_mutes_marks_and_finds_who_needs_you() {
     own.submit("/dashboard helper");
     wait_selected(screen, "helper");
 
-    let answer = sandbox.model().hold("more please");
+    let answer = sandbox.model().hold("more\nplease");
     screen.press(&["C-r"]);
     screen.wait_screen("to helper ›");
-    screen.run("more please");
+    screen.type_text("more");
+    screen.press(&["Escape"]);
+    screen.wait_screen("the draft is kept");
+    screen.press(&["C-r", "C-j"]);
+    screen.run("please");
     answer.wait_reached();
     screen.wait_frame(&["delivered", "thinking"], &[]);
     screen.press(&["C-x"]);
+    screen.wait_screen("interrupt helper ›");
+    screen.run("y");
     other.wait_state("stopped/cancelled");
     screen.press(&["C-t"]);
     sandbox.wait_row("the mark", |row| row["name"] == "helper" && row["unread"] == true);

@@ -43,7 +43,11 @@ fn it_previews_replies_interrupts_and_jumps() {
     pane.run("more please");
     answer.wait_reached();
     pane.wait_screen("thinking");
-    pane.press(&["C-x"]);
+    // The habit of opening an editor interrupts nothing.
+    pane.press(&["C-x", "C-e"]);
+    pane.wait_screen("interrupt fix upload ›");
+    assert_eq!(pi.row()["status"], "running");
+    pane.run("y");
     pane.wait_screen("■");
 
     pane.press(&["Enter"]);
@@ -115,9 +119,9 @@ fn keys_and_the_mouse_work_at_60_by_15_and_the_selection_follows_its_row() {
     pane.wait_screen("type to filter");
 
     pane.press(&["?"]);
-    pane.wait_screen("mark as read or unread");
-    pane.press(&["x"]);
-    pane.wait_screen_that("the help to go", |screen| !screen.contains("Keys"));
+    pane.wait_screen("Press a key");
+    pane.press(&["u"]);
+    pane.wait_frame(&["marked read"], &["Press a key"]);
     click(&pane, "third");
     wait_selected(&pane, "third");
     click(&pane, "third");

@@ -21,15 +21,15 @@ fn filter(screen: &Pane, name: &str) {
     screen.wait_screen(&format!("app/{name} · "));
 }
 
-/// Presses an action's key, and answers its first question with a yes.
-fn agree(screen: &Pane, key: &str, label: &str) {
-    screen.press(&[key]);
+/// Presses an action's keys, and answers its first question with a yes.
+pub fn agree(screen: &Pane, keys: &str, label: &str) {
+    screen.press(&keys.split(' ').collect::<Vec<_>>());
     screen.wait_screen(&format!("{label} ›"));
     screen.run("y");
 }
 
 /// Presses the tmux plugin's key while the client is on that agent's pane.
-fn open_popup(shop: &Shop, agent: &Value) -> Client {
+pub fn open_popup(shop: &Shop, agent: &Value) -> Client {
     let tmux = shop.tmux();
     // Another window keeps the session, once the agent's has closed.
     let session = agent["tmux"]["session"].as_str().unwrap();
@@ -44,7 +44,7 @@ fn open_popup(shop: &Shop, agent: &Value) -> Client {
 }
 
 /// Both dashboards have the same keys and words. The Tasks tab is open.
-fn finish_the_tasks(shop: &Shop, screen: &Pane) {
+fn finish_the_tasks(shop: &Shop, screen: &Pane, out_of_diff: &str) {
     screen.wait_frame(&["upload", "spare", "refunds: src/old"], &[]);
     filter(screen, "refunds");
     screen
@@ -52,8 +52,9 @@ fn finish_the_tasks(shop: &Shop, screen: &Pane) {
 
     filter(screen, "upload");
     screen.press(&["C-d"]);
-    screen.wait_screen("+retry");
-    screen.press(&["C-d"]);
+    screen.wait_screen("retry");
+    screen.press(&[out_of_diff]);
+    screen.wait_screen("base main");
     agree(screen, "C-f", "land upload");
     screen.wait_frame(&["FAILED 42", "esc back"], &[]);
     assert!(shop.log("main").is_empty());
@@ -66,7 +67,7 @@ fn finish_the_tasks(shop: &Shop, screen: &Pane) {
     screen.wait_screen("No task matches.");
 
     filter(screen, "spare");
-    agree(screen, "C-k", "discard spare");
+    agree(screen, "Right k", "discard spare");
     screen.wait_screen("spare/.env");
     screen.run("y");
     screen.wait_frame(&["Discarded spare.", "No task matches."], &[]);
@@ -90,7 +91,7 @@ fn the_dashboard_lands_discards_and_resumes() {
     screen.wait_screen("No agent is running");
     screen.press(&["Tab", "Tab"]);
 
-    finish_the_tasks(&shop, &screen);
+    finish_the_tasks(&shop, &screen, "q");
 }
 
 #[test]
@@ -107,7 +108,7 @@ fn the_dashboard_in_pi_lands_discards_and_resumes_though_that_pis_tools_may_not(
     pi.pane.wait_screen("1 of 1");
     pi.pane.press(&["Tab"]);
 
-    finish_the_tasks(&shop, &pi.pane);
+    finish_the_tasks(&shop, &pi.pane, "C-d");
 }
 
 #[test]
@@ -186,7 +187,7 @@ fn a_popup_that_was_opened_in_a_worktree_discards_it() {
     let client = open_popup(&shop, &agent);
     client.terminal.wait_screen("uncommitted");
 
-    agree(&client.terminal, "C-k", "discard spare");
+    agree(&client.terminal, "Right k", "discard spare");
 
     client.terminal.wait_screen("Discarded spare.");
     client.terminal.press(&["Tab", "Tab"]);
@@ -203,7 +204,7 @@ fn a_dashboard_with_an_agents_variables_discards_nothing() {
     screen.press(&["BTab", "BTab"]);
     filter(&screen, "spare");
 
-    agree(&screen, "C-k", "discard spare");
+    agree(&screen, "Right k", "discard spare");
 
     screen.wait_screen("only a person may");
     assert_eq!(shop.states(), ["spare uncommitted"]);
@@ -225,8 +226,10 @@ fn the_dashboard_lands_and_discards_another_machines_tasks() {
 
     filter(&screen, "spare");
     screen.press(&["C-d"]);
-    screen.wait_screen("+attempt");
-    agree(&screen, "C-k", "discard spare");
+    screen.wait_screen("attempt");
+    screen.press(&["q"]);
+    screen.wait_screen("base main");
+    agree(&screen, "Right k", "discard spare");
     screen.wait_screen("Discarded spare.");
     filter(&screen, "upload");
     agree(&screen, "C-f", "land upload");

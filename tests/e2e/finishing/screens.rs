@@ -17,24 +17,23 @@ fn wait_task_done(sandbox: &Sandbox) -> PathBuf {
 }
 
 /// Both dashboards have the same keys and words.
-fn run_a_task_from_start_to_end(sandbox: &Sandbox, screen: &Pane) {
-    screen.press(&["C-a"]);
-    screen.wait_screen("a first prompt for a Pi in");
-    screen.run("fix 'it' $now");
-    screen.wait_screen("branch ›");
+fn run_a_task_from_start_to_end(sandbox: &Sandbox, screen: &Pane, out_of_diff: &str) {
+    screen.press(&["+"]);
+    screen.wait_screen("~/app");
+    screen.type_text("fix 'it' $now\t\t");
     screen.run("no..branch");
-    screen.wait_frame(&["no..branch\"", "new Pi › fix 'it' $now"], &[]);
-    screen.press(&["Enter"]);
-    screen.wait_screen("branch ›");
-    screen.press(&["C-e", "C-u"]);
+    screen.wait_frame(&["no..branch\"", "fix 'it' $now", "branch     › no..branch"], &[]);
+    screen.press(&["C-u"]);
     screen.run("fix/it");
     let tree = wait_task_done(sandbox);
 
     screen.type_text("fix/it");
     screen.wait_screen("It is fixed.");
     screen.press(&["C-d"]);
-    screen.wait_screen("+fresh line");
-    screen.press(&["C-d", "C-e"]);
+    screen.wait_frame(&["fresh line"], &["It is fixed."]);
+    screen.press(&[out_of_diff]);
+    screen.wait_screen("It is fixed.");
+    screen.press(&["C-e"]);
     screen.wait_screen("rename");
     screen.press(&["C-u"]);
     screen.run("second name");
@@ -63,7 +62,7 @@ fn the_dashboard_starts_compares_renames_and_closes() {
     screen.run("pictl");
     screen.wait_screen("No agent is running");
 
-    run_a_task_from_start_to_end(&sandbox, &screen);
+    run_a_task_from_start_to_end(&sandbox, &screen, "q");
 }
 
 #[test]
@@ -77,7 +76,7 @@ fn the_dashboard_in_pi_starts_compares_renames_and_closes() {
     drop(paused);
     pi.pane.wait_screen("1 of 1");
 
-    run_a_task_from_start_to_end(&sandbox, &pi.pane);
+    run_a_task_from_start_to_end(&sandbox, &pi.pane, "C-d");
 }
 
 #[test]
@@ -97,8 +96,7 @@ fn a_start_goes_on_when_its_popup_is_closed() {
     screen.wait_screen("No agent is running");
 
     screen.press(&["+"]);
-    screen.run("fix 'it' $now");
-    screen.run("fix/it");
+    screen.run("fix 'it' $now\t\tfix/it");
     wait_until("its window", || tmux.run(["list-windows", "-t", "work"]), |windows| windows.lines().count() == 2);
     screen.press(&["Escape"]);
     screen.wait_screen_that("no popup", |screen| !screen.contains("Live"));

@@ -220,9 +220,8 @@ fn a_task_from_the_dashboard_takes_nothing_of_the_selected_one() {
         screen.type_text("selected");
         screen.wait_frame(&[chosen], &["coupons"]);
         screen.press(&["C-a"]);
-        screen.wait_screen("a first prompt for a Pi in app");
-        screen.press(&["Enter"]);
-        screen.wait_screen("off the default branch");
+        screen.wait_screen("~/app/src");
+        screen.press(&["Tab", "Tab"]);
         screen.run(branch);
         screen.wait_screen(started);
         sandbox.wait_row("the new one", |row| row["cwd"] == json!(sandbox.path(folder)));

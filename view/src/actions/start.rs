@@ -65,12 +65,14 @@ pub struct StartAgent {
 }
 
 /// Where a start is wanted. With none of these, that is the caller's folder.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct StartPlace {
     /// What was typed: a path, `HOST:PATH`, or the name of a known repository. It outweighs the rest.
     pub repository: Option<String>,
     pub host: Option<String>,
     pub beside: Option<String>,
+    /// As `pictl new -C` takes it. Nothing is then suggested, and a branch starts from what is checked out there.
+    pub folder: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -155,8 +157,8 @@ fn trimmed(run: &Run, name: &str) -> Option<String> {
 }
 
 fn place(run: &Run) -> StartPlace {
-    let beside = run.answer("beside").map(String::from);
-    StartPlace { repository: trimmed(run, "repository"), host: trimmed(run, "host"), beside }
+    let [beside, folder] = ["beside", "folder"].map(|name| run.answer(name).map(String::from));
+    StartPlace { repository: trimmed(run, "repository"), host: trimmed(run, "host"), beside, folder }
 }
 
 async fn choices(run: &mut Run<'_>) -> Report {
@@ -185,7 +187,7 @@ async fn start(run: &mut Run<'_>) -> Report {
         task: None,
         place: place(run),
         is_suggested: typed.is_none(),
-        branch: typed.or_else(|| suggest(prompt.as_deref()?, &[])).filter(|branch| branch != NO_WORKTREE),
+        branch: typed.or_else(|| suggest(prompt.as_deref().filter(|_| run.answer("folder").is_none())?, &[])).filter(|branch| branch != NO_WORKTREE),
         prompt,
         base: trimmed(run, "base"),
         name: trimmed(run, "name"),

@@ -25,7 +25,7 @@ pub fn for_form(GetStartChoices { place, agent }: GetStartChoices) -> anyhow::Re
     let in_use = rows.filter_map(|row| row.model.clone()).collect();
     let models = without_repeats(agent.map(|agent| agent.driver().models(in_use)).unwrap_or_default());
 
-    let usual = locate(&StartPlace { repository: None, host: place.host.clone(), beside: place.beside.clone() })?;
+    let usual = locate(&StartPlace { repository: None, ..place.clone() })?;
     let repositories = without_repeats([written(usual.0.as_deref(), &usual.1)].into_iter().chain(known()?));
     let branches = match locate(&place) {
         Ok((None, folder)) => branches_in(&expand_tilde(folder)?),
@@ -38,7 +38,7 @@ pub fn for_form(GetStartChoices { place, agent }: GetStartChoices) -> anyhow::Re
 pub fn locate(place: &StartPlace) -> anyhow::Result<(Option<String>, PathBuf)> {
     let Some(typed) = &place.repository else {
         let own = || if place.host.is_some() { Ok("~".into()) } else { folders::current() };
-        return Ok((place.host.clone(), place.beside.as_ref().map_or_else(own, |folder| Ok(folder.into()))?));
+        return Ok((place.host.clone(), place.folder.as_ref().or(place.beside.as_ref()).map_or_else(own, |folder| Ok(folder.into()))?));
     };
     let mut named = if typed.contains('/') { Vec::new() } else { without_repeats(known()?) };
     named.retain(|known| name_of(Path::new(known)) == *typed);

@@ -43,6 +43,22 @@ export function wrap(
   return lines.map((line) => [piece(line, color, bold)]);
 }
 
+/** As `wrap`, for a line of several colours. */
+export function wrapLine(line: Line, width: number): Line[] {
+  const whole = line.map(({ text }) => text).join("");
+  let end = 0;
+  return wrapTextWithAnsi(whole, width).map((part) => {
+    const start = whole.indexOf(part, end);
+    end = start + part.length;
+    let offset = 0;
+    return line.map((each) => {
+      const text = each.text.slice(Math.max(0, start - offset), Math.max(0, end - offset));
+      offset += each.text.length;
+      return { ...each, text };
+    });
+  });
+}
+
 export function widthOf(line: Line): number {
   return line.reduce((sum, { text }) => sum + visibleWidth(text), 0);
 }

@@ -49,8 +49,12 @@ export interface PreviewView {
   /** These take the place of the filter and the list's hints, while the preview has the keys. */
   prompt?: Prompt;
   hints?: string[];
+  /** What is being typed, if anything is. It takes the place of the prompt. */
+  typing?(room: number): Line[] | undefined;
   /** It takes the room of all rows but its own. */
   isTall?: boolean;
+  /** The panel takes the whole height of the screen for it. */
+  isFull?: boolean;
   /** Without it, the rows have all the room. */
   page?(width: number, height: number): { lines: Line[]; note: string };
 }
@@ -100,18 +104,19 @@ export function drawPanel<Item>(
   const room = Math.max(1, width - 2 - 2 * padding.length);
   const notes = notices(view, room);
   const chosen = view.listing.items[view.selected];
-  const { capacity, previewHeight } = shareHeight(view, height - notes.length);
+  const filter = { label: "/ ", input: view.filter, placeholder: view.style.placeholder };
+  const typed = view.preview?.typing?.(room) ?? [inputLine(view.preview?.prompt ?? filter, room)];
+  const { capacity, previewHeight } = shareHeight(view, height - notes.length - typed.length + 1);
   const preview = view.preview?.page?.(room, previewHeight);
   const previewLines = Array.from(
     { length: previewHeight },
     (_, index) => preview?.lines[index] ?? [],
   );
   const detail = chosen ? view.style.detail(chosen) : [];
-  const filter = { label: "/ ", input: view.filter, placeholder: view.style.placeholder };
 
   const panelLines: PanelLine[] = [
     BLANK,
-    { line: inputLine(view.preview?.prompt ?? filter, room), importance: 4 },
+    ...typed.map((line) => ({ line, importance: 4 })),
     BLANK,
     ...body(view, room, capacity),
     BLANK,
@@ -179,14 +184,9 @@ function body<Item>(
   ];
 }
 
-function notices<Item>(
-  { listing, failure, notice, preview }: View<Item>,
-  room: number,
-): PanelLine[] {
+function notices<Item>({ listing, failure, notice }: View<Item>, room: number): PanelLine[] {
   if (failure) return paragraph(failure, "error", room);
   if (notice) return paragraph(notice, "muted", room);
-  const { label = "", placeholder = "" } = preview?.prompt ?? {};
-  if (visibleWidth(label + placeholder) > room) return paragraph(placeholder, "muted", room);
   const warnings = listing.warnings?.slice(0, 2) ?? [];
   return warnings.map((warning) => ({ line: [piece(warning, "warning")], importance: 2 }));
 }
@@ -198,7 +198,7 @@ function paragraph(text: string, color: "muted" | "error", room: number): PanelL
 }
 
 /** Pi's input component edits the text, but would draw a cursor that competes with the highlight. */
-function inputLine({ label, input, placeholder }: Prompt, room: number): Line {
+export function inputLine({ label, input, placeholder }: Prompt, room: number): Line {
   const lead = piece(label, "accent");
   const text = input.getValue();
   if (!text) return [lead, CURSOR, ...cut([piece(placeholder, "muted")], room - label.length)];
@@ -225,12 +225,13 @@ function shareHeight<Item>(
   height: number,
 ): { capacity: number; previewHeight: number } {
   const wantedRows = Math.max(MIN_ROWS, maxRows);
-  if (!preview?.page || (height < MIN_HEIGHT_FOR_PREVIEW && !preview.isTall)) {
+  if (!preview?.page || (height < MIN_HEIGHT_FOR_PREVIEW && !preview.isTall && !preview.isFull)) {
     const spare = Math.max(height - FRAME_HEIGHT - 2, Math.min(height - 5, 6), 1);
     return { capacity: Math.min(spare, wantedRows), previewHeight: 0 };
   }
   // The border, the filter and the divider take four lines.
   const spare = height - 4;
+  if (preview.isFull) return { capacity: 1, previewHeight: Math.max(1, spare - 1) };
   if (preview.isTall) {
     return {
       capacity: 1,
