@@ -215,7 +215,10 @@ fn viewers_replay_follow_and_type_and_leaving_only_detaches() {
 
     terminal.run("build it");
     terminal.wait_screen_that("the tool's output", |screen| screen.contains("\nso far\nworking"));
-    terminal.run("second thought");
+    terminal.type_text("second\n一 thought");
+    terminal.wait_screen("› second\n  一 thought");
+    terminal.press(&["C-u", "BSpace"]);
+    terminal.run(" thought");
     terminal.wait_screen("queued: second thought");
     terminal.press(&["M-Up"]);
     terminal.wait_screen("› second thought");

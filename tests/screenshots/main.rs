@@ -11,7 +11,8 @@ use support::pi::PiCommand;
 use support::*;
 use svg::{DARK, LIGHT, Palette};
 
-const ANSWER: &str = "Refunds now go through the ledger, so a partial refund can no longer exceed what was paid.\n\n\
+const REFUNDS: [&str; 2] = [include_str!("refunds-before.txt"), include_str!("refunds-after.txt")];
+const ANSWER: &str = "## Done\n\nRefunds now go through the ledger, so a partial refund can **no longer** exceed what was paid.\n\n\
     - `refunds.ts` checks the balance inside the transaction\n- two new tests cover partial refunds\n\n\
     All 48 tests pass. Should I keep the old endpoint?";
 
@@ -63,16 +64,47 @@ fn main() {
     }
 
     // These come last, because a preview reads the result that it shows.
-    pane.resize(112, 26);
-    pane.run("pictl");
-    pane.wait_screen("2. No");
-    pane.press(&["C-o", "C-o", "C-o", "C-g"]);
-    pane.wait_screen("Refunds now go through the ledger");
-    save_in_both("grouped", &pane);
-    pane.press(&["Tab"]);
-    pane.wait_screen("> Please");
-    pane.wait_screen("⦿");
-    save_in_both("saved", &pane);
+    for (width, height) in [(160, 40), (80, 24), (44, 24), (112, 26)] {
+        pane.resize(width, height);
+        save_every_screen(&pane, width);
+    }
+}
+
+fn save_every_screen(pane: &Pane, width: u16) {
+    let after = |keys: &[&str], text: &str, name: &str| {
+        pane.press(keys);
+        pane.wait_screen(text);
+        save_in_both(&format!("{name}-{width}"), pane);
+    };
+    let back_to = |text: &str| {
+        pane.press(&["Escape"]);
+        pane.wait_screen(text);
+    };
+    pane.run("clear; pictl");
+    after(&[], "2. No", "list");
+    after(&["?"], "Press a key", "menu");
+    after(&["+", "Add coupons to the cart.", "C-j", "One for each order.", "Tab"], "~/handbook", "form");
+    pane.press(&["BTab", "C-u", "BSpace", "C-u"]);
+    back_to("type to filter");
+    after(&["Down", "Down", "Space", "Space", "C-r", "Rebase on main"], "Rebase on main", "marked");
+    pane.press(&["C-u"]);
+    back_to("unmark");
+    back_to("enter jump");
+    after(&["refunds"], "old endpoint?", "answer");
+    after(&["C-v"], "Done", "full-screen");
+    pane.press(&["C-v", "C-d"]);
+    pane.wait_frame(&["ledger"], &["History"]);
+    if width == 160 {
+        pane.type_text("/balance <\rcWhat about a refund of exactly the balance?\r");
+    }
+    after(&[], "exactly the", "review");
+    pane.press(&["q"]);
+    pane.wait_screen("History");
+    after(&["C-u", "Tab", "C-g"], "> Please", "saved");
+    after(&["Tab"], "base main", "tasks");
+    after(&["Tab"], "finished", "history");
+    pane.press(&["C-c"]);
+    wait_until("the shell", || pane.format("#{alternate_on}"), |on| on == "0");
 }
 
 fn themed(sandbox: &Sandbox, theme: &str) -> PiCommand {
@@ -95,7 +127,13 @@ fn start_pis(sandbox: &Sandbox) -> Vec<Pi> {
         pi
     };
     let plain = || themed(sandbox, "dark");
-    let edit = |lines: usize| Reply::tool("write", json!({"path": "main.ts", "content": "new\n".repeat(lines)}));
+    let write = |path: &str, content: &str| ("write", json!({"path": path, "content": content}));
+    let edit = |lines: usize| Reply::tools([write(&format!("src/part-{lines}.ts"), &"new\n".repeat(lines))]);
+    let refunds = Reply::tools([
+        write("src/refunds.ts", REFUNDS[1]),
+        write("test/refunds.test.ts", &"test.todo(\"a partial refund\");\n".repeat(2)),
+        write("package-lock.json", &"{}\n".repeat(3000)),
+    ]);
     let clean = Reply::bash("rm -rf dist node_modules/.cache");
     let push = Reply::bash("git push --force-with-lease origin v2");
     let no_credit = Reply::http_error(400, "credit balance is too low");
@@ -117,7 +155,7 @@ fn start_pis(sandbox: &Sandbox) -> Vec<Pi> {
             "waiting/dialog",
         ),
         start(plain(), "billing-api/main", "migrate invoices", vec![no_credit], "error"),
-        start(plain(), "billing-api/refunds", "refunds", vec![edit(52), Reply::text(ANSWER)], "finished"),
+        start(plain(), "billing-api/refunds", "refunds", vec![refunds, Reply::text(ANSWER)], "finished"),
         start(
             plain(),
             "storefront/checkout-redesign",
@@ -140,7 +178,7 @@ fn checkout(sandbox: &Sandbox, repo: &str, branch: &str) -> PathBuf {
         sandbox.run(command.current_dir(&main)).success();
     };
     if !main.join(".git").exists() {
-        sandbox.write(main.join("main.ts"), "old\n".repeat(3));
+        sandbox.write(main.join("src/refunds.ts"), REFUNDS[0]);
         ["init -qb main", "add .", "commit -qm first"].into_iter().for_each(git);
     }
     if branch == "main" {

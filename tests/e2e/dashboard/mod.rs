@@ -2,5 +2,7 @@
 
 mod in_pi;
 mod in_terminal;
+mod popup;
+mod prompts;
 mod served;
 mod tasks;

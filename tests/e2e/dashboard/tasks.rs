@@ -29,7 +29,7 @@ pub fn agree(screen: &Pane, keys: &str, label: &str) {
 }
 
 /// Presses the tmux plugin's key while the client is on that agent's pane.
-pub fn open_popup(shop: &Shop, agent: &Value) -> Client {
+fn open_popup(shop: &Shop, agent: &Value) -> Client {
     let tmux = shop.tmux();
     // Another window keeps the session, once the agent's has closed.
     let session = agent["tmux"]["session"].as_str().unwrap();

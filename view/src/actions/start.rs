@@ -187,7 +187,9 @@ async fn start(run: &mut Run<'_>) -> Report {
         task: None,
         place: place(run),
         is_suggested: typed.is_none(),
-        branch: typed.or_else(|| suggest(prompt.as_deref().filter(|_| run.answer("folder").is_none())?, &[])).filter(|branch| branch != NO_WORKTREE),
+        branch: typed
+            .or_else(|| suggest(prompt.as_deref().filter(|_| run.answer("folder").is_none())?, &[]))
+            .filter(|branch| branch != NO_WORKTREE),
         prompt,
         base: trimmed(run, "base"),
         name: trimmed(run, "name"),

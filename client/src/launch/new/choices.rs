@@ -38,7 +38,10 @@ pub fn for_form(GetStartChoices { place, agent }: GetStartChoices) -> anyhow::Re
 pub fn locate(place: &StartPlace) -> anyhow::Result<(Option<String>, PathBuf)> {
     let Some(typed) = &place.repository else {
         let own = || if place.host.is_some() { Ok("~".into()) } else { folders::current() };
-        return Ok((place.host.clone(), place.folder.as_ref().or(place.beside.as_ref()).map_or_else(own, |folder| Ok(folder.into()))?));
+        return Ok((
+            place.host.clone(),
+            place.folder.as_ref().or(place.beside.as_ref()).map_or_else(own, |folder| Ok(folder.into()))?,
+        ));
     };
     let mut named = if typed.contains('/') { Vec::new() } else { without_repeats(known()?) };
     named.retain(|known| name_of(Path::new(known)) == *typed);
