@@ -125,6 +125,14 @@ test("of several permissions, the question is the one that is drawn", () => {
   assert.equal(questionAfter(next)?.id, "c");
 });
 
+test("a row names a command only if the dialog is known to be about it", () => {
+  const both = [...request("a"), ...request("b"), ASKING];
+  const summaryAfter = (event: StatusEvent) =>
+    activityOf([...both, event].reduce(nextState, INITIAL_STATE)).dialog?.summary;
+  assert.equal(summaryAfter(drawn("b")), "Allow Bash: b");
+  assert.equal(summaryAfter({ type: "drawn" }), "Asks about one of 2 calls");
+});
+
 test("two calls that differ in a lesser argument each get their own request", () => {
   const calls = [1, 2].map((n) => ({ id: `${n}`, name: "Read", args: { path: "x", offset: n } }));
   const events: StatusEvent[] = [

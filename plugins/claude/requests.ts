@@ -42,10 +42,11 @@ export function dialogOf(
   }
   // Claude Code has not said which of them it shows.
   if (requests.length > 1) {
-    return plainDialog(
-      fallbackId,
-      requests.map((request) => dialogOfOne(request).summary).join("\n"),
-    );
+    const all = requests.map((request) => dialogOfOne(request).summary).join("\n");
+    return {
+      ...plainDialog(fallbackId, all),
+      summary: `Asks about one of ${requests.length} calls`,
+    };
   }
   return first.isAnswerable ? dialogOfOne(first) : onlyInPane(dialogOfOne(first));
 }

@@ -5985,7 +5985,7 @@ export interface SavedMessage {
    */
   role: "user" | "assistant" | "tool" | "note";
   /**
-   * Of a long text, `…` and its last 8 KiB.
+   * Of a long text, `…` and its last 32 KiB.
    */
   text: string;
 }

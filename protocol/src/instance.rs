@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,9 @@ use crate::record::{Changes, ContextUse, EmbeddedAgent, Launch, Mode, RexPlace};
 use crate::status::{LastRun, Reason, Status};
 use crate::task::TaskWork;
 use crate::time::Timestamp;
+
+/// An agent is in the process table for a few seconds before it has loaded its extension or plugin.
+const LOAD_TIME: Duration = Duration::from_secs(8);
 
 /// A live agent. What is not known is null.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -195,6 +199,12 @@ impl Location {
 }
 
 impl Instance {
+    /// Whether it has no record, but is so young that its extension or plugin may yet write one.
+    pub fn may_be_loading(&self, now: Timestamp) -> bool {
+        let is_young = self.status_since.is_some_and(|started| now.since(started) < LOAD_TIME);
+        self.reason == Some(Reason::NoExtension) && is_young
+    }
+
     /// A row of which nothing is known yet.
     pub fn unknown(id: InstanceId, pid: Pid) -> Self {
         Self { id, pid, ..Self::default() }

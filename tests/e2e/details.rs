@@ -21,7 +21,7 @@ fn the_detail_follows_the_run_is_back_after_a_restart_and_reaches_no_file() {
     };
 
     pi.submit("work");
-    wait_detail("Permission: Run this command?");
+    wait_detail("bash: cat zeppelin · Permission: Run this command?");
     pi.pane.press(&["Enter"]);
     wait_detail("bash: cat zeppelin");
     assert!(!first_daemon.stderr().contains("zeppelin"));

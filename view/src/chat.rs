@@ -4,14 +4,24 @@ use pictl_protocol::conversation::{Activity, ChatMessage, Speaker, ToolCall};
 use pictl_protocol::status::Outcome;
 use serde_json::Value;
 
-use crate::{ACCENT, BOLD, Cell, ERROR, MUTED, PLAIN, WARNING};
+use crate::{ACCENT, BOLD, Cell, ERROR, MUTED, PLAIN, WARNING, markdown};
 
 const TOOL_LINES: usize = 5;
 const CALL_WIDTH: usize = 160;
 
-/// A message, and an empty line after it.
+/// A message as it was written, and an empty line after it.
 pub fn lines(message: &ChatMessage) -> Vec<Cell> {
-    let mut lines = match message.role {
+    with_ending(message, text(message))
+}
+
+/// As [`lines`], with the model's Markdown rendered for `width` columns.
+pub fn rendered(message: &ChatMessage, width: usize) -> Vec<Cell> {
+    let is_markdown = message.role == Speaker::Assistant;
+    with_ending(message, if is_markdown { markdown::lines(&message.text, width) } else { text(message) })
+}
+
+fn text(message: &ChatMessage) -> Vec<Cell> {
+    match message.role {
         Speaker::User => Cell::lines("> ", &message.text, BOLD),
         Speaker::Assistant => Cell::lines("", &message.text, PLAIN),
         Speaker::Note => Cell::lines("│ ", &message.text, MUTED),
@@ -24,7 +34,10 @@ pub fn lines(message: &ChatMessage) -> Vec<Cell> {
             }
             lines
         }
-    };
+    }
+}
+
+fn with_ending(message: &ChatMessage, mut lines: Vec<Cell>) -> Vec<Cell> {
     lines.extend(message.calls.iter().map(call));
     lines.extend(failure(message).map(|failure| Cell::new(&format!("[{failure}]"), ERROR)));
     lines.extend(message.calls.is_empty().then(Cell::default));

@@ -18,6 +18,7 @@ pub mod history;
 pub mod keys;
 pub mod landing;
 pub mod list;
+pub mod markdown;
 pub mod notification;
 pub mod preview;
 pub mod question;

@@ -13,6 +13,7 @@ use pictl_protocol::status::{Reason, Status};
 use crate::{ACCENT, BOLD, Calls, Cell, ERROR, MUTED, PLAIN, SUCCESS, WARNING, chat, diff_files, question};
 
 pub(crate) const MESSAGES: u32 = 12;
+const USUAL_WIDTH: u16 = 76;
 /// More would make each redraw slow.
 const DIFF_BYTES: usize = 128 * 1024;
 const DIFF_FILES: usize = 2000;
@@ -35,12 +36,15 @@ pub async fn read(
         && let Some(question) = daemon.call(GetQuestion { target: (&id).into(), width, whole_name: false }).await?
     {
         if is_described(&row, &question) || row.tmux.is_none() {
-            return Ok(of_question(question));
+            let child = if question.instance == id { None } else { daemon.row(&question.instance).await.ok() };
+            let mut preview = of_question(question);
+            preview.lines.splice(..0, child.map(|child| question::asker(&child).into()));
+            return Ok(preview);
         }
         around_pane = PreviewView { hint: question::hint(&question).into(), ..of_lines(question::text(&question)) };
     }
     let preview = if !is_asking && can_be_read(&row) {
-        of_chat(&daemon.call(ReadChat { target, last: Some(MESSAGES) }).await?.messages)
+        of_chat_within(&daemon.call(ReadChat { target, last: Some(MESSAGES) }).await?.messages, width)
     } else {
         let pane = daemon.call(Preview { target, plain: false }).await?;
         PreviewView { screen: Some(pane.screen), shows_result: true, ..around_pane }
@@ -69,17 +73,22 @@ pub fn of_question(question: Question) -> PreviewView {
     }
 }
 
+/// For a front end that has not said how wide it is.
 pub fn of_chat(messages: &[ChatMessage]) -> PreviewView {
+    of_chat_within(messages, None)
+}
+
+fn of_chat_within(messages: &[ChatMessage], width: Option<u16>) -> PreviewView {
     let (mut lines, mut answer_line) = (Vec::new(), None);
     for message in messages {
         if message.role == Speaker::Assistant && message.calls.is_empty() {
             answer_line = Some(lines.len());
         }
-        for line in chat::lines(message) {
-            if !is_blank(&line) || lines.last().is_some_and(|last| !is_blank(last)) {
-                lines.push(line);
-            }
+        let mut own = chat::rendered(message, width.unwrap_or(USUAL_WIDTH).into());
+        while own.ends_with(&[Cell::default(), Cell::default()]) {
+            own.pop();
         }
+        lines.extend(own.into_iter().skip_while(is_blank));
     }
     lines.pop_if(|line| is_blank(line));
     let answer_line = answer_line.filter(|at| *at < lines.len());
@@ -125,4 +134,27 @@ fn of_lines(lines: Vec<Cell>) -> PreviewView {
 
 fn is_blank(line: &Cell) -> bool {
     line.text().trim().is_empty()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_answers_are_rendered_and_the_last_one_is_whole_from_its_line() {
+        let long = format!("\n# Plan\n{}\n\n", "- step\n".repeat(5000));
+        let said = [
+            (Speaker::User, "**a**"),
+            (Speaker::Assistant, "**b**"),
+            (Speaker::Assistant, long.as_str()),
+            (Speaker::User, "go"),
+        ];
+        let messages = said.map(|(role, text)| ChatMessage::saying(role, text.into()));
+        let preview = of_chat(&messages);
+        let lines: Vec<_> = preview.lines.iter().map(|line| Cell::from(line).text()).collect();
+        assert_eq!(lines[..6], ["> **a**", "", "b", "", "Plan", "• step"]);
+        assert_eq!(lines[5004..], ["• step", "", "> go"]);
+        assert_eq!((preview.answer_line, of_chat(&messages[..1]).answer_line), (Some(4), None));
+        assert_eq!(chat::lines(&messages[1])[0].text(), "**b**", "as `pictl read` and `attach` print it");
+    }
 }

@@ -4,7 +4,8 @@ use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::question::{Question, QuestionKind};
 use pictl_protocol::text::sanitize_lines;
 
-use crate::{ACCENT, CHOSEN, Cell, PLAIN, WARNING};
+use crate::list::cells;
+use crate::{ACCENT, CHOSEN, Cell, MUTED, PLAIN, WARNING};
 
 pub const ANSWER_IN_PANE: &str = "answer in its pane";
 pub const KEYS_IGNORED: &str = "those keys were ignored, as the question had just changed; look, and type them again";
@@ -33,6 +34,11 @@ pub fn hint(question: &Question) -> &'static str {
         _ if question.options.is_empty() => "type your answer",
         _ => "type an option or its number, or use ↑ ↓",
     }
+}
+
+/// Which agent asks, for a question that is on its parent's row.
+pub fn asker(child: &Instance) -> Cell {
+    Cell::new(&format!("Asked by its agent {}: ", child.id.short()), MUTED).and(&cells::name(child), PLAIN).cut_to(120)
 }
 
 /// The commands, the question and its options. A custom dialog is drawn without its colours.

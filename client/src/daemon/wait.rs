@@ -1,22 +1,18 @@
 //! Waiting for Pis, to a deadline that holds whatever the daemon does.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use pictl_protocol::filter::StatusPattern;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Get, Pending, WaitMany, WaitOutcome, Waited};
 use pictl_protocol::rpc::{Error, ErrorKind};
-use pictl_protocol::status::Reason;
 use pictl_protocol::time::Timestamp;
 
 use crate::caller;
 use crate::clock::Stopwatch;
 use crate::daemon::{ANSWER_GRACE, Daemon};
-
-/// A Pi is in the process table for a few seconds before it has loaded the extension.
-const EXTENSION_LOAD_TIME: Duration = Duration::from_secs(8);
 
 pub struct Wait {
     pub until: Vec<StatusPattern>,
@@ -78,10 +74,9 @@ impl Wait {
     }
 
     fn is_loading(&self, row: &Instance) -> bool {
-        let is_young = row.status_since.is_some_and(|started| Timestamp::now().since(started) < EXTENSION_LOAD_TIME);
         let is_wanted = self.until.iter().any(|pattern| pattern.matches(row));
         let is_local = row.host.is_none();
-        row.reason == Some(Reason::NoExtension) && is_local && is_young && !is_wanted && self.time_left_ms() != Some(0)
+        row.may_be_loading(Timestamp::now()) && is_local && !is_wanted && self.time_left_ms() != Some(0)
     }
 
     fn time_left_ms(&self) -> Option<u64> {

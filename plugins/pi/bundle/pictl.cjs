@@ -1419,6 +1419,107 @@ var init_identity = __esm({
   }
 });
 
+// plugins/runtime/text/gist.ts
+function gistOf(answer2) {
+  const blocks = blocksOf(answer2);
+  const gist = closingQuestions(blocks) || opening(blocks);
+  return gist && withoutMarks(gist);
+}
+function closingQuestions(blocks) {
+  const said = blocks.filter((block) => sentencesOf(block).length > 0);
+  const leadBefore = (end) => said.findLastIndex((block, at) => at < end && (block.kind === "prose" || isQuestion(block)));
+  const last = leadBefore(said.length);
+  const isRemark = ["list", "code"].includes(said[last - 1]?.kind ?? "");
+  const ending = said.slice(Math.max(0, isRemark ? leadBefore(last) : last));
+  const sentences = ending.filter(({ kind }) => kind !== "code").flatMap(sentencesOf);
+  const offerAt = sentences.findIndex((sentence) => OFFER.test(sentence));
+  if (offerAt >= 0) return [sentences[offerAt], sentences.slice(offerAt + 1).join(" \xB7 ")].join(" ");
+  const final = ending.filter((block) => block.kind === "prose").flatMap(sentencesOf).at(-1);
+  const finalAt = sentences.findLastIndex((sentence) => sentence === final);
+  const isAsked = (sentence, at) => QUESTION.test(sentence) && (TO_THE_READER.test(sentence) || at >= finalAt);
+  return sentences.filter(isAsked).join(" ");
+}
+function isQuestion({ kind, lines: [first = ""] }) {
+  return kind === "heading" && QUESTION.test(first);
+}
+function opening(blocks) {
+  const textAt = (at2) => {
+    const [block, next] = blocks.slice(at2, at2 + 2);
+    const text = block ? sentencesOf(block).join(block.kind === "list" ? " \xB7 " : " ") : "";
+    const isIntroduction = text.endsWith(":") && next && next.kind !== "heading";
+    return isIntroduction ? `${text} ${next.lines.join(" \xB7 ")}` : text;
+  };
+  const says = (kinds, minWords) => blocks.findIndex(
+    (block, at2) => kinds.includes(block.kind) && textAt(at2).split(" ", 3).filter(Boolean).length >= minWords
+  );
+  const at = [says(["prose", "list"], 3), says(["prose", "list", "heading"], 1)].find(
+    (at2) => at2 >= 0
+  );
+  return at === void 0 ? blocks.find(({ kind }) => kind === "prose")?.lines[0] : textAt(at);
+}
+function sentencesOf({ kind, lines }) {
+  if (kind === "code") return lines;
+  const split = (line) => line.replace(/`[^`]*`/g, (code) => code.replaceAll(" ", "\xA0")).split(/(?<=[.!?][*_")]{0,3})(?<!\b(?:e\.g|i\.e|vs)\.) +(?=[^a-z ])|(?<=[。！？])(?![*_")])/).map((sentence) => sentence.replaceAll("\xA0", " "));
+  return lines.flatMap(split).filter((sentence) => !COURTESY.test(sentence));
+}
+function blocksOf(answer2) {
+  const blocks = [];
+  let fence;
+  let isAfterGap = true;
+  for (const whole of answer2.split("\n")) {
+    const line = withinLimit2(whole.trimEnd());
+    const mark = FENCE.exec(line)?.[1];
+    if (mark && (!fence || mark.startsWith(fence))) {
+      fence = fence ? void 0 : mark;
+    } else if (/[^\s`~*_=|:>-]/.test(line)) {
+      const last = blocks.at(-1);
+      const kind = fence ? "code" : kindOf(line, last);
+      const text = kind === "code" ? line.trim() : line.replace(ITEM, "").replace(/^[\s>]*(?:#+ )?/, "");
+      if (last?.kind !== kind || isAfterGap && kind === "prose" || kind === "heading") {
+        blocks.push({ kind, lines: [text] });
+      } else {
+        const goesOn = kind === "prose" && /^[a-z]/.test(text);
+        last.lines.push(goesOn ? withinLimit2(`${last.lines.pop() ?? ""} ${text}`) : text);
+      }
+      isAfterGap = false;
+      continue;
+    }
+    isAfterGap = true;
+  }
+  return blocks;
+}
+function kindOf(line, last) {
+  if (ITEM.test(line)) return "list";
+  if ((last?.kind === "list" || last?.kind === "code") && /^\s/.test(line)) return last.kind;
+  if (/^(?: {4}|\t)/.test(line) || CODE.test(line.trim())) return "code";
+  return HEADING.test(line) ? "heading" : "prose";
+}
+function withinLimit2(line) {
+  if (line.length <= 2 * MAX_LINE_LENGTH) return line;
+  return `${line.slice(0, MAX_LINE_LENGTH)} \u2026 ${line.slice(-MAX_LINE_LENGTH)}`;
+}
+function withoutMarks(text) {
+  return text.replace(
+    /`([^`]+)`|(?<![\w/])\*\*(?!\/)([^*]+)\*\*|(?<!\w)\[([^[\]]+)\]\([^()\s]*\)/g,
+    (_, code, bold, label) => code ?? withoutMarks(bold ?? label ?? "")
+  );
+}
+var MAX_LINE_LENGTH, ITEM, FENCE, HEADING, CODE, QUESTION, OFFER, TO_THE_READER, COURTESY;
+var init_gist = __esm({
+  "plugins/runtime/text/gist.ts"() {
+    "use strict";
+    MAX_LINE_LENGTH = 2e3;
+    ITEM = /^\s*(?:[-*+•]|\d{1,9}[.)]|\(?[A-Da-d]\))\s+|^(?=\**Option \w\b)/;
+    FENCE = /^[\s>]*(?:[-*+] |\d+\. )?(`{3,}(?=[^`]*$)|~{3,})/;
+    HEADING = /^(?:#{1,6} |\*\*[^*]*[^*.!]\*\*:?$)/;
+    CODE = /^(?:[|{}<]|\[(?:$|[{"\d])|\$ |`[^`]*`$)|[{};]$/;
+    QUESTION = /[?？؟][*_")]*$|^(?:please )?(?:let me know|tell me) (?:which|whether|what|how)\b/i;
+    OFFER = /^\W*(?:would you|do you want|want me to|should I|shall I)\b.*:\**$/i;
+    TO_THE_READER = /\b(?:I|me|we|you|your)\b|^\W*(?:which|should|shall|ok|okay|proceed)\b/i;
+    COURTESY = /^(?:(?:please |just )?let me know if|feel free|(?:I )?hope (?:this|that)|happy to|(?:perfect|great|excellent|sure)!|(?:is there |(?:do you )?need )?anything else\b)/i;
+  }
+});
+
 // plugins/runtime/status/activity.ts
 function statusOf(activity) {
   const { unknownBecause, dialog, work } = activity;
@@ -1442,7 +1543,7 @@ function statusAtRest({ lastRun, isFresh }) {
   if (isFresh || !lastRun) return { status: "waiting", reason: "editor" };
   switch (lastRun.outcome) {
     case "completed":
-      return { status: "finished", reason: null, detail: lastLineOf(lastRun.text) };
+      return { status: "finished", reason: null, detail: gistOf(lastRun.text) };
     case "error":
       return { status: "error", reason: null, detail: errorInBrief(lastRun) };
     case "aborted":
@@ -1456,11 +1557,8 @@ function statusAtWork({ kind, tools, delay: delay4, command }) {
   if (command !== void 0) return { status: "running", reason: "tool", detail: `! ${command}` };
   return { status: "running", reason: kind === "model" ? "generating" : null, detail: delay4 };
 }
-function lastLineOf(text) {
-  return text.split("\n").findLast((line) => /[^\s`~*_=|-]/.test(line));
-}
 function errorInBrief({ error, text }) {
-  if (!error) return lastLineOf(text);
+  if (!error) return gistOf(text);
   const [, code, message2] = /^(\d{3})\b.*?"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(error) ?? [];
   return code && message2 ? `${code}: ${message2.replaceAll('\\"', '"')}` : error;
 }
@@ -1468,6 +1566,7 @@ var MAX_COMMANDS_LENGTH, IDLE;
 var init_activity = __esm({
   "plugins/runtime/status/activity.ts"() {
     "use strict";
+    init_gist();
     init_tool_calls();
     MAX_COMMANDS_LENGTH = 60;
     IDLE = { subagents: 0, isFresh: true };
@@ -4274,12 +4373,12 @@ function toQuestion(dialog, width) {
   const text = revealHidden(screen === void 0 ? stripColors(ownText) : stripEscapes(screen));
   const commands = dialog.calls().flatMap((call) => describeCallInFull(call) ?? []).map(revealHidden);
   const options = optionsOf(dialog);
-  return unlessTooLong({ id, kind: kindOf(dialog), text, options, commands, prefill, screen });
+  return unlessTooLong({ id, kind: kindOf2(dialog), text, options, commands, prefill, screen });
 }
 function optionsOf({ options }) {
   return options.map((option) => revealHidden(stripColors(option)));
 }
-function kindOf({ kind, component, resolve: resolve7 }) {
+function kindOf2({ kind, component, resolve: resolve7 }) {
   if (kind === "trust" || kind === "screen" || kind === "unknown") return "in_pane";
   const canBeAnswered = kind === "custom" ? component?.handleInput !== void 0 : resolve7 !== void 0;
   return canBeAnswered ? kind : "in_pane";
@@ -5162,7 +5261,7 @@ var init_naming = __esm({
 function registerNaming(pi, core) {
   const { reporter } = core;
   const sessionEnd = new AbortController();
-  let opening;
+  let opening2;
   reporter.update({ names_window: !isNamingOffInPiSettings() });
   pi.on("session_start", (_event, ctx) => {
     const entries = ctx.sessionManager.getEntries();
@@ -5171,13 +5270,13 @@ function registerNaming(pi, core) {
     const ownsItsWindow = ctx.mode === "tui" && !reporter.record.parent;
     if (!ownsItsWindow || entries.some(isPrompt)) return;
     const stop = onProviderRequest(pi, ctx, (request) => {
-      if (!opening) return;
+      if (!opening2) return;
       stop();
-      nameInBackground(ctx, opening, request);
+      nameInBackground(ctx, opening2, request);
     });
   });
   pi.on("before_agent_start", (event, ctx) => {
-    opening = "prompt" in event ? openingOf(event, typedCommand(ctx)) : void 0;
+    opening2 = "prompt" in event ? openingOf(event, typedCommand(ctx)) : void 0;
   });
   function nameInBackground(ctx, first, request) {
     Promise.resolve().then(() => (init_naming(), naming_exports)).then(
@@ -5584,23 +5683,23 @@ var init_sent = __esm({
 
 // plugins/pi/profiles/task.ts
 function recordTasks(pi, ctx, role, onRecorded) {
-  let opening;
+  let opening2;
   const record = (sentTexts = []) => {
-    if (!opening || role.window.task) return;
+    if (!opening2 || role.window.task) return;
     role.window.task = asTask(
-      requestAsSent(opening, sentTexts) || unlessFiltered(ctx, opening.prompt)
+      requestAsSent(opening2, sentTexts) || unlessFiltered(ctx, opening2.prompt)
     );
     onRecorded();
   };
   pi.on("before_agent_start", (event) => {
-    opening = openingOf(event, typedCommand(ctx));
+    opening2 = openingOf(event, typedCommand(ctx));
   });
   onProviderRequest(pi, ctx, ({ payload }) => {
     if (!role.window.task) record(newUserTextsIn(payload));
   });
   pi.on("agent_end", () => {
     record();
-    opening = void 0;
+    opening2 = void 0;
   });
 }
 function adoptEarlierWork(window, ctx) {
@@ -6031,7 +6130,7 @@ function registerTellParent(tools, core, asker, role) {
         import_typebox.Type.Boolean({ description: "Wait for the reply. By default, a question does." })
       )
     }),
-    async execute(_call, { message: message2, wait = QUESTION.test(message2) }, signal, _onUpdate, ctx) {
+    async execute(_call, { message: message2, wait = QUESTION2.test(message2) }, signal, _onUpdate, ctx) {
       if (!wait) return textResult(await tellParent(core, role, message2));
       const hasMessage = () => asker.inbox.wouldWake || hasQueuedSteer(core) || ctx.hasPendingMessages();
       if (hasMessage()) return textResult("Not sent: first read the message that follows.");
@@ -6061,7 +6160,7 @@ async function waitForReply(asker, role, hasMessage, signal) {
     asker.showRole();
   }
 }
-var import_promises8, import_typebox, POLL_INTERVAL_MS3, QUESTION, message;
+var import_promises8, import_typebox, POLL_INTERVAL_MS3, QUESTION2, message;
 var init_tell_parent = __esm({
   "plugins/pi/profiles/tell-parent.ts"() {
     "use strict";
@@ -6072,7 +6171,7 @@ var init_tell_parent = __esm({
     init_pending();
     init_tell();
     POLL_INTERVAL_MS3 = 250;
-    QUESTION = /\?(?![\w=&])|[？؟]/;
+    QUESTION2 = /\?(?![\w=&])|[？؟]/;
     message = import_typebox.Type.String({ description: "The whole message." });
   }
 });
@@ -9246,6 +9345,7 @@ function registerDashboard(pi, core, { commands }) {
 // plugins/pi/dialogs/register.ts
 init_exit_signals();
 init_error_log();
+init_tool_calls();
 init_shutdown();
 init_agent_sessions();
 init_components();
@@ -9259,11 +9359,14 @@ init_components();
 // plugins/pi/private/running-calls.ts
 var import_node_async_hooks2 = require("node:async_hooks");
 init_misfits();
+var GUARDED_TOOLS = ["bash", "edit", "read", "write"];
 var RunningCalls = class {
   /** The running calls by their ids, oldest first. */
   #calls = /* @__PURE__ */ new Map();
   /** The call whose gate or tool is at work. */
   #origin = new import_node_async_hooks2.AsyncLocalStorage();
+  /** Called when a call has passed the gates or ended, and so waits on no earlier dialog. */
+  onMove;
   /** Until the runner is watched, every call that is under way counts as asked about. */
   watch(runner) {
     const emitToolCall = runner.emitToolCall.bind(runner);
@@ -9275,6 +9378,7 @@ var RunningCalls = class {
         return await this.#origin.run(call, () => emitToolCall(event));
       } finally {
         if (call) Object.assign(call, { isPastGates: true, hasAsked: false });
+        this.onMove?.();
       }
     };
     replace("session.extensionRunner", runner, {
@@ -9290,21 +9394,23 @@ var RunningCalls = class {
   }
   end(id) {
     this.#calls.delete(id);
+    this.onMove?.();
   }
   endAll() {
     this.#calls.clear();
     this.#origin.disable();
   }
-  /**
-   * Call it as a dialog opens. The result lists the calls that still wait on that dialog, latest first.
-   * It has several only where it cannot be known which.
-   */
+  /** Call it as a dialog opens. */
   forNewDialog() {
     const candidates = this.#candidates();
     const [first] = candidates;
-    if (first && candidates.length === 1) first.hasAsked = true;
+    const only = candidates.length === 1 ? first : void 0;
+    const isAboutCall = only && (!only.isPastGates || GUARDED_TOOLS.includes(only.name));
+    const isSure = isAboutCall && only === this.#origin.getStore();
+    if (only) only.hasAsked = true;
     const werePastGates = first?.isPastGates;
-    return () => candidates.filter((call) => this.#calls.has(call.id) && call.isPastGates === werePastGates);
+    const calls = () => candidates.filter((call) => this.#calls.has(call.id) && call.isPastGates === werePastGates);
+    return { calls, subject: () => isSure ? calls()[0] : void 0 };
   }
   #candidates() {
     const all = [...this.#calls.values()].reverse();
@@ -9318,6 +9424,7 @@ var RunningCalls = class {
 
 // plugins/pi/dialogs/tracker.ts
 var ID_LENGTH = 8;
+var NO_CALLS = { calls: () => [], subject: () => void 0 };
 var DialogTracker = class {
   /** Pi's screen, if it has a terminal and says what has the keyboard. */
   tui;
@@ -9388,7 +9495,7 @@ var DialogTracker = class {
       keySenders: [],
       title: details.title ?? "",
       options: details.options ?? [],
-      calls: details.kind === "screen" ? () => [] : this.calls.forNewDialog()
+      ...details.kind === "screen" ? NO_CALLS : this.calls.forNewDialog()
     };
   }
 };
@@ -9521,11 +9628,15 @@ function registerDialogs(pi, core) {
     });
   }
   reporter.apply({ type: "dialog_changed" });
-  tracker.onChange((dialog) => {
+  function report(dialog) {
     if (!isLoaded(pi)) return;
     reporter.apply({ type: "dialog_changed", dialog: dialog && statusDialog(dialog) });
     if (dialog) daemon.start();
-  });
+  }
+  tracker.onChange(report);
+  tracker.calls.onMove = () => {
+    if (tracker.hasOpenDialogs) attempt("dialog", () => report(tracker.current));
+  };
   reporter.onHeartbeat(() => tracker.refresh());
   pi.on("session_start", (_event, ctx) => attach(ctx));
   pi.on("project_trust", (_event, ctx) => {
@@ -9592,11 +9703,13 @@ function cancelOnExitSignal(pi, tracker) {
 }
 function statusDialog(dialog) {
   const { id, kind } = dialog;
+  const call = dialog.subject();
   return {
     // Without an id, the daemon asks the Pi's owner instead, if it has one.
     id: kind === "unknown" ? void 0 : id,
     kind: kind === "trust" || kind === "screen" ? kind : "question",
-    summary: summaryOf(dialog)
+    // The call comes first, because a row is cut at its end.
+    summary: [call && describeCall(call), summaryOf(dialog)].filter(Boolean).join(" \xB7 ")
   };
 }
 function summaryOf({ kind, title: title2, message: message2, component }) {

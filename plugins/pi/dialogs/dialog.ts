@@ -1,5 +1,5 @@
 import type { Component } from "@earendil-works/pi-tui";
-import type { ToolCall } from "../../runtime/text/tool-calls.ts";
+import type { WaitingCalls } from "../private/running-calls.ts";
 
 /**
  * `screen` is one of Pi's own, such as the model picker. `unknown` is an extension's dialog that
@@ -9,7 +9,7 @@ export type DialogKind =
   "confirm" | "select" | "input" | "editor" | "custom" | "trust" | "screen" | "unknown";
 
 /** Something that waits for a person's answer. */
-export interface PiDialog {
+export interface PiDialog extends WaitingCalls {
   readonly id: string;
   readonly openedAt: number;
   readonly kind: DialogKind;
@@ -18,8 +18,6 @@ export interface PiDialog {
   readonly message?: string;
   readonly options: string[];
   readonly prefill?: string;
-  /** The tool call that waits on the dialog. There are several, latest first, only if it cannot be known which. */
-  readonly calls: () => ToolCall[];
   /** For a custom dialog: who sent each batch of keys that it has taken. The pane has no name. */
   readonly keySenders: (string | undefined)[];
   /** What the dialog draws with, in a terminal Pi. */
@@ -31,4 +29,4 @@ export interface PiDialog {
 }
 
 export type DialogDetails = Pick<PiDialog, "kind"> &
-  Partial<Omit<PiDialog, "id" | "openedAt" | "calls" | "keySenders">>;
+  Partial<Omit<PiDialog, "id" | "openedAt" | "keySenders" | keyof WaitingCalls>>;

@@ -5,6 +5,7 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { EXIT_SIGNALS } from "../../node/exit-signals.ts";
 import { attempt } from "../../runtime/error-log.ts";
+import { describeCall } from "../../runtime/text/tool-calls.ts";
 import { repeatUntilShutdown } from "../api/shutdown.ts";
 import type { Core } from "../core.ts";
 import { runnerOf } from "../private/agent-sessions.ts";
@@ -47,13 +48,18 @@ export function registerDialogs(pi: ExtensionAPI, core: Core): DialogTracker {
 
   // Pi drops the dialogs of an earlier load without closing them.
   reporter.apply({ type: "dialog_changed" });
-  tracker.onChange((dialog) => {
+  function report(dialog: PiDialog | undefined): void {
     // Such a dialog may still close later, when its signal is aborted.
     if (!isLoaded(pi)) return;
     reporter.apply({ type: "dialog_changed", dialog: dialog && statusDialog(dialog) });
     // It may have opened before any session has.
     if (dialog) daemon.start();
-  });
+  }
+  tracker.onChange(report);
+  // A dialog that its call does not wait for is no longer about that.
+  tracker.calls.onMove = () => {
+    if (tracker.hasOpenDialogs) attempt("dialog", () => report(tracker.current));
+  };
   reporter.onHeartbeat(() => tracker.refresh());
   pi.on("session_start", (_event, ctx) => attach(ctx));
   pi.on("project_trust", (_event, ctx) => {
@@ -139,11 +145,13 @@ function cancelOnExitSignal(pi: ExtensionAPI, tracker: DialogTracker): void {
 
 function statusDialog(dialog: PiDialog): StatusDialog {
   const { id, kind } = dialog;
+  const call = dialog.subject();
   return {
     // Without an id, the daemon asks the Pi's owner instead, if it has one.
     id: kind === "unknown" ? undefined : id,
     kind: kind === "trust" || kind === "screen" ? kind : "question",
-    summary: summaryOf(dialog),
+    // The call comes first, because a row is cut at its end.
+    summary: [call && describeCall(call), summaryOf(dialog)].filter(Boolean).join(" · "),
   };
 }
 

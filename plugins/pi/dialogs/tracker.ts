@@ -7,10 +7,11 @@ import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
 import { Listeners } from "../../runtime/events/listeners.ts";
 import { isLoader, waitsForAnswer, type TuiWithFocus } from "../private/components.ts";
-import { RunningCalls } from "../private/running-calls.ts";
+import { RunningCalls, type WaitingCalls } from "../private/running-calls.ts";
 import type { DialogDetails, PiDialog } from "./dialog.ts";
 
 const ID_LENGTH = 8;
+const NO_CALLS: WaitingCalls = { calls: () => [], subject: () => undefined };
 
 export class DialogTracker {
   /** Pi's screen, if it has a terminal and says what has the keyboard. */
@@ -97,7 +98,7 @@ export class DialogTracker {
       keySenders: [],
       title: details.title ?? "",
       options: details.options ?? [],
-      calls: details.kind === "screen" ? () => [] : this.calls.forNewDialog(),
+      ...(details.kind === "screen" ? NO_CALLS : this.calls.forNewDialog()),
     };
   }
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { RunningCalls, type Runner } from "./running-calls.ts";
+import { RunningCalls, type Runner, type WaitingCalls } from "./running-calls.ts";
 
 /** `gate` stands for all that extensions do at `tool_call`. */
 function setUp(gate: (id: string) => unknown = () => undefined) {
@@ -12,12 +12,13 @@ function setUp(gate: (id: string) => unknown = () => undefined) {
   } as unknown as Runner;
   calls.watch(runner);
   return {
+    calls,
     open: () => {
       const waiting = calls.forNewDialog();
-      return () => waiting().map(({ id }) => id);
+      return () => waiting.calls().map(({ id }) => id);
     },
-    passGates: (id: string) => {
-      calls.start({ id, name: "bash", args: {} });
+    passGates: (id: string, name = "bash") => {
+      calls.start({ id, name, args: {} });
       return runner.emitToolCall({
         type: "tool_call",
         toolCallId: id,
@@ -69,4 +70,37 @@ test("a tool's second dialog shows every call that it may be about", async () =>
     await nextTurn();
     assert.deepEqual(open()(), ["second", "first"]);
   });
+});
+
+test("a dialog's subject is the call whose gate opened it, for as long as that waits", async () => {
+  const gate = Promise.withResolvers();
+  let subject: WaitingCalls["subject"] = () => undefined;
+  const { calls, passGates } = setUp((id) => {
+    if (id === "first") return undefined;
+    ({ subject } = calls.forNewDialog());
+    return gate.promise;
+  });
+  await passGates("first");
+  const second = passGates("second");
+  assert.equal(subject()?.id, "second");
+  assert.equal(calls.forNewDialog().subject(), undefined, "no call opened this one");
+  gate.resolve(undefined);
+  await second;
+  assert.equal(subject(), undefined);
+});
+
+test("of running tools, only one that stands in for Pi's own is its dialog's subject", async () => {
+  for (const [name, expected] of [
+    ["bash", "bash"],
+    ["subagent", undefined],
+  ] as const) {
+    const { calls, passGates, execute } = setUp();
+    await passGates("first", name);
+    await passGates("second", name);
+    await execute("first", async () => {
+      assert.equal(calls.forNewDialog().subject()?.name, expected);
+      await nextTurn();
+      assert.equal(calls.forNewDialog().subject(), undefined, "it may be the second's");
+    });
+  }
 });

@@ -8,6 +8,17 @@ import type { ExtensionRunner } from "@earendil-works/pi-coding-agent";
 import type { ToolCall } from "../../runtime/text/tool-calls.ts";
 import { replace } from "./misfits.ts";
 
+/** An extension may put its own in the place of these, to ask before it runs them. */
+const GUARDED_TOOLS = ["bash", "edit", "read", "write"];
+
+/** The calls that still wait on a dialog. */
+export interface WaitingCalls {
+  /** Latest first. There are several only where it cannot be known which. */
+  readonly calls: () => ToolCall[];
+  /** The call that the dialog is surely about. */
+  readonly subject: () => ToolCall | undefined;
+}
+
 interface RunningCall extends ToolCall {
   isPastGates: boolean;
   /** The call has opened a dialog in its present stage: at the gates, or past them. */
@@ -23,6 +34,9 @@ export class RunningCalls {
   /** The call whose gate or tool is at work. */
   readonly #origin = new AsyncLocalStorage<RunningCall | undefined>();
 
+  /** Called when a call has passed the gates or ended, and so waits on no earlier dialog. */
+  onMove?: () => void;
+
   /** Until the runner is watched, every call that is under way counts as asked about. */
   watch(runner: Runner): void {
     const emitToolCall = runner.emitToolCall.bind(runner);
@@ -35,6 +49,7 @@ export class RunningCalls {
         return await this.#origin.run(call, () => emitToolCall(event));
       } finally {
         if (call) Object.assign(call, { isPastGates: true, hasAsked: false });
+        this.onMove?.();
       }
     };
     replace("session.extensionRunner", runner, {
@@ -52,6 +67,7 @@ export class RunningCalls {
 
   end(id: string): void {
     this.#calls.delete(id);
+    this.onMove?.();
   }
 
   endAll(): void {
@@ -60,17 +76,19 @@ export class RunningCalls {
     this.#origin.disable();
   }
 
-  /**
-   * Call it as a dialog opens. The result lists the calls that still wait on that dialog, latest first.
-   * It has several only where it cannot be known which.
-   */
-  forNewDialog(): () => ToolCall[] {
+  /** Call it as a dialog opens. */
+  forNewDialog(): WaitingCalls {
     const candidates = this.#candidates();
     const [first] = candidates;
-    if (first && candidates.length === 1) first.hasAsked = true;
+    const only = candidates.length === 1 ? first : undefined;
+    // Any other tool that is running puts a question of its own, or passes on a subagent's.
+    const isAboutCall = only && (!only.isPastGates || GUARDED_TOOLS.includes(only.name));
+    const isSure = isAboutCall && only === this.#origin.getStore();
+    if (only) only.hasAsked = true;
     const werePastGates = first?.isPastGates;
-    return () =>
+    const calls = () =>
       candidates.filter((call) => this.#calls.has(call.id) && call.isPastGates === werePastGates);
+    return { calls, subject: () => (isSure ? calls()[0] : undefined) };
   }
 
   #candidates(): RunningCall[] {

@@ -167,7 +167,7 @@ const turn = (outcome: Outcome, text: string, errorMessage?: string) => ({
   message: { role: "assistant", content: [{ type: "text", text }], errorMessage },
 });
 
-test("the detail is the answer's last line, the error, the tool or the question", () => {
+test("the detail is the answer's gist, the error, the tool or the question", () => {
   const answer = turn("completed", "Done.\n\nKeep the old one?\n```\n");
   assert.deepEqual(after(START, answer, SETTLE), ["finished", "Keep the old one?"]);
   assert.deepEqual(after(START, answer, SETTLE, START), ["generating", undefined]);

@@ -1,5 +1,6 @@
 // What a status machine makes of an agent's events, and the status that follows from it. It is pure.
 
+import { gistOf } from "../text/gist.ts";
 import { describeCall, type ToolCall } from "../text/tool-calls.ts";
 import type { Dialog } from "./dialogs.ts";
 import type { LiveRecord } from "./record.ts";
@@ -80,7 +81,7 @@ function statusAtRest({ lastRun, isFresh }: AnyActivity): Status {
   if (isFresh || !lastRun) return { status: "waiting", reason: "editor" };
   switch (lastRun.outcome) {
     case "completed":
-      return { status: "finished", reason: null, detail: lastLineOf(lastRun.text) };
+      return { status: "finished", reason: null, detail: gistOf(lastRun.text) };
     case "error":
       return { status: "error", reason: null, detail: errorInBrief(lastRun) };
     case "aborted":
@@ -96,14 +97,9 @@ function statusAtWork({ kind, tools, delay, command }: Work): Status {
   return { status: "running", reason: kind === "model" ? "generating" : null, detail: delay };
 }
 
-/** A code fence or a rule says nothing, and is passed over. */
-function lastLineOf(text: string): string | undefined {
-  return text.split("\n").findLast((line) => /[^\s`~*_=|-]/.test(line));
-}
-
 /** Providers answer such as `400 {"error":{"message":"no credit"}}`, which becomes `400: no credit`. */
 function errorInBrief({ error, text }: EndedRun): string | undefined {
-  if (!error) return lastLineOf(text);
+  if (!error) return gistOf(text);
   const [, code, message] = /^(\d{3})\b.*?"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(error) ?? [];
   return code && message ? `${code}: ${message.replaceAll('\\"', '"')}` : error;
 }

@@ -32,7 +32,9 @@ export function permissionDialog(
   const command =
     describeCallInFull({ id, ...call }) ?? `${call.name}: ${JSON.stringify(call.args)}`;
   const ask = rule ? `Allow ${call.name} (${rule})?` : `Allow ${call.name}?`;
-  return withinLimit(`Allow ${describeCall(call)}`, {
+  const brief = describeCall(call);
+  // Of a patch, only the rule names the files.
+  return withinLimit(rule && brief === call.name ? ask : `Allow ${brief}`, {
     id,
     kind: "confirm",
     text: revealHidden(change ? `${change.trimEnd()}\n${ask}` : ask),

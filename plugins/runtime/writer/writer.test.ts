@@ -86,7 +86,7 @@ test("the detail passes over a code fence, and is in no file", async () => {
   await show(ended("Run this:\n```sh\nmake secret\n```\n"));
   assert.deepEqual(
     [record().status, record().last_run?.n, detail()],
-    ["finished", 1, "make secret"],
+    ["finished", 1, "Run this: make secret"],
   );
   assert.doesNotMatch([...host.files.values()].join(), /secret/);
 });

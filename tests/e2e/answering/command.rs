@@ -192,11 +192,15 @@ fn a_background_agents_question_is_on_its_owners_row_and_is_answered_through_it(
     let owner = sandbox.pi().with_gate().args(["--pictl-profile", "work"]).in_pane(&sandbox.tmux().window("work"));
     owner.submit("delegate");
 
-    let row = owner.wait_row("the agent's question", |row| row["detail"] == "Permission: Run this command?");
+    let detail = "bash: echo from the agent · Permission: Run this command?";
+    let row = owner.wait_row("the agent's question", |row| row["detail"] == detail);
     let question = sandbox.wait_question(&owner.id(), "Run this command?");
     assert_eq!(row["question"], question["id"]);
     assert_eq!(question["commands"], json!(["bash: echo from the agent"]));
     assert_ne!(question["instance"], owner.id());
+    let first_line = || sandbox.connect().call("views.preview", json!({"id": owner.id()}))["lines"][0].take();
+    let asker = wait_until("its task", first_line, |line| line[1]["text"] == "risky");
+    assert_eq!(asker[0]["text"], format!("Asked by its agent {:.8}: ", question["instance"].as_str().unwrap()));
 
     sandbox
         .connect()

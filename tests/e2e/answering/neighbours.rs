@@ -13,7 +13,7 @@ fn the_permission_systems_own_dialog_takes_keys_and_none_reaches_the_next() {
     let first = sandbox.wait_question(id, "echo first");
     assert_eq!(first["kind"], "custom");
     assert_eq!(first["commands"], json!(["bash: echo first"]));
-    assert!(pi.row()["detail"].as_str().unwrap().contains("echo first"), "{}", pi.row());
+    assert!(pi.row()["detail"].as_str().unwrap().starts_with("bash: echo first · "), "{}", pi.row());
     assert_eq!(sandbox.answer(id, &first, &["yes"]).code, 2);
     assert_eq!(sandbox.answer(id, &first, &["--keys", "no-such-key"]).code, 1);
     assert!(sandbox.answer(id, &first, &["--keys", "down"]).success().stdout.contains("▶ (s)"));

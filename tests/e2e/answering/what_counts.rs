@@ -158,15 +158,17 @@ fn of_parallel_calls_a_question_shows_only_the_one_that_it_asks_about() {
         let is_next = |question: &Value| question["id"] != answered;
         let mut question = wait_until("the next question", || sandbox.wait_question(&pi.id(), text), is_next);
         answered = question["id"].take();
+        let detail = pi.wait_row("its detail", |row| row["question"] == answered)["detail"].take();
         socket.call("instances.answer", json!({"target": pi.id(), "question": answered, "reply": "Yes"}));
-        question["commands"].take()
+        json!([question["commands"], detail])
     };
 
     pi.submit("go");
 
-    assert_eq!(approve("Run this command?"), json!(["bash: echo first"]));
-    assert_eq!(approve("Run this command?"), json!(["bash: sleep 600"]));
-    assert_eq!(approve("Asked by a tool"), json!(["confirm: about: this"]));
+    for call in ["bash: echo first", "bash: sleep 600"] {
+        assert_eq!(approve("Run this command?"), json!([[call], format!("{call} · Permission: Run this command?")]));
+    }
+    assert_eq!(approve("Asked by a tool"), json!([["confirm: about: this"], "Allow the probe? Asked by a tool."]));
     pi.submit("/confirm");
-    assert_eq!(approve("Asked by a command"), json!([]));
+    assert_eq!(approve("Asked by a command"), json!([[], "Allow the probe? Asked by a command."]));
 }

@@ -37,7 +37,7 @@ fn next_visits_a_pi_a_claude_code_and_an_opencode_that_each_ask_for_permission()
 
         let list = sandbox.pictl(["ls"]).success().stdout;
         for question in
-            ["Run this command?", "claude · Allow Bash: touch by-claude", "opencode · Allow bash: touch by-opencode"]
+            ["bash: touch by-pi", "claude · Allow Bash: touch by-claude", "opencode · Allow bash: touch by-opencode"]
         {
             assert!(list.contains(question), "{list}");
         }
@@ -117,7 +117,7 @@ fn an_agent_without_its_plugin_and_codex_are_unknown_rows_once_any_is_set_up() {
             (&json!("claude"), &json!(claude.pane.id), &json!(["jump"]))
         );
         let list = sandbox.pictl(["ls"]).success().stdout;
-        assert!(list.contains("pictl doctor says why") && list.contains("codex · reports no status"), "{list}");
+        assert!(list.contains("codex · reports no status"), "{list}");
         let doctor = sandbox.pictl(["doctor"]).stdout;
         assert!(doctor.contains("pictl setup --agent claude, then restart it"), "{doctor}");
         for verb in ["read", "wait", "interrupt", "diff", "close"] {

@@ -124,14 +124,20 @@ pub fn detail(row: &Instance, now: Timestamp) -> Cell {
     if row.awaits_reply() {
         return cell.and("waits for its parent's reply", WARNING);
     }
-    if row.reason == Some(Reason::NoExtension) && !about(&row.agent).has_extension {
-        return cell.and(why_no_status(row), MUTED);
+    if row.reason == Some(Reason::NoExtension) {
+        return cell.and(why_no_status(row, now), MUTED);
     }
     cell.and(row.detail.as_deref().unwrap_or(state_in_words(row)), detail_style(row))
 }
 
-fn why_no_status(row: &Instance) -> &'static str {
-    if about(&row.agent).has_plugin { "no plugin loaded; pictl doctor says why" } else { "reports no status" }
+fn why_no_status(row: &Instance, now: Timestamp) -> &'static str {
+    match about(&row.agent) {
+        agent if !agent.has_extension && !agent.has_plugin => "reports no status",
+        _ if row.may_be_loading(now) => "starting",
+        // Pi asks some things, as about a missing folder, before it loads any extension.
+        agent if agent.has_extension => "no status; see its pane, or type /reload in it",
+        _ => "no plugin loaded; pictl doctor says why",
+    }
 }
 
 fn detail_style(row: &Instance) -> Style {
@@ -159,7 +165,6 @@ fn state_in_words(row: &Instance) -> &'static str {
         (Status::Stopped, _) => "interrupted",
         (Status::Unknown, Some(Reason::Stale)) => "not responding",
         (Status::Unknown, Some(Reason::Starting)) => "starting",
-        (Status::Unknown, Some(Reason::NoExtension)) => "no extension; type /reload in it",
         (Status::Unknown, _) => "unknown",
     }
 }

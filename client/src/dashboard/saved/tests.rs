@@ -30,7 +30,7 @@ fn with_preview() -> SavedTab {
     tab.apply(page(tab.list_number));
     tab.take_jobs();
     tab.apply(Message::Folder("/src/shop".into(), Folder { branch: Some("fix-upload".into()), ..Folder::default() }));
-    let answer = "The client gave up after one try.\n\n\tretry(3)\n\nIt now tries three times, \
+    let answer = "The client gave up after one try.\n\n\tretry(3)\n\nIt now tries **three** times, \
         and waits twice as long before each. The tests pass.\x1b[2J";
     let messages = [(Speaker::User, "the upload fails whenever the network is slow"), (Speaker::Assistant, answer)];
     let messages = messages.map(|(role, text)| SavedMessage { role, text: text.into() });

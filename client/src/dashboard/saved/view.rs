@@ -68,7 +68,7 @@ impl SavedTab {
         frame.render_widget(line(&snippet.cut_to(inside.width.into())), found);
         if let Some(preview) = self.preview.as_mut().filter(|preview| preview.is_of(session)) {
             let lines = preview.visible_lines(conversation.width.into(), conversation.height.into());
-            frame.render_widget(Paragraph::new(lines.iter().map(line).collect::<Vec<_>>()), conversation);
+            frame.render_widget(Paragraph::new(lines), conversation);
             if preview.scrolled_back > 0 {
                 let below = Cell::new(&format!("↓ {} more", preview.scrolled_back), MUTED);
                 border = border.title_bottom(line(&padded(below)).right_aligned());

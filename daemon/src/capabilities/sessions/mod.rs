@@ -31,7 +31,8 @@ const PAGE_SIZES: RangeInclusive<i64> = 1..=50;
 const DEFAULT_PAGE_SIZE: i64 = 20;
 const DAYS: RangeInclusive<i64> = 0..=30;
 const DEFAULT_DAYS: i64 = 7;
-const PREVIEW_TEXT_BYTES: usize = 8 * 1024;
+/// A long answer is there from its start.
+const PREVIEW_TEXT_BYTES: usize = 32 * 1024;
 
 struct Sessions {
     claims: Rc<Claims>,

@@ -122,7 +122,7 @@ pub struct SessionPreview {
 pub struct SavedMessage {
     /// Who said it.
     pub role: Speaker,
-    /// Of a long text, `…` and its last 8 KiB.
+    /// Of a long text, `…` and its last 32 KiB.
     pub text: String,
 }
 
