@@ -10,6 +10,7 @@ use pictl_view::{Calls, Pending};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::caller::folders;
 use crate::daemon::Daemon;
 use crate::daemon::calls::{DaemonCalls, as_rpc_error};
 use crate::launch::new::choices;
@@ -50,7 +51,11 @@ pub fn run(_: Args) -> anyhow::Result<()> {
         && request.action != "choices"
         && let Some(failure) = actions::unseen_failure(request, &step.clone().map_err(|error| error.message))
     {
-        let left = LeftBehind { drafts: actions::draft_of(request).into_iter().collect(), failures: vec![failure] };
+        let own_folder = folders::current().unwrap_or_default();
+        let drafts = actions::draft_of(request, &own_folder.to_string_lossy()).into_iter().collect();
+        // Another failure may take the draft's place.
+        let typed = ["prompt", "text"].iter().find_map(|name| request.answers.get(*name));
+        let left = LeftBehind { drafts, failures: vec![actions::with_typed(&failure, typed.map(String::as_str))] };
         Daemon::connect()?.call(&LeaveBehind(left))?;
     }
     step?;

@@ -59,12 +59,8 @@ pub fn run_sidebar(follows: bool) -> anyhow::Result<()> {
 /// Begins with what earlier dashboards have left, and leaves its own drafts however it ends.
 fn show(mut model: Model, mut daemon: Daemon) -> anyhow::Result<Exit> {
     model.keymap = pictl_view::keys::list::keymap(&Config::read_cautiously(&Home::from_env()?.config(), None).0);
-    let LeftBehind { drafts, failures } = daemon.call(&OpenDashboard {})?;
-    model.acting.drafts.inherited = drafts;
-    if !failures.is_empty() {
-        let told = format!("After you had left the dashboard:\n{}", failures.join("\n"));
-        model.live.notice = model.acting.tell_failure(&told, model.live.now);
-    }
+    // The list says why, if the daemon does not answer.
+    model.inherit(daemon.call(&OpenDashboard {}).unwrap_or_default());
     let exit = run_until_exit(&mut model);
     model.acting.leave();
     // A popup closes before anyone can read what is printed in it.
@@ -89,9 +85,13 @@ fn run_until_exit(model: &mut Model) -> anyhow::Result<Exit> {
         Message::History(worker::call(&request).map_err(|error| error.message))
     });
     let choices = worker::start(&sender, Backlog::RunLatest, |answers| Message::Choices(call::choices(answers)));
+    let left_behind = worker::start(&sender, Backlog::RunAll, |open: OpenDashboard| {
+        Message::LeftBehind(worker::call(&open).unwrap_or_default())
+    });
     loop {
         model.now = Timestamp::now();
         screen.draw(|frame| view::draw(frame, model))?;
+        drop(std::mem::take(&mut model.wants_left_behind).then(|| left_behind.send(OpenDashboard {})));
         drop(model.acting.take_wish_for_choices().map(|answers| choices.send(answers)));
         model.live.take_jobs().into_iter().for_each(|job| live_workers.send(job));
         model.saved.take_jobs().into_iter().for_each(|job| saved_workers.send(job));

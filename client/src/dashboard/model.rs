@@ -6,12 +6,14 @@ use pictl_protocol::config::Config;
 use pictl_protocol::config::keys::ListCommand;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::actions::{Ask, Offer, Step};
+use pictl_protocol::methods::dashboard::LeftBehind;
 use pictl_protocol::methods::instances::{Caller, Jump};
 use pictl_protocol::methods::sessions::{SavedSession, SessionDirs};
 use pictl_protocol::methods::views::{HistoryView, Marked};
 use pictl_protocol::time::Timestamp;
 use pictl_view::actions::{MEMBERS, unseen_failure};
 use pictl_view::keys::{self, Keymap};
+use pictl_view::notification::UNSEEN_FAILURE;
 use ratatui::crossterm::event::Event;
 use ratatui::layout::Rect;
 
@@ -68,6 +70,7 @@ pub enum Message {
     Acted(Box<Attempt>, Result<Step, String>),
     /// The fields of a form, with their choices.
     Choices(Vec<Ask>),
+    LeftBehind(LeftBehind),
     /// A signal has come, or the terminal has gone.
     Quit,
 }
@@ -101,6 +104,8 @@ pub struct Model {
     pub acting: Acting,
     pub keymap: Keymap<ListCommand>,
     pub menu: Option<Menu<ListCommand>>,
+    /// What an earlier dashboard began has failed just now.
+    pub wants_left_behind: bool,
     /// The target of a review that is to have the terminal.
     pub wanted_review: Option<String>,
     /// Where the tabs' titles were last drawn, for the mouse.
@@ -122,6 +127,7 @@ impl Model {
             acting: Acting::default(),
             keymap: keys::list::keymap(&Config::default()),
             menu: None,
+            wants_left_behind: false,
             wanted_review: None,
             tab_areas: Default::default(),
             exit: None,
@@ -152,6 +158,7 @@ impl Model {
                 self.live.notice = self.acting.follow(attempt, step, self.live.is_answering(), self.live.now);
             }
             Message::Choices(asks) => self.acting.show_choices(asks),
+            Message::LeftBehind(left) => self.inherit(left),
             Message::Quit => self.exit = Some(Exit::Quit),
         }
         for effect in
@@ -162,6 +169,14 @@ impl Model {
         self.live.typed.drain(..).for_each(|text| self.acting.drafts.remember(&text));
         // An action takes its turn among the other jobs of its row.
         self.live.jobs.extend(self.acting.calls.drain(..).map(Box::new).map(live::Job::Act));
+    }
+
+    pub fn inherit(&mut self, LeftBehind { drafts, failures }: LeftBehind) {
+        self.acting.drafts.inherited = drafts;
+        if !failures.is_empty() {
+            let told = format!("After you had left the dashboard:\n{}", failures.join("\n"));
+            self.live.notice = self.acting.tell_failure(&told, self.live.now);
+        }
     }
 
     /// How long nothing on the screen changes by itself.
@@ -184,6 +199,8 @@ impl Model {
         }
         let before = self.live.live_list.sorted();
         self.live.apply(message);
+        let has_failure = self.live.live_list.problems.iter().any(|problem| problem.message == UNSEEN_FAILURE);
+        self.wants_left_behind = has_failure && self.live.is_attended();
         self.history.outdate();
         if pictl_view::tasks::list::is_outdated(&before, &self.live.live_list.sorted()) {
             self.tasks.outdate();

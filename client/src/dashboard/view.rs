@@ -1,5 +1,6 @@
 //! Draws what is around the open tab, in the terminal's own colours so that it suits any theme.
 
+use pictl_protocol::config::keys::ListCommand;
 use pictl_view::{Cell, ERROR, SUCCESS, WARNING, badges};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
@@ -31,8 +32,8 @@ pub fn draw(frame: &mut Frame, model: &mut Model) {
     let shows_page = model.shows_page();
     let body = if shows_page { model.acting.draw_page(frame, body) } else { body };
     match model.tab {
-        Tab::Live => model.live.draw(frame, body, model.now, !shows_page),
-        Tab::Saved => model.saved.draw(frame, body, model.now),
+        Tab::Live => model.live.draw(frame, body, model.now, !shows_page, &model.keymap),
+        Tab::Saved => model.saved.draw(frame, body, model.now, &model.keymap.sign(ListCommand::Group)),
         Tab::Tasks => model.tasks.draw(frame, body, !shows_page),
         Tab::History => model.history.draw(frame, body),
     }

@@ -16,8 +16,8 @@ use crate::services::Services;
 
 /// All of the drafts go out in one line.
 const MAX_DRAFT_BYTES: usize = MAX_LINE_BYTES / 2;
-const MAX_FAILURES: usize = 20;
-const MAX_FAILURE_CHARACTERS: usize = 10_000;
+const MAX_FAILURES: usize = 10;
+const MAX_FAILURE_CHARACTERS: usize = 100_000;
 
 struct Kept {
     services: Rc<Services>,

@@ -2532,9 +2532,10 @@ var init_actions = __esm({
       /** The daemon has it for the next dashboard. Text that is being sent leaves none. */
       #keepDraft({ offer: { draft }, form }, isSent = false) {
         if (form?.typed && form.first.ask.is_multiline) this.#desk.earlier.push(form.typed);
-        if (!draft) return;
-        const answers = form?.typed && !isSent ? form.answers : {};
-        this.#drafts[draft] = answers;
+        const kept = form?.typed && !isSent ? form.answers : void 0;
+        if (!draft || !(kept ?? this.#drafts[draft])) return;
+        const answers = kept ?? {};
+        this.#drafts[draft] = kept;
         this.#core.daemon.request("dashboard.leave", { drafts: { [draft]: answers } }).catch((error) => this.#picker.showFailure(messageOf(error)));
       }
       #start(attempt2) {

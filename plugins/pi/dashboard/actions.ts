@@ -132,9 +132,11 @@ export class Actions {
   /** The daemon has it for the next dashboard. Text that is being sent leaves none. */
   #keepDraft({ offer: { draft }, form }: Attempt, isSent = false): void {
     if (form?.typed && form.first.ask.is_multiline) this.#desk.earlier.push(form.typed);
-    if (!draft) return;
-    const answers = form?.typed && !isSent ? form.answers : {};
-    this.#drafts[draft] = answers;
+    const kept = form?.typed && !isSent ? form.answers : undefined;
+    // A draft that was never seen here is not this dashboard's to forget.
+    if (!draft || !(kept ?? this.#drafts[draft])) return;
+    const answers = kept ?? {};
+    this.#drafts[draft] = kept;
     this.#core.daemon
       .request("dashboard.leave", { drafts: { [draft]: answers } })
       .catch((error: unknown) => this.#picker.showFailure(messageOf(error)));

@@ -26,6 +26,7 @@ fn it_previews_replies_interrupts_and_jumps() {
     let sandbox = Sandbox::new();
     let tmux = sandbox.tmux();
     let pane = tmux.window("work");
+    sandbox.write(sandbox.agent_dir().join("prompts/tidy.md"), "Tidy the code $1.");
     let pi = sandbox.pi().args(["--name", "fix upload"]).in_pane(&tmux.window("work"));
     let _other = sandbox.fake().state("waiting/dialog").with(json!({"name": "other"})).start();
     // The cost that is shown is then the same whichever call ends first.
@@ -49,6 +50,9 @@ fn it_previews_replies_interrupts_and_jumps() {
     assert_eq!(pi.row()["status"], "running");
     pane.run("y");
     pane.wait_screen("■");
+    pane.press(&["Right", "t"]);
+    pane.run("tidy up");
+    pane.wait_screen("echo: Tidy the code up.");
 
     pane.press(&["Enter"]);
     client.wait_viewing(&pi.pane);

@@ -34,7 +34,7 @@ fn three_tasks_go_from_prompt_to_landed_work_with_a_round_of_comments_on_one() {
     screen.type_text("cPlease\nname it VAT");
     screen.press(&["Enter"]);
     screen.wait_screen("1 comment");
-    screen.press(&["s"]);
+    screen.press(&["s", "Enter"]);
     screen.wait_frame(&["History", "It is VAT now."], &[]);
     let comment = shop.model().wait_request("the comment", |request| request.texts("user").concat().contains("VAT"));
     let comment = comment.texts("user").pop().unwrap();

@@ -244,7 +244,8 @@ fn the_dashboard_lands_and_discards_another_machines_tasks() {
 fn pick(screen: &Pane, text: &str) {
     let number = |screen: &str| {
         let lines = screen.lines().rev().skip_while(|line| !line.starts_with("Type number")).skip(1);
-        let mut choices = lines.map_while(|line| line.split_once(": ").filter(|(number, _)| number.len() == 1));
+        let mut choices =
+            lines.map_while(|line| line.split_once(": ").filter(|(number, _)| number.parse::<u8>().is_ok()));
         choices.find(|(_, choice)| choice.starts_with(text)).map(|(number, _)| number.to_owned())
     };
     screen.run(&number(&screen.wait_screen_that(text, |screen| number(screen).is_some())).unwrap());

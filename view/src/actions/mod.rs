@@ -42,6 +42,7 @@ const ACTIONS: &[Action] = &[
     task::DISCARD,
     talk::INTERRUPT,
     talk::CONTINUE,
+    talk::SLASH_COMMAND,
     start::RETRY,
     talk::RENAME,
     talk::MARK,
@@ -143,12 +144,17 @@ pub fn unseen_failure(request: &RunAction, step: &Result<Step, String>) -> Optio
     }
 }
 
+/// A failure, with the text that would otherwise be lost.
+pub fn with_typed(failure: &str, typed: Option<&str>) -> String {
+    typed.filter(|text| !text.is_empty()).map_or(failure.into(), |text| format!("{failure}\nYou had typed: {text}"))
+}
+
 /// The name and the text of the draft that a failed call leaves, if its front end has gone.
-pub fn draft_of(request: &RunAction) -> Option<(String, Answers)> {
+pub fn draft_of(request: &RunAction, own_folder: &str) -> Option<(String, Answers)> {
     let is_start = [start::NEW.name, start::RETRY.name].contains(&request.action.as_str());
     let text = || Some(Answers::from([("text".into(), request.answers.get("text")?.clone())]));
     match request.answers.get("task") {
-        _ if is_start => Some((start::NEW.name.into(), start::draft_of_start(&request.answers))),
+        _ if is_start => Some((start::NEW.name.into(), start::draft_of_start(&request.answers, own_folder))),
         _ if request.answers.contains_key(several::MEMBERS) => Some((several::MEMBERS.into(), text()?)),
         task => Some((talk::draft_name(task?), text()?)),
     }

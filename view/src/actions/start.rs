@@ -118,9 +118,10 @@ pub fn suggest_branch(asks: &mut [Ask]) {
 }
 
 /// The draft of a start that failed. It names its place, since the next dashboard may be on another row.
-pub fn draft_of_start(answers: &Answers) -> Answers {
+pub fn draft_of_start(answers: &Answers, own_folder: &str) -> Answers {
     let mut draft = answers.clone();
-    if let Some(folder) = answers.get("beside").filter(|_| answers.get("repository").is_none_or(String::is_empty)) {
+    if answers.get("repository").is_none_or(String::is_empty) {
+        let folder = answers.get("beside").map_or(own_folder, String::as_str);
         draft.insert("repository".into(), on_host(answers, folder));
     }
     draft

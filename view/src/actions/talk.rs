@@ -28,6 +28,17 @@ pub const SEND: Action = Action {
     ..Action::new("send", Command::Reply)
 };
 
+pub const SLASH_COMMAND: Action = Action {
+    label: "slash command",
+    verb: Some(Verb::Send),
+    adapt: |offer, row| {
+        let ask = ask_about(row, "run in", "text", "a slash command or a template");
+        offer.asking.asks.push(Ask { text: "/".into(), is_multiline: true, ..ask });
+    },
+    run: Some(|run| Box::pin(slash_command(run))),
+    ..Action::new("slash_command", Command::SlashCommand)
+};
+
 pub const CONTINUE: Action = Action {
     verb: Some(Verb::Send),
     adapt: |offer, row| {
@@ -108,7 +119,16 @@ async fn send(run: &mut Run<'_>) -> Report {
         let warning = vec!["It asks a question now. Enter queues this as a prompt; to answer, press Esc first.".into()];
         return Err(Stop::Ask(vec![Ask { text, warning, ..ask_for_prompt(&run.row) }]));
     }
-    let receipt = run.daemon.call(SendMessage { target: run.target(), text, ..SendMessage::default() }).await?;
+    deliver(run, SendMessage { target: run.target(), text, ..SendMessage::default() }).await
+}
+
+async fn slash_command(run: &mut Run<'_>) -> Report {
+    let text = run.answer("text").ok_or(Stop::Declined)?.to_owned();
+    deliver(run, SendMessage { target: run.target(), text, command: true, ..SendMessage::default() }).await
+}
+
+pub async fn deliver(run: &Run<'_>, message: SendMessage) -> Report {
+    let receipt = run.daemon.call(message).await?;
     receipts::check_delivery(&receipt)?;
     done(receipts::delivery(&receipt))
 }

@@ -10,12 +10,11 @@ use pictl_protocol::task::{KEPT_DAYS, Task};
 
 use super::run::{Report, Run, Stop, ask, done};
 use super::start::RETRY;
-use super::talk::{GO_ON, draft_name};
+use super::talk::{GO_ON, deliver, draft_name};
 use super::{Action, Command, REVIEW, StartAgent, StartedAgent, blank_row};
 use crate::clearing::{self, Plan};
 use crate::consent::is_yes;
 use crate::landing::LandTask;
-use crate::receipts;
 use crate::words::count;
 
 pub const LAND: Action = Action {
@@ -190,9 +189,7 @@ async fn prompt(run: &mut Run<'_>) -> Report {
     if task.instances.is_empty() {
         return resume(run).await;
     }
-    let receipt = run.daemon.call(SendMessage { target: task_of(run)?, text, ..SendMessage::default() }).await?;
-    receipts::check_delivery(&receipt)?;
-    done(receipts::delivery(&receipt))
+    deliver(run, SendMessage { target: task_of(run)?, text, ..SendMessage::default() }).await
 }
 
 async fn resume(run: &mut Run<'_>) -> Report {

@@ -28,6 +28,11 @@ impl<C: Copy + Ord> Keymap<C> {
         self.0.iter().find(|binding| binding.keys.iter().any(|bound| bound == key)).map(|binding| binding.command)
     }
 
+    /// A command's first key, for a sentence that names it.
+    pub fn sign(&self, command: C) -> String {
+        self.keys(command).first().map_or("its key".into(), |key| sign(key))
+    }
+
     pub fn keys(&self, command: C) -> &[String] {
         self.0.iter().find(|binding| binding.command == command).map_or(&[], |binding| &binding.keys)
     }

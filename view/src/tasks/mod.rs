@@ -12,7 +12,7 @@ use crate::words::count;
 use crate::{ACCENT, Cell, ERROR, MUTED, PLAIN, SUCCESS, WARNING};
 
 /// The daemon carries these actions out only for a person, and a front end adds what guards it has.
-pub const FOR_A_PERSON: [&str; 2] = ["discard", "clear_landed"];
+pub const FOR_A_PERSON: [&str; 3] = ["discard", "clear_landed", "slash_command"];
 /// A conflict's other files are only counted.
 const NAMED_FILES: usize = 2;
 

@@ -102,6 +102,10 @@ impl LiveTab {
         self.last_key = self.now;
     }
 
+    pub fn is_attended(&self) -> bool {
+        self.now - self.last_key < ATTENDED_FOR
+    }
+
     pub fn is_answering(&self) -> bool {
         !matches!(self.mode, Mode::Filter)
     }
@@ -207,8 +211,7 @@ impl LiveTab {
     /// `None` if the preview is not on its way to being read.
     fn time_until_read(&self) -> Option<Duration> {
         let preview = self.preview.as_ref().filter(|preview| preview.row.unread && preview.question().is_none())?;
-        let is_attended = self.now - self.last_key < ATTENDED_FOR;
         let shown_for = self.now - preview.shown_since?;
-        (is_attended && self.kept_unread.is_none()).then(|| READ_AFTER.saturating_sub(shown_for))
+        (self.is_attended() && self.kept_unread.is_none()).then(|| READ_AFTER.saturating_sub(shown_for))
     }
 }

@@ -1,7 +1,9 @@
 //! Draws the Live tab.
 
+use pictl_protocol::config::keys::ListCommand;
 use pictl_protocol::question::QuestionKind;
 use pictl_protocol::time::Timestamp;
+use pictl_view::keys::Keymap;
 use pictl_view::list::{self, ListStyle, cells};
 use pictl_view::question::ANSWER_IN_PANE;
 use pictl_view::{ACCENT, Cell, WARNING, question};
@@ -55,7 +57,14 @@ impl LiveTab {
     }
 
     /// Unless it `may_preview`, the list has all of `area`.
-    pub fn draw(&mut self, frame: &mut Frame, area: Rect, now: Timestamp, may_preview: bool) {
+    pub fn draw(
+        &mut self,
+        frame: &mut Frame,
+        area: Rect,
+        now: Timestamp,
+        may_preview: bool,
+        keymap: &Keymap<ListCommand>,
+    ) {
         let style = ListStyle {
             own: caller::own_rows(&self.caller, &self.list.rows),
             now,
@@ -84,7 +93,7 @@ impl LiveTab {
 
         self.preview_area = Rect::ZERO;
         let Some(row) = self.list.current().cloned() else {
-            return draw_no_rows(frame, &self.list, &self.text_for_no_rows(), area);
+            return draw_no_rows(frame, &self.list, &self.text_for_no_rows(keymap), area);
         };
         if below.is_empty() {
             return;
@@ -140,11 +149,12 @@ impl LiveTab {
         self.list.scrolled = scrolled.min(rows_by_line.len().saturating_sub(height));
     }
 
-    fn text_for_no_rows(&self) -> String {
+    fn text_for_no_rows(&self, keymap: &Keymap<ListCommand>) -> String {
         let hides_rows = !self.live_list.instances.is_empty();
         let has_advice = !hides_rows && self.form == Form::Dashboard;
-        list::why_empty(hides_rows).to_owned()
-            + if has_advice { " Press + to start one, or tab for the saved sessions." } else { "" }
+        let [new, tab] = [ListCommand::New, ListCommand::NextTab].map(|command| keymap.sign(command));
+        let advice = has_advice.then(|| format!(" Press {new} to start one, or {tab} for the saved sessions."));
+        list::why_empty(hides_rows).to_owned() + &advice.unwrap_or_default()
     }
 }
 

@@ -48,7 +48,7 @@ fn press(tab: &mut SavedTab, code: KeyCode) {
 
 fn screen(tab: &mut SavedTab, width: u16, height: u16) -> TestBackend {
     let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
-    terminal.draw(|frame| tab.draw(frame, frame.area(), samples::NOW)).unwrap();
+    terminal.draw(|frame| tab.draw(frame, frame.area(), samples::NOW, "^G")).unwrap();
     terminal.backend().clone()
 }
 

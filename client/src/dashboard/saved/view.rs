@@ -22,7 +22,8 @@ impl SavedTab {
         draw_input(frame, Cell::new("› ", ACCENT), &self.list.filter, &format!("type to search {scope}"), area);
     }
 
-    pub fn draw(&mut self, frame: &mut Frame, area: Rect, now: Timestamp) {
+    /// `scope_key` is the key for every project's sessions.
+    pub fn draw(&mut self, frame: &mut Frame, area: Rect, now: Timestamp, scope_key: &str) {
         let status = self.is_resuming.then_some("Starting Pi in a new window…");
         let [area, status_area] =
             Layout::vertical([Constraint::Fill(1), Constraint::Length(status.is_some().into())]).areas(area);
@@ -34,7 +35,7 @@ impl SavedTab {
         let columns = Columns { rank: false, id: false, folder: self.all_projects };
         let mut table = output::sessions::table(&self.list.rows, columns, now);
         output::sessions::add_branches(&mut table, self.list.rows.iter().map(|session| self.branch_of(session)));
-        let empty = self.text_for_no_rows();
+        let empty = self.text_for_no_rows(scope_key);
         self.rows_area = draw_list(frame, &mut self.list, &table, &empty, list);
         self.preview_area = Rect::ZERO;
         // While a search is on its way nothing is selected, and the last preview stays.
@@ -95,13 +96,13 @@ impl SavedTab {
         if self.related_folders().is_empty() { "this folder" } else { "this repository" }
     }
 
-    fn text_for_no_rows(&self) -> String {
+    fn text_for_no_rows(&self, key: &str) -> String {
         let scope = self.own_scope();
         match (self.list.filter.value().is_empty(), self.all_projects) {
             (true, true) => "There are no saved sessions.".into(),
-            (true, false) => format!("There are no saved sessions of {scope}. Press ^G for every project's."),
+            (true, false) => format!("There are no saved sessions of {scope}. Press {key} for every project's."),
             (false, true) => "No saved session matches.".into(),
-            (false, false) => format!("No session of {scope} matches. Press ^G to search every project."),
+            (false, false) => format!("No session of {scope} matches. Press {key} to search every project."),
         }
     }
 }

@@ -47,6 +47,6 @@ impl Attempt {
 
     /// Says that it was not done, with any text that would otherwise be lost.
     pub fn failure(&self, cause: &str) -> String {
-        self.typed().map_or(cause.into(), |text| format!("{cause}\nYou had typed: {text}"))
+        pictl_view::actions::with_typed(cause, self.typed())
     }
 }

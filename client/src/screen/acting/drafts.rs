@@ -40,6 +40,12 @@ impl Drafts {
         if let Some(text) = attempt.typed().filter(|_| attempt.form.first().is_some_and(|ask| ask.is_multiline)) {
             self.remember(text);
         }
-        self.changed.extend(attempt.offer.draft.clone().map(|name| (name, answers)));
+        let Some(name) = attempt.offer.draft.clone() else { return };
+        // A draft that was never seen here, such as that of a start which has failed since, is not this one's to forget.
+        if answers.is_empty() && !self.inherited.contains_key(&name) {
+            self.changed.remove(&name);
+        } else {
+            self.changed.insert(name, answers);
+        }
     }
 }

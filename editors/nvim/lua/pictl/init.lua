@@ -12,8 +12,8 @@ local NEW_OPTIONS = {
   ["-w"] = "branch",
   ["--worktree"] = "branch",
   ["--base"] = "base",
-  ["-C"] = "repository",
-  ["--cwd"] = "repository",
+  ["-C"] = "folder",
+  ["--cwd"] = "folder",
   ["-n"] = "name",
   ["--name"] = "name",
   ["--host"] = "host",
@@ -47,7 +47,7 @@ end
 ---Starts an agent in Neovim's folder.
 ---@param command { args: string }
 function M.new(command)
-  local answers = { branch = "no worktree", prompt = command.args }
+  local answers = { prompt = command.args }
   while true do
     local option, value, rest = answers.prompt:match("^(%S+)%s+(%S+)%s*(.*)$")
     if not NEW_OPTIONS[option] then
@@ -56,10 +56,10 @@ function M.new(command)
     answers[NEW_OPTIONS[option]], answers.prompt = value, rest
   end
   if answers.host then
-    answers.repository = ("%s:%s"):format(answers.host, answers.repository or "~")
+    answers.folder = answers.folder or "~"
   else
-    -- No shell is there to expand a variable, and a bare word would be taken for a repository's name.
-    answers.repository = vim.fn.fnamemodify(vim.fs.normalize(answers.repository or vim.fn.getcwd()), ":p")
+    -- No shell is there to expand a variable.
+    answers.folder = vim.fs.normalize(answers.folder or vim.fn.getcwd())
   end
   actions.proceed({ by = "pictl" }, { action = "new", answers = answers }, {})
 end
