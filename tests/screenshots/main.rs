@@ -83,7 +83,7 @@ fn save_every_screen(pane: &Pane, width: u16) {
     pane.run("clear; pictl");
     after(&[], "2. No", "list");
     after(&["?"], "Press a key", "menu");
-    after(&["+", "Add coupons to the cart.", "C-j", "One for each order.", "Tab"], "~/handbook", "form");
+    after(&["+", "Add coupons to the cart.", "C-j", "One for each order.", "Tab"], "~/billing-api", "form");
     pane.press(&["BTab", "C-u", "BSpace", "C-u"]);
     back_to("type to filter");
     after(&["Down", "Down", "Space", "Space", "C-r", "Rebase on main"], "Rebase on main", "marked");

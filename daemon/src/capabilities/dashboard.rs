@@ -56,7 +56,7 @@ impl Kept {
         if failures.len() == MAX_FAILURES {
             failures.remove(0);
         }
-        failures.push(format!("{failure:.MAX_FAILURE_CHARACTERS$}"));
+        failures.push(failure.chars().take(MAX_FAILURE_CHARACTERS).collect());
         // A problem is logged, so it has none of the failure's own words.
         let problem = Problem::new(Source::State, ProblemKind::Failed, UNSEEN_FAILURE);
         self.services.problems.set("dashboard", Some(problem));
