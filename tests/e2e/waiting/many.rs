@@ -15,7 +15,7 @@ fn all_and_any_say_which_ended_how() {
 
     assert_eq!(sandbox.pictl(["wait", "--any", &slow, &failing]).success().stdout, format!("{failing} error\n"));
     let late = sandbox.pictl(["wait", "--all", &slow, &failing, "--timeout", "1", "--json"]);
-    assert!(late.stderr.contains(&format!("before {slow} was idle: it is running/generating")), "{late:?}");
+    assert!(late.stderr.contains(&format!("before {slow:.8} was idle: it is running/generating")), "{late:?}");
     let rows = late.timed_out();
     assert_eq!([&rows[0]["outcome"], &rows[0]["waiting_on"], &rows[1]["outcome"]], ["waiting", "run", "reached"]);
     assert!(!all.has_exited());
