@@ -1359,6 +1359,10 @@ export interface Instance {
    */
   extension_version?: string | null;
   /**
+   * `name` is a generated label; absent otherwise.
+   */
+  has_label?: boolean;
+  /**
    * The agent was restored with more reach than it had, and takes no turn until a person agrees. `detail` says why.
    */
   held?: boolean;
@@ -1466,6 +1470,10 @@ export interface Instance {
    * When the status last changed.
    */
   status_since?: Timestamp | null;
+  /**
+   * The session's folder within its checkout, such as `packages/billing`; absent at the top.
+   */
+  subfolder?: string | null;
   /**
    * A background agent's task, in one line; absent for any other Pi. It is in no record and no log.
    */
@@ -2317,6 +2325,10 @@ export interface Instance1 {
    */
   extension_version?: string | null;
   /**
+   * `name` is a generated label; absent otherwise.
+   */
+  has_label?: boolean;
+  /**
    * The agent was restored with more reach than it had, and takes no turn until a person agrees. `detail` says why.
    */
   held?: boolean;
@@ -2424,6 +2436,10 @@ export interface Instance1 {
    * When the status last changed.
    */
   status_since?: Timestamp | null;
+  /**
+   * The session's folder within its checkout, such as `packages/billing`; absent at the top.
+   */
+  subfolder?: string | null;
   /**
    * A background agent's task, in one line; absent for any other Pi. It is in no record and no log.
    */
@@ -6830,6 +6846,10 @@ export interface Instance2 {
    */
   extension_version?: string | null;
   /**
+   * `name` is a generated label; absent otherwise.
+   */
+  has_label?: boolean;
+  /**
    * The agent was restored with more reach than it had, and takes no turn until a person agrees. `detail` says why.
    */
   held?: boolean;
@@ -6937,6 +6957,10 @@ export interface Instance2 {
    * When the status last changed.
    */
   status_since?: Timestamp | null;
+  /**
+   * The session's folder within its checkout, such as `packages/billing`; absent at the top.
+   */
+  subfolder?: string | null;
   /**
    * A background agent's task, in one line; absent for any other Pi. It is in no record and no log.
    */

@@ -48,6 +48,9 @@ pub struct Instance {
     pub project: Option<String>,
     /// The name of the main repository, also in a linked worktree.
     pub repo: Option<String>,
+    /// The session's folder within its checkout, such as `packages/billing`; absent at the top.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subfolder: Option<String>,
     /// What differs from the commit that its work began at.
     pub changes: Option<Changes>,
     /// Why that could not be counted; absent unless the last try failed.
@@ -62,6 +65,9 @@ pub struct Instance {
     pub branch: Option<String>,
     /// The session's name, else the label that was generated for it.
     pub name: Option<String>,
+    /// `name` is a generated label; absent otherwise.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_label: bool,
     /// `provider/model`.
     pub model: Option<String>,
     /// The session's id.

@@ -75,7 +75,7 @@ fn a_worktree_is_found_by_its_repository_and_counts_its_changes() {
     pi.submit("work");
     pi.wait_row("changes during the run", |row| row["changes"] == json!({"files": 2, "added": 3, "removed": 1}));
     let list = sandbox.pictl(["ls"]).success().stdout;
-    assert!(list.contains("billing/refunds") && list.contains("+3 -1"), "{list}");
+    assert!(list.contains("billing refunds") && list.contains("+3 -1"), "{list}");
 }
 
 #[test]

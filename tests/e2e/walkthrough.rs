@@ -176,8 +176,9 @@ fn steps(page: &str) -> Vec<Step> {
 /// The lines that have text, without what differs from run to run: ids, ages, costs and widths.
 fn normalise(text: &str) -> Vec<String> {
     let lines = text.lines().map(|line| line.split_whitespace().map(normalise_word).collect::<Vec<_>>().join(" "));
-    // Whether the last column fits depends on the ages.
-    lines.filter(|line| !line.is_empty()).map(|line| line.trim_end_matches(" mock/m1").into()).collect()
+    // Whether the model and the pane fit depends on the ages.
+    let without_end = |line: String| line.split(" mock/m1 %").next().unwrap().trim_end_matches(" mock/m1").into();
+    lines.filter(|line| !line.is_empty()).map(without_end).collect()
 }
 
 fn normalise_word(word: &str) -> &str {

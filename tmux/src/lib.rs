@@ -17,6 +17,7 @@ mod error;
 mod format;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
+mod guest;
 mod host_pane;
 mod listing;
 mod names;
@@ -25,8 +26,10 @@ pub mod plugin;
 pub mod quote;
 mod server;
 mod shown_names;
+mod sidebar;
 pub mod status_line;
 
+pub use attach::Entrance;
 pub use capture::{Screen, keep_only_colours};
 pub use continuum::Continuum;
 pub use error::{Cause, Error};

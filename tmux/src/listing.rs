@@ -24,8 +24,10 @@ const PANE: Format<8> = Format {
         OUR_WINDOW_NAME,
     ],
 };
-const CLIENT: Format<5> =
-    Format { tag: "C", fields: ["session_id", "pane_id", "client_activity", "client_flags", "client_name"] };
+const CLIENT: Format<6> =
+    Format { tag: "C", fields: ["session_id", "pane_id", "client_activity", "client_flags", "client_name", SIDEBAR] };
+/// The window's sidebar, and the pane that was active before the present one.
+const SIDEBAR: &str = "?@pictl_sidebar,#{@pictl_sidebar} #{P:#{?pane_last,#{pane_id},}},";
 
 /// Tells a server from a later one on its socket, which gives the same ids to other panes.
 ///
@@ -74,6 +76,10 @@ pub struct Client {
     /// The client's last input, in whole seconds.
     pub active_at: Timestamp,
     pub focused: bool,
+    /// The sidebar of the window that it shows.
+    pub sidebar: Option<PaneId>,
+    /// Where the person works: `pane`, or if that is the sidebar, the one that they came from.
+    pub work_pane: PaneId,
 }
 
 impl Server {
@@ -172,17 +178,21 @@ fn parse_panes(answer: &Answer) -> Option<HashMap<PaneId, Pane>> {
 
 fn parse_clients(answer: &Answer) -> Option<Vec<Client>> {
     let mut clients = Vec::new();
-    for [session, pane, activity, flags, name] in answer.entries(&CLIENT)? {
+    for [session, pane, activity, flags, name, sidebar] in answer.entries(&CLIENT)? {
         let has_flag = |flag| flags.split(',').any(|set| set == flag);
         if has_flag("control-mode") {
             continue;
         }
+        let mut beside = sidebar.split_whitespace();
+        let (sidebar, last_pane) = (beside.next(), beside.next());
         clients.push(Client {
             name: name.into(),
             session: session.into(),
             pane: pane.into(),
             active_at: parse_seconds(activity)?,
             focused: has_flag("focused"),
+            sidebar: sidebar.map(Into::into),
+            work_pane: last_pane.filter(|_| sidebar == Some(pane)).unwrap_or(pane).into(),
         });
     }
     Some(clients)
@@ -204,8 +214,8 @@ mod tests {
         output(&[
             SESSION.entry(["7", "5", "$0", "w"]),
             PANE.entry(["%1", "8", "/dev/p", "$0", "@1", "3", "a", ""]),
-            CLIENT.entry(["$0", "%1", "5", "attached,control-mode", "c"]),
-            CLIENT.entry(["$0", "%1", "5", "attached,focused", "/dev/a"]),
+            CLIENT.entry(["$0", "%1", "5", "attached,control-mode", "c", ""]),
+            CLIENT.entry(["$0", "%1", "5", "attached,focused", "/dev/a", ""]),
         ])
     }
 

@@ -99,7 +99,7 @@ impl Server {
 }
 
 /// `wanted` as tmux would store it unchanged, with a number after it if that is taken.
-fn free_session_name(wanted: &str, taken: &[&str]) -> String {
+pub(crate) fn free_session_name(wanted: &str, taken: &[&str]) -> String {
     // tmux would replace the first two characters, escape the next two, and draw `#[` as a style.
     let plain = sanitize(wanted).replace(['.', ':', '\\', '$'], "_").replace("#[", "_[");
     let mut name = plain.clone();

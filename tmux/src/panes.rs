@@ -7,6 +7,7 @@ use std::path::Path;
 use pictl_protocol::ids::{PaneId, Pid, TmuxSessionId};
 
 use crate::format::{Answer, Format};
+use crate::guest::LENDER;
 use crate::{Cause, Error, Server, quote};
 
 const DETAILS: Format<9> = Format {
@@ -41,13 +42,20 @@ pub struct PaneDetails {
 }
 
 impl Server {
-    /// Every pane, once for each session that has it.
+    /// Every pane, once for each session that has it, and has not only borrowed it for a guest.
     pub fn all_panes(&self) -> Result<Vec<PaneDetails>, Error> {
-        self.parse_details(&self.run(&[&["list-panes", "-aF", &DETAILS.text()]])?)
+        let is_at_home = format!("#{{==:#{{{LENDER}}},}}");
+        self.parse_details(&self.run(&[&["list-panes", "-f", &is_at_home, "-aF", &DETAILS.text()]])?)
     }
 
     pub fn pane(&self, id: &PaneId) -> Result<PaneDetails, Error> {
-        self.parse_one(&self.run(&[&["display-message", "-p", "-t", id.as_str(), "-F", &DETAILS.text()]])?)
+        // tmux answers for the session that was last used, which may be a guest's.
+        let format = format!("#{{{LENDER}}}{}", DETAILS.text());
+        let output = self.run(&[&["display-message", "-p", "-t", id.as_str(), "-F", &format]])?;
+        if !output.starts_with('$') {
+            return self.parse_one(&output);
+        }
+        self.all_panes()?.into_iter().find(|pane| pane.id == *id).ok_or_else(|| self.error(Cause::Unreadable))
     }
 
     /// Adds a pane with a shell beside `sibling`, and evens out their widths.
@@ -97,13 +105,6 @@ impl Server {
     /// Closes a pane, which hangs up on whatever runs in it.
     pub fn kill_pane(&self, pane: &PaneId) -> Result<(), Error> {
         self.run(&[&["kill-pane", "-t", pane.as_str()]]).map(drop)
-    }
-
-    /// Makes `pane` the left edge of the window that has `other`, where the keyboard then is.
-    pub fn move_to_left_edge(&self, pane: &PaneId, other: &PaneId, width: u16) -> Result<(), Error> {
-        let width = width.to_string();
-        let join = ["join-pane", "-dfhb", "-l", &width, "-s", pane.as_str(), "-t", other.as_str()];
-        self.run(&[&join, &["select-pane", "-t", other.as_str()]]).map(drop)
     }
 
     /// Gives a pane's window another number. Fails if the number is taken, also by that window.

@@ -6,7 +6,7 @@ use pictl_protocol::config::TmuxKeys;
 use pictl_protocol::text::shell_word;
 
 use crate::status_line::ShownOptions;
-use crate::{Cause, Error, Server, quote};
+use crate::{Cause, Error, Server, quote, sidebar};
 
 /// With this option on, the daemon keeps `@pictl_mark` and `@pictl_status` up to date.
 const LOADED_OPTION: &str = "@pictl";
@@ -14,10 +14,11 @@ const LOADED_OPTION: &str = "@pictl";
 const MARKS: &str = "#{P:#{@pictl_mark}}";
 /// What a person writes to choose where the counts go.
 const PLACED_COUNTS: &str = "#{@pictl_status}";
-/// What the plugin adds to `status-right`. It shows the counts unless a person has placed them.
+/// What the plugin adds to `status-right`. It shows the counts unless a person has placed them, and on a narrow
+/// terminal their short form.
 const COUNTS: &str = "#{E:@pictl_counts}";
-const COUNTS_DEFINITION: &str =
-    "#{?#{m:*@pictl_status*,#{status-left}#{status-right}},,#{?@pictl_status, #{@pictl_status},}}";
+const COUNTS_DEFINITION: &str = "#{?#{m:*@pictl_status*,#{status-left}#{status-right}},,#{?@pictl_status, \
+                                 #{?#{e|<:#{client_width},100},#{@pictl_short_status},#{@pictl_status}},}}";
 
 /// tmux's own `status-right` fills the 40 columns that it is allowed, and themes allow theirs little more.
 const ROOM_FOR_COUNTS: u32 = 80;
@@ -27,6 +28,7 @@ const RAISED_LENGTH_OPTION: &str = "@pictl_status_right_length";
 /// The hooks' index leaves the user's own hooks alone.
 const MOVE_HOOKS: [&str; 4] =
     ["window-linked[71]", "window-unlinked[71]", "session-renamed[71]", "after-rename-window[71]"];
+const LAYOUT_HOOK: &str = "window-layout-changed[71]";
 
 /// What a key of the plugin does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,10 +94,9 @@ impl Action {
                 vec!["run-shell".into(), "-C".into(), format!("{popup} {dashboard}'#{{client_name}}'")]
             }
             Self::Sidebar => {
-                let close = r##"run-shell -C 'kill-pane -t "#{P:#{?@pictl_sidebar,#{pane_id},}}"'"##;
-                let sidebar = quote::word(&format!("{pictl} sidebar --follow"));
-                let open = format!("split-window -fhb -l 34 {sidebar} ; set-option -p @pictl_sidebar on");
-                ["if-shell", "-F", "#{P:#{@pictl_sidebar}}", close, &open].map(String::from).into()
+                // It waits, so that a second press finds what the first has done.
+                let toggle = format!("{} tmux --sidebar '#{{pane_id}}' 2>&1 || true", quote::literal(pictl));
+                vec!["run-shell".into(), toggle]
             }
             Self::Next | Self::Back => {
                 // With nowhere to go, these say why in the status line. Any other failure is shown in the pane.
@@ -158,10 +159,16 @@ impl Server {
         Ok(())
     }
 
+    /// Makes tmux put a window right when its sidebar has ended, however it did.
+    pub fn watch_sidebars(&self, program: &str) -> Result<(), Error> {
+        let tidy = format!("{} tmux --tidy >/dev/null 2>&1 || true", quote::literal(&shell_word(program)));
+        self.run(&[&["set-hook", "-g", LAYOUT_HOOK, &sidebar::hook(&tidy)]]).map(drop)
+    }
+
     /// Takes away its keys and hooks. What it added to the status line's formats stays, and shows nothing.
     pub fn unload_plugin(&self) -> Result<(), Error> {
         self.unbind_plugin_keys()?;
-        for hook in MOVE_HOOKS {
+        for hook in MOVE_HOOKS.into_iter().chain([LAYOUT_HOOK]) {
             self.run(&[&["set-hook", "-gu", hook]])?;
         }
         let shown = self.shown_options()?.unwrap_or_default();

@@ -10,9 +10,10 @@ use crate::format::{Answer, Format};
 use crate::{Cause, Error, Server};
 
 const STATUS_OPTION: &str = "@pictl_status";
+const SHORT_STATUS_OPTION: &str = "@pictl_short_status";
 const MARK_OPTION: &str = "@pictl_mark";
 
-const STATUS: Format<1> = Format { tag: "S", fields: [STATUS_OPTION] };
+const STATUS: Format<2> = Format { tag: "S", fields: [STATUS_OPTION, SHORT_STATUS_OPTION] };
 const MARK: Format<2> = Format { tag: "M", fields: ["pane_id", MARK_OPTION] };
 
 /// tmux refuses a command line over 16 kB.
@@ -22,6 +23,7 @@ const MAX_COMMANDS_A_CALL: usize = 100;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ShownOptions {
     pub status: String,
+    pub short_status: String,
     pub marks: HashMap<PaneId, String>,
 }
 
@@ -32,7 +34,16 @@ pub fn mark(badge: Badge) -> String {
 
 /// Each badge with its count, in tmux's styles.
 pub fn counts(counts: Counts) -> String {
-    let reminder = badges::restore_reminder(counts).map(|words| format!("#[fg=black,bg=magenta] {words} #[default]"));
+    badges_and(counts, badges::restore_reminder(counts))
+}
+
+/// As [`counts`], with a sign in place of the words about restoring.
+pub fn short_counts(counts: Counts) -> String {
+    badges_and(counts, (counts.interrupted > 0).then(|| format!("↻{}", counts.interrupted)))
+}
+
+fn badges_and(counts: Counts, reminder: Option<String>) -> String {
+    let reminder = reminder.map(|words| format!("#[fg=black,bg=magenta] {words} #[default]"));
     badges::present(counts).map(|(badge, count)| styled(badge, &count.to_string())).chain(reminder).collect()
 }
 
@@ -56,10 +67,10 @@ impl Server {
         let output = self.run(&[&["display-message", "-p", &STATUS.text()], &["list-panes", "-aF", &MARK.text()]])?;
         let parse = || {
             let answer = Answer::parse(&output)?;
-            let [status] = answer.entries(&STATUS)?.pop()?;
+            let [status, short_status] = answer.entries(&STATUS)?.pop()?;
             let marked = answer.entries(&MARK)?.into_iter().filter(|[_, mark]| !mark.is_empty());
             let marks = marked.map(|[pane, mark]| (pane.into(), mark.into())).collect();
-            Some(ShownOptions { status: status.into(), marks })
+            Some(ShownOptions { status: status.into(), short_status: short_status.into(), marks })
         };
         parse().map(Some).ok_or_else(|| self.error(Cause::Unreadable))
     }
@@ -79,6 +90,9 @@ impl Server {
         }
         if wanted.status != shown.status {
             commands.push(vec!["set", "-g", STATUS_OPTION, &wanted.status]);
+        }
+        if wanted.short_status != shown.short_status {
+            commands.push(vec!["set", "-g", SHORT_STATUS_OPTION, &wanted.short_status]);
         }
         for batch in commands.chunks(MAX_COMMANDS_A_CALL) {
             self.run(&batch.iter().map(Vec::as_slice).collect::<Vec<_>>())?;

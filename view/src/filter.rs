@@ -7,6 +7,7 @@ use pictl_protocol::profile::Membership;
 use pictl_protocol::status::{Status, describe};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::list::cells;
 use crate::tasks;
 
 /// How well a word matches a row, best first.
@@ -26,13 +27,16 @@ pub fn passes(instance: &Instance, filter: &Filter) -> bool {
 
 /// How well `text` matches a row. Lower is better, and `None` means that a word is missing.
 pub fn rank(instance: &Instance, text: &str) -> Option<usize> {
-    let Instance { host, repo, project, branch, name, task, .. } = instance;
-    let names = fold(&join([host, repo, project, branch, name, task]));
+    let Instance { host, repo, project, subfolder, branch, name, task, .. } = instance;
+    let names = fold(&join([host, repo, project, subfolder, branch, name, task]));
     let all = fold(&search_text(instance));
+    let pane = cells::pane(instance).text();
     let filter = fold(text);
     let match_of = |word: &str| {
         let mut name_words = names.split(|c: char| !c.is_alphanumeric()).chain(names.split(' '));
-        if name_words.clone().any(|found| found == word) || state_words(instance).any(|found| found == word) {
+        if name_words.clone().chain([pane.as_str()]).any(|found| found == word)
+            || state_words(instance).any(|found| found == word)
+        {
             Some(Match::WholeWord)
         } else if name_words.any(|found| found.starts_with(word)) {
             Some(Match::StartOfWord)
@@ -56,10 +60,10 @@ pub fn matches_words(instance: &Instance, text: &str) -> bool {
 fn search_text(instance: &Instance) -> String {
     let status = Some(describe(instance.status, instance.reason));
     let place = instance.place_label();
-    let Instance { host, repo, project, branch, name, model, .. } = instance;
+    let Instance { host, repo, project, subfolder, branch, name, model, .. } = instance;
     let profile = instance.profile.as_ref().map(Membership::label);
     let agent = (!about(&instance.agent).is_default).then(|| instance.agent.as_str().to_owned());
-    join([host, repo, project, branch, name, &status, model, &place, &profile, &agent])
+    join([host, repo, project, subfolder, branch, name, &status, model, &place, &profile, &agent])
 }
 
 /// The words that lists use for a state, by which a filter finds it too.
@@ -103,6 +107,15 @@ mod tests {
     fn every_word_must_occur_in_some_field() {
         assert!(matches_words(&dialog(), "ÜBER  dialog sho"));
         assert!(!matches_words(&dialog(), "shop running"));
+    }
+
+    #[test]
+    fn a_subfolder_is_a_name_and_a_panes_id_matches_only_whole() {
+        let mut row = crate::samples::rows().into_iter().find(|row| row.tmux.is_some()).unwrap().as_ref().clone();
+        row.subfolder = Some("packages/invoices".into());
+        row.tmux.as_mut().unwrap().pane = "%31".into();
+        assert_eq!(["invoices", "%31", "%3"].map(|word| rank(&row, word)), [Some(0), Some(0), None]);
+        assert!(matches_words(&row, "invoices"));
     }
 
     #[test]

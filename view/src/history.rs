@@ -1,5 +1,7 @@
 //! The history as a person reads it: a line for each entry, and their total.
 
+use std::time::Duration;
+
 use pictl_agents::about;
 use pictl_protocol::history::{HistoryEntry, HistoryEvent, total_cost};
 use pictl_protocol::methods::history::HistoryList;
@@ -13,6 +15,8 @@ use crate::{ACCENT, BOLD, Cell, ERROR, MUTED, PLAIN, STOPPED, SUCCESS, Style};
 /// A screen is given this many lines, because nobody scrolls further.
 pub const MAX_LINES: usize = 500;
 const MIN_NAME_WIDTH: usize = 12;
+/// How long it may take to close a task's agents and remove its worktree.
+const CLEARING_TIME: Duration = Duration::from_secs(60);
 /// In the order of the summary.
 const EVENTS: [(HistoryEvent, Style); 6] = [
     (HistoryEvent::Died, ERROR.bold()),
@@ -26,6 +30,7 @@ const EVENTS: [(HistoryEvent, Style); 6] = [
 /// All that a front end needs to draw the newest `max_lines` of `list`. With no `room`, nothing is cut.
 pub fn view(list: HistoryList, max_lines: usize, room: Option<usize>, now: Timestamp) -> HistoryView {
     let HistoryList { entries, problems, .. } = list;
+    let entries = without_implied_closes(entries);
     let (shown, earlier) = entries.split_at(max_lines.min(entries.len()));
     let rest =
         (!earlier.is_empty()).then(|| format!("and {} earlier; pictl history --since lists them", earlier.len()));
@@ -38,6 +43,20 @@ pub fn view(list: HistoryList, max_lines: usize, room: Option<usize>, now: Times
         refresh_ms: if is_young { 1000 } else { 20_000 },
         problems,
     }
+}
+
+/// Landing or discarding a task closes its agents, which needs no line of its own unless that has a cost.
+fn without_implied_closes(mut entries: Vec<HistoryEntry>) -> Vec<HistoryEntry> {
+    let is_end = |entry: &&HistoryEntry| matches!(entry.event, HistoryEvent::Landed | HistoryEvent::Discarded);
+    let ends: Vec<_> = entries.iter().filter(is_end).cloned().collect();
+    entries.retain(|entry| {
+        let is_with = |end: &HistoryEntry| {
+            (&end.name, &end.repo, &end.host) == (&entry.name, &entry.repo, &entry.host)
+                && end.at.since(entry.at).max(entry.at.since(end.at)) <= CLEARING_TIME
+        };
+        entry.event != HistoryEvent::Closed || dollars(entry.cost).is_some() || !ends.iter().any(is_with)
+    });
+    entries
 }
 
 fn lines(entries: &[HistoryEntry], room: Option<usize>, now: Timestamp) -> Vec<Cell> {
@@ -102,6 +121,8 @@ mod tests {
         let remote = HistoryEntry { host: Some("box".into()), ..entry(8, HistoryEvent::Died, "refunds\x1b") };
         let entries = vec![
             HistoryEntry { task_cost: Some(1.5), ..entry(9, HistoryEvent::Landed, "fix-upload") },
+            // The landing closed it, so it gets no line.
+            entry(9, HistoryEvent::Closed, "fix-upload"),
             HistoryEntry { cost: Some(0.25), mid_run: true, agent: Some("claude".into()), ..remote },
             HistoryEntry { cost: Some(1.5), ..entry(1, HistoryEvent::Finished, "fix-upload") },
         ];

@@ -9,6 +9,8 @@ use pictl_protocol::notification::{Notification, NotificationEvent, VERSION};
 use pictl_protocol::status::Reason;
 use pictl_protocol::text::{sanitize, shell_word};
 
+use crate::list::cells;
+
 const MAX_NAMED: usize = 4;
 pub const UNSEEN_FAILURE: &str = "something failed after you had left the dashboard; open it again to see what";
 
@@ -68,8 +70,7 @@ fn verb(event: &NotificationEvent) -> &'static str {
 }
 
 fn describe(row: &Instance) -> String {
-    let words =
-        [&row.host, &row.project, &row.name].into_iter().flatten().map(|word| format!("{:.60}", sanitize(word)));
+    let words = Some(cells::public_name(row)).filter(|name| !name.is_empty()).into_iter();
     let place = row.tmux.as_ref().map(|at| format!("({:.30}:{})", sanitize(&at.session), at.window_index));
     words.chain(place).collect::<Vec<_>>().join(" ")
 }
@@ -83,8 +84,8 @@ fn detail(row: &Instance) -> String {
 /// The command comes first, because a status line cuts off the end.
 pub fn out_of_reach(row: &Instance, short_id: &str, place: &str) -> String {
     let id = sanitize(&shell_word(short_id)).into_owned();
-    let words: Vec<_> = row.project.iter().chain(&row.name).map(|word| format!("{:.40}", sanitize(word))).collect();
-    let who = if words.is_empty() { format!("a {}", row.agent) } else { words.join(" ") };
+    let who =
+        Some(cells::public_name(row)).filter(|name| !name.is_empty()).unwrap_or_else(|| format!("a {}", row.agent));
     let read = format!("run `pictl read {id}`, then `pictl mark read {id}`");
     match row.attention {
         Some(Attention::Dialog) if row.reason == Some(Reason::Starting) => {
@@ -104,6 +105,15 @@ mod tests {
         let detail = Some("Allow: rm -rf\ndist".into());
         let instance = Instance { name: Some(name.into()), detail, ..Instance::unknown(name.into(), 1) };
         NotificationEvent { kind: Attention::Dialog, reminder: false, died: false, instance: Arc::new(instance) }
+    }
+
+    #[test]
+    fn a_task_is_named_by_its_repository_and_branch_and_a_background_agent_never_by_its_task() {
+        let work = serde_json::json!({"id": "t", "name": "feat/tax", "base": "main", "state": "empty"});
+        let row = crate::samples::row(&serde_json::json!({
+            "repo": "shop", "project": "feat-tax", "name": "add-vat", "has_label": true, "work": work, "task": "secret",
+        }));
+        assert_eq!(describe(&row), "shop feat/tax");
     }
 
     #[test]

@@ -18,6 +18,12 @@ pub struct Args {
     /// Tell the daemon, if it is running, that a window or a pane has moved
     #[arg(long, hide = true)]
     moved: bool,
+    /// Open or close the sidebar in this pane's window
+    #[arg(long, hide = true, value_name = "PANE")]
+    sidebar: Option<String>,
+    /// Put right the windows whose sidebar has ended
+    #[arg(long, hide = true)]
+    tidy: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -25,6 +31,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Daemon::connect()?.call(&UpdateTmuxStatus {})?;
     } else if args.moved {
         Daemon::call_if_running(&UpdateTmuxStatus {}, CALL_TIMEOUT)?;
+    } else if let Some(pane) = args.sidebar {
+        tmux_plugin::toggle_sidebar(&pane.into())?;
+    } else if args.tidy {
+        tmux_plugin::server().tidy_after_sidebars()?;
     } else if args.load {
         tmux_plugin::load()?;
     } else {

@@ -3,6 +3,7 @@
 use anyhow::Context;
 use pictl_protocol::config::Config;
 use pictl_protocol::home::Home;
+use pictl_protocol::ids::PaneId;
 use pictl_protocol::text::shell_word;
 use pictl_tmux::{Server, environment, quote};
 
@@ -26,8 +27,13 @@ pub fn load() -> anyhow::Result<()> {
     let server = server();
     server.extend_status_line(pictl, settings.counts)?;
     server.report_moves(pictl)?;
+    server.watch_sidebars(pictl)?;
     server.bind_plugin_keys(pictl, &settings.keys).context("cannot bind a key; check tmux.keys in config.toml")?;
     mistake.map_or(Ok(()), |mistake| Err(mistake.into()))
+}
+
+pub fn toggle_sidebar(pane: &PaneId) -> anyhow::Result<()> {
+    Ok(server().toggle_sidebar(pane, &[&own_path()?, "sidebar"])?)
 }
 
 /// A server that a terminal or a service has started may not have pictl on its PATH.

@@ -134,7 +134,7 @@ impl<'a> PaneStart<'a> {
             let waits = format!("the start waits in window {session}:{window_index}, which shows: {last}");
             // A dashboard or an editor shows nothing of this command until it has ended.
             let _ = self.server.show_message(&format!("pictl: {waits}"), true);
-            let attach = shell_line(&self.server.attach_argv(id.as_str()));
+            let attach = shell_line(&self.server.attach_argv(&pictl_tmux::Entrance::Session(id.to_string())));
             (self.tell)(&waits);
             (self.tell)(&format!(
                 "if that is a question, answer it there, and the start goes on. To get there: {attach}"

@@ -1,10 +1,11 @@
-//! Keeps each window named after the conversation in it, and names a tmux session when a Pi asks.
+//! Keeps each window named after the task or the conversation in it, and names a tmux session when a Pi asks.
 
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
+use pictl_agents::about;
 use pictl_protocol::ids::{InstanceId, PaneId, TmuxWindowId};
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::Done;
@@ -13,6 +14,7 @@ use pictl_protocol::record::Mode;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::status::Reason;
 use pictl_tmux::{Pane, Server};
+use pictl_view::list::cells;
 
 use crate::live_list::RowChanges;
 use crate::server::{Call, Router};
@@ -35,7 +37,7 @@ struct Conversation {
     pane: PaneId,
     session_id: Option<String>,
     name: Option<String>,
-    /// False while it starts, and for a Pi that leaves its window's name to others.
+    /// False while it starts, for a Pi that leaves its window's name to others, and for another agent on no task.
     names_window: bool,
 }
 
@@ -51,7 +53,8 @@ async fn name(names: &Rc<TmuxNames>, _: &Call, NameInTmux { id, window, session 
     live_list.load_changed_records();
     live_list.poll_now().await;
     let row = live_list.row(&id).filter(|row| row.host.is_none());
-    let Some((at, own_name)) = row.and_then(|row| Some((row.tmux.clone()?, row.name.clone()))) else {
+    let Some((at, own_name)) = row.and_then(|row| Some((row.tmux.clone()?, cells::short_name(&row).map(String::from))))
+    else {
         return Err(Error::new(ErrorKind::NoPane, "no agent with this id is in a tmux pane of this machine"));
     };
 
@@ -147,12 +150,14 @@ impl TmuxNames {
     }
 
     fn conversation(&self, row: &Instance, pane: PaneId) -> Conversation {
+        let is_task_of_other_agent = row.work.is_some() && !about(&row.agent).has_extension;
         Conversation {
             agent: row.id.clone(),
             pane,
             session_id: row.session_id.clone(),
-            name: row.name.clone(),
-            names_window: row.session_id.is_some() && self.services.live_list.names_its_window(&row.id),
+            name: cells::short_name(row).map(String::from),
+            names_window: is_task_of_other_agent
+                || row.session_id.is_some() && self.services.live_list.names_its_window(&row.id),
         }
     }
 

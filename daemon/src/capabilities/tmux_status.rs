@@ -101,6 +101,6 @@ impl TmuxStatusWriter {
             }
         }
         let counts = Counts { interrupted: self.restorer.interrupted(), ..badges::count(&rows) };
-        ShownOptions { status: status_line::counts(counts), marks }
+        ShownOptions { status: status_line::counts(counts), short_status: status_line::short_counts(counts), marks }
     }
 }

@@ -11,7 +11,6 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use pictl_os::process::{self, Program};
 use pictl_protocol::ids::Pid;
-use pictl_protocol::instance::Location;
 use pictl_tmux::{Cause, Error, Listing, Server, environment};
 use tokio::sync::{Mutex, Notify};
 use tokio::task::spawn_local;
@@ -60,12 +59,6 @@ impl TmuxServers {
     pub async fn run<T: Send + 'static>(&self, socket: &str, command: impl FnOnce(&Server) -> T + Send + 'static) -> T {
         let server = self.get(socket).server.clone();
         blocking(move || command(&server)).await
-    }
-
-    /// The command line that attaches a terminal to a pane.
-    pub async fn attach_argv(&self, to: &Location) -> Vec<String> {
-        let target = to.target();
-        self.run(&to.socket, move |server| server.attach_argv(&target)).await
     }
 
     /// The last answer of each server that is running or may be, by socket.

@@ -105,8 +105,15 @@ mod tests {
     #[test]
     fn viewing_takes_focus_and_input_within_a_minute() {
         let viewing = |focused, idle_s: u64| {
-            let client =
-                Client { name: "c".into(), session: "$0".into(), pane: "%0".into(), active_at: Timestamp(0), focused };
+            let client = Client {
+                name: "c".into(),
+                session: "$0".into(),
+                pane: "%0".into(),
+                active_at: Timestamp(0),
+                focused,
+                sidebar: None,
+                work_pane: "%0".into(),
+            };
             is_viewing(&client, Timestamp(idle_s * 1000))
         };
         assert_eq!([viewing(true, 59), viewing(true, 61), viewing(false, 0)], [true, false, false]);

@@ -1272,7 +1272,8 @@ function inTmux(claim2, id, daemon) {
     return instances.some((row) => row.id === id && row.tmux?.pane === pane);
   }
   async function locate() {
-    const facts = await readPaneFacts(claim2);
+    let facts = await readPaneFacts(socket, pane);
+    if (facts[LENDER] !== "") facts = await readPaneFacts(socket, `${facts[LENDER]}:.${pane}`);
     const isThere = facts.window_id !== "" && Number(facts.pid) === server_pid;
     const isOwn = isThere && await isInPane(facts.pane_tty);
     if (!isOwn) throw outsideError("no_pane", "the pane is gone, or is not this Pi's");
@@ -1295,7 +1296,7 @@ function inTmux(claim2, id, daemon) {
     restorePlace: (lastKnown) => ({ tmux: lastKnown })
   };
 }
-async function readPaneFacts({ socket, pane }) {
+async function readPaneFacts(socket, pane) {
   const separator = crypto.randomUUID();
   const format = FIELDS.map((field) => `#{${field}}${separator}`).join("");
   const showFields = ["display-message", "-p", "-t", pane, format];
@@ -1310,7 +1311,7 @@ function windowNamedBy(facts) {
   if (facts["automatic-rename"] !== "off") return "tmux";
   return facts.window_name === facts[OUR_WINDOW_NAME] ? "pictl" : "user";
 }
-var import_node_fs6, import_promises4, OUR_WINDOW_NAME, STDIN, FIELDS;
+var import_node_fs6, import_promises4, OUR_WINDOW_NAME, LENDER, STDIN, FIELDS;
 var init_tmux_pane = __esm({
   "plugins/pi/multiplexer/tmux-pane.ts"() {
     "use strict";
@@ -1322,6 +1323,7 @@ var init_tmux_pane = __esm({
     init_errors();
     init_host2();
     OUR_WINDOW_NAME = "@pictl_window_name";
+    LENDER = "?window_linked,#{@pictl_guest},";
     STDIN = 0;
     FIELDS = [
       "pid",
@@ -1332,7 +1334,8 @@ var init_tmux_pane = __esm({
       "window_name",
       OUR_WINDOW_NAME,
       "pane_index",
-      "pane_tty"
+      "pane_tty",
+      LENDER
     ];
   }
 });

@@ -14,6 +14,8 @@ import type { Multiplexer, Position } from "./index.ts";
 
 /** The window option in which the daemon notes the name it gave. Any other name is a person's. */
 const OUR_WINDOW_NAME = "@pictl_window_name";
+/** In the session that the daemon makes for a second terminal, the session that the window is borrowed from. */
+const LENDER = "?window_linked,#{@pictl_guest},";
 const STDIN = 0;
 const FIELDS = [
   "pid",
@@ -25,6 +27,7 @@ const FIELDS = [
   OUR_WINDOW_NAME,
   "pane_index",
   "pane_tty",
+  LENDER,
 ] as const;
 
 /** What tmux says of a pane: each of `FIELDS`, and its window's own `automatic-rename` option. */
@@ -51,7 +54,9 @@ export function inTmux(claim: PaneClaim, id: InstanceId, daemon: Daemon): Multip
   }
 
   async function locate(): Promise<Position> {
-    const facts = await readPaneFacts(claim);
+    let facts = await readPaneFacts(socket, pane);
+    // tmux answers for the session that was last used.
+    if (facts[LENDER] !== "") facts = await readPaneFacts(socket, `${facts[LENDER]}:.${pane}`);
     // A new server on the same socket may have a pane with the same id.
     const isThere = facts.window_id !== "" && Number(facts.pid) === server_pid;
     const isOwn = isThere && (await isInPane(facts.pane_tty));
@@ -77,7 +82,7 @@ export function inTmux(claim: PaneClaim, id: InstanceId, daemon: Daemon): Multip
   };
 }
 
-async function readPaneFacts({ socket, pane }: PaneClaim): Promise<PaneFacts> {
+async function readPaneFacts(socket: string, pane: string): Promise<PaneFacts> {
   // The separator is random, because names may hold tabs and line breaks.
   const separator = crypto.randomUUID();
   const format = FIELDS.map((field) => `#{${field}}${separator}`).join("");

@@ -47,5 +47,5 @@ fn a_remote_pi_is_muted_on_its_own_machine() {
     assert_eq!(row["id"], format!("box:{}", muted.id));
     assert_eq!(row["muted"], true);
     assert_eq!(muted.wait_state("waiting/dialog")["muted"], true);
-    assert_eq!(wait_until("one dialog", &told, |told| !told.is_empty()), ["Pi needs an answer: box app loud"]);
+    assert_eq!(wait_until("one dialog", &told, |told| !told.is_empty()), ["Pi needs an answer: box:app loud"]);
 }

@@ -52,7 +52,7 @@ fn so_is_a_dialog_on_another_machine() {
     let near = Sandbox::bare();
     let far = Sandbox::bare();
     let _sshd = Sshd::start(&near, "box", &far);
-    assert_told_after_leaving_then_twice_more(&near, &far, &format!("{REMINDERS}[hosts.box]"), "box ");
+    assert_told_after_leaving_then_twice_more(&near, &far, &format!("{REMINDERS}[hosts.box]"), "box:");
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn a_served_line_is_the_line_of_ls_and_an_agents_text_stays_text() {
     for (row, line) in list["rows"].as_array().unwrap().iter().zip(printed.lines()) {
         assert!(["mark", "task", "detail"].iter().all(|cell| line.contains(&text(&row["cells"][cell]))), "{line}");
     }
-    assert_eq!(text(&list["rows"][0]["cells"]["task"]), "app/two lines red\u{fffd}[31m");
+    assert_eq!(text(&list["rows"][0]["cells"]["task"]), "app two lines red\u{fffd}[31m");
     assert_eq!(text(&list["rows"][0]["cells"]["detail"]), "asks a question");
     assert_eq!(text(&socket.call("views.counts", json!({}))), "?1 ▸1");
     assert_eq!(socket.call("views.list", json!({"filter": "red"}))["rows"].as_array().unwrap().len(), 1);

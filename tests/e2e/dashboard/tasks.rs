@@ -18,7 +18,7 @@ fn with_tasks() -> Shop {
 fn filter(screen: &Pane, name: &str) {
     screen.press(&["C-u"]);
     screen.type_text(name);
-    screen.wait_screen(&format!("app/{name} · "));
+    screen.wait_screen(&format!("app {name} · "));
 }
 
 /// Presses an action's keys, and answers its first question with a yes.
@@ -259,7 +259,7 @@ fn neovim_lands_discards_and_resumes() {
     screen.wait_screen("[No Name]");
     let choose = |action: &str, task: &str| {
         screen.run(&format!(":PictlTasks {action}"));
-        pick(&screen, &format!("app/{task}"));
+        pick(&screen, &format!("app {task}"));
     };
     let agree = |label: &str| {
         screen.wait_screen(&format!("{label} ("));

@@ -49,7 +49,7 @@ fn another_machines_death_is_notified_and_listed() {
     near.pictl(["close", "--force", &format!("box:{}", closed.id())]).success();
     signal(killed.pid, Signal::KILL);
 
-    assert_eq!(wait_until("the death", &told, |told| !told.is_empty()), ["Pi died: box app killed (work:1)"]);
+    assert_eq!(wait_until("the death", &told, |told| !told.is_empty()), ["Pi died: box:app killed (work:1)"]);
     assert_eq!(events(&near), ["closed mid-run: closed", "died mid-run: killed"]);
     assert!(history(&near).iter().all(|entry| entry["host"] == "box"));
 

@@ -20,6 +20,8 @@ fn from_prompt_to_main(kind: Kind) {
     sandbox.set_up_agent(kind);
     sandbox.pictl(["new", "--agent", kind.name(), "-w", "fix", "first-task"]).success();
     let first = sandbox.pictl(["wait", "fix", "--json"]).json();
+    let pane = sandbox.tmux().pane(first["tmux"]["pane"].as_str().unwrap());
+    wait_until("its window's name", || pane.format("#{window_name}"), |name| name == "fix");
     sh(&sandbox, &sandbox.folder("app-worktrees/fix"), "echo work > notes");
 
     sandbox.pictl(["discard", "fix", "--yes"]).success();

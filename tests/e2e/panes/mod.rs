@@ -1,9 +1,11 @@
 //! A Pi's pane, its window's name, and the user's own tmux.
 
 mod claims;
+mod guests;
 mod names;
 mod plugin;
 mod servers;
+mod sidebar;
 
 use std::os::unix::fs::symlink;
 

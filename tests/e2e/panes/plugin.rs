@@ -138,7 +138,7 @@ fn the_counts_are_drawn_once_beside_what_was_there_and_a_reload_changes_nothing(
         let client = tmux.attach("work");
         let options = || {
             let all = [tmux.run(["show", "-g"]), tmux.run(["show", "-gw"])].join("\n");
-            all.lines().filter(|line| !line.starts_with("@pictl_status ")).map(String::from).collect::<Vec<_>>()
+            all.lines().filter(|line| !line.contains("_status ")).map(String::from).collect::<Vec<_>>()
         };
         let before = options();
 

@@ -26,6 +26,11 @@ fn lists_dashboards_and_status_lines_say_how_many_were_interrupted() {
     tmux.run(["source-file", plugin.to_str().unwrap()]);
     let status = || tmux.run(["show", "-gqv", "@pictl_status"]);
     wait_until("the status line", status, |shown| shown.contains("7 cut off: pictl restore"));
+    let phone = tmux.attach("work").terminal;
+    phone.resize(44, 24);
+    let mut asking = sandbox.fake().state("waiting/dialog").start();
+    phone.wait_screen("?1  ↻7");
+    asking.kill();
 
     let keys = (0..7).map(|window| format!("key{window}"));
     sandbox.pictl(["restore".into(), "--forget".into()].into_iter().chain(keys)).success();

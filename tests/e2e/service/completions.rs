@@ -3,11 +3,13 @@
 use super::*;
 
 #[test]
-fn a_tab_completes_commands_live_ids_and_profiles() {
-    let sandbox = Sandbox::bare();
-    let fake = sandbox.fake().with(json!({"id": "c0ffee-1234"})).start();
+fn a_tab_completes_commands_tasks_live_agents_and_profiles() {
+    let sandbox = crate::tasks::Shop::new();
+    sandbox.add("feat/discount", "true");
+    sandbox.add("feat/tax", "true");
+    let fake = sandbox.fake().with(json!({"id": "c0ffee-1234", "cwd": sandbox.place("feat/tax")})).start();
     sandbox.pictl(["profile", "create", "gardening"]).success();
-    fake.wait_state("waiting/editor");
+    sandbox.wait_row("its task", |row| row["id"] == fake.id && row["work"].is_object());
     for folder in [".local/share", ".cache"] {
         sandbox.folder(format!("{folder}/fish/generated_completions"));
     }
@@ -29,6 +31,11 @@ fn a_tab_completes_commands_live_ids_and_profiles() {
         for (typed, completed) in [
             ("pictl hando", "pictl handoffs"),
             ("pictl jump c0", "jump c0ffee"),
+            // Only one of the tasks has an agent.
+            ("pictl send fe", "send feat/tax"),
+            ("pictl diff feat/d", "diff feat/discount"),
+            ("pictl land feat/tax feat/d", "land feat/tax feat/discount"),
+            ("pictl resume feat/d", "resume feat/discount"),
             ("pictl connect g", "connect gardening"),
         ] {
             pane.type_text(&format!("{typed}\t"));

@@ -28,9 +28,13 @@ fn a_row_says_where_its_work_stands_when_a_run_has_ended() {
     wait_until(
         "the rebase",
         || shop.pictl(["ls", "two"]).success().stdout,
-        |line| line.contains("app/two") && line.contains("in a rebase"),
+        |line| line.contains("app two") && line.contains("in a rebase"),
     );
     let cost = shop.wait_row("its label", |row| row["id"] == one["id"] && row["name"].is_string())["cost"].take();
+    // Its label is shown nowhere.
+    let pane = shop.tmux().pane(one["tmux"]["pane"].as_str().unwrap());
+    wait_until("its window's name", || pane.format("#{window_name}"), |name| name == "one");
+    assert!(shop.pictl(["ls", &pane.id]).success().stdout.contains("  app one  "));
     let task = wait_until("its cost", || shop.task("one"), |task| task["cost"].as_f64() >= cost.as_f64().or(Some(1.0)));
     assert_eq!((&task["instances"], &task["behind"]), (&json!([one["id"]]), &json!(1)));
     let stored = shop.sh("app", "cat ~/.pi/pictl/state/tasks/*");

@@ -17,6 +17,7 @@ use crate::{ACCENT, BOLD, Cell, ERROR, MUTED, PLAIN, STOPPED, SUCCESS, Style, WA
 const DEFAULT_BRANCHES: [&str; 3] = ["main", "master", "trunk"];
 /// A repository's name is shortened to this before anything is cut from the task.
 const MIN_REPO_WIDTH: usize = 6;
+const MAX_NAME_WIDTH: usize = 60;
 
 /// One character for the agent's state.
 pub fn mark(row: &Instance) -> Cell {
@@ -49,34 +50,54 @@ pub fn repository(row: &Instance) -> String {
 
 /// What a prompt calls it.
 pub fn name(row: &Instance) -> String {
-    purpose(row).or_else(|| row.name.clone()).unwrap_or_else(|| repository(row))
+    purpose(row).or_else(|| short_name(row).map(Into::into)).unwrap_or_else(|| repository(row))
 }
 
-/// Such as `shop/fix-upload` or `shop add refunds`. A name that repeats the branch is said once.
+/// Such as `shop feat/upload` or `mono/packages/billing add refunds`. Only what is a path has its slashes.
 pub fn task(row: &Instance, shows_repo: bool, max_width: usize) -> Cell {
-    let purpose = purpose(row);
-    let (branch, name) = if purpose.is_some() { (None, purpose.as_deref()) } else { distinct_branch_and_name(row) };
-    let words = [branch, name].into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let words = purpose(row).unwrap_or_else(|| own_words(row));
     let style = if row.attention.is_some() { BOLD } else { PLAIN };
     if words.is_empty() {
-        let instead = if shows_repo { None } else { row.branch.clone() };
-        return Cell::new(&instead.unwrap_or_else(|| repository(row)), style).cut_to(max_width);
+        let instead = match shows_repo {
+            true => None,
+            false => row.subfolder.clone().or_else(|| row.branch.clone()),
+        };
+        return instead
+            .map_or_else(|| folder(row, true, style, max_width), |text| Cell::new(&text, style).cut_to(max_width));
     }
     let words = Cell::new(&words, style);
-    if !shows_repo || repository(row).is_empty() {
-        return words.cut_to(max_width);
-    }
-    let repo_width = max_width.saturating_sub(words.width() + 1).max(MIN_REPO_WIDTH);
-    let repo = Cell::new(&repository(row), MUTED).cut_to(repo_width);
-    repo.and(if branch.is_some() { "/" } else { " " }, MUTED).join(words).cut_to(max_width)
+    let folder = folder(row, shows_repo, MUTED, max_width.saturating_sub(words.width() + 1).max(MIN_REPO_WIDTH));
+    if folder.is_empty() { words } else { folder.and(" ", MUTED).join(words) }.cut_to(max_width)
+}
+
+/// The repository and the subfolder. The last part tells rows apart best, so it is the last to be cut.
+fn folder(row: &Instance, shows_repo: bool, style: Style, max_width: usize) -> Cell {
+    let repo = if shows_repo { repository(row) } else { String::new() };
+    let Some(subfolder) = &row.subfolder else { return Cell::new(&repo, style).cut_to(max_width) };
+    let start = if repo.is_empty() { repo } else { repo + "/" };
+    let last = subfolder.rsplit('/').next().unwrap_or_default();
+    let mut forms =
+        [format!("{start}{subfolder}"), format!("{start}…/{last}")].into_iter().map(|form| Cell::new(&form, style));
+    forms.find(|form| form.width() <= max_width).unwrap_or_else(|| Cell::new(last, style).cut_to(max_width))
+}
+
+/// What the list calls it, but never by a background agent's task, which is text from a conversation.
+pub fn public_name(row: &Instance) -> String {
+    let parts = [folder(row, true, PLAIN, MAX_NAME_WIDTH), Cell::new(&own_words(row), PLAIN).cut_to(MAX_NAME_WIDTH)];
+    parts.iter().filter(|part| !part.is_empty()).map(Cell::text).collect::<Vec<_>>().join(" ")
+}
+
+/// Its task's name, or else its session's. Its tmux window is called so too.
+pub fn short_name(row: &Instance) -> Option<&str> {
+    row.work.as_ref().map(|work| work.name.as_str()).or(row.name.as_deref())
 }
 
 /// What the list calls it, without its repository. It is never a background agent's task, so it may be stored.
 pub fn stored_name(row: &Instance) -> String {
-    match distinct_branch_and_name(row) {
-        (None, None) if row.is_background_agent() => "background agent".into(),
-        (None, None) => row.repo.clone().or_else(|| row.project.clone()).unwrap_or_else(|| repository(row)),
-        (branch, name) => [branch, name].into_iter().flatten().collect::<Vec<_>>().join(" "),
+    match own_words(row) {
+        words if !words.is_empty() => words,
+        _ if row.is_background_agent() => "background agent".into(),
+        _ => row.repo.clone().or_else(|| row.project.clone()).unwrap_or_else(|| repository(row)),
     }
 }
 
@@ -88,12 +109,16 @@ fn purpose(row: &Instance) -> Option<String> {
     }
 }
 
-fn distinct_branch_and_name(row: &Instance) -> (Option<&str>, Option<&str>) {
-    let branch = row.branch.as_deref().filter(|branch| !DEFAULT_BRANCHES.contains(branch));
-    match (branch, row.name.as_deref()) {
-        (Some(branch), Some(name)) if has_words_of(branch, name) => (Some(branch), None),
-        (Some(branch), Some(name)) if has_words_of(name, branch) => (None, Some(name)),
-        both => both,
+/// Its branch and its session's name. A name that repeats the branch is said once.
+fn own_words(row: &Instance) -> String {
+    let task = row.work.as_ref().map(|work| work.name.as_str());
+    let branch = task.or(row.branch.as_deref().filter(|branch| !DEFAULT_BRANCHES.contains(branch)));
+    // A task has its name already, so a label is needed only to tell several agents on it apart.
+    let name = row.name.as_deref().filter(|_| task.is_none() || !row.has_label || row.shares_checkout);
+    match (branch, name) {
+        (Some(branch), Some(name)) if has_words_of(branch, name) => branch.into(),
+        (Some(branch), Some(name)) if task.is_none() && has_words_of(name, branch) => name.into(),
+        _ => [branch, name].into_iter().flatten().collect::<Vec<_>>().join(" "),
     }
 }
 
@@ -209,18 +234,24 @@ pub fn place(row: &Instance) -> Cell {
     Cell::new(&text, MUTED)
 }
 
+/// Such as `%3`. It is no target on another machine.
+pub fn pane(row: &Instance) -> Cell {
+    Cell::new(row.tmux.as_ref().filter(|_| row.host.is_none()).map_or("", |at| at.pane.as_str()), MUTED)
+}
+
 /// What the list has no room for.
 pub fn facts(row: &Instance) -> Cell {
     let context = row.context.and_then(|context| context.percent).map(|percent| format!("{percent:.0}% context"));
     let cost = dollars(row.cost);
     let facts = [context, cost, row.model.clone(), row.cwd.as_deref().map(tilde)];
-    let first = Cell::listed([place(row), work(row, tasks::conflicts)]);
+    let first = Cell::listed([place(row), pane(row), work(row, tasks::conflicts)]);
     facts.into_iter().flatten().fold(first, |cell, fact| cell.and(" · ", MUTED).and(&fact, MUTED))
 }
 
 /// A row that says only which agent has gone.
 pub fn as_gone(row: &Instance) -> Instance {
-    let Instance { repo, project, branch, name, host, tmux, mode, .. } = row.clone();
+    let Instance { repo, project, subfolder, branch, host, tmux, mode, .. } = row.clone();
+    let name = row.name.clone().filter(|_| row.work.is_none() || !row.has_label);
     let blank = Instance::unknown(row.id.clone(), row.pid);
-    Instance { repo, project, branch, name, host, tmux, mode, detail: Some("gone".into()), ..blank }
+    Instance { repo, project, subfolder, branch, name, host, tmux, mode, detail: Some("gone".into()), ..blank }
 }

@@ -26,6 +26,7 @@ const DETAIL_COLUMN: usize = 3;
 const WORK_COLUMN: usize = 5;
 /// The columns from here on only add to what a row says.
 const FIRST_EXTRA_COLUMN: usize = 7;
+const PANE_COLUMN: usize = 10;
 
 /// How a list is shown.
 pub struct ListStyle {
@@ -73,6 +74,9 @@ impl ListStyle {
     pub(super) fn one_line_each(&self, rows: &[Arc<Instance>], depths: &[usize]) -> Vec<Cell> {
         let mut table = Table { columns: self.columns(rows), rows: self.cells(rows, depths) };
         let is_whole = |table: &Table| table.widths(self.room) == table.widths(None);
+        if !is_whole(&table) {
+            table.clear(PANE_COLUMN);
+        }
         // A column that is the same in every row tells them apart least, so it goes before anything is cut.
         for column in (FIRST_EXTRA_COLUMN..table.columns.len()).rev() {
             if !is_whole(&table) && table.is_uniform(column) {
@@ -139,6 +143,7 @@ impl ListStyle {
             Column::whole("", 4),
             Column::whole("", 3),
             Column::whole("", 1),
+            Column::whole("", 0),
         ]
     }
 
@@ -155,6 +160,7 @@ impl ListStyle {
                 Cell::new(&row.profile.as_ref().map(Membership::label).unwrap_or_default(), MUTED),
                 cells::place(row),
                 Cell::new(row.model.as_deref().unwrap_or_default(), MUTED),
+                cells::pane(row),
             ]
         };
         rows.iter().zip(depths).zip(short_ids(rows)).map(cells).collect()

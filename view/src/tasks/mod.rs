@@ -70,10 +70,10 @@ pub fn table(tasks: &[Task], shows_repo: bool) -> Table {
     Table { columns, rows: tasks.iter().map(row).collect() }
 }
 
-/// Such as `refunds`, or `box:shop/refunds`.
+/// Such as `refunds`, or `box:shop refunds`.
 pub fn name(task: &Task, shows_repo: bool) -> Cell {
     let host = task.host.as_ref().map(|host| format!("{host}:")).unwrap_or_default();
-    let repo = if shows_repo { format!("{}/", task.repo) } else { String::new() };
+    let repo = if shows_repo { format!("{} ", task.repo) } else { String::new() };
     Cell::new(&(host + &repo), MUTED).and(&task.work.name, PLAIN)
 }
 

@@ -1,7 +1,6 @@
 //! What the Live tab asks of the daemon, on threads of its own so that keys never wait.
 
 use std::collections::HashMap;
-use std::io;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::thread::{self, JoinHandle};
@@ -21,7 +20,6 @@ use super::Form;
 use crate::answering::{self, Response};
 use crate::daemon::{self, Update};
 use crate::dashboard::model::{self, Exit};
-use crate::output;
 use crate::screen::acting::{self, Attempt};
 use crate::screen::worker::{self, Backlog, call};
 
@@ -172,11 +170,8 @@ fn jump(request: &Jump, form: Form) -> Message {
 /// A pane cannot move to another server.
 fn move_sidebar(caller: &Caller, destination: &Location) -> Result<(), pictl_tmux::Error> {
     let is_same_server = caller.from_socket.as_ref() == Some(&destination.socket);
-    let width = output::terminal_width(io::stdout()).and_then(|width| width.try_into().ok());
-    match caller.from_pane.as_ref().filter(|_| is_same_server).zip(width) {
-        Some((own, width)) => {
-            Server::new(&destination.socket, TMUX_TIMEOUT).move_to_left_edge(own, &destination.pane, width)
-        }
+    match caller.from_pane.as_ref().filter(|_| is_same_server) {
+        Some(own) => Server::new(&destination.socket, TMUX_TIMEOUT).move_sidebar(own, &destination.pane),
         None => Ok(()),
     }
 }

@@ -50,7 +50,7 @@ fn the_selection_stays_on_its_task_and_takes_no_other_tasks_preview() {
     tab.apply(Message::Preview("task-refunds".into(), preview::of_failure("its own").into()));
     tab.apply(Message::Preview("task-upload".into(), preview::of_failure("a late one").into()));
     let screen = draw(&mut tab, (80, 24)).to_string();
-    assert!(screen.contains("shop/refunds · ") && screen.contains("its own"), "{screen}");
+    assert!(screen.contains("shop refunds · ") && screen.contains("its own"), "{screen}");
 }
 
 #[test]

@@ -15,7 +15,9 @@ use crate::sources::tmux_servers::TmuxServers;
 pub struct TmuxClient {
     pub name: String,
     pub session: TmuxSessionId,
+    /// Never the sidebar, which does not stay where it is.
     pub pane: PaneRef,
+    pub sidebar: Option<PaneId>,
 }
 
 /// A pane on one run of one server, whichever window it is in by now.
@@ -105,7 +107,8 @@ fn latest_clients(socket: &str, listing: &Listing, caller: &Caller) -> Vec<TmuxC
     let describe = |client: &Client| TmuxClient {
         name: client.name.clone(),
         session: client.session.clone(),
-        pane: PaneRef { socket: socket.into(), server: listing.server_run(), id: client.pane.clone() },
+        pane: PaneRef { socket: socket.into(), server: listing.server_run(), id: client.work_pane.clone() },
+        sidebar: client.sidebar.clone(),
     };
     possible.filter(|client| Some(client.active_at) == latest).map(describe).collect()
 }

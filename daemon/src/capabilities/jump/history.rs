@@ -119,7 +119,7 @@ mod tests {
     /// Each queue is a word, with a letter for each row. Returns the letters that `next` goes to.
     fn path(start: char, queues: &[&str]) -> String {
         let pane = PaneRef { socket: "s".into(), server: Default::default(), id: "%0".into() };
-        let mut round = Round::new(&TmuxClient { name: "c".into(), session: "$0".into(), pane });
+        let mut round = Round::new(&TmuxClient { name: "c".into(), session: "$0".into(), pane, sidebar: None });
         let mut here = start.to_string();
         let mut path = String::new();
         for queue in queues {

@@ -124,7 +124,7 @@ impl Jumps {
         let client = client::find(&self.services.tmux, call, caller, Some(&pane.socket)).await;
         match client {
             Ok(client) => Ok(client),
-            Err(cause) => Err(switch::no_client(self.services.tmux.attach_argv(&destination).await, &cause)),
+            Err(cause) => Err(switch::no_client(&self.services.tmux, &destination, &cause).await),
         }
     }
 

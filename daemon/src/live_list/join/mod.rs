@@ -93,6 +93,8 @@ fn copy_record(record: &Record, row: &mut Instance) {
     row.changes_unknown.clone_from(&record.changes_unknown);
     row.branch.clone_from(&record.branch);
     row.name = record.name.clone().or_else(|| record.label.clone());
+    row.has_label = record.name.is_none() && record.label.is_some();
+    row.subfolder = subfolder(record);
     row.profile.clone_from(&record.profile);
     row.viewing.clone_from(&record.viewing);
     row.launch.clone_from(&record.launch);
@@ -109,6 +111,11 @@ fn copy_record(record: &Record, row: &mut Instance) {
     row.renamed.clone_from(&record.renamed);
     row.misfits.clone_from(&record.misfits);
     row.extension_version.clone_from(&record.extension_version);
+}
+
+fn subfolder(record: &Record) -> Option<String> {
+    let below = Path::new(&record.cwd).strip_prefix(record.checkout.as_ref()?).ok()?.to_str()?;
+    (!below.is_empty()).then(|| below.into())
 }
 
 fn folder_name(cwd: &str) -> Option<String> {
