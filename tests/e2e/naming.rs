@@ -84,7 +84,9 @@ fn prose_or_a_failed_call_names_only_the_session_here_after_its_worktree() {
         let pi = sandbox.pi().in_pane(&sandbox.tmux().window_in("0", &sandbox.folder(folder)));
         pi.run(prompt);
         wait_until("the name", || pi.pane.format("#{session_name}"), |now| now == name);
-        assert_eq!(pi.pane.format("#{automatic-rename}"), "1");
+        // A task's window needs no label.
+        let window = || pi.pane.format("#{?automatic-rename,automatic,#{window_name}}");
+        wait_until("its window's name", window, |now| now == if folder == "tree" { "docs/spec" } else { "automatic" });
         assert_eq!(pi.row()["name"], Value::Null);
     }
 }

@@ -30,7 +30,8 @@ impl Listing {
         let Some(pane) = self.panes.get(&to.pane) else { return false };
         let mut near =
             self.clients.iter().filter(|near| pane.links.iter().any(|(session, _)| *session == near.session));
-        near.clone().next().is_some() && !near.any(|near| Some(near.name.as_str()) == client)
+        // A guest shares no session, and its window follows the larger terminal.
+        near.clone().any(|near| !near.is_guest) && !near.any(|near| Some(near.name.as_str()) == client)
     }
 }
 

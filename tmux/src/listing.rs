@@ -24,8 +24,10 @@ const PANE: Format<8> = Format {
         OUR_WINDOW_NAME,
     ],
 };
-const CLIENT: Format<6> =
-    Format { tag: "C", fields: ["session_id", "pane_id", "client_activity", "client_flags", "client_name", SIDEBAR] };
+const CLIENT: Format<7> = Format {
+    tag: "C",
+    fields: ["session_id", "pane_id", "client_activity", "client_flags", "client_name", SIDEBAR, "@pictl_guest"],
+};
 /// The window's sidebar, and the pane that was active before the present one.
 const SIDEBAR: &str = "?@pictl_sidebar,#{@pictl_sidebar} #{P:#{?pane_last,#{pane_id},}},";
 
@@ -76,6 +78,8 @@ pub struct Client {
     /// The client's last input, in whole seconds.
     pub active_at: Timestamp,
     pub focused: bool,
+    /// It is in a session that a jump has made for it.
+    pub is_guest: bool,
     /// The sidebar of the window that it shows.
     pub sidebar: Option<PaneId>,
     /// Where the person works: `pane`, or if that is the sidebar, the one that they came from.
@@ -178,7 +182,7 @@ fn parse_panes(answer: &Answer) -> Option<HashMap<PaneId, Pane>> {
 
 fn parse_clients(answer: &Answer) -> Option<Vec<Client>> {
     let mut clients = Vec::new();
-    for [session, pane, activity, flags, name, sidebar] in answer.entries(&CLIENT)? {
+    for [session, pane, activity, flags, name, sidebar, guest_of] in answer.entries(&CLIENT)? {
         let has_flag = |flag| flags.split(',').any(|set| set == flag);
         if has_flag("control-mode") {
             continue;
@@ -191,6 +195,7 @@ fn parse_clients(answer: &Answer) -> Option<Vec<Client>> {
             pane: pane.into(),
             active_at: parse_seconds(activity)?,
             focused: has_flag("focused"),
+            is_guest: !guest_of.is_empty(),
             sidebar: sidebar.map(Into::into),
             work_pane: last_pane.filter(|_| sidebar == Some(pane)).unwrap_or(pane).into(),
         });
@@ -214,8 +219,8 @@ mod tests {
         output(&[
             SESSION.entry(["7", "5", "$0", "w"]),
             PANE.entry(["%1", "8", "/dev/p", "$0", "@1", "3", "a", ""]),
-            CLIENT.entry(["$0", "%1", "5", "attached,control-mode", "c", ""]),
-            CLIENT.entry(["$0", "%1", "5", "attached,focused", "/dev/a", ""]),
+            CLIENT.entry(["$0", "%1", "5", "attached,control-mode", "c", "", ""]),
+            CLIENT.entry(["$0", "%1", "5", "attached,focused", "/dev/a", "", ""]),
         ])
     }
 

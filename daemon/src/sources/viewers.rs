@@ -111,6 +111,7 @@ mod tests {
                 pane: "%0".into(),
                 active_at: Timestamp(0),
                 focused,
+                is_guest: false,
                 sidebar: None,
                 work_pane: "%0".into(),
             };

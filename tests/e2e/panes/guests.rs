@@ -53,6 +53,12 @@ fn a_phone_has_its_own_view_and_size_and_leaves_nothing_behind() {
         wait_viewing(&phone, &other);
         assert_eq!(desks_view(), view, "{version}");
 
+        // The desk, in turn, is no guest in its own session.
+        tmux.run(["new-session", "-d", "-s", "away", ";", "switch-client", "-c", &desk.name, "-t", "away"]);
+        sandbox.pictl(["jump", &unwatched.id, "--client", &desk.name]).success();
+        assert_eq!(desk.format("#{session_name} #{window_width}"), "work 120", "{version}");
+        tmux.run(["kill-session", "-t", "away", ";", "select-window", "-t", "work:0"]);
+
         // As when its connection is lost.
         phone.kill();
         wait_until("no trace", || traces(&tmux), |now| *now == before);
