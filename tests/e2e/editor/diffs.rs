@@ -115,3 +115,23 @@ fn another_machines_diff_says_that_its_files_are_not_here() {
     let source = format!("{}/notes:1-1\n", tree.display());
     far.model().wait_request("the comment", |request| request.prompt().contains(&source));
 }
+
+#[test]
+fn the_review_opens_in_a_tab_which_goes_when_it_is_left() {
+    let shop = Shop::new();
+    shop.add("fix", &commit_edit(5, "five"));
+    let screen = shop.tmux().window_in("work", &shop.place("app"));
+    screen.launch(&shop.neovim_on_screen());
+    screen.wait_screen("[No Name]");
+    screen.run(":PictlTasks diff");
+    screen.wait_screen("pictl://diff/fix");
+    screen.run("/+five");
+    screen.press(&["Enter"]);
+    println!("{}", screen.wait_frame(&["fix/src/old", "5,1"], &[]));
+
+    screen.run(":PictlReview");
+    println!("{}", screen.wait_frame(&["-- TERMINAL --", "five"], &["+++ b/src/old"]));
+    screen.press(&["q"]);
+
+    println!("{}", screen.wait_frame(&["+++ b/src/old"], &["-- TERMINAL --", "term:"]));
+}

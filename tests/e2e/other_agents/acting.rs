@@ -98,6 +98,10 @@ fn run_slash_commands(agent: &Agent) {
         Kind::Claude => {
             assert_eq!(run("/rename ours").success().stdout, "", "it starts no run");
             agent.wait_row("its new name", |row| row["name"] == "ours");
+            agent.pictl("send", &["--command", "/model"]).success();
+            agent.wait_state("waiting/dialog");
+            agent.press_until_changed("Escape");
+            agent.pictl("wait", &[]).success();
         }
         Kind::OpenCode => assert_fails(&run("/models"), 1, "only from its own editor"),
     }
@@ -107,6 +111,7 @@ fn queue_and_steer(sandbox: &Sandbox, agent: &Agent) {
     sandbox.model().on("busy-task", [agent.kind.shell("hold busy")]);
     agent.pictl("send", &["busy-task"]).success();
     agent.wait_detail("running/tool", "hold busy");
+    assert_eq!(agent.pictl("send", &["--command", "/look later"]).success().stdout, "queued behind the present work\n");
     assert_eq!(agent.pictl("send", &["next-task"]).success().stdout, "queued behind the present work\n");
     agent.pictl("send", &["--steer", "turn-left"]).success();
     assert_fails(&agent.pictl("close", &[]), 4, "it is working");
@@ -118,6 +123,7 @@ fn queue_and_steer(sandbox: &Sandbox, agent: &Agent) {
     let has = |turn: &model::Request, text| turn.body.to_string().contains(text);
     let turns = sandbox.model().turns();
     assert!(turns.iter().any(|turn| has(turn, "turn-left") && !has(turn, "next-task")), "the steer comes first");
+    assert!(turns.iter().any(|turn| has(turn, "Look at later") && !has(turn, "next-task")), "the command comes next");
 }
 
 fn answer_permissions(sandbox: &Sandbox, agent: &Agent) {

@@ -117,6 +117,21 @@ fn a_handoff_a_summary_or_an_answer_that_is_cut_off_says_so() {
 }
 
 #[test]
+fn a_window_is_completed_from_outside_with_a_command() {
+    let sandbox = with_profile();
+    sandbox.model().on(CLOSING, [Reply::text("We chose Redis.")]);
+    let _owner = in_work(&sandbox).rpc();
+    let window = in_work(&sandbox).args(["--pictl-connect", "auto"]).in_pane(&sandbox.tmux().window("w"));
+    window.run("pick a cache");
+
+    sandbox.pictl(["send", &window.id(), "--command", "--wait", "/complete"]).success();
+
+    wait_gone(window.pid);
+    let handoff = wait_handoff(&sandbox, "its text", |handoff| handoff["text"] == "We chose Redis.");
+    assert_eq!(handoff["outcome"], "completed");
+}
+
+#[test]
 fn with_no_owner_handoffs_wait_and_when_no_model_writes_one_a_fallback_stands() {
     let sandbox = with_profile();
     summarise_with(&sandbox, Reply::final_error());
