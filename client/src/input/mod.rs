@@ -62,11 +62,6 @@ pub fn answer(words: &[String]) -> anyhow::Result<String> {
     if words == ["-"] { message(words) } else { Ok(words.join(" ")) }
 }
 
-/// Whether standard input has something to read within that time.
-pub fn has_come(within: Duration) -> io::Result<bool> {
-    has_news(&stdin()?, Some(within))
-}
-
 pub fn without_byte_order_mark(text: &str) -> &str {
     text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)
 }

@@ -9,19 +9,20 @@ mod tests;
 
 use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
-use std::time::Duration;
 
 use pictl_protocol::problem::Problem;
 use pictl_protocol::text::{sanitize, sanitize_lines};
 use pictl_view::consent::{self, Consent};
 use pictl_view::table::Table;
 use pictl_view::{Cell, PLAIN, WARNING};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::retry_on_intr;
 use serde::Serialize;
 use tui_input::Input;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(100);
+const CANCEL_CHECK_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
 
 /// Like `println!`, but a closed pipe is an error to return, and styles are dropped when unwanted.
 macro_rules! say {
@@ -119,8 +120,9 @@ pub fn confirm_while(Consent { lines, question }: &Consent, is_wanted: &dyn Fn()
     lines.iter().for_each(|line| note(line));
     anyhow::ensure!(io::stdin().is_terminal(), "there is no terminal to ask on; add --yes to go ahead");
     write!(io::stderr(), "{} [y/N] ", sanitize(question))?;
-    while !crate::input::has_come(CANCEL_CHECK_INTERVAL)? {
+    let stdin = io::stdin();
+    while retry_on_intr(|| poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&CANCEL_CHECK_INTERVAL)))? == 0 {
         anyhow::ensure!(is_wanted(), "it was cancelled");
     }
-    Ok(consent::is_yes(&io::stdin().lines().next().transpose()?.unwrap_or_default()))
+    Ok(consent::is_yes(&stdin.lines().next().transpose()?.unwrap_or_default()))
 }

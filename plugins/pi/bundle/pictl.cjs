@@ -4623,31 +4623,29 @@ async function findCommand(pi, name) {
     const cause = BUILT_IN.split(" ").includes(name) ? `Pi runs /${name} only from its own editor; type it in its pane` : `that Pi has no command, template or skill called /${name}`;
     throw new RpcError("refused", cause);
   }
-  if (command.source === "skill") {
-    const { path } = command.sourceInfo;
-    await (0, import_promises6.access)(path, import_promises6.constants.R_OK).catch(() => {
-      throw new RpcError("refused", `that Pi cannot read the skill's file, ${path}`);
-    });
+  const { path } = command.sourceInfo;
+  if (command.source === "skill" && await sizeOf(path).catch(() => 0) === 0) {
+    throw new RpcError("refused", `that Pi cannot read the skill's file, ${path}`);
   }
   return command;
 }
-var import_promises6, BUILT_IN;
+var BUILT_IN;
 var init_commands = __esm({
   "plugins/pi/link/commands.ts"() {
     "use strict";
-    import_promises6 = require("node:fs/promises");
     init_errors();
+    init_user_files();
     BUILT_IN = "bug changelog clone compact copy export fork hotkeys import login logout model name new quit reload resume scoped-models session settings share thinking tree trust";
   }
 });
 
 // plugins/pi/link/prompts.ts
-var import_node_async_hooks4, import_promises7, UNCONFIRMED_AFTER_MS, RETRY_INTERVAL_MS3, QUEUEING_TIMEOUT_MS, PiPrompts;
+var import_node_async_hooks4, import_promises6, UNCONFIRMED_AFTER_MS, RETRY_INTERVAL_MS3, QUEUEING_TIMEOUT_MS, PiPrompts;
 var init_prompts2 = __esm({
   "plugins/pi/link/prompts.ts"() {
     "use strict";
     import_node_async_hooks4 = require("node:async_hooks");
-    import_promises7 = require("node:timers/promises");
+    import_promises6 = require("node:timers/promises");
     init_error_log();
     init_errors();
     init_prompts();
@@ -4761,7 +4759,7 @@ var init_prompts2 = __esm({
         for (const sent of prompts) this.#handOver(sent, deliverAs);
         const deadline = performance.now() + QUEUEING_TIMEOUT_MS;
         do
-          await (0, import_promises7.setTimeout)(1);
+          await (0, import_promises6.setTimeout)(1);
         while (!this.#live.ctx?.hasPendingMessages() && performance.now() < deadline);
       }
       #onPromptStart(text) {
@@ -6158,17 +6156,17 @@ async function waitForReply(asker, role, hasMessage, signal) {
   role.awaitsReply = true;
   asker.showRole();
   try {
-    while (!hasMessage()) await (0, import_promises8.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
+    while (!hasMessage()) await (0, import_promises7.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
   } finally {
     role.awaitsReply = void 0;
     asker.showRole();
   }
 }
-var import_promises8, import_typebox, POLL_INTERVAL_MS3, QUESTION2, message;
+var import_promises7, import_typebox, POLL_INTERVAL_MS3, QUESTION2, message;
 var init_tell_parent = __esm({
   "plugins/pi/profiles/tell-parent.ts"() {
     "use strict";
-    import_promises8 = require("node:timers/promises");
+    import_promises7 = require("node:timers/promises");
     import_typebox = require("typebox");
     init_errors();
     init_tools();
@@ -6182,19 +6180,19 @@ var init_tell_parent = __esm({
 
 // plugins/pi/api/session-file.ts
 async function readSession(path) {
-  const { size: size2 } = await (0, import_promises9.stat)(path);
+  const { size: size2 } = await (0, import_promises8.stat)(path);
   if (size2 > MAX_FILE_BYTES) throw outsideError("EFBIG", `${path} is over the limit of 256 MiB`);
-  const all = (0, import_pi_coding_agent3.parseSessionEntries)(await (0, import_promises9.readFile)(path, "utf8"));
+  const all = (0, import_pi_coding_agent3.parseSessionEntries)(await (0, import_promises8.readFile)(path, "utf8"));
   return {
     sessionId: all.find((entry) => entry.type === "session")?.id,
     entries: all.filter((entry) => entry.type !== "session")
   };
 }
-var import_promises9, import_pi_coding_agent3, MAX_FILE_BYTES;
+var import_promises8, import_pi_coding_agent3, MAX_FILE_BYTES;
 var init_session_file = __esm({
   "plugins/pi/api/session-file.ts"() {
     "use strict";
-    import_promises9 = require("node:fs/promises");
+    import_promises8 = require("node:fs/promises");
     import_pi_coding_agent3 = require("@earendil-works/pi-coding-agent");
     init_errors();
     MAX_FILE_BYTES = 256 * 1024 * 1024;
@@ -6697,7 +6695,7 @@ async function settingsToContinue(core, handoff) {
   if (!transcript) throw new Error(`The agent ${id} saved no conversation. Start a new one.`);
   const { sessionId } = await readSession(transcript);
   const folder = sessionsFolder(core, profile);
-  const names = await (0, import_promises10.readdir)(folder).catch(() => []);
+  const names = await (0, import_promises9.readdir)(folder).catch(() => []);
   const name = names.find((file) => file.endsWith(`_${sessionId}.jsonl`));
   const fork = name ? (0, import_node_path14.join)(folder, name) : transcript;
   const { model, thinkingLevel } = (0, import_pi_coding_agent4.buildSessionContext)((await readSession(fork)).entries);
@@ -6718,11 +6716,11 @@ function modelNamed({ modelRegistry, model: own }, name) {
 function fullName({ provider, id }) {
   return `${provider}/${id}`;
 }
-var import_promises10, import_node_path14, import_pi_coding_agent4, NOT_INHERITED, MAX_MODELS_LISTED;
+var import_promises9, import_node_path14, import_pi_coding_agent4, NOT_INHERITED, MAX_MODELS_LISTED;
 var init_launch = __esm({
   "plugins/pi/background-agents/launch.ts"() {
     "use strict";
-    import_promises10 = require("node:fs/promises");
+    import_promises9 = require("node:fs/promises");
     import_node_path14 = require("node:path");
     import_pi_coding_agent4 = require("@earendil-works/pi-coding-agent");
     init_command_line();
@@ -8302,7 +8300,7 @@ async function offerJump(core, ctx, { id }) {
 }
 async function leaveTakenSession(commands, core, ctx, holder) {
   const othersCommands = Promise.allSettled(startOf(ctx)?.commands ?? []);
-  const timeout = (0, import_promises12.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
+  const timeout = (0, import_promises11.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
   if (!await Promise.race([othersCommands, timeout])) return false;
   const request = { ...sessionDirsOf(ctx), current: sessionFileOf(ctx), choice: "latest" };
   const free = await core.daemon.request("sessions.pick", request, { timeoutMs: PICK_TIMEOUT_MS }).catch(swallow("sessions.pick"));
@@ -8325,11 +8323,11 @@ function printHeader({ sessionManager }) {
   printToStdout(`${JSON.stringify(sessionManager.getHeader())}
 `);
 }
-var import_promises12, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
+var import_promises11, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
 var init_taken = __esm({
   "plugins/pi/sessions/taken.ts"() {
     "use strict";
-    import_promises12 = require("node:timers/promises");
+    import_promises11 = require("node:timers/promises");
     init_in_pi();
     init_error_log();
     init_errors();
@@ -10340,7 +10338,7 @@ init_user_files();
 // plugins/pi/restore/entry-file.ts
 var import_node_crypto3 = require("node:crypto");
 var import_node_fs11 = require("node:fs");
-var import_promises11 = require("node:fs/promises");
+var import_promises10 = require("node:fs/promises");
 var import_node_path15 = require("node:path");
 var import_node_util4 = require("node:util");
 init_error_log();
@@ -10381,7 +10379,7 @@ async function removeEntry(last, instance) {
 }
 async function keepIfUnreadable(path) {
   const entry = readJson(path);
-  if (entry?.v !== 1 && (0, import_node_fs11.existsSync)(path)) await (0, import_promises11.copyFile)(path, `${path}.unreadable`);
+  if (entry?.v !== 1 && (0, import_node_fs11.existsSync)(path)) await (0, import_promises10.copyFile)(path, `${path}.unreadable`);
 }
 function isStillOpen(live, { instance, session_file }) {
   const name = (0, import_node_fs11.readdirSync)(live).find((name2) => name2.endsWith(`-${instance}.json`));

@@ -1,8 +1,8 @@
 // Which slash commands Pi runs from outside. It would give any other to the model, as text.
 
-import { access, constants } from "node:fs/promises";
 import type { ExtensionAPI, SlashCommandInfo } from "@earendil-works/pi-coding-agent";
 import { RpcError } from "../../runtime/errors.ts";
+import { sizeOf } from "../user-files/index.ts";
 
 /** Pi does not export these. They only choose the words of a refusal. */
 const BUILT_IN =
@@ -18,11 +18,9 @@ export async function findCommand(pi: ExtensionAPI, name: string): Promise<Slash
       : `that Pi has no command, template or skill called /${name}`;
     throw new RpcError("refused", cause);
   }
-  if (command.source === "skill") {
-    const { path } = command.sourceInfo;
-    await access(path, constants.R_OK).catch(() => {
-      throw new RpcError("refused", `that Pi cannot read the skill's file, ${path}`);
-    });
+  const { path } = command.sourceInfo;
+  if (command.source === "skill" && (await sizeOf(path).catch(() => 0)) === 0) {
+    throw new RpcError("refused", `that Pi cannot read the skill's file, ${path}`);
   }
   return command;
 }

@@ -84,7 +84,8 @@ function M.proceed(offer, request, asks)
   -- There is no form here, so a field keeps its default, unless the action is about that field.
   if line and line.is_field and not line.has_cursor then
     request.answers[line.name] = line.text
-    return M.proceed(offer, request, vim.list_slice(asks, 2))
+    M.proceed(offer, request, vim.list_slice(asks, 2))
+    return
   elseif line then
     local warning = #line.warning > 0 and view.open_buffer() or nil
     if warning then

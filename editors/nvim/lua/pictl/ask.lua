@@ -97,7 +97,8 @@ function M.choose(action, among, on_choice)
       on_choice(row, list)
     end)
     if not has_any then
-      view.notify(("%s works on none of the agents %s"):format(action, owner and "of " .. owner.name or "that are running"))
+      local which = owner and "of " .. owner.name or "that are running"
+      view.notify(("%s works on none of the agents %s"):format(action, which))
     end
   end)
 end

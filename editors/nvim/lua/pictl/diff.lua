@@ -69,7 +69,8 @@ local function open_file(shown)
   local place = places()[vim.fn.line(".")]
   local cause = why_not_here(shown, place.file)
   if cause then
-    return view.notify(("%s %s"):format(place.file.path, cause), vim.log.levels.WARN)
+    view.notify(("%s %s"):format(place.file.path, cause), vim.log.levels.WARN)
+    return
   end
   local buffer = vim.fn.bufadd(vim.fs.joinpath(shown.folder, place.file.path))
   vim.bo[buffer].buflisted = true
@@ -94,7 +95,8 @@ function M.show(diff, owner)
     view.notify(note, vim.log.levels.WARN)
   end
   if diff.text == "" then
-    return view.notify("it has changed nothing")
+    view.notify("it has changed nothing")
+    return
   end
   local name = "pictl://diff/" .. view.sanitize(owner.name)
   local buffer = vim.api.nvim_create_buf(false, true)

@@ -87,7 +87,8 @@ function M.review(command)
   local owner = require("pictl.diff").owner()
   local target = command.args ~= "" and command.args or (owner and owner.id)
   if target then
-    return view.run_in_tab({ "review", target })
+    view.run_in_tab({ "review", target })
+    return
   end
   ask.choose("diff", {}, function(row)
     view.run_in_tab({ "review", row.instance.id })
