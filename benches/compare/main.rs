@@ -1,7 +1,7 @@
 //! pictl beside ATM, worktrunk, `tmux` plus `ps`, Pi's own session list and ripgrep, interleaved in one run. Linux only.
 //!
 //! `scripts/bench` installs those programs and runs this.
-//! An argument picks one part: `live`, `sessions`, `startup`, `new`, `git`, `backlog`, `tasks` or `many-tasks`.
+//! An argument picks one part: `live`, `sessions`, `startup`, `new`, `git`, `review`, `backlog`, `tasks` or `many-tasks`.
 
 mod atm;
 mod backlog;
@@ -12,11 +12,13 @@ mod git;
 mod live;
 mod measure;
 mod new;
+mod review;
 mod sessions;
 mod startup;
 #[path = "../../tests/e2e/support/mod.rs"]
 mod support;
 mod tasks;
+mod terminal;
 
 fn main() {
     let named: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
@@ -26,6 +28,7 @@ fn main() {
         ("startup", startup::run),
         ("new", new::run),
         ("git", git::run),
+        ("review", review::run),
         ("backlog", backlog::run),
         ("tasks", tasks::run),
         ("many-tasks", tasks::run_with_many),

@@ -29,6 +29,7 @@ mod profiles;
 mod properties;
 mod remote;
 mod restore;
+mod review;
 mod service;
 mod sessions;
 mod slash_commands;

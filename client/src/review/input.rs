@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use pictl_protocol::config::keys::ReviewCommand::{self, *};
 use pictl_protocol::methods::instances::Fold as Folding;
-use pictl_view::words::count;
+
 use pictl_view::{actions, keys};
 use ratatui::crossterm::event::{Event, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
@@ -31,6 +31,9 @@ impl Review {
         if key == "ctrl+c" {
             return self.outcome = Some(Vec::new());
         }
+        if !self.held.is_empty() || self.lacks_files_for(&key) {
+            return self.held.push(event.clone());
+        }
         self.notice = None;
         if self.acting.handle_key(event, Instant::now(), &mut self.notice) {
             return self.acting.edit_if_wanted(screen, &mut self.notice);
@@ -54,8 +57,7 @@ impl Review {
             Mode::Reading | Mode::Files => self.keymap.command(&key),
         };
         let earlier = std::mem::replace(&mut self.last_command, command);
-        // A key that was typed before the diff came was not meant for what that shows.
-        if let Some(command) = command.filter(|command| self.loaded.compared.is_some() || *command == Quit) {
+        if let Some(command) = command {
             self.obey(command, earlier == Some(command), screen);
         }
     }
@@ -63,6 +65,18 @@ impl Review {
     /// The first key of a command, as a hint shows it.
     pub fn sign(&self, command: ReviewCommand) -> String {
         self.keymap.keys(command).first().map(|key| keys::sign(key)).unwrap_or_default()
+    }
+
+    fn lacks_files_for(&self, key: &str) -> bool {
+        match self
+            .keymap
+            .command(key)
+            .filter(|_| matches!(self.mode, Mode::Reading | Mode::Files) && !self.acting.has_keys())
+        {
+            None | Some(Quit) => false,
+            Some(End | Search | NextComment | PreviousComment | Since | Send | Help) => !self.has_all_files(),
+            Some(_) => self.loaded.compared.is_none(),
+        }
     }
 
     fn obey(&mut self, command: ReviewCommand, is_repeated: bool, screen: &mut Screen) {
@@ -182,9 +196,7 @@ impl Review {
         }
         self.opened.insert(file.path().into(), opens);
         if opens && file.info.hunks.is_none() {
-            if !self.wanted.unfolded.insert(file.path().into()) && !self.is_loading() {
-                self.fail("It is too large to show here; `pictl diff` has it.");
-            }
+            self.wanted.unfolded.insert(file.path().into());
             self.reload();
         }
         self.lay_out();
@@ -247,14 +259,10 @@ impl Review {
 
     fn begin_action(&mut self, action: &str) {
         let mut offers = self.party.task().map(|task| actions::task_offers(&task)).into_iter().flatten();
-        let Some(mut offer) = offers.find(|offer| offer.action == action) else {
+        let Some(offer) = offers.find(|offer| offer.action == action) else {
             return self.fail(&format!("It is on no task, so there is nothing to {action}."));
         };
         self.read_comments();
-        let unsent = self.comments.len() as u64;
-        if let Some(ask) = offer.asking.asks.first_mut().filter(|_| unsent > 0) {
-            ask.warning.push(format!("You have {}.", count(unsent, "unsent comment")));
-        }
         self.acting.begin(offer, None, &mut self.notice);
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use pictl_git::work::{Purpose, names};
-use pictl_protocol::methods::instances::{Diff, DiffBase, DiffFile, GetDiff};
+use pictl_protocol::methods::instances::{Diff, DiffBase, DiffFile, Fold, GetDiff};
 use pictl_view::diff_files;
 
 use super::file::File;
@@ -12,6 +12,9 @@ use super::since;
 use super::store::ReviewedFiles;
 use crate::daemon::Daemon;
 use crate::subject::Subject;
+
+/// They fill the list of files on a tall screen.
+const FIRST_FILES: usize = 64;
 
 /// The paths of which more is wanted than a diff has at first.
 #[derive(Clone, Default)]
@@ -21,6 +24,8 @@ pub struct Wanted {
 }
 
 pub struct Job {
+    /// The first screen needs only the first files, and so need not wait for a large diff.
+    pub is_first: bool,
     pub subject: Subject,
     pub wanted: Wanted,
     /// What has changed since these is wanted too.
@@ -33,17 +38,22 @@ pub struct Job {
 pub struct Loaded {
     /// `None` until the first diff has come.
     pub compared: Option<DiffBase>,
+    /// These are only the first files, and the rest are yet to be read.
+    pub is_partial: bool,
+    /// The files that could not be unfolded.
+    pub too_large: Vec<String>,
     pub notes: Vec<String>,
     pub files: Vec<Arc<File>>,
     pub since: Option<Vec<Arc<File>>>,
 }
 
-pub fn load(Job { subject, wanted, since, earlier }: Job) -> anyhow::Result<Loaded> {
+pub fn load(Job { is_first, subject, wanted, since, earlier }: Job) -> anyhow::Result<Loaded> {
     subject.check_answers()?;
-    let diff = ask(&subject, GetDiff::default())?;
+    let diff = ask(&subject, GetDiff { max_files: is_first.then_some(FIRST_FILES), ..GetDiff::default() })?;
+    let (is_partial, is_cut) = (diff.truncated && is_first, diff.truncated && !is_first);
     let (compared, mut notes) = (diff.compared.clone(), diff.notes.clone());
-    notes.extend(diff.truncated.then(|| "There are too many files to list; `pictl diff` has them all".to_owned()));
-    let mut files = diff_files::of(diff)?;
+    notes.extend(is_cut.then(|| "There are too many files to list; `pictl diff` has them all".to_owned()));
+    let files = diff_files::of(diff)?;
 
     let reviewed = since.as_ref();
     let reviewed = |file: &DiffFile| reviewed?.get(&file.path).or_else(|| reviewed?.get(file.old_path.as_ref()?));
@@ -59,11 +69,13 @@ pub fn load(Job { subject, wanted, since, earlier }: Job) -> anyhow::Result<Load
     let again = |info: &DiffFile| earlier_by_path.get(&*info.path)?.iter().find(|file| file.info == *info).copied();
     let shared = |file: File| again(&file.info).cloned().unwrap_or_else(|| Arc::new(file));
 
-    files.sort_by_cached_key(|file| order(&file.path));
-    let (mut all, mut changed) = (Vec::new(), Vec::new());
+    let (mut all, mut changed, mut too_large) = (Vec::new(), Vec::new(), Vec::new());
     for info in files {
         let (whole, shows_all) = (whole.remove(&info.path), wanted.whole.contains(&info.path));
         let info = whole.clone().filter(|_| shows_all).or_else(|| unfolded.remove(&info.path)).unwrap_or(info);
+        if info.hunks.is_none() && info.fold != Some(Fold::Binary) && wanted.unfolded.contains(&info.path) {
+            too_large.push(info.path.clone());
+        }
         let file = again(&info).cloned().unwrap_or_else(|| Arc::new(File::new(info)));
         match (reviewed(&file.info), whole.map(File::new)) {
             (Some(then), _) if then.is_still(&file.info) && then.file.path == file.path() => {}
@@ -79,10 +91,10 @@ pub fn load(Job { subject, wanted, since, earlier }: Job) -> anyhow::Result<Load
             all.iter().flat_map(|file| file.info.old_path.iter().chain([&file.info.path])).collect();
         let gone = since.values().filter(|then| !paths.contains(&then.file.path));
         changed.extend(gone.map(|then| shared(since::undone(&then.file, then.base == compared.base))));
-        changed.sort_by_cached_key(|file| order(file.path()));
+        names::sort(&mut changed, |file| file.path());
         changed
     });
-    Ok(Loaded { compared: Some(compared), notes, files: all, since })
+    Ok(Loaded { compared: Some(compared), is_partial, too_large, notes, files: all, since })
 }
 
 /// Those of `files` that are wanted, unfolded. Any that there is no room for is left out.
@@ -104,11 +116,4 @@ pub fn more_of<'a>(
 
 fn ask(subject: &Subject, request: GetDiff) -> anyhow::Result<Diff> {
     subject.diff(&mut Daemon::connect()?, GetDiff { by_file: true, ..request }, Purpose::Review)
-}
-
-/// A folder's own files stay together, before its folders.
-fn order(path: &str) -> (Vec<String>, String) {
-    let mut parts: Vec<_> = path.trim_start_matches('"').split('/').map(String::from).collect();
-    let name = parts.pop().unwrap_or_default();
-    (parts, name)
 }

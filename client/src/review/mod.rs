@@ -22,8 +22,8 @@ mod store;
 mod writing;
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Instant;
 
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::actions::Step;
@@ -36,9 +36,6 @@ use crate::output;
 use crate::screen::Screen;
 use crate::screen::acting::{Attempt, call};
 use crate::subject::Subject;
-
-/// If the diff comes within this time, no empty screen is drawn first.
-const FIRST_WAIT: Duration = Duration::from_millis(150);
 
 enum Message {
     /// `None` says to leave.
@@ -68,13 +65,13 @@ pub fn run(subject: Subject) -> anyhow::Result<()> {
 }
 
 fn show(review: &mut Review, mut screen: Screen, messages: &Receiver<Message>) -> anyhow::Result<()> {
-    let mut due = Some(Instant::now() + FIRST_WAIT);
     loop {
+        let due = review.do_what_is_due();
+        screen.draw(|frame| draw::draw(frame, review))?;
         let first = match due {
-            Some(due) => messages.recv_timeout(due.saturating_duration_since(Instant::now())),
-            None => messages.recv().map_err(RecvTimeoutError::from),
+            Some(due) => messages.recv_timeout(due.saturating_duration_since(Instant::now())).ok(),
+            None => messages.recv().ok(),
         };
-        let has_waited = first.is_err();
         for message in first.into_iter().chain(messages.try_iter()) {
             review.take(message, &mut screen)?;
             for attempt in review.acting.calls.drain(..) {
@@ -85,10 +82,6 @@ fn show(review: &mut Review, mut screen: Screen, messages: &Receiver<Message>) -
             if review.outcome.is_some() {
                 return Ok(());
             }
-        }
-        if has_waited || review.loaded.compared.is_some() || due.is_none() {
-            due = review.do_what_is_due();
-            screen.draw(|frame| draw::draw(frame, review))?;
         }
     }
 }

@@ -13,7 +13,7 @@ use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet
 use super::file::{File, Kind, Marks};
 
 /// What is left of a file after this stays plain.
-const TIME_FOR_A_FILE: Duration = Duration::from_secs(3);
+const TIME_FOR_A_FILE: Duration = Duration::from_secs(5);
 const MAX_LINE_BYTES: usize = 2000;
 
 static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+|[ \t]+|(?s:.)").expect("the pattern is valid"));

@@ -12,6 +12,7 @@ use pictl_view::actions::refusal;
 use pictl_view::list::cells;
 
 use crate::daemon::{self, Update, parse};
+use crate::screen::worker;
 use crate::subject::Subject;
 
 #[derive(Clone)]
@@ -98,6 +99,13 @@ impl Party {
             Subject::Agent(row) => Task { folder: row.cwd.clone(), ..Task::default() },
         };
         Some(Task { work: self.work()?.clone(), host: self.host().map(Into::into), ..known })
+    }
+
+    pub fn has_task_ended(&self) -> bool {
+        let task = self
+            .work()
+            .and_then(|work| worker::connect().and_then(|mut daemon| daemon.any_task(work.id.as_str())).ok());
+        task.is_some_and(|task| task.ended.is_some())
     }
 
     /// What to take the diff of. A task outlasts its agent.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use pictl_view::words::count;
-use pictl_view::{BOLD, Cell, ERROR, MUTED, PLAIN, SUCCESS, Style, WARNING, diff_files};
+use pictl_view::{ACCENT, BOLD, Cell, ERROR, MUTED, PLAIN, SUCCESS, Style, WARNING, diff_files};
 
 use super::comment::{Comment, Placed};
 use super::file::{File, Kind};
@@ -13,6 +13,8 @@ use super::glyphs;
 
 /// Of a comment whose lines have gone, so many are shown.
 const MAX_QUOTED: usize = 4;
+/// With less, a large diff would become millions of rows.
+const MIN_CODE_WIDTH: usize = 12;
 const MAX_COMMENT_WIDTH: usize = 100;
 
 pub struct Row {
@@ -89,7 +91,9 @@ impl Layout {
     fn add_file(&mut self, at: usize, (is_open, is_seen): (bool, bool), comments: Vec<(usize, &Placed)>) {
         let file = self.files[at].clone();
         let is_open = is_open && !file.lines.is_empty();
-        if !self.rows.is_empty() && (is_open || self.sections.last().is_none_or(|last| last.rows.len() > 1)) {
+        if !self.rows.is_empty()
+            && (is_open || self.sections.last().is_none_or(|last| last.is_open || last.comments > 0))
+        {
             self.push(at.checked_sub(1), What::Said(Cell::default()));
         }
         let start = self.rows.len();
@@ -114,7 +118,7 @@ impl Layout {
             }
         };
         add_comments(self, None);
-        let (room, mut next) = (self.width.saturating_sub(self.gutter()), 1);
+        let (room, mut next) = (self.width.saturating_sub(self.gutter()).max(MIN_CODE_WIDTH), 1);
         for hunk in file.hunks.iter().filter(|hunk| is_open && !hunk.lines.is_empty()) {
             self.add_gap(at, file.lines[hunk.lines.start].new.saturating_sub(next), &hunk.heading);
             for line in hunk.lines.clone() {
@@ -141,15 +145,15 @@ impl Layout {
     fn add_gap(&mut self, file: usize, skipped: usize, heading: &str) {
         if skipped > 0 {
             let text = format!("{:>digits$}   {}", "⋯", count(skipped as u64, "line"), digits = self.digits + 1);
-            let gap = Cell::listed([Cell::new(&text, MUTED), Cell::new(heading, MUTED)]);
-            self.push(Some(file), What::Said(gap.cut_to(self.width)));
+            let gap = Cell::listed([Cell::new(&text, ACCENT), Cell::new(heading, MUTED)]);
+            self.push(Some(file), What::Said(gap.cut_to(self.width.saturating_sub(1))));
         }
     }
 
     fn add_comment(&mut self, at: usize, placed: &Placed) {
         let comment = self.comments[at].clone();
         let indent = if self.width < 60 || placed.file.is_none() { Cell::new(" ", PLAIN) } else { self.indent() };
-        let room = self.width.saturating_sub(indent.width() + 4).clamp(1, MAX_COMMENT_WIDTH);
+        let room = self.width.saturating_sub(indent.width() + 5).clamp(1, MAX_COMMENT_WIDTH);
         let lines = comment.numbers(&self.files, placed).map(|numbers| format!("line {numbers}"));
         let place = if placed.file.is_some() { lines } else { comment.place(&self.files, placed) };
         let is_open = placed.file.is_none_or(|file| !self.files[file].lines.is_empty());

@@ -11,6 +11,7 @@ use pictl_protocol::config::keys::ReviewCommand;
 use pictl_protocol::home::{Home, variable};
 use pictl_protocol::methods::actions::Step;
 use pictl_view::keys::{self, Keymap};
+use ratatui::crossterm::event::Event;
 use regex::Regex;
 
 use super::comment::Comment;
@@ -30,7 +31,7 @@ use crate::screen::worker::{self, Backlog};
 use crate::subject::Subject;
 use crate::terminal::editor::Editor;
 
-/// Between two readings of a busy agent's files. After a slow one, the pause is as long as that took.
+/// Between two readings of a busy agent's files. After a slow one, the pause is three times what that took.
 const LEAST_PAUSE: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
@@ -73,6 +74,8 @@ pub struct Review {
     pub mode: Mode,
     pub pattern: Option<Regex>,
     pub last_command: Option<ReviewCommand>,
+    /// The keys that came before the files that they need.
+    pub held: Vec<Event>,
     pub notice: Notice,
     pub acting: Acting,
     pub actions_under_way: usize,
@@ -81,6 +84,8 @@ pub struct Review {
 
     loading: Loading,
     is_outdated: bool,
+    /// A landing or a discard has succeeded.
+    has_acted: bool,
     painter: Sender<Vec<Arc<File>>>,
     painted: Vec<Arc<File>>,
     recording: Option<JoinHandle<()>>,
@@ -113,12 +118,14 @@ impl Review {
             mode: Mode::Reading,
             pattern: None,
             last_command: None,
+            held: Vec::new(),
             notice: mistake.map(|mistake| Err(mistake.to_string())),
             acting: Acting::default(),
             actions_under_way: 0,
             outcome: None,
             loading: Loading::NotBefore(Instant::now()),
             is_outdated: false,
+            has_acted: false,
             painter,
             painted: Vec::new(),
             recording: None,
@@ -135,10 +142,16 @@ impl Review {
 
     pub fn take(&mut self, message: Message, screen: &mut Screen) -> anyhow::Result<()> {
         match message {
+            Message::Input(_) if self.outcome.is_some() => {}
             Message::Input(Some(event)) => self.handle(&event, screen),
             Message::Input(None) => self.outcome = Some(Vec::new()),
-            Message::Loaded(Err(error)) if self.loaded.compared.is_none() => return Err(error),
-            Message::Loaded(loaded) => self.show(loaded),
+            Message::Loaded(Err(error)) if !self.has_all_files() => return Err(error),
+            Message::Loaded(loaded) => {
+                self.show(loaded);
+                for event in std::mem::take(&mut self.held) {
+                    self.take(Message::Input(Some(event)), screen)?;
+                }
+            }
             Message::Painted => {}
             Message::Agents(agents) => self.is_outdated |= self.party.set_agents(agents),
             Message::Sent(Ok(outcome)) => {
@@ -185,12 +198,15 @@ impl Review {
         }
         self.record_what_was_read(false);
         self.recording.take().map(JoinHandle::join);
+        if self.has_acted && self.party.has_task_ended() {
+            self.store.forget_reviewed();
+        }
         lines
     }
 
     /// Reads the diff again, as soon as no other reading is under way.
     pub fn reload(&mut self) {
-        self.is_outdated = self.is_loading();
+        self.is_outdated = matches!(self.loading, Loading::Since(_));
         let subject = match self.party.subject() {
             _ if self.is_outdated => return,
             Ok(subject) => subject,
@@ -198,7 +214,13 @@ impl Review {
         };
         let earlier = self.loaded.files.iter().chain(self.loaded.since.iter().flatten()).cloned().collect();
         let since = self.wants_since.then(|| self.reviewed.clone());
-        let job = load::Job { subject, wanted: self.wanted.clone(), since, earlier };
+        let job = load::Job {
+            is_first: self.loaded.compared.is_none(),
+            subject,
+            wanted: self.wanted.clone(),
+            since,
+            earlier,
+        };
         self.loading = Loading::Since(Instant::now());
         self.in_background(|| Message::Loaded(load::load(job)));
     }
@@ -208,8 +230,8 @@ impl Review {
         thread::spawn(move || sender.send(work()).is_ok());
     }
 
-    pub fn is_loading(&self) -> bool {
-        matches!(self.loading, Loading::Since(_))
+    pub fn has_all_files(&self) -> bool {
+        self.loaded.compared.is_some() && !self.loaded.is_partial
     }
 
     pub fn shows_since(&self) -> bool {
@@ -218,6 +240,8 @@ impl Review {
 
     pub fn lay_out(&mut self) {
         let files = self.loaded.since.as_ref().filter(|_| self.wants_since).unwrap_or(&self.loaded.files).clone();
+        self.areas.divide(files.len(), matches!(self.mode, Mode::Files));
+        self.page.height = self.areas.diff.height.into();
         let all: HashMap<_, _> = self.loaded.files.iter().map(|file| (file.path(), file)).collect();
         let state = |file: &File| {
             let is_seen = match (self.reviewed.get(file.path()), all.get(file.path())) {
@@ -226,7 +250,11 @@ impl Review {
             };
             (self.opened.get(file.path()).copied().unwrap_or(!is_seen), is_seen)
         };
-        let layout = Layout::new(files, self.comments.clone(), &self.loaded.notes, state, self.areas.diff.width.into());
+        let is_placed = |comment: &&Comment| {
+            self.has_all_files() || comment.path.as_deref().is_none_or(|path| all.contains_key(path))
+        };
+        let comments = self.comments.iter().filter(is_placed).cloned().collect();
+        let layout = Layout::new(files, comments, &self.loaded.notes, state, self.areas.diff.width.into());
         self.page.replace(layout);
     }
 
@@ -273,11 +301,17 @@ impl Review {
 
     fn show(&mut self, loaded: anyhow::Result<Loaded>) {
         if let Loading::Since(start) = self.loading {
-            self.loading = Loading::NotBefore(Instant::now() + start.elapsed().max(LEAST_PAUSE));
+            self.loading = Loading::NotBefore(Instant::now() + (start.elapsed() * 3).max(LEAST_PAUSE));
         }
         self.failure = loaded.as_ref().err().map(|error| format!("{error:#}"));
         let Ok(loaded) = loaded else { return };
+        for path in &loaded.too_large {
+            self.wanted.unfolded.remove(path);
+            self.wanted.whole.remove(path);
+            self.fail(&format!("{path} is too large to show here; `pictl diff` on its machine has it."));
+        }
         let was_since = self.shows_since();
+        let had_no_start = self.loaded.is_partial && !self.page.layout.sections.iter().any(|section| section.is_open);
         // A file that was folded by hand has to be noticed when it changes.
         let is_same = |path: &str| {
             let [then, now] =
@@ -288,8 +322,11 @@ impl Review {
         self.loaded = loaded;
         self.read_comments();
         self.lay_out();
-        if self.shows_since() && !was_since {
+        if self.shows_since() && !was_since || had_no_start {
             self.page.open();
+        }
+        if self.loaded.is_partial {
+            self.reload();
         }
         if self.comments.iter().any(|comment| comment.queued.is_some()) {
             let store = self.store.clone();
@@ -312,9 +349,7 @@ impl Review {
     fn follow_action(&mut self, attempt: Box<Attempt>, step: Result<Step, String>) {
         self.actions_under_way -= 1;
         if let Ok(Step::Done { message: Some(message), details, has_failed: false }) = &step {
-            self.recording.take().map(JoinHandle::join);
-            self.store.forget_reviewed();
-            self.loaded = Loaded::default();
+            self.has_acted = true;
             self.outcome = Some([message].into_iter().chain(details).cloned().collect());
         } else {
             self.notice = self.acting.follow(attempt, step, !matches!(self.mode, Mode::Reading), Instant::now());

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use pictl_protocol::config::keys::ReviewCommand;
-use pictl_view::list::cells;
+
 use pictl_view::words::count;
 use ratatui::crossterm::event::{Event, KeyCode};
 
@@ -44,10 +44,10 @@ impl Review {
     pub fn begin_sending(&mut self) {
         self.read_comments();
         self.lay_out();
-        let name = match self.party.recipient() {
-            Ok(row) => cells::name(&row),
-            Err(cause) => return self.fail(&cause),
-        };
+        if let Err(cause) = self.party.recipient() {
+            return self.fail(&cause);
+        }
+        let name = self.party.name();
         // The last word of an earlier try is offered again.
         let earlier = self.unsent().rfind(|comment| comment.path.is_none()).cloned();
         let others = self.unsent().count() - usize::from(earlier.is_some());
@@ -132,7 +132,7 @@ impl Review {
             return self.fail("There is nothing to send.");
         }
         let sending =
-            Sending { agent: row.id.clone(), name: cells::name(&row), subject, files: self.loaded.files.clone() };
+            Sending { agent: row.id.clone(), name: self.party.name(), subject, files: self.loaded.files.clone() };
         let store = self.store.clone();
         self.mode = Mode::Sending;
         self.in_background(move || Message::Sent(sending::send(&store, sending)));

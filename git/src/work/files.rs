@@ -43,22 +43,22 @@ impl Work<'_> {
         }
 
         // What has to be left out is folded already, or else the largest.
-        let mut order: Vec<_> = listed.into_iter().zip(places).enumerate().collect();
-        order.sort_by_key(|(_, (file, place))| (file.fold.is_some(), size(place)));
+        let mut order: Vec<_> = listed.into_iter().zip(places).collect();
+        order.sort_by_key(|(file, place)| (file.fold.is_some(), size(place)));
         let (count, mut room) = (order.len(), limit);
-        order.retain(|(_, (file, _))| {
+        order.retain(|(file, _)| {
             take(&mut room, ENTRY_BYTES + 2 * (file.path.len() + file.old_path.as_ref().map_or(0, String::len)))
         });
         room = room.min(request.max_bytes.unwrap_or(limit));
-        for (_, (file, place)) in &mut order {
+        for (file, place) in &mut order {
             if file.fold.is_none_or(|fold| request.unfold && fold != Fold::Binary) {
                 let hunks = (size(place) <= room as u64).then(|| read_text(&patch, place)).transpose()?;
                 file.hunks = hunks.filter(|hunks| take(&mut room, hunks.bytes().map(json_length).sum()));
                 file.fold = file.fold.or(file.hunks.is_none().then_some(Fold::NoRoom));
             }
         }
-        order.sort_by_key(|(at, _)| *at);
-        files.extend(order.into_iter().map(|(_, (file, _))| file));
+        files.extend(order.into_iter().map(|(file, _)| file));
+        names::sort(files, |file| &file.path);
         Ok(files.len() < count)
     }
 }

@@ -57,6 +57,8 @@ pub struct Request<'a> {
     pub all: bool,
     /// The base in the agent's record, for a worktree that does not know its own.
     pub launch_base: Option<&'a str>,
+    /// Only so many of the changed files are read: the first in [`names::order`].
+    pub max_files: Option<usize>,
 }
 
 /// The work as it was at one moment.
@@ -72,6 +74,8 @@ pub struct Work<'a> {
     /// The files that had been changed before the agent began, and have been changed again.
     mixed: Vec<PathBuf>,
     unread: Unread,
+    /// It has only some of the changed files.
+    is_partial: bool,
     is_in_rebase: bool,
     pulled_commits: usize,
 }
@@ -110,11 +114,23 @@ impl<'a> Work<'a> {
             request.purpose != Purpose::Count || new_files <= MAX_COUNTED_NEW_FILES,
             "it has over {MAX_COUNTED_NEW_FILES} untracked files; have git ignore some"
         );
+        let is_partial = request.max_files.is_some_and(|most| scan.keep_first(most));
         let unread = scratch.store_files(&mut scan, request.purpose, |_| true)?;
         let trees = scratch.write_trees(&scan)?;
         let is_in_rebase = checkout.rebase_folder()?.is_some();
         let pulled_commits = if has_own_branch { 0 } else { base.pulled_commits };
-        Ok(Self { checkout, scratch, trees, base: base.id, left_out, mixed, unread, is_in_rebase, pulled_commits })
+        Ok(Self {
+            checkout,
+            scratch,
+            trees,
+            base: base.id,
+            left_out,
+            mixed,
+            unread,
+            is_partial,
+            is_in_rebase,
+            pulled_commits,
+        })
     }
 
     /// The commits of a branch that has no worktree.
@@ -123,7 +139,18 @@ impl<'a> Work<'a> {
         scratch.borrow_objects_of(checkout)?;
         let (trees, base, unread) = (Some([start.into(), tip.into()]), start.into(), Unread::default());
         let (left_out, mixed) = (Vec::new(), Vec::new());
-        Ok(Self { checkout, scratch, trees, base, left_out, mixed, unread, is_in_rebase: false, pulled_commits: 0 })
+        Ok(Self {
+            checkout,
+            scratch,
+            trees,
+            base,
+            left_out,
+            mixed,
+            unread,
+            is_partial: false,
+            is_in_rebase: false,
+            pulled_commits: 0,
+        })
     }
 
     pub fn count(&self) -> anyhow::Result<Changes> {

@@ -1,8 +1,8 @@
 //! A file's name may be any bytes. As text, an odd one is in double quotes, with git's escapes.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStringExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use pictl_protocol::text::sanitize;
 
@@ -22,6 +22,20 @@ pub fn path(written: &str) -> PathBuf {
 /// An entry of `paths` that means only this file, even if its [`written`] name looks like a pattern.
 pub fn exactly(written: &str) -> String {
     quoted(&bytes(written))
+}
+
+/// The order of every list of files. A folder's own files stay together, before its folders.
+pub fn order(path: &Path) -> (Option<&Path>, Option<&OsStr>) {
+    (path.parent(), path.file_name())
+}
+
+/// Puts files that have [`written`] names in that order.
+pub fn sort<T>(files: &mut [T], name: impl Fn(&T) -> &str) {
+    files.sort_by_cached_key(|file| {
+        let path = path(name(file));
+        let (folder, name) = order(&path);
+        (folder.map(PathBuf::from), name.map(OsString::from))
+    });
 }
 
 pub(super) fn pathspec(entry: &str) -> OsString {

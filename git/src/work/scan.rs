@@ -10,7 +10,7 @@ use anyhow::Context;
 
 use super::base::Base;
 use super::scratch::Scratch;
-use super::{Purpose, pulled};
+use super::{Purpose, names, pulled};
 use crate::Checkout;
 use crate::listings::{After, IndexLine, RawChange, TreeEntry, list_index, parse_raw};
 
@@ -49,6 +49,15 @@ impl<'a> Scan<'a> {
         scan.add(PathBuf::new(), checkout.clone(), base, scratch, purpose)?;
         scan.changes.retain(|_, change| change.differs());
         Ok(scan)
+    }
+
+    /// Returns whether there were more.
+    pub fn keep_first(&mut self, most: usize) -> bool {
+        let mut changes: Vec<_> = std::mem::take(&mut self.changes).into_iter().collect();
+        let has_more = changes.len() > most;
+        changes.sort_by(|(a, _), (b, _)| names::order(a).cmp(&names::order(b)));
+        self.changes = changes.into_iter().take(most).collect();
+        has_more
     }
 
     pub fn top(&self) -> &Checkout<'a> {

@@ -64,7 +64,12 @@ pub fn show_task(
 }
 
 fn wanted<'a>(request: &GetDiff, purpose: Purpose, launch_base: Option<&'a str>) -> Request<'a> {
-    Request { purpose: if request.stat { Purpose::Read } else { purpose }, all: request.all, launch_base }
+    Request {
+        purpose: if request.stat { Purpose::Read } else { purpose },
+        all: request.all,
+        launch_base,
+        max_files: request.max_files,
+    }
 }
 
 impl Work<'_> {
@@ -80,7 +85,7 @@ impl Work<'_> {
         };
         let left_out = self.left_out.iter().take(MAX_LEFT_OUT).map(|path| path.to_string_lossy().into()).collect();
         let compared = DiffBase { folder: self.checkout.top.to_string_lossy().into(), base: self.base.clone() };
-        let (notes, paths) = (self.notes(is_shared), request.paths.clone());
+        let (notes, paths, truncated) = (self.notes(is_shared), request.paths.clone(), truncated || self.is_partial);
         Ok(Diff { id: id.clone(), host: None, compared, text, truncated, left_out, notes, paths, files })
     }
 

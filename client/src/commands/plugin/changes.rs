@@ -83,7 +83,8 @@ fn count_in(home: &Home, checkout: &Checkout, agent: &Agent) -> anyhow::Result<(
     let mut beginning = stored.clone().or(inherited).unwrap_or_else(|| Beginning::at(agent.started_at));
     beginning.variables = Variables::default();
 
-    let request = Request { purpose: Purpose::Count, all: false, launch_base: agent.launch_base.as_deref() };
+    let request =
+        Request { purpose: Purpose::Count, all: false, launch_base: agent.launch_base.as_deref(), max_files: None };
     let changes = Work::of(checkout, &mut beginning, &request).and_then(|work| Ok((work.count()?, work.base)));
     if stored.as_ref() != Some(&beginning) {
         beginning.save(home, &agent.id)?;

@@ -111,8 +111,8 @@ fn code(file: &File, at: usize, part: &Range<usize>, pattern: Option<&Regex>) ->
             _ if found.iter().any(|part| part.contains(&byte)) => Style::new().yellow().reversed().underlined(),
             _ if is_changed => plain_style(kind).reversed(),
             _ if glyph.is_sign => Style::new().magenta().reversed(),
-            Kind::Added => colour.unwrap_or_default(),
-            _ => plain_style(kind).patch(colour.unwrap_or_default()),
+            Kind::Same => colour.unwrap_or_default(),
+            _ => plain_style(kind).patch(colour.unwrap_or_default()).not_dim(),
         };
         // A change from spaces to a tab would otherwise look like none.
         let shown = if is_changed && text[byte..].starts_with('\t') {

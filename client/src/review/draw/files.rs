@@ -21,8 +21,8 @@ pub fn draw(frame: &mut Frame, review: &mut Review, has_folders: bool) {
     let (layout, areas, current) = (&review.page.layout, &mut review.areas, review.page.file());
     let (mut entries, mut last_folder) = (Vec::new(), "");
     for (at, file) in layout.files.iter().enumerate() {
-        let split = file.path().rfind('/').filter(|_| has_folders).map_or(0, |slash| slash + 1);
-        let (folder, name) = file.path().split_at(split);
+        let path = file.path().strip_prefix('"').and_then(|quoted| quoted.strip_suffix('"')).unwrap_or(file.path());
+        let (folder, name) = path.split_at(path.rfind('/').filter(|_| has_folders).map_or(0, |slash| slash + 1));
         entries.extend((std::mem::replace(&mut last_folder, folder) != folder).then_some(Entry::Folder(folder)));
         entries.push(Entry::File(at, name));
     }
@@ -58,7 +58,7 @@ fn entry_for(file: &File, section: &Section, name: &str, is_current: bool, width
         _ if info.old_path.is_some() => ("R", ACCENT),
         _ => ("M", MUTED),
     };
-    let indent = if name.len() < file.path().len() { " " } else { "" };
+    let indent = if file.path().contains('/') && !name.contains('/') { " " } else { "" };
     let start =
         Cell::new(if is_current { "▌" } else { " " }, ACCENT).and(indent, PLAIN).and(letter, style).and(" ", PLAIN);
     let comments = if section.comments > 0 { format!(" ●{}", section.comments) } else { String::new() };

@@ -8,7 +8,8 @@ use pictl_view::list::cells;
 use pictl_view::words::count;
 use pictl_view::{ACCENT, BOLD, Cell, ERROR, MUTED, PLAIN, SUCCESS, WARNING, diff_files, tasks};
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::style::Color;
 use ratatui::widgets::{Borders, Padding, Paragraph};
 
@@ -17,11 +18,14 @@ use crate::screen::widgets::{Hints, hints, key_hints, line, panel, wrap};
 
 /// From this width on, the files are beside the diff. Below it, a few are above.
 const WIDE: u16 = 110;
-const MAX_NOTICE_LINES: usize = 4;
+const MAX_NOTICE_LINES: usize = 6;
 
 /// Where things were last drawn.
 #[derive(Default)]
 pub struct Areas {
+    screen: Rect,
+    /// What the list and the diff share.
+    body: Rect,
     pub diff: Rect,
     pub list: Rect,
     /// The file on each line of the list.
@@ -29,10 +33,31 @@ pub struct Areas {
     list_top: usize,
 }
 
+impl Areas {
+    /// On a narrow screen, the list covers the diff while it has the keys.
+    pub fn divide(&mut self, files: usize, is_in_list: bool) {
+        let body = self.body;
+        [self.list, _, self.diff] = if body.width >= WIDE && files > 0 {
+            Layout::horizontal([Length((body.width / 4).min(48)), Length(1), Fill(1)]).areas(body)
+        } else if is_in_list {
+            [body; 3]
+        } else if files > 1 && self.screen.height >= 16 && body.height >= 8 {
+            Layout::vertical([Length(files.min((self.screen.height / 7).into()) as u16), Length(1), Fill(1)])
+                .areas(body)
+        } else {
+            [Rect::ZERO, Rect::ZERO, body]
+        };
+    }
+}
+
 pub fn draw(frame: &mut Frame, review: &mut Review) {
     let area = frame.area();
     let inner = area.inner(Margin::new(1, 0));
-    let notice = notice(review, inner).map(|notice| wrap(&line(&notice), inner.width.into())).unwrap_or_default();
+    let unsent = review.acting.has_keys() && !review.comments.is_empty();
+    let unsent = unsent
+        .then(|| Cell::new(&format!("You have {}.", count(review.comments.len() as u64, "unsent comment")), WARNING));
+    let notice = unsent.into_iter().chain(notice(review, inner));
+    let notice: Vec<_> = notice.flat_map(|notice| wrap(&line(&notice), inner.width.into())).collect();
     let input_height = match &review.mode {
         _ if review.acting.has_keys() => review.acting.input_height(inner),
         Mode::Writing(writing) => writing.editor.height(area.width.saturating_sub(4), (area.height / 3).max(1)) + 2,
@@ -40,8 +65,8 @@ pub fn draw(frame: &mut Frame, review: &mut Review) {
         _ => 0,
     };
     let heights = [1, 0, notice.len().min(MAX_NOTICE_LINES) as u16, input_height, 1];
-    let mut heights = heights.map(Constraint::Length);
-    heights[1] = Constraint::Fill(1);
+    let mut heights = heights.map(Length);
+    heights[1] = Fill(1);
     let [title, body, noticed, input, keys] = Layout::vertical(heights).areas(area);
     let inside = |area: Rect| area.inner(Margin::new(1, 0));
 
@@ -59,7 +84,7 @@ pub fn draw(frame: &mut Frame, review: &mut Review) {
             frame.render_widget(border, input);
         }
         Mode::Searching(editor, _) => {
-            let [sign, typed] = Layout::horizontal([Constraint::Length(2), Constraint::Fill(1)]).areas(inside(input));
+            let [sign, typed] = Layout::horizontal([Length(2), Fill(1)]).areas(inside(input));
             frame.render_widget(line(&Cell::new("/", WARNING)), sign);
             editor.draw(frame, "text to find", typed);
         }
@@ -79,45 +104,37 @@ fn draw_page(frame: &mut Frame, review: &mut Review, body: Rect) -> Rect {
 }
 
 fn draw_body(frame: &mut Frame, review: &mut Review, body: Rect) {
-    let files = review.loaded.since.as_ref().filter(|_| review.wants_since).unwrap_or(&review.loaded.files).len();
-    let rule = |side| panel().borders(side).padding(Padding::ZERO);
-    let (mut list, mut diff) = (Rect::ZERO, body);
-    let is_wide = body.width >= WIDE;
-    if is_wide && files > 0 {
-        [list, diff] =
-            Layout::horizontal([Constraint::Length((body.width / 4).min(48)), Constraint::Fill(1)]).areas(body);
-        frame.render_widget(rule(Borders::RIGHT), list);
-        list.width -= 1;
-    } else if matches!(review.mode, Mode::Files) {
-        list = body;
-    } else if files > 1 && frame.area().height >= 16 && body.height >= 8 {
-        let height = files.min((frame.area().height / 7).into()) as u16;
-        [list, diff] = Layout::vertical([Constraint::Length(height + 1), Constraint::Fill(1)]).areas(body);
-        frame.render_widget(rule(Borders::BOTTOM), list);
-        list.height = height;
-    }
-
-    let is_other_width = review.areas.diff.width != diff.width;
-    (review.areas.list, review.areas.diff) = (list, diff);
+    let (files, areas) = (review.page.layout.files.len(), &mut review.areas);
+    (areas.screen, areas.body) = (frame.area(), body);
+    areas.divide(files, matches!(review.mode, Mode::Files));
+    let (list, diff) = (areas.list, areas.diff);
     if std::mem::replace(&mut review.page.height, diff.height.into()) != usize::from(diff.height) {
         review.page.reveal(0);
     }
-    if is_other_width {
+    if review.page.layout.width != usize::from(diff.width) {
         review.lay_out();
     }
-    if list != body {
+    let rule = |side| panel().borders(side).padding(Padding::ZERO);
+    if list != diff {
+        let side = if diff.x > body.x { Borders::RIGHT } else { Borders::BOTTOM };
+        let before = if diff.x > body.x {
+            Rect { width: diff.x - body.x, ..body }
+        } else {
+            Rect { height: diff.y - body.y, ..body }
+        };
+        frame.render_widget(rule(side), before);
         diff::draw(frame, review, diff);
     }
-    files::draw(frame, review, is_wide || list == body);
+    files::draw(frame, review, list.height == body.height);
     if files == 0 {
         let said = match review.loaded.compared {
             None => "Reading the changes…",
+            Some(_) if review.loaded.is_partial => "",
             Some(_) if review.shows_since() => "Nothing has changed since the last review.",
             Some(_) => "Nothing has changed.",
         };
-        let rest =
-            Layout::vertical([Constraint::Length(review.page.layout.rows.len().min(999) as u16), Constraint::Fill(1)]);
-        let middle = rest.split(body)[1].centered_vertically(Constraint::Length(1));
+        let rest = Layout::vertical([Length(review.page.layout.rows.len().min(999) as u16), Fill(1)]);
+        let middle = rest.split(body)[1].centered_vertically(Length(1));
         frame.render_widget(line(&Cell::new(said, MUTED)).centered(), middle);
     }
 }
@@ -135,8 +152,16 @@ fn draw_title(frame: &mut Frame, review: &Review, area: Rect) {
         (0, mark.and(&review.party.name(), BOLD).cut_to(usize::from(area.width) / 2)),
         (7, work.map(|work| Cell::new(&format!("onto {}", work.base), MUTED)).unwrap_or_default()),
         (1, only_if(review.shows_since(), "since last review".into(), ACCENT.bold())),
-        (4, only_if(!layout.files.is_empty(), count(layout.files.len() as u64, "file"), PLAIN)),
-        (5, diff_files::counts(added, removed)),
+        (4, only_if(review.loaded.is_partial, "reading the rest…".into(), MUTED)),
+        (
+            4,
+            only_if(
+                review.has_all_files() && !layout.files.is_empty(),
+                count(layout.files.len() as u64, "file"),
+                PLAIN,
+            ),
+        ),
+        (5, if review.has_all_files() { diff_files::counts(added, removed) } else { Cell::default() }),
         (6, only_if(seen > 0, format!("{seen} seen"), SUCCESS)),
         (2, only_if(comments > 0, count(comments as u64, "comment"), WARNING)),
         (3, only_if(notes > 0 && review.page.top > 0, format!("{} at the top", count(notes as u64, "note")), WARNING)),

@@ -41,6 +41,8 @@ pub struct GetDiff {
     /// Give all of each file's unchanged lines, and not only three around each change.
     #[serde(default)]
     pub whole_files: bool,
+    /// For a quick first look, read no more of the checkout's files than this. `truncated` says if there are more.
+    pub max_files: Option<usize>,
 }
 
 /// What an instance has changed.
@@ -55,7 +57,7 @@ pub struct Diff {
     pub compared: DiffBase,
     /// What git printed; empty if nothing differs. Without `colour`, it has the files' own control characters.
     pub text: String,
-    /// There is more than `max_bytes` allowed.
+    /// There is more than `max_bytes` or `max_files` allowed.
     pub truncated: bool,
     /// The first 1,000 of the files that had been changed before it began, and have not been since.
     #[serde(default)]
@@ -66,7 +68,7 @@ pub struct Diff {
     /// The `paths` that it was limited to; absent if there were none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub paths: Vec<String>,
-    /// Each changed file; absent without `by_file`.
+    /// Each changed file, with those of a folder before its folders; absent without `by_file`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub files: Option<Vec<DiffFile>>,
 }
