@@ -8,7 +8,7 @@ use pictl_protocol::text::sanitize_lines;
 use serde::{Deserialize, Serialize};
 
 use super::anchor::Anchor;
-use super::file::{File, Kind};
+use super::file::File;
 
 /// Of a longer range, the prompt quotes both ends.
 const MAX_QUOTED: usize = 60;
@@ -91,7 +91,7 @@ fn entry(comment: &Comment, files: &[Arc<File>], placed: &Placed) -> String {
     };
     let mut quote = anchor.quote.clone();
     if quote.len() > MAX_QUOTED {
-        quote.splice(MAX_QUOTED / 2..quote.len() - MAX_QUOTED / 2, [format!("{}…", Kind::Same.sign())]);
+        quote.splice(MAX_QUOTED / 2..quote.len() - MAX_QUOTED / 2, [" …".into()]);
     }
     let quote = sanitize_lines(&quote.join("\n"));
     let longest_run = quote.split(|character| character != '`').map(str::len).max().unwrap_or_default();

@@ -212,32 +212,6 @@ impl Review {
         self.reload();
     }
 
-    fn mark_seen(&mut self) {
-        let (Some(at), Some(file)) = (self.page.file(), self.page.current().cloned()) else { return };
-        let is_seen = !self.page.layout.sections[at].is_seen;
-        self.record(vec![(file.path().into(), is_seen)]);
-        self.opened.remove(file.path());
-        self.lay_out();
-        let sections = &self.page.layout.sections;
-        match (at..sections.len()).chain(0..at).find(|&file| !sections[file].is_seen) {
-            Some(next) => self.page.go_to_file(next),
-            None => self.notice = Some(Ok("You have seen every file.".into())),
-        }
-    }
-
-    fn toggle_since(&mut self) {
-        if self.reviewed.is_empty() && !self.wants_since {
-            return self.notice = Some(Ok("This is the first review, so all of it is new.".into()));
-        }
-        self.wants_since = !self.wants_since;
-        if self.wants_since {
-            self.loaded.since = None;
-            self.reload();
-        } else {
-            self.lay_out();
-        }
-    }
-
     fn visit(&mut self, edits: bool, screen: &mut Screen) -> anyhow::Result<()> {
         let has_none = self.party.subject().is_ok_and(|subject| subject.lacks_folder());
         anyhow::ensure!(!has_none, "It has no worktree; `pictl resume` makes it again.");

@@ -47,6 +47,12 @@ pub struct Loaded {
     pub since: Option<Vec<Arc<File>>>,
 }
 
+impl Loaded {
+    pub fn file(&self, path: &str) -> Option<&Arc<File>> {
+        self.files.iter().find(|file| file.path() == path)
+    }
+}
+
 pub fn load(Job { is_first, subject, wanted, since, earlier }: Job) -> anyhow::Result<Loaded> {
     subject.check_answers()?;
     let diff = ask(&subject, GetDiff { max_files: is_first.then_some(FIRST_FILES), ..GetDiff::default() })?;

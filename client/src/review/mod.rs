@@ -15,6 +15,7 @@ mod page;
 mod paint;
 mod party;
 mod rows;
+mod seen;
 mod sending;
 mod since;
 mod state;

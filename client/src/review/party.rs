@@ -89,8 +89,8 @@ impl Party {
             Subject::Agent(row) => row.work.as_deref(),
             Subject::Task(task) => Some(&task.work),
         };
-        let later = self.agents.iter().flatten().filter_map(|row| row.work.as_deref());
-        first.map(|first| later.into_iter().find(|work| work.id == first.id).unwrap_or(first))
+        let mut later = self.agents.iter().flatten().filter_map(|row| row.work.as_deref());
+        first.map(|first| later.find(|work| work.id == first.id).unwrap_or(first))
     }
 
     pub fn task(&self) -> Option<Task> {

@@ -21,7 +21,7 @@ use super::load::{self, Loaded, Wanted};
 use super::page::Page;
 use super::party::Party;
 use super::rows::Layout;
-use super::store::{self, Reviewed, ReviewedFiles, Store};
+use super::store::{ReviewedFiles, Store};
 use super::writing::Writing;
 use super::{Message, paint, sending};
 use crate::screen::Screen;
@@ -88,7 +88,7 @@ pub struct Review {
     has_acted: bool,
     painter: Sender<Vec<Arc<File>>>,
     painted: Vec<Arc<File>>,
-    recording: Option<JoinHandle<()>>,
+    pub recording: Option<JoinHandle<()>>,
 }
 
 impl Review {
@@ -266,27 +266,6 @@ impl Review {
         }
     }
 
-    /// Stores each of these files as it is shown now, and whether it is marked as seen.
-    pub fn record(&mut self, files: Vec<(String, bool)>) {
-        let Some(compared) = self.loaded.compared.as_ref().filter(|_| !files.is_empty()) else { return };
-        let as_reviewed = |(path, is_seen): (String, bool)| {
-            let file = self.loaded.files.iter().find(|file| file.path() == path);
-            (
-                path,
-                file.map(|file| Arc::new(Reviewed { is_seen, base: compared.base.clone(), file: file.info.clone() })),
-            )
-        };
-        let changes: Vec<_> = files.into_iter().map(as_reviewed).collect();
-        store::apply(&mut self.reviewed, changes.clone());
-        let (earlier, store, sender) = (self.recording.take(), self.store.clone(), self.sender.clone());
-        self.recording = Some(thread::spawn(move || {
-            earlier.map(JoinHandle::join);
-            if let Err(error) = store.record(changes) {
-                let _ = sender.send(Message::Stored(Err(error)));
-            }
-        }));
-    }
-
     /// A failure of any length.
     pub fn fail(&mut self, cause: &str) {
         self.notice = self.acting.tell_failure(cause, Instant::now());
@@ -314,9 +293,7 @@ impl Review {
         let had_no_start = self.loaded.is_partial && !self.page.layout.sections.iter().any(|section| section.is_open);
         // A file that was folded by hand has to be noticed when it changes.
         let is_same = |path: &str| {
-            let [then, now] =
-                [&self.loaded, &loaded].map(|loaded| loaded.files.iter().find(|file| file.path() == path));
-            then.map(|file| &file.info.after) == now.map(|file| &file.info.after)
+            self.loaded.file(path).map(|file| &file.info.after) == loaded.file(path).map(|file| &file.info.after)
         };
         self.opened.retain(|path, is_open| *is_open || is_same(path));
         self.loaded = loaded;
@@ -332,18 +309,6 @@ impl Review {
             let store = self.store.clone();
             self.in_background(move || Message::Stored(sending::settle(&store)));
         }
-    }
-
-    /// A mere look never moves the point from which later changes are shown, but the first one sets it.
-    fn record_what_was_read(&mut self, ends_round: bool) {
-        let has_comment =
-            |file: &File| self.comments.iter().flat_map(|comment| &comment.path).any(|path| path == file.path());
-        let is_due = |file: &&Arc<File>| match self.reviewed.get(file.path()) {
-            Some(then) if !ends_round || then.is_still(&file.info) => false,
-            _ => file.was_read() || ends_round && has_comment(file),
-        };
-        let files = self.loaded.files.iter().chain(self.loaded.since.iter().flatten()).filter(is_due);
-        self.record(files.map(|file| (file.path().into(), false)).collect());
     }
 
     fn follow_action(&mut self, attempt: Box<Attempt>, step: Result<Step, String>) {

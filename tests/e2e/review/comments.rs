@@ -51,6 +51,11 @@ fn comments_follow_the_agents_edits_and_go_as_one_prompt_before_the_task_lands()
     reopen(&pane, "", "fix", "retry(3)");
     pane.press(&["u"]);
     pane.wait_frame(&["since last review · 1 file · +1 -1", "3 -   retry(forever);", "3 +   retry(3);"], &[]);
+    pane.type_text("msThanks.\r");
+    told(&pane);
+    shop.pictl(["wait", "fix"]).success();
+    assert_eq!(shop.model().last_turn().prompt(), "Thanks.");
+    reopen(&pane, "", "fix", "1 seen");
     pane.type_text("Ly\r");
     assert!(told(&pane).contains("Cleared fix away"));
     assert_eq!(shop.log("main"), ["upload"]);
@@ -74,7 +79,6 @@ fn a_queued_comment_is_kept_until_it_is_in_the_conversation() {
     comment(&pane, "Name it better.");
 
     let _gate = send_while_busy(&pane, "think");
-    shop.pictl(["send", "fix", "--take-back"]).success();
     shop.pictl(["interrupt", "fix"]).success();
     pane.wait_frame(&["unsent again: the message was withdrawn", "Name it better."], &["· queued"]);
 
@@ -125,7 +129,7 @@ fn comments_are_kept_if_sending_fails() {
     // It claims that it can be prompted, and has no link.
     let fake = shop
         .fake()
-        .with(json!({"mode": "interactive", "repo": "app", "changes": {"files": 0, "added": 0, "removed": 0}}))
+        .with(json!({"mode": "tui", "repo": "app", "changes": {"files": 0, "added": 0, "removed": 0}}))
         .start();
     fake.wait_state("waiting/editor");
     shop.sh("app", &format!("sleep 1; {CODE}"));

@@ -12,7 +12,7 @@ fn it_opens_on_the_first_file_that_is_not_folded_and_keys_and_clicks_move_throug
     let pane = review(&shop, "fix", "102 files · +4102 -2");
     assert!(pane.screen().contains("▸ package-lock.json  +4000 · new file · generated"));
     await_cursor(&pane, "const n = 100;");
-    wait_until("colours", || pane.styled_screen(), |screen| screen.contains("\x1b[35mconst"));
+    wait_until("colours", || pane.styled_screen(), |screen| screen.contains("\x1b[38;5;5mconst"));
 
     pane.press(&["J", "J"]);
     await_cursor(&pane, "src/102.js");
@@ -48,7 +48,7 @@ fn it_opens_on_the_first_file_that_is_not_folded_and_keys_and_clicks_move_throug
 
     reopen(&pane, "NO_COLOR=1", "fix", "const n = 100;");
     let styled = pane.styled_screen();
-    assert!(styled.contains("\x1b[7m") && !["\x1b[32m", "\x1b[38;"].iter().any(|colour| styled.contains(colour)));
+    assert!(styled.contains("\x1b[7m") && !styled.contains("\x1b[38;"));
 }
 
 #[test]

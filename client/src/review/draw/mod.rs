@@ -152,6 +152,7 @@ fn draw_title(frame: &mut Frame, review: &Review, area: Rect) {
         (0, mark.and(&review.party.name(), BOLD).cut_to(usize::from(area.width) / 2)),
         (7, work.map(|work| Cell::new(&format!("onto {}", work.base), MUTED)).unwrap_or_default()),
         (1, only_if(review.shows_since(), "since last review".into(), ACCENT.bold())),
+        (1, only_if(review.wants_since && !review.shows_since(), "comparing…".into(), MUTED)),
         (4, only_if(review.loaded.is_partial, "reading the rest…".into(), MUTED)),
         (
             4,
