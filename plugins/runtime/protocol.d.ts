@@ -3974,6 +3974,10 @@ export interface GetDiff {
    */
   max_bytes?: number | null;
   /**
+   * For a quick first look, read no more of the checkout's files than this. `truncated` says if there are more.
+   */
+  max_files?: number | null;
+  /**
    * Only these files or folders, from the checkout's top. Each is a pathspec of git's, or a name in double quotes.
    */
   paths?: string[];
@@ -4008,7 +4012,7 @@ export interface Diff {
    */
   base: string;
   /**
-   * Each changed file; absent without `by_file`.
+   * Each changed file, with those of a folder before its folders; absent without `by_file`.
    */
   files?: DiffFile[] | null;
   /**
@@ -4040,7 +4044,7 @@ export interface Diff {
    */
   text: string;
   /**
-   * There is more than `max_bytes` allowed.
+   * There is more than `max_bytes` or `max_files` allowed.
    */
   truncated: boolean;
 }
@@ -6203,6 +6207,10 @@ export interface GetTaskDiff {
    * Leave out the lines beyond this size. The most, and the default, is 6 MiB.
    */
   max_bytes?: number | null;
+  /**
+   * For a quick first look, read no more of the checkout's files than this. `truncated` says if there are more.
+   */
+  max_files?: number | null;
   /**
    * Only these files or folders, from the checkout's top. Each is a pathspec of git's, or a name in double quotes.
    */

@@ -7,9 +7,9 @@ use crate::review::{self, Visit};
 use crate::subject::Subject;
 use crate::terminal;
 
-/// Review a task's or an agent's work on a full screen: read, comment, send the comments, and land
+/// Read and comment on an agent's or a task's work, and land it
 ///
-/// Press ? there for the keys. Comments are kept until they are sent.
+/// It takes the whole screen, where ? shows the keys. Comments are kept until they are sent.
 #[derive(clap::Args)]
 pub struct Args {
     /// A task's whole name, an id or its start, a pane such as %3, a pid, or words from `pictl ls`
