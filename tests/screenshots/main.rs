@@ -97,6 +97,8 @@ fn save_every_screen(pane: &Pane, width: u16) {
     if width == 160 {
         pane.type_text("/balance <\rcWhat about a refund of exactly the balance?\r");
     }
+    // The syntax colours come after the first screen.
+    wait_until("colours", || pane.styled_screen(), |screen| screen.contains("mconst"));
     after(&[], "exactly the", "review");
     pane.press(&["q"]);
     pane.wait_screen("History");

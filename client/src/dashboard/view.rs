@@ -20,13 +20,14 @@ pub fn draw(frame: &mut Frame, model: &mut Model) {
     let gap = u16::from(area.height >= 28);
     let typed_height =
         if model.acting.has_keys() { model.acting.input_height(area) } else { model.live.input_height(area) };
-    let [tabs, _, typed, _, body, noted, keys] =
-        Layout::vertical([1, gap, typed_height, gap].map(Constraint::Length).into_iter().chain([
+    let [tabs, _, typed, _, body, noted, keys] = Layout::vertical(
+        [1, gap, typed_height, gap.max((typed_height > 1).into())].map(Constraint::Length).into_iter().chain([
             Constraint::Fill(1),
             Constraint::Length(notes.len() as u16),
             Constraint::Length(1),
-        ]))
-        .areas(area);
+        ]),
+    )
+    .areas(area);
 
     draw_tabs(frame, model, tabs);
     let shows_page = model.shows_page();

@@ -9,7 +9,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 use ratatui::widgets::{Borders, Padding, Paragraph};
 
-use super::widgets::{line, panel, wrap};
+use super::widgets::{line, panel, wrap_item};
 
 pub const WHEEL_LINES: isize = 3;
 
@@ -109,5 +109,5 @@ pub fn lines_of(command: ListCommand, height: u16, has_arrows: bool) -> Option<i
 /// The line at which the last answer begins, once `content` has been wrapped.
 pub fn answer_line(content: &PreviewView, width: u16) -> usize {
     let before = content.lines.iter().take(content.answer_line.unwrap_or(0));
-    before.map(|pieces| wrap(&line(&pieces.into()), width.into()).len()).sum()
+    before.map(|pieces| wrap_item(&line(&pieces.into()), width.into()).len()).sum()
 }

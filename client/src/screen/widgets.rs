@@ -113,6 +113,28 @@ pub fn wrap(line: &Line, width: usize) -> Vec<Line<'static>> {
     lines
 }
 
+/// As [`wrap`], but what follows the first line begins under its text, past any indent, bullet or number.
+pub fn wrap_item(whole: &Line, width: usize) -> Vec<Line<'static>> {
+    let text = whole.to_string();
+    let unindented = text.trim_start_matches([' ', '│']);
+    let is_marker =
+        |word: &str| word == "•" || word.strip_suffix('.').is_some_and(|number| number.parse::<u16>().is_ok());
+    let item = unindented.split_once(' ').filter(|(first, _)| is_marker(first)).map_or(unindented, |(_, rest)| rest);
+    let indent = text[..text.len() - item.len()].chars().count();
+    if indent == 0 || indent > width / 2 || text.width() <= width {
+        return wrap(whole, width);
+    }
+    let graphemes = || {
+        whole.styled_graphemes(ratatui::style::Style::new()).map(|one| Span::styled(one.symbol.to_owned(), one.style))
+    };
+    let mut lines = wrap(&graphemes().skip(indent).collect(), width - indent);
+    for (at, line) in lines.iter_mut().enumerate() {
+        let lead = graphemes().take(indent).map(|one| if at == 0 || one.content == "│" { one } else { " ".into() });
+        line.spans.splice(..0, lead);
+    }
+    lines
+}
+
 /// What comes before a line that is asked for, in `area`.
 pub fn prompt(label: &str, area: Rect) -> Cell {
     Cell::new(label, WARNING).cut_to(MAX_PROMPT_WIDTH.min(area.width / 2).into()).and(" › ", WARNING)
@@ -161,4 +183,17 @@ pub fn line(cell: &Cell) -> Line<'static> {
         Span::styled(text.to_owned(), ratatui::style::Style::new().not_dim().patch(style.on_terminal()))
     };
     cell.pieces().map(span).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_item_goes_on_under_its_text() {
+        let wrapped = |text: &str| wrap_item(&text.into(), 14).iter().map(Line::to_string).collect::<Vec<_>>();
+        assert_eq!(wrapped("  • one two three"), ["  • one two ", "    three"]);
+        assert_eq!(wrapped("│ 1. one two three"), ["│ 1. one two ", "│    three"]);
+        assert_eq!(wrapped("v1. one two three"), ["v1. one two ", "three"]);
+    }
 }

@@ -13,7 +13,7 @@ use ratatui::text::Line;
 
 use crate::answering::Answering;
 use crate::screen::pager::{self, Page, Pager};
-use crate::screen::widgets::{line, wrap};
+use crate::screen::widgets::{line, wrap, wrap_item};
 
 #[derive(Default)]
 pub struct RowPreview {
@@ -82,6 +82,8 @@ impl RowPreview {
         let mut lines: Vec<_> = content.lines.iter().map(|pieces| line(&pieces.into())).collect();
         lines.extend(content.screen.iter().flat_map(|screen| without_spare_blank_lines(from_ansi(screen))));
         lines.extend(content.question.iter().flat_map(|question| choices(question, answering)).map(|cell| line(&cell)));
+        // What is to be approved gains no spaces.
+        let wrap = if content.question.is_some() || content.screen.is_some() { wrap } else { wrap_item };
         lines.iter().flat_map(|line| wrap(line, width)).collect()
     }
 

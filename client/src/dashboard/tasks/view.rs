@@ -6,7 +6,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::TasksTab;
 use crate::screen::pager;
-use crate::screen::widgets::{draw_input, draw_no_rows, draw_rows, gutter, line, wrap};
+use crate::screen::widgets::{draw_input, draw_no_rows, draw_rows, gutter, line, wrap_item};
 
 /// With fewer lines than this, there is no preview.
 const MIN_HEIGHT_FOR_PREVIEW: u16 = 10;
@@ -43,7 +43,7 @@ impl TasksTab {
         }
         self.preview_area = pager::below_rule(below);
         let lines = self.content().into_iter().flat_map(|content| &content.lines);
-        let lines = lines.flat_map(|pieces| wrap(&line(&pieces.into()), area.width.into())).collect();
+        let lines = lines.flat_map(|pieces| wrap_item(&line(&pieces.into()), area.width.into())).collect();
         let page = self.pager.page(lines, self.preview_area.height);
         let more = page.more();
         page.draw(frame, &facts, &more, below);

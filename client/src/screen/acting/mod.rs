@@ -24,8 +24,8 @@ use super::widgets::{Hints, hints, line, wrap};
 use crate::answering::KeyGuard;
 use crate::terminal::editor::Typed;
 
-/// The least and the most that a list keeps above a warning or a report.
-const LIST_HEIGHT: (usize, usize) = (2, 4);
+/// The least that a list keeps above a warning or a report.
+const MIN_LIST_HEIGHT: usize = 2;
 
 /// What the last action came to.
 pub type Notice = Option<Result<String, String>>;
@@ -241,7 +241,8 @@ impl Acting {
         let warning: Vec<_> = self.warning().iter().map(|text| Cell::new(text, WARNING)).collect();
         let cells = if warning.is_empty() { &self.report } else { &warning };
         let lines: Vec<_> = cells.iter().flat_map(|cell| wrap(&line(cell), area.width.into())).collect();
-        let list_height = usize::from(area.height).saturating_sub(lines.len() + 1).clamp(LIST_HEIGHT.0, LIST_HEIGHT.1);
+        let height = usize::from(area.height);
+        let list_height = height.saturating_sub(lines.len() + 1).min(height / 2).max(MIN_LIST_HEIGHT);
         let [list, below] = Layout::vertical([Constraint::Length(list_height as u16), Constraint::Fill(1)]).areas(area);
         self.page_height = pager::below_rule(below).height;
         let page = self.pager.page(lines, self.page_height);
