@@ -65,7 +65,7 @@ pub fn has_extension(agent_dir: &Path, name: &str) -> bool {
 pub fn chosen_models(agent_dir: &Path) -> Vec<String> {
     let settings = read(agent_dir);
     let models = strings(&settings["enabledModels"]).into_iter();
-    models.filter(|model| !model.contains(['*', '?'])).map(String::from).collect()
+    models.filter(|model| !model.contains(['*', '?'])).collect()
 }
 
 /// Where Pi keeps a package. `None` for one that cannot be pictl.

@@ -91,7 +91,9 @@ fn run_until_exit(model: &mut Model) -> anyhow::Result<Exit> {
     loop {
         model.now = Timestamp::now();
         screen.draw(|frame| view::draw(frame, model))?;
-        drop(std::mem::take(&mut model.wants_left_behind).then(|| left_behind.send(OpenDashboard {})));
+        if std::mem::take(&mut model.wants_left_behind) {
+            let _ = left_behind.send(OpenDashboard {});
+        }
         drop(model.acting.take_wish_for_choices().map(|answers| choices.send(answers)));
         model.live.take_jobs().into_iter().for_each(|job| live_workers.send(job));
         model.saved.take_jobs().into_iter().for_each(|job| saved_workers.send(job));
