@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::agent::AgentKind;
 use crate::home::Home;
 use crate::ids::{Pid, TaskId};
-use crate::task::{Ending, PullRequest};
+use crate::task::{Ending, PullRequest, is_still_kept};
 use crate::time::Timestamp;
 use crate::versioned;
 
@@ -112,9 +112,17 @@ pub struct TaskSession {
 }
 
 impl TaskFile {
-    /// The tasks of a repository share its settings, so an agent of any of them could have changed those.
+    /// The tasks whose agents could have changed the repository's hooks and settings from inside a sandbox.
+    ///
+    /// What one wrote outlasts a task that was thrown away. Before a task landed, the user was asked.
+    pub fn sandboxed_tasks(&self) -> impl Iterator<Item = &StoredTask> {
+        let counts = |task: &&StoredTask| task.ended.is_none_or(|(at, how)| how != Ending::Landed && is_still_kept(at));
+        self.tasks.iter().filter(counts).filter(|task| task.was_sandboxed())
+    }
+
+    /// Whether there is any such task.
     pub fn has_sandboxed_task(&self) -> bool {
-        self.lasting().any(StoredTask::was_sandboxed)
+        self.sandboxed_tasks().next().is_some()
     }
 
     /// Every repository's, for a program other than the daemon. The daemon names a file that cannot be read.

@@ -107,7 +107,7 @@ fn hosts_that_name_each_other_do_not_loop_and_a_remote_dialog_is_notified() {
 
     theirs.set_state("waiting/dialog");
 
-    wait_until("the notification", || fs::read_to_string(&log).unwrap(), |text| text.contains(r#""body":"other app""#));
+    wait_until("the notification", || fs::read_to_string(&log).unwrap(), |text| text.contains(r#""body":"other:app""#));
     assert_eq!(one.rows().len(), 2);
     assert_eq!(other.rows().len(), 2);
 }

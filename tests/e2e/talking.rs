@@ -228,6 +228,8 @@ fn viewers_replay_follow_and_type_and_leaving_only_detaches() {
     let screen = terminal.wait_screen("echo: build it");
     assert_eq!(screen.matches("> build it").count(), 1, "{screen}");
 
+    terminal.run("/tidy");
+    terminal.wait_frame(&["`pictl send --command` runs", "echo: /tidy"], &[]);
     terminal.press(&["C-d"]);
     terminal.wait_screen("exit 0");
     pi.reload();

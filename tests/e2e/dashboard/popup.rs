@@ -27,7 +27,7 @@ fn three_tasks_go_from_prompt_to_landed_work_with_a_round_of_comments_on_one() {
     }
 
     screen.type_text("add-tax");
-    screen.wait_frame(&["> Add the tax"], &["draw-logo"]);
+    screen.wait_frame(&["> Add the tax"], &["app draw-logo"]);
     screen.press(&["C-d"]);
     screen.wait_frame(&["src/old"], &["History"]);
     screen.run("/tax");

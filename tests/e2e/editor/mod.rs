@@ -240,7 +240,7 @@ fn the_picker_has_the_words_of_ls_and_every_action_of_a_row() {
     let printed = sandbox.run(&mut sandbox.neovim(script)).success().stdout;
 
     let rows = "▸  app beta  compacting | ■  app alpha  interrupted";
-    let actions = "jump | reply | new | review | close it | interrupt | continue | try again | rename | mark unread | mute | wait";
+    let actions = "jump | reply | new | review | close it | interrupt | continue | slash command | try again | rename | mark unread | mute | wait";
     assert_eq!(printed, format!("{rows}\n{actions}\npictl: muted"));
     sandbox.wait_row("the muted one", |row| row["name"] == "alpha" && row["muted"] == true);
 }

@@ -63,7 +63,7 @@ fn the_dashboard_offers_only_what_works() {
 
     pane.type_text("stranger");
 
-    pane.wait_frame(&["^D diff"], &["plain", "^Q", "^R"]);
+    pane.wait_frame(&["^D review"], &["plain", "^Q", "^R"]);
     pane.press(&["C-q"]);
     pane.wait_screen("close does not work on that aider");
     pane.press(&["C-u"]);
@@ -79,7 +79,7 @@ fn pis_dashboard_offers_only_what_works() {
 
     pi.submit("/dashboard stranger");
 
-    let is_drawn = |screen: &str| screen.contains("aider · idle") && screen.contains("^D diff");
+    let is_drawn = |screen: &str| screen.contains("aider · idle") && screen.contains("^D review");
     pi.pane.wait_screen_that("no key to close it", |screen| is_drawn(screen) && !screen.contains("^Q"));
     pi.pane.press(&["C-q"]);
     pi.pane.wait_screen("close does not work on that aider");

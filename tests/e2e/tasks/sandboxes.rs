@@ -128,6 +128,9 @@ fn the_daemon_runs_none_of_its_filters_for_a_diff_a_removal_or_a_discard() {
     assert_fails(&shop.pictl(["discard", "fix", "--yes"]), 1, "inner would go with it");
     shop.sh("fix", "rm -rf inner");
     shop.pictl(["discard", "fix", "--yes"]).success();
+    // The filter outlasts the task that set it.
+    shop.add("later", "echo c > a");
+    assert_eq!(shop.task("later")["changes"]["added"], 1);
 
     assert!(!shop.path("home/filtered").exists());
     assert_eq!(shop.sh("app", "cat .git/pictl-kept/*/files/a"), "b");

@@ -85,7 +85,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
                 screen.update(update)?;
                 if is_about_dialogs { fetch_question(&row.id, &mut screen) } else { Ok(()) }
             }
-            Input::Line(text) => send_line(&row.id, text, &screen),
+            Input::Line(text) => send_line(&row.id, text, &mut screen),
             Input::Key(Event::Key(key)) if control(&key) == Some('c') => break,
             Input::Key(Event::Key(key)) if control(&key) == Some('d') && screen.editor_in_use().is_empty() => break,
             Input::Key(Event::Resize(..)) => Ok(()),
@@ -135,7 +135,7 @@ fn handle_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Re
         }
         Some((KeyCode::Enter, follow_up)) => {
             // The text stays if it could not be sent.
-            send(id, screen.editor.text(), !follow_up)?;
+            send(id, screen.editor.text(), !follow_up, screen)?;
             let sent = std::mem::take(&mut screen.editor);
             screen.earlier.extend((!sent.is_empty()).then(|| sent.text()));
         }
@@ -189,19 +189,23 @@ fn handle_answer_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> any
 }
 
 /// A line from a pipe names no question, so it answers none. Nor may a `yes` for one become a prompt.
-fn send_line(id: &InstanceId, text: String, screen: &Screen) -> anyhow::Result<()> {
+fn send_line(id: &InstanceId, text: String, screen: &mut Screen) -> anyhow::Result<()> {
     ensure!(
         !screen.is_at_dialog(),
         "not sent, because a question is open; answer it with: pictl answer {}",
         id.short()
     );
-    send(id, text, false)
+    send(id, text, false, screen)
 }
 
-fn send(id: &InstanceId, text: String, steer: bool) -> anyhow::Result<()> {
+fn send(id: &InstanceId, text: String, steer: bool, screen: &mut Screen) -> anyhow::Result<()> {
     if !text.trim().is_empty() {
         let request = SendMessage { target: id.into(), text, steer, ..SendMessage::default() };
-        check_delivery(&Daemon::connect()?.call(&request)?)?;
+        let receipt = Daemon::connect()?.call(&request)?;
+        check_delivery(&receipt)?;
+        if receipt.looks_like_command {
+            screen.remark(receipts::SENT_AS_TEXT)?;
+        }
     }
     Ok(())
 }

@@ -7,7 +7,6 @@ use pictl_agents::reach::is_sandboxed;
 use pictl_git::repository::Repository;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::List;
-use pictl_protocol::task::{Ending, is_still_kept};
 use pictl_protocol::task_file::{StoredTask, TaskFile};
 use pictl_view::consent::{self, Consent};
 use rustix::process::getpgrp;
@@ -49,11 +48,11 @@ impl Sandboxed {
         own: Option<&StoredTask>,
         daemon: &mut Daemon,
     ) -> anyhow::Result<Option<Self>> {
-        // What it wrote outlasts a task that was thrown away. Before one landed, the user was asked.
-        let counts = |task: &StoredTask| task.ended.is_none_or(|(at, how)| how != Ending::Landed && is_still_kept(at));
-        let files = TaskFile::all().into_iter().filter(|file| repository.has_git_dir(Path::new(&file.git_dir)));
-        let tasks = own.cloned().into_iter().chain(files.flat_map(|file| file.tasks).filter(counts));
-        let branches: Vec<_> = tasks.filter(StoredTask::was_sandboxed).map(|task| task.name).collect();
+        let mut files = TaskFile::all();
+        files.retain(|file| repository.has_git_dir(Path::new(&file.git_dir)));
+        let tasks =
+            own.filter(|own| own.was_sandboxed()).into_iter().chain(files.iter().flat_map(TaskFile::sandboxed_tasks));
+        let branches: Vec<_> = tasks.map(|task| task.name.clone()).collect();
         if let Some(name) = branches.first().cloned() {
             return Ok(Some(Self { name, branches }));
         }

@@ -101,7 +101,8 @@ impl Form {
         let [top, fields] =
             Layout::vertical([Constraint::Fill(1), Constraint::Length(self.fields_height())]).areas(area);
         let mut rows = fields.rows();
-        let mut cursor = widgets::draw_editor(frame, &self.label(first, 0, area), &self.editors[0], &first.hint, top);
+        let hint = if self.cut_hint(area).is_some() { "" } else { &first.hint };
+        let mut cursor = widgets::draw_editor(frame, &self.label(first, 0, area), &self.editors[0], hint, top);
         for (at, ask) in self.asks.iter().enumerate().skip(1) {
             let Some(row) = rows.next() else { break };
             let label = self.label(ask, at, area);

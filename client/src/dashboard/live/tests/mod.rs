@@ -355,7 +355,8 @@ fn it_is_drawn_at_any_size() {
             screen.preview(of_question(question(json!({}))));
             screen.pass_seconds(1);
             screen.press(KeyCode::Esc);
-            screen.type_text("?n一 long prompt\t");
+            screen.type_text("?n");
+            screen.model.apply(model::Message::Input(Event::Paste("一 long\nprompt".into())));
             screen.press(KeyCode::Tab);
             assert_eq!(screen.draw().buffer().area.as_size(), size.into());
         }
