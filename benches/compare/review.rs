@@ -14,8 +14,8 @@ const IDLE: Duration = Duration::from_secs(10);
 /// A word in the first changed line, and the count of added lines in the title.
 const FIRST_CHANGE: &str = "value0_0";
 const TOTAL: &str = "+50000";
-/// Each of these changes the screen: moves, a search, a fold, and a mark.
-const KEYS: [&str; 14] = ["j", " ", "]", "J", "G", "K", "b", "g", "/", "value999_1", "\r", "o", "o", "m"];
+/// Each of these changes the screen: moves, a search for the last file, a fold, and a mark.
+const KEYS: &str = "j ]JGKbg/value999_1\room";
 
 pub fn run() {
     let sandbox = Sandbox::new();
@@ -55,13 +55,13 @@ pub fn run() {
 
     let review = Terminal::open(&sandbox, "review large");
     review.await_drawn(TOTAL);
-    let press = |key: &&str| {
+    let press = |key: u8| {
         // Colours that come late would be taken for the key's own redraw.
         sleep(Duration::from_millis(200));
-        review.press(key.as_bytes())
+        review.press(&[key])
     };
     sleep(Duration::from_secs(2));
-    let redraws = Samples(KEYS.iter().cycle().take(KEYS.len() * 7).map(press).collect());
+    let redraws = Samples(KEYS.repeat(5).into_bytes().into_iter().map(press).collect());
     report("review, key to redraw, p95", "ms", redraws.quantile(0.95), FRAME, Some(1.0));
     report("The same, the slowest", "ms", redraws.quantile(1.0), FRAME, None);
 

@@ -23,6 +23,8 @@ pub struct Line {
     /// Its number in the file as it is now. For a removed line, that of the next line there.
     pub new: usize,
     pub most_columns: usize,
+    /// Only a file's last line may lack its line break.
+    pub has_break: bool,
     bytes: Range<usize>,
 }
 
@@ -45,6 +47,8 @@ pub struct File {
     /// Another thread fills these once the file has been on the screen.
     pub words: OnceLock<Marks<()>>,
     pub colours: OnceLock<Marks<Style>>,
+    /// The width of its whole heading, without and with the mark that it has been seen.
+    pub heading_columns: [OnceLock<usize>; 2],
     /// Which of its ends have been on the screen.
     shown: AtomicU8,
 }
@@ -86,13 +90,15 @@ impl File {
                 }
                 // The line before has no line break.
                 _ => {
-                    lines.last_mut().into_iter().for_each(|line| line.bytes.end = line.bytes.start.max(start - 1));
+                    if let Some(line) = lines.last_mut().filter(|line| line.has_break) {
+                        (line.bytes.end, line.has_break) = (line.bytes.end - 1, false);
+                    }
                     continue;
                 }
             };
             let Some(hunk) = hunks.last_mut() else { continue };
             let most_columns = glyphs::most_columns(text[1..].trim_end_matches('\n'));
-            lines.push(Line { kind, old, new, most_columns, bytes: start + 1..end });
+            lines.push(Line { kind, old, new, most_columns, has_break: text.ends_with('\n'), bytes: start + 1..end });
             hunk.lines.end = lines.len();
             old += usize::from(kind != Kind::Added);
             new += usize::from(kind != Kind::Removed);
@@ -118,8 +124,13 @@ impl File {
     }
 
     pub fn text(&self, line: usize) -> &str {
-        let raw = self.raw(line);
-        raw.strip_suffix(if self.is_crlf { "\r\n" } else { "\n" }).unwrap_or(raw)
+        &self.raw(line)[..self.length(line)]
+    }
+
+    /// The bytes of its text.
+    pub fn length(&self, line: usize) -> usize {
+        let Line { bytes, has_break, .. } = &self.lines[line];
+        bytes.len() - if *has_break { 1 + usize::from(self.is_crlf) } else { 0 }
     }
 
     /// The lines of the hunk that has `line`.

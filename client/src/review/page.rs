@@ -1,5 +1,6 @@
 //! The rows that are on the screen, the cursor in them, and every way to move it.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -166,9 +167,16 @@ impl Page {
     }
 
     pub fn go_to_match(&mut self, way: Way, pattern: &Regex) -> bool {
+        // One look at a whole patch is many times faster than one at each line, and faster still without case.
+        let lower = pattern.as_str().is_ascii().then(|| Regex::new(&pattern.as_str().to_lowercase()).ok()).flatten();
+        let looks = vec![OnceCell::new(); self.layout.files.len()];
+        let may_have_it = |file: usize| {
+            let patch = || self.layout.files[file].info.hunks.as_deref().unwrap_or_default().to_lowercase();
+            *looks[file].get_or_init(|| lower.as_ref().is_none_or(|lower| lower.is_match(&patch())))
+        };
         let has_match = |row: usize| match (&self.layout.rows[row].what, self.layout.rows[row].file) {
             (What::Heading, Some(file)) => pattern.is_match(self.layout.files[file].path()),
-            (What::Code { line, part }, Some(file)) => {
+            (What::Code { line, part }, Some(file)) if may_have_it(file) => {
                 let text = self.layout.files[file].text(*line);
                 pattern.find_at(around(text, part), part.start).is_some_and(|found| found.start() < part.end)
             }
@@ -223,7 +231,7 @@ impl Page {
     }
 
     fn is_stop(&self, row: usize) -> bool {
-        !matches!(self.layout.rows[row].what, What::Said(_))
+        !matches!(self.layout.rows[row].what, What::Said(_) | What::Gap { .. })
     }
 
     fn line_at(&self, row: usize) -> Option<usize> {

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use pictl_view::words::count;
-use pictl_view::{ACCENT, BOLD, Cell, ERROR, MUTED, PLAIN, SUCCESS, Style, WARNING, diff_files};
+use pictl_view::{BOLD, Cell, ERROR, MUTED, PLAIN, SUCCESS, Style, WARNING, diff_files};
 
 use super::comment::{Comment, Placed};
 use super::file::{File, Kind};
@@ -29,9 +28,14 @@ pub enum What {
         line: usize,
         part: Range<usize>,
     },
+    /// The unchanged lines above the hunk of that index.
+    Gap {
+        hunk: usize,
+        skipped: usize,
+    },
     /// A line in the comment of that index.
     Comment(usize, Cell),
-    /// A row that the cursor passes by.
+    /// The cursor passes this by, as it does a gap.
     Said(Cell),
 }
 
@@ -98,11 +102,15 @@ impl Layout {
         }
         let start = self.rows.len();
         self.push(Some(at), What::Heading);
-        let about = about(&file, is_seen);
-        let is_brief = Cell::new(file.path(), PLAIN).width() + about.width() + 6 > self.width;
+        let columns = || Cell::new(file.path(), PLAIN).join(about(&file, is_seen)).width() + 6;
+        let is_brief = *file.heading_columns[usize::from(is_seen)].get_or_init(columns) > self.width;
         if is_brief {
             let counts = diff_files::counts(file.info.added, file.info.removed).text();
-            self.say(Some(at), about.text().trim_start_matches(&counts).trim_start_matches(" · "), MUTED);
+            self.say(
+                Some(at),
+                about(&file, is_seen).text().trim_start_matches(&counts).trim_start_matches(" · "),
+                MUTED,
+            );
         }
 
         let line_of = |&(comment, placed): &(usize, &Placed)| {
@@ -119,35 +127,31 @@ impl Layout {
         };
         add_comments(self, None);
         let (room, mut next) = (self.width.saturating_sub(self.gutter()).max(MIN_CODE_WIDTH), 1);
-        for hunk in file.hunks.iter().filter(|hunk| is_open && !hunk.lines.is_empty()) {
-            self.add_gap(at, file.lines[hunk.lines.start].new.saturating_sub(next), &hunk.heading);
+        for (number, hunk) in file.hunks.iter().enumerate().filter(|(_, hunk)| is_open && !hunk.lines.is_empty()) {
+            if let skipped @ 1.. = file.lines[hunk.lines.start].new.saturating_sub(next) {
+                self.push(Some(at), What::Gap { hunk: number, skipped });
+            }
             for line in hunk.lines.clone() {
-                let text = file.text(line);
+                // The text itself is seldom looked at, since this is done for every line when a file is folded.
                 if file.lines[line].most_columns <= room {
-                    self.push(Some(at), What::Code { line, part: 0..text.len() });
+                    self.push(Some(at), What::Code { line, part: 0..file.length(line) });
                 } else {
-                    glyphs::split(text, room)
+                    glyphs::split(file.text(line), room)
                         .into_iter()
                         .for_each(|part| self.push(Some(at), What::Code { line, part }));
                 }
-                if !file.raw(line).ends_with('\n') && file.lines[line].kind != Kind::Same && !is_link(&file, line) {
+                if !file.lines[line].has_break && file.lines[line].kind != Kind::Same && !is_link(&file, line) {
                     self.push(Some(at), What::Said(self.indent().and("no line break at the end", MUTED)));
                 }
-                add_comments(self, Some(line));
+                if !comments.is_empty() {
+                    add_comments(self, Some(line));
+                }
                 next = file.lines[line].new + usize::from(file.lines[line].kind != Kind::Removed);
             }
         }
         let commented = comments.iter().filter_map(|(_, placed)| placed.lines.clone()).collect();
         let (rows, comments) = (start..self.rows.len(), comments.len());
         self.sections.push(Section { is_open, is_seen, is_brief, rows, comments, commented });
-    }
-
-    fn add_gap(&mut self, file: usize, skipped: usize, heading: &str) {
-        if skipped > 0 {
-            let text = format!("{:>digits$}   {}", "⋯", count(skipped as u64, "line"), digits = self.digits + 1);
-            let gap = Cell::listed([Cell::new(&text, ACCENT), Cell::new(heading, MUTED)]);
-            self.push(Some(file), What::Said(gap.cut_to(self.width.saturating_sub(1))));
-        }
     }
 
     fn add_comment(&mut self, at: usize, placed: &Placed) {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use pictl_view::words::count;
 use pictl_view::{ACCENT, BOLD, Cell, MUTED, PLAIN, diff_files};
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -36,6 +37,11 @@ pub fn draw(frame: &mut Frame, review: &mut Review, area: Rect) {
                     && selection.as_ref().is_some_and(|(selected, lines)| *selected == file && lines.contains(line));
                 let gutter = gutter(layout, file, *line, part.start == 0, is_cursor || is_selected);
                 gutter.into_iter().chain(code(&layout.files[file], *line, part, review.pattern.as_ref())).collect()
+            }
+            What::Gap { hunk, skipped } => {
+                let text = format!("{:>digits$}   {}", "⋯", count(*skipped as u64, "line"), digits = layout.digits + 1);
+                let heading = Cell::new(&layout.files[file].hunks[*hunk].heading, MUTED);
+                line(&Cell::listed([Cell::new(&text, ACCENT), heading]).cut_to(layout.width.saturating_sub(1)))
             }
             What::Comment(_, cell) | What::Said(cell) => line(cell),
         };
