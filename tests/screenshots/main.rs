@@ -90,7 +90,7 @@ fn save_every_screen(pane: &Pane, width: u16) {
     pane.press(&["C-u"]);
     back_to("unmark");
     back_to("enter jump");
-    after(&["refunds"], "old endpoint?", "answer");
+    after(&["refunds"], "tests pass", "answer");
     after(&["C-v"], "Done", "full-screen");
     pane.press(&["C-v", "C-d"]);
     pane.wait_frame(&["ledger"], &["History"]);
